@@ -1,0 +1,117 @@
+// Tone functions: one sample in, one sample out.
+//
+// Samples are in code values, so each function says how its constants depend on the value of white: in
+// `units`, '=' is a plain number, '*' is multiplied by white and '/' is divided by it. `cost` estimates GPU
+// instructions. `homogeneous` promises f(a * x) = a * f(x).
+
+struct Scale {
+    static constexpr const char* name = "Scale";
+    static constexpr const char* units = "=";
+    static constexpr int constant_count = 1, cost = 1;
+    static constexpr bool homogeneous = true;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) { return multiply(x, constants[0]); }
+};
+
+struct Divide {
+    static constexpr const char* name = "Divide";
+    static constexpr const char* units = "=";
+    static constexpr int constant_count = 1, cost = 10;
+    static constexpr bool homogeneous = true;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) { return divide(x, constants[0]); }
+};
+
+struct Affine {
+    static constexpr const char* name = "Affine";
+    static constexpr const char* units = "=*";
+    static constexpr int constant_count = 2, cost = 1;
+    static constexpr bool homogeneous = false;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
+        return multiply_add(x, constants[0], constants[1]);
+    }
+};
+
+struct Absolute {
+    static constexpr const char* name = "Absolute";
+    static constexpr const char* units = "";
+    static constexpr int constant_count = 0, cost = 1;
+    static constexpr bool homogeneous = false;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* /*constants*/) { return magnitude(x); }
+};
+
+struct Clamp {
+    static constexpr const char* name = "Clamp";
+    static constexpr const char* units = "**";
+    static constexpr int constant_count = 2, cost = 8;
+    static constexpr bool homogeneous = false;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
+        return minimum(maximum(x, constants[0]), constants[1]);
+    }
+};
+
+/// Constants: the threshold, and the result above it.
+struct Threshold {
+    static constexpr const char* name = "Threshold";
+    static constexpr const char* units = "**";
+    static constexpr int constant_count = 2, cost = 4;
+    static constexpr bool homogeneous = false;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
+        return choose(is_nan(x), x, choose(less(constants[0], x), constants[1], 0.0F));
+    }
+};
+
+/// A shape, mirrored for negative samples. Constants: into the shape's unit, back, then the shape's own.
+template <class Shape, int Cost>
+struct Curve {
+    static constexpr const char* units = "/*=====";
+    static constexpr int constant_count = 2 + Shape::constant_count, cost = Cost;
+    static constexpr bool homogeneous = false;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
+        const Lane shaped = Shape::apply(multiply(magnitude(x), constants[0]), constants + 2);
+        return times_sign_of(multiply(shaped, constants[1]), x);
+    }
+};
+
+struct Power : Curve<PowerShape, 48> {
+    static constexpr const char* name = "Power";
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
+        return choose(equal(constants[2], 1.0F), x, Curve::apply(x, constants));
+    }
+};
+struct ToeEncode : Curve<ToeEncodeShape, 52> {
+    static constexpr const char* name = "ToeEncode";
+};
+struct ToeDecode : Curve<ToeDecodeShape, 52> {
+    static constexpr const char* name = "ToeDecode";
+};
+struct PqEncode : Curve<PqEncodeShape, 95> {
+    static constexpr const char* name = "PqEncode";
+};
+struct PqDecode : Curve<PqDecodeShape, 95> {
+    static constexpr const char* name = "PqDecode";
+};
+struct HlgEncode : Curve<HlgEncodeShape, 42> {
+    static constexpr const char* name = "HlgEncode";
+};
+struct HlgDecode : Curve<HlgDecodeShape, 34> {
+    static constexpr const char* name = "HlgDecode";
+};
+
+template <class... Functions>
+struct FunctionList {};
+
+/// A function's place in this list is its number in plans and in interpreted programs.
+using ToneFunctions = FunctionList<Scale, Divide, Affine, Absolute, Clamp, Threshold, Power, ToeEncode,
+                                   ToeDecode, PqEncode, PqDecode, HlgEncode, HlgDecode>;
+
+/// Applies `Function` to a colour sample whose pixel has the given alpha.
+template <class Function>
+PIXWELD_DEVICE Lane apply_tone(Weighing weighing, Lane x, Lane alpha, const float* constants) {
+    if (weighing == Weighing::as_straight) x = choose(equal(alpha, 0.0F), x, divide(x, alpha));
+    const Lane y = Function::apply(weighing == Weighing::premultiply ? multiply(x, alpha) : x, constants);
+    switch (weighing) {
+        case Weighing::keep_transparent: return choose(equal(alpha, 0.0F), x, y);
+        case Weighing::as_straight: return choose(equal(alpha, 0.0F), x, multiply(y, alpha));
+        case Weighing::unpremultiply: return choose(less(0.0F, alpha), divide(y, alpha), 0.0F);
+        default: return y;
+    }
+}

@@ -1,0 +1,16 @@
+// How a tone function treats alpha, and the most constants that one may have.
+#pragma once
+
+namespace pixweld::device {
+
+enum class Weighing {
+    none,              ///< f(x): there is no alpha, or it is straight.
+    keep_transparent,  ///< Premultiplied, and f(x / a) * a = f(x): only samples of alpha 0 need care.
+    as_straight,       ///< Premultiplied: f(x / a) * a, and x where alpha is 0.
+    premultiply,       ///< f(x * a).
+    unpremultiply,     ///< f(x) / a, and 0 where alpha is not positive.
+};
+
+inline constexpr int max_tone_constants = 7;
+
+}  // namespace pixweld::device

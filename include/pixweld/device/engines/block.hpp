@@ -1,0 +1,26 @@
+// What a block has from its launch.
+#pragma once
+
+#include "pixweld/device/intrinsics.hpp"
+
+namespace pixweld::device {
+
+/// The launch's dynamic shared memory.
+template <class Element>
+PIXWELD_DEVICE Element* shared_memory() {
+#if defined(__CUDACC__)
+    extern __shared__ __align__(16) Byte pixweld_shared_memory[];
+#endif
+    return reinterpret_cast<Element*>(pixweld_shared_memory);
+}
+
+/// A kernel that is launched with programmatic stream serialization must call this before it touches memory.
+/// It also lets the next such kernel take its place on the GPU early.
+PIXWELD_DEVICE void wait_for_earlier_kernels() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+}  // namespace pixweld::device

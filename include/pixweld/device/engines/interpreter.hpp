@@ -1,0 +1,151 @@
+// Any pointwise chain in one kernel of fixed size, for those that are too long or have too many channels
+// to unroll into registers. A block keeps a run of pixels in shared memory and applies one instruction at
+// a time to all of its samples.
+#pragma once
+
+#include "pixweld/device/engines/batch.hpp"
+#include "pixweld/device/engines/block.hpp"
+#include "pixweld/device/engines/program.hpp"
+#include "pixweld/device/formats/samples.hpp"
+
+namespace pixweld::device {
+
+template <class SourceSample, class TargetSample, class Jobs>
+class Interpreter {
+public:
+    static constexpr int threads = Program::threads;
+
+    struct Arguments {
+        Jobs jobs;
+        Program program;
+    };
+
+    static PIXWELD_DEVICE void run(const Arguments& arguments) {
+        const Program& program = arguments.program;
+        const Job& job = arguments.jobs.find(blockIdx.x);
+        const Word y = (blockIdx.x - job.first_tile) / job.runs_per_row;
+        const Word x = (blockIdx.x - job.first_tile) % job.runs_per_row * program.tile_pixels;
+        const Word pixels = job.width - x < Word(program.tile_pixels) ? job.width - x : program.tile_pixels;
+
+        // Stored samples are kept so that the target may be the source.
+        auto* stored = shared_memory<typename SourceSample::Raw>();
+        Tile tile = {shared_memory<float>() + 2 * Program::tile_samples, pixels,
+                     Word(program.source_channels)};
+        float* spare = tile.samples + Program::tile_samples;
+
+        const Byte* source = job.source.data + y * job.source.pitch + Offset{x} * tile.channels * source_size;
+        for (Word n = threadIdx.x; n < pixels * tile.channels; n += threads) {
+            stored[n] = load(source + n * source_size);
+            tile.samples[n] = SourceSample::decode(stored[n]);
+        }
+        __syncthreads();
+
+        for (int n = 0; n < program.instruction_count; ++n) {
+            const Instruction instruction = program.instructions[n];
+            const Tile result = {spare, pixels, Word(instruction.channels)};
+            execute(instruction, program.constants + instruction.first_constant, tile, result);
+            spare = tile.samples;
+            tile = result;
+            __syncthreads();
+        }
+
+        Byte* target = job.target.data + y * job.target.pitch + Offset{x} * tile.channels * target_size;
+        for (Word n = threadIdx.x; n < pixels * tile.channels; n += threads) {
+            const int copied = int(program.constants[n % tile.channels]);
+            store(target + n * target_size,
+                  copied < 0 ? TargetSample::encode(tile.samples[n])
+                             : TargetRaw(stored[n / tile.channels * program.source_channels + copied]));
+        }
+    }
+
+private:
+    using TargetRaw = typename TargetSample::Raw;
+    static constexpr Offset source_size = SourceSample::size;
+    static constexpr Offset target_size = TargetSample::size;
+
+    struct Tile {
+        float* samples;
+        Word pixels;
+        Word channels;
+    };
+
+    static PIXWELD_DEVICE typename SourceSample::Raw load(const Byte* address) {
+        Bytes<SourceSample::size> bytes;
+        if (address_of(address) % bytes.alignment == 0) {
+            bytes.load_aligned(address);
+        } else {
+            bytes.load_part(address, 0, SourceSample::size);
+        }
+        return SourceSample::get(bytes, 0);
+    }
+
+    static PIXWELD_DEVICE void store(Byte* address, TargetRaw raw) {
+        Bytes<TargetSample::size> bytes;
+        TargetSample::put(bytes, 0, raw);
+        if (address_of(address) % bytes.alignment == 0) {
+            bytes.store_aligned(address);
+        } else {
+            bytes.store_part(address, 0, TargetSample::size);
+        }
+    }
+
+    /// Sets every sample of `result` to compute(the input pixel, the channel).
+    template <class Compute>
+    static PIXWELD_DEVICE void fill(const Tile& input, const Tile& result, Compute compute) {
+        // Stepping the pixel and the channel spares a division for each sample.
+        const Word pixel_step = threads / result.channels;
+        const Word channel_step = threads % result.channels;
+        Word pixel = threadIdx.x / result.channels;
+        Word channel = threadIdx.x % result.channels;
+        PIXWELD_NO_UNROLL
+        for (Word n = threadIdx.x; pixel < result.pixels; n += threads) {
+            result.samples[n] = compute(input.samples + pixel * input.channels, int(channel));
+            pixel += pixel_step;
+            channel += channel_step;
+            if (channel >= result.channels) {
+                channel -= result.channels;
+                ++pixel;
+            }
+        }
+    }
+
+    template <class Function>
+    static PIXWELD_DEVICE void tone(const Instruction& instruction, const float* constants, const Tile& input,
+                                    const Tile& result) {
+        fill(input, result, [&](const float* pixel, int channel) {
+            if (channel >= instruction.count) return pixel[channel];
+            return apply_tone<Function>(instruction.weighing, pixel[channel], pixel[input.channels - 1],
+                                        constants + channel * instruction.stride);
+        });
+    }
+
+    template <class... Functions>
+    static PIXWELD_DEVICE void any_tone(FunctionList<Functions...> /*list*/, const Instruction& instruction,
+                                        const float* constants, const Tile& input, const Tile& result) {
+        int function = 0;
+        ((function++ == instruction.function ? tone<Functions>(instruction, constants, input, result)
+                                             : void()),
+         ...);
+    }
+
+    static PIXWELD_DEVICE void execute(const Instruction& instruction, const float* constants,
+                                       const Tile& input, const Tile& result) {
+        if (instruction.kind == Instruction::tone) {
+            any_tone(ToneFunctions{}, instruction, constants, input, result);
+        } else if (instruction.kind == Instruction::matrix) {
+            const int columns = instruction.stride - 1;
+            fill(input, result, [&](const float* pixel, int row) {
+                if (row >= instruction.count) return pixel[row - instruction.count + columns];
+                const float coverage = instruction.weighing == Weighing::none ? 1 : pixel[input.channels - 1];
+                return mix(pixel, columns, coverage, constants + row * instruction.stride);
+            });
+        } else {
+            fill(input, result, [&](const float* pixel, int channel) {
+                const int pick = int(constants[1 + channel]);
+                return pick < 0 ? constants[0] : pixel[pick];
+            });
+        }
+    }
+};
+
+}  // namespace pixweld::device

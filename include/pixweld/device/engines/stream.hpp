@@ -1,0 +1,141 @@
+// The stream engine: a chain of pointwise operations between one load and one store, all in registers.
+#pragma once
+
+#include "pixweld/device/engines/batch.hpp"
+#include "pixweld/device/engines/block.hpp"
+#include "pixweld/device/ops/chain.hpp"
+
+namespace pixweld::device {
+
+/// How work is dealt out. It never changes a result.
+template <int PixelsPerRun, int RunsPerThread, int Threads>
+struct StreamShape {
+    static constexpr int pixels = PixelsPerRun;
+    static constexpr int runs = RunsPerThread;
+    static constexpr int threads = Threads;
+};
+
+/// For each output channel, the input channel whose stored bits it takes, or -1 for the chain's result.
+/// Samples that no operation changes bypass float32, which could not hold the wider types.
+template <int... Sources>
+struct Copies {
+    static PIXWELD_CONSTEXPR int source(int channel) {
+        int index = 0;
+        int result = -1;
+        ((result = index++ == channel ? Sources : result), ...);
+        return result;
+    }
+};
+
+template <class Source, class Operations, class Target, class Copied, class Shape, class Jobs>
+class Stream {
+public:
+    static constexpr int threads = Shape::threads;
+
+    struct Arguments {
+        Jobs jobs;
+        float constants[Operations::constant_count + 1];  // One spare, as an array cannot be empty.
+    };
+
+    static PIXWELD_DEVICE void run(const Arguments& arguments) {
+        const Job& job = arguments.jobs.find(blockIdx.x);
+        const Word first_run = (blockIdx.x - job.first_tile) * (Shape::runs * threads) + threadIdx.x;
+
+        const Byte* sources[Shape::runs];
+        Byte* targets[Shape::runs];
+        const bool regular = locate(job, first_run, sources, targets);
+
+        // All loads are in flight before anything waits for one.
+        SourceRun inputs[Shape::runs];
+        if (regular) {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Shape::runs; ++n) inputs[n].bytes.load_aligned(sources[n]);
+        }
+        if constexpr (Operations::shared_count > 0) {
+            Operations::prepare(arguments.constants, shared_memory<float>());
+            __syncthreads();
+        }
+        if (regular) {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Shape::runs; ++n) {
+                compute(inputs[n], arguments.constants).bytes.store_aligned(targets[n]);
+            }
+        } else {
+            PIXWELD_NO_UNROLL
+            for (int n = 0; n < Shape::runs; ++n)
+                run_anywhere(job, first_run + n * threads, arguments.constants);
+        }
+    }
+
+private:
+    using SourceRun = typename Source::template Run<Shape::pixels>;
+    using TargetRun = typename Target::template Run<Shape::pixels>;
+
+    struct Place {
+        Offset x;
+        Word y;
+    };
+
+    /// Runs are aligned to the target: a misaligned load costs a shift, a misaligned store goes by bytes.
+    static PIXWELD_DEVICE Place place_of(const Job& job, Word run) {
+        const Word y = run / job.runs_per_row;
+        return {Offset{run - y * job.runs_per_row} * Shape::pixels - TargetRun::lead(job.target, y), y};
+    }
+
+    /// Finds this thread's runs, and says whether all of them are whole and aligned on both sides.
+    static PIXWELD_DEVICE bool locate(const Job& job, Word first_run, const Byte** sources, Byte** targets) {
+        // An image without padding arrives as one row, and needs a fifth of the instructions.
+        if (job.height == 1 && first_run + (Shape::runs - 1) * threads < job.width / Shape::pixels &&
+            SourceRun::is_aligned(job.source.data) && TargetRun::is_aligned(job.target.data)) {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Shape::runs; ++n) {
+                const Offset x = (Offset{first_run} + n * threads) * Shape::pixels;
+                sources[n] = SourceRun::locate(job.source, x, 0);
+                targets[n] = TargetRun::locate(job.target, x, 0);
+            }
+            return true;
+        }
+        bool regular = true;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Shape::runs; ++n) {
+            const Place place = place_of(job, first_run + n * threads);
+            sources[n] = SourceRun::locate(job.source, place.x, place.y);
+            targets[n] = TargetRun::locate(job.target, place.x, place.y);
+            regular &= (place.y < job.height) & (place.x >= 0) & (place.x + Shape::pixels <= job.width) &
+                       SourceRun::is_aligned(sources[n]) & TargetRun::is_aligned(targets[n]);
+        }
+        return regular;
+    }
+
+    static PIXWELD_DEVICE void run_anywhere(const Job& job, Word run, const float* constants) {
+        const Place place = place_of(job, run);
+        if (place.y >= job.height || place.x >= job.width) return;
+        SourceRun input;
+        input.load(job.source, place.x, place.y, job.width);
+        compute(input, constants).store(job.target, place.x, place.y, job.width);
+    }
+
+    static PIXWELD_DEVICE TargetRun compute(const SourceRun& input, const float* constants) {
+        using Raw = typename Target::Sample::Raw;
+        TargetRun output;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Shape::pixels; ++n) {
+            Pixel<Source::channels> pixel;
+            PIXWELD_UNROLL
+            for (int channel = 0; channel < Source::channels; ++channel) {
+                pixel[channel] = Source::Sample::decode(input.get(n, channel));
+            }
+            const Pixel<Target::channels> result =
+                Operations::apply(pixel, constants, shared_memory<float>());
+            PIXWELD_UNROLL
+            for (int channel = 0; channel < Target::channels; ++channel) {
+                const int source = Copied::source(channel);
+                output.put(n, channel,
+                           source < 0 ? Target::Sample::encode(result[channel]) : Raw(input.get(n, source)));
+            }
+        }
+        return output;
+    }
+};
+
+}  // namespace pixweld::device

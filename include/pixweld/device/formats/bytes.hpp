@@ -1,0 +1,102 @@
+// A few consecutive bytes held in registers, and the ways to move them to and from memory.
+#pragma once
+
+#include "pixweld/device/intrinsics.hpp"
+
+namespace pixweld::device {
+
+/// The widest access, up to 16 bytes, of which `size` is a multiple.
+PIXWELD_CONSTEXPR int access_width(int size) { return (size & -size) < 16 ? (size & -size) : 16; }
+
+/// What one load or store instruction moves.
+template <int Width>
+struct alignas(Width) Access {
+    Word words[Width / 4];
+};
+
+template <int Size>
+struct Bytes {
+    static constexpr int word_count = (Size + 3) / 4;
+    static constexpr int alignment = access_width(Size) < 4 ? 1 : access_width(Size);
+
+    Word words[word_count];
+
+    /// The `Length` (1 or 2) bytes at `position`, below the upper bytes of `fill`.
+    template <int Length>
+    PIXWELD_DEVICE Word extract(int position, Word fill) const {
+        const Word first = position % 4;
+        return permute_bytes(words[position / 4], fill, Length == 1 ? 0x7650 + first : 0x7610 + first * 0x11);
+    }
+
+    /// Puts the low `Length` (1 or 2) bytes of `value` at `position`. Fill each word from its start.
+    template <int Length>
+    PIXWELD_DEVICE void append(int position, Word value) {
+        const int first = position % 4;
+        Word& word = words[position / 4];
+        word = first == 0 ? value
+                          : permute_bytes(word, value,
+                                          first == 1   ? 0x40
+                                          : first == 2 ? 0x5410
+                                                       : 0x4210);
+    }
+
+    /// `source` is a multiple of `alignment`.
+    PIXWELD_DEVICE void load_aligned(const Byte* source) {
+        if constexpr (alignment == 1) {
+            load_part(source, 0, Size);
+        } else {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Size / alignment; ++n) {
+                const Access<alignment> access = reinterpret_cast<const Access<alignment>*>(source)[n];
+                PIXWELD_UNROLL
+                for (int word = 0; word < alignment / 4; ++word) {
+                    words[n * alignment / 4 + word] = access.words[word];
+                }
+            }
+        }
+    }
+
+    /// Loads from any address through whole words, so up to 3 bytes before and 7 after must be readable.
+    PIXWELD_DEVICE void load_shifted(const Byte* source) {
+        const Word skew = Word(address_of(source) % 4);
+        const auto* aligned = reinterpret_cast<const Word*>(source - skew);
+        Word low = aligned[0];
+        PIXWELD_UNROLL
+        for (int n = 0; n < word_count; ++n) {
+            const Word high = aligned[n + 1];
+            words[n] = funnel_shift(low, high, 8 * skew);
+            low = high;
+        }
+    }
+
+    /// Touches only the bytes from `begin` to `end`; the others become zero.
+    PIXWELD_DEVICE void load_part(const Byte* source, int begin, int end) {
+        PIXWELD_UNROLL
+        for (int n = 0; n < Size; ++n) append<1>(n, n >= begin && n < end ? source[n] : 0);
+    }
+
+    PIXWELD_DEVICE void store_aligned(Byte* target) const {
+        if constexpr (alignment == 1) {
+            store_part(target, 0, Size);
+        } else {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Size / alignment; ++n) {
+                Access<alignment> access;
+                PIXWELD_UNROLL
+                for (int word = 0; word < alignment / 4; ++word) {
+                    access.words[word] = words[n * alignment / 4 + word];
+                }
+                reinterpret_cast<Access<alignment>*>(target)[n] = access;
+            }
+        }
+    }
+
+    PIXWELD_DEVICE void store_part(Byte* target, int begin, int end) const {
+        PIXWELD_UNROLL
+        for (int n = 0; n < Size; ++n) {
+            if (n >= begin && n < end) target[n] = Byte(words[n / 4] >> 8 * (n % 4));
+        }
+    }
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,76 @@
+// Pixels whose channels lie side by side. A format alone knows where samples are; engines ask it for
+// runs of consecutive pixels.
+#pragma once
+
+#include "pixweld/device/formats/samples.hpp"
+#include "pixweld/device/formats/surface.hpp"
+
+namespace pixweld::device {
+
+template <class SampleType, int Channels>
+struct Interleaved {
+    using Sample = SampleType;
+    static constexpr int channels = Channels;
+    static constexpr int pixel_size = Channels * Sample::size;
+
+    /// `Pixels` consecutive pixels of a row that is `width` wide, starting at `x`. A run may hang over
+    /// either end of the row.
+    template <int Pixels>
+    struct Run {
+        using Storage = Bytes<Pixels * pixel_size>;
+        Storage bytes;
+
+        static PIXWELD_DEVICE Byte* locate(const Surface& surface, Offset x, Word y) {
+            return surface.data + y * surface.pitch + x * pixel_size;
+        }
+
+        static PIXWELD_DEVICE bool is_aligned(const Byte* address) {
+            return address_of(address) % Storage::alignment == 0;
+        }
+
+        /// How many pixels before row `y` the first run must start for all runs to be aligned, if any
+        /// number does that. It solves lead * pixel_size = address (mod alignment).
+        static PIXWELD_DEVICE int lead(const Surface& surface, Word y) {
+            constexpr Word even = pixel_size & -pixel_size;
+            constexpr Word odd = pixel_size / even;
+            constexpr Word period = even < Storage::alignment ? Storage::alignment / even : 1;
+            constexpr Word inverse = odd * odd * odd;  // The fourth power of an odd number is 1 (mod 16).
+            return int(Word(address_of(locate(surface, 0, y))) / even * inverse % period);
+        }
+
+        PIXWELD_DEVICE void load(const Surface& surface, Offset x, Word y, Word width) {
+            constexpr int margin = (7 + pixel_size - 1) / pixel_size;
+            const Byte* address = locate(surface, x, y);
+            if (x >= margin && x + Pixels + margin <= width) {
+                bytes.load_shifted(address);
+            } else {
+                bytes.load_part(address, first_byte(x), last_byte(x, width));
+            }
+        }
+
+        PIXWELD_DEVICE void store(const Surface& surface, Offset x, Word y, Word width) const {
+            Byte* address = locate(surface, x, y);
+            if (x >= 0 && x + Pixels <= width && is_aligned(address)) {
+                bytes.store_aligned(address);
+            } else {
+                bytes.store_part(address, first_byte(x), last_byte(x, width));
+            }
+        }
+
+        PIXWELD_DEVICE typename Sample::Raw get(int pixel, int channel) const {
+            return Sample::get(bytes, pixel * Channels + channel);
+        }
+
+        PIXWELD_DEVICE void put(int pixel, int channel, typename Sample::Raw raw) {
+            Sample::put(bytes, pixel * Channels + channel, raw);
+        }
+
+    private:
+        static PIXWELD_DEVICE int first_byte(Offset x) { return x < 0 ? int(-x) * pixel_size : 0; }
+        static PIXWELD_DEVICE int last_byte(Offset x, Word width) {
+            return int(width - x < Pixels ? width - x : Pixels) * pixel_size;
+        }
+    };
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,121 @@
+// The sample types. Each turns its stored bits (`Raw`) into a float in code values and back.
+//
+// `get` and `put` move sample n of a run of bytes without looking at it; samples are put in order.
+#pragma once
+
+#include "pixweld/device/formats/bytes.hpp"
+#include "pixweld/device/lane.hpp"
+
+namespace pixweld::device {
+
+template <int Size>
+struct NarrowSample {
+    using Raw = Word;
+    static constexpr int size = Size;
+
+    // Conversion instructions run at a quarter of the rate of the others. Placed under the bits of the
+    // rounding bias, an integer is already a float, and one subtraction finishes the job.
+    template <int Total>
+    static PIXWELD_DEVICE Raw get(const Bytes<Total>& bytes, int n) {
+        return bytes.template extract<Size>(n * Size, rounding_bias_bits);
+    }
+    template <int Total>
+    static PIXWELD_DEVICE void put(Bytes<Total>& bytes, int n, Raw raw) {
+        bytes.template append<Size>(n * Size, raw);
+    }
+};
+
+template <int Size, int Lowest, int Highest>
+struct NarrowInteger : NarrowSample<Size> {
+    static PIXWELD_DEVICE float decode(Word raw) {
+        return subtract(from_bits(raw ^ Word{-Lowest}), rounding_bias - Lowest);
+    }
+    static PIXWELD_DEVICE Word encode(float value) { return round_to_code<Lowest, Highest>(value); }
+};
+
+using U8 = NarrowInteger<1, 0, 255>;
+using I8 = NarrowInteger<1, -128, 127>;
+using U16 = NarrowInteger<2, 0, 65535>;
+using I16 = NarrowInteger<2, -32768, 32767>;
+
+struct F16 : NarrowSample<2> {
+#if defined(__CUDACC__)
+    static PIXWELD_DEVICE float decode(Word raw) {
+        float value;
+        asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<unsigned short>(raw)));
+        return value;
+    }
+    static PIXWELD_DEVICE Word encode(float value) {
+        unsigned short half;
+        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
+        return half;
+    }
+#else
+    static PIXWELD_DEVICE float decode(Word raw) { return half_to_float(raw); }
+    static PIXWELD_DEVICE Word encode(float value) { return float_to_half(value); }
+#endif
+};
+
+struct WordSample {
+    using Raw = Word;
+    static constexpr int size = 4;
+
+    template <int Total>
+    static PIXWELD_DEVICE Raw get(const Bytes<Total>& bytes, int n) {
+        return bytes.words[n];
+    }
+    template <int Total>
+    static PIXWELD_DEVICE void put(Bytes<Total>& bytes, int n, Raw raw) {
+        bytes.words[n] = raw;
+    }
+};
+
+struct U32 : WordSample {
+    static PIXWELD_DEVICE float decode(Raw raw) { return static_cast<float>(raw); }
+    static PIXWELD_DEVICE Raw encode(float value) {
+#if defined(__CUDACC__)
+        return value > 0 ? __float2uint_rn(value) : 0;
+#else
+        return value >= 0x1p32F ? ~Raw{0} : value > 0 ? static_cast<Raw>(__builtin_rintf(value)) : 0;
+#endif
+    }
+};
+
+struct I32 : WordSample {
+    static PIXWELD_DEVICE float decode(Raw raw) { return static_cast<float>(static_cast<int>(raw)); }
+    static PIXWELD_DEVICE Raw encode(float value) {
+        if (is_nan(value)) return 0;
+#if defined(__CUDACC__)
+        return static_cast<Raw>(__float2int_rn(value));
+#else
+        if (value >= 0x1p31F) return ~sign_bit;
+        return static_cast<Raw>(static_cast<int>(__builtin_rintf(at_least(value, -0x1p31F))));
+#endif
+    }
+};
+
+struct F32 : WordSample {
+    static PIXWELD_DEVICE float decode(Raw raw) { return from_bits(raw); }
+    static PIXWELD_DEVICE Raw encode(float value) { return bits_of(value); }
+};
+
+struct F64 {
+    using Raw = Address;
+    static constexpr int size = 8;
+
+    template <int Total>
+    static PIXWELD_DEVICE Raw get(const Bytes<Total>& bytes, int n) {
+        return Raw{bytes.words[2 * n + 1]} << 32 | bytes.words[2 * n];
+    }
+    template <int Total>
+    static PIXWELD_DEVICE void put(Bytes<Total>& bytes, int n, Raw raw) {
+        bytes.words[2 * n] = Word(raw);
+        bytes.words[2 * n + 1] = Word(raw >> 32);
+    }
+    static PIXWELD_DEVICE float decode(Raw raw) {
+        return static_cast<float>(double_from_words(Word(raw), Word(raw >> 32)));
+    }
+    static PIXWELD_DEVICE Raw encode(float value) { return bits_of_double(value); }
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,65 @@
+// The few machine operations that the kernel library needs, for CUDA and for a host compiler.
+//
+// No header under pixweld/device includes anything from outside it: one standard header would multiply
+// the time that NVRTC takes by ten.
+#pragma once
+
+#if defined(__CUDACC__)
+#define PIXWELD_DEVICE __device__ __forceinline__
+#define PIXWELD_CONSTEXPR __host__ __device__ constexpr
+#define PIXWELD_UNROLL _Pragma("unroll")
+#define PIXWELD_NO_UNROLL _Pragma("unroll 1")
+#else
+#define PIXWELD_DEVICE inline __attribute__((always_inline))
+#define PIXWELD_CONSTEXPR constexpr
+#define PIXWELD_UNROLL
+#define PIXWELD_NO_UNROLL
+#endif
+
+namespace pixweld::device {
+
+using Byte = unsigned char;
+using Word = unsigned int;
+using Address = unsigned long long;
+using Offset = long long;
+
+/// Nibble n of `selector` picks byte n of the result from the eight bytes of `low` and `high`.
+PIXWELD_DEVICE Word permute_bytes(Word low, Word high, Word selector) {
+#if defined(__CUDACC__)
+    return __byte_perm(low, high, selector);
+#else
+    const Address both = Address{high} << 32 | low;
+    Word result = 0;
+    for (int n = 0; n < 4; ++n) result |= Word{Byte(both >> 8 * (selector >> 4 * n & 7))} << 8 * n;
+    return result;
+#endif
+}
+
+/// The 32 bits that start `shift` bits (under 32) into `low`, continuing into `high`.
+PIXWELD_DEVICE Word funnel_shift(Word low, Word high, Word shift) {
+#if defined(__CUDACC__)
+    return __funnelshift_r(low, high, shift);
+#else
+    return Word((Address{high} << 32 | low) >> shift);
+#endif
+}
+
+PIXWELD_DEVICE double double_from_words(Word low, Word high) {
+#if defined(__CUDACC__)
+    return __hiloint2double(int(high), int(low));
+#else
+    return __builtin_bit_cast(double, Address{high} << 32 | low);
+#endif
+}
+
+PIXWELD_DEVICE Address bits_of_double(double value) {
+#if defined(__CUDACC__)
+    return Address(__double_as_longlong(value));
+#else
+    return __builtin_bit_cast(Address, value);
+#endif
+}
+
+PIXWELD_DEVICE Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+
+}  // namespace pixweld::device

@@ -1,0 +1,61 @@
+// The lane vocabulary for one float at a time, and the arithmetic that is written in it.
+//
+// The CPU backend offers the same names for whole vectors. Every operation here has exactly one correct
+// result, which is why all devices write the same bytes. The rounding intrinsics are spelled out so that
+// this holds whatever the compiler is told about contraction.
+#pragma once
+
+#include "pixweld/device/intrinsics.hpp"
+
+namespace pixweld::device {
+
+using Lane = float;
+using Bits = Word;
+using Mask = bool;
+
+#if defined(__CUDACC__)
+PIXWELD_DEVICE Lane add(Lane a, Lane b) { return __fadd_rn(a, b); }
+PIXWELD_DEVICE Lane subtract(Lane a, Lane b) { return __fsub_rn(a, b); }
+PIXWELD_DEVICE Lane multiply(Lane a, Lane b) { return __fmul_rn(a, b); }
+PIXWELD_DEVICE Lane divide(Lane a, Lane b) { return __fdiv_rn(a, b); }
+PIXWELD_DEVICE Lane multiply_add(Lane a, Lane b, Lane c) { return __fmaf_rn(a, b, c); }
+PIXWELD_DEVICE Lane square_root(Lane x) { return __fsqrt_rn(x); }
+PIXWELD_DEVICE Bits bits_of(Lane x) { return __float_as_uint(x); }
+PIXWELD_DEVICE Lane from_bits(Bits bits) { return __uint_as_float(bits); }
+/// Cheap limits: a NaN gives `bound`, and a zero may come out with either sign.
+PIXWELD_DEVICE Lane at_least(Lane x, Lane bound) { return fmaxf(x, bound); }
+PIXWELD_DEVICE Lane at_most(Lane x, Lane bound) { return fminf(x, bound); }
+#else
+PIXWELD_DEVICE Lane add(Lane a, Lane b) { return a + b; }
+PIXWELD_DEVICE Lane subtract(Lane a, Lane b) { return a - b; }
+PIXWELD_DEVICE Lane multiply(Lane a, Lane b) { return a * b; }
+PIXWELD_DEVICE Lane divide(Lane a, Lane b) { return a / b; }
+PIXWELD_DEVICE Lane multiply_add(Lane a, Lane b, Lane c) { return __builtin_fmaf(a, b, c); }
+PIXWELD_DEVICE Lane square_root(Lane x) { return __builtin_sqrtf(x); }
+PIXWELD_DEVICE Bits bits_of(Lane x) { return __builtin_bit_cast(Bits, x); }
+PIXWELD_DEVICE Lane from_bits(Bits bits) { return __builtin_bit_cast(Lane, bits); }
+PIXWELD_DEVICE Lane at_least(Lane x, Lane bound) { return x > bound ? x : bound; }
+PIXWELD_DEVICE Lane at_most(Lane x, Lane bound) { return x < bound ? x : bound; }
+#endif
+
+PIXWELD_DEVICE Mask less(Lane a, Lane b) { return a < b; }
+PIXWELD_DEVICE Mask equal(Lane a, Lane b) { return a == b; }
+PIXWELD_DEVICE Mask is_nan(Lane x) { return x != x; }
+PIXWELD_DEVICE Lane choose(Mask mask, Lane yes, Lane no) { return mask ? yes : no; }
+
+template <int Count>
+PIXWELD_DEVICE Bits shift_left(Bits bits) {
+    return bits << Count;
+}
+template <int Count>
+PIXWELD_DEVICE Bits shift_right(Bits bits) {
+    return bits >> Count;
+}
+
+}  // namespace pixweld::device
+
+#include "pixweld/device/arithmetic/weighing.hpp"
+
+namespace pixweld::device {
+#include "pixweld/device/arithmetic/all.inl"
+}  // namespace pixweld::device

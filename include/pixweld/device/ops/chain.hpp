@@ -1,0 +1,56 @@
+// Pointwise operations and their composition.
+//
+// An operation is a type with `constant_count`, `shared_count`, `prepare` and `apply`. Structure is in the
+// type; values come from `constants`, so that changing one compiles nothing. Where a pixel has alpha, it
+// is the last channel.
+#pragma once
+
+#include "pixweld/device/lane.hpp"
+
+namespace pixweld::device {
+
+template <int Channels>
+struct Pixel {
+    float samples[Channels];
+
+    PIXWELD_DEVICE float& operator[](int channel) { return samples[channel]; }
+    PIXWELD_DEVICE float operator[](int channel) const { return samples[channel]; }
+};
+
+/// The base of operations that keep nothing in shared memory.
+struct Unshared {
+    static constexpr int shared_count = 0;
+    static PIXWELD_DEVICE void prepare(const float* /*constants*/, float* /*shared*/) {}
+};
+
+template <class... Operations>
+struct Chain : Unshared {
+    static constexpr int constant_count = 0;
+
+    template <int Channels>
+    static PIXWELD_DEVICE Pixel<Channels> apply(Pixel<Channels> pixel, const float* /*constants*/,
+                                                const float* /*shared*/) {
+        return pixel;
+    }
+};
+
+template <class First, class... Others>
+struct Chain<First, Others...> {
+    using Rest = Chain<Others...>;
+    static constexpr int constant_count = First::constant_count + Rest::constant_count;
+    static constexpr int shared_count = First::shared_count + Rest::shared_count;
+
+    /// Every thread of the block calls this, and a barrier follows, if `shared_count` is not zero.
+    static PIXWELD_DEVICE void prepare(const float* constants, float* shared) {
+        First::prepare(constants, shared);
+        Rest::prepare(constants + First::constant_count, shared + First::shared_count);
+    }
+
+    template <int Channels>
+    static PIXWELD_DEVICE auto apply(Pixel<Channels> pixel, const float* constants, const float* shared) {
+        return Rest::apply(First::apply(pixel, constants, shared), constants + First::constant_count,
+                           shared + First::shared_count);
+    }
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,25 @@
+// A tone function on the first `Count` channels.
+#pragma once
+
+#include "pixweld/device/ops/chain.hpp"
+
+namespace pixweld::device {
+
+/// `Sets` is 1 where the channels share their constants, else `Count`.
+template <class Function, int Count, int Sets = 1, Weighing Alpha = Weighing::none>
+struct Tone : Unshared {
+    static constexpr int constant_count = Sets * Function::constant_count;
+
+    template <int Channels>
+    static PIXWELD_DEVICE Pixel<Channels> apply(Pixel<Channels> pixel, const float* constants,
+                                                const float* /*shared*/) {
+        PIXWELD_UNROLL
+        for (int channel = 0; channel < Count; ++channel) {
+            pixel[channel] = apply_tone<Function>(Alpha, pixel[channel], pixel[Channels - 1],
+                                                  constants + channel % Sets * Function::constant_count);
+        }
+        return pixel;
+    }
+};
+
+}  // namespace pixweld::device
