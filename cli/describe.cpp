@@ -1,0 +1,80 @@
+// The commands that only look.
+#include <fmt/format.h>
+
+#include "commands.hpp"
+#include "terminal.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+void print_file(const std::string& path, const FileInfo& file) {
+    fmt::print("{}\n", printable(path));
+    const auto line = [](std::string_view label, const auto& value) {
+        fmt::print("  {:<16}{}\n", label, value);
+    };
+    line("format:", fmt::format("{}, {}, compression {}", file.container, file.layout, file.compression));
+    line("size:", fmt::format("{}x{}", file.width, file.height));
+    line("channels:", file.channels);
+    line("type:", file.type);
+    line("pages:", file.pages);
+    line("alpha:", to_string(file.alpha));
+    line("nodata:", printable(file.nodata.value_or("none")));
+    line("georeferencing:", file.georeferenced ? "GeoTIFF" : "none");
+    if (!file.unsupported.empty()) line("cannot be run:", file.unsupported);
+}
+
+void print_step(const StepInfo& step) {
+    fmt::print("{}\n  {}\n", step.signature, step.help);
+    for (const ParameterInfo& parameter : step.parameters) {
+        fmt::print("  {}: {}; {}\n", parameter.name, parameter.accepts, parameter.help);
+    }
+    fmt::print("  example: {}\n", step.example);
+}
+
+}  // namespace
+
+int info(const Request& request) {
+    int status = all_done;
+    for (const std::string& path : request.inputs) {
+        try {
+            print_file(path, inspect(path));
+        } catch (const FileError& error) {
+            complain("error", error.what());
+            status = file_failed;
+        }
+    }
+    return status;
+}
+
+int list_steps(const Request& request) {
+    const char* separator = "";
+    for (const StepInfo& each : request.step.empty() ? steps() : std::vector{step(request.step)}) {
+        fmt::print("{}", separator);
+        print_step(each);
+        separator = "\n";
+    }
+    return all_done;
+}
+
+int explain_file(const Request& request) {
+    fmt::print("{}",
+               printable(explain(Pipeline(request.pipeline), request.file, request.options), Lines::keep));
+    return all_done;
+}
+
+int list_devices(const Request& /*request*/) {
+    const CpuInfo cpu = cpu_info();
+    fmt::print("cpu: {}, {} thread{}, using {} (of {})\n", cpu.name, cpu.threads, cpu.threads == 1 ? "" : "s",
+               cpu.instruction_set, fmt::join(cpu.instruction_sets, ", "));
+    try {
+        for (const GpuInfo& gpu : usable_gpus()) {
+            fmt::print("gpu:{}: {}, compute capability {:.1f}, {} MiB\n", gpu.index, gpu.name,
+                       gpu.compute_capability / 10.0, gpu.memory >> 20);
+        }
+    } catch (const DeviceError& error) {
+        fmt::print("{}\n", printable(error.what()));
+    }
+    return all_done;
+}
+
+}  // namespace pixweld::cli

@@ -1,0 +1,160 @@
+// The command line's grammar and exit status. What the commands do is in commands.hpp.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+
+#include "commands.hpp"
+#include "terminal.hpp"
+
+namespace {
+
+using namespace pixweld;
+using namespace pixweld::cli;
+
+/// Adds an option whose text is handed to `take`, which throws a UsageError if it is wrong.
+template <class Take>
+void add_choice(CLI::App& command, const std::string& name, const std::string& choices,
+                const std::string& help, Take take) {
+    const auto checked = [name, take](const std::string& text) {
+        try {
+            take(text);
+        } catch (const UsageError& error) {
+            throw UsageError(fmt::format("{}: {}", name, error.what()));
+        }
+    };
+    command.add_option_function<std::string>(name, checked, help)->type_name(choices);
+}
+
+std::int64_t parse_count(const std::string& text, std::int64_t most) {
+    std::int64_t count = 0;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, count).ptr == end && count >= 1 && count <= most) return count;
+    throw UsageError(fmt::format("expected a whole number from 1 to {}, not '{}'", most, text));
+}
+
+Compression parse_compression(const std::string& text) {
+    if (text == "none") return Compression::none;
+    if (text == "lzw") return Compression::lzw;
+    if (text == "deflate") return Compression::deflate;
+    if (text == "zstd") return Compression::zstd;
+    throw UsageError(fmt::format("unknown compression '{}': use none, lzw, deflate or zstd", text));
+}
+
+/// The options that decide what is computed and where, which `run` and `explain` share.
+void add_processing_options(CLI::App& command, FileOptions& options) {
+    add_choice(command, "--type", "u8|u16|i16|f32|...",
+               "Output sample type (as the input); u8 255 becomes f32 1.0",
+               [&](const std::string& text) { options.type = parse_sample_type(text); });
+    add_choice(command, "--device", "auto|cpu|gpu|gpu:N", "Where to run (auto); the bytes out are the same",
+               [&](const std::string& text) { options.device = Device::parse(text); });
+    add_choice(command, "--threads", "N", "Threads to use (the cores that the process may use)",
+               [&](const std::string& text) { options.threads = static_cast<int>(parse_count(text, 1024)); });
+    add_choice(command, "--alpha", "none|straight|premultiplied", "Override what the file says of alpha",
+               [&](const std::string& text) { options.alpha = parse_alpha(text); });
+    add_choice(command, "--nodata", "none", "Treat a declared nodata value as an ordinary one",
+               [&](const std::string& text) {
+                   if (text != "none")
+                       throw UsageError("nodata values are not supported; 'none' ignores the one in a file");
+                   options.ignore_nodata = true;
+               });
+    add_choice(command, "--max-pixels", "N", "Refuse a larger page (2^36)", [&](const std::string& text) {
+        options.max_pixels = parse_count(text, std::int64_t{1} << 48);
+    });
+}
+
+void add_run_options(CLI::App& command, Request& request) {
+    FileOptions& options = request.options;
+    command
+        .add_option("PIPELINE", request.pipeline, "Steps joined by |, such as \"exposure(1.5) | gamma(2.2)\"")
+        ->required();
+    command.add_option("INPUT", request.inputs, "Files and folders")->required();
+    command.add_option("-o,--output", request.output, "A folder, or a .tif file for one input")->required();
+    command.add_option("--suffix", options.suffix, "Added to the stem of each file written into a folder");
+    command.add_flag("--recursive", options.recursive, "Descend into folders, and mirror the tree");
+    add_choice(command, "--format", "tif", "Output format (as the input)",
+               [&](const std::string& text) { options.format = text; });
+    add_choice(command, "--compress", "none|lzw|deflate|zstd",
+               "TIFF compression (as the input; deflate for a lossy one)",
+               [&](const std::string& text) { options.compression = parse_compression(text); });
+    add_processing_options(command, options);
+    command.add_flag("--skip-existing", options.skip_existing, "Leave outputs that exist, to resume a batch");
+    command.add_flag("--in-place", options.in_place, "Allow an output to replace its input");
+    command.add_flag("--json", request.json, "Print the report as JSON on standard output");
+    command.add_flag("--quiet", request.quiet, "Print no summary and no progress");
+}
+
+/// The arguments as CLI11 wants them, last first. It would read a path such as "[2024]" as a list.
+std::vector<std::string> arguments_for_parser(int count, char** values) {
+    std::vector<std::string> arguments(values + 1, values + count);
+    for (std::size_t n = 1; n < arguments.size(); ++n) {
+        std::string& argument = arguments[n];
+        std::error_code ignored;
+        if (argument.starts_with('[') && argument.ends_with(']') && arguments[n - 1] != "--suffix" &&
+            std::filesystem::exists(argument, ignored)) {
+            argument.insert(0, "./");
+        }
+    }
+    std::reverse(arguments.begin(), arguments.end());
+    return arguments;
+}
+
+int dispatch(int count, char** values) {
+    CLI::App app(
+        "pixweld welds image-processing steps into one pass, on a GPU or the CPU, with the same bytes out.",
+        "pixweld");
+    app.set_version_flag("--version", fmt::format("pixweld {}", version()));
+    app.require_subcommand(0, 1);
+    app.footer(
+        "Example:\n  pixweld run \"exposure(1.5)\" aerials -o output --suffix _exposure\n\n"
+        "Exit status: 0 all done, 1 a file failed, 2 the command was wrong and nothing was written.");
+
+    Request request;
+    int status = wrong_command;
+    const auto add_command = [&](const std::string& name, const std::string& help,
+                                 int (*command)(const Request&)) {
+        return app.add_subcommand(name, help)->callback([&, command] { status = command(request); });
+    };
+    add_run_options(*add_command("run", "Run a pipeline on files and folders", run), request);
+    add_command("info", "Describe files", info)->add_option("FILE", request.inputs)->required();
+    add_command("steps", "List the steps, with their parameters and examples", list_steps)
+        ->add_option("NAME", request.step, "Only this step");
+    CLI::App& explanation =
+        *add_command("explain", "Show the kernels, bytes moved and device for a file", explain_file);
+    explanation.add_option("PIPELINE", request.pipeline)->required();
+    explanation.add_option("FILE", request.file)->required();
+    add_processing_options(explanation, request.options);
+    add_command("devices", "List the CPU and GPUs, or say why no GPU is usable", list_devices);
+
+    try {
+        app.parse(arguments_for_parser(count, values));
+    } catch (const CLI::Success& help) {
+        return app.exit(help);
+    } catch (const CLI::ParseError& error) {
+        const std::string command =
+            app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
+        throw UsageError(fmt::format("{}; see `pixweld {}--help`", error.what(), command));
+    }
+    if (app.get_subcommands().empty()) std::fputs(app.help().c_str(), stderr);
+    return status;
+}
+
+}  // namespace
+
+int main(int count, char** values) {
+    try {
+        const int status = dispatch(count, values);
+        if (std::fflush(stdout) != 0) throw FileError("cannot write to standard output");
+        return status;
+    } catch (const PipelineError& error) {
+        complain("error", error.what(), Lines::keep);
+        return wrong_command;
+    } catch (const std::exception& error) {
+        complain("error", error.what());
+        const bool nothing_written = dynamic_cast<const UsageError*>(&error) != nullptr ||
+                                     dynamic_cast<const DeviceError*>(&error) != nullptr;
+        return nothing_written ? wrong_command : file_failed;
+    }
+}

@@ -1,0 +1,100 @@
+#include "report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "terminal.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+double per_image(double total, const Report& report) {
+    return total / static_cast<double>(std::max<std::size_t>(report.images, 1));
+}
+
+}  // namespace
+
+void print_problems(const Report& report) {
+    std::map<std::string_view, std::vector<const FileResult*>> warned;
+    for (const FileResult& file : report.files) {
+        for (const std::string& warning : file.warnings) warned[warning].push_back(&file);
+    }
+    for (const auto& [warning, files] : warned) {
+        constexpr std::size_t named = 3;
+        std::vector<std::string> names;
+        for (std::size_t n = 0; n < std::min(files.size(), named); ++n)
+            names.push_back(files[n]->input.string());
+        const std::string others =
+            files.size() > named ? fmt::format(" and {} more", files.size() - named) : "";
+        complain("warning", fmt::format("{}{}: {}", fmt::join(names, ", "), others, warning));
+    }
+    for (const FileResult& file : report.files) {
+        if (file.status != FileResult::Status::failed) continue;
+        complain("error", fmt::format("{}: {}", file.input.string(), file.error));
+    }
+}
+
+std::string summary(const Report& report) {
+    std::string text = fmt::format("{} image{} written", report.images, report.images == 1 ? "" : "s");
+    if (report.failed > 0) text += fmt::format(", {} failed", report.failed);
+    if (report.skipped > 0) text += fmt::format(", {} skipped", report.skipped);
+    text +=
+        fmt::format(": {} pixels in {:.3f} s\ndevice: {}\n", report.pixels, report.seconds, report.device);
+
+    const StageTimes& stages = report.stages;
+    text += fmt::format("stages, summed over threads: decode {:.1f} ms", stages.decode);
+    if (stages.cpu > 0 || !report.used_gpu) text += fmt::format(", compute {:.1f} ms", stages.cpu);
+    if (report.used_gpu) {
+        text += fmt::format(", upload {:.1f} ms, kernel {:.1f} ms, download {:.1f} ms", stages.gpu.upload,
+                            stages.gpu.compute, stages.gpu.download);
+    }
+    text += fmt::format(", encode {:.1f} ms\n", stages.encode);
+    if (report.used_gpu) {
+        text += fmt::format("kernel time: {:.3f} ms in total, {:.3f} ms per image\n", stages.gpu.compute,
+                            per_image(stages.gpu.compute, report));
+    }
+    for (const std::string& note : report.notes) text += fmt::format("note: {}\n", printable(note));
+    return text;
+}
+
+std::string to_json(const Report& report) {
+    using Json = nlohmann::ordered_json;
+    const auto on_gpu = [&](double milliseconds) { return report.used_gpu ? Json(milliseconds) : Json(); };
+    const StageTimes& stages = report.stages;
+
+    Json files = Json::array();
+    for (const FileResult& file : report.files) {
+        constexpr std::array statuses = {"ok", "failed", "skipped"};
+        files.push_back(
+            {{"input", file.input.string()},
+             {"output", file.output.string()},
+             {"status", statuses.at(static_cast<std::size_t>(file.status))},
+             {"error",
+              file.error.empty() ? Json() : Json(fmt::format("{}: {}", file.input.string(), file.error))},
+             {"warnings", file.warnings}});
+    }
+    const Json json = {{"images", report.images},
+                       {"failed", report.failed},
+                       {"skipped", report.skipped},
+                       {"pixels", report.pixels},
+                       {"seconds", report.seconds},
+                       {"device", report.device},
+                       {"kernel_ms", on_gpu(stages.gpu.compute)},
+                       {"kernel_ms_per_image", on_gpu(per_image(stages.gpu.compute, report))},
+                       {"stage_ms",
+                        {{"decode", stages.decode},
+                         {"compute", stages.cpu},
+                         {"upload", on_gpu(stages.gpu.upload)},
+                         {"kernel", on_gpu(stages.gpu.compute)},
+                         {"download", on_gpu(stages.gpu.download)},
+                         {"encode", stages.encode}}},
+                       {"notes", report.notes},
+                       {"files", std::move(files)}};
+    return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace pixweld::cli

@@ -1,0 +1,62 @@
+#include <csignal>
+#include <cstdio>
+
+#include "commands.hpp"
+#include "report.hpp"
+#include "terminal.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+std::atomic<bool> interrupted = false;
+volatile std::sig_atomic_t interrupting_signal = 0;
+
+extern "C" void on_interrupt(int signal) {
+    interrupting_signal = signal;
+    interrupted = true;
+    std::signal(signal, SIG_DFL);
+}
+
+/// The first interruption lets the batch clean up, and a second ends the process.
+void handle_signals() {
+    for (const int signal : {SIGINT, SIGTERM}) {
+        if (std::signal(signal, on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
+    }
+    // A file past `ulimit -f` then fails by itself, as on a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
+}
+
+Report run_with_progress(const Request& request) {
+    const Pipeline pipeline(request.pipeline);
+    FileOptions options = request.options;
+    options.cancel = &interrupted;
+    ProgressBar bar;
+    if (!request.quiet && ProgressBar::is_wanted()) {
+        options.progress = [&bar](std::size_t done, std::size_t files, double fraction) {
+            bar.show(done, files, fraction);
+        };
+    }
+    return run_files(pipeline, {request.inputs.begin(), request.inputs.end()}, request.output, options);
+}
+
+}  // namespace
+
+int run(const Request& request) {
+    handle_signals();
+    const Report report = run_with_progress(request);
+    if (interrupted) {
+        complain("interrupted",
+                 std::to_string(report.images) + " files were written; --skip-existing resumes");
+        // Dying of the signal tells a shell to stop the script that it is running too.
+        std::raise(interrupting_signal);
+    }
+    print_problems(report);
+    if (request.json) {
+        std::fputs(to_json(report).c_str(), stdout);
+    } else if (!request.quiet) {
+        std::fputs(summary(report).c_str(), stdout);
+    }
+    return report.failed > 0 ? file_failed : all_done;
+}
+
+}  // namespace pixweld::cli

@@ -1,0 +1,39 @@
+// Printing that is safe whatever a file's name or tags contain, and the progress bar.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace pixweld::cli {
+
+enum class Lines { escape, keep };
+
+/// Spells out control characters and bytes that are not UTF-8, which a terminal might act on.
+std::string printable(std::string_view text, Lines lines = Lines::escape);
+
+/// Prints "pixweld: `kind`: `text`" on standard error.
+void complain(std::string_view kind, std::string_view text, Lines lines = Lines::escape);
+
+/// One line of standard error, which it erases in the end.
+class ProgressBar {
+public:
+    static bool is_wanted();
+
+    ProgressBar() = default;
+    ~ProgressBar();
+    ProgressBar(const ProgressBar&) = delete;
+    ProgressBar& operator=(const ProgressBar&) = delete;
+
+    void show(std::size_t files_done, std::size_t files, double fraction);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    Clock::time_point start_ = Clock::now();
+    Clock::time_point next_drawing_ = start_;
+    bool drawn_ = false;
+};
+
+}  // namespace pixweld::cli

@@ -1,0 +1,45 @@
+// What pixweld throws. Every message says what is wrong, where, and if possible what to do.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+
+namespace pixweld {
+
+class Error : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// The request is wrong, and nothing was written.
+class UsageError : public Error {
+public:
+    using Error::Error;
+};
+
+/// A mistake in the text of a pipeline.
+class PipelineError : public UsageError {
+public:
+    PipelineError(const std::string& message, std::size_t column) : UsageError(message), column_(column) {}
+
+    /// In characters from the start of the text, from 1.
+    std::size_t column() const { return column_; }
+
+private:
+    std::size_t column_;
+};
+
+/// A file cannot be read or written, is damaged, or is of a kind that is not supported.
+class FileError : public Error {
+public:
+    using Error::Error;
+};
+
+/// There is no usable GPU, or it failed.
+class DeviceError : public Error {
+public:
+    using Error::Error;
+};
+
+}  // namespace pixweld

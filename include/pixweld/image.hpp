@@ -1,0 +1,51 @@
+// Views of pixels that belong to someone else, and images that own theirs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "pixweld/format.hpp"
+
+namespace pixweld {
+
+enum class Memory {
+    host,
+    pinned,  ///< Page-locked host memory, which a GPU copies at the full speed of the link.
+    device,
+};
+
+/// Any address and any pitch will do. A row holds fewer than 2^31 samples, and an image fewer than 2^31 rows.
+template <class Data>
+struct BasicView {
+    Data* data = nullptr;  ///< The first pixel of the top row.
+    std::int64_t width = 0;
+    std::int64_t height = 0;
+    Format format;
+    std::ptrdiff_t pitch = 0;  ///< Bytes from a row to the next: 0 for no padding, negative for bottom-up.
+    Memory memory = Memory::host;
+
+    // NOLINTNEXTLINE(google-explicit-constructor): as a pointer converts to a pointer to const.
+    operator BasicView<const void>() const { return {data, width, height, format, pitch, memory}; }
+};
+
+using View = BasicView<void>;
+using ConstView = BasicView<const void>;
+
+/// Uninitialised pixels without padding. Pinned and device memory come from a pool and go back to it, so an
+/// image must outlive the work that was queued on it.
+class Image {
+public:
+    Image(std::int64_t width, std::int64_t height, const Format& format, Memory memory = Memory::host,
+          int gpu = 0);
+
+    /// A copy shares the pixels.
+    View view() const { return view_; }
+    std::size_t size_in_bytes() const;
+
+private:
+    std::shared_ptr<void> storage_;
+    View view_;
+};
+
+}  // namespace pixweld

@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include "batch/conversion.hpp"
+#include "cpu/backend.hpp"
+#include "cuda/backend.hpp"
+#include "pixweld/error.hpp"
+#include "runtime/device_choice.hpp"
+
+namespace pixweld {
+namespace {
+
+std::string explain_device(const Plan& plan, double pixels, const FileOptions& options) {
+    const int threads = cpu::thread_count(options.threads);
+    const Device& device = options.device;
+    if (device.kind == Device::Kind::gpu)
+        return cuda::backend(std::max(device.index, 0)).name() + ", as asked\n";
+    std::string cpu = fmt::format("{}, {} thread{}", cpu::backend().name(), threads, threads == 1 ? "" : "s");
+    if (device.kind == Device::Kind::cpu) return cpu + ", as asked\n";
+
+    const Estimate estimate = estimate_times(plan, pixels, threads, true);
+    const std::string reason =
+        fmt::format("  estimated: {:.3g} ms on the CPU, {:.0f} ms on a GPU with opening it\n",
+                    1000 * estimate.cpu_seconds, 1000 * estimate.gpu_seconds);
+    if (!estimate.favours_gpu()) return fmt::format("{}\n{}", cpu, reason);
+    try {
+        cuda::usable_gpus();
+        return fmt::format("{}, with the CPU working while it opens\n{}", cuda::backend(0).name(), reason);
+    } catch (const DeviceError& error) {
+        return fmt::format("{}\n{}  but {}\n", cpu, reason, error.what());
+    }
+}
+
+Conversion open_named(const Pipeline& pipeline, const std::filesystem::path& input,
+                      const FileOptions& options) {
+    try {
+        return {pipeline, input, options};
+    } catch (const Error& error) {
+        throw FileError(fmt::format("{}: {}", input.string(), error.what()));
+    }
+}
+
+}  // namespace
+
+std::string explain(const Pipeline& pipeline, const std::filesystem::path& input,
+                    const FileOptions& options) {
+    const Conversion conversion = open_named(pipeline, input, options);
+    const Page& page = conversion.outputs.front();
+    const Plan& plan = *conversion.plans.front();
+    const std::string steps = pipeline.text();
+
+    std::string text =
+        fmt::format("pipeline: {}\nimage: {}x{}", steps.empty() ? "(empty)" : steps, page.width, page.height);
+    if (conversion.outputs.size() > 1)
+        text += fmt::format(", the first of {} pages", conversion.outputs.size());
+    text += "\n" + describe(plan, static_cast<double>(page.width * page.height));
+    text += "device: " + explain_device(plan, static_cast<double>(conversion.pixels), options);
+    for (const std::string& warning : conversion.warnings) text += fmt::format("warning: {}\n", warning);
+    return text;
+}
+
+}  // namespace pixweld

@@ -1,0 +1,170 @@
+#include "batch/file_job.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/formats.hpp"
+#include "core/numbers.hpp"
+#include "core/stopwatch.hpp"
+#include "core/trace.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld {
+namespace {
+
+/// Within a core's second-level cache.
+constexpr std::int64_t cpu_band_bytes = 256 << 10;
+/// Large enough that a launch and two copies start in a small part of the time that they take.
+constexpr std::int64_t gpu_band_bytes = 2 << 20;
+/// Where bands must be large, as a row of tiles is, fewer workers share a file.
+constexpr std::int64_t file_memory_bytes = 256 << 20;
+
+/// Adds its lifetime to a stage's time, and shows it on a profiler's timeline.
+class Stage {
+public:
+    Stage(const char* name, double& milliseconds) : range_(name), milliseconds_(milliseconds) {}
+    ~Stage() { milliseconds_ += stopwatch_.milliseconds(); }
+    Stage(const Stage&) = delete;
+    Stage& operator=(const Stage&) = delete;
+
+private:
+    TraceRange range_;
+    Stopwatch stopwatch_;
+    double& milliseconds_;
+};
+
+}  // namespace
+
+void FileJob::work(Worker& worker) {
+    ++workers_;
+    try {
+        while (const std::optional<Band> band = decode(worker)) {
+            batch_.processor.run(band->input, band->output, band->on_gpu, worker.times);
+            encode(*band, worker);
+        }
+    } catch (const std::bad_alloc&) {
+        fail("there is not enough memory for it");
+    } catch (const std::exception& error) {
+        fail(error.what());
+    }
+}
+
+void FileJob::open() {
+    conversion_.emplace(batch_.pipeline, file_.result.input, batch_.options);
+    std::error_code error;
+    std::filesystem::create_directories(file_.destination.parent_path(), error);
+    if (error) throw FileError("cannot create the output's folder: " + error.message());
+    writer_ = open_writer(file_.destination, conversion_->outputs, conversion_->warnings);
+
+    const Plan& plan = *conversion_->plans.front();
+    if (white_of(plan.input.type) != white_of(plan.output.type)) {
+        file_.note =
+            fmt::format("{} samples were rescaled to {}: {} became {}", to_string(plan.input.type),
+                        to_string(plan.output.type), white_of(plan.input.type), white_of(plan.output.type));
+    }
+}
+
+std::optional<FileJob::Band> FileJob::decode(Worker& worker) {
+    const std::lock_guard lock(decoding_);
+    if (failed_ || unclaimed_ == 0 || workers_ > max_workers_) {
+        // Counted under the lock, so that two workers cannot both leave the rest to the other.
+        --workers_;
+        return std::nullopt;
+    }
+    const Stage stage("decode", worker.times.decode);
+    try {
+        if (batch_.options.cancel != nullptr && *batch_.options.cancel) throw Error("interrupted");
+        if (!conversion_) open();
+        Band band = next_;
+        place(band, worker);
+        conversion_->reader->read(band.page, band.first_row, band.input.height,
+                                  static_cast<std::byte*>(band.input.data));
+
+        ++next_.number;
+        next_.first_row += band.input.height;
+        if (next_.first_row == conversion_->outputs[band.page].height) {
+            ++next_.page;
+            next_.first_row = 0;
+        }
+        unclaimed_ =
+            next_.page == conversion_->outputs.size() ? 0 : std::max(1.0, unclaimed_ - share_of(band));
+        return band;
+    } catch (...) {
+        // The workers that wait for the lock must find nothing left to do.
+        unclaimed_ = 0;
+        throw;
+    }
+}
+
+void FileJob::place(Band& band, Worker& worker) {
+    const Plan& plan = *conversion_->plans[band.page];
+    const Page& page = conversion_->outputs[band.page];
+    band.on_gpu = batch_.processor.wants_gpu();
+    const std::int64_t goal = band.on_gpu ? gpu_band_bytes : cpu_band_bytes;
+    const auto row_bytes =
+        page.width * static_cast<std::int64_t>(std::max(plan.input.pixel_size(), plan.output.pixel_size()));
+    const std::int64_t multiple = writer_->row_multiple(band.page);
+    const std::int64_t rows =
+        std::min(fitting(goal / row_bytes, multiple) * multiple, page.height - band.first_row);
+    max_workers_ =
+        static_cast<int>(std::clamp<std::int64_t>(file_memory_bytes / (2 * rows * row_bytes), 1, 1024));
+
+    const auto view_in = [&](std::optional<Image>& buffer, const Format& format) {
+        const std::size_t size = static_cast<std::size_t>(rows * page.width) * format.pixel_size();
+        if (!buffer || buffer->size_in_bytes() < size ||
+            (band.on_gpu && buffer->view().memory != Memory::pinned)) {
+            buffer.reset();
+            buffer = batch_.processor.allocate(std::max(size, static_cast<std::size_t>(goal)), band.on_gpu);
+        }
+        return View{buffer->view().data, page.width, rows, format, 0, buffer->view().memory};
+    };
+    // The GPU leaves its input alone, so that the CPU can start again from it.
+    const bool in_place = !band.on_gpu && plan.input.pixel_size() == plan.output.pixel_size();
+    band.input = view_in(worker.input, plan.input);
+    band.output = view_in(in_place ? worker.input : worker.output, plan.output);
+}
+
+double FileJob::share_of(const Band& band) const {
+    return static_cast<double>(file_.size) * static_cast<double>(band.input.width * band.input.height) /
+           static_cast<double>(conversion_->pixels);
+}
+
+void FileJob::encode(const Band& band, Worker& worker) {
+    std::unique_lock lock(encoding_);
+    turn_changed_.wait(lock, [&] { return turn_ == band.number || failed_; });
+    if (failed_) return;
+
+    const bool last = band.page + 1 == conversion_->outputs.size() &&
+                      band.first_row + band.output.height == conversion_->outputs.back().height;
+    {
+        const Stage stage("encode", worker.times.encode);
+        writer_->write(band.page, band.first_row, band.output.height,
+                       static_cast<std::byte*>(band.output.data));
+        if (last) writer_->commit();
+    }
+    if (last) {
+        FileResult& result = file_.result;
+        result.status = FileResult::Status::ok;
+        result.pixels = conversion_->pixels;
+        for (std::string& warning : conversion_->warnings) {
+            if (std::ranges::count(result.warnings, warning) == 0)
+                result.warnings.push_back(std::move(warning));
+        }
+    }
+    reported_ += share_of(band);
+    batch_.advance(share_of(band), last);
+    ++turn_;
+    lock.unlock();
+    turn_changed_.notify_all();
+}
+
+void FileJob::fail(const std::string& cause) {
+    const std::lock_guard lock(encoding_);
+    if (failed_.exchange(true)) return;
+    file_.result.error = cause;
+    turn_changed_.notify_all();
+    batch_.advance(static_cast<double>(file_.size) - reported_, true);
+}
+
+}  // namespace pixweld

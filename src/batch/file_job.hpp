@@ -1,0 +1,83 @@
+// One file on its way through a batch, in bands of rows.
+//
+// A worker carries a band through all three stages, so that it stays in that core's cache. Decoding and
+// encoding take their turns in order, and with several workers on a file its stages overlap: one decodes
+// while others compute and one encodes. Nothing is queued, so memory is a band or two for each worker.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <optional>
+
+#include "batch/conversion.hpp"
+#include "batch/listing.hpp"
+#include "batch/processor.hpp"
+
+namespace pixweld {
+
+/// What the jobs of a batch share.
+struct Batch {
+    const Pipeline& pipeline;
+    const FileOptions& options;
+    Processor& processor;
+    /// Takes bytes of input that are newly done, and whether they complete a file.
+    std::function<void(double, bool)> advance;
+};
+
+/// What a thread keeps from one band to the next.
+struct Worker {
+    std::optional<Image> input;
+    std::optional<Image> output;
+    StageTimes times;
+};
+
+class FileJob {
+public:
+    FileJob(const Batch& batch, ListedFile& file)
+        : batch_(batch), file_(file), unclaimed_(static_cast<double>(file.size) + 1) {}
+
+    /// Processes bands until none is left to claim. The outcome goes into the listed file. Any number of
+    /// threads may call this at once.
+    void work(Worker& worker);
+
+    /// Bytes of input that no worker has started on, or 0 if one more of them would not help.
+    double appeal() const { return !failed_ && workers_ < max_workers_ ? unclaimed_.load() : 0; }
+
+private:
+    struct Band {
+        std::size_t number = 0;
+        std::size_t page = 0;
+        std::int64_t first_row = 0;
+        bool on_gpu = false;
+        View input;
+        View output;
+    };
+
+    void open();
+    std::optional<Band> decode(Worker& worker);
+    void place(Band& band, Worker& worker);
+    double share_of(const Band& band) const;
+    void encode(const Band& band, Worker& worker);
+    void fail(const std::string& cause);
+
+    const Batch& batch_;
+    ListedFile& file_;
+    std::atomic<double> unclaimed_;
+    std::atomic<int> workers_ = 0;
+    std::atomic<int> max_workers_ = 1024;
+    std::atomic<bool> failed_ = false;
+
+    std::mutex decoding_;
+    std::optional<Conversion> conversion_;
+    Band next_;
+
+    std::mutex encoding_;
+    std::condition_variable turn_changed_;
+    std::unique_ptr<Writer> writer_;
+    std::size_t turn_ = 0;
+    double reported_ = 0;
+};
+
+}  // namespace pixweld

@@ -1,0 +1,201 @@
+#include "batch/listing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "codecs/codec.hpp"
+#include "pixweld/error.hpp"
+#include "platform/files.hpp"
+
+namespace pixweld {
+namespace {
+
+namespace fs = std::filesystem;
+using platform::FileIdentity;
+using platform::FileStatus;
+using platform::status_of;
+
+bool is_folder(const std::optional<FileStatus>& status) {
+    return status && status->kind == FileStatus::Kind::folder;
+}
+
+fs::path resolve(const fs::path& path) {
+    // The first round ends at a folder that does not exist yet, and a ".." may lead back out of that to
+    // links.
+    std::error_code error;
+    fs::path resolved = fs::absolute(path, error);
+    for (int round = 0; round < 2 && !error; ++round) resolved = fs::weakly_canonical(resolved, error);
+    if (error)
+        throw UsageError(fmt::format("cannot use {} as an output: {}", path.string(), error.message()));
+    return resolved;
+}
+
+void check_options(const fs::path& output, const FileOptions& options) {
+    if (output.empty()) throw UsageError("the output has no name");
+    if (output == "-")
+        throw UsageError("writing to standard output is not supported: name a file or a folder");
+    if (options.suffix.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
+        throw UsageError("--suffix is part of a file's name, so it cannot contain '/'");
+    }
+    if (options.format && *options.format != "tif" && *options.format != "tiff") {
+        throw UsageError(
+            fmt::format("the output format '{}' is not supported: pixweld writes tif", *options.format));
+    }
+}
+
+class Lister {
+public:
+    Lister(const fs::path& output, const FileOptions& options)
+        : output_(output),
+          options_(options),
+          resolved_(resolve(output)),
+          output_status_(status_of(resolved_)) {}
+
+    Listing list(const std::vector<fs::path>& inputs) && {
+        const bool one_file = inputs.size() == 1 && !is_folder(status_of(inputs[0]));
+        if (one_file && extension_of(output_) != Extension::unknown && !is_folder(output_status_)) {
+            if (extension_of(output_) != Extension::tiff) {
+                throw UsageError(fmt::format("{} output is not supported: pixweld writes TIFF",
+                                             output_.extension().string()));
+            }
+            add(inputs[0], status_of(inputs[0]), output_, resolved_);
+            listing_.folder = resolved_.parent_path();
+        } else {
+            if (output_status_ && !is_folder(output_status_)) {
+                throw UsageError(
+                    fmt::format("the output {} must be a folder, but is a file", output_.string()));
+            }
+            for (const fs::path& input : inputs) add_input(input);
+            listing_.folder = resolved_;
+        }
+        if (listing_.files.empty()) {
+            throw UsageError(
+                options_.recursive
+                    ? "there are no images among the inputs"
+                    : "there are no images among the inputs; --recursive looks in subfolders too");
+        }
+        check_outputs();
+        return std::move(listing_);
+    }
+
+private:
+    void add_input(const fs::path& input) {
+        const std::optional<FileStatus> status = status_of(input);
+        if (!is_folder(status)) return add_to_folder(input, status, {}, resolved_);
+        std::set<FileIdentity> visited = {status->identity};
+        if (output_status_) visited.insert(output_status_->identity);
+        add_folder(input, {}, visited);
+    }
+
+    /// `visited` keeps a descent out of link loops and out of the output.
+    void add_folder(const fs::path& folder, const fs::path& below, std::set<FileIdentity>& visited) {
+        std::vector<fs::path> entries;
+        try {
+            for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+                if (!entry.path().filename().string().starts_with('.')) entries.push_back(entry.path());
+            }
+        } catch (const fs::filesystem_error& error) {
+            listing_.files.push_back(
+                {.result = {.input = folder, .error = "cannot read the folder: " + error.code().message()},
+                 .pending = false});
+            identities_.emplace_back();
+            return;
+        }
+        std::sort(entries.begin(), entries.end());
+
+        const fs::path target = resolve(resolved_ / below);
+        for (const fs::path& entry : entries) {
+            const std::optional<FileStatus> status = status_of(entry);
+            if (is_folder(status)) {
+                if (options_.recursive && visited.insert(status->identity).second) {
+                    add_folder(entry, below / entry.filename(), visited);
+                }
+            } else if (extension_of(entry) == Extension::tiff ||
+                       extension_of(entry) == Extension::other_image) {
+                add_to_folder(entry, status, below, target);
+            }
+        }
+    }
+
+    void add_to_folder(const fs::path& input, const std::optional<FileStatus>& status, const fs::path& below,
+                       const fs::path& target) {
+        const bool renamed = options_.format && extension_of(input) != Extension::tiff;
+        const std::string name =
+            input.stem().string() + options_.suffix + (renamed ? ".tif" : input.extension().string());
+        std::error_code ignored;
+        const fs::path destination = target / name;
+        add(input, status, output_ / below / name,
+            fs::is_symlink(destination, ignored) ? resolve(destination) : destination);
+    }
+
+    void add(const fs::path& input, const std::optional<FileStatus>& status, const fs::path& output,
+             const fs::path& destination) {
+        if (input == "-")
+            throw UsageError("reading standard input is not supported: name a file or a folder");
+        ListedFile file{{.input = input, .output = output}, destination, status ? status->size : 0};
+        try {
+            if (!status) platform::File attempt(input);
+        } catch (const FileError& error) {
+            file.result.error = error.what();
+            file.pending = false;
+        }
+        listing_.files.push_back(std::move(file));
+        identities_.push_back(status ? std::optional(status->identity) : std::nullopt);
+    }
+
+    void check_outputs() {
+        std::map<FileIdentity, const fs::path*> inputs;
+        for (std::size_t n = 0; n < identities_.size(); ++n) {
+            if (identities_[n]) inputs.emplace(*identities_[n], &listing_.files[n].result.input);
+        }
+        std::map<std::string, const fs::path*> sources;
+        for (std::size_t n = 0; n < identities_.size(); ++n) {
+            ListedFile& file = listing_.files[n];
+            if (!file.pending) continue;
+            const FileResult& result = file.result;
+            if (const auto [other, fresh] = sources.emplace(file.destination.string(), &result.input);
+                !fresh) {
+                throw UsageError(fmt::format("{} and {} would both be written to {}", other->second->string(),
+                                             result.input.string(), result.output.string()));
+            }
+            const std::optional<FileStatus> existing = status_of(file.destination);
+            if (!existing) continue;
+
+            const bool own_input = existing->identity == identities_[n];
+            if (const auto input = inputs.find(existing->identity);
+                input != inputs.end() && !(own_input && options_.in_place)) {
+                throw UsageError(fmt::format(
+                    "the output {} would replace the input {}: choose another output or a --suffix{}",
+                    result.output.string(), input->second->string(),
+                    own_input ? ", or allow it with --in-place" : ""));
+            }
+            if (existing->kind != FileStatus::Kind::file) {
+                file.result.error =
+                    fmt::format("its output {} exists and is not a regular file", result.output.string());
+                file.pending = false;
+            } else if (options_.skip_existing) {
+                file.result.status = FileResult::Status::skipped;
+                file.pending = false;
+            }
+        }
+    }
+
+    const fs::path& output_;
+    const FileOptions& options_;
+    fs::path resolved_;
+    std::optional<FileStatus> output_status_;
+    Listing listing_;
+    std::vector<std::optional<FileIdentity>> identities_;  ///< Of each listed input.
+};
+
+}  // namespace
+
+Listing list_files(const std::vector<fs::path>& inputs, const fs::path& output, const FileOptions& options) {
+    check_options(output, options);
+    return Lister(output, options).list(inputs);
+}
+
+}  // namespace pixweld

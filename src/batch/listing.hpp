@@ -1,0 +1,30 @@
+// Which files a batch reads, and where each one goes.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+#include "pixweld/files.hpp"
+
+namespace pixweld {
+
+struct ListedFile {
+    FileResult result;                  ///< Already failed or skipped unless `pending`.
+    std::filesystem::path destination;  ///< The output with its links resolved.
+    std::uint64_t size = 0;
+    bool pending = true;
+    std::string note;  ///< For the summary, if the file gets written.
+};
+
+struct Listing {
+    std::vector<ListedFile> files;
+    std::filesystem::path folder;  ///< The one that must exist for the outputs, resolved.
+};
+
+/// Writes nothing. Throws a UsageError if there is nothing to do, or if outputs would collide with each other
+/// or with an input.
+Listing list_files(const std::vector<std::filesystem::path>& inputs, const std::filesystem::path& output,
+                   const FileOptions& options);
+
+}  // namespace pixweld

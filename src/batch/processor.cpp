@@ -1,0 +1,85 @@
+#include "batch/processor.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "core/numbers.hpp"
+#include "core/trace.hpp"
+#include "cpu/backend.hpp"
+#include "cuda/backend.hpp"
+#include "pixweld/error.hpp"
+#include "runtime/device_choice.hpp"
+
+namespace pixweld {
+
+Processor::Processor(const Pipeline& pipeline, const Plan& typical, double pixels, Device device, int threads)
+    : pipeline_(pipeline),
+      automatic_(device.kind == Device::Kind::automatic),
+      gpu_(std::max(device.index, 0)) {
+    if (device.kind == Device::Kind::gpu) {
+        open_gpu(typical);
+    } else if (automatic_ && estimate_times(typical, pixels, threads, true).favours_gpu()) {
+        opener_ = std::jthread([this, &typical] { open_gpu(typical); });
+    }
+}
+
+void Processor::open_gpu(const Plan& typical) {
+    try {
+        // One pixel is enough to have the kernel compiled and to show that it runs.
+        const Image input(1, 1, typical.input);
+        const Image output(1, 1, typical.output);
+        std::memset(input.view().data, 0, input.size_in_bytes());
+        const Task task{input.view(), output.view()};
+        cuda::backend(gpu_).prepare(typical.kernel)->run({&task, 1}, {});
+        gpu_ready_ = true;
+    } catch (const std::exception& error) {
+        give_up_gpu(error);
+    }
+}
+
+void Processor::give_up_gpu(const std::exception& error) {
+    if (!automatic_) throw;
+    gpu_ready_ = false;
+    std::call_once(gave_up_,
+                   [&] { note_ = fmt::format("the CPU did work meant for a GPU: {}", error.what()); });
+}
+
+Image Processor::allocate(std::size_t bytes, bool for_gpu) {
+    constexpr std::size_t width = 4096;
+    const auto rows = static_cast<std::int64_t>(divide_up(bytes, width));
+    try {
+        if (for_gpu) return {width, rows, Format{}, Memory::pinned, gpu_};
+    } catch (const DeviceError& error) {
+        give_up_gpu(error);
+    }
+    return {width, rows, Format{}};
+}
+
+void Processor::run(const ConstView& input, const View& output, bool on_gpu, StageTimes& times) {
+    if (on_gpu && gpu_ready_) {
+        try {
+            pipeline_.run(input, output, {.device = Device::gpu(gpu_), .timing = &times.gpu});
+            used_gpu_ = true;
+            return;
+        } catch (const DeviceError& error) {
+            give_up_gpu(error);
+        }
+    }
+    const TraceRange range("compute");
+    Timing timing;
+    pipeline_.run(input, output, {.device = Device::cpu(), .threads = 1, .timing = &timing});
+    times.cpu += timing.compute;
+    used_cpu_ = true;
+}
+
+void Processor::finish(Report& report) {
+    if (opener_.joinable()) opener_.join();
+    report.used_gpu = used_gpu_ || (gpu_ready_ && !automatic_);
+    if (report.used_gpu) report.device = cuda::backend(gpu_).name();
+    if (used_cpu_ || !report.used_gpu)
+        report.device += (report.used_gpu ? " and " : "") + cpu::backend().name();
+    if (note_) report.notes.push_back(*note_);
+}
+
+}  // namespace pixweld

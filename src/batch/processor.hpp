@@ -1,0 +1,51 @@
+// Where a batch's bands are computed. Since all devices write the same bytes, that may change from one band
+// to the next: under `auto` the CPU works while the GPU opens, and takes over again if the GPU fails.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "pixweld/files.hpp"
+#include "plan/plan.hpp"
+
+namespace pixweld {
+
+class Processor {
+public:
+    /// `typical` and `pixels` describe the batch. For Device::Kind::gpu, throws a DeviceError at once if the
+    /// GPU cannot run a kernel.
+    Processor(const Pipeline& pipeline, const Plan& typical, double pixels, Device device, int threads);
+
+    /// Whether the next band should be made ready for the GPU.
+    bool wants_gpu() const { return gpu_ready_; }
+
+    /// Memory for a band: pinned if it is meant for the GPU and that can be had.
+    Image allocate(std::size_t bytes, bool for_gpu);
+
+    /// If `on_gpu`, the views must not overlap.
+    void run(const ConstView& input, const View& output, bool on_gpu, StageTimes& times);
+
+    /// Waits for the GPU if it is still opening, and says in `report` which devices did the work.
+    void finish(Report& report);
+
+private:
+    void open_gpu(const Plan& typical);
+
+    /// Call in a handler of `error`. Throws it on unless the device was left to us.
+    void give_up_gpu(const std::exception& error);
+
+    const Pipeline& pipeline_;
+    const bool automatic_;
+    const int gpu_;
+    std::atomic<bool> gpu_ready_ = false;
+    std::atomic<bool> used_gpu_ = false;
+    std::atomic<bool> used_cpu_ = false;
+    std::once_flag gave_up_;
+    std::optional<std::string> note_;
+    std::jthread opener_;
+};
+
+}  // namespace pixweld

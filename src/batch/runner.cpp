@@ -1,0 +1,161 @@
+// Shares the files of a batch among threads. While there are files that nobody has started, each thread
+// takes one for itself, largest first; after that, threads join the files that are still under way.
+#include <algorithm>
+#include <memory>
+#include <set>
+
+#include "batch/file_job.hpp"
+#include "core/stopwatch.hpp"
+#include "cpu/backend.hpp"
+#include "cpu/thread_pool.hpp"
+#include "pixweld/error.hpp"
+#include "runtime/pipeline_access.hpp"
+
+namespace pixweld {
+namespace {
+
+class Scheduler {
+public:
+    Scheduler(const Batch& batch, const std::vector<ListedFile*>& files) : batch_(batch), files_(files) {}
+
+    /// Null once there is nothing left that the caller could help with.
+    std::shared_ptr<FileJob> next() {
+        // A job ends with the last worker's pointer to it, and that takes time: not under the lock.
+        std::vector<std::shared_ptr<FileJob>> running;
+        const std::lock_guard lock(mutex_);
+        std::erase_if(started_, [](const std::weak_ptr<FileJob>& job) { return job.expired(); });
+        if (next_ < files_.size()) {
+            auto job = std::make_shared<FileJob>(batch_, *files_[next_++]);
+            started_.push_back(job);
+            return job;
+        }
+        std::shared_ptr<FileJob> best;
+        for (const std::weak_ptr<FileJob>& started : started_) {
+            const std::shared_ptr<FileJob>& job = running.emplace_back(started.lock());
+            if (job && job->appeal() > (best ? best->appeal() : 0)) best = job;
+        }
+        return best;
+    }
+
+private:
+    const Batch& batch_;
+    const std::vector<ListedFile*>& files_;
+    std::mutex mutex_;
+    std::size_t next_ = 0;
+    std::vector<std::weak_ptr<FileJob>> started_;
+};
+
+class Progress {
+public:
+    Progress(const FileOptions& options, std::size_t files, double bytes)
+        : options_(options), files_(files), bytes_(std::max(bytes, 1.0)) {}
+
+    void advance(double bytes, bool completes_file) noexcept {
+        if (!options_.progress) return;
+        const std::lock_guard lock(mutex_);
+        bytes_done_ += bytes;
+        files_done_ += completes_file ? 1 : 0;
+        options_.progress(files_done_, files_,
+                          files_done_ == files_ ? 1 : std::min(bytes_done_ / bytes_, 1.0));
+    }
+
+private:
+    const FileOptions& options_;
+    const std::size_t files_;
+    const double bytes_;
+    std::mutex mutex_;
+    std::size_t files_done_ = 0;
+    double bytes_done_ = 0;
+};
+
+struct Sample {
+    const Plan& plan;
+    double pixels_per_byte;
+};
+
+/// Takes the largest file that opens as typical: reading every header first would delay a large batch.
+Sample sample_of(const Pipeline& pipeline, const std::vector<ListedFile*>& files,
+                 const FileOptions& options) {
+    for (std::size_t n = 0;
+         n < std::min<std::size_t>(files.size(), 16) && options.device.kind != Device::Kind::cpu; ++n) {
+        try {
+            const Conversion conversion(pipeline, files[n]->result.input, options);
+            return {*conversion.plans.front(),
+                    static_cast<double>(conversion.pixels) / static_cast<double>(files[n]->size + 1)};
+        } catch (const std::exception&) {
+            // Its own job will report it.
+        }
+    }
+    static const Pipeline copy;
+    return {PipelineAccess::plan(copy, Format{}, Format{}), 0};
+}
+
+void create_folder(const std::filesystem::path& folder) {
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error) throw UsageError("cannot create the folder " + folder.string() + ": " + error.message());
+}
+
+void add(StageTimes& total, const StageTimes& part) {
+    total.decode += part.decode;
+    total.encode += part.encode;
+    total.cpu += part.cpu;
+    total.gpu.upload += part.gpu.upload;
+    total.gpu.compute += part.gpu.compute;
+    total.gpu.download += part.gpu.download;
+}
+
+void add_results(Report& report, std::vector<ListedFile> files) {
+    std::set<std::string> notes;
+    for (ListedFile& file : files) {
+        using enum FileResult::Status;
+        const FileResult::Status status = file.result.status;
+        ++(status == ok ? report.images : status == failed ? report.failed : report.skipped);
+        report.pixels += file.result.pixels;
+        if (status == ok && !file.note.empty()) notes.insert(file.note);
+        report.files.push_back(std::move(file.result));
+    }
+    report.notes.insert(report.notes.end(), notes.begin(), notes.end());
+}
+
+}  // namespace
+
+Report run_files(const Pipeline& pipeline, const std::vector<std::filesystem::path>& inputs,
+                 const std::filesystem::path& output, const FileOptions& options) {
+    const Stopwatch stopwatch;
+    const int threads = cpu::thread_count(options.threads);
+    cpu::backend();  // A wrong PIXWELD_CPU is an error of the command, not of each file.
+    Listing listing = list_files(inputs, output, options);
+
+    std::vector<ListedFile*> pending;
+    double bytes = 0;
+    for (ListedFile& file : listing.files) {
+        if (!file.pending) continue;
+        pending.push_back(&file);
+        bytes += static_cast<double>(file.size);
+    }
+    std::stable_sort(pending.begin(), pending.end(),
+                     [](const ListedFile* a, const ListedFile* b) { return a->size > b->size; });
+
+    const Sample sample = sample_of(pipeline, pending, options);
+    Processor processor(pipeline, sample.plan, sample.pixels_per_byte * bytes, options.device, threads);
+    if (!pending.empty()) create_folder(listing.folder);
+
+    Progress progress(options, pending.size(), bytes);
+    const Batch batch{pipeline, options, processor,
+                      [&](double done, bool last) { progress.advance(done, last); }};
+    Scheduler scheduler(batch, pending);
+    std::vector<Worker> workers(static_cast<std::size_t>(threads));
+    cpu::parallel_for(workers.size(), threads, [&](std::size_t n) {
+        while (const std::shared_ptr<FileJob> job = scheduler.next()) job->work(workers[n]);
+    });
+
+    Report report;
+    for (const Worker& worker : workers) add(report.stages, worker.times);
+    processor.finish(report);
+    add_results(report, std::move(listing.files));
+    report.seconds = stopwatch.milliseconds() / 1000;
+    return report;
+}
+
+}  // namespace pixweld

@@ -1,0 +1,77 @@
+#include "codecs/tiff/blocks.hpp"
+
+#include <cstring>
+
+namespace pixweld::tiff {
+namespace {
+
+/// Where a block's pixels are in a buffer.
+template <class Byte>
+struct Lattice {
+    Byte* first;
+    std::int64_t row_step;
+    std::int64_t pixel_step;
+};
+
+template <std::size_t Size>
+void copy_spaced(const std::byte* source, std::int64_t source_step, std::byte* target,
+                 std::int64_t target_step, std::int64_t count) {
+    for (std::int64_t n = 0; n < count; ++n)
+        std::memcpy(target + n * target_step, source + n * source_step, Size);
+}
+
+template <class Byte>
+Lattice<Byte> in_block(const Grid& grid, Byte* block) {
+    return {block, grid.row_size(), grid.channels * grid.sample_size};
+}
+
+template <class Byte>
+Lattice<Byte> in_image(const Grid& grid, Byte* image, int plane, std::int64_t column) {
+    const std::int64_t pixel_size = grid.sample_size * grid.channels * grid.planes;
+    return {image + column * grid.width * pixel_size + plane * grid.sample_size, grid.image_row_size(),
+            pixel_size};
+}
+
+void copy(const Grid& grid, Lattice<const std::byte> source, Lattice<std::byte> target, std::int64_t column,
+          std::int64_t rows) {
+    const std::int64_t pixels = std::min(grid.width, grid.image_width - column * grid.width);
+    const auto copy_samples = grid.sample_size == 1   ? copy_spaced<1>
+                              : grid.sample_size == 2 ? copy_spaced<2>
+                              : grid.sample_size == 4 ? copy_spaced<4>
+                                                      : copy_spaced<8>;
+    for (std::int64_t y = 0; y < rows; ++y) {
+        const std::byte* from = source.first + y * source.row_step;
+        std::byte* to = target.first + y * target.row_step;
+        if (grid.planes == 1) {
+            std::memcpy(to, from, static_cast<std::size_t>(pixels * source.pixel_step));
+        } else {
+            copy_samples(from, source.pixel_step, to, target.pixel_step, pixels);
+        }
+    }
+}
+
+}  // namespace
+
+Grid::Grid(const Page& page, std::int64_t strip_height)
+    : image_width(page.width),
+      image_height(page.height),
+      tiled(page.storage.tile_width > 0),
+      width(tiled ? page.storage.tile_width : page.width),
+      height(tiled ? page.storage.tile_height : std::clamp<std::int64_t>(strip_height, 1, page.height)),
+      across(divide_up(image_width, width)),
+      down(divide_up(image_height, height)),
+      planes(page.storage.planar ? page.format.channels : 1),
+      channels(page.format.channels / planes),
+      sample_size(static_cast<std::int64_t>(size_of(page.format.type))) {}
+
+void Grid::to_image(const std::byte* block, int plane, std::int64_t column, std::int64_t rows,
+                    std::byte* image) const {
+    copy(*this, in_block(*this, block), in_image(*this, image, plane, column), column, rows);
+}
+
+void Grid::from_image(const std::byte* image, int plane, std::int64_t column, std::int64_t rows,
+                      std::byte* block) const {
+    copy(*this, in_image(*this, image, plane, column), in_block(*this, block), column, rows);
+}
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,125 @@
+#include "codecs/tiff/handle.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdarg>
+#include <cstdio>
+#include <memory>
+#include <utility>
+
+#include "codecs/tiff/blocks.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+constexpr std::size_t max_messages = 16;
+
+/// Oddities that libtiff reads correctly.
+constexpr std::array<std::string_view, 10> harmless_remarks = {
+    "Unknown field with tag",
+    "not sorted in ascending order",
+    "does not end in null byte",
+    "Sum of Photometric type-related color channels",
+    "Old-style LZW codes",
+    "Nonstandard tile",
+    "Legacy Deflate codec identifier",
+    "Auto-corrected former TIFF subsampling",
+    "JPEG strip size exceeds expected dimensions",
+    "encoded with progressive mode",
+};
+
+}  // namespace
+
+// No exception may pass through libtiff, which is C.
+struct Handle::Callbacks {
+    static Handle& self(thandle_t handle) { return *static_cast<Handle*>(handle); }
+
+    template <class Move>
+    static tmsize_t transfer(thandle_t handle, Move move) noexcept {
+        try {
+            const std::size_t moved = move(self(handle));
+            self(handle).position_ += moved;
+            return static_cast<tmsize_t>(moved);
+        } catch (const FileError& error) {
+            self(handle).system_error_ = error.what();
+            return -1;
+        }
+    }
+
+    static tmsize_t read(thandle_t handle, void* data, tmsize_t size) {
+        const std::span bytes(static_cast<std::byte*>(data), static_cast<std::size_t>(size));
+        return transfer(handle, [&](Handle& owner) { return owner.file_.read(owner.position_, bytes); });
+    }
+
+    static tmsize_t write(thandle_t handle, void* data, tmsize_t size) {
+        if (self(handle).output_ == nullptr) return -1;
+        const std::span bytes(static_cast<const std::byte*>(data), static_cast<std::size_t>(size));
+        return transfer(handle, [&](Handle& owner) {
+            owner.output_->write(owner.position_, bytes);
+            return bytes.size();
+        });
+    }
+
+    static toff_t seek(thandle_t handle, toff_t offset, int origin) {
+        Handle& owner = self(handle);
+        owner.position_ = offset + (origin == SEEK_CUR   ? owner.position_
+                                    : origin == SEEK_END ? owner.file_.size()
+                                                         : 0);
+        return owner.position_;
+    }
+
+    static int close(thandle_t /*handle*/) { return 0; }
+    static toff_t size(thandle_t handle) { return self(handle).file_.size(); }
+
+    static int record(TIFF* /*tiff*/, void* messages, const char* /*module*/, const char* format,
+                      va_list arguments) noexcept {
+        std::array<char, 512> buffer{};
+        std::vsnprintf(buffer.data(), buffer.size(), format, arguments);
+        std::string_view text = buffer.data();
+        if (text.starts_with(": ")) text.remove_prefix(2);
+        const auto mentions = [text](std::string_view remark) {
+            return text.find(remark) != std::string_view::npos;
+        };
+        auto& list = *static_cast<std::vector<std::string>*>(messages);
+        if (list.size() < max_messages && std::ranges::none_of(harmless_remarks, mentions))
+            list.emplace_back(text);
+        return 1;
+    }
+};
+
+// Without "c", libtiff would cut a large uncompressed strip into small ones, each a read of its own.
+Handle::Handle(const platform::File& file) : file_(file) { open("rmc"); }
+
+Handle::Handle(platform::NewFile& file, bool big) : file_(file), output_(&file) { open(big ? "w8" : "w"); }
+
+void Handle::open(const char* mode) {
+    const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
+                                                                                   TIFFOpenOptionsFree);
+    if (!options) throw std::bad_alloc();
+    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), Callbacks::record, &errors_);
+    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), Callbacks::record, &warnings_);
+    TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), 2 * max_block_bytes);
+    tiff_ = TIFFClientOpenExt("", mode, this, Callbacks::read, Callbacks::write, Callbacks::seek,
+                              Callbacks::close, Callbacks::size, nullptr, nullptr, options.get());
+    if (tiff_ == nullptr)
+        check(false, output_ == nullptr ? "truncated or damaged TIFF" : "cannot start the output");
+}
+
+// A file that was not committed is thrown away, so it does not matter what closing writes to it.
+Handle::~Handle() { TIFFClose(tiff_); }
+
+void Handle::check(bool succeeded, std::string_view context) {
+    if (!system_error_.empty()) throw FileError(system_error_);
+    if (succeeded && errors_.empty()) return;
+    const std::vector<std::string>& causes = errors_.empty() ? warnings_ : errors_;
+    throw FileError(causes.empty() ? std::string(context) : fmt::format("{}: {}", context, causes.front()));
+}
+
+std::vector<std::string> Handle::take_errors() { return std::exchange(errors_, {}); }
+
+std::vector<std::string> Handle::take_warnings() { return std::exchange(warnings_, {}); }
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,64 @@
+// A libtiff handle over one of our files, whose complaints become exceptions and warnings.
+#pragma once
+
+#include <tiffio.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "platform/files.hpp"
+
+namespace pixweld::tiff {
+
+inline bool has_predictor(int codec) {
+    return codec == COMPRESSION_LZW || codec == COMPRESSION_ADOBE_DEFLATE || codec == COMPRESSION_ZSTD ||
+           codec == COMPRESSION_LZMA;
+}
+
+class Handle {
+public:
+    /// Reads `file`, which must outlive the handle, and stands on its first directory.
+    explicit Handle(const platform::File& file);
+    Handle(platform::NewFile& file, bool big);
+    ~Handle();
+    Handle(const Handle&) = delete;
+    Handle& operator=(const Handle&) = delete;
+
+    TIFF* get() const { return tiff_; }
+
+    /// Throws a FileError that starts with `context` if a call did not succeed, or libtiff reported an error.
+    void check(bool succeeded, std::string_view context);
+
+    /// What libtiff has complained of since the last time, less the remarks that mean no loss.
+    std::vector<std::string> take_errors();
+    std::vector<std::string> take_warnings();
+
+    /// The value of a tag that holds one number.
+    template <class Value>
+    Value field(std::uint32_t tag, Value fallback) const {
+        Value value{};
+        return TIFFGetField(tiff_, tag, &value) == 1 ? value : fallback;
+    }
+
+    template <class... Values>
+    void set(std::uint32_t tag, Values... values) {
+        check(TIFFSetField(tiff_, tag, values...) == 1, "cannot write a tag");
+    }
+
+private:
+    struct Callbacks;
+
+    void open(const char* mode);
+
+    const platform::File& file_;
+    platform::NewFile* output_ = nullptr;
+    std::uint64_t position_ = 0;
+    std::string system_error_;
+    std::vector<std::string> errors_;
+    std::vector<std::string> warnings_;
+    TIFF* tiff_ = nullptr;
+};
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,124 @@
+#include "codecs/tiff/survey.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <set>
+
+#include "codecs/tiff/directory.hpp"
+#include "codecs/tiff/tags.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+bool mentions(std::string_view text, std::string_view words) {
+    return text.find(words) != std::string_view::npos;
+}
+
+class Surveyor {
+public:
+    Surveyor(Handle& handle, std::uint64_t file_size) : handle_(handle), file_size_(file_size) {}
+
+    Survey run() && {
+        visit();
+        while (TIFFLastDirectory(handle_.get()) == 0) {
+            if (TIFFReadDirectory(handle_.get()) != 1) {
+                handle_.check(false,
+                              fmt::format("truncated or damaged TIFF after page {}", pages().size() - 1));
+            }
+            visit();
+        }
+        info().pages = pages().size();
+        check_stack();
+        if (overviews_ > 0) warnings_.insert(fmt::format("overviews are not kept (it has {})", overviews_));
+        if (!dropped_.empty()) warnings_.insert(fmt::format("tags not kept: {}", fmt::join(dropped_, ", ")));
+        result_.contents.warnings.assign(warnings_.begin(), warnings_.end());
+        return std::move(result_);
+    }
+
+private:
+    std::vector<Page>& pages() { return result_.contents.pages; }
+    FileInfo& info() { return result_.contents.info; }
+
+    void visit() {
+        const auto role = handle_.field<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0);
+        const bool reduced = (role & FILETYPE_REDUCEDIMAGE) != 0;
+        if (!pages().empty() && (role & FILETYPE_MASK) != 0) {
+            warnings_.emplace("its transparency mask is not kept");
+        } else if (!pages().empty() && reduced && is_smaller_than(pages().back())) {
+            ++overviews_;
+        } else {
+            add_page(reduced);
+        }
+        collect_complaints();
+    }
+
+    bool is_smaller_than(const Page& page) const {
+        return handle_.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0) < page.width ||
+               handle_.field<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0) < page.height;
+    }
+
+    void add_page(bool reduced) {
+        auto [page, facts] = read_directory(handle_);
+        for (std::string& name : read_tags(handle_, page)) {
+            if (reduced && name.starts_with("SubIFD")) {
+                facts.unsupported =
+                    "its full image is in a SubIFD, as in camera raw files, which is not supported";
+            }
+            dropped_.insert(std::move(name));
+        }
+        if (facts.unsupported.empty()) check_blocks(handle_, page, file_size_);
+
+        if (pages().empty()) {
+            facts.nodata = page.nodata;
+            facts.georeferenced = is_georeferenced(page);
+            info() = std::move(facts);
+        } else if (info().unsupported.empty() && !facts.unsupported.empty()) {
+            info().unsupported = fmt::format("page {}: {}", pages().size(), facts.unsupported);
+        }
+        pages().push_back(std::move(page));
+        result_.offsets.push_back(TIFFCurrentDirOffset(handle_.get()));
+    }
+
+    /// libtiff goes on past a tag that it cannot read. If the file ends early that is damage; else a loss.
+    void collect_complaints() {
+        for (const std::vector<std::string>& complaints : {handle_.take_errors(), handle_.take_warnings()}) {
+            for (const std::string& complaint : complaints) {
+                if (mentions(complaint, "IO error"))
+                    throw FileError("truncated or damaged TIFF: " + complaint);
+                if (warnings_.size() < 32) warnings_.insert("libtiff says: " + complaint);
+            }
+        }
+    }
+
+    /// ImageJ and tifffile can describe a stack of which only the first image has a directory.
+    void check_stack() {
+        const std::string_view description = description_of(pages().front());
+        std::size_t images = 0;
+        constexpr std::string_view key = "\nimages=";
+        if (const std::size_t at = description.find(key);
+            description.starts_with("ImageJ=") && at != std::string_view::npos) {
+            std::from_chars(description.data() + at + key.size(), description.data() + description.size(),
+                            images);
+        }
+        if (pages().size() == 1 && info().unsupported.empty() &&
+            (images > 1 || mentions(description, "\"truncated\": true"))) {
+            info().unsupported =
+                "ImageJ and tifffile stacks with one directory for all images are not supported";
+        }
+    }
+
+    Handle& handle_;
+    std::uint64_t file_size_;
+    Survey result_;
+    std::set<std::string> dropped_;
+    std::set<std::string> warnings_;
+    std::size_t overviews_ = 0;
+};
+
+}  // namespace
+
+Survey survey(Handle& handle, std::uint64_t file_size) { return Surveyor(handle, file_size).run(); }
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,30 @@
+// What the library needs to know about formats beyond the public header.
+#pragma once
+
+#include <cstdint>
+
+#include "pixweld/format.hpp"
+
+namespace pixweld {
+
+/// The limit on the samples in a row and on the rows in an image.
+inline constexpr std::int64_t max_extent = (std::int64_t{1} << 31) - 1;
+
+bool is_float(SampleType type);
+
+/// Whether float32 cannot hold every value.
+bool is_wide(SampleType type);
+
+/// The stored value that means 1.
+double white_of(SampleType type);
+
+/// Where alpha is stored, or -1.
+int alpha_index(const Format& format);
+
+int color_channels(const Format& format);
+
+/// These throw a UsageError.
+void validate(const Format& format);
+void validate(std::int64_t width, std::int64_t height, const Format& format);
+
+}  // namespace pixweld

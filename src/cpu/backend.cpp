@@ -1,0 +1,109 @@
+#include "cpu/backend.hpp"
+
+#include <fmt/format.h>
+
+#include "core/float_environment.hpp"
+#include "core/numbers.hpp"
+#include "core/stopwatch.hpp"
+#include "cpu/stream.hpp"
+#include "cpu/thread_pool.hpp"
+#include "pixweld/error.hpp"
+#include "platform/system.hpp"
+
+namespace pixweld::cpu {
+namespace {
+
+/// Some tens of microseconds: worth waking a thread for, and short enough to share out evenly.
+constexpr double instructions_per_piece = 2e6;
+constexpr int max_threads = 1024;
+
+/// Consecutive pixels of a task, counted along its rows.
+struct Piece {
+    const Task* task;
+    std::int64_t first;
+    std::int64_t count;
+};
+
+class CpuExecutable final : public Executable {
+public:
+    CpuExecutable(const Kernel& kernel, const Routines& routines)
+        : stream_(kernel, routines),
+          piece_pixels_(round_up(
+              static_cast<std::int64_t>(instructions_per_piece / kernel.cost() / kernel.widening) + 1,
+              granule)) {}
+
+    void run(std::span<const Task> tasks, const RunOptions& options) const override {
+        const Stopwatch stopwatch;
+        std::vector<Piece> pieces;
+        for (const Task& task : tasks) {
+            const std::int64_t pixels = task.input.width * task.input.height;
+            const std::int64_t step = std::max(piece_pixels_, round_up(pixels / (4 * max_threads), granule));
+            for (std::int64_t first = 0; first < pixels; first += step) {
+                pieces.push_back({&task, first, std::min(step, pixels - first)});
+            }
+        }
+        parallel_for(pieces.size(), thread_count(options.threads),
+                     [&](std::size_t n) { run_piece(pieces[n]); });
+        if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
+    }
+
+private:
+    void run_piece(const Piece& piece) const {
+        thread_local Buffer scratch;
+        const DefaultFloatEnvironment environment;
+        const auto& [input, output] = *piece.task;
+        const auto input_pixel = static_cast<std::int64_t>(input.format.pixel_size());
+        const auto output_pixel = static_cast<std::int64_t>(output.format.pixel_size());
+        const std::int64_t width =
+            is_packed(input) && is_packed(output) ? input.width * input.height : input.width;
+
+        for (std::int64_t next = piece.first, end = next + piece.count; next < end;) {
+            const std::int64_t x = next % width;
+            const std::int64_t y = next / width;
+            const std::int64_t count = std::min(width - x, end - next);
+            stream_.run(row_of(input, y) + x * input_pixel, row_of(output, y) + x * output_pixel,
+                        static_cast<std::size_t>(count * stream_.kernel().widening), scratch);
+            next += count;
+        }
+    }
+
+    Stream stream_;
+    std::int64_t piece_pixels_;
+};
+
+const Routines& chosen_routines() {
+    const std::optional<std::string> wanted = platform::environment("PIXWELD_CPU");
+    std::vector<std::string_view> names;
+    for (const Routines* routines : available_routines()) {
+        if (!wanted || routines->instruction_set == *wanted) return *routines;
+        names.push_back(routines->instruction_set);
+    }
+    throw UsageError(
+        fmt::format("PIXWELD_CPU is '{}', but this CPU has {}", *wanted, fmt::join(names, ", ")));
+}
+
+}  // namespace
+
+std::string CpuBackend::name() const {
+    return fmt::format("cpu ({}, {})", platform::cpu_name(), instruction_set());
+}
+
+std::unique_ptr<Executable> CpuBackend::prepare(const Kernel& kernel) {
+    const DefaultFloatEnvironment environment;
+    return std::make_unique<CpuExecutable>(kernel, routines_);
+}
+
+CpuBackend& backend() {
+    static auto* const chosen = new CpuBackend(chosen_routines());
+    return *chosen;
+}
+
+int thread_count(int requested) {
+    if (requested < 0 || requested > max_threads) {
+        throw UsageError(
+            fmt::format("the number of threads must be from 1 to {}, not {}", max_threads, requested));
+    }
+    return requested == 0 ? platform::usable_cores() : requested;
+}
+
+}  // namespace pixweld::cpu

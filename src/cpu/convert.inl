@@ -1,0 +1,135 @@
+// Between stored pixels and planes of floats. Read once for each instruction set.
+
+template <class Sample>
+const Sample* as(const std::byte* bytes) {
+    return reinterpret_cast<const Sample*>(bytes);
+}
+template <class Sample>
+Sample* as(std::byte* bytes) {
+    return reinterpret_cast<Sample*>(bytes);
+}
+
+template <class Sample, int Channels>
+void split_vectors(const Sample* pixels, std::byte* const* planes, std::size_t count) {
+    constexpr hn::ScalableTag<Sample> tag;
+    Sample* targets[Channels];
+    for (int channel = 0; channel < Channels; ++channel) targets[channel] = as<Sample>(planes[channel]);
+    for (std::size_t n = 0; n < count; n += hn::Lanes(tag)) {
+        hn::Vec<decltype(tag)> parts[4];
+        const Sample* first = pixels + n * Channels;
+        if constexpr (Channels == 2) hn::LoadInterleaved2(tag, first, parts[0], parts[1]);
+        if constexpr (Channels == 3) hn::LoadInterleaved3(tag, first, parts[0], parts[1], parts[2]);
+        if constexpr (Channels == 4) hn::LoadInterleaved4(tag, first, parts[0], parts[1], parts[2], parts[3]);
+        for (int channel = 0; channel < Channels; ++channel) {
+            if (targets[channel] != nullptr) hn::StoreU(parts[channel], tag, targets[channel] + n);
+        }
+    }
+}
+
+template <class Sample>
+void split(const std::byte* pixels, int channels, std::byte* const* planes, std::size_t count) {
+    if (channels == 2) return split_vectors<Sample, 2>(as<Sample>(pixels), planes, count);
+    if (channels == 3) return split_vectors<Sample, 3>(as<Sample>(pixels), planes, count);
+    if (channels == 4) return split_vectors<Sample, 4>(as<Sample>(pixels), planes, count);
+    for (int channel = 0; channel < channels; ++channel) {
+        auto* plane = as<Sample>(planes[channel]);
+        if (plane == nullptr) continue;
+        for (std::size_t n = 0; n < count; ++n) plane[n] = as<Sample>(pixels)[n * channels + channel];
+    }
+}
+
+template <class Sample, int Channels>
+void merge_vectors(const std::byte* const* planes, Sample* pixels, std::size_t count) {
+    constexpr hn::ScalableTag<Sample> tag;
+    const Sample* sources[Channels];
+    for (int channel = 0; channel < Channels; ++channel) sources[channel] = as<Sample>(planes[channel]);
+    for (std::size_t n = 0; n < count; n += hn::Lanes(tag)) {
+        hn::Vec<decltype(tag)> parts[4];
+        for (int channel = 0; channel < Channels; ++channel)
+            parts[channel] = hn::LoadU(tag, sources[channel] + n);
+        Sample* first = pixels + n * Channels;
+        if constexpr (Channels == 2) hn::StoreInterleaved2(parts[0], parts[1], tag, first);
+        if constexpr (Channels == 3) hn::StoreInterleaved3(parts[0], parts[1], parts[2], tag, first);
+        if constexpr (Channels == 4)
+            hn::StoreInterleaved4(parts[0], parts[1], parts[2], parts[3], tag, first);
+    }
+}
+
+template <class Sample>
+void merge(const std::byte* const* planes, int channels, std::byte* pixels, std::size_t count) {
+    if (channels == 2) return merge_vectors<Sample, 2>(planes, as<Sample>(pixels), count);
+    if (channels == 3) return merge_vectors<Sample, 3>(planes, as<Sample>(pixels), count);
+    if (channels == 4) return merge_vectors<Sample, 4>(planes, as<Sample>(pixels), count);
+    for (int channel = 0; channel < channels; ++channel) {
+        const auto* plane = as<Sample>(planes[channel]);
+        for (std::size_t n = 0; n < count; ++n) as<Sample>(pixels)[n * channels + channel] = plane[n];
+    }
+}
+
+template <class Integer>
+void decode_integer(const std::byte* samples, float* result, std::size_t count) {
+    constexpr hn::Rebind<Integer, decltype(floats)> tag;
+    for (std::size_t first = 0; first < count; first += granule) {
+        HWY_UNROLL(8)
+        for (std::size_t n = first; n < first + granule; n += lanes) {
+            store(hn::ConvertTo(floats, hn::PromoteTo(integers, hn::LoadU(tag, as<Integer>(samples) + n))),
+                  result + n);
+        }
+    }
+}
+
+void decode_half(const std::byte* samples, float* result, std::size_t count) {
+    constexpr hn::Rebind<std::uint16_t, decltype(floats)> tag;
+    for (std::size_t n = 0; n < count; n += lanes) {
+        store(half_to_float(hn::PromoteTo(words, hn::LoadU(tag, as<std::uint16_t>(samples) + n))),
+              result + n);
+    }
+}
+
+/// Stores the low bits of Quantize(value).
+template <class Unsigned, Bits (*Quantize)(Lane)>
+void encode_narrow(const float* values, std::byte* result, std::size_t count) {
+#if HWY_TARGET == HWY_SCALAR
+    for (std::size_t n = 0; n < count; ++n) {
+        as<Unsigned>(result)[n] = static_cast<Unsigned>(hn::GetLane(Quantize(load(values + n)).vector));
+    }
+#else
+    // Packing whole vectors takes fewer shuffles than narrowing each by itself.
+    constexpr hn::Repartition<std::uint16_t, decltype(floats)> halves;
+    constexpr hn::Repartition<std::uint8_t, decltype(floats)> bytes;
+    for (std::size_t n = 0; n < count; n += 4 * lanes) {
+        const auto first = hn::BitCast(halves, Quantize(load(values + n)).vector);
+        const auto second = hn::BitCast(halves, Quantize(load(values + n + lanes)).vector);
+        const auto third = hn::BitCast(halves, Quantize(load(values + n + 2 * lanes)).vector);
+        const auto fourth = hn::BitCast(halves, Quantize(load(values + n + 3 * lanes)).vector);
+        const auto low = hn::ConcatEven(halves, second, first);
+        const auto high = hn::ConcatEven(halves, fourth, third);
+        Unsigned* target = as<Unsigned>(result) + n;
+        if constexpr (sizeof(Unsigned) == 1) {
+            hn::StoreU(hn::ConcatEven(bytes, hn::BitCast(bytes, high), hn::BitCast(bytes, low)), bytes,
+                       target);
+        } else {
+            hn::StoreU(low, halves, target);
+            hn::StoreU(high, halves, target + 2 * lanes);
+        }
+    }
+#endif
+}
+
+template <class Integer>
+void encode_integer(const float* values, std::byte* result, std::size_t count) {
+    using Limits = std::numeric_limits<Integer>;
+    encode_narrow<std::make_unsigned_t<Integer>, round_to_code<Limits::min(), Limits::max()>>(values, result,
+                                                                                              count);
+}
+
+// For 32 bits and more the compiler does well enough with the kernel library's own scalar conversions.
+template <class Sample>
+void decode_wide(const std::byte* samples, float* result, std::size_t count) {
+    for (std::size_t n = 0; n < count; ++n) result[n] = Sample::decode(as<typename Sample::Raw>(samples)[n]);
+}
+
+template <class Sample>
+void encode_wide(const float* values, std::byte* result, std::size_t count) {
+    for (std::size_t n = 0; n < count; ++n) as<typename Sample::Raw>(result)[n] = Sample::encode(values[n]);
+}

@@ -1,0 +1,115 @@
+#include "cpu/plane_program.hpp"
+
+#include <algorithm>
+
+namespace pixweld::cpu {
+namespace {
+
+/// Writes passes in which each result is named by the index of its pass.
+class PassWriter {
+public:
+    std::vector<Pass> write(const Kernel& kernel) && {
+        for (int channel = 0; channel < kernel.source_channels; ++channel) {
+            channels_.push_back(add({.kind = Pass::Kind::decode, .channel = channel}));
+        }
+        for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
+            const Primitive& primitive = kernel.operations[n].primitive;
+            if (n < kernel.table_begin || n >= kernel.table_end) {
+                std::visit([&](const auto& kind) { apply(kind, primitive); }, primitive);
+            } else if (n == kernel.table_begin) {
+                look_up();
+            }
+        }
+        for (int channel = 0; channel < kernel.target_channels(); ++channel) {
+            if (kernel.copies[channel] >= 0) continue;
+            add({.kind = Pass::Kind::encode, .inputs = {channels_[channel]}, .channel = channel});
+        }
+        return std::move(passes_);
+    }
+
+private:
+    int add(Pass pass) {
+        passes_.push_back(std::move(pass));
+        return static_cast<int>(passes_.size()) - 1;
+    }
+
+    /// Only a selection can precede a table, so each channel is still a stored one.
+    void look_up() {
+        int table = 0;
+        for (int& value : channels_) {
+            value = add({.kind = Pass::Kind::look_up, .channel = passes_[value].channel, .table = table++});
+        }
+    }
+
+    void apply(const Tone& tone, const Primitive& primitive) {
+        for (int channel = 0; channel < tone.count; ++channel) {
+            Pass pass{
+                .kind = Pass::Kind::tone,
+                .inputs = {channels_[channel]},
+                .primitive = &primitive,
+                .constants = tone.constants.data() + static_cast<std::ptrdiff_t>(channel) * tone.stride()};
+            if (tone.weighing != Weighing::none) pass.inputs.push_back(channels_.back());
+            channels_[channel] = add(std::move(pass));
+        }
+    }
+
+    void apply(const Matrix& matrix, const Primitive& primitive) {
+        std::vector<int> inputs(channels_.begin(), channels_.begin() + matrix.columns);
+        if (matrix.premultiplied) inputs.push_back(channels_.back());
+        channels_.erase(channels_.begin(), channels_.begin() + matrix.columns);
+        for (std::ptrdiff_t row = 0; row < matrix.rows; ++row) {
+            channels_.insert(channels_.begin() + row,
+                             add({.kind = Pass::Kind::mix,
+                                  .inputs = inputs,
+                                  .primitive = &primitive,
+                                  .constants = matrix.constants.data() + row * (matrix.columns + 1)}));
+        }
+    }
+
+    void apply(const Select& select, const Primitive& /*primitive*/) {
+        std::vector<int> picked = select.picks;
+        for (int& pick : picked) {
+            pick = pick < 0 ? add({.kind = Pass::Kind::fill, .constants = &select.fill}) : channels_[pick];
+        }
+        channels_ = std::move(picked);
+    }
+
+    std::vector<Pass> passes_;
+    std::vector<int> channels_;
+};
+
+}  // namespace
+
+PlaneProgram compile_planes(const Kernel& kernel) {
+    std::vector<Pass> passes = PassWriter().write(kernel);
+
+    std::vector<int> readers(passes.size());
+    const auto is_needed = [&](std::size_t n) {
+        return readers[n] > 0 || passes[n].kind == Pass::Kind::encode;
+    };
+    for (std::size_t n = passes.size(); n-- > 0;) {
+        if (!is_needed(n)) continue;
+        for (const int input : passes[n].inputs) ++readers[input];
+    }
+
+    PlaneProgram program;
+    std::vector<int> plane_of(passes.size());
+    std::vector<int> free_planes;
+    for (std::size_t n = 0; n < passes.size(); ++n) {
+        if (!is_needed(n)) continue;
+        Pass& pass = passes[n];
+        for (int& input : pass.inputs) {
+            if (--readers[input] == 0) free_planes.push_back(plane_of[input]);
+            input = plane_of[input];
+        }
+        if (pass.kind != Pass::Kind::encode) {
+            if (free_planes.empty()) free_planes.push_back(program.planes++);
+            pass.result = plane_of[n] = free_planes.back();
+            free_planes.pop_back();
+        }
+        program.passes.push_back(std::move(pass));
+    }
+    return program;
+}
+
+}  // namespace pixweld::cpu

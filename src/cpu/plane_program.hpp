@@ -1,0 +1,41 @@
+// A kernel as a list of passes over planes of floats, each of which makes one channel.
+//
+// Selections cost nothing, channels that nobody reads are never converted, and a plane is used again as soon
+// as its value is dead, so that a chunk stays in the first-level cache.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "plan/plan.hpp"
+
+namespace pixweld::cpu {
+
+struct Pass {
+    enum class Kind {
+        decode,   ///< From the stored samples of `channel`.
+        look_up,  ///< The same through the kernel's table, whose channel is `table`.
+        fill,
+        tone,
+        mix,
+        encode,  ///< To the stored samples of `channel`.
+    };
+
+    Kind kind;
+    std::vector<int> inputs = {};  ///< Planes. Alpha, where a pass needs it, comes last.
+    int result = -1;
+    int channel = 0;
+    int table = 0;
+    const Primitive* primitive = nullptr;  ///< Points into the kernel.
+    const float* constants = nullptr;
+};
+
+struct PlaneProgram {
+    std::vector<Pass> passes;
+    int planes = 0;
+};
+
+/// `kernel` must outlive the result.
+PlaneProgram compile_planes(const Kernel& kernel);
+
+}  // namespace pixweld::cpu

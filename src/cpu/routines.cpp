@@ -1,0 +1,141 @@
+// Highway reads this file again for each instruction set.
+//
+// Only its headers are used, and the dispatch is done here: Debian's libhwy.so calibrates a timer as it
+// loads, which adds 6 ms to every process.
+#include "cpu/routines.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "pixweld/device/formats/samples.hpp"
+
+#define HWY_IS_DEBUG_BUILD 0
+#if defined(__x86_64__)
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_EMU128 | HWY_SCALAR))
+#else
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#define HWY_COMPILE_ONLY_STATIC
+#endif
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/routines.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace pixweld::cpu::HWY_NAMESPACE {
+namespace {
+
+#include "cpu/lane.inl"
+
+#include "pixweld/device/arithmetic/all.inl"
+
+#include "cpu/convert.inl"
+
+template <class Function>
+void tone(Weighing weighing, const float* values, const float* alpha, const float* constants, float* result,
+          std::size_t count) {
+    // In a local array the constants cannot alias the result, so they stay in registers.
+    float local[device::max_tone_constants] = {};
+    for (int n = 0; n < Function::constant_count; ++n) local[n] = constants[n];
+
+    if (weighing == Weighing::none) {
+        constexpr std::size_t unrolled = Function::cost < 10 ? 4 : 1;
+        for (std::size_t first = 0; first < count; first += unrolled * lanes) {
+            HWY_UNROLL(4)
+            for (std::size_t part = 0; part < unrolled; ++part) {
+                const std::size_t n = first + part * lanes;
+                store(Function::apply(load(values + n), local), result + n);
+            }
+        }
+        return;
+    }
+    for (std::size_t n = 0; n < count; n += lanes) {
+        store(apply_tone<Function>(weighing, load(values + n), load(alpha + n), local), result + n);
+    }
+}
+
+struct PlaneColumn {
+    const float* const* planes;
+    std::size_t position;
+
+    PIXWELD_DEVICE Lane operator[](int channel) const { return load(planes[channel] + position); }
+};
+
+void mix_planes(const float* const* planes, int columns, const float* coverage, const float* constants,
+                float* result, std::size_t count) {
+    if (columns == 3 && coverage == nullptr) {
+        const float* const local_planes[] = {planes[0], planes[1], planes[2]};
+        const float local[] = {constants[0], constants[1], constants[2], constants[3]};
+        for (std::size_t n = 0; n < count; n += lanes) {
+            store(mix(PlaneColumn{local_planes, n}, 3, 1.0F, local), result + n);
+        }
+        return;
+    }
+    for (std::size_t n = 0; n < count; n += lanes) {
+        const Lane weight = coverage == nullptr ? Lane(1.0F) : load(coverage + n);
+        store(mix(PlaneColumn{planes, n}, columns, weight, constants), result + n);
+    }
+}
+
+template <class List>
+struct ToneTable;
+
+template <class... Functions>
+struct ToneTable<FunctionList<Functions...>> {
+    static constexpr Routines::Tone* entries[] = {tone<Functions>...};
+};
+
+constexpr Routines routines = {
+    .instruction_set = HWY_TARGET == HWY_AVX3   ? "avx512"
+                       : HWY_TARGET == HWY_AVX2 ? "avx2"
+                       : HWY_TARGET == HWY_SSE4 ? "sse4"
+                                                : "baseline",
+    .split = {split<std::uint8_t>, split<std::uint16_t>, split<std::uint32_t>, split<std::uint64_t>},
+    .merge = {merge<std::uint8_t>, merge<std::uint16_t>, merge<std::uint32_t>, merge<std::uint64_t>},
+    .decode = {decode_integer<std::uint8_t>, decode_integer<std::int8_t>, decode_integer<std::uint16_t>,
+               decode_integer<std::int16_t>, decode_wide<device::U32>, decode_wide<device::I32>, decode_half,
+               decode_wide<device::F32>, decode_wide<device::F64>},
+    .encode = {encode_integer<std::uint8_t>, encode_integer<std::int8_t>, encode_integer<std::uint16_t>,
+               encode_integer<std::int16_t>, encode_wide<device::U32>, encode_wide<device::I32>,
+               encode_narrow<std::uint16_t, float_to_half>, encode_wide<device::F32>,
+               encode_wide<device::F64>},
+    .tones = ToneTable<ToneFunctions>::entries,
+    .mix = mix_planes,
+};
+
+}  // namespace
+}  // namespace pixweld::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pixweld::cpu {
+
+std::vector<const Routines*> available_routines() {
+    std::vector<const Routines*> all;
+#if defined(__x86_64__)
+    const bool sse4 = __builtin_cpu_supports("sse4.2");
+    const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                      __builtin_cpu_supports("bmi2");
+    const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+#if HWY_TARGETS & HWY_AVX3
+    if (avx512) all.push_back(&N_AVX3::routines);
+#endif
+#if HWY_TARGETS & HWY_AVX2
+    if (avx2) all.push_back(&N_AVX2::routines);
+#endif
+#if HWY_TARGETS & HWY_SSE4
+    if (sse4) all.push_back(&N_SSE4::routines);
+#endif
+#endif
+    if (std::ranges::count(all, &HWY_NAMESPACE::routines) == 0) all.push_back(&HWY_NAMESPACE::routines);
+    return all;
+}
+
+}  // namespace pixweld::cpu
+#endif

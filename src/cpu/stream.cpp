@@ -1,0 +1,167 @@
+#include "cpu/stream.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include "core/numbers.hpp"
+
+namespace pixweld::cpu {
+namespace {
+
+constexpr std::size_t table_entries = 256;
+
+/// Short chunks keep loads from memory and stores to it close together, so that the two overlap.
+constexpr std::size_t chunk_bytes = 4096;
+
+bool is_aligned(const std::byte* address, std::size_t size) {
+    return (reinterpret_cast<std::uintptr_t>(address) & (size - 1)) == 0;
+}
+
+}  // namespace
+
+/// Where a chunk is at each stage. The pointers are left unset until they are needed, as rows may be short.
+struct Stream::Workspace {
+    float* planes;
+    std::byte* padded_source;
+    std::byte* padded_target;
+    std::array<std::byte*, max_channels> split;          ///< Null for a channel that nobody reads.
+    std::array<const std::byte*, max_channels> sources;  ///< Each channel's stored samples.
+    std::array<std::byte*, max_channels> encoded;
+    std::array<const std::byte*, max_channels> finished;  ///< From `encoded`, or from `sources` for a copy.
+    std::array<const float*, max_channels> inputs;
+};
+
+Stream::Stream(Kernel kernel, const Routines& routines)
+    : kernel_(std::move(kernel)),
+      routines_(routines),
+      program_(compile_planes(kernel_)),
+      source_size_(size_of(kernel_.source_type)),
+      target_size_(size_of(kernel_.target_type)),
+      reads_(static_cast<std::size_t>(kernel_.source_channels)) {
+    const std::size_t per_pixel = sizeof(float) * static_cast<std::size_t>(std::max(program_.planes, 1));
+    chunk_ = fitting(chunk_bytes, per_pixel * granule) * granule;
+    for (const Pass& pass : program_.passes) {
+        if (pass.kind == Pass::Kind::decode || pass.kind == Pass::Kind::look_up) reads_[pass.channel] = true;
+    }
+    for (const int source : kernel_.copies) {
+        if (source >= 0) reads_[source] = true;
+    }
+    if (kernel_.has_table()) build_tables();
+}
+
+void Stream::build_tables() {
+    tables_.resize(static_cast<std::size_t>(kernel_.operations[kernel_.table_begin].channels) *
+                   table_entries);
+    for (std::size_t n = 0; n < tables_.size(); ++n) tables_[n] = static_cast<float>(n % table_entries);
+    for (std::size_t n = kernel_.table_begin; n < kernel_.table_end; ++n) {
+        const Tone& tone = std::get<Tone>(kernel_.operations[n].primitive);
+        for (std::ptrdiff_t channel = 0; channel < tone.count; ++channel) {
+            float* table = &tables_[channel * table_entries];
+            routines_.tones[tone.function.index](Weighing::none, table, nullptr,
+                                                 tone.constants.data() + channel * tone.stride(), table,
+                                                 table_entries);
+        }
+    }
+}
+
+void Stream::run(const std::byte* source, std::byte* target, std::size_t pixels, Buffer& scratch) const {
+    const std::size_t source_pixel = source_size_ * reads_.size();
+    const std::size_t target_pixel = target_size_ * kernel_.copies.size();
+    if (kernel_.operations.empty() && program_.passes.empty()) {
+        std::memmove(target, source, pixels * source_pixel);
+        return;
+    }
+
+    const std::size_t plane_bytes = sizeof(float) * static_cast<std::size_t>(program_.planes);
+    std::byte* next = scratch.reserve(chunk_ * (plane_bytes + 2 * (source_pixel + target_pixel)));
+    const auto take = [&](std::size_t per_pixel) { return std::exchange(next, next + chunk_ * per_pixel); };
+    Workspace space;
+    space.planes = reinterpret_cast<float*>(take(plane_bytes));
+    space.padded_source = take(source_pixel);
+    space.padded_target = take(target_pixel);
+    for (std::size_t channel = 0; channel < reads_.size(); ++channel) {
+        space.sources[channel] = space.split[channel] = reads_[channel] ? take(source_size_) : nullptr;
+    }
+    for (std::size_t channel = 0; channel < kernel_.copies.size(); ++channel)
+        space.encoded[channel] = take(target_size_);
+
+    const bool aligned = is_aligned(source, source_size_) && is_aligned(target, target_size_);
+    for (std::size_t done = 0; done < pixels;) {
+        const std::size_t left = pixels - done;
+        const std::size_t count = left < granule ? left : std::min(chunk_, left / granule * granule);
+        if (aligned && count >= granule) {
+            run_chunk(source + done * source_pixel, target + done * target_pixel, count, space);
+        } else {
+            const std::size_t padded = round_up(count, granule);
+            std::memcpy(space.padded_source, source + done * source_pixel, count * source_pixel);
+            std::memset(space.padded_source + count * source_pixel, 0, (padded - count) * source_pixel);
+            run_chunk(space.padded_source, space.padded_target, padded, space);
+            std::memcpy(target + done * target_pixel, space.padded_target, count * target_pixel);
+        }
+        done += count;
+    }
+}
+
+void Stream::run_chunk(const std::byte* source, std::byte* target, std::size_t count,
+                       Workspace& space) const {
+    const int target_channels = kernel_.target_channels();
+    if (kernel_.source_channels == 1) {
+        space.sources[0] = source;
+    } else {
+        routines_.split[std::countr_zero(source_size_)](source, kernel_.source_channels, space.split.data(),
+                                                        count);
+    }
+    const bool direct = target_channels == 1 && kernel_.copies[0] < 0;
+    if (direct) space.encoded[0] = target;
+
+    for (const Pass& pass : program_.passes) run_pass(pass, count, space);
+    if (direct) return;
+
+    for (int channel = 0; channel < target_channels; ++channel) {
+        const int copied = kernel_.copies[channel];
+        space.finished[channel] = copied < 0 ? space.encoded[channel] : space.sources[copied];
+    }
+    routines_.merge[std::countr_zero(target_size_)](space.finished.data(), target_channels, target, count);
+}
+
+void Stream::run_pass(const Pass& pass, std::size_t count, Workspace& space) const {
+    const auto plane = [&](int index) { return space.planes + static_cast<std::size_t>(index) * chunk_; };
+    switch (pass.kind) {
+        case Pass::Kind::decode:
+            return routines_.decode[static_cast<std::size_t>(kernel_.source_type)](
+                space.sources[pass.channel], plane(pass.result), count);
+        case Pass::Kind::look_up: {
+            // Plain loads: gather instructions are no faster, and on some processors much slower.
+            const float* table = &tables_[static_cast<std::size_t>(pass.table) * table_entries];
+            const std::byte* codes = space.sources[pass.channel];
+            float* result = plane(pass.result);
+#pragma GCC unroll 8
+            for (std::size_t n = 0; n < count; ++n) result[n] = table[std::to_integer<std::size_t>(codes[n])];
+            return;
+        }
+        case Pass::Kind::fill: std::fill_n(plane(pass.result), count, *pass.constants); return;
+        case Pass::Kind::tone: {
+            const Tone& tone = std::get<Tone>(*pass.primitive);
+            return routines_.tones[tone.function.index](tone.weighing, plane(pass.inputs.front()),
+                                                        plane(pass.inputs.back()), pass.constants,
+                                                        plane(pass.result), count);
+        }
+        case Pass::Kind::mix: {
+            const Matrix& matrix = std::get<Matrix>(*pass.primitive);
+            for (int column = 0; column < matrix.columns; ++column)
+                space.inputs[column] = plane(pass.inputs[column]);
+            return routines_.mix(space.inputs.data(), matrix.columns,
+                                 matrix.premultiplied ? plane(pass.inputs.back()) : nullptr, pass.constants,
+                                 plane(pass.result), count);
+        }
+        case Pass::Kind::encode:
+            return routines_.encode[static_cast<std::size_t>(kernel_.target_type)](
+                plane(pass.inputs.front()), space.encoded[pass.channel], count);
+    }
+}
+
+}  // namespace pixweld::cpu

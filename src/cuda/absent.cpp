@@ -1,0 +1,21 @@
+// Takes the place of this folder in a build without the CUDA toolkit.
+#include "cuda/backend.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld::cuda {
+namespace {
+
+[[noreturn]] void refuse() {
+    throw DeviceError(
+        "no usable GPU: this pixweld was built without the CUDA toolkit; install it and build again");
+}
+
+}  // namespace
+
+Backend& backend(int /*index*/) { refuse(); }
+bool is_open(int /*index*/) { return false; }
+std::vector<GpuInfo> usable_gpus() { refuse(); }
+int gpu_holding(const void* /*address*/) { refuse(); }
+std::shared_ptr<void> allocate(Memory /*memory*/, int /*index*/, std::size_t /*size*/) { refuse(); }
+
+}  // namespace pixweld::cuda

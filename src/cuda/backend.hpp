@@ -1,0 +1,28 @@
+// NVIDIA GPUs as backends. The rest of pixweld sees this header alone, which needs no CUDA toolkit.
+// Where there is no usable GPU, its functions throw a DeviceError that says why.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "plan/backend.hpp"
+
+namespace pixweld::cuda {
+
+/// Opens the GPU on first use, which takes some tenths of a second.
+Backend& backend(int index);
+
+/// Whether `backend` would return at once. Never throws.
+bool is_open(int index);
+
+/// Opens none of them.
+std::vector<GpuInfo> usable_gpus();
+
+/// Throws a UsageError if `address` is not memory that a GPU can reach.
+int gpu_holding(const void* address);
+
+/// Pinned or device memory, which goes back to its pool with the last copy of the pointer.
+std::shared_ptr<void> allocate(Memory memory, int index, std::size_t size);
+
+}  // namespace pixweld::cuda

@@ -1,0 +1,27 @@
+// From a kernel to what the GPU is given: a few lines of source that name types of the kernel library, and
+// the values that stay out of that source so that changing them compiles nothing.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cuda/schedule.hpp"
+#include "pixweld/device/engines/program.hpp"
+
+namespace pixweld::cuda {
+
+inline constexpr const char* entry_point = "pixweld_kernel";
+
+/// Where a launch's jobs are; see pixweld/device/engines/batch.hpp.
+enum class JobStorage { one, parameters, memory };
+
+std::string generate_source(const Kernel& kernel, const Schedule& schedule, JobStorage storage);
+
+struct KernelValues {
+    std::vector<float> constants;
+    std::vector<device::Instruction> instructions;  ///< For the interpreter.
+};
+
+KernelValues generate_values(const Kernel& kernel, const Schedule& schedule);
+
+}  // namespace pixweld::cuda

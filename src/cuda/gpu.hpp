@@ -1,0 +1,76 @@
+// One open GPU and what is kept for it. It works in the primary context, which the host program's CUDA
+// runtime uses too, and lives as long as the process: at exit the driver may be gone before it.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <map>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "cuda/driver.hpp"
+#include "cuda/memory_pool.hpp"
+#include "pixweld/devices.hpp"
+
+namespace pixweld::cuda {
+
+/// A stream of pixweld's own, and the events that time a call's stages.
+struct Queue {
+    Queue();
+    ~Queue();
+    Queue(const Queue&) = delete;
+    Queue& operator=(const Queue&) = delete;
+
+    Event started, uploaded, computed, downloaded;
+    CUstream stream = nullptr;
+};
+
+/// The methods need `context()` to be current.
+class Gpu {
+public:
+    explicit Gpu(const GpuInfo& info);
+
+    const GpuInfo& info() const { return info_; }
+    CUcontext context() const { return context_; }
+    MemoryPool& pool(Memory kind) { return kind == Memory::pinned ? pinned_ : device_; }
+
+    /// The entry point of `source`: already loaded, or from the disk cache, or compiled.
+    CUfunction function(const std::string& source);
+
+    /// Lends a queue to `use`.
+    void with_queue(const std::function<void(const Queue&)>& use);
+
+    /// Copies `bytes` to the GPU in the order of `stream`, and keeps the copy until the work that `launch`
+    /// queues there has run.
+    void with_call_buffer(std::span<const std::byte> bytes, CUstream stream,
+                          const std::function<void(const std::byte*)>& launch);
+
+private:
+    struct Function {
+        std::mutex mutex;
+        CUfunction handle = nullptr;
+    };
+
+    struct CallBuffer {
+        MemoryPool::Lease pinned;
+        MemoryPool::Lease device;
+        Event finished{CU_EVENT_DISABLE_TIMING};
+    };
+
+    CUmodule load_module(const std::string& source) const;
+    void reclaim_call_buffers();
+
+    GpuInfo info_;
+    CUcontext context_;
+    MemoryPool pinned_;
+    MemoryPool device_;
+
+    std::mutex mutex_;
+    std::map<std::string, Function> functions_;
+    std::list<Queue> idle_queues_;
+    std::list<CallBuffer> call_buffers_;
+};
+
+}  // namespace pixweld::cuda

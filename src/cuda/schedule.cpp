@@ -1,0 +1,80 @@
+#include "cuda/schedule.hpp"
+
+#include <algorithm>
+
+#include "pixweld/device/engines/program.hpp"
+
+namespace pixweld::cuda {
+namespace {
+
+// Limits on what is unrolled: they keep compilation under a second and the pixel in registers.
+constexpr int max_unrolled_channels = 16;
+constexpr std::size_t max_unrolled_operations = 32;
+constexpr int max_unrolled_instructions = 1500;
+constexpr std::size_t max_source_run_bytes = 64;
+/// A store instruction whose threads lie further apart than this leaves each sector of memory half written,
+/// and three floats a pixel then took 1.4 times as long.
+constexpr std::size_t max_target_run_bytes = 24;
+/// With a full batch of jobs, this many still fit in the 4 KB that every driver allows for parameters.
+constexpr std::size_t max_inline_constants = 240;
+
+constexpr int stream_threads = 128;
+constexpr int table_entries = 256;  ///< A block with a table has a thread for each.
+constexpr int max_runs_per_thread = 4;
+/// Bytes read and written by each thread: enough in flight to hide the latency of memory.
+constexpr std::size_t bytes_per_thread = 40;
+
+int widest_pixel(const Kernel& kernel) {
+    int channels = kernel.source_channels;
+    for (const Operation& operation : kernel.operations) channels = std::max(channels, operation.channels);
+    return channels;
+}
+
+bool fits_in_registers(const Kernel& kernel) {
+    std::size_t constants = 0;
+    int instructions = 0;
+    for (const Operation& operation : kernel.operations) {
+        constants += constants_of(operation.primitive).size();
+        instructions += cost_of(operation.primitive);
+    }
+    return widest_pixel(kernel) <= max_unrolled_channels &&
+           kernel.operations.size() <= max_unrolled_operations && constants <= max_inline_constants &&
+           instructions <= max_unrolled_instructions;
+}
+
+/// Grows until the larger side moves in 16-byte accesses and the smaller in whole words, or to a limit.
+int pixels_per_run(const Kernel& kernel) {
+    const std::size_t larger = std::max(kernel.source_pixel_size(), kernel.target_pixel_size());
+    const std::size_t smaller = std::min(kernel.source_pixel_size(), kernel.target_pixel_size());
+    int pixels = 1;
+    while ((pixels * larger % 16 != 0 || pixels * smaller % 4 != 0) &&
+           2 * kernel.source_pixel_size() * pixels <= max_source_run_bytes &&
+           2 * kernel.target_pixel_size() * pixels <= max_target_run_bytes &&
+           4 * kernel.cost() * pixels <= max_unrolled_instructions) {
+        pixels *= 2;
+    }
+    return pixels;
+}
+
+}  // namespace
+
+Schedule choose_schedule(const Kernel& kernel) {
+    if (!fits_in_registers(kernel)) {
+        using device::Program;
+        return {true, Program::tile_samples / widest_pixel(kernel), 1, Program::threads,
+                Program::shared_bytes};
+    }
+    const int pixels = pixels_per_run(kernel);
+    const std::size_t run_bytes = pixels * (kernel.source_pixel_size() + kernel.target_pixel_size());
+    int runs = 1;
+    // The kernel holds one more copy of the chain, for runs at edges.
+    while (runs < max_runs_per_thread && runs * run_bytes < bytes_per_thread &&
+           (2 * runs + 1) * kernel.cost() * pixels <= max_unrolled_instructions) {
+        runs *= 2;
+    }
+    if (!kernel.has_table()) return {false, pixels, runs, stream_threads, 0};
+    const auto tables = static_cast<unsigned>(kernel.operations[kernel.table_begin].channels);
+    return {false, pixels, runs, table_entries, tables * table_entries * unsigned{sizeof(float)}};
+}
+
+}  // namespace pixweld::cuda

@@ -1,0 +1,14 @@
+// From steps to a plan.
+#pragma once
+
+#include <span>
+
+#include "pipeline/step.hpp"
+#include "plan/builder.hpp"
+
+namespace pixweld {
+
+/// Lowers `steps` for images of format `input`. Throws a UsageError if they do not suit its channels.
+Builder lower(std::span<const Step> steps, const Format& input);
+
+}  // namespace pixweld

@@ -1,0 +1,97 @@
+// What a step is: a schema, from which checks and help come, and its lowering to primitives.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pixweld {
+
+class Builder;
+
+/// An argument as it was written.
+struct Literal {
+    enum class Kind { number, text, list };
+
+    Kind kind = Kind::number;
+    double number = 0;
+    std::string text;
+    std::vector<Literal> items;
+    std::size_t position = 0;  ///< In bytes from the start of the pipeline.
+};
+
+/// A mistake at a byte of the pipeline's text. The parser turns it into a PipelineError.
+struct Mistake {
+    std::size_t position;
+    std::string message;
+};
+
+/// The numbers that a parameter allows.
+struct Range {
+    std::string_view words;  ///< Follows "a number".
+    bool (*contains)(double);
+};
+
+namespace ranges {
+extern const Range finite;
+extern const Range positive;
+extern const Range not_zero;
+extern const Range finite_or_infinite;
+extern const Range channel;
+}  // namespace ranges
+
+struct Parameter {
+    enum class Kind {
+        number,
+        per_channel,  ///< A number, or a list with one for each colour channel.
+        list,
+        matrix,
+        choice,
+    };
+
+    std::string_view name;
+    Kind kind = Kind::number;
+    std::string_view help;
+    std::string_view default_value = {};  ///< Empty where a value is required.
+    Range range = ranges::finite;
+    std::vector<std::string_view> choices = {};
+};
+
+struct Step;
+
+struct StepDefinition {
+    std::string_view name;
+    std::string_view help;
+    std::string_view example;
+    std::vector<Parameter> parameters;
+    void (*lower)(const Step&, Builder&);
+    /// Checks that involve more than one parameter. Throws a Mistake.
+    void (*check)(const Step&) = nullptr;
+};
+
+/// A step of a pipeline, with a checked argument for each of its parameters.
+struct Step {
+    const StepDefinition* definition = nullptr;
+    std::vector<Literal> arguments;
+
+    const Literal& argument(std::string_view name) const;
+    double number(std::string_view name) const { return argument(name).number; }
+    const std::string& choice(std::string_view name) const { return argument(name).text; }
+    /// A lone number gives a list of one.
+    std::vector<double> numbers(std::string_view name) const;
+    std::vector<std::vector<double>> matrix(std::string_view name) const;
+};
+
+/// Throws a Mistake unless `value` suits `parameter`.
+void check_argument(const StepDefinition& step, const Parameter& parameter, const Literal& value);
+
+/// What `parameter` accepts, in words.
+std::string accepts(const Parameter& parameter);
+
+std::string signature(const StepDefinition& step);
+
+std::string to_string(const Step& step);
+
+}  // namespace pixweld

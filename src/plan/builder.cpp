@@ -1,0 +1,258 @@
+#include "plan/builder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "core/formats.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld {
+namespace {
+
+std::vector<int> first_channels(int count) {
+    std::vector<int> channels(static_cast<std::size_t>(count));
+    std::iota(channels.begin(), channels.end(), 0);
+    return channels;
+}
+
+std::vector<int> inverse(const std::vector<int>& order) {
+    std::vector<int> result(order.size());
+    for (std::size_t n = 0; n < order.size(); ++n) result[order[n]] = static_cast<int>(n);
+    return result;
+}
+
+/// Where `format` stores red, green, blue, any further channels and alpha.
+std::vector<int> stored_order(const Format& format) {
+    std::vector<int> order = first_channels(format.channels);
+    if (const int alpha = alpha_index(format); alpha >= 0) {
+        std::rotate(order.begin() + alpha, order.begin() + alpha + 1, order.end());
+    }
+    if (format.order == ChannelOrder::bgr) std::swap(order[0], order[2]);
+    return order;
+}
+
+/// The number that steps know the alpha of `format` by. Red is first, so a leading alpha counts as last.
+int visible_alpha_of(const Format& format) {
+    return alpha_index(format) == 0 ? format.channels - 1 : alpha_index(format);
+}
+
+float narrow(double value) {
+    if (std::isfinite(value) && std::abs(value) > std::numeric_limits<float>::max()) {
+        throw UsageError("a parameter is beyond the range of float32 once it is scaled to the sample type");
+    }
+    return static_cast<float>(value);
+}
+
+bool is_identity(const ToneFunction& function, const std::vector<PerChannel>& constants) {
+    const auto all_are = [&](std::size_t constant, double value) {
+        return std::ranges::all_of(constants[constant], [value](double given) { return given == value; });
+    };
+    if (function.index == tone_function<device::Scale>.index) return all_are(0, 1);
+    if (function.index == tone_function<device::Affine>.index) return all_are(0, 1) && all_are(1, 0);
+    return function.index == tone_function<device::Power>.index && all_are(2, 1);
+}
+
+}  // namespace
+
+Builder::Builder(const Format& input)
+    : input_(input),
+      white_(white_of(input.type)),
+      channels_(input.channels),
+      alpha_(input.alpha),
+      visible_alpha_(visible_alpha_of(input)) {
+    select(stored_order(input));
+}
+
+void Builder::append(Primitive primitive, int channels) {
+    if (channels > max_channels) {
+        throw UsageError(
+            fmt::format("the result would have {} channels, and the limit is {}", channels, max_channels));
+    }
+    graph_.push_back({std::move(primitive), {static_cast<ValueId>(graph_.size())}, channels});
+    channels_ = channels;
+}
+
+void Builder::select(std::vector<int> picks) {
+    const auto channels = static_cast<int>(picks.size());
+    append(Select{std::move(picks), static_cast<float>(white_)}, channels);
+}
+
+void Builder::require_one_per_color(std::size_t count, std::string_view what) const {
+    if (count == static_cast<std::size_t>(color_channels())) return;
+    throw UsageError(fmt::format("{} has {} values, but the image has {} colour channel{}{}", what, count,
+                                 color_channels(), color_channels() == 1 ? "" : "s",
+                                 alpha_ == Alpha::none ? "" : " (alpha is left alone)"));
+}
+
+void Builder::add_tone(const ToneFunction& function, const std::vector<PerChannel>& constants) {
+    Tone tone{function, color_channels(), 1, Weighing::none, {}};
+    for (const PerChannel& values : constants) {
+        if (values.size() == 1) continue;
+        require_one_per_color(values.size(), "a list");
+        tone.sets = tone.count;
+    }
+    if (alpha_ == Alpha::premultiplied) {
+        tone.weighing = function.homogeneous ? Weighing::keep_transparent : Weighing::as_straight;
+    }
+
+    if (is_identity(function, constants)) {
+        // Where it is exact it stays, so that a value that passes through 1 compiles no other kernel.
+        if (is_wide(input_.type) || tone.weighing == Weighing::as_straight) return;
+    } else {
+        effects_.changes_values = true;
+    }
+
+    // Colour divided by alpha has its white at 1, whatever the type.
+    const double white = tone.weighing == Weighing::as_straight ? 1 : white_;
+    for (int set = 0; set < tone.sets; ++set) {
+        for (std::size_t n = 0; n < constants.size(); ++n) {
+            const double value = constants[n][constants[n].size() == 1 ? 0 : set];
+            const char unit = function.units[n];
+            tone.constants.push_back(narrow(unit == '*'   ? value * white
+                                            : unit == '/' ? value / white
+                                                          : value));
+        }
+    }
+    append(std::move(tone), channels_);
+}
+
+void Builder::mix(const std::vector<std::vector<double>>& rows, const PerChannel& offsets) {
+    Matrix matrix{
+        static_cast<int>(rows.size()), static_cast<int>(rows[0].size()), alpha_ == Alpha::premultiplied, {}};
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        for (const double weight : rows[row]) matrix.constants.push_back(narrow(weight));
+        matrix.constants.push_back(
+            narrow(offsets[offsets.size() == 1 ? 0 : row] * (matrix.premultiplied ? 1 : white_)));
+    }
+    const int channels = channels_ - matrix.columns + matrix.rows;
+    if (matrix.rows != matrix.columns) {
+        effects_.rgb = matrix.rows == 3;
+        if (alpha_ != Alpha::none) {
+            visible_alpha_ = std::max(visible_alpha_ - matrix.columns, 0) + matrix.rows;
+        }
+    }
+    effects_.changes_values = true;
+    append(std::move(matrix), channels);
+}
+
+std::vector<int> Builder::visible_order() const {
+    return inverse(stored_order({input_.type, channels_, alpha_, visible_alpha_}));
+}
+
+void Builder::pick(const std::vector<int>& picks) {
+    const std::vector<int> order = visible_order();
+    std::vector<int> sources;
+    for (const int pick : picks) {
+        if (pick >= channels_) {
+            throw UsageError(
+                fmt::format("there is no channel {}: the image has {}, numbered from 0", pick, channels_));
+        }
+        sources.push_back(order[pick]);
+    }
+
+    // Alpha stays alpha where it is picked last, unless nothing else is picked: then it is the picture.
+    const int colors_before = color_channels();
+    const auto alphas = alpha_ == Alpha::none ? 0 : std::ranges::count(sources, channels_ - 1);
+    if (alphas == 0 || alphas == std::ssize(sources)) {
+        alpha_ = Alpha::none;
+        visible_alpha_ = -1;
+        alpha_moved_ = false;
+    } else {
+        const auto alpha = std::find(sources.rbegin(), sources.rend(), channels_ - 1).base() - 1;
+        const auto place = static_cast<int>(alpha - sources.begin());
+        alpha_moved_ = alpha + 1 != sources.end() && (alpha_moved_ || place != visible_alpha_);
+        visible_alpha_ = place;
+        std::rotate(alpha, alpha + 1, sources.end());
+    }
+    select(std::move(sources));
+    if (color_channels() != colors_before && color_channels() <= 3) effects_.rgb = color_channels() == 3;
+}
+
+Format Builder::natural_format() const {
+    Format format{input_.type, channels_, alpha_};
+    if (channels_ == input_.channels && visible_alpha_ == visible_alpha_of(input_)) {
+        format.alpha_channel = input_.alpha_channel;
+    } else if (visible_alpha_ != channels_ - 1) {
+        format.alpha_channel = visible_alpha_;
+    }
+    if (color_channels() >= 3) format.order = input_.order;
+    return format;
+}
+
+void Builder::fit_channels(const Format& output) {
+    const int colors = pixweld::color_channels(output);
+    const bool has_alpha = alpha_ != Alpha::none;
+    const bool wants_alpha = output.alpha != Alpha::none;
+    const bool same_alpha =
+        has_alpha == wants_alpha && (!alpha_moved_ || visible_alpha_ == alpha_index(output));
+
+    if (output.channels == channels_ && !same_alpha) {
+        // The two disagree on which channel is alpha, so the channels go across as the user numbers them.
+        const std::vector<int> visible = visible_order();
+        std::vector<int> picks;
+        for (const int channel :
+             stored_order({output.type, channels_, output.alpha, visible_alpha_of(output)})) {
+            picks.push_back(visible[channel]);
+        }
+        select(std::move(picks));
+        alpha_ = output.alpha;
+        return;
+    }
+
+    const bool gray_to_rgb = color_channels() == 1 && colors == 3;
+    if (colors != color_channels() && !gray_to_rgb) {
+        throw UsageError(fmt::format(
+            "the pipeline gives {} colour channel{} but the output has {}: end it with gray() or channels()",
+            color_channels(), color_channels() == 1 ? "" : "s", colors));
+    }
+    std::vector<int> picks = gray_to_rgb ? std::vector<int>{0, 0, 0} : first_channels(colors);
+    if (wants_alpha) picks.push_back(has_alpha ? channels_ - 1 : -1);
+    if (has_alpha && !wants_alpha)
+        effects_.warnings.emplace_back("the output has no alpha, so alpha is dropped");
+    if (has_alpha != wants_alpha) alpha_ = output.alpha;
+    select(std::move(picks));
+}
+
+void Builder::fit_alpha(const Format& output) {
+    if (alpha_ == output.alpha) return;
+    const std::vector<float> white = {static_cast<float>(white_)};
+    effects_.changes_values = true;
+    append(output.alpha == Alpha::premultiplied
+               ? Tone{tone_function<device::Divide>, color_channels(), 1, Weighing::premultiply, white}
+               : Tone{tone_function<device::Scale>, color_channels(), 1, Weighing::unpremultiply, white},
+           channels_);
+}
+
+void Builder::fit_type(const Format& output) {
+    effects_.changes_values |= output.type != input_.type;
+    const double gain = white_of(output.type) / white_;
+    if (gain == 1) return;
+    // A division by 255 or 257 is exact to the last bit, which a multiplication by its reciprocal is not.
+    const double divisor = white_ / white_of(output.type);
+    const bool divides = divisor == static_cast<float>(divisor);
+    append(Tone{divides ? tone_function<device::Divide> : tone_function<device::Scale>,
+                channels_,
+                1,
+                Weighing::none,
+                {static_cast<float>(divides ? divisor : gain)}},
+           channels_);
+}
+
+Plan Builder::finish(const Format& output) && {
+    fit_channels(output);
+    fit_alpha(output);
+    fit_type(output);
+    select(inverse(stored_order(output)));
+    if (effects_.changes_values && is_wide(input_.type)) {
+        effects_.warnings.push_back(
+            fmt::format("{} samples go through arithmetic in float32, which keeps 24 bits of them",
+                        to_string(input_.type)));
+    }
+    return make_plan(input_, std::move(graph_), output, std::move(effects_));
+}
+
+}  // namespace pixweld

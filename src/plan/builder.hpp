@@ -1,0 +1,76 @@
+// What a step lowers itself with: the image so far, and methods that append primitives to it.
+//
+// Steps give their numbers with white at 1. The builder turns them into code values and applies the rules
+// for alpha, so that no step needs to know either. Its methods throw a UsageError where the image does not
+// suit the step.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pixweld/format.hpp"
+#include "plan/plan.hpp"
+
+namespace pixweld {
+
+/// One number for all colour channels, or one for each.
+using PerChannel = std::vector<double>;
+
+class Builder {
+public:
+    explicit Builder(const Format& input);
+
+    int color_channels() const { return channels_ - (alpha_ == Alpha::none ? 0 : 1); }
+
+    /// Applies `Function` to the colour channels, with one entry for each of its constants.
+    template <class Function>
+    void tone(const std::vector<PerChannel>& constants) {
+        add_tone(tone_function<Function>, constants);
+    }
+
+    /// The same for a device::Curve, given the constants of its shape.
+    template <class Function>
+    void curve(const std::vector<double>& shape) {
+        std::vector<PerChannel> constants = {{1}, {1}};
+        for (const double constant : shape) constants.push_back({constant});
+        tone<Function>(constants);
+    }
+
+    /// Replaces as many leading channels as a row has weights by one channel for each row.
+    void mix(const std::vector<std::vector<double>>& rows, const PerChannel& offsets);
+
+    /// Keeps the given channels, numbered as the user sees them.
+    void pick(const std::vector<int>& picks);
+
+    void require_one_per_color(std::size_t count, std::string_view what) const;
+
+    /// The format that holds the image so far without a conversion.
+    Format natural_format() const;
+
+    /// Converts to `output` and plans the graph.
+    Plan finish(const Format& output) &&;
+
+private:
+    void append(Primitive primitive, int channels);
+    void add_tone(const ToneFunction& function, const std::vector<PerChannel>& constants);
+    void select(std::vector<int> picks);
+
+    /// For each channel as the user numbers them, where the graph has it.
+    std::vector<int> visible_order() const;
+
+    void fit_channels(const Format& output);
+    void fit_alpha(const Format& output);
+    void fit_type(const Format& output);
+
+    Format input_;
+    double white_;
+    int channels_;
+    Alpha alpha_;
+    int visible_alpha_;         ///< The number that the user knows alpha by.
+    bool alpha_moved_ = false;  ///< The user has put alpha among the colours, and means that order.
+    Graph graph_;
+    Effects effects_;
+};
+
+}  // namespace pixweld

@@ -1,0 +1,71 @@
+// How a graph of primitives is to be run. A plan never changes what the graph computes, and knows no backend.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pixweld/format.hpp"
+#include "plan/primitives.hpp"
+
+namespace pixweld {
+
+/// A primitive inside a kernel, which reads the result of the one before.
+struct Operation {
+    Primitive primitive;
+    int channels;  ///< Of the result.
+};
+
+/// Primitives that run in one pass over memory.
+struct Kernel {
+    SampleType source_type;
+    SampleType target_type;
+    int source_channels;
+    std::vector<Operation> operations;
+
+    /// For each output channel, the input channel whose stored bits it takes, or -1 if it is computed.
+    std::vector<int> copies;
+
+    /// Where all channels are treated alike, the kernel has one, and sees the image this many times as wide.
+    int widening = 1;
+
+    /// The operations in this range are tones on 8-bit codes, and cheaper through a table.
+    std::size_t table_begin = 0;
+    std::size_t table_end = 0;
+
+    int target_channels() const { return static_cast<int>(copies.size()); }
+    std::size_t source_pixel_size() const {
+        return size_of(source_type) * static_cast<std::size_t>(source_channels);
+    }
+    std::size_t target_pixel_size() const { return size_of(target_type) * copies.size(); }
+    bool has_table() const { return table_begin < table_end; }
+
+    /// An estimate of GPU instructions for each of the kernel's pixels, conversions included.
+    double cost() const;
+};
+
+/// What the steps do to an image's meaning, for those who describe the result.
+struct Effects {
+    bool changes_values = false;  ///< False if samples are at most rearranged.
+    std::optional<bool>
+        rgb;  ///< Whether the result starts with red, green and blue; unset for "as the input".
+    std::vector<std::string> warnings;
+};
+
+struct Plan {
+    Format input;
+    Format output;
+    Kernel kernel;
+    Effects effects;
+
+    /// Whether the output's bytes are the input's.
+    bool is_identity() const;
+};
+
+Plan make_plan(const Format& input, Graph graph, const Format& output, Effects effects);
+
+/// The plan in words, with the bytes that it moves for an image of `pixels`.
+std::string describe(const Plan& plan, double pixels);
+
+}  // namespace pixweld

@@ -1,0 +1,131 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "pixweld/error.hpp"
+#include "platform/files.hpp"
+
+namespace pixweld::platform {
+namespace {
+
+[[noreturn]] void fail(std::string_view action) {
+    const int code = errno;
+    throw FileError(fmt::format("cannot {}: {}", action, std::generic_category().message(code)));
+}
+
+int descriptor(std::intptr_t handle) { return static_cast<int>(handle); }
+
+/// Calls `create` with unused names beside `path` until one is not taken, and returns that one.
+template <class Create>
+std::filesystem::path create_beside(const std::filesystem::path& path, Create create) {
+    static std::atomic<unsigned> counter = 0;
+    while (true) {
+        // The leading dot keeps it out of a later batch over this folder.
+        std::filesystem::path name = path.parent_path() / fmt::format(".pixweld-{}-{}", getpid(), counter++);
+        if (create(name.c_str())) return name;
+        if (errno != EEXIST) fail("create the output");
+    }
+}
+
+}  // namespace
+
+std::optional<FileStatus> status_of(const std::filesystem::path& path) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0) return std::nullopt;
+    using enum FileStatus::Kind;
+    return FileStatus{S_ISREG(status.st_mode)   ? file
+                      : S_ISDIR(status.st_mode) ? folder
+                                                : other,
+                      {status.st_dev, status.st_ino},
+                      static_cast<std::uint64_t>(status.st_size)};
+}
+
+// Delegating makes the object whole at once, so that the destructor closes the file if this throws.
+File::File(const std::filesystem::path& path) : File() {
+    // Without O_NONBLOCK, opening a pipe would wait for a writer.
+    handle_ = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status {};
+    if (handle_ < 0 || fstat(descriptor(handle_), &status) != 0) fail("open");
+    if (!S_ISREG(status.st_mode)) {
+        throw FileError(S_ISDIR(status.st_mode) ? "is a folder, not a file" : "is not a regular file");
+    }
+    size_ = static_cast<std::uint64_t>(status.st_size);
+}
+
+File::~File() {
+    if (handle_ >= 0) close(descriptor(handle_));
+}
+
+std::size_t File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
+    std::size_t done = 0;
+    while (done < bytes.size() && offset + done < size_) {
+        const ssize_t count =
+            pread(descriptor(handle_), &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+        if (count == 0) break;
+        if (count < 0 && errno != EINTR) fail("read");
+        if (count > 0) done += static_cast<std::size_t>(count);
+    }
+    return done;
+}
+
+NewFile::NewFile(std::filesystem::path path) : path_(std::move(path)) {
+    // A file without a name leaves nothing behind even after SIGKILL. It is named through /proc.
+    static const bool can_name_later = access("/proc/self/fd", X_OK) == 0;
+    const std::filesystem::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
+    if (can_name_later) handle_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    if (handle_ >= 0) return;
+    temporary_ = create_beside(path_, [this](const char* name) {
+        handle_ = open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+        return handle_ >= 0;
+    });
+}
+
+NewFile::~NewFile() {
+    if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void NewFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+    while (!bytes.empty()) {
+        const ssize_t count =
+            pwrite(descriptor(handle_), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        if (count < 0 && errno == EINTR) continue;
+        if (count < 0) fail("write the output");
+        offset += static_cast<std::uint64_t>(count);
+        bytes = bytes.subspan(static_cast<std::size_t>(count));
+    }
+    size_ = std::max(size_, offset);
+}
+
+void NewFile::commit() {
+    const int file = descriptor(handle_);
+    struct stat older {};
+    if (stat(path_.c_str(), &older) == 0) {
+        // Some file systems have no owners or modes, and only root may give a file away.
+        if (fchown(file, older.st_uid, older.st_gid) != 0) {
+            [[maybe_unused]] const int ignored = fchown(file, static_cast<uid_t>(-1), older.st_gid);
+        }
+        fchmod(file, older.st_mode & 0777);
+        // A power cut must not lose both versions. Where there is nothing to lose, a batch need not wait.
+        if (fdatasync(file) != 0 && errno != EINVAL) fail("write the output");
+    }
+    if (temporary_.empty()) {
+        const std::string unnamed = fmt::format("/proc/self/fd/{}", file);
+        temporary_ = create_beside(path_, [&unnamed](const char* name) {
+            return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+        });
+    }
+    // Network file systems report a full disk only now.
+    handle_ = -1;
+    if (close(file) != 0 && errno != EINTR) fail("write the output");
+    if (rename(temporary_.c_str(), path_.c_str()) != 0) fail("put the output in place");
+    temporary_.clear();
+}
+
+}  // namespace pixweld::platform

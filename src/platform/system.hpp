@@ -1,0 +1,45 @@
+// Facts about the machine and the process, and loading libraries into it.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pixweld::platform {
+
+/// Unset where the variable is missing or empty.
+std::optional<std::string> environment(const char* name);
+
+/// The cores that the process may use, given its affinity and its container's quota.
+int usable_cores();
+
+std::string cpu_name();
+
+/// The user's folder for pixweld's caches, which need not exist yet.
+std::optional<std::filesystem::path> cache_folder();
+
+/// A shared library, which stays loaded for the life of the process.
+class Library {
+public:
+    /// Opens the first of `names` that can be opened.
+    explicit Library(const std::vector<std::string>& names);
+
+    explicit operator bool() const { return handle_ != nullptr; }
+
+    /// Why the first name could not be opened.
+    const std::string& error() const { return error_; }
+
+    /// Null if there is no such symbol.
+    void* symbol(const char* name) const;
+
+private:
+    void* handle_ = nullptr;
+    std::string error_;
+};
+
+/// The names to try for the CUDA driver and for NVRTC, best first.
+std::vector<std::string> cuda_driver_names();
+std::vector<std::string> nvrtc_names();
+
+}  // namespace pixweld::platform

@@ -1,0 +1,108 @@
+#include <dlfcn.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+#include <thread>
+
+#include "platform/system.hpp"
+
+namespace pixweld::platform {
+namespace {
+
+/// The cores' worth of time that control groups allow, or infinity.
+double cpu_quota() {
+    double cores = HUGE_VAL;
+    const auto limit = [&cores](std::istream& quota_text, std::istream& period_text) {
+        double quota = 0;
+        double period = 0;
+        if (quota_text >> quota && period_text >> period && quota > 0)
+            cores = std::min(cores, quota / period);
+    };
+
+    std::ifstream quota("/sys/fs/cgroup/cpu/cpu.cfs_quota_us");
+    std::ifstream period("/sys/fs/cgroup/cpu/cpu.cfs_period_us");
+    limit(quota, period);
+
+    // In version 2 the tightest limit between the process's group and the root counts.
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+        if (!line.starts_with("0::/")) continue;
+        for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
+            std::ifstream both("/sys/fs/cgroup" / group / "cpu.max");
+            limit(both, both);
+            if (!group.has_relative_path()) break;
+        }
+    }
+    return cores;
+}
+
+}  // namespace
+
+std::optional<std::string> environment(const char* name) {
+    const char* value = std::getenv(name);
+    if (value == nullptr || *value == '\0') return std::nullopt;
+    return value;
+}
+
+int usable_cores() {
+    static const int cores = [] {
+        cpu_set_t allowed;
+        const double count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                                 ? static_cast<double>(CPU_COUNT(&allowed))
+                                 : std::thread::hardware_concurrency();
+        return std::max(1, static_cast<int>(std::min(count, std::ceil(cpu_quota()))));
+    }();
+    return cores;
+}
+
+std::string cpu_name() {
+    std::ifstream file("/proc/cpuinfo");
+    for (std::string line; std::getline(file, line) && !line.empty();) {
+        const std::size_t colon = line.find(": ");
+        if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+    }
+    return "unnamed processor";
+}
+
+std::optional<std::filesystem::path> cache_folder() {
+    if (const auto chosen = environment("PIXWELD_CACHE_DIR")) return *chosen;
+    if (const auto caches = environment("XDG_CACHE_HOME")) return std::filesystem::path(*caches) / "pixweld";
+    if (const auto home = environment("HOME")) return std::filesystem::path(*home) / ".cache" / "pixweld";
+    return std::nullopt;
+}
+
+Library::Library(const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+        handle_ = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+        if (handle_ != nullptr) return;
+        const char* reason = dlerror();
+        if (error_.empty()) error_ = reason != nullptr ? reason : name;
+    }
+}
+
+void* Library::symbol(const char* name) const { return dlsym(handle_, name); }
+
+std::vector<std::string> cuda_driver_names() {
+    return {environment("PIXWELD_CUDA_DRIVER").value_or("libcuda.so.1")};
+}
+
+std::vector<std::string> nvrtc_names() {
+    if (const auto chosen = environment("PIXWELD_NVRTC")) return {*chosen};
+    std::vector<std::string> folders = {""};
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+        if (const auto toolkit = environment(variable)) folders.push_back(*toolkit + "/lib64/");
+    }
+    folders.emplace_back("/usr/local/cuda/lib64/");
+
+    std::vector<std::string> names;
+    for (const std::string& folder : folders) {
+        names.push_back(folder + "libnvrtc.so.13");
+        names.push_back(folder + "libnvrtc.so.12");
+    }
+    return names;
+}
+
+}  // namespace pixweld::platform

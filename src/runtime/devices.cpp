@@ -1,0 +1,38 @@
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "cpu/backend.hpp"
+#include "cuda/backend.hpp"
+#include "pixweld/pixweld.hpp"
+#include "platform/system.hpp"
+
+namespace pixweld {
+
+const char* version() { return PIXWELD_VERSION; }
+
+Device Device::parse(std::string_view text) {
+    if (text == "auto") return {};
+    if (text == "cpu") return cpu();
+    if (text == "gpu") return gpu();
+    if (constexpr std::string_view prefix = "gpu:"; text.starts_with(prefix)) {
+        int index = -1;
+        const char* const end = text.data() + text.size();
+        if (std::from_chars(text.data() + prefix.size(), end, index).ptr == end && index >= 0)
+            return gpu(index);
+    }
+    throw UsageError(fmt::format("unknown device '{}': use auto, cpu, gpu or gpu:N", text));
+}
+
+CpuInfo cpu_info() {
+    CpuInfo info{
+        platform::cpu_name(), platform::usable_cores(), std::string(cpu::backend().instruction_set()), {}};
+    for (const cpu::Routines* routines : cpu::available_routines()) {
+        info.instruction_sets.emplace_back(routines->instruction_set);
+    }
+    return info;
+}
+
+std::vector<GpuInfo> usable_gpus() { return cuda::usable_gpus(); }
+
+}  // namespace pixweld

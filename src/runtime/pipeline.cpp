@@ -1,0 +1,170 @@
+#include "pixweld/pipeline.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <mutex>
+
+#include "core/float_environment.hpp"
+#include "core/formats.hpp"
+#include "cpu/backend.hpp"
+#include "cuda/backend.hpp"
+#include "pipeline/lowering.hpp"
+#include "pipeline/parser.hpp"
+#include "pixweld/error.hpp"
+#include "runtime/device_choice.hpp"
+#include "runtime/pipeline_access.hpp"
+#include "runtime/tasks.hpp"
+
+namespace pixweld {
+
+/// The steps, and everything that has been made from them. Nothing is ever removed, so references stay good.
+class Pipeline::State {
+public:
+    explicit State(std::vector<Step> all) : steps(std::move(all)) {}
+
+    const Plan& plan(const Format& input, const Format& output) {
+        const std::lock_guard lock(mutex_);
+        for (const Plan& plan : plans_) {
+            if (plan.input == input && plan.output == output) return plan;
+        }
+        validate(input);
+        validate(output);
+        const DefaultFloatEnvironment environment;
+        return plans_.emplace_back(lower(steps, input).finish(output));
+    }
+
+    const Executable& executable(const Plan& plan, Backend& backend) {
+        const std::lock_guard lock(mutex_);
+        std::unique_ptr<Executable>& executable = executables_[{&plan, &backend}];
+        if (!executable) executable = backend.prepare(plan.kernel);
+        return *executable;
+    }
+
+    const std::vector<Step> steps;
+
+private:
+    std::mutex mutex_;
+    std::list<Plan> plans_;
+    std::map<std::pair<const Plan*, const Backend*>, std::unique_ptr<Executable>> executables_;
+};
+
+namespace {
+
+/// The tasks of a call that share their formats.
+struct Group {
+    const Plan* plan;
+    std::vector<Task> tasks;
+};
+
+/// The GPU that holds the group's device memory, if there is any.
+std::optional<int> holding_gpu(const Group& group) {
+    std::optional<int> holder;
+    for (const Task& task : group.tasks) {
+        for (const ConstView& view : {task.input, static_cast<ConstView>(task.output)}) {
+            if (view.memory != Memory::device) continue;
+            const int index = cuda::gpu_holding(view.data);
+            if (holder.value_or(index) != index)
+                throw UsageError("the images of one call must be on one GPU");
+            holder = index;
+        }
+    }
+    return holder;
+}
+
+Backend& choose_backend(const Group& group, const RunOptions& options) {
+    const Device& device = options.device;
+    const int threads = cpu::thread_count(options.threads);
+    if (const std::optional<int> holder = holding_gpu(group)) {
+        if (device.kind == Device::Kind::cpu || (device.index >= 0 && device.index != *holder)) {
+            throw UsageError(
+                fmt::format("the pixels are on GPU {}, so no other device can run on them", *holder));
+        }
+        return cuda::backend(*holder);
+    }
+    if (device.kind == Device::Kind::gpu) return cuda::backend(std::max(device.index, 0));
+    if (device.kind == Device::Kind::cpu) return cpu::backend();
+
+    double pixels = 0;
+    bool pinned = true;
+    for (const Task& task : group.tasks) {
+        pixels += static_cast<double>(task.input.width * task.input.height);
+        pinned &= task.input.memory == Memory::pinned && task.output.memory == Memory::pinned;
+    }
+    // A caller who gives a stream may have queued the input's arrival on it.
+    if (options.stream == nullptr && !estimate_times(*group.plan, pixels, threads, pinned).favours_gpu()) {
+        return cpu::backend();
+    }
+    try {
+        return cuda::backend(cuda::is_open(0) ? 0 : cuda::usable_gpus().front().index);
+    } catch (const DeviceError&) {
+        return cpu::backend();
+    }
+}
+
+}  // namespace
+
+Pipeline::Pipeline() : Pipeline(std::string_view()) {}
+
+Pipeline::Pipeline(std::string_view text) : Pipeline(std::make_shared<State>(parse_pipeline(text))) {}
+
+Pipeline::Pipeline(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+Pipeline operator|(const Pipeline& first, const Pipeline& second) {
+    std::vector<Step> steps = first.state_->steps;
+    steps.insert(steps.end(), second.state_->steps.begin(), second.state_->steps.end());
+    if (steps.size() > max_steps) throw UsageError(fmt::format("a pipeline has at most {} steps", max_steps));
+    return Pipeline(std::make_shared<Pipeline::State>(std::move(steps)));
+}
+
+std::string Pipeline::text() const {
+    std::string text;
+    for (const Step& step : state_->steps) text.append(text.empty() ? "" : " | ").append(to_string(step));
+    return text;
+}
+
+Format Pipeline::output_format(const Format& input) const {
+    validate(input);
+    return lower(state_->steps, input).natural_format();
+}
+
+std::vector<std::string> Pipeline::warnings(const Format& input, const Format& output) const {
+    return state_->plan(input, output).effects.warnings;
+}
+
+void Pipeline::run(const ConstView& input, const View& output, const RunOptions& options) const {
+    run(std::span(&input, 1), std::span(&output, 1), options);
+}
+
+void Pipeline::run(std::span<const ConstView> inputs, std::span<const View> outputs,
+                   const RunOptions& options) const {
+    if (inputs.size() != outputs.size()) {
+        throw UsageError(fmt::format("there are {} inputs but {} outputs", inputs.size(), outputs.size()));
+    }
+
+    // Everything is checked before anything is written.
+    std::vector<Group> groups;
+    for (std::size_t n = 0; n < inputs.size(); ++n) {
+        const Task task = checked_task(inputs[n], outputs[n]);
+        const Plan* plan = &state_->plan(task.input.format, task.output.format);
+        if (task.input.width == 0 || task.input.height == 0) continue;
+        auto group = std::ranges::find(groups, plan, &Group::plan);
+        if (group == groups.end()) group = groups.insert(group, {plan, {}});
+        group->tasks.push_back(task);
+    }
+    std::vector<const Executable*> executables;
+    executables.reserve(groups.size());
+    for (const Group& group : groups) {
+        executables.push_back(&state_->executable(*group.plan, choose_backend(group, options)));
+    }
+
+    for (std::size_t n = 0; n < groups.size(); ++n) executables[n]->run(groups[n].tasks, options);
+}
+
+const Plan& PipelineAccess::plan(const Pipeline& pipeline, const Format& input, const Format& output) {
+    return pipeline.state_->plan(input, output);
+}
+
+}  // namespace pixweld

@@ -1,0 +1,70 @@
+// Steps that pick and mix channels.
+#include <fmt/format.h>
+
+#include "pixweld/error.hpp"
+#include "plan/builder.hpp"
+#include "steps/families.hpp"
+
+namespace pixweld {
+namespace {
+
+void lower_gray(const Step& step, Builder& image) {
+    if (image.color_channels() < 3) return;
+    const std::string& name = step.choice("weights");
+    std::vector<double> weights = {1.0 / 3, 1.0 / 3, 1.0 / 3};
+    if (name == "bt601") weights = {0.299, 0.587, 0.114};
+    if (name == "bt709") weights = {0.2126, 0.7152, 0.0722};
+    image.mix({weights}, {0});
+}
+
+void lower_channels(const Step& step, Builder& image) {
+    const std::vector<double> order = step.numbers("order");
+    image.pick({order.begin(), order.end()});
+}
+
+void lower_color_matrix(const Step& step, Builder& image) {
+    const std::vector<std::vector<double>> rows = step.matrix("matrix");
+    image.require_one_per_color(rows[0].size(), "each row of the matrix");
+    image.mix(rows, step.numbers("offset"));
+}
+
+void check_color_matrix(const Step& step) {
+    const Literal& offset = step.argument("offset");
+    const std::size_t rows = step.argument("matrix").items.size();
+    if (offset.kind != Literal::Kind::list || offset.items.size() == rows) return;
+    throw Mistake{offset.position,
+                  fmt::format("color_matrix: offset has {} values, but the matrix has {} rows",
+                              offset.items.size(), rows)};
+}
+
+}  // namespace
+
+std::vector<StepDefinition> channel_steps() {
+    using enum Parameter::Kind;
+    return {
+        {.name = "gray",
+         .help = "Replaces the first three channels by their weighted sum and keeps the rest. Grey input "
+                 "passes through.",
+         .example = "gray(bt709)",
+         .parameters = {{.name = "weights",
+                         .kind = choice,
+                         .help = "bt601 is 0.299 R + 0.587 G + 0.114 B",
+                         .default_value = "bt601",
+                         .choices = {"bt601", "bt709", "mean"}}},
+         .lower = lower_gray},
+        {.name = "channels",
+         .help = "Picks, repeats and reorders channels, alpha included, and copies their samples exactly.",
+         .example = "channels([2, 1, 0])",
+         .parameters = {{"order", list, "the source of each channel of the result", "", ranges::channel}},
+         .lower = lower_channels},
+        {.name = "color_matrix",
+         .help = "Mixes the colour channels: each row of the matrix makes one channel of the result.",
+         .example = "color_matrix([[0.39, 0.77, 0.19], [0.35, 0.69, 0.17], [0.27, 0.53, 0.13]])",
+         .parameters = {{"matrix", matrix, "a column for each colour channel of the input"},
+                        {"offset", per_channel, "added to the result; 1 is white", "0"}},
+         .lower = lower_color_matrix,
+         .check = check_color_matrix},
+    };
+}
+
+}  // namespace pixweld

@@ -1,0 +1,51 @@
+// Steps that multiply and add.
+#include "plan/builder.hpp"
+#include "steps/families.hpp"
+
+namespace pixweld {
+namespace {
+
+void lower_exposure(const Step& step, Builder& image) { image.tone<device::Scale>({step.numbers("gain")}); }
+
+void lower_linear(const Step& step, Builder& image) {
+    image.tone<device::Affine>({step.numbers("scale"), step.numbers("offset")});
+}
+
+void lower_normalize(const Step& step, Builder& image) {
+    PerChannel offsets = step.numbers("mean");
+    PerChannel gains = step.numbers("std");
+    for (double& offset : offsets) offset = -offset;
+    for (double& gain : gains) gain = 1 / gain;
+    // Subtracting first keeps the digits of data that lies close to a large mean, such as heights.
+    image.tone<device::Affine>({{1}, offsets});
+    image.tone<device::Scale>({gains});
+}
+
+void lower_invert(const Step& /*step*/, Builder& image) { image.tone<device::Affine>({{-1}, {1}}); }
+
+}  // namespace
+
+std::vector<StepDefinition> linear_steps() {
+    using enum Parameter::Kind;
+    return {
+        {.name = "exposure",
+         .help = "Brightens or darkens: x * gain.",
+         .example = "exposure(1.5)",
+         .parameters = {{"gain", number, "2 is one stop brighter"}},
+         .lower = lower_exposure},
+        {.name = "linear",
+         .help = "x * scale + offset.",
+         .example = "linear([1.1, 1, 0.9], offset=0.02)",
+         .parameters = {{"scale", per_channel, "the factor"}, {"offset", per_channel, "1 is white", "0"}},
+         .lower = lower_linear},
+        {.name = "normalize",
+         .help = "(x - mean) / std, as a model expects its input. Choose a float output type.",
+         .example = "normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])",
+         .parameters = {{"mean", per_channel, "the value that becomes 0"},
+                        {"std", per_channel, "the distance that becomes 1", "", ranges::not_zero}},
+         .lower = lower_normalize},
+        {.name = "invert", .help = "The negative: 1 - x.", .example = "invert()", .lower = lower_invert},
+    };
+}
+
+}  // namespace pixweld
