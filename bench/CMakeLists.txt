@@ -1,0 +1,28 @@
+add_library(pixweld-aerial-set STATIC aerial_set.cpp)
+target_link_libraries(pixweld-aerial-set PRIVATE TIFF::TIFF)
+
+add_executable(pixweld-aerials aerials_main.cpp)
+target_link_libraries(pixweld-aerials PRIVATE pixweld-aerial-set fmt::fmt)
+
+add_executable(pixweld-bench main.cpp measure.cpp process.cpp cpu_rows.cpp file_rows.cpp)
+target_link_libraries(pixweld-bench PRIVATE pixweld pixweld-aerial-set fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_dependencies(pixweld-bench pixweld-cli)
+
+# Only the floor's copy kernel needs nvcc, which does not accept every host compiler.
+if(pixweld_has_cuda)
+  if(NOT DEFINED CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    set(ENV{CUDACXX} "${CUDAToolkit_NVCC_EXECUTABLE}")
+  endif()
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_ARCHITECTURES 75 90)
+    enable_language(CUDA)
+    target_sources(pixweld-bench PRIVATE gpu/rows.cpp gpu/npp.cpp gpu/copy.cu)
+    set_target_properties(pixweld-bench PROPERTIES CUDA_STANDARD 17)
+    target_compile_definitions(pixweld-bench PRIVATE PIXWELD_BENCH_GPU)
+    target_link_libraries(pixweld-bench PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  else()
+    message(STATUS "pixweld: nvcc does not work here, so pixweld-bench has no GPU rows")
+  endif()
+endif()

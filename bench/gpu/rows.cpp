@@ -1,0 +1,227 @@
+// Pixels that are already on the GPU.
+#include "../rows.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <fstream>
+
+#include "../aerial_set.hpp"
+#include "../process.hpp"
+#include "copy.hpp"
+#include "npp.hpp"
+#include "pixweld/pixweld.hpp"
+
+namespace bench {
+namespace {
+
+using namespace pixweld;
+using Bytes = std::span<const std::uint8_t>;
+
+/// Enough that the second-level cache has forgotten a set by the time its turn comes again.
+constexpr int buffer_sets = 8;
+constexpr int calls_per_timing = 16;
+constexpr int timings = 7;
+
+const Format rgb = Format::named("rgb24");
+
+void check(cudaError_t result) {
+    if (result != cudaSuccess) throw std::runtime_error(cudaGetErrorString(result));
+}
+
+cudaStream_t stream() {
+    static cudaStream_t the_stream = nullptr;
+    if (the_stream == nullptr) check(cudaStreamCreateWithFlags(&the_stream, cudaStreamNonBlocking));
+    return the_stream;
+}
+
+/// The time of one of many calls back to back. `call` is given the buffer set to use.
+double time_on_gpu(const std::function<void(int)>& call) {
+    cudaEvent_t start = nullptr;
+    cudaEvent_t end = nullptr;
+    check(cudaEventCreate(&start));
+    check(cudaEventCreate(&end));
+    const double time = median_of(timings, [&] {
+        check(cudaEventRecord(start, stream()));
+        for (int n = 0; n < calls_per_timing; ++n) call(n % buffer_sets);
+        check(cudaEventRecord(end, stream()));
+        check(cudaEventSynchronize(end));
+        check(cudaGetLastError());
+        float milliseconds = 0;
+        check(cudaEventElapsedTime(&milliseconds, start, end));
+        return 1000.0 * milliseconds / calls_per_timing;
+    });
+    check(cudaEventDestroy(start));
+    check(cudaEventDestroy(end));
+    return time;
+}
+
+std::size_t size_of(const ConstView& view) { return view.pitch * view.height; }
+
+Image random_image(std::int64_t width, std::int64_t height, const Format& format) {
+    Image image(width, height, format, Memory::device);
+    check(cudaMemcpy(image.view().data, random_bytes(image.size_in_bytes()).data(), image.size_in_bytes(),
+                     cudaMemcpyHostToDevice));
+    check(cudaDeviceSynchronize());
+    return image;
+}
+
+std::vector<std::uint8_t> download(const ConstView& view) {
+    std::vector<std::uint8_t> bytes(size_of(view));
+    check(cudaDeviceSynchronize());
+    check(cudaMemcpy(bytes.data(), view.data, bytes.size(), cudaMemcpyDeviceToHost));
+    return bytes;
+}
+
+void check_gray(Bytes input, Bytes output) {
+    for (std::size_t n = 0; n < output.size(); ++n) {
+        const double exact = 0.114 * input[4 * n] + 0.587 * input[4 * n + 1] + 0.299 * input[4 * n + 2];
+        if (std::abs(output[n] - exact) > 0.51) throw std::runtime_error("the result is wrong");
+    }
+}
+
+struct Workload {
+    const char* pipeline;
+    Format input;
+    Format output;
+    std::vector<std::pair<int, int>> sizes;
+    void (*check)(Bytes, Bytes);
+    void (Npp::*peer)(const ConstView&, const View&) const;
+};
+
+double time_copy(std::size_t bytes) {
+    std::vector<Image> buffers;
+    buffers.reserve(std::size_t{2} * buffer_sets);
+    for (int n = 0; n < 2 * buffer_sets; ++n)
+        buffers.push_back(random_image(static_cast<std::int64_t>(bytes), 1, Format{}));
+    return time_on_gpu([&](int set) {
+        copy_on_gpu(buffers[set].view().data, buffers[set + buffer_sets].view().data, bytes, stream());
+    });
+}
+
+Result measure(const Workload& work) {
+    std::vector<Image> images;
+    std::array<std::vector<ConstView>, buffer_sets> inputs;
+    std::array<std::vector<View>, buffer_sets> outputs;
+    std::size_t bytes = 0;
+    for (const auto& [width, height] : work.sizes) {
+        for (int set = 0; set < buffer_sets; ++set) {
+            inputs[set].push_back(images.emplace_back(random_image(width, height, work.input)).view());
+            outputs[set].push_back(images.emplace_back(width, height, work.output, Memory::device).view());
+        }
+        bytes += size_of(inputs[0].back()) + size_of(outputs[0].back());
+    }
+
+    const Pipeline pipeline(work.pipeline);
+    const auto ours = [&](int set) { pipeline.run(inputs[set], outputs[set], {.stream = stream()}); };
+    for (const View& output : outputs[0])
+        check(cudaMemsetAsync(output.data, 0x55, size_of(output), stream()));
+    ours(0);
+    for (std::size_t n = 0; n < work.sizes.size(); ++n)
+        work.check(download(inputs[0][n]), download(outputs[0][n]));
+
+    Result result{time_on_gpu(ours), time_copy(bytes / 2)};
+    if (const std::optional<Npp> npp = Npp::open(stream())) {
+        result.peer_name = "NPP";
+        result.peer = time_on_gpu([&](int set) {
+            for (std::size_t n = 0; n < work.sizes.size(); ++n)
+                (*npp.*work.peer)(inputs[set][n], outputs[set][n]);
+        });
+    }
+    return result;
+}
+
+Result mixed() {
+    Workload work{"exposure(1.5)", rgb, rgb, {}, check_exposure, &Npp::exposure};
+    for (const Aerial& aerial : aerial_set()) work.sizes.emplace_back(aerial.side, aerial.side);
+    return measure(work);
+}
+
+/// The time that the host spends in a call, without waiting for the GPU.
+double time_on_host(const std::function<void()>& call) {
+    constexpr int calls = 200;
+    return median_of(21, [&] {
+        check(cudaStreamSynchronize(stream()));
+        return microseconds_of([&] {
+                   for (int n = 0; n < calls; ++n) call();
+               }) /
+               calls;
+    });
+}
+
+Result small_call() {
+    const Image input = random_image(64, 64, rgb);
+    const Image output(64, 64, rgb, Memory::device);
+    const Pipeline pipeline("exposure(1.5)");
+    const auto ours = [&] { pipeline.run(input.view(), output.view(), {.stream = stream()}); };
+    ours();
+    check_exposure(download(input.view()), download(output.view()));
+    Result result{time_on_host(ours), time_on_host([&] {
+                      copy_on_gpu(input.view().data, output.view().data, input.size_in_bytes(), stream());
+                  })};
+    if (const std::optional<Npp> npp = Npp::open(stream())) {
+        result.peer_name = "NPP";
+        result.peer = time_on_host([&] { npp->exposure(input.view(), output.view()); });
+    }
+    check(cudaStreamSynchronize(stream()));
+    return result;
+}
+
+Result first_call(bool cached) {
+    const ScratchFolder scratch;
+    return {median_of(3, [&] {
+        if (!cached) std::filesystem::remove_all(scratch.path / "cache");
+        // NVRTC has a cache of its own, in the driver's.
+        run_together(
+            {{"env", "CUDA_CACHE_DISABLE=1", "PIXWELD_CACHE_DIR=" + (scratch.path / "cache").string(),
+              this_program(), "--first-call"}},
+            scratch.path / "time");
+        double time = 0;
+        if (!(std::ifstream(scratch.path / "time") >> time))
+            throw std::runtime_error("the first call gave no time");
+        return time;
+    })};
+}
+
+}  // namespace
+
+void print_first_call() {
+    const Image input = random_image(3840, 2160, rgb);
+    const Image output(3840, 2160, rgb, Memory::device);
+    const RunOptions options{.stream = stream()};
+    const char* text =
+        "transfer(srgb, linear) | color_matrix([[1.2, -0.1, -0.1], [-0.1, 1.2, -0.1], [-0.1, -0.1, 1.2]]) | "
+        "transfer(linear, srgb)";
+    const double time = microseconds_of([&] {
+        Pipeline(text).run(input.view(), output.view(), options);
+        check(cudaStreamSynchronize(stream()));
+    });
+
+    std::vector<std::uint8_t> expected = download(input.view());
+    const View on_host{expected.data(), 3840, 2160, rgb};
+    Pipeline(text).run(on_host, on_host, {.device = Device::cpu()});
+    if (download(output.view()) != expected) throw std::runtime_error("the result is not the CPU's");
+    fmt::print("{}\n", time);
+}
+
+std::vector<Row> kernel_rows() {
+    Format bgra = Format::named("bgra");
+    bgra.alpha = Alpha::premultiplied;
+    return {
+        {"exposure", true,
+         [] {
+             return measure({"exposure(1.5)", rgb, rgb, {{3840, 2160}}, check_exposure, &Npp::exposure});
+         }},
+        {"gray", true,
+         [=] {
+             return measure({"gray()", bgra, Format::named("gray"), {{3840, 2160}}, check_gray, &Npp::gray});
+         }},
+        {"mixed", true, mixed},
+        {"first-call", true, [] { return first_call(false); }},
+        {"first-call-cached", true, [] { return first_call(true); }},
+        {"call", true, small_call},
+    };
+}
+
+}  // namespace bench

@@ -1,0 +1,42 @@
+#include <chrono>
+#include <random>
+#include <stdexcept>
+
+#include "rows.hpp"
+
+namespace bench {
+
+double median_of(int count, const std::function<double()>& measure) {
+    measure();
+    std::vector<double> times(count);
+    for (double& time : times) time = measure();
+    std::sort(times.begin(), times.end());
+    return times[times.size() / 2];
+}
+
+double microseconds_of(const std::function<void()>& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+}
+
+std::vector<std::uint8_t> random_bytes(std::size_t count) {
+    std::mt19937_64 random(count);
+    std::vector<std::uint8_t> bytes(count);
+    std::uint64_t bits = 0;
+    for (std::size_t n = 0; n < count; ++n, bits >>= 8) {
+        if (n % 8 == 0) bits = random();
+        bytes[n] = static_cast<std::uint8_t>(bits);
+    }
+    return bytes;
+}
+
+void check_exposure(std::span<const std::uint8_t> input, std::span<const std::uint8_t> output) {
+    const auto is_right = [](int before, int after) {
+        const int lower = 3 * before / 2;
+        return after == std::min(255, lower + (before & lower & 1));  // A tie goes to the even side.
+    };
+    if (!std::ranges::equal(input, output, is_right)) throw std::runtime_error("the result is wrong");
+}
+
+}  // namespace bench

@@ -1,0 +1,57 @@
+#include "process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <stdexcept>
+
+namespace bench {
+
+namespace fs = std::filesystem;
+
+void run_together(const std::vector<Command>& commands, const fs::path& output) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (!output.empty()) {
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(),
+                                         O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    }
+    std::size_t succeeded = 0;
+    std::vector<pid_t> children;
+    for (Command command : commands) {
+        std::vector<char*> arguments;
+        for (std::string& word : command) arguments.push_back(word.data());
+        arguments.push_back(nullptr);
+        pid_t child = 0;
+        if (posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0)
+            children.push_back(child);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    for (const pid_t child : children) {
+        int status = 1;
+        waitpid(child, &status, 0);
+        succeeded += status == 0 ? 1 : 0;
+    }
+    if (succeeded != commands.size()) throw std::runtime_error(commands[0][0] + " failed");
+}
+
+fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
+
+ScratchFolder::ScratchFolder() {
+    std::error_code error;
+    const fs::space_info memory = fs::space("/dev/shm", error);
+    const bool roomy = !error && memory.available > std::uintmax_t{512} << 20;
+    std::string name = (roomy ? "/dev/shm" : fs::temp_directory_path()) / "pixweld-bench-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot create " + name);
+    path = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+}
+
+}  // namespace bench

@@ -1,0 +1,46 @@
+// The benchmark's rows. Each checks its result before it is timed.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+/// Times are in microseconds.
+struct Result {
+    double time = 0;
+    std::optional<double> floor;  ///< Of moving the same bytes and doing nothing else.
+    std::optional<double> peer;
+    std::string peer_name;
+};
+
+struct Row {
+    std::string name;
+    bool needs_gpu;
+    std::function<Result()> measure;
+};
+
+std::vector<Row> kernel_rows();
+std::vector<Row> cpu_rows();
+std::vector<Row> file_rows();
+
+/// What a fresh process of the benchmark does for the first-call rows: prints the time of one first call.
+void print_first_call();
+
+/// The median of `count` measurements, after one that is thrown away.
+double median_of(int count, const std::function<double()>& measure);
+
+double microseconds_of(const std::function<void()>& work);
+
+std::vector<std::uint8_t> random_bytes(std::size_t count);
+
+/// Throws unless `output` is `input` times 1.5, which it works out in integers.
+void check_exposure(std::span<const std::uint8_t> input, std::span<const std::uint8_t> output);
+
+}  // namespace bench

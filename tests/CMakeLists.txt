@@ -1,0 +1,45 @@
+find_package(GTest REQUIRED)
+
+file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/tests/emulator/[^/]*$")
+if(NOT pixweld_has_cuda)
+  list(FILTER test_sources EXCLUDE REGEX "/tests/cuda/[^/]*$")
+endif()
+add_executable(pixweld-tests ${test_sources})
+target_include_directories(pixweld-tests PRIVATE . ../src)
+target_link_libraries(pixweld-tests PRIVATE pixweld fmt::fmt GTest::gmock GTest::gtest_main)
+# Tests are mostly glue, and take far longer to optimise than to run.
+target_compile_options(pixweld-tests PRIVATE -O0)
+
+add_test(NAME cpu COMMAND pixweld-tests --gtest_filter=-Gpu*:Nvrtc*)
+
+if(NOT pixweld_has_cuda)
+  add_test(NAME gpu COMMAND "${CMAKE_COMMAND}" -E echo "skipped: this build has no CUDA toolkit")
+  set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  return()
+endif()
+target_include_directories(pixweld-tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+
+# Takes the place of both the driver and NVRTC.
+file(GLOB emulator_sources CONFIGURE_DEPENDS emulator/*.cpp)
+add_library(pixweld-emulator MODULE ${emulator_sources})
+set_target_properties(pixweld-emulator PROPERTIES
+  CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+target_include_directories(pixweld-emulator SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+list(JOIN pixweld_sanitizers " " sanitizer_flags)
+target_compile_definitions(pixweld-emulator PRIVATE
+  "EMULATOR_COMPILER=\"${CMAKE_CXX_COMPILER}\""
+  "EMULATOR_WRAPPER=\"${CMAKE_CURRENT_SOURCE_DIR}/emulator/kernel.cpp.in\""
+  "EMULATOR_FLAGS=\"-std=c++20 -shared -fPIC -fvisibility=hidden -ffp-contract=off -g1 ${sanitizer_flags}\"")
+target_link_libraries(pixweld-emulator PRIVATE ${CMAKE_DL_LIBS})
+
+if(PIXWELD_SANITIZE)
+  set(emulator "$<TARGET_FILE:pixweld-emulator>")
+  foreach(suite IN ITEMS GpuKernels GpuBackend GpuEmulated)
+    add_test(NAME emulator-${suite} COMMAND pixweld-tests --gtest_filter=${suite}.*)
+    set_tests_properties(emulator-${suite} PROPERTIES ENVIRONMENT
+      "PIXWELD_CUDA_DRIVER=${emulator};PIXWELD_NVRTC=${emulator};PIXWELD_REQUIRE_GPU=1;PIXWELD_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
+  endforeach()
+else()
+  add_test(NAME cubins COMMAND pixweld-tests --gtest_filter=Nvrtc*)
+endif()

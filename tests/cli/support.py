@@ -1,0 +1,78 @@
+import json
+import os
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import tifffile
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("PIXWELD_BUILD", "build")
+PROGRAM = BUILD / "bin/pixweld"
+SANITIZED = BUILD.name == "sanitize"
+
+
+def pixweld(*arguments, status=0, **options):
+    result = subprocess.run(
+        [PROGRAM, *arguments], capture_output=True, text=True, errors="replace", timeout=120, **options
+    )
+    assert "Sanitizer" not in result.stderr, result.stderr
+    assert "runtime error" not in result.stderr, result.stderr
+    assert status is None or result.returncode == status, result.stderr
+    return result
+
+
+def report(*arguments, **options):
+    return json.loads(pixweld("run", *arguments, "--json", **options).stdout)
+
+
+def noise(shape, dtype="u1", seed=0):
+    random = np.random.default_rng(seed)
+    if np.dtype(dtype).kind == "f":
+        return random.normal(0.5, 1, shape).astype(dtype)
+    limits = np.iinfo(dtype)
+    return random.integers(limits.min, limits.max, shape, dtype, endpoint=True)
+
+
+def save(path, pixels=None, **options):
+    """Writes a plain TIFF and returns its pixels."""
+    pixels = noise((9, 14, 3)) if pixels is None else pixels
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    if pixels.ndim == 3:
+        options.setdefault("planarconfig", "contig")
+    options.setdefault("photometric", "rgb" if pixels.shape[2:] == (3,) else "minisblack")
+    options.setdefault("metadata", None)
+    tifffile.imwrite(path, pixels, **options)
+    return pixels
+
+
+def load(path):
+    return tifffile.imread(path, key=0)
+
+
+def tags(path):
+    with tifffile.TiffFile(path) as file:
+        return {tag.code: tag.value for tag in file.pages[0].tags}
+
+
+def exposed(pixels, gain=1.5):
+    if pixels.dtype.kind == "f":
+        return (pixels.astype("f4") * np.float32(gain)).astype(pixels.dtype)
+    limits = np.iinfo(pixels.dtype)
+    return np.clip(np.rint(pixels.astype("f8") * gain), limits.min, limits.max).astype(pixels.dtype)
+
+
+def assert_same(actual, expected):
+    np.testing.assert_array_equal(actual, expected, strict=True)
+
+
+def files_in(folder):
+    return sorted(str(path.relative_to(folder)) for path in Path(folder).rglob("*") if not path.is_dir())
+
+
+def forge(path, fields, data=b""):
+    """Writes a TIFF by hand: `data` at offset 8, and then a directory of single numbers."""
+    entries = [struct.pack("<HHII", tag, 4, 1, value) for tag, value in sorted(fields.items())]
+    directory = struct.pack("<H", len(entries)) + b"".join(entries) + bytes(4)
+    Path(path).write_bytes(b"II*\0" + struct.pack("<I", 8 + len(data)) + data + directory)

@@ -1,0 +1,60 @@
+"""The commands that only look."""
+
+import re
+
+import pytest
+from support import ROOT, noise, pixweld, save
+
+
+def test_help_and_version():
+    assert re.fullmatch(r"pixweld \d+\.\d+\.\d+\n", pixweld("--version").stdout)
+    for command in ["run", "info", "steps", "explain", "devices"]:
+        assert command in pixweld("--help").stdout
+        assert f"pixweld {command}" in pixweld(command, "--help").stdout
+    assert "Usage" in pixweld(status=2).stderr
+    assert "frobnicate" in pixweld("frobnicate", status=2).stderr
+
+
+def test_steps():
+    text = pixweld("steps", "clamp").stdout
+    assert text.startswith("clamp(low=0, high=1)\n")
+    assert "example: clamp(" in text
+    assert "did you mean 'clamp'" in pixweld("steps", "clmap", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "pattern", "page"),
+    [(["steps"], r"^\w+\(.*\)$", "pipelines.md"), (["run", "--help"], r"--[a-z-]{3,}", "command-line.md")],
+)
+def test_the_manual_has_every_step_and_option(command, pattern, page):
+    names = re.findall(pattern, pixweld(*command).stdout, re.MULTILINE)
+    assert len(names) >= 12
+    manual = (ROOT / "docs" / page).read_text()
+    assert [name for name in names if name not in manual] == []
+
+
+def test_info():
+    extras = [(42113, "s", 0, "-9999"), (33922, "d", 6, (0,) * 6)]
+    save("a.tif", noise((20, 30, 4), "i2"), photometric="rgb", extrasamples=(1,), extratags=extras)
+    save("b.tif", noise((4, 4), "u2") >> 4, bitspersample=12)
+    result = pixweld("info", "a.tif", "missing.tif", "b.tif", status=1)
+    text = " ".join(result.stdout.split())
+    assert "size: 30x20 channels: 4 type: i16 pages: 1 alpha: premultiplied nodata: -9999" in text
+    assert "georeferencing: GeoTIFF b.tif" in text
+    assert "type: u12" in text
+    assert "missing.tif: cannot open" in result.stderr
+
+
+def test_explain():
+    save("a.tif", noise((10, 20, 3)))
+    text = pixweld("explain", "exposure(1.5) | gray() | gamma(2)", "a.tif", "--type", "u16").stdout
+    for words in ["kernel 1 of 1", "halo 0", "bytes moved: 1000 (600 read, 400 written)", "device: cpu"]:
+        assert words in text
+    assert "a.tif: step 1" in pixweld("explain", "channels([3])", "a.tif", status=1).stderr
+
+
+def test_devices(monkeypatch):
+    monkeypatch.setenv("PIXWELD_CPU", "baseline")
+    text = pixweld("devices").stdout
+    assert "using baseline" in text
+    assert re.search("no usable GPU: .*(driver|toolkit)", text)

@@ -1,0 +1,110 @@
+#include "cpu/backend.hpp"
+
+#include <cfenv>
+#include <cstring>
+
+#include "cpu/thread_pool.hpp"
+#include "runtime/pipeline_access.hpp"
+#include "runtime/tasks.hpp"
+#include "support/errors.hpp"
+#include "support/scenario.hpp"
+
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#endif
+
+namespace {
+
+using namespace pixweld;
+using namespace support;
+
+void run_with(const cpu::Routines& routines, const Pipeline& pipeline, const Canvas& input, Canvas& output) {
+    const Task task = checked_task(input.view(), output.view());
+    const Plan& plan = PipelineAccess::plan(pipeline, input.format(), output.format());
+    cpu::CpuBackend(routines).prepare(plan.kernel)->run({&task, 1}, {});
+}
+
+class InstructionSet : public testing::TestWithParam<std::string> {};
+
+TEST_P(InstructionSet, WritesTheBaselinesBytes) {
+    const std::vector<const cpu::Routines*> all = cpu::available_routines();
+    const auto found = std::ranges::find(all, GetParam(), &cpu::Routines::instruction_set);
+    if (found == all.end()) GTEST_SKIP() << "this CPU has no " << GetParam();
+
+    for (int seed = 0; seed < rounds(300); ++seed) {
+        Random random(seed);
+        const Scenario scenario = random_scenario(random);
+        const auto width = static_cast<std::int64_t>(1 + random() % 200);
+        Canvas input(width, 2, scenario.input, random_placement(random));
+        seed % 2 == 0 ? input.fill_plausibly(random) : input.fill_wildly(random);
+        Canvas expected(width, 2, scenario.output, random_placement(random));
+        Canvas actual = expected;
+        const Pipeline pipeline(oracle::text_of(scenario.steps));
+        run_with(*all.back(), pipeline, input, expected);
+        run_with(**found, pipeline, input, actual);
+        ASSERT_TRUE(actual.has_bytes_of(expected)) << "seed " << seed << ": " << scenario.describe();
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, InstructionSet, testing::Values("sse4", "avx2", "avx512"),
+                         [](const auto& named) { return named.param; });
+
+TEST(Cpu, IsRightOnBothSidesOfEveryChunkSize) {
+    Random random(1);
+    const std::vector steps = {oracle::linear({1.5}, {-0.1})};
+    const Pipeline pipeline(oracle::text_of(steps));
+    for (const char* name : {"gray", "rgba64"}) {
+        for (const std::int64_t size : {2, 64, 128, 256, 512, 1024, 2048}) {
+            for (std::int64_t width = size - 1; width <= size + 1; ++width) {
+                Canvas input(width, 1, Format::named(name));
+                Canvas output = input;
+                input.fill_plausibly(random);
+                pipeline.run(input.view(), output.view());
+                EXPECT_TRUE(matches_oracle(steps, input, output)) << name << " " << width;
+            }
+        }
+    }
+}
+
+TEST(Cpu, WritesTheSameBytesWithAnyNumberOfThreads) {
+    Random random(2);
+    Canvas input(331, 100, Format::named("rgb48"), {2, 6});
+    input.fill_wildly(random);
+    const Pipeline pipeline("transfer(pq, srgb) | gray()");
+    Canvas alone(331, 100, Format::named("gray16"), {0, 2});
+    Canvas shared = alone;
+    pipeline.run(input.view(), alone.view(), {.threads = 1});
+    pipeline.run(input.view(), shared.view(), {.threads = 7});
+    EXPECT_TRUE(shared.has_bytes_of(alone));
+}
+
+TEST(Cpu, IgnoresTheCallersFloatingPointModes) {
+    const Canvas input = Canvas::of({SampleType::f32, 2}, {0x1p-130, 1 + 0x1p-23});
+    Canvas output = input;
+    const Pipeline pipeline("exposure(0.75)");
+    std::fenv_t saved{};
+    std::fegetenv(&saved);
+    std::fesetround(FE_UPWARD);
+#if defined(__x86_64__)
+    _mm_setcsr(_mm_getcsr() | 0x8040);  // Flush subnormals to zero.
+#endif
+    pipeline.run(input.view(), output.view());
+    const int rounding = std::fegetround();
+    std::fesetenv(&saved);
+    EXPECT_EQ(rounding, FE_UPWARD);
+    EXPECT_THAT(output.samples(), testing::ElementsAre(0x3p-132, 0.75 + 0x1p-23));
+}
+
+TEST(ThreadPool, RunsEachIndexOnceAndHandsOnAFailure) {
+    std::vector<std::atomic<int>> visits(1000);
+    cpu::parallel_for(10, 4, [&](std::size_t outer) {
+        cpu::parallel_for(100, 3, [&](std::size_t inner) { ++visits[outer * 100 + inner]; });
+    });
+    EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), 1000);
+    const auto failing = [](std::size_t index) {
+        if (index == 50) throw Error("fifty");
+    };
+    EXPECT_THAT([&] { cpu::parallel_for(100, 4, failing); }, fails_with<Error>("fifty"));
+}
+
+}  // namespace

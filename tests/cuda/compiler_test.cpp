@@ -1,0 +1,57 @@
+// Real cubins. NVRTC needs no GPU.
+#include "cuda/compiler.hpp"
+
+#include "cuda/generator.hpp"
+#include "runtime/pipeline_access.hpp"
+#include "support/errors.hpp"
+#include "support/scenario.hpp"
+
+namespace {
+
+using namespace pixweld;
+using namespace support;
+
+class Nvrtc : public testing::Test {
+protected:
+    void SetUp() override {
+        try {
+            cuda::require_compiler();
+        } catch (const DeviceError& error) {
+            GTEST_SKIP() << error.what();
+        }
+    }
+
+    static void expect_clean(const std::string& text, const Format& input, const Format& output,
+                             int architecture, cuda::JobStorage storage = cuda::JobStorage::one) {
+        const Kernel kernel = PipelineAccess::plan(Pipeline(text), input, output).kernel;
+        const std::string source = generate_source(kernel, cuda::choose_schedule(kernel), storage);
+        const cuda::Compiled compiled = cuda::compile(source, architecture);
+        EXPECT_TRUE(compiled.cubin.starts_with("\177ELF"));
+        EXPECT_THAT(compiled.log, testing::HasSubstr(" 0 bytes stack frame, 0 bytes spill stores")) << source;
+        EXPECT_THAT(compiled.log, testing::Not(testing::HasSubstr("warning"))) << source;
+    }
+};
+
+TEST_F(Nvrtc, BuildsEachEngineForEachArchitectureWithoutSpills) {
+    const Format rgb = Format::named("rgb24");
+    for (const int architecture : {75, 80, 90, 120}) {
+        expect_clean("exposure(1.5)", rgb, rgb, architecture, cuda::JobStorage::parameters);
+        expect_clean("gamma(2.2) | gray()", Format::named("bgra"), {SampleType::f16}, architecture);
+        expect_clean("channels([1])", {SampleType::u16, 40}, {SampleType::f64}, architecture,
+                     cuda::JobStorage::memory);
+    }
+}
+
+TEST_F(Nvrtc, BuildsRandomPipelinesWithoutSpills) {
+    for (int seed = 0; seed < rounds(40); ++seed) {
+        Random random(1000 + seed);
+        const Scenario scenario = random_scenario(random);
+        expect_clean(oracle::text_of(scenario.steps), scenario.input, scenario.output, 90);
+    }
+}
+
+TEST_F(Nvrtc, ReportsTheCompilersWords) {
+    EXPECT_THAT([] { cuda::compile("nonsense;", 90); }, fails_with<DeviceError>("nonsense"));
+}
+
+}  // namespace

@@ -1,0 +1,241 @@
+// The CUDA driver's interface over host memory.
+//
+// Queued work runs as late as it may, when somebody waits for it, so that a missing wait or a buffer that
+// is used again too soon gives wrong bytes. Calls that need a context fail without one.
+#include <cuda.h>
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <bit>
+#include <chrono>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "calls.hpp"
+#include "grid.hpp"
+
+struct CUstream_st {
+    std::deque<std::function<void()>> queued;
+    long started = 0;
+    long finished = 0;
+
+    void add(std::function<void()> work) {
+        queued.push_back(std::move(work));
+        ++started;
+    }
+
+    void run_until(long count) {
+        for (; finished < count; ++finished, queued.pop_front()) queued.front()();
+    }
+};
+
+struct CUevent_st {
+    CUstream stream = nullptr;
+    long position = 0;
+    std::shared_ptr<std::chrono::steady_clock::time_point> time;
+
+    bool has_happened() const { return stream == nullptr || stream->finished >= position; }
+};
+
+namespace {
+
+struct Machine {
+    std::mutex mutex;
+    std::deque<CUstream_st> streams{1};  ///< The first is the default stream.
+    std::map<const char*, std::size_t> device_blocks;
+    std::map<const char*, std::size_t> pinned_blocks;
+};
+
+Machine& machine() {
+    static auto* const instance = new Machine;
+    return *instance;
+}
+
+thread_local int pushed_contexts = 0;
+
+CUcontext the_context() { return reinterpret_cast<CUcontext>(&machine()); }
+CUstream resolve(CUstream stream) { return stream != nullptr ? stream : &machine().streams.front(); }
+
+bool holds(const std::map<const char*, std::size_t>& blocks, const void* address, std::size_t size) {
+    const auto* first = static_cast<const char*>(address);
+    auto block = blocks.upper_bound(first);
+    return block != blocks.begin() && (--block, first + size <= block->first + block->second);
+}
+
+enum class Needs { nothing, context };
+
+template <class Body>
+CUresult call(const char* function, Needs needs, Body body) {
+    if (emulator::is_doomed(function)) {
+        return std::strstr(function, "Alloc") != nullptr ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_UNKNOWN;
+    }
+    if (needs == Needs::context && pushed_contexts == 0) return CUDA_ERROR_INVALID_CONTEXT;
+    const std::lock_guard lock(machine().mutex);
+    if constexpr (std::is_void_v<decltype(body())>) {
+        body();
+        return CUDA_SUCCESS;
+    } else {
+        return body();
+    }
+}
+
+void* allocate(std::map<const char*, std::size_t>& blocks, std::size_t size) {
+    void* block = nullptr;
+    if (posix_memalign(&block, 256, size) != 0) emulator::die("out of memory");
+    blocks[static_cast<char*>(std::memset(block, 0xcd, size))] = size;
+    return block;
+}
+
+void release(std::map<const char*, std::size_t>& blocks, void* block) {
+    for (CUstream_st& stream : machine().streams) stream.run_until(stream.started);
+    if (blocks.erase(static_cast<char*>(block)) == 0) emulator::die("freeing what was not allocated");
+    std::free(block);
+}
+
+/// As in CUDA, a copy waits unless its host side is pinned.
+CUresult copy(void* target, const void* source, std::size_t size, bool to_device, CUstream stream) {
+    if (!holds(machine().device_blocks, to_device ? target : source, size)) return CUDA_ERROR_INVALID_VALUE;
+    stream->add([=] { std::memcpy(target, source, size); });
+    if (!holds(machine().pinned_blocks, to_device ? source : target, size))
+        stream->run_until(stream->started);
+    return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+#define ANYWHERE(...) return call(__func__, Needs::nothing, [&] { __VA_ARGS__; })
+#define IN_CONTEXT(...) return call(__func__, Needs::context, [&] { __VA_ARGS__; })
+
+CUresult cuInit(unsigned /*flags*/) { ANYWHERE(); }
+CUresult cuDeviceGetCount(int* count) { ANYWHERE(*count = 1); }
+CUresult cuDeviceGet(CUdevice* device, int index) { ANYWHERE(*device = index); }
+CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
+    ANYWHERE(std::strncpy(name, "emulated GPU", size));
+}
+CUresult cuDeviceTotalMem(std::size_t* size, CUdevice /*device*/) { ANYWHERE(*size = std::size_t{1} << 30); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice /*device*/) {
+    ANYWHERE(*context = the_context());
+}
+CUresult cuCtxGetCurrent(CUcontext* context) {
+    ANYWHERE(*context = pushed_contexts > 0 ? the_context() : nullptr);
+}
+CUresult cuCtxPushCurrent(CUcontext /*context*/) { ANYWHERE(++pushed_contexts); }
+CUresult cuCtxPopCurrent(CUcontext* /*context*/) { IN_CONTEXT(--pushed_contexts); }
+
+CUresult cuGetErrorName(CUresult error, const char** name) {
+    ANYWHERE(*name = error == CUDA_ERROR_OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY" : "CUDA_ERROR_UNKNOWN");
+}
+
+CUresult cuGetErrorString(CUresult /*error*/, const char** text) { ANYWHERE(*text = "emulated failure"); }
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
+    ANYWHERE(*value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
+}
+
+CUresult cuPointerGetAttribute(void* index, CUpointer_attribute /*attribute*/, CUdeviceptr address) {
+    *static_cast<int*>(index) = 0;
+    ANYWHERE(return holds(machine().device_blocks, std::bit_cast<void*>(address), 1)
+                        ? CUDA_SUCCESS
+                        : CUDA_ERROR_INVALID_VALUE);
+}
+
+CUresult cuMemAlloc(CUdeviceptr* block, std::size_t size) {
+    IN_CONTEXT(*block = std::bit_cast<CUdeviceptr>(allocate(machine().device_blocks, size)));
+}
+
+CUresult cuMemHostAlloc(void** block, std::size_t size, unsigned /*flags*/) {
+    IN_CONTEXT(*block = allocate(machine().pinned_blocks, size));
+}
+
+CUresult cuMemFree(CUdeviceptr block) {
+    IN_CONTEXT(release(machine().device_blocks, std::bit_cast<void*>(block)));
+}
+CUresult cuMemFreeHost(void* block) { IN_CONTEXT(release(machine().pinned_blocks, block)); }
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr target, const void* source, std::size_t size, CUstream stream) {
+    IN_CONTEXT(return copy(std::bit_cast<void*>(target), source, size, true, resolve(stream)));
+}
+
+CUresult cuMemcpyDtoHAsync(void* target, CUdeviceptr source, std::size_t size, CUstream stream) {
+    IN_CONTEXT(return copy(target, std::bit_cast<void*>(source), size, false, resolve(stream)));
+}
+
+CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) {
+    IN_CONTEXT(*stream = &machine().streams.emplace_back());
+}
+CUresult cuStreamDestroy(CUstream stream) { IN_CONTEXT(stream->run_until(stream->started)); }
+CUresult cuStreamSynchronize(CUstream stream) {
+    IN_CONTEXT(resolve(stream)->run_until(resolve(stream)->started));
+}
+
+CUresult cuStreamIsCapturing(CUstream /*stream*/, CUstreamCaptureStatus* status) {
+    IN_CONTEXT(*status = CU_STREAM_CAPTURE_STATUS_NONE);
+}
+
+CUresult cuEventCreate(CUevent* event, unsigned /*flags*/) { IN_CONTEXT(*event = new CUevent_st); }
+CUresult cuEventDestroy(CUevent event) { IN_CONTEXT(delete event); }
+CUresult cuEventQuery(CUevent event) {
+    IN_CONTEXT(return event->has_happened() ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY);
+}
+CUresult cuEventSynchronize(CUevent event) { IN_CONTEXT(resolve(event->stream)->run_until(event->position)); }
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+    return call(__func__, Needs::context, [&] {
+        event->stream = resolve(stream);
+        event->time = std::make_shared<std::chrono::steady_clock::time_point>();
+        event->stream->add([time = event->time] { *time = std::chrono::steady_clock::now(); });
+        event->position = event->stream->started;
+    });
+}
+
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+    return call(__func__, Needs::context, [&] {
+        if (!start->has_happened() || !end->has_happened()) return CUDA_ERROR_NOT_READY;
+        *milliseconds = std::chrono::duration<float, std::milli>(*end->time - *start->time).count();
+        return CUDA_SUCCESS;
+    });
+}
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+    return call(__func__, Needs::context, [&] {
+        std::uint64_t size = 0;
+        std::memcpy(&size, image, sizeof size);
+        // Left open, since the loader would take another file of the same name for this one.
+        const int file = memfd_create("kernel", MFD_CLOEXEC);
+        if (write(file, static_cast<const char*>(image) + sizeof size, size) < 0)
+            return CUDA_ERROR_OPERATING_SYSTEM;
+        *module = static_cast<CUmodule>(dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW));
+        return *module != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_IMAGE;
+    });
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* /*name*/) {
+    IN_CONTEXT(*function = static_cast<CUfunction>(dlsym(module, "pixweld_emulated_kernel")));
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* shape, CUfunction function, void** parameters,
+                          void** /*extra*/) {
+    return call(__func__, Needs::context, [&] {
+        const auto& kernel = *reinterpret_cast<const EmulatedKernel*>(function);
+        if (shape->gridDimX == 0 || shape->blockDimX > static_cast<unsigned>(kernel.max_threads) ||
+            shape->sharedMemBytes > 48 * 1024 || kernel.argument_size > 4096) {
+            return CUDA_ERROR_INVALID_VALUE;
+        }
+        const auto* first = static_cast<const char*>(parameters[0]);
+        resolve(shape->hStream)
+            ->add([&kernel, launch = *shape, arguments = std::vector(first, first + kernel.argument_size)] {
+                emulator::run_grid(kernel, arguments.data(), launch.gridDimX, launch.blockDimX,
+                                   launch.sharedMemBytes);
+            });
+        return CUDA_SUCCESS;
+    });
+}

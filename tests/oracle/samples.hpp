@@ -1,0 +1,27 @@
+// Stored samples to and from float64, by the definitions of their types.
+#pragma once
+
+#include <cstddef>
+
+#include "oracle/oracle.hpp"
+
+namespace oracle {
+
+bool is_float(pixweld::SampleType type);
+
+/// The stored value that means 1.
+double white(pixweld::SampleType type);
+
+/// The lowest value of an integer type.
+double lowest(pixweld::SampleType type);
+
+/// In code values.
+double read_sample(const std::byte* address, pixweld::SampleType type);
+
+/// `value` must be in the type's range. It is cut towards zero to what the type can hold.
+void write_sample(std::byte* address, pixweld::SampleType type, double value);
+
+/// Alpha must be the first or the last channel.
+Pixel read_pixel(const std::byte* address, const pixweld::Format& format);
+
+}  // namespace oracle

@@ -1,0 +1,108 @@
+#include <thread>
+
+#include "support/errors.hpp"
+#include "support/scenario.hpp"
+
+namespace {
+
+using namespace pixweld;
+using namespace support;
+using testing::ElementsAre;
+
+const Format gray = Format::named("gray");
+
+TEST(Pipeline, JoinsAsAValue) {
+    const Pipeline first("exposure(2)");
+    EXPECT_EQ((first | Pipeline() | Pipeline("invert()")).text(), "exposure(2) | invert()");
+    EXPECT_EQ(first.text(), "exposure(2)");
+}
+
+TEST(Pipeline, RefusesImpossibleViewsBeforeWriting) {
+    std::vector<std::uint8_t> pixels(100, 1);
+    const View left{pixels.data(), 4, 4, gray};
+    const View right{&pixels[50], 4, 4, gray};
+    const auto running = [&](const ConstView& input, const View& output, const RunOptions& options = {}) {
+        return [=] {
+            const ConstView inputs[] = {left, input};
+            const View outputs[] = {right, output};
+            Pipeline("invert()").run(inputs, outputs, options);
+        };
+    };
+    EXPECT_THAT(running(left, {right.data, 4, 3, gray}),
+                fails_with<UsageError>("gives 4x4 pixels, but the output has 4x3"));
+    EXPECT_THAT(running({nullptr, 4, 4, gray}, right), fails_with<UsageError>("the input has no data"));
+    EXPECT_THAT(running(left, {right.data, 4, 4, gray, 3}), fails_with<UsageError>("pitch of 3"));
+    EXPECT_THAT(running({left.data, -4, 4, gray}, right), fails_with<UsageError>("not a possible size"));
+    EXPECT_THAT(running({left.data, 1LL << 40, 1LL << 40, gray}, right),
+                fails_with<UsageError>("not a possible size"));
+    EXPECT_THAT(running({left.data, 4, 4, {SampleType::u8, 257}}, right),
+                fails_with<UsageError>("1 to 256 channels"));
+    EXPECT_THAT(running({left.data, 4, 4, {SampleType::u8, 1, Alpha::straight}}, right),
+                fails_with<UsageError>("at least 2"));
+    EXPECT_THAT(running(left, {&pixels[1], 4, 4, gray}), fails_with<UsageError>("overlaps"));
+    EXPECT_THAT(running(left, {left.data, 4, 4, Format::named("gray16")}),
+                fails_with<UsageError>("overlaps"));
+    EXPECT_THAT(running(left, {&pixels[12], 4, 4, gray, -4}), fails_with<UsageError>("overlaps"));
+    EXPECT_THAT(running(left, right, {.threads = -1}), fails_with<UsageError>("threads"));
+    EXPECT_THAT(pixels, testing::Each(1));
+}
+
+TEST(Pipeline, WorksInPlaceBetweenWindowsAndOnNothing) {
+    std::vector<std::uint8_t> pixels = {1, 2, 3, 4, 5, 6};
+    const View whole{pixels.data(), 2, 1, Format::named("rgb24")};
+    Pipeline("channels([2, 1, 0])").run(whole, whole);
+    EXPECT_THAT(pixels, ElementsAre(3, 2, 1, 6, 5, 4));
+    Pipeline("exposure(10)").run(View{pixels.data(), 1, 3, gray, 2}, View{&pixels[1], 1, 3, gray, 2});
+    EXPECT_THAT(pixels, ElementsAre(3, 30, 1, 10, 5, 50));
+    Pipeline("invert()").run(View{pixels.data(), 0, 3, gray}, View{pixels.data(), 0, 3, gray});
+    EXPECT_THAT(pixels, ElementsAre(3, 30, 1, 10, 5, 50));
+}
+
+TEST(Pipeline, TakesABatchOfMixedSizesAndFormats) {
+    Random random(1);
+    std::vector<Canvas> inputs;
+    for (const char* name : {"gray", "rgba", "rgb48", "gray", "grayf32"}) {
+        inputs.emplace_back(1 + random() % 90, 3, Format::named(name), random_placement(random));
+    }
+    std::vector<Canvas> outputs = inputs;
+    std::vector<ConstView> sources;
+    std::vector<View> targets;
+    for (std::size_t n = 0; n < inputs.size(); ++n) {
+        inputs[n].fill_plausibly(random);
+        sources.push_back(inputs[n].view());
+        targets.push_back(outputs[n].view());
+    }
+    Pipeline("gamma(2.2)").run(sources, targets);
+    for (std::size_t n = 0; n < inputs.size(); ++n)
+        EXPECT_TRUE(matches_oracle({oracle::gamma(2.2)}, inputs[n], outputs[n]));
+    EXPECT_THAT([&] { Pipeline().run(sources, std::span(targets).first(2)); },
+                fails_with<UsageError>("5 inputs but 2 outputs"));
+}
+
+TEST(Pipeline, IsSafeFromManyThreads) {
+    const Pipeline shared("gamma(0.7) | invert()");
+    std::vector<std::jthread> threads;
+    threads.reserve(6);
+    for (int seed = 0; seed < 6; ++seed) {
+        threads.emplace_back([&shared, seed] {
+            Random random(seed);
+            for (int round = 0; round < 40; ++round) {
+                Canvas input(33, 2, {static_cast<SampleType>(random() % 4), 1 + round % 5});
+                Canvas output = input;
+                input.fill_plausibly(random);
+                shared.run(input.view(), output.view());
+                EXPECT_TRUE(matches_oracle({oracle::gamma(0.7), oracle::invert()}, input, output));
+            }
+        });
+    }
+}
+
+TEST(Device, ParsesItsNames) {
+    EXPECT_EQ(Device::parse("gpu:12").index, 12);
+    EXPECT_EQ(Device::parse("auto").kind, Device::Kind::automatic);
+    for (const char* wrong : {"", "cuda", "gpu:", "gpu:-1", "gpu:1x", "gpu:99999999999"}) {
+        EXPECT_THAT([=] { Device::parse(wrong); }, fails_with<UsageError>("use auto, cpu, gpu or gpu:N"));
+    }
+}
+
+}  // namespace

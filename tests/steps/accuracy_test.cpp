@@ -1,0 +1,93 @@
+// The stated accuracy, against the float64 oracle.
+#include <cmath>
+#include <numeric>
+
+#include "support/scenario.hpp"
+
+namespace {
+
+using namespace pixweld;
+using namespace support;
+using enum SampleType;
+
+std::vector<oracle::Step> curves() {
+    std::vector<oracle::Step> all = {oracle::gamma(2.2), oracle::gamma(0.2), oracle::gamma(10)};
+    for (const char* curve : {"srgb", "bt709", "pq", "hlg"}) {
+        all.push_back(oracle::transfer(curve, "linear"));
+        all.push_back(oracle::transfer("linear", curve));
+    }
+    all.push_back(oracle::transfer("srgb", "pq"));
+    all.push_back(oracle::transfer("pq", "hlg"));
+    return all;
+}
+
+void expect_accurate(const oracle::Step& step, const Canvas& input, SampleType type) {
+    Canvas output(input.pixels(), 1, {type});
+    Pipeline(step.text).run(input.view(), output.view());
+    EXPECT_TRUE(matches_oracle({step}, input, output)) << step.text << " to " << to_string(type);
+}
+
+TEST(Accuracy, CurvesOverTheCodes) {
+    std::vector<double> codes(256);
+    std::iota(codes.begin(), codes.end(), 0);
+    const Canvas bytes = Canvas::of({u8}, codes);
+    codes.clear();
+    for (int code = 65535; code >= 0; code -= std::max(1, 15 / rounds(1))) codes.push_back(code);
+    const Canvas words = Canvas::of({u16}, codes);
+    for (const oracle::Step& step : curves()) {
+        expect_accurate(step, bytes, u8);
+        expect_accurate(step, words, u16);
+        expect_accurate(step, words, f32);
+    }
+}
+
+TEST(Accuracy, GammaAtEveryMagnitude) {
+    Random random(3);
+    for (int exponent = -148; exponent < 127; exponent += 3) {
+        std::vector<double> values(16);
+        for (double& value : values)
+            value = std::ldexp(std::uniform_real_distribution(-2.0, 2.0)(random), exponent);
+        for (const double g : {1.2, 2.2, 7.0})
+            expect_accurate(oracle::gamma(g), Canvas::of({f32}, values), f32);
+    }
+}
+
+TEST(Accuracy, RandomPipelinesFormatsAndLayouts) {
+    Coverage coverage;
+    for (int seed = 0; seed < rounds(400); ++seed) {
+        Random random(seed);
+        const Scenario scenario = random_scenario(random);
+        const auto width = static_cast<std::int64_t>(40 + random() % 60);
+        const auto height = static_cast<std::int64_t>(1 + random() % 3);
+        Canvas input(width, height, scenario.input, random_placement(random));
+        Canvas output(width, height, scenario.output, random_placement(random));
+        input.fill_plausibly(random);
+        Pipeline(oracle::text_of(scenario.steps)).run(input.view(), output.view());
+        EXPECT_TRUE(matches_oracle(scenario.steps, input, output, &coverage))
+            << "seed " << seed << ": " << scenario.describe();
+    }
+    EXPECT_LT(coverage.excused * 200, coverage.compared);
+}
+
+TEST(Accuracy, FusingChangesNoBit) {
+    for (int seed = 0; seed < rounds(150); ++seed) {
+        Random random(seed);
+        Scenario scenario = random_scenario(random);
+        scenario.input.type = f32;
+        Canvas apart(70, 1, scenario.input);
+        apart.fill_plausibly(random);
+        const Pipeline whole(oracle::text_of(scenario.steps));
+        const Canvas input = apart;
+        for (const oracle::Step& step : scenario.steps) {
+            const Pipeline one(step.text);
+            Canvas next(70, 1, one.output_format(apart.format()));
+            one.run(apart.view(), next.view());
+            apart = next;
+        }
+        Canvas fused(70, 1, apart.format());
+        whole.run(input.view(), fused.view());
+        EXPECT_TRUE(fused.has_bytes_of(apart)) << scenario.describe();
+    }
+}
+
+}  // namespace
