@@ -9,6 +9,13 @@ Sample* as(std::byte* bytes) {
     return reinterpret_cast<Sample*>(bytes);
 }
 
+template <class Sample>
+PIXWELD_DEVICE void copy_strided(const Sample* source, std::size_t source_step, Sample* target,
+                                 std::size_t target_step, std::size_t count) {
+    HWY_UNROLL(8)
+    for (std::size_t n = 0; n < count; ++n) target[n * target_step] = source[n * source_step];
+}
+
 template <class Sample, int Channels>
 void split_vectors(const Sample* pixels, std::byte* const* planes, std::size_t count) {
     constexpr hn::ScalableTag<Sample> tag;
@@ -34,7 +41,7 @@ void split(const std::byte* pixels, int channels, std::byte* const* planes, std:
     for (int channel = 0; channel < channels; ++channel) {
         auto* plane = as<Sample>(planes[channel]);
         if (plane == nullptr) continue;
-        for (std::size_t n = 0; n < count; ++n) plane[n] = as<Sample>(pixels)[n * channels + channel];
+        copy_strided(as<Sample>(pixels) + channel, channels, plane, 1, count);
     }
 }
 
@@ -61,8 +68,7 @@ void merge(const std::byte* const* planes, int channels, std::byte* pixels, std:
     if (channels == 3) return merge_vectors<Sample, 3>(planes, as<Sample>(pixels), count);
     if (channels == 4) return merge_vectors<Sample, 4>(planes, as<Sample>(pixels), count);
     for (int channel = 0; channel < channels; ++channel) {
-        const auto* plane = as<Sample>(planes[channel]);
-        for (std::size_t n = 0; n < count; ++n) as<Sample>(pixels)[n * channels + channel] = plane[n];
+        copy_strided(as<Sample>(planes[channel]), 1, as<Sample>(pixels) + channel, channels, count);
     }
 }
 
@@ -123,7 +129,15 @@ void encode_integer(const float* values, std::byte* result, std::size_t count) {
                                                                                               count);
 }
 
-// For 32 bits and more the compiler does well enough with the kernel library's own scalar conversions.
+void decode_float(const std::byte* samples, float* result, std::size_t count) {
+    for (std::size_t n = 0; n < count; n += lanes) store(load(as<float>(samples) + n), result + n);
+}
+
+void encode_float(const float* values, std::byte* result, std::size_t count) {
+    for (std::size_t n = 0; n < count; n += lanes) store(load(values + n), as<float>(result) + n);
+}
+
+// The types that are wider than float32 are rare, and make do with the kernel library's scalar conversions.
 template <class Sample>
 void decode_wide(const std::byte* samples, float* result, std::size_t count) {
     for (std::size_t n = 0; n < count; ++n) result[n] = Sample::decode(as<typename Sample::Raw>(samples)[n]);

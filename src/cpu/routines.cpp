@@ -99,11 +99,10 @@ constexpr Routines routines = {
     .merge = {merge<std::uint8_t>, merge<std::uint16_t>, merge<std::uint32_t>, merge<std::uint64_t>},
     .decode = {decode_integer<std::uint8_t>, decode_integer<std::int8_t>, decode_integer<std::uint16_t>,
                decode_integer<std::int16_t>, decode_wide<device::U32>, decode_wide<device::I32>, decode_half,
-               decode_wide<device::F32>, decode_wide<device::F64>},
+               decode_float, decode_wide<device::F64>},
     .encode = {encode_integer<std::uint8_t>, encode_integer<std::int8_t>, encode_integer<std::uint16_t>,
                encode_integer<std::int16_t>, encode_wide<device::U32>, encode_wide<device::I32>,
-               encode_narrow<std::uint16_t, float_to_half>, encode_wide<device::F32>,
-               encode_wide<device::F64>},
+               encode_narrow<std::uint16_t, float_to_half>, encode_float, encode_wide<device::F64>},
     .tones = ToneTable<ToneFunctions>::entries,
     .mix = mix_planes,
 };

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t table_entries = 256;
 
-/// Short chunks keep loads from memory and stores to it close together, so that the two overlap.
+/// Of the planes of floats. With the stored samples on both sides, a chunk fits in any first-level cache.
 constexpr std::size_t chunk_bytes = 4096;
 
 bool is_aligned(const std::byte* address, std::size_t size) {
