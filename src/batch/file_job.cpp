@@ -37,7 +37,6 @@ private:
 }  // namespace
 
 void FileJob::work(Worker& worker) {
-    ++workers_;
     try {
         while (const std::optional<Band> band = decode(worker)) {
             batch_.processor.run(band->input, band->output, band->on_gpu, worker.times);

@@ -38,12 +38,16 @@ public:
     FileJob(const Batch& batch, ListedFile& file)
         : batch_(batch), file_(file), unclaimed_(static_cast<double>(file.size) + 1) {}
 
+    /// Counts a thread as one of the job's. It must then call `work`.
+    void join() { ++workers_; }
+    int workers() const { return workers_; }
+
     /// Processes bands until none is left to claim. The outcome goes into the listed file. Any number of
     /// threads may call this at once.
     void work(Worker& worker);
 
-    /// Bytes of input that no worker has started on, or 0 if one more of them would not help.
-    double appeal() const { return !failed_ && workers_ < max_workers_ ? unclaimed_.load() : 0; }
+    /// Bytes of input that no worker has started on, or 0 if one more worker would not help.
+    double unclaimed() const { return !failed_ && workers_ < max_workers_ ? unclaimed_.load() : 0; }
 
 private:
     struct Band {

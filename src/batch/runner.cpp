@@ -1,5 +1,5 @@
-// Shares the files of a batch among threads. While there are files that nobody has started, each thread
-// takes one for itself, largest first; after that, threads join the files that are still under way.
+// Shares the files of a batch among threads. Each takes a file for itself, largest first, and joins one that
+// is under way when there is none left, or when that file would otherwise finish long after the rest.
 #include <algorithm>
 #include <memory>
 #include <set>
@@ -16,32 +16,43 @@ namespace {
 
 class Scheduler {
 public:
-    Scheduler(const Batch& batch, const std::vector<ListedFile*>& files) : batch_(batch), files_(files) {}
+    Scheduler(const Batch& batch, const std::vector<ListedFile*>& files, double bytes, int threads)
+        : batch_(batch), files_(files), threads_(threads), unstarted_bytes_(bytes) {}
 
-    /// Null once there is nothing left that the caller could help with.
+    /// A job that the caller has now joined, or null once there is nothing left that it could help with.
     std::shared_ptr<FileJob> next() {
-        // A job ends with the last worker's pointer to it, and that takes time: not under the lock.
+        // A job ends with the last pointer to it, and that takes time: not under the lock.
         std::vector<std::shared_ptr<FileJob>> running;
         const std::lock_guard lock(mutex_);
         std::erase_if(started_, [](const std::weak_ptr<FileJob>& job) { return job.expired(); });
-        if (next_ < files_.size()) {
-            auto job = std::make_shared<FileJob>(batch_, *files_[next_++]);
-            started_.push_back(job);
-            return job;
-        }
-        std::shared_ptr<FileJob> best;
+
+        std::shared_ptr<FileJob> chosen;
+        double longest = 0;
         for (const std::weak_ptr<FileJob>& started : started_) {
             const std::shared_ptr<FileJob>& job = running.emplace_back(started.lock());
-            if (job && job->appeal() > (best ? best->appeal() : 0)) best = job;
+            const double share = job ? job->unclaimed() / std::max(job->workers(), 1) : 0;
+            if (share <= longest) continue;
+            longest = share;
+            chosen = job;
         }
-        return best;
+        if (next_ < files_.size() &&
+            !(chosen && longest * (threads_ - chosen->workers() - 1) > unstarted_bytes_)) {
+            ListedFile& file = *files_[next_++];
+            unstarted_bytes_ -= static_cast<double>(file.size);
+            chosen = std::make_shared<FileJob>(batch_, file);
+            started_.push_back(chosen);
+        }
+        if (chosen) chosen->join();
+        return chosen;
     }
 
 private:
     const Batch& batch_;
     const std::vector<ListedFile*>& files_;
+    const int threads_;
     std::mutex mutex_;
     std::size_t next_ = 0;
+    double unstarted_bytes_;
     std::vector<std::weak_ptr<FileJob>> started_;
 };
 
@@ -144,7 +155,7 @@ Report run_files(const Pipeline& pipeline, const std::vector<std::filesystem::pa
     Progress progress(options, pending.size(), bytes);
     const Batch batch{pipeline, options, processor,
                       [&](double done, bool last) { progress.advance(done, last); }};
-    Scheduler scheduler(batch, pending);
+    Scheduler scheduler(batch, pending, bytes, threads);
     std::vector<Worker> workers(static_cast<std::size_t>(threads));
     cpu::parallel_for(workers.size(), threads, [&](std::size_t n) {
         while (const std::shared_ptr<FileJob> job = scheduler.next()) job->work(workers[n]);

@@ -56,6 +56,11 @@ void check(CUresult result, const char* call) {
         throw DeviceError(fmt::format("{} failed: {}", call, describe(driver(), result)));
 }
 
+std::recursive_mutex& submission_mutex() {
+    static std::recursive_mutex mutex;
+    return mutex;
+}
+
 ContextScope::ContextScope(CUcontext context) {
     CUcontext current = nullptr;
     driver().current_context(&current);

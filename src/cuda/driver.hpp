@@ -3,7 +3,7 @@
 
 #include <cuda.h>
 
-#include <string>
+#include <mutex>
 
 namespace pixweld::cuda {
 
@@ -66,6 +66,10 @@ struct Driver {
 
 /// Loads and initialises the driver on first use. Throws a DeviceError that says why it could not.
 const Driver& driver();
+
+/// Held while a timed call queues its work, and while memory or a stream is created. Creating either stalls
+/// all other driver calls for milliseconds, and between two events such a stall would count as work.
+std::recursive_mutex& submission_mutex();
 
 inline CUdeviceptr device_pointer(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
 

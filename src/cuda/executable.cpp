@@ -59,8 +59,10 @@ public:
     template <class Data>
     struct Leg {
         BasicView<Data> user;
-        View pinned;
+        View pinned;  ///< Empty if the user's own bytes will do.
         View device;
+
+        Data* host() const { return pinned.data != nullptr ? pinned.data : user.data; }
     };
 
     Transit(Gpu& gpu, std::span<const Task> tasks) {
@@ -115,29 +117,29 @@ private:
     std::byte* next_pinned_ = nullptr;
 };
 
-void upload(const Transit& transit, const Queue& queue, CUstream stream) {
-    const TraceRange range("upload");
+void pack(const Transit& transit) {
+    const TraceRange range("pack");
     for (const auto& leg : transit.uploads) {
         if (leg.pinned.data != nullptr) copy_rows(leg.user, leg.pinned);
     }
-    queue.started.record(stream);
-    for (const auto& leg : transit.uploads) {
-        driver().upload(device_pointer(leg.device.data),
-                        leg.pinned.data != nullptr ? leg.pinned.data : leg.user.data, packed_size(leg.user),
-                        stream);
-    }
-    queue.uploaded.record(stream);
 }
 
-void download(const Transit& transit, const Queue& queue, CUstream stream) {
-    const TraceRange range("download");
-    queue.computed.record(stream);
-    for (const auto& leg : transit.downloads) {
-        driver().download(leg.pinned.data != nullptr ? leg.pinned.data : leg.user.data,
-                          device_pointer(leg.device.data), packed_size(leg.user), stream);
+void upload(const Transit& transit, CUstream stream) {
+    const TraceRange range("upload");
+    for (const auto& leg : transit.uploads) {
+        driver().upload(device_pointer(leg.device.data), leg.host(), packed_size(leg.user), stream);
     }
-    queue.downloaded.record(stream);
-    queue.downloaded.wait();
+}
+
+void download(const Transit& transit, CUstream stream) {
+    const TraceRange range("download");
+    for (const auto& leg : transit.downloads) {
+        driver().download(leg.host(), device_pointer(leg.device.data), packed_size(leg.user), stream);
+    }
+}
+
+void unpack(const Transit& transit) {
+    const TraceRange range("unpack");
     for (const auto& leg : transit.downloads) {
         if (leg.pinned.data != nullptr) copy_rows(leg.pinned, leg.user);
     }
@@ -173,15 +175,25 @@ void GpuExecutable::run_and_wait(std::span<const Task> tasks, const Queue& queue
                                  Timing* timing) const {
     const Transit transit(gpu_, tasks);
     const Launcher::Launch launch = launcher_.plan(transit.on_device);
+    pack(transit);
     try {
-        upload(transit, queue, stream);
+        std::unique_lock uninterrupted(submission_mutex(), std::defer_lock);
+        if (timing != nullptr) uninterrupted.lock();
+        queue.started.record(stream);
+        upload(transit, stream);
+        queue.uploaded.record(stream);
         launcher_.enqueue(launch, stream);
-        download(transit, queue, stream);
+        queue.computed.record(stream);
+        download(transit, stream);
+        queue.downloaded.record(stream);
+        if (timing != nullptr) uninterrupted.unlock();
+        queue.downloaded.wait();
     } catch (...) {
         // What was queued must not outlive the buffers.
         driver().wait_for_stream.unchecked(stream);
         throw;
     }
+    unpack(transit);
     if (timing == nullptr) return;
     timing->upload += queue.uploaded.milliseconds_since(queue.started);
     timing->compute += queue.computed.milliseconds_since(queue.uploaded);

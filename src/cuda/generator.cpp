@@ -81,10 +81,7 @@ std::string generate_source(const Kernel& kernel, const Schedule& schedule, JobS
 using namespace pixweld::device;
 using Kernel = {};
 extern "C" __global__ void __launch_bounds__(Kernel::threads)
-{}(const __grid_constant__ Kernel::Arguments arguments) {{
-    wait_for_earlier_kernels();
-    Kernel::run(arguments);
-}}
+{}(const __grid_constant__ Kernel::Arguments arguments) {{ Kernel::run(arguments); }}
 )",
                        engine_type(kernel, schedule, job_types.at(static_cast<std::size_t>(storage))),
                        entry_point);

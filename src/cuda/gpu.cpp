@@ -82,7 +82,10 @@ void Gpu::with_queue(const std::function<void(const Queue&)>& use) {
         const std::lock_guard lock(mutex_);
         if (!idle_queues_.empty()) taken.splice(taken.end(), idle_queues_, idle_queues_.begin());
     }
-    if (taken.empty()) taken.emplace_back();
+    if (taken.empty()) {
+        const std::lock_guard stalling(submission_mutex());
+        taken.emplace_back();
+    }
     use(taken.front());
     const std::lock_guard lock(mutex_);
     idle_queues_.splice(idle_queues_.begin(), taken);

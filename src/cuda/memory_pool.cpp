@@ -23,6 +23,7 @@ MemoryPool::Lease MemoryPool::take(std::size_t size) {
     }
 
     const ContextScope scope(context_);
+    const std::lock_guard stalling(submission_mutex());
     std::byte* block = nullptr;
     CUresult result = allocate(block, size);
     if (result == CUDA_ERROR_OUT_OF_MEMORY) {

@@ -70,6 +70,16 @@ TEST_F(GpuKernels, BothSidesOfEveryRunAndTile) {
     }
 }
 
+TEST_F(GpuKernels, EveryTypeInRunsThatEndInsideAWord) {
+    for (int type = 0; type < 9; ++type) {
+        const Format format{static_cast<SampleType>(type), 13};
+        SCOPED_TRACE(to_string(format));
+        const Pipeline pipeline(oracle::linear(oracle::Numbers(13, 0.7), {0.1}).text);
+        expect_same(pipeline, format, format, 40, 2);
+        expect_same(pipeline, format, format, 40, 2, {1, 1}, {3, 2});
+    }
+}
+
 TEST_F(GpuKernels, EveryHalfFloatAndEveryRoundingToOne) {
     Canvas halves(65536, 1, {f16});
     for (std::uint32_t bits = 0; bits < 65536; ++bits)

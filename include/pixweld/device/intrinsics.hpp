@@ -62,4 +62,57 @@ PIXWELD_DEVICE Address bits_of_double(double value) {
 
 PIXWELD_DEVICE Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
+// One instruction for `Count` words (1, 2 or 4) of global memory, aligned to their size. Left to itself,
+// the compiler splits some of these, and a store in pieces takes twice as long.
+#if defined(__CUDACC__)
+template <int Count>
+PIXWELD_DEVICE void load_words(const Byte* source, Word* words) {
+    const Address global = __cvta_generic_to_global(source);
+    if constexpr (Count == 1) {
+        asm volatile("ld.global.b32 %0, [%1];" : "=r"(words[0]) : "l"(global) : "memory");
+    } else if constexpr (Count == 2) {
+        asm volatile("ld.global.v2.b32 {%0, %1}, [%2];"
+                     : "=r"(words[0]), "=r"(words[1])
+                     : "l"(global)
+                     : "memory");
+    } else {
+        asm volatile("ld.global.v4.b32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                     : "l"(global)
+                     : "memory");
+    }
+}
+
+template <int Count>
+PIXWELD_DEVICE void store_words(Byte* target, const Word* words) {
+    const Address global = __cvta_generic_to_global(target);
+    if constexpr (Count == 1) {
+        asm volatile("st.global.b32 [%0], %1;" ::"l"(global), "r"(words[0]) : "memory");
+    } else if constexpr (Count == 2) {
+        asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(global), "r"(words[0]), "r"(words[1])
+                     : "memory");
+    } else {
+        asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(global), "r"(words[0]), "r"(words[1]),
+                     "r"(words[2]), "r"(words[3])
+                     : "memory");
+    }
+}
+#else
+/// Its alignment lets a sanitizer catch an address that a GPU would fault on.
+template <int Count>
+struct alignas(4 * Count) AlignedWords {
+    Word words[Count];
+};
+
+template <int Count>
+PIXWELD_DEVICE void load_words(const Byte* source, Word* words) {
+    for (int n = 0; n < Count; ++n) words[n] = reinterpret_cast<const AlignedWords<Count>*>(source)->words[n];
+}
+
+template <int Count>
+PIXWELD_DEVICE void store_words(Byte* target, const Word* words) {
+    for (int n = 0; n < Count; ++n) reinterpret_cast<AlignedWords<Count>*>(target)->words[n] = words[n];
+}
+#endif
+
 }  // namespace pixweld::device

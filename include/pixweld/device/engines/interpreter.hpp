@@ -21,6 +21,7 @@ public:
     };
 
     static PIXWELD_DEVICE void run(const Arguments& arguments) {
+        wait_for_earlier_kernels();
         const Program& program = arguments.program;
         const Job& job = arguments.jobs.find(blockIdx.x);
         const Word y = (blockIdx.x - job.first_tile) / job.runs_per_row;

@@ -44,6 +44,8 @@ public:
         const Byte* sources[Shape::runs];
         Byte* targets[Shape::runs];
         const bool regular = locate(job, first_run, sources, targets);
+        // Only now, so that the search for the job overlaps the kernel before.
+        wait_for_earlier_kernels();
 
         // All loads are in flight before anything waits for one.
         SourceRun inputs[Shape::runs];

@@ -8,12 +8,6 @@ namespace pixweld::device {
 /// The widest access, up to 16 bytes, of which `size` is a multiple.
 PIXWELD_CONSTEXPR int access_width(int size) { return (size & -size) < 16 ? (size & -size) : 16; }
 
-/// What one load or store instruction moves.
-template <int Width>
-struct alignas(Width) Access {
-    Word words[Width / 4];
-};
-
 template <int Size>
 struct Bytes {
     static constexpr int word_count = (Size + 3) / 4;
@@ -47,11 +41,7 @@ struct Bytes {
         } else {
             PIXWELD_UNROLL
             for (int n = 0; n < Size / alignment; ++n) {
-                const Access<alignment> access = reinterpret_cast<const Access<alignment>*>(source)[n];
-                PIXWELD_UNROLL
-                for (int word = 0; word < alignment / 4; ++word) {
-                    words[n * alignment / 4 + word] = access.words[word];
-                }
+                load_words<alignment / 4>(source + n * alignment, words + n * alignment / 4);
             }
         }
     }
@@ -81,12 +71,7 @@ struct Bytes {
         } else {
             PIXWELD_UNROLL
             for (int n = 0; n < Size / alignment; ++n) {
-                Access<alignment> access;
-                PIXWELD_UNROLL
-                for (int word = 0; word < alignment / 4; ++word) {
-                    access.words[word] = words[n * alignment / 4 + word];
-                }
-                reinterpret_cast<Access<alignment>*>(target)[n] = access;
+                store_words<alignment / 4>(target + n * alignment, words + n * alignment / 4);
             }
         }
     }

@@ -39,21 +39,26 @@ using U16 = NarrowInteger<2, 0, 65535>;
 using I16 = NarrowInteger<2, -32768, 32767>;
 
 struct F16 : NarrowSample<2> {
-#if defined(__CUDACC__)
     static PIXWELD_DEVICE float decode(Word raw) {
+#if defined(__CUDACC__)
         float value;
         asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<unsigned short>(raw)));
         return value;
+#else
+        return half_to_float(raw);
+#endif
     }
     static PIXWELD_DEVICE Word encode(float value) {
-        unsigned short half;
-        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
-        return half;
-    }
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+        // Not cvt.rn.f16.f32: where the low byte of its 16-bit result is stored, the assembler of CUDA 13.0
+        // converts the value to an integer instead of taking its bits.
+        Word pair;
+        asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(0.0F), "f"(value));
+        return pair;
 #else
-    static PIXWELD_DEVICE float decode(Word raw) { return half_to_float(raw); }
-    static PIXWELD_DEVICE Word encode(float value) { return float_to_half(value); }
+        return float_to_half(value);
 #endif
+    }
 };
 
 struct WordSample {
