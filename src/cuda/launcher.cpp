@@ -1,7 +1,7 @@
 #include "cuda/launcher.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
 
 #include "core/formats.hpp"
 #include "core/numbers.hpp"
@@ -37,6 +37,19 @@ private:
 template <class Data>
 device::Surface surface_of(const BasicView<Data>& view) {
     return {static_cast<device::Byte*>(const_cast<void*>(static_cast<const void*>(view.data))), view.pitch};
+}
+
+device::InlineJobs inline_jobs(const Launcher::Launch& launch) {
+    using device::InlineJobs;
+    InlineJobs batch{.count = static_cast<Word>(launch.jobs.size()),
+                     .shift = static_cast<Word>(std::bit_width((launch.tiles - 1) / InlineJobs::sections))};
+    std::ranges::copy(launch.jobs, batch.jobs);
+    Word job = 0;
+    for (Word section = 0; section < InlineJobs::sections; ++section) {
+        while (job + 1 < batch.count && batch.jobs[job + 1].first_tile <= section << batch.shift) ++job;
+        batch.first_jobs[section] = static_cast<device::Byte>(job);
+    }
+    return batch;
 }
 
 }  // namespace
@@ -109,9 +122,7 @@ void Launcher::start(const Launch& launch, const std::byte* call_buffer, CUstrea
     if (launch.storage == JobStorage::one) {
         arguments.add(device::OneJob{launch.jobs.front()});
     } else if (launch.storage == JobStorage::parameters) {
-        device::InlineJobs jobs{.count = count};
-        std::ranges::copy(launch.jobs, jobs.jobs);
-        arguments.add(jobs);
+        arguments.add(inline_jobs(launch));
     } else {
         arguments.add(device::StoredJobs{stored_jobs, count});
     }

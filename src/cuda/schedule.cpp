@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pixweld/device/engines/batch.hpp"
 #include "pixweld/device/engines/program.hpp"
 
 namespace pixweld::cuda {
@@ -16,7 +17,7 @@ constexpr std::size_t max_source_run_bytes = 64;
 /// and three floats a pixel then took 1.4 times as long.
 constexpr std::size_t max_target_run_bytes = 24;
 /// With a full batch of jobs, this many still fit in the 4 KB that every driver allows for parameters.
-constexpr std::size_t max_inline_constants = 240;
+constexpr std::size_t max_inline_constants = (4096 - sizeof(device::InlineJobs)) / sizeof(float) - 2;
 
 constexpr int stream_threads = 128;
 constexpr int table_entries = 256;  ///< A block with a table has a thread for each.

@@ -148,12 +148,17 @@ void Pipeline::run(std::span<const ConstView> inputs, std::span<const View> outp
     std::vector<Group> groups;
     for (std::size_t n = 0; n < inputs.size(); ++n) {
         const Task task = checked_task(inputs[n], outputs[n]);
-        const Plan* plan = &state_->plan(task.input.format, task.output.format);
+        auto group = std::ranges::find_if(groups, [&](const Group& known) {
+            return known.plan->input == task.input.format && known.plan->output == task.output.format;
+        });
+        if (group == groups.end()) {
+            group = groups.insert(group, {&state_->plan(task.input.format, task.output.format), {}});
+            if (groups.size() == 1) group->tasks.reserve(inputs.size());
+        }
         if (task.input.width == 0 || task.input.height == 0) continue;
-        auto group = std::ranges::find(groups, plan, &Group::plan);
-        if (group == groups.end()) group = groups.insert(group, {plan, {}});
         group->tasks.push_back(task);
     }
+    std::erase_if(groups, [](const Group& group) { return group.tasks.empty(); });
     std::vector<const Executable*> executables;
     executables.reserve(groups.size());
     for (const Group& group : groups) {

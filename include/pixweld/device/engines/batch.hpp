@@ -16,17 +16,6 @@ struct Job {
     Word first_tile;    ///< The tiles of all jobs before this one.
 };
 
-/// The last of `count` jobs that starts at or before `tile`.
-PIXWELD_DEVICE const Job& find_job(const Job* jobs, Word count, Word tile) {
-    Word first = 0;
-    while (count > 1) {
-        const Word half = count / 2;
-        if (jobs[first + half].first_tile <= tile) first += half;
-        count -= half;
-    }
-    return jobs[first];
-}
-
 struct OneJob {
     Job job;
     PIXWELD_DEVICE const Job& find(Word /*tile*/) const { return job; }
@@ -35,15 +24,34 @@ struct OneJob {
 /// Jobs that travel in the kernel's parameters, which spares the stream a copy before the launch.
 struct InlineJobs {
     static constexpr int capacity = 64;
+    static constexpr int sections = 128;
+
     Job jobs[capacity];
     Word count;
-    PIXWELD_DEVICE const Job& find(Word tile) const { return find_job(jobs, count, tile); }
+    /// The grid in sections of 2^shift tiles, and the job in which each starts. A block has little else to do
+    /// before its loads, so the six dependent steps of a binary search would show.
+    Word shift;
+    Byte first_jobs[sections];
+
+    PIXWELD_DEVICE const Job& find(Word tile) const {
+        Word job = first_jobs[tile >> shift];
+        PIXWELD_NO_UNROLL
+        while (job + 1 < count && jobs[job + 1].first_tile <= tile) ++job;
+        return jobs[job];
+    }
 };
 
 struct StoredJobs {
     const Job* jobs;
     Word count;
-    PIXWELD_DEVICE const Job& find(Word tile) const { return find_job(jobs, count, tile); }
+
+    PIXWELD_DEVICE const Job& find(Word tile) const {
+        Word first = 0;
+        for (Word left = count; left > 1; left -= left / 2) {
+            if (jobs[first + left / 2].first_tile <= tile) first += left / 2;
+        }
+        return jobs[first];
+    }
 };
 
 }  // namespace pixweld::device
