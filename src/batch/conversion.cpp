@@ -26,9 +26,28 @@ bool stays_true(const Tag& tag, const Page& input, const Page& output, const Pla
         case Tag::Describes::color_model: return input.rgb == output.rgb;
         case Tag::Describes::layout:
             return input.format.type == output.format.type && input.format.channels == output.format.channels;
+        case Tag::Describes::bands: return input.format.type == output.format.type && plan.keeps_channels();
         case Tag::Describes::values: break;
     }
     return plan.is_identity();
+}
+
+/// Takes the items such as STATISTICS_MEAN out of GDAL's XML about the bands.
+void drop_statistics(Tag& tag) {
+    constexpr std::string_view opening = "<Item name=\"STATISTICS_";
+    constexpr std::string_view closing = "</Item>";
+    std::string_view rest(reinterpret_cast<const char*>(tag.data.data()), tag.data.size());
+    std::vector<std::byte> kept;
+    while (!rest.empty()) {
+        const std::size_t start = rest.find(opening);
+        const std::size_t end = rest.find(closing, start);
+        const bool found = end != std::string_view::npos;
+        std::ranges::copy(std::as_bytes(std::span(found ? rest.substr(0, start) : rest)),
+                          std::back_inserter(kept));
+        rest.remove_prefix(found ? end + closing.size() : rest.size());
+    }
+    tag.count = static_cast<std::uint32_t>(kept.size());
+    tag.data = std::move(kept);
 }
 
 Page output_page(const Page& input, const Plan& plan, const FileOptions& options,
@@ -50,6 +69,10 @@ Page output_page(const Page& input, const Plan& plan, const FileOptions& options
         stale.insert(tag.name);
         return true;
     });
+    for (Tag& tag : output.tags) {
+        if (tag.describes == Tag::Describes::bands && tag.type == Tag::text && !plan.is_identity())
+            drop_statistics(tag);
+    }
     return output;
 }
 

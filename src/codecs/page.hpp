@@ -14,7 +14,9 @@ namespace pixweld {
 /// A piece of metadata, in TIFF's terms, which those of EXIF and GeoTIFF are too.
 struct Tag {
     /// What must stay the same for the tag to stay true.
-    enum class Describes { nothing_that_changes, color_model, layout, values };
+    enum class Describes { nothing_that_changes, color_model, layout, bands, values };
+
+    static constexpr int text = 2;  ///< A `type`.
 
     std::uint32_t number = 0;
     int type = 0;  ///< TIFF's code.

@@ -113,8 +113,8 @@ double Kernel::cost() const {
     return total;
 }
 
-bool Plan::is_identity() const {
-    return !effects.changes_values && keeps_order(trace_channels(kernel, true), kernel.source_channels);
+bool Plan::keeps_channels() const {
+    return keeps_order(trace_channels(kernel, true), kernel.source_channels);
 }
 
 Plan make_plan(const Format& input, Graph graph, const Format& output, Effects effects) {

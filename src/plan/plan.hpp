@@ -59,8 +59,11 @@ struct Plan {
     Kernel kernel;
     Effects effects;
 
-    /// Whether the output's bytes are the input's.
-    bool is_identity() const;
+    /// Whether each channel of the output comes from the input's channel of the same number, and no other.
+    bool keeps_channels() const;
+
+    /// Whether the output's samples are the input's.
+    bool is_identity() const { return !effects.changes_values && keeps_channels(); }
 };
 
 Plan make_plan(const Format& input, Graph graph, const Format& output, Effects effects);

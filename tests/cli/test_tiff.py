@@ -120,7 +120,7 @@ def test_the_colour_model_follows_the_channels(pipeline, photometric, marks):
 
 def test_metadata_is_kept_or_named():
     kept = [*GEO, (315, "s", 0, "Survey office"), (700, "B", 6, b"<xmp/>"), (34675, 7, 8, b"profile!")]
-    lost = [(65000, "I", 1, 7), (281, "H", 3, (9, 9, 9)), (42112, "s", 0, "<GDALMetadata/>")]
+    lost = [(65000, "I", 1, 7), (281, "H", 3, (9, 9, 9))]
     save("a.tif", description="Flight 12", resolution=(300, 150), resolutionunit=3, extratags=kept + lost)
     warnings = pixweld("run", "exposure(1.5)", "a.tif", "-o", "b.tif").stderr
     before, after = tags("a.tif"), tags("b.tif")
@@ -143,6 +143,27 @@ def test_tags_that_would_lie_about_the_result_are_dropped():
     tifffile.imwrite("stack.tif", stack, imagej=True)
     assert "ImageJ" in pixweld("run", "", "stack.tif", "-o", "b.tif").stderr
     assert_same(tifffile.imread("b.tif"), stack)
+
+
+def test_gdal_metadata_loses_only_its_statistics():
+    name = '<Item name="DESCRIPTION" sample="0" role="description">red</Item>'
+    mean = '<Item name="STATISTICS_MEAN" sample="0">7</Item>'
+    save("a.tif", extratags=[(42112, "s", 0, f"<GDALMetadata>{mean}{name}{mean}</GDALMetadata>")])
+    pixweld("run", "exposure(1.5)", "a.tif", "-o", "b.tif")
+    assert tags("b.tif")[42112] == f"<GDALMetadata>{name}</GDALMetadata>"
+    assert "GDAL_METADATA" in pixweld("run", "channels([2, 1, 0])", "a.tif", "-o", "b.tif").stderr
+
+
+def test_an_ome_description_is_kept_unless_it_points_elsewhere():
+    own, other = '<UUID FileName="a.tif">1</UUID>', '<UUID FileName="c.tif">2</UUID>'
+    save("in/alone.tif", description=f"<OME>{own}{own}</OME>")
+    save("in/spanning.tif", description=f"<OME>{own}{other}</OME>")
+    save("in/thumbnail.tif", description=f"<OME>{own}</OME>")
+    save("in/thumbnail.tif", noise((2, 2, 3)), subfiletype=1, append="force")
+    for file in report("invert()", "in", "-o", "out")["files"]:
+        kept = "alone" in file["input"]
+        assert (270 in tags(file["output"])) == kept
+        assert ("ImageDescription" in str(file["warnings"])) != kept
 
 
 def test_nodata_is_never_turned_into_data():
@@ -171,6 +192,8 @@ def test_what_is_not_handled_is_refused_by_name():
     save("in/64-bit.tif", noise((4, 4), "u8"))
     save("in/complex.tif", np.ones((4, 4), "c8"))
     save("in/orientation 6.tif", extratags=[(274, "H", 1, 6)])
+    save("in/predictor.tif", compression="packbits", predictor=True)
+    save("in/a predictor.tif", compression="packbits", predictor=True, bigtiff=True, byteorder=">")
     save("in/257 bands.tif", noise((2, 2, 257)))
     save("in/--max-pixels.tif", noise((40, 40)))
     tifffile.imwrite("in/one directory.tif", noise((5, 8, 8)), imagej=True, truncate=True)

@@ -39,6 +39,9 @@ std::string photometric_name(int photometric) {
 std::string codec_name(int codec) {
     if (codec == COMPRESSION_ADOBE_DEFLATE) return "Deflate";
     if (codec == COMPRESSION_OJPEG) return "old-style JPEG";
+    if (codec == COMPRESSION_JP2000 || codec == 33003 || codec == 33005) return "JPEG 2000";
+    if (codec == COMPRESSION_JXL || codec == 52546) return "JPEG XL";
+    if (codec == 34933) return "PNG";
     const TIFFCodec* known = TIFFFindCODEC(static_cast<std::uint16_t>(codec));
     return known != nullptr ? known->name : fmt::format("type {}", codec);
 }
@@ -47,7 +50,7 @@ Storage read_storage(const Handle& handle) {
     Storage storage;
     storage.codec = handle.field<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
     if (storage.codec == COMPRESSION_DEFLATE) storage.codec = COMPRESSION_ADOBE_DEFLATE;
-    // With other codecs libtiff knows no such tag, and would hand out a stray one as an array.
+
     if (has_predictor(storage.codec)) {
         storage.predicted = handle.field<std::uint16_t>(TIFFTAG_PREDICTOR, PREDICTOR_NONE) != PREDICTOR_NONE;
     }
@@ -79,6 +82,12 @@ int read_alpha(const Handle& handle, Format& format) {
     return alphas;
 }
 
+/// libtiff ignores a predictor with these codecs and tifffile applies it, so nobody can say what was meant.
+bool has_stray_predictor(const Handle& handle, int codec) {
+    return (codec == COMPRESSION_NONE || codec == COMPRESSION_PACKBITS) &&
+           handle.stored_short(TIFFTAG_PREDICTOR).value_or(PREDICTOR_NONE) > PREDICTOR_NONE;
+}
+
 /// Completes `page`, or names what stands in the way.
 std::string interpret(const Handle& handle, const std::string& type, int alphas, Page& page) {
     const int channels = page.format.channels;
@@ -91,6 +100,9 @@ std::string interpret(const Handle& handle, const std::string& type, int alphas,
 
     if (codec == COMPRESSION_OJPEG || TIFFIsCODECConfigured(static_cast<std::uint16_t>(codec)) == 0) {
         return fmt::format("{} compression is not supported", codec_name(codec));
+    }
+    if (has_stray_predictor(handle, codec)) {
+        return fmt::format("a predictor with compression {} is not supported", codec_name(codec));
     }
     if (!page.rgb && photometric != PHOTOMETRIC_MINISBLACK) {
         return fmt::format("{} images are not supported", photometric_name(photometric));

@@ -118,6 +118,26 @@ void Handle::check(bool succeeded, std::string_view context) {
     throw FileError(causes.empty() ? std::string(context) : fmt::format("{}: {}", context, causes.front()));
 }
 
+std::optional<std::uint16_t> Handle::stored_short(std::uint16_t tag) const {
+    // In 16-bit words: a count, then entries of tag, type, count and value. BigTIFF widens all but the first
+    // two.
+    const bool big = TIFFIsBigTIFF(tiff_) != 0;
+    const auto words_at = [this](std::uint64_t offset, std::size_t count) {
+        std::vector<std::uint16_t> words(count);
+        file_.read(offset, std::as_writable_bytes(std::span(words)));
+        if (TIFFIsByteSwapped(tiff_) != 0) TIFFSwabArrayOfShort(words.data(), std::ssize(words));
+        return words;
+    };
+    const std::uint64_t start = TIFFCurrentDirOffset(tiff_);
+    const std::size_t entries = words_at(start + (big && TIFFIsBigEndian(tiff_) != 0 ? 6 : 0), 1)[0];
+    const std::size_t entry_size = big ? 10 : 6;
+    const std::vector<std::uint16_t> words = words_at(start + (big ? 8 : 2), entries * entry_size);
+    for (std::size_t first = 0; first < words.size(); first += entry_size) {
+        if (words[first] == tag && words[first + 1] == TIFF_SHORT) return words[first + (big ? 6 : 4)];
+    }
+    return std::nullopt;
+}
+
 std::vector<std::string> Handle::take_errors() { return std::exchange(errors_, {}); }
 
 std::vector<std::string> Handle::take_warnings() { return std::exchange(warnings_, {}); }

@@ -4,6 +4,7 @@
 #include <tiffio.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,9 @@ public:
         Value value{};
         return TIFFGetField(tiff_, tag, &value) == 1 ? value : fallback;
     }
+
+    /// The same for a 16-bit number that libtiff has passed over, straight from the file.
+    std::optional<std::uint16_t> stored_short(std::uint16_t tag) const;
 
     template <class... Values>
     void set(std::uint32_t tag, Values... values) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <set>
 
@@ -14,6 +16,26 @@ namespace {
 
 bool mentions(std::string_view text, std::string_view words) {
     return text.find(words) != std::string_view::npos;
+}
+
+/// Whether libtiff, in going on after this complaint, would have to guess at the picture.
+bool spoils_picture(std::string_view complaint) {
+    constexpr std::array signs = {
+        "IO error",      "Bogus",           "Wrong \"StripByteCounts", "\"Predictor\"",    "\"FillOrder\"",
+        "\"Photometric", "\"Orientation\"", "\"SampleFormat\"",        "\"ExtraSamples\"", "42113"};
+    return std::ranges::any_of(signs, [&](const char* sign) { return mentions(complaint, sign); });
+}
+
+/// Whether an OME description sends its reader to other files for some of the planes.
+bool spans_files(std::string_view description) {
+    constexpr std::string_view key = " FileName=\"";
+    std::set<std::string_view> names;
+    for (std::size_t at = description.find(key); at != std::string_view::npos;
+         at = description.find(key, at)) {
+        at += key.size();
+        names.insert(description.substr(at, description.find('"', at) - at));
+    }
+    return names.size() > 1 || mentions(description, "BinaryOnly");
 }
 
 class Surveyor {
@@ -31,6 +53,7 @@ public:
         }
         info().pages = pages().size();
         check_stack();
+        drop_misleading_descriptions();
         if (overviews_ > 0) warnings_.insert(fmt::format("overviews are not kept (it has {})", overviews_));
         if (!dropped_.empty()) warnings_.insert(fmt::format("tags not kept: {}", fmt::join(dropped_, ", ")));
         result_.contents.warnings.assign(warnings_.begin(), warnings_.end());
@@ -42,6 +65,7 @@ private:
     FileInfo& info() { return result_.contents.info; }
 
     void visit() {
+        ++directories_;
         const auto role = handle_.field<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0);
         const bool reduced = (role & FILETYPE_REDUCEDIMAGE) != 0;
         if (!pages().empty() && (role & FILETYPE_MASK) != 0) {
@@ -81,12 +105,11 @@ private:
         result_.offsets.push_back(TIFFCurrentDirOffset(handle_.get()));
     }
 
-    /// libtiff goes on past a tag that it cannot read. If the file ends early that is damage; else a loss.
+    /// libtiff goes on past a tag that it cannot read, which is either damage or a loss to warn of.
     void collect_complaints() {
         for (const std::vector<std::string>& complaints : {handle_.take_errors(), handle_.take_warnings()}) {
             for (const std::string& complaint : complaints) {
-                if (mentions(complaint, "IO error"))
-                    throw FileError("truncated or damaged TIFF: " + complaint);
+                if (spoils_picture(complaint)) throw FileError("truncated or damaged TIFF: " + complaint);
                 if (warnings_.size() < 32) warnings_.insert("libtiff says: " + complaint);
             }
         }
@@ -109,11 +132,23 @@ private:
         }
     }
 
+    /// A description of the layout counts directories, and may name files that this output is not part of.
+    void drop_misleading_descriptions() {
+        for (Page& page : pages()) {
+            if (directories_ == pages().size() && !spans_files(description_of(page))) continue;
+            std::erase_if(page.tags, [this](const Tag& tag) {
+                if (tag.describes == Tag::Describes::layout) dropped_.insert(tag.name);
+                return tag.describes == Tag::Describes::layout;
+            });
+        }
+    }
+
     Handle& handle_;
     std::uint64_t file_size_;
     Survey result_;
     std::set<std::string> dropped_;
     std::set<std::string> warnings_;
+    std::size_t directories_ = 0;
     std::size_t overviews_ = 0;
 };
 

@@ -38,7 +38,7 @@ constexpr std::array<KeptTag, 13> kept_tags = {{
     {34736, "GeoTIFF GeoDoubleParams"},
     {34737, "GeoTIFF GeoAsciiParams"},
     {rpc_coefficients, "RPC coefficients"},
-    {42112, "GDAL_METADATA", values},
+    {42112, "GDAL_METADATA", bands},
     {gdal_nodata, "GDAL_NODATA"},
 }};
 
@@ -181,7 +181,7 @@ std::vector<std::string> read_tags(const Handle& handle, Page& page) {
         if (!tag || (number == gdal_nodata && tag->type != TIFF_ASCII)) {
             dropped.push_back(std::move(name));
         } else if (number == gdal_nodata) {
-            page.nodata = text_of(*tag);
+            if (tag->count > 1) page.nodata = text_of(*tag);
         } else {
             tag->name = std::move(name);
             if (listed) tag->describes = kept->describes;
