@@ -39,14 +39,22 @@ Report run_with_progress(const Request& request) {
     return run_files(pipeline, {request.inputs.begin(), request.inputs.end()}, request.output, options);
 }
 
+void report_interruption(const Request& request, const Report& report) {
+    // Nothing else would tell a replaced input from one that is still to do.
+    for (const FileResult& file : report.files) {
+        if (request.options.in_place && file.status == FileResult::Status::ok)
+            complain("written", file.output.string());
+    }
+    complain("interrupted", std::to_string(report.images) + " files were written, each of them whole");
+}
+
 }  // namespace
 
 int run(const Request& request) {
     handle_signals();
     const Report report = run_with_progress(request);
     if (interrupted) {
-        complain("interrupted",
-                 std::to_string(report.images) + " files were written; --skip-existing resumes");
+        report_interruption(request, report);
         // Dying of the signal tells a shell to stop the script that it is running too.
         std::raise(interrupting_signal);
     }

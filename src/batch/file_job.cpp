@@ -37,11 +37,17 @@ private:
 }  // namespace
 
 void FileJob::work(Worker& worker) {
-    try {
+    attempt([&] {
         while (const std::optional<Band> band = decode(worker)) {
             batch_.processor.run(band->input, band->output, band->on_gpu, worker.times);
             encode(*band, worker);
         }
+    });
+}
+
+void FileJob::attempt(const std::function<void()>& action) {
+    try {
+        action();
     } catch (const std::bad_alloc&) {
         fail("there is not enough memory for it");
     } catch (const std::exception& error) {
@@ -131,13 +137,30 @@ double FileJob::share_of(const Band& band) const {
 
 void FileJob::encode(const Band& band, Worker& worker) {
     std::unique_lock lock(encoding_);
-    turn_changed_.wait(lock, [&] { return turn_ == band.number || failed_; });
-    if (failed_) return;
+    waiting_.emplace(band.number, std::pair(band, &worker));
 
+    // Whoever is writing goes on with the bands of others. Waking each for its turn would leave the file
+    // idle in between, and writing is what a large file waits for.
+    while (!writing_ && !failed_ && waiting_.contains(turn_)) {
+        const std::pair<Band, Worker*> next = waiting_.at(turn_);
+        writing_ = true;
+        lock.unlock();
+        attempt([&] { write(next.first, worker.times); });
+        lock.lock();
+        writing_ = false;
+        waiting_.erase(turn_++);
+        next.second->band_written.notify_one();
+    }
+    if (failed_) wake_all();
+    worker.band_written.wait(lock, [&] { return turn_ > band.number || (failed_ && !writing_); });
+    waiting_.erase(band.number);
+}
+
+void FileJob::write(const Band& band, StageTimes& times) {
     const bool last = band.page + 1 == conversion_->outputs.size() &&
                       band.first_row + band.output.height == conversion_->outputs.back().height;
     {
-        const Stage stage("encode", worker.times.encode);
+        const Stage stage("encode", times.encode);
         writer_->write(band.page, band.first_row, band.output.height,
                        static_cast<std::byte*>(band.output.data));
         if (last) writer_->commit();
@@ -151,19 +174,22 @@ void FileJob::encode(const Band& band, Worker& worker) {
                 result.warnings.push_back(std::move(warning));
         }
     }
+    const std::lock_guard lock(encoding_);
+    if (failed_) return;
     reported_ += share_of(band);
     batch_.advance(share_of(band), last);
-    ++turn_;
-    lock.unlock();
-    turn_changed_.notify_all();
 }
 
 void FileJob::fail(const std::string& cause) {
     const std::lock_guard lock(encoding_);
     if (failed_.exchange(true)) return;
     file_.result.error = cause;
-    turn_changed_.notify_all();
+    wake_all();
     batch_.advance(static_cast<double>(file_.size) - reported_, true);
+}
+
+void FileJob::wake_all() {
+    for (const auto& [number, entry] : waiting_) entry.second->band_written.notify_one();
 }
 
 }  // namespace pixweld

@@ -1,13 +1,14 @@
 // One file on its way through a batch, in bands of rows.
 //
-// A worker carries a band through all three stages, so that it stays in that core's cache. Decoding and
-// encoding take their turns in order, and with several workers on a file its stages overlap: one decodes
-// while others compute and one encodes. Nothing is queued, so memory is a band or two for each worker.
+// A worker decodes a band and computes it while it is in that core's cache. Decoding and encoding go in
+// order, and with several workers on a file its stages overlap: one decodes while others compute and one
+// encodes. A worker waits until its band is written, so memory is a band or two for each.
 #pragma once
 
 #include <atomic>
 #include <condition_variable>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 
@@ -31,6 +32,7 @@ struct Worker {
     std::optional<Image> input;
     std::optional<Image> output;
     StageTimes times;
+    std::condition_variable band_written;
 };
 
 class FileJob {
@@ -64,7 +66,11 @@ private:
     void place(Band& band, Worker& worker);
     double share_of(const Band& band) const;
     void encode(const Band& band, Worker& worker);
+    void write(const Band& band, StageTimes& times);
+    /// Turns what `action` throws into the failure of the file.
+    void attempt(const std::function<void()>& action);
     void fail(const std::string& cause);
+    void wake_all();
 
     const Batch& batch_;
     ListedFile& file_;
@@ -78,9 +84,10 @@ private:
     Band next_;
 
     std::mutex encoding_;
-    std::condition_variable turn_changed_;
-    std::unique_ptr<Writer> writer_;
+    std::map<std::size_t, std::pair<Band, Worker*>> waiting_;  ///< Computed bands, by number.
     std::size_t turn_ = 0;
+    bool writing_ = false;  ///< The thread that sets this has the writer to itself.
+    std::unique_ptr<Writer> writer_;
     double reported_ = 0;
 };
 

@@ -86,11 +86,11 @@ private:
         const std::optional<FileStatus> status = status_of(input);
         if (!is_folder(status)) return add_to_folder(input, status, {}, resolved_);
         std::set<FileIdentity> visited = {status->identity};
-        if (output_status_) visited.insert(output_status_->identity);
+
         add_folder(input, {}, visited);
     }
 
-    /// `visited` keeps a descent out of link loops and out of the output.
+    /// `visited` keeps a descent out of link loops.
     void add_folder(const fs::path& folder, const fs::path& below, std::set<FileIdentity>& visited) {
         std::vector<fs::path> entries;
         try {
@@ -110,7 +110,11 @@ private:
         for (const fs::path& entry : entries) {
             const std::optional<FileStatus> status = status_of(entry);
             if (is_folder(status)) {
-                if (options_.recursive && visited.insert(status->identity).second) {
+                if (!options_.recursive) continue;
+                if (output_status_ && status->identity == output_status_->identity) {
+                    listing_.notes.insert(
+                        fmt::format("{} is the output folder, so it was not read", output_.string()));
+                } else if (visited.insert(status->identity).second) {
                     add_folder(entry, below / entry.filename(), visited);
                 }
             } else if (extension_of(entry) == Extension::tiff ||
@@ -171,6 +175,10 @@ private:
                     "the output {} would replace the input {}: choose another output or a --suffix{}",
                     result.output.string(), input->second->string(),
                     own_input ? ", or allow it with --in-place" : ""));
+            }
+            if (own_input && options_.skip_existing) {
+                throw UsageError(
+                    "--skip-existing cannot resume --in-place work: every output exists from the start");
             }
             if (existing->kind != FileStatus::Kind::file) {
                 file.result.error =

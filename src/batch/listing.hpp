@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "pixweld/files.hpp"
@@ -20,6 +22,7 @@ struct ListedFile {
 struct Listing {
     std::vector<ListedFile> files;
     std::filesystem::path folder;  ///< The one that must exist for the outputs, resolved.
+    std::set<std::string> notes;
 };
 
 /// Writes nothing. Throws a UsageError if there is nothing to do, or if outputs would collide with each other

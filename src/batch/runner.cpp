@@ -116,9 +116,9 @@ void add(StageTimes& total, const StageTimes& part) {
     total.gpu.download += part.gpu.download;
 }
 
-void add_results(Report& report, std::vector<ListedFile> files) {
-    std::set<std::string> notes;
-    for (ListedFile& file : files) {
+void add_results(Report& report, Listing listing) {
+    std::set<std::string>& notes = listing.notes;
+    for (ListedFile& file : listing.files) {
         using enum FileResult::Status;
         const FileResult::Status status = file.result.status;
         ++(status == ok ? report.images : status == failed ? report.failed : report.skipped);
@@ -164,7 +164,7 @@ Report run_files(const Pipeline& pipeline, const std::vector<std::filesystem::pa
     Report report;
     for (const Worker& worker : workers) add(report.stages, worker.times);
     processor.finish(report);
-    add_results(report, std::move(listing.files));
+    add_results(report, std::move(listing));
     report.seconds = stopwatch.milliseconds() / 1000;
     return report;
 }

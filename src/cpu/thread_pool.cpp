@@ -6,7 +6,7 @@
 #include <deque>
 #include <exception>
 #include <mutex>
-#include <system_error>
+
 #include <thread>
 
 namespace pixweld::cpu {
@@ -35,10 +35,11 @@ public:
     void run(Loop& loop, std::size_t helpers) {
         {
             const std::lock_guard lock(mutex_);
-            grow(helpers);
             invitations_.insert(invitations_.end(), helpers, &loop);
         }
         for (std::size_t n = 0; n < helpers; ++n) invited_.notify_one();
+        // After the invitations, so that the first new thread is at work while the others are being started.
+        grow(helpers);
         loop.work();
 
         // Nobody waits for a helper that has not started, so a busy pool cannot stall a caller.
@@ -49,9 +50,10 @@ public:
 
 private:
     void grow(std::size_t size) {
+        const std::lock_guard lock(growing_);
         try {
             for (; size_ < size; ++size_) std::thread([this] { serve(); }).detach();
-        } catch (const std::system_error&) {
+        } catch (const std::exception&) {
             // The work gets done with fewer threads.
         }
     }
@@ -74,6 +76,7 @@ private:
     std::condition_variable invited_;
     std::condition_variable left_;
     std::deque<Loop*> invitations_;
+    std::mutex growing_;
     std::size_t size_ = 0;
 };
 

@@ -19,11 +19,11 @@ constexpr std::size_t max_target_run_bytes = 24;
 /// With a full batch of jobs, this many still fit in the 4 KB that every driver allows for parameters.
 constexpr std::size_t max_inline_constants = (4096 - sizeof(device::InlineJobs)) / sizeof(float) - 2;
 
-constexpr int stream_threads = 128;
-constexpr int table_entries = 256;  ///< A block with a table has a thread for each.
+constexpr int stream_threads = 256;
+constexpr unsigned table_bytes = 256 * sizeof(float);
 constexpr int max_runs_per_thread = 4;
 /// Bytes read and written by each thread: enough in flight to hide the latency of memory.
-constexpr std::size_t bytes_per_thread = 40;
+constexpr std::size_t bytes_per_thread = 32;
 
 int widest_pixel(const Kernel& kernel) {
     int channels = kernel.source_channels;
@@ -73,9 +73,8 @@ Schedule choose_schedule(const Kernel& kernel) {
            (2 * runs + 1) * kernel.cost() * pixels <= max_unrolled_instructions) {
         runs *= 2;
     }
-    if (!kernel.has_table()) return {false, pixels, runs, stream_threads, 0};
-    const auto tables = static_cast<unsigned>(kernel.operations[kernel.table_begin].channels);
-    return {false, pixels, runs, table_entries, tables * table_entries * unsigned{sizeof(float)}};
+    const unsigned tables = kernel.has_table() ? kernel.operations[kernel.table_begin].channels : 0;
+    return {false, pixels, runs, stream_threads, tables * table_bytes};
 }
 
 }  // namespace pixweld::cuda

@@ -84,8 +84,10 @@ Backend& choose_backend(const Group& group, const RunOptions& options) {
         }
         return cuda::backend(*holder);
     }
-    if (device.kind == Device::Kind::gpu) return cuda::backend(std::max(device.index, 0));
     if (device.kind == Device::Kind::cpu) return cpu::backend();
+    // A caller who gives a stream may have queued the input's arrival on it.
+    if (device.kind == Device::Kind::gpu || options.stream != nullptr)
+        return cuda::backend(std::max(device.index, 0));
 
     double pixels = 0;
     bool pinned = true;
@@ -93,10 +95,7 @@ Backend& choose_backend(const Group& group, const RunOptions& options) {
         pixels += static_cast<double>(task.input.width * task.input.height);
         pinned &= task.input.memory == Memory::pinned && task.output.memory == Memory::pinned;
     }
-    // A caller who gives a stream may have queued the input's arrival on it.
-    if (options.stream == nullptr && !estimate_times(*group.plan, pixels, threads, pinned).favours_gpu()) {
-        return cpu::backend();
-    }
+    if (!estimate_times(*group.plan, pixels, threads, pinned).favours_gpu()) return cpu::backend();
     try {
         return cuda::backend(cuda::is_open(0) ? 0 : cuda::usable_gpus().front().index);
     } catch (const DeviceError&) {

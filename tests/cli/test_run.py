@@ -75,7 +75,7 @@ def test_recursion_mirrors_the_tree_and_stays_out_of_loops_and_the_output():
     for name in ["a.tif", "x/y/a.tif", ".hidden/a.tif", "out/old.tif"]:
         save(f"in/{name}")
     Path("in/x/loop").symlink_to("..")
-    pixweld("run", "", "in", "-o", "in/out", "--recursive")
+    assert "in/out is the output folder" in pixweld("run", "", "in", "-o", "in/out", "--recursive").stdout
     assert files_in("in/out") == ["a.tif", "old.tif", "x/y/a.tif"]
 
 
@@ -115,6 +115,7 @@ def test_a_change_of_type_rescales_and_says_so():
         (["", "a.tif", "a.tif", "-o", "out"], "would both be written"),
         (["", "a.tif", "b.tif", "-o", "a.tif"], "must be a folder"),
         (["", "a.tif", "-o", "a.tif/out"], "Not a directory"),
+        (["", "a.tif", "-o", "a.tif", "--in-place", "--skip-existing"], "cannot resume"),
         (["", "empty", "-o", "out"], "no images"),
     ],
 )

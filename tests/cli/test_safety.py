@@ -1,5 +1,6 @@
 """Whatever goes wrong, inputs and older outputs survive, and nothing partial appears."""
 
+import functools
 import os
 import resource
 import signal
@@ -146,6 +147,27 @@ def test_a_header_that_promises_what_the_file_lacks_is_an_error(compression, row
     error = pixweld("run", "", "a.tif", "-o", "b.tif", status=1, preexec_fn=limit).stderr
     assert "a.tif" in error
     assert "memory" not in error
+    assert files_in(".") == ["a.tif"]
+
+
+@pytest.mark.parametrize("wrong", [{257: 9, 278: 9}, {266: 7}, {274: 99}, {259: 8, 317: 70000}])
+def test_what_libtiff_would_guess_at_is_an_error(wrong):
+    data = zlib.compress(bytes(64)).ljust(64, b"\0")
+    forge("a.tif", {256: 8, 257: 8, 258: 8, 259: 1, 262: 1, 273: 8, 278: 8, 279: 64} | wrong, data)
+    assert "damaged TIFF" in pixweld("run", "", "a.tif", "-o", "b.tif", status=1).stderr
+
+
+@pytest.mark.parametrize("threads", ["2", "8"])
+def test_a_failure_in_a_file_that_threads_share_ends_it_cleanly(threads):
+    save("a.tif", noise((3000, 500, 3)), compression="zlib", rowsperstrip=50)
+    arguments = ["run", "gamma(2)", "a.tif", "-o", "b.tif", "--compress", "none", "--threads", threads]
+    for size in range(500_000, 4_000_000, 700_000):
+        limit = functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
+        assert "File too large" in pixweld(*arguments, status=1, preexec_fn=limit).stderr
+    with open("a.tif", "r+b") as file:
+        file.seek(tags("a.tif")[273][40] + 100)
+        file.write(bytes(8))
+    assert "strip 40" in pixweld(*arguments, status=1).stderr
     assert files_in(".") == ["a.tif"]
 
 
