@@ -55,7 +55,8 @@ void FileJob::attempt(const std::function<void()>& action) {
     }
 }
 
-void FileJob::open() {
+void FileJob::open(StageTimes& times) {
+    const Stage stage("open", times.decode);
     conversion_.emplace(batch_.pipeline, file_.result.input, batch_.options);
     std::error_code error;
     std::filesystem::create_directories(file_.destination.parent_path(), error);
@@ -77,12 +78,12 @@ std::optional<FileJob::Band> FileJob::decode(Worker& worker) {
         --workers_;
         return std::nullopt;
     }
-    const Stage stage("decode", worker.times.decode);
     try {
         if (batch_.options.cancel != nullptr && *batch_.options.cancel) throw Error("interrupted");
-        if (!conversion_) open();
+        if (!conversion_) open(worker.times);
         Band band = next_;
         place(band, worker);
+        const Stage stage("decode", worker.times.decode);
         conversion_->reader->read(band.page, band.first_row, band.input.height,
                                   static_cast<std::byte*>(band.input.data));
 

@@ -61,7 +61,7 @@ private:
         View output;
     };
 
-    void open();
+    void open(StageTimes& times);
     std::optional<Band> decode(Worker& worker);
     void place(Band& band, Worker& worker);
     double share_of(const Band& band) const;

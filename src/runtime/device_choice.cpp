@@ -8,7 +8,7 @@ namespace {
 // Orders of magnitude, measured on an H100 and its host. "Instructions" are those of Kernel::cost.
 constexpr double cpu_instructions_per_second = 30e9;  // Of one thread.
 constexpr double gpu_instructions_per_second = 2e12;  // Of the interpreter, which long chains need.
-constexpr double open_seconds = 0.35;                 // The context, pinned buffers, and closing it again.
+constexpr double open_seconds = 0.35;                 // The context and the pinned buffers.
 constexpr double call_seconds = 30e-6;
 constexpr double link_bytes_per_second = 25e9;
 constexpr double packing_bytes_per_second = 8e9;

@@ -1,5 +1,6 @@
 """The batch runner on the emulated GPU."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,16 @@ def test_the_gpu_writes_the_cpus_files_and_times_its_kernels():
         "ms per image" in pixweld("run", "exposure(1.5)", "in/b.tif", "-o", "gpu", "--device", "gpu:0").stdout
     )
     assert "gpu:0: emulated GPU, compute capability 9.0" in pixweld("devices").stdout
+
+
+def test_a_profiler_sees_every_stage(monkeypatch):
+    save("a.tif")
+    monkeypatch.setenv("NVTX_INJECTION64_PATH", os.environ["PIXWELD_CUDA_DRIVER"])
+    ranges = (
+        pixweld("run", "", "a.tif", "-o", "b.tif", "--device", "gpu").stderr.replace("range: ", "").split()
+    )
+    stages = ["decode", "upload", "kernel", "download", "encode"]
+    assert [name for name in ranges if name in stages][-5:] == stages
 
 
 def test_kernels_come_from_the_disk_cache_unless_it_is_damaged(monkeypatch):

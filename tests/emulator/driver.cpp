@@ -197,6 +197,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
 }
 
 #undef cuEventElapsedTime
+// NOLINTNEXTLINE(readability-identifier-naming): the older name, which the header has replaced.
 extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
     return call(__func__, Needs::context, [&] {
         if (!start->has_happened() || !end->has_happened()) return CUDA_ERROR_NOT_READY;

@@ -78,8 +78,8 @@ TEST(Parser, PointsAtTheMistake) {
     };
     for (const auto& [text, column, words] : cases) {
         try {
-            Pipeline{text};
-            ADD_FAILURE() << text << " was accepted";
+            const Pipeline accepted(text);
+            ADD_FAILURE() << text << " was read as " << accepted.text();
         } catch (const PipelineError& error) {
             EXPECT_EQ(error.column(), column) << text;
             EXPECT_THAT(error.what(), HasSubstr(words));
