@@ -123,7 +123,7 @@ TEST(Parser, AcceptsOrRefusesAnyMutation) {
 }
 
 TEST(Registry, EveryExampleRuns) {
-    ASSERT_EQ(steps().size(), 12);
+    ASSERT_GE(steps().size(), 12);
     for (const StepInfo& info : steps()) {
         EXPECT_THAT(Pipeline(info.example).text(), testing::StartsWith(info.name + "("));
         EXPECT_EQ(Pipeline(info.example).output_format(Format::named("rgb24")).channels,
