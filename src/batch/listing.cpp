@@ -101,7 +101,6 @@ private:
             listing_.files.push_back(
                 {.result = {.input = folder, .error = "cannot read the folder: " + error.code().message()},
                  .pending = false});
-            identities_.emplace_back();
             return;
         }
         std::sort(entries.begin(), entries.end());
@@ -140,6 +139,7 @@ private:
         if (input == "-")
             throw UsageError("reading standard input is not supported: name a file or a folder");
         ListedFile file{{.input = input, .output = output}, destination, status ? status->size : 0};
+        if (status) file.identity = status->identity;
         try {
             if (!status) platform::File attempt(input);
         } catch (const FileError& error) {
@@ -147,17 +147,15 @@ private:
             file.pending = false;
         }
         listing_.files.push_back(std::move(file));
-        identities_.push_back(status ? std::optional(status->identity) : std::nullopt);
     }
 
     void check_outputs() {
         std::map<FileIdentity, const fs::path*> inputs;
-        for (std::size_t n = 0; n < identities_.size(); ++n) {
-            if (identities_[n]) inputs.emplace(*identities_[n], &listing_.files[n].result.input);
+        for (const ListedFile& file : listing_.files) {
+            if (file.identity) inputs.emplace(*file.identity, &file.result.input);
         }
         std::map<std::string, const fs::path*> sources;
-        for (std::size_t n = 0; n < identities_.size(); ++n) {
-            ListedFile& file = listing_.files[n];
+        for (ListedFile& file : listing_.files) {
             if (!file.pending) continue;
             const FileResult& result = file.result;
             if (const auto [other, fresh] = sources.emplace(file.destination.string(), &result.input);
@@ -168,7 +166,7 @@ private:
             const std::optional<FileStatus> existing = status_of(file.destination);
             if (!existing) continue;
 
-            const bool own_input = existing->identity == identities_[n];
+            const bool own_input = existing->identity == file.identity;
             if (const auto input = inputs.find(existing->identity);
                 input != inputs.end() && !(own_input && options_.in_place)) {
                 throw UsageError(fmt::format(
@@ -196,7 +194,6 @@ private:
     fs::path resolved_;
     std::optional<FileStatus> output_status_;
     Listing listing_;
-    std::vector<std::optional<FileIdentity>> identities_;  ///< Of each listed input.
 };
 
 }  // namespace

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "pixweld/files.hpp"
+#include "platform/files.hpp"
 
 namespace pixweld {
 
@@ -15,6 +17,7 @@ struct ListedFile {
     FileResult result;                  ///< Already failed or skipped unless `pending`.
     std::filesystem::path destination;  ///< The output with its links resolved.
     std::uint64_t size = 0;
+    std::optional<platform::FileIdentity> identity;  ///< Of the input, if it exists.
     bool pending = true;
     std::string note;  ///< For the summary, if the file gets written.
 };

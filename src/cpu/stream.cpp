@@ -135,7 +135,7 @@ void Stream::run_pass(const Pass& pass, std::size_t count, Workspace& space) con
             return routines_.decode[static_cast<std::size_t>(kernel_.source_type)](
                 space.sources[pass.channel], plane(pass.result), count);
         case Pass::Kind::look_up: {
-            // Plain loads: gather instructions are no faster, and on some processors much slower.
+            // Plain loads, which need no version for each instruction set.
             const float* table = &tables_[static_cast<std::size_t>(pass.table) * table_entries];
             const std::byte* codes = space.sources[pass.channel];
             float* result = plane(pass.result);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "codecs/tiff/inflate.hpp"
 #include "core/formats.hpp"
 #include "pixweld/error.hpp"
 
@@ -134,7 +135,7 @@ std::int64_t max_expansion(int codec) {
     switch (codec) {
         case COMPRESSION_NONE: return 1;
         case COMPRESSION_PACKBITS: return 64;
-        case COMPRESSION_ADOBE_DEFLATE: return 1032;
+        case COMPRESSION_ADOBE_DEFLATE: return max_deflate_expansion;
         case COMPRESSION_LZW: return 4096;
         case COMPRESSION_LZMA: return 8192;
         case COMPRESSION_ZSTD: return 32768;

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "codecs/tiff/blocks.hpp"
+#include "core/text.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld::tiff {
@@ -80,11 +81,9 @@ struct Handle::Callbacks {
         std::vsnprintf(buffer.data(), buffer.size(), format, arguments);
         std::string_view text = buffer.data();
         if (text.starts_with(": ")) text.remove_prefix(2);
-        const auto mentions = [text](std::string_view remark) {
-            return text.find(remark) != std::string_view::npos;
-        };
+        const auto is_in_text = [text](std::string_view remark) { return mentions(text, remark); };
         auto& list = *static_cast<std::vector<std::string>*>(messages);
-        if (list.size() < max_messages && std::ranges::none_of(harmless_remarks, mentions))
+        if (list.size() < max_messages && std::ranges::none_of(harmless_remarks, is_in_text))
             list.emplace_back(text);
         return 1;
     }

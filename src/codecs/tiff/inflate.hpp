@@ -9,6 +9,9 @@
 
 namespace pixweld::tiff {
 
+/// No valid stream yields more than this many times its size.
+inline constexpr std::int64_t max_deflate_expansion = 1032;
+
 /// Decodes a zlib stream into `room`. False unless it is intact and yields at least `needed` bytes.
 bool inflate(std::span<const std::byte> stream, std::span<std::byte> room, std::size_t needed);
 

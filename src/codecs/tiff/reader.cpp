@@ -31,7 +31,7 @@ public:
     void read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
         if (!grid_ || page != page_) turn_to(page);
         const Grid& grid = *grid_;
-        if (codec_ == COMPRESSION_NONE && !grid.tiled) return read_plain(first_row, rows, pixels);
+        if (codec() == COMPRESSION_NONE && !grid.tiled) return read_plain(first_row, rows, pixels);
 
         while (rows > 0) {
             const std::int64_t block_row = first_row / grid.height;
@@ -56,6 +56,8 @@ public:
     }
 
 private:
+    int codec() const { return survey_.contents.pages[page_].storage.codec; }
+
     void turn_to(std::size_t page) {
         if (TIFFCurrentDirOffset(handle_.get()) != survey_.offsets[page]) {
             const bool found = TIFFSetSubDirectory(handle_.get(), survey_.offsets[page]) == 1;
@@ -66,9 +68,8 @@ private:
         }
         page_ = page;
         grid_ = grid_of(handle_, survey_.contents.pages[page]);
-        codec_ = survey_.contents.pages[page].storage.codec;
         cached_row_ = -1;
-        if (codec_ == COMPRESSION_JPEG) handle_.set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+        if (codec() == COMPRESSION_JPEG) handle_.set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     }
 
     void read_stored(std::uint64_t offset, std::span<std::byte> bytes) const {
@@ -122,7 +123,7 @@ private:
     void decode_block(std::uint32_t index, std::span<std::byte> room, std::int64_t size) {
         const std::string damaged =
             fmt::format("damaged TIFF: cannot decode {} {}", grid_->tiled ? "tile" : "strip", index);
-        if (codec_ == COMPRESSION_ADOBE_DEFLATE) return inflate_block(index, room, size, damaged);
+        if (codec() == COMPRESSION_ADOBE_DEFLATE) return inflate_block(index, room, size, damaged);
         const auto decode = grid_->tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
         handle_.check(decode(handle_.get(), index, room.data(), size) == size, damaged);
         // libjpeg and PackBits report lost data as a mere warning.
@@ -140,7 +141,7 @@ private:
         if (!inflate(stream, room, needed)) {
             // An only strip may be padded to a RowsPerStrip that is larger than the image.
             const std::int64_t declared = handle_.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP, 0);
-            const std::int64_t bound = std::min(max_block_bytes, 1032 * std::ssize(stream));
+            const std::int64_t bound = std::min(max_block_bytes, max_deflate_expansion * std::ssize(stream));
             Buffer padded;
             if (grid_->tiled || declared <= grid_->height ||
                 !inflate(stream, room_in(padded, std::min(declared * grid_->row_size(), bound)), needed)) {
@@ -158,7 +159,6 @@ private:
 
     std::size_t page_ = 0;
     std::optional<Grid> grid_;
-    int codec_ = COMPRESSION_NONE;
 
     Buffer stream_;
     Buffer block_;

@@ -9,14 +9,11 @@
 
 #include "codecs/tiff/directory.hpp"
 #include "codecs/tiff/tags.hpp"
+#include "core/text.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld::tiff {
 namespace {
-
-bool mentions(std::string_view text, std::string_view words) {
-    return text.find(words) != std::string_view::npos;
-}
 
 /// Whether libtiff, in going on after this complaint, would have to guess at the picture.
 bool spoils_picture(std::string_view complaint) {

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <span>
 
+#include "core/text.hpp"
+
 namespace pixweld::tiff {
 namespace {
 
@@ -106,11 +108,9 @@ std::optional<Tag> read_value(const Handle& handle, const TIFFField* field) {
 
 /// Whether the text tells a reader the image's shape or type, as those of OME, ImageJ and tifffile do.
 bool states_layout(std::string_view description) {
-    const auto mentions = [description](std::string_view word) {
-        return description.find(word) != std::string_view::npos;
-    };
-    return description.starts_with("ImageJ=") || description.starts_with("shape=") || mentions("<OME") ||
-           mentions(":OME") || mentions("\"shape\"");
+    return description.starts_with("ImageJ=") || description.starts_with("shape=") ||
+           mentions(description, "<OME") || mentions(description, ":OME") ||
+           mentions(description, "\"shape\"");
 }
 
 void read_own_fields(const Handle& handle, Page& page, std::vector<std::string>& dropped) {
