@@ -106,11 +106,13 @@ void add_run_options(CLI::App& command, Request& request) {
         ->required();
     command.add_option("--suffix", options.suffix, "Added to the stem of each file written into a folder");
     command.add_flag("--recursive", options.recursive, "Descend into folders, and mirror the tree");
-    add_choice(command, "--format", "tif|txt|csv|y4m|raw", "Output format (as the input)",
+    add_choice(command, "--format", "tif|png|jpg|pnm|npy|txt|csv|y4m|raw", "Output format (as the input)",
                [&](const std::string& text) { options.format = text; });
     add_choice(command, "--compress", "none|lzw|deflate|zstd",
                "TIFF compression (as the input; deflate for a lossy one)",
                [&](const std::string& text) { options.compression = parse_compression(text); });
+    add_choice(command, "--quality", "N", "JPEG quality, from 1 to 100 (95)",
+               [&](const std::string& text) { options.quality = static_cast<int>(parse_count(text, 100)); });
     add_processing_options(command, options);
     command.add_flag("--skip-existing", options.skip_existing, "Leave outputs that exist, to resume a batch");
     command.add_flag("--in-place", options.in_place, "Allow an output to replace its input");

@@ -26,6 +26,12 @@ struct RawFrames {
     static RawFrames parse(std::string_view text);
 };
 
+/// One of `count` disjoint parts of the sorted inputs, from 0.
+struct Shard {
+    std::size_t index = 0;
+    std::size_t count = 1;
+};
+
 struct FileOptions {
     Device device;
     int threads = 0;     ///< 0 for the cores that the process may use.
@@ -37,7 +43,7 @@ struct FileOptions {
     // Where these are not set, the output follows the input.
     std::optional<SampleType> type;
     std::optional<Compression> compression;
-    std::optional<std::string> format;  ///< "tif", "txt", "csv", "y4m" or "raw".
+    std::optional<std::string> format;  ///< An extension, such as "tif" or "png": see `describe_formats`.
     std::optional<Alpha> alpha;         ///< Overrides what the input says.
 
     bool ignore_nodata = false;  ///< Treats a declared nodata value as an ordinary one, and drops the tag.
@@ -63,6 +69,14 @@ struct FileOptions {
     std::optional<YuvRange> out_range;
 
     bool progressive = false;  ///< Takes frames as progressive, whatever the stream says.
+
+    bool keep_values = false;          ///< With `type`, keeps the numbers instead of rescaling them.
+    std::optional<double> nodata;      ///< Overrides what the input says. It may be NaN.
+    std::optional<double> out_nodata;  ///< In place of the input's.
+    int quality = 95;                  ///< Of JPEG, from 1 to 100.
+    std::optional<std::size_t> page;   ///< Only this one, from 0.
+    std::uint64_t memory = 0;          ///< A cap on pixel buffers, in bytes; 0 for what the machine has.
+    Shard shard;
 };
 
 struct FileResult {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -53,6 +54,13 @@ struct Format {
     const Packing* packing = nullptr;
     Yuv yuv = {};
 
+    /// Marks the samples that hold no data, and may be NaN. They stay so, and no valid sample becomes one.
+    std::optional<double> nodata = std::nullopt;
+
+    int bits = 0;       ///< For u16 that uses only its low 9 to 15 bits, as a 12-bit camera's does.
+    double white = 0;   ///< The stored value that means 1; 0 for the largest integer, or for 1.0.
+    bool cmyk = false;  ///< The first four colour channels are inks, which steps see as 1 - ink.
+
     /// Such as rgb24, bgra, rgbpf32 or nv12: `describe_formats` lists them. Alpha is straight.
     static Format named(std::string_view name);
 
@@ -64,7 +72,7 @@ struct Format {
     /// Of an image whose rows and planes follow each other without a gap.
     std::size_t size_in_bytes(std::int64_t width, std::int64_t height) const;
 
-    bool operator==(const Format&) const = default;
+    bool operator==(const Format& other) const;
 };
 
 std::size_t size_of(SampleType type);

@@ -17,8 +17,9 @@ std::optional<Container> container_named(const FileOptions& options) {
     if (!container || !std::ranges::all_of(*options.format, [](char symbol) {
             return is_letter(symbol) || is_digit(symbol);
         })) {
-        throw UsageError(fmt::format("the output format '{}' is not supported: use tif, txt, csv, y4m or raw",
-                                     *options.format));
+        throw UsageError(fmt::format(
+            "the output format '{}' is not supported: use tif, png, jpg, pnm, npy, txt, csv, y4m or raw",
+            *options.format));
     }
     return container;
 }
@@ -41,10 +42,6 @@ std::optional<Container> chosen_container(const FileOptions& options, const std:
     std::optional<Container> container = container_named(options);
     if (extension_of(file) != Extension::unknown) {
         const std::optional<Container> named = container_of(extension_of(file));
-        if (!named) {
-            throw UsageError(fmt::format("{} output is not supported: use .tif, .txt, .csv, .y4m or .raw",
-                                         file.extension().string()));
-        }
         if (container && container != named && !(container == Container::text && named == Container::csv)) {
             throw UsageError(fmt::format("--format {} contradicts the name of the output {}", *options.format,
                                          file.string()));
@@ -67,7 +64,8 @@ std::string extension_in_folder(const std::filesystem::path& input, const FileOp
     if (!container || container == container_of(extension_of(input)) ||
         (container == Container::raw && options.raw))
         return input.extension().string();
-    constexpr std::array extensions = {".tif", ".txt", ".csv", ".y4m", ".raw"};
+    constexpr std::array extensions = {".tif", ".txt", ".csv", ".y4m", ".raw",
+                                       ".png", ".jpg", ".pnm", ".npy"};
     return extensions.at(static_cast<std::size_t>(*container));
 }
 

@@ -21,6 +21,7 @@ void FileJob::work(Worker& worker) {
         if (open(worker.times)) run_frames(worker.times);
         while (const std::optional<Band> band = decode(worker)) {
             batch_.processor.run(batch_.pipeline, band->task, band->on_gpu, band->threads, worker.times);
+            prepare(*band, worker.times);
             encode(*band, worker);
         }
     });
@@ -65,6 +66,8 @@ bool FileJob::open(StageTimes& times) {
                                     static_cast<double>(conversion_->pixels));
         }
         reader_.emplace(*conversion_->input.pages, conversion_->input.file);
+        conversion_->input.pages->allow_ahead(std::uint64_t{64} << 20);
+        readable_ = conversion_->input.pages.get();
         writer_ = open_writer(*output_, conversion_->container, conversion_->outputs, conversion_->warnings);
         return false;
     } catch (...) {
@@ -89,8 +92,22 @@ void FileJob::run_frames(StageTimes& times) {
     batch_.advance(size - reported_, true);
 }
 
+/// Reading goes in order, but whoever waits for its turn can decode what is to come.
+std::unique_lock<std::mutex> FileJob::await_decoding(StageTimes& times) {
+    std::unique_lock lock(decoding_, std::defer_lock);
+    while (!lock.try_lock()) {
+        if (Reader* const reader = readable_; reader != nullptr && !failed_) {
+            const TimedStage stage("decode", times.decode);
+            if (reader->work_ahead()) continue;
+        }
+        lock.lock();
+        break;
+    }
+    return lock;
+}
+
 std::optional<FileJob::Band> FileJob::decode(Worker& worker) {
-    const std::lock_guard lock(decoding_);
+    const std::unique_lock lock = await_decoding(worker.times);
     if (failed_ || unclaimed_ == 0 || workers_ > max_workers_) {
         // Counted under the lock, so that two workers cannot both leave the rest to the other.
         --workers_;
@@ -188,6 +205,11 @@ double FileJob::share_of(const Band& band) const {
     return static_cast<double>(file_.size) *
            static_cast<double>(conversion_->outputs[band.page].width * band.rows.size()) /
            static_cast<double>(conversion_->output_pixels);
+}
+
+void FileJob::prepare(const Band& band, StageTimes& times) {
+    const TimedStage stage("encode", times.encode);
+    writer_->prepare(band.page, band.rows.begin, band.rows.size(), bytes_at(band.task.output.data));
 }
 
 void FileJob::encode(const Band& band, Worker& worker) {

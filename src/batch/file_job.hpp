@@ -49,11 +49,13 @@ private:
     /// Returns whether the caller is to pass the file's frames.
     bool open(StageTimes& times);
     void run_frames(StageTimes& times);
+    std::unique_lock<std::mutex> await_decoding(StageTimes& times);
     std::optional<Band> decode(Worker& worker);
     void place(Band& band);
     void read(Band& band, Worker& worker);
     int threads_for(const Band& band) const;
     double share_of(const Band& band) const;
+    void prepare(const Band& band, StageTimes& times);
     void encode(const Band& band, Worker& worker);
     void write(const Band& band, StageTimes& times);
     /// Turns what `action` throws into the failure of the file.
@@ -75,6 +77,7 @@ private:
     std::optional<Output> output_;
     std::optional<Conversion> conversion_;
     std::optional<BandReader> reader_;
+    std::atomic<Reader*> readable_ = nullptr;  ///< For those who do not have the lock.
     Band next_;
     std::optional<Banding> banding_;  ///< Of the last band.
 

@@ -23,6 +23,11 @@ bool is_folder(const std::optional<FileStatus>& status) {
     return status && status->kind == FileStatus::Kind::folder;
 }
 
+bool is_picked_in_folders(Extension extension) {
+    return extension != Extension::unknown && extension != Extension::txt && extension != Extension::csv &&
+           extension != Extension::raw;
+}
+
 fs::path resolve(const fs::path& path) {
     // The first round ends at a folder that does not exist yet, and a ".." may lead back out of that to
     // links.
@@ -129,8 +134,7 @@ private:
                 } else if (visited.insert(status->identity).second) {
                     add_folder(entry, below / entry.filename(), visited);
                 }
-            } else if (extension_of(entry) == Extension::tiff || extension_of(entry) == Extension::y4m ||
-                       extension_of(entry) == Extension::other_image) {
+            } else if (is_picked_in_folders(extension_of(entry))) {
                 add_to_folder(entry, status, below, target);
             }
         }

@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "codecs/jpeg/jpeg.hpp"
+#include "codecs/npy/npy.hpp"
+#include "codecs/png/png.hpp"
+#include "codecs/pnm/pnm.hpp"
 #include "codecs/text/text.hpp"
 #include "codecs/tiff/tiff.hpp"
 #include "core/formats.hpp"
@@ -16,14 +20,23 @@ namespace pixweld {
 std::unique_ptr<Writer> open_writer(Output& output, Container container, std::vector<Page> pages,
                                     std::vector<std::string>& warnings) {
     if (container == Container::tiff) return tiff::open_writer(output, std::move(pages), warnings);
+    if (container == Container::pnm) return pnm::open_writer(output, std::move(pages), warnings);
+    if (container == Container::png) return png::open_writer(output, std::move(pages.front()), warnings);
+    if (container == Container::jpeg) return jpeg::open_writer(output, std::move(pages.front()), warnings);
+    if (container == Container::npy) return npy::open_writer(output, std::move(pages), warnings);
     const auto separator = container == Container::csv ? text::Separator::commas : text::Separator::blanks;
     return text::open_writer(output, pages, separator, warnings);
 }
 
-void warn_of_tiff_losses(const Page& page, std::string_view container, std::vector<std::string>& warnings) {
+void warn_of_losses(const Page& page, std::string_view container, std::vector<std::string>& warnings) {
     std::vector<std::string> names;
-    names.reserve(page.tags.size() + 1);
-    for (const Tag& tag : page.tags) names.push_back(tag.name);
+    for (const std::vector<Tag>* tags : {&page.tags, &page.png_chunks, &page.jpeg_segments}) {
+        for (const Tag& tag : *tags) {
+            if (std::ranges::count(names, tag.name) == 0) names.push_back(tag.name);
+        }
+    }
+    if (!page.exif.camera.empty()) names.emplace_back("EXIF");
+    if (!page.exif.gps.empty()) names.emplace_back("GPS");
     if (page.nodata) names.push_back(fmt::format("nodata ({:.40})", *page.nodata));
     if (!names.empty())
         warnings.push_back(
@@ -69,8 +82,11 @@ Extension extension_of(const std::filesystem::path& path) {
         return std::ranges::count(names, extension) > 0;
     };
     if (among({".tif", ".tiff", ".btf"})) return Extension::tiff;
-    if (among({".png", ".jpg", ".jpeg", ".pnm", ".pbm", ".pgm", ".ppm", ".pfm", ".npy"}))
-        return Extension::other_image;
+    if (among({".jpg", ".jpeg", ".jpe", ".jfif"})) return Extension::jpeg;
+    if (among({".pnm", ".pbm", ".pgm", ".ppm"})) return Extension::pnm;
+    if (extension == ".png") return Extension::png;
+    if (extension == ".pfm") return Extension::pfm;
+    if (extension == ".npy") return Extension::npy;
     if (among({".raw", ".yuv"})) return Extension::raw;
     if (extension == ".y4m") return Extension::y4m;
     return extension == ".txt" ? Extension::txt : extension == ".csv" ? Extension::csv : Extension::unknown;
@@ -83,6 +99,11 @@ std::optional<Container> container_of(Extension extension) {
         case Extension::csv: return Container::csv;
         case Extension::y4m: return Container::y4m;
         case Extension::raw: return Container::raw;
+        case Extension::png: return Container::png;
+        case Extension::jpeg: return Container::jpeg;
+        case Extension::pnm:
+        case Extension::pfm: return Container::pnm;
+        case Extension::npy: return Container::npy;
         default: return std::nullopt;
     }
 }

@@ -15,7 +15,7 @@
 namespace pixweld {
 
 /// A text matrix is read as `text` whatever its separator.
-enum class Container { tiff, text, csv, y4m, raw };
+enum class Container { tiff, text, csv, y4m, raw, png, jpeg, pnm, npy };
 
 inline bool has_frames(Container container) {
     return container == Container::y4m || container == Container::raw;
@@ -38,6 +38,16 @@ public:
 
     /// In place of `read`, for rows that nobody needs: it finds the damage that reading them would.
     virtual void verify(std::size_t /*page*/, std::int64_t /*first_row*/, std::int64_t /*rows*/) {}
+
+    /// Any thread may call this at any time, even while another reads. It decodes one piece that the next
+    /// reads will need, and returns false if there is none, or no room for it.
+    virtual bool work_ahead() { return false; }
+
+    /// How many bytes `work_ahead` may hold, on top of `memory_for`. At first, none.
+    virtual void allow_ahead(std::uint64_t /*bytes*/) {}
+
+    /// The bytes of pixels, decoded or not, that reading a page holds at once. Opening a file holds none.
+    virtual std::uint64_t memory_for(std::size_t /*page*/) const { return 0; }
 };
 
 /// The file appears when `commit` returns, and otherwise not at all.
@@ -47,6 +57,15 @@ public:
 
     /// Writes of a multiple of this many rows need no copy.
     virtual std::int64_t row_multiple(std::size_t page) const = 0;
+
+    /// May come before the `write` of the same rows, from any thread, in any order, and while other rows are
+    /// being prepared or written: it does the encoding that needs no order. The file is the same without it.
+    /// It may change `pixels`, and hold about as many bytes until they are written.
+    virtual void prepare(std::size_t /*page*/, std::int64_t /*first_row*/, std::int64_t /*rows*/,
+                         std::byte* /*pixels*/) {}
+
+    /// The bytes of pixels that writing a page holds at once, if writes are not of whole multiples.
+    virtual std::uint64_t memory_for(std::size_t /*page*/) const { return 0; }
 
     /// May change `pixels`.
     virtual void write(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) = 0;
@@ -58,8 +77,8 @@ public:
 std::unique_ptr<Writer> open_writer(Output& output, Container container, std::vector<Page> pages,
                                     std::vector<std::string>& warnings);
 
-/// Names what `page` has that only a TIFF could hold.
-void warn_of_tiff_losses(const Page& page, std::string_view container, std::vector<std::string>& warnings);
+/// Names the metadata that is left in `page`, from which a writer has taken all that `container` can hold.
+void warn_of_losses(const Page& page, std::string_view container, std::vector<std::string>& warnings);
 
 /// Throws a UsageError.
 void validate(const RawFrames& raw);
@@ -67,12 +86,12 @@ void validate(const RawFrames& raw);
 /// The name that Format::named knows it by, or else a description.
 std::string name_of(const Format& format);
 
-enum class Extension { unknown, tiff, txt, csv, y4m, raw, other_image };
+enum class Extension { unknown, tiff, txt, csv, y4m, raw, png, jpeg, pnm, pfm, npy };
 
 /// In any letter case.
 Extension extension_of(const std::filesystem::path& path);
 
-/// Unset for what pixweld cannot write.
+/// Unset for an unknown one.
 std::optional<Container> container_of(Extension extension);
 
 }  // namespace pixweld

@@ -6,6 +6,10 @@
 #include <array>
 
 #include "codecs/frames/y4m.hpp"
+#include "codecs/jpeg/jpeg.hpp"
+#include "codecs/npy/npy.hpp"
+#include "codecs/png/png.hpp"
+#include "codecs/pnm/pnm.hpp"
 #include "codecs/text/text.hpp"
 #include "codecs/tiff/tiff.hpp"
 #include "core/text.hpp"
@@ -16,7 +20,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t signature_bytes = 16;
-constexpr std::string_view unknown_format = "not a TIFF file, Y4M or a text matrix";
+constexpr std::string_view unknown_format = "not TIFF, PNG, JPEG, PNM, NumPy, Y4M or a text matrix";
 constexpr std::string_view raw_advice = "raw frames need --raw FORMAT:WxH";
 
 struct Signature {
@@ -58,10 +62,9 @@ bool matches(const Signature& signature, std::string_view start) {
 std::string_view format_starting_with(std::string_view start) {
     for (const Signature& signature : signatures) {
         if (!matches(signature, start)) continue;
-        if (signature.format == "TIFF" || signature.format == "Y4M") return signature.format;
-        throw FileError(
-            fmt::format("{} files are not supported: pixweld reads TIFF, Y4M, raw frames and text matrices",
-                        signature.format));
+        if (signature.format != "PAM" && signature.format != "GIF") return signature.format;
+        throw FileError(fmt::format("{} files are not supported: `pixweld formats` lists those that are",
+                                    signature.format));
     }
     return "";
 }
@@ -116,7 +119,12 @@ Input open_input(const std::filesystem::path& path, bool piped, const std::optio
 
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
                                     const std::filesystem::path& name) {
-    if (format_in(*file) == "TIFF") return tiff::open_reader(std::move(file));
+    const std::string_view format = format_in(*file);
+    if (format == "TIFF") return tiff::open_reader(std::move(file));
+    if (format == "PNG") return png::open_reader(std::move(file));
+    if (format == "JPEG") return jpeg::open_reader(std::move(file));
+    if (format == "PNM" || format == "PFM") return pnm::open_reader(std::move(file));
+    if (format == "NumPy") return npy::open_reader(std::move(file));
     try {
         return text::open_reader(std::move(file));
     } catch (const FileError& error) {

@@ -19,7 +19,7 @@ struct Input {
 Input open_input(const std::filesystem::path& path, bool piped, const std::optional<RawFrames>& raw = {},
                  const platform::Watch& watch = {});
 
-/// Of a TIFF or a text matrix. `name` only chooses the words of an error.
+/// Of anything but frames. `name` only chooses the words of an error.
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
                                     const std::filesystem::path& name = {});
 

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
+#include <cmath>
+#include <tuple>
 #include <vector>
 
 #include "pixweld/error.hpp"
@@ -109,6 +112,17 @@ std::vector<std::string_view> format_names() {
     return names;
 }
 
+bool Format::operator==(const Format& other) const {
+    const auto members = [](const Format& format) {
+        // A NaN must equal itself here.
+        return std::tuple(format.type, format.channels, format.alpha, format.alpha_channel, format.order,
+                          format.planar, format.packing, format.yuv, format.nodata.has_value(),
+                          std::bit_cast<std::uint64_t>(format.nodata.value_or(0)), format.bits, format.white,
+                          format.cmyk);
+    };
+    return members(*this) == members(other);
+}
+
 bool Format::is_yuv() const { return packing != nullptr && packing->yuv; }
 
 std::size_t Format::pixel_size() const { return size_of(type) * static_cast<std::size_t>(channels); }
@@ -164,7 +178,9 @@ bool is_wide(SampleType type) { return size_of(type) >= 4 && type != SampleType:
 double white_of(SampleType type) { return facts_of(type).white; }
 
 double white_of(const Format& format) {
-    return format.packing != nullptr ? (1 << format.packing->bits) - 1 : white_of(format.type);
+    if (format.white != 0) return format.white;
+    const int bits = format.packing != nullptr ? format.packing->bits : format.bits;
+    return bits != 0 ? (1 << bits) - 1 : white_of(format.type);
 }
 
 int alpha_index(const Format& format) {

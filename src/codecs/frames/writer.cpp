@@ -15,7 +15,7 @@ FrameWriter::FrameWriter(Output& output, Container container, Page frame, std::v
       warnings_(warnings),
       frame_size_(frame_.format.size_in_bytes(frame_.width, frame_.height)) {
     if (has_frames(container))
-        warn_of_tiff_losses(frame_, container == Container::raw ? "raw frames" : "Y4M", warnings);
+        warn_of_losses(frame_, container == Container::raw ? "raw frames" : "Y4M", warnings);
 }
 
 void FrameWriter::write(const StreamTags& tags, std::byte* pixels) {

@@ -85,7 +85,7 @@ private:
 };
 
 void warn_of_losses(const Page& page, std::vector<std::string>& warnings) {
-    warn_of_tiff_losses(page, "text", warnings);
+    warn_of_losses(page, "text", warnings);
     if (is_wide(page.format.type)) {
         warnings.push_back(fmt::format(
             "{} samples are written in full, but pixweld reads text back as float32, which may round them",
