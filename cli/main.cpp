@@ -35,6 +35,20 @@ std::int64_t parse_count(const std::string& text, std::int64_t most) {
     throw UsageError(fmt::format("expected a whole number from 1 to {}, not '{}'", most, text));
 }
 
+Shard parse_shard(const std::string& text) {
+    const auto take = [](std::string_view digits, std::size_t& number) {
+        const std::from_chars_result result = std::from_chars(digits.begin(), digits.end(), number);
+        return result.ec == std::errc() && result.ptr == digits.end();
+    };
+    const std::string_view both = text;
+    const std::size_t slash = both.find('/');
+    Shard shard;
+    if (slash != std::string_view::npos && take(both.substr(0, slash), shard.index) &&
+        take(both.substr(slash + 1), shard.count) && shard.index < shard.count)
+        return shard;
+    throw UsageError(fmt::format("expected K/N with K from 0 to N - 1, such as 0/4, not '{}'", text));
+}
+
 Compression parse_compression(const std::string& text) {
     if (text == "none") return Compression::none;
     if (text == "lzw") return Compression::lzw;
@@ -115,6 +129,8 @@ void add_run_options(CLI::App& command, Request& request) {
                [&](const std::string& text) { options.quality = static_cast<int>(parse_count(text, 100)); });
     add_processing_options(command, options);
     command.add_flag("--skip-existing", options.skip_existing, "Leave outputs that exist, to resume a batch");
+    add_choice(command, "--shard", "K/N", "Take the K-th of N disjoint parts of the sorted inputs, from 0",
+               [&](const std::string& text) { options.shard = parse_shard(text); });
     command.add_flag("--in-place", options.in_place, "Allow an output to replace its input");
     command.add_flag("--json", request.json, "Print the report as JSON on standard output");
     command.add_flag("--quiet", request.quiet, "Print no summary and no progress");
