@@ -24,6 +24,8 @@ bool stays_true(const Tag& tag, const Page& input, const Page& output, const Pla
         case Tag::Describes::layout:
             return input.format.type == output.format.type && input.format.channels == output.format.channels;
         case Tag::Describes::bands: return input.format.type == output.format.type && plan.keeps_channels();
+        case Tag::Describes::stored_samples: return false;
+        case Tag::Describes::places:
         case Tag::Describes::values: break;
     }
     return plan.is_identity();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,15 +15,27 @@ namespace pixweld {
 /// A piece of metadata, in TIFF's terms, which those of EXIF and GeoTIFF are too.
 struct Tag {
     /// What must stay the same for the tag to stay true.
-    enum class Describes { nothing_that_changes, color_model, layout, bands, values };
+    enum class Describes {
+        nothing_that_changes,
+        color_model,
+        layout,         ///< The size, the type, the number of channels and the pages.
+        bands,          ///< The type, and the order of the channels.
+        values,         ///< Every sample.
+        places,         ///< Where the pixels are.
+        stored_samples  ///< Those of the file, which its reader has already converted.
+    };
 
     // Some values of `type`, and of `number`.
-    static constexpr int bytes = 1, text = 2, shorts = 3, rationals = 5, undefined = 7, doubles = 12;
+    static constexpr int bytes = 1, text = 2, shorts = 3, longs = 4, rationals = 5, undefined = 7,
+                         doubles = 12;
     static constexpr std::uint32_t description = 270, x_resolution = 282, y_resolution = 283,
-                                   resolution_unit = 296, xmp = 700, iptc = 33723, photoshop = 34377,
+                                   x_position = 286, y_position = 287, resolution_unit = 296,
+                                   page_number = 297, xmp = 700, iptc = 33723, photoshop = 34377,
                                    icc_profile = 34675;
     static constexpr std::uint32_t model_pixel_scale = 33550, model_tiepoint = 33922,
                                    model_transformation = 34264, geo_keys = 34735, rpc_coefficients = 50844;
+    static constexpr std::uint32_t gdal_metadata = 42112, gdal_nodata = 42113, imagej_sizes = 50838,
+                                   imagej_metadata = 50839;
 
     std::uint32_t number = 0;
     int type = 0;  ///< TIFF's code.
@@ -30,6 +43,10 @@ struct Tag {
     std::vector<std::byte> data;  ///< In the machine's byte order. Text ends with a zero.
     std::string name;
     Describes describes = Describes::nothing_that_changes;
+
+    /// A page's resolution and position are each one float in `data`. This is what the file had, and is
+    /// written again as long as it rounds to that float. All other rationals are pairs of integers.
+    std::array<std::uint32_t, 2> fraction = {};
 
     template <class Number>
     std::vector<Number> numbers() const {
@@ -60,6 +77,14 @@ struct Exif {
     std::vector<Tag> camera;
     std::vector<Tag> gps;
     std::vector<Tag> interoperability;
+
+    // Where the maker note was, and in which byte order. Many cannot be read otherwise.
+    std::uint64_t note_offset = 0;
+    bool big_endian = false;
+
+    // Whether the file had Orientation and YCbCrPositioning. The output then has them too, as 1.
+    bool states_orientation = false;
+    bool states_siting = false;
 
     bool empty() const { return camera.empty() && gps.empty() && interoperability.empty(); }
 };

@@ -1,14 +1,126 @@
 #include "codecs/exif/exif.hpp"
 
-namespace pixweld::exif {
+#include <fmt/format.h>
 
-void read_block(std::span<const std::byte> /*block*/, Page& /*page*/, std::vector<std::string>& warnings) {
-    warnings.emplace_back("EXIF is not kept");
+#include <utility>
+
+#include "codecs/exif/catalog.hpp"
+#include "codecs/exif/harvest.hpp"
+#include "core/numbers.hpp"
+
+namespace pixweld::exif {
+namespace {
+
+constexpr std::size_t block_header_size = 8;
+
+bool is_resolution(const Tag& tag) {
+    return tag.number == Tag::x_resolution || tag.number == Tag::y_resolution ||
+           tag.number == Tag::resolution_unit;
 }
 
-std::vector<std::byte> take_block(Page& /*page*/, std::size_t /*most_bytes*/,
-                                  std::vector<std::string>& /*warnings*/) {
-    return {};
+std::vector<std::byte> block_of(const std::vector<Tag>& tags, const Exif& exif, bool note_stays) {
+    const Dialect dialect{.big_endian = exif.big_endian};
+    DirectoryWriter writer(dialect, block_header_size, exif, note_stays);
+    std::vector block = dialect.header(writer.add(tags));
+    block.insert(block.end(), writer.bytes().begin(), writer.bytes().end());
+    if (note_stays) {
+        const std::vector<std::byte>& note = anchored_note(exif)->data;
+        block.resize(std::max(block.size(), exif.note_offset + note.size()));
+        std::ranges::copy(note, &block[exif.note_offset]);
+    }
+    return block;
+}
+
+/// Takes the largest tags out of `lists` until the block is shorter by `excess` bytes, and names them.
+std::vector<std::string> shed(std::initializer_list<std::vector<Tag>*> lists, std::size_t excess) {
+    std::vector<Tag*> all;
+    for (std::vector<Tag>* list : lists) {
+        for (Tag& tag : *list) all.push_back(&tag);
+    }
+    std::ranges::stable_sort(all, std::greater{}, [](const Tag* tag) { return tag->data.size(); });
+    std::vector<std::string> names;
+    std::size_t saved = 0;
+    for (auto next = all.begin(); next != all.end() && saved < excess; ++next) {
+        Tag& tag = **next;
+        saved += Dialect{}.entry_size() + (tag.data.size() > 4 ? round_up(tag.data.size(), 2) : 0);
+        names.push_back(tag.name);
+        tag.type = 0;
+    }
+    for (std::vector<Tag>* list : lists) std::erase_if(*list, [](const Tag& tag) { return tag.type == 0; });
+    return names;
+}
+
+/// Leaves the resolution if there is nothing else to say, as every container has a place of its own for it.
+std::vector<Tag> take_tags(Page& page) {
+    std::vector<Tag> taken;
+    std::vector<Tag> left;
+    std::set<std::uint32_t> seen;
+    for (const Tag& tag : page.tags)
+        (suits_block(tag) && seen.insert(tag.number).second ? taken : left).push_back(tag);
+    if (page.exif.empty() && !page.exif.states_orientation && std::ranges::all_of(taken, is_resolution))
+        return {};
+    page.tags = std::move(left);
+    return stored_tags(std::move(taken), page.exif);
+}
+
+}  // namespace
+
+void read_block(std::span<const std::byte> block, Page& page, std::vector<std::string>& warnings) {
+    using namespace std::string_view_literals;
+    const auto starts_with = [&](std::string_view mark) {
+        return std::string_view(reinterpret_cast<const char*>(block.data()), block.size()).starts_with(mark);
+    };
+    // JPEG's mark, which some writers repeat, or put in a PNG.
+    while (starts_with("Exif\0\0"sv)) block = block.subspan(6);
+    if (block.size() < block_header_size || !(starts_with("II*\0"sv) || starts_with("MM\0*"sv))) {
+        warnings.emplace_back("its EXIF is damaged, and is not kept");
+        return;
+    }
+    const Dialect dialect{.big_endian = starts_with("MM")};
+    const auto source = [block](std::uint64_t offset, std::span<std::byte> bytes) {
+        std::ranges::copy(block.subspan(offset, bytes.size()), bytes.begin());
+    };
+    DirectoryReader reader(source, block.size(), dialect);
+    const DirectoryReader::Directory first = reader.directory(dialect.load(block.subspan(4, 4)));
+    Harvest found = harvest(reader, first);
+    if (!first.whole) found.dropped.emplace_back("the damaged part of its first directory");
+    if (!reader.directory(first.next).entries.empty()) found.dropped.emplace_back("the thumbnail");
+
+    if (found.orientation >= 1 && found.orientation <= 8)
+        page.orientation = static_cast<int>(found.orientation);
+    page.exif = std::move(found.exif);
+    for (Tag& tag : found.tags) {
+        if (tag.number == Tag::gdal_nodata) {
+            found.dropped.push_back(tag.name);
+            continue;
+        }
+        std::erase_if(page.tags, [&](const Tag& older) { return older.number == tag.number; });
+        page.tags.push_back(std::move(tag));
+    }
+    if (!found.dropped.empty())
+        warnings.push_back(fmt::format("not kept of its EXIF: {}", fmt::join(found.dropped, ", ")));
+}
+
+std::vector<std::byte> take_block(Page& page, std::size_t most_bytes, std::vector<std::string>& warnings) {
+    std::vector<Tag> tags = take_tags(page);
+    Exif exif = std::exchange(page.exif, {});
+    if (tags.empty() && exif.empty()) return {};
+
+    std::vector block = block_of(tags, exif, false);
+    if (block.size() > most_bytes) {
+        const std::vector names =
+            shed({&tags, &exif.camera, &exif.gps, &exif.interoperability}, block.size() - most_bytes);
+        warnings.push_back(
+            fmt::format("not kept, as EXIF has only {} bytes: {}", most_bytes, fmt::join(names, ", ")));
+        block = block_of(tags, exif, false);
+        if (block.size() > most_bytes) return {};
+    }
+    if (anchored_note(exif) == nullptr) return block;
+    if (exif.note_offset <= farthest_note) {
+        if (std::vector anchored = block_of(tags, exif, true); anchored.size() <= most_bytes) return anchored;
+    }
+    warnings.emplace_back(moved_note_warning);
+    return block;
 }
 
 }  // namespace pixweld::exif

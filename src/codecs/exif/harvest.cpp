@@ -1,0 +1,167 @@
+#include "codecs/exif/harvest.hpp"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "codecs/exif/catalog.hpp"
+
+namespace pixweld::exif {
+namespace {
+
+using Entry = DirectoryReader::Entry;
+
+constexpr std::uint32_t orientation_tag = 274, siting_tag = 531;
+
+bool is_one_float(std::uint32_t number) {
+    return number == Tag::x_resolution || number == Tag::y_resolution || number == Tag::x_position ||
+           number == Tag::y_position;
+}
+
+/// Pointers lead to what is not copied, and a classic TIFF has no room for 64-bit integers.
+bool can_travel(int type) { return type != pointers && (type < wide_longs || type > wide_pointers); }
+
+double first_real(const Tag& tag) {
+    constexpr int signed_rationals = 10, floats = 11;
+    if (tag.type == floats) return tag.numbers<float>()[0];
+    if (tag.type == Tag::doubles) return tag.numbers<double>()[0];
+    if (tag.type == Tag::shorts) return tag.numbers<std::uint16_t>()[0];
+    if (tag.type == Tag::longs) return tag.numbers<std::uint32_t>()[0];
+    if (tag.type != Tag::rationals && tag.type != signed_rationals) return -1;
+    const std::vector pair = tag.numbers<std::uint32_t>();
+    return pair[1] == 0 ? 0 : static_cast<double>(pair[0]) / pair[1];
+}
+
+/// Gives a tag the one form that a Page has for it. Returns false if it makes no sense.
+bool normalize(Tag& tag) {
+    if (is_one_float(tag.number) || tag.number == Tag::resolution_unit) {
+        const double value = first_real(tag);
+        if (!(value >= 0 && value <= (tag.number == Tag::resolution_unit ? 0xffff : 0x1p32))) return false;
+        if (tag.type == Tag::rationals)
+            std::copy_n(tag.numbers<std::uint32_t>().begin(), 2, tag.fraction.begin());
+        tag.type = is_one_float(tag.number) ? Tag::rationals : Tag::shorts;
+        if (tag.type == Tag::rationals) tag.set_numbers(std::vector{static_cast<float>(value)});
+        if (tag.type == Tag::shorts) tag.set_numbers<std::uint16_t>({static_cast<std::uint16_t>(value), 0});
+    } else if (tag.number == Tag::xmp || tag.number == Tag::photoshop || tag.number == Tag::icc_profile) {
+        if (size_of_type(tag.type) != 1) return false;
+        tag.data.resize(tag.string().size());
+        tag.count = static_cast<std::uint32_t>(tag.data.size());
+        tag.type = tag.number == Tag::icc_profile ? Tag::undefined : Tag::bytes;
+    } else if (tag.type == Tag::text || tag.number == Tag::description || tag.number == Tag::gdal_metadata) {
+        if (size_of_type(tag.type) != 1) return false;
+        const std::string_view content = tag.string();
+        tag.set_string(std::string(content.substr(0, content.find_last_not_of('\0') + 1)));
+        tag.type = Tag::text;
+    }
+    return true;
+}
+
+class Harvester {
+public:
+    explicit Harvester(DirectoryReader& reader) : reader_(reader) {}
+
+    Harvest run(const DirectoryReader::Directory& directory) && {
+        result_.exif.big_endian = reader_.dialect().big_endian;
+        std::set<std::uint32_t> seen;
+        for (const Entry& entry : directory.entries) {
+            // tifffile puts its shape in a second description.
+            if (seen.insert(entry.number).second || entry.number == Tag::description) visit(entry);
+        }
+        return std::move(result_);
+    }
+
+private:
+    void visit(Entry entry) {
+        Exif& exif = result_.exif;
+        if (entry.number == camera_pointer) return descend(entry, "EXIF", exif.camera);
+        if (entry.number == gps_pointer) return descend(entry, "GPS", exif.gps);
+        if (entry.number == orientation_tag) result_.orientation = reader_.number(entry);
+        exif.states_orientation |= entry.number == orientation_tag;
+        exif.states_siting |= entry.number == siting_tag;
+        if (is_about_storage(entry.number) || entry.count == 0) return;
+
+        // Photoshop calls these bytes integers, but does not swap them.
+        if (entry.number == Tag::iptc && entry.count < reader_.size()) {
+            entry.count *= size_of_type(entry.type);
+            entry.type = Tag::undefined;
+        }
+        std::optional<Tag> tag;
+        if (can_travel(entry.type) && !is_bound_to_file(entry.number)) tag = reader_.value(entry);
+        const std::optional subject =
+            tag && tag->count > 0 && normalize(*tag) ? subject_of(*tag, reader_.size()) : std::nullopt;
+        if (!subject) return result_.dropped.push_back(name_of_tag(entry.number));
+        tag->name = name_of_tag(entry.number);
+        tag->describes = *subject;
+        result_.tags.push_back(std::move(*tag));
+    }
+
+    void descend(const Entry& pointer, const std::string& name, std::vector<Tag>& tags) {
+        Exif& exif = result_.exif;
+        const std::uint64_t offset = reader_.number(pointer);
+        if (offset == 0) return;
+        const DirectoryReader::Directory directory = reader_.directory(offset);
+        bool damaged = !directory.whole;
+        std::set<std::uint32_t> seen;
+        for (const Entry& entry : directory.entries) {
+            const std::uint32_t number = entry.number;
+            if (!seen.insert(number).second || is_about_storage(number)) continue;
+            if (number == interoperability_pointer && &tags == &exif.camera) {
+                descend(entry, "EXIF interoperability", exif.interoperability);
+                continue;
+            }
+            const bool points =
+                number == camera_pointer || number == gps_pointer || number == interoperability_pointer;
+            std::optional<Tag> tag = points || !can_travel(entry.type) ? std::nullopt : reader_.value(entry);
+            damaged |= !tag;
+            if (!tag) continue;
+            if (number == maker_note && &tags == &exif.camera) exif.note_offset = reader_.offset(entry);
+            tag->name = name + " " + name_of_tag(number);
+            tags.push_back(std::move(*tag));
+        }
+        if (damaged) result_.dropped.push_back("the damaged part of " + name);
+    }
+
+    DirectoryReader& reader_;
+    Harvest result_;
+};
+
+}  // namespace
+
+Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory) {
+    return Harvester(reader).run(directory);
+}
+
+std::vector<Tag> stored_tags(std::vector<Tag> tags, const Exif& exif) {
+    for (Tag& tag : tags) {
+        if (tag.number == Tag::resolution_unit) tag.set_numbers(std::vector{tag.numbers<std::uint16_t>()[0]});
+        if (!is_one_float(tag.number)) continue;
+        const float value = tag.numbers<float>()[0];
+        auto [above, below] = tag.fraction;
+        const bool exact = below != 0 && static_cast<float>(static_cast<double>(above) / below) == value;
+        const std::array fraction = exact ? tag.fraction : fraction_of(value, 0x1p-24);
+        tag.set_numbers(std::vector{fraction});
+    }
+    if (exif.states_orientation) tags.push_back(tag_of<std::uint16_t>(orientation_tag, Tag::shorts, {1}));
+    if (exif.states_siting) tags.push_back(tag_of<std::uint16_t>(siting_tag, Tag::shorts, {1}));
+    return tags;
+}
+
+std::array<std::uint32_t, 2> fraction_of(double value, double tolerance) {
+    constexpr double largest = std::numeric_limits<std::uint32_t>::max();
+    if (!(value > 0)) return {0, 1};
+    value = std::min(value, largest);
+    // The convergents of its continued fraction.
+    std::array<double, 2> before = {1, 0};
+    std::array<double, 2> best = {std::floor(value), 1};
+    for (double rest = value;
+         std::abs(best[0] / best[1] - value) > value * tolerance && rest != std::floor(rest);) {
+        rest = 1 / (rest - std::floor(rest));
+        const std::array next = {std::floor(rest) * best[0] + before[0],
+                                 std::floor(rest) * best[1] + before[1]};
+        if (!(next[0] <= largest && next[1] <= largest)) break;
+        before = std::exchange(best, next);
+    }
+    return {static_cast<std::uint32_t>(best[0]), static_cast<std::uint32_t>(best[1])};
+}
+
+}  // namespace pixweld::exif

@@ -1,0 +1,24 @@
+// Between an image's directory and the metadata of a Page, for TIFF files and EXIF blocks alike.
+#pragma once
+
+#include "codecs/exif/directories.hpp"
+
+namespace pixweld::exif {
+
+struct Harvest {
+    std::vector<Tag> tags;
+    Exif exif;
+    std::uint64_t orientation = 0;
+    std::vector<std::string> dropped;  ///< The names of what is damaged, or not safe to copy.
+};
+
+/// Of an image's directory, and those of EXIF that it points to.
+Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory);
+
+/// The tags of a Page as a directory has them.
+std::vector<Tag> stored_tags(std::vector<Tag> tags, const Exif& exif);
+
+/// The simplest fraction that differs from `value` by at most a share `tolerance` of it, or the closest.
+std::array<std::uint32_t, 2> fraction_of(double value, double tolerance);
+
+}  // namespace pixweld::exif
