@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
+#include "batch/assignments.hpp"
 #include "batch/containers.hpp"
+#include "batch/search.hpp"
+#include "batch/sidecars.hpp"
 #include "pixweld/error.hpp"
 #include "platform/files.hpp"
 
@@ -23,11 +25,6 @@ bool is_folder(const std::optional<FileStatus>& status) {
     return status && status->kind == FileStatus::Kind::folder;
 }
 
-bool is_picked_in_folders(Extension extension) {
-    return extension != Extension::unknown && extension != Extension::txt && extension != Extension::csv &&
-           extension != Extension::raw;
-}
-
 fs::path resolve(const fs::path& path) {
     // The first round ends at a folder that does not exist yet, and a ".." may lead back out of that to
     // links.
@@ -36,7 +33,7 @@ fs::path resolve(const fs::path& path) {
     for (int round = 0; round < 2 && !error; ++round) resolved = fs::weakly_canonical(resolved, error);
     if (error)
         throw UsageError(fmt::format("cannot use {} as an output: {}", path.string(), error.message()));
-    return resolved;
+    return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
 void check_options(const fs::path& output, const FileOptions& options) {
@@ -44,6 +41,8 @@ void check_options(const fs::path& output, const FileOptions& options) {
     if (options.suffix.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
         throw UsageError("--suffix is part of a file's name, so it cannot contain '/'");
     }
+    if (options.shard.index >= options.shard.count)
+        throw UsageError("--shard K/N counts from 0, so K must be less than N");
 }
 
 class Lister {
@@ -65,8 +64,11 @@ public:
                                 (container_ == Container::raw && output_.has_filename());
         if (piped_ || (one_file && names_file && !is_folder(output_status_))) {
             container_ = chosen_container(options_, output_);
-            add(inputs[0], status_of(inputs[0], Direction::in), output_, resolved_);
-            listing_.files.back().piped_input = platform::is_stream(inputs[0]);
+            add({.input = inputs[0],
+                 .output = output_,
+                 .destination = resolved_,
+                 .status = status_of(inputs[0], Direction::in),
+                 .piped = platform::is_stream(inputs[0])});
             if (!piped_) listing_.folder = resolved_.parent_path();
         } else {
             if (output_status_ && !is_folder(output_status_)) {
@@ -76,13 +78,17 @@ public:
             for (const fs::path& input : inputs) add_input(input);
             listing_.folder = resolved_;
         }
-        if (listing_.files.empty()) {
+        if (all_.empty()) {
             throw UsageError(
                 options_.recursive
                     ? "there are no images among the inputs"
                     : "there are no images among the inputs; --recursive looks in subfolders too");
         }
-        check_outputs(kernels);
+        for (const fs::path& kernel : kernels) {
+            if (const std::optional<FileStatus> status = status_of(kernel))
+                kernels_.emplace(status->identity, &kernel);
+        }
+        settle();
         return std::move(listing_);
     }
 
@@ -96,124 +102,145 @@ private:
         }
         const std::optional<FileStatus> status = status_of(input, Direction::in);
         if (!is_folder(status)) {
-            add_to_folder(input, status, {}, resolved_);
-            listing_.files.back().piped_input = platform::is_stream(input);
+            add_to_folder(input, status, {});
+            all_.back().piped = platform::is_stream(input);
             return;
         }
         if (options_.raw)
             throw UsageError(fmt::format(
                 "{} is a folder, but raw frames are read only from files that are named", input.string()));
-        std::set<FileIdentity> visited = {status->identity};
-
-        add_folder(input, {}, visited);
-    }
-
-    /// `visited` keeps a descent out of link loops.
-    void add_folder(const fs::path& folder, const fs::path& below, std::set<FileIdentity>& visited) {
-        std::vector<fs::path> entries;
-        try {
-            for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-                if (!entry.path().filename().string().starts_with('.')) entries.push_back(entry.path());
-            }
-        } catch (const fs::filesystem_error& error) {
-            listing_.files.push_back(
-                {.result = {.input = folder, .error = "cannot read the folder: " + error.code().message()},
-                 .pending = false});
-            return;
-        }
-        std::sort(entries.begin(), entries.end());
-
-        const fs::path target = resolve(resolved_ / below);
-        for (const fs::path& entry : entries) {
-            const std::optional<FileStatus> status = status_of(entry);
-            if (is_folder(status)) {
-                if (!options_.recursive) continue;
-                if (output_status_ && status->identity == output_status_->identity) {
-                    listing_.notes.insert(
-                        fmt::format("{} is the output folder, so it was not read", output_.string()));
-                } else if (visited.insert(status->identity).second) {
-                    add_folder(entry, below / entry.filename(), visited);
-                }
-            } else if (is_picked_in_folders(extension_of(entry))) {
-                add_to_folder(entry, status, below, target);
+        for (const FoundFile& file : search_folder(input, options_.recursive, resolved_, listing_.notes)) {
+            if (file.error.empty()) {
+                add_to_folder(input / file.path, file.status, fs::path(file.path).parent_path());
+            } else {
+                all_.push_back({.input = file.path.empty() ? input : input / file.path, .error = file.error});
             }
         }
     }
 
-    void add_to_folder(const fs::path& input, const std::optional<FileStatus>& status, const fs::path& below,
-                       const fs::path& target) {
+    /// With a slash at its end. One that cannot be resolved fails its files when they are opened.
+    const std::string& resolve_folder(const fs::path& folder) {
+        const auto [entry, fresh] = folders_.try_emplace(folder.native());
+        if (!fresh) return entry->second;
+        std::error_code error;
+        const fs::path resolved = fs::weakly_canonical(folder.empty() ? "." : folder, error);
+        entry->second = (error ? folder : resolved) / "";
+        return entry->second;
+    }
+
+    void add_to_folder(const fs::path& input, const std::optional<FileStatus>& status,
+                       const fs::path& below) {
         const std::string name =
             input.stem().string() + options_.suffix + extension_in_folder(input, options_);
-        std::error_code ignored;
-        const fs::path destination = target / name;
-        add(input, status, output_ / below / name,
-            fs::is_symlink(destination, ignored) ? resolve(destination) : destination);
-    }
-
-    void add(const fs::path& input, const std::optional<FileStatus>& status, const fs::path& output,
-             const fs::path& destination) {
-        ListedFile file{{.input = input, .output = output}, destination, status ? status->size : 0};
-        file.container = container_;
-        file.piped_output = piped_;
-        if (status) file.identity = status->identity;
+        Assignment assignment{.input = input, .output = output_ / below / name, .status = status};
+        assignment.source = resolve_folder(input.parent_path()) + input.filename().native();
+        assignment.destination = resolve_folder(resolved_ / below) + name;
         try {
-            if (!status) platform::File attempt(input);
-        } catch (const FileError& error) {
-            file.result.error = error.what();
-            file.pending = false;
+            std::error_code ignored;
+            if (output_status_ && fs::is_symlink(assignment.destination, ignored))
+                assignment.destination = resolve(assignment.destination);
+        } catch (const UsageError& error) {
+            assignment.error = error.what();
         }
-        listing_.files.push_back(std::move(file));
+        add(std::move(assignment));
     }
 
-    void check_outputs(const std::vector<fs::path>& kernels) {
-        std::map<FileIdentity, const fs::path*> kernel_files;
-        for (const fs::path& kernel : kernels) {
-            if (const std::optional<FileStatus> status = status_of(kernel))
-                kernel_files.emplace(status->identity, &kernel);
+    void add(Assignment assignment) {
+        try {
+            if (!assignment.status) platform::File attempt(assignment.input);
+        } catch (const FileError& error) {
+            assignment.error = error.what();
         }
-        std::map<FileIdentity, const fs::path*> inputs;
-        for (const ListedFile& file : listing_.files) {
-            if (file.identity) inputs.emplace(*file.identity, &file.result.input);
-        }
-        std::map<std::string, const fs::path*> sources;
-        for (ListedFile& file : listing_.files) {
-            if (!file.pending) continue;
-            const FileResult& result = file.result;
-            if (const auto [other, fresh] = sources.emplace(file.destination.string(), &result.input);
-                !fresh) {
-                throw UsageError(fmt::format("{} and {} would both be written to {}", other->second->string(),
-                                             result.input.string(), result.output.string()));
-            }
-            const std::optional<FileStatus> existing = status_of(file.destination, Direction::out);
-            // A terminal or a socket can be both ends.
-            if (!existing || (piped_ && existing->kind == FileStatus::Kind::device)) continue;
+        all_.push_back(std::move(assignment));
+    }
 
-            if (const auto kernel = kernel_files.find(existing->identity); kernel != kernel_files.end()) {
-                throw UsageError(fmt::format(
-                    "the output {} would replace the kernel file {}: choose another output or a --suffix",
-                    result.output.string(), kernel->second->string()));
-            }
-            const bool own_input = existing->identity == file.identity && !piped_;
-            if (const auto input = inputs.find(existing->identity);
-                input != inputs.end() && !(own_input && options_.in_place)) {
-                throw UsageError(fmt::format(
-                    "the output {} would replace the input {}: choose another output or a --suffix{}",
-                    result.output.string(), input->second->string(),
-                    own_input ? ", or allow it with --in-place" : ""));
-            }
-            if (own_input && options_.skip_existing) {
-                throw UsageError(
-                    "--skip-existing cannot resume --in-place work: every output exists from the start");
-            }
-            if (piped_) continue;
-            if (existing->kind != FileStatus::Kind::file) {
-                file.result.error =
-                    fmt::format("its output {} exists and is not a regular file", result.output.string());
-                file.pending = false;
-            } else if (options_.skip_existing) {
-                file.result.status = FileResult::Status::skipped;
-                file.pending = false;
-            }
+    void settle() {
+        // What looks like an output may be somebody's original. So it is never replaced, and only a batch
+        // that can have begun already leaves it unread.
+        const bool may_have_begun = options_.skip_existing || options_.shard.count > 1;
+        const std::vector<Assignment> outputs =
+            may_have_begun ? take_outputs(all_) : std::vector<Assignment>();
+        if (!outputs.empty()) {
+            listing_.notes.insert(fmt::format(
+                "{}{} not read, as the output of another input", outputs.front().input,
+                outputs.size() > 1 ? fmt::format(" and {} more were", outputs.size() - 1) : " was"));
+        }
+        check_collisions(all_);
+        const auto protect = [&](const Assignment& each) {
+            if (each.status) inputs_.emplace(each.status->identity, each.input);
+        };
+        std::ranges::for_each(all_, protect);
+        if (!options_.skip_existing) std::ranges::for_each(outputs, protect);
+
+        const std::vector<Assignment*> part = part_of(all_, options_.shard);
+        listing_.files.reserve(part.size());
+        for (const Assignment* assignment : part) enlist(*assignment);
+        if (options_.shard.count > 1) {
+            listing_.notes.insert(fmt::format("shard {}/{} has {} of the {} inputs", options_.shard.index,
+                                              options_.shard.count, part.size(), all_.size()));
+        }
+    }
+
+    void enlist(const Assignment& assignment) {
+        ListedFile& file = listing_.files.emplace_back();
+        FileResult& result = file.result;
+        result = {.input = assignment.input, .output = assignment.output, .error = assignment.error};
+        file.destination = assignment.destination;
+        file.size = assignment.status ? assignment.status->size : 0;
+        file.container = container_;
+        file.piped_input = assignment.piped;
+        file.piped_output = piped_;
+        file.pending = result.error.empty();
+        if (!file.pending) return;
+
+        const std::optional<FileStatus> existing = status_of(file.destination, Direction::out);
+        if (existing) check_replacement(assignment, *existing);
+        if (existing && !piped_ && existing->kind != FileStatus::Kind::file) {
+            result.error = fmt::format("its output {} exists and is not a regular file", assignment.output);
+            file.pending = false;
+        } else if (existing && !piped_ && options_.skip_existing) {
+            result.status = FileResult::Status::skipped;
+            file.pending = false;
+        } else {
+            if (!file.piped_input) warn_of_sidecars(result.input, "not carried over or updated", result);
+            if (existing && !piped_ && !is_own_input(assignment, *existing))
+                warn_of_sidecars(result.output, "left from the older output, and not updated", result);
+        }
+    }
+
+    void warn_of_sidecars(const fs::path& image, std::string_view fate, FileResult& result) {
+        const std::vector<std::string> endings = sidecars_.beside(image);
+        if (!endings.empty())
+            result.warnings.push_back(fmt::format("sidecar files {}: {}", fate, fmt::join(endings, ", ")));
+    }
+
+    bool is_own_input(const Assignment& assignment, const FileStatus& existing) const {
+        return assignment.status && existing.identity == assignment.status->identity && !piped_;
+    }
+
+    void check_replacement(const Assignment& assignment, const FileStatus& existing) const {
+        // A terminal or a socket can be both ends.
+        if (piped_ && existing.kind == FileStatus::Kind::device) return;
+
+        if (const auto kernel = kernels_.find(existing.identity); kernel != kernels_.end()) {
+            throw UsageError(fmt::format(
+                "the output {} would replace the kernel file {}: choose another output or a --suffix",
+                assignment.output, kernel->second->string()));
+        }
+        const bool own_input = is_own_input(assignment, existing);
+        if (const auto input = inputs_.find(existing.identity);
+            input != inputs_.end() && !(own_input && options_.in_place)) {
+            const bool could_resume = !piped_ && !options_.skip_existing;
+            throw UsageError(
+                fmt::format("the output {} would replace the input {}: choose another output or a --suffix{}",
+                            assignment.output, input->second,
+                            own_input      ? ", or allow it with --in-place"
+                            : could_resume ? ", or if an earlier run wrote it, resume with --skip-existing"
+                                           : ""));
+        }
+        if (own_input && options_.skip_existing) {
+            throw UsageError(
+                "--skip-existing cannot resume --in-place work: every output exists from the start");
         }
     }
 
@@ -223,6 +250,11 @@ private:
     fs::path resolved_;
     std::optional<FileStatus> output_status_;
     std::optional<Container> container_;
+    std::map<std::string, std::string> folders_;  ///< Resolved, by name.
+    std::vector<Assignment> all_;                 ///< Of all shards.
+    std::map<FileIdentity, const fs::path*> kernels_;
+    std::map<FileIdentity, std::string_view> inputs_;
+    Sidecars sidecars_;
     Listing listing_;
 };
 

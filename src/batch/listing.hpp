@@ -16,12 +16,11 @@
 namespace pixweld {
 
 struct ListedFile {
-    FileResult result;                  ///< Already failed or skipped unless `pending`.
-    std::filesystem::path destination;  ///< The output with its links resolved.
+    FileResult result;        ///< Already failed or skipped unless `pending`.
+    std::string destination;  ///< The output with its links resolved.
     std::uint64_t size = 0;
-    std::optional<platform::FileIdentity> identity;  ///< Of the input, if it exists.
-    std::optional<Container> container;              ///< Of the output; unset for that of the input.
-    std::optional<Conversion> opened;  ///< If that was done before its job, which then takes it.
+    std::optional<Container> container;  ///< Of the output; unset for that of the input.
+    std::optional<Conversion> opened;    ///< If that was done before its job, which then takes it.
     bool pending = true;
     bool piped_input = false;
     bool piped_output = false;
@@ -38,8 +37,8 @@ struct Listing {
     std::set<std::string> notes;
 };
 
-/// Writes nothing. Throws a UsageError if there is nothing to do, or if outputs would collide with each other
-/// or with an input or one of `kernels`.
+/// Those of the shard in `options`. Writes nothing. Throws a UsageError if the whole batch is empty, or if
+/// outputs would collide with each other or with an input or one of `kernels`.
 Listing list_files(const std::vector<std::filesystem::path>& inputs, const std::filesystem::path& output,
                    const std::vector<std::filesystem::path>& kernels, const FileOptions& options);
 

@@ -36,6 +36,9 @@ public:
             longest = share;
             chosen = job;
         }
+        if (const std::atomic<bool>* cancel = batch_.options.cancel; cancel != nullptr && *cancel) {
+            for (; next_ < files_.size(); ++next_) files_[next_]->result.error = "interrupted";
+        }
         if (next_ < files_.size() &&
             !(chosen && longest * (batch_.threads - chosen->workers() - 1) > batch_.unstarted_bytes)) {
             ListedFile& file = *files_[next_++];
@@ -112,11 +115,15 @@ void create_folder(const std::filesystem::path& folder) {
 
 void add_results(Report& report, Listing listing) {
     std::set<std::string>& notes = listing.notes;
+    report.files.reserve(listing.files.size());
     for (ListedFile& file : listing.files) {
         using enum FileResult::Status;
         const FileResult::Status status = file.result.status;
         ++(status == ok ? report.images : status == failed ? report.failed : report.skipped);
-        if (status != ok) file.result.pixels = file.result.frames = 0;
+        if (status != ok) {
+            file.result.pixels = file.result.frames = 0;
+            file.result.warnings.clear();
+        }
         report.pixels += file.result.pixels;
         report.frames += file.result.frames;
         report.output_closed |= file.output_closed;

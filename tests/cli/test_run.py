@@ -35,7 +35,7 @@ def test_one_bad_file_does_not_stop_the_rest():
     assert (result["images"], result["failed"], result["skipped"], result["pixels"]) == (1, 7, 0, 126)
     assert result["kernel_ms"] is None
     assert result["seconds"] > 0
-    causes = ["not a TIFF", None, "PNG", "empty", "No such file", "not a regular", "1 colour", "No such file"]
+    causes = ["not TIFF", None, "PNG", "empty", "No such file", "not a regular", "1 colour", "No such file"]
     for file, cause in zip(result["files"], causes, strict=True):
         assert file["status"] == ("failed" if cause else "ok")
         assert (cause in file["error"] and file["input"] in file["error"]) if cause else not file["error"]
@@ -108,8 +108,8 @@ def test_a_change_of_type_rescales_and_says_so():
         (["", "a.tif", "-o", "out", "--compress", "jpeg"], "use none, lzw"),
         (["", "a.tif", "-o", "out", "--device", "gpu"], "no usable GPU"),
         (["", "a.tif", "-o", "out", "--suffix", "/../x"], "--suffix"),
-        (["", "a.tif", "-o", "out", "--format", "png"], "'png' is not supported"),
-        (["", "a.tif", "-o", "b.png"], ".png output is not supported"),
+        (["", "a.tif", "-o", "out", "--format", "gif"], "'gif' is not supported"),
+        (["", "a.tif", "-o", "b.png", "--format", "jpg"], "contradicts"),
         (["", "a.tif", "-o", "-", "--json"], "standard output"),
         (["", "-", "-o", "out"], "standard input"),
         (["", "a.tif", "a.tif", "-o", "out"], "would both be written"),

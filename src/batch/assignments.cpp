@@ -1,0 +1,81 @@
+#include "batch/assignments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "pixweld/error.hpp"
+
+namespace pixweld {
+
+std::vector<Assignment> take_outputs(std::vector<Assignment>& all) {
+    std::unordered_map<std::string_view, const Assignment*> readers;
+    std::unordered_set<std::string_view> written;
+    for (const Assignment& each : all) {
+        if (!each.error.empty()) continue;
+        readers.emplace(each.source, &each);
+        if (each.destination != each.source) written.insert(each.destination);
+    }
+    const auto reader_of_output = [&](const Assignment* writer) -> const Assignment* {
+        const auto reader = readers.find(writer->destination);
+        return reader != readers.end() && reader->second->source != writer->source ? reader->second : nullptr;
+    };
+
+    // An output is not read, so what it would have been written to is an input again: of a, a_x and a_x_x,
+    // the first and the last are inputs whether the second exists yet or not.
+    std::unordered_set<std::string> outputs;
+    for (const Assignment& first : all) {
+        if (!first.error.empty() || written.contains(first.source)) continue;
+        for (const Assignment* input = &first; input != nullptr;) {
+            const Assignment* const output = reader_of_output(input);
+            input = output != nullptr && outputs.insert(output->source).second ? reader_of_output(output)
+                                                                               : nullptr;
+        }
+    }
+    const auto rest = std::stable_partition(
+        all.begin(), all.end(), [&](const Assignment& each) { return !outputs.contains(each.source); });
+    std::vector<Assignment> taken(std::make_move_iterator(rest), std::make_move_iterator(all.end()));
+    all.erase(rest, all.end());
+    return taken;
+}
+
+void check_collisions(const std::vector<Assignment>& all) {
+    std::unordered_map<std::string_view, const Assignment*> writers(all.size());
+    for (const Assignment& each : all) {
+        if (!each.error.empty()) continue;
+        if (const auto [other, fresh] = writers.emplace(each.destination, &each); !fresh) {
+            throw UsageError(fmt::format("{} and {} would both be written to {}", other->second->input,
+                                         each.input, each.output));
+        }
+    }
+    std::unordered_set<std::string_view> folders;
+    for (const Assignment& each : all) {
+        for (std::string_view folder = each.destination; folder.find('/') != std::string_view::npos;) {
+            folder = folder.substr(0, folder.rfind('/'));
+            if (!folders.insert(folder).second) break;
+            if (const auto other = writers.find(folder); other != writers.end()) {
+                throw UsageError(fmt::format("{} would be written to {}, which must be a folder for {}",
+                                             other->second->input, other->second->output, each.output));
+            }
+        }
+    }
+}
+
+std::vector<Assignment*> part_of(std::vector<Assignment>& all, Shard shard) {
+    std::vector<Assignment*> part;
+    part.reserve(all.size());
+    for (Assignment& each : all) part.push_back(&each);
+    if (shard.count == 1) return part;
+
+    std::ranges::stable_sort(part, {}, &Assignment::input);
+    for (std::size_t n = 0; n < part.size(); ++n) {
+        if (n % shard.count != shard.index) part[n] = nullptr;
+    }
+    std::erase(part, nullptr);
+    std::ranges::sort(part);
+    return part;
+}
+
+}  // namespace pixweld

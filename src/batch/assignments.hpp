@@ -1,0 +1,35 @@
+// Pairs of an input and its output, and what keeps those of a batch apart. All shards of a batch come to the
+// same pairs, whichever outputs exist by then.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pixweld/files.hpp"
+#include "platform/files.hpp"
+
+namespace pixweld {
+
+/// A batch may have a million, and a path takes several times the memory of its text.
+struct Assignment {
+    std::string input;
+    std::string output;
+    std::string source;                          ///< The input with the links of its folder resolved.
+    std::string destination;                     ///< The output with all of its links resolved.
+    std::optional<platform::FileStatus> status;  ///< Of the input.
+    std::string error;                           ///< Why it cannot be read.
+    bool piped = false;                          ///< The input.
+};
+
+/// Takes out and returns those whose input is the output of another, as when a batch that writes beside its
+/// inputs has already begun.
+std::vector<Assignment> take_outputs(std::vector<Assignment>& all);
+
+/// Throws a UsageError if two outputs have one name, or one is the folder of another.
+void check_collisions(const std::vector<Assignment>& all);
+
+/// Those of `shard`, in their order. The shards take turns along the inputs sorted by name.
+std::vector<Assignment*> part_of(std::vector<Assignment>& all, Shard shard);
+
+}  // namespace pixweld

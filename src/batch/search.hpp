@@ -1,0 +1,25 @@
+// Finding the images in a folder and below it.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "platform/files.hpp"
+
+namespace pixweld {
+
+struct FoundFile {
+    std::string path;  ///< From the folder that was searched; empty for that folder itself.
+    std::optional<platform::FileStatus> status;
+    std::string error;  ///< Set if it is a folder that cannot be read.
+};
+
+/// Sorted by name. A descent reads each folder once, under its own name if it has one in the tree, and stays
+/// out of `output`, which is resolved. `notes` gets what was passed over.
+std::vector<FoundFile> search_folder(const std::filesystem::path& folder, bool recursive,
+                                     const std::filesystem::path& output, std::set<std::string>& notes);
+
+}  // namespace pixweld
