@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -11,6 +12,21 @@
 
 namespace pixweld::cli {
 namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const FileResult& file) {
+    constexpr std::array statuses = {"ok", "failed", "skipped"};
+    Json json;
+    json["input"] = file.input.native();
+    json["output"] = file.output.native();
+    json["status"] = statuses.at(static_cast<std::size_t>(file.status));
+    json["error"] =
+        file.error.empty() ? Json() : Json(fmt::format("{}: {}", file.input.native(), file.error));
+    json["frames"] = file.frames;
+    json["warnings"] = file.warnings;
+    return json;
+}
 
 /// Each frame of a stream counts as one.
 double per_image(double total, const Report& report) {
@@ -66,23 +82,10 @@ std::string summary(const Report& report) {
     return text;
 }
 
-std::string to_json(const Report& report) {
-    using Json = nlohmann::ordered_json;
+void print_json(const Report& report) {
     const auto on_gpu = [&](double milliseconds) { return report.used_gpu ? Json(milliseconds) : Json(); };
     const StageTimes& stages = report.stages;
 
-    Json files = Json::array();
-    for (const FileResult& file : report.files) {
-        constexpr std::array statuses = {"ok", "failed", "skipped"};
-        files.push_back(
-            {{"input", file.input.string()},
-             {"output", file.output.string()},
-             {"status", statuses.at(static_cast<std::size_t>(file.status))},
-             {"error",
-              file.error.empty() ? Json() : Json(fmt::format("{}: {}", file.input.string(), file.error))},
-             {"frames", file.frames},
-             {"warnings", file.warnings}});
-    }
     const Json json = {{"images", report.images},
                        {"failed", report.failed},
                        {"skipped", report.skipped},
@@ -99,9 +102,17 @@ std::string to_json(const Report& report) {
                          {"kernel", on_gpu(stages.gpu.compute)},
                          {"download", on_gpu(stages.gpu.download)},
                          {"encode", stages.encode}}},
-                       {"notes", report.notes},
-                       {"files", std::move(files)}};
-    return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+                       {"notes", report.notes}};
+    std::string text = json.dump(2, ' ', true, Json::error_handler_t::replace);
+    text.replace(text.rfind('\n'), std::string::npos, ",\n  \"files\": [");
+    std::fputs(text.c_str(), stdout);
+
+    // A line at a time: a document of all the files would take more memory than the batch did.
+    for (const FileResult& file : report.files) {
+        std::fputs(&file == report.files.data() ? "\n    " : ",\n    ", stdout);
+        std::fputs(to_json(file).dump(-1, ' ', true, Json::error_handler_t::replace).c_str(), stdout);
+    }
+    std::fputs("\n  ]\n}\n", stdout);
 }
 
 }  // namespace pixweld::cli

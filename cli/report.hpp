@@ -12,6 +12,7 @@ void print_problems(const Report& report);
 
 std::string summary(const Report& report);
 
-std::string to_json(const Report& report);
+/// On standard output.
+void print_json(const Report& report);
 
 }  // namespace pixweld::cli

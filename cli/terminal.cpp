@@ -10,6 +10,12 @@
 namespace pixweld::cli {
 namespace {
 
+/// Controls, separators of lines, and marks that change the direction of the text around them.
+bool acts_on_text(char32_t code) {
+    return code < 0xa0 || code == 0x61c || code == 0x200e || code == 0x200f ||
+           (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x206f);
+}
+
 /// The bytes of the printable UTF-8 character that `text` starts with, or 0.
 std::size_t printable_length(std::string_view text) {
     const auto byte = [text](std::size_t n) {
@@ -17,12 +23,16 @@ std::size_t printable_length(std::string_view text) {
     };
     const int first = byte(0);
     if (first < 0x80) return first >= 0x20 && first != 0x7f ? 1 : 0;
-    if (first < 0xc2 || first > 0xf4 || (first == 0xc2 && byte(1) < 0xa0)) return 0;
+    if (first < 0xc2 || first > 0xf4) return 0;
     const std::size_t length = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+    char32_t code = first & (0x7f >> length);
     for (std::size_t n = 1; n < length; ++n) {
         if ((byte(n) & 0xc0) != 0x80) return 0;
+        code = code << 6 | (byte(n) & 0x3f);
     }
-    return length;
+    const std::size_t shortest = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    const bool is_character = code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+    return length == shortest && is_character && !acts_on_text(code) ? length : 0;
 }
 
 }  // namespace

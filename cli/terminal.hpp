@@ -10,7 +10,7 @@ namespace pixweld::cli {
 
 enum class Lines { escape, keep };
 
-/// Spells out control characters and bytes that are not UTF-8, which a terminal might act on.
+/// Spells out what a terminal might act on: controls, marks of direction and bytes that are not UTF-8.
 std::string printable(std::string_view text, Lines lines = Lines::escape);
 
 /// Prints "pixweld: `kind`: `text`" on standard error.
