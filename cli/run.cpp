@@ -1,27 +1,56 @@
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "commands.hpp"
+#include "pixweld/shutdown.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 
 namespace pixweld::cli {
 namespace {
 
-std::atomic<bool> interrupted = false;
-volatile std::sig_atomic_t interrupting_signal = 0;
+/// How long an interrupted batch may take to stop by itself, as a band or a compilation can be slow.
+constexpr unsigned stopping_seconds = 1;
 
-extern "C" void on_interrupt(int signal) {
-    interrupting_signal = signal;
-    interrupted = true;
+std::atomic<bool> interrupted = false;
+std::atomic<int> interrupting_signal = 0;
+std::atomic<bool> waits_for_batch = false;
+
+/// Dying of the signal tells a shell to stop the script that it is running too.
+[[noreturn]] void die_of(int signal) {
+    abandon_outputs();
     std::signal(signal, SIG_DFL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal);
+    pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+    std::raise(signal);
+    // The first process of a container cannot die of a signal of its own.
+    std::_Exit(128 + signal);
 }
 
-/// The first interruption lets the batch clean up, and a second ends the process.
-void handle_signals() {
-    for (const int signal : {SIGINT, SIGTERM}) {
-        if (std::signal(signal, on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
-    }
+extern "C" void on_last_signal(int signal) { die_of(interrupted ? interrupting_signal.load() : signal); }
+
+extern "C" void on_interrupt(int signal) {
+    int none = 0;
+    if (!interrupting_signal.compare_exchange_strong(none, signal)) die_of(signal);
+    interrupted = true;
+    if (!waits_for_batch) alarm(stopping_seconds);
+}
+
+/// The first interruption lets the batch stop and report, and a second ends the process at once.
+void handle_signals(const Request& request) {
+    // Only the batch's report tells which inputs have been replaced.
+    waits_for_batch = request.options.in_place;
+    const auto handle = [](int signal, void (*handler)(int)) {
+        if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
+    };
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGUSR2})
+        handle(signal, on_interrupt);
+    for (const int signal : {SIGQUIT, SIGALRM}) handle(signal, on_last_signal);
     // A file past `ulimit -f` then fails by itself, as on a full disk.
     std::signal(SIGXFSZ, SIG_IGN);
 }
@@ -55,16 +84,17 @@ int run(const Request& request) {
     if (request.json && takes_standard_output)
         throw UsageError(
             "--json and the output cannot both have standard output: write the output elsewhere");
-    handle_signals();
+    handle_signals(request);
     const Report report = run_with_progress(request);
     if (interrupted) {
+        // Ctrl-C ends the reader of a pipe too.
+        std::signal(SIGPIPE, SIG_IGN);
         report_interruption(request, report);
-        // Dying of the signal tells a shell to stop the script that it is running too.
-        std::raise(interrupting_signal);
+        die_of(interrupting_signal);
     }
     print_problems(report);
     if (request.json) {
-        std::fputs(to_json(report).c_str(), stdout);
+        print_json(report);
     } else if (!request.quiet && !report.output_closed) {
         std::fputs(summary(report).c_str(), takes_standard_output ? stderr : stdout);
     }

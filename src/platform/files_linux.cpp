@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <utility>
 
@@ -12,23 +11,12 @@
 #include "platform/files.hpp"
 #include "platform/posix.hpp"
 #include "platform/system.hpp"
+#include "platform/temporaries.hpp"
 
 namespace pixweld::platform {
 namespace {
 
 int descriptor(std::intptr_t handle) { return static_cast<int>(handle); }
-
-/// Calls `create` with unused names beside `path` until one is not taken, and returns that one.
-template <class Create>
-std::filesystem::path create_beside(const std::filesystem::path& path, Create create) {
-    static std::atomic<unsigned> counter = 0;
-    while (true) {
-        // The leading dot keeps it out of a later batch over this folder.
-        std::filesystem::path name = path.parent_path() / fmt::format(".pixweld-{}-{}", getpid(), counter++);
-        if (create(name.c_str())) return name;
-        if (errno != EEXIST) fail("create the output");
-    }
-}
 
 }  // namespace
 
@@ -71,19 +59,21 @@ std::size_t File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
 }
 
 NewFile::NewFile(std::filesystem::path path) : path_(std::move(path)) {
+    // Otherwise this would show only when all the work is done.
+    if (access(path_.c_str(), F_OK) != 0 && errno == ENAMETOOLONG) fail("create the output");
     // A file without a name leaves nothing behind even after SIGKILL. It is named through /proc.
     static const bool can_name_later = access("/proc/self/fd", X_OK) == 0;
     const std::filesystem::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
     if (can_name_later) handle_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
     if (handle_ >= 0) return;
-    temporary_ = create_beside(path_, [this](const char* name) {
+    temporary_ = create_temporary(path_, [this](const char* name) {
         handle_ = open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
         return handle_ >= 0;
     });
 }
 
 NewFile::~NewFile() {
-    if (!temporary_.empty()) unlink(temporary_.c_str());
+    if (!temporary_.empty()) remove_temporary(temporary_);
 }
 
 void NewFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
@@ -101,7 +91,8 @@ void NewFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
 void NewFile::commit() {
     const int file = descriptor(handle_);
     struct stat older {};
-    if (stat(path_.c_str(), &older) == 0) {
+    const bool replaces = stat(path_.c_str(), &older) == 0;
+    if (replaces) {
         // Some file systems have no owners or modes, and only root may give a file away.
         if (fchown(file, older.st_uid, older.st_gid) != 0) {
             [[maybe_unused]] const int ignored = fchown(file, static_cast<uid_t>(-1), older.st_gid);
@@ -110,16 +101,20 @@ void NewFile::commit() {
         // A power cut must not lose both versions. Where there is nothing to lose, a batch need not wait.
         if (fdatasync(file) != 0 && errno != EINVAL) fail("write the output");
     }
+    // Network file systems report a full disk only when a descriptor is closed.
+    const int copy = fcntl(file, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0 || (close(copy) != 0 && errno != EINTR)) fail("write the output");
+
     if (temporary_.empty()) {
         const std::string unnamed = fmt::format("/proc/self/fd/{}", file);
-        temporary_ = create_beside(path_, [&unnamed](const char* name) {
+        const auto link_as = [&unnamed](const char* name) {
             return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
-        });
+        };
+        // Only a rename can replace a file.
+        if (!replaces && link_as(path_.c_str())) return;
+        temporary_ = create_temporary(path_, link_as);
     }
-    // Network file systems report a full disk only now.
-    handle_ = -1;
-    if (close(file) != 0 && errno != EINTR) fail("write the output");
-    if (rename(temporary_.c_str(), path_.c_str()) != 0) fail("put the output in place");
+    rename_temporary(temporary_, path_);
     temporary_.clear();
 }
 
