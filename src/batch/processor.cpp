@@ -39,6 +39,27 @@ void run_trial(Backend& gpu, const Plan& plan, Size size) {
     executable->run({&task, 1}, {});
 }
 
+/// Halves the rows until the GPU has room for them.
+void run_in_parts(const Pipeline& pipeline, const Task& task, const RunOptions& options) {
+    const Kernel& kernel =
+        PipelineAccess::plan(pipeline, task.input.format, task.output.format, task.whole_input()).kernel;
+    const std::int64_t multiple = kernel.target_arrangement.row_multiple();
+    std::int64_t rows = task.output.height;
+    for (std::int64_t first = 0; first < task.output.height;) {
+        const Task part = band_of(kernel, task, first, rows);
+        try {
+            PipelineAccess::run(pipeline, part, options);
+            first += rows;
+        } catch (const cuda::OutOfMemory&) {
+            // Under a quarter turn every part needs all of the input.
+            const bool is_all_input =
+                part.input.height == task.input.height && 64 * rows < task.output.height;
+            if (rows <= multiple || is_all_input) throw;
+            rows = round_up(divide_up(rows, std::int64_t{2}), multiple);
+        }
+    }
+}
+
 }  // namespace
 
 Processor::Processor(const Plan& typical, Size size, double pixels, Device device, int threads)
@@ -86,7 +107,7 @@ View Processor::reserve(std::optional<Image>& buffer, std::size_t bytes, bool fo
 void Processor::run(const Pipeline& pipeline, const Task& task, bool on_gpu, int threads, StageTimes& times) {
     if (on_gpu && gpu_ready_) {
         try {
-            PipelineAccess::run(pipeline, task, {.device = Device::gpu(gpu_), .timing = &times.gpu});
+            run_on_gpu(pipeline, task, {.device = Device::gpu(gpu_), .timing = &times.gpu});
             used_gpu_ = true;
             return;
         } catch (const DeviceError& error) {
@@ -98,6 +119,21 @@ void Processor::run(const Pipeline& pipeline, const Task& task, bool on_gpu, int
     PipelineAccess::run(pipeline, task, {.device = Device::cpu(), .threads = threads, .timing = &timing});
     times.cpu += timing.compute;
     used_cpu_ = true;
+}
+
+void Processor::run_on_gpu(const Pipeline& pipeline, const Task& task, const RunOptions& options) {
+    try {
+        if (!short_of_memory_) {
+            const std::shared_lock among_others(gpu_memory_);
+            return PipelineAccess::run(pipeline, task, options);
+        }
+    } catch (const cuda::OutOfMemory&) {
+        // A GPU that is so full is somebody else's, and the CPU is the better choice.
+        if (automatic_) throw;
+        short_of_memory_ = true;
+    }
+    const std::lock_guard alone(gpu_memory_);
+    run_in_parts(pipeline, task, options);
 }
 
 void Processor::finish(Report& report) {

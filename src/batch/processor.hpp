@@ -5,6 +5,7 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <string>
 #include <thread>
 
@@ -39,6 +40,8 @@ public:
 private:
     void open_gpu(const Plan& typical, Size size);
 
+    void run_on_gpu(const Pipeline& pipeline, const Task& task, const RunOptions& options);
+
     /// Call in a handler of `error`. Throws it on unless the device was left to us.
     void give_up_gpu(const std::exception& error);
 
@@ -49,6 +52,8 @@ private:
     std::atomic<bool> gpu_ready_ = false;
     std::atomic<bool> used_gpu_ = false;
     std::atomic<bool> used_cpu_ = false;
+    std::atomic<bool> short_of_memory_ = false;
+    std::shared_mutex gpu_memory_;  ///< Once that is short, one band at a time has it.
     std::once_flag gave_up_;
     std::optional<std::string> note_;
     std::jthread opener_;

@@ -6,10 +6,17 @@
 #include <memory>
 #include <vector>
 
+#include "pixweld/error.hpp"
 #include "plan/backend.hpp"
 #include "plan/layout.hpp"
 
 namespace pixweld::cuda {
+
+/// The GPU is unharmed, so less work at a time may succeed.
+class OutOfMemory : public DeviceError {
+public:
+    using DeviceError::DeviceError;
+};
 
 /// Opens the GPU on first use, which takes some tenths of a second.
 Backend& backend(int index);

@@ -77,7 +77,7 @@ void DiskCache::trim() const {
     };
     std::vector<Entry> entries;
     for (const fs::directory_entry& file : fs::directory_iterator(folder_)) {
-        if (file.path().extension() == extension)
+        if (file.path().extension() == extension && file.is_regular_file())
             entries.push_back({file.last_write_time(), file.file_size(), file});
     }
     std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.used > b.used; });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cuda/backend.hpp"
 #include "pixweld/error.hpp"
 #include "platform/system.hpp"
 
@@ -52,8 +53,10 @@ const Driver& driver() {
 }
 
 void check(CUresult result, const char* call) {
-    if (result != CUDA_SUCCESS)
-        throw DeviceError(fmt::format("{} failed: {}", call, describe(driver(), result)));
+    if (result == CUDA_SUCCESS) return;
+    const std::string message = fmt::format("{} failed: {}", call, describe(driver(), result));
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) throw OutOfMemory(message);
+    throw DeviceError(message);
 }
 
 std::recursive_mutex& submission_mutex() {

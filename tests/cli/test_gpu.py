@@ -28,9 +28,8 @@ def test_the_gpu_writes_the_cpus_files_and_times_its_kernels():
 def test_a_profiler_sees_every_stage(monkeypatch):
     save("a.tif")
     monkeypatch.setenv("NVTX_INJECTION64_PATH", os.environ["PIXWELD_CUDA_DRIVER"])
-    ranges = (
-        pixweld("run", "", "a.tif", "-o", "b.tif", "--device", "gpu").stderr.replace("range: ", "").split()
-    )
+    result = pixweld("run", "", "a.tif", "-o", "b.tif", "--device", "gpu", "--threads", "1")
+    ranges = result.stderr.replace("range: ", "").split()
     stages = ["decode", "upload", "kernel", "download", "encode"]
     assert [name for name in ranges if name in stages][-5:] == stages
 

@@ -2,6 +2,7 @@
 //
 // Queued work runs as late as it may, when somebody waits for it, so that a missing wait or a buffer that
 // is used again too soon gives wrong bytes. Calls that need a context fail without one.
+// PIXWELD_EMULATOR_MEMORY limits the bytes of the GPU.
 #include <cuda.h>
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -81,6 +82,7 @@ enum class Needs { nothing, context };
 template <class Body>
 CUresult call(const char* function, Needs needs, Body body) {
     if (emulator::is_doomed(function)) {
+        if (const std::optional<int> code = emulator::requested_error()) return static_cast<CUresult>(*code);
         return std::strstr(function, "Alloc") != nullptr ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_UNKNOWN;
     }
     if (needs == Needs::context && pushed_contexts == 0) return CUDA_ERROR_INVALID_CONTEXT;
@@ -98,6 +100,29 @@ void* allocate(std::map<const char*, std::size_t>& blocks, std::size_t size) {
     if (posix_memalign(&block, 256, size) != 0) emulator::die("out of memory");
     blocks[static_cast<char*>(std::memset(block, 0xcd, size))] = size;
     return block;
+}
+
+CUresult allocate_on_device(CUdeviceptr* block, std::size_t size) {
+    if (const char* limit = std::getenv("PIXWELD_EMULATOR_MEMORY")) {
+        std::size_t taken = size;
+        for (const auto& [first, bytes] : machine().device_blocks) taken += bytes;
+        if (taken > std::stoull(limit)) return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    *block = std::bit_cast<CUdeviceptr>(allocate(machine().device_blocks, size));
+    return CUDA_SUCCESS;
+}
+
+struct ErrorWords {
+    const char* name;
+    const char* text;
+};
+
+ErrorWords words_for(CUresult error) {
+    switch (error) {
+        case CUDA_ERROR_OUT_OF_MEMORY: return {"CUDA_ERROR_OUT_OF_MEMORY", "out of memory"};
+        case CUDA_ERROR_DEVICE_UNAVAILABLE: return {"CUDA_ERROR_DEVICE_UNAVAILABLE", "the GPU is busy"};
+        default: return {"CUDA_ERROR_UNKNOWN", "emulated failure"};
+    }
 }
 
 void release(std::map<const char*, std::size_t>& blocks, void* block) {
@@ -151,11 +176,9 @@ CUresult cuCtxGetCurrent(CUcontext* context) {
 CUresult cuCtxPushCurrent(CUcontext /*context*/) { ANYWHERE(++pushed_contexts); }
 CUresult cuCtxPopCurrent(CUcontext* /*context*/) { IN_CONTEXT(--pushed_contexts); }
 
-CUresult cuGetErrorName(CUresult error, const char** name) {
-    ANYWHERE(*name = error == CUDA_ERROR_OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY" : "CUDA_ERROR_UNKNOWN");
-}
+CUresult cuGetErrorName(CUresult error, const char** name) { ANYWHERE(*name = words_for(error).name); }
 
-CUresult cuGetErrorString(CUresult /*error*/, const char** text) { ANYWHERE(*text = "emulated failure"); }
+CUresult cuGetErrorString(CUresult error, const char** text) { ANYWHERE(*text = words_for(error).text); }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
     static const std::map<CUdevice_attribute, int> known = {
@@ -176,7 +199,7 @@ CUresult cuPointerGetAttribute(void* index, CUpointer_attribute /*attribute*/, C
 }
 
 CUresult cuMemAlloc(CUdeviceptr* block, std::size_t size) {
-    IN_CONTEXT(*block = std::bit_cast<CUdeviceptr>(allocate(machine().device_blocks, size)));
+    IN_CONTEXT(return allocate_on_device(block, size));
 }
 
 CUresult cuMemHostAlloc(void** block, std::size_t size, unsigned /*flags*/) {
@@ -197,7 +220,7 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool /*pool*/, CUmemPool_attribute /*attr
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr* block, std::size_t size, CUmemoryPool /*pool*/,
                                  CUstream /*stream*/) {
-    IN_CONTEXT(*block = std::bit_cast<CUdeviceptr>(allocate(machine().device_blocks, size)));
+    IN_CONTEXT(return allocate_on_device(block, size));
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr block, CUstream stream) {
