@@ -37,6 +37,7 @@ void warn_of_losses(const Page& page, std::string_view container, std::vector<st
     }
     if (!page.exif.camera.empty()) names.emplace_back("EXIF");
     if (!page.exif.gps.empty()) names.emplace_back("GPS");
+    if (page.pfm_scale != 1) names.push_back(fmt::format("the PFM scale ({})", page.pfm_scale));
     if (page.nodata) names.push_back(fmt::format("nodata ({:.40})", *page.nodata));
     if (!names.empty())
         warnings.push_back(

@@ -38,6 +38,7 @@ struct Page {
     Exif exif;
     std::vector<Tag> png_chunks;       ///< Those that TIFF has no tag for.
     std::vector<Tag> jpeg_segments;    ///< The same for JPEG.
+    double pfm_scale = 1;              ///< The unit of a PFM's samples, which are not multiplied by it.
     std::optional<StreamTags> stream;  ///< Of a frame of Y4M.
     std::int64_t count = 1;            ///< How often a TIFF's writer may be given this page, at most.
 
