@@ -1,4 +1,4 @@
-// PBM, PGM, PPM and PFM.
+// PBM, PGM, PPM, PAM and PFM. A file is one image after the other, and each is a page.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -6,9 +6,10 @@
 
 namespace pixweld::pnm {
 
+/// It goes through all of a plain image first, as nothing else shows where that ends.
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file);
 
-/// Takes 1 or 3 channels. It writes u8 and u16 as PGM or PPM, and f32 as PFM.
+/// Writes u8 and u16 as PGM or PPM, or as PAM if neither holds the channels, and f32 grey or RGB as PFM.
 std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages,
                                     std::vector<std::string>& warnings);
 

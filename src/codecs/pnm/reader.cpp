@@ -1,9 +1,121 @@
+#include <limits>
+
 #include "codecs/pnm/pnm.hpp"
+#include "codecs/pnm/survey.hpp"
+#include "codecs/raster.hpp"
 
 namespace pixweld::pnm {
+namespace {
 
-std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> /*file*/) {
-    throw FileError("pnm input is not supported");
+/// To the whole range of the type, with ties to even.
+template <class Sample>
+Sample scaled(unsigned sample, unsigned maxval) {
+    const std::uint32_t product = sample * std::uint32_t{std::numeric_limits<Sample>::max()};
+    const std::uint32_t quotient = product / maxval;
+    return static_cast<Sample>(quotient + (2 * (product % maxval) + quotient % 2 > maxval ? 1 : 0));
+}
+
+/// `offset` is where the samples were in the file.
+template <class Sample>
+void scale_all(std::span<std::byte> samples, unsigned maxval, std::uint64_t offset) {
+    for (std::size_t at = 0; at < samples.size(); at += sizeof(Sample)) {
+        const auto sample = raster::load<Sample>(&samples[at]);
+        if (sample > maxval) refuse_sample(maxval, offset + at);
+        raster::store(&samples[at], scaled<Sample>(sample, maxval));
+    }
+}
+
+bool needs_scaling(const Header& header) {
+    return !header.is_float() && !header.is_bitmap() && header.maxval != white_of(header.format.type);
+}
+
+void decode(const Header& header, std::span<std::byte> samples, std::uint64_t offset) {
+    raster::reorder(samples, size_of(header.format.type), header.order);
+    if (!needs_scaling(header)) return;
+    if (header.maxval > 255) return scale_all<std::uint16_t>(samples, header.maxval, offset);
+    scale_all<std::uint8_t>(samples, header.maxval, offset);
+}
+
+/// In place, and so from the end. A bit that is set is black.
+void unpack_bits(const Header& header, std::uint64_t rows, std::byte* pixels) {
+    for (std::uint64_t y = rows; y-- > 0;) {
+        const std::byte* const bits = pixels + y * header.row_bytes();
+        std::byte* const row = pixels + y * header.width;
+        for (std::uint64_t x = header.width; x-- > 0;)
+            row[x] = static_cast<std::byte>((std::to_integer<int>(bits[x / 8]) >> (7 - x % 8) & 1) - 1);
+    }
+}
+
+class PnmReader final : public Reader {
+public:
+    explicit PnmReader(std::shared_ptr<const platform::File> file)
+        : file_(std::move(file)), survey_(survey(*file_)), cursor_(*file_) {}
+
+    const Contents& contents() const override { return survey_.contents; }
+
+    void read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
+        const Raster& image = survey_.rasters[page];
+        const Header& header = image.header;
+        if (header.is_plain()) return read_plain(image, first_row, rows, pixels);
+
+        const std::uint64_t row_bytes = header.row_bytes();
+        const std::uint64_t first_stored = header.is_float() ? header.height - first_row - rows : first_row;
+        const std::uint64_t offset = image.start + first_stored * row_bytes;
+        const std::span stored(pixels, rows * row_bytes);
+        raster::read_exactly(*file_, offset, stored);
+        decode(header, stored, offset);
+        if (header.is_float()) raster::flip_rows(stored, row_bytes);
+        if (header.is_bitmap()) unpack_bits(header, rows, pixels);
+    }
+
+    void verify(std::size_t page, std::int64_t first_row, std::int64_t rows) override {
+        const Raster& image = survey_.rasters[page];
+        const Header& header = image.header;
+        if (header.is_plain() || !needs_scaling(header)) return;
+        std::vector<std::byte> piece;
+        const std::uint64_t end = image.start + (first_row + rows) * header.row_bytes();
+        for (std::uint64_t at = image.start + first_row * header.row_bytes(); at < end; at += piece.size()) {
+            piece.resize(std::min<std::uint64_t>(end - at, 64 << 10));
+            raster::read_exactly(*file_, at, piece);
+            decode(header, piece, at);
+        }
+    }
+
+private:
+    void read_plain(const Raster& image, std::uint64_t first_row, std::uint64_t rows, std::byte* pixels) {
+        const Header& header = image.header;
+        if (plain_ != &image) {
+            plain_ = &image;
+            cursor_.seek(image.start);
+            next_sample_ = 0;
+        }
+        Comments kept_on_opening;
+        const std::uint64_t row_samples = header.width * header.format.channels;
+        for (; next_sample_ < (first_row + rows) * row_samples; ++next_sample_) {
+            const unsigned sample = cursor_.take_sample(header.is_bitmap(), header.maxval, kept_on_opening);
+            if (next_sample_ < first_row * row_samples) continue;
+            if (header.maxval > 255) {
+                raster::store(pixels, scaled<std::uint16_t>(sample, header.maxval));
+                pixels += 2;
+            } else {
+                raster::store(pixels++,
+                              scaled<std::uint8_t>(header.is_bitmap() ? 1 - sample : sample, header.maxval));
+            }
+        }
+    }
+
+    const std::shared_ptr<const platform::File> file_;
+    const Survey survey_;
+
+    Cursor cursor_;
+    const Raster* plain_ = nullptr;  ///< The one that the cursor is in.
+    std::uint64_t next_sample_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file) {
+    return std::make_unique<PnmReader>(std::move(file));
 }
 
 }  // namespace pixweld::pnm

@@ -1,10 +1,117 @@
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "codecs/description.hpp"
+#include "codecs/pnm/header.hpp"
 #include "codecs/pnm/pnm.hpp"
+#include "codecs/raster.hpp"
 
 namespace pixweld::pnm {
+namespace {
 
-std::unique_ptr<Writer> open_writer(Output& /*output*/, std::vector<Page> /*pages*/,
-                                    std::vector<std::string>& /*warnings*/) {
-    throw FileError("pnm output is not supported");
+bool is_pfm(const Page& page) { return page.format.type == SampleType::f32; }
+
+bool needs_pam(const Format& format) {
+    return format.alpha != Alpha::none || (format.channels != 1 && format.channels != 3);
+}
+
+/// Every line of it becomes a comment, so that none can be read as a field or as samples.
+std::string take_description(Page& page, std::size_t longest_line) {
+    const auto tag = std::ranges::find(page.tags, Tag::description, &Tag::number);
+    if (tag == page.tags.end() || tag->type != Tag::text) return "";
+    std::string_view rest = tag->string();
+    if (rest.size() >= Comments::max_bytes || rest.find('\0') != std::string_view::npos ||
+        states_layout(rest))
+        return "";
+    std::string comments;
+    while (true) {
+        const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+        if (line.size() > longest_line) return "";
+        comments += fmt::format("# {}\n", line);
+        rest.remove_prefix(line.size());
+        if (rest.empty()) break;
+        rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
+    }
+    page.tags.erase(tag);
+    return comments;
+}
+
+/// Takes out of `page` what the header holds.
+std::string take_header(Page& page) {
+    const Format& format = page.format;
+    if (is_pfm(page) && !needs_pam(format)) {
+        const double scale = std::exchange(page.pfm_scale, 1);
+        return fmt::format("P{}\n{} {}\n-{}\n", format.channels == 3 ? 'F' : 'f', page.width, page.height,
+                           scale == 1 ? "1.0" : fmt::to_string(scale));
+    }
+    if (format.type != SampleType::u8 && format.type != SampleType::u16) {
+        throw FileError(fmt::format("PNM cannot hold {}: use --type u8 or --type u16, or write a TIFF",
+                                    to_string(format)));
+    }
+    if (!needs_pam(format)) {
+        return fmt::format("P{}\n{}{} {}\n{}\n", format.channels == 3 ? 6 : 5,
+                           take_description(page, Comments::max_bytes), page.width, page.height,
+                           white_of(format.type));
+    }
+    // Netpbm reads a line of a PAM header into 256 bytes.
+    const std::string comments = take_description(page, 250);
+    const std::string type = tuple_type_of(format, page.rgb);
+    return fmt::format("P7\n{}WIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL {}\n{}ENDHDR\n", comments, page.width,
+                       page.height, format.channels, white_of(format.type),
+                       type.empty() ? "" : fmt::format("TUPLTYPE {}\n", type));
+}
+
+class PnmWriter final : public Writer {
+public:
+    PnmWriter(Output& output, std::vector<Page> pages, std::vector<std::string>& warnings)
+        : output_(output), pages_(std::move(pages)), in_order_(std::ranges::none_of(pages_, is_pfm)) {
+        for (Page& page : pages_) {
+            headers_.push_back(take_header(page));
+            std::vector<std::string> losses;
+            warn_of_losses(page, is_pfm(page) ? "PFM" : "PNM", losses);
+            for (std::string& loss : losses) {
+                if (std::ranges::count(warnings, loss) == 0) warnings.push_back(std::move(loss));
+            }
+        }
+    }
+
+    std::int64_t row_multiple(std::size_t /*page*/) const override { return 1; }
+
+    void write(std::size_t index, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
+        const Page& page = pages_[index];
+        if (first_row == 0) {
+            put(end_, std::as_bytes(std::span(headers_[index])));
+            start_ = end_ + headers_[index].size();
+            end_ = start_ + page.height * page.row_size();
+        }
+        const std::span samples(pixels, rows * page.row_size());
+        raster::reorder(samples, size_of(page.format.type),
+                        is_pfm(page) ? std::endian::little : std::endian::big);
+        if (is_pfm(page)) raster::flip_rows(samples, page.row_size());
+        put(start_ + (is_pfm(page) ? page.height - first_row - rows : first_row) * page.row_size(), samples);
+    }
+
+    void commit() override { output_.commit(); }
+
+private:
+    void put(std::uint64_t offset, std::span<const std::byte> bytes) {
+        in_order_ ? output_.append(bytes) : output_.file().write(offset, bytes);
+    }
+
+    Output& output_;
+    std::vector<Page> pages_;
+    const bool in_order_;  ///< PFM's last row comes first.
+    std::vector<std::string> headers_;
+    std::uint64_t start_ = 0;  ///< Of the samples of the page that is being written.
+    std::uint64_t end_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages,
+                                    std::vector<std::string>& warnings) {
+    return std::make_unique<PnmWriter>(output, std::move(pages), warnings);
 }
 
 }  // namespace pixweld::pnm

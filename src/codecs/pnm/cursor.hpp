@@ -1,0 +1,61 @@
+// The text in a PNM file, byte by byte: headers, comments and plain samples.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "platform/files.hpp"
+
+namespace pixweld::pnm {
+
+inline bool is_space(int symbol) { return symbol == ' ' || (symbol >= '\t' && symbol <= '\r'); }
+
+/// The comments of one image, a line each.
+struct Comments {
+    static constexpr std::size_t max_bytes = 1 << 20;
+
+    std::string text;  ///< Stops growing once it is past `max_bytes`.
+};
+
+class Cursor {
+public:
+    static constexpr int end = -1;
+
+    explicit Cursor(const platform::File& file) : file_(file) {}
+
+    std::uint64_t offset() const { return start_ + next_; }
+    void seek(std::uint64_t offset);
+
+    int peek() { return next_ < chunk_.size() || refill() ? static_cast<unsigned char>(chunk_[next_]) : end; }
+
+    int take() {
+        const int symbol = peek();
+        if (symbol != end) ++next_;
+        return symbol;
+    }
+
+    /// From the # that is next, up to and with the CR or LF that ends it.
+    void take_comment(Comments& comments);
+
+    /// Passes white space and comments.
+    void take_gap(Comments& comments) {
+        for (int symbol = peek(); symbol == '#' || is_space(symbol); symbol = peek())
+            symbol == '#' ? take_comment(comments) : void(++next_);
+    }
+
+    /// Of a plain image. Those of a `bitmap` are single digits, which need nothing between them. Throws a
+    /// FileError.
+    unsigned take_sample(bool bitmap, unsigned maxval, Comments& comments);
+
+private:
+    bool refill();
+
+    const platform::File& file_;
+    std::uint64_t start_ = 0;  ///< Of the chunk.
+    std::string chunk_;
+    std::size_t next_ = 0;
+};
+
+[[noreturn]] void refuse_sample(unsigned maxval, std::uint64_t offset);
+
+}  // namespace pixweld::pnm

@@ -1,0 +1,197 @@
+#include "codecs/pnm/survey.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "codecs/description.hpp"
+#include "codecs/raster.hpp"
+#include "core/text.hpp"
+
+namespace pixweld::pnm {
+namespace {
+
+constexpr std::size_t max_images = 1 << 20;
+
+enum class Sequel { nothing, image, other };
+
+/// Leaves the cursor at the start of what follows `offset` and any white space.
+Sequel sequel_at(Cursor& cursor, std::uint64_t offset) {
+    cursor.seek(offset);
+    while (is_space(cursor.peek())) cursor.take();
+    if (cursor.peek() != 'P') return cursor.peek() == Cursor::end ? Sequel::nothing : Sequel::other;
+    cursor.take();
+    const int kind = cursor.peek();
+    cursor.seek(cursor.offset() - 1);
+    const bool known = kind == Cursor::end || (kind >= '1' && kind <= '7') || kind == 'f' || kind == 'F';
+    return known ? Sequel::image : Sequel::other;
+}
+
+void check_room(const platform::File& file, const Raster& raster, std::uint64_t bytes) {
+    if (bytes <= file.size() - raster.start) return;
+    throw FileError(fmt::format("truncated PNM: {}x{} needs {}{} bytes of samples, but {} are left",
+                                raster.header.width, raster.header.height,
+                                raster.header.is_plain() ? "at least " : "", bytes,
+                                file.size() - raster.start));
+}
+
+void locate_plain(const platform::File& file, Cursor& cursor, Raster& raster) {
+    Header& header = raster.header;
+    const std::uint64_t samples = header.width * header.height * header.format.channels;
+    raster.start = cursor.offset();
+    check_room(file, raster, header.is_bitmap() ? samples : 2 * samples);
+    for (std::uint64_t n = 0; n < samples; ++n)
+        cursor.take_sample(header.is_bitmap(), header.maxval, header.comments);
+    cursor.take_gap(header.comments);
+    raster.end = cursor.offset();
+    if (is_digit(static_cast<char>(cursor.peek()))) {
+        throw FileError(fmt::format("damaged PNM: it has more samples than the {}x{} that its header gives",
+                                    header.width, header.height));
+    }
+}
+
+/// One byte of white space should end the header, but CRLF, a trailing space and a last comment all occur.
+/// Such bytes could as well be samples, so where the image then ends must decide.
+void locate_raw(const platform::File& file, Cursor& cursor, Raster& raster) {
+    Header& header = raster.header;
+    const std::uint64_t bytes = header.row_bytes() * header.height;
+    const int delimiter = cursor.peek();
+    delimiter == '#' ? cursor.take_comment(header.comments) : void(cursor.take());
+    raster.start = cursor.offset();
+    check_room(file, raster, bytes);
+    raster.end = raster.start + bytes;
+    const bool crlf = delimiter == '\r' && cursor.peek() == '\n';
+    const bool fits = sequel_at(cursor, raster.end) != Sequel::other;
+    if (fits && (delimiter == '\n' || cursor.offset() == raster.end)) return;
+
+    // Each further line without samples gives another possible start.
+    constexpr std::uint64_t reach = 4096;
+    Comments comments;
+    for (std::uint64_t start = raster.start; start - raster.start < reach;) {
+        cursor.seek(start);
+        const int symbol = cursor.peek();
+        if (symbol != '#' && !is_space(symbol)) break;
+        symbol == '#' ? cursor.take_comment(comments) : void(cursor.take());
+        start = cursor.offset();
+        if (bytes > file.size() - start) break;
+        if (symbol != '#' && symbol != '\n') continue;
+        // Samples that are white space would hide a start that is too early, so only CRLF may leave any.
+        if (sequel_at(cursor, start + bytes) == Sequel::other) continue;
+        if (cursor.offset() != start + bytes && !(crlf && start == raster.start + 1)) continue;
+        header.comments.text += comments.text;
+        raster.start = start;
+        raster.end = start + bytes;
+        return;
+    }
+    if (crlf && !fits) {
+        throw FileError(
+            "damaged PNM: its header ends with CRLF and it is too long, as after being written or copied as "
+            "text");
+    }
+}
+
+Raster locate(const platform::File& file, Cursor& cursor, std::uint64_t offset, Touching touching) {
+    cursor.seek(offset);
+    Raster raster{read_header(cursor, touching)};
+    raster.header.is_plain() ? locate_plain(file, cursor, raster) : locate_raw(file, cursor, raster);
+    return raster;
+}
+
+/// The second reading of a header counts only if it accounts for the file and the first does not.
+Raster locate_either(const platform::File& file, Cursor& cursor, std::uint64_t offset) {
+    for (const Touching touching : {Touching::ends_number, Touching::within_number}) {
+        try {
+            Raster raster = locate(file, cursor, offset, touching);
+            if (sequel_at(cursor, raster.end) != Sequel::other) return raster;
+        } catch (const FileError&) {
+            continue;
+        }
+    }
+    return locate(file, cursor, offset, Touching::ends_number);
+}
+
+void warn_once(std::vector<std::string>& warnings, std::string warning) {
+    constexpr std::size_t enough = 20;
+    if (warnings.size() < enough && std::ranges::count(warnings, warning) == 0)
+        warnings.push_back(std::move(warning));
+}
+
+void keep_comments(std::string text, Page& page, std::vector<std::string>& warnings) {
+    if (text.find_first_not_of(" \t\n") == std::string::npos) return;
+    const char* const obstacle = text.size() > Comments::max_bytes      ? "they are longer than 1 MiB"
+                                 : text.find('\0') != std::string::npos ? "they have a zero byte"
+                                 : states_layout(text)
+                                     ? "other programs would take them for the image's layout"
+                                     : nullptr;
+    if (obstacle != nullptr)
+        return warn_once(warnings, fmt::format("its comments are not kept, as {}", obstacle));
+    text.pop_back();
+    page.tags.push_back({.number = Tag::description, .type = Tag::text, .name = "ImageDescription"});
+    page.tags.back().set_string(text);
+}
+
+Page page_of(Header& header, std::vector<std::string>& warnings) {
+    Page page{static_cast<std::int64_t>(header.width), static_cast<std::int64_t>(header.height),
+              header.format, header.rgb};
+    page.pfm_scale = header.scale;
+    keep_comments(std::exchange(header.comments.text, {}), page, warnings);
+    if (!header.tuple_type.empty())
+        warn_once(warnings,
+                  fmt::format("its tuple type, {}, is not kept", raster::excerpt(header.tuple_type)));
+    if (const double white = white_of(header.format.type); header.maxval > 1 && header.maxval != white)
+        warn_once(warnings,
+                  fmt::format("its samples are scaled: the maxval, {}, became {}", header.maxval, white));
+    return page;
+}
+
+FileInfo info_of(const Header& header, const std::vector<Page>& pages) {
+    std::string layout = header.is_plain() ? "plain" : "raw";
+    if (header.is_float()) {
+        layout = fmt::format("{}-endian, scale {}", header.order == std::endian::big ? "big" : "little",
+                             header.scale);
+    } else if (!header.is_bitmap()) {
+        layout += fmt::format(", maxval {}", header.maxval);
+    }
+    return {.container = header.is_float()    ? "PFM"
+                         : header.kind == '7' ? "PAM"
+                                              : "PNM",
+            .width = pages.front().width,
+            .height = pages.front().height,
+            .channels = header.format.channels,
+            .type = header.is_bitmap() ? "u1" : to_string(header.format.type),
+            .pages = pages.size(),
+            .alpha = header.format.alpha,
+            .layout = fmt::format("P{}, {}", header.kind, layout),
+            .compression = "none"};
+}
+
+}  // namespace
+
+Survey survey(const platform::File& file) {
+    Survey found{{.container = Container::pnm}};
+    Contents& contents = found.contents;
+    Cursor cursor(file);
+    Sequel sequel = sequel_at(cursor, 0);
+    if (sequel != Sequel::image) throw FileError("damaged PNM: it has no signature");
+    while (sequel == Sequel::image) {
+        const std::size_t page = found.rasters.size();
+        if (page == max_images) throw FileError(fmt::format("it is past the limit of {} images", max_images));
+        try {
+            found.rasters.push_back(locate_either(file, cursor, cursor.offset()));
+        } catch (const FileError& error) {
+            if (page == 0) throw;
+            throw FileError(fmt::format("page {}: {}", page, error.what()));
+        }
+        contents.pages.push_back(page_of(found.rasters.back().header, contents.warnings));
+        sequel = sequel_at(cursor, found.rasters.back().end);
+    }
+    if (sequel == Sequel::other) {
+        contents.warnings.push_back(
+            fmt::format("the {} bytes after its last image are not kept; the header's size may be wrong",
+                        file.size() - found.rasters.back().end));
+    }
+    contents.info = info_of(found.rasters.front().header, contents.pages);
+    return found;
+}
+
+}  // namespace pixweld::pnm
