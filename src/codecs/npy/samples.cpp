@@ -1,0 +1,112 @@
+#include "codecs/npy/samples.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <limits>
+#include <utility>
+
+#include "codecs/raster.hpp"
+#include "core/text.hpp"
+
+namespace pixweld::npy {
+namespace {
+
+template <class Integer>
+bool fits_double(Integer value) {
+    const auto bits = static_cast<std::uint64_t>(value);
+    const std::uint64_t magnitude = std::cmp_less(value, 0) ? 0 - bits : bits;
+    return std::countl_zero(magnitude) + std::countr_zero(magnitude) >=
+           64 - std::numeric_limits<double>::digits;
+}
+
+}  // namespace
+
+Element Element::parse(std::string_view type) {
+    Element element;
+    if (type.starts_with('<')) element.order = std::endian::little;
+    if (type.starts_with('>')) element.order = std::endian::big;
+    if (type.find_first_of("<>|=") == 0) type.remove_prefix(1);
+    if (type.empty()) return element;
+    element.kind = type[0];
+    const char* const end = type.data() + type.size();
+    if (std::from_chars(type.data() + 1, end, element.size).ptr != end || element.size > 32) element.size = 0;
+    return element;
+}
+
+std::string Element::name() const {
+    if (size > 0 && mentions("uif", {&kind, 1})) return fmt::format("{}{}", kind, 8 * size);
+    switch (kind) {
+        case 'b': return size == 1 ? "bool" : "unknown";
+        case 'c': return "complex";
+        case 'O': return "object";
+        case 'S':
+        case 'U': return "string";
+        case 'M': return "datetime";
+        case 'm': return "timedelta";
+        case 'V': return "void";
+        default: return "unknown";
+    }
+}
+
+std::optional<SampleType> Element::type() const {
+    if (kind == 'b' && size == 1) return SampleType::u8;
+    using enum SampleType;
+    for (const SampleType candidate : {u8, i8, u16, i16, u32, i32, f16, f32, f64}) {
+        if (to_string(candidate) == name()) return candidate;
+    }
+    return std::nullopt;
+}
+
+Samples::Samples(const platform::File& file, std::uint64_t start, Element element, std::uint64_t count)
+    : file_(file),
+      start_(start),
+      element_(element),
+      type_(element.is_long() ? type_of_longs(count) : element.type()) {}
+
+void Samples::read_stored(std::uint64_t first, std::span<std::byte> stored) const {
+    raster::read_exactly(file_, start_ + first * element_.size, stored);
+    raster::reorder(stored, element_.size, element_.order);
+}
+
+template <class Visit>
+void Samples::for_each_long(std::uint64_t first, std::uint64_t count, Visit visit) const {
+    std::vector<std::uint64_t> piece;
+    for (std::uint64_t done = 0; done < count; done += piece.size()) {
+        piece.resize(std::min<std::uint64_t>(count - done, 8192));
+        read_stored(first + done, std::as_writable_bytes(std::span(piece)));
+        for (const std::uint64_t value : piece)
+            element_.kind == 'i' ? visit(static_cast<std::int64_t>(value)) : visit(value);
+    }
+}
+
+/// Not the narrowest type that would do: steps clip to the type, so like arrays should get the same one.
+std::optional<SampleType> Samples::type_of_longs(std::uint64_t count) const {
+    bool as_signed = element_.kind == 'i';
+    bool as_unsigned = true;
+    bool as_double = true;
+    for_each_long(0, count, [&](auto value) {
+        as_signed = as_signed && std::in_range<std::int32_t>(value);
+        as_unsigned = as_unsigned && std::in_range<std::uint32_t>(value);
+        as_double = as_double && fits_double(value);
+    });
+    if (!as_double) return std::nullopt;
+    return as_signed ? SampleType::i32 : as_unsigned ? SampleType::u32 : SampleType::f64;
+}
+
+void Samples::read(std::uint64_t first, std::uint64_t count, std::byte* samples) const {
+    if (element_.is_long()) {
+        const bool as_double = type_ == SampleType::f64;
+        return for_each_long(first, count, [&](auto value) {
+            as_double ? raster::store(samples, static_cast<double>(value))
+                      : raster::store(samples, static_cast<std::uint32_t>(value));
+            samples += as_double ? 8 : 4;
+        });
+    }
+    const std::span stored(samples, count * element_.size);
+    read_stored(first, stored);
+    if (element_.kind != 'b') return;
+    for (std::byte& sample : stored) sample = sample == std::byte{0} ? std::byte{0} : std::byte{255};
+}
+
+}  // namespace pixweld::npy

@@ -1,0 +1,53 @@
+// The samples of an array in the order of the file, as a type of ours.
+#pragma once
+
+#include <bit>
+#include <optional>
+
+#include "codecs/npy/header.hpp"
+
+namespace pixweld::npy {
+
+/// How an array stores a sample.
+struct Element {
+    char kind = 0;  ///< NumPy's letter, such as f.
+    std::size_t size = 0;
+    std::endian order = std::endian::native;
+
+    static Element parse(std::string_view type);
+
+    /// Such as i64, bool or complex.
+    std::string name() const;
+
+    /// Unset for 64-bit integers, whose values decide, and for what is not supported.
+    std::optional<SampleType> type() const;
+
+    bool is_long() const { return size == 8 && (kind == 'i' || kind == 'u'); }
+};
+
+class Samples {
+public:
+    /// Goes through all `count` of them if they are 64-bit integers.
+    Samples(const platform::File& file, std::uint64_t start, Element element, std::uint64_t count);
+
+    /// Unset if none holds them all.
+    std::optional<SampleType> type() const { return type_; }
+
+    void read(std::uint64_t first, std::uint64_t count, std::byte* samples) const;
+
+private:
+    void read_stored(std::uint64_t first, std::span<std::byte> stored) const;
+
+    /// Calls `visit` with each value, as an integer of its own sign.
+    template <class Visit>
+    void for_each_long(std::uint64_t first, std::uint64_t count, Visit visit) const;
+
+    std::optional<SampleType> type_of_longs(std::uint64_t count) const;
+
+    const platform::File& file_;
+    const std::uint64_t start_;
+    const Element element_;
+    const std::optional<SampleType> type_;
+};
+
+}  // namespace pixweld::npy
