@@ -83,7 +83,7 @@ std::byte* BandReader::recall(const KeptRows& kept, Interval rows, std::byte* pi
 
 void BandReader::read_bottom(std::size_t page, Interval rows) {
     if (!ahead_) {
-        ahead_ = open_reader(file_);
+        ahead_ = open_again(file_, reader_);
         const auto alike = [](const Page& a, const Page& b) {
             return a.width == b.width && a.height == b.height && a.format == b.format;
         };

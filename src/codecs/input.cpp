@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "codecs/foreign.hpp"
 #include "codecs/frames/y4m.hpp"
 #include "codecs/jpeg/jpeg.hpp"
 #include "codecs/npy/npy.hpp"
@@ -20,6 +21,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t signature_bytes = 16;
+constexpr std::size_t telling_bytes = 4096;  ///< Of a file without a signature.
 constexpr std::string_view unknown_format = "not TIFF, PNG, JPEG, PNM, NumPy, Y4M or a text matrix";
 constexpr std::string_view raw_advice = "raw frames need --raw FORMAT:WxH";
 
@@ -28,7 +30,7 @@ struct Signature {
     std::string_view format;
 };
 
-constexpr std::array<Signature, 18> signatures = {{
+constexpr std::array<Signature, 17> signatures = {{
     {"II*\0"sv, "TIFF"},
     {"MM\0*"sv, "TIFF"},
     {"II+\0"sv, "TIFF"},
@@ -43,37 +45,56 @@ constexpr std::array<Signature, 18> signatures = {{
     {"P4", "PNM"},
     {"P5", "PNM"},
     {"P6", "PNM"},
-    {"P7", "PAM"},
-    {"PF", "PFM"},
-    {"Pf", "PFM"},
-    {"GIF8", "GIF"},
+    {"P7", "PNM"},
+    {"PF", "PNM"},
+    {"Pf", "PNM"},
 }};
 
 /// Two letters alone could as well start the title of a text matrix.
 bool matches(const Signature& signature, std::string_view start) {
     if (!start.starts_with(signature.start)) return false;
     if (signature.start.size() > 2) return true;
-    const std::size_t next = start.find_first_not_of(" \t", 2);
-    return next < start.size() &&
-           (mentions("\r\n#", start.substr(next, 1)) || (next > 2 && is_digit(start[next])));
+    const std::size_t next = start.find_first_not_of(" \t\v\f", 2);
+    return next >= start.size() || mentions("\r\n#", start.substr(next, 1)) ||
+           (next > 2 && is_digit(start[next]));
 }
 
-/// Empty if `start` has no signature. Throws a FileError if the format is not supported.
+/// Empty if `start` has no signature.
 std::string_view format_starting_with(std::string_view start) {
     for (const Signature& signature : signatures) {
-        if (!matches(signature, start)) continue;
-        if (signature.format != "PAM" && signature.format != "GIF") return signature.format;
-        throw FileError(fmt::format("{} files are not supported: `pixweld formats` lists those that are",
-                                    signature.format));
+        if (matches(signature, start)) return signature.format;
     }
     return "";
 }
 
+std::string start_of(const platform::File& file, std::size_t bytes) {
+    std::string start(bytes, '\0');
+    start.resize(file.read(0, std::as_writable_bytes(std::span(start))));
+    return start;
+}
+
 std::string_view format_in(const platform::File& file) {
     if (file.size() == 0) throw FileError("the file is empty");
-    std::string start(signature_bytes, '\0');
-    start.resize(file.read(0, std::as_writable_bytes(std::span(start))));
-    return format_starting_with(start);
+    return format_starting_with(start_of(file, signature_bytes));
+}
+
+/// A line such as P1 may be a title too. Only a file's name can tell that from a damaged image, and a
+/// flawless image stays one.
+std::unique_ptr<Reader> open_pnm_or_text(const std::shared_ptr<const platform::File>& file) {
+    std::unique_ptr<Reader> image;
+    std::string as_image;
+    try {
+        image = pnm::open_reader(file);
+        if (image->contents().warnings.empty()) return image;
+    } catch (const FileError& error) {
+        as_image = error.what();
+    }
+    try {
+        return text::open_reader(file);
+    } catch (const FileError& error) {
+        if (image) return image;
+        throw FileError(fmt::format("neither a text matrix ({}) nor PNM ({})", error.what(), as_image));
+    }
 }
 
 /// Keeps raw frames, which may never end, from being copied in the hope of a text matrix.
@@ -110,8 +131,10 @@ Input open_input(const std::filesystem::path& path, bool piped, const std::optio
         const std::string_view format = raw ? "" : format_starting_with(stream->peek(signature_bytes));
         if (raw || format == "Y4M") return {.frames = std::make_unique<FrameReader>(std::move(stream), raw)};
         if (stream->peek(1).empty()) throw FileError("it is empty");
-        if (format.empty() && !could_be_text(stream->peek(4096)))
+        if (format.empty() && !could_be_text(stream->peek(telling_bytes))) {
+            refuse_if_foreign(stream->peek(telling_bytes));
             throw FileError(fmt::format("{}; {}", unknown_format, raw_advice));
+        }
         file = spool(*stream);
     }
     return {file, open_reader(file, path)};
@@ -123,14 +146,21 @@ std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
     if (format == "TIFF") return tiff::open_reader(std::move(file));
     if (format == "PNG") return png::open_reader(std::move(file));
     if (format == "JPEG") return jpeg::open_reader(std::move(file));
-    if (format == "PNM" || format == "PFM") return pnm::open_reader(std::move(file));
+    const bool named_as_text = extension_of(name) == Extension::txt || extension_of(name) == Extension::csv;
+    if (format == "PNM") return named_as_text ? open_pnm_or_text(file) : pnm::open_reader(std::move(file));
     if (format == "NumPy") return npy::open_reader(std::move(file));
     try {
-        return text::open_reader(std::move(file));
+        return text::open_reader(file);
     } catch (const FileError& error) {
-        if (extension_of(name) == Extension::txt || extension_of(name) == Extension::csv) throw;
+        refuse_if_foreign(start_of(*file, telling_bytes));
+        if (named_as_text) throw;
         throw FileError(fmt::format("{} ({}); {}", unknown_format, error.what(), raw_advice));
     }
+}
+
+std::unique_ptr<Reader> open_again(std::shared_ptr<const platform::File> file, const Reader& first) {
+    return first.contents().container == Container::text ? text::open_reader(std::move(file))
+                                                         : open_reader(std::move(file));
 }
 
 }  // namespace pixweld

@@ -19,8 +19,12 @@ struct Input {
 Input open_input(const std::filesystem::path& path, bool piped, const std::optional<RawFrames>& raw = {},
                  const platform::Watch& watch = {});
 
-/// Of anything but frames. `name` only chooses the words of an error.
+/// Of anything but frames. `name` only tells a title from the signature of PNM, and chooses the words of an
+/// error.
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
                                     const std::filesystem::path& name = {});
+
+/// A second reader of the file that `first` reads.
+std::unique_ptr<Reader> open_again(std::shared_ptr<const platform::File> file, const Reader& first);
 
 }  // namespace pixweld
