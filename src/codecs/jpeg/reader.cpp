@@ -1,9 +1,98 @@
+#include <fmt/format.h>
+
+#include "codecs/jpeg/decoder.hpp"
 #include "codecs/jpeg/jpeg.hpp"
+#include "codecs/jpeg/metadata.hpp"
+#include "core/buffer.hpp"
 
 namespace pixweld::jpeg {
+namespace {
 
-std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> /*file*/) {
-    throw FileError("jpeg input is not supported");
+/// Empty if libjpeg reads such a file.
+std::string unsupported_kind(unsigned marker, const FileInfo& info) {
+    if (marker == 0xf7) return "JPEG-LS";
+    if (marker == 0xde || (marker & 4) != 0) return "hierarchical JPEG";
+    if (marker % 4 == 3) return "lossless JPEG";
+    if (info.type != "u8") return fmt::format("{}-bit JPEG", info.type.substr(1));
+    if (info.channels == 2 || info.channels > 4) return fmt::format("JPEG of {} channels", info.channels);
+    if (info.height == 0) return "JPEG that gives its height only at its end (DNL)";
+    if (std::max(info.width, info.height) > JPEG_MAX_DIMENSION)
+        return fmt::format("JPEG with a side of more than {} pixels", JPEG_MAX_DIMENSION);
+    return "";
+}
+
+class JpegReader final : public Reader {
+public:
+    explicit JpegReader(std::shared_ptr<const platform::File> file) : file_(std::move(file)) {
+        const Segments segments = read_segments(*file_);
+        describe(segments.frame);
+        const FileInfo& info = contents_.info;
+        if (!info.unsupported.empty()) return;
+
+        decoder_.emplace(*file_);
+        memory_ = decoder_->memory();
+        // A block takes at least one Huffman code. Arithmetic coding has no such floor.
+        if (decoder_->header().arith_code == 0 && decoder_->blocks() / 8 > segments.scan_bytes) {
+            throw FileError(
+                fmt::format("the file is truncated: {} bytes of image data cannot hold {}x{} pixels",
+                            segments.scan_bytes, info.width, info.height));
+        }
+        Page page{.width = info.width, .height = info.height, .rgb = info.channels == 3};
+        page.format = {.channels = info.channels, .cmyk = info.channels == 4};
+        page.storage.codec = Storage::jpeg;
+        read_metadata(segments, page, contents_.warnings);
+        contents_.pages.push_back(std::move(page));
+    }
+
+    const Contents& contents() const override { return contents_; }
+
+    void read(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
+        go_to(first_row);
+        for (std::int64_t row = 0; row < rows; ++row) decoder_->read_row(pixels + row * row_size());
+    }
+
+    void verify(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows) override {
+        go_to(first_row + rows);
+    }
+
+    std::uint64_t memory_for(std::size_t /*page*/) const override { return memory_ + row_size(); }
+
+private:
+    std::size_t row_size() const { return contents_.pages.front().row_size(); }
+
+    void go_to(std::int64_t row) {
+        if (decoder_->next_row() > row) decoder_.emplace(*file_);
+        while (decoder_->next_row() < row) decoder_->read_row(unwanted_.reserve(row_size()));
+    }
+
+    void describe(const Segment& frame) {
+        using photo::number_at;
+        contents_.container = Container::jpeg;
+        FileInfo& info = contents_.info;
+        info = {.container = "JPEG",
+                .width = number_at(frame.data, 3, 2),
+                .height = number_at(frame.data, 1, 2),
+                .channels = static_cast<int>(number_at(frame.data, 5, 1)),
+                .type = fmt::format("u{}", number_at(frame.data, 0, 1)),
+                .pages = 1,
+                .layout = frame.marker % 4 == 2 ? "progressive" : "rows",
+                .compression = frame.marker >> 3 == 0x19 ? "jpeg, arithmetic" : "jpeg"};
+        if (info.channels == 4) info.layout += ", CMYK";
+        if (const std::string kind = unsupported_kind(frame.marker, info); !kind.empty())
+            info.unsupported = kind + " is not supported";
+    }
+
+    const std::shared_ptr<const platform::File> file_;
+    Contents contents_;
+    std::optional<Decoder> decoder_;
+    std::uint64_t memory_ = 0;
+    Buffer unwanted_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file) {
+    return std::make_unique<JpegReader>(std::move(file));
 }
 
 }  // namespace pixweld::jpeg

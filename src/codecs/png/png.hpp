@@ -1,4 +1,4 @@
-// PNG.
+// PNG, with ISA-L for its Deflate.
 #pragma once
 
 #include "codecs/codec.hpp"

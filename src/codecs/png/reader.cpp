@@ -1,9 +1,185 @@
+#include <fmt/format.h>
+
+#include "codecs/png/decoder.hpp"
+#include "codecs/png/metadata.hpp"
 #include "codecs/png/png.hpp"
+#include "core/buffer.hpp"
+#include "core/formats.hpp"
 
 namespace pixweld::png {
+namespace {
 
-std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> /*file*/) {
-    throw FileError("png input is not supported");
+/// The most that Deflate can shrink anything: 258 bytes into two bits.
+constexpr double best_ratio = 1032;
+
+// Of the chunks beside the image, a reader holds no more than this. Warnings name the rest.
+constexpr std::size_t most_chunks = 1000;
+
+class PngReader final : public Reader {
+public:
+    explicit PngReader(std::shared_ptr<const platform::File> file) : file_(std::move(file)) {
+        if (photo::Cursor(*file_, 0, 0).take(file_signature.size()) != file_signature)
+            throw_damaged("its signature is altered, as by a transfer in text mode");
+        contents_.container = Container::png;
+        Chunks chunks(*file_, file_signature.size(), 512);
+        read_header(chunks);
+        const std::vector<Chunk> others = survey(chunks);
+        check_palette();
+        describe();
+        read_metadata(others, header_, contents_.pages.front(), contents_.warnings);
+    }
+
+    const Contents& contents() const override { return contents_; }
+
+    void read(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
+        go_to(first_row);
+        for (std::int64_t row = 0; row < rows; ++row)
+            decoder_->read_row(reinterpret_cast<std::uint8_t*>(pixels) + row * row_size());
+    }
+
+    void verify(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows) override {
+        go_to(first_row + rows);
+    }
+
+    std::uint64_t memory_for(std::size_t /*page*/) const override {
+        return Decoder::memory_for(header_) + row_size();
+    }
+
+private:
+    std::size_t row_size() const { return contents_.pages.front().row_size(); }
+
+    void go_to(std::int64_t row) {
+        if (!decoder_ || decoder_->next_row() > row) decoder_.emplace(*file_, data_offset_, header_);
+        while (decoder_->next_row() < row)
+            decoder_->read_row(reinterpret_cast<std::uint8_t*>(unwanted_.reserve(row_size())));
+    }
+
+    void read_header(Chunks& chunks) {
+        chunks.next();
+        if (chunks.type() == "CgBI") {
+            contents_.info.unsupported = "Apple's CgBI variant of PNG is not supported";
+            chunks.next();
+        }
+        if (chunks.type() != "IHDR") throw_damaged("it does not start with its header");
+        std::string data;
+        chunks.read(data, 14);
+        header_ = parse_header(data);
+    }
+
+    /// Visits every chunk, as text may follow the image. Returns those that are about the image.
+    std::vector<Chunk> survey(Chunks& chunks) {
+        std::vector<Chunk> others;
+        std::size_t room = most_metadata_bytes;
+        std::size_t unkept = 0;
+        std::uint64_t data_size = 0;
+        for (bool after_data = false; chunks.next(), chunks.type() != "IEND";) {
+            if (chunks.type() == "IDAT") {
+                if (after_data) throw_damaged("other chunks interrupt its image data");
+                if (data_offset_ == 0) data_offset_ = chunks.start();
+                data_size += chunks.unread();
+                continue;
+            }
+            after_data = data_offset_ != 0;
+            const bool fits = chunks.unread() <= room && others.size() < most_chunks;
+            const bool matters =
+                chunks.type() == "PLTE" || chunks.type() == "tRNS" || chunks.type() == "acTL";
+            Chunk chunk{chunks.type()};
+            if (fits || matters) chunks.read(chunk.data, matters ? 1024 : room);
+            chunks.verify();
+            if (interpret(chunk)) continue;
+            if (!fits) {
+                ++unkept;
+                continue;
+            }
+            room -= chunk.data.size();
+            others.push_back(std::move(chunk));
+        }
+        chunks.verify();
+
+        const double least_size = static_cast<double>(header_.stored_size(header_.width)) *
+                                  static_cast<double>(header_.height) / best_ratio;
+        if (static_cast<double>(data_size) < least_size) {
+            throw_damaged(fmt::format("{} bytes of image data cannot hold {}x{} pixels", data_size,
+                                      header_.width, header_.height));
+        }
+        if (unkept > 0) {
+            contents_.warnings.push_back(
+                fmt::format("{} chunks are not kept, being past the limit of {} chunks or {} MiB", unkept,
+                            most_chunks, most_metadata_bytes >> 20));
+        }
+        return others;
+    }
+
+    /// Returns false for a chunk that has no bearing on the pixels.
+    bool interpret(const Chunk& chunk) {
+        std::string& unsupported = contents_.info.unsupported;
+        if (chunk.type == "IHDR") throw_damaged("it has two headers");
+        if (chunk.type == "PLTE") {
+            if (!header_.has(Header::indexed)) return false;
+            if (!header_.palette.empty()) throw_damaged("it has two palettes");
+            header_.palette = chunk.data;
+        } else if (chunk.type == "tRNS") {
+            if (header_.has(Header::with_alpha)) return false;
+            header_.transparency = chunk.data;
+        } else if (chunk.type == "acTL") {
+            frames_ = photo::number_at(chunk.data, 0, 4);
+        } else if (chunk.type == "fdAT") {
+            if (frames_ > 0) unsupported = "animated PNG (APNG) is not supported";
+            return frames_ > 0;
+        } else if (chunk.type[0] <= 'Z') {
+            unsupported = fmt::format("its essential chunk {} is not supported", chunk.type);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    void check_palette() const {
+        const std::size_t size = header_.palette.size();
+        if (header_.has(Header::indexed)) {
+            if (size == 0 || size > 3 * 256 || size % 3 != 0)
+                throw_damaged("its palette is missing or has the wrong length");
+        } else if (!header_.transparency.empty() && header_.transparency.size() != 2U * header_.colors()) {
+            throw_damaged("its transparent colour has the wrong length");
+        }
+    }
+
+    void describe() {
+        Page page{.width = header_.width, .height = header_.height, .rgb = header_.has(Header::colored)};
+        page.format = {.type = header_.depth == 16 ? SampleType::u16 : SampleType::u8,
+                       .channels = header_.colors() + (header_.has_alpha() ? 1 : 0),
+                       .alpha = header_.has_alpha() ? Alpha::straight : Alpha::none};
+        page.storage.codec = Storage::deflate;
+
+        FileInfo& info = contents_.info;
+        info = {.container = "PNG",
+                .width = page.width,
+                .height = page.height,
+                .channels = header_.stored_channels(),
+                .type = fmt::format("u{}", header_.depth),
+                .pages = std::max<std::size_t>(frames_, 1),
+                .alpha = page.format.alpha,
+                .layout = header_.interlaced ? "interlaced" : "rows",
+                .compression = "deflate",
+                .unsupported = info.unsupported};
+        if (header_.has(Header::indexed)) info.layout += ", palette";
+        if (page.row_size() > max_extent) info.unsupported = "it is past the limit of 2 GiB a row";
+        contents_.pages.push_back(std::move(page));
+    }
+
+    const std::shared_ptr<const platform::File> file_;
+    Contents contents_;
+    Header header_;
+    std::uint64_t data_offset_ = 0;
+    std::size_t frames_ = 0;
+    std::optional<Decoder> decoder_;
+    Buffer unwanted_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file) {
+    return std::make_unique<PngReader>(std::move(file));
 }
 
 }  // namespace pixweld::png

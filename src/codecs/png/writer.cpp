@@ -1,10 +1,138 @@
+// Each piece is a run of Deflate blocks that ends on a byte and refers to nothing before it.
+#include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
+#include <zlib.h>
+
+#include <cstring>
+#include <utility>
+
+#include "codecs/photo/piece_writer.hpp"
+#include "codecs/png/filters.hpp"
+#include "codecs/png/metadata.hpp"
 #include "codecs/png/png.hpp"
+#include "core/numbers.hpp"
 
 namespace pixweld::png {
+namespace {
 
-std::unique_ptr<Writer> open_writer(Output& /*output*/, Page /*pages*/,
-                                    std::vector<std::string>& /*warnings*/) {
-    throw FileError("png output is not supported");
+using photo::big_endian;
+
+/// Rows may be longer than a chunk, or than ISA-L takes at once.
+constexpr std::size_t slice_bytes = 16 << 20;
+
+/// The first row of a piece cannot be predicted from above, so even wide pieces have several.
+std::int64_t least_rows_of(const Page& page) {
+    return std::clamp<std::int64_t>((1 << 20) / static_cast<std::int64_t>(page.row_size()), 1, 8);
+}
+
+/// As IDAT chunks.
+std::string deflate_piece(std::span<std::uint8_t> bytes, bool is_first) {
+    // The faster levels of ISA-L 2.30 hash the stream's own address, so that their output can vary.
+    constexpr int level = 3;
+    constexpr std::size_t level_bytes = ISAL_DEF_LVL3_DEFAULT;
+    constexpr std::size_t stream_bytes = round_up(sizeof(isal_zstream), 64);
+    constexpr std::string_view zlib_header = "\x78\x01";
+
+    const std::size_t largest = std::min(bytes.size(), slice_bytes);
+    const std::size_t room = largest + largest / 8 + 1024;
+    const Buffer memory(stream_bytes + level_bytes + room);
+    auto* const stream = new (memory.data()) isal_zstream;
+    auto* const tables = reinterpret_cast<std::uint8_t*>(memory.data() + stream_bytes);
+    std::uint8_t* const packed = tables + level_bytes;
+
+    std::string chunks;
+    for (std::size_t done = 0; done < bytes.size(); done += slice_bytes) {
+        const std::size_t before = is_first && done == 0 ? zlib_header.size() : 0;
+        std::memcpy(packed, zlib_header.data(), before);
+        isal_deflate_stateless_init(stream);
+        stream->level = level;
+        stream->level_buf = tables;
+        stream->level_buf_size = level_bytes;
+        stream->flush = FULL_FLUSH;
+        stream->next_in = &bytes[done];
+        stream->avail_in = std::min(bytes.size() - done, slice_bytes);
+        stream->next_out = packed + before;
+        stream->avail_out = room - before;
+        if (isal_deflate_stateless(stream) != COMP_OK) throw FileError("cannot encode the output");
+        chunks += make_chunk("IDAT", {reinterpret_cast<const char*>(packed), before + stream->total_out});
+    }
+    return chunks;
+}
+
+class PngWriter final : public photo::PieceWriter {
+public:
+    PngWriter(Output& output, Page& page, std::vector<std::string>& warnings)
+        : PieceWriter(page, least_rows_of(page)),
+          output_(output),
+          pixel_size_(page.format.pixel_size()),
+          is_deep_(page.format.type == SampleType::u16) {
+        const int channels = page.format.channels;
+        const Header header{.depth = is_deep_ ? 16 : 8,
+                            .color_type = (channels >= 3 ? Header::colored : 0) +
+                                          (channels % 2 == 0 ? Header::with_alpha : 0)};
+        head_ = file_signature;
+        head_ += make_chunk("IHDR", big_endian(page.width, 4) + big_endian(page.height, 4) +
+                                        big_endian(header.depth, 1) + big_endian(header.color_type, 1) +
+                                        big_endian(0, 3));
+        head_ += take_metadata(page, header, warnings);
+    }
+
+    void commit() override {
+        constexpr std::string_view empty_last_block{"\3\0", 2};
+        output_.append(
+            photo::bytes_of(make_chunk("IDAT", std::string(empty_last_block) + big_endian(checksum_, 4)) +
+                            make_chunk("IEND", "")));
+        output_.commit();
+    }
+
+private:
+    Piece encode(std::int64_t index, std::int64_t rows, std::byte* pixels) const override {
+        auto* const samples = reinterpret_cast<std::uint8_t*>(pixels);
+        if (is_deep_) swap_samples(samples, rows * row_size_, samples);
+        const std::size_t size = rows * (row_size_ + 1);
+        const Buffer room(size);
+        const std::span lines(reinterpret_cast<std::uint8_t*>(room.data()), size);
+
+        const auto attempt = [&](bool filtered) {
+            for (std::int64_t n = 0; n < rows; ++n) {
+                const std::uint8_t* const row = samples + n * row_size_;
+                std::uint8_t* const line = &lines[n * (row_size_ + 1)];
+                if (!filtered) std::memcpy(line + 1, row, row_size_);
+                line[0] = static_cast<std::uint8_t>(
+                    filtered
+                        ? filter_row(pixel_size_, row_size_, row, n > 0 ? row - row_size_ : nullptr, line + 1)
+                        : RowFilter::none);
+            }
+            return Piece{deflate_piece(lines, index == 0), libdeflate_adler32(1, lines.data(), size)};
+        };
+        // Drawings and images of few colours, which shrink far more than photographs, often do best
+        // unfiltered.
+        Piece best = attempt(true);
+        if (best.bytes.size() > size * 2 / 5) return best;
+        Piece plain = attempt(false);
+        return std::move(plain.bytes.size() < best.bytes.size() ? plain : best);
+    }
+
+    void append(std::int64_t rows, const Piece& piece) override {
+        if (!head_.empty()) output_.append(photo::bytes_of(std::exchange(head_, {})));
+        output_.append(photo::bytes_of(piece.bytes));
+        checksum_ = adler32_combine(checksum_, piece.checksum, static_cast<z_off_t>(rows * (row_size_ + 1)));
+    }
+
+    Output& output_;
+    const std::size_t pixel_size_;
+    const bool is_deep_;
+    std::string head_;  ///< What comes before the image, until it is written.
+    std::uint32_t checksum_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<Writer> open_writer(Output& output, Page page, std::vector<std::string>& warnings) {
+    const Format& format = page.format;
+    if ((format.type != SampleType::u8 && format.type != SampleType::u16) || format.channels > 4)
+        throw FileError("PNG cannot hold " + to_string(format));
+    return std::make_unique<PngWriter>(output, page, warnings);
 }
 
 }  // namespace pixweld::png

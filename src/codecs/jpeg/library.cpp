@@ -1,0 +1,26 @@
+#include "codecs/jpeg/library.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "pixweld/error.hpp"
+
+namespace pixweld::jpeg {
+
+Errors::Errors(const char* doing) : jpeg_error_mgr{}, doing_(doing) {
+    jpeg_std_error(this);
+    error_exit = [](j_common_ptr codec) {
+        static_cast<Errors*>(codec->err)->relay([codec] { throw_last(codec); });
+    };
+    output_message = [](j_common_ptr /*codec*/) {};
+}
+
+void Errors::throw_last(j_common_ptr codec) {
+    if (codec->err->msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+    std::array<char, JMSG_LENGTH_MAX> message{};
+    codec->err->format_message(codec, message.data());
+    throw FileError(fmt::format("{}: {}", static_cast<Errors*>(codec->err)->doing_, message.data()));
+}
+
+}  // namespace pixweld::jpeg

@@ -1,0 +1,105 @@
+#include <cmath>
+
+#include "codecs/codec.hpp"
+#include "codecs/jpeg/metadata.hpp"
+#include "codecs/photo/tags.hpp"
+#include "core/numbers.hpp"
+
+namespace pixweld::jpeg {
+namespace {
+
+using photo::big_endian;
+using photo::Resolution;
+
+struct Density {
+    Resolution whole;
+    bool exact = true;
+};
+
+/// JFIF has whole numbers of 16 bits, in either unit.
+Density density_for(const Resolution& wanted) {
+    using Unit = Resolution::Unit;
+    if (wanted.unit == Unit::none) return {wanted.shape()};
+    std::optional<Resolution> near;
+    for (const Unit unit : {wanted.unit, Unit::inch, Unit::centimeter}) {
+        const double factor = wanted.per_meter() / Resolution{.unit = unit}.per_meter();
+        const std::optional whole = wanted.rounded(factor, unit, 65535);
+        if (!whole) continue;
+        const auto is_close = [factor](double from, double to) {
+            return std::abs(from * factor / to - 1) < 1e-4;
+        };
+        if (is_close(wanted.x, whole->x) && is_close(wanted.y, whole->y)) return {*whole};
+        if (!near || whole->x > near->x) near = whole;
+    }
+    return {near.value_or(wanted.shape()), false};
+}
+
+std::string take_jfif_and_exif(Page& page, std::vector<std::string>& warnings) {
+    const std::optional wanted = photo::resolution_of(page);
+    const auto [whole, exact] = density_for(wanted.value_or(Resolution{}));
+    // JFIF would say that the image is grey or YCbCr.
+    const bool has_jfif = page.format.channels != 4;
+    std::string segments;
+    if (has_jfif) {
+        segments = make_segment(application, std::string(mark::jfif) + "\1\1" +
+                                                 big_endian(static_cast<unsigned>(whole.unit) - 1, 1) +
+                                                 big_endian(std::lround(whole.x), 2) +
+                                                 big_endian(std::lround(whole.y), 2) + big_endian(0, 2));
+    }
+    const std::string start = std::string(mark::exif) + '\0';
+    const std::string block =
+        photo::take_exif(page, !wanted || (exact && has_jfif), most_segment_bytes - start.size(), warnings);
+    return block.empty() ? segments : segments + make_segment(application + 1, start + block);
+}
+
+std::string take_profile(Page& page) {
+    constexpr std::size_t room = most_segment_bytes - mark::icc_profile.size() - 2;
+    const std::string profile = photo::take_tag(page, Tag::icc_profile, 255 * room);
+    const std::size_t parts = divide_up(profile.size(), room);
+    std::string segments;
+    for (std::size_t n = 0; n < parts; ++n) {
+        segments += make_segment(application + 2, std::string(mark::icc_profile) + big_endian(n + 1, 1) +
+                                                      big_endian(parts, 1) + profile.substr(n * room, room));
+    }
+    return segments;
+}
+
+std::string take_photoshop(Page& page) {
+    constexpr std::size_t room = most_segment_bytes - mark::photoshop.size();
+    std::string resources = photo::take_tag(page, Tag::photoshop);
+    if (const std::string record = photo::take_tag(page, Tag::iptc); !record.empty()) {
+        take_iptc(resources);
+        resources.insert(0, iptc_resource(record));
+    }
+    std::string segments;
+    for (std::size_t done = 0; done < resources.size(); done += room)
+        segments +=
+            make_segment(application + 13, std::string(mark::photoshop) + resources.substr(done, room));
+    return segments;
+}
+
+}  // namespace
+
+std::string take_metadata(Page& page, std::vector<std::string>& warnings) {
+    const Tag* const description = photo::find_tag(page, Tag::description);
+    const bool is_comment = description != nullptr && description->name == comment_name;
+    const std::string text = is_comment ? photo::take_tag(page, Tag::description, most_segment_bytes) : "";
+
+    std::string segments = take_jfif_and_exif(page, warnings);
+    const std::string xmp = photo::take_tag(page, Tag::xmp, most_segment_bytes - mark::xmp.size());
+    if (!xmp.empty()) segments += make_segment(application + 1, std::string(mark::xmp) + xmp);
+    segments += take_profile(page);
+    segments += take_photoshop(page);
+    if (!text.empty()) segments += make_segment(comment, text);
+
+    std::erase_if(page.jpeg_segments, [&](const Tag& tag) {
+        // Nothing would lead to the rest of the XMP without its first part.
+        if (xmp.empty() && tag.string().starts_with(mark::extended_xmp)) return false;
+        segments += make_segment(tag.number, tag.string());
+        return true;
+    });
+    warn_of_losses(page, "JPEG", warnings);
+    return segments;
+}
+
+}  // namespace pixweld::jpeg

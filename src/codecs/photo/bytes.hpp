@@ -1,0 +1,70 @@
+// The headers of PNG and JPEG as strings of bytes, whose numbers are big-endian.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "platform/files.hpp"
+
+namespace pixweld::photo {
+
+inline std::span<const std::byte> bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
+
+inline std::string_view view_of(std::span<const std::byte> bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// Of the `size` bytes from `offset`, or of those that there are.
+inline std::uint32_t number_at(std::string_view bytes, std::size_t offset, std::size_t size) {
+    std::uint32_t number = 0;
+    for (std::size_t n = offset; n < offset + size && n < bytes.size(); ++n)
+        number = number << 8 | static_cast<std::uint8_t>(bytes[n]);
+    return number;
+}
+
+inline std::string big_endian(std::uint64_t number, std::size_t size) {
+    std::string bytes(size, '\0');
+    for (; size-- > 0; number >>= 8) bytes[size] = static_cast<char>(number & 0xff);
+    return bytes;
+}
+
+/// Takes `prefix` off `bytes`, if they start with it.
+inline bool consume(std::string_view& bytes, std::string_view prefix) {
+    if (!bytes.starts_with(prefix)) return false;
+    bytes.remove_prefix(prefix.size());
+    return true;
+}
+
+inline void invert(std::span<std::byte> bytes) {
+    for (std::byte& byte : bytes) byte = ~byte;
+}
+
+/// A place in a file. To go past the end is a FileError that calls the file truncated.
+class Cursor {
+public:
+    /// Reads at least `batch` bytes at a time.
+    Cursor(const platform::File& file, std::uint64_t offset, std::size_t batch)
+        : file_(&file), offset_(offset), batch_(batch) {}
+
+    std::uint64_t offset() const { return offset_; }
+    std::uint64_t remaining() const { return file_->size() - offset_; }
+
+    /// They last until the next call.
+    std::string_view take(std::size_t count);
+    std::uint32_t take_number(std::size_t size) { return number_at(take(size), 0, size); }
+    void skip(std::uint64_t count);
+
+private:
+    const platform::File* file_;
+    std::uint64_t offset_;
+    std::size_t batch_;
+    std::string held_;
+    std::uint64_t held_offset_ = 0;
+};
+
+[[noreturn]] void throw_truncated();
+
+}  // namespace pixweld::photo

@@ -1,0 +1,49 @@
+// A writer of one page in pieces of a fixed number of rows, each encoded without the others. So threads can
+// share the work, and the file is the same however the rows arrive.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "codecs/codec.hpp"
+#include "core/buffer.hpp"
+
+namespace pixweld::photo {
+
+class PieceWriter : public Writer {
+public:
+    std::int64_t row_multiple(std::size_t /*page*/) const final { return piece_rows_; }
+    std::uint64_t memory_for(std::size_t page) const final;
+    void prepare(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) final;
+    void write(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) final;
+
+protected:
+    struct Piece {
+        std::string bytes;
+        std::uint32_t checksum = 0;
+    };
+
+    /// A piece has a multiple of `least_rows`.
+    PieceWriter(const Page& page, std::int64_t least_rows);
+
+    /// From any thread. May change `pixels`.
+    virtual Piece encode(std::int64_t index, std::int64_t rows, std::byte* pixels) const = 0;
+
+    /// In order.
+    virtual void append(std::int64_t rows, const Piece& piece) = 0;
+
+    const std::int64_t height_;
+    const std::size_t row_size_;
+    const std::int64_t piece_rows_;
+    const std::int64_t pieces_;
+
+private:
+    std::int64_t rows_in(std::int64_t index) const;
+    Piece prepared_or_encoded(std::int64_t index, std::byte* pixels);
+
+    std::mutex mutex_;
+    std::map<std::int64_t, Piece> prepared_;
+    Buffer gathered_;  ///< A piece that comes in parts.
+};
+
+}  // namespace pixweld::photo

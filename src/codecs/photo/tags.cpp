@@ -1,0 +1,143 @@
+#include "codecs/photo/tags.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "codecs/exif/catalog.hpp"
+#include "codecs/exif/exif.hpp"
+#include "codecs/exif/harvest.hpp"
+#include "codecs/photo/bytes.hpp"
+
+namespace pixweld::photo {
+namespace {
+
+using Unit = Resolution::Unit;
+
+void erase_tag(Page& page, std::uint32_t number) {
+    std::erase_if(page.tags, [number](const Tag& tag) { return tag.number == number; });
+}
+
+void erase_resolution(Page& page) {
+    for (const std::uint32_t number : {Tag::x_resolution, Tag::y_resolution, Tag::resolution_unit})
+        erase_tag(page, number);
+}
+
+template <class Number>
+void add_numbers(Page& page, std::uint32_t number, int type, const std::vector<Number>& values) {
+    page.tags.push_back({.number = number, .type = type, .name = exif::name_of_tag(number)});
+    page.tags.back().set_numbers(values);
+}
+
+/// Whether they differ by no more than rounding either to whole numbers would explain.
+bool agree(const Resolution& a, const Resolution& b) {
+    const auto near = [&](double first, double second) {
+        return std::abs(first * a.per_meter() - second * b.per_meter()) <=
+               std::max(a.per_meter(), b.per_meter());
+    };
+    return near(a.x, b.x) && near(a.y, b.y);
+}
+
+}  // namespace
+
+Tag opaque_tag(std::uint32_t number, std::string name, Tag::Describes describes, std::string_view bytes) {
+    const std::span data = bytes_of(bytes);
+    return {.number = number,
+            .type = Tag::undefined,
+            .count = static_cast<std::uint32_t>(data.size()),
+            .data = {data.begin(), data.end()},
+            .name = std::move(name),
+            .describes = describes};
+}
+
+void put_tag(Page& page, std::uint32_t number, std::string_view bytes, std::string name) {
+    if (bytes.empty()) return;
+    Tag tag = opaque_tag(number, name.empty() ? exif::name_of_tag(number) : std::move(name), {}, bytes);
+    if (number == Tag::xmp || number == Tag::photoshop) {
+        tag.type = Tag::bytes;
+    } else if (number != Tag::icc_profile && number != Tag::iptc) {
+        tag.type = Tag::text;
+        tag.set_string(std::string(bytes));
+    }
+    tag.describes = exif::subject_of(tag, 0).value_or(tag.describes);
+    erase_tag(page, number);
+    page.tags.push_back(std::move(tag));
+}
+
+const Tag* find_tag(const Page& page, std::uint32_t number) {
+    const auto found = std::ranges::find(page.tags, number, &Tag::number);
+    return found == page.tags.end() ? nullptr : &*found;
+}
+
+std::string take_tag(Page& page, std::uint32_t number, std::size_t most_bytes) {
+    const Tag* const tag = find_tag(page, number);
+    if (tag == nullptr || tag->string().size() > most_bytes) return "";
+    std::string bytes(tag->string());
+    erase_tag(page, number);
+    return bytes;
+}
+
+void warn_of_dropped(std::vector<std::string> names, std::vector<std::string>& warnings) {
+    std::ranges::sort(names);
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    if (!names.empty()) warnings.push_back(fmt::format("not kept: {}", fmt::join(names, ", ")));
+}
+
+std::optional<Resolution> Resolution::rounded(double factor, Unit new_unit, double most) const {
+    const Resolution whole{std::round(x * factor), std::round(y * factor), new_unit};
+    if (std::min(whole.x, whole.y) < 1 || std::max(whole.x, whole.y) > most) return std::nullopt;
+    return whole;
+}
+
+Resolution Resolution::shape() const {
+    constexpr double most = 65535;
+    if (x == std::round(x) && y == std::round(y) && std::max(x, y) <= most) return {x, y};
+    const auto [above, below] = exif::fraction_of(x / y, 1e-4);
+    return std::min(above, below) > 0 && std::max(above, below) <= most ? Resolution{1.0 * above, 1.0 * below}
+                                                                        : Resolution{};
+}
+
+std::optional<Resolution> resolution_of(const Page& page) {
+    const Tag* const x = find_tag(page, Tag::x_resolution);
+    const Tag* const y = find_tag(page, Tag::y_resolution);
+    if (x == nullptr && y == nullptr) return std::nullopt;
+    const Tag* const unit = find_tag(page, Tag::resolution_unit);
+    const std::uint16_t code = unit != nullptr ? unit->numbers<std::uint16_t>().at(0) : 2;
+    const Resolution resolution{(x != nullptr ? x : y)->numbers<float>().at(0),
+                                (y != nullptr ? y : x)->numbers<float>().at(0),
+                                code == 2 || code == 3 ? Unit{code} : Unit::none};
+    const double product = resolution.x * resolution.y;
+    return resolution.x > 0 && product > 0 && std::isfinite(product) ? std::optional(resolution)
+                                                                     : std::nullopt;
+}
+
+void put_resolution(Page& page, Resolution stated, std::vector<std::string>& warnings) {
+    if (stated.x == 0 || stated.y == 0) return;
+    const std::optional<Resolution> known = resolution_of(page);
+    if (known && stated.unit == Unit::none) return;
+    if (known && known->unit != Unit::none) {
+        if (agree(*known, stated)) return;
+        // Many programs write one of these two when they know no better.
+        const bool is_default = agree(stated, {72, 72, Unit::inch}) || agree(stated, {96, 96, Unit::inch});
+        const auto dots_per_inch = [](const Resolution& each) { return each.x * each.per_meter() * 0.0254; };
+        warnings.push_back(
+            fmt::format("its header says {:.4g} pixels an inch and its EXIF {:.4g}; the {} is kept",
+                        dots_per_inch(stated), dots_per_inch(*known), is_default ? "second" : "first"));
+        if (is_default) return;
+    }
+    erase_resolution(page);
+    add_numbers<float>(page, Tag::x_resolution, Tag::rationals, {static_cast<float>(stated.x)});
+    add_numbers<float>(page, Tag::y_resolution, Tag::rationals, {static_cast<float>(stated.y)});
+    add_numbers<std::uint16_t>(page, Tag::resolution_unit, Tag::shorts,
+                               {static_cast<std::uint16_t>(stated.unit), 0});
+}
+
+std::string take_exif(Page& page, bool exactly, std::size_t most_bytes, std::vector<std::string>& warnings) {
+    // A resolution alone would not make a block.
+    if (!exactly) page.exif.states_orientation = true;
+    const std::vector block = exif::take_block(page, most_bytes, warnings);
+    erase_resolution(page);
+    return std::string(view_of(block));
+}
+
+}  // namespace pixweld::photo

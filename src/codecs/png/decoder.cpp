@@ -1,0 +1,103 @@
+#include "codecs/png/decoder.hpp"
+
+#include "codecs/png/filters.hpp"
+#include "codecs/png/image_data.hpp"
+#include "core/numbers.hpp"
+
+namespace pixweld::png {
+namespace {
+
+/// The pixels of the image that a pass has.
+struct Lattice {
+    std::int64_t first_column, first_row, across, down;
+
+    std::int64_t columns(const Header& header) const {
+        return divide_up(header.width - first_column, across);
+    }
+    std::int64_t rows(const Header& header) const { return divide_up(header.height - first_row, down); }
+
+    /// With the byte that names its filter.
+    std::size_t row_size(const Header& header) const { return header.stored_size(columns(header)) + 1; }
+
+    /// ISA-L copies its history at the end of every call, so rows are inflated many at a time.
+    std::size_t batch_size(const Header& header) const {
+        const std::size_t size = row_size(header);
+        return std::min<std::size_t>(fitting<std::size_t>((256 << 10) / across / down, size), rows(header)) *
+               size;
+    }
+};
+
+std::vector<Lattice> lattices_of(const Header& header) {
+    if (!header.interlaced) return {{0, 0, 1, 1}};
+    std::vector<Lattice> lattices = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
+                                     {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
+    std::erase_if(lattices,
+                  [&](Lattice each) { return each.columns(header) == 0 || each.rows(header) == 0; });
+    return lattices;
+}
+
+}  // namespace
+
+struct Decoder::Pass {
+    Pass(const Header& header, Lattice where, std::unique_ptr<ImageData> source)
+        : lattice(where),
+          columns(where.columns(header)),
+          step(header.stored_size(1)),
+          row_size(where.row_size(header)),
+          unread(row_size * where.rows(header)),
+          data(std::move(source)),
+          batch(where.batch_size(header) + row_slack),
+          row(row_size + row_slack),
+          above(row_size + row_slack) {}
+
+    const std::uint8_t* next_row() {
+        if (used == filled) {
+            used = 0;
+            filled = std::min<std::uint64_t>(unread, batch.size() - row_slack);
+            data->read(batch.data(), filled);
+            unread -= filled;
+        }
+        row.swap(above);
+        unfilter(RowFilter{batch[used]}, step, row_size - 1, &batch[used + 1], above.data(), row.data());
+        used += row_size;
+        return row.data();
+    }
+
+    Lattice lattice;
+    std::size_t columns, step, row_size;
+    std::uint64_t unread;  ///< Of the bytes that `data` has for this pass.
+    std::unique_ptr<ImageData> data;
+    std::vector<std::uint8_t> batch, row, above;
+    std::size_t used = 0, filled = 0;  ///< Of `batch`.
+};
+
+Decoder::Decoder(const platform::File& file, std::uint64_t offset, const Header& header)
+    : expander_(header), height_(header.height) {
+    for (const Lattice lattice : lattices_of(header)) {
+        auto data = passes_.empty() ? std::make_unique<ImageData>(file, offset)
+                                    : std::make_unique<ImageData>(*passes_.back().data);
+        if (!passes_.empty()) data->skip(passes_.back().unread);
+        passes_.emplace_back(header, lattice, std::move(data));
+    }
+}
+
+Decoder::~Decoder() = default;
+
+std::uint64_t Decoder::memory_for(const Header& header) {
+    std::uint64_t bytes = 0;
+    for (const Lattice lattice : lattices_of(header))
+        bytes += lattice.batch_size(header) + 2 * lattice.row_size(header);
+    return bytes;
+}
+
+void Decoder::read_row(std::uint8_t* pixels) {
+    for (Pass& pass : passes_) {
+        const Lattice& lattice = pass.lattice;
+        if (row_ % lattice.down != lattice.first_row) continue;
+        expander_.expand(pass.next_row(), pass.columns, lattice.across,
+                         pixels + lattice.first_column * expander_.pixel_size());
+    }
+    if (++row_ == height_) passes_.back().data->finish();
+}
+
+}  // namespace pixweld::png

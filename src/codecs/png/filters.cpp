@@ -1,0 +1,105 @@
+#include "codecs/png/filters.hpp"
+
+#include <bit>
+#include <cstring>
+
+#include "codecs/png/chunks.hpp"
+
+namespace pixweld::png {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+// Of a size that every x86-64 and AArch64 has. Wider ones would not help: each pixel waits for the last.
+using Bytes = std::uint8_t __attribute__((vector_size(16)));
+using Shorts = std::int16_t __attribute__((vector_size(16)));
+using Longs = std::uint64_t __attribute__((vector_size(16)));
+
+Shorts load_eight(const std::uint8_t* from) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, from, 8);
+    return Shorts(__builtin_shufflevector(Bytes(Longs{word, 0}), Bytes{}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20,
+                                          5, 21, 6, 22, 7, 23));
+}
+
+void store_eight(Shorts values, std::uint8_t* to) {
+    const Bytes low = __builtin_shufflevector(Bytes(values), Bytes(values), 0, 2, 4, 6, 8, 10, 12, 14, 16, 18,
+                                              20, 22, 24, 26, 28, 30);
+    std::memcpy(to, &low, 8);
+}
+
+/// The neighbour nearest to left + above - corner, in a form with few steps that depend on `left`.
+template <class Value>
+Value paeth(Value left, Value above, Value corner) {
+    const Value mark = corner + corner + corner - above - left;
+    const Value low = left < above ? left : above;
+    const Value high = left > above ? left : above;
+    return mark > low ? (high > mark ? corner : low) : high;
+}
+
+/// A pixel has at most eight bytes. The lanes beyond it hold nonsense, which the next pixel overwrites.
+template <class Predict>
+void add_predictions(std::size_t step, std::size_t size, const std::uint8_t* stored,
+                     const std::uint8_t* above, std::uint8_t* row, Predict predict) {
+    Shorts left{};
+    Shorts corner{};
+    for (std::size_t n = 0; n < size; n += step) {
+        const Shorts up = load_eight(above + n);
+        left = Shorts(Bytes(load_eight(stored + n)) + Bytes(predict(left, up, corner)));
+        store_eight(left, row + n);
+        corner = up;
+    }
+}
+
+}  // namespace
+
+void unfilter(RowFilter filter, std::size_t step, std::size_t size, const std::uint8_t* stored,
+              const std::uint8_t* above, std::uint8_t* row) {
+    const auto add = [&](auto predict) { add_predictions(step, size, stored, above, row, predict); };
+    switch (filter) {
+        case RowFilter::none: std::memcpy(row, stored, size); return;
+        case RowFilter::left: return add([](Shorts left, Shorts, Shorts) { return left; });
+        case RowFilter::average: return add([](Shorts left, Shorts up, Shorts) { return (left + up) >> 1; });
+        case RowFilter::paeth:
+            return add([](Shorts left, Shorts up, Shorts corner) { return paeth(left, up, corner); });
+        case RowFilter::above:
+            for (std::size_t n = 0; n < size; n += 8)
+                store_eight(load_eight(stored + n) + load_eight(above + n), row + n);
+            return;
+    }
+    throw_damaged("a row has an unknown filter");
+}
+
+RowFilter filter_row(std::size_t step, std::size_t size, const std::uint8_t* row, const std::uint8_t* above,
+                     std::uint8_t* stored) {
+    std::size_t n = 0;
+    for (; n < step; ++n) stored[n] = row[n] - (above != nullptr ? above[n] : 0);
+    for (; n + 8 <= size; n += 8) {
+        Shorts prediction = load_eight(row + n - step);
+        if (above != nullptr)
+            prediction = paeth(prediction, load_eight(above + n), load_eight(above + n - step));
+        store_eight(load_eight(row + n) - prediction, stored + n);
+    }
+    for (; n < size; ++n) {
+        const int left = row[n - step];
+        stored[n] = row[n] - (above != nullptr ? paeth<int>(left, above[n], above[n - step]) : left);
+    }
+    return above != nullptr ? RowFilter::paeth : RowFilter::left;
+}
+
+void swap_samples(const std::uint8_t* from, std::size_t size, std::uint8_t* to) {
+    using Samples = std::uint16_t __attribute__((vector_size(16)));
+    std::size_t n = 0;
+    for (Samples samples; n + sizeof samples <= size; n += sizeof samples) {
+        std::memcpy(&samples, from + n, sizeof samples);
+        samples = samples << 8 | samples >> 8;
+        std::memcpy(to + n, &samples, sizeof samples);
+    }
+    for (; n < size; n += 2) {
+        const std::uint8_t first = from[n];
+        to[n] = from[n + 1];
+        to[n + 1] = first;
+    }
+}
+
+}  // namespace pixweld::png
