@@ -140,6 +140,13 @@ Tag::Describes subject_of_text(std::string_view content) {
     return std::ranges::any_of(words, is_in_text) ? places : nothing_that_changes;
 }
 
+/// Whether the text tells a reader the image's shape or type, as those of OME, ImageJ and tifffile do.
+bool states_layout(std::string_view description) {
+    return description.starts_with("ImageJ=") || description.starts_with("shape=") ||
+           mentions(description, "<OME") || mentions(description, ":OME") ||
+           (description.starts_with('{') && mentions(description, "\"shape\":"));
+}
+
 }  // namespace
 
 std::string name_of_tag(std::uint32_t number) {
@@ -158,6 +165,7 @@ bool is_bound_to_file(std::uint32_t number) {
 }
 
 std::optional<Tag::Describes> subject_of(const Tag& tag, std::uint64_t file_size) {
+    if (tag.number == Tag::description && states_layout(tag.string())) return layout;
     if (const KnownTag* known = known_tag(tag.number)) return known->describes;
     const bool opaque = tag.type == Tag::bytes || tag.type == Tag::undefined;
     if (opaque && tag.data.size() > 4 && !is_printable(tag.string())) return std::nullopt;

@@ -95,11 +95,10 @@ public:
     /// Returns the directory's offset. Rationals must be pairs of integers.
     std::uint64_t add(const std::vector<Tag>& tags);
 
-    /// Makes the directory that was added point to the next one.
-    void link(std::uint64_t next);
+    /// Where in the file the directory that was added points to the next one. It points to none.
+    std::uint64_t link() const { return link_; }
 
     const std::vector<std::byte>& bytes() const { return bytes_; }
-    std::uint64_t end() const { return start_ + bytes_.size(); }
 
 private:
     std::uint64_t add(const std::vector<Tag>& tags, const std::vector<std::uint32_t>& children);

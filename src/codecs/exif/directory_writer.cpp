@@ -33,8 +33,6 @@ std::uint64_t DirectoryWriter::add(const std::vector<Tag>& tags) {
     return offset;
 }
 
-void DirectoryWriter::link(std::uint64_t next) { dialect_.store(next, at(link_, dialect_.offset_size())); }
-
 std::uint64_t DirectoryWriter::add(const std::vector<Tag>& tags, const std::vector<std::uint32_t>& children) {
     std::vector<std::pair<std::uint32_t, const Tag*>> entries;
     entries.reserve(tags.size() + children.size());
@@ -77,7 +75,7 @@ std::uint64_t DirectoryWriter::add_child(std::uint32_t pointer) {
 }
 
 std::uint64_t DirectoryWriter::allocate(std::size_t size) {
-    std::uint64_t offset = end();
+    std::uint64_t offset = start_ + bytes_.size();
     if (staying_note_ != nullptr && offset + size > exif_.note_offset)
         offset = std::max(offset, round_up(exif_.note_offset + staying_note_->data.size(), 2));
     bytes_.resize(round_up(offset + size - start_, 2));

@@ -1,17 +1,23 @@
 #include <array>
-#include <cstring>
-#include <optional>
+#include <map>
+#include <mutex>
+#include <numeric>
+#include <set>
 
-#include "codecs/tiff/blocks.hpp"
-#include "codecs/tiff/tags.hpp"
+#include "codecs/exif/harvest.hpp"
+#include "codecs/tiff/handle.hpp"
+#include "codecs/tiff/ledger.hpp"
+#include "codecs/tiff/page_encoder.hpp"
 #include "codecs/tiff/tiff.hpp"
-#include "core/buffer.hpp"
 #include "core/formats.hpp"
 
 namespace pixweld::tiff {
 namespace {
 
-constexpr std::size_t strip_bytes = std::size_t{128} << 10;
+bool is_for_bilevel(int codec) {
+    return (codec >= COMPRESSION_CCITTRLE && codec <= COMPRESSION_CCITTFAX4) ||
+           codec == COMPRESSION_CCITTRLEW || codec == COMPRESSION_JBIG;
+}
 
 /// Settles how `page` is stored: as it was read, unless the user has chosen or that would lose samples.
 void choose_storage(Page& page) {
@@ -25,154 +31,219 @@ void choose_storage(Page& page) {
                !has_predictor(read_codec)) {
         storage.codec = COMPRESSION_ADOBE_DEFLATE;
     }
-    storage.predicted = has_predictor(storage.codec) &&
-                        (storage.predicted || (storage.codec != read_codec && !is_float(page.format.type)));
+    const bool would_gain = !is_float(page.format.type) && !is_for_bilevel(read_codec);
+    // Readers have no predictor for packed samples.
+    storage.predicted = has_predictor(storage.codec) && page.format.bits % 8 == 0 &&
+                        (storage.predicted || (storage.codec != read_codec && would_gain));
     storage.planar = storage.planar && page.format.channels > 1;
-    storage.tile_width = round_up(storage.tile_width, 16);
-    storage.tile_height = round_up(storage.tile_height, 16);
+
+    // A large tile is mostly padding after a crop.
+    const auto settle = [](std::int64_t& side, std::int64_t of_image) {
+        constexpr std::int64_t largest_usual = 1024;
+        side = round_up(std::min(side, std::max(of_image, largest_usual)), 16);
+    };
+    settle(storage.tile_width, page.width);
+    settle(storage.tile_height, page.height);
 }
 
-/// Drops what TIFF cannot say about `page`, or what its readers would misread.
-void fit_to_tiff(Page& page, std::size_t pages, std::vector<std::string>& warnings) {
-    const int alpha = alpha_index(page.format);
+/// Drops what TIFF cannot say about `page`.
+void fit_to_tiff(Page& page, std::vector<std::string>& warnings) {
+    Format& format = page.format;
+    const int alpha = alpha_index(format);
     if (alpha == 0) {
         warnings.emplace_back(
             "TIFF cannot mark the first channel as alpha, so it is written as an ordinary one");
-        page.format.alpha = Alpha::none;
+        format.alpha = Alpha::none;
     }
-    page.rgb = page.rgb && page.format.channels >= 3 && (alpha <= 0 || alpha >= 3);
+    const auto starts_with_colors = [&](int count) {
+        return format.channels >= count && (alpha <= 0 || alpha >= count);
+    };
+    page.rgb = page.rgb && starts_with_colors(3);
+    format.cmyk = format.cmyk && starts_with_colors(4);
+    page.exif.states_siting = false;
+    warn_of_losses({.png_chunks = std::move(page.png_chunks), .jpeg_segments = std::move(page.jpeg_segments)},
+                   "TIFF", warnings);
+}
 
-    // Given this description ImageJ reads no further directory, and expects the pages' samples back to back.
-    if (pages > 1 && page.storage.codec == COMPRESSION_NONE && description_of(page).starts_with("ImageJ=")) {
-        warnings.emplace_back("the ImageJ description is not kept: ImageJ would misread the stack with it");
-        std::erase_if(page.tags, [](const Tag& tag) { return tag.number == TIFFTAG_IMAGEDESCRIPTION; });
+/// Calls `use` with each row of blocks that the rows touch: its number, how many of its rows come before
+/// them, how many are among them, and the first of those.
+template <class Use>
+void for_block_rows(const Grid& grid, std::int64_t first_row, std::int64_t rows, std::byte* pixels, Use use) {
+    for (std::int64_t row = first_row, count = 0; row < first_row + rows; row += count) {
+        count = std::min(grid.height - row % grid.height, first_row + rows - row);
+        use(row / grid.height, row % grid.height, count, pixels + (row - first_row) * grid.image_row_size());
     }
 }
 
-Grid grid_for(const Page& page) {
-    return {page, static_cast<std::int64_t>(fitting(strip_bytes, page.row_size()))};
-}
-
-/// Whether the file might pass 4 GiB, which must be known before its header is written.
-bool needs_big_offsets(const std::vector<Page>& pages) {
-    double size = 0;
-    for (const Page& page : pages) {
-        const Grid grid = grid_for(page);
-        const int codec = page.storage.codec;
-        const double growth = codec == COMPRESSION_NONE ? 1 : codec == COMPRESSION_LZW ? 1.51 : 1.02;
-        const double block_size = static_cast<double>(grid.height * grid.row_size()) * growth + 128;
-        size += (static_cast<double>(grid.across * grid.down * grid.planes) * block_size + 4096) *
-                static_cast<double>(page.count);
-        for (const Tag& tag : page.tags) size += static_cast<double>(tag.data.size());
-    }
-    return size >= 0x1p32;
-}
-
-std::vector<std::uint16_t> extra_samples(const Page& page) {
-    const int first = page.rgb ? 3 : 1;
-    std::vector<std::uint16_t> kinds(static_cast<std::size_t>(page.format.channels - first),
-                                     EXTRASAMPLE_UNSPECIFIED);
-    if (page.format.alpha != Alpha::none) {
-        kinds[alpha_index(page.format) - first] =
-            page.format.alpha == Alpha::straight ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_ASSOCALPHA;
-    }
-    return kinds;
-}
-
+/// Uncompressed rows go straight to places that are known beforehand. Compressed rows of blocks are encoded
+/// by the thread that completes them, and appended in order.
 class TiffWriter final : public Writer {
 public:
-    TiffWriter(Output& output, std::vector<Page> pages)
-        : pages_(std::move(pages)),
-          output_(output),
-          handle_(std::in_place, output.file(), needs_big_offsets(pages_)) {}
+    TiffWriter(Output& output, std::vector<PageEncoder> encoders, std::vector<Page> pages,
+               std::vector<std::string>& warnings)
+        : output_(output),
+          encoders_(std::move(encoders)),
+          ledger_(output.file(), std::move(pages), warnings) {}
 
-    std::int64_t row_multiple(std::size_t page) const override { return grid_for(pages_[page]).height; }
+    std::int64_t row_multiple(std::size_t page) const override {
+        const PageEncoder& encoder = encoders_[page];
+        return encoder.compresses() || !encoder.grid().holds_rows() ? encoder.grid().height : 1;
+    }
+
+    std::uint64_t memory_for(std::size_t page) const override {
+        const Grid& grid = encoders_[page].grid();
+        const std::int64_t block = grid.holds_rows() ? 0 : grid.height * grid.row_size();
+        // A row of blocks is gathered while the one before it, and its result, are in the works.
+        const std::int64_t rows =
+            encoders_[page].compresses() ? std::min<std::int64_t>(grid.down + 1, 3) * grid.image_rows(0) : 0;
+        return static_cast<std::uint64_t>(block + rows * grid.image_row_size());
+    }
+
+    void prepare(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
+        if (!encoders_[page].compresses()) return;
+        encode(page, first_row, rows, pixels);
+        const std::lock_guard lock(mutex_);
+        prepared_.emplace(page, first_row);
+    }
 
     void write(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
-        const Grid grid = grid_for(pages_[page]);
-        if (first_row == 0) begin_page(pages_[page], grid);
-        const std::int64_t row_size = grid.image_row_size();
-        for (std::int64_t row = first_row, count = 0; row < first_row + rows; row += count) {
-            const std::int64_t whole = grid.image_rows(row / grid.height);
-            const std::int64_t before = row % grid.height;
-            count = std::min(whole - before, first_row + rows - row);
-            std::byte* block_row = pixels + (row - first_row) * row_size;
-            if (count < whole) {
-                gathered_.reserve(static_cast<std::size_t>(whole * row_size));
-                std::copy_n(block_row, count * row_size, gathered_.data() + before * row_size);
-                block_row = gathered_.data();
-            }
-            if (before + count == whole) write_block_row(grid, row / grid.height, block_row);
+        const PageEncoder& encoder = encoders_[page];
+        if (first_row == 0) begin_image(page);
+        if (encoder.compresses()) {
+            if (take(prepared_, {page, first_row}).empty()) encode(page, first_row, rows, pixels);
+            for_block_rows(
+                encoder.grid(), first_row, rows, pixels,
+                [&](std::int64_t row, std::int64_t before, std::int64_t count, std::byte* /*part*/) {
+                    if (before + count == encoder.grid().image_rows(row)) append(page, row);
+                });
+        } else {
+            write_plain(encoder, first_row, rows, pixels);
         }
-        if (first_row + rows == grid.image_height) {
-            handle_->check(TIFFWriteDirectory(handle_->get()) == 1, "cannot write the TIFF directory");
-        }
+        if (first_row + rows == encoder.grid().image_height) ledger_.add(std::move(image_));
     }
 
     void commit() override {
-        handle_.reset();
+        ledger_.finish();
         output_.commit();
     }
 
 private:
-    void begin_page(const Page& page, const Grid& grid) {
-        Handle& tiff = *handle_;
-        const SampleType type = page.format.type;
-        const bool is_signed = type == SampleType::i8 || type == SampleType::i16 || type == SampleType::i32;
-        tiff.set(TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(page.width));
-        tiff.set(TIFFTAG_IMAGELENGTH, static_cast<std::uint32_t>(page.height));
-        tiff.set(TIFFTAG_SAMPLESPERPIXEL, page.format.channels);
-        tiff.set(TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * size_of(type)));
-        tiff.set(TIFFTAG_SAMPLEFORMAT, is_float(type) ? SAMPLEFORMAT_IEEEFP
-                                       : is_signed    ? SAMPLEFORMAT_INT
-                                                      : SAMPLEFORMAT_UINT);
-        tiff.set(TIFFTAG_PHOTOMETRIC, page.rgb ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
-        tiff.set(TIFFTAG_PLANARCONFIG, page.storage.planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
-        if (const std::vector<std::uint16_t> extras = extra_samples(page); !extras.empty()) {
-            tiff.set(TIFFTAG_EXTRASAMPLES, static_cast<int>(extras.size()), extras.data());
-        }
-        tiff.set(TIFFTAG_COMPRESSION, page.storage.codec);
-        if (page.storage.predicted) {
-            tiff.set(TIFFTAG_PREDICTOR, is_float(type) ? PREDICTOR_FLOATINGPOINT : PREDICTOR_HORIZONTAL);
-        }
-        if (grid.tiled) tiff.set(TIFFTAG_TILEWIDTH, static_cast<std::uint32_t>(grid.width));
-        tiff.set(grid.tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
-                 static_cast<std::uint32_t>(grid.height));
-        write_tags(tiff, page);
+    using Place = std::pair<std::size_t, std::int64_t>;  ///< A page, and a row of pixels or of blocks.
+
+    struct Gathered {
+        Buffer pixels;
+        std::int64_t rows = 0;
+    };
+
+    template <class Places>
+    typename Places::node_type take(Places& places, const Place& place) {
+        const std::lock_guard lock(mutex_);
+        return places.extract(place);
     }
 
-    void write_block_row(const Grid& grid, std::int64_t row, std::byte* pixels) {
-        const auto encode = grid.tiled ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip;
-        const std::int64_t size = grid.stored_size(row);
-        std::byte* block = grid.holds_rows() ? pixels : block_.reserve(static_cast<std::size_t>(size));
-        for (int plane = 0; plane < grid.planes; ++plane) {
-            for (std::int64_t column = 0; column < grid.across; ++column) {
-                if (grid.tiled && (column + 1 == grid.across || row + 1 == grid.down)) {
-                    std::memset(block, 0, static_cast<std::size_t>(size));
+    void begin_image(std::size_t page) {
+        const PageEncoder& encoder = encoders_[page];
+        const Grid& grid = encoder.grid();
+        const auto blocks = static_cast<std::size_t>(grid.planes * grid.down * grid.across);
+        if (blocks > max_extent) throw FileError("the result is past the limit of 2^31 - 1 strips or tiles");
+        image_ = {page, std::vector<std::uint64_t>(blocks), std::vector<std::uint64_t>(blocks)};
+        for (std::size_t n = 0; n < blocks && !encoder.compresses(); ++n) {
+            const std::int64_t rows =
+                grid.tiled ? grid.height : grid.image_rows(static_cast<std::int64_t>(n) % grid.down);
+            image_.sizes[n] = static_cast<std::uint64_t>(rows * encoder.packed_row_size());
+            image_.offsets[n] = ledger_.claim(image_.sizes[n]);
+        }
+    }
+
+    /// The padding below the last tiles is never written, and so is zero.
+    void write_plain(const PageEncoder& encoder, std::int64_t first_row, std::int64_t rows,
+                     std::byte* pixels) {
+        const Grid& grid = encoder.grid();
+        const auto write_part = [&](std::int64_t row, std::int64_t before, std::int64_t count,
+                                    std::byte* part) {
+            const auto skipped = static_cast<std::uint64_t>(before * encoder.packed_row_size());
+            for (int plane = 0; plane < grid.planes; ++plane) {
+                for (std::int64_t column = 0; column < grid.across; ++column) {
+                    output_.file().write(image_.offsets[grid.index(plane, row, column)] + skipped,
+                                         encoder.cut(part, plane, column, count, count, spare_));
                 }
-                if (!grid.holds_rows()) grid.from_image(pixels, plane, column, grid.image_rows(row), block);
-                handle_->check(encode(handle_->get(), grid.index(plane, row, column), block, size) == size,
-                               "cannot encode the output");
+            }
+        };
+        if (grid.holds_rows()) return write_part(0, first_row, rows, pixels);
+        for_block_rows(grid, first_row, rows, pixels, write_part);
+    }
+
+    void encode(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
+        const Grid& grid = encoders_[page].grid();
+        for_block_rows(grid, first_row, rows, pixels,
+                       [&](std::int64_t row, std::int64_t before, std::int64_t count, std::byte* part) {
+                           Buffer whole;
+                           if (count < grid.image_rows(row)) {
+                               whole = gather({page, row}, before, count, part);
+                               part = whole.data();
+                           }
+                           if (part == nullptr) return;
+                           EncodedRow encoded = encoders_[page].encode(row, part);
+                           const std::lock_guard lock(mutex_);
+                           encoded_.emplace(Place(page, row), std::move(encoded));
+                       });
+    }
+
+    /// Adds to a row of blocks that comes in parts, and returns it if that makes it whole.
+    Buffer gather(const Place& place, std::int64_t before, std::int64_t count, const std::byte* part) {
+        const Grid& grid = encoders_[place.first].grid();
+        const std::int64_t all = grid.image_rows(place.second);
+        const std::lock_guard lock(mutex_);
+        Gathered& gathered = gathered_[place];
+        gathered.pixels.reserve(static_cast<std::size_t>(all * grid.image_row_size()));
+        std::copy_n(part, count * grid.image_row_size(),
+                    gathered.pixels.data() + before * grid.image_row_size());
+        gathered.rows += count;
+        return gathered.rows == all ? std::move(gathered_.extract(place).mapped().pixels) : Buffer();
+    }
+
+    void append(std::size_t page, std::int64_t row) {
+        const Grid& grid = encoders_[page].grid();
+        const EncodedRow encoded = std::move(take(encoded_, {page, row}).mapped());
+        const std::size_t total = std::reduce(encoded.sizes.begin(), encoded.sizes.end());
+        std::uint64_t offset = ledger_.claim(total);
+        output_.file().write(offset, {encoded.bytes.data(), total});
+        auto size = encoded.sizes.begin();
+        for (int plane = 0; plane < grid.planes; ++plane) {
+            for (std::int64_t column = 0; column < grid.across; ++column, offset += *size++) {
+                image_.offsets[grid.index(plane, row, column)] = offset;
+                image_.sizes[grid.index(plane, row, column)] = *size;
             }
         }
     }
 
-    const std::vector<Page> pages_;
     Output& output_;
-    std::optional<Handle> handle_;
-    Buffer block_;
-    Buffer gathered_;  ///< A row of blocks that comes in parts.
+    const std::vector<PageEncoder> encoders_;
+    Ledger ledger_;
+    Ledger::Image image_;
+    Buffer spare_;
+
+    std::mutex mutex_;
+    std::set<Place> prepared_;  ///< The first rows of bands that are not written yet.
+    std::map<Place, Gathered> gathered_;
+    std::map<Place, EncodedRow> encoded_;
 };
 
 }  // namespace
 
 std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages,
                                     std::vector<std::string>& warnings) {
+    std::vector<PageEncoder> encoders;
+    encoders.reserve(pages.size());
     for (Page& page : pages) {
         choose_storage(page);
-        fit_to_tiff(page, pages.size(), warnings);
+        fit_to_tiff(page, warnings);
+        const PageEncoder& encoder = encoders.emplace_back(page);
+        page.tags = exif::stored_tags(std::move(page.tags), page.exif);
+        page.tags.insert(page.tags.end(), encoder.tags().begin(), encoder.tags().end());
+        if (page.nodata) page.tags.emplace_back(Tag{Tag::gdal_nodata, Tag::text}).set_string(*page.nodata);
     }
-    return std::make_unique<TiffWriter>(output, std::move(pages));
+    return std::make_unique<TiffWriter>(output, std::move(encoders), std::move(pages), warnings);
 }
 
 }  // namespace pixweld::tiff
