@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from support import assert_same, files_in, load, noise, pixweld, report, save
+from PIL import Image
+from support import assert_same, files_in, load, noise, piped, pixweld, report, save
 
 MATRIX = np.array([[1, -2.5, 300], [0.25, 5, -6]], "f4")
 
@@ -22,6 +24,12 @@ SPELLINGS = {
     "comments": b"\xef\xbb\xbf# 7 8 9\n\n1 -2.5 300 % first; of two\n  \n%\n0.25 5 -6\n\n",
     "titles": b'"Gaussian kernel, 3x2",,\n,,\nM\xe4rz 2024\nx,y,z\n1,-2.5,300\n,,\n0.25,5,-6\n',
     "a title like a signature": b"PF kernel\n1 -2.5 300\n0.25 5 -6\n",
+    "a title that is a signature": b"P2\n1 -2.5 300\n0.25 5 -6\n",
+    "a title that starts a header": b"P5 3x2 kernel\n1 -2.5 300\n0.25 5 -6\n",
+    "a title like another format": b"GIF89a frame\n1 -2.5 300\n0.25 5 -6\n",
+    "a title with a rule": b"Kernel\n------\n1 -2.5 300\n0.25 5 -6\n",
+    "octave": b"# name: a\n# type: matrix\n# rows: 2\n# columns: 3\n 1 -2.5 300\n 0.25 5 -6\n\n\n",
+    "fortran": b" 0.1D+01 -0.25D+01 0.3D+03\n 2.5D-01 5. -6.\n",
     "utf-16": "\ufeff核\r\n1\t-2.5\t300\r\n0.25\t5\t-6\r\n".encode("utf-16-le"),
     "utf-16, big-endian": "\ufeff1 -2.5 300\n0.25 5 -6".encode("utf-16-be"),
     "a line end across two reads": b"#".ljust(65535) + b"\r\n1 -2.5 300\r\n0.25 5 -6\r\n",
@@ -56,6 +64,25 @@ FAULTS = [
     (b"1\n2,3\n", "line 2: '2,3' is ambiguous"),
     (b"1 2\n3 \0\n", "line 2: the byte 0x00 is binary"),
     (b"\xff\xfe1\x002", "truncated UTF-16"),
+    (b"5 %\t6 %\n", "line 1: '%'"),
+    (b"1;5 %\n", "line 1: '5 %'"),
+    (b"1,2\n3,NA\n", "line 2: 'NA' is not a number like 2, -0.5 or 1e-3; write nan"),
+    (b"1,2,3\n4,5,\n", "with nan for an empty cell"),
+    (b"1;2\n1.234,5;3\n", "save it without thousands separators"),
+    ("1;2\n1\u202f234;3\n".encode(), "save it without thousands separators"),
+    (b"1+2i,3-1i\n", "complex numbers"),
+    (b"[[1. 2.]\n [3. 4.]]\n", "leave out the brackets"),
+    (b",0,1\n0,x,y\n", "line 2: 'x'"),
+    (b",0,1\n0,x,y\n1,2,3\n", "line 2: 'x'"),
+    (b"# name: a\n# type: sparse matrix\n1 1 5\n2 2 6\n", "line 2: Octave's type 'sparse matrix'"),
+    (b"# name: a\n# type: diagonal matrix\n1\n1\n", "line 2: Octave's type 'diagonal matrix'"),
+    (
+        b"# type: uint8 matrix\n# ndims: 2\n 1 2\n 7\n 8\n",
+        "line 2: Octave has saved this array as one column",
+    ),
+    (b"# type: matrix\n1 2\n\n# name: b\n# type: matrix\n3 4\n", "line 5: a second variable"),
+    (b"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n", "Matrix Market"),
+    (b"P2\n1 2\n3\n", "neither a text matrix (line 3: a row of 1"),
     (b"", "empty"),
     (b"\n# nothing\n", "no numbers"),
     (b"only words\n", "line 1: 'only'"),
@@ -90,6 +117,69 @@ def test_what_has_a_second_reading_is_named_in_a_warning():
     assert "line 2: rows of empty cells" in files[1]["warnings"][0]
     assert files[2]["warnings"] == []
     assert Path("out/0.txt").read_text() == "0 25\n0 5\n"
+
+
+def test_the_labels_of_a_table_are_left_out():
+    tables = [
+        b",0,1,2\n0,1.0,-2.5,300.0\n1,0.25,5.0,-6.0\n",
+        b"\t0\t1\t2\n0\t1.0\t-2.5\t300.0\n7\t0.25\t5.0\t-6.0\n",
+        b",a,b,c\n0,1.0,-2.5,300.0\n1,0.25,5.0,-6.0\n",
+        b'"","V1","V2","V3"\n"1",1,-2.5,300\n"2",0.25,5,-6\n',
+        b'"";"V1";"V2";"V3"\n"1";1;-2,5;300\n"2";0,25;5;-6\n',
+        b'"V1" "V2" "V3"\n"1" 1 -2.5 300\n"2" 0.25 5 -6\n',
+        b" \tX1\tX2\tX3\n1\t1\t-2.5\t300\n2\t0.25\t5\t-6\n",
+    ]
+    for file in report("", *write_all(tables), "-o", "out", "--format", "tif")["files"]:
+        assert_same(load(file["output"]), MATRIX)
+        assert "line 2: the first column, which numbers the rows" in file["warnings"][1]
+
+
+def test_what_only_looks_like_labels_is_data():
+    cases = {
+        b"Gaussian kernel\n1 2 1\n2 4 2\n": "1 2 1\n2 4 2\n",
+        b",Kernel,\n1,2,1\n2,4,2\n": "1 2 1\n2 4 2\n",
+        b",Kernel\n1,2\n2,4\n": "1 2\n2 4\n",
+        b",0,1,2\n,0,4,5\n": "0 1 2\n0 4 5\n",
+        b"0,1,2\n0.5,4,5\n": "0 1 2\n0.5 4 5\n",
+        b"1 234\t2\n3 000\t4\n": "1 234 2\n3 0 4\n",
+    }
+    files = report("", *write_all(cases), "-o", "out")["files"]
+    assert [Path(file["output"]).read_text() for file in files] == list(cases.values())
+    assert "line 1: 0,1,2 is read as a row" in files[4]["warnings"][0]
+    assert "line 1: '1 234' is ambiguous" in files[5]["warnings"][0]
+
+
+def test_only_its_name_tells_a_title_from_a_damaged_pnm():
+    pixels = noise((1500, 60))
+    np.savetxt("a.txt", pixels, "%d", header="P2", comments="")
+    pixweld("run", "correlate([[1], [0], [0]], border=wrap)", "a.txt", "-o", "b.txt")
+    assert_same(np.loadtxt("b.txt", "u1"), np.roll(pixels, 1, 0))
+    assert "PNM" in pixweld("run", "", Path("a.txt").rename("a.pgm"), "-o", "b.txt", status=1).stderr
+    Path("image.txt").write_text("P1\n2 2\n0 1\n1 0\n")
+    pixweld("run", "", "image.txt", "-o", "b.txt")
+    assert Path("b.txt").read_text() == "255 0\n0 255\n"
+
+
+def test_other_formats_are_refused_by_their_name():
+    pixels = noise((8, 8, 3))
+    for extension in ["gif", "webp", "bmp", "jp2", "j2k", "pdf", "avif"]:
+        Image.fromarray(pixels).save(f"a.{extension}")
+    Path("a.jxl").write_bytes(imagecodecs.jpegxl_encode(pixels))
+    Path("b.jxl").write_bytes(imagecodecs.jpegxl_encode(pixels, usecontainer=True))
+    Path("a.heic").write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic")
+    Path("a.exr").write_bytes(b"v/1\1\2\0\0\0channels\0")
+    np.savez("a.npz", pixels)
+    names = {"gif": "GIF", "webp": "WebP", "bmp": "BMP", "jp2": "JPEG 2000", "j2k": "JPEG 2000", "pdf": "PDF"}
+    names |= {
+        "avif": "AVIF",
+        "jxl": "JPEG XL",
+        "heic": "HEIC",
+        "exr": "OpenEXR",
+        "npz": "zip, .npz and .xlsx",
+    }
+    for file in report("", *files_in("."), "-o", "out", status=1)["files"]:
+        assert f"{names[file['input'][2:]]} files are not supported" in file["error"]
+    assert "WebP files are not supported" in piped("", Path("a.webp").read_bytes(), status=1)[1]
 
 
 def test_special_values_and_the_fewest_digits():

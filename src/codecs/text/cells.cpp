@@ -56,13 +56,25 @@ bool is_failed_cell(std::string_view line, std::size_t at) {
            (end < line.size() && line[end] == '\t');
 }
 
+/// Whether the % at `at` ends a cell, as in the "5 %" of French and German spreadsheets.
+bool is_percentage(std::string_view line, std::size_t at) {
+    if (line[at] != '%' || at < 2 || line[at - 1] != ' ' || !is_digit(line[at - 2])) return false;
+    return at + 1 < line.size() ? mentions("\t;", line.substr(at + 1, 1)) : line.find_first_of("\t;") != npos;
+}
+
+/// Such as the dashes under a heading.
+bool is_rule(std::string_view line) {
+    return line.find_first_not_of("-=*_ \t") == npos &&
+           (mentions(line, "---") || mentions(line, "===") || mentions(line, "***"));
+}
+
 }  // namespace
 
 std::string_view without_comment(std::string_view line) {
     if (!mentions(line, "#") && !mentions(line, "%")) return line;
     for (std::size_t at = line.find_first_of("#%"); at != npos; at = line.find_first_of("#%", at + 1)) {
         const bool starts_word = at == 0 || mentions(" \t,;", line.substr(at - 1, 1));
-        if (starts_word && !is_failed_cell(line, at)) return line.substr(0, at);
+        if (starts_word && !is_failed_cell(line, at) && !is_percentage(line, at)) return line.substr(0, at);
     }
     return line;
 }
@@ -100,6 +112,10 @@ std::errc parse_number(std::string_view cell, Number& number) {
     const char* const end = cell.data() + cell.size();
     const auto [rest, problem] = std::from_chars(cell.data(), end, number);
     if (rest != end || cell.empty()) {
+        // Fortran marks the exponent of a double with D.
+        const auto at = static_cast<std::size_t>(rest - cell.data());
+        if (const std::string_view next = cell.substr(at, 2); at > 0 && (next == "D+" || next == "D-"))
+            return parse_number(std::string(cell).replace(at, 1, "e"), number);
         const std::size_t comma = cell.find(',');
         if (comma == npos || comma != cell.rfind(',') || comma + 1 == cell.size() ||
             !is_digit(cell[comma + 1]))
@@ -122,6 +138,7 @@ template std::errc parse_number(std::string_view, float&);
 template std::errc parse_number(std::string_view, double&);
 
 bool is_title(std::string_view line, std::size_t width) {
+    if (is_rule(line)) return true;
     std::string spaced(line);
     std::ranges::replace_if(
         spaced, [](char symbol) { return symbol == ',' || symbol == ';' || symbol == '"'; }, ' ');

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "codecs/text/habits.hpp"
 #include "core/float_environment.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
@@ -42,6 +43,7 @@ bool Rows<Number>::next() {
     }
     check_marks();
     check_column();
+    check_spaces();
     return true;
 }
 
@@ -49,6 +51,8 @@ template <class Number>
 bool Rows<Number>::next_line() {
     while (const std::optional<std::string_view> whole = lines_.next()) {
         text_ = without_comment(*whole);
+        if (const std::string refusal = refusal_in_comment(*whole, width_ > 0); !refusal.empty())
+            throw FileError(at_line(line(), refusal));
         if (text_.find_first_not_of(" \t,;\"") != std::string_view::npos) return true;
         // Some programs write a row of NaN this way.
         if (text_.find_first_not_of(' ') != std::string_view::npos && text_.size() == whole->size() &&
@@ -64,21 +68,25 @@ template <class Number>
 void Rows<Number>::find_first_row() {
     struct Title {
         std::string text;
-        std::string problem;  ///< If it is read as a row.
+        std::string problem;  ///< If it is read as a row. Empty if it is surely a heading.
     };
     std::vector<Title> titles;
     while (width_ == 0 && titles.size() <= max_title_lines && next_line()) {
         separator_ = separator_of(text_);
-        if (const std::string problem = parse_line(); problem.empty()) {
+        labelled_ = !titles.empty() && starts_with_label(titles.back().text, text_, separator_);
+        if (const std::string problem = parse_line(); problem.empty() && !is_numbered_heading()) {
             width_ = row_.size();
         } else {
             if (titles.empty())
                 warnings_.push_back(at_line(line(), "the title that starts here is left out"));
-            titles.push_back({std::string(text_), at_line(line(), problem)});
+            titles.push_back({std::string(text_), problem.empty() ? "" : at_line(line(), problem)});
         }
     }
+    bool headed = false;  // What follows a heading is a row, however it looks.
     for (const Title& title : titles) {
-        if (is_title(title.text, width_)) continue;
+        if (headed) throw FileError(title.problem);
+        headed = title.problem.empty();
+        if (headed || is_title(title.text, width_)) continue;
         throw FileError(title.problem + (width_ > 0 ? "; if this line is a title, start it with #" : ""));
     }
     if (width_ == 0) {
@@ -88,11 +96,29 @@ void Rows<Number>::find_first_row() {
     }
     first_line_ = line();
     first_indent_ = indent_;
+    if (labelled_)
+        warnings_.push_back(at_line(line(), "the first column, which numbers the rows, is left out"));
+}
+
+/// pandas heads its columns 0, 1, 2. Only the next line can tell that from a row.
+template <class Number>
+bool Rows<Number>::is_numbered_heading() {
+    if (labelled_ || indent_ > 1 || !count_from_zero(std::span(cells_).subspan(indent_))) return false;
+    Lines ahead = lines_;
+    const std::string_view next = without_comment(ahead.next().value_or(""));
+    if (indent_ == 1) return starts_with_label(text_, next, separator_);
+    if (row_.size() > 2 && separator_ == Separator::commas && mentions(next, ".")) {
+        warnings_.push_back(at_line(
+            line(),
+            "0,1,2 is read as a row; if it heads the columns, start it with # or save with header=False"));
+    }
+    return false;
 }
 
 template <class Number>
 std::string Rows<Number>::parse_line() {
     split(text_, separator_, cells_);
+    if (labelled_ && !cells_.empty()) cells_.front() = {};
     indent_ = 0;
     while (indent_ < cells_.size() && cells_[indent_].empty()) ++indent_;
     row_.resize(cells_.size() - indent_);
@@ -100,9 +126,10 @@ std::string Rows<Number>::parse_line() {
         if (cells_[n].empty()) return fmt::format("cell {} is empty: give it a number, or nan", n + 1);
         const std::errc problem = parse_number(cells_[n], row_[n - indent_]);
         if (problem == std::errc()) continue;
-        return fmt::format("'{}' is {}", cells_[n].substr(0, 40),
-                           problem == std::errc::invalid_argument ? "not a number like 2, -0.5 or 1e-3"
-                                                                  : "beyond the range of float32");
+        const std::string_view cell = cells_[n].substr(0, 40);
+        if (problem != std::errc::invalid_argument)
+            return fmt::format("'{}' is beyond the range of float32", cell);
+        return fmt::format("'{}' is not a number like 2, -0.5 or 1e-3{}", cell, advice_on(cell));
     }
     return {};
 }
@@ -110,8 +137,9 @@ std::string Rows<Number>::parse_line() {
 template <class Number>
 std::string Rows<Number>::check_shape() const {
     if (row_.size() != width_) {
-        return fmt::format("a row of {} after a row of {} on line {}: all must be equally long", row_.size(),
-                           width_, first_line_);
+        return fmt::format("a row of {} after a row of {} on line {}: all must be equally long{}",
+                           row_.size(), width_, first_line_,
+                           separator_ == Separator::blanks ? "" : ", with nan for an empty cell");
     }
     if (indent_ == first_indent_) return {};
     return fmt::format("its numbers start in cell {}, but those of line {} in cell {}", indent_ + 1,
@@ -151,6 +179,17 @@ void Rows<Number>::check_column() {
                                         "decimal point for one, or a space after the comma for two",
                                         text_));
     }
+}
+
+template <class Number>
+void Rows<Number>::check_spaces() {
+    if (spaces_doubted_ || separator_ != Separator::blanks) return;
+    const std::string_view cell = spaced_thousands(text_);
+    if (cell.empty()) return;
+    spaces_doubted_ = true;
+    warnings_.push_back(at_line(line(), fmt::format("'{:.40}' is ambiguous: it reads as several numbers; if "
+                                                    "the space groups thousands, save without it",
+                                                    cell)));
 }
 
 template class Rows<float>;

@@ -26,7 +26,7 @@ public:
     std::int64_t line() const { return lines_.number(); }
     Separator separator() const { return separator_; }
 
-    /// About the lines so far that were left out, and are neither blank nor comments.
+    /// About the lines so far that have a second reading, or were left out and are not blank or comments.
     const std::vector<std::string>& warnings() const { return warnings_; }
 
     /// The first line with nothing but empty cells, or 0.
@@ -38,11 +38,13 @@ public:
 private:
     bool next_line();
     void find_first_row();
+    bool is_numbered_heading();
     /// These return what is wrong, or nothing.
     std::string parse_line();
     std::string check_shape() const;
     void check_marks();
     void check_column();
+    void check_spaces();
 
     Lines lines_;
     std::string_view text_;
@@ -54,6 +56,8 @@ private:
     std::int64_t first_line_ = 0;
     std::size_t first_indent_ = 0;
     std::size_t width_ = 0;
+    bool labelled_ = false;  ///< The first cell of each row is not part of it.
+    bool spaces_doubted_ = false;
 
     char mark_ = 0;  ///< The decimal mark, once a number has had one.
     bool mark_is_certain_ = false;
