@@ -35,6 +35,7 @@ SPELLINGS = {
     "a long gap": b"P5" + b" " * 20000 + b"3 2 255\n" + RAW,
     "CR": b"P5\r3 2\r255\r" + RAW,
     "CRLF": b"P5\r\n3 2\r\n255\r\n" + RAW,
+    "CRLF, but only at the last": b"P5 3 2 255\r\n" + RAW,
     "CRLF, and another at the end": b"P5\r\n3 2\r\n255\r\n" + RAW + b"\r\n",
     "a line end at the end": b"P5\n3 2\n255\n" + RAW + b"\n",
     "a trailing space": b"P5 \n3 2 \n255 \n" + RAW,
@@ -49,6 +50,7 @@ SPELLINGS = {
 
 FAULTS = [
     (b"P5\n3 2\n255\n" + RAW[:-1], "truncated PNM: 3x2 needs 6 bytes of samples, but 5 are left"),
+    (b"P5\r\n3 2\r\n255\r\n" + RAW[:-1], "but 5 are left"),
     (b"P4\n9 2\nabc", "needs 4 bytes"),
     (b"PF\n1 1\n-1\nabcd", "needs 12 bytes"),
     (b"P2\n3 2\n255\n100 100 100 100 100\n", "truncated PNM: it ends before its last sample"),

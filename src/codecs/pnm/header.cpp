@@ -23,6 +23,10 @@ public:
     Header parse() {
         cursor_.take();
         header_.kind = static_cast<char>(cursor_.take());
+        if (cursor_.peek() == '\r') {
+            cursor_.take();
+            header_.starts_with_crlf = cursor_.peek() == '\n';
+        }
         if (header_.kind == '7') {
             parse_pam();
         } else {

@@ -10,6 +10,7 @@ namespace pixweld::pnm {
 
 struct Header {
     char kind = 0;  ///< What follows the P.
+    bool starts_with_crlf = false;
     std::uint64_t width = 0;
     std::uint64_t height = 0;
     Format format;  ///< Of the rows that are read.

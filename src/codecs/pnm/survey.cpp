@@ -50,6 +50,28 @@ void locate_plain(const platform::File& file, Cursor& cursor, Raster& raster) {
     }
 }
 
+/// Passes lines without samples, and takes the first start from which the image ends exactly where it may.
+void try_later_starts(const platform::File& file, Cursor& cursor, Raster& raster) {
+    constexpr std::uint64_t reach = 4096;
+    const std::uint64_t bytes = raster.end - raster.start;
+    Comments comments;
+    for (std::uint64_t start = raster.start; start - raster.start < reach;) {
+        cursor.seek(start);
+        const int symbol = cursor.peek();
+        if (symbol != '#' && !is_space(symbol)) return;
+        symbol == '#' ? cursor.take_comment(comments) : void(cursor.take());
+        start = cursor.offset();
+        if (bytes > file.size() - start) return;
+        if (symbol != '#' && symbol != '\n') continue;
+        cursor.seek(start + bytes);
+        if (is_space(cursor.peek()) || sequel_at(cursor, start + bytes) == Sequel::other) continue;
+        raster.header.comments.text += comments.text;
+        raster.start = start;
+        raster.end = start + bytes;
+        return;
+    }
+}
+
 /// One byte of white space should end the header, but CRLF, a trailing space and a last comment all occur.
 /// Such bytes could as well be samples, so where the image then ends must decide.
 void locate_raw(const platform::File& file, Cursor& cursor, Raster& raster) {
@@ -57,35 +79,16 @@ void locate_raw(const platform::File& file, Cursor& cursor, Raster& raster) {
     const std::uint64_t bytes = header.row_bytes() * header.height;
     const int delimiter = cursor.peek();
     delimiter == '#' ? cursor.take_comment(header.comments) : void(cursor.take());
-    raster.start = cursor.offset();
+    const bool crlf = header.starts_with_crlf && delimiter == '\r' && cursor.peek() == '\n';
+    raster.start = cursor.offset() + (crlf ? 1 : 0);
     check_room(file, raster, bytes);
     raster.end = raster.start + bytes;
-    const bool crlf = delimiter == '\r' && cursor.peek() == '\n';
     const bool fits = sequel_at(cursor, raster.end) != Sequel::other;
-    if (fits && (delimiter == '\n' || cursor.offset() == raster.end)) return;
-
-    // Each further line without samples gives another possible start.
-    constexpr std::uint64_t reach = 4096;
-    Comments comments;
-    for (std::uint64_t start = raster.start; start - raster.start < reach;) {
-        cursor.seek(start);
-        const int symbol = cursor.peek();
-        if (symbol != '#' && !is_space(symbol)) break;
-        symbol == '#' ? cursor.take_comment(comments) : void(cursor.take());
-        start = cursor.offset();
-        if (bytes > file.size() - start) break;
-        if (symbol != '#' && symbol != '\n') continue;
-        // Samples that are white space would hide a start that is too early, so only CRLF may leave any.
-        if (sequel_at(cursor, start + bytes) == Sequel::other) continue;
-        if (cursor.offset() != start + bytes && !(crlf && start == raster.start + 1)) continue;
-        header.comments.text += comments.text;
-        raster.start = start;
-        raster.end = start + bytes;
-        return;
-    }
-    if (crlf && !fits) {
+    if (fits && (delimiter == '\n' || crlf || cursor.offset() == raster.end)) return;
+    try_later_starts(file, cursor, raster);
+    if (crlf && sequel_at(cursor, raster.end) == Sequel::other) {
         throw FileError(
-            "damaged PNM: its header ends with CRLF and it is too long, as after being written or copied as "
+            "damaged PNM: its lines end with CRLF and it is too long, as after being written or copied as "
             "text");
     }
 }

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <cstring>
 
+#include "codecs/raster.hpp"
 #include "codecs/text/text.hpp"
 #include "core/float_environment.hpp"
 #include "core/formats.hpp"
@@ -16,13 +16,6 @@ namespace {
 constexpr std::size_t flush_bytes = 256 << 10;
 
 template <class Number>
-Number load(const std::byte* sample) {
-    Number number;
-    std::memcpy(&number, sample, sizeof number);
-    return number;
-}
-
-template <class Number>
 void append(fmt::memory_buffer& text, Number number) {
     // Not every program reads "-nan".
     if (std::isnan(number)) return text.append(std::string_view("nan"));
@@ -30,6 +23,7 @@ void append(fmt::memory_buffer& text, Number number) {
 }
 
 void append_sample(fmt::memory_buffer& text, SampleType type, const std::byte* sample) {
+    using raster::load;
     switch (type) {
         case SampleType::u8: return append<int>(text, load<std::uint8_t>(sample));
         case SampleType::i8: return append<int>(text, load<std::int8_t>(sample));
@@ -99,8 +93,7 @@ std::unique_ptr<Writer> open_writer(Output& output, const std::vector<Page>& pag
                                     std::vector<std::string>& warnings) {
     if (pages.size() > 1) {
         throw FileError(fmt::format(
-            "a text matrix holds one page, not {}: write a TIFF, or split the pages first, as tiffsplit does",
-            pages.size()));
+            "a text matrix holds one page, not {}: choose one with --page, or write a TIFF", pages.size()));
     }
     const Page& page = pages.front();
     if (page.format.channels > 1) {
