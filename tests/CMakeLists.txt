@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/emulator/[^/]*$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(emulator/[^/]*|fuzz/main\\.cpp)$")
 if(NOT pixweld_has_cuda)
   list(FILTER test_sources EXCLUDE REGEX "/tests/cuda/[^/]*$")
 endif()
@@ -9,6 +9,7 @@ add_executable(pixweld-tests ${test_sources})
 pixweld_unite_by_folder(pixweld-tests "${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(pixweld-tests PRIVATE . ../src)
 target_link_libraries(pixweld-tests PRIVATE pixweld fmt::fmt GTest::gmock GTest::gtest_main)
+target_compile_definitions(pixweld-tests PRIVATE "PIXWELD_FUZZ_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/fuzz\"")
 # Tests are mostly glue, and take far longer to optimise than to run. The oracle's windows do not.
 target_compile_options(pixweld-tests PRIVATE -O0)
 set_source_files_properties(oracle/filters.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)

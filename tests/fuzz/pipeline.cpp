@@ -1,0 +1,38 @@
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "fuzz/targets.hpp"
+#include "pipeline/parser.hpp"
+#include "pixweld/error.hpp"
+
+namespace fuzz {
+namespace {
+
+bool same_value(const pixweld::Literal& a, const pixweld::Literal& b) {
+    return a.kind == b.kind && a.number == b.number &&
+           (a.kind != pixweld::Literal::Kind::text || a.text == b.text) &&
+           std::ranges::equal(a.items, b.items, same_value);
+}
+
+}  // namespace
+
+bool pipeline(std::string_view input) {
+    // A kernel's name must not lead out of the current folder.
+    if (pixweld::mentions(input, "/")) return false;
+    std::vector<pixweld::Step> steps;
+    try {
+        steps = pixweld::parse_pipeline(input);
+    } catch (const pixweld::PipelineError& error) {
+        require(error.column() >= 1 && error.column() <= input.size() + 1, "a mistake is within the text");
+        return false;
+    }
+    for (const pixweld::Step& step : steps) {
+        const std::vector<pixweld::Step> again = pixweld::parse_pipeline(to_string(step));
+        require(again.size() == 1 && again[0].definition == step.definition &&
+                    std::ranges::equal(again[0].arguments, step.arguments, same_value),
+                "the text of a step gives that step");
+    }
+    return true;
+}
+
+}  // namespace fuzz

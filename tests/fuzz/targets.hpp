@@ -1,0 +1,24 @@
+// One function for each parser, for libFuzzer and for the test that replays its inputs.
+//
+// Each returns whether the parser accepted the input. A refusal is no fault, but any exception that leaves
+// the function is one.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace fuzz {
+
+bool exif(std::string_view input);
+bool npy(std::string_view input);
+bool pipeline(std::string_view input);
+bool pnm(std::string_view input);
+bool text(std::string_view input);
+bool y4m(std::string_view input);
+
+inline void require(bool holds, const char* invariant) {
+    if (!holds) throw std::logic_error(std::string("it is not true that ") + invariant);
+}
+
+}  // namespace fuzz
