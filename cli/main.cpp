@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cstdio>
 
@@ -28,11 +29,36 @@ void add_choice(CLI::App& command, const std::string& name, const std::string& c
     command.add_option_function<std::string>(name, checked, help)->type_name(choices);
 }
 
-std::int64_t parse_count(const std::string& text, std::int64_t most) {
-    std::int64_t count = 0;
+std::int64_t parse_count(const std::string& text, std::int64_t most, std::int64_t least = 1) {
+    std::int64_t count = -1;
     const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, count).ptr == end && count >= 1 && count <= most) return count;
-    throw UsageError(fmt::format("expected a whole number from 1 to {}, not '{}'", most, text));
+    if (std::from_chars(text.data(), end, count).ptr == end && count >= least && count <= most) return count;
+    throw UsageError(fmt::format("expected a whole number from {} to {}, not '{}'", least, most, text));
+}
+
+double parse_value(const std::string& text) {
+    double value = 0;
+    const char* const end = text.data() + text.size();
+    const std::from_chars_result result =
+        std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
+    if (result.ptr == end && result.ec == std::errc()) return value;
+    throw UsageError(fmt::format("expected a number or nan, not '{}'", text));
+}
+
+/// Bytes, or powers of 1024 of them: 512M, 512MiB, 1.5g.
+std::uint64_t parse_amount(const std::string& text) {
+    double number = 0;
+    std::string unit(std::from_chars(text.data(), text.data() + text.size(), number).ptr,
+                     text.data() + text.size());
+    std::ranges::transform(unit, unit.begin(),
+                           [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+    for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+        const bool named =
+            unit == prefix || unit == prefix + "b" || (!prefix.empty() && unit == prefix + "ib");
+        if (named && number >= 1 && number < 0x1p62) return static_cast<std::uint64_t>(number);
+        number *= 1024;
+    }
+    throw UsageError(fmt::format("expected an amount such as 512M or 2G, not '{}'", text));
 }
 
 Shard parse_shard(const std::string& text) {
@@ -96,12 +122,20 @@ void add_processing_options(CLI::App& command, FileOptions& options) {
                [&](const std::string& text) { options.threads = static_cast<int>(parse_count(text, 1024)); });
     add_choice(command, "--alpha", "none|straight|premultiplied", "Override what the file says of alpha",
                [&](const std::string& text) { options.alpha = parse_alpha(text); });
-    add_choice(command, "--nodata", "none", "Treat a declared nodata value as an ordinary one",
+    command.add_flag("--keep-values", options.keep_values, "With --type, keep the numbers: 1500 stays 1500");
+    add_choice(command, "--nodata", "VALUE|nan|none", "Override what the file says of nodata",
                [&](const std::string& text) {
-                   if (text != "none")
-                       throw UsageError("nodata values are not supported; 'none' ignores the one in a file");
-                   options.ignore_nodata = true;
+                   options.ignore_nodata = text == "none";
+                   if (text != "none") options.nodata = parse_value(text);
                });
+    add_choice(command, "--out-nodata", "VALUE|nan",
+               "The output's nodata, for files that have any (as the input)",
+               [&](const std::string& text) { options.out_nodata = parse_value(text); });
+    add_choice(command, "--page", "N", "Only this page or frame, from 0 (all)", [&](const std::string& text) {
+        options.page = static_cast<std::size_t>(parse_count(text, std::int64_t{1} << 48, 0));
+    });
+    add_choice(command, "--memory", "512M", "A cap on pixel buffers, in K, M, G or T (most of the machine's)",
+               [&](const std::string& text) { options.memory = parse_amount(text); });
     add_choice(
         command, "--max-pixels", "N", "Refuse a larger page, frame or result (2^36)",
         [&](const std::string& text) { options.max_pixels = parse_count(text, std::int64_t{1} << 48); });

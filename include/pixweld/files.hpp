@@ -72,7 +72,7 @@ struct FileOptions {
 
     bool keep_values = false;          ///< With `type`, keeps the numbers instead of rescaling them.
     std::optional<double> nodata;      ///< Overrides what the input says. It may be NaN.
-    std::optional<double> out_nodata;  ///< In place of the input's.
+    std::optional<double> out_nodata;  ///< In place of the input's, if it has any.
     int quality = 95;                  ///< Of JPEG, from 1 to 100.
     std::optional<std::size_t> page;   ///< Only this one, from 0.
     std::uint64_t memory = 0;          ///< A cap on pixel buffers, in bytes; 0 for what the machine has.

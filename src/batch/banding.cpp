@@ -13,7 +13,7 @@ constexpr std::int64_t cpu_band_bytes = 256 << 10;
 /// Large enough that a launch and two copies start in a small part of the time that they take.
 constexpr std::int64_t gpu_band_bytes = 2 << 20;
 /// Where bands must be large, as a row of tiles is, fewer workers share a file.
-constexpr std::int64_t file_memory_bytes = 256 << 20;
+constexpr std::uint64_t file_memory_bytes = 512 << 20;
 
 /// A band this many times as tall as its halo reads, and in a chain computes, an eighth of its rows twice.
 constexpr std::int64_t halos_in_band = 16;
@@ -82,14 +82,19 @@ BandLoad load_of(const Kernel& kernel, const std::vector<Size>& sizes, std::int6
     return load;
 }
 
-/// The same rules as for a filter, where a row of the result may stand for any number of the input's.
-void size_reshaped_band(Banding& banding, const Plan& plan, Size size, std::int64_t multiple) {
-    const Kernel& kernel = plan.kernel;
+std::vector<Size> sizes_in(const Kernel& kernel, Size size) {
     std::vector<Size> sizes = {size};
     for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
         const Reshape* reshape = kernel.reshape_at(n);
         sizes.push_back(reshape != nullptr ? reshape->size_after(sizes.back()) : sizes.back());
     }
+    return sizes;
+}
+
+/// The same rules as for a filter, where a row of the result may stand for any number of the input's.
+std::int64_t reshaped_band_height(const Plan& plan, const std::vector<Size>& sizes, std::size_t goal_bytes,
+                                  std::int64_t multiple) {
+    const Kernel& kernel = plan.kernel;
     const std::int64_t height = sizes.back().height;
     const auto pixel_size = static_cast<double>(std::max(plan.input.pixel_size(), plan.output.pixel_size()));
     const BandLoad whole = load_of(kernel, sizes, height);
@@ -101,46 +106,80 @@ void size_reshaped_band(Banding& banding, const Plan& plan, Size size, std::int6
         // As where an image is shrunk and grown again, and any band needs most of the input.
         const bool is_free = bytes <= 1.125 * load.largest * pixel_size;
         // A strong reduction reads its rows six times over, which is not worth any amount of memory.
-        return bytes <= static_cast<double>(banding.least_bytes) ||
-               bands * load.filtered > 2 * whole.filtered ||
+        return bytes <= static_cast<double>(goal_bytes) || bands * load.filtered > 2 * whole.filtered ||
                ((bytes <= large_band_bytes || is_free) && repetition > 1 + 2.0 / halos_in_band) ||
                (bytes <= 2 * large_band_bytes && repetition > 2) || repetition > 8;
     };
     std::int64_t rows = 1;
     while (rows < height && should_grow(rows)) rows *= 2;
     rows = divide_up(height, divide_up(height, rows));
-    banding.rows = std::min(rows >= multiple ? round_up(rows, multiple) : rows, height);
-    banding.input_rows = load_of(kernel, sizes, banding.rows).input_rows;
+    return std::min(rows >= multiple ? round_up(rows, multiple) : rows, height);
+}
+
+/// An estimate of the floats that the CPU holds for a band whose largest image has `pixels`.
+double working_bytes(const Kernel& kernel, Size size, double pixels) {
+    constexpr double cache_bytes = 256 << 10;
+    constexpr double buffer_bytes = 32 << 20;
+    if (kernel.is_pointwise()) return 0;
+    const double pixel = sizeof(float) * static_cast<double>(kernel.widest_pixel() * kernel.widening);
+    const Footprint halo = kernel.footprint();
+    const auto ring = static_cast<double>((2 * halo.rows + 8) * std::min(10 * halo.columns, size.width));
+    const auto is_resize = [](const Operation& operation) {
+        const auto* reshape = std::get_if<Reshape>(&operation.primitive);
+        return reshape != nullptr && !reshape->copies();
+    };
+    // Resizes and filters that would repeat each other's work have a buffer between them.
+    const bool buffered = std::ranges::count_if(kernel.operations, is_resize) + (halo.rows > 8 ? 1 : 0) > 1;
+    return std::min(std::max(cache_bytes, ring * pixel), 2 * pixels * pixel) +
+           (buffered ? std::min(pixels * pixel, buffer_bytes) : 0);
 }
 
 }  // namespace
 
-Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multiple)
+Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multiple, std::uint64_t allowance)
     : on_gpu(for_gpu), least_bytes(for_gpu ? gpu_band_bytes : cpu_band_bytes) {
     const Kernel& kernel = plan.kernel;
-    const Size result = kernel.size_after(size);
+    const std::vector<Size> sizes = sizes_in(kernel, size);
+    const Size result = sizes.back();
+    const Footprint halo = kernel.footprint();
     const auto input_row = static_cast<std::int64_t>(plan.input.size_in_bytes(size.width, 1));
     const auto output_row = static_cast<std::int64_t>(plan.output.size_in_bytes(result.width, 1));
+    const bool transposes = has_reshape(kernel, Reshape::Kind::transpose);
     if (!kernel.reshapes()) {
         rows = band_height(kernel, size.height, std::max(input_row, output_row),
                            static_cast<std::int64_t>(least_bytes), multiple);
-        input_rows = std::min(rows + 2 * kernel.footprint().rows, size.height);
+    } else if (transposes) {
+        // The CPU computes only the columns that a band needs, but a GPU would be sent the page for each.
+        rows = for_gpu ? result.height : transposed_band_height(kernel, result.height, output_row, multiple);
     } else {
-        const Interval needed = rows_for(kernel, {0, result.height}, size);
-        const bool transposes = has_reshape(kernel, Reshape::Kind::transpose);
-        if (transposes) {
-            // The CPU computes only the columns that a band needs, but a GPU would be sent the page for each.
-            rows =
-                for_gpu ? result.height : transposed_band_height(kernel, result.height, output_row, multiple);
-            input_rows = needed.size();
-        } else {
-            size_reshaped_band(*this, plan, size, multiple);
-        }
-        if (transposes || has_reshape(kernel, Reshape::Kind::flip_down) || kernel.footprint().wraps_rows)
-            held = needed;
+        rows = reshaped_band_height(plan, sizes, least_bytes, multiple);
     }
-    const std::int64_t band_bytes = rows * output_row + input_rows * input_row;
-    max_workers = static_cast<int>(std::clamp<std::int64_t>(file_memory_bytes / band_bytes, 1, 1024));
+    if (transposes || has_reshape(kernel, Reshape::Kind::flip_down) || (kernel.reshapes() && halo.wraps_rows))
+        held = rows_for(kernel, {0, result.height}, size);
+
+    const auto weigh = [&] {
+        const BandLoad load = transposes ? BandLoad{held->size(), static_cast<double>(rows * result.width)}
+                                         : load_of(kernel, sizes, rows);
+        input_rows = load.input_rows;
+        const std::int64_t overlap =
+            (halo.wraps_rows ? 2 : 1) * (transposes ? 0 : load_of(kernel, sizes, 1).input_rows - 1);
+        shared_bytes = static_cast<std::uint64_t>(input_row * (held ? held->size() : overlap));
+        // The output counts twice, as it is held once more when it is encoded.
+        std::int64_t bytes = (held ? 0 : input_rows * input_row) + 2 * rows * output_row;
+        if (plan.narrows()) bytes += input_rows * input_row + rows * output_row;
+        band_bytes = static_cast<std::uint64_t>(static_cast<double>(bytes) +
+                                                working_bytes(kernel, size, load.largest));
+    };
+    // Thinner bands would save little, and compute their halos many times over.
+    const std::int64_t fewest =
+        std::max<std::int64_t>(std::max(halo.rows, transposes ? halo.columns : 0) / 4, 1);
+    for (weigh(); bytes_for(1) > allowance && rows > fewest; weigh()) {
+        rows = std::max(rows / 2, fewest);
+        if (rows > multiple && rows - rows % multiple >= fewest) rows -= rows % multiple;
+    }
+    const std::uint64_t room = std::min(allowance - std::min(allowance, shared_bytes), file_memory_bytes);
+    max_workers = static_cast<int>(std::clamp<std::uint64_t>(room / band_bytes, 1, 1024));
+    if (allowance < 64 * least_bytes) least_bytes = std::min<std::size_t>(least_bytes, band_bytes / 4);
 }
 
 }  // namespace pixweld

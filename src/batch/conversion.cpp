@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "batch/format_choice.hpp"
 #include "batch/metadata.hpp"
+#include "batch/nodata_choice.hpp"
 #include "batch/stream_tags.hpp"
 #include "codecs/frames/y4m.hpp"
 #include "core/formats.hpp"
@@ -41,19 +43,22 @@ Page output_page(const Page& input, const Plan& plan, const Placement& placement
     output.rgb = plan.effects.rgb.value_or(input.rgb);
     output.storage.compression = options.compression;
     output.storage.quality = options.quality;
-    if (options.ignore_nodata) output.nodata.reset();
-    if (output.nodata && plan.effects.changes_values) {
-        throw FileError(
-            fmt::format("it declares nodata ({:.40}), which steps and --type do not support: they would turn "
-                        "it into data; "
-                        "--nodata none treats it as an ordinary value",
-                        *output.nodata));
-    }
+    output.orientation = 1;
     follow_tags(input, output, plan, placement, stale);
     return output;
 }
 
-void check_frames(const std::vector<Page>& inputs, const std::vector<Page>& outputs) {
+void check_pages(std::size_t pages, std::optional<std::size_t> wanted, Container container) {
+    if (wanted >= pages) {
+        throw FileError(fmt::format("there is no page {}: it has {}, numbered from 0", *wanted, pages));
+    }
+    if (pages > 1 && !wanted && !holds_pages(container)) {
+        throw FileError(
+            fmt::format("the output holds one page, not {}: choose one with --page, or write a TIFF", pages));
+    }
+}
+
+void check_frames(std::span<const Page> inputs, const std::vector<Page>& outputs) {
     const Page& first = outputs.front();
     for (std::size_t n = 0; n < outputs.size(); ++n) {
         const Page& page = outputs[n];
@@ -109,22 +114,31 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
                        const FileOptions& options)
     : input(std::move(opened)),
       container(chosen.value_or(input.contents().container)),
+      only_page(options.page),
       warnings(input.contents().warnings) {
     const Contents& contents = input.contents();
     if (!contents.info.unsupported.empty()) throw FileError(contents.info.unsupported);
 
-    const std::vector<Reshape> reshapes = reshapes_of(PipelineAccess::steps(pipeline));
+    if (!input.frames) check_pages(contents.pages.size(), only_page, container);
+
     std::set<std::string> stale;
-    for (const Page& page : contents.pages) {
+    std::optional<Format> last_source;
+    Format last_target;
+    for (const Page& page : inputs()) {
+        pipelines.push_back(&PipelineAccess::upright(pipeline, page.orientation));
+        const std::vector<Reshape> reshapes = reshapes_of(PipelineAccess::steps(*pipelines.back()));
         check_sizes(page.size(), reshapes, options);
-        const Format source = source_format(page, options);
-        const bool is_new = plans.empty() || plans.back()->input != source;
-        const Format target =
-            is_new ? target_format(pipeline, source, contents.container, container, options, warnings)
-                   : plans.back()->output;
-        plans.push_back(&PipelineAccess::plan(pipeline, source, target, page.size()));
-        if (is_new) std::ranges::copy(plans.back()->effects.warnings, std::back_inserter(warnings));
-        outputs.push_back(output_page(page, *plans.back(), {reshapes, page.size()}, options, stale));
+        Format source = source_format(page, options);
+        if (std::exchange(last_source, source) != source)
+            last_target = target_format(pipeline, source, contents.container, container, options, warnings);
+        Format target = last_target;
+        const std::optional<std::string> nodata = choose_nodata(page, source, target, options, warnings);
+        const Plan& plan = PipelineAccess::plan(*pipelines.back(), source, target, page.size());
+        if (plans.empty() || plans.back() != &plan)
+            std::ranges::copy(plan.effects.warnings, std::back_inserter(warnings));
+        plans.push_back(&plan);
+        outputs.push_back(output_page(page, plan, {reshapes, page.size()}, options, stale));
+        outputs.back().nodata = nodata;
         pixels += page.width * page.height;
         output_pixels += outputs.back().width * outputs.back().height;
     }
@@ -132,13 +146,15 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
         warnings.push_back(
             fmt::format("tags not kept, as they describe the input: {}", fmt::join(stale, ", ")));
     }
-    if (input.frames) {
+    if (input.frames && !only_page) {
         pixels *= contents.frames.value_or(0);
         outputs.front().count = contents.frames.value_or(std::numeric_limits<std::int64_t>::max());
     }
     if (is_framed()) {
-        check_frames(contents.pages, outputs);
-        describe_frames(*this, pipeline, {reshapes, contents.pages.front().size()}, options);
+        check_frames(inputs(), outputs);
+        const Placement placement(reshapes_of(PipelineAccess::steps(*pipelines.front())),
+                                  inputs().front().size());
+        describe_frames(*this, pipeline, placement, options);
     }
 
     const Format& from = plans.front()->input;

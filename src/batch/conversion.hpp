@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,11 +21,20 @@ struct Conversion {
     /// Whether it goes through in whole frames, rather than in bands.
     bool is_framed() const { return input.frames || has_frames(container); }
 
-    const std::vector<Page>& inputs() const { return input.contents().pages; }
+    /// The pages that are processed, as they are stored.
+    std::span<const Page> inputs() const {
+        return std::span(input.contents().pages)
+            .subspan(input.frames ? 0 : only_page.value_or(0), only_page ? 1 : std::dynamic_extent);
+    }
 
     Input input;
     Container container;
-    std::vector<const Plan*> plans;  ///< For each page, or one for all frames. They belong to the pipeline.
+    std::optional<std::size_t> only_page;  ///< Or frame.
+
+    // For each page, or one for all frames. They belong to the pipeline.
+    std::vector<const Pipeline*> pipelines;  ///< With the steps that set the page upright.
+    std::vector<const Plan*> plans;
+
     std::vector<Page> outputs;
     std::optional<Fields> fields;  ///< If the frames are interlaced.
     std::vector<std::string> warnings;

@@ -7,6 +7,12 @@
 #include "plan/route.hpp"
 
 namespace pixweld {
+namespace {
+
+/// For the strips and tiles that are decoded before their turn.
+constexpr std::uint64_t most_bytes_ahead = 64 << 20;
+
+}  // namespace
 
 FileJob::FileJob(const Batch& batch, ListedFile& file)
     : batch_(batch), file_(file), unclaimed_(static_cast<double>(file.size) + 1) {
@@ -20,11 +26,17 @@ void FileJob::work(Worker& worker) {
     attempt([&] {
         if (open(worker.times)) run_frames(worker.times);
         while (const std::optional<Band> band = decode(worker)) {
-            batch_.processor.run(batch_.pipeline, band->task, band->on_gpu, band->threads, worker.times);
+            batch_.processor.run(*conversion_->pipelines[band->page], band->task, band->on_gpu, band->threads,
+                                 worker.times);
             prepare(*band, worker.times);
             encode(*band, worker);
         }
     });
+    // Buffers that go on to the next file are on nobody's account, so they must be small.
+    for (std::optional<Image>* buffer : {&worker.input, &worker.output}) {
+        if (*buffer && (*buffer)->size_in_bytes() > batch_.memory.cap() / 32 / batch_.threads)
+            buffer->reset();
+    }
 }
 
 void FileJob::attempt(const std::function<void()>& action) {
@@ -66,15 +78,46 @@ bool FileJob::open(StageTimes& times) {
                                     static_cast<double>(conversion_->pixels));
         }
         reader_.emplace(*conversion_->input.pages, conversion_->input.file);
-        conversion_->input.pages->allow_ahead(std::uint64_t{64} << 20);
-        readable_ = conversion_->input.pages.get();
         writer_ = open_writer(*output_, conversion_->container, conversion_->outputs, conversion_->warnings);
+        ask_for_memory();
+        readable_ = conversion_->input.pages.get();
         return false;
     } catch (...) {
         // The workers that wait for the lock must find nothing left to do.
         unclaimed_ = 0;
         throw;
     }
+}
+
+std::uint64_t FileJob::codec_bytes(std::size_t page) const {
+    const int readers = conversion_->plans[page]->kernel.footprint().wraps_rows ? 2 : 1;
+    return readers * conversion_->input.pages->memory_for(conversion_->only_page.value_or(page)) +
+           writer_->memory_for(page);
+}
+
+void FileJob::ask_for_memory() {
+    std::uint64_t needed = 0;
+    std::uint64_t wanted = 0;
+    for (std::size_t page = 0; page < conversion_->plans.size(); ++page) {
+        const auto banding = [&](bool for_gpu, std::uint64_t allowance) {
+            return Banding(*conversion_->plans[page], conversion_->inputs()[page].size(), for_gpu,
+                           writer_->row_multiple(page), allowance);
+        };
+        needed = std::max(needed, codec_bytes(page) + banding(false, 0).bytes_for(1));
+        const Banding largest = banding(batch_.options.device.kind != Device::Kind::cpu, Banding::unlimited);
+        wanted = std::max(
+            wanted, codec_bytes(page) + largest.bytes_for(std::min(largest.max_workers, batch_.threads)));
+    }
+    const auto size = static_cast<double>(file_.size + 1);
+    const double part = std::max(size / (size + batch_.unstarted_bytes), 1.0 / batch_.threads);
+    const auto share =
+        static_cast<std::uint64_t>(std::min(part, 1.0) * static_cast<double>(batch_.memory.cap()));
+    memory_ = batch_.memory.take(needed, std::min(wanted + 4 * most_bytes_ahead, share));
+
+    const std::uint64_t ahead =
+        batch_.threads > 1 ? std::min((memory_.bytes() - needed) / 4, most_bytes_ahead) : 0;
+    conversion_->input.pages->allow_ahead(ahead);
+    allowance_ = memory_.bytes() - ahead;
 }
 
 void FileJob::run_frames(StageTimes& times) {
@@ -140,7 +183,7 @@ void FileJob::place(Band& band) {
     band.on_gpu = batch_.processor.wants_gpu();
     if (!banding_ || band.rows.begin == 0 || banding_->on_gpu != band.on_gpu)
         banding_.emplace(plan, conversion_->inputs()[band.page].size(), band.on_gpu,
-                         writer_->row_multiple(band.page));
+                         writer_->row_multiple(band.page), allowance_ - codec_bytes(band.page));
     max_workers_ = banding_->max_workers;
     band.rows.end = std::min(band.rows.begin + banding_->rows, page.height);
     if (!plan.kernel.is_pointwise()) band.threads = threads_for(band);
@@ -169,10 +212,11 @@ void FileJob::read(Band& band, Worker& worker) {
                                 {result.width, band.rows.size()}, banding_->rows);
 
     const TimedStage stage("decode", worker.times.decode);
+    const std::size_t page = conversion_->only_page.value_or(band.page);
     if (!kernel.reshapes()) {
         const BandInput rows = kernel.footprint().input_for(band.rows, size.height);
         const View input = input_of(rows.height());
-        reader_->read(band.page, band.rows, kernel.footprint(), bytes_at(input.data));
+        reader_->read(page, band.rows, kernel.footprint(), bytes_at(input.data));
         band.task = {input, output, rows.first_row};
         return;
     }
@@ -180,7 +224,7 @@ void FileJob::read(Band& band, Worker& worker) {
     const bool last = band.rows.end == result.height;
     View input;
     if (const std::optional<Interval> held = banding_->held) {
-        band.held = reader_->hold(band.page, *held, last);
+        band.held = reader_->hold(page, *held, last);
         const View all = packed_view(band.held->data(), {size.width, held->size()}, plan.input);
         input = rows_of(all, rows.begin - held->begin, rows.size());
     } else {
@@ -188,7 +232,7 @@ void FileJob::read(Band& band, Worker& worker) {
         const auto next =
             last ? std::nullopt
                  : std::optional(rows_for(kernel, {band.rows.end, band.rows.end + 1}, size).begin);
-        reader_->slide(band.page, rows, next, bytes_at(input.data));
+        reader_->slide(page, rows, next, bytes_at(input.data));
     }
     band.task = leg(kernel, input, {size, rows}, output, {result, band.rows});
 }

@@ -48,6 +48,9 @@ private:
 
     /// Returns whether the caller is to pass the file's frames.
     bool open(StageTimes& times);
+    /// What the reader and the writer hold for a page.
+    std::uint64_t codec_bytes(std::size_t page) const;
+    void ask_for_memory();
     void run_frames(StageTimes& times);
     std::unique_lock<std::mutex> await_decoding(StageTimes& times);
     std::optional<Band> decode(Worker& worker);
@@ -67,6 +70,8 @@ private:
 
     const Batch& batch_;
     ListedFile& file_;
+    MemoryGrant memory_;
+    std::uint64_t allowance_ = 0;  ///< The part of that for codecs and bands.
     std::atomic<double> unclaimed_;
     std::atomic<int> workers_ = 0;
     std::atomic<int> max_workers_ = 1024;

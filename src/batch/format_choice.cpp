@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "codecs/frames/y4m.hpp"
 #include "core/formats.hpp"
 
@@ -10,8 +12,11 @@ namespace {
 
 /// The channels that the steps give, interleaved and in their own order.
 Format plain_result(const Pipeline& pipeline, const Format& source) {
-    return pipeline.output_format(
-        {source.type, source.channels, source.alpha, source.alpha_channel > 0 ? source.alpha_channel : -1});
+    return pipeline.output_format({.type = source.type,
+                                   .channels = source.channels,
+                                   .alpha = source.alpha,
+                                   .alpha_channel = source.alpha_channel > 0 ? source.alpha_channel : -1,
+                                   .cmyk = source.cmyk});
 }
 
 bool can_hold(const Format& format, const Format& result) {
@@ -26,6 +31,57 @@ Format with_type(Format format, const FileOptions& options) {
                                     format.packing->name));
     }
     format.type = options.type.value_or(format.type);
+    if (options.type) format.bits = 0;
+    return format;
+}
+
+/// The first four colour channels of CMYK become three.
+Format without_inks(Format format) {
+    if (!std::exchange(format.cmyk, false) || color_channels(format) != 4) return format;
+    --format.channels;
+    format.alpha_channel = -1;
+    return format;
+}
+
+/// What PNG, JPEG and PNM can hold of `format`.
+Format picture_format(Format format, Container container) {
+    const bool jpeg = container == Container::jpeg;
+    const bool png = container == Container::png;
+    const char* const name = jpeg ? "JPEG" : png ? "PNG" : "PNM";
+    if (!jpeg) format = without_inks(format);
+    const int colors = color_channels(format);
+    if (colors != 1 && colors != 3 && !(format.cmyk && colors == 4)) {
+        throw FileError(
+            fmt::format("{} holds 1 or 3 colour channels, not {}: end the pipeline with gray() or "
+                        "channels(), {}or write a TIFF",
+                        name, colors,
+                        png && format.alpha == Alpha::none && colors <= 4
+                            ? "make the last one alpha with --alpha straight, "
+                            : ""));
+    }
+    const SampleType type = format.type;
+    if (type != SampleType::u8 && (type != SampleType::u16 || jpeg) &&
+        (type != SampleType::f32 || jpeg || png)) {
+        throw FileError(fmt::format("{} cannot hold {} samples: choose --type {}, or write a TIFF", name,
+                                    to_string(type),
+                                    jpeg  ? "u8"
+                                    : png ? "u8 or u16"
+                                          : "u8, u16 or f32"));
+    }
+    const bool alpha = png && format.alpha != Alpha::none;
+    return {.type = type,
+            .channels = colors + (alpha ? 1 : 0),
+            .alpha = alpha ? Alpha::straight : Alpha::none,
+            .cmyk = format.cmyk};
+}
+
+Format image_format(Format format, Container container, std::vector<std::string>& warnings) {
+    if (container == Container::tiff) return format;
+    if (container == Container::png || container == Container::jpeg || container == Container::pnm)
+        return picture_format(format, container);
+    if (format.cmyk)
+        warnings.emplace_back("the output holds the four inks, but cannot say that they are CMYK");
+    format.bits = 0;
     return format;
 }
 
@@ -60,7 +116,7 @@ Format frame_layout(const Pipeline& pipeline, const Format& source, Container fr
         if (named.alpha != Alpha::none && options.alpha == Alpha::premultiplied) named.alpha = *options.alpha;
         return named;
     }
-    const Format result = plain_result(pipeline, source);
+    const Format result = without_inks(plain_result(pipeline, source));
     if (to == Container::raw && !has_frames(from))
         throw FileError("an image has no format as a raw frame: name one with --raw-out");
     const Format format = with_type(has_frames(from) && can_hold(source, result) ? source : result, options);
@@ -78,7 +134,8 @@ Format source_format(const Page& page, const FileOptions& options) {
     if (options.alpha == Alpha::none && alpha_index(format) == 0)
         throw FileError("--alpha none would make red of its first channel, which is alpha");
     // An image with no channel to spare has no alpha, whatever the option says of the rest of a batch.
-    if (options.alpha && format.channels > (page.rgb ? 3 : 1)) format.alpha = *options.alpha;
+    if (options.alpha && format.channels > (format.cmyk ? 4 : page.rgb ? 3 : 1))
+        format.alpha = *options.alpha;
     if (format.alpha == Alpha::none) format.alpha_channel = -1;
     if (format.is_yuv()) {
         const Yuv stated = format.yuv;
@@ -90,10 +147,19 @@ Format source_format(const Page& page, const FileOptions& options) {
 
 Format target_format(const Pipeline& pipeline, const Format& source, Container from, Container to,
                      const FileOptions& options, std::vector<std::string>& warnings) {
-    if (!has_frames(to))
-        return with_type(has_frames(from) ? plain_result(pipeline, source) : pipeline.output_format(source),
-                         options);
-    Format target = frame_layout(pipeline, source, from, to, options, warnings);
+    Format target = has_frames(to) ? frame_layout(pipeline, source, from, to, options, warnings)
+                                   : image_format(with_type(has_frames(from) ? plain_result(pipeline, source)
+                                                                             : pipeline.output_format(source),
+                                                            options),
+                                                  to, warnings);
+    if (options.keep_values && white_of(target) != white_of(source)) {
+        if (source.is_yuv() || target.packing != nullptr)
+            throw FileError("--keep-values does not apply to YUV or to a packed format");
+        target.white = white_of(source);
+        if (target.alpha != Alpha::none)
+            warnings.emplace_back(
+                "--keep-values keeps the numbers of alpha too, which changes what they mean");
+    }
     if (!target.is_yuv()) return target;
     const Yuv& input = source.yuv;
     const bool keeps_siting = to == Container::raw || y4m::states_siting(target);

@@ -1,5 +1,7 @@
 #include "batch/frame_job.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -13,7 +15,7 @@ namespace {
 /// One reads and one writes, while on a GPU one's upload overlaps another's download.
 constexpr std::size_t most_frames_in_flight = 4;
 /// Of all the streams of a batch. Where frames are huge, fewer are in flight.
-constexpr std::size_t frames_memory_bytes = std::size_t{1} << 30;
+constexpr std::uint64_t frames_memory_bytes = std::uint64_t{1} << 30;
 
 /// Lets frames through each stage in order, until the stream ends or a frame fails.
 class Turns {
@@ -62,7 +64,8 @@ public:
           writer_(output, conversion.container, conversion.outputs.front(), conversion.warnings),
           abandoned_(abandoned),
           written_(written),
-          workers_(frames_in_flight()) {}
+          memory_(ask_for_memory()),
+          workers_(memory_.bytes() / frame_bytes()) {}
 
     void run(StageTimes& times) {
         {
@@ -90,12 +93,21 @@ private:
         Task task;
     };
 
-    std::size_t frames_in_flight() const {
-        std::size_t bytes = 0;
-        for (const Page* page : {&conversion_.inputs().front(), &std::as_const(conversion_).outputs.front()})
-            bytes += page->format.size_in_bytes(page->width, page->height);
-        const std::size_t streams = std::min(batch_.files, static_cast<std::size_t>(batch_.threads));
-        return std::clamp<std::size_t>(frames_memory_bytes / streams / bytes, 1, most_frames_in_flight);
+    /// What one frame in flight takes.
+    std::uint64_t frame_bytes() const {
+        const Plan& plan = *conversion_.plans.front();
+        std::uint64_t bytes = 0;
+        for (const Page& page : conversion_.inputs())
+            bytes = std::max<std::uint64_t>(bytes, page.format.size_in_bytes(page.width, page.height));
+        const Page& result = conversion_.outputs.front();
+        bytes += result.format.size_in_bytes(result.width, result.height);
+        return plan.narrows() ? 2 * bytes : bytes;
+    }
+
+    MemoryGrant ask_for_memory() const {
+        const std::uint64_t streams = std::min(batch_.files, static_cast<std::size_t>(batch_.threads));
+        const std::uint64_t room = std::min(frames_memory_bytes, batch_.memory.cap()) / streams;
+        return batch_.memory.take(frame_bytes(), std::min(room, most_frames_in_flight * frame_bytes()));
     }
 
     /// Ends the stream at `frame` unless `action` returns true.
@@ -137,7 +149,7 @@ private:
         batch_.check_cancel();
         const Input& input = conversion_.input;
         if (input.frames) {
-            std::optional<StreamTags> tags = input.frames->next();
+            std::optional<StreamTags> tags = next_frame(number);
             if (!tags) return false;
             frame.tags = std::move(*tags);
         } else {
@@ -152,13 +164,29 @@ private:
         if (input.frames) {
             input.frames->read(bytes_at(pixels.data));
         } else {
-            input.pages->read(frame.page, 0, size.height, bytes_at(pixels.data));
+            input.pages->read(conversion_.only_page.value_or(frame.page), 0, size.height,
+                              bytes_at(pixels.data));
         }
         // Of a stream of unknown length, as much again is expected as has come. Whatever its length, that
         // costs at most the opening of the GPU more than the better choice.
         pixels_ += static_cast<double>(size.width * size.height);
         batch_.processor.expect(plan, size, pixels_);
         return true;
+    }
+
+    std::optional<StreamTags> next_frame(std::size_t number) const {
+        FrameReader& frames = *conversion_.input.frames;
+        const std::optional<std::size_t> wanted = conversion_.only_page;
+        if (!wanted) return frames.next();
+        if (number > 0) return std::nullopt;
+        for (std::size_t passed = 0;; ++passed) {
+            std::optional<StreamTags> tags = frames.next();
+            if (!tags)
+                throw FileError(
+                    fmt::format("there is no frame {}: it has {}, numbered from 0", *wanted, passed));
+            if (passed == *wanted) return tags;
+            frames.skip();
+        }
     }
 
     void compute(Frame& frame, Worker& worker) {
@@ -169,7 +197,8 @@ private:
             batch_.processor.run(pipeline, task, frame.on_gpu, batch_.threads, worker.times);
         };
         const std::optional<Fields>& fields = conversion_.fields;
-        if (!fields || !fields->go_apart(frame.tags)) return run(batch_.pipeline, frame.task);
+        if (!fields || !fields->go_apart(frame.tags))
+            return run(*conversion_.pipelines[frame.page], frame.task);
         for (const int parity : {0, 1}) run(fields->pipeline(parity), fields->task(frame.task, parity));
     }
 
@@ -192,6 +221,7 @@ private:
     FrameWriter writer_;
     std::atomic<bool>& abandoned_;
     const std::function<void(std::int64_t)>& written_;
+    MemoryGrant memory_;
     std::vector<Worker> workers_;
     Turns turns_;
     double pixels_ = 0;  ///< Read so far.

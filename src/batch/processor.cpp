@@ -32,8 +32,8 @@ void run_trial(Backend& gpu, const Plan& plan, Size size) {
                   {0, std::min<std::int64_t>(kernel.target_arrangement.row_multiple(), result.height)}};
     const Stop from{size, rows_for(kernel, to.rows, size)};
     if (plan.input.size_in_bytes(size.width, from.rows.size()) > max_trial_bytes) return;
-    const Image input(size.width, from.rows.size(), plan.input);
-    const Image output(result.width, to.rows.size(), plan.output);
+    const Image input(size.width, from.rows.size(), kernel.source_format());
+    const Image output(result.width, to.rows.size(), kernel.target_format());
     std::memset(input.view().data, 0, input.size_in_bytes());
     const Task task = leg(kernel, input.view(), from, output.view(), to);
     executable->run({&task, 1}, {});

@@ -21,6 +21,11 @@ inline bool has_frames(Container container) {
     return container == Container::y4m || container == Container::raw;
 }
 
+/// Whether it can hold more than one page.
+inline bool holds_pages(Container container) {
+    return container == Container::tiff || container == Container::pnm || has_frames(container);
+}
+
 /// What a file's headers say.
 struct Contents {
     FileInfo info;

@@ -148,6 +148,9 @@ std::string to_string(const Format& format) {
     if (format.alpha != Alpha::none) {
         text += fmt::format(", {} alpha in channel {}", to_string(format.alpha), alpha_index(format));
     }
+    if (format.bits != 0) text += fmt::format(", {} bits", format.bits);
+    if (format.cmyk) text += ", CMYK";
+    if (format.nodata) text += fmt::format(", nodata {}", *format.nodata);
     return text;
 }
 
@@ -177,8 +180,9 @@ bool is_wide(SampleType type) { return size_of(type) >= 4 && type != SampleType:
 
 double white_of(SampleType type) { return facts_of(type).white; }
 
-double white_of(const Format& format) {
-    if (format.white != 0) return format.white;
+double white_of(const Format& format) { return format.white != 0 ? format.white : highest_code(format); }
+
+double highest_code(const Format& format) {
     const int bits = format.packing != nullptr ? format.packing->bits : format.bits;
     return bits != 0 ? (1 << bits) - 1 : white_of(format.type);
 }
@@ -210,6 +214,12 @@ void validate(const Format& format) {
         throw UsageError(
             fmt::format("alpha cannot be channel {} of {}", format.alpha_channel, format.channels));
     }
+    if (format.bits != 0 && (format.type != SampleType::u16 || format.bits < 9 || format.bits > 15))
+        throw UsageError(fmt::format("bits is for u16, and from 9 to 15, not {} of {}", format.bits,
+                                     to_string(format.type)));
+    if (format.white != 0 && !(format.white >= 0x1p-40 && format.white <= 0x1p40))
+        throw UsageError(fmt::format("white is from 2^-40 to 2^40, not {}", format.white));
+    if (format.cmyk && color_channels(format) < 4) throw UsageError("CMYK needs 4 colour channels");
     if (format.order != ChannelOrder::rgb && color_channels(format) < 3) {
         throw UsageError(fmt::format("the order {} needs 3 colour channels",
                                      format.order == ChannelOrder::bgr ? "bgr" : "gbr"));

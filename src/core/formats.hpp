@@ -24,6 +24,9 @@ bool is_wide(SampleType type);
 double white_of(SampleType type);
 double white_of(const Format& format);
 
+/// Of a format of integers.
+double highest_code(const Format& format);
+
 /// Where alpha is stored, or -1.
 int alpha_index(const Format& format);
 

@@ -22,6 +22,9 @@ struct Course {
     // Held here, as a long chain's would push each other out of the cache.
     std::shared_ptr<const Taps> across = nullptr;
     std::shared_ptr<const Taps> down = nullptr;
+    // For the channels that a resize picks.
+    std::shared_ptr<const Taps> nearest_across = nullptr;
+    std::shared_ptr<const Taps> nearest_down = nullptr;
 };
 
 class Leg {

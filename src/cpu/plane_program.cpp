@@ -87,14 +87,15 @@ private:
         channels_ = std::move(picked);
     }
 
-    void apply(const Blend& blend, const Primitive& /*primitive*/) {
+    void apply(const Blend& blend, const Primitive& primitive) {
         for (int channel = 0; channel < blend.count; ++channel) {
-            int& original = channels_[blend.count + channel];
-            original = add({.kind = Pass::Kind::blend,
-                            .inputs = {channels_[channel], original},
-                            .constants = blend.constants.data()});
+            Pass pass{
+                .kind = Pass::Kind::blend, .primitive = &primitive, .constants = blend.constants.data()};
+            for (int n = 0; n < blend.function.inputs; ++n)
+                pass.inputs.push_back(channels_[n * blend.count + channel]);
+            channels_[blend.dropped() + channel] = add(std::move(pass));
         }
-        channels_.erase(channels_.begin(), channels_.begin() + blend.count);
+        channels_.erase(channels_.begin(), channels_.begin() + blend.dropped());
     }
 
     template <class Other>

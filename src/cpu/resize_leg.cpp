@@ -83,9 +83,7 @@ public:
                 const Interval columns{x, std::min(x + width_, sources_.end)};
                 if (width_ < sources_.size()) held_ = {};
                 sum_down(rows, columns);
-                resize_.routines.sum_rows[is_long_]({course_.across.get(), tile_.columns, columns,
-                                                     columns_.data(), 0, column_size_, across_,
-                                                     column_size_});
+                sum_across(columns);
             }
             send(rows, output);
         }
@@ -93,6 +91,8 @@ public:
 
 private:
     std::size_t sum_size() const { return is_long_ ? sizeof(double) : sizeof(float); }
+
+    int filtered() const { return channels_ - resize_.reshape.picked; }
 
     void allocate() {
         const auto results = round_up<std::size_t>(tile_.columns.size(), granule);
@@ -152,14 +152,26 @@ private:
             for (std::int64_t y = piece.begin; y < piece.end; ++y) starts[y - top] = source_row(y, columns);
             for (int channel = 0; channel < channels_; ++channel) {
                 std::byte* sums = sums_ + channel * plane * sum_size();
+                const Taps* taps = (channel < filtered() ? course_.down : course_.nearest_down).get();
                 resize_.routines.sum_rows[is_long_](
-                    {course_.down.get(), rows, piece, starts.data(), channel * pitch_, count, sums, pitch_});
+                    {taps, rows, piece, starts.data(), channel * pitch_, count, sums, pitch_});
                 if (piece.end < sources.end) continue;
                 std::memset(sums + used * sum_size(), 0, (plane - used) * sum_size());
                 resize_.routines.transpose(as_floats(sums, plane), pitch_, turned_ + channel * height_,
                                            column_size_, static_cast<std::size_t>(height_), count);
             }
         }
+    }
+
+    void sum_across(Interval columns) {
+        const auto sum = [&](const Taps* taps, std::size_t begin, std::size_t end) {
+            if (begin == end) return;
+            resize_.routines.sum_rows[is_long_]({taps, tile_.columns, columns, columns_.data(), begin,
+                                                 end - begin, across_ + begin * sum_size(), column_size_});
+        };
+        const auto picked = static_cast<std::size_t>(filtered() * height_);
+        sum(course_.across.get(), 0, picked);
+        sum(course_.nearest_across.get(), picked, column_size_);
     }
 
     void send(Interval rows, Output& output) {
@@ -221,6 +233,7 @@ public:
         const int channels = resize_.after.kernel().source_channels;
         const std::int64_t columns = piece_columns(channels);
         const std::int64_t fit = (columns - window_size(across)) * across.to / across.from;
+        const bool picks = resize_.reshape.picked > 0;
         return {.input = input,
                 .output = {across.to, down.to},
                 .strip_width = std::clamp(fit, least_width, columns),
@@ -228,7 +241,9 @@ public:
                 .read_width = columns,
                 .row_multiple = lanes_of_a_batch,
                 .across = taps_of(across),
-                .down = taps_of(down)};
+                .down = taps_of(down),
+                .nearest_across = picks ? taps_of(resize_.reshape.nearest().across(input)) : nullptr,
+                .nearest_down = picks ? taps_of(resize_.reshape.nearest().down(input)) : nullptr};
     }
 
     Tile sources_of(const Course& course, const Tile& tile) const override {

@@ -91,12 +91,21 @@ void mix_planes(const float* const* planes, int columns, const float* coverage, 
     }
 }
 
-void blend_planes(const float* blurred, const float* original, float amount, float* result,
-                  std::size_t count) {
-    for (std::size_t n = 0; n < count; n += lanes) {
-        store(blend(load(blurred + n), load(original + n), amount), result + n);
-    }
+template <class Function>
+void blend_planes(const float* const* planes, const float* constants, float* result, std::size_t count) {
+    const float* local_planes[Function::inputs];
+    float local[Function::constant_count];
+    std::copy_n(planes, Function::inputs, local_planes);
+    std::copy_n(constants, Function::constant_count, local);
+    for (std::size_t n = 0; n < count; n += lanes)
+        store(Function::apply(PlaneColumn{local_planes, n}, local), result + n);
 }
+
+template <class... Functions>
+constexpr auto blend_table(FunctionList<Functions...> /*list*/) {
+    return std::array{blend_planes<Functions>...};
+}
+constexpr auto blends = blend_table(BlendFunctions{});
 
 template <class List>
 struct ToneTable;
@@ -121,7 +130,7 @@ constexpr Routines routines = {
                encode_narrow<std::uint16_t, float_to_half>, encode_float, encode_wide<device::F64>},
     .tones = ToneTable<ToneFunctions>::entries,
     .mix = mix_planes,
-    .blend = blend_planes,
+    .blends = blends,
     .line_across = line_across,
     .line_down = line_down,
     .dense = dense,

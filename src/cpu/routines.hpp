@@ -82,6 +82,7 @@ struct Routines {
     using Mix = void(const float* const* planes, int columns, const float* coverage, const float* constants,
                      float* result, std::size_t count);
     using Filter = void(const Window& window);
+    using Blend = void(const float* const* planes, const float* constants, float* result, std::size_t count);
     using Rekey = void(std::byte* samples, std::size_t count);
 
     /// These rank keys: unsigned integers, in the order of the samples that they stand for.
@@ -100,8 +101,7 @@ struct Routines {
     std::array<Encode*, 9> encode;
     std::span<Tone* const> tones;  ///< As device::ToneFunctions.
     Mix* mix;
-    void (*blend)(const float* blurred, const float* original, float amount, float* result,
-                  std::size_t count);
+    std::span<Blend* const> blends;  ///< As device::BlendFunctions.
 
     Filter* line_across;
     Filter* line_down;

@@ -197,8 +197,9 @@ void Stream::run_pass(const Pass& pass, std::size_t count, Workspace& space) con
                                  plane(pass.result), count);
         }
         case Pass::Kind::blend:
-            return routines_.blend(input(pass.inputs[0]), input(pass.inputs[1]), *pass.constants,
-                                   plane(pass.result), count);
+            std::ranges::transform(pass.inputs, space.inputs.begin(), input);
+            return routines_.blends[std::get<Blend>(*pass.primitive).function.index](
+                space.inputs.data(), pass.constants, plane(pass.result), count);
         case Pass::Kind::encode:
             return routines_.encode[static_cast<std::size_t>(kernel_.target_type)](
                 input(pass.inputs.front()), pass.gain, space.encoded[pass.channel], count);

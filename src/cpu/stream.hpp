@@ -12,7 +12,7 @@
 namespace pixweld::cpu {
 
 /// The most channels at any point of a kernel, where `unsharp` carries its original along.
-inline constexpr int max_planes = 2 * max_channels;
+inline constexpr int max_planes = max_working_channels;
 
 inline bool is_aligned(const std::byte* address, std::size_t size) {
     return (reinterpret_cast<std::uintptr_t>(address) & (size - 1)) == 0;

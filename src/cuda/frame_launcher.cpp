@@ -158,48 +158,58 @@ std::vector<device::ResizeJob> FrameLauncher::resize_jobs(std::span<const Task> 
     strips.rows = resize_strip_rows(legs_, all, gpu_.machine());
 
     std::vector<device::ResizeJob> jobs;
-    device::ResizeJob job{};
-    for (const Task& task : tasks) {
-        const Size input = task.whole_input();
-        if (input != Size{job.width, job.height}) {
-            static_cast<device::FrameJob&>(job) = job_of(task, 1);
-            const AxisMaps maps = axis_maps(kernel, input);
-            const auto columns = table_for(gpu_, TableKind::resize_columns, maps.across);
-            const auto lines = table_for(gpu_, TableKind::resize_lines, maps.down);
-            launch.tables.insert(launch.tables.end(), {columns, lines});
-            job.columns = reinterpret_cast<const int*>(columns->data);
-            job.lines = reinterpret_cast<const TapGroup*>(lines->data);
-            job.sources = columns->sources;
-            job.result_height = static_cast<int>(maps.down.back().to);
-            job.long_sums = std::ranges::any_of(maps.across, &AxisMap::has_long_sums) ||
-                            std::ranges::any_of(maps.down, &AxisMap::has_long_sums);
-            const std::int64_t strip_rows = divide_up(all.height, strips.rows);
-            const StripWidth width = *strip_widths_.get({input.width, input.height, strip_rows}, [&] {
-                return std::pair(std::make_shared<const StripWidth>(resize_strip_width(
-                                     legs_, layout.rounds, *columns, maps.down, strip_rows, gpu_.machine())),
-                                 sizeof(StripWidth));
-            });
-            job.strip_groups = width.groups;
-            strips.chunks = std::max(strips.chunks, width.chunks);
-            strips.reach =
-                std::max(strips.reach, job.long_sums != 0 ? device::Reach::long_sums : width.reach);
-        }
-        const int top = device::resize_top(static_cast<int>(task.first_row),
-                                           static_cast<int>(legs_.back.footprint().rows));
-        const std::int64_t down =
-            divide_up(task.first_row + task.output.height - top, strips.rows * layout.threads / warp_size);
-        const std::int64_t across = divide_up(task.output.width, TapGroup::results * job.strip_groups);
-        for (int channel = 0; channel < kernel.source_channels; channel += taken) {
-            // The last group of channels overlaps the one before, and writes the same bytes there.
-            const int first = std::min(channel, kernel.source_channels - taken);
-            static_cast<device::FrameJob&>(job) = job_of(task, across);
-            job.source.planes[0].data += first * size_of(kernel.source_type);
-            job.target.planes[0].data += first * size_of(kernel.target_type);
-            job.first_tile = add_tiles(launch, across * down);
-            jobs.push_back(job);
+    const int filtered = kernel.source_channels - legs_.picked;
+    for (const Interval channels : {Interval{0, filtered}, Interval{filtered, kernel.source_channels}}) {
+        device::ResizeJob job{};
+        for (const Task& task : channels.size() > 0 ? tasks : std::span<const Task>()) {
+            if (task.whole_input() != Size{job.width, job.height})
+                set_taps(job, task.whole_input(), channels.begin > 0, divide_up(all.height, strips.rows),
+                         launch, strips);
+            const int top = device::resize_top(static_cast<int>(task.first_row),
+                                               static_cast<int>(legs_.back.footprint().rows));
+            const std::int64_t down = divide_up(task.first_row + task.output.height - top,
+                                                strips.rows * layout.threads / warp_size);
+            const std::int64_t across = divide_up(task.output.width, TapGroup::results * job.strip_groups);
+            for (std::int64_t channel = channels.begin; channel < channels.end; channel += taken) {
+                // The last group of channels overlaps the one before, and writes the same bytes there.
+                const std::int64_t first = std::min(channel, channels.end - taken);
+                static_cast<device::FrameJob&>(job) = job_of(task, across);
+                job.source.planes[0].data += first * size_of(kernel.source_type);
+                job.target.planes[0].data += first * size_of(kernel.target_type);
+                job.first_tile = add_tiles(launch, across * down);
+                jobs.push_back(job);
+            }
         }
     }
     return jobs;
+}
+
+/// Sets all of `job` that follows from the size of its source. The launch has `strip_rows` rows of strips.
+void FrameLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, std::int64_t strip_rows,
+                             Launch& launch, Strips& strips) const {
+    AxisMaps maps = axis_maps(part_.kernel, input);
+    for (std::vector<AxisMap>* axis : {&maps.across, &maps.down}) {
+        for (AxisMap& map : *axis) map.filter = nearest ? ResizeFilter::nearest : map.filter;
+    }
+    const auto columns = table_for(gpu_, TableKind::resize_columns, maps.across);
+    const auto lines = table_for(gpu_, TableKind::resize_lines, maps.down);
+    launch.tables.insert(launch.tables.end(), {columns, lines});
+    job.columns = reinterpret_cast<const int*>(columns->data);
+    job.lines = reinterpret_cast<const TapGroup*>(lines->data);
+    job.sources = columns->sources;
+    job.result_height = static_cast<int>(maps.down.back().to);
+    job.long_sums = std::ranges::any_of(maps.across, &AxisMap::has_long_sums) ||
+                    std::ranges::any_of(maps.down, &AxisMap::has_long_sums);
+    const StripWidth width =
+        *strip_widths_.get({input.width, input.height, strip_rows, nearest ? 1 : 0}, [&] {
+            return std::pair(
+                std::make_shared<const StripWidth>(resize_strip_width(legs_, part_.layout.rounds, *columns,
+                                                                      maps.down, strip_rows, gpu_.machine())),
+                sizeof(StripWidth));
+        });
+    job.strip_groups = width.groups;
+    strips.chunks = std::max(strips.chunks, width.chunks);
+    strips.reach = std::max(strips.reach, job.long_sums != 0 ? device::Reach::long_sums : width.reach);
 }
 
 std::vector<device::GatherJob> FrameLauncher::gather_jobs(std::span<const Task> tasks, Launch& launch) const {

@@ -51,6 +51,8 @@ private:
                                              Strips& strips) const;
     std::vector<device::ResizeJob> resize_jobs(std::span<const Task> tasks, Launch& launch,
                                                Strips& strips) const;
+    void set_taps(device::ResizeJob& job, Size input, bool nearest, std::int64_t strip_rows, Launch& launch,
+                  Strips& strips) const;
     std::vector<device::GatherJob> gather_jobs(std::span<const Task> tasks, Launch& launch) const;
     bool is_aligned(const ConstView& view) const;
 
@@ -58,8 +60,8 @@ private:
     Part part_;
     Legs legs_;
     std::vector<float> constants_;
-    /// By the size of the source, and the rows of strips in the launch.
-    mutable Recent<std::array<std::int64_t, 3>, StripWidth> strip_widths_{1 << 20};
+    /// By the size of the source, the rows of strips in the launch, and whether the taps are the nearest.
+    mutable Recent<std::array<std::int64_t, 4>, StripWidth> strip_widths_{1 << 20};
     mutable std::array<Made, 36> made_;
 };
 

@@ -31,7 +31,7 @@ std::string operation_type(const Primitive& primitive) {
                 return fmt::format("Matrix<{}, {}, {}>", matrix.rows, matrix.columns, matrix.premultiplied);
             },
             [](const Select& select) { return fmt::format("Select<{}>", fmt::join(select.picks, ", ")); },
-            [](const Blend& blend) { return fmt::format("Blend<{}>", blend.count); },
+            [](const Blend& blend) { return fmt::format("Blend<{}, {}>", blend.function.name, blend.count); },
             [](const auto& /*other*/) -> std::string { throw std::logic_error("it is not pointwise"); }},
         primitive);
 }

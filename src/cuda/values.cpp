@@ -55,7 +55,8 @@ device::Instruction instruction_for(const Operation& operation, int first_consta
                 return {Instruction::select, 0, Weighing::none, channels, 0, 0, first_constant};
             },
             [&](const Blend& blend) -> Instruction {
-                return {Instruction::blending, 0, Weighing::none, channels, blend.count, 0, first_constant};
+                return {Instruction::blending, blend.function.index, Weighing::none, channels, blend.count, 0,
+                        first_constant};
             },
             [](const auto& /*other*/) -> Instruction { throw std::logic_error("it is not pointwise"); }},
         operation.primitive);

@@ -6,8 +6,10 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "core/formats.hpp"
+#include "core/nodata.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld {
@@ -50,6 +52,12 @@ bool is_identity(const ToneFunction& function, const std::vector<PerChannel>& co
     return function.index == tone_function<device::Power>.index && all_are(2, 1);
 }
 
+void check_channels(int channels) {
+    if (channels <= max_channels) return;
+    throw UsageError(
+        fmt::format("the result would have {} channels, and the limit is {}", channels, max_channels));
+}
+
 }  // namespace
 
 float narrow(double value) {
@@ -65,6 +73,7 @@ Builder::Builder(const Format& input, Lopsided lopsided)
       channels_(input.channels),
       alpha_(input.alpha),
       visible_alpha_(visible_alpha_of(input)),
+      cmyk_(input.cmyk),
       lopsided_(std::move(lopsided)) {
     select(stored_order(input));
     if (input.is_yuv()) read_yuv();
@@ -72,10 +81,6 @@ Builder::Builder(const Format& input, Lopsided lopsided)
 }
 
 void Builder::append(Primitive primitive, int channels) {
-    if (channels > max_channels) {
-        throw UsageError(
-            fmt::format("the result would have {} channels, and the limit is {}", channels, max_channels));
-    }
     graph_.push_back({std::move(primitive), {static_cast<ValueId>(graph_.size())}, channels});
     channels_ = channels;
 }
@@ -83,6 +88,22 @@ void Builder::append(Primitive primitive, int channels) {
 void Builder::select(std::vector<int> picks) {
     const auto channels = static_cast<int>(picks.size());
     append(Select{std::move(picks), static_cast<float>(white_)}, channels);
+}
+
+void Builder::begin_arithmetic() {
+    if (std::exchange(computes_, true)) return;
+    if (stored_nodata(input_)) mark_nodata();
+    if (cmyk_) invert_inks();
+}
+
+void Builder::invert_inks() {
+    const bool weighs = alpha_ == Alpha::premultiplied;
+    effects_.changes_values = true;
+    apply(Tone{tone_function<device::Affine>,
+               4,
+               1,
+               weighs ? Weighing::as_straight : Weighing::none,
+               {-1, weighs ? 1 : narrow(white_)}});
 }
 
 void Builder::require_one_per_color(std::size_t count, std::string_view what) const {
@@ -105,8 +126,9 @@ void Builder::add_tone(const ToneFunction& function, const std::vector<PerChanne
 
     if (is_identity(function, constants)) {
         // Where it is exact it stays, so that a value that passes through 1 compiles no other kernel.
-        if (is_wide(input_.type) || tone.weighing == Weighing::as_straight) return;
+        if (is_wide(input_.type) || tone.weighing == Weighing::as_straight || input_.nodata) return;
     } else {
+        begin_arithmetic();
         effects_.changes_values = true;
     }
 
@@ -121,7 +143,7 @@ void Builder::add_tone(const ToneFunction& function, const std::vector<PerChanne
                                                           : value));
         }
     }
-    append(std::move(tone), channels_);
+    apply(std::move(tone));
 }
 
 void Builder::mix(const std::vector<std::vector<double>>& rows, const PerChannel& offsets) {
@@ -132,15 +154,17 @@ void Builder::mix(const std::vector<std::vector<double>>& rows, const PerChannel
         matrix.constants.push_back(
             narrow(offsets[offsets.size() == 1 ? 0 : row] * (matrix.premultiplied ? 1 : white_)));
     }
-    const int channels = channels_ - matrix.columns + matrix.rows;
+    check_channels(channels_ - matrix.columns + matrix.rows);
+    begin_arithmetic();
     if (matrix.rows != matrix.columns) {
         effects_.rgb = matrix.rows == 3;
+        cmyk_ = false;
         if (alpha_ != Alpha::none) {
             visible_alpha_ = std::max(visible_alpha_ - matrix.columns, 0) + matrix.rows;
         }
     }
     effects_.changes_values = true;
-    append(std::move(matrix), channels);
+    apply(std::move(matrix));
 }
 
 std::vector<int> Builder::visible_order() const {
@@ -156,6 +180,13 @@ void Builder::pick(const std::vector<int>& picks) {
                 fmt::format("there is no channel {}: the image has {}, numbered from 0", pick, channels_));
         }
         sources.push_back(order[pick]);
+    }
+
+    check_channels(static_cast<int>(sources.size()));
+    if (cmyk_ &&
+        (sources.size() < 4 || !std::ranges::equal(std::span(sources).first(4), first_channels(4)))) {
+        begin_arithmetic();
+        cmyk_ = false;
     }
 
     // Alpha stays alpha where it is picked last, unless nothing else is picked: then it is the picture.
@@ -185,7 +216,33 @@ Format Builder::natural_format() const {
         format.alpha_channel = visible_alpha_;
     }
     if (color_channels() >= 3) format.order = input_.order;
+    format.nodata = input_.nodata;
+    format.bits = input_.bits;
+    format.white = input_.white;
+    format.cmyk = cmyk_;
     return format;
+}
+
+void Builder::fit_inks(const Format& output) {
+    if (input_.cmyk && !cmyk_ && !output.cmyk)
+        effects_.warnings.emplace_back("the result is no longer CMYK: its channels are made of 1 - ink");
+    if (!cmyk_ || output.cmyk || color_channels() != 4 || pixweld::color_channels(output) != 3) return;
+    effects_.warnings.emplace_back(
+        "the output cannot be CMYK, so it is plain RGB, made without a colour profile");
+    effects_.rgb = true;
+    if (alpha_ == Alpha::premultiplied) fit_alpha({.alpha = Alpha::straight});
+    const int rest = channels_ - 4;
+    arrange({{0, 3}, {4, rest}, {3, 1}}, channels_);
+    const auto white = static_cast<float>(white_);
+    apply(Tone{tone_function<device::Divide>, 3, 1, Weighing::premultiply, {white, 1 / white}});
+    // Black is a contributor too.
+    const int black = channels_ - 1;
+    if (marked_) {
+        arrange({{0, 3}, {black, 1}, {black, 1}, {black, 1}}, 3);
+        keep_nodata(3, std::nanf(""));
+    }
+    select(first_channels(black));
+    if (rest > 0) visible_alpha_ = 3;
 }
 
 void Builder::fit_channels(const Format& output) {
@@ -225,15 +282,16 @@ void Builder::fit_channels(const Format& output) {
 void Builder::fit_alpha(const Format& output) {
     if (alpha_ == output.alpha) return;
     const auto white = static_cast<float>(white_);
+    begin_arithmetic();
     effects_.changes_values = true;
-    append(output.alpha == Alpha::premultiplied
-               ? Tone{tone_function<device::Divide>,
-                      color_channels(),
-                      1,
-                      Weighing::premultiply,
-                      {white, 1 / white}}
-               : Tone{tone_function<device::Scale>, color_channels(), 1, Weighing::unpremultiply, {white}},
-           channels_);
+    alpha_ = output.alpha;
+    apply(output.alpha == Alpha::premultiplied
+              ? Tone{tone_function<device::Divide>,
+                     color_channels(),
+                     1,
+                     Weighing::premultiply,
+                     {white, 1 / white}}
+              : Tone{tone_function<device::Scale>, color_channels(), 1, Weighing::unpremultiply, {white}});
 }
 
 void Builder::fit_type(const Format& output) {
@@ -243,25 +301,48 @@ void Builder::fit_type(const Format& output) {
     // A division by 255 or 257 is exact to the last bit, which a multiplication by its reciprocal is not.
     const double divisor = white_ / white_of(output);
     const auto rounded = static_cast<float>(divisor);
-    append(divisor == rounded
-               ? Tone{tone_function<device::Divide>, channels_, 1, Weighing::none, {rounded, 1 / rounded}}
-               : Tone{tone_function<device::Scale>, channels_, 1, Weighing::none, {static_cast<float>(gain)}},
-           channels_);
+    apply(divisor == rounded
+              ? Tone{tone_function<device::Divide>, channels_, 1, Weighing::none, {rounded, 1 / rounded}}
+              : Tone{tone_function<device::Scale>, channels_, 1, Weighing::none, {static_cast<float>(gain)}});
 }
 
 Plan Builder::finish(const Format& output) && {
     if (only_repacks(output)) return make_plan(input_, {}, output, {});
     effects_.changes_values |= input_.is_yuv() || output.is_yuv();
+    const bool same_nodata = !output.nodata || (input_.nodata && same_value(*input_.nodata, *output.nodata));
+    if (output.type != input_.type || output.bits != input_.bits || white_of(output) != white_ ||
+        output.cmyk != cmyk_ || output.is_yuv() || !same_nodata) {
+        begin_arithmetic();
+    }
+    if (computes_ && !marked_ && stored_nodata(output)) mark_nodata();
+    fit_inks(output);
     fit_channels(output);
     fit_alpha(output);
-    output.is_yuv() ? write_yuv(output) : fit_type(output);
+    if (computes_ && output.cmyk) invert_inks();
+    if (!output.is_yuv()) fit_type(output);
+    if (marked_) store_nodata(output);
+    if (output.is_yuv()) write_yuv(output);
+    if (computes_ && output.bits != 0)
+        append(Tone{tone_function<device::Clamp>,
+                    channels_,
+                    1,
+                    Weighing::none,
+                    {0, narrow(highest_code(output))}},
+               channels_);
     select(inverse(stored_order(output)));
     if (effects_.changes_values && is_wide(input_.type)) {
         effects_.warnings.push_back(
             fmt::format("{} samples go through arithmetic in float32, which keeps 24 bits of them",
                         to_string(input_.type)));
     }
-    return make_plan(input_, std::move(graph_), output, std::move(effects_));
+    const auto for_kernel = [this](Format format) {
+        if (marked_ && !float_tells_nodata(format)) format.type = SampleType::f32;
+        return format;
+    };
+    Plan plan = make_plan(for_kernel(input_), std::move(graph_), for_kernel(output), std::move(effects_));
+    plan.input = input_;
+    plan.output = output;
+    return plan;
 }
 
 }  // namespace pixweld

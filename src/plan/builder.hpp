@@ -1,10 +1,13 @@
 // What a step lowers itself with: the image so far, and methods that append primitives to it.
 //
 // Steps give their numbers with white at 1. The builder turns them into code values and applies the rules
-// for alpha, so that no step needs to know either. Its methods throw a UsageError where the image does not
-// suit the step.
+// for alpha, nodata and inks, so that no step needs to know any of them. Its methods throw a UsageError where
+// the image does not suit the step.
 #pragma once
 
+#include <array>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -87,6 +90,42 @@ private:
     void scale(int count, double gain, Weighing weighing = Weighing::none);
     void add_lines(const std::vector<double>& column, const std::vector<double>& row, int count,
                    Surround surround, double last_fill);
+    void add_area(Area area, int count, const Surround& surround);
+
+    /// Comes before anything that computes. Until then samples are as stored, so that a copy stays exact.
+    void begin_arithmetic();
+    void invert_inks();
+    void fit_inks(const Format& output);
+
+    // These leave nodata as it is. They and the rest of this group are in builder_nodata.cpp.
+    void apply(Tone tone);
+    void apply(Matrix matrix);
+
+    /// What a filter's result depends on.
+    struct Contributors {
+        bool centre = true;
+        bool other_channels = false;
+    };
+    /// Makes nodata of each result of `filter` that has any among its contributors. `filter` is told how many
+    /// of the first channels to act on.
+    void spread_nodata(int count, Contributors contributors, const std::function<void(int)>& filter);
+
+    /// Neighbouring channels that have the same beyond the image.
+    struct Run {
+        int count;
+        double fill;
+    };
+    /// Has `average` take weighted sums of the given runs of channels, and makes means of the valid samples
+    /// of them. The originals follow those runs, and stand in where the valid weights are below `least`.
+    void average_valid(double fill, float least, const std::function<void(std::span<const Run>)>& average);
+
+    void mark_nodata();
+    void store_nodata(const Format& output);
+    void replace_nodata(int count, float by, float others);
+    void keep_nodata(int count, float for_nan);
+    void add_plain_alpha();
+    /// Selects runs of channels, each given by its first and its length, and then all from `rest` on.
+    void arrange(std::initializer_list<std::array<int, 2>> runs, int rest);
 
     /// For each channel as the user numbers them, where the graph has it.
     std::vector<int> visible_order() const;
@@ -105,6 +144,9 @@ private:
     Alpha alpha_;
     int visible_alpha_;         ///< The number that the user knows alpha by.
     bool alpha_moved_ = false;  ///< The user has put alpha among the colours, and means that order.
+    bool cmyk_;                 ///< The first four channels are still those of the inks.
+    bool computes_ = false;
+    bool marked_ = false;  ///< Nodata is device::nodata_mark.
     Graph graph_;
     std::size_t ingest_nodes_ = 0;  ///< Those that come before the first step.
     Lopsided lopsided_;

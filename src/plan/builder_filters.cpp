@@ -10,21 +10,34 @@
 namespace pixweld {
 namespace {
 
+/// Below this, lobes of opposite sign could cancel, and renormalising would amplify what is left.
+constexpr float least_resized_weight = 0.25F;
+
 /// Other borders have no fill, so that one which is never used cannot change a plan.
 double fill_of(const Surround& surround) { return surround.border == Border::constant ? surround.fill : 0; }
 
 }  // namespace
 
 void Builder::scale(int count, double gain, Weighing weighing) {
-    append(Tone{tone_function<device::Scale>, count, 1, weighing, {narrow(gain)}}, channels_);
+    apply(Tone{tone_function<device::Scale>, count, 1, weighing, {narrow(gain)}});
 }
 
-void Builder::filter(Area area, const Surround& surround) {
-    area.count = area.is_rank() ? channels_ : color_channels();
+void Builder::add_area(Area area, int count, const Surround& surround) {
+    area.count = count;
     area.border = surround.border;
     area.fill = area.last_fill = narrow(fill_of(surround) * white_);
     effects_.changes_values = true;
     append(std::move(area), channels_);
+}
+
+void Builder::filter(Area area, const Surround& surround) {
+    begin_arithmetic();
+    const bool skips_centre =
+        area.kind == Area::Kind::sobel ||
+        (area.kind == Area::Kind::dense && area.constants[area.constants.size() / 2] == 0);
+    spread_nodata(area.is_rank() ? channels_ : color_channels(),
+                  {.centre = !skips_centre, .other_channels = area.kind == Area::Kind::bilateral},
+                  [&](int count) { add_area(area, count, surround); });
 }
 
 /// Here the fills are in code values.
@@ -54,6 +67,20 @@ void Builder::blur(const std::vector<double>& column, const std::vector<double>&
                    const Surround& surround) {
     const bool weighs = alpha_ == Alpha::straight;
     const double fill = fill_of(surround) * white_;
+    if (column.size() > 1 || row.size() > 1 || weighs) begin_arithmetic();
+    if (marked_) {
+        return average_valid(fill, 0, [&](std::span<const Run> runs) {
+            int all = 0;
+            for (const Run& run : runs) all += run.count;
+            if (surround.border != Border::constant)
+                return add_lines(column, row, all, {surround.border, 0}, 0);
+            // A filter has one fill, so the runs take turns at the front.
+            for (const Run& run : runs) {
+                add_lines(column, row, run.count, {surround.border, run.fill}, run.fill);
+                arrange({{run.count, all - run.count}, {0, run.count}}, all);
+            }
+        });
+    }
     effects_.changes_values |= weighs;
     if (weighs) scale(color_channels(), 1, Weighing::premultiply);
     add_lines(column, row, channels_, {surround.border, weighs ? fill * fill : fill}, fill);
@@ -62,24 +89,37 @@ void Builder::blur(const std::vector<double>& column, const std::vector<double>&
 }
 
 void Builder::reshape(const Reshape& reshape) {
-    const bool weighs = alpha_ == Alpha::straight && !reshape.copies();
-    effects_.changes_values |= !reshape.copies();
+    const auto add_reshapes = [&](int picked) {
+        Reshape whole = reshape;
+        whole.picked = picked;
+        if (const auto growing = lopsided_.find(reshapes_++); growing != lopsided_.end()) {
+            Reshape shrinking = whole;
+            shrinking.kept = growing->second;
+            append(shrinking, channels_);
+        }
+        append(whole, channels_);
+    };
+    if (reshape.copies()) return add_reshapes(0);
+    begin_arithmetic();
+    effects_.changes_values = true;
+    if (marked_)
+        return average_valid(0, least_resized_weight,
+                             [&](std::span<const Run>) { add_reshapes(channels_ / 3); });
+    const bool weighs = alpha_ == Alpha::straight;
     if (weighs) scale(color_channels(), 1, Weighing::premultiply);
-    if (const auto growing = lopsided_.find(reshapes_++); growing != lopsided_.end()) {
-        Reshape shrinking = reshape;
-        shrinking.kept = growing->second;
-        append(shrinking, channels_);
-    }
-    append(reshape, channels_);
+    add_reshapes(0);
     if (weighs) scale(color_channels(), 1, Weighing::unpremultiply);
 }
 
 void Builder::unsharp(const std::vector<double>& weights, double amount, const Surround& surround) {
-    const auto original = static_cast<ValueId>(graph_.size());
+    begin_arithmetic();
     const double fill = fill_of(surround) * white_;
-    add_lines(weights, weights, color_channels(), {surround.border, fill}, fill);
-    append(Blend{color_channels(), {narrow(amount)}}, channels_);
-    graph_.back().inputs.push_back(original);
+    spread_nodata(color_channels(), {}, [&](int count) {
+        const auto original = static_cast<ValueId>(graph_.size());
+        add_lines(weights, weights, count, {surround.border, fill}, fill);
+        append(Blend{blend_function<device::Unsharp>, count, {narrow(amount)}}, channels_);
+        graph_.back().inputs.push_back(original);
+    });
 }
 
 void Builder::bilateral(int radius, double sigma_space, double sigma_color, const Surround& surround) {
@@ -96,6 +136,7 @@ void Builder::bilateral(int radius, double sigma_space, double sigma_color, cons
         for (int dy = -radius; dy <= radius; ++dy)
             area.constants.push_back(fall(dx * dx + dy * dy, sigma_space));
     }
+    begin_arithmetic();
     if (gain != 1) scale(color_channels(), gain);
     filter(std::move(area), {surround.border, surround.fill * gain});
     if (gain != 1) scale(color_channels(), 1 / gain);

@@ -89,6 +89,7 @@ std::optional<Layout> frame_with_pixels(const Kernel& kernel, const Kernel& leg,
 }
 
 int resized_channels(const Kernel& kernel, const Legs& legs) {
+    if (legs.picked > 0) return std::min(legs.picked, max_resized_channels);
     return kernel.source_channels > max_resized_channels ? max_resized_channels : legs.back.source_channels;
 }
 
@@ -137,8 +138,9 @@ std::optional<Layout> resize_layout(const Kernel& kernel, const Machine& machine
     const Kernel& front = legs->front;
     const Kernel& back = legs->back;
 
-    // More channels go through in groups, which no other operation could then see together.
-    const bool in_groups = kernel.source_channels > max_resized_channels;
+    // More channels go through in groups, which no other operation could then see together. So do those with
+    // taps of their own.
+    const bool in_groups = kernel.source_channels > max_resized_channels || legs->picked > 0;
     const MarchLoad before = march_load(front, pixels);
     const MarchLoad after = march_load(back, pixels);
     if (in_groups ? !front.operations.empty() || !back.operations.empty()

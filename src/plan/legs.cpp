@@ -78,6 +78,7 @@ std::optional<Legs> legs_of(const Kernel& kernel) {
         }
         if (legs.reshapes.empty() || !reshape->copies()) pivot = n;
         legs.reshapes.push_back(*reshape);
+        legs.picked += reshape->picked;
         legs.copies &= reshape->copies();
         legs.sparse &= reshape->filter != ResizeFilter::lanczos && reshape->filter != ResizeFilter::cubic;
     }

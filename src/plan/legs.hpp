@@ -15,6 +15,7 @@ struct Legs {
     Kernel back;
 
     // See device::TapFacts.
+    int picked = 0;  ///< As in Reshape.
     bool copies = true;
     bool sparse = true;
     bool finite = false;

@@ -34,8 +34,8 @@ void append(std::vector<Operation>& operations, Operation next, int source_chann
     if (before != nullptr && select != nullptr) {
         for (int& pick : select->picks) pick = pick < 0 ? pick : before->picks[pick];
         operations.pop_back();
-    } else if (before != nullptr &&
-               ((area != nullptr && area->is_rank()) || (reshape != nullptr && reshape->copies()))) {
+    } else if (before != nullptr && ((area != nullptr && area->is_rank() && area->count == next.channels) ||
+                                     (reshape != nullptr && reshape->copies()))) {
         Operation selection = std::move(operations.back());
         operations.pop_back();
         if (selection.channels >= channels_so_far()) {
@@ -53,8 +53,7 @@ void append(std::vector<Operation>& operations, Operation next, int source_chann
 std::vector<Operation> chain_of(Graph graph, int source_channels) {
     std::vector<int> carried_from(graph.size() + 1);
     for (const Node& node : graph) {
-        if (const auto* blend = std::get_if<Blend>(&node.primitive))
-            carried_from[node.inputs[1]] = blend->count;
+        if (node.inputs.size() > 1) carried_from[node.inputs[1]] = std::get<Blend>(node.primitive).count;
     }
     std::vector<Operation> operations;
     int channels = source_channels;
@@ -70,7 +69,7 @@ std::vector<Operation> chain_of(Graph graph, int source_channels) {
             std::iota(picks.begin() + carried, picks.end(), 0);
             append(operations, {Select{std::move(picks)}, channels + carried}, source_channels);
         }
-        if (std::holds_alternative<Blend>(node.primitive)) carried = 0;
+        if (node.inputs.size() > 1) carried = 0;
         channels = node.channels;
         append(operations, {std::move(node.primitive), channels + carried}, source_channels);
     }
@@ -95,7 +94,7 @@ std::vector<int> trace_channels(const Kernel& kernel, bool through_changes) {
                                   origins = std::move(picked);
                               },
                               [&](const Blend& blend) {
-                                  origins.erase(origins.begin(), origins.begin() + blend.count);
+                                  origins.erase(origins.begin(), origins.begin() + blend.dropped());
                                   if (!through_changes) std::fill_n(origins.begin(), blend.count, -1);
                               },
                               [&](const Area& area) {
@@ -109,24 +108,35 @@ std::vector<int> trace_channels(const Kernel& kernel, bool through_changes) {
     return origins;
 }
 
+/// Whether each group of `channels` comes from one such group, and all are in the same order.
+bool picks_groups(const Select& select, int channels) {
+    const std::vector<int>& picks = select.picks;
+    for (int n = 0; n < std::ssize(picks); ++n) {
+        const int group = picks[n - n % channels] / channels;
+        if (picks[n] < 0 || picks[n] != group * channels + picks[n % channels] % channels) return false;
+    }
+    return true;
+}
+
+/// Beside the image's channels there may be more groups of as many, such as the originals for a blend.
 bool treats_channels_alike(const Kernel& kernel) {
     const int channels = kernel.source_channels;
     const auto alike = [channels](const Operation& operation) {
-        return std::visit(
-            Overloaded{
-                [&](const Tone& tone) {
-                    return tone.count == operation.channels && tone.sets == 1 &&
-                           tone.weighing == Weighing::none;
-                },
-                [](const Matrix& /*matrix*/) { return false; }, [](const Select& /*select*/) { return true; },
-                [&](const Blend& blend) { return blend.count == channels && operation.channels == channels; },
-                [&](const Area& area) {
-                    const bool carrying = area.count == channels && operation.channels == 2 * channels;
-                    return (area.count == operation.channels || carrying) &&
-                           area.kind != Area::Kind::bilateral && area.fill == area.last_fill;
-                },
-                [](const Reshape& /*reshape*/) { return false; }},
-            operation.primitive);
+        return operation.channels % channels == 0 &&
+               std::visit(Overloaded{[&](const Tone& tone) {
+                                         return tone.count % channels == 0 && tone.sets == 1 &&
+                                                tone.weighing == Weighing::none;
+                                     },
+                                     [](const Matrix& /*matrix*/) { return false; },
+                                     [&](const Select& select) { return picks_groups(select, channels); },
+                                     [&](const Blend& blend) { return blend.count % channels == 0; },
+                                     [&](const Area& area) {
+                                         return area.count % channels == 0 &&
+                                                area.kind != Area::Kind::bilateral &&
+                                                area.fill == area.last_fill;
+                                     },
+                                     [](const Reshape& /*reshape*/) { return false; }},
+                          operation.primitive);
     };
     return kernel.is_interleaved() && std::ranges::all_of(kernel.operations, alike) &&
            keeps_order(trace_channels(kernel, true), channels);
@@ -134,25 +144,23 @@ bool treats_channels_alike(const Kernel& kernel) {
 
 /// Turns the image into one channel: nothing to unpack, and one kernel for any number of channels.
 void widen(Kernel& kernel) {
-    Graph graph;
-    ValueId original = 0;
-    for (Operation& operation : kernel.operations) {
-        const auto value = static_cast<ValueId>(graph.size());
-        Node node{std::move(operation.primitive), {value}, 1};
-        if (std::holds_alternative<Select>(node.primitive)) {
-            original = value;
-            continue;
+    const int channels = std::exchange(kernel.source_channels, 1);
+    kernel.widening = channels;
+    for (Operation& operation : std::exchange(kernel.operations, {})) {
+        operation.channels /= channels;
+        if (auto* select = std::get_if<Select>(&operation.primitive)) {
+            std::vector<int>& picks = select->picks;
+            for (int n = 0; n < operation.channels; ++n)
+                picks[n] = picks[std::ptrdiff_t{n} * channels] / channels;
+            picks.resize(static_cast<std::size_t>(operation.channels));
         }
-        if (std::holds_alternative<Blend>(node.primitive)) node.inputs.push_back(original);
         std::visit(
-            [](auto& primitive) {
-                if constexpr (requires { primitive.count; }) primitive.count = 1;
+            [channels](auto& primitive) {
+                if constexpr (requires { primitive.count; }) primitive.count /= channels;
             },
-            node.primitive);
-        graph.push_back(std::move(node));
+            operation.primitive);
+        append(kernel.operations, std::move(operation), 1);
     }
-    kernel.operations = chain_of(std::move(graph), 1);
-    kernel.widening = std::exchange(kernel.source_channels, 1);
 }
 
 template <class Kind>

@@ -106,6 +106,9 @@ struct Plan {
     Kernel kernel;
     Effects effects;
 
+    /// Whether the kernel has f32 at an end whose own type is wider: see runtime/narrowing.hpp.
+    bool narrows() const { return kernel.source_type != input.type || kernel.target_type != output.type; }
+
     /// Whether each channel of the output comes from the input's channel of the same number, and no other.
     bool keeps_channels() const;
 

@@ -62,7 +62,7 @@ int cost_of(const Primitive& primitive) {
                                  },
                                  [](const Matrix& matrix) { return matrix.rows * matrix.columns; },
                                  [](const Select& /*select*/) { return 0; },
-                                 [](const Blend& blend) { return 2 * blend.count; },
+                                 [](const Blend& blend) { return blend.function.cost * blend.count; },
                                  [](const Area& area) { return area.count * cost_per_sample(area); },
                                  [](const Reshape& reshape) { return reshape.copies() ? 3 : 30; }},
                       primitive);
@@ -80,7 +80,9 @@ std::string to_string(const Primitive& primitive) {
                 return fmt::format("matrix from {} channels to {}", matrix.columns, matrix.rows);
             },
             [](const Select& select) { return fmt::format("select [{}]", fmt::join(select.picks, ", ")); },
-            [](const Blend& blend) { return fmt::format("blend({}) with the original", blend.constants[0]); },
+            [](const Blend& blend) {
+                return fmt::format("blend {}({}) with the original", blend.function.name, blend.constants[0]);
+            },
             [](const Area& area) { return in_words(area); },
             [](const Reshape& reshape) { return to_string(reshape); }},
         primitive);

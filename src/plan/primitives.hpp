@@ -17,6 +17,10 @@
 
 namespace pixweld {
 
+/// Between two primitives, for the most that nodata needs: a weight, a sum and the original, of colour and
+/// of its alpha.
+inline constexpr int max_working_channels = 6 * max_channels;
+
 using device::Border;
 using device::Shape;
 using device::Weighing;
@@ -37,17 +41,33 @@ struct ToneFunction {
 };
 
 template <class Function, class... Functions>
-constexpr ToneFunction describe_function(device::FunctionList<Functions...> /*list*/) {
-    static_assert((std::is_same_v<Function, Functions> || ...), "add the function to device::ToneFunctions");
+constexpr int index_in(device::FunctionList<Functions...> /*list*/) {
+    static_assert((std::is_same_v<Function, Functions> || ...), "add the function to its list");
     static_assert(Function::constant_count <= device::max_tone_constants);
     int index = 0;
     static_cast<void>(((std::is_same_v<Function, Functions> || (++index, false)) || ...));
-    return {index,          Function::name,       Function::units, Function::constant_count,
-            Function::cost, Function::homogeneous};
+    return index;
 }
 
 template <class Function>
-inline constexpr ToneFunction tone_function = describe_function<Function>(device::ToneFunctions{});
+inline constexpr ToneFunction tone_function = {index_in<Function>(device::ToneFunctions{}),
+                                               Function::name,
+                                               Function::units,
+                                               Function::constant_count,
+                                               Function::cost,
+                                               Function::homogeneous};
+
+/// The same for device::BlendFunctions.
+struct BlendFunction {
+    int index;
+    const char* name;
+    int inputs;
+    int cost;
+};
+
+template <class Function>
+inline constexpr BlendFunction blend_function = {index_in<Function>(device::BlendFunctions{}), Function::name,
+                                                 Function::inputs, Function::cost};
 
 /// A function of one sample, on the first `count` channels.
 struct Tone {
@@ -74,11 +94,14 @@ struct Select {
     float fill = 0;
 };
 
-/// device::blend of the first `count` channels of a blurred image with those of the original. In a graph
-/// these are its two inputs. In a kernel the original's follow the blurred ones, and the result drops them.
+/// Makes `count` channels of as many from each of several images, which follow each other at the start of a
+/// pixel. A node of a graph may instead name the last of two images as its second input.
 struct Blend {
+    BlendFunction function;
     int count;
-    std::vector<float> constants;  ///< The amount.
+    std::vector<float> constants;
+
+    int dropped() const { return (function.inputs - 1) * count; }
 };
 
 /// A function of the window around each sample, on the first `count` channels. The others pass through.

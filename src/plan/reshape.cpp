@@ -44,6 +44,12 @@ AxisMap axis_map(const Reshape& reshape, std::int64_t from, std::int64_t to, std
 
 }  // namespace
 
+Reshape Reshape::nearest() const {
+    Reshape other = *this;
+    other.filter = ResizeFilter::nearest;
+    return other;
+}
+
 Size Reshape::size_after(Size input) const {
     if (kind == Kind::resize) return resized(*this, input);
     if (kind == Kind::transpose) return {input.height, input.width};
@@ -94,8 +100,9 @@ std::string to_string(const Reshape& reshape) {
                                : by_width        ? fmt::format("to a width of {}", reshape.width)
                                : by_height       ? fmt::format("to a height of {}", reshape.height)
                                                  : fmt::format("to {}x{}", reshape.width, reshape.height);
-    return fmt::format("resize {}, {}", target,
-                       resize_filter_names.at(static_cast<std::size_t>(reshape.filter)));
+    return fmt::format("resize {}, {}{}", target,
+                       resize_filter_names.at(static_cast<std::size_t>(reshape.filter)),
+                       reshape.picked > 0 ? fmt::format(", and nearest on the last {}", reshape.picked) : "");
 }
 
 }  // namespace pixweld

@@ -67,6 +67,10 @@ struct Reshape {
     double scale = 0;
     ResizeFilter filter = ResizeFilter::nearest;
     Side kept = Side::none;  ///< Stays as it is, whatever `width` or `height` says.
+    int picked = 0;  ///< So many of the last channels have one tap of weight 1, on the nearest source.
+
+    /// The reshape of those channels.
+    Reshape nearest() const;
 
     /// Whether each result is one source, bit for bit.
     bool copies() const { return filter == ResizeFilter::nearest; }

@@ -107,6 +107,11 @@ void run_branches(const ConstView& input, std::span<const Branch> branches, cons
         all.executables.push_back(&PipelineAccess::executable(branches[n].pipeline, *plans[n], backend));
     }
 
+    if (std::ranges::any_of(plans, &Plan::narrows)) {
+        for (std::size_t n = 0; n < branches.size(); ++n)
+            all.executables[n]->run({&all.tasks[n], 1}, options);
+        return;
+    }
     if (dynamic_cast<cpu::CpuBackend*>(&backend) == nullptr)
         return cuda::run_branches(all.executables, all.tasks, options);
     const Stopwatch stopwatch;

@@ -13,6 +13,7 @@
 #include "pipeline/parser.hpp"
 #include "pixweld/error.hpp"
 #include "runtime/device_choice.hpp"
+#include "runtime/narrowing.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "runtime/tasks.hpp"
 
@@ -37,8 +38,25 @@ public:
     const Executable& executable(const Plan& plan, Backend& backend) {
         const std::lock_guard lock(mutex_);
         std::unique_ptr<Executable>& executable = executables_[{&plan, &backend}];
-        if (!executable) executable = backend.prepare(plan.kernel);
+        if (!executable) {
+            std::unique_ptr<Executable> made = backend.prepare(plan.kernel);
+            executable = plan.narrows() ? narrowing(plan, std::move(made)) : std::move(made);
+        }
         return *executable;
+    }
+
+    const Pipeline& after_turning(int orientation) {
+        static constexpr std::array turns = {"flip(horizontal)", "rotate(180)",
+                                             "flip(vertical)",   "rotate(90) | flip(horizontal)",
+                                             "rotate(90)",       "rotate(90) | flip(vertical)",
+                                             "rotate(270)"};
+        const std::lock_guard lock(mutex_);
+        if (!turned_.contains(orientation)) {
+            std::vector<Step> all = parse_pipeline(turns.at(static_cast<std::size_t>(orientation - 2)));
+            all.insert(all.end(), steps.begin(), steps.end());
+            turned_.emplace(orientation, Pipeline(std::make_shared<State>(std::move(all))));
+        }
+        return turned_.at(orientation);
     }
 
     const std::vector<Step> steps;
@@ -58,6 +76,7 @@ private:
     }
 
     std::mutex mutex_;
+    std::map<int, Pipeline> turned_;
     std::map<Lopsided, std::list<Plan>> plans_;
     std::map<std::pair<const Plan*, const Backend*>, std::unique_ptr<Executable>> executables_;
 };
@@ -144,6 +163,10 @@ void Pipeline::run(std::span<const ConstView> inputs, std::span<const View> outp
 }
 
 std::span<const Step> PipelineAccess::steps(const Pipeline& pipeline) { return pipeline.state_->steps; }
+
+const Pipeline& PipelineAccess::upright(const Pipeline& pipeline, int orientation) {
+    return orientation == 1 ? pipeline : pipeline.state_->after_turning(orientation);
+}
 
 const Plan& PipelineAccess::plan(const Pipeline& pipeline, const Format& input, const Format& output,
                                  std::optional<Size> size) {

@@ -11,6 +11,10 @@ namespace pixweld {
 struct PipelineAccess {
     static std::span<const Step> steps(const Pipeline& pipeline);
 
+    /// The steps after those that set a picture upright, whose `orientation` is as TIFF and EXIF number them.
+    /// Lives as long as `pipeline`.
+    static const Pipeline& upright(const Pipeline& pipeline, int orientation);
+
     /// Lives as long as the pipeline. Throws a UsageError if the steps do not suit the formats, or the `size`
     /// of the input. Only a few extreme sizes have plans of their own.
     static const Plan& plan(const Pipeline& pipeline, const Format& input, const Format& output,

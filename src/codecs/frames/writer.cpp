@@ -27,8 +27,9 @@ void FrameWriter::write(const StreamTags& tags, std::byte* pixels) {
         output_.append({pixels, frame_size_});
     } else if (frames_ == 0) {
         std::copy_n(pixels, frame_size_, first_.reserve(frame_size_));
-    } else if (container_ != Container::tiff && container_ != Container::pnm) {
-        throw FileError("the output's format holds one frame, and there are more: write a TIFF");
+    } else if (!holds_pages(container_)) {
+        throw FileError(
+            "the output holds one frame, and there are more: choose one with --page, or write a TIFF");
     } else {
         (pages_ ? *pages_ : open_pages(frame_.count)).write(0, 0, frame_.height, pixels);
     }

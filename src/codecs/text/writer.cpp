@@ -91,10 +91,6 @@ void warn_of_losses(const Page& page, std::vector<std::string>& warnings) {
 
 std::unique_ptr<Writer> open_writer(Output& output, const std::vector<Page>& pages, Separator separator,
                                     std::vector<std::string>& warnings) {
-    if (pages.size() > 1) {
-        throw FileError(fmt::format(
-            "a text matrix holds one page, not {}: choose one with --page, or write a TIFF", pages.size()));
-    }
     const Page& page = pages.front();
     if (page.format.channels > 1) {
         throw FileError(fmt::format(

@@ -9,6 +9,9 @@
 #include "pixweld/device/arithmetic/area.inl"
 #include "pixweld/device/arithmetic/curves.inl"
 #include "pixweld/device/arithmetic/mix.inl"
+#include "pixweld/device/arithmetic/nodata.inl"
 #include "pixweld/device/arithmetic/quantize.inl"
 
 #include "pixweld/device/arithmetic/tone.inl"
+
+#include "pixweld/device/arithmetic/blend.inl"

@@ -33,11 +33,6 @@ struct Sobel {
     }
 };
 
-/// Moves `original` away from `blurred` by `amount` times their difference.
-PIXWELD_DEVICE Lane blend(Lane blurred, Lane original, Lane amount) {
-    return multiply_add(amount, subtract(original, blurred), original);
-}
-
 /// A bilateral weight falls through at most this many halvings from that of the centre.
 inline constexpr float bilateral_halvings = 160;
 

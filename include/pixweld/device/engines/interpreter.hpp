@@ -7,6 +7,7 @@
 #include "pixweld/device/engines/block.hpp"
 #include "pixweld/device/engines/program.hpp"
 #include "pixweld/device/formats/samples.hpp"
+#include "pixweld/device/ops/blend.hpp"
 
 namespace pixweld::device {
 
@@ -110,6 +111,25 @@ private:
          ...);
     }
 
+    template <class Function>
+    static PIXWELD_DEVICE void blend(int count, const float* constants, const Samples& input,
+                                     const Samples& result) {
+        fill(input, result, [&](const float* pixel, int channel) {
+            const Strided samples{pixel + channel, count};
+            return channel < count ? Function::apply(samples, constants) : samples[Function::inputs - 1];
+        });
+    }
+
+    template <class... Functions>
+    static PIXWELD_DEVICE void any_blend(FunctionList<Functions...> /*list*/, const Instruction& instruction,
+                                         const float* constants, const Samples& input,
+                                         const Samples& result) {
+        int function = 0;
+        ((function++ == instruction.function ? blend<Functions>(instruction.count, constants, input, result)
+                                             : void()),
+         ...);
+    }
+
     static PIXWELD_DEVICE void execute(const Instruction& instruction, const float* constants,
                                        const Samples& input, const Samples& result) {
         if (instruction.kind == Instruction::tone) {
@@ -122,10 +142,7 @@ private:
                 return mix(pixel, columns, coverage, constants + row * instruction.stride);
             });
         } else if (instruction.kind == Instruction::blending) {
-            fill(input, result, [&](const float* pixel, int channel) {
-                const float original = pixel[channel + instruction.count];
-                return channel < instruction.count ? blend(pixel[channel], original, constants[0]) : original;
-            });
+            any_blend(BlendFunctions{}, instruction, constants, input, result);
         } else {
             fill(input, result, [&](const float* pixel, int channel) {
                 const int pick = int(constants[1 + channel]);

@@ -10,7 +10,7 @@ struct Instruction {
     enum Kind : int { tone, matrix, select, blending };
 
     Kind kind;
-    int function;        ///< Tone: the place in ToneFunctions.
+    int function;        ///< Tone and blend: the place in its list.
     Weighing weighing;   ///< Matrix: anything but `none` means premultiplied.
     int channels;        ///< Of the result.
     int count;           ///< Tone and blend: the channels that it changes. Matrix: rows.

@@ -1,21 +1,30 @@
-// Blends the first `Count` channels with the originals that follow them, and drops those.
+// Makes one image of several: each has `Count` channels, and they follow each other at the start of a pixel.
 #pragma once
 
 #include "pixweld/device/ops/chain.hpp"
 
 namespace pixweld::device {
 
-template <int Count>
+/// One channel of each of those images.
+struct Strided {
+    const float* first;
+    int stride;
+
+    PIXWELD_DEVICE float operator[](int n) const { return first[Offset{n} * stride]; }
+};
+
+template <class Function, int Count>
 struct Blend : Unshared {
-    static constexpr int constant_count = 1;
+    static constexpr int constant_count = Function::constant_count;
 
     template <int Channels>
     static PIXWELD_DEVICE auto apply(Pixel<Channels> pixel, const float* constants, const float* /*shared*/) {
-        Pixel<Channels - Count> result;
+        constexpr int dropped = (Function::inputs - 1) * Count;
+        Pixel<Channels - dropped> result;
         PIXWELD_UNROLL
-        for (int channel = 0; channel < Channels - Count; ++channel) {
-            const float original = pixel[channel + Count];
-            result[channel] = channel < Count ? blend(pixel[channel], original, constants[0]) : original;
+        for (int channel = 0; channel < Channels - dropped; ++channel) {
+            result[channel] = channel < Count ? Function::apply(Strided{&pixel[channel], Count}, constants)
+                                              : pixel[channel + dropped];
         }
         return result;
     }

@@ -1,0 +1,49 @@
+// Tone functions for nodata. Between the two ends of a chain, it is one float that no valid sample is.
+//
+// NaN would not do, as an image may have both. Nor would the declared value, which a valid sample may pass
+// through on its way.
+
+inline constexpr float nodata_mark = -0x1.b3c5a6p126F;
+
+PIXWELD_DEVICE Mask is_nodata(Lane x) { return equal(x, nodata_mark); }
+
+/// Moves a sample that happens to be the mark by its last bit, and puts `for_nan` in place of a NaN.
+PIXWELD_DEVICE Lane as_valid(Lane x, Lane for_nan) {
+    return choose(is_nan(x), for_nan, choose(is_nodata(x), -0x1.b3c5a8p126F, x));
+}
+
+/// Constants: the value that is nodata, and what a NaN becomes.
+struct MarkNodata {
+    static constexpr const char* name = "MarkNodata";
+    static constexpr const char* units = "==";
+    static constexpr int constant_count = 2, cost = 6;
+    static constexpr bool homogeneous = false;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
+        return choose(equal(x, constants[0]), nodata_mark, as_valid(x, constants[1]));
+    }
+};
+
+/// Constants: what nodata becomes, and what all else does, or NaN to leave that as it is.
+struct ReplaceNodata {
+    static constexpr const char* name = "ReplaceNodata";
+    static constexpr const char* units = "==";
+    static constexpr int constant_count = 2, cost = 3;
+    static constexpr bool homogeneous = false;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
+        return choose(is_nodata(x), constants[0], choose(is_nan(constants[1]), x, constants[1]));
+    }
+};
+
+/// Constants: the stored nodata; the least and the greatest float that would be stored as that; where those
+/// below it go, and where the others; and what a NaN becomes.
+struct StoreNodata {
+    static constexpr const char* name = "StoreNodata";
+    static constexpr const char* units = "======";
+    static constexpr int constant_count = 6, cost = 10;
+    static constexpr bool homogeneous = false;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
+        const Lane moved = choose(less(x, constants[0]), constants[3], constants[4]);
+        const Lane valid = choose(less(x, constants[1]), x, choose(less(constants[2], x), x, moved));
+        return choose(is_nodata(x), constants[0], choose(is_nan(x), constants[5], valid));
+    }
+};

@@ -1,0 +1,88 @@
+#include "core/nodata.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "core/formats.hpp"
+#include "core/text.hpp"
+#include "pixweld/device/lane.hpp"
+
+namespace pixweld {
+namespace {
+
+constexpr double endless = std::numeric_limits<double>::infinity();
+
+double lowest_code(const Format& format) {
+    const bool is_signed =
+        format.type == SampleType::i8 || format.type == SampleType::i16 || format.type == SampleType::i32;
+    return is_signed ? -white_of(format.type) - 1 : 0;
+}
+
+/// The next sample of a float type from `value`, toward `goal`.
+double next_sample(double value, double goal, SampleType type) {
+    if (type == SampleType::f64) return std::nextafter(value, goal);
+    if (type == SampleType::f32) return std::nextafter(static_cast<float>(value), static_cast<float>(goal));
+    if (value == goal) return value;
+    if (value == 0) return std::copysign(0x1p-24, goal);
+    const device::Bits bits = device::float_to_half(static_cast<float>(value));
+    return device::half_to_float((value > 0) == (goal > 0) ? bits + 1 : bits - 1);
+}
+
+}  // namespace
+
+std::optional<double> parse_nodata(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    text = text.substr(0, text.find_last_not_of(blanks) + 1);
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+    // As older programs on Windows print them.
+    if (mentions(text, "1.#QNAN") || mentions(text, "1.#IND")) return std::nan("");
+    if (mentions(text, "1.#INF")) return text.starts_with('-') ? -endless : endless;
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (end != text.data() + text.size()) return std::nullopt;
+    // The largest double, once printed with 15 digits, lies beyond itself.
+    if (error == std::errc::result_out_of_range && mentions(text, "1.79769313486232"))
+        return text.starts_with('-') ? std::numeric_limits<double>::lowest()
+                                     : std::numeric_limits<double>::max();
+    return error == std::errc() ? std::optional(value) : std::nullopt;
+}
+
+std::optional<double> as_sample(double value, const Format& format) {
+    if (!is_float(format.type)) {
+        const bool held =
+            value == std::floor(value) && value >= lowest_code(format) && value <= highest_code(format);
+        return held ? std::optional(value + 0.0) : std::nullopt;
+    }
+    if (format.type == SampleType::f64 || !std::isfinite(value)) return value;
+    constexpr double largest = std::numeric_limits<float>::max();
+    // Up to halfway to the next power of two, as the largest float is often printed with too few digits.
+    if (std::abs(value) >= largest + 0x1p103) return std::nullopt;
+    auto sample = static_cast<float>(std::clamp(value, -largest, largest));
+    if (format.type == SampleType::f16) sample = device::half_to_float(device::float_to_half(sample));
+    if (std::isinf(sample) || (sample == 0 && value != 0)) return std::nullopt;
+    return sample;
+}
+
+std::optional<double> stored_nodata(const Format& format) {
+    return format.nodata ? as_sample(*format.nodata, format) : std::nullopt;
+}
+
+bool float_tells_nodata(const Format& format) {
+    const std::optional<double> nodata = stored_nodata(format);
+    return !nodata || !is_wide(format.type) || std::isnan(*nodata) ||
+           (format.type != SampleType::f64 && std::abs(*nodata) < 0x1p22);
+}
+
+Detour detour_of(const Format& format) {
+    const double nodata = stored_nodata(format).value();
+    const bool floats = is_float(format.type);
+    const double below = floats ? next_sample(nodata, -endless, format.type) : nodata - 1;
+    const double above = floats ? next_sample(nodata, endless, format.type) : nodata + 1;
+    const auto usable = [&](double sample) { return std::isfinite(sample) && as_sample(sample, format); };
+    return {usable(below) ? below : above, usable(above) ? above : below};
+}
+
+}  // namespace pixweld

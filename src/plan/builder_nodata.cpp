@@ -1,0 +1,207 @@
+// The Builder's methods for nodata. Between steps it is device::nodata_mark. Within one, copies of the
+// channels carry what the step must know of it, so that no engine needs to.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/formats.hpp"
+#include "core/nodata.hpp"
+#include "pixweld/error.hpp"
+#include "plan/builder.hpp"
+
+namespace pixweld {
+namespace {
+
+constexpr float no_number = std::numeric_limits<float>::quiet_NaN();
+constexpr float unbounded = std::numeric_limits<float>::infinity();
+/// For replace_nodata.
+constexpr float unchanged = no_number;
+
+template <class Function>
+Tone plain_tone(int count, std::vector<float> constants) {
+    return {tone_function<Function>, count, 1, Weighing::none, std::move(constants)};
+}
+
+/// The furthest float from the nodata of `format`, on the way to `neighbour`, that is still stored as nodata.
+float edge_toward(float neighbour, const Format& format) {
+    const auto nodata = static_cast<float>(stored_nodata(format).value());
+    if (format.type == SampleType::f32) return nodata;
+    const bool half = format.type == SampleType::f16;
+    // Rounding treats the infinity of f16 as the next power of two.
+    const auto finite = [half](float value) { return half ? std::clamp(value, -0x1p16F, 0x1p16F) : value; };
+    const float middle = (finite(nodata) + finite(neighbour)) / 2;
+    const float stored = half ? device::half_to_float(device::float_to_half(middle)) : std::nearbyint(middle);
+    return stored == nodata ? middle : std::nextafter(middle, nodata);
+}
+
+/// Those of device::StoreNodata.
+std::vector<float> storing_constants(const Format& format) {
+    const auto nodata = static_cast<float>(stored_nodata(format).value());
+    if (std::isnan(nodata)) return {nodata, 1, 0, 0, 0, nodata};
+    const Detour detour = detour_of(format);
+    const auto below = static_cast<float>(detour.below);
+    const auto above = static_cast<float>(detour.above);
+    // Integers are clipped, and floats overflow.
+    const auto edge = [&](float neighbour, float outward) {
+        if ((neighbour > nodata) == (outward > 0)) return edge_toward(neighbour, format);
+        return is_float(format.type) && std::isfinite(nodata) ? edge_toward(outward, format) : outward;
+    };
+    const float for_nan = nodata == 0 && !is_float(format.type) ? above : no_number;
+    return {nodata, edge(below, -unbounded), edge(above, unbounded), below, above, for_nan};
+}
+
+}  // namespace
+
+void Builder::arrange(std::initializer_list<std::array<int, 2>> runs, int rest) {
+    std::vector<int> picks;
+    for (const auto [first, count] : runs) {
+        for (int channel = first; channel < first + count; ++channel) picks.push_back(channel);
+    }
+    for (int channel = rest; channel < channels_; ++channel) picks.push_back(channel);
+    select(std::move(picks));
+}
+
+void Builder::mark_nodata() {
+    marked_ = true;
+    effects_.changes_values = true;
+    if (!float_tells_nodata(input_)) return;
+    const std::optional<double> nodata = stored_nodata(input_);
+    const float for_nan = nodata && std::isnan(*nodata) ? device::nodata_mark : no_number;
+    append(plain_tone<device::MarkNodata>(channels_, {nodata ? narrow(*nodata) : no_number, for_nan}),
+           channels_);
+}
+
+void Builder::store_nodata(const Format& output) {
+    if (output.is_yuv()) {
+        effects_.warnings.emplace_back("YUV has no nodata, so it is written as 0");
+        return replace_nodata(channels_, 0, unchanged);
+    }
+    if (!stored_nodata(output)) {
+        throw UsageError(
+            fmt::format("the input has nodata, so the output needs a nodata value that {} can hold",
+                        to_string(output.type)));
+    }
+    if (float_tells_nodata(output))
+        append(plain_tone<device::StoreNodata>(channels_, storing_constants(output)), channels_);
+}
+
+void Builder::replace_nodata(int count, float by, float others) {
+    append(plain_tone<device::ReplaceNodata>(count, {by, others}), channels_);
+}
+
+void Builder::keep_nodata(int count, float for_nan) {
+    append(Blend{blend_function<device::KeepNodata>, count, {for_nan}}, channels_ - count);
+}
+
+/// Adds a copy of the last channel in which nodata is what a viewer would take it for.
+void Builder::add_plain_alpha() {
+    const double stored = stored_nodata(input_).value_or(0);
+    arrange({{channels_ - 1, 1}}, 0);
+    replace_nodata(1, stored > 0 ? narrow(std::min(stored, white_)) : 0, unchanged);
+    arrange({{1, channels_ - 1}, {0, 1}}, channels_);
+}
+
+void Builder::apply(Tone tone) {
+    if (!marked_) return append(std::move(tone), channels_);
+    const int count = tone.count;
+    const bool weighs = tone.weighing != Weighing::none;
+    const auto* last = std::get_if<Blend>(&graph_.back().primitive);
+    if (!weighs && last != nullptr && last->function.index == blend_function<device::KeepNodata>.index &&
+        last->count == count && std::isnan(last->constants[0])) {
+        // The originals that the step before has kept will do.
+        graph_.pop_back();
+        channels_ += count;
+    } else {
+        if (weighs) add_plain_alpha();
+        arrange({{0, count}}, 0);
+    }
+    append(std::move(tone), channels_);
+    keep_nodata(count, no_number);
+    if (weighs) arrange({{0, channels_ - 1}}, channels_);
+}
+
+void Builder::apply(Matrix matrix) {
+    const int rows = matrix.rows;
+    const int columns = matrix.columns;
+    const bool weighs = matrix.premultiplied;
+    if (!marked_) return append(std::move(matrix), channels_ - columns + rows);
+
+    Matrix contributors{rows, columns, false, matrix.constants};
+    for (int n = 0; n < std::ssize(contributors.constants); ++n) {
+        float& constant = contributors.constants[n];
+        constant = n % (columns + 1) < columns && constant != 0 ? 1 : 0;
+    }
+    if (weighs) add_plain_alpha();
+    arrange({{0, columns}}, 0);
+    replace_nodata(columns, 1, 0);
+    append(std::move(contributors), channels_ - columns + rows);
+    append(plain_tone<device::Threshold>(rows, {0, device::nodata_mark}), channels_);
+    arrange({{rows, columns}, {0, rows}}, rows + columns);
+    append(std::move(matrix), channels_ - columns + rows);
+    keep_nodata(rows, no_number);
+    if (weighs) arrange({{0, channels_ - 1}}, channels_);
+}
+
+/// A NaN spreads just as nodata must. Where the image may have NaNs of its own, those for nodata go through
+/// the filter in a shadow image that is otherwise 0.
+void Builder::spread_nodata(int count, Contributors contributors, const std::function<void(int)>& filter) {
+    if (!marked_) return filter(count);
+    const bool shadowed = is_float(input_.type) && !std::isnan(stored_nodata(input_).value_or(0));
+    const auto swap = [&] { arrange({{count, count}, {0, count}}, 2 * count); };
+
+    if (!contributors.centre) arrange({{0, count}}, 0);
+    if (shadowed) arrange({{0, count}}, 0);
+    replace_nodata(count, no_number, shadowed ? 0 : unchanged);
+    if (shadowed && contributors.other_channels) {
+        for (int image = 0; image < 2; ++image) {
+            filter(count);
+            swap();
+        }
+    } else {
+        filter(shadowed ? 2 * count : count);
+    }
+
+    if (contributors.centre) {
+        append(plain_tone<device::MarkNodata>(count, {no_number, device::nodata_mark}), channels_);
+    } else {
+        if (shadowed) arrange({{0, count}, {2 * count, count}, {count, count}}, 3 * count);
+        keep_nodata(count, device::nodata_mark);
+    }
+    if (!shadowed) return;
+    swap();
+    keep_nodata(count, no_number);
+}
+
+void Builder::average_valid(double fill, float least,
+                            const std::function<void(std::span<const Run>)>& average) {
+    const auto renormalise = [this](int count, float least_weight) {
+        append(Blend{blend_function<device::Renormalise>, count, {least_weight}}, channels_ - 2 * count);
+    };
+    const int colors = color_channels();
+    const bool weighs = alpha_ == Alpha::straight;
+    if (weighs) {
+        // Each colour is divided by the alpha of just those pixels where it is valid.
+        scale(colors, 1, Weighing::premultiply);
+        add_plain_alpha();
+        std::vector<int> picks(static_cast<std::size_t>(colors), colors + 1);
+        for (int n = 0; n <= 2 * colors; ++n) picks.push_back(n < colors ? n : n - colors);
+        select(std::move(picks));
+        keep_nodata(colors, no_number);
+    }
+
+    const int count = channels_;
+    arrange({{0, count}, {0, count}}, 0);
+    replace_nodata(count, 0, 1);
+    replace_nodata(2 * count, 0, unchanged);
+    average(weighs ? std::vector<Run>{{count, 1}, {colors, fill}, {colors, fill * fill}, {1, fill}}
+                   : std::vector<Run>{{count, 1}, {count, fill}});
+    renormalise(count, least);
+
+    if (!weighs) return;
+    arrange({{0, 2 * colors}}, colors);
+    renormalise(colors, -unbounded);
+}
+
+}  // namespace pixweld
