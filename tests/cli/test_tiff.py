@@ -184,19 +184,14 @@ def test_arithmetic_on_wide_samples_warns():
 
 
 def test_what_is_not_handled_is_refused_by_name():
-    save("in/palette.tif", noise((4, 4)), photometric="palette", colormap=noise((3, 256), "u2"))
-    save("in/white-is-zero.tif", noise((4, 4)), photometric="miniswhite")
-    save("in/CMYK.tif", noise((4, 4, 4)), photometric="separated")
     save("in/Lab.tif", photometric="cielab")
-    save("in/12-bit.tif", noise((4, 4), "u2") >> 4, bitspersample=12)
+    save("in/12-bit JPEG.tif", noise((16, 16), "u2") >> 4, bitspersample=12, compression="jpeg")
     save("in/64-bit.tif", noise((4, 4), "u8"))
     save("in/complex.tif", np.ones((4, 4), "c8"))
-    save("in/orientation 6.tif", extratags=[(274, "H", 1, 6)])
     save("in/predictor.tif", compression="packbits", predictor=True)
     save("in/a predictor.tif", compression="packbits", predictor=True, bigtiff=True, byteorder=">")
     save("in/257 bands.tif", noise((2, 2, 257)))
     save("in/--max-pixels.tif", noise((40, 40)))
-    tifffile.imwrite("in/one directory.tif", noise((5, 8, 8)), imagej=True, truncate=True)
     for file in report("", "in", "-o", "out", "--max-pixels", "1000", status=1)["files"]:
         assert Path(file["input"]).stem in file["error"].removeprefix(file["input"])
     assert files_in("out") == []

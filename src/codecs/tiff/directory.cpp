@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "codecs/tiff/inflate.hpp"
+#include "codecs/tiff/colors.hpp"
 #include "core/formats.hpp"
 #include "pixweld/error.hpp"
 
@@ -17,23 +17,6 @@ std::string stored_type(const Handle& handle) {
         case SAMPLEFORMAT_INT: return fmt::format("i{}", bits);
         case SAMPLEFORMAT_IEEEFP: return fmt::format("f{}", bits);
         default: return fmt::format("complex{}", bits);
-    }
-}
-
-std::string photometric_name(int photometric) {
-    switch (photometric) {
-        case PHOTOMETRIC_MINISWHITE: return "white-is-zero";
-        case PHOTOMETRIC_PALETTE: return "palette";
-        case PHOTOMETRIC_MASK: return "mask";
-        case PHOTOMETRIC_SEPARATED: return "CMYK";
-        case PHOTOMETRIC_YCBCR: return "YCbCr (other than interleaved JPEG)";
-        case PHOTOMETRIC_CIELAB:
-        case PHOTOMETRIC_ICCLAB:
-        case PHOTOMETRIC_ITULAB: return "Lab";
-        case PHOTOMETRIC_CFA: return "colour filter array";
-        case PHOTOMETRIC_LOGL:
-        case PHOTOMETRIC_LOGLUV: return "LogLuv";
-        default: return fmt::format("photometric type {}", photometric);
     }
 }
 
@@ -67,20 +50,32 @@ Storage read_storage(const Handle& handle) {
     return storage;
 }
 
-/// Sets the alpha of `format`, and returns how many channels claim to be alpha.
-int read_alpha(const Handle& handle, Format& format) {
+void read_alpha(const Handle& handle, Format& format, std::vector<std::string>& warnings) {
     std::uint16_t count = 0;
     const std::uint16_t* kinds = nullptr;
-    if (TIFFGetField(handle.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds) != 1) return 0;
-    int alphas = 0;
+    if (TIFFGetField(handle.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds) != 1) return;
     for (int n = 0; n < count; ++n) {
         const int channel = format.channels - count + n;
         if (kinds[n] == EXTRASAMPLE_UNSPECIFIED || channel <= 0) continue;
+        if (format.alpha != Alpha::none) {
+            warnings.emplace_back("only the first of its alpha channels counts: the others become plain bands");
+            return;
+        }
         format.alpha = kinds[n] == EXTRASAMPLE_ASSOCALPHA ? Alpha::premultiplied : Alpha::straight;
         format.alpha_channel = channel == format.channels - 1 ? -1 : channel;
-        ++alphas;
     }
-    return alphas;
+}
+
+/// The narrowest type that holds the stored samples, if there is one.
+std::optional<SampleType> type_for(std::string_view stored, int bits) {
+    using enum SampleType;
+    if (stored == "f16") return f16;
+    if (stored == "f24" || stored == "f32") return f32;
+    if (stored == "f64") return f64;
+    if (bits < 1 || bits > 32) return std::nullopt;
+    if (stored.starts_with('u') || stored == "i1") return bits <= 8 ? u8 : bits <= 16 ? u16 : u32;
+    if (stored.starts_with('i')) return bits <= 8 ? i8 : bits <= 16 ? i16 : i32;
+    return std::nullopt;
 }
 
 /// libtiff ignores a predictor with these codecs and tifffile applies it, so nobody can say what was meant.
@@ -89,63 +84,68 @@ bool has_stray_predictor(const Handle& handle, int codec) {
            handle.stored_short(TIFFTAG_PREDICTOR).value_or(PREDICTOR_NONE) > PREDICTOR_NONE;
 }
 
-/// Completes `page`, or names what stands in the way.
-std::string interpret(const Handle& handle, const std::string& type, int alphas, Page& page) {
-    const int channels = page.format.channels;
-    const int codec = page.storage.codec;
-    const int photometric = handle.field<std::uint16_t>(
-        TIFFTAG_PHOTOMETRIC, channels == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
-    page.rgb =
-        photometric == PHOTOMETRIC_RGB || (photometric == PHOTOMETRIC_YCBCR && codec == COMPRESSION_JPEG &&
-                                           !page.storage.planar && channels == 3);
-
-    if (codec == COMPRESSION_OJPEG || TIFFIsCODECConfigured(static_cast<std::uint16_t>(codec)) == 0) {
+/// Why the blocks cannot be decompressed, if so.
+std::string check_codec(const Handle& handle, int codec, int predictor, int bits) {
+    if (codec == COMPRESSION_OJPEG ||
+        (is_left_to_libtiff(codec) && TIFFIsCODECConfigured(static_cast<std::uint16_t>(codec)) == 0)) {
         return fmt::format("{} compression is not supported", codec_name(codec));
     }
+    if (codec == COMPRESSION_JPEG && bits != 8) return fmt::format("{}-bit JPEG is not supported", bits);
     if (has_stray_predictor(handle, codec)) {
         return fmt::format("a predictor with compression {} is not supported", codec_name(codec));
     }
-    if (!page.rgb && photometric != PHOTOMETRIC_MINISBLACK) {
-        return fmt::format("{} images are not supported", photometric_name(photometric));
-    }
-    try {
-        page.format.type = parse_sample_type(type);
-    } catch (const UsageError&) {
-        return fmt::format("{}-bit samples ({}) are not supported",
-                           handle.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1), type);
-    }
-    if (const int turn = handle.field<std::uint16_t>(TIFFTAG_ORIENTATION, 1); turn != ORIENTATION_TOPLEFT) {
-        return fmt::format("orientation {} (stored rotated or mirrored) is not supported", turn);
-    }
+    if (predictor < PREDICTOR_NONE || predictor > PREDICTOR_FLOATINGPOINT)
+        return fmt::format("predictor {} is not supported", predictor);
+    if (predictor == PREDICTOR_NONE) return "";
+    const bool in_bytes = bits == 8 || bits == 16 || bits == 32 || bits == 64;
+    const bool real = handle.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, 0) == SAMPLEFORMAT_IEEEFP;
+    if (in_bytes || (real && predictor == PREDICTOR_FLOATINGPOINT)) return "";
+    return fmt::format("predictor {} with {}-bit samples is not supported", predictor, bits);
+}
+
+/// Completes `page` and `layout`, or names what stands in the way.
+std::string interpret(const Handle& handle, const std::string& stored, Page& page, Layout& layout,
+                      std::vector<std::string>& warnings) {
+    Coding& coding = layout.coding;
+    Format& format = page.format;
+    if (std::string obstacle = check_codec(handle, layout.codec, layout.predictor, coding.bits); !obstacle.empty())
+        return obstacle;
+    const std::optional<SampleType> type = type_for(stored, coding.bits);
+    if (!type) return fmt::format("{}-bit samples ({}) are not supported", coding.bits, stored);
     if (handle.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) != 1)
         return "volumes (ImageDepth) are not supported";
-    if (alphas > 1) return "more than one alpha channel is not supported";
-    if (channels > max_channels)
-        return fmt::format("it has {} bands, and the limit is {}", channels, max_channels);
+    format.type = coding.type = *type;
+    if (stored == "u10" || stored == "u12" || stored == "u14") format.bits = coding.bits;
+    if (std::string obstacle = read_colors(handle, coding, page, warnings); !obstacle.empty()) return obstacle;
+    coding.result = format;
+    layout.grid.sample_size = static_cast<std::int64_t>(size_of(coding.type));
+
+    if (format.channels > max_channels)
+        return fmt::format("it has {} bands, and the limit is {}", format.channels, max_channels);
     if (page.height > max_extent || page.row_size() > static_cast<std::size_t>(max_extent)) {
         return "it is past the limit of 2 GiB a row and 2^31 - 1 rows";
     }
-    if (page.rgb && color_channels(page.format) < 3)
-        throw FileError("damaged TIFF: RGB with under 3 channels");
     return "";
 }
 
-/// No valid stream of this codec expands further. 0 where there is no such bound.
-std::int64_t max_expansion(int codec) {
-    switch (codec) {
-        case COMPRESSION_NONE: return 1;
-        case COMPRESSION_PACKBITS: return 64;
-        case COMPRESSION_ADOBE_DEFLATE: return max_deflate_expansion;
-        case COMPRESSION_LZW: return 4096;
-        case COMPRESSION_LZMA: return 8192;
-        case COMPRESSION_ZSTD: return 32768;
-        default: return 0;
-    }
+/// `page` describes the stored samples so far.
+Layout read_layout(const Handle& handle, const Page& page) {
+    const std::int64_t strip_rows = handle.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP, UINT32_MAX);
+    const Grid grid(page, strip_rows);
+    return {.grid = grid,
+            .coding = {.bits = handle.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1),
+                       .channels = page.format.channels},
+            .directory = TIFFCurrentDirOffset(handle.get()),
+            .codec = page.storage.codec,
+            .predictor = page.storage.predicted ? handle.field<std::uint16_t>(TIFFTAG_PREDICTOR, 0) : PREDICTOR_NONE,
+            .swapped = TIFFIsByteSwapped(handle.get()) != 0,
+            .reversed = handle.field<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_LSB2MSB,
+            .declared_rows = grid.tiled ? grid.height : strip_rows};
 }
 
 }  // namespace
 
-Directory read_directory(const Handle& handle) {
+Directory read_directory(const Handle& handle, std::vector<std::string>& warnings) {
     Page page;
     page.width = handle.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0);
     page.height = handle.field<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0);
@@ -154,7 +154,8 @@ Directory read_directory(const Handle& handle) {
         throw FileError("damaged TIFF: the image has no size");
     }
     page.storage = read_storage(handle);
-    const int alphas = read_alpha(handle, page.format);
+    page.orientation = handle.field<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
+    read_alpha(handle, page.format, warnings);
 
     const Storage& storage = page.storage;
     FileInfo info{.container = TIFFIsBigTIFF(handle.get()) != 0 ? "BigTIFF" : "TIFF",
@@ -168,49 +169,9 @@ Directory read_directory(const Handle& handle) {
                                 : "strips",
                   .compression = codec_name(storage.codec)};
     if (storage.planar) info.layout += ", planar";
-    info.unsupported = interpret(handle, info.type, alphas, page);
-    return {std::move(page), std::move(info)};
-}
-
-Grid grid_of(const Handle& handle, const Page& page) {
-    return {page, handle.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP, UINT32_MAX)};
-}
-
-void check_blocks(const Handle& handle, const Page& page, std::uint64_t file_size) {
-    const Grid grid = grid_of(handle, page);
-    const std::string_view kind = grid.tiled ? "tile" : "strip";
-    const auto rows = static_cast<double>(grid.height);
-    const double block_bytes = rows * static_cast<double>(grid.row_size());
-    const double band_bytes = std::max(
-        block_bytes, std::min(rows, static_cast<double>(page.height)) * static_cast<double>(page.row_size()));
-    if ((grid.tiled || page.storage.codec != COMPRESSION_NONE) && band_bytes > max_block_bytes) {
-        throw FileError(fmt::format("a row of its {}s decodes to {:.1f} GiB, and the limit is {} GiB", kind,
-                                    band_bytes / (1 << 30), max_block_bytes >> 30));
-    }
-
-    const std::int64_t expansion = max_expansion(page.storage.codec);
-    const std::uint32_t blocks =
-        grid.tiled ? TIFFNumberOfTiles(handle.get()) : TIFFNumberOfStrips(handle.get());
-    if (blocks / grid.planes / grid.across != grid.down)
-        throw FileError(fmt::format("damaged TIFF: {}s are missing", kind));
-    for (std::uint32_t block = 0; block < blocks; ++block) {
-        const std::uint64_t offset = TIFFGetStrileOffset(handle.get(), block);
-        const std::uint64_t size = TIFFGetStrileByteCount(handle.get(), block);
-        if (offset == 0 || size == 0) {
-            throw FileError(fmt::format(
-                "{} {} has no data: the file is damaged, or sparse, which is not supported", kind, block));
-        }
-        if (offset > file_size || size > file_size - offset) {
-            throw FileError(
-                fmt::format("truncated TIFF: {} {} reaches past the end of the file", kind, block));
-        }
-        const std::int64_t needed = grid.stored_size(block / grid.across % grid.down);
-        if (expansion > 0 && size < static_cast<std::uint64_t>(needed / expansion)) {
-            throw FileError(
-                fmt::format("truncated or damaged TIFF: {} {} has {} bytes, too few for {} bytes of samples",
-                            kind, block, size, needed));
-        }
-    }
+    Layout layout = read_layout(handle, page);
+    info.unsupported = interpret(handle, info.type, page, layout, warnings);
+    return {std::move(page), std::move(info), std::move(layout)};
 }
 
 }  // namespace pixweld::tiff

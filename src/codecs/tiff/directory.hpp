@@ -2,23 +2,18 @@
 #pragma once
 
 #include "codecs/page.hpp"
-#include "codecs/tiff/blocks.hpp"
 #include "codecs/tiff/handle.hpp"
+#include "codecs/tiff/layout.hpp"
 
 namespace pixweld::tiff {
 
 struct Directory {
     Page page;      ///< Without its tags.
-    FileInfo info;  ///< If `unsupported` is set, `page` means nothing.
+    FileInfo info;  ///< If `unsupported` is set, `page` and `layout` mean nothing.
+    Layout layout;
 };
 
 /// Throws a FileError if the directory contradicts itself.
-Directory read_directory(const Handle& handle);
-
-Grid grid_of(const Handle& handle, const Page& page);
-
-/// Throws a FileError unless every block lies in the file and is large enough for its pixels. This comes
-/// before any allocation, so a header cannot make us reserve what the file does not hold.
-void check_blocks(const Handle& handle, const Page& page, std::uint64_t file_size);
+Directory read_directory(const Handle& handle, std::vector<std::string>& warnings);
 
 }  // namespace pixweld::tiff

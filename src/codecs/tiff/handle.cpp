@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t max_messages = 16;
 
 /// Oddities that libtiff reads correctly.
-constexpr std::array<std::string_view, 10> harmless_remarks = {
+constexpr std::array<std::string_view, 13> harmless_remarks = {
     "Unknown field with tag",
     "not sorted in ascending order",
     "does not end in null byte",
@@ -30,6 +30,9 @@ constexpr std::array<std::string_view, 10> harmless_remarks = {
     "Auto-corrected former TIFF subsampling",
     "JPEG strip size exceeds expected dimensions",
     "encoded with progressive mode",
+    "Invalid SOS parameters for sequential JPEG",
+    "unknown JFIF revision",
+    "Bad value 0 for \"Orientation\"",
 };
 
 }  // namespace
@@ -117,7 +120,21 @@ void Handle::check(bool succeeded, std::string_view context) {
     throw FileError(causes.empty() ? std::string(context) : fmt::format("{}: {}", context, causes.front()));
 }
 
+void Handle::turn_to(std::uint64_t directory) {
+    if (TIFFCurrentDirOffset(tiff_) != directory && TIFFSetSubDirectory(tiff_, directory) != 1)
+        check(false, "cannot return to a page");
+    errors_.clear();
+    warnings_.clear();
+}
+
 std::optional<std::uint16_t> Handle::stored_short(std::uint16_t tag) const {
+    const std::optional<Entry> entry = stored_entry(tag);
+    return entry && entry->type == TIFF_SHORT ? std::optional(entry->first_short) : std::nullopt;
+}
+
+std::uint64_t Handle::stored_count(std::uint16_t tag) const { return stored_entry(tag).value_or(Entry{}).count; }
+
+std::optional<Handle::Entry> Handle::stored_entry(std::uint16_t tag) const {
     // In 16-bit words: a count, then entries of tag, type, count and value. BigTIFF widens all but the first
     // two.
     const bool big = TIFFIsBigTIFF(tiff_) != 0;
@@ -132,7 +149,12 @@ std::optional<std::uint16_t> Handle::stored_short(std::uint16_t tag) const {
     const std::size_t entry_size = big ? 10 : 6;
     const std::vector<std::uint16_t> words = words_at(start + (big ? 8 : 2), entries * entry_size);
     for (std::size_t first = 0; first < words.size(); first += entry_size) {
-        if (words[first] == tag && words[first + 1] == TIFF_SHORT) return words[first + (big ? 6 : 4)];
+        if (words[first] != tag) continue;
+        const std::size_t parts = big ? 4 : 2;
+        std::uint64_t count = 0;
+        for (std::size_t n = 0; n < parts; ++n)
+            count = count << 16 | words[first + 2 + (TIFFIsBigEndian(tiff_) != 0 ? n : parts - 1 - n)];
+        return Entry{words[first + 1], count, words[first + 2 + parts]};
     }
     return std::nullopt;
 }

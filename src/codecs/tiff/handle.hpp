@@ -32,6 +32,11 @@ public:
     /// Throws a FileError that starts with `context` if a call did not succeed, or libtiff reported an error.
     void check(bool succeeded, std::string_view context);
 
+    /// Stands on a directory that has been read before, by this handle or another, and whose oddities are known.
+    void turn_to(std::uint64_t directory);
+
+    bool has_complaints() const { return !system_error_.empty() || !errors_.empty() || !warnings_.empty(); }
+
     /// What libtiff has complained of since the last time, less the remarks that mean no loss.
     std::vector<std::string> take_errors();
     std::vector<std::string> take_warnings();
@@ -46,6 +51,9 @@ public:
     /// The same for a 16-bit number that libtiff has passed over, straight from the file.
     std::optional<std::uint16_t> stored_short(std::uint16_t tag) const;
 
+    /// How many values the file gives a tag; 0 if it has none.
+    std::uint64_t stored_count(std::uint16_t tag) const;
+
     template <class... Values>
     void set(std::uint32_t tag, Values... values) {
         check(TIFFSetField(tiff_, tag, values...) == 1, "cannot write a tag");
@@ -54,7 +62,14 @@ public:
 private:
     struct Callbacks;
 
+    struct Entry {
+        std::uint16_t type;
+        std::uint64_t count;
+        std::uint16_t first_short;
+    };
+
     void open(const char* mode);
+    std::optional<Entry> stored_entry(std::uint16_t tag) const;
 
     const platform::File& file_;
     platform::NewFile* output_ = nullptr;

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <set>
 
 #include "codecs/tiff/directory.hpp"
+#include "codecs/tiff/stacks.hpp"
 #include "codecs/tiff/tags.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
@@ -49,7 +49,6 @@ public:
             visit();
         }
         info().pages = pages().size();
-        check_stack();
         drop_misleading_descriptions();
         if (overviews_ > 0) warnings_.insert(fmt::format("overviews are not kept (it has {})", overviews_));
         if (!dropped_.empty()) warnings_.insert(fmt::format("tags not kept: {}", fmt::join(dropped_, ", ")));
@@ -81,25 +80,53 @@ private:
     }
 
     void add_page(bool reduced) {
-        auto [page, facts] = read_directory(handle_);
+        std::vector<std::string> warnings;
+        auto [page, facts, layout] = read_directory(handle_, warnings);
         for (std::string& name : read_tags(handle_, page)) {
             if (reduced && name.starts_with("SubIFD")) {
                 facts.unsupported =
                     "its full image is in a SubIFD, as in camera raw files, which is not supported";
             }
-            dropped_.insert(std::move(name));
+            if (layout.coding.model != Coding::Model::palette || !mentions(name, "(320)"))
+                dropped_.insert(std::move(name));
         }
-        if (facts.unsupported.empty()) check_blocks(handle_, page, file_size_);
+        facts.nodata = page.nodata;
+        facts.georeferenced = is_georeferenced(page);
+        Stack stack;
+        if (facts.unsupported.empty()) {
+            layout.coding.follow_nodata(page, warnings);
+            check_blocks(handle_, layout, file_size_, facts.nodata || facts.georeferenced);
+            if (layout.sparse) {
+                warnings.push_back(fmt::format("it is sparse: the {}s that it leaves out are read as {}",
+                                               layout.block_kind(), layout.coding.nodata ? "nodata" : "0"));
+            }
+            const bool only = directories_ == 1 && TIFFLastDirectory(handle_.get()) != 0;
+            stack = read_stack(handle_, layout, only, file_size_, page, warnings);
+        }
+        warnings_.insert(warnings.begin(), warnings.end());
 
         if (pages().empty()) {
-            facts.nodata = page.nodata;
-            facts.georeferenced = is_georeferenced(page);
             info() = std::move(facts);
         } else if (info().unsupported.empty() && !facts.unsupported.empty()) {
             info().unsupported = fmt::format("page {}: {}", pages().size(), facts.unsupported);
         }
+        append(std::move(page), std::make_shared<const Layout>(std::move(layout)), stack);
+    }
+
+    /// The metadata of a stack stays with its first image, but for the resolution.
+    void append(Page page, const std::shared_ptr<const Layout>& layout, Stack stack) {
+        for (std::uint64_t image = 0; image < stack.images; ++image)
+            result_.pages.push_back({layout, image * stack.step});
+        directories_ += stack.images - 1;
         pages().push_back(std::move(page));
-        result_.offsets.push_back(TIFFCurrentDirOffset(handle_.get()));
+        if (stack.images == 1) return;
+        Page later = pages().back();
+        later.exif = {};
+        std::erase_if(later.tags, [](const Tag& tag) {
+            return tag.number != Tag::x_resolution && tag.number != Tag::y_resolution &&
+                   tag.number != Tag::resolution_unit;
+        });
+        pages().resize(result_.pages.size(), later);
     }
 
     /// libtiff goes on past a tag that it cannot read, which is either damage or a loss to warn of.
@@ -109,23 +136,6 @@ private:
                 if (spoils_picture(complaint)) throw FileError("truncated or damaged TIFF: " + complaint);
                 if (warnings_.size() < 32) warnings_.insert("libtiff says: " + complaint);
             }
-        }
-    }
-
-    /// ImageJ and tifffile can describe a stack of which only the first image has a directory.
-    void check_stack() {
-        const std::string_view description = description_of(pages().front());
-        std::size_t images = 0;
-        constexpr std::string_view key = "\nimages=";
-        if (const std::size_t at = description.find(key);
-            description.starts_with("ImageJ=") && at != std::string_view::npos) {
-            std::from_chars(description.data() + at + key.size(), description.data() + description.size(),
-                            images);
-        }
-        if (pages().size() == 1 && info().unsupported.empty() &&
-            (images > 1 || mentions(description, "\"truncated\": true"))) {
-            info().unsupported =
-                "ImageJ and tifffile stacks with one directory for all images are not supported";
         }
     }
 

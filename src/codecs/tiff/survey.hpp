@@ -2,16 +2,22 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "codecs/codec.hpp"
-#include "codecs/tiff/handle.hpp"
+#include "codecs/tiff/layout.hpp"
 
 namespace pixweld::tiff {
 
+struct StoredPage {
+    std::shared_ptr<const Layout> layout;
+    std::uint64_t shift = 0;  ///< How far its blocks are behind those that its directory lists.
+};
+
 struct Survey {
     Contents contents;
-    std::vector<std::uint64_t> offsets;  ///< Of each page's directory.
+    std::vector<StoredPage> pages;
 };
 
 /// Leaves `handle` on the last directory.

@@ -1,0 +1,110 @@
+#include "codecs/tiff/colors.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "codecs/tiff/layout.hpp"
+#include "core/formats.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+std::string photometric_name(int photometric) {
+    switch (photometric) {
+        case PHOTOMETRIC_CIELAB:
+        case PHOTOMETRIC_ICCLAB:
+        case PHOTOMETRIC_ITULAB: return "Lab";
+        case PHOTOMETRIC_CFA: return "colour filter array";
+        case PHOTOMETRIC_LOGL:
+        case PHOTOMETRIC_LOGLUV: return "LogLuv";
+        default: return fmt::format("photometric type {}", photometric);
+    }
+}
+
+bool is_u8_or_u16(SampleType type) { return type == SampleType::u8 || type == SampleType::u16; }
+
+/// Whether `format` starts with `count` channels that are not alpha.
+bool starts_with_colors(const Format& format, int count) {
+    return format.channels >= count && (format.alpha == Alpha::none || alpha_index(format) >= count);
+}
+
+std::string read_palette(const Handle& handle, Coding& coding, Format& format) {
+    if (!is_u8_or_u16(coding.type)) return "a palette is supported only for unsigned indices of up to 16 bits";
+    std::array<const std::uint16_t*, 3> maps{};
+    if (TIFFGetField(handle.get(), TIFFTAG_COLORMAP, maps.data(), &maps[1], &maps[2]) != 1)
+        throw FileError("damaged TIFF: its palette is missing");
+    std::vector<std::uint16_t>& palette = coding.palette;
+    palette.resize(std::size_t{3} << coding.bits);
+    for (std::size_t n = 0; n < palette.size(); ++n) palette[n] = maps[n % 3][n / 3];
+
+    // Colours of 8 bits are stored times 257 or 256, or by old writers as they are.
+    const bool legacy = std::ranges::max(palette) < 256;
+    const bool narrow =
+        legacy || std::ranges::all_of(palette, [](int value) { return value % 257 == 0 || value % 256 == 0; });
+    format.type = narrow && (coding.channels == 1 || coding.bits <= 8) ? SampleType::u8 : SampleType::u16;
+    for (std::uint16_t& value : palette) {
+        if (narrow && !legacy) value /= 256;
+        if (narrow && format.type == SampleType::u16) value *= 257;
+    }
+    coding.model = Coding::Model::palette;
+    format.bits = 0;
+    format.channels += 2;
+    if (format.alpha_channel >= 0) format.alpha_channel += 2;
+    return "";
+}
+
+std::string read_ycbcr(const Handle& handle, Coding& coding, const Storage& storage) {
+    if (!is_u8_or_u16(coding.type) || !coding.is_whole())
+        return "YCbCr is supported only with unsigned samples of 8 or 16 bits";
+    const Ycbcr ycbcr(handle, coding.bits);
+    if (storage.codec == COMPRESSION_JPEG && !storage.planar && ycbcr.is_as_in_jpeg()) return "";
+    if (ycbcr.is_subsampled() && coding.channels > 3)
+        return "subsampled YCbCr with extra samples is not supported";
+    if (ycbcr.is_subsampled() && storage.predicted && !storage.planar)
+        return "subsampled YCbCr with a predictor is not supported";
+    coding.model = Coding::Model::ycbcr;
+    coding.ycbcr = ycbcr;
+    return "";
+}
+
+bool has_process_inks(const Handle& handle, const Format& format) {
+    return handle.field<std::uint16_t>(TIFFTAG_INKSET, INKSET_CMYK) == INKSET_CMYK &&
+           starts_with_colors(format, 4);
+}
+
+}  // namespace
+
+std::string read_colors(const Handle& handle, Coding& coding, Page& page, std::vector<std::string>& warnings) {
+    Format& format = page.format;
+    const int photometric =
+        handle.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, format.channels == 3         ? PHOTOMETRIC_RGB
+                                                         : is_fax(page.storage.codec) ? PHOTOMETRIC_MINISWHITE
+                                                                                      : PHOTOMETRIC_MINISBLACK);
+    switch (photometric) {
+        case PHOTOMETRIC_MASK:
+        case PHOTOMETRIC_MINISBLACK: return "";
+        case PHOTOMETRIC_MINISWHITE:
+            coding.model = Coding::Model::white_is_zero;
+            // 1 - x has more digits than f16 holds.
+            if (format.type == SampleType::f16) format.type = coding.type = SampleType::f32;
+            return "";
+        case PHOTOMETRIC_SEPARATED:
+            format.cmyk = has_process_inks(handle, format);
+            if (!format.cmyk) warnings.emplace_back("its inks are not CMYK, so they are read as plain bands");
+            return "";
+        case PHOTOMETRIC_PALETTE: page.rgb = true; return read_palette(handle, coding, format);
+        case PHOTOMETRIC_YCBCR:
+            if (format.channels == 1) return "";
+            [[fallthrough]];
+        case PHOTOMETRIC_RGB:
+            if (color_channels(format) < 3) throw FileError("damaged TIFF: RGB with under 3 channels");
+            page.rgb = true;
+            return photometric == PHOTOMETRIC_RGB ? "" : read_ycbcr(handle, coding, page.storage);
+        default: return fmt::format("{} images are not supported", photometric_name(photometric));
+    }
+}
+
+}  // namespace pixweld::tiff

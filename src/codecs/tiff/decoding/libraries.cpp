@@ -1,0 +1,167 @@
+// Deflate, ZSTD and LZMA, each followed to the end of its stream, where the checksum is.
+#include <libdeflate.h>
+#include <lzma.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+#include "codecs/tiff/decoding/decompressor.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+/// Feeds a library that takes some input and gives some output with each call.
+class Pumped : public Decompressor {
+public:
+    using Decompressor::Decompressor;
+
+protected:
+    struct Progress {
+        std::size_t taken;
+        std::size_t given;
+        bool ended;
+    };
+
+    virtual void reset() = 0;
+    virtual Progress pump(std::span<const std::byte> input, std::span<std::byte> output) = 0;
+
+    /// A faster way for a block that is wanted whole, which may decline.
+    virtual bool produce_whole(std::span<std::byte> /*bytes*/) { return false; }
+
+private:
+    void restart() final {
+        rest_ = {};
+        fresh_ = true;
+        ended_ = false;
+    }
+
+    std::size_t produce(std::span<std::byte> bytes) final {
+        if (std::exchange(fresh_, false)) {
+            ended_ = bytes.size() == block().size() && produce_whole(bytes);
+            if (ended_) return bytes.size();
+            rewind_input();
+            reset();
+        }
+        std::size_t done = 0;
+        while (done < bytes.size() && !ended_) {
+            if (rest_.empty()) rest_ = next_input();
+            const Progress progress = pump(rest_, bytes.subspan(done));
+            ended_ = progress.ended;
+            if (progress.taken + progress.given == 0 && !ended_) fail("its data ends early");
+            rest_ = rest_.subspan(progress.taken);
+            done += progress.given;
+        }
+        return done;
+    }
+
+    std::span<const std::byte> rest_;
+    bool fresh_ = true;
+    bool ended_ = false;
+};
+
+/// libdeflate is the faster, but only zlib can stop in the middle.
+class DeflateDecompressor final : public Pumped {
+public:
+    using Pumped::Pumped;
+
+    ~DeflateDecompressor() override {
+        inflateEnd(&stream_);
+        libdeflate_free_decompressor(whole_);
+    }
+
+private:
+    bool produce_whole(std::span<std::byte> bytes) override {
+        if (whole_ == nullptr) whole_ = libdeflate_alloc_decompressor();
+        if (whole_ == nullptr) throw std::bad_alloc();
+        const std::span input = next_input(bytes.size() + bytes.size() / 8 + 1024);
+        return libdeflate_zlib_decompress(whole_, input.data(), input.size(), bytes.data(), bytes.size(),
+                                          nullptr) == LIBDEFLATE_SUCCESS;
+    }
+
+    void reset() override {
+        if ((stream_.state == nullptr ? inflateInit(&stream_) : inflateReset(&stream_)) != Z_OK)
+            throw std::bad_alloc();
+    }
+
+    Progress pump(std::span<const std::byte> input, std::span<std::byte> output) override {
+        const std::size_t room = std::min<std::size_t>(output.size(), 1 << 30);
+        stream_.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(input.data()));
+        stream_.avail_in = static_cast<uInt>(input.size());
+        stream_.next_out = reinterpret_cast<Bytef*>(output.data());
+        stream_.avail_out = static_cast<uInt>(room);
+        const int status = ::inflate(&stream_, Z_NO_FLUSH);
+        if (status == Z_MEM_ERROR) throw std::bad_alloc();
+        if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
+            fail("its Deflate data is corrupt");
+        return {input.size() - stream_.avail_in, room - stream_.avail_out, status == Z_STREAM_END};
+    }
+
+    z_stream stream_{};
+    libdeflate_decompressor* whole_ = nullptr;
+};
+
+class ZstdDecompressor final : public Pumped {
+public:
+    using Pumped::Pumped;
+    ~ZstdDecompressor() override { ZSTD_freeDCtx(context_); }
+
+private:
+    void reset() override {
+        if (context_ == nullptr) context_ = ZSTD_createDCtx();
+        if (context_ == nullptr) throw std::bad_alloc();
+        ZSTD_DCtx_reset(context_, ZSTD_reset_session_only);
+    }
+
+    Progress pump(std::span<const std::byte> input, std::span<std::byte> output) override {
+        ZSTD_inBuffer source{input.data(), input.size(), 0};
+        ZSTD_outBuffer target{output.data(), output.size(), 0};
+        const std::size_t status = ZSTD_decompressStream(context_, &target, &source);
+        if (ZSTD_isError(status) != 0) fail(std::string("ZSTD says: ") + ZSTD_getErrorName(status));
+        return {source.pos, target.pos, status == 0};
+    }
+
+    ZSTD_DCtx* context_ = nullptr;
+};
+
+class LzmaDecompressor final : public Pumped {
+public:
+    using Pumped::Pumped;
+    ~LzmaDecompressor() override { lzma_end(&stream_); }
+
+private:
+    void reset() override {
+        if (lzma_stream_decoder(&stream_, max_block_bytes, 0) != LZMA_OK) throw std::bad_alloc();
+    }
+
+    Progress pump(std::span<const std::byte> input, std::span<std::byte> output) override {
+        stream_.next_in = reinterpret_cast<const std::uint8_t*>(input.data());
+        stream_.avail_in = input.size();
+        stream_.next_out = reinterpret_cast<std::uint8_t*>(output.data());
+        stream_.avail_out = output.size();
+        const lzma_ret status = lzma_code(&stream_, LZMA_RUN);
+        if (status == LZMA_MEM_ERROR) throw std::bad_alloc();
+        if (status != LZMA_OK && status != LZMA_STREAM_END) fail("its LZMA data is corrupt");
+        return {input.size() - stream_.avail_in, output.size() - stream_.avail_out, status == LZMA_STREAM_END};
+    }
+
+    lzma_stream stream_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Decompressor> make_deflate_decompressor(const platform::File& file) {
+    return std::make_unique<DeflateDecompressor>(file);
+}
+
+std::unique_ptr<Decompressor> make_zstd_decompressor(const platform::File& file) {
+    return std::make_unique<ZstdDecompressor>(file);
+}
+
+std::unique_ptr<Decompressor> make_lzma_decompressor(const platform::File& file) {
+    return std::make_unique<LzmaDecompressor>(file);
+}
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,59 @@
+// The codecs that know about images, such as JPEG, fax, WebP and LERC, each through a handle of its own.
+#include <algorithm>
+
+#include "codecs/tiff/decoding/decompressor.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+class LibtiffDecompressor final : public Decompressor {
+public:
+    explicit LibtiffDecompressor(const platform::File& file) : Decompressor(file), handle_(file) {}
+
+    void finish() override {}
+
+private:
+    void restart() override {
+        lines_ = 0;
+        handle_.turn_to(layout().directory);
+        if (layout().codec == COMPRESSION_JPEG && layout().coding.model != Coding::Model::ycbcr &&
+            handle_.field<int>(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RAW) != JPEGCOLORMODE_RGB) {
+            handle_.set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+        }
+    }
+
+    std::size_t produce(std::span<std::byte> bytes) override {
+        const Grid& grid = layout().grid;
+        // Some codecs pass over what they have no data for, and it must not be left from another block.
+        std::ranges::fill(bytes, std::byte{0});
+        if (bytes.size() == block().size()) {
+            const auto decode = grid.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+            check(decode(handle_.get(), block().index, bytes.data(), std::ssize(bytes)) == std::ssize(bytes));
+            return bytes.size();
+        }
+        const std::int64_t line_size = layout().line_size(block().plane);
+        check(TIFFScanlineSize(handle_.get()) == line_size);
+        for (std::int64_t done = 0; done < std::ssize(bytes); done += line_size) {
+            const auto row = static_cast<std::uint32_t>(block().row * grid.height + lines_++);
+            check(TIFFReadScanline(handle_.get(), bytes.data() + done, row,
+                                   static_cast<std::uint16_t>(block().plane)) == 1);
+        }
+        return bytes.size();
+    }
+
+    /// libjpeg and the fax codecs report lost data as a mere warning.
+    void check(bool succeeded) {
+        if (!succeeded || handle_.has_complaints()) handle_.check(false, failure());
+    }
+
+    Handle handle_;
+    std::int64_t lines_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Decompressor> make_libtiff_decompressor(const platform::File& file) {
+    return std::make_unique<LibtiffDecompressor>(file);
+}
+
+}  // namespace pixweld::tiff

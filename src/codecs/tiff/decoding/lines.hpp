@@ -1,0 +1,37 @@
+// From the decompressed lines of a block's planes to rows of the pixels that the reader gives.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "codecs/tiff/layout.hpp"
+#include "core/buffer.hpp"
+
+namespace pixweld::tiff {
+
+/// A rectangle of pixels to be filled.
+struct Canvas {
+    std::byte* first;
+    std::int64_t row_step;
+    std::int64_t width;
+    std::int64_t rows;
+};
+
+class LineConverter {
+public:
+    /// Undoes the byte order and the predictor of whole lines, in place.
+    void restore(const Layout& layout, int plane, std::span<std::byte> lines);
+
+    /// `planes` has each plane's restored lines, or null where a sparse file leaves them out.
+    void convert(const Layout& layout, std::span<const std::byte* const> planes, const Canvas& canvas);
+
+private:
+    void gather(const Layout& layout, std::span<const std::byte* const> planes, std::int64_t row,
+                std::int64_t width, std::byte* codes);
+
+    Buffer line_;
+    Buffer codes_;
+};
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,147 @@
+// TIFF's LZW, which no library gives without holding all of a strip.
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include "codecs/tiff/decoding/decompressor.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+/// Each string of the table is a stretch of what has been decoded since the table was last cleared, so a code
+/// is one copy from that history, which starts with the 256 single bytes.
+class LzwDecompressor final : public Decompressor {
+public:
+    explicit LzwDecompressor(const platform::File& file) : Decompressor(file), history_(literals) {
+        for (std::uint32_t code = 0; code < literals; ++code) {
+            history_[code] = static_cast<std::byte>(code);
+            table_[code] = {code, 1};
+        }
+    }
+
+    // LZW has no checksum, but damage seldom leaves the length as it was. Some writers leave the end code
+    // out, and whatever follows then means nothing.
+    void finish() override {
+        const auto line = static_cast<std::size_t>(layout().line_size(block().plane));
+        if (drain() % line != 0 && status_ == Status::ended) fail("its LZW data is corrupt");
+    }
+
+private:
+    static constexpr std::uint32_t literals = 256, clear_code = 256, end_code = 257, first_code = 258;
+    static constexpr std::uint32_t max_entries = 4096 + 1024;  ///< As libtiff allows, for late clear codes.
+    static constexpr std::size_t batch = std::size_t{32} << 10;
+    static constexpr std::size_t word = 16;
+
+    enum class Status { going, ended, broken };
+
+    struct String {
+        std::uint32_t start;
+        std::uint32_t size;
+    };
+
+    struct State {
+        std::span<const std::byte> input;
+        std::uint64_t window = 0;
+        int held = 0;  ///< The bits of `window` that are yet to be used.
+        int width = 9;
+        std::uint32_t entries = first_code;
+        std::uint32_t end = literals;  ///< Of the history.
+        std::uint32_t last_size = 0;   ///< Of the last string; 0 after a clear code.
+    };
+
+    void restart() override {
+        state_ = {.input = next_input()};
+        given_ = state_.end;
+        // A stream starts with a clear code. Before TIFF 6, codes were stored lowest bit first.
+        const std::span first = state_.input;
+        old_style_ = first.size() > 1 && first[0] == std::byte{0} && (first[1] & std::byte{1}) != std::byte{0};
+        status_ = old_style_ || first[0] == std::byte{0x80} ? Status::going : Status::broken;
+    }
+
+    std::size_t produce(std::span<std::byte> bytes) override {
+        std::size_t done = 0;
+        while (done < bytes.size() && (given_ < state_.end || status_ == Status::going)) {
+            if (given_ == state_.end) status_ = old_style_ ? decode<true>() : decode<false>();
+            const std::size_t count = std::min(bytes.size() - done, state_.end - given_);
+            std::memcpy(&bytes[done], &history_[given_], count);
+            given_ += count;
+            done += count;
+        }
+        return done;
+    }
+
+    /// Adds about a batch to the history, and stops at a clear code, as what follows replaces it.
+    template <bool OldStyle>
+    Status decode() {
+        State state = state_;  // A copy, which the stores of bytes cannot alias.
+        if (state.last_size == 0) given_ = state.end = literals;
+        const std::size_t goal = state.end + batch;
+        history_.resize(std::max(history_.size(), goal + max_entries + word));
+        std::byte* const history = history_.data();
+        const auto stop = [&](Status status) {
+            state_ = state;
+            return status;
+        };
+        while (state.end < goal) {
+            if (state.held < state.width && !refill<OldStyle>(state)) return stop(Status::broken);
+            state.held -= state.width;
+            const auto code = static_cast<std::uint32_t>(OldStyle ? state.window : state.window >> state.held) &
+                              ((1U << state.width) - 1);
+            if (OldStyle) state.window >>= state.width;
+            if (code == end_code) return stop(Status::ended);
+            if (code == clear_code) {
+                state.entries = first_code;
+                state.width = 9;
+                state.last_size = 0;
+                break;
+            }
+            if (state.last_size > 0) table_[state.entries++] = {state.end - state.last_size, state.last_size + 1};
+            if (code >= state.entries || state.entries == max_entries) return stop(Status::broken);
+            if (state.entries + (OldStyle ? 0 : 1) == 1U << state.width && state.width < 12) ++state.width;
+
+            const String string = table_[code];
+            for (std::size_t n = 0; n < string.size; n += word)
+                std::memmove(history + state.end + n, history + string.start + n, word);
+            // The newest string ends with the byte that has just been written.
+            if (code + 1 == state.entries) history[state.end + string.size - 1] = history[string.start];
+            state.end += string.size;
+            state.last_size = string.size;
+        }
+        return stop(Status::going);
+    }
+
+    template <bool OldStyle>
+    bool refill(State& state) {
+        if (!OldStyle && state.input.size() >= 4) {
+            std::uint32_t bytes = 0;
+            std::memcpy(&bytes, state.input.data(), 4);
+            state.input = state.input.subspan(4);
+            state.window = state.window << 32 | __builtin_bswap32(bytes);
+            state.held += 32;
+        }
+        for (; state.held < state.width; state.held += 8) {
+            if (state.input.empty()) state.input = next_input();
+            if (state.input.empty()) return false;
+            const auto byte = std::to_integer<std::uint64_t>(state.input.front());
+            state.input = state.input.subspan(1);
+            state.window = OldStyle ? state.window | byte << state.held : state.window << 8 | byte;
+        }
+        return true;
+    }
+
+    std::vector<std::byte> history_;
+    std::array<String, max_entries> table_{};
+    State state_;
+    std::size_t given_ = 0;  ///< How far the caller has had the history.
+    Status status_ = Status::broken;
+    bool old_style_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Decompressor> make_lzw_decompressor(const platform::File& file) {
+    return std::make_unique<LzwDecompressor>(file);
+}
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,149 @@
+#include "codecs/tiff/layout.hpp"
+
+#include <fmt/format.h>
+
+#include "pixweld/error.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+/// The largest image that may have no data at all.
+constexpr double max_empty_bytes = 1 << 30;
+
+/// No valid stream of this codec expands further. 0 where there is no such bound.
+std::int64_t max_expansion(int codec) {
+    switch (codec) {
+        case COMPRESSION_NONE: return 1;
+        case COMPRESSION_PACKBITS: return 64;
+        case COMPRESSION_ADOBE_DEFLATE: return 1032;
+        case COMPRESSION_LZW: return 4096;
+        case COMPRESSION_LZMA: return 8192;
+        case COMPRESSION_ZSTD: return 32768;
+        default: return 0;
+    }
+}
+
+/// libtiff fills lists that are too short with zeros, which would look like blocks that were left out.
+bool lists_all_blocks(const Handle& handle, std::size_t blocks) {
+    const auto longer = [&](std::uint16_t strips, std::uint16_t tiles) {
+        return std::max(handle.stored_count(strips), handle.stored_count(tiles));
+    };
+    const std::uint64_t sizes = longer(TIFFTAG_STRIPBYTECOUNTS, TIFFTAG_TILEBYTECOUNTS);
+    return longer(TIFFTAG_STRIPOFFSETS, TIFFTAG_TILEOFFSETS) >= blocks && (sizes == 0 || sizes >= blocks);
+}
+
+void check_limits(const Layout& layout) {
+    const Grid& grid = layout.grid;
+    const double line = static_cast<double>(grid.row_size()) * grid.planes;
+    const double block = static_cast<double>(grid.height) * line;
+    const double band = static_cast<double>(grid.image_rows(0)) * static_cast<double>(layout.row_size());
+    const bool whole = !layout.can_stream() || line > max_block_bytes;
+    if (const double bytes = std::max(block, band); whole && bytes > max_block_bytes) {
+        throw FileError(fmt::format("a row of its {}s decodes to {:.1f} GiB, and the limit is {} GiB",
+                                    layout.block_kind(), bytes / (1 << 30), max_block_bytes >> 30));
+    }
+    if (block * 8 > 0x1p62) throw FileError("damaged TIFF: its blocks are larger than any file");
+}
+
+/// Whether the blocks follow each other closely, except that there is room for each one that is absent.
+bool leaves_room(const std::vector<Extent>& extents) {
+    constexpr std::uint64_t padding = 15;
+    const Extent* last = nullptr;
+    bool room = false;
+    for (const Extent& extent : extents) {
+        if (extent.size == 0) continue;
+        if (last != nullptr) {
+            if (extent.offset < last->offset + last->size) return false;
+            const bool apart = extent.offset > last->offset + last->size + padding;
+            if (apart != (&extent > last + 1)) return false;
+            room = room || apart;
+        }
+        last = &extent;
+    }
+    return room;
+}
+
+/// A sparse file gives an absent block neither offset nor size. So does one whose lists were wiped, or never
+/// filled in, but that has bytes which no block accounts for.
+void check_sparse(const Layout& layout, const std::vector<Extent>& extents, std::uint64_t file_size,
+                  bool geographic) {
+    const Grid& grid = layout.grid;
+    if (layout.largest_block == 0) {
+        const bool only_lists = extents.size() > 1 && file_size < 16 * extents.size() + 1024;
+        if ((geographic || only_lists) &&
+            static_cast<double>(grid.image_height) * static_cast<double>(layout.row_size()) <= max_empty_bytes)
+            return;
+        throw FileError(fmt::format("damaged TIFF: it promises {}x{} pixels, and has no data",
+                                    grid.image_width, grid.image_height));
+    }
+    // The gaps between two blocks alone say too little: a mask or an overview may lie there.
+    const auto present = std::ranges::count_if(extents, [](Extent extent) { return extent.size > 0; });
+    if (layout.coding.model == Coding::Model::ycbcr || ((present > 2 || !geographic) && leaves_room(extents))) {
+        throw FileError(fmt::format("damaged TIFF: some {}s have lost their offsets", layout.block_kind()));
+    }
+}
+
+}  // namespace
+
+std::int64_t Layout::line_size(int plane) const {
+    const Ycbcr& ycbcr = coding.ycbcr;
+    std::int64_t samples = grid.width * grid.channels;
+    if (ycbcr.is_subsampled() && grid.planes == 1) {
+        samples = divide_up(grid.width, ycbcr.across()) * (ycbcr.across() * ycbcr.down() + 2);
+    } else if (plane > 0 && !is_left_to_libtiff(codec)) {
+        // libtiff leaves room for a whole row of each plane.
+        samples = divide_up(samples, ycbcr.across());
+    }
+    return divide_up(samples * coding.bits, 8);
+}
+
+bool Layout::can_stream() const {
+    if (!is_left_to_libtiff(codec)) return true;
+    return !grid.tiled && !coding.ycbcr.is_subsampled() && (codec == COMPRESSION_JPEG || is_fax(codec));
+}
+
+std::vector<Extent> read_extents(const Handle& handle, const Layout& layout) {
+    const Grid& grid = layout.grid;
+    const std::uint32_t blocks = grid.tiled ? TIFFNumberOfTiles(handle.get()) : TIFFNumberOfStrips(handle.get());
+    if (blocks / grid.planes / grid.across != grid.down)
+        throw FileError(fmt::format("damaged TIFF: {}s are missing", layout.block_kind()));
+    std::vector<Extent> extents(blocks);
+    for (std::uint32_t block = 0; block < blocks; ++block)
+        extents[block] = {TIFFGetStrileOffset(handle.get(), block), TIFFGetStrileByteCount(handle.get(), block)};
+    return extents;
+}
+
+void check_blocks(const Handle& handle, Layout& layout, std::uint64_t file_size, bool geographic) {
+    check_limits(layout);
+    const Grid& grid = layout.grid;
+    const std::string_view kind = layout.block_kind();
+    const std::int64_t expansion = max_expansion(layout.codec);
+    const std::vector<Extent> extents = read_extents(handle, layout);
+    for (std::int64_t block = 0; block < std::ssize(extents); ++block) {
+        const auto [offset, size] = extents[static_cast<std::size_t>(block)];
+        if (offset == 0 && size == 0) {
+            layout.sparse = true;
+            continue;
+        }
+        if (offset == 0 || size == 0)
+            throw FileError(fmt::format("damaged TIFF: {} {} has no data", kind, block));
+        if (offset > file_size || size > file_size - offset) {
+            throw FileError(
+                fmt::format("truncated TIFF: {} {} reaches past the end of the file", kind, block));
+        }
+        const std::int64_t needed = layout.size_of_rows(static_cast<int>(block / grid.across / grid.down),
+                                                        layout.stored_rows(block / grid.across % grid.down));
+        if (expansion > 0 && size < static_cast<std::uint64_t>(needed / expansion)) {
+            throw FileError(
+                fmt::format("truncated or damaged TIFF: {} {} has {} bytes, too few for {} bytes of samples",
+                            kind, block, size, needed));
+        }
+        layout.largest_block = std::max(layout.largest_block, size);
+    }
+    if (!layout.sparse) return;
+    if (!lists_all_blocks(handle, extents.size()))
+        throw FileError(fmt::format("damaged TIFF: {}s are missing", kind));
+    check_sparse(layout, extents, file_size, geographic);
+}
+
+}  // namespace pixweld::tiff

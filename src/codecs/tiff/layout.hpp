@@ -1,0 +1,83 @@
+// How a page's samples lie in its file.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "codecs/tiff/blocks.hpp"
+#include "codecs/tiff/coding.hpp"
+#include "codecs/tiff/handle.hpp"
+
+namespace pixweld::tiff {
+
+/// Whether libtiff decompresses this codec for us. It holds all of a block's compressed bytes, and stops
+/// before any checksum, so the general-purpose codecs go to their own libraries instead.
+inline bool is_left_to_libtiff(int codec) {
+    return codec != COMPRESSION_NONE && codec != COMPRESSION_PACKBITS && !has_predictor(codec);
+}
+
+inline bool is_fax(int codec) {
+    return codec == COMPRESSION_CCITTRLE || codec == COMPRESSION_CCITTRLEW ||
+           codec == COMPRESSION_CCITTFAX3 || codec == COMPRESSION_CCITTFAX4;
+}
+
+/// A decompressed block is made of lines. A line is one row, or as many as share their chroma.
+struct Layout {
+    Grid grid;  ///< Of codes.
+    Coding coding;
+    std::uint64_t directory = 0;  ///< Its offset.
+    int codec = COMPRESSION_NONE;
+    int predictor = PREDICTOR_NONE;
+    bool swapped = false;            ///< The bytes of a sample are not in the machine's order.
+    bool reversed = false;           ///< The bits of each byte in the file are lowest first.
+    std::int64_t declared_rows = 0;  ///< Of a block. It may be more than the image has.
+
+    // Known once the blocks are checked.
+    std::uint64_t largest_block = 0;  ///< In the file.
+    bool sparse = false;
+
+    std::string_view block_kind() const { return grid.tiled ? "tile" : "strip"; }
+
+    int rows_in_line(int plane) const { return grid.planes > 1 && plane == 0 ? 1 : coding.ycbcr.down(); }
+    std::int64_t line_size(int plane) const;
+
+    /// The decompressed bytes of a block's first `rows` rows.
+    std::int64_t size_of_rows(int plane, std::int64_t rows) const {
+        return divide_up(rows, rows_in_line(plane)) * line_size(plane);
+    }
+
+    /// Tiles are padded at the bottom, and strips are not.
+    std::int64_t stored_rows(std::int64_t row) const { return grid.tiled ? grid.height : grid.image_rows(row); }
+
+    /// Of the pixels that the reader gives.
+    std::int64_t pixel_size() const { return static_cast<std::int64_t>(coding.result.pixel_size()); }
+    std::int64_t row_size() const { return grid.image_width * pixel_size(); }
+
+    /// Whether decompressed blocks are simply rows of those pixels.
+    bool holds_rows() const { return grid.holds_rows() && coding.is_plain(); }
+
+    /// Whether any row can be found in the file without touching those before it.
+    bool has_plain_strips() const {
+        return codec == COMPRESSION_NONE && !grid.tiled && !sparse && !coding.ycbcr.is_subsampled();
+    }
+
+    /// Whether a block can be decompressed a few lines at a time.
+    bool can_stream() const;
+};
+
+/// Where a block is in the file. One that a sparse file leaves out has no size.
+struct Extent {
+    std::uint64_t offset;
+    std::uint64_t size;
+};
+
+/// Of the directory that `handle` stands on.
+std::vector<Extent> read_extents(const Handle& handle, const Layout& layout);
+
+/// Throws a FileError unless every block lies in the file and is large enough for its pixels, or has been
+/// left out on purpose. This comes before any allocation, so a header cannot make us reserve what the file
+/// does not hold. `geographic` says that the page has the tags of a program that writes sparse files.
+void check_blocks(const Handle& handle, Layout& layout, std::uint64_t file_size, bool geographic);
+
+}  // namespace pixweld::tiff

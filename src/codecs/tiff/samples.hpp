@@ -1,0 +1,50 @@
+// From a block's decompressed bytes to codes: byte order, predictors and packed bits.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "pixweld/format.hpp"
+
+namespace pixweld::tiff {
+
+inline bool is_signed(SampleType type) {
+    return type == SampleType::i8 || type == SampleType::i16 || type == SampleType::i32;
+}
+
+/// Calls `use` with a span of `count` codes. Those of f16 come as their bits.
+template <class Use>
+void with_codes(SampleType type, std::byte* codes, std::int64_t count, Use use) {
+    const auto as = [&]<class Code>(Code /*example*/) {
+        use(std::span(reinterpret_cast<Code*>(codes), static_cast<std::size_t>(count)));
+    };
+    switch (type) {
+        case SampleType::u8: return as(std::uint8_t{});
+        case SampleType::i8: return as(std::int8_t{});
+        case SampleType::f16:
+        case SampleType::u16: return as(std::uint16_t{});
+        case SampleType::i16: return as(std::int16_t{});
+        case SampleType::u32: return as(std::uint32_t{});
+        case SampleType::i32: return as(std::int32_t{});
+        case SampleType::f32: return as(float{});
+        case SampleType::f64: return as(double{});
+    }
+}
+
+/// `value` must be within the range of an integer type.
+void fill_codes(SampleType type, std::byte* codes, std::int64_t count, double value);
+
+/// Reverses the bytes of each sample.
+void swap_bytes(std::span<std::byte> samples, int sample_size);
+
+/// For one row of `channels` samples a pixel, in the machine's byte order.
+void undo_differences(std::span<std::byte> row, int sample_size, int channels);
+
+/// The same for the floating-point predictor, whose byte order is its own. `spare` is as long as the row.
+void undo_float_differences(std::span<std::byte> row, int sample_size, int channels, std::byte* spare);
+
+/// Integers are packed from the highest bit on, and floats of 16 or 24 bits are in the machine's byte order.
+void unpack(const std::byte* packed, int bits, SampleType type, std::byte* codes, std::int64_t count);
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,84 @@
+#include "codecs/tiff/stacks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "codecs/tiff/tags.hpp"
+#include "core/text.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+constexpr double max_stacked_images = 1 << 20;
+constexpr std::string_view truncation_mark = "\"truncated\": true";
+
+/// The product of the numbers that follow `key`, with commas between them. 0 if there is no such key.
+double product_after(std::string_view text, std::string_view key) {
+    const std::size_t at = text.find(key);
+    if (at == std::string_view::npos) return 0;
+    const char* const end = text.data() + text.size();
+    double product = 1;
+    for (const char* next = text.data() + at + key.size();; next += 2) {
+        std::uint64_t number = 0;
+        next = std::from_chars(next, end, number).ptr;
+        product *= static_cast<double>(number);
+        if (!std::string_view(next, end).starts_with(", ")) return product;
+    }
+}
+
+double described_images(std::string_view description, const Layout& layout, bool only) {
+    if (description.starts_with("ImageJ=")) return only ? product_after(description, "\nimages=") : 1;
+    if (!description.starts_with('{') || !mentions(description, truncation_mark)) return 1;
+    return product_after(description, "\"shape\": [") / static_cast<double>(layout.grid.image_width) /
+           static_cast<double>(layout.grid.image_height) / layout.coding.channels;
+}
+
+/// Unset unless the blocks are uncompressed, and back to back.
+std::optional<Extent> extent_of_image(const Handle& handle, const Layout& layout) {
+    if (layout.codec != COMPRESSION_NONE || layout.sparse) return std::nullopt;
+    const std::vector<Extent> blocks = read_extents(handle, layout);
+    Extent image{blocks.front().offset, 0};
+    for (const Extent& block : blocks) {
+        if (block.offset != image.offset + image.size) return std::nullopt;
+        image.size += block.size;
+    }
+    return image;
+}
+
+}  // namespace
+
+Stack read_stack(const Handle& handle, const Layout& layout, bool only, std::uint64_t file_size, Page& page,
+                 std::vector<std::string>& warnings) {
+    std::string description(description_of(page));
+    const double images = described_images(description, layout, only);
+    if (!(images >= 2)) return {};
+    const auto tag = std::ranges::find(page.tags, Tag::description, &Tag::number);
+
+    // Other programs save one image of a stack with the description of all.
+    const std::optional<Extent> image = extent_of_image(handle, layout);
+    const bool directory_follows = image && layout.directory > image->offset;
+    const std::uint64_t room = !image ? 0 : (directory_follows ? layout.directory : file_size) - image->offset;
+    const bool fits = image && images * static_cast<double>(image->size) <= static_cast<double>(room);
+    if (!fits && (!image || directory_follows || room <= image->size + 1)) {
+        warnings.push_back(
+            fmt::format("its description is not kept: it speaks of {} images, and there is one", images));
+        page.tags.erase(tag);
+        return {};
+    }
+    if (!fits) {
+        throw FileError(fmt::format("truncated TIFF: it holds {} of the {} images of its stack",
+                                    room / image->size, images));
+    }
+    if (images > max_stacked_images) {
+        throw FileError(
+            fmt::format("its stack has {} images, and the limit is {}", images, max_stacked_images));
+    }
+    if (const std::size_t at = description.find(truncation_mark); at != std::string::npos)
+        tag->set_string(description.replace(at, truncation_mark.size(), "\"truncated\": false"));
+    return {static_cast<std::uint64_t>(images), image->size};
+}
+
+}  // namespace pixweld::tiff
