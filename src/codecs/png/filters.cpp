@@ -28,14 +28,17 @@ void store_eight(Shorts values, std::uint8_t* to) {
     std::memcpy(to, &low, 8);
 }
 
-/// The neighbour nearest to left + above - corner, in a form with few steps that depend on `left`.
-template <class Value>
-Value paeth(Value left, Value above, Value corner) {
-    const Value mark = corner + corner + corner - above - left;
-    const Value low = left < above ? left : above;
-    const Value high = left > above ? left : above;
+// Predictions, of one byte or of a vector of them.
+constexpr auto from_left = [](auto left, auto /*above*/, auto /*corner*/) { return left; };
+constexpr auto from_average = [](auto left, auto above, auto /*corner*/) { return (left + above) >> 1; };
+
+/// Paeth's: the neighbour nearest to left + above - corner, in a form with few steps that depend on `left`.
+constexpr auto from_nearest = [](auto left, auto above, auto corner) {
+    const auto mark = corner + corner + corner - above - left;
+    const auto low = left < above ? left : above;
+    const auto high = left > above ? left : above;
     return mark > low ? (high > mark ? corner : low) : high;
-}
+};
 
 /// A pixel has at most eight bytes. The lanes beyond it hold nonsense, which the next pixel overwrites.
 template <class Predict>
@@ -51,17 +54,29 @@ void add_predictions(std::size_t step, std::size_t size, const std::uint8_t* sto
     }
 }
 
+template <class Predict>
+void subtract_predictions(std::size_t step, std::size_t size, const std::uint8_t* row,
+                          const std::uint8_t* above, std::uint8_t* stored, Predict predict) {
+    std::size_t n = 0;
+    for (; n < step; ++n) stored[n] = row[n] - predict(0, int{above[n]}, 0);
+    for (; n + 8 <= size; n += 8) {
+        const Shorts prediction =
+            predict(load_eight(row + n - step), load_eight(above + n), load_eight(above + n - step));
+        store_eight(load_eight(row + n) - prediction, stored + n);
+    }
+    for (; n < size; ++n)
+        stored[n] = row[n] - predict(int{row[n - step]}, int{above[n]}, int{above[n - step]});
+}
+
 }  // namespace
 
 void unfilter(RowFilter filter, std::size_t step, std::size_t size, const std::uint8_t* stored,
               const std::uint8_t* above, std::uint8_t* row) {
-    const auto add = [&](auto predict) { add_predictions(step, size, stored, above, row, predict); };
     switch (filter) {
         case RowFilter::none: std::memcpy(row, stored, size); return;
-        case RowFilter::left: return add([](Shorts left, Shorts, Shorts) { return left; });
-        case RowFilter::average: return add([](Shorts left, Shorts up, Shorts) { return (left + up) >> 1; });
-        case RowFilter::paeth:
-            return add([](Shorts left, Shorts up, Shorts corner) { return paeth(left, up, corner); });
+        case RowFilter::left: return add_predictions(step, size, stored, above, row, from_left);
+        case RowFilter::average: return add_predictions(step, size, stored, above, row, from_average);
+        case RowFilter::paeth: return add_predictions(step, size, stored, above, row, from_nearest);
         case RowFilter::above:
             for (std::size_t n = 0; n < size; n += 8)
                 store_eight(load_eight(stored + n) + load_eight(above + n), row + n);
@@ -70,21 +85,19 @@ void unfilter(RowFilter filter, std::size_t step, std::size_t size, const std::u
     throw_damaged("a row has an unknown filter");
 }
 
-RowFilter filter_row(std::size_t step, std::size_t size, const std::uint8_t* row, const std::uint8_t* above,
-                     std::uint8_t* stored) {
-    std::size_t n = 0;
-    for (; n < step; ++n) stored[n] = row[n] - (above != nullptr ? above[n] : 0);
-    for (; n + 8 <= size; n += 8) {
-        Shorts prediction = load_eight(row + n - step);
-        if (above != nullptr)
-            prediction = paeth(prediction, load_eight(above + n), load_eight(above + n - step));
-        store_eight(load_eight(row + n) - prediction, stored + n);
+RowFilter filter_row(RowFilter filter, std::size_t step, std::size_t size, const std::uint8_t* row,
+                     const std::uint8_t* above, std::uint8_t* stored) {
+    if (filter == RowFilter::none) {
+        std::memcpy(stored, row, size);
+    } else if (above == nullptr) {
+        subtract_predictions(step, size, row, row, stored, from_left);
+        return RowFilter::left;
+    } else if (filter == RowFilter::average) {
+        subtract_predictions(step, size, row, above, stored, from_average);
+    } else {
+        subtract_predictions(step, size, row, above, stored, from_nearest);
     }
-    for (; n < size; ++n) {
-        const int left = row[n - step];
-        stored[n] = row[n] - (above != nullptr ? paeth<int>(left, above[n], above[n - step]) : left);
-    }
-    return above != nullptr ? RowFilter::paeth : RowFilter::left;
+    return filter;
 }
 
 void swap_samples(const std::uint8_t* from, std::size_t size, std::uint8_t* to) {

@@ -15,9 +15,9 @@ inline constexpr std::size_t row_slack = 16;
 void unfilter(RowFilter filter, std::size_t step, std::size_t size, const std::uint8_t* stored,
               const std::uint8_t* above, std::uint8_t* row);
 
-/// Applies the Paeth filter, or the left one where `above` is null, and returns which.
-RowFilter filter_row(std::size_t step, std::size_t size, const std::uint8_t* row, const std::uint8_t* above,
-                     std::uint8_t* stored);
+/// Takes none, average or paeth, and returns what it applied: left instead of those two if `above` is null.
+RowFilter filter_row(RowFilter filter, std::size_t step, std::size_t size, const std::uint8_t* row,
+                     const std::uint8_t* above, std::uint8_t* stored);
 
 /// Between the byte order of PNG's 16-bit samples and the machine's. The two may be the same place.
 void swap_samples(const std::uint8_t* from, std::size_t size, std::uint8_t* to);

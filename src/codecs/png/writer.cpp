@@ -3,6 +3,7 @@
 #include <libdeflate.h>
 #include <zlib.h>
 
+#include <bitset>
 #include <cstring>
 #include <utility>
 
@@ -23,6 +24,18 @@ constexpr std::size_t slice_bytes = 16 << 20;
 /// The first row of a piece cannot be predicted from above, so even wide pieces have several.
 std::int64_t least_rows_of(const Page& page) {
     return std::clamp<std::int64_t>((1 << 20) / static_cast<std::int64_t>(page.row_size()), 1, 8);
+}
+
+/// By the hashes of a sample of the pixels. Any grey has no more than a palette's worth.
+bool has_few_colors(std::span<const std::uint8_t> pixels, std::size_t pixel_size) {
+    const std::size_t stride = (pixels.size() / pixel_size / 1024 | 1) * pixel_size;
+    std::bitset<4096> seen;
+    for (std::size_t start = 0; start < pixels.size(); start += stride) {
+        std::uint32_t hash = 0;
+        for (const std::uint8_t byte : pixels.subspan(start, pixel_size)) hash = (hash + byte) * 0x9e3779b1U;
+        seen.set(hash >> 20);
+    }
+    return seen.count() <= (pixel_size < 3 ? 32 : 256);
 }
 
 /// As IDAT chunks.
@@ -93,24 +106,28 @@ private:
         const Buffer room(size);
         const std::span lines(reinterpret_cast<std::uint8_t*>(room.data()), size);
 
-        const auto attempt = [&](bool filtered) {
+        const auto attempt = [&](RowFilter filter) {
             for (std::int64_t n = 0; n < rows; ++n) {
                 const std::uint8_t* const row = samples + n * row_size_;
                 std::uint8_t* const line = &lines[n * (row_size_ + 1)];
-                if (!filtered) std::memcpy(line + 1, row, row_size_);
-                line[0] = static_cast<std::uint8_t>(
-                    filtered
-                        ? filter_row(pixel_size_, row_size_, row, n > 0 ? row - row_size_ : nullptr, line + 1)
-                        : RowFilter::none);
+                line[0] = static_cast<std::uint8_t>(filter_row(filter, pixel_size_, row_size_, row,
+                                                               n > 0 ? row - row_size_ : nullptr, line + 1));
             }
             return Piece{deflate_piece(lines, index == 0), libdeflate_adler32(1, lines.data(), size)};
         };
-        // Drawings and images of few colours, which shrink far more than photographs, often do best
-        // unfiltered.
-        Piece best = attempt(true);
-        if (best.bytes.size() > size * 2 / 5) return best;
-        Piece plain = attempt(false);
-        return std::move(plain.bytes.size() < best.bytes.size() ? plain : best);
+        // An average evens out a photograph's noise, but would add colours to a drawing. Only what is
+        // free of noise, and so shrinks well, is worth another attempt.
+        const bool is_drawing = has_few_colors({samples, rows * row_size_}, pixel_size_);
+        Piece best = attempt(is_drawing ? RowFilter::none : RowFilter::average);
+        if (!is_drawing && best.bytes.size() > size * 2 / 5) return best;
+        const auto improve = [&](RowFilter filter) {
+            Piece other = attempt(filter);
+            const bool is_better = other.bytes.size() < best.bytes.size();
+            if (is_better) best = std::move(other);
+            return is_better;
+        };
+        if (improve(RowFilter::paeth) && !is_drawing) improve(RowFilter::none);
+        return best;
     }
 
     void append(std::int64_t rows, const Piece& piece) override {
