@@ -5,7 +5,6 @@
 #include "core/numbers.hpp"
 
 namespace pixweld::png {
-namespace {
 
 /// The pixels of the image that a pass has.
 struct Lattice {
@@ -26,6 +25,8 @@ struct Lattice {
                size;
     }
 };
+
+namespace {
 
 std::vector<Lattice> lattices_of(const Header& header) {
     if (!header.interlaced) return {{0, 0, 1, 1}};
