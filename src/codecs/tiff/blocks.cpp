@@ -64,11 +64,6 @@ Grid::Grid(const Page& page, std::int64_t strip_height)
       channels(page.format.channels / planes),
       sample_size(static_cast<std::int64_t>(size_of(page.format.type))) {}
 
-void Grid::to_image(const std::byte* block, int plane, std::int64_t column, std::int64_t rows,
-                    std::byte* image) const {
-    copy(*this, in_block(*this, block), in_image(*this, image, plane, column), column, rows);
-}
-
 void Grid::from_image(const std::byte* image, int plane, std::int64_t column, std::int64_t rows,
                       std::byte* block) const {
     copy(*this, in_image(*this, image, plane, column), in_block(*this, block), column, rows);

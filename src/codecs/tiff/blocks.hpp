@@ -10,8 +10,7 @@
 
 namespace pixweld::tiff {
 
-/// The most memory that one row of blocks may take when decoded. Uncompressed strips are read by rows
-/// instead.
+/// The most memory that one row of blocks may take when decoded, if their codec cannot give them in parts.
 inline constexpr std::int64_t max_block_bytes = std::int64_t{1} << 31;
 
 struct Grid {
@@ -45,9 +44,7 @@ struct Grid {
         return static_cast<std::uint32_t>((plane * down + row) * across + column);
     }
 
-    /// Copy `rows` rows between a block and the image's rows that it covers.
-    void to_image(const std::byte* block, int plane, std::int64_t column, std::int64_t rows,
-                  std::byte* image) const;
+    /// Copies `rows` rows to a block, from the image's rows that it covers.
     void from_image(const std::byte* image, int plane, std::int64_t column, std::int64_t rows,
                     std::byte* block) const;
 };

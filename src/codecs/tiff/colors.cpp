@@ -32,7 +32,8 @@ bool starts_with_colors(const Format& format, int count) {
 }
 
 std::string read_palette(const Handle& handle, Coding& coding, Format& format) {
-    if (!is_u8_or_u16(coding.type)) return "a palette is supported only for unsigned indices of up to 16 bits";
+    if (!is_u8_or_u16(coding.type))
+        return "a palette is supported only for unsigned indices of up to 16 bits";
     std::array<const std::uint16_t*, 3> maps{};
     if (TIFFGetField(handle.get(), TIFFTAG_COLORMAP, maps.data(), &maps[1], &maps[2]) != 1)
         throw FileError("damaged TIFF: its palette is missing");
@@ -42,8 +43,9 @@ std::string read_palette(const Handle& handle, Coding& coding, Format& format) {
 
     // Colours of 8 bits are stored times 257 or 256, or by old writers as they are.
     const bool legacy = std::ranges::max(palette) < 256;
-    const bool narrow =
-        legacy || std::ranges::all_of(palette, [](int value) { return value % 257 == 0 || value % 256 == 0; });
+    const bool narrow = legacy || std::ranges::all_of(palette, [](int value) {
+                            return value % 257 == 0 || value % 256 == 0;
+                        });
     format.type = narrow && (coding.channels == 1 || coding.bits <= 8) ? SampleType::u8 : SampleType::u16;
     for (std::uint16_t& value : palette) {
         if (narrow && !legacy) value /= 256;
@@ -59,8 +61,11 @@ std::string read_palette(const Handle& handle, Coding& coding, Format& format) {
 std::string read_ycbcr(const Handle& handle, Coding& coding, const Storage& storage) {
     if (!is_u8_or_u16(coding.type) || !coding.is_whole())
         return "YCbCr is supported only with unsigned samples of 8 or 16 bits";
-    const Ycbcr ycbcr(handle, coding.bits);
-    if (storage.codec == COMPRESSION_JPEG && !storage.planar && ycbcr.is_as_in_jpeg()) return "";
+    const bool upsampled = storage.codec == COMPRESSION_JPEG && !storage.planar;
+    const Ycbcr ycbcr(handle, coding.bits, upsampled);
+    if (upsampled && coding.channels == 3 && ycbcr.is_as_in_jpeg()) return "";
+    if (ycbcr.is_subsampled() && storage.planar && is_left_to_libtiff(storage.codec))
+        return "subsampled YCbCr in planes is not supported with this compression";
     if (ycbcr.is_subsampled() && coding.channels > 3)
         return "subsampled YCbCr with extra samples is not supported";
     if (ycbcr.is_subsampled() && storage.predicted && !storage.planar)
@@ -77,12 +82,13 @@ bool has_process_inks(const Handle& handle, const Format& format) {
 
 }  // namespace
 
-std::string read_colors(const Handle& handle, Coding& coding, Page& page, std::vector<std::string>& warnings) {
+std::string read_colors(const Handle& handle, Coding& coding, Page& page,
+                        std::vector<std::string>& warnings) {
     Format& format = page.format;
-    const int photometric =
-        handle.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, format.channels == 3         ? PHOTOMETRIC_RGB
-                                                         : is_fax(page.storage.codec) ? PHOTOMETRIC_MINISWHITE
-                                                                                      : PHOTOMETRIC_MINISBLACK);
+    const int photometric = handle.field<std::uint16_t>(
+        TIFFTAG_PHOTOMETRIC, format.channels == 3         ? PHOTOMETRIC_RGB
+                             : is_fax(page.storage.codec) ? PHOTOMETRIC_MINISWHITE
+                                                          : PHOTOMETRIC_MINISBLACK);
     switch (photometric) {
         case PHOTOMETRIC_MASK:
         case PHOTOMETRIC_MINISBLACK: return "";

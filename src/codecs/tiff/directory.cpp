@@ -58,7 +58,8 @@ void read_alpha(const Handle& handle, Format& format, std::vector<std::string>& 
         const int channel = format.channels - count + n;
         if (kinds[n] == EXTRASAMPLE_UNSPECIFIED || channel <= 0) continue;
         if (format.alpha != Alpha::none) {
-            warnings.emplace_back("only the first of its alpha channels counts: the others become plain bands");
+            warnings.emplace_back(
+                "only the first of its alpha channels counts: the others become plain bands");
             return;
         }
         format.alpha = kinds[n] == EXTRASAMPLE_ASSOCALPHA ? Alpha::premultiplied : Alpha::straight;
@@ -108,7 +109,8 @@ std::string interpret(const Handle& handle, const std::string& stored, Page& pag
                       std::vector<std::string>& warnings) {
     Coding& coding = layout.coding;
     Format& format = page.format;
-    if (std::string obstacle = check_codec(handle, layout.codec, layout.predictor, coding.bits); !obstacle.empty())
+    if (std::string obstacle = check_codec(handle, layout.codec, layout.predictor, coding.bits);
+        !obstacle.empty())
         return obstacle;
     const std::optional<SampleType> type = type_for(stored, coding.bits);
     if (!type) return fmt::format("{}-bit samples ({}) are not supported", coding.bits, stored);
@@ -116,7 +118,8 @@ std::string interpret(const Handle& handle, const std::string& stored, Page& pag
         return "volumes (ImageDepth) are not supported";
     format.type = coding.type = *type;
     if (stored == "u10" || stored == "u12" || stored == "u14") format.bits = coding.bits;
-    if (std::string obstacle = read_colors(handle, coding, page, warnings); !obstacle.empty()) return obstacle;
+    if (std::string obstacle = read_colors(handle, coding, page, warnings); !obstacle.empty())
+        return obstacle;
     coding.result = format;
     layout.grid.sample_size = static_cast<std::int64_t>(size_of(coding.type));
 
@@ -128,19 +131,33 @@ std::string interpret(const Handle& handle, const std::string& stored, Page& pag
     return "";
 }
 
+std::vector<std::byte> jpeg_tables_of(const Handle& handle) {
+    std::uint32_t size = 0;
+    const std::byte* tables = nullptr;
+    TIFFGetField(handle.get(), TIFFTAG_JPEGTABLES, &size, &tables);
+    // libtiff can leave a placeholder of zeros in a file whose blocks have their own.
+    if (size < 2 || tables[0] != std::byte{0xff}) return {};
+    return {tables, tables + size};
+}
+
 /// `page` describes the stored samples so far.
 Layout read_layout(const Handle& handle, const Page& page) {
     const std::int64_t strip_rows = handle.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP, UINT32_MAX);
     const Grid grid(page, strip_rows);
-    return {.grid = grid,
-            .coding = {.bits = handle.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1),
-                       .channels = page.format.channels},
-            .directory = TIFFCurrentDirOffset(handle.get()),
-            .codec = page.storage.codec,
-            .predictor = page.storage.predicted ? handle.field<std::uint16_t>(TIFFTAG_PREDICTOR, 0) : PREDICTOR_NONE,
-            .swapped = TIFFIsByteSwapped(handle.get()) != 0,
-            .reversed = handle.field<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_LSB2MSB,
-            .declared_rows = grid.tiled ? grid.height : strip_rows};
+    return {
+        .grid = grid,
+        .coding = {.bits = handle.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1),
+                   .channels = page.format.channels},
+        .directory = TIFFCurrentDirOffset(handle.get()),
+        .codec = page.storage.codec,
+        .predictor =
+            page.storage.predicted ? handle.field<std::uint16_t>(TIFFTAG_PREDICTOR, 0) : PREDICTOR_NONE,
+        .swapped = TIFFIsByteSwapped(handle.get()) != 0,
+        .reversed = handle.field<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_LSB2MSB,
+        .declared_rows = grid.tiled ? grid.height : strip_rows,
+        .photometric = handle.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
+        .jpeg_tables =
+            page.storage.codec == COMPRESSION_JPEG ? jpeg_tables_of(handle) : std::vector<std::byte>()};
 }
 
 }  // namespace

@@ -19,19 +19,16 @@ namespace {
 constexpr std::size_t max_messages = 16;
 
 /// Oddities that libtiff reads correctly.
-constexpr std::array<std::string_view, 13> harmless_remarks = {
+constexpr std::array<std::string_view, 10> harmless_remarks = {
     "Unknown field with tag",
     "not sorted in ascending order",
     "does not end in null byte",
     "Sum of Photometric type-related color channels",
-    "Old-style LZW codes",
     "Nonstandard tile",
+    "Unable to auto-correct subsampling",
+    "Subsampling values inside JPEG",
     "Legacy Deflate codec identifier",
     "Auto-corrected former TIFF subsampling",
-    "JPEG strip size exceeds expected dimensions",
-    "encoded with progressive mode",
-    "Invalid SOS parameters for sequential JPEG",
-    "unknown JFIF revision",
     "Bad value 0 for \"Orientation\"",
 };
 
@@ -41,31 +38,20 @@ constexpr std::array<std::string_view, 13> harmless_remarks = {
 struct Handle::Callbacks {
     static Handle& self(thandle_t handle) { return *static_cast<Handle*>(handle); }
 
-    template <class Move>
-    static tmsize_t transfer(thandle_t handle, Move move) noexcept {
+    static tmsize_t read(thandle_t handle, void* data, tmsize_t size) noexcept {
+        Handle& owner = self(handle);
         try {
-            const std::size_t moved = move(self(handle));
-            self(handle).position_ += moved;
-            return static_cast<tmsize_t>(moved);
+            const std::size_t count = owner.file_.read(
+                owner.position_, {static_cast<std::byte*>(data), static_cast<std::size_t>(size)});
+            owner.position_ += count;
+            return static_cast<tmsize_t>(count);
         } catch (const FileError& error) {
-            self(handle).system_error_ = error.what();
+            owner.system_error_ = error.what();
             return -1;
         }
     }
 
-    static tmsize_t read(thandle_t handle, void* data, tmsize_t size) {
-        const std::span bytes(static_cast<std::byte*>(data), static_cast<std::size_t>(size));
-        return transfer(handle, [&](Handle& owner) { return owner.file_.read(owner.position_, bytes); });
-    }
-
-    static tmsize_t write(thandle_t handle, void* data, tmsize_t size) {
-        if (self(handle).output_ == nullptr) return -1;
-        const std::span bytes(static_cast<const std::byte*>(data), static_cast<std::size_t>(size));
-        return transfer(handle, [&](Handle& owner) {
-            owner.output_->write(owner.position_, bytes);
-            return bytes.size();
-        });
-    }
+    static tmsize_t write(thandle_t /*handle*/, void* /*data*/, tmsize_t /*size*/) { return -1; }
 
     static toff_t seek(thandle_t handle, toff_t offset, int origin) {
         Handle& owner = self(handle);
@@ -93,24 +79,18 @@ struct Handle::Callbacks {
 };
 
 // Without "c", libtiff would cut a large uncompressed strip into small ones, each a read of its own.
-Handle::Handle(const platform::File& file) : file_(file) { open("rmc"); }
-
-Handle::Handle(platform::NewFile& file, bool big) : file_(file), output_(&file) { open(big ? "w8" : "w"); }
-
-void Handle::open(const char* mode) {
+Handle::Handle(const platform::File& file) : file_(file) {
     const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
                                                                                    TIFFOpenOptionsFree);
     if (!options) throw std::bad_alloc();
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), Callbacks::record, &errors_);
     TIFFOpenOptionsSetWarningHandlerExtR(options.get(), Callbacks::record, &warnings_);
     TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), 2 * max_block_bytes);
-    tiff_ = TIFFClientOpenExt("", mode, this, Callbacks::read, Callbacks::write, Callbacks::seek,
+    tiff_ = TIFFClientOpenExt("", "rmc", this, Callbacks::read, Callbacks::write, Callbacks::seek,
                               Callbacks::close, Callbacks::size, nullptr, nullptr, options.get());
-    if (tiff_ == nullptr)
-        check(false, output_ == nullptr ? "truncated or damaged TIFF" : "cannot start the output");
+    if (tiff_ == nullptr) check(false, "truncated or damaged TIFF");
 }
 
-// A file that was not committed is thrown away, so it does not matter what closing writes to it.
 Handle::~Handle() { TIFFClose(tiff_); }
 
 void Handle::check(bool succeeded, std::string_view context) {
@@ -132,7 +112,9 @@ std::optional<std::uint16_t> Handle::stored_short(std::uint16_t tag) const {
     return entry && entry->type == TIFF_SHORT ? std::optional(entry->first_short) : std::nullopt;
 }
 
-std::uint64_t Handle::stored_count(std::uint16_t tag) const { return stored_entry(tag).value_or(Entry{}).count; }
+std::uint64_t Handle::stored_count(std::uint16_t tag) const {
+    return stored_entry(tag).value_or(Entry{}).count;
+}
 
 std::optional<Handle::Entry> Handle::stored_entry(std::uint16_t tag) const {
     // In 16-bit words: a count, then entries of tag, type, count and value. BigTIFF widens all but the first

@@ -22,7 +22,6 @@ class Handle {
 public:
     /// Reads `file`, which must outlive the handle, and stands on its first directory.
     explicit Handle(const platform::File& file);
-    Handle(platform::NewFile& file, bool big);
     ~Handle();
     Handle(const Handle&) = delete;
     Handle& operator=(const Handle&) = delete;
@@ -32,7 +31,8 @@ public:
     /// Throws a FileError that starts with `context` if a call did not succeed, or libtiff reported an error.
     void check(bool succeeded, std::string_view context);
 
-    /// Stands on a directory that has been read before, by this handle or another, and whose oddities are known.
+    /// Stands on a directory that has been read before, by this handle or another, and whose oddities are
+    /// known.
     void turn_to(std::uint64_t directory);
 
     bool has_complaints() const { return !system_error_.empty() || !errors_.empty() || !warnings_.empty(); }
@@ -54,11 +54,6 @@ public:
     /// How many values the file gives a tag; 0 if it has none.
     std::uint64_t stored_count(std::uint16_t tag) const;
 
-    template <class... Values>
-    void set(std::uint32_t tag, Values... values) {
-        check(TIFFSetField(tiff_, tag, values...) == 1, "cannot write a tag");
-    }
-
 private:
     struct Callbacks;
 
@@ -68,11 +63,9 @@ private:
         std::uint16_t first_short;
     };
 
-    void open(const char* mode);
     std::optional<Entry> stored_entry(std::uint16_t tag) const;
 
     const platform::File& file_;
-    platform::NewFile* output_ = nullptr;
     std::uint64_t position_ = 0;
     std::string system_error_;
     std::vector<std::string> errors_;

@@ -71,14 +71,16 @@ void check_sparse(const Layout& layout, const std::vector<Extent>& extents, std:
     if (layout.largest_block == 0) {
         const bool only_lists = extents.size() > 1 && file_size < 16 * extents.size() + 1024;
         if ((geographic || only_lists) &&
-            static_cast<double>(grid.image_height) * static_cast<double>(layout.row_size()) <= max_empty_bytes)
+            static_cast<double>(grid.image_height) * static_cast<double>(layout.row_size()) <=
+                max_empty_bytes)
             return;
         throw FileError(fmt::format("damaged TIFF: it promises {}x{} pixels, and has no data",
                                     grid.image_width, grid.image_height));
     }
     // The gaps between two blocks alone say too little: a mask or an overview may lie there.
     const auto present = std::ranges::count_if(extents, [](Extent extent) { return extent.size > 0; });
-    if (layout.coding.model == Coding::Model::ycbcr || ((present > 2 || !geographic) && leaves_room(extents))) {
+    if (layout.coding.model == Coding::Model::ycbcr ||
+        ((present > 2 || !geographic) && leaves_room(extents))) {
         throw FileError(fmt::format("damaged TIFF: some {}s have lost their offsets", layout.block_kind()));
     }
 }
@@ -90,26 +92,22 @@ std::int64_t Layout::line_size(int plane) const {
     std::int64_t samples = grid.width * grid.channels;
     if (ycbcr.is_subsampled() && grid.planes == 1) {
         samples = divide_up(grid.width, ycbcr.across()) * (ycbcr.across() * ycbcr.down() + 2);
-    } else if (plane > 0 && !is_left_to_libtiff(codec)) {
-        // libtiff leaves room for a whole row of each plane.
+    } else if (plane > 0) {
         samples = divide_up(samples, ycbcr.across());
     }
     return divide_up(samples * coding.bits, 8);
 }
 
-bool Layout::can_stream() const {
-    if (!is_left_to_libtiff(codec)) return true;
-    return !grid.tiled && !coding.ycbcr.is_subsampled() && (codec == COMPRESSION_JPEG || is_fax(codec));
-}
-
 std::vector<Extent> read_extents(const Handle& handle, const Layout& layout) {
     const Grid& grid = layout.grid;
-    const std::uint32_t blocks = grid.tiled ? TIFFNumberOfTiles(handle.get()) : TIFFNumberOfStrips(handle.get());
+    const std::uint32_t blocks =
+        grid.tiled ? TIFFNumberOfTiles(handle.get()) : TIFFNumberOfStrips(handle.get());
     if (blocks / grid.planes / grid.across != grid.down)
         throw FileError(fmt::format("damaged TIFF: {}s are missing", layout.block_kind()));
     std::vector<Extent> extents(blocks);
     for (std::uint32_t block = 0; block < blocks; ++block)
-        extents[block] = {TIFFGetStrileOffset(handle.get(), block), TIFFGetStrileByteCount(handle.get(), block)};
+        extents[block] = {TIFFGetStrileOffset(handle.get(), block),
+                          TIFFGetStrileByteCount(handle.get(), block)};
     return extents;
 }
 

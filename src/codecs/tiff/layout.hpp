@@ -12,9 +12,10 @@
 namespace pixweld::tiff {
 
 /// Whether libtiff decompresses this codec for us. It holds all of a block's compressed bytes, and stops
-/// before any checksum, so the general-purpose codecs go to their own libraries instead.
+/// before any checksum, so the common codecs go their own ways.
 inline bool is_left_to_libtiff(int codec) {
-    return codec != COMPRESSION_NONE && codec != COMPRESSION_PACKBITS && !has_predictor(codec);
+    return codec != COMPRESSION_NONE && codec != COMPRESSION_JPEG && codec != COMPRESSION_THUNDERSCAN &&
+           codec != COMPRESSION_PACKBITS && !has_predictor(codec);
 }
 
 inline bool is_fax(int codec) {
@@ -32,6 +33,8 @@ struct Layout {
     bool swapped = false;            ///< The bytes of a sample are not in the machine's order.
     bool reversed = false;           ///< The bits of each byte in the file are lowest first.
     std::int64_t declared_rows = 0;  ///< Of a block. It may be more than the image has.
+    int photometric = PHOTOMETRIC_MINISBLACK;
+    std::vector<std::byte> jpeg_tables;  ///< Those that all blocks share.
 
     // Known once the blocks are checked.
     std::uint64_t largest_block = 0;  ///< In the file.
@@ -48,7 +51,9 @@ struct Layout {
     }
 
     /// Tiles are padded at the bottom, and strips are not.
-    std::int64_t stored_rows(std::int64_t row) const { return grid.tiled ? grid.height : grid.image_rows(row); }
+    std::int64_t stored_rows(std::int64_t row) const {
+        return grid.tiled ? grid.height : grid.image_rows(row);
+    }
 
     /// Of the pixels that the reader gives.
     std::int64_t pixel_size() const { return static_cast<std::int64_t>(coding.result.pixel_size()); }
@@ -63,7 +68,7 @@ struct Layout {
     }
 
     /// Whether a block can be decompressed a few lines at a time.
-    bool can_stream() const;
+    bool can_stream() const { return !is_left_to_libtiff(codec) || (is_fax(codec) && !grid.tiled); }
 };
 
 /// Where a block is in the file. One that a sparse file leaves out has no size.

@@ -87,8 +87,7 @@ private:
                 facts.unsupported =
                     "its full image is in a SubIFD, as in camera raw files, which is not supported";
             }
-            if (layout.coding.model != Coding::Model::palette || !mentions(name, "(320)"))
-                dropped_.insert(std::move(name));
+            dropped_.insert(std::move(name));
         }
         facts.nodata = page.nodata;
         facts.georeferenced = is_georeferenced(page);

@@ -30,12 +30,12 @@ struct Ycbcr::Tables {
     std::array<std::int32_t, 256 * 6> room;
 };
 
-Ycbcr::Ycbcr(const Handle& handle, int bits)
+Ycbcr::Ycbcr(const Handle& handle, int bits, bool upsampled)
     : weights_(floats_of(handle, TIFFTAG_YCBCRCOEFFICIENTS, usual_weights)),
       range_(floats_of(handle, TIFFTAG_REFERENCEBLACKWHITE, full_range(bits))) {
-    std::uint16_t across = 0;
-    std::uint16_t down = 0;
-    TIFFGetFieldDefaulted(handle.get(), TIFFTAG_YCBCRSUBSAMPLING, &across, &down);
+    std::uint16_t across = 1;
+    std::uint16_t down = 1;
+    if (!upsampled) TIFFGetFieldDefaulted(handle.get(), TIFFTAG_YCBCRSUBSAMPLING, &across, &down);
     across_ = across;
     down_ = down;
     // Some writers give chroma the range of RGB, under which it could never be negative.

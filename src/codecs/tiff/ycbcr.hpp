@@ -16,7 +16,8 @@ public:
     Ycbcr() = default;
 
     /// For samples of 8 or 16 bits. Throws a FileError if the tags make no sense.
-    Ycbcr(const Handle& handle, int bits);
+    /// `upsampled` says that the codec gives each pixel its own chroma.
+    Ycbcr(const Handle& handle, int bits, bool upsampled);
 
     /// How many pixels share their chroma.
     int across() const { return across_; }

@@ -76,7 +76,8 @@ private:
 
 void read_stored(const platform::File& file, const Layout& layout, std::uint64_t offset,
                  std::span<std::byte> bytes) {
-    if (file.read(offset, bytes) != bytes.size()) throw FileError("truncated TIFF: it shrank while being read");
+    if (file.read(offset, bytes) != bytes.size())
+        throw FileError("truncated TIFF: it shrank while being read");
     if (layout.reversed) TIFFReverseBits(reinterpret_cast<std::uint8_t*>(bytes.data()), std::ssize(bytes));
 }
 
@@ -92,7 +93,8 @@ std::int64_t Decompressor::memory_for(const Layout& layout, std::int64_t size) {
         case COMPRESSION_LZW: return with_window(256 << 10);
         case COMPRESSION_ZSTD: return with_window(4 << 20);
         case COMPRESSION_LZMA: return with_window(8 << 20);
-        default: return with_window(32 * layout.line_size(0)) + static_cast<std::int64_t>(layout.largest_block);
+        case COMPRESSION_JPEG: return with_window(32 * layout.line_size(0));
+        default: return with_window(0) + static_cast<std::int64_t>(layout.largest_block);
     }
 }
 
@@ -117,8 +119,9 @@ void Decompressor::finish() { drain(); }
 // Some writers pad the last strip to full height, even if it is the only one.
 std::size_t Decompressor::drain() {
     const std::int64_t line = layout().line_size(block_.plane);
-    const auto most = std::max(
-        block_.size(), static_cast<std::size_t>(std::min(layout().declared_rows, max_block_bytes / line) * line));
+    const auto most =
+        std::max(block_.size(),
+                 static_cast<std::size_t>(std::min(layout().declared_rows, max_block_bytes / line) * line));
     std::array<std::byte, 4096> discarded;
     for (std::size_t surplus = 0; surplus <= most;) {
         const std::size_t count = produce(discarded);
@@ -156,6 +159,8 @@ std::unique_ptr<Decompressor> make_decompressor(const platform::File& file, int 
         case COMPRESSION_ADOBE_DEFLATE: return make_deflate_decompressor(file);
         case COMPRESSION_ZSTD: return make_zstd_decompressor(file);
         case COMPRESSION_LZMA: return make_lzma_decompressor(file);
+        case COMPRESSION_JPEG: return make_jpeg_decompressor(file);
+        case COMPRESSION_THUNDERSCAN: return make_thunderscan_decompressor(file);
         default: return make_libtiff_decompressor(file);
     }
 }

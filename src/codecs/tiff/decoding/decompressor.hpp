@@ -88,6 +88,8 @@ std::unique_ptr<Decompressor> make_lzw_decompressor(const platform::File& file);
 std::unique_ptr<Decompressor> make_deflate_decompressor(const platform::File& file);
 std::unique_ptr<Decompressor> make_zstd_decompressor(const platform::File& file);
 std::unique_ptr<Decompressor> make_lzma_decompressor(const platform::File& file);
+std::unique_ptr<Decompressor> make_jpeg_decompressor(const platform::File& file);
+std::unique_ptr<Decompressor> make_thunderscan_decompressor(const platform::File& file);
 std::unique_ptr<Decompressor> make_libtiff_decompressor(const platform::File& file);
 
 }  // namespace pixweld::tiff

@@ -1,4 +1,4 @@
-// The codecs that know about images, such as JPEG, fax, WebP and LERC, each through a handle of its own.
+// The codecs that know about images, such as fax, WebP and LERC, each through a handle of its own.
 #include <algorithm>
 
 #include "codecs/tiff/decoding/decompressor.hpp"
@@ -16,10 +16,6 @@ private:
     void restart() override {
         lines_ = 0;
         handle_.turn_to(layout().directory);
-        if (layout().codec == COMPRESSION_JPEG && layout().coding.model != Coding::Model::ycbcr &&
-            handle_.field<int>(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RAW) != JPEGCOLORMODE_RGB) {
-            handle_.set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
-        }
     }
 
     std::size_t produce(std::span<std::byte> bytes) override {
@@ -41,7 +37,7 @@ private:
         return bytes.size();
     }
 
-    /// libjpeg and the fax codecs report lost data as a mere warning.
+    /// The fax codecs report lost data as a mere warning.
     void check(bool succeeded) {
         if (!succeeded || handle_.has_complaints()) handle_.check(false, failure());
     }

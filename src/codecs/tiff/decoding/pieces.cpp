@@ -6,6 +6,7 @@ namespace pixweld::tiff {
 namespace {
 
 constexpr std::int64_t wanted_piece_bytes = std::int64_t{128} << 10;
+constexpr std::int64_t always_whole_bytes = std::int64_t{1} << 20;
 constexpr std::int64_t pieces_for_each_thread = 3;
 
 }  // namespace
@@ -22,7 +23,8 @@ Cut::Cut(const Layout& layout) : decoder_bytes(BlockDecoder::memory_to_decode(la
     down = divide_up(grid.down, blocks_down);
     piece_bytes = blocks_across * blocks_down * block_bytes;
     whole_bytes = across * piece_bytes + decoder_bytes;
-    least_bytes = layout.can_stream() ? std::min(whole_bytes, BlockDecoder::memory_to_stream(layout)) : whole_bytes;
+    const bool may_stream = layout.can_stream() && whole_bytes > always_whole_bytes;
+    least_bytes = may_stream ? std::min(whole_bytes, BlockDecoder::memory_to_stream(layout)) : whole_bytes;
 }
 
 void PieceQueue::read(std::size_t number, const std::shared_ptr<const OpenPage>& page, std::int64_t first_row,
@@ -113,9 +115,10 @@ bool PieceQueue::decode_next(Lock& lock, bool needed) {
                         request_.first_row <= first_row && first_row + rows <= request_.end_row;
     const std::int64_t bytes = direct ? 0 : cut.piece_bytes;
     // Threads that find no room wait for their turn to read, so there must be enough for a whole request.
-    const bool far = std::ssize(pieces_) >=
-                     cut.across + most_read_ + pieces_for_each_thread * (std::ssize(helpers_) + 1);
-    const bool large = held_bytes_ + bytes + (decoding_ + 1) * cut.decoder_bytes > cut.least_bytes + allowance_;
+    const bool far =
+        std::ssize(pieces_) >= cut.across + most_read_ + pieces_for_each_thread * (std::ssize(helpers_) + 1);
+    const bool large =
+        held_bytes_ + bytes + (decoding_ + 1) * cut.decoder_bytes > cut.least_bytes + allowance_;
     if (!needed && (large || (far && !direct))) return false;
 
     const std::int64_t block_step = grid.width * layout.pixel_size();
@@ -143,8 +146,8 @@ bool PieceQueue::decode_next(Lock& lock, bool needed) {
         const std::int64_t row_step = direct ? layout.row_size() : piece->row_size;
         for (std::int64_t y = 0; y * grid.height < rows; ++y) {
             for (std::int64_t x = 0; x * block_step < piece->row_size; ++x)
-                decoder->decode(*page, top + y, left + x, pixels + y * grid.height * row_step + x * block_step,
-                                row_step);
+                decoder->decode(*page, top + y, left + x,
+                                pixels + y * grid.height * row_step + x * block_step, row_step);
         }
     } catch (...) {
         piece->error = std::current_exception();

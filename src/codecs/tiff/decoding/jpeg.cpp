@@ -1,0 +1,160 @@
+// JPEG through libjpeg itself. libtiff would hold all of a strip, and can give subsampled YCbCr only as RGB
+// of the usual coefficients.
+#include <algorithm>
+#include <array>
+
+#include "codecs/jpeg/library.hpp"
+#include "codecs/tiff/decoding/decompressor.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+class JpegDecompressor final : public Decompressor {
+public:
+    explicit JpegDecompressor(const platform::File& file) : Decompressor(file) {
+        errors_.error_exit = [](j_common_ptr codec) { call_back(codec, &JpegDecompressor::complain); };
+        errors_.emit_message = [](j_common_ptr codec, int level) {
+            if (level < 0) call_back(codec, &JpegDecompressor::judge_warning);
+        };
+        source_.init_source = source_.term_source = [](j_decompress_ptr /*codec*/) {};
+        source_.fill_input_buffer = [](j_decompress_ptr codec) -> boolean {
+            call_back(codec, &JpegDecompressor::fill);
+            return TRUE;
+        };
+        source_.skip_input_data = [](j_decompress_ptr codec, long count) {
+            jpeg_source_mgr& source = *codec->src;
+            for (; count > 0; --count, ++source.next_input_byte, --source.bytes_in_buffer) {
+                if (source.bytes_in_buffer == 0) source.fill_input_buffer(codec);
+            }
+        };
+        source_.resync_to_restart = jpeg_resync_to_restart;
+        progress_.progress_monitor = [](j_common_ptr codec) {
+            call_back(codec, &JpegDecompressor::count_scans);
+        };
+        codec_.err = &errors_;
+        codec_.client_data = this;
+    }
+
+    ~JpegDecompressor() override { jpeg_destroy_decompress(&codec_); }
+
+    void finish() override {
+        if (codec_.output_scanline == codec_.output_height)
+            errors_.run([this] { jpeg_finish_decompress(&codec_); });
+    }
+
+private:
+    /// Encoders write about ten. Each may visit the whole block for a few bytes of the file.
+    static constexpr int most_scans = 100;
+
+    template <class Pointer>
+    static void call_back(Pointer codec, void (JpegDecompressor::*member)()) {
+        auto& self = *static_cast<JpegDecompressor*>(codec->client_data);
+        self.errors_.relay([&] { (self.*member)(); });
+    }
+
+    void restart() override {
+        const std::vector<std::byte>& tables = layout().jpeg_tables;
+        errors_.run([&] {
+            // Afresh, as no block may come to depend on the tables of the one that its thread had before.
+            jpeg_destroy_decompress(&codec_);
+            jpeg_create_decompress(&codec_);
+            codec_.src = &source_;
+            codec_.progress = &progress_;
+            feed(tables);
+            if (!tables.empty()) jpeg_read_header(&codec_, FALSE);
+            feed({});
+            jpeg_read_header(&codec_, TRUE);
+        });
+        check_size();
+        choose_colors();
+        errors_.run([this] { jpeg_start_decompress(&codec_); });
+    }
+
+    /// Writers may pad a block at the image's edge, or not.
+    void check_size() {
+        const Grid& grid = layout().grid;
+        const std::int64_t across = block().plane > 0 ? layout().coding.ycbcr.across() : 1;
+        const std::int64_t down = layout().rows_in_line(block().plane);
+        const std::int64_t width =
+            std::min(grid.width, grid.image_width - block().index % grid.across * grid.width);
+        if (codec_.num_components != grid.channels || codec_.data_precision != 8 ||
+            codec_.image_width < divide_up(width, across) || codec_.image_width > round_up(grid.width, 32) ||
+            codec_.image_height < divide_up(grid.image_rows(block().row), down) ||
+            codec_.image_height > round_up(layout().declared_rows, 32)) {
+            fail("its JPEG data is not of the size that the directory states");
+        }
+        // Each 8x8 pixels take at least one Huffman code, and libjpeg may reserve memory for all at once.
+        if (codec_.arith_code == 0 &&
+            std::uint64_t{codec_.image_width} * codec_.image_height / 512 > block().extent.size) {
+            fail("its data ends early");
+        }
+    }
+
+    /// The directory says what the channels are, except that nobody subsamples RGB.
+    void choose_colors() {
+        const jpeg_component_info* const channels = codec_.comp_info;
+        const bool to_rgb = codec_.num_components == 3 && layout().coding.model == Coding::Model::direct &&
+                            (layout().photometric == PHOTOMETRIC_YCBCR ||
+                             channels[0].h_samp_factor * channels[0].v_samp_factor >
+                                 channels[1].h_samp_factor * channels[1].v_samp_factor);
+        codec_.jpeg_color_space = to_rgb ? JCS_YCbCr : JCS_UNKNOWN;
+        codec_.out_color_space = to_rgb ? JCS_RGB : JCS_UNKNOWN;
+    }
+
+    std::size_t produce(std::span<std::byte> bytes) override {
+        const auto line = static_cast<std::size_t>(layout().line_size(block().plane));
+        const std::size_t decoded = std::size_t{codec_.output_width} * codec_.output_components;
+        std::byte* const wider = decoded > line ? row_.reserve(decoded) : nullptr;
+        errors_.run([&] {
+            for (std::size_t done = 0; done < bytes.size(); done += line) {
+                if (codec_.output_scanline == codec_.output_height) break;
+                auto* row = reinterpret_cast<JSAMPROW>(wider != nullptr ? wider : &bytes[done]);
+                jpeg_read_scanlines(&codec_, &row, 1);
+                if (wider != nullptr) std::copy_n(wider, line, &bytes[done]);
+            }
+        });
+        return bytes.size();
+    }
+
+    void feed(std::span<const std::byte> input) {
+        source_.next_input_byte = reinterpret_cast<const JOCTET*>(input.data());
+        source_.bytes_in_buffer = input.size();
+    }
+
+    void fill() {
+        feed(next_input());
+        if (source_.bytes_in_buffer == 0) fail("its data ends early");
+    }
+
+    void count_scans() {
+        if (codec_.input_scan_number > most_scans) fail("it has too many JPEG scans");
+    }
+
+    /// libjpeg reports lost data as a mere warning.
+    void judge_warning() {
+        const int code = errors_.msg_code;
+        if (code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL) return;
+        if (code != JWRN_EXTRANEOUS_DATA || codec_.input_scan_number > 0) complain();
+    }
+
+    void complain() {
+        if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+        std::array<char, JMSG_LENGTH_MAX> message{};
+        errors_.format_message(reinterpret_cast<j_common_ptr>(&codec_), message.data());
+        fail(message.data());
+    }
+
+    jpeg::Errors errors_{"damaged TIFF"};
+    jpeg_source_mgr source_{};
+    jpeg_progress_mgr progress_{};
+    jpeg_decompress_struct codec_{};
+    Buffer row_;
+};
+
+}  // namespace
+
+std::unique_ptr<Decompressor> make_jpeg_decompressor(const platform::File& file) {
+    return std::make_unique<JpegDecompressor>(file);
+}
+
+}  // namespace pixweld::tiff
