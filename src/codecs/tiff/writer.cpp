@@ -61,7 +61,9 @@ void fit_to_tiff(Page& page, std::vector<std::string>& warnings) {
     page.rgb = page.rgb && starts_with_colors(3);
     format.cmyk = format.cmyk && starts_with_colors(4);
     page.exif.states_siting = false;
-    warn_of_losses({.png_chunks = std::move(page.png_chunks), .jpeg_segments = std::move(page.jpeg_segments)},
+    warn_of_losses({.png_chunks = std::move(page.png_chunks),
+                    .jpeg_segments = std::move(page.jpeg_segments),
+                    .pfm_scale = page.pfm_scale},
                    "TIFF", warnings);
 }
 
