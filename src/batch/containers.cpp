@@ -18,7 +18,7 @@ std::optional<Container> container_named(const FileOptions& options) {
             return is_letter(symbol) || is_digit(symbol);
         })) {
         throw UsageError(fmt::format(
-            "the output format '{}' is not supported: use tif, png, jpg, pnm, npy, txt, csv, y4m or raw",
+            "the output format '{}' is not supported: use tif, png, jpg, pnm, pam, npy, txt, csv, y4m or raw",
             *options.format));
     }
     return container;
@@ -65,7 +65,7 @@ std::string extension_in_folder(const std::filesystem::path& input, const FileOp
         (container == Container::raw && options.raw))
         return input.extension().string();
     constexpr std::array extensions = {".tif", ".txt", ".csv", ".y4m", ".raw",
-                                       ".png", ".jpg", ".pnm", ".npy"};
+                                       ".png", ".jpg", ".pnm", ".npy", ".pam"};
     return extensions.at(static_cast<std::size_t>(*container));
 }
 

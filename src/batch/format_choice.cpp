@@ -75,8 +75,21 @@ Format picture_format(Format format, Container container) {
             .cmyk = format.cmyk};
 }
 
+/// Its alpha is straight, and follows all other channels.
+Format pam_format(const Format& format) {
+    if (format.type != SampleType::u8 && format.type != SampleType::u16) {
+        throw FileError(fmt::format("PAM cannot hold {} samples: choose --type u8 or u16, or write a TIFF",
+                                    to_string(format.type)));
+    }
+    return {.type = format.type,
+            .channels = format.channels,
+            .alpha = format.alpha == Alpha::none ? Alpha::none : Alpha::straight,
+            .cmyk = format.cmyk};
+}
+
 Format image_format(Format format, Container container, std::vector<std::string>& warnings) {
     if (container == Container::tiff) return format;
+    if (container == Container::pam) return pam_format(format);
     if (container == Container::png || container == Container::jpeg || container == Container::pnm)
         return picture_format(format, container);
     if (format.cmyk)

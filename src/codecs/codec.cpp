@@ -20,7 +20,8 @@ namespace pixweld {
 std::unique_ptr<Writer> open_writer(Output& output, Container container, std::vector<Page> pages,
                                     std::vector<std::string>& warnings) {
     if (container == Container::tiff) return tiff::open_writer(output, std::move(pages), warnings);
-    if (container == Container::pnm) return pnm::open_writer(output, std::move(pages), warnings);
+    if (container == Container::pnm || container == Container::pam)
+        return pnm::open_writer(output, std::move(pages), container, warnings);
     if (container == Container::png) return png::open_writer(output, std::move(pages.front()), warnings);
     if (container == Container::jpeg) return jpeg::open_writer(output, std::move(pages.front()), warnings);
     if (container == Container::npy) return npy::open_writer(output, std::move(pages), warnings);
@@ -87,6 +88,7 @@ Extension extension_of(const std::filesystem::path& path) {
     if (among({".pnm", ".pbm", ".pgm", ".ppm"})) return Extension::pnm;
     if (extension == ".png") return Extension::png;
     if (extension == ".pfm") return Extension::pfm;
+    if (extension == ".pam") return Extension::pam;
     if (extension == ".npy") return Extension::npy;
     if (among({".raw", ".yuv"})) return Extension::raw;
     if (extension == ".y4m") return Extension::y4m;
@@ -104,6 +106,7 @@ std::optional<Container> container_of(Extension extension) {
         case Extension::jpeg: return Container::jpeg;
         case Extension::pnm:
         case Extension::pfm: return Container::pnm;
+        case Extension::pam: return Container::pam;
         case Extension::npy: return Container::npy;
         default: return std::nullopt;
     }

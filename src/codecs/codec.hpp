@@ -15,7 +15,7 @@
 namespace pixweld {
 
 /// A text matrix is read as `text` whatever its separator.
-enum class Container { tiff, text, csv, y4m, raw, png, jpeg, pnm, npy };
+enum class Container { tiff, text, csv, y4m, raw, png, jpeg, pnm, npy, pam };
 
 inline bool has_frames(Container container) {
     return container == Container::y4m || container == Container::raw;
@@ -23,7 +23,8 @@ inline bool has_frames(Container container) {
 
 /// Whether it can hold more than one page.
 inline bool holds_pages(Container container) {
-    return container == Container::tiff || container == Container::pnm || has_frames(container);
+    return container == Container::tiff || container == Container::pnm || container == Container::pam ||
+           has_frames(container);
 }
 
 /// What a file's headers say.
@@ -91,7 +92,7 @@ void validate(const RawFrames& raw);
 /// The name that Format::named knows it by, or else a description.
 std::string name_of(const Format& format);
 
-enum class Extension { unknown, tiff, txt, csv, y4m, raw, png, jpeg, pnm, pfm, npy };
+enum class Extension { unknown, tiff, txt, csv, y4m, raw, png, jpeg, pnm, pfm, npy, pam };
 
 /// In any letter case.
 Extension extension_of(const std::filesystem::path& path);

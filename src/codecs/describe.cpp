@@ -27,6 +27,7 @@ std::string describe_formats() {
         "  png         PNG (.png): u8 or u16, grey or RGB, with alpha or without\n"
         "  jpg         JPEG (.jpg, .jpeg): u8, grey, RGB or CMYK\n"
         "  pnm         PBM, PGM, PPM and PFM (.pnm, .pbm, .pgm, .ppm, .pfm): u8, u16 or f32, grey or RGB\n"
+        "  pam         PAM (.pam): u8 or u16, any channels, with alpha or without\n"
         "  npy         a NumPy array (.npy): any sample type, H x W or H x W x C\n"
         "  txt         a text matrix (.txt), one row a line: one channel, read as f32\n"
         "  csv         the same (.csv), written with commas\n"

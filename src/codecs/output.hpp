@@ -12,6 +12,8 @@ public:
     /// Creates no file yet. `watch` is for a pipe.
     Output(std::filesystem::path path, bool piped, platform::Watch watch);
 
+    const std::filesystem::path& path() const { return path_; }
+
     /// A pipe gets them at once.
     void append(std::span<const std::byte> bytes);
 

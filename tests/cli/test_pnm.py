@@ -242,6 +242,22 @@ def test_pam_states_what_its_channels_are():
         assert_same(load(file["output"]), pixels)
         assert (tags(file["output"])[262], tags(file["output"]).get(338)) == meaning
     assert files[-1]["warnings"] == ["its tuple type, SPECTRUM, is not kept"]
+    for file in files[:-1]:
+        pixweld("run", "", file["output"], "-o", "back.pam")
+        pixweld("run", "", file["input"], "-o", "same")
+        assert Path("back.pam").read_bytes() == Path(file["input"]).read_bytes()
+        assert Path("same", file["input"]).read_bytes() == Path(file["input"]).read_bytes()
+    assert "alpha" in pixweld("run", "", "2.pnm", "-o", "a.ppm").stderr
+    assert Path("a.ppm").read_bytes() == raw(images[2][..., :3])
+
+
+def test_an_output_holds_the_type_that_its_name_promises():
+    save("bytes.tif")
+    save("floats.tif", noise((2, 3), "f4"))
+    assert "choose --type f32" in pixweld("run", "", "bytes.tif", "-o", "a.pfm", status=1).stderr
+    for name in ["a.pgm", "a.pam"]:
+        assert "choose --type u8 or u16" in pixweld("run", "", "floats.tif", "-o", name, status=1).stderr
+    assert files_in(".") == ["bytes.tif", "floats.tif"]
 
 
 def test_real_files_keep_their_picture(corpus):

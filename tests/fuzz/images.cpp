@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "codecs/npy/npy.hpp"
 #include "codecs/pnm/pnm.hpp"
 #include "codecs/text/text.hpp"
@@ -11,7 +13,14 @@ bool npy(std::string_view input) {
 }
 
 bool pnm(std::string_view input) {
-    return round_trip({pixweld::pnm::open_reader, pixweld::pnm::open_writer}, input);
+    const auto open_writer = [](pixweld::Output& output, auto pages, std::vector<std::string>& warnings) {
+        const bool pam = std::ranges::any_of(pages, [](const pixweld::Page& page) {
+            return page.format.alpha != pixweld::Alpha::none || page.format.channels != (page.rgb ? 3 : 1);
+        });
+        return pixweld::pnm::open_writer(output, pages,
+                                         pam ? pixweld::Container::pam : pixweld::Container::pnm, warnings);
+    };
+    return round_trip({pixweld::pnm::open_reader, open_writer}, input);
 }
 
 bool text(std::string_view input) {

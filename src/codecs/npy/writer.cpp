@@ -36,10 +36,6 @@ private:
 
 std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages,
                                     std::vector<std::string>& warnings) {
-    if (pages.size() > 1) {
-        throw FileError(fmt::format(
-            "a .npy file holds one page, not {}: choose one with --page, or write a TIFF", pages.size()));
-    }
     const Format& format = pages.front().format;
     warn_of_losses(pages.front(), "NumPy", warnings);
     if (format.alpha != Alpha::none) {
@@ -47,8 +43,6 @@ std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages,
             fmt::format("NumPy cannot mark channel {} as {} alpha, so it becomes an ordinary one",
                         alpha_index(format), to_string(format.alpha)));
     }
-    if (format.cmyk)
-        warnings.emplace_back("NumPy cannot mark channels as CMYK, so the inks become ordinary ones");
     return std::make_unique<NpyWriter>(output, std::move(pages.front()));
 }
 

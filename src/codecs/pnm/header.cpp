@@ -166,7 +166,7 @@ std::string tuple_type_of(const Format& format, bool rgb) {
     const int colors = format.cmyk ? 4 : rgb ? 3 : 1;
     const std::string name = format.cmyk ? "CMYK" : rgb ? "RGB" : "GRAYSCALE";
     if (alpha_index(format) == colors) return name + "_ALPHA";
-    if (format.alpha != Alpha::none && alpha_index(format) == format.channels - 1) return "BANDS_ALPHA";
+    if (format.alpha != Alpha::none) return "BANDS_ALPHA";
     return colors > 1 || format.channels == 1 ? name : "";
 }
 

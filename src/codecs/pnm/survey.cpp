@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "codecs/description.hpp"
+#include "codecs/exif/catalog.hpp"
 #include "codecs/raster.hpp"
 #include "core/text.hpp"
 
@@ -121,16 +121,16 @@ void warn_once(std::vector<std::string>& warnings, std::string warning) {
 
 void keep_comments(std::string text, Page& page, std::vector<std::string>& warnings) {
     if (text.find_first_not_of(" \t\n") == std::string::npos) return;
-    const char* const obstacle = text.size() > Comments::max_bytes      ? "they are longer than 1 MiB"
+    text.pop_back();
+    Tag tag{.number = Tag::description, .type = Tag::text, .name = exif::name_of_tag(Tag::description)};
+    tag.set_string(text);
+    const char* const obstacle = text.size() >= Comments::max_bytes     ? "they are longer than 1 MiB"
                                  : text.find('\0') != std::string::npos ? "they have a zero byte"
-                                 : states_layout(text)
+                                 : exif::subject_of(tag, 0) != Tag::Describes::nothing_that_changes
                                      ? "other programs would take them for the image's layout"
                                      : nullptr;
-    if (obstacle != nullptr)
-        return warn_once(warnings, fmt::format("its comments are not kept, as {}", obstacle));
-    text.pop_back();
-    page.tags.push_back({.number = Tag::description, .type = Tag::text, .name = "ImageDescription"});
-    page.tags.back().set_string(text);
+    if (obstacle == nullptr) return page.tags.push_back(std::move(tag));
+    warn_once(warnings, fmt::format("its comments are not kept, as {}", obstacle));
 }
 
 Page page_of(Header& header, std::vector<std::string>& warnings) {
@@ -186,6 +186,7 @@ Survey survey(const platform::File& file) {
             throw FileError(fmt::format("page {}: {}", page, error.what()));
         }
         contents.pages.push_back(page_of(found.rasters.back().header, contents.warnings));
+        if (found.rasters.back().header.kind == '7') contents.container = Container::pam;
         sequel = sequel_at(cursor, found.rasters.back().end);
     }
     if (sequel == Sequel::other) {

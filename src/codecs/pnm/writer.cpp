@@ -2,18 +2,25 @@
 
 #include <utility>
 
-#include "codecs/description.hpp"
 #include "codecs/pnm/header.hpp"
 #include "codecs/pnm/pnm.hpp"
 #include "codecs/raster.hpp"
+#include "core/text.hpp"
 
 namespace pixweld::pnm {
 namespace {
 
 bool is_pfm(const Page& page) { return page.format.type == SampleType::f32; }
 
-bool needs_pam(const Format& format) {
-    return format.alpha != Alpha::none || (format.channels != 1 && format.channels != 3);
+/// Any PNM may be called .pnm, but programs do not expect floats under the other names, or integers in a
+/// .pfm.
+void check_name(const std::filesystem::path& path, const Page& page) {
+    const Extension extension = extension_of(path);
+    const std::string name = lower_case(path.extension().string());
+    if (is_pfm(page) ? extension != Extension::pnm || name == ".pnm" : extension != Extension::pfm) return;
+    throw FileError(fmt::format("a {} file cannot hold {} samples: choose --type {}", name,
+                                to_string(page.format.type),
+                                is_pfm(page) ? "u8 or u16, or write a .pfm" : "f32, or write a .pnm"));
 }
 
 /// Every line of it becomes a comment, so that none can be read as a field or as samples.
@@ -22,7 +29,7 @@ std::string take_description(Page& page, std::size_t longest_line) {
     if (tag == page.tags.end() || tag->type != Tag::text) return "";
     std::string_view rest = tag->string();
     if (rest.size() >= Comments::max_bytes || rest.find('\0') != std::string_view::npos ||
-        states_layout(rest))
+        tag->describes == Tag::Describes::layout)
         return "";
     std::string comments;
     while (true) {
@@ -38,18 +45,14 @@ std::string take_description(Page& page, std::size_t longest_line) {
 }
 
 /// Takes out of `page` what the header holds.
-std::string take_header(Page& page) {
+std::string take_header(Page& page, Container container) {
     const Format& format = page.format;
-    if (is_pfm(page) && !needs_pam(format)) {
+    if (is_pfm(page)) {
         const double scale = std::exchange(page.pfm_scale, 1);
         return fmt::format("P{}\n{} {}\n-{}\n", format.channels == 3 ? 'F' : 'f', page.width, page.height,
                            scale == 1 ? "1.0" : fmt::to_string(scale));
     }
-    if (format.type != SampleType::u8 && format.type != SampleType::u16) {
-        throw FileError(fmt::format("PNM cannot hold {}: use --type u8 or --type u16, or write a TIFF",
-                                    to_string(format)));
-    }
-    if (!needs_pam(format)) {
+    if (container != Container::pam) {
         return fmt::format("P{}\n{}{} {}\n{}\n", format.channels == 3 ? 6 : 5,
                            take_description(page, Comments::max_bytes), page.width, page.height,
                            white_of(format.type));
@@ -64,10 +67,12 @@ std::string take_header(Page& page) {
 
 class PnmWriter final : public Writer {
 public:
-    PnmWriter(Output& output, std::vector<Page> pages, std::vector<std::string>& warnings)
+    PnmWriter(Output& output, std::vector<Page> pages, Container container,
+              std::vector<std::string>& warnings)
         : output_(output), pages_(std::move(pages)), in_order_(std::ranges::none_of(pages_, is_pfm)) {
         for (Page& page : pages_) {
-            headers_.push_back(take_header(page));
+            check_name(output.path(), page);
+            headers_.push_back(take_header(page, container));
             std::vector<std::string> losses;
             warn_of_losses(page, is_pfm(page) ? "PFM" : "PNM", losses);
             for (std::string& loss : losses) {
@@ -109,9 +114,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages,
+std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages, Container container,
                                     std::vector<std::string>& warnings) {
-    return std::make_unique<PnmWriter>(output, std::move(pages), warnings);
+    return std::make_unique<PnmWriter>(output, std::move(pages), container, warnings);
 }
 
 }  // namespace pixweld::pnm
