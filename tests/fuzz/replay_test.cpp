@@ -23,8 +23,10 @@ void replay(bool (*target)(std::string_view), const std::string& name) {
 }
 
 TEST(Fuzz, Exif) { replay(exif, "exif"); }
+TEST(Fuzz, Jpeg) { replay(jpeg, "jpeg"); }
 TEST(Fuzz, Npy) { replay(npy, "npy"); }
 TEST(Fuzz, Pipeline) { replay(pipeline, "pipeline"); }
+TEST(Fuzz, Png) { replay(png, "png"); }
 TEST(Fuzz, Pnm) { replay(pnm, "pnm"); }
 TEST(Fuzz, Text) { replay(text, "text"); }
 TEST(Fuzz, Y4m) { replay(y4m, "y4m"); }

@@ -11,8 +11,10 @@
 namespace fuzz {
 
 bool exif(std::string_view input);
+bool jpeg(std::string_view input);
 bool npy(std::string_view input);
 bool pipeline(std::string_view input);
+bool png(std::string_view input);
 bool pnm(std::string_view input);
 bool text(std::string_view input);
 bool y4m(std::string_view input);
