@@ -1,4 +1,4 @@
-// The tags of a TIFF's result: each is kept, brought up to date or dropped, so that none is untrue.
+// The metadata of a result: each piece is kept, brought up to date or dropped, so that none is untrue.
 #pragma once
 
 #include <set>
@@ -9,8 +9,9 @@
 
 namespace pixweld {
 
-/// `output` comes with the tags of `input`. The names of those that are dropped go into `stale`.
+/// `output` comes with the metadata of `input`. The names of what is dropped go into `stale`. `leaves_pages`
+/// says that the input's file has pages which the output's has not.
 void follow_tags(const Page& input, Page& output, const Plan& plan, const Placement& placement,
-                 std::set<std::string>& stale);
+                 std::set<std::string>& stale, bool leaves_pages = false);
 
 }  // namespace pixweld

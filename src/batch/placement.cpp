@@ -1,5 +1,7 @@
 #include "batch/placement.hpp"
 
+#include <cmath>
+
 namespace pixweld {
 
 Placement::Placement(std::span<const Reshape> reshapes, Size size) : input(size), output(size) {
@@ -16,6 +18,14 @@ Placement::Placement(std::span<const Reshape> reshapes, Size size) : input(size)
         }
         output = reshape.size_after(output);
     }
+}
+
+bool Placement::only_scales() const {
+    const auto spans = [](const Axis& axis, std::int64_t from, std::int64_t to) {
+        return std::abs(axis.to_input(static_cast<double>(to)) - static_cast<double>(from)) < 1e-4;
+    };
+    return keeps_corner() && spans(axes[0], input.width, output.width) &&
+           spans(axes[1], input.height, output.height);
 }
 
 }  // namespace pixweld

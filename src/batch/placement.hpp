@@ -30,6 +30,12 @@ struct Placement {
     bool keeps_corner() const { return is_upright() && axes[0].origin == 0 && axes[1].origin == 0; }
     bool is_identity() const { return input == output && axes == std::array<Axis, 2>{{{0}, {1}}}; }
 
+    /// Whether the result is the whole picture, at any size.
+    bool only_scales() const;
+
+    /// The axis of the result that runs along the input's axis `source`.
+    std::size_t axis_from(std::size_t source) const { return axes[0].source == source ? 0 : 1; }
+
     Size input;
     Size output;
     std::array<Axis, 2> axes = {{{0}, {1}}};

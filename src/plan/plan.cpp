@@ -269,6 +269,13 @@ bool Plan::keeps_channels() const {
     return keeps_order(trace_channels(kernel, true), kernel.source_channels);
 }
 
+std::vector<int> Plan::channel_sources() const {
+    if (kernel.widening == 1) return trace_channels(kernel, true);
+    std::vector<int> sources(static_cast<std::size_t>(kernel.widening));
+    std::iota(sources.begin(), sources.end(), 0);
+    return sources;
+}
+
 Kernel make_kernel(SampleType source_type, int source_channels, std::vector<Operation> operations,
                    SampleType target_type, Arrangement source, Arrangement target) {
     Kernel kernel{.source_type = source_type,

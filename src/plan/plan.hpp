@@ -112,6 +112,9 @@ struct Plan {
     /// Whether each channel of the output comes from the input's channel of the same number, and no other.
     bool keeps_channels() const;
 
+    /// For each channel of the output, the one channel of the input that it comes from, or -1.
+    std::vector<int> channel_sources() const;
+
     /// Whether the output's samples are the input's.
     bool is_identity() const { return !effects.changes_values && keeps_channels() && !kernel.reshapes(); }
 };
