@@ -7,7 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import rasterio
 import tifffile
+from rasterio.control import GroundControlPoint
+from rasterio.rpc import RPC as Coefficients
+from rasterio.transform import Affine, GCPTransformer, RPCTransformer
 from support import load, noise, pixweld, report, save, tags
 
 SCALE, TIEPOINT, TRANSFORMATION, KEYS, RPC = 33550, 33922, 34264, 34735, 50844
@@ -103,3 +107,122 @@ def test_what_states_a_size_is_updated_or_dropped():
     assert tags("out/shaped.tif")[270] == '{"shape": [3, 1, 2, 3]}'
     assert tifffile.imread("out/shaped planes.tif").shape == (3, 1, 2)
     assert tags("out/plain.tif")[42112] == "<GDALMetadata></GDALMetadata>"
+
+
+MOVES = [
+    "exposure(1)",
+    "crop(3, 2, 12, 10)",
+    "resize(8, 9, area)",
+    "flip(vertical)",
+    "rotate(90) | crop(1, 2, 6, 4)",
+]
+
+
+def ground_by_gdal(file, positions):
+    columns, rows = positions.reshape(2, -1).astype("f8")
+    if file.rpcs:
+        with RPCTransformer(file.rpcs, RPC_PIXEL_ERROR_THRESHOLD=1e-6) as transformer:
+            return transformer.xy(rows, columns, offset="ul")
+    if file.gcps[0]:
+        with GCPTransformer(file.gcps[0]) as transformer:
+            return transformer.xy(rows, columns, offset="ul")
+    return file.transform * (columns, rows)
+
+
+def save_by_gdal(path, area_or_point="Area", **options):
+    Path(path).parent.mkdir(exist_ok=True)
+    with rasterio.open(path, "w", "GTiff", 24, 18, 2, dtype="float32", nodata=-9999, **options) as file:
+        file.update_tags(AREA_OR_POINT=area_or_point)
+        file.write(np.moveaxis(POSITIONS, 2, 0))
+
+
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
+@pytest.mark.parametrize("pipeline", MOVES)
+def test_gdal_finds_every_pixel_where_it_was(pipeline):
+    points = [GroundControlPoint(*point) for point in [(0, 0, 1, 2), (1, 24, 9, 3), (18, 5, 2, -7)]]
+    for kind in ["Area", "Point"]:
+        save_by_gdal(f"in/grid {kind}.tif", kind, crs="EPSG:32633", transform=Affine(30, 0, 5e5, 0, -20, 4e6))
+        save_by_gdal(
+            f"in/slanted {kind}.tif", kind, crs="EPSG:3857", transform=Affine(17, 5, 100, 10, -8, 200)
+        )
+        save_by_gdal(f"in/points {kind}.tif", kind, crs="EPSG:4326", gcps=points)
+    offsets = {"height_off": 0, "lat_off": 40, "long_off": 10, "line_off": 9, "samp_off": 12}
+    scales = {"height_scale": 1, "lat_scale": 1, "long_scale": 1, "line_scale": 9, "samp_scale": 12}
+    terms = {
+        "line_num": [0, 0.1, -1],
+        "samp_num": [0, 1, 0.2],
+        "line_den": [1, 0, 0],
+        "samp_den": [1, 0.01, 0],
+    }
+    polynomials = {f"{name}_coeff": first + [0] * 17 for name, first in terms.items()}
+    save_by_gdal("in/rpc.tif", rpcs=Coefficients(**offsets, **scales, **polynomials))
+
+    for file in report(pipeline, "in", "-o", "out")["files"]:
+        with rasterio.open(file["input"]) as before, rasterio.open(file["output"]) as after:
+            assert (after.crs, after.gcps[1], after.nodata, file["warnings"]) == (
+                before.crs,
+                before.gcps[1],
+                -9999,
+                [],
+            )
+            assert after.tags() == before.tags()
+            centres = np.moveaxis(POSITIONS[: after.height, : after.width], 2, 0)
+            np.testing.assert_allclose(
+                ground_by_gdal(after, centres), ground_by_gdal(before, after.read()), atol=1e-3, rtol=0
+            )
+
+
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
+def test_gdal_finds_a_file_that_was_stored_turned_where_it_was():
+    save("a.tif", POSITIONS, extratags=[*doubles(GRID), (274, "H", 1, 6)])
+    pixweld("run", "", "a.tif", "-o", "b.tif")
+    assert tags("b.tif")[274] == 1
+    with rasterio.open("a.tif") as before, rasterio.open("b.tif") as after:
+        assert after.shape == (24, 18)
+        centres = np.mgrid[:24, :18][::-1] + 0.5
+        np.testing.assert_allclose(
+            ground_by_gdal(after, centres), ground_by_gdal(before, after.read()), rtol=1e-12
+        )
+
+
+@pytest.mark.parametrize("name", ["rio_RGB.byte.tif", "rio_rotated.tif"])
+def test_real_georeferencing_is_not_lost(corpus, name):
+    with rasterio.open(corpus / "tiff" / name) as before:
+        for pipeline, move in {
+            "exposure(1.5)": Affine.identity(),
+            "crop(2, 3, 5, 6)": Affine.translation(2, 3),
+            "resize(7, 4)": Affine.scale(before.width / 7, before.height / 4),
+        }.items():
+            pixweld("run", pipeline, before.name, "-o", "b.tif")
+            with rasterio.open("b.tif") as after:
+                assert (after.crs, after.nodata) == (before.crs, before.nodata)
+                np.testing.assert_allclose(after.transform, before.transform * move, rtol=1e-12)
+                assert "STATISTICS_MEAN" not in after.tags(1)
+
+
+def check_fresh_layout(path):
+    pixweld("run", "crop(16, 32, 200, 100)", path, "-o", "b.tif")
+    with rasterio.open(path) as before, rasterio.open("b.tif") as after:
+        assert (bool(before.overviews(1)), after.overviews(1)) == (True, [])
+        assert (after.crs, after.colorinterp, after.block_shapes) == (
+            before.crs,
+            before.colorinterp,
+            before.block_shapes,
+        )
+        assert np.abs(after.read().astype(int) - before.read()[:, 32:132, 16:216]).max() <= 2
+        assert after.tags(ns="IMAGE_STRUCTURE").keys() <= {"COMPRESSION", "INTERLEAVE", "PREDICTOR"}
+    assert (tags("b.tif")[259], tags("b.tif")[262]) == (8, 2)
+    assert not {330, 347, 529, 530, 532} & tags("b.tif").keys()
+
+
+def test_the_layout_of_a_cloud_optimized_file_is_not_copied():
+    place = {"crs": "EPSG:3857", "transform": Affine(2, 0, 100, 0, -2, 200)}
+    with rasterio.open(
+        "a.tif", "w", "COG", 300, 200, 3, dtype="uint8", compress="jpeg", blocksize=128, **place
+    ) as file:
+        file.write(noise((3, 200, 300)))
+    check_fresh_layout("a.tif")
+
+
+def test_the_layout_of_a_real_cloud_optimized_file_is_not_copied(corpus):
+    check_fresh_layout(corpus / "tiff/rio_cogeo.tif")
