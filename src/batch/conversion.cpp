@@ -32,8 +32,8 @@ void check_sizes(Size size, std::span<const Reshape> reshapes, const FileOptions
     }
 }
 
-Page output_page(const Page& input, const Plan& plan, const Placement& placement, const FileOptions& options,
-                 std::set<std::string>& stale) {
+Page output_page(const Page& input, const Plan& plan, const Placement& placement,
+                 const FileOptions& options) {
     Page output = input;
     output.width = placement.output.width;
     output.height = placement.output.height;
@@ -44,7 +44,9 @@ Page output_page(const Page& input, const Plan& plan, const Placement& placement
     output.storage.compression = options.compression;
     output.storage.quality = options.quality;
     output.orientation = 1;
-    follow_tags(input, output, plan, placement, stale);
+    // Filtered samples vary smoothly, whatever the input's did.
+    output.storage.predicted |=
+        plan.effects.changes_values && !plan.kernel.is_pointwise() && !is_float(output.format.type);
     return output;
 }
 
@@ -137,8 +139,10 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
         if (plans.empty() || plans.back() != &plan)
             std::ranges::copy(plan.effects.warnings, std::back_inserter(warnings));
         plans.push_back(&plan);
-        outputs.push_back(output_page(page, plan, {reshapes, page.size()}, options, stale));
+        const Placement placement(reshapes, page.size());
+        outputs.push_back(output_page(page, plan, placement, options));
         outputs.back().nodata = nodata;
+        follow_tags(page, outputs.back(), plan, placement, stale, inputs().size() < contents.pages.size());
         pixels += page.width * page.height;
         output_pixels += outputs.back().width * outputs.back().height;
     }

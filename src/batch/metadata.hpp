@@ -12,6 +12,6 @@ namespace pixweld {
 /// `output` comes with the metadata of `input`. The names of what is dropped go into `stale`. `leaves_pages`
 /// says that the input's file has pages which the output's has not.
 void follow_tags(const Page& input, Page& output, const Plan& plan, const Placement& placement,
-                 std::set<std::string>& stale, bool leaves_pages = false);
+                 std::set<std::string>& stale, bool leaves_pages);
 
 }  // namespace pixweld

@@ -209,7 +209,7 @@ def check_fresh_layout(path):
             before.colorinterp,
             before.block_shapes,
         )
-        assert np.abs(after.read().astype(int) - before.read()[:, 32:132, 16:216]).max() <= 2
+        assert np.abs(np.dstack(after.read()).astype(int) - load(path)[32:132, 16:216]).max() <= 2
         assert after.tags(ns="IMAGE_STRUCTURE").keys() <= {"COMPRESSION", "INTERLEAVE", "PREDICTOR"}
     assert (tags("b.tif")[259], tags("b.tif")[262]) == (8, 2)
     assert not {330, 347, 529, 530, 532} & tags("b.tif").keys()

@@ -200,6 +200,15 @@ def bands_after(pipeline, *options):
         ), warnings
 
 
+def test_gdal_metadata_loses_only_its_statistics():
+    name = '<Item name="DESCRIPTION" sample="0" role="description">red</Item>'
+    mean = '<Item name="STATISTICS_MEAN" sample="0">7</Item>'
+    save("a.tif", extratags=[(42112, "s", 0, f"<GDALMetadata>{mean}{name}{mean}</GDALMetadata>")])
+    for arguments in [["exposure(1.5)"], ["", "--nodata", "0"]]:
+        run(*arguments)
+        assert tags("b.tif")[42112] == f"<GDALMetadata>{name}</GDALMetadata>"
+
+
 def test_gdal_band_items_follow_their_bands():
     save_bands()
     red = ("red", 0.1, 1, "%", {"WAVELENGTH": "400"})

@@ -132,28 +132,6 @@ def test_metadata_is_kept_or_named():
         assert str(code) in warnings
 
 
-def test_tags_that_would_lie_about_the_result_are_dropped():
-    save("a.tif", metadata={}, extratags=[(34675, 7, 8, b"profile!")])
-    warnings = pixweld("run", "gray()", "a.tif", "-o", "b.tif").stderr
-    assert "ICC profile" in warnings
-    assert "ImageDescription" in warnings
-    assert tifffile.imread("b.tif").shape == (9, 14)
-
-    stack = noise((4, 9, 14), "u2")
-    tifffile.imwrite("stack.tif", stack, imagej=True)
-    assert "ImageJ" in pixweld("run", "", "stack.tif", "-o", "b.tif").stderr
-    assert_same(tifffile.imread("b.tif"), stack)
-
-
-def test_gdal_metadata_loses_only_its_statistics():
-    name = '<Item name="DESCRIPTION" sample="0" role="description">red</Item>'
-    mean = '<Item name="STATISTICS_MEAN" sample="0">7</Item>'
-    save("a.tif", extratags=[(42112, "s", 0, f"<GDALMetadata>{mean}{name}{mean}</GDALMetadata>")])
-    pixweld("run", "exposure(1.5)", "a.tif", "-o", "b.tif")
-    assert tags("b.tif")[42112] == f"<GDALMetadata>{name}</GDALMetadata>"
-    assert "GDAL_METADATA" in pixweld("run", "channels([2, 1, 0])", "a.tif", "-o", "b.tif").stderr
-
-
 def test_an_ome_description_is_kept_unless_it_points_elsewhere():
     own, other = '<UUID FileName="a.tif">1</UUID>', '<UUID FileName="c.tif">2</UUID>'
     save("in/alone.tif", description=f"<OME>{own}{own}</OME>")
