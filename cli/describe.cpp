@@ -16,6 +16,8 @@ void print_file(const std::string& path, const FileInfo& file) {
     };
     line("format:", fmt::format("{}, {}, compression {}", file.container, file.layout, file.compression));
     line("size:", fmt::format("{}x{}", file.width, file.height));
+    if (file.orientation != 1)
+        line("orientation:", fmt::format("{}, which is applied on reading", file.orientation));
     line("channels:", file.channels);
     line("type:", file.type);
     line(file.container == "Y4M" || file.container == "raw frames" ? "frames:" : "pages:", file.pages);

@@ -130,7 +130,7 @@ std::string explain(const Pipeline& pipeline, const std::filesystem::path& input
 /// Describes the first page of a file.
 struct FileInfo {
     std::string container;
-    std::int64_t width = 0;
+    std::int64_t width = 0;  ///< Once it is upright, as steps see it.
     std::int64_t height = 0;
     int channels = 0;
     std::string type;       ///< As stored, so it may be one that pixweld cannot read, such as "u12".
@@ -142,6 +142,7 @@ struct FileInfo {
     std::string compression;
     std::string unsupported;               ///< Why `run_files` would refuse the file; empty if it would not.
     std::vector<std::string> stream_tags;  ///< The words of a Y4M header.
+    int orientation = 1;                   ///< As TIFF and EXIF number them.
 };
 
 /// Reads only headers, but all of a text matrix or of a pipe. Throws a FileError.

@@ -49,6 +49,9 @@ FileInfo inspect(const std::filesystem::path& path, const std::optional<RawFrame
     try {
         const Input input = open_input(path, platform::is_stream(path), raw);
         FileInfo info = input.contents().info;
+        if (!input.contents().pages.empty()) info.orientation = input.contents().pages.front().orientation;
+        constexpr int first_transposed = 5;
+        if (info.orientation >= first_transposed) std::swap(info.width, info.height);
         for (; input.frames && input.frames->next(); ++info.pages) input.frames->skip();
         return info;
     } catch (const FileError& error) {

@@ -111,13 +111,6 @@ def test_a_filter_of_one_row_does_not_run_in_place():
     assert_same(load("b.tif"), ndimage.correlate(pixels, [[1, 0, 0, 0, 2]], mode="nearest"))
 
 
-@pytest.mark.parametrize("step", ["median(3)", "box(3)", "sobel()", "bilateral(1, 1, 1)", "unsharp(1)"])
-def test_nodata_is_refused(step):
-    save("a.tif", noise((4, 4), "i2"), extratags=[(42113, "s", 0, "-9999")])
-    assert "--nodata none" in pixweld("run", step, "a.tif", "-o", "b.tif", status=1).stderr
-    assert not Path("b.tif").exists()
-
-
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
 def test_memory_does_not_grow_with_the_height():
     # 120 MB, as a file with a hole in it.

@@ -101,7 +101,6 @@ def test_nodata_passes_where_samples_are_copied():
     pixweld("run", "rotate(90) | resize(scale=2, filter=nearest)", "a.tif", "-o", "b.tif")
     assert_same(load("b.tif"), np.rot90(pixels, -1).repeat(2, 0).repeat(2, 1))
     assert tags("b.tif")[42113] == "-9999"
-    assert "--nodata none" in pixweld("run", "resize(3, 2)", "a.tif", "-o", "c.tif", status=1).stderr
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")

@@ -49,6 +49,15 @@ TEST(CpuLegs, EveryInstructionSetAndAnyBandsGiveTheBytesOfThePrimitives) {
     }
 }
 
+TEST(CpuLegs, NodataGivesTheBytesOfThePrimitives) {
+    for (int seed = 0; seed < rounds(40); ++seed) {
+        Random random(seed);
+        const Trial trial = sized_trial(random_nodata_scenario(random, {50, 20}), random);
+        trial.expect_from_every_instruction_set();
+        ASSERT_TRUE(trial.is_met_by([&](const Task& task) { run_in_bands(trial, task, random); })) << seed;
+    }
+}
+
 /// Runs all the legs together on random tiles, the last one first.
 void run_in_tiles(const Trial& trial, const Task& task, Random& random) {
     const Kernel& kernel = trial.kernel;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "cpu/backend.hpp"
+#include "pixweld/device/ops/blend.hpp"
 #include "runtime/tasks.hpp"
 
 namespace support {
@@ -183,7 +184,21 @@ Floats reshaped(const Reshape& reshape, const Floats& before) {
     const auto along = reshape.copies()                                 ? resampled<void>
                        : across.has_long_sums() || down.has_long_sums() ? resampled<double>
                                                                         : resampled<float>;
-    return along(along(before, down, true), across, false);
+    Floats after = along(along(before, down, true), across, false);
+    if (reshape.picked == 0) return after;
+    const Floats nearest = along(along(before, reshape.nearest().down({before.width, before.height}), true),
+                                 reshape.nearest().across({before.width, before.height}), false);
+    for (std::size_t n = 0; n < after.samples.size(); ++n) {
+        if (static_cast<int>(n % after.channels) >= after.channels - reshape.picked)
+            after.samples[n] = nearest.samples[n];
+    }
+    return after;
+}
+
+template <class... Functions>
+float blended(const Blend& blend, const float* first, device::FunctionList<Functions...> /*list*/) {
+    const std::array functions = {Functions::template apply<device::Strided>...};
+    return functions.at(blend.function.index)({first, blend.count}, blend.constants.data());
 }
 
 Floats applied(const Operation& operation, Floats before) {
@@ -202,7 +217,7 @@ Floats applied(const Operation& operation, Floats before) {
         std::copy_n(source + before.channels - after.channels, after.channels, result);
         if (blend != nullptr) {
             for (int n = 0; n < blend->count; ++n)
-                result[n] = device::blend(source[n], result[n], blend->constants[0]);
+                result[n] = blended(*blend, source + n, device::BlendFunctions{});
         } else if (area->kind == Area::Kind::bilateral) {
             bilateral({before, *area, pixel % row, pixel / row, 0}, result);
         } else {

@@ -48,6 +48,38 @@ TEST_F(GpuFrames, RandomFormatsAndReshapesFusedAndCut) {
     });
 }
 
+TEST_F(GpuFrames, NodataInRandomChains) {
+    if (!is_thorough()) GTEST_SKIP() << "too many kernels for the emulator: set PIXWELD_TEST_EFFORT=2";
+    for_each_seed(rounds(12), [](std::size_t seed, Random& random) {
+        expect_scenario(random, random_nodata_scenario(random, seed % 3 != 0 ? Size{300, 100} : Size{40, 12}),
+                        {});
+    });
+}
+
+TEST_F(GpuFrames, NodataInEachKindOfStep) {
+    const std::vector<std::string> texts = {"exposure(1.5) | gaussian(1) | resize(scale=0.6)",
+                                            "gray() | median(3) | sobel()",
+                                            "invert()",
+                                            "box(5, border=constant, fill=0.3)",
+                                            "resize(7, 2)",
+                                            "resize(scale=2.3, filter=cubic) | unsharp(2)",
+                                            "bilateral(2, 1, 0.2) | dilate(5)",
+                                            "gaussian(9, border=wrap) | rotate(90)"};
+    const std::vector<Format> formats = {
+        {.type = SampleType::f32, .channels = 1, .nodata = -9999},
+        {.channels = 3, .nodata = 0},
+        {.type = SampleType::u16, .channels = 4, .alpha = Alpha::straight, .nodata = 4095, .bits = 12},
+        {.type = SampleType::i16, .channels = 17, .nodata = -32768},
+        {.channels = 5, .alpha = Alpha::premultiplied, .nodata = 255, .cmyk = true}};
+    for_each_seed(is_thorough() ? texts.size() * formats.size() : 1, [&](std::size_t n, Random& random) {
+        const std::string& text = texts[n % texts.size()];
+        const Format& format = formats[n / texts.size()];
+        SCOPED_TRACE(text + " on " + to_string(format));
+        const Planned planned(text, format, Pipeline(text).output_format(format));
+        planned.expect_cpu_bytes(random, is_thorough() ? 333 : 41, is_thorough() ? 97 : 13);
+    });
+}
+
 TEST_F(GpuFrames, EveryFormatIsReadAndWritten) {
     // Each is written from the one before it, so that one kernel tries two.
     std::vector<std::string_view> names = format_names();

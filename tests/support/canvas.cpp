@@ -107,6 +107,19 @@ void Canvas::fill_plausibly(Random& random) {
         }
     }
     set_samples(all);
+    punch_holes(random);
+}
+
+/// In runs, so that some windows are whole and some have nothing valid.
+void Canvas::punch_holes(Random& random) {
+    if (!format_.nodata) return;
+    for (std::int64_t holes = 1 + pixels() * format_.channels / 200; holes > 0; --holes) {
+        const auto first = static_cast<std::int64_t>(random() % pixels());
+        const auto channel = static_cast<int>(random() % format_.channels);
+        const std::int64_t end = std::min(first + (random() % 4 == 0 ? 12 : 1), pixels());
+        for (std::int64_t pixel = first; pixel < end; ++pixel)
+            oracle::write_sample(&bytes[offset_of(pixel, channel)], format_.type, *format_.nodata);
+    }
 }
 
 void Canvas::fill_wildly(Random& random) {
@@ -123,6 +136,7 @@ void Canvas::fill_wildly(Random& random) {
                 oracle::write_sample(sample, format_.type, special[random() % special.size()]);
         }
     });
+    punch_holes(random);
 }
 
 testing::AssertionResult Canvas::has_bytes_of(const Canvas& other) const {

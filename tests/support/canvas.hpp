@@ -81,6 +81,8 @@ private:
 
     std::size_t offset_of(const oracle::Layout::Place& place) const;
 
+    void punch_holes(Random& random);
+
     /// Calls `visit` with the place of the first byte of every row of every plane, and the row's size.
     template <class Visit>
     void for_each_row(const Visit& visit) const;

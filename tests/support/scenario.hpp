@@ -37,6 +37,9 @@ SizedScenario random_format_scenario(Random& random, pixweld::Size largest = {10
 /// has a side beyond the longer of `largest`.
 SizedScenario random_reshape_scenario(Random& random, pixweld::Size largest = {70, 40});
 
+/// The same, or filters alone, between formats that have nodata. Its canvases then have holes.
+SizedScenario random_nodata_scenario(Random& random, pixweld::Size largest);
+
 /// With a random meaning, if it is YUV.
 pixweld::Format random_named_format(Random& random, const std::string& name);
 

@@ -1,0 +1,75 @@
+"""--memory, against what the system says that the process took."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+import tifffile
+from support import PROGRAM, SANITIZED, files_in, limit_data, noise, pixweld, report, save, y4m
+
+
+def needed_by(*arguments):
+    (file,) = report(*arguments, "--memory", "1K", status=1)["files"]
+    return re.search(r"it needs (\d+[KM]) of memory", file["error"])[1]
+
+
+@pytest.mark.parametrize(
+    "pipeline",
+    [
+        "invert()",
+        "gaussian(3) | median(3, border=wrap)",
+        "resize(scale=0.3) | sharpen()",
+        "flip(vertical)",
+        "box(5) | rotate(90)",
+    ],
+)
+@pytest.mark.parametrize("options", [{}, {"tile": (64, 64), "compression": "zlib"}], ids=["strips", "tiles"])
+def test_the_amount_that_is_named_will_do_and_gives_the_same_file(pipeline, options):
+    save("a.tif", noise((300, 200, 3)), **options)
+    amount = needed_by(pipeline, "a.tif", "-o", "tight.tif")
+    assert files_in(".") == ["a.tif"]
+    pixweld("run", pipeline, "a.tif", "-o", "tight.tif", "--memory", amount, "--threads", "3")
+    pixweld("run", pipeline, "a.tif", "-o", "ample.tif")
+    assert Path("tight.tif").read_bytes() == Path("ample.tif").read_bytes()
+
+
+def test_frames_are_held_whole():
+    Path("a.y4m").write_bytes(y4m("W512 H512 F25:1 Cmono", noise((3, 512, 512))))
+    assert needed_by("invert()", "a.y4m", "-o", "b.y4m") == "512K"
+    assert report("invert()", "a.y4m", "-o", "b.y4m", "--memory", "0.5MiB")["frames"] == 3
+
+
+@pytest.mark.parametrize("amount", ["0", "-1M", "M", "12X", "1e30", "nan", ""])
+def test_a_wrong_amount(amount):
+    assert "--memory" in pixweld("run", "", "a.tif", "-o", "b.tif", f"--memory={amount}", status=2).stderr
+
+
+def save_blank(path, height, width):
+    """As a file with a hole in it."""
+    Path(path).parent.mkdir(exist_ok=True)
+    tifffile.imwrite(path, shape=(height, width, 3), dtype="u1", photometric="rgb")
+
+
+def peak_mebibytes(*arguments):
+    """Through GNU time, as a child of this process would start with this process's peak."""
+    command = ["time", "--format", "%M", PROGRAM, "run", *arguments, "--quiet"]
+    return int(subprocess.run(command, check=True, capture_output=True).stderr) / 1024
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
+@pytest.mark.parametrize("pipeline", ["gaussian(8)", "rotate(90)", "resize(scale=0.05)"])
+def test_files_take_turns_to_stay_within_the_cap(pipeline):
+    save("small.tif")
+    for name in "abcd":
+        save_blank(f"in/{name}.tif", 1500, 4000)
+    options = ["--threads", "8", "--device", "cpu", "--compress", "zstd", "--memory", "24M"]
+    idle = peak_mebibytes(pipeline, "small.tif", "-o", "out", *options)
+    assert peak_mebibytes(pipeline, "in", "-o", "out", *options) - idle < 24 + 6
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
+def test_without_the_option_the_limit_is_the_system_s():
+    save_blank("a.tif", 20_000, 4000)
+    result = pixweld("run", "rotate(90)", "a.tif", "-o", "b.tif", status=1, preexec_fn=limit_data(128))
+    assert re.search(r"it needs 2\d\dM of memory", result.stderr)

@@ -1,0 +1,321 @@
+"""The nodata rule, against masked arithmetic in float64."""
+
+from math import ceil
+
+import numpy as np
+import pytest
+import rasterio
+from PIL import Image
+from scipy import ndimage
+from support import assert_same, load, pixweld, report, save, tags
+
+NODATA = 42113
+LARGEST_F32 = float(np.finfo("f4").max)
+LARGEST_F64 = float(np.finfo("f8").max)
+KINDS = [
+    ("u1", 0),
+    ("u2", 65535),
+    ("i2", -9999),
+    ("f4", -32767),
+    ("f4", np.nan),
+    ("f4", -LARGEST_F32),
+    ("i4", -(2**31)),
+    ("u4", 2**32 - 1),
+    ("f8", -LARGEST_F64),
+]
+
+
+def save_with(path, pixels, nodata, **options):
+    return save(path, np.asarray(pixels), extratags=[(NODATA, "s", 0, str(nodata), True)], **options)
+
+
+def run(pipeline, pixels, nodata, *options, **saving):
+    save_with("a.tif", pixels, nodata, **saving)
+    pixweld("run", pipeline, "a.tif", "-o", "b.tif", *options)
+    return load("b.tif")
+
+
+def white_of(dtype):
+    return 1 if np.dtype(dtype).kind == "f" else np.iinfo(dtype).max
+
+
+def scene(shape, dtype, nodata, seed=0):
+    """Valid samples from 0.3 to 0.6 of white, single holes, and a block of them. Also gives the holes."""
+    random = np.random.default_rng(seed)
+    pixels = (random.uniform(0.3, 0.6, shape) * white_of(dtype)).astype(dtype)
+    holes = random.random(shape) < 0.03
+    holes[2:9, 3:11] = True
+    holes[5, 7] = False
+    pixels[holes] = nodata
+    return pixels, holes
+
+
+def check(result, values, holes, nodata):
+    """`values` has white at 1."""
+    assert_same(np.isnan(result) if np.isnan(nodata) else result == result.dtype.type(nodata), holes)
+    white = white_of(result.dtype)
+    np.testing.assert_allclose(
+        result[~holes] / white, values[~holes], rtol=0, atol=1e-5 + (white > 1) * 0.51 / white
+    )
+
+
+def units(pixels, holes):
+    return np.where(holes, 0, pixels) / float(white_of(pixels.dtype))
+
+
+def each_band(function, image):
+    return np.stack([function(image[..., n]) for n in range(image.shape[2])], -1)
+
+
+def mean_of_valid(function, values, holes, fill=0):
+    weights = each_band(lambda band: function(band, 1), (~holes).astype("f8"))
+    with np.errstate(all="ignore"):
+        return each_band(lambda band: function(band, fill), values) / weights, weights
+
+
+def gaussian(sigma, mode="nearest"):
+    return lambda band, fill: ndimage.gaussian_filter(
+        band, sigma, mode=mode, cval=fill, radius=ceil(3 * sigma)
+    )
+
+
+def resize(size, method):
+    return lambda band, _: np.asarray(Image.fromarray(band.astype("f4")).resize(size, method), "f8")
+
+
+def nearest(image, size):
+    rows, columns = (
+        (2 * np.arange(new) + 1) * old // (2 * new) for new, old in zip(size[::-1], image.shape, strict=False)
+    )
+    return image[rows][:, columns]
+
+
+@pytest.mark.parametrize(("dtype", "nodata"), KINDS)
+def test_each_kind_of_step_at_each_type(dtype, nodata):
+    pixels, holes = scene((21, 30, 3), dtype, nodata)
+    values = units(pixels, holes)
+    check(run("exposure(1.5) | linear(1, -0.2)", pixels, nodata), 1.5 * values - 0.2, holes, nodata)
+    assert float(tags("b.tif")[NODATA]) == pytest.approx(nodata, nan_ok=True)
+    check(run("gaussian(1.2)", pixels, nodata), mean_of_valid(gaussian(1.2), values, holes)[0], holes, nodata)
+    spread = ndimage.maximum_filter(holes, (3, 3, 1))
+    check(
+        run("median(3)", pixels, nodata),
+        ndimage.median_filter(values, (3, 3, 1), mode="nearest"),
+        spread,
+        nodata,
+    )
+    check(run("gray(mean)", pixels, nodata), values.mean(2), holes.any(2), nodata)
+    means, weights = mean_of_valid(resize((19, 13), Image.LANCZOS), values, holes)
+    means = np.where(weights < 0.25, nearest(values, (19, 13)), means)
+    check(run("resize(19, 13)", pixels, nodata), means, nearest(holes, (19, 13)), nodata)
+    assert_same(run("exposure(1) | flip(vertical)", pixels, nodata), pixels[::-1])
+
+
+@pytest.mark.parametrize(
+    "pipeline", ["box(3)", "gaussian(2)", "resize(7, 3)", "resize(3, 1, cubic)", "resize(2, 1, area)"]
+)
+def test_nodata_does_not_bleed(pipeline):
+    result = run(pipeline, np.array([[100, 100, -32767, 100]], "f4"), -32767)
+    assert 100 in result
+    assert set(result.flat) <= {100, -32767}
+
+
+@pytest.mark.parametrize(
+    ("border", "mode"), [("wrap", "wrap"), ("mirror", "mirror"), ("constant", "constant")]
+)
+def test_a_blur_counts_its_border_as_valid(border, mode):
+    pixels, holes = scene((12, 14, 5), "f4", -9999)
+    blur = lambda band, fill: ndimage.uniform_filter(band, (3, 5), mode=mode, cval=fill)  # noqa: E731
+    means, _ = mean_of_valid(blur, units(pixels, holes), holes, 0.25)
+    check(run(f"box([5, 3], border={border}, fill=0.25)", pixels, -9999), means, holes, -9999)
+
+
+@pytest.mark.parametrize(
+    ("size", "name", "method"),
+    [
+        ((9, 7), "lanczos", Image.LANCZOS),
+        ((70, 45), "cubic", Image.BICUBIC),
+        ((6, 50), "linear", Image.BILINEAR),
+    ],
+)
+def test_a_resize_takes_the_nearest_source_where_few_are_valid(size, name, method):
+    pixels, _ = scene((21, 30, 2), "f4", 0.5)
+    holes = np.random.default_rng(1).random(pixels.shape) < 0.7
+    pixels[holes] = -1
+    values = units(pixels, holes)
+    means, weights = mean_of_valid(resize(size, method), values, holes)
+    assert ((weights < 0.25) & ~nearest(holes, size)).any() or name == "cubic"
+    means = np.where(weights < 0.25, nearest(values, size), means)
+    check(run(f"resize({size[0]}, {size[1]}, {name})", pixels, -1), means, nearest(holes, size), -1)
+
+
+CROSS = ndimage.generate_binary_structure(2, 1)
+SQUARE = np.ones((3, 3), bool)
+
+
+@pytest.mark.parametrize(("dtype", "nodata"), [("i2", -9999), ("f4", -9999)])
+@pytest.mark.parametrize(
+    ("pipeline", "window"),
+    [
+        ("laplacian()", CROSS),
+        ("sharpen(0.2)", CROSS),
+        ("erode(3, cross)", CROSS),
+        ("dilate(3)", SQUARE),
+        ("sobel()", SQUARE),
+        ("unsharp(0.3)", SQUARE),
+        ("correlate([[0, 0, 0], [0, 0, 1], [0, 0, 0]])", np.array([[0, 0, 0], [0, 1, 1], [0, 0, 0]], bool)),
+        ("bilateral(1, 1, 0.1)", SQUARE),
+    ],
+)
+def test_other_filters_give_nodata_where_any_contributor_is(pipeline, window, dtype, nodata):
+    pixels, holes = scene((17, 19, 3), dtype, nodata)
+    if pipeline.startswith("bilateral"):
+        holes = np.repeat(holes.any(2, keepdims=True), 3, 2)
+    spread = each_band(lambda band: ndimage.correlate(band * 1, window * 1, mode="nearest") > 0, holes)
+    # What the filters give on plain images is tested elsewhere.
+    plain = run(pipeline, pixels, nodata, "--nodata", "none")
+    plain[plain == nodata] += 1
+    check(run(pipeline, pixels, nodata), units(plain, spread), spread, nodata)
+
+
+def test_a_matrix_takes_nodata_from_the_channels_that_it_uses():
+    pixels = np.array([[[9, 20, 30], [10, 9, 30], [10, 20, 9]]], "u1")
+    result = run("color_matrix([[1, 1, 0], [0, 0, 2]])", pixels, 9)
+    assert result.tolist() == [[[9, 60], [9, 60], [30, 9]]]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "nodata", "samples", "pipeline", "expected"),
+    [
+        ("u1", 0, [0, 1, 2, 200], "exposure(0.1)", [0, 1, 1, 20]),
+        ("u1", 0, [0, 1, 255], "invert()", [0, 254, 1]),
+        ("u1", 255, [255, 170, 254], "exposure(1.5)", [255, 254, 254]),
+        ("u1", 10, [10, 37, 38, 39, 40, 41, 42, 43], "exposure(0.25)", [10, 9, 9, 9, 11, 11, 11, 11]),
+        ("u1", 11, [11, 42, 43, 44, 45, 46], "exposure(0.25)", [11, 10, 10, 12, 12, 12]),
+        ("u1", 10, [10, 5], "exposure(2) | exposure(3)", [10, 30]),
+        ("i2", -32768, [-32768, -30000, 5], "exposure(2)", [-32768, -32767, 10]),
+        ("i4", -9999, [-9999, -19998, -19997], "exposure(0.5)", [-9999, -9998, -9998]),
+        ("i4", -(2**31), [-(2**31), 1 - 2**31, 4], "exposure(2)", [-(2**31), 1 - 2**31, 8]),
+        ("u4", 2**32 - 1, [2**32 - 1, 2**32 - 2], "exposure(0.5)", [2**32 - 1, 2**31]),
+        ("f4", 4, [4, 2], "exposure(2)", [4, 4 + 2**-21]),
+        ("f4", 0, [0, -1], "clamp()", [0, 2**-149]),
+        (
+            "f4",
+            LARGEST_F32,
+            [LARGEST_F32, LARGEST_F32 / 2],
+            "exposure(2)",
+            [LARGEST_F32, LARGEST_F32 - 2**104],
+        ),
+        ("f2", 4, [4, 2, 8], "exposure(1.9999)", [4, 4 - 2**-9, 16]),
+        ("f8", 4, [4, 2, 4 + 2**-40], "exposure(2)", [4, 4 + 2**-50, 8]),
+    ],
+)
+def test_a_valid_sample_steps_aside(dtype, nodata, samples, pipeline, expected):
+    assert_same(run(pipeline, np.array([samples], dtype), nodata), np.array([expected], dtype))
+
+
+def test_an_undeclared_nan_spreads_and_is_not_nodata():
+    pixels = np.array([[1, np.nan, 1, 1, 1, -9, 1, 1]], "f4")
+    nan = np.nan
+    assert_same(run("box(3)", pixels, -9), np.array([[nan, nan, nan, 1, 1, -9, 1, 1]], "f4"))
+    assert_same(run("median(3)", pixels, -9), np.array([[nan, nan, nan, 1, -9, -9, -9, 1]], "f4"))
+    assert run("", pixels, -9, "--type", "i8").tolist() == [[127, 0, 127, 127, 127, -9, 127, 127]]
+    assert run("", pixels, -9, "--type", "i8", "--out-nodata", "0").tolist() == [
+        [127, 1, 127, 127, 127, 0, 127, 127]
+    ]
+
+
+@pytest.mark.parametrize(
+    "pipeline", ["gaussian(1)", "gaussian(1, border=constant, fill=0.5)", "resize(15, 12, linear)"]
+)
+def test_colour_is_weighed_by_the_alpha_of_its_valid_samples(pipeline):
+    pixels, holes = scene((20, 24, 4), "f4", -1)
+    values = units(pixels, holes)
+    function = (
+        resize((15, 12), Image.BILINEAR)
+        if "resize" in pipeline
+        else gaussian(1, "constant" if "fill" in pipeline else "nearest")
+    )
+    alpha = values[..., 3:] * ~holes
+    sums, weights = mean_of_valid(
+        function, np.dstack([values[..., :3] * alpha[..., :3], alpha]), holes[..., [0, 1, 2, 0, 1, 2, 3]], 0.5
+    )
+    sums[..., :3] = mean_of_valid(function, values[..., :3] * alpha[..., :3], holes[..., :3], 0.25)[0]
+    with np.errstate(all="ignore"):
+        means = np.dstack([np.nan_to_num(sums[..., :3] / sums[..., 3:6]), sums[..., 6]])
+    if "resize" in pipeline:
+        means = np.where(
+            weights[..., 3:] < 0.25,
+            nearest(np.dstack([values[..., :3] * (alpha[..., :3] > 0), values[..., 3]]), (15, 12)),
+            means,
+        )
+        holes = nearest(holes, (15, 12))
+    check(run(pipeline, pixels, -1, photometric="rgb", extrasamples=["unassalpha"]), means, holes, -1)
+
+
+def test_tones_on_premultiplied_colour():
+    pixels = np.array([[[0, 51, 102, 153], [0, 0, 0, 0], [20, 0, 20, 255]]], "u1")
+    result = run("invert()", pixels, 0, photometric="rgb", extrasamples=["assocalpha"])
+    assert result.tolist() == [[[0, 102, 51, 153], [0, 0, 0, 0], [235, 0, 235, 255]]]
+
+
+def test_the_most_bands():
+    pixels, holes = scene((12, 13, 256), "u2", 0)
+    result = run("box(3) | resize(26, 24)", pixels, 0, extrasamples=[0] * 254 + [2])
+    assert_same(result == 0, holes.repeat(2, 0).repeat(2, 1))
+
+
+def test_keep_values_and_out_nodata():
+    heights = np.array([[1500, -32768, -3, 0]], "i2")
+    assert_same(run("", heights, -32768, "--type", "f32", "--keep-values"), heights.astype("f4"))
+    assert (
+        "rescaled" not in pixweld("run", "", "a.tif", "-o", "b.tif", "--type", "f32", "--keep-values").stdout
+    )
+    assert_same(
+        run("", heights, -32768, "--type", "f64")[0, :2], np.array([np.float32(1500) / 32767, -32768], "f8")
+    )
+
+    refused = pixweld("run", "", "a.tif", "-o", "c.tif", "--type", "u16", "--keep-values", status=1)
+    assert "u16 cannot hold the nodata value -32768" in refused.stderr
+    assert "--out-nodata" in refused.stderr
+    assert run("", heights, -32768, "--type", "u16", "--keep-values", "--out-nodata", "0").tolist() == [
+        [1500, 0, 1, 1]
+    ]
+    result = run("", heights, -32768, "--type", "f32", "--keep-values", "--out-nodata", "nan")
+    assert_same(result, np.array([[1500, np.nan, -3, 0]], "f4"))
+    with rasterio.open("b.tif") as file:
+        assert file.read_masks(1).tolist() == [[255, 0, 255, 255]]
+
+
+def test_the_option_overrides_the_tag():
+    pixels = np.array([[0, 10, 20]], "u1")
+    assert run("exposure(2)", pixels, 10, "--nodata", "20").tolist() == [[0, 21, 20]]
+    assert tags("b.tif")[NODATA] == "20"
+    assert run("exposure(2)", pixels, 10, "--nodata", "none").tolist() == [[0, 20, 40]]
+    assert NODATA not in tags("b.tif")
+    assert "expected a number" in pixweld("run", "", "a.tif", "-o", "b.tif", "--nodata", "x", status=2).stderr
+
+
+def test_the_tag_is_parsed_as_a_double_and_then_cast():
+    for text, value in [
+        ("-3.40282346638529e+38", -LARGEST_F32),
+        ("-9999.9", -9999.9),
+        (" -1.#QNAN", np.nan),
+        ("-inf", -np.inf),
+    ]:
+        assert_same(run("box(3)", np.array([[2, value]], "f4"), text), np.array([[2, value]], "f4"))
+    # No u8 is -9999, or 1.5.
+    for text in ["-9999", "1.5"]:
+        assert run("exposure(2)", np.array([[241, 0, 1]], "u1"), text).tolist() == [[255, 0, 2]]
+        assert tags("b.tif")[NODATA] == text
+    save_with("a.tif", np.zeros((1, 1), "u1"), "void")
+    assert (
+        "'void', is not a number" in report("invert()", "a.tif", "-o", "b.tif", status=1)["files"][0]["error"]
+    )
+
+
+def test_bands_and_threads_change_nothing():
+    pixels, _ = scene((700, 300, 3), "i2", -9999)
+    pipeline = "gaussian(1.5) | resize(scale=0.7) | sharpen()"
+    whole = run(pipeline, pixels, -9999, "--threads", "1")
+    assert_same(run(pipeline, pixels, -9999, "--threads", "3", "--memory", "1M"), whole)
