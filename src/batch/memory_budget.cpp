@@ -20,7 +20,9 @@ std::string as_amount(std::uint64_t bytes) {
 }  // namespace
 
 MemoryBudget::MemoryBudget(std::uint64_t cap)
-    : chosen_(cap != 0), cap_(chosen_ ? cap : platform::memory_limit() / 8 * 7), free_(cap_) {}
+    : chosen_(cap != 0), cap_(chosen_ ? cap : platform::memory_limit() / 8 * 7), free_(cap_) {
+    if (chosen_) platform::return_freed_memory();
+}
 
 MemoryGrant MemoryBudget::take(std::uint64_t needed, std::uint64_t wanted) {
     if (needed > cap_) {

@@ -8,4 +8,8 @@ namespace pixweld::platform {
 /// In bytes: the machine's, or less where a container or a resource limit says so.
 std::uint64_t memory_limit();
 
+/// From now on, the whole process gives large blocks back to the system as soon as they are freed. Otherwise
+/// each thread keeps some for itself, which is faster.
+void return_freed_memory();
+
 }  // namespace pixweld::platform

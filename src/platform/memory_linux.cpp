@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -40,6 +41,12 @@ std::uint64_t memory_limit() {
                                "memory.limit_in_bytes", limit);
     }
     return limit;
+}
+
+void return_freed_memory() {
+#if defined(__GLIBC__)
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+#endif
 }
 
 }  // namespace pixweld::platform
