@@ -1,11 +1,12 @@
-add_library(pixweld-aerial-set STATIC aerial_set.cpp)
-target_link_libraries(pixweld-aerial-set PRIVATE TIFF::TIFF)
+add_library(pixweld-aerial-set STATIC aerial_set.cpp image_files.cpp)
+target_link_libraries(pixweld-aerial-set PRIVATE TIFF::TIFF JPEG::JPEG ZLIB::ZLIB)
+pixweld_unite_by_folder(pixweld-aerial-set "${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_executable(pixweld-aerials aerials_main.cpp)
 target_link_libraries(pixweld-aerials PRIVATE pixweld-aerial-set fmt::fmt)
 
 add_executable(pixweld-bench main.cpp measure.cpp process.cpp reference.cpp filters.cpp conversions.cpp
-  opencv.cpp cpu_rows.cpp file_rows.cpp)
+  opencv.cpp cpu_rows.cpp file_rows.cpp vips_rows.cpp)
 target_link_libraries(pixweld-bench PRIVATE pixweld pixweld-aerial-set fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(pixweld-bench pixweld-cli)
 
@@ -19,6 +20,16 @@ if(OPENCV_INCLUDE_DIR AND OPENCV_CORE AND OPENCV_IMGPROC)
   target_link_libraries(pixweld-bench PRIVATE "${OPENCV_IMGPROC}" "${OPENCV_CORE}")
 else()
   message(STATUS "pixweld: OpenCV (core and imgproc) was not found, so the CPU rows of pixweld-bench have no peer")
+endif()
+
+# A program of its own, so that pixweld-bench neither loads libvips nor needs it.
+pkg_check_modules(vips QUIET IMPORTED_TARGET vips-cpp)
+if(vips_FOUND)
+  add_executable(pixweld-vips-peer vips_peer.cpp)
+  target_link_libraries(pixweld-vips-peer PRIVATE PkgConfig::vips Threads::Threads)
+  add_dependencies(pixweld-bench pixweld-vips-peer)
+else()
+  message(STATUS "pixweld: libvips was not found, so file/compressed and file/huge of pixweld-bench have no peer")
 endif()
 
 # Only the floor's copy kernel needs nvcc, which does not accept every host compiler.

@@ -1,21 +1,10 @@
 #include "aerial_set.hpp"
 
-#include <tiffio.h>
-
+#include <algorithm>
 #include <array>
-#include <memory>
-#include <stdexcept>
 
 namespace bench {
 namespace {
-
-using Tiff = std::unique_ptr<TIFF, decltype(&TIFFClose)>;
-
-Tiff open_tiff(const std::filesystem::path& path, const char* mode) {
-    Tiff tiff(TIFFOpen(path.c_str(), mode), TIFFClose);
-    if (!tiff) throw std::runtime_error("cannot open " + path.string());
-    return tiff;
-}
 
 unsigned hash(unsigned x, unsigned y, unsigned seed) {
     unsigned mixed = (x * 0x9e3779b1U) ^ (y * 0x85ebca77U) ^ (seed * 0xc2b2ae3dU);
@@ -23,29 +12,21 @@ unsigned hash(unsigned x, unsigned y, unsigned seed) {
     return mixed ^ mixed >> 13;
 }
 
-std::vector<std::uint8_t> paint(Aerial aerial, unsigned seed) {
-    using Color = std::array<unsigned, 3>;
-    constexpr std::array<Color, 5> crops = {
-        {{62, 92, 48}, {128, 112, 70}, {40, 66, 42}, {150, 138, 84}, {92, 70, 52}}};
-    constexpr Color road = {168, 164, 156};
-
-    std::vector<std::uint8_t> samples;
-    const auto side = static_cast<unsigned>(aerial.side);
+/// As rough at every scale, as land is: each halving of the grid adds detail of up to 1.
+std::vector<float> terrain(unsigned side, unsigned seed) {
+    const unsigned half = side / 2 + 1;
+    const std::vector<float> coarse = side > 8 ? terrain(half, seed + 1000) : std::vector<float>(half * half);
+    std::vector<float> fine;
+    fine.reserve(std::size_t{side} * side);
     for (unsigned y = 0; y < side; ++y) {
+        const float* const above = &coarse[std::size_t{y / 2} * half];
+        const float* const below = &coarse[std::size_t{(y + 1) / 2} * half];
         for (unsigned x = 0; x < side; ++x) {
-            // The land is surveyed at a slant.
-            const unsigned across = x + y * (1 + seed % 3) / 8;
-            const unsigned along = y + (side - x) * (1 + seed % 3) / 8;
-            const unsigned field = hash(across / 90, along / 60, seed);
-            const bool on_road = across % 270 < 4 || along % 240 < 4;
-            const Color& color = on_road ? road : crops[field % crops.size()];
-            const unsigned texture = hash(x, y, seed) % 16 + (field % 2 == 0 ? across : along) % 5 * 2;
-            for (int channel = 0; channel < aerial.channels; ++channel) {
-                samples.push_back(static_cast<std::uint8_t>(color[channel] + texture));
-            }
+            const float mean = (above[x / 2] + above[(x + 1) / 2] + below[x / 2] + below[(x + 1) / 2]) / 4;
+            fine.push_back(mean + static_cast<float>(hash(x, y, seed) % 255) / 127 - 1);
         }
     }
-    return samples;
+    return fine;
 }
 
 }  // namespace
@@ -58,32 +39,37 @@ std::vector<Aerial> aerial_set() {
     return set;
 }
 
-void write_aerial(const std::filesystem::path& path, Aerial aerial, unsigned seed) {
-    const Tiff tiff = open_tiff(path, "wb");
-    for (const int tag : {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH, TIFFTAG_ROWSPERSTRIP})
-        TIFFSetField(tiff.get(), tag, aerial.side);
-    TIFFSetField(tiff.get(), TIFFTAG_BITSPERSAMPLE, 8);
-    TIFFSetField(tiff.get(), TIFFTAG_SAMPLESPERPIXEL, aerial.channels);
-    TIFFSetField(tiff.get(), TIFFTAG_PHOTOMETRIC,
-                 aerial.channels == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
-    TIFFSetField(tiff.get(), TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    std::vector<std::uint8_t> samples = paint(aerial, seed);
-    if (TIFFWriteEncodedStrip(tiff.get(), 0, samples.data(), std::ssize(samples)) < 0 ||
-        TIFFFlush(tiff.get()) != 1) {
-        throw std::runtime_error("cannot write " + path.string());
-    }
-}
+Raster paint(Aerial aerial, unsigned seed) {
+    using Color = std::array<float, 3>;
+    constexpr std::array<Color, 5> crops = {
+        {{82, 112, 68}, {148, 132, 90}, {60, 86, 62}, {170, 158, 104}, {112, 90, 72}}};
+    constexpr Color road = {188, 184, 176};
+    // With these, Deflate, PNG and JPEG make of it about what they make of scanned film, also at half size.
+    constexpr std::array<float, 4> reliefs = {5, 10, 14, 20};
+    constexpr float grain = 5;
 
-std::vector<std::uint8_t> read_samples(const std::filesystem::path& path) {
-    const Tiff tiff = open_tiff(path, "r");
-    std::vector<std::uint8_t> samples;
-    std::vector<std::uint8_t> strip(TIFFStripSize(tiff.get()));
-    for (std::uint32_t n = 0; n < TIFFNumberOfStrips(tiff.get()); ++n) {
-        const tmsize_t size = TIFFReadEncodedStrip(tiff.get(), n, strip.data(), -1);
-        if (size < 0) throw std::runtime_error("cannot read " + path.string());
-        samples.insert(samples.end(), strip.begin(), strip.begin() + size);
+    const auto side = static_cast<unsigned>(aerial.side);
+    const auto channels = static_cast<unsigned>(aerial.channels);
+    const std::vector<float> light = terrain(side, seed);
+    Raster raster{aerial.side, aerial.channels, std::vector<std::uint8_t>(light.size() * channels)};
+    for (unsigned channel = 0; channel < channels; ++channel) {
+        const std::vector<float> tint = terrain(side, seed + 100 * (channel + 1));
+        for (unsigned y = 0, n = 0; y < side; ++y) {
+            for (unsigned x = 0; x < side; ++x, ++n) {
+                // The land is surveyed at a slant.
+                const unsigned across = x + y * (1 + seed % 3) / 8;
+                const unsigned along = y + (side - x) * (1 + seed % 3) / 8;
+                const unsigned field = hash(across / 90, along / 60, seed);
+                const bool on_road = across % 270 < 4 || along % 240 < 4;
+                const Color& color = on_road ? road : crops[field % crops.size()];
+                const float value =
+                    color[channel] + reliefs[field % reliefs.size()] * light[n] + grain * tint[n];
+                raster.samples[n * channels + channel] =
+                    static_cast<std::uint8_t>(std::clamp(value, 0.0F, 255.0F));
+            }
+        }
     }
-    return samples;
+    return raster;
 }
 
 }  // namespace bench

@@ -1,9 +1,9 @@
-// Made-up aerial photographs in the shape of the USC-SIPI set: uncompressed big-endian TIFFs of one strip.
+// Made-up aerial photographs in the shape of the USC-SIPI set, which compress about as those do.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
 #include <vector>
+
+#include "image_files.hpp"
 
 namespace bench {
 
@@ -16,9 +16,6 @@ struct Aerial {
 std::vector<Aerial> aerial_set();
 
 /// Fields and roads, different for each seed.
-void write_aerial(const std::filesystem::path& path, Aerial aerial, unsigned seed);
-
-/// The samples of an 8-bit TIFF in strips.
-std::vector<std::uint8_t> read_samples(const std::filesystem::path& path);
+Raster paint(Aerial aerial, unsigned seed);
 
 }  // namespace bench

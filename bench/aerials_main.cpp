@@ -8,7 +8,8 @@ int main(int count, char** arguments) try {
     const std::filesystem::path folder = arguments[1];
     std::filesystem::create_directories(folder);
     for (const unsigned n : {0, 1, 12, 13, 37}) {
-        bench::write_aerial(folder / fmt::format("aerial_{:02}.tiff", n), bench::aerial_set()[n], n);
+        bench::write_plain_tiff(folder / fmt::format("aerial_{:02}.tiff", n),
+                                bench::paint(bench::aerial_set()[n], n));
     }
 } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);

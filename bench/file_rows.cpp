@@ -32,7 +32,7 @@ Result aerials(const std::string& device) {
     std::vector<fs::path> files;
     for (const Aerial& aerial : aerial_set()) {
         files.push_back(input / fmt::format("{:02}.tiff", files.size()));
-        write_aerial(files.back(), aerial, files.size());
+        write_plain_tiff(files.back(), paint(aerial, files.size()));
     }
 
     const auto timed = [&](const std::vector<Command>& commands) {

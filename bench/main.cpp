@@ -20,6 +20,7 @@ std::vector<Row> all_rows() {
 #endif
     std::ranges::move(cpu_rows(), std::back_inserter(rows));
     std::ranges::move(file_rows(), std::back_inserter(rows));
+    std::ranges::move(vips_rows(), std::back_inserter(rows));
     return rows;
 }
 
@@ -36,22 +37,43 @@ bool announce_machine() {
     }
 }
 
+void print_bytes(const char* label, const std::optional<Bytes>& bytes) {
+    if (!bytes) return;
+    const auto own = static_cast<double>(bytes->own);
+    fmt::print("  {:<24}{:>12.1f}", fmt::format("{}, MiB", label), own / (1 << 20));
+    if (bytes->peer) {
+        const auto peer = static_cast<double>(*bytes->peer);
+        fmt::print("{:>24.1f}  {:.2f}x as much", peer / (1 << 20), own / peer);
+    }
+    fmt::print("\n");
+}
+
 void print_line(const std::string& name, const Result& result) {
     const auto cell = [](std::optional<double> value) { return value ? fmt::format("{:.1f}", *value) : "-"; };
     const std::string ratio =
         result.peer ? fmt::format("{:.2f}x as fast as {}", *result.peer / result.time, result.peer_name) : "";
     fmt::print("{:<26}{:>12}{:>12}{:>12}  {}\n", name, cell(result.time), cell(result.floor),
                cell(result.peer), ratio);
+    print_bytes("written", result.written);
+    print_bytes("peak memory", result.peak_memory);
     std::fflush(stdout);
 }
 
 Json to_json(const std::string& name, const Result& result) {
     const auto cell = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
-    return {{"name", name},
-            {"time", result.time},
-            {"floor", cell(result.floor)},
-            {"peer", cell(result.peer)},
-            {"peer_name", result.peer ? Json(result.peer_name) : Json()}};
+    Json json = {{"name", name},
+                 {"time", result.time},
+                 {"floor", cell(result.floor)},
+                 {"peer", cell(result.peer)},
+                 {"peer_name", result.peer ? Json(result.peer_name) : Json()}};
+    const auto add = [&](const std::string& key, const std::optional<Bytes>& bytes) {
+        if (!bytes) return;
+        json[key] = bytes->own;
+        json["peer_" + key] = bytes->peer ? Json(*bytes->peer) : Json();
+    };
+    add("output_bytes", result.written);
+    add("peak_bytes", result.peak_memory);
+    return json;
 }
 
 int run(int count, char** arguments) {

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,12 +40,26 @@ void run_together(const std::vector<Command>& commands, const fs::path& output) 
     if (succeeded != commands.size()) throw std::runtime_error(commands[0][0] + " failed");
 }
 
+std::uint64_t peak_memory_of(const Command& command) {
+    // A child's peak starts at its parent's. So a shell, which is small, starts it and leaves it to us.
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    Command shell = {"sh", "-c", "\"$@\" &", "sh"};
+    shell.insert(shell.end(), command.begin(), command.end());
+    run_together({shell});
+    int status = 1;
+    rusage usage{};
+    wait4(-1, &status, 0, &usage);
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+    if (status != 0) throw std::runtime_error(command[0] + " failed");
+    return static_cast<std::uint64_t>(usage.ru_maxrss) << 10;
+}
+
 fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
 
-ScratchFolder::ScratchFolder() {
+ScratchFolder::ScratchFolder(std::uintmax_t bytes) {
     std::error_code error;
     const fs::space_info memory = fs::space("/dev/shm", error);
-    const bool roomy = !error && memory.available > std::uintmax_t{512} << 20;
+    const bool roomy = !error && memory.available > bytes;
     std::string name = (roomy ? "/dev/shm" : fs::temp_directory_path()) / "pixweld-bench-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot create " + name);
     path = name;

@@ -1,6 +1,7 @@
 // Other programs, for rows that time a whole process.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -13,12 +14,15 @@ using Command = std::vector<std::string>;
 /// Their standard output goes to `output`, if that is given.
 void run_together(const std::vector<Command>& commands, const std::filesystem::path& output = {});
 
+/// Runs it, and returns the most bytes that it had resident, mapped files included.
+std::uint64_t peak_memory_of(const Command& command);
+
 std::filesystem::path this_program();
 
-/// In memory-backed storage, where there is any.
+/// In memory-backed storage, where that has room for `bytes`.
 class ScratchFolder {
 public:
-    ScratchFolder();
+    explicit ScratchFolder(std::uintmax_t bytes = 512 << 20);
     ~ScratchFolder();
     ScratchFolder(const ScratchFolder&) = delete;
     ScratchFolder& operator=(const ScratchFolder&) = delete;

@@ -180,6 +180,23 @@ Picture picture_of(const ConstView& view) {
     return extended(sample, {view.width, view.height});
 }
 
+void check_within(Tolerance tolerance, const Picture& expected, const Picture& actual, Size size,
+                  int channels) {
+    std::vector<double> errors;
+    std::mt19937 random(1);
+    for (const int y : positions_to_check(size.height, random)) {
+        for (const int x : positions_to_check(size.width, random)) {
+            for (int n = 0; n < channels; ++n)
+                errors.push_back(std::abs(actual(x, y, n) - std::clamp(expected(x, y, n), 0.0, 255.0)));
+        }
+    }
+    const double largest = std::ranges::max(errors);
+    const double mean = std::reduce(errors.begin(), errors.end()) / static_cast<double>(errors.size());
+    if (largest <= tolerance.largest && mean <= tolerance.mean) return;
+    throw std::runtime_error(
+        fmt::format("samples are wrong by up to {:.2f}, and by {:.2f} on average", largest, mean));
+}
+
 void check_against(const Picture& expected, const ConstView& output, double largest) {
     const Picture actual = picture_of(output);
     const bool codes = output.format.type == SampleType::u8;

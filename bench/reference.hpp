@@ -36,6 +36,16 @@ Picture apply_steps(Picture picture, const std::vector<Definition>& steps, pixwe
 /// Of samples without padding: u8 or f32, interleaved or planar, or nv12 or yuv420p of an even size.
 Picture picture_of(const pixweld::ConstView& view);
 
+/// In code values.
+struct Tolerance {
+    double largest;
+    double mean;
+};
+
+/// For 8-bit samples that may be less accurate than pixweld's, at the same places as `check_against`.
+void check_within(Tolerance tolerance, const Picture& expected, const Picture& actual, pixweld::Size size,
+                  int channels);
+
 /// Throws unless `output` has the stated accuracy at the corners, along the edges and in between. `largest`
 /// is the magnitude that floats reach.
 void check_against(const Picture& expected, const pixweld::ConstView& output, double largest = 1);

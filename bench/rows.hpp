@@ -12,12 +12,19 @@
 
 namespace bench {
 
+struct Bytes {
+    std::uint64_t own = 0;
+    std::optional<std::uint64_t> peer;
+};
+
 /// Times are in microseconds.
 struct Result {
     double time = 0;
     std::optional<double> floor;  ///< Of moving the same bytes and doing nothing else.
     std::optional<double> peer;
     std::string peer_name;
+    std::optional<Bytes> written;
+    std::optional<Bytes> peak_memory;
 };
 
 struct Row {
@@ -30,6 +37,7 @@ std::vector<Row> kernel_rows();
 std::vector<Row> frame_rows();
 std::vector<Row> cpu_rows();
 std::vector<Row> file_rows();
+std::vector<Row> vips_rows();
 
 /// What a fresh process of the benchmark does for the first-call rows: prints the time of one first call.
 void print_first_call();
