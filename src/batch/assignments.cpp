@@ -16,9 +16,11 @@ std::vector<Assignment> take_outputs(std::vector<Assignment>& all) {
     for (const Assignment& each : all) {
         if (!each.error.empty()) continue;
         readers.emplace(each.source, &each);
-        if (each.destination != each.source) written.insert(each.destination);
+        if (each.destination != each.source && !each.output_is_link) written.insert(each.destination);
     }
     const auto reader_of_output = [&](const Assignment* writer) -> const Assignment* {
+        // No batch makes links, so one that leads to an input is a mistake.
+        if (writer->output_is_link) return nullptr;
         const auto reader = readers.find(writer->destination);
         return reader != readers.end() && reader->second->source != writer->source ? reader->second : nullptr;
     };

@@ -19,7 +19,8 @@ struct Assignment {
     std::string destination;                     ///< The output with all of its links resolved.
     std::optional<platform::FileStatus> status;  ///< Of the input.
     std::string error;                           ///< Why it cannot be read.
-    bool piped = false;                          ///< The input.
+    bool output_is_link = false;
+    bool piped = false;  ///< The input.
 };
 
 /// Takes out and returns those whose input is the output of another, as when a batch that writes beside its

@@ -137,8 +137,8 @@ private:
         assignment.destination = resolve_folder(resolved_ / below) + name;
         try {
             std::error_code ignored;
-            if (output_status_ && fs::is_symlink(assignment.destination, ignored))
-                assignment.destination = resolve(assignment.destination);
+            assignment.output_is_link = output_status_ && fs::is_symlink(assignment.destination, ignored);
+            if (assignment.output_is_link) assignment.destination = resolve(assignment.destination);
         } catch (const UsageError& error) {
             assignment.error = error.what();
         }

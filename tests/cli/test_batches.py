@@ -113,6 +113,14 @@ def test_a_batch_that_writes_beside_its_inputs_resumes(named):
     assert len(files_in("in")) == 8
 
 
+def test_an_input_that_an_output_links_to_is_not_taken_for_an_output():
+    save_numbered(2)
+    Path("out").mkdir()
+    Path("out/0.tif").symlink_to("../in/1.tif")
+    error = pixweld("run", "", "in", "-o", "out", "--skip-existing", status=2).stderr
+    assert "would replace the input in/1.tif" in error
+
+
 def test_a_folder_is_read_once_and_under_its_own_name():
     for name in ["in/real/a.tif", "in/z.tif", "elsewhere/b.tif", "beside.tif", "out/deeper/old.tif"]:
         save(name)
