@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -14,9 +15,12 @@ namespace {
 
 /// How long an interrupted batch may take to stop by itself, as a band or a compilation can be slow.
 constexpr unsigned stopping_seconds = 1;
+/// `timeout` and a terminal that is closed send their one signal twice.
+constexpr std::chrono::milliseconds echo_time(100);
 
 std::atomic<bool> interrupted = false;
 std::atomic<int> interrupting_signal = 0;
+std::atomic<std::chrono::steady_clock::time_point> first_signal_time;
 std::atomic<bool> waits_for_batch = false;
 
 /// Dying of the signal tells a shell to stop the script that it is running too.
@@ -35,8 +39,13 @@ std::atomic<bool> waits_for_batch = false;
 extern "C" void on_last_signal(int signal) { die_of(interrupted ? interrupting_signal.load() : signal); }
 
 extern "C" void on_interrupt(int signal) {
-    int none = 0;
-    if (!interrupting_signal.compare_exchange_strong(none, signal)) die_of(signal);
+    const auto now = std::chrono::steady_clock::now();
+    if (interrupted) {
+        if (now - first_signal_time.load() > echo_time) die_of(signal);
+        return;
+    }
+    first_signal_time = now;
+    interrupting_signal = signal;
     interrupted = true;
     if (!waits_for_batch) alarm(stopping_seconds);
 }

@@ -101,19 +101,21 @@ void NewFile::commit() {
         // A power cut must not lose both versions. Where there is nothing to lose, a batch need not wait.
         if (fdatasync(file) != 0 && errno != EINVAL) fail("write the output");
     }
-    // Network file systems report a full disk only when a descriptor is closed.
-    const int copy = fcntl(file, F_DUPFD_CLOEXEC, 0);
-    if (copy < 0 || (close(copy) != 0 && errno != EINTR)) fail("write the output");
-
     if (temporary_.empty()) {
         const std::string unnamed = fmt::format("/proc/self/fd/{}", file);
         const auto link_as = [&unnamed](const char* name) {
             return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
         };
-        // Only a rename can replace a file.
-        if (!replaces && link_as(path_.c_str())) return;
+        // Only a rename can replace a file. Closing a copy first shows what closing the file would.
+        if (const int copy = replaces ? -1 : fcntl(file, F_DUPFD_CLOEXEC, 0); copy >= 0) {
+            if (close(copy) != 0 && errno != EINTR) fail("write the output");
+            if (link_as(path_.c_str())) return;
+        }
         temporary_ = create_temporary(path_, link_as);
     }
+    // Network file systems report a full disk only now.
+    handle_ = -1;
+    if (close(file) != 0 && errno != EINTR) fail("write the output");
     rename_temporary(temporary_, path_);
     temporary_.clear();
 }

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import faults
 import pytest
-from support import PROGRAM, assert_same, exposed, files_in, load, noise, pixweld, report, save
+from support import PROGRAM, assert_same, exposed, files_in, load, noise, pixweld, report, save, y4m
 
 OUTPUTS = ["tif", "tif --compress deflate", "png", "jpg", "pgm", "pfm --type f32", "npy", "txt"]
 OUTPUTS += ["y4m", "raw --raw-out gray"]
@@ -127,7 +127,7 @@ def test_a_signal_does_not_wait_for_a_band_that_takes_hours(again):
         try:
             time.sleep(0.1)
             process.send_signal(signal.SIGINT)
-            if again:
+            while again and process.poll() is None:
                 time.sleep(0.05)
                 process.send_signal(signal.SIGINT)
             assert process.wait(60) == -signal.SIGINT
@@ -135,3 +135,19 @@ def test_a_signal_does_not_wait_for_a_band_that_takes_hours(again):
             process.kill()
     assert files_in("out") == ["a.tif"]
     assert_same(load("out/a.tif"), pixels)
+
+
+def test_interrupted_work_in_place_lists_what_it_replaced():
+    # The larger file goes first, and the pipe keeps the batch from ending.
+    pixels = save("out/a.tif")
+    os.mkfifo("b.y4m")
+    with open("b.y4m", "r+b", buffering=0) as pipe:
+        pipe.write(y4m("W2 H2 Cmono", [bytes(4)]))
+        first = Path("out/a.tif").stat().st_ino
+        with start_writing("exposure(1.5)", "out/a.tif", "b.y4m", "-o", "out", "--in-place") as process:
+            while Path("out/a.tif").stat().st_ino == first:
+                time.sleep(0.002)
+            process.send_signal(signal.SIGTERM)
+            assert "written: out/a.tif" in process.stderr.read()
+    assert files_in("out") == ["a.tif"]
+    assert_same(load("out/a.tif"), exposed(pixels))
