@@ -105,6 +105,8 @@ std::int64_t reshaped_band_height(const Plan& plan, const std::vector<Size>& siz
         const double repetition = bands * load.all / whole.all;
         // As where an image is shrunk and grown again, and any band needs most of the input.
         const bool is_free = bytes <= 1.125 * load.largest * pixel_size;
+        // Bands that share a row of tiles would leave its encoding to one of their threads.
+        if (rows < multiple && bytes <= large_band_bytes) return true;
         // A strong reduction reads its rows six times over, which is not worth any amount of memory.
         return bytes <= static_cast<double>(goal_bytes) || bands * load.filtered > 2 * whole.filtered ||
                ((bytes <= large_band_bytes || is_free) && repetition > 1 + 2.0 / halos_in_band) ||
@@ -112,8 +114,8 @@ std::int64_t reshaped_band_height(const Plan& plan, const std::vector<Size>& siz
     };
     std::int64_t rows = 1;
     while (rows < height && should_grow(rows)) rows *= 2;
-    rows = divide_up(height, divide_up(height, rows));
-    return std::min(rows >= multiple ? round_up(rows, multiple) : rows, height);
+    const std::int64_t even = divide_up(height, divide_up(height, rows));
+    return std::min(rows >= multiple ? round_up(even, multiple) : even, height);
 }
 
 /// An estimate of the floats that the CPU holds for a band whose largest image has `pixels`.
