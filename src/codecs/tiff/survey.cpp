@@ -89,6 +89,7 @@ private:
             }
             dropped_.insert(std::move(name));
         }
+        count_metadata(page);
         facts.nodata = page.nodata;
         facts.georeferenced = is_georeferenced(page);
         Stack stack;
@@ -110,6 +111,18 @@ private:
             info().unsupported = fmt::format("page {}: {}", pages().size(), facts.unsupported);
         }
         append(std::move(page), std::make_shared<const Layout>(std::move(layout)), stack);
+    }
+
+    /// Any number of pages may point to one value, and each gets a copy.
+    void count_metadata(const Page& page) {
+        constexpr std::uint64_t most_shared = 256 << 20, entry_size = 12;
+        for (const auto* tags :
+             {&page.tags, &page.exif.camera, &page.exif.gps, &page.exif.interoperability}) {
+            for (const Tag& tag : *tags) metadata_bytes_ += tag.data.size() + entry_size;
+        }
+        if (metadata_bytes_ > file_size_ + most_shared)
+            throw FileError(fmt::format("its pages repeat more than {} MiB of metadata, which is the limit",
+                                        most_shared >> 20));
     }
 
     /// The metadata of a stack stays with its first image, but for the resolution.
@@ -154,6 +167,7 @@ private:
     Survey result_;
     std::set<std::string> dropped_;
     std::set<std::string> warnings_;
+    std::uint64_t metadata_bytes_ = 0;
     std::size_t directories_ = 0;
     std::size_t overviews_ = 0;
 };
