@@ -146,6 +146,7 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
         pixels += page.width * page.height;
         output_pixels += outputs.back().width * outputs.back().height;
     }
+    follow_pages(inputs(), outputs, stale);
     if (!stale.empty()) {
         warnings.push_back(
             fmt::format("tags not kept, as they describe the input: {}", fmt::join(stale, ", ")));

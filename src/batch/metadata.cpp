@@ -6,6 +6,7 @@
 
 #include "batch/georeferencing.hpp"
 #include "batch/tags/change.hpp"
+#include "codecs/descriptions.hpp"
 #include "core/formats.hpp"
 
 namespace pixweld {
@@ -82,6 +83,21 @@ void follow_tags(const Page& input, Page& output, const Plan& plan, const Placem
         follow_each(*list, change, [](Tag& tag, const PageChange& what) { return stays_true(tag, what); });
     follow_exif(output.exif, change);
     if (change.moves()) follow_georeferencing(output.tags, placement, stale);
+}
+
+void follow_pages(std::span<const Page> inputs, std::vector<Page>& outputs, std::set<std::string>& stale) {
+    const auto alike = [](const Page& one, const Page& other) {
+        return one.size() == other.size() && one.format.type == other.format.type &&
+               one.format.channels == other.format.channels;
+    };
+    const auto like_first = [&](const Page& page) { return alike(page, inputs.front()); };
+    if (std::ranges::all_of(inputs, like_first) || std::ranges::equal(inputs, outputs, alike)) return;
+    // OME describes every page, and has followed only the first.
+    std::erase_if(outputs.front().tags, [&](const Tag& tag) {
+        const bool misleads = tag.number == Tag::description && is_ome(tag.string());
+        if (misleads) stale.insert(tag.name);
+        return misleads;
+    });
 }
 
 }  // namespace pixweld

@@ -14,4 +14,7 @@ namespace pixweld {
 void follow_tags(const Page& input, Page& output, const Plan& plan, const Placement& placement,
                  std::set<std::string>& stale, bool leaves_pages);
 
+/// After that, for what one page says of the others.
+void follow_pages(std::span<const Page> inputs, std::vector<Page>& outputs, std::set<std::string>& stale);
+
 }  // namespace pixweld

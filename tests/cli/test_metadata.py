@@ -117,6 +117,25 @@ def test_ome_follows_size_and_type():
     assert "ImageDescription" in run("", "--type", "f16")
 
 
+def test_ome_goes_if_another_of_its_images_changes():
+    with tifffile.TiffWriter("a.tif", ome=True) as file:
+        file.write(noise((6, 8)))
+        file.write(noise((6, 8), "u2"))
+    assert (run("invert()"), tags("b.tif")[270]) == ("", tags("a.tif")[270])
+    assert "ImageDescription" in run("", "--type", "u8")
+    assert 270 not in tags("b.tif")
+
+
+def test_pages_that_all_point_to_one_large_tag_are_refused():
+    fields = [(256, 4, 1, 1), (257, 4, 1, 1), (258, 3, 1, 8), (262, 3, 1, 1), (273, 4, 1, 8), (279, 4, 1, 1)]
+    entries = b"".join(struct.pack("<HHII", *field) for field in [*fields, (65000, 12, 1 << 19, 8)])
+    start, size = 8 + (4 << 20), len(entries) + 6
+    links = [*range(start + size, start + 5000 * size, size), 0]
+    directories = b"".join(b"\7\0" + entries + struct.pack("<I", link) for link in links)
+    Path("a.tif").write_bytes(b"II*\0" + struct.pack("<I", start) + bytes(4 << 20) + directories)
+    assert "256 MiB of metadata" in pixweld("run", "", "a.tif", "-o", "b.tif", status=1).stderr
+
+
 @pytest.mark.parametrize("order", "<>")
 def test_imagej_keeps_its_labels_and_follows_size_and_type(order):
     extras = {"Labels": ["één", "two"], "Info": "a lens", "Ranges": (1.0, 200.0, 2.0, 100.0)}

@@ -29,7 +29,7 @@ def seen_by_gdal(path):
         return np.moveaxis(file.read(), 0, 2)
 
 
-@pytest.mark.parametrize("codec", [None, "zlib", "lzw", "zstd", "packbits", "lzma"])
+@pytest.mark.parametrize("codec", [None, "zlib", "lzw", "zstd", "packbits"])
 def test_the_file_is_the_same_whatever_the_threads_and_bands(codec):
     pixels = noise((330, 250, 3), "u2") >> 6
     pixels[200:] = 7

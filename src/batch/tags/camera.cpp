@@ -15,9 +15,8 @@ void set_sides(std::vector<Tag>& tags, std::uint32_t first, Size size) {
     for (Tag& tag : tags) {
         if (tag.number != first && tag.number != first + 1) continue;
         const std::int64_t side = tag.number == first ? size.width : size.height;
-        tag.type = tag.type == Tag::shorts && side <= 0xffff ? Tag::shorts : Tag::longs;
-        if (tag.type == Tag::shorts) tag.set_numbers(std::vector{static_cast<std::uint16_t>(side)});
-        if (tag.type == Tag::longs) tag.set_numbers(std::vector{static_cast<std::uint32_t>(side)});
+        tag.type = Tag::longs;
+        tag.set_numbers(std::vector{static_cast<std::uint32_t>(side)});
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "batch/tags/change.hpp"
 #include "batch/tags/markup.hpp"
+#include "codecs/descriptions.hpp"
 #include "core/text.hpp"
 
 namespace pixweld {
@@ -186,11 +187,11 @@ bool follow_description(Tag& tag, const PageChange& change) {
     const std::string_view text = tag.string();
     const bool converted = tag.describes == Tag::Describes::stored_samples;
     Description result;
-    if (text.starts_with("ImageJ=")) {
+    if (is_imagej(text)) {
         if (!converted) result = follow_imagej(text, change);
-    } else if (mentions(text, "<OME") || mentions(text, ":OME")) {
+    } else if (is_ome(text)) {
         if (!converted) result = follow_ome(text, change);
-    } else if (text.starts_with("shape=") || (text.starts_with('{') && mentions(text, "\"shape\":"))) {
+    } else if (is_tifffile(text)) {
         result = follow_shape(std::string(text), converted, change);
     } else {
         return !states_old_size(text, change.placement);

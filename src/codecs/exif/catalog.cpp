@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "codecs/descriptions.hpp"
 #include "codecs/exif/directories.hpp"
 #include "core/text.hpp"
 
@@ -140,11 +141,8 @@ Tag::Describes subject_of_text(std::string_view content) {
     return std::ranges::any_of(words, is_in_text) ? places : nothing_that_changes;
 }
 
-/// Whether the text tells a reader the image's shape or type, as those of OME, ImageJ and tifffile do.
 bool states_layout(std::string_view description) {
-    return description.starts_with("ImageJ=") || description.starts_with("shape=") ||
-           mentions(description, "<OME") || mentions(description, ":OME") ||
-           (description.starts_with('{') && mentions(description, "\"shape\":"));
+    return is_imagej(description) || is_ome(description) || is_tifffile(description);
 }
 
 }  // namespace
