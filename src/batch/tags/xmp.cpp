@@ -83,8 +83,7 @@ bool follow_places(std::string& name, std::string& value, const Placement& place
 
 bool is_about_old_file(std::string_view name, const PageChange& change) {
     // Gain maps and videos that follow a JPEG's picture.
-    return starts_with_any(name,
-                           {"Container:Directory", "hdrgm:", "GCamera:MotionPhoto", "GCamera:MicroVideo"}) ||
+    return starts_with_any(name, {"hdrgm:", "GCamera:MotionPhoto", "GCamera:MicroVideo"}) ||
            (!change.keeps_samples() && starts_with_any(name, {"xmp:Thumbnails", "xap:Thumbnails"})) ||
            (!(change.keeps_type() && change.keeps_channels) &&
             starts_with_any(name, {"tiff:BitsPerSample", "tiff:SamplesPerPixel"})) ||

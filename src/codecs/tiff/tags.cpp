@@ -9,8 +9,6 @@
 namespace pixweld::tiff {
 namespace {
 
-using enum Tag::Describes;
-
 exif::DirectoryReader directory_reader_of(const Handle& handle) {
     TIFF* const tiff = handle.get();
     const auto source = [tiff](std::uint64_t offset, std::span<std::byte> bytes) {
@@ -67,6 +65,7 @@ bool unswap_imagej(Tag& metadata, const std::vector<std::uint32_t>& sizes) {
 }
 
 void settle_imagej(std::vector<Tag>& tags, bool big_endian) {
+    using enum Tag::Describes;
     const auto sizes = std::ranges::find(tags, Tag::imagej_sizes, &Tag::number);
     const auto metadata = std::ranges::find(tags, Tag::imagej_metadata, &Tag::number);
     Tag::Describes subject = stored_samples;
@@ -83,6 +82,7 @@ void settle_imagej(std::vector<Tag>& tags, bool big_endian) {
 }  // namespace
 
 std::vector<std::string> read_tags(const Handle& handle, Page& page) {
+    using enum Tag::Describes;
     exif::DirectoryReader reader = directory_reader_of(handle);
     exif::Harvest found = exif::harvest(reader, reader.directory(TIFFCurrentDirOffset(handle.get())));
     settle_imagej(found.tags, reader.dialect().big_endian);
@@ -111,7 +111,8 @@ bool is_georeferenced(const Page& page) {
 std::string_view description_of(const Page& page) {
     std::string_view description;
     for (const Tag& tag : page.tags) {
-        if (tag.number == Tag::description && (description.empty() || tag.describes != nothing_that_changes))
+        if (tag.number == Tag::description &&
+            (description.empty() || tag.describes != Tag::Describes::nothing_that_changes))
             description = tag.string();
     }
     return description;
