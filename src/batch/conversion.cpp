@@ -165,8 +165,9 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
     const Format& from = plans.front()->input;
     const Format& to = plans.front()->output;
     if (white_of(from) != white_of(to) && !from.is_yuv() && !to.is_yuv()) {
-        notes.push_back(fmt::format("{} samples were rescaled to {}: {} became {}", to_string(from.type),
-                                    to_string(to.type), white_of(from), white_of(to)));
+        notes.push_back(
+            fmt::format("{} samples were rescaled to {}: {} became {} (--keep-values keeps the numbers)",
+                        to_string(from.type), to_string(to.type), white_of(from), white_of(to)));
     }
 }
 
