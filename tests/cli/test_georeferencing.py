@@ -118,6 +118,10 @@ MOVES = [
 ]
 
 
+def matrix_of(transform):
+    return np.reshape(tuple(transform), (3, 3))
+
+
 def ground_by_gdal(file, positions):
     columns, rows = positions.reshape(2, -1).astype("f8")
     if file.rpcs:
@@ -126,7 +130,7 @@ def ground_by_gdal(file, positions):
     if file.gcps[0]:
         with GCPTransformer(file.gcps[0]) as transformer:
             return transformer.xy(rows, columns, offset="ul")
-    return file.transform * (columns, rows)
+    return (matrix_of(file.transform) @ [columns, rows, np.ones_like(rows)])[:2]
 
 
 def save_by_gdal(path, area_or_point="Area", **options):
@@ -196,7 +200,9 @@ def test_real_georeferencing_is_not_lost(corpus, name):
             pixweld("run", pipeline, before.name, "-o", "b.tif")
             with rasterio.open("b.tif") as after:
                 assert (after.crs, after.nodata) == (before.crs, before.nodata)
-                np.testing.assert_allclose(after.transform, before.transform * move, rtol=1e-12)
+                np.testing.assert_allclose(
+                    matrix_of(after.transform), matrix_of(before.transform) @ matrix_of(move), rtol=1e-12
+                )
                 assert "STATISTICS_MEAN" not in after.tags(1)
 
 

@@ -154,7 +154,8 @@ def test_imagej_keeps_its_labels_and_follows_size_and_type(order):
 
 
 XMP = """<?xpacket begin="" id="W5M0"?><x:xmpmeta xmlns:x="x" xmlns:rdf="r" xmlns:tiff="t" xmlns:exif="e"
- xmlns:drone-dji="d" xmlns:mwg-rs="m" xmlns:dc="c" xmlns:GPano="g"><rdf:Description drone-dji:GimbalYawDegree="+12.5"
+ xmlns:drone-dji="d" xmlns:mwg-rs="m" xmlns:dc="c" xmlns:GPano="g">
+ <rdf:Description drone-dji:GimbalYawDegree="+12.5"
   tiff:ImageWidth = '40' tiff:XResolution="300/1" tiff:YResolution="100/1" GPano:FullPanoWidthPixels="80"
   drone-dji:CalibratedFocalLength="30" drone-dji:CalibratedOpticalCenterX="21" dc:source='a "b" > c'>
  <!-- <tiff:ImageWidth> --><exif:PixelYDimension>20</exif:PixelYDimension>
