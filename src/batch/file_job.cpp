@@ -114,8 +114,8 @@ void FileJob::ask_for_memory() {
         static_cast<std::uint64_t>(std::min(part, 1.0) * static_cast<double>(batch_.memory.cap()));
     memory_ = batch_.memory.take(needed, std::min(wanted + 4 * most_bytes_ahead, share));
 
-    const std::uint64_t ahead =
-        batch_.threads > 1 ? std::min((memory_.bytes() - needed) / 4, most_bytes_ahead) : 0;
+    // Even for one thread: with room for whole blocks, a reader need not take them as slower streams.
+    const std::uint64_t ahead = std::min((memory_.bytes() - needed) / 4, most_bytes_ahead);
     conversion_->input.pages->allow_ahead(ahead);
     allowance_ = memory_.bytes() - ahead;
 }
