@@ -126,7 +126,9 @@ def test_a_block_with_too_little_or_too_much_is_an_error():
         build(f"in/cut-{codec}.tif", (40, 50), [data[: len(data) * 3 // 4]], {259: codec, 278: 40})
         build(f"in/short-{codec}.tif", (41, 50), [data], {259: codec, 278: 41})
     for codec in [5, 32773]:
-        build(f"in/long-{codec}.tif", (40, 50), [ENCODERS[codec](pixels + pixels[-1:])], {259: codec, 278: 40})
+        build(
+            f"in/long-{codec}.tif", (40, 50), [ENCODERS[codec](pixels + pixels[-1:])], {259: codec, 278: 40}
+        )
     Image.fromarray(patches((70, 90)) > 7).save("a.tif", compression="group4")
     start, size = tags("a.tif")[273][0], tags("a.tif")[279][0]
     build("in/fax.tif", (70, 90), [Path("a.tif").read_bytes()[start : start + size // 2]], {258: 1, 259: 4})

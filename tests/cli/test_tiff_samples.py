@@ -219,9 +219,32 @@ def test_jpeg_in_planes_or_with_its_own_coefficients():
         more = {529: weights, 530: [step, step]}
         build(f"in/planes{step}.tif", x.shape, blocks, fields | more | {284: 2})
         options = {"colorspace": "ycbcr", "outcolorspace": "ycbcr", "subsampling": (step, step)}
-        build(f"in/whole{step}.tif", x.shape, [imagecodecs.jpeg8_encode(ycbcr, 100, **options)], fields | more)
+        build(
+            f"in/whole{step}.tif", x.shape, [imagecodecs.jpeg8_encode(ycbcr, 100, **options)], fields | more
+        )
     for name, file in copy_all().items():
         assert np.abs(picture(file["output"]) - rgb_of(ycbcr, weights)).max() <= 5, name
+
+
+def test_jpeg_whose_directory_names_the_colours_that_went_in():
+    pixels = noise((16, 16, 3))
+    expected = {}
+    for name, options in {
+        "full": {"subsampling": "444"},
+        "halved": {},
+        "rgb": {"outcolorspace": "rgb"},
+    }.items():
+        data = imagecodecs.jpeg8_encode(pixels, 90, **options)
+        build(f"in/{name}.tif", (16, 16), [data], {258: [8] * 3, 259: 7, 262: 2, 266: 2, 277: 3})
+        expected[name] = imagecodecs.jpeg8_decode(data)
+    for name, file in copy_all().items():
+        assert_same(picture(file["output"]), expected[name])
+
+
+def test_a_palette_that_is_not_the_picture_is_named():
+    build("a.tif", (1, 2), [b"\0\1"], {320: list(range(768))})
+    assert "ColorMap" in pixweld("run", "", "a.tif", "-o", "b.tif").stderr
+    assert picture("b.tif").tolist() == [[0, 1]]
 
 
 @pytest.mark.parametrize("orientation", range(2, 9))

@@ -153,9 +153,11 @@ Layout read_layout(const Handle& handle, const Page& page) {
         .predictor =
             page.storage.predicted ? handle.field<std::uint16_t>(TIFFTAG_PREDICTOR, 0) : PREDICTOR_NONE,
         .swapped = TIFFIsByteSwapped(handle.get()) != 0,
-        .reversed = handle.field<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_LSB2MSB,
+        // JPEG has a bit order of its own.
+        .reversed = page.storage.codec != COMPRESSION_JPEG &&
+                    handle.field<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_LSB2MSB,
         .declared_rows = grid.tiled ? grid.height : strip_rows,
-        .photometric = handle.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
+        .photometric = handle.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_RGB),
         .jpeg_tables =
             page.storage.codec == COMPRESSION_JPEG ? jpeg_tables_of(handle) : std::vector<std::byte>()};
 }

@@ -23,6 +23,11 @@ bool spoils_picture(std::string_view complaint) {
     return std::ranges::any_of(signs, [&](const char* sign) { return mentions(complaint, sign); });
 }
 
+bool has_color_map(const Handle& handle) {
+    std::array<const std::uint16_t*, 3> maps{};
+    return TIFFGetField(handle.get(), TIFFTAG_COLORMAP, maps.data(), &maps[1], &maps[2]) == 1;
+}
+
 /// Whether an OME description sends its reader to other files for some of the planes.
 bool spans_files(std::string_view description) {
     constexpr std::string_view key = " FileName=\"";
@@ -90,6 +95,8 @@ private:
             dropped_.insert(std::move(name));
         }
         count_metadata(page);
+        if (layout.coding.model != Coding::Model::palette && has_color_map(handle_))
+            dropped_.emplace("ColorMap (320)");
         facts.nodata = page.nodata;
         facts.georeferenced = is_georeferenced(page);
         Stack stack;

@@ -88,8 +88,8 @@ std::int64_t Decompressor::memory_for(const Layout& layout, std::int64_t size) {
     };
     switch (layout.codec) {
         case COMPRESSION_NONE: return 128;
-        case COMPRESSION_PACKBITS:
-        case COMPRESSION_ADOBE_DEFLATE: return with_window(0);
+        case COMPRESSION_PACKBITS: return with_window(0);
+        case COMPRESSION_ADOBE_DEFLATE: return with_window(32 << 10);
         case COMPRESSION_LZW: return with_window(256 << 10);
         case COMPRESSION_ZSTD: return with_window(4 << 20);
         case COMPRESSION_LZMA: return with_window(8 << 20);

@@ -90,15 +90,23 @@ private:
         }
     }
 
-    /// The directory says what the channels are, except that nobody subsamples RGB.
+    /// The directory says what the channels are. But some writers name the colours that they gave libjpeg
+    /// rather than those that it stored, which shows in the stream's markers or in its subsampling.
     void choose_colors() {
-        const jpeg_component_info* const channels = codec_.comp_info;
-        const bool to_rgb = codec_.num_components == 3 && layout().coding.model == Coding::Model::direct &&
-                            (layout().photometric == PHOTOMETRIC_YCBCR ||
-                             channels[0].h_samp_factor * channels[0].v_samp_factor >
-                                 channels[1].h_samp_factor * channels[1].v_samp_factor);
-        codec_.jpeg_color_space = to_rgb ? JCS_YCbCr : JCS_UNKNOWN;
-        codec_.out_color_space = to_rgb ? JCS_RGB : JCS_UNKNOWN;
+        const auto sampling = [this](int n) {
+            return codec_.comp_info[n].h_samp_factor * codec_.comp_info[n].v_samp_factor;
+        };
+        const int photometric = layout().photometric;
+        const bool is_ycbcr =
+            codec_.num_components == 3 && layout().coding.model == Coding::Model::direct &&
+            (photometric == PHOTOMETRIC_YCBCR ||
+             (photometric == PHOTOMETRIC_RGB && (codec_.saw_JFIF_marker != 0 || sampling(0) > sampling(1))));
+        if (is_ycbcr) {
+            codec_.jpeg_color_space = JCS_YCbCr;
+            codec_.out_color_space = JCS_RGB;
+        } else if (codec_.jpeg_color_space != JCS_YCCK || photometric != PHOTOMETRIC_SEPARATED) {
+            codec_.jpeg_color_space = codec_.out_color_space = JCS_UNKNOWN;
+        }
     }
 
     std::size_t produce(std::span<std::byte> bytes) override {

@@ -1,7 +1,7 @@
 // Deflate, ZSTD and LZMA, each followed to the end of its stream, where the checksum is.
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <lzma.h>
-#include <zlib.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -62,15 +62,12 @@ private:
     bool ended_ = false;
 };
 
-/// libdeflate is the faster, but only zlib can stop in the middle.
+/// libdeflate starts faster, but only ISA-L can stop in the middle.
 class DeflateDecompressor final : public Pumped {
 public:
     using Pumped::Pumped;
 
-    ~DeflateDecompressor() override {
-        inflateEnd(&stream_);
-        libdeflate_free_decompressor(whole_);
-    }
+    ~DeflateDecompressor() override { libdeflate_free_decompressor(whole_); }
 
 private:
     bool produce_whole(std::span<std::byte> bytes) override {
@@ -82,24 +79,24 @@ private:
     }
 
     void reset() override {
-        if ((stream_.state == nullptr ? inflateInit(&stream_) : inflateReset(&stream_)) != Z_OK)
-            throw std::bad_alloc();
+        if (!stream_) stream_ = std::make_unique<inflate_state>();
+        isal_inflate_init(stream_.get());
+        stream_->crc_flag = ISAL_ZLIB;
     }
 
     Progress pump(std::span<const std::byte> input, std::span<std::byte> output) override {
         const std::size_t room = std::min<std::size_t>(output.size(), 1 << 30);
-        stream_.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(input.data()));
-        stream_.avail_in = static_cast<uInt>(input.size());
-        stream_.next_out = reinterpret_cast<Bytef*>(output.data());
-        stream_.avail_out = static_cast<uInt>(room);
-        const int status = ::inflate(&stream_, Z_NO_FLUSH);
-        if (status == Z_MEM_ERROR) throw std::bad_alloc();
-        if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
-            fail("its Deflate data is corrupt");
-        return {input.size() - stream_.avail_in, room - stream_.avail_out, status == Z_STREAM_END};
+        inflate_state& stream = *stream_;
+        stream.next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(input.data()));
+        stream.avail_in = static_cast<std::uint32_t>(input.size());
+        stream.next_out = reinterpret_cast<std::uint8_t*>(output.data());
+        stream.avail_out = static_cast<std::uint32_t>(room);
+        if (isal_inflate(&stream) != ISAL_DECOMP_OK) fail("its Deflate data is corrupt");
+        return {input.size() - stream.avail_in, room - stream.avail_out,
+                stream.block_state == ISAL_BLOCK_FINISH};
     }
 
-    z_stream stream_{};
+    std::unique_ptr<inflate_state> stream_;
     libdeflate_decompressor* whole_ = nullptr;
 };
 
@@ -144,7 +141,8 @@ private:
         const lzma_ret status = lzma_code(&stream_, LZMA_RUN);
         if (status == LZMA_MEM_ERROR) throw std::bad_alloc();
         if (status != LZMA_OK && status != LZMA_STREAM_END) fail("its LZMA data is corrupt");
-        return {input.size() - stream_.avail_in, output.size() - stream_.avail_out, status == LZMA_STREAM_END};
+        return {input.size() - stream_.avail_in, output.size() - stream_.avail_out,
+                status == LZMA_STREAM_END};
     }
 
     lzma_stream stream_{};

@@ -35,6 +35,7 @@ void PieceQueue::read(std::size_t number, const std::shared_ptr<const OpenPage>&
     Lock lock(mutex_);
     seek({number, first}, page);
     request_ = {number, first_row, first_row + rows, pixels};
+    requested_ = {number, end};
     if (pixels != nullptr) most_read_ = std::max(most_read_, divide_up(rows, cut.rows) * cut.across);
     try {
         for (std::int64_t piece = first; piece < end; ++piece) take(lock, {number, piece}, page->layout);
@@ -115,11 +116,11 @@ bool PieceQueue::decode_next(Lock& lock, bool needed) {
                         request_.first_row <= first_row && first_row + rows <= request_.end_row;
     const std::int64_t bytes = direct ? 0 : cut.piece_bytes;
     // Threads that find no room wait for their turn to read, so there must be enough for a whole request.
-    const bool far =
-        std::ssize(pieces_) >= cut.across + most_read_ + pieces_for_each_thread * (std::ssize(helpers_) + 1);
+    const bool far = std::distance(pieces_.lower_bound(requested_), pieces_.end()) >=
+                     most_read_ + pieces_for_each_thread * (std::ssize(helpers_) + 1);
     const bool large =
         held_bytes_ + bytes + (decoding_ + 1) * cut.decoder_bytes > cut.least_bytes + allowance_;
-    if (!needed && (large || (far && !direct))) return false;
+    if (!needed && (large || far)) return false;
 
     const std::int64_t block_step = grid.width * layout.pixel_size();
     const auto piece = std::make_shared<Piece>(

@@ -25,7 +25,8 @@ struct Cut {
     std::int64_t down;
     std::int64_t piece_bytes;
     std::int64_t decoder_bytes;
-    std::int64_t whole_bytes;  ///< For one thread: a row of pieces, which may be read in parts, and a decoder.
+    std::int64_t
+        whole_bytes;  ///< For one thread: a row of pieces, which may be read in parts, and a decoder.
     std::int64_t least_bytes;  ///< That, or less if the page streams instead.
 };
 
@@ -87,6 +88,7 @@ private:
     std::condition_variable piece_done_;
     std::map<Position, std::shared_ptr<Piece>> pieces_;  ///< Begun, and not yet read to their end.
     Request request_;
+    Position requested_;  ///< The end of the last request.
     Position next_;
     std::shared_ptr<const OpenPage> next_page_;  ///< Null until it is opened.
     std::optional<Cut> next_cut_;
