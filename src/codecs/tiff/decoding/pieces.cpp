@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::int64_t wanted_piece_bytes = std::int64_t{128} << 10;
 constexpr std::int64_t always_whole_bytes = std::int64_t{1} << 20;
-constexpr std::int64_t pieces_for_each_thread = 3;
+constexpr std::int64_t pieces_for_each_thread = 6;  ///< Ahead of the rows being read.
 
 }  // namespace
 
@@ -36,7 +36,6 @@ void PieceQueue::read(std::size_t number, const std::shared_ptr<const OpenPage>&
     seek({number, first}, page);
     request_ = {number, first_row, first_row + rows, pixels};
     requested_ = {number, end};
-    if (pixels != nullptr) most_read_ = std::max(most_read_, divide_up(rows, cut.rows) * cut.across);
     try {
         for (std::int64_t piece = first; piece < end; ++piece) take(lock, {number, piece}, page->layout);
         request_ = {};
@@ -115,9 +114,8 @@ bool PieceQueue::decode_next(Lock& lock, bool needed) {
     const bool direct = request_.pixels != nullptr && request_.page == next_.page &&
                         request_.first_row <= first_row && first_row + rows <= request_.end_row;
     const std::int64_t bytes = direct ? 0 : cut.piece_bytes;
-    // Threads that find no room wait for their turn to read, so there must be enough for a whole request.
     const bool far = std::distance(pieces_.lower_bound(requested_), pieces_.end()) >=
-                     most_read_ + pieces_for_each_thread * (std::ssize(helpers_) + 1);
+                     pieces_for_each_thread * (std::ssize(helpers_) + 1);
     const bool large =
         held_bytes_ + bytes + (decoding_ + 1) * cut.decoder_bytes > cut.least_bytes + allowance_;
     if (!needed && (large || far)) return false;

@@ -95,7 +95,6 @@ private:
 
     std::int64_t allowance_ = 0;
     std::int64_t held_bytes_ = 0;
-    std::int64_t most_read_ = 0;  ///< The pieces in one request.
     int decoding_ = 0;
     std::set<std::thread::id> helpers_;
     std::vector<std::unique_ptr<BlockDecoder>> idle_decoders_;
