@@ -61,6 +61,11 @@ std::string extension_in_folder(const std::filesystem::path& input, const FileOp
         if (!options.raw || Format::named(options.raw->format) != format)
             return format.is_yuv() ? ".yuv" : ".raw";
     }
+    // The names of this family promise different contents, so the one that was asked for is used.
+    if (container == Container::pnm) {
+        const std::string asked = lower_case(*options.format);
+        if (asked != "pnm" || extension_of(input) != Extension::pnm) return '.' + asked;
+    }
     if (!container || container == container_of(extension_of(input)) ||
         (container == Container::raw && options.raw))
         return input.extension().string();

@@ -61,6 +61,21 @@ def test_every_shard_refuses_outputs_that_collide(shard):
     assert not Path("out").exists()
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "output", "start"),
+    [
+        ("a.tif", "--format pfm --type f32", "a.pfm", b"PF"),
+        ("a.tif", "--format PPM", "a.ppm", b"P6"),
+        ("a.ppm", "--format pnm", "a.ppm", b"P6"),
+        ("a.pfm", "--format pnm", "a.pnm", b"P6"),
+    ],
+)
+def test_an_output_of_the_pnm_family_gets_the_name_that_was_asked_for(name, options, output, start):
+    save(name)
+    pixweld("run", "", name, "-o", "out", *options.split())
+    assert Path("out", output).read_bytes().startswith(start)
+
+
 def test_an_output_cannot_be_the_folder_of_another():
     save("in/a.png")
     save("in/a.tif/deeper/b.tif")
