@@ -72,11 +72,11 @@ std::int64_t index_of(const ConstView& view, int x, int y, int channel) {
 }
 
 /// Some at either end, and some anywhere.
-std::vector<int> positions_to_check(std::int64_t size, std::mt19937& random) {
+std::vector<int> positions_to_check(std::int64_t size, std::mt19937& random, std::size_t count = 48) {
     std::vector<int> positions;
     for (const int distance : {0, 1, 2, 5})
         positions.insert(positions.end(), {distance, static_cast<int>(size) - 1 - distance});
-    while (positions.size() < 48) positions.push_back(static_cast<int>(random() % size));
+    while (positions.size() < count) positions.push_back(static_cast<int>(random() % size));
     return positions;
 }
 
@@ -182,10 +182,11 @@ Picture picture_of(const ConstView& view) {
 
 void check_within(Tolerance tolerance, const Picture& expected, const Picture& actual, Size size,
                   int channels) {
+    constexpr std::size_t side = 18;
     std::vector<double> errors;
     std::mt19937 random(1);
-    for (const int y : positions_to_check(size.height, random)) {
-        for (const int x : positions_to_check(size.width, random)) {
+    for (const int y : positions_to_check(size.height, random, side)) {
+        for (const int x : positions_to_check(size.width, random, side)) {
             for (int n = 0; n < channels; ++n)
                 errors.push_back(std::abs(actual(x, y, n) - std::clamp(expected(x, y, n), 0.0, 255.0)));
         }

@@ -42,7 +42,7 @@ struct Tolerance {
     double mean;
 };
 
-/// For 8-bit samples that may be less accurate than pixweld's, at the same places as `check_against`.
+/// For 8-bit samples that may be less accurate than pixweld's, at fewer places, as a row has many files.
 void check_within(Tolerance tolerance, const Picture& expected, const Picture& actual, pixweld::Size size,
                   int channels);
 
