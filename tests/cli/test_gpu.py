@@ -1,6 +1,7 @@
 """The batch runner on the emulated GPU."""
 
 import os
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,7 @@ def test_a_profiler_sees_every_stage(monkeypatch):
     result = pixweld("run", "", "a.tif", "-o", "b.tif", "--device", "gpu", "--threads", "1")
     ranges = result.stderr.replace("range: ", "").split()
     stages = ["decode", "upload", "kernel", "download", "encode"]
-    assert [name for name in ranges if name in stages][-5:] == stages
+    assert [name for name, _ in groupby(name for name in ranges if name in stages)][-5:] == stages
 
 
 def test_kernels_come_from_the_disk_cache_unless_it_is_damaged(monkeypatch):

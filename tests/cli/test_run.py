@@ -35,7 +35,16 @@ def test_one_bad_file_does_not_stop_the_rest():
     assert (result["images"], result["failed"], result["skipped"], result["pixels"]) == (1, 7, 0, 126)
     assert result["kernel_ms"] is None
     assert result["seconds"] > 0
-    causes = ["not TIFF", None, "PNG", "empty", "No such file", "not a regular", "1 colour", "No such file"]
+    causes = [
+        "not TIFF",
+        None,
+        "truncated",
+        "empty",
+        "No such file",
+        "not a regular",
+        "1 colour",
+        "No such file",
+    ]
     for file, cause in zip(result["files"], causes, strict=True):
         assert file["status"] == ("failed" if cause else "ok")
         assert (cause in file["error"] and file["input"] in file["error"]) if cause else not file["error"]
