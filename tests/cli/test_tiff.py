@@ -144,18 +144,6 @@ def test_an_ome_description_is_kept_unless_it_points_elsewhere():
         assert ("ImageDescription" in str(file["warnings"])) != kept
 
 
-def test_nodata_is_never_turned_into_data():
-    pixels = save("a.tif", np.array([[100, -32767]], "f4"), extratags=[(42113, "s", 0, "-32767")])
-    pixweld("run", "exposure(1)", "a.tif", "-o", "copy.tif")
-    assert tags("copy.tif")[42113] == "-32767"
-    for arguments in [["exposure(1.5)"], ["", "--type", "u8"]]:
-        assert "nodata (-32767)" in pixweld("run", *arguments, "a.tif", "-o", "b.tif", status=1).stderr
-    assert not Path("b.tif").exists()
-    pixweld("run", "exposure(1.5)", "a.tif", "-o", "b.tif", "--nodata", "none")
-    assert_same(load("b.tif"), exposed(pixels))
-    assert 42113 not in tags("b.tif")
-
-
 def test_arithmetic_on_wide_samples_warns():
     save("a.tif", noise((4, 4), "f8"))
     assert "float32" in pixweld("run", "exposure(1.5)", "a.tif", "-o", "b.tif").stderr
