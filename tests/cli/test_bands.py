@@ -3,8 +3,6 @@
 The filters here are exact on integers, so a single wrong row of a halo shows.
 """
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 import tifffile
