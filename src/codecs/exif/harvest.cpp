@@ -71,6 +71,12 @@ public:
     }
 
 private:
+    void as_bytes(Entry& entry) const {
+        if (entry.count >= reader_.size()) return;
+        entry.count *= size_of_type(entry.type);
+        entry.type = Tag::undefined;
+    }
+
     void visit(Entry entry) {
         Exif& exif = result_.exif;
         if (entry.number == camera_pointer) return descend(entry, "EXIF", exif.camera);
@@ -81,10 +87,7 @@ private:
         if (is_about_storage(entry.number) || entry.count == 0) return;
 
         // Photoshop calls these bytes integers, but does not swap them.
-        if (entry.number == Tag::iptc && entry.count < reader_.size()) {
-            entry.count *= size_of_type(entry.type);
-            entry.type = Tag::undefined;
-        }
+        if (entry.number == Tag::iptc) as_bytes(entry);
         std::optional<Tag> tag;
         if (can_travel(entry.type) && !is_bound_to_file(entry.number)) tag = reader_.value(entry);
         const std::optional subject =
@@ -102,13 +105,16 @@ private:
         const DirectoryReader::Directory directory = reader_.directory(offset);
         bool damaged = !directory.whole;
         std::set<std::uint32_t> seen;
-        for (const Entry& entry : directory.entries) {
+        for (Entry entry : directory.entries) {
             const std::uint32_t number = entry.number;
             if (!seen.insert(number).second || is_about_storage(number)) continue;
             if (number == interoperability_pointer && &tags == &exif.camera) {
                 descend(entry, "EXIF interoperability", exif.interoperability);
                 continue;
             }
+            // It is copied as it lies in the file, whatever numbers it claims to be.
+            if (number == maker_note && size_of_type(entry.type) > 1 && can_travel(entry.type))
+                as_bytes(entry);
             const bool points =
                 number == camera_pointer || number == gps_pointer || number == interoperability_pointer;
             std::optional<Tag> tag = points || !can_travel(entry.type) ? std::nullopt : reader_.value(entry);
