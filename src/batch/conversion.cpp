@@ -142,6 +142,8 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
         const Placement placement(reshapes, page.size());
         outputs.push_back(output_page(page, plan, placement, options));
         outputs.back().nodata = nodata;
+        if (only_page && !input.frames)
+            inherit_description(std::span(contents.pages).first(*only_page), page, outputs.back(), stale);
         follow_tags(page, outputs.back(), plan, placement, stale, inputs().size() < contents.pages.size());
         pixels += page.width * page.height;
         output_pixels += outputs.back().width * outputs.back().height;

@@ -65,7 +65,36 @@ void follow_each(std::vector<Tag>& tags, const PageChange& change, bool (*follow
     tags = std::move(kept);
 }
 
+bool describes_stack(const Tag& tag) {
+    return tag.number == Tag::description &&
+           (is_imagej(tag.string()) || is_ome(tag.string()) || is_tifffile(tag.string()));
+}
+
+bool alike(const Page& one, const Page& other) {
+    return one.size() == other.size() && one.format.type == other.format.type &&
+           one.format.channels == other.format.channels;
+}
+
 }  // namespace
+
+void inherit_description(std::span<const Page> earlier, const Page& page, Page& output,
+                         std::set<std::string>& stale) {
+    const auto starts_stack = [](const Page& each) {
+        return std::ranges::any_of(each.tags, describes_stack);
+    };
+    const auto first = std::find_if(earlier.rbegin(), earlier.rend(), starts_stack);
+    if (starts_stack(page) || first == earlier.rend()) return;
+    const bool has_own = std::ranges::count(page.tags, Tag::description, &Tag::number) > 0;
+    for (const Tag& tag : first->tags) {
+        if (tag.number == Tag::imagej_sizes || tag.number == Tag::imagej_metadata) stale.insert(tag.name);
+        if (!describes_stack(tag)) continue;
+        if (alike(*first, page) && !has_own) {
+            output.tags.push_back(tag);
+        } else if (alike(*first, page) || is_ome(tag.string())) {
+            stale.insert(tag.name);
+        }
+    }
+}
 
 void follow_tags(const Page& input, Page& output, const Plan& plan, const Placement& placement,
                  std::set<std::string>& stale, bool leaves_pages) {
@@ -86,10 +115,6 @@ void follow_tags(const Page& input, Page& output, const Plan& plan, const Placem
 }
 
 void follow_pages(std::span<const Page> inputs, std::vector<Page>& outputs, std::set<std::string>& stale) {
-    const auto alike = [](const Page& one, const Page& other) {
-        return one.size() == other.size() && one.format.type == other.format.type &&
-               one.format.channels == other.format.channels;
-    };
     const auto like_first = [&](const Page& page) { return alike(page, inputs.front()); };
     if (std::ranges::all_of(inputs, like_first) || std::ranges::equal(inputs, outputs, alike)) return;
     // OME describes every page, and has followed only the first.

@@ -9,6 +9,10 @@
 
 namespace pixweld {
 
+/// A stack is described on its first page alone. Gives `output`, made of a later `page`, that description.
+void inherit_description(std::span<const Page> earlier, const Page& page, Page& output,
+                         std::set<std::string>& stale);
+
 /// `output` comes with the metadata of `input`. The names of what is dropped go into `stale`. `leaves_pages`
 /// says that the input's file has pages which the output's has not.
 void follow_tags(const Page& input, Page& output, const Plan& plan, const Placement& placement,

@@ -10,6 +10,7 @@ import rasterio
 import tifffile
 from PIL import Image
 from support import assert_same, noise, pixweld, report, save, tags
+from tiffs import build
 
 pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
 
@@ -99,6 +100,48 @@ def test_one_page_of_a_stack_is_not_described_as_a_stack(kind):
     assert ("ImageDescription" in run("", "--page", "0")) == (kind == "ome")
     assert_same(tifffile.imread("b.tif"), stack[0])
     assert "images=" not in tags("b.tif").get(270, "")
+
+
+def test_a_later_page_has_what_the_first_says_of_the_stack():
+    stack = noise((2, 6, 8), "u2")
+    facts = {"axes": "CYX", "unit": "um", "min": 3, "max": 90, "Labels": ["a", "b"]}
+    tifffile.imwrite("a.tif", stack, imagej=True, metadata=facts)
+    assert "ImageJ metadata" in run("", "--page", "1")
+    with tifffile.TiffFile("b.tif") as file:
+        assert_same(file.asarray(), stack[1])
+        assert (file.imagej_metadata["unit"], "max" in file.imagej_metadata) == ("um", False)
+
+    tifffile.imwrite("a.tif", stack, ome=True)
+    assert "ImageDescription" in run("", "--page", "1")
+
+    with tifffile.TiffWriter("a.tif") as file:
+        file.write(stack, metadata={"site": "north"})
+        file.write(stack, metadata={"site": "south"})
+    assert run("", "--page", "3") == ""
+    with tifffile.TiffFile("b.tif") as file:
+        assert file.shaped_metadata == ({"shape": [6, 8], "site": "south"},)
+
+
+def test_imagej_keeps_its_units_when_a_lookup_table_is_resolved():
+    facts = {"axes": "ZYX", "unit": "um", "spacing": 2, "min": 3, "max": 90, "cf": 0, "c0": 1, "c1": 2}
+    tifffile.imwrite(
+        "a.tif", noise((2, 6, 8)), imagej=True, colormap=noise((3, 256)) * np.uint16(256), metadata=facts
+    )
+    assert "calibration" in run("")
+    with tifffile.TiffFile("b.tif") as file:
+        assert (file.series[0].axes, file.asarray().shape) == ("ZYXS", (2, 6, 8, 3))
+        assert facts.keys() & file.imagej_metadata.keys() == {"unit", "spacing"}
+
+
+def test_tags_that_only_libtiff_minds_are_kept_in_silence():
+    build("a.tif", (2, 4), [bytes(8)], {271: "Acme\0\0\0", 305: "Scan\0v2", 296: 0, 297: [1, 2, 3]})
+    assert run("") == ""
+    assert b"Scan\0v2" in Path("b.tif").read_bytes()
+    assert (tags("b.tif")[271], tags("b.tif")[297]) == ("Acme", (1, 2, 3))
+    # ImageJ gives 16-bit samples a table of 256 colours.
+    build("a.tif", (2, 2), [bytes(8)], {258: 16, 320: [0] * 768})
+    assert run("").endswith("a.tif: tags not kept: ColorMap (320)\n")
+    assert run("").count("\n") == 1
 
 
 def test_ome_follows_size_and_type():

@@ -137,6 +137,31 @@ def test_a_block_with_too_little_or_too_much_is_an_error():
     assert files_in("out") == []
 
 
+def test_a_lone_strip_of_a_wrong_stated_size_is_read_if_it_is_all_there():
+    pixels = noise((6, 8), "u2")
+    for size in [0, 48, 9600]:
+        build(f"in/whole-{size}.tif", (6, 8), [pixels.tobytes()], {258: 16, 279: size})
+        build(f"in/short-{size}.tif", (6, 8), [pixels.tobytes()[:-2]], {258: 16, 279: size})
+    for name, file in copy_all(status=1).items():
+        if name.startswith("whole"):
+            assert_same(picture(file["output"]), pixels)
+            assert "StripByteCounts" in str(file["warnings"])
+        else:
+            assert "damaged" in file["error"]
+
+
+def test_lerc_with_nan_in_interleaved_bands_is_read_or_named():
+    pixels = noise((3, 9, 14), "f4")
+    pixels[:, 2:4] = np.nan
+    with rasterio.open("a.tif", "w", "GTiff", 14, 9, 3, dtype="float32", compress="lerc") as file:
+        file.write(pixels)
+    result = pixweld("run", "", "a.tif", "-o", "b.tif", status=None)
+    if result.returncode == 0:
+        assert_same(picture("b.tif"), pixels.transpose(1, 2, 0))
+    else:
+        assert "LERC with NaN" in result.stderr
+
+
 def test_a_last_strip_that_is_padded_is_read():
     pixels = patches((16, 50))
     for codec, encode in ENCODERS.items():

@@ -64,9 +64,16 @@ def test_depths_and_nodata_as_gdal_writes_them(bits):
     options = {"nbits": bits, "nodata": 5, "compress": "lzw"}
     with rasterio.open("a.tif", "w", "GTiff", 30, 20, 1, dtype=codes.dtype, **options) as file:
         file.write(codes)
-    pixweld("run", "", "a.tif", "-o", "b.tif")
+    assert ("are scaled" in pixweld("run", "", "a.tif", "-o", "b.tif").stderr) == (bits in (13, 24))
     assert_same(read_with_gdal("b.tif")[..., 0], widened(codes[0], bits))
     assert int(tags("b.tif")[42113]) == widened(np.array([5]), bits)[0]
+
+
+def test_nodata_may_have_a_decimal_comma():
+    build("a.tif", (1, 2), [np.float32([-99.5, 3]).tobytes()], {258: 32, 339: 3, 42113: "-99,5"})
+    pixweld("run", "exposure(2)", "a.tif", "-o", "b.tif")
+    with rasterio.open("a.tif") as before, rasterio.open("b.tif") as after:
+        assert (after.nodata, after.read(1).tolist()) == (before.nodata, [[-99.5, 6]])
 
 
 def test_floats_of_24_bits():

@@ -89,8 +89,10 @@ Description follow_shape(std::string text, bool converted, const PageChange& cha
 }
 
 /// It has a line `key=value` for each fact. The size of a pixel is in the resolution.
-Description follow_imagej(std::string_view text, const PageChange& change) {
-    if (change.input.format.channels != change.output.format.channels && mentions(text, "\nchannels="))
+Description follow_imagej(std::string_view text, bool converted, const PageChange& change) {
+    const bool has_channels = mentions(text, "\nchannels=");
+    const bool was_palette = converted && change.input.rgb;
+    if (has_channels && (was_palette || change.input.format.channels != change.output.format.channels))
         return std::nullopt;
     std::string result;
     while (!text.empty()) {
@@ -105,11 +107,14 @@ Description follow_imagej(std::string_view text, const PageChange& change) {
         if (change.leaves_pages &&
             is({"images", "channels", "slices", "frames", "hyperstack", "mode", "loop"}))
             continue;
+        // The range on the screen is that of the stored samples, and of the first channel.
+        if (is({"min", "max"}) && (converted || (change.leaves_pages && has_channels))) continue;
         // They turn the numbers into physical values.
         const bool calibrates =
             is({"cf", "vunit", "zeroclip"}) || (key.size() == 2 && key[0] == 'c' && is_digit(key[1]));
         const bool places = is({"xorigin", "yorigin"}) && change.moves();
-        if ((calibrates && change.gain != 1) || (places && !(value && change.placement.is_upright()))) {
+        if ((calibrates && (converted || change.gain != 1)) ||
+            (places && !(value && change.placement.is_upright()))) {
             change.stale.emplace(places ? "ImageJ's origin" : "ImageJ's calibration of values");
         } else if (places) {
             result += fmt::format("{}={}\n", key,
@@ -188,7 +193,7 @@ bool follow_description(Tag& tag, const PageChange& change) {
     const bool converted = tag.describes == Tag::Describes::stored_samples;
     Description result;
     if (is_imagej(text)) {
-        if (!converted) result = follow_imagej(text, change);
+        result = follow_imagej(text, converted, change);
     } else if (is_ome(text)) {
         if (!converted) result = follow_ome(text, change);
     } else if (is_tifffile(text)) {

@@ -42,7 +42,7 @@ constexpr auto known_tags = std::to_array<KnownTag>({
     {318, "WhitePoint", color_model},
     {319, "PrimaryChromaticities", color_model},
     {321, "HalftoneHints", values},
-    {330, "SubIFD", std::nullopt},
+    {330, "SubIFDs with overviews or other images", std::nullopt},
     {333, "InkNames", std::nullopt},
     {336, "DotRange", bands},
     {337, "TargetPrinter"},

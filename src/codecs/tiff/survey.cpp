@@ -6,9 +6,11 @@
 #include <array>
 #include <set>
 
+#include "codecs/exif/catalog.hpp"
 #include "codecs/tiff/directory.hpp"
 #include "codecs/tiff/stacks.hpp"
 #include "codecs/tiff/tags.hpp"
+#include "core/formats.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
 
@@ -23,9 +25,23 @@ bool spoils_picture(std::string_view complaint) {
     return std::ranges::any_of(signs, [&](const char* sign) { return mentions(complaint, sign); });
 }
 
-bool has_color_map(const Handle& handle) {
-    std::array<const std::uint16_t*, 3> maps{};
-    return TIFFGetField(handle.get(), TIFFTAG_COLORMAP, maps.data(), &maps[1], &maps[2]) == 1;
+/// Metadata is read without libtiff, so what libtiff makes of such a tag says nothing of what is kept.
+bool is_about_metadata(const Handle& handle, std::string_view complaint) {
+    if (mentions(complaint, "TIFF_SETGET_UNDEFINED")) return true;
+    const std::size_t start = complaint.find('"');
+    if (start == std::string_view::npos) return false;
+    const std::string name(complaint.substr(start + 1, complaint.find('"', start + 1) - start - 1));
+    const TIFFField* const field = TIFFFieldWithName(handle.get(), name.c_str());
+    return field != nullptr &&
+           (TIFFFieldTag(field) == TIFFTAG_COLORMAP || !exif::is_about_storage(TIFFFieldTag(field)));
+}
+
+/// Whether a lone uncompressed strip is there in full, whatever size the directory gives it.
+bool is_whole_strip(const Handle& handle, const Layout& layout) {
+    if (layout.codec != COMPRESSION_NONE || layout.grid.tiled) return false;
+    const std::vector<Extent> strips = read_extents(handle, layout);
+    return strips.size() == 1 &&
+           (layout.directory < strips[0].offset || layout.directory >= strips[0].offset + strips[0].size);
 }
 
 /// Whether an OME description sends its reader to other files for some of the planes.
@@ -95,7 +111,7 @@ private:
             dropped_.insert(std::move(name));
         }
         count_metadata(page);
-        if (layout.coding.model != Coding::Model::palette && has_color_map(handle_))
+        if (layout.coding.model != Coding::Model::palette && handle_.stored_count(TIFFTAG_COLORMAP) > 0)
             dropped_.emplace("ColorMap (320)");
         facts.nodata = page.nodata;
         facts.georeferenced = is_georeferenced(page);
@@ -107,7 +123,13 @@ private:
                 warnings.push_back(fmt::format("it is sparse: the {}s that it leaves out are read as {}",
                                                layout.block_kind(), layout.coding.nodata ? "nodata" : "0"));
             }
+            // In a scan of few bits the numbers are only shades, but elsewhere they may be measurements.
+            if (layout.coding.is_scaled() && (layout.coding.bits > 8 || facts.georeferenced)) {
+                warnings.push_back(fmt::format("its {}-bit samples are scaled to the whole range of {}",
+                                               layout.coding.bits, to_string(layout.coding.type)));
+            }
             const bool only = directories_ == 1 && TIFFLastDirectory(handle_.get()) != 0;
+            whole_strip_ = only && is_whole_strip(handle_, layout);
             stack = read_stack(handle_, layout, only, file_size_, page, warnings);
         }
         warnings_.insert(warnings.begin(), warnings.end());
@@ -152,10 +174,14 @@ private:
     void collect_complaints() {
         for (const std::vector<std::string>& complaints : {handle_.take_errors(), handle_.take_warnings()}) {
             for (const std::string& complaint : complaints) {
-                if (spoils_picture(complaint)) throw FileError("truncated or damaged TIFF: " + complaint);
-                if (warnings_.size() < 32) warnings_.insert("libtiff says: " + complaint);
+                const bool mended = whole_strip_ && mentions(complaint, "Bogus \"StripByteCounts");
+                if (!mended && spoils_picture(complaint))
+                    throw FileError("truncated or damaged TIFF: " + complaint);
+                if (warnings_.size() < 32 && !is_about_metadata(handle_, complaint))
+                    warnings_.insert("libtiff says: " + complaint);
             }
         }
+        handle_.take_errors();  // Those of looking for a tag's name.
     }
 
     /// A description of the layout counts directories, and may name files that this output is not part of.
@@ -177,6 +203,7 @@ private:
     std::uint64_t metadata_bytes_ = 0;
     std::size_t directories_ = 0;
     std::size_t overviews_ = 0;
+    bool whole_strip_ = false;
 };
 
 }  // namespace

@@ -91,6 +91,9 @@ std::vector<std::string> read_tags(const Handle& handle, Page& page) {
         if (tag.number == Tag::gdal_nodata) {
             if (tag.type != Tag::text) found.dropped.push_back(tag.name);
             if (tag.type == Tag::text && tag.count > 1) page.nodata = tag.string();
+            // GDAL reads, and in some locales once wrote, a decimal comma.
+            if (page.nodata && std::ranges::count(*page.nodata, ',') == 1)
+                std::ranges::replace(*page.nodata, ',', '.');
             continue;
         }
         const bool of_samples = tag.describes == layout || tag.describes == bands || tag.describes == values;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "codecs/tiff/decoding/decompressor.hpp"
+#include "core/formats.hpp"
 
 namespace pixweld::tiff {
 namespace {
@@ -39,7 +40,14 @@ private:
 
     /// The fax codecs report lost data as a mere warning.
     void check(bool succeeded) {
-        if (!succeeded || handle_.has_complaints()) handle_.check(false, failure());
+        if (succeeded && !handle_.has_complaints()) return;
+        constexpr long libtiff_4_7 = 20240911;
+        const bool may_be_valid = TIFFLIB_VERSION < libtiff_4_7 && layout().codec == COMPRESSION_LERC &&
+                                  is_float(layout().coding.type) && layout().grid.channels > 1;
+        handle_.check(
+            false, may_be_valid
+                       ? "LERC with NaN in interleaved bands needs libtiff 4.7, or else it is a " + failure()
+                       : failure());
     }
 
     Handle handle_;
