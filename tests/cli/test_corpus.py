@@ -60,7 +60,6 @@ def picture_of(page, path):
     return upright(picture, page.tags.valueof(274, 1)), 0.5 / 255 if rescaled else 1e-15
 
 
-@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
 def test_every_tiff(corpus):
     for file in passed_through(corpus / "tiff"):
         with tifffile.TiffFile(file["input"]) as source, tifffile.TiffFile(file["output"]) as result:

@@ -140,7 +140,6 @@ def save_by_gdal(path, area_or_point="Area", **options):
         file.write(np.moveaxis(POSITIONS, 2, 0))
 
 
-@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
 @pytest.mark.parametrize("pipeline", MOVES)
 def test_gdal_finds_every_pixel_where_it_was(pipeline):
     points = [GroundControlPoint(*point) for point in [(0, 0, 1, 2), (1, 24, 9, 3), (18, 5, 2, -7)]]
@@ -176,7 +175,6 @@ def test_gdal_finds_every_pixel_where_it_was(pipeline):
             )
 
 
-@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
 def test_gdal_finds_a_file_that_was_stored_turned_where_it_was():
     save("a.tif", POSITIONS, extratags=[*doubles(GRID), (274, "H", 1, 6)])
     pixweld("run", "", "a.tif", "-o", "b.tif")

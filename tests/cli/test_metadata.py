@@ -12,8 +12,6 @@ from PIL import Image
 from support import assert_same, noise, pixweld, report, save, tags
 from tiffs import build
 
-pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
-
 
 def run(pipeline, *options):
     return pixweld("run", pipeline, "a.tif", "-o", "b.tif", *options).stderr

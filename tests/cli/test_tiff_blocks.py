@@ -14,8 +14,6 @@ from PIL import Image
 from support import SANITIZED, assert_pages, assert_same, files_in, limit_data, noise, pixweld, save, tags
 from tiffs import build, copy_all, picture
 
-pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
-
 ENCODERS = {
     5: imagecodecs.lzw_encode,
     8: lambda data: zlib.compress(data, 1),

@@ -9,8 +9,6 @@ import rasterio
 import tifffile
 from support import assert_same, exposed, load, noise, pixweld, save, tags
 
-pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
-
 LAYOUTS = [
     {},
     {"tile": (32, 48)},

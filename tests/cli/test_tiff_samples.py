@@ -12,8 +12,6 @@ from PIL import Image
 from support import assert_same, noise, pixweld, save, tags
 from tiffs import build, copy_all, packed, picture
 
-pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
-
 
 def widened(codes, bits, kind="u"):
     dtype = np.dtype(f"{kind}{1 if bits <= 8 else 2 if bits <= 16 else 4}")

@@ -1,5 +1,4 @@
 // Each piece is a run of Deflate blocks that ends on a byte and refers to nothing before it.
-#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <zlib.h>
 
@@ -7,11 +6,11 @@
 #include <cstring>
 #include <utility>
 
+#include "codecs/fast_deflate.hpp"
 #include "codecs/photo/piece_writer.hpp"
 #include "codecs/png/filters.hpp"
 #include "codecs/png/metadata.hpp"
 #include "codecs/png/png.hpp"
-#include "core/numbers.hpp"
 
 namespace pixweld::png {
 namespace {
@@ -40,34 +39,20 @@ bool has_few_colors(std::span<const std::uint8_t> pixels, std::size_t pixel_size
 
 /// As IDAT chunks.
 std::string deflate_piece(std::span<std::uint8_t> bytes, bool is_first) {
-    // The faster levels of ISA-L 2.30 hash the stream's own address, so that their output can vary.
-    constexpr int level = 3;
-    constexpr std::size_t level_bytes = ISAL_DEF_LVL3_DEFAULT;
-    constexpr std::size_t stream_bytes = round_up(sizeof(isal_zstream), 64);
     constexpr std::string_view zlib_header = "\x78\x01";
-
     const std::size_t largest = std::min(bytes.size(), slice_bytes);
     const std::size_t room = largest + largest / 8 + 1024;
-    const Buffer memory(stream_bytes + level_bytes + room);
-    auto* const stream = new (memory.data()) isal_zstream;
-    auto* const tables = reinterpret_cast<std::uint8_t*>(memory.data() + stream_bytes);
-    std::uint8_t* const packed = tables + level_bytes;
+    const Buffer packed(room);
 
     std::string chunks;
     for (std::size_t done = 0; done < bytes.size(); done += slice_bytes) {
         const std::size_t before = is_first && done == 0 ? zlib_header.size() : 0;
-        std::memcpy(packed, zlib_header.data(), before);
-        isal_deflate_stateless_init(stream);
-        stream->level = level;
-        stream->level_buf = tables;
-        stream->level_buf_size = level_bytes;
-        stream->flush = FULL_FLUSH;
-        stream->next_in = &bytes[done];
-        stream->avail_in = std::min(bytes.size() - done, slice_bytes);
-        stream->next_out = packed + before;
-        stream->avail_out = room - before;
-        if (isal_deflate_stateless(stream) != COMP_OK) throw FileError("cannot encode the output");
-        chunks += make_chunk("IDAT", {reinterpret_cast<const char*>(packed), before + stream->total_out});
+        std::memcpy(packed.data(), zlib_header.data(), before);
+        const std::span slice = bytes.subspan(done, std::min(bytes.size() - done, slice_bytes));
+        const std::size_t size = fast_deflate(std::as_bytes(slice), {packed.data() + before, room - before},
+                                              DeflateFraming::piece);
+        if (size == 0) throw FileError("cannot encode the output");
+        chunks += make_chunk("IDAT", {reinterpret_cast<const char*>(packed.data()), before + size});
     }
     return chunks;
 }

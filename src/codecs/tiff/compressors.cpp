@@ -1,6 +1,5 @@
 #include "codecs/tiff/compressors.hpp"
 
-#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <tiffio.h>
 #include <zstd.h>
@@ -8,14 +7,12 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/buffer.hpp"
+#include "codecs/fast_deflate.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld::tiff {
 namespace {
 
-/// The faster levels of ISA-L 2.30 hash the stream's own address, so that their output can vary.
-constexpr int isal_level = 3;
 constexpr int deflate_level = 6;
 constexpr int zstd_level = 3;
 /// Its dictionary already outsizes a strip, and a larger one takes long to set up.
@@ -29,27 +26,11 @@ auto owned(Object* object) {
 
 // Each of these returns 0 if it fails.
 
-std::size_t with_isal(std::span<std::byte> block, std::span<std::byte> room) {
-    if (room.size() > INT32_MAX) return 0;
-    thread_local const auto stream = std::make_unique<isal_zstream>();
-    thread_local const Buffer tables(ISAL_DEF_LVL3_DEFAULT);
-    isal_deflate_stateless_init(stream.get());
-    stream->level = isal_level;
-    stream->level_buf = reinterpret_cast<std::uint8_t*>(tables.data());
-    stream->level_buf_size = ISAL_DEF_LVL3_DEFAULT;
-    stream->gzip_flag = IGZIP_ZLIB;
-    stream->end_of_stream = 1;
-    stream->next_in = reinterpret_cast<std::uint8_t*>(block.data());
-    stream->avail_in = static_cast<std::uint32_t>(block.size());
-    stream->next_out = reinterpret_cast<std::uint8_t*>(room.data());
-    stream->avail_out = static_cast<std::uint32_t>(room.size());
-    return isal_deflate_stateless(stream.get()) == COMP_OK ? stream->total_out : 0;
-}
-
 /// On a photograph ISA-L is four times as fast as libdeflate, at about the same size. On a map or a mask its
 /// result can be twice as large, and there libdeflate is fast too.
 std::size_t with_deflate(std::span<std::byte> block, std::span<std::byte> room) {
-    if (const std::size_t size = with_isal(block, room); size > block.size() / 5) return size;
+    if (const std::size_t size = fast_deflate(block, room, DeflateFraming::zlib); size > block.size() / 5)
+        return size;
     thread_local const auto compressor =
         owned<libdeflate_free_compressor>(libdeflate_alloc_compressor(deflate_level));
     return libdeflate_zlib_compress(compressor.get(), block.data(), block.size(), room.data(), room.size());
