@@ -10,6 +10,9 @@ namespace pixweld::cpu {
 /// A thread keeps this much for one loan, and twice as much in all. Larger needs are allocated each time.
 inline constexpr std::size_t kept_scratch_bytes = 8 << 20;
 
+/// Lowers what each thread of the process keeps in all from now on, or raises it again.
+void limit_kept_scratch(std::size_t bytes = 2 * kept_scratch_bytes);
+
 /// A loan of the calling thread's memory. Loans end in the opposite order to that in which they began.
 class Scratch {
 public:
