@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/numbers.hpp"
+#include "cpu/scratch.hpp"
 #include "plan/route.hpp"
 
 namespace pixweld {
@@ -14,6 +15,10 @@ constexpr std::int64_t cpu_band_bytes = 256 << 10;
 constexpr std::int64_t gpu_band_bytes = 2 << 20;
 /// Where bands must be large, as a row of tiles is, fewer workers share a file.
 constexpr std::uint64_t file_memory_bytes = 512 << 20;
+/// Smaller bands would take longer to hand over than to compute.
+constexpr std::uint64_t small_band_bytes = 64 << 10;
+/// Each further worker has a compressor of its own.
+constexpr std::uint64_t worker_bytes = 1536 << 10;
 
 /// A band this many times as tall as its halo reads, and in a chain computes, an eighth of its rows twice.
 constexpr std::int64_t halos_in_band = 16;
@@ -118,31 +123,48 @@ std::int64_t reshaped_band_height(const Plan& plan, const std::vector<Size>& siz
     return std::min(rows >= multiple ? round_up(even, multiple) : even, height);
 }
 
-/// An estimate of the floats that the CPU holds for a band whose largest image has `pixels`.
-double working_bytes(const Kernel& kernel, Size size, double pixels) {
-    constexpr double cache_bytes = 256 << 10;
-    constexpr double buffer_bytes = 32 << 20;
-    if (kernel.is_pointwise()) return 0;
-    const double pixel = sizeof(float) * static_cast<double>(kernel.widest_pixel() * kernel.widening);
-    const Footprint halo = kernel.footprint();
-    const auto ring = static_cast<double>((2 * halo.rows + 8) * std::min(10 * halo.columns, size.width));
-    const auto is_resize = [](const Operation& operation) {
+double float_bytes(const Kernel& kernel, double pixels) {
+    return sizeof(float) * pixels * kernel.widest_pixel() * kernel.widening;
+}
+
+std::ptrdiff_t resizes_in(const Kernel& kernel) {
+    return std::ranges::count_if(kernel.operations, [](const Operation& operation) {
         const auto* reshape = std::get_if<Reshape>(&operation.primitive);
         return reshape != nullptr && !reshape->copies();
-    };
-    // Resizes and filters that would repeat each other's work have a buffer between them.
-    const bool buffered = std::ranges::count_if(kernel.operations, is_resize) + (halo.rows > 8 ? 1 : 0) > 1;
-    return std::min(std::max(cache_bytes, ring * pixel), 2 * pixels * pixel) +
-           (buffered ? std::min(pixels * pixel, buffer_bytes) : 0);
+    });
+}
+
+/// An estimate of the floats that each thread holds for a band whose largest image has `pixels`.
+double scratch_bytes(const Kernel& kernel, Size size, double pixels) {
+    constexpr double resized_pixels = 64 << 10;
+    if (kernel.is_pointwise()) return 0;
+    const Footprint halo = kernel.footprint();
+    const double column = float_bytes(kernel, static_cast<double>(2 * halo.rows + 8));
+    // A strip is from 8 to 32 halos wide, as its rings allow, and has a halo on either side.
+    const auto reach = static_cast<double>(halo.columns);
+    const double strip =
+        std::clamp(cpu::kept_scratch_bytes / (2 * column), 8 * reach, 32 * reach) + 2 * reach;
+    const double rings = column * std::min(strip, static_cast<double>(size.width) + 2 * reach);
+    const double resizing = resizes_in(kernel) > 0 ? float_bytes(kernel, resized_pixels) : 0;
+    return std::min(std::max<double>(cpu_band_bytes, rings + resizing), float_bytes(kernel, 2 * pixels));
+}
+
+/// Resizes and filters that would repeat each other's work have a buffer between them.
+double buffer_bytes(const Kernel& kernel, double pixels) {
+    const bool buffered = resizes_in(kernel) + (kernel.footprint().rows > 8 ? 1 : 0) > 1;
+    return buffered ? std::min<double>(float_bytes(kernel, pixels), large_band_bytes) : 0;
 }
 
 }  // namespace
 
-Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multiple, std::uint64_t allowance)
-    : on_gpu(for_gpu), least_bytes(for_gpu ? gpu_band_bytes : cpu_band_bytes) {
+Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multiple, const Allowance& allowance)
+    : on_gpu(for_gpu),
+      least_bytes(for_gpu ? gpu_band_bytes : cpu_band_bytes),
+      other_pages_(allowance.other_pages) {
     const Kernel& kernel = plan.kernel;
     const std::vector<Size> sizes = sizes_in(kernel, size);
     const Size result = sizes.back();
+    height_ = result.height;
     const Footprint halo = kernel.footprint();
     const auto input_row = static_cast<std::int64_t>(plan.input.size_in_bytes(size.width, 1));
     const auto output_row = static_cast<std::int64_t>(plan.output.size_in_bytes(result.width, 1));
@@ -169,19 +191,46 @@ Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multipl
         // The output counts twice, as it is held once more when it is encoded.
         std::int64_t bytes = (held ? 0 : input_rows * input_row) + 2 * rows * output_row;
         if (plan.narrows()) bytes += input_rows * input_row + rows * output_row;
-        band_bytes = static_cast<std::uint64_t>(static_cast<double>(bytes) +
-                                                working_bytes(kernel, size, load.largest));
+        thread_bytes = static_cast<std::uint64_t>(scratch_bytes(kernel, size, load.largest));
+        band_bytes = bytes + thread_bytes + static_cast<std::uint64_t>(buffer_bytes(kernel, load.largest));
+    };
+    const auto for_helpers = [&] {
+        return std::min((allowance.threads - 1) * thread_bytes,
+                        (allowance.bytes - std::min(allowance.bytes, shared_bytes)) / 3);
     };
     // Thinner bands would save little, and compute their halos many times over.
     const std::int64_t fewest =
         std::max<std::int64_t>(std::max(halo.rows, transposes ? halo.columns : 0) / 4, 1);
-    for (weigh(); bytes_for(1) > allowance && rows > fewest; weigh()) {
+    const auto should_thin = [&] {
+        return bytes_for(1) + for_helpers() > allowance.bytes && rows > fewest &&
+               band_bytes > std::max(small_band_bytes, held ? shared_bytes / 16 : 0);
+    };
+    for (weigh(); should_thin(); weigh()) {
         rows = std::max(rows / 2, fewest);
         if (rows > multiple && rows - rows % multiple >= fewest) rows -= rows % multiple;
     }
-    const std::uint64_t room = std::min(allowance - std::min(allowance, shared_bytes), file_memory_bytes);
-    max_workers = static_cast<int>(std::clamp<std::uint64_t>(room / band_bytes, 1, 1024));
-    if (allowance < 64 * least_bytes) least_bytes = std::min<std::size_t>(least_bytes, band_bytes / 4);
+    share_out(allowance, for_helpers());
+    if (allowance.bytes < 64 * least_bytes) least_bytes = std::min<std::size_t>(least_bytes, band_bytes / 4);
+}
+
+std::uint64_t Banding::bytes_for(int workers) const {
+    // A page is held until its last band is written, and by then other workers are on the next.
+    const std::int64_t more_pages =
+        held ? std::min(divide_up<std::int64_t>(workers - 1, divide_up(height_, rows)), other_pages_) : 0;
+    return (1 + more_pages) * shared_bytes + workers * band_bytes + (workers - 1) * worker_bytes;
+}
+
+void Banding::share_out(const Allowance& allowance, std::uint64_t for_helpers) {
+    const auto helping = [&](int workers) { return std::max(allowance.threads - workers, 0) * thread_bytes; };
+    const auto fits = [&](int workers) {
+        return workers * band_bytes <= file_memory_bytes &&
+               bytes_for(workers) + std::min(helping(workers), for_helpers) <= allowance.bytes;
+    };
+    while (max_workers < allowance.threads && fits(max_workers + 1)) ++max_workers;
+
+    const std::uint64_t spare = allowance.bytes - std::min(allowance.bytes, bytes_for(max_workers));
+    max_threads = spare >= helping(max_workers) ? allowance.threads
+                                                : 1 + static_cast<int>(spare / thread_bytes) / max_workers;
 }
 
 }  // namespace pixweld

@@ -24,7 +24,7 @@ struct Batch {
     std::atomic<bool>& lends_threads;      ///< Set once a band has asked the pool for help.
     /// Takes bytes of input that are newly done, and whether they complete a file.
     std::function<void(double, bool)> advance;
-    mutable MemoryBudget memory{options.memory};
+    mutable MemoryBudget memory{options.memory, threads};
 
     void check_cancel() const {
         if (options.cancel != nullptr && *options.cancel) throw Error("interrupted");

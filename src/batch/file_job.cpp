@@ -95,18 +95,23 @@ std::uint64_t FileJob::codec_bytes(std::size_t page) const {
            writer_->memory_for(page);
 }
 
+Banding FileJob::banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const {
+    return {*conversion_->plans[page],
+            conversion_->inputs()[page].size(),
+            for_gpu,
+            writer_->row_multiple(page),
+            {bytes, batch_.threads, std::ssize(conversion_->plans) - 1}};
+}
+
 void FileJob::ask_for_memory() {
     std::uint64_t needed = 0;
     std::uint64_t wanted = 0;
     for (std::size_t page = 0; page < conversion_->plans.size(); ++page) {
-        const auto banding = [&](bool for_gpu, std::uint64_t allowance) {
-            return Banding(*conversion_->plans[page], conversion_->inputs()[page].size(), for_gpu,
-                           writer_->row_multiple(page), allowance);
-        };
-        needed = std::max(needed, codec_bytes(page) + banding(false, 0).bytes_for(1));
-        const Banding largest = banding(batch_.options.device.kind != Device::Kind::cpu, Banding::unlimited);
-        wanted = std::max(
-            wanted, codec_bytes(page) + largest.bytes_for(std::min(largest.max_workers, batch_.threads)));
+        needed = std::max(needed, codec_bytes(page) + banding_of(page, false, 0).bytes_for(1));
+        const Banding largest =
+            banding_of(page, batch_.options.device.kind != Device::Kind::cpu, Allowance::unlimited);
+        wanted = std::max(wanted, codec_bytes(page) + largest.bytes_for(largest.max_workers) +
+                                      (batch_.threads - largest.max_workers) * largest.thread_bytes);
     }
     const auto size = static_cast<double>(file_.size + 1);
     const double part = std::max(size / (size + batch_.unstarted_bytes), 1.0 / batch_.threads);
@@ -182,8 +187,7 @@ void FileJob::place(Band& band) {
     const Page& page = conversion_->outputs[band.page];
     band.on_gpu = batch_.processor.wants_gpu();
     if (!banding_ || band.rows.begin == 0 || banding_->on_gpu != band.on_gpu)
-        banding_.emplace(plan, conversion_->inputs()[band.page].size(), band.on_gpu,
-                         writer_->row_multiple(band.page), allowance_ - codec_bytes(band.page));
+        banding_ = banding_of(band.page, band.on_gpu, allowance_ - codec_bytes(band.page));
     max_workers_ = banding_->max_workers;
     band.rows.end = std::min(band.rows.begin + banding_->rows, page.height);
     if (!plan.kernel.is_pointwise()) band.threads = threads_for(band);
@@ -242,7 +246,7 @@ void FileJob::read(Band& band, Worker& worker) {
 int FileJob::threads_for(const Band& band) const {
     const double of_the_rest = share_of(band) / (unclaimed_ + batch_.unstarted_bytes);
     const double part = std::clamp(of_the_rest, 1.0 / max_workers_, 1.0);
-    return static_cast<int>(std::ceil(part * batch_.threads));
+    return std::min(static_cast<int>(std::ceil(part * batch_.threads)), banding_->max_threads);
 }
 
 double FileJob::share_of(const Band& band) const {

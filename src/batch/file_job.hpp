@@ -50,6 +50,7 @@ private:
     bool open(StageTimes& times);
     /// What the reader and the writer hold for a page.
     std::uint64_t codec_bytes(std::size_t page) const;
+    Banding banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const;
     void ask_for_memory();
     void run_frames(StageTimes& times);
     std::unique_lock<std::mutex> await_decoding(StageTimes& times);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/numbers.hpp"
+#include "cpu/scratch.hpp"
 #include "pixweld/error.hpp"
 #include "platform/memory.hpp"
 
@@ -19,10 +20,14 @@ std::string as_amount(std::uint64_t bytes) {
 
 }  // namespace
 
-MemoryBudget::MemoryBudget(std::uint64_t cap)
+MemoryBudget::MemoryBudget(std::uint64_t cap, int threads)
     : chosen_(cap != 0), cap_(chosen_ ? cap : platform::memory_limit() / 8 * 7), free_(cap_) {
     if (chosen_) platform::return_freed_memory();
+    // Threads take turns to help with a band, and what the idle ones keep is on nobody's account.
+    cpu::limit_kept_scratch(cap_ / 4 / threads);
 }
+
+MemoryBudget::~MemoryBudget() { cpu::limit_kept_scratch(); }
 
 MemoryGrant MemoryBudget::take(std::uint64_t needed, std::uint64_t wanted) {
     if (needed > cap_) {

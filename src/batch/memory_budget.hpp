@@ -30,7 +30,10 @@ private:
 class MemoryBudget {
 public:
     /// A `cap` of 0 stands for most of the machine's memory.
-    explicit MemoryBudget(std::uint64_t cap);
+    MemoryBudget(std::uint64_t cap, int threads);
+    MemoryBudget(const MemoryBudget&) = delete;
+    MemoryBudget& operator=(const MemoryBudget&) = delete;
+    ~MemoryBudget();
 
     std::uint64_t cap() const { return cap_; }
 

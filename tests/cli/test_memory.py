@@ -45,10 +45,15 @@ def test_a_wrong_amount(amount):
     assert "--memory" in pixweld("run", "", "a.tif", "-o", "b.tif", f"--memory={amount}", status=2).stderr
 
 
-def save_blank(path, height, width):
+def test_bands_of_a_narrow_image_are_not_single_rows():
+    save("a.tif", noise((20_000, 4, 3)))
+    assert int(needed_by("box(3)", "a.tif", "-o", "b.tif").removesuffix("K")) >= 32
+
+
+def save_blank(path, *shape):
     """As a file with a hole in it."""
     Path(path).parent.mkdir(exist_ok=True)
-    tifffile.imwrite(path, shape=(height, width, 3), dtype="u1", photometric="rgb")
+    tifffile.imwrite(path, shape=(*shape, 3), dtype="u1", photometric="rgb")
 
 
 def peak_mebibytes(*arguments):
@@ -66,6 +71,20 @@ def test_files_take_turns_to_stay_within_the_cap(pipeline):
     options = ["--threads", "8", "--device", "cpu", "--compress", "zstd", "--memory", "24M"]
     idle = peak_mebibytes(pipeline, "small.tif", "-o", "out", *options)
     assert peak_mebibytes(pipeline, "in", "-o", "out", *options) - idle < 24 + 6
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
+@pytest.mark.parametrize(
+    ("pipeline", "shape"),
+    [("gaussian(20)", (400, 6000)), ("flip(vertical)", (4, 2000, 3400))],
+    ids=["helping threads", "held pages"],
+)
+def test_what_one_file_holds_beside_its_bands_counts(pipeline, shape):
+    save("small.tif")
+    save_blank("a.tif", *shape)
+    options = ["-o", "b.tif", "--threads", "16", "--device", "cpu", "--nodata", "1", "--memory", "24M"]
+    idle = peak_mebibytes("invert()", "small.tif", *options)
+    assert peak_mebibytes(pipeline, "a.tif", *options) - idle < 24 + 6
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
