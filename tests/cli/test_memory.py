@@ -88,6 +88,15 @@ def test_what_one_file_holds_beside_its_bands_counts(pipeline, shape):
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
+def test_a_page_of_one_strip_is_not_held_compressed_as_well():
+    save("small.tif")
+    save("a.tif", noise((4000, 5000)), rowsperstrip=4000, compression="zlib", compressionargs={"level": 0})
+    options = ["-o", "b.tif", "--device", "cpu", "--compress", "none", "--memory", "24M"]
+    idle = peak_mebibytes("flip(vertical)", "small.tif", *options)
+    assert peak_mebibytes("flip(vertical)", "a.tif", *options) - idle < 24 + 6
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
 def test_without_the_option_the_limit_is_the_system_s():
     save_blank("a.tif", 20_000, 4000)
     result = pixweld("run", "rotate(90)", "a.tif", "-o", "b.tif", status=1, preexec_fn=limit_data(128))

@@ -32,9 +32,10 @@ std::int64_t BlockDecoder::memory_to_decode(const Layout& layout) {
     const std::int64_t size = layout.size_of_rows(0, layout.grid.height);
     const auto input = static_cast<std::int64_t>(layout.largest_block);
     // WebP and LERC decode into a block of their own.
-    const std::int64_t codec = !layout.can_stream()                        ? input + size
-                               : layout.codec == COMPRESSION_ADOBE_DEFLATE ? input
-                                                                           : Decompressor::memory_for(layout, size);
+    const std::int64_t codec = !layout.can_stream() ? input + size
+                               : layout.codec == COMPRESSION_ADOBE_DEFLATE
+                                   ? input
+                                   : Decompressor::memory_for(layout, size);
     return codec + (layout.holds_rows() ? 0 : lines_size(layout, layout.grid.height));
 }
 
@@ -67,16 +68,20 @@ void BlockDecoder::decode(const OpenPage& page, std::int64_t row, std::int64_t c
                        {pixels, row_step, width_of(layout.grid, column), layout.grid.image_rows(row)});
 }
 
-void BlockDecoder::stream(const OpenPage& page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
+void BlockDecoder::stream(const OpenPage& page, std::int64_t first_row, std::int64_t rows,
+                          std::byte* pixels) {
     const Layout& layout = page.layout;
     const Grid& grid = layout.grid;
     // The survey has seen that the blocks are there, which is all that can be known of uncompressed ones.
     if (pixels == nullptr && layout.codec == COMPRESSION_NONE) return;
     make_streams(layout, layout.has_plain_strips() ? 0 : grid.across * grid.planes);
-    const std::int64_t most = layout.holds_rows() ? rows : rows_at_once(layout);
+    // Asked for all of a block, a decompressor may hold all of its input.
+    const std::int64_t most =
+        layout.holds_rows() && layout.codec == COMPRESSION_NONE ? rows : rows_at_once(layout);
     const int down = layout.coding.ycbcr.down();
     for (std::int64_t row = first_row, count = 0; row < first_row + rows; row += count) {
-        std::byte* const target = pixels == nullptr ? nullptr : pixels + (row - first_row) * layout.row_size();
+        std::byte* const target =
+            pixels == nullptr ? nullptr : pixels + (row - first_row) * layout.row_size();
         count = std::min(most, first_row + rows - row);
         if (layout.has_plain_strips()) {
             read_plain_strips(page, row, count, target);
