@@ -169,7 +169,7 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
     if (white_of(from) != white_of(to) && !from.is_yuv() && !to.is_yuv()) {
         notes.push_back(
             fmt::format("{} samples were rescaled to {}: {} became {} (--keep-values keeps the numbers)",
-                        to_string(from.type), to_string(to.type), white_of(from), white_of(to)));
+                        type_name(from), type_name(to), white_of(from), white_of(to)));
     }
 }
 

@@ -142,6 +142,10 @@ std::string_view authority(bool given, bool tagged = false) {
 
 }  // namespace
 
+std::string type_name(const Format& format) {
+    return format.bits != 0 ? fmt::format("u{}", format.bits) : to_string(format.type);
+}
+
 Format source_format(const Page& page, const FileOptions& options) {
     Format format = page.format;
     if (options.alpha == Alpha::none && alpha_index(format) == 0)

@@ -5,6 +5,9 @@
 
 namespace pixweld {
 
+/// That of its samples, such as u12 where they use 12 bits.
+std::string type_name(const Format& format);
+
 Format source_format(const Page& page, const FileOptions& options);
 
 /// Throws an Error if the container or the options leave no format for the result.

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "batch/format_choice.hpp"
+#include "core/formats.hpp"
 #include "core/nodata.hpp"
 #include "core/packings.hpp"
 #include "pixweld/error.hpp"
@@ -9,21 +13,27 @@
 namespace pixweld {
 namespace {
 
-std::string type_name(const Format& format) {
-    return format.bits != 0 ? fmt::format("u{}", format.bits) : to_string(format.type);
-}
-
 /// Readers round a tag to float32 as they compare, but few know f16.
 bool holds_nodata(const Format& format, double value) {
     const std::optional<double> sample = as_sample(value, format);
     return sample && (format.type != SampleType::f16 || same_value(*sample, value));
 }
 
+/// What an alpha sample means that is stored as the format's nodata.
+double opacity_of_nodata(const Format& format) {
+    const double stored = stored_nodata(format).value_or(0);
+    return stored > 0 ? std::min(stored / white_of(format), 1.0) : 0;
+}
+
 }  // namespace
 
 std::optional<std::string> choose_nodata(const Page& page, Format& source, Format& target,
                                          const FileOptions& options, std::vector<std::string>& warnings) {
-    if (options.ignore_nodata || (!options.nodata && !page.nodata)) return std::nullopt;
+    if (options.ignore_nodata || (!options.nodata && !page.nodata)) {
+        if (options.out_nodata)
+            warnings.emplace_back("--out-nodata has no effect, as no nodata is declared: --nodata names one");
+        return std::nullopt;
+    }
     if (source.packing != nullptr)
         throw FileError(fmt::format("--nodata does not apply to {}", source.packing->name));
     const std::string text = options.nodata ? fmt::format("{}", *options.nodata) : *page.nodata;
@@ -44,6 +54,13 @@ std::optional<std::string> choose_nodata(const Page& page, Format& source, Forma
                                     type_name(target), value));
     }
     target.nodata = value;
+    if (occurs && source.alpha != Alpha::none && target.alpha != Alpha::none &&
+        opacity_of_nodata(source) != opacity_of_nodata(target)) {
+        warnings.push_back(
+            fmt::format("an alpha of {} is nodata too and is written as {}, which changes its opacity: see "
+                        "--out-nodata and --nodata none",
+                        text, value));
+    }
     return options.out_nodata ? fmt::format("{}", value) : text;
 }
 

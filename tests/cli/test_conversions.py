@@ -88,7 +88,10 @@ def test_odd_depths_are_kept_in_tiff_and_scaled_elsewhere(bits):
     pixweld("run", "invert() | exposure(2)", "a.tif", "-o", "b.tif")
     assert_same(load("b.tif"), np.minimum(2 * (white - pixels), white))
     assert tags("b.tif")[258] == bits
-    assert f"{white} became 65535" in pixweld("run", "", "a.tif", "-o", "b.png").stdout
+    assert (
+        f"u{bits} samples were rescaled to u16: {white} became 65535"
+        in pixweld("run", "", "a.tif", "-o", "b.png").stdout
+    )
     np.testing.assert_allclose(opened("b.png"), pixels * (65535 / white), atol=0.51)
     pixweld("run", "", "a.tif", "-o", "b.npy", "--type", "u16", "--keep-values")
     assert_same(np.load("b.npy"), pixels)

@@ -287,6 +287,16 @@ def test_keep_values_and_out_nodata():
         assert file.read_masks(1).tolist() == [[255, 0, 255, 255]]
 
 
+def test_warnings_where_the_options_may_not_do_what_is_meant():
+    save("plain.tif")
+    assert "has no effect" in pixweld("run", "", "plain.tif", "-o", "b.tif", "--out-nodata", "7").stderr
+
+    save_with("a.tif", np.full((1, 1, 4), 255, "u1"), 255, photometric="rgb", extrasamples=["unassalpha"])
+    deepen = ["run", "", "a.tif", "-o", "b.tif", "--type", "u16"]
+    assert "changes its opacity" in pixweld(*deepen).stderr
+    assert pixweld(*deepen, "--out-nodata", "65535").stderr == ""
+
+
 def test_the_option_overrides_the_tag():
     pixels = np.array([[0, 10, 20]], "u1")
     assert run("exposure(2)", pixels, 10, "--nodata", "20").tolist() == [[0, 21, 20]]
