@@ -154,7 +154,7 @@ void add_run_options(CLI::App& command, Request& request) {
         ->required();
     command.add_option("--suffix", options.suffix, "Added to the stem of each file written into a folder");
     command.add_flag("--recursive", options.recursive, "Descend into folders, and mirror the tree");
-    add_choice(command, "--format", "tif|png|jpg|pnm|npy|txt|csv|y4m|raw", "Output format (as the input)",
+    add_choice(command, "--format", "tif|png|jpg|pnm|pam|npy|txt|csv|y4m|raw", "Output format (as the input)",
                [&](const std::string& text) { options.format = text; });
     add_choice(command, "--compress", "none|lzw|deflate|zstd",
                "TIFF compression (as the input; deflate for a lossy one)",
