@@ -153,9 +153,10 @@ void Coding::follow_nodata(Page& page, std::vector<std::string>& warnings) {
     with_codes(type, pixel.data(), 1,
                [&](auto first) { page.nodata = fmt::format("{}", static_cast<double>(first[0])); });
     if (model == Model::white_is_zero && channels > (result.alpha == Alpha::none ? 1 : 2)) {
-        warnings.push_back(fmt::format("nodata becomes {} with the white-is-zero band, and no longer marks "
-                                       "the same samples of the other bands",
-                                       *page.nodata));
+        warnings.push_back(
+            fmt::format("nodata becomes {} with the white-is-zero band, and no longer marks "
+                        "the same samples of the other bands",
+                        *page.nodata));
     }
 }
 

@@ -16,8 +16,8 @@ namespace pixweld::tiff {
 struct Coding {
     enum class Model { direct, white_is_zero, palette, ycbcr };
 
-    int bits = 8;      ///< Of a stored sample.
-    int channels = 1;  ///< Of a stored pixel.
+    int bits = 8;                      ///< Of a stored sample.
+    int channels = 1;                  ///< Of a stored pixel.
     SampleType type = SampleType::u8;  ///< Of a code.
     Model model = Model::direct;
     std::vector<std::uint16_t> palette;  ///< Red, green and blue for each index, in the range of `result`.

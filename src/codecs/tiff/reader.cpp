@@ -49,8 +49,9 @@ public:
 
     std::uint64_t memory_for(std::size_t page) const override {
         const Layout& layout = layout_of(page);
-        return static_cast<std::uint64_t>(layout.codec == COMPRESSION_NONE ? BlockDecoder::memory_to_stream(layout)
-                                                                           : Cut(layout).least_bytes);
+        return static_cast<std::uint64_t>(layout.codec == COMPRESSION_NONE
+                                              ? BlockDecoder::memory_to_stream(layout)
+                                              : Cut(layout).least_bytes);
     }
 
 private:

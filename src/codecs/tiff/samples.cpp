@@ -92,8 +92,9 @@ std::uint16_t nearest_half(double value) {
 
 void fill_codes(SampleType type, std::byte* codes, std::int64_t count, double value) {
     if (type == SampleType::f16) value = nearest_half(value);
-    with_codes(type, codes, count,
-               [value]<class Code>(std::span<Code> row) { std::ranges::fill(row, static_cast<Code>(value)); });
+    with_codes(type, codes, count, [value]<class Code>(std::span<Code> row) {
+        std::ranges::fill(row, static_cast<Code>(value));
+    });
 }
 
 void swap_bytes(std::span<std::byte> samples, int sample_size) {

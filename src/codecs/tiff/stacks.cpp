@@ -60,7 +60,8 @@ Stack read_stack(const Handle& handle, const Layout& layout, bool only, std::uin
     // Other programs save one image of a stack with the description of all.
     const std::optional<Extent> image = extent_of_image(handle, layout);
     const bool directory_follows = image && layout.directory > image->offset;
-    const std::uint64_t room = !image ? 0 : (directory_follows ? layout.directory : file_size) - image->offset;
+    const std::uint64_t room =
+        !image ? 0 : (directory_follows ? layout.directory : file_size) - image->offset;
     const bool fits = image && images * static_cast<double>(image->size) <= static_cast<double>(room);
     if (!fits && (!image || directory_follows || room <= image->size + 1)) {
         warnings.push_back(

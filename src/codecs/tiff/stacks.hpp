@@ -15,7 +15,8 @@ struct Stack {
 };
 
 /// The images that share the directory on which `handle` stands, which is the file's `only` one or not. Makes
-/// the description of `page` true of a file with a directory for each. Throws a FileError if some are cut off.
+/// the description of `page` true of a file with a directory for each. Throws a FileError if some are cut
+/// off.
 Stack read_stack(const Handle& handle, const Layout& layout, bool only, std::uint64_t file_size, Page& page,
                  std::vector<std::string>& warnings);
 

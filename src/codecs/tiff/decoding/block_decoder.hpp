@@ -34,7 +34,8 @@ public:
 private:
     void make_streams(const Layout& layout, std::int64_t count);
     std::span<std::byte> room_for(const Layout& layout, int plane, std::int64_t rows, std::byte* pixels);
-    void read_plain_strips(const OpenPage& page, std::int64_t first_row, std::int64_t rows, std::byte* pixels);
+    void read_plain_strips(const OpenPage& page, std::int64_t first_row, std::int64_t rows,
+                           std::byte* pixels);
     void stream_lines(const OpenPage& page, std::int64_t first_row, std::int64_t rows, std::byte* pixels);
     void seek(const OpenPage& page, std::int64_t first_row);
 

@@ -21,7 +21,8 @@ void spread_chroma(const Layout& layout, std::span<const std::byte* const> plane
                    std::span<Code> codes) {
     const auto line_of = [&](int plane) {
         const std::byte* const lines = planes[static_cast<std::size_t>(plane)];
-        return reinterpret_cast<const Code*>(lines + row / layout.rows_in_line(plane) * layout.line_size(plane));
+        return reinterpret_cast<const Code*>(lines +
+                                             row / layout.rows_in_line(plane) * layout.line_size(plane));
     };
     const int across = layout.coding.ycbcr.across();
     const int down = layout.coding.ycbcr.down();
@@ -49,7 +50,8 @@ void LineConverter::restore(const Layout& layout, int plane, std::span<std::byte
     // Integers of 24 bits are packed like any odd depth, whatever the byte order. libtiff has swapped them.
     const bool has_order = coding.is_whole() || is_float(coding.type);
     const bool swaps = is_left_to_libtiff(layout.codec) ? !has_order && coding.bits == 24 : has_order;
-    if (layout.swapped && swaps && layout.predictor != PREDICTOR_FLOATINGPOINT) swap_bytes(lines, sample_size);
+    if (layout.swapped && swaps && layout.predictor != PREDICTOR_FLOATINGPOINT)
+        swap_bytes(lines, sample_size);
     if (layout.predictor == PREDICTOR_NONE) return;
 
     const auto size = static_cast<std::size_t>(layout.line_size(plane));
@@ -65,7 +67,8 @@ void LineConverter::restore(const Layout& layout, int plane, std::span<std::byte
 void LineConverter::convert(const Layout& layout, std::span<const std::byte* const> planes,
                             const Canvas& canvas) {
     const Coding& coding = layout.coding;
-    const auto codes_size = static_cast<std::size_t>(canvas.width * coding.channels * layout.grid.sample_size);
+    const auto codes_size =
+        static_cast<std::size_t>(canvas.width * coding.channels * layout.grid.sample_size);
     for (std::int64_t row = 0; row < canvas.rows; ++row) {
         std::byte* const pixels = canvas.first + row * canvas.row_step;
         std::byte* const codes = coding.model == Coding::Model::palette ? codes_.reserve(codes_size) : pixels;
@@ -79,7 +82,8 @@ void LineConverter::gather(const Layout& layout, std::span<const std::byte* cons
     const Coding& coding = layout.coding;
     const std::int64_t all = width * coding.channels;
     if (coding.ycbcr.is_subsampled())
-        return with_codes(coding.type, codes, all, [&](auto each) { spread_chroma(layout, planes, row, each); });
+        return with_codes(coding.type, codes, all,
+                          [&](auto each) { spread_chroma(layout, planes, row, each); });
 
     const std::int64_t count = width * layout.grid.channels;
     const auto size = static_cast<std::size_t>(count * layout.grid.sample_size);
@@ -96,7 +100,8 @@ void LineConverter::gather(const Layout& layout, std::span<const std::byte* cons
             unpack(lines + offset, coding.bits, coding.type, unpacked, count);
         }
         if (planes.size() > 1) {
-            with_codes(coding.type, codes, all, [&](auto each) { interleave(line, each, plane, coding.channels); });
+            with_codes(coding.type, codes, all,
+                       [&](auto each) { interleave(line, each, plane, coding.channels); });
         } else if (line != codes) {
             std::memcpy(codes, line, size);
         }

@@ -55,7 +55,8 @@ private:
         given_ = state_.end;
         // A stream starts with a clear code. Before TIFF 6, codes were stored lowest bit first.
         const std::span first = state_.input;
-        old_style_ = first.size() > 1 && first[0] == std::byte{0} && (first[1] & std::byte{1}) != std::byte{0};
+        old_style_ =
+            first.size() > 1 && first[0] == std::byte{0} && (first[1] & std::byte{1}) != std::byte{0};
         status_ = old_style_ || first[0] == std::byte{0x80} ? Status::going : Status::broken;
     }
 
@@ -86,8 +87,9 @@ private:
         while (state.end < goal) {
             if (state.held < state.width && !refill<OldStyle>(state)) return stop(Status::broken);
             state.held -= state.width;
-            const auto code = static_cast<std::uint32_t>(OldStyle ? state.window : state.window >> state.held) &
-                              ((1U << state.width) - 1);
+            const auto code =
+                static_cast<std::uint32_t>(OldStyle ? state.window : state.window >> state.held) &
+                ((1U << state.width) - 1);
             if (OldStyle) state.window >>= state.width;
             if (code == end_code) return stop(Status::ended);
             if (code == clear_code) {
@@ -96,7 +98,8 @@ private:
                 state.last_size = 0;
                 break;
             }
-            if (state.last_size > 0) table_[state.entries++] = {state.end - state.last_size, state.last_size + 1};
+            if (state.last_size > 0)
+                table_[state.entries++] = {state.end - state.last_size, state.last_size + 1};
             if (code >= state.entries || state.entries == max_entries) return stop(Status::broken);
             if (state.entries + (OldStyle ? 0 : 1) == 1U << state.width && state.width < 12) ++state.width;
 
