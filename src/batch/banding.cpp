@@ -1,6 +1,7 @@
 #include "batch/banding.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/numbers.hpp"
 #include "cpu/scratch.hpp"
@@ -190,7 +191,8 @@ Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multipl
         shared_bytes = static_cast<std::uint64_t>(input_row * (held ? held->size() : overlap));
         // The output counts twice, as it is held once more when it is encoded.
         std::int64_t bytes = (held ? 0 : input_rows * input_row) + 2 * rows * output_row;
-        if (plan.narrows()) bytes += input_rows * input_row + rows * output_row;
+        if (plan.narrows())
+            bytes += (held && halo.wraps_rows ? held->size() : input_rows) * input_row + rows * output_row;
         thread_bytes = static_cast<std::uint64_t>(scratch_bytes(kernel, size, load.largest));
         band_bytes = bytes + thread_bytes + static_cast<std::uint64_t>(buffer_bytes(kernel, load.largest));
     };
@@ -201,9 +203,13 @@ Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multipl
     // Thinner bands would save little, and compute their halos many times over.
     const std::int64_t fewest =
         std::max<std::int64_t>(std::max(halo.rows, transposes ? halo.columns : 0) / 4, 1);
+    // Nor is the last sixteenth of the memory worth reading the same rows for many more bands.
+    const std::int64_t ample = std::exchange(rows, std::min(rows, fewest));
+    weigh();
+    const std::uint64_t least = std::max(bytes_for(1) + bytes_for(1) / 16, small_band_bytes);
+    rows = ample;
     const auto should_thin = [&] {
-        return bytes_for(1) + for_helpers() > allowance.bytes && rows > fewest &&
-               band_bytes > std::max(small_band_bytes, held ? shared_bytes / 16 : 0);
+        return bytes_for(1) > least && bytes_for(1) + for_helpers() > allowance.bytes;
     };
     for (weigh(); should_thin(); weigh()) {
         rows = std::max(rows / 2, fewest);

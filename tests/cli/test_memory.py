@@ -34,6 +34,13 @@ def test_the_amount_that_is_named_will_do_and_gives_the_same_file(pipeline, opti
     assert Path("tight.tif").read_bytes() == Path("ample.tif").read_bytes()
 
 
+def test_wide_samples_with_nodata_are_counted_as_floats_too():
+    save("a.tif", noise((200, 200), "f8"))
+    arguments = ["resize(scale=0.9) | median(3, border=wrap)", "a.tif", "-o", "b.tif"]
+    plain, marked = (int(needed_by(*arguments, "--nodata", value)[:-1]) for value in ["none", "0"])
+    assert marked - plain >= 200 * 200 * 4 / 1024
+
+
 def test_frames_are_held_whole():
     Path("a.y4m").write_bytes(y4m("W512 H512 F25:1 Cmono", noise((3, 512, 512))))
     assert needed_by("invert()", "a.y4m", "-o", "b.y4m") == "512K"
