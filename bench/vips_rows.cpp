@@ -127,16 +127,16 @@ Result measure_compressed(const std::string& extension) {
     const auto check = [&](bool is_peer) {
         share_out(set.size(), [&](std::size_t n) {
             const auto [side, channels] = set[n];
-            const pixweld::Size half = {side / 2, side / 2};
+            const pixweld::Size halved = {side / 2, side / 2};
             const Picture expected =
                 apply_steps(repeated_picture(rasters[n], side),
-                            {resize({side, side}, half, ResizeFilter::lanczos), sharpen()}, half);
+                            {resize({side, side}, halved, ResizeFilter::lanczos), sharpen()}, halved);
             const fs::path result =
                 extension == "tif" ? output / name(n) : decoded(output / name(n), scratch_for(n));
             check_within(is_jpeg   ? lossy
                          : is_peer ? rounded
                                    : exact,
-                         expected, picture_in(result, side / 2, channels), half, channels);
+                         expected, picture_in(result, side / 2, channels), halved, channels);
         });
     };
     Command peer = {"halve", std::to_string(pixweld::cpu_info().threads), output};
