@@ -1,6 +1,7 @@
 // The weights of a resize. Positions are worked out in integers, so that no size is a special case.
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <numbers>
 #include <numeric>
 
@@ -13,6 +14,7 @@ namespace pixweld {
 namespace {
 
 constexpr std::int64_t longest_float_sum = 128;
+constexpr std::int64_t longest_axis_made_at_once = 1 << 14;
 constexpr std::size_t kept_taps_bytes = 16 << 20;
 
 /// How far a filter reaches to either side, in pixels of the smaller image.
@@ -86,6 +88,10 @@ bool AxisMap::has_long_sums() const {
 
 std::shared_ptr<const Taps> taps_of(const AxisMap& map) {
     static auto* const recent = new Recent<AxisMap, Taps>(kept_taps_bytes);
+    // All threads ask at once for the taps of a tall image, and would each make their own.
+    static auto* const making = new std::mutex;
+    std::unique_lock alone(*making, std::defer_lock);
+    if (std::max(map.from, map.to) > longest_axis_made_at_once) alone.lock();
     return recent->get(map, [&] {
         const auto taps = std::make_shared<const Taps>(make_taps(map));
         return std::pair(taps, sizeof(float) * (taps->weights.size() + 3 * taps->firsts.size()));

@@ -108,3 +108,12 @@ def test_without_the_option_the_limit_is_the_system_s():
     save_blank("a.tif", 20_000, 4000)
     result = pixweld("run", "rotate(90)", "a.tif", "-o", "b.tif", status=1, preexec_fn=limit_data(128))
     assert re.search(r"it needs 2\d\dM of memory", result.stderr)
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
+def test_threads_share_the_weights_of_a_tall_image():
+    save_blank("a.tif", 300_000, 8)
+    alone, together = (
+        peak_mebibytes("resize(scale=0.3)", "a.tif", "-o", "b.tif", "--threads", threads) for threads in "18"
+    )
+    assert together < alone + 24
