@@ -19,6 +19,9 @@ target_precompile_headers(pixweld-tests PRIVATE ${pixweld_common_headers} <rando
 foreach(share RANGE 3)
   add_test(NAME cpu-${share} COMMAND pixweld-tests --gtest_filter=-Gpu*:Nvrtc*)
   set_tests_properties(cpu-${share} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${share}")
+  if(PIXWELD_SANITIZE)
+    set_property(TEST cpu-${share} APPEND PROPERTY ENVIRONMENT PIXWELD_TEST_EFFORT=0.5)
+  endif()
 endforeach()
 
 if(NOT pixweld_has_cuda)

@@ -209,7 +209,7 @@ private:
     }
 
     void warn_of_sidecars(const fs::path& image, std::string_view fate, FileResult& result) {
-        const std::vector<std::string> endings = sidecars_.beside(image);
+        const std::vector<std::string> endings = sidecars_.beside(image, all_.size());
         if (!endings.empty())
             result.warnings.push_back(fmt::format("sidecar files {}: {}", fate, fmt::join(endings, ", ")));
     }

@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A few images are cheaper to look around than a folder of any size is to read.
-constexpr int images_before_reading = 4;
+constexpr std::size_t few_images = 4;
 
 std::optional<std::unordered_set<std::string>> other_names_in(const fs::path& folder) {
     std::unordered_set<std::string> names;
@@ -35,18 +35,19 @@ std::vector<std::string> sidecar_extensions(const std::string& extension) {
 
 }  // namespace
 
-std::vector<std::string> Sidecars::beside(const fs::path& image) {
+std::vector<std::string> Sidecars::beside(const fs::path& image, std::size_t images) {
     const std::string& path = image.native();
     const std::string place = path.substr(0, path.rfind('/') + 1);
-    Folder& folder = folders_[place];
-    if (folder.images++ == images_before_reading) folder.names = other_names_in(place);
-    if (folder.names && folder.names->empty()) return {};
+    const auto [folder, is_new] = folders_.try_emplace(place);
+    auto& names = folder->second;
+    if (is_new && images > few_images) names = other_names_in(place);
+    if (names && names->empty()) return {};
 
     std::vector<std::string> found;
     const auto look_for = [&](const std::string& start, const std::string& ending) {
         for (const std::string& spelling : {ending, upper_case(ending)}) {
             const std::string name = start + spelling;
-            if (folder.names ? folder.names->contains(name) : platform::status_of(place + name).has_value())
+            if (names ? names->contains(name) : platform::status_of(place + name).has_value())
                 return found.push_back(spelling);
         }
     };

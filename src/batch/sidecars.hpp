@@ -12,17 +12,12 @@ namespace pixweld {
 
 class Sidecars {
 public:
-    /// The endings of those that `image` has, such as ".tfw".
-    std::vector<std::string> beside(const std::filesystem::path& image);
+    /// The endings of those that `image` has, such as ".tfw". It is one of so many `images`.
+    std::vector<std::string> beside(const std::filesystem::path& image, std::size_t images);
 
 private:
-    struct Folder {
-        int images = 0;
-        std::optional<std::unordered_set<std::string>>
-            names;  ///< Of what could be sidecars, once it is read.
-    };
-
-    std::map<std::string, Folder> folders_;
+    /// For each folder, the names of what could be sidecars, if it has been read.
+    std::map<std::string, std::optional<std::unordered_set<std::string>>> folders_;
 };
 
 }  // namespace pixweld

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <thread>
 
+#include "platform/control_groups.hpp"
 #include "platform/system.hpp"
 
 namespace pixweld::platform {
@@ -22,19 +23,11 @@ double cpu_quota() {
             cores = std::min(cores, quota / period);
     };
 
-    std::ifstream quota("/sys/fs/cgroup/cpu/cpu.cfs_quota_us");
-    std::ifstream period("/sys/fs/cgroup/cpu/cpu.cfs_period_us");
-    limit(quota, period);
-
-    // In version 2 the tightest limit between the process's group and the root counts.
-    std::ifstream groups("/proc/self/cgroup");
-    for (std::string line; std::getline(groups, line);) {
-        if (!line.starts_with("0::/")) continue;
-        for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-            std::ifstream both("/sys/fs/cgroup" / group / "cpu.max");
-            limit(both, both);
-            if (!group.has_relative_path()) break;
-        }
+    for (const auto& [folder, version] : control_groups("cpu")) {
+        std::ifstream quota(folder / (version == 1 ? "cpu.cfs_quota_us" : "cpu.max"));
+        std::ifstream period;
+        if (version == 1) period.open(folder / "cpu.cfs_period_us");
+        limit(quota, version == 1 ? period : quota);
     }
     return cores;
 }
