@@ -214,9 +214,11 @@ TEST_F(GpuFilters, KeepTheWeightsOfThreadsAndStreamsApart) {
                 const DeviceCanvas source(input);
                 const DeviceCanvas target(input);
                 CUstream stream = new_stream();
-                for (int round = 0; round < (is_thorough() ? 1000 : 4); ++round) {
+                // The emulator takes ten seconds for each round of the large kernel.
+                const int few = side > 3 ? 1 : 4;
+                for (int left = is_thorough() ? 1000 : few; left-- > 0;) {
                     pipeline.run(source.view(), target.view(), {.stream = stream});
-                    if (round % 4 != 3) continue;
+                    if (left % 4 != 0) continue;
                     ASSERT_TRUE(target.download(stream).has_bytes_of(expected));
                 }
             });
