@@ -176,6 +176,10 @@ ChromaFilter parse_chroma_filter(std::string_view name) {
 
 bool is_float(SampleType type) { return white_of(type) == 1; }
 
+bool is_signed_integer(SampleType type) {
+    return type == SampleType::i8 || type == SampleType::i16 || type == SampleType::i32;
+}
+
 bool is_wide(SampleType type) { return size_of(type) >= 4 && type != SampleType::f32; }
 
 double white_of(SampleType type) { return facts_of(type).white; }

@@ -16,6 +16,7 @@ inline constexpr std::int64_t max_extent = (std::int64_t{1} << 31) - 1;
 std::vector<std::string_view> format_names();
 
 bool is_float(SampleType type);
+bool is_signed_integer(SampleType type);
 
 /// Whether float32 cannot hold every value.
 bool is_wide(SampleType type);

@@ -15,9 +15,7 @@ namespace {
 constexpr double endless = std::numeric_limits<double>::infinity();
 
 double lowest_code(const Format& format) {
-    const bool is_signed =
-        format.type == SampleType::i8 || format.type == SampleType::i16 || format.type == SampleType::i32;
-    return is_signed ? -white_of(format.type) - 1 : 0;
+    return is_signed_integer(format.type) ? -white_of(format.type) - 1 : 0;
 }
 
 /// The next sample of a float type from `value`, toward `goal`.

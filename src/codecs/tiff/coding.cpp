@@ -99,7 +99,7 @@ std::optional<double> code_in(std::string_view text, const Coding& coding) {
                                                                        : std::clamp(value, -most, most);
     }
     const double codes = std::ldexp(1, coding.bits);
-    const double least = is_signed(coding.type) ? -codes / 2 : 0;
+    const double least = is_signed_integer(coding.type) ? -codes / 2 : 0;
     if (value != std::floor(value) || value < least || value >= least + codes) return std::nullopt;
     return value;
 }

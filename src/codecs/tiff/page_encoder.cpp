@@ -95,15 +95,14 @@ PageEncoder::PageEncoder(const Page& page)
     };
     const Format& format = page.format;
     const SampleType type = format.type;
-    const bool is_signed = type == SampleType::i8 || type == SampleType::i16 || type == SampleType::i32;
     add_long(TIFFTAG_IMAGEWIDTH, page.width);
     add_long(TIFFTAG_IMAGELENGTH, page.height);
     add_shorts(TIFFTAG_SAMPLESPERPIXEL, format.channels);
     add_shorts(TIFFTAG_BITSPERSAMPLE, bits_, format.channels);
     add_shorts(TIFFTAG_SAMPLEFORMAT,
-               is_float(type) ? SAMPLEFORMAT_IEEEFP
-               : is_signed    ? SAMPLEFORMAT_INT
-                              : SAMPLEFORMAT_UINT,
+               is_float(type)            ? SAMPLEFORMAT_IEEEFP
+               : is_signed_integer(type) ? SAMPLEFORMAT_INT
+                                         : SAMPLEFORMAT_UINT,
                format.channels);
     add_shorts(TIFFTAG_PHOTOMETRIC, format.cmyk ? PHOTOMETRIC_SEPARATED
                                     : page.rgb  ? PHOTOMETRIC_RGB

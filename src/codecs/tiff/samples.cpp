@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "codecs/raster.hpp"
+
 namespace pixweld::tiff {
 namespace {
 
@@ -22,11 +24,6 @@ void as_integers(std::span<std::byte> bytes, int size, Use use) {
     if (size == 4) view(std::uint32_t{});
     if (size == 8) view(std::uint64_t{});
 }
-
-std::uint8_t reversed(std::uint8_t value) { return value; }
-std::uint16_t reversed(std::uint16_t value) { return __builtin_bswap16(value); }
-std::uint32_t reversed(std::uint32_t value) { return __builtin_bswap32(value); }
-std::uint64_t reversed(std::uint64_t value) { return __builtin_bswap64(value); }
 
 /// Keeps the sums in registers, where otherwise each would wait for the store of the one before.
 template <class Integer, std::size_t... Channel>
@@ -102,9 +99,7 @@ void swap_bytes(std::span<std::byte> samples, int sample_size) {
     if (sample_size == 3) {
         for (std::size_t n = 0; n < samples.size(); n += 3) std::swap(samples[n], samples[n + 2]);
     }
-    as_integers(samples, sample_size, [](auto values) {
-        for (auto& value : values) value = reversed(value);
-    });
+    raster::reorder(samples, static_cast<std::size_t>(sample_size), std::endian::big);
 }
 
 void undo_differences(std::span<std::byte> row, int sample_size, int channels) {

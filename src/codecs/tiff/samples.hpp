@@ -5,13 +5,9 @@
 #include <cstdint>
 #include <span>
 
-#include "pixweld/format.hpp"
+#include "core/formats.hpp"
 
 namespace pixweld::tiff {
-
-inline bool is_signed(SampleType type) {
-    return type == SampleType::i8 || type == SampleType::i16 || type == SampleType::i32;
-}
 
 /// Calls `use` with a span of `count` codes. Those of f16 come as their bits.
 template <class Use>
