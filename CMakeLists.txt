@@ -60,6 +60,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 if(pixweld_has_cuda)
   list(FILTER library_sources EXCLUDE REGEX "/src/cuda/absent\\.cpp$")
   file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS include/pixweld/device/*)
+  list(FILTER kernel_headers EXCLUDE REGEX "/pixweld/device/(library|values)")
   add_custom_command(
     OUTPUT kernel_headers.cpp
     COMMAND "${CMAKE_COMMAND}" "-DINCLUDE=${PROJECT_SOURCE_DIR}/include" -DOUTPUT=kernel_headers.cpp

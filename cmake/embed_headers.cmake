@@ -1,6 +1,8 @@
-# Writes the kernel library's headers into a C++ file, from which NVRTC is given them at run time.
+# Writes the headers of the engines into a C++ file, from which NVRTC is given them at run time.
 # Run with -DINCLUDE=<the include folder> -DOUTPUT=<the file>.
 file(GLOB_RECURSE names RELATIVE "${INCLUDE}" "${INCLUDE}/pixweld/device/*")
+# These have host code.
+list(FILTER names EXCLUDE REGEX "^pixweld/device/(library|values)")
 list(SORT names)
 set(entries "")
 foreach(name IN LISTS names)

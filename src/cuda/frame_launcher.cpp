@@ -138,7 +138,7 @@ std::vector<device::FrameJob> FrameLauncher::frame_jobs(std::span<const Task> ta
         all_rows += jobs.back().across * task.output.height;
     }
     // Rows that share chroma stay in one strip.
-    strips.rows = round_up(strip_height(all_rows, layout.rows, gpu_.machine()), 2);
+    strips.rows = round_up(values::strip_height(all_rows, layout.rows, gpu_.machine().multiprocessors), 2);
     for (device::FrameJob& job : jobs) {
         const std::int64_t count = std::int64_t{job.across} * divide_up(job.rows, strips.rows);
         if (count > max_extent) throw DeviceError("the image is too large for one launch");

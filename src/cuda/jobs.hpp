@@ -67,13 +67,4 @@ inline void check_extent(std::int64_t samples, std::int64_t rows) {
                     device::max_filtered_extent));
 }
 
-/// The rows of a strip. A small image gets fewer than `most`, until each multiprocessor has enough strips or
-/// they are mostly halo. `rows` is the sum over all strips.
-inline int strip_height(std::int64_t rows, int most, const Machine& machine) {
-    constexpr int strips_per_multiprocessor = 8;
-    constexpr int shortest = 4;
-    return static_cast<int>(std::clamp<std::int64_t>(
-        rows / machine.multiprocessors / strips_per_multiprocessor, std::min(shortest, most), most));
-}
-
 }  // namespace pixweld::cuda

@@ -99,7 +99,7 @@ int Launcher::tile_rows(std::span<const Task> tasks) const {
     if (part_.layout.engine != Engine::march) return std::max(part_.layout.rows, 1);
     std::int64_t rows = 0;
     for (const Task& task : tasks) rows += tiles_across(task) * task.output.height;
-    return strip_height(rows, part_.layout.rows, gpu_.machine());
+    return values::strip_height(rows, part_.layout.rows, gpu_.machine().multiprocessors);
 }
 
 int Launcher::rows_ahead(const Task& task) const {

@@ -5,6 +5,7 @@
 
 #include "cuda/generator.hpp"
 #include "pixweld/device/engines/area.hpp"
+#include "pixweld/device/values/weights.hpp"
 
 namespace pixweld::cuda {
 namespace {
@@ -19,22 +20,12 @@ void add_constants(std::vector<float>& constants, const FilterStage& stage, Engi
     pad(constants);
     constants.insert(constants.end(), {area.fill, area.last_fill});
     if (has_known_weights(area, engine)) return;
-    if (area.kind == Area::Kind::line) {
-        const int taps = 2 * (stage.capacity_x(engine) + stage.capacity_y(engine)) + 1;
-        constants.insert(constants.end(), {std::bit_cast<float>(area.radius_x + area.radius_y), 0});
-        constants.insert(constants.end(), area.constants.begin(), area.constants.end());
-        constants.resize(constants.size() - area.constants.size() + device::padded(taps));
-    } else if (area.kind == Area::Kind::dense) {
-        const int width = 2 * area.radius_x + 1;
-        pad(constants);
-        for (auto row = area.constants.begin(); row != area.constants.end(); row += width) {
-            constants.insert(constants.end(), row, row + width);
-            constants.push_back(std::count(row, row + width, 0.0F) > 0 ? 1 : 0);
-            pad(constants);
-        }
-    } else {
-        constants.insert(constants.end(), area.constants.begin(), area.constants.end());
-    }
+    const int taps = 2 * (stage.capacity_x(engine) + stage.capacity_y(engine)) + 1;
+    const std::vector<float> own =
+        area.kind == Area::Kind::line    ? values::line_constants(area.constants, taps)
+        : area.kind == Area::Kind::dense ? values::dense_constants(area.constants, 2 * area.radius_x + 1)
+                                         : area.constants;
+    constants.insert(constants.end(), own.begin(), own.end());
 }
 
 device::Instruction instruction_for(const Operation& operation, int first_constant) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -59,13 +58,6 @@ void check_channels(int channels) {
 }
 
 }  // namespace
-
-float narrow(double value) {
-    if (std::isfinite(value) && std::abs(value) > std::numeric_limits<float>::max()) {
-        throw UsageError("a parameter is beyond the range of float32 once it is scaled to the sample type");
-    }
-    return static_cast<float>(value);
-}
 
 Builder::Builder(const Format& input, Lopsided lopsided)
     : input_(input),
@@ -137,10 +129,7 @@ void Builder::add_tone(const ToneFunction& function, const std::vector<PerChanne
     for (int set = 0; set < tone.sets; ++set) {
         for (std::size_t n = 0; n < constants.size(); ++n) {
             const double value = constants[n][constants[n].size() == 1 ? 0 : set];
-            const char unit = function.units[n];
-            tone.constants.push_back(narrow(unit == '*'   ? value * white
-                                            : unit == '/' ? value / white
-                                                          : value));
+            tone.constants.push_back(values::in_codes(value, function.units[n], white));
         }
     }
     apply(std::move(tone));
@@ -298,10 +287,8 @@ void Builder::fit_type(const Format& output) {
     const double gain = white_of(output) / white_;
     effects_.changes_values |= output.type != input_.type || gain != 1;
     if (gain == 1) return;
-    // A division by 255 or 257 is exact to the last bit, which a multiplication by its reciprocal is not.
-    const double divisor = white_ / white_of(output);
-    const auto rounded = static_cast<float>(divisor);
-    apply(divisor == rounded
+    const auto rounded = static_cast<float>(white_ / white_of(output));
+    apply(values::divides_exactly(white_, white_of(output))
               ? Tone{tone_function<device::Divide>, channels_, 1, Weighing::none, {rounded, 1 / rounded}}
               : Tone{tone_function<device::Scale>, channels_, 1, Weighing::none, {static_cast<float>(gain)}});
 }

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "pixweld/device/values/numbers.hpp"
 #include "pixweld/format.hpp"
 #include "plan/plan.hpp"
 
@@ -20,8 +21,7 @@ namespace pixweld {
 /// One number for all colour channels, or one for each.
 using PerChannel = std::vector<double>;
 
-/// Throws a UsageError if float32 cannot hold `value`.
-float narrow(double value);
+using values::narrow;
 
 /// What a filter finds beyond the image.
 struct Surround {
@@ -43,7 +43,7 @@ public:
 
     /// The same for a device::Curve, given the constants of its shape.
     template <class Function>
-    void curve(const std::vector<double>& shape) {
+    void curve(std::span<const double> shape) {
         std::vector<PerChannel> constants = {{1}, {1}};
         for (const double constant : shape) constants.push_back({constant});
         tone<Function>(constants);

@@ -1,10 +1,7 @@
 // The Builder's methods for steps that look at neighbours.
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <numbers>
 #include <numeric>
 
+#include "pixweld/device/values/weights.hpp"
 #include "plan/builder.hpp"
 
 namespace pixweld {
@@ -123,19 +120,9 @@ void Builder::unsharp(const std::vector<double>& weights, double amount, const S
 }
 
 void Builder::bilateral(int radius, double sigma_space, double sigma_color, const Surround& surround) {
-    // Differences are squared, so data in very small or large units is first brought nearer to 1.
-    const double sigma = sigma_color * white_;
-    const double gain = sigma < 0x1p-40 ? 0x1p60 : sigma > 0x1p40 ? 0x1p-60 : 1;
-    const auto fall = [](double square, double deviation) {
-        const double halvings = std::numbers::log2e * square / (2 * deviation * deviation);
-        return static_cast<float>(
-            std::min<double>(halvings / device::bilateral_halvings, std::numeric_limits<float>::max()));
-    };
-    Area area{Area::Kind::bilateral, radius, radius, {fall(1, sigma * gain)}};
-    for (int dx = -radius; dx <= radius; ++dx) {
-        for (int dy = -radius; dy <= radius; ++dy)
-            area.constants.push_back(fall(dx * dx + dy * dy, sigma_space));
-    }
+    const double gain = values::bilateral_gain(sigma_color * white_);
+    Area area{Area::Kind::bilateral, radius, radius,
+              values::bilateral_constants(radius, sigma_space, sigma_color * white_ * gain)};
     begin_arithmetic();
     if (gain != 1) scale(color_channels(), gain);
     filter(std::move(area), {surround.border, surround.fill * gain});

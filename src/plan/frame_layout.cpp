@@ -14,9 +14,6 @@ namespace {
 using device::warp_size;
 
 constexpr int max_frame_planes = 4;
-constexpr int max_frame_run_bytes = 64;
-constexpr int max_unfiltered_values = 24;
-constexpr int max_filtered_values = 18;
 /// They are always among a launch's parameters.
 constexpr std::size_t max_frame_constants = 600;
 constexpr double frame_row_instructions = 16;
@@ -60,7 +57,7 @@ double awkwardness(const std::vector<int>& sizes, bool stored, int pixels) {
     double instructions = 0;
     for (const int size : sizes) {
         instructions += instructions_per_plane + (size % 4 != 0 ? size : 0);
-        if (stored && size > good_target_run_bytes) instructions += 8.0 * size;
+        if (stored && size > values::good_target_run_bytes) instructions += 8.0 * size;
     }
     return instructions / pixels;
 }
@@ -70,16 +67,17 @@ std::optional<Layout> frame_with_pixels(const Kernel& kernel, const Kernel& leg,
     const Footprint halo = leg.footprint();
     Layout layout{.engine = Engine::frame,
                   .width = pixels,
-                  .rows = filters ? strip_rows_for(halo.rows) : 2,
-                  .threads = filters ? warp_size : frame_threads,
+                  .rows = filters ? values::strip_rows_for(halo.rows) : 2,
+                  .threads = filters ? warp_size : values::frame_threads,
                   .depth = filters ? 1 : 2,
                   .exchange = exchange_for(kernel, pixels)};
     const std::vector<int> source = run_sizes(kernel.source_format(), kernel.widening, pixels);
     const std::vector<int> target = run_sizes(kernel.target_format(), kernel.widening, pixels);
     const MarchLoad load = march_load(leg, pixels);
     if (!suits_runs_of(kernel, pixels) || !load.fits() ||
-        pixels * kernel.widest_pixel() > (filters ? max_filtered_values : max_unfiltered_values) ||
-        std::max(source[0], target[0]) > max_frame_run_bytes ||
+        pixels * kernel.widest_pixel() >
+            (filters ? values::max_filtered_values : values::max_unfiltered_values) ||
+        std::max(source[0], target[0]) > values::max_frame_run_bytes ||
         2 * strip_width(leg, layout) < warp_size * pixels) {
         return std::nullopt;
     }
@@ -156,7 +154,7 @@ std::optional<Layout> resize_layout(const Kernel& kernel, const Machine& machine
         .engine = Engine::resize,
         .width = pixels,
         // A block holds its memory until its last warp is done, but its warps share the making of a table.
-        .threads = kernel.has_table() ? frame_threads : warp_size,
+        .threads = kernel.has_table() ? values::frame_threads : warp_size,
         .bands = resized_channels(kernel, *legs),
         .depth = front.is_pointwise() && before.instructions < 100 && !in_groups ? 4 : 1,
         .exchange = in_groups ? 0 : exchange_for(kernel, pixels),

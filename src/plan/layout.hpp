@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "pixweld/device/values/marching.hpp"
 #include "plan/plan.hpp"
 
 namespace pixweld {
@@ -86,10 +87,6 @@ std::optional<Layout> frame_layout(const Kernel& kernel);
 std::optional<Layout> resize_layout(const Kernel& kernel, const Machine& machine);
 std::optional<Layout> gather_layout(const Kernel& kernel);
 
-inline constexpr int frame_threads = 128;
-
-/// Stores whose lanes lie further apart leave each sector of memory half written.
-inline constexpr int good_target_run_bytes = 24;
 /// Fitted to times on an H100: the start of a strip, and the pipe that shuffles and compares at half rate.
 inline constexpr double march_stalling = 1.4;
 
@@ -104,7 +101,6 @@ struct MarchLoad {
 bool can_march(const Kernel& kernel);
 MarchLoad march_load(const Kernel& kernel, int pixels);
 double march_cost(const Kernel& kernel, const Layout& layout, double instructions);
-int strip_rows_for(std::int64_t halo_rows);
 
 /// The bytes that a run of a kernel's pixels has in each plane.
 std::vector<int> run_sizes(const Format& format, int widening, int pixels);

@@ -1,7 +1,6 @@
 // What the march engine can hold in registers, and what it then costs.
 #include <algorithm>
 
-#include "core/numbers.hpp"
 #include "pixweld/device/engines/area.hpp"
 #include "plan/layout.hpp"
 
@@ -10,35 +9,28 @@ namespace {
 
 using device::warp_size;
 
-/// Each radius is a kernel of its own here, so wider lines are left to the other engines.
-constexpr int max_radius = 2;
-constexpr int max_values_per_lane = 16;
-constexpr std::size_t max_source_run_bytes = 32;
-constexpr int max_registers = 160;
 /// In the loop over rows. More would be slow to compile, and overflow the instruction cache.
 constexpr double max_instructions = 2000;
 constexpr double row_instructions = 30;
 constexpr double shuffle_cost = 2;
-/// Short strips leave no multiprocessor idle at the end, and each row of halo pays for some more.
-constexpr int strip_rows = 4;
-constexpr int rows_ahead = 4;
 
 std::optional<Layout> with_pixels(const Kernel& kernel, int pixels) {
     Layout layout{.engine = Engine::march,
                   .width = pixels,
-                  .rows = strip_rows_for(kernel.footprint().rows),
+                  .rows = values::strip_rows_for(kernel.footprint().rows),
                   .threads = warp_size,
-                  .ahead = rows_ahead};
+                  .ahead = values::rows_ahead};
     const std::size_t source_run = pixels * kernel.source_pixel_size();
     const std::size_t target_run = pixels * kernel.target_pixel_size();
     const MarchLoad load = march_load(kernel, pixels);
-    if (pixels * kernel.widest_pixel() > max_values_per_lane || source_run > max_source_run_bytes ||
-        source_run % 4 != 0 || target_run % 4 != 0 || (kernel.integer_operations() > 0 && pixels % 2 != 0) ||
+    if (pixels * kernel.widest_pixel() > values::max_values_per_lane ||
+        source_run > values::max_source_run_bytes || source_run % 4 != 0 || target_run % 4 != 0 ||
+        (kernel.integer_operations() > 0 && pixels % 2 != 0) ||
         2 * strip_width(kernel, layout) < warp_size * pixels || !load.fits()) {
         return std::nullopt;
     }
     layout.cost = march_cost(kernel, layout, row_instructions + load.instructions);
-    if (target_run > good_target_run_bytes)
+    if (target_run > values::good_target_run_bytes)
         layout.cost += 8.0 * static_cast<double>(kernel.target_pixel_size());
     return layout;
 }
@@ -46,13 +38,14 @@ std::optional<Layout> with_pixels(const Kernel& kernel, int pixels) {
 }  // namespace
 
 bool MarchLoad::fits() const {
-    return registers <= max_registers && row_instructions + instructions <= max_instructions;
+    return registers <= values::max_march_registers && row_instructions + instructions <= max_instructions;
 }
 
 bool can_march(const Kernel& kernel) {
     return std::ranges::none_of(stages_of(kernel), [](const FilterStage& stage) {
         const Area& area = stage.area;
-        return area.kind == Area::Kind::bilateral || std::max(area.radius_x, area.radius_y) > max_radius;
+        return area.kind == Area::Kind::bilateral ||
+               std::max(area.radius_x, area.radius_y) > values::max_march_radius;
     });
 }
 
@@ -87,25 +80,21 @@ double march_cost(const Kernel& kernel, const Layout& layout, double instruction
            (1 + halo_rows / layout.rows);
 }
 
-int strip_rows_for(std::int64_t halo_rows) {
-    return strip_rows * (1 + static_cast<int>(std::min<std::int64_t>(halo_rows, 4)));
-}
-
 int strip_width(const Kernel& kernel, const Layout& layout) {
-    const auto halo = static_cast<int>(kernel.footprint().columns) * kernel.widening;
-    return (warp_size - 2 * divide_up(halo, layout.width)) * layout.width;
+    return values::strip_columns(static_cast<int>(kernel.footprint().columns) * kernel.widening,
+                                 layout.width);
 }
 
 int march_shared_floats(const Kernel& kernel, const Layout& layout) {
-    const int words = std::max(layout.width, layout.width * static_cast<int>(kernel.target_pixel_size()) / 4);
-    const int queue = layout.ahead * layout.width * static_cast<int>(kernel.source_pixel_size()) / 4;
-    return table_floats(kernel) + warp_size * (queue + words) + 1;
+    return table_floats(kernel) + values::march_words(layout.width, layout.ahead,
+                                                      static_cast<int>(kernel.source_pixel_size()),
+                                                      static_cast<int>(kernel.target_pixel_size()));
 }
 
 std::optional<Layout> march_layout(const Kernel& kernel) {
     if (!can_march(kernel)) return std::nullopt;
     std::optional<Layout> best;
-    for (int pixels = max_values_per_lane; pixels > 0; pixels /= 2) {
+    for (int pixels = values::max_values_per_lane; pixels > 0; pixels /= 2) {
         const std::optional<Layout> layout = with_pixels(kernel, pixels);
         if (layout && (!best || layout->cost < best->cost)) best = layout;
     }

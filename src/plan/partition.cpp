@@ -142,7 +142,7 @@ std::vector<Part> partition(const Kernel& chain, const Machine& machine, const F
 std::optional<Part> for_shared_launch(const Part& part, const Machine& machine) {
     if (part.layout.engine == Engine::resize) {
         Layout layout = part.layout;
-        layout.threads = frame_threads;
+        layout.threads = values::frame_threads;
         if (4 * frame_shared_floats(part.kernel, layout, device::chunks_at_once) > machine.shared_per_block)
             return std::nullopt;
         return Part{part.kernel, layout};
@@ -151,7 +151,7 @@ std::optional<Part> for_shared_launch(const Part& part, const Machine& machine) 
     std::optional<Layout> layout = frame_layout(part.kernel);
     if (!layout || (part.layout.engine != Engine::frame && part.kernel.integer_operations() > 0))
         return std::nullopt;
-    layout->threads = frame_threads;
+    layout->threads = values::frame_threads;
     // Beside a resize's registers there is room for few warps, so each must ask for more rows.
     layout->rows = std::max(layout->rows, 4);
     return Part{part.kernel, *layout};

@@ -70,14 +70,11 @@ AxisMap Reshape::down(Size input) const {
 }
 
 Lopsided lopsided_among(std::span<const Reshape> reshapes, Size size) {
-    constexpr std::int64_t harmless_pixels = 1 << 24;
-    constexpr std::int64_t harmless_ratio = 8;
     Lopsided lopsided;
     for (std::size_t n = 0; n < reshapes.size(); ++n) {
         const Size result = reshapes[n].size_after(size);
-        const std::int64_t between = std::max(size.width * result.height, result.width * size.height);
-        if (reshapes[n].kind == Reshape::Kind::resize && between > harmless_pixels &&
-            between / harmless_ratio > size.width * size.height + result.width * result.height) {
+        if (reshapes[n].kind == Reshape::Kind::resize &&
+            values::is_lopsided(size.width, size.height, result.width, result.height)) {
             lopsided[n] = result.height > size.height ? Reshape::Side::height : Reshape::Side::width;
         }
         size = result;

@@ -11,12 +11,11 @@
 #include <string_view>
 #include <vector>
 
+#include "pixweld/device/values/resampling.hpp"
 #include "pixweld/image.hpp"
 #include "plan/footprint.hpp"
 
 namespace pixweld {
-
-enum class ResizeFilter { lanczos, cubic, linear, area, nearest };
 
 inline constexpr std::array<std::string_view, 5> resize_filter_names = {"lanczos", "cubic", "linear", "area",
                                                                         "nearest"};

@@ -1,7 +1,5 @@
 // Steps that take a weighted mean of a window.
-#include <bit>
-#include <numeric>
-
+#include "pixweld/device/values/weights.hpp"
 #include "steps/families.hpp"
 #include "steps/windows.hpp"
 
@@ -14,42 +12,25 @@ constexpr Range blur_sigma = {" above 0 and up to 200",
 constexpr Range gaussian_radius = {" that is whole and from 0 to 1000", is_whole<0, 1000>};
 constexpr Range bilateral_radius = {" that is whole and from 0 to 127", is_whole<0, 127>};
 
-int three_sigma(const Step& step) { return static_cast<int>(std::ceil(3 * step.number("sigma"))); }
-
-std::vector<double> gaussian_weights(double sigma, int radius) {
-    std::vector<double> weights;
-    for (int n = -radius; n <= radius; ++n) {
-        // A smaller weight adds nothing that shows, and would soon be subnormal, which slows a CPU a
-        // hundredfold.
-        const double weight = std::exp(-0.5 * (n / sigma) * (n / sigma));
-        if (weight >= 0x1p-90) weights.push_back(weight);
-    }
-    const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
-    for (double& weight : weights) weight /= sum;
-    return weights;
-}
-
 void lower_box(const Step& step, Builder& image) {
-    // Weights that are powers of two keep the sums of integers exact, and those of floats from overflowing.
-    const auto side = [](double size) {
-        const auto count = static_cast<std::size_t>(size);
-        return std::vector<double>(count, 1.0 / static_cast<double>(std::bit_ceil(count)));
-    };
+    const auto side = [](int count) { return std::vector<double>(count, values::box_weight(count)); };
     const std::vector<double> size = step.numbers("size");
-    const std::vector<double> row = side(size.front());
-    const std::vector<double> column = side(size.back());
-    image.blur(column, row, 1 / (size.front() * row[0] * size.back() * column[0]), surround_of(step));
+    const auto width = static_cast<int>(size.front());
+    const auto height = static_cast<int>(size.back());
+    image.blur(side(height), side(width), values::box_gain(width, height), surround_of(step));
 }
 
 void lower_gaussian(const Step& step, Builder& image) {
     const bool given = step.argument("radius").kind == Literal::Kind::number;
-    const std::vector<double> weights = gaussian_weights(
-        step.number("sigma"), given ? static_cast<int>(step.number("radius")) : three_sigma(step));
+    const double sigma = step.number("sigma");
+    const std::vector<double> weights = values::gaussian_weights(
+        sigma, given ? static_cast<int>(step.number("radius")) : values::three_sigma(sigma));
     image.blur(weights, weights, 1, surround_of(step));
 }
 
 void lower_unsharp(const Step& step, Builder& image) {
-    image.unsharp(gaussian_weights(step.number("sigma"), three_sigma(step)), step.number("amount"),
+    const double sigma = step.number("sigma");
+    image.unsharp(values::gaussian_weights(sigma, values::three_sigma(sigma)), step.number("amount"),
                   surround_of(step));
 }
 

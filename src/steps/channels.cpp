@@ -1,6 +1,7 @@
 // Steps that pick and mix channels.
 #include <fmt/format.h>
 
+#include "pixweld/device/values/color.hpp"
 #include "pixweld/error.hpp"
 #include "plan/builder.hpp"
 #include "steps/families.hpp"
@@ -11,10 +12,11 @@ namespace {
 void lower_gray(const Step& step, Builder& image) {
     if (image.color_channels() < 3) return;
     const std::string& name = step.choice("weights");
-    std::vector<double> weights = {1.0 / 3, 1.0 / 3, 1.0 / 3};
-    if (name == "bt601") weights = {0.299, 0.587, 0.114};
-    if (name == "bt709") weights = {0.2126, 0.7152, 0.0722};
-    image.mix({weights}, {0});
+    using enum values::GrayWeights;
+    const values::Triple weights = values::weights_of(name == "bt601"   ? bt601
+                                                      : name == "bt709" ? bt709
+                                                                        : mean);
+    image.mix({{weights.begin(), weights.end()}}, {0});
 }
 
 void lower_channels(const Step& step, Builder& image) {

@@ -1,20 +1,15 @@
 // Steps that apply a kernel: the user's, or a fixed one.
+#include "pixweld/device/values/weights.hpp"
 #include "steps/families.hpp"
 #include "steps/windows.hpp"
 
 namespace pixweld {
 namespace {
 
-/// An even side has its centre just past the middle, so a zero after its end makes it odd.
 Area correlation(const Step& step) {
     const std::vector<std::vector<double>> rows = step.matrix("kernel");
-    const std::size_t width = rows[0].size() | 1;
-    Area area{Area::Kind::dense, static_cast<int>(width / 2), static_cast<int>(rows.size() / 2),
-              std::vector<float>(width * (rows.size() | 1))};
-    for (std::size_t y = 0; y < rows.size(); ++y) {
-        std::ranges::transform(rows[y], &area.constants[y * width], narrow);
-    }
-    return area;
+    return {Area::Kind::dense, static_cast<int>(rows[0].size() / 2), static_cast<int>(rows.size() / 2),
+            values::odd_kernel(rows)};
 }
 
 void lower_correlate(const Step& step, Builder& image) { image.filter(correlation(step), surround_of(step)); }

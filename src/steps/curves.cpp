@@ -1,34 +1,25 @@
 // Steps that bend the tone scale.
+#include "pixweld/device/values/color.hpp"
 #include "plan/builder.hpp"
 #include "steps/families.hpp"
 
 namespace pixweld {
 namespace {
 
-/// slope * x up to `linear_end`, then (1 + offset) * x^exponent - offset.
-struct ToeCurve {
-    double linear_end;
-    double encoded_end;
-    double slope;
-    double offset;
-    double exponent;
-};
-
-constexpr ToeCurve srgb = {0.0031308, 0.04045, 12.92, 0.055, 1 / 2.4};  // IEC 61966-2-1
-constexpr ToeCurve bt709 = {0.018, 0.081, 4.5, 0.099, 0.45};            // ITU-R BT.709
+const values::ToeCurve& toe_of(const std::string& name) {
+    return name == "srgb" ? values::srgb_curve : values::bt709_curve;
+}
 
 void decode(const std::string& name, Builder& image) {
     if (name == "pq") return image.curve<device::PqDecode>({});
     if (name == "hlg") return image.curve<device::HlgDecode>({});
-    const ToeCurve& toe = name == "srgb" ? srgb : bt709;
-    image.curve<device::ToeDecode>({toe.encoded_end, 1 / toe.slope, 1 / (1 + toe.offset), 1 / toe.exponent});
+    image.curve<device::ToeDecode>(toe_of(name).decoding());
 }
 
 void encode(const std::string& name, Builder& image) {
     if (name == "pq") return image.curve<device::PqEncode>({});
     if (name == "hlg") return image.curve<device::HlgEncode>({});
-    const ToeCurve& toe = name == "srgb" ? srgb : bt709;
-    image.curve<device::ToeEncode>({toe.linear_end, toe.slope, toe.offset, toe.exponent});
+    image.curve<device::ToeEncode>(toe_of(name).encoding());
 }
 
 void lower_transfer(const Step& step, Builder& image) {
@@ -39,7 +30,9 @@ void lower_transfer(const Step& step, Builder& image) {
     if (target != "linear") encode(target, image);
 }
 
-void lower_gamma(const Step& step, Builder& image) { image.curve<device::Power>({1 / step.number("g")}); }
+void lower_gamma(const Step& step, Builder& image) {
+    image.curve<device::Power>(std::array{1 / step.number("g")});
+}
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-// The whole kernel library.
+// All that a pipeline's kernels are made of. Users' own kernels include library.hpp.
 #pragma once
 
 #include "pixweld/device/engines/bands.hpp"

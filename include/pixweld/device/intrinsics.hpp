@@ -1,7 +1,7 @@
 // The few machine operations that the kernel library needs, for CUDA and for a host compiler.
 //
-// No header under pixweld/device includes anything from outside it: one standard header would multiply
-// the time that NVRTC takes by ten.
+// No header that all.hpp reaches includes anything from outside pixweld/device: one standard header would
+// multiply the time that NVRTC takes by ten.
 #pragma once
 
 #if defined(__CUDACC__)

@@ -1,0 +1,144 @@
+// The matrices, curves and chroma filters of the colour standards.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "pixweld/device/packings/packing.hpp"
+#include "pixweld/format.hpp"
+
+namespace pixweld::values {
+
+using Triple = std::array<double, 3>;
+
+enum class GrayWeights { bt601, bt709, mean };
+
+constexpr Triple weights_of(GrayWeights weights) {
+    return weights == GrayWeights::bt601   ? Triple{0.299, 0.587, 0.114}
+           : weights == GrayWeights::bt709 ? Triple{0.2126, 0.7152, 0.0722}
+                                           : Triple{1.0 / 3, 1.0 / 3, 1.0 / 3};
+}
+
+/// slope * x up to `linear_end`, then (1 + offset) * x^exponent - offset.
+struct ToeCurve {
+    double linear_end;
+    double encoded_end;
+    double slope;
+    double offset;
+    double exponent;
+
+    // The constants of ToeEncodeShape and ToeDecodeShape.
+    constexpr std::array<double, 4> encoding() const { return {linear_end, slope, offset, exponent}; }
+    constexpr std::array<double, 4> decoding() const {
+        return {encoded_end, 1 / slope, 1 / (1 + offset), 1 / exponent};
+    }
+};
+
+inline constexpr ToeCurve srgb_curve = {0.0031308, 0.04045, 12.92, 0.055, 1 / 2.4};  // IEC 61966-2-1
+inline constexpr ToeCurve bt709_curve = {0.018, 0.081, 4.5, 0.099, 0.45};            // ITU-R BT.709
+
+/// Three channels from three.
+struct Mixture {
+    std::array<Triple, 3> rows;
+    Triple offsets;
+};
+
+/// How the standards' Y from 0 to 1, and U and V from -1/2 to 1/2, become samples. In the order U, V, Y.
+struct Coding {
+    Triple spans;
+    Triple zeros;
+    Triple shares;  ///< Of red, green and blue in Y.
+
+    /// `unit` is the sample that stands for one code.
+    constexpr Coding(const Yuv& yuv, int bits, double unit) {
+        const double step = unit * (1 << (bits - 8));
+        const double full = unit * ((1 << bits) - 1);
+        const bool limited = yuv.range == YuvRange::limited;
+        spans = limited ? Triple{224 * step, 224 * step, 219 * step} : Triple{full, full, full};
+        zeros = {128 * step, 128 * step, limited ? 16 * step : 0};
+        const auto [red, blue] = yuv.matrix == YuvMatrix::bt601   ? std::array{0.299, 0.114}
+                                 : yuv.matrix == YuvMatrix::bt709 ? std::array{0.2126, 0.0722}
+                                                                  : std::array{0.2627, 0.0593};
+        shares = {red, 1 - red - blue, blue};
+    }
+
+    /// From RGB whose white is `white`.
+    constexpr Mixture from_rgb(double white) const {
+        const auto [red, green, blue] = shares;
+        Mixture mixture = {{{{-red, -green, 1 - blue}, {1 - red, -green, -blue}, {red, green, blue}}}, zeros};
+        const Triple divisors = {2 * (1 - blue), 2 * (1 - red), 1.0};
+        for (std::size_t row = 0; row < 3; ++row) {
+            for (double& weight : mixture.rows[row]) weight *= spans[row] / divisors[row] / white;
+        }
+        return mixture;
+    }
+
+    /// Its inverse, on samples from which the zeros have been taken.
+    constexpr Mixture to_rgb(double white) const {
+        const auto [red, green, blue] = shares;
+        const double u = 2 * (1 - blue) * white / spans[0];
+        const double v = 2 * (1 - red) * white / spans[1];
+        const double y = white / spans[device::luma];
+        return {{{{0, v, y}, {-u * blue / green, -v * red / green, y}, {u, 0, y}}}, {}};
+    }
+};
+
+/// From the order U, V, Y to that of the steps.
+template <class Values>
+constexpr void put_luma_first(Values& values) {
+    std::rotate(values.begin(), values.begin() + device::luma, values.end());
+}
+
+// The steps `to_yuv` and `to_rgb`, which code as for 8 bits.
+constexpr Mixture to_yuv(const Yuv& yuv) {
+    Mixture mixture = Coding(yuv, 8, 1.0 / 255).from_rgb(1);
+    put_luma_first(mixture.rows);
+    put_luma_first(mixture.offsets);
+    return mixture;
+}
+
+constexpr Mixture to_rgb(const Yuv& yuv) {
+    const Coding coding(yuv, 8, 1.0 / 255);
+    Mixture mixture = coding.to_rgb(1);
+    for (std::size_t n = 0; n < 3; ++n) {
+        Triple& row = mixture.rows[n];
+        mixture.offsets[n] =
+            -(row[0] * coding.zeros[0] + row[1] * coding.zeros[1] + row[2] * coding.zeros[2]);
+        put_luma_first(row);
+    }
+    return mixture;
+}
+
+// Ingest repeats a chroma sample and exgest keeps the first of two, so all the rest is filters at full size.
+// On repeated samples, `pair` interpolates co-sited chroma and `tent` centred chroma.
+enum class ChromaTaps { none, pair, tent, wide };
+
+constexpr bool is_cosited(const Yuv& yuv, bool down) {
+    return yuv.siting == ChromaSiting::top_left || (!down && yuv.siting == ChromaSiting::left);
+}
+
+// On an axis along which `sharing` pixels have one chroma sample.
+constexpr ChromaTaps reading_taps(const Yuv& yuv, int sharing, bool down) {
+    if (sharing == 1 || yuv.chroma == ChromaFilter::nearest) return ChromaTaps::none;
+    return is_cosited(yuv, down) ? ChromaTaps::pair : ChromaTaps::tent;
+}
+
+constexpr ChromaTaps writing_taps(const Yuv& yuv, int sharing, bool down) {
+    if (sharing == 1) return ChromaTaps::none;
+    if (yuv.chroma == ChromaFilter::nearest) return ChromaTaps::pair;
+    return is_cosited(yuv, down) ? ChromaTaps::tent : ChromaTaps::wide;
+}
+
+/// Whether the samples of one YUV format are those of another, in other places. A packing is anything with
+/// `bits`, `across` and `down`.
+template <class From, class To>
+constexpr bool has_same_samples(const From& from, const Yuv& from_yuv, const To& to, const Yuv& to_yuv) {
+    const auto sited_alike = [&](int sharing, bool down) {
+        return sharing == 1 || is_cosited(from_yuv, down) == is_cosited(to_yuv, down);
+    };
+    return from.bits == to.bits && from.across == to.across && from.down == to.down &&
+           from_yuv.matrix == to_yuv.matrix && from_yuv.range == to_yuv.range &&
+           sited_alike(from.across, false) && sited_alike(from.down, true);
+}
+
+}  // namespace pixweld::values
