@@ -11,6 +11,7 @@
 #include "../process.hpp"
 #include "check.hpp"
 #include "copy.hpp"
+#include "library.hpp"
 #include "npp_peers.hpp"
 #include "pixweld/pixweld.hpp"
 
@@ -89,6 +90,8 @@ struct Workload {
     std::function<void(Bytes, Bytes)> check;
     NppPeer peer;
     std::vector<std::uint8_t> pixels = {};  ///< Of every input, unless any random bytes will do.
+    /// The same work with the kernel library. If there is any, that is timed, and the pipeline is its peer.
+    LibraryCall library = nullptr;
 };
 
 double time_copy(std::size_t bytes) {
@@ -127,6 +130,15 @@ Result measure(const Workload& work) {
     for (std::size_t n = 0; n < work.sizes.size(); ++n)
         work.check(download(inputs[0][n]), download(outputs[0][n]));
 
+    if (work.library != nullptr) {
+        const auto welded = [&](int set) { work.library(inputs[set][0], outputs[set][0], stream()); };
+        const std::vector<std::uint8_t> expected = download(outputs[0][0]);
+        check(cudaMemsetAsync(outputs[0][0].data, 0x55, expected.size(), stream()));
+        welded(0);
+        if (download(outputs[0][0]) != expected) throw std::runtime_error("the bytes are not the pipeline's");
+        return {time_on_gpu(welded), time_copy(bytes / 2), time_on_gpu(ours), "the pipeline"};
+    }
+
     Result result{time_on_gpu(ours), time_copy(bytes / 2)};
     if (const std::optional<Npp> npp = Npp::open(stream())) {
         result.peer_name = "NPP";
@@ -144,20 +156,21 @@ Result mixed() {
     return measure(work);
 }
 
-Result filtered(const Filter& filter, Npp::Median median) {
+Result filtered(const Filter& filter, Npp::Median median, LibraryCall library = nullptr) {
     return measure({filter.pipeline,
                     filter.format,
                     filter.format,
                     {{filter.width, filter.height}},
                     [&](Bytes input, Bytes output) { filter.check(input, output); },
                     peer_of(filter, median),
-                    filter.make_input()});
+                    filter.make_input(),
+                    library});
 }
 
-Result converted(const Conversion& work) {
+Result converted(const Conversion& work, LibraryCall library = nullptr) {
     return measure({work.pipeline, work.input, work.output, std::vector(work.frames, work.from),
                     std::bind_front(&Conversion::check, &work), peer_of(work),
-                    random_bytes(work.input.size_in_bytes(work.from.width, work.from.height))});
+                    random_bytes(work.input.size_in_bytes(work.from.width, work.from.height)), library});
 }
 
 /// The peer is the same pipelines, run one after the other.
@@ -281,6 +294,15 @@ std::vector<Row> kernel_rows() {
     rows.push_back({"first-call", true, [] { return first_call(false); }});
     rows.push_back({"first-call-cached", true, [] { return first_call(true); }});
     rows.push_back({"call", true, small_call});
+    for (const LibraryRow& row : library_rows()) {
+        const auto measure_row = [row] {
+            const auto work = std::ranges::find(conversions(), row.workload, &Conversion::name);
+            return work != conversions().end()
+                       ? converted(*work, row.call)
+                       : filtered(filter_named(row.workload), Npp::Median::plain, row.call);
+        };
+        rows.push_back({"library/" + row.workload + row.form, true, measure_row});
+    }
     return rows;
 }
 

@@ -1,0 +1,47 @@
+#include "library.hpp"
+#include "pixweld/device/library.hpp"
+
+namespace bench {
+namespace {
+
+using namespace pixweld::kernels;
+
+template <class Work>
+__global__ void __launch_bounds__(Work::threads)
+    step_by_step(const __grid_constant__ Work work, Source<typename Work::SourceFormat> source,
+                 Target<typename Work::TargetFormat> target) {
+    auto [input, output, scratch] = typename Work::Memory();
+    work.ingest(source, input);
+    work.compute(input, output, scratch);
+    work.exgest(output, target);
+}
+
+/// The description's object is made anew for each call, as it would be for a value that changes.
+template <auto Make, bool Whole>
+void call(const pixweld::ConstView& input, const pixweld::View& output, cudaStream_t stream) {
+    const Extent size = {int(input.width), int(input.height)};
+    using Work = decltype(Make(size));
+    const Source<typename Work::SourceFormat> source(input.data, size);
+    const Target<typename Work::TargetFormat> target(output.data, size);
+    if constexpr (Whole) {
+        run(Make(size), source, target, stream);
+    } else {
+        launch(stream, step_by_step<Work>, Make(size), source, target);
+    }
+}
+
+auto to_yuv(Extent size) { return Weld<From<Rgb24>, To<With<Yuv420p, ChromaFilter::nearest>>>(size); }
+
+auto box3(Extent size) { return Weld<From<With<Bgra, Alpha::premultiplied>>, Box<3>>(size); }
+
+auto photo(Extent size) { return Weld<From<Rgb24>, Median<3>, Exposure, Sharpen<>>(size, {}, {1.5}, {}); }
+
+}  // namespace
+
+std::vector<LibraryRow> library_rows() {
+    return {{"to-yuv", "", call<to_yuv, true>}, {"to-yuv", "-steps", call<to_yuv, false>},
+            {"box3", "", call<box3, true>},     {"box3", "-steps", call<box3, false>},
+            {"photo", "", call<photo, true>},   {"photo", "-steps", call<photo, false>}};
+}
+
+}  // namespace bench

@@ -1,0 +1,153 @@
+// Whether the tiles and images that a device call is given go together. Each call reports its first mistake.
+#pragma once
+
+#include "pixweld/device/library/transfer.hpp"
+
+namespace pixweld::kernels::detail {
+
+template <class Plan, class Type>
+inline constexpr bool is_own = false;
+template <class Plan, int Steps, class Meaning, bool InRegisters>
+inline constexpr bool is_own<Plan, Tile<Plan, Steps, Meaning, InRegisters>> = true;
+
+/// Whether both give each block, and in registers each thread, the same pixels.
+template <class A, class B>
+inline constexpr bool tile_alike = A::tile_width == B::tile_width&& A::tile_height ==
+                                       B::tile_height&& A::threads == B::threads &&
+                                   (!A::in_registers || !B::in_registers ||
+                                    (A::run == B::run && A::unit_rows == B::unit_rows));
+
+/// Whether samples that mean `Given` may stand where `Wanted` is meant.
+template <class Given, class Wanted>
+inline constexpr bool means_alike =
+    Given::channels == Wanted::channels&& Given::alpha == Wanted::alpha&& Given::white == Wanted::white;
+
+template <class Plan, class Format, class Type>
+constexpr bool can_ingest() {
+    if constexpr (!Plan::valid) {
+        return false;
+    } else if constexpr (!is_own<Plan, Type>) {
+        static_assert(never<Type>,
+                      "pixweld: the tiles disagree: ingest fills a tile of its own Weld, not const");
+        return false;
+    } else if constexpr (!means_alike<MeaningOf<Format>, typename Type::Meaning>) {
+        static_assert(
+            never<Type>,
+            "pixweld: the source and the tile disagree in channels, alpha or white: ingest into the "
+            "tile's For<Format>");
+        return false;
+    } else {
+        constexpr bool suits = !Type::in_registers || Plan::run % Format::group == 0;
+        static_assert(suits,
+                      "pixweld: the tile does not suit the source's chroma: name the format in From<>");
+        return suits;
+    }
+}
+
+template <class Plan, class Type>
+constexpr bool can_own_pixels() {
+    if constexpr (!Plan::valid || !Type::Plan::valid) {
+        return false;
+    } else if constexpr (!tile_alike<Plan, typename Type::Plan>) {
+        static_assert(never<Type>,
+                      "pixweld: the tiles disagree: Welds in one kernel need the same TileSize and Threads");
+        return false;
+    } else {
+        static_assert(
+            Type::shape.moves == 0,
+            "pixweld: tiles overlap and leave gaps until the last step that moves pixels, so only later "
+            "ones can be exgested or inspected");
+        return Type::shape.moves == 0;
+    }
+}
+
+template <class Plan, class Type, class Format>
+constexpr bool can_exgest() {
+    if constexpr (can_own_pixels<Plan, Type>()) {
+        using Own = typename Type::Plan;
+        constexpr bool suits =
+            (Type::in_registers ? Own::run : Own::tile_width) % Format::group == 0 &&
+            (Type::in_registers ? Own::unit_rows : Own::tile_height) % Format::Storage::down == 0 &&
+            Type::shape.halo_x >= chroma_halo<Format, false> &&
+            Type::shape.halo_y >= chroma_halo<Format, true>;
+        static_assert(suits, "pixweld: the tile does not suit the target's chroma: name the format in To<>");
+        return suits;
+    } else {
+        return false;
+    }
+}
+
+template <class Plan, class Before, class After, int ScratchFloats>
+constexpr bool can_compute() {
+    if constexpr (!Plan::valid) {
+        return false;
+    } else if constexpr (!is_own<Plan, Before> || !is_own<Plan, After>) {
+        constexpr bool on_registers = !Plan::in_registers && (Before::in_registers || After::in_registers);
+        static_assert(
+            !on_registers,
+            "pixweld: registers hold no neighbours, but these steps work in shared memory: use this "
+            "Weld's own tiles");
+        static_assert(
+            on_registers,
+            "pixweld: the tiles disagree: compute takes tiles of its own Weld, not const; transform "
+            "copies between Welds");
+        return false;
+    } else if constexpr (Before::steps > After::steps ||
+                         !means_alike<typename Before::Meaning,
+                                      typename Plan::template MeaningAfter<Before::steps>> ||
+                         !means_alike<typename After::Meaning,
+                                      typename Plan::template MeaningAfter<After::steps>>) {
+        static_assert(
+            never<Before>,
+            "pixweld: the tiles disagree: compute goes from Input or After<n> to a later After<n> or "
+            "Output");
+        return false;
+    } else {
+        constexpr bool enough =
+            Plan::in_registers ||
+            schedule_for<Plan, Before::level, After::level>.scratch_floats() <= ScratchFloats;
+        static_assert(enough,
+                      "pixweld: these steps need more scratch: give compute a ScratchBetween<Before, After>");
+        return enough;
+    }
+}
+
+/// Whether `Input` has every pixel of `Output`, where the thread that makes it can reach it.
+template <class Output, class Input>
+constexpr bool covers() {
+    using Wanted = typename Output::Plan;
+    using Given = typename Input::Plan;
+    constexpr Level wanted = Output::shape, given = Input::shape;
+    return tile_alike<Wanted, Given> && (Output::in_registers || !Input::in_registers) &&
+           given.moves == wanted.moves &&
+           (wanted.moves == 0 || is_same<Wanted, Given>)&&given.halo_x >= wanted.halo_x &&
+           given.halo_y >= wanted.halo_y && (given.wraps || !wanted.wraps);
+}
+
+template <class Plan, class Output, class... Inputs>
+constexpr bool can_transform() {
+    if constexpr (!Plan::valid || !(Inputs::Plan::valid && ...)) {
+        return false;
+    } else {
+        constexpr bool agree = is_own<Plan, Output> && (covers<Output, Inputs>() && ...);
+        static_assert(
+            agree,
+            "pixweld: the tiles disagree: transform fills a tile of its own Weld from tiles with the "
+            "same TileSize and Threads and at least its halo, and shared ones only from shared ones");
+        return agree;
+    }
+}
+
+// See `level_of`.
+template <class Plan, class Format, class Type>
+inline constexpr bool ingests = can_ingest<Plan, Format, Type>();
+template <class Plan, class Type>
+inline constexpr bool inspects = can_own_pixels<Plan, Type>();
+template <class Plan, class Type, class Format>
+inline constexpr bool exgests = can_exgest<Plan, Type, Format>();
+template <class Plan, class Before, class After, int ScratchFloats>
+inline constexpr bool computes = can_compute<Plan, Before, After, ScratchFloats>();
+template <class Plan, class Output, class... Inputs>
+inline constexpr bool transforms = can_transform<Plan, Output, Inputs...>();
+
+}  // namespace pixweld::kernels::detail

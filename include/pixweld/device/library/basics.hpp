@@ -1,0 +1,122 @@
+// The vocabulary that all of the kernel library shares, and how it reports mistakes at run time.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <array>
+#include <cassert>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <tuple>
+
+#include "pixweld/device/ops/chain.hpp"
+#include "pixweld/device/window.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld::kernels {
+
+using device::Border;
+using device::Pixel;
+using device::Shape;
+
+/// An image's size in pixels.
+struct Extent {
+    int width;
+    int height;
+};
+
+PIXWELD_CONSTEXPR bool operator==(Extent a, Extent b) { return a.width == b.width && a.height == b.height; }
+
+/// The pixels that are needed beyond each side of a tile.
+struct Halo {
+    int left, top, right, bottom;
+
+    bool operator==(const Halo&) const = default;
+};
+
+/// So that a row's samples, and a position with its halo, fit in an int.
+inline constexpr int max_side = 1 << 24;
+/// A thread holds several whole pixels at a time.
+inline constexpr int max_pixel_channels = 32;
+
+namespace detail {
+
+using device::Address;
+using device::Byte;
+using device::Either;
+using device::is_same;
+using device::Offset;
+using device::Word;
+
+template <class... Types>
+struct List {
+    template <int N>
+    using At = std::tuple_element_t<N, std::tuple<Types...>>;
+};
+
+template <class... First, class... Second>
+constexpr List<First..., Second...> operator+(List<First...>, List<Second...>) {
+    return {};
+}
+
+/// For a static_assert that is to fail only once it is instantiated.
+template <class...>
+inline constexpr bool never = false;
+
+/// A value that travels among a kernel's constants, which are floats.
+template <class Value>
+inline constexpr int floats_for = (sizeof(Value) + 3) / 4;
+
+template <class Value>
+std::array<float, floats_for<Value>> as_constants(const Value& value) {
+    std::array<float, floats_for<Value>> constants = {};
+    std::memcpy(constants.data(), &value, sizeof(value));
+    return constants;
+}
+
+template <class Value>
+PIXWELD_DEVICE Value from_constants(const float* constants) {
+    struct {
+        Byte bytes[sizeof(Value)];
+    } raw;
+    memcpy(raw.bytes, constants, sizeof(Value));
+    return __builtin_bit_cast(Value, raw);
+}
+
+inline std::string to_string(Extent size) {
+    return std::to_string(size.width) + "x" + std::to_string(size.height);
+}
+
+inline void expect(bool holds, const char* problem) {
+    if (!holds) throw UsageError(problem);
+}
+
+inline void check_extent(Extent size) {
+    if (size.width >= 1 && size.height >= 1 && size.width <= max_side && size.height <= max_side) return;
+    throw UsageError("an image is " + to_string(size) + ", and each side must be from 1 to " +
+                     std::to_string(max_side));
+}
+
+inline void check(cudaError_t result, const char* action) {
+    if (result == cudaSuccess) return;
+    cudaGetLastError();  // Or the caller's next look would find it again.
+    throw DeviceError(std::string(action) + " failed: " + cudaGetErrorString(result));
+}
+
+/// Stops the kernel as a failed assert does, with or without NDEBUG, and prints `problem` once.
+PIXWELD_DEVICE void require(bool holds, const char* problem) {
+    if (holds) return;
+#if defined(__CUDA_ARCH__)
+    static int reported;
+    if (atomicExch(&reported, 1) == 0) __assert_fail(problem, "pixweld", 0, "");
+    asm volatile("exit;");
+#elif !defined(__CUDACC__)
+    std::fprintf(stderr, "pixweld: %s\n", problem);
+    std::abort();
+#endif
+}
+
+}  // namespace detail
+}  // namespace pixweld::kernels

@@ -1,0 +1,139 @@
+// Between a format's samples and those that steps see. Formats are types, so these constants are compiled in.
+#pragma once
+
+#include "pixweld/device/filters/sums.hpp"
+#include "pixweld/device/library/recipe.hpp"
+
+namespace pixweld::kernels::detail {
+
+using values::ChromaTaps;
+
+/// Where a format stores red, green, blue, any further channels and alpha.
+template <class Format>
+struct StoredOrder {
+    static constexpr int at(int channel) {
+        const int color = channel >= 3 || Format::order == ChannelOrder::rgb ? channel
+                          : Format::order == ChannelOrder::bgr               ? 2 - channel
+                                                                             : (channel + 2) % 3;
+        const bool leads = Format::alpha != Alpha::none && Format::alpha_place == AlphaPlace::first;
+        return (color + leads) % Format::channels;
+    }
+
+    struct Inverse {
+        static constexpr int at(int place) {
+            int channel = 0;
+            while (StoredOrder::at(channel) != place) ++channel;
+            return channel;
+        }
+    };
+};
+
+template <ChromaTaps Taps, bool Down>
+using ChromaFilterOf = Either<
+    Taps == ChromaTaps::pair, device::Eighths<Down, 0, 4, 4>,
+    Either<Taps == ChromaTaps::tent, device::Eighths<Down, 2, 4, 2>, device::Eighths<Down, 0, 1, 3, 3, 1>>>;
+
+/// What follows the chroma filters, which go down and then across.
+template <class Format>
+struct Reading {
+    static constexpr ChromaTaps down = values::reading_taps(Format::yuv, Format::Storage::down, true);
+    static constexpr ChromaTaps across = values::reading_taps(Format::yuv, Format::Storage::across, false);
+
+    static constexpr auto make() {
+        const Recipe<MeaningOf<Format>> stored;
+        if constexpr (Format::is_yuv) {
+            const values::Coding coding(Format::yuv, Format::bits, 1);
+            const values::Mixture mixture = coding.to_rgb(Format::white);
+            const auto centred = tone_in_codes<device::Affine, 3, Weighing::none, 3>(
+                stored, {1, float(-coding.zeros[0]), 1, float(-coding.zeros[1]), 1, float(-coding.zeros[2])});
+            return mix_in_units<3, 3>(centred, mixture.rows, mixture.offsets, 1);
+        } else {
+            return select<Format::alpha, Format::channels, StoredOrder<Format>>(stored);
+        }
+    }
+
+    static constexpr auto recipe = make();
+    using Sequence = typename decltype(make())::Sequence;
+};
+
+/// From samples that mean `Given` to the chroma filters, which go across and then down.
+template <class Format, class Given>
+class Writing {
+    static constexpr int colors = colors_of<Format>;
+    static constexpr bool has_alpha = Given::alpha != Alpha::none, wants_alpha = Format::alpha != Alpha::none;
+    /// The two disagree on whether the last channel is alpha, so the channels go across as they are.
+    static constexpr bool as_they_are = Format::channels == Given::channels && has_alpha != wants_alpha;
+    static constexpr bool fits =
+        as_they_are || colors == Given::colors || (Given::colors == 1 && colors == 3);
+    static_assert(fits,
+                  "pixweld: the target has another number of colour channels than the result: end the steps "
+                  "with Gray or Channels");
+
+    struct Picks {
+        static constexpr int at(int channel) {
+            if (as_they_are) return channel;
+            if (channel < colors) return colors == Given::colors ? channel : 0;
+            return has_alpha ? Given::channels - 1 : -1;
+        }
+    };
+
+    static constexpr auto fit_alpha() {
+        constexpr Alpha alpha = has_alpha && wants_alpha ? Given::alpha : Format::alpha;
+        const auto image = select<alpha, Format::channels, Picks>(Recipe<Given>());
+        constexpr float white = Given::white;
+        if constexpr (alpha == Format::alpha) {
+            return image;
+        } else if constexpr (Format::alpha == Alpha::premultiplied) {
+            return tone_in_codes<device::Divide, colors, Weighing::premultiply>(image, {white, 1 / white});
+        } else {
+            return tone_in_codes<device::Scale, colors, Weighing::unpremultiply>(image, {white});
+        }
+    }
+
+    static constexpr auto fit_white() {
+        constexpr double from = Given::white, to = Format::white;
+        if constexpr (Format::is_yuv) {
+            const values::Mixture mixture = values::Coding(Format::yuv, Format::bits, 1).from_rgb(from);
+            return mix_in_units<3, 3>(fit_alpha(), mixture.rows, mixture.offsets, 1);
+        } else if constexpr (from == to) {
+            return fit_alpha();
+        } else if constexpr (values::divides_exactly(from, to)) {
+            return tone_in_codes<device::Divide, Format::channels>(fit_alpha(),
+                                                                   {float(from / to), 1 / float(from / to)});
+        } else {
+            return tone_in_codes<device::Scale, Format::channels>(fit_alpha(), {float(to / from)});
+        }
+    }
+
+    static constexpr auto fit() {
+        if constexpr (Format::clips_to_white) {
+            return tone_in_codes<device::Clamp, Format::channels>(fit_white(), {0, float(Format::white)});
+        } else {
+            return fit_white();
+        }
+    }
+
+    static_assert(
+        !fits || !is_wide<Format> || decltype(fit())::Result::rounded == 0,
+        "pixweld: float32 keeps 24 bits of U32, I32 and F64, so this would damage a channel that no "
+        "step computes: copy it with a pipeline");
+
+public:
+    static constexpr ChromaTaps across = values::writing_taps(Format::yuv, Format::Storage::across, false);
+    static constexpr ChromaTaps down = values::writing_taps(Format::yuv, Format::Storage::down, true);
+
+    /// Before the channels are put in the stored order.
+    static constexpr auto fitting = fit();
+    static constexpr auto recipe =
+        select<Alpha::none, Format::channels, typename StoredOrder<Format>::Inverse>(fitting);
+    using Fitting = typename decltype(fitting)::Sequence;
+    using Sequence = typename decltype(recipe)::Sequence;
+};
+
+/// The pixels beyond a tile that writing `Format` reads, on each side of an axis.
+template <class Format, bool Down>
+inline constexpr int chroma_halo =
+    (Down ? Format::Storage::down : Format::Storage::across) > 1 && Format::yuv.chroma
+                                                                        != ChromaFilter::nearest;
+
+}  // namespace pixweld::kernels::detail

@@ -1,0 +1,170 @@
+// Memory formats as types: what pixweld::Format says at run time.
+#pragma once
+
+#include "pixweld/device/library/basics.hpp"
+#include "pixweld/device/library/storage.hpp"
+#include "pixweld/device/packings/all.hpp"
+#include "pixweld/format.hpp"
+
+namespace pixweld::kernels {
+
+using device::F16, device::F32, device::F64, device::I16, device::I32, device::I8, device::U16, device::U32,
+    device::U8;
+using pixweld::Alpha, pixweld::ChannelOrder, pixweld::ChromaFilter, pixweld::ChromaSiting, pixweld::YuvMatrix,
+    pixweld::YuvRange;
+
+// For packings of your own. See packings/packing.hpp.
+using device::blue_difference, device::Field, device::luma, device::red_difference, device::RgbPacking,
+    device::YuvPacking;
+
+enum class AlphaPlace { last, first };
+
+/// For U16 that uses only its low 9 to 15 bits.
+enum class UsedBits : int {};
+
+namespace detail {
+
+template <class Sample>
+inline constexpr Offset white_of_sample = is_same<Sample, U8>    ? 255
+                                          : is_same<Sample, I8>  ? 127
+                                          : is_same<Sample, U16> ? 65535
+                                          : is_same<Sample, I16> ? 32767
+                                          : is_same<Sample, U32> ? 4294967295
+                                          : is_same<Sample, I32> ? 2147483647
+                                                                 : 1;
+
+/// `StorageType` is as formats/frame.hpp describes. `SampleType` is void unless samples are whole.
+template <class StorageType, class SampleType, Offset White>
+struct FormatBase {
+    using Storage = StorageType;
+    using Sample = SampleType;
+    static constexpr int channels = Storage::channels, planes = Storage::planes;
+    static constexpr int group = 1;  ///< A row is whole groups of this many pixels.
+    static constexpr Offset white = White;
+    static constexpr int bits = 0;
+    static constexpr bool interleaved = false, is_yuv = false, clips_to_white = false;
+    static constexpr Alpha alpha = Alpha::none;
+    static constexpr AlphaPlace alpha_place = AlphaPlace::last;
+    static constexpr ChannelOrder order = ChannelOrder::rgb;
+    static constexpr Yuv yuv = {};
+
+    static_assert(channels >= 1 && channels <= max_pixel_channels, "pixweld: a format has 1 to 32 channels");
+};
+
+/// The last of `options` that has the type of `chosen`, or that.
+template <class Type, class... Options>
+constexpr Type option_or(Type chosen, Options... options) {
+    [[maybe_unused]] const auto take = [&chosen](auto option) {
+        if constexpr (is_same<decltype(option), Type>) chosen = option;
+    };
+    (take(options), ...);
+    return chosen;
+}
+
+template <class Type, class... Types>
+inline constexpr bool is_among = (is_same<Type, Types> || ...);
+
+template <class Format, class Option>
+inline constexpr bool takes_option =
+    is_among<Option, YuvMatrix, YuvRange, ChromaFilter, ChromaSiting> ? Format::is_yuv
+    : is_among<Option, Alpha, AlphaPlace, ChannelOrder>
+        ? Format::bits == 0 || Format::clips_to_white
+        : is_same<Option, UsedBits>&& is_same<typename Format::Sample, U16>;
+
+template <class Format>
+inline constexpr int colors_of = Format::channels - (Format::alpha == Alpha::none ? 0 : 1);
+
+/// Whether float32 cannot hold every sample.
+template <class Format>
+inline constexpr bool is_wide = is_among<typename Format::Sample, U32, I32, F64>;
+
+template <class Format>
+concept IsFormat = requires {
+    typename Format::Storage;
+};
+
+}  // namespace detail
+
+/// Whole samples, side by side.
+template <class Sample, int Channels>
+struct Interleaved
+    : detail::FormatBase<device::Plain<Sample, Channels, false>, Sample, detail::white_of_sample<Sample>> {
+    static constexpr bool interleaved = true;
+};
+
+/// Whole samples, with a plane for each channel.
+template <class Sample, int Channels>
+struct Planar
+    : detail::FormatBase<device::Plain<Sample, Channels, true>, Sample, detail::white_of_sample<Sample>> {};
+
+/// Three channels in the fields that a packing lists.
+template <class PackingType>
+struct Packed : detail::FormatBase<device::Packed<PackingType>, void, (1 << PackingType::bits) - 1> {
+    using Packing = PackingType;
+    static constexpr int group = Packing::group, bits = Packing::bits;
+    static constexpr bool is_yuv = Packing::yuv;
+
+    static_assert(
+        detail::is_sound<Packing>(),
+        "pixweld: the packing breaks a rule of packings/packing.hpp, or has fields that overlap or lie "
+        "outside their group");
+};
+
+/// Pixels of up to four bytes, which a codec of your own takes apart and puts together. See storage.hpp.
+template <class Codec>
+struct Coded : detail::FormatBase<detail::CodedStorage<Codec>, void, Codec::white> {};
+
+/// `Format` with other options, in any order: an Alpha, an AlphaPlace, a ChannelOrder, UsedBits, and for YUV
+/// a YuvMatrix, a YuvRange, a ChromaFilter and a ChromaSiting.
+template <class Format, auto... Options>
+struct With : Format {
+    static constexpr Alpha alpha = detail::option_or(Format::alpha, Options...);
+    static constexpr AlphaPlace alpha_place = detail::option_or(Format::alpha_place, Options...);
+    static constexpr ChannelOrder order = detail::option_or(Format::order, Options...);
+    static constexpr Yuv yuv = {
+        detail::option_or(Format::yuv.matrix, Options...), detail::option_or(Format::yuv.range, Options...),
+        detail::option_or(Format::yuv.chroma, Options...), detail::option_or(Format::yuv.siting, Options...)};
+    static constexpr int bits = int(detail::option_or(UsedBits{Format::bits}, Options...));
+    static constexpr bool clips_to_white = Format::clips_to_white || bits != Format::bits;
+    static constexpr detail::Offset white = bits != Format::bits ? (1 << (bits & 15)) - 1 : Format::white;
+
+    static_assert((detail::takes_option<Format, decltype(Options)> && ...) &&
+                      (!clips_to_white || (bits >= 9 && bits <= 15)) &&
+                      Format::channels - (alpha != Alpha::none) >= (order == ChannelOrder::rgb ? 1 : 3),
+                  "pixweld: an option in With<> does not apply to this format");
+};
+
+struct Gray8 : Interleaved<U8, 1> {};
+struct Gray16 : Interleaved<U16, 1> {};
+struct Grayf32 : Interleaved<F32, 1> {};
+struct Rgb24 : Interleaved<U8, 3> {};
+struct Bgr24 : With<Rgb24, ChannelOrder::bgr> {};
+struct Rgba : With<Interleaved<U8, 4>, Alpha::straight> {};
+struct Bgra : With<Rgba, ChannelOrder::bgr> {};
+struct Argb : With<Rgba, AlphaPlace::first> {};
+struct Rgb48 : Interleaved<U16, 3> {};
+struct Rgba64 : With<Interleaved<U16, 4>, Alpha::straight> {};
+struct Rgbp : Planar<U8, 3> {};
+struct Bgrp : With<Rgbp, ChannelOrder::bgr> {};
+struct Gbrp : With<Rgbp, ChannelOrder::gbr> {};
+struct Rgbpf16 : Planar<F16, 3> {};
+struct Rgbpf32 : Planar<F32, 3> {};
+struct X2rgb10 : Packed<device::X2rgb10> {};
+struct Yuyv422 : Packed<device::Yuyv422> {};
+struct Uyvy422 : Packed<device::Uyvy422> {};
+struct Y210 : Packed<device::Y210> {};
+struct V210 : Packed<device::V210> {};
+struct Uyvp : Packed<device::Uyvp> {};
+struct Nv12 : Packed<device::Nv12> {};
+struct Nv21 : Packed<device::Nv21> {};
+struct P010 : Packed<device::P010> {};
+struct Nv16 : Packed<device::Nv16> {};
+struct P216 : Packed<device::P216> {};
+struct Yuv420p : Packed<device::Yuv420p> {};
+struct Yuv422p : Packed<device::Yuv422p> {};
+struct Yuv444p : Packed<device::Yuv444p> {};
+struct Yuv420p10 : Packed<device::Yuv420p10> {};
+struct Yuv422p10 : Packed<device::Yuv422p10> {};
+struct Yuv444p10 : Packed<device::Yuv444p10> {};
+
+}  // namespace pixweld::kernels

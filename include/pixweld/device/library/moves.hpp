@@ -1,0 +1,184 @@
+// The primitives that change an image's size or move its pixels, from one tile to the next.
+#pragma once
+
+#include "pixweld/device/engines/planes.hpp"
+#include "pixweld/device/library/basics.hpp"
+#include "pixweld/device/library/geometry.hpp"
+#include "pixweld/device/values/resampling.hpp"
+
+namespace pixweld::kernels::detail {
+
+/// The rectangle of an image that a tile holds. It may reach beyond the image.
+struct Place {
+    int x, y, columns, rows;
+    Extent image = {};  ///< Of no width, where the tile holds nothing.
+
+    PIXWELD_DEVICE Place grown(int across, int down) const {
+        return {x - across, y - down, columns + 2 * across, rows + 2 * down, image};
+    }
+
+    /// The part within the image.
+    PIXWELD_DEVICE Place inside() const {
+        const int left = device::larger(x, 0), top = device::larger(y, 0);
+        return {left, top, device::smaller(x + columns, image.width) - left,
+                device::smaller(y + rows, image.height) - top, image};
+    }
+
+    PIXWELD_DEVICE bool holds(const Place& other) const {
+        return image == other.image && x <= other.x && y <= other.y &&
+               x + columns >= other.x + other.columns && y + rows >= other.y + other.rows;
+    }
+};
+
+/// Calls visit(x, y) for this thread's share of a place's pixels.
+template <int Threads, class Visit>
+PIXWELD_DEVICE void for_each_pixel(const Place& place, const Visit& visit) {
+    device::for_each_cell<Threads>(place.columns, place.rows,
+                                   [&](int column, int row) { visit(place.x + column, place.y + row); });
+}
+
+template <class Planes>
+PIXWELD_DEVICE Pixel<Planes::channels> pixel_at(const Planes& planes, int x, int y) {
+    Pixel<Planes::channels> pixel;
+    PIXWELD_UNROLL
+    for (int channel = 0; channel < Planes::channels; ++channel)
+        pixel[channel] = *planes.cell(0, channel, x - planes.x, y - planes.y);
+    return pixel;
+}
+
+template <class Planes>
+PIXWELD_DEVICE void put_pixel(const Planes& planes, int x, int y, const Pixel<Planes::channels>& pixel) {
+    PIXWELD_UNROLL
+    for (int channel = 0; channel < Planes::channels; ++channel)
+        *planes.cell(0, channel, x - planes.x, y - planes.y) = pixel[channel];
+}
+
+/// The result at (a, b), or at (b, a) if it transposes, is the source at (x + a * step_x, y + b * step_y).
+struct ShiftValues {
+    Extent source;
+    int x, y, step_x, step_y;
+};
+
+template <bool Transposes, int Channels>
+struct Shift {
+    static constexpr Reach reach = {.kind = Kind::shift,
+                                    .channels = Channels,
+                                    .constants = floats_for<ShiftValues>,
+                                    .transposes = Transposes};
+
+    static PIXWELD_DEVICE Place before(const Place& result, const float* constants) {
+        const auto shift = from_constants<ShiftValues>(constants);
+        const Place in = result.inside();
+        const Place own = Transposes ? Place{in.y, in.x, in.rows, in.columns} : in;
+        return {shift.x + (shift.step_x > 0 ? own.x : 1 - own.x - own.columns),
+                shift.y + (shift.step_y > 0 ? own.y : 1 - own.y - own.rows), own.columns, own.rows,
+                shift.source};
+    }
+
+    template <int Threads, class Input, class Output>
+    static PIXWELD_DEVICE void run(const Input& input, const Output& output, const Place& result,
+                                   const float* constants) {
+        const auto shift = from_constants<ShiftValues>(constants);
+        for_each_pixel<Threads>(result.inside(), [&](int x, int y) {
+            put_pixel(output, x, y,
+                      pixel_at(input, shift.x + (Transposes ? y : x) * shift.step_x,
+                               shift.y + (Transposes ? x : y) * shift.step_y));
+        });
+    }
+};
+
+/// Of one result along an axis: its taps, and the window that they lie in.
+struct alignas(16) TapSpan {
+    int first, count, begin, end;
+};
+
+struct ResampleValues {
+    const TapSpan* spans;
+    const float* weights;  ///< The first of every result, then the second of every result, and so on.
+    int from, to;
+};
+
+/// A resize along one axis, which shrinks it by at most `Shrink`.
+template <bool Down, ResizeFilter Filter, int Shrink, int Channels>
+struct Resample {
+    static constexpr int halo =
+        Filter == ResizeFilter::area ? 1 : ((values::span_of(Filter) - 1) * Shrink + 1) / 2;
+    static constexpr Reach reach = {.kind = Kind::resample,
+                                    .channels = Channels,
+                                    .constants = floats_for<ResampleValues>,
+                                    .halo_x = Down ? 0 : halo,
+                                    .halo_y = Down ? halo : 0,
+                                    .shrink_x = Down ? 1 : Shrink,
+                                    .shrink_y = Down ? Shrink : 1};
+
+    static PIXWELD_DEVICE Place before(const Place& result, const float* constants) {
+        const auto axis = from_constants<ResampleValues>(constants);
+        // The other axis keeps its cells beyond the image, so that columns stay in their groups of four.
+        const Place in = result.inside();
+        const int begin = axis.spans[Down ? in.y : in.x].begin;
+        const int count = axis.spans[(Down ? in.y + in.rows : in.x + in.columns) - 1].end - begin;
+        if (Down) return {result.x, begin, result.columns, count, {result.image.width, axis.from}};
+        return {begin, result.y, count, result.rows, {axis.from, result.image.height}};
+    }
+
+    /// A thread makes four results that share their taps.
+    template <int Threads, class Input, class Output>
+    static PIXWELD_DEVICE void run(const Input& input, const Output& output, const Place& result,
+                                   const float* constants) {
+        const auto axis = from_constants<ResampleValues>(constants);
+        const Place in = result.inside();
+        if constexpr (Down) {
+            device::for_each_cell<Threads>((result.columns + 3) / 4, in.rows, [&](int quad, int row) {
+                const auto sums = sum<typename Output::Group>(
+                    axis, in.y + row, [&](int y) { return input.load(4 * quad, y - input.y); });
+                PIXWELD_UNROLL
+                for (int channel = 0; channel < Channels; ++channel)
+                    sums.planes[channel].store(output.cell(0, channel, 4 * quad, in.y + row - output.y));
+            });
+        } else {
+            device::for_each_cell<Threads>(in.columns, (in.rows + 3) / 4, [&](int column, int quad) {
+                // Where the rows run out, the last is made again.
+                const auto row = [&](int n) {
+                    return in.y - output.y + device::smaller(4 * quad + n, in.rows - 1);
+                };
+                auto sums = sum<typename Output::Group>(axis, in.x + column, [&](int x) {
+                    typename Output::Group group;
+                    PIXWELD_UNROLL
+                    for (int n = 0; n < 4 * Channels; ++n)
+                        group(n % 4, n / 4) = *input.cell(0, n / 4, x - input.x, row(n % 4));
+                    return group;
+                });
+                PIXWELD_UNROLL
+                for (int n = 0; n < 4 * Channels; ++n) {
+                    *output.cell(0, n / 4, in.x + column - output.x, row(n % 4)) =
+                        copies ? sums(n % 4, n / 4) : device::add(sums(n % 4, n / 4), 0.0F);
+                }
+            });
+        }
+    }
+
+private:
+    static constexpr bool copies = Filter == ResizeFilter::nearest;
+
+    template <class Group, class Load>
+    static PIXWELD_DEVICE Group sum(const ResampleValues& axis, int position, const Load& load) {
+        const TapSpan span = axis.spans[position];
+        Group sums = {};
+        const float* weights = axis.weights + position;
+        PIXWELD_UNROLL_BY(2)
+        for (int tap = 0; tap < (copies ? 1 : span.count); ++tap, weights += axis.to) {
+            auto samples = load(span.first + tap);
+            const float weight = copies ? 1 : *weights;
+            if (weight == 0) continue;
+            PIXWELD_UNROLL
+            for (int n = 0; n < 4 * Channels; ++n) {
+                const float sample = samples(n % 4, n / 4);
+                sums(n % 4, n / 4) =
+                    copies ? sample : device::multiply_add(weight, sample, sums(n % 4, n / 4));
+            }
+        }
+        return sums;
+    }
+};
+
+}  // namespace pixweld::kernels::detail

@@ -1,0 +1,149 @@
+// Runs a range of a plan's primitives from one tile to another, with the tile engine's stages.
+#pragma once
+
+#include "pixweld/device/engines/tile_stage.hpp"
+#include "pixweld/device/library/steps/custom.hpp"
+#include "pixweld/device/library/tiles.hpp"
+
+namespace pixweld::kernels::detail {
+
+/// The pointwise operations from `Begin`.
+template <class Plan, int Begin, int... N>
+device::Chain<typename PrimitiveOf<Plan, Begin + N>::Operation...> chain_from(
+    std::integer_sequence<int, N...>);
+
+template <class Plan, int Begin, int End>
+struct Operations {
+    using Type = decltype(chain_from<Plan, Begin>(std::make_integer_sequence<int, End - Begin>()));
+    static constexpr bool custom = std::any_of(Plan::reaches.begin() + Begin, Plan::reaches.begin() + End,
+                                               [](const Reach& reach) { return reach.custom; });
+    static constexpr int constants = constants_before(Plan::reaches, Begin);
+};
+
+/// What a block needs of level `N`, given what it needs of level `Last`.
+template <class Plan, int N, int Last>
+PIXWELD_DEVICE Place place_before(const Place& last, const float* constants) {
+    if constexpr (N == Last) {
+        return last;
+    } else {
+        using Primitive = PrimitiveOf<Plan, N>;
+        const Place after = place_before<Plan, N + 1, Last>(last, constants);
+        if constexpr (Primitive::reach.kind == Kind::point || Primitive::reach.kind == Kind::area) {
+            constexpr int across = Primitive::reach.halo_x, down = Primitive::reach.halo_y;
+            return after.grown(across, down);
+        } else {
+            return Primitive::before(after, constants + constants_of<Plan, N>);
+        }
+    }
+}
+
+/// A filter that the tile engine applies sample by sample, around each result.
+template <class Filter>
+struct Centred : Filter {
+    static constexpr bool line = false;
+};
+
+template <class Filter>
+inline constexpr bool may_fall_short = false;
+template <int RadiusX, int RadiusY>
+inline constexpr bool may_fall_short<device::Line<RadiusX, RadiusY, false>> = true;
+
+template <class Plan>
+class Passes {
+    struct Layout {
+        static constexpr int threads = Plan::threads, run = 8, stack = stacked_rows, piece = 0;
+    };
+
+    template <int N>
+    using PlanesAt = device::Planes<1, level_of<Plan, N>.channels, level_of<Plan, N>.columns>;
+
+    /// Where cells have a meaning.
+    template <int N>
+    static PIXWELD_DEVICE Place meaningful(const Place& place) {
+        constexpr bool wraps = level_of<Plan, N>.wraps;
+        return wraps ? place : place.inside();
+    }
+
+    template <int Begin, int End>
+    static PIXWELD_DEVICE void pointwise(const PlanesAt<Begin>& input, const PlanesAt<End>& output,
+                                         const Place& place, const float* constants) {
+        using Range = Operations<Plan, Begin, End>;
+        constants += Range::constants;
+        if constexpr (Range::custom) {
+            for_each_pixel<Plan::threads>(meaningful<End>(place), [&](int x, int y) {
+                put_pixel(output, x, y, Range::Type::apply(pixel_at(input, x, y), constants, nullptr));
+            });
+        } else {
+            constexpr Word quads = PlanesAt<End>::quads;
+            device::for_each_item<Plan::threads>(quads * place.rows, [&](Word item) {
+                const int column = item % quads * 4, row = item / quads;
+                output.template store<typename Range::Type, PlanesAt<Begin>::channels>(
+                    column, row, input.load(column, row), constants, nullptr);
+            });
+        }
+    }
+
+    template <int N>
+    static PIXWELD_DEVICE void filter(PlanesAt<N> input, PlanesAt<N + 1> output, const Place& place,
+                                      const float* constants) {
+        using Stage = typename PrimitiveOf<Plan, N>::Stage;
+        using Filter = typename Stage::Filter;
+        constexpr int radius_x = Filter::radius_x, radius_y = Filter::radius_y;
+        if constexpr (Stage::border != Border::wrap) {
+            device::AreaJob job = {};
+            job.width = place.image.width;
+            job.height = place.image.height;
+            input.template put_border<Stage, Plan::threads, (radius_x > 0), (radius_y > 0)>(job, constants);
+        }
+        constants = Stage::of_filter(constants);
+        if constexpr (is_custom<Plan, N>) {
+            for_each_pixel<Plan::threads>(meaningful<N + 1>(place), [&](int x, int y) {
+                const Neighbors<PlanesAt<N>::channels> neighbors(input.cell(0, 0, x - input.x, y - input.y),
+                                                                 input.stride, 4 * input.quads, radius_x,
+                                                                 radius_y);
+                put_pixel(output, x, y,
+                          call<typename Filter::Functor, PlanesAt<N + 1>::channels>(constants, neighbors));
+            });
+        } else {
+            constexpr int multiple = PrimitiveOf<Plan, N>::reach.row_multiple;
+            output.rows = device::next_multiple(output.rows, multiple);
+            input.rows = output.rows + 2 * radius_y;
+            if constexpr (may_fall_short<Filter>) {
+                // The faster sums take a window to start at the tile's first cell.
+                if (Filter::reach(constants) != radius_x + radius_y) {
+                    return device::TileStage<device::Stage<Centred<Filter>, Stage::count, Stage::border>,
+                                             Layout, PlanesAt<N>, PlanesAt<N + 1>>::run(input, output,
+                                                                                        constants);
+                }
+            }
+            device::TileStage<Stage, Layout, PlanesAt<N>, PlanesAt<N + 1>>::run(input, output, constants);
+        }
+    }
+
+public:
+    /// From pass `Index` on. `buffers` are in the order of Buffer, and `last` is the place of level `End`.
+    template <int Begin, int End, int Index = 0>
+    static PIXWELD_DEVICE void run(float* const (&buffers)[4], const Place& last, const float* constants) {
+        if constexpr (Index < schedule_for<Plan, Begin, End>.count) {
+            constexpr Pass pass = schedule_for<Plan, Begin, End>.passes[Index];
+            const Place before = place_before<Plan, pass.begin, End>(last, constants);
+            const Place after = place_before<Plan, pass.end, End>(last, constants);
+            const PlanesAt<pass.begin> input = {buffers[int(pass.from)], before.x, before.y, before.columns,
+                                                before.rows};
+            const PlanesAt<pass.end> output = {buffers[int(pass.to)], after.x, after.y, after.columns,
+                                               after.rows};
+            if constexpr (pass.kind == Kind::point) {
+                pointwise<pass.begin, pass.end>(input, output, after, constants);
+            } else if constexpr (pass.kind == Kind::area) {
+                filter<pass.begin>(input, output, after, constants + constants_of<Plan, pass.begin>);
+            } else {
+                PrimitiveOf<Plan, pass.begin>::template run<Plan::threads>(
+                    input, output, after, constants + constants_of<Plan, pass.begin>);
+            }
+            __syncthreads();
+            run<Begin, End, Index + 1>(buffers, last, constants);
+        }
+    }
+};
+
+}  // namespace pixweld::kernels::detail

@@ -1,0 +1,237 @@
+// All that follows from a description's parts: its primitives, its tiles and what is wrong with it.
+#pragma once
+
+#include "pixweld/device/library/conversions.hpp"
+#include "pixweld/device/library/parts.hpp"
+#include "pixweld/device/library/tuning.hpp"
+
+namespace pixweld::kernels::detail {
+
+template <class Part>
+constexpr Role role_of() {
+    if constexpr (requires { Part::role; }) {
+        return Part::role;
+    } else {
+        return IsFormat<Part> || !std::is_class_v<Part> ? Role::none : Role::step;
+    }
+}
+
+template <Role Which, class... Parts>
+using PartsOf = decltype((List<>() + ... + Either<role_of<Parts>() == Which, List<Parts>, List<>>()));
+
+template <class Given, class Default>
+using FirstOr = typename decltype(Given() + List<Default>())::template At<0>;
+
+template <class... Types>
+constexpr int length(List<Types...>) {
+    return sizeof...(Types);
+}
+
+/// The recipe before each step, and after the last.
+template <class Image, class Steps>
+struct Lowering {
+    using Recipes = List<Image>;
+};
+template <class Image, class Step, class... Later>
+struct Lowering<Image, List<Step, Later...>> {
+    using Next = decltype(std::declval<const Step&>().lower(std::declval<const Image&>()));
+    using Recipes = decltype(List<Image>() + typename Lowering<Next, List<Later...>>::Recipes());
+};
+
+template <class... Formats>
+constexpr bool are_formats(List<Formats...>) {
+    return sizeof...(Formats) > 0 && (IsFormat<Formats> && ...);
+}
+
+template <class... Sources, class... Targets>
+constexpr Needs needs_of(List<Sources...>, List<Targets...>) {
+    int group = 4;
+    ((group = std::lcm(group, Sources::group)), ...);
+    ((group = std::lcm(group, Targets::group)), ...);
+    return {group,
+            std::max({Targets::Storage::down...}),
+            std::max({chroma_halo<Targets, false>...}),
+            std::max({chroma_halo<Targets, true>...}),
+            std::max({Sources::channels..., Targets::channels...}),
+            std::max({Targets::Storage::run_size(0, group)...})};
+}
+
+template <class... Recipes>
+constexpr std::array<int, sizeof...(Recipes)> counts_of(List<Recipes...>) {
+    return {Recipes::count...};
+}
+
+/// The format that holds a result without a conversion, as far as `Source` says.
+template <class Source, class Result>
+using Natural =
+    Either<Source::channels == Result::channels && Source::alpha == Result::alpha, Source,
+           With<Interleaved<Either<!is_same<typename Source::Sample, void>, typename Source::Sample,
+                                   Either<(Source::white > 255), U16, U8>>,
+                            Result::channels>,
+                Result::alpha>>;
+
+enum class Mistake { none, part, repeated, threads, registers, wrap, tile, register_room, shared_room };
+
+template <class... Parts>
+struct Plan {
+private:
+    template <Role Which, class Default>
+    using Chosen = FirstOr<PartsOf<Which, Parts...>, Default>;
+    template <Role Which>
+    static constexpr int given = length(PartsOf<Which, Parts...>());
+
+    using GivenTargets = typename Chosen<Role::to, To<Rgb24>>::List;
+    using GivenSources =
+        Either<given<Role::from> == 0, GivenTargets, typename Chosen<Role::from, From<>>::List>;
+    static constexpr bool has_formats = are_formats(GivenSources()) && are_formats(GivenTargets());
+    using Sources = Either<has_formats, GivenSources, List<Rgb24>>;
+
+public:
+    using Steps = PartsOf<Role::step, Parts...>;
+    using SourceFormat = typename Sources::template At<0>;
+    using Recipes = typename Lowering<Recipe<MeaningOf<SourceFormat>>, Steps>::Recipes;
+    static constexpr int step_count = length(Steps());
+    using Whole = typename Recipes::template At<step_count>;
+    using Targets = Either<has_formats && (given<Role::to> > 0), GivenTargets,
+                           List<Natural<SourceFormat, typename Whole::Result>>>;
+    template <int Count>
+    using MeaningAfter = typename Recipes::template At<Count>::Result;
+    using Architecture = Chosen<Role::architecture, Sm<75>>;
+
+    static constexpr int count = Whole::count;
+    static constexpr auto reaches = Whole::reaches;
+    /// The level before each step, and after the last.
+    static constexpr auto starts = counts_of(Recipes());
+    static constexpr bool keep = given<Role::keeping> > 0;
+
+    static constexpr Needs needs = [] {
+        Needs all = needs_of(Sources(), Targets());
+        for (const Reach& reach : reaches) all.channels = std::max(all.channels, reach.channels);
+        return all;
+    }();
+
+    static constexpr bool is_pointwise = needs.halo_x + needs.halo_y == 0 &&
+                                         std::all_of(reaches.begin(), reaches.end(), [](const Reach& reach) {
+                                             return reach.kind == Kind::point;
+                                         });
+    static constexpr bool in_registers = is_pointwise && !is_same<Chosen<Role::placement, void>, InShared>;
+
+private:
+    static constexpr Levels<count> levels_for(Extent tile) {
+        return levels_of(
+            reaches, SourceFormat::channels,
+            {0, tile.width + 2 * needs.halo_x, tile.height + 2 * needs.halo_y, needs.halo_x, needs.halo_y});
+    }
+
+    /// For all steps at once, and for any one of them.
+    static constexpr int scratch_for(const Levels<count>& all) {
+        int floats = schedule_of(reaches, all, 0, count, keep).scratch_floats();
+        for (int step = 0; step < step_count; ++step)
+            floats = std::max(
+                floats, schedule_of(reaches, all, starts[step], starts[step + 1], keep).scratch_floats());
+        return floats;
+    }
+
+    static constexpr Footprint footprint_of(Extent tile) {
+        const Levels<count> all = levels_for(tile);
+        Footprint footprint = {4 * (Offset{all[0].floats()} + all[count].floats() + scratch_for(all)), 0};
+        for (int n = 0; n <= count; ++n) {
+            if (n == 0 || n == count || reaches[n - 1].kind != Kind::point)
+                footprint.cells += all[n].columns * all[n].stored_rows;
+        }
+        return footprint;
+    }
+
+    using GivenTile = Chosen<Role::tile_size, TileSize<0, 0>>;
+    static constexpr int given_threads = Chosen<Role::threads, Threads<register_threads>>::count;
+    static constexpr bool threads_suit =
+        given_threads >= 32 && given_threads <= 1024 && given_threads % 32 == 0;
+    static constexpr bool tile_suits = GivenTile::width >= 1 && GivenTile::height >= 1 &&
+                                       GivenTile::width <= 2048 && GivenTile::height <= 2048 &&
+                                       GivenTile::width % needs.group == 0 &&
+                                       GivenTile::height % needs.down == 0;
+
+    static constexpr Extent tile = [] {
+        if (tile_suits) return Extent{GivenTile::width, GivenTile::height};
+        if (in_registers) return register_tile(needs, threads_suit ? given_threads : register_threads);
+        return shared_tile(needs, Architecture::shared_bytes, footprint_of);
+    }();
+    static constexpr long long bytes = in_registers ? 0 : footprint_of(tile).bytes;
+
+public:
+    static constexpr int tile_width = tile.width, tile_height = tile.height;
+    static constexpr int threads = given<Role::threads> > 0 && threads_suit ? given_threads
+                                   : in_registers                           ? register_threads
+                                                  : shared_threads(tile, int(std::min(bytes, 1LL << 20)));
+    static constexpr Levels<count> levels = levels_for(tile);
+    static constexpr int scratch_floats = in_registers ? 0 : scratch_for(levels);
+    static constexpr int shared_limit = Architecture::shared_bytes;
+
+    static constexpr Halo halo_of(int step) {
+        Level level = {};
+        for (int n = starts[step + 1] - 1; n >= starts[step]; --n) level = level.before(reaches[n]);
+        return {level.halo_x, level.halo_y, level.halo_x, level.halo_y};
+    }
+
+    // In registers, a thread has `units` of `run` by `unit_rows` pixels.
+    static constexpr int run = register_run(needs, tile_width), unit_rows = needs.down;
+    static constexpr int units = (tile_width / run * (tile_height / unit_rows) + threads - 1) / threads;
+
+    static constexpr Mistake mistake =
+        given<Role::none> > 0 || !has_formats ? Mistake::part
+        : std::max({given<Role::from>, given<Role::to>, given<Role::tile_size>, given<Role::threads>,
+                    given<Role::architecture>, given<Role::placement>}) > 1
+            ? Mistake::repeated
+        : !threads_suit                                                        ? Mistake::threads
+        : !is_pointwise && is_same<Chosen<Role::placement, void>, InRegisters> ? Mistake::registers
+        : !wraps_come_first(reaches)                                           ? Mistake::wrap
+        : given<Role::tile_size> > 0 && !tile_suits                            ? Mistake::tile
+        : in_registers && units * run * unit_rows * needs.channels > max_register_samples&& units > 1
+            ? Mistake::register_room
+        : bytes > shared_limit ? Mistake::shared_room
+                               : Mistake::none;
+    /// What is built on a plan that is not valid stays silent, so that one mistake gets one message.
+    static constexpr bool valid = mistake == Mistake::none;
+
+    static_assert(
+        mistake != Mistake::part,
+        "pixweld: a Weld is made of steps and options; formats go in From<> and To<>, and nothing else does");
+    static_assert(mistake != Mistake::repeated,
+                  "pixweld: an option stands twice in this Weld; several formats go in one From<> or To<>");
+    static_assert(mistake != Mistake::threads, "pixweld: Threads<> must be a multiple of 32, up to 1024");
+    static_assert(
+        mistake != Mistake::registers,
+        "pixweld: registers hold no neighbours, but a step has a halo or moves pixels, or the target's "
+        "chroma is filtered: leave out InRegisters");
+    static_assert(
+        mistake != Mistake::wrap,
+        "pixweld: a wrapped border cannot follow another border or a step that moves pixels, since a "
+        "tile does not have the other side of that image: use two kernels");
+    static_assert(
+        mistake != Mistake::tile,
+        "pixweld: the TileSize does not suit the formats' chroma: its width must be a multiple of 4 "
+        "(12 for V210), its height even for a 4:2:0 target, and both from 1 to 2048");
+    static_assert(
+        mistake != Mistake::register_room,
+        "pixweld: the tile is too large for registers: name a smaller TileSize, more Threads, or InShared");
+    static_assert(
+        mistake != Mistake::shared_room,
+        "pixweld: the tiles need more shared memory than the architecture has: name a smaller TileSize, "
+        "less halo, or a larger Sm<>");
+};
+
+// Device code may read constants, but call nothing of the host's, not even while it compiles.
+template <class Plan, int N>
+inline constexpr Level level_of = Plan::levels[N];
+template <class Plan, int N>
+inline constexpr int start_of = Plan::starts[N];
+template <class Plan, int N>
+inline constexpr int constants_of = constants_before(Plan::reaches, N);
+template <class Plan, int N>
+inline constexpr bool is_custom = Plan::reaches[N].custom;
+template <class Plan, int Begin, int End>
+inline constexpr auto schedule_for = schedule_of(Plan::reaches, Plan::levels, Begin, End, Plan::keep);
+template <class Plan, int N>
+using PrimitiveOf = typename Plan::Whole::Sequence::template At<N>;
+
+}  // namespace pixweld::kernels::detail

@@ -1,0 +1,190 @@
+// What a step lowers itself with: the compile-time twin of a pipeline's builder.
+//
+// A recipe's type lists primitives and says what the samples mean after them. Its value holds their
+// constants, laid out as the engines expect them. Each function here gives a longer recipe.
+#pragma once
+
+#include <span>
+#include <utility>
+
+#include "pixweld/device/filters/stage.hpp"
+#include "pixweld/device/library/formats.hpp"
+#include "pixweld/device/library/geometry.hpp"
+#include "pixweld/device/library/keeper.hpp"
+#include "pixweld/device/ops/matrix.hpp"
+#include "pixweld/device/ops/select.hpp"
+#include "pixweld/device/ops/tone.hpp"
+#include "pixweld/device/values/color.hpp"
+#include "pixweld/device/values/numbers.hpp"
+
+namespace pixweld::kernels::detail {
+
+using device::Weighing;
+
+constexpr Address first_bits(int count) { return count >= 64 ? ~Address{0} : (Address{1} << count) - 1; }
+
+/// Red is first and alpha is last. `Rounded` has a bit for each channel that still holds a wide sample as
+/// ingest rounded it.
+template <int Channels, Alpha Kind, Offset White, Address Rounded = 0>
+struct Meaning {
+    static constexpr int channels = Channels, colors = Channels - (Kind == Alpha::none ? 0 : 1);
+    static constexpr Alpha alpha = Kind;
+    static constexpr Offset white = White;
+    static constexpr Address rounded = Rounded;
+
+    /// After arithmetic on the first `Count` channels.
+    template <int Count>
+    using Computed = Meaning<Channels, Kind, White, Rounded & ~first_bits(Count)>;
+};
+
+template <class Format>
+using MeaningOf = Meaning<Format::channels, Format::alpha, Format::white,
+                          is_wide<Format> ? first_bits(Format::channels) : 0>;
+
+/// A pointwise operation that gives `Channels`.
+template <class OperationType, int Channels>
+struct Point {
+    using Operation = OperationType;
+    static constexpr Reach reach = {.kind = Kind::point,
+                                    .channels = Channels,
+                                    .constants = Operation::constant_count,
+                                    .custom = requires {typename Operation::Functor;
+}
+};  // namespace pixweld::kernels::detail
+}
+;
+
+/// A filter on the first `Count` of `Channels`.
+template <class FilterType, int Count, Border Edge, int Channels>
+struct Area {
+    using Filter = FilterType;
+    using Stage = device::Stage<Filter, Count, Edge>;
+    static constexpr Reach reach = {.kind = Kind::area,
+                                    .channels = Channels,
+                                    .constants = 2 + Filter::constant_count,
+                                    .custom = requires {typename Filter::Functor;
+}, .halo_x = Filter::radius_x, .halo_y = Filter::radius_y,
+   .row_multiple = Filter::line || Filter::dense || Count < Channels ? device::row_group : stacked_rows,
+   .wraps = Edge == Border::wrap
+}
+;
+}
+;
+
+template <class MeaningType, class... Primitives>
+struct Recipe {
+    using Result = MeaningType;
+    using Sequence = List<Primitives...>;
+    static constexpr std::array<Reach, sizeof...(Primitives)> reaches = {Primitives::reach...};
+    static constexpr int count = sizeof...(Primitives), constant_count = constants_before(reaches, count);
+
+    float constants[constant_count + 1] = {};
+    Extent size = {};
+    Keeper* keeper = nullptr;
+};
+
+/// The pointwise operations of a list of primitives.
+template <class... Primitives>
+device::Chain<typename Primitives::Operation...> chain_of(List<Primitives...>);
+template <class Sequence>
+using ChainOf = decltype(chain_of(Sequence()));
+
+/// `image`, with its samples taken to mean `After`.
+template <class After, class Before, class... Primitives>
+constexpr Recipe<After, Primitives...> relabel(const Recipe<Before, Primitives...>& image) {
+    Recipe<After, Primitives...> result = {.size = image.size, .keeper = image.keeper};
+    std::copy_n(image.constants, image.constant_count, result.constants);
+    return result;
+}
+
+template <class Primitive, class After, class Before, class... Primitives>
+constexpr auto append(const Recipe<Before, Primitives...>& image, std::span<const float> constants) {
+    Recipe<After, Primitives..., Primitive> result = {.size = image.size, .keeper = image.keeper};
+    std::copy_n(image.constants, image.constant_count, result.constants);
+    std::copy(constants.begin(), constants.end(),
+              result.constants + constants_before(result.reaches, image.count));
+    return result;
+}
+
+/// `Function` on the first `Count` channels, with constants in code values.
+template <class Function, int Count, Weighing Alpha = Weighing::none, int Sets = 1, class Image>
+constexpr auto tone_in_codes(const Image& image,
+                             const std::array<float, Sets * Function::constant_count>& constants) {
+    using Before = typename Image::Result;
+    return append<Point<device::Tone<Function, Count, Sets, Alpha>, Before::channels>,
+                  typename Before::template Computed<Count>>(image, constants);
+}
+
+/// Keeps the given channels, of which the last is then `Kind` of alpha. A negative pick gives white.
+template <Alpha Kind, int... Picks, class Image>
+constexpr auto select(const Image& image, std::integer_sequence<int, Picks...> /*picks*/) {
+    using Before = typename Image::Result;
+    constexpr int channels = sizeof...(Picks);
+    constexpr Address rounded = [] {
+        Address bits = 0;
+        int place = 0;
+        ((bits |= (Picks < 0 ? 0 : Before::rounded >> (Picks & 63) & 1) << place++), ...);
+        return bits;
+    }();
+    using After = Meaning<channels, Kind, Before::white, rounded>;
+    if constexpr (is_same<std::integer_sequence<int, Picks...>,
+                          std::make_integer_sequence<int, Before::channels>>) {
+        return relabel<After>(image);
+    } else {
+        return append<Point<device::Select<Picks...>, channels>, After>(image,
+                                                                        std::array{float(Before::white)});
+    }
+}
+
+/// `Count` picks, of which `Pick::at(n)` gives each.
+template <Alpha Kind, int Count, class Pick, class Image>
+constexpr auto select(const Image& image) {
+    return [&]<int... N>(std::integer_sequence<int, N...>) {
+        return select<Kind>(image, std::integer_sequence<int, Pick::at(N)...>());
+    }
+    (std::make_integer_sequence<int, Count>());
+}
+
+/// Replaces the first `Columns` channels by `Rows`. Offsets are multiplied by `unit`.
+template <int Rows, int Columns, class Image, class Weights, class Offsets>
+constexpr auto mix_in_units(const Image& image, const Weights& weights, const Offsets& offsets, double unit) {
+    using Before = typename Image::Result;
+    std::array<float, Rows*(Columns + 1)> constants = {};
+    for (int row = 0; row < Rows; ++row) {
+        for (int column = 0; column < Columns; ++column)
+            constants[row * (Columns + 1) + column] = values::narrow(weights[row][column]);
+        constants[row * (Columns + 1) + Columns] = values::narrow(offsets[row] * unit);
+    }
+    constexpr int channels = Before::channels - Columns + Rows;
+    return append<Point<device::Matrix<Rows, Columns, Before::alpha == Alpha::premultiplied>, channels>,
+                  Meaning<channels, Before::alpha, Before::white, (Before::rounded >> Columns << Rows)>>(
+        image, constants);
+}
+
+/// `Filter` on the first `Count` channels. The fills are in code values.
+template <class Filter, int Count, Border Edge, class Image>
+auto filter_in_codes(const Image& image, double fill, double last_fill, std::span<const float> own) {
+    using Before = typename Image::Result;
+    std::vector<float> constants(2 + own.size());
+    if (Edge == Border::constant) {
+        constants[0] = values::narrow(fill);
+        constants[1] = values::narrow(last_fill);
+    }
+    std::copy(own.begin(), own.end(), constants.begin() + 2);
+    return append<Area<Filter, Count, Edge, Before::channels>, typename Before::template Computed<Count>>(
+        image, constants);
+}
+
+/// Gives `work(image)`, with colour weighed by straight alpha meanwhile.
+template <class Image, class Work>
+auto weighed(const Image& image, const Work& work) {
+    using Before = typename Image::Result;
+    if constexpr (Before::alpha == Alpha::straight) {
+        return tone_in_codes<device::Scale, Before::colors, Weighing::unpremultiply>(
+            work(tone_in_codes<device::Scale, Before::colors, Weighing::premultiply>(image, {1})), {1});
+    } else {
+        return work(image);
+    }
+}
+
+}  // namespace pixweld::kernels::detail

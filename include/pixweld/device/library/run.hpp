@@ -1,0 +1,149 @@
+// The whole chain in one call, with a kernel of the library's own.
+#pragma once
+
+#include "pixweld/device/library/launch.hpp"
+#include "pixweld/device/library/marching.hpp"
+
+namespace pixweld::kernels {
+namespace detail {
+
+template <class Work, class Image, class Format>
+__global__ void __launch_bounds__(Work::threads)
+    tile_kernel(const __grid_constant__ Work work, const __grid_constant__ Image source,
+                const __grid_constant__ Target<Format> target) {
+    auto [input, output, scratch] = typename Work::Memory();
+    device::wait_for_earlier_kernels();
+    work.ingest(source, input);
+    work.compute(input, output, scratch);
+    work.exgest(output, target);
+}
+
+/// The host cannot name an engine's own: nvcc hides from it the types that device functions deduce.
+template <class Way>
+using ArgumentsOf = device::AreaArguments<device::OneJob<typename Way::Job>, Way::constant_count>;
+
+template <class Way, bool Aligned>
+__global__ void __launch_bounds__(Way::threads)
+    strip_kernel(const __grid_constant__ ArgumentsOf<Way> arguments) {
+    Way::template Engine<Aligned>::run(arguments);
+}
+
+/// Whether every row of every plane is whole, aligned runs.
+template <class Way, class Image>
+bool is_aligned(const Image& image) {
+    using Storage = typename Image::Format::Storage;
+    const int width = image.size.width;
+    bool aligned = width * Way::widening % Way::pixels == 0;
+    for (int plane = 0; plane < Image::Format::planes; ++plane) {
+        const Address both =
+            reinterpret_cast<Address>(image.planes[plane].data) | Address(image.planes[plane].pitch);
+        aligned &= both % device::access_width(Storage::run_size(plane, Way::pixels) / Way::widening) == 0 &&
+                   Storage::row_size(plane, width) == Storage::offset_of(plane, width);
+    }
+    return aligned;
+}
+
+template <class Way, class From, class To>
+void run_in_strips(const float* constants, const Source<From>& source, const Target<To>& target,
+                   cudaStream_t stream) {
+    constexpr Load load = Way::load_with(Way::pixels);
+    constexpr int columns = values::strip_columns(load.halo_x, Way::pixels);
+    constexpr int warps = Way::threads / device::warp_size;
+    const auto [width, height] = source.size;
+    // A strip also writes the zeros that pad a row.
+    const Offset groups = (To::Storage::row_size(0, width) - 1) / To::Storage::run_size(0, To::group) + 1;
+    const auto across = Word((groups * To::group * Way::widening + columns - 1) / columns);
+    const int most = load.halo_x + load.halo_y > 0 ? values::strip_rows_for(load.halo_y) : 2;
+    const int rows = device::next_multiple(
+        values::strip_height(Offset{across} * height, most, attribute_of_gpu(cudaDevAttrMultiProcessorCount)),
+        To::Storage::down);
+
+    ArgumentsOf<Way> arguments = {};
+    arguments.tile_rows = rows;
+    Way::put_constants(constants, arguments.constants);
+    auto& job = arguments.jobs.job;
+    job.width = width;
+    job.height = job.rows = height;
+    job.reciprocal = ~Word{0} / across;
+    int words = 0;
+    if constexpr (is_same<typename Way::Job, device::AreaJob>) {
+        job.source = source.planes[0];
+        job.target = target.planes[0];
+        words = values::march_words(Way::pixels, values::rows_ahead, Way::source_size, Way::target_size);
+    } else {
+        std::copy_n(source.planes, From::planes, job.source.planes);
+        std::copy_n(target.planes, To::planes, job.target.planes);
+        job.bottom = height;
+        job.across = across;
+        job.result_width = width;
+        words = warps * device::exchange_words(Way::exchange);
+    }
+    const Offset strips = Offset{across} * ((height + rows - 1) / rows);
+    expect(strips <= 0x7fffffff, "the image is too large for one launch");
+    const bool aligned = is_aligned<Way>(source) && is_aligned<Way>(target);
+    start(aligned ? strip_kernel<Way, true> : strip_kernel<Way, false>,
+          {(strips + warps - 1) / warps, Way::threads, 4 * words, stream, true}, arguments);
+}
+
+/// Whether every line has all the weights that it has room for.
+template <class Plan, int... N>
+bool are_lines_full([[maybe_unused]] const float* constants, std::integer_sequence<int, N...>) {
+    [[maybe_unused]] const auto is_full = [&](const Reach& reach, int offset) {
+        return std::bit_cast<int>(constants[offset + 2]) == reach.halo_x + reach.halo_y;
+    };
+    return (
+        (!Traits<PrimitiveOf<Plan, N>>::falls_short || is_full(Plan::reaches[N], constants_of<Plan, N>)) &&
+        ...);
+}
+
+/// The engine for pitched memory, or void.
+template <class Plan, class Image, class To>
+auto way_for() {
+    using From = typename Image::Format;
+    if constexpr (!is_same<Image, Source<From>>) {
+        return List<void>();
+    } else if constexpr (Marching<Plan, From, To>::pixels > 0) {
+        return List<Marching<Plan, From, To>>();
+    } else if constexpr (Framing<Plan, From, To>::pixels > 0) {
+        return List<Framing<Plan, From, To>>();
+    } else {
+        return List<void>();
+    }
+}
+
+}  // namespace detail
+
+/// Ingests, computes and exgests, in the order of `stream`. Pointwise steps and small windows go to the
+/// engines that a pipeline would use, which hold rows in registers. The rest goes through the description's
+/// tiles.
+template <class... Parts, class Image, class Format>
+void run(const Weld<Parts...>& work, const Image& source, const Target<Format>& target,
+         cudaStream_t stream = {}) {
+    using Work = Weld<Parts...>;
+    using Plan = typename Work::Plan;
+    if constexpr (detail::ingests<Plan, typename Image::Format, typename Work::Input>) {
+        if (source.size != work.source_size() || target.size != work.result_size()) {
+            throw UsageError("the Weld makes " + detail::to_string(work.result_size()) + " of " +
+                             detail::to_string(work.source_size()) + ", but the target is " +
+                             detail::to_string(target.size) + " and the source " +
+                             detail::to_string(source.size));
+        }
+        using Way = typename decltype(detail::way_for<Plan, Image, Format>())::template At<0>;
+        constexpr bool marches = !detail::is_same<Way, void>;
+        detail::check_apart<Work>(source, target);
+        if constexpr (marches) {
+            if (detail::are_lines_full<Plan>(work.constants(),
+                                             std::make_integer_sequence<int, Plan::count>()))
+                return detail::run_in_strips<Way>(work.constants(), source, target, stream);
+        }
+        if constexpr (!marches || detail::any_falls_short(typename Plan::Whole::Sequence())) {
+            static_assert(Plan::count > 0 || !detail::has_same_samples<typename Image::Format, Format>(),
+                          "pixweld: this source cannot be repacked exactly; to go through RGB, add Exposure");
+            detail::start(detail::tile_kernel<Work, Image, Format>,
+                          {work.blocks(), Work::threads, Work::shared_bytes, stream, true}, work, source,
+                          target);
+        }
+    }
+}
+
+}  // namespace pixweld::kernels

@@ -1,0 +1,191 @@
+// Runs of pixels between an image and floats. Shared chroma is spread and gathered here, with the filters
+// that a pipeline puts around its steps.
+#pragma once
+
+#include "pixweld/device/engines/strip.hpp"
+#include "pixweld/device/library/conversions.hpp"
+#include "pixweld/device/library/images.hpp"
+
+namespace pixweld::kernels::detail {
+
+using device::FloatRow;
+
+/// `values` start at column `x`. Those just beyond the image become those at its edge.
+template <int Count>
+PIXWELD_DEVICE void replicate_edges(float (&values)[Count], int x, int width) {
+    PIXWELD_UNROLL
+    for (int n = 0; n + 1 < Count; ++n) values[n] = x + n == -1 ? values[n + 1] : values[n];
+    PIXWELD_UNROLL
+    for (int n = 1; n < Count; ++n) values[n] = x + n >= width ? values[n - 1] : values[n];
+}
+
+template <ChromaTaps Taps, class At>
+PIXWELD_DEVICE float filter_chroma(const At& at) {
+    if constexpr (Taps == ChromaTaps::none) {
+        return at(0);
+    } else {
+        float result[1];
+        ChromaFilterOf<Taps, false>::apply([&](int /*n*/, int offset, int /*dy*/) { return at(offset); },
+                                           nullptr, result);
+        return result[0];
+    }
+}
+
+/// The bytes of a run, which may still be on their way. Pixels beyond the image have no meaning.
+template <class Format, int Pixels>
+class Fetched {
+    using Storage = typename Format::Storage;
+    static constexpr int first_size = Storage::run_size(0, Pixels);
+    static constexpr int other_size = Storage::run_size(Format::planes > 1 ? 1 : 0, Pixels);
+
+public:
+    /// `x` is a multiple of the format's group, and `y` is in the image.
+    template <bool ChromaOnly = false, class Image>
+    PIXWELD_DEVICE void load(const Image& source, int x, int y) {
+        if (!ChromaOnly || Format::planes == 1)
+            first_ = source.template load<first_size>(0, Storage::offset_of(0, x), y);
+        PIXWELD_UNROLL
+        for (int plane = 1; plane < Format::planes; ++plane) {
+            others_[plane] = source.template load<other_size>(plane, Storage::offset_of(plane, x),
+                                                              Word(y) / Storage::down);
+        }
+    }
+
+    PIXWELD_DEVICE FloatRow<Pixels, Format::channels> codes() const {
+        if constexpr (requires { typename Format::Packing; }) {
+            // From here nvcc refuses a table that is for the host alone. From Packed it would only warn.
+            (void)Format::Packing::field(0, 0);
+            (void)Format::Packing::group_size(0);
+        }
+        device::FrameRun<Storage, Pixels> run;
+        run.set(0, first_.in_place());
+        PIXWELD_UNROLL
+        for (int plane = 1; plane < Format::planes; ++plane) run.set(plane, others_[plane].in_place());
+        FloatRow<Pixels, Format::channels> row;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Pixels * Format::channels; ++n)
+            row.values[n / Pixels][n % Pixels] = Storage::decode(run, n % Pixels, n / Pixels);
+        return row;
+    }
+
+    /// As steps see them. The arguments are those of `load`.
+    template <class Image>
+    PIXWELD_DEVICE FloatRow<Pixels, Format::channels> pixels(const Image& source, int x, int y) const {
+        using Read = Reading<Format>;
+        FloatRow<Pixels, Format::channels> row = codes();
+        if constexpr (Read::down != ChromaTaps::none || Read::across != ChromaTaps::none)
+            spread_chroma(row, source, x, y);
+        constexpr auto recipe = Read::recipe;
+        return device::apply_to_row<ChainOf<typename Read::Sequence>>(row, recipe.constants, nullptr);
+    }
+
+private:
+    /// Of a run, and of the pixel on either side.
+    struct Chroma {
+        float values[2][Pixels + 2];
+    };
+
+    template <class Image>
+    static PIXWELD_DEVICE Chroma with_sides(const FloatRow<Pixels, 3>& row, const Image& source, int x,
+                                            int y) {
+        constexpr int group = Format::group;
+        Fetched<Format, group> left = {}, right = {};
+        if (Reading<Format>::across == ChromaTaps::tent) left.template load<true>(source, x - group, y);
+        if (Reading<Format>::across != ChromaTaps::none) right.template load<true>(source, x + Pixels, y);
+        Chroma chroma;
+        PIXWELD_UNROLL
+        for (int channel = 0; channel < 2; ++channel) {
+            chroma.values[channel][0] = left.codes().values[channel][group - 1];
+            PIXWELD_UNROLL
+            for (int n = 0; n < Pixels; ++n) chroma.values[channel][n + 1] = row.values[channel][n];
+            chroma.values[channel][Pixels + 1] = right.codes().values[channel][0];
+        }
+        return chroma;
+    }
+
+    template <class Image>
+    static PIXWELD_DEVICE void spread_chroma(FloatRow<Pixels, 3>& row, const Image& source, int x, int y) {
+        using Read = Reading<Format>;
+        Chroma own = with_sides(row, source, x, y);
+        if constexpr (Read::down != ChromaTaps::none) {
+            // Of the rows above and below, one has this row's chroma.
+            const int towards = y % 2 == 0 ? -1 : 1;
+            const int other_y = device::extend(Border::replicate, y + towards, source.size.height);
+            Fetched fetched = {};
+            fetched.template load<true>(source, x, other_y);
+            const Chroma other = with_sides(fetched.codes(), source, x, other_y);
+            PIXWELD_UNROLL
+            for (int n = 0; n < 2 * (Pixels + 2); ++n) {
+                float& value = own.values[n % 2][n / 2];
+                value = filter_chroma<Read::down>(
+                    [&](int dy) { return dy != 0 && dy == towards ? other.values[n % 2][n / 2] : value; });
+            }
+        }
+        PIXWELD_UNROLL
+        for (int channel = 0; channel < 2; ++channel) {
+            replicate_edges(own.values[channel], x - 1, source.size.width);
+            PIXWELD_UNROLL
+            for (int n = 0; n < Pixels; ++n) {
+                row.values[channel][n] =
+                    filter_chroma<Read::across>([&](int dx) { return own.values[channel][n + 1 + dx]; });
+            }
+        }
+    }
+
+    device::Skewed<first_size> first_;
+    device::Skewed<other_size> others_[Format::planes];
+};
+
+template <class Format, int Pixels, class At>
+PIXWELD_DEVICE void store_run(const Target<Format>& target, int x, int y, int planes, const At& at) {
+    using Storage = typename Format::Storage;
+    if constexpr (requires { typename Format::Packing; })
+        (void)Format::Packing::field(0, 0);  // As in Fetched.
+    device::FrameRun<Storage, Pixels> run;
+    Storage::encode(run, at, target.size.width - x);
+    const bool last = x + Pixels >= target.size.width;
+    target.store(0, Storage::offset_of(0, x), y, run.template get<Storage::run_size(0, Pixels)>(0), last);
+    if constexpr (Format::planes > 1) {
+        PIXWELD_UNROLL
+        for (int plane = 1; plane < planes; ++plane) {
+            target.store(plane, Storage::offset_of(plane, x), Word(y) / Storage::down,
+                         run.template get<Storage::run_size(1, Pixels)>(plane), last);
+        }
+    }
+}
+
+/// Writes the run at (x, y), in as many rows as share their chroma. `row_at(dy)` gives a row of the image
+/// with the format's chroma halo on either side, or the nearest row where there is none.
+template <class Meaning, int Pixels, class Format, class RowAt>
+PIXWELD_DEVICE void write_runs(const Target<Format>& target, int x, int y, const RowAt& row_at) {
+    using Write = Writing<Format, Meaning>;
+    constexpr int side = chroma_halo<Format, false>, above = chroma_halo<Format, true>;
+    constexpr int down = Format::Storage::down;
+    constexpr auto recipe = Write::recipe;
+
+    FloatRow<Pixels + 2 * side, Format::channels> rows[down + 2 * above];
+    PIXWELD_UNROLL
+    for (int n = 0; n < down + 2 * above; ++n) {
+        rows[n] = device::apply_to_row<ChainOf<typename Write::Sequence>>(row_at(n - above), recipe.constants,
+                                                                          nullptr);
+        if constexpr (Write::across != ChromaTaps::none) {
+            replicate_edges(rows[n].values[0], x - side, target.size.width);
+            replicate_edges(rows[n].values[1], x - side, target.size.width);
+        }
+    }
+    store_run<Format, Pixels>(target, x, y, Format::planes, [&](int pixel, int channel) {
+        if (channel == device::luma) return rows[above].values[channel][side + pixel];
+        return filter_chroma<Write::down>([&](int dy) {
+            return filter_chroma<Write::across>(
+                [&](int dx) { return rows[above + dy].values[channel][side + pixel + dx]; });
+        });
+    });
+    if constexpr (down > 1) {
+        if (y + 1 == target.size.height) return;
+        store_run<Format, Pixels>(target, x, y + 1, 1, [&](int pixel, int channel) {
+            return rows[above + 1].values[channel][side + pixel];
+        });
+    }
+}
+
+}  // namespace pixweld::kernels::detail

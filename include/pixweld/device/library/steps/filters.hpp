@@ -1,0 +1,256 @@
+// Steps that look at neighbours. The window and the border are in the type. `fill` is the value of a constant
+// border.
+#pragma once
+
+#include "pixweld/device/filters/bilateral.hpp"
+#include "pixweld/device/filters/rank.hpp"
+#include "pixweld/device/filters/sums.hpp"
+#include "pixweld/device/library/steps/parameters.hpp"
+#include "pixweld/device/ops/blend.hpp"
+#include "pixweld/device/values/weights.hpp"
+
+namespace pixweld::kernels {
+namespace detail {
+
+template <class Image>
+double fill_in_codes(double fill) {
+    expect(std::isfinite(fill), "a border's fill must be finite");
+    return fill * Image::Result::white;
+}
+
+template <class Filter, Border Edge, bool AlphaToo = false, class Image>
+auto filter(const Image& image, double fill, std::span<const float> constants = {}) {
+    using Before = typename Image::Result;
+    const double code = fill_in_codes<Image>(fill);
+    return filter_in_codes < Filter, AlphaToo ? Before::channels : Before::colors,
+           Edge > (image, code, code, constants);
+}
+
+/// A line's weights, of which there may be fewer than `Radius` allows unless `Exact`.
+template <int Radius, bool Exact>
+struct Side {
+    std::vector<double> weights;
+};
+
+template <bool Down, int Count, Border Edge, int Radius, bool Exact, class Image>
+auto line(const Image& image, const Side<Radius, Exact>& side, double fill, double last_fill) {
+    if constexpr (Radius == 0) {
+        return image;
+    } else {
+        return filter_in_codes<device::Line<Down ? 0 : Radius, Down ? Radius : 0, Exact>, Count, Edge>(
+            image, fill, last_fill,
+            values::line_constants({side.weights.begin(), side.weights.end()}, 2 * Radius + 1));
+    }
+}
+
+template <int Count, Border Edge, class Image>
+auto lines(const Image& image, const auto& column, const auto& row, double fill, double last_fill) {
+    // Beside the image, the rows meet what the columns' filter makes of the fill.
+    const double sum = std::accumulate(column.weights.begin(), column.weights.end(), 0.0);
+    return line<false, Count, Edge>(line<true, Count, Edge>(image, column, fill, last_fill), row, fill * sum,
+                                    last_fill * sum);
+}
+
+/// Alpha is filtered too, and colour is weighed by it. `finish` makes a mean of the sums.
+template <Border Edge, class Image>
+auto blur(const Image& image, const auto& column, const auto& row, double fill, const auto& finish) {
+    using Before = typename Image::Result;
+    const double code = fill_in_codes<Image>(fill);
+    return weighed(image, [&](const auto& colors) {
+        return finish(lines<Before::channels, Edge>(
+            colors, column, row, Before::alpha == Alpha::straight ? code * code : code, code));
+    });
+}
+
+template <int Most>
+Side<Most, false> gaussian_side(double sigma, int radius, const char* step) {
+    if (!(sigma > 0 && sigma <= 200))
+        throw UsageError(std::string(step) + " needs a sigma above 0 and up to 200");
+    if (radius < 0) radius = values::three_sigma(sigma);
+    if (radius <= Most) return {values::gaussian_weights(sigma, radius)};
+    throw UsageError(std::string(step) + "<" + std::to_string(Most) + "> has no room for a radius of " +
+                     std::to_string(radius) + ", which is ceil(3 sigma) unless given");
+}
+
+/// Repeats the colour channels.
+template <int Colors>
+struct ColorsTwice {
+    static constexpr int at(int channel) { return channel < Colors ? channel : channel - Colors; }
+};
+
+template <int Width, int Height, Border Edge, bool Reversed>
+struct Weighted {
+    static_assert(Width >= 1 && Height >= 1, "pixweld: a filter's kernel has at least one weight");
+
+    Rows kernel = {};
+    double fill = 0;
+
+    auto lower(const auto& image) const {
+        check_rows(kernel, Width, Height, Reversed ? "Convolve" : "Correlate");
+        std::vector<float> weights = values::odd_kernel(kernel);
+        if (Reversed) std::reverse(weights.begin(), weights.end());
+        return filter<device::Dense<Width / 2, Height / 2>, Edge>(
+            image, fill, values::dense_constants(weights, Width | 1));
+    }
+};
+
+enum class Rank { lowest, middle, highest };
+
+/// Code between steps may leave any float in a tile, so these do not count on whole numbers.
+template <Rank Which, int Size, Shape Cells, Border Edge>
+struct Ranked {
+    static_assert(Size >= 1 && Size <= 31 && Size % 2 == 1,
+                  "pixweld: the size of Median, Erode and Dilate is odd and from 1 to 31");
+
+    double fill = 0;
+
+    auto lower(const auto& image) const {
+        constexpr int radius = std::clamp(Size / 2, 0, 15);
+        constexpr Shape shape = Cells == Shape::disk && radius == 1 ? Shape::square : Cells;
+        constexpr bool highest = Which == Rank::highest;
+        if constexpr (radius == 0) {
+            return image;
+        } else if constexpr (Which == Rank::middle) {
+            return filter<device::Median<radius, shape, F32>, Edge, true>(image, fill);
+        } else if constexpr (shape != Shape::square) {
+            return filter<device::Extreme<highest, radius, radius, shape, F32>, Edge, true>(image, fill);
+        } else {
+            // The extreme of a square is that of its columns' extremes.
+            return filter<device::Extreme<highest, radius, 0, shape, F32>, Edge, true>(
+                filter<device::Extreme<highest, 0, radius, shape, F32>, Edge, true>(image, fill), fill);
+        }
+    }
+};
+
+template <class Function, Shape Cells, Border Edge>
+struct Fixed {
+    double fill = 0;
+
+    auto lower(const auto& image) const {
+        return filter<device::Stencil<Function, Cells>, Edge>(image, fill);
+    }
+};
+
+}  // namespace detail
+
+template <int Width, int Height = Width, Border Edge = Border::replicate>
+struct Box {
+    static_assert(Width >= 1 && Height >= 1 && Width % 2 == 1 && Height % 2 == 1,
+                  "pixweld: the sides of a Box are odd");
+
+    double fill = 0;
+
+    template <class Image>
+    auto lower(const Image& image) const {
+        const detail::Side<Height / 2, true> column = {std::vector(Height, values::box_weight(Height))};
+        const detail::Side<Width / 2, true> row = {std::vector(Width, values::box_weight(Width))};
+        return detail::blur<Edge>(image, column, row, fill, [](const auto& sums) {
+            if constexpr (Width * Height == 1) {
+                return sums;
+            } else {
+                return detail::tone_in_codes<device::Scale, Image::Result::channels>(
+                    sums, {float(values::box_gain(Width, Height))});
+            }
+        });
+    }
+};
+
+/// For radii up to `Most`, and fastest at that.
+template <int Most, Border Edge = Border::replicate>
+struct Gaussian {
+    static_assert(Most >= 0, "pixweld: a radius is not negative");
+
+    double sigma = detail::needed;
+    int radius = -1;  ///< Where the weights end: ceil(3 sigma), unless given.
+    double fill = 0;
+
+    auto lower(const auto& image) const {
+        const auto side = detail::gaussian_side<Most>(sigma, radius, "Gaussian");
+        return detail::blur<Edge>(image, side, side, fill, [](const auto& sums) { return sums; });
+    }
+};
+
+/// For ceil(3 sigma) up to `Most`, and fastest at that.
+template <int Most, Border Edge = Border::replicate>
+struct Unsharp {
+    static_assert(Most >= 0, "pixweld: a radius is not negative");
+
+    double sigma = detail::needed;
+    double amount = 1;
+    double fill = 0;
+
+    template <class Image>
+    auto lower(const Image& image) const {
+        using Before = typename Image::Result;
+        constexpr int colors = Before::colors;
+        detail::expect(std::isfinite(amount), "Unsharp needs a finite amount");
+        const auto side = detail::gaussian_side<Most>(sigma, -1, "Unsharp");
+        const double code = detail::fill_in_codes<Image>(fill);
+        const auto twice =
+            detail::select<Before::alpha, Before::channels + colors, detail::ColorsTwice<colors>>(image);
+        return detail::append<detail::Point<device::Blend<device::Unsharp, colors>, Before::channels>,
+                              typename Before::template Computed<colors>>(
+            detail::lines<colors, Edge>(twice, side, side, code, code), std::array{values::narrow(amount)});
+    }
+};
+
+template <int Radius, Border Edge = Border::replicate>
+struct Bilateral {
+    static_assert(Radius >= 0, "pixweld: a radius is not negative");
+
+    double sigma_space = detail::needed;
+    double sigma_color = detail::needed;
+    double fill = 0;
+
+    template <class Image>
+    auto lower(const Image& image) const {
+        using Before = typename Image::Result;
+        const double sigma = sigma_color * Before::white;
+        detail::expect(sigma_space > 0 && std::isfinite(sigma_space) && sigma > 0 && std::isfinite(sigma),
+                       "Bilateral needs a finite sigma_space and sigma_color above 0");
+        // Whether the gain is 1 is not known when this compiles, and then it changes nothing.
+        const double gain = values::bilateral_gain(sigma);
+        const auto scaled = [](const auto& samples, double by) {
+            return detail::tone_in_codes<device::Scale, Before::colors>(samples, {float(by)});
+        };
+        return scaled(detail::filter<device::Bilateral<Radius>, Edge>(
+                          scaled(image, gain), fill * gain,
+                          values::bilateral_constants(Radius, sigma_space, sigma * gain)),
+                      1 / gain);
+    }
+};
+
+template <int Width, int Height = Width, Border Edge = Border::replicate>
+using Convolve = detail::Weighted<Width, Height, Edge, true>;
+
+template <int Width, int Height = Width, Border Edge = Border::replicate>
+using Correlate = detail::Weighted<Width, Height, Edge, false>;
+
+template <Border Edge = Border::replicate>
+using Laplacian = detail::Fixed<device::Laplacian, Shape::cross, Edge>;
+
+template <Border Edge = Border::replicate>
+using Sobel = detail::Fixed<device::Sobel, Shape::square, Edge>;
+
+template <Border Edge = Border::replicate>
+struct Sharpen {
+    double amount = 1;
+    double fill = 0;
+
+    auto lower(const auto& image) const {
+        detail::expect(std::isfinite(amount), "Sharpen needs a finite amount");
+        return detail::filter<device::Stencil<device::Sharpen, Shape::cross, 1>, Edge>(
+            image, fill, std::array{values::narrow(-amount)});
+    }
+};
+
+template <int Size, Shape Cells = Shape::square, Border Edge = Border::replicate>
+using Median = detail::Ranked<detail::Rank::middle, Size, Cells, Edge>;
+
+template <int Size, Shape Cells = Shape::square, Border Edge = Border::replicate>
+using Erode = detail::Ranked<detail::Rank::lowest, Size, Cells, Edge>;
+
+template <int Size, Shape Cells = Shape::square, Border Edge = Border::replicate>
+using Dilate = detail::Ranked<detail::Rank::highest, Size, Cells, Edge>;
+
+}  // namespace pixweld::kernels

@@ -1,0 +1,200 @@
+// What holds a block's pixels as floats between two calls, and how shared memory is cut into such holders.
+#pragma once
+
+#include <utility>
+
+#include "pixweld/device/engines/block.hpp"
+#include "pixweld/device/engines/strip.hpp"
+#include "pixweld/device/library/moves.hpp"
+#include "pixweld/device/library/plan.hpp"
+
+namespace pixweld::kernels {
+namespace detail {
+
+template <class Plan, int Steps, class Meaning, bool InRegisters = Plan::in_registers>
+struct Tile;
+
+/// The image after `Steps` of a description's steps.
+template <class PlanType, int Steps, class MeaningType>
+struct TileBase {
+    using Plan = PlanType;
+    using Meaning = MeaningType;
+    static constexpr int steps = Steps, level = start_of<Plan, Steps>;
+    static constexpr int channels = Meaning::channels;
+    static constexpr float white = Meaning::white;
+    static constexpr Level shape = level_of<Plan, level>;
+    static constexpr int columns = shape.columns, rows = shape.rows;
+
+    /// A tile for the same pixels, with the channels, the alpha and the white of another format.
+    template <class Format>
+    using For = Tile<Plan, Steps, MeaningOf<Format>>;
+
+    Place place = {};
+};
+
+template <class Plan, int Steps, class Meaning>
+struct Tile<Plan, Steps, Meaning, false> : TileBase<Plan, Steps, Meaning> {
+    using Base = TileBase<Plan, Steps, Meaning>;
+    using Planes = device::Planes<1, Meaning::channels, Base::columns>;
+    static constexpr bool in_registers = false;
+    static constexpr int bytes =
+        4 * device::tile_floats(Meaning::channels, Base::columns, Base::shape.stored_rows);
+
+    float* data;
+
+    PIXWELD_DEVICE explicit Tile(float* memory) : data(memory) {}
+
+    // A copy would not know when the original is filled or used up.
+    Tile(const Tile&) = delete;
+
+    PIXWELD_DEVICE Planes planes() const {
+        return {data, this->place.x, this->place.y, this->place.columns, this->place.rows};
+    }
+    PIXWELD_DEVICE Pixel<Meaning::channels> at(int /*slot*/, int x, int y) const {
+        return pixel_at(planes(), x, y);
+    }
+};
+
+template <class Plan, int Steps, class Meaning>
+struct Tile<Plan, Steps, Meaning, true> : TileBase<Plan, Steps, Meaning> {
+    static constexpr bool in_registers = true;
+    static constexpr int bytes = 0;
+    static constexpr int slots = Plan::units * Plan::unit_rows * Plan::run;
+
+    /// Unit by unit, and in each row by row.
+    Pixel<Meaning::channels> pixels[slots] = {};
+
+    PIXWELD_DEVICE explicit Tile(float* /*memory*/) {}
+
+    PIXWELD_DEVICE Pixel<Meaning::channels> at(int slot, int /*x*/, int /*y*/) const { return pixels[slot]; }
+};
+
+/// Calls visit(unit, x, y) for each of this thread's units that starts within the image.
+template <class Plan, class Visit>
+PIXWELD_DEVICE void for_each_unit(const Place& place, const Visit& visit) {
+    constexpr Word across = Plan::tile_width / Plan::run;
+    PIXWELD_UNROLL
+    for (int unit = 0; unit < Plan::units; ++unit) {
+        const Word item = threadIdx.x + unit * Plan::threads;
+        const int x = place.x + int(item % across) * Plan::run;
+        const int row = int(item / across) * Plan::unit_rows;
+        if (row < Plan::tile_height && x < place.image.width && place.y + row < place.image.height)
+            visit(unit, x, place.y + row);
+    }
+}
+
+/// Calls visit(slot, x, y) for each pixel of the image that this thread has in registers.
+template <class Plan, class Visit>
+PIXWELD_DEVICE void for_each_slot(const Place& place, const Visit& visit) {
+    constexpr int slots = Plan::unit_rows * Plan::run;
+    for_each_unit<Plan>(place, [&](int unit, int x, int y) {
+        PIXWELD_UNROLL
+        for (int n = 0; n < slots; ++n) {
+            if (x + n % Plan::run < place.image.width && y + n / Plan::run < place.image.height)
+                visit(unit * slots + n, x + n % Plan::run, y + n / Plan::run);
+        }
+    });
+}
+
+template <class Type>
+concept IsTile = requires {
+    Type::in_registers;
+};
+
+template <class Type>
+PIXWELD_DEVICE void require_filled(const Type& tile) {
+    require(tile.place.image.width > 0,
+            "a tile is read that was never filled, or that compute has used as scratch (see KeepInput)");
+}
+
+template <int Floats>
+struct Scratch {
+    static constexpr int floats = Floats, bytes = 4 * Floats;
+
+    float* data;
+
+    PIXWELD_DEVICE explicit Scratch(float* memory) : data(memory) {}
+};
+
+template <int Index, class Type>
+struct Slot {
+    Type tile;
+
+    PIXWELD_DEVICE explicit Slot(float* memory) : tile(memory) {}
+};
+
+template <class Indices, class... Types>
+struct Slots;
+
+template <int... Index, class... Types>
+struct Slots<std::integer_sequence<int, Index...>, Types...> : Slot<Index, Types>... {
+    template <int N>
+    static constexpr int floats_before = (0 + ... + (Index < N ? Types::bytes / 4 : 0));
+
+    PIXWELD_DEVICE explicit Slots(float* memory) : Slot<Index, Types>(memory + floats_before<Index>)... {}
+};
+
+template <class Type>
+constexpr int shared_limit_of() {
+    if constexpr (IsTile<Type>) {
+        if (Type::Plan::valid) return Type::Plan::shared_limit;
+        return -1;
+    }
+    return Sm<90>::shared_bytes;
+}
+
+}  // namespace detail
+
+/// An array of your own among the tiles. It starts with any values, and you put the barriers around it.
+template <class Element, int Count>
+struct SharedArray {
+    static_assert(alignof(Element) <= 16 && Count >= 1,
+                  "pixweld: a SharedArray has elements, aligned to at most 16");
+    static constexpr int bytes = device::next_multiple(sizeof(Element) * Count, 16);
+
+    Element* data;
+
+    PIXWELD_DEVICE explicit SharedArray(float* memory) : data(reinterpret_cast<Element*>(memory)) {}
+    PIXWELD_DEVICE Element& operator[](int n) const { return data[n]; }
+};
+
+/// All tiles, scratch and arrays of a kernel, side by side from the start of its dynamic shared memory.
+/// Make one, and take it apart with a structured binding.
+template <class... Types>
+class Tiles : detail::Slots<std::make_integer_sequence<int, sizeof...(Types)>, Types...> {
+    using Base = detail::Slots<std::make_integer_sequence<int, sizeof...(Types)>, Types...>;
+    static constexpr int limit = std::min({detail::shared_limit_of<Types>()...});
+
+public:
+    static constexpr long long bytes = (0LL + ... + Types::bytes);
+    static_assert(limit < 0 || bytes <= limit,
+                  "pixweld: these Tiles need more shared memory than the architecture has: name a smaller "
+                  "TileSize, or a larger Sm<>");
+
+    PIXWELD_DEVICE Tiles() : Base(device::shared_memory<float>()) {
+#if defined(__CUDA_ARCH__)
+        int given;
+        asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(given));
+        detail::require(given >= bytes,
+                        "the kernel was launched with less shared memory than its Tiles need");
+#endif
+    }
+
+    template <std::size_t N>
+    using At = typename detail::List<Types...>::template At<N>;
+
+    template <std::size_t N>
+    PIXWELD_DEVICE At<N>& get() {
+        return static_cast<detail::Slot<N, At<N>>&>(*this).tile;
+    }
+};
+
+}  // namespace pixweld::kernels
+
+template <class... Types>
+struct std::tuple_size<pixweld::kernels::Tiles<Types...>>
+    : std::integral_constant<std::size_t, sizeof...(Types)> {};
+
+template <std::size_t N, class... Types>
+struct std::tuple_element<N, pixweld::kernels::Tiles<Types...>>
+    : std::tuple_element<N, std::tuple<Types...>> {};

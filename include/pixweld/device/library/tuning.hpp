@@ -1,0 +1,77 @@
+// The tile and the block that a description gets where it names none. They never change a result.
+#pragma once
+
+#include <numeric>
+
+#include "pixweld/device/library/basics.hpp"
+#include "pixweld/device/library/geometry.hpp"
+#include "pixweld/device/values/marching.hpp"
+
+namespace pixweld::kernels::detail {
+
+/// What the formats and the steps ask of a tile.
+struct Needs {
+    int group;  ///< Columns that go together: a multiple of 4.
+    int down;   ///< Rows that do.
+    int halo_x, halo_y;
+    int channels;     ///< The most at any level.
+    int target_size;  ///< The most bytes that `group` pixels have in a plane of a target.
+};
+
+/// The consecutive pixels of a row that a thread holds in registers. `width` is 0 if it is still open.
+constexpr int register_run(const Needs& needs, int width) {
+    for (int times = 16 / needs.group; times > 1; times /= 2) {
+        const int run = times * needs.group;
+        if (run * needs.channels <= values::max_unfiltered_values && width % run == 0 &&
+            times * needs.target_size <= values::good_target_run_bytes) {
+            return run;
+        }
+    }
+    return needs.group;
+}
+
+inline constexpr int register_threads = 128;
+inline constexpr int max_register_samples = 256;
+
+constexpr Extent register_tile(const Needs& needs, int threads) {
+    const int rows = needs.channels * needs.group > 64 ? needs.down : 2;
+    return {device::warp_size * register_run(needs, 0), threads / device::warp_size * rows};
+}
+
+constexpr int shared_threads(Extent tile, int bytes) {
+    return tile.width * tile.height >= 2048 || bytes > 40 * 1024 ? 256 : 128;
+}
+
+/// What a tile would take.
+struct Footprint {
+    long long bytes;
+    double cells;  ///< Of all levels.
+};
+
+/// A large tile recomputes little halo, and a small one leaves room for the other blocks that hide its
+/// waiting. If none fits in `limit` bytes, it is the smallest.
+template <class Measure>
+constexpr Extent shared_tile(const Needs& needs, int limit, const Measure& measure) {
+    constexpr Extent candidates[] = {{128, 32}, {64, 32}, {64, 16}, {32, 32}, {32, 16},
+                                     {16, 16},  {16, 8},  {8, 8},   {8, 4},   {4, 2}};
+    constexpr double cells_per_block = 1500;  // What starting and ending one costs.
+    constexpr double waiting = 2;
+    Extent best = {};
+    double lowest = 0;
+    for (Extent tile : candidates) {
+        tile.width = std::max(tile.width / needs.group, 1) * needs.group;
+        const Footprint footprint = measure(tile);
+        const long long blocks = std::min<long long>(limit / footprint.bytes, 8);
+        if (lowest == 0) best = tile;
+        if (blocks == 0) continue;
+        const double cost =
+            (footprint.cells + cells_per_block) / (tile.width * tile.height) * (1 + waiting / double(blocks));
+        if (lowest == 0 || cost < lowest) {
+            lowest = cost;
+            best = tile;
+        }
+    }
+    return best;
+}
+
+}  // namespace pixweld::kernels::detail

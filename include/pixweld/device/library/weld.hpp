@@ -1,0 +1,256 @@
+// A description with its values: the traits, and the calls that a kernel makes.
+#pragma once
+
+#include "pixweld/device/library/agreement.hpp"
+#include "pixweld/device/library/passes.hpp"
+
+namespace pixweld::kernels {
+namespace detail {
+
+struct NothingToKeep {};
+
+template <class PlanType, class Steps = typename PlanType::Steps>
+class Welded;
+
+template <class PlanType, class... Steps>
+class Welded<PlanType, List<Steps...>> {
+public:
+    using Plan = PlanType;
+
+    using SourceFormat = typename Plan::SourceFormat;
+    using TargetFormat = typename Plan::Targets::template At<0>;
+
+    /// What steps compute in. Samples keep the source's code values, so 1 is `white`.
+    using Value = float;
+    static constexpr float white = SourceFormat::white;
+
+    static constexpr int step_count = sizeof...(Steps);
+    static constexpr bool in_registers = Plan::in_registers;
+    static constexpr int tile_width = Plan::tile_width, tile_height = Plan::tile_height;
+    static constexpr int threads = Plan::threads;
+    static constexpr int pixels_per_thread = in_registers
+                                                 ? Plan::units * Plan::unit_rows * Plan::run
+                                                 : (tile_width * tile_height + threads - 1) / threads;
+
+    /// The tile after the first `Count` steps.
+    template <int Count>
+    using After = Tile<Plan, Count, typename Plan::template MeaningAfter<Count>>;
+    using Input = After<0>;
+    using Output = After<step_count>;
+    /// Enough for all steps in one call, and for any one of them.
+    using Scratch = detail::Scratch<Plan::scratch_floats>;
+    template <class Before, class Later>
+    using ScratchBetween =
+        detail::Scratch<in_registers ? 0 : schedule_for<Plan, Before::level, Later::level>.scratch_floats()>;
+    /// What most kernels need, and what `launch` makes room for unless it is told otherwise.
+    using Memory = Tiles<Input, Output, Scratch>;
+    static constexpr int shared_bytes = int(Memory::bytes);
+
+    /// What step `N`, counted from 0, reads around its results, in pixels of its input.
+    template <int N>
+    static constexpr Halo step_halo = Plan::halo_of(N);
+    /// That of all steps and of the targets' chroma, in pixels of the source.
+    static constexpr Halo halo = {Input::shape.halo_x, Input::shape.halo_y, Input::shape.halo_x,
+                                  Input::shape.halo_y};
+    /// The same with the cells by which Input is padded, to whole groups of columns and of rows.
+    static constexpr Halo padded_halo = {
+        halo.left, halo.top,
+        halo.right + (in_registers ? 0 : device::padded(Input::columns) - Input::columns),
+        halo.bottom + (in_registers ? 0 : Input::shape.stored_rows - Input::rows)};
+
+    /// Whether `compute` from Input to Output leaves Input as it is.
+    static constexpr bool keeps_input = in_registers || schedule_for<Plan, 0, Plan::count>.keeps_input;
+
+    /// For a source of that size. Throws a UsageError if a value does not suit its step.
+    explicit Welded(Extent source, const Steps&... steps) : source_(source) {
+        check_extent(source);
+        Keeper keeper;
+        const auto whole =
+            lower(typename Plan::Recipes::template At<0>{.size = source, .keeper = &keeper}, steps...);
+        std::copy_n(whole.constants, whole.constant_count, constants_);
+        if constexpr (has_tables) keeper_ = keeper;
+        result_ = whole.size;
+        across_ = (result_.width + tile_width - 1) / tile_width;
+        const Offset all = Offset{across_} * ((result_.height + tile_height - 1) / tile_height);
+        expect(all <= 0x7fffffff, "the image has more tiles than a grid can have: name a larger TileSize");
+        blocks_ = Word(all);
+        reciprocal_ = ~Word{0} / across_;
+    }
+
+    /// With every step's defaults.
+    explicit Welded(Extent source) requires(step_count > 0) : Welded(source, Steps{}...) {}
+
+    __host__ __device__ Extent source_size() const { return source_; }
+    __host__ __device__ Extent result_size() const { return result_; }
+    /// The grid's size in x. Its y and z are yours.
+    __host__ __device__ unsigned blocks() const { return blocks_; }
+
+    // All threads of a block make each of the following calls together. None needs a barrier around it.
+
+    /// Fills `tile`, halo included, from a Source or a Texture of the size that the image has there.
+    template <class Image, class Type>
+    PIXWELD_DEVICE void ingest(const Image& source, Type& tile) const {
+        if constexpr (ingests<Plan, typename Image::Format, Type>) {
+            tile.place = place_of<Type>();
+            require(source.size == tile.place.image,
+                    "a source does not have the size that the Weld was made for");
+            if constexpr (in_registers) {
+                read_to_registers(source, tile);
+            } else {
+                read_to_shared(source, tile);
+                __syncthreads();
+            }
+        }
+    }
+
+    /// Runs the steps that lie between the two tiles. It may use up `before`: see KeepInput.
+    template <class Before, class Later, int Floats = 0>
+    PIXWELD_DEVICE void compute(
+        Before& before, Later& after,
+        const detail::Scratch<Floats>& scratch = detail::Scratch<Floats>(nullptr)) const {
+        if constexpr (computes<Plan, Before, Later, Floats>) {
+            constexpr int begin = Before::level, end = Later::level;
+            const Place place = place_of<Later>();
+            require_holds(before, place_before<Plan, begin, end>(place, constants_));
+            if constexpr (in_registers) {
+                using Range = Operations<Plan, begin, end>;
+                const auto apply = [&](int slot, int /*x*/, int /*y*/) {
+                    after.pixels[slot] =
+                        Range::Type::apply(before.pixels[slot], constants_ + Range::constants, nullptr);
+                };
+                if constexpr (Range::custom) {
+                    for_each_slot<Plan>(place, apply);
+                } else {
+                    PIXWELD_UNROLL
+                    for (int slot = 0; slot < Before::slots; ++slot) apply(slot, 0, 0);
+                }
+            } else {
+                constexpr int first_floats = schedule_for<Plan, begin, end>.first_floats;
+                Passes<Plan>::template run<begin, end>(
+                    {before.data, after.data, scratch.data, scratch.data + first_floats}, place, constants_);
+                if constexpr (!schedule_for<Plan, begin, end>.keeps_input) before.place = {};
+            }
+            after.place = place;
+        }
+    }
+
+    /// Sets each pixel of `output`, halo included, to function(pixels...) or function(x, y, pixels...), with
+    /// the pixel that each of `inputs` has there. `output` may be one of them.
+    template <class Type, class Function, class... Inputs>
+    PIXWELD_DEVICE void transform(Type& output, const Function& function, const Inputs&... inputs) const {
+        if constexpr (transforms<Plan, Type, Inputs...>) {
+            const Place place = place_of<Type>();
+            (require_holds(inputs, place), ...);
+            output.place = place;
+            using Result = Pixel<Type::channels>;
+            const auto result = [&](int slot, int x, int y) -> Result {
+                if constexpr (requires {
+                                  requires is_same<decltype(function(inputs.at(0, 0, 0)...)), Result>;
+                              }) {
+                    return function(inputs.at(slot, x, y)...);
+                } else if constexpr (requires {
+                                         requires is_same<decltype(function(0, 0, inputs.at(0, 0, 0)...)),
+                                                          Result>;
+                                     }) {
+                    constexpr Border edge = Type::shape.wraps ? Border::wrap : Border::replicate;
+                    return function(device::extend(edge, x, place.image.width),
+                                    device::extend(edge, y, place.image.height), inputs.at(slot, x, y)...);
+                } else {
+                    static_assert(
+                        never<Function>,
+                        "pixweld: transform's function takes a Pixel of each input, after x and y if it "
+                        "likes, and returns a Pixel with the channels of the output");
+                    return {};
+                }
+            };
+            if constexpr (in_registers) {
+                for_each_slot<Plan>(
+                    place, [&](int slot, int x, int y) { output.pixels[slot] = result(slot, x, y); });
+            } else {
+                for_each_pixel<threads>(Type::shape.wraps ? place : place.inside(), [&](int x, int y) {
+                    put_pixel(output.planes(), x, y, result(0, x, y));
+                });
+            }
+            if constexpr (!in_registers || !(Inputs::in_registers && ...)) __syncthreads();
+        }
+    }
+
+    /// Calls function(x, y, pixel), in the whole grid exactly once for each pixel of the image.
+    template <class Type, class Function>
+    PIXWELD_DEVICE void inspect(const Type& tile, const Function& function) const {
+        if constexpr (inspects<Plan, Type>) {
+            require_filled(tile);
+            if constexpr (Type::in_registers) {
+                for_each_slot<typename Type::Plan>(
+                    tile.place, [&](int slot, int x, int y) { function(x, y, tile.pixels[slot]); });
+            } else {
+                constexpr int across = Type::shape.halo_x, down = Type::shape.halo_y;
+                for_each_pixel<threads>(tile.place.grown(-across, -down).inside(),
+                                        [&](int x, int y) { function(x, y, tile.at(0, x, y)); });
+                __syncthreads();
+            }
+        }
+    }
+
+    /// Converts the block's own pixels of `tile` to the target's format, rounds, clips and writes them.
+    template <class Type, class Format>
+    PIXWELD_DEVICE void exgest(const Type& tile, const Target<Format>& target) const {
+        if constexpr (exgests<Plan, Type, Format>) {
+            require_filled(tile);
+            require(target.size == tile.place.image, "a target does not have the size of the result");
+            if constexpr (Type::in_registers) {
+                write_from_registers(tile, target);
+            } else {
+                write_from_shared(tile, target);
+                __syncthreads();
+            }
+        }
+    }
+
+    /// For `run`.
+    const float* constants() const { return constants_; }
+
+private:
+    static constexpr bool has_tables =
+        std::any_of(Plan::reaches.begin(), Plan::reaches.end(),
+                    [](const Reach& reach) { return reach.kind == Kind::resample; });
+
+    static auto lower(const auto& image) { return image; }
+    static auto lower(const auto& image, const auto& step, const auto&... later) {
+        return lower(step.lower(image), later...);
+    }
+
+    template <class Type>
+    PIXWELD_DEVICE Place place_of() const {
+        require(blockDim.x == threads && blockDim.y * blockDim.z == 1 && gridDim.x == blocks_,
+                "the kernel was not launched with the Weld's blocks() and threads");
+        const auto [column, row] = device::place_in_grid(blockIdx.x, across_, reciprocal_);
+        const Place own = {int(column) * tile_width, int(row) * tile_height, tile_width, tile_height,
+                           result_};
+        constexpr int across = Output::shape.halo_x, down = Output::shape.halo_y;
+        return place_before<Plan, Type::level, Plan::count>(own.grown(across, down), constants_);
+    }
+
+    template <class Type>
+    static PIXWELD_DEVICE void require_holds(const Type& tile, const Place& place) {
+        require_filled(tile);
+        require(tile.place.holds(place), "a tile was filled by a Weld that was made for other sizes");
+    }
+
+    alignas(16) float constants_[Plan::Whole::constant_count + 1] = {};
+    Extent source_;
+    Extent result_;
+    Word across_, reciprocal_, blocks_;
+    Either<has_tables, Keeper, NothingToKeep> keeper_;
+};
+
+}  // namespace detail
+
+/// Steps in their order, and any of the options in parts.hpp. The type has the traits. An object has the
+/// image's size and the steps' values, and goes to a kernel as a `const __grid_constant__` parameter.
+template <class... Parts>
+struct Weld : detail::Welded<detail::Plan<Parts...>> {
+    using detail::Welded<detail::Plan<Parts...>>::Welded;
+};
+
+}  // namespace pixweld::kernels

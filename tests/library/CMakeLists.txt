@@ -1,0 +1,25 @@
+# The kernel library's tests, built twice: as host code on the emulator's grid, and with nvcc for a real GPU.
+add_library(pixweld-canvas OBJECT EXCLUDE_FROM_ALL ../support/canvas.cpp ../oracle/layout.cpp ../oracle/samples.cpp)
+set_target_properties(pixweld-canvas PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(pixweld-canvas PUBLIC ..)
+target_link_libraries(pixweld-canvas PUBLIC pixweld GTest::gmock GTest::gtest_main)
+
+add_executable(pixweld-library-emulated emulated/all.cpp ../emulator/grid.cpp ../emulator/calls.cpp)
+target_include_directories(pixweld-library-emulated PRIVATE emulated)
+target_link_libraries(pixweld-library-emulated PRIVATE pixweld-canvas)
+target_compile_options(pixweld-library-emulated PRIVATE -O0)
+set_source_files_properties(../emulator/grid.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fcf-protection=none")
+set_target_properties(pixweld-canvas pixweld-library-emulated PROPERTIES UNITY_BUILD OFF)
+if(PIXWELD_SANITIZE)
+  add_test(NAME emulator-library COMMAND pixweld-library-emulated)
+else()
+  set_target_properties(pixweld-library-emulated PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+# It takes minutes to compile, so only scripts/gpu-check asks for it.
+if(CMAKE_CUDA_COMPILER_LOADED)
+  file(GLOB library_tests CONFIGURE_DEPENDS *_test.cu)
+  add_executable(pixweld-library-tests EXCLUDE_FROM_ALL ${library_tests})
+  target_link_libraries(pixweld-library-tests PRIVATE pixweld-canvas CUDA::cudart_static)
+  set_target_properties(pixweld-library-tests PROPERTIES UNITY_BUILD OFF)
+endif()

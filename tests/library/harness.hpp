@@ -1,0 +1,164 @@
+// Compares what the kernel library writes with a pipeline on the CPU, which the oracle checks in turn.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "pixweld/device/library.hpp"
+#include "support/canvas.hpp"
+#include "support/errors.hpp"
+
+namespace library {
+
+using namespace pixweld::kernels;
+using pixweld::Format;
+using pixweld::SampleType;
+using support::Canvas;
+
+inline Format named(const char* name) { return Format::named(name); }
+
+/// Skips the test where there is no GPU, or fails it if PIXWELD_REQUIRE_GPU is set.
+class Library : public testing::Test {
+protected:
+    void SetUp() override {
+        int count = 0;
+        if (cudaGetDeviceCount(&count) == cudaSuccess && count > 0) return;
+        ASSERT_EQ(std::getenv("PIXWELD_REQUIRE_GPU"), nullptr) << "there is no GPU";
+        GTEST_SKIP() << "there is no GPU";
+    }
+};
+
+/// A canvas's bytes in device memory of exactly their size, so that a sanitizer sees any stray access.
+class OnGpu {
+public:
+    explicit OnGpu(Canvas canvas) : canvas_(std::move(canvas)) {
+        EXPECT_EQ(cudaMalloc(&memory_, canvas_.bytes.size()), cudaSuccess);
+        cudaMemcpy(memory_, canvas_.bytes.data(), canvas_.bytes.size(), cudaMemcpyHostToDevice);
+    }
+    OnGpu(const OnGpu&) = delete;
+    ~OnGpu() { cudaFree(memory_); }
+
+    Extent size() const { return {int(canvas_.size().width), int(canvas_.size().height)}; }
+
+    template <class Type>
+    Source<Type> source() const {
+        return {planes<const void>(Type::planes), size()};
+    }
+    template <class Type>
+    Target<Type> target() const {
+        return {planes<void>(Type::planes), size()};
+    }
+
+    Canvas download() const {
+        Canvas result = canvas_;
+        EXPECT_EQ(cudaMemcpy(result.bytes.data(), memory_, result.bytes.size(), cudaMemcpyDeviceToHost),
+                  cudaSuccess);
+        return result;
+    }
+
+private:
+    template <class Data>
+    std::vector<Plane<Data>> planes(int count) const {
+        const pixweld::View view = canvas_.view_at(memory_, pixweld::Memory::device);
+        std::vector<Plane<Data>> all = {{view.data, view.pitch}, {view.planes[0].data, view.planes[0].pitch}};
+        auto* const third = static_cast<char*>(view.planes[1].data);
+        for (int n = 0; n < count - 2; ++n)
+            all.push_back(
+                {third + n * (third - static_cast<char*>(view.planes[0].data)), view.planes[1].pitch});
+        all.resize(count);
+        return all;
+    }
+
+    Canvas canvas_;
+    void* memory_ = nullptr;
+};
+
+inline Canvas noise(Extent size, const Format& format, support::Placement placement = {}, bool wild = false) {
+    static support::Random random(1);
+    Canvas canvas(size.width, size.height, format, placement);
+    wild ? canvas.fill_wildly(random) : canvas.fill_plausibly(random);
+    return canvas;
+}
+
+struct Case {
+    Format input;
+    std::string pipeline;
+    Format output = input;
+    /// Smaller than a window, odd, over several tiles, and with whole, aligned runs.
+    std::vector<Extent> sizes = {
+        {1, 1},  {2, 3},      {7, 2},      {131, 37}, {96, 18},
+#if defined(__CUDACC__)
+        {1, 90}, {1001, 203}, {1536, 130},
+#endif
+    };
+};
+
+inline void expect_same(const Case& test, const std::function<void(const OnGpu&, const OnGpu&)>& convert) {
+    const pixweld::Pipeline pipeline(test.pipeline);
+    const support::Placement placements[] = {{}, {.offset = 1, .padding = 3, .bottom_up = true, .gap = 5}};
+    for (const Extent size : test.sizes) {
+        for (const bool awkward : {false, true}) {
+            const Canvas input = noise(size, test.input, placements[awkward], awkward);
+            const pixweld::Size result = pipeline.output_size(input.size());
+            Canvas expected(result.width, result.height, test.output, placements[awkward]);
+            const OnGpu source(input), target(expected);
+            convert(source, target);
+            pipeline.run(input.view(), expected.view(), {.device = pixweld::Device::cpu()});
+            ASSERT_TRUE(target.download().has_bytes_of(expected))
+                << to_string(test.input) << " | " << test.pipeline << " | " << to_string(test.output)
+                << " at " << size.width << "x" << size.height << (awkward ? ", misaligned" : "");
+        }
+    }
+}
+
+template <class Work>
+__global__ void by_calls(const __grid_constant__ Work work, Source<typename Work::SourceFormat> source,
+                         Target<typename Work::TargetFormat> target) {
+    auto [input, output, scratch] = typename Work::Memory();
+    work.ingest(source, input);
+    work.compute(input, output, scratch);
+    work.exgest(output, target);
+}
+
+/// A kernel of ingest, compute and exgest.
+template <class... Options, class... Steps>
+void expect_calls(const Case& test, const Steps&... steps) {
+    using Work = Weld<Options..., Steps...>;
+    expect_same(test, [&](const OnGpu& source, const OnGpu& target) {
+        launch(by_calls<Work>, Work(source.size(), steps...), source.source<typename Work::SourceFormat>(),
+               target.target<typename Work::TargetFormat>());
+    });
+}
+
+/// The whole-chain helper.
+template <class... Options, class... Steps>
+void expect_run(const Case& test, const Steps&... steps) {
+    using Work = Weld<Options..., Steps...>;
+    expect_same(test, [&](const OnGpu& source, const OnGpu& target) {
+        run(Work(source.size(), steps...), source.source<typename Work::SourceFormat>(),
+            target.target<typename Work::TargetFormat>());
+    });
+}
+
+template <class... Options, class... Steps>
+void expect_both(const Case& test, const Steps&... steps) {
+    expect_calls<Options...>(test, steps...);
+    expect_run<Options...>(test, steps...);
+}
+
+using Premultiplied = With<Bgra, Alpha::premultiplied>;
+inline const Format rgb = named("rgb24");
+inline const Format premultiplied = {
+    .channels = 4, .alpha = Alpha::premultiplied, .order = ChannelOrder::bgr};
+inline const Format floats = named("grayf32");
+
+inline Format yuv(const char* name, pixweld::Yuv meaning) {
+    Format format = named(name);
+    format.yuv = meaning;
+    return format;
+}
+
+inline Format with_nearest_chroma(const char* name) { return yuv(name, {.chroma = ChromaFilter::nearest}); }
+
+}  // namespace library
