@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -43,8 +44,9 @@ struct BasicView {
     /// the third's pitch.
     std::array<BasicPlane<Data>, 2> planes = {};
 
-    // NOLINTNEXTLINE(google-explicit-constructor): as a pointer converts to a pointer to const.
-    operator BasicView<const void>() const {
+    /// As a pointer converts to a pointer to const. Unless it is a template, nvcc warns of it in a ConstView.
+    template <std::same_as<const void> Const = const void>
+    operator BasicView<Const>() const {  // NOLINT(google-explicit-constructor)
         return {data,
                 width,
                 height,

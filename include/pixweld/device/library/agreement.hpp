@@ -12,32 +12,57 @@ inline constexpr bool is_own<Plan, Tile<Plan, Steps, Meaning, InRegisters>> = tr
 
 /// Whether both give each block, and in registers each thread, the same pixels.
 template <class A, class B>
-inline constexpr bool tile_alike = A::tile_width == B::tile_width&& A::tile_height ==
-                                       B::tile_height&& A::threads == B::threads &&
+inline constexpr bool tile_alike = (A::tile_width == B::tile_width) && (A::tile_height == B::tile_height) &&
+                                   (A::threads == B::threads) &&
                                    (!A::in_registers || !B::in_registers ||
                                     (A::run == B::run && A::unit_rows == B::unit_rows));
 
 /// Whether samples that mean `Given` may stand where `Wanted` is meant.
 template <class Given, class Wanted>
-inline constexpr bool means_alike =
-    Given::channels == Wanted::channels&& Given::alpha == Wanted::alpha&& Given::white == Wanted::white;
+inline constexpr bool means_alike = (Given::channels == Wanted::channels) &&
+                                    (Given::alpha == Wanted::alpha) && (Given::white == Wanted::white);
 
-template <class Plan, class Format, class Type>
+template <class Image>
+concept IsReadable = requires(const Image& image) {
+    image.template load<4>(0, 0, 0);
+};
+
+template <class Image>
+inline constexpr bool is_target = false;
+template <class Format>
+inline constexpr bool is_target<Target<Format>> = true;
+
+/// Whether there is more to check. The mistake of a plan that is not valid has been reported.
+template <class Plan, class... Types>
+constexpr bool are_tiles() {
+    if constexpr ((IsTile<Types> && ...)) {
+        return Plan::valid && (Types::Plan::valid && ...);
+    } else {
+        static_assert(never<Types...>,
+                      "pixweld: this call takes tiles, and got something else: are its arguments in order?");
+        return false;
+    }
+}
+
+template <class Plan, class Image, class Type>
 constexpr bool can_ingest() {
-    if constexpr (!Plan::valid) {
+    if constexpr (!are_tiles<Plan, Type>()) {
+        return false;
+    } else if constexpr (!IsReadable<Image>) {
+        static_assert(never<Image>, "pixweld: ingest reads a Source or a Texture");
         return false;
     } else if constexpr (!is_own<Plan, Type>) {
         static_assert(never<Type>,
                       "pixweld: the tiles disagree: ingest fills a tile of its own Weld, not const");
         return false;
-    } else if constexpr (!means_alike<MeaningOf<Format>, typename Type::Meaning>) {
+    } else if constexpr (!means_alike<MeaningOf<typename Image::Format>, typename Type::Meaning>) {
         static_assert(
             never<Type>,
             "pixweld: the source and the tile disagree in channels, alpha or white: ingest into the "
             "tile's For<Format>");
         return false;
     } else {
-        constexpr bool suits = !Type::in_registers || Plan::run % Format::group == 0;
+        constexpr bool suits = !Type::in_registers || Plan::run % Image::Format::group == 0;
         static_assert(suits,
                       "pixweld: the tile does not suit the source's chroma: name the format in From<>");
         return suits;
@@ -46,7 +71,7 @@ constexpr bool can_ingest() {
 
 template <class Plan, class Type>
 constexpr bool can_own_pixels() {
-    if constexpr (!Plan::valid || !Type::Plan::valid) {
+    if constexpr (!are_tiles<Plan, Type>()) {
         return false;
     } else if constexpr (!tile_alike<Plan, typename Type::Plan>) {
         static_assert(never<Type>,
@@ -61,9 +86,15 @@ constexpr bool can_own_pixels() {
     }
 }
 
-template <class Plan, class Type, class Format>
+template <class Plan, class Type, class Image>
 constexpr bool can_exgest() {
-    if constexpr (can_own_pixels<Plan, Type>()) {
+    if constexpr (!can_own_pixels<Plan, Type>()) {
+        return false;
+    } else if constexpr (!is_target<Image>) {
+        static_assert(never<Image>, "pixweld: exgest writes to a Target");
+        return false;
+    } else {
+        using Format = typename Image::Format;
         using Own = typename Type::Plan;
         constexpr bool suits =
             (Type::in_registers ? Own::run : Own::tile_width) % Format::group == 0 &&
@@ -72,14 +103,17 @@ constexpr bool can_exgest() {
             Type::shape.halo_y >= chroma_halo<Format, true>;
         static_assert(suits, "pixweld: the tile does not suit the target's chroma: name the format in To<>");
         return suits;
-    } else {
-        return false;
     }
 }
 
-template <class Plan, class Before, class After, int ScratchFloats>
+template <class Type>
+inline constexpr int floats_of = -1;
+template <int Floats>
+inline constexpr int floats_of<Scratch<Floats>> = Floats;
+
+template <class Plan, class Before, class After, class Spare>
 constexpr bool can_compute() {
-    if constexpr (!Plan::valid) {
+    if constexpr (!are_tiles<Plan, Before, After>()) {
         return false;
     } else if constexpr (!is_own<Plan, Before> || !is_own<Plan, After>) {
         constexpr bool on_registers = !Plan::in_registers && (Before::in_registers || After::in_registers);
@@ -105,7 +139,7 @@ constexpr bool can_compute() {
     } else {
         constexpr bool enough =
             Plan::in_registers ||
-            schedule_for<Plan, Before::level, After::level>.scratch_floats() <= ScratchFloats;
+            schedule_for<Plan, Before::level, After::level>.scratch_floats() <= floats_of<Spare>;
         static_assert(enough,
                       "pixweld: these steps need more scratch: give compute a ScratchBetween<Before, After>");
         return enough;
@@ -119,14 +153,13 @@ constexpr bool covers() {
     using Given = typename Input::Plan;
     constexpr Level wanted = Output::shape, given = Input::shape;
     return tile_alike<Wanted, Given> && (Output::in_registers || !Input::in_registers) &&
-           given.moves == wanted.moves &&
-           (wanted.moves == 0 || is_same<Wanted, Given>)&&given.halo_x >= wanted.halo_x &&
-           given.halo_y >= wanted.halo_y && (given.wraps || !wanted.wraps);
+           given.moves == wanted.moves && given.halo_x >= wanted.halo_x && given.halo_y >= wanted.halo_y &&
+           (given.wraps || !wanted.wraps) && (wanted.moves == 0 || is_same<Wanted, Given>);
 }
 
 template <class Plan, class Output, class... Inputs>
 constexpr bool can_transform() {
-    if constexpr (!Plan::valid || !(Inputs::Plan::valid && ...)) {
+    if constexpr (!are_tiles<Plan, Output, Inputs...>()) {
         return false;
     } else {
         constexpr bool agree = is_own<Plan, Output> && (covers<Output, Inputs>() && ...);
@@ -139,14 +172,14 @@ constexpr bool can_transform() {
 }
 
 // See `level_of`.
-template <class Plan, class Format, class Type>
-inline constexpr bool ingests = can_ingest<Plan, Format, Type>();
+template <class Plan, class Image, class Type>
+inline constexpr bool ingests = can_ingest<Plan, Image, Type>();
 template <class Plan, class Type>
 inline constexpr bool inspects = can_own_pixels<Plan, Type>();
-template <class Plan, class Type, class Format>
-inline constexpr bool exgests = can_exgest<Plan, Type, Format>();
-template <class Plan, class Before, class After, int ScratchFloats>
-inline constexpr bool computes = can_compute<Plan, Before, After, ScratchFloats>();
+template <class Plan, class Type, class Image>
+inline constexpr bool exgests = can_exgest<Plan, Type, Image>();
+template <class Plan, class Before, class After, class Spare>
+inline constexpr bool computes = can_compute<Plan, Before, After, Spare>();
 template <class Plan, class Output, class... Inputs>
 inline constexpr bool transforms = can_transform<Plan, Output, Inputs...>();
 

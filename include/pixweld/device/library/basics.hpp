@@ -5,11 +5,13 @@
 
 #include <array>
 #include <cassert>
+#include <concepts>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string>
 #include <tuple>
+#include <type_traits>
 
 #include "pixweld/device/ops/chain.hpp"
 #include "pixweld/device/window.hpp"
@@ -64,6 +66,12 @@ constexpr List<First..., Second...> operator+(List<First...>, List<Second...>) {
 /// For a static_assert that is to fail only once it is instantiated.
 template <class...>
 inline constexpr bool never = false;
+
+/// Whether a const `Function` makes exactly a `Result` of the `Arguments`.
+template <class Function, class Result, class... Arguments>
+concept Gives = requires(const Function& function, Arguments... arguments) {
+    { function(arguments...) } -> std::same_as<Result>;
+};
 
 /// A value that travels among a kernel's constants, which are floats.
 template <class Value>

@@ -24,6 +24,9 @@ constexpr int rows_of(int plane, Extent size) {
     return plane == 0 ? size.height : (size.height + Format::Storage::down - 1) / Format::Storage::down;
 }
 
+template <class Format>
+concept PadsRows = (Format::Packing::row_alignment > 1);
+
 template <class FormatType, class Data>
 class Pitched {
 public:
@@ -122,10 +125,7 @@ struct Target : detail::Pitched<Format, void> {
         } else {
             bytes.store_part(address, 0, rest < Size ? int(rest) : Size);
         }
-        if constexpr (requires {
-                          requires Format::Packing::row_alignment >
-                          1;
-                      }) {
+        if constexpr (detail::PadsRows<Format>) {
             for (int n = Size; last && n < rest; ++n) address[n] = 0;
         }
     }

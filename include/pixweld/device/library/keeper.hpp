@@ -1,5 +1,4 @@
-// Keeps device resources alive for as long as any copy of a kernel's argument is, and any kernel that had
-// one.
+// Keeps device resources for as long as a copy of a kernel's argument lives, or a kernel that had one.
 #pragma once
 
 #include <memory>

@@ -221,8 +221,8 @@ struct Marching {
 
     /// 0 if there is no run that suits.
     static constexpr int pixels = [] {
-        if (!From::interleaved || !To::interleaved || Plan::is_pointwise || !can_march(Steps())) return 0;
-        for (int run = values::max_values_per_lane; run > 0; run /= 2) {
+        const bool can = From::interleaved && To::interleaved && !Plan::is_pointwise && can_march(Steps());
+        for (int run = values::max_values_per_lane; can && run > 0; run /= 2) {
             const Load load = load_with(run);
             if (load.halo_x + load.halo_y > 0 && load.suits(run) &&
                 run * load.channels <= values::max_values_per_lane &&
@@ -287,11 +287,11 @@ struct Framing {
     static constexpr bool filters = load_with(1).halo_x + load_with(1).halo_y > 0;
 
     static constexpr int pixels = [] {
-        if (From::planes > 3 || To::planes > 3 || !can_march(Steps())) return 0;
+        const bool can = From::planes <= 3 && To::planes <= 3 && can_march(Steps());
         int chosen = 0;
         for (const int run : {16, 8, 4, 2, 1, 6, 12, 3}) {
             const Load load = load_with(run);
-            if (run % From::group != 0 || run % To::group != 0 || !load.suits(run) ||
+            if (!can || run % From::group != 0 || run % To::group != 0 || !load.suits(run) ||
                 run * load.channels >
                     (filters ? values::max_filtered_values : values::max_unfiltered_values) ||
                 std::max(From::Storage::run_size(0, run), To::Storage::run_size(0, run)) >

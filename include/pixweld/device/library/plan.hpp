@@ -7,12 +7,25 @@
 
 namespace pixweld::kernels::detail {
 
+struct NamesLower {
+    int lower;
+};
+
+/// Its `lower` is ambiguous if `Part` has one. A call would not tell that without compiling the step.
+template <class Part>
+struct Probe : Part, NamesLower {};
+
+template <class Part>
+concept IsStep = std::is_class_v<Part> && !std::is_final_v<Part> && !requires {
+    &Probe<Part>::lower;
+};
+
 template <class Part>
 constexpr Role role_of() {
     if constexpr (requires { Part::role; }) {
         return Part::role;
     } else {
-        return IsFormat<Part> || !std::is_class_v<Part> ? Role::none : Role::step;
+        return IsStep<Part> ? Role::step : Role::none;
     }
 }
 
@@ -186,16 +199,16 @@ public:
         : !is_pointwise && is_same<Chosen<Role::placement, void>, InRegisters> ? Mistake::registers
         : !wraps_come_first(reaches)                                           ? Mistake::wrap
         : given<Role::tile_size> > 0 && !tile_suits                            ? Mistake::tile
-        : in_registers && units * run * unit_rows * needs.channels > max_register_samples&& units > 1
+        : in_registers && units > 1 && units* run* unit_rows* needs.channels > max_register_samples
             ? Mistake::register_room
         : bytes > shared_limit ? Mistake::shared_room
                                : Mistake::none;
     /// What is built on a plan that is not valid stays silent, so that one mistake gets one message.
     static constexpr bool valid = mistake == Mistake::none;
 
-    static_assert(
-        mistake != Mistake::part,
-        "pixweld: a Weld is made of steps and options; formats go in From<> and To<>, and nothing else does");
+    static_assert(mistake != Mistake::part,
+                  "pixweld: a Weld is made of steps and options: formats go in From<> and To<>, and functors "
+                  "in Pointwise<> or Neighborhood<>");
     static_assert(mistake != Mistake::repeated,
                   "pixweld: an option stands twice in this Weld; several formats go in one From<> or To<>");
     static_assert(mistake != Mistake::threads, "pixweld: Threads<> must be a multiple of 32, up to 1024");

@@ -41,6 +41,11 @@ template <class Format>
 using MeaningOf = Meaning<Format::channels, Format::alpha, Format::white,
                           is_wide<Format> ? first_bits(Format::channels) : 0>;
 
+template <class Type>
+concept CallsFunctor = requires {
+    typename Type::Functor;
+};
+
 /// A pointwise operation that gives `Channels`.
 template <class OperationType, int Channels>
 struct Point {
@@ -48,28 +53,24 @@ struct Point {
     static constexpr Reach reach = {.kind = Kind::point,
                                     .channels = Channels,
                                     .constants = Operation::constant_count,
-                                    .custom = requires {typename Operation::Functor;
-}
-};  // namespace pixweld::kernels::detail
-}
-;
+                                    .custom = CallsFunctor<Operation>};
+};
 
 /// A filter on the first `Count` of `Channels`.
 template <class FilterType, int Count, Border Edge, int Channels>
 struct Area {
     using Filter = FilterType;
     using Stage = device::Stage<Filter, Count, Edge>;
-    static constexpr Reach reach = {.kind = Kind::area,
-                                    .channels = Channels,
-                                    .constants = 2 + Filter::constant_count,
-                                    .custom = requires {typename Filter::Functor;
-}, .halo_x = Filter::radius_x, .halo_y = Filter::radius_y,
-   .row_multiple = Filter::line || Filter::dense || Count < Channels ? device::row_group : stacked_rows,
-   .wraps = Edge == Border::wrap
-}
-;
-}
-;
+    static constexpr Reach reach = {
+        .kind = Kind::area,
+        .channels = Channels,
+        .constants = 2 + Filter::constant_count,
+        .custom = CallsFunctor<Filter>,
+        .halo_x = Filter::radius_x,
+        .halo_y = Filter::radius_y,
+        .row_multiple = Filter::line || Filter::dense || Count < Channels ? device::row_group : stacked_rows,
+        .wraps = Edge == Border::wrap};
+};
 
 template <class MeaningType, class... Primitives>
 struct Recipe {

@@ -121,7 +121,7 @@ void run(const Weld<Parts...>& work, const Image& source, const Target<Format>& 
          cudaStream_t stream = {}) {
     using Work = Weld<Parts...>;
     using Plan = typename Work::Plan;
-    if constexpr (detail::ingests<Plan, typename Image::Format, typename Work::Input>) {
+    if constexpr (detail::ingests<Plan, Image, typename Work::Input>) {
         if (source.size != work.source_size() || target.size != work.result_size()) {
             throw UsageError("the Weld makes " + detail::to_string(work.result_size()) + " of " +
                              detail::to_string(work.source_size()) + ", but the target is " +

@@ -109,7 +109,7 @@ PIXWELD_DEVICE void require_filled(const Type& tile) {
 
 template <int Floats>
 struct Scratch {
-    static constexpr int floats = Floats, bytes = 4 * Floats;
+    static constexpr int bytes = 4 * Floats;
 
     float* data;
 

@@ -90,7 +90,7 @@ public:
     /// Fills `tile`, halo included, from a Source or a Texture of the size that the image has there.
     template <class Image, class Type>
     PIXWELD_DEVICE void ingest(const Image& source, Type& tile) const {
-        if constexpr (ingests<Plan, typename Image::Format, Type>) {
+        if constexpr (ingests<Plan, Image, Type>) {
             tile.place = place_of<Type>();
             require(source.size == tile.place.image,
                     "a source does not have the size that the Weld was made for");
@@ -104,11 +104,9 @@ public:
     }
 
     /// Runs the steps that lie between the two tiles. It may use up `before`: see KeepInput.
-    template <class Before, class Later, int Floats = 0>
-    PIXWELD_DEVICE void compute(
-        Before& before, Later& after,
-        const detail::Scratch<Floats>& scratch = detail::Scratch<Floats>(nullptr)) const {
-        if constexpr (computes<Plan, Before, Later, Floats>) {
+    template <class Before, class Later, class Spare = detail::Scratch<0>>
+    PIXWELD_DEVICE void compute(Before& before, Later& after, const Spare& scratch = Spare(nullptr)) const {
+        if constexpr (computes<Plan, Before, Later, Spare>) {
             constexpr int begin = Before::level, end = Later::level;
             const Place place = place_of<Later>();
             require_holds(before, place_before<Plan, begin, end>(place, constants_));
@@ -142,26 +140,8 @@ public:
             const Place place = place_of<Type>();
             (require_holds(inputs, place), ...);
             output.place = place;
-            using Result = Pixel<Type::channels>;
-            const auto result = [&](int slot, int x, int y) -> Result {
-                if constexpr (requires {
-                                  requires is_same<decltype(function(inputs.at(0, 0, 0)...)), Result>;
-                              }) {
-                    return function(inputs.at(slot, x, y)...);
-                } else if constexpr (requires {
-                                         requires is_same<decltype(function(0, 0, inputs.at(0, 0, 0)...)),
-                                                          Result>;
-                                     }) {
-                    constexpr Border edge = Type::shape.wraps ? Border::wrap : Border::replicate;
-                    return function(device::extend(edge, x, place.image.width),
-                                    device::extend(edge, y, place.image.height), inputs.at(slot, x, y)...);
-                } else {
-                    static_assert(
-                        never<Function>,
-                        "pixweld: transform's function takes a Pixel of each input, after x and y if it "
-                        "likes, and returns a Pixel with the channels of the output");
-                    return {};
-                }
+            const auto result = [&](int slot, int x, int y) {
+                return transformed<Type>(function, place.image, x, y, inputs.at(slot, x, y)...);
             };
             if constexpr (in_registers) {
                 for_each_slot<Plan>(
@@ -193,9 +173,9 @@ public:
     }
 
     /// Converts the block's own pixels of `tile` to the target's format, rounds, clips and writes them.
-    template <class Type, class Format>
-    PIXWELD_DEVICE void exgest(const Type& tile, const Target<Format>& target) const {
-        if constexpr (exgests<Plan, Type, Format>) {
+    template <class Type, class Image>
+    PIXWELD_DEVICE void exgest(const Type& tile, const Image& target) const {
+        if constexpr (exgests<Plan, Type, Image>) {
             require_filled(tile);
             require(target.size == tile.place.image, "a target does not have the size of the result");
             if constexpr (Type::in_registers) {
@@ -229,6 +209,24 @@ private:
                            result_};
         constexpr int across = Output::shape.halo_x, down = Output::shape.halo_y;
         return place_before<Plan, Type::level, Plan::count>(own.grown(across, down), constants_);
+    }
+
+    template <class Type, class Function, class... Pixels>
+    static PIXWELD_DEVICE Pixel<Type::channels> transformed(const Function& function, Extent size, int x,
+                                                            int y, const Pixels&... pixels) {
+        using Result = Pixel<Type::channels>;
+        if constexpr (Gives<Function, Result, const Pixels&...>) {
+            return function(pixels...);
+        } else if constexpr (Gives<Function, Result, int, int, const Pixels&...>) {
+            constexpr Border edge = Type::shape.wraps ? Border::wrap : Border::replicate;
+            return function(device::extend(edge, x, size.width), device::extend(edge, y, size.height),
+                            pixels...);
+        } else {
+            static_assert(never<Function>,
+                          "pixweld: transform's function takes a Pixel of each input, after x and y if it "
+                          "likes, and returns a Pixel with the channels of the output");
+            return {};
+        }
     }
 
     template <class Type>

@@ -54,9 +54,8 @@ struct Channels {
         if constexpr (count >= 1 && count <= max_pixel_channels &&
                       ((Picks >= 0 && Picks < Before::channels) && ...) &&
                       (alphas == 0 || picks[count] == Before::colors)) {
-            return detail::select < alphas == 0 || alphas == count
-                       ? Alpha::none
-                       : Before::alpha > (image, std::integer_sequence<int, Picks...>());
+            constexpr Alpha alpha = alphas == 0 || alphas == count ? Alpha::none : Before::alpha;
+            return detail::select<alpha>(image, std::integer_sequence<int, Picks...>());
         } else {
             static_assert(
                 detail::never<Image>,

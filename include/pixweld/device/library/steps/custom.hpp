@@ -25,8 +25,10 @@ constexpr void check_functor() {
 
 template <class Functor, int Count, class Argument>
 PIXWELD_DEVICE Pixel<Count> call(const float* constants, const Argument& argument) {
-    const auto functor = from_constants<Functor>(constants);
-    if constexpr (requires { requires is_same<decltype(functor(argument)), Pixel<Count>>; }) {
+    if constexpr (!std::is_trivially_copyable_v<Functor>) {
+        return {};  // `check_functor` has said so.
+    } else if constexpr (Gives<Functor, Pixel<Count>, const Argument&>) {
+        const auto functor = from_constants<Functor>(constants);
         return functor(argument);
     } else {
         static_assert(

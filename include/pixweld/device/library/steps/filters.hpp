@@ -22,8 +22,8 @@ template <class Filter, Border Edge, bool AlphaToo = false, class Image>
 auto filter(const Image& image, double fill, std::span<const float> constants = {}) {
     using Before = typename Image::Result;
     const double code = fill_in_codes<Image>(fill);
-    return filter_in_codes < Filter, AlphaToo ? Before::channels : Before::colors,
-           Edge > (image, code, code, constants);
+    constexpr int count = AlphaToo ? Before::channels : Before::colors;
+    return filter_in_codes<Filter, count, Edge>(image, code, code, constants);
 }
 
 /// A line's weights, of which there may be fewer than `Radius` allows unless `Exact`.

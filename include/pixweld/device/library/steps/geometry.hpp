@@ -59,8 +59,10 @@ auto reverse(const Image& image, bool across, bool down) {
 /// To any size that makes neither side more than `Shrink` times smaller. Tiles grow with `Shrink`.
 template <ResizeFilter Filter = ResizeFilter::lanczos, int Shrink = 2>
 struct Resize {
+    static constexpr bool valid =
+        Shrink >= 1 && Shrink <= values::longest_float_sum / values::span_of(Filter);
     static_assert(
-        Shrink >= 1 && Shrink * values::span_of(Filter) <= values::longest_float_sum,
+        valid,
         "pixweld: a Resize shrinks by 1 to 21 with lanczos, to 32 with cubic, to 64 with linear, and "
         "else to 128");
 
@@ -78,8 +80,9 @@ struct Resize {
         detail::expect(height <= from.height || !values::is_lopsided(from.width, from.height, width, height),
                        "to make a large image far narrower and far taller, resize its width first");
         const auto both = [this](const auto& samples) {
-            return detail::resample<false, Filter, Shrink>(
-                detail::resample<true, Filter, Shrink>(samples, height), width);
+            constexpr int most = valid ? Shrink : 1;
+            return detail::resample<false, Filter, most>(
+                detail::resample<true, Filter, most>(samples, height), width);
         };
         if constexpr (Filter == ResizeFilter::nearest) {
             return both(image);

@@ -1,5 +1,4 @@
-// Steps that change each colour sample by itself. Parameters are those of a pipeline's steps, with white
-// at 1.
+// Steps that change each colour sample by itself. Parameters are as in a pipeline, with white at 1.
 #pragma once
 
 #include <cmath>
@@ -131,9 +130,11 @@ enum class Curve { linear, srgb, bt709, pq, hlg };
 template <Curve Source, Curve Target>
 struct Transfer {
     auto lower(const auto& image) const {
-        constexpr bool same = Source == Target;
-        return through < same ? Curve::linear : Target,
-               true > (through < same ? Curve::linear : Source, false > (image));
+        if constexpr (Source == Target) {
+            return image;
+        } else {
+            return through<Target, true>(through<Source, false>(image));
+        }
     }
 
 private:
