@@ -3,7 +3,7 @@
 
 using namespace pixweld::kernels;
 
-using Blur = Weld<From<Rgb24>, Box<5>, To<Rgb24>, TileSize<64, 16>, Threads<256>>;
+using Blur = Weld<From<Rgb24>, Box<5>, To<Rgb24>, Tiling<64, 16>, Threads<256>>;
 static_assert(Blur::halo == Halo{2, 2, 2, 2});
 
 __global__ void box_blur(const __grid_constant__ Blur blur, Source<Rgb24> source, Target<Rgb24> target) {

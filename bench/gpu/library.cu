@@ -30,7 +30,10 @@ void call(const pixweld::ConstView& input, const pixweld::View& output, cudaStre
     }
 }
 
-auto to_yuv(Extent size) { return Weld<From<Rgb24>, To<With<Yuv420p, ChromaFilter::nearest>>>(size); }
+template <class... Options>
+auto to_yuv(Extent size) {
+    return Weld<From<Rgb24>, To<With<Yuv420p, ChromaFilter::nearest>>, Options...>(size);
+}
 
 auto box3(Extent size) { return Weld<From<With<Bgra, Alpha::premultiplied>>, Box<3>>(size); }
 
@@ -39,9 +42,13 @@ auto photo(Extent size) { return Weld<From<Rgb24>, Median<3>, Exposure, Sharpen<
 }  // namespace
 
 std::vector<LibraryRow> library_rows() {
-    return {{"to-yuv", "", call<to_yuv, true>}, {"to-yuv", "-steps", call<to_yuv, false>},
-            {"box3", "", call<box3, true>},     {"box3", "-steps", call<box3, false>},
-            {"photo", "", call<photo, true>},   {"photo", "-steps", call<photo, false>}};
+    return {{"to-yuv", "", call<to_yuv<>, true>},
+            {"to-yuv", "-steps", call<to_yuv<>, false>},
+            {"to-yuv", "-shared", call<to_yuv<InShared>, false>},
+            {"box3", "", call<box3, true>},
+            {"box3", "-steps", call<box3, false>},
+            {"photo", "", call<photo, true>},
+            {"photo", "-steps", call<photo, false>}};
 }
 
 }  // namespace bench

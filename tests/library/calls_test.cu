@@ -8,7 +8,7 @@ using support::fails_with;
 using support::run_on_cpu;
 
 // Traits, against halos that are summed by hand.
-using Photo = Weld<From<Rgb24>, Median<5>, Exposure, Box<7, 3>, TileSize<32, 16>, Threads<64>>;
+using Photo = Weld<From<Rgb24>, Median<5>, Exposure, Box<7, 3>, Tiling<32, 16>, Threads<64>>;
 static_assert(std::is_same_v<Photo::Value, float> && Photo::white == 255 && !Photo::in_registers);
 static_assert(Photo::threads == 64 && Photo::pixels_per_thread == 8 && Photo::step_count == 3);
 static_assert(Photo::step_halo<0> == Halo{2, 2, 2, 2} && Photo::step_halo<1> == Halo{} &&
@@ -20,7 +20,7 @@ static_assert(Photo::shared_bytes == Photo::Input::bytes + Photo::Output::bytes 
 static_assert(Weld<Sharpen<>, Resize<ResizeFilter::lanczos, 2>, Box<5>>::halo == Halo{10, 10, 10, 10});
 static_assert(Weld<From<Rgb24>, To<Nv12>>::halo == Halo{1, 1, 1, 1} &&
               Weld<From<Nv12>, To<Rgb24>>::in_registers);
-static_assert(Weld<From<Rgba>, Gaussian<12>, Sm<75>>::shared_bytes <= 64 * 1024);
+static_assert(Weld<From<Rgba>, Gaussian<12>, Architecture<75>>::shared_bytes <= 64 * 1024);
 static_assert(std::is_trivially_copyable_v<Photo>);
 
 using Between = Weld<From<Rgb24>, Median<3>, Sharpen<>, To<Rgb24, Nv12>>;
@@ -54,8 +54,8 @@ TEST_F(Library, RunsTheUsersCodeBetweenStepsAndWritesSeveralTargets) {
 }
 
 // One Weld in shared memory and one in registers, and a mask of another format.
-using Spread = Weld<From<Gray8>, Dilate<3>, Dilate<3>, KeepInput, TileSize<32, 8>, Threads<64>>;
-using Masked = Weld<From<Gray8, Gray16>, TileSize<32, 8>, Threads<64>>;
+using Spread = Weld<From<Gray8>, Dilate<3>, Dilate<3>, KeepInput, Tiling<32, 8>, Threads<64>>;
+using Masked = Weld<From<Gray8, Gray16>, Tiling<32, 8>, Threads<64>>;
 using Both = Tiles<Spread::Input, Spread::Output, Spread::Scratch, Masked::Input, Masked::Input::For<Gray16>,
                    SharedArray<int, 1>>;
 static_assert(Spread::keeps_input && Masked::in_registers);

@@ -52,14 +52,14 @@ void descriptions() {
     use<Box<3>, InRegisters>();                        // refused: registers hold no neighbours
     use<Resize<>, InRegisters>();                      // refused: registers hold no neighbours
     use<From<Rgb24>, To<Nv12>, InRegisters>();         // refused: chroma is filtered
-    use<Box<3>, TileSize<128, 32>>();                  // refused: more shared memory
-    use<Box<3>, TileSize<256, 64>, Sm<90>>();          // refused: more shared memory
+    use<Box<3>, Tiling<128, 32>>();                    // refused: more shared memory
+    use<Box<3>, Tiling<256, 64>, Architecture<90>>();  // refused: more shared memory
     use<Gaussian<200>>();                              // refused: more shared memory
-    use<To<Yuv420p>, TileSize<32, 7>>();               // refused: does not suit the formats' chroma
-    use<From<Yuyv422>, To<Rgb24>, TileSize<33, 8>>();  // refused: does not suit the formats' chroma
-    use<From<V210>, To<Rgb24>, TileSize<32, 8>>();     // refused: 12 for V210
-    use<Invert, TileSize<0, -1>>();                    // refused: from 1 to 2048
-    use<Invert, TileSize<1024, 64>>();                 // refused: too large for registers
+    use<To<Yuv420p>, Tiling<32, 7>>();                 // refused: does not suit the formats' chroma
+    use<From<Yuyv422>, To<Rgb24>, Tiling<33, 8>>();    // refused: does not suit the formats' chroma
+    use<From<V210>, To<Rgb24>, Tiling<32, 8>>();       // refused: 12 for V210
+    use<Invert, Tiling<0, -1>>();                      // refused: from 1 to 2048
+    use<Invert, Tiling<1024, 64>>();                   // refused: too large for registers
     use<Threads<100>>();                               // refused: multiple of 32
     use<Threads<64>, Threads<128>>();                  // refused: stands twice
     use<InShared, InRegisters>();                      // refused: stands twice
@@ -86,10 +86,10 @@ void descriptions() {
     use<Pointwise<OwnsMemory>>();                      // refused: trivially copyable
 }
 
-using Blur = Weld<Box<3>, Sharpen<>, Box<5>, TileSize<32, 16>, Threads<128>, KeepInput>;
-using Wider = Weld<Box<3>, TileSize<64, 16>, Threads<128>>;
-using Tone = Weld<Invert, TileSize<32, 16>, Threads<128>>;
-using Half = Weld<Resize<>, TileSize<32, 16>, Threads<128>>;
+using Blur = Weld<Box<3>, Sharpen<>, Box<5>, Tiling<32, 16>, Threads<128>, KeepInput>;
+using Wider = Weld<Box<3>, Tiling<64, 16>, Threads<128>>;
+using Tone = Weld<Invert, Tiling<32, 16>, Threads<128>>;
+using Half = Weld<Resize<>, Tiling<32, 16>, Threads<128>>;
 
 __global__ void calls(Blur blur, Tone tone, Half half, Source<Rgb24> rgb, Source<Gray16> gray,
                       Source<With<V210, ChromaFilter::nearest>> v210, Target<Rgb24> target,
@@ -108,9 +108,9 @@ __global__ void calls(Blur blur, Tone tone, Half half, Source<Rgb24> rgb, Source
     blur.compute(input, output);             // refused: more scratch
     blur.transform(input, same, output);     // refused: at least its halo
     blur.transform(output, same, held);      // refused: shared ones only from shared ones
-    tone.transform(held, same, wide);        // refused: same TileSize and Threads
+    tone.transform(held, same, wide);        // refused: same Tiling and Threads
     tone.transform(held, same, held, held);  // refused: takes a Pixel of each input
-    blur.exgest(wide, target);               // refused: same TileSize and Threads
+    blur.exgest(wide, target);               // refused: same Tiling and Threads
     blur.exgest(output, nv12);               // refused: does not suit the target's chroma
     half.exgest(large, target);              // refused: until the last step that moves pixels
     blur.exgest(scratch, target);            // refused: takes tiles

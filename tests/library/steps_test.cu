@@ -116,7 +116,7 @@ TEST_F(Library, MovesPixels) {
     const Format gray = named("gray");
     expect_calls<From<Gray8>>({gray, "box([5, 1]) | rotate(90) | sobel(border=reflect) | flip(vertical)"},
                               Box<5, 1>(), Rotate<90>(), Sobel<reflect>(), Flip<Direction::vertical>());
-    expect_calls<From<Gray8>, TileSize<16, 8>>(
+    expect_calls<From<Gray8>, Tiling<16, 8>>(
         {gray,
          "rotate(270) | crop(3, 5, 30, 70) | rotate(180) | flip(horizontal)",
          gray,
@@ -154,10 +154,10 @@ TEST_F(Library, TakesTheUsersFunctorsAsSteps) {
 
 TEST_F(Library, TilesAndBlocksOfAnyShapeGiveTheSameBytes) {
     const Case photo = {named("gray"), "median(3) | box(5) | exposure(1.5)"};
-    expect_calls<From<Gray8>, TileSize<4, 1>, Threads<32>>(photo, Median<3>(), Box<5>(), Exposure{1.5});
-    expect_calls<From<Gray8>, TileSize<100, 13>, Threads<96>, KeepInput>(photo, Median<3>(), Box<5>(),
-                                                                         Exposure{1.5});
-    expect_calls<From<Gray8>, TileSize<20, 23>, Threads<32>>({named("gray"), "invert()"}, Invert());
+    expect_calls<From<Gray8>, Tiling<4, 1>, Threads<32>>(photo, Median<3>(), Box<5>(), Exposure{1.5});
+    expect_calls<From<Gray8>, Tiling<100, 13>, Threads<96>, KeepInput>(photo, Median<3>(), Box<5>(),
+                                                                       Exposure{1.5});
+    expect_calls<From<Gray8>, Tiling<20, 23>, Threads<32>>({named("gray"), "invert()"}, Invert());
 }
 
 }  // namespace

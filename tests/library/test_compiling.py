@@ -38,3 +38,30 @@ def test_each_mistake_gets_one_message(tmp_path):
         or not re.search(f'"pixweld: .*{re.escape(expected.get(number, "?"))}', found[0])
     }
     assert not wrong, "\n".join(f"line {number}: {found}" for number, found in wrong.items())
+
+
+def test_a_packing_for_the_host_alone_is_an_error(tmp_path):
+    # As a mere warning, it would leave a kernel that does nothing.
+    source = tmp_path / "packing.cu"
+    source.write_text("""
+        #include "pixweld/device/library.hpp"
+        using namespace pixweld::kernels;
+        struct Bytes : RgbPacking<8> {
+            static constexpr int planes = 1, group = 1;
+            static constexpr int group_size(int) { return 4; }
+            static constexpr Field field(int channel, int) { return {0, 8 * channel}; }
+        };
+        void unpack(Source<Packed<Bytes>> source, Target<Rgb24> target) {
+            run(Weld<From<Packed<Bytes>>, To<Rgb24>>(source.size), source, target);
+        }
+    """)
+    assert "error: calling a constexpr __host__ function" in nvcc(source, tmp_path, "-ptx").stderr
+
+
+def test_the_manuals_code_compiles(tmp_path):
+    blocks = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/kernel-library.md").read_text("utf-8"), re.DOTALL)
+    assert len(blocks) >= 5
+    source = tmp_path / "manual.cu"
+    source.write_text("".join(blocks))
+    result = nvcc(source, tmp_path, "-ptx", "--Werror", "all-warnings")
+    assert result.returncode == 0, result.stderr[:4000]

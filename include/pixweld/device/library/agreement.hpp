@@ -75,7 +75,7 @@ constexpr bool can_own_pixels() {
         return false;
     } else if constexpr (!tile_alike<Plan, typename Type::Plan>) {
         static_assert(never<Type>,
-                      "pixweld: the tiles disagree: Welds in one kernel need the same TileSize and Threads");
+                      "pixweld: the tiles disagree: Welds in one kernel need the same Tiling and Threads");
         return false;
     } else {
         static_assert(
@@ -166,7 +166,7 @@ constexpr bool can_transform() {
         static_assert(
             agree,
             "pixweld: the tiles disagree: transform fills a tile of its own Weld from tiles with the "
-            "same TileSize and Threads and at least its halo, and shared ones only from shared ones");
+            "same Tiling and Threads and at least its halo, and shared ones only from shared ones");
         return agree;
     }
 }

@@ -118,16 +118,16 @@ void launch(void (*kernel)(Parameters...), const Weld<Parts...>& work, const Arg
     launch<Memory>(cudaStream_t{}, kernel, work, arguments...);
 }
 
-/// Calls use(Sm<n>()) with the highest of `Numbers` that the present GPU has reached and has the shared
-/// memory of. Throws a DeviceError if there is none.
+/// Calls use(Architecture<n>()) with the highest of `Numbers` that the present GPU has reached and has the
+/// shared memory of. Throws a DeviceError if there is none.
 template <int... Numbers, class Use>
 void for_present_gpu(const Use& use) {
     const int present = 10 * detail::attribute_of_gpu(cudaDevAttrComputeCapabilityMajor) +
                         detail::attribute_of_gpu(cudaDevAttrComputeCapabilityMinor);
     const int room = detail::attribute_of_gpu(cudaDevAttrMaxSharedMemoryPerBlockOptin);
     const int best =
-        std::max({0, (Numbers <= present && Sm<Numbers>::shared_bytes <= room ? Numbers : 0)...});
-    if (!((Numbers == best && (use(Sm<Numbers>()), true)) || ...))
+        std::max({0, (Numbers <= present && Architecture<Numbers>::shared_bytes <= room ? Numbers : 0)...});
+    if (!((Numbers == best && (use(Architecture<Numbers>()), true)) || ...))
         throw DeviceError("none of the listed architectures suits this GPU, which is sm_" +
                           std::to_string(present));
 }

@@ -29,7 +29,7 @@ struct To : detail::Option<detail::Role::to> {
 
 /// The pixels of the result that one block makes.
 template <int Width, int Height>
-struct TileSize : detail::Option<detail::Role::tile_size> {
+struct Tiling : detail::Option<detail::Role::tile_size> {
     static constexpr int width = Width, height = Height;
 };
 
@@ -39,9 +39,9 @@ struct Threads : detail::Option<detail::Role::threads> {
     static constexpr int count = Count;
 };
 
-/// The GPUs to make tiles for, such as Sm<90>. The default, Sm<75>, fits all.
+/// The GPUs to make tiles for, such as Architecture<90>. The default, Architecture<75>, fits all.
 template <int Number>
-struct Sm : detail::Option<detail::Role::architecture> {
+struct Architecture : detail::Option<detail::Role::architecture> {
     static constexpr int number = Number;
     /// The most that a block may have.
     static constexpr int shared_bytes = 1024 * (Number < 80                                        ? 64

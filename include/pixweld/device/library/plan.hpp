@@ -109,7 +109,7 @@ public:
                            List<Natural<SourceFormat, typename Whole::Result>>>;
     template <int Count>
     using MeaningAfter = typename Recipes::template At<Count>::Result;
-    using Architecture = Chosen<Role::architecture, Sm<75>>;
+    using Gpu = Chosen<Role::architecture, Architecture<75>>;
 
     static constexpr int count = Whole::count;
     static constexpr auto reaches = Whole::reaches;
@@ -155,7 +155,7 @@ private:
         return footprint;
     }
 
-    using GivenTile = Chosen<Role::tile_size, TileSize<0, 0>>;
+    using GivenTile = Chosen<Role::tile_size, Tiling<0, 0>>;
     static constexpr int given_threads = Chosen<Role::threads, Threads<register_threads>>::count;
     static constexpr bool threads_suit =
         given_threads >= 32 && given_threads <= 1024 && given_threads % 32 == 0;
@@ -167,7 +167,7 @@ private:
     static constexpr Extent tile = [] {
         if (tile_suits) return Extent{GivenTile::width, GivenTile::height};
         if (in_registers) return register_tile(needs, threads_suit ? given_threads : register_threads);
-        return shared_tile(needs, Architecture::shared_bytes, footprint_of);
+        return shared_tile(needs, Gpu::shared_bytes, footprint_of);
     }();
     static constexpr long long bytes = in_registers ? 0 : footprint_of(tile).bytes;
 
@@ -178,7 +178,7 @@ public:
                                                   : shared_threads(tile, int(std::min(bytes, 1LL << 20)));
     static constexpr Levels<count> levels = levels_for(tile);
     static constexpr int scratch_floats = in_registers ? 0 : scratch_for(levels);
-    static constexpr int shared_limit = Architecture::shared_bytes;
+    static constexpr int shared_limit = Gpu::shared_bytes;
 
     static constexpr Halo halo_of(int step) {
         Level level = {};
@@ -220,17 +220,16 @@ public:
         mistake != Mistake::wrap,
         "pixweld: a wrapped border cannot follow another border or a step that moves pixels, since a "
         "tile does not have the other side of that image: use two kernels");
-    static_assert(
-        mistake != Mistake::tile,
-        "pixweld: the TileSize does not suit the formats' chroma: its width must be a multiple of 4 "
-        "(12 for V210), its height even for a 4:2:0 target, and both from 1 to 2048");
+    static_assert(mistake != Mistake::tile,
+                  "pixweld: the Tiling does not suit the formats' chroma: its width must be a multiple of 4 "
+                  "(12 for V210), its height even for a 4:2:0 target, and both from 1 to 2048");
     static_assert(
         mistake != Mistake::register_room,
-        "pixweld: the tile is too large for registers: name a smaller TileSize, more Threads, or InShared");
+        "pixweld: the tile is too large for registers: name a smaller Tiling, more Threads, or InShared");
     static_assert(
         mistake != Mistake::shared_room,
-        "pixweld: the tiles need more shared memory than the architecture has: name a smaller TileSize, "
-        "less halo, or a larger Sm<>");
+        "pixweld: the tiles need more shared memory than the architecture has: name a smaller Tiling, "
+        "less halo, or a larger Architecture<>");
 };
 
 // Device code may read constants, but call nothing of the host's, not even while it compiles.

@@ -22,9 +22,11 @@ __global__ void __launch_bounds__(Work::threads)
 template <class Way>
 using ArgumentsOf = device::AreaArguments<device::OneJob<typename Way::Job>, Way::constant_count>;
 
-template <class Way, bool Aligned>
+template <class Way, class From, class To, bool Aligned>
 __global__ void __launch_bounds__(Way::threads)
     strip_kernel(const __grid_constant__ ArgumentsOf<Way> arguments) {
+    refuse_host_tables<From>();
+    refuse_host_tables<To>();
     Way::template Engine<Aligned>::run(arguments);
 }
 
@@ -81,7 +83,7 @@ void run_in_strips(const float* constants, const Source<From>& source, const Tar
     const Offset strips = Offset{across} * ((height + rows - 1) / rows);
     expect(strips <= 0x7fffffff, "the image is too large for one launch");
     const bool aligned = is_aligned<Way>(source) && is_aligned<Way>(target);
-    start(aligned ? strip_kernel<Way, true> : strip_kernel<Way, false>,
+    start(aligned ? strip_kernel<Way, From, To, true> : strip_kernel<Way, From, To, false>,
           {(strips + warps - 1) / warps, Way::threads, 4 * words, stream, true}, arguments);
 }
 

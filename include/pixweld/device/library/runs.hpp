@@ -10,6 +10,15 @@ namespace pixweld::kernels::detail {
 
 using device::FloatRow;
 
+/// nvcc refuses these calls if a packing's table is for the host alone. In device::Packed it would only warn.
+template <class Format>
+PIXWELD_DEVICE void refuse_host_tables() {
+    if constexpr (requires { typename Format::Packing; }) {
+        (void)Format::Packing::field(0, 0);
+        (void)Format::Packing::group_size(0);
+    }
+}
+
 /// `values` start at column `x`. Those just beyond the image become those at its edge.
 template <int Count>
 PIXWELD_DEVICE void replicate_edges(float (&values)[Count], int x, int width) {
@@ -52,11 +61,7 @@ public:
     }
 
     PIXWELD_DEVICE FloatRow<Pixels, Format::channels> codes() const {
-        if constexpr (requires { typename Format::Packing; }) {
-            // From here nvcc refuses a table that is for the host alone. From Packed it would only warn.
-            (void)Format::Packing::field(0, 0);
-            (void)Format::Packing::group_size(0);
-        }
+        refuse_host_tables<Format>();
         device::FrameRun<Storage, Pixels> run;
         run.set(0, first_.in_place());
         PIXWELD_UNROLL
@@ -139,8 +144,7 @@ private:
 template <class Format, int Pixels, class At>
 PIXWELD_DEVICE void store_run(const Target<Format>& target, int x, int y, int planes, const At& at) {
     using Storage = typename Format::Storage;
-    if constexpr (requires { typename Format::Packing; })
-        (void)Format::Packing::field(0, 0);  // As in Fetched.
+    refuse_host_tables<Format>();
     device::FrameRun<Storage, Pixels> run;
     Storage::encode(run, at, target.size.width - x);
     const bool last = x + Pixels >= target.size.width;

@@ -140,7 +140,7 @@ constexpr int shared_limit_of() {
         if (Type::Plan::valid) return Type::Plan::shared_limit;
         return -1;
     }
-    return Sm<90>::shared_bytes;
+    return Architecture<90>::shared_bytes;
 }
 
 }  // namespace detail
@@ -169,7 +169,7 @@ public:
     static constexpr long long bytes = (0LL + ... + Types::bytes);
     static_assert(limit < 0 || bytes <= limit,
                   "pixweld: these Tiles need more shared memory than the architecture has: name a smaller "
-                  "TileSize, or a larger Sm<>");
+                  "Tiling, or a larger Architecture<>");
 
     PIXWELD_DEVICE Tiles() : Base(device::shared_memory<float>()) {
 #if defined(__CUDA_ARCH__)

@@ -72,7 +72,7 @@ public:
         result_ = whole.size;
         across_ = (result_.width + tile_width - 1) / tile_width;
         const Offset all = Offset{across_} * ((result_.height + tile_height - 1) / tile_height);
-        expect(all <= 0x7fffffff, "the image has more tiles than a grid can have: name a larger TileSize");
+        expect(all <= 0x7fffffff, "the image has more tiles than a grid can have: name a larger Tiling");
         blocks_ = Word(all);
         reciprocal_ = ~Word{0} / across_;
     }
