@@ -1,4 +1,4 @@
-// box(3) | resize(640, 360, linear) | sharpen(0.5) in one kernel, with tiles that suit the present GPU.
+// box(3) | resize(160, 90, linear) | sharpen(0.5) in one kernel, with tiles that suit the present GPU.
 #include "support.hpp"
 
 using namespace pixweld::kernels;
@@ -15,10 +15,10 @@ __global__ void thumbnail(const __grid_constant__ Work work, Source<Rgb24> sourc
 }
 
 int main() {
-    const example::Image<Rgb24> large({1280, 720}), small({640, 360});
+    const example::Image<Rgb24> large({320, 180}), small({160, 90});
 
     for_present_gpu<75, 90>([&]<class Gpu>(Gpu) {
-        const Thumbnail<Gpu> work(large.size, {}, {.width = 640, .height = 360}, {.amount = 0.5});
+        const Thumbnail<Gpu> work(large.size, {}, {.width = 160, .height = 90}, {.amount = 0.5});
         launch(thumbnail<Thumbnail<Gpu>>, work, large.source(), small.target());
     });
 
@@ -26,9 +26,9 @@ int main() {
     const auto resized = [&](int x, int y, int channel) {
         double sum = 0, weights = 0;
         for (int n = 0; n < 16; ++n) {
-            const int column = 2 * std::clamp(x, 0, 639) + n % 4 - 1,
-                      row = 2 * std::clamp(y, 0, 359) + n / 4 - 1;
-            if (column < 0 || column >= 1280 || row < 0 || row >= 720) continue;
+            const int column = 2 * std::clamp(x, 0, 159) + n % 4 - 1,
+                      row = 2 * std::clamp(y, 0, 89) + n / 4 - 1;
+            if (column < 0 || column >= 320 || row < 0 || row >= 180) continue;
             const double weight = (n % 4 % 3 == 0 ? 1 : 3) * (n / 4 % 3 == 0 ? 1 : 3);
             for (int m = 0; m < 9; ++m)
                 sum += weight / 9 * large(column + m % 3 - 1, row + m / 3 - 1, channel);
