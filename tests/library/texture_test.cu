@@ -59,6 +59,29 @@ TEST_F(Library, IngestsAnArrayForEachPlane) {
     });
 }
 
+TEST_F(Library, IngestsAnObjectOverAnArrayAsStoredWhateverItsView) {
+    for (const bool viewed : {false, true}) {
+        expect_same({named("rgba"), "invert()"}, [&](const OnGpu& source, const OnGpu& target) {
+            const Array<uchar4> array(source.source<Rgba>(), 0);
+            cudaResourceDesc resource = {};
+            resource.resType = cudaResourceTypeArray;
+            resource.res.array.array = array.handle;
+            const cudaTextureDesc reading = {};
+            cudaResourceViewDesc view = {};
+            view.format = cudaResViewFormatSignedChar4;
+            view.width = source.size().width;
+            view.height = source.size().height;
+            cudaTextureObject_t object = 0;
+            ASSERT_EQ(cudaCreateTextureObject(&object, &resource, &reading, viewed ? &view : nullptr),
+                      cudaSuccess);
+            run(Weld<From<Rgba>, Invert>(source.size()), Texture<Rgba>(object, source.size()),
+                target.target<Rgba>());
+            EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+            cudaDestroyTextureObject(object);
+        });
+    }
+}
+
 TEST_F(Library, IngestsTextureObjectsAsStoredHoweverTheyRead) {
     for (const bool filters : {false, true}) {
         // Only an aligned image can be a texture.

@@ -37,7 +37,7 @@ constexpr Texel texel_of(int plane) {
 ///
 /// A texel is a pixel where that has 1, 2 or 4 samples, and else one sample. In a packing it is a sample of
 /// luma, a group of chroma, or a whole group. Samples are read as they are stored, so for an array, or for an
-/// object that filters or normalises, this makes an object of its own; the last copy then waits for the GPU.
+/// object that filters, normalises or has a view, this makes its own; the last copy then waits for the GPU.
 template <class FormatType>
 class Texture {
 public:
@@ -82,15 +82,16 @@ private:
         cudaTextureDesc reading = {};
         detail::check(cudaGetTextureObjectResourceDesc(&resource, object), "asking about a texture");
         detail::check(cudaGetTextureObjectTextureDesc(&reading, object), "asking about a texture");
+        // An object without a view may be said to have one, so this is no ground for refusing it.
         cudaResourceViewDesc view = {};
-        const bool has_view = cudaGetTextureObjectResourceViewDesc(&view, object) == cudaSuccess &&
-                              view.format != cudaResViewFormatNone;
+        const bool may_have_view = resource.resType == cudaResourceTypeArray &&
+                                   cudaGetTextureObjectResourceViewDesc(&view, object) == cudaSuccess &&
+                                   view.format != cudaResViewFormatNone;
         cudaGetLastError();
-        detail::expect(!has_view, "a texture with a resource view cannot be ingested: give its array");
         check(resource, plane);
         const bool as_stored = reading.filterMode == cudaFilterModePoint && reading.normalizedCoords == 0 &&
                                reading.sRGB == 0 && (is_float || reading.readMode == cudaReadModeElementType);
-        return as_stored ? object : create(resource);
+        return as_stored && !may_have_view ? object : create(resource);
     }
 
     cudaTextureObject_t open(cudaArray_t array, int plane) {
