@@ -30,6 +30,8 @@ void call(const pixweld::ConstView& input, const pixweld::View& output, cudaStre
     }
 }
 
+auto exposure(Extent size) { return Weld<From<Rgb24>, Exposure>(size, {1.5}); }
+
 template <class... Options>
 auto to_yuv(Extent size) {
     return Weld<From<Rgb24>, To<With<Yuv420p, ChromaFilter::nearest>>, Options...>(size);
@@ -42,7 +44,9 @@ auto photo(Extent size) { return Weld<From<Rgb24>, Median<3>, Exposure, Sharpen<
 }  // namespace
 
 std::vector<LibraryRow> library_rows() {
-    return {{"to-yuv", "", call<to_yuv<>, true>},
+    return {{"exposure", "", call<exposure, true>},
+            {"exposure", "-steps", call<exposure, false>},
+            {"to-yuv", "", call<to_yuv<>, true>},
             {"to-yuv", "-steps", call<to_yuv<>, false>},
             {"to-yuv", "-shared", call<to_yuv<InShared>, false>},
             {"box3", "", call<box3, true>},

@@ -6,7 +6,8 @@
 
 namespace pixweld::device {
 
-template <class Own, class Layout, class Input, class Output>
+/// `InQuads` is for a small window on samples. A pipeline has the march engine for those.
+template <class Own, class Layout, class Input, class Output, bool InQuads = false>
 class TileStage {
     using Filter = typename Own::Filter;
     static constexpr int count = Own::count;
@@ -15,7 +16,9 @@ class TileStage {
 
 public:
     static PIXWELD_DEVICE void run(const Input& input, const Output& output, const float* constants) {
-        if constexpr (Filter::joint) {
+        if constexpr (InQuads) {
+            on_quads(input, output, constants);
+        } else if constexpr (Filter::joint) {
             on_pixels(input, output, constants);
         } else if constexpr (!Filter::line && !Filter::dense) {
             on_samples(input, output, constants);
@@ -106,6 +109,35 @@ private:
             PIXWELD_UNROLL
             for (int n = 0; n < rows; ++n)
                 *output.template filtered<count>(plane, column, row + n) = results[n];
+        });
+    }
+
+    /// A thread makes four columns, whose windows it loads whole. Single samples would meet in the banks.
+    static PIXWELD_DEVICE void on_quads(const Input& input, const Output& output, const float* constants) {
+        constexpr int rows = Layout::stack, radius_x = Filter::radius_x, radius_y = Filter::radius_y;
+        constexpr int quads = 1 + (2 * radius_x + 3) / 4;
+        for_each_group<planes, 4, rows>(output, [&](Word plane, int column, int row) {
+            Quad window[rows + 2 * radius_y][quads];
+            PIXWELD_UNROLL
+            for (int n = 0; n < (rows + 2 * radius_y) * quads; ++n) {
+                window[n / quads][n % quads] = Quad::load(
+                    input.template filtered<count>(plane, column + n % quads * 4, row + n / quads));
+            }
+            Quad results[rows];
+            PIXWELD_UNROLL
+            for (int x = 0; x < 4; ++x) {
+                const auto at = [&](int n, int dx, int dy) {
+                    const int cell = radius_x + x + dx;
+                    return window[radius_y + n + dy][cell / 4].values[cell % 4];
+                };
+                float stacked[rows];
+                Filter::apply(at, constants, stacked);
+                PIXWELD_UNROLL
+                for (int n = 0; n < rows; ++n) results[n].values[x] = stacked[n];
+            }
+            PIXWELD_UNROLL
+            for (int n = 0; n < rows; ++n)
+                results[n].store(output.template filtered<count>(plane, column, row + n));
         });
     }
 

@@ -116,7 +116,10 @@ class Passes {
                                                                                         constants);
                 }
             }
-            device::TileStage<Stage, Layout, PlanesAt<N>, PlanesAt<N + 1>>::run(input, output, constants);
+            constexpr bool in_quads =
+                !Filter::line && !Filter::dense && !Filter::joint && radius_x <= 2 && radius_y <= 2;
+            device::TileStage<Stage, Layout, PlanesAt<N>, PlanesAt<N + 1>, in_quads>::run(input, output,
+                                                                                          constants);
         }
     }
 

@@ -150,7 +150,7 @@ private:
         Footprint footprint = {4 * (Offset{all[0].floats()} + all[count].floats() + scratch_for(all)), 0};
         for (int n = 0; n <= count; ++n) {
             if (n == 0 || n == count || reaches[n - 1].kind != Kind::point)
-                footprint.cells += all[n].columns * all[n].stored_rows;
+                footprint.cells += (all[n].columns + cells_per_row) * all[n].stored_rows;
         }
         return footprint;
     }

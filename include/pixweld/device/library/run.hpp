@@ -102,7 +102,9 @@ bool are_lines_full([[maybe_unused]] const float* constants, std::integer_sequen
 template <class Plan, class Image, class To>
 auto way_for() {
     using From = typename Image::Format;
-    if constexpr (!is_same<Image, Source<From>>) {
+    // Registers alone suit pointwise work on interleaved pixels better: rgb24 took a third longer as a frame.
+    if constexpr (!is_same<Image, Source<From>> ||
+                  (Plan::in_registers && From::interleaved && To::interleaved)) {
         return List<void>();
     } else if constexpr (Marching<Plan, From, To>::pixels > 0) {
         return List<Marching<Plan, From, To>>();
@@ -115,9 +117,8 @@ auto way_for() {
 
 }  // namespace detail
 
-/// Ingests, computes and exgests, in the order of `stream`. Pointwise steps and small windows go to the
-/// engines that a pipeline would use, which hold rows in registers. The rest goes through the description's
-/// tiles.
+/// Ingests, computes and exgests, in the order of `stream`. Small windows, and pointwise steps on planes or
+/// packings, go to the engines that a pipeline would use. The rest goes through the description's tiles.
 template <class... Parts, class Image, class Format>
 void run(const Weld<Parts...>& work, const Image& source, const Target<Format>& target,
          cudaStream_t stream = {}) {

@@ -138,11 +138,11 @@ template <class Tile, class Format>
 PIXWELD_DEVICE void write_from_shared(const Tile& tile, const Target<Format>& target) {
     using Plan = typename Tile::Plan;
     constexpr int shortest = shortest_run<Format>;
-    // Narrow stores would take more instructions than the rest.
-    constexpr int run = Format::Storage::run_size(0, shortest) <= 4 && Plan::tile_width % (2 * shortest) == 0
-                            ? 2 * shortest
-                            : shortest;
     constexpr int side = chroma_halo<Format, false>, down = Format::Storage::down;
+    // Narrow stores would take more instructions than the rest. Shared chroma has no registers to spare.
+    constexpr bool doubles = Format::Storage::across == 1 && Format::Storage::run_size(0, shortest) <= 4 &&
+                             Plan::tile_width % (2 * shortest) == 0;
+    constexpr int run = doubles ? 2 * shortest : shortest;
     constexpr int halo_x = Tile::shape.halo_x, halo_y = Tile::shape.halo_y;
     constexpr Word across = Plan::tile_width / run;
     const auto planes = tile.planes();

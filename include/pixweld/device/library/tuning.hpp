@@ -38,9 +38,13 @@ constexpr Extent register_tile(const Needs& needs, int threads) {
     return {device::warp_size * register_run(needs, 0), threads / device::warp_size * rows};
 }
 
+/// More would gain a tenth on the largest tiles, but a kernel with many registers could then not be launched.
 constexpr int shared_threads(Extent tile, int bytes) {
     return tile.width * tile.height >= 2048 || bytes > 40 * 1024 ? 256 : 128;
 }
+
+/// What the ragged ends of a row cost, which favours wide tiles.
+inline constexpr int cells_per_row = 8;
 
 /// What a tile would take.
 struct Footprint {
@@ -52,7 +56,7 @@ struct Footprint {
 /// waiting. If none fits in `limit` bytes, it is the smallest.
 template <class Measure>
 constexpr Extent shared_tile(const Needs& needs, int limit, const Measure& measure) {
-    constexpr Extent candidates[] = {{128, 32}, {64, 32}, {64, 16}, {32, 32}, {32, 16},
+    constexpr Extent candidates[] = {{128, 32}, {64, 32}, {64, 16}, {32, 32}, {64, 8}, {32, 16},
                                      {16, 16},  {16, 8},  {8, 8},   {8, 4},   {4, 2}};
     constexpr double cells_per_block = 1500;  // What starting and ending one costs.
     constexpr double waiting = 2;
