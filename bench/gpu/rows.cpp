@@ -150,6 +150,10 @@ Result measure(const Workload& work) {
     return result;
 }
 
+Result exposed(LibraryCall library = nullptr) {
+    return measure({"exposure(1.5)", rgb, rgb, {{3840, 2160}}, check_exposure, &Npp::exposure, {}, library});
+}
+
 Result mixed() {
     Workload work{"exposure(1.5)", rgb, rgb, {}, check_exposure, &Npp::exposure};
     for (const Aerial& aerial : aerial_set()) work.sizes.push_back({aerial.side, aerial.side});
@@ -272,10 +276,7 @@ std::vector<Row> kernel_rows() {
     Format bgra = Format::named("bgra");
     bgra.alpha = Alpha::premultiplied;
     std::vector<Row> rows = {
-        {"exposure", true,
-         [] {
-             return measure({"exposure(1.5)", rgb, rgb, {{3840, 2160}}, check_exposure, &Npp::exposure});
-         }},
+        {"exposure", true, [] { return exposed(); }},
         {"gray", true,
          [=] {
              return measure({"gray()", bgra, Format::named("gray"), {{3840, 2160}}, check_gray, &Npp::gray});
@@ -296,6 +297,7 @@ std::vector<Row> kernel_rows() {
     rows.push_back({"call", true, small_call});
     for (const LibraryRow& row : library_rows()) {
         const auto measure_row = [row] {
+            if (row.workload == "exposure") return exposed(row.call);
             const auto work = std::ranges::find(conversions(), row.workload, &Conversion::name);
             return work != conversions().end()
                        ? converted(*work, row.call)
