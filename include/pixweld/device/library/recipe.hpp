@@ -166,12 +166,12 @@ constexpr auto mix_in_units(const Image& image, const Weights& weights, const Of
 template <class Filter, int Count, Border Edge, class Image>
 auto filter_in_codes(const Image& image, double fill, double last_fill, std::span<const float> own) {
     using Before = typename Image::Result;
-    std::vector<float> constants(2 + own.size());
+    std::vector<float> constants(2);
     if (Edge == Border::constant) {
         constants[0] = values::narrow(fill);
         constants[1] = values::narrow(last_fill);
     }
-    std::copy(own.begin(), own.end(), constants.begin() + 2);
+    constants.insert(constants.end(), own.begin(), own.end());
     return append<Area<Filter, Count, Edge, Before::channels>, typename Before::template Computed<Count>>(
         image, constants);
 }
