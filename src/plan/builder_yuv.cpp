@@ -23,6 +23,7 @@ Matrix matrix_of(const Mixture& mixture) {
 void mix_colors(const Mixture& mixture, Builder& image) {
     if (image.color_channels() < 3) throw UsageError("the image needs three colour channels");
     std::vector<std::vector<double>> rows;
+    rows.reserve(std::size(mixture.rows));
     for (const values::Triple& row : mixture.rows) rows.emplace_back(row.begin(), row.end());
     image.mix(rows, {mixture.offsets.begin(), mixture.offsets.end()});
 }

@@ -100,6 +100,8 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
     }
 
 private:
+    static constexpr int half_of_cells = Median::cells / 2;
+
     template <int Lines, class SortedLine>
     static PIXWELD_DEVICE auto merged_lines(const SortedLine& line, int n, int first) {
         if constexpr (Lines == 2) {
@@ -123,7 +125,7 @@ private:
                 for (int n = 0; n < Count; ++n) below[n] += saturate(results[n] + step - at(n, dx, dy));
             });
             PIXWELD_UNROLL
-            for (int n = 0; n < Count; ++n) results[n] += below[n] <= Median::cells / 2 ? step : 0;
+            for (int n = 0; n < Count; ++n) results[n] += below[n] <= half_of_cells ? step : 0;
         }
     }
 
@@ -144,7 +146,7 @@ private:
                 }
             });
             PIXWELD_UNROLL
-            for (int n = 0; n < Count; ++n) found[n] += below[n] <= Median::cells / 2 ? step : 0;
+            for (int n = 0; n < Count; ++n) found[n] += below[n] <= half_of_cells ? step : 0;
         }
         Extreme<true, Radius, Radius, Cells, Sample>::apply(at, constants, results);
         PIXWELD_UNROLL
