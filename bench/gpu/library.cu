@@ -41,6 +41,14 @@ auto box3(Extent size) { return Weld<From<With<Bgra, Alpha::premultiplied>>, Box
 
 auto photo(Extent size) { return Weld<From<Rgb24>, Median<3>, Exposure, Sharpen<>>(size, {}, {1.5}, {}); }
 
+auto gauss13(Extent size) { return Weld<From<Rgb24>, Gaussian<6>>(size, {.sigma = 2}); }
+
+/// A resize has tables on the GPU, which are kept from frame to frame.
+auto down(Extent size) {
+    static const Weld<From<Rgb24>, Resize<ResizeFilter::lanczos>> kept(size, {1920, 1080});
+    return kept;
+}
+
 }  // namespace
 
 std::vector<LibraryRow> library_rows() {
@@ -52,7 +60,9 @@ std::vector<LibraryRow> library_rows() {
             {"box3", "", call<box3, true>},
             {"box3", "-steps", call<box3, false>},
             {"photo", "", call<photo, true>},
-            {"photo", "-steps", call<photo, false>}};
+            {"photo", "-steps", call<photo, false>},
+            {"gauss13", "", call<gauss13, true>},
+            {"down", "", call<down, true>}};
 }
 
 }  // namespace bench
