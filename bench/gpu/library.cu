@@ -22,7 +22,7 @@ void call(const pixweld::ConstView& input, const pixweld::View& output, cudaStre
     const Extent size = {int(input.width), int(input.height)};
     using Work = decltype(Make(size));
     const Source<typename Work::SourceFormat> source(input.data, size);
-    const Target<typename Work::TargetFormat> target(output.data, size);
+    const Target<typename Work::TargetFormat> target(output.data, {int(output.width), int(output.height)});
     if constexpr (Whole) {
         run(Make(size), source, target, stream);
     } else {
