@@ -47,7 +47,9 @@ void print_as_json(const std::vector<StepInfo>& steps) {
                 {{"name", parameter.name},
                  {"accepts", parameter.accepts},
                  {"default", parameter.default_value.empty() ? Json() : Json(parameter.default_value)},
-                 {"help", parameter.help}});
+                 {"help", parameter.help},
+                 {"kind", parameter.kind},
+                 {"choices", parameter.choices}});
         }
         all.push_back({{"name", step.name},
                        {"signature", step.signature},

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -16,11 +15,10 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json to_json(const FileResult& file) {
-    constexpr std::array statuses = {"ok", "failed", "skipped"};
     Json json;
     json["input"] = file.input.native();
     json["output"] = file.output.native();
-    json["status"] = statuses.at(static_cast<std::size_t>(file.status));
+    json["status"] = to_string(file.status);
     json["error"] =
         file.error.empty() ? Json() : Json(fmt::format("{}: {}", file.input.native(), file.error));
     json["frames"] = file.frames;

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "pixweld/export.h"
+
 namespace pixweld {
 
 struct Device {
@@ -18,7 +20,7 @@ struct Device {
     static Device gpu(int index = -1) { return {Kind::gpu, index}; }
 
     /// "auto", "cpu", "gpu" or "gpu:N".
-    static Device parse(std::string_view text);
+    PIXWELD_API static Device parse(std::string_view text);
 };
 
 struct CpuInfo {
@@ -35,9 +37,9 @@ struct GpuInfo {
     std::size_t memory = 0;      ///< In bytes.
 };
 
-CpuInfo cpu_info();
+PIXWELD_API CpuInfo cpu_info();
 
 /// The usable GPUs. Where there is none, throws a DeviceError that says why.
-std::vector<GpuInfo> usable_gpus();
+PIXWELD_API std::vector<GpuInfo> usable_gpus();
 
 }  // namespace pixweld

@@ -5,21 +5,23 @@
 #include <stdexcept>
 #include <string>
 
+#include "pixweld/export.h"
+
 namespace pixweld {
 
-class Error : public std::runtime_error {
+class PIXWELD_API Error : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
 /// The request is wrong, and nothing was written.
-class UsageError : public Error {
+class PIXWELD_API UsageError : public Error {
 public:
     using Error::Error;
 };
 
 /// A mistake in the text of a pipeline.
-class PipelineError : public UsageError {
+class PIXWELD_API PipelineError : public UsageError {
 public:
     PipelineError(const std::string& message, std::size_t column) : UsageError(message), column_(column) {}
 
@@ -31,13 +33,13 @@ private:
 };
 
 /// A file cannot be read or written, is damaged, or is of a kind that is not supported.
-class FileError : public Error {
+class PIXWELD_API FileError : public Error {
 public:
     using Error::Error;
 };
 
 /// There is no usable GPU, or it failed.
-class DeviceError : public Error {
+class PIXWELD_API DeviceError : public Error {
 public:
     using Error::Error;
 };

@@ -23,7 +23,7 @@ struct RawFrames {
     Size size;
 
     /// Such as "nv12:1920x1080". Throws a UsageError.
-    static RawFrames parse(std::string_view text);
+    PIXWELD_API static RawFrames parse(std::string_view text);
 };
 
 /// One of `count` disjoint parts of the sorted inputs, from 0.
@@ -77,6 +77,10 @@ struct FileOptions {
     std::optional<std::size_t> page;   ///< Only this one, from 0.
     std::uint64_t memory = 0;          ///< A cap on pixel buffers, in bytes; 0 for what the machine has.
     Shard shard;
+
+    /// Sets an option of `pixweld run` by its name without dashes, such as ("memory", "512M"). One that is
+    /// a flag takes no value. Throws a UsageError.
+    PIXWELD_API void set(std::string_view name, std::string_view value = {});
 };
 
 struct FileResult {
@@ -90,6 +94,9 @@ struct FileResult {
     std::int64_t pixels = 0;
     std::int64_t frames = 0;  ///< Written, if the input or the output is raw frames or Y4M.
 };
+
+/// "ok", "failed" or "skipped".
+PIXWELD_API std::string to_string(FileResult::Status status);
 
 /// Milliseconds, summed over the threads. Stages overlap, so the sum may exceed the wall time.
 struct StageTimes {
@@ -120,12 +127,12 @@ struct Report {
 ///
 /// A file that fails is reported and does not stop the rest. A UsageError or DeviceError means that nothing
 /// was written.
-Report run_files(const Pipeline& pipeline, const std::vector<std::filesystem::path>& inputs,
-                 const std::filesystem::path& output, const FileOptions& options = {});
+PIXWELD_API Report run_files(const Pipeline& pipeline, const std::vector<std::filesystem::path>& inputs,
+                             const std::filesystem::path& output, const FileOptions& options = {});
 
 /// What `run_files` would do with one file, in words: kernels, halos, bytes moved and the device.
-std::string explain(const Pipeline& pipeline, const std::filesystem::path& input,
-                    const FileOptions& options = {});
+PIXWELD_API std::string explain(const Pipeline& pipeline, const std::filesystem::path& input,
+                                const FileOptions& options = {});
 
 /// Describes the first page of a file.
 struct FileInfo {
@@ -146,9 +153,9 @@ struct FileInfo {
 };
 
 /// Reads only headers, but all of a text matrix or of a pipe. Throws a FileError.
-FileInfo inspect(const std::filesystem::path& path, const std::optional<RawFrames>& raw = {});
+PIXWELD_API FileInfo inspect(const std::filesystem::path& path, const std::optional<RawFrames>& raw = {});
 
 /// The file formats and the named memory formats, in words.
-std::string describe_formats();
+PIXWELD_API std::string describe_formats();
 
 }  // namespace pixweld

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "pixweld/export.h"
+
 namespace pixweld {
 
 enum class SampleType { u8, i8, u16, i16, u32, i32, f16, f32, f64 };
@@ -62,34 +64,34 @@ struct Format {
     bool cmyk = false;  ///< The first four colour channels are inks, which steps see as 1 - ink.
 
     /// Such as rgb24, bgra, rgbpf32 or nv12: `describe_formats` lists them. Alpha is straight.
-    static Format named(std::string_view name);
+    PIXWELD_API static Format named(std::string_view name);
 
-    bool is_yuv() const;
+    PIXWELD_API bool is_yuv() const;
 
     /// The bytes of a pixel's samples, were they interleaved.
-    std::size_t pixel_size() const;
+    PIXWELD_API std::size_t pixel_size() const;
 
     /// Of an image whose rows and planes follow each other without a gap.
-    std::size_t size_in_bytes(std::int64_t width, std::int64_t height) const;
+    PIXWELD_API std::size_t size_in_bytes(std::int64_t width, std::int64_t height) const;
 
-    bool operator==(const Format& other) const;
+    PIXWELD_API bool operator==(const Format& other) const;
 };
 
-std::size_t size_of(SampleType type);
+PIXWELD_API std::size_t size_of(SampleType type);
 
-std::string to_string(SampleType type);
-std::string to_string(Alpha alpha);
-std::string to_string(YuvMatrix matrix);
-std::string to_string(YuvRange range);
-std::string to_string(ChromaFilter filter);
-std::string to_string(ChromaSiting siting);
-std::string to_string(const Format& format);
+PIXWELD_API std::string to_string(SampleType type);
+PIXWELD_API std::string to_string(Alpha alpha);
+PIXWELD_API std::string to_string(YuvMatrix matrix);
+PIXWELD_API std::string to_string(YuvRange range);
+PIXWELD_API std::string to_string(ChromaFilter filter);
+PIXWELD_API std::string to_string(ChromaSiting siting);
+PIXWELD_API std::string to_string(const Format& format);
 
 /// The inverses of `to_string`. They throw a UsageError that lists the choices.
-SampleType parse_sample_type(std::string_view name);
-Alpha parse_alpha(std::string_view name);
-YuvMatrix parse_yuv_matrix(std::string_view name);
-YuvRange parse_yuv_range(std::string_view name);
-ChromaFilter parse_chroma_filter(std::string_view name);
+PIXWELD_API SampleType parse_sample_type(std::string_view name);
+PIXWELD_API Alpha parse_alpha(std::string_view name);
+PIXWELD_API YuvMatrix parse_yuv_matrix(std::string_view name);
+PIXWELD_API YuvRange parse_yuv_range(std::string_view name);
+PIXWELD_API ChromaFilter parse_chroma_filter(std::string_view name);
 
 }  // namespace pixweld

@@ -64,12 +64,12 @@ using ConstView = BasicView<const void>;
 /// image must outlive the work that was queued on it.
 class Image {
 public:
-    Image(std::int64_t width, std::int64_t height, const Format& format, Memory memory = Memory::host,
-          int gpu = 0);
+    PIXWELD_API Image(std::int64_t width, std::int64_t height, const Format& format,
+                      Memory memory = Memory::host, int gpu = 0);
 
     /// A copy shares the pixels.
     View view() const { return view_; }
-    std::size_t size_in_bytes() const;
+    PIXWELD_API std::size_t size_in_bytes() const;
 
 private:
     std::shared_ptr<void> storage_;

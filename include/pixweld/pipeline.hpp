@@ -33,41 +33,41 @@ struct RunOptions {
 class Pipeline {
 public:
     /// The empty pipeline, which only converts.
-    Pipeline();
+    PIXWELD_API Pipeline();
 
     /// Such as "exposure(1.5) | gamma(2.2)". Throws a PipelineError.
-    explicit Pipeline(std::string_view text);
+    PIXWELD_API explicit Pipeline(std::string_view text);
 
     // A move would leave a pipeline without a meaning, and save next to nothing.
     Pipeline(const Pipeline&) = default;
     Pipeline& operator=(const Pipeline&) = default;
     ~Pipeline() = default;
 
-    friend Pipeline operator|(const Pipeline& first, const Pipeline& second);
+    friend PIXWELD_API Pipeline operator|(const Pipeline& first, const Pipeline& second);
 
     /// With every default spelled out. It parses back to the same pipeline.
-    std::string text() const;
+    PIXWELD_API std::string text() const;
 
     /// What the steps make of `input`. Throws a UsageError if they do not suit its channels.
-    Format output_format(const Format& input) const;
+    PIXWELD_API Format output_format(const Format& input) const;
 
     /// The same for a size. Throws a UsageError if a crop reaches beyond the image.
-    Size output_size(Size input) const;
+    PIXWELD_API Size output_size(Size input) const;
 
     /// What is lost between these formats, such as alpha or precision.
-    std::vector<std::string> warnings(const Format& input, const Format& output) const;
+    PIXWELD_API std::vector<std::string> warnings(const Format& input, const Format& output) const;
 
     /// Runs the steps on `input` and converts the result to the format of `output`, which has `output_size`.
     ///
     /// If both are in device memory, the work is queued on `options.stream` and the call returns at once.
     /// Otherwise it returns when the work is done. `output` may be the very memory of `input` if both
     /// have the same size in pixels and in bytes and the same planes; any other overlap is refused.
-    void run(const ConstView& input, const View& output, const RunOptions& options = {}) const;
+    PIXWELD_API void run(const ConstView& input, const View& output, const RunOptions& options = {}) const;
 
     /// The same for images of any sizes. Those of one format share a launch, and so run in no set order:
     /// no output may overlap another image of the batch.
-    void run(std::span<const ConstView> inputs, std::span<const View> outputs,
-             const RunOptions& options = {}) const;
+    PIXWELD_API void run(std::span<const ConstView> inputs, std::span<const View> outputs,
+                         const RunOptions& options = {}) const;
 
 private:
     friend struct PipelineAccess;
@@ -85,6 +85,7 @@ struct Branch {
 
 /// Gives each output the bytes that its pipeline's `run` would, on one device, and reads `input` once where
 /// the pipelines allow. No output may overlap the input or another output.
-void run_branches(const ConstView& input, std::span<const Branch> branches, const RunOptions& options = {});
+PIXWELD_API void run_branches(const ConstView& input, std::span<const Branch> branches,
+                              const RunOptions& options = {});
 
 }  // namespace pixweld

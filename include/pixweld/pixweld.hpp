@@ -12,6 +12,6 @@
 namespace pixweld {
 
 /// "major.minor.patch".
-const char* version();
+PIXWELD_API const char* version();
 
 }  // namespace pixweld

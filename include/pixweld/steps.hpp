@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "pixweld/export.h"
+
 namespace pixweld {
 
 struct ParameterInfo {
@@ -12,6 +14,11 @@ struct ParameterInfo {
     std::string accepts;        ///< In words, such as "a number above 0".
     std::string default_value;  ///< As written in a pipeline; empty where a value is required.
     std::string help;
+
+    /// "number", "per_channel" (a number or a list), "list", "matrix", "kernel" (a matrix or a file's name),
+    /// "size" (a number, or a width and a height) or "choice".
+    std::string kind;
+    std::vector<std::string> choices;  ///< For a number, the words that may stand in its place.
 };
 
 struct StepInfo {
@@ -23,9 +30,9 @@ struct StepInfo {
 };
 
 /// In alphabetical order.
-std::vector<StepInfo> steps();
+PIXWELD_API std::vector<StepInfo> steps();
 
 /// Throws a UsageError that suggests the nearest name.
-StepInfo step(std::string_view name);
+PIXWELD_API StepInfo step(std::string_view name);
 
 }  // namespace pixweld

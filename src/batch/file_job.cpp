@@ -78,7 +78,9 @@ bool FileJob::open(StageTimes& times) {
                                     static_cast<double>(conversion_->pixels));
         }
         reader_.emplace(*conversion_->input.pages, conversion_->input.file);
-        writer_ = open_writer(*output_, conversion_->container, conversion_->outputs, conversion_->warnings);
+        writer_ = file_.writer ? file_.writer(*conversion_)
+                               : open_writer(*output_, conversion_->container, conversion_->outputs,
+                                             conversion_->warnings);
         ask_for_memory();
         readable_ = conversion_->input.pages.get();
         return false;

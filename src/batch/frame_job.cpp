@@ -1,7 +1,5 @@
 #include "batch/frame_job.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -178,15 +176,7 @@ private:
         FrameReader& frames = *conversion_.input.frames;
         const std::optional<std::size_t> wanted = conversion_.only_page;
         if (!wanted) return frames.next();
-        if (number > 0) return std::nullopt;
-        for (std::size_t passed = 0;; ++passed) {
-            std::optional<StreamTags> tags = frames.next();
-            if (!tags)
-                throw FileError(
-                    fmt::format("there is no frame {}: it has {}, numbered from 0", *wanted, passed));
-            if (passed == *wanted) return tags;
-            frames.skip();
-        }
+        return number == 0 ? std::optional(frames.skip_to(*wanted)) : std::nullopt;
     }
 
     void compute(Frame& frame, Worker& worker) {

@@ -25,17 +25,6 @@ bool is_folder(const std::optional<FileStatus>& status) {
     return status && status->kind == FileStatus::Kind::folder;
 }
 
-fs::path resolve(const fs::path& path) {
-    // The first round ends at a folder that does not exist yet, and a ".." may lead back out of that to
-    // links.
-    std::error_code error;
-    fs::path resolved = fs::absolute(path, error);
-    for (int round = 0; round < 2 && !error; ++round) resolved = fs::weakly_canonical(resolved, error);
-    if (error)
-        throw UsageError(fmt::format("cannot use {} as an output: {}", path.string(), error.message()));
-    return resolved.has_filename() ? resolved : resolved.parent_path();
-}
-
 void check_options(const fs::path& output, const FileOptions& options) {
     if (output.empty()) throw UsageError("the output has no name");
     if (options.suffix.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
@@ -51,7 +40,7 @@ public:
         : output_(output),
           options_(options),
           piped_(platform::is_stream(output)),
-          resolved_(piped_ ? output : resolve(output)),
+          resolved_(piped_ ? output : resolve_output(output)),
           output_status_(status_of(resolved_, Direction::out)),
           container_(chosen_container(options)) {}
 
@@ -138,7 +127,7 @@ private:
         try {
             std::error_code ignored;
             assignment.output_is_link = output_status_ && fs::is_symlink(assignment.destination, ignored);
-            if (assignment.output_is_link) assignment.destination = resolve(assignment.destination);
+            if (assignment.output_is_link) assignment.destination = resolve_output(assignment.destination);
         } catch (const UsageError& error) {
             assignment.error = error.what();
         }
@@ -269,6 +258,17 @@ Conversion ListedFile::open(const Pipeline& pipeline, const FileOptions& options
     if (is_text && extension_of(piped_output && !chosen ? result.input : result.output) == Extension::csv)
         chosen = Container::csv;
     return {pipeline, std::move(input), chosen, options};
+}
+
+fs::path resolve_output(const fs::path& path) {
+    // The first round ends at a folder that does not exist yet, and a ".." may lead back out of that to
+    // links.
+    std::error_code error;
+    fs::path resolved = fs::absolute(path, error);
+    for (int round = 0; round < 2 && !error; ++round) resolved = fs::weakly_canonical(resolved, error);
+    if (error)
+        throw UsageError(fmt::format("cannot use {} as an output: {}", path.string(), error.message()));
+    return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
 Listing list_files(const std::vector<fs::path>& inputs, const fs::path& output,

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -27,6 +28,9 @@ struct ListedFile {
     bool output_closed = false;
     std::vector<std::string> notes;  ///< For the summary.
 
+    /// If set, it takes the place of the output's codec, and no file is written.
+    std::function<std::unique_ptr<Writer>(const Conversion&)> writer = nullptr;
+
     Conversion open(const Pipeline& pipeline, const FileOptions& options,
                     const platform::Watch& watch = {}) const;
 };
@@ -36,6 +40,9 @@ struct Listing {
     std::filesystem::path folder;  ///< The one that must exist for the outputs, resolved; empty for a pipe.
     std::set<std::string> notes;
 };
+
+/// Absolute, and with its links resolved. Throws a UsageError.
+std::filesystem::path resolve_output(const std::filesystem::path& path);
 
 /// Those of the shard in `options`. Writes nothing. Throws a UsageError if the whole batch is empty, or if
 /// outputs would collide with each other or with an input or one of `kernels`.

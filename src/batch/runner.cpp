@@ -1,6 +1,9 @@
 // Shares the files of a batch among threads. Each takes a file for itself, largest first, and joins one that
 // is under way when there is none left, or when that file would otherwise finish long after the rest.
+#include "batch/runner.hpp"
+
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <set>
 #include <thread>
@@ -135,12 +138,26 @@ void add_results(Report& report, Listing listing) {
 
 }  // namespace
 
+std::string to_string(FileResult::Status status) {
+    return std::array{"ok", "failed", "skipped"}.at(static_cast<std::size_t>(status));
+}
+
+Listing list_files(const Pipeline& pipeline, const std::vector<std::filesystem::path>& inputs,
+                   const std::filesystem::path& output, const FileOptions& options) {
+    return list_files(inputs, output, kernel_files(PipelineAccess::steps(pipeline)), options);
+}
+
 Report run_files(const Pipeline& pipeline, const std::vector<std::filesystem::path>& inputs,
                  const std::filesystem::path& output, const FileOptions& options) {
     const Stopwatch stopwatch;
+    Report report = run_listed(pipeline, list_files(pipeline, inputs, output, options), options);
+    report.seconds = stopwatch.milliseconds() / 1000;
+    return report;
+}
+
+Report run_listed(const Pipeline& pipeline, Listing listing, const FileOptions& options) {
     const int threads = cpu::thread_count(options.threads);
     cpu::backend();  // A wrong PIXWELD_CPU is an error of the command, not of each file.
-    Listing listing = list_files(inputs, output, kernel_files(PipelineAccess::steps(pipeline)), options);
 
     std::vector<ListedFile*> pending;
     double bytes = 0;
@@ -179,7 +196,6 @@ Report run_files(const Pipeline& pipeline, const std::vector<std::filesystem::pa
     for (const Worker& worker : workers) add(report.stages, worker.times);
     processor.finish(report);
     add_results(report, std::move(listing));
-    report.seconds = stopwatch.milliseconds() / 1000;
     return report;
 }
 

@@ -80,19 +80,23 @@ Format packed_format(const Packing& packing, const Yuv& yuv = {}) {
             .yuv = yuv};
 }
 
-std::vector<NamedFormat> named_formats() {
-    std::vector<NamedFormat> all(plain_formats.begin(), plain_formats.end());
-    for (const Packing& packing : packings()) all.push_back({packing.name, packed_format(packing)});
-    return all;
+const std::vector<NamedFormat>& named_formats() {
+    static const auto* const formats = [] {
+        auto* all = new std::vector<NamedFormat>(plain_formats.begin(), plain_formats.end());
+        for (const Packing& packing : packings()) all->push_back({packing.name, packed_format(packing)});
+        return all;
+    }();
+    return *formats;
 }
 
 template <class Table>
 std::size_t index_by_name(const Table& table, std::string_view name, std::string_view what) {
-    std::vector<std::string_view> names;
-    for (const auto& entry : table) {
-        if (entry.name == name) return names.size();
-        names.push_back(entry.name);
+    for (std::size_t n = 0; n < table.size(); ++n) {
+        if (table[n].name == name) return n;
     }
+    std::vector<std::string_view> names;
+    names.reserve(table.size());
+    for (const auto& entry : table) names.push_back(entry.name);
     throw UsageError(fmt::format("unknown {} '{}': use one of {}", what, name, fmt::join(names, ", ")));
 }
 
@@ -102,7 +106,7 @@ const TypeFacts& facts_of(SampleType type) { return types.at(static_cast<std::si
 
 Format Format::named(std::string_view name) {
     if (name.ends_with("le")) name.remove_suffix(2);
-    const std::vector<NamedFormat> all = named_formats();
+    const std::vector<NamedFormat>& all = named_formats();
     return all[index_by_name(all, name, "memory format")].format;
 }
 
@@ -197,6 +201,12 @@ int alpha_index(const Format& format) {
 }
 
 int color_channels(const Format& format) { return format.channels - (format.alpha == Alpha::none ? 0 : 1); }
+
+void set_alpha(Format& format, Alpha alpha) {
+    if (alpha == Alpha::none && alpha_index(format) == 0)
+        throw UsageError("the format starts with alpha, so without alpha that channel would become red");
+    format.alpha = alpha;
+}
 
 void validate(const Format& format) {
     const Yuv& yuv = format.yuv;

@@ -33,6 +33,9 @@ int alpha_index(const Format& format);
 
 int color_channels(const Format& format);
 
+/// Overrides what a named format says. Throws a UsageError if that would make a colour of a leading alpha.
+void set_alpha(Format& format, Alpha alpha);
+
 /// These throw a UsageError.
 void validate(const Format& format);
 void validate(std::int64_t width, std::int64_t height, const Format& format);

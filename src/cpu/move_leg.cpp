@@ -106,7 +106,7 @@ public:
         const std::int64_t width = streaming_width(stream_.kernel());
         Course course{input, reshape_.size_after(input),
                       std::clamp<std::int64_t>(width * map.to / map.from, 1, width), 1, width};
-        if (map.from != map.to || map.reversed) course.across = taps_of(map);
+        if (!map.only_shifts()) course.across = taps_of(map);
         return course;
     }
 

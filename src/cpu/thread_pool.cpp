@@ -6,8 +6,9 @@
 #include <deque>
 #include <exception>
 #include <mutex>
-
 #include <thread>
+
+#include "platform/system.hpp"
 
 namespace pixweld::cpu {
 namespace {
@@ -84,7 +85,11 @@ private:
 
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& body) {
     // Never destroyed: its threads sleep in it until the process ends.
-    static Pool* const pool = new Pool;
+    static Pool* pool = [] {
+        // A forked child would wait for threads that it does not have.
+        platform::on_fork([] { pool = new Pool; });
+        return new Pool;
+    }();
     Loop loop{body, count};
     if (count > 1 && threads > 1) {
         pool->run(loop, std::min(count, static_cast<std::size_t>(threads)) - 1);

@@ -21,6 +21,7 @@ Machine machine(int /*index*/) { refuse(); }
 bool is_open(int /*index*/) { return false; }
 std::vector<GpuInfo> usable_gpus() { refuse(); }
 int gpu_holding(const void* /*address*/) { refuse(); }
+void wait_for(int /*index*/, void* /*stream*/) { refuse(); }
 std::shared_ptr<void> allocate(Memory /*memory*/, int /*index*/, std::size_t /*size*/) { refuse(); }
 
 }  // namespace pixweld::cuda

@@ -35,6 +35,11 @@ public:
 std::array<std::atomic<GpuBackend*>, max_gpus> open_backends;
 
 int gpu_count() {
+    if (is_forked()) {
+        throw DeviceError(
+            "no usable GPU: this process was forked from one that uses CUDA; start it afresh instead, as "
+            "Python's \"spawn\" does");
+    }
     int count = 0;
     driver().device_count(&count);
     if (count == 0) throw DeviceError("no usable GPU: the NVIDIA driver finds none");
@@ -95,7 +100,9 @@ Gpu& open_gpu(int index) { return open(index).gpu; }
 
 Machine machine(int index) { return open_gpu(index).machine(); }
 
-bool is_open(int index) { return index >= 0 && index < max_gpus && open_backends[index] != nullptr; }
+bool is_open(int index) {
+    return index >= 0 && index < max_gpus && open_backends[index] != nullptr && !is_forked();
+}
 
 std::vector<GpuInfo> usable_gpus() {
     std::vector<GpuInfo> gpus;
@@ -117,6 +124,11 @@ int gpu_holding(const void* address) {
     }
     check(result, driver().pointer_attribute.name);
     return index;
+}
+
+void wait_for(int index, void* stream) {
+    const ContextScope scope(open_gpu(index).context());
+    driver().wait_for_stream(static_cast<CUstream>(stream));
 }
 
 std::shared_ptr<void> allocate(Memory memory, int index, std::size_t size) {

@@ -38,6 +38,9 @@ std::vector<GpuInfo> usable_gpus();
 /// Throws a UsageError if `address` is not memory that a GPU can reach.
 int gpu_holding(const void* address);
 
+/// Returns when all that is queued on a stream of that GPU is done.
+void wait_for(int index, void* stream);
+
 /// Pinned or device memory, which goes back to its pool with the last copy of the pointer.
 std::shared_ptr<void> allocate(Memory memory, int index, std::size_t size);
 

@@ -9,6 +9,8 @@
 namespace pixweld::cuda {
 namespace {
 
+bool driver_is_parents = false;
+
 std::string describe(const Driver& functions, CUresult result) {
     const char* name = nullptr;
     const char* text = nullptr;
@@ -42,6 +44,7 @@ Driver load_driver() {
         throw DeviceError(
             fmt::format("no usable GPU: the NVIDIA driver says: {}", describe(functions, result)));
     }
+    platform::on_fork([] { driver_is_parents = true; });
     return functions;
 }
 
@@ -51,6 +54,8 @@ const Driver& driver() {
     static const Driver functions = load_driver();
     return functions;
 }
+
+bool is_forked() { return driver_is_parents; }
 
 void check(CUresult result, const char* call) {
     if (result == CUDA_SUCCESS) return;

@@ -76,6 +76,9 @@ struct Driver {
 /// Loads and initialises the driver on first use. Throws a DeviceError that says why it could not.
 const Driver& driver();
 
+/// Whether this process is a fork of one that had loaded the driver, which cannot serve it.
+bool is_forked();
+
 /// Held while a timed call queues its work, and while memory or a stream is created. Creating either stalls
 /// all other driver calls for milliseconds, and between two events such a stall would count as work.
 std::recursive_mutex& submission_mutex();

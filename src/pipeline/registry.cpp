@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <numeric>
 
@@ -41,9 +42,14 @@ std::size_t edit_distance(std::string_view typed, std::string_view name) {
 StepInfo describe(const StepDefinition& step) {
     StepInfo info{
         std::string(step.name), signature(step), std::string(step.help), std::string(step.example), {}};
+    constexpr std::array kinds = {"number", "per_channel", "list", "matrix", "kernel", "size", "choice"};
     for (const Parameter& parameter : step.parameters) {
-        info.parameters.push_back({std::string(parameter.name), accepts(parameter),
-                                   std::string(parameter.default_value), std::string(parameter.help)});
+        info.parameters.push_back({std::string(parameter.name),
+                                   accepts(parameter),
+                                   std::string(parameter.default_value),
+                                   std::string(parameter.help),
+                                   kinds.at(static_cast<std::size_t>(parameter.kind)),
+                                   {parameter.choices.begin(), parameter.choices.end()}});
     }
     return info;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstdint>
 
 namespace pixweld {
@@ -11,6 +12,8 @@ struct Interval {
     std::int64_t end = 0;
 
     std::int64_t size() const { return end - begin; }
+
+    auto operator<=>(const Interval&) const = default;
 };
 
 /// The rows that a band needs. Stacked in this order they make an image whose result holds the band: where

@@ -42,6 +42,13 @@ AxisMap axis_map(const Reshape& reshape, std::int64_t from, std::int64_t to, std
     return {from == to ? ResizeFilter::nearest : reshape.filter, from, to, offset, reversed};
 }
 
+AxisMap axis_map(const Reshape& resize, const AxisExcerpt& excerpt) {
+    return {.filter = axis_map(resize, excerpt.from, excerpt.to, 0, false).filter,
+            .from = excerpt.sources.size(),
+            .to = excerpt.results.size(),
+            .excerpt = excerpt};
+}
+
 }  // namespace
 
 Reshape Reshape::nearest() const {
@@ -51,6 +58,12 @@ Reshape Reshape::nearest() const {
 }
 
 Size Reshape::size_after(Size input) const {
+    if (excerpt) {
+        const auto& [columns, rows] = *excerpt;
+        if (input != Size{columns.sources.size(), rows.sources.size()})
+            throw UsageError("resize: the image is not the part that was planned for");
+        return {columns.results.size(), rows.results.size()};
+    }
     if (kind == Kind::resize) return resized(*this, input);
     if (kind == Kind::transpose) return {input.height, input.width};
     if (kind != Kind::crop) return input;
@@ -62,10 +75,12 @@ Size Reshape::size_after(Size input) const {
 }
 
 AxisMap Reshape::across(Size input) const {
+    if (excerpt) return axis_map(*this, excerpt->front());
     return axis_map(*this, input.width, size_after(input).width, x, kind == Kind::flip_across);
 }
 
 AxisMap Reshape::down(Size input) const {
+    if (excerpt) return axis_map(*this, excerpt->back());
     return axis_map(*this, input.height, size_after(input).height, y, kind == Kind::flip_down);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,20 +14,34 @@
 
 #include "pixweld/device/values/resampling.hpp"
 #include "pixweld/image.hpp"
-#include "plan/footprint.hpp"
+#include "plan/stack.hpp"
 
 namespace pixweld {
 
 inline constexpr std::array<std::string_view, 5> resize_filter_names = {"lanczos", "cubic", "linear", "area",
                                                                         "nearest"};
 
+/// Along one axis, the part of a larger resize that an excerpt has: see plan/excerpt.hpp.
+struct AxisExcerpt {
+    std::int64_t from = 0;  ///< Of the whole.
+    std::int64_t to = 0;
+    Stack sources;  ///< They hold all that the results have taps on.
+    Stack results;
+
+    auto operator<=>(const AxisExcerpt&) const = default;
+};
+
 /// What a reshape does along one axis: it takes `from` positions, starting at `offset`, to `to`.
 struct AxisMap {
-    ResizeFilter filter = ResizeFilter::nearest;  ///< Always nearest where the two sizes are equal.
+    ResizeFilter filter = ResizeFilter::nearest;  ///< Always nearest where the size stays.
     std::int64_t from = 0;
     std::int64_t to = 0;
     std::int64_t offset = 0;
-    bool reversed = false;  ///< Of the result.
+    bool reversed = false;                              ///< Of the result.
+    std::optional<AxisExcerpt> excerpt = std::nullopt;  ///< If set, positions are places in its stacks.
+
+    /// Whether the results are consecutive sources, in their order.
+    bool only_shifts() const { return from == to && !reversed && !excerpt; }
 
     /// Holds every source that `results`, which is not empty, has a tap on.
     Interval sources_of(Interval results) const;
@@ -67,6 +82,9 @@ struct Reshape {
     ResizeFilter filter = ResizeFilter::nearest;
     Side kept = Side::none;  ///< Stays as it is, whatever `width` or `height` says.
     int picked = 0;  ///< So many of the last channels have one tap of weight 1, on the nearest source.
+
+    /// Across and down. If set, a resize takes their sources to their results, whatever size it names.
+    std::shared_ptr<const std::array<AxisExcerpt, 2>> excerpt = nullptr;
 
     /// The reshape of those channels.
     Reshape nearest() const;

@@ -12,13 +12,29 @@ namespace {
 constexpr std::int64_t longest_axis_made_at_once = 1 << 14;
 constexpr std::size_t kept_taps_bytes = 16 << 20;
 
+values::Resampling resampling_of(const AxisMap& map) {
+    if (map.excerpt) return {map.filter, map.excerpt->from, map.excerpt->to};
+    return {map.filter, map.from, map.to};
+}
+
+/// Which result of that resampling a result of the map is.
+std::int64_t resampled_result(const AxisMap& map, std::int64_t result) {
+    if (map.excerpt) return map.excerpt->results.position_at(result);
+    return map.reversed ? map.to - 1 - result : result;
+}
+
+/// Which source of the map a source of that resampling is.
+std::int64_t mapped_source(const AxisMap& map, std::int64_t source) {
+    return map.excerpt ? map.excerpt->sources.count_before(source) : map.offset + source;
+}
+
 Taps make_taps(const AxisMap& map) {
     const DefaultFloatEnvironment environment;
     Taps taps{{}, {0}, {}};
-    values::Resampling axis{map.filter, map.from, map.to};
+    values::Resampling axis = resampling_of(map);
     for (std::int64_t result = 0; result < map.to; ++result) {
-        const std::int64_t n = map.reversed ? map.to - 1 - result : result;
-        taps.firsts.push_back(static_cast<std::int32_t>(map.offset + axis.add_taps(n, taps.weights)));
+        const std::int64_t first = axis.add_taps(resampled_result(map, result), taps.weights);
+        taps.firsts.push_back(static_cast<std::int32_t>(mapped_source(map, first)));
         taps.starts.push_back(taps.weights.size());
     }
     return taps;
@@ -27,14 +43,17 @@ Taps make_taps(const AxisMap& map) {
 }  // namespace
 
 Interval AxisMap::sources_of(Interval results) const {
-    if (reversed) results = {to - results.end, to - results.begin};
-    const values::Resampling axis{filter, from, to};
-    return {offset + axis.window_of(results.begin).begin, offset + axis.window_of(results.end - 1).end};
+    const values::Resampling axis = resampling_of(*this);
+    const auto [first, last] =
+        std::minmax({resampled_result(*this, results.begin), resampled_result(*this, results.end - 1)});
+    return {mapped_source(*this, axis.window_of(first).begin),
+            mapped_source(*this, axis.window_of(last).end)};
 }
 
 bool AxisMap::has_long_sums() const {
-    if (filter == ResizeFilter::nearest || from <= values::longest_float_sum) return false;
-    return values::span_of(filter) * from > values::longest_float_sum * to;
+    const values::Resampling axis = resampling_of(*this);
+    if (filter == ResizeFilter::nearest || axis.from <= values::longest_float_sum) return false;
+    return values::span_of(filter) * axis.from > values::longest_float_sum * axis.to;
 }
 
 std::shared_ptr<const Taps> taps_of(const AxisMap& map) {

@@ -16,6 +16,9 @@ int usable_cores();
 
 std::string cpu_name();
 
+/// Has `reset` called in the child of every later fork, which has none of the other threads.
+void on_fork(void (*reset)());
+
 /// The user's folder for pixweld's caches, which need not exist yet.
 std::optional<std::filesystem::path> cache_folder();
 

@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -59,6 +60,8 @@ std::string cpu_name() {
     }
     return "unnamed processor";
 }
+
+void on_fork(void (*reset)()) { pthread_atfork(nullptr, nullptr, reset); }
 
 std::optional<std::filesystem::path> cache_folder() {
     if (const auto chosen = environment("PIXWELD_CACHE_DIR")) return *chosen;

@@ -24,7 +24,21 @@ class Pipeline::State {
 public:
     explicit State(std::vector<Step> all) : steps(std::move(all)), reshapes(reshapes_of(steps)) {}
 
+    /// For an excerpt of the image.
+    State(std::vector<Step> all, const Excerpt& excerpt)
+        : steps(std::move(all)), reshapes(excerpt.reshapes), window_(excerpt.window) {}
+
+    Format output_format(const Format& input) {
+        const std::lock_guard lock(mutex_);
+        for (const auto& [known, result] : formats_) {
+            if (known == input) return result;
+        }
+        validate(input);
+        return formats_.emplace_back(input, lower(steps, input).natural_format()).second;
+    }
+
     const Plan& plan(const Format& input, const Format& output, std::optional<Size> size) {
+        if (window_) return plan_with(input, output, lopsided_among(reshapes_of(steps), window_->whole));
         if (!size || reshapes.empty()) return plan_with(input, output, {});
         const Plan& plan = plan_with(input, output, lopsided_among(reshapes, *size));
         for (std::size_t n = 0; n < plan.kernel.operations.size(); ++n) {
@@ -72,10 +86,14 @@ private:
         validate(input);
         validate(output);
         const DefaultFloatEnvironment environment;
-        return plans.emplace_back(lower(steps, input, lopsided).finish(output));
+        Plan plan = lower(steps, input, lopsided).finish(output);
+        if (window_) narrow_to(*window_, plan.kernel);
+        return plans.emplace_back(std::move(plan));
     }
 
+    const std::optional<Window> window_;
     std::mutex mutex_;
+    std::vector<std::pair<Format, Format>> formats_;
     std::map<int, Pipeline> turned_;
     std::map<Lopsided, std::list<Plan>> plans_;
     std::map<std::pair<const Plan*, const Backend*>, std::unique_ptr<Executable>> executables_;
@@ -110,10 +128,7 @@ std::string Pipeline::text() const {
     return text;
 }
 
-Format Pipeline::output_format(const Format& input) const {
-    validate(input);
-    return lower(state_->steps, input).natural_format();
-}
+Format Pipeline::output_format(const Format& input) const { return state_->output_format(input); }
 
 Size Pipeline::output_size(Size input) const {
     validate_size(input.width, input.height, 1);
@@ -171,6 +186,11 @@ const Pipeline& PipelineAccess::upright(const Pipeline& pipeline, int orientatio
 const Plan& PipelineAccess::plan(const Pipeline& pipeline, const Format& input, const Format& output,
                                  std::optional<Size> size) {
     return pipeline.state_->plan(input, output, size);
+}
+
+Pipeline PipelineAccess::for_excerpt(const Pipeline& pipeline, const Excerpt& excerpt) {
+    if (excerpt.reshapes.empty()) return pipeline;
+    return Pipeline(std::make_shared<Pipeline::State>(pipeline.state_->steps, excerpt));
 }
 
 const Executable& PipelineAccess::executable(const Pipeline& pipeline, const Plan& plan, Backend& backend) {

@@ -5,6 +5,7 @@
 #include "pipeline/step.hpp"
 #include "pixweld/pipeline.hpp"
 #include "plan/backend.hpp"
+#include "plan/excerpt.hpp"
 
 namespace pixweld {
 
@@ -19,6 +20,9 @@ struct PipelineAccess {
     /// of the input. Only a few extreme sizes have plans of their own.
     static const Plan& plan(const Pipeline& pipeline, const Format& input, const Format& output,
                             std::optional<Size> size = {});
+
+    /// One that is only to be run, on the stacked input of an excerpt of one of the pipeline's plans.
+    static Pipeline for_excerpt(const Pipeline& pipeline, const Excerpt& excerpt);
 
     /// For one of the pipeline's own plans, and as long-lived.
     static const Executable& executable(const Pipeline& pipeline, const Plan& plan, Backend& backend);

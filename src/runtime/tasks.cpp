@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <vector>
 
 #include "core/formats.hpp"
 #include "core/numbers.hpp"
 #include "pixweld/error.hpp"
+#include "runtime/overlap.hpp"
 
 namespace pixweld {
 namespace {
@@ -51,60 +53,6 @@ BasicView<Data> checked(BasicView<Data> view, std::string_view role) {
     return view;
 }
 
-/// A view's rows as numbers, lowest address first.
-struct Rows {
-    std::intptr_t first;
-    std::ptrdiff_t size;
-    std::ptrdiff_t step;
-    std::int64_t count;
-
-    explicit Rows(const ConstView& view)
-        : first(reinterpret_cast<std::intptr_t>(view.data) +
-                std::min<std::int64_t>(view.pitch * (view.height - 1), 0)),
-          size(row_size(view)),
-          step(std::abs(view.pitch)),
-          count(view.height) {}
-
-    std::intptr_t end() const { return first + step * (count - 1) + size; }
-};
-
-bool overlap(Rows a, Rows b) {
-    if (a.end() <= b.first || b.end() <= a.first) return false;
-    // Two windows of one larger image interleave without touching.
-    while (a.count > 0 && b.count > 0) {
-        Rows& earlier = a.first < b.first ? a : b;
-        if (earlier.first + earlier.size > std::max(a.first, b.first)) return true;
-        earlier.first += earlier.step;
-        --earlier.count;
-    }
-    return false;
-}
-
-/// Whether any plane of `a` meets one of `b`, apart from itself if they are `the_same`.
-bool planes_overlap(const ConstView& a, const ConstView& b, bool the_same) {
-    for (int first = 0; first < plane_count(a.format); ++first) {
-        const Rows rows(plane_of(a, first));
-        for (int second = the_same ? first + 1 : 0; second < plane_count(b.format); ++second) {
-            if (overlap(rows, Rows(plane_of(b, second)))) return true;
-        }
-    }
-    return false;
-}
-
-bool lie_alike(const ConstView& a, const ConstView& b) {
-    if (a.data != b.data || size_of(a) != size_of(b) || plane_count(a.format) != plane_count(b.format))
-        return false;
-    for (int n = 0; n < plane_count(a.format); ++n) {
-        const ConstView first = plane_of(a, n);
-        const ConstView second = plane_of(b, n);
-        if (first.data != second.data || size_of(first) != size_of(second) ||
-            (first.height > 1 && first.pitch != second.pitch)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 }  // namespace
 
 Task checked_task(const ConstView& input, const View& output, Size result) {
@@ -123,5 +71,27 @@ Task checked_task(const ConstView& input, const View& output, Size result) {
 }
 
 bool views_overlap(const ConstView& a, const ConstView& b) { return planes_overlap(a, b, false); }
+
+std::size_t extent_of(ConstView view) {
+    view.data = &view;
+    for (auto& plane : view.planes) plane.data = nullptr;
+    view = checked(view, "view");
+    if (view.width * view.height == 0) return 0;
+    const int last = plane_count(view.format) - 1;
+    if (last > 0 && plane_of(view, last).pitch < 0)
+        throw UsageError("the view is bottom-up, so it must say where its planes are");
+    if (last > 2 && std::abs(view.planes[0].pitch) * view.height > (std::int64_t{1} << 62) / last)
+        throw UsageError(fmt::format("the view's planes cannot have a pitch of {}", view.planes[0].pitch));
+    return bytes_spanned(view);
+}
+
+void check_apart(std::span<const ConstView> inputs, std::span<const View> outputs) {
+    if (inputs.size() < 2) return;
+    std::vector<Task> tasks;
+    tasks.reserve(inputs.size());
+    for (std::size_t n = 0; n < inputs.size(); ++n)
+        tasks.push_back({checked(inputs[n], "input"), checked(outputs[n], "output")});
+    refuse_overlaps(tasks);
+}
 
 }  // namespace pixweld

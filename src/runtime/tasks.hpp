@@ -1,6 +1,8 @@
 // From a caller's views to tasks that a backend can trust.
 #pragma once
 
+#include <span>
+
 #include "core/views.hpp"
 
 namespace pixweld {
@@ -11,5 +13,11 @@ Task checked_task(const ConstView& input, const View& output, Size result);
 
 /// Whether the views of such tasks, which are not empty, share a byte.
 bool views_overlap(const ConstView& a, const ConstView& b);
+
+/// From the lowest address to the highest, were its planes to follow each other. Throws a UsageError.
+std::size_t extent_of(ConstView view);
+
+/// Throws a UsageError if an output overlaps an image of the batch other than its own input.
+void check_apart(std::span<const ConstView> inputs, std::span<const View> outputs);
 
 }  // namespace pixweld

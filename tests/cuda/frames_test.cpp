@@ -5,6 +5,7 @@
 
 #include "core/formats.hpp"
 #include "cuda/planned.hpp"
+#include "support/excerpts.hpp"
 
 namespace {
 
@@ -45,6 +46,18 @@ TEST_F(GpuFrames, RandomFormatsAndReshapesFusedAndCut) {
                         seed % 2 == 0 ? random_format_scenario(random, largest)
                                       : random_reshape_scenario(random, largest),
                         seed % 8 < 6 ? Freedom{} : cut_everywhere);
+    });
+}
+
+TEST_F(GpuFrames, ExcerptsHaveTheBytesOfTheWhole) {
+    Random random(3);
+    Canvas input(60, 24, {});
+    input.fill_plausibly(random);
+    expect_excerpts(random, "resize(41, 17) | box(3, border=wrap)", input, {}, Device::gpu(),
+                    is_thorough() ? 30 : 2);
+    if (!is_thorough()) return;
+    for_each_seed(rounds(12), [](std::size_t seed, Random& own) {
+        expect_excerpts_of_random_chain(own, seed % 3 != 0 ? Size{400, 150} : Size{60, 30}, Device::gpu(), 4);
     });
 }
 

@@ -88,6 +88,16 @@ std::optional<StreamTags> FrameReader::next() {
     return tags;
 }
 
+StreamTags FrameReader::skip_to(std::size_t frame) {
+    for (std::size_t passed = 0;; ++passed) {
+        std::optional<StreamTags> tags = next();
+        if (!tags)
+            throw FileError(fmt::format("there is no frame {}: it has {}, numbered from 0", frame, passed));
+        if (passed == frame) return std::move(*tags);
+        skip();
+    }
+}
+
 void FrameReader::read(std::byte* pixels) { check_length(frame_++, stream_->read({pixels, frame_size_})); }
 
 void FrameReader::skip() { check_length(frame_++, stream_->skip(frame_size_)); }

@@ -22,6 +22,9 @@ public:
     /// Waits for a frame to begin and gives its tags, or nothing at the end. `read` or `skip` must follow.
     std::optional<StreamTags> next();
 
+    /// As `next`, after passing over so many frames. It is an error if there are no more.
+    StreamTags skip_to(std::size_t frame);
+
     void read(std::byte* pixels);
     void skip();
 

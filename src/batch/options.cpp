@@ -1,0 +1,129 @@
+// The options of a batch as text, for the command line and for every binding.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "core/text.hpp"
+#include "pixweld/error.hpp"
+#include "pixweld/files.hpp"
+
+namespace pixweld {
+namespace {
+
+std::int64_t parse_count(const std::string& text, std::int64_t most, std::int64_t least = 1) {
+    std::int64_t count = -1;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, count).ptr == end && count >= least && count <= most) return count;
+    throw UsageError(fmt::format("expected a whole number from {} to {}, not '{}'", least, most, text));
+}
+
+double parse_value(const std::string& text) {
+    double value = 0;
+    const char* const end = text.data() + text.size();
+    const std::from_chars_result result =
+        std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
+    if (result.ptr == end && result.ec == std::errc()) return value;
+    throw UsageError(fmt::format("expected a number or nan, not '{}'", text));
+}
+
+/// Bytes, or powers of 1024 of them: 512M, 512MiB, 1.5g.
+std::uint64_t parse_amount(const std::string& text) {
+    double number = 0;
+    const char* const end = text.data() + text.size();
+    const std::string unit = lower_case({std::from_chars(text.data(), end, number).ptr, end});
+    for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+        const bool named =
+            unit == prefix || unit == prefix + "b" || (!prefix.empty() && unit == prefix + "ib");
+        if (named && number >= 1 && number < 0x1p62) return static_cast<std::uint64_t>(number);
+        number *= 1024;
+    }
+    throw UsageError(fmt::format("expected an amount such as 512M or 2G, not '{}'", text));
+}
+
+Shard parse_shard(const std::string& text) {
+    const auto take = [](std::string_view digits, std::size_t& number) {
+        const std::from_chars_result result = std::from_chars(digits.begin(), digits.end(), number);
+        return result.ec == std::errc() && result.ptr == digits.end();
+    };
+    const std::string_view both = text;
+    const std::size_t slash = both.find('/');
+    Shard shard;
+    if (slash != std::string_view::npos && take(both.substr(0, slash), shard.index) &&
+        take(both.substr(slash + 1), shard.count) && shard.index < shard.count)
+        return shard;
+    throw UsageError(fmt::format("expected K/N with K from 0 to N - 1, such as 0/4, not '{}'", text));
+}
+
+Compression parse_compression(const std::string& text) {
+    if (text == "none") return Compression::none;
+    if (text == "lzw") return Compression::lzw;
+    if (text == "deflate") return Compression::deflate;
+    if (text == "zstd") return Compression::zstd;
+    throw UsageError(fmt::format("unknown compression '{}': use none, lzw, deflate or zstd", text));
+}
+
+struct FlagOption {
+    std::string_view name;
+    bool FileOptions::*member;
+};
+
+constexpr std::array<FlagOption, 5> flag_options = {{{"recursive", &FileOptions::recursive},
+                                                     {"skip-existing", &FileOptions::skip_existing},
+                                                     {"in-place", &FileOptions::in_place},
+                                                     {"keep-values", &FileOptions::keep_values},
+                                                     {"progressive", &FileOptions::progressive}}};
+
+constexpr std::int64_t largest_count = std::int64_t{1} << 48;
+
+/// Returns false if there is no such option.
+bool set_value(FileOptions& options, std::string_view name, const std::string& text) {
+    // clang-format off
+    if (name == "suffix") options.suffix = text;
+    else if (name == "format") options.format = text;
+    else if (name == "compress") options.compression = parse_compression(text);
+    else if (name == "quality") options.quality = static_cast<int>(parse_count(text, 100));
+    else if (name == "type") options.type = parse_sample_type(text);
+    else if (name == "device") options.device = Device::parse(text);
+    else if (name == "threads") options.threads = static_cast<int>(parse_count(text, 1024));
+    else if (name == "alpha") options.alpha = parse_alpha(text);
+    else if (name == "out-nodata") options.out_nodata = parse_value(text);
+    else if (name == "page") options.page = static_cast<std::size_t>(parse_count(text, largest_count, 0));
+    else if (name == "memory") options.memory = parse_amount(text);
+    else if (name == "max-pixels") options.max_pixels = parse_count(text, largest_count);
+    else if (name == "shard") options.shard = parse_shard(text);
+    else if (name == "raw") options.raw = RawFrames::parse(text);
+    else if (name == "matrix") options.matrix = parse_yuv_matrix(text);
+    else if (name == "range") options.range = parse_yuv_range(text);
+    else if (name == "chroma") options.chroma = parse_chroma_filter(text);
+    else if (name == "out-matrix") options.out_matrix = parse_yuv_matrix(text);
+    else if (name == "out-range") options.out_range = parse_yuv_range(text);
+    else if (name == "raw-out") {
+        Format::named(text);
+        options.raw_out = text;
+    } else if (name == "nodata") {
+        options.nodata = text == "none" ? std::nullopt : std::optional(parse_value(text));
+        options.ignore_nodata = !options.nodata;
+    } else return false;
+    // clang-format on
+    return true;
+}
+
+}  // namespace
+
+void FileOptions::set(std::string_view name, std::string_view value) {
+    try {
+        const auto flag = std::ranges::find(flag_options, name, &FlagOption::name);
+        if (flag != flag_options.end()) {
+            if (!value.empty()) throw UsageError(fmt::format("it takes no value, not '{}'", value));
+            this->*flag->member = true;
+        } else if (!set_value(*this, name, std::string(value))) {
+            throw UsageError("there is no such option");
+        }
+    } catch (const UsageError& error) {
+        throw UsageError(fmt::format("--{}: {}", name, error.what()));
+    }
+}
+
+}  // namespace pixweld
