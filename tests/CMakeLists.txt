@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/(emulator/[^/]*|library/[^/]*|fuzz/main\\.cpp)$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/((emulator|install|library)/[^/]*|fuzz/main\\.cpp)$")
 if(NOT pixweld_has_cuda)
   list(FILTER test_sources EXCLUDE REGEX "/tests/cuda/[^/]*$")
 endif()

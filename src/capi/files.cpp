@@ -1,0 +1,102 @@
+// Batches of files, and their reports.
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "capi/edge.hpp"
+
+namespace pixweld::capi {
+namespace {
+
+std::string as_lines(const std::vector<std::string>& texts) { return fmt::to_string(fmt::join(texts, "\n")); }
+
+/// With the texts that the C structs point to.
+struct ReportObject {
+    explicit ReportObject(Report made) : report(std::move(made)), notes(as_lines(report.notes)) {
+        warnings.reserve(report.files.size());
+        for (const FileResult& file : report.files) warnings.push_back(as_lines(file.warnings));
+    }
+
+    Report report;
+    std::string notes;
+    std::vector<std::string> warnings;
+};
+
+Handles<pixweld_report, const ReportObject>& reports() {
+    static auto* const handles = new Handles<pixweld_report, const ReportObject>("report");
+    return *handles;
+}
+
+FileOptions file_options_from(const char* const* list) {
+    FileOptions options;
+    for (; list != nullptr && *list != nullptr; ++list) {
+        const std::string_view option = *list;
+        if (option.starts_with('-'))
+            throw UsageError(fmt::format("write the option {} without its dashes", option));
+        const std::size_t equals = option.find('=');
+        options.set(option.substr(0, equals), equals == option.npos ? "" : option.substr(equals + 1));
+    }
+    return options;
+}
+
+void throw_first_failure(const Report& report) {
+    const auto first = std::ranges::find(report.files, FileResult::Status::failed, &FileResult::status);
+    if (first == report.files.end()) return;
+    throw FileError(
+        fmt::format("{}: {}{}", first->input.string(), first->error,
+                    report.failed > 1 ? fmt::format(" (and {} more failed)", report.failed - 1) : ""));
+}
+
+}  // namespace
+}  // namespace pixweld::capi
+
+pixweld_status pixweld_pipeline_run_files(const pixweld_pipeline* pipeline, const char* const* inputs,
+                                          const char* output, const char* const* options,
+                                          pixweld_report** report) {
+    using namespace pixweld::capi;
+    return guarded([&] {
+        if (report != nullptr) *report = nullptr;
+        const pixweld::Pipeline steps = pipelines().get(pipeline)->pipeline;
+        std::vector<std::filesystem::path> paths;
+        for (const char* const* next = required(inputs, "inputs"); *next != nullptr; ++next)
+            paths.emplace_back(*next);
+        const auto made = std::make_shared<ReportObject>(
+            run_files(steps, paths, required(output, "output"), file_options_from(options)));
+        if (report != nullptr) *report = reports().add(made);
+        throw_first_failure(made->report);
+    });
+}
+
+pixweld_status pixweld_report_destroy(pixweld_report* report) {
+    using namespace pixweld::capi;
+    return guarded([&] { reports().remove(report); });
+}
+
+pixweld_status pixweld_report_totals(const pixweld_report* report, pixweld_totals* totals) {
+    using namespace pixweld::capi;
+    return guarded([&] {
+        const std::shared_ptr<const ReportObject> object = reports().get(report);
+        const pixweld::Report& all = object->report;
+        write_struct(totals,
+                     {0, all.files.size(), all.images, all.failed, all.skipped, all.pixels, all.seconds,
+                      all.device.c_str(), object->notes.c_str()},
+                     "totals");
+    });
+}
+
+pixweld_status pixweld_report_file(const pixweld_report* report, size_t index, pixweld_file_result* file) {
+    using namespace pixweld::capi;
+    return guarded([&] {
+        const std::shared_ptr<const ReportObject> object = reports().get(report);
+        const std::vector<pixweld::FileResult>& files = object->report.files;
+        if (index >= files.size()) {
+            throw pixweld::UsageError(
+                fmt::format("there is no file {}: the report has {}, numbered from 0", index, files.size()));
+        }
+        const pixweld::FileResult& result = files[index];
+        write_struct(file,
+                     {0, result.input.c_str(), result.output.c_str(), lasting(to_string(result.status)),
+                      result.error.c_str(), object->warnings[index].c_str()},
+                     "file");
+    });
+}
