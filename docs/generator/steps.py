@@ -1,17 +1,19 @@
-"""Writes the manual's page of steps and its pictures, from what pixweld says of each step and does."""
+"""Writes the manual's page of steps, its pictures and Python's step functions, from pixweld itself."""
 
 import argparse
 import json
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import TypedDict
 
 import imagecodecs
 import tifffile
+from python_steps import module
 from scene import scene
+from schemas import Step
 
 DOCS = Path(__file__).resolve().parents[1]
+MODULE = DOCS.parent / "bindings/python/pixweld/_steps.py"
 
 # What comes before a step that would leave the plain scene as it is, or expects other input.
 PREPARATIONS = {"abs": "linear(2, offset=-1)", "to_rgb": "to_yuv(601, full)"}
@@ -25,21 +27,6 @@ INTRODUCTION = """\
 rounding, borders and alpha. Each picture is the example's result on an 8-bit image, so it is clipped at
 black and white.
 """
-
-
-class Parameter(TypedDict):
-    name: str
-    accepts: str
-    default: str | None
-    help: str
-
-
-class Step(TypedDict):
-    name: str
-    signature: str
-    help: str
-    example: str
-    parameters: list[Parameter]
 
 
 def escaped(text: str) -> str:
@@ -100,6 +87,7 @@ def main() -> None:
         "--program", type=Path, default=DOCS.parent / "build/bin/pixweld", help="(build/bin/pixweld)"
     )
     parser.add_argument("--output", type=Path, default=DOCS, help="gets steps.md and steps/ (docs)")
+    parser.add_argument("--module", type=Path, default=MODULE, help="(bindings/python/pixweld/_steps.py)")
     arguments = parser.parse_args()
     program = arguments.program.resolve()
     if not program.is_file():
@@ -107,6 +95,7 @@ def main() -> None:
     steps = json.loads(subprocess.check_output([program, "steps", "--json"]))
     write_pictures(program, steps, arguments.output / "steps")
     (arguments.output / "steps.md").write_text(page(steps), encoding="utf-8")
+    arguments.module.write_text(module(steps), encoding="utf-8")
 
 
 if __name__ == "__main__":

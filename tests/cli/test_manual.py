@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import imagecodecs
 import numpy as np
@@ -36,9 +37,10 @@ def test_the_page_has_every_signature():
 
 
 @pytest.mark.skipif(SANITIZED, reason="the release build checks the manual")
-def test_the_page_and_its_pictures_are_current(tmp_path):
+def test_the_page_its_pictures_and_the_python_functions_are_current(tmp_path):
     command = [sys.executable, DOCS / "generator/steps.py", "--program", PROGRAM, "--output", tmp_path]
-    subprocess.run(command, check=True, timeout=120)
+    subprocess.run([*command, "--module", "steps.py"], check=True, timeout=120)
+    assert (ROOT / "bindings/python/pixweld/_steps.py").read_text() == Path("steps.py").read_text(), STALE
     assert (DOCS / "steps.md").read_bytes() == (tmp_path / "steps.md").read_bytes(), STALE
     assert files_in(DOCS / "steps") == files_in("steps"), (
         f"{STALE}, and remove pictures that it does not write"

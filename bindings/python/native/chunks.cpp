@@ -1,0 +1,77 @@
+// What the plan says of an array that comes in chunks. Pairs are in an array's order: rows, then columns.
+#include <fmt/format.h>
+
+#include "module.hpp"
+#include "pipeline/lowering.hpp"
+#include "runtime/pipeline_access.hpp"
+
+namespace pixweld::python {
+namespace {
+
+using Span = std::pair<std::int64_t, std::int64_t>;
+
+std::vector<Span> spans_of(const Stack& stack) {
+    std::vector<Span> spans;
+    spans.reserve(stack.parts().size());
+    for (const Interval part : stack.parts()) spans.emplace_back(part.begin, part.end);
+    return spans;
+}
+
+struct Chunking {
+    Chunking(const Pipeline& steps, const Keywords& keywords, const Dimensions& shape,
+             const std::string& type)
+        : pipeline(steps),
+          input(frames_of(shape, parse_sample_type(type), keywords)),
+          result(result_of(pipeline, input, keywords)),
+          plan(&PipelineAccess::plan(pipeline, input.format, result.format, input.size)) {
+        for (const Packing* packing : {input.format.packing, result.format.packing}) {
+            if (packing != nullptr)
+                throw UsageError(fmt::format("a frame of {} cannot be cut into chunks", packing->name));
+        }
+    }
+
+    Excerpt excerpt(Span rows, Span columns) const {
+        return excerpt_of(plan->kernel,
+                          {input.size, {columns.first, columns.second}, {rows.first, rows.second}});
+    }
+
+    Pipeline pipeline;
+    Frames input;
+    Frames result;
+    const Plan* plan;
+};
+
+}  // namespace
+
+void bind_chunks(nb::module_& module) {
+    nb::class_<Frames>(module, "Frames")
+        .def_ro("shape", &Frames::shape)
+        .def_ro("row_axis", &Frames::row_axis)
+        .def_ro("channel_axis", &Frames::channel_axis)
+        .def_ro("batched", &Frames::batched)
+        .def_prop_ro("dtype", [](const Frames& self) { return dtype_name(self.element); });
+
+    nb::class_<Chunking>(module, "Chunking")
+        .def(nb::init<const Pipeline&, const Keywords&, const Dimensions&, const std::string&>())
+        .def_ro("input", &Chunking::input)
+        .def_ro("result", &Chunking::result)
+        .def_prop_ro("warnings",
+                     [](const Chunking& self) { return messages_of(self.plan->effects.warnings); })
+        .def("cuts_after",
+             [](const Chunking& self, const Dimensions& rows, const Dimensions& columns) {
+                 const Cuts cuts =
+                     cuts_after(reshapes_of(PipelineAccess::steps(self.pipeline)), {columns, rows});
+                 return std::pair(cuts[1], cuts[0]);
+             })
+        .def("sources_of",
+             [](const Chunking& self, Span rows, Span columns) {
+                 const Excerpt excerpt = self.excerpt(rows, columns);
+                 return std::pair(spans_of(excerpt.rows), spans_of(excerpt.columns));
+             })
+        .def("pipeline_for", [](const Chunking& self, Span rows, Span columns) {
+            const Excerpt excerpt = self.excerpt(rows, columns);
+            return std::tuple(PipelineAccess::for_excerpt(self.pipeline, excerpt), excerpt.y, excerpt.x);
+        });
+}
+
+}  // namespace pixweld::python

@@ -1,0 +1,145 @@
+// Files: one to or from an array, and batches, whole or in parts.
+#include <atomic>
+
+#include "arrays.hpp"
+#include "batch/in_memory.hpp"
+#include "batch/runner.hpp"
+#include "core/nodata.hpp"
+#include "module.hpp"
+
+namespace pixweld::python {
+namespace {
+
+using Path = std::filesystem::path;
+
+template <class Work>
+auto without_gil(const Work& work) {
+    const Unlocked unlocked;
+    return work();
+}
+
+/// Gives its bytes, shape, type and warnings.
+nb::tuple read_file(const Path& path, const Keywords& keywords) {
+    std::vector<std::string> warnings;
+    auto image =
+        std::make_unique<Image>(without_gil([&] { return read_image(path, keywords.common, warnings); }));
+    const View view = image->view();
+    const std::size_t size = image->size_in_bytes();
+    const nb::capsule owner(image.release(), [](void* owned) noexcept { delete static_cast<Image*>(owned); });
+    Dimensions shape = {view.height, view.width};
+    if (view.format.channels > 1) shape.push_back(view.format.channels);
+    return nb::make_tuple(nb::ndarray<nb::numpy, std::uint8_t>(view.data, {size}, owner), shape,
+                          dtype_name(view.format.type), messages_of(warnings));
+}
+
+/// Gives the warnings, or None if the array must be copied first.
+nb::object write_file(const Path& path, const Array& array, const Keywords& keywords) {
+    const Frames frames = frames_of(shape_of(array), element_of(array), keywords);
+    const std::optional<std::vector<View>> views = views_of(array, frames);
+    if (!views) return nb::none();
+    if (views->empty()) throw UsageError("an image without pixels cannot be written");
+    return messages_of(without_gil([&] { return write_image(path, views->front(), keywords.common); }));
+}
+
+nb::dict inspect_file(const Path& path) {
+    const FileInfo info = without_gil([&] { return inspect(path); });
+    nb::dict facts;
+    facts["format"] = info.container;
+    facts["width"] = info.width;
+    facts["height"] = info.height;
+    facts["channels"] = info.channels;
+    facts["type"] = info.type;
+    facts["pages"] = info.pages;
+    facts["alpha"] = to_string(info.alpha);
+    facts["nodata"] = info.nodata ? parse_nodata(*info.nodata) : std::nullopt;
+    facts["georeferenced"] = info.georeferenced;
+    return facts;
+}
+
+nb::tuple facts_of(const FileResult& file) {
+    return nb::make_tuple(file.input, file.output, to_string(file.status),
+                          file.error.empty() ? nb::none() : message_of(file.error),
+                          messages_of(file.warnings), file.pixels, file.frames);
+}
+
+nb::tuple facts_of(const Report& report) {
+    nb::list files;
+    for (const FileResult& file : report.files) files.append(facts_of(file));
+    const StageTimes& times = report.stages;
+    nb::dict stages;
+    stages["decode"] = times.decode;
+    stages["compute"] = times.cpu;
+    stages["encode"] = times.encode;
+    if (report.used_gpu) {
+        stages["upload"] = times.gpu.upload;
+        stages["kernel"] = times.gpu.compute;
+        stages["download"] = times.gpu.download;
+    }
+    return nb::make_tuple(files, message_of(report.device), stages, messages_of(report.notes));
+}
+
+/// All that another process needs to do a file: input, output, destination, container and size.
+using Job = std::tuple<Path, Path, Path, std::optional<int>, std::uint64_t>;
+
+/// A pipeline with its options, which another thread may stop.
+class Runner {
+public:
+    Runner(const Pipeline& pipeline, const Keywords& keywords)
+        : pipeline_(pipeline), options_(keywords.common) {
+        options_.cancel = &stopped_;
+    }
+
+    void stop() { stopped_ = true; }
+
+    nb::tuple run(const std::vector<Path>& inputs, const Path& output) const {
+        return facts_of(without_gil([&] { return run_files(pipeline_, inputs, output, options_); }));
+    }
+
+    /// Gives each file's facts so far with its job, if it is still to do; and the notes.
+    nb::tuple list_jobs(const std::vector<Path>& inputs, const Path& output) const {
+        const Listing listing = without_gil([&] { return list_files(pipeline_, inputs, output, options_); });
+        nb::list files;
+        for (const ListedFile& file : listing.files) {
+            if (file.piped_input || file.piped_output)
+                throw UsageError("a cluster cannot read or write a pipe");
+            std::optional<Job> job;
+            const auto container =
+                file.container ? std::optional(static_cast<int>(*file.container)) : std::nullopt;
+            if (file.pending)
+                job = {absolute(file.result.input), file.result.output, file.destination, container,
+                       file.size};
+            files.append(nb::make_tuple(facts_of(file.result), job));
+        }
+        return nb::make_tuple(files, messages_of({listing.notes.begin(), listing.notes.end()}));
+    }
+
+    nb::tuple run_jobs(const std::vector<Job>& jobs) const {
+        Listing listing;
+        for (const auto& [input, output, destination, container, size] : jobs) {
+            ListedFile& file = listing.files.emplace_back(ListedFile{{input, output}, destination, size});
+            if (container) file.container = static_cast<Container>(*container);
+        }
+        return facts_of(without_gil([&] { return run_listed(pipeline_, std::move(listing), options_); }));
+    }
+
+private:
+    Pipeline pipeline_;
+    FileOptions options_;
+    std::atomic<bool> stopped_ = false;
+};
+
+}  // namespace
+
+void bind_files(nb::module_& module) {
+    module.def("read", read_file);
+    module.def("write", write_file);
+    module.def("inspect", inspect_file);
+    nb::class_<Runner>(module, "Runner")
+        .def(nb::init<const Pipeline&, const Keywords&>())
+        .def("stop", &Runner::stop)
+        .def("run", &Runner::run)
+        .def("list_jobs", &Runner::list_jobs)
+        .def("run_jobs", &Runner::run_jobs);
+}
+
+}  // namespace pixweld::python

@@ -1,0 +1,100 @@
+"""Batches of files in this process, and their reports."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from . import _native
+
+
+@dataclass(frozen=True)
+class FileResult:
+    input: Path
+    output: Path
+    status: Literal["ok", "failed", "skipped"]
+    error: str | None
+    warnings: list[str]
+    pixels: int
+    frames: int
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """What `pixweld run --json` prints. Files are in the order of the inputs, and folders sorted by name."""
+
+    files: list[FileResult]
+    seconds: float
+    device: str
+    stage_ms: dict[str, float] = field(default_factory=dict)  # Summed over the threads.
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def images(self) -> int:
+        """The files that were written."""
+        return sum(file.status == "ok" for file in self.files)
+
+    @property
+    def failed(self) -> int:
+        return sum(file.status == "failed" for file in self.files)
+
+    @property
+    def skipped(self) -> int:
+        return sum(file.status == "skipped" for file in self.files)
+
+    @property
+    def pixels(self) -> int:
+        return sum(file.pixels for file in self.files)
+
+    @property
+    def frames(self) -> int:
+        return sum(file.frames for file in self.files)
+
+    @property
+    def kernel_ms(self) -> float | None:
+        return self.stage_ms.get("kernel")
+
+    def __repr__(self) -> str:
+        counts = f"images={self.images}, failed={self.failed}, skipped={self.skipped}"
+        return f"Report({counts}, seconds={self.seconds:.3f}, device={self.device!r})"
+
+
+def report_of(work: Callable[[], "_native.BatchFacts"]) -> Report:
+    start = time.perf_counter()
+    files, device, stages, notes = work()
+    return Report([FileResult(*file) for file in files], time.perf_counter() - start, device, stages, notes)
+
+
+def run_here(runner: _native.Runner, inputs: list[bytes], output: bytes, in_place: bool) -> Report:
+    # On a thread of its own, since Python handles Ctrl-C only while the main thread is in Python.
+    with ThreadPoolExecutor(1, "pixweld") as pool:
+        future = pool.submit(report_of, lambda: runner.run(inputs, output))
+        try:
+            return future.result()
+        except BaseException as interruption:
+            runner.stop()
+            # Nothing else would tell a replaced input from one that is still to do.
+            if in_place and future.exception() is None:
+                for file in future.result().files:
+                    if file.status == "ok":
+                        interruption.add_note(f"written: {file.output}")
+            raise
+
+
+def problems_of(report: Report) -> Iterator[str]:
+    """A line for each different warning, and one for the failures."""
+
+    def names(files: list[FileResult]) -> str:
+        return str(files[0].input) + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+
+    warned: dict[str, list[FileResult]] = {}
+    for file in report.files:
+        for warning in file.warnings:
+            warned.setdefault(warning, []).append(file)
+    for warning, files in warned.items():
+        yield f"{names(files)}: {warning}"
+    if failed := [file for file in report.files if file.status == "failed"]:
+        first = failed[0]
+        yield f"{len(failed)} of {len(report.files)} files failed, such as {first.input}: {first.error}"

@@ -1,0 +1,218 @@
+"""Dask arrays: each chunk of the result is made from the parts of the input that the plan names."""
+
+import bisect
+import functools
+import itertools
+import math
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import dask.array
+import numpy as np
+from dask.base import tokenize
+from dask.highlevelgraph import HighLevelGraph
+
+from . import _arrays, _native
+from ._errors import UsageError
+from ._keywords import for_call, sample_type
+from ._libraries import library_of
+
+Span = tuple[int, int]
+Part = tuple[int, int, int]  # The number of a chunk along an axis, and where a part of it begins and ends.
+
+_NOT_AS_STATED = "a chunk does not have the shape or the type that its Dask array states"
+_SMALL_BYTES = 32 << 20
+_LARGE_BYTES = 1 << 30
+
+
+@functools.lru_cache(maxsize=16)
+def engine_of(text: str) -> _native.Pipeline:
+    """A worker gets the text with every task, and should not plan again for each."""
+    return _native.Pipeline(text.encode())
+
+
+@dataclass(frozen=True)
+class _Work:
+    """What all chunks of one result share."""
+
+    text: str
+    keywords: Mapping[str, Any]
+    shape: tuple[int, ...]
+    type: str
+
+    def chunking(self) -> _native.Chunking:
+        return _native.Chunking(engine_of(self.text), for_call(self.keywords), self.shape, self.type)
+
+    def compute(self, rows: Span, columns: Span, pieces: list[list[Any]]) -> Any:
+        chunking = self.chunking()
+        axis = chunking.input.row_axis
+        stacked = _stacked(pieces, axis)
+        promised = [_length(spans) for spans in chunking.sources_of(rows, columns)]
+        if list(stacked.shape[axis : axis + 2]) != promised or sample_type(stacked.dtype) != self.type:
+            raise UsageError(_NOT_AS_STATED)
+        pipeline, top, left = chunking.pipeline_for(rows, columns)
+        (result,), _ = _arrays.run(pipeline, for_call({**self.keywords, "size": None}), [stacked])
+        window = slice(top, top + rows[1] - rows[0]), slice(left, left + columns[1] - columns[0])
+        return _piece(chunking.result.row_axis, *window, result)
+
+
+def _stacked(pieces: list[list[Any]], row_axis: int) -> Any:
+    """Joining them line by line would hold the pixels once more."""
+    first = pieces[0][0]
+    if len(pieces) == len(pieces[0]) == 1:
+        return first
+    rows = _cuts([line[0].shape[row_axis] for line in pieces])
+    columns = _cuts([piece.shape[row_axis + 1] for piece in pieces[0]])
+    shape = (*first.shape[:row_axis], rows[-1], columns[-1], *first.shape[row_axis + 2 :])
+    stacked = np.empty_like(first, shape=shape, order="C")
+    for down, line in zip(itertools.pairwise(rows), pieces, strict=True):
+        for across, piece in zip(itertools.pairwise(columns), line, strict=True):
+            place = stacked[(slice(None),) * row_axis + (slice(*down), slice(*across))]
+            if piece.shape != place.shape or not np.can_cast(piece.dtype, place.dtype, "equiv"):
+                raise UsageError(_NOT_AS_STATED)
+            place[...] = piece
+    return stacked
+
+
+def _piece(row_axis: int, rows: slice, columns: slice, chunk: Any) -> Any:
+    piece = chunk[(slice(None),) * row_axis + (rows, columns)]
+    # A thin edge must not keep its whole chunk in memory.
+    return library_of(piece).copy(piece) if 2 * piece.size < chunk.size else piece
+
+
+def _cuts(sizes: Sequence[int]) -> list[int]:
+    return [0, *itertools.accumulate(sizes)]
+
+
+def _spans(cuts: Sequence[int], longest: int) -> list[Span]:
+    """Between the cuts, and in equal parts where that is longer."""
+    spans: list[Span] = []
+    for begin, end in itertools.pairwise(cuts):
+        count = -(-(end - begin) // longest)
+        spans += itertools.pairwise(begin + (end - begin) * n // max(count, 1) for n in range(count + 1))
+    return spans
+
+
+def _parts(spans: Sequence[Span], cuts: Sequence[int]) -> Iterator[Part]:
+    for begin, end in spans:
+        for index in range(bisect.bisect_right(cuts, begin) - 1, bisect.bisect_left(cuts, end)):
+            if cuts[index] < cuts[index + 1]:
+                yield index, max(begin, cuts[index]) - cuts[index], min(end, cuts[index + 1]) - cuts[index]
+
+
+def _sizes(spans: Sequence[Span]) -> tuple[int, ...]:
+    return tuple(end - begin for begin, end in spans)
+
+
+def _length(spans: Sequence[Span]) -> int:
+    return sum(_sizes(spans))
+
+
+def _key_maker(name: str, frames: _native.Frames) -> Callable[[int, int, int], tuple[Any, ...]]:
+    """From the numbers of a chunk among images, rows and columns. Its channels are never cut."""
+    before = (0,) * (frames.row_axis - frames.batched)
+    after = (0,) * (len(frames.shape) - frames.row_axis - 2)
+    if frames.batched:
+        return lambda image, row, column: (name, image, *before, row, column, *after)
+    return lambda _, row, column: (name, *before, row, column, *after)
+
+
+class _Graph:
+    """The tasks of one result."""
+
+    def __init__(self, work: _Work, chunking: _native.Chunking, array: Any) -> None:
+        self.work, self.chunking, self.array = work, chunking, array
+        self.name = f"pixweld-{tokenize(work.text, work.keywords, array)}"
+        self.tasks: dict[Any, Any] = {}
+        self.most_pixels = 0  # That a task reads of each image.
+
+        source = chunking.input
+        self.sides = array.chunks[source.row_axis : source.row_axis + 2]
+        cuts = [_cuts(sizes) for sizes in self.sides]
+        self.parts = functools.cache(lambda axis, spans: list(_parts(spans, cuts[axis])))
+        self.slicer = functools.cache(
+            lambda *ends: functools.partial(_piece, source.row_axis, slice(*ends[:2]), slice(*ends[2:]))
+        )
+        self.chunk_key = _key_maker(array.name, source)
+        self.piece_name = f"piece-{self.name}"
+
+    def piece_key(self, image: int, down: Part, across: Part) -> tuple[Any, ...]:
+        (row, top, bottom), (column, left, right) = down, across
+        chunk = self.chunk_key(image, row, column)
+        if bottom - top == self.sides[0][row] and right - left == self.sides[1][column]:
+            return chunk
+        # A task of its own runs where the chunk is, so that only the piece travels.
+        key = (self.piece_name, image, *down, *across)
+        self.tasks[key] = (self.slicer(top, bottom, left, right), chunk)
+        return key
+
+    def add_chunks(self, rows: Sequence[Span], columns: Sequence[Span]) -> None:
+        result_key = _key_maker(self.name, self.chunking.result)
+        images = range(self.array.numblocks[0] if self.chunking.input.batched else 1)
+        for (row, row_span), (column, column_span) in itertools.product(enumerate(rows), enumerate(columns)):
+            down, across = self.chunking.sources_of(row_span, column_span)
+            self.most_pixels = max(self.most_pixels, _length(down) * _length(across))
+            downs, acrosses = self.parts(0, tuple(down)), self.parts(1, tuple(across))
+            compute = functools.partial(self.work.compute, row_span, column_span)
+            for image in images:
+                pieces = [[self.piece_key(image, a, b) for b in acrosses] for a in downs]
+                self.tasks[result_key(image, row, column)] = (compute, pieces)
+
+
+def _pixel_bytes(frames: _native.Frames) -> int:
+    return np.dtype(frames.dtype).itemsize * (
+        frames.shape[frames.channel_axis] if frames.channel_axis >= 0 else 1
+    )
+
+
+def _lazy(work: _Work, array: Any, warnings: list[str]) -> Any:
+    chunking = work.chunking()
+    source, result = chunking.input, chunking.result
+    warnings += chunking.warnings
+    meta = np.empty_like(array._meta, dtype=result.dtype, shape=(0,) * len(result.shape))
+    if 0 in result.shape:
+        return dask.array.from_array(np.empty_like(meta, shape=result.shape))
+    if source.channel_axis >= 0:
+        array = array.rechunk({source.channel_axis: -1})
+
+    # An enlargement would otherwise make chunks too large for the memory that they were chosen for.
+    chunk_bytes = max(math.prod(array.chunksize) * array.itemsize, _SMALL_BYTES)
+    sides = array.chunks[source.row_axis : source.row_axis + 2]
+    longest = 2 * max(*sides[0], *sides[1], 256)
+    rows, columns = (_spans(each, longest) for each in chunking.cuts_after(*map(_cuts, sides)))
+    chunks: list[tuple[int, ...]] = [(size,) for size in result.shape]
+    chunks[result.row_axis : result.row_axis + 2] = _sizes(rows), _sizes(columns)
+    if source.batched:
+        image_bytes = max(_sizes(rows)) * max(_sizes(columns)) * _pixel_bytes(result)
+        chunks[0] = _sizes(_spans(_cuts(array.chunks[0]), max(4 * chunk_bytes // image_bytes, 1)))
+        array = array.rechunk({0: chunks[0]})
+
+    graph = _Graph(work, chunking, array)
+    graph.add_chunks(rows, columns)
+    read = graph.most_pixels * _pixel_bytes(source) * (array.chunksize[0] if source.batched else 1)
+    if read > max(_LARGE_BYTES, 16 * chunk_bytes):
+        warnings.append(
+            f"a chunk of the result needs {read / (1 << 30):.1f} GiB of the input at once: "
+            "reduce in two calls, or with the area filter"
+        )
+    layers = HighLevelGraph.from_collections(graph.name, graph.tasks, dependencies=[array])
+    return dask.array.Array(layers, graph.name, tuple(chunks), meta=meta)
+
+
+def run_lazily(text: str, keywords: Mapping[str, Any], arrays: Sequence[Any]) -> tuple[list[Any], list[str]]:
+    """Gives the results and the warnings."""
+    # Dask already has a task at work on each core.
+    keywords = {**keywords, "threads": keywords.get("threads") or 1}
+    results: list[Any] = []
+    warnings: list[str] = []
+    for array in arrays:
+        if not isinstance(array, dask.array.Array):
+            raise TypeError("the arrays of a list must be of one library")
+        if any(np.isnan(array.shape)):
+            raise UsageError("the sizes of the chunks are unknown: call compute_chunk_sizes() first")
+        library_of(array._meta)
+        work = _Work(text, keywords, tuple(map(operator.index, array.shape)), sample_type(array.dtype))
+        results.append(_lazy(work, array, warnings))
+    return results, warnings

@@ -1,0 +1,115 @@
+"""A batch of files on the workers of dask.distributed.
+
+The batch is listed and checked once, here. An output appears whole or not at all and never replaces an
+input, so the part of a worker that dies can simply be done again.
+"""
+
+import dataclasses
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import distributed
+
+from . import _native
+from ._batches import FileResult, Report, report_of
+from ._chunks import engine_of
+from ._errors import UsageError
+from ._keywords import RunKeywords, translate
+
+# Several parts for each thread even out their speeds, and a small part loses little with its worker.
+_PARTS_PER_THREAD = 4
+_MOST_FILES = 64
+_MOST_BYTES = 256 << 20
+
+
+def _parts(sizes: Mapping[int, int], threads: int) -> list[list[int]]:
+    """The numbers of the files, largest first."""
+    share = min(sum(sizes.values()) / (_PARTS_PER_THREAD * threads), _MOST_BYTES)
+    parts: list[list[int]] = []
+    taken = 0
+    for number in sorted(sizes, key=lambda number: -sizes[number]):
+        if not parts or taken + sizes[number] > share or len(parts[-1]) == _MOST_FILES:
+            parts.append([])
+            taken = 0
+        parts[-1].append(number)
+        taken += sizes[number]
+    return parts
+
+
+def _run_part(text: str, keywords: Mapping[str, Any], jobs: "list[_native.Job]", version: str) -> Report:
+    if version != _native.version:
+        raise UsageError(f"a worker has pixweld {_native.version}, but the client has {version}")
+    runner = _native.Runner(engine_of(text), translate(RunKeywords, keywords))
+    return report_of(lambda: runner.run_jobs(jobs))
+
+
+def _settled(listed: FileResult, done: FileResult) -> FileResult:
+    """With the names that the user gave, and the warnings of the listing."""
+    warnings = listed.warnings + done.warnings if done.status == "ok" else []
+    return dataclasses.replace(done, input=listed.input, output=listed.output, warnings=warnings)
+
+
+def run_on(
+    client: Any,
+    runner: _native.Runner,
+    text: str,
+    keywords: Mapping[str, Any],
+    inputs: list[bytes],
+    output: bytes,
+) -> Report:
+    start = time.perf_counter()
+    if not isinstance(client, distributed.Client) or client.asynchronous:
+        raise TypeError("client must be a dask.distributed.Client that is not asynchronous")
+    if keywords.get("in_place"):
+        raise UsageError(
+            "in_place cannot go with a client: after a worker's death, files would be done twice"
+        )
+    listing, notes = runner.list_jobs(inputs, output)
+    files = [FileResult(*facts) for facts, _ in listing]
+    jobs = {number: job for number, (_, job) in enumerate(listing) if job is not None}
+
+    threads = list(client.nthreads().values()) or [1]
+    parts = _parts({number: job[-1] for number, job in jobs.items()}, sum(threads))
+    # A part is one of its worker's tasks, and has more than that task's core only if others would idle.
+    spare = max(1, min(sum(threads) // max(len(parts), 1), *threads))
+    keywords = {**keywords, "threads": keywords.get("threads") or spare}
+
+    reports: list[Report] = []
+    errors: list[BaseException] = []
+    pending = {}
+    try:
+        for part in parts:
+            arguments = text, keywords, [jobs[number] for number in part], _native.version
+            pending[client.submit(_run_part, *arguments, pure=False)] = part
+        for future in distributed.as_completed(list(pending), loop=client.loop):
+            part = pending.pop(future)
+            try:
+                reports.append(future.result())
+                results = reports[-1].files
+            except Exception as error:
+                errors.append(error)
+                lost = f"its task failed: {type(error).__name__}: {error}"
+                results = [dataclasses.replace(files[number], error=lost) for number in part]
+            future.release()
+            for number, result in zip(part, results, strict=True):
+                files[number] = _settled(files[number], result)
+    finally:
+        if pending:
+            client.cancel(list(pending))
+    # Such as workers without the GPU that was asked for, or without pixweld.
+    if errors and not reports and not isinstance(errors[0], distributed.KilledWorker):
+        raise errors[0]
+
+    stages: dict[str, float] = defaultdict(float)
+    for report in reports:
+        for stage, milliseconds in report.stage_ms.items():
+            stages[stage] += milliseconds
+    return Report(
+        files,
+        time.perf_counter() - start,
+        "; ".join(sorted({report.device for report in reports})) or "none",
+        dict(stages),
+        sorted({*notes, *(note for report in reports for note in report.notes)}),
+    )

@@ -1,0 +1,64 @@
+"""One file at a time."""
+
+import os
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from numpy.typing import NDArray
+
+from . import _native
+from ._errors import UsageError, warn
+from ._keywords import Alpha, ReadKeywords, WriteKeywords, translate
+from ._libraries import library_of, wait_for
+
+AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+
+@dataclass(frozen=True)
+class Info:
+    """What a file says of its first page."""
+
+    format: str
+    width: int
+    height: int
+    channels: int  # As they are stored: a palette's index is one, where `read` gives its colours.
+    type: str  # The same, such as "u12".
+    pages: int
+    alpha: Alpha
+    nodata: float | None
+    georeferenced: bool
+
+
+def path_bytes(path: AnyPath) -> bytes:
+    name = os.fsencode(path)
+    if b"\0" in name:
+        raise UsageError("a file's name cannot have a zero byte")
+    return name
+
+
+def info(path: AnyPath) -> Info:
+    """What `pixweld info` prints. Its `alpha` and `nodata` are what a call on the file's array needs."""
+    return Info(**_native.inspect(path_bytes(path)))
+
+
+def read(path: AnyPath, **keywords: Unpack[ReadKeywords]) -> NDArray[Any]:
+    """The pixels of a file, upright, as H x W or H x W x C. A file of several pages needs `page`."""
+    data, shape, dtype, warnings = _native.read(path_bytes(path), translate(ReadKeywords, keywords))
+    warn(warnings)
+    return data.view(dtype).reshape(shape)
+
+
+def write(path: AnyPath, array: Any, **keywords: Unpack[WriteKeywords]) -> None:
+    """Writes an array in the format of the extension. The file appears whole or not at all."""
+    name, options, library = path_bytes(path), translate(WriteKeywords, keywords), library_of(array)
+
+    def attempt(candidate: Any) -> list[str] | None:
+        exported = library.export(candidate)
+        wait_for(library.stream(candidate))
+        return None if exported is None else _native.write(name, exported, options)
+
+    warnings = attempt(array)
+    if warnings is None:
+        warnings = attempt(library.copy(array))
+    assert warnings is not None
+    warn(warnings)

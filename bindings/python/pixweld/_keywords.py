@@ -1,0 +1,156 @@
+"""The keywords of calls, and their translation into the options of the command line."""
+
+import functools
+import operator
+import os
+from collections.abc import Mapping
+from typing import Any, Literal, TypedDict
+
+import numpy as np
+
+from . import _native
+
+Alpha = Literal["none", "straight", "premultiplied"]
+Matrix = Literal[601, 709, 2020, "601", "709", "2020"]
+Range = Literal["limited", "full"]
+
+SAMPLE_TYPES = {
+    "uint8": "u8",
+    "int8": "i8",
+    "uint16": "u16",
+    "int16": "i16",
+    "uint32": "u32",
+    "int32": "i32",
+    "float16": "f16",
+    "float32": "f32",
+    "float64": "f64",
+}
+_FLAGS = {"keep_values", "recursive", "skip_existing", "in_place", "progressive", "batch", "channels_first"}
+_LAYOUT = {"format", "out_format", "size", "channels_first", "batch"}
+
+
+class _SampleKeywords(TypedDict, total=False):
+    dtype: Any
+    keep_values: bool
+    alpha: Alpha | None
+    nodata: float | Literal["none"] | None
+    out_nodata: float | None
+    matrix: Matrix | None
+    range: Range | None
+    chroma: Literal["linear", "nearest"] | None
+    threads: int | None
+
+
+class _PipelineKeywords(_SampleKeywords, total=False):
+    out_matrix: Matrix | None
+    out_range: Range | None
+    device: str | None
+
+
+class _LayoutKeywords(TypedDict, total=False):
+    format: str | None
+    size: tuple[int, int] | None
+    channels_first: bool
+
+
+class _CodecKeywords(TypedDict, total=False):
+    compress: Literal["none", "lzw", "deflate", "zstd"] | None
+    quality: int | None
+
+
+class ReadKeywords(TypedDict, total=False):
+    page: int | None
+    max_pixels: int | None
+    threads: int | None
+
+
+class CallKeywords(_PipelineKeywords, _LayoutKeywords, total=False):
+    out_format: str | None
+    batch: bool
+
+
+class WriteKeywords(_SampleKeywords, _LayoutKeywords, _CodecKeywords, total=False):
+    pass
+
+
+class RunKeywords(_PipelineKeywords, _CodecKeywords, ReadKeywords, total=False):
+    suffix: str
+    recursive: bool
+    format: str | None
+    skip_existing: bool
+    in_place: bool
+    shard: tuple[int, int] | str | None
+    memory: int | str | None
+    raw: str | None
+    raw_out: str | None
+    progressive: bool
+
+
+def sample_type(dtype: Any) -> str:
+    """pixweld's name for a type of any array library, or for its own, where "u8" has 8 bits."""
+    if isinstance(dtype, str) and dtype in SAMPLE_TYPES.values():
+        return dtype
+    is_torch = type(dtype).__module__ == "torch"
+    name = str(dtype).removeprefix("torch.") if is_torch else np.dtype(dtype).name
+    if name not in SAMPLE_TYPES:
+        raise TypeError(f"samples of {name} are not supported: use one of {', '.join(SAMPLE_TYPES)}")
+    return SAMPLE_TYPES[name]
+
+
+def _text(name: str, value: Any) -> str:
+    if name in _FLAGS:
+        return ""
+    if name == "dtype":
+        return sample_type(value)
+    if name == "shard" and isinstance(value, tuple | list):
+        return "/".join(map(str, value))
+    if name.endswith("nodata") and not isinstance(value, str):
+        return repr(float(value))
+    return str(value)
+
+
+def _set_layout(keywords: _native.Keywords, layout: Mapping[str, Any]) -> None:
+    size = layout.get("size")
+    try:
+        if size is not None:
+            width, height = map(operator.index, size)
+            size = width, height
+    except (TypeError, ValueError):
+        raise TypeError(f"size must be (width, height), not {size!r}") from None
+    source, target = (str(layout[name]) if name in layout else None for name in ("format", "out_format"))
+    keywords.set_layout(source, target, size, bool(layout.get("channels_first")), bool(layout.get("batch")))
+
+
+def translate(kind: Any, given: Mapping[str, Any]) -> _native.Keywords:
+    """`kind` is the TypedDict of the keywords that the function has."""
+    keywords = _native.Keywords()
+    layout = {}
+    for name, value in given.items():
+        if name not in kind.__annotations__:
+            known = ", ".join(sorted(kind.__annotations__))
+            raise TypeError(f"unexpected keyword argument {name!r}: there are {known}")
+        if name in _FLAGS and value not in (True, False, None):
+            raise TypeError(f"{name} must be True or False, not {value!r}")
+        if value is None or (name in _FLAGS and not value):
+            continue
+        if name in _LAYOUT and kind is not RunKeywords:
+            layout[name] = value
+        else:
+            option = "type" if name == "dtype" else name.replace("_", "-")
+            keywords.set(option, os.fsencode(_text(name, value)))
+    _set_layout(keywords, layout)
+    return keywords
+
+
+@functools.lru_cache(maxsize=256, typed=True)
+def _remembered(**given: Any) -> _native.Keywords:
+    return translate(CallKeywords, given)
+
+
+def for_call(given: Mapping[str, Any]) -> _native.Keywords:
+    """Translating takes longer than a small call, and a loop gives the same keywords every time."""
+    try:
+        return _remembered(**given)
+    except TypeError:
+        pass  # A value that cannot be hashed, or a mistake that will show again.
+    return translate(CallKeywords, given)

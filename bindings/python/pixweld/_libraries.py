@@ -1,0 +1,204 @@
+"""What differs between the array libraries. None but NumPy is imported before the user has imported it."""
+
+import functools
+import sys
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._errors import UsageError
+from ._keywords import SAMPLE_TYPES, sample_type
+
+Shape = list[int]
+Stream = tuple[int, int]  # The GPU, and the stream's handle.
+
+
+class Library:
+    """NumPy, and the base of the others."""
+
+    # Its streams cannot be had, so pixweld's work must be over before it sees a result.
+    hides_streams = False
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+        self.dtypes = {name: np.dtype(name) for name in SAMPLE_TYPES}
+        self.supported = set(self.dtypes.values())
+
+    def export(self, array: Any) -> Any:
+        """Something that DLPack can import, or None if only a copy can be."""
+        if array.dtype in self.supported:
+            is_whole = array.flags.aligned or all(stride % array.itemsize == 0 for stride in array.strides)
+            return array if is_whole else None
+        sample_type(array.dtype)  # Raises unless only the byte order is foreign.
+        return None
+
+    def copy(self, array: Any) -> Any:
+        return self.module.array(array, dtype=array.dtype.name, order="C")
+
+    def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
+        return np.empty(shape, dtype)
+
+    def stream(self, array: Any) -> Stream | None:
+        """Where the library would queue work on the array, or None if that is on the host."""
+        return None
+
+    def prepare_output(self, array: Any) -> None:
+        """Raises unless the array may be written."""
+        if not array.flags.writeable:
+            raise UsageError("out is read-only")
+
+    def assign(self, target: Any, source: Any) -> None:
+        target[...] = source
+
+
+class _Torch(Library):
+    def __init__(self, module: Any) -> None:
+        self.module = module
+        self.dtypes = {name: getattr(module, name) for name in SAMPLE_TYPES if hasattr(module, name)}
+        self.supported = set(self.dtypes.values())
+        # Tensor.__dlpack__ and torch.cuda.current_stream each take longer than a launch.
+        self.to_dlpack = module.utils.dlpack.to_dlpack
+        self.current_stream = getattr(
+            module._C, "_cuda_getCurrentRawStream", lambda gpu: module.cuda.current_stream(gpu).cuda_stream
+        )
+
+    def export(self, array: Any) -> Any:
+        if array.dtype not in self.supported:
+            sample_type(array.dtype)
+        if array.requires_grad and self.module.is_grad_enabled():
+            raise UsageError("pixweld has no gradients: pass tensor.detach(), or use torch.no_grad()")
+        if self.module.jit.is_tracing():
+            raise TypeError("torch.jit.trace cannot record pixweld: call it outside of the traced model")
+        if not (array.is_cuda or array.is_cpu) or array.layout is not self.module.strided:
+            raise UsageError("a tensor must be dense, and on the CPU or on an NVIDIA GPU")
+        # DLPack has no place for a negation that is still to be done.
+        return None if array.is_neg() else self.to_dlpack(array)
+
+    def copy(self, array: Any) -> Any:
+        return self.empty(array, list(array.shape), str(array.dtype).removeprefix("torch.")).copy_(array)
+
+    def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
+        return self.module.empty(shape, dtype=self.dtypes[dtype], device=like.device)
+
+    def stream(self, array: Any) -> Stream | None:
+        if not array.is_cuda:
+            return None
+        gpu = array.get_device()
+        return gpu, self.current_stream(gpu)
+
+    def prepare_output(self, array: Any) -> None:
+        # Autograd must notice if a tensor that it has saved is overwritten.
+        if not array.is_inference():
+            self.module.autograd.graph.increment_version(array)
+
+
+class _CuPy(Library):
+    def export(self, array: Any) -> Any:
+        if array.dtype not in self.supported:
+            sample_type(array.dtype)
+        if array.device.id == self.module.cuda.runtime.getDevice():
+            return array.__dlpack__(stream=-1)
+        with array.device:
+            return array.__dlpack__(stream=-1)
+
+    def copy(self, array: Any) -> Any:
+        with array.device:
+            return array.copy(order="C")
+
+    def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
+        with like.device:
+            return self.module.empty(shape, self.dtypes[dtype])
+
+    def stream(self, array: Any) -> Stream | None:
+        gpu = array.device.id
+        return gpu, self.module.cuda.get_current_stream(gpu).ptr
+
+    def prepare_output(self, array: Any) -> None:
+        pass
+
+    def assign(self, target: Any, source: Any) -> None:
+        with target.device:
+            target[...] = source
+
+
+class _Jax(Library):
+    hides_streams = True
+
+    def __init__(self, module: Any) -> None:
+        super().__init__(module)
+        self.allocator = functools.lru_cache(maxsize=256)(self.make_allocator)
+
+    def make_allocator(self, shape: tuple[int, ...], dtype: str, sharding: Any) -> Any:
+        """Calling jax.numpy.zeros itself takes several times as long."""
+        return self.module.jit(lambda: self.module.numpy.zeros(shape, dtype), out_shardings=sharding)
+
+    def export(self, array: Any) -> Any:
+        library_of(array)  # Under jit, even a new array is traced.
+        if array.dtype not in self.supported:
+            sample_type(array.dtype)
+        if len(array.devices()) > 1:
+            raise UsageError("the array is spread over several devices: pass one shard at a time")
+        if self.stream(array):
+            return array.__dlpack__(stream=_DLPACK_DEFAULT_STREAM)
+        return array.block_until_ready().__dlpack__()
+
+    def copy(self, array: Any) -> Any:
+        return array.reshape(-1).reshape(array.shape)
+
+    def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
+        if self.module.dtypes.canonicalize_dtype(dtype) != dtype:
+            raise UsageError(f"JAX has no {dtype} unless jax_enable_x64 is set")
+        # Nobody has seen this buffer yet, so that filling it breaks no promise of JAX's.
+        return self.allocator(tuple(shape), dtype, like.sharding)()
+
+    def stream(self, array: Any) -> Stream | None:
+        kind, gpu = array.__dlpack_device__()
+        return (gpu, 0) if kind == _DLPACK_CUDA else None
+
+    def prepare_output(self, array: Any) -> None:
+        raise UsageError("a JAX array cannot be changed, so it cannot be out")
+
+
+_DLPACK_CUDA = 2
+_DLPACK_DEFAULT_STREAM = 1
+_CANDIDATES = (
+    ("numpy", "ndarray", Library),
+    ("torch", "Tensor", _Torch),
+    ("cupy", "ndarray", _CuPy),
+    ("jax", "Array", _Jax),
+)
+_by_name: dict[str, Library] = {}
+_by_type: dict[type, Library] = {}
+
+
+def is_instance(array: object, module: str, kind: str) -> bool:
+    return isinstance(array, getattr(sys.modules.get(module), kind, ()))
+
+
+def library_of(array: object) -> Library:
+    if library := _by_type.get(type(array)):
+        return library
+    if is_instance(array, "numpy.ma", "MaskedArray"):
+        raise TypeError("the mask would be lost: pass array.filled(value) with nodata=value")
+    if is_instance(array, "jax.core", "Tracer"):
+        raise TypeError("JAX cannot trace pixweld: call it outside of jit, or through jax.pure_callback")
+    if is_instance(array, "dask.array", "Array"):
+        raise TypeError("a Dask array has no place here: compute() it, or store() the lazy result of a call")
+    for name, kind, make in _CANDIDATES:
+        if is_instance(array, name, kind):
+            if name not in _by_name:
+                _by_name[name] = make(sys.modules[name])
+            return _by_type.setdefault(type(array), _by_name[name])
+    raise TypeError(f"expected an array of NumPy, PyTorch, CuPy or JAX, not {type(array).__name__}")
+
+
+def is_being_compiled() -> bool:
+    """Whether torch.compile is following the caller's code, which it cannot do through DLPack."""
+    compiler: Any = getattr(sys.modules.get("torch"), "compiler", None)
+    return hasattr(compiler, "is_dynamo_compiling") and compiler.is_dynamo_compiling()
+
+
+def wait_for(stream: Stream | None) -> None:
+    if stream is not None:
+        _native.wait_for_stream(*stream)

@@ -1,0 +1,399 @@
+# Written by docs/generator/steps.py from the schemas in src/steps. Change those, and run it again.
+"""A function for each step, which gives a pipeline of that step alone."""
+
+from os import PathLike
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+from ._pipeline import Pipeline, step
+
+__all__ = [
+    "abs",
+    "bilateral",
+    "box",
+    "channels",
+    "clamp",
+    "color_matrix",
+    "convolve",
+    "correlate",
+    "crop",
+    "dilate",
+    "erode",
+    "exposure",
+    "flip",
+    "gamma",
+    "gaussian",
+    "gray",
+    "invert",
+    "laplacian",
+    "linear",
+    "median",
+    "normalize",
+    "resize",
+    "rotate",
+    "sharpen",
+    "sobel",
+    "threshold",
+    "to_rgb",
+    "to_yuv",
+    "transfer",
+    "unsharp",
+]
+
+
+def abs() -> Pipeline:
+    """The absolute value."""
+    return step("abs")
+
+
+def bilateral(
+    radius: float,
+    sigma_space: float,
+    sigma_color: float,
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """Smooths and keeps edges: a mean whose weights fall with distance and with the Euclidean difference
+    in colour, each as a Gaussian.
+
+    radius: a number that is whole and from 0 to 127; of the square window
+    sigma_space: a number above 0; the standard deviation of distance, in pixels
+    sigma_color: a number above 0; the standard deviation of colour; 1 is white
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step(
+        "bilateral",
+        radius=radius,
+        sigma_space=sigma_space,
+        sigma_color=sigma_color,
+        border=border,
+        fill=fill,
+    )
+
+
+def box(
+    size: int | tuple[int, int] | list[int],
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """The mean of a window. Alpha is filtered too, and colour is weighed by it.
+
+    size: a number that is odd and from 1 to 255, or a list of two: width and height; of the window, in
+        pixels
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step("box", size=size, border=border, fill=fill)
+
+
+def channels(order: ArrayLike) -> Pipeline:
+    """Picks, repeats and reorders channels, alpha included, and copies their samples exactly.
+
+    order: a list of numbers counting channels from 0; the source of each channel of the result
+    """
+    return step("channels", order=order)
+
+
+def clamp(low: float = 0, high: float = 1) -> Pipeline:
+    """Clips to a range. NaN stays NaN.
+
+    low: a number, inf or -inf; the lowest value kept
+    high: a number, inf or -inf; the highest value kept
+    """
+    return step("clamp", low=low, high=high)
+
+
+def color_matrix(matrix: ArrayLike, offset: ArrayLike = 0) -> Pipeline:
+    """Mixes the colour channels: each row of the matrix makes one channel of the result.
+
+    matrix: a list of equally long lists of numbers; a column for each colour channel of the input
+    offset: a number, or a list with one for each colour channel; added to the result, where a list has one
+        for each row; 1 is white
+    """
+    return step("color_matrix", matrix=matrix, offset=offset)
+
+
+def convolve(
+    kernel: ArrayLike | PathLike[str],
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """Convolves as scipy.ndimage does, even sizes too: a single dot becomes the kernel. The kernel is not
+    normalised.
+
+    kernel: a list of equally long lists of numbers, or the name of a text file, up to 255x255; the
+        weights, row by row from the top
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step("convolve", kernel=kernel, border=border, fill=fill)
+
+
+def correlate(
+    kernel: ArrayLike | PathLike[str],
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """Correlates as scipy.ndimage does: convolve, with the kernel turned by 180 degrees.
+
+    kernel: a list of equally long lists of numbers, or the name of a text file, up to 255x255; the
+        weights, row by row from the top
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step("correlate", kernel=kernel, border=border, fill=fill)
+
+
+def crop(x: float, y: float, width: float, height: float) -> Pipeline:
+    """Keeps a rectangle, which must lie within the image.
+
+    x: a number that is whole and from 0 to 2147483647; its first column, from 0
+    y: a number that is whole and from 0 to 2147483647; its first row, from 0
+    width: a number that is whole and from 1 to 2147483647; in pixels
+    height: a number that is whole and from 1 to 2147483647; in pixels
+    """
+    return step("crop", x=x, y=y, width=width, height=height)
+
+
+def dilate(
+    size: float,
+    shape: Literal["square", "cross", "disk"] = "square",
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """The highest sample of a window, in every channel, alpha too. NaN where the window has one.
+
+    size: a number that is odd and from 1 to 31; of the window, in pixels
+    shape: one of square, cross, disk; a disk of radius r has the cells with dx^2 + dy^2 <= r^2 + r
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step("dilate", size=size, shape=shape, border=border, fill=fill)
+
+
+def erode(
+    size: float,
+    shape: Literal["square", "cross", "disk"] = "square",
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """The lowest sample of a window, in every channel, alpha too. NaN where the window has one.
+
+    size: a number that is odd and from 1 to 31; of the window, in pixels
+    shape: one of square, cross, disk; a disk of radius r has the cells with dx^2 + dy^2 <= r^2 + r
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step("erode", size=size, shape=shape, border=border, fill=fill)
+
+
+def exposure(gain: float) -> Pipeline:
+    """Brightens or darkens: x * gain.
+
+    gain: a number; 2 is one stop brighter
+    """
+    return step("exposure", gain=gain)
+
+
+def flip(direction: Literal["horizontal", "vertical"]) -> Pipeline:
+    """Mirrors the image.
+
+    direction: one of horizontal, vertical; horizontal swaps left and right
+    """
+    return step("flip", direction=direction)
+
+
+def gamma(g: float) -> Pipeline:
+    """Raises to the power 1/g. Negative values mirror.
+
+    g: a number above 0; above 1 lifts the shadows
+    """
+    return step("gamma", g=g)
+
+
+def gaussian(
+    sigma: float,
+    radius: float | Literal["auto"] = "auto",
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """A Gaussian blur, sampled and normalised. Alpha is filtered too, and colour is weighed by it.
+
+    sigma: a number above 0 and up to 200; the standard deviation, in pixels
+    radius: a number that is whole and from 0 to 1000, or auto; where the weights end; auto is ceil(3
+        sigma)
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step("gaussian", sigma=sigma, radius=radius, border=border, fill=fill)
+
+
+def gray(weights: Literal["bt601", "bt709", "mean"] = "bt601") -> Pipeline:
+    """Replaces the first three channels by their weighted sum and keeps the rest. Grey input passes
+    through.
+
+    weights: one of bt601, bt709, mean; bt601 is 0.299 R + 0.587 G + 0.114 B
+    """
+    return step("gray", weights=weights)
+
+
+def invert() -> Pipeline:
+    """The negative: 1 - x."""
+    return step("invert")
+
+
+def laplacian(
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """The kernel [[0, 1, 0], [1, -4, 1], [0, 1, 0]]. The result is signed, so an unsigned output keeps its
+    positive half.
+
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step("laplacian", border=border, fill=fill)
+
+
+def linear(scale: ArrayLike, offset: ArrayLike = 0) -> Pipeline:
+    """x * scale + offset.
+
+    scale: a number, or a list with one for each colour channel; the factor
+    offset: a number, or a list with one for each colour channel; 1 is white
+    """
+    return step("linear", scale=scale, offset=offset)
+
+
+def median(
+    size: float,
+    shape: Literal["square", "cross", "disk"] = "square",
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """The median of a window, in every channel, alpha too. NaN where the window has one.
+
+    size: a number that is odd and from 1 to 31; of the window, in pixels
+    shape: one of square, cross, disk; a disk of radius r has the cells with dx^2 + dy^2 <= r^2 + r
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step("median", size=size, shape=shape, border=border, fill=fill)
+
+
+def normalize(mean: ArrayLike, std: ArrayLike) -> Pipeline:
+    """(x - mean) / std, as a model expects its input. Choose a float output type.
+
+    mean: a number, or a list with one for each colour channel; the value that becomes 0
+    std: a number other than 0, or a list with one for each colour channel; the distance that becomes 1
+    """
+    return step("normalize", mean=mean, std=std)
+
+
+def resize(
+    width: float | Literal["auto"] = "auto",
+    height: float | Literal["auto"] = "auto",
+    filter: Literal["lanczos", "cubic", "linear", "area", "nearest"] = "lanczos",
+    scale: float | Literal["auto"] = "auto",
+) -> Pipeline:
+    """Changes the size, at any ratio on each axis. The filter widens when it reduces, so nothing aliases.
+    Alpha is filtered too, and colour is weighed by it.
+
+    width: a number that is whole and from 1 to 2147483647, or auto; auto keeps the aspect
+    height: a number that is whole and from 1 to 2147483647, or auto; auto keeps the aspect
+    filter: one of lanczos, cubic, linear, area, nearest; cubic is Catmull-Rom, area the exact coverage,
+        and nearest copies samples
+    scale: a number above 0, or auto; of both sides, in place of a size
+    """
+    return step("resize", width=width, height=height, filter=filter, scale=scale)
+
+
+def rotate(degrees: float) -> Pipeline:
+    """Turns the image clockwise.
+
+    degrees: a number that is 90, 180 or 270; clockwise
+    """
+    return step("rotate", degrees=degrees)
+
+
+def sharpen(
+    amount: float = 1,
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """x - amount * laplacian.
+
+    amount: a number; 0 changes nothing
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step("sharpen", amount=amount, border=border, fill=fill)
+
+
+def sobel(
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """The strength of edges: sqrt(gx^2 + gy^2) of the 3x3 Sobel pair, not normalised.
+
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step("sobel", border=border, fill=fill)
+
+
+def threshold(t: float) -> Pipeline:
+    """1 where x > t, else 0. NaN stays NaN.
+
+    t: a number; the highest value that gives 0
+    """
+    return step("threshold", t=t)
+
+
+def to_rgb(matrix: float = 709, range: Literal["limited", "full"] = "limited") -> Pipeline:
+    """The inverse of to_yuv.
+
+    matrix: a number that is 601, 709 or 2020; the ITU-R recommendation
+    range: one of limited, full; limited has Y from 16/255 to 235/255
+    """
+    return step("to_rgb", matrix=matrix, range=range)
+
+
+def to_yuv(matrix: float = 709, range: Literal["limited", "full"] = "limited") -> Pipeline:
+    """Turns the first three channels into Y, U and V, with U and V centred on 128/255. YUV memory formats
+    need no such step: steps see them as RGB.
+
+    matrix: a number that is 601, 709 or 2020; the ITU-R recommendation
+    range: one of limited, full; limited has Y from 16/255 to 235/255
+    """
+    return step("to_yuv", matrix=matrix, range=range)
+
+
+def transfer(
+    source: Literal["linear", "srgb", "bt709", "pq", "hlg"],
+    target: Literal["linear", "srgb", "bt709", "pq", "hlg"],
+) -> Pipeline:
+    """Converts between transfer curves. bt709 is the camera curve, linear 1 is 10,000 cd/m2 for pq, and
+    hlg has no OOTF. Negative values mirror.
+
+    source: one of linear, srgb, bt709, pq, hlg; the input's curve
+    target: one of linear, srgb, bt709, pq, hlg; the result's curve
+    """
+    return step("transfer", source=source, target=target)
+
+
+def unsharp(
+    sigma: float,
+    amount: float = 1,
+    border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
+    fill: float = 0,
+) -> Pipeline:
+    """Sharpens by x + amount * (x - gaussian), on each colour channel alone.
+
+    sigma: a number above 0 and up to 200; the standard deviation, in pixels
+    amount: a number; 0 changes nothing
+    border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
+    fill: a number; the value of a constant border; 1 is white
+    """
+    return step("unsharp", sigma=sigma, amount=amount, border=border, fill=fill)
