@@ -1,0 +1,60 @@
+using Pixweld.Interop;
+
+namespace Pixweld;
+
+/// <summary>What <see cref="Pipeline.RunFiles"/> did.</summary>
+public sealed class FileReport
+{
+    internal unsafe FileReport(ReportHandle report)
+    {
+        var totals = new NativeTotals();
+        Native.ReportTotals(report, ref totals).ThrowIfFailed();
+        Files = [.. Enumerable.Range(0, (int)totals.Files).Select(index => new FileResult(report, index))];
+        Failed = (int)totals.Failed;
+        Device = Text.Read(totals.Device);
+        Notes = Text.ReadLines(totals.Notes);
+    }
+
+    /// <summary>Those that were written, failed or were skipped.</summary>
+    public IReadOnlyList<FileResult> Files { get; }
+
+    /// <summary>How many of them failed.</summary>
+    public int Failed { get; }
+
+    /// <summary>What did the work, in words.</summary>
+    public string Device { get; }
+
+    /// <summary>Such as that samples were rescaled.</summary>
+    public IReadOnlyList<string> Notes { get; }
+}
+
+/// <summary>What became of one file.</summary>
+public sealed class FileResult
+{
+    internal unsafe FileResult(ReportHandle report, int index)
+    {
+        var file = new NativeFileResult();
+        Native.ReportFile(report, (nuint)index, ref file).ThrowIfFailed();
+        string status = Text.Read(file.Status);
+        Input = Text.Read(file.Input);
+        Output = Text.Read(file.Output);
+        Error = status == "failed" ? Text.Read(file.Error) : null;
+        Skipped = status == "skipped";
+        Warnings = Text.ReadLines(file.Warnings);
+    }
+
+    /// <summary>The path that was read.</summary>
+    public string Input { get; }
+
+    /// <summary>The path that was written, or would have been.</summary>
+    public string Output { get; }
+
+    /// <summary>Why it failed, or null if it did not.</summary>
+    public string? Error { get; }
+
+    /// <summary>Whether it was passed over, as under "skip-existing".</summary>
+    public bool Skipped { get; }
+
+    /// <summary>Such as that some metadata could not be kept.</summary>
+    public IReadOnlyList<string> Warnings { get; }
+}

@@ -1,0 +1,5 @@
+namespace Pixweld;
+
+/// <summary>There is no usable GPU, or it failed.</summary>
+/// <param name="message">The reason.</param>
+public sealed class GpuException(string message) : Exception(message);

@@ -1,0 +1,107 @@
+using Pixweld.Interop;
+
+namespace Pixweld;
+
+/// <summary>
+/// Steps to run on images. It remembers its plans and kernels, so keep it. Any number of threads may run it
+/// at once.
+/// </summary>
+public sealed unsafe class Pipeline : IDisposable
+{
+    private readonly PipelineHandle handle;
+    private readonly string description;
+
+    /// <summary>Parses steps such as "median(3) | exposure(1.5)". The empty text only converts.</summary>
+    /// <exception cref="FormatException">There is a mistake, at which the message points.</exception>
+    public Pipeline(string steps)
+    {
+        Native.PipelineCreate(Text.Checked(steps, nameof(steps)), out handle).ThrowIfFailed();
+        using EngineHandle.Lease pipeline = handle.Hold();
+        Native.PipelineText(pipeline.Value, out byte* text).ThrowIfFailed();
+        description = Text.Read(text);
+    }
+
+    /// <summary>The size that the output must have.</summary>
+    /// <exception cref="ArgumentException">The steps do not suit such an input.</exception>
+    public (int Width, int Height) GetOutputSize(ImageLayout input)
+    {
+        using EngineHandle.Lease pipeline = handle.Hold();
+        byte* format = stackalloc byte[Text.NameSize];
+        var output = new NativeView();
+        Native.PipelineOutput(pipeline.Value, input.ToNative(format), ref output).ThrowIfFailed();
+        return checked(((int)output.Width, (int)output.Height));
+    }
+
+    /// <summary>Runs the steps, and converts the result to the format of the output.</summary>
+    /// <param name="input">An image span or a <see cref="PageLockedImage"/>.</param>
+    /// <param name="output">It may be the very pixels of the input. Any other overlap is refused.</param>
+    /// <param name="device">"auto", "cpu", "gpu" or "gpu:N". It never changes a byte of the output.</param>
+    /// <param name="threads">0 for the cores that the process may use.</param>
+    /// <exception cref="ArgumentException">The request is wrong, and nothing was written.</exception>
+    /// <exception cref="GpuException">The GPU that was named is not usable, or it failed.</exception>
+    public void Run(ReadOnlyImageSpan input, ImageSpan output, string device = "auto", int threads = 0) =>
+        Run(input, output, device, threads, null);
+
+    /// <summary>Runs the steps and times the stages. They then do not overlap, so this is slower.</summary>
+    /// <inheritdoc cref="Run(ReadOnlyImageSpan, ImageSpan, string, int)"/>
+    public Timing RunTimed(ReadOnlyImageSpan input, ImageSpan output, string device = "auto", int threads = 0)
+    {
+        var timing = new NativeTiming();
+        Run(input, output, device, threads, &timing);
+        return new(
+            TimeSpan.FromMilliseconds(timing.UploadMilliseconds),
+            TimeSpan.FromMilliseconds(timing.ComputeMilliseconds),
+            TimeSpan.FromMilliseconds(timing.DownloadMilliseconds));
+    }
+
+    /// <summary>Does what <c>pixweld run</c> does. A file that fails is only reported.</summary>
+    /// <param name="inputs">Files and folders.</param>
+    /// <param name="output">A file or a folder.</param>
+    /// <param name="options">The command's, without dashes, such as "suffix=_bright" or "recursive".</param>
+    /// <exception cref="ArgumentException">The request is wrong, and nothing was written.</exception>
+    public FileReport RunFiles(IEnumerable<string> inputs, string output, params IEnumerable<string> options)
+    {
+        using EngineHandle.Lease pipeline = handle.Hold();
+        Status status = Native.PipelineRunFiles(
+            pipeline.Value,
+            Text.EndedWithNull(inputs, nameof(inputs)),
+            Text.Checked(output, nameof(output)),
+            Text.EndedWithNull(options, nameof(options)),
+            out ReportHandle report);
+        using (report)
+        {
+            if (report.IsInvalid) status.ThrowIfFailed();
+            return new FileReport(report);
+        }
+    }
+
+    /// <summary>The steps, with every default spelled out.</summary>
+    public override string ToString() => description;
+
+    /// <summary>Calls under way finish. Later ones throw <see cref="ObjectDisposedException"/>.</summary>
+    public void Dispose() => handle.Dispose();
+
+    private void Run(
+        ReadOnlyImageSpan input, ReadOnlyImageSpan output, string device, int threads, NativeTiming* timing)
+    {
+        ArgumentOutOfRangeException.ThrowIfNegative(threads);
+        using EngineHandle.Lease pipeline = handle.Hold();
+        using EngineHandle.Lease inputOwner = input.HoldOwner();
+        using EngineHandle.Lease outputOwner = output.HoldOwner();
+        byte* inputFormat = stackalloc byte[Text.NameSize];
+        byte* outputFormat = stackalloc byte[Text.NameSize];
+        byte* deviceName = stackalloc byte[Text.NameSize];
+        var options = new NativeRunOptions
+        {
+            Device = Text.Name(device, deviceName, nameof(device)),
+            Timing = timing,
+            Threads = threads,
+        };
+        fixed (byte* inputTop = input, outputTop = output)
+        {
+            NativeView source = input.ToNative(inputTop, inputFormat);
+            NativeView target = output.ToNative(outputTop, outputFormat);
+            Native.PipelineRun(pipeline.Value, source, target, 1, options).ThrowIfFailed();
+        }
+    }
+}
