@@ -1,5 +1,6 @@
 # The part of scripts/gpu-check for Python and C#, which sources it.
-# Where it runs, python3 needs pytest, tifffile, PyTorch, CuPy, JAX and Dask, and dotnet must be on the PATH.
+# Where it runs, python3 needs pytest, tifffile, PyTorch, CuPy, JAX and dask[distributed].
+# dotnet must be on the PATH.
 # shellcheck shell=bash
 
 # PIXWELD_PYTHON names a Python of the version that the GPU's machine has.
