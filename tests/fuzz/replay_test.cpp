@@ -1,6 +1,8 @@
 // Keeps the targets working, and what they have found fixed, without libFuzzer.
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+
 #include "fuzz/targets.hpp"
 #include "support/files.hpp"
 
@@ -9,7 +11,8 @@ namespace {
 
 /// The seeds must be accepted, or the fuzzer would start far from the code that matters.
 void replay(bool (*target)(std::string_view), const std::string& name) {
-    const std::filesystem::path folder = PIXWELD_FUZZ_FOLDER;
+    const char* moved = std::getenv("PIXWELD_FUZZ_FOLDER");
+    const std::filesystem::path folder = moved != nullptr ? moved : PIXWELD_FUZZ_FOLDER;
     for (const auto& seed : std::filesystem::directory_iterator(folder / "seeds" / name)) {
         SCOPED_TRACE(seed.path());
         const std::string input = support::contents(seed.path());
