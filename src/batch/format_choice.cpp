@@ -146,6 +146,17 @@ std::string type_name(const Format& format) {
     return format.bits != 0 ? fmt::format("u{}", format.bits) : to_string(format.type);
 }
 
+Yuv source_yuv(const Yuv& stated, const FileOptions& options) {
+    return {options.matrix.value_or(stated.matrix), options.range.value_or(stated.range),
+            options.chroma.value_or(stated.chroma), stated.siting};
+}
+
+Yuv target_yuv(const Yuv& stated, const FileOptions& options) {
+    const Yuv source = source_yuv(stated, options);
+    return {options.out_matrix.value_or(source.matrix), options.out_range.value_or(source.range),
+            source.chroma, source.siting};
+}
+
 Format source_format(const Page& page, const FileOptions& options) {
     Format format = page.format;
     if (options.alpha == Alpha::none && alpha_index(format) == 0)
@@ -154,11 +165,7 @@ Format source_format(const Page& page, const FileOptions& options) {
     if (options.alpha && format.channels > (format.cmyk ? 4 : page.rgb ? 3 : 1))
         format.alpha = *options.alpha;
     if (format.alpha == Alpha::none) format.alpha_channel = -1;
-    if (format.is_yuv()) {
-        const Yuv stated = format.yuv;
-        format.yuv = {options.matrix.value_or(stated.matrix), options.range.value_or(stated.range),
-                      options.chroma.value_or(stated.chroma), stated.siting};
-    }
+    if (format.is_yuv()) format.yuv = source_yuv(format.yuv, options);
     return format;
 }
 
@@ -178,11 +185,9 @@ Format target_format(const Pipeline& pipeline, const Format& source, Container f
                 "--keep-values keeps the numbers of alpha too, which changes what they mean");
     }
     if (!target.is_yuv()) return target;
-    const Yuv& input = source.yuv;
     const bool keeps_siting = to == Container::raw || y4m::states_siting(target);
-    target.yuv = {options.out_matrix.value_or(options.matrix.value_or(input.matrix)),
-                  options.out_range.value_or(options.range.value_or(input.range)),
-                  options.chroma.value_or(input.chroma), keeps_siting ? input.siting : ChromaSiting::left};
+    target.yuv = target_yuv(source.yuv, options);
+    if (!keeps_siting) target.yuv.siting = ChromaSiting::left;
     return target;
 }
 

@@ -8,6 +8,10 @@ namespace pixweld {
 /// That of its samples, such as u12 where they use 12 bits.
 std::string type_name(const Format& format);
 
+/// What YUV means at either end: as it is `stated`, where the options do not say otherwise.
+Yuv source_yuv(const Yuv& stated, const FileOptions& options);
+Yuv target_yuv(const Yuv& stated, const FileOptions& options);
+
 Format source_format(const Page& page, const FileOptions& options);
 
 /// Throws an Error if the container or the options leave no format for the result.

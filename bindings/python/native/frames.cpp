@@ -7,6 +7,7 @@
 #include <functional>
 #include <numeric>
 
+#include "batch/format_choice.hpp"
 #include "core/formats.hpp"
 
 namespace pixweld::python {
@@ -117,11 +118,7 @@ Format result_format(const Pipeline& pipeline, const Format& input, const Keywor
     }
     if (options.out_nodata && !input.nodata) throw UsageError("out_nodata needs nodata");
     if (input.nodata && format.packing == nullptr) format.nodata = options.out_nodata.value_or(*input.nodata);
-    if (format.is_yuv()) {
-        format.yuv = {options.out_matrix.value_or(options.matrix.value_or(format.yuv.matrix)),
-                      options.out_range.value_or(options.range.value_or(format.yuv.range)),
-                      options.chroma.value_or(format.yuv.chroma)};
-    }
+    if (format.is_yuv()) format.yuv = target_yuv(format.yuv, options);
     return format;
 }
 
@@ -175,10 +172,7 @@ Frames frames_of(std::span<const std::int64_t> shape, SampleType element, const 
     if (options.nodata && format.packing != nullptr)
         throw UsageError(fmt::format("nodata does not apply to {}", format.packing->name));
     format.nodata = options.nodata;
-    if (format.is_yuv()) {
-        format.yuv = {options.matrix.value_or(format.yuv.matrix), options.range.value_or(format.yuv.range),
-                      options.chroma.value_or(format.yuv.chroma)};
-    }
+    if (format.is_yuv()) format.yuv = source_yuv(format.yuv, options);
     validate(frames.size.width, frames.size.height, format);
     return frames;
 }
