@@ -4,9 +4,8 @@
 #include <fmt/format.h>
 
 #include "capi/edge.hpp"
-#include "core/buffer.hpp"
 #include "core/formats.hpp"
-#include "cuda/backend.hpp"
+#include "runtime/storage.hpp"
 #include "runtime/tasks.hpp"
 
 namespace pixweld::capi {
@@ -54,9 +53,7 @@ Handles<pixweld_buffer, void>& buffers() {
 std::shared_ptr<void> allocate_bytes(std::size_t bytes, Memory memory, int gpu) {
     // No machine has as much, and rounding a larger size up could wrap around.
     if (bytes > std::size_t{1} << 56) throw std::bad_alloc();
-    if (memory != Memory::host) return cuda::allocate(memory, gpu, bytes);
-    const auto buffer = std::make_shared<Buffer>(std::max<std::size_t>(bytes, 1));
-    return {buffer, buffer->data()};
+    return allocate_storage(memory, gpu, std::max<std::size_t>(bytes, 1));
 }
 
 }  // namespace

@@ -1,21 +1,15 @@
 #include "pixweld/image.hpp"
 
-#include "core/buffer.hpp"
 #include "core/formats.hpp"
 #include "core/views.hpp"
-#include "cuda/backend.hpp"
+#include "runtime/storage.hpp"
 
 namespace pixweld {
 
 Image::Image(std::int64_t width, std::int64_t height, const Format& format, Memory memory, int gpu)
     : view_{nullptr, width, height, format, 0, memory} {
     validate(width, height, format);
-    if (memory == Memory::host) {
-        const auto buffer = std::make_shared<Buffer>(size_in_bytes());
-        storage_ = {buffer, buffer->data()};
-    } else {
-        storage_ = cuda::allocate(memory, gpu, size_in_bytes());
-    }
+    storage_ = allocate_storage(memory, gpu, size_in_bytes());
     view_ = packed_like(view_, storage_.get(), memory);
 }
 
