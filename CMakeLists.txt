@@ -116,11 +116,7 @@ endif()
 
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(pixweld-cli ${cli_sources})
-pixweld_unite_by_folder(pixweld-cli "${PROJECT_SOURCE_DIR}/cli")
-set_target_properties(pixweld-cli PROPERTIES OUTPUT_NAME pixweld)
-target_link_libraries(pixweld-cli PRIVATE pixweld fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_subdirectory(cli)
 export(TARGETS pixweld pixweld-cli FILE pixweld-built.cmake)
 
 # pixweld itself needs no nvcc, which does not accept every host compiler.

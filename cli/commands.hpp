@@ -1,6 +1,7 @@
 // The commands. Each returns the exit status, or throws.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,9 +23,14 @@ struct Request {
     FileOptions options;
     bool json = false;
     bool quiet = false;
+    std::optional<std::string> report;
+    int port = 0;
+    bool opens_browser = true;
+    std::vector<std::string> option_words;  ///< That gave `options`, for a command that `preview` writes.
 };
 
 int run(const Request& request);
+int preview(const Request& request);
 int info(const Request& request);
 int list_steps(const Request& request);
 int list_formats(const Request& request);

@@ -41,7 +41,7 @@ void add_video_options(CLI::App& command, FileOptions& options) {
                      "Take frames as progressive, whatever the stream says");
 }
 
-/// The options that decide what is computed and where, which `run` and `explain` share.
+/// The options that decide what is computed and where, which `run`, `preview` and `explain` share.
 void add_processing_options(CLI::App& command, FileOptions& options) {
     add_choice(command, options, "--type", "u8|u16|i16|f32|...",
                "Output sample type (as the input); u8 255 becomes f32 1.0");
@@ -61,6 +61,14 @@ void add_processing_options(CLI::App& command, FileOptions& options) {
     add_video_options(command, options);
 }
 
+void add_encoding_options(CLI::App& command, FileOptions& options) {
+    add_choice(command, options, "--format", "tif|png|jpg|pnm|pam|npy|txt|csv|y4m|raw",
+               "Output format (as the input)");
+    add_choice(command, options, "--compress", "none|lzw|deflate|zstd",
+               "TIFF compression (as the input; deflate for a lossy one)");
+    add_choice(command, options, "--quality", "N", "JPEG quality, from 1 to 100 (95)");
+}
+
 void add_run_options(CLI::App& command, Request& request) {
     FileOptions& options = request.options;
     command
@@ -73,18 +81,36 @@ void add_run_options(CLI::App& command, Request& request) {
         ->required();
     command.add_option("--suffix", options.suffix, "Added to the stem of each file written into a folder");
     command.add_flag("--recursive", options.recursive, "Descend into folders, and mirror the tree");
-    add_choice(command, options, "--format", "tif|png|jpg|pnm|pam|npy|txt|csv|y4m|raw",
-               "Output format (as the input)");
-    add_choice(command, options, "--compress", "none|lzw|deflate|zstd",
-               "TIFF compression (as the input; deflate for a lossy one)");
-    add_choice(command, options, "--quality", "N", "JPEG quality, from 1 to 100 (95)");
+    add_encoding_options(command, options);
     add_processing_options(command, options);
     command.add_flag("--skip-existing", options.skip_existing, "Leave outputs that exist, to resume a batch");
     add_choice(command, options, "--shard", "K/N",
                "Take the K-th of N disjoint parts of the sorted inputs, from 0");
     command.add_flag("--in-place", options.in_place, "Allow an output to replace its input");
     command.add_flag("--json", request.json, "Print the report as JSON on standard output");
+    command.add_option("--report", request.report, "Write a page with thumbnails, failures, clipping and times")
+        ->type_name("FILE.html");
     command.add_flag("--quiet", request.quiet, "Print no summary and no progress");
+}
+
+void add_preview_options(CLI::App& command, Request& request) {
+    command.add_option("INPUT", request.file, "A file or a folder")->required();
+    command.add_option("PIPELINE", request.pipeline, "The steps to start with, and any kernel files to allow");
+    command.add_option("--port", request.port, "Of 127.0.0.1 (any that is free)")->check(CLI::Range(0, 65535));
+    command.add_flag_callback("--no-open", [&] { request.opens_browser = false; }, "Only print the address");
+
+    CLI::App& shared = *command.add_option_group("As for run");
+    shared.add_flag("--recursive", request.options.recursive, "Descend into folders");
+    add_encoding_options(shared, request.options);
+    add_processing_options(shared, request.options);
+    shared.callback([&] {
+        for (const CLI::Option* option : shared.get_options()) {
+            if (option->count() == 0) continue;
+            const bool is_flag = option->get_expected_max() == 0;
+            if (!is_flag || option->as<bool>()) request.option_words.push_back(option->get_name());
+            if (!is_flag) request.option_words.push_back(option->results().back());
+        }
+    });
 }
 
 /// The arguments as CLI11 wants them, last first. It would read a path such as "[2024]" as a list.
@@ -119,6 +145,7 @@ int dispatch(int count, char** values) {
         return app.add_subcommand(name, help)->callback([&, command] { status = command(request); });
     };
     add_run_options(*add_command("run", "Run a pipeline on files and folders", run), request);
+    add_preview_options(*add_command("preview", "Try steps on an image in the browser", preview), request);
     CLI::App& description = *add_command("info", "Describe files", info);
     description.add_option("FILE", request.inputs)->required();
     add_raw_option(description, request.options);

@@ -36,11 +36,12 @@ double per_image(double total, const Report& report) {
 
 }  // namespace
 
-void print_problems(const Report& report) {
+std::vector<std::string> warning_lines(const Report& report) {
     std::map<std::string_view, std::vector<const FileResult*>> warned;
     for (const FileResult& file : report.files) {
         for (const std::string& warning : file.warnings) warned[warning].push_back(&file);
     }
+    std::vector<std::string> lines;
     for (const auto& [warning, files] : warned) {
         constexpr std::size_t named = 3;
         std::vector<std::string> names;
@@ -48,8 +49,13 @@ void print_problems(const Report& report) {
             names.push_back(files[n]->input.string());
         const std::string others =
             files.size() > named ? fmt::format(" and {} more", files.size() - named) : "";
-        complain("warning", fmt::format("{}{}: {}", fmt::join(names, ", "), others, warning));
+        lines.push_back(fmt::format("{}{}: {}", fmt::join(names, ", "), others, warning));
     }
+    return lines;
+}
+
+void print_problems(const Report& report) {
+    for (const std::string& line : warning_lines(report)) complain("warning", line);
     for (const FileResult& file : report.files) {
         if (file.status != FileResult::Status::failed) continue;
         complain("error", fmt::format("{}: {}", file.input.string(), file.error));

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "pixweld/files.hpp"
 
 namespace pixweld::cli {
 
-/// Errors and warnings, on standard error. Files with the same warning share a line.
+/// Files with the same warning share a line.
+std::vector<std::string> warning_lines(const Report& report);
+
+/// Errors and warnings, on standard error.
 void print_problems(const Report& report);
 
 std::string summary(const Report& report);

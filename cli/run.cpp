@@ -5,9 +5,12 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "batch/runner.hpp"
 #include "commands.hpp"
+#include "core/stopwatch.hpp"
 #include "pixweld/shutdown.hpp"
 #include "report.hpp"
+#include "sheet/contact_sheet.hpp"
 #include "terminal.hpp"
 
 namespace pixweld::cli {
@@ -54,17 +57,14 @@ extern "C" void on_interrupt(int signal) {
 void handle_signals(const Request& request) {
     // Only the batch's report tells which inputs have been replaced.
     waits_for_batch = request.options.in_place;
-    const auto handle = [](int signal, void (*handler)(int)) {
-        if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
-    };
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGUSR1, SIGUSR2})
-        handle(signal, on_interrupt);
-    for (const int signal : {SIGQUIT, SIGALRM}) handle(signal, on_last_signal);
+        handle_signal(signal, on_interrupt);
+    for (const int signal : {SIGQUIT, SIGALRM}) handle_signal(signal, on_last_signal);
     // A file past `ulimit -f` then fails by itself, as on a full disk.
     std::signal(SIGXFSZ, SIG_IGN);
 }
 
-Report run_with_progress(const Request& request) {
+Report run_with_progress(const Request& request, std::optional<ContactSheet>& sheet) {
     const Pipeline pipeline(request.pipeline);
     FileOptions options = request.options;
     options.cancel = &interrupted;
@@ -74,7 +74,13 @@ Report run_with_progress(const Request& request) {
             bar.show(done, files, fraction);
         };
     }
-    return run_files(pipeline, {request.inputs.begin(), request.inputs.end()}, request.output, options);
+    const Stopwatch stopwatch;
+    Listing listing = list_files(pipeline, {request.inputs.begin(), request.inputs.end()}, request.output, options);
+    if (request.report) sheet.emplace(*request.report, pipeline, request.inputs, listing);
+    Report report = run_listed(pipeline, std::move(listing), options);
+    report.seconds = stopwatch.milliseconds() / 1000;
+    if (sheet) sheet->correct_times(report);
+    return report;
 }
 
 void report_interruption(const Request& request, const Report& report) {
@@ -94,7 +100,8 @@ int run(const Request& request) {
         throw UsageError(
             "--json and the output cannot both have standard output: write the output elsewhere");
     handle_signals(request);
-    const Report report = run_with_progress(request);
+    std::optional<ContactSheet> sheet;
+    const Report report = run_with_progress(request, sheet);
     if (interrupted) {
         // Ctrl-C ends the reader of a pipe too.
         std::signal(SIGPIPE, SIG_IGN);
@@ -107,6 +114,7 @@ int run(const Request& request) {
     } else if (!request.quiet && !report.output_closed) {
         std::fputs(summary(report).c_str(), takes_standard_output ? stderr : stdout);
     }
+    if (sheet) sheet->write(request.pipeline, report);
     return report.failed > 0 ? file_failed : all_done;
 }
 

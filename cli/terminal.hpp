@@ -19,6 +19,9 @@ void complain(std::string_view kind, std::string_view text, Lines lines = Lines:
 /// Whether what is printed would land in the file or the pipe of that name.
 bool is_standard_output(const std::string& path);
 
+/// Unless the process was started with that signal ignored, as under nohup.
+void handle_signal(int signal, void (*handler)(int));
+
 /// One line of standard error, which it erases in the end.
 class ProgressBar {
 public:

@@ -19,19 +19,6 @@
 namespace pixweld {
 namespace {
 
-void check_sizes(Size size, std::span<const Reshape> reshapes, const FileOptions& options) {
-    const auto check = [&](std::string_view subject) {
-        if (size.width * size.height <= options.max_pixels) return;
-        throw FileError(fmt::format("{}{}x{} is more than {} pixels; --max-pixels raises the limit", subject,
-                                    size.width, size.height, options.max_pixels));
-    };
-    check("");
-    for (const Reshape& reshape : reshapes) {
-        size = reshape.size_after(size);
-        check("resized to ");
-    }
-}
-
 Page output_page(const Page& input, const Plan& plan, const Placement& placement,
                  const FileOptions& options) {
     Page output = input;
@@ -112,6 +99,19 @@ void describe_frames(Conversion& conversion, const Pipeline& pipeline, const Pla
 
 }  // namespace
 
+void check_sizes(Size size, std::span<const Reshape> reshapes, const FileOptions& options) {
+    const auto check = [&](std::string_view subject) {
+        if (size.width * size.height <= options.max_pixels) return;
+        throw FileError(fmt::format("{}{}x{} is more than {} pixels; --max-pixels raises the limit", subject,
+                                    size.width, size.height, options.max_pixels));
+    };
+    check("");
+    for (const Reshape& reshape : reshapes) {
+        size = reshape.size_after(size);
+        check("resized to ");
+    }
+}
+
 Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Container> chosen,
                        const FileOptions& options)
     : input(std::move(opened)),
@@ -171,6 +171,12 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
             fmt::format("{} samples were rescaled to {}: {} became {} (--keep-values keeps the numbers)",
                         type_name(from), type_name(to), white_of(from), white_of(to)));
     }
+}
+
+void Conversion::run_frame(std::size_t page, const StreamTags& tags, const Task& frame,
+                           const std::function<void(const Pipeline&, const Task&)>& run) const {
+    if (!fields || !fields->go_apart(tags)) return run(*pipelines[page], frame);
+    for (const int parity : {0, 1}) run(fields->pipeline(parity), fields->task(frame, parity));
 }
 
 }  // namespace pixweld

@@ -1,6 +1,7 @@
 // What a pipeline makes of one file, worked out from its headers.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,9 @@
 #include "plan/plan.hpp"
 
 namespace pixweld {
+
+/// Throws a FileError if an image of `size` has more pixels than the options allow, before or after a reshape.
+void check_sizes(Size size, std::span<const Reshape> reshapes, const FileOptions& options);
 
 struct Conversion {
     /// The output's container is `chosen`, or else the input's. Throws an Error if the file cannot be read,
@@ -26,6 +30,10 @@ struct Conversion {
         return std::span(input.contents().pages)
             .subspan(input.frames ? 0 : only_page.value_or(0), only_page ? 1 : std::dynamic_extent);
     }
+
+    /// Calls `run` with what makes a whole frame that has `tags`: once, or once for each field.
+    void run_frame(std::size_t page, const StreamTags& tags, const Task& frame,
+                   const std::function<void(const Pipeline&, const Task&)>& run) const;
 
     Input input;
     Container container;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "batch/frame_job.hpp"
 #include "plan/route.hpp"
@@ -23,15 +24,19 @@ FileJob::FileJob(const Batch& batch, ListedFile& file)
 }
 
 void FileJob::work(Worker& worker) {
+    const StageTimes earlier = std::exchange(worker.times, {});
     attempt([&] {
         if (open(worker.times)) run_frames(worker.times);
         while (const std::optional<Band> band = decode(worker)) {
             batch_.processor.run(*conversion_->pipelines[band->page], band->task, band->on_gpu, band->threads,
                                  worker.times);
+            if (observer_) observer_->see_output(band->page, band->rows.begin, band->task.output);
             prepare(*band, worker.times);
             encode(*band, worker);
         }
     });
+    if (observer_) observer_->add_times(worker.times);
+    add(worker.times, earlier);
     // Buffers that go on to the next file are on nobody's account, so they must be small.
     for (std::optional<Image>* buffer : {&worker.input, &worker.output}) {
         if (*buffer && (*buffer)->size_in_bytes() > batch_.memory.cap() / 32 / batch_.threads)
@@ -60,7 +65,7 @@ bool FileJob::open(StageTimes& times) {
         const TimedStage stage("open", times.decode);
         batch_.check_cancel();
         // First, as whoever feeds the input may be waiting for the output to be opened.
-        output_.emplace(file_.destination, file_.piped_output, [this] { batch_.check_cancel(); });
+        output_.emplace(file_.destination, file_.piped_output, [this] { batch_.check_cancel(); }, file_.sink);
         const auto watch = [this] {
             batch_.check_cancel();
             if (abandoned_) throw Error("abandoned");
@@ -68,6 +73,7 @@ bool FileJob::open(StageTimes& times) {
         };
         conversion_.swap(file_.opened);
         if (!conversion_) conversion_.emplace(file_.open(batch_.pipeline, batch_.options, watch));
+        if (file_.observer) observer_ = file_.observer(*conversion_);
         if (conversion_->is_framed()) {
             batch_.lends_threads = true;
             unclaimed_ = 0;
@@ -77,6 +83,7 @@ bool FileJob::open(StageTimes& times) {
             batch_.processor.expect(*conversion_->plans.front(), conversion_->inputs().front().size(),
                                     static_cast<double>(conversion_->pixels));
         }
+        if (observer_) show_input(*conversion_, *observer_);
         reader_.emplace(*conversion_->input.pages, conversion_->input.file);
         writer_ = file_.writer ? file_.writer(*conversion_)
                                : open_writer(*output_, conversion_->container, conversion_->outputs,
@@ -137,7 +144,7 @@ void FileJob::run_frames(StageTimes& times) {
         reported_ += share;
         batch_.advance(share, false);
     };
-    pass_frames(batch_, *conversion_, *output_, abandoned_, count_frame, times);
+    pass_frames(batch_, *conversion_, *output_, abandoned_, count_frame, observer_.get(), times);
     succeed();
     batch_.advance(size - reported_, true);
 }
@@ -303,6 +310,7 @@ void FileJob::write(const Band& band, StageTimes& times) {
 }
 
 void FileJob::succeed() {
+    if (observer_) observer_->finish();
     FileResult& result = file_.result;
     result.status = FileResult::Status::ok;
     file_.notes = std::move(conversion_->notes);

@@ -82,6 +82,7 @@ private:
     std::atomic<bool> abandoned_ = false;  ///< Ends a wait for input that is no longer wanted.
     std::optional<Output> output_;
     std::optional<Conversion> conversion_;
+    std::unique_ptr<FileObserver> observer_;
     std::optional<BandReader> reader_;
     std::atomic<Reader*> readable_ = nullptr;  ///< For those who do not have the lock.
     Band next_;

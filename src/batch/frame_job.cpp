@@ -56,12 +56,13 @@ private:
 class FrameJob {
 public:
     FrameJob(const Batch& batch, Conversion& conversion, Output& output, std::atomic<bool>& abandoned,
-             const std::function<void(std::int64_t)>& written)
+             const std::function<void(std::int64_t)>& written, FileObserver* observer)
         : batch_(batch),
           conversion_(conversion),
           writer_(output, conversion.container, conversion.outputs.front(), conversion.warnings),
           abandoned_(abandoned),
           written_(written),
+          observer_(observer),
           memory_(ask_for_memory()),
           workers_(memory_.bytes() / frame_bytes()) {}
 
@@ -135,6 +136,10 @@ private:
         if (frame.on_gpu) turns_.finish(Turns::computing);
         compute(frame, worker);
         if (!frame.on_gpu) turns_.finish(Turns::computing);
+        if (observer_ != nullptr && number == 0) {
+            observer_->see_input(0, 0, frame.task.input);
+            observer_->see_output(0, 0, frame.task.output);
+        }
 
         if (!turns_.await(Turns::writing, number)) return false;
         write(frame, worker);
@@ -186,10 +191,7 @@ private:
         const auto run = [&](const Pipeline& pipeline, const Task& task) {
             batch_.processor.run(pipeline, task, frame.on_gpu, batch_.threads, worker.times);
         };
-        const std::optional<Fields>& fields = conversion_.fields;
-        if (!fields || !fields->go_apart(frame.tags))
-            return run(*conversion_.pipelines[frame.page], frame.task);
-        for (const int parity : {0, 1}) run(fields->pipeline(parity), fields->task(frame.task, parity));
+        conversion_.run_frame(frame.page, frame.tags, frame.task, run);
     }
 
     void write(Frame& frame, Worker& worker) {
@@ -211,6 +213,7 @@ private:
     FrameWriter writer_;
     std::atomic<bool>& abandoned_;
     const std::function<void(std::int64_t)>& written_;
+    FileObserver* const observer_;
     MemoryGrant memory_;
     std::vector<Worker> workers_;
     Turns turns_;
@@ -220,8 +223,8 @@ private:
 }  // namespace
 
 void pass_frames(const Batch& batch, Conversion& conversion, Output& output, std::atomic<bool>& abandoned,
-                 const std::function<void(std::int64_t)>& written, StageTimes& times) {
-    FrameJob(batch, conversion, output, abandoned, written).run(times);
+                 const std::function<void(std::int64_t)>& written, FileObserver* observer, StageTimes& times) {
+    FrameJob(batch, conversion, output, abandoned, written, observer).run(times);
 }
 
 }  // namespace pixweld

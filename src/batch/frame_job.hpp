@@ -7,14 +7,15 @@
 
 #include "batch/batch.hpp"
 #include "batch/conversion.hpp"
+#include "batch/observer.hpp"
 
 namespace pixweld {
 
 /// Commits `output`, or throws the failure of the earliest frame once all before it are written.
 ///
 /// It sets `abandoned` when no more input is wanted, which must end a wait for it. `written` is given the
-/// pixels of each frame's input, one call at a time.
+/// pixels of each frame's input, one call at a time. `observer` may be null.
 void pass_frames(const Batch& batch, Conversion& conversion, Output& output, std::atomic<bool>& abandoned,
-                 const std::function<void(std::int64_t)>& written, StageTimes& times);
+                 const std::function<void(std::int64_t)>& written, FileObserver* observer, StageTimes& times);
 
 }  // namespace pixweld

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "batch/conversion.hpp"
+#include "batch/observer.hpp"
 #include "codecs/codec.hpp"
 #include "pixweld/files.hpp"
 #include "platform/files.hpp"
@@ -30,6 +31,10 @@ struct ListedFile {
 
     /// If set, it takes the place of the output's codec, and no file is written.
     std::function<std::unique_ptr<Writer>(const Conversion&)> writer = nullptr;
+    /// If set, it gets the bytes of the output, and no file is written.
+    Output::Sink sink = nullptr;
+    /// If set, it is called once the input is open.
+    std::function<std::unique_ptr<FileObserver>(const Conversion&)> observer = nullptr;
 
     Conversion open(const Pipeline& pipeline, const FileOptions& options,
                     const platform::Watch& watch = {}) const;

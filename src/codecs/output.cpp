@@ -4,17 +4,19 @@
 
 namespace pixweld {
 
-Output::Output(std::filesystem::path path, bool piped, platform::Watch watch) : path_(std::move(path)) {
-    if (piped) pipe_.emplace(path_, std::move(watch));
+Output::Output(std::filesystem::path path, bool piped, platform::Watch watch, Sink sink) : path_(std::move(path)), sink_(std::move(sink)) {
+    if (!piped) return;
+    pipe_.emplace(path_, std::move(watch));
+    sink_ = [this](std::span<const std::byte> bytes) { pipe_->write(bytes); };
 }
 
 void Output::append(std::span<const std::byte> bytes) {
-    pipe_ ? pipe_->write(bytes) : file().write(file().size(), bytes);
+    sink_ ? sink_(bytes) : file().write(file().size(), bytes);
 }
 
 platform::NewFile& Output::file() {
     if (file_) return *file_;
-    if (pipe_) return file_.emplace(platform::scratch_path());
+    if (sink_) return file_.emplace(platform::scratch_path());
     std::error_code error;
     std::filesystem::create_directories(path_.parent_path(), error);
     if (error) throw FileError("cannot create the output's folder: " + error.message());
@@ -22,14 +24,14 @@ platform::NewFile& Output::file() {
 }
 
 void Output::commit() {
-    if (!pipe_) return file().commit();
+    if (!sink_) return file().commit();
     // The reader of a named pipe waits for it to be opened, even if nothing is written.
-    pipe_->write({});
+    sink_({});
     if (!file_) return;
     std::vector<std::byte> piece(1 << 20);
     std::uint64_t offset = 0;
     while (const std::size_t count = file_->read(offset, piece)) {
-        pipe_->write({piece.data(), count});
+        sink_({piece.data(), count});
         offset += count;
     }
 }

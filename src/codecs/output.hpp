@@ -1,4 +1,4 @@
-// Where a writer's bytes go: into a file that appears whole or not at all, or down a pipe.
+// Where a writer's bytes go: into a file that appears whole or not at all, down a pipe, or to a function.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,11 @@ namespace pixweld {
 
 class Output {
 public:
-    /// Creates no file yet. `watch` is for a pipe.
-    Output(std::filesystem::path path, bool piped, platform::Watch watch);
+    /// Is given the bytes in order, as a pipe is.
+    using Sink = std::function<void(std::span<const std::byte>)>;
+
+    /// Creates no file yet. `watch` is for a pipe. With a `sink`, the path is only a name.
+    Output(std::filesystem::path path, bool piped, platform::Watch watch, Sink sink = nullptr);
 
     const std::filesystem::path& path() const { return path_; }
 
@@ -28,6 +31,7 @@ public:
 private:
     const std::filesystem::path path_;
     std::optional<platform::OutputStream> pipe_;
+    Sink sink_;  ///< Set for a pipe too.
     std::optional<platform::NewFile> file_;
 };
 

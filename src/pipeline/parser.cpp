@@ -6,10 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "pipeline/kernel_file.hpp"
 #include "pipeline/registry.hpp"
 #include "pipeline/scanner.hpp"
-#include "pixweld/error.hpp"
 
 namespace pixweld {
 namespace {
@@ -17,7 +15,7 @@ namespace {
 /// Matches the arguments of one call to the parameters of its step, by Python's rules.
 class Binding {
 public:
-    explicit Binding(const StepDefinition& step) : step_(step), values_(step.parameters.size()) {}
+    Binding(const StepDefinition& step, const KernelReader& kernel_reader) : step_(step), kernel_reader_(kernel_reader), values_(step.parameters.size()) {}
 
     void read_argument(Scanner& scanner) {
         const std::size_t start = scanner.position();
@@ -27,12 +25,13 @@ public:
         if (values_[index]) refuse(start, fmt::format("{} is given twice", parameter.name));
         Literal value = parameter.kind == Parameter::Kind::kernel ? kernel(scanner) : scanner.literal();
         check_argument(step_, parameter, value);
+        value.length = scanner.position() - value.position;
         values_[index] = std::move(value);
     }
 
-    /// `end` is where the closing parenthesis is.
-    Step finish(std::size_t end) {
-        Step step{&step_, {}};
+    /// `start` is where the name is, and `end` where the closing parenthesis is.
+    Step finish(std::size_t start, std::size_t end) {
+        Step step{&step_, {}, start, end + 1 - start};
         for (std::size_t n = 0; n < values_.size(); ++n) {
             const Parameter& parameter = step_.parameters[n];
             if (!values_[n]) {
@@ -55,7 +54,7 @@ private:
                 "a list of rows, or a file's name in quotes, as in \"{}('kernel.txt')\"", step_.name));
         }
         const Literal value = scanner.literal();
-        return value.kind == Literal::Kind::text ? read_kernel(step_, value) : value;
+        return value.kind == Literal::Kind::text ? kernel_reader_(step_, value) : value;
     }
 
     std::size_t index_of(std::string_view keyword, std::size_t start) {
@@ -77,12 +76,13 @@ private:
     }
 
     const StepDefinition& step_;
+    const KernelReader& kernel_reader_;
     std::vector<std::optional<Literal>> values_;
     std::size_t positional_ = 0;
     bool seen_keyword_ = false;
 };
 
-Step parse_step(Scanner& scanner) {
+Step parse_step(Scanner& scanner, const KernelReader& kernel_reader) {
     const std::size_t start = scanner.position();
     const std::string_view name = scanner.word();
     if (name.empty()) scanner.expected("the name of a step");
@@ -90,16 +90,16 @@ Step parse_step(Scanner& scanner) {
     if (definition == nullptr) throw Mistake{start, unknown_step(name)};
     if (!scanner.accept('(')) scanner.expected(fmt::format("'(', as in {}", definition->example));
 
-    Binding binding(*definition);
+    Binding binding(*definition, kernel_reader);
     for (bool separated = true;; separated = scanner.accept(',')) {
         const std::size_t position = scanner.position();
-        if (scanner.accept(')')) return binding.finish(position);
+        if (scanner.accept(')')) return binding.finish(start, position);
         if (!separated) scanner.expected("',' or ')'");
         binding.read_argument(scanner);
     }
 }
 
-std::vector<Step> parse_steps(std::string_view text) {
+std::vector<Step> parse_steps(std::string_view text, const KernelReader& kernel_reader) {
     Scanner scanner(text);
     std::vector<Step> steps;
     if (scanner.at_end()) return steps;
@@ -107,7 +107,7 @@ std::vector<Step> parse_steps(std::string_view text) {
         if (steps.size() == max_steps) {
             throw Mistake{scanner.position(), fmt::format("a pipeline has at most {} steps", max_steps)};
         }
-        steps.push_back(parse_step(scanner));
+        steps.push_back(parse_step(scanner, kernel_reader));
     } while (scanner.accept('|'));
     if (!scanner.at_end()) scanner.expected("'|' before the next step");
     return steps;
@@ -136,14 +136,17 @@ std::string excerpt(std::string_view text, std::size_t position) {
 
 }  // namespace
 
-std::vector<Step> parse_pipeline(std::string_view text) {
+PipelineError error_at(std::string_view text, const Mistake& mistake) {
+    const std::size_t column = characters_in(text.substr(0, mistake.position)) + 1;
+    return {fmt::format("pipeline, column {}: {}\n{}", column, mistake.message, excerpt(text, mistake.position)),
+            column};
+}
+
+std::vector<Step> parse_pipeline(std::string_view text, const KernelReader& kernel_reader) {
     try {
-        return parse_steps(text);
+        return parse_steps(text, kernel_reader);
     } catch (const Mistake& mistake) {
-        const std::size_t column = characters_in(text.substr(0, mistake.position)) + 1;
-        throw PipelineError(fmt::format("pipeline, column {}: {}\n{}", column, mistake.message,
-                                        excerpt(text, mistake.position)),
-                            column);
+        throw error_at(text, mistake);
     }
 }
 

@@ -6,16 +6,24 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string_view>
 #include <vector>
 
+#include "pipeline/kernel_file.hpp"
 #include "pipeline/step.hpp"
+#include "pixweld/error.hpp"
 
 namespace pixweld {
 
 inline constexpr std::size_t max_steps = 1000;
 
+/// Gives the matrix for the name of a kernel's file, or throws a Mistake.
+using KernelReader = std::function<Literal(const StepDefinition&, const Literal& name)>;
+
 /// Throws a PipelineError.
-std::vector<Step> parse_pipeline(std::string_view text);
+std::vector<Step> parse_pipeline(std::string_view text, const KernelReader& kernel_reader = read_kernel);
+
+PipelineError error_at(std::string_view text, const Mistake& mistake);
 
 }  // namespace pixweld

@@ -23,6 +23,7 @@ struct Literal {
     std::string text;  ///< For a list, the file that it was read from, if any.
     std::vector<Literal> items;
     std::size_t position = 0;  ///< In bytes from the start of the pipeline.
+    std::size_t length = 0;    ///< Of an argument's text, with any blanks after it; 0 for a default.
 };
 
 /// A mistake at a byte of the pipeline's text. The parser turns it into a PipelineError.
@@ -64,6 +65,19 @@ struct Parameter {
     std::vector<std::string_view> choices = {};  ///< For a number, words that may stand in its place.
 };
 
+/// The values that are worth trying for a number, for the preview's controls. Others may be allowed too.
+struct Slider {
+    enum class Side { none, width, height };
+
+    std::string_view parameter;
+    double low = 0;
+    double high = 0;
+    double step = 0;
+    Side side = Side::none;                       ///< If set, `high` is in multiples of the input's.
+    std::vector<std::string_view> excludes = {};  ///< Parameters that cannot be given along with this one.
+    std::vector<double> stops = {};               ///< In place of a range.
+};
+
 struct Step;
 
 struct StepDefinition {
@@ -71,6 +85,7 @@ struct StepDefinition {
     std::string_view help;
     std::string_view example;
     std::vector<Parameter> parameters;
+    std::vector<Slider> sliders = {};
     void (*lower)(const Step&, Builder&);
     /// Checks that involve more than one parameter. Throws a Mistake.
     void (*check)(const Step&) = nullptr;
@@ -82,6 +97,8 @@ struct StepDefinition {
 struct Step {
     const StepDefinition* definition = nullptr;
     std::vector<Literal> arguments;
+    std::size_t position = 0;  ///< Of its text, in bytes.
+    std::size_t length = 0;
 
     const Literal& argument(std::string_view name) const;
     double number(std::string_view name) const { return argument(name).number; }

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,11 +23,17 @@ void on_fork(void (*reset)());
 /// The user's folder for pixweld's caches, which need not exist yet.
 std::optional<std::filesystem::path> cache_folder();
 
+/// Asks the desktop, or else $BROWSER, and does not wait. Where there is neither, it does nothing.
+void open_in_browser(const std::string& address);
+
 /// A shared library, which stays loaded for the life of the process.
 class Library {
 public:
     /// Opens the first of `names` that can be opened.
     explicit Library(const std::vector<std::string>& names);
+
+    /// Opens one from the bytes of its file.
+    explicit Library(std::span<const std::byte> image);
 
     explicit operator bool() const { return handle_ != nullptr; }
 

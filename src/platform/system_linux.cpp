@@ -1,11 +1,19 @@
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <system_error>
 #include <thread>
 
 #include "platform/control_groups.hpp"
@@ -70,12 +78,45 @@ std::optional<std::filesystem::path> cache_folder() {
     return std::nullopt;
 }
 
+void open_in_browser(const std::string& address) {
+    // Without a display, xdg-open would start a browser in the terminal.
+    const bool has_desktop = environment("DISPLAY") || environment("WAYLAND_DISPLAY");
+    std::string program = has_desktop ? "xdg-open" : environment("BROWSER").value_or("");
+    if (program.empty()) return;
+    std::string argument = address;
+    const std::array<char*, 3> arguments = {program.data(), argument.data(), nullptr};
+
+    // The browser must outlive Ctrl-C, and hold neither the terminal nor a socket of ours.
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+        posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    if (pid_t child = 0; posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ) == 0)
+        std::thread([child] { waitpid(child, nullptr, 0); }).detach();
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+}
+
 Library::Library(const std::vector<std::string>& names) {
     for (const std::string& name : names) {
         handle_ = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
         if (handle_ != nullptr) return;
         const char* reason = dlerror();
         if (error_.empty()) error_ = reason != nullptr ? reason : name;
+    }
+}
+
+Library::Library(std::span<const std::byte> image) {
+    // It stays open, as the loader would take another library with the same number for this one.
+    const int file = memfd_create("pixweld", MFD_CLOEXEC);
+    if (file >= 0 && write(file, image.data(), image.size()) == std::ssize(image)) {
+        *this = Library({"/proc/self/fd/" + std::to_string(file)});
+    } else {
+        error_ = std::generic_category().message(errno);
     }
 }
 

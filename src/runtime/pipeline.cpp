@@ -177,6 +177,10 @@ void Pipeline::run(std::span<const ConstView> inputs, std::span<const View> outp
     for (std::size_t n = 0; n < groups.size(); ++n) executables[n]->run(groups[n].tasks, options);
 }
 
+Pipeline PipelineAccess::of(std::vector<Step> steps) {
+    return Pipeline(std::make_shared<Pipeline::State>(std::move(steps)));
+}
+
 std::span<const Step> PipelineAccess::steps(const Pipeline& pipeline) { return pipeline.state_->steps; }
 
 const Pipeline& PipelineAccess::upright(const Pipeline& pipeline, int orientation) {

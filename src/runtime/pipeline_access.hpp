@@ -10,6 +10,7 @@
 namespace pixweld {
 
 struct PipelineAccess {
+    static Pipeline of(std::vector<Step> steps);
     static std::span<const Step> steps(const Pipeline& pipeline);
 
     /// The steps after those that set a picture upright, whose `orientation` is as TIFF and EXIF number them.

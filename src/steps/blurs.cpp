@@ -49,6 +49,7 @@ std::vector<StepDefinition> blur_steps() {
          .help = "The mean of a window. Alpha is filtered too, and colour is weighed by it.",
          .example = "box(5)",
          .parameters = with_border({{"size", size, "of the window, in pixels", "", box_size}}),
+         .sliders = {{"size", 1, 31, 2}},
          .lower = lower_box},
         {.name = "gaussian",
          .help =
@@ -61,11 +62,13 @@ std::vector<StepDefinition> blur_steps() {
                                      "auto",
                                      gaussian_radius,
                                      {"auto"}}}),
+         .sliders = {{"sigma", 0.1, 20, 0.1}},
          .lower = lower_gaussian},
         {.name = "unsharp",
          .help = "Sharpens by x + amount * (x - gaussian), on each colour channel alone.",
          .example = "unsharp(2, amount=1.5)",
          .parameters = with_border({sigma, {"amount", number, "0 changes nothing", "1"}}),
+         .sliders = {{"sigma", 0.1, 20, 0.1}, {"amount", 0, 5, 0.05}},
          .lower = lower_unsharp},
         {.name = "bilateral",
          .help = "Smooths and keeps edges: a mean whose weights fall with distance and with the Euclidean "
@@ -75,6 +78,7 @@ std::vector<StepDefinition> blur_steps() {
              {{"radius", number, "of the square window", "", bilateral_radius},
               {"sigma_space", number, "the standard deviation of distance, in pixels", "", ranges::positive},
               {"sigma_color", number, "the standard deviation of colour; 1 is white", "", ranges::positive}}),
+         .sliders = {{"radius", 0, 10, 1}, {"sigma_space", 0.1, 10, 0.1}, {"sigma_color", 0.005, 0.5, 0.005}},
          .lower = lower_bilateral},
     };
 }

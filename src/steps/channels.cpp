@@ -65,6 +65,7 @@ std::vector<StepDefinition> channel_steps() {
          .parameters = {{"matrix", matrix, "a column for each colour channel of the input"},
                         {"offset", per_channel,
                          "added to the result, where a list has one for each row; 1 is white", "0"}},
+         .sliders = {{"offset", -1, 1, 0.005}},
          .lower = lower_color_matrix,
          .check = check_color_matrix},
     };

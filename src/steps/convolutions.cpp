@@ -63,6 +63,7 @@ std::vector<StepDefinition> convolution_steps() {
          .help = "x - amount * laplacian.",
          .example = "sharpen(0.5)",
          .parameters = with_border({{"amount", number, "0 changes nothing", "1"}}),
+         .sliders = {{"amount", 0, 4, 0.05}},
          .lower = lower_sharpen},
     };
 }

@@ -44,6 +44,7 @@ std::vector<StepDefinition> curve_steps() {
          .help = "Raises to the power 1/g. Negative values mirror.",
          .example = "gamma(2.2)",
          .parameters = {{"g", number, "above 1 lifts the shadows", "", ranges::positive}},
+         .sliders = {{"g", 0.2, 4, 0.01}},
          .lower = lower_gamma},
         {.name = "transfer",
          .help = "Converts between transfer curves. bt709 is the camera curve, linear 1 is 10,000 cd/m2 for "

@@ -59,6 +59,7 @@ void lower_reshapes(const Step& step, Builder& image) {
 
 std::vector<StepDefinition> geometry_steps() {
     using enum Parameter::Kind;
+    using enum Slider::Side;
     return {
         {.name = "resize",
          .help = "Changes the size, at any ratio on each axis. The filter widens when it reduces, so nothing "
@@ -73,6 +74,7 @@ std::vector<StepDefinition> geometry_steps() {
                .default_value = "lanczos",
                .choices = {resize_filter_names.begin(), resize_filter_names.end()}},
               {"scale", number, "of both sides, in place of a size", "auto", ranges::positive, {"auto"}}},
+         .sliders = {{"width", 1, 2, 1, width, {"scale"}}, {"height", 1, 2, 1, height, {"scale"}}, {"scale", 0.01, 2, 0.01, none, {"width", "height"}}},
          .lower = lower_reshapes,
          .check = check_resize,
          .reshapes = resize_of},
@@ -83,6 +85,7 @@ std::vector<StepDefinition> geometry_steps() {
                         {"y", number, "its first row, from 0", "", image_position},
                         {"width", number, "in pixels", "", image_side},
                         {"height", number, "in pixels", "", image_side}},
+         .sliders = {{"x", 0, 1, 1, width}, {"y", 0, 1, 1, height}, {"width", 1, 1, 1, width}, {"height", 1, 1, 1, height}},
          .lower = lower_reshapes,
          .reshapes = crop_of},
         {.name = "flip",
@@ -98,6 +101,7 @@ std::vector<StepDefinition> geometry_steps() {
          .help = "Turns the image clockwise.",
          .example = "rotate(90)",
          .parameters = {{"degrees", number, "clockwise", "", right_angle}},
+         .sliders = {{.parameter = "degrees", .stops = {90, 180, 270}}},
          .lower = lower_reshapes,
          .reshapes = rotation_of},
     };

@@ -34,12 +34,14 @@ std::vector<StepDefinition> limit_steps() {
          .example = "clamp(0.1, 0.9)",
          .parameters = {{"low", number, "the lowest value kept", "0", ranges::finite_or_infinite},
                         {"high", number, "the highest value kept", "1", ranges::finite_or_infinite}},
+         .sliders = {{"low", 0, 1, 0.005}, {"high", 0, 1, 0.005}},
          .lower = lower_clamp,
          .check = check_clamp},
         {.name = "threshold",
          .help = "1 where x > t, else 0. NaN stays NaN.",
          .example = "threshold(0.5)",
          .parameters = {{"t", number, "the highest value that gives 0"}},
+         .sliders = {{"t", 0, 1, 0.005}},
          .lower = lower_threshold},
     };
 }

@@ -31,21 +31,25 @@ std::vector<StepDefinition> rank_steps() {
                       .help = "a disk of radius r has the cells with dx^2 + dy^2 <= r^2 + r",
                       .default_value = "square",
                       .choices = {shape_names.begin(), shape_names.end()}}});
+    const std::vector<Slider> sliders = {{"size", 1, 31, 2}};
     return {
         {.name = "median",
          .help = "The median of a window, in every channel, alpha too. NaN where the window has one.",
          .example = "median(3)",
          .parameters = window,
+         .sliders = sliders,
          .lower = lower_rank<Area::Kind::median>},
         {.name = "erode",
          .help = "The lowest sample of a window, in every channel, alpha too. NaN where the window has one.",
          .example = "erode(5)",
          .parameters = window,
+         .sliders = sliders,
          .lower = lower_rank<Area::Kind::minimum>},
         {.name = "dilate",
          .help = "The highest sample of a window, in every channel, alpha too. NaN where the window has one.",
          .example = "dilate(5, shape=disk)",
          .parameters = window,
+         .sliders = sliders,
          .lower = lower_rank<Area::Kind::maximum>},
     };
 }

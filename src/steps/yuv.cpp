@@ -26,6 +26,7 @@ std::vector<StepDefinition> yuv_steps() {
          .help = "limited has Y from 16/255 to 235/255",
          .default_value = "limited",
          .choices = {"limited", "full"}}};
+    const std::vector<Slider> sliders = {{.parameter = "matrix", .stops = {601, 709, 2020}}};
     return {
         {.name = "to_yuv",
          .help =
@@ -33,11 +34,13 @@ std::vector<StepDefinition> yuv_steps() {
              "formats need no such step: steps see them as RGB.",
          .example = "to_yuv(601, full)",
          .parameters = parameters,
+         .sliders = sliders,
          .lower = [](const Step& step, Builder& image) { image.to_yuv(meaning_of(step)); }},
         {.name = "to_rgb",
          .help = "The inverse of to_yuv.",
          .example = "to_rgb(601, full)",
          .parameters = parameters,
+         .sliders = sliders,
          .lower = [](const Step& step, Builder& image) { image.to_rgb(meaning_of(step)); }},
     };
 }

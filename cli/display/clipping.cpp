@@ -1,0 +1,103 @@
+#include "display/clipping.hpp"
+
+#include <limits>
+#include <mutex>
+
+#include "codecs/raster.hpp"
+#include "core/nodata.hpp"
+#include "core/numbers.hpp"
+#include "core/views.hpp"
+#include "cpu/thread_pool.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+template <class Number>
+class ClipCounter {
+public:
+    explicit ClipCounter(const Format& format)
+        : channels_(format.channels),
+          alpha_(alpha_index(format)),
+          highest_(static_cast<Number>(highest_code(format))) {
+        // Where nodata has taken a limit, valid samples stop one code short of it.
+        const std::optional<double> nodata = stored_nodata(format);
+        if (nodata == lowest_) ++lowest_;
+        if (nodata == highest_) --highest_;
+    }
+
+    void count(const std::byte* row, std::int64_t width, Clipping& total) const {
+        // With the layout known, the compiler takes several pixels at a time.
+        const bool alpha_is_last = alpha_ == channels_ - 1;
+        if (channels_ == 1) return count_in(row, width, 1, -1, total);
+        if (channels_ == 3 && alpha_ < 0) return count_in(row, width, 3, -1, total);
+        if (channels_ == 4 && alpha_is_last) return count_in(row, width, 4, 3, total);
+        count_in(row, width, channels_, alpha_, total);
+    }
+
+private:
+    [[gnu::always_inline]] void count_in(const std::byte* row, std::int64_t width, int channels, int alpha,
+                                         Clipping& total) const {
+        std::uint32_t low = 0;
+        std::uint32_t high = 0;
+        std::uint32_t either = 0;
+        for (std::int64_t x = 0; x < width; ++x) {
+            bool is_low = false;
+            bool is_high = false;
+#pragma GCC unroll 4
+            for (int channel = 0; channel < channels; ++channel) {
+                const auto sample = raster::load<Number>(row + (x * channels + channel) * sizeof(Number));
+                is_low |= channel != alpha && sample == lowest_;
+                is_high |= channel != alpha && sample == highest_;
+            }
+            low += is_low;
+            high += is_high;
+            either += is_low | is_high;
+        }
+        total += {width, low, high, either};
+    }
+
+    int channels_;
+    int alpha_;
+    Number lowest_ = std::numeric_limits<Number>::min();
+    Number highest_;
+};
+
+template <class Number>
+Clipping count_clipped_as(const ConstView& image, int threads) {
+    const ClipCounter<Number> counter(image.format);
+    const std::int64_t rows = fitting<std::int64_t>(256 << 10, row_size(image));
+    Clipping total;
+    std::mutex mutex;
+    cpu::parallel_for(divide_up(image.height, rows), threads, [&](std::int64_t piece) {
+        Clipping part;
+        for (std::int64_t y = piece * rows; y < std::min((piece + 1) * rows, image.height); ++y)
+            counter.count(row_of(image, y), image.width, part);
+        const std::lock_guard lock(mutex);
+        total += part;
+    });
+    return total;
+}
+
+}  // namespace
+
+Clipping& Clipping::operator+=(const Clipping& other) {
+    pixels += other.pixels;
+    low += other.low;
+    high += other.high;
+    either += other.either;
+    return *this;
+}
+
+Clipping count_clipped(const ConstView& image, int threads) {
+    switch (image.format.type) {
+        case SampleType::u8: return count_clipped_as<std::uint8_t>(image, threads);
+        case SampleType::i8: return count_clipped_as<std::int8_t>(image, threads);
+        case SampleType::u16: return count_clipped_as<std::uint16_t>(image, threads);
+        case SampleType::i16: return count_clipped_as<std::int16_t>(image, threads);
+        case SampleType::u32: return count_clipped_as<std::uint32_t>(image, threads);
+        case SampleType::i32: return count_clipped_as<std::int32_t>(image, threads);
+        default: return {};
+    }
+}
+
+}  // namespace pixweld::cli

@@ -1,0 +1,27 @@
+// How many pixels have a colour sample at a limit of its type. Alpha and nodata do not count, and floats have
+// no limits.
+#pragma once
+
+#include <cstdint>
+
+#include "pixweld/image.hpp"
+
+namespace pixweld::cli {
+
+struct Clipping {
+    std::int64_t pixels = 0;  ///< All that were looked at; 0 for floats.
+    std::int64_t low = 0;
+    std::int64_t high = 0;
+    std::int64_t either = 0;
+
+    Clipping& operator+=(const Clipping& other);
+
+    double share(std::int64_t count) const {
+        return pixels == 0 ? 0 : static_cast<double>(count) / static_cast<double>(pixels);
+    }
+};
+
+/// Of a plain image.
+Clipping count_clipped(const ConstView& image, int threads);
+
+}  // namespace pixweld::cli

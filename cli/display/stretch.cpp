@@ -1,0 +1,113 @@
+#include "display/stretch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "core/formats.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+/// Of the samples, at each end. A few hot pixels would otherwise set the range.
+constexpr double stretched_tail = 0.01;
+
+/// Calls `visit` with the colour and the value of each sample that is finite and not transparent.
+template <class Visit>
+void visit_visible(const Look& look, const ConstView& sample, const Visit& visit) {
+    const Image shown = look.show(sample);
+    const Format& format = look.shown_format();
+    const int colors = color_channels(format);
+    const auto* pixel = static_cast<const float*>(shown.view().data);
+    for (std::int64_t n = 0; n < sample.width * sample.height; ++n, pixel += format.channels) {
+        if (colors < format.channels && pixel[colors] <= 0) continue;
+        for (int color = 0; color < colors; ++color) {
+            if (std::isfinite(pixel[color])) visit(color, pixel[color]);
+        }
+    }
+}
+
+std::vector<float> visible_values(const Look& look, const ConstView& sample) {
+    std::vector<float> values;
+    visit_visible(look, sample, [&](int /*color*/, float value) { values.push_back(value); });
+    return values;
+}
+
+/// All but `tail` at each end, unless that leaves a single value.
+Levels range_of(std::vector<float> values, double tail) {
+    if (values.empty()) return {};
+    for (const double share : {tail, 0.0}) {
+        const auto skipped = static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+        const auto low = values.begin() + skipped;
+        const auto high = values.end() - 1 - skipped;
+        std::nth_element(values.begin(), low, values.end());
+        const float lowest = *low;
+        std::nth_element(low, high, values.end());
+        if (lowest < *high) return {lowest, *high};
+    }
+    return {std::min(values[0], 0.0F), std::max(values[0], 1.0F)};
+}
+
+/// Whether next to all of the picture would be black or white.
+bool is_off_scale(std::span<const float> values, Levels levels) {
+    const double margin = (levels.high - levels.low) / 32;
+    const auto is_grey = [&](float value) { return value > levels.low + margin && value < levels.high - margin; };
+    return 50 * std::ranges::count_if(values, is_grey) < std::ssize(values);
+}
+
+bool is_stretched(const Look& look, StretchRule rule) {
+    return rule == StretchRule::own || (rule == StretchRule::automatic && look.needs_stretch());
+}
+
+std::string spell_level(double shown, const Format& format) {
+    const double stored = shown * white_of(format);
+    return is_float(format.type) ? fmt::format("{:.5g}", stored) : fmt::format("{:.0f}", stored);
+}
+
+}  // namespace
+
+Stretch stretch_of_source(const Look& look, const ConstView& sample, StretchRule rule) {
+    if (!is_stretched(look, rule)) return {};
+    return {Stretch::Kind::own, range_of(visible_values(look, sample), stretched_tail)};
+}
+
+Stretch stretch_of_result(const Look& look, const ConstView& sample, StretchRule rule, const Stretch& source) {
+    if (!is_stretched(look, rule)) return {};
+    std::vector<float> values = visible_values(look, sample);
+    if (rule == StretchRule::automatic && !is_off_scale(values, source.levels))
+        return {Stretch::Kind::source, source.levels};
+    return {Stretch::Kind::own, range_of(std::move(values), stretched_tail)};
+}
+
+std::string label_of(const Look& look, const Stretch& stretch) {
+    std::string label = look.describe_bands();
+    if (stretch.kind == Stretch::Kind::none && !look.needs_stretch()) return label;
+    constexpr std::array phrases = {"no stretch: {} to {}", "display stretch {} to {}, as the source",
+                                    "display stretch {} to {}, its own range"};
+    if (!label.empty()) label += "; ";
+    return label + fmt::format(fmt::runtime(phrases.at(static_cast<std::size_t>(stretch.kind))),
+                               spell_level(stretch.levels.low, look.stored_format()),
+                               spell_level(stretch.levels.high, look.stored_format()));
+}
+
+Histogram histogram_of(const Look& look, const ConstView& sample, const Stretch& stretch) {
+    Levels range;
+    if (look.stored_format().type != SampleType::u8) {
+        const Levels own = range_of(visible_values(look, sample), stretched_tail / 10);
+        range = {std::min(stretch.levels.low, own.low), std::max(stretch.levels.high, own.high)};
+    }
+    const double white = white_of(look.stored_format());
+    Histogram histogram{range.low * white, range.high * white};
+    histogram.colors.assign(color_channels(look.shown_format()), std::vector<int>(Histogram::bins));
+    constexpr double last = Histogram::bins - 1;
+    const double gain = last / (range.high - range.low);
+    visit_visible(look, sample, [&](int color, float value) {
+        const double place = std::clamp((value - range.low) * gain + 0.5, 0.0, last);
+        ++histogram.colors[color][static_cast<std::size_t>(place)];
+    });
+    return histogram;
+}
+
+}  // namespace pixweld::cli

@@ -1,0 +1,42 @@
+#include "display/thumbnail.hpp"
+
+#include <algorithm>
+
+#include "runtime/pipeline_access.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+/// Along each side of a pixel of the picture. A single one would make noise look as strong as at full size.
+constexpr std::int64_t samples_a_pixel = 3;
+
+Size thumbnail_size(Size whole, std::int64_t side) {
+    const std::int64_t longest = std::max({whole.width, whole.height, side});
+    const auto scaled = [&](std::int64_t length) {
+        return std::max<std::int64_t>((2 * length * side + longest) / (2 * longest), 1);
+    };
+    return {scaled(whole.width), scaled(whole.height)};
+}
+
+}  // namespace
+
+Thumbnail::Thumbnail(Size whole, const Format& format, int orientation, std::int64_t side)
+    : size_(thumbnail_size(whole, side)),
+      sampler_(whole, format, {samples_a_pixel * size_.width, samples_a_pixel * size_.height}),
+      look_(format),
+      orientation_(orientation) {}
+
+Image Thumbnail::paint(const Stretch& stretch) const {
+    const Format rgba = Format::named("rgba");
+    const Image painted(size_.width, size_.height, rgba);
+    look_.paint(look_.show(sample(), size_).view(), stretch.levels, bytes_at(painted.view().data), 1);
+
+    const Pipeline none;
+    const Pipeline& turn = PipelineAccess::upright(none, orientation_);
+    const Size size = turn.output_size(size_);
+    Image upright(size.width, size.height, rgba);
+    turn.run(painted.view(), upright.view(), {.device = Device::cpu(), .threads = 1});
+    return upright;
+}
+
+}  // namespace pixweld::cli

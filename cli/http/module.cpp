@@ -1,0 +1,149 @@
+// Serves a Service with cpp-httplib.
+#include <charconv>
+#include <memory>
+
+#include "core/text.hpp"
+#include "connection.hpp"
+#include "service.hpp"
+
+namespace pixweld::cli::http {
+namespace {
+
+/// Each holds a thread, and a browser opens six.
+constexpr std::size_t most_connections = 32;
+
+/// A connection has one thread, on which the library calls the handlers.
+struct Exchange {
+    Connection& connection;
+    bool is_complete = false;  ///< The request was read to its end, so another can follow.
+};
+thread_local Exchange* exchange = nullptr;
+
+Request translate(const httplib::Request& given) {
+    Request request{given.method, given.path, given.params, {}, given.body};
+    for (const auto& [name, value] : given.headers) request.headers.emplace(lower_case(name), value);
+    request.is_abandoned = [&connection = exchange->connection] { return connection.is_closed(); };
+    return request;
+}
+
+void deliver(Response response, httplib::Response& sent) {
+    sent.status = response.status;
+    for (const auto& [name, value] : response.headers) sent.set_header(name, value);
+    // The library would compress a body of text, which takes longer than sending it.
+    if (!response.read) {
+        response.size = response.body.size();
+        response.read = [body = std::make_shared<std::string>(std::move(response.body))](std::uint64_t offset) {
+            return std::string_view(*body).substr(offset);
+        };
+    }
+    if (response.size == 0) return;
+    sent.set_content_provider(
+        response.size, response.type,
+        [read = std::move(response.read)](std::size_t offset, std::size_t /*size*/, httplib::DataSink& sink) {
+            const std::string_view bytes = read(offset);
+            return !bytes.empty() && sink.write(bytes.data(), bytes.size());
+        });
+}
+
+class Server final : public httplib::Server {
+public:
+    explicit Server(const Service& service) : service_(service) {
+        new_task_queue = [] { return new httplib::ThreadPool(most_connections); };
+        set_tcp_nodelay(true);
+        // The library's own choice would let a second program listen on the same port.
+        set_socket_options([](socket_t socket) {
+            const int on = 1;
+            setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+        });
+        set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
+            std::optional<Response> early = answer_head(request);
+            if (!early) return HandlerResponse::Unhandled;
+            deliver(std::move(*early), response);
+            return HandlerResponse::Handled;
+        });
+        Post(".*", [this](const httplib::Request& request, httplib::Response& response) {
+            exchange->is_complete = true;
+            deliver(service_.answer(translate(request)), response);
+        });
+        // Or the library would promise to keep a connection that is about to be closed.
+        set_post_routing_handler([](const httplib::Request& /*request*/, httplib::Response& response) {
+            response.headers.erase("Keep-Alive");
+            if (!exchange->is_complete && !response.has_header("Connection"))
+                response.set_header("Connection", "close");
+        });
+    }
+
+    int serve() {
+        int port = service_.port;
+        if (port == 0) {
+            port = bind_to_any_port("127.0.0.1");
+        } else if (!bind_to_port("127.0.0.1", port)) {
+            port = -1;
+        }
+        // The library's queue of five is shorter than a page's first burst.
+        if (port < 0 || ::listen(svr_sock_, SOMAXCONN) != 0) return errno;
+        service_.listening(port);
+        listen_after_bind();
+        return errno;
+    }
+
+private:
+    /// Unset if the body is to be read.
+    std::optional<Response> answer_head(const httplib::Request& given) const {
+        const Request request = translate(given);
+        if (std::optional<Response> refusal = service_.screen(request)) return refusal;
+        if (given.has_header("Transfer-Encoding") || given.has_header("Content-Encoding"))
+            return Response{400, "text/plain", "A body must be sent as it is, with its length.\n"};
+        if (request.method != "POST") {
+            exchange->is_complete = !given.has_header("Content-Length");
+            return service_.answer(request);
+        }
+        const std::string text = given.get_header_value("Content-Length");
+        std::size_t length = 0;
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), length);
+        if (text.empty() || end != text.data() + text.size())
+            return Response{411, "text/plain", "A body must have a length.\n"};
+        if (error != std::errc() || length > service_.most_body_bytes) {
+            return Response{413, "text/plain",
+                            "A request has at most " + std::to_string(service_.most_body_bytes) + " bytes.\n"};
+        }
+        exchange->connection.allow_body(length);
+        return std::nullopt;
+    }
+
+    template <class Self>
+    static bool process_one(Self& self, Connection& connection, bool& closed) {
+        const auto whole_only = [](httplib::Request& request) { request.ranges.clear(); };
+        // Later versions of the library take the addresses too.
+        if constexpr (requires { self.process_request(connection, false, closed, whole_only); }) {
+            return self.process_request(connection, false, closed, whole_only);
+        } else {
+            return self.process_request(connection, "", 0, "", 0, false, closed, whole_only);
+        }
+    }
+
+    bool process_and_close_socket(socket_t socket) override {
+        Connection connection(socket);
+        for (bool closed = false; !closed && connection.await_request();) {
+            Exchange current{connection};
+            exchange = &current;
+            if (!process_one(*this, connection, closed) || !current.is_complete) closed = true;
+            exchange = nullptr;
+        }
+        return true;
+    }
+
+    const Service& service_;
+};
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] int pixweld_serve_http(const Service& service) {
+    try {
+        return Server(service).serve();
+    } catch (const std::system_error& error) {
+        return error.code().value();
+    }
+}
+
+}  // namespace pixweld::cli::http

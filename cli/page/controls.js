@@ -1,0 +1,109 @@
+// The controls of one step, all made from its schema. A value is text, as a pipeline would have it; an empty one
+// stands for the default.
+
+let controlCount = 0;
+
+/** The numbers of a value that is a number or a short flat list, and else none. */
+function numbersIn(value) {
+    const items = value.replace(/^[[(](.*?),?\s*[\])]$/s, '$1').split(',');
+    const numbers = items.map(item => item.trim() === '' ? NaN : Number(item));
+    return numbers.length <= 4 && numbers.every(Number.isFinite) ? numbers : [];
+}
+
+class Control {
+    constructor(stepName, parameter, onChange) {
+        this.name = `${stepName} ${parameter.name}`;
+        this.parameter = parameter;
+        this.onChange = onChange;
+        this.sliders = [];
+        this.numbers = [];
+
+        const choices = parameter.kind === 'choice' ? parameter.choices : parameter.slider?.stops.map(String) ?? [];
+        this.isChoice = choices.length > 0;
+        this.field = this.isChoice ? make('select', {}, ...choices.map(choice => new Option(choice))) :
+                                     make('input', {type: 'text', spellcheck: false, placeholder: parameter.default});
+        Object.assign(this.field, {id: `control-${++controlCount}`, ariaLabel: this.name});
+        this.field.addEventListener('input', () => onChange(this.field.value.trim()));
+        const label = make('label', {htmlFor: this.field.id}, parameter.name);
+        this.element = make('div', {className: 'control', title: parameter.help}, label, this.field);
+    }
+
+    /** `size` is that of the step's input, if it is known. */
+    show(value, size) {
+        const text = value || this.parameter.default;
+        if (this.isChoice) {
+            this.field.value = String(numbersIn(text)[0] ?? text.replace(/['"]/g, ''));
+        } else if (document.activeElement !== this.field) {
+            this.field.value = text;
+        }
+        if (this.parameter.slider && !this.isChoice) this.showSliders(numbersIn(text), size);
+        this.field.classList.toggle('wide', this.sliders.length !== 1);
+    }
+
+    showSliders(numbers, size) {
+        this.numbers = numbers;
+        const count = Math.max(numbers.length, 1);
+        if (this.sliders.length !== count) {
+            for (const slider of this.sliders) slider.remove();
+            this.sliders = Array.from({length: count}, (_, index) => this.makeSlider(index, count));
+            count === 1 ? this.field.before(...this.sliders) : this.field.after(...this.sliders);
+        }
+        const {low, high, step, side} = this.parameter.slider;
+        const unit = side === null ? 1 : size?.[side] ?? 1000;
+        for (const [index, slider] of this.sliders.entries()) {
+            // A scale that changed under the hand would make the value jump.
+            if (document.activeElement === slider) continue;
+            const number = numbers[index] ?? clamp(unit, low, high * unit);
+            const outside = Math.ceil(Math.max(low - number, 0) / step);
+            Object.assign(slider, {min: +(low - outside * step).toPrecision(12), max: Math.max(high * unit, number), step});
+            slider.value = number;
+        }
+    }
+
+    makeSlider(index, count) {
+        const slider = make('input', {type: 'range', ariaLabel: count === 1 ? this.name : `${this.name} ${index}`});
+        slider.classList.toggle('wide', count > 1);
+        slider.addEventListener('input', () => {
+            this.numbers[index] = slider.valueAsNumber;
+            this.field.value = count === 1 ? slider.value : `[${this.numbers.join(', ')}]`;
+            this.onChange(this.field.value);
+        });
+        return slider;
+    }
+}
+
+class StepCard {
+    /** `onChange` is given a parameter's index and value, and `onMove` -1, 1, or 0 to remove the step. */
+    constructor(schema, onChange, onMove) {
+        this.name = schema.name;
+        const button = (symbol, action, move) => make(
+            'button', {ariaLabel: `${action} ${schema.name}`, title: action, onclick: () => onMove(move)}, symbol);
+        this.buttons = new Map([[-1, button('↑', 'Move up', -1)], [1, button('↓', 'Move down', 1)], [0, button('✕', 'Remove', 0)]]);
+        this.controls = schema.parameters.map(
+            (parameter, index) => new Control(schema.name, parameter, value => onChange(index, value)));
+        this.error = make('p', {className: 'error'});
+
+        // Borders and the like are seldom wanted, and would push the other steps out of sight.
+        const minor = this.controls.filter(({parameter}) => parameter.default !== '' && !parameter.slider);
+        const folded = minor.length > 1 ? minor : [];
+        const title = make('div', {className: 'title'}, make('h3', {title: schema.help}, schema.name), ...this.buttons.values());
+        this.element = make('li', {}, title, ...this.controls.filter(each => !folded.includes(each)).map(each => each.element));
+        if (folded.length > 0) {
+            const summary = make('summary', {}, folded.map(each => each.parameter.name).join(', '));
+            this.element.append(make('details', {}, summary, ...folded.map(each => each.element)));
+        }
+        this.element.append(this.error);
+    }
+
+    show(step, isFirst, isLast) {
+        for (const [index, control] of this.controls.entries()) control.show(step.values[index], step.size);
+        // Not `disabled`, which would take the focus away.
+        this.buttons.get(-1).ariaDisabled = isFirst;
+        this.buttons.get(1).ariaDisabled = isLast;
+    }
+
+    showError(message) {
+        this.error.textContent = message;
+        this.element.classList.toggle('failing', message !== '');
+    }
+}

@@ -1,0 +1,162 @@
+// The pipeline, as text and as a list of steps. Only the program parses the text; the steps write it.
+
+class Editor {
+    /** `onChange` is called when `pipeline` or `command` may have changed. */
+    constructor(schemas, text, onChange) {
+        this.schemas = new Map(schemas.map(schema => [schema.name, schema]));
+        this.onChange = onChange;
+        this.field = byId('text');
+        this.steps = [];
+        this.cards = [];
+        this.lastGood = text;
+        this.isWrong = false;
+        this.command = '';  // Empty while the text is wrong.
+        this.size = null;
+        this.runError = '';
+        this.focusesLast = false;
+        this.outline = new Refresher(signal => this.read(signal));
+
+        this.field.addEventListener('input', () => {
+            // Until the outline comes, the steps are those of an older text.
+            byId('steps').inert = true;
+            this.changed();
+        });
+        byId('new-step').append(...schemas.map(({name, help}) => make('option', {title: help}, name)));
+        byId('new-step').value = 'exposure';
+        byId('add').addEventListener('click', () => this.add(this.schemas.get(byId('new-step').value)));
+        this.field.value = text;
+        this.showMistake(null);
+        this.outline.refresh();
+    }
+
+    /** What to show: the text, or while that is known to be wrong, the last that was right. */
+    get pipeline() { return this.isWrong ? this.lastGood : this.field.value; }
+
+    /** The size of the image, which sets the range of some sliders, and why the steps cannot be run on it. */
+    fit(size, error) {
+        this.runError = error;
+        this.showErrors();
+        if (String(size) === String(this.size)) return;
+        this.size = size;
+        this.outline.refresh();
+    }
+
+    changed() {
+        this.isWrong = false;
+        this.markText(null);
+        this.outline.refresh();
+        this.onChange();
+    }
+
+    async read(signal) {
+        const pipeline = this.field.value;
+        const [width, height] = this.size ?? [];
+        const answer = await ask('outline', {pipeline, width, height}, signal).catch(error => {
+            if (error instanceof Refusal) return {error};
+            throw error;
+        });
+        if (pipeline !== this.field.value) return;
+        this.isWrong = 'error' in answer;
+        this.command = answer.command ?? '';
+        this.showMistake(answer.error);
+        if (!this.isWrong) {
+            this.lastGood = pipeline;
+            this.steps = answer.steps;
+            byId('steps').inert = false;
+            this.showSteps();
+        }
+        this.onChange();
+    }
+
+    showMistake(mistake) {
+        const place = mistake?.column ? `Column ${mistake.column}: ` : '';
+        byId('mistake').textContent = mistake ? place + mistake.message : '';
+        this.field.ariaInvalid = Boolean(mistake);
+        this.markText(mistake?.column);
+    }
+
+    markText(column) {
+        // The space stands for the end, where something may be missing.
+        const characters = [...this.field.value, ' '];
+        const start = column ? column - 1 : characters.length;
+        const [, word = '', rest = ''] = characters.slice(start).join('').match(/^([\w.+-]+|.)(.*)$/su) ?? [];
+        byId('underlay').replaceChildren(characters.slice(0, start).join(''), make('mark', {}, word), rest);
+    }
+
+    showSteps() {
+        const names = list => list.map(({name}) => name).join();
+        if (names(this.cards) !== names(this.steps)) {
+            const unused = this.cards;
+            this.cards = this.steps.map(({name}) => {
+                const index = unused.findIndex(card => card.name === name);
+                return index < 0 ? this.makeCard(name) : unused.splice(index, 1)[0];
+            });
+        }
+        const list = byId('steps');
+        const elements = this.cards.map(card => card.element);
+        if (elements.length !== list.children.length || elements.some((element, index) => element !== list.children[index]))
+            list.replaceChildren(...elements);
+        for (const [index, card] of this.cards.entries())
+            card.show(this.steps[index], index === 0, index === this.cards.length - 1);
+        this.showErrors();
+        if (this.focusesLast) {
+            const card = elements.at(-1);
+            (card?.querySelector(':scope > .control :is(input, select)') ?? card?.querySelector('button'))?.focus();
+        }
+        this.focusesLast = false;
+    }
+
+    showErrors() {
+        const [, number, message] = this.runError.match(/^step (\d+), (.*)$/s) ?? [];
+        for (const [index, card] of this.cards.entries())
+            card.showError(this.steps[index].error ?? (index + 1 === Number(number) ? message : ''));
+    }
+
+    makeCard(name) {
+        const card = new StepCard(this.schemas.get(name), (index, value) => this.set(card, index, value),
+                                  move => this.move(card, move));
+        return card;
+    }
+
+    /** The other steps keep their text as it was typed. */
+    set(card, index, value) {
+        const step = this.steps[this.cards.indexOf(card)];
+        const parameters = this.schemas.get(step.name).parameters;
+        const excluded = numbersIn(value).length > 0 ? parameters[index].slider?.excludes ?? [] : [];
+        step.values[index] = value;
+        let hasGap = false;
+        const written = parameters.flatMap(({name, default: fallback}, place) => {
+            if (excluded.includes(name)) step.values[place] = '';
+            const given = step.values[place];
+            hasGap ||= given === '' || fallback !== '';
+            return given === '' ? [] : hasGap ? `${name}=${given}` : given;
+        });
+        step.text = `${step.name}(${written.join(', ')})`;
+        this.write();
+    }
+
+    move(card, move) {
+        const index = this.cards.indexOf(card);
+        if (!this.cards[index + move]) return;
+        for (const list of [this.steps, this.cards]) {
+            const taken = list.splice(index, 1);
+            if (move !== 0) list.splice(index + move, 0, ...taken);
+        }
+        this.showSteps();
+        const next = move === 0 ? this.cards[index] ?? this.cards.at(-1) : card;
+        (next?.buttons.get(move) ?? byId('new-step')).focus();
+        this.write();
+    }
+
+    add(schema) {
+        const text = this.field.value.trim().replace(/\s*\|$/, '');
+        this.field.value = text === '' ? schema.example : `${text} | ${schema.example}`;
+        this.focusesLast = true;
+        this.field.dispatchEvent(new Event('input'));
+    }
+
+    write() {
+        this.field.value = this.steps.map(step => step.text).join(' | ');
+        this.changed();
+    }
+}

@@ -1,0 +1,72 @@
+// Requests to the program that serves this page.
+
+const token = new URLSearchParams(location.search).get('token');
+
+class Refusal extends Error {
+    /** `column` is that of a mistake in the pipeline's text, from 1. */
+    constructor(message, column) {
+        super(message);
+        this.column = column;
+    }
+}
+
+async function post(route, request, signal) {
+    const options = {method: 'POST', headers: {'Content-Type': 'application/json'}, signal};
+    const response = await fetch(`${route}?token=${token}`, {...options, body: JSON.stringify(request)})
+                         .catch(error => {
+                             throw signal?.aborted ? error : new Refusal('The preview has ended, or is out of reach.');
+                         });
+    if (response.ok) return response;
+    if (response.headers.get('Content-Type') !== 'application/json') throw new Refusal(await response.text());
+    const {error, column} = await response.json();
+    throw new Refusal(error, column);
+}
+
+async function ask(route, request, signal) { return (await post(route, request, signal)).json(); }
+
+/** For a parcel as cli/preview/view.hpp describes it. `pixelsOf` takes the entry of a picture. */
+async function askForPictures(route, request, signal) {
+    const bytes = await (await post(route, request, signal)).arrayBuffer();
+    const end = bytes.byteLength - 4;
+    const length = new DataView(bytes).getUint32(end, true);
+    const answer = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, end - length, length)));
+    const pixelsOf = ({offset, size: [width, height]}) =>
+        new ImageData(new Uint8ClampedArray(bytes, offset, 4 * width * height), width, height);
+    return {answer, pixelsOf};
+}
+
+/**
+ * Keeps something up to date with one request at a time. A quick one is left to finish, so that a slider in
+ * motion shows pictures; a slow one is dropped for the newer, which also ends its work in the program.
+ */
+class Refresher {
+    /** `work` is given a signal, and reads the state as it is by then. */
+    constructor(work, onBusy = () => {}) {
+        this.work = work;
+        this.onBusy = onBusy;
+        this.running = null;
+        this.isStale = false;
+        this.settled = Promise.resolve();
+    }
+
+    refresh() {
+        const patience = 200;
+        const running = this.running;
+        if (running && !this.isStale)
+            setTimeout(() => running.controller.abort(), running.start + patience - performance.now());
+        this.isStale = true;
+        if (!running) this.settled = this.run();
+    }
+
+    async run() {
+        this.onBusy(true);
+        while (this.isStale) {
+            this.isStale = false;
+            const controller = new AbortController();
+            this.running = {controller, start: performance.now()};
+            await this.work(controller.signal).catch(error => controller.signal.aborted || reportError(error));
+        }
+        this.running = null;
+        this.onBusy(false);
+    }
+}

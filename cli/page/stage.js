@@ -1,0 +1,204 @@
+// The two pictures, the divider between them, and the pointer and the keys that move over them.
+
+const arrows = new Map([['ArrowLeft', [-1, 0]], ['ArrowRight', [1, 0]], ['ArrowUp', [0, -1]], ['ArrowDown', [0, 1]]]);
+
+class Stage {
+    /** `onMove` is for a change of what is visible, and `onProbe` for one of `probe`. */
+    constructor(limits, onMove, onProbe) {
+        this.element = byId('stage');
+        this.camera = new Camera(limits);
+        this.onMove = onMove;
+        this.onProbe = onProbe;
+        this.pictures = {before: null, after: null};
+        this.probe = null;  // The pixel to read.
+        this.pointer = null;
+        this.isMarked = false;  // The keys chose that pixel.
+        this.divide(50);
+        this.followSize();
+        this.followPointer();
+        this.followKeys();
+        this.followDivider();
+    }
+
+    /** `picture` is an entry of a view's description, or null for none. */
+    show(side, picture, pixels) {
+        this.pictures[side] = picture;
+        const canvas = byId(side).firstElementChild;
+        const label = byId(`${side}-label`);
+        canvas.hidden = label.hidden = !picture;
+        if (picture) {
+            drawPixels(canvas, pixels);
+            const title = side === 'after' ? 'After' : picture.moved ? 'Before, in the result’s geometry' : 'Before';
+            label.replaceChildren(make('b', {}, title), picture.label && ` · ${picture.label}`);
+        }
+        byId('after').hidden = byId('divider').hidden = !this.pictures.after;
+        const leading = this.pictures.after ?? this.pictures.before;
+        if (leading) Object.assign(this.camera, {image: leading.image, fit: leading.fit});
+        this.place();
+    }
+
+    /** Until the program answers, the pictures that are here follow the camera. */
+    place() {
+        const camera = this.camera;
+        for (const [side, picture] of Object.entries(this.pictures)) {
+            if (!picture) continue;
+            const edgeAt = offset => camera.pointAt(
+                [0, 1].map(axis => (picture.corner[axis] + offset[axis]) / picture.shown[axis]));
+            this.cover(byId(side).firstElementChild, edgeAt([0, 0]), edgeAt(picture.size));
+        }
+        byId('zoom').textContent = `${(100 * camera.zoom).toFixed(camera.zoom < 0.1 ? 1 : 0)}%`;
+        byId('fit').ariaPressed = camera.chosenZoom === null;
+        byId('actual').ariaPressed = camera.chosenZoom === 1;
+        if (this.pointer) this.aim(camera.pixelAt(this.pointer));
+
+        byId('marker').hidden = !this.isMarked;
+        if (!this.isMarked) return;
+        const around = (end, margin) =>
+            camera.pointAt(this.probe.map((at, axis) => (at + end) / camera.image[axis])).map(at => at + margin);
+        this.cover(byId('marker'), around(0, -4), around(1, 4));
+    }
+
+    cover(element, from, to) {
+        const [left, top] = from.map(Math.round);
+        const box = {left, top, width: Math.round(to[0]) - left, height: Math.round(to[1]) - top};
+        for (const [name, length] of Object.entries(box)) element.style[name] = `${length / devicePixelRatio}px`;
+    }
+
+    moved() {
+        this.place();
+        this.onMove();
+    }
+
+    aim(pixel) {
+        if (String(pixel) === String(this.probe)) return;
+        this.probe = pixel;
+        this.onProbe();
+    }
+
+    divide(percent) {
+        this.division = clamp(percent, 0, 100);
+        byId('after').style.clipPath = `inset(0 0 0 ${this.division}%)`;
+        byId('divider').style.left = `${this.division}%`;
+        byId('divider').ariaValueNow = Math.round(this.division);
+    }
+
+    pointOf(event) {
+        const box = this.element.getBoundingClientRect();
+        // The middle of the screen's pixel, from the corner as it is drawn.
+        return [[event.clientX, box.left], [event.clientY, box.top]].map(
+            ([at, corner]) => Math.floor(at * devicePixelRatio) - Math.round(corner * devicePixelRatio) + 0.5);
+    }
+
+    followSize() {
+        const measure = () => {
+            const box = this.element.getBoundingClientRect();
+            const before = String(this.camera.room);
+            this.camera.resize([box.width, box.height].map(length => Math.round(length * devicePixelRatio)));
+            return String(this.camera.room) !== before;
+        };
+        measure();
+        const follow = () => measure() && this.moved();
+        new ResizeObserver(follow).observe(this.element);
+        // On another screen, only the size of a pixel may change.
+        const followScreen = () => matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', () => {
+            follow();
+            followScreen();
+        }, {once: true});
+        followScreen();
+    }
+
+    followPointer() {
+        const {element, camera} = this;
+        let held = null;
+        element.addEventListener('pointerdown', event => {
+            if (event.button !== 0) return;
+            held = camera.shareAt(this.pointOf(event));
+            element.setPointerCapture(event.pointerId);
+        });
+        element.addEventListener('lostpointercapture', () => held = null);
+        element.addEventListener('pointermove', event => {
+            this.pointer = this.pointOf(event);
+            this.isMarked = false;
+            const before = String(camera.center);
+            if (held) camera.bring(held, this.pointer);
+            String(camera.center) === before ? this.place() : this.moved();
+        });
+        element.addEventListener('pointerleave', () => {
+            this.pointer = null;
+            if (!this.isMarked) this.aim(null);
+        });
+        element.addEventListener('wheel', event => {
+            event.preventDefault();
+            const distance = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 40);
+            camera.zoomBy(2 ** (-distance / 300), this.pointOf(event));
+            this.moved();
+        }, {passive: false});
+        element.addEventListener('dblclick', event => {
+            camera.zoomTo(camera.chosenZoom === 1 ? null : 1, this.pointOf(event));
+            this.moved();
+        });
+    }
+
+    followKeys() {
+        const camera = this.camera;
+        const zooms = [
+            ['fit', '0', () => camera.zoomTo(null)],
+            ['actual', '1', () => camera.zoomTo(1)],
+            ['zoom-out', '-_', () => camera.step(-1)],
+            ['zoom-in', '+=', () => camera.step(1)],
+        ];
+        for (const [id, keys, zoom] of zooms) {
+            byId(id).addEventListener('click', () => {
+                zoom();
+                this.moved();
+            });
+            onKey(document.body, event => {
+                if (!keys.includes(event.key) || event.target.matches('textarea, select, input:not([type=range])'))
+                    return false;
+                byId(id).click();
+                return true;
+            });
+        }
+        onKey(this.element, event => {
+            const direction = arrows.get(event.key);
+            if (direction) event.shiftKey ? this.moveMarker(direction) : this.pan(direction);
+            return direction;
+        });
+    }
+
+    pan(direction) {
+        const camera = this.camera;
+        camera.bring(camera.shareAt(camera.middle), camera.middle.map((at, axis) => at * (1 - direction[axis] / 4)));
+        this.moved();
+    }
+
+    moveMarker(direction) {
+        const camera = this.camera;
+        const isInView = pixel => camera.pointAt(pixel.map((at, axis) => (at + 0.5) / camera.image[axis]))
+                                      .every((at, axis) => at >= 0 && at < camera.room[axis]);
+        const stride = Math.ceil(1 / camera.zoom);
+        const next = this.probe?.map((at, axis) => clamp(at + stride * direction[axis], 0, camera.image[axis] - 1));
+        const pixel = next && isInView(next) ? next : camera.pixelAt(camera.middle);
+        this.pointer = null;
+        this.isMarked = pixel !== null;
+        this.aim(pixel);
+        this.place();
+    }
+
+    followDivider() {
+        const divider = byId('divider');
+        divider.addEventListener('pointerdown', event => {
+            event.stopPropagation();
+            divider.setPointerCapture(event.pointerId);
+        });
+        divider.addEventListener('pointermove', event => {
+            const box = this.element.getBoundingClientRect();
+            if (divider.hasPointerCapture(event.pointerId)) this.divide(100 * (event.clientX - box.left) / box.width);
+        });
+        const moves = new Map([['ArrowLeft', -2], ['ArrowDown', -2], ['ArrowRight', 2], ['ArrowUp', 2], ['Home', -100], ['End', 100]]);
+        onKey(divider, event => {
+            if (moves.has(event.key)) this.divide(this.division + moves.get(event.key));
+            return moves.has(event.key);
+        });
+    }
+}

@@ -1,0 +1,38 @@
+#include "preview/framing.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pixweld::cli {
+namespace {
+
+constexpr double largest_fit = 8;
+
+double fitting_zoom(Size image, Size room) {
+    const double zoom = std::min(static_cast<double>(room.width) / static_cast<double>(image.width),
+                                 static_cast<double>(room.height) / static_cast<double>(image.height));
+    // Only by whole numbers do all enlarged pixels stay alike.
+    return zoom < 1 ? zoom : std::min(std::floor(zoom), largest_fit);
+}
+
+/// Of `size` shown pixels, each of which takes `scale` of the screen's `room`.
+Interval visible_part(std::int64_t size, double scale, std::int64_t room, double center) {
+    const auto count = static_cast<double>(size);
+    const double span = static_cast<double>(room) / scale;
+    const double first = std::clamp(center * count - span / 2, 0.0, std::max(count - span, 0.0));
+    return {static_cast<std::int64_t>(first), std::min(static_cast<std::int64_t>(std::ceil(first + span)), size)};
+}
+
+}  // namespace
+
+Framing::Framing(Size image, const Viewport& viewport) : fit(fitting_zoom(image, viewport.size)) {
+    const double zoom = viewport.zoom.value_or(fit);
+    const auto reduced = [zoom](std::int64_t side) {
+        return std::clamp<std::int64_t>(std::llround(static_cast<double>(side) * zoom), 1, side);
+    };
+    shown = {reduced(image.width), reduced(image.height)};
+    columns = visible_part(shown.width, std::max(zoom, 1.0), viewport.size.width, viewport.center[0]);
+    rows = visible_part(shown.height, std::max(zoom, 1.0), viewport.size.height, viewport.center[1]);
+}
+
+}  // namespace pixweld::cli

@@ -1,0 +1,74 @@
+#include "preview/gallery.hpp"
+
+#include <fmt/format.h>
+
+#include "batch/containers.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+std::string resolved_name(const std::filesystem::path& path) {
+    std::error_code ignored;
+    return std::filesystem::canonical(path, ignored).native();
+}
+
+}  // namespace
+
+Gallery::Gallery(const std::filesystem::path& input, const FileOptions& options)
+    : input_(input), raw_(options.raw), container_(chosen_container(options)) {
+    if (platform::is_stream(input))
+        throw UsageError(fmt::format("{} is a pipe, but a preview reads its input many times: save it to a file",
+                                     input.string()));
+    std::error_code ignored;
+    is_folder_ = std::filesystem::is_directory(input, ignored);
+    // With the slash it is a folder, even for raw frames.
+    for (const ListedFile& file : list_files({input}, unused_output_name() + "/", {}, options).files) {
+        const FileResult& result = file.result;
+        files_.push_back({result.input, resolved_name(result.input), result.output, result.error});
+    }
+    if (is_folder_) return;
+    try {
+        listed(0);
+        // Opening a text matrix reads all of it, and the address should not wait for that.
+        const Extension extension = extension_of(input);
+        if (extension != Extension::txt && extension != Extension::csv) open(0);
+    } catch (const FileError& error) {
+        throw FileError(fmt::format("{}: {}", input.string(), error.what()));
+    }
+}
+
+std::string Gallery::name(std::size_t file) const {
+    const std::filesystem::path path = files_.at(file).input;
+    return is_folder_ ? path.lexically_relative(input_) : path.filename();
+}
+
+ListedFile Gallery::listed(std::size_t file) const {
+    const File& known = files_.at(file);
+    if (!known.error.empty()) throw FileError(known.error);
+    const std::uint64_t size = platform::File(known.input).size();
+    if (resolved_name(known.input) != known.resolved)
+        throw FileError("it now leads to another file than when the preview was started");
+    return {.result = {known.input, known.output}, .destination = known.output, .size = size, .container = container_};
+}
+
+Input Gallery::open(std::size_t file) const {
+    Input input = open_input(listed(file).result.input, false, raw_);
+    if (const std::string& reason = input.contents().info.unsupported; !reason.empty()) throw FileError(reason);
+    return input;
+}
+
+std::string Gallery::stamp(std::size_t file) const {
+    std::error_code ignored;
+    const std::filesystem::path path = files_.at(file).input;
+    return fmt::format("{} {}", file_size(path, ignored), last_write_time(path, ignored).time_since_epoch().count());
+}
+
+std::string unused_output_name() {
+    for (int n = 1;; ++n) {
+        std::string name = n == 1 ? "output" : fmt::format("output-{}", n);
+        std::error_code ignored;
+        if (!exists(std::filesystem::symlink_status(name, ignored))) return name;
+    }
+}
+
+}  // namespace pixweld::cli

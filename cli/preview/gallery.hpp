@@ -1,0 +1,48 @@
+// The files that a preview was started on. A page knows them by number, and can name no other.
+#pragma once
+
+#include "batch/listing.hpp"
+
+namespace pixweld::cli {
+
+class Gallery {
+public:
+    /// Lists `input` as `run` would. Throws a UsageError, or a FileError for a lone file that is no image.
+    Gallery(const std::filesystem::path& input, const FileOptions& options);
+
+    std::size_t size() const { return files_.size(); }
+
+    /// From the folder, if it is in one.
+    std::string name(std::size_t file) const;
+
+    const std::filesystem::path& input() const { return input_; }
+    bool is_folder() const { return is_folder_; }
+
+    /// For a batch of that file alone. Throws a FileError if it cannot be read, or if a link has since made
+    /// its name lead elsewhere.
+    ListedFile listed(std::size_t file) const;
+
+    Input open(std::size_t file) const;
+
+    /// Changes when the file does.
+    std::string stamp(std::size_t file) const;
+
+private:
+    struct File {
+        std::string input;
+        std::string resolved;
+        std::string output;
+        std::string error;
+    };
+
+    std::filesystem::path input_;
+    bool is_folder_;
+    std::optional<RawFrames> raw_;
+    std::optional<Container> container_;
+    std::vector<File> files_;
+};
+
+/// A name in the current folder that nothing has, so that a batch which writes there replaces nothing.
+std::string unused_output_name();
+
+}  // namespace pixweld::cli

@@ -1,0 +1,141 @@
+#include "preview/page_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "batch/format_choice.hpp"
+#include "batch/memory_budget.hpp"
+#include "batch/nodata_choice.hpp"
+#include "core/buffer.hpp"
+#include "core/numbers.hpp"
+#include "cpu/backend.hpp"
+#include "display/samples.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+/// For the strips and tiles that other threads decode before their turn.
+constexpr std::uint64_t bytes_read_ahead = 32 << 20;
+
+/// Lets a conversion be worked out again and again without opening the file.
+class HeadersOnly final : public Reader {
+public:
+    explicit HeadersOnly(Contents contents) : contents_(std::move(contents)) {}
+
+    const Contents& contents() const override { return contents_; }
+
+    void read(std::size_t /*page*/, std::int64_t /*first_row*/, std::int64_t /*rows*/,
+              std::byte* /*pixels*/) override {
+        throw std::logic_error("this reader has no pixels");
+    }
+
+private:
+    Contents contents_;
+};
+
+/// Until they are destroyed.
+std::vector<std::jthread> helpers_of(Reader& reader, int count) {
+    std::vector<std::jthread> helpers(static_cast<std::size_t>(count));
+    for (std::jthread& helper : helpers) {
+        helper = std::jthread([&reader](const std::stop_token& stop) {
+            try {
+                while (!stop.stop_requested()) {
+                    if (!reader.work_ahead()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+                }
+            } catch (const std::exception&) {
+                // The reading meets the same damage, and reports it.
+            }
+        });
+    }
+    return helpers;
+}
+
+}  // namespace
+
+PageFacts::PageFacts(const Contents& contents, std::size_t number, std::optional<Container> container,
+                     FileOptions options)
+    : contents_{.warnings = contents.warnings, .container = contents.container},
+      pages_(contents.frames.value_or(contents.pages.size())),
+      container_(container),
+      options_(std::move(options)) {
+    if (number >= pages_) {
+        throw FileError(fmt::format("there is no {} {}: it has {}, numbered from 0",
+                                    has_frames() ? "frame" : "page", number, pages_));
+    }
+    // Without the tags, which change no pixel.
+    const Page& full = contents.pages[has_frames() ? 0 : number];
+    const Page& page = contents_.pages.emplace_back(Page{.width = full.width,
+                                                         .height = full.height,
+                                                         .format = full.format,
+                                                         .rgb = full.rgb,
+                                                         .nodata = full.nodata,
+                                                         .orientation = full.orientation,
+                                                         .stream = full.stream});
+    options_.page.reset();
+    check_sizes(page.size(), {}, options_);
+
+    // The output's own options may be what is wrong, and the source can be shown all the same.
+    FileOptions reading = options_;
+    reading.out_nodata.reset();
+    format_ = source_format(page, reading);
+    Format unchanged = format_;
+    std::vector<std::string> warnings;
+    choose_nodata(page, format_, unchanged, reading, warnings);
+}
+
+Conversion PageFacts::convert(const Pipeline& pipeline) const {
+    return {pipeline, Input{.pages = std::make_unique<HeadersOnly>(contents_)}, container_, options_};
+}
+
+PageReader::PageReader(Input input, std::size_t number, std::optional<Container> container,
+                       const FileOptions& options, platform::Watch watch)
+    : input_(std::move(input)),
+      number_(number),
+      options_(options),
+      watch_(std::move(watch)),
+      facts_(input_.contents(), number, container, options) {}
+
+void PageReader::check_memory(std::uint64_t bytes) const {
+    if (input_.pages) bytes += input_.pages->memory_for(number_);
+    try {
+        MemoryBudget(options_.memory, cpu::thread_count(options_.threads)).take(bytes, bytes);
+    } catch (const FileError& error) {
+        throw FileError(fmt::format("a preview holds the whole page: {}", error.what()));
+    }
+}
+
+Image PageReader::read_all(StreamTags& tags) {
+    const Page& page = facts_.page();
+    check_memory(facts_.format().size_in_bytes(page.width, page.height));
+    Image image(page.width, page.height, facts_.format());
+    if (input_.frames) {
+        tags = input_.frames->skip_to(number_);
+        input_.frames->read(bytes_at(image.view().data));
+        return image;
+    }
+    input_.pages->allow_ahead(bytes_read_ahead);
+    const auto helpers = helpers_of(*input_.pages, cpu::thread_count(options_.threads) - 1);
+    const std::int64_t rows = fitting<std::int64_t>(1 << 20, row_size(image.view()));
+    for (std::int64_t y = 0; y < page.height; y += rows) {
+        watch_();
+        input_.pages->read(number_, y, std::min(rows, page.height - y), row_of(image.view(), y));
+    }
+    return image;
+}
+
+void PageReader::read_sample(Sampler& sampler) {
+    if (input_.frames) {
+        StreamTags tags;
+        return sampler.take(0, plain_copy(read_all(tags).view(), 1).view());
+    }
+    check_memory(facts_.page().row_size());
+    const Image row(facts_.page().width, 1, facts_.format());
+    for (const std::int64_t y : sampler.rows()) {
+        watch_();
+        input_.pages->read(number_, y, 1, bytes_at(row.view().data));
+        sampler.take(y, row.view());
+    }
+}
+
+}  // namespace pixweld::cli

@@ -1,0 +1,67 @@
+#include "preview/part.hpp"
+
+#include "display/samples.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+double area_of(Size size) { return static_cast<double>(size.width) * static_cast<double>(size.height); }
+
+/// Where each run of `stack` lies once it is closed up.
+Interval place_of(const Stack& stack, Interval part) {
+    const std::int64_t begin = stack.count_before(part.begin);
+    return {begin, begin + part.size()};
+}
+
+}  // namespace
+
+Part::Part(const Pipeline& pipeline, const Format& input, const Format& output, const Window& window)
+    : excerpt_(excerpt_of(PipelineAccess::plan(pipeline, input, output, window.whole).kernel, window)),
+      pipeline_(PipelineAccess::for_excerpt(pipeline, excerpt_)),
+      plan_(&PipelineAccess::plan(pipeline_, input, output, needed_size())) {}
+
+Estimate Part::estimate(int threads) const {
+    return estimate_times(*plan_, area_of(needed_size()), threads, true, needed_size());
+}
+
+double Part::bytes() const {
+    const Kernel& kernel = plan_->kernel;
+    Size size = needed_size();
+    double most = 0;
+    for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
+        if (const Reshape* reshape = kernel.reshape_at(n)) size = reshape->size_after(size);
+        // Images no larger than the input cost no more than they would in a batch.
+        if (area_of(size) > area_of(needed_size()))
+            most = std::max(most, sizeof(float) * area_of(size) * kernel.operations[n].channels);
+    }
+    return std::max(most, area_of(size) * static_cast<double>(plan_->output.pixel_size()));
+}
+
+Part::Result Part::run(const Resident& input, const RunOptions& options) const {
+    const bool on_gpu = options.device.kind == Device::Kind::gpu;
+    const int gpu = std::max(options.device.index, 0);
+    const ConstView whole = on_gpu && !plan_->narrows() ? input.for_gpu(gpu) : input.on_host();
+
+    ConstView needed = rectangle_of(whole, columns().parts()[0], rows().parts()[0]);
+    std::optional<Image> stacked;
+    if (size_of(needed) != needed_size()) {
+        const View all = stacked.emplace(columns().size(), rows().size(), whole.format, whole.memory, gpu).view();
+        for (const Interval down : rows().parts()) {
+            for (const Interval across : columns().parts()) {
+                copy_pixels(rectangle_of(whole, across, down),
+                            rectangle_of(all, place_of(columns(), across), place_of(rows(), down)), options);
+            }
+        }
+        needed = all;
+    }
+
+    const Size size = plan_->kernel.size_after(needed_size());
+    Image result(size.width, size.height, plan_->output, on_gpu ? Memory::pinned : Memory::host, gpu);
+    run(needed, result.view(), options);
+    const Window& window = excerpt_.window;
+    const ConstView view = rectangle_of(result.view(), {excerpt_.x, excerpt_.x + window.columns.size()},
+                                        {excerpt_.y, excerpt_.y + window.rows.size()});
+    return {std::move(result), view};
+}
+
+}  // namespace pixweld::cli

@@ -1,0 +1,44 @@
+// One rectangle of what a pipeline makes, from no more of the input than it needs.
+#pragma once
+
+#include "preview/engine.hpp"
+#include "runtime/pipeline_access.hpp"
+
+namespace pixweld::cli {
+
+class Part {
+public:
+    /// Between plain formats. Throws a UsageError if the steps do not suit the input.
+    Part(const Pipeline& pipeline, const Format& input, const Format& output, const Window& window);
+
+    /// What it needs of the input.
+    const Stack& columns() const { return excerpt_.columns; }
+    const Stack& rows() const { return excerpt_.rows; }
+
+    Estimate estimate(int threads) const;
+
+    /// Of its result, or of the floats of a larger image on the way there.
+    double bytes() const;
+
+    /// `needed` holds just the input's `columns` and `rows`. Steps without a window need no more than the
+    /// rectangle itself for a `result`.
+    void run(const ConstView& needed, const View& result, const RunOptions& options) const {
+        pipeline_.run(needed, result, options);
+    }
+
+    struct Result {
+        Image storage;
+        ConstView view;  ///< Of the rectangle, on the host.
+    };
+
+    Result run(const Resident& input, const RunOptions& options) const;
+
+private:
+    Size needed_size() const { return {columns().size(), rows().size()}; }
+
+    Excerpt excerpt_;
+    Pipeline pipeline_;
+    const Plan* plan_;
+};
+
+}  // namespace pixweld::cli

@@ -1,0 +1,30 @@
+// Computing the visible region of a layer, in bands between which a stale request ends.
+#pragma once
+
+#include "display/clipping.hpp"
+#include "display/look.hpp"
+#include "preview/errand.hpp"
+#include "preview/framing.hpp"
+#include "preview/source.hpp"
+
+namespace pixweld::cli {
+
+struct Rendering {
+    Image shown;  ///< The framing's columns and rows, in the look's shown format.
+
+    // Of the layer's own pixels there, before any reduction.
+    Sampler sampler;
+    Clipping clipping;
+
+    std::string device;
+    double engine_milliseconds = 0;  ///< For the layer's steps alone.
+};
+
+/// Throws a UsageError before any work if that would be past the limits.
+Rendering render(const Layer& layer, const Look& look, const Framing& framing, Engine& engine,
+                 const Errand& errand);
+
+/// The stored samples of one pixel.
+std::vector<std::string> read_pixel(const Layer& layer, std::int64_t x, std::int64_t y, Engine& engine);
+
+}  // namespace pixweld::cli

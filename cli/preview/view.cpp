@@ -1,0 +1,149 @@
+#include "preview/view.hpp"
+
+#include <fmt/format.h>
+
+#include "core/formats.hpp"
+#include "display/samples.hpp"
+#include "pipeline/lowering.hpp"
+#include "terminal.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+Json describe_size(Size size) { return {size.width, size.height}; }
+
+Json describe_clipping(const Clipping& clipping) {
+    if (clipping.pixels == 0) return nullptr;
+    return {{"low", clipping.share(clipping.low)},
+            {"high", clipping.share(clipping.high)},
+            {"either", clipping.share(clipping.either)}};
+}
+
+class ViewMaker {
+public:
+    ViewMaker(const Source& source, const ViewRequest& request, Engine& engine, const Errand& errand)
+        : source_(source),
+          request_(request),
+          engine_(engine),
+          errand_(errand),
+          source_look_(source.sample().format, request.bands),
+          source_stretch_(stretch_of_source(source_look_, source.sample(), request.rule)) {}
+
+    std::string make() && {
+        const PageFacts& facts = source_.facts();
+        answer_ = {{"image",
+                    {{"size", describe_size(source_.before(Pipeline()).size())},
+                     {"samples", describe_samples(facts.format())},
+                     {"pages", facts.pages()},
+                     {"frames", facts.has_frames()}}},
+                   {"bands", bands_of(source_look_)}};
+        if (!attempt([this] { add_after(); })) answer_["after"] = nullptr;
+        // Unless it is the moving of pixels that fails.
+        if (!attempt([this] { add_before(request_.pipeline); })) add_before(Pipeline());
+        answer_["milliseconds"] = errand_.milliseconds();
+        return std::move(parcel_).close(answer_);
+    }
+
+private:
+    /// How many there are to choose from.
+    static int bands_of(const Look& look) { return look.picks_bands() ? color_channels(look.stored_format()) : 0; }
+
+    bool attempt(const std::function<void()>& action) {
+        try {
+            action();
+            return true;
+        } catch (const Abandoned&) {
+            throw;
+        } catch (const Error& error) {
+            if (!answer_.contains("error")) answer_["error"] = printable(error.what());
+            return false;
+        }
+    }
+
+    Json add_picture(const Layer& layer, const Look& look, const Framing& framing, const Rendering& rendering,
+                     const Stretch& stretch) {
+        Json entry = {{"image", describe_size(layer.size())},
+                      {"samples", describe_samples(layer.format)},
+                      {"shown", describe_size(framing.shown)},
+                      {"corner", {framing.columns.begin, framing.rows.begin}},
+                      {"fit", framing.fit},
+                      {"label", label_of(look, stretch)},
+                      {"clipped", describe_clipping(rendering.clipping)}};
+        const ConstView shown = rendering.shown.view();
+        look.paint(shown, stretch.levels, parcel_.add_picture(size_of(shown), entry), engine_.threads());
+        return entry;
+    }
+
+    void add_after() {
+        const Stopwatch stopwatch;
+        const Layer layer = source_.after(request_.pipeline, engine_);
+        const double preparation = stopwatch.milliseconds();
+        const Look look(layer.format, request_.bands);
+        const Framing framing(layer.size(), request_.viewport);
+        const Rendering rendering = render(layer, look, framing, engine_, errand_);
+        const ConstView sample = rendering.sampler.view();
+        const Stretch stretch = stretch_of_result(look, sample, request_.rule, source_stretch_);
+        const Histogram histogram = histogram_of(look, sample, stretch);
+
+        Json& after = answer_["after"] = add_picture(layer, look, framing, rendering, stretch);
+        after["histogram"] = {{"low", histogram.low}, {"high", histogram.high}, {"colors", histogram.colors}};
+        after["device"] = rendering.device;
+        after["milliseconds"] = preparation + rendering.engine_milliseconds;
+        after["pixels"] = describe_size(rendering.sampler.whole());
+        after["remarks"] = Json::array();
+        for (const std::string& remark : layer.remarks) after["remarks"].push_back(printable(remark));
+        if (const std::string note = engine_.note(); !note.empty()) after["remarks"].push_back(printable(note));
+        answer_["bands"] = std::max(bands_of(look), bands_of(source_look_));
+    }
+
+    void add_before(const Pipeline& pipeline) {
+        const Layer layer = source_.before(pipeline);
+        const Framing framing(layer.size(), request_.viewport);
+        const std::string key = fmt::format(
+            "{} {} {}x{} {}-{} {}-{} {} {} {}", request_.source_key, layer.pipeline.text(), framing.shown.width,
+            framing.shown.height, framing.columns.begin, framing.columns.end, framing.rows.begin, framing.rows.end,
+            framing.fit, static_cast<int>(request_.rule), fmt::join(request_.bands, ","));
+        if (key == request_.known) return;
+        const Rendering rendering = render(layer, source_look_, framing, engine_, errand_);
+        Json& before = answer_["before"] = add_picture(layer, source_look_, framing, rendering, source_stretch_);
+        before["key"] = key;
+        before["moved"] = !reshapes_of(PipelineAccess::steps(pipeline)).empty();
+    }
+
+    const Source& source_;
+    const ViewRequest& request_;
+    Engine& engine_;
+    const Errand& errand_;
+    const Look source_look_;
+    const Stretch source_stretch_;
+    Parcel parcel_;
+    Json answer_;
+};
+
+}  // namespace
+
+std::byte* Parcel::add_picture(Size size, Json& entry) {
+    const std::size_t offset = bytes_.size();
+    entry["offset"] = offset;
+    entry["size"] = describe_size(size);
+    const auto length = static_cast<std::size_t>(4 * size.width * size.height);
+    // So that the description does not make it move.
+    bytes_.reserve(offset + length + (64 << 10));
+    bytes_.resize(offset + length);
+    return reinterpret_cast<std::byte*>(bytes_.data() + offset);
+}
+
+std::string Parcel::close(const Json& description) && {
+    const std::string text = dump(description);
+    bytes_ += text;
+    for (int n = 0; n < 4; ++n) bytes_ += static_cast<char>(text.size() >> (8 * n));
+    return std::move(bytes_);
+}
+
+std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+std::string make_view(const Source& source, const ViewRequest& request, Engine& engine, const Errand& errand) {
+    return ViewMaker(source, request, engine, errand).make();
+}
+
+}  // namespace pixweld::cli

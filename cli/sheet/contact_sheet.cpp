@@ -1,0 +1,149 @@
+#include "sheet/contact_sheet.hpp"
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "batch/batch.hpp"
+#include "display/samples.hpp"
+#include "display/thumbnail.hpp"
+#include "sheet/data_address.hpp"
+#include "sheet/destination.hpp"
+#include "sheet/page.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+constexpr std::int64_t sheet_picture_side = 240;
+
+/// One end of a file.
+struct SheetSide {
+    std::string caption;
+    std::optional<Thumbnail> thumbnail;  ///< Of the first page.
+    Clipping clipping;
+
+    SheetSide(const Page& page, const Format& format, bool is_pictured) {
+        if (!is_pictured) return;
+        const Size size = page.orientation > 4 ? Size{page.height, page.width} : page.size();
+        caption = fmt::format("{}×{}, {}", size.width, size.height, describe_samples(format));
+        thumbnail.emplace(page.size(), plain_format(format), page.orientation, sheet_picture_side);
+    }
+
+    SheetPicture picture(const Stretch& stretch) const {
+        const Image painted = thumbnail->paint(stretch);
+        const std::string label = label_of(thumbnail->look(), stretch);
+        return {data_address(painted.view(), thumbnail->is_reduced()), size_of(painted.view()),
+                label.empty() ? caption : caption + "; " + label};
+    }
+};
+
+class SheetObserver final : public FileObserver {
+public:
+    SheetObserver(SheetEntry& entry, const Conversion& conversion)
+        : entry_(entry), is_framed_(conversion.is_framed()) {
+        attempt([&] {
+            const Plan& plan = *conversion.plans.front();
+            before_.emplace(conversion.inputs().front(), plan.input, entry.is_pictured);
+            after_.emplace(conversion.outputs.front(), plan.output, entry.is_pictured);
+        });
+    }
+
+    void see_input(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept override {
+        const double milliseconds = attempt([&] { see(before_.value(), page, first_row, rows); });
+        if (is_framed_) return;
+        const std::lock_guard lock(mutex_);
+        entry_.own_among_decoding += milliseconds;
+        entry_.times.decode -= milliseconds;
+    }
+
+    void see_output(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept override {
+        attempt([&] { see(after_.value(), page, first_row, rows); });
+    }
+
+    void finish() noexcept override {
+        if (!entry_.failure.empty()) return;
+        entry_.before = before_->clipping;
+        entry_.after = after_->clipping;
+        if (!entry_.is_pictured || !has_seen_) return;
+        attempt([&] {
+            const Thumbnail& before = *before_->thumbnail;
+            const Thumbnail& after = *after_->thumbnail;
+            const Stretch source = stretch_of_source(before.look(), before.sample(), StretchRule::automatic);
+            const Stretch result =
+                stretch_of_result(after.look(), after.sample(), StretchRule::automatic, source);
+            entry_.pictures = {before_->picture(source), after_->picture(result)};
+        });
+    }
+
+    void add_times(const StageTimes& times) noexcept override {
+        const std::lock_guard lock(mutex_);
+        add(entry_.times, times);
+    }
+
+private:
+    /// A file never fails because of its entry. Gives the milliseconds taken.
+    template <class Action>
+    double attempt(const Action& action) {
+        const Stopwatch stopwatch;
+        try {
+            action();
+        } catch (const std::exception& error) {
+            const std::lock_guard lock(mutex_);
+            if (entry_.failure.empty()) entry_.failure = error.what();
+        }
+        const double milliseconds = stopwatch.milliseconds();
+        const std::lock_guard lock(mutex_);
+        entry_.own_milliseconds += milliseconds;
+        return milliseconds;
+    }
+
+    void see(SheetSide& side, std::size_t page, std::int64_t first_row, ConstView rows) {
+        std::optional<Image> copy;
+        if (plain_format(rows.format) != rows.format) rows = copy.emplace(plain_copy(rows, 1)).view();
+        if (side.thumbnail && page == 0) side.thumbnail->sampler().take(first_row, rows);
+        const Clipping clipping = count_clipped(rows, 1);
+        const std::lock_guard lock(mutex_);
+        side.clipping += clipping;
+        has_seen_ = true;
+    }
+
+    SheetEntry& entry_;
+    const bool is_framed_;
+    std::mutex mutex_;
+    std::optional<SheetSide> before_;
+    std::optional<SheetSide> after_;
+    bool has_seen_ = false;  ///< A stream may have no frames.
+};
+
+}  // namespace
+
+ContactSheet::ContactSheet(const std::filesystem::path& path, const Pipeline& pipeline,
+                           const std::vector<std::string>& inputs, Listing& listing)
+    : path_(checked_destination(path, pipeline, inputs, listing)), entries_(listing.files.size()) {
+    const auto pending = static_cast<std::size_t>(std::ranges::count(listing.files, true, &ListedFile::pending));
+    std::size_t place = 0;
+    for (std::size_t n = 0; n < entries_.size(); ++n) {
+        if (!listing.files[n].pending) continue;
+        // Spread evenly, as the first files of a folder are often alike.
+        entries_[n].is_pictured = place++ * most_pictured % pending < most_pictured;
+        listing.files[n].observer = [this, n](const Conversion& conversion) {
+            return std::make_unique<SheetObserver>(entries_[n], conversion);
+        };
+    }
+}
+
+void ContactSheet::correct_times(Report& report) const {
+    for (const SheetEntry& entry : entries_) report.stages.decode -= entry.own_among_decoding;
+}
+
+void ContactSheet::write(std::string_view pipeline, const Report& report) const {
+    try {
+        Output output(path_, false, {});
+        output.append(std::as_bytes(std::span<const char>(sheet_page(pipeline, report, entries_))));
+        output.commit();
+    } catch (const FileError& error) {
+        throw FileError(fmt::format("--report {}: {}", path_.string(), error.what()));
+    }
+}
+
+}  // namespace pixweld::cli

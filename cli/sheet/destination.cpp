@@ -1,0 +1,72 @@
+#include "sheet/destination.hpp"
+
+#include <fmt/format.h>
+
+#include "pipeline/kernel_file.hpp"
+#include "runtime/pipeline_access.hpp"
+
+namespace pixweld::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_at_or_below(const fs::path& path, const fs::path& folder) {
+    return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
+void check_not_read(const platform::FileStatus& existing, const Pipeline& pipeline,
+                    const std::vector<std::string>& inputs, const Listing& listing) {
+    const auto check = [&](const fs::path& other, std::string_view what) {
+        const auto status = platform::status_of(other, platform::Direction::in);
+        if (status && status->identity == existing.identity)
+            throw UsageError(fmt::format("it would replace the {} {}", what, other.string()));
+    };
+    // The listing has only those of one shard.
+    for (const std::string& input : inputs) check(input, "input");
+    for (const ListedFile& file : listing.files) check(file.result.input, "input");
+    for (const fs::path& kernel : kernel_files(PipelineAccess::steps(pipeline))) check(kernel, "kernel file");
+}
+
+void check_not_written(const fs::path& resolved, const std::optional<platform::FileStatus>& existing,
+                       const Listing& listing) {
+    for (const ListedFile& file : listing.files) {
+        if (file.destination.empty()) continue;
+        const auto status = existing && file.piped_output
+                                ? platform::status_of(file.destination, platform::Direction::out)
+                                : std::nullopt;
+        if (is_at_or_below(file.destination, resolved) || is_at_or_below(resolved, file.destination) ||
+            (status && status->identity == existing->identity))
+            throw UsageError(fmt::format("it is in the way of the output {}", file.result.output.string()));
+    }
+}
+
+/// Leaves nothing behind, not even the folders that are still to be made.
+void try_to_write(fs::path path) {
+    while (!platform::status_of(path.parent_path()) && path.has_relative_path()) path = path.parent_path();
+    const platform::NewFile trial(path);
+}
+
+}  // namespace
+
+fs::path checked_destination(const fs::path& path, const Pipeline& pipeline,
+                             const std::vector<std::string>& inputs, const Listing& listing) {
+    try {
+        if (!path.has_filename() || platform::is_stream(path))
+            throw UsageError("it must name a file, such as report.html");
+        const fs::path resolved = resolve_output(path);
+        // As when a pattern of the shell follows the option.
+        if (extension_of(path) != Extension::unknown || extension_of(resolved) != Extension::unknown)
+            throw UsageError("that is the name of an image, but the report is a page: end it in .html");
+        const std::optional<platform::FileStatus> existing = platform::status_of(resolved);
+        if (existing && existing->kind != platform::FileStatus::Kind::file)
+            throw UsageError("it exists and is not a regular file");
+        if (existing) check_not_read(*existing, pipeline, inputs, listing);
+        check_not_written(resolved, existing, listing);
+        try_to_write(resolved);
+        return resolved;
+    } catch (const Error& error) {
+        throw UsageError(fmt::format("--report {}: {}", path.string(), error.what()));
+    }
+}
+
+}  // namespace pixweld::cli

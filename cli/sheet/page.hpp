@@ -1,0 +1,13 @@
+// The page of `--report`. It has no script, and loads nothing.
+#pragma once
+
+#include <span>
+
+#include "sheet/contact_sheet.hpp"
+
+namespace pixweld::cli {
+
+/// There is an entry for each of the report's files.
+std::string sheet_page(std::string_view pipeline, const Report& report, std::span<const SheetEntry> entries);
+
+}  // namespace pixweld::cli
