@@ -1,9 +1,10 @@
 #include "display/clipping.hpp"
 
+#include <cstring>
 #include <limits>
 #include <mutex>
 
-#include "codecs/raster.hpp"
+#include "core/formats.hpp"
 #include "core/nodata.hpp"
 #include "core/numbers.hpp"
 #include "core/views.hpp"
@@ -26,34 +27,43 @@ public:
     }
 
     void count(const std::byte* row, std::int64_t width, Clipping& total) const {
-        // With the layout known, the compiler takes several pixels at a time.
-        const bool alpha_is_last = alpha_ == channels_ - 1;
+        // With the layout known, the loop over the channels is gone.
         if (channels_ == 1) return count_in(row, width, 1, -1, total);
         if (channels_ == 3 && alpha_ < 0) return count_in(row, width, 3, -1, total);
-        if (channels_ == 4 && alpha_is_last) return count_in(row, width, 4, 3, total);
+        if (channels_ == 4 && alpha_ == 3) return count_in(row, width, 4, 3, total);
         count_in(row, width, channels_, alpha_, total);
     }
 
 private:
     [[gnu::always_inline]] void count_in(const std::byte* row, std::int64_t width, int channels, int alpha,
                                          Clipping& total) const {
-        std::uint32_t low = 0;
-        std::uint32_t high = 0;
-        std::uint32_t either = 0;
-        for (std::int64_t x = 0; x < width; ++x) {
-            bool is_low = false;
-            bool is_high = false;
-#pragma GCC unroll 4
-            for (int channel = 0; channel < channels; ++channel) {
-                const auto sample = raster::load<Number>(row + (x * channels + channel) * sizeof(Number));
-                is_low |= channel != alpha && sample == lowest_;
-                is_high |= channel != alpha && sample == highest_;
+        // Flags first, in chunks of a fixed length, which the compiler makes vectors of.
+        constexpr int chunk = 1024;
+        constexpr std::uint8_t is_low = 1;
+        constexpr std::uint8_t is_high = 2;
+        std::array<Number, chunk> samples{};
+        std::array<std::uint8_t, chunk> flags{};
+        for (std::int64_t x = 0; x < width; x += chunk / channels) {
+            const auto pixels = static_cast<int>(std::min<std::int64_t>(chunk / channels, width - x));
+            std::memcpy(samples.data(), row + x * channels * sizeof(Number), sizeof(Number) * pixels * channels);
+            std::uint8_t any = 0;
+            for (int n = 0; n < chunk; ++n) {
+                flags[n] = (samples[n] == lowest_ ? is_low : 0) | (samples[n] == highest_ ? is_high : 0);
+                any |= flags[n];
             }
-            low += is_low;
-            high += is_high;
-            either += is_low | is_high;
+            // By the flags of a pixel, in 16 bits each.
+            std::uint64_t counts = 0;
+            for (int pixel = 0; any != 0 && pixel < pixels; ++pixel) {
+                int both = 0;
+#pragma GCC unroll 4
+                for (int channel = 0; channel < channels; ++channel)
+                    both |= channel == alpha ? 0 : flags[pixel * channels + channel];
+                counts += std::uint64_t{1} << 16 * both;
+            }
+            const auto with = [counts](int both) { return static_cast<std::int64_t>(counts >> 16 * both & 0xffff); };
+            const std::int64_t twice = with(is_low | is_high);
+            total += {pixels, with(is_low) + twice, with(is_high) + twice, with(is_low) + with(is_high) + twice};
         }
-        total += {width, low, high, either};
     }
 
     int channels_;

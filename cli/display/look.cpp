@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/formats.hpp"
+#include "codecs/raster.hpp"
 #include "core/nodata.hpp"
 #include "core/numbers.hpp"
 #include "core/views.hpp"
@@ -20,29 +20,30 @@ float saturated(double value) {
     return static_cast<float>(std::clamp(value, -largest, largest));
 }
 
+/// A pixel is one vector. With scalars and their branches, painting took ten times as long as the steps.
+using Floats = float __attribute__((vector_size(16)));
+using Integers = std::int32_t __attribute__((vector_size(16)));
+
 struct Brush {
     float low;
     float gain;
     float missing;  ///< In place of nodata among valid samples, as the black of an RGB image often is.
 
-    static std::uint8_t byte_of(float value) {
-        // NaN gives 0.
-        return static_cast<std::uint8_t>(std::min(std::max(0.0F, value + 0.5F), 255.0F));
-    }
-
     template <int Colors, bool HasAlpha>
-    void paint(const float* from, std::int64_t width, std::uint8_t* to) const {
-        const auto filled = [this](float value) { return std::isnan(value) ? missing : value; };
+    void paint(const float* from, std::int64_t width, std::byte* to) const {
+        const Floats lows = {low, low, low, 0};
+        const Floats gains = {gain, gain, gain, 255};
+        const Floats fills = {missing, missing, missing, missing};
+        constexpr Floats black = {};
+        constexpr Floats white = {255, 255, 255, 255};
         for (std::int64_t x = 0; x < width; ++x, from += Colors + (HasAlpha ? 1 : 0), to += 4) {
-            const float red = from[0];
-            const float green = from[Colors / 2];
-            const float blue = from[Colors - 1];
-            const bool is_empty = std::isnan(red) && std::isnan(green) && std::isnan(blue);
-            const std::array<std::uint8_t, 4> pixel = {
-                byte_of((filled(red) - low) * gain), byte_of((filled(green) - low) * gain),
-                byte_of((filled(blue) - low) * gain),
-                byte_of(is_empty ? 0 : HasAlpha ? 255 * filled(from[Colors]) : 255)};
-            std::memcpy(to, pixel.data(), pixel.size());
+            Floats values = {from[0], from[Colors / 2], from[Colors - 1], HasAlpha ? from[Colors] : 1};
+            const Integers is_valid = values == values;
+            values = ((is_valid ? values : fills) - lows) * gains + 0.5F;
+            values = values > black ? values : black;
+            const Integers codes = __builtin_convertvector(values < white ? values : white, Integers);
+            const auto alpha = static_cast<std::uint32_t>(codes[3] & (is_valid[0] | is_valid[1] | is_valid[2]));
+            raster::store<std::uint32_t>(to, codes[0] | codes[1] << 8 | codes[2] << 16 | alpha << 24);
         }
     }
 };
@@ -93,7 +94,7 @@ void Look::paint(const ConstView& shown, Levels levels, std::byte* rgba, int thr
     cpu::parallel_for(divide_up(shown.height, rows), threads, [&](std::int64_t piece) {
         for (std::int64_t y = piece * rows; y < std::min((piece + 1) * rows, shown.height); ++y) {
             (brush.*paint_row)(reinterpret_cast<const float*>(row_of(shown, y)), shown.width,
-                               reinterpret_cast<std::uint8_t*>(rgba) + 4 * y * shown.width);
+                               rgba + 4 * y * shown.width);
         }
     });
 }

@@ -24,10 +24,32 @@ async function post(route, request, signal) {
 
 async function ask(route, request, signal) { return (await post(route, request, signal)).json(); }
 
-/** For a parcel as cli/preview/view.hpp describes it. `pixelsOf` takes the entry of a picture. */
+/** One for each route, used again and again: arrayBuffer() takes three times as long as reading into it. */
+const buffers = new Map();
+
+async function readBody(route, response) {
+    if (!window.ReadableStreamBYOBReader) return new Uint8Array(await response.arrayBuffer());
+    const size = Number(response.headers.get('Content-Length'));
+    let buffer = buffers.get(route)?.byteLength >= size ? buffers.get(route) : new ArrayBuffer(size);
+    const reader = response.body.getReader({mode: 'byob'});
+    for (let filled = 0; filled < size;) {
+        const {value, done} = await reader.read(new Uint8Array(buffer, filled, size - filled));
+        if (done) throw new Refusal('The answer was cut short.');
+        buffer = value.buffer;
+        filled += value.length;
+    }
+    buffers.set(route, buffer);
+    return new Uint8Array(buffer, 0, size);
+}
+
+/**
+ * For a parcel as cli/preview/parcel.hpp describes it. `pixelsOf` takes the entry of a picture, and what it gives
+ * lasts until the route is asked again.
+ */
 async function askForPictures(route, request, signal) {
-    const bytes = await (await post(route, request, signal)).arrayBuffer();
-    const end = bytes.byteLength - 4;
+    const body = await readBody(route, await post(route, request, signal));
+    const bytes = body.buffer;
+    const end = body.length - 4;
     const length = new DataView(bytes).getUint32(end, true);
     const answer = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, end - length, length)));
     const pixelsOf = ({offset, size: [width, height]}) =>

@@ -40,10 +40,15 @@ class Stage {
     /** Until the program answers, the pictures that are here follow the camera. */
     place() {
         const camera = this.camera;
+        const split = Math.round(camera.room[0] * (this.pictures.after ? this.division / 100 : 1));
+        this.element.style.setProperty('--split', `${split / devicePixelRatio}px`);
         for (const [side, picture] of Object.entries(this.pictures)) {
             if (!picture) continue;
-            const edgeAt = offset => camera.pointAt(
-                [0, 1].map(axis => (picture.corner[axis] + offset[axis]) / picture.shown[axis]));
+            const edgeAt = offset => {
+                const share = [0, 1].map(axis => (picture.corner[axis] + offset[axis]) / picture.shown[axis]);
+                const [x, y] = camera.pointAt(share);
+                return [side === 'after' ? x - split : x, y];
+            };
             this.cover(byId(side).firstElementChild, edgeAt([0, 0]), edgeAt(picture.size));
         }
         byId('zoom').textContent = `${(100 * camera.zoom).toFixed(camera.zoom < 0.1 ? 1 : 0)}%`;
@@ -77,9 +82,8 @@ class Stage {
 
     divide(percent) {
         this.division = clamp(percent, 0, 100);
-        byId('after').style.clipPath = `inset(0 0 0 ${this.division}%)`;
-        byId('divider').style.left = `${this.division}%`;
         byId('divider').ariaValueNow = Math.round(this.division);
+        this.place();
     }
 
     pointOf(event) {

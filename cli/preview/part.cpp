@@ -37,7 +37,7 @@ double Part::bytes() const {
     return std::max(most, area_of(size) * static_cast<double>(plan_->output.pixel_size()));
 }
 
-Part::Result Part::run(const Resident& input, const RunOptions& options) const {
+ConstView Part::run(const Resident& input, const RunOptions& options, std::optional<Image>& buffer) const {
     const bool on_gpu = options.device.kind == Device::Kind::gpu;
     const int gpu = std::max(options.device.index, 0);
     const ConstView whole = on_gpu && !plan_->narrows() ? input.for_gpu(gpu) : input.on_host();
@@ -56,12 +56,16 @@ Part::Result Part::run(const Resident& input, const RunOptions& options) const {
     }
 
     const Size size = plan_->kernel.size_after(needed_size());
-    Image result(size.width, size.height, plan_->output, on_gpu ? Memory::pinned : Memory::host, gpu);
-    run(needed, result.view(), options);
+    const Memory memory = on_gpu ? Memory::pinned : Memory::host;
+    if (!buffer || buffer->view().memory != memory ||
+        buffer->size_in_bytes() < plan_->output.size_in_bytes(size.width, size.height)) {
+        buffer.emplace(size.width, size.height, plan_->output, memory, gpu);
+    }
+    const View result = packed_view(buffer->view().data, size, plan_->output, memory);
+    run(needed, result, options);
     const Window& window = excerpt_.window;
-    const ConstView view = rectangle_of(result.view(), {excerpt_.x, excerpt_.x + window.columns.size()},
-                                        {excerpt_.y, excerpt_.y + window.rows.size()});
-    return {std::move(result), view};
+    return rectangle_of(result, {excerpt_.x, excerpt_.x + window.columns.size()},
+                        {excerpt_.y, excerpt_.y + window.rows.size()});
 }
 
 }  // namespace pixweld::cli

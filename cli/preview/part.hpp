@@ -26,12 +26,8 @@ public:
         pipeline_.run(needed, result, options);
     }
 
-    struct Result {
-        Image storage;
-        ConstView view;  ///< Of the rectangle, on the host.
-    };
-
-    Result run(const Resident& input, const RunOptions& options) const;
+    /// Gives the rectangle, which lies in `buffer`. That is replaced if it will not do.
+    ConstView run(const Resident& input, const RunOptions& options, std::optional<Image>& buffer) const;
 
 private:
     Size needed_size() const { return {columns().size(), rows().size()}; }

@@ -24,12 +24,14 @@ public:
 
     Estimate estimate() const { return all_.steps.estimate(threads_); }
 
-    Rendering blank() const {
-        return {Image(framing_.columns.size(), framing_.rows.size(), look_.shown_format()),
+    Rendering blank(Canvas& canvas) const {
+        const Size size{framing_.columns.size(), framing_.rows.size()};
+        const Format& format = look_.shown_format();
+        return {packed_view(canvas.shown.reserve(format.size_in_bytes(size.width, size.height)), size, format),
                 Sampler({all_.showing.columns().size(), all_.showing.rows().size()}, layer_.format, histogram_grid)};
     }
 
-    void fill(Rendering& rendering, const RunOptions& device, const Errand& errand) const {
+    void fill(Rendering& rendering, const RunOptions& device, const Errand& errand, Canvas& canvas) const {
         const std::int64_t height = band_height(device);
         const std::int64_t top = all_.showing.rows().parts()[0].begin;
         std::int64_t counted = top;
@@ -39,14 +41,14 @@ public:
             const Interval rows{y, std::min(y + height, framing_.rows.end)};
             const Band band = band_of(rows);
             const Stopwatch stopwatch;
-            const Part::Result result = band.steps.run(*layer_.input, device);
+            const ConstView result = band.steps.run(*layer_.input, device, canvas.band);
             rendering.engine_milliseconds += stopwatch.milliseconds();
-            band.showing.run(result.view, rows_of(rendering.shown.view(), y - framing_.rows.begin, rows.size()),
+            band.showing.run(result, rows_of(rendering.shown, y - framing_.rows.begin, rows.size()),
                              {.device = Device::cpu(), .threads = threads_});
 
             // Under a reduction, neighbouring bands may share a row.
             const Interval made = band.showing.rows().parts()[0];
-            const ConstView fresh = rows_of(result.view, counted - made.begin, made.end - counted);
+            const ConstView fresh = rows_of(result, counted - made.begin, made.end - counted);
             rendering.sampler.take(counted - top, fresh);
             rendering.clipping += count_clipped(fresh, threads_);
             counted = made.end;
@@ -105,10 +107,10 @@ private:
 }  // namespace
 
 Rendering render(const Layer& layer, const Look& look, const Framing& framing, Engine& engine,
-                 const Errand& errand) {
+                 const Errand& errand, Canvas& canvas) {
     const Renderer renderer(layer, look, framing, engine.threads());
-    Rendering rendering = renderer.blank();
-    const auto fill = [&](const RunOptions& device) { renderer.fill(rendering, device, errand); };
+    Rendering rendering = renderer.blank(canvas);
+    const auto fill = [&](const RunOptions& device) { renderer.fill(rendering, device, errand, canvas); };
     if (layer.device.empty()) {
         rendering.device = engine.run(renderer.estimate(), fill);
     } else {
@@ -124,7 +126,8 @@ std::vector<std::string> read_pixel(const Layer& layer, std::int64_t x, std::int
     std::vector<std::string> samples;
     engine.run(estimate, [&](const RunOptions& device) {
         check_cost(seconds_on(device, estimate), part.bytes(), "choose lighter steps");
-        samples = spell_pixel(part.run(*layer.input, device).view);
+        std::optional<Image> buffer;
+        samples = spell_pixel(part.run(*layer.input, device, buffer));
     });
     return samples;
 }

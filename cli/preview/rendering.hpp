@@ -1,6 +1,7 @@
 // Computing the visible region of a layer, in bands between which a stale request ends.
 #pragma once
 
+#include "core/buffer.hpp"
 #include "display/clipping.hpp"
 #include "display/look.hpp"
 #include "preview/errand.hpp"
@@ -9,8 +10,14 @@
 
 namespace pixweld::cli {
 
+/// Memory that is kept from one view to the next, as fresh pages would cost more than the steps.
+struct Canvas {
+    Buffer shown;
+    std::optional<Image> band;
+};
+
 struct Rendering {
-    Image shown;  ///< The framing's columns and rows, in the look's shown format.
+    View shown;  ///< The framing's columns and rows, in the look's shown format.
 
     // Of the layer's own pixels there, before any reduction.
     Sampler sampler;
@@ -20,9 +27,9 @@ struct Rendering {
     double engine_milliseconds = 0;  ///< For the layer's steps alone.
 };
 
-/// Throws a UsageError before any work if that would be past the limits.
+/// Throws a UsageError before any work if that would be past the limits. The result lies in `canvas`.
 Rendering render(const Layer& layer, const Look& look, const Framing& framing, Engine& engine,
-                 const Errand& errand);
+                 const Errand& errand, Canvas& canvas);
 
 /// The stored samples of one pixel.
 std::vector<std::string> read_pixel(const Layer& layer, std::int64_t x, std::int64_t y, Engine& engine);

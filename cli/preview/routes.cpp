@@ -111,7 +111,7 @@ http::Response Routes::view(const Query& query, const http::Request& request) {
     const Held held = hold(query, errand);
     view.source_key = held.key;
     errand.restart_clock();
-    return parcel_response(make_view(*held.source, view, engine_, errand));
+    return parcel_response(make_view(*held.source, view, engine_, errand, canvas_));
 }
 
 http::Response Routes::pixel(const Query& query, const http::Request& request) {

@@ -6,6 +6,7 @@
 #include "http/service.hpp"
 #include "preview/gallery.hpp"
 #include "preview/query.hpp"
+#include "preview/steps.hpp"
 #include "preview/view.hpp"
 
 namespace pixweld::cli {
@@ -54,6 +55,7 @@ private:
     Lane browsing_;
     Lane downloading_;
     Lane loading_;
+    Canvas canvas_;  ///< For the view whose turn it is.
     Held held_;
     std::atomic<std::size_t> wanted_ = 0;  ///< The file of the latest view that was asked for.
 };

@@ -84,7 +84,7 @@ Json outline_of(const Pipeline& pipeline, std::string_view text, std::optional<S
             entry["values"].push_back(value.substr(0, value.find_last_not_of(" \t\r\n") + 1));
         }
         try {
-            if (size) entry["size"] = {size->width, size->height};
+            if (size) entry["size"] = describe_size(*size);
             if (size) size = PipelineAccess::of({step}).output_size(*size);
         } catch (const UsageError& error) {
             entry["error"] = error.what();

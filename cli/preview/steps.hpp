@@ -2,15 +2,13 @@
 #pragma once
 
 #include <map>
-#include <nlohmann/json.hpp>
 #include <string>
 
 #include "pipeline/step.hpp"
 #include "pixweld/pipeline.hpp"
+#include "preview/parcel.hpp"
 
 namespace pixweld::cli {
-
-using Json = nlohmann::json;
 
 class PageParser {
 public:

@@ -5,12 +5,11 @@
 #include "core/formats.hpp"
 #include "display/samples.hpp"
 #include "pipeline/lowering.hpp"
+#include "preview/parcel.hpp"
 #include "terminal.hpp"
 
 namespace pixweld::cli {
 namespace {
-
-Json describe_size(Size size) { return {size.width, size.height}; }
 
 Json describe_clipping(const Clipping& clipping) {
     if (clipping.pixels == 0) return nullptr;
@@ -21,11 +20,11 @@ Json describe_clipping(const Clipping& clipping) {
 
 class ViewMaker {
 public:
-    ViewMaker(const Source& source, const ViewRequest& request, Engine& engine, const Errand& errand)
+    ViewMaker(const Source& source, const ViewRequest& request, Engine& engine, const Errand& errand, Canvas& canvas)
         : source_(source),
           request_(request),
           engine_(engine),
-          errand_(errand),
+          errand_(errand), canvas_(canvas),
           source_look_(source.sample().format, request.bands),
           source_stretch_(stretch_of_source(source_look_, source.sample(), request.rule)) {}
 
@@ -69,7 +68,7 @@ private:
                       {"fit", framing.fit},
                       {"label", label_of(look, stretch)},
                       {"clipped", describe_clipping(rendering.clipping)}};
-        const ConstView shown = rendering.shown.view();
+        const ConstView shown = rendering.shown;
         look.paint(shown, stretch.levels, parcel_.add_picture(size_of(shown), entry), engine_.threads());
         return entry;
     }
@@ -80,7 +79,7 @@ private:
         const double preparation = stopwatch.milliseconds();
         const Look look(layer.format, request_.bands);
         const Framing framing(layer.size(), request_.viewport);
-        const Rendering rendering = render(layer, look, framing, engine_, errand_);
+        const Rendering rendering = render(layer, look, framing, engine_, errand_, canvas_);
         const ConstView sample = rendering.sampler.view();
         const Stretch stretch = stretch_of_result(look, sample, request_.rule, source_stretch_);
         const Histogram histogram = histogram_of(look, sample, stretch);
@@ -104,7 +103,7 @@ private:
             framing.shown.height, framing.columns.begin, framing.columns.end, framing.rows.begin, framing.rows.end,
             framing.fit, static_cast<int>(request_.rule), fmt::join(request_.bands, ","));
         if (key == request_.known) return;
-        const Rendering rendering = render(layer, source_look_, framing, engine_, errand_);
+        const Rendering rendering = render(layer, source_look_, framing, engine_, errand_, canvas_);
         Json& before = answer_["before"] = add_picture(layer, source_look_, framing, rendering, source_stretch_);
         before["key"] = key;
         before["moved"] = !reshapes_of(PipelineAccess::steps(pipeline)).empty();
@@ -114,6 +113,7 @@ private:
     const ViewRequest& request_;
     Engine& engine_;
     const Errand& errand_;
+    Canvas& canvas_;
     const Look source_look_;
     const Stretch source_stretch_;
     Parcel parcel_;
@@ -122,28 +122,8 @@ private:
 
 }  // namespace
 
-std::byte* Parcel::add_picture(Size size, Json& entry) {
-    const std::size_t offset = bytes_.size();
-    entry["offset"] = offset;
-    entry["size"] = describe_size(size);
-    const auto length = static_cast<std::size_t>(4 * size.width * size.height);
-    // So that the description does not make it move.
-    bytes_.reserve(offset + length + (64 << 10));
-    bytes_.resize(offset + length);
-    return reinterpret_cast<std::byte*>(bytes_.data() + offset);
-}
-
-std::string Parcel::close(const Json& description) && {
-    const std::string text = dump(description);
-    bytes_ += text;
-    for (int n = 0; n < 4; ++n) bytes_ += static_cast<char>(text.size() >> (8 * n));
-    return std::move(bytes_);
-}
-
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-std::string make_view(const Source& source, const ViewRequest& request, Engine& engine, const Errand& errand) {
-    return ViewMaker(source, request, engine, errand).make();
+std::string make_view(const Source& source, const ViewRequest& request, Engine& engine, const Errand& errand, Canvas& canvas) {
+    return ViewMaker(source, request, engine, errand, canvas).make();
 }
 
 }  // namespace pixweld::cli
