@@ -109,10 +109,14 @@ def main() -> None:
                 page = browser.new_page(viewport={"width": 1920, "height": 1080})
                 page.add_init_script(STOPWATCH)
                 page.goto(preview.stdout.readline())
-                print(f"{'row':<26}{'median':>8}{'slowest':>9}   the page's last figures (target: {TARGET} ms)")
+                print(
+                    f"{'row':<26}{'median':>8}{'slowest':>9}   the page's last figures (target: {TARGET} ms)"
+                )
                 for row, times in rows(page, source):
                     figures = page.inner_text("#timing")
-                    print(f"{row:<26}{statistics.median(times):>8.1f}{max(times):>9.1f}   {figures}", flush=True)
+                    print(
+                        f"{row:<26}{statistics.median(times):>8.1f}{max(times):>9.1f}   {figures}", flush=True
+                    )
             finally:
                 preview.terminate()
 

@@ -88,16 +88,20 @@ void add_run_options(CLI::App& command, Request& request) {
                "Take the K-th of N disjoint parts of the sorted inputs, from 0");
     command.add_flag("--in-place", options.in_place, "Allow an output to replace its input");
     command.add_flag("--json", request.json, "Print the report as JSON on standard output");
-    command.add_option("--report", request.report, "Write a page with thumbnails, failures, clipping and times")
+    command
+        .add_option("--report", request.report, "Write a page with thumbnails, failures, clipping and times")
         ->type_name("FILE.html");
     command.add_flag("--quiet", request.quiet, "Print no summary and no progress");
 }
 
 void add_preview_options(CLI::App& command, Request& request) {
     command.add_option("INPUT", request.file, "A file or a folder")->required();
-    command.add_option("PIPELINE", request.pipeline, "The steps to start with, and any kernel files to allow");
-    command.add_option("--port", request.port, "Of 127.0.0.1 (any that is free)")->check(CLI::Range(0, 65535));
-    command.add_flag_callback("--no-open", [&] { request.opens_browser = false; }, "Only print the address");
+    command.add_option("PIPELINE", request.pipeline,
+                       "The steps to start with, and any kernel files to allow");
+    command.add_option("--port", request.port, "Of 127.0.0.1 (any that is free)")
+        ->check(CLI::Range(0, 65535));
+    command.add_flag_callback(
+        "--no-open", [&] { request.opens_browser = false; }, "Only print the address");
 
     CLI::App& shared = *command.add_option_group("As for run");
     shared.add_flag("--recursive", request.options.recursive, "Descend into folders");

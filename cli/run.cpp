@@ -75,7 +75,8 @@ Report run_with_progress(const Request& request, std::optional<ContactSheet>& sh
         };
     }
     const Stopwatch stopwatch;
-    Listing listing = list_files(pipeline, {request.inputs.begin(), request.inputs.end()}, request.output, options);
+    Listing listing =
+        list_files(pipeline, {request.inputs.begin(), request.inputs.end()}, request.output, options);
     if (request.report) sheet.emplace(*request.report, pipeline, request.inputs, listing);
     Report report = run_listed(pipeline, std::move(listing), options);
     report.seconds = stopwatch.milliseconds() / 1000;

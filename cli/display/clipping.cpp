@@ -45,7 +45,8 @@ private:
         std::array<std::uint8_t, chunk> flags{};
         for (std::int64_t x = 0; x < width; x += chunk / channels) {
             const auto pixels = static_cast<int>(std::min<std::int64_t>(chunk / channels, width - x));
-            std::memcpy(samples.data(), row + x * channels * sizeof(Number), sizeof(Number) * pixels * channels);
+            std::memcpy(samples.data(), row + x * channels * sizeof(Number),
+                        sizeof(Number) * pixels * channels);
             std::uint8_t any = 0;
             for (int n = 0; n < chunk; ++n) {
                 flags[n] = (samples[n] == lowest_ ? is_low : 0) | (samples[n] == highest_ ? is_high : 0);
@@ -60,9 +61,12 @@ private:
                     both |= channel == alpha ? 0 : flags[pixel * channels + channel];
                 counts += std::uint64_t{1} << 16 * both;
             }
-            const auto with = [counts](int both) { return static_cast<std::int64_t>(counts >> 16 * both & 0xffff); };
+            const auto with = [counts](int both) {
+                return static_cast<std::int64_t>(counts >> 16 * both & 0xffff);
+            };
             const std::int64_t twice = with(is_low | is_high);
-            total += {pixels, with(is_low) + twice, with(is_high) + twice, with(is_low) + with(is_high) + twice};
+            total +=
+                {pixels, with(is_low) + twice, with(is_high) + twice, with(is_low) + with(is_high) + twice};
         }
     }
 

@@ -42,7 +42,8 @@ struct Brush {
             values = ((is_valid ? values : fills) - lows) * gains + 0.5F;
             values = values > black ? values : black;
             const Integers codes = __builtin_convertvector(values < white ? values : white, Integers);
-            const auto alpha = static_cast<std::uint32_t>(codes[3] & (is_valid[0] | is_valid[1] | is_valid[2]));
+            const auto alpha =
+                static_cast<std::uint32_t>(codes[3] & (is_valid[0] | is_valid[1] | is_valid[2]));
             raster::store<std::uint32_t>(to, codes[0] | codes[1] << 8 | codes[2] << 16 | alpha << 24);
         }
     }
@@ -87,8 +88,8 @@ Image Look::show(const ConstView& image, std::optional<Size> size) const {
 void Look::paint(const ConstView& shown, Levels levels, std::byte* rgba, int threads) const {
     const Brush brush{saturated(levels.low), saturated(255 / (levels.high - levels.low)),
                       saturated(stored_nodata(stored_).value_or(std::nan("")) / white_of(stored_))};
-    const auto paint_row = std::array{&Brush::paint<1, false>, &Brush::paint<1, true>, &Brush::paint<3, false>,
-                                      &Brush::paint<3, true>}
+    const auto paint_row = std::array{&Brush::paint<1, false>, &Brush::paint<1, true>,
+                                      &Brush::paint<3, false>, &Brush::paint<3, true>}
                                .at(static_cast<std::size_t>(shown_.channels - 1));
     const std::int64_t rows = fitting<std::int64_t>(64 << 10, shown.width);
     cpu::parallel_for(divide_up(shown.height, rows), threads, [&](std::int64_t piece) {

@@ -1,7 +1,7 @@
 // How an image of any format gets onto a screen that has 8 bits of red, green and blue.
 //
-// The engine first makes it *shown*: floats with 1 for white, one or three colours and then any straight alpha,
-// and NaN for nodata. Painting stretches those to bytes.
+// The engine first makes it *shown*: floats with 1 for white, one or three colours and then any straight
+// alpha, and NaN for nodata. Painting stretches those to bytes.
 #pragma once
 
 #include <array>

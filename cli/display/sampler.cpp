@@ -34,8 +34,8 @@ Sampler::Sampler(Size whole, const Format& format, Size wanted)
 void Sampler::take(std::int64_t first_row, const ConstView& rows) {
     const View grid = grid_.view();
     const std::size_t pixel_size = grid.format.pixel_size();
-    for (auto y = std::ranges::lower_bound(rows_, first_row); y != rows_.end() && *y < first_row + rows.height;
-         ++y) {
+    for (auto y = std::ranges::lower_bound(rows_, first_row);
+         y != rows_.end() && *y < first_row + rows.height; ++y) {
         const std::byte* const from = row_of(rows, *y - first_row);
         std::byte* to = row_of(grid, y - rows_.begin());
         for (const std::int64_t x : columns_) {

@@ -53,7 +53,9 @@ Levels range_of(std::vector<float> values, double tail) {
 /// Whether next to all of the picture would be black or white.
 bool is_off_scale(std::span<const float> values, Levels levels) {
     const double margin = (levels.high - levels.low) / 32;
-    const auto is_grey = [&](float value) { return value > levels.low + margin && value < levels.high - margin; };
+    const auto is_grey = [&](float value) {
+        return value > levels.low + margin && value < levels.high - margin;
+    };
     return 50 * std::ranges::count_if(values, is_grey) < std::ssize(values);
 }
 
@@ -73,7 +75,8 @@ Stretch stretch_of_source(const Look& look, const ConstView& sample, StretchRule
     return {Stretch::Kind::own, range_of(visible_values(look, sample), stretched_tail)};
 }
 
-Stretch stretch_of_result(const Look& look, const ConstView& sample, StretchRule rule, const Stretch& source) {
+Stretch stretch_of_result(const Look& look, const ConstView& sample, StretchRule rule,
+                          const Stretch& source) {
     if (!is_stretched(look, rule)) return {};
     std::vector<float> values = visible_values(look, sample);
     if (rule == StretchRule::automatic && !is_off_scale(values, source.levels))

@@ -1,5 +1,5 @@
-// A socket as cpp-httplib reads it, but with a limit on the bytes and the time of a request. The library's own
-// stream would let a line of a header grow without end.
+// A socket as cpp-httplib reads it, but with a limit on the bytes and the time of a request. The library's
+// own stream would let a line of a header grow without end.
 #pragma once
 
 #include <httplib.h>

@@ -2,8 +2,8 @@
 #include <charconv>
 #include <memory>
 
-#include "core/text.hpp"
 #include "connection.hpp"
+#include "core/text.hpp"
 #include "service.hpp"
 
 namespace pixweld::cli::http {
@@ -32,9 +32,8 @@ void deliver(Response response, httplib::Response& sent) {
     // The library would compress a body of text, which takes longer than sending it.
     if (!response.read) {
         response.size = response.body.size();
-        response.read = [body = std::make_shared<std::string>(std::move(response.body))](std::uint64_t offset) {
-            return std::string_view(*body).substr(offset);
-        };
+        response.read = [body = std::make_shared<std::string>(std::move(response.body))](
+                            std::uint64_t offset) { return std::string_view(*body).substr(offset); };
     }
     if (response.size == 0) return;
     sent.set_content_provider(
@@ -104,8 +103,9 @@ private:
         if (text.empty() || end != text.data() + text.size())
             return Response{411, "text/plain", "A body must have a length.\n"};
         if (error != std::errc() || length > service_.most_body_bytes) {
-            return Response{413, "text/plain",
-                            "A request has at most " + std::to_string(service_.most_body_bytes) + " bytes.\n"};
+            return Response{
+                413, "text/plain",
+                "A request has at most " + std::to_string(service_.most_body_bytes) + " bytes.\n"};
         }
         exchange->connection.allow_body(length);
         return std::nullopt;

@@ -7,7 +7,8 @@ class Actions {
         this.chosenFile = chosenFile;
         this.downloading = null;
         byId('copy').addEventListener('click', () => this.copy());
-        byId('download').addEventListener('click', () => this.downloading ? this.downloading.abort() : this.download());
+        byId('download')
+            .addEventListener('click', () => this.downloading ? this.downloading.abort() : this.download());
     }
 
     update() {
@@ -40,7 +41,8 @@ class Actions {
         this.update();
         this.say('Computing the whole file…');
         try {
-            const response = await post('download', {file: this.chosenFile(), pipeline: this.editor.pipeline}, signal);
+            const response =
+                await post('download', {file: this.chosenFile(), pipeline: this.editor.pipeline}, signal);
             const name = decodeURIComponent(response.headers.get('Content-Disposition').split('\'\'')[1]);
             const address = URL.createObjectURL(await response.blob());
             make('a', {href: address, download: name}).click();

@@ -1,5 +1,5 @@
-// The controls of one step, all made from its schema. A value is text, as a pipeline would have it; an empty one
-// stands for the default.
+// The controls of one step, all made from its schema. A value is text, as a pipeline would have it; an empty
+// one stands for the default.
 
 let controlCount = 0;
 
@@ -18,10 +18,12 @@ class Control {
         this.sliders = [];
         this.numbers = [];
 
-        const choices = parameter.kind === 'choice' ? parameter.choices : parameter.slider?.stops.map(String) ?? [];
+        const choices =
+            parameter.kind === 'choice' ? parameter.choices : parameter.slider?.stops.map(String) ?? [];
         this.isChoice = choices.length > 0;
-        this.field = this.isChoice ? make('select', {}, ...choices.map(choice => new Option(choice))) :
-                                     make('input', {type: 'text', spellcheck: false, placeholder: parameter.default});
+        this.field = this.isChoice ?
+            make('select', {}, ...choices.map(choice => new Option(choice))) :
+            make('input', {type: 'text', spellcheck: false, placeholder: parameter.default});
         Object.assign(this.field, {id: `control-${++controlCount}`, ariaLabel: this.name});
         this.field.addEventListener('input', () => onChange(this.field.value.trim()));
         const label = make('label', {htmlFor: this.field.id}, parameter.name);
@@ -55,13 +57,16 @@ class Control {
             if (document.activeElement === slider) continue;
             const number = numbers[index] ?? clamp(unit, low, high * unit);
             const outside = Math.ceil(Math.max(low - number, 0) / step);
-            Object.assign(slider, {min: +(low - outside * step).toPrecision(12), max: Math.max(high * unit, number), step});
+            Object.assign(
+                slider,
+                {min: +(low - outside * step).toPrecision(12), max: Math.max(high * unit, number), step});
             slider.value = number;
         }
     }
 
     makeSlider(index, count) {
-        const slider = make('input', {type: 'range', ariaLabel: count === 1 ? this.name : `${this.name} ${index}`});
+        const slider =
+            make('input', {type: 'range', ariaLabel: count === 1 ? this.name : `${this.name} ${index}`});
         slider.classList.toggle('wide', count > 1);
         slider.addEventListener('input', () => {
             this.numbers[index] = slider.valueAsNumber;
@@ -76,9 +81,12 @@ class StepCard {
     /** `onChange` is given a parameter's index and value, and `onMove` -1, 1, or 0 to remove the step. */
     constructor(schema, onChange, onMove) {
         this.name = schema.name;
-        const button = (symbol, action, move) => make(
-            'button', {ariaLabel: `${action} ${schema.name}`, title: action, onclick: () => onMove(move)}, symbol);
-        this.buttons = new Map([[-1, button('↑', 'Move up', -1)], [1, button('↓', 'Move down', 1)], [0, button('✕', 'Remove', 0)]]);
+        const button = (symbol, action, move) =>
+            make('button',
+                 {ariaLabel: `${action} ${schema.name}`, title: action, onclick: () => onMove(move)}, symbol);
+        this.buttons = new Map([
+            [-1, button('↑', 'Move up', -1)], [1, button('↓', 'Move down', 1)], [0, button('✕', 'Remove', 0)]
+        ]);
         this.controls = schema.parameters.map(
             (parameter, index) => new Control(schema.name, parameter, value => onChange(index, value)));
         this.error = make('p', {className: 'error'});
@@ -86,8 +94,11 @@ class StepCard {
         // Borders and the like are seldom wanted, and would push the other steps out of sight.
         const minor = this.controls.filter(({parameter}) => parameter.default !== '' && !parameter.slider);
         const folded = minor.length > 1 ? minor : [];
-        const title = make('div', {className: 'title'}, make('h3', {title: schema.help}, schema.name), ...this.buttons.values());
-        this.element = make('li', {}, title, ...this.controls.filter(each => !folded.includes(each)).map(each => each.element));
+        const title = make('div', {className: 'title'}, make('h3', {title: schema.help}, schema.name),
+                           ...this.buttons.values());
+        this.element =
+            make('li', {}, title,
+                 ...this.controls.filter(each => !folded.includes(each)).map(each => each.element));
         if (folded.length > 0) {
             const summary = make('summary', {}, folded.map(each => each.parameter.name).join(', '));
             this.element.append(make('details', {}, summary, ...folded.map(each => each.element)));

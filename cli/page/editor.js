@@ -94,14 +94,16 @@ class Editor {
         }
         const list = byId('steps');
         const elements = this.cards.map(card => card.element);
-        if (elements.length !== list.children.length || elements.some((element, index) => element !== list.children[index]))
+        if (elements.length !== list.children.length ||
+            elements.some((element, index) => element !== list.children[index]))
             list.replaceChildren(...elements);
         for (const [index, card] of this.cards.entries())
             card.show(this.steps[index], index === 0, index === this.cards.length - 1);
         this.showErrors();
         if (this.focusesLast) {
             const card = elements.at(-1);
-            (card?.querySelector(':scope > .control :is(input, select)') ?? card?.querySelector('button'))?.focus();
+            (card?.querySelector(':scope > .control :is(input, select)') ?? card?.querySelector('button'))
+                ?.focus();
         }
         this.focusesLast = false;
     }

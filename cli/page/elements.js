@@ -4,6 +4,8 @@ const byId = id => document.getElementById(id);
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
+const wholeNumberIn = (input, most) => clamp(Math.floor(input.valueAsNumber || 0), 0, most);
+
 function make(tag, properties = {}, ...children) {
     const element = Object.assign(document.createElement(tag), properties);
     element.append(...children);

@@ -24,14 +24,18 @@ function drawHistogram(canvas, colors) {
 function showMeasures(before, after) {
     drawHistogram(byId('histogram'), after?.histogram.colors ?? []);
     const [low, high] = byId('axis').children;
-    const spelled = value => after ? String(Math.abs(value) >= 1000 ? Math.round(value) : +value.toPrecision(4)) : '';
+    const spelled = value =>
+        after ? String(Math.abs(value) >= 1000 ? Math.round(value) : +value.toPrecision(4)) : '';
     low.textContent = spelled(after?.histogram.low);
     high.textContent = spelled(after?.histogram.high);
 
     const clipped = byId('clipped');
-    if (!after?.clipped) return clipped.replaceChildren(after ? 'Clipped: none, as floats have no limits' : '');
+    if (!after?.clipped)
+        return clipped.replaceChildren(after ? 'Clipped: none, as floats have no limits' : '');
     const was = before?.clipped ? `, and ${asPercent(before.clipped.either)} before` : '';
-    clipped.replaceChildren(make('b', {}, `Clipped: ${asPercent(after.clipped.either)}`), ` of the pixels${was}\n`,
-                            make('span', {className: 'hint'}, `${asPercent(after.clipped.low)} at the lowest value, ` +
-                                                                  `${asPercent(after.clipped.high)} at the highest`));
+    clipped.replaceChildren(make('b', {}, `Clipped: ${asPercent(after.clipped.either)}`),
+                            ` of the pixels${was}\n`,
+                            make('span', {className: 'hint'},
+                                 `${asPercent(after.clipped.low)} at the lowest value, ` +
+                                     `${asPercent(after.clipped.high)} at the highest`));
 }

@@ -12,10 +12,10 @@ class Refusal extends Error {
 
 async function post(route, request, signal) {
     const options = {method: 'POST', headers: {'Content-Type': 'application/json'}, signal};
-    const response = await fetch(`${route}?token=${token}`, {...options, body: JSON.stringify(request)})
-                         .catch(error => {
-                             throw signal?.aborted ? error : new Refusal('The preview has ended, or is out of reach.');
-                         });
+    const response =
+        await fetch(`${route}?token=${token}`, {...options, body: JSON.stringify(request)}).catch(error => {
+            throw signal?.aborted ? error : new Refusal('The preview has ended, or is out of reach.');
+        });
     if (response.ok) return response;
     if (response.headers.get('Content-Type') !== 'application/json') throw new Refusal(await response.text());
     const {error, column} = await response.json();
@@ -43,8 +43,8 @@ async function readBody(route, response) {
 }
 
 /**
- * For a parcel as cli/preview/parcel.hpp describes it. `pixelsOf` takes the entry of a picture, and what it gives
- * lasts until the route is asked again.
+ * For a parcel as cli/preview/parcel.hpp describes it. `pixelsOf` takes the entry of a picture, and what it
+ * gives lasts until the route is asked again.
  */
 async function askForPictures(route, request, signal) {
     const body = await readBody(route, await post(route, request, signal));
@@ -86,7 +86,8 @@ class Refresher {
             this.isStale = false;
             const controller = new AbortController();
             this.running = {controller, start: performance.now()};
-            await this.work(controller.signal).catch(error => controller.signal.aborted || reportError(error));
+            await this.work(controller.signal)
+                .catch(error => controller.signal.aborted || reportError(error));
         }
         this.running = null;
         this.onBusy(false);

@@ -1,6 +1,11 @@
 // The two pictures, the divider between them, and the pointer and the keys that move over them.
 
-const arrows = new Map([['ArrowLeft', [-1, 0]], ['ArrowRight', [1, 0]], ['ArrowUp', [0, -1]], ['ArrowDown', [0, 1]]]);
+const arrows = {
+    ArrowLeft: [-1, 0],
+    ArrowRight: [1, 0],
+    ArrowUp: [0, -1],
+    ArrowDown: [0, 1]
+};
 
 class Stage {
     /** `onMove` is for a change of what is visible, and `onProbe` for one of `probe`. */
@@ -28,7 +33,8 @@ class Stage {
         canvas.hidden = label.hidden = !picture;
         if (picture) {
             drawPixels(canvas, pixels);
-            const title = side === 'after' ? 'After' : picture.moved ? 'Before, in the result’s geometry' : 'Before';
+            let title = side === 'after' ? 'After' : 'Before';
+            if (picture.moved) title += ', in the result’s geometry';
             label.replaceChildren(make('b', {}, title), picture.label && ` · ${picture.label}`);
         }
         byId('after').hidden = byId('divider').hidden = !this.pictures.after;
@@ -59,14 +65,16 @@ class Stage {
         byId('marker').hidden = !this.isMarked;
         if (!this.isMarked) return;
         const around = (end, margin) =>
-            camera.pointAt(this.probe.map((at, axis) => (at + end) / camera.image[axis])).map(at => at + margin);
+            camera.pointAt(this.probe.map((at, axis) => (at + end) / camera.image[axis]))
+                .map(at => at + margin);
         this.cover(byId('marker'), around(0, -4), around(1, 4));
     }
 
     cover(element, from, to) {
         const [left, top] = from.map(Math.round);
         const box = {left, top, width: Math.round(to[0]) - left, height: Math.round(to[1]) - top};
-        for (const [name, length] of Object.entries(box)) element.style[name] = `${length / devicePixelRatio}px`;
+        for (const [name, length] of Object.entries(box))
+            element.style[name] = `${length / devicePixelRatio}px`;
     }
 
     moved() {
@@ -90,7 +98,8 @@ class Stage {
         const box = this.element.getBoundingClientRect();
         // The middle of the screen's pixel, from the corner as it is drawn.
         return [[event.clientX, box.left], [event.clientY, box.top]].map(
-            ([at, corner]) => Math.floor(at * devicePixelRatio) - Math.round(corner * devicePixelRatio) + 0.5);
+            ([at, corner]) =>
+                Math.floor(at * devicePixelRatio) - Math.round(corner * devicePixelRatio) + 0.5);
     }
 
     followSize() {
@@ -104,10 +113,11 @@ class Stage {
         const follow = () => measure() && this.moved();
         new ResizeObserver(follow).observe(this.element);
         // On another screen, only the size of a pixel may change.
-        const followScreen = () => matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', () => {
-            follow();
-            followScreen();
-        }, {once: true});
+        const followScreen = () =>
+            matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', () => {
+                follow();
+                followScreen();
+            }, {once: true});
         followScreen();
     }
 
@@ -157,14 +167,15 @@ class Stage {
                 this.moved();
             });
             onKey(document.body, event => {
-                if (!keys.includes(event.key) || event.target.matches('textarea, select, input:not([type=range])'))
+                if (!keys.includes(event.key) ||
+                    event.target.matches('textarea, select, input:not([type=range])'))
                     return false;
                 byId(id).click();
                 return true;
             });
         }
         onKey(this.element, event => {
-            const direction = arrows.get(event.key);
+            const direction = arrows[event.key];
             if (direction) event.shiftKey ? this.moveMarker(direction) : this.pan(direction);
             return direction;
         });
@@ -172,7 +183,8 @@ class Stage {
 
     pan(direction) {
         const camera = this.camera;
-        camera.bring(camera.shareAt(camera.middle), camera.middle.map((at, axis) => at * (1 - direction[axis] / 4)));
+        camera.bring(camera.shareAt(camera.middle),
+                     camera.middle.map((at, axis) => at * (1 - direction[axis] / 4)));
         this.moved();
     }
 
@@ -181,7 +193,8 @@ class Stage {
         const isInView = pixel => camera.pointAt(pixel.map((at, axis) => (at + 0.5) / camera.image[axis]))
                                       .every((at, axis) => at >= 0 && at < camera.room[axis]);
         const stride = Math.ceil(1 / camera.zoom);
-        const next = this.probe?.map((at, axis) => clamp(at + stride * direction[axis], 0, camera.image[axis] - 1));
+        const next =
+            this.probe?.map((at, axis) => clamp(at + stride * direction[axis], 0, camera.image[axis] - 1));
         const pixel = next && isInView(next) ? next : camera.pixelAt(camera.middle);
         this.pointer = null;
         this.isMarked = pixel !== null;
@@ -197,12 +210,13 @@ class Stage {
         });
         divider.addEventListener('pointermove', event => {
             const box = this.element.getBoundingClientRect();
-            if (divider.hasPointerCapture(event.pointerId)) this.divide(100 * (event.clientX - box.left) / box.width);
+            if (divider.hasPointerCapture(event.pointerId))
+                this.divide(100 * (event.clientX - box.left) / box.width);
         });
-        const moves = new Map([['ArrowLeft', -2], ['ArrowDown', -2], ['ArrowRight', 2], ['ArrowUp', 2], ['Home', -100], ['End', 100]]);
+        const moves = {ArrowLeft: -2, ArrowDown: -2, ArrowRight: 2, ArrowUp: 2, Home: -100, End: 100};
         onKey(divider, event => {
-            if (moves.has(event.key)) this.divide(this.division + moves.get(event.key));
-            return moves.has(event.key);
+            if (moves[event.key]) this.divide(this.division + moves[event.key]);
+            return moves[event.key];
         });
     }
 }

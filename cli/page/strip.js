@@ -25,10 +25,9 @@ class Strip {
         new ResizeObserver(() => this.layOut()).observe(this.element);
         onKey(this.element, ({key}) => {
             const page = Math.floor(this.element.clientWidth / stripPitch);
-            const move = new Map([
-                             ['ArrowLeft', -1], ['ArrowRight', 1], ['PageUp', -page], ['PageDown', page],
-                             ['Home', -names.length], ['End', names.length]
-                         ]).get(key);
+            const all = names.length;
+            const move =
+                {ArrowLeft: -1, ArrowRight: 1, PageUp: -page, PageDown: page, Home: -all, End: all}[key];
             if (move) this.choose(clamp(this.chosen + move, 0, names.length - 1));
             return move;
         });
@@ -44,7 +43,8 @@ class Strip {
         if (file === this.chosen) return;
         this.chosen = file;
         const left = file * stripPitch;
-        const start = clamp(this.element.scrollLeft * this.gear, left + stripPitch + 8 - this.element.clientWidth, left);
+        const start = clamp(this.element.scrollLeft * this.gear,
+                            left + stripPitch + 8 - this.element.clientWidth, left);
         this.element.scrollLeft = start / this.gear;
         this.layOut();
         this.onChoose();
@@ -62,25 +62,29 @@ class Strip {
             if (this.loading?.file === file) this.loading.controller.abort();
         }
         for (let file = first; file <= last; ++file) {
-            if (!this.tiles.has(file)) this.tiles.set(file, byId('strip-track').appendChild(this.makeTile(file)));
+            if (!this.tiles.has(file))
+                this.tiles.set(file, byId('strip-track').appendChild(this.makeTile(file)));
             const tile = this.tiles.get(file);
             tile.style.left = `${6 + file * stripPitch - start + scrollLeft}px`;
             tile.ariaSelected = file === this.chosen;
         }
-        this.element.setAttribute('aria-activedescendant', this.tiles.has(this.chosen) ? `file-${this.chosen}` : '');
+        this.element.setAttribute('aria-activedescendant',
+                                  this.tiles.has(this.chosen) ? `file-${this.chosen}` : '');
         if (!this.loading) this.load();
     }
 
     makeTile(file) {
         const name = this.names[file];
-        const tile = make('div', {id: `file-${file}`, role: 'option', title: name, onclick: () => this.choose(file)},
-                          make('figure', {}, this.thumbnails.get(file) ?? ''), make('p', {}, name));
+        const tile =
+            make('div', {id: `file-${file}`, role: 'option', title: name, onclick: () => this.choose(file)},
+                 make('figure', {}, this.thumbnails.get(file) ?? ''), make('p', {}, name));
         return Object.assign(tile, {ariaPosInSet: file + 1, ariaSetSize: this.names.length});
     }
 
     /** One at a time, which leaves the browser's other connections and the cores to the view. */
     async load() {
-        for (let file; (file = [...this.tiles.keys()].find(each => !this.thumbnails.has(each))) !== undefined;) {
+        for (let file;
+             (file = [...this.tiles.keys()].find(each => !this.thumbnails.has(each))) !== undefined;) {
             const controller = new AbortController();
             this.loading = {file, controller};
             let thumbnail = make('canvas');
@@ -93,7 +97,8 @@ class Strip {
             }
             this.thumbnails.set(file, thumbnail);
             this.tiles.get(file)?.firstElementChild.replaceChildren(thumbnail);
-            if (this.thumbnails.size > mostThumbnailsKept) this.thumbnails.delete(this.thumbnails.keys().next().value);
+            if (this.thumbnails.size > mostThumbnailsKept)
+                this.thumbnails.delete(this.thumbnails.keys().next().value);
         }
         this.loading = null;
     }

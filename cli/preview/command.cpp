@@ -8,6 +8,7 @@
 #include "commands.hpp"
 #include "embedded.hpp"
 #include "pixweld/shutdown.hpp"
+#include "platform/memory.hpp"
 #include "platform/system.hpp"
 #include "preview/gate.hpp"
 #include "preview/limits.hpp"
@@ -20,9 +21,11 @@ namespace {
 http::Serve& load_server() {
     const std::string_view module = embedded_file("libpixweld-http.so");
     if (module.empty())
-        throw UsageError("this pixweld was built without cpp-httplib: install libcpp-httplib-dev and build again");
+        throw UsageError(
+            "this pixweld was built without cpp-httplib: install libcpp-httplib-dev and build again");
     const platform::Library library(std::as_bytes(std::span(module)));
-    if (!library) throw UsageError("a preview needs the cpp-httplib that pixweld was built with: " + library.error());
+    if (!library)
+        throw UsageError("a preview needs the cpp-httplib that pixweld was built with: " + library.error());
     return *reinterpret_cast<http::Serve*>(library.symbol(http::serve_symbol));
 }
 
@@ -69,9 +72,10 @@ private:
         response.headers.insert(
             response.headers.end(),
             {{"Content-Security-Policy",
-              fmt::format("default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; connect-src 'self'; "
-                          "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-                          nonce_)},
+              fmt::format(
+                  "default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; connect-src 'self'; "
+                  "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+                  nonce_)},
              {"Cache-Control", "no-store"},
              {"Referrer-Policy", "same-origin"},
              {"X-Content-Type-Options", "nosniff"}});
@@ -93,6 +97,8 @@ extern "C" void end_preview(int /*signal*/) {
 }  // namespace
 
 int preview(const Request& request) {
+    // Or each of the server's threads would keep the pictures that it has freed.
+    platform::use_one_heap();
     Site site(request);
     http::Serve& serve = load_server();
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) handle_signal(signal, end_preview);
@@ -103,8 +109,12 @@ int preview(const Request& request) {
         std::fputs((address + "\n").c_str(), stdout);
         std::fflush(stdout);
         if (isatty(STDERR_FILENO) == 1) {
-            std::fputs(fmt::format("Ctrl-C ends the preview. From another machine, first: ssh -L {0}:127.0.0.1:{0} HOST\n",
-                                   port).c_str(), stderr);
+            std::fputs(
+                fmt::format(
+                    "Ctrl-C ends the preview. From another machine, first: ssh -L {0}:127.0.0.1:{0} HOST\n",
+                    port)
+                    .c_str(),
+                stderr);
         }
         if (request.opens_browser) platform::open_in_browser(address);
     };

@@ -14,13 +14,15 @@ struct DownloadLoad {
 };
 
 DownloadLoad load_of(const Conversion& conversion, int threads) {
-    const auto frames = static_cast<double>(conversion.only_page ? 1 : conversion.input.contents().frames.value_or(1));
+    const auto frames =
+        static_cast<double>(conversion.only_page ? 1 : conversion.input.contents().frames.value_or(1));
     DownloadLoad load;
     for (std::size_t n = 0; n < conversion.plans.size(); ++n) {
         const Size size = conversion.inputs()[n].size();
         const Page& output = conversion.outputs[n];
-        const Estimate page = estimate_times(*conversion.plans[n], frames * static_cast<double>(size.width * size.height),
-                                             threads, true, size);
+        const Estimate page =
+            estimate_times(*conversion.plans[n], frames * static_cast<double>(size.width * size.height),
+                           threads, true, size);
         load.estimate.cpu_seconds += page.cpu_seconds;
         load.estimate.gpu_seconds += page.gpu_seconds;
         load.bytes += frames * static_cast<double>(output.format.size_in_bytes(output.width, output.height));
@@ -28,28 +30,24 @@ DownloadLoad load_of(const Conversion& conversion, int threads) {
     return load;
 }
 
-[[noreturn]] void refuse_download(std::string_view excess) {
-    throw UsageError(fmt::format("{}: copy the command and run that instead", excess));
-}
+constexpr std::string_view download_advice = "copy the command and run that instead";
 
 void check_download_size(double bytes) {
-    if (bytes > limits::download_bytes)
-        refuse_download(fmt::format("the result is past a download's limit of {} GiB", limits::download_bytes >> 30));
+    if (bytes <= limits::download_bytes) return;
+    throw UsageError(fmt::format("the result is past a download's limit of {} GiB: {}",
+                                 limits::download_bytes >> 30, download_advice));
 }
 
 }  // namespace
 
 std::shared_ptr<const platform::File> make_download(const Pipeline& pipeline, ListedFile file,
-                                                    FileOptions options, Engine& engine, const Errand& errand) {
+                                                    FileOptions options, Engine& engine,
+                                                    const Errand& errand) {
     const DownloadLoad load = load_of(file.opened.emplace(file.open(pipeline, options)), engine.threads());
     check_download_size(load.bytes);
     // The batch chooses for itself, and would take a GPU for whatever is near the limit.
     engine.run(load.estimate, [&](const RunOptions& device) {
-        const double seconds = seconds_on(device, load.estimate);
-        if (seconds > limits::download_seconds) {
-            refuse_download(fmt::format("this would take about {:.0f} s, and a download's limit is {} s",
-                                        std::ceil(seconds), limits::download_seconds));
-        }
+        limits::check_time(seconds_on(device, load.estimate), limits::download_estimate, download_advice);
     });
 
     const auto result = std::make_shared<platform::NewFile>(platform::scratch_path());

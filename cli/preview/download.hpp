@@ -9,9 +9,10 @@
 
 namespace pixweld::cli {
 
-/// The result has no name, so nothing is left of it when the process ends. Throws an Error if the file fails or
-/// is past the limits.
+/// The result has no name, so nothing is left of it when the process ends. Throws an Error if the file fails
+/// or is past the limits.
 std::shared_ptr<const platform::File> make_download(const Pipeline& pipeline, ListedFile file,
-                                                    FileOptions options, Engine& engine, const Errand& errand);
+                                                    FileOptions options, Engine& engine,
+                                                    const Errand& errand);
 
 }  // namespace pixweld::cli

@@ -12,7 +12,8 @@
 
 namespace pixweld::cli {
 
-/// Pixels that stay in memory from one request to the next: on the host, and on the GPU once it has needed them.
+/// Pixels that stay in memory from one request to the next: on the host, and on the GPU once it has needed
+/// them.
 class Resident {
 public:
     explicit Resident(Image pixels) : host_(std::move(pixels)) {}

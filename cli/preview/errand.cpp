@@ -17,8 +17,7 @@ std::unique_lock<Lane> Errand::enter(Lane& lane) const {
 
 void Errand::check() const {
     if (is_abandoned()) throw Abandoned();
-    if (is_over())
-        throw UsageError(fmt::format("this was stopped at the preview's limit of {} s", seconds_));
+    if (is_over()) throw UsageError(fmt::format("this was stopped at the preview's limit of {} s", seconds_));
 }
 
 }  // namespace pixweld::cli

@@ -20,7 +20,8 @@ Interval visible_part(std::int64_t size, double scale, std::int64_t room, double
     const auto count = static_cast<double>(size);
     const double span = static_cast<double>(room) / scale;
     const double first = std::clamp(center * count - span / 2, 0.0, std::max(count - span, 0.0));
-    return {static_cast<std::int64_t>(first), std::min(static_cast<std::int64_t>(std::ceil(first + span)), size)};
+    return {static_cast<std::int64_t>(first),
+            std::min(static_cast<std::int64_t>(std::ceil(first + span)), size)};
 }
 
 }  // namespace

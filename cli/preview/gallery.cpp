@@ -17,8 +17,8 @@ std::string resolved_name(const std::filesystem::path& path) {
 Gallery::Gallery(const std::filesystem::path& input, const FileOptions& options)
     : input_(input), raw_(options.raw), container_(chosen_container(options)) {
     if (platform::is_stream(input))
-        throw UsageError(fmt::format("{} is a pipe, but a preview reads its input many times: save it to a file",
-                                     input.string()));
+        throw UsageError(fmt::format(
+            "{} is a pipe, but a preview reads its input many times: save it to a file", input.string()));
     std::error_code ignored;
     is_folder_ = std::filesystem::is_directory(input, ignored);
     // With the slash it is a folder, even for raw frames.
@@ -48,19 +48,24 @@ ListedFile Gallery::listed(std::size_t file) const {
     const std::uint64_t size = platform::File(known.input).size();
     if (resolved_name(known.input) != known.resolved)
         throw FileError("it now leads to another file than when the preview was started");
-    return {.result = {known.input, known.output}, .destination = known.output, .size = size, .container = container_};
+    return {.result = {known.input, known.output},
+            .destination = known.output,
+            .size = size,
+            .container = container_};
 }
 
 Input Gallery::open(std::size_t file) const {
     Input input = open_input(listed(file).result.input, false, raw_);
-    if (const std::string& reason = input.contents().info.unsupported; !reason.empty()) throw FileError(reason);
+    if (const std::string& reason = input.contents().info.unsupported; !reason.empty())
+        throw FileError(reason);
     return input;
 }
 
 std::string Gallery::stamp(std::size_t file) const {
     std::error_code ignored;
     const std::filesystem::path path = files_.at(file).input;
-    return fmt::format("{} {}", file_size(path, ignored), last_write_time(path, ignored).time_since_epoch().count());
+    return fmt::format("{} {}", file_size(path, ignored),
+                       last_write_time(path, ignored).time_since_epoch().count());
 }
 
 std::string unused_output_name() {

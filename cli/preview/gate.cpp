@@ -47,7 +47,8 @@ std::optional<std::string_view> only_header(const http::Request& request, const 
 std::optional<std::string_view> objection_to(const http::Request& request, std::string_view token) {
     const std::string_view host = only_header(request, "host").value_or("");
     if (!names_this_machine(host)) return "A preview answers only to the names 127.0.0.1 and localhost.";
-    if (request.headers.contains("origin") && only_header(request, "origin") != fmt::format("http://{}", host))
+    if (request.headers.contains("origin") &&
+        only_header(request, "origin") != fmt::format("http://{}", host))
         return "A preview answers only to its own page.";
     if (!is_token(only_value(request.query, "token").value_or(""), token))
         return "Open the whole address that `pixweld preview` printed, with its token.";

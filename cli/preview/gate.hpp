@@ -1,5 +1,5 @@
-// Who may talk to a preview. Other users of the machine can reach its port, and so can any site that is open in
-// the user's browser.
+// Who may talk to a preview. Other users of the machine can reach its port, and so can any site that is open
+// in the user's browser.
 #pragma once
 
 #include "http/service.hpp"

@@ -36,8 +36,8 @@ private:
 class PageReader {
 public:
     /// `watch` is called between bands, and ends the reading by throwing.
-    PageReader(Input input, std::size_t number, std::optional<Container> container, const FileOptions& options,
-               platform::Watch watch);
+    PageReader(Input input, std::size_t number, std::optional<Container> container,
+               const FileOptions& options, platform::Watch watch);
 
     const PageFacts& facts() const { return facts_; }
 

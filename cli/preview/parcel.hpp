@@ -12,8 +12,8 @@ using Json = nlohmann::json;
 
 inline Json describe_size(Size size) { return {size.width, size.height}; }
 
-/// Pictures as rgba, one after the other; then JSON that describes them; then the length of that in four bytes,
-/// lowest first.
+/// Pictures as rgba, one after the other; then JSON that describes them; then the length of that in four
+/// bytes, lowest first.
 class Parcel {
 public:
     /// Makes room, and gives it. `entry` gets its place.

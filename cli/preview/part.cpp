@@ -1,9 +1,14 @@
 #include "preview/part.hpp"
 
+#include <utility>
+
 #include "display/samples.hpp"
 
 namespace pixweld::cli {
 namespace {
+
+/// For each position along the longer end of a resize.
+constexpr double tap_bytes = 64;
 
 double area_of(Size size) { return static_cast<double>(size.width) * static_cast<double>(size.height); }
 
@@ -27,14 +32,20 @@ Estimate Part::estimate(int threads) const {
 double Part::bytes() const {
     const Kernel& kernel = plan_->kernel;
     Size size = needed_size();
+    // Alpha and nodata multiply the channels, but that costs no more here than in a batch.
+    const double ordinary = 4 * area_of(size) * kernel.source_channels;
     double most = 0;
+    double taps = 0;
     for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
-        if (const Reshape* reshape = kernel.reshape_at(n)) size = reshape->size_after(size);
-        // Images no larger than the input cost no more than they would in a batch.
-        if (area_of(size) > area_of(needed_size()))
-            most = std::max(most, sizeof(float) * area_of(size) * kernel.operations[n].channels);
+        if (const Reshape* reshape = kernel.reshape_at(n)) {
+            const Size before = std::exchange(size, reshape->size_after(size));
+            taps += tap_bytes * static_cast<double>(std::max(before.width, size.width) +
+                                                    std::max(before.height, size.height));
+        }
+        const double samples = area_of(size) * kernel.operations[n].channels;
+        if (samples > ordinary) most = std::max(most, sizeof(float) * samples);
     }
-    return std::max(most, area_of(size) * static_cast<double>(plan_->output.pixel_size()));
+    return taps + std::max(most, area_of(size) * static_cast<double>(plan_->output.pixel_size()));
 }
 
 ConstView Part::run(const Resident& input, const RunOptions& options, std::optional<Image>& buffer) const {
@@ -45,7 +56,8 @@ ConstView Part::run(const Resident& input, const RunOptions& options, std::optio
     ConstView needed = rectangle_of(whole, columns().parts()[0], rows().parts()[0]);
     std::optional<Image> stacked;
     if (size_of(needed) != needed_size()) {
-        const View all = stacked.emplace(columns().size(), rows().size(), whole.format, whole.memory, gpu).view();
+        const View all =
+            stacked.emplace(columns().size(), rows().size(), whole.format, whole.memory, gpu).view();
         for (const Interval down : rows().parts()) {
             for (const Interval across : columns().parts()) {
                 copy_pixels(rectangle_of(whole, across, down),

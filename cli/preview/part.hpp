@@ -17,7 +17,7 @@ public:
 
     Estimate estimate(int threads) const;
 
-    /// Of its result, or of the floats of a larger image on the way there.
+    /// Roughly: its result or a far larger image on the way there, and its tables.
     double bytes() const;
 
     /// `needed` holds just the input's `columns` and `rows`. Steps without a window need no more than the

@@ -10,6 +10,8 @@ namespace {
 /// A stale request ends within about this time, unless bands so thin would mostly compute their halos.
 constexpr double band_seconds = 0.02;
 constexpr double band_bytes = 16 << 20;
+/// After so long, the pace tells whether a view would end in time.
+constexpr double pacing_seconds = 2;
 constexpr Size histogram_grid = {320, 320};
 
 class Renderer {
@@ -19,7 +21,8 @@ public:
           look_(look),
           framing_(framing),
           threads_(threads),
-          showing_(look.pipeline(framing.shown == layer.size() ? std::nullopt : std::optional(framing.shown))),
+          showing_(
+              look.pipeline(framing.shown == layer.size() ? std::nullopt : std::optional(framing.shown))),
           all_(band_of(framing.rows)) {}
 
     Estimate estimate() const { return all_.steps.estimate(threads_); }
@@ -27,8 +30,10 @@ public:
     Rendering blank(Canvas& canvas) const {
         const Size size{framing_.columns.size(), framing_.rows.size()};
         const Format& format = look_.shown_format();
-        return {packed_view(canvas.shown.reserve(format.size_in_bytes(size.width, size.height)), size, format),
-                Sampler({all_.showing.columns().size(), all_.showing.rows().size()}, layer_.format, histogram_grid)};
+        return {
+            packed_view(canvas.shown.reserve(format.size_in_bytes(size.width, size.height)), size, format),
+            Sampler({all_.showing.columns().size(), all_.showing.rows().size()}, layer_.format,
+                    histogram_grid)};
     }
 
     void fill(Rendering& rendering, const RunOptions& device, const Errand& errand, Canvas& canvas) const {
@@ -36,6 +41,7 @@ public:
         const std::int64_t top = all_.showing.rows().parts()[0].begin;
         std::int64_t counted = top;
         rendering.clipping = {};
+        Stopwatch pace;
         for (std::int64_t y = framing_.rows.begin; y < framing_.rows.end; y += height) {
             errand.check();
             const Interval rows{y, std::min(y + height, framing_.rows.end)};
@@ -52,6 +58,15 @@ public:
             rendering.sampler.take(counted - top, fresh);
             rendering.clipping += count_clipped(fresh, threads_);
             counted = made.end;
+
+            // The first band may have waited for the compiler, and a few more for anything.
+            const std::int64_t paced = rows.end - framing_.rows.begin - height;
+            if (paced <= 0) pace = {};
+            if (const double seconds = pace.milliseconds() / 1000; seconds > pacing_seconds && paced > 0) {
+                limits::check_time(
+                    seconds * static_cast<double>(framing_.rows.size()) / static_cast<double>(paced),
+                    limits::view_seconds, advice());
+            }
         }
     }
 
@@ -62,16 +77,21 @@ private:
     };
 
     Band band_of(Interval rows) const {
-        const Part showing(showing_, layer_.format, look_.shown_format(), {layer_.size(), framing_.columns, rows});
+        const Part showing(showing_, layer_.format, look_.shown_format(),
+                           {layer_.size(), framing_.columns, rows});
         return {showing, layer_.part(showing.columns().parts()[0], showing.rows().parts()[0])};
+    }
+
+    const char* advice() const {
+        return framing_.shown == layer_.size() ? "choose lighter steps" : "zoom in";
     }
 
     /// Checks the limits too.
     std::int64_t band_height(const RunOptions& device) const {
         struct Trial {
             std::int64_t rows;
-            double seconds;  ///< Of all such bands.
-            double bytes;    ///< Of one.
+            double seconds;
+            double bytes;
         };
         const std::int64_t all_rows = framing_.rows.size();
         const auto try_out = [&](std::int64_t rows) {
@@ -79,20 +99,17 @@ private:
             const Band band = rows == all_rows ? all_ : band_of({first, first + rows});
             const double each = seconds_on(device, band.steps.estimate(threads_)) +
                                 band.showing.estimate(threads_).cpu_seconds;
-            return Trial{rows, each * static_cast<double>(divide_up(all_rows, rows)), band.steps.bytes()};
+            return Trial{rows, each, band.steps.bytes()};
         };
         const Trial whole = try_out(all_rows);
-        const char* const advice = framing_.shown == layer_.size() ? "choose lighter steps" : "zoom in";
-        check_cost(whole.seconds, 0, advice);
-
         Trial best = whole;
-        while (best.rows > 1 && (best.bytes > band_bytes ||
-                                 best.seconds > band_seconds * static_cast<double>(divide_up(all_rows, best.rows)))) {
+        while (best.rows > 1 && (best.bytes > band_bytes || best.seconds > band_seconds)) {
             const Trial thinner = try_out(divide_up(best.rows, 2));
-            if (thinner.seconds > 1.5 * whole.seconds && best.bytes <= limits::part_bytes) break;
+            const double in_all = thinner.seconds * static_cast<double>(divide_up(all_rows, thinner.rows));
+            if (in_all > 1.5 * whole.seconds && best.bytes <= limits::part_bytes) break;
             best = thinner;
         }
-        check_cost(best.seconds, best.bytes, advice);
+        limits::check_part(best.seconds, best.bytes, advice());
         return best.rows;
     }
 
@@ -125,7 +142,7 @@ std::vector<std::string> read_pixel(const Layer& layer, std::int64_t x, std::int
     const Estimate estimate = part.estimate(engine.threads());
     std::vector<std::string> samples;
     engine.run(estimate, [&](const RunOptions& device) {
-        check_cost(seconds_on(device, estimate), part.bytes(), "choose lighter steps");
+        limits::check_part(seconds_on(device, estimate), part.bytes(), "choose lighter steps");
         std::optional<Image> buffer;
         samples = spell_pixel(part.run(*layer.input, device, buffer));
     });

@@ -27,7 +27,7 @@ struct Rendering {
     double engine_milliseconds = 0;  ///< For the layer's steps alone.
 };
 
-/// Throws a UsageError before any work if that would be past the limits. The result lies in `canvas`.
+/// Throws a UsageError as soon as the work is known to be past the limits. The result lies in `canvas`.
 Rendering render(const Layer& layer, const Look& look, const Framing& framing, Engine& engine,
                  const Errand& errand, Canvas& canvas);
 

@@ -11,21 +11,25 @@
 namespace pixweld::cli {
 namespace {
 
-constexpr double view_deadline = limits::view_seconds * limits::overrun;
 constexpr std::int64_t strip_picture_side = 160;
 
-http::Response json_response(const Json& json, int status = 200) { return {status, "application/json", dump(json)}; }
+http::Response json_response(const Json& json, int status = 200) {
+    return {status, "application/json", dump(json)};
+}
 
-http::Response parcel_response(std::string parcel) { return {200, "application/octet-stream", std::move(parcel)}; }
+http::Response parcel_response(std::string parcel) {
+    return {200, "application/octet-stream", std::move(parcel)};
+}
 
 http::Response failure(int status, std::string_view message) {
     return json_response({{"error", printable(message)}}, status);
 }
 
 Viewport viewport_of(const Query& query) {
-    Viewport viewport{{query.whole("width", 1, limits::view_side), query.whole("height", 1, limits::view_side)},
-                      std::nullopt,
-                      {query.number("x", 0, 1), query.number("y", 0, 1)}};
+    Viewport viewport{
+        {query.whole("width", 1, limits::view_side), query.whole("height", 1, limits::view_side)},
+        std::nullopt,
+        {query.number("x", 0, 1), query.number("y", 0, 1)}};
     if (viewport.size.width * viewport.size.height > limits::view_pixels)
         throw BadRequest(fmt::format("a view has at most {} pixels", limits::view_pixels));
     if (query.has("zoom")) viewport.zoom = query.number("zoom", 0, limits::zoom);
@@ -41,7 +45,9 @@ StretchRule rule_of(const Query& query) {
 }
 
 Bands bands_of(const Query& query) {
-    const auto band = [&](const char* key) { return static_cast<int>(query.whole(key, 0, max_channels - 1)); };
+    const auto band = [&](const char* key) {
+        return static_cast<int>(query.whole(key, 0, max_channels - 1));
+    };
     return {band("red"), band("green"), band("blue")};
 }
 
@@ -72,7 +78,8 @@ http::Response Routes::answer(const http::Request& request) {
     } catch (const PipelineError& error) {
         // The page marks the place itself.
         std::string_view message = error.what();
-        message = message.substr(0, message.rfind('\n', message.rfind('\n') - 1)).substr(message.find(": ") + 2);
+        message =
+            message.substr(0, message.rfind('\n', message.rfind('\n') - 1)).substr(message.find(": ") + 2);
         return json_response({{"error", printable(message)}, {"column", error.column()}}, 422);
     } catch (const Error& error) {
         return failure(422, error.what());
@@ -86,36 +93,38 @@ http::Response Routes::answer(const http::Request& request) {
 http::Response Routes::start(const Query& /*query*/, const http::Request& /*request*/) {
     Json names = Json::array();
     for (std::size_t n = 0; n < gallery_.size(); ++n) names.push_back(printable(gallery_.name(n)));
-    return json_response({{"files", std::move(names)},
-                          {"folder", gallery_.is_folder()},
-                          {"page", command_.options.page ? Json(*command_.options.page) : Json()},
-                          {"pipeline", command_.pipeline},
-                          {"steps", describe_steps()},
-                          {"limits", {{"side", limits::view_side}, {"pixels", limits::view_pixels}, {"zoom", limits::zoom}}}});
+    return json_response(
+        {{"files", std::move(names)},
+         {"folder", gallery_.is_folder()},
+         {"page", command_.options.page ? Json(*command_.options.page) : Json()},
+         {"pipeline", command_.pipeline},
+         {"steps", describe_steps()},
+         {"limits", {{"side", limits::view_side}, {"pixels", limits::view_pixels}, {"zoom", limits::zoom}}}});
 }
 
 http::Response Routes::outline(const Query& query, const http::Request& request) {
     const std::string& text = query.text("pipeline");
     std::optional<Size> size;
-    if (query.has("width")) size = {query.whole("width", 1, max_extent), query.whole("height", 1, max_extent)};
-    const Errand errand(parsing_, request.is_abandoned, view_deadline);
-    return json_response({{"steps", outline_of(parser_.parse(text), text, size)}, {"command", run_command(text)}});
+    if (query.has("width"))
+        size = {query.whole("width", 1, max_extent), query.whole("height", 1, max_extent)};
+    const Errand errand(parsing_, request.is_abandoned, limits::view_seconds);
+    return json_response(
+        {{"steps", outline_of(parser_.parse(text), text, size)}, {"command", run_command(text)}});
 }
 
 http::Response Routes::view(const Query& query, const http::Request& request) {
     ViewRequest view{{}, viewport_of(query), rule_of(query), bands_of(query)};
     if (query.has("known")) view.known = query.text("known");
     wanted_ = file_of(query);
-    Errand errand(viewing_, request.is_abandoned, view_deadline);
+    Errand errand(viewing_, request.is_abandoned, limits::view_seconds);
     view.pipeline = parser_.parse(query.text("pipeline"));
     const Held held = hold(query, errand);
     view.source_key = held.key;
-    errand.restart_clock();
     return parcel_response(make_view(*held.source, view, engine_, errand, canvas_));
 }
 
 http::Response Routes::pixel(const Query& query, const http::Request& request) {
-    const Errand errand(probing_, request.is_abandoned, view_deadline);
+    const Errand errand(probing_, request.is_abandoned, limits::view_seconds);
     const Pipeline pipeline = parser_.parse(query.text("pipeline"));
     const std::int64_t x = query.whole("x", 0, max_extent);
     const std::int64_t y = query.whole("y", 0, max_extent);
@@ -126,36 +135,40 @@ http::Response Routes::pixel(const Query& query, const http::Request& request) {
 }
 
 http::Response Routes::thumbnail(const Query& query, const http::Request& request) {
-    const Errand errand(browsing_, request.is_abandoned, view_deadline);
+    const Errand errand(browsing_, request.is_abandoned, limits::view_seconds);
     PageReader reader = read(file_of(query), command_.options.page.value_or(0), [&] { errand.check(); });
     const Page& page = reader.facts().page();
-    Thumbnail thumbnail(page.size(), plain_format(reader.facts().format()), page.orientation, strip_picture_side);
+    Thumbnail thumbnail(page.size(), plain_format(reader.facts().format()), page.orientation,
+                        strip_picture_side);
     reader.read_sample(thumbnail.sampler());
     const Image picture =
         thumbnail.paint(stretch_of_source(thumbnail.look(), thumbnail.sample(), StretchRule::automatic));
 
     Parcel parcel;
     Json entry;
-    std::memcpy(parcel.add_picture(size_of(picture.view()), entry), picture.view().data, picture.size_in_bytes());
+    std::memcpy(parcel.add_picture(size_of(picture.view()), entry), picture.view().data,
+                picture.size_in_bytes());
     return parcel_response(std::move(parcel).close(entry));
 }
 
 http::Response Routes::download(const Query& query, const http::Request& request) {
-    const Errand errand(downloading_, request.is_abandoned, limits::download_seconds * limits::overrun);
+    const Errand errand(downloading_, request.is_abandoned, limits::download_seconds);
     const Pipeline pipeline = parser_.parse(query.text("pipeline"));
     ListedFile listed = gallery_.listed(file_of(query));
     const std::filesystem::path output = listed.result.output.filename();
     const auto file = make_download(pipeline, std::move(listed), command_.options, engine_, errand);
 
     std::string name;
-    for (const unsigned char symbol : printable(output.stem().native() + "_result" + output.extension().native()))
+    for (const unsigned char symbol :
+         printable(output.stem().native() + "_result" + output.extension().native()))
         name += fmt::format("%{:02X}", symbol);
     http::Response response = parcel_response({});
     response.headers = {{"Content-Disposition", "attachment; filename*=UTF-8''" + name}};
     response.size = file->size();
     response.read = [file, piece = std::string(1 << 20, '\0')](std::uint64_t offset) mutable {
         try {
-            return std::string_view(piece.data(), file->read(offset, std::as_writable_bytes(std::span(piece))));
+            return std::string_view(piece.data(),
+                                    file->read(offset, std::as_writable_bytes(std::span(piece))));
         } catch (const FileError&) {
             return std::string_view();
         }
@@ -193,8 +206,8 @@ std::string Routes::run_command(const std::string& pipeline) const {
     // Otherwise it would be taken for an option, or for a list.
     const std::string& input = command_.file;
     const bool needs_folder = input.starts_with('-') || input.starts_with('[');
-    std::vector<std::string> words = {"pixweld", "run", pipeline, needs_folder ? "./" + input : input,
-                                      "-o", unused_output_name() + "/"};
+    std::vector<std::string> words = {
+        "pixweld", "run", pipeline, needs_folder ? "./" + input : input, "-o", unused_output_name() + "/"};
     words.insert(words.end(), command_.option_words.begin(), command_.option_words.end());
     return shell_line(words);
 }

@@ -1,7 +1,5 @@
 #include "preview/source.hpp"
 
-#include <fmt/format.h>
-
 #include "display/samples.hpp"
 #include "preview/limits.hpp"
 
@@ -10,7 +8,8 @@ namespace {
 
 std::shared_ptr<const Resident> plain_resident(const Image& image, int threads) {
     const Format& format = image.view().format;
-    return std::make_shared<Resident>(plain_format(format) == format ? image : plain_copy(image.view(), threads));
+    return std::make_shared<Resident>(plain_format(format) == format ? image
+                                                                     : plain_copy(image.view(), threads));
 }
 
 }  // namespace
@@ -53,9 +52,9 @@ Layer Source::whole_frame(const Conversion& conversion, Engine& engine) const {
         estimate_times(plan, static_cast<double>(input.width * input.height), engine.threads(), false, input);
     Layer layer{.format = plain_format(plan.output)};
     layer.device = engine.run(estimate, [&](const RunOptions& options) {
-        check_cost(seconds_on(options, estimate),
-                   static_cast<double>(plan.output.size_in_bytes(output.width, output.height)),
-                   "a frame of video is computed whole");
+        limits::check_part(seconds_on(options, estimate),
+                           static_cast<double>(plan.output.size_in_bytes(output.width, output.height)),
+                           "a frame of video is computed whole");
         const Image frame(output.width, output.height, plan.output);
         conversion.run_frame(0, tags_, {stored_.view(), frame.view()},
                              [&](const Pipeline& pipeline, const Task& task) {
@@ -64,17 +63,6 @@ Layer Source::whole_frame(const Conversion& conversion, Engine& engine) const {
         layer.input = plain_resident(frame, engine.threads());
     });
     return last_frame_.emplace(text, std::move(layer)).second;
-}
-
-void check_cost(double seconds, double bytes, std::string_view advice) {
-    if (seconds > limits::view_seconds) {
-        throw UsageError(fmt::format("this would take about {:.0f} s, and the preview's limit is {} s: {}",
-                                     std::ceil(seconds), limits::view_seconds, advice));
-    }
-    if (bytes > limits::part_bytes) {
-        throw UsageError(fmt::format("this would take {:.1f} GiB at once, and the preview's limit is {} GiB: {}",
-                                     bytes / (1 << 30), limits::part_bytes / (1 << 30), advice));
-    }
 }
 
 }  // namespace pixweld::cli

@@ -14,7 +14,7 @@ struct Layer {
     Pipeline pipeline;
     Format format;
     std::vector<std::string> remarks = {};  ///< What `run` would warn of, or note.
-    std::string device = {};                ///< Set if `input` is the result already: where that was computed.
+    std::string device = {};  ///< Set if `input` is the result already: where that was computed.
 
     Size size() const { return pipeline.output_size(size_of(input->on_host())); }
 
@@ -52,8 +52,5 @@ private:
     mutable std::mutex framing_;
     mutable std::optional<std::pair<std::string, Layer>> last_frame_;  ///< With its pipeline's text.
 };
-
-/// Throws a UsageError if work of that size is past the limits of a view. `advice` says what to do then.
-void check_cost(double seconds, double bytes, std::string_view advice);
 
 }  // namespace pixweld::cli

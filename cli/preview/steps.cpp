@@ -16,7 +16,8 @@ Json describe_slider(const StepDefinition& step, std::string_view parameter) {
     const auto slider = std::ranges::find(step.sliders, parameter, &Slider::parameter);
     if (slider == step.sliders.end()) return nullptr;
     // As an index into a width and a height.
-    const Json side = slider->side == Slider::Side::none ? Json() : Json(slider->side == Slider::Side::width ? 0 : 1);
+    const Json side =
+        slider->side == Slider::Side::none ? Json() : Json(slider->side == Slider::Side::width ? 0 : 1);
     return {{"low", slider->low}, {"high", slider->high},         {"step", slider->step},
             {"side", side},       {"excludes", slider->excludes}, {"stops", slider->stops}};
 }
@@ -35,16 +36,17 @@ Pipeline PageParser::parse(std::string_view text) const {
     std::vector<Step> steps = parse_pipeline(text, [&](const StepDefinition& step, const Literal& name) {
         const auto known = kernels_.find(name.text);
         if (known == kernels_.end()) {
-            throw Mistake{name.position, fmt::format("{}: the page cannot open kernel files: give the numbers, or "
-                                                     "name the file in the pipeline of `pixweld preview`",
-                                                     step.name)};
+            throw Mistake{name.position,
+                          fmt::format("{}: the page cannot open kernel files: give the numbers, or "
+                                      "name the file in the pipeline of `pixweld preview`",
+                                      step.name)};
         }
         Literal matrix = known->second;
         matrix.position = name.position;
         for (const Literal& row : matrix.items) weights += row.items.size();
         if (weights > limits::kernel_weights) {
-            throw Mistake{name.position,
-                          fmt::format("a preview takes at most {} weights from files", limits::kernel_weights)};
+            throw Mistake{name.position, fmt::format("a preview takes at most {} weights from files",
+                                                     limits::kernel_weights)};
         }
         return matrix;
     });
@@ -67,8 +69,10 @@ Json describe_steps() {
                                   {"choices", parameter.choices},
                                   {"slider", describe_slider(*find_step(step.name), parameter.name)}});
         }
-        all.push_back(
-            {{"name", step.name}, {"help", step.help}, {"example", step.example}, {"parameters", parameters}});
+        all.push_back({{"name", step.name},
+                       {"help", step.help},
+                       {"example", step.example},
+                       {"parameters", parameters}});
     }
     return all;
 }

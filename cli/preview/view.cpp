@@ -20,11 +20,13 @@ Json describe_clipping(const Clipping& clipping) {
 
 class ViewMaker {
 public:
-    ViewMaker(const Source& source, const ViewRequest& request, Engine& engine, const Errand& errand, Canvas& canvas)
+    ViewMaker(const Source& source, const ViewRequest& request, Engine& engine, Errand& errand,
+              Canvas& canvas)
         : source_(source),
           request_(request),
           engine_(engine),
-          errand_(errand), canvas_(canvas),
+          errand_(errand),
+          canvas_(canvas),
           source_look_(source.sample().format, request.bands),
           source_stretch_(stretch_of_source(source_look_, source.sample(), request.rule)) {}
 
@@ -37,18 +39,21 @@ public:
                      {"frames", facts.has_frames()}}},
                    {"bands", bands_of(source_look_)}};
         if (!attempt([this] { add_after(); })) answer_["after"] = nullptr;
-        // Unless it is the moving of pixels that fails.
-        if (!attempt([this] { add_before(request_.pipeline); })) add_before(Pipeline());
-        answer_["milliseconds"] = errand_.milliseconds();
+        // It may be the moving of pixels that fails, and there is no result to line up with.
+        if (!attempt([this] { add_before(answer_["after"].is_null() ? Pipeline() : request_.pipeline); }))
+            answer_["before"] = nullptr;
         return std::move(parcel_).close(answer_);
     }
 
 private:
     /// How many there are to choose from.
-    static int bands_of(const Look& look) { return look.picks_bands() ? color_channels(look.stored_format()) : 0; }
+    static int bands_of(const Look& look) {
+        return look.picks_bands() ? color_channels(look.stored_format()) : 0;
+    }
 
     bool attempt(const std::function<void()>& action) {
         try {
+            errand_.restart_clock();
             action();
             return true;
         } catch (const Abandoned&) {
@@ -91,20 +96,23 @@ private:
         after["pixels"] = describe_size(rendering.sampler.whole());
         after["remarks"] = Json::array();
         for (const std::string& remark : layer.remarks) after["remarks"].push_back(printable(remark));
-        if (const std::string note = engine_.note(); !note.empty()) after["remarks"].push_back(printable(note));
+        if (const std::string note = engine_.note(); !note.empty())
+            after["remarks"].push_back(printable(note));
         answer_["bands"] = std::max(bands_of(look), bands_of(source_look_));
     }
 
     void add_before(const Pipeline& pipeline) {
         const Layer layer = source_.before(pipeline);
         const Framing framing(layer.size(), request_.viewport);
-        const std::string key = fmt::format(
-            "{} {} {}x{} {}-{} {}-{} {} {} {}", request_.source_key, layer.pipeline.text(), framing.shown.width,
-            framing.shown.height, framing.columns.begin, framing.columns.end, framing.rows.begin, framing.rows.end,
-            framing.fit, static_cast<int>(request_.rule), fmt::join(request_.bands, ","));
+        const std::string key =
+            fmt::format("{} {} {}x{} {}-{} {}-{} {} {} {}", request_.source_key, layer.pipeline.text(),
+                        framing.shown.width, framing.shown.height, framing.columns.begin, framing.columns.end,
+                        framing.rows.begin, framing.rows.end, framing.fit, static_cast<int>(request_.rule),
+                        fmt::join(request_.bands, ","));
         if (key == request_.known) return;
         const Rendering rendering = render(layer, source_look_, framing, engine_, errand_, canvas_);
-        Json& before = answer_["before"] = add_picture(layer, source_look_, framing, rendering, source_stretch_);
+        Json& before = answer_["before"] =
+            add_picture(layer, source_look_, framing, rendering, source_stretch_);
         before["key"] = key;
         before["moved"] = !reshapes_of(PipelineAccess::steps(pipeline)).empty();
     }
@@ -112,7 +120,7 @@ private:
     const Source& source_;
     const ViewRequest& request_;
     Engine& engine_;
-    const Errand& errand_;
+    Errand& errand_;
     Canvas& canvas_;
     const Look source_look_;
     const Stretch source_stretch_;
@@ -122,7 +130,8 @@ private:
 
 }  // namespace
 
-std::string make_view(const Source& source, const ViewRequest& request, Engine& engine, const Errand& errand, Canvas& canvas) {
+std::string make_view(const Source& source, const ViewRequest& request, Engine& engine, Errand& errand,
+                      Canvas& canvas) {
     return ViewMaker(source, request, engine, errand, canvas).make();
 }
 

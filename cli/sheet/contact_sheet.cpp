@@ -120,7 +120,8 @@ private:
 ContactSheet::ContactSheet(const std::filesystem::path& path, const Pipeline& pipeline,
                            const std::vector<std::string>& inputs, Listing& listing)
     : path_(checked_destination(path, pipeline, inputs, listing)), entries_(listing.files.size()) {
-    const auto pending = static_cast<std::size_t>(std::ranges::count(listing.files, true, &ListedFile::pending));
+    const auto pending =
+        static_cast<std::size_t>(std::ranges::count(listing.files, true, &ListedFile::pending));
     std::size_t place = 0;
     for (std::size_t n = 0; n < entries_.size(); ++n) {
         if (!listing.files[n].pending) continue;

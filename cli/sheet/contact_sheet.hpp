@@ -18,7 +18,7 @@ struct SheetEntry {
     Clipping before;
     Clipping after;
     StageTimes times;
-    double own_milliseconds = 0;  ///< For the counts and the pictures.
+    double own_milliseconds = 0;    ///< For the counts and the pictures.
     double own_among_decoding = 0;  ///< The part of that which the batch counts as decoding.
     bool is_pictured = false;
     std::vector<SheetPicture> pictures;  ///< Before and after.

@@ -11,7 +11,8 @@ void append_base64(std::span<const std::byte> bytes, std::string& text) {
     for (std::size_t at = 0; at < bytes.size(); at += 3) {
         const std::size_t count = std::min<std::size_t>(bytes.size() - at, 3);
         unsigned group = 0;
-        for (std::size_t n = 0; n < count; ++n) group |= std::to_integer<unsigned>(bytes[at + n]) << (16 - 8 * n);
+        for (std::size_t n = 0; n < count; ++n)
+            group |= std::to_integer<unsigned>(bytes[at + n]) << (16 - 8 * n);
         for (std::size_t n = 0; n < 4; ++n) text += n <= count ? digits[group >> (18 - 6 * n) & 63] : '=';
     }
 }
@@ -32,8 +33,9 @@ std::string data_address(const ConstView& picture, bool may_lose) {
     Pipeline().run(picture, copy.view(), {.device = Device::cpu(), .threads = 1});
 
     std::vector<std::byte> file;
-    Output output({}, false, {},
-                  [&](std::span<const std::byte> bytes) { file.insert(file.end(), bytes.begin(), bytes.end()); });
+    Output output({}, false, {}, [&](std::span<const std::byte> bytes) {
+        file.insert(file.end(), bytes.begin(), bytes.end());
+    });
     Page page{picture.width, picture.height, copy.view().format, true};
     page.storage.quality = 90;
     std::vector<std::string> warnings;

@@ -40,7 +40,8 @@ double compute_time(const StageTimes& times) {
 
 class SheetPage {
 public:
-    SheetPage(const Report& report, std::span<const SheetEntry> entries) : report_(report), entries_(entries) {
+    SheetPage(const Report& report, std::span<const SheetEntry> entries)
+        : report_(report), entries_(entries) {
         for (std::size_t n = 0; n < entries.size(); ++n) {
             if (report.files[n].status == FileResult::Status::ok) written_.push_back(n);
         }
@@ -94,7 +95,8 @@ private:
 
     void add_overview() {
         add(R"(<p id="overview"><b>{} written</b>, <b class="{}">{} failed</b>, {} skipped: )",
-            counted(report_.images, "image"), report_.failed > 0 ? "bad" : "good", report_.failed, report_.skipped);
+            counted(report_.images, "image"), report_.failed > 0 ? "bad" : "good", report_.failed,
+            report_.skipped);
         add("{} pixels in {:.3f} s on {}</p>\n", report_.pixels, report_.seconds, as_html(report_.device));
         for (const std::string& note : report_.notes) add("<p class=\"hint\">{}</p>\n", as_html(note));
         add(R"(<nav><a href="#problems">Failures</a> <a href="#pictures">Before and after</a> )"
@@ -120,7 +122,8 @@ private:
                                            report_.files[n].input.native(), entries_[n].failure));
         }
         if (warnings.empty()) return;
-        add("<details{}><summary>{}</summary><ul id=\"warnings\">\n", warnings.size() <= 5 ? " open" : "", counted(warnings.size(), "warning"));
+        add("<details{}><summary>{}</summary><ul id=\"warnings\">\n", warnings.size() <= 5 ? " open" : "",
+            counted(warnings.size(), "warning"));
         for (const std::string& warning : warnings) add("<li>{}</li>\n", as_html(warning));
         add("</ul></details>\n");
     }
@@ -142,9 +145,10 @@ private:
         add("</div>\n");
     }
 
-    void add_picture(std::size_t n, std::string_view side, const SheetPicture& picture, const Clipping& clipping) {
-        add(R"(<figure><div><img alt="{}: {}" width="{}" height="{}" src="{}"></div><figcaption><b>{}</b>)", side,
-            name(n), picture.size.width, picture.size.height, picture.address, side);
+    void add_picture(std::size_t n, std::string_view side, const SheetPicture& picture,
+                     const Clipping& clipping) {
+        add(R"(<figure><div><img alt="{}: {}" width="{}" height="{}" src="{}"></div><figcaption><b>{}</b>)",
+            side, name(n), picture.size.width, picture.size.height, picture.address, side);
         if (clipping.pixels > 0) add(" {} clipped", as_percent(clipping, clipping.either));
         add("<br>{}</figcaption></figure>", as_html(picture.caption));
     }
@@ -153,8 +157,10 @@ private:
         const std::vector<std::size_t> order = highest(most_clipping_rows, [](const SheetEntry& entry) {
             return entry.after.share(entry.after.either) - entry.before.share(entry.before.either);
         });
-        add("<h2 id=\"clipped\">Clipping</h2>\n<p class=\"hint\">The share of pixels that have a colour sample at "
-            "the lowest or the highest value of its type, with the largest increase first. Floats (–) are never "
+        add("<h2 id=\"clipped\">Clipping</h2>\n<p class=\"hint\">The share of pixels that have a colour "
+            "sample at "
+            "the lowest or the highest value of its type, with the largest increase first. Floats (–) are "
+            "never "
             "clipped. All pages count, but only the first frame of a video.");
         if (order.size() < written_.size()) add(" Showing {} of {}.", order.size(), written_.size());
         add("</p>\n");
@@ -162,9 +168,10 @@ private:
         for (const std::size_t n : order) {
             const auto& [before, after] = std::tie(entries_[n].before, entries_[n].after);
             add("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
-                entries_[n].pictures.empty() ? name(n) : fmt::format(R"(<a href="#file-{}">{}</a>)", n, name(n)),
-                as_percent(before, before.either), as_percent(after, after.either), as_percent(after, after.low),
-                as_percent(after, after.high));
+                entries_[n].pictures.empty() ? name(n)
+                                             : fmt::format(R"(<a href="#file-{}">{}</a>)", n, name(n)),
+                as_percent(before, before.either), as_percent(after, after.either),
+                as_percent(after, after.low), as_percent(after, after.high));
         }
         end_table();
     }
@@ -183,7 +190,8 @@ private:
         stages.insert(stages.end(), {{"Encode", times.encode}, {"Counts and thumbnails for this page", own}});
         const double total = std::max(times.decode + compute_time(times) + times.encode + own, 1e-9);
 
-        add("<h2 id=\"time\">Where the time went</h2>\n<p class=\"hint\">Summed over the threads, so the stages "
+        add("<h2 id=\"time\">Where the time went</h2>\n<p class=\"hint\">Summed over the threads, so the "
+            "stages "
             "together can exceed the {:.3f} s that the batch took.</p>\n",
             report_.seconds);
         begin_table("stages", {"Stage", "ms", "Share"});

@@ -13,7 +13,8 @@
 
 namespace pixweld {
 
-/// Throws a FileError if an image of `size` has more pixels than the options allow, before or after a reshape.
+/// Throws a FileError if an image of `size` has more pixels than the options allow, before or after a
+/// reshape.
 void check_sizes(Size size, std::span<const Reshape> reshapes, const FileOptions& options);
 
 struct Conversion {

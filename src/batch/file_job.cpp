@@ -65,7 +65,8 @@ bool FileJob::open(StageTimes& times) {
         const TimedStage stage("open", times.decode);
         batch_.check_cancel();
         // First, as whoever feeds the input may be waiting for the output to be opened.
-        output_.emplace(file_.destination, file_.piped_output, [this] { batch_.check_cancel(); }, file_.sink);
+        output_.emplace(
+            file_.destination, file_.piped_output, [this] { batch_.check_cancel(); }, file_.sink);
         const auto watch = [this] {
             batch_.check_cancel();
             if (abandoned_) throw Error("abandoned");

@@ -223,7 +223,8 @@ private:
 }  // namespace
 
 void pass_frames(const Batch& batch, Conversion& conversion, Output& output, std::atomic<bool>& abandoned,
-                 const std::function<void(std::int64_t)>& written, FileObserver* observer, StageTimes& times) {
+                 const std::function<void(std::int64_t)>& written, FileObserver* observer,
+                 StageTimes& times) {
     FrameJob(batch, conversion, output, abandoned, written, observer).run(times);
 }
 

@@ -4,7 +4,8 @@
 
 namespace pixweld {
 
-Output::Output(std::filesystem::path path, bool piped, platform::Watch watch, Sink sink) : path_(std::move(path)), sink_(std::move(sink)) {
+Output::Output(std::filesystem::path path, bool piped, platform::Watch watch, Sink sink)
+    : path_(std::move(path)), sink_(std::move(sink)) {
     if (!piped) return;
     pipe_.emplace(path_, std::move(watch));
     sink_ = [this](std::span<const std::byte> bytes) { pipe_->write(bytes); };

@@ -15,7 +15,8 @@ namespace {
 /// Matches the arguments of one call to the parameters of its step, by Python's rules.
 class Binding {
 public:
-    Binding(const StepDefinition& step, const KernelReader& kernel_reader) : step_(step), kernel_reader_(kernel_reader), values_(step.parameters.size()) {}
+    Binding(const StepDefinition& step, const KernelReader& kernel_reader)
+        : step_(step), kernel_reader_(kernel_reader), values_(step.parameters.size()) {}
 
     void read_argument(Scanner& scanner) {
         const std::size_t start = scanner.position();
@@ -138,8 +139,9 @@ std::string excerpt(std::string_view text, std::size_t position) {
 
 PipelineError error_at(std::string_view text, const Mistake& mistake) {
     const std::size_t column = characters_in(text.substr(0, mistake.position)) + 1;
-    return {fmt::format("pipeline, column {}: {}\n{}", column, mistake.message, excerpt(text, mistake.position)),
-            column};
+    return {
+        fmt::format("pipeline, column {}: {}\n{}", column, mistake.message, excerpt(text, mistake.position)),
+        column};
 }
 
 std::vector<Step> parse_pipeline(std::string_view text, const KernelReader& kernel_reader) {

@@ -12,4 +12,7 @@ std::uint64_t memory_limit();
 /// each thread keeps some for itself, which is faster.
 void return_freed_memory();
 
+/// From now on, what one thread frees serves the others. Call it before they start.
+void use_one_heap();
+
 }  // namespace pixweld::platform

@@ -30,4 +30,10 @@ void return_freed_memory() {
 #endif
 }
 
+void use_one_heap() {
+#if defined(__GLIBC__)
+    mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
 }  // namespace pixweld::platform

@@ -95,7 +95,8 @@ void open_in_browser(const std::string& address) {
     for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
         posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR, 0);
     posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    if (pid_t child = 0; posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ) == 0)
+    if (pid_t child = 0;
+        posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ) == 0)
         std::thread([child] { waitpid(child, nullptr, 0); }).detach();
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);

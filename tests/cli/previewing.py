@@ -35,7 +35,9 @@ class Preview:
 
     def begin(self, route, **request):
         """Sends a request, and leaves its answer unread."""
-        return self.send("POST", f"/{route}?{self.query}", json.dumps(request), {"Content-Type": "application/json"})
+        return self.send(
+            "POST", f"/{route}?{self.query}", json.dumps(request), {"Content-Type": "application/json"}
+        )
 
     def post(self, route, status=200, **request):
         with contextlib.closing(self.begin(route, **request)) as connection:
@@ -74,8 +76,8 @@ def window(pixels, entry):
 
 
 @contextlib.contextmanager
-def previewing(*arguments, opens=False):
-    command = [PROGRAM, "preview", *([] if opens else ["--no-open"]), *arguments]
+def previewing(*arguments, opens=False, program=PROGRAM):
+    command = [program, "preview", *([] if opens else ["--no-open"]), *arguments]
     with (
         tempfile.TemporaryFile("w+") as messages,
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=messages, text=True) as process,

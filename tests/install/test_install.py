@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from previewing import previewing
 from support import BUILD, ROOT, assert_same, exposed, load, noise, piped, pixweld, save
 
 HERE = Path(__file__).parent
@@ -119,6 +120,7 @@ def test_the_debian_package(aerial):
     (package,) = Path().glob("pixweld_*.deb")
     needs = run("dpkg-deb", "--field", package, "Depends")
     assert "libtiff" in needs
+    assert "libcpp-httplib" in needs
     assert not re.search("cuda|nvidia", needs)
     run("dpkg-deb", "--extract", package, "root")
     assert len([*Path("root/usr").rglob("libpixweld.so*"), *Path("root/usr").rglob("pixweld.h")]) == 4
@@ -129,6 +131,8 @@ def check_pip_install(requirement, aerial):
     run(sys.executable, "-m", "venv", "--without-pip", "fresh")
     run(sys.executable, "-m", "pip", "--python", "fresh", "install", "--no-compile", requirement)
     check_the_main_job("fresh/bin/pixweld", aerial)
+    with previewing("aerials", program="fresh/bin/pixweld") as preview:
+        assert b"<canvas" in preview.fetch("GET", f"/?{preview.query}").body
     script = "import pixweld as pw; pw.write('a.tif', pw.exposure(1.5)(pw.read('aerials/field.tif')))"
     run("fresh/bin/python", "-c", script + "; pw.exposure(1.5).run('aerials', 'batch')")
     assert_same(load("a.tif"), exposed(aerial))
