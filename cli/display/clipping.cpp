@@ -4,7 +4,7 @@
 #include <limits>
 #include <mutex>
 
-#include "core/formats.hpp"
+#include "codecs/raster.hpp"
 #include "core/nodata.hpp"
 #include "core/numbers.hpp"
 #include "core/views.hpp"
@@ -19,24 +19,45 @@ public:
     explicit ClipCounter(const Format& format)
         : channels_(format.channels),
           alpha_(alpha_index(format)),
+          black_(format.cmyk ? 3 : -1),
+          nodata_(stored_nodata(format)),
           highest_(static_cast<Number>(highest_code(format))) {
         // Where nodata has taken a limit, valid samples stop one code short of it.
-        const std::optional<double> nodata = stored_nodata(format);
-        if (nodata == lowest_) ++lowest_;
-        if (nodata == highest_) --highest_;
+        if (nodata_ == lowest_) ++lowest_;
+        if (nodata_ == highest_) --highest_;
     }
 
     void count(const std::byte* row, std::int64_t width, Clipping& total) const {
-        // With the layout known, the loop over the channels is gone.
-        if (channels_ == 1) return count_in(row, width, 1, -1, total);
-        if (channels_ == 3 && alpha_ < 0) return count_in(row, width, 3, -1, total);
-        if (channels_ == 4 && alpha_ == 3) return count_in(row, width, 4, 3, total);
-        count_in(row, width, channels_, alpha_, total);
+        if (alpha_ >= 0 || black_ >= 0 || nodata_) return count_with_exceptions(row, width, total);
+        // With their number known, the loop over the channels is gone.
+        if (channels_ == 1) return count_all(row, width, 1, total);
+        if (channels_ == 3) return count_all(row, width, 3, total);
+        count_all(row, width, channels_, total);
     }
 
 private:
-    [[gnu::always_inline]] void count_in(const std::byte* row, std::int64_t width, int channels, int alpha,
-                                         Clipping& total) const {
+    void count_with_exceptions(const std::byte* row, std::int64_t width, Clipping& total) const {
+        for (std::int64_t x = 0; x < width; ++x) {
+            const auto sample_at = [&](int channel) {
+                return raster::load<Number>(row + (x * channels_ + channel) * sizeof(Number));
+            };
+            if (alpha_ >= 0 && sample_at(alpha_) <= 0) continue;
+            bool has_data = false;
+            bool low = false;
+            bool high = false;
+            for (int channel = 0; channel < channels_; ++channel) {
+                if (channel == alpha_) continue;
+                const Number sample = sample_at(channel);
+                has_data |= nodata_ != sample;
+                low |= sample == lowest_ && channel != black_;
+                high |= sample == highest_;
+            }
+            total += {has_data, low, high, low || high};
+        }
+    }
+
+    [[gnu::always_inline]] void count_all(const std::byte* row, std::int64_t width, int channels,
+                                          Clipping& total) const {
         // Flags first, in chunks of a fixed length, which the compiler makes vectors of.
         constexpr int chunk = 1024;
         constexpr std::uint8_t is_low = 1;
@@ -56,9 +77,9 @@ private:
             std::uint64_t counts = 0;
             for (int pixel = 0; any != 0 && pixel < pixels; ++pixel) {
                 int both = 0;
-#pragma GCC unroll 4
+#pragma GCC unroll 3
                 for (int channel = 0; channel < channels; ++channel)
-                    both |= channel == alpha ? 0 : flags[pixel * channels + channel];
+                    both |= flags[pixel * channels + channel];
                 counts += std::uint64_t{1} << 16 * both;
             }
             const auto with = [counts](int both) {
@@ -72,6 +93,8 @@ private:
 
     int channels_;
     int alpha_;
+    int black_;
+    std::optional<double> nodata_;
     Number lowest_ = std::numeric_limits<Number>::min();
     Number highest_;
 };

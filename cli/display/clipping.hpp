@@ -1,5 +1,5 @@
-// How many pixels have a colour sample at a limit of its type. Alpha and nodata do not count, and floats have
-// no limits.
+// How many pixels have a colour sample at a limit of its type. Floats have no limits, and it is no loss for
+// CMYK to have no black.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 namespace pixweld::cli {
 
 struct Clipping {
-    std::int64_t pixels = 0;  ///< All that were looked at; 0 for floats.
+    std::int64_t pixels = 0;  ///< Those that are neither transparent nor all nodata; 0 for floats.
     std::int64_t low = 0;
     std::int64_t high = 0;
     std::int64_t either = 0;

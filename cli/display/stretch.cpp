@@ -47,16 +47,15 @@ Levels range_of(std::vector<float> values, double tail) {
         std::nth_element(low, high, values.end());
         if (lowest < *high) return {lowest, *high};
     }
-    return {std::min(values[0], 0.0F), std::max(values[0], 1.0F)};
+    // A flat image is shown grey, so that a change either way shows.
+    const float only = values[0];
+    return only == 0 ? Levels{} : Levels{only - std::abs(only), only + std::abs(only)};
 }
 
-/// Whether next to all of the picture would be black or white.
-bool is_off_scale(std::span<const float> values, Levels levels) {
-    const double margin = (levels.high - levels.low) / 32;
-    const auto is_grey = [&](float value) {
-        return value > levels.low + margin && value < levels.high - margin;
-    };
-    return 50 * std::ranges::count_if(values, is_grey) < std::ssize(values);
+/// Whether next to all of `values` are outside. A view of the source's darkest corner is not.
+bool lies_beyond(std::span<const float> values, Levels extremes) {
+    const auto is_within = [&](float value) { return value >= extremes.low && value <= extremes.high; };
+    return 50 * std::ranges::count_if(values, is_within) < std::ssize(values);
 }
 
 bool is_stretched(const Look& look, StretchRule rule) {
@@ -72,23 +71,25 @@ std::string spell_level(double shown, const Format& format) {
 
 Stretch stretch_of_source(const Look& look, const ConstView& sample, StretchRule rule) {
     if (!is_stretched(look, rule)) return {};
-    return {Stretch::Kind::own, range_of(visible_values(look, sample), stretched_tail)};
+    const std::vector<float> values = visible_values(look, sample);
+    return {Stretch::Kind::own, range_of(values, stretched_tail), range_of(values, 0)};
 }
 
 Stretch stretch_of_result(const Look& look, const ConstView& sample, StretchRule rule,
                           const Stretch& source) {
     if (!is_stretched(look, rule)) return {};
     std::vector<float> values = visible_values(look, sample);
-    if (rule == StretchRule::automatic && !is_off_scale(values, source.levels))
-        return {Stretch::Kind::source, source.levels};
-    return {Stretch::Kind::own, range_of(std::move(values), stretched_tail)};
+    if (rule == StretchRule::own) return {Stretch::Kind::own, range_of(std::move(values), stretched_tail)};
+    if (!lies_beyond(values, source.extremes)) return {Stretch::Kind::source, source.levels};
+    return {Stretch::Kind::apart, range_of(std::move(values), stretched_tail)};
 }
 
 std::string label_of(const Look& look, const Stretch& stretch) {
     std::string label = look.describe_bands();
     if (stretch.kind == Stretch::Kind::none && !look.needs_stretch()) return label;
-    constexpr std::array phrases = {"no stretch: {} to {}", "display stretch {} to {}, as the source",
-                                    "display stretch {} to {}, its own range"};
+    constexpr std::array phrases = {"no stretch: {} to {}", "display stretch {} to {}",
+                                    "display stretch {} to {}, as the source",
+                                    "beyond the source's values, so its own display stretch {} to {}"};
     if (!label.empty()) label += "; ";
     return label + fmt::format(fmt::runtime(phrases.at(static_cast<std::size_t>(stretch.kind))),
                                spell_level(stretch.levels.low, look.stored_format()),

@@ -15,10 +15,16 @@ enum class StretchRule {
 };
 
 struct Stretch {
-    enum class Kind { none, source, own };
+    enum class Kind {
+        none,
+        own,
+        source,
+        apart,  ///< Its own, since the source's would show nothing.
+    };
 
     Kind kind = Kind::none;
     Levels levels;
+    Levels extremes;  ///< Of a source's values.
 };
 
 // `sample` is a grid of the image's stored pixels.

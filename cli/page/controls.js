@@ -1,14 +1,18 @@
 // The controls of one step, all made from its schema. A value is text, as a pipeline would have it; an empty
 // one stands for the default.
 
+const mostSliders = 8;
 let controlCount = 0;
 
-/** The numbers of a value that is a number or a short flat list, and else none. */
+/** The numbers of a value that is a number or a flat list, and else none. */
 function numbersIn(value) {
     const items = value.replace(/^[[(](.*?),?\s*[\])]$/s, '$1').split(',');
     const numbers = items.map(item => item.trim() === '' ? NaN : Number(item));
-    return numbers.length <= 4 && numbers.every(Number.isFinite) ? numbers : [];
+    return numbers.every(Number.isFinite) ? numbers : [];
 }
+
+/** In the pipeline's text, `2,5` would become two values, and the second would go to the next parameter. */
+function isOneValue(value) { return /^[[('"]/.test(value) || !/[,|=()]/.test(value); }
 
 class Control {
     constructor(stepName, parameter, onChange) {
@@ -25,26 +29,36 @@ class Control {
             make('select', {}, ...choices.map(choice => new Option(choice))) :
             make('input', {type: 'text', spellcheck: false, placeholder: parameter.default});
         Object.assign(this.field, {id: `control-${++controlCount}`, ariaLabel: this.name});
-        this.field.addEventListener('input', () => onChange(this.field.value.trim()));
+        this.field.addEventListener('input', () => this.read());
+        this.warning =
+            make('p', {className: 'error wide', hidden: true}, 'Give one value, such as 2.5 or [1, 2].');
         const label = make('label', {htmlFor: this.field.id}, parameter.name);
-        this.element = make('div', {className: 'control', title: parameter.help}, label, this.field);
+        this.element =
+            make('div', {className: 'control', title: parameter.help}, label, this.field, this.warning);
     }
 
-    /** `size` is that of the step's input, if it is known. */
-    show(value, size) {
+    read() {
+        const value = this.field.value.trim();
+        this.warning.hidden = isOneValue(value);
+        if (this.warning.hidden) this.onChange(value);
+    }
+
+    /** `size` is that of the step's input, if it is known, and `taken` what another parameter uses of it. */
+    show(value, size, taken) {
         const text = value || this.parameter.default;
         if (this.isChoice) {
             this.field.value = String(numbersIn(text)[0] ?? text.replace(/['"]/g, ''));
         } else if (document.activeElement !== this.field) {
             this.field.value = text;
+            this.warning.hidden = true;
         }
-        if (this.parameter.slider && !this.isChoice) this.showSliders(numbersIn(text), size);
+        if (this.parameter.slider && !this.isChoice) this.showSliders(numbersIn(text), size, taken);
         this.field.classList.toggle('wide', this.sliders.length !== 1);
     }
 
-    showSliders(numbers, size) {
+    showSliders(numbers, size, taken) {
         this.numbers = numbers;
-        const count = Math.max(numbers.length, 1);
+        const count = numbers.length > mostSliders ? 0 : Math.max(numbers.length, 1);
         if (this.sliders.length !== count) {
             for (const slider of this.sliders) slider.remove();
             this.sliders = Array.from({length: count}, (_, index) => this.makeSlider(index, count));
@@ -57,9 +71,11 @@ class Control {
             if (document.activeElement === slider) continue;
             const number = numbers[index] ?? clamp(unit, low, high * unit);
             const outside = Math.ceil(Math.max(low - number, 0) / step);
-            Object.assign(
-                slider,
-                {min: +(low - outside * step).toPrecision(12), max: Math.max(high * unit, number), step});
+            Object.assign(slider, {
+                min: +(low - outside * step).toPrecision(12),
+                max: Math.max(high * unit - taken, number),
+                step
+            });
             slider.value = number;
         }
     }
@@ -71,7 +87,7 @@ class Control {
         slider.addEventListener('input', () => {
             this.numbers[index] = slider.valueAsNumber;
             this.field.value = count === 1 ? slider.value : `[${this.numbers.join(', ')}]`;
-            this.onChange(this.field.value);
+            this.read();
         });
         return slider;
     }
@@ -107,7 +123,10 @@ class StepCard {
     }
 
     show(step, isFirst, isLast) {
-        for (const [index, control] of this.controls.entries()) control.show(step.values[index], step.size);
+        const numberOf = name =>
+            Number(step.values[this.controls.findIndex(each => each.parameter.name === name)]) || 0;
+        for (const [index, control] of this.controls.entries())
+            control.show(step.values[index], step.size, numberOf(control.parameter.slider?.less));
         // Not `disabled`, which would take the focus away.
         this.buttons.get(-1).ariaDisabled = isFirst;
         this.buttons.get(1).ariaDisabled = isLast;

@@ -65,6 +65,8 @@ class Editor {
             byId('steps').inert = false;
             this.showSteps();
         }
+        this.focusesLast = false;
+        byId('add').disabled = this.isWrong;
         this.onChange();
     }
 
@@ -105,7 +107,6 @@ class Editor {
             (card?.querySelector(':scope > .control :is(input, select)') ?? card?.querySelector('button'))
                 ?.focus();
         }
-        this.focusesLast = false;
     }
 
     showErrors() {
@@ -151,7 +152,7 @@ class Editor {
     }
 
     add(schema) {
-        const text = this.field.value.trim().replace(/\s*\|$/, '');
+        const text = this.field.value.trim();
         this.field.value = text === '' ? schema.example : `${text} | ${schema.example}`;
         this.focusesLast = true;
         this.field.dispatchEvent(new Event('input'));

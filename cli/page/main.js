@@ -15,6 +15,7 @@ class Preview {
         this.actions = new Actions(this.editor, () => this.file);
         for (const id of ['page', 'bands', 'stretch'])
             byId(id).addEventListener('input', () => this.view.refresh());
+        byId('page').addEventListener('change', () => byId('page').value = this.page);
         byId('page').disabled = start.page !== null;
         this.chooseFile();
     }
@@ -76,7 +77,8 @@ class Preview {
             `${after.milliseconds.toFixed(1)} ms for ${after.pixels.join('×')} pixels, ` +
                 `${milliseconds.toFixed(0)} ms in all, on ${after.device}` :
             '';
-        if (image) this.showChoices(image, bands);
+        // A page that cannot be read keeps the field that leads away from it.
+        if (image || this.page === 0) this.showChoices(image ?? {pages: 1}, bands ?? 0);
     }
 
     showChoices({pages, frames}, bands) {

@@ -40,6 +40,7 @@ class Stage {
         byId('after').hidden = byId('divider').hidden = !this.pictures.after;
         const leading = this.pictures.after ?? this.pictures.before;
         if (leading) Object.assign(this.camera, {image: leading.image, fit: leading.fit});
+        if (this.isMarked) this.aim(this.probe.map((at, axis) => Math.min(at, this.camera.image[axis] - 1)));
         this.place();
     }
 

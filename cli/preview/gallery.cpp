@@ -12,17 +12,25 @@ std::string resolved_name(const std::filesystem::path& path) {
     return std::filesystem::canonical(path, ignored).native();
 }
 
+/// With the slash it is a folder, even for raw frames.
+std::string unused_folder() {
+    for (int n = 1;; ++n) {
+        std::string name = n == 1 ? "output" : fmt::format("output-{}", n);
+        std::error_code ignored;
+        if (!exists(std::filesystem::symlink_status(name, ignored))) return name + "/";
+    }
+}
+
 }  // namespace
 
 Gallery::Gallery(const std::filesystem::path& input, const FileOptions& options)
-    : input_(input), raw_(options.raw), container_(chosen_container(options)) {
+    : input_(input), output_(unused_folder()), raw_(options.raw), container_(chosen_container(options)) {
     if (platform::is_stream(input))
         throw UsageError(fmt::format(
             "{} is a pipe, but a preview reads its input many times: save it to a file", input.string()));
     std::error_code ignored;
     is_folder_ = std::filesystem::is_directory(input, ignored);
-    // With the slash it is a folder, even for raw frames.
-    for (const ListedFile& file : list_files({input}, unused_output_name() + "/", {}, options).files) {
+    for (const ListedFile& file : list_files({input}, output_, {}, options).files) {
         const FileResult& result = file.result;
         files_.push_back({result.input, resolved_name(result.input), result.output, result.error});
     }
@@ -66,14 +74,6 @@ std::string Gallery::stamp(std::size_t file) const {
     const std::filesystem::path path = files_.at(file).input;
     return fmt::format("{} {}", file_size(path, ignored),
                        last_write_time(path, ignored).time_since_epoch().count());
-}
-
-std::string unused_output_name() {
-    for (int n = 1;; ++n) {
-        std::string name = n == 1 ? "output" : fmt::format("output-{}", n);
-        std::error_code ignored;
-        if (!exists(std::filesystem::symlink_status(name, ignored))) return name;
-    }
 }
 
 }  // namespace pixweld::cli

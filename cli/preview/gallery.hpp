@@ -18,6 +18,10 @@ public:
     const std::filesystem::path& input() const { return input_; }
     bool is_folder() const { return is_folder_; }
 
+    /// Where a batch replaces nothing that was there at the start. It stays the same, or a second batch over
+    /// the current folder would take the results of the first as inputs.
+    const std::string& output() const { return output_; }
+
     /// For a batch of that file alone. Throws a FileError if it cannot be read, or if a link has since made
     /// its name lead elsewhere.
     ListedFile listed(std::size_t file) const;
@@ -36,13 +40,11 @@ private:
     };
 
     std::filesystem::path input_;
+    std::string output_;
     bool is_folder_;
     std::optional<RawFrames> raw_;
     std::optional<Container> container_;
     std::vector<File> files_;
 };
-
-/// A name in the current folder that nothing has, so that a batch which writes there replaces nothing.
-std::string unused_output_name();
 
 }  // namespace pixweld::cli

@@ -207,7 +207,7 @@ std::string Routes::run_command(const std::string& pipeline) const {
     const std::string& input = command_.file;
     const bool needs_folder = input.starts_with('-') || input.starts_with('[');
     std::vector<std::string> words = {
-        "pixweld", "run", pipeline, needs_folder ? "./" + input : input, "-o", unused_output_name() + "/"};
+        "pixweld", "run", pipeline, needs_folder ? "./" + input : input, "-o", gallery_.output()};
     words.insert(words.end(), command_.option_words.begin(), command_.option_words.end());
     return shell_line(words);
 }

@@ -18,8 +18,8 @@ Json describe_slider(const StepDefinition& step, std::string_view parameter) {
     // As an index into a width and a height.
     const Json side =
         slider->side == Slider::Side::none ? Json() : Json(slider->side == Slider::Side::width ? 0 : 1);
-    return {{"low", slider->low}, {"high", slider->high},         {"step", slider->step},
-            {"side", side},       {"excludes", slider->excludes}, {"stops", slider->stops}};
+    return {{"low", slider->low},           {"high", slider->high}, {"step", slider->step},  {"side", side},
+            {"excludes", slider->excludes}, {"less", slider->less}, {"stops", slider->stops}};
 }
 
 }  // namespace

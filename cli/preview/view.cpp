@@ -11,8 +11,8 @@
 namespace pixweld::cli {
 namespace {
 
-Json describe_clipping(const Clipping& clipping) {
-    if (clipping.pixels == 0) return nullptr;
+Json describe_clipping(const Clipping& clipping, const Format& format) {
+    if (is_float(format.type)) return nullptr;
     return {{"low", clipping.share(clipping.low)},
             {"high", clipping.share(clipping.high)},
             {"either", clipping.share(clipping.either)}};
@@ -72,7 +72,7 @@ private:
                       {"corner", {framing.columns.begin, framing.rows.begin}},
                       {"fit", framing.fit},
                       {"label", label_of(look, stretch)},
-                      {"clipped", describe_clipping(rendering.clipping)}};
+                      {"clipped", describe_clipping(rendering.clipping, layer.format)}};
         const ConstView shown = rendering.shown;
         look.paint(shown, stretch.levels, parcel_.add_picture(size_of(shown), entry), engine_.threads());
         return entry;

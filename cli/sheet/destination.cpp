@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/text.hpp"
 #include "pipeline/kernel_file.hpp"
 #include "runtime/pipeline_access.hpp"
 
@@ -12,6 +13,11 @@ namespace fs = std::filesystem;
 
 bool is_at_or_below(const fs::path& path, const fs::path& folder) {
     return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
+bool is_named_as_page(const fs::path& path) {
+    const std::string extension = lower_case(path.extension().native());
+    return extension == ".html" || extension == ".htm";
 }
 
 void check_not_read(const platform::FileStatus& existing, const Pipeline& pipeline,
@@ -62,6 +68,8 @@ fs::path checked_destination(const fs::path& path, const Pipeline& pipeline,
             throw UsageError("it exists and is not a regular file");
         if (existing) check_not_read(*existing, pipeline, inputs, listing);
         check_not_written(resolved, existing, listing);
+        if (existing && !is_named_as_page(resolved))
+            throw UsageError("it would replace a file that does not end in .html");
         try_to_write(resolved);
         return resolved;
     } catch (const Error& error) {

@@ -158,10 +158,9 @@ private:
             return entry.after.share(entry.after.either) - entry.before.share(entry.before.either);
         });
         add("<h2 id=\"clipped\">Clipping</h2>\n<p class=\"hint\">The share of pixels that have a colour "
-            "sample at "
-            "the lowest or the highest value of its type, with the largest increase first. Floats (–) are "
-            "never "
-            "clipped. All pages count, but only the first frame of a video.");
+            "sample at the lowest or the highest value of its type, with the largest increase first. "
+            "Transparent pixels and nodata do not count, and floats (–) are never clipped. All pages count, "
+            "but only the first frame of a video.");
         if (order.size() < written_.size()) add(" Showing {} of {}.", order.size(), written_.size());
         add("</p>\n");
         begin_table("clipping", {"File", "Before", "After", "After, lowest", "After, highest"});
@@ -191,8 +190,7 @@ private:
         const double total = std::max(times.decode + compute_time(times) + times.encode + own, 1e-9);
 
         add("<h2 id=\"time\">Where the time went</h2>\n<p class=\"hint\">Summed over the threads, so the "
-            "stages "
-            "together can exceed the {:.3f} s that the batch took.</p>\n",
+            "stages together can exceed the {:.3f} s that the batch took.</p>\n",
             report_.seconds);
         begin_table("stages", {"Stage", "ms", "Share"});
         for (const auto& [stage, milliseconds] : stages) {

@@ -75,6 +75,7 @@ struct Slider {
     double step = 0;
     Side side = Side::none;                       ///< If set, `high` is in multiples of the input's.
     std::vector<std::string_view> excludes = {};  ///< Parameters that cannot be given along with this one.
+    std::string_view less = {};                   ///< A parameter whose value is taken off the high end.
     std::vector<double> stops = {};               ///< In place of a range.
 };
 

@@ -125,6 +125,7 @@ def test_the_steps_and_the_text_follow_each_other(visit):
         )
         expect(page.locator("#underlay mark")).to_have_text("mediun")
         expect(page.get_by_role("button", name="Copy command")).to_be_disabled()
+        expect(page.get_by_role("button", name="Add step")).to_be_disabled()
         text.fill("gaussian(3) | channels([7])")
         expect(steps).to_have_text(["gaussian", "channels"])
         expect(page.get_by_role("slider", name="gaussian sigma")).to_have_value("3")
@@ -135,6 +136,20 @@ def test_the_steps_and_the_text_follow_each_other(visit):
         expect(text).to_have_value("gaussian(3) | channels([1, 0, 2])")
         expect(page.locator("#mistake")).to_be_empty()
         expect(page.locator("#problem")).to_be_empty()
+
+
+def test_controls_write_only_what_was_meant(visit):
+    save("a.tif", noise((300, 400, 5)))
+    with previewing("a.tif", "crop(10, 20, 100, 50) | linear([1, 2, 3, 4, 0.5])") as preview:
+        page = visit(preview.address)
+        expect(page.get_by_role("slider", name="crop x")).to_have_attribute("max", "300")
+        expect(page.get_by_role("slider", name="crop height")).to_have_attribute("max", "280")
+        page.get_by_role("slider", name="linear scale 4").fill("1.5")
+        page.get_by_role("textbox", name="linear offset").fill("0,5")
+        expect(page.locator(".control .error:visible")).to_contain_text("Give one value")
+        assert page.input_value("#text") == "crop(10, 20, 100, 50) | linear([1, 2, 3, 4, 1.5])"
+        page.get_by_role("slider", name="linear offset").fill("0.5")
+        expect(page.locator(".control .error:visible")).to_have_count(0)
 
 
 def test_every_step_can_be_added(visit):
@@ -224,6 +239,7 @@ def test_a_stretch_is_labelled_and_pages_and_bands_can_be_chosen(visit):
         page.get_by_role("option", name="c.tif").click()
         expect(page.locator("#problem")).not_to_be_empty()
         expect(page.locator("#before canvas")).to_be_hidden()
+        expect(page.locator("#page")).to_be_hidden()
     page.get_by_role("option", name="a.tif").click()
     expect(page.locator("#problem")).to_contain_text("The preview has ended")
 

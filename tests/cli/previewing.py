@@ -19,6 +19,7 @@ class Preview:
     def __init__(self, process):
         self.process = process
         self.address = process.stdout.readline().strip()
+        assert self.address.startswith("http://127.0.0.1:")
         parts = urlsplit(self.address)
         self.port, self.query = parts.port, parts.query
 

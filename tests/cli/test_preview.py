@@ -130,15 +130,39 @@ def test_deep_samples_are_stretched_by_the_source_and_say_so(dtype):
         far = preview.view("exposure(2)")["after"]
         plain = preview.view("", stretch="none")["after"]
         values = preview.post("pixel", pipeline="exposure(2)", file=0, page=0, x=60, y=3)
-    assert view["before"]["label"] == "display stretch 1002 to 1197, its own range"
+    assert view["before"]["label"] == "display stretch 1002 to 1197"
     assert view["after"]["label"] == "display stretch 1002 to 1197, as the source"
     assert np.abs(view["before"]["rgba"][..., 1] - stretched(pixels, 1002, 1197)).max() < 0.51
     result = written("exposure(1.0625)", "a.tif")
     assert np.abs(view["after"]["rgba"][..., 1] - stretched(result, 1002, 1197)).max() < 0.51
-    assert far["label"] == "display stretch 2004 to 2394, its own range"
+    assert far["label"] == "beyond the source's values, so its own display stretch 2004 to 2394"
     assert plain["label"].startswith("no stretch: 0 to ")
     assert values == {"before": ["1007"], "after": ["2014"]}
     assert (far["clipped"] is None) == dtype.startswith("f")
+
+
+def test_no_steps_show_no_difference_in_a_shadow():
+    pixels = noise((400, 500), "u2") // 2 + 20000
+    pixels[:30, :40] //= 100
+    save("a.tif", pixels)
+    with previewing("a.tif") as preview:
+        view = preview.view("", width=30, height=20, x=0, y=0)
+    assert_same(view["after"]["rgba"], view["before"]["rgba"])
+
+
+def test_a_gain_shows_on_a_flat_image():
+    save("a.tif", np.full((8, 8), 1000, "u2"))
+    with previewing("a.tif") as preview:
+        assert (preview.view("exposure(1.2)")["after"]["rgba"][..., 0] == 153).all()
+
+
+def test_transparent_pixels_and_the_lack_of_black_ink_are_not_clipped():
+    pixels = np.array([[[0, 0, 0, 0], [9, 9, 9, 0], [9, 9, 9, 255], [9, 255, 9, 9]]], "u1")
+    save("in/a.tif", pixels, photometric="rgb", extrasamples=["unassalpha"])
+    save("in/b.tif", pixels, photometric="separated")
+    with previewing("in") as preview:
+        assert preview.view("")["after"]["clipped"] == {"low": 0, "high": 0.5, "either": 0.5}
+        assert preview.view("", file=1)["after"]["clipped"] == {"low": 0.25, "high": 0.5, "either": 0.75}
 
 
 def test_bands_can_be_chosen_around_alpha():
@@ -165,7 +189,7 @@ def test_nodata_and_nan_are_clear_and_set_no_range():
     with previewing("b.tif", "--nodata", "0") as preview:
         view = preview.view("exposure(0.2)")
     assert_same(view["before"]["rgba"], np.dstack([colors, np.array([[0, 255, 255, 255]], "u1")]))
-    assert (view["before"]["clipped"]["either"], view["after"]["clipped"]["either"]) == (0, 0.25)
+    assert (view["before"]["clipped"]["either"], view["after"]["clipped"]["either"]) == (0, 1 / 3)
 
 
 def test_options_of_run_change_the_view():
@@ -295,6 +319,17 @@ def test_the_command_runs_in_a_shell_and_writes_what_the_download_has(name):
     assert files_in(".") == sorted([name, "k's.txt", "output/precious.tif", f"output-2/{name}"])
     assert Path("output-2", name).read_bytes() == download
     assert tifffile.imread(io.BytesIO(download)).dtype == "f4"
+
+
+def test_a_second_command_does_not_take_the_results_of_the_first_as_input():
+    pixels = save("a.tif")
+    path = f"{PROGRAM.parent}:{os.environ['PATH']}"
+    with previewing(".", "--recursive") as preview:
+        for pipeline in ("invert()", "exposure(1.5)"):
+            command = preview.post("outline", pipeline=pipeline)["command"]
+            subprocess.run(["sh", "-c", command], env={**os.environ, "PATH": path}, check=True)
+    assert files_in(".") == ["a.tif", "output/a.tif"]
+    assert_same(load("output/a.tif"), exposed(pixels))
 
 
 def test_the_corpus_is_shown_as_run_writes_it(corpus):

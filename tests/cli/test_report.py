@@ -149,6 +149,7 @@ def test_gpu_stages(emulator):
         ("scan", "replace the input scan"),
         ("hard.html", "replace the input in/a.tif"),
         ("kernel", "replace the kernel file"),
+        ("notes.md", "does not end in .html"),
         ("out", "in the way of the output"),
         ("out/scan", "in the way of the output"),
         ("in", "not a regular file"),
@@ -161,6 +162,7 @@ def test_the_report_replaces_no_data(name, cause):
     for image in ["in/a.tif", "other.tif", "scan"]:
         save(image)
     Path("kernel").write_text("1\n")
+    Path("notes.md").write_text("flown on a clear day\n")
     os.symlink("other.tif", "link.html")
     os.link("in/a.tif", "hard.html")
     before = {file: Path(file).read_bytes() for file in files_in(".")}
