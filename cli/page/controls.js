@@ -30,8 +30,7 @@ class Control {
             make('input', {type: 'text', spellcheck: false, placeholder: parameter.default});
         Object.assign(this.field, {id: `control-${++controlCount}`, ariaLabel: this.name});
         this.field.addEventListener('input', () => this.read());
-        this.warning =
-            make('p', {className: 'error wide', hidden: true}, 'Give one value, such as 2.5 or [1, 2].');
+        this.warning = make('p', {className: 'error wide', hidden: true}, 'Give one value: 2.5, or [1, 2]');
         const label = make('label', {htmlFor: this.field.id}, parameter.name);
         this.element =
             make('div', {className: 'control', title: parameter.help}, label, this.field, this.warning);
