@@ -87,7 +87,7 @@ void add_run_options(CLI::App& command, Request& request) {
     add_choice(command, options, "--shard", "K/N",
                "Take the K-th of N disjoint parts of the sorted inputs, from 0");
     command.add_flag("--in-place", options.in_place, "Allow an output to replace its input");
-    command.add_flag("--json", request.json, "Print the report as JSON on standard output");
+    command.add_flag("--json", request.json, "Print the summary as JSON on standard output");
     command
         .add_option("--report", request.report, "Write a page with thumbnails, failures, clipping and times")
         ->type_name("FILE.html");
