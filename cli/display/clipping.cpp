@@ -28,32 +28,38 @@ public:
     }
 
     void count(const std::byte* row, std::int64_t width, Clipping& total) const {
-        if (alpha_ >= 0 || black_ >= 0 || nodata_) return count_with_exceptions(row, width, total);
-        // With their number known, the loop over the channels is gone.
+        // With the layout known, the loop over the channels is gone.
+        if (channels_ == 4 && alpha_ == 3) return count_with_exceptions(row, width, 4, 3, total);
+        if (alpha_ >= 0 || black_ >= 0 || nodata_)
+            return count_with_exceptions(row, width, channels_, alpha_, total);
         if (channels_ == 1) return count_all(row, width, 1, total);
         if (channels_ == 3) return count_all(row, width, 3, total);
         count_all(row, width, channels_, total);
     }
 
 private:
-    void count_with_exceptions(const std::byte* row, std::int64_t width, Clipping& total) const {
+    [[gnu::always_inline]] void count_with_exceptions(const std::byte* row, std::int64_t width, int channels,
+                                                      int alpha, Clipping& total) const {
+        Clipping part;  // A local stays in registers, which `total` cannot beside a pointer to bytes.
         for (std::int64_t x = 0; x < width; ++x) {
             const auto sample_at = [&](int channel) {
-                return raster::load<Number>(row + (x * channels_ + channel) * sizeof(Number));
+                return raster::load<Number>(row + (x * channels + channel) * sizeof(Number));
             };
-            if (alpha_ >= 0 && sample_at(alpha_) <= 0) continue;
+            if (alpha >= 0 && sample_at(alpha) <= 0) continue;
             bool has_data = false;
             bool low = false;
             bool high = false;
-            for (int channel = 0; channel < channels_; ++channel) {
-                if (channel == alpha_) continue;
+#pragma GCC unroll 4
+            for (int channel = 0; channel < channels; ++channel) {
+                if (channel == alpha) continue;
                 const Number sample = sample_at(channel);
                 has_data |= nodata_ != sample;
                 low |= sample == lowest_ && channel != black_;
                 high |= sample == highest_;
             }
-            total += {has_data, low, high, low || high};
+            part += {has_data, low, high, low || high};
         }
+        total += part;
     }
 
     [[gnu::always_inline]] void count_all(const std::byte* row, std::int64_t width, int channels,
