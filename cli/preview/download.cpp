@@ -21,8 +21,7 @@ DownloadLoad load_of(const Conversion& conversion, int threads) {
         const Size size = conversion.inputs()[n].size();
         const Page& output = conversion.outputs[n];
         const Estimate page =
-            estimate_times(*conversion.plans[n], frames * static_cast<double>(size.width * size.height),
-                           threads, true, size);
+            estimate_times(*conversion.plans[n], frames * area_of(size), threads, true, size);
         load.estimate.cpu_seconds += page.cpu_seconds;
         load.estimate.gpu_seconds += page.gpu_seconds;
         load.bytes += frames * static_cast<double>(output.format.size_in_bytes(output.width, output.height));

@@ -15,7 +15,6 @@ public:
     /// From the folder, if it is in one.
     std::string name(std::size_t file) const;
 
-    const std::filesystem::path& input() const { return input_; }
     bool is_folder() const { return is_folder_; }
 
     /// Where a batch replaces nothing that was there at the start. It stays the same, or a second batch over

@@ -7,7 +7,6 @@
 #include "batch/format_choice.hpp"
 #include "batch/memory_budget.hpp"
 #include "batch/nodata_choice.hpp"
-#include "core/buffer.hpp"
 #include "core/numbers.hpp"
 #include "cpu/backend.hpp"
 #include "display/samples.hpp"

@@ -10,8 +10,6 @@ namespace {
 /// For each position along the longer end of a resize.
 constexpr double tap_bytes = 64;
 
-double area_of(Size size) { return static_cast<double>(size.width) * static_cast<double>(size.height); }
-
 /// Where each run of `stack` lies once it is closed up.
 Interval place_of(const Stack& stack, Interval part) {
     const std::int64_t begin = stack.count_before(part.begin);

@@ -48,8 +48,7 @@ Layer Source::whole_frame(const Conversion& conversion, Engine& engine) const {
     const Plan& plan = *conversion.plans.front();
     const Size input = facts_.page().size();
     const Size output = conversion.outputs.front().size();
-    const Estimate estimate =
-        estimate_times(plan, static_cast<double>(input.width * input.height), engine.threads(), false, input);
+    const Estimate estimate = estimate_times(plan, area_of(input), engine.threads(), false, input);
     Layer layer{.format = plain_format(plan.output)};
     layer.device = engine.run(estimate, [&](const RunOptions& options) {
         limits::check_part(seconds_on(options, estimate),

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "batch/search.hpp"
 #include "core/text.hpp"
 #include "pipeline/kernel_file.hpp"
 #include "runtime/pipeline_access.hpp"
@@ -10,10 +11,6 @@ namespace pixweld::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_at_or_below(const fs::path& path, const fs::path& folder) {
-    return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
-}
 
 bool is_named_as_page(const fs::path& path) {
     const std::string extension = lower_case(path.extension().native());
@@ -40,7 +37,7 @@ void check_not_written(const fs::path& resolved, const std::optional<platform::F
         const auto status = existing && file.piped_output
                                 ? platform::status_of(file.destination, platform::Direction::out)
                                 : std::nullopt;
-        if (is_at_or_below(file.destination, resolved) || is_at_or_below(resolved, file.destination) ||
+        if (lies_within(file.destination, resolved) || lies_within(resolved, file.destination) ||
             (status && status->identity == existing->identity))
             throw UsageError(fmt::format("it is in the way of the output {}", file.result.output.string()));
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 
 #include "codecs/frames/tags.hpp"
 #include "core/views.hpp"

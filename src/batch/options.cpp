@@ -13,18 +13,13 @@ namespace pixweld {
 namespace {
 
 std::int64_t parse_count(const std::string& text, std::int64_t most, std::int64_t least = 1) {
-    std::int64_t count = -1;
-    const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, count).ptr == end && count >= least && count <= most) return count;
+    const std::int64_t count = parse_exactly<std::int64_t>(text).value_or(-1);
+    if (count >= least && count <= most) return count;
     throw UsageError(fmt::format("expected a whole number from {} to {}, not '{}'", least, most, text));
 }
 
 double parse_value(const std::string& text) {
-    double value = 0;
-    const char* const end = text.data() + text.size();
-    const std::from_chars_result result =
-        std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
-    if (result.ptr == end && result.ec == std::errc()) return value;
+    if (const auto value = parse_exactly<double>(text.substr(text.starts_with('+') ? 1 : 0))) return *value;
     throw UsageError(fmt::format("expected a number or nan, not '{}'", text));
 }
 
@@ -43,16 +38,11 @@ std::uint64_t parse_amount(const std::string& text) {
 }
 
 Shard parse_shard(const std::string& text) {
-    const auto take = [](std::string_view digits, std::size_t& number) {
-        const std::from_chars_result result = std::from_chars(digits.begin(), digits.end(), number);
-        return result.ec == std::errc() && result.ptr == digits.end();
-    };
-    const std::string_view both = text;
-    const std::size_t slash = both.find('/');
-    Shard shard;
-    if (slash != std::string_view::npos && take(both.substr(0, slash), shard.index) &&
-        take(both.substr(slash + 1), shard.count) && shard.index < shard.count)
-        return shard;
+    if (const std::size_t slash = text.find('/'); slash != std::string::npos) {
+        const auto index = parse_exactly<std::size_t>(text.substr(0, slash));
+        const auto count = parse_exactly<std::size_t>(text.substr(slash + 1));
+        if (index && count && *index < *count) return {*index, *count};
+    }
     throw UsageError(fmt::format("expected K/N with K from 0 to N - 1, such as 0/4, not '{}'", text));
 }
 

@@ -17,11 +17,6 @@ bool is_picked_in_folders(Extension extension) {
            extension != Extension::raw;
 }
 
-/// Both are resolved. A folder lies within itself.
-bool lies_within(const fs::path& path, const fs::path& folder) {
-    return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
-}
-
 /// As paths compare, name by name.
 bool is_found_earlier(const FoundFile& first, const FoundFile& second) {
     const auto rank = [](char symbol) { return symbol == '/' ? 0 : static_cast<unsigned char>(symbol); };
@@ -112,6 +107,10 @@ private:
 };
 
 }  // namespace
+
+bool lies_within(const fs::path& path, const fs::path& folder) {
+    return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
 
 std::vector<FoundFile> search_folder(const fs::path& folder, bool recursive, const fs::path& output,
                                      std::set<std::string>& notes) {

@@ -17,6 +17,9 @@ struct FoundFile {
     std::string error;  ///< Set if it is a folder that cannot be read.
 };
 
+/// Both are resolved. A folder lies within itself.
+bool lies_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
 /// Sorted by name. A descent reads each folder once, under its own name if it has one in the tree, and stays
 /// out of `output`, which is resolved. `notes` gets what was passed over.
 std::vector<FoundFile> search_folder(const std::filesystem::path& folder, bool recursive,

@@ -27,7 +27,7 @@ struct Tag {
 
     // Some values of `type`, and of `number`.
     static constexpr int bytes = 1, text = 2, shorts = 3, longs = 4, rationals = 5, undefined = 7,
-                         doubles = 12;
+                         signed_rationals = 10, floats = 11, doubles = 12;
     static constexpr std::uint32_t description = 270, x_resolution = 282, y_resolution = 283,
                                    x_position = 286, y_position = 287, resolution_unit = 296,
                                    page_number = 297, xmp = 700, iptc = 33723, photoshop = 34377,

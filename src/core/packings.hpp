@@ -1,7 +1,6 @@
 // The host's view of device::Packings, and of how a format spreads over planes.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +16,15 @@ inline bool is_digit(char symbol) { return symbol >= '0' && symbol <= '9'; }
 /// In ASCII, whatever the locale. An underscore counts.
 inline bool is_letter(char symbol) {
     return (symbol >= 'a' && symbol <= 'z') || (symbol >= 'A' && symbol <= 'Z') || symbol == '_';
+}
+
+/// Unset unless all of `text` is one decimal number that the type can hold. It has no plus sign.
+template <class Number>
+std::optional<Number> parse_exactly(std::string_view text) {
+    Number number{};
+    const char* const end = text.data() + text.size();
+    const auto [rest, problem] = std::from_chars(text.data(), end, number);
+    return problem == std::errc() && rest == end ? std::optional(number) : std::nullopt;
 }
 
 inline std::string lower_case(std::string_view text) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <numeric>
+#include <vector>
 
 #include "pixweld/error.hpp"
 #include "pixweld/steps.hpp"

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <climits>
 #include <csignal>
 #include <cstring>
 
+#include "core/text.hpp"
 #include "platform/posix.hpp"
 #include "platform/streams.hpp"
 
@@ -26,11 +26,7 @@ int inherited(const std::filesystem::path& path, Direction direction) {
     if (name == "/dev/stdout") return STDOUT_FILENO;
     if (name == "/dev/stderr") return STDERR_FILENO;
     for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
-        int number = -1;
-        if (name.starts_with(folder) &&
-            std::from_chars(name.begin() + folder.size(), name.end(), number).ptr == name.end()) {
-            return number;
-        }
+        if (name.starts_with(folder)) return parse_exactly<int>(name.substr(folder.size())).value_or(-1);
     }
     return -1;
 }

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
-#include <charconv>
-
+#include "core/text.hpp"
 #include "cpu/backend.hpp"
 #include "cuda/backend.hpp"
 #include "pixweld/pixweld.hpp"
@@ -16,10 +15,8 @@ Device Device::parse(std::string_view text) {
     if (text == "cpu") return cpu();
     if (text == "gpu") return gpu();
     if (constexpr std::string_view prefix = "gpu:"; text.starts_with(prefix)) {
-        int index = -1;
-        const char* const end = text.data() + text.size();
-        if (std::from_chars(text.data() + prefix.size(), end, index).ptr == end && index >= 0)
-            return gpu(index);
+        const int index = parse_exactly<int>(text.substr(prefix.size())).value_or(-1);
+        if (index >= 0) return gpu(index);
     }
     throw UsageError(fmt::format("unknown device '{}': use auto, cpu, gpu or gpu:N", text));
 }

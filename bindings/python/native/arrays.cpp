@@ -1,7 +1,5 @@
 #include "arrays.hpp"
 
-#include <fmt/format.h>
-
 #include <cstdlib>
 
 #include "core/views.hpp"

@@ -30,9 +30,9 @@ void Dialect::store(std::uint64_t value, std::span<std::byte> bytes) const {
 }
 
 void Dialect::convert(int type, std::span<std::byte> values) const {
-    constexpr int signed_rationals = 10;
     if (big_endian)
-        reverse_each(values, type == Tag::rationals || type == signed_rationals ? 4 : size_of_type(type));
+        reverse_each(values,
+                     type == Tag::rationals || type == Tag::signed_rationals ? 4 : size_of_type(type));
 }
 
 std::vector<std::byte> Dialect::header(std::uint64_t first_directory) const {

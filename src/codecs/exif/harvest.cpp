@@ -22,12 +22,11 @@ bool is_one_float(std::uint32_t number) {
 bool can_travel(int type) { return type != pointers && (type < wide_longs || type > wide_pointers); }
 
 double first_real(const Tag& tag) {
-    constexpr int signed_rationals = 10, floats = 11;
-    if (tag.type == floats) return tag.numbers<float>()[0];
+    if (tag.type == Tag::floats) return tag.numbers<float>()[0];
     if (tag.type == Tag::doubles) return tag.numbers<double>()[0];
     if (tag.type == Tag::shorts) return tag.numbers<std::uint16_t>()[0];
     if (tag.type == Tag::longs) return tag.numbers<std::uint32_t>()[0];
-    if (tag.type != Tag::rationals && tag.type != signed_rationals) return -1;
+    if (tag.type != Tag::rationals && tag.type != Tag::signed_rationals) return -1;
     const std::vector pair = tag.numbers<std::uint32_t>();
     return pair[1] == 0 ? 0 : static_cast<double>(pair[0]) / pair[1];
 }

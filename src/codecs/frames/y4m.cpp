@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "core/formats.hpp"
 #include "core/text.hpp"
@@ -57,10 +56,8 @@ const ColorSpace& color_space_of(const StreamTags& tags) {
 }
 
 std::optional<std::int64_t> parse_whole(std::string_view text) {
-    std::int64_t number = -1;
-    const bool all =
-        std::from_chars(text.data(), text.data() + text.size(), number).ptr == text.data() + text.size();
-    return all && number >= 0 && number <= max_extent ? std::optional(number) : std::nullopt;
+    const std::int64_t number = parse_exactly<std::int64_t>(text).value_or(-1);
+    return number >= 0 && number <= max_extent ? std::optional(number) : std::nullopt;
 }
 
 [[noreturn]] void refuse_tag(std::string_view key, std::string_view value, std::string_view meaning) {

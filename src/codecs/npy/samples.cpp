@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <limits>
 #include <utility>
 
@@ -29,8 +28,8 @@ Element Element::parse(std::string_view type) {
     if (type.find_first_of("<>|=") == 0) type.remove_prefix(1);
     if (type.empty()) return element;
     element.kind = type[0];
-    const char* const end = type.data() + type.size();
-    if (std::from_chars(type.data() + 1, end, element.size).ptr != end || element.size > 32) element.size = 0;
+    element.size = parse_exactly<std::size_t>(type.substr(1)).value_or(0);
+    if (element.size > 32) element.size = 0;
     return element;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -63,10 +62,7 @@ private:
     template <class Number>
     static std::optional<Number> number_in(std::string_view text) {
         if (text.starts_with('+')) text.remove_prefix(1);
-        Number number = 0;
-        const auto [rest, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-        return problem == std::errc() && rest == text.data() + text.size() ? std::optional(number)
-                                                                           : std::nullopt;
+        return parse_exactly<Number>(text);
     }
 
     std::uint64_t whole(std::string_view meaning,

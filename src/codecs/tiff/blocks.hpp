@@ -35,11 +35,6 @@ struct Grid {
     std::int64_t image_row_size() const { return image_width * channels * planes * sample_size; }
     std::int64_t image_rows(std::int64_t row) const { return std::min(height, image_height - row * height); }
 
-    /// Tiles are padded at the bottom, and strips are not.
-    std::int64_t stored_size(std::int64_t row) const {
-        return (tiled ? height : image_rows(row)) * row_size();
-    }
-
     std::uint32_t index(int plane, std::int64_t row, std::int64_t column) const {
         return static_cast<std::uint32_t>((plane * down + row) * across + column);
     }

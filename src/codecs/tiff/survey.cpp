@@ -10,7 +10,6 @@
 #include "codecs/tiff/directory.hpp"
 #include "codecs/tiff/stacks.hpp"
 #include "codecs/tiff/tags.hpp"
-#include "core/formats.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
 

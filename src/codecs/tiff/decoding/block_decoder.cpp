@@ -1,7 +1,6 @@
 #include "codecs/tiff/decoding/block_decoder.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace pixweld::tiff {
 namespace {
