@@ -88,15 +88,6 @@ BandLoad load_of(const Kernel& kernel, const std::vector<Size>& sizes, std::int6
     return load;
 }
 
-std::vector<Size> sizes_in(const Kernel& kernel, Size size) {
-    std::vector<Size> sizes = {size};
-    for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
-        const Reshape* reshape = kernel.reshape_at(n);
-        sizes.push_back(reshape != nullptr ? reshape->size_after(sizes.back()) : sizes.back());
-    }
-    return sizes;
-}
-
 /// The same rules as for a filter, where a row of the result may stand for any number of the input's.
 std::int64_t reshaped_band_height(const Plan& plan, const std::vector<Size>& sizes, std::size_t goal_bytes,
                                   std::int64_t multiple) {
@@ -163,7 +154,7 @@ Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multipl
       least_bytes(for_gpu ? gpu_band_bytes : cpu_band_bytes),
       other_pages_(allowance.other_pages) {
     const Kernel& kernel = plan.kernel;
-    const std::vector<Size> sizes = sizes_in(kernel, size);
+    const std::vector<Size> sizes = kernel.sizes_from(size);
     const Size result = sizes.back();
     height_ = result.height;
     const Footprint halo = kernel.footprint();

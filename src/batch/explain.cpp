@@ -11,7 +11,7 @@
 namespace pixweld {
 namespace {
 
-std::string explain_device(const Plan& plan, double pixels, const FileOptions& options) {
+std::string explain_device(const Plan& plan, Size size, double pixels, const FileOptions& options) {
     const int threads = cpu::thread_count(options.threads);
     const Device& device = options.device;
     if (device.kind == Device::Kind::gpu)
@@ -19,7 +19,7 @@ std::string explain_device(const Plan& plan, double pixels, const FileOptions& o
     std::string cpu = fmt::format("{}, {} thread{}", cpu::backend().name(), threads, threads == 1 ? "" : "s");
     if (device.kind == Device::Kind::cpu) return cpu + ", as asked\n";
 
-    const Estimate estimate = estimate_times(plan, pixels, threads, true);
+    const Estimate estimate = estimate_times(plan, pixels, threads, true, size);
     const std::string reason =
         fmt::format("  estimated: {:.3g} ms on the CPU, {:.0f} ms on a GPU with opening it\n",
                     1000 * estimate.cpu_seconds, 1000 * estimate.gpu_seconds);
@@ -72,8 +72,9 @@ std::string explain(const Pipeline& pipeline, const std::filesystem::path& input
     if (const Page& result = conversion.outputs.front(); result.size() != page.size())
         text += fmt::format("\nresult: {}x{}", result.width, result.height);
     const bool endless = conversion.input.frames && !conversion.input.contents().frames;
-    std::string device = explain_device(
-        plan, static_cast<double>(endless ? page.width * page.height : conversion.pixels), options);
+    std::string device =
+        explain_device(plan, page.size(),
+                       static_cast<double>(endless ? page.width * page.height : conversion.pixels), options);
     if (endless && options.device.kind == Device::Kind::automatic)
         device += "  that is for one frame; a GPU takes over once the frames so far would have paid for it\n";
     const int gpu = std::max(options.device.index, 0);

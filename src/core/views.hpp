@@ -33,20 +33,31 @@ Size size_of(const BasicView<Data>& view) {
     return {view.width, view.height};
 }
 
+/// For estimates. As an integer it could overflow.
+inline double area_of(Size size) {
+    return static_cast<double>(size.width) * static_cast<double>(size.height);
+}
+
 template <class Data>
 std::size_t packed_size(const BasicView<Data>& view) {
     return view.format.size_in_bytes(view.width, view.height);
 }
 
-/// A plane, as an image of bytes.
 template <class Data>
-BasicView<Data> plane_of(const BasicView<Data>& view, int plane) {
+BasicPlane<Data> place_of(const BasicView<Data>& view, int plane) {
     const auto [second, third] = view.planes;
     BasicPlane<Data> place = plane == 0   ? BasicPlane<Data>{view.data, view.pitch}
                              : plane == 1 ? second
                                           : third;
     if (plane > 2)
         place.data = bytes_at(third.data) + (plane - 2) * (bytes_at(third.data) - bytes_at(second.data));
+    return place;
+}
+
+/// A plane, as an image of bytes.
+template <class Data>
+BasicView<Data> plane_of(const BasicView<Data>& view, int plane) {
+    const BasicPlane<Data> place = place_of(view, plane);
     return {place.data,
             plane_row_size(view.format, plane, view.width),
             plane_rows(view.format, plane, view.height),

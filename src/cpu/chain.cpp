@@ -1,35 +1,45 @@
 #include "cpu/chain.hpp"
 
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace pixweld::cpu {
 namespace {
 
 constexpr std::size_t short_chain_rows = 160;
 
-std::size_t ring_rows_of(const Area& area) {
-    return 2 * static_cast<std::size_t>(area.radius_y) + batch_rows;
+std::size_t ring_rows_of(const Area& area) { return static_cast<std::size_t>(window_rows(area)); }
+
+/// Makes `part` multiply its source by `unit`, a power of two under which all samples stay exact.
+void scale_source(Kernel& part, float unit) {
+    const int channels = part.source_channels;
+    const float gain = part.operations.empty() ? 0 : gain_of(part.operations.front()).value_or(0) * unit;
+    if (std::isnormal(gain)) {
+        // Either way, the same product is rounded once.
+        std::get<Tone>(part.operations.front().primitive).constants = {gain};
+    } else {
+        const Tone scale{tone_function<device::Scale>, channels, 1, Weighing::none, {unit}};
+        part.operations.insert(part.operations.begin(), {scale, channels});
+    }
 }
 
 /// Cuts a kernel into consecutive parts.
 class Slicer {
 public:
-    explicit Slicer(const Kernel& kernel)
-        : kernel_(kernel), integers_(kernel.integer_operations()), type_(kernel.source_type) {}
+    explicit Slicer(const Kernel& kernel) : kernel_(kernel), type_(kernel.source_type) {}
 
     /// The operations up to `end`, which is that of the kernel or the index of an area primitive.
-    Kernel take_until(std::size_t end) {
+    Kernel take_until(std::size_t end, SampleType type) {
         const auto& all = kernel_.operations;
-        const SampleType type = end == all.size() ? kernel_.target_type
-                                : end < integers_ ? kernel_.source_type
-                                                  : SampleType::f32;
         Kernel part{type_,
                     type,
                     channels_before(next_),
                     {all.data() + next_, all.data() + end},
                     std::vector(static_cast<std::size_t>(channels_before(end)), -1),
                     kernel_.widening};
-        if (next_ == end && type == type_) std::iota(part.copies.begin(), part.copies.end(), 0);
+        if (unit_ != 1) scale_source(part, std::exchange(unit_, 1.0F));
+        if (part.operations.empty() && type == type_) std::iota(part.copies.begin(), part.copies.end(), 0);
         if (next_ == 0) {
             part.table_begin = kernel_.table_begin;
             part.table_end = kernel_.table_end;
@@ -39,8 +49,12 @@ public:
         return part;
     }
 
-    /// Passes over an area primitive.
-    void skip() { ++next_; }
+    /// Passes over what a stage does.
+    void skip(const Duty& duty) {
+        next_ += duty.operations;
+        type_ = duty.result;
+        unit_ = duty.unit;
+    }
 
 private:
     int channels_before(std::size_t index) const {
@@ -48,8 +62,8 @@ private:
     }
 
     const Kernel& kernel_;
-    std::size_t integers_;
     SampleType type_;
+    float unit_ = 1;
     std::size_t next_ = 0;
 };
 
@@ -58,22 +72,26 @@ private:
 Chain::Chain(const Kernel& kernel, const Routines& routines)
     : widening(kernel.widening), footprint(kernel.footprint()) {
     Slicer slicer(kernel);
-    for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
-        const Area* area = kernel.area_at(n);
-        if (area == nullptr) continue;
-        const Kernel& before = streams.emplace_back(slicer.take_until(n), routines).kernel();
-        const Stage& stage =
-            stages.emplace_back(*area, before.target_channels(), before.target_type, widening, routines);
-        slicer.skip();
+    const std::size_t count = kernel.operations.size();
+    for (std::size_t n = 0; n < count; ++n) {
+        if (kernel.area_at(n) == nullptr) continue;
+        const Duty duty = duty_at(kernel, n);
+        const Area& area = duty.area;
+        const Kernel& before = streams.emplace_back(slicer.take_until(n, duty.input), routines).kernel();
+        const Stage& stage = stages.emplace_back(duty, before.target_channels(), widening, routines);
+        slicer.skip(duty);
 
-        wraps_columns |= area->radius_x > 0 && area->border == Border::wrap;
-        ring_rows += ring_rows_of(*area);
-        column_size += ring_rows_of(*area) * stage.column_size() * static_cast<std::size_t>(stage.channels());
+        wraps_columns |= area.radius_x > 0 && area.border == Border::wrap;
+        ring_rows += ring_rows_of(area);
+        column_size += ring_rows_of(area) * stage.column_size() * static_cast<std::size_t>(stage.channels());
+        column_size += stage.workspace_column_size();
         cost += before.cost();
-        repeated_rows += 2 * area->radius_y * cost;
+        repeated_rows += 2 * area.radius_y * cost;
         cost += cost_of(kernel.operations[n].primitive);
+        for (std::size_t more = duty.operations - 1; more > 0; --more)
+            cost += cost_of(kernel.operations[++n].primitive);
     }
-    cost += streams.emplace_back(slicer.take_until(kernel.operations.size()), routines).kernel().cost();
+    cost += streams.emplace_back(slicer.take_until(count, kernel.target_type), routines).kernel().cost();
     repeated_rows /= cost;
     cost *= widening;
 }
@@ -96,7 +114,10 @@ std::deque<Chain> short_chains(const Kernel& kernel, const Routines& routines) {
     Slicer slicer(kernel);
     for (std::size_t end = 0; end < count;) {
         end = short_chain_end(kernel, end, count);
-        if (end < count || !chains.empty()) chains.emplace_back(slicer.take_until(end), routines);
+        const SampleType type = end == count                        ? kernel.target_type
+                                : end < kernel.integer_operations() ? kernel.source_type
+                                                                    : SampleType::f32;
+        if (end < count || !chains.empty()) chains.emplace_back(slicer.take_until(end, type), routines);
     }
     return chains;
 }

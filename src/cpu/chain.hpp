@@ -26,7 +26,7 @@ struct Chain {
     bool wraps_columns = false;
 
     std::size_t ring_rows = 0;    ///< Of all stages together.
-    std::size_t column_size = 0;  ///< Bytes of those rows for each column of the image.
+    std::size_t column_size = 0;  ///< Bytes of those rows and the stages' own, for each column.
     double cost = 0;              ///< Of a pixel of the image, as Kernel::cost.
     double repeated_rows = 0;     ///< What a band computes beyond itself, as so many rows of the whole chain.
 };

@@ -64,14 +64,17 @@ void merge(const std::byte* const* planes, int channels, std::byte* pixels, std:
 }
 
 template <class Integer>
+PIXWELD_DEVICE Lane load_integers(const Integer* samples) {
+    return hn::ConvertTo(
+        floats, hn::PromoteTo(integers, hn::LoadU(hn::Rebind<Integer, decltype(floats)>(), samples)));
+}
+
+template <class Integer>
 void decode_integer(const std::byte* samples, float* result, std::size_t count) {
-    constexpr hn::Rebind<Integer, decltype(floats)> tag;
     for (std::size_t first = 0; first < count; first += granule) {
         HWY_UNROLL(8)
-        for (std::size_t n = first; n < first + granule; n += lanes) {
-            store(hn::ConvertTo(floats, hn::PromoteTo(integers, hn::LoadU(tag, as<Integer>(samples) + n))),
-                  result + n);
-        }
+        for (std::size_t n = first; n < first + granule; n += lanes)
+            store(load_integers(as<Integer>(samples) + n), result + n);
     }
 }
 
@@ -83,25 +86,39 @@ void decode_half(const std::byte* samples, float* result, std::size_t count) {
     }
 }
 
-PIXWELD_DEVICE Lane scaled(const float* values, float gain) { return multiply(load(values), gain); }
+/// The values that are to be written: samples times a gain.
+template <class Sample>
+struct Scaled {
+    const Sample* samples;
+    float gain;
+
+    PIXWELD_DEVICE Lane operator()(std::size_t n) const {
+        if constexpr (std::is_same_v<Sample, float>) {
+            return multiply(load(samples + n), gain);
+        } else {
+            return multiply(load_integers(samples + n), gain);
+        }
+    }
+};
+
+using Floats = Scaled<float>;
 
 /// Stores the low bits of Quantize(value).
-template <class Unsigned, Bits (*Quantize)(Lane)>
-void encode_narrow(const float* values, float gain, std::byte* result, std::size_t count) {
+template <class Unsigned, Bits (*Quantize)(Lane), class Values>
+PIXWELD_DEVICE void write_narrow(Values values, std::byte* result, std::size_t count) {
 #if HWY_TARGET == HWY_SCALAR
     for (std::size_t n = 0; n < count; ++n) {
-        as<Unsigned>(result)[n] =
-            static_cast<Unsigned>(hn::GetLane(Quantize(scaled(values + n, gain)).vector));
+        as<Unsigned>(result)[n] = static_cast<Unsigned>(hn::GetLane(Quantize(values(n)).vector));
     }
 #else
     // Packing whole vectors takes fewer shuffles than narrowing each by itself.
     constexpr hn::Repartition<std::uint16_t, decltype(floats)> halves;
     constexpr hn::Repartition<std::uint8_t, decltype(floats)> bytes;
     for (std::size_t n = 0; n < count; n += 4 * lanes) {
-        const auto first = hn::BitCast(halves, Quantize(scaled(values + n, gain)).vector);
-        const auto second = hn::BitCast(halves, Quantize(scaled(values + n + lanes, gain)).vector);
-        const auto third = hn::BitCast(halves, Quantize(scaled(values + n + 2 * lanes, gain)).vector);
-        const auto fourth = hn::BitCast(halves, Quantize(scaled(values + n + 3 * lanes, gain)).vector);
+        const auto first = hn::BitCast(halves, Quantize(values(n)).vector);
+        const auto second = hn::BitCast(halves, Quantize(values(n + lanes)).vector);
+        const auto third = hn::BitCast(halves, Quantize(values(n + 2 * lanes)).vector);
+        const auto fourth = hn::BitCast(halves, Quantize(values(n + 3 * lanes)).vector);
         const auto low = hn::ConcatEven(halves, second, first);
         const auto high = hn::ConcatEven(halves, fourth, third);
         Unsigned* target = as<Unsigned>(result) + n;
@@ -116,11 +133,11 @@ void encode_narrow(const float* values, float gain, std::byte* result, std::size
 #endif
 }
 
-template <class Integer>
-void encode_integer(const float* values, float gain, std::byte* result, std::size_t count) {
+template <class Integer, class Values>
+PIXWELD_DEVICE void write_integers(Values values, std::byte* result, std::size_t count) {
     using Limits = std::numeric_limits<Integer>;
-    encode_narrow<std::make_unsigned_t<Integer>, round_to_code<Limits::min(), Limits::max()>>(values, gain,
-                                                                                              result, count);
+    write_narrow<std::make_unsigned_t<Integer>, round_to_code<Limits::min(), Limits::max()>>(values, result,
+                                                                                             count);
 }
 
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
@@ -142,28 +159,52 @@ PIXWELD_DEVICE WordVector pack_bytes(FloatVector a, FloatVector b, FloatVector c
 }
 
 /// The commonest output takes half the instructions with packs that Highway does not offer.
-void encode_bytes(const float* values, float gain, std::byte* result, std::size_t count) {
+template <class Values>
+PIXWELD_DEVICE void write_bytes(Values values, std::byte* result, std::size_t count) {
     constexpr hn::Repartition<std::uint8_t, decltype(floats)> bytes;
     for (std::size_t n = 0; n < count; n += 4 * lanes) {
         // In this order of its operands, the limit keeps a NaN.
-        const WordVector codes = pack_bytes(at_most(255.0F, scaled(values + n, gain)).vector,
-                                            at_most(255.0F, scaled(values + n + lanes, gain)).vector,
-                                            at_most(255.0F, scaled(values + n + 2 * lanes, gain)).vector,
-                                            at_most(255.0F, scaled(values + n + 3 * lanes, gain)).vector);
+        const WordVector codes = pack_bytes(
+            at_most(255.0F, values(n)).vector, at_most(255.0F, values(n + lanes)).vector,
+            at_most(255.0F, values(n + 2 * lanes)).vector, at_most(255.0F, values(n + 3 * lanes)).vector);
         hn::StoreU(hn::BitCast(bytes, codes), bytes, as<std::uint8_t>(result) + n);
     }
 }
 #else
-inline constexpr Routines::Encode* encode_bytes = encode_integer<std::uint8_t>;
+template <class Values>
+PIXWELD_DEVICE void write_bytes(Values values, std::byte* result, std::size_t count) {
+    write_integers<std::uint8_t>(values, result, count);
+}
 #endif
 
 void decode_float(const std::byte* samples, float* result, std::size_t count) {
     for (std::size_t n = 0; n < count; n += lanes) store(load(as<float>(samples) + n), result + n);
 }
 
-void encode_float(const float* values, float gain, std::byte* result, std::size_t count) {
-    for (std::size_t n = 0; n < count; n += lanes) store(scaled(values + n, gain), as<float>(result) + n);
+template <class Values>
+PIXWELD_DEVICE void write_floats(Values values, std::byte* result, std::size_t count) {
+    for (std::size_t first = 0; first < count; first += 4 * lanes) {
+        HWY_UNROLL(4)
+        for (std::size_t n = first; n < first + 4 * lanes; n += lanes)
+            store(values(n), as<float>(result) + n);
+    }
 }
+
+template <auto Write>
+void encode_as(const float* values, float gain, std::byte* result, std::size_t count) {
+    Write(Floats{values, gain}, result, count);
+}
+
+template <class Sample, auto Write>
+void rescale(const std::byte* samples, float gain, std::byte* result, std::size_t count) {
+    Write(Scaled<Sample>{as<Sample>(samples), gain}, result, count);
+}
+
+template <class Sample>
+inline constexpr std::array<Routines::Rescale*, 3> rescalers = {
+    rescale<Sample, write_bytes<Scaled<Sample>>>,
+    rescale<Sample, write_integers<std::uint16_t, Scaled<Sample>>>,
+    rescale<Sample, write_floats<Scaled<Sample>>>};
 
 // The types that are wider than float32 are rare, and make do with the kernel library's scalar conversions.
 template <class Sample>

@@ -66,8 +66,7 @@ Tiling tiling_of(std::span<const Lap> laps, const Tile& wanted, int threads, boo
 std::size_t laps_together(std::span<const Lap> laps, std::span<const Tile> needs, int threads) {
     const std::size_t most = std::min(laps.size(), most_laps_together);
     if (most == 1) return 1;
-    const Tile first = tiling_of(laps.last(most), needs.back(), threads)[0];
-    Size size{first.columns.size(), first.rows.size()};
+    Size size = tiling_of(laps.last(most), needs.back(), threads).usual_size();
     double repetition = 1;
     for (std::size_t count = 0; count < most; ++count) {
         const Lap& lap = laps[laps.size() - 1 - count];

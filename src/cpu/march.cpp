@@ -24,6 +24,8 @@ public:
           at_left_edge_(columns_.parts[0].begin == 0),
           at_right_edge_(std::max(columns_.parts[0].end, columns_.parts[1].end) == input.size().width),
           samples_(round_up(samples_in(columns_.height()), granule)),
+          tile_first_(samples_in(columns_.first_row)),
+          tile_samples_(samples_in(tile.columns.size())),
           result_plane_size_(plane_size_for((samples_ + granule) * sizeof(float))) {
         make_rings();
     }
@@ -44,6 +46,7 @@ private:
         std::int64_t first = tile_.rows.begin;
         bool may_go_round = false;
         std::size_t size = 0;
+        std::size_t workspace_size = 0;
         rings_.reserve(chain_.stages.size());
         for (auto stage = chain_.stages.rbegin(); stage != chain_.stages.rend(); ++stage) {
             may_go_round |= stage->area().radius_y > 0 && stage->area().border == Border::wrap;
@@ -51,12 +54,13 @@ private:
             first = ring.first_row();
             size += ring.size_in_bytes();
             result_row_size_ = std::max(result_row_size_, result_plane_size_ * stage->area().count);
+            workspace_size = std::max(workspace_size, stage->workspace_size(samples_));
         }
         std::ranges::reverse(rings_);
 
-        size += batch_rows * result_row_size_;
-        results_ = memory_.reserve(size);
-        std::byte* next = results_ + batch_rows * result_row_size_;
+        results_ = memory_.reserve(size + batch_rows * result_row_size_ + workspace_size);
+        workspace_ = results_ + batch_rows * result_row_size_;
+        std::byte* next = workspace_ + workspace_size;
         for (Ring& ring : rings_) {
             ring.settle(next);
             next += ring.size_in_bytes();
@@ -96,12 +100,11 @@ private:
         }
     }
 
-    /// Makes `height` rows from `y` on with stage `index`, and sends them to the next ring or to the output.
-    void filter(std::size_t index, std::int64_t y, std::int64_t height) {
-        const Stage& stage = chain_.stages[index];
+    /// Pulls the rows that stage `index` needs for `height` rows from `y` on, and lists them in `window_`.
+    void open_window(std::size_t index, std::int64_t y, std::int64_t height) {
         const Ring& ring = rings_[index];
-        const std::int64_t top = y - stage.area().radius_y;
-        const std::int64_t bottom = y + height - 1 + stage.area().radius_y;
+        const std::int64_t top = y - chain_.stages[index].area().radius_y;
+        const std::int64_t bottom = y + height - 1 + chain_.stages[index].area().radius_y;
         std::int64_t last_turn = 0;
         for (std::int64_t row = top; row <= bottom; ++row) last_turn = std::max(last_turn, ring.turn_of(row));
         pull(index, last_turn + 1);
@@ -109,34 +112,87 @@ private:
         window_.clear();
         for (std::int64_t row = top; row <= bottom; ++row) window_.push_back(ring.row(ring.turn_of(row)));
         window_.insert(window_.end(), batch_rows - height, window_.back());
+    }
 
-        const Ring* next = index + 1 < rings_.size() ? &rings_[index + 1] : nullptr;
-        const bool direct =
-            next != nullptr && chain_.streams[index + 1].is_copy() && stage.area().count == stage.channels();
-        std::array<std::byte*, batch_rows> results{};
-        for (std::int64_t n = 0; n < height; ++n)
-            results[n] = direct ? next->row(next->arrived() + n) : results_ + n * result_row_size_;
+    /// The rows that the batch after the one at `y` will read from main memory, and those that it will write.
+    std::array<Lookahead, 2> lookahead(std::size_t index, std::int64_t y) const {
         std::array<Lookahead, 2> ahead;
-        if (index == 0) ahead[0] = input_.lookahead(bottom + 1, columns_.parts[0].begin);
-        if (next == nullptr) ahead[1] = output_.lookahead(y, tile_.columns.begin);
+        const std::int64_t later_rows =
+            index == 0 ? chain_.footprint.rows - chain_.stages[0].area().radius_y : 0;
+        // Below the tile they are another thread's.
+        if (y + batch_rows >= tile_.rows.end + later_rows) return ahead;
+        if (index == 0)
+            ahead[0] =
+                input_.lookahead(y + batch_rows + chain_.stages[0].area().radius_y, columns_.parts[0].begin);
+        if (index + 1 == rings_.size())
+            ahead[1] = output_.lookahead(y + batch_rows, tile_.columns.begin - columns_.first_row);
         for (Lookahead& rows : ahead) rows.pixel_size /= static_cast<std::size_t>(chain_.widening);
-        stage.run(window_, ring.plane_size(), std::span(results).first(height),
-                  direct ? next->plane_size() : result_plane_size_, samples_, ahead);
-        for (std::int64_t n = 0; !direct && n < height; ++n) send(index, y + n, n);
+        return ahead;
+    }
+
+    /// Makes `height` rows from `y` on with stage `index`, and sends them to the next ring or to the output.
+    void filter(std::size_t index, std::int64_t y, std::int64_t height) {
+        open_window(index, y, height);
+        const Stage& stage = chain_.stages[index];
+        StageWork work{window_, rings_[index].plane_size(), lookahead(index, y), workspace_,
+                       static_cast<int>(height)};
+        const bool last = index + 1 == rings_.size();
+        const bool needs_stream =
+            !chain_.streams[index + 1].is_copy() || stage.area().count < stage.channels();
+        if (!needs_stream && !last) return filter_into(rings_[index + 1], stage, work);
+        if (!needs_stream && suits_output(stage, y, height)) return filter_into_output(stage, y, work);
+
+        work.first = last ? tile_first_ / granule * granule : 0;
+        work.count = (last ? round_up(tile_first_ + tile_samples_, granule) : samples_) - work.first;
+        work.result_plane_size = result_plane_size_;
+        for (int n = 0; n < work.height; ++n)
+            work.results[n] = results_ + n * result_row_size_ + work.first * stage.result_size();
+        stage.run(work);
+        for (std::int64_t n = 0; n < height; ++n) send(index, y + n, n);
+    }
+
+    void filter_into(const Ring& next, const Stage& stage, StageWork& work) const {
+        work.count = samples_;
+        work.result_plane_size = next.plane_size();
+        for (int n = 0; n < work.height; ++n) work.results[n] = next.row(next.arrived() + n);
+        stage.run(work);
+    }
+
+    /// Whether the output's rows are like planes, which the routines can write.
+    bool suits_output(const Stage& stage, std::int64_t y, std::int64_t height) const {
+        bool suits = stage.channels() == 1 && tile_samples_ >= granule;
+        for (std::int64_t row = y; suits && row < y + height; ++row) {
+            const std::byte* pixels = output_.pixels(row, tile_.columns.begin);
+            suits = pixels != nullptr && is_aligned(pixels, stage.result_size());
+        }
+        return suits;
+    }
+
+    /// Nothing beside the tile may be written, so a last part of a granule overlaps the one before.
+    void filter_into_output(const Stage& stage, std::int64_t y, StageWork& work) const {
+        const auto make = [&](std::size_t first, std::size_t count) {
+            work.first = tile_first_ + first;
+            work.count = count;
+            for (int n = 0; n < work.height; ++n)
+                work.results[n] = output_.pixels(y + n, tile_.columns.begin) + first * stage.result_size();
+            stage.run(work);
+        };
+        make(0, tile_samples_ / granule * granule);
+        if (tile_samples_ % granule != 0) make(tile_samples_ - granule, granule);
     }
 
     /// Runs row `y`, the one at `place` in its batch, through the stream that follows stage `index`.
     void send(std::size_t index, std::int64_t y, std::int64_t place) {
         const Stage& stage = chain_.stages[index];
-        const Ring& ring = rings_[index];
         const Stream& stream = chain_.streams[index + 1];
         const bool last = index + 1 == rings_.size();
-        const std::size_t skipped = last ? samples_in(columns_.first_row) * stage.sample_size() : 0;
+        const std::size_t skipped = last ? tile_first_ * stage.result_size() : 0;
+        const std::byte* results = results_ + place * result_row_size_ + skipped;
+        const std::byte* originals = window_[stage.area().radius_y + place] + skipped;
         for (int channel = 0; channel < stage.channels(); ++channel) {
-            sources_[channel] =
-                skipped + (channel < stage.area().count
-                               ? results_ + place * result_row_size_ + channel * result_plane_size_
-                               : ring.row(ring.turn_of(y)) + channel * ring.plane_size());
+            sources_[channel] = channel < stage.area().count
+                                    ? results + channel * result_plane_size_
+                                    : originals + channel * rings_[index].plane_size();
         }
         const Stream::Source source{.planes = sources_.data()};
         last ? output_.write(stream, source, y, tile_.columns)
@@ -151,7 +207,9 @@ private:
     BandInput columns_;
     bool at_left_edge_;
     bool at_right_edge_;
-    std::size_t samples_;  ///< Of a row, rounded up to granules.
+    std::size_t samples_;     ///< Of a row, rounded up to granules.
+    std::size_t tile_first_;  ///< The first of those that is the tile's.
+    std::size_t tile_samples_;
     std::vector<Ring> rings_;
     Scratch memory_;
 
@@ -159,6 +217,7 @@ private:
     std::size_t result_plane_size_;
     std::size_t result_row_size_ = 0;
     std::byte* results_ = nullptr;
+    std::byte* workspace_ = nullptr;
     std::vector<const std::byte*> window_;
     std::array<const std::byte*, max_planes> sources_;
     std::array<std::byte*, max_planes> targets_;

@@ -23,7 +23,7 @@ public:
         }
         for (int channel = 0; channel < kernel.target_channels(); ++channel) {
             if (kernel.copies[channel] >= 0) continue;
-            encode(channel);
+            encode(kernel, channel);
         }
         return std::move(passes_);
     }
@@ -34,14 +34,30 @@ private:
         return static_cast<int>(passes_.size()) - 1;
     }
 
-    /// Many kernels end by scaling, which is not worth a pass of its own.
-    void encode(int channel) {
+    /// Many kernels end by scaling, which is not worth a pass of its own, and some do nothing else.
+    void encode(const Kernel& kernel, int channel) {
         Pass pass{.kind = Pass::Kind::encode, .inputs = {channels_[channel]}, .channel = channel};
         const Pass& last = passes_[channels_[channel]];
         if (last.kind == Pass::Kind::tone && last.inputs.size() == 1 &&
             std::get<Tone>(*last.primitive).function.index == tone_function<device::Scale>.index) {
             pass.inputs = last.inputs;
             pass.gain = *last.constants;
+        }
+        const Pass& first = passes_[pass.inputs.front()];
+        const bool from_codes = kernel.source_type == SampleType::u8 || kernel.source_type == SampleType::u16;
+        const bool just_decodes = kernel.target_type == SampleType::f32 && pass.gain == 1;
+        const auto straight = [&](Pass::Kind kind) {
+            return Pass{.kind = kind,
+                        .channel = channel,
+                        .source = first.channel,
+                        .table = first.table,
+                        .gain = pass.gain};
+        };
+        if (first.kind == Pass::Kind::decode && from_codes && rescaled_index(kernel.target_type) >= 0 &&
+            !just_decodes) {
+            pass = straight(Pass::Kind::rescale);
+        } else if (first.kind == Pass::Kind::look_up && kernel.target_type == SampleType::u8) {
+            pass = straight(Pass::Kind::translate);
         }
         add(std::move(pass));
     }
@@ -113,9 +129,7 @@ PlaneProgram compile_planes(const Kernel& kernel) {
     std::vector<Pass> passes = PassWriter().write(kernel);
 
     std::vector<int> readers(passes.size());
-    const auto is_needed = [&](std::size_t n) {
-        return readers[n] > 0 || passes[n].kind == Pass::Kind::encode;
-    };
+    const auto is_needed = [&](std::size_t n) { return readers[n] > 0 || passes[n].stores(); };
     for (std::size_t n = passes.size(); n-- > 0;) {
         if (!is_needed(n)) continue;
         for (const int input : passes[n].inputs) ++readers[input];
@@ -147,7 +161,7 @@ PlaneProgram compile_planes(const Kernel& kernel) {
                 free_planes.push_back(plane_of[input]);
             input = plane_of[input];
         }
-        if (pass.kind != Pass::Kind::encode && plane_of[n] < 0) {
+        if (!pass.stores() && plane_of[n] < 0) {
             if (free_planes.empty()) free_planes.push_back(first_scratch + program.scratch_planes++);
             plane_of[n] = free_planes.back();
             free_planes.pop_back();

@@ -16,11 +16,14 @@ bool has_whole_pixels(const Format& format) {
 
 template <class Data>
 Lookahead lookahead_in(const Patch<Data>& patch, std::int64_t y, std::int64_t x, std::size_t sample_size) {
-    if (!has_whole_pixels(patch.view.format) || patch.padded) return {};
-    const std::size_t pixel_size = sample_size * static_cast<std::size_t>(patch.view.format.channels);
-    const auto first = reinterpret_cast<std::uintptr_t>(patch.view.data);
-    return {first + (y - patch.y) * patch.view.pitch + (x - patch.x) * pixel_size, patch.view.pitch,
-            pixel_size};
+    const BasicView<Data>& view = patch.view;
+    if (view.format.packing != nullptr || patch.padded) return {};
+    const int planes = has_whole_pixels(view.format) ? 1 : view.format.channels;
+    const std::size_t pixel_size = sample_size * static_cast<std::size_t>(view.format.channels / planes);
+    const auto first = reinterpret_cast<std::uintptr_t>(view.data);
+    // Planes are nearly always evenly spaced, and a wrong hint does no harm.
+    return {first + (y - patch.y) * view.pitch + (x - patch.x) * pixel_size, view.pitch, pixel_size, planes,
+            planes > 1 ? reinterpret_cast<std::uintptr_t>(view.planes[0].data) - first : 0};
 }
 
 /// Finds the columns in each plane of a planar patch, and says whether a stream can use them there.
@@ -52,8 +55,12 @@ std::size_t room_for(Interval columns, std::size_t sample_size, const Packing* p
 
 void prefetch(const Lookahead& rows, std::int64_t pixels) {
     const std::size_t size = rows.pixel_size * static_cast<std::size_t>(pixels);
-    for (std::size_t done = 0; done < size; done += granule)
-        __builtin_prefetch(reinterpret_cast<const void*>(rows.first + done), 0, 2);
+    for (int plane = 0; plane < rows.planes; ++plane) {
+        const std::uintptr_t first = rows.first + plane * rows.plane_step;
+        for (std::size_t done = 0; done < size; done += granule)
+            __builtin_prefetch(reinterpret_cast<const void*>(first + done), 0, 2);
+    }
+    asm volatile("");  // Or GCC finds that the function has no effect, and drops its calls.
 }
 
 StoredInput::StoredInput(const Patch<const void>& patch, Size size,

@@ -42,7 +42,7 @@ public:
     /// Good until the next call. A reader that takes turns between two runs of columns numbers them.
     virtual Stream::Source read(std::int64_t y, Interval columns, int run = 0) = 0;
 
-    /// Of the rows from `y` on, where they are interleaved in main memory.
+    /// Of the rows from `y` on, where they lie in main memory and have no packing.
     virtual Lookahead lookahead(std::int64_t /*y*/, std::int64_t /*x*/) const { return {}; }
 
 private:

@@ -50,31 +50,6 @@ struct TapCells {
     }
 };
 
-template <class Key, bool Highest>
-void extreme(const Window& given) {
-    const Window window = given;
-    constexpr std::size_t parts = std::min<std::size_t>(4, granule / key_lanes<Key>);
-    for (std::size_t n = 0; n < window.count; n += parts * key_lanes<Key>) {
-        look_ahead(window, n);
-        for (int y = 0; y < window.height; ++y) {
-            const TapCells<Key> cells{window.rows + y, window.taps.data(), n};
-            KeyVector<Key> best[parts];
-            HWY_UNROLL(4)
-            for (auto& part : best) part = hn::Set(keys<Key>, Highest ? 0 : std::numeric_limits<Key>::max());
-            for (std::size_t cell = 0; cell < window.taps.size(); ++cell) {
-                HWY_UNROLL(4)
-                for (std::size_t part = 0; part < parts; ++part) {
-                    const auto key = hn::LoadU(keys<Key>, cells.address(cell) + part * key_lanes<Key>);
-                    best[part] = Highest ? hn::Max(best[part], key) : hn::Min(best[part], key);
-                }
-            }
-            HWY_UNROLL(4)
-            for (std::size_t part = 0; part < parts; ++part)
-                hn::StoreU(best[part], keys<Key>, as<Key>(window.results[y]) + n + part * key_lanes<Key>);
-        }
-    }
-}
-
 /// `median`, or NaN where the window's `highest` key is that.
 template <class Key>
 PIXWELD_DEVICE KeyVector<Key> unless_nan(KeyVector<Key> median, KeyVector<Key> highest) {
@@ -161,6 +136,23 @@ HWY_FLATTEN void network_median(const Window& given) {
     }
 }
 
+/// `counts`, with one more where `key` lies below `bound`.
+template <class Signed>
+PIXWELD_DEVICE KeyVector<Signed> count_below(KeyVector<Signed> counts, KeyVector<Signed> key,
+                                             KeyVector<Signed> bound) {
+    constexpr hn::ScalableTag<Signed> tag;
+    const auto below = hn::Gt(bound, key);
+#if HWY_TARGET == HWY_AVX3
+    // Making a vector of the mask would be a third instruction.
+    const __m512i one = hn::Set(tag, 1).raw;
+    if constexpr (sizeof(Signed) == 1) return {_mm512_mask_add_epi8(counts.raw, below.raw, counts.raw, one)};
+    if constexpr (sizeof(Signed) == 2) return {_mm512_mask_add_epi16(counts.raw, below.raw, counts.raw, one)};
+    if constexpr (sizeof(Signed) == 4) return {_mm512_mask_add_epi32(counts.raw, below.raw, counts.raw, one)};
+#else
+    return hn::Sub(counts, hn::VecFromMask(tag, below));
+#endif
+}
+
 /// Where more than half of the `count` keys lie below `bound`. Signed, as x86 compares nothing else at once.
 template <class Signed>
 PIXWELD_DEVICE auto are_mostly_below(const KeyVector<Signed>* cells, int count, KeyVector<Signed> bound) {
@@ -176,10 +168,10 @@ PIXWELD_DEVICE auto are_mostly_below(const KeyVector<Signed>* cells, int count, 
         int cell = first;
         HWY_UNROLL(4)
         for (; cell + 1 < end; cell += 2) {
-            low = hn::Sub(low, hn::VecFromMask(tag, hn::Lt(cells[cell], bound)));
-            other = hn::Sub(other, hn::VecFromMask(tag, hn::Lt(cells[cell + 1], bound)));
+            low = count_below<Signed>(low, cells[cell], bound);
+            other = count_below<Signed>(other, cells[cell + 1], bound);
         }
-        if (cell < end) low = hn::Sub(low, hn::VecFromMask(tag, hn::Lt(cells[cell], bound)));
+        if (cell < end) low = count_below<Signed>(low, cells[cell], bound);
         low = hn::Add(low, other);
         high = hn::Sub(high, hn::VecFromMask(tag, hn::Gt(low, hn::Set(tag, base - 1))));
         low = hn::And(low, hn::Set(tag, base - 1));
@@ -220,15 +212,19 @@ void median(const Window& window) {
     switch (window.taps.size()) {
         case 5: return network_median<Key, 5>(window);
         case 9: return network_median<Key, 9>(window);
+        case 13: return network_median<Key, 13>(window);
         case 21: return network_median<Key, 21>(window);
+#if HWY_NATIVE_FMA
+        case 37: return network_median<Key, 37>(window);
+#endif
         default: return searched_median<Key>(window);
     }
 }
 
 template <class Key>
 inline constexpr Routines::Ranks ranks = {
-    .minimum = extreme<Key, false>,
-    .maximum = extreme<Key, true>,
+    .minimum = fold<Lowest, Key>,
+    .maximum = fold<Highest, Key>,
     .median = median<Key>,
 #if HWY_NATIVE_FMA
     .square_median = {square_median<Key, 1>, square_median<Key, 2>, square_median<Key, 3>},

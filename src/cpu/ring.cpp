@@ -10,7 +10,7 @@ Ring::Ring(const Stage& stage, std::size_t columns, std::int64_t height, std::in
       columns_(columns),
       samples_(round_up(columns * stage.column_size() / stage.sample_size(), granule)),
       height_(height),
-      margin_(round_up(static_cast<std::size_t>(stage.area().radius_x) * stage.column_size(), granule)),
+      margin_(round_up(stage.margin() * stage.sample_size(), granule)),
       plane_size_(plane_size_for(2 * margin_ + (samples_ + granule) * stage.sample_size())),
       row_size_(plane_size_ * static_cast<std::size_t>(stage.channels())) {
     const std::int64_t radius = stage.area().radius_y;

@@ -33,10 +33,16 @@ namespace {
 
 #include "pixweld/device/arithmetic/all.inl"
 
+#include "cpu/lookahead.inl"
+
 #include "cpu/convert.inl"
+#include "cpu/dense.inl"
 #include "cpu/filters.inl"
+#include "cpu/folds.inl"
+#include "cpu/lines.inl"
 #include "cpu/networks.inl"
 #include "cpu/ranks.inl"
+#include "cpu/tables.inl"
 
 template <class Function>
 void tone(Weighing weighing, const float* values, const float* alpha, const float* constants, float* result,
@@ -59,6 +65,10 @@ void tone(Weighing weighing, const float* values, const float* alpha, const floa
     for (std::size_t n = 0; n < count; n += lanes) {
         store(apply_tone<Function>(weighing, load(values + n), load(alpha + n), local), result + n);
     }
+}
+
+void fill(float value, float* result, std::size_t count) {
+    for (std::size_t n = 0; n < count; n += lanes) store(value, result + n);
 }
 
 struct PlaneColumn {
@@ -125,15 +135,25 @@ constexpr Routines routines = {
     .decode = {decode_integer<std::uint8_t>, decode_integer<std::int8_t>, decode_integer<std::uint16_t>,
                decode_integer<std::int16_t>, decode_wide<device::U32>, decode_wide<device::I32>, decode_half,
                decode_float, decode_wide<device::F64>},
-    .encode = {encode_bytes, encode_integer<std::int8_t>, encode_integer<std::uint16_t>,
-               encode_integer<std::int16_t>, encode_wide<device::U32>, encode_wide<device::I32>,
-               encode_narrow<std::uint16_t, float_to_half>, encode_float, encode_wide<device::F64>},
+    .encode = {encode_as<write_bytes<Floats>>, encode_as<write_integers<std::int8_t, Floats>>,
+               encode_as<write_integers<std::uint16_t, Floats>>,
+               encode_as<write_integers<std::int16_t, Floats>>, encode_wide<device::U32>,
+               encode_wide<device::I32>, encode_as<write_narrow<std::uint16_t, float_to_half, Floats>>,
+               encode_as<write_floats<Floats>>, encode_wide<device::F64>},
+    .rescale = {rescalers<std::uint8_t>, rescalers<std::uint16_t>},
+    .translate = translate,
+    .fill = fill,
     .tones = ToneTable<ToneFunctions>::entries,
     .mix = mix_planes,
     .blends = blends,
     .line_across = line_across,
     .line_down = line_down,
+    .short_byte_sum = fold<Total, std::uint8_t, std::uint16_t>,
+    .byte_mean = fold_taps<Total, std::uint16_t, std::uint8_t>,
+    .byte_sum = fold<Total, std::uint8_t, float>,
+    .word_sum = fold<Total, std::uint16_t, float>,
     .dense = dense,
+    .dense_rows = dense_rows,
     .laplacian = stencil<Laplacian, 0>,
     .sharpen = stencil<Sharpen, 1>,
     .sobel = stencil<Sobel, 0>,

@@ -28,16 +28,27 @@ inline constexpr std::size_t max_cells = 961;
 struct Tap {
     int row;     ///< From the top of the window.
     int offset;  ///< In samples, from its centre.
-    float weight;
+    float weight = 0;
 };
 
-/// Neighbouring cells of a dense kernel, as two rows of the result see them, one above the other.
+/// Neighbouring cells of a dense kernel, as some rows of the result see them, each one row below the last.
 struct TapRun {
-    int row;  ///< From the top of the upper window.
+    int row;  ///< From the top of the uppermost window.
     int offset;
     int length;
-    std::array<const float*, 2> weights;  ///< Null where they are all zero, and no zero otherwise.
-    bool ends_sum;                        ///< What has been summed so far is added to the total.
+    int first_user;  ///< The rows of the result from this one to `last_user` have weights, none of them zero.
+    int last_user;
+    std::array<const float*, batch_rows> weights;
+    bool ends_sum;  ///< What has been summed so far is added to the total.
+};
+
+/// Takes a sum of bytes to their mean: the upper half of (sum + bias) * multiplier, shifted right.
+struct Divisor {
+    std::uint16_t bias;
+    std::uint16_t multiplier;
+    int shift;
+
+    unsigned divide(unsigned sum) const { return (sum + bias) * multiplier >> (16 + shift); }
 };
 
 /// A batch of rows in main memory that will be needed next. Asked for in step with a routine's work, they
@@ -46,6 +57,8 @@ struct Lookahead {
     std::uintptr_t first = 0;
     std::ptrdiff_t pitch = 0;
     std::size_t pixel_size = 0;  ///< Bytes for each sample of the work, and so cache lines for each granule.
+    int planes = 1;              ///< If there are several, `pixel_size` is that in one.
+    std::uintptr_t plane_step = 0;
 };
 
 /// The work of an area routine on one channel. The result never overlaps the input.
@@ -59,6 +72,7 @@ struct Window {
     std::span<const Tap> taps;
     std::span<const TapRun> runs;
     const float* constants;
+    Divisor divisor;
     std::array<Lookahead, 2> ahead;  ///< Of the input and the output.
 
     // A bilateral filter takes all its channels at once. The sizes are bytes from a channel to the next.
@@ -66,6 +80,8 @@ struct Window {
     std::size_t plane_size;
     std::size_t result_plane_size;
 };
+
+using ByteTable = std::array<std::uint8_t, 256>;
 
 struct LegRoutines;
 
@@ -76,6 +92,11 @@ struct Routines {
     using Decode = void(const std::byte* samples, float* result, std::size_t count);
     /// Multiplies by `gain` first.
     using Encode = void(const float* values, float gain, std::byte* result, std::size_t count);
+    /// Decodes and encodes in one.
+    using Rescale = void(const std::byte* samples, float gain, std::byte* result, std::size_t count);
+    using Translate = void(const std::byte* codes, const ByteTable& table, std::byte* result,
+                           std::size_t count);
+    using Fill = void(float value, float* result, std::size_t count);
     using Tone = void(device::Weighing weighing, const float* values, const float* alpha,
                       const float* constants, float* result, std::size_t count);
     /// `coverage` is null for 1.
@@ -85,10 +106,16 @@ struct Routines {
     using Blend = void(const float* const* planes, const float* constants, float* result, std::size_t count);
     using Rekey = void(std::byte* samples, std::size_t count);
 
+    /// A function of a window whose cells may be taken in any order.
+    struct Fold {
+        Filter* down;  ///< For a column with an odd number of taps.
+        Filter* taps;  ///< For any taps, on what `down` makes.
+    };
+
     /// These rank keys: unsigned integers, in the order of the samples that they stand for.
     struct Ranks {
-        Filter* minimum;
-        Filter* maximum;
+        Fold minimum;
+        Fold maximum;
         Filter* median;
         std::array<Filter*, 3> square_median;  ///< From radius 1.
         Rekey* flip_sign;                      ///< Between keys and signed integers.
@@ -99,13 +126,21 @@ struct Routines {
     std::array<Merge*, 4> merge;
     std::array<Decode*, 9> decode;  ///< By SampleType.
     std::array<Encode*, 9> encode;
+    std::array<std::array<Rescale*, 3>, 2> rescale;  ///< From u8 and u16, to those and to float32.
+    Translate* translate;
+    Fill* fill;
     std::span<Tone* const> tones;  ///< As device::ToneFunctions.
     Mix* mix;
     std::span<Blend* const> blends;  ///< As device::BlendFunctions.
 
     Filter* line_across;
     Filter* line_down;
+    Fold short_byte_sum;  ///< In u16.
+    Filter* byte_mean;    ///< As its `taps`, and then divides into bytes.
+    Fold byte_sum;        ///< In float32, like the next.
+    Fold word_sum;
     Filter* dense;
+    int dense_rows;  ///< Of the result, that share each of its runs.
     Filter* laplacian;
     Filter* sharpen;
     Filter* sobel;

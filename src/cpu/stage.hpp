@@ -3,26 +3,53 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <vector>
 
-#include "cpu/routines.hpp"
-#include "pixweld/format.hpp"
-#include "plan/primitives.hpp"
+#include "cpu/sweeps.hpp"
 
 namespace pixweld::cpu {
 
+/// Some samples of a batch of rows, which a stage is to make. The pointers are those of the first channel.
+struct StageWork {
+    std::span<const std::byte* const> rows;  ///< Of the input.
+    std::size_t plane_size;
+    std::array<Lookahead, 2> ahead;  ///< Of the input and the output.
+    std::byte* workspace;
+    int height;
+
+    std::size_t first = 0;
+    std::size_t count = 0;
+    std::array<std::byte*, batch_rows> results = {};  ///< At sample `first`, unlike the other pointers.
+    std::size_t result_plane_size = 0;
+};
+
 class Stage {
 public:
-    /// `type` is that of the input and the result: float32, or for a rank filter an integer of up to 16 bits.
-    Stage(Area area, int channels, SampleType type, int widening, const Routines& routines);
+    Stage(Duty duty, int channels, int widening, const Routines& routines);
     Stage(const Stage&) = delete;
     Stage& operator=(const Stage&) = delete;
     ~Stage() = default;
 
-    const Area& area() const { return area_; }
+    const Area& area() const { return duty_.area; }
     int channels() const { return channels_; }
+
+    // Of the input.
     std::size_t sample_size() const { return sample_size_; }
     std::size_t column_size() const { return sample_size_ * static_cast<std::size_t>(widening_); }
+
+    std::size_t result_size() const { return result_size_; }
+
+    /// The samples that it reads beyond each end of its work.
+    std::size_t margin() const;
+
+    /// For work of up to `count` samples.
+    std::size_t workspace_size(std::size_t count) const;
+
+    /// The bytes by which that grows with each column.
+    std::size_t workspace_column_size() const {
+        return working_rows() * working_size_ * static_cast<std::size_t>(widening_);
+    }
 
     /// Brings a plane of the input, one of those that are filtered, into the form that `run` reads.
     void admit(std::byte* plane, std::size_t count) const {
@@ -32,26 +59,27 @@ public:
     /// Writes `count` samples of a constant border, in that form.
     void fill(int channel, std::byte* samples, std::size_t count) const;
 
-    /// Filters every channel that the area covers. The pointers are those of the first, and are used up.
-    void run(std::span<const std::byte*> rows, std::size_t plane_size, std::span<std::byte* const> results,
-             std::size_t result_plane_size, std::size_t count, const std::array<Lookahead, 2>& ahead) const;
+    /// Filters every channel that the area covers.
+    void run(const StageWork& work) const;
 
 private:
-    void choose_routines(SampleType type, const Routines& routines);
-    void list_taps();
-    void list_runs();
+    std::size_t working_rows() const { return batch_rows * (sweeps_.size() - 1); }
+    std::size_t working_row_size(std::size_t count) const;
+    std::size_t table_size() const;
+    void run_channel(const StageWork& work, std::size_t channel, Window& window) const;
 
-    Area area_;
+    Duty duty_;
     int channels_;
     int widening_;
     std::size_t sample_size_;
-    Routines::Filter* filter_ = nullptr;
+    std::size_t working_size_;
+    std::size_t result_size_;
+    std::vector<Sweep> sweeps_;
     Routines::Rekey* to_keys_ = nullptr;
     Routines::Rekey* from_keys_ = nullptr;
-    std::vector<Tap> taps_;
-    std::vector<TapRun> runs_;
-    std::array<std::array<float, granule>, 2>
-        fills_{};  ///< Room for a granule of `fill`, and of `last_fill`.
+
+    /// Room for a granule of `fill`, and of `last_fill`.
+    std::array<std::array<float, granule>, 2> fills_{};
 };
 
 }  // namespace pixweld::cpu

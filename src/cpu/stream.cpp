@@ -12,7 +12,7 @@
 namespace pixweld::cpu {
 namespace {
 
-constexpr std::size_t table_entries = 256;
+constexpr std::size_t table_entries = ByteTable().size();
 
 /// Of the planes of floats. With the stored samples on both sides, a chunk fits in any first-level cache.
 constexpr std::size_t chunk_bytes = 4096;
@@ -38,11 +38,13 @@ Stream::Stream(Kernel kernel, const Routines& routines)
       source_size_(size_of(kernel_.source_type)),
       target_size_(size_of(kernel_.target_type)),
       reads_(static_cast<std::size_t>(kernel_.source_channels)) {
-    const std::size_t per_pixel =
-        sizeof(float) * static_cast<std::size_t>(std::max(program_.scratch_planes, 1));
-    chunk_ = fitting(chunk_bytes, per_pixel * granule) * granule;
+    // Straight passes need no floats, but their channels still take room on both sides.
+    const auto planes = std::max<std::ptrdiff_t>(
+        {program_.scratch_planes, std::ranges::count_if(program_.passes, &Pass::is_straight), 1});
+    chunk_ = fitting(chunk_bytes, sizeof(float) * static_cast<std::size_t>(planes) * granule) * granule;
     for (const Pass& pass : program_.passes) {
         if (pass.kind == Pass::Kind::decode || pass.kind == Pass::Kind::look_up) reads_[pass.channel] = true;
+        if (pass.is_straight()) reads_[pass.source] = true;
         for (const int plane : pass.inputs) {
             if (plane < kernel_.source_channels) reads_[plane] = true;
         }
@@ -51,33 +53,65 @@ Stream::Stream(Kernel kernel, const Routines& routines)
         if (source >= 0) reads_[source] = true;
     }
     if (kernel_.has_table()) build_tables();
+    is_straight_ = reads_.size() == 1 && kernel_.copies.size() == 1 && program_.passes.size() == 1 &&
+                   (program_.passes[0].kind == Pass::Kind::decode || program_.passes[0].stores());
 }
 
 void Stream::build_tables() {
-    tables_.resize(static_cast<std::size_t>(kernel_.operations[kernel_.table_begin].channels) *
-                   table_entries);
-    for (std::size_t n = 0; n < tables_.size(); ++n) tables_[n] = static_cast<float>(n % table_entries);
-    for (std::size_t n = kernel_.table_begin; n < kernel_.table_end; ++n) {
-        const Tone& tone = std::get<Tone>(kernel_.operations[n].primitive);
-        for (std::ptrdiff_t channel = 0; channel < tone.count; ++channel) {
-            float* table = &tables_[channel * table_entries];
-            routines_.tones[tone.function.index](Weighing::none, table, nullptr,
-                                                 tone.constants.data() + channel * tone.stride(), table,
-                                                 table_entries);
-        }
+    const Operation* const operations = kernel_.operations.data();
+    const int channels = operations[kernel_.table_begin].channels;
+    tables_.resize(static_cast<std::size_t>(channels) * table_entries);
+    std::array<std::byte, table_entries> codes{};
+    for (std::size_t n = 0; n < table_entries; ++n) codes[n] = static_cast<std::byte>(n);
+    const std::vector<const std::byte*> sources(static_cast<std::size_t>(channels), codes.data());
+    std::vector<std::byte*> targets;
+    for (std::size_t n = 0; n < tables_.size(); n += table_entries)
+        targets.push_back(reinterpret_cast<std::byte*>(&tables_[n]));
+    const Stream untabulated({SampleType::u8,
+                              SampleType::f32,
+                              channels,
+                              {operations + kernel_.table_begin, operations + kernel_.table_end},
+                              std::vector(targets.size(), -1)},
+                             routines_);
+    Buffer scratch;
+    untabulated.run({.planes = sources.data()}, {.planes = targets.data()}, table_entries, scratch);
+
+    byte_tables_.resize(kernel_.copies.size());
+    for (const Pass& pass : program_.passes) {
+        if (pass.kind != Pass::Kind::translate) continue;
+        routines_.encode[static_cast<std::size_t>(SampleType::u8)](
+            &tables_[pass.table * table_entries], pass.gain,
+            reinterpret_cast<std::byte*>(byte_tables_[pass.channel].data()), table_entries);
     }
 }
 
-void Stream::run(Source source, Target target, std::size_t pixels, Buffer& scratch) const {
-    const std::size_t source_pixel = source_size_ * reads_.size();
-    const std::size_t target_pixel = target_size_ * kernel_.copies.size();
+bool Stream::is_aligned_for(const Source& source, const Target& target) const {
+    return is_aligned(source.pixels, source_size_) && is_aligned(target.pixels, target_size_);
+}
+
+void Stream::run(const Source& source, const Target& target, std::size_t pixels, Buffer& scratch) const {
     const bool interleaved = source.planes == nullptr && target.planes == nullptr;
+    const std::byte* const from = source.planes == nullptr ? source.pixels : *source.planes;
+    std::byte* const to = target.planes == nullptr ? target.pixels : *target.planes;
     if (is_copy() && (interleaved || kernel_.source_channels == 1)) {
-        std::memmove(target.planes == nullptr ? target.pixels : *target.planes,
-                     source.planes == nullptr ? source.pixels : *source.planes, pixels * source_pixel);
+        std::memmove(to, from, pixels * source_size_ * static_cast<std::size_t>(kernel_.source_channels));
         return;
     }
 
+    if (source.planes != nullptr && target.planes != nullptr) pixels = round_up(pixels, granule);
+    const std::size_t done = is_aligned_for(source, target) ? run_straight(from, to, pixels) : 0;
+    if (done == pixels) return;
+    if (done == 0 || interleaved) return run_chunks(source, target, done, pixels, scratch);
+    // As in run_chunks, some pixels are done twice.
+    const std::size_t last = pixels - granule;
+    run_straight(from + last * source_size_, to + last * target_size_, granule);
+}
+
+/// The pixels from `done` on.
+void Stream::run_chunks(const Source& source, const Target& target, std::size_t done, std::size_t pixels,
+                        Buffer& scratch) const {
+    const std::size_t source_pixel = source_size_ * reads_.size();
+    const std::size_t target_pixel = target_size_ * kernel_.copies.size();
     const std::size_t plane_bytes = sizeof(float) * static_cast<std::size_t>(program_.scratch_planes);
     std::byte* next = scratch.reserve(chunk_ * (plane_bytes + 2 * (source_pixel + target_pixel)));
     const auto take = [&](std::size_t per_pixel) { return std::exchange(next, next + chunk_ * per_pixel); };
@@ -91,11 +125,11 @@ void Stream::run(Source source, Target target, std::size_t pixels, Buffer& scrat
     for (std::size_t channel = 0; channel < kernel_.copies.size(); ++channel)
         space.encoded[channel] = take(target_size_);
 
-    const bool aligned = is_aligned(source.pixels, source_size_) && is_aligned(target.pixels, target_size_);
-    if (source.planes != nullptr && target.planes != nullptr) pixels = round_up(pixels, granule);
-    for (std::size_t done = 0; done < pixels;) {
-        // Doing some pixels twice is cheaper than padding the last few, but would be wrong in place.
-        if (aligned && !interleaved && done > 0) done = std::min(done, pixels - granule);
+    const bool aligned = is_aligned_for(source, target);
+    // Doing some pixels twice is cheaper than padding the last few, but would be wrong in place.
+    const bool may_repeat = aligned && (source.planes != nullptr || target.planes != nullptr);
+    while (done < pixels) {
+        if (may_repeat && done > 0) done = std::min(done, pixels - granule);
         const std::size_t left = pixels - done;
         const std::size_t count = left < granule ? left : std::min(chunk_, left / granule * granule);
         const std::size_t padded = round_up(count, granule);
@@ -119,8 +153,32 @@ void Stream::run(Source source, Target target, std::size_t pixels, Buffer& scrat
     }
 }
 
+/// Returns how many pixels it has done.
+std::size_t Stream::run_straight(const std::byte* source, std::byte* target, std::size_t pixels) const {
+    if (!is_straight_) return 0;
+    const std::size_t count = pixels / granule * granule;
+    convert(program_.passes.front(), source, target, count);
+    return count;
+}
+
+/// For the passes that read or write stored samples, other than `look_up`.
+void Stream::convert(const Pass& pass, const std::byte* source, std::byte* target, std::size_t count) const {
+    const SampleType from = kernel_.source_type;
+    const SampleType to = kernel_.target_type;
+    if (pass.kind == Pass::Kind::decode) {
+        routines_.decode[static_cast<std::size_t>(from)](source, reinterpret_cast<float*>(target), count);
+    } else if (pass.kind == Pass::Kind::encode) {
+        routines_.encode[static_cast<std::size_t>(to)](reinterpret_cast<const float*>(source), pass.gain,
+                                                       target, count);
+    } else if (pass.kind == Pass::Kind::rescale) {
+        routines_.rescale[rescaled_index(from)][rescaled_index(to)](source, pass.gain, target, count);
+    } else {
+        routines_.translate(source, byte_tables_[pass.channel], target, count);
+    }
+}
+
 /// Interleaved ends point at the chunk itself, and planes have it at `first`.
-void Stream::run_chunk(Source source, Target target, std::size_t first, std::size_t count,
+void Stream::run_chunk(const Source& source, const Target& target, std::size_t first, std::size_t count,
                        Workspace& space) const {
     const int target_channels = kernel_.target_channels();
     if (target.planes != nullptr) {
@@ -170,8 +228,8 @@ void Stream::run_pass(const Pass& pass, std::size_t count, Workspace& space) con
     };
     switch (pass.kind) {
         case Pass::Kind::decode:
-            return routines_.decode[static_cast<std::size_t>(kernel_.source_type)](
-                space.sources[pass.channel], plane(pass.result), count);
+            return convert(pass, space.sources[pass.channel],
+                           reinterpret_cast<std::byte*>(plane(pass.result)), count);
         case Pass::Kind::look_up: {
             // Plain loads, which need no version for each instruction set.
             const float* table = &tables_[static_cast<std::size_t>(pass.table) * table_entries];
@@ -181,7 +239,7 @@ void Stream::run_pass(const Pass& pass, std::size_t count, Workspace& space) con
             for (std::size_t n = 0; n < count; ++n) result[n] = table[std::to_integer<std::size_t>(codes[n])];
             return;
         }
-        case Pass::Kind::fill: std::fill_n(plane(pass.result), count, *pass.constants); return;
+        case Pass::Kind::fill: return routines_.fill(*pass.constants, plane(pass.result), count);
         case Pass::Kind::tone: {
             const Tone& tone = std::get<Tone>(*pass.primitive);
             return routines_.tones[tone.function.index](tone.weighing, input(pass.inputs.front()),
@@ -201,8 +259,11 @@ void Stream::run_pass(const Pass& pass, std::size_t count, Workspace& space) con
             return routines_.blends[std::get<Blend>(*pass.primitive).function.index](
                 space.inputs.data(), pass.constants, plane(pass.result), count);
         case Pass::Kind::encode:
-            return routines_.encode[static_cast<std::size_t>(kernel_.target_type)](
-                input(pass.inputs.front()), pass.gain, space.encoded[pass.channel], count);
+            return convert(pass, reinterpret_cast<const std::byte*>(input(pass.inputs.front())),
+                           space.encoded[pass.channel], count);
+        case Pass::Kind::rescale:
+        case Pass::Kind::translate:
+            return convert(pass, space.sources[pass.source], space.encoded[pass.channel], count);
     }
 }
 

@@ -43,14 +43,19 @@ public:
 
     /// `pixels` counts the kernel's pixels. If both ends are interleaved, `target` may be `source`.
     /// `scratch` is the calling thread's.
-    void run(Source source, Target target, std::size_t pixels, Buffer& scratch) const;
+    void run(const Source& source, const Target& target, std::size_t pixels, Buffer& scratch) const;
 
 private:
     struct Workspace;
 
     void build_tables();
-    void run_chunk(Source source, Target target, std::size_t first, std::size_t count,
+    bool is_aligned_for(const Source& source, const Target& target) const;
+    std::size_t run_straight(const std::byte* source, std::byte* target, std::size_t pixels) const;
+    void run_chunks(const Source& source, const Target& target, std::size_t done, std::size_t pixels,
+                    Buffer& scratch) const;
+    void run_chunk(const Source& source, const Target& target, std::size_t first, std::size_t count,
                    Workspace& space) const;
+    void convert(const Pass& pass, const std::byte* source, std::byte* target, std::size_t count) const;
     void run_pass(const Pass& pass, std::size_t count, Workspace& space) const;
 
     Kernel kernel_;
@@ -60,7 +65,10 @@ private:
     std::size_t target_size_;
     std::size_t chunk_ = 0;    ///< In pixels.
     std::vector<bool> reads_;  ///< For each source channel, whether anything does.
+    bool is_straight_ =
+        false;  ///< Whether it is a single conversion of a single channel, which needs no chunks.
     std::vector<float> tables_;
+    std::vector<ByteTable> byte_tables_;  ///< For each target channel that is translated.
 };
 
 }  // namespace pixweld::cpu

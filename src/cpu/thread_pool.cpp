@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -13,13 +14,27 @@
 namespace pixweld::cpu {
 namespace {
 
+/// Falling asleep and being woken takes tens of microseconds, a good part of a loop over one frame on many
+/// cores. Loops often follow each other closely, so a thread stays awake this long first.
+constexpr std::chrono::microseconds wakefulness{200};
+
+/// Takes the lock as soon as `is_ready` holds, or else when it is time to sleep.
+template <class Condition>
+void lock_when(std::unique_lock<std::mutex>& lock, const Condition& is_ready) {
+    const auto end = std::chrono::steady_clock::now() + wakefulness;
+    do {
+        if (is_ready() && lock.try_lock()) return;
+    } while (std::chrono::steady_clock::now() < end);
+    lock.lock();
+}
+
 struct Loop {
     const std::function<void(std::size_t)>& body;
     std::size_t count;
     std::atomic<std::size_t> next = 0;
     std::atomic<bool> failed = false;
     std::exception_ptr failure = nullptr;
-    std::size_t helpers = 0;  ///< Guarded by the pool's mutex.
+    std::atomic<std::size_t> helpers = 0;  ///< Changed only under the pool's mutex.
 
     void work() noexcept {
         try {
@@ -37,6 +52,7 @@ public:
         {
             const std::lock_guard lock(mutex_);
             invitations_.insert(invitations_.end(), helpers, &loop);
+            has_invitations_ = true;
         }
         for (std::size_t n = 0; n < helpers; ++n) invited_.notify_one();
         // After the invitations, so that the first new thread is at work while the others are being started.
@@ -46,6 +62,9 @@ public:
         // Nobody waits for a helper that has not started, so a busy pool cannot stall a caller.
         std::unique_lock lock(mutex_);
         std::erase(invitations_, &loop);
+        has_invitations_ = !invitations_.empty();
+        lock.unlock();
+        lock_when(lock, [&] { return loop.helpers == 0; });
         left_.wait(lock, [&] { return loop.helpers == 0; });
     }
 
@@ -60,16 +79,24 @@ private:
     }
 
     [[noreturn]] void serve() {
-        std::unique_lock lock(mutex_);
+        std::unique_lock lock(mutex_, std::defer_lock);
         while (true) {
+            lock_when(lock, [this] {
+                // On a busy machine this may cost a time slice, so only a thread that nobody waits for
+                // yields.
+                if (!has_invitations_) std::this_thread::yield();
+                return has_invitations_.load();
+            });
             invited_.wait(lock, [this] { return !invitations_.empty(); });
             Loop& loop = *invitations_.front();
             invitations_.pop_front();
+            has_invitations_ = !invitations_.empty();
             ++loop.helpers;
             lock.unlock();
             loop.work();
-            lock.lock();
+            lock_when(lock, [] { return true; });
             if (--loop.helpers == 0) left_.notify_all();
+            lock.unlock();
         }
     }
 
@@ -77,6 +104,7 @@ private:
     std::condition_variable invited_;
     std::condition_variable left_;
     std::deque<Loop*> invitations_;
+    std::atomic<bool> has_invitations_ = false;  ///< For those who watch without the mutex.
     std::mutex growing_;
     std::size_t size_ = 0;
 };

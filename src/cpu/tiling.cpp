@@ -10,8 +10,8 @@
 namespace pixweld::cpu {
 namespace {
 
-/// Half of a small second-level cache.
-constexpr std::size_t ring_bytes = 256 << 10;
+/// Most of a small second-level cache. Narrower strips stream less well from memory.
+constexpr std::size_t ring_bytes = 384 << 10;
 
 /// A tile should be this many times the work that it repeats of its neighbours'.
 constexpr std::int64_t halo_ratio = 16;
@@ -19,8 +19,13 @@ constexpr std::int64_t halo_ratio = 16;
 /// Where that would make the rings larger than a thread keeps, this many times will do.
 constexpr std::int64_t least_halo_ratio = 4;
 
-/// So that a thread which is held up does not hold up the rest for long.
-constexpr std::int64_t tiles_per_thread = 8;
+/// Where each thread could have this many thrifty tiles, bands get shorter down the image. The first then
+/// repeat little work, and the threads finish together.
+constexpr std::int64_t tapered_rounds = 4;
+
+/// A tapered tile is this part of a thread's share of what is left, so a slow thread does not hold up the
+/// rest.
+constexpr std::int64_t taper = 2;
 
 }  // namespace
 
@@ -37,17 +42,26 @@ std::int64_t strip_width_for(const Chain& chain, std::int64_t width) {
 Tiling::Tiling(const Tile& whole, std::int64_t strip_width, const Banding& banding, int threads)
     : whole_(whole), strip_width_(strip_width), strips_(divide_up(whole.columns.size(), strip_width)) {
     const std::int64_t height = whole.rows.size();
-    const auto bands_of = [&](double rows) {
+    const auto worthwhile = [&](double rows) {
         rows = std::max(
             {rows, instructions_per_piece / banding.row_work, static_cast<double>(banding.multiple)});
-        return fitting(height, static_cast<std::int64_t>(std::ceil(rows)));
+        return static_cast<std::int64_t>(std::ceil(rows));
     };
-    const std::int64_t rounds = std::clamp<std::int64_t>(bands_of(banding.thrifty_rows) * strips_ / threads,
-                                                         1, banding.allocates ? 1 : tiles_per_thread);
-    const std::int64_t bands =
-        threads == 1 ? 1 : std::min(bands_of(banding.least_rows), fitting(rounds * threads, strips_));
-    band_height_ = round_up(divide_up(height, bands), banding.multiple);
-    bands_ = divide_up(height, band_height_);
+    const std::int64_t rounds =
+        banding.allocates
+            ? 1
+            : fitting<std::int64_t>(fitting(height, worthwhile(banding.thrifty_rows)) * strips_, threads);
+    const bool tapers = threads > 1 && rounds >= tapered_rounds;
+    const std::int64_t even_bands = threads == 1 ? 1
+                                                 : std::min(fitting(height, worthwhile(banding.least_rows)),
+                                                            fitting(rounds * threads, strips_));
+    const std::int64_t shortest =
+        tapers ? worthwhile(banding.thrifty_rows / taper) : divide_up(height, even_bands);
+    for (std::int64_t y = whole.rows.begin; y < whole.rows.end; bottoms_.push_back(y)) {
+        const std::int64_t share = (whole.rows.end - y) * std::min<std::int64_t>(strips_, threads) / threads;
+        const std::int64_t rows = std::max(shortest, tapers ? share / taper : 0);
+        y = std::min(y + round_up(rows, banding.multiple), whole.rows.end);
+    }
 }
 
 Tiling::Tiling(const Chain& chain, std::int64_t width, std::int64_t height, int threads, bool whole_rows)
@@ -63,9 +77,14 @@ Tiling::Tiling(const Chain& chain, const Tile& whole, std::int64_t strip_width, 
 
 Tile Tiling::operator[](std::size_t index) const {
     const std::int64_t x = whole_.columns.begin + static_cast<std::int64_t>(index) % strips_ * strip_width_;
-    const std::int64_t y = whole_.rows.begin + static_cast<std::int64_t>(index) / strips_ * band_height_;
+    const std::size_t band = index / static_cast<std::size_t>(strips_);
     return {{x, std::min(x + strip_width_, whole_.columns.end)},
-            {y, std::min(y + band_height_, whole_.rows.end)}};
+            {band == 0 ? whole_.rows.begin : bottoms_[band - 1], bottoms_[band]}};
+}
+
+Size Tiling::usual_size() const {
+    return {std::min(strip_width_, whole_.columns.size()),
+            divide_up(whole_.rows.size(), std::ssize(bottoms_))};
 }
 
 }  // namespace pixweld::cpu

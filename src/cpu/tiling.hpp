@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "cpu/chain.hpp"
 
@@ -31,8 +32,11 @@ public:
     /// For an output of this size, which has the use of so many threads.
     Tiling(const Chain& chain, std::int64_t width, std::int64_t height, int threads, bool whole_rows);
 
-    std::size_t size() const { return static_cast<std::size_t>(strips_ * bands_); }
+    std::size_t size() const { return static_cast<std::size_t>(strips_) * bottoms_.size(); }
     Tile operator[](std::size_t index) const;
+
+    /// Of a tile in a band of the mean height.
+    Size usual_size() const;
 
 private:
     Tiling(const Chain& chain, const Tile& whole, std::int64_t strip_width, int threads);
@@ -40,8 +44,7 @@ private:
     Tile whole_;
     std::int64_t strip_width_;
     std::int64_t strips_;
-    std::int64_t band_height_;
-    std::int64_t bands_;
+    std::vector<std::int64_t> bottoms_;  ///< Of the bands.
 };
 
 }  // namespace pixweld::cpu

@@ -23,47 +23,48 @@ struct DriverFunction<CUresult(Parameters...)> {
 };
 
 // Each symbol is spelled with the version that drivers have had since CUDA 12.0.
-#define PIXWELD_DRIVER_FUNCTIONS(X)                     \
-    X(initialize, cuInit)                               \
-    X(version, cuDriverGetVersion)                      \
-    X(error_name, cuGetErrorName)                       \
-    X(error_string, cuGetErrorString)                   \
-    X(device_count, cuDeviceGetCount)                   \
-    X(device, cuDeviceGet)                              \
-    X(device_name, cuDeviceGetName)                     \
-    X(device_attribute, cuDeviceGetAttribute)           \
-    X(device_memory, cuDeviceTotalMem_v2)               \
-    X(retain_primary_context, cuDevicePrimaryCtxRetain) \
-    X(current_context, cuCtxGetCurrent)                 \
-    X(wait_for_context, cuCtxSynchronize)               \
-    X(push_context, cuCtxPushCurrent_v2)                \
-    X(pop_context, cuCtxPopCurrent_v2)                  \
-    X(pointer_attribute, cuPointerGetAttribute)         \
-    X(allocate, cuMemAlloc_v2)                          \
-    X(free, cuMemFree_v2)                               \
-    X(create_pool, cuMemPoolCreate)                     \
-    X(set_pool_attribute, cuMemPoolSetAttribute)        \
-    X(allocate_in_order, cuMemAllocFromPoolAsync)       \
-    X(free_in_order, cuMemFreeAsync)                    \
-    X(allocate_pinned, cuMemHostAlloc)                  \
-    X(free_pinned, cuMemFreeHost)                       \
-    X(upload, cuMemcpyHtoDAsync_v2)                     \
-    X(download, cuMemcpyDtoHAsync_v2)                   \
-    X(copy_pitched, cuMemcpy2DAsync_v2)                 \
-    X(create_stream, cuStreamCreate)                    \
-    X(destroy_stream, cuStreamDestroy_v2)               \
-    X(wait_for_stream, cuStreamSynchronize)             \
-    X(hold_stream, cuStreamWaitEvent)                   \
-    X(is_capturing, cuStreamIsCapturing)                \
-    X(create_event, cuEventCreate)                      \
-    X(destroy_event, cuEventDestroy_v2)                 \
-    X(record_event, cuEventRecord)                      \
-    X(query_event, cuEventQuery)                        \
-    X(wait_for_event, cuEventSynchronize)               \
-    X(elapsed_time, cuEventElapsedTime)                 \
-    X(load_module, cuModuleLoadData)                    \
-    X(module_function, cuModuleGetFunction)             \
-    X(set_function_attribute, cuFuncSetAttribute)       \
+#define PIXWELD_DRIVER_FUNCTIONS(X)                                 \
+    X(initialize, cuInit)                                           \
+    X(version, cuDriverGetVersion)                                  \
+    X(error_name, cuGetErrorName)                                   \
+    X(error_string, cuGetErrorString)                               \
+    X(device_count, cuDeviceGetCount)                               \
+    X(device, cuDeviceGet)                                          \
+    X(device_name, cuDeviceGetName)                                 \
+    X(device_attribute, cuDeviceGetAttribute)                       \
+    X(device_memory, cuDeviceTotalMem_v2)                           \
+    X(retain_primary_context, cuDevicePrimaryCtxRetain)             \
+    X(current_context, cuCtxGetCurrent)                             \
+    X(wait_for_context, cuCtxSynchronize)                           \
+    X(push_context, cuCtxPushCurrent_v2)                            \
+    X(pop_context, cuCtxPopCurrent_v2)                              \
+    X(pointer_attribute, cuPointerGetAttribute)                     \
+    X(allocate, cuMemAlloc_v2)                                      \
+    X(free, cuMemFree_v2)                                           \
+    X(create_pool, cuMemPoolCreate)                                 \
+    X(set_pool_attribute, cuMemPoolSetAttribute)                    \
+    X(allocate_in_order, cuMemAllocFromPoolAsync)                   \
+    X(free_in_order, cuMemFreeAsync)                                \
+    X(allocate_pinned, cuMemHostAlloc)                              \
+    X(free_pinned, cuMemFreeHost)                                   \
+    X(upload, cuMemcpyHtoDAsync_v2)                                 \
+    X(download, cuMemcpyDtoHAsync_v2)                               \
+    X(copy_pitched, cuMemcpy2DAsync_v2)                             \
+    X(create_stream, cuStreamCreate)                                \
+    X(destroy_stream, cuStreamDestroy_v2)                           \
+    X(wait_for_stream, cuStreamSynchronize)                         \
+    X(hold_stream, cuStreamWaitEvent)                               \
+    X(is_capturing, cuStreamIsCapturing)                            \
+    X(create_event, cuEventCreate)                                  \
+    X(destroy_event, cuEventDestroy_v2)                             \
+    X(record_event, cuEventRecord)                                  \
+    X(query_event, cuEventQuery)                                    \
+    X(wait_for_event, cuEventSynchronize)                           \
+    X(elapsed_time, cuEventElapsedTime)                             \
+    X(load_module, cuModuleLoadData)                                \
+    X(module_function, cuModuleGetFunction)                         \
+    X(set_function_attribute, cuFuncSetAttribute)                   \
+    X(resident_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor) \
     X(launch, cuLaunchKernelEx)
 
 struct Driver {

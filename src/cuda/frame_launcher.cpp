@@ -17,10 +17,9 @@ using device::warp_size;
 device::Frame frame_of(const ConstView& view, std::int64_t above = 0) {
     device::Frame frame{};
     for (int n = 0; n < std::min(plane_count(view.format), 3); ++n) {
-        frame.planes[n] = surface_of(plane_of(view, n));
-        const CUdeviceptr first = device_pointer(frame.planes[n].data);
-        frame.planes[n].data =
-            std::bit_cast<device::Byte*>(first - plane_rows(view.format, n, above) * frame.planes[n].pitch);
+        const auto [data, pitch] = place_of(view, n);
+        const std::int64_t rows = above > 0 ? plane_rows(view.format, n, above) : 0;
+        frame.planes[n] = {std::bit_cast<device::Byte*>(device_pointer(data) - rows * pitch), pitch};
     }
     return frame;
 }
@@ -32,13 +31,36 @@ std::int64_t padded_width(const ConstView& view) {
     return divide_up<std::int64_t>(row_size(view), packing->group_size(0)) * packing->group;
 }
 
+AxisMaps maps_of(const Kernel& kernel, Size input, bool nearest) {
+    AxisMaps maps = axis_maps(kernel, input);
+    if (!nearest) return maps;
+    for (std::vector<AxisMap>* axis : {&maps.across, &maps.down}) {
+        for (AxisMap& map : *axis) map.filter = ResizeFilter::nearest;
+    }
+    return maps;
+}
+
+std::optional<device::TurnedTile> turned_tile(const Kernel& kernel) {
+    if (!transposes(kernel) ||
+        !device::TurnedTile::suits(kernel.source_channels, plane_count(kernel.target_format())))
+        return std::nullopt;
+    return device::TurnedTile{kernel.source_channels, static_cast<int>(size_of(kernel.target_type))};
+}
+
+int turned_floats(const Kernel& kernel) {
+    const std::optional<device::TurnedTile> tile = turned_tile(kernel);
+    return tile ? tile->rows() * tile->stride() : 0;
+}
+
 }  // namespace
 
 FrameLauncher::FrameLauncher(Gpu& gpu, Part part)
     : gpu_(gpu),
       part_(std::move(part)),
       legs_(part_.layout.engine == Engine::gather ? Legs{} : legs_of(part_.kernel).value()),
-      constants_(generate_constants(legs_)) {}
+      constants_(generate_constants(legs_)),
+      source_runs_(run_sizes(part_.kernel.source_format(), part_.kernel.widening, part_.layout.width)),
+      target_runs_(run_sizes(part_.kernel.target_format(), part_.kernel.widening, part_.layout.width)) {}
 
 Launch FrameLauncher::plan(std::span<const Task> tasks) const {
     FrameVariant variant;
@@ -46,6 +68,7 @@ Launch FrameLauncher::plan(std::span<const Task> tasks) const {
     std::atomic<CUfunction>& function = made_for(variant).function;
     if (function == nullptr) function = gpu_.function(generate_source(engine(variant)));
     launch.function = function;
+    if (part_.layout.engine == Engine::frame) strip_heights_.learn(gpu_, launch, variant.is_aligned());
     return launch;
 }
 
@@ -58,12 +81,19 @@ const std::string& FrameLauncher::engine(const FrameVariant& variant) const {
 FrameLauncher::Made& FrameLauncher::made_for(const FrameVariant& variant) const {
     const std::size_t kind =
         3 * static_cast<std::size_t>(variant.storage) + static_cast<std::size_t>(variant.reach);
-    return made_.at(4 * kind + (variant.source_aligned ? 2 : 0) + (variant.target_aligned ? 1 : 0));
+    return made_.at(8 * kind + (variant.team ? 4 : 0) + (variant.source_aligned ? 2 : 0) +
+                    (variant.target_aligned ? 1 : 0));
 }
 
 Launch FrameLauncher::lay_out(std::span<const Task> tasks, FrameVariant& variant) const {
     const auto& [kernel, layout] = part_;
-    Launch launch{.threads = static_cast<unsigned>(layout.threads)};
+    Launch launch;
+    if (layout.engine != Engine::gather && !in_groups(part_)) {
+        variant.source_aligned = std::ranges::all_of(
+            tasks, [this](const Task& task) { return is_aligned(task.input, source_runs_); });
+        variant.target_aligned = std::ranges::all_of(
+            tasks, [this](const Task& task) { return is_aligned(task.output, target_runs_); });
+    }
     Strips strips;
     std::array<int, 3> sizes = {};
     const auto constants = std::as_bytes(std::span(constants_));
@@ -77,35 +107,31 @@ Launch FrameLauncher::lay_out(std::span<const Task> tasks, FrameVariant& variant
     if (layout.engine == Engine::gather) {
         add(gather_jobs(tasks, launch));
     } else if (layout.engine == Engine::frame) {
-        add(frame_jobs(tasks, launch, strips));
+        add(frame_jobs(tasks, variant.is_aligned(), launch, strips));
     } else {
         add(resize_jobs(tasks, launch, strips));
     }
-    if (layout.engine != Engine::gather && channels_at_once(part_) == max_channels) {
-        variant.source_aligned =
-            std::ranges::all_of(tasks, [this](const Task& task) { return is_aligned(task.input); });
-        variant.target_aligned =
-            std::ranges::all_of(tasks, [this](const Task& task) { return is_aligned(task.output); });
-    }
     variant.reach = strips.reach;
-    launch.shared_bytes =
-        static_cast<unsigned>(sizeof(float) * frame_shared_floats(kernel, layout, strips.chunks));
-    sizes = {strips.rows, warp_shared_floats(layout, strips.chunks)};
+    variant.team = strips.team;
+    const Layout used = strips.team ? in_teams(layout) : layout;
+    launch.threads = static_cast<unsigned>(used.threads);
+    const int shared_floats = layout.engine == Engine::gather
+                                  ? turned_floats(kernel)
+                                  : frame_shared_floats(kernel, used, strips.chunks);
+    launch.shared_bytes = static_cast<unsigned>(sizeof(float) * shared_floats);
+    sizes = {strips.rows, warp_shared_floats(layout, strips.team ? 0 : strips.chunks)};
     launch.arguments.add(sizes);
     launch.arguments.align();
     launch.arguments.add_bytes(constants);
     return launch;
 }
 
-bool FrameLauncher::is_aligned(const ConstView& view) const {
-    const int widening = part_.kernel.widening;
-    const int pixels = part_.layout.width;
-    int plane = 0;
-    for (const int size : run_sizes(view.format, widening, pixels)) {
-        const ConstView rows = plane_of(view, plane++);
-        if ((device_pointer(rows.data) | rows.pitch) % device::access_width(size) != 0) return false;
+bool FrameLauncher::is_aligned(const ConstView& view, std::span<const int> runs) const {
+    for (int plane = 0; plane < std::ssize(runs); ++plane) {
+        const auto [data, pitch] = place_of(view, plane);
+        if (((device_pointer(data) | pitch) & (device::access_width(runs[plane]) - 1)) != 0) return false;
     }
-    return view.width * widening % pixels == 0 && padded_width(view) == view.width;
+    return view.width * part_.kernel.widening % part_.layout.width == 0 && padded_width(view) == view.width;
 }
 
 /// Its first tile is still to be set.
@@ -127,8 +153,8 @@ device::FrameJob FrameLauncher::job_of(const Task& task, std::int64_t across) co
             .result_width = static_cast<int>(task.output.width)};
 }
 
-std::vector<device::FrameJob> FrameLauncher::frame_jobs(std::span<const Task> tasks, Launch& launch,
-                                                        Strips& strips) const {
+std::vector<device::FrameJob> FrameLauncher::frame_jobs(std::span<const Task> tasks, bool aligned,
+                                                        Launch& launch, Strips& strips) const {
     const Layout& layout = part_.layout;
     std::vector<device::FrameJob> jobs;
     std::int64_t all_rows = 0;
@@ -138,7 +164,7 @@ std::vector<device::FrameJob> FrameLauncher::frame_jobs(std::span<const Task> ta
         all_rows += jobs.back().across * task.output.height;
     }
     // Rows that share chroma stay in one strip.
-    strips.rows = round_up(values::strip_height(all_rows, layout.rows, gpu_.machine().multiprocessors), 2);
+    strips.rows = round_up(strip_heights_.choose(gpu_, layout, all_rows, aligned), 2);
     for (device::FrameJob& job : jobs) {
         const std::int64_t count = std::int64_t{job.across} * divide_up(job.rows, strips.rows);
         if (count > max_extent) throw DeviceError("the image is too large for one launch");
@@ -151,24 +177,25 @@ std::vector<device::ResizeJob> FrameLauncher::resize_jobs(std::span<const Task> 
                                                           Strips& strips) const {
     const auto& [kernel, layout] = part_;
     const int taken = std::min(channels_at_once(part_), kernel.source_channels);
-    Size all;  // The widest image, and the rows of all.
-    for (const Task& task : tasks)
-        all = {std::max(all.width, task.input.width),
-               all.height + task.output.height * divide_up(kernel.source_channels, taken)};
-    strips.rows = resize_strip_rows(legs_, all, gpu_.machine());
+    const Size widest =
+        std::ranges::max(tasks, {}, [](const Task& task) { return task.input.width; }).whole_input();
+    std::int64_t rows = 0;
+    for (const Task& task : tasks) rows += task.output.height * divide_up(kernel.source_channels, taken);
+    strips.rows = resize_strip_rows(legs_, {widest.width, rows}, gpu_.machine());
+    const std::int64_t strip_rows = divide_up(rows, strips.rows);
+    strips.team = strip_widths(widest, false, strip_rows).prefers_teams;
 
     std::vector<device::ResizeJob> jobs;
-    const int filtered = kernel.source_channels - legs_.picked;
+    const int filtered = kernel.source_channels - (in_groups(part_) ? legs_.picked : 0);
     for (const Interval channels : {Interval{0, filtered}, Interval{filtered, kernel.source_channels}}) {
         device::ResizeJob job{};
         for (const Task& task : channels.size() > 0 ? tasks : std::span<const Task>()) {
             if (task.whole_input() != Size{job.width, job.height})
-                set_taps(job, task.whole_input(), channels.begin > 0, divide_up(all.height, strips.rows),
-                         launch, strips);
+                set_taps(job, task.whole_input(), channels.begin > 0, strip_rows, launch, strips);
             const int top = device::resize_top(static_cast<int>(task.first_row),
                                                static_cast<int>(legs_.back.footprint().rows));
             const std::int64_t down = divide_up(task.first_row + task.output.height - top,
-                                                strips.rows * layout.threads / warp_size);
+                                                strips.rows * (strips.team ? 1 : layout.threads / warp_size));
             const std::int64_t across = divide_up(task.output.width, TapGroup::results * job.strip_groups);
             for (std::int64_t channel = channels.begin; channel < channels.end; channel += taken) {
                 // The last group of channels overlaps the one before, and writes the same bytes there.
@@ -187,9 +214,11 @@ std::vector<device::ResizeJob> FrameLauncher::resize_jobs(std::span<const Task> 
 /// Sets all of `job` that follows from the size of its source. The launch has `strip_rows` rows of strips.
 void FrameLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, std::int64_t strip_rows,
                              Launch& launch, Strips& strips) const {
-    AxisMaps maps = axis_maps(part_.kernel, input);
-    for (std::vector<AxisMap>* axis : {&maps.across, &maps.down}) {
-        for (AxisMap& map : *axis) map.filter = nearest ? ResizeFilter::nearest : map.filter;
+    const AxisMaps maps = maps_of(part_.kernel, input, nearest);
+    if (legs_.picked > 0 && !in_groups(part_)) {
+        const AxisMaps picks = maps_of(part_.kernel, input, true);
+        job.nearest_columns = sources_of(picks.across, launch);
+        job.nearest_lines = sources_of(picks.down, launch);
     }
     const auto columns = table_for(gpu_, TableKind::resize_columns, maps.across);
     const auto lines = table_for(gpu_, TableKind::resize_lines, maps.down);
@@ -200,31 +229,43 @@ void FrameLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, s
     job.result_height = static_cast<int>(maps.down.back().to);
     job.long_sums = std::ranges::any_of(maps.across, &AxisMap::has_long_sums) ||
                     std::ranges::any_of(maps.down, &AxisMap::has_long_sums);
-    const StripWidth width =
-        *strip_widths_.get({input.width, input.height, strip_rows, nearest ? 1 : 0}, [&] {
-            return std::pair(
-                std::make_shared<const StripWidth>(resize_strip_width(legs_, part_.layout.rounds, *columns,
-                                                                      maps.down, strip_rows, gpu_.machine())),
-                sizeof(StripWidth));
-        });
+    const StripWidths widths = strip_widths(input, nearest, strip_rows);
+    const StripWidth& width = strips.team ? widths.in_teams : widths.alone;
     job.strip_groups = width.groups;
     strips.chunks = std::max(strips.chunks, width.chunks);
     strips.reach = std::max(strips.reach, job.long_sums != 0 ? device::Reach::long_sums : width.reach);
 }
 
+StripWidths FrameLauncher::strip_widths(Size input, bool nearest, std::int64_t strip_rows) const {
+    return *strip_widths_.get({input.width, input.height, strip_rows, nearest ? 1 : 0}, [&] {
+        const AxisMaps maps = maps_of(part_.kernel, input, nearest);
+        const auto columns = table_for(gpu_, TableKind::resize_columns, maps.across);
+        return std::pair(std::make_shared<const StripWidths>(resize_strip_widths(
+                             part_, legs_, *columns, maps.down, strip_rows, gpu_.machine())),
+                         sizeof(StripWidths));
+    });
+}
+
+const int* FrameLauncher::sources_of(const std::vector<AxisMap>& maps, Launch& launch) const {
+    const auto table = table_for(gpu_, TableKind::gather, maps);
+    launch.tables.push_back(table);
+    return reinterpret_cast<const int*>(table->data);
+}
+
 std::vector<device::GatherJob> FrameLauncher::gather_jobs(std::span<const Task> tasks, Launch& launch) const {
+    const Kernel& kernel = part_.kernel;
+    const std::optional<device::TurnedTile> tile = turned_tile(kernel);
     std::vector<device::GatherJob> jobs;
     for (const Task& task : tasks) {
         const std::int64_t across =
-            divide_up(task.output.width * part_.kernel.source_channels, device::sample_threads);
+            tile ? divide_up(task.output.width, tile->columns())
+                 : divide_up(task.output.width * kernel.source_channels, device::sample_threads);
         device::GatherJob& job = jobs.emplace_back(device::GatherJob{job_of(task, across)});
-        const AxisMaps maps = axis_maps(part_.kernel, task.whole_input());
-        const auto columns = table_for(gpu_, TableKind::gather, maps.across);
-        const auto lines = table_for(gpu_, TableKind::gather, maps.down);
-        launch.tables.insert(launch.tables.end(), {columns, lines});
-        job.columns = reinterpret_cast<const int*>(columns->data);
-        job.lines = reinterpret_cast<const int*>(lines->data);
-        job.first_tile = add_tiles(launch, across * divide_up(task.output.height, device::gather_rows));
+        const AxisMaps maps = axis_maps(kernel, task.whole_input());
+        job.columns = sources_of(maps.across, launch);
+        job.lines = sources_of(maps.down, launch);
+        job.first_tile = add_tiles(
+            launch, across * divide_up(task.output.height, tile ? tile->rows() : device::gather_rows));
     }
     return jobs;
 }

@@ -12,6 +12,7 @@
 #include "cuda/generator.hpp"
 #include "cuda/launch.hpp"
 #include "cuda/resize_strips.hpp"
+#include "cuda/strip_heights.hpp"
 #include "pixweld/device/engines/frame_job.hpp"
 
 namespace pixweld::cuda {
@@ -37,6 +38,7 @@ private:
         int rows = 0;
         int chunks = 1;
         device::Reach reach = device::Reach::one_pass;
+        bool team = false;
     };
     /// What is made for a FrameVariant when it is first used.
     struct Made {
@@ -47,22 +49,28 @@ private:
 
     Made& made_for(const FrameVariant& variant) const;
     device::FrameJob job_of(const Task& task, std::int64_t across) const;
-    std::vector<device::FrameJob> frame_jobs(std::span<const Task> tasks, Launch& launch,
+    std::vector<device::FrameJob> frame_jobs(std::span<const Task> tasks, bool aligned, Launch& launch,
                                              Strips& strips) const;
     std::vector<device::ResizeJob> resize_jobs(std::span<const Task> tasks, Launch& launch,
                                                Strips& strips) const;
     void set_taps(device::ResizeJob& job, Size input, bool nearest, std::int64_t strip_rows, Launch& launch,
                   Strips& strips) const;
+    StripWidths strip_widths(Size input, bool nearest, std::int64_t strip_rows) const;
+    /// The one source of each result of maps that copy, on the GPU.
+    const int* sources_of(const std::vector<AxisMap>& maps, Launch& launch) const;
     std::vector<device::GatherJob> gather_jobs(std::span<const Task> tasks, Launch& launch) const;
-    bool is_aligned(const ConstView& view) const;
+    bool is_aligned(const ConstView& view, std::span<const int> runs) const;
 
     Gpu& gpu_;
     Part part_;
     Legs legs_;
     std::vector<float> constants_;
+    StripHeights strip_heights_;
+    std::vector<int> source_runs_;  ///< See `run_sizes`.
+    std::vector<int> target_runs_;
     /// By the size of the source, the rows of strips in the launch, and whether the taps are the nearest.
-    mutable Recent<std::array<std::int64_t, 4>, StripWidth> strip_widths_{1 << 20};
-    mutable std::array<Made, 36> made_;
+    mutable Recent<std::array<std::int64_t, 4>, StripWidths> strip_widths_{1 << 20};
+    mutable std::array<Made, 72> made_;
 };
 
 }  // namespace pixweld::cuda

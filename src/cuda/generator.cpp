@@ -80,7 +80,9 @@ std::string filter_type(const Part& part, const FilterStage& stage) {
 std::vector<std::string> stage_types(const Part& part) {
     std::vector<std::string> types;
     for (const FilterStage& stage : stages_of(part.kernel)) {
-        types.push_back(fmt::format("Stage<{}, {}, Border::{}, {}>", filter_type(part, stage),
+        const std::string filter = filter_type(part, stage);
+        types.push_back(fmt::format("Stage<{}, {}, Border::{}, {}>",
+                                    stage.area.spreads() ? fmt::format("Spreading<{}>", filter) : filter,
                                     stage.area.count,
                                     border_names.at(static_cast<std::size_t>(stage.area.border)),
                                     chain_type(part.kernel, stage.index + 1, stage.end)));
@@ -104,15 +106,15 @@ std::string engine_type(const Part& part, const Schedule& schedule, std::string_
     };
     switch (layout.engine) {
         case Engine::march:
-            return with_stages("March",
-                               fmt::format("MarchShape<{}, {}, {}>", layout.width, layout.ahead, aligned));
+            return with_stages("March", fmt::format("MarchShape<{}, {}, {}, {}>", layout.width, layout.ahead,
+                                                    aligned, aligned ? layout.unrolled : 1));
         case Engine::tile:
             return with_stages("Tile",
                                fmt::format("TileShape<{}, {}, {}, {}, {}, {}>", layout.width, layout.bands,
                                            layout.threads, layout.run, layout.stack, layout.piece));
         case Engine::separable:
-            return with_stages("Separable", fmt::format("SeparableShape<{}, {}, {}>", layout.width,
-                                                        layout.threads, layout.run));
+            return with_stages("Separable", fmt::format("SeparableShape<{}, {}, {}, {}>", layout.width,
+                                                        layout.threads, layout.run, aligned));
         case Engine::direct:
             return fmt::format("Direct<{}, {}, {}, {}, {}, {}<AreaJob>>", source, kernel.source_channels,
                                kernel.widening, stage_types(part).front(), target, jobs);
@@ -164,9 +166,10 @@ std::string generate_source(const Part& part, const Schedule& schedule, JobStora
 }
 
 std::string generate_engine(const Part& part, const FrameVariant& variant) {
-    const auto& [kernel, layout] = part;
+    const Kernel& kernel = part.kernel;
+    const Layout layout = variant.team ? in_teams(part.layout) : part.layout;
     const int taken = channels_at_once(part);
-    const std::string source =
+    std::string source =
         frame_type(kernel.source_type, kernel.source_channels, kernel.source_arrangement, taken);
     const std::string target =
         frame_type(kernel.target_type, kernel.target_channels(), kernel.target_arrangement, taken);
@@ -175,6 +178,8 @@ std::string generate_engine(const Part& part, const FrameVariant& variant) {
         return fmt::format("Gather<{}, {}, {}, {}<GatherJob>>", source, transposes(kernel), target, jobs);
 
     const Legs legs = legs_of(kernel).value();
+    if (legs.interpolation != values::ChromaTaps::none)
+        source = fmt::format("Interpolated<{}, {}>", source, legs.interpolation == values::ChromaTaps::pair);
     const std::string rest =
         fmt::format("{}, {}, {}", layout.exchange, variant.source_aligned, variant.target_aligned);
     if (layout.engine == Engine::frame) {
@@ -183,11 +188,11 @@ std::string generate_engine(const Part& part, const FrameVariant& variant) {
                            layout.depth, rest, jobs);
     }
     static constexpr std::array reaches = {"one_pass", "passes", "long_sums"};
-    const std::string facts =
-        fmt::format("TapFacts<{}, {}, {}, {}>", legs.copies, legs.sparse, legs.finite, legs.signed_zeros);
+    const std::string facts = fmt::format("TapFacts<{}, {}, {}, {}, {}>", legs.copies, legs.sparse,
+                                          legs.finite, legs.signed_zeros, in_groups(part) ? 0 : legs.picked);
     const std::string shape =
-        fmt::format("ResizeShape<{}, {}, {}, {}, Reach::{}>", layout.threads, layout.depth, layout.rounds,
-                    rest, reaches.at(static_cast<std::size_t>(variant.reach)));
+        fmt::format("ResizeShape<{}, {}, {}, {}, {}, Reach::{}>", layout.threads, variant.team, layout.depth,
+                    layout.rounds, rest, reaches.at(static_cast<std::size_t>(variant.reach)));
     return fmt::format("Resize<{},\n    {}, {},\n    {},\n    {}, {}, {}, {}<ResizeJob>>", source,
                        leg_type(legs.front), facts, leg_type(legs.back), target, legs.averages, shape, jobs);
 }

@@ -17,7 +17,7 @@ inline constexpr const char* entry_point = "pixweld_kernel";
 /// Where a launch's jobs are; see pixweld/device/engines/batch.hpp.
 enum class JobStorage { one, parameters, memory };
 
-/// `aligned` is the promise of a device::MarchShape.
+/// `aligned` is the promise of a device::MarchShape or a device::SeparableShape.
 std::string generate_source(const Part& part, const Schedule& schedule, JobStorage storage,
                             bool aligned = false);
 
@@ -27,6 +27,9 @@ struct FrameVariant {
     bool source_aligned = false;
     bool target_aligned = false;
     device::Reach reach = device::Reach::one_pass;
+    bool team = false;
+
+    bool is_aligned() const { return source_aligned && target_aligned; }
 };
 
 /// The type, for a layout that `takes_frames`.

@@ -46,6 +46,12 @@ void Arguments::use(Gpu& gpu, CUstream stream, const std::function<void(void*)>&
     });
 }
 
+int Launch::resident_warps(const Gpu& gpu) const {
+    int count = 0;
+    driver().resident_blocks(&count, function, static_cast<int>(threads), shared_bytes);
+    return std::max(count, 1) * static_cast<int>(threads) / device::warp_size * gpu.machine().multiprocessors;
+}
+
 void Launch::enqueue(Gpu& gpu, CUstream stream) {
     const TraceRange range("kernel");
     if (!tables.empty()) keep_if_captured(tables, stream);

@@ -60,6 +60,9 @@ struct Launch {
 
     /// Needs the GPU's context to be current.
     void enqueue(Gpu& gpu, CUstream stream);
+
+    /// Of this launch, on the whole GPU at once.
+    int resident_warps(const Gpu& gpu) const;
 };
 
 }  // namespace pixweld::cuda

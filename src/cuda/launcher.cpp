@@ -6,6 +6,7 @@
 #include "core/numbers.hpp"
 #include "cuda/jobs.hpp"
 #include "pixweld/device/formats/bytes.hpp"
+#include "plan/tuning.hpp"
 
 namespace pixweld::cuda {
 
@@ -15,9 +16,18 @@ Launcher::Launcher(Gpu& gpu, Part part)
       columns_per_pixel_(
           part_.layout.engine == Engine::tile ? part_.kernel.widening / separate_bands(part_.kernel) : 1),
       schedule_(choose_schedule(part_)),
-      values_(generate_values(part_, schedule_)) {}
+      values_(generate_values(part_, schedule_)) {
+    // Fewer rows would only leave some of such a tile's threads idle.
+    if (part_.layout.engine != Engine::tile ||
+        part_.layout.run <= tuning::tile::fine_samples / part_.layout.threads)
+        return;
+    const std::optional<Layout> finer = tile_layout(part_.kernel, gpu.machine(), tuning::tile::fine_samples);
+    if (finer && finer->run < part_.layout.run)
+        finer_ = std::make_unique<const Launcher>(gpu, Part{part_.kernel, *finer});
+}
 
 Launch Launcher::plan(std::span<const Task> tasks) const {
+    if (finer_ && is_too_coarse_for(tasks)) return finer_->plan(tasks);
     return part_.layout.engine == Engine::stream ? plan_stream(tasks) : plan_area(tasks);
 }
 
@@ -85,21 +95,32 @@ std::int64_t Launcher::tiles_across(const Task& task) const {
 
 bool Launcher::is_aligned(const Task& task) const {
     const auto& [kernel, layout] = part_;
-    const auto has_aligned_rows = [pixels = layout.width](const ConstView& view, std::size_t pixel_size) {
-        return (device_pointer(view.data) | view.pitch) %
-                   device::access_width(static_cast<int>(pixels * pixel_size)) ==
+    const auto has_aligned_rows = [](const ConstView& view, std::size_t run_size) {
+        return (device_pointer(view.data) | view.pitch) % device::access_width(static_cast<int>(run_size)) ==
                0;
     };
+    if (layout.engine == Engine::separable) {
+        const int size = separable_load_size(kernel);
+        return (size == 2 || size % 4 == 0) && has_aligned_rows(task.input, size);
+    }
     return layout.engine == Engine::march && task.input.width * kernel.widening % layout.width == 0 &&
-           has_aligned_rows(task.input, kernel.source_pixel_size()) &&
-           has_aligned_rows(task.output, kernel.target_pixel_size());
+           has_aligned_rows(task.input, layout.width * kernel.source_pixel_size()) &&
+           has_aligned_rows(task.output, layout.width * kernel.target_pixel_size());
 }
 
-int Launcher::tile_rows(std::span<const Task> tasks) const {
+int Launcher::tile_rows(std::span<const Task> tasks, bool aligned) const {
     if (part_.layout.engine != Engine::march) return std::max(part_.layout.rows, 1);
     std::int64_t rows = 0;
     for (const Task& task : tasks) rows += tiles_across(task) * task.output.height;
-    return values::strip_height(rows, part_.layout.rows, gpu_.machine().multiprocessors);
+    return strip_heights_.choose(gpu_, part_.layout, rows, aligned);
+}
+
+/// The smallest images are not worth a kernel of their own.
+bool Launcher::is_too_coarse_for(std::span<const Task> tasks) const {
+    std::int64_t tiles = 0;
+    for (const Task& task : tasks)
+        tiles += tiles_across(task) * divide_up(task.output.height, part_.layout.rows);
+    return tiles >= tuning::tile::fewest_tiles_to_refine && 2 * tiles <= gpu_.machine().multiprocessors;
 }
 
 int Launcher::rows_ahead(const Task& task) const {
@@ -112,7 +133,8 @@ int Launcher::rows_ahead(const Task& task) const {
 Launch Launcher::plan_area(std::span<const Task> tasks) const {
     Launch launch{.threads = static_cast<unsigned>(schedule_.threads),
                   .shared_bytes = schedule_.shared_bytes};
-    const int rows = tile_rows(tasks);
+    const bool aligned = std::ranges::all_of(tasks, [this](const Task& task) { return is_aligned(task); });
+    const int rows = tile_rows(tasks, aligned);
     std::vector<device::AreaJob> jobs;
     jobs.reserve(tasks.size());
     for (const Task& task : tasks) {
@@ -131,8 +153,8 @@ Launch Launcher::plan_area(std::span<const Task> tasks) const {
     const std::size_t others = sizeof sizes + Arguments::alignment + constants.size();
     const std::size_t limit = Arguments::limit_for(sizeof(device::AreaJob) + others);
     const JobStorage storage = add_jobs(launch, jobs, static_cast<std::ptrdiff_t>(limit - others));
-    launch.function =
-        function(storage, std::ranges::all_of(tasks, [this](const Task& task) { return is_aligned(task); }));
+    launch.function = function(storage, aligned);
+    if (part_.layout.engine == Engine::march) strip_heights_.learn(gpu_, launch, aligned);
     launch.arguments.add(sizes);
     launch.arguments.align();
     storage == JobStorage::memory ? launch.arguments.add_stored(constants)

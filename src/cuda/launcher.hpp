@@ -3,11 +3,13 @@
 
 #include <array>
 #include <atomic>
+#include <memory>
 #include <span>
 
 #include "core/views.hpp"
 #include "cuda/generator.hpp"
 #include "cuda/launch.hpp"
+#include "cuda/strip_heights.hpp"
 
 namespace pixweld::cuda {
 
@@ -25,8 +27,9 @@ private:
     Launch plan_stream(std::span<const Task> tasks) const;
     Launch plan_area(std::span<const Task> tasks) const;
     std::int64_t tiles_across(const Task& task) const;
+    bool is_too_coarse_for(std::span<const Task> tasks) const;
     int rows_ahead(const Task& task) const;
-    int tile_rows(std::span<const Task> tasks) const;
+    int tile_rows(std::span<const Task> tasks, bool aligned) const;
     bool is_aligned(const Task& task) const;
     CUfunction function(JobStorage storage, bool aligned = false) const;
 
@@ -35,6 +38,8 @@ private:
     int columns_per_pixel_;
     Schedule schedule_;
     KernelValues values_;
+    StripHeights strip_heights_;
+    std::unique_ptr<const Launcher> finer_;  ///< For images that give the usual tiles too little work.
     mutable std::array<std::atomic<CUfunction>, 6>
         functions_{};  ///< By JobStorage, then the same for aligned images.
 };

@@ -4,26 +4,116 @@
 #include <limits>
 
 #include "core/numbers.hpp"
+#include "plan/tuning.hpp"
 
 namespace pixweld::cuda {
 namespace {
 
 constexpr int group_side = device::TapGroup::results;
-/// Fewer leave a multiprocessor waiting.
-constexpr int busy_warps = 12;
-constexpr std::int64_t max_groups_down = 8;
-constexpr int max_rounds = 4;
-
-// Instructions for a group of rows.
-constexpr double source_row_instructions = 95;
-constexpr double source_column_instructions = 58;
-constexpr double group_instructions = 150;  ///< To start a strip, and again to store a round.
-/// Sums that stay alive between passes take registers, and so warps.
-constexpr double slowing_of_passes = 1.2;
 
 int halo_groups(const Kernel& leg) {
     return static_cast<int>(divide_up(leg.footprint().columns, group_side));
 }
+
+struct Estimate {
+    StripWidth width{};
+    double time = std::numeric_limits<double>::infinity();
+};
+
+/// Tries every width of a strip.
+class Estimator {
+public:
+    Estimator(const Legs& legs, const Table& columns, const std::vector<AxisMap>& down,
+              std::int64_t strip_rows, const Machine& machine)
+        : columns_(columns),
+          count_(static_cast<int>(columns.firsts.size())),
+          halo_(halo_groups(legs.back)),
+          chunk_(device::warp_size - 2 * halo_groups(legs.front)),
+          strip_rows_(strip_rows),
+          multiprocessors_(machine.multiprocessors) {
+        std::int64_t rows = group_side;
+        for (const AxisMap& map : down)
+            rows = std::max(rows,
+                            map.sources_of({map.to / 2, std::min(map.to / 2 + group_side, map.to)}).size());
+        walk_cost_ = tuning::resize::source_row_cost * static_cast<double>(rows);
+    }
+
+    Estimate alone(bool rounds) const {
+        Estimate best;
+        const int most = std::min(
+            rounds ? tuning::resize::max_rounds * device::warp_size : device::warp_size - 2 * halo_, count_);
+        // Beyond a warp, a few more make little difference.
+        for (int groups = 1; groups <= most; groups += groups < device::warp_size ? 1 : 4) {
+            const int walks = walks_for(groups);
+            const int passes = divide_up(walks, device::chunks_at_once);
+            const int turns = divide_up(groups, device::warp_size);
+            // Shared memory for a second walk would leave room for fewer warps than the rounds need.
+            if (turns > 1 && walks > 1) break;
+            const double instructions =
+                tuning::resize::group_cost * (1 + turns) + walk_cost_ * walks +
+                tuning::resize::source_column_cost * turns * passes * sources_within(device::chunks_at_once);
+            const double time =
+                instructions * (passes > 1 ? tuning::resize::slowing_of_passes : 1) * warps_for(groups);
+            if (time >= best.time) continue;
+            best = {{groups, widest_for(groups) > device::warp_size ? device::chunks_at_once : 1,
+                     passes > 1 ? device::Reach::passes : device::Reach::one_pass},
+                    time};
+        }
+        return best;
+    }
+
+    Estimate in_teams(int channels) const {
+        Estimate best;
+        // A thread for each column and channel, and a lane of the first warp for each group.
+        const int most =
+            std::min(device::team_warps * device::warp_size / group_side / channels, device::warp_size) -
+            2 * halo_;
+        for (int groups = 1; groups <= std::min(most, count_); ++groups) {
+            const int passes = divide_up(walks_for(groups), device::team_warps);
+            const double instructions =
+                2 * tuning::resize::group_cost +
+                passes * (walk_cost_ + tuning::resize::team_column_cost * sources_within(device::team_warps));
+            // A team keeps a multiprocessor busy, and one with long sums has all its registers.
+            const std::int64_t turns = divide_up(divide_up(count_, groups) * strip_rows_, multiprocessors_);
+            const double time = tuning::resize::slowing_of_teams * instructions *
+                                static_cast<double>(turns * multiprocessors_ * device::team_warps);
+            if (time < best.time) best = {{groups, 1, device::Reach::passes}, time};
+        }
+        return best;
+    }
+
+private:
+    /// The most quads of the source that a strip has taps on.
+    int widest_for(int groups) const {
+        const std::vector<int>& firsts = columns_.firsts;
+        int widest = 0;
+        for (int first = 0; first < count_; first += groups) {
+            const auto [left, right] = std::minmax(firsts[std::max(first - halo_, 0)],
+                                                   firsts[std::min(first + groups + halo_, count_) - 1]);
+            widest = std::max(widest, (right + columns_.sources - 1) / group_side + 1 - left / group_side);
+        }
+        return widest;
+    }
+
+    int walks_for(int groups) const { return divide_up(widest_for(groups), chunk_); }
+
+    int sources_within(int walks) const { return std::min(columns_.sources, walks * chunk_ * group_side); }
+
+    /// Fewer than keep the GPU busy take nearly as long.
+    double warps_for(int groups) const {
+        const auto warps = static_cast<double>(divide_up(count_, groups) * strip_rows_);
+        const auto busy = static_cast<double>(tuning::resize::busy_warps * multiprocessors_);
+        return std::max(warps, busy + (warps - busy) / 100);
+    }
+
+    const Table& columns_;
+    int count_;  ///< Of the groups of columns.
+    int halo_;
+    int chunk_;
+    std::int64_t strip_rows_;
+    std::int64_t multiprocessors_;
+    double walk_cost_ = 0;
+};
 
 }  // namespace
 
@@ -33,52 +123,20 @@ int resize_strip_rows(const Legs& legs, Size all, const Machine& machine) {
     const std::int64_t strips_across =
         divide_up(all.width, device::chunks_at_once * device::warp_size * group_side);
     const std::int64_t groups =
-        strips_across * all.height / group_side / (busy_warps * machine.multiprocessors);
-    return group_side * static_cast<int>(std::clamp<std::int64_t>(groups, 1, max_groups_down));
+        strips_across * all.height / group_side / (tuning::resize::busy_warps * machine.multiprocessors);
+    return group_side *
+           static_cast<int>(std::clamp<std::int64_t>(groups, 1, tuning::resize::max_groups_down));
 }
 
-StripWidth resize_strip_width(const Legs& legs, bool rounds, const Table& columns,
-                              const std::vector<AxisMap>& down, std::int64_t strip_rows,
-                              const Machine& machine) {
-    const std::vector<int>& firsts = columns.firsts;
-    const int count = static_cast<int>(firsts.size());
-    const int halo = halo_groups(legs.back);
-    const int chunk = device::warp_size - 2 * halo_groups(legs.front);
-    std::int64_t source_rows = group_side;
-    for (const AxisMap& map : down)
-        source_rows = std::max(
-            source_rows, map.sources_of({map.to / 2, std::min(map.to / 2 + group_side, map.to)}).size());
-
-    StripWidth best{};
-    double best_time = std::numeric_limits<double>::infinity();
-    const int most = std::min(rounds ? max_rounds * device::warp_size : device::warp_size - 2 * halo, count);
-    // Beyond a warp, a few more make little difference.
-    for (int groups = 1; groups <= most; groups += groups < device::warp_size ? 1 : 4) {
-        int widest = 0;
-        for (int first = 0; first < count; first += groups) {
-            const auto [left, right] = std::minmax(firsts[std::max(first - halo, 0)],
-                                                   firsts[std::min(first + groups + halo, count) - 1]);
-            widest = std::max(widest, (right + columns.sources - 1) / group_side + 1 - left / group_side);
-        }
-        const int walks = divide_up(widest, chunk);
-        const int passes = divide_up(walks, device::chunks_at_once);
-        const int turns = divide_up(groups, device::warp_size);
-        // Shared memory for a second walk would leave room for fewer warps than the rounds need.
-        if (turns > 1 && walks > 1) break;
-        const double instructions =
-            group_instructions * (1 + turns) +
-            source_row_instructions * walks * static_cast<double>(source_rows) +
-            source_column_instructions * turns * passes *
-                std::min(columns.sources, device::chunks_at_once * chunk * group_side);
-        const auto strips = static_cast<double>(divide_up(count, groups) * strip_rows);
-        const double time = instructions * (passes > 1 ? slowing_of_passes : 1) *
-                            std::max<double>(strips, busy_warps * machine.multiprocessors);
-        if (time >= best_time) continue;
-        best = {groups, widest > device::warp_size ? device::chunks_at_once : 1,
-                passes > 1 ? device::Reach::passes : device::Reach::one_pass};
-        best_time = time;
-    }
-    return best;
+StripWidths resize_strip_widths(const Part& part, const Legs& legs, const Table& columns,
+                                const std::vector<AxisMap>& down, std::int64_t strip_rows,
+                                const Machine& machine) {
+    const Estimator estimator(legs, columns, down, strip_rows, machine);
+    const Estimate alone = estimator.alone(part.layout.rounds);
+    const Estimate together = estimator.in_teams(part.layout.bands);
+    return {alone.width, together.width,
+            columns.sources >= tuning::resize::least_team_sources && together.time < alone.time &&
+                4 * frame_shared_floats(part.kernel, in_teams(part.layout), 1) <= machine.shared_per_block};
 }
 
 }  // namespace pixweld::cuda

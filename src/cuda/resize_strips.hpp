@@ -4,6 +4,7 @@
 #include "cuda/tables.hpp"
 #include "pixweld/device/engines/frame_job.hpp"
 #include "plan/legs.hpp"
+#include "plan/partition.hpp"
 
 namespace pixweld::cuda {
 
@@ -16,9 +17,16 @@ struct StripWidth {
     device::Reach reach;
 };
 
-/// Where the launch has `strip_rows` rows of strips. For `rounds` see device::ResizeShape.
-StripWidth resize_strip_width(const Legs& legs, bool rounds, const Table& columns,
-                              const std::vector<AxisMap>& down, std::int64_t strip_rows,
-                              const Machine& machine);
+/// The best for each way to make a strip: see device::ResizeShape.
+struct StripWidths {
+    StripWidth alone;
+    StripWidth in_teams;
+    bool prefers_teams;
+};
+
+/// Where the launch has `strip_rows` rows of strips.
+StripWidths resize_strip_widths(const Part& part, const Legs& legs, const Table& columns,
+                                const std::vector<AxisMap>& down, std::int64_t strip_rows,
+                                const Machine& machine);
 
 }  // namespace pixweld::cuda

@@ -4,27 +4,14 @@
 
 #include "pixweld/device/engines/area.hpp"
 #include "pixweld/device/engines/program.hpp"
+#include "plan/tuning.hpp"
 
 namespace pixweld::cuda {
 namespace {
 
-// Limits on what is unrolled: they keep compilation under a second and the pixel in registers.
-constexpr int max_unrolled_channels = 16;
-constexpr std::size_t max_unrolled_operations = 32;
-constexpr int max_unrolled_instructions = 1500;
-constexpr std::size_t max_source_run_bytes = 64;
-/// A store instruction whose threads lie further apart than this leaves each sector of memory half written,
-/// and three floats a pixel then took 1.4 times as long.
-constexpr std::size_t max_target_run_bytes = 24;
 /// With a full batch of jobs, this many still fit in the 4 KB that every driver allows for parameters.
 constexpr std::size_t max_inline_constants =
     (4096 - sizeof(device::InlineJobs<device::StreamJob>)) / sizeof(float) - 2;
-
-constexpr int stream_threads = 256;
-
-constexpr int max_runs_per_thread = 4;
-/// Bytes read and written by each thread: enough in flight to hide the latency of memory.
-constexpr std::size_t bytes_per_thread = 32;
 
 unsigned bytes_of(int floats) { return static_cast<unsigned>(floats * sizeof(float)); }
 
@@ -35,9 +22,9 @@ bool fits_in_registers(const Kernel& kernel) {
         constants += constants_of(operation.primitive).size();
         instructions += cost_of(operation.primitive);
     }
-    return kernel.widest_pixel() <= max_unrolled_channels &&
-           kernel.operations.size() <= max_unrolled_operations && constants <= max_inline_constants &&
-           instructions <= max_unrolled_instructions;
+    return kernel.widest_pixel() <= tuning::stream::max_channels &&
+           kernel.operations.size() <= tuning::stream::max_operations && constants <= max_inline_constants &&
+           instructions <= tuning::stream::max_instructions;
 }
 
 /// Grows until the larger side moves in 16-byte accesses and the smaller in whole words, or to a limit.
@@ -46,9 +33,9 @@ int pixels_per_run(const Kernel& kernel) {
     const std::size_t smaller = std::min(kernel.source_pixel_size(), kernel.target_pixel_size());
     int pixels = 1;
     while ((pixels * larger % 16 != 0 || pixels * smaller % 4 != 0) &&
-           2 * kernel.source_pixel_size() * pixels <= max_source_run_bytes &&
-           2 * kernel.target_pixel_size() * pixels <= max_target_run_bytes &&
-           4 * kernel.cost() * pixels <= max_unrolled_instructions) {
+           2 * kernel.source_pixel_size() * pixels <= tuning::stream::max_source_run_bytes &&
+           2 * kernel.target_pixel_size() * pixels <= values::good_target_run_bytes &&
+           4 * kernel.cost() * pixels <= tuning::stream::max_instructions) {
         pixels *= 2;
     }
     return pixels;
@@ -64,11 +51,12 @@ Schedule stream_schedule(const Kernel& kernel) {
     const std::size_t run_bytes = pixels * (kernel.source_pixel_size() + kernel.target_pixel_size());
     int runs = 1;
     // The kernel holds one more copy of the chain, for runs at edges.
-    while (runs < max_runs_per_thread && runs * run_bytes < bytes_per_thread &&
-           (2 * runs + 1) * kernel.cost() * pixels <= max_unrolled_instructions) {
+    while (runs < tuning::stream::max_runs_per_thread &&
+           runs * run_bytes < tuning::stream::bytes_per_thread &&
+           (2 * runs + 1) * kernel.cost() * pixels <= tuning::stream::max_instructions) {
         runs *= 2;
     }
-    return {false, pixels, runs, stream_threads, bytes_of(table_floats(kernel))};
+    return {false, pixels, runs, tuning::stream::threads, bytes_of(table_floats(kernel))};
 }
 
 }  // namespace

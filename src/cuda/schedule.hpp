@@ -1,5 +1,5 @@
-// How a kernel is laid over a GPU's threads. The stream engine's tuning is here, and none of it
-// changes a result. The other engines have theirs from the planner, which weighs it against a cut.
+// How a kernel is laid over a GPU's threads. None of it changes a result. The stream engine's is chosen here,
+// and the other engines have theirs from the planner, which weighs it against a cut.
 #pragma once
 
 #include "plan/partition.hpp"

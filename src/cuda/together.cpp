@@ -3,6 +3,7 @@
 
 #include "core/numbers.hpp"
 #include "cuda/sequence.hpp"
+#include "plan/tuning.hpp"
 
 namespace pixweld::cuda {
 namespace {
@@ -10,14 +11,12 @@ namespace {
 /// More would be slow to compile.
 constexpr std::size_t max_sharers = 4;
 
-/// As many as a multiprocessor holds of a resize's.
-constexpr int leading_warps = 16;
-
 /// A device::Share. Fewer tiles than `blocks` are larger ones, and the GPU would idle while the last of them
 /// finish. So they run ahead, by as many as it holds at once.
 std::array<unsigned, 2> share_of(const Launch& launch, unsigned blocks, const Machine& machine) {
     const std::uint64_t count = launch.blocks;
-    const std::uint64_t lead = leading_warps * machine.multiprocessors * device::warp_size / launch.threads;
+    const std::uint64_t lead =
+        tuning::resize::resident_warps * machine.multiprocessors * device::warp_size / launch.threads;
     const std::uint64_t span = std::max(count, blocks * (count - std::min(count, lead)) / count);
     return {launch.blocks, static_cast<unsigned>(divide_up(count << 32, span) - 1)};
 }
@@ -37,7 +36,7 @@ std::optional<Launch> launch_together(Gpu& gpu, std::span<const Sequence* const>
         const FrameLauncher& sharer = *sequences[n]->sharer();
         FrameVariant variant;
         Launch own = sharer.lay_out(tasks.subspan(n, 1), variant);
-        if (variant.storage != JobStorage::one) return std::nullopt;
+        if (variant.storage != JobStorage::one || variant.team) return std::nullopt;
         const std::string& own_engine = sharer.engine(variant);
         if (engine.empty()) {
             engine = own_engine;

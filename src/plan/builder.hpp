@@ -105,10 +105,12 @@ private:
     struct Contributors {
         bool centre = true;
         bool other_channels = false;
+        /// If set, a cheaper filter with the same contributors.
+        std::function<void(int)> stand_in = {};
     };
     /// Makes nodata of each result of `filter` that has any among its contributors. `filter` is told how many
     /// of the first channels to act on.
-    void spread_nodata(int count, Contributors contributors, const std::function<void(int)>& filter);
+    void spread_nodata(int count, const Contributors& contributors, const std::function<void(int)>& filter);
 
     /// Neighbouring channels that have the same beyond the image.
     struct Run {
@@ -121,7 +123,8 @@ private:
 
     void mark_nodata();
     void store_nodata(const Format& output);
-    void replace_nodata(int count, float by, float others);
+    /// Without `others`, valid samples stay as they are.
+    void replace_nodata(int count, float by, std::optional<float> others = std::nullopt);
     void keep_nodata(int count, float for_nan);
     void add_plain_alpha();
     /// Selects runs of channels, each given by its first and its length, and then all from `rest` on.

@@ -1,4 +1,5 @@
 // The Builder's methods for steps that look at neighbours.
+#include <algorithm>
 #include <numeric>
 
 #include "pixweld/device/values/weights.hpp"
@@ -9,6 +10,9 @@ namespace {
 
 /// Below this, lobes of opposite sign could cancel, and renormalising would amplify what is left.
 constexpr float least_resized_weight = 0.25F;
+
+/// From here on, two lines find where a kernel meets nodata sooner than the kernel itself does.
+constexpr int fewest_cells_to_separate = 19 * 19;
 
 /// Other borders have no fill, so that one which is never used cannot change a plan.
 double fill_of(const Surround& surround) { return surround.border == Border::constant ? surround.fill : 0; }
@@ -32,8 +36,15 @@ void Builder::filter(Area area, const Surround& surround) {
     const bool skips_centre =
         area.kind == Area::Kind::sobel ||
         (area.kind == Area::Kind::dense && area.constants[area.constants.size() / 2] == 0);
-    spread_nodata(area.is_rank() ? channels_ : color_channels(),
-                  {.centre = !skips_centre, .other_channels = area.kind == Area::Kind::bilateral},
+    Contributors contributors{.centre = !skips_centre, .other_channels = area.kind == Area::Kind::bilateral};
+    if (area.kind == Area::Kind::dense && area.cells() >= fewest_cells_to_separate &&
+        std::ranges::count(area.constants, 0.0F) == 0) {
+        contributors.stand_in = [&](int count) {
+            add_lines(std::vector(2 * area.radius_y + 1, 1.0), std::vector(2 * area.radius_x + 1, 1.0), count,
+                      {surround.border, 0}, 0);
+        };
+    }
+    spread_nodata(area.is_rank() ? channels_ : color_channels(), contributors,
                   [&](int count) { add_area(area, count, surround); });
 }
 

@@ -16,8 +16,6 @@ namespace {
 
 constexpr float no_number = std::numeric_limits<float>::quiet_NaN();
 constexpr float unbounded = std::numeric_limits<float>::infinity();
-/// For replace_nodata.
-constexpr float unchanged = no_number;
 
 template <class Function>
 Tone plain_tone(int count, std::vector<float> constants) {
@@ -68,6 +66,9 @@ void Builder::mark_nodata() {
     effects_.changes_values = true;
     if (!float_tells_nodata(input_)) return;
     const std::optional<double> nodata = stored_nodata(input_);
+    if (nodata && !is_float(input_.type))
+        return append(plain_tone<device::Substitute>(channels_, {narrow(*nodata), device::nodata_mark}),
+                      channels_);
     const float for_nan = nodata && std::isnan(*nodata) ? device::nodata_mark : no_number;
     append(plain_tone<device::MarkNodata>(channels_, {nodata ? narrow(*nodata) : no_number, for_nan}),
            channels_);
@@ -76,7 +77,7 @@ void Builder::mark_nodata() {
 void Builder::store_nodata(const Format& output) {
     if (output.is_yuv()) {
         effects_.warnings.emplace_back("YUV has no nodata, so it is written as 0");
-        return replace_nodata(channels_, 0, unchanged);
+        return replace_nodata(channels_, 0);
     }
     if (!stored_nodata(output)) {
         throw UsageError(
@@ -87,8 +88,10 @@ void Builder::store_nodata(const Format& output) {
         append(plain_tone<device::StoreNodata>(channels_, storing_constants(output)), channels_);
 }
 
-void Builder::replace_nodata(int count, float by, float others) {
-    append(plain_tone<device::ReplaceNodata>(count, {by, others}), channels_);
+void Builder::replace_nodata(int count, float by, std::optional<float> others) {
+    append(others ? plain_tone<device::ReplaceNodata>(count, {by, *others})
+                  : plain_tone<device::Substitute>(count, {device::nodata_mark, by}),
+           channels_);
 }
 
 void Builder::keep_nodata(int count, float for_nan) {
@@ -99,7 +102,7 @@ void Builder::keep_nodata(int count, float for_nan) {
 void Builder::add_plain_alpha() {
     const double stored = stored_nodata(input_).value_or(0);
     arrange({{channels_ - 1, 1}}, 0);
-    replace_nodata(1, stored > 0 ? narrow(std::min(stored, white_)) : 0, unchanged);
+    replace_nodata(1, stored > 0 ? narrow(std::min(stored, white_)) : 0);
     arrange({{1, channels_ - 1}, {0, 1}}, channels_);
 }
 
@@ -146,19 +149,20 @@ void Builder::apply(Matrix matrix) {
 
 /// A NaN spreads just as nodata must. Where the image may have NaNs of its own, those for nodata go through
 /// the filter in a shadow image that is otherwise 0.
-void Builder::spread_nodata(int count, Contributors contributors, const std::function<void(int)>& filter) {
+void Builder::spread_nodata(int count, const Contributors& contributors,
+                            const std::function<void(int)>& filter) {
     if (!marked_) return filter(count);
     const bool shadowed = is_float(input_.type) && !std::isnan(stored_nodata(input_).value_or(0));
     const auto swap = [&] { arrange({{count, count}, {0, count}}, 2 * count); };
 
     if (!contributors.centre) arrange({{0, count}}, 0);
     if (shadowed) arrange({{0, count}}, 0);
-    replace_nodata(count, no_number, shadowed ? 0 : unchanged);
-    if (shadowed && contributors.other_channels) {
-        for (int image = 0; image < 2; ++image) {
-            filter(count);
-            swap();
-        }
+    replace_nodata(count, no_number, shadowed ? std::optional(0.0F) : std::nullopt);
+    if (shadowed && (contributors.other_channels || contributors.stand_in)) {
+        contributors.stand_in ? contributors.stand_in(count) : filter(count);
+        swap();
+        filter(count);
+        swap();
     } else {
         filter(shadowed ? 2 * count : count);
     }
@@ -192,9 +196,10 @@ void Builder::average_valid(double fill, float least,
     }
 
     const int count = channels_;
-    arrange({{0, count}, {0, count}}, 0);
+    arrange({{0, count}}, 0);
+    replace_nodata(count, 0);
+    arrange({{count, count}}, 0);
     replace_nodata(count, 0, 1);
-    replace_nodata(2 * count, 0, unchanged);
     average(weighs ? std::vector<Run>{{count, 1}, {colors, fill}, {colors, fill * fill}, {1, fill}}
                    : std::vector<Run>{{count, 1}, {count, fill}});
     renormalise(count, least);

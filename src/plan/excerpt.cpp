@@ -75,11 +75,7 @@ void move_cuts(const AxisMap& map, std::vector<std::int64_t>& cuts) {
 
 Excerpt excerpt_of(const Kernel& kernel, const Window& window) {
     const std::size_t count = kernel.operations.size();
-    std::vector<Size> sizes = {window.whole};
-    for (std::size_t n = 0; n < count; ++n) {
-        const Reshape* reshape = kernel.reshape_at(n);
-        sizes.push_back(reshape != nullptr ? reshape->size_after(sizes.back()) : sizes.back());
-    }
+    const std::vector<Size> sizes = kernel.sizes_from(window.whole);
     const auto lies_in = [](Interval part, std::int64_t size) {
         return part.begin >= 0 && part.begin < part.end && part.end <= size;
     };

@@ -7,26 +7,12 @@
 #include "pixweld/device/engines/frame_job.hpp"
 #include "plan/layout.hpp"
 #include "plan/legs.hpp"
+#include "plan/tuning.hpp"
 
 namespace pixweld {
 namespace {
 
 using device::warp_size;
-
-constexpr int max_frame_planes = 4;
-/// They are always among a launch's parameters.
-constexpr std::size_t max_frame_constants = 600;
-constexpr double frame_row_instructions = 16;
-constexpr double instructions_per_plane = 8;
-
-constexpr int max_resized_channels = 4;
-constexpr double max_unrolled_after_resize = 250;
-/// The registers of a resize's own sums leave this many to the filters before it.
-constexpr int max_registers_before_resize = 120;
-/// How often a row of the source is read, since the groups of rows of a result share their sources.
-constexpr double resize_rereading = 2.5;
-constexpr double resize_instructions_per_sample = 14;
-constexpr double gather_instructions_per_sample = 40;
 
 /// Whether floats can carry the kernel's samples, and a warp find all that its filters need.
 bool suits_frames(const Kernel& kernel) {
@@ -36,10 +22,10 @@ bool suits_frames(const Kernel& kernel) {
         if (area != nullptr && area->border == Border::wrap) return false;
         constants += constants_of(kernel.operations[n].primitive).size() + (area != nullptr ? 24 : 0);
     }
-    return constants <= max_frame_constants && can_march(kernel) &&
+    return constants <= tuning::frame::max_constants && can_march(kernel) &&
            !(is_wide(kernel.source_type) && std::ranges::max(kernel.copies) >= 0) &&
-           plane_count(kernel.source_format()) <= max_frame_planes &&
-           plane_count(kernel.target_format()) <= max_frame_planes;
+           plane_count(kernel.source_format()) <= tuning::frame::max_planes &&
+           plane_count(kernel.target_format()) <= tuning::frame::max_planes;
 }
 
 bool suits_runs_of(const Kernel& kernel, int pixels) {
@@ -56,8 +42,9 @@ int exchange_for(const Kernel& kernel, int pixels) {
 double awkwardness(const std::vector<int>& sizes, bool stored, int pixels) {
     double instructions = 0;
     for (const int size : sizes) {
-        instructions += instructions_per_plane + (size % 4 != 0 ? size : 0);
-        if (stored && size > values::good_target_run_bytes) instructions += 8.0 * size;
+        instructions += tuning::frame::plane_cost + (size % 4 != 0 ? size : 0);
+        if (stored && size > values::good_target_run_bytes)
+            instructions += tuning::march::scattered_byte_cost * size;
     }
     return instructions / pixels;
 }
@@ -81,14 +68,24 @@ std::optional<Layout> frame_with_pixels(const Kernel& kernel, const Kernel& leg,
         2 * strip_width(leg, layout) < warp_size * pixels) {
         return std::nullopt;
     }
-    layout.cost = march_cost(leg, layout, frame_row_instructions + load.instructions) +
+    layout.cost = march_cost(leg, layout, tuning::frame::row_cost + load.instructions) +
                   awkwardness(source, false, pixels) + awkwardness(target, true, pixels);
+    layout.tallest =
+        filters ? values::tallest_strip(halo.rows, layout.cost < memory_cost(kernel)) : layout.rows;
     return layout;
 }
 
-int resized_channels(const Kernel& kernel, const Legs& legs) {
-    if (legs.picked > 0) return std::min(legs.picked, max_resized_channels);
-    return kernel.source_channels > max_resized_channels ? max_resized_channels : legs.back.source_channels;
+/// Whether a warp can take all channels through the sums, and through what comes before and after them.
+bool resizes_at_once(const Kernel& kernel, const Legs& legs) {
+    constexpr int pixels = device::TapGroup::results;
+    constexpr int most = tuning::resize::max_channels;
+    const int summed = legs.back.source_channels - legs.picked;
+    const MarchLoad before = march_load(legs.front, pixels);
+    return std::max({kernel.source_channels, summed, kernel.target_channels()}) <= most &&
+           kernel.widest_pixel() <= 2 * most && before.fits() && march_load(legs.back, pixels).fits() &&
+           before.registers + pixels * pixels * summed <= tuning::resize::max_registers &&
+           std::max(legs.front.footprint().columns, legs.back.footprint().columns) <= 2 * pixels &&
+           (legs.picked == 0 || (legs.front.is_pointwise() && kernel.source_arrangement.packing == nullptr));
 }
 
 }  // namespace
@@ -115,6 +112,12 @@ int frame_shared_floats(const Kernel& kernel, const Layout& layout, int chunks) 
     return table_floats(kernel) + layout.threads / warp_size * warp_shared_floats(layout, chunks);
 }
 
+Layout in_teams(Layout layout) {
+    layout.threads = device::team_warps * warp_size;
+    layout.rounds = false;
+    return layout;
+}
+
 std::optional<Layout> frame_layout(const Kernel& kernel) {
     if (kernel.reshapes() || !suits_frames(kernel)) return std::nullopt;
     const Kernel leg = legs_of(kernel)->front;
@@ -136,39 +139,41 @@ std::optional<Layout> resize_layout(const Kernel& kernel, const Machine& machine
     const Kernel& front = legs->front;
     const Kernel& back = legs->back;
 
-    // More channels go through in groups, which no other operation could then see together. So do those with
-    // taps of their own.
-    const bool in_groups = kernel.source_channels > max_resized_channels || legs->picked > 0;
+    // Else channels go through in groups, which no other operation could then see together.
+    const bool in_groups = !resizes_at_once(kernel, *legs);
+    if (in_groups && (!front.operations.empty() || !back.operations.empty() || !kernel.is_interleaved()))
+        return std::nullopt;
     const MarchLoad before = march_load(front, pixels);
     const MarchLoad after = march_load(back, pixels);
-    if (in_groups ? !front.operations.empty() || !back.operations.empty()
-                  : back.source_channels > max_resized_channels ||
-                        kernel.target_channels() > max_resized_channels ||
-                        kernel.widest_pixel() > 2 * max_resized_channels || !before.fits() || !after.fits() ||
-                        before.registers > max_registers_before_resize ||
-                        std::max(front.footprint().columns, back.footprint().columns) > 2 * pixels) {
-        return std::nullopt;
-    }
+    const int summed = back.source_channels - legs->picked;
+    const bool is_light =
+        front.footprint().rows == 0 && before.instructions <= tuning::resize::max_unrolled_before;
+    // A row of wide pixels is as many bytes under way as several of others.
+    const int depth =
+        summed > tuning::resize::group_channels ? tuning::resize::depth / 2 : tuning::resize::depth;
 
     Layout layout{
         .engine = Engine::resize,
         .width = pixels,
         // A block holds its memory until its last warp is done, but its warps share the making of a table.
         .threads = kernel.has_table() ? values::frame_threads : warp_size,
-        .bands = resized_channels(kernel, *legs),
-        .depth = front.is_pointwise() && before.instructions < 100 && !in_groups ? 4 : 1,
+        .bands = in_groups
+                     ? std::min(legs->picked > 0 ? legs->picked : summed, tuning::resize::group_channels)
+                     : summed,
+        .depth = is_light && !in_groups ? depth : 1,
         .exchange = in_groups ? 0 : exchange_for(kernel, pixels),
-        .rounds = back.is_pointwise() && after.instructions <= max_unrolled_after_resize};
+        .rounds = back.is_pointwise() && (in_groups || legs->picked == 0) &&
+                  after.instructions <= tuning::resize::max_unrolled_after};
     while (4 * frame_shared_floats(kernel, layout, device::chunks_at_once) > machine.shared_per_block)
         layout.threads /= 2;
     const auto rereading = [](const Kernel& leg, double rows) {
         return 1 + static_cast<double>(leg.footprint().rows) / rows;
     };
     layout.cost =
-        march_stalling * (resize_instructions_per_sample * back.source_channels * (in_groups ? 4 : 1) +
-                          (resize_rereading * before.instructions * rereading(front, 9) +
-                           after.instructions * rereading(back, 2)) /
-                              pixels);
+        tuning::march::stalling * (tuning::resize::sample_cost * back.source_channels * (in_groups ? 4 : 1) +
+                                   (tuning::resize::rereading * before.instructions * rereading(front, 9) +
+                                    after.instructions * rereading(back, 2)) /
+                                       pixels);
     return layout;
 }
 
@@ -179,7 +184,7 @@ std::optional<Layout> gather_layout(const Kernel& kernel) {
         if (kernel.reshape_at(n) == nullptr || !kernel.reshape_at(n)->copies()) return std::nullopt;
     }
     return Layout{.engine = Engine::gather,
-                  .cost = gather_instructions_per_sample * kernel.source_channels,
+                  .cost = tuning::frame::gathered_sample_cost * kernel.source_channels,
                   .threads = device::sample_threads};
 }
 

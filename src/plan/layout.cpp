@@ -1,29 +1,25 @@
 #include "plan/layout.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 
 #include "core/numbers.hpp"
+#include "core/packings.hpp"
 #include "pixweld/device/engines/area.hpp"
+#include "plan/tuning.hpp"
 
 namespace pixweld {
 namespace {
 
-constexpr unsigned smallest_line_capacity = 8;
 constexpr int reserved_shared_bytes = 1024;  // For each block, by the driver.
-/// With 1, 2 and more blocks at a time.
-constexpr std::array slowdowns = {1.3, 1.08, 1.0};
-constexpr double enough_warps = 20;
-/// Instructions of the direct engine for each sample that it reads: the border, the address and the load.
-constexpr double direct_read_cost = 16;
 
 }  // namespace
 
 int FilterStage::capacity(int radius, Engine engine) const {
     if (area.kind != Area::Kind::line || radius == 0 || marches(engine)) return radius;
-    return static_cast<int>(std::max(std::bit_ceil(static_cast<unsigned>(radius)), smallest_line_capacity));
+    return static_cast<int>(
+        std::max(std::bit_ceil(static_cast<unsigned>(radius)), tuning::plan::smallest_line_capacity));
 }
 
 std::vector<FilterStage> stages_of(const Kernel& kernel) {
@@ -47,6 +43,12 @@ double pointwise_cost(const Kernel& kernel, std::size_t begin, std::size_t end) 
     return cost;
 }
 
+double memory_cost(const Kernel& kernel) {
+    return tuning::plan::byte_cost *
+           (bytes_per_pixel(kernel.source_format()) + bytes_per_pixel(kernel.target_format())) /
+           kernel.widening;
+}
+
 int table_floats(const Kernel& kernel) {
     return kernel.has_table() ? 256 * kernel.operations[kernel.table_begin].channels : 0;
 }
@@ -57,8 +59,8 @@ std::optional<double> crowding_of(int shared_floats, int threads, const Machine&
     const auto blocks = static_cast<std::size_t>(
         fitting<std::int64_t>(machine.shared_per_multiprocessor, bytes + reserved_shared_bytes));
     const double warps = static_cast<double>(blocks) * threads / device::warp_size;
-    return slowdowns[std::min(blocks, slowdowns.size()) - 1] *
-           std::max(1.0, std::pow(enough_warps / warps, 0.2));
+    return tuning::plan::slowdowns[std::min(blocks, tuning::plan::slowdowns.size()) - 1] *
+           std::max(1.0, std::pow(tuning::plan::enough_warps / warps, 0.2));
 }
 
 std::optional<Layout> direct_layout(const Kernel& kernel) {
@@ -68,7 +70,8 @@ std::optional<Layout> direct_layout(const Kernel& kernel) {
     const double cells =
         (2 * stage.capacity_x(Engine::direct) + 1) * (2 * stage.capacity_y(Engine::direct) + 1);
     const double reads = area.kind == Area::Kind::bilateral ? 2 : area.kind == Area::Kind::median ? 16 : 1;
-    return Layout{Engine::direct, kernel.source_channels * (60 + direct_read_cost * reads * cells)};
+    return Layout{Engine::direct, kernel.source_channels * (tuning::direct::sample_cost +
+                                                            tuning::direct::read_cost * reads * cells)};
 }
 
 }  // namespace pixweld

@@ -1,6 +1,7 @@
 // How a kernel with filters is laid over a GPU's threads, and what that costs. None of it changes a result.
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -28,6 +29,9 @@ struct Layout {
     int width = 0;    ///< Of a tile, or of a lane's run in the march and frame engines.
     int rows = 0;     ///< Of a tile or a strip.
     int threads = 0;
+
+    int tallest = 0;  ///< Of a strip. Its `rows` are only typical.
+    int unrolled = 1;
 
     /// Rows of a strip, or tiles for each multiprocessor, that are asked for before their turn.
     int ahead = 0;
@@ -70,6 +74,9 @@ std::vector<FilterStage> stages_of(const Kernel& kernel);
 /// An estimate of instructions for each pixel, of the operations from `begin` to `end`.
 double pointwise_cost(const Kernel& kernel, std::size_t begin, std::size_t end);
 
+/// Of a pixel's way from memory and back, as Layout::cost.
+double memory_cost(const Kernel& kernel);
+
 /// Floats of shared memory that the kernel's table takes.
 int table_floats(const Kernel& kernel);
 
@@ -78,7 +85,8 @@ std::optional<double> crowding_of(int shared_floats, int threads, const Machine&
 
 // The cheapest layout of each engine, if it can run the kernel at all.
 std::optional<Layout> march_layout(const Kernel& kernel);
-std::optional<Layout> tile_layout(const Kernel& kernel, const Machine& machine);
+std::optional<Layout> tile_layout(const Kernel& kernel, const Machine& machine,
+                                  int most_samples = std::numeric_limits<int>::max());
 std::optional<Layout> separable_layout(const Kernel& kernel, const Machine& machine);
 std::optional<Layout> direct_layout(const Kernel& kernel);
 
@@ -87,15 +95,15 @@ std::optional<Layout> frame_layout(const Kernel& kernel);
 std::optional<Layout> resize_layout(const Kernel& kernel, const Machine& machine);
 std::optional<Layout> gather_layout(const Kernel& kernel);
 
-/// Fitted to times on an H100: the start of a strip, and the pipe that shuffles and compares at half rate.
-inline constexpr double march_stalling = 1.4;
+/// That of a resize, for strips that teams make: see device::ResizeShape. Each warp holds one chunk.
+Layout in_teams(Layout layout);
 
 /// What a lane that marches with a run of pixels needs for each row.
 struct MarchLoad {
     double instructions;
     int registers;
 
-    bool fits() const;
+    bool fits(int most_registers = values::max_march_registers) const;
 };
 
 bool can_march(const Kernel& kernel);
@@ -117,5 +125,8 @@ int warp_shared_floats(const Layout& layout, int chunks);
 int frame_shared_floats(const Kernel& kernel, const Layout& layout, int chunks);
 int tile_shared_floats(const Kernel& kernel, const Layout& layout);
 int separable_shared_floats(const Kernel& kernel, const Layout& layout);
+
+/// The bytes that a thread of the separable engine takes of a row of the source.
+int separable_load_size(const Kernel& kernel);
 
 }  // namespace pixweld

@@ -20,6 +20,14 @@ std::size_t averaging_filters(const Kernel& kernel) {
     return count;
 }
 
+values::ChromaTaps interpolation_of(const Kernel& kernel) {
+    const Packing* packing = kernel.source_arrangement.packing;
+    const Area* area =
+        packing == nullptr || packing->down == 1 || kernel.operations.empty() ? nullptr : kernel.area_at(0);
+    if (area == nullptr || !area->fixed || area->radius_y == 0) return values::ChromaTaps::none;
+    return area->constants[0] == 0 ? values::ChromaTaps::pair : values::ChromaTaps::tent;
+}
+
 /// The operations from `begin` to `end`, apart from reshapes.
 Kernel leg_between(const Kernel& kernel, std::size_t begin, std::size_t end) {
     const auto channels_at = [&](std::size_t n) {
@@ -42,6 +50,11 @@ bool stays_finite(const Kernel& leg, SampleType type) {
     double largest = 2 * white_of(type);
     for (const Operation& operation : leg.operations) {
         if (const auto* tone = std::get_if<Tone>(&operation.primitive)) {
+            // These mark nodata, or put 0 and 1 in its place before any sum sees the mark.
+            const bool replaces = tone->function.index == tone_function<device::Substitute>.index ||
+                                  tone->function.index == tone_function<device::ReplaceNodata>.index;
+            if (replaces && (device::is_nodata(tone->constants[1]) || std::abs(tone->constants[1]) <= 1))
+                continue;
             const bool linear = tone->function.index == tone_function<device::Scale>.index ||
                                 tone->function.index == tone_function<device::Affine>.index;
             if (!linear || (tone->weighing != Weighing::none && tone->weighing != Weighing::premultiply))
@@ -61,7 +74,8 @@ bool stays_finite(const Kernel& leg, SampleType type) {
 
 std::optional<Legs> legs_of(const Kernel& kernel) {
     const std::size_t end = kernel.operations.size() - averaging_filters(kernel);
-    Legs legs{.averages = end < kernel.operations.size()};
+    Legs legs{.averages = end < kernel.operations.size(), .interpolation = interpolation_of(kernel)};
+    const bool interpolates = legs.interpolation != values::ChromaTaps::none;
 
     // A pointwise operation is the same on either side of a reshape that copies.
     std::size_t pivot = end;
@@ -82,7 +96,7 @@ std::optional<Legs> legs_of(const Kernel& kernel) {
         legs.copies &= reshape->copies();
         legs.sparse &= reshape->filter != ResizeFilter::lanczos && reshape->filter != ResizeFilter::cubic;
     }
-    legs.front = leg_between(kernel, 0, pivot);
+    legs.front = leg_between(kernel, interpolates ? 1 : 0, pivot);
     legs.back = leg_between(kernel, pivot, end);
     legs.finite =
         stays_finite(legs.front, kernel.source_type) && (legs.front.operations.empty() || !legs.copies);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "pixweld/device/values/color.hpp"
 #include "plan/plan.hpp"
 
 namespace pixweld {
@@ -23,6 +24,8 @@ struct Legs {
 
     /// The filters that make shared chroma the mean of its pixels are left to the exgest.
     bool averages = false;
+    /// The filter that interpolates chroma down the columns is left to the ingest.
+    values::ChromaTaps interpolation = values::ChromaTaps::none;
 };
 
 /// Unset if the reshapes do not come down to one table of taps for each axis.

@@ -3,16 +3,12 @@
 
 #include "pixweld/device/engines/area.hpp"
 #include "plan/layout.hpp"
+#include "plan/tuning.hpp"
 
 namespace pixweld {
 namespace {
 
 using device::warp_size;
-
-/// In the loop over rows. More would be slow to compile, and overflow the instruction cache.
-constexpr double max_instructions = 2000;
-constexpr double row_instructions = 30;
-constexpr double shuffle_cost = 2;
 
 std::optional<Layout> with_pixels(const Kernel& kernel, int pixels) {
     Layout layout{.engine = Engine::march,
@@ -23,22 +19,32 @@ std::optional<Layout> with_pixels(const Kernel& kernel, int pixels) {
     const std::size_t source_run = pixels * kernel.source_pixel_size();
     const std::size_t target_run = pixels * kernel.target_pixel_size();
     const MarchLoad load = march_load(kernel, pixels);
-    if (pixels * kernel.widest_pixel() > values::max_values_per_lane ||
+    if (pixels * kernel.source_channels > values::max_values_per_lane ||
+        pixels * kernel.widest_pixel() > tuning::march::max_values ||
         source_run > values::max_source_run_bytes || source_run % 4 != 0 || target_run % 4 != 0 ||
         (kernel.integer_operations() > 0 && pixels % 2 != 0) ||
-        2 * strip_width(kernel, layout) < warp_size * pixels || !load.fits()) {
+        2 * strip_width(kernel, layout) < warp_size * pixels || !load.fits(tuning::march::max_registers)) {
         return std::nullopt;
     }
-    layout.cost = march_cost(kernel, layout, row_instructions + load.instructions);
+    layout.cost = march_cost(kernel, layout, tuning::march::row_cost + load.instructions);
     if (target_run > values::good_target_run_bytes)
-        layout.cost += 8.0 * static_cast<double>(kernel.target_pixel_size());
+        layout.cost += tuning::march::scattered_byte_cost * static_cast<double>(kernel.target_pixel_size());
+    layout.tallest = values::tallest_strip(kernel.footprint().rows, layout.cost < memory_cost(kernel));
+    // Two stages that keep rows of floats would then have too few registers.
+    const auto keeps_floats = [](const FilterStage& stage) {
+        return !stage.integer && stage.area.radius_y > 0;
+    };
+    if (load.instructions <= tuning::march::max_unrolled_instructions &&
+        std::ranges::count_if(stages_of(kernel), keeps_floats) <= 1)
+        layout.unrolled = 2;
     return layout;
 }
 
 }  // namespace
 
-bool MarchLoad::fits() const {
-    return registers <= values::max_march_registers && row_instructions + instructions <= max_instructions;
+bool MarchLoad::fits(int most_registers) const {
+    return registers <= most_registers &&
+           tuning::march::row_cost + instructions <= tuning::march::max_instructions;
 }
 
 bool can_march(const Kernel& kernel) {
@@ -64,7 +70,8 @@ MarchLoad march_load(const Kernel& kernel, int pixels) {
             2 * area.radius_x * kernel.widening * (area.cells() == 5 && area.radius_y == 1 ? 1 : height);
         // A chroma filter keeps half of the chroma's columns, and only the newer rows of luma.
         const int kept = (height - 1) * length * stage.channels / (area.fixed ? 2 : 1);
-        instructions += length * kernel.cost_at(stage.index) + shuffle_cost * halo * area.count +
+        instructions += length * kernel.cost_at(stage.index) +
+                        tuning::march::shuffle_cost * halo * area.count +
                         pixels * pointwise_cost(kernel, stage.index + 1, stage.end);
         registers += kept;
         working = std::max(working, 2 * length * stage.channels + halo +
@@ -76,7 +83,7 @@ MarchLoad march_load(const Kernel& kernel, int pixels) {
 
 double march_cost(const Kernel& kernel, const Layout& layout, double instructions) {
     const auto halo_rows = static_cast<double>(kernel.footprint().rows);
-    return march_stalling * instructions * warp_size / strip_width(kernel, layout) *
+    return tuning::march::stalling * instructions * warp_size / strip_width(kernel, layout) *
            (1 + halo_rows / layout.rows);
 }
 

@@ -4,22 +4,13 @@
 #include <limits>
 
 #include "pixweld/device/engines/frame_job.hpp"
+#include "plan/nodata_shortcuts.hpp"
+#include "plan/tuning.hpp"
 
 namespace pixweld {
 namespace {
 
-/// An H100 issues this many instructions in the time that a byte takes to or from its memory.
-constexpr double byte_cost = 12;
-/// Arithmetic hides behind memory, or memory behind arithmetic, but not perfectly. A tile takes turns at
-/// them.
-constexpr double unhidden_share = 0.15;
-constexpr double unhidden_share_of_tiles = 0.45;
-/// A launch's start and end, for each sample of an image of some megapixels.
-constexpr double launch_cost = 3;
-
-// These keep the time to plan and to compile in bounds.
-constexpr int max_filters = 6;
-constexpr std::size_t max_operations = 32;
+bool streams(const Kernel& kernel) { return kernel.is_pointwise() && kernel.is_interleaved(); }
 
 /// A kernel can wrap a border only by reading its source that way, which other borders before it would undo.
 bool can_fuse(const Kernel& kernel) {
@@ -36,7 +27,7 @@ bool can_fuse(const Kernel& kernel) {
         }
         filters += area.fixed ? 0 : 1;
     }
-    return filters <= max_filters && kernel.operations.size() <= max_operations;
+    return filters <= tuning::plan::max_filters && kernel.operations.size() <= tuning::plan::max_operations;
 }
 
 class Planner {
@@ -49,8 +40,11 @@ public:
         cuts.front().cost = 0;
         for (std::size_t last = 1; last < cuts.size(); ++last) {
             for (std::size_t first = last; first-- > 0;) {
-                std::optional<Part> part = part_between(cuts[first].position, cuts[last].position);
-                if (!part) break;
+                Kernel kernel = chain_.slice(cuts[first].position, cuts[last].position);
+                if (!streams(kernel) && !can_fuse(kernel)) break;
+                // A longer part may still have an engine, as where this one would read too many channels.
+                std::optional<Part> part = cheapest_part(std::move(kernel));
+                if (!part) continue;
                 const double cost = cuts[first].cost + time_of(part->kernel, part->layout);
                 if (cost < cuts[last].cost) cuts[last] = {cuts[last].position, cost, first, std::move(part)};
                 if (!freedom_.fuse) break;
@@ -97,11 +91,8 @@ private:
                 direct_layout(kernel)};
     }
 
-    std::optional<Part> part_between(std::ptrdiff_t begin, std::ptrdiff_t end) const {
-        Kernel kernel = chain_.slice(begin, end);
-        if (kernel.is_pointwise() && kernel.is_interleaved())
-            return Part{kernel, {Engine::stream, kernel.cost()}};
-        if (!can_fuse(kernel)) return std::nullopt;
+    std::optional<Part> cheapest_part(Kernel kernel) const {
+        if (streams(kernel)) return Part{kernel, {Engine::stream, kernel.cost()}};
 
         std::optional<Layout> best;
         for (const std::optional<Layout>& layout : layouts_of(kernel)) {
@@ -112,14 +103,13 @@ private:
     }
 
     static double time_of(const Kernel& kernel, const Layout& layout) {
-        const double memory =
-            byte_cost * (bytes_per_pixel(kernel.source_format()) + bytes_per_pixel(kernel.target_format())) /
-            kernel.widening;
+        const double memory = memory_cost(kernel);
         const auto [less, more] = std::minmax(memory, layout.cost);
         const double unhidden = layout.engine == Engine::tile || layout.engine == Engine::separable
-                                    ? unhidden_share_of_tiles
-                                    : unhidden_share;
-        return kernel.widening * (more + unhidden * less + launch_cost * kernel.source_channels);
+                                    ? tuning::plan::unhidden_share_of_tiles
+                                    : tuning::plan::unhidden_share;
+        return kernel.widening *
+               (more + unhidden * less + tuning::plan::launch_cost * kernel.source_channels);
     }
 
     const Kernel& chain_;
@@ -130,8 +120,8 @@ private:
 }  // namespace
 
 std::vector<Part> partition(const Kernel& chain, const Machine& machine, const Freedom& freedom) {
-    if (chain.is_pointwise() && chain.is_interleaved()) return {{chain, {}}};
-    std::vector<Part> parts = Planner(chain, machine, freedom).plan();
+    if (streams(chain)) return {{chain, {}}};
+    std::vector<Part> parts = Planner(with_ranks_on_codes(chain), machine, freedom).plan();
     if (!chain.is_pointwise() && !chain.reshapes() && std::ranges::max(chain.copies) >= 0) {
         parts.push_back({{chain.source_type, chain.target_type, chain.source_channels, {}, chain.copies},
                          {Engine::restore}});
@@ -153,7 +143,7 @@ std::optional<Part> for_shared_launch(const Part& part, const Machine& machine) 
         return std::nullopt;
     layout->threads = values::frame_threads;
     // Beside a resize's registers there is room for few warps, so each must ask for more rows.
-    layout->rows = std::max(layout->rows, 4);
+    layout->tallest = std::max(layout->tallest, 4);
     return Part{part.kernel, *layout};
 }
 

@@ -14,11 +14,12 @@ struct Part {
     Layout layout;
 };
 
-/// Fewer than the source has only where a resize takes them in groups, a job for each.
-inline int channels_at_once(const Part& part) {
-    const bool in_groups = part.layout.engine == Engine::resize && part.layout.exchange == 0;
-    return in_groups ? part.layout.bands : max_channels;
+/// Whether a resize takes the channels a few at a time, with a job for each group.
+inline bool in_groups(const Part& part) {
+    return part.layout.engine == Engine::resize && part.layout.exchange == 0;
 }
+
+inline int channels_at_once(const Part& part) { return in_groups(part) ? part.layout.bands : max_channels; }
 
 /// What the planner may do. Tests take some of it away, to see that no plan changes a result.
 struct Freedom {

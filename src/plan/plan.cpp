@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/formats.hpp"
+#include "plan/nodata_shortcuts.hpp"
 
 namespace pixweld {
 namespace {
@@ -186,16 +187,20 @@ void choose_table(Kernel& kernel) {
     const std::vector<Operation>& operations = kernel.operations;
     const std::size_t begin =
         !operations.empty() && std::holds_alternative<Select>(operations[0].primitive) ? 1 : 0;
-    std::size_t end = begin;
     int cost = 0;
-    for (; end < operations.size(); ++end) {
-        const auto* tone = std::get_if<Tone>(&operations[end].primitive);
-        if (tone == nullptr || tone->weighing != Weighing::none) break;
-        cost += tone->function.cost;
+    for (std::size_t n = begin; n < operations.size(); ++n) {
+        const auto* tone = std::get_if<Tone>(&operations[n].primitive);
+        const auto* blend = std::get_if<Blend>(&operations[n].primitive);
+        // Copies of a lone channel, as nodata makes them, still follow from its one code.
+        const bool on_copies = n > begin && operations[begin].channels == 1 &&
+                               (blend != nullptr || std::holds_alternative<Select>(operations[n].primitive));
+        if (!on_copies && (tone == nullptr || tone->weighing != Weighing::none)) return;
+        cost += tone != nullptr ? tone->function.cost : cost_of(operations[n].primitive);
+        if (cost < cheapest_tones_to_tabulate || operations[n].channels != operations[begin].channels)
+            continue;
+        kernel.table_begin = begin;
+        kernel.table_end = n + 1;
     }
-    if (cost < cheapest_tones_to_tabulate) return;
-    kernel.table_begin = begin;
-    kernel.table_end = end;
 }
 
 }  // namespace
@@ -220,6 +225,15 @@ Size Kernel::size_after(Size input) const {
         if (const Reshape* reshape = reshape_at(n)) input = reshape->size_after(input);
     }
     return input;
+}
+
+std::vector<Size> Kernel::sizes_from(Size input) const {
+    std::vector<Size> sizes = {input};
+    for (std::size_t n = 0; n < operations.size(); ++n) {
+        const Reshape* reshape = reshape_at(n);
+        sizes.push_back(reshape != nullptr ? reshape->size_after(sizes.back()) : sizes.back());
+    }
+    return sizes;
 }
 
 Format Kernel::source_format() const {
@@ -297,6 +311,8 @@ Plan make_plan(const Format& input, Graph graph, const Format& output, Effects e
         return format.channels > 1 ? arrangement_of(format) : Arrangement{};
     };
     std::vector<Operation> operations = chain_of(std::move(graph), input.channels);
+    skip_marks(operations);
+    join_mean_and_store(operations, output);
     if (operations.empty() && input.type != output.type && (input.planar || output.planar)) {
         // So that a slice can have a position on either side of the conversion.
         std::vector<int> picks(static_cast<std::size_t>(input.channels));

@@ -63,6 +63,9 @@ struct Kernel {
     /// Throws a UsageError if the kernel does not suit the size.
     Size size_after(Size input) const;
 
+    /// The same before each operation, and after the last.
+    std::vector<Size> sizes_from(Size input) const;
+
     // Those of the images as they are stored, with no meaning given to the channels.
     Format source_format() const;
     Format target_format() const;
@@ -114,9 +117,6 @@ struct Plan {
 
     /// For each channel of the output, the one channel of the input that it comes from, or -1.
     std::vector<int> channel_sources() const;
-
-    /// Whether the output's samples are the input's.
-    bool is_identity() const { return !effects.changes_values && keeps_channels() && !kernel.reshapes(); }
 };
 
 /// Finds how `operations` can be simplified: the widening, the copies and the table.

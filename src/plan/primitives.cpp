@@ -37,10 +37,11 @@ std::string in_words(const Area& area) {
     static constexpr std::array kinds = {"line",    "dense kernel", "laplacian", "sharpen",  "sobel",
                                          "minimum", "median",       "maximum",   "bilateral"};
     static constexpr std::array shapes = {"", " cross", " disk"};
-    return fmt::format("{} {}x{}{} on {} channel{}, border {}", kinds.at(static_cast<std::size_t>(area.kind)),
-                       2 * area.radius_x + 1, 2 * area.radius_y + 1,
-                       shapes.at(static_cast<std::size_t>(area.shape)), area.count,
-                       area.count == 1 ? "" : "s", border_names.at(static_cast<std::size_t>(area.border)));
+    return fmt::format("{} {}x{}{} on {} channel{}, border {}{}",
+                       kinds.at(static_cast<std::size_t>(area.kind)), 2 * area.radius_x + 1,
+                       2 * area.radius_y + 1, shapes.at(static_cast<std::size_t>(area.shape)), area.count,
+                       area.count == 1 ? "" : "s", border_names.at(static_cast<std::size_t>(area.border)),
+                       area.spreads() ? fmt::format(", spreading {}", area.constants[0]) : "");
 }
 
 }  // namespace
@@ -53,19 +54,21 @@ std::vector<float> constants_of(const Primitive& primitive) {
 }
 
 int cost_of(const Primitive& primitive) {
-    return std::visit(Overloaded{[](const Tone& tone) {
-                                     const bool divides = tone.weighing == Weighing::as_straight ||
-                                                          tone.weighing == Weighing::unpremultiply;
-                                     const int weighing =
-                                         divides ? 14 : static_cast<int>(tone.weighing != Weighing::none);
-                                     return tone.count * (tone.function.cost + weighing);
-                                 },
-                                 [](const Matrix& matrix) { return matrix.rows * matrix.columns; },
-                                 [](const Select& /*select*/) { return 0; },
-                                 [](const Blend& blend) { return blend.function.cost * blend.count; },
-                                 [](const Area& area) { return area.count * cost_per_sample(area); },
-                                 [](const Reshape& reshape) { return reshape.copies() ? 3 : 30; }},
-                      primitive);
+    return std::visit(
+        Overloaded{[](const Tone& tone) {
+                       const bool divides =
+                           tone.weighing == Weighing::as_straight || tone.weighing == Weighing::unpremultiply;
+                       const int weighing = divides ? 14 : static_cast<int>(tone.weighing != Weighing::none);
+                       return tone.count * (tone.function.cost + weighing);
+                   },
+                   [](const Matrix& matrix) { return matrix.rows * matrix.columns; },
+                   [](const Select& /*select*/) { return 0; },
+                   [](const Blend& blend) { return blend.function.cost * blend.count; },
+                   [](const Area& area) {
+                       return area.count * (cost_per_sample(area) + (area.spreads() ? area.cells() : 0));
+                   },
+                   [](const Reshape& reshape) { return reshape.copies() ? 3 : 30; }},
+        primitive);
 }
 
 std::string to_string(const Primitive& primitive) {

@@ -141,6 +141,8 @@ struct Area {
     bool fixed = false;
 
     bool is_rank() const { return kind == Kind::minimum || kind == Kind::median || kind == Kind::maximum; }
+    /// A rank filter with a constant gives that value wherever its window has it, as it does a NaN.
+    bool spreads() const { return is_rank() && !constants.empty(); }
     int cells() const { return device::cells_in(shape, radius_x, radius_y); }
 };
 

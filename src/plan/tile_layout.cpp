@@ -5,35 +5,29 @@
 #include "core/numbers.hpp"
 #include "pixweld/device/engines/area.hpp"
 #include "plan/layout.hpp"
+#include "plan/tuning.hpp"
 
 namespace pixweld {
 namespace {
 
 using device::row_group;
 
-constexpr int max_planes = 8;
-constexpr std::size_t max_pixel_bytes = 64;
-constexpr double max_pointwise_instructions = 350;
-
-constexpr int piece_rows = 32;
-constexpr int tiles_ahead = 3;
-
-// In instructions, fitted to times on an H100.
-constexpr double block_cost = 120;
-constexpr double item_cost = 24;
-/// Of a cell's way into shared memory and out again.
-constexpr double cell_cost = 4;
-constexpr double single_cost = 8;
-constexpr double sector_cost = 40;
 constexpr double sector_bytes = 32;
-/// Of a sample. Any work beyond this is in long loops, which few warps keep nearly as busy as many.
-constexpr double waiting_cost = 200;
-constexpr double looping_share = 0.15;
 
 struct Region {
     int width;
     int rows;
 };
+
+/// See device::SlicedMedian.
+bool is_sliced(const FilterStage& stage) {
+    return stage.area.kind == Area::Kind::median && stage.area.cells() > device::max_network_cells;
+}
+
+bool is_paired(const FilterStage& stage) {
+    return stage.area.kind == Area::Kind::median && stage.integer && stage.area.shape == Shape::square &&
+           !is_sliced(stage);
+}
 
 /// What each stage reads, and last what the tile writes. A line's rows follow its radius if `exact`.
 std::vector<Region> regions_of(const std::vector<FilterStage>& stages, const Layout& layout, bool exact) {
@@ -57,8 +51,10 @@ int shared_floats(const Kernel& kernel, const std::vector<FilterStage>& stages, 
     for (std::size_t n = 0; n < stages.size(); ++n) {
         const FilterStage& stage = stages[n];
         const bool changed = n + 1 < stages.size() && stage.end > stage.index + 1;
+        const Region input = {regions[n].width,
+                              round_up(regions[n].rows, is_sliced(stage) ? device::sliced_rows : 1)};
         most = std::max(most, size(stage.channels, regions[n + 1]) +
-                                  std::max(size(stage.channels, regions[n]),
+                                  std::max(size(stage.channels, input),
                                            changed ? size(stage.channels_after, regions[n + 1]) : 0));
     }
     return table_floats(kernel) + most;
@@ -68,7 +64,7 @@ int shared_floats(const Kernel& kernel, const std::vector<FilterStage>& stages, 
 double in_rounds(const Layout& layout, int items, double cost) {
     // Warps without an item leave their turns to other blocks, but not all of those are taken.
     return (0.6 * round_up(items, device::warp_size) + 0.4 * round_up(items, layout.threads)) *
-           (cost + item_cost);
+           (cost + tuning::tile::item_cost);
 }
 
 double filter_cost(const Kernel& kernel, const FilterStage& stage, const Layout& layout,
@@ -85,12 +81,23 @@ double filter_cost(const Kernel& kernel, const FilterStage& stage, const Layout&
         return in_rounds(layout, area.kind == Area::Kind::dense ? round_up(items, layout.threads) : items,
                          (layout.run + 2.5) * cells + (layout.run / 2.0 + 6) * (2 * area.radius_y + 1));
     }
+    if (is_sliced(stage)) {
+        const int radius = area.radius_x;
+        const int stack = device::sliced_stack(radius);
+        const auto bits =
+            static_cast<double>(8 * (stage.integer ? size_of(kernel.source_type) : sizeof(float)));
+        return in_rounds(layout,
+                         planes * (result.width + 2 * radius) *
+                             divide_up(result.rows + 2 * radius, device::sliced_rows),
+                         device::sliced_rows * tuning::tile::turned_cell_cost) +
+               in_rounds(layout, planes * result.width * result.rows / stack,
+                         stack * bits * tuning::tile::counted_word_cost * device::sliced_words(radius));
+    }
     const bool joint = area.kind == Area::Kind::bilateral;
     const double loads = area.cells() * (1 + (layout.stack - 1.0) / (2 * area.radius_y + 1));
-    const double passes =
-        area.kind == Area::Kind::median && !stage.integer && area.cells() > device::max_network_cells ? 4 : 1;
+    const double share = (area.is_rank() ? tuning::tile::comparison_cost : 1) / (is_paired(stage) ? 2 : 1);
     return in_rounds(layout, (joint ? layout.bands : planes) * result.width * result.rows / layout.stack,
-                     passes * (layout.stack * (kernel.cost_at(stage.index) / area.count + 1) + 2 * loads) *
+                     (layout.stack * (share * kernel.cost_at(stage.index) / area.count + 1) + 2 * loads) *
                          (joint ? area.count : 1));
 }
 
@@ -100,9 +107,10 @@ double transfer_cost(const Kernel& kernel, const Layout& layout, const Region& r
     const bool all_bands = layout.bands == separate_bands(kernel);
     const int bytes = layout.bands * static_cast<int>(pixel_size);
     const double per_pixel =
-        (device::moves_in_runs(all_bands, bytes) ? item_cost / 4 : layout.bands * single_cost) +
-        (all_bands ? 0 : sector_cost * (1 + bytes / sector_bytes));
-    return region.rows * (region.width * per_pixel + 4 * sector_cost);
+        (device::moves_in_runs(all_bands, bytes) ? tuning::tile::item_cost / 4
+                                                 : layout.bands * tuning::tile::single_cost) +
+        (all_bands ? 0 : tuning::tile::sector_cost * (1 + bytes / sector_bytes));
+    return region.rows * (region.width * per_pixel + 4 * tuning::tile::sector_cost);
 }
 
 std::optional<double> cost_of(const Kernel& kernel, const std::vector<FilterStage>& stages,
@@ -116,22 +124,24 @@ std::optional<double> cost_of(const Kernel& kernel, const std::vector<FilterStag
         return per_pixel * layout.bands * region.width * region.rows;
     };
     const int reads = layout.piece > 0 ? divide_up(2 * stages[0].area.radius_y + 1, layout.piece) : 1;
-    double cost = block_cost * layout.threads +
+    double cost = tuning::tile::thread_cost * layout.threads +
                   transfer_cost(kernel, layout, regions.back(), kernel.target_pixel_size()) +
                   reads * (transfer_cost(kernel, layout, regions[0], kernel.source_pixel_size()) +
-                           over(regions[0],
-                                cell_cost * stages[0].channels + pointwise_cost(kernel, 0, stages[0].index)));
+                           over(regions[0], tuning::tile::cell_cost * stages[0].channels +
+                                                pointwise_cost(kernel, 0, stages[0].index)));
     for (std::size_t n = 0; n < stages.size(); ++n) {
         const FilterStage& stage = stages[n];
         const bool changed = n + 1 < stages.size() && stage.end > stage.index + 1;
         const int cells = 2 * stage.channels - stage.area.count + (changed ? stage.channels_after : 0);
         cost += filter_cost(kernel, stage, layout, regions[n + 1]) +
-                over(regions[n + 1], cell_cost * cells + pointwise_cost(kernel, stage.index + 1, stage.end));
+                over(regions[n + 1],
+                     tuning::tile::cell_cost * cells + pointwise_cost(kernel, stage.index + 1, stage.end));
     }
     const int bands = separate_bands(kernel);
     const double per_pixel = cost * divide_up(bands, layout.bands) / (layout.width * layout.rows * bands);
-    return per_pixel + (*crowding - 1) * std::min(per_pixel, waiting_cost * kernel.source_channels +
-                                                                 looping_share * per_pixel);
+    return per_pixel +
+           (*crowding - 1) * std::min(per_pixel, tuning::tile::waiting_cost * kernel.source_channels +
+                                                     tuning::tile::looping_share * per_pixel);
 }
 
 /// As many results as share their loads, without unrolling more than the compiler can bear.
@@ -143,7 +153,9 @@ int stack_for(const std::vector<FilterStage>& stages) {
         if (area.kind == Area::Kind::sobel) stack = std::min(stack, 4);
         if (area.kind == Area::Kind::median && area.cells() > 9 &&
             area.cells() <= device::max_network_cells) {
-            stack = std::min(stack, area.shape == Shape::square ? 2 : 1);
+            // Only a 7x7 window has so many sorted rows to share that twice the stack pays.
+            const int square = (is_paired(stage) ? 2 : 1) * (area.radius_x > 2 ? 4 : 2);
+            stack = std::min(stack, area.shape == Shape::square ? square : 1);
         }
     }
     return stack;
@@ -158,22 +170,24 @@ int tile_shared_floats(const Kernel& kernel, const Layout& layout) {
     return shared_floats(kernel, stages, layout, regions_of(stages, layout, true));
 }
 
-std::optional<Layout> tile_layout(const Kernel& kernel, const Machine& machine) {
+std::optional<Layout> tile_layout(const Kernel& kernel, const Machine& machine, int most_samples) {
     const std::vector<FilterStage> stages = stages_of(kernel);
+    if (std::any_of(stages.begin() + 1, stages.end(), is_sliced)) return std::nullopt;
     double pointwise = pointwise_cost(kernel, 0, stages[0].index);
     for (const FilterStage& stage : stages) pointwise += pointwise_cost(kernel, stage.index + 1, stage.end);
 
     const Area& first = stages[0].area;
     const bool dense = std::ranges::any_of(
         stages, [](const FilterStage& stage) { return stage.area.kind == Area::Kind::dense; });
-    const bool divisible = stages.size() == 1 && dense && first.radius_y > piece_rows / 2 &&
+    const bool divisible = stages.size() == 1 && dense && first.radius_y > tuning::tile::piece_rows / 2 &&
                            device::adds_by_rows(first.radius_x, first.radius_y);
     std::optional<Layout> best;
-    Layout layout{.engine = Engine::tile, .ahead = tiles_ahead, .stack = stack_for(stages)};
+    Layout layout{.engine = Engine::tile, .ahead = tuning::tile::tiles_ahead, .stack = stack_for(stages)};
     const auto try_sizes = [&] {
-        for (layout.width = layout.run; layout.width <= 512; layout.width *= 2) {
-            for (const int rows : {8, 16, 24, 32, 48, 64, 96, 128, 256}) {
+        for (layout.width = layout.run; layout.width <= tuning::tile::max_width; layout.width *= 2) {
+            for (const int rows : tuning::tile::heights) {
                 layout.rows = rows;
+                if (layout.bands * first.count * layout.width * rows > most_samples) break;
                 const std::optional<double> cost = cost_of(kernel, stages, layout, machine);
                 if (!cost) break;
                 layout.cost = *cost;
@@ -181,17 +195,18 @@ std::optional<Layout> tile_layout(const Kernel& kernel, const Machine& machine) 
             }
         }
     };
-    for (layout.bands = std::min(separate_bands(kernel), max_planes / kernel.widest_pixel());
+    for (layout.bands = std::min(separate_bands(kernel), tuning::tile::max_planes / kernel.widest_pixel());
          layout.bands > 0; --layout.bands) {
         if (layout.bands * std::max(kernel.source_pixel_size(), kernel.target_pixel_size()) >
-                max_pixel_bytes ||
-            layout.bands * pointwise > max_pointwise_instructions) {
+                tuning::tile::max_pixel_bytes ||
+            layout.bands * pointwise > tuning::tile::max_pointwise_instructions) {
             continue;
         }
         for (const auto& [threads, run] : {std::pair{256, 16}, {128, dense ? 32 : 16}}) {
             layout.threads = threads;
             layout.run = run;
-            for (layout.piece = divisible ? piece_rows : 0; layout.piece >= 0; layout.piece -= piece_rows)
+            for (layout.piece = divisible ? tuning::tile::piece_rows : 0; layout.piece >= 0;
+                 layout.piece -= tuning::tile::piece_rows)
                 try_sizes();
         }
     }

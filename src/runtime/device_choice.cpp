@@ -13,9 +13,10 @@ namespace pixweld {
 namespace {
 
 // Orders of magnitude, measured on an H100 and its host. "Instructions" are those of Kernel::cost.
-constexpr double cpu_instructions_per_second = 30e9;  // Of one thread.
-constexpr double gpu_instructions_per_second = 2e12;  // Of the interpreter, which long chains need.
-constexpr double open_seconds = 0.35;                 // The context and the pinned buffers.
+constexpr double cpu_instructions_per_second = 30e9;          // Of one thread.
+constexpr double gpu_instructions_per_second = 2e12;          // Of the interpreter, which long chains need.
+constexpr double gpu_window_instructions_per_second = 15e12;  // Of filters, which have engines of their own.
+constexpr double open_seconds = 0.35;                         // The context and the pinned buffers.
 constexpr double call_seconds = 30e-6;
 constexpr double link_bytes_per_second = 25e9;
 constexpr double packing_bytes_per_second = 8e9;  // Of one thread.
@@ -25,26 +26,27 @@ struct Demand {
     double instructions = 0;
     double bytes_in = 0;
     double bytes_out = 0;
+    double window_instructions = 0;  ///< Those of `instructions` that filters take.
 };
-
-double pixels_of(Size size) { return static_cast<double>(size.width) * static_cast<double>(size.height); }
 
 /// Of so many `pixels`, in images of `size` if that is known.
 Demand demand_of(const Plan& plan, double pixels, Size size) {
     const Kernel& kernel = plan.kernel;
     Demand demand{pixels * kernel.cost(), pixels * bytes_per_pixel(plan.input)};
     double left = pixels;
-    for (std::size_t n = 0; n < kernel.operations.size() && pixels_of(size) > 0; ++n) {
+    for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
         double touched = left;
-        if (const Reshape* reshape = kernel.reshape_at(n)) {
+        if (const Reshape* reshape = kernel.reshape_at(n); reshape != nullptr && area_of(size) > 0) {
             const Size after = reshape->size_after(size);
-            left *= pixels_of(after) / pixels_of(size);
+            left *= area_of(after) / area_of(size);
             size = after;
             touched = reshape->copies() ? left : std::max(touched, left);
         }
         demand.instructions += (touched - pixels) * kernel.cost_at(n);
+        if (kernel.area_at(n) != nullptr) demand.window_instructions += touched * kernel.cost_at(n);
     }
     demand.instructions *= kernel.widening;
+    demand.window_instructions *= kernel.widening;
     demand.bytes_out = left * bytes_per_pixel(plan.output);
     return demand;
 }
@@ -52,9 +54,11 @@ Demand demand_of(const Plan& plan, double pixels, Size size) {
 Estimate times_of(const Demand& demand, int threads, bool pinned) {
     const double bytes = demand.bytes_in + demand.bytes_out;
     const double packing = bytes / (packing_bytes_per_second * std::min(threads, threads_that_fill_memory));
+    const double kernels = (demand.instructions - demand.window_instructions) / gpu_instructions_per_second +
+                           demand.window_instructions / gpu_window_instructions_per_second;
     return {demand.instructions / (cpu_instructions_per_second * threads),
             (cuda::is_open(0) ? call_seconds : open_seconds) + bytes / link_bytes_per_second +
-                (pinned ? 0 : packing) + demand.instructions / gpu_instructions_per_second};
+                (pinned ? 0 : packing) + kernels};
 }
 
 bool favours_gpu(std::span<const Plan* const> plans, std::span<const Task> tasks, int threads) {
@@ -64,8 +68,9 @@ bool favours_gpu(std::span<const Plan* const> plans, std::span<const Task> tasks
     for (std::size_t n = 0; n < tasks.size(); ++n) {
         const auto& task = tasks[n];
         const Demand demand =
-            demand_of(*plans[are_branches ? n : 0], pixels_of(size_of(task.input)), task.whole_input());
+            demand_of(*plans[are_branches ? n : 0], area_of(size_of(task.input)), task.whole_input());
         total.instructions += demand.instructions;
+        total.window_instructions += demand.window_instructions;
         total.bytes_in += are_branches && n > 0 ? 0 : demand.bytes_in;
         total.bytes_out += demand.bytes_out;
         pinned &= task.input.memory == Memory::pinned && task.output.memory == Memory::pinned;

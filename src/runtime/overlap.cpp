@@ -73,7 +73,7 @@ private:
 }  // namespace
 
 bool planes_overlap(const ConstView& a, const ConstView& b, bool the_same) {
-    for (int first = 0; first < plane_count(a.format); ++first) {
+    for (int first = 0; first < plane_count(a.format) - (the_same ? 1 : 0); ++first) {
         const Rows rows(plane_of(a, first));
         for (int second = the_same ? first + 1 : 0; second < plane_count(b.format); ++second) {
             if (overlap(rows, Rows(plane_of(b, second)))) return true;

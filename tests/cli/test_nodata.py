@@ -178,6 +178,33 @@ def test_other_filters_give_nodata_where_any_contributor_is(pipeline, window, dt
     check(run(pipeline, pixels, nodata), units(plain, spread), spread, nodata)
 
 
+@pytest.mark.parametrize(("dtype", "nodata"), [("u1", 0), ("i2", -9999), ("f4", np.nan), ("f4", -9999)])
+def test_nodata_spreads_through_tones_between_filters(dtype, nodata):
+    pixels, holes = scene((21, 30, 3), dtype, nodata)
+    middle = np.clip(
+        ndimage.median_filter(units(pixels, holes), (3, 3, 1), mode="nearest") ** 0.5 * 1.1, 0, 0.8
+    )
+    check(
+        run("median(3) | gamma(2) | exposure(1.1) | clamp(0, 0.8) | erode(3)", pixels, nodata),
+        ndimage.minimum_filter(middle, (3, 3, 1), mode="nearest"),
+        ndimage.maximum_filter(holes, (5, 5, 1)),
+        nodata,
+    )
+
+
+@pytest.mark.parametrize("mode", ["constant", "wrap"])
+def test_a_wide_kernel_tells_nodata_from_nan(mode):
+    random = np.random.default_rng(1)
+    pixels = random.random((50, 60), "f4")
+    pixels[[2, 30], [3, 30]] = -9999
+    pixels[[36, 48], [38, 5]] = np.nan
+    weights = random.uniform(0.001, 0.01, (11, 13))
+    holes = ndimage.maximum_filter(pixels == -9999, weights.shape, mode=mode)
+    expected = np.where(holes, -9999, ndimage.correlate(pixels.astype("f8"), weights, mode=mode))
+    result = run(f"correlate({weights.tolist()}, border={mode})", pixels, -9999)
+    np.testing.assert_allclose(result, expected, rtol=0, atol=1e-5)
+
+
 def test_a_matrix_takes_nodata_from_the_channels_that_it_uses():
     pixels = np.array([[[9, 20, 30], [10, 9, 30], [10, 20, 9]]], "u1")
     result = run("color_matrix([[1, 1, 0], [0, 0, 2]])", pixels, 9)

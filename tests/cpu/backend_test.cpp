@@ -2,8 +2,10 @@
 
 #include <cfenv>
 #include <cstring>
+#include <thread>
 
 #include "cpu/thread_pool.hpp"
+#include "cpu/trial.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "runtime/tasks.hpp"
 #include "support/errors.hpp"
@@ -66,6 +68,36 @@ TEST(Cpu, IsRightOnBothSidesOfEveryChunkSize) {
     }
 }
 
+TEST(Cpu, ConvertsCodesInOnePassToTheDefinedBytes) {
+    Random random(3);
+    using enum SampleType;
+    for (const SampleType from : {u8, u16}) {
+        for (const SampleType to : {u8, u16, f32}) {
+            for (const char* text : {"", "exposure(1.5)", "exposure(1e30)"}) {
+                const Trial trial(text, {from, 1}, {to, 1}, 133, 2, random, true);
+                trial.expect_from_every_instruction_set();
+                if (from == to) trial.expect_in_place(1);
+            }
+        }
+    }
+}
+
+TEST(Cpu, TranslatesEveryByteThroughItsChannelsTable) {
+    Random random(4);
+    for (const auto& [text, name] :
+         {std::pair{"gamma(2.2)", "gray"}, {"gamma(0.5) | linear([1, -1, 2], [0, 1, 0])", "bgra"}}) {
+        const Format format = Format::named(name);
+        Trial trial(text, format, format, 257, 1, random);
+        ASSERT_TRUE(trial.kernel.has_table());
+        std::vector<double> samples = trial.input.samples();
+        for (std::size_t n = 0; n < samples.size(); ++n)
+            samples[n] = static_cast<double>((n / format.channels + n % format.channels) % 256);
+        trial.input.set_samples(samples);
+        run_literally(trial.kernel, trial.input, trial.expected);
+        trial.expect_from_every_instruction_set();
+    }
+}
+
 TEST(Cpu, WritesTheSameBytesWithAnyNumberOfThreads) {
     Random random(2);
     Canvas input(331, 100, Format::named("rgb48"), {2, 6});
@@ -93,6 +125,21 @@ TEST(Cpu, IgnoresTheCallersFloatingPointModes) {
     std::fesetenv(&saved);
     EXPECT_EQ(rounding, FE_UPWARD);
     EXPECT_THAT(output.samples(), testing::ElementsAre(0x3p-132, 0.75 + 0x1p-23));
+}
+
+TEST(ThreadPool, HelpersJoinInWhetherTheyAreAwakeOrAsleep) {
+    for (const int pause : {0, 0, 5, 0, 5}) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(pause));
+        // No index ends before all have begun, so each needs a thread of its own.
+        std::atomic<int> begun = 0;
+        std::atomic<int> ended = 0;
+        cpu::parallel_for(3, 3, [&](std::size_t index) {
+            for (++begun; begun < 3;) std::this_thread::yield();
+            std::this_thread::sleep_for(std::chrono::milliseconds(pause * index));
+            ++ended;
+        });
+        EXPECT_EQ(ended, 3);
+    }
 }
 
 TEST(ThreadPool, RunsEachIndexOnceAndHandsOnAFailure) {

@@ -46,6 +46,25 @@ TEST(CpuFilters, RanksEveryTypeInEveryShape) {
     }
 }
 
+TEST(CpuFilters, FindsExtremesOfEverySize) {
+    Random random(7);
+    using enum SampleType;
+    for (int size = 3; size <= 31; size += 2) {
+        for (const std::string_view shape : shape_names) {
+            const Format format{std::array{u8, i16, f32}[random() % 3], 1 + size % 3};
+            const char* step = random() % 2 == 0 ? "erode" : "dilate";
+            const std::string text = fmt::format("{}({}, {}, border={}, fill=1)", step, size, shape,
+                                                 border_names[random() % border_names.size()]);
+            // Either wide or tall, as the reference visits every cell.
+            const bool wide = random() % 2 == 0;
+            Trial(text, format, format, wide ? size + 3 : 2, wide ? 2 : size + 2, random)
+                .expect_from_every_instruction_set();
+        }
+    }
+    const Format bytes = Format::named("gray");
+    Trial("dilate(11)", bytes, bytes, 600, 2, random).expect_from_every_instruction_set();
+}
+
 TEST(CpuFilters, RanksZerosBySignAndSpreadsNan) {
     for (const char* text : {"median(3)", "median(9)", "median(5, disk)", "erode(3)", "dilate(3, cross)"}) {
         Random random(2);
@@ -88,6 +107,19 @@ TEST(CpuFilters, IsRightOnBothSidesOfEveryVectorAndChunkSize) {
                                   random);
                 EXPECT_TRUE(trial.is_met_by([&](const Task& task) { trial.run(task, 1); }));
             }
+        }
+    }
+}
+
+TEST(CpuFilters, WritesRowsOfAnyLengthStraightToTheOutput) {
+    Random random(8);
+    for (const auto& [text, format] : {std::pair{"median(3)", Format{SampleType::i16, 1}},
+                                       {"box(3)", Format::named("gray")},
+                                       {"gaussian(0.6)", gray}}) {
+        for (const std::int64_t width : {63, 64, 65, 150}) {
+            const Trial trial(text, format, format, width, 5, random);
+            trial.expect_from_every_instruction_set();
+            trial.expect_in_place(1);
         }
     }
 }

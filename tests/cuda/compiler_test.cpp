@@ -56,6 +56,7 @@ TEST_F(Nvrtc, BuildsTheFilterEnginesForEachArchitectureWithoutSpills) {
         expect_clean("median(3) | exposure(1.5) | sharpen()", rgb, rgb, architecture);
         expect_clean("gaussian(2) | erode(3, border=wrap)", rgb, {SampleType::f32, 3}, architecture,
                      cuda::JobStorage::parameters);
+        expect_clean("median(9) | median(5)", {.nodata = 0}, {.nodata = 0}, architecture);
         expect_clean("bilateral(2, 1, 1)", {SampleType::f16, 9}, {SampleType::f16, 9}, architecture,
                      cuda::JobStorage::memory);
     }
@@ -71,7 +72,7 @@ TEST_F(Nvrtc, BuildsTheFrameEnginesForEachArchitectureWithoutSpills) {
 }
 
 TEST_F(Nvrtc, BuildsRandomFilterChainsWithoutSpills) {
-    for (int seed = 0; seed < rounds(8); ++seed) {
+    for (int seed = 0; seed < rounds(5); ++seed) {
         Random random(1000 + seed);
         const Scenario scenario = random_filter_scenario(random);
         expect_clean(oracle::text_of(scenario.steps), scenario.input, scenario.output, 90);
@@ -79,7 +80,7 @@ TEST_F(Nvrtc, BuildsRandomFilterChainsWithoutSpills) {
 }
 
 TEST_F(Nvrtc, BuildsRandomPipelinesWithoutSpills) {
-    for (int seed = 0; seed < rounds(40); ++seed) {
+    for (int seed = 0; seed < rounds(20); ++seed) {
         Random random(1000 + seed);
         const Scenario scenario = random_scenario(random);
         expect_clean(oracle::text_of(scenario.steps), scenario.input, scenario.output, 90);

@@ -58,8 +58,9 @@ Format output_of(const Case& example) {
 /// In one kernel, so that later stages must put their own borders around what earlier ones made.
 std::vector<Case> fused_cases() {
     const Format bgra = Format::named("bgra");
-    return {
-        {"median(3) | exposure(1.5) | sharpen()", rgb, Engine::march},
+    const Format marked{.channels = 3, .nodata = 255};
+    std::vector<Case> cases = {
+        {"median(3) | exposure(1.5) | sharpen()", marked, Engine::march},
         {"erode(3, border=constant, fill=1) | median(3, cross, border=mirror)", {i16, 2}, Engine::march},
         {"sobel(border=wrap) | correlate([[1, 0], [2, -1], [0.5, 3], [1, 1]], border=reflect)",
          {f32},
@@ -72,7 +73,36 @@ std::vector<Case> fused_cases() {
         {"gaussian(1.5, border=wrap) | gray()", {i16, 4}, Engine::separable, f32},
         {"bilateral(1, 2, 0.3, border=wrap)", bgra, Engine::tile},
         {"box([41, 1], border=wrap)", {f32, 11}, Engine::tile},
+        {"gamma(2) | gaussian(1.6, border=constant, fill=0.5)", bgra, Engine::separable},
+        {"erode(7, border=reflect)", {u16, 5}, Engine::separable},
+        {"median(7)", {.type = i16, .nodata = 0}, Engine::tile},
+        {"median(9, border=mirror)", {.nodata = 255}, Engine::tile},
     };
+    if (!is_thorough()) return cases;
+    cases.insert(
+        cases.end(),
+        {
+            {"median(3) | exposure(1.5) | sharpen()", rgb, Engine::march},
+            {"median(5, border=constant, fill=0.2)", marked, Engine::march},
+            {"dilate(5) | erode(3, cross)", {.type = i8, .channels = 2, .nodata = -128}, Engine::march},
+            {"gaussian(2)", rgb, Engine::separable},
+            {"gaussian(2, border=wrap)", marked, Engine::separable},
+            {"gaussian(3.3)", {f32}, Engine::separable},
+            {"gaussian(10.3, border=reflect)", {f16, 3}, Engine::separable},
+            {"linear([1, 2, 3]) | box([7, 15], border=constant)", rgb, Engine::separable, u16},
+            {"gray() | box([19, 3])", rgb, Engine::separable},
+            {"unsharp(2.3, border=wrap)", bgra, Engine::separable},
+            {"box(11)", {u8, 2, Alpha::straight}, Engine::separable},
+            {"gaussian(1.3)", {i16, 13}, Engine::separable},
+            {"dilate(31, border=constant, fill=0.5)", {f32, 3}, Engine::separable},
+            {"erode(11, border=wrap)", marked, Engine::separable},
+            {"median(7, border=wrap)", rgb, Engine::tile},
+            {"median(13, disk, border=constant, fill=1)", {i16, 3}, Engine::tile},
+            {"median(15) | invert()", {f32}, Engine::tile},
+            {"median(17, border=reflect)", {u16}, Engine::tile},
+            {"median(31, cross)", {i8}, Engine::tile},
+        });
+    return cases;
 }
 
 TEST_F(GpuEngines, BothSidesOfEveryStripAndTile) {
@@ -144,6 +174,17 @@ TEST_F(GpuEngines, WideWindowsAndWidePixels) {
         planned.expect_cpu_bytes(random, 7, 3, {1, 2}, {3, 0, true});
         if (is_thorough()) planned.expect_cpu_bytes(random, 150, 70, {}, {}, 3, 60);
     });
+}
+
+TEST_F(GpuEngines, DenseKernelsInFineAndInCoarseTiles) {
+    if (!is_thorough()) GTEST_SKIP() << "the emulator has too few multiprocessors to need fine tiles";
+    Random random(2);
+    for (const Format& format : {Format{f32}, rgb}) {
+        const Planned planned(random_kernel(random, 11, 9, false), format, format);
+        // The rows of the source start between two floats, and those of the target on one.
+        for (const int side : {60, 150, 301, 1200})
+            planned.expect_cpu_bytes(random, side, side, {2, 0}, {4, 4});
+    }
 }
 
 TEST_F(GpuFilters, InPlaceInBatchesAndOnTheHost) {

@@ -138,15 +138,18 @@ std::vector<FrameCase> frame_cases() {
          floats,
          Engine::resize,
          {37, 19}},
-        {"resize(5, 3, area)", {SampleType::u16, 6}, {SampleType::u16, 6}, Engine::resize, {701, 5}},
+        {"resize(5, 3, area)", {SampleType::u16, 10}, {SampleType::u16, 10}, Engine::resize, {701, 5}},
         {"rotate(270) | crop(1, 2, 9, 40)",
          {SampleType::f64, 7},
          {.type = SampleType::f64, .channels = 7, .planar = true},
          Engine::gather,
          {43, 11}},
+        {"rotate(90)", rgb24, rgb24, Engine::gather, {67, 70}},
     };
     if (!is_thorough()) return cases;
     const Format bgra = Format::named("bgra");
+    const Format marked{.channels = 3, .nodata = 255};
+    const Format heights{.type = SampleType::i16, .nodata = -32768};
     const Format centred = with_chroma("yuv420p10", ChromaFilter::linear, ChromaSiting::center);
     cases.insert(
         cases.end(),
@@ -168,6 +171,10 @@ std::vector<FrameCase> frame_cases() {
             {"resize(scale=2, filter=cubic)", rgb24, rgb24, Engine::resize, {640, 360}},
             {"resize(scale=0.97)", bgra, bgra, Engine::resize, {640, 360}},
             {"resize(width=112)", rgb24, nearest("uyvp"), Engine::resize, {1920, 1080}},
+            {"resize(width=64)", rgb24, rgb24, Engine::resize, {3840, 400}},
+            {"gamma(2) | resize(40, 9) | sharpen() | box(3)", rgb24, rgb24, Engine::resize, {2000, 300}},
+            {"sharpen() | resize(3, 5) | flip(horizontal)", floats, floats, Engine::resize, {5000, 40}},
+            {"resize(30, 6, area)", marked, marked, Engine::resize, {1500, 100}},
             {"resize(16, 9)", centred, centred, Engine::resize, {1920, 1080}},
             {"resize(640, 360, area) | normalize(0.5, 0.25)",
              nearest("nv12"),
@@ -185,6 +192,21 @@ std::vector<FrameCase> frame_cases() {
              Engine::resize,
              {900, 200}},
             {"exposure(1e38) | resize(scale=0.4)", Format::named("gray"), floats, Engine::resize, {900, 200}},
+            {"resize(scale=0.7)", {SampleType::u8, 5}, {SampleType::u8, 5}, Engine::resize, {200, 30}},
+            {"resize(scale=0.1)", {SampleType::u16, 8}, {SampleType::f16, 8}, Engine::resize, {900, 50}},
+            {"resize(scale=0.5)", marked, marked, Engine::resize, {300, 40}},
+            {"resize(scale=1.7, filter=cubic) | sharpen()", heights, heights, Engine::resize, {90, 20}},
+            {"",
+             with_chroma("nv12", ChromaFilter::linear, ChromaSiting::top_left),
+             rgb24,
+             Engine::frame,
+             {200, 21}},
+            {"rotate(270)",
+             {.type = SampleType::f64, .channels = 3, .planar = true},
+             {SampleType::f64, 3},
+             Engine::gather,
+             {70, 40}},
+            {"rotate(90)", {SampleType::u16}, {SampleType::u16}, Engine::gather, {300, 70}},
             {"rotate(90)", bgra, bgra, Engine::gather, {640, 360}},
         });
     return cases;

@@ -323,6 +323,11 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute /*most sha
     IN_CONTEXT(machine().shared_limits[function] = std::min(bytes, max_shared_bytes));
 }
 
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction /*function*/, int /*threads*/,
+                                                     std::size_t /*shared*/) {
+    IN_CONTEXT(*blocks = 2);
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig* shape, CUfunction function, void** parameters,
                           void** /*extra*/) {
     return call(__func__, Needs::context, [&] {

@@ -47,8 +47,8 @@ TEST(Plan, CopiesWhatNoStepChanges) {
     EXPECT_THAT(plan_of("invert()", "rgba", "argb").kernel.copies, ElementsAre(3, -1, -1, -1));
     EXPECT_TRUE(
         plan_of("channels([2, 1, 0]) | channels([2, 1, 0])", "rgb24", "rgb24").kernel.operations.empty());
-    EXPECT_TRUE(plan_of("exposure(1)", "rgba", "rgba").is_identity());
-    EXPECT_FALSE(plan_of("channels([2, 1, 0])", "rgb24", "rgb24").is_identity());
+    EXPECT_FALSE(plan_of("exposure(1)", "rgba", "rgba").effects.changes_values);
+    EXPECT_FALSE(plan_of("channels([2, 1, 0])", "rgb24", "rgb24").keeps_channels());
 }
 
 std::vector<Engine> engines_of(const Plan& plan, const Machine& machine = {}, const Freedom& freedom = {}) {
@@ -82,6 +82,25 @@ TEST(Partition, ChoosesTheEngineByTheWindow) {
     // A wrapped border needs the far side of what the filter before has made.
     EXPECT_THAT(engines("sharpen() | sharpen(border=wrap)"), ElementsAre(march, march));
     EXPECT_THAT(engines("sharpen(border=wrap) | sharpen()"), ElementsAre(march));
+}
+
+TEST(Partition, KeepsItsEngineWithAlphaNodataOrAFifthChannel) {
+    using enum Engine;
+    for (const Format& format : {Format::named("rgba"), {.channels = 3, .nodata = 0}, {SampleType::u16, 5}}) {
+        for (const auto& [text, engine] : {std::pair{"median(3) | exposure(1.5) | sharpen()", march},
+                                           {"gaussian(2)", separable},
+                                           {"erode(9)", separable},
+                                           {"resize(scale=0.5)", resize}}) {
+            EXPECT_THAT(engines_of(PipelineAccess::plan(Pipeline(text), format, format)), ElementsAre(engine))
+                << text << " on " << to_string(format);
+        }
+    }
+}
+
+TEST(Partition, RanksIntegersThatHaveNodataWithoutMarkingIt) {
+    const Format format{.nodata = 7};
+    EXPECT_THAT(describe(PipelineAccess::plan(Pipeline("median(3) | erode(3)"), format, format), {1, 1}),
+                testing::AllOf(HasSubstr("replicate, spreading 7"), testing::Not(HasSubstr("tone"))));
 }
 
 TEST(Partition, KeepsIntegersInABufferWhileTheyAreExact) {

@@ -1,5 +1,4 @@
 // Each filter alone against the float64 oracle, with no sample excused.
-#include <cmath>
 
 #include "oracle/samples.hpp"
 #include "support/scenario.hpp"

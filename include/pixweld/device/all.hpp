@@ -5,6 +5,7 @@
 #include "pixweld/device/engines/direct.hpp"
 #include "pixweld/device/engines/frame_march.hpp"
 #include "pixweld/device/engines/gather.hpp"
+#include "pixweld/device/engines/interpolated.hpp"
 #include "pixweld/device/engines/interpreter.hpp"
 #include "pixweld/device/engines/march.hpp"
 #include "pixweld/device/engines/resize.hpp"

@@ -65,6 +65,14 @@ PIXWELD_DEVICE Word funnel_shift(Word low, Word high, Word shift) {
 #endif
 }
 
+PIXWELD_DEVICE int count_ones(Word word) {
+#if defined(__CUDACC__)
+    return __popc(word);
+#else
+    return __builtin_popcount(word);
+#endif
+}
+
 PIXWELD_DEVICE double double_from_words(Word low, Word high) {
 #if defined(__CUDACC__)
     return __hiloint2double(int(high), int(low));
@@ -91,6 +99,14 @@ PIXWELD_DEVICE Byte* kept(Byte* address) {
     return address;
 }
 
+/// Keeps it from converting a sum at every exit of the loop that makes it, where it would then hold it twice.
+PIXWELD_DEVICE float kept(float value) {
+#if defined(__CUDACC__)
+    asm volatile("" : "+f"(value));
+#endif
+    return value;
+}
+
 /// Asks for global memory to be brought into the second-level cache.
 PIXWELD_DEVICE void prefetch([[maybe_unused]] const Byte* address) {
 #if defined(__CUDACC__)
@@ -107,24 +123,35 @@ struct alignas(4 * Count) AlignedWords {
 
 // One instruction for `Count` words (1, 2 or 4) of global memory, aligned to their size. Left to itself,
 // the compiler splits some of these, and a store in pieces takes twice as long.
+// An `Early` load stays where it is written. The assembler would move any other past the exits of a loop, to
+// just before its use.
 #if defined(__CUDACC__)
-template <int Count>
+#define PIXWELD_LOAD(type, ...)                                                                         \
+    if constexpr (Early) {                                                                              \
+        asm volatile("ld.relaxed.cta.global." type:__VA_ARGS__                                          \
+                     : "l"(__cvta_generic_to_global(source))                                            \
+                     : "memory");                                                                       \
+    } else {                                                                                            \
+        asm volatile("ld.global." type:__VA_ARGS__ : "l"(__cvta_generic_to_global(source)) : "memory"); \
+    }
+
+template <int Count, bool Early = false>
 PIXWELD_DEVICE void load_words(const Byte* source, Word* words) {
-    const Address global = __cvta_generic_to_global(source);
     if constexpr (Count == 1) {
-        asm volatile("ld.global.b32 %0, [%1];" : "=r"(words[0]) : "l"(global) : "memory");
+        PIXWELD_LOAD("b32 %0, [%1];", "=r"(words[0]))
     } else if constexpr (Count == 2) {
-        asm volatile("ld.global.v2.b32 {%0, %1}, [%2];"
-                     : "=r"(words[0]), "=r"(words[1])
-                     : "l"(global)
-                     : "memory");
+        PIXWELD_LOAD("v2.b32 {%0, %1}, [%2];", "=r"(words[0]), "=r"(words[1]))
     } else {
-        asm volatile("ld.global.v4.b32 {%0, %1, %2, %3}, [%4];"
-                     : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-                     : "l"(global)
-                     : "memory");
+        PIXWELD_LOAD("v4.b32 {%0, %1, %2, %3}, [%4];", "=r"(words[0]), "=r"(words[1]), "=r"(words[2]),
+                     "=r"(words[3]))
     }
 }
+
+template <bool Early>
+PIXWELD_DEVICE void load_half_word(const Byte* source, Word& word) {
+    PIXWELD_LOAD("u16 %0, [%1];", "=r"(word))
+}
+#undef PIXWELD_LOAD
 
 template <int Count>
 PIXWELD_DEVICE void store_words(Byte* target, const Word* words) {
@@ -141,9 +168,14 @@ PIXWELD_DEVICE void store_words(Byte* target, const Word* words) {
     }
 }
 #else
-template <int Count>
+template <int Count, bool Early = false>
 PIXWELD_DEVICE void load_words(const Byte* source, Word* words) {
     for (int n = 0; n < Count; ++n) words[n] = reinterpret_cast<const AlignedWords<Count>*>(source)->words[n];
+}
+
+template <bool Early>
+PIXWELD_DEVICE void load_half_word(const Byte* source, Word& word) {
+    word = *reinterpret_cast<const unsigned short*>(source);
 }
 
 template <int Count>

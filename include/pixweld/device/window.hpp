@@ -17,6 +17,7 @@ enum class Border {
 /// A constant border has no such sample, and gives the nearest.
 template <class Integer>
 PIXWELD_CONSTEXPR Integer extend(Border border, Integer position, Integer size) {
+    // Not a minimum and a maximum: for sm_90, CUDA 13.0 miscompiles a comparison of those with `position`.
     if (position >= 0 && position < size) return position;
     if (border == Border::replicate || border == Border::constant || size == 1)
         return position < 0 ? 0 : size - 1;

@@ -76,6 +76,12 @@ inline cudaError_t cudaFuncSetAttribute(auto /*kernel*/, cudaFuncAttribute /*whi
     return cudaSuccess;
 }
 
+inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, auto /*kernel*/,
+                                                                 int /*threads*/, std::size_t /*shared*/) {
+    *blocks = 2;
+    return cudaSuccess;
+}
+
 inline cudaError_t cudaGetDeviceCount(int* count) {
     *count = 1;
     return cudaSuccess;

@@ -24,7 +24,7 @@ struct Sobel {
         const Lane across = multiply_add(2.0F, subtract(at(1, 0), at(-1, 0)), add(falling, rising));
         const Lane down = multiply_add(2.0F, subtract(at(0, 1), at(0, -1)), subtract(falling, rising));
         // Squares need twice the exponent's range, and measured data does come in units of 1e-20.
-        const Lane size = add(magnitude(across), magnitude(down));
+        const Lane size = add(size_of_number(across), size_of_number(down));
         const Lane scale = choose(less(size, 0x1p-40F), 0x1p90F, choose(less(size, 0x1p60F), 1.0F, 0x1p-70F));
         const Lane x = multiply(across, scale);
         const Lane y = multiply(down, scale);

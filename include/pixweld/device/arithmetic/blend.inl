@@ -28,16 +28,33 @@ struct Renormalise {
     static constexpr int inputs = 3, constant_count = 1, cost = 26;
     template <class Samples>
     static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
+        const Lane mean = choose(less(samples[0], constants[0]), samples[2], as_valid(mean_of(samples)));
+        return choose(is_nodata(samples[2]), nodata_mark, mean);
+    }
+
+    template <class Samples>
+    static PIXWELD_DEVICE Lane mean_of(const Samples& samples) {
         const Lane weight = samples[0];
         const Lane original = samples[2];
-        Lane mean = choose(less(0.0F, weight), divide(samples[1], weight), 0.0F);
+        const Lane mean = choose(less(0.0F, weight), divide(samples[1], weight), 0.0F);
         // A difference this small is the rounding of the two sums, which would make a flat area rough.
-        const Lane noise = multiply(magnitude(original), 0x1p-21F);
-        mean = choose(less(magnitude(subtract(mean, original)), noise), original, mean);
-        mean = choose(less(weight, constants[0]), original, as_valid(mean, mean));
-        return choose(is_nodata(original), nodata_mark, mean);
+        const Lane noise = multiply(size_of_number(original), 0x1p-21F);
+        return choose(less(size_of_number(subtract(mean, original)), noise), original, mean);
+    }
+};
+
+/// The same and then StoreNodata, for unsigned integers whose nodata is their lowest or their highest.
+/// Further constants: that, and the lowest and the highest of the others.
+struct StoreMean : Renormalise {
+    static constexpr const char* name = "StoreMean";
+    static constexpr int constant_count = 4, cost = 24;
+    template <class Samples>
+    static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
+        const Lane mean = choose(less(samples[0], constants[0]), samples[2], mean_of(samples));
+        return choose(is_nodata(samples[2]), constants[1],
+                      at_most(at_least(mean, constants[2]), constants[3]));
     }
 };
 
 /// As ToneFunctions.
-using BlendFunctions = FunctionList<Unsharp, KeepNodata, Renormalise>;
+using BlendFunctions = FunctionList<Unsharp, KeepNodata, Renormalise, StoreMean>;

@@ -10,6 +10,15 @@ inline constexpr Word rounding_bias_bits = 0x4b400000;
 PIXWELD_DEVICE Lane infinity() { return from_bits(infinity_bits); }
 PIXWELD_DEVICE Lane magnitude(Lane x) { return from_bits(bits_of(x) & ~sign_bit); }
 
+/// The same, where a NaN need not keep its bits. A GPU then has it for nothing.
+PIXWELD_DEVICE Lane size_of_number(Lane x) {
+#if defined(__CUDACC__)
+    return fabsf(x);
+#else
+    return magnitude(x);
+#endif
+}
+
 /// `value`, negated where `source` has its sign bit set.
 PIXWELD_DEVICE Lane times_sign_of(Lane value, Lane source) {
     return from_bits(bits_of(value) ^ (bits_of(source) & sign_bit));

@@ -7,10 +7,10 @@ inline constexpr float nodata_mark = -0x1.b3c5a6p126F;
 
 PIXWELD_DEVICE Mask is_nodata(Lane x) { return equal(x, nodata_mark); }
 
-/// Moves a sample that happens to be the mark by its last bit, and puts `for_nan` in place of a NaN.
-PIXWELD_DEVICE Lane as_valid(Lane x, Lane for_nan) {
-    return choose(is_nan(x), for_nan, choose(is_nodata(x), -0x1.b3c5a8p126F, x));
-}
+/// Moves a sample that happens to be the mark by its last bit.
+PIXWELD_DEVICE Lane as_valid(Lane x) { return choose(is_nodata(x), -0x1.b3c5a8p126F, x); }
+
+PIXWELD_DEVICE Lane as_valid(Lane x, Lane for_nan) { return choose(is_nan(x), for_nan, as_valid(x)); }
 
 /// Constants: the value that is nodata, and what a NaN becomes.
 struct MarkNodata {
@@ -23,27 +23,46 @@ struct MarkNodata {
     }
 };
 
-/// Constants: what nodata becomes, and what all else does, or NaN to leave that as it is.
+/// Constants: a value, and what it becomes.
+struct Substitute {
+    static constexpr const char* name = "Substitute";
+    static constexpr const char* units = "==";
+    static constexpr int constant_count = 2, cost = 3;
+    static constexpr bool homogeneous = false;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
+        return choose(equal(x, constants[0]), constants[1], x);
+    }
+};
+
+/// Constants: what nodata becomes, and what all else does.
 struct ReplaceNodata {
     static constexpr const char* name = "ReplaceNodata";
     static constexpr const char* units = "==";
     static constexpr int constant_count = 2, cost = 3;
     static constexpr bool homogeneous = false;
     static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
-        return choose(is_nodata(x), constants[0], choose(is_nan(constants[1]), x, constants[1]));
+        return choose(is_nodata(x), constants[0], constants[1]);
     }
 };
 
 /// Constants: the stored nodata; the least and the greatest float that would be stored as that; where those
 /// below it go, and where the others; and what a NaN becomes.
-struct StoreNodata {
-    static constexpr const char* name = "StoreNodata";
+struct StoreValid {
+    static constexpr const char* name = "StoreValid";
     static constexpr const char* units = "======";
-    static constexpr int constant_count = 6, cost = 10;
+    static constexpr int constant_count = 6, cost = 8;
     static constexpr bool homogeneous = false;
     static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
         const Lane moved = choose(less(x, constants[0]), constants[3], constants[4]);
         const Lane valid = choose(less(x, constants[1]), x, choose(less(constants[2], x), x, moved));
-        return choose(is_nodata(x), constants[0], choose(is_nan(x), constants[5], valid));
+        return choose(is_nan(x), constants[5], valid);
+    }
+};
+
+struct StoreNodata : StoreValid {
+    static constexpr const char* name = "StoreNodata";
+    static constexpr int cost = 10;
+    static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
+        return choose(is_nodata(x), constants[0], StoreValid::apply(x, constants));
     }
 };

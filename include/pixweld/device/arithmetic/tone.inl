@@ -106,10 +106,11 @@ struct HlgDecode : Curve<HlgDecodeShape, 34> {
 template <class... Functions>
 struct FunctionList {};
 
-/// A function's place in this list is its number in plans and in interpreted programs.
-using ToneFunctions =
-    FunctionList<Scale, Divide, Affine, Absolute, Clamp, Threshold, Power, ToeEncode, ToeDecode, PqEncode,
-                 PqDecode, HlgEncode, HlgDecode, MarkNodata, ReplaceNodata, StoreNodata>;
+/// A function's place in this list is its number in plans and in interpreted programs. Those for
+/// nodata come last.
+using ToneFunctions = FunctionList<Scale, Divide, Affine, Absolute, Clamp, Threshold, Power, ToeEncode,
+                                   ToeDecode, PqEncode, PqDecode, HlgEncode, HlgDecode, MarkNodata,
+                                   Substitute, ReplaceNodata, StoreValid, StoreNodata>;
 
 /// Applies `Function` to a colour sample whose pixel has the given alpha.
 template <class Function>

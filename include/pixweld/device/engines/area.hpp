@@ -70,6 +70,11 @@ PIXWELD_CONSTEXPR int divide_down(int value, int divisor) {
     return (value < 0 ? value - divisor + 1 : value) / divisor;
 }
 
+// See SlicedMedian: the rows in a word, the results above each other that a thread makes, and their words.
+inline constexpr int sliced_rows = 32;
+PIXWELD_CONSTEXPR int sliced_stack(int radius) { return radius < 7 ? 4 : 2; }
+PIXWELD_CONSTEXPR int sliced_words(int radius) { return radius < 8 ? radius + 1 : 2 * radius + 1; }
+
 /// Groups of constants start at multiples of 16 bytes, so that weights can be loaded four at a time.
 PIXWELD_CONSTEXPR int padded(int count) { return next_multiple(count, 4); }
 
@@ -80,12 +85,6 @@ PIXWELD_CONSTEXPR int tile_row_floats(int planes, int width) { return planes * n
 /// With room for loads that run past the last row's end, and whose values no result uses.
 PIXWELD_CONSTEXPR int tile_floats(int planes, int width, int rows) {
     return tile_row_floats(planes, width) * rows + 64;
-}
-
-// The same for rows of stored samples.
-PIXWELD_CONSTEXPR int stored_row_bytes(int bytes) { return 4 * tile_row_floats(1, (bytes + 3) / 4); }
-PIXWELD_CONSTEXPR int stored_floats(int row_bytes, int rows) {
-    return tile_floats(1, (row_bytes + 3) / 4, rows);
 }
 
 }  // namespace pixweld::device

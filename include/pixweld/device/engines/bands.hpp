@@ -39,7 +39,7 @@ public:
     }
 
     PIXWELD_DEVICE void ask_for(Word /*y*/) const {}
-    static PIXWELD_DEVICE Row decode(const Row& row) { return row; }
+    static PIXWELD_DEVICE Row decode(const Row& row, Word /*y*/) { return row; }
 
 private:
     Surface surface_;

@@ -51,6 +51,8 @@ struct ResizeJob : FrameJob {
     /// bytes, and then their weights: those of all groups on their first source, on their second, and so on.
     const int* columns;
     const TapGroup* lines;
+    const int* nearest_columns;  ///< The sources of the result's, if any channels are picked.
+    const int* nearest_lines;
     int sources;
     int result_height;
     int strip_groups;  ///< Of the columns that a strip stores.
@@ -67,6 +69,9 @@ PIXWELD_CONSTEXPR int exchange_words(int words) { return words == 0 ? 0 : warp_s
 
 /// A resize holds this many of a warp's walks down the source in shared memory.
 inline constexpr int chunks_at_once = 2;
+
+/// Where a resize reduces steeply, so many warps make a strip together, each with one walk at a time.
+inline constexpr int team_warps = 8;
 
 /// The quads of shared memory that hold eight columns of four rows. The spare one puts the columns that
 /// neighbouring lanes want in different banks.
@@ -88,5 +93,28 @@ PIXWELD_CONSTEXPR int resize_top(int first_row, int radius) {
 }
 
 inline constexpr int gather_rows = 32;
+
+/// A tile of a result that the gather engine turns in shared memory.
+struct TurnedTile {
+    int channels;
+    int sample_size;
+
+    /// A warp reads so many channels in one piece anyway.
+    static PIXWELD_CONSTEXPR bool suits(int channels, int planes) {
+        return channels < warp_size && planes == 1;
+    }
+
+    PIXWELD_CONSTEXPR int columns() const { return larger(64 / sample_size, 16); }
+    /// A thread takes one channel of one.
+    PIXWELD_CONSTEXPR int rows() const {
+        int rows = sample_threads;
+        while (rows * channels > sample_threads) rows /= 2;
+        return rows;
+    }
+    /// In words. The spare ones put rows in different banks.
+    PIXWELD_CONSTEXPR int stride() const {
+        return (columns() * channels * sample_size + larger(sample_size, 4)) / 4;
+    }
+};
 
 }  // namespace pixweld::device

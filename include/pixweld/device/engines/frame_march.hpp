@@ -45,7 +45,9 @@ public:
 
         for_each_loaded<Layout::depth>(
             walk.steps, [&](int step) { return source.load(walk.row_at(step)); },
-            [](const typename Reader::Loaded& loaded) { return Reader::decode(loaded); },
+            [&](const typename Reader::Loaded& loaded, int step) {
+                return source.decode(loaded, walk.row_at(step));
+            },
             [&](const typename Reader::Row& read, int step) {
                 walk.push(read, step, [&](const typename Walk::Result& result) { target.store(result); });
             });

@@ -4,12 +4,12 @@
 
 #include "pixweld/device/engines/block.hpp"
 #include "pixweld/device/engines/frame_job.hpp"
+#include "pixweld/device/engines/strip.hpp"
 #include "pixweld/device/formats/frame.hpp"
 
 namespace pixweld::device {
 
-/// Both formats are Plain. A thread takes one sample in each of some rows, so that under a transposition the
-/// cache has most of them from the row before.
+/// Both formats are Plain.
 template <class Source, bool Transposed, class Target, class Jobs>
 class Gather {
 public:
@@ -19,19 +19,76 @@ public:
     static PIXWELD_DEVICE void run(const Arguments& arguments) {
         const GatherJob& job = arguments.jobs.find(blockIdx.x);
         const auto [column, row] = job.place_of(blockIdx.x - job.first_tile);
-        const Word index = column * threads + threadIdx.x;
         wait_for_earlier_kernels();
+        if constexpr (Transposed && TurnedTile::suits(channels, Target::planes)) {
+            turn(job, int(column) * tile.columns(), int(row) * tile.rows());
+        } else {
+            copy(job, column * threads + threadIdx.x, int(row) * gather_rows);
+        }
+    }
+
+private:
+    using From = typename Source::Sample;
+    using To = typename Target::Sample;
+    static constexpr int channels = Source::channels;
+    static constexpr Offset pixel_size = Source::run_size(0, 1);
+    static constexpr TurnedTile tile = {channels, To::size};
+
+    /// The threads read along the source's rows, and then a warp writes along each of the result's.
+    static PIXWELD_DEVICE void turn(const GatherJob& job, int x, int y) {
+        constexpr int batch = 16;  // Loads that are under way at once.
+        constexpr int stride = tile.stride(), target_size = channels * To::size;
+        const int columns = smaller(job.result_width - x, tile.columns());
+        const int rows = smaller(job.rows - y, tile.rows());
+        const int row = threadIdx.x / channels, channel = threadIdx.x % channels;
+        if (row < rows) {
+            const Surface source = channel_of<Source>(job.source, channel);
+            const Byte* const from = source.data + job.lines[job.first_row + y + row] * pixel_size;
+            Byte* const to = shared_memory<Byte>() + 4 * stride * row + channel * To::size;
+            PIXWELD_NO_UNROLL
+            for (int first = 0; first < columns; first += batch) {
+                typename From::Raw samples[batch];
+                PIXWELD_UNROLL
+                for (int n = 0; n < batch; ++n)
+                    samples[n] = load_sample<From>(from + job.columns[x + smaller(first + n, columns - 1)] *
+                                                              source.pitch);
+                PIXWELD_UNROLL
+                for (int n = 0; n < batch; ++n) stage(to + (first + n) * target_size, converted(samples[n]));
+            }
+        }
+        __syncthreads();
+        const Surface target = job.target.planes[0];
+        PIXWELD_NO_UNROLL
+        for (int n = threadIdx.x / warp_size; n < rows; n += threads / warp_size) {
+            store_staged<tile.columns() * target_size>(
+                shared_memory<Word>() + n * stride,
+                target.data + (y + n) * target.pitch + Offset{x} * target_size, columns * target_size);
+        }
+    }
+
+    static PIXWELD_DEVICE void stage(Byte* place, typename To::Raw raw) {
+        Bytes<To::size> bytes;
+        To::put(bytes, 0, raw);
+        if constexpr (To::size < 4) {
+            bytes.store_part(place, 0, To::size);
+        } else {
+            bytes.store_shared(place);
+        }
+    }
+
+    /// A thread takes one sample in each of some rows, so that under a transposition the cache has most of
+    /// them from the row before.
+    static PIXWELD_DEVICE void copy(const GatherJob& job, Word index, int first) {
+        constexpr int batch = 8;
         if (index >= Word(job.result_width) * channels) return;
 
         const int x = int(Target::planes > 1 ? index % job.result_width : index / channels);
         const int channel = int(Target::planes > 1 ? index / job.result_width : index % channels);
         const Surface source = channel_of<Source>(job.source, channel);
         const Surface target = channel_of<Target>(job.target, channel);
-        const Offset pixel_size = Source::run_size(0, 1);
         const Byte* const from = source.data + job.columns[x] * (Transposed ? source.pitch : pixel_size);
         Byte* const to = target.data + Target::offset_of(0, x);
 
-        const int first = int(row) * gather_rows;
         const int end = first + gather_rows < job.rows ? first + gather_rows : job.rows;
         PIXWELD_NO_UNROLL
         for (int y = first; y < end; y += batch) {
@@ -47,12 +104,6 @@ public:
             }
         }
     }
-
-private:
-    using From = typename Source::Sample;
-    using To = typename Target::Sample;
-    static constexpr int channels = Source::channels;
-    static constexpr int batch = 8;  ///< Loads that are under way at once.
 
     template <class Format>
     static PIXWELD_DEVICE Surface channel_of(const Frame& frame, int channel) {

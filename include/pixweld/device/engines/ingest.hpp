@@ -22,18 +22,27 @@ public:
     };
 
     /// A run outside the image gives samples without a meaning.
-    PIXWELD_DEVICE Ingest(const FrameJob& job, int x)
-        : x_(Word(x) < Word(job.width) ? x : 0), width_(job.width) {
+    PIXWELD_DEVICE Ingest(const FrameJob& job, int x) {
+        if (Word(x) >= Word(job.width)) x = 0;
         PIXWELD_UNROLL
         for (int n = 0; n < Format::planes; ++n) {
+            const Offset offset = Format::offset_of(n, x);
+            if constexpr (!Aligned) {
+                n == 0 ? ends_[0].template find<first_size>(offset, Format::row_size(n, job.width))
+                       : ends_[1].template find<other_size>(offset, Format::row_size(n, job.width));
+            }
             planes_[n] = job.source.plane(n);
-            planes_[n].data = kept(planes_[n].data + Format::offset_of(n, x_));
+            planes_[n].data = kept(planes_[n].data + offset + ends_[n > 0].detour);
         }
     }
 
     PIXWELD_DEVICE Loaded load(Word y) const {
         Loaded loaded = {};
         load_plane(0, y, loaded.first);
+        return load_later_planes(y, loaded);
+    }
+
+    PIXWELD_DEVICE Loaded load_later_planes(Word y, Loaded loaded = {}) const {
         PIXWELD_UNROLL
         for (int n = 1; n < Format::planes; ++n) load_plane(n, y, loaded.others[n]);
         return loaded;
@@ -44,12 +53,12 @@ public:
         for (int n = 0; n < Format::planes; ++n) prefetch(locate(n, y));
     }
 
-    static PIXWELD_DEVICE Row decode(const Loaded& loaded) {
+    /// What was loaded of row `y`.
+    PIXWELD_DEVICE Row decode(const Loaded& loaded, Word y) const {
         FrameRun<Format, Pixels> run;
-        run.set(0, Aligned ? loaded.first.bytes : loaded.first.in_place());
+        run.set(0, bytes_of(0, y, loaded.first));
         PIXWELD_UNROLL
-        for (int n = 1; n < Format::planes; ++n)
-            run.set(n, Aligned ? loaded.others[n].bytes : loaded.others[n].in_place());
+        for (int n = 1; n < Format::planes; ++n) run.set(n, bytes_of(n, y, loaded.others[n]));
         Row row;
         PIXWELD_UNROLL
         for (int n = 0; n < Pixels * Format::channels; ++n)
@@ -64,24 +73,31 @@ private:
 
     template <int Size>
     PIXWELD_DEVICE void load_plane(int plane, Word y, Skewed<Size>& loaded) const {
-        const Offset before = Format::offset_of(plane, x_);
-        const Offset rest = Format::row_size(plane, width_) - before;
         if constexpr (Aligned) {
             loaded.bytes.load_whole(locate(plane, y));
-        } else if (before >= 3 && rest >= Size + 7) {
+        } else if (ends_[plane > 0].has_words) {
             loaded.load(locate(plane, y));
-        } else {
-            loaded.bytes.load_part(locate(plane, y), 0, rest < Size ? int(rest) : Size);
         }
     }
 
-    int x_;
-    int width_;
+    template <int Size>
+    PIXWELD_DEVICE Bytes<Size> bytes_of(int plane, Word y, const Skewed<Size>& loaded) const {
+        if constexpr (Aligned) {
+            return loaded.bytes;
+        } else {
+            const RowEnds& ends = ends_[plane > 0];
+            Bytes<Size> bytes = loaded.in_place();
+            if (ends.detour != 0) bytes.load_part(locate(plane, y) - ends.detour, 0, ends.inside<Size>());
+            return bytes;
+        }
+    }
+
+    RowEnds ends_[2];  ///< In the first plane, and in the others.
     Surface planes_[Format::planes];
 };
 
-/// Calls consume(decode(load(step)), step) for each of one or more `steps`, with `Depth` loads under way at a
-/// time. Moving one from register to register would wait for it, so the loop is unrolled that often.
+/// Calls consume(decode(load(step), step), step) for each of one or more `steps`, with `Depth` loads under
+/// way at a time. Moving one from register to register would wait for it, so the loop is unrolled that often.
 template <int Depth, class Load, class Decode, class Consume>
 PIXWELD_DEVICE void for_each_loaded(int steps, const Load& load, const Decode& decode,
                                     const Consume& consume) {
@@ -97,7 +113,7 @@ PIXWELD_DEVICE void for_each_loaded(int steps, const Load& load, const Decode& d
         for (int n = 0; n < Depth; ++n) {
             const int step = first + n;
             if (n > 0 && step >= steps) break;
-            const auto decoded = decode(queue[n]);
+            const auto decoded = decode(queue[n], step);
             if (Depth == 1 && step + 1 < steps) queue[n] = load(step + 1);
             consume(decoded, step);
             if (Depth > 1 && step + Depth < steps) queue[n] = load(step + Depth);

@@ -28,6 +28,12 @@ struct Leg {
         }
     }
 
+    /// All that it does, where it has no filters.
+    template <class Row>
+    static PIXWELD_DEVICE auto apply(const Row& row, const float* constants) {
+        return apply_to_row<Before>(row, constants, shared_memory<float>());
+    }
+
     /// Takes `steps` rows, and gives those from `y` on. Unless `AsRead`, those beyond the image may hold
     /// anything.
     template <class Row, bool AsRead>
@@ -43,13 +49,16 @@ struct Leg {
 
         /// The row of the image that a step must be given.
         PIXWELD_DEVICE int row_at(int step) const {
-            return radius_y > 0 ? extend(All::border_y, top_ + step, strip_.height) : top_ + step;
+            if (radius_y == 0) return top_ + step;
+            // The same as `extend`, in one instruction.
+            if (All::border_y == Border::replicate) return larger(smaller(top_ + step, strip_.height - 1), 0);
+            return extend(All::border_y, top_ + step, strip_.height);
         }
 
         template <class Emit>
         PIXWELD_DEVICE void push(const Row& row, int step, const Emit& emit) {
-            stages_.push(apply_to_row<Before>(row, constants_, shared_memory<float>()), top_ + step, step,
-                         strip_, constants_ + padded(Before::constant_count), emit);
+            stages_.push(apply(row, constants_), top_ + step, step, strip_,
+                         constants_ + padded(Before::constant_count), emit);
         }
 
         const int steps;

@@ -12,12 +12,15 @@
 namespace pixweld::device {
 
 /// How work is dealt out. It never changes a result.
-template <int PixelsPerLane, int RowsAhead, bool Aligned = false>
+template <int PixelsPerLane, int RowsAhead, bool Aligned = false, int Unrolled = 1>
 struct MarchShape {
     static constexpr int pixels = PixelsPerLane;
     static constexpr int ahead = RowsAhead;  ///< How early a row is asked for.
     /// A promise that every row of every image is whole, aligned runs. It halves the code.
     static constexpr bool aligned = Aligned;
+    /// Rows in one turn of the loop. More spare moves between registers, but soon lose more in the
+    /// instruction cache.
+    static constexpr int unrolled = Unrolled;
 };
 
 /// The image has `Widening` of the formats' pixels in each of its own. `Before` is a pointwise chain.
@@ -80,31 +83,13 @@ private:
         const int top = job.first_row + first - All::radius_y;
         const int steps = rows + 2 * All::radius_y;
 
-        const auto load = [&](Byte* row) {
-            const Surface surface = {row, 0};
-            const Byte* address = SourceRun::locate(surface, source_x, 0);
-            Skewed<sizeof(SourceRun)> loaded;
-            SourceRun run = {};
-            if constexpr (Regular) {
-                run.bytes.load_aligned(address);
-            } else if (source_x >= SourceRun::margin &&
-                       source_x + pixels + SourceRun::margin <= strip.width) {
-                loaded.load(address);
-                return loaded;
-            } else if (wraps) {
-                run.load_wrapped(surface, source_x, 0, strip.width);
-            } else if (inside) {
-                run.load_part(surface, source_x, 0, strip.width);
-            }
-            return loaded = {run.bytes, 0, 0};
-        };
         auto source = [&] {
             if constexpr (Regular && copies_are_worthwhile) {
                 return QueuedRows<SourceRun, All::border_y, Layout::ahead>(
                     job, source_x, top, steps, shared_memory<Word>() + Before::shared_count);
             } else {
-                return LoadedRows<SourceRun, All::border_y, Layout::ahead, decltype(load)>(job, source_x, top,
-                                                                                           steps, load);
+                return LoadedRows<SourceRun, All::border_y, Layout::ahead, Regular, wraps>(
+                    job, source_x, strip.width, top, steps);
             }
         }();
 
@@ -124,9 +109,9 @@ private:
             target += job.target.pitch;
         };
 
-        // Unrolling would spare moves between registers, but loses more than that in the instruction cache.
+        [[maybe_unused]] constexpr int unrolled = Layout::unrolled;
         Marchers stages;
-        PIXWELD_NO_UNROLL
+        PIXWELD_UNROLL_BY(unrolled)
         for (int step = 0; step < steps; ++step) {
             const FirstRow row =
                 apply_to_row<Before>(SourceRow::read(source.take(step)), constants, shared_memory<float>());

@@ -24,6 +24,11 @@ public:
         return address;
     }
 
+    /// Asks the cache for the row that lies so far below the next.
+    PIXWELD_DEVICE void ask_for(int rows) const {
+        if (y_ + rows < job_.height && y_ >= 0) prefetch(address_ + rows * job_.source.pitch);
+    }
+
 private:
     PIXWELD_DEVICE Byte* located() const {
         return top_ + Word(extend(Edge, y_, job_.height)) * job_.source.pitch;
@@ -74,34 +79,59 @@ private:
     int left_;
 };
 
-/// For runs at any address. `load(row)` reads one; the next is in registers, and later ones on their way to
-/// the cache.
-template <class Run, Border Edge, int Ahead, class Load>
+/// For runs at any address, unless all are `Whole` and aligned. The next is in registers, and later ones are
+/// on their way to the cache. With `Wraps`, a run goes on at the start of its row.
+template <class Run, Border Edge, int Ahead, bool Whole, bool Wraps>
 class LoadedRows {
 public:
-    PIXWELD_DEVICE LoadedRows(const AreaJob& job, int x, int y, int count, const Load& load)
-        : rows_(job, job.source.data, y),
-          later_(job, Run::locate(job.source, x, 0), y),
-          load_(load),
+    PIXWELD_DEVICE LoadedRows(const AreaJob& job, int x, int width, int y, int count)
+        : ends_(ends_of(x, width)),
+          rows_(job, Run::locate(job.source, x, 0) + ends_.detour, y),
+          x_(x),
+          width_(width),
           count_(count) {
+        load();
         PIXWELD_NO_UNROLL
-        for (int n = 0; n < Ahead; ++n) prefetch(later_.next());
-        next_ = load_(rows_.next());
+        for (int n = 0; n < Ahead - 1; ++n) rows_.ask_for(n);
     }
 
     PIXWELD_DEVICE Run take(int step) {
-        const Run run = {next_.in_place()};
-        if (step + Ahead < count_) prefetch(later_.next());
-        if (step + 1 < count_) next_ = load_(rows_.next());
+        Run run = {Whole ? next_.bytes : next_.in_place()};
+        if (ends_.detour != 0) {
+            Byte* const own = address_ - ends_.detour;
+            Wraps ? run.load_wrapped({own - Offset{x_} * pixel_size, 0}, x_, 0, width_)
+                  : run.bytes.load_part(own, 0, ends_.inside<sizeof(Run)>());
+        }
+        if (step + Ahead < count_) rows_.ask_for(Ahead - 1);
+        if (step + 1 < count_) load();
         return run;
     }
 
 private:
+    static constexpr int pixel_size = sizeof(Run) / Run::pixels;
+
+    static PIXWELD_DEVICE RowEnds ends_of(Offset x, Offset width) {
+        RowEnds ends;
+        if constexpr (!Whole) ends.find<sizeof(Run)>(x * pixel_size, width * pixel_size);
+        return ends;
+    }
+
+    PIXWELD_DEVICE void load() {
+        address_ = rows_.next();
+        if constexpr (Whole) {
+            next_.bytes.load_aligned(address_);
+        } else if (ends_.has_words) {
+            next_.load(address_);
+        }
+    }
+
+    RowEnds ends_;
     RowCursor<Edge> rows_;
-    RowCursor<Edge> later_;
-    Load load_;
+    int x_;
+    int width_;
     int count_;
-    Skewed<sizeof(Run)> next_;
+    Byte* address_;
+    Skewed<sizeof(Run)> next_ = {};
 };
 
 }  // namespace pixweld::device

@@ -80,7 +80,8 @@ public:
         };
         if constexpr (All::Rest::radius_y > 0) {
             // They get a row even while there is none, or theirs could not stay in fixed registers.
-            pass_on(earlier >= 2 * radius ? result() : Output{});
+            // Unfinished sums will do for that, and cost nothing.
+            pass_on(accumulates || earlier >= 2 * radius ? result() : Output{});
         } else if (earlier >= 2 * radius) {
             pass_on(result());
         }
@@ -131,12 +132,14 @@ private:
                 }
             }
             const auto column = [&](int n, int dx) { return columns[halo + n + dx * Widening]; };
+            const auto at = [&](int n, int dx, int dy) {
+                return columns[halo + n + dx * Widening][radius + dy];
+            };
             if constexpr (Filter::presorts) {
                 Filter::template apply_sorted<Widening>(column, result.values[channel]);
+                if constexpr (Filter::spreads) Filter::spread(at, constants, result.values[channel]);
             } else {
-                Filter::apply(
-                    [&](int n, int dx, int dy) { return columns[halo + n + dx * Widening][radius + dy]; },
-                    constants, result.values[channel]);
+                Filter::apply(at, constants, result.values[channel]);
             }
         }
         return result;

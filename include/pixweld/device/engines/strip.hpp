@@ -27,33 +27,38 @@ PIXWELD_DEVICE int warp_index() {
 #endif
 }
 
-/// Stores `size` bytes at any address, from the `run` of each lane from `first_lane` on. They go through
-/// `exchange`, from where the lanes fill whole sectors of memory. It holds the warp's runs and one word more.
+/// A warp stores `size` bytes of shared memory, at most `Most`, at any address and in whole sectors of
+/// memory. It may read a word more.
+template <int Most>
+PIXWELD_DEVICE void store_staged(const Word* staged, Byte* target, int size) {
+    const int lane = lane_index();
+    const Word head = smaller(int(-address_of(target) % warp_size), size);
+    const int whole = (size - head) / 4;
+    const Word* const source = staged + head / 4 + lane;
+    Byte* const own = kept(target + (head + 4 * lane));
+    PIXWELD_UNROLL_BY(8)
+    for (int n = 0; n < Most / 4; n += warp_size) {
+        if (n >= whole - lane) continue;
+        const Word word = funnel_shift(source[n], source[n + 1], head % 4 * 8);
+        store_words<1>(own + 4 * n, &word);
+    }
+    const Word tail = head + 4 * whole + lane;
+    if (Word(lane) < head) target[Word(lane)] = reinterpret_cast<const Byte*>(staged)[lane];
+    if (tail < Word(size)) target[tail] = reinterpret_cast<const Byte*>(staged)[tail];
+}
+
+/// The same from the `run` of each lane from `first_lane` on. `exchange` holds the warp's runs and a word
+/// more.
 template <int Size>
 PIXWELD_DEVICE void store_strip(const Bytes<Size>& run, int first_lane, Byte* target, int size,
                                 Word* exchange) {
     static_assert(Size % 4 == 0, "a run is stored in whole words");
     constexpr int words = Size / 4;
-    const int lane = lane_index();
-    const int skew = int(-address_of(target) % warp_size);
-    const int head = skew < size ? skew : size;
-    const int whole = (size - head) / 4;
-
     __syncwarp();
     PIXWELD_UNROLL
-    for (int n = 0; n < words; ++n) exchange[lane * words + n] = run.words[n];
+    for (int n = 0; n < words; ++n) exchange[lane_index() * words + n] = run.words[n];
     __syncwarp();
-    const Word* staged = exchange + first_lane * words;
-    PIXWELD_UNROLL
-    for (int round = 0; round < words; ++round) {
-        const int n = round * warp_size + lane;
-        if (n >= whole) continue;
-        const Word word = funnel_shift(staged[head / 4 + n], staged[head / 4 + n + 1], head % 4 * 8);
-        store_words<1>(target + head + 4 * n, &word);
-    }
-    const int tail = head + 4 * whole + lane;
-    if (lane < head) target[lane] = reinterpret_cast<const Byte*>(staged)[lane];
-    if (tail < size) target[tail] = reinterpret_cast<const Byte*>(staged)[tail];
+    store_staged<warp_size * Size>(exchange + first_lane * words, target, size);
     __syncwarp();
 }
 
@@ -155,9 +160,7 @@ struct CodeRow {
         PIXWELD_UNROLL
         for (int n = 0; n < Pixels * Channels; ++n) {
             const int pixel = n % Pixels;
-            const Bytes<4> pair = {{values[n / Pixels][pixel % length].halves}};
-            row.values[n / Pixels][pixel] =
-                Sample::decode(Sample::get(pair, pixel / length * 2 / Sample::size));
+            row.values[n / Pixels][pixel] = values[n / Pixels][pixel % length].sample(pixel / length);
         }
         return row;
     }

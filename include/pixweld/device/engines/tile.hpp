@@ -128,7 +128,8 @@ private:
         const auto output =
             inside<Output, !AtEnd>(place, input, Filter::reach_x(own), Filter::reach_y(own),
                                    next_multiple(rows_for<Rest>(place.rows, later), row_group));
-        TileStage<Own, Layout, Input, Output>::run(input, output, own);
+        static_assert(!Filter::searches || is_same<Later, All>, "only the first input has room to be sliced");
+        TileStage<Own, Layout, Input, Output, false, Filter::searches>::run(input, output, own);
 
         if constexpr (Rest::empty) {
             __syncthreads();

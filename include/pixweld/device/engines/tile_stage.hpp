@@ -2,12 +2,15 @@
 // window that a thread starts on is aligned, whatever the radius.
 #pragma once
 
+#include "pixweld/device/engines/sliced_median.hpp"
 #include "pixweld/device/engines/taps.hpp"
+#include "pixweld/device/filters/order.hpp"
 
 namespace pixweld::device {
 
-/// `InQuads` is for a small window on samples. A pipeline has the march engine for those.
-template <class Own, class Layout, class Input, class Output, bool InQuads = false>
+/// `InQuads` is for a small window on samples. A pipeline has the march engine for those. `Sliced` is for a
+/// wide median whose input suits a SlicedMedian.
+template <class Own, class Layout, class Input, class Output, bool InQuads = false, bool Sliced = false>
 class TileStage {
     using Filter = typename Own::Filter;
     static constexpr int count = Own::count;
@@ -18,6 +21,8 @@ public:
     static PIXWELD_DEVICE void run(const Input& input, const Output& output, const float* constants) {
         if constexpr (InQuads) {
             on_quads(input, output, constants);
+        } else if constexpr (Sliced) {
+            SlicedMedian<Own, threads, Input, Output>::run(input, output, constants);
         } else if constexpr (Filter::joint) {
             on_pixels(input, output, constants);
         } else if constexpr (!Filter::line && !Filter::dense) {
@@ -104,8 +109,20 @@ private:
             const float* centre =
                 input.template filtered<count>(plane, column + Filter::radius_x, row + Filter::radius_y);
             float results[rows];
-            Filter::apply([&](int n, int dx, int dy) { return centre[(n + dy) * Input::stride + dx]; },
-                          constants, results);
+            const auto at = [&](int n, int dx, int dy) { return centre[(n + dy) * Input::stride + dx]; };
+            if constexpr (Filter::integer && Filter::presorts && rows > 1) {
+                // Pairing the two halves of the stack costs far less than the half of a network that it
+                // saves.
+                using Two = Pair<typename Filter::Sample>;
+                Two pairs[rows / 2];
+                Filter::apply(
+                    [&](int n, int dx, int dy) { return Two::of(at(n, dx, dy), at(n + rows / 2, dx, dy)); },
+                    constants, pairs);
+                PIXWELD_UNROLL
+                for (int n = 0; n < rows; ++n) results[n] = pairs[n % (rows / 2)].sample(n / (rows / 2));
+            } else {
+                Filter::apply(at, constants, results);
+            }
             PIXWELD_UNROLL
             for (int n = 0; n < rows; ++n)
                 *output.template filtered<count>(plane, column, row + n) = results[n];

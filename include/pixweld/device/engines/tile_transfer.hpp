@@ -106,10 +106,15 @@ public:
                         read_rows<sizeof(Four), 4, Down>(
                             planes, job, Four::locate(job.source, x, 0), first_row, step,
                             [&](int row, const typename Four::Storage& bytes) { store(row, {bytes}); });
+                    } else if (Sample::size < 4 ||
+                               Interleaved<Sample, 1>::template Run<1>::has_aligned_rows(job.source)) {
+                        for_each_row<4, Down>(
+                            planes, job.height, first_row, step,
+                            [&](Word y) { return gather<Across, true>(job, x, y); }, store);
                     } else {
                         for_each_row<1, Down>(
                             planes, job.height, first_row, step,
-                            [&](Word y) { return gather<Across>(job, x, y); }, store);
+                            [&](Word y) { return gather<Across, false>(job, x, y); }, store);
                     }
                 });
         } else {
@@ -200,15 +205,19 @@ public:
 
 private:
     /// A run near an edge.
-    template <Border Across>
+    template <Border Across, bool Aligned>
     static PIXWELD_DEVICE Four gather(const AreaJob& job, int x, Word y) {
         Four run;
         PIXWELD_UNROLL
         for (int pixel = 0; pixel < 4; ++pixel) {
             const Byte* address = Four::locate(job.source, extend(Across, x + pixel, job.width), y);
             PIXWELD_UNROLL
-            for (int plane = 0; plane < Bands * Format::channels; ++plane)
-                run.put(pixel, plane, load_sample<Sample>(address + plane * Sample::size));
+            for (int plane = 0; plane < Bands * Format::channels; ++plane) {
+                Bytes<Sample::size> bytes;
+                Aligned ? bytes.load_aligned(address + plane * Sample::size)
+                        : bytes.load_part(address + plane * Sample::size, 0, Sample::size);
+                run.put(pixel, plane, Sample::get(bytes, 0));
+            }
         }
         return run;
     }

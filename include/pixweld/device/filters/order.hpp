@@ -4,7 +4,7 @@
 // sorts into one that selects.
 #pragma once
 
-#include "pixweld/device/lane.hpp"
+#include "pixweld/device/formats/samples.hpp"
 
 namespace pixweld::device {
 
@@ -31,6 +31,15 @@ PIXWELD_DEVICE float higher(float a, float b) { return is_nan(b) ? b : maximum(a
 template <class Sample>
 struct Pair {
     Word halves;
+
+    static PIXWELD_DEVICE Pair of(float low, float high) {
+        return {permute_bytes(bits_of(add(low, rounding_bias)), bits_of(add(high, rounding_bias)),
+                              Sample::size == 1 ? 0x4400 : 0x5410)};
+    }
+
+    PIXWELD_DEVICE float sample(int half) const {
+        return Sample::decode(Sample::get(Bytes<4>{{halves}}, half * 2 / Sample::size));
+    }
 };
 
 template <bool Higher, class Sample>
@@ -94,33 +103,54 @@ struct Keys {
     }
 };
 
-/// Batcher's odd-even merge of two sorted lists of any lengths.
-template <class Value, int A, int B>
+#if defined(__CUDACC__)
+/// The compiler cannot know these, so it leaves a product by one of them to the multiplier.
+static __constant__ Word opaque_signs[2] = {1, ~0U};
+#endif
+
+/// `Both`: each of the two will be used. Comparisons run at half the rate of instructions, so the higher of a
+/// pair is then left to the idle multiplier, as the sum less the lower. Carries cancel.
+template <bool Both, class Value>
+PIXWELD_DEVICE Keys<Value, 2> in_order(Value a, Value b) {
+    const Value low = lower(a, b);
+#if defined(__CUDACC__)
+    if constexpr (Both && requires { a.halves; }) {
+        return {{low, {low.halves * opaque_signs[1] + (a.halves * opaque_signs[0] + b.halves)}}};
+    } else
+#endif
+        return {{low, higher(a, b)}};
+}
+
+/// Batcher's odd-even merge of two sorted lists of any lengths. `All` of the result will be used, or only
+/// some.
+template <bool All, class Value, int A, int B>
 PIXWELD_DEVICE Keys<Value, A + B> merged(const Keys<Value, A>& a, const Keys<Value, B>& b) {
     if constexpr (A == 0) {
         return b;
     } else if constexpr (B == 0) {
         return a;
     } else if constexpr (A + B == 2) {
-        return {{lower(a[0], b[0]), higher(a[0], b[0])}};
+        return in_order<All>(a[0], b[0]);
     } else {
         constexpr int odds = A / 2 + B / 2;
         constexpr int evens = A + B - odds;
-        const auto even = merged(a.template part<0, (A + 1) / 2, 2>(), b.template part<0, (B + 1) / 2, 2>());
-        const auto odd = merged(a.template part<1, A / 2, 2>(), b.template part<1, B / 2, 2>());
+        const auto even =
+            merged<All>(a.template part<0, (A + 1) / 2, 2>(), b.template part<0, (B + 1) / 2, 2>());
+        const auto odd = merged<All>(a.template part<1, A / 2, 2>(), b.template part<1, B / 2, 2>());
         Keys<Value, A + B> result;
         result[0] = even[0];
         if constexpr (evens != odds + 1) result[A + B - 1] = evens == odds ? odd[odds - 1] : even[evens - 1];
         PIXWELD_UNROLL
         for (int n = 0; n < (A + B - 1) / 2; ++n) {
-            result[2 * n + 1] = lower(odd[n], even[n + 1]);
-            result[2 * n + 2] = higher(odd[n], even[n + 1]);
+            const Keys<Value, 2> two = in_order<All>(odd[n], even[n + 1]);
+            result[2 * n + 1] = two[0];
+            result[2 * n + 2] = two[1];
         }
         return result;
     }
 }
 
-template <class Value, int Size>
+template <bool All = true, class Value, int Size>
 PIXWELD_DEVICE Keys<Value, Size> sorted(const Keys<Value, Size>& keys) {
     if constexpr (Size == 1) {
         return keys;
@@ -128,8 +158,8 @@ PIXWELD_DEVICE Keys<Value, Size> sorted(const Keys<Value, Size>& keys) {
         return {{lowest(keys[0], keys[1], keys[2]), middle(keys[0], keys[1], keys[2]),
                  highest(keys[0], keys[1], keys[2])}};
     } else {
-        return merged(sorted(keys.template part<0, Size / 2>()),
-                      sorted(keys.template part<Size / 2, Size - Size / 2>()));
+        return merged<All>(sorted<All>(keys.template part<0, Size / 2>()),
+                           sorted<All>(keys.template part<Size / 2, Size - Size / 2>()));
     }
 }
 

@@ -7,8 +7,9 @@
 
 namespace pixweld::device {
 
-template <int RadiusX, int RadiusY, Shape Cells, class Sample>
+template <int RadiusX, int RadiusY, Shape Cells, class SampleType>
 struct Rank : Window<RadiusX, RadiusY, Cells> {
+    using Sample = SampleType;
     static constexpr bool integer = Sample::size <= 2;
     static constexpr int cells = cells_in(Cells, RadiusX, RadiusY);
     /// Small windows are unrolled whole, and may lie in registers.
@@ -52,6 +53,7 @@ template <int Radius, Shape Cells, class Sample>
 struct Median : Rank<Radius, Radius, Cells, Sample> {
     static constexpr int side = 2 * Radius + 1;
     static constexpr bool presorts = Cells == Shape::square && Median::small;
+    static constexpr bool searches = !Median::small;
 
     /// `line(n, offset)` gives a sorted column of the n-th result's window. Results that are `Stride` apart
     /// are next to each other, and share columns and the merging of them.
@@ -81,7 +83,7 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
                 Keys<Value, side> keys;
                 PIXWELD_UNROLL
                 for (int dx = -Radius; dx <= Radius; ++dx) keys[dx + Radius] = at(n, dx, dy);
-                return sorted(keys);
+                return sorted<multiplies>(keys);
             };
             apply_sorted<1>(row, results);
         } else if constexpr (Median::small) {
@@ -90,7 +92,7 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
                 Keys<Value, Median::cells> keys;
                 int next = 0;
                 Median::for_each_cell([&](int dx, int dy) { keys[next++] = at(n, dx, dy); });
-                results[n] = sorted(keys)[Median::cells / 2];
+                results[n] = sorted<false>(keys)[Median::cells / 2];
             }
         } else if constexpr (Median::integer) {
             search_codes(at, results);
@@ -100,15 +102,17 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
     }
 
 private:
+    /// See `in_order`. A wider network then has too few registers.
+    static constexpr bool multiplies = Radius <= 2;
     static constexpr int half_of_cells = Median::cells / 2;
 
     template <int Lines, class SortedLine>
     static PIXWELD_DEVICE auto merged_lines(const SortedLine& line, int n, int first) {
         if constexpr (Lines == 2) {
-            return merged(line(n, first), line(n, first + 1));
+            return merged<multiplies>(line(n, first), line(n, first + 1));
         } else {
-            return merged(merged_lines<Lines - 2>(line, n, first),
-                          merged_lines<2>(line, n, first + Lines - 2));
+            return merged<false>(merged_lines<Lines - 2>(line, n, first),
+                                 merged_lines<2>(line, n, first + Lines - 2));
         }
     }
 
@@ -152,6 +156,49 @@ private:
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n) {
             if (!is_nan(results[n])) results[n] = from_bits(Word(key_of(found[n])));
+        }
+    }
+};
+
+/// A rank filter on integers that gives its constant, their nodata, wherever the window has that.
+template <class Filter>
+struct Spreading : Filter {
+    static constexpr int constant_count = 1;
+    static constexpr bool spreads = true;
+
+    template <int Count, class At, class Value>
+    static PIXWELD_DEVICE void apply(const At& at, const float* constants, Value (&results)[Count]) {
+        Filter::apply(at, constants, results);
+        spread(at, constants, results);
+    }
+
+    template <int Count, class At>
+    static PIXWELD_DEVICE void spread(const At& at, const float* constants, float (&results)[Count]) {
+        Filter::for_each_cell([&](int dx, int dy) {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Count; ++n)
+                results[n] = at(n, dx, dy) == constants[0] ? constants[0] : results[n];
+        });
+    }
+
+    /// Column by column, as neighbouring results share those.
+    template <int Count, class At, class Sample>
+    static PIXWELD_DEVICE void spread(const At& at, const float* constants, Pair<Sample> (&results)[Count]) {
+        const Word nodata = Pair<Sample>::of(constants[0], constants[0]).halves;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Count; ++n) {
+            Pair<U16> valid = {0x10001};
+            PIXWELD_UNROLL
+            for (int dx = -Filter::radius_x; dx <= Filter::radius_x; ++dx) {
+                Pair<U16> column = {at(n, dx, 0).halves ^ nodata};
+                PIXWELD_UNROLL
+                for (int dy = -Filter::radius_y; dy <= Filter::radius_y; ++dy) {
+                    if (dy != 0 && has_cell(Filter::shape, Filter::radius_y, dx, dy))
+                        column = lower(column, {at(n, dx, dy).halves ^ nodata});
+                }
+                valid = lower(valid, column);
+            }
+            results[n].halves = nodata ^ ((results[n].halves ^ nodata) & valid.halves * 0xffff);
         }
     }
 };

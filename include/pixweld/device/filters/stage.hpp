@@ -28,6 +28,8 @@ struct Window {
     static constexpr bool joint = false;     ///< Its values are whole pixels, not samples.
     static constexpr bool integer = false;   ///< Its values are those of an integer type, and stay so.
     static constexpr bool presorts = false;  ///< It has `apply_sorted`.
+    static constexpr bool spreads = false;   ///< It has `spread`, which must follow that.
+    static constexpr bool searches = false;  ///< It is a median that is too wide for a sorting network.
 
     /// What it does reach.
     static PIXWELD_DEVICE int reach_x(const float* /*constants*/) { return RadiusX; }

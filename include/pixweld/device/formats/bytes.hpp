@@ -35,13 +35,14 @@ struct Bytes {
     }
 
     /// `source` is a multiple of `alignment`.
+    template <bool Early = false>
     PIXWELD_DEVICE void load_aligned(const Byte* source) {
         if constexpr (alignment == 1) {
             load_part(source, 0, Size);
         } else {
             PIXWELD_UNROLL
             for (int n = 0; n < Size / alignment; ++n) {
-                load_words<alignment / 4>(source + n * alignment, words + n * alignment / 4);
+                load_words<alignment / 4, Early>(source + n * alignment, words + n * alignment / 4);
             }
         }
     }
@@ -55,6 +56,16 @@ struct Bytes {
             PIXWELD_UNROLL
             for (int n = 0; n < Size / 2; ++n)
                 append<2>(2 * n, reinterpret_cast<const unsigned short*>(source)[n]);
+        }
+    }
+
+    /// `load_whole` for words or half of one, well before their use.
+    PIXWELD_DEVICE void load_early(const Byte* source) {
+        static_assert(Size == 2 || Size % 4 == 0);
+        if constexpr (Size == 2) {
+            load_half_word<true>(source, words[0]);
+        } else {
+            load_aligned<true>(source);
         }
     }
 
@@ -138,15 +149,17 @@ struct Skewed {
     Word beyond;
     Word shift;
 
+    template <bool Early = false>
     PIXWELD_DEVICE void load(const Byte* source) {
-        load(source - address_of(source) % 4, Word(address_of(source) % 4));
+        load<Early>(source - address_of(source) % 4, Word(address_of(source) % 4));
     }
 
+    template <bool Early = false>
     PIXWELD_DEVICE void load(const Byte* aligned, Word skew) {
         shift = 8 * skew;
         PIXWELD_UNROLL
         for (int n = 0; n <= count; ++n)
-            load_words<1>(aligned + 4 * n, n < count ? bytes.words + n : &beyond);
+            load_words<1, Early>(aligned + 4 * n, n < count ? bytes.words + n : &beyond);
     }
 
     PIXWELD_DEVICE Bytes<Size> in_place() const {
@@ -157,6 +170,31 @@ struct Skewed {
                 funnel_shift(bytes.words[n], n + 1 < count ? bytes.words[n + 1] : beyond, shift);
         return result;
     }
+};
+
+/// How bytes lie to the ends of their row, which may be too near for a Skewed. Loading them singly would wait
+/// for them at once. So that is left until they are wanted, and a Skewed a little further in brings them to
+/// the nearest cache before.
+struct RowEnds {
+    int detour = 0;         ///< To that one. It is 0 for bytes that need none.
+    bool has_words = true;  ///< The row is long enough for any.
+
+    template <int Size>
+    PIXWELD_DEVICE void find(Offset offset, Offset row_size) {
+        const Offset over = offset + touched<Size> - row_size;
+        detour = over > 0 ? -int(over) : offset < 3 ? 3 - int(offset) : 0;
+        has_words = row_size >= 3 + touched<Size>;
+    }
+
+    /// How many lie in the row, or more than all.
+    template <int Size>
+    PIXWELD_DEVICE int inside() const {
+        return touched<Size> + detour;
+    }
+
+private:
+    template <int Size>
+    static constexpr int touched = 4 * (Bytes<Size>::word_count + 1);
 };
 
 }  // namespace pixweld::device

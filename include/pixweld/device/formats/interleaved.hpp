@@ -20,6 +20,7 @@ struct Interleaved {
     struct Run {
         using Sample = SampleType;
         using Storage = Bytes<Pixels * pixel_size>;
+        static constexpr int pixels = Pixels;
         /// The pixels that must lie on either side of a run for `load_shifted`.
         static constexpr int margin = (7 + pixel_size - 1) / pixel_size;
         Storage bytes;
@@ -69,8 +70,13 @@ struct Interleaved {
 
         PIXWELD_DEVICE void store(const Surface& surface, Offset x, Word y, Word width) const {
             Byte* address = locate(surface, x, y);
-            if (x >= 0 && x + Pixels <= width && is_aligned(address)) {
+            const bool whole = x >= 0 && x + Pixels <= width;
+            if (whole && is_aligned(address)) {
                 bytes.store_aligned(address);
+            } else if (Sample::size >= 4 && Storage::alignment > 4 && whole && address_of(address) % 4 == 0) {
+                PIXWELD_UNROLL
+                for (int n = 0; n < Storage::word_count; ++n)
+                    store_words<1>(address + 4 * n, bytes.words + n);
             } else {
                 bytes.store_part(address, first_byte(x), last_byte(x, width));
             }

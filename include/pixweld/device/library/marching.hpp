@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pixweld/device/engines/frame_march.hpp"
+#include "pixweld/device/engines/interpolated.hpp"
 #include "pixweld/device/engines/march.hpp"
 #include "pixweld/device/library/passes.hpp"
 
@@ -273,7 +274,9 @@ struct Framing {
 
     static constexpr bool repacks = Plan::count == 0 && has_same_samples<From, To>();
     static constexpr bool averages = !repacks && Write::across == ChromaTaps::pair;
-    using Spreading = decltype(ChromaStage<Read::down, true>() + ChromaStage<Read::across, false>());
+    using Source = Either<repacks || Read::down == ChromaTaps::none, typename From::Storage,
+                          device::Interpolated<typename From::Storage, Read::down == ChromaTaps::pair>>;
+    using Spreading = ChromaStage<Read::across, false>;
     using Gathering =
         Either<averages, List<>,
                decltype(ChromaStage<Write::across, false>() + ChromaStage<Write::down, true>())>;
@@ -319,7 +322,7 @@ struct Framing {
         {pixels, (To::Storage::run_size(0, pixels) + 3) / 4, (To::Storage::run_size(1, pixels) + 3) / 4});
     template <bool Aligned>
     using Engine =
-        device::FrameMarch<typename From::Storage,
+        device::FrameMarch<Source,
                            device::Leg<typename Grouped<Sequence>::Before, typename Grouped<Sequence>::All>,
                            typename To::Storage, averages,
                            device::FrameShape<pixels, threads, filters ? 1 : 2, exchange, Aligned, Aligned>,

@@ -55,13 +55,8 @@ void run_in_strips(const float* constants, const Source<From>& source, const Tar
     // A strip also writes the zeros that pad a row.
     const Offset groups = (To::Storage::row_size(0, width) - 1) / To::Storage::run_size(0, To::group) + 1;
     const auto across = Word((groups * To::group * Way::widening + columns - 1) / columns);
-    const int most = load.halo_x + load.halo_y > 0 ? values::strip_rows_for(load.halo_y) : 2;
-    const int rows = device::next_multiple(
-        values::strip_height(Offset{across} * height, most, attribute_of_gpu(cudaDevAttrMultiProcessorCount)),
-        To::Storage::down);
 
     ArgumentsOf<Way> arguments = {};
-    arguments.tile_rows = rows;
     Way::put_constants(constants, arguments.constants);
     auto& job = arguments.jobs.job;
     job.width = width;
@@ -80,11 +75,22 @@ void run_in_strips(const float* constants, const Source<From>& source, const Tar
         job.result_width = width;
         words = warps * device::exchange_words(Way::exchange);
     }
+    const bool aligned = is_aligned<Way>(source) && is_aligned<Way>(target);
+    const auto kernel = aligned ? strip_kernel<Way, From, To, true> : strip_kernel<Way, From, To, false>;
+
+    int blocks = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, Way::threads, 4 * words),
+          "loading the kernel");
+    const int resident = std::max(blocks, 1) * warps * attribute_of_gpu(cudaDevAttrMultiProcessorCount);
+    constexpr bool light =
+        load.halo_y <= 1 || From::Storage::run_size(0, Way::pixels) >= 4 * Way::pixels * From::channels;
+    const int tallest = load.halo_x + load.halo_y > 0 ? values::tallest_strip(load.halo_y, light) : 2;
+    const int rows = device::next_multiple(values::strip_height(Offset{across} * height, tallest, resident),
+                                           To::Storage::down);
+    arguments.tile_rows = rows;
     const Offset strips = Offset{across} * ((height + rows - 1) / rows);
     expect(strips <= 0x7fffffff, "the image is too large for one launch");
-    const bool aligned = is_aligned<Way>(source) && is_aligned<Way>(target);
-    start(aligned ? strip_kernel<Way, From, To, true> : strip_kernel<Way, From, To, false>,
-          {(strips + warps - 1) / warps, Way::threads, 4 * words, stream, true}, arguments);
+    start(kernel, {(strips + warps - 1) / warps, Way::threads, 4 * words, stream, true}, arguments);
 }
 
 /// Whether every line has all the weights that it has room for.

@@ -23,21 +23,30 @@ inline constexpr int max_frame_run_bytes = 64;
 inline constexpr int max_unfiltered_values = 24;
 inline constexpr int max_filtered_values = 18;
 
-/// Stores whose lanes lie further apart leave each sector of memory half written.
+/// Stores whose lanes lie further apart leave each sector of memory half written: three floats a pixel
+/// then took 1.4 times as long.
 inline constexpr int good_target_run_bytes = 24;
 
-/// Short strips leave no multiprocessor idle at the end, and each row of halo pays for some more.
+/// Of a typical strip. Short ones leave no multiprocessor idle at the end, and each row of halo pays for some
+/// more.
 constexpr int strip_rows_for(std::int64_t halo_rows) {
     return 4 * (1 + static_cast<int>(std::min<std::int64_t>(halo_rows, 4)));
 }
 
-/// The rows of a strip. A small image gets fewer than `most`, until each multiprocessor has enough strips or
-/// they are mostly halo. `rows` is the sum over all strips.
-constexpr int strip_height(std::int64_t rows, int most, int multiprocessors) {
-    constexpr int strips_per_multiprocessor = 8;
+/// Memory is fastest where all strips under way lie close together, and arithmetic where little of it is
+/// halo.
+constexpr int tallest_strip(std::int64_t halo_rows, bool bound_by_memory) {
+    const int typical = strip_rows_for(halo_rows);
+    if (halo_rows == 0) return typical;
+    return bound_by_memory ? typical * 3 / 4 : halo_rows == 1 ? typical + 1 : typical * 5 / 2;
+}
+
+/// The rows of a strip, such that all strips make whole waves of the `resident` ones that the GPU holds at
+/// once. A few more would take nearly as long as another wave. `rows` is the sum over all strips.
+constexpr int strip_height(std::int64_t rows, int tallest, int resident) {
     constexpr int shortest = 4;
-    return static_cast<int>(std::clamp<std::int64_t>(rows / multiprocessors / strips_per_multiprocessor,
-                                                     std::min(shortest, most), most));
+    const std::int64_t waves = (rows - 1) / (std::int64_t{tallest} * resident) + 1;
+    return std::max(static_cast<int>((rows - 1) / (waves * resident) + 1), std::min(shortest, tallest));
 }
 
 /// The columns that a warp stores, when each lane has `pixels` and `halo` are needed on either side.

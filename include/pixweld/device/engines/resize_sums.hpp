@@ -8,7 +8,7 @@
 namespace pixweld::device {
 
 /// What is known of a resize's taps and samples.
-template <bool Copies, bool Sparse, bool Finite, bool SignedZeros>
+template <bool Copies, bool Sparse, bool Finite, bool SignedZeros, int Picked = 0>
 struct TapFacts {
     static constexpr bool copies = Copies;  ///< Each result has one tap, of weight 1.
     static constexpr bool sparse = Sparse;  ///< Few results share a source.
@@ -16,15 +16,28 @@ struct TapFacts {
     /// where all samples are finite, and none is a -0 to be copied.
     static constexpr bool finite = Finite;
     static constexpr bool signed_zeros = SignedZeros;  ///< What follows can tell -0 from +0.
+    static constexpr int picked = Picked;  ///< So many of the last channels are those of the nearest source.
+
+    /// From -0, a single tap of weight 1 copies any sample.
+    static constexpr float start = Copies && !Finite ? -0.0F : 0.0F;
+
+    static PIXWELD_DEVICE bool skips(float weight) { return (Sparse || !Finite) && weight == 0; }
+
+    /// After the second sum, a zero is +0.
+    static PIXWELD_DEVICE float finished(float sum) { return SignedZeros && !Copies ? add(sum, 0.0F) : sum; }
 };
 
 PIXWELD_DEVICE void add_tap(float& sum, float weight, float sample) {
     sum = multiply_add(weight, sample, sum);
 }
 
-/// The product is exact, so it is the same whether or not a compiler fuses the two.
+/// The product is exact, so it is the same whether or not the two are fused.
 PIXWELD_DEVICE void add_tap(double& sum, float weight, float sample) {
+#if defined(__CUDACC__)
+    sum = __fma_rn(weight, sample, sum);
+#else
     sum += double{weight} * double{sample};
+#endif
 }
 
 /// Something of a source, with the weights that four results have on it.
@@ -47,16 +60,16 @@ public:
     using Line = FloatRow<4, Channels>;
 
     PIXWELD_DEVICE Sums() {
-        // From -0, a single tap of weight 1 copies any sample.
         PIXWELD_UNROLL
-        for (int n = 0; n < 4 * samples; ++n)
-            values_[n / samples][n % samples] = Known::copies && !Known::finite ? -0.0F : 0.0F;
+        for (int n = 0; n < 4 * samples; ++n) values_[n / samples][n % samples] = Known::start;
     }
 
-    PIXWELD_DEVICE void add_source(const Quad& weights, const Line& source) {
+    /// `source` may have more channels than are summed.
+    template <int All>
+    PIXWELD_DEVICE void add_source(const Quad& weights, const FloatRow<4, All>& source) {
         PIXWELD_UNROLL
         for (int result = 0; result < 4; ++result) {
-            if ((Known::sparse || !Known::finite) && weights.values[result] == 0) continue;
+            if (Known::skips(weights.values[result])) continue;
             PIXWELD_UNROLL
             for (int n = 0; n < samples; ++n)
                 add_tap(values_[result][n], weights.values[result], source.values[n / 4][n % 4]);
@@ -72,14 +85,12 @@ public:
         return floats;
     }
 
-    /// The same after the second sum, where a zero is +0.
+    /// The same after the second sum.
     PIXWELD_DEVICE Line finished(int pixel) const {
         Line floats = turned(pixel);
-        if constexpr (Known::signed_zeros && !Known::copies) {
-            PIXWELD_UNROLL
-            for (int n = 0; n < samples; ++n)
-                floats.values[n / 4][n % 4] = add(floats.values[n / 4][n % 4], 0.0F);
-        }
+        PIXWELD_UNROLL
+        for (int n = 0; n < samples; ++n)
+            floats.values[n / 4][n % 4] = Known::finished(floats.values[n / 4][n % 4]);
         return floats;
     }
 
@@ -99,11 +110,20 @@ struct Between {
         Line line;
         PIXWELD_UNROLL
         for (int channel = 0; channel < Line::channels; ++channel) {
-            const Quad quad = *locate(slot, channel);
+            const Quad quad = load(slot, channel);
             PIXWELD_UNROLL
-            for (int n = 0; n < 4; ++n) line.values[channel][n] = quad.values[n ^ 1];
+            for (int n = 0; n < 4; ++n) line.values[channel][n] = quad.values[n];
         }
         return line;
+    }
+
+    PIXWELD_DEVICE Quad load(Word slot, int channel) const {
+        const Quad quad = *locate(slot, channel);
+        return {{quad.values[1], quad.values[0], quad.values[3], quad.values[2]}};
+    }
+
+    PIXWELD_DEVICE float& sample(Word slot, int channel, int pixel) const {
+        return locate(slot, channel)->values[pixel ^ 1];
     }
 
     /// Into the slot 4 * `quad` + `n`.
