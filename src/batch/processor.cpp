@@ -10,6 +10,7 @@
 #include "cuda/backend.hpp"
 #include "pixweld/error.hpp"
 #include "plan/route.hpp"
+#include "platform/system.hpp"
 #include "runtime/device_choice.hpp"
 #include "runtime/pipeline_access.hpp"
 
@@ -69,13 +70,26 @@ Processor::Processor(const Plan& typical, Size size, double pixels, Device devic
 }
 
 void Processor::expect(const Plan& typical, Size size, double pixels) {
-    if (!automatic_ || opening_ || !estimate_times(typical, pixels, threads_, true).favours_gpu()) return;
-    if (!opening_.exchange(true)) opener_ = std::jthread([this, &typical, size] { open_gpu(typical, size); });
+    if (!automatic_ || opening_) return;
+    if (!estimate_times(typical, pixels, threads_, true, size).favours_gpu()) return;
+    if (opening_.exchange(true)) return;
+    // All that the CPU does meanwhile saves the GPU only moments, so it must not delay the opening. One spare
+    // core would not ensure that, as it may be the twin of a busy one.
+    throttle_.limit(std::max(platform::usable_cores() / 2, 1));
+    opener_ = std::jthread([this, &typical, size](const std::stop_token& stop) {
+        open_gpu(typical, size, stop);
+        throttle_.lift();
+    });
 }
 
-void Processor::open_gpu(const Plan& typical, Size size) {
+void Processor::open_gpu(const Plan& typical, Size size, const std::stop_token& stop) {
     try {
-        run_trial(cuda::backend(gpu_), typical, size);
+        // The driver, the context and the kernels each take long, and none of them can be interrupted.
+        if (automatic_) cuda::usable_gpus();
+        if (stop.stop_requested()) return;
+        Backend& gpu = cuda::backend(gpu_);
+        if (stop.stop_requested()) return;
+        run_trial(gpu, typical, size);
         gpu_ready_ = true;
     } catch (const std::exception& error) {
         give_up_gpu(error);
@@ -114,9 +128,11 @@ void Processor::run(const Pipeline& pipeline, const Task& task, bool on_gpu, int
             give_up_gpu(error);
         }
     }
+    const Throttle::Pass pass(throttle_);
     const TraceRange range("compute");
     Timing timing;
-    PipelineAccess::run(pipeline, task, {.device = Device::cpu(), .threads = threads, .timing = &timing});
+    PipelineAccess::run(pipeline, task,
+                        {.device = Device::cpu(), .threads = pass.threads_of(threads), .timing = &timing});
     times.cpu += timing.compute;
     used_cpu_ = true;
 }
@@ -137,6 +153,7 @@ void Processor::run_on_gpu(const Pipeline& pipeline, const Task& task, const Run
 }
 
 void Processor::finish(Report& report) {
+    opener_.request_stop();
     if (opener_.joinable()) opener_.join();
     report.used_gpu = used_gpu_ || (gpu_ready_ && !automatic_);
     if (report.used_gpu) report.device = cuda::backend(gpu_).name();

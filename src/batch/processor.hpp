@@ -9,6 +9,7 @@
 #include <string>
 #include <thread>
 
+#include "batch/throttle.hpp"
 #include "core/views.hpp"
 #include "pixweld/files.hpp"
 #include "plan/plan.hpp"
@@ -34,11 +35,11 @@ public:
     /// If `on_gpu`, the views must not overlap. `threads` is for the CPU.
     void run(const Pipeline& pipeline, const Task& task, bool on_gpu, int threads, StageTimes& times);
 
-    /// Waits for the GPU if it is still opening, and says in `report` which devices did the work.
+    /// Ends the opening of the GPU at its next step, and says in `report` which devices did the work.
     void finish(Report& report);
 
 private:
-    void open_gpu(const Plan& typical, Size size);
+    void open_gpu(const Plan& typical, Size size, const std::stop_token& stop = {});
 
     void run_on_gpu(const Pipeline& pipeline, const Task& task, const RunOptions& options);
 
@@ -56,6 +57,7 @@ private:
     std::shared_mutex gpu_memory_;  ///< Once that is short, one band at a time has it.
     std::once_flag gave_up_;
     std::optional<std::string> note_;
+    Throttle throttle_;  ///< Of the CPU's bands.
     std::jthread opener_;
 };
 

@@ -1,0 +1,45 @@
+// Keeps cores free for a while, by letting only so many threads compute at once.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+
+namespace pixweld {
+
+class Throttle {
+public:
+    /// A turn to compute, which it waits for. Without a limit that costs nothing.
+    class Pass {
+    public:
+        explicit Pass(Throttle& throttle) : throttle_(throttle), limit_(throttle.limit_) {
+            if (limit_ > 0) throttle_.enter();
+        }
+        ~Pass() {
+            if (limit_ > 0) throttle_.leave();
+        }
+        Pass(const Pass&) = delete;
+        Pass& operator=(const Pass&) = delete;
+
+        int threads_of(int wanted) const { return limit_ > 0 ? std::min(wanted, limit_) : wanted; }
+
+    private:
+        Throttle& throttle_;
+        const int limit_;
+    };
+
+    void limit(int threads);
+    void lift() { limit(0); }
+
+private:
+    void enter();
+    void leave();
+
+    std::mutex mutex_;
+    std::condition_variable freed_;
+    std::atomic<int> limit_ = 0;
+    int passes_ = 0;
+};
+
+}  // namespace pixweld
