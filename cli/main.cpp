@@ -132,38 +132,48 @@ std::vector<std::string> arguments_for_parser(int count, char** values) {
     return arguments;
 }
 
+std::string footer_with(const std::string& example) {
+    return fmt::format(
+        "Example:\n  pixweld {}\n\n"
+        "Exit status: 0 all done, 1 a file failed, 2 the command was wrong and nothing was written.",
+        example);
+}
+
 int dispatch(int count, char** values) {
+    const std::string run_example = "\"exposure(1.5)\" aerials -o output --suffix _exposure";
     CLI::App app(
         "pixweld welds image-processing steps into one pass, on a GPU or the CPU, with the same bytes out.",
         "pixweld");
     app.set_version_flag("--version", fmt::format("pixweld {}", version()));
     app.require_subcommand(0, 1);
-    app.footer(
-        "Example:\n  pixweld run \"exposure(1.5)\" aerials -o output --suffix _exposure\n\n"
-        "Exit status: 0 all done, 1 a file failed, 2 the command was wrong and nothing was written.");
+    app.footer(footer_with("run " + run_example));
 
     Request request;
     int status = wrong_command;
-    const auto add_command = [&](const std::string& name, const std::string& help,
+    const auto add_command = [&](const std::string& name, const std::string& help, const std::string& example,
                                  int (*command)(const Request&)) {
-        return app.add_subcommand(name, help)->callback([&, command] { status = command(request); });
+        return app.add_subcommand(name, help)
+            ->footer(footer_with(example.empty() ? name : name + " " + example))
+            ->callback([&, command] { status = command(request); });
     };
-    add_run_options(*add_command("run", "Run a pipeline on files and folders", run), request);
-    add_preview_options(*add_command("preview", "Try steps on an image in the browser", preview), request);
-    CLI::App& description = *add_command("info", "Describe files", info);
-    description.add_option("FILE", request.inputs)->required();
+    add_run_options(*add_command("run", "Run a pipeline on files and folders", run_example, run), request);
+    add_preview_options(
+        *add_command("preview", "Try steps on an image in the browser", "aerials \"median(3)\"", preview),
+        request);
+    CLI::App& description = *add_command("info", "Describe files", "scan.tif", info);
+    description.add_option("FILE", request.inputs, "Files and pipes; - is standard input")->required();
     add_raw_option(description, request.options);
     CLI::App& listing =
-        *add_command("steps", "List the steps, with their parameters and examples", list_steps);
+        *add_command("steps", "List the steps, with their parameters and examples", "gaussian", list_steps);
     listing.add_option("NAME", request.step, "Only this step");
     listing.add_flag("--json", request.json, "Print the list as JSON");
-    add_command("formats", "List the file formats and the memory formats", list_formats);
-    CLI::App& explanation =
-        *add_command("explain", "Show the kernels, bytes moved and device for a file", explain_file);
-    explanation.add_option("PIPELINE", request.pipeline)->required();
-    explanation.add_option("FILE", request.file)->required();
+    add_command("formats", "List the file formats and the memory formats", "", list_formats);
+    CLI::App& explanation = *add_command("explain", "Show the kernels, bytes moved and device for a file",
+                                         "\"median(3) | sharpen()\" scan.tif", explain_file);
+    explanation.add_option("PIPELINE", request.pipeline, "Steps joined by |")->required();
+    explanation.add_option("FILE", request.file, "The input, of which nothing is computed")->required();
     add_processing_options(explanation, request.options);
-    add_command("devices", "List the CPU and GPUs, or say why no GPU is usable", list_devices);
+    add_command("devices", "List the CPU and GPUs, or say why no GPU is usable", "", list_devices);
 
     try {
         app.parse(arguments_for_parser(count, values));

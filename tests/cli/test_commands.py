@@ -7,9 +7,9 @@ from support import ROOT, noise, pixweld, save
 
 def test_help_and_version():
     assert re.fullmatch(r"pixweld \d+\.\d+\.\d+\n", pixweld("--version").stdout)
-    for command in ["run", "info", "steps", "formats", "explain", "devices"]:
+    for command in ["run", "preview", "info", "steps", "formats", "explain", "devices"]:
         assert command in pixweld("--help").stdout
-        assert f"pixweld {command}" in pixweld(command, "--help").stdout
+        assert f"Example:\n  pixweld {command}" in pixweld(command, "--help").stdout
     assert "Usage" in pixweld(status=2).stderr
     assert "frobnicate" in pixweld("frobnicate", status=2).stderr
 

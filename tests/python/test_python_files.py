@@ -148,11 +148,19 @@ def test_run_does_what_the_command_does():
             "in", Path("out"), recursive=True, suffix="_x", dtype=np.uint16, compress="lzw", memory="64M"
         )
     assert contents("out") == contents("expected")
-    for key in ("images", "failed", "skipped", "pixels", "frames", "device", "kernel_ms", "notes"):
+    for key in expected.keys() - {"files", "seconds", "stage_ms"}:
         assert getattr(found, key) == expected[key]
     assert [file.status for file in found.files] == [file["status"] for file in expected["files"]]
     assert all(file.output.exists() == (file.error is None) for file in found.files)
     assert found.seconds > 0
+
+
+def test_kernel_time_is_shared_among_the_images_and_frames_that_were_written():
+    def result(status, frames):
+        return pw.FileResult(Path("a"), Path("b"), status, None, [], 1, frames)
+
+    files = [result("ok", 0), result("ok", 3), result("failed", 0), result("skipped", 0)]
+    assert pw.Report(files, 1, "gpu", {"kernel": 8}).kernel_ms_per_image == 2
 
 
 @pytest.mark.filterwarnings("ignore:.*not kept")

@@ -56,6 +56,12 @@ class Report:
     def kernel_ms(self) -> float | None:
         return self.stage_ms.get("kernel")
 
+    @property
+    def kernel_ms_per_image(self) -> float | None:
+        """Each frame of a stream counts as an image."""
+        images = sum(max(file.frames, 1) for file in self.files if file.status == "ok")
+        return None if self.kernel_ms is None else self.kernel_ms / max(images, 1)
+
     def __repr__(self) -> str:
         counts = f"images={self.images}, failed={self.failed}, skipped={self.skipped}"
         return f"Report({counts}, seconds={self.seconds:.3f}, device={self.device!r})"
