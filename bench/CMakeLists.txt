@@ -6,9 +6,16 @@ add_executable(pixweld-aerials aerials_main.cpp)
 target_link_libraries(pixweld-aerials PRIVATE pixweld-aerial-set fmt::fmt)
 
 add_executable(pixweld-bench main.cpp measure.cpp process.cpp reference.cpp filters.cpp conversions.cpp
-  opencv.cpp cpu_rows.cpp file_rows.cpp vips_rows.cpp)
+  opencv.cpp cpu_rows.cpp contest.cpp file_work.cpp file_rows.cpp)
 target_link_libraries(pixweld-bench PRIVATE pixweld pixweld-aerial-set fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(pixweld-bench pixweld-cli)
+
+# The program carries the script, so that it works wherever it is copied.
+file(READ opencv_files.py script)
+file(CONFIGURE OUTPUT opencv_files_script.hpp @ONLY
+  CONTENT "#pragma once\nconstexpr const char* opencv_files_script = R\"python(@script@)python\";\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS opencv_files.py)
+target_include_directories(pixweld-bench PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 # OpenCV's own CMake package comes only with all of its modules.
 find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4 opencv5)
@@ -33,8 +40,8 @@ else()
 endif()
 
 if(CMAKE_CUDA_COMPILER_LOADED)
-  target_sources(pixweld-bench PRIVATE gpu/rows.cpp gpu/frames.cpp gpu/npp.cpp gpu/npp_peers.cpp gpu/copy.cu
-    gpu/library.cu)
+  target_sources(pixweld-bench PRIVATE gpu/rows.cpp gpu/frames.cpp gpu/npp.cpp gpu/npp_peers.cpp gpu/floors.cu
+    gpu/library.cu gpu/timing.cpp gpu/sweep.cpp gpu/sweep_cases.cpp)
   target_compile_definitions(pixweld-bench PRIVATE PIXWELD_BENCH_GPU)
   target_link_libraries(pixweld-bench PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 endif()

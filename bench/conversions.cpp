@@ -28,6 +28,8 @@ Conversion tensors(Size from, int frames) {
             from,
             small,
             {resize(from, small, ResizeFilter::area), normalized},
+            // For each source, 12 to make RGB and 3 to add it to its column.
+            15.0 * static_cast<double>(from.width * from.height) / (small.width * small.height) + 3 * 3 + 3,
             frames};
 }
 
@@ -36,23 +38,32 @@ std::vector<Conversion> make_conversions() {
     const Format nv12 = with_nearest_chroma("nv12");
     const Format yuv420p = with_nearest_chroma("yuv420p");
     return {
-        {"to-yuv", "", rgb, yuv420p, large, large, {}},
-        {"from-yuv", "", nv12, rgb, large, large, {}},
-        {"down", "resize(1920, 1080)", rgb, rgb, large, half, {resize(large, half, ResizeFilter::lanczos)}},
+        {"to-yuv", "", rgb, yuv420p, large, large, {}, 9 + 3},
+        {"from-yuv", "", nv12, rgb, large, large, {}, 12},
+        {"down",
+         "resize(1920, 1080)",
+         rgb,
+         rgb,
+         large,
+         half,
+         {resize(large, half, ResizeFilter::lanczos)},
+         3 * (2 * 12 + 12)},
         {"up",
          "resize(3840, 2160, cubic)",
          rgb,
          rgb,
          half,
          large,
-         {resize(half, large, ResizeFilter::cubic)}},
+         {resize(half, large, ResizeFilter::cubic)},
+         3 * (4 / 2.0 + 4)},
         {"video",
          "gaussian(1, radius=2) | exposure(1.5) | sharpen()",
          nv12,
          yuv420p,
          large,
          large,
-         {gaussian(1, 2), correlation({1.5}), sharpen()}},
+         {gaussian(1, 2), correlation({1.5}), sharpen()},
+         12 + 3 * (10 + 1 + 5) + 12},
         tensors(half, 32),
     };
 }

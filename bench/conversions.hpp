@@ -19,6 +19,7 @@ struct Conversion {
     pixweld::Size from;
     pixweld::Size to;
     std::vector<Definition> steps;  ///< On RGB. A resize is the first.
+    double operations = 0;          ///< As in Filter, for each pixel of the output.
     int frames = 1;                 ///< In one call.
 
     /// As Filter::check.

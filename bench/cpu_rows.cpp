@@ -1,4 +1,6 @@
 // An image in host memory, on the CPU.
+#include <cstdlib>
+
 #include "conversions.hpp"
 #include "filters.hpp"
 #include "opencv.hpp"
@@ -35,7 +37,8 @@ Result measure(const std::string& text, const View& input, const View& output, i
     result.floor = time_of([&] {
         copy.run(ConstView{from.data(), row, rows}, View{to.data(), row, rows}, options);
     });
-    if (peer.run) {
+    // cpu_peers.py times another build of OpenCV instead.
+    if (peer.run && std::getenv("PIXWELD_BENCH_NO_OPENCV") == nullptr) {
         result.peer = time_of(peer.run);
         result.peer_name = peer.name;
     }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 #include <stdexcept>
 
@@ -14,13 +13,41 @@ namespace {
 
 using namespace pixweld;
 
-Filter random_correlation(int side) {
+std::vector<Filter> make_filters() {
+    const Format rgb = Format::named("rgb24");
+    Format bgra = Format::named("bgra");
+    bgra.alpha = Alpha::premultiplied;
+    // The steps of sorting networks whose windows share columns. One takes two samples, at half the rate.
+    constexpr int median3 = 13, median5 = 59;
+    return {
+        {"box3", "box(3)", bgra, {correlation(std::vector(9, 1.0 / 9))}, 7},
+        {"laplacian", "laplacian()", bgra, {correlation({0, 1, 0, 1, -4, 1, 0, 1, 0}, 3)}, 4},
+        {"sharpen", "sharpen()", rgb, {sharpen()}, 5},
+        {"median3-bgra", "median(3)", bgra, {median(3)}, median3},
+        {"median3", "median(3)", rgb, {median(3)}, median3},
+        {"median5", "median(5)", rgb, {median(5)}, median5},
+        {"gauss5", "gaussian(1, radius=2)", rgb, {gaussian(1, 2)}, 2 * 5},
+        {"gauss13", "gaussian(2)", rgb, {gaussian(2, 6)}, 2 * 13},
+        {"bilateral", "bilateral(3, 2, 0.1)", rgb, {bilateral(3, 2, 0.1 * 255)}, 49 * 19 / 3.0},
+        random_correlation(15),
+        random_correlation(63),
+        {"photo",
+         "median(3) | exposure(1.5) | sharpen()",
+         rgb,
+         {median(3), correlation({1.5}), sharpen()},
+         median3 + 1 + 5},
+    };
+}
+
+}  // namespace
+
+Filter random_correlation(int side, int least) {
     const auto count = static_cast<std::size_t>(side);
     const std::vector<std::uint8_t> bytes = random_bytes(count * count);
-    const double sum = std::accumulate(bytes.begin(), bytes.end(), 0.0);
+    const double sum = std::accumulate(bytes.begin(), bytes.end(), 1.0 * least * side * side);
     std::vector<float> weights(bytes.size());
     std::ranges::transform(bytes, weights.begin(),
-                           [&](double byte) { return static_cast<float>(byte / sum); });
+                           [&](double byte) { return static_cast<float>((byte + least) / sum); });
     std::vector<std::string> rows(count);
     for (std::size_t y = 0; y < count; ++y) {
         rows[y] = fmt::format("[{}]", fmt::join(std::span(weights).subspan(y * count, count), ", "));
@@ -29,39 +56,15 @@ Filter random_correlation(int side) {
             fmt::format("correlate([{}])", fmt::join(rows, ", ")),
             Format::named("grayf32"),
             {correlation({weights.begin(), weights.end()})},
+            static_cast<double>(weights.size()),
             4096,
             4096,
             weights};
 }
 
-std::vector<Filter> make_filters() {
-    const Format rgb = Format::named("rgb24");
-    Format bgra = Format::named("bgra");
-    bgra.alpha = Alpha::premultiplied;
-    return {
-        {"box3", "box(3)", bgra, {correlation(std::vector(9, 1.0 / 9))}},
-        {"laplacian", "laplacian()", bgra, {correlation({0, 1, 0, 1, -4, 1, 0, 1, 0}, 3)}},
-        {"sharpen", "sharpen()", rgb, {sharpen()}},
-        {"median3-bgra", "median(3)", bgra, {median(3)}},
-        {"median3", "median(3)", rgb, {median(3)}},
-        {"median5", "median(5)", rgb, {median(5)}},
-        {"gauss5", "gaussian(1, radius=2)", rgb, {gaussian(1, 2)}},
-        {"gauss13", "gaussian(2)", rgb, {gaussian(2, 6)}},
-        {"bilateral", "bilateral(3, 2, 0.1)", rgb, {bilateral(3, 2, 0.1 * 255)}},
-        random_correlation(15),
-        random_correlation(63),
-        {"photo", "median(3) | exposure(1.5) | sharpen()", rgb, {median(3), correlation({1.5}), sharpen()}},
-    };
-}
-
-}  // namespace
-
 std::vector<std::uint8_t> Filter::make_input() const {
     std::vector<std::uint8_t> bytes = random_bytes(format.pixel_size() * width * height);
-    for (std::size_t n = 0; format.type == SampleType::f32 && n < bytes.size(); n += sizeof(float)) {
-        const float value = static_cast<float>(bytes[n] << 16 | bytes[n + 1] << 8 | bytes[n + 2]) * 0x1p-24F;
-        std::memcpy(&bytes[n], &value, sizeof value);
-    }
+    if (format.type == SampleType::f32) make_fractions(bytes);
     return bytes;
 }
 

@@ -17,6 +17,8 @@ struct Filter {
     std::string pipeline;
     pixweld::Format format;
     std::vector<Definition> steps;
+    /// For each sample: the multiply-adds, or their like, that the definition takes once it is a float.
+    double operations = 0;
     int width = 3840;
     int height = 2160;
     std::vector<float> weights = {};  ///< Of a square correlation, row by row, for the peers.
@@ -31,6 +33,9 @@ struct Filter {
 /// box3, laplacian, sharpen, median3-bgra, median3, median5, gauss5, gauss13, bilateral, conv15, conv63,
 /// photo.
 const std::vector<Filter>& filters();
+
+/// The weights are in the proportion of random bytes, each with `least` added.
+Filter random_correlation(int side, int least = 0);
 
 const Filter& filter_named(std::string_view name);
 

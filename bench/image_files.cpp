@@ -24,11 +24,12 @@ Tiff open_tiff(const std::filesystem::path& path, const char* mode) {
     return tiff;
 }
 
-/// `raster` is repeated to fill `side`.
-void write_tiff(const std::filesystem::path& path, const char* mode, const Raster& raster, int side,
-                int strip_rows, bool deflate) {
+/// `raster` is repeated to fill `width` and `height`.
+void write_tiff(const std::filesystem::path& path, const char* mode, const Raster& raster, int width,
+                int height, int strip_rows, bool deflate) {
     const Tiff tiff = open_tiff(path, mode);
-    for (const int tag : {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH}) TIFFSetField(tiff.get(), tag, side);
+    TIFFSetField(tiff.get(), TIFFTAG_IMAGEWIDTH, width);
+    TIFFSetField(tiff.get(), TIFFTAG_IMAGELENGTH, height);
     TIFFSetField(tiff.get(), TIFFTAG_ROWSPERSTRIP, strip_rows);
     TIFFSetField(tiff.get(), TIFFTAG_BITSPERSAMPLE, 8);
     TIFFSetField(tiff.get(), TIFFTAG_SAMPLESPERPIXEL, raster.channels);
@@ -40,11 +41,11 @@ void write_tiff(const std::filesystem::path& path, const char* mode, const Raste
         TIFFSetField(tiff.get(), TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
     }
     std::vector<std::uint8_t> strip;
-    for (int first = 0; first < side; first += strip_rows) {
+    for (int first = 0; first < height; first += strip_rows) {
         strip.clear();
-        for (int y = first; y < std::min(first + strip_rows, side); ++y) {
+        for (int y = first; y < std::min(first + strip_rows, height); ++y) {
             const std::span<const std::uint8_t> row = raster.row(y % raster.side);
-            for (int x = 0; x < side; x += raster.side) strip.insert(strip.end(), row.begin(), row.end());
+            for (int x = 0; x < width; x += raster.side) strip.insert(strip.end(), row.begin(), row.end());
         }
         if (TIFFWriteEncodedStrip(tiff.get(), first / strip_rows, strip.data(), std::ssize(strip)) < 0)
             throw std::runtime_error("cannot write " + path.string());
@@ -77,15 +78,15 @@ int paeth(int left, int above, int corner) {
 }  // namespace
 
 void write_plain_tiff(const std::filesystem::path& path, const Raster& raster) {
-    write_tiff(path, "wb", raster, raster.side, raster.side, false);
+    write_tiff(path, "wb", raster, raster.side, raster.side, raster.side, false);
 }
 
 void write_deflate_tiff(const std::filesystem::path& path, const Raster& raster) {
-    write_tiff(path, "w", raster, raster.side, 64, true);
+    write_tiff(path, "w", raster, raster.side, raster.side, 64, true);
 }
 
-void write_repeated_tiff(const std::filesystem::path& path, const Raster& raster, int times) {
-    write_tiff(path, "w", raster, raster.side * times, 16, false);
+void write_repeated_tiff(const std::filesystem::path& path, const Raster& raster, int width, int height) {
+    write_tiff(path, "w", raster, width, height, 16, false);
 }
 
 void write_png(const std::filesystem::path& path, const Raster& raster) {
@@ -148,14 +149,15 @@ std::vector<std::uint8_t> read_samples(const std::filesystem::path& path) {
     return samples;
 }
 
-std::function<double(int, int, int)> picture_in(const std::filesystem::path& path, int side, int channels) {
+std::function<double(int, int, int)> picture_in(const std::filesystem::path& path, int width, int height,
+                                                int channels) {
     const std::shared_ptr<TIFF> tiff = open_tiff(path, "rm");
-    std::uint32_t height = 0;
+    std::uint32_t rows = 0;
     std::uint32_t strip_rows = 0;
-    TIFFGetField(tiff.get(), TIFFTAG_IMAGELENGTH, &height);
+    TIFFGetField(tiff.get(), TIFFTAG_IMAGELENGTH, &rows);
     TIFFGetFieldDefaulted(tiff.get(), TIFFTAG_ROWSPERSTRIP, &strip_rows);
     const std::size_t row_size = TIFFScanlineSize(tiff.get());
-    if (std::cmp_not_equal(height, side) || std::cmp_not_equal(row_size, side * channels))
+    if (std::cmp_not_equal(rows, height) || std::cmp_not_equal(row_size, width * channels))
         throw std::runtime_error(path.string() + " has the wrong size");
 
     return [=, strip = std::vector<std::uint8_t>(TIFFStripSize(tiff.get())), held = ~0U](

@@ -25,8 +25,8 @@ struct Raster {
 void write_plain_tiff(const std::filesystem::path& path, const Raster& raster);
 /// With the horizontal predictor.
 void write_deflate_tiff(const std::filesystem::path& path, const Raster& raster);
-/// Uncompressed, and so many `times` as wide and as tall.
-void write_repeated_tiff(const std::filesystem::path& path, const Raster& raster, int times);
+/// Uncompressed, and repeated to fill that size. `width` is a multiple of its side.
+void write_repeated_tiff(const std::filesystem::path& path, const Raster& raster, int width, int height);
 void write_png(const std::filesystem::path& path, const Raster& raster);
 /// At quality 95, with libjpeg's defaults.
 void write_jpeg(const std::filesystem::path& path, const Raster& raster);
@@ -34,7 +34,8 @@ void write_jpeg(const std::filesystem::path& path, const Raster& raster);
 /// The samples of an 8-bit TIFF in strips.
 std::vector<std::uint8_t> read_samples(const std::filesystem::path& path);
 
-/// The same as a Picture that holds one strip at a time. Throws unless it is a square of that `side`.
-std::function<double(int, int, int)> picture_in(const std::filesystem::path& path, int side, int channels);
+/// The same as a Picture that holds one strip at a time. Throws unless it has that size.
+std::function<double(int, int, int)> picture_in(const std::filesystem::path& path, int width, int height,
+                                                int channels);
 
 }  // namespace bench

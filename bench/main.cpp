@@ -1,7 +1,8 @@
-// pixweld-bench [ROW...] [--json]
+// pixweld-bench [ROW...] [--json] [--save FILE]
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "pixweld/pixweld.hpp"
@@ -20,7 +21,28 @@ std::vector<Row> all_rows() {
 #endif
     std::ranges::move(cpu_rows(), std::back_inserter(rows));
     std::ranges::move(file_rows(), std::back_inserter(rows));
-    std::ranges::move(vips_rows(), std::back_inserter(rows));
+#if defined(PIXWELD_BENCH_GPU)
+    std::ranges::move(sweep_rows(), std::back_inserter(rows));
+#endif
+    return rows;
+}
+
+/// A name that ends with a slash stands for all rows that start with it.
+bool names(const std::string& name, const Row& row) {
+    return name.ends_with('/') ? row.name.starts_with(name) : row.name == name;
+}
+
+/// The sweep is long, and runs only where it is named.
+std::vector<Row> rows_named(const std::vector<std::string>& wanted) {
+    std::vector<Row> rows = all_rows();
+    for (const std::string& name : wanted) {
+        if (std::ranges::none_of(rows, std::bind_front(names, name)))
+            throw CLI::ValidationError("ROW", fmt::format("there is no row '{}'", name));
+    }
+    std::erase_if(rows, [&](const Row& row) {
+        const auto names_row = [&](const std::string& name) { return names(name, row); };
+        return wanted.empty() ? names_row("sweep/") : std::ranges::none_of(wanted, names_row);
+    });
     return rows;
 }
 
@@ -40,7 +62,7 @@ bool announce_machine() {
 void print_bytes(const char* label, const std::optional<Bytes>& bytes) {
     if (!bytes) return;
     const auto own = static_cast<double>(bytes->own);
-    fmt::print("  {:<24}{:>12.1f}", fmt::format("{}, MiB", label), own / (1 << 20));
+    fmt::print("  {:<28}{:>12.1f}", fmt::format("{}, MiB", label), own / (1 << 20));
     if (bytes->peer) {
         const auto peer = static_cast<double>(*bytes->peer);
         fmt::print("{:>24.1f}  {:.2f}x as much", peer / (1 << 20), own / peer);
@@ -48,14 +70,31 @@ void print_bytes(const char* label, const std::optional<Bytes>& bytes) {
     fmt::print("\n");
 }
 
+std::string remarks_on(const Result& result) {
+    constexpr double steepest = 2;
+    /// Less than this is within the spread of the times.
+    constexpr double slower = 1.03;
+    std::string remarks;
+    if (result.arithmetic) remarks += fmt::format("; arithmetic {:.1f}", *result.arithmetic);
+    if (result.apart)
+        remarks += fmt::format("; apart {:.1f}, or {:.1f} rounding", *result.apart, *result.apart_rounded);
+    if (!result.neighbour) return remarks;
+    remarks += fmt::format("; {:.2f}x its neighbour", result.time / *result.neighbour);
+    if (result.time > steepest * *result.neighbour) remarks += "; CLIFF";
+    if (result.peer && result.time > slower * *result.peer) remarks += "; SLOWER THAN THE PEER";
+    if (result.apart && result.time > slower * *result.apart) remarks += "; SLOWER THAN APART";
+    return remarks;
+}
+
 void print_line(const std::string& name, const Result& result) {
     const auto cell = [](std::optional<double> value) { return value ? fmt::format("{:.1f}", *value) : "-"; };
     const std::string ratio =
         result.peer ? fmt::format("{:.2f}x as fast as {}", *result.peer / result.time, result.peer_name) : "";
-    fmt::print("{:<26}{:>12}{:>12}{:>12}  {}\n", name, cell(result.time), cell(result.floor),
-               cell(result.peer), ratio);
+    fmt::print("{:<30}{:>12}{:>12}{:>12}  {}{}\n", name, cell(result.time), cell(result.floor),
+               cell(result.peer), ratio, remarks_on(result));
     print_bytes("written", result.written);
     print_bytes("peak memory", result.peak_memory);
+    for (const std::string& note : result.notes) fmt::print("  {}\n", note);
     std::fflush(stdout);
 }
 
@@ -71,25 +110,31 @@ Json to_json(const std::string& name, const Result& result) {
         json[key] = bytes->own;
         json["peer_" + key] = bytes->peer ? Json(*bytes->peer) : Json();
     };
+    for (const auto& [key, value] : {std::pair{"arithmetic", result.arithmetic},
+                                     {"neighbour", result.neighbour},
+                                     {"apart", result.apart},
+                                     {"apart_rounded", result.apart_rounded}}) {
+        if (value) json[key] = *value;
+    }
     add("output_bytes", result.written);
     add("peak_bytes", result.peak_memory);
+    if (!result.notes.empty()) json["notes"] = result.notes;
     return json;
 }
 
 int run(int count, char** arguments) {
-    const std::vector<Row> rows = all_rows();
-    std::vector<std::string> names;
-    names.reserve(rows.size());
-    for (const Row& row : rows) names.push_back(row.name);
-
     CLI::App app("Times pixweld beside its peers, in microseconds.", "pixweld-bench");
     std::vector<std::string> wanted;
     bool json = false;
-    app.add_option("ROW", wanted, "Only these rows")->check(CLI::IsMember(names));
+    app.add_option("ROW", wanted, "Only these rows, or all that start with a name such as cpu/ or sweep/");
     app.add_flag("--json", json, "Print [{name, time, floor, peer, peer_name}] instead of a table");
+    std::string saved;
+    app.add_option("--save", saved, "Write that JSON to this file too");
 #if defined(PIXWELD_BENCH_GPU)
     const CLI::Option* first_call = app.add_flag("--first-call")->group("");
 #endif
+    std::vector<Row> rows;
+    app.callback([&] { rows = rows_named(wanted); });
     CLI11_PARSE(app, count, arguments);
 #if defined(PIXWELD_BENCH_GPU)
     if (*first_call) {
@@ -98,23 +143,31 @@ int run(int count, char** arguments) {
     }
 #endif
 
-    const bool has_gpu = announce_machine();
-    if (!json) fmt::print("{:<26}{:>12}{:>12}{:>12}\n", "row", "time us", "floor us", "peer us");
+    if (!announce_machine()) std::erase_if(rows, std::mem_fn(&Row::needs_gpu));
+    share_out(rows.size(), [&](std::size_t n) {
+        try {
+            if (rows[n].prepare) rows[n].prepare();
+        } catch (const std::exception& error) {
+            fmt::print(stderr, "{} could not be prepared: {}\n", rows[n].name, error.what());
+        }
+    });
+    if (!json) fmt::print("{:<30}{:>12}{:>12}{:>12}\n", "row", "time us", "floor us", "peer us");
     Json results = Json::array();
     int status = 0;
     for (const Row& row : rows) {
-        if ((row.needs_gpu && !has_gpu) || (!wanted.empty() && std::ranges::count(wanted, row.name) == 0))
-            continue;
         try {
             const Result result = row.measure();
             results.push_back(to_json(row.name, result));
             if (!json) print_line(row.name, result);
+            if (!result.failure.empty()) throw std::runtime_error(result.failure);
         } catch (const std::exception& error) {
             fmt::print(stderr, "{} failed: {}\n", row.name, error.what());
             status = 1;
         }
     }
     if (json) fmt::print("{}\n", results.dump(2));
+    if (!saved.empty() && !(std::ofstream(saved) << results.dump(2) << '\n' << std::flush))
+        throw std::runtime_error(fmt::format("{} could not be written", saved));
     return status;
 }
 

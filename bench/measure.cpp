@@ -1,7 +1,10 @@
 #include <chrono>
+#include <cstring>
+#include <future>
 #include <random>
 #include <stdexcept>
 
+#include "pixweld/devices.hpp"
 #include "rows.hpp"
 
 namespace bench {
@@ -20,6 +23,17 @@ double microseconds_of(const std::function<void()>& work) {
     return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
 }
 
+void share_out(std::size_t count, const std::function<void(std::size_t)>& work) {
+    std::atomic<std::size_t> next = 0;
+    std::vector<std::future<void>> workers(pixweld::cpu_info().threads);
+    for (std::future<void>& worker : workers) {
+        worker = std::async(std::launch::async, [&] {
+            for (std::size_t n = next++; n < count; n = next++) work(n);
+        });
+    }
+    for (std::future<void>& worker : workers) worker.get();
+}
+
 std::vector<std::uint8_t> random_bytes(std::size_t count) {
     std::mt19937_64 random(count);
     std::vector<std::uint8_t> bytes(count);
@@ -29,6 +43,13 @@ std::vector<std::uint8_t> random_bytes(std::size_t count) {
         bytes[n] = static_cast<std::uint8_t>(bits);
     }
     return bytes;
+}
+
+void make_fractions(std::span<std::uint8_t> bytes) {
+    for (std::size_t n = 0; n < bytes.size(); n += sizeof(float)) {
+        const float value = static_cast<float>(bytes[n] << 16 | bytes[n + 1] << 8 | bytes[n + 2]) * 0x1p-24F;
+        std::memcpy(&bytes[n], &value, sizeof value);
+    }
 }
 
 void check_exposure(std::span<const std::uint8_t> input, std::span<const std::uint8_t> output) {

@@ -40,12 +40,12 @@ void run_together(const std::vector<Command>& commands, const fs::path& output) 
     if (succeeded != commands.size()) throw std::runtime_error(commands[0][0] + " failed");
 }
 
-std::uint64_t peak_memory_of(const Command& command) {
+std::uint64_t peak_memory_of(const Command& command, const fs::path& output) {
     // A child's peak starts at its parent's. So a shell, which is small, starts it and leaves it to us.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     Command shell = {"sh", "-c", "\"$@\" &", "sh"};
     shell.insert(shell.end(), command.begin(), command.end());
-    run_together({shell});
+    run_together({shell}, output);
     int status = 1;
     rusage usage{};
     wait4(-1, &status, 0, &usage);
@@ -59,8 +59,8 @@ fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
 ScratchFolder::ScratchFolder(std::uintmax_t bytes) {
     std::error_code error;
     const fs::space_info memory = fs::space("/dev/shm", error);
-    const bool roomy = !error && memory.available > bytes;
-    std::string name = (roomy ? "/dev/shm" : fs::temp_directory_path()) / "pixweld-bench-XXXXXX";
+    in_memory = !error && memory.available > bytes;
+    std::string name = (in_memory ? "/dev/shm" : fs::temp_directory_path()) / "pixweld-bench-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot create " + name);
     path = name;
 }

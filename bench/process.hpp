@@ -15,7 +15,7 @@ using Command = std::vector<std::string>;
 void run_together(const std::vector<Command>& commands, const std::filesystem::path& output = {});
 
 /// Runs it, and returns the most bytes that it had resident, mapped files included.
-std::uint64_t peak_memory_of(const Command& command);
+std::uint64_t peak_memory_of(const Command& command, const std::filesystem::path& output = {});
 
 std::filesystem::path this_program();
 
@@ -28,6 +28,7 @@ public:
     ScratchFolder& operator=(const ScratchFolder&) = delete;
 
     std::filesystem::path path;
+    bool in_memory;
 };
 
 }  // namespace bench

@@ -4,28 +4,27 @@
 
 #include <array>
 #include <map>
-#include <stdexcept>
-#include <string>
+#include <vector>
+
+#include "check.hpp"
 
 namespace bench {
 namespace {
 
 // From NppiMaskSize and NppiBorderType.
-constexpr int mask_3x3 = 200;
-constexpr int mask_5x5 = 201;
-constexpr int mask_13x13 = 700;
+constexpr std::array masks = {200, 201, 400, 500, 600, 700, 800};  // From 3x3 to 15x15.
 constexpr int replicate = 2;
 
 /// Null where NPP is not installed.
-void* find(const char* name) {
-    static std::map<std::string_view, void*> found;
+void* find(const std::string& name) {
+    static std::map<std::string, void*> found;
     void*& function = found[name];
     for (const char* library : {"libnppial", "libnppicc", "libnppidei", "libnppif", "libnppig"}) {
         for (const char* folder : {"", "/usr/local/cuda/lib64/"}) {
             for (const char* version : {".so.13", ".so.12"}) {
                 if (function != nullptr) return function;
                 void* handle = dlopen((std::string(folder) + library + version).c_str(), RTLD_LAZY);
-                if (handle != nullptr) function = dlsym(handle, name);
+                if (handle != nullptr) function = dlsym(handle, name.c_str());
             }
         }
     }
@@ -33,22 +32,27 @@ void* find(const char* name) {
 }
 
 template <class... Arguments>
-void call(const char* name, Arguments... arguments) {
+void call(const std::string& name, Arguments... arguments) {
     auto* const function = reinterpret_cast<int (*)(Arguments...)>(find(name));
-    if (function == nullptr) throw std::runtime_error(std::string("NPP has no ") + name);
+    if (function == nullptr) throw Npp::Lack("NPP has no " + name);
     const int status = function(arguments...);
-    if (status != 0)
-        throw std::runtime_error(std::string(name) + " returned status " + std::to_string(status));
+    if (status != 0) throw Npp::Lack(name + " returned status " + std::to_string(status));
 }
 
-constexpr const char* multiply = "nppiMulC_8u_C3RSfs_Ctx";
+/// Such as nppiFilterBoxBorder_8u_C3R_Ctx.
+std::string name_for(const char* family, const pixweld::Format& format, const char* ending = "R") {
+    using enum pixweld::SampleType;
+    const char* const type = format.type == u8 ? "_8u_C" : format.type == u16 ? "_16u_C" : "_32f_C";
+    return std::string("nppi") + family + type + std::to_string(format.channels) + ending + "_Ctx";
+}
 
 }  // namespace
 
 std::optional<Npp> Npp::open(cudaStream_t stream) {
     Npp npp;
     cudaDeviceProp gpu{};
-    if (find(multiply) == nullptr || cudaGetDeviceProperties(&gpu, 0) != cudaSuccess) return std::nullopt;
+    if (find(name_for("Resize", {})) == nullptr || cudaGetDeviceProperties(&gpu, 0) != cudaSuccess)
+        return std::nullopt;
     npp.context_ = {stream,
                     0,
                     gpu.multiProcessorCount,
@@ -63,79 +67,114 @@ std::optional<Npp> Npp::open(cudaStream_t stream) {
 }
 
 void Npp::exposure(const pixweld::ConstView& input, const pixweld::View& output) const {
-    // Times 3, and halved by the scale factor.
-    constexpr std::array<unsigned char, 3> factors = {3, 3, 3};
-    call(multiply, input.data, static_cast<int>(input.pitch), factors.data(), output.data,
-         static_cast<int>(output.pitch), size_of(input), 1, context_);
+    const auto multiply = [&]<class Sample>(Sample factor, auto... halvings) {
+        const auto by = [&](auto factors) {
+            call(name_for("MulC", input.format, sizeof...(halvings) > 0 ? "RSfs" : "R"), input.data,
+                 static_cast<int>(input.pitch), factors, output.data, static_cast<int>(output.pitch),
+                 size_of(input), halvings..., context_);
+        };
+        input.format.channels == 1 ? by(factor) : by(std::array{factor, factor, factor, factor}.data());
+    };
+    switch (input.format.type) {
+        case pixweld::SampleType::u8: return multiply(std::uint8_t{3}, 1);
+        case pixweld::SampleType::u16: return multiply(std::uint16_t{3}, 1);
+        default: return multiply(1.5F);
+    }
 }
 
 void Npp::gray(const pixweld::ConstView& input, const pixweld::View& output) const {
     constexpr std::array weights = {0.114F, 0.587F, 0.299F};
-    call("nppiColorToGray_8u_AC4C1R_Ctx", input.data, static_cast<int>(input.pitch), output.data,
-         static_cast<int>(output.pitch), size_of(input), weights.data(), context_);
+    if (output.format.channels > 1) throw Lack("NPP keeps no other channel beside grey");
+    std::string name = name_for("ColorToGray", input.format, "C1R");
+    if (input.format.channels == 4) name.insert(name.find("_C4") + 1, "A");
+    call(name, input.data, static_cast<int>(input.pitch), output.data, static_cast<int>(output.pitch),
+         size_of(input), weights.data(), context_);
 }
 
 template <class... Others>
-void Npp::filter(const char* name, const pixweld::ConstView& input, const pixweld::View& output,
+void Npp::filter(const char* family, const pixweld::ConstView& input, const pixweld::View& output,
                  Others... others) const {
-    call(name, input.data, static_cast<int>(input.pitch), size_of(input), Size{0, 0}, output.data,
-         static_cast<int>(output.pitch), size_of(input), others..., replicate, context_);
+    call(name_for(family, input.format), input.data, static_cast<int>(input.pitch), size_of(input),
+         Size{0, 0}, output.data, static_cast<int>(output.pitch), size_of(input), others..., replicate,
+         context_);
 }
 
-void Npp::box3_bgra(const pixweld::ConstView& input, const pixweld::View& output) const {
-    filter("nppiFilterBoxBorder_8u_C4R_Ctx", input, output, Size{3, 3}, Size{1, 1});
-}
-
-void Npp::laplacian_bgra(const pixweld::ConstView& input, const pixweld::View& output) const {
-    filter("nppiFilterLaplaceBorder_8u_C4R_Ctx", input, output, mask_3x3);
+void Npp::laplacian(const pixweld::ConstView& input, const pixweld::View& output) const {
+    filter("FilterLaplaceBorder", input, output, masks[0]);
 }
 
 void Npp::sharpen(const pixweld::ConstView& input, const pixweld::View& output) const {
-    filter("nppiFilterSharpenBorder_8u_C3R_Ctx", input, output);
+    filter("FilterSharpenBorder", input, output);
+}
+
+void Npp::box(const pixweld::ConstView& input, const pixweld::View& output, int side) const {
+    filter("FilterBoxBorder", input, output, Size{side, side}, Size{side / 2, side / 2});
 }
 
 void Npp::gaussian(const pixweld::ConstView& input, const pixweld::View& output, int side) const {
-    filter("nppiFilterGaussBorder_8u_C3R_Ctx", input, output, side == 5 ? mask_5x5 : mask_13x13);
+    if (side / 2 <= std::ssize(masks))
+        return filter("FilterGaussBorder", input, output, masks.at(side / 2 - 1));
+    // Wider ones take a line of weights, whose values do not change the time.
+    if (!line_ || line_->view().width != side) {
+        const std::vector weights(side, 1.0F / static_cast<float>(side));
+        line_.emplace(side, 1, pixweld::Format{pixweld::SampleType::f32}, pixweld::Memory::device);
+        check(cudaMemcpy(line_->view().data, weights.data(), line_->size_in_bytes(), cudaMemcpyHostToDevice));
+    }
+    filter("FilterGaussAdvancedBorder", input, output, side, line_->view().data);
+}
+
+void Npp::erode(const pixweld::ConstView& input, const pixweld::View& output, int side) const {
+    filter("FilterMinBorder", input, output, Size{side, side}, Size{side / 2, side / 2});
 }
 
 void Npp::bilateral(const pixweld::ConstView& input, const pixweld::View& output, int radius,
                     float sigma_space, float sigma_color) const {
-    filter("nppiFilterBilateralGaussBorder_8u_C3R_Ctx", input, output, radius, 1, sigma_color * sigma_color,
+    filter("FilterBilateralGaussBorder", input, output, radius, 1, sigma_color * sigma_color,
            sigma_space * sigma_space);
 }
 
 void Npp::median(const pixweld::ConstView& input, const pixweld::View& output, int side, Median kind) const {
-    const bool rgb = input.format.channels == 3;
     const Size mask{side, side};
     const Size anchor{side / 2, side / 2};
     const Size inner{size_of(input).width - side + 1, size_of(input).height - side + 1};
     unsigned size = 0;
     if (kind == Median::bordered) {
-        call(rgb ? "nppiFilterMedianBorderGetBufferSize_8u_C3R_Ctx"
-                 : "nppiFilterMedianBorderGetBufferSize_8u_C4R_Ctx",
-             size_of(input), mask, &size, replicate, context_);
+        call(name_for("FilterMedianBorderGetBufferSize", input.format), size_of(input), mask, &size,
+             replicate, context_);
+        // Those of NPP 13.0 that want a buffer stop the GPU with an illegal address, in one of the size asked
+        // for.
+        if (size > 0) throw Lack("NPP has no sound median of this size");
     } else {
-        call(rgb ? "nppiFilterMedianGetBufferSize_8u_C3R_Ctx" : "nppiFilterMedianGetBufferSize_8u_C4R_Ctx",
-             inner, mask, &size, context_);
+        call(name_for("FilterMedianGetBufferSize", input.format), inner, mask, &size, context_);
     }
     if (!scratch_ || scratch_->size_in_bytes() < size)
         scratch_.emplace(size + 1, 1, pixweld::Format{}, pixweld::Memory::device);
 
     if (kind == Median::bordered) {
-        return filter(rgb ? "nppiFilterMedianBorder_8u_C3R_Ctx" : "nppiFilterMedianBorder_8u_C4R_Ctx", input,
-                      output, mask, anchor, scratch_->view().data);
+        return filter("FilterMedianBorder", input, output, mask, anchor, scratch_->view().data);
     }
-    const std::ptrdiff_t offset = side / 2 * (input.pitch + input.format.channels);
-    call(rgb ? "nppiFilterMedian_8u_C3R_Ctx" : "nppiFilterMedian_8u_C4R_Ctx",
-         static_cast<const char*>(input.data) + offset, static_cast<int>(input.pitch), output.data,
-         static_cast<int>(output.pitch), inner, mask, anchor, scratch_->view().data, context_);
+    const std::ptrdiff_t offset = side / 2 * (input.pitch + static_cast<int>(input.format.pixel_size()));
+    call(name_for("FilterMedian", input.format), static_cast<const char*>(input.data) + offset,
+         static_cast<int>(input.pitch), output.data, static_cast<int>(output.pitch), inner, mask, anchor,
+         scratch_->view().data, context_);
 }
 
 void Npp::convolve(const pixweld::ConstView& input, const pixweld::View& output,
                    const pixweld::ConstView& weights) const {
     const Size size = size_of(weights);
-    filter("nppiFilterBorder_32f_C1R_Ctx", input, output, weights.data, size,
-           Size{size.width / 2, size.height / 2});
+    filter(input.format.type == pixweld::SampleType::f32 ? "FilterBorder" : "FilterBorder32f", input, output,
+           weights.data, size, Size{size.width / 2, size.height / 2});
+}
+
+void Npp::flip(const pixweld::ConstView& input, const pixweld::View& output) const {
+    constexpr int about_vertical_axis = 1;
+    call(name_for("Mirror", input.format), input.data, static_cast<int>(input.pitch), output.data,
+         static_cast<int>(output.pitch), size_of(input), about_vertical_axis, context_);
+}
+
+void Npp::transpose(const pixweld::ConstView& input, const pixweld::View& output) const {
+    call(name_for("Transpose", input.format), input.data, static_cast<int>(input.pitch), output.data,
+         static_cast<int>(output.pitch), size_of(input), context_);
 }
 
 void Npp::from_nv12(const pixweld::ConstView& input, const pixweld::View& output) const {
@@ -156,7 +195,7 @@ void Npp::to_yuv420p(const pixweld::ConstView& input, const pixweld::View& outpu
 }
 
 void Npp::resize(const pixweld::ConstView& input, const pixweld::View& output, Interpolation filter) const {
-    call("nppiResize_8u_C3R_Ctx", input.data, static_cast<int>(input.pitch), size_of(input),
+    call(name_for("Resize", input.format), input.data, static_cast<int>(input.pitch), size_of(input),
          Rectangle{{}, size_of(input)}, output.data, static_cast<int>(output.pitch), size_of(output),
          Rectangle{{}, size_of(output)}, static_cast<int>(filter), context_);
 }

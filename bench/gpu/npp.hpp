@@ -5,6 +5,8 @@
 #include <cuda_runtime_api.h>
 
 #include <optional>
+#include <stdexcept>
+#include <string>
 
 #include "pixweld/image.hpp"
 
@@ -15,28 +17,36 @@ public:
     /// Unset where NPP is not installed.
     static std::optional<Npp> open(cudaStream_t stream);
 
-    /// rgb24 times 1.5.
+    /// NPP has no function for such an image.
+    struct Lack : std::runtime_error {
+        using std::runtime_error::runtime_error;
+    };
+
+    // These take what NPP has of u8, u16 and f32 in 1, 3 and 4 channels.
+
+    /// Times 1.5.
     void exposure(const pixweld::ConstView& input, const pixweld::View& output) const;
 
-    /// bgra to gray with the weights of BT.601.
+    /// To one channel, with the weights of BT.601.
     void gray(const pixweld::ConstView& input, const pixweld::View& output) const;
 
-    // The filters replicate the border. Their weights are NPP's own, unless they are given.
-    void box3_bgra(const pixweld::ConstView& input, const pixweld::View& output) const;
-    void laplacian_bgra(const pixweld::ConstView& input, const pixweld::View& output) const;
+    // The filters replicate the border. Their weights are NPP's own, unless they are given on the GPU.
+    void laplacian(const pixweld::ConstView& input, const pixweld::View& output) const;
     void sharpen(const pixweld::ConstView& input, const pixweld::View& output) const;
-    /// `side` is 5 or 13.
+    void box(const pixweld::ConstView& input, const pixweld::View& output, int side) const;
     void gaussian(const pixweld::ConstView& input, const pixweld::View& output, int side) const;
+    void erode(const pixweld::ConstView& input, const pixweld::View& output, int side) const;
     /// `sigma_color` is in codes.
     void bilateral(const pixweld::ConstView& input, const pixweld::View& output, int radius,
                    float sigma_space, float sigma_color) const;
-    /// rgb24 or bgra. NPP has two medians. The plain one knows no border, so it leaves out the pixels near
-    /// the edge.
+    /// NPP has two medians. The plain one knows no border, so it leaves out the pixels near the edge.
     enum class Median { plain, bordered };
     void median(const pixweld::ConstView& input, const pixweld::View& output, int side, Median kind) const;
-    /// One channel of floats. `weights` is a square image of them on the GPU.
+    /// `weights` is a square image of floats.
     void convolve(const pixweld::ConstView& input, const pixweld::View& output,
                   const pixweld::ConstView& weights) const;
+    void flip(const pixweld::ConstView& input, const pixweld::View& output) const;
+    void transpose(const pixweld::ConstView& input, const pixweld::View& output) const;
 
     // To and from rgb24, at even sizes and without padding.
     void from_nv12(const pixweld::ConstView& input, const pixweld::View& output) const;
@@ -44,7 +54,6 @@ public:
 
     /// From NppiInterpolationMode.
     enum class Interpolation { cubic = 4, area = 8, lanczos = 16 };
-    /// rgb24.
     void resize(const pixweld::ConstView& input, const pixweld::View& output, Interpolation filter) const;
 
     /// rgb24 to rgbpf32, through interleaved `floats`.
@@ -78,13 +87,14 @@ private:
         return {static_cast<int>(view.width), static_cast<int>(view.height)};
     }
 
-    /// Calls the filter `name`, whose arguments after the output's size are `others`.
+    /// Calls the filter of `family` that suits the input. Its arguments after the output's size are `others`.
     template <class... Others>
-    void filter(const char* name, const pixweld::ConstView& input, const pixweld::View& output,
+    void filter(const char* family, const pixweld::ConstView& input, const pixweld::View& output,
                 Others... others) const;
 
     Context context_{};
     mutable std::optional<pixweld::Image> scratch_;
+    mutable std::optional<pixweld::Image> line_;
 };
 
 }  // namespace bench

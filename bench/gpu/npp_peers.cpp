@@ -30,8 +30,8 @@ NppPeer peer_of(const Filter& filter, Npp::Median median) {
         };
     }
     const std::map<std::string, NppPeer> peers = {
-        {"box3", &Npp::box3_bgra},
-        {"laplacian", &Npp::laplacian_bgra},
+        {"box3", std::bind(&Npp::box, _1, _2, _3, 3)},
+        {"laplacian", &Npp::laplacian},
         {"sharpen", &Npp::sharpen},
         {"median3-bgra", std::bind(&Npp::median, _1, _2, _3, 3, median)},
         {"median3", std::bind(&Npp::median, _1, _2, _3, 3, median)},

@@ -10,10 +10,11 @@
 #include "../aerial_set.hpp"
 #include "../process.hpp"
 #include "check.hpp"
-#include "copy.hpp"
+#include "floors.hpp"
 #include "library.hpp"
 #include "npp_peers.hpp"
 #include "pixweld/pixweld.hpp"
+#include "timing.hpp"
 
 namespace bench {
 namespace {
@@ -21,39 +22,7 @@ namespace {
 using namespace pixweld;
 using Bytes = std::span<const std::uint8_t>;
 
-/// Enough that the second-level cache has forgotten a set by the time its turn comes again.
-constexpr int buffer_sets = 8;
-constexpr int calls_per_timing = 16;
-constexpr int timings = 7;
-
 const Format rgb = Format::named("rgb24");
-
-cudaStream_t stream() {
-    static cudaStream_t the_stream = nullptr;
-    if (the_stream == nullptr) check(cudaStreamCreateWithFlags(&the_stream, cudaStreamNonBlocking));
-    return the_stream;
-}
-
-/// The time of one of many calls back to back. `call` is given the buffer set to use.
-double time_on_gpu(const std::function<void(int)>& call) {
-    cudaEvent_t start = nullptr;
-    cudaEvent_t end = nullptr;
-    check(cudaEventCreate(&start));
-    check(cudaEventCreate(&end));
-    const double time = median_of(timings, [&] {
-        check(cudaEventRecord(start, stream()));
-        for (int n = 0; n < calls_per_timing; ++n) call(n % buffer_sets);
-        check(cudaEventRecord(end, stream()));
-        check(cudaEventSynchronize(end));
-        check(cudaGetLastError());
-        float milliseconds = 0;
-        check(cudaEventElapsedTime(&milliseconds, start, end));
-        return 1000.0 * milliseconds / calls_per_timing;
-    });
-    check(cudaEventDestroy(start));
-    check(cudaEventDestroy(end));
-    return time;
-}
 
 std::size_t size_of(const ConstView& view) { return view.format.size_in_bytes(view.width, view.height); }
 
@@ -89,21 +58,11 @@ struct Workload {
     std::vector<Size> sizes;
     std::function<void(Bytes, Bytes)> check;
     NppPeer peer;
+    double operations;                      ///< That the definition takes for each pixel of the output.
     std::vector<std::uint8_t> pixels = {};  ///< Of every input, unless any random bytes will do.
     /// The same work with the kernel library. If there is any, that is timed, and the pipeline is its peer.
     LibraryCall library = nullptr;
 };
-
-double time_copy(std::size_t bytes) {
-    std::vector<Image> buffers;
-    buffers.reserve(std::size_t{2} * buffer_sets);
-    const std::vector<std::uint8_t> noise = random_bytes(bytes);
-    for (int n = 0; n < 2 * buffer_sets; ++n)
-        buffers.push_back(upload(noise, std::ssize(noise), 1, Format{}));
-    return time_on_gpu([&](int set) {
-        copy_on_gpu(buffers[set].view().data, buffers[set + buffer_sets].view().data, bytes, stream());
-    });
-}
 
 Result measure(const Workload& work) {
     const Pipeline pipeline(work.pipeline);
@@ -111,6 +70,7 @@ Result measure(const Workload& work) {
     std::array<std::vector<ConstView>, buffer_sets> inputs;
     std::array<std::vector<View>, buffer_sets> outputs;
     std::size_t bytes = 0;
+    double pixels = 0;
     for (const auto& [width, height] : work.sizes) {
         const Size result = pipeline.output_size({width, height});
         for (int set = 0; set < buffer_sets; ++set) {
@@ -121,6 +81,7 @@ Result measure(const Workload& work) {
                 images.emplace_back(result.width, result.height, work.output, Memory::device).view());
         }
         bytes += size_of(inputs[0].back()) + size_of(outputs[0].back());
+        pixels += static_cast<double>(result.width * result.height);
     }
 
     const auto ours = [&](int set) { pipeline.run(inputs[set], outputs[set], {.stream = stream()}); };
@@ -136,10 +97,11 @@ Result measure(const Workload& work) {
         check(cudaMemsetAsync(outputs[0][0].data, 0x55, expected.size(), stream()));
         welded(0);
         if (download(outputs[0][0]) != expected) throw std::runtime_error("the bytes are not the pipeline's");
-        return {time_on_gpu(welded), time_copy(bytes / 2), time_on_gpu(ours), "the pipeline"};
+        return {time_on_gpu(welded), time_of_copy(bytes), time_on_gpu(ours), "the pipeline"};
     }
 
-    Result result{time_on_gpu(ours), time_copy(bytes / 2)};
+    Result result{time_on_gpu(ours), time_of_copy(bytes)};
+    result.arithmetic = time_of_arithmetic(work.operations * pixels);
     if (const std::optional<Npp> npp = Npp::open(stream())) {
         result.peer_name = "NPP";
         result.peer = time_on_gpu([&](int set) {
@@ -151,11 +113,12 @@ Result measure(const Workload& work) {
 }
 
 Result exposed(LibraryCall library = nullptr) {
-    return measure({"exposure(1.5)", rgb, rgb, {{3840, 2160}}, check_exposure, &Npp::exposure, {}, library});
+    return measure(
+        {"exposure(1.5)", rgb, rgb, {{3840, 2160}}, check_exposure, &Npp::exposure, 3, {}, library});
 }
 
 Result mixed() {
-    Workload work{"exposure(1.5)", rgb, rgb, {}, check_exposure, &Npp::exposure};
+    Workload work{"exposure(1.5)", rgb, rgb, {}, check_exposure, &Npp::exposure, 3};
     for (const Aerial& aerial : aerial_set()) work.sizes.push_back({aerial.side, aerial.side});
     return measure(work);
 }
@@ -167,13 +130,14 @@ Result filtered(const Filter& filter, Npp::Median median, LibraryCall library = 
                     {{filter.width, filter.height}},
                     [&](Bytes input, Bytes output) { filter.check(input, output); },
                     peer_of(filter, median),
+                    filter.operations * filter.format.channels,
                     filter.make_input(),
                     library});
 }
 
 Result converted(const Conversion& work, LibraryCall library = nullptr) {
     return measure({work.pipeline, work.input, work.output, std::vector(work.frames, work.from),
-                    std::bind_front(&Conversion::check, &work), peer_of(work),
+                    std::bind_front(&Conversion::check, &work), peer_of(work), work.operations,
                     random_bytes(work.input.size_in_bytes(work.from.width, work.from.height)), library});
 }
 
@@ -207,7 +171,7 @@ Result branched(const std::vector<Conversion>& works) {
         for (const Branch& branch : sets[set])
             branch.pipeline.run(inputs[set].view(), branch.output, options);
     };
-    return {time_on_gpu(together), time_copy(bytes / 2), time_on_gpu(apart), "a call for each"};
+    return {time_on_gpu(together), time_of_copy(bytes), time_on_gpu(apart), "a call for each"};
 }
 
 /// The time that the host spends in a call, without waiting for the GPU.
@@ -279,7 +243,8 @@ std::vector<Row> kernel_rows() {
         {"exposure", true, [] { return exposed(); }},
         {"gray", true,
          [=] {
-             return measure({"gray()", bgra, Format::named("gray"), {{3840, 2160}}, check_gray, &Npp::gray});
+             return measure(
+                 {"gray()", bgra, Format::named("gray"), {{3840, 2160}}, check_gray, &Npp::gray, 3});
          }},
         {"mixed", true, mixed},
     };
