@@ -25,7 +25,11 @@ set(pixweld_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${pixweld_flags}>")
 if(PIXWELD_SANITIZE)
   set(pixweld_sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${pixweld_sanitizers};-D_GLIBCXX_ASSERTIONS>")
+  # These test every use of a pointer, which is a third of the time to compile. ASan finds most of what they
+  # would. Emulated kernels keep them, since a GPU faults on a misaligned address.
+  set(pixweld_pointer_checks null,vptr,alignment,object-size,pointer-overflow)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:${pixweld_sanitizers};-fno-sanitize=${pixweld_pointer_checks};-D_GLIBCXX_ASSERTIONS>")
   add_link_options(${pixweld_sanitizers})
   # The checks' data needs over a million relocations, which would be most of the time of a short run.
   if(PROJECT_IS_TOP_LEVEL AND NOT PIXWELD_INSTALL AND NOT PIXWELD_PYTHON)

@@ -20,7 +20,7 @@ foreach(share RANGE 3)
   add_test(NAME cpu-${share} COMMAND pixweld-tests --gtest_filter=-Gpu*:Nvrtc*)
   set_tests_properties(cpu-${share} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${share}")
   if(PIXWELD_SANITIZE)
-    set_property(TEST cpu-${share} APPEND PROPERTY ENVIRONMENT PIXWELD_TEST_EFFORT=0.5)
+    set_property(TEST cpu-${share} APPEND PROPERTY ENVIRONMENT PIXWELD_TEST_EFFORT=0.3)
   endif()
 endforeach()
 

@@ -28,6 +28,38 @@ def report(*arguments, **options):
     return json.loads(pixweld("run", *arguments, "--json", **options).stdout)
 
 
+def write_numbered(extension, contents):
+    """Returns the names of the files."""
+    names = [f"{n}.{extension}" for n in range(len(contents))]
+    for name, content in zip(names, contents, strict=True):
+        Path(name).write_bytes(content)
+    return names
+
+
+def run_numbered(extension, contents, *options, pipeline="", status=0):
+    """Runs a file for each of `contents` into `out`, and returns their results."""
+    return report(pipeline, *write_numbered(extension, contents), "-o", "out", *options, status=status)[
+        "files"
+    ]
+
+
+def write_inputs(extension, files):
+    Path("in").mkdir()
+    for name, data in files.items():
+        Path(f"in/{name}.{extension}").write_bytes(data)
+
+
+def assert_all_refused(extension, cases, pipelines=("",)):
+    """`cases` has each file's name, with its bytes and some words of its error."""
+    write_inputs(extension, {name: data for name, (data, _) in cases.items()})
+    for pipeline in pipelines:
+        files = report(pipeline, "in", "-o", "out", status=1)["files"]
+        for file in files:
+            assert cases[Path(file["input"]).stem][1] in file["error"], file
+        assert len(files) == len(cases)
+        assert files_in("out") == []
+
+
 def noise(shape, dtype="u1", seed=0):
     random = np.random.default_rng(seed)
     if np.dtype(dtype).kind == "f":

@@ -7,7 +7,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image, IptcImagePlugin
-from support import assert_same, files_in, load, noise, piped, pixweld, report, save, tags
+from support import (
+    assert_all_refused,
+    assert_same,
+    load,
+    noise,
+    piped,
+    pixweld,
+    report,
+    save,
+    tags,
+    write_inputs,
+)
 
 END = b"\xff\xd9"
 XMP = b'<x:xmpmeta xmlns:x="adobe:ns:meta/">harbour</x:xmpmeta>'
@@ -41,20 +52,6 @@ def patched(data, after, offset, new):
     return data[:start] + new + data[start + len(new) :]
 
 
-def write_all(files):
-    Path("in").mkdir()
-    for name, data in files.items():
-        Path(f"in/{name}.jpg").write_bytes(data)
-
-
-def assert_refused(cases, pipeline=""):
-    files = report(pipeline, "in", "-o", "out", status=1)["files"]
-    for file in files:
-        assert cases[Path(file["input"]).stem][1] in file["error"], file
-    assert len(files) == len(cases)
-    assert files_in("out") == []
-
-
 def test_every_kind_is_read_as_pillow_reads_it():
     files = {
         f"{mode}-{subsampling}-{progressive}": encode(
@@ -68,7 +65,7 @@ def test_every_kind_is_read_as_pillow_reads_it():
     files["ycck"] = patched(encode(picture("CMYK")), b"Adobe", 11, b"\2")
     files["restarts"] = encode(restart_marker_blocks=2)
     files["one pixel"] = encode(picture(size=(1, 1)))
-    write_all(files)
+    write_inputs("jpg", files)
     pixweld("run", "exposure(1)", "in", "-o", "out", "--format", "tif")
     for name, data in files.items():
         assert_same(load(f"out/{name}.tif"), decode(data))
@@ -85,7 +82,7 @@ def test_harmless_oddities_pass():
         "scan parameters": patched(good, b"\xff\xda", 12, b"\0"),
         "trailer": good + b"a video",
     }
-    write_all(files)
+    write_inputs("jpg", files)
     messages = pixweld("run", "", "in", "-o", "out", "--format", "tif").stderr
     assert messages.count("the data that follows the image") == 1
     for name in files:
@@ -108,9 +105,7 @@ def test_silent_damage():
         "lost scan": (b"\xff\xda".join(scans[:1] + scans[2:]), "progression"),
         "no image": (good[:20] + END, "ends before any image data"),
     }
-    write_all({name: data for name, (data, _) in cases.items()})
-    assert_refused(cases)
-    assert_refused(cases, "crop(0, 0, 4, 4)")
+    assert_all_refused("jpg", cases, ["", "crop(0, 0, 4, 4)"])
 
 
 def test_empty_promise_and_kinds_that_are_refused_by_name():
@@ -128,8 +123,7 @@ def test_empty_promise_and_kinds_that_are_refused_by_name():
         "hierarchical": (patched(good, frame, 1, b"\xc5"), "hierarchical JPEG"),
         "height": (patched(good, frame, 5, b"\0\0"), "DNL"),
     }
-    write_all({name: data for name, (data, _) in cases.items()})
-    assert_refused(cases)
+    assert_all_refused("jpg", cases)
 
 
 @pytest.mark.parametrize(("mode", "quality"), [("L", 95), ("RGB", 90), ("RGB", 89), ("CMYK", 60)])

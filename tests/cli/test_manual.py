@@ -1,4 +1,4 @@
-"""The generated page of steps is up to date, and shows something."""
+"""What the manual has from a generator is up to date, and shows something."""
 
 import json
 import re
@@ -49,6 +49,15 @@ def test_the_page_its_pictures_and_the_python_functions_are_current(tmp_path):
         assert np.array_equal(picture(DOCS / "steps" / name), picture(tmp_path / "steps" / name)), (
             f"{name}: {STALE}"
         )
+
+
+def test_the_chart_of_performance_shows_its_table(tmp_path):
+    subprocess.run([sys.executable, DOCS / "generator/performance.py", "--output", tmp_path], check=True)
+    chart = (DOCS / "performance.svg").read_text(encoding="utf-8")
+    assert chart == (tmp_path / "performance.svg").read_text(encoding="utf-8"), (
+        "run docs/generator/performance.py"
+    )
+    assert ">photo<" in chart
 
 
 def test_every_example_visibly_changes_its_picture():

@@ -16,7 +16,7 @@ from support import (
     noise,
     piped,
     pixweld,
-    report,
+    run_numbered,
     save,
     tags,
 )
@@ -38,13 +38,6 @@ def header_for(shape, order=False):
     return forged(str({"descr": "|u1", "fortran_order": order, "shape": shape}))
 
 
-def run_all(contents, *options, pipeline="", status=0):
-    names = [f"{n}.npy" for n in range(len(contents))]
-    for name, content in zip(names, contents, strict=True):
-        Path(name).write_bytes(content)
-    return report(pipeline, *names, "-o", "out", *options, status=status)["files"]
-
-
 def test_every_type_in_any_order_comes_out_as_numpy_would_save_it():
     arrays = [noise(shape, dtype) for dtype in TYPES for shape in [(5, 7), (6, 4, 3)]]
     arrays += [noise(shape) for shape in [(1, 1), (1, 9), (9, 1), (5, 2, 256)]]
@@ -54,7 +47,7 @@ def test_every_type_in_any_order_comes_out_as_numpy_would_save_it():
         for array in arrays
         for bytes_, order, version in ways
     ]
-    for n, file in enumerate(run_all(contents)):
+    for n, file in enumerate(run_numbered("npy", contents)):
         assert Path(file["output"]).read_bytes() == saved(arrays[n // len(ways)])
         assert file["warnings"] == []
     assert piped("", contents[-1])[0] == saved(arrays[-1])
@@ -62,7 +55,7 @@ def test_every_type_in_any_order_comes_out_as_numpy_would_save_it():
 
 def test_channels_are_colours_but_never_alpha():
     arrays = [noise((5, 6, channels)) for channels in [2, 3, 4, 5]] + [noise((5, 6, 1))]
-    files = run_all(list(map(saved, arrays)), "--format", "tif")
+    files = run_numbered("npy", list(map(saved, arrays)), "--format", "tif")
     meanings = [(1, (0,)), (2, None), (2, (0,)), (1, (0,) * 4), (1, None)]
     for array, meaning, file in zip(arrays, meanings, files, strict=True):
         assert_same(load(file["output"]), array.squeeze())
@@ -73,7 +66,7 @@ def test_channels_are_colours_but_never_alpha():
 def test_large_arrays_go_through_in_bands(order):
     arrays = [noise((4100, 70, 2)), noise((1100, 90), "f8"), noise((3, 50001), "i2"), noise((1203, 99), "i4")]
     contents = [saved(np.asarray(array, order=order)) for array in [*arrays[:3], arrays[3].astype("i8")]]
-    for array, file in zip(arrays, run_all(contents), strict=True):
+    for array, file in zip(arrays, run_numbered("npy", contents), strict=True):
         assert_same(np.load(file["output"]), array)
     pixweld("run", "correlate([[1], [0], [0]], border=wrap)", "0.npy", "-o", "wrapped.npy")
     assert_same(np.load("wrapped.npy"), np.roll(arrays[0], 1, 0))
@@ -92,7 +85,7 @@ def test_fortran_order_is_not_held_to_turn_it():
 
 def test_bool_is_black_and_white():
     mask = noise((4, 9)) > 100
-    [file] = run_all([saved(mask)])
+    [file] = run_numbered("npy", [saved(mask)])
     assert_same(np.load(file["output"]), mask.astype("u1") * 255)
 
 
@@ -106,7 +99,7 @@ def test_64_bit_integers_become_a_type_that_holds_them():
         ([-(2**63), 2**53 - 1], "<i8", "f8"),
         ([2**63, 2**64 - 2**11], "<u8", "f8"),
     ]
-    files = run_all([saved(np.array([values], stored)) for values, stored, _ in cases])
+    files = run_numbered("npy", [saved(np.array([values], stored)) for values, stored, _ in cases])
     for (values, _, dtype), file in zip(cases, files, strict=True):
         assert_same(np.load(file["output"]), np.array([values], dtype))
         assert f"64-bit integers are read as {dtype[0]}{8 * int(dtype[1])}" in file["warnings"][0]
@@ -119,7 +112,7 @@ def test_headers_of_other_writers():
         " { 'descr' : '=u1' ,\n 'fortran_order' : False , 'shape' : ( 2 , 3 ) }  ",
     ]
     for content, file in zip(
-        contents := [forged(each, b"abcdef") for each in headers], run_all(contents), strict=True
+        contents := [forged(each, b"abcdef") for each in headers], run_numbered("npy", contents), strict=True
     ):
         assert_same(np.load(file["output"]), np.frombuffer(content[-6:], "u1").reshape(2, 3))
 
@@ -153,7 +146,7 @@ def test_what_is_no_image_is_refused_by_name_and_damage_by_its_cause():
         (good.replace(b"v\0", b"w\0", 1) + b"a", "expected its end"),
         (good.replace(b"\1", b"\4", 1), "version 4.0"),
     ]
-    files = run_all([content for content, _ in faults], status=1)
+    files = run_numbered("npy", [content for content, _ in faults], status=1)
     for (content, words), file in zip(faults, files, strict=True):
         assert words in (file["error"] or ""), content
     assert files_in("out") == []
@@ -161,7 +154,7 @@ def test_what_is_no_image_is_refused_by_name_and_damage_by_its_cause():
 
 
 def test_what_may_be_meant_otherwise_is_named():
-    files = run_all([saved(noise((3, 32, 32))), saved(noise((2, 3))) * 2])
+    files = run_numbered("npy", [saved(noise((3, 32, 32))), saved(noise((2, 3))) * 2])
     assert "if it is channels-first" in files[0]["warnings"][0]
     assert "the 134 bytes after its array" in files[1]["warnings"][0]
 

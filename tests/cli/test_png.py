@@ -11,8 +11,8 @@ import pytest
 from PIL import Image, PngImagePlugin
 from support import (
     SANITIZED,
+    assert_all_refused,
     assert_same,
-    files_in,
     limit_data,
     load,
     noise,
@@ -21,6 +21,7 @@ from support import (
     report,
     save,
     tags,
+    write_inputs,
 )
 
 CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
@@ -75,12 +76,6 @@ def decode(path):
     return imagecodecs.png_decode(Path(path).read_bytes())
 
 
-def write_all(files):
-    Path("in").mkdir()
-    for name, data in files.items():
-        Path(f"in/{name}.png").write_bytes(data)
-
-
 def test_every_kind_is_read_and_written_again():
     files = {}
     for kind, depth in [(kind, depth) for kind, depths in DEPTHS.items() for depth in depths]:
@@ -93,7 +88,7 @@ def test_every_kind_is_read_and_written_again():
             if kind < 4 and width > 2:
                 before = palette + chunk(b"tRNS", clear)
                 files[f"{name}-clear"] = encode(samples, kind, depth, interlaced, before=before)
-    write_all(files)
+    write_inputs("png", files)
     pixweld("run", "", "in", "-o", "tif", "--format", "tif")
     pixweld("run", "exposure(1)", "in", "-o", "png")
     for name in files:
@@ -121,7 +116,7 @@ def test_the_stream_may_be_cut_anywhere_and_have_more_than_the_rows():
         files[f"shift {shift}"] = assemble(
             (300, 150), body + b"\0\0\0\xff\xff" * (blocks - 1) + last + checksum
         )
-    write_all(files)
+    write_inputs("png", files)
     pixweld("run", "", "in", "-o", "out", "--format", "tif")
     for name in files:
         assert_same(load(f"out/{name}.tif"), pixels)
@@ -143,7 +138,9 @@ def test_the_file_is_the_same_however_the_work_is_shared(dtype):
 def test_files_are_not_much_larger_than_libpngs():
     photo = np.asarray(Image.fromarray(noise((9, 9, 3)) // 2).resize((300, 200))) + noise((200, 300, 3)) % 16
     few_colours = noise((16, 3))[noise((200, 300)) % 16]
-    write_all({"photo": imagecodecs.png_encode(photo), "few": imagecodecs.png_encode(few_colours, filter=8)})
+    write_inputs(
+        "png", {"photo": imagecodecs.png_encode(photo), "few": imagecodecs.png_encode(few_colours, filter=8)}
+    )
     pixweld("run", "", "in", "-o", "out")
     for name, allowance in ("photo.png", 1.1), ("few.png", 1.5):
         assert Path("out", name).stat().st_size < allowance * Path("in", name).stat().st_size
@@ -176,13 +173,7 @@ def test_silent_damage():
         "depth": (assemble((300, 300), stream, depth=4), "no colour type 2 of 4 bits"),
         "essential": (encode(pixels, before=chunk(b"NEWS")), "essential chunk NEWS"),
     }
-    write_all({name: data for name, (data, _) in cases.items()})
-    for pipeline in "", "crop(0, 0, 4, 4)":
-        files = report(pipeline, "in", "-o", "out", status=1)["files"]
-        for file in files:
-            assert cases[Path(file["input"]).stem][1] in file["error"], file
-        assert len(files) == len(cases)
-        assert files_in("out") == []
+    assert_all_refused("png", cases, ["", "crop(0, 0, 4, 4)"])
 
 
 @pytest.mark.parametrize("interlaced", [False, True])

@@ -20,6 +20,7 @@ from support import (
     piped,
     pixweld,
     report,
+    run_numbered,
     save,
     tags,
 )
@@ -79,13 +80,6 @@ FAULTS = [
 ]
 
 
-def run_all(contents, *options, pipeline="", status=0):
-    names = [f"{n}.pnm" for n in range(len(contents))]
-    for name, content in zip(names, contents, strict=True):
-        Path(name).write_bytes(content)
-    return report(pipeline, *names, "-o", "out", *options, status=status)["files"]
-
-
 def raw(pixels, maxval=255):
     header = f"P{3 + pixels.ndim}\n{pixels.shape[1]} {pixels.shape[0]}\n{maxval}\n"
     return header.encode() + pixels.astype(">u2" if maxval > 255 else "u1").tobytes()
@@ -108,20 +102,22 @@ def pam(pixels, kind):
 
 
 def test_headers_are_read_as_programs_write_them():
-    for spelling, file in zip(SPELLINGS, run_all(SPELLINGS.values(), "--format", "tif"), strict=True):
+    for spelling, file in zip(
+        SPELLINGS, run_numbered("pnm", SPELLINGS.values(), "--format", "tif"), strict=True
+    ):
         assert np.array_equal(load(file["output"]), GREY), spelling
         assert file["warnings"] == [], spelling
 
 
 def test_damage_is_an_error_with_its_cause():
-    files = run_all([content for content, _ in FAULTS], status=1)
+    files = run_numbered("pnm", [content for content, _ in FAULTS], status=1)
     for (content, words), file in zip(FAULTS, files, strict=True):
         assert words in (file["error"] or ""), content
     assert files_in("out") == []
 
 
 def test_damage_shows_in_rows_that_a_crop_leaves_out():
-    [file] = run_all([b"P5 1 3 100\n\1\2\xff"], pipeline="crop(0, 0, 1, 1)", status=1)
+    [file] = run_numbered("pnm", [b"P5 1 3 100\n\1\2\xff"], pipeline="crop(0, 0, 1, 1)", status=1)
     assert "above the maxval" in file["error"]
 
 
@@ -137,7 +133,7 @@ def test_a_header_without_samples_fails_before_any_allocation():
 def test_any_maxval_is_scaled_to_the_nearest_code(spell):
     maxvals = [1, 2, 6, 100, 255, 256, 1023, 4095, 65534, 65535]
     ramps = [np.linspace(0, maxval, 1200).astype(int).reshape(20, 20, 3) for maxval in maxvals]
-    files = run_all(list(map(spell, ramps, maxvals)), "--format", "tif")
+    files = run_numbered("pnm", list(map(spell, ramps, maxvals)), "--format", "tif")
     for maxval, ramp, file in zip(maxvals, ramps, files, strict=True):
         dtype, white = ("u2", 65535) if maxval > 255 else ("u1", 255)
         expected = [round(Fraction(int(sample) * white, maxval)) for sample in ramp.flat]
@@ -149,7 +145,7 @@ def test_in_a_bitmap_one_is_black():
     bitmaps = [noise((5, width), seed=width) % 2 for width in [1, 7, 8, 9, 67]]
     contents = [b"P4 %d 5\n" % bits.shape[1] + (~np.packbits(1 - bits, 1)).tobytes() for bits in bitmaps]
     contents += [b"P1 %d 5\n" % bits.shape[1] + (bits + ord("0")).tobytes() for bits in bitmaps]
-    for bits, content, file in zip(bitmaps * 2, contents, run_all(contents), strict=True):
+    for bits, content, file in zip(bitmaps * 2, contents, run_numbered("pnm", contents), strict=True):
         assert_same(np.asarray(Image.open(file["output"])), 255 - 255 * bits)
         assert_same(np.asarray(Image.open(io.BytesIO(content)).convert("L")), 255 - 255 * bits)
 
@@ -162,7 +158,9 @@ def test_tall_images_go_in_and_out_in_bands():
         noise((900, 201), "f4"),
     ]
     contents = [raw(images[0]), raw(images[1], 65535), pfm(images[2]), pfm(images[3])]
-    for pixels, content, file in zip(images, contents, run_all(contents, "--format", "tif"), strict=True):
+    for pixels, content, file in zip(
+        images, contents, run_numbered("pnm", contents, "--format", "tif"), strict=True
+    ):
         assert_same(load(file["output"]), pixels)
         pixweld("run", "", file["output"], "-o", "back.pnm")
         assert Path("back.pnm").read_bytes() == content
@@ -173,7 +171,9 @@ def test_tall_images_go_in_and_out_in_bands():
 def test_the_last_rows_can_be_read_first():
     pixels = noise((1500, 200))
     shift = "correlate([[1], [0], [0]], border=wrap)"
-    files = run_all([raw(pixels), plain(pixels, 255), pfm(pixels)], "--format", "tif", pipeline=shift)
+    files = run_numbered(
+        "pnm", [raw(pixels), plain(pixels, 255), pfm(pixels)], "--format", "tif", pipeline=shift
+    )
     for file in files:
         assert np.array_equal(load(file["output"]), np.roll(pixels, 1, 0))
 
@@ -190,7 +190,7 @@ def test_a_pfm_is_not_held_to_turn_it_over():
 def test_the_scale_of_a_pfm_is_kept_and_not_applied():
     pixels = noise((4, 5), "f4")
     pixels[0, :3] = [np.inf, -0.0, 1e-42]
-    files = run_all([pfm(pixels, "2.5"), pfm(pixels, "-1,000000")])
+    files = run_numbered("pnm", [pfm(pixels, "2.5"), pfm(pixels, "-1,000000")])
     assert [Path(file["output"]).read_bytes() for file in files] == [pfm(pixels, "-2.5"), pfm(pixels)]
     assert "the PFM scale (2.5)" in pixweld("run", "", "0.pnm", "-o", "a.npy").stderr
     assert "the PFM scale (2.5)" in pixweld("run", "", "0.pnm", "-o", "a.tif").stderr
@@ -213,7 +213,7 @@ def test_several_images_are_pages():
 
 
 def test_what_follows_the_last_image_is_named():
-    [file] = run_all([raw(GREY) + b"extra"])
+    [file] = run_numbered("pnm", [raw(GREY) + b"extra"])
     assert "the 5 bytes after its last image are not kept" in file["warnings"][0]
     assert Path(file["output"]).read_bytes() == raw(GREY)
 
@@ -228,7 +228,9 @@ def test_comments_are_the_description_and_stay_text():
     assert "ImageDescription" in pixweld("run", "", "b.pgm", "-o", "d.pfm", "--type", "f32").stderr
 
     comments = [b'{"shape": [6, 1]}', b"ImageJ=1.53", b"a\0b", b"a" * (2 << 20)]
-    for file in run_all([b"P5\n#" + text + b"\n3 2 255\n" + RAW for text in comments], "--format", "tif"):
+    for file in run_numbered(
+        "pnm", [b"P5\n#" + text + b"\n3 2 255\n" + RAW for text in comments], "--format", "tif"
+    ):
         assert "its comments are not kept" in file["warnings"][0]
         assert_same(tifffile.imread(file["output"]), GREY)
 
@@ -236,7 +238,7 @@ def test_comments_are_the_description_and_stay_text():
 def test_pam_states_what_its_channels_are():
     kinds = {"GRAYSCALE_ALPHA": 2, "RGB": 3, "RGB_ALPHA": 4, "CMYK": 4, "SPECTRUM": 5}
     images = [noise((3, 4, depth)) for depth in kinds.values()]
-    files = run_all(list(map(pam, images, kinds)), "--format", "tif")
+    files = run_numbered("pnm", list(map(pam, images, kinds)), "--format", "tif")
     meanings = [(1, (2,)), (2, None), (2, (2,)), (5, None), (1, (0,) * 4)]
     for pixels, meaning, file in zip(images, meanings, files, strict=True):
         assert_same(load(file["output"]), pixels)
