@@ -113,11 +113,11 @@ Launch FrameLauncher::lay_out(std::span<const Task> tasks, FrameVariant& variant
     }
     variant.reach = strips.reach;
     variant.team = strips.team;
-    const Layout used = strips.team ? in_teams(layout) : layout;
-    launch.threads = static_cast<unsigned>(used.threads);
-    const int shared_floats = layout.engine == Engine::gather
-                                  ? turned_floats(kernel)
-                                  : frame_shared_floats(kernel, used, strips.chunks);
+    launch.threads = static_cast<unsigned>(strips.team ? strips.chunks * warp_size : layout.threads);
+    const int shared_floats = layout.engine == Engine::gather ? turned_floats(kernel)
+                              : strips.team ? team_shared_floats(kernel, layout, strips.chunks,
+                                                                 strips.reach == device::Reach::long_sums)
+                                            : frame_shared_floats(kernel, layout, strips.chunks);
     launch.shared_bytes = static_cast<unsigned>(sizeof(float) * shared_floats);
     sizes = {strips.rows, warp_shared_floats(layout, strips.team ? 0 : strips.chunks)};
     launch.arguments.add(sizes);
@@ -184,6 +184,7 @@ std::vector<device::ResizeJob> FrameLauncher::resize_jobs(std::span<const Task> 
     strips.rows = resize_strip_rows(legs_, {widest.width, rows}, gpu_.machine());
     const std::int64_t strip_rows = divide_up(rows, strips.rows);
     strips.team = strip_widths(widest, false, strip_rows).prefers_teams;
+    if (strips.team && legs_.back.footprint().rows == 0) strips.rows = device::TeamMemory::rows;
 
     std::vector<device::ResizeJob> jobs;
     const int filtered = kernel.source_channels - (in_groups(part_) ? legs_.picked : 0);
@@ -221,7 +222,8 @@ void FrameLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, s
         job.nearest_lines = sources_of(picks.down, launch);
     }
     const auto columns = table_for(gpu_, TableKind::resize_columns, maps.across);
-    const auto lines = table_for(gpu_, TableKind::resize_lines, maps.down);
+    const auto lines =
+        table_for(gpu_, strips.team ? TableKind::team_lines : TableKind::resize_lines, maps.down);
     launch.tables.insert(launch.tables.end(), {columns, lines});
     job.columns = reinterpret_cast<const int*>(columns->data);
     job.lines = reinterpret_cast<const TapGroup*>(lines->data);

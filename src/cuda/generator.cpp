@@ -51,9 +51,8 @@ std::string chain_type(const Kernel& kernel, std::size_t begin, std::size_t end)
 std::string filter_type(const Part& part, const FilterStage& stage) {
     const Area& area = stage.area;
     const Engine engine = part.layout.engine;
-    const std::string cells =
-        fmt::format("Shape::{}, {}", shape_names.at(static_cast<std::size_t>(area.shape)),
-                    sample_type(stage.integer ? part.kernel.source_type : SampleType::f32));
+    const std::string cells = fmt::format(
+        "Shape::{}, {}", shape_names.at(static_cast<std::size_t>(area.shape)), sample_type(stage.ranked));
     if (has_known_weights(area, engine)) {
         std::vector<int> eighths(area.constants.size());
         std::ranges::transform(area.constants, eighths.begin(),
@@ -167,7 +166,7 @@ std::string generate_source(const Part& part, const Schedule& schedule, JobStora
 
 std::string generate_engine(const Part& part, const FrameVariant& variant) {
     const Kernel& kernel = part.kernel;
-    const Layout layout = variant.team ? in_teams(part.layout) : part.layout;
+    const Layout layout = variant.team ? in_teams(kernel, part.layout, device::max_team_warps) : part.layout;
     const int taken = channels_at_once(part);
     std::string source =
         frame_type(kernel.source_type, kernel.source_channels, kernel.source_arrangement, taken);

@@ -26,20 +26,16 @@ public:
     Estimator(const Legs& legs, const Table& columns, const std::vector<AxisMap>& down,
               std::int64_t strip_rows, const Machine& machine)
         : columns_(columns),
+          down_(down),
           count_(static_cast<int>(columns.firsts.size())),
           halo_(halo_groups(legs.back)),
           chunk_(device::warp_size - 2 * halo_groups(legs.front)),
           strip_rows_(strip_rows),
-          multiprocessors_(machine.multiprocessors) {
-        std::int64_t rows = group_side;
-        for (const AxisMap& map : down)
-            rows = std::max(rows,
-                            map.sources_of({map.to / 2, std::min(map.to / 2 + group_side, map.to)}).size());
-        walk_cost_ = tuning::resize::source_row_cost * static_cast<double>(rows);
-    }
+          multiprocessors_(machine.multiprocessors) {}
 
     Estimate alone(bool rounds) const {
         Estimate best;
+        const double walk = tuning::resize::source_row_cost * rows_under(group_side);
         const int most = std::min(
             rounds ? tuning::resize::max_rounds * device::warp_size : device::warp_size - 2 * halo_, count_);
         // Beyond a warp, a few more make little difference.
@@ -50,7 +46,7 @@ public:
             // Shared memory for a second walk would leave room for fewer warps than the rounds need.
             if (turns > 1 && walks > 1) break;
             const double instructions =
-                tuning::resize::group_cost * (1 + turns) + walk_cost_ * walks +
+                tuning::resize::group_cost * (1 + turns) + walk * walks +
                 tuning::resize::source_column_cost * turns * passes * sources_within(device::chunks_at_once);
             const double time =
                 instructions * (passes > 1 ? tuning::resize::slowing_of_passes : 1) * warps_for(groups);
@@ -62,27 +58,45 @@ public:
         return best;
     }
 
-    Estimate in_teams(int channels) const {
+    Estimate in_teams(int channels, int most_warps) const {
         Estimate best;
-        // A thread for each column and channel, and a lane of the first warp for each group.
-        const int most =
-            std::min(device::team_warps * device::warp_size / group_side / channels, device::warp_size) -
-            2 * halo_;
-        for (int groups = 1; groups <= std::min(most, count_); ++groups) {
-            const int passes = divide_up(walks_for(groups), device::team_warps);
+        const double walk = tuning::resize::team_row_cost * rows_under(device::TeamMemory::rows);
+        // The first warp has a lane for each group.
+        for (int groups = 1; groups <= std::min(device::warp_size - 2 * halo_, count_); ++groups) {
+            const int walks = walks_for(groups);
+            const int passes = divide_up(walks, most_warps);
+            const int warps = divide_up(walks, passes);
+            const int rounds =
+                divide_up((groups + 2 * halo_) * group_side * channels, warps * device::warp_size);
             const double instructions =
                 2 * tuning::resize::group_cost +
-                passes * (walk_cost_ + tuning::resize::team_column_cost * sources_within(device::team_warps));
-            // A team keeps a multiprocessor busy, and one with long sums has all its registers.
-            const std::int64_t turns = divide_up(divide_up(count_, groups) * strip_rows_, multiprocessors_);
+                passes * (walk + tuning::resize::team_column_cost * rounds * sources_within(warps));
+            // Teams are few, so the busiest scheduler of the busiest multiprocessor sets the time.
+            const std::int64_t teams =
+                divide_up(count_, groups) * strip_rows_ * (group_side / device::TeamMemory::rows);
+            const std::int64_t most =
+                round_up(divide_up(teams, multiprocessors_) * warps, tuning::resize::schedulers);
             const double time = tuning::resize::slowing_of_teams * instructions *
-                                static_cast<double>(turns * multiprocessors_ * device::team_warps);
-            if (time < best.time) best = {{groups, 1, device::Reach::passes}, time};
+                                static_cast<double>(most * multiprocessors_);
+            if (time < best.time) best = {{groups, warps, device::Reach::passes}, time};
         }
         return best;
     }
 
+    bool is_steep() const {
+        return std::max(columns_.sources, rows_under(group_side)) >= tuning::resize::least_team_sources;
+    }
+
 private:
+    /// The source's rows that so many `results` have taps on.
+    int rows_under(int results) const {
+        std::int64_t rows = results;
+        for (const AxisMap& map : down_)
+            rows =
+                std::max(rows, map.sources_of({map.to / 2, std::min(map.to / 2 + results, map.to)}).size());
+        return static_cast<int>(rows);
+    }
+
     /// The most quads of the source that a strip has taps on.
     int widest_for(int groups) const {
         const std::vector<int>& firsts = columns_.firsts;
@@ -107,12 +121,12 @@ private:
     }
 
     const Table& columns_;
+    const std::vector<AxisMap>& down_;
     int count_;  ///< Of the groups of columns.
     int halo_;
     int chunk_;
     std::int64_t strip_rows_;
     std::int64_t multiprocessors_;
-    double walk_cost_ = 0;
 };
 
 }  // namespace
@@ -133,10 +147,13 @@ StripWidths resize_strip_widths(const Part& part, const Legs& legs, const Table&
                                 const Machine& machine) {
     const Estimator estimator(legs, columns, down, strip_rows, machine);
     const Estimate alone = estimator.alone(part.layout.rounds);
-    const Estimate together = estimator.in_teams(part.layout.bands);
-    return {alone.width, together.width,
-            columns.sources >= tuning::resize::least_team_sources && together.time < alone.time &&
-                4 * frame_shared_floats(part.kernel, in_teams(part.layout), 1) <= machine.shared_per_block};
+    // A team of one fits any GPU.
+    int warps = device::max_team_warps;
+    while (warps > 1 &&
+           4 * team_shared_floats(part.kernel, part.layout, warps, true) > machine.shared_per_block)
+        --warps;
+    const Estimate together = estimator.in_teams(part.layout.bands, warps);
+    return {alone.width, together.width, estimator.is_steep() && together.time < alone.time};
 }
 
 }  // namespace pixweld::cuda

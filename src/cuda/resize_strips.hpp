@@ -13,7 +13,7 @@ int resize_strip_rows(const Legs& legs, Size all, const Machine& machine);
 
 struct StripWidth {
     int groups;
-    int chunks;  ///< That shared memory must hold.
+    int chunks;  ///< That shared memory must hold. A team has a warp for each.
     device::Reach reach;
 };
 

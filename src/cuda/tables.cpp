@@ -49,38 +49,39 @@ private:
 
 constexpr std::size_t group_results = TapGroup::results;
 
-/// All that the results of the group from `first` have taps on.
-Interval group_sources(const JoinedTaps& taps, std::size_t first) {
+/// All that the group of so many `results` from `first` has taps on.
+Interval group_sources(const JoinedTaps& taps, std::size_t first, std::size_t results) {
     Interval all{max_extent, 0};
-    for (std::size_t n = first; n < std::min(first + group_results, taps.size()); ++n) {
+    for (std::size_t n = first; n < std::min(first + results, taps.size()); ++n) {
         all.begin = std::min<std::int64_t>(all.begin, taps[n].first);
         all.end = std::max(all.end, taps[n].first + std::ssize(taps[n].weights));
     }
     return all;
 }
 
-/// Writes the weights of the group from `first`. Those on `source` go to `place`, and those on each next one
+/// Writes the weights of such a group. Those on `source` go to `place`, and those on each next one
 /// `stride` floats further.
-void put_weights(const JoinedTaps& taps, std::size_t first, std::int64_t source, float* place,
-                 std::size_t stride) {
-    for (std::size_t n = first; n < std::min(first + group_results, taps.size()); ++n) {
+void put_weights(const JoinedTaps& taps, std::size_t first, std::size_t results, std::int64_t source,
+                 float* place, std::size_t stride) {
+    for (std::size_t n = first; n < std::min(first + results, taps.size()); ++n) {
         auto index = static_cast<std::size_t>(taps[n].first - source);
         for (const float weight : taps[n].weights) place[stride * index++ + n - first] = weight;
     }
 }
 
-std::vector<float> table_of_lines(const JoinedTaps& taps) {
-    std::vector<float> table(round_up(taps.size(), group_results));
-    for (std::size_t first = 0; first < taps.size(); first += group_results) {
-        const Interval all = group_sources(taps, first);
+/// In groups of so many `results`.
+std::vector<float> table_of_lines(const JoinedTaps& taps, std::size_t results) {
+    constexpr std::size_t group_floats = sizeof(TapGroup) / sizeof(float);
+    std::vector<float> table(divide_up(taps.size(), results) * group_floats);
+    for (std::size_t first = 0; first < taps.size(); first += results) {
+        const Interval all = group_sources(taps, first, results);
         const std::size_t start = table.size();
-        if (start / group_results > ~device::Word{})
-            throw DeviceError("the resize has too many weights for a GPU");
+        if (start / results > ~device::Word{}) throw DeviceError("the resize has too many weights for a GPU");
         const TapGroup group{static_cast<int>(all.begin), static_cast<int>(all.size()),
-                             static_cast<device::Word>(start / group_results), 0};
-        std::memcpy(&table[first], &group, sizeof group);
-        table.resize(start + group_results * all.size());
-        put_weights(taps, first, all.begin, &table[start], group_results);
+                             static_cast<device::Word>(start / results), 0};
+        std::memcpy(&table[first / results * group_floats], &group, sizeof group);
+        table.resize(start + results * all.size());
+        put_weights(taps, first, results, all.begin, &table[start], results);
     }
     return table;
 }
@@ -88,7 +89,7 @@ std::vector<float> table_of_lines(const JoinedTaps& taps) {
 std::vector<float> table_of_columns(const JoinedTaps& taps, Table& facts) {
     int end = 0;
     for (std::size_t first = 0; first < taps.size(); first += group_results) {
-        const Interval all = group_sources(taps, first);
+        const Interval all = group_sources(taps, first, group_results);
         facts.firsts.push_back(static_cast<int>(all.begin));
         facts.sources = std::max(facts.sources, static_cast<int>(all.size()));
         end = std::max(end, static_cast<int>(all.end));
@@ -101,7 +102,7 @@ std::vector<float> table_of_columns(const JoinedTaps& taps, Table& facts) {
         int& first = facts.firsts[n];
         first = std::min(first, end - facts.sources);
         table[n] = std::bit_cast<float>(first);
-        put_weights(taps, n * group_results, first, &table[start + n * group_results],
+        put_weights(taps, n * group_results, group_results, first, &table[start + n * group_results],
                     groups * group_results);
     }
     return table;
@@ -150,7 +151,8 @@ std::shared_ptr<const Table> table_for(Gpu& gpu, TableKind kind, const std::vect
                              bytes.size());
         };
         if (kind == TableKind::resize_columns) return uploaded(table_of_columns(taps, facts));
-        if (kind == TableKind::resize_lines) return uploaded(table_of_lines(taps));
+        if (kind == TableKind::resize_lines) return uploaded(table_of_lines(taps, group_results));
+        if (kind == TableKind::team_lines) return uploaded(table_of_lines(taps, device::TeamMemory::rows));
         std::vector<int> firsts(taps.size());
         for (std::size_t n = 0; n < firsts.size(); ++n) firsts[n] = taps[n].first;
         return uploaded(firsts);

@@ -112,9 +112,16 @@ int frame_shared_floats(const Kernel& kernel, const Layout& layout, int chunks) 
     return table_floats(kernel) + layout.threads / warp_size * warp_shared_floats(layout, chunks);
 }
 
-Layout in_teams(Layout layout) {
-    layout.threads = device::team_warps * warp_size;
+int team_shared_floats(const Kernel& kernel, const Layout& layout, int warps, bool long_sums) {
+    return frame_shared_floats(kernel, in_teams(kernel, layout, warps), 0) +
+           device::TeamMemory{layout.bands, warps}.floats(long_sums);
+}
+
+Layout in_teams(const Kernel& kernel, Layout layout, int warps) {
+    layout.threads = warps * warp_size;
     layout.rounds = false;
+    const double run_bytes = layout.width * bytes_per_pixel(kernel.source_format());
+    while (layout.depth > 1 && layout.depth * run_bytes > tuning::resize::team_batch_bytes) layout.depth /= 2;
     return layout;
 }
 

@@ -28,7 +28,8 @@ std::vector<FilterStage> stages_of(const Kernel& kernel) {
     for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
         const Operation& operation = kernel.operations[n];
         if (const auto* area = std::get_if<Area>(&operation.primitive)) {
-            stages.push_back({*area, n, n + 1, operation.channels, operation.channels, n < integers});
+            stages.push_back({*area, n, n + 1, operation.channels, operation.channels,
+                              n < integers ? kernel.source_type : SampleType::f32});
         } else if (!stages.empty()) {
             stages.back().end = n + 1;
             stages.back().channels_after = operation.channels;

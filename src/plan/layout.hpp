@@ -58,7 +58,9 @@ struct FilterStage {
     std::size_t end;    ///< The next filter's index.
     int channels;       ///< That it is given.
     int channels_after;
-    bool integer;  ///< It is one of the kernel's `integer_operations`.
+    SampleType ranked;  ///< The source's if it is one of the kernel's `integer_operations`, and else f32.
+
+    bool is_integer() const { return ranked != SampleType::f32; }
 
     /// The radii that `engine` is compiled for. Outside the engines that march, those of a line are a power
     /// of two that serves all radii up to it, so that a changed sigma rarely needs another kernel.
@@ -95,8 +97,8 @@ std::optional<Layout> frame_layout(const Kernel& kernel);
 std::optional<Layout> resize_layout(const Kernel& kernel, const Machine& machine);
 std::optional<Layout> gather_layout(const Kernel& kernel);
 
-/// That of a resize, for strips that teams make: see device::ResizeShape. Each warp holds one chunk.
-Layout in_teams(Layout layout);
+/// That of a resize, for strips that teams of so many `warps` make: see device::TeamResampler.
+Layout in_teams(const Kernel& kernel, Layout layout, int warps);
 
 /// What a lane that marches with a run of pixels needs for each row.
 struct MarchLoad {
@@ -123,6 +125,7 @@ int march_shared_floats(const Kernel& kernel, const Layout& layout);
 // In a resize, with room for so many `chunks`.
 int warp_shared_floats(const Layout& layout, int chunks);
 int frame_shared_floats(const Kernel& kernel, const Layout& layout, int chunks);
+int team_shared_floats(const Kernel& kernel, const Layout& layout, int warps, bool long_sums);
 int tile_shared_floats(const Kernel& kernel, const Layout& layout);
 int separable_shared_floats(const Kernel& kernel, const Layout& layout);
 

@@ -32,7 +32,7 @@ std::optional<Layout> with_pixels(const Kernel& kernel, int pixels) {
     layout.tallest = values::tallest_strip(kernel.footprint().rows, layout.cost < memory_cost(kernel));
     // Two stages that keep rows of floats would then have too few registers.
     const auto keeps_floats = [](const FilterStage& stage) {
-        return !stage.integer && stage.area.radius_y > 0;
+        return !stage.is_integer() && stage.area.radius_y > 0;
     };
     if (load.instructions <= tuning::march::max_unrolled_instructions &&
         std::ranges::count_if(stages_of(kernel), keeps_floats) <= 1)
@@ -64,7 +64,7 @@ MarchLoad march_load(const Kernel& kernel, int pixels) {
     int working = 0;
     for (const FilterStage& stage : stages) {
         const Area& area = stage.area;
-        const int length = stage.integer ? pixels / 2 : pixels;
+        const int length = stage.is_integer() ? pixels / 2 : pixels;
         const int height = 2 * area.radius_y + 1;
         const int halo =
             2 * area.radius_x * kernel.widening * (area.cells() == 5 && area.radius_y == 1 ? 1 : height);

@@ -21,11 +21,13 @@ struct Region {
 
 /// See device::SlicedMedian.
 bool is_sliced(const FilterStage& stage) {
-    return stage.area.kind == Area::Kind::median && stage.area.cells() > device::max_network_cells;
+    const Area& area = stage.area;
+    return area.kind == Area::Kind::median &&
+           !device::has_network(area.shape, area.radius_x, static_cast<int>(size_of(stage.ranked)));
 }
 
 bool is_paired(const FilterStage& stage) {
-    return stage.area.kind == Area::Kind::median && stage.integer && stage.area.shape == Shape::square &&
+    return stage.area.kind == Area::Kind::median && stage.is_integer() && stage.area.shape == Shape::square &&
            !is_sliced(stage);
 }
 
@@ -84,8 +86,7 @@ double filter_cost(const Kernel& kernel, const FilterStage& stage, const Layout&
     if (is_sliced(stage)) {
         const int radius = area.radius_x;
         const int stack = device::sliced_stack(radius);
-        const auto bits =
-            static_cast<double>(8 * (stage.integer ? size_of(kernel.source_type) : sizeof(float)));
+        const auto bits = static_cast<double>(8 * size_of(stage.ranked));
         return in_rounds(layout,
                          planes * (result.width + 2 * radius) *
                              divide_up(result.rows + 2 * radius, device::sliced_rows),
@@ -151,9 +152,8 @@ int stack_for(const std::vector<FilterStage>& stages) {
         const Area& area = stage.area;
         if (area.kind == Area::Kind::bilateral) stack = std::min(stack, area.count <= 4 ? 4 : 2);
         if (area.kind == Area::Kind::sobel) stack = std::min(stack, 4);
-        if (area.kind == Area::Kind::median && area.cells() > 9 &&
-            area.cells() <= device::max_network_cells) {
-            // Only a 7x7 window has so many sorted rows to share that twice the stack pays.
+        if (area.kind == Area::Kind::median && area.cells() > 9 && !is_sliced(stage)) {
+            // From 7x7 on, windows have so many sorted rows to share that twice the stack pays.
             const int square = (is_paired(stage) ? 2 : 1) * (area.radius_x > 2 ? 4 : 2);
             stack = std::min(stack, area.shape == Shape::square ? square : 1);
         }

@@ -165,9 +165,13 @@ inline constexpr double group_cost = 150;  ///< To start a strip, and again to s
 /// Sums that stay alive between passes take registers, and so warps.
 inline constexpr double slowing_of_passes = 1.2;
 
-/// Of a group of columns. With fewer a team gains little, and is not worth a kernel of its own.
+/// Of a group of columns or rows. With fewer a team gains little, and is not worth a kernel of its own.
 inline constexpr int least_team_sources = 32;
-inline constexpr double team_column_cost = 16;
+/// That a lane loads at once. Its registers hold two such batches.
+inline constexpr int team_batch_bytes = 96;
+inline constexpr double team_row_cost = 66;
+inline constexpr double team_column_cost = 9;
+inline constexpr int schedulers = 4;
 inline constexpr double slowing_of_teams = 1.2;
 }  // namespace resize
 

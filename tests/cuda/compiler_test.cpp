@@ -22,6 +22,13 @@ protected:
         }
     }
 
+    static void expect_clean(const std::string& source, int architecture) {
+        const cuda::Compiled compiled = cuda::compile(source, architecture);
+        EXPECT_TRUE(compiled.cubin.starts_with("\177ELF"));
+        EXPECT_THAT(compiled.log, testing::HasSubstr(" 0 bytes stack frame, 0 bytes spill stores")) << source;
+        EXPECT_THAT(compiled.log, testing::Not(testing::HasSubstr("warning"))) << source;
+    }
+
     static void expect_clean(const std::string& text, const Format& input, const Format& output,
                              int architecture, cuda::JobStorage storage = cuda::JobStorage::one) {
         // Turing has the least shared memory.
@@ -33,11 +40,7 @@ protected:
                 part.layout.takes_frames()
                     ? cuda::generate_source(cuda::generate_engine(part, {storage, aligned, aligned}))
                     : generate_source(part, cuda::choose_schedule(part), storage);
-            const cuda::Compiled compiled = cuda::compile(source, architecture);
-            EXPECT_TRUE(compiled.cubin.starts_with("\177ELF"));
-            EXPECT_THAT(compiled.log, testing::HasSubstr(" 0 bytes stack frame, 0 bytes spill stores"))
-                << source;
-            EXPECT_THAT(compiled.log, testing::Not(testing::HasSubstr("warning"))) << source;
+            expect_clean(source, architecture);
         }
     }
 };
@@ -68,6 +71,17 @@ TEST_F(Nvrtc, BuildsTheFrameEnginesForEachArchitectureWithoutSpills) {
         expect_clean("resize(scale=0.5)", rgb, rgb, architecture, cuda::JobStorage::parameters);
         expect_clean("resize(9, 9) | rotate(90)", Format::named("bgra"), Format::named("rgba64"),
                      architecture, cuda::JobStorage::memory);
+    }
+}
+
+TEST_F(Nvrtc, BuildsTeamsForEachArchitectureWithoutSpills) {
+    const Pipeline pipeline("resize(9, 9)");
+    const Part part = partition(PipelineAccess::plan(pipeline, rgb, rgb).kernel, {}).front();
+    for (const int architecture : {75, 80, 90, 120}) {
+        const bool aligned = architecture != 80;
+        const cuda::FrameVariant variant = {cuda::JobStorage::one, aligned, aligned, device::Reach::long_sums,
+                                            true};
+        expect_clean(cuda::generate_source(cuda::generate_engine(part, variant)), architecture);
     }
 }
 

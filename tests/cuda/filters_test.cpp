@@ -98,6 +98,8 @@ std::vector<Case> fused_cases() {
             {"erode(11, border=wrap)", marked, Engine::separable},
             {"median(7, border=wrap)", rgb, Engine::tile},
             {"median(13, disk, border=constant, fill=1)", {i16, 3}, Engine::tile},
+            {"median(9, border=wrap)", {.type = u16, .channels = 2, .nodata = 0}, Engine::tile},
+            {"median(9, border=reflect) | exposure(2)", {f16, 3}, Engine::tile},
             {"median(15) | invert()", {f32}, Engine::tile},
             {"median(17, border=reflect)", {u16}, Engine::tile},
             {"median(31, cross)", {i8}, Engine::tile},

@@ -92,7 +92,8 @@ PIXWELD_DEVICE Address bits_of_double(double value) {
 PIXWELD_DEVICE Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
 /// Keeps the compiler from taking an address apart again, only to add its parts at every use.
-PIXWELD_DEVICE Byte* kept(Byte* address) {
+template <class Element>
+PIXWELD_DEVICE Element* kept(Element* address) {
 #if defined(__CUDACC__)
     asm("" : "+l"(address));
 #endif

@@ -15,11 +15,13 @@ PIXWELD_DEVICE Element* shared_memory() {
 }
 
 /// A kernel that is launched with programmatic stream serialization must call this before it touches memory.
-/// It also lets the next such kernel take its place on the GPU early.
+/// `MakesWay` lets the next such kernel take its place on the GPU early. Its blocks then go wherever there is
+/// room, which shares them out unevenly if they are too few to fill it.
+template <bool MakesWay = true>
 PIXWELD_DEVICE void wait_for_earlier_kernels() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    asm volatile("griddepcontrol.launch_dependents;");
+    if constexpr (MakesWay) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

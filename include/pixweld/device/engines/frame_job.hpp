@@ -36,13 +36,13 @@ struct FrameJob {
 
 /// Four consecutive results along an axis, and all sources that any of them has a tap on. Each source has
 /// four weights, one for each result and 0 where there is no tap. A table is such groups, and then their
-/// weights.
+/// weights. The rows of a team are in groups of two.
 struct alignas(16) TapGroup {
     static constexpr int results = 4;
 
     int first;
     int count;
-    Word weights;  ///< Where they are, in 16 bytes from the table's start.
+    Word weights;  ///< Where they are, from the table's start, in the size of one source's.
     Word unused;
 };
 
@@ -70,8 +70,27 @@ PIXWELD_CONSTEXPR int exchange_words(int words) { return words == 0 ? 0 : warp_s
 /// A resize holds this many of a warp's walks down the source in shared memory.
 inline constexpr int chunks_at_once = 2;
 
-/// Where a resize reduces steeply, so many warps make a strip together, each with one walk at a time.
-inline constexpr int team_warps = 8;
+/// Where a resize reduces steeply, up to so many warps make a strip together.
+inline constexpr int max_team_warps = 8;
+
+/// The shared memory of such a team, in pairs of sums: the totals of its results, and then for each channel
+/// the sums of one walk by each warp.
+struct TeamMemory {
+    static constexpr int rows = 2;
+    static constexpr int columns = warp_size * TapGroup::results;  ///< Of the results, and of a walk.
+    static constexpr int batch = 16;  ///< Of the taps along a row. The last may reach beyond the walks.
+
+    int channels;
+    int warps;
+
+    /// Two spare ones put the channels in different banks.
+    PIXWELD_CONSTEXPR int start_of(int channel) const {
+        return columns * channels + channel * (columns * warps + batch + 2);
+    }
+    PIXWELD_CONSTEXPR int floats(bool long_sums) const {
+        return (long_sums ? 2 : 1) * rows * start_of(channels);
+    }
+};
 
 /// The quads of shared memory that hold eight columns of four rows. The spare one puts the columns that
 /// neighbouring lanes want in different banks.

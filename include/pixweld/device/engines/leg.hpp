@@ -14,6 +14,7 @@ struct Leg {
     static constexpr int constant_count = padded(Before::constant_count) + All::constant_count;
     static constexpr int shared_count = Before::shared_count;
     static constexpr bool filters = !All::empty;
+    static constexpr bool empty = !filters && is_same<Before, Chain<>>;
     static constexpr int radius_y = All::radius_y;
 
     static PIXWELD_CONSTEXPR int halo_lanes(int pixels) {

@@ -3,6 +3,7 @@
 
 #include "pixweld/device/engines/exgest.hpp"
 #include "pixweld/device/engines/resampler.hpp"
+#include "pixweld/device/engines/team_resampler.hpp"
 
 namespace pixweld::device {
 
@@ -11,7 +12,7 @@ template <int Threads, bool Team, int Depth, bool Rounds, int ExchangeWords, boo
           bool TargetAligned, Reach Most>
 struct ResizeShape {
     static constexpr int threads = Threads;
-    static constexpr bool team = Team;  ///< A block is one, and has one strip.
+    static constexpr bool team = Team;  ///< A block is one, has one strip, and may have fewer threads.
     static constexpr int depth = Depth;
     /// What follows the sums is pointwise and short. A strip is then four rows, and may be wider than its
     /// warp.
@@ -39,12 +40,13 @@ public:
         const int end = smaller(y + arguments.tile_rows, job.first_row + job.rows);
         Word* const shared = shared_memory<Word>() + Front::shared_count;
         Word* const own = shared + warp * arguments.shared_floats;
-        const Resize strip(job, int(column) * job.strip_groups - back_halo, own,
-                           Layout::team ? shared + warps * exchange_size : own + exchange_size,
-                           arguments.constants);
+        const Resize strip(
+            job, int(column) * job.strip_groups - back_halo, own,
+            Layout::team ? shared + blockDim.x / warp_size * exchange_size : own + exchange_size,
+            arguments.constants);
         // Asked for now, it arrives with what the constructor reads.
         const TapGroup taps = Layout::rounds ? job.lines[Word(smaller(y, end - 1)) / group] : TapGroup{};
-        wait_for_earlier_kernels();
+        wait_for_earlier_kernels<!Layout::team>();
         Front::prepare(arguments.constants);
         if (begin >= end) return;
         if constexpr (Layout::reach == Reach::long_sums) {
@@ -59,8 +61,10 @@ private:
     static constexpr int exchange_size = exchange_words(Layout::exchange);
     static constexpr int back_halo = Back::halo_lanes(group);
 
-    using Sampler = Resampler<Source, Front, Known, back_halo, Layout>;
-    using Row = typename Sampler::Row;
+    using Own = ResizeStrip<Source, Front, Known, back_halo, Layout>;
+    using Sampler = Either<Layout::team, TeamResampler<Source, Front, Known, back_halo, Layout>,
+                           Resampler<Source, Front, Known, back_halo, Layout>>;
+    using Row = typename Own::Row;
     using Writer = Exgest<Target, group, Layout::target_aligned, Averages>;
     using BackWalk = typename Back::template Walk<Row, false>;
 
@@ -70,7 +74,8 @@ private:
           first_group_(first_group),
           exchange_(exchange),
           constants_(constants + Front::constant_count),
-          sampler_(job, first_group, exchange, between, constants) {}
+          own_(job, first_group, exchange, constants),
+          sampler_(own_, between) {}
 
     /// The rows from `begin` to `end`.
     template <class Sum>
@@ -86,7 +91,7 @@ private:
     template <class Totals>
     PIXWELD_DEVICE void walk_across(int begin, int end, const TapGroup taps) const {
         constexpr bool whole = Layout::reach == Reach::one_pass;
-        auto own = sampler_.own_taps(first_group_ + lane_index());
+        auto own = own_.own_taps(first_group_ + lane_index());
         if constexpr (whole) sampler_.template fill<Totals>(taps);
         int first = first_group_;
         PIXWELD_NO_UNROLL
@@ -95,43 +100,44 @@ private:
             whole ? sampler_.sum_along(own, sums) : sampler_.resample(taps, own, sums);
             const Strip strip =
                 strip_at<group>(first * group, job_.result_width, job_.result_height, exchange_);
-            Writer target(job_, strip, {0, smaller(sampler_.last_group() + 1 - first, warp_size)},
+            Writer target(job_, strip, {0, smaller(own_.last_group() + 1 - first, warp_size)},
                           begin - job_.first_row);
             BackWalk walk(strip, begin, end - begin, constants_);
             PIXWELD_UNROLL
             for (int n = 0; n < group; ++n) pass_on(sums.finished(n), n - begin % group, walk, target);
             first += warp_size;
-            if (first > sampler_.last_group()) return;
-            own = sampler_.own_taps(first + lane_index());
+            if (first > own_.last_group()) return;
+            own = own_.own_taps(first + lane_index());
         }
     }
 
     template <class Sum>
     PIXWELD_DEVICE void walk_down(int begin, int end) const {
-        const auto own =
-            sampler_.own_taps(first_group_ + (Layout::team ? Sampler::team_column() / group : lane_index()));
+        constexpr int rows = Sampler::rows;
+        [[maybe_unused]] const auto own = own_.own_taps(first_group_ + lane_index());
         const Strip strip =
             strip_at<group>(first_group_ * group, job_.result_width, job_.result_height, exchange_);
         Writer target(job_, strip, {back_halo, job_.strip_groups}, begin - job_.first_row);
         BackWalk walk(strip, begin, end - begin, constants_);
         const int top = begin - Back::radius_y;
         PIXWELD_NO_UNROLL
-        for (int y = top & -group; y < top + walk.steps; y += group) {
+        for (int y = top & -rows; y < top + walk.steps; y += rows) {
             // The sums go through shared memory, so that what follows stands only once.
             const bool inside = Back::radius_y == 0 || Word(y) < Word(job_.result_height);
             if constexpr (Layout::team) {
-                if (inside) sampler_.template resample_as_team<Sum>(job_.lines[Word(y) / group], own);
+                if (inside) sampler_.template resample<Sum>(job_.lines[Word(y) / rows]);
                 if (warp_index<threads>() > 0) continue;
             } else {
                 typename Sampler::template Totals<Sum> sums;
-                if (inside) sampler_.resample(job_.lines[Word(y) / group], own, sums);
+                if (inside) sampler_.resample(job_.lines[Word(y) / rows], own, sums);
                 sampler_.keep(sums);
             }
             PIXWELD_NO_UNROLL
-            for (int n = 0; n < group; ++n) {
+            for (int n = 0; n < rows; ++n) {
                 const int line =
                     larger(smaller(larger(y + n, top), smaller(top + walk.steps, job_.result_height) - 1), 0);
-                pass_on(sampler_.kept_row(n, line), y + n - top, walk, target);
+                pass_on(own_.with_picked(sampler_.template kept_sums<Sum>(n), line), y + n - top, walk,
+                        target);
             }
         }
     }
@@ -145,6 +151,7 @@ private:
     int first_group_;  ///< Of the strip's columns, with their halo.
     Word* exchange_;
     const float* constants_;  ///< Of `Back`.
+    Own own_;
     Sampler sampler_;
 };
 

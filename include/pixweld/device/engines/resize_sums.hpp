@@ -31,12 +31,13 @@ PIXWELD_DEVICE void add_tap(float& sum, float weight, float sample) {
     sum = multiply_add(weight, sample, sum);
 }
 
-/// The product is exact, so it is the same whether or not the two are fused.
-PIXWELD_DEVICE void add_tap(double& sum, float weight, float sample) {
+/// Both have the digits of a float32 at most. So the product is exact, and the same whether or not it is
+/// fused.
+PIXWELD_DEVICE void add_tap(double& sum, double weight, double sample) {
 #if defined(__CUDACC__)
     sum = __fma_rn(weight, sample, sum);
 #else
-    sum += double{weight} * double{sample};
+    sum += weight * sample;
 #endif
 }
 
@@ -110,20 +111,11 @@ struct Between {
         Line line;
         PIXWELD_UNROLL
         for (int channel = 0; channel < Line::channels; ++channel) {
-            const Quad quad = load(slot, channel);
+            const Quad quad = *locate(slot, channel);
             PIXWELD_UNROLL
-            for (int n = 0; n < 4; ++n) line.values[channel][n] = quad.values[n];
+            for (int n = 0; n < 4; ++n) line.values[channel][n] = quad.values[n ^ 1];
         }
         return line;
-    }
-
-    PIXWELD_DEVICE Quad load(Word slot, int channel) const {
-        const Quad quad = *locate(slot, channel);
-        return {{quad.values[1], quad.values[0], quad.values[3], quad.values[2]}};
-    }
-
-    PIXWELD_DEVICE float& sample(Word slot, int channel, int pixel) const {
-        return locate(slot, channel)->values[pixel ^ 1];
     }
 
     /// Into the slot 4 * `quad` + `n`.

@@ -13,7 +13,7 @@ struct Rank : Window<RadiusX, RadiusY, Cells> {
     static constexpr bool integer = Sample::size <= 2;
     static constexpr int cells = cells_in(Cells, RadiusX, RadiusY);
     /// Small windows are unrolled whole, and may lie in registers.
-    static constexpr bool small = cells <= max_network_cells;
+    static constexpr bool small = cells <= max_unrolled_cells;
 
     /// Calls visit(dx, dy) for each cell. A column is visited outward from its centre, so that however far it
     /// reaches, results that lie above each other share their loads.
@@ -52,8 +52,8 @@ struct Extreme : Rank<RadiusX, RadiusY, Cells, Sample> {
 template <int Radius, Shape Cells, class Sample>
 struct Median : Rank<Radius, Radius, Cells, Sample> {
     static constexpr int side = 2 * Radius + 1;
-    static constexpr bool presorts = Cells == Shape::square && Median::small;
-    static constexpr bool searches = !Median::small;
+    static constexpr bool searches = !has_network(Cells, Radius, Sample::size);
+    static constexpr bool presorts = Cells == Shape::square && !searches;
 
     /// `line(n, offset)` gives a sorted column of the n-th result's window. Results that are `Stride` apart
     /// are next to each other, and share columns and the merging of them.
@@ -85,7 +85,11 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
                 for (int dx = -Radius; dx <= Radius; ++dx) keys[dx + Radius] = at(n, dx, dy);
                 return sorted<multiplies>(keys);
             };
-            apply_sorted<1>(row, results);
+            if constexpr (Radius > 2) {
+                apply_in_fours(row, results);
+            } else {
+                apply_sorted<1>(row, results);
+            }
         } else if constexpr (Median::small) {
             PIXWELD_UNROLL
             for (int n = 0; n < Count; ++n) {
@@ -113,6 +117,22 @@ private:
         } else {
             return merged<false>(merged_lines<Lines - 2>(line, n, first),
                                  merged_lines<2>(line, n, first + Lines - 2));
+        }
+    }
+
+    /// Four results share all lines but three. Left to find that itself, the compiler takes seconds longer.
+    template <int Count, class SortedLine, class Value>
+    static PIXWELD_DEVICE void apply_in_fours(const SortedLine& line, Value (&results)[Count]) {
+        PIXWELD_UNROLL
+        for (int first = 0; first < Count; first += 4) {
+            const auto of_four = merged_lines<side - 3>(line, first, 3 - Radius);
+            PIXWELD_UNROLL
+            for (int n = first; n < smaller(first + 4, Count); n += 2) {
+                const auto of_two =
+                    merged<false>(of_four, merged_lines<2>(line, n, n == first ? 1 - Radius : Radius - 1));
+                results[n] = median_of(of_two, line(n, -Radius));
+                if (n + 1 < Count) results[n + 1] = median_of(of_two, line(n + 1, Radius));
+            }
         }
     }
 
