@@ -1,7 +1,7 @@
 // Minimum, median and maximum of keys. Read once for each instruction set.
 //
 // Keys of 32 bits stand for floats. A NaN has the key that wins a minimum or maximum, and for a median the
-// highest.
+// highest. An integer's nodata is moved to the same places.
 
 template <class Key>
 inline constexpr std::size_t key_lanes = hn::MaxLanes(keys<Key>);
@@ -13,6 +13,19 @@ template <class Key>
 void flip_sign(std::byte* samples, std::size_t count) {
     for (Key* next = as<Key>(samples); count > 0; count -= key_lanes<Key>, next += key_lanes<Key>) {
         hn::StoreU(hn::Xor(hn::LoadU(keys<Key>, next), hn::Set(keys<Key>, top_bit<Key>)), keys<Key>, next);
+    }
+}
+
+template <class Key>
+void move_key(std::byte* samples, std::size_t count, unsigned from, unsigned to) {
+    const auto all = [](unsigned key) HWY_ATTR { return hn::Set(keys<Key>, static_cast<Key>(key)); };
+    const auto lowest = all(std::min(from, to)), highest = all(std::max(from, to));
+    const auto shift = all(from < to ? ~0U : 1U);
+    for (Key* next = as<Key>(samples); count > 0; count -= key_lanes<Key>, next += key_lanes<Key>) {
+        const auto key = hn::LoadU(keys<Key>, next);
+        const auto is_between = hn::Eq(key, hn::Min(hn::Max(key, lowest), highest));
+        const auto shifted = hn::Add(key, hn::IfThenElseZero(is_between, shift));
+        hn::StoreU(hn::IfThenElse(hn::Eq(key, all(from)), all(to), shifted), keys<Key>, next);
     }
 }
 
@@ -50,12 +63,30 @@ struct TapCells {
     }
 };
 
-/// `median`, or NaN where the window's `highest` key is that.
+/// `median`, or the highest key of all where the window's `highest` is that.
 template <class Key>
-PIXWELD_DEVICE KeyVector<Key> unless_nan(KeyVector<Key> median, KeyVector<Key> highest) {
-    if constexpr (sizeof(Key) < sizeof(float)) return median;
+PIXWELD_DEVICE KeyVector<Key> or_top(KeyVector<Key> median, KeyVector<Key> highest) {
     return hn::IfThenElse(hn::Eq(highest, hn::Set(keys<Key>, std::numeric_limits<Key>::max())), highest,
                           median);
+}
+
+template <class Key>
+PIXWELD_DEVICE KeyVector<Key> unless_nan(KeyVector<Key> median, KeyVector<Key> highest) {
+    return sizeof(Key) < sizeof(float) ? median : or_top<Key>(median, highest);
+}
+
+template <class Key>
+void unless_top(const Window& window) {
+    for (int y = 0; y < window.height; ++y) {
+        const Key* const highest = as<Key>(window.rows[y + window.taps[0].row]);
+        const Key* const median = as<Key>(window.rows[y + window.taps[1].row]);
+        Key* const result = as<Key>(window.results[y]);
+        for (std::size_t n = 0, count = window.count; n < count; n += key_lanes<Key>) {
+            look_ahead<1>(window, n, y);
+            hn::StoreU(or_top<Key>(hn::LoadU(keys<Key>, median + n), hn::LoadU(keys<Key>, highest + n)),
+                       keys<Key>, result + n);
+        }
+    }
 }
 
 template <class Key>
@@ -136,77 +167,6 @@ HWY_FLATTEN void network_median(const Window& given) {
     }
 }
 
-/// `counts`, with one more where `key` lies below `bound`.
-template <class Signed>
-PIXWELD_DEVICE KeyVector<Signed> count_below(KeyVector<Signed> counts, KeyVector<Signed> key,
-                                             KeyVector<Signed> bound) {
-    constexpr hn::ScalableTag<Signed> tag;
-    const auto below = hn::Gt(bound, key);
-#if HWY_TARGET == HWY_AVX3
-    // Making a vector of the mask would be a third instruction.
-    const __m512i one = hn::Set(tag, 1).raw;
-    if constexpr (sizeof(Signed) == 1) return {_mm512_mask_add_epi8(counts.raw, below.raw, counts.raw, one)};
-    if constexpr (sizeof(Signed) == 2) return {_mm512_mask_add_epi16(counts.raw, below.raw, counts.raw, one)};
-    if constexpr (sizeof(Signed) == 4) return {_mm512_mask_add_epi32(counts.raw, below.raw, counts.raw, one)};
-#else
-    return hn::Sub(counts, hn::VecFromMask(tag, below));
-#endif
-}
-
-/// Where more than half of the `count` keys lie below `bound`. Signed, as x86 compares nothing else at once.
-template <class Signed>
-PIXWELD_DEVICE auto are_mostly_below(const KeyVector<Signed>* cells, int count, KeyVector<Signed> bound) {
-    constexpr hn::ScalableTag<Signed> tag;
-    // A lane may have only 8 bits, so the cells are counted in groups, and the counts added in two digits.
-    constexpr int base = 64;
-    const int shortfall = count / 2 + 1;
-    auto high = hn::Set(tag, static_cast<Signed>(-divide_up(shortfall, base)));
-    auto low = hn::Set(tag, static_cast<Signed>(round_up(shortfall, base) - shortfall));
-    for (int first = 0; first < count; first += base) {
-        const int end = std::min(first + base, count);
-        auto other = hn::Zero(tag);
-        int cell = first;
-        HWY_UNROLL(4)
-        for (; cell + 1 < end; cell += 2) {
-            low = count_below<Signed>(low, cells[cell], bound);
-            other = count_below<Signed>(other, cells[cell + 1], bound);
-        }
-        if (cell < end) low = count_below<Signed>(low, cells[cell], bound);
-        low = hn::Add(low, other);
-        high = hn::Sub(high, hn::VecFromMask(tag, hn::Gt(low, hn::Set(tag, base - 1))));
-        low = hn::And(low, hn::Set(tag, base - 1));
-    }
-    return hn::Gt(high, hn::Set(tag, -1));
-}
-
-/// Finds the median's bits from the top, each by counting the keys below a trial value.
-template <class Key>
-void searched_median(const Window& given) {
-    const Window window = given;
-    using Signed = std::make_signed_t<Key>;
-    constexpr hn::ScalableTag<Signed> tag;
-    const auto count = static_cast<int>(window.taps.size());
-    const auto top = hn::Set(keys<Key>, top_bit<Key>);
-    KeyVector<Signed> gathered[max_cells];
-    for (std::size_t n = 0; n < window.count; n += key_lanes<Key>) {
-        for (int y = 0; y < window.height; ++y) {
-            const TapCells<Key> cells{window.rows + y, window.taps.data(), n};
-            auto highest = hn::Zero(keys<Key>);
-            for (int cell = 0; cell < count; ++cell) {
-                highest = hn::Max(highest, cells(cell));
-                gathered[cell] = hn::BitCast(tag, hn::Xor(cells(cell), top));
-            }
-            auto median = hn::BitCast(tag, top);
-            for (Key bit = top_bit<Key>; bit != 0; bit >>= 1) {
-                const auto trial = hn::Xor(median, hn::BitCast(tag, hn::Set(keys<Key>, bit)));
-                median = hn::IfThenElse(are_mostly_below<Signed>(gathered, count, trial), median, trial);
-            }
-            hn::StoreU(unless_nan<Key>(hn::Xor(hn::BitCast(keys<Key>, median), top), highest), keys<Key>,
-                       as<Key>(window.results[y]) + n);
-        }
-    }
-}
-
 template <class Key>
 void median(const Window& window) {
     switch (window.taps.size()) {
@@ -217,7 +177,7 @@ void median(const Window& window) {
 #if HWY_NATIVE_FMA
         case 37: return network_median<Key, 37>(window);
 #endif
-        default: return searched_median<Key>(window);
+        default: return sliced_median<Key>(window);
     }
 }
 
@@ -233,4 +193,6 @@ inline constexpr Routines::Ranks ranks = {
     .square_median = {square_median<Key, 1>, median<Key>, median<Key>},
 #endif
     .flip_sign = flip_sign<Key>,
+    .move_key = move_key<Key>,
+    .unless_top = unless_top<Key>,
 };

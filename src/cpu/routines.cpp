@@ -5,6 +5,7 @@
 #include "cpu/routines.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -41,8 +42,10 @@ namespace {
 #include "cpu/folds.inl"
 #include "cpu/lines.inl"
 #include "cpu/networks.inl"
-#include "cpu/ranks.inl"
+#include "cpu/sliced_median.inl"
 #include "cpu/tables.inl"
+
+#include "cpu/ranks.inl"
 
 template <class Function>
 void tone(Weighing weighing, const float* values, const float* alpha, const float* constants, float* result,

@@ -4,6 +4,7 @@
 // `granule`, so that no loop has a remainder. A float result may be the plane that it is computed from.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -11,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/numbers.hpp"
 #include "pixweld/device/arithmetic/weighing.hpp"
 
 namespace pixweld::cpu {
@@ -21,8 +23,27 @@ inline constexpr std::size_t granule = 64;
 /// The rows that an area routine makes in one call, so that it can use what it has loaded more than once.
 inline constexpr int batch_rows = 4;
 
-/// Of a median.
-inline constexpr std::size_t max_cells = 961;
+// Of a median.
+inline constexpr std::size_t max_side = 31;
+inline constexpr std::size_t max_cells = max_side * max_side;
+
+/// What a wide median makes of a piece of its rows: a plane for each bit, and one more.
+struct BitPlanes {
+    static constexpr std::size_t piece = 4 * granule;  ///< In samples.
+
+    std::size_t row_keys;
+    std::size_t plane_keys;
+    std::size_t size;
+
+    /// `step` is as in Window.
+    BitPlanes(int radius, std::size_t step, std::size_t key_size) {
+        const std::size_t segment = piece * batch_rows / (8 * key_size);
+        row_keys = segment + 2 * radius * std::min(step, segment);
+        // An odd number of lines, so that the planes do not evict each other.
+        plane_keys = (divide_up((2 * radius + 1) * row_keys * key_size, granule) | 1) * granule / key_size;
+        size = (8 * key_size + 1) * plane_keys * key_size;
+    }
+};
 
 /// A cell of a window.
 struct Tap {
@@ -73,6 +94,7 @@ struct Window {
     std::span<const TapRun> runs;
     const float* constants;
     Divisor divisor;
+    std::byte* scratch;              ///< As much as the routine's Sweep asks for.
     std::array<Lookahead, 2> ahead;  ///< Of the input and the output.
 
     // A bilateral filter takes all its channels at once. The sizes are bytes from a channel to the next.
@@ -106,6 +128,9 @@ struct Routines {
     using Blend = void(const float* const* planes, const float* constants, float* result, std::size_t count);
     using Rekey = void(std::byte* samples, std::size_t count);
 
+    /// Gives the key `from` the place of `to` in the order. Those between move up or down by one.
+    using MoveKey = void(std::byte* keys, std::size_t count, unsigned from, unsigned to);
+
     /// A function of a window whose cells may be taken in any order.
     struct Fold {
         Filter* down;  ///< For a column with an odd number of taps.
@@ -119,6 +144,8 @@ struct Routines {
         Filter* median;
         std::array<Filter*, 3> square_median;  ///< From radius 1.
         Rekey* flip_sign;                      ///< Between keys and signed integers.
+        MoveKey* move_key;
+        Filter* unless_top;  ///< Its second tap, unless its first is the highest key of all.
     };
 
     std::string_view instruction_set;

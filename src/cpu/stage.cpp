@@ -40,6 +40,12 @@ Stage::Stage(Duty duty, int channels, int widening, const Routines& routines)
         to_keys_ = routines.floats_to_keys[area().kind == Area::Kind::minimum];
         from_keys_ = routines.keys_to_floats;
     }
+    if (area().spreads()) {
+        const unsigned top = (1U << 8 * sample_size_) - 1;
+        nodata_key_ = static_cast<int>(area().constants.front()) + (to_keys_ != nullptr ? top / 2 + 1 : 0);
+        winning_key_ = area().kind == Area::Kind::minimum ? 0 : top;
+        if (nodata_key_ != winning_key_) move_key_ = routines.ranks[std::countr_zero(sample_size_)].move_key;
+    }
     for (const bool last : {false, true}) {
         std::array<float, granule> values{};
         values.fill(last ? area().last_fill : area().fill);
@@ -62,9 +68,13 @@ std::size_t Stage::table_size() const {
                     granule);
 }
 
-/// A table of the rows that taps number, and then the rows that sweeps leave for later ones.
-std::size_t Stage::workspace_size(std::size_t count) const {
+/// After a table of the rows that taps number, and the rows that sweeps leave for later ones.
+std::size_t Stage::scratch_start(std::size_t count) const {
     return table_size() + working_rows() * working_row_size(count);
+}
+
+std::size_t Stage::workspace_size(std::size_t count) const {
+    return scratch_start(count) + std::ranges::max_element(sweeps_, {}, &Sweep::scratch_size)->scratch_size;
 }
 
 void Stage::fill(int channel, std::byte* samples, std::size_t count) const {
@@ -79,13 +89,16 @@ void Stage::run(const StageWork& work) const {
                   .height = work.height,
                   .step = widening_,
                   .divisor = duty_.divisor.value_or(Divisor{}),
+                  .scratch = work.workspace + scratch_start(work.count),
                   .channels = area().kind == Area::Kind::bilateral ? area().count : 1,
                   .plane_size = work.plane_size,
                   .result_plane_size = work.result_plane_size};
     for (int channel = 0; channel < area().count; channel += window.channels) {
         run_channel(work, static_cast<std::size_t>(channel), window);
-        for (int y = 0; from_keys_ != nullptr && y < work.height; ++y)
-            from_keys_(window.results[y], work.count);
+        for (int y = 0; y < work.height; ++y) {
+            if (move_key_ != nullptr) move_key_(window.results[y], work.count, winning_key_, nodata_key_);
+            if (from_keys_ != nullptr) from_keys_(window.results[y], work.count);
+        }
     }
 }
 

@@ -54,6 +54,7 @@ public:
     /// Brings a plane of the input, one of those that are filtered, into the form that `run` reads.
     void admit(std::byte* plane, std::size_t count) const {
         if (to_keys_ != nullptr) to_keys_(plane, count);
+        if (move_key_ != nullptr) move_key_(plane, count, nodata_key_, winning_key_);
     }
 
     /// Writes `count` samples of a constant border, in that form.
@@ -66,6 +67,7 @@ private:
     std::size_t working_rows() const { return batch_rows * (sweeps_.size() - 1); }
     std::size_t working_row_size(std::size_t count) const;
     std::size_t table_size() const;
+    std::size_t scratch_start(std::size_t count) const;
     void run_channel(const StageWork& work, std::size_t channel, Window& window) const;
 
     Duty duty_;
@@ -77,6 +79,11 @@ private:
     std::vector<Sweep> sweeps_;
     Routines::Rekey* to_keys_ = nullptr;
     Routines::Rekey* from_keys_ = nullptr;
+
+    // Nodata spreads once it has the key that wins.
+    Routines::MoveKey* move_key_ = nullptr;
+    unsigned nodata_key_ = 0;
+    unsigned winning_key_ = 0;
 
     /// Room for a granule of `fill`, and of `last_fill`.
     std::array<std::array<float, granule>, 2> fills_{};

@@ -144,11 +144,18 @@ private:
     }
 
     void find_median() {
-        if (static_cast<std::size_t>(area_.cells()) > max_cells)
-            throw std::logic_error("the median's window is too large");
-        const bool has_network = area_.shape == Shape::square && area_.radius_x == area_.radius_y &&
-                                 area_.radius_x > 0 && area_.radius_x <= std::ssize(ranks().square_median);
-        add({has_network ? ranks().square_median[area_.radius_x - 1] : ranks().median, window_taps()});
+        const int radius = area_.radius_x;
+        if (radius != area_.radius_y || 2 * radius + 1 > static_cast<int>(max_side))
+            throw std::logic_error("no median has such a window");
+        const bool has_network =
+            area_.shape == Shape::square && radius > 0 && radius <= std::ssize(ranks().square_median);
+        // Nodata has the highest key.
+        if (area_.spreads()) find_extreme(ranks().maximum);
+        const int highest = area_.spreads() ? last_rows() : 0;
+        const int medians = add({.routine = has_network ? ranks().square_median[radius - 1] : ranks().median,
+                                 .taps = window_taps(),
+                                 .scratch_size = BitPlanes(radius, widening_, size_of(duty_.input)).size});
+        if (area_.spreads()) add({ranks().unless_top, {{highest, 0}, {medians, 0}}});
     }
 
     void weigh_bilaterally() {

@@ -18,6 +18,7 @@ struct Sweep {
     std::vector<TapRun> runs = {};
     const float* constants = nullptr;
     std::size_t margin = 0;  ///< The samples that it makes beyond each end of the result.
+    std::size_t scratch_size = 0;
 };
 
 /// The rows of the input that a batch reads.

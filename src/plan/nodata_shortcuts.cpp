@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/formats.hpp"
-#include "pixweld/device/values/marching.hpp"
 
 namespace pixweld {
 namespace {
@@ -107,7 +106,7 @@ void join_mean_and_store(std::vector<Operation>& operations, const Format& outpu
     operations.pop_back();
 }
 
-Kernel with_ranks_on_codes(Kernel kernel) {
+Kernel with_ranks_on_codes(Kernel kernel, int widest_extreme) {
     std::vector<Operation>& operations = kernel.operations;
     const Tone* first = operations.empty() ? nullptr : as_tone<device::Substitute>(operations[0]);
     if (first == nullptr || !std::isnan(first->constants[1]) || !kernel.source_arrangement.is_interleaved())
@@ -117,9 +116,8 @@ Kernel with_ranks_on_codes(Kernel kernel) {
     std::size_t end = 1;
     for (; end < operations.size() && ranks_codes(operations[end], kernel.source_type); ++end) {
         Area& area = std::get<Area>(operations[end].primitive);
-        // Wider extremes are found among floats anyway.
-        const bool gains = area.kind == Area::Kind::median ||
-                           std::max(area.radius_x, area.radius_y) <= values::max_march_radius;
+        const bool gains =
+            area.kind == Area::Kind::median || std::max(area.radius_x, area.radius_y) <= widest_extreme;
         if (!gains || area.count != operations[end].channels ||
             (area.border == Border::constant && area.fill == nodata))
             break;

@@ -1,6 +1,7 @@
 // Each step takes nodata as the mark and leaves it so. These rewrites drop the round trips that come of that.
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "plan/plan.hpp"
@@ -15,7 +16,8 @@ void skip_marks(std::vector<Operation>& operations);
 void join_mean_and_store(std::vector<Operation>& operations, const Format& output);
 
 /// Has the rank filters at the start work on the stored integers and spread their nodata themselves, where
-/// they would otherwise rank floats. Only a GPU has such filters: see Area::spreads.
-Kernel with_ranks_on_codes(Kernel kernel);
+/// they would otherwise rank floats: see Area::spreads. It stops at a minimum or a maximum whose radius is
+/// over `widest_extreme`.
+Kernel with_ranks_on_codes(Kernel kernel, int widest_extreme = std::numeric_limits<int>::max());
 
 }  // namespace pixweld

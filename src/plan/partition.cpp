@@ -121,7 +121,9 @@ private:
 
 std::vector<Part> partition(const Kernel& chain, const Machine& machine, const Freedom& freedom) {
     if (streams(chain)) return {{chain, {}}};
-    std::vector<Part> parts = Planner(with_ranks_on_codes(chain), machine, freedom).plan();
+    // Extremes that cannot march are found among floats anyway.
+    std::vector<Part> parts =
+        Planner(with_ranks_on_codes(chain, values::max_march_radius), machine, freedom).plan();
     if (!chain.is_pointwise() && !chain.reshapes() && std::ranges::max(chain.copies) >= 0) {
         parts.push_back({{chain.source_type, chain.target_type, chain.source_channels, {}, chain.copies},
                          {Engine::restore}});

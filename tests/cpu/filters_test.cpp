@@ -46,6 +46,46 @@ TEST(CpuFilters, RanksEveryTypeInEveryShape) {
     }
 }
 
+TEST(CpuFilters, FindsWideMediansAcrossPiecesAndChannels) {
+    Random random(8);
+    using enum SampleType;
+    // A row has a whole piece and a part of one. Pixels are shorter than a segment of it, or longer.
+    for (const auto& [format, width] :
+         {std::pair{Format{u8, 1}, 390}, {{i16, 3}, 107}, {{f32, 1}, 270}, {{u8, 131}, 3}, {{f32, 35}, 8}}) {
+        const std::string text = fmt::format("median(9, {})", shape_names[width % shape_names.size()]);
+        Trial(text, format, format, width, 5, random).expect_from_every_instruction_set();
+    }
+}
+
+TEST(CpuFilters, RanksSpreadNodataOfAnyValue) {
+    Random random(9);
+    using enum SampleType;
+    for (const auto& [type, nodata] :
+         {std::pair{u8, 0}, {u8, 255}, {u8, 100}, {i8, -128}, {u16, 4095}, {i16, -9999}, {i16, 32767}}) {
+        const Format format{.type = type, .channels = 2, .nodata = nodata};
+        for (const char* text :
+             {"median(3) | dilate(3, border=constant, fill=0.2)", "erode(11) | exposure(2)",
+              "median(9, cross, border=wrap) | erode(5, disk) | flip(horizontal)"}) {
+            Trial trial(text, format, format, 24, 9, random);
+            // Its neighbours in value, which must keep their order, and so little of itself that some are
+            // left.
+            const int lowest = type == i8 || type == i16 ? -(1 << (8 * size_of(type) - 1)) : 0;
+            const int first = std::clamp(nodata - 3, lowest, lowest + (1 << 8 * size_of(type)) - 7);
+            for (std::int64_t pixel = 0; pixel < trial.input.pixels(); ++pixel) {
+                for (std::size_t channel = 0; channel < 2; ++channel) {
+                    const int other = first + static_cast<int>(random() % 6);
+                    const int value =
+                        pixel == 30 && channel == 1 ? nodata : other + (other >= nodata ? 1 : 0);
+                    std::memcpy(&trial.input.bytes[trial.input.offset_of(pixel) + channel * size_of(type)],
+                                &value, size_of(type));
+                }
+            }
+            run_literally(trial.kernel, trial.input, trial.expected);
+            trial.expect_from_every_instruction_set();
+        }
+    }
+}
+
 TEST(CpuFilters, FindsExtremesOfEverySize) {
     Random random(7);
     using enum SampleType;

@@ -1,0 +1,176 @@
+// The median of a wide window, from its highest bit down. Read once for each instruction set.
+//
+// Keys are turned so that a lane has one bit of as many windows as a key has bits: those at one place in each
+// of the batch's rows, and in each of a few segments of a row. Cells are then counted by logic alone, for all
+// bits of a vector at once.
+
+template <class Key>
+class SlicedMedian {
+public:
+    /// For pieces of `size` samples of each row.
+    SlicedMedian(const Window& window, std::size_t size)
+        : window_(window),
+          radius_(window.taps.back().offset / static_cast<int>(window.step)),
+          length_(size / segments),
+          stride_(std::min(static_cast<std::size_t>(window.step), length_)),
+          layout_(radius_, window.step, sizeof(Key)),
+          groups_(divide_up(window.taps.size(), group)),
+          digits_(std::max(static_cast<int>(std::bit_width(window.taps.size() / 2)), low_digits)) {
+        for (std::size_t cell = 0; cell < groups_ * group; ++cell) {
+            const Tap& tap = window.taps[std::min(cell, window.taps.size() - 1)];
+            const int column = tap.offset / static_cast<int>(window.step);
+            places_[cell] =
+                static_cast<std::uint32_t>(tap.row * layout_.row_keys + (radius_ + column) * stride_);
+            reaches_[tap.row] = std::max(reaches_[tap.row], column);
+        }
+    }
+
+    /// The piece from sample `first` on.
+    void run(std::size_t first) const {
+        for (int row = 0; row <= 2 * radius_; ++row) turn_row(row, first);
+        for (std::size_t place = 0; place < length_; place += width) {
+            Vector found[bits];
+            select(place, found);
+            turn(found);
+            for (std::size_t n = 0; n < window_.height * segments; ++n)
+                hn::StoreU(found[n], tag,
+                           as<Key>(window_.results[n / segments]) + first + n % segments * length_ + place);
+        }
+    }
+
+private:
+    /// Wider vectors would be longer than the segments of a granule.
+    static constexpr hn::CappedTag<Key, granule / 2 / sizeof(Key)> tag = {};
+    using Vector = hn::Vec<std::remove_const_t<decltype(tag)>>;
+    static constexpr std::size_t width = hn::MaxLanes(tag);
+    static constexpr std::size_t bits = 8 * sizeof(Key);
+    static constexpr std::size_t segments = bits / batch_rows;
+    /// A group of cells is added to these in registers, and gives one carry.
+    static constexpr int low_digits = 3;
+    static constexpr std::size_t group = 1 << low_digits;
+    static constexpr int max_digits = std::bit_width(max_cells / 2);
+
+    /// The plane after the bits' marks each NaN.
+    Key* plane(std::size_t bit) const { return as<Key>(window_.scratch) + bit * layout_.plane_keys; }
+
+    /// Afterwards vector n has bit n of the keys that were in each vector.
+    template <int Distance = bits / 2>
+    static PIXWELD_DEVICE void turn(Vector (&vectors)[bits]) {
+        const Vector low =
+            hn::Set(tag, static_cast<Key>(std::numeric_limits<Key>::max() / ((1U << Distance) + 1)));
+        HWY_UNROLL(16)
+        for (std::size_t pair = 0; pair < bits / 2; ++pair) {
+            Vector& upper = vectors[pair / Distance * 2 * Distance + pair % Distance];
+            Vector& under = (&upper)[Distance];
+            const Vector swapped = hn::And(hn::Xor(hn::ShiftRight<Distance>(upper), under), low);
+            under = hn::Xor(under, swapped);
+            upper = hn::Xor(upper, hn::ShiftLeft<Distance>(swapped));
+        }
+        if constexpr (Distance > 1) turn<Distance / 2>(vectors);
+    }
+
+    /// All that a row of the window has cells on. Columns that lie further apart than a segment is long are
+    /// brought together.
+    void turn_row(int row, std::size_t first) const {
+        const std::size_t last = (radius_ + reaches_[row]) * stride_ + length_ - width;
+        for (std::size_t next = (radius_ - reaches_[row]) * stride_; next < last + width; next += width) {
+            const std::size_t place = std::min(next, last);
+            const auto offset = static_cast<std::ptrdiff_t>(first + place % stride_) +
+                                (static_cast<std::ptrdiff_t>(place / stride_) - radius_) * window_.step;
+            Vector vectors[bits];
+            HWY_UNROLL(32)
+            for (std::size_t n = 0; n < bits; ++n)
+                vectors[n] = hn::LoadU(
+                    tag, as<Key>(window_.rows[row + n / segments]) + offset + n % segments * length_);
+            turn(vectors);
+            Key* target = plane(0) + row * layout_.row_keys + place;
+            Vector is_nan = sizeof(Key) == sizeof(float) ? vectors[0] : hn::Zero(tag);
+            for (const Vector vector : vectors) {
+                hn::StoreU(vector, tag, target);
+                target += layout_.plane_keys;
+                is_nan = hn::And(is_nan, vector);
+            }
+            hn::StoreU(is_nan, tag, target);
+        }
+    }
+
+    /// Adds two bits to `digit`, and returns the carry.
+    static PIXWELD_DEVICE Vector add(Vector& digit, Vector a, Vector b) {
+        const Vector odd = hn::Xor(a, b);
+        const Vector carry = hn::Or(hn::And(a, b), hn::And(odd, digit));
+        digit = hn::Xor(digit, odd);
+        return carry;
+    }
+
+    /// The bits of the medians at `place`.
+    void select(std::size_t place, Vector (&found)[bits]) const {
+        const std::size_t cells = window_.taps.size();
+        const Vector none = hn::Zero(tag);
+        Vector candidates[round_up(max_cells, group)];
+        Vector any_nan = none;
+        for (std::size_t cell = 0; cell < groups_ * group; ++cell) {
+            candidates[cell] = cell < cells ? hn::Not(none) : none;
+            if constexpr (sizeof(Key) == sizeof(float))
+                any_nan = hn::Or(any_nan, hn::LoadU(tag, plane(bits) + place + places_[cell]));
+        }
+        // Counts the cells known to lie above the median, from a start that overflows at more than half.
+        Vector above[max_digits];
+        const std::size_t start = (std::size_t{1} << digits_) - (cells / 2 + 1);
+        for (int n = 0; n < max_digits; ++n) above[n] = (start >> n & 1) != 0 ? hn::Not(none) : none;
+
+        Vector chosen = none;
+        for (std::size_t bit = bits; bit-- > 0;) {
+            const Key* const earlier = plane(bit + 1) + place;
+            const Key* const own = plane(bit) + place;
+            Vector count[max_digits];
+            HWY_UNROLL(16)
+            for (int n = 0; n < max_digits; ++n) count[n] = above[n];
+            Vector overflow = none;
+            for (std::size_t first = 0; first < groups_ * group; first += group) {
+                const auto one = [&](std::size_t n) HWY_ATTR {
+                    const std::size_t cell = first + n;
+                    const std::uint32_t offset = places_[cell];
+                    const Vector left =
+                        hn::AndNot(hn::Xor(hn::LoadU(tag, earlier + offset), chosen), candidates[cell]);
+                    candidates[cell] = left;
+                    return hn::And(left, hn::LoadU(tag, own + offset));
+                };
+                const auto two = [&](std::size_t n) HWY_ATTR { return add(count[0], one(n), one(n + 1)); };
+                const auto four = [&](std::size_t n) HWY_ATTR { return add(count[1], two(n), two(n + 2)); };
+                Vector carry = add(count[2], four(0), four(4));
+                HWY_UNROLL(8)
+                for (int n = low_digits; n < max_digits; ++n) {
+                    if (n < digits_) carry = add(count[n], carry, none);
+                }
+                overflow = hn::Or(overflow, carry);
+            }
+            chosen = overflow;
+            HWY_UNROLL(16)
+            for (int n = 0; n < max_digits; ++n)
+                above[n] = hn::Or(hn::And(chosen, above[n]), hn::AndNot(chosen, count[n]));
+            found[bit] = hn::Or(chosen, any_nan);
+        }
+    }
+
+    const Window& window_;
+    int radius_;
+    std::size_t length_;  ///< Of a segment.
+    std::size_t stride_;  ///< In a plane, from a column of the window to the next.
+    BitPlanes layout_;
+    std::size_t groups_;
+    int digits_;                                        ///< Of a count.
+    std::uint32_t places_[round_up(max_cells, group)];  ///< Of the cells, in a plane.
+    int reaches_[max_side] = {};                        ///< Of the rows, to either side.
+};
+
+template <class Key>
+HWY_FLATTEN void sliced_median(const Window& window) {
+    for (std::size_t first = 0; first < window.count;) {
+        const std::size_t size = std::min(window.count - first, BitPlanes::piece);
+        const SlicedMedian<Key> median(window, size);
+        for (; first + size <= window.count; first += size) {
+            for (std::size_t n = 0; n < size; n += granule) look_ahead(window, first + n);
+            median.run(first);
+        }
+    }
+}
