@@ -67,7 +67,9 @@ std::string filter_type(const Part& part, const FilterStage& stage) {
         case Area::Kind::laplacian: return "Stencil<Laplacian, Shape::cross>";
         case Area::Kind::sharpen: return "Stencil<Sharpen, Shape::cross, 1>";
         case Area::Kind::sobel: return "Stencil<Sobel, Shape::square>";
-        case Area::Kind::median: return fmt::format("Median<{}, {}>", area.radius_x, cells);
+        case Area::Kind::median:
+            return fmt::format("Median<{}, {}, {}>", area.radius_x, cells,
+                               engine == Engine::tile && stage.sorts_widely());
         case Area::Kind::bilateral: return fmt::format("Bilateral<{}>", area.radius_x);
         case Area::Kind::minimum:
         case Area::Kind::maximum: break;

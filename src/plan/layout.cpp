@@ -22,6 +22,12 @@ int FilterStage::capacity(int radius, Engine engine) const {
         std::max(std::bit_ceil(static_cast<unsigned>(radius)), tuning::plan::smallest_line_capacity));
 }
 
+bool FilterStage::sorts_widely() const {
+    return area.kind == Area::Kind::median && area.shape == Shape::square &&
+           area.cells() > device::max_network_cells && area.radius_x <= tuning::tile::max_sorted_radius &&
+           size_of(ranked) > 1;
+}
+
 std::vector<FilterStage> stages_of(const Kernel& kernel) {
     const std::size_t integers = kernel.integer_operations();
     std::vector<FilterStage> stages;

@@ -62,6 +62,9 @@ struct FilterStage {
 
     bool is_integer() const { return ranked != SampleType::f32; }
 
+    /// Whether it is a median wider than device::max_network_cells that a tile still has a network for.
+    bool sorts_widely() const;
+
     /// The radii that `engine` is compiled for. Outside the engines that march, those of a line are a power
     /// of two that serves all radii up to it, so that a changed sigma rarely needs another kernel.
     int capacity_x(Engine engine) const { return capacity(area.radius_x, engine); }

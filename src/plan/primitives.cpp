@@ -24,8 +24,7 @@ int cost_per_sample(const Area& area) {
         case Area::Kind::sobel: return 28;
         // A network, or a search over the bits that counts the window for each.
         case Area::Kind::median:
-            if (!device::has_network(area.shape, area.radius_x, sizeof(float))) return 20 * cells;
-            return cells <= 9 ? 16 : cells <= 25 ? 90 : cells <= device::max_unrolled_cells ? 480 : 900;
+            return cells <= 9 ? 16 : cells <= 25 ? 90 : cells <= device::max_network_cells ? 480 : 20 * cells;
         case Area::Kind::bilateral: return cells * (3 * area.count + 10) / area.count;
         default: return cells;
     }

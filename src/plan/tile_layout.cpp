@@ -21,9 +21,8 @@ struct Region {
 
 /// See device::SlicedMedian.
 bool is_sliced(const FilterStage& stage) {
-    const Area& area = stage.area;
-    return area.kind == Area::Kind::median &&
-           !device::has_network(area.shape, area.radius_x, static_cast<int>(size_of(stage.ranked)));
+    return stage.area.kind == Area::Kind::median && stage.area.cells() > device::max_network_cells &&
+           !stage.sorts_widely();
 }
 
 bool is_paired(const FilterStage& stage) {
@@ -97,9 +96,10 @@ double filter_cost(const Kernel& kernel, const FilterStage& stage, const Layout&
     const bool joint = area.kind == Area::Kind::bilateral;
     const double loads = area.cells() * (1 + (layout.stack - 1.0) / (2 * area.radius_y + 1));
     const double share = (area.is_rank() ? tuning::tile::comparison_cost : 1) / (is_paired(stage) ? 2 : 1);
+    const double each =
+        stage.sorts_widely() ? tuning::tile::widely_sorted_cost : kernel.cost_at(stage.index) / area.count;
     return in_rounds(layout, (joint ? layout.bands : planes) * result.width * result.rows / layout.stack,
-                     (layout.stack * (share * kernel.cost_at(stage.index) / area.count + 1) + 2 * loads) *
-                         (joint ? area.count : 1));
+                     (layout.stack * (share * each + 1) + 2 * loads) * (joint ? area.count : 1));
 }
 
 /// Of reading or writing `region`, whose rows each start and end inside a sector of memory.

@@ -116,6 +116,9 @@ inline constexpr double waiting_cost = 200;
 inline constexpr double looping_share = 0.15;
 
 inline constexpr double comparison_cost = 1.6;
+/// Of a square median of more than 8 bits. Its network is sooner than a search, but takes seconds to compile.
+inline constexpr int max_sorted_radius = 4;
+inline constexpr double widely_sorted_cost = 900;
 // Of a median that is found bit by bit: for each bit of a word of its window, and of a cell's turning.
 inline constexpr double counted_word_cost = 10;
 inline constexpr double turned_cell_cost = 20;

@@ -155,7 +155,7 @@ TEST_F(GpuEngines, WideWindowsAndWidePixels) {
         {"gaussian(200, border=mirror)", gray},
         {"median(9, disk)", {i8}},
         {"unsharp(0.05) | box(1)", Format::named("bgra")},
-        {"median(9, border=constant, fill=-0.0) | dilate(7, cross)", {f32}},
+        {"median(11, border=constant, fill=-0.0) | dilate(7, cross)", {f32}},
         // Too many channels for a tile, and an alpha with more bits than float32 has.
         {"bilateral(1, 1, 0.5, border=constant) | unsharp(0.5)", {u32, 12, Alpha::straight}},
         // The buffer holds the original beside its blur, which is more channels than any image has.
@@ -166,6 +166,7 @@ TEST_F(GpuEngines, WideWindowsAndWidePixels) {
                                    {random_kernel(source, 63, 63, false), rgb},
                                    {"box(255) | gaussian(3, radius=1000)", {u16, 4, Alpha::straight}},
                                    {"median(7) | median(31)", rgb},
+                                   {"median(9, border=constant, fill=-0.0) | dilate(7, cross)", {f32}},
                                    {"median(31, disk) | erode(31)", {f64, 2}},
                                    {"bilateral(127, 50, 0.2)", rgb},
                                    {"unsharp(2) | bilateral(2, 2, 3)", {f32, max_channels}}});

@@ -51,15 +51,8 @@ PIXWELD_CONSTEXPR int cells_in(Shape shape, int radius_x, int radius_y) {
     return cells;
 }
 
-/// The largest window that a GPU unrolls whole, whatever its shape.
-inline constexpr int max_unrolled_cells = 49;
-
-/// Whether a GPU finds the median with a sorting network, and not bit by bit. Squares share most of theirs
-/// with their neighbours, so that one of 9x9 still beats a search through more than 8 bits.
-PIXWELD_CONSTEXPR bool has_network(Shape shape, int radius, int sample_size) {
-    return cells_in(shape, radius, radius) <= max_unrolled_cells ||
-           (shape == Shape::square && radius == 4 && sample_size > 1);
-}
+/// The largest window whose median a GPU finds with a sorting network, whatever its shape and its type.
+inline constexpr int max_network_cells = 49;
 
 /// One chain of more products than this would lose too many digits, so a window is then added line by line.
 PIXWELD_CONSTEXPR bool adds_by_rows(int radius_x, int radius_y) {

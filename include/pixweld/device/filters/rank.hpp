@@ -13,7 +13,7 @@ struct Rank : Window<RadiusX, RadiusY, Cells> {
     static constexpr bool integer = Sample::size <= 2;
     static constexpr int cells = cells_in(Cells, RadiusX, RadiusY);
     /// Small windows are unrolled whole, and may lie in registers.
-    static constexpr bool small = cells <= max_unrolled_cells;
+    static constexpr bool small = cells <= max_network_cells;
 
     /// Calls visit(dx, dy) for each cell. A column is visited outward from its centre, so that however far it
     /// reaches, results that lie above each other share their loads.
@@ -49,10 +49,11 @@ struct Extreme : Rank<RadiusX, RadiusY, Cells, Sample> {
     }
 };
 
-template <int Radius, Shape Cells, class Sample>
+/// `Sorts` asks for a network in a square that is not small.
+template <int Radius, Shape Cells, class Sample, bool Sorts = false>
 struct Median : Rank<Radius, Radius, Cells, Sample> {
     static constexpr int side = 2 * Radius + 1;
-    static constexpr bool searches = !has_network(Cells, Radius, Sample::size);
+    static constexpr bool searches = !Median::small && !Sorts;
     static constexpr bool presorts = Cells == Shape::square && !searches;
 
     /// `line(n, offset)` gives a sorted column of the n-th result's window. Results that are `Stride` apart
