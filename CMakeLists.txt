@@ -103,6 +103,10 @@ target_link_libraries(pixweld PRIVATE ${pixweld_dependencies})
 set_source_files_properties(src/runtime/devices.cpp PROPERTIES COMPILE_DEFINITIONS "PIXWELD_VERSION=\"${PROJECT_VERSION}\"")
 # The shared arithmetic loops over a pixel's channels, and at -O2 GCC leaves even three of them a loop.
 set_source_files_properties(src/cpu/routines.cpp PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>")
+if(PIXWELD_SANITIZE)
+  # Inlined without being optimised, its networks take half of the time to compile.
+  set_source_files_properties(src/cpu/routines.cpp PROPERTIES COMPILE_DEFINITIONS PIXWELD_DEVICE=inline)
+endif()
 # Reading these again for every file would be a third of the build.
 set(pixweld_common_headers <algorithm> <chrono> <filesystem> <functional> <map> <mutex> <optional> <span> <thread>
                            <variant> <fmt/format.h>)
