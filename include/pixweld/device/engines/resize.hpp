@@ -70,10 +70,7 @@ private:
 
     PIXWELD_DEVICE Resize(const ResizeJob& job, int first_group, Word* exchange, Word* between,
                           const float* constants)
-        : job_(job),
-          first_group_(first_group),
-          exchange_(exchange),
-          constants_(constants + Front::constant_count),
+        : constants_(constants + Front::constant_count),
           own_(job, first_group, exchange, constants),
           sampler_(own_, between) {}
 
@@ -91,17 +88,17 @@ private:
     template <class Totals>
     PIXWELD_DEVICE void walk_across(int begin, int end, const TapGroup taps) const {
         constexpr bool whole = Layout::reach == Reach::one_pass;
-        auto own = own_.own_taps(first_group_ + lane_index());
+        auto own = own_.own_taps(own_.first_group + lane_index());
         if constexpr (whole) sampler_.template fill<Totals>(taps);
-        int first = first_group_;
+        int first = own_.first_group;
         PIXWELD_NO_UNROLL
         while (true) {
             Totals sums;
             whole ? sampler_.sum_along(own, sums) : sampler_.resample(taps, own, sums);
             const Strip strip =
-                strip_at<group>(first * group, job_.result_width, job_.result_height, exchange_);
-            Writer target(job_, strip, {0, smaller(own_.last_group() + 1 - first, warp_size)},
-                          begin - job_.first_row);
+                strip_at<group>(first * group, own_.job.result_width, own_.job.result_height, own_.exchange);
+            Writer target(own_.job, strip, {0, smaller(own_.last_group() + 1 - first, warp_size)},
+                          begin - own_.job.first_row);
             BackWalk walk(strip, begin, end - begin, constants_);
             PIXWELD_UNROLL
             for (int n = 0; n < group; ++n) pass_on(sums.finished(n), n - begin % group, walk, target);
@@ -114,28 +111,28 @@ private:
     template <class Sum>
     PIXWELD_DEVICE void walk_down(int begin, int end) const {
         constexpr int rows = Sampler::rows;
-        [[maybe_unused]] const auto own = own_.own_taps(first_group_ + lane_index());
-        const Strip strip =
-            strip_at<group>(first_group_ * group, job_.result_width, job_.result_height, exchange_);
-        Writer target(job_, strip, {back_halo, job_.strip_groups}, begin - job_.first_row);
+        [[maybe_unused]] const auto own = own_.own_taps(own_.first_group + lane_index());
+        const Strip strip = strip_at<group>(own_.first_group * group, own_.job.result_width,
+                                            own_.job.result_height, own_.exchange);
+        Writer target(own_.job, strip, {back_halo, own_.job.strip_groups}, begin - own_.job.first_row);
         BackWalk walk(strip, begin, end - begin, constants_);
         const int top = begin - Back::radius_y;
         PIXWELD_NO_UNROLL
         for (int y = top & -rows; y < top + walk.steps; y += rows) {
             // The sums go through shared memory, so that what follows stands only once.
-            const bool inside = Back::radius_y == 0 || Word(y) < Word(job_.result_height);
+            const bool inside = Back::radius_y == 0 || Word(y) < Word(own_.job.result_height);
             if constexpr (Layout::team) {
-                if (inside) sampler_.template resample<Sum>(job_.lines[Word(y) / rows]);
+                if (inside) sampler_.template resample<Sum>(own_.job.lines[Word(y) / rows]);
                 if (warp_index<threads>() > 0) continue;
             } else {
                 typename Sampler::template Totals<Sum> sums;
-                if (inside) sampler_.resample(job_.lines[Word(y) / rows], own, sums);
+                if (inside) sampler_.resample(own_.job.lines[Word(y) / rows], own, sums);
                 sampler_.keep(sums);
             }
             PIXWELD_NO_UNROLL
             for (int n = 0; n < rows; ++n) {
-                const int line =
-                    larger(smaller(larger(y + n, top), smaller(top + walk.steps, job_.result_height) - 1), 0);
+                const int line = larger(
+                    smaller(larger(y + n, top), smaller(top + walk.steps, own_.job.result_height) - 1), 0);
                 pass_on(own_.with_picked(sampler_.template kept_sums<Sum>(n), line), y + n - top, walk,
                         target);
             }
@@ -147,9 +144,6 @@ private:
             walk.push(row, step, [&](const typename BackWalk::Result& result) { target.store(result); });
     }
 
-    const ResizeJob& job_;
-    int first_group_;  ///< Of the strip's columns, with their halo.
-    Word* exchange_;
     const float* constants_;  ///< Of `Back`.
     Own own_;
     Sampler sampler_;
