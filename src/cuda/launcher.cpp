@@ -15,6 +15,7 @@ Launcher::Launcher(Gpu& gpu, Part part)
       part_(std::move(part)),
       columns_per_pixel_(
           part_.layout.engine == Engine::tile ? part_.kernel.widening / separate_bands(part_.kernel) : 1),
+      load_size_(part_.layout.engine == Engine::separable ? separable_load_size(part_.kernel) : 0),
       schedule_(choose_schedule(part_)),
       values_(generate_values(part_, schedule_)) {
     // Fewer rows would only leave some of such a tile's threads idle.
@@ -99,10 +100,8 @@ bool Launcher::is_aligned(const Task& task) const {
         return (device_pointer(view.data) | view.pitch) % device::access_width(static_cast<int>(run_size)) ==
                0;
     };
-    if (layout.engine == Engine::separable) {
-        const int size = separable_load_size(kernel);
-        return (size == 2 || size % 4 == 0) && has_aligned_rows(task.input, size);
-    }
+    if (layout.engine == Engine::separable)
+        return (load_size_ == 2 || load_size_ % 4 == 0) && has_aligned_rows(task.input, load_size_);
     return layout.engine == Engine::march && task.input.width * kernel.widening % layout.width == 0 &&
            has_aligned_rows(task.input, layout.width * kernel.source_pixel_size()) &&
            has_aligned_rows(task.output, layout.width * kernel.target_pixel_size());

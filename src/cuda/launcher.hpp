@@ -36,6 +36,7 @@ private:
     Gpu& gpu_;
     Part part_;
     int columns_per_pixel_;
+    int load_size_;  ///< Of the separable engine, and otherwise 0.
     Schedule schedule_;
     KernelValues values_;
     StripHeights strip_heights_;
