@@ -133,11 +133,8 @@ std::optional<Duty> as_sum(const Kernel& kernel, std::size_t index, Duty duty) {
 }  // namespace
 
 std::optional<float> gain_of(const Operation& operation) {
-    const auto* tone = std::get_if<Tone>(&operation.primitive);
-    if (tone == nullptr || tone->function.index != tone_function<device::Scale>.index ||
-        tone->count != operation.channels || tone->sets != 1 || tone->weighing != Weighing::none) {
-        return {};
-    }
+    const Tone* tone = as_tone<device::Scale>(operation);
+    if (tone == nullptr || tone->sets != 1 || tone->weighing != Weighing::none) return {};
     return tone->constants.front();
 }
 

@@ -9,14 +9,6 @@
 namespace pixweld {
 namespace {
 
-/// Null unless `operation` is that function on all channels.
-template <class Function>
-const Tone* as_tone(const Operation& operation) {
-    const auto* tone = std::get_if<Tone>(&operation.primitive);
-    const bool is_it = tone != nullptr && tone->function.index == tone_function<Function>.index;
-    return is_it && tone->count == operation.channels ? tone : nullptr;
-}
-
 bool marks_nan(const Operation& operation) {
     const Tone* tone = as_tone<device::MarkNodata>(operation);
     return tone != nullptr && std::isnan(tone->constants[0]) && device::is_nodata(tone->constants[1]);

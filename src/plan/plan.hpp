@@ -19,6 +19,14 @@ struct Operation {
     int channels;  ///< Of the result.
 };
 
+/// Null unless `operation` is that function on all channels.
+template <class Function>
+const Tone* as_tone(const Operation& operation) {
+    const auto* tone = std::get_if<Tone>(&operation.primitive);
+    const bool is_it = tone != nullptr && tone->function.index == tone_function<Function>.index;
+    return is_it && tone->count == operation.channels ? tone : nullptr;
+}
+
 /// Primitives that take one stored image to another.
 struct Kernel {
     SampleType source_type;
