@@ -55,11 +55,8 @@ struct TapCells {
     const Tap* taps;
     std::size_t position;
 
-    PIXWELD_DEVICE const Key* address(std::size_t cell) const {
-        return as<Key>(rows[taps[cell].row]) + taps[cell].offset + position;
-    }
     PIXWELD_DEVICE KeyVector<Key> operator()(std::size_t cell) const {
-        return hn::LoadU(keys<Key>, address(cell));
+        return hn::LoadU(keys<Key>, as<Key>(rows[taps[cell].row]) + taps[cell].offset + position);
     }
 };
 

@@ -28,7 +28,7 @@ public:
             case Area::Kind::sharpen: add({routines_.sharpen, {}, {}, constants}); break;
             case Area::Kind::sobel: add({routines_.sobel}); break;
             case Area::Kind::minimum: find_extreme(ranks().minimum); break;
-            case Area::Kind::median: find_median(); break;
+            case Area::Kind::median: area_.spreads() ? find_median_or_nodata() : find_median(); break;
             case Area::Kind::maximum: find_extreme(ranks().maximum); break;
             case Area::Kind::bilateral: weigh_bilaterally(); break;
         }
@@ -149,13 +149,17 @@ private:
             throw std::logic_error("no median has such a window");
         const bool has_network =
             area_.shape == Shape::square && radius > 0 && radius <= std::ssize(ranks().square_median);
-        // Nodata has the highest key.
-        if (area_.spreads()) find_extreme(ranks().maximum);
-        const int highest = area_.spreads() ? last_rows() : 0;
-        const int medians = add({.routine = has_network ? ranks().square_median[radius - 1] : ranks().median,
-                                 .taps = window_taps(),
-                                 .scratch_size = BitPlanes(radius, widening_, size_of(duty_.input)).size});
-        if (area_.spreads()) add({ranks().unless_top, {{highest, 0}, {medians, 0}}});
+        add({.routine = has_network ? ranks().square_median[radius - 1] : ranks().median,
+             .taps = window_taps(),
+             .scratch_size = BitPlanes(radius, widening_, size_of(duty_.input)).size});
+    }
+
+    /// Nodata has the highest key.
+    void find_median_or_nodata() {
+        find_extreme(ranks().maximum);
+        const int highest = last_rows();
+        find_median();
+        add({ranks().unless_top, {{highest, 0}, {last_rows(), 0}}});
     }
 
     void weigh_bilaterally() {

@@ -1,4 +1,3 @@
-
 #include <cmath>
 
 #include "codecs/exif/exif.hpp"
