@@ -9,12 +9,6 @@ using namespace pixweld;
 
 constexpr Size large{3840, 2160}, half{1920, 1080}, small{640, 360};
 
-Format with_nearest_chroma(std::string_view name) {
-    Format format = Format::named(name);
-    format.yuv.chroma = ChromaFilter::nearest;
-    return format;
-}
-
 double normalized(const Picture& before, int x, int y, int channel) {
     return (before(x, y, channel) / 255 - std::array{0.485, 0.456, 0.406}.at(channel)) /
            std::array{0.229, 0.224, 0.225}.at(channel);
@@ -69,6 +63,12 @@ std::vector<Conversion> make_conversions() {
 }
 
 }  // namespace
+
+Format with_nearest_chroma(std::string_view name) {
+    Format format = Format::named(name);
+    format.yuv.chroma = ChromaFilter::nearest;
+    return format;
+}
 
 void Conversion::check(std::span<const std::uint8_t> source, std::span<const std::uint8_t> result) const {
     constexpr double largest_normalized = 4;

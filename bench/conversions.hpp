@@ -4,13 +4,17 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "reference.hpp"
 
 namespace bench {
 
-/// Any bytes will do for its input. Chroma is the nearest, as the peers' is.
+/// The YUV format of that name, with chroma as the peers take it.
+pixweld::Format with_nearest_chroma(std::string_view name);
+
+/// Any bytes will do for its input. Chroma is the nearest.
 struct Conversion {
     std::string name;
     std::string pipeline;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "../conversions.hpp"
 #include "pixweld/pipeline.hpp"
 
 namespace bench {
@@ -71,12 +72,6 @@ SweepStep resize_step(const std::string& arguments, Npp::Interpolation filter, d
     return {fmt::format("resize({})", arguments), work, std::bind(&Npp::resize, _1, _2, _3, filter), true};
 }
 
-Format yuv_named(std::string_view name, ChromaFilter chroma = ChromaFilter::nearest) {
-    Format format = Format::named(name);
-    format.yuv.chroma = chroma;
-    return format;
-}
-
 class CaseList {
 public:
     std::vector<SweepCase> cases;
@@ -111,8 +106,8 @@ public:
                 near.input.yuv.chroma = near.output.yuv.chroma = ChromaFilter::linear;
             });
             return vary("10-bit", [](SweepCase& near) {
-                if (near.input.is_yuv()) near.input = yuv_named("p010");
-                if (near.output.is_yuv()) near.output = yuv_named("yuv420p10");
+                if (near.input.is_yuv()) near.input = with_nearest_chroma("p010");
+                if (near.output.is_yuv()) near.output = with_nearest_chroma("yuv420p10");
             });
         }
         for (const int channels : {1, 3, 4, 5}) {
@@ -215,13 +210,15 @@ std::vector<SweepCase> sweep_cases() {
     list.cases.push_back({"conv15/zeros-nodata", {with_zeros}, marked, marked, "conv15/zeros"});
     list.add_surroundings({"photo", {median_step(1), exposure_step, sharpen_step}, rgb, rgb});
     list.add_surroundings({"up", {resize_step("scale=2, filter=cubic", cubic)}, rgb, rgb, {}, {1920, 1080}});
-    list.add_surroundings({"to-yuv", {}, rgb, yuv_named("yuv420p")});
-    list.add_surroundings({"from-yuv", {}, yuv_named("nv12"), rgb});
-    list.add_surroundings(
-        {"video", {gaussian_step(2), exposure_step, sharpen_step}, yuv_named("nv12"), yuv_named("yuv420p")});
+    list.add_surroundings({"to-yuv", {}, rgb, with_nearest_chroma("yuv420p")});
+    list.add_surroundings({"from-yuv", {}, with_nearest_chroma("nv12"), rgb});
+    list.add_surroundings({"video",
+                           {gaussian_step(2), exposure_step, sharpen_step},
+                           with_nearest_chroma("nv12"),
+                           with_nearest_chroma("yuv420p")});
     list.add_surroundings({"tensor",
                            {resize_step("scale=0.3333, filter=area", area), {"normalize(0.5, 0.25)", 1}},
-                           yuv_named("nv12"),
+                           with_nearest_chroma("nv12"),
                            Format::named("rgbpf32")});
 
     std::vector<int> all(31);
