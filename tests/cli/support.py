@@ -28,19 +28,12 @@ def report(*arguments, **options):
     return json.loads(pixweld("run", *arguments, "--json", **options).stdout)
 
 
-def write_numbered(extension, contents):
-    """Returns the names of the files."""
+def run_numbered(extension, contents, *options, pipeline="", status=0):
+    """Runs a file for each of `contents` into `out`, and returns their results."""
     names = [f"{n}.{extension}" for n in range(len(contents))]
     for name, content in zip(names, contents, strict=True):
         Path(name).write_bytes(content)
-    return names
-
-
-def run_numbered(extension, contents, *options, pipeline="", status=0):
-    """Runs a file for each of `contents` into `out`, and returns their results."""
-    return report(pipeline, *write_numbered(extension, contents), "-o", "out", *options, status=status)[
-        "files"
-    ]
+    return report(pipeline, *names, "-o", "out", *options, status=status)["files"]
 
 
 def write_inputs(extension, files):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from support import assert_same, files_in, load, noise, piped, pixweld, report, save, write_numbered
+from support import assert_same, files_in, load, noise, piped, pixweld, report, run_numbered, save
 
 MATRIX = np.array([[1, -2.5, 300], [0.25, 5, -6]], "f4")
 
@@ -90,7 +90,7 @@ FAULTS = [
 
 
 def test_matrices_are_read_as_people_save_them():
-    files = report("", *write_numbered("txt", SPELLINGS.values()), "-o", "out", "--format", "tif")["files"]
+    files = run_numbered("txt", SPELLINGS.values(), "--format", "tif")
     for spelling, file in zip(SPELLINGS, files, strict=True):
         assert np.array_equal(load(file["output"]), MATRIX), spelling
         has_title = "title" in spelling or spelling in ["semicolons", "utf-16"]
@@ -98,18 +98,14 @@ def test_matrices_are_read_as_people_save_them():
 
 
 def test_a_fault_is_an_error_with_its_line():
-    files = report("", *write_numbered("txt", [content for content, _ in FAULTS]), "-o", "out", status=1)[
-        "files"
-    ]
+    files = run_numbered("txt", [content for content, _ in FAULTS], status=1)
     for (content, words), file in zip(FAULTS, files, strict=True):
         assert words in (file["error"] or ""), content
     assert files_in("out") == []
 
 
 def test_what_has_a_second_reading_is_named_in_a_warning():
-    files = report(
-        "", *write_numbered("txt", [b"0,25\n0,5\n", b"1,2,3\n,,\n", b"0, 25\n0, 5\n"]), "-o", "out"
-    )["files"]
+    files = run_numbered("txt", [b"0,25\n0,5\n", b"1,2,3\n,,\n", b"0, 25\n0, 5\n"])
     assert "line 1: '0,25' is ambiguous: it reads as two numbers" in files[0]["warnings"][0]
     assert "line 2: rows of empty cells" in files[1]["warnings"][0]
     assert files[2]["warnings"] == []
@@ -126,7 +122,7 @@ def test_the_labels_of_a_table_are_left_out():
         b'"V1" "V2" "V3"\n"1" 1 -2.5 300\n"2" 0.25 5 -6\n',
         b" \tX1\tX2\tX3\n1\t1\t-2.5\t300\n2\t0.25\t5\t-6\n",
     ]
-    for file in report("", *write_numbered("txt", tables), "-o", "out", "--format", "tif")["files"]:
+    for file in run_numbered("txt", tables, "--format", "tif"):
         assert_same(load(file["output"]), MATRIX)
         assert "line 2: the first column, which numbers the rows" in file["warnings"][1]
 
@@ -140,7 +136,7 @@ def test_what_only_looks_like_labels_is_data():
         b"0,1,2\n0.5,4,5\n": "0 1 2\n0.5 4 5\n",
         b"1 234\t2\n3 000\t4\n": "1 234 2\n3 0 4\n",
     }
-    files = report("", *write_numbered("txt", cases), "-o", "out")["files"]
+    files = run_numbered("txt", cases)
     assert [Path(file["output"]).read_text() for file in files] == list(cases.values())
     assert "line 1: 0,1,2 is read as a row" in files[4]["warnings"][0]
     assert "line 1: '1 234' is ambiguous" in files[5]["warnings"][0]

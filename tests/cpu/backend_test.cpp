@@ -89,11 +89,9 @@ TEST(Cpu, TranslatesEveryByteThroughItsChannelsTable) {
         const Format format = Format::named(name);
         Trial trial(text, format, format, 257, 1, random);
         ASSERT_TRUE(trial.kernel.has_table());
-        std::vector<double> samples = trial.input.samples();
-        for (std::size_t n = 0; n < samples.size(); ++n)
-            samples[n] = static_cast<double>((n / format.channels + n % format.channels) % 256);
-        trial.input.set_samples(samples);
-        run_literally(trial.kernel, trial.input, trial.expected);
+        trial.refill([&](std::size_t n) {
+            return static_cast<double>((n / format.channels + n % format.channels) % 256);
+        });
         trial.expect_from_every_instruction_set();
     }
 }

@@ -18,14 +18,6 @@ cpu::Duty first_duty(const std::string& text, const Format& format) {
     return first_duty(PipelineAccess::plan(Pipeline(text), format, format).kernel);
 }
 
-/// Replaces the trial's input by what `sample` gives for each place in `Canvas::samples`.
-void refill(Trial& trial, const std::function<double(std::size_t)>& sample) {
-    std::vector<double> samples = trial.input.samples();
-    for (std::size_t n = 0; n < samples.size(); ++n) samples[n] = sample(n);
-    trial.input.set_samples(samples);
-    run_literally(trial.kernel, trial.input, trial.expected);
-}
-
 TEST(CpuDuty, SumsCodesInTheNarrowestTypeThatIsExact) {
     using enum SampleType;
     struct Case {
@@ -45,7 +37,7 @@ TEST(CpuDuty, SumsCodesInTheNarrowestTypeThatIsExact) {
         EXPECT_EQ(duty.input, box.input) << trial.name;
         EXPECT_EQ(duty.working, box.working) << trial.name;
         const double highest = box.type == u16 ? 65535 : box.type == u8 ? 255 : 127;
-        refill(trial, [&](std::size_t n) { return highest - static_cast<double>(n % 2); });
+        trial.refill([&](std::size_t n) { return highest - static_cast<double>(n % 2); });
         trial.expect_from_every_instruction_set();
     }
 }
@@ -56,7 +48,7 @@ TEST(CpuDuty, DividesEverySumOfBytesAsFloatsDo) {
     for (const int size : {3, 9}) {
         // Along this ramp, each window's sum is one more than the last.
         Trial trial(fmt::format("box([{}, 1])", size), format, format, std::int64_t{256} * size, 1, random);
-        refill(trial, [&](std::size_t x) { return std::floor(static_cast<double>(x) / size); });
+        trial.refill([&](std::size_t x) { return std::floor(static_cast<double>(x) / size); });
         ASSERT_TRUE(first_duty(trial.kernel).divisor);
         trial.expect_from_every_instruction_set();
     }

@@ -71,16 +71,11 @@ TEST(CpuFilters, RanksSpreadNodataOfAnyValue) {
             // left.
             const int lowest = type == i8 || type == i16 ? -(1 << (8 * size_of(type) - 1)) : 0;
             const int first = std::clamp(nodata - 3, lowest, lowest + (1 << 8 * size_of(type)) - 7);
-            for (std::int64_t pixel = 0; pixel < trial.input.pixels(); ++pixel) {
-                for (std::size_t channel = 0; channel < 2; ++channel) {
-                    const int other = first + static_cast<int>(random() % 6);
-                    const int value =
-                        pixel == 30 && channel == 1 ? nodata : other + (other >= nodata ? 1 : 0);
-                    std::memcpy(&trial.input.bytes[trial.input.offset_of(pixel) + channel * size_of(type)],
-                                &value, size_of(type));
-                }
-            }
-            run_literally(trial.kernel, trial.input, trial.expected);
+            const int hole = nodata;
+            trial.refill([&](std::size_t n) {
+                const int other = first + static_cast<int>(random() % 6);
+                return n == 30 * 2 + 1 ? hole : other + (other >= hole ? 1 : 0);
+            });
             trial.expect_from_every_instruction_set();
         }
     }

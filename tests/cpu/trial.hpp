@@ -34,6 +34,14 @@ struct Trial {
         run_literally(kernel, input, expected);
     }
 
+    /// Replaces the input by what `sample` gives for each place in `Canvas::samples`.
+    void refill(const std::function<double(std::size_t)>& sample) {
+        std::vector<double> samples = input.samples();
+        for (std::size_t n = 0; n < samples.size(); ++n) samples[n] = sample(n);
+        input.set_samples(samples);
+        run_literally(kernel, input, expected);
+    }
+
     /// Whether `fill` writes the expected bytes when it is given the task.
     testing::AssertionResult is_met_by(const std::function<void(const pixweld::Task&)>& fill) const {
         Canvas actual = blank;
