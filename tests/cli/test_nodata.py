@@ -193,12 +193,13 @@ def test_nodata_spreads_through_tones_between_filters(dtype, nodata):
 
 
 @pytest.mark.parametrize("mode", ["constant", "wrap"])
-def test_a_wide_kernel_tells_nodata_from_nan(mode):
+@pytest.mark.parametrize("shape", [(11, 13), (19, 21)])
+def test_a_wide_kernel_tells_nodata_from_nan(mode, shape):
     random = np.random.default_rng(1)
     pixels = random.random((50, 60), "f4")
     pixels[[2, 30], [3, 30]] = -9999
     pixels[[36, 48], [38, 5]] = np.nan
-    weights = random.uniform(0.001, 0.01, (11, 13))
+    weights = random.uniform(0.001, 0.01, shape)
     holes = ndimage.maximum_filter(pixels == -9999, weights.shape, mode=mode)
     expected = np.where(holes, -9999, ndimage.correlate(pixels.astype("f8"), weights, mode=mode))
     result = run(f"correlate({weights.tolist()}, border={mode})", pixels, -9999)

@@ -47,7 +47,10 @@ TEST(Plan, CopiesWhatNoStepChanges) {
     EXPECT_THAT(plan_of("invert()", "rgba", "argb").kernel.copies, ElementsAre(3, -1, -1, -1));
     EXPECT_TRUE(
         plan_of("channels([2, 1, 0]) | channels([2, 1, 0])", "rgb24", "rgb24").kernel.operations.empty());
-    EXPECT_FALSE(plan_of("exposure(1)", "rgba", "rgba").effects.changes_values);
+    const Plan identity = plan_of("exposure(1)", "rgba", "rgba");
+    EXPECT_FALSE(identity.effects.changes_values);
+    EXPECT_TRUE(identity.keeps_channels());
+    EXPECT_FALSE(identity.kernel.reshapes());
     EXPECT_FALSE(plan_of("channels([2, 1, 0])", "rgb24", "rgb24").keeps_channels());
 }
 
