@@ -56,6 +56,7 @@ PIXWELD_DEVICE Lane subtract(Lane a, Lane b) { return hn::Sub(a.vector, b.vector
 PIXWELD_DEVICE Lane multiply(Lane a, Lane b) { return hn::Mul(a.vector, b.vector); }
 PIXWELD_DEVICE Lane negate(Lane x) { return hn::Neg(x.vector); }
 PIXWELD_DEVICE Lane divide(Lane a, Lane b) { return hn::Div(a.vector, b.vector); }
+PIXWELD_DEVICE Lane divide_moderate(Lane a, Lane b) { return divide(a, b); }
 
 // Highway's MulAdd rounds twice where the machine has no such instruction, and its portable Sqrt estimates.
 #if HWY_NATIVE_FMA

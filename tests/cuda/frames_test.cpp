@@ -93,6 +93,19 @@ TEST_F(GpuFrames, NodataInEachKindOfStep) {
     });
 }
 
+// A real GPU divides in another way for these.
+TEST_F(GpuFrames, MeansOfAnySizeBecomeCodes) {
+    if (!is_thorough()) GTEST_SKIP() << "too many kernels for the emulator: set PIXWELD_TEST_EFFORT=2";
+    const std::vector<std::string> texts = {"box(3)", "box(61)", "gaussian(2)", "resize(scale=1.7)"};
+    for_each_seed(2 * texts.size(), [&](std::size_t n, Random& random) {
+        SCOPED_TRACE(texts[n / 2]);
+        const Planned planned(texts[n / 2],
+                              {.type = n % 2 == 0 ? SampleType::f32 : SampleType::u16, .nodata = 0},
+                              {.type = SampleType::u16, .nodata = 65535});
+        for (int more = 0; more < 12; ++more) planned.expect_cpu_bytes(random, 500 + more, 200);
+    });
+}
+
 TEST_F(GpuFrames, EveryFormatIsReadAndWritten) {
     // Each is written from the one before it, so that one kernel tries two.
     std::vector<std::string_view> names = format_names();

@@ -24,6 +24,16 @@ TEST(FormatMeanings, TheOutputMustHoldNodata) {
               (Samples{0, 1, 9, 255}));
 }
 
+TEST(FormatMeanings, MeansOfAnySizeAreClippedToValidCodes) {
+    const Format floats{.type = SampleType::f32, .nodata = -1};
+    for (const auto& [value, code] :
+         {std::pair{0.5, 102.0}, {3e38, 255}, {HUGE_VAL, 255}, {-1e30, 1}, {NAN, 1}}) {
+        EXPECT_EQ(run_row("box([3, 1])", floats, {-1, 0.3, value, -1}, Format{.nodata = 0}),
+                  (Samples{0, code, code, 0}))
+            << value;
+    }
+}
+
 TEST(FormatMeanings, WideNodataInPlanesAndBranches) {
     const Format format{.type = SampleType::u32, .channels = 2, .planar = true, .nodata = 4294967295};
     const Canvas input = Canvas::of(format, {4294967295, 4294967294, 8, 4294967295}, 2, {.padding = 5});

@@ -26,6 +26,15 @@ PIXWELD_DEVICE Lane from_bits(Bits bits) { return __uint_as_float(bits); }
 PIXWELD_DEVICE Lane at_least(Lane x, Lane bound) { return fmaxf(x, bound); }
 PIXWELD_DEVICE Lane at_most(Lane x, Lane bound) { return fminf(x, bound); }
 PIXWELD_DEVICE Lane saturate(Lane x) { return __saturatef(x); }
+/// `divide` without its branch for extreme exponents, so that several can overlap. It is the same where both
+/// sizes are between 2^-60 and 2^60. Of a smaller `a` the quotient may be off by a rounding.
+PIXWELD_DEVICE Lane divide_moderate(Lane a, Lane b) {
+    Lane estimate;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(b));
+    const Lane inverse = multiply_add(estimate, multiply_add(-b, estimate, 1.0F), estimate);
+    const Lane quotient = multiply(a, inverse);
+    return multiply_add(inverse, multiply_add(-b, quotient, a), quotient);
+}
 #else
 PIXWELD_DEVICE Lane add(Lane a, Lane b) { return a + b; }
 PIXWELD_DEVICE Lane subtract(Lane a, Lane b) { return a - b; }
@@ -38,6 +47,7 @@ PIXWELD_DEVICE Lane from_bits(Bits bits) { return __builtin_bit_cast(Lane, bits)
 PIXWELD_DEVICE Lane at_least(Lane x, Lane bound) { return x > bound ? x : bound; }
 PIXWELD_DEVICE Lane at_most(Lane x, Lane bound) { return x < bound ? x : bound; }
 PIXWELD_DEVICE Lane saturate(Lane x) { return at_most(at_least(x, 0.0F), 1.0F); }
+PIXWELD_DEVICE Lane divide_moderate(Lane a, Lane b) { return a / b; }
 #endif
 
 PIXWELD_DEVICE Lane negate(Lane x) { return -x; }

@@ -28,16 +28,15 @@ struct Renormalise {
     static constexpr int inputs = 3, constant_count = 1, cost = 26;
     template <class Samples>
     static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
-        const Lane mean = choose(less(samples[0], constants[0]), samples[2], as_valid(mean_of(samples)));
-        return choose(is_nodata(samples[2]), nodata_mark, mean);
-    }
-
-    template <class Samples>
-    static PIXWELD_DEVICE Lane mean_of(const Samples& samples) {
         const Lane weight = samples[0];
         const Lane original = samples[2];
-        const Lane mean = choose(less(0.0F, weight), divide(samples[1], weight), 0.0F);
-        // A difference this small is the rounding of the two sums, which would make a flat area rough.
+        const Lane mean = steadied(choose(less(0.0F, weight), divide(samples[1], weight), 0.0F), original);
+        return choose(is_nodata(original), nodata_mark,
+                      choose(less(weight, constants[0]), original, as_valid(mean)));
+    }
+
+    /// A tiny difference is the rounding of the two sums, which would make a flat area rough.
+    static PIXWELD_DEVICE Lane steadied(Lane mean, Lane original) {
         const Lane noise = multiply(size_of_number(original), 0x1p-21F);
         return choose(less(size_of_number(subtract(mean, original)), noise), original, mean);
     }
@@ -47,10 +46,13 @@ struct Renormalise {
 /// Further constants: that, and the lowest and the highest of the others.
 struct StoreMean : Renormalise {
     static constexpr const char* name = "StoreMean";
-    static constexpr int constant_count = 4, cost = 24;
+    static constexpr int constant_count = 4, cost = 20;
     template <class Samples>
     static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
-        const Lane mean = choose(less(samples[0], constants[0]), samples[2], mean_of(samples));
+        // A weight that counts has a valid centre's in it, and so is moderate. Any larger sum is clipped too.
+        const Lane sum = at_most(at_least(samples[1], -0x1p60F), 0x1p60F);
+        const Lane mean = choose(less(samples[0], constants[0]), samples[2],
+                                 steadied(divide_moderate(sum, samples[0]), samples[2]));
         return choose(is_nodata(samples[2]), constants[1],
                       at_most(at_least(mean, constants[2]), constants[3]));
     }
