@@ -140,6 +140,18 @@ private:
         });
     }
 
+    /// The leanest loop would wait for its conversions, so it decodes every fourth sample without one.
+    static PIXWELD_DEVICE Pixel<Source::channels> pixel_of(const SourceRun& run, int index) {
+        Pixel<Source::channels> pixel = run.pixel(index);
+        PIXWELD_UNROLL
+        for (int channel = 0; channel < Source::channels; ++channel) {
+            const int n = index * Source::channels + channel;
+            if (n % 4 < 3 || !Layout::aligned || !Down::Filter::line)
+                pixel[channel] = convert_sample<typename Source::Sample>(run.bytes, n);
+        }
+        return pixel;
+    }
+
     /// `Count` channels from `First` on, of each of a thread's columns.
     template <int First, int Count>
     PIXWELD_DEVICE Pixel<own_columns * Count> samples_of(const Loaded& loaded, int row) const {
@@ -152,7 +164,7 @@ private:
         Pixel<own_columns * Count> samples;
         PIXWELD_UNROLL
         for (int n = 0; n < own_columns; ++n) {
-            const Pixel<channels> pixel = input_of(run.pixel(n), row);
+            const Pixel<channels> pixel = input_of(pixel_of(run, n), row);
             PIXWELD_UNROLL
             for (int channel = 0; channel < Count; ++channel)
                 samples[n * Count + channel] = pixel[First + channel];

@@ -38,7 +38,7 @@ struct Pair {
     }
 
     PIXWELD_DEVICE float sample(int half) const {
-        return Sample::decode(Sample::get(Bytes<4>{{halves}}, half * 2 / Sample::size));
+        return convert_sample<Sample>(Bytes<4>{{halves}}, half * 2 / Sample::size);
     }
 };
 

@@ -141,6 +141,24 @@ struct F64 {
     static PIXWELD_DEVICE Raw encode(float value) { return bits_of_double(value); }
 };
 
+/// As decode(get(bytes, n)). Unsigned codes take one instruction instead of two, but a slow one: that pays
+/// where several others come between two of them.
+template <class Sample, int Total>
+PIXWELD_DEVICE float convert_sample(const Bytes<Total>& bytes, int n) {
+#if defined(__CUDACC__)
+    if constexpr (is_same<Sample, U8> || is_same<Sample, U16>) {
+        constexpr int bits = 8 * Sample::size;
+        float value;
+        // Only in this form does the assembler let the conversion pick the bytes.
+        asm("{ .reg .b32 code; bfe.u32 code, %1, %2, %3; cvt.rn.f32.u32 %0, code; }"
+            : "=f"(value)
+            : "r"(bytes.words[n * bits / 32]), "r"(n * bits % 32), "n"(bits));
+        return value;
+    }
+#endif
+    return Sample::decode(Sample::get(bytes, n));
+}
+
 /// One sample at any address.
 template <class Sample>
 PIXWELD_DEVICE typename Sample::Raw load_sample(const Byte* address) {
