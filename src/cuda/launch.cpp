@@ -20,7 +20,9 @@ std::size_t Arguments::limit_for(std::size_t size) {
 }
 
 void Arguments::add_bytes(std::span<const std::byte> bytes) {
-    bytes_.reserve(max_size);
+    // Enough for most launches, and little enough for the allocator's fastest lists.
+    constexpr std::size_t usual_size = 1000;
+    bytes_.reserve(usual_size);
     bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
 }
 
