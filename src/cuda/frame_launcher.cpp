@@ -221,7 +221,8 @@ void FrameLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, s
         job.nearest_columns = sources_of(picks.across, launch);
         job.nearest_lines = sources_of(picks.down, launch);
     }
-    const auto columns = table_for(gpu_, TableKind::resize_columns, maps.across);
+    const auto columns =
+        table_for(gpu_, strips.team ? TableKind::team_columns : TableKind::resize_columns, maps.across);
     const auto lines =
         table_for(gpu_, strips.team ? TableKind::team_lines : TableKind::resize_lines, maps.down);
     launch.tables.insert(launch.tables.end(), {columns, lines});

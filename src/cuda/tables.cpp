@@ -48,6 +48,7 @@ private:
 };
 
 constexpr std::size_t group_results = TapGroup::results;
+constexpr std::size_t group_floats = sizeof(TapGroup) / sizeof(float);
 
 /// All that the group of so many `results` from `first` has taps on.
 Interval group_sources(const JoinedTaps& taps, std::size_t first, std::size_t results) {
@@ -69,24 +70,28 @@ void put_weights(const JoinedTaps& taps, std::size_t first, std::size_t results,
     }
 }
 
+void put_group(Interval sources, std::size_t weights, float* place) {
+    if (weights > ~device::Word{}) throw DeviceError("the resize has too many weights for a GPU");
+    const TapGroup group{static_cast<int>(sources.begin), static_cast<int>(sources.size()),
+                         static_cast<device::Word>(weights), 0};
+    std::memcpy(place, &group, sizeof group);
+}
+
 /// In groups of so many `results`.
 std::vector<float> table_of_lines(const JoinedTaps& taps, std::size_t results) {
-    constexpr std::size_t group_floats = sizeof(TapGroup) / sizeof(float);
     std::vector<float> table(divide_up(taps.size(), results) * group_floats);
     for (std::size_t first = 0; first < taps.size(); first += results) {
         const Interval all = group_sources(taps, first, results);
         const std::size_t start = table.size();
-        if (start / results > ~device::Word{}) throw DeviceError("the resize has too many weights for a GPU");
-        const TapGroup group{static_cast<int>(all.begin), static_cast<int>(all.size()),
-                             static_cast<device::Word>(start / results), 0};
-        std::memcpy(&table[first / results * group_floats], &group, sizeof group);
+        put_group(all, start / results, &table[first / results * group_floats]);
         table.resize(start + results * all.size());
         put_weights(taps, first, results, all.begin, &table[start], results);
     }
     return table;
 }
 
-std::vector<float> table_of_columns(const JoinedTaps& taps, Table& facts) {
+/// What both kinds of table of columns start with.
+std::vector<float> firsts_of_columns(const JoinedTaps& taps, Table& facts) {
     int end = 0;
     for (std::size_t first = 0; first < taps.size(); first += group_results) {
         const Interval all = group_sources(taps, first, group_results);
@@ -94,17 +99,42 @@ std::vector<float> table_of_columns(const JoinedTaps& taps, Table& facts) {
         facts.sources = std::max(facts.sources, static_cast<int>(all.size()));
         end = std::max(end, static_cast<int>(all.end));
     }
-    const std::size_t groups = facts.firsts.size();
-    const std::size_t start = round_up(groups, 4);
-    std::vector<float> table(start + groups * group_results * facts.sources);
-    for (std::size_t n = 0; n < groups; ++n) {
+    std::vector<float> table(round_up(facts.firsts.size(), 4));
+    for (std::size_t n = 0; n < facts.firsts.size(); ++n) {
         // All groups have as many sources, and none may reach beyond the image.
-        int& first = facts.firsts[n];
-        first = std::min(first, end - facts.sources);
-        table[n] = std::bit_cast<float>(first);
-        put_weights(taps, n * group_results, group_results, first, &table[start + n * group_results],
-                    groups * group_results);
+        facts.firsts[n] = std::min(facts.firsts[n], end - facts.sources);
+        table[n] = std::bit_cast<float>(facts.firsts[n]);
     }
+    return table;
+}
+
+std::vector<float> table_of_columns(const JoinedTaps& taps, Table& facts) {
+    std::vector<float> table = firsts_of_columns(taps, facts);
+    const std::size_t groups = facts.firsts.size();
+    const std::size_t start = table.size();
+    table.resize(start + groups * group_results * facts.sources);
+    for (std::size_t n = 0; n < groups; ++n) {
+        put_weights(taps, n * group_results, group_results, facts.firsts[n],
+                    &table[start + n * group_results], groups * group_results);
+    }
+    return table;
+}
+
+/// A batch of zeros follows each column's weights, and one more the last, since a team reads so far ahead.
+std::vector<float> table_of_team_columns(const JoinedTaps& taps, Table& facts) {
+    constexpr int quad = 4;
+    std::vector<float> table = firsts_of_columns(taps, facts);
+    const std::size_t start = table.size();
+    table.resize(start + round_up(taps.size(), group_results) * group_floats);
+    for (std::size_t n = 0; n < taps.size(); ++n) {
+        const Interval sources = group_sources(taps, n, 1);
+        const Interval quads = {sources.begin / quad, divide_up(sources.end, quad)};
+        const std::size_t place = table.size();
+        put_group(quads, (place - start) / quad, &table[start + n * group_floats]);
+        table.resize(place + quad * quads.size() + device::TeamMemory::batch);
+        put_weights(taps, n, 1, quad * quads.begin, &table[place], 1);
+    }
+    table.resize(table.size() + device::TeamMemory::batch);
     return table;
 }
 
@@ -152,6 +182,7 @@ std::shared_ptr<const Table> table_for(Gpu& gpu, TableKind kind, const std::vect
         };
         if (kind == TableKind::resize_columns) return uploaded(table_of_columns(taps, facts));
         if (kind == TableKind::resize_lines) return uploaded(table_of_lines(taps, group_results));
+        if (kind == TableKind::team_columns) return uploaded(table_of_team_columns(taps, facts));
         if (kind == TableKind::team_lines) return uploaded(table_of_lines(taps, device::TeamMemory::rows));
         std::vector<int> firsts(taps.size());
         for (std::size_t n = 0; n < firsts.size(); ++n) firsts[n] = taps[n].first;

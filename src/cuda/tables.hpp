@@ -11,7 +11,7 @@
 namespace pixweld::cuda {
 
 /// See pixweld/device/engines/frame_job.hpp.
-enum class TableKind { resize_columns, resize_lines, team_lines, gather };
+enum class TableKind { resize_columns, resize_lines, team_columns, team_lines, gather };
 
 struct Table {
     const std::byte* data = nullptr;

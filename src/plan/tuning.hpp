@@ -172,8 +172,8 @@ inline constexpr double slowing_of_passes = 1.2;
 inline constexpr int least_team_sources = 32;
 /// That a lane loads at once. Its registers hold two such batches.
 inline constexpr int team_batch_bytes = 96;
-inline constexpr double team_row_cost = 66;
-inline constexpr double team_column_cost = 9;
+inline constexpr double team_row_cost = 54;
+inline constexpr double team_column_cost = 4;
 inline constexpr int schedulers = 4;
 inline constexpr double slowing_of_teams = 1.2;
 }  // namespace resize

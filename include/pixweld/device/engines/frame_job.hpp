@@ -49,6 +49,7 @@ struct alignas(16) TapGroup {
 struct ResizeJob : FrameJob {
     /// For each group of columns, the first of the `sources` that its taps lie in. Padded to 16
     /// bytes, and then their weights: those of all groups on their first source, on their second, and so on.
+    /// For teams the weights are a table with a TapGroup for each column, which counts in quads of sources.
     const int* columns;
     const TapGroup* lines;
     const int* nearest_columns;  ///< The sources of the result's, if any channels are picked.
@@ -74,7 +75,7 @@ inline constexpr int chunks_at_once = 2;
 inline constexpr int max_team_warps = 8;
 
 /// The shared memory of such a team, in pairs of sums: the totals of its results, and then for each channel
-/// the sums of one walk by each warp.
+/// the sums of one walk by each warp, and last each warp's weights.
 struct TeamMemory {
     static constexpr int rows = 2;
     static constexpr int columns = warp_size * TapGroup::results;  ///< Of the results, and of a walk.
@@ -87,8 +88,9 @@ struct TeamMemory {
     PIXWELD_CONSTEXPR int start_of(int channel) const {
         return columns * channels + channel * (columns * warps + batch + 2);
     }
+    PIXWELD_CONSTEXPR int weights_of(int warp) const { return start_of(channels) + warp * warp_size; }
     PIXWELD_CONSTEXPR int floats(bool long_sums) const {
-        return (long_sums ? 2 : 1) * rows * start_of(channels);
+        return (long_sums ? 2 : 1) * rows * weights_of(warps);
     }
 };
 

@@ -100,8 +100,9 @@ private:
                 return Read{source.decode(loaded.value, walk.row_at(step)), loaded.weights};
             },
             [&](const Read& read, int step) {
-                walk.push(read.value, step,
-                          [&](const typename Own::Row& row) { sums.add_source(read.weights, row); });
+                walk.push(read.value, step, [&](const typename Own::Row& row) {
+                    sums.template add_source<true>(read.weights, row);
+                });
             });
         if (Word(quad) >= Word(count)) return;
         PIXWELD_UNROLL
@@ -110,13 +111,23 @@ private:
 
     template <class All>
     PIXWELD_DEVICE void sum_along(const OwnTaps own, int first_quad, int end_quad, All& sums) const {
-        const auto held = strip_.reached(own, first_quad, end_quad);
-        if (Layout::reach != Reach::one_pass && held.count <= 0) return;
+        // Of the group's taps, those that shared memory holds.
+        constexpr bool whole = Layout::reach == Reach::one_pass;
+        const int first = first_quad * Own::group;
+        const int begin = whole ? own.first : larger(own.first, first);
+        const int slot = begin - first;
+        const int count =
+            whole ? strip_.job.sources
+                  : smaller(own.first - first + strip_.job.sources, (end_quad - first_quad) * Own::group) -
+                        slot;
+        if (!whole && count <= 0) return;
+        const Quad* const weights = own.weights + Offset{begin - own.first} * strip_.groups;
         for_each_loaded<weights_under_way>(
-            held.count,
-            [&](int step) { return load_weights(held.weights + Word(step) * Word(strip_.groups)); },
+            count, [&](int step) { return load_weights(weights + Word(step) * Word(strip_.groups)); },
             [](const Quad& loaded, int /*step*/) { return loaded; },
-            [&](const Quad& loaded, int step) { sums.add_source(loaded, between_.load(held.slot + step)); });
+            [&](const Quad& loaded, int step) {
+                sums.template add_source<false>(loaded, between_.load(slot + step));
+            });
     }
 
     Own strip_;

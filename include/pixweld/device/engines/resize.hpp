@@ -129,12 +129,13 @@ private:
                 if (inside) sampler_.resample(own_.job.lines[Word(y) / rows], own, sums);
                 sampler_.keep(sums);
             }
+            const auto nearest = own_.nearest();
             PIXWELD_NO_UNROLL
             for (int n = 0; n < rows; ++n) {
                 const int line = larger(
                     smaller(larger(y + n, top), smaller(top + walk.steps, own_.job.result_height) - 1), 0);
-                pass_on(own_.with_picked(sampler_.template kept_sums<Sum>(n), line), y + n - top, walk,
-                        target);
+                pass_on(own_.with_picked(sampler_.template kept_sums<Sum>(n), nearest, line), y + n - top,
+                        walk, target);
             }
         }
     }

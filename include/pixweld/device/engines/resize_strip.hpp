@@ -42,6 +42,12 @@ public:
         return smaller(first_group + job.strip_groups + 2 * Halo, groups) - 1;
     }
 
+    PIXWELD_DEVICE Word inside(int any_group) const { return smaller(larger(any_group, 0), last_group()); }
+
+    PIXWELD_DEVICE const Quad* column_weights(Word skipped = 0) const {
+        return reinterpret_cast<const Quad*>(job.columns) + ((Word(groups) + 3) / 4 + skipped);
+    }
+
     /// The taps of a group of columns. The weights on each next source are `groups` further.
     struct OwnTaps {
         int first;
@@ -49,26 +55,8 @@ public:
     };
 
     PIXWELD_DEVICE OwnTaps own_taps(int wanted_group) const {
-        const Word own = smaller(larger(wanted_group, 0), last_group());
-        return {job.columns[own],
-                reinterpret_cast<const Quad*>(job.columns) + ((Word(groups) + 3) / 4 + own)};
-    }
-
-    /// A group's taps on the quads that shared memory holds.
-    struct Reached {
-        int slot;
-        int count;
-        const Quad* weights;
-    };
-
-    PIXWELD_DEVICE Reached reached(const OwnTaps own, int first_held, int end_held) const {
-        constexpr bool whole = Layout::reach == Reach::one_pass;
-        const int first = first_held * group;
-        const int begin = whole ? own.first : larger(own.first, first);
-        const int count = whole ? job.sources
-                                : smaller(own.first - first + job.sources, (end_held - first_held) * group) -
-                                      (begin - first);
-        return {begin - first, count, own.weights + Offset{count > 0 ? begin - own.first : 0} * groups};
+        const Word own = inside(wanted_group);
+        return {job.columns[own], column_weights(own)};
     }
 
     // The rows to walk. A band has the sources of its own rows only, and what the filters need around them.
@@ -103,17 +91,30 @@ public:
             source.ask_for(walk.row_at(smaller(step + lane_index() % 8, walk.steps - 1)));
     }
 
+    /// The source's columns that the lane's picked channels are from.
+    struct Nearest {
+        int columns[group];
+    };
+
+    PIXWELD_DEVICE Nearest nearest() const {
+        Nearest own = {};
+        PIXWELD_UNROLL
+        for (int n = 0; n < group && Known::picked > 0; ++n) {
+            const int x = (first_group + lane_index()) * group + n;
+            own.columns[n] = job.nearest_columns[smaller(larger(x, 0), job.result_width - 1)];
+        }
+        return own;
+    }
+
     /// The lane's pixels in row `y` of the result, from their `sums`.
-    PIXWELD_DEVICE Row with_picked(const Line& sums, [[maybe_unused]] int y) const {
+    PIXWELD_DEVICE Row with_picked(const Line& sums, [[maybe_unused]] const Nearest& own,
+                                   [[maybe_unused]] int y) const {
         if constexpr (Known::picked == 0) {
             return sums;
         } else {
             static_assert(!Front::filters);
             using Single = Ingest<Source, 1, Layout::source_aligned>;
-            const auto source = [&](int n) {
-                const int x = (first_group + lane_index()) * group + n;
-                return Single(job, job.nearest_columns[smaller(larger(x, 0), job.result_width - 1)]);
-            };
+            const auto source = [&](int n) { return Single(job, own.columns[n]); };
             const Single sources[group] = {source(0), source(1), source(2), source(3)};
             typename Single::Loaded loaded[group];
             PIXWELD_UNROLL

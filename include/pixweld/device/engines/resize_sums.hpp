@@ -21,7 +21,10 @@ struct TapFacts {
     /// From -0, a single tap of weight 1 copies any sample.
     static constexpr float start = Copies && !Finite ? -0.0F : 0.0F;
 
-    static PIXWELD_DEVICE bool skips(float weight) { return (Sparse || !Finite) && weight == 0; }
+    template <class Weight>
+    static PIXWELD_DEVICE bool skips(Weight weight) {
+        return (Sparse || !Finite) && weight == 0;
+    }
 
     /// After the second sum, a zero is +0.
     static PIXWELD_DEVICE float finished(float sum) { return SignedZeros && !Copies ? add(sum, 0.0F) : sum; }
@@ -65,12 +68,13 @@ public:
         for (int n = 0; n < 4 * samples; ++n) values_[n / samples][n % samples] = Known::start;
     }
 
-    /// `source` may have more channels than are summed.
-    template <int All>
+    /// `source` may have more channels than are summed. Unless the whole warp has the `SameWeights`, a branch
+    /// around those of zero costs more than it spares.
+    template <bool SameWeights, int All>
     PIXWELD_DEVICE void add_source(const Quad& weights, const FloatRow<4, All>& source) {
         PIXWELD_UNROLL
         for (int result = 0; result < 4; ++result) {
-            if (Known::skips(weights.values[result])) continue;
+            if ((SameWeights || !Known::finite) && Known::skips(weights.values[result])) continue;
             PIXWELD_UNROLL
             for (int n = 0; n < samples; ++n)
                 add_tap(values_[result][n], weights.values[result], source.values[n / 4][n % 4]);

@@ -9,32 +9,31 @@
 
 namespace pixweld::device {
 
-/// Calls consume(load(step), step) for as many whole batches of `Size` as cover the `steps`, and start(step)
-/// before each. It loads one batch more. A wait for one load is a wait for all, so unlike for_each_loaded it
-/// makes them together: a team has too few warps to hide that wait behind.
+/// Calls consume(load(step), step, step % Size) for as many whole batches of `Size` as cover the `steps`, and
+/// start(step) before each, from -Size on. It loads one batch more. A wait for one load is a wait for all, so
+/// unlike for_each_loaded it makes them together: a team has too few warps to hide that wait behind.
 template <int Size, class Start, class Load, class Consume>
 PIXWELD_DEVICE void for_each_in_batches(int steps, const Start& start, const Load& load,
                                         const Consume& consume) {
     struct Batch {
         decltype(load(0)) items[Size];
     };
-    Batch next;
-    PIXWELD_UNROLL
-    for (int n = 0; n < Size; ++n) next.items[n] = load(n);
+    Batch next = {};
+    // The first turn only loads. A batch that came from before the loop would be awaited in every turn, after
+    // the next has been asked for. The branch also keeps the assembler from moving the loads below the sums.
     PIXWELD_NO_UNROLL
-    for (int first = 0; first < steps; first += Size) {
+    for (int first = -Size; first < steps; first += Size) {
         const Batch batch = next;
+        start(first);
         PIXWELD_UNROLL
         for (int n = 0; n < Size; ++n) next.items[n] = load(first + Size + n);
-        start(first);
-        // Never taken. Without a branch here, the assembler moves the loads below the sums.
-        if (first == steps) continue;
+        if (first < 0) continue;
         PIXWELD_UNROLL
-        for (int n = 0; n < Size; ++n) consume(batch.items[n], first + n);
+        for (int n = 0; n < Size; ++n) consume(batch.items[n], first + n, n);
     }
 }
 
-/// Steps beyond the taps have weights of zero.
+/// Steps beyond the taps have weights of zero, and those beyond a pass have samples of zero.
 template <class Source, class Front, class Known, int Halo, class Layout>
 class TeamResampler {
     using Own = ResizeStrip<Source, Front, Known, Halo, Layout>;
@@ -60,7 +59,7 @@ public:
             if (slot < count) sum_down<Sum>(taps, first + slot, smaller(count - slot, Own::chunk), slot);
             PIXWELD_UNROLL
             for (int channel = 0; channel < Own::summed && threadIdx.x < TeamMemory::batch; ++channel)
-                *between<Sum>(channel, count * group + threadIdx.x) = {};
+                *between<Sum>(channel, count * group + threadIdx.x) = {{Known::start, Known::start}};
             __syncthreads();
             PIXWELD_NO_UNROLL
             for (Word item = threadIdx.x; item < items; item += blockDim.x)
@@ -84,6 +83,7 @@ public:
 private:
     static constexpr int group = Own::group;
     static constexpr int samples = group * Own::summed;  ///< That a lane has of a row.
+    static constexpr bool faint = Front::empty && !is_same<FaintFormat<Source>, Source>;
     static_assert(Layout::depth == 1 || Front::radius_y == 0,
                   "a filter would take a step too many for a row");
 
@@ -92,6 +92,13 @@ private:
     struct alignas(rows * sizeof(Value)) Both {
         Value values[rows];
     };
+
+    PIXWELD_DEVICE TeamMemory memory() const { return {Own::summed, warps_}; }
+
+    template <class Sum>
+    PIXWELD_DEVICE Both<Sum>* pairs(int first) const {
+        return reinterpret_cast<Both<Sum>*>(shared_) + first;
+    }
 
     template <class Sum>
     PIXWELD_DEVICE Sum* total(int row, int channel, int column) const {
@@ -102,72 +109,101 @@ private:
     /// The sums down one column of the source, rounded to float32.
     template <class Sum>
     PIXWELD_DEVICE Both<Sum>* between(int channel, int slot) const {
-        return reinterpret_cast<Both<Sum>*>(shared_) +
-               (TeamMemory{Own::summed, warps_}.start_of(channel) + slot);
+        return pairs<Sum>(memory().start_of(channel) + slot);
     }
 
     /// One walk: `count` quads from `first` on, into shared memory from the quad at `slot` on.
     template <class Sum>
     PIXWELD_DEVICE void sum_down(const TapGroup taps, int first, int count, int slot) const {
-        constexpr bool faint = is_same<Sum, double> && Front::empty && !is_same<FaintFormat<Source>, Source>;
         using Reader = Ingest<Either<faint, FaintFormat<Source>, Source>, group, Layout::source_aligned>;
-        struct Loaded {
-            typename Reader::Loaded samples;
-            Word weights[rows];
-        };
-
         const int begin = strip_.first_line(taps);
-        const auto* const weights = kept(reinterpret_cast<const Both<float>*>(strip_.job.lines) +
-                                         taps.weights + (begin - taps.first));
         const Strip walked = strip_.walked(first);
         const Reader source(strip_.job, Own::own_x(first, count));
         typename Own::FrontWalk walk(walked, begin, strip_.end_line(taps) - begin, strip_.constants);
         Own::ask_for_early_rows(source, walk);
-        const auto row_at = [&](int step) { return walk.row_at(smaller(step, walk.steps - 1)); };
+        const auto row_at = [&](int step) {
+            return Front::radius_y > 0 ? walk.row_at(smaller(step, walk.steps - 1))
+                                       : smaller(walk.row_at(step), walk.row_at(walk.steps - 1));
+        };
+        StagedWeights<Sum> weights(
+            reinterpret_cast<const Both<float>*>(strip_.job.lines) + taps.weights + (begin - taps.first),
+            walk.steps, pairs<Sum>(memory().weights_of(warp_index<Layout::threads>())));
 
         Both<Sum> sums[samples];
         PIXWELD_UNROLL
         for (int n = 0; n < samples; ++n) sums[n] = {{Known::start, Known::start}};
         for_each_in_batches<Layout::depth>(
             walk.steps,
-            [&](int step) { source.ask_for(row_at(step + Own::rows_ahead + lane_index() % Layout::depth)); },
             [&](int step) {
-                Loaded loaded = {source.load(row_at(step)), {}};
-                if (step < walk.steps)
-                    load_words<rows>(reinterpret_cast<const Byte*>(weights + Own::tap_at(step)),
-                                     loaded.weights);
-                return loaded;
+                weights.start_batch(step);
+                source.ask_for(row_at(step + Own::rows_ahead + lane_index() % Layout::depth));
             },
-            [&](const Loaded& loaded, int step) {
-                walk.push(
-                    source.decode(loaded.samples, row_at(step)), step,
-                    [&](const typename Own::Row& row) { add_source<faint>(sums, loaded.weights, row); });
+            [&](int step) { return source.load(row_at(step)); },
+            [&](const typename Reader::Loaded& loaded, int step, int in_batch) {
+                walk.push(source.decode(loaded, row_at(step)), step,
+                          [&](const typename Own::Row& row) { add_source(sums, weights[in_batch], row); });
             });
 
         if (Word(Own::own_quad()) >= Word(count)) return;
         PIXWELD_UNROLL
         for (int n = 0; n < samples; ++n) {
             PIXWELD_UNROLL
-            for (Sum& sum : sums[n].values) sum = faint ? float_of_faint_sum(sum) : float(sum);
+            for (Sum& sum : sums[n].values) sum = faint ? Faint<Sum>::finished(sum) : float(sum);
             *between<Sum>(n / group, (slot + Own::own_quad()) * group + n % group) = sums[n];
         }
     }
 
-    template <bool Faint, class Sum>
-    static PIXWELD_DEVICE void add_source(Both<Sum> (&sums)[samples], const Word (&weights)[rows],
+    /// Those of a walk's steps. Each lane loads and converts those of one step, and shares them with its
+    /// warp.
+    template <class Sum>
+    class StagedWeights {
+    public:
+        PIXWELD_DEVICE StagedWeights(const Both<float>* table, int steps, Both<Sum>* shared)
+            : table_(table), steps_(steps), shared_(shared), batch_(shared), next_(load(0)) {}
+
+        PIXWELD_DEVICE void start_batch(Word step) {
+            batch_ += Layout::depth;
+            if (step % warp_size != 0) return;
+            batch_ = shared_;
+            __syncwarp();
+            shared_[lane_index()] = {{converted(next_.words[0]), converted(next_.words[1])}};
+            __syncwarp();
+            next_ = load(step + warp_size);
+        }
+
+        PIXWELD_DEVICE Both<Sum> operator[](int in_batch) const { return batch_[in_batch]; }
+
+    private:
+        using Loaded = Bytes<sizeof(Both<float>)>;
+
+        PIXWELD_DEVICE Loaded load(int first_step) const {
+            const int step = first_step + lane_index();
+            Loaded loaded = {};
+            if (step < steps_) loaded.load_aligned(reinterpret_cast<const Byte*>(table_ + Own::tap_at(step)));
+            return loaded;
+        }
+
+        static PIXWELD_DEVICE Sum converted(Word weight) {
+            return faint ? Faint<Sum>::weight(from_bits(weight)) : from_bits(weight);
+        }
+
+        const Both<float>* table_;
+        int steps_;
+        Both<Sum>* shared_;
+        const Both<Sum>* batch_;
+        Loaded next_;
+    };
+
+    template <class Sum>
+    static PIXWELD_DEVICE void add_source(Both<Sum> (&sums)[samples], const Both<Sum> weights,
                                           const typename Own::Row& source) {
         PIXWELD_UNROLL
         for (int y = 0; y < rows; ++y) {
-            const float weight = from_bits(weights[y]);
-            if (Known::skips(weight)) continue;
+            if (Known::skips(weights.values[y])) continue;
             PIXWELD_UNROLL
             for (int n = 0; n < samples; ++n) {
                 const float sample = source.values[n / group][n % group];
-                if constexpr (Faint) {
-                    add_tap(sums[n].values[y], faint_weight(weight), faint_sample(sample));
-                } else {
-                    add_tap(sums[n].values[y], weight, sample);
-                }
+                add_tap(sums[n].values[y], weights.values[y], faint ? Faint<Sum>::sample(sample) : sample);
             }
         }
     }
@@ -175,25 +211,28 @@ private:
     /// Adds the taps on the quads from `first` to `end` to the totals of one of the strip's columns.
     template <class Sum>
     PIXWELD_DEVICE void sum_along(Word column, Word channel, int first, int end) const {
-        const auto held = strip_.reached(strip_.own_taps(strip_.first_group + column / group), first, end);
-        if (held.count <= 0) return;
-        const auto* const weights =
-            kept(reinterpret_cast<const Byte*>(held.weights->values + column % group));
-        const Both<Sum>* const sources = between<Sum>(channel, held.slot);
+        struct alignas(sizeof(Quad)) Four {
+            Both<Sum> values[group];
+        };
+        const auto* const table = reinterpret_cast<const TapGroup*>(strip_.column_weights());
+        const TapGroup taps =
+            table[strip_.inside(strip_.first_group + column / group) * group + column % group];
+        const int begin = larger(taps.first, first);
+        const int quads = smaller(taps.first + taps.count, end) - begin;
+        if (quads <= 0) return;
+        const Quad* const weights = kept(strip_.column_weights() + taps.weights + (begin - taps.first));
+        const auto* const sources =
+            reinterpret_cast<const Four*>(between<Sum>(channel, (begin - first) * group));
         Sum sums[rows] = {*total<Sum>(0, channel, column), *total<Sum>(1, channel, column)};
-        for_each_in_batches<TeamMemory::batch>(
-            held.count, [](int /*step*/) {},
-            [&](int step) {
-                Word weight = 0;
-                if (step < held.count)
-                    load_words<1>(weights + sizeof(Quad) * (Word(step) * Word(strip_.groups)), &weight);
-                return from_bits(weight);
-            },
-            [&](float weight, int step) {
-                const Both<Sum> source = sources[step];
+        for_each_in_batches<TeamMemory::batch / group>(
+            quads, [](int /*step*/) {}, [&](int step) { return load_weights(weights + step); },
+            [&](const Quad& four, int step, int /*in_batch*/) {
+                const Four source = sources[step];
                 PIXWELD_UNROLL
-                for (int y = 0; y < rows; ++y) {
-                    if (!Known::skips(weight)) add_tap(sums[y], weight, source.values[y]);
+                for (int n = 0; n < group * rows; ++n) {
+                    const float weight = four.values[n / rows];
+                    if (!Known::skips(weight))
+                        add_tap(sums[n % rows], weight, source.values[n / rows].values[n % rows]);
                 }
             });
         PIXWELD_UNROLL

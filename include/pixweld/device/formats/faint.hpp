@@ -1,8 +1,8 @@
-// Unsigned codes on their way into sums in float64, without being converted.
+// Unsigned codes on their way into weighted sums, without being converted.
 //
-// A conversion to float64 takes as long as four of its multiply-adds. But the bits of a code, as they are,
-// are that code times the least number of either type. Weights that are larger by a power of two keep every
-// product and sum among the normal numbers, so each rounds as it would have.
+// The bits of a code, as they are, are that code times the least number of float32 or float64. Weights that
+// are larger by a power of two keep every product and sum among the normal numbers, so each rounds as it
+// would have.
 #pragma once
 
 #include "pixweld/device/formats/frame.hpp"
@@ -33,9 +33,24 @@ requires(is_same<Sample, U8> || is_same<Sample, U16>) struct FaintOf<Plain<Sampl
 template <class Format>
 using FaintFormat = typename FaintOf<Format>::Type;
 
-// The least float64 is 2^-1074, so a sum of their products is 2^-74 of the true one. A weight is below 2^24.
-PIXWELD_DEVICE double faint_sample(float code) { return double_from_words(bits_of(code), 0); }
-PIXWELD_DEVICE double faint_weight(float weight) { return double{weight} * 0x1p1000; }
-PIXWELD_DEVICE float float_of_faint_sum(double sum) { return float(sum * 0x1p74); }
+/// For a resize's weights. None is above 2^7, and none of a sum in float32 between 0 and 2^-80.
+template <class Sum>
+struct Faint;
+
+/// Its least number is 2^-149.
+template <>
+struct Faint<float> {
+    static PIXWELD_DEVICE float sample(float code) { return code; }
+    static PIXWELD_DEVICE float weight(float plain) { return multiply(plain, 0x1p120F); }
+    static PIXWELD_DEVICE float finished(float sum) { return multiply(sum, 0x1p29F); }
+};
+
+/// Its least number is 2^-1074.
+template <>
+struct Faint<double> {
+    static PIXWELD_DEVICE double sample(float code) { return double_from_words(bits_of(code), 0); }
+    static PIXWELD_DEVICE double weight(float plain) { return double{plain} * 0x1p1000; }
+    static PIXWELD_DEVICE float finished(double sum) { return float(sum * 0x1p74); }
+};
 
 }  // namespace pixweld::device
