@@ -27,7 +27,19 @@ struct Demand {
     double bytes_in = 0;
     double bytes_out = 0;
     double window_instructions = 0;  ///< Those of `instructions` that filters take.
+    double spared_instructions = 0;  ///< Those that the CPU does without.
 };
+
+/// Of the cost of the `n`-th operation. The CPU ranks several codes in the time of a float, and finds a wide
+/// median in bit planes.
+double cpu_share(const Kernel& kernel, std::size_t n) {
+    constexpr double share_in_bit_planes = 0.3;
+    const Area* area = kernel.area_at(n);
+    if (area == nullptr || !area->is_rank()) return 1;
+    const std::size_t bytes = n < kernel.integer_operations() ? size_of(kernel.source_type) : sizeof(float);
+    const bool is_wide = area->kind == Area::Kind::median && area->cells() > device::max_network_cells;
+    return (is_wide ? share_in_bit_planes : 1) * static_cast<double>(bytes) / sizeof(float);
+}
 
 /// Of so many `pixels`, in images of `size` if that is known.
 Demand demand_of(const Plan& plan, double pixels, Size size) {
@@ -44,9 +56,11 @@ Demand demand_of(const Plan& plan, double pixels, Size size) {
         }
         demand.instructions += (touched - pixels) * kernel.cost_at(n);
         if (kernel.area_at(n) != nullptr) demand.window_instructions += touched * kernel.cost_at(n);
+        demand.spared_instructions += touched * kernel.cost_at(n) * (1 - cpu_share(kernel, n));
     }
     demand.instructions *= kernel.widening;
     demand.window_instructions *= kernel.widening;
+    demand.spared_instructions *= kernel.widening;
     demand.bytes_out = left * bytes_per_pixel(plan.output);
     return demand;
 }
@@ -56,7 +70,7 @@ Estimate times_of(const Demand& demand, int threads, bool pinned) {
     const double packing = bytes / (packing_bytes_per_second * std::min(threads, threads_that_fill_memory));
     const double kernels = (demand.instructions - demand.window_instructions) / gpu_instructions_per_second +
                            demand.window_instructions / gpu_window_instructions_per_second;
-    return {demand.instructions / (cpu_instructions_per_second * threads),
+    return {(demand.instructions - demand.spared_instructions) / (cpu_instructions_per_second * threads),
             (cuda::is_open(0) ? call_seconds : open_seconds) + bytes / link_bytes_per_second +
                 (pinned ? 0 : packing) + kernels};
 }
@@ -71,6 +85,7 @@ bool favours_gpu(std::span<const Plan* const> plans, std::span<const Task> tasks
             demand_of(*plans[are_branches ? n : 0], area_of(size_of(task.input)), task.whole_input());
         total.instructions += demand.instructions;
         total.window_instructions += demand.window_instructions;
+        total.spared_instructions += demand.spared_instructions;
         total.bytes_in += are_branches && n > 0 ? 0 : demand.bytes_in;
         total.bytes_out += demand.bytes_out;
         pinned &= task.input.memory == Memory::pinned && task.output.memory == Memory::pinned;

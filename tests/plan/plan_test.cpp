@@ -162,4 +162,10 @@ TEST(DeviceChoice, OpensAGpuForHeavyWorkOnly) {
     EXPECT_TRUE(estimate_times(heavy, 1e9, 16, true).favours_gpu());
 }
 
+TEST(DeviceChoice, KnowsThatTheCpuRanksBytesSoonerThanFloats) {
+    constexpr double frames = 4 * 3840 * 2160;
+    EXPECT_FALSE(estimate_times(plan_of("median(9)", "rgb24", "rgb24"), frames, 2, true).favours_gpu());
+    EXPECT_TRUE(estimate_times(plan_of("median(9)", "rgbpf32", "rgbpf32"), frames, 2, true).favours_gpu());
+}
+
 }  // namespace
