@@ -4,6 +4,7 @@
 #include "pixweld/device/engines/exgest.hpp"
 #include "pixweld/device/engines/ingest.hpp"
 #include "pixweld/device/engines/leg.hpp"
+#include "pixweld/device/engines/loading_ahead.hpp"
 
 namespace pixweld::device {
 

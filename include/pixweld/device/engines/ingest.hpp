@@ -96,30 +96,4 @@ private:
     Surface planes_[Format::planes];
 };
 
-/// Calls consume(decode(load(step), step), step) for each of one or more `steps`, with `Depth` loads under
-/// way at a time. Moving one from register to register would wait for it, so the loop is unrolled that often.
-template <int Depth, class Load, class Decode, class Consume>
-PIXWELD_DEVICE void for_each_loaded(int steps, const Load& load, const Decode& decode,
-                                    const Consume& consume) {
-    decltype(load(0)) queue[Depth] = {};
-    PIXWELD_UNROLL
-    for (int n = 0; n < Depth; ++n) {
-        if (n == 0 || n < steps) queue[n] = load(n);
-    }
-    int first = 0;
-    PIXWELD_NO_UNROLL
-    do {
-        PIXWELD_UNROLL
-        for (int n = 0; n < Depth; ++n) {
-            const int step = first + n;
-            if (n > 0 && step >= steps) break;
-            const auto decoded = decode(queue[n], step);
-            if (Depth == 1 && step + 1 < steps) queue[n] = load(step + 1);
-            consume(decoded, step);
-            if (Depth > 1 && step + Depth < steps) queue[n] = load(step + Depth);
-        }
-        first += Depth;
-    } while (first < steps);
-}
-
 }  // namespace pixweld::device

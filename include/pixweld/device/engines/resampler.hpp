@@ -4,6 +4,7 @@
 // Then each lane sums along them for four columns, so every weight serves four rows.
 #pragma once
 
+#include "pixweld/device/engines/loading_ahead.hpp"
 #include "pixweld/device/engines/resize_strip.hpp"
 
 namespace pixweld::device {

@@ -4,34 +4,11 @@
 // each thread sums along for one column and one channel.
 #pragma once
 
+#include "pixweld/device/engines/loading_ahead.hpp"
 #include "pixweld/device/engines/resize_strip.hpp"
 #include "pixweld/device/formats/faint.hpp"
 
 namespace pixweld::device {
-
-/// Calls consume(load(step), step, step % Size) for as many whole batches of `Size` as cover the `steps`, and
-/// start(step) before each, from -Size on. It loads one batch more. A wait for one load is a wait for all, so
-/// unlike for_each_loaded it makes them together: a team has too few warps to hide that wait behind.
-template <int Size, class Start, class Load, class Consume>
-PIXWELD_DEVICE void for_each_in_batches(int steps, const Start& start, const Load& load,
-                                        const Consume& consume) {
-    struct Batch {
-        decltype(load(0)) items[Size];
-    };
-    Batch next = {};
-    // The first turn only loads. A batch that came from before the loop would be awaited in every turn, after
-    // the next has been asked for. The branch also keeps the assembler from moving the loads below the sums.
-    PIXWELD_NO_UNROLL
-    for (int first = -Size; first < steps; first += Size) {
-        const Batch batch = next;
-        start(first);
-        PIXWELD_UNROLL
-        for (int n = 0; n < Size; ++n) next.items[n] = load(first + Size + n);
-        if (first < 0) continue;
-        PIXWELD_UNROLL
-        for (int n = 0; n < Size; ++n) consume(batch.items[n], first + n, n);
-    }
-}
 
 /// Steps beyond the taps have weights of zero, and those beyond a pass have samples of zero.
 template <class Source, class Front, class Known, int Halo, class Layout>
