@@ -238,7 +238,7 @@ std::vector<SweepCase> sweep_cases() {
     list.add_radii("disk", disk_step, ranks, rgb);
 
     std::vector<std::pair<std::string, std::vector<SweepStep>>> ratios;
-    for (const int width : {3456, 2880, 1920, 1280, 960, 640, 448, 224, 112, 64})
+    for (const int width : {3456, 2880, 1920, 1280, 960, 640, 448, 224, 112, 64, 32})
         ratios.push_back({std::to_string(width), {resize_step(fmt::format("width={}", width), lanczos)}});
     list.add_series("width", ratios, rgb);
     list.add_series("move",

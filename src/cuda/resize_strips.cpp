@@ -75,7 +75,8 @@ public:
             const std::int64_t teams =
                 divide_up(count_, groups) * strip_rows_ * (group_side / device::TeamMemory::rows);
             const std::int64_t most =
-                round_up(divide_up(teams, multiprocessors_) * warps, tuning::resize::schedulers);
+                round_up(divide_up(teams, multiprocessors_) * warps, tuning::resize::schedulers) +
+                tuning::resize::team_waiting_warps;
             const double time = tuning::resize::slowing_of_teams * instructions *
                                 static_cast<double>(most * multiprocessors_);
             if (time < best.time) best = {{groups, warps, device::Reach::passes}, time};

@@ -175,7 +175,9 @@ inline constexpr int team_batch_bytes = 96;
 inline constexpr double team_row_cost = 54;
 inline constexpr double team_column_cost = 4;
 inline constexpr int schedulers = 4;
-inline constexpr double slowing_of_teams = 1.2;
+/// The waits that a multiprocessor's few warps cannot hide take as long as so many more would.
+inline constexpr int team_waiting_warps = 4;
+inline constexpr double slowing_of_teams = 1.1;
 }  // namespace resize
 
 }  // namespace pixweld::tuning

@@ -21,8 +21,9 @@ struct SteepCase {
 std::vector<SteepCase> steep_cases() {
     using enum device::Reach;
     const Format rgb24 = Format::named("rgb24");
-    // The source of its one strip takes two passes.
-    std::vector<SteepCase> cases = {{"resize(3, 5)", {SampleType::u8, 2}, {1100, 27}, long_sums}};
+    // The source of the first's one strip takes two passes.
+    std::vector<SteepCase> cases = {{"resize(3, 5)", {SampleType::u8, 2}, {1100, 27}, long_sums},
+                                    {"resize(37, 3)", {SampleType::u16}, {700, 50}, passes}};
     if (!is_thorough()) return cases;
     const Format floats = Format::named("grayf32");
     cases.insert(
