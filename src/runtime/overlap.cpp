@@ -14,19 +14,19 @@
 namespace pixweld {
 namespace {
 
-/// A view's rows as numbers, lowest address first.
+/// A plane's rows as numbers, lowest address first.
 struct Rows {
     std::intptr_t first;
     std::ptrdiff_t size;
     std::ptrdiff_t step;
     std::int64_t count;
 
-    explicit Rows(const ConstView& view)
-        : first(reinterpret_cast<std::intptr_t>(view.data) +
-                std::min<std::int64_t>(view.pitch * (view.height - 1), 0)),
-          size(row_size(view)),
-          step(std::abs(view.pitch)),
-          count(view.height) {}
+    static Rows of(const ConstView& view, int plane) {
+        const auto [data, pitch] = place_of(view, plane);
+        const std::int64_t count = plane_rows(view.format, plane, view.height);
+        return {reinterpret_cast<std::intptr_t>(data) + std::min<std::int64_t>(pitch * (count - 1), 0),
+                plane_row_size(view.format, plane, view.width), std::abs(pitch), count};
+    }
 
     std::intptr_t end() const { return first + step * (count - 1) + size; }
 };
@@ -74,9 +74,9 @@ private:
 
 bool planes_overlap(const ConstView& a, const ConstView& b, bool the_same) {
     for (int first = 0; first < plane_count(a.format) - (the_same ? 1 : 0); ++first) {
-        const Rows rows(plane_of(a, first));
+        const Rows rows = Rows::of(a, first);
         for (int second = the_same ? first + 1 : 0; second < plane_count(b.format); ++second) {
-            if (overlap(rows, Rows(plane_of(b, second)))) return true;
+            if (overlap(rows, Rows::of(b, second))) return true;
         }
     }
     return false;
@@ -97,15 +97,15 @@ bool lie_alike(const ConstView& a, const ConstView& b) {
 }
 
 std::size_t bytes_spanned(const ConstView& view) {
-    const Rows last(plane_of(view, plane_count(view.format) - 1));
-    return static_cast<std::size_t>(last.end() - Rows(plane_of(view, 0)).first);
+    const Rows last = Rows::of(view, plane_count(view.format) - 1);
+    return static_cast<std::size_t>(last.end() - Rows::of(view, 0).first);
 }
 
 void refuse_overlaps(std::span<const Task> tasks) {
     std::vector<BatchPlane> planes;
     const auto add = [&](const ConstView& view, std::size_t image, bool is_output) {
         for (int n = 0; n < plane_count(view.format) && view.width * view.height > 0; ++n)
-            planes.push_back({Rows(plane_of(view, n)), image, is_output});
+            planes.push_back({Rows::of(view, n), image, is_output});
     };
     for (std::size_t n = 0; n < tasks.size(); ++n) {
         if (!lie_alike(tasks[n].input, tasks[n].output)) add(tasks[n].input, n, false);

@@ -24,13 +24,11 @@ std::ptrdiff_t checked_pitch(std::ptrdiff_t pitch, std::ptrdiff_t size, std::int
         fmt::format("the {} cannot have a pitch of {}: a row takes {} bytes", role, pitch, size));
 }
 
-/// The pitch of a later plane, in the proportion that its rows have to the first's.
-std::ptrdiff_t following_pitch(const ConstView& view, int plane) {
-    const std::ptrdiff_t size = plane_row_size(view.format, plane, view.width);
-    if (view.pitch == row_size(view)) return size;
-    const Packing* packing = view.format.packing;
+/// For a later plane whose rows take `size` bytes, where the first is padded to `pitch`: in the proportion
+/// that their rows have.
+std::ptrdiff_t following_pitch(std::ptrdiff_t pitch, const Packing* packing, int plane, std::ptrdiff_t size) {
     const int share = packing == nullptr ? 1 : packing->group_size(0) / packing->group_size(plane);
-    return (view.pitch < 0 ? -1 : 1) * std::max(divide_up(std::abs(view.pitch), share), size);
+    return (pitch < 0 ? -1 : 1) * std::max(divide_up(std::abs(pitch), share), size);
 }
 
 template <class Data>
@@ -38,17 +36,21 @@ BasicView<Data> checked(BasicView<Data> view, std::string_view role) {
     validate(view.width, view.height, view.format);
     if (view.width * view.height == 0) return view;
     if (view.data == nullptr) throw UsageError(fmt::format("the {} has no data", role));
-    view.pitch =
-        checked_pitch(view.pitch == 0 ? row_size(view) : view.pitch, row_size(view), view.height, role);
+    const std::ptrdiff_t first_size = row_size(view);
+    view.pitch = checked_pitch(view.pitch == 0 ? first_size : view.pitch, first_size, view.height, role);
+    std::int64_t rows = view.height;
     for (int n = 1; n < std::min(plane_count(view.format), 3); ++n) {
         BasicPlane<Data>& plane = view.planes[n - 1];
-        const BasicView<Data> before = plane_of(view, n - 1);
+        const BasicPlane<Data> before = place_of(view, n - 1);
         if (plane.data == nullptr && before.pitch < 0)
             throw UsageError(fmt::format("the {} is bottom-up, so it must say where its planes are", role));
-        if (plane.data == nullptr) plane.data = row_of(before, before.height);
-        plane.pitch = checked_pitch(plane.pitch == 0 ? following_pitch(view, n) : plane.pitch,
-                                    plane_row_size(view.format, n, view.width),
-                                    plane_rows(view.format, n, view.height), role);
+        if (plane.data == nullptr) plane.data = bytes_at(before.data) + rows * before.pitch;
+        rows = plane_rows(view.format, n, view.height);
+        const std::ptrdiff_t size = plane_row_size(view.format, n, view.width);
+        if (plane.pitch == 0)
+            plane.pitch =
+                view.pitch == first_size ? size : following_pitch(view.pitch, view.format.packing, n, size);
+        plane.pitch = checked_pitch(plane.pitch, size, rows, role);
     }
     return view;
 }
