@@ -16,6 +16,9 @@ constexpr int timings = 7;
 // Of a brief timing, in microseconds.
 constexpr double brief_timing = 1500;
 constexpr double long_call = 10e3;
+/// The host sets the pace of a shorter call, and varies far more than the GPU.
+constexpr double short_call = 20;
+constexpr int timings_of_short_calls = 21;
 
 double time_calls(const std::function<void(int)>& call, int calls) {
     static const auto events = [] {
@@ -55,7 +58,7 @@ double time_briefly(const std::function<void(int)>& call) {
     const double once = time_calls(call, 1);
     if (once > long_call) return once;
     const int calls = std::clamp(static_cast<int>(brief_timing / once), 1, calls_per_timing);
-    return median_of(3, [&] { return time_calls(call, calls); });
+    return median_of(once < short_call ? timings_of_short_calls : 3, [&] { return time_calls(call, calls); });
 }
 
 double time_of_copy(std::size_t bytes) {

@@ -16,7 +16,7 @@ cudaStream_t stream();
 /// The time of one of many calls back to back. `call` is given the buffer set to use.
 double time_on_gpu(const std::function<void(int)>& call);
 
-/// The same from fewer calls, and the fewer the longer one takes.
+/// The same from fewer calls, the longer one takes.
 double time_briefly(const std::function<void(int)>& call);
 
 /// Of a plain kernel that reads and writes so many bytes in all.
