@@ -51,6 +51,8 @@ pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
+pkg_check_modules(lcms REQUIRED IMPORTED_TARGET lcms2)
+pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 if(PIXWELD_BUILT)
   include("${PIXWELD_BUILT}/pixweld-built.cmake")
   add_subdirectory(bindings/python)
@@ -98,7 +100,8 @@ target_compile_features(pixweld PUBLIC cxx_std_20)
 target_include_directories(pixweld PUBLIC include PRIVATE src)
 target_include_directories(pixweld SYSTEM PRIVATE "${HIGHWAY_INCLUDE_DIR}")
 set(pixweld_dependencies fmt::fmt TIFF::TIFF JPEG::JPEG ZLIB::ZLIB PkgConfig::deflate PkgConfig::isal
-                         PkgConfig::zstd PkgConfig::lzma Threads::Threads ${CMAKE_DL_LIBS})
+                         PkgConfig::zstd PkgConfig::lzma PkgConfig::lcms PkgConfig::pugixml
+                         Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(pixweld PRIVATE ${pixweld_dependencies})
 set_source_files_properties(src/runtime/devices.cpp PROPERTIES COMPILE_DEFINITIONS "PIXWELD_VERSION=\"${PROJECT_VERSION}\"")
 # The shared arithmetic loops over a pixel's channels, and at -O2 GCC leaves even three of them a loop.

@@ -50,6 +50,10 @@ void add_processing_options(CLI::App& command, FileOptions& options) {
     add_choice(command, options, "--threads", "N", "Threads to use (the cores that the process may use)");
     add_choice(command, options, "--alpha", "none|straight|premultiplied",
                "Override what the file says of alpha");
+    add_choice(command, options, "--palette", "indices|colors",
+               "What steps see of a palette (indices if they only copy)");
+    add_choice(command, options, "--background", "white|black|'#rrggbb'",
+               "Behind what is transparent, if the output has no alpha (white)");
     command.add_flag("--keep-values", options.keep_values, "With --type, keep the numbers: 1500 stays 1500");
     add_choice(command, options, "--nodata", "VALUE|nan|none", "Override what the file says of nodata");
     add_choice(command, options, "--out-nodata", "VALUE|nan",
@@ -62,9 +66,9 @@ void add_processing_options(CLI::App& command, FileOptions& options) {
 }
 
 void add_encoding_options(CLI::App& command, FileOptions& options) {
-    add_choice(command, options, "--format", "tif|png|jpg|pnm|pam|npy|txt|csv|y4m|raw",
+    add_choice(command, options, "--format", "tif|cog|png|jpg|pnm|pam|npy|txt|csv|y4m|raw",
                "Output format (as the input)");
-    add_choice(command, options, "--compress", "none|lzw|deflate|zstd",
+    add_choice(command, options, "--compress", "none|lzw|deflate|zstd|jpeg",
                "TIFF compression (as the input; deflate for a lossy one)");
     add_choice(command, options, "--quality", "N", "JPEG quality, from 1 to 100 (95)");
 }
@@ -87,6 +91,8 @@ void add_run_options(CLI::App& command, Request& request) {
     add_choice(command, options, "--shard", "K/N",
                "Take the K-th of N disjoint parts of the sorted inputs, from 0");
     command.add_flag("--in-place", options.in_place, "Allow an output to replace its input");
+    command.add_flag("--allow-loss", options.allow_loss,
+                     "With --in-place, replace a file although content is lost");
     command.add_flag("--json", request.json, "Print the summary as JSON on standard output");
     command
         .add_option("--report", request.report, "Write a page with thumbnails, failures, clipping and times")

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "batch/containers.hpp"
+#include "codecs/extensions.hpp"
 
 namespace pixweld::cli {
 namespace {

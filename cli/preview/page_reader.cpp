@@ -54,7 +54,7 @@ std::vector<std::jthread> helpers_of(Reader& reader, int count) {
 
 PageFacts::PageFacts(const Contents& contents, std::size_t number, std::optional<Container> container,
                      FileOptions options)
-    : contents_{.warnings = contents.warnings, .container = contents.container},
+    : contents_{.findings = contents.findings, .container = contents.container},
       pages_(contents.frames.value_or(contents.pages.size())),
       container_(container),
       options_(std::move(options)) {
@@ -79,8 +79,8 @@ PageFacts::PageFacts(const Contents& contents, std::size_t number, std::optional
     reading.out_nodata.reset();
     format_ = source_format(page, reading);
     Format unchanged = format_;
-    std::vector<std::string> warnings;
-    choose_nodata(page, format_, unchanged, reading, warnings);
+    Findings findings;
+    choose_nodata(page, format_, unchanged, reading, findings);
 }
 
 Conversion PageFacts::convert(const Pipeline& pipeline) const {

@@ -1,5 +1,6 @@
 #include "preview/source.hpp"
 
+#include "batch/loss_policy.hpp"
 #include "display/samples.hpp"
 #include "preview/limits.hpp"
 
@@ -35,7 +36,7 @@ Layer Source::after(const Pipeline& pipeline, Engine& engine) const {
     Layer layer = conversion.is_framed()
                       ? whole_frame(conversion, engine)
                       : Layer{plain_, *conversion.pipelines.front(), conversion.plans.front()->output};
-    layer.remarks = conversion.warnings;
+    layer.remarks = warnings_of(conversion.findings, conversion.container);
     layer.remarks.insert(layer.remarks.end(), conversion.notes.begin(), conversion.notes.end());
     return layer;
 }

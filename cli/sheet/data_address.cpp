@@ -38,8 +38,8 @@ std::string data_address(const ConstView& picture, bool may_lose) {
     });
     Page page{picture.width, picture.height, copy.view().format, true};
     page.storage.quality = 90;
-    std::vector<std::string> warnings;
-    const auto writer = open_writer(output, as_jpeg ? Container::jpeg : Container::png, {page}, warnings);
+    Findings findings;
+    const auto writer = open_writer(output, as_jpeg ? Container::jpeg : Container::png, {page}, findings);
     writer->write(0, 0, picture.height, bytes_at(copy.view().data));
     writer->commit();
 

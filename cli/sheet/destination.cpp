@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "batch/search.hpp"
+#include "codecs/extensions.hpp"
 #include "core/text.hpp"
 #include "pipeline/kernel_file.hpp"
 #include "runtime/pipeline_access.hpp"

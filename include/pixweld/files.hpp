@@ -1,6 +1,7 @@
 // Running a pipeline from files to files.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -15,7 +16,10 @@
 
 namespace pixweld {
 
-enum class Compression { none, lzw, deflate, zstd };
+enum class Compression { none, lzw, deflate, zstd, jpeg };
+
+/// What steps see of an image with a palette.
+enum class PaletteUse { indices, colors };
 
 /// Frames without a header, one after the other.
 struct RawFrames {
@@ -77,6 +81,12 @@ struct FileOptions {
     std::optional<std::size_t> page;   ///< Only this one, from 0.
     std::uint64_t memory = 0;          ///< A cap on pixel buffers, in bytes; 0 for what the machine has.
     Shard shard;
+
+    bool allow_loss = false;  ///< Lets a result replace its input although it lacks some of its content.
+    /// If not set, copying steps keep the indices, as all steps do under a microscope's display table.
+    std::optional<PaletteUse> palette;
+    /// Red, green and blue from 0 to 1, behind what is transparent where the output cannot hold alpha.
+    std::array<double, 3> background = {1, 1, 1};
 
     /// Sets an option of `pixweld run` by its name without dashes, such as ("memory", "512M"). One that is
     /// a flag takes no value. Throws a UsageError.

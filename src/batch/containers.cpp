@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "codecs/extensions.hpp"
 #include "codecs/frames/y4m.hpp"
 #include "core/text.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 /// A format is named by its extension.
 std::optional<Container> container_named(const FileOptions& options) {
     if (!options.format) return std::nullopt;
+    if (lower_case(*options.format) == "cog") return Container::tiff;
     const std::optional<Container> container = container_of(extension_of("name." + *options.format));
     if (!container || !std::ranges::all_of(*options.format, [](char symbol) {
             return is_letter(symbol) || is_digit(symbol);

@@ -11,6 +11,8 @@
 #include "batch/metadata.hpp"
 #include "batch/nodata_choice.hpp"
 #include "batch/stream_tags.hpp"
+#include "batch/tags/descriptions.hpp"
+#include "batch/tags/map_tags.hpp"
 #include "codecs/frames/y4m.hpp"
 #include "core/formats.hpp"
 #include "pipeline/lowering.hpp"
@@ -30,6 +32,7 @@ Page output_page(const Page& input, const Plan& plan, const Placement& placement
     output.rgb = plan.effects.rgb.value_or(input.rgb);
     output.storage.compression = options.compression;
     output.storage.quality = options.quality;
+    output.storage.progressive = options.progressive;
     output.orientation = 1;
     // Filtered samples vary smoothly, whatever the input's did.
     output.storage.predicted |=
@@ -69,14 +72,13 @@ void describe_frames(Conversion& conversion, const Pipeline& pipeline, const Pla
     const Plan& plan = *conversion.plans.front();
     Page& frame = conversion.outputs.front();
     std::vector<std::string>& notes = conversion.notes;
-    std::vector<std::string>& warnings = conversion.warnings;
+    Findings& findings = conversion.findings;
 
     notes = describe_yuv(page, plan.input, plan.output, options);
     if (page.stream && y4m::is_interlaced(*page.stream) && !options.progressive)
-        conversion.fields.emplace(pipeline, plan, page.size(), warnings);
+        conversion.fields.emplace(pipeline, plan, page.size(), findings);
     if (page.stream && !page.format.is_yuv() && y4m::range_of(*page.stream) == YuvRange::limited)
-        warnings.emplace_back(
-            "its grey is tagged as of limited range, but is taken as it is, with black at 0");
+        findings.warn("its grey is tagged as of limited range, but is taken as it is, with black at 0");
 
     StreamTags tags = stream_tags_of(page, plan.output, placement, options);
     if (conversion.fields) conversion.fields->follow(tags);
@@ -93,7 +95,7 @@ void describe_frames(Conversion& conversion, const Pipeline& pipeline, const Pla
         notes.push_back(fmt::format("raw frames written as {}:{}x{}{}{}", name_of(frame.format), frame.width,
                                     frame.height, lost.empty() ? "" : ", without the tags", lost));
     } else if (!lost.empty()) {
-        warnings.push_back("not kept, as only Y4M can hold them:" + lost);
+        findings.warn("not kept, as only Y4M can hold them:" + lost);
     }
 }
 
@@ -113,17 +115,19 @@ void check_sizes(Size size, std::span<const Reshape> reshapes, const FileOptions
 }
 
 Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Container> chosen,
-                       const FileOptions& options)
+                       const FileOptions& options, FileContext file_context)
     : input(std::move(opened)),
       container(chosen.value_or(input.contents().container)),
       only_page(options.page),
-      warnings(input.contents().warnings) {
+      context(std::move(file_context)),
+      findings(input.contents().findings) {
     const Contents& contents = input.contents();
     if (!contents.info.unsupported.empty()) throw FileError(contents.info.unsupported);
 
     if (!input.frames) check_pages(contents.pages.size(), only_page, container);
 
-    std::set<std::string> stale;
+    std::vector<PageChange> changes;
+    outputs.reserve(inputs().size());
     std::optional<Format> last_source;
     Format last_target;
     for (const Page& page : inputs()) {
@@ -132,27 +136,39 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
         check_sizes(page.size(), reshapes, options);
         Format source = source_format(page, options);
         if (std::exchange(last_source, source) != source)
-            last_target = target_format(pipeline, source, contents.container, container, options, warnings);
+            last_target = target_format(pipeline, source, contents.container, container, options, findings);
         Format target = last_target;
-        const std::optional<std::string> nodata = choose_nodata(page, source, target, options, warnings);
+        const std::optional<std::string> nodata = choose_nodata(page, source, target, options, findings);
         const Plan& plan = PipelineAccess::plan(*pipelines.back(), source, target, page.size());
         if (plans.empty() || plans.back() != &plan)
-            std::ranges::copy(plan.effects.warnings, std::back_inserter(warnings));
+            for (const std::string& warning : plan.effects.warnings) findings.warn(warning);
         plans.push_back(&plan);
         const Placement placement(reshapes, page.size());
         outputs.push_back(output_page(page, plan, placement, options));
         outputs.back().nodata = nodata;
-        if (only_page && !input.frames)
-            inherit_description(std::span(contents.pages).first(*only_page), page, outputs.back(), stale);
-        follow_tags(page, outputs.back(), plan, placement, stale, inputs().size() < contents.pages.size());
+        const std::span steps = PipelineAccess::steps(pipeline);
+        const auto has = [&](std::initializer_list<std::string_view> names) {
+            return std::ranges::any_of(steps, [&](const Step& step) {
+                return std::ranges::count(names, step.definition->name) > 0;
+            });
+        };
+        const ValueEffect values =
+            !plan.effects.changes_values || steps.empty() ? ValueEffect::copies
+            : has({"exposure", "linear", "normalize", "gamma", "invert", "abs", "threshold", "transfer",
+                   "color_matrix", "laplacian", "sobel", "convolve"})
+                ? ValueEffect::remaps
+            : has({"clamp"}) ? ValueEffect::shifts
+                             : ValueEffect::keeps;
+        changes.push_back({page, outputs.back(), placement, plan.channel_sources(), plan.keeps_channels(),
+                           values, !has({"transfer"}), white_of(plan.output) / white_of(plan.input),
+                           inputs().size() < contents.pages.size(), findings});
+        follow_tags(outputs.back(), changes.back());
+        follow_map_tags(outputs.back(), changes.back());
         pixels += page.width * page.height;
         output_pixels += outputs.back().width * outputs.back().height;
     }
-    follow_pages(inputs(), outputs, stale);
-    if (!stale.empty()) {
-        warnings.push_back(
-            fmt::format("tags not kept, as they describe the input: {}", fmt::join(stale, ", ")));
-    }
+    follow_descriptions(contents.pages, changes, outputs, context, sidecars);
+    plan_sidecars(input, outputs.front(), container, changes.front(), context, sidecars);
     if (input.frames && !only_page) {
         pixels *= contents.frames.value_or(0);
         outputs.front().count = contents.frames.value_or(std::numeric_limits<std::int64_t>::max());

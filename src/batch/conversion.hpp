@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "batch/fields.hpp"
+#include "batch/file_context.hpp"
 #include "codecs/input.hpp"
 #include "plan/plan.hpp"
 
@@ -21,7 +22,7 @@ struct Conversion {
     /// The output's container is `chosen`, or else the input's. Throws an Error if the file cannot be read,
     /// or does not suit the pipeline or the options.
     Conversion(const Pipeline& pipeline, Input opened, std::optional<Container> chosen,
-               const FileOptions& options);
+               const FileOptions& options, FileContext file_context = {});
 
     /// Whether it goes through in whole frames, rather than in bands.
     bool is_framed() const { return input.frames || has_frames(container); }
@@ -46,7 +47,9 @@ struct Conversion {
 
     std::vector<Page> outputs;
     std::optional<Fields> fields;  ///< If the frames are interlaced.
-    std::vector<std::string> warnings;
+    FileContext context;
+    SidecarChanges sidecars;
+    Findings findings;
     std::vector<std::string> notes;  ///< For the summary, if the file gets written.
     std::int64_t pixels = 0;         ///< Of the input. For frames, at most; for those of a pipe, 0.
     std::int64_t output_pixels = 0;  ///< Of `outputs`.

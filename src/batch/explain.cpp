@@ -2,6 +2,7 @@
 
 #include "batch/containers.hpp"
 #include "batch/conversion.hpp"
+#include "batch/loss_policy.hpp"
 #include "cpu/backend.hpp"
 #include "cuda/backend.hpp"
 #include "pixweld/error.hpp"
@@ -85,7 +86,8 @@ std::string explain(const Pipeline& pipeline, const std::filesystem::path& input
         text += "  the kernels above are a GPU's; the CPU takes the steps through rings of rows\n";
     }
     for (const std::string& note : conversion.notes) text += fmt::format("note: {}\n", note);
-    for (const std::string& warning : conversion.warnings) text += fmt::format("warning: {}\n", warning);
+    for (const std::string& warning : warnings_of(conversion.findings, conversion.container))
+        text += fmt::format("warning: {}\n", warning);
     return text;
 }
 

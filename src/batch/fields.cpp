@@ -47,7 +47,7 @@ BasicView<Data> field_of(BasicView<Data> view, int parity) {
 
 }  // namespace
 
-Fields::Fields(const Pipeline& pipeline, const Plan& plan, Size size, std::vector<std::string>& warnings) {
+Fields::Fields(const Pipeline& pipeline, const Plan& plan, Size size, Findings& findings) {
     refuse_mixing(plan.kernel);
     const bool shares_rows =
         arrangement_of(plan.input).row_multiple() > 1 || arrangement_of(plan.output).row_multiple() > 1;
@@ -55,8 +55,7 @@ Fields::Fields(const Pipeline& pipeline, const Plan& plan, Size size, std::vecto
     apart_ =
         wanted && splits(plan.input, size.height) && splits(plan.output, pipeline.output_size(size).height);
     if (wanted && !apart_)
-        warnings.emplace_back(
-            "its fields share chroma, as 4:2:0 at this height cannot be split between them");
+        findings.warn("its fields share chroma, as 4:2:0 at this height cannot be split between them");
 
     // A field takes the same steps as the frame, except that a crop counts its rows only.
     std::array<std::string, 2> texts;

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "codecs/findings.hpp"
 #include "codecs/frames/tags.hpp"
 #include "core/views.hpp"
 #include "pixweld/pipeline.hpp"
@@ -13,7 +14,7 @@ namespace pixweld {
 class Fields {
 public:
     /// `plan` is for whole frames of `size`. Throws a FileError if the steps would mix the fields.
-    Fields(const Pipeline& pipeline, const Plan& plan, Size size, std::vector<std::string>& warnings);
+    Fields(const Pipeline& pipeline, const Plan& plan, Size size, Findings& findings);
 
     /// Makes the tags of the header, or of one frame, say which field comes first in the result.
     void follow(StreamTags& tags) const;

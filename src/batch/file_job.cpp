@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "batch/frame_job.hpp"
+#include "batch/loss_policy.hpp"
 #include "plan/route.hpp"
 
 namespace pixweld {
@@ -74,6 +75,7 @@ bool FileJob::open(StageTimes& times) {
         };
         conversion_.swap(file_.opened);
         if (!conversion_) conversion_.emplace(file_.open(batch_.pipeline, batch_.options, watch));
+        arrange_commit();
         if (file_.observer) observer_ = file_.observer(*conversion_);
         if (conversion_->is_framed()) {
             batch_.lends_threads = true;
@@ -88,7 +90,8 @@ bool FileJob::open(StageTimes& times) {
         reader_.emplace(*conversion_->input.pages, conversion_->input.file);
         writer_ = file_.writer ? file_.writer(*conversion_)
                                : open_writer(*output_, conversion_->container, conversion_->outputs,
-                                             conversion_->warnings);
+                                             conversion_->findings);
+        check_losses();
         ask_for_memory();
         readable_ = conversion_->input.pages.get();
         return false;
@@ -97,6 +100,22 @@ bool FileJob::open(StageTimes& times) {
         unclaimed_ = 0;
         throw;
     }
+}
+
+void FileJob::arrange_commit() {
+    for (const auto& [path, content] : conversion_->sidecars.written)
+        output_->add_sidecar(path).append(std::as_bytes(std::span(content)));
+    for (const std::filesystem::path& path : conversion_->sidecars.removed) output_->remove_sidecar(path);
+    output_->check_before_commit([this] {
+        if (conversion_->context.check_unchanged) conversion_->context.check_unchanged();
+        if (conversion_->input.pages) conversion_->findings.add(conversion_->input.pages->late_findings());
+        check_losses();
+    });
+}
+
+void FileJob::check_losses() const {
+    if (conversion_->context.replaces_input && !batch_.options.allow_loss)
+        refuse_losses(conversion_->findings, conversion_->container);
 }
 
 std::uint64_t FileJob::codec_bytes(std::size_t page) const {
@@ -315,9 +334,8 @@ void FileJob::succeed() {
     FileResult& result = file_.result;
     result.status = FileResult::Status::ok;
     file_.notes = std::move(conversion_->notes);
-    for (std::string& warning : conversion_->warnings) {
-        if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(std::move(warning));
-    }
+    for (std::string& warning : warnings_of(conversion_->findings, conversion_->container))
+        result.warnings.push_back(std::move(warning));
 }
 
 bool FileJob::fail(const std::string& cause) {

@@ -47,6 +47,9 @@ private:
 
     /// Returns whether the caller is to pass the file's frames.
     bool open(StageTimes& times);
+    /// Gives the output its sidecars, and the checks that must pass before it takes its place.
+    void arrange_commit();
+    void check_losses() const;
     /// What the reader and the writer hold for a page.
     std::uint64_t codec_bytes(std::size_t page) const;
     Banding banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const;

@@ -87,19 +87,18 @@ Format pam_format(const Format& format) {
             .cmyk = format.cmyk};
 }
 
-Format image_format(Format format, Container container, std::vector<std::string>& warnings) {
+Format image_format(Format format, Container container, Findings& findings) {
     if (container == Container::tiff) return format;
     if (container == Container::pam) return pam_format(format);
     if (container == Container::png || container == Container::jpeg || container == Container::pnm)
         return picture_format(format, container);
-    if (format.cmyk)
-        warnings.emplace_back("the output holds the four inks, but cannot say that they are CMYK");
+    if (format.cmyk) findings.warn("the output holds the four inks, but cannot say that they are CMYK");
     format.bits = 0;
     return format;
 }
 
 /// The one that loses least of `format`.
-Format y4m_format(const Format& format, const FileOptions& options, std::vector<std::string>& warnings) {
+Format y4m_format(const Format& format, const FileOptions& options, Findings& findings) {
     const int colors = color_channels(format);
     if (colors != 1 && colors != 3) {
         throw FileError(fmt::format(
@@ -117,13 +116,13 @@ Format y4m_format(const Format& format, const FileOptions& options, std::vector<
         colors == 1 ? (deep ? "gray16" : "gray") : fmt::format("yuv{}p{}", sampling, deep ? "10" : "");
     const Format chosen = Format::named(name);
     if (chosen.type != format.type || white_of(chosen) < white_of(format))
-        warnings.push_back(
+        findings.warn(
             fmt::format("Y4M cannot hold all of {}, so it is written as {}", name_of(format), name));
     return chosen;
 }
 
 Format frame_layout(const Pipeline& pipeline, const Format& source, Container from, Container to,
-                    const FileOptions& options, std::vector<std::string>& warnings) {
+                    const FileOptions& options, Findings& findings) {
     if (options.raw_out) {
         Format named = Format::named(*options.raw_out);
         if (named.alpha != Alpha::none && options.alpha == Alpha::premultiplied) named.alpha = *options.alpha;
@@ -133,7 +132,7 @@ Format frame_layout(const Pipeline& pipeline, const Format& source, Container fr
     if (to == Container::raw && !has_frames(from))
         throw FileError("an image has no format as a raw frame: name one with --raw-out");
     const Format format = with_type(has_frames(from) && can_hold(source, result) ? source : result, options);
-    return to == Container::raw || y4m::holds(format) ? format : y4m_format(format, options, warnings);
+    return to == Container::raw || y4m::holds(format) ? format : y4m_format(format, options, findings);
 }
 
 std::string_view authority(bool given, bool tagged = false) {
@@ -170,19 +169,18 @@ Format source_format(const Page& page, const FileOptions& options) {
 }
 
 Format target_format(const Pipeline& pipeline, const Format& source, Container from, Container to,
-                     const FileOptions& options, std::vector<std::string>& warnings) {
-    Format target = has_frames(to) ? frame_layout(pipeline, source, from, to, options, warnings)
+                     const FileOptions& options, Findings& findings) {
+    Format target = has_frames(to) ? frame_layout(pipeline, source, from, to, options, findings)
                                    : image_format(with_type(has_frames(from) ? plain_result(pipeline, source)
                                                                              : pipeline.output_format(source),
                                                             options),
-                                                  to, warnings);
+                                                  to, findings);
     if (options.keep_values && white_of(target) != white_of(source)) {
         if (source.is_yuv() || target.packing != nullptr)
             throw FileError("--keep-values does not apply to YUV or to a packed format");
         target.white = white_of(source);
         if (target.alpha != Alpha::none)
-            warnings.emplace_back(
-                "--keep-values keeps the numbers of alpha too, which changes what they mean");
+            findings.warn("--keep-values keeps the numbers of alpha too, which changes what they mean");
     }
     if (!target.is_yuv()) return target;
     const bool keeps_siting = to == Container::raw || y4m::states_siting(target);

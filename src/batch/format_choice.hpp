@@ -16,7 +16,7 @@ Format source_format(const Page& page, const FileOptions& options);
 
 /// Throws an Error if the container or the options leave no format for the result.
 Format target_format(const Pipeline& pipeline, const Format& source, Container from, Container to,
-                     const FileOptions& options, std::vector<std::string>& warnings);
+                     const FileOptions& options, Findings& findings);
 
 /// For the summary: what the YUV at either end was taken to mean, and on whose word.
 std::vector<std::string> describe_yuv(const Page& page, const Format& source, const Format& target,

@@ -59,7 +59,7 @@ public:
              const std::function<void(std::int64_t)>& written, FileObserver* observer)
         : batch_(batch),
           conversion_(conversion),
-          writer_(output, conversion.container, conversion.outputs.front(), conversion.warnings),
+          writer_(output, conversion.container, conversion.outputs.front(), conversion.findings),
           abandoned_(abandoned),
           written_(written),
           observer_(observer),

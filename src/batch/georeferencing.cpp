@@ -96,13 +96,13 @@ Doubles moved_polynomials(const Doubles& coefficients, const Placement& placemen
 
 }  // namespace
 
-void follow_georeferencing(std::vector<Tag>& tags, const Placement& placement, std::set<std::string>& stale) {
+void follow_georeferencing(std::vector<Tag>& tags, const Placement& placement, Findings& findings) {
     // Takes a tag out of the list. The result is empty if there is none, or none that can be used.
     const auto take = [&](std::uint32_t number, auto suits) {
         const auto tag = std::ranges::find(tags, number, &Tag::number);
         if (tag == tags.end()) return Doubles{};
         Doubles values = tag->type == Tag::doubles && suits(tag->count) ? tag->numbers<double>() : Doubles{};
-        if (values.empty()) stale.insert(tag->name);
+        if (values.empty()) findings.drop(tag->name, Cause::outdated);
         tags.erase(tag);
         return values;
     };

@@ -4,12 +4,13 @@
 #include <set>
 
 #include "batch/placement.hpp"
+#include "codecs/findings.hpp"
 #include "codecs/page.hpp"
 
 namespace pixweld {
 
 /// Keeps each pixel of the result where it was on the ground. A tag that is malformed is dropped, and its
-/// name added to `stale`.
-void follow_georeferencing(std::vector<Tag>& tags, const Placement& placement, std::set<std::string>& stale);
+/// name added to `findings`.
+void follow_georeferencing(std::vector<Tag>& tags, const Placement& placement, Findings& findings);
 
 }  // namespace pixweld

@@ -94,9 +94,8 @@ Image read_image(const std::filesystem::path& path, FileOptions options, std::ve
         ListedFile file{.size = input.file ? input.file->size() : 0};
         Conversion& conversion = file.opened.emplace(pipeline, std::move(input), Container::npy, options);
         // The conversion's own are about what an output would lose, but the file still has its tags.
-        conversion.warnings = conversion.input.contents().warnings;
-        if (conversion.outputs.front().format.cmyk)
-            conversion.warnings.emplace_back("its channels are CMYK inks");
+        conversion.findings = conversion.input.contents().findings;
+        if (conversion.outputs.front().format.cmyk) conversion.findings.warn("its channels are CMYK inks");
         if (conversion.input.frames) return read_frame(conversion, pipeline);
 
         const Page& page = conversion.outputs.front();

@@ -9,6 +9,7 @@
 #include "batch/containers.hpp"
 #include "batch/search.hpp"
 #include "batch/sidecars.hpp"
+#include "codecs/extensions.hpp"
 #include "pixweld/error.hpp"
 #include "platform/files.hpp"
 
@@ -257,7 +258,10 @@ Conversion ListedFile::open(const Pipeline& pipeline, const FileOptions& options
     const bool is_text = chosen.value_or(input.contents().container) == Container::text;
     if (is_text && extension_of(piped_output && !chosen ? result.input : result.output) == Extension::csv)
         chosen = Container::csv;
-    return {pipeline, std::move(input), chosen, options};
+    FileContext context{piped_input ? "" : result.input, piped_output || sink ? "" : result.output};
+    std::error_code ignored;
+    context.replaces_input = fs::equivalent(context.input, context.output, ignored);
+    return {pipeline, std::move(input), chosen, options, std::move(context)};
 }
 
 fs::path resolve_output(const fs::path& path) {

@@ -28,10 +28,10 @@ double opacity_of_nodata(const Format& format) {
 }  // namespace
 
 std::optional<std::string> choose_nodata(const Page& page, Format& source, Format& target,
-                                         const FileOptions& options, std::vector<std::string>& warnings) {
+                                         const FileOptions& options, Findings& findings) {
     if (options.ignore_nodata || (!options.nodata && !page.nodata)) {
         if (options.out_nodata)
-            warnings.emplace_back("--out-nodata has no effect, as no nodata is declared: --nodata names one");
+            findings.warn("--out-nodata has no effect, as no nodata is declared: --nodata names one");
         return std::nullopt;
     }
     if (source.packing != nullptr)
@@ -44,7 +44,7 @@ std::optional<std::string> choose_nodata(const Page& page, Format& source, Forma
     }
     const bool occurs = stored_nodata(source).has_value();
     if (!occurs && options.nodata)
-        warnings.push_back(fmt::format("no {} sample can be the nodata value {}", type_name(source), text));
+        findings.warn(fmt::format("no {} sample can be the nodata value {}", type_name(source), text));
     if (target.packing != nullptr) return text;
 
     const double value = options.out_nodata.value_or(*source.nodata);
@@ -56,7 +56,7 @@ std::optional<std::string> choose_nodata(const Page& page, Format& source, Forma
     target.nodata = value;
     if (occurs && source.alpha != Alpha::none && target.alpha != Alpha::none &&
         opacity_of_nodata(source) != opacity_of_nodata(target)) {
-        warnings.push_back(
+        findings.warn(
             fmt::format("an alpha of {} is nodata too and is written as {}, which changes its opacity: see "
                         "--out-nodata and --nodata none",
                         text, value));

@@ -8,6 +8,6 @@ namespace pixweld {
 /// Sets the nodata of both formats, and returns the text that the output declares. Throws a FileError if the
 /// tag is no number, or the output cannot hold the value.
 std::optional<std::string> choose_nodata(const Page& page, Format& source, Format& target,
-                                         const FileOptions& options, std::vector<std::string>& warnings);
+                                         const FileOptions& options, Findings& findings);
 
 }  // namespace pixweld

@@ -51,7 +51,23 @@ Compression parse_compression(const std::string& text) {
     if (text == "lzw") return Compression::lzw;
     if (text == "deflate") return Compression::deflate;
     if (text == "zstd") return Compression::zstd;
-    throw UsageError(fmt::format("unknown compression '{}': use none, lzw, deflate or zstd", text));
+    if (text == "jpeg") return Compression::jpeg;
+    throw UsageError(fmt::format("unknown compression '{}': use none, lzw, deflate, zstd or jpeg", text));
+}
+
+PaletteUse parse_palette_use(const std::string& text) {
+    if (text == "indices") return PaletteUse::indices;
+    if (text == "colors") return PaletteUse::colors;
+    throw UsageError(fmt::format("expected indices or colors, not '{}'", text));
+}
+
+std::array<double, 3> parse_background(const std::string& text) {
+    const std::string digits = text == "white" ? "#ffffff" : text == "black" ? "#000000" : text;
+    const char* const end = digits.data() + digits.size();
+    unsigned color = 0;
+    if (digits.size() != 7 || digits[0] != '#' || std::from_chars(&digits[1], end, color, 16).ptr != end)
+        throw UsageError(fmt::format("expected white, black or '#rrggbb', not '{}'", text));
+    return {(color >> 16) / 255.0, (color >> 8 & 0xff) / 255.0, (color & 0xff) / 255.0};
 }
 
 struct FlagOption {
@@ -59,9 +75,10 @@ struct FlagOption {
     bool FileOptions::*member;
 };
 
-constexpr std::array<FlagOption, 5> flag_options = {{{"recursive", &FileOptions::recursive},
+constexpr std::array<FlagOption, 6> flag_options = {{{"recursive", &FileOptions::recursive},
                                                      {"skip-existing", &FileOptions::skip_existing},
                                                      {"in-place", &FileOptions::in_place},
+                                                     {"allow-loss", &FileOptions::allow_loss},
                                                      {"keep-values", &FileOptions::keep_values},
                                                      {"progressive", &FileOptions::progressive}}};
 
@@ -74,6 +91,8 @@ bool set_value(FileOptions& options, std::string_view name, const std::string& t
     else if (name == "format") options.format = text;
     else if (name == "compress") options.compression = parse_compression(text);
     else if (name == "quality") options.quality = static_cast<int>(parse_count(text, 100));
+    else if (name == "palette") options.palette = parse_palette_use(text);
+    else if (name == "background") options.background = parse_background(text);
     else if (name == "type") options.type = parse_sample_type(text);
     else if (name == "device") options.device = Device::parse(text);
     else if (name == "threads") options.threads = static_cast<int>(parse_count(text, 1024));

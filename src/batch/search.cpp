@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "codecs/codec.hpp"
+#include "codecs/extensions.hpp"
 
 namespace pixweld {
 namespace {

@@ -1,6 +1,7 @@
 #include "batch/sidecars.hpp"
 
 #include "codecs/codec.hpp"
+#include "codecs/extensions.hpp"
 #include "core/text.hpp"
 #include "platform/files.hpp"
 

@@ -12,39 +12,39 @@
 #include "codecs/text/text.hpp"
 #include "codecs/tiff/tiff.hpp"
 #include "core/formats.hpp"
-#include "core/text.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld {
 
 std::unique_ptr<Writer> open_writer(Output& output, Container container, std::vector<Page> pages,
-                                    std::vector<std::string>& warnings) {
-    if (container == Container::tiff) return tiff::open_writer(output, std::move(pages), warnings);
+                                    Findings& findings) {
+    if (container == Container::tiff) return tiff::open_writer(output, std::move(pages), findings);
     if (container == Container::pnm || container == Container::pam)
-        return pnm::open_writer(output, std::move(pages), container, warnings);
-    if (container == Container::png) return png::open_writer(output, std::move(pages.front()), warnings);
-    if (container == Container::jpeg) return jpeg::open_writer(output, std::move(pages.front()), warnings);
-    if (container == Container::npy) return npy::open_writer(output, std::move(pages), warnings);
+        return pnm::open_writer(output, std::move(pages), container, findings);
+    if (container == Container::png) return png::open_writer(output, std::move(pages.front()), findings);
+    if (container == Container::jpeg) return jpeg::open_writer(output, std::move(pages.front()), findings);
+    if (container == Container::npy) return npy::open_writer(output, std::move(pages), findings);
     const auto separator = container == Container::csv ? text::Separator::commas : text::Separator::blanks;
-    return text::open_writer(output, pages, separator, warnings);
+    return text::open_writer(output, pages, separator, findings);
 }
 
-void warn_of_losses(const Page& page, std::string_view container, std::vector<std::string>& warnings) {
-    std::vector<std::string> names;
+void drop_unwritten(const Page& page, Findings& findings) {
     for (const std::vector<Tag>* tags : {&page.tags, &page.png_chunks, &page.jpeg_segments}) {
-        for (const Tag& tag : *tags) {
-            if (std::ranges::count(names, tag.name) == 0) names.push_back(tag.name);
-        }
+        for (const Tag& tag : *tags) findings.drop(tag.name, Cause::container, tag.role);
     }
-    if (!page.exif.camera.empty()) names.emplace_back("EXIF");
-    if (!page.exif.gps.empty()) names.emplace_back("GPS");
-    if (page.pfm_scale != 1) names.push_back(fmt::format("the PFM scale ({})", page.pfm_scale));
-    if (page.nodata) names.push_back(fmt::format("nodata ({:.40})", *page.nodata));
-    if (!names.empty())
-        warnings.push_back(
-            fmt::format("not kept, as {} cannot hold them: {}", container, fmt::join(names, ", ")));
+    if (!page.exif.camera.empty()) findings.drop("EXIF", Cause::container);
+    if (!page.exif.gps.empty()) findings.drop("GPS position", Cause::container);
+    if (page.pfm_scale != 1) findings.drop(fmt::format("PFM scale ({})", page.pfm_scale), Cause::container);
+    if (page.nodata) findings.drop(fmt::format("nodata ({:.40})", *page.nodata), Cause::container);
+    if (page.trailer) findings.drop(page.trailer->name, Cause::container);
     if (page.storage.compression.value_or(Compression::none) != Compression::none)
-        warnings.emplace_back("the output is not compressed: --compress is for TIFF");
+        findings.warn("the output is not compressed: --compress is for TIFF");
+}
+
+std::string_view name_of(Container container) {
+    constexpr std::array names = {"TIFF", "text", "text", "Y4M",   "raw video",
+                                  "PNG",  "JPEG", "PNM",  "NumPy", "PAM"};
+    return names.at(static_cast<std::size_t>(container));
 }
 
 RawFrames RawFrames::parse(std::string_view text) {
@@ -76,40 +76,6 @@ std::string name_of(const Format& format) {
         if (Format::named(name) == plain) return std::string(name);
     }
     return to_string(format);
-}
-
-Extension extension_of(const std::filesystem::path& path) {
-    const std::string extension = lower_case(path.extension().string());
-    const auto among = [&](std::initializer_list<std::string_view> names) {
-        return std::ranges::count(names, extension) > 0;
-    };
-    if (among({".tif", ".tiff", ".btf"})) return Extension::tiff;
-    if (among({".jpg", ".jpeg", ".jpe", ".jfif"})) return Extension::jpeg;
-    if (among({".pnm", ".pbm", ".pgm", ".ppm"})) return Extension::pnm;
-    if (extension == ".png") return Extension::png;
-    if (extension == ".pfm") return Extension::pfm;
-    if (extension == ".pam") return Extension::pam;
-    if (extension == ".npy") return Extension::npy;
-    if (among({".raw", ".yuv"})) return Extension::raw;
-    if (extension == ".y4m") return Extension::y4m;
-    return extension == ".txt" ? Extension::txt : extension == ".csv" ? Extension::csv : Extension::unknown;
-}
-
-std::optional<Container> container_of(Extension extension) {
-    switch (extension) {
-        case Extension::tiff: return Container::tiff;
-        case Extension::txt: return Container::text;
-        case Extension::csv: return Container::csv;
-        case Extension::y4m: return Container::y4m;
-        case Extension::raw: return Container::raw;
-        case Extension::png: return Container::png;
-        case Extension::jpeg: return Container::jpeg;
-        case Extension::pnm:
-        case Extension::pfm: return Container::pnm;
-        case Extension::pam: return Container::pam;
-        case Extension::npy: return Container::npy;
-        default: return std::nullopt;
-    }
 }
 
 }  // namespace pixweld

@@ -6,9 +6,11 @@
 
 #include <filesystem>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "codecs/findings.hpp"
 #include "codecs/output.hpp"
 #include "codecs/page.hpp"
 
@@ -27,11 +29,14 @@ inline bool holds_pages(Container container) {
            has_frames(container);
 }
 
+/// Such as "TIFF", for messages.
+std::string_view name_of(Container container);
+
 /// What a file's headers say.
 struct Contents {
     FileInfo info;
-    std::vector<Page> pages;            ///< Meaningful only if `info.unsupported` is empty.
-    std::vector<std::string> warnings;  ///< What is in the file but not in `pages`.
+    std::vector<Page> pages;  ///< Meaningful only if `info.unsupported` is empty.
+    Findings findings;        ///< About what is in the file but not in `pages`.
     Container container = Container::tiff;
     std::optional<std::int64_t> frames;  ///< The most that a stream can have, if its length is known.
 };
@@ -41,6 +46,16 @@ public:
     virtual ~Reader() = default;
     virtual const Contents& contents() const = 0;
     virtual void read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) = 0;
+
+    /// For a page that `has_mask`: one byte for each pixel, which is 0 where the pixel holds no data. The
+    /// mask is read in order too, at a position of its own.
+    virtual void read_mask(std::size_t /*page*/, std::int64_t /*first_row*/, std::int64_t /*rows*/,
+                           std::uint8_t* /*mask*/) {
+        throw std::logic_error("this page has no mask");
+    }
+
+    /// What only the decoding has shown, such as a repair. To be called when all reading is done.
+    virtual Findings late_findings() const { return {}; }
 
     /// In place of `read`, for rows that nobody needs: it finds the damage that reading them would.
     virtual void verify(std::size_t /*page*/, std::int64_t /*first_row*/, std::int64_t /*rows*/) {}
@@ -79,25 +94,17 @@ public:
     virtual void commit() = 0;
 };
 
-/// Of pages, not of frames. Adds to `warnings` what the file cannot hold.
+/// Of pages, not of frames. Adds to `findings` what the file cannot hold.
 std::unique_ptr<Writer> open_writer(Output& output, Container container, std::vector<Page> pages,
-                                    std::vector<std::string>& warnings);
+                                    Findings& findings);
 
-/// Names the metadata that is left in `page`, from which a writer has taken all that `container` can hold.
-void warn_of_losses(const Page& page, std::string_view container, std::vector<std::string>& warnings);
+/// Reports the metadata that is left in `page`, from which a writer has taken all that its format can hold.
+void drop_unwritten(const Page& page, Findings& findings);
 
 /// Throws a UsageError.
 void validate(const RawFrames& raw);
 
 /// The name that Format::named knows it by, or else a description.
 std::string name_of(const Format& format);
-
-enum class Extension { unknown, tiff, txt, csv, y4m, raw, png, jpeg, pnm, pfm, npy, pam };
-
-/// In any letter case.
-Extension extension_of(const std::filesystem::path& path);
-
-/// Unset for an unknown one.
-std::optional<Container> container_of(Extension extension);
 
 }  // namespace pixweld

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "codecs/extensions.hpp"
 #include "codecs/foreign.hpp"
 #include "codecs/frames/y4m.hpp"
 #include "codecs/jpeg/jpeg.hpp"
@@ -85,7 +86,7 @@ std::unique_ptr<Reader> open_pnm_or_text(const std::shared_ptr<const platform::F
     std::string as_image;
     try {
         image = pnm::open_reader(file);
-        if (image->contents().warnings.empty()) return image;
+        if (image->contents().findings.empty()) return image;
     } catch (const FileError& error) {
         as_image = error.what();
     }

@@ -24,7 +24,17 @@ platform::NewFile& Output::file() {
     return file_.emplace(path_);
 }
 
+Output& Output::add_sidecar(std::filesystem::path path) {
+    Output& sidecar = *sidecars_.emplace_back(std::make_unique<Output>(std::move(path), false, nullptr));
+    sidecar.is_sidecar_ = true;
+    return sidecar;
+}
+
 void Output::commit() {
+    if (is_sidecar_) return;
+    if (last_check_) last_check_();
+    for (const std::filesystem::path& path : removed_) std::filesystem::remove(path);
+    for (const std::unique_ptr<Output>& sidecar : sidecars_) sidecar->file().commit();
     if (!sink_) return file().commit();
     // The reader of a named pipe waits for it to be opened, even if nothing is written.
     sink_({});

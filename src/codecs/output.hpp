@@ -1,7 +1,9 @@
 // Where a writer's bytes go: into a file that appears whole or not at all, down a pipe, or to a function.
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "platform/streams.hpp"
 
@@ -23,6 +25,15 @@ public:
     /// For a writer that goes back and forth, in place of `append`. A pipe gets its content on `commit`.
     platform::NewFile& file();
 
+    /// A file beside this one, which appears with it. The `commit` of the sidecar itself only finishes it.
+    Output& add_sidecar(std::filesystem::path path);
+
+    /// Has `commit` remove the file at `path`, unless a sidecar is added there.
+    void remove_sidecar(std::filesystem::path path) { removed_.push_back(std::move(path)); }
+
+    /// `commit` calls `check` just before the first file is put in place, and changes nothing if it throws.
+    void check_before_commit(std::function<void()> check) { last_check_ = std::move(check); }
+
     void commit();
 
     /// Throws OutputClosed if a pipe has lost its reader. Another thread may be writing.
@@ -33,6 +44,10 @@ private:
     std::optional<platform::OutputStream> pipe_;
     Sink sink_;  ///< Set for a pipe too.
     std::optional<platform::NewFile> file_;
+    bool is_sidecar_ = false;
+    std::vector<std::unique_ptr<Output>> sidecars_;
+    std::vector<std::filesystem::path> removed_;
+    std::function<void()> last_check_;
 };
 
 }  // namespace pixweld

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "codecs/frames/tags.hpp"
 #include "codecs/tag.hpp"
 #include "pixweld/files.hpp"
+#include "platform/files.hpp"
 
 namespace pixweld {
 
@@ -23,9 +25,31 @@ struct Storage {
     bool planar = false;
     std::int64_t tile_width = 0;  ///< 0 for strips.
     std::int64_t tile_height = 0;
-    int quality = 95;  ///< For a JPEG file that is written.
+    int quality = 95;              ///< For JPEG that is written.
+    bool progressive = false;      ///< For a JPEG file that is written.
+    bool white_is_zero = false;    ///< In the file. Readers give, and writers take, black as zero.
+    bool cloud_optimized = false;  ///< A TIFF whose directories come first, and then its smallest overview.
 };
 
+/// The colour of each index: red, green, blue and straight alpha, from 0 to 65535.
+using Palette = std::vector<std::array<std::uint16_t, 4>>;
+
+/// The reduced copies of a page, which are made anew from its result.
+struct Overviews {
+    std::vector<int> factors;         ///< Rising, from 2 on. Each side is divided by one, and rounded up.
+    bool in_sub_directories = false;  ///< As in OME-TIFF. Otherwise their directories follow the page's.
+    bool nearest = false;  ///< The file says that they pick samples, as classes need, and do not average.
+};
+
+/// Bytes that follow the end of a JPEG's or a PNG's image, and are copied as they are.
+struct Trailer {
+    std::shared_ptr<const platform::File> file;
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+    std::string name;  ///< As Findings::drop takes it.
+};
+
+/// Samples are the file's own numbers: a palette's indices, and low or odd depths unscaled.
 struct Page {
     std::int64_t width = 0;  ///< As stored, whatever the orientation.
     std::int64_t height = 0;
@@ -41,6 +65,18 @@ struct Page {
     double pfm_scale = 1;              ///< The unit of a PFM's samples, which are not multiplied by it.
     std::optional<StreamTags> stream;  ///< Of a frame of Y4M.
     std::int64_t count = 1;            ///< How often a TIFF's writer may be given this page, at most.
+
+    /// The largest code, which is white, where the samples do not fill their type: 1 for bilevel, 4095 for 12
+    /// bits, or a PNM's maximum. Otherwise 0.
+    std::uint32_t maximum = 0;
+    std::shared_ptr<const Palette> palette;  ///< If set, the first channel has indices, and `rgb` is false.
+    bool has_mask = false;                   ///< See Reader::read_mask.
+    std::vector<double> nodata_pixel;  ///< GDAL's NODATA_VALUES: a pixel whose bands all match holds no data.
+    Overviews overviews;
+    bool is_attachment = false;  ///< A further picture, such as a slide's label, which the steps leave alone.
+    std::uint32_t subfile_type = 0;  ///< TIFF's NewSubfileType.
+    std::optional<Trailer> trailer;
+    std::vector<Tag> further_pictures;  ///< Those that a JPEG lists in its MPF segment.
 
     Size size() const { return {width, height}; }
     std::size_t row_size() const { return static_cast<std::size_t>(width) * format.pixel_size(); }

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "codecs/findings.hpp"
+
 namespace pixweld {
 
 /// A piece of metadata, in TIFF's terms, which those of EXIF and GeoTIFF are too.
@@ -41,8 +43,9 @@ struct Tag {
     int type = 0;  ///< TIFF's code.
     std::uint32_t count = 0;
     std::vector<std::byte> data;  ///< In the machine's byte order. Text ends with a zero.
-    std::string name;
+    std::string name;             ///< In a user's words, as Findings::drop takes it.
     Describes describes = Describes::nothing_that_changes;
+    Role role = Role::content;
 
     /// A page's resolution and position are each one float in `data`. This is what the file had, and is
     /// written again as long as it rounds to that float. All other rationals are pairs of integers.

@@ -18,27 +18,27 @@ bool same_directory(const std::vector<pixweld::Tag>& a, const std::vector<pixwel
 bool exif(std::string_view input) {
     constexpr std::size_t jpeg_room = 65527;
     pixweld::Page page;
-    std::vector<std::string> warnings;
-    pixweld::exif::read_block(std::as_bytes(std::span(input)), page, warnings);
-    const bool accepted = warnings.empty();
+    Findings findings;
+    pixweld::exif::read_block(std::as_bytes(std::span(input)), page, findings);
+    const bool accepted = findings.empty();
     require(page.orientation >= 1 && page.orientation <= 8, "the orientation is one of the eight");
     page.orientation = 1;
 
     pixweld::Page cramped = page;
     const std::size_t room = input.size() / 2;
-    require(pixweld::exif::take_block(cramped, room, warnings).size() <= room, "a block keeps to its room");
+    require(pixweld::exif::take_block(cramped, room, findings).size() <= room, "a block keeps to its room");
 
-    warnings.clear();
+    findings.clear();
     const pixweld::Exif before = page.exif;
-    const std::vector<std::byte> block = pixweld::exif::take_block(page, jpeg_room, warnings);
-    if (block.empty() || !warnings.empty()) return accepted;
+    const std::vector<std::byte> block = pixweld::exif::take_block(page, jpeg_room, findings);
+    if (block.empty() || !findings.empty()) return accepted;
     pixweld::Page again;
-    pixweld::exif::read_block(block, again, warnings);
+    pixweld::exif::read_block(block, again, findings);
     require(again.orientation == 1, "the orientation is reset");
     require(same_directory(before.camera, again.exif.camera) && same_directory(before.gps, again.exif.gps) &&
                 same_directory(before.interoperability, again.exif.interoperability),
             "the directories come back");
-    require(!warnings.empty() || pixweld::exif::take_block(again, jpeg_room, warnings) == block,
+    require(!findings.empty() || pixweld::exif::take_block(again, jpeg_room, findings) == block,
             "the block comes back");
     return accepted;
 }

@@ -1,7 +1,7 @@
 // The few of EXIF's tags that speak of the picture rather than of how it was taken.
 #include <cmath>
 
-#include "batch/tags/change.hpp"
+#include "batch/tags/photographs.hpp"
 #include "codecs/exif/harvest.hpp"
 
 namespace pixweld {
@@ -59,10 +59,10 @@ void follow_exif(Exif& exif, const PageChange& change) {
     for (Tag& tag : exif.camera) {
         if ((tag.number == focal_plane_resolutions || tag.number == focal_plane_resolutions + 1) &&
             !follow_focal_plane(tag, change.placement)) {
-            change.stale.emplace("EXIF FocalPlaneResolution");
+            change.findings.drop("EXIF FocalPlaneResolution", Cause::outdated);
         } else if ((tag.number == subject_area || tag.number == subject_location) &&
                    !follow_subject(tag, change.placement)) {
-            change.stale.emplace("EXIF SubjectArea");
+            change.findings.drop("EXIF SubjectArea", Cause::outdated);
         } else {
             kept.push_back(std::move(tag));
         }

@@ -1,40 +1,43 @@
-// What has happened to a page, and the kinds of metadata that follow it by rules of their own.
+// What has happened to a page. Every rule for metadata decides from this alone.
 #pragma once
 
-#include <set>
-
 #include "batch/placement.hpp"
+#include "codecs/findings.hpp"
 #include "codecs/page.hpp"
+#include "pipeline/value_effect.hpp"
 
 namespace pixweld {
 
 struct PageChange {
-    const Page& input;
+    const Page& input;   ///< As stored: a palette's indices, or CMYK's inks.
     const Page& output;  ///< Its metadata is still changing.
-    const Placement& placement;
+    Placement placement;
     std::vector<int> sources;  ///< For each channel, the one of the input that it comes from, or -1.
     bool keeps_channels;
-    bool keeps_values;             ///< Samples are at most rearranged.
-    double gain;                   ///< What a change of type multiplies the numbers by.
-    bool leaves_pages;             ///< The input has pages that the output has not.
-    std::set<std::string>& stale;  ///< The names of what is dropped.
+    ValueEffect values;   ///< Of the steps, and of any conversion of the samples apart from `gain`.
+    bool keeps_encoding;  ///< False if the steps end on another transfer curve, or in YUV.
+    double gain;          ///< What a change of type multiplies the numbers by.
+    bool leaves_pages;    ///< The input has pages that the output has not.
+    Findings& findings;
 
     bool moves() const { return !placement.is_identity(); }
     bool keeps_type() const {
-        return input.format.type == output.format.type && input.format.bits == output.format.bits;
+        return input.format.type == output.format.type && input.format.bits == output.format.bits &&
+               gain == 1;
     }
     bool keeps_color_model() const {
         return input.rgb == output.rgb && input.format.cmyk == output.format.cmyk;
     }
-    bool keeps_samples() const { return keeps_values && keeps_channels && keeps_type() && !moves(); }
+
+    /// Whether samples are at most rearranged.
+    bool keeps_values() const { return values == ValueEffect::copies && keeps_type(); }
+    bool keeps_samples() const { return keeps_values() && keeps_channels && !moves(); }
+    /// Whether a black level or a display range stays true.
+    bool keeps_levels() const { return values <= ValueEffect::keeps && gain == 1; }
+    /// Whether a scale, an offset and a unit stay true.
+    bool keeps_units() const { return values <= ValueEffect::shifts && gain == 1; }
+    /// Whether a colour profile, gAMA or cICP stays true.
+    bool keeps_colorimetry() const { return keeps_encoding && keeps_color_model(); }
 };
-
-// Each brings a tag up to date, or returns false if it cannot.
-bool follow_description(Tag& tag, const PageChange& change);
-bool follow_xmp(Tag& tag, const PageChange& change);
-bool follow_gdal_metadata(Tag& tag, const PageChange& change);
-bool follow_photoshop(Tag& tag, const PageChange& change);
-
-void follow_exif(Exif& exif, const PageChange& change);
 
 }  // namespace pixweld

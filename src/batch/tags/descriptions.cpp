@@ -3,7 +3,7 @@
 
 #include <charconv>
 
-#include "batch/tags/change.hpp"
+#include "batch/tags/descriptions.hpp"
 #include "batch/tags/markup.hpp"
 #include "codecs/descriptions.hpp"
 #include "core/text.hpp"
@@ -115,7 +115,8 @@ Description follow_imagej(std::string_view text, bool converted, const PageChang
         const bool places = is({"xorigin", "yorigin"}) && change.moves();
         if ((calibrates && (converted || change.gain != 1)) ||
             (places && !(value && change.placement.is_upright()))) {
-            change.stale.emplace(places ? "ImageJ's origin" : "ImageJ's calibration of values");
+            change.findings.drop(places ? "ImageJ's origin" : "ImageJ's calibration of values",
+                                 Cause::outdated);
         } else if (places) {
             result += fmt::format("{}={}\n", key,
                                   change.placement.axes.at(key[0] == 'x' ? 0 : 1).to_result(*value));
@@ -168,12 +169,12 @@ Description follow_ome(std::string_view text, const PageChange& change) {
             element.edit_attributes([&](const XmlAttribute& attribute) {
                 const bool places =
                     attribute.name.starts_with("PositionX") || attribute.name.starts_with("PositionY");
-                if (places) change.stale.emplace("OME's positions");
+                if (places) change.findings.drop("OME's positions", Cause::outdated);
                 return !places;
             });
         }
         const bool is_region = (name == "ROI" || name == "ROIRef") && change.moves();
-        if (is_region) change.stale.emplace("OME's regions");
+        if (is_region) change.findings.drop("OME's regions", Cause::outdated);
         return !is_region;
     });
     return followed ? result : std::nullopt;
@@ -185,8 +186,6 @@ bool states_old_size(std::string_view text, const Placement& placement) {
     return placement.input != placement.output && (mentions(text, fmt::format("{}x{}", width, height)) ||
                                                    mentions(text, fmt::format("{} x {}", width, height)));
 }
-
-}  // namespace
 
 bool follow_description(Tag& tag, const PageChange& change) {
     const std::string_view text = tag.string();
@@ -203,6 +202,73 @@ bool follow_description(Tag& tag, const PageChange& change) {
     }
     if (result) tag.set_string(*result);
     return result.has_value();
+}
+
+bool describes_stack(const Tag& tag) {
+    return tag.number == Tag::description &&
+           (is_imagej(tag.string()) || is_ome(tag.string()) || is_tifffile(tag.string()));
+}
+
+bool alike(const Page& one, const Page& other) {
+    return one.size() == other.size() && one.format.type == other.format.type &&
+           one.format.channels == other.format.channels;
+}
+
+void inherit_description(std::span<const Page> earlier, const Page& page, Page& output, Findings& findings) {
+    const auto starts_stack = [](const Page& each) {
+        return std::ranges::any_of(each.tags, describes_stack);
+    };
+    const auto first = std::find_if(earlier.rbegin(), earlier.rend(), starts_stack);
+    if (starts_stack(page) || first == earlier.rend()) return;
+    const bool has_own = std::ranges::count(page.tags, Tag::description, &Tag::number) > 0;
+    for (const Tag& tag : first->tags) {
+        if (tag.number == Tag::imagej_sizes || tag.number == Tag::imagej_metadata)
+            findings.drop(tag.name, Cause::outdated);
+        if (!describes_stack(tag)) continue;
+        if (alike(*first, page) && !has_own) {
+            output.tags.push_back(tag);
+        } else if (alike(*first, page) || is_ome(tag.string())) {
+            findings.drop(tag.name, Cause::outdated);
+        }
+    }
+}
+
+void follow_pages(std::span<const Page> inputs, std::span<Page> outputs, Findings& findings) {
+    const auto like_first = [&](const Page& page) { return alike(page, inputs.front()); };
+    if (std::ranges::all_of(inputs, like_first) || std::ranges::equal(inputs, outputs, alike)) return;
+    // OME describes every page, and has followed only the first.
+    std::erase_if(outputs.front().tags, [&](const Tag& tag) {
+        const bool misleads = tag.number == Tag::description && is_ome(tag.string());
+        if (misleads) findings.drop(tag.name, Cause::outdated);
+        return misleads;
+    });
+}
+
+}  // namespace
+
+void follow_descriptions(std::span<const Page> stored, std::span<const PageChange> changes,
+                         std::span<Page> outputs, const FileContext& /*context*/,
+                         SidecarChanges& /*sidecars*/) {
+    const PageChange& first = changes.front();
+    const auto skipped = static_cast<std::size_t>(&first.input - stored.data());
+    inherit_description(stored.first(skipped), first.input, outputs.front(), first.findings);
+    for (std::size_t n = 0; n < outputs.size(); ++n) {
+        const PageChange& change = changes[n];
+        std::vector<Tag> kept;
+        for (Tag& tag : outputs[n].tags) {
+            const bool same_bands = !change.leaves_pages && change.keeps_type() && change.keeps_channels;
+            const bool stays = tag.describes == Tag::Describes::bands ||
+                               (tag.describes == Tag::Describes::layout && !change.moves());
+            if (!is_description(tag) ||
+                (tag.number == Tag::description ? follow_description(tag, change) : same_bands && stays)) {
+                kept.push_back(std::move(tag));
+            } else {
+                change.findings.drop(tag.name, Cause::outdated);
+            }
+        }
+        outputs[n].tags = std::move(kept);
+    }
+    follow_pages(stored.subspan(skipped, outputs.size()), outputs, first.findings);
 }
 
 }  // namespace pixweld

@@ -18,7 +18,7 @@ public:
     bool follow(XmlElement& item) {
         if (item.name != "Item") return true;
         const std::string_view name = item.attribute("name");
-        const bool same_samples = change_.keeps_values && keeps_units_ && !change_.moves() &&
+        const bool same_samples = change_.keeps_values() && keeps_units_ && !change_.moves() &&
                                   change_.input.nodata == change_.output.nodata;
         if (name.starts_with("STATISTICS_") && !same_samples) return false;
         const std::optional band = number_in(item.attribute("sample"));
@@ -30,7 +30,7 @@ public:
 
 private:
     bool drop(std::string_view what) {
-        change_.stale.insert(fmt::format("{} in GDAL_METADATA", what));
+        change_.findings.drop(fmt::format("{} in GDAL_METADATA", what), Cause::outdated);
         return false;
     }
 
@@ -39,7 +39,7 @@ private:
         const std::string_view domain = item.attribute("domain");
         // The settings of the input's codec.
         if (domain == "IMAGE_STRUCTURE") return false;
-        if (name == "NODATA_VALUES" && !(change_.keeps_values && change_.keeps_channels && keeps_units_))
+        if (name == "NODATA_VALUES" && !(change_.keeps_values() && change_.keeps_channels && keeps_units_))
             return drop(name);
         if (!change_.moves()) return true;
         if (domain == "GEOLOCATION" || domain == "RPC" || domain == "TILING_SCHEME") return drop(domain);

@@ -1,5 +1,5 @@
 // Photoshop's resources: each is "8BIM", a number, a name and data, big-endian and padded to even lengths.
-#include "batch/tags/change.hpp"
+#include "batch/tags/photographs.hpp"
 #include "codecs/exif/directories.hpp"
 #include "core/numbers.hpp"
 
@@ -26,7 +26,7 @@ bool follow_photoshop(Tag& tag, const PageChange& change) {
     }
     if (kept.empty()) return false;
     if (kept.size() < tag.data.size())
-        change.stale.emplace("Photoshop's resources other than captions and rights");
+        change.findings.drop("Photoshop's resources other than captions and rights", Cause::outdated);
     tag.set_numbers(kept);
     return true;
 }

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "batch/tags/change.hpp"
 #include "batch/tags/markup.hpp"
+#include "batch/tags/photographs.hpp"
 #include "codecs/exif/harvest.hpp"
 #include "core/text.hpp"
 
@@ -98,7 +98,8 @@ bool follow_property(std::string& name, std::string& value, const PageChange& ch
         value = "1";
     if (!is_about_old_file(name, change) && (!change.moves() || follow_places(name, value, change.placement)))
         return true;
-    change.stale.insert("XMP's " + (name.starts_with("GPano:") ? "GPano" : name.substr(0, 40)));
+    change.findings.drop("XMP's " + (name.starts_with("GPano:") ? "GPano" : name.substr(0, 40)),
+                         Cause::outdated);
     return false;
 }
 

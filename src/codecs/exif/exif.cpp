@@ -65,7 +65,7 @@ std::vector<Tag> take_tags(Page& page) {
 
 }  // namespace
 
-void read_block(std::span<const std::byte> block, Page& page, std::vector<std::string>& warnings) {
+void read_block(std::span<const std::byte> block, Page& page, Findings& findings) {
     using namespace std::string_view_literals;
     const auto starts_with = [&](std::string_view mark) {
         return std::string_view(reinterpret_cast<const char*>(block.data()), block.size()).starts_with(mark);
@@ -73,7 +73,7 @@ void read_block(std::span<const std::byte> block, Page& page, std::vector<std::s
     // JPEG's mark, which some writers repeat, or put in a PNG.
     while (starts_with("Exif\0\0"sv)) block = block.subspan(6);
     if (block.size() < block_header_size || !(starts_with("II*\0"sv) || starts_with("MM\0*"sv))) {
-        warnings.emplace_back("its EXIF is damaged, and is not kept");
+        findings.warn("its EXIF is damaged, and is not kept");
         return;
     }
     const Dialect dialect{.big_endian = starts_with("MM")};
@@ -98,10 +98,10 @@ void read_block(std::span<const std::byte> block, Page& page, std::vector<std::s
         page.tags.push_back(std::move(tag));
     }
     if (!found.dropped.empty())
-        warnings.push_back(fmt::format("not kept of its EXIF: {}", fmt::join(found.dropped, ", ")));
+        findings.warn(fmt::format("not kept of its EXIF: {}", fmt::join(found.dropped, ", ")));
 }
 
-std::vector<std::byte> take_block(Page& page, std::size_t most_bytes, std::vector<std::string>& warnings) {
+std::vector<std::byte> take_block(Page& page, std::size_t most_bytes, Findings& findings) {
     std::vector<Tag> tags = take_tags(page);
     Exif exif = std::exchange(page.exif, {});
     if (tags.empty() && exif.empty()) return {};
@@ -110,7 +110,7 @@ std::vector<std::byte> take_block(Page& page, std::size_t most_bytes, std::vecto
     if (block.size() > most_bytes) {
         const std::vector names =
             shed({&tags, &exif.camera, &exif.gps, &exif.interoperability}, block.size() - most_bytes);
-        warnings.push_back(
+        findings.warn(
             fmt::format("not kept, as EXIF has only {} bytes: {}", most_bytes, fmt::join(names, ", ")));
         block = block_of(tags, exif, false);
         if (block.size() > most_bytes) return {};
@@ -119,7 +119,7 @@ std::vector<std::byte> take_block(Page& page, std::size_t most_bytes, std::vecto
     if (exif.note_offset <= farthest_note) {
         if (std::vector anchored = block_of(tags, exif, true); anchored.size() <= most_bytes) return anchored;
     }
-    warnings.emplace_back(moved_note_warning);
+    findings.lose(std::string(moved_note_warning));
     return block;
 }
 

@@ -8,14 +8,13 @@
 
 namespace pixweld {
 
-FrameWriter::FrameWriter(Output& output, Container container, Page frame, std::vector<std::string>& warnings)
+FrameWriter::FrameWriter(Output& output, Container container, Page frame, Findings& findings)
     : output_(output),
       container_(container),
       frame_(std::move(frame)),
-      warnings_(warnings),
+      findings_(findings),
       frame_size_(frame_.format.size_in_bytes(frame_.width, frame_.height)) {
-    if (has_frames(container))
-        warn_of_losses(frame_, container == Container::raw ? "raw frames" : "Y4M", warnings);
+    if (has_frames(container)) drop_unwritten(frame_, findings);
 }
 
 void FrameWriter::write(const StreamTags& tags, std::byte* pixels) {
@@ -49,7 +48,7 @@ void FrameWriter::append(std::string_view text) { output_.append(std::as_bytes(s
 
 Writer& FrameWriter::open_pages(std::int64_t count) {
     frame_.count = count;
-    pages_ = open_writer(output_, container_, {frame_}, warnings_);
+    pages_ = open_writer(output_, container_, {frame_}, findings_);
     pages_->write(0, 0, frame_.height, first_.data());
     first_ = {};
     return *pages_;

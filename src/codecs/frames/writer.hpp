@@ -8,8 +8,8 @@ namespace pixweld {
 
 class FrameWriter {
 public:
-    /// `frame.count` is the most that there can be. Adds to `warnings` what the file cannot hold.
-    FrameWriter(Output& output, Container container, Page frame, std::vector<std::string>& warnings);
+    /// `frame.count` is the most that there can be. Adds to `findings` what the file cannot hold.
+    FrameWriter(Output& output, Container container, Page frame, Findings& findings);
 
     /// May change `pixels`.
     void write(const StreamTags& tags, std::byte* pixels);
@@ -23,7 +23,7 @@ private:
     Output& output_;
     const Container container_;
     Page frame_;
-    std::vector<std::string>& warnings_;
+    Findings& findings_;
     const std::size_t frame_size_;
     std::int64_t frames_ = 0;
 

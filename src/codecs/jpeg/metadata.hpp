@@ -17,10 +17,10 @@ inline constexpr auto jfif = "JFIF\0"sv, exif = "Exif\0"sv, xmp = "http://ns.ado
 /// The name of a description that goes back into a comment, rather than into EXIF.
 inline constexpr std::string_view comment_name = "JPEG comment";
 
-void read_metadata(const Segments& segments, Page& page, std::vector<std::string>& warnings);
+void read_metadata(const Segments& segments, Page& page, Findings& findings);
 
 /// Returns the segments that go first in the file, and warns of what JPEG cannot hold.
-std::string take_metadata(Page& page, std::vector<std::string>& warnings);
+std::string take_metadata(Page& page, Findings& findings);
 
 /// Takes the IPTC record out of Photoshop's resources. Unlike most of them, it outlives a change of the
 /// pixels.

@@ -114,13 +114,13 @@ Tag segment_tag(const Segment& segment) {
 
 }  // namespace
 
-void read_metadata(const Segments& segments, Page& page, std::vector<std::string>& warnings) {
+void read_metadata(const Segments& segments, Page& page, Findings& findings) {
     Gathered found;
     for (const Segment& segment : segments.metadata) {
         if (!gather(segment, found)) page.jpeg_segments.push_back(segment_tag(segment));
     }
-    if (!found.exif.empty()) exif::read_block(photo::bytes_of(found.exif), page, warnings);
-    if (found.resolution) photo::put_resolution(page, *found.resolution, warnings);
+    if (!found.exif.empty()) exif::read_block(photo::bytes_of(found.exif), page, findings);
+    if (found.resolution) photo::put_resolution(page, *found.resolution, findings);
     put_profile(found, page);
     drop_directory(found.xmp);
     photo::put_tag(page, Tag::xmp, found.xmp);
@@ -133,7 +133,7 @@ void read_metadata(const Segments& segments, Page& page, std::vector<std::string
         found.dropped.push_back(
             fmt::format("{} segments after the first {}", segments.unkept, segments.metadata.size()));
     }
-    photo::warn_of_dropped(std::move(found.dropped), warnings);
+    photo::warn_of_dropped(std::move(found.dropped), findings);
 }
 
 }  // namespace pixweld::jpeg

@@ -34,7 +34,7 @@ Density density_for(const Resolution& wanted) {
     return {near.value_or(wanted.shape()), false};
 }
 
-std::string take_jfif_and_exif(Page& page, std::vector<std::string>& warnings) {
+std::string take_jfif_and_exif(Page& page, Findings& findings) {
     const std::optional wanted = photo::resolution_of(page);
     const auto [whole, exact] = density_for(wanted.value_or(Resolution{}));
     // JFIF would say that the image is grey or YCbCr.
@@ -48,7 +48,7 @@ std::string take_jfif_and_exif(Page& page, std::vector<std::string>& warnings) {
     }
     const std::string start = std::string(mark::exif) + '\0';
     const std::string block =
-        photo::take_exif(page, !wanted || (exact && has_jfif), most_segment_bytes - start.size(), warnings);
+        photo::take_exif(page, !wanted || (exact && has_jfif), most_segment_bytes - start.size(), findings);
     return block.empty() ? segments : segments + make_segment(application + 1, start + block);
 }
 
@@ -80,12 +80,12 @@ std::string take_photoshop(Page& page) {
 
 }  // namespace
 
-std::string take_metadata(Page& page, std::vector<std::string>& warnings) {
+std::string take_metadata(Page& page, Findings& findings) {
     const Tag* const description = photo::find_tag(page, Tag::description);
     const bool is_comment = description != nullptr && description->name == comment_name;
     const std::string text = is_comment ? photo::take_tag(page, Tag::description, most_segment_bytes) : "";
 
-    std::string segments = take_jfif_and_exif(page, warnings);
+    std::string segments = take_jfif_and_exif(page, findings);
     const std::string xmp = photo::take_tag(page, Tag::xmp, most_segment_bytes - mark::xmp.size());
     if (!xmp.empty()) segments += make_segment(application + 1, std::string(mark::xmp) + xmp);
     segments += take_profile(page);
@@ -98,7 +98,7 @@ std::string take_metadata(Page& page, std::vector<std::string>& warnings) {
         segments += make_segment(tag.number, tag.string());
         return true;
     });
-    warn_of_losses(page, "JPEG", warnings);
+    drop_unwritten(page, findings);
     return segments;
 }
 

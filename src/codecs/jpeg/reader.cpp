@@ -40,7 +40,7 @@ public:
         Page page{.width = info.width, .height = info.height, .rgb = info.channels == 3};
         page.format = {.channels = info.channels, .cmyk = info.channels == 4};
         page.storage.codec = Storage::jpeg;
-        read_metadata(segments, page, contents_.warnings);
+        read_metadata(segments, page, contents_.findings);
         contents_.pages.push_back(std::move(page));
     }
 

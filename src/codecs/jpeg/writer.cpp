@@ -47,14 +47,14 @@ struct Encoder : jpeg_compress_struct {
 
 class JpegWriter final : public photo::PieceWriter {
 public:
-    JpegWriter(Output& output, Page& page, std::vector<std::string>& warnings)
+    JpegWriter(Output& output, Page& page, Findings& findings)
         : PieceWriter(page, unit_side_of(page)),
           output_(output),
           width_(page.width),
           channels_(page.format.channels),
           quality_(page.storage.quality),
           unit_side_(unit_side_of(page)),
-          head_(make_marker(image_start) + take_metadata(page, warnings)) {}
+          head_(make_marker(image_start) + take_metadata(page, findings)) {}
 
     void commit() override { output_.commit(); }
 
@@ -115,7 +115,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Writer> open_writer(Output& output, Page page, std::vector<std::string>& warnings) {
+std::unique_ptr<Writer> open_writer(Output& output, Page page, Findings& findings) {
     const Format& format = page.format;
     if (format.type != SampleType::u8 || format.channels == 2 || format.channels > 4)
         throw FileError("JPEG cannot hold " + to_string(format));
@@ -124,7 +124,7 @@ std::unique_ptr<Writer> open_writer(Output& output, Page page, std::vector<std::
             fmt::format("JPEG cannot hold {}x{}, as its sides are at most {}: use --format png or tif",
                         page.width, page.height, JPEG_MAX_DIMENSION));
     }
-    return std::make_unique<JpegWriter>(output, page, warnings);
+    return std::make_unique<JpegWriter>(output, page, findings);
 }
 
 }  // namespace pixweld::jpeg

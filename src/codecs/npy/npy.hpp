@@ -10,7 +10,6 @@ namespace pixweld::npy {
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file);
 
 /// Takes any type and any channels.
-std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages,
-                                    std::vector<std::string>& warnings);
+std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages, Findings& findings);
 
 }  // namespace pixweld::npy

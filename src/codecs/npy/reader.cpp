@@ -79,13 +79,13 @@ public:
         if (header.fortran_order) columns_.emplace(*samples_, contents_.pages.front());
 
         if (element.is_long()) {
-            contents_.warnings.push_back(fmt::format(
+            contents_.findings.warn(fmt::format(
                 "its 64-bit integers are read as {}, which holds them all; for a picture of 0 to 255, add "
                 "--type u8 --keep-values",
                 to_string(*type)));
         }
         if (info.height <= 4 && info.channels > 4 && info.width > 4) {
-            contents_.warnings.push_back(
+            contents_.findings.warn(
                 fmt::format("the shape {} is read as (height, width, channels): if it is channels-first, {}",
                             shape_of(header), channels_last));
         }
@@ -115,7 +115,7 @@ private:
                                         shape_of(header), bytes, left));
         }
         if (left > bytes) {
-            contents_.warnings.push_back(fmt::format(
+            contents_.findings.warn(fmt::format(
                 "the {} bytes after its array, which may be more arrays, are not kept", left - bytes));
         }
     }

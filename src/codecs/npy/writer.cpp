@@ -34,14 +34,12 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages,
-                                    std::vector<std::string>& warnings) {
+std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages, Findings& findings) {
     const Format& format = pages.front().format;
-    warn_of_losses(pages.front(), "NumPy", warnings);
+    drop_unwritten(pages.front(), findings);
     if (format.alpha != Alpha::none) {
-        warnings.push_back(
-            fmt::format("NumPy cannot mark channel {} as {} alpha, so it becomes an ordinary one",
-                        alpha_index(format), to_string(format.alpha)));
+        findings.warn(fmt::format("NumPy cannot mark channel {} as {} alpha, so it becomes an ordinary one",
+                                  alpha_index(format), to_string(format.alpha)));
     }
     return std::make_unique<NpyWriter>(output, std::move(pages.front()));
 }

@@ -77,10 +77,10 @@ std::string take_tag(Page& page, std::uint32_t number, std::size_t most_bytes) {
     return bytes;
 }
 
-void warn_of_dropped(std::vector<std::string> names, std::vector<std::string>& warnings) {
+void warn_of_dropped(std::vector<std::string> names, Findings& findings) {
     std::ranges::sort(names);
     names.erase(std::unique(names.begin(), names.end()), names.end());
-    if (!names.empty()) warnings.push_back(fmt::format("not kept: {}", fmt::join(names, ", ")));
+    if (!names.empty()) findings.warn(fmt::format("not kept: {}", fmt::join(names, ", ")));
 }
 
 std::optional<Resolution> Resolution::rounded(double factor, Unit new_unit, double most) const {
@@ -111,7 +111,7 @@ std::optional<Resolution> resolution_of(const Page& page) {
                                                                      : std::nullopt;
 }
 
-void put_resolution(Page& page, Resolution stated, std::vector<std::string>& warnings) {
+void put_resolution(Page& page, Resolution stated, Findings& findings) {
     if (stated.x == 0 || stated.y == 0) return;
     const std::optional<Resolution> known = resolution_of(page);
     if (known && stated.unit == Unit::none) return;
@@ -120,9 +120,9 @@ void put_resolution(Page& page, Resolution stated, std::vector<std::string>& war
         // Many programs write one of these two when they know no better.
         const bool is_default = agree(stated, {72, 72, Unit::inch}) || agree(stated, {96, 96, Unit::inch});
         const auto dots_per_inch = [](const Resolution& each) { return each.x * each.per_meter() * 0.0254; };
-        warnings.push_back(
-            fmt::format("its header says {:.4g} pixels an inch and its EXIF {:.4g}; the {} is kept",
-                        dots_per_inch(stated), dots_per_inch(*known), is_default ? "second" : "first"));
+        findings.warn(fmt::format("its header says {:.4g} pixels an inch and its EXIF {:.4g}; the {} is kept",
+                                  dots_per_inch(stated), dots_per_inch(*known),
+                                  is_default ? "second" : "first"));
         if (is_default) return;
     }
     erase_resolution(page);
@@ -132,10 +132,10 @@ void put_resolution(Page& page, Resolution stated, std::vector<std::string>& war
                                {static_cast<std::uint16_t>(stated.unit), 0});
 }
 
-std::string take_exif(Page& page, bool exactly, std::size_t most_bytes, std::vector<std::string>& warnings) {
+std::string take_exif(Page& page, bool exactly, std::size_t most_bytes, Findings& findings) {
     // A resolution alone would not make a block.
     if (!exactly) page.exif.states_orientation = true;
-    const std::vector block = exif::take_block(page, most_bytes, warnings);
+    const std::vector block = exif::take_block(page, most_bytes, findings);
     erase_resolution(page);
     return std::string(view_of(block));
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "codecs/findings.hpp"
 #include "codecs/page.hpp"
 
 namespace pixweld::photo {
@@ -21,7 +22,7 @@ const Tag* find_tag(const Page& page, std::uint32_t number);
 /// `most_bytes`.
 std::string take_tag(Page& page, std::uint32_t number, std::size_t most_bytes = SIZE_MAX);
 
-void warn_of_dropped(std::vector<std::string> names, std::vector<std::string>& warnings);
+void warn_of_dropped(std::vector<std::string> names, Findings& findings);
 
 /// Pixels to a unit of length.
 struct Resolution {
@@ -43,10 +44,10 @@ struct Resolution {
 std::optional<Resolution> resolution_of(const Page& page);
 
 /// Weighs what the container says against what EXIF has already put in `page`.
-void put_resolution(Page& page, Resolution stated, std::vector<std::string>& warnings);
+void put_resolution(Page& page, Resolution stated, Findings& findings);
 
 /// Takes the EXIF out of `page`, and its resolution too. Unless the container has held that `exactly`, a
 /// block is made for it.
-std::string take_exif(Page& page, bool exactly, std::size_t most_bytes, std::vector<std::string>& warnings);
+std::string take_exif(Page& page, bool exactly, std::size_t most_bytes, Findings& findings);
 
 }  // namespace pixweld::photo

@@ -14,10 +14,9 @@ struct Chunk {
     std::string data;
 };
 
-void read_metadata(const std::vector<Chunk>& chunks, const Header& header, Page& page,
-                   std::vector<std::string>& warnings);
+void read_metadata(const std::vector<Chunk>& chunks, const Header& header, Page& page, Findings& findings);
 
 /// Returns the chunks that go between `header` and the image, and warns of what PNG cannot hold.
-std::string take_metadata(Page& page, const Header& header, std::vector<std::string>& warnings);
+std::string take_metadata(Page& page, const Header& header, Findings& findings);
 
 }  // namespace pixweld::png

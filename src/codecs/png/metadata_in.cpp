@@ -64,7 +64,7 @@ photo::Resolution parse_resolution(std::string_view data) {
 
 class MetadataReader {
 public:
-    MetadataReader(Page& page, std::vector<std::string>& warnings) : page_(page), warnings_(warnings) {}
+    MetadataReader(Page& page, Findings& findings) : page_(page), findings_(findings) {}
 
     /// These return whether the chunk is now among the page's tags.
     bool take_exif(const Chunk& chunk) {
@@ -78,16 +78,16 @@ public:
         // A copy that was kept as it is would have the picture turned twice.
         if (exif_.empty()) {
             exif_ = block;
-            exif::read_block(photo::bytes_of(block), page_, warnings_);
+            exif::read_block(photo::bytes_of(block), page_, findings_);
         } else if (!block.ends_with(exif_) && !exif_.ends_with(block)) {
-            warnings_.emplace_back("its second EXIF block is not kept");
+            findings_.warn("its second EXIF block is not kept");
         }
         return true;
     }
 
     bool take_other(const Chunk& chunk) {
         if (chunk.type == "pHYs" && chunk.data.size() == 9) {
-            photo::put_resolution(page_, parse_resolution(chunk.data), warnings_);
+            photo::put_resolution(page_, parse_resolution(chunk.data), findings_);
             return true;
         }
         if (chunk.type == "iCCP") return take_content(chunk, Tag::icc_profile);
@@ -109,16 +109,15 @@ private:
     }
 
     Page& page_;
-    std::vector<std::string>& warnings_;
+    Findings& findings_;
     std::size_t room_ = most_metadata_bytes;
     std::string exif_;
 };
 
 }  // namespace
 
-void read_metadata(const std::vector<Chunk>& chunks, const Header& header, Page& page,
-                   std::vector<std::string>& warnings) {
-    MetadataReader reader(page, warnings);
+void read_metadata(const std::vector<Chunk>& chunks, const Header& header, Page& page, Findings& findings) {
+    MetadataReader reader(page, findings);
     std::vector<const Chunk*> rest;
     for (const Chunk& chunk : chunks) {
         if (!reader.take_exif(chunk)) rest.push_back(&chunk);
@@ -135,7 +134,7 @@ void read_metadata(const std::vector<Chunk>& chunks, const Header& header, Page&
                                                     : name_of_chunk(*chunk));
         }
     }
-    photo::warn_of_dropped(std::move(dropped), warnings);
+    photo::warn_of_dropped(std::move(dropped), findings);
 }
 
 }  // namespace pixweld::png

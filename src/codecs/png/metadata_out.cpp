@@ -8,7 +8,7 @@
 namespace pixweld::png {
 namespace {
 
-std::string take_resolution_and_exif(Page& page, std::vector<std::string>& warnings) {
+std::string take_resolution_and_exif(Page& page, Findings& findings) {
     using photo::big_endian;
     std::string chunks;
     bool exact = true;
@@ -22,7 +22,7 @@ std::string take_resolution_and_exif(Page& page, std::vector<std::string>& warni
         chunks = make_chunk("pHYs", big_endian(std::llround(whole.x), 4) +
                                         big_endian(std::llround(whole.y), 4) + big_endian(metric ? 1 : 0, 1));
     }
-    const std::string block = photo::take_exif(page, exact, most_metadata_bytes, warnings);
+    const std::string block = photo::take_exif(page, exact, most_metadata_bytes, findings);
     return block.empty() ? chunks : chunks + make_chunk("eXIf", block);
 }
 
@@ -34,7 +34,7 @@ bool suits_channels(std::string_view type, std::size_t size, const Header& heade
 
 }  // namespace
 
-std::string take_metadata(Page& page, const Header& header, std::vector<std::string>& warnings) {
+std::string take_metadata(Page& page, const Header& header, Findings& findings) {
     std::string chunks;
     if (const std::string profile = photo::take_tag(page, Tag::icc_profile, max_extent / 2); !profile.empty())
         chunks += profile_chunk(profile);
@@ -47,7 +47,7 @@ std::string take_metadata(Page& page, const Header& header, std::vector<std::str
     }
     if (const std::string xmp = photo::take_tag(page, Tag::xmp, max_extent / 2); !xmp.empty())
         chunks += text_chunk(xmp_keyword, xmp.substr(0, xmp.find_last_not_of('\0') + 1));
-    chunks += take_resolution_and_exif(page, warnings);
+    chunks += take_resolution_and_exif(page, findings);
 
     std::erase_if(page.png_chunks, [&](const Tag& tag) {
         const std::string type = photo::big_endian(tag.number, 4);
@@ -55,7 +55,7 @@ std::string take_metadata(Page& page, const Header& header, std::vector<std::str
         chunks += make_chunk(type, tag.string());
         return true;
     });
-    warn_of_losses(page, "PNG", warnings);
+    drop_unwritten(page, findings);
     return chunks;
 }
 

@@ -9,6 +9,6 @@ namespace pixweld::png {
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file);
 
 /// Takes u8 or u16, grey or RGB, with straight alpha last or with none.
-std::unique_ptr<Writer> open_writer(Output& output, Page page, std::vector<std::string>& warnings);
+std::unique_ptr<Writer> open_writer(Output& output, Page page, Findings& findings);
 
 }  // namespace pixweld::png

@@ -26,7 +26,7 @@ public:
         const std::vector<Chunk> others = survey(chunks);
         check_palette();
         describe();
-        read_metadata(others, header_, contents_.pages.front(), contents_.warnings);
+        read_metadata(others, header_, contents_.pages.front(), contents_.findings);
     }
 
     const Contents& contents() const override { return contents_; }
@@ -103,7 +103,7 @@ private:
                                       header_.width, header_.height));
         }
         if (unkept > 0) {
-            contents_.warnings.push_back(
+            contents_.findings.warn(
                 fmt::format("{} chunks are not kept, being past the limit of {} chunks or {} MiB", unkept,
                             most_chunks, most_metadata_bytes >> 20));
         }

@@ -59,7 +59,7 @@ std::string deflate_piece(std::span<std::uint8_t> bytes, bool is_first) {
 
 class PngWriter final : public photo::PieceWriter {
 public:
-    PngWriter(Output& output, Page& page, std::vector<std::string>& warnings)
+    PngWriter(Output& output, Page& page, Findings& findings)
         : PieceWriter(page, least_rows_of(page)),
           output_(output),
           pixel_size_(page.format.pixel_size()),
@@ -72,7 +72,7 @@ public:
         head_ += make_chunk("IHDR", big_endian(page.width, 4) + big_endian(page.height, 4) +
                                         big_endian(header.depth, 1) + big_endian(header.color_type, 1) +
                                         big_endian(0, 3));
-        head_ += take_metadata(page, header, warnings);
+        head_ += take_metadata(page, header, findings);
     }
 
     void commit() override {
@@ -130,11 +130,11 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Writer> open_writer(Output& output, Page page, std::vector<std::string>& warnings) {
+std::unique_ptr<Writer> open_writer(Output& output, Page page, Findings& findings) {
     const Format& format = page.format;
     if ((format.type != SampleType::u8 && format.type != SampleType::u16) || format.channels > 4)
         throw FileError("PNG cannot hold " + to_string(format));
-    return std::make_unique<PngWriter>(output, page, warnings);
+    return std::make_unique<PngWriter>(output, page, findings);
 }
 
 }  // namespace pixweld::png

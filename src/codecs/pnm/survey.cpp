@@ -113,13 +113,7 @@ Raster locate_either(const platform::File& file, Cursor& cursor, std::uint64_t o
     return locate(file, cursor, offset, Touching::ends_number);
 }
 
-void warn_once(std::vector<std::string>& warnings, std::string warning) {
-    constexpr std::size_t enough = 20;
-    if (warnings.size() < enough && std::ranges::count(warnings, warning) == 0)
-        warnings.push_back(std::move(warning));
-}
-
-void keep_comments(std::string text, Page& page, std::vector<std::string>& warnings) {
+void keep_comments(std::string text, Page& page, Findings& findings) {
     if (text.find_first_not_of(" \t\n") == std::string::npos) return;
     text.pop_back();
     Tag tag{.number = Tag::description, .type = Tag::text, .name = exif::name_of_tag(Tag::description)};
@@ -130,20 +124,18 @@ void keep_comments(std::string text, Page& page, std::vector<std::string>& warni
                                      ? "other programs would take them for the image's layout"
                                      : nullptr;
     if (obstacle == nullptr) return page.tags.push_back(std::move(tag));
-    warn_once(warnings, fmt::format("its comments are not kept, as {}", obstacle));
+    findings.warn(fmt::format("its comments are not kept, as {}", obstacle));
 }
 
-Page page_of(Header& header, std::vector<std::string>& warnings) {
+Page page_of(Header& header, Findings& findings) {
     Page page{static_cast<std::int64_t>(header.width), static_cast<std::int64_t>(header.height),
               header.format, header.rgb};
     page.pfm_scale = header.scale;
-    keep_comments(std::exchange(header.comments.text, {}), page, warnings);
+    keep_comments(std::exchange(header.comments.text, {}), page, findings);
     if (!header.tuple_type.empty())
-        warn_once(warnings,
-                  fmt::format("its tuple type, {}, is not kept", raster::excerpt(header.tuple_type)));
+        findings.warn(fmt::format("its tuple type, {}, is not kept", raster::excerpt(header.tuple_type)));
     if (const double white = white_of(header.format.type); header.maxval > 1 && header.maxval != white)
-        warn_once(warnings,
-                  fmt::format("its samples are scaled: the maxval, {}, became {}", header.maxval, white));
+        findings.warn(fmt::format("its samples are scaled: the maxval, {}, became {}", header.maxval, white));
     return page;
 }
 
@@ -185,12 +177,12 @@ Survey survey(const platform::File& file) {
             if (page == 0) throw;
             throw FileError(fmt::format("page {}: {}", page, error.what()));
         }
-        contents.pages.push_back(page_of(found.rasters.back().header, contents.warnings));
+        contents.pages.push_back(page_of(found.rasters.back().header, contents.findings));
         if (found.rasters.back().header.kind == '7') contents.container = Container::pam;
         sequel = sequel_at(cursor, found.rasters.back().end);
     }
     if (sequel == Sequel::other) {
-        contents.warnings.push_back(
+        contents.findings.warn(
             fmt::format("the {} bytes after its last image are not kept; the header's size may be wrong",
                         file.size() - found.rasters.back().end));
     }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "codecs/extensions.hpp"
 #include "codecs/pnm/header.hpp"
 #include "codecs/pnm/pnm.hpp"
 #include "codecs/raster.hpp"
@@ -67,17 +68,12 @@ std::string take_header(Page& page, Container container) {
 
 class PnmWriter final : public Writer {
 public:
-    PnmWriter(Output& output, std::vector<Page> pages, Container container,
-              std::vector<std::string>& warnings)
+    PnmWriter(Output& output, std::vector<Page> pages, Container container, Findings& findings)
         : output_(output), pages_(std::move(pages)), in_order_(std::ranges::none_of(pages_, is_pfm)) {
         for (Page& page : pages_) {
             check_name(output.path(), page);
             headers_.push_back(take_header(page, container));
-            std::vector<std::string> losses;
-            warn_of_losses(page, is_pfm(page) ? "PFM" : "PNM", losses);
-            for (std::string& loss : losses) {
-                if (std::ranges::count(warnings, loss) == 0) warnings.push_back(std::move(loss));
-            }
+            drop_unwritten(page, findings);
         }
     }
 
@@ -115,8 +111,8 @@ private:
 }  // namespace
 
 std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages, Container container,
-                                    std::vector<std::string>& warnings) {
-    return std::make_unique<PnmWriter>(output, std::move(pages), container, warnings);
+                                    Findings& findings) {
+    return std::make_unique<PnmWriter>(output, std::move(pages), container, findings);
 }
 
 }  // namespace pixweld::pnm

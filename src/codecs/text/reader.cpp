@@ -25,8 +25,9 @@ Contents survey(const platform::File& file) {
                         .pages = 1,
                         .layout = fmt::format("separated by {}", separator),
                         .compression = "none"};
-    Contents contents{info, {page}, rows.warnings(), Container::text};
-    if (!rows.column_doubt().empty()) contents.warnings.push_back(rows.column_doubt());
+    Contents contents{info, {page}, {}, Container::text};
+    for (const std::string& warning : rows.warnings()) contents.findings.warn(warning);
+    if (!rows.column_doubt().empty()) contents.findings.warn(rows.column_doubt());
     return contents;
 }
 

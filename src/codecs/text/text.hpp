@@ -12,6 +12,6 @@ std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file);
 
 /// Writes the stored numbers, each with the fewest digits that give it back.
 std::unique_ptr<Writer> open_writer(Output& output, const std::vector<Page>& pages, Separator separator,
-                                    std::vector<std::string>& warnings);
+                                    Findings& findings);
 
 }  // namespace pixweld::text

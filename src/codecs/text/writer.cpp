@@ -78,10 +78,10 @@ private:
     fmt::memory_buffer text_;
 };
 
-void warn_of_losses(const Page& page, std::vector<std::string>& warnings) {
-    warn_of_losses(page, "text", warnings);
+void warn_of_losses(const Page& page, Findings& findings) {
+    drop_unwritten(page, findings);
     if (is_wide(page.format.type)) {
-        warnings.push_back(fmt::format(
+        findings.warn(fmt::format(
             "{} samples are written in full, but pixweld reads text back as float32, which may round them",
             to_string(page.format.type)));
     }
@@ -90,14 +90,14 @@ void warn_of_losses(const Page& page, std::vector<std::string>& warnings) {
 }  // namespace
 
 std::unique_ptr<Writer> open_writer(Output& output, const std::vector<Page>& pages, Separator separator,
-                                    std::vector<std::string>& warnings) {
+                                    Findings& findings) {
     const Page& page = pages.front();
     if (page.format.channels > 1) {
         throw FileError(fmt::format(
             "a text matrix holds one channel, not {}: end the pipeline with {}channels([0]), or write a TIFF",
             page.format.channels, page.format.channels == 3 ? "gray() or " : ""));
     }
-    warn_of_losses(page, warnings);
+    warn_of_losses(page, findings);
     return std::make_unique<TextWriter>(output, page, separator);
 }
 

@@ -128,12 +128,12 @@ void Coding::resolve(const std::byte* codes, std::byte* pixels, std::int64_t cou
     });
 }
 
-void Coding::follow_nodata(Page& page, std::vector<std::string>& warnings) {
+void Coding::follow_nodata(Page& page, Findings& findings) {
     if (!page.nodata) return;
     nodata = code_in(*page.nodata, *this);
     if (model == Model::palette) {
-        warnings.push_back(nodata ? fmt::format("the palette's nodata index ({}) becomes alpha 0", *nodata)
-                                  : "its nodata value is not kept, as it is no index of the palette");
+        findings.warn(nodata ? fmt::format("the palette's nodata index ({}) becomes alpha 0", *nodata)
+                             : "its nodata value is not kept, as it is no index of the palette");
         page.nodata.reset();
         if (!nodata || result.alpha != Alpha::none) return;
         ++result.channels;
@@ -143,7 +143,7 @@ void Coding::follow_nodata(Page& page, std::vector<std::string>& warnings) {
     }
     if (model != Model::white_is_zero && !is_scaled()) return;
     if (!nodata) {
-        warnings.emplace_back("its nodata value is not kept, as no stored sample can have it");
+        findings.warn("its nodata value is not kept, as no stored sample can have it");
         page.nodata.reset();
         return;
     }
@@ -153,7 +153,7 @@ void Coding::follow_nodata(Page& page, std::vector<std::string>& warnings) {
     with_codes(type, pixel.data(), 1,
                [&](auto first) { page.nodata = fmt::format("{}", static_cast<double>(first[0])); });
     if (model == Model::white_is_zero && channels > (result.alpha == Alpha::none ? 1 : 2)) {
-        warnings.push_back(
+        findings.warn(
             fmt::format("nodata becomes {} with the white-is-zero band, and no longer marks "
                         "the same samples of the other bands",
                         *page.nodata));

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "codecs/findings.hpp"
 #include "codecs/page.hpp"
 #include "codecs/tiff/ycbcr.hpp"
 
@@ -38,7 +39,7 @@ struct Coding {
     void resolve(const std::byte* codes, std::byte* pixels, std::int64_t count) const;
 
     /// Notes the nodata value that `page` has from its tags, and restates it in terms of the result.
-    void follow_nodata(Page& page, std::vector<std::string>& warnings);
+    void follow_nodata(Page& page, Findings& findings);
 };
 
 }  // namespace pixweld::tiff

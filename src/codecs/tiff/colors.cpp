@@ -82,8 +82,7 @@ bool has_process_inks(const Handle& handle, const Format& format) {
 
 }  // namespace
 
-std::string read_colors(const Handle& handle, Coding& coding, Page& page,
-                        std::vector<std::string>& warnings) {
+std::string read_colors(const Handle& handle, Coding& coding, Page& page, Findings& findings) {
     Format& format = page.format;
     const int photometric = handle.field<std::uint16_t>(
         TIFFTAG_PHOTOMETRIC, format.channels == 3         ? PHOTOMETRIC_RGB
@@ -99,7 +98,7 @@ std::string read_colors(const Handle& handle, Coding& coding, Page& page,
             return "";
         case PHOTOMETRIC_SEPARATED:
             format.cmyk = has_process_inks(handle, format);
-            if (!format.cmyk) warnings.emplace_back("its inks are not CMYK, so they are read as plain bands");
+            if (!format.cmyk) findings.warn("its inks are not CMYK, so they are read as plain bands");
             return "";
         case PHOTOMETRIC_PALETTE: page.rgb = true; return read_palette(handle, coding, format);
         case PHOTOMETRIC_YCBCR:

@@ -12,6 +12,6 @@ namespace pixweld::tiff {
 
 /// Given the stored samples in `coding` and `page`, makes both say what the reader gives. Returns why the
 /// page is not supported, if so. Throws a FileError if the directory contradicts itself.
-std::string read_colors(const Handle& handle, Coding& coding, Page& page, std::vector<std::string>& warnings);
+std::string read_colors(const Handle& handle, Coding& coding, Page& page, Findings& findings);
 
 }  // namespace pixweld::tiff

@@ -50,7 +50,7 @@ Storage read_storage(const Handle& handle) {
     return storage;
 }
 
-void read_alpha(const Handle& handle, Format& format, std::vector<std::string>& warnings) {
+void read_alpha(const Handle& handle, Format& format, Findings& findings) {
     std::uint16_t count = 0;
     const std::uint16_t* kinds = nullptr;
     if (TIFFGetField(handle.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds) != 1) return;
@@ -58,8 +58,7 @@ void read_alpha(const Handle& handle, Format& format, std::vector<std::string>& 
         const int channel = format.channels - count + n;
         if (kinds[n] == EXTRASAMPLE_UNSPECIFIED || channel <= 0) continue;
         if (format.alpha != Alpha::none) {
-            warnings.emplace_back(
-                "only the first of its alpha channels counts: the others become plain bands");
+            findings.warn("only the first of its alpha channels counts: the others become plain bands");
             return;
         }
         format.alpha = kinds[n] == EXTRASAMPLE_ASSOCALPHA ? Alpha::premultiplied : Alpha::straight;
@@ -106,7 +105,7 @@ std::string check_codec(const Handle& handle, int codec, int predictor, int bits
 
 /// Completes `page` and `layout`, or names what stands in the way.
 std::string interpret(const Handle& handle, const std::string& stored, Page& page, Layout& layout,
-                      std::vector<std::string>& warnings) {
+                      Findings& findings) {
     Coding& coding = layout.coding;
     Format& format = page.format;
     if (std::string obstacle = check_codec(handle, layout.codec, layout.predictor, coding.bits);
@@ -118,7 +117,7 @@ std::string interpret(const Handle& handle, const std::string& stored, Page& pag
         return "volumes (ImageDepth) are not supported";
     format.type = coding.type = *type;
     if (stored == "u10" || stored == "u12" || stored == "u14") format.bits = coding.bits;
-    if (std::string obstacle = read_colors(handle, coding, page, warnings); !obstacle.empty())
+    if (std::string obstacle = read_colors(handle, coding, page, findings); !obstacle.empty())
         return obstacle;
     coding.result = format;
     layout.grid.sample_size = static_cast<std::int64_t>(size_of(coding.type));
@@ -164,7 +163,7 @@ Layout read_layout(const Handle& handle, const Page& page) {
 
 }  // namespace
 
-Directory read_directory(const Handle& handle, std::vector<std::string>& warnings) {
+Directory read_directory(const Handle& handle, Findings& findings) {
     Page page;
     page.width = handle.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0);
     page.height = handle.field<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0);
@@ -174,7 +173,7 @@ Directory read_directory(const Handle& handle, std::vector<std::string>& warning
     }
     page.storage = read_storage(handle);
     page.orientation = handle.field<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
-    read_alpha(handle, page.format, warnings);
+    read_alpha(handle, page.format, findings);
 
     const Storage& storage = page.storage;
     FileInfo info{.container = TIFFIsBigTIFF(handle.get()) != 0 ? "BigTIFF" : "TIFF",
@@ -189,7 +188,7 @@ Directory read_directory(const Handle& handle, std::vector<std::string>& warning
                   .compression = codec_name(storage.codec)};
     if (storage.planar) info.layout += ", planar";
     Layout layout = read_layout(handle, page);
-    info.unsupported = interpret(handle, info.type, page, layout, warnings);
+    info.unsupported = interpret(handle, info.type, page, layout, findings);
     return {std::move(page), std::move(info), std::move(layout)};
 }
 

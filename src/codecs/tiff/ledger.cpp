@@ -35,20 +35,20 @@ bool ignores_byte_order(const Page& page) {
 
 }  // namespace
 
-Ledger::Ledger(platform::NewFile& file, std::vector<Page> pages, std::vector<std::string>& warnings)
+Ledger::Ledger(platform::NewFile& file, std::vector<Page> pages, Findings& findings)
     : file_(file), pages_(std::move(pages)), end_(widest_header) {
     dialect_.wide = pages_.front().count == std::numeric_limits<std::int64_t>::max();
-    place_maker_note(warnings);
+    place_maker_note(findings);
 }
 
-void Ledger::place_maker_note(std::vector<std::string>& warnings) {
+void Ledger::place_maker_note(Findings& findings) {
     for (std::size_t n = 0; n < pages_.size(); ++n) {
         const Exif& exif = pages_[n].exif;
         const Tag* note = exif::anchored_note(exif);
         if (note == nullptr) continue;
         if (noted_page_ || exif.note_offset < end_ || exif.note_offset > exif::farthest_note ||
             (exif.big_endian && !std::ranges::all_of(pages_, ignores_byte_order))) {
-            warnings.emplace_back(exif::moved_note_warning);
+            findings.lose(std::string(exif::moved_note_warning));
             return;
         }
         noted_page_ = n;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "codecs/exif/directories.hpp"
+#include "codecs/findings.hpp"
 #include "codecs/page.hpp"
 #include "platform/files.hpp"
 
@@ -21,7 +22,7 @@ public:
     };
 
     /// The tags of `pages` must be all that a directory has but the places of the blocks, as it has them.
-    Ledger(platform::NewFile& file, std::vector<Page> pages, std::vector<std::string>& warnings);
+    Ledger(platform::NewFile& file, std::vector<Page> pages, Findings& findings);
 
     /// Returns the offset of `size` more bytes of the file.
     std::uint64_t claim(std::uint64_t size);
@@ -30,7 +31,7 @@ public:
     void finish();
 
 private:
-    void place_maker_note(std::vector<std::string>& warnings);
+    void place_maker_note(Findings& findings);
     bool passes_classic_limit() const;
     void write_directories();
 

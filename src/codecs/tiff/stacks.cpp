@@ -51,7 +51,7 @@ std::optional<Extent> extent_of_image(const Handle& handle, const Layout& layout
 }  // namespace
 
 Stack read_stack(const Handle& handle, const Layout& layout, bool only, std::uint64_t file_size, Page& page,
-                 std::vector<std::string>& warnings) {
+                 Findings& findings) {
     std::string description(description_of(page));
     const double images = described_images(description, layout, only);
     if (!(images >= 2)) return {};
@@ -64,7 +64,7 @@ Stack read_stack(const Handle& handle, const Layout& layout, bool only, std::uin
         !image ? 0 : (directory_follows ? layout.directory : file_size) - image->offset;
     const bool fits = image && images * static_cast<double>(image->size) <= static_cast<double>(room);
     if (!fits && (!image || directory_follows || room <= image->size + 1)) {
-        warnings.push_back(
+        findings.warn(
             fmt::format("its description is not kept: it speaks of {} images, and there is one", images));
         page.tags.erase(tag);
         return {};

@@ -18,6 +18,6 @@ struct Stack {
 /// the description of `page` true of a file with a directory for each. Throws a FileError if some are cut
 /// off.
 Stack read_stack(const Handle& handle, const Layout& layout, bool only, std::uint64_t file_size, Page& page,
-                 std::vector<std::string>& warnings);
+                 Findings& findings);
 
 }  // namespace pixweld::tiff

@@ -72,7 +72,7 @@ public:
         drop_misleading_descriptions();
         if (overviews_ > 0) warnings_.insert(fmt::format("overviews are not kept (it has {})", overviews_));
         if (!dropped_.empty()) warnings_.insert(fmt::format("tags not kept: {}", fmt::join(dropped_, ", ")));
-        result_.contents.warnings.assign(warnings_.begin(), warnings_.end());
+        for (const std::string& warning : warnings_) result_.contents.findings.warn(warning);
         return std::move(result_);
     }
 
@@ -100,8 +100,8 @@ private:
     }
 
     void add_page(bool reduced) {
-        std::vector<std::string> warnings;
-        auto [page, facts, layout] = read_directory(handle_, warnings);
+        Findings& findings = result_.contents.findings;
+        auto [page, facts, layout] = read_directory(handle_, findings);
         for (std::string& name : read_tags(handle_, page)) {
             if (reduced && name.starts_with("SubIFD")) {
                 facts.unsupported =
@@ -116,22 +116,21 @@ private:
         facts.georeferenced = is_georeferenced(page);
         Stack stack;
         if (facts.unsupported.empty()) {
-            layout.coding.follow_nodata(page, warnings);
+            layout.coding.follow_nodata(page, findings);
             check_blocks(handle_, layout, file_size_, facts.nodata || facts.georeferenced);
             if (layout.sparse) {
-                warnings.push_back(fmt::format("it is sparse: the {}s that it leaves out are read as {}",
-                                               layout.block_kind(), layout.coding.nodata ? "nodata" : "0"));
+                findings.warn(fmt::format("it is sparse: the {}s that it leaves out are read as {}",
+                                          layout.block_kind(), layout.coding.nodata ? "nodata" : "0"));
             }
             // In a scan of few bits the numbers are only shades, but elsewhere they may be measurements.
             if (layout.coding.is_scaled() && (layout.coding.bits > 8 || facts.georeferenced)) {
-                warnings.push_back(fmt::format("its {}-bit samples are scaled to the whole range of {}",
-                                               layout.coding.bits, to_string(layout.coding.type)));
+                findings.warn(fmt::format("its {}-bit samples are scaled to the whole range of {}",
+                                          layout.coding.bits, to_string(layout.coding.type)));
             }
             const bool only = directories_ == 1 && TIFFLastDirectory(handle_.get()) != 0;
             whole_strip_ = only && is_whole_strip(handle_, layout);
-            stack = read_stack(handle_, layout, only, file_size_, page, warnings);
+            stack = read_stack(handle_, layout, only, file_size_, page, findings);
         }
-        warnings_.insert(warnings.begin(), warnings.end());
 
         if (pages().empty()) {
             info() = std::move(facts);

@@ -8,7 +8,6 @@ namespace pixweld::tiff {
 
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file);
 
-std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages,
-                                    std::vector<std::string>& warnings);
+std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages, Findings& findings);
 
 }  // namespace pixweld::tiff

@@ -47,12 +47,11 @@ void choose_storage(Page& page) {
 }
 
 /// Drops what TIFF cannot say about `page`.
-void fit_to_tiff(Page& page, std::vector<std::string>& warnings) {
+void fit_to_tiff(Page& page, Findings& findings) {
     Format& format = page.format;
     const int alpha = alpha_index(format);
     if (alpha == 0) {
-        warnings.emplace_back(
-            "TIFF cannot mark the first channel as alpha, so it is written as an ordinary one");
+        findings.warn("TIFF cannot mark the first channel as alpha, so it is written as an ordinary one");
         format.alpha = Alpha::none;
     }
     const auto starts_with_colors = [&](int count) {
@@ -61,10 +60,10 @@ void fit_to_tiff(Page& page, std::vector<std::string>& warnings) {
     page.rgb = page.rgb && starts_with_colors(3);
     format.cmyk = format.cmyk && starts_with_colors(4);
     page.exif.states_siting = false;
-    warn_of_losses({.png_chunks = std::move(page.png_chunks),
+    drop_unwritten({.png_chunks = std::move(page.png_chunks),
                     .jpeg_segments = std::move(page.jpeg_segments),
                     .pfm_scale = page.pfm_scale},
-                   "TIFF", warnings);
+                   findings);
 }
 
 /// Calls `use` with each row of blocks that the rows touch: its number, how many of its rows come before
@@ -81,11 +80,10 @@ void for_block_rows(const Grid& grid, std::int64_t first_row, std::int64_t rows,
 /// by the thread that completes them, and appended in order.
 class TiffWriter final : public Writer {
 public:
-    TiffWriter(Output& output, std::vector<PageEncoder> encoders, std::vector<Page> pages,
-               std::vector<std::string>& warnings)
+    TiffWriter(Output& output, std::vector<PageEncoder> encoders, std::vector<Page> pages, Findings& findings)
         : output_(output),
           encoders_(std::move(encoders)),
-          ledger_(output.file(), std::move(pages), warnings) {}
+          ledger_(output.file(), std::move(pages), findings) {}
 
     std::int64_t row_multiple(std::size_t page) const override {
         const PageEncoder& encoder = encoders_[page];
@@ -233,19 +231,18 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages,
-                                    std::vector<std::string>& warnings) {
+std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages, Findings& findings) {
     std::vector<PageEncoder> encoders;
     encoders.reserve(pages.size());
     for (Page& page : pages) {
         choose_storage(page);
-        fit_to_tiff(page, warnings);
+        fit_to_tiff(page, findings);
         const PageEncoder& encoder = encoders.emplace_back(page);
         page.tags = exif::stored_tags(std::move(page.tags), page.exif);
         page.tags.insert(page.tags.end(), encoder.tags().begin(), encoder.tags().end());
         if (page.nodata) page.tags.emplace_back(Tag{Tag::gdal_nodata, Tag::text}).set_string(*page.nodata);
     }
-    return std::make_unique<TiffWriter>(output, std::move(encoders), std::move(pages), warnings);
+    return std::make_unique<TiffWriter>(output, std::move(encoders), std::move(pages), findings);
 }
 
 }  // namespace pixweld::tiff

@@ -1,0 +1,14 @@
+// What steps do to the meaning of an image's values, which decides the metadata that stays true.
+#pragma once
+
+namespace pixweld {
+
+/// In rising order: a pipeline has the greatest effect among its steps.
+enum class ValueEffect {
+    copies,  ///< Every sample of the result is one of the input, bit for bit.
+    keeps,   ///< A number means what it did, as after a blur, a rank filter or a resize.
+    shifts,  ///< A constant is added, or values are clamped: the unit stays, but not the levels.
+    remaps,  ///< Numbers mean something else, as after a gain, a curve or an edge filter.
+};
+
+}  // namespace pixweld
