@@ -17,6 +17,10 @@ bool stays_true(const Tag& tag, const PageChange& change) {
     switch (tag.describes) {
         case Tag::Describes::nothing_that_changes: return true;
         case Tag::Describes::color_model: return change.keeps_color_model();
+        case Tag::Describes::colorimetry: return change.keeps_colorimetry();
+        case Tag::Describes::levels: return change.keeps_levels();
+        case Tag::Describes::units: return change.keeps_units();
+        case Tag::Describes::framing: return change.placement.only_scales();
         case Tag::Describes::layout: return same_bands && !change.moves() && !change.leaves_pages;
         case Tag::Describes::bands: return same_bands;
         case Tag::Describes::values: return change.keeps_samples();

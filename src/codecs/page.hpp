@@ -49,6 +49,13 @@ struct Trailer {
     std::string name;  ///< As Findings::drop takes it.
 };
 
+/// A picture that follows a JPEG's own and is listed in its MPF segment, or the bytes between two pictures.
+struct FurtherPicture {
+    Trailer bytes;
+    std::string entry;      ///< Its 16 bytes of the MPF index, big-endian. Empty for bytes between pictures.
+    bool overlays = false;  ///< It must line up with the page, as a gain map or a depth map does.
+};
+
 /// Samples are the file's own numbers: a palette's indices, and low or odd depths unscaled.
 struct Page {
     std::int64_t width = 0;  ///< As stored, whatever the orientation.
@@ -76,7 +83,7 @@ struct Page {
     bool is_attachment = false;  ///< A further picture, such as a slide's label, which the steps leave alone.
     std::uint32_t subfile_type = 0;  ///< TIFF's NewSubfileType.
     std::optional<Trailer> trailer;
-    std::vector<Tag> further_pictures;  ///< Those that a JPEG lists in its MPF segment.
+    std::vector<FurtherPicture> further_pictures;
 
     Size size() const { return {width, height}; }
     std::size_t row_size() const { return static_cast<std::size_t>(width) * format.pixel_size(); }

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,10 @@ struct Tag {
     enum class Describes {
         nothing_that_changes,
         color_model,
+        colorimetry,    ///< The colour model and the transfer curve, as for a profile.
+        levels,         ///< What each number means, as for a black level.
+        units,          ///< What a difference between numbers means, as for a scale.
+        framing,        ///< The picture is whole and upright, at any size.
         layout,         ///< The size, the type, the number of channels and the pages.
         bands,          ///< The type, and the order of the channels.
         values,         ///< Every sample.
@@ -75,15 +80,21 @@ struct Tag {
     }
 };
 
+namespace exif {
+struct NoteLayout;
+}
+
 /// EXIF's own directories. What it shares with TIFF, such as the camera's make, is among a page's tags.
 struct Exif {
     std::vector<Tag> camera;
     std::vector<Tag> gps;
     std::vector<Tag> interoperability;
 
-    // Where the maker note was, and in which byte order. Many cannot be read otherwise.
+    // Where the maker note's data was, and in which byte order. Some notes cannot be read otherwise. The
+    // data includes the values that lie outside the note's stated length: see exif/maker_note.hpp.
     std::uint64_t note_offset = 0;
     bool big_endian = false;
+    std::shared_ptr<const exif::NoteLayout> note_layout;
 
     // Whether the file had Orientation and YCbCrPositioning. The output then has them too, as 1.
     bool states_orientation = false;
