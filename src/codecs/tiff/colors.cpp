@@ -31,30 +31,25 @@ bool starts_with_colors(const Format& format, int count) {
     return format.channels >= count && (format.alpha == Alpha::none || alpha_index(format) >= count);
 }
 
-std::string read_palette(const Handle& handle, Coding& coding, Format& format) {
+std::string read_palette(const Handle& handle, const Coding& coding, Page& page) {
     if (!is_u8_or_u16(coding.type))
         return "a palette is supported only for unsigned indices of up to 16 bits";
     std::array<const std::uint16_t*, 3> maps{};
     if (TIFFGetField(handle.get(), TIFFTAG_COLORMAP, maps.data(), &maps[1], &maps[2]) != 1)
         throw FileError("damaged TIFF: its palette is missing");
-    std::vector<std::uint16_t>& palette = coding.palette;
-    palette.resize(std::size_t{3} << coding.bits);
-    for (std::size_t n = 0; n < palette.size(); ++n) palette[n] = maps[n % 3][n / 3];
+    Palette palette(std::size_t{1} << coding.bits);
 
-    // Colours of 8 bits are stored times 257 or 256, or by old writers as they are.
-    const bool legacy = std::ranges::max(palette) < 256;
-    const bool narrow = legacy || std::ranges::all_of(palette, [](int value) {
-                            return value % 257 == 0 || value % 256 == 0;
-                        });
-    format.type = narrow && (coding.channels == 1 || coding.bits <= 8) ? SampleType::u8 : SampleType::u16;
-    for (std::uint16_t& value : palette) {
-        if (narrow && !legacy) value /= 256;
-        if (narrow && format.type == SampleType::u16) value *= 257;
+    // Old writers store colours of 8 bits as they are.
+    const bool is_narrow = std::ranges::all_of(maps, [&](const std::uint16_t* map) {
+        return std::ranges::max(std::span(map, palette.size())) < 256;
+    });
+    for (std::size_t index = 0; index < palette.size(); ++index) {
+        for (std::size_t color = 0; color < maps.size(); ++color)
+            palette[index][color] = static_cast<std::uint16_t>(maps[color][index] * (is_narrow ? 257 : 1));
+        palette[index][3] = UINT16_MAX;
     }
-    coding.model = Coding::Model::palette;
-    format.bits = 0;
-    format.channels += 2;
-    if (format.alpha_channel >= 0) format.alpha_channel += 2;
+    page.palette = std::make_shared<const Palette>(std::move(palette));
+    page.format.bits = 0;
     return "";
 }
 
@@ -93,6 +88,7 @@ std::string read_colors(const Handle& handle, Coding& coding, Page& page, Findin
         case PHOTOMETRIC_MINISBLACK: return "";
         case PHOTOMETRIC_MINISWHITE:
             coding.model = Coding::Model::white_is_zero;
+            page.storage.white_is_zero = true;
             // 1 - x has more digits than f16 holds.
             if (format.type == SampleType::f16) format.type = coding.type = SampleType::f32;
             return "";
@@ -100,7 +96,7 @@ std::string read_colors(const Handle& handle, Coding& coding, Page& page, Findin
             format.cmyk = has_process_inks(handle, format);
             if (!format.cmyk) findings.warn("its inks are not CMYK, so they are read as plain bands");
             return "";
-        case PHOTOMETRIC_PALETTE: page.rgb = true; return read_palette(handle, coding, format);
+        case PHOTOMETRIC_PALETTE: return read_palette(handle, coding, page);
         case PHOTOMETRIC_YCBCR:
             if (format.channels == 1) return "";
             [[fallthrough]];

@@ -79,19 +79,19 @@ std::optional<SampleType> type_for(std::string_view stored, int bits) {
 }
 
 /// libtiff ignores a predictor with these codecs and tifffile applies it, so nobody can say what was meant.
-bool has_stray_predictor(const Handle& handle, int codec) {
+bool has_stray_predictor(Entries& entries, int codec) {
     return (codec == COMPRESSION_NONE || codec == COMPRESSION_PACKBITS) &&
-           handle.stored_short(TIFFTAG_PREDICTOR).value_or(PREDICTOR_NONE) > PREDICTOR_NONE;
+           entries.number(TIFFTAG_PREDICTOR) > PREDICTOR_NONE;
 }
 
 /// Why the blocks cannot be decompressed, if so.
-std::string check_codec(const Handle& handle, int codec, int predictor, int bits) {
+std::string check_codec(const Handle& handle, Entries& entries, int codec, int predictor, int bits) {
     if (codec == COMPRESSION_OJPEG ||
         (is_left_to_libtiff(codec) && TIFFIsCODECConfigured(static_cast<std::uint16_t>(codec)) == 0)) {
         return fmt::format("{} compression is not supported", codec_name(codec));
     }
     if (codec == COMPRESSION_JPEG && bits != 8) return fmt::format("{}-bit JPEG is not supported", bits);
-    if (has_stray_predictor(handle, codec)) {
+    if (has_stray_predictor(entries, codec)) {
         return fmt::format("a predictor with compression {} is not supported", codec_name(codec));
     }
     if (predictor < PREDICTOR_NONE || predictor > PREDICTOR_FLOATINGPOINT)
@@ -104,11 +104,11 @@ std::string check_codec(const Handle& handle, int codec, int predictor, int bits
 }
 
 /// Completes `page` and `layout`, or names what stands in the way.
-std::string interpret(const Handle& handle, const std::string& stored, Page& page, Layout& layout,
-                      Findings& findings) {
+std::string interpret(const Handle& handle, Entries& entries, const std::string& stored, Page& page,
+                      Layout& layout, Findings& findings) {
     Coding& coding = layout.coding;
     Format& format = page.format;
-    if (std::string obstacle = check_codec(handle, layout.codec, layout.predictor, coding.bits);
+    if (std::string obstacle = check_codec(handle, entries, layout.codec, layout.predictor, coding.bits);
         !obstacle.empty())
         return obstacle;
     const std::optional<SampleType> type = type_for(stored, coding.bits);
@@ -116,10 +116,12 @@ std::string interpret(const Handle& handle, const std::string& stored, Page& pag
     if (handle.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) != 1)
         return "volumes (ImageDepth) are not supported";
     format.type = coding.type = *type;
-    if (stored == "u10" || stored == "u12" || stored == "u14") format.bits = coding.bits;
+    if (!coding.is_whole() && !is_float(*type) && !is_signed_integer(*type)) {
+        page.maximum = (std::uint32_t{1} << coding.bits) - 1;
+        if (*type == SampleType::u16) format.bits = coding.bits;
+    }
     if (std::string obstacle = read_colors(handle, coding, page, findings); !obstacle.empty())
         return obstacle;
-    coding.result = format;
     layout.grid.sample_size = static_cast<std::int64_t>(size_of(coding.type));
 
     if (format.channels > max_channels)
@@ -147,7 +149,7 @@ Layout read_layout(const Handle& handle, const Page& page) {
         .grid = grid,
         .coding = {.bits = handle.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1),
                    .channels = page.format.channels},
-        .directory = TIFFCurrentDirOffset(handle.get()),
+        .directory = handle.offset(),
         .codec = page.storage.codec,
         .predictor =
             page.storage.predicted ? handle.field<std::uint16_t>(TIFFTAG_PREDICTOR, 0) : PREDICTOR_NONE,
@@ -163,7 +165,7 @@ Layout read_layout(const Handle& handle, const Page& page) {
 
 }  // namespace
 
-Directory read_directory(const Handle& handle, Findings& findings) {
+Directory read_directory(const Handle& handle, Entries& entries, Findings& findings) {
     Page page;
     page.width = handle.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0);
     page.height = handle.field<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0);
@@ -173,6 +175,7 @@ Directory read_directory(const Handle& handle, Findings& findings) {
     }
     page.storage = read_storage(handle);
     page.orientation = handle.field<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
+    page.subfile_type = handle.field<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0);
     read_alpha(handle, page.format, findings);
 
     const Storage& storage = page.storage;
@@ -188,7 +191,7 @@ Directory read_directory(const Handle& handle, Findings& findings) {
                   .compression = codec_name(storage.codec)};
     if (storage.planar) info.layout += ", planar";
     Layout layout = read_layout(handle, page);
-    info.unsupported = interpret(handle, info.type, page, layout, findings);
+    info.unsupported = interpret(handle, entries, info.type, page, layout, findings);
     return {std::move(page), std::move(info), std::move(layout)};
 }
 

@@ -14,6 +14,6 @@ struct Directory {
 };
 
 /// Throws a FileError if the directory contradicts itself.
-Directory read_directory(const Handle& handle, Findings& findings);
+Directory read_directory(const Handle& handle, Entries& entries, Findings& findings);
 
 }  // namespace pixweld::tiff

@@ -107,38 +107,8 @@ void Handle::turn_to(std::uint64_t directory) {
     warnings_.clear();
 }
 
-std::optional<std::uint16_t> Handle::stored_short(std::uint16_t tag) const {
-    const std::optional<Entry> entry = stored_entry(tag);
-    return entry && entry->type == TIFF_SHORT ? std::optional(entry->first_short) : std::nullopt;
-}
-
-std::uint64_t Handle::stored_count(std::uint16_t tag) const {
-    return stored_entry(tag).value_or(Entry{}).count;
-}
-
-std::optional<Handle::Entry> Handle::stored_entry(std::uint16_t tag) const {
-    // In 16-bit words: a count, then entries of tag, type, count and value. BigTIFF widens all but the first
-    // two.
-    const bool big = TIFFIsBigTIFF(tiff_) != 0;
-    const auto words_at = [this](std::uint64_t offset, std::size_t count) {
-        std::vector<std::uint16_t> words(count);
-        file_.read(offset, std::as_writable_bytes(std::span(words)));
-        if (TIFFIsByteSwapped(tiff_) != 0) TIFFSwabArrayOfShort(words.data(), std::ssize(words));
-        return words;
-    };
-    const std::uint64_t start = TIFFCurrentDirOffset(tiff_);
-    const std::size_t entries = words_at(start + (big && TIFFIsBigEndian(tiff_) != 0 ? 6 : 0), 1)[0];
-    const std::size_t entry_size = big ? 10 : 6;
-    const std::vector<std::uint16_t> words = words_at(start + (big ? 8 : 2), entries * entry_size);
-    for (std::size_t first = 0; first < words.size(); first += entry_size) {
-        if (words[first] != tag) continue;
-        const std::size_t parts = big ? 4 : 2;
-        std::uint64_t count = 0;
-        for (std::size_t n = 0; n < parts; ++n)
-            count = count << 16 | words[first + 2 + (TIFFIsBigEndian(tiff_) != 0 ? n : parts - 1 - n)];
-        return Entry{words[first + 1], count, words[first + 2 + parts]};
-    }
-    return std::nullopt;
+Entries Handle::entries_at(std::uint64_t offset) const {
+    return {file_, {.big_endian = TIFFIsBigEndian(tiff_) != 0, .wide = TIFFIsBigTIFF(tiff_) != 0}, offset};
 }
 
 std::vector<std::string> Handle::take_errors() { return std::exchange(errors_, {}); }

@@ -4,11 +4,11 @@
 #include <tiffio.h>
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "codecs/tiff/entries.hpp"
 #include "platform/files.hpp"
 
 namespace pixweld::tiff {
@@ -48,22 +48,17 @@ public:
         return TIFFGetField(tiff_, tag, &value) == 1 ? value : fallback;
     }
 
-    /// The same for a 16-bit number that libtiff has passed over, straight from the file.
-    std::optional<std::uint16_t> stored_short(std::uint16_t tag) const;
+    const platform::File& file() const { return file_; }
 
-    /// How many values the file gives a tag; 0 if it has none.
-    std::uint64_t stored_count(std::uint16_t tag) const;
+    /// Where the directory is on which the handle stands.
+    std::uint64_t offset() const { return TIFFCurrentDirOffset(tiff_); }
+
+    /// Reads a directory past libtiff: the one on which the handle stands, or the one at `offset`.
+    Entries entries() const { return entries_at(offset()); }
+    Entries entries_at(std::uint64_t offset) const;
 
 private:
     struct Callbacks;
-
-    struct Entry {
-        std::uint16_t type;
-        std::uint64_t count;
-        std::uint16_t first_short;
-    };
-
-    std::optional<Entry> stored_entry(std::uint16_t tag) const;
 
     const platform::File& file_;
     std::uint64_t position_ = 0;

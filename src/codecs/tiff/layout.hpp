@@ -56,7 +56,7 @@ struct Layout {
     }
 
     /// Of the pixels that the reader gives.
-    std::int64_t pixel_size() const { return static_cast<std::int64_t>(coding.result.pixel_size()); }
+    std::int64_t pixel_size() const { return coding.channels * grid.sample_size; }
     std::int64_t row_size() const { return grid.image_width * pixel_size(); }
 
     /// Whether decompressed blocks are simply rows of those pixels.

@@ -14,12 +14,23 @@ namespace {
 /// Whole blocks decode faster, and on many threads. Past this size that is not worth their memory.
 constexpr std::int64_t max_whole_block = std::int64_t{32} << 20;
 
+std::uint64_t least_memory(const Layout& layout) {
+    return static_cast<std::uint64_t>(
+        layout.codec == COMPRESSION_NONE ? BlockDecoder::memory_to_stream(layout) : Cut(layout).least_bytes);
+}
+
+/// Whether whole blocks take no more memory than streams would.
+bool is_least_in_pieces(const Layout& layout) {
+    const Cut cut(layout);
+    return layout.codec != COMPRESSION_NONE && cut.whole_bytes == cut.least_bytes;
+}
+
 class TiffReader final : public Reader {
 public:
     explicit TiffReader(std::shared_ptr<const platform::File> file)
         : file_(std::move(file)),
           handle_(*file_),
-          survey_(survey(handle_, file_->size())),
+          survey_(survey(handle_)),
           pieces_(*file_, [this](std::size_t page) { return open_ahead(page); }) {}
 
     const Contents& contents() const override { return survey_.contents; }
@@ -36,6 +47,24 @@ public:
         }
     }
 
+    void read_mask(std::size_t page, std::int64_t first_row, std::int64_t rows, std::uint8_t* mask) override {
+        if (rows <= 0) return;
+        if (!mask_ || page != mask_number_) {
+            mask_ = open(survey_.masks.at(page));
+            mask_number_ = page;
+            mask_streams_.emplace(*file_);
+            mask_pieces_.emplace(*file_, [](std::size_t /*page*/) { return nullptr; });
+        }
+        auto* const bytes = reinterpret_cast<std::byte*>(mask);
+        if (is_least_in_pieces(mask_->layout)) return mask_pieces_->read(page, mask_, first_row, rows, bytes);
+        try {
+            mask_streams_->stream(*mask_, first_row, rows, bytes);
+        } catch (...) {
+            mask_.reset();
+            throw;
+        }
+    }
+
     void verify(std::size_t page, std::int64_t first_row, std::int64_t rows) override {
         read(page, first_row, rows, nullptr);
     }
@@ -48,10 +77,9 @@ public:
     }
 
     std::uint64_t memory_for(std::size_t page) const override {
-        const Layout& layout = layout_of(page);
-        return static_cast<std::uint64_t>(layout.codec == COMPRESSION_NONE
-                                              ? BlockDecoder::memory_to_stream(layout)
-                                              : Cut(layout).least_bytes);
+        const auto mask = survey_.masks.find(page);
+        return least_memory(layout_of(page)) +
+               (mask == survey_.masks.end() ? 0 : least_memory(*mask->second.layout));
     }
 
 private:
@@ -67,14 +95,13 @@ private:
     }
 
     void turn_to(std::size_t page) {
-        page_ = open(page);
+        page_ = open(survey_.pages[page]);
         number_ = page;
         streams_.reset();
         if (!is_read_in_pieces(page_->layout)) streams_.emplace(*file_);
     }
 
-    std::shared_ptr<const OpenPage> open(std::size_t page) {
-        const StoredPage& stored = survey_.pages[page];
+    std::shared_ptr<const OpenPage> open(const StoredImage& stored) {
         const std::lock_guard lock(opening_);
         handle_.turn_to(stored.layout->directory);
         std::vector<Extent> extents = read_extents(handle_, *stored.layout);
@@ -84,7 +111,9 @@ private:
 
     std::shared_ptr<const OpenPage> open_ahead(std::size_t page) {
         try {
-            return page < survey_.pages.size() && is_read_in_pieces(layout_of(page)) ? open(page) : nullptr;
+            return page < survey_.pages.size() && is_read_in_pieces(layout_of(page))
+                       ? open(survey_.pages[page])
+                       : nullptr;
         } catch (const FileError&) {
             return nullptr;  // Whoever reads the page will meet the same error.
         }
@@ -100,6 +129,12 @@ private:
     std::size_t number_ = 0;
     std::shared_ptr<const OpenPage> page_;
     std::optional<BlockDecoder> streams_;  ///< Unless the page is read in pieces.
+
+    // A mask is small and quick to decode, so the thread that reads it does that alone, in the least memory.
+    std::size_t mask_number_ = 0;
+    std::shared_ptr<const OpenPage> mask_;
+    std::optional<BlockDecoder> mask_streams_;
+    std::optional<PieceQueue> mask_pieces_;
 };
 
 }  // namespace

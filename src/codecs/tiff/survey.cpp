@@ -8,6 +8,7 @@
 
 #include "codecs/exif/catalog.hpp"
 #include "codecs/tiff/directory.hpp"
+#include "codecs/tiff/roles.hpp"
 #include "codecs/tiff/stacks.hpp"
 #include "codecs/tiff/tags.hpp"
 #include "core/text.hpp"
@@ -43,94 +44,139 @@ bool is_whole_strip(const Handle& handle, const Layout& layout) {
            (layout.directory < strips[0].offset || layout.directory >= strips[0].offset + strips[0].size);
 }
 
-/// Whether an OME description sends its reader to other files for some of the planes.
-bool spans_files(std::string_view description) {
-    constexpr std::string_view key = " FileName=\"";
-    std::set<std::string_view> names;
-    for (std::size_t at = description.find(key); at != std::string_view::npos;
-         at = description.find(key, at)) {
-        at += key.size();
-        names.insert(description.substr(at, description.find('"', at) - at));
-    }
-    return names.size() > 1 || mentions(description, "BinaryOnly");
+/// Whether GDAL's note after the header says that the file is cloud-optimised, and has not been edited since.
+bool states_cloud_layout(const platform::File& file) {
+    std::array<char, 256> start{};
+    const std::string_view note(start.data(), file.read(0, std::as_writable_bytes(std::span(start))));
+    return mentions(note, "\nLAYOUT=IFDS_BEFORE_DATA") && !mentions(note, "KNOWN_INCOMPATIBLE_EDITION=YES");
+}
+
+/// Where the first tile that the file holds starts; 0 if there is none.
+std::uint64_t first_tile(Entries& entries) {
+    const std::vector<std::uint64_t> offsets = entries.offsets(TIFFTAG_TILEOFFSETS);
+    const auto first = std::ranges::find_if(offsets, [](std::uint64_t offset) { return offset > 0; });
+    return first == offsets.end() ? 0 : *first;
 }
 
 class Surveyor {
 public:
-    Surveyor(Handle& handle, std::uint64_t file_size) : handle_(handle), file_size_(file_size) {}
+    explicit Surveyor(Handle& handle) : handle_(handle), file_size_(handle.file().size()) {}
 
     Survey run() && {
-        visit();
+        const std::uint64_t first_directory = handle_.offset();
+        visit_chained();
         while (TIFFLastDirectory(handle_.get()) == 0) {
             if (TIFFReadDirectory(handle_.get()) != 1) {
                 handle_.check(false,
                               fmt::format("truncated or damaged TIFF after page {}", pages().size() - 1));
             }
-            visit();
+            visit_chained();
         }
         info().pages = pages().size();
-        drop_misleading_descriptions();
-        if (overviews_ > 0) warnings_.insert(fmt::format("overviews are not kept (it has {})", overviews_));
-        if (!dropped_.empty()) warnings_.insert(fmt::format("tags not kept: {}", fmt::join(dropped_, ", ")));
-        for (const std::string& warning : warnings_) result_.contents.findings.warn(warning);
+        pages().front().storage.cloud_optimized = is_cloud_optimized(first_directory);
         return std::move(result_);
     }
 
 private:
+    using Kind = DirectoryRole::Kind;
+
     std::vector<Page>& pages() { return result_.contents.pages; }
     FileInfo& info() { return result_.contents.info; }
+    Findings& findings() { return result_.contents.findings; }
 
-    void visit() {
-        ++directories_;
-        const auto role = handle_.field<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0);
-        const bool reduced = (role & FILETYPE_REDUCEDIMAGE) != 0;
-        if (!pages().empty() && (role & FILETYPE_MASK) != 0) {
-            warnings_.emplace("its transparency mask is not kept");
-        } else if (!pages().empty() && reduced && is_smaller_than(pages().back())) {
-            ++overviews_;
-        } else {
-            add_page(reduced);
-        }
-        collect_complaints();
+    void visit_chained() {
+        Entries entries = handle_.entries();
+        last_directory_ = std::max(last_directory_, handle_.offset());
+        const DirectoryRole role =
+            pages().empty() ? DirectoryRole{} : role_of(entries, pages(), producer_, false);
+        if (role.kind == Kind::page) add_page(entries, false);
+        if (role.kind == Kind::attachment)
+            add_optional("further picture, such as a slide's label", [&] { add_page(entries, true); });
+        if (role.kind == Kind::mask) add_optional(mask_name, [&] { add_mask(handle_, entries); });
+        if (role.kind == Kind::overview) add_overview(pages()[role.page], role.factor, entries, false);
+        // Flaws in the other directories do not reach the result.
+        handle_.take_errors();
+        handle_.take_warnings();
+        if (entries.has(TIFFTAG_SUBIFD)) visit_sub_directories(entries);
     }
 
-    bool is_smaller_than(const Page& page) const {
-        return handle_.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0) < page.width ||
-               handle_.field<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0) < page.height;
-    }
-
-    void add_page(bool reduced) {
-        Findings& findings = result_.contents.findings;
-        auto [page, facts, layout] = read_directory(handle_, findings);
-        for (std::string& name : read_tags(handle_, page)) {
-            if (reduced && name.starts_with("SubIFD")) {
-                facts.unsupported =
-                    "its full image is in a SubIFD, as in camera raw files, which is not supported";
+    /// SubIFDs may be listed, chained or nested, or all three at once.
+    void visit_sub_directories(Entries& parent) {
+        std::vector<std::uint64_t> waiting = parent.offsets(TIFFTAG_SUBIFD);
+        visited_.insert({0, handle_.offset(), parent.directory().next});
+        while (!waiting.empty()) {
+            const std::uint64_t offset = waiting.back();
+            waiting.pop_back();
+            if (!visited_.insert(offset).second) continue;
+            Entries entries = handle_.entries_at(offset);
+            const std::vector<std::uint64_t> nested = entries.offsets(TIFFTAG_SUBIFD);
+            // Directories that do not overlap cannot take more bytes than the file has.
+            sub_directory_bytes_ += 12 * entries.directory().entries.size() + 4 * nested.size();
+            if (sub_directory_bytes_ > file_size_) throw FileError("damaged TIFF: its SubIFDs overlap");
+            if (!entries.directory().whole || !entries.has(TIFFTAG_IMAGEWIDTH)) {
+                findings().drop("further image in a SubIFD", Cause::damaged);
+                continue;
             }
-            dropped_.insert(std::move(name));
+            waiting.insert(waiting.end(), nested.begin(), nested.end());
+            waiting.push_back(entries.directory().next);
+            visit_sub_directory(offset, entries);
         }
+    }
+
+    void visit_sub_directory(std::uint64_t offset, Entries& entries) {
+        Page& page = pages().back();
+        const DirectoryRole role = role_of(entries, {&page, 1}, producer_, true);
+        if (role.kind == Kind::overview) add_overview(page, role.factor, entries, true);
+        if (role.kind == Kind::mask) {
+            add_optional(mask_name, [&] {
+                // The main handle must keep its place in the chain.
+                if (!side_handle_) side_handle_.emplace(handle_.file());
+                side_handle_->turn_to(offset);
+                add_mask(*side_handle_, entries);
+            });
+        }
+        if (role.kind != Kind::page && role.kind != Kind::attachment) return;
+        findings().drop("further image in a SubIFD", Cause::unsupported);
+        if ((page.subfile_type & FILETYPE_REDUCEDIMAGE) != 0 && !page.is_attachment &&
+            info().unsupported.empty())
+            info().unsupported =
+                "its full image is in a SubIFD, as in camera raw files, which is not supported";
+    }
+
+    /// The pages can do without such a part, so its damage does not fail the file.
+    template <class Add>
+    void add_optional(const std::string& part, Add add) {
+        try {
+            add();
+        } catch (const FileError&) {
+            findings().drop(part, Cause::damaged);
+        }
+    }
+
+    void add_page(Entries& entries, bool is_attachment) {
+        auto [page, facts, layout] = read_directory(handle_, entries, findings());
+        if (is_attachment && !facts.unsupported.empty())
+            return findings().drop("further picture, such as a slide's label", Cause::unsupported);
+        page.is_attachment = is_attachment;
+        read_tags(entries, layout.coding, page, findings());
         count_metadata(page);
-        if (layout.coding.model != Coding::Model::palette && handle_.stored_count(TIFFTAG_COLORMAP) > 0)
-            dropped_.emplace("ColorMap (320)");
         facts.nodata = page.nodata;
         facts.georeferenced = is_georeferenced(page);
+        const bool only = pages().empty() && TIFFLastDirectory(handle_.get()) != 0;
+        if (pages().empty() && (!only || entries.has(TIFFTAG_SUBIFD))) producer_ = producer_of(page, entries);
         Stack stack;
+        bool whole_strip = false;
         if (facts.unsupported.empty()) {
-            layout.coding.follow_nodata(page, findings);
+            layout.coding.follow_nodata(page, findings());
             check_blocks(handle_, layout, file_size_, facts.nodata || facts.georeferenced);
             if (layout.sparse) {
-                findings.warn(fmt::format("it is sparse: the {}s that it leaves out are read as {}",
-                                          layout.block_kind(), layout.coding.nodata ? "nodata" : "0"));
+                findings().warn(fmt::format("it is sparse: the {}s that it leaves out are read as {}",
+                                            layout.block_kind(), layout.coding.nodata ? "nodata" : "0"));
             }
-            // In a scan of few bits the numbers are only shades, but elsewhere they may be measurements.
-            if (layout.coding.is_scaled() && (layout.coding.bits > 8 || facts.georeferenced)) {
-                findings.warn(fmt::format("its {}-bit samples are scaled to the whole range of {}",
-                                          layout.coding.bits, to_string(layout.coding.type)));
-            }
-            const bool only = directories_ == 1 && TIFFLastDirectory(handle_.get()) != 0;
-            whole_strip_ = only && is_whole_strip(handle_, layout);
-            stack = read_stack(handle_, layout, only, file_size_, page, findings);
+            whole_strip = only && is_whole_strip(handle_, layout);
+            stack = read_stack(handle_, layout, only, file_size_, page, findings());
         }
+        collect_complaints(whole_strip);
 
         if (pages().empty()) {
             info() = std::move(facts);
@@ -140,12 +186,56 @@ private:
         append(std::move(page), std::make_shared<const Layout>(std::move(layout)), stack);
     }
 
-    /// Any number of pages may point to one value, and each gets a copy.
-    void count_metadata(const Page& page) {
+    void add_mask(const Handle& handle, Entries& entries) {
+        Findings unused;
+        auto [mask, facts, layout] = read_directory(handle, entries, unused);
+        Page& page = pages().back();
+        if (!facts.unsupported.empty() || page.has_mask || mask.size() != page.size() ||
+            mask.format.channels != 1 || mask.format.type != SampleType::u8) {
+            return findings().drop(mask_name, Cause::unsupported);
+        }
+        // Zero hides a pixel, whatever colours the directory states.
+        layout.coding.model = Coding::Model::direct;
+        check_blocks(handle, layout, file_size_, true);
+        page.has_mask = true;
+        result_.masks[pages().size() - 1] = {std::make_shared<const Layout>(std::move(layout))};
+    }
+
+    void add_overview(Page& page, int factor, Entries& entries, bool in_sub_directory) {
+        Overviews& overviews = page.overviews;
+        if (overviews.factors.empty()) {
+            const auto items = std::ranges::find(page.tags, Tag::gdal_metadata, &Tag::number);
+            overview_tile_ = first_tile(entries);
+            overviews.in_sub_directories = in_sub_directory;
+            overviews.nearest = states_nearest_overviews(entries.text(Tag::gdal_metadata)) ||
+                                (items != page.tags.end() && states_nearest_overviews(items->string()));
+        }
+        overviews.factors.insert(std::ranges::upper_bound(overviews.factors, factor), factor);
+    }
+
+    /// Before GDAL wrote its note, a COG showed only in the order of its parts: all directories, then the
+    /// overviews, then the full image.
+    bool is_cloud_optimized(std::uint64_t first_directory) {
+        const Page& page = pages().front();
+        if (pages().size() > 1 || page.storage.tile_width == 0) return false;
+        if (states_cloud_layout(handle_.file())) return true;
+        if (page.overviews.factors.empty() || page.overviews.in_sub_directories) return false;
+        Entries full = handle_.entries_at(first_directory);
+        return last_directory_ < overview_tile_ && overview_tile_ < first_tile(full);
+    }
+
+    /// Any number of pages may point to one value, and each gets a copy. Only palettes are shared again.
+    void count_metadata(Page& page) {
         constexpr std::uint64_t most_shared = 256 << 20, entry_size = 12;
         for (const auto* tags :
              {&page.tags, &page.exif.camera, &page.exif.gps, &page.exif.interoperability}) {
             for (const Tag& tag : *tags) metadata_bytes_ += tag.data.size() + entry_size;
+        }
+        if (page.palette && !pages().empty() && pages().back().palette &&
+            *pages().back().palette == *page.palette) {
+            page.palette = pages().back().palette;
+        } else if (page.palette) {
+            metadata_bytes_ += page.palette->size() * 6;
         }
         if (metadata_bytes_ > file_size_ + most_shared)
             throw FileError(fmt::format("its pages repeat more than {} MiB of metadata, which is the limit",
@@ -156,7 +246,6 @@ private:
     void append(Page page, const std::shared_ptr<const Layout>& layout, Stack stack) {
         for (std::uint64_t image = 0; image < stack.images; ++image)
             result_.pages.push_back({layout, image * stack.step});
-        directories_ += stack.images - 1;
         pages().push_back(std::move(page));
         if (stack.images == 1) return;
         Page later = pages().back();
@@ -169,43 +258,34 @@ private:
     }
 
     /// libtiff goes on past a tag that it cannot read, which is either damage or a loss to warn of.
-    void collect_complaints() {
+    void collect_complaints(bool whole_strip) {
         for (const std::vector<std::string>& complaints : {handle_.take_errors(), handle_.take_warnings()}) {
             for (const std::string& complaint : complaints) {
-                const bool mended = whole_strip_ && mentions(complaint, "Bogus \"StripByteCounts");
+                const bool mended = whole_strip && mentions(complaint, "Bogus \"StripByteCounts");
                 if (!mended && spoils_picture(complaint))
                     throw FileError("truncated or damaged TIFF: " + complaint);
-                if (warnings_.size() < 32 && !is_about_metadata(handle_, complaint))
-                    warnings_.insert("libtiff says: " + complaint);
+                if (!is_about_metadata(handle_, complaint)) findings().warn("libtiff says: " + complaint);
             }
         }
-        handle_.take_errors();  // Those of looking for a tag's name.
     }
 
-    /// A description of the layout counts directories, and may name files that this output is not part of.
-    void drop_misleading_descriptions() {
-        for (Page& page : pages()) {
-            if (directories_ == pages().size() && !spans_files(description_of(page))) continue;
-            std::erase_if(page.tags, [this](const Tag& tag) {
-                if (tag.describes == Tag::Describes::layout) dropped_.insert(tag.name);
-                return tag.describes == Tag::Describes::layout;
-            });
-        }
-    }
+    static constexpr const char* mask_name = "mask of valid pixels";
 
     Handle& handle_;
+    std::optional<Handle> side_handle_;
     std::uint64_t file_size_;
     Survey result_;
-    std::set<std::string> dropped_;
-    std::set<std::string> warnings_;
+    Producer producer_ = Producer::other;
+    std::set<std::uint64_t>
+        visited_;  ///< The SubIFDs, and the directories of the chain that are next to them.
+    std::uint64_t sub_directory_bytes_ = 0;
     std::uint64_t metadata_bytes_ = 0;
-    std::size_t directories_ = 0;
-    std::size_t overviews_ = 0;
-    bool whole_strip_ = false;
+    std::uint64_t last_directory_ = 0;  ///< The offset of the one that is furthest into the file.
+    std::uint64_t overview_tile_ = 0;   ///< Where the data of the first overview starts.
 };
 
 }  // namespace
 
-Survey survey(Handle& handle, std::uint64_t file_size) { return Surveyor(handle, file_size).run(); }
+Survey survey(Handle& handle) { return Surveyor(handle).run(); }
 
 }  // namespace pixweld::tiff

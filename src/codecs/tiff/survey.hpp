@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -10,17 +11,19 @@
 
 namespace pixweld::tiff {
 
-struct StoredPage {
+/// Where the samples of a page or of a mask are.
+struct StoredImage {
     std::shared_ptr<const Layout> layout;
     std::uint64_t shift = 0;  ///< How far its blocks are behind those that its directory lists.
 };
 
 struct Survey {
     Contents contents;
-    std::vector<StoredPage> pages;
+    std::vector<StoredImage> pages;
+    std::map<std::size_t, StoredImage> masks;  ///< By the number of their page.
 };
 
 /// Leaves `handle` on the last directory.
-Survey survey(Handle& handle, std::uint64_t file_size);
+Survey survey(Handle& handle);
 
 }  // namespace pixweld::tiff

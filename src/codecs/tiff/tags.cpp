@@ -9,27 +9,8 @@
 namespace pixweld::tiff {
 namespace {
 
-exif::DirectoryReader directory_reader_of(const Handle& handle) {
-    TIFF* const tiff = handle.get();
-    const auto source = [tiff](std::uint64_t offset, std::span<std::byte> bytes) {
-        TIFFGetSeekProc(tiff)(TIFFClientdata(tiff), offset, SEEK_SET);
-        if (TIFFGetReadProc(tiff)(TIFFClientdata(tiff), bytes.data(), std::ssize(bytes)) != std::ssize(bytes))
-            throw FileError("cannot read its tags");
-    };
-    return {source,
-            TIFFGetSizeProc(tiff)(TIFFClientdata(tiff)),
-            {.big_endian = TIFFIsBigEndian(tiff) != 0, .wide = TIFFIsBigTIFF(tiff) != 0}};
-}
-
 /// Whether the reader gives other numbers than the file has, in the eyes of the programs that wrote its tags.
-bool is_converted(const Handle& handle, const Page& page) {
-    constexpr std::array kept = {PHOTOMETRIC_MINISBLACK, PHOTOMETRIC_RGB, PHOTOMETRIC_SEPARATED,
-                                 PHOTOMETRIC_YCBCR};
-    const int bits =
-        page.format.bits > 0 ? page.format.bits : static_cast<int>(8 * size_of(page.format.type));
-    return handle.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1) != bits ||
-           std::ranges::count(kept, handle.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_RGB)) == 0;
-}
+bool is_converted(const Coding& coding) { return coding.model == Coding::Model::white_is_zero; }
 
 bool profile_suits(std::string_view profile, const Page& page) {
     constexpr std::size_t color_space = 16;
@@ -79,14 +60,29 @@ void settle_imagej(std::vector<Tag>& tags, bool big_endian) {
     if (metadata != tags.end()) metadata->describes = subject;
 }
 
+/// ImageJ keeps the colours in which a grey image is shown in a ColorMap.
+void add_display_table(Entries& entries, std::vector<Tag>& tags, Findings& findings) {
+    if (entries.count(TIFFTAG_COLORMAP) == 0) return;
+    const std::string name = "display colour table";
+    std::optional<Tag> table = entries.value(TIFFTAG_COLORMAP);
+    if (!table) return findings.drop(name, Cause::damaged);
+    table->name = name;
+    table->describes = Tag::Describes::bands;
+    tags.push_back(std::move(*table));
+}
+
 }  // namespace
 
-std::vector<std::string> read_tags(const Handle& handle, Page& page) {
+void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& findings) {
     using enum Tag::Describes;
-    exif::DirectoryReader reader = directory_reader_of(handle);
-    exif::Harvest found = exif::harvest(reader, reader.directory(TIFFCurrentDirOffset(handle.get())));
-    settle_imagej(found.tags, reader.dialect().big_endian);
-    const bool converted = is_converted(handle, page);
+    exif::DirectoryReader::Directory directory = entries.directory();
+    std::erase_if(directory.entries,
+                  [](const Entries::Entry& entry) { return entry.number == TIFFTAG_SUBIFD; });
+    exif::Harvest found = exif::harvest(entries.reader(), directory);
+    settle_imagej(found.tags, entries.reader().dialect().big_endian);
+    if (!page.palette) add_display_table(entries, found.tags, findings);
+    const bool converted = is_converted(coding);
+    page.tags.reserve(found.tags.size());
     for (Tag& tag : found.tags) {
         if (tag.number == Tag::gdal_nodata) {
             if (tag.type != Tag::text) found.dropped.push_back(tag.name);
@@ -102,7 +98,7 @@ std::vector<std::string> read_tags(const Handle& handle, Page& page) {
         page.tags.push_back(std::move(tag));
     }
     page.exif = std::move(found.exif);
-    return std::move(found.dropped);
+    for (std::string& name : found.dropped) findings.drop(std::move(name), Cause::unsupported);
 }
 
 bool is_georeferenced(const Page& page) {

@@ -1,17 +1,16 @@
 // The metadata of a TIFF's directory. It is read past libtiff, which would round rationals and skip EXIF.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <string_view>
 
 #include "codecs/page.hpp"
-#include "codecs/tiff/handle.hpp"
+#include "codecs/tiff/coding.hpp"
+#include "codecs/tiff/entries.hpp"
 
 namespace pixweld::tiff {
 
-/// Fills in the tags, the EXIF and the nodata value of `page`, whose format must be settled. Returns the
-/// names of the tags that are not kept.
-std::vector<std::string> read_tags(const Handle& handle, Page& page);
+/// Fills in the tags, the EXIF and the nodata value of `page`, whose format must be settled.
+void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& findings);
 
 bool is_georeferenced(const Page& page);
 

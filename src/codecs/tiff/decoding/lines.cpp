@@ -66,14 +66,10 @@ void LineConverter::restore(const Layout& layout, int plane, std::span<std::byte
 
 void LineConverter::convert(const Layout& layout, std::span<const std::byte* const> planes,
                             const Canvas& canvas) {
-    const Coding& coding = layout.coding;
-    const auto codes_size =
-        static_cast<std::size_t>(canvas.width * coding.channels * layout.grid.sample_size);
     for (std::int64_t row = 0; row < canvas.rows; ++row) {
         std::byte* const pixels = canvas.first + row * canvas.row_step;
-        std::byte* const codes = coding.model == Coding::Model::palette ? codes_.reserve(codes_size) : pixels;
-        gather(layout, planes, row, canvas.width, codes);
-        coding.resolve(codes, pixels, canvas.width);
+        gather(layout, planes, row, canvas.width, pixels);
+        layout.coding.resolve(pixels, canvas.width);
     }
 }
 

@@ -31,7 +31,6 @@ private:
                 std::int64_t width, std::byte* codes);
 
     Buffer line_;
-    Buffer codes_;
 };
 
 }  // namespace pixweld::tiff
