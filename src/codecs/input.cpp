@@ -12,6 +12,7 @@
 #include "codecs/npy/npy.hpp"
 #include "codecs/png/png.hpp"
 #include "codecs/pnm/pnm.hpp"
+#include "codecs/sidecars/reader.hpp"
 #include "codecs/text/text.hpp"
 #include "codecs/tiff/tiff.hpp"
 #include "core/text.hpp"
@@ -125,7 +126,7 @@ std::shared_ptr<const platform::File> spool(platform::InputStream& stream) {
 }  // namespace
 
 Input open_input(const std::filesystem::path& path, bool piped, const std::optional<RawFrames>& raw,
-                 const platform::Watch& watch) {
+                 const platform::Watch& watch, SidecarFinder* finder) {
     std::shared_ptr<const platform::File> file = piped ? nullptr : std::make_shared<platform::File>(path);
     if (piped || raw || format_in(*file) == "Y4M") {
         auto stream = std::make_unique<platform::InputStream>(path, watch);
@@ -138,7 +139,12 @@ Input open_input(const std::filesystem::path& path, bool piped, const std::optio
         }
         file = spool(*stream);
     }
-    return {file, open_reader(file, path)};
+    Input input{file, open_reader(file, path)};
+    std::vector<FoundSidecar> found;
+    if (!piped && has_sidecars(input.contents().container))
+        found = finder != nullptr ? finder->sidecars_of(path) : SidecarFinder().sidecars_of(path);
+    input.sidecars = read_sidecars(found, input.pages);
+    return input;
 }
 
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
@@ -160,8 +166,8 @@ std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
 }
 
 std::unique_ptr<Reader> open_again(std::shared_ptr<const platform::File> file, const Reader& first) {
-    return first.contents().container == Container::text ? text::open_reader(std::move(file))
-                                                         : open_reader(std::move(file));
+    const bool is_text = first.contents().container == Container::text;
+    return amend_like(first, is_text ? text::open_reader(std::move(file)) : open_reader(std::move(file)));
 }
 
 }  // namespace pixweld

@@ -3,6 +3,7 @@
 
 #include "codecs/codec.hpp"
 #include "codecs/frames/reader.hpp"
+#include "codecs/sidecars/sidecars.hpp"
 
 namespace pixweld {
 
@@ -11,13 +12,15 @@ struct Input {
     std::shared_ptr<const platform::File> file;  ///< That of the pages.
     std::unique_ptr<Reader> pages;
     std::unique_ptr<FrameReader> frames;
+    Sidecars sidecars;  ///< `pages` already shows their nodata, mask and overviews.
 
     const Contents& contents() const { return frames ? frames->contents() : pages->contents(); }
 };
 
-/// A pipe is read only if it is `piped`. One with pages is first copied to a scratch file.
+/// A pipe is read only if it is `piped`. One with pages is first copied to a scratch file. A batch has
+/// one `finder` for the sidecars of all its files.
 Input open_input(const std::filesystem::path& path, bool piped, const std::optional<RawFrames>& raw = {},
-                 const platform::Watch& watch = {});
+                 const platform::Watch& watch = {}, SidecarFinder* finder = nullptr);
 
 /// Of anything but frames. `name` only tells a title from the signature of PNM, and chooses the words of an
 /// error.

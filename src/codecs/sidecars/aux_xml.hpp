@@ -1,0 +1,42 @@
+// The .aux.xml file, in which GDAL and ArcGIS keep what an image's own format cannot hold.
+#pragma once
+
+#include "codecs/sidecars/gdal_items.hpp"
+#include "codecs/sidecars/world_file.hpp"
+
+namespace pixweld {
+
+/// A coordinate reference system. All of it is text that is passed on unread.
+struct Crs {
+    std::string definition;  ///< WKT, as a rule. Empty if there is no CRS.
+    std::string axis_mapping;
+    std::string epoch;
+
+    bool operator==(const Crs&) const = default;
+};
+
+struct ControlPoint {
+    std::array<double, 2> position;  ///< Column and row, from the corner of the first pixel.
+    std::array<double, 3> ground;
+    std::string id;
+    std::string info;
+
+    bool operator==(const ControlPoint&) const = default;
+};
+
+struct AuxXml {
+    std::optional<GeoTransform> transform;
+    Crs crs;
+    std::vector<ControlPoint> points;
+    Crs points_crs;
+    GdalItems items;  ///< Everything else, so that writing it again loses nothing.
+
+    bool operator==(const AuxXml&) const = default;
+};
+
+/// Unset if `xml` is damaged.
+std::optional<AuxXml> parse_aux_xml(std::string_view xml);
+
+std::string aux_xml_text(const AuxXml& aux);
+
+}  // namespace pixweld

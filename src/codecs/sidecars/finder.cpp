@@ -1,0 +1,144 @@
+#include "codecs/sidecars/finder.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "platform/files.hpp"
+
+namespace pixweld {
+
+/// The names that matter, sorted without regard to letter case.
+struct SidecarFinder::Folder {
+    static bool precedes(std::string_view a, std::string_view b) {
+        const auto lower = [](char symbol) { return symbol >= 'A' && symbol <= 'Z' ? symbol + 32 : symbol; };
+        return std::ranges::lexicographical_compare(a, b, {}, lower, lower);
+    }
+
+    /// The files in the folder of `path` that have its name in any letter case.
+    static std::vector<std::filesystem::path> spellings(const std::vector<std::string>& names,
+                                                        const std::filesystem::path& path) {
+        std::vector<std::filesystem::path> found;
+        for (const std::string& name : std::ranges::equal_range(names, path.filename().native(), precedes))
+            found.push_back(std::filesystem::path(path).replace_filename(name));
+        return found;
+    }
+
+    /// Saves the many lookups by name for an image that has no sidecars.
+    bool has_sidecar_starting_with(std::string_view stem) const {
+        const auto next = std::ranges::lower_bound(sidecars, stem, precedes);
+        return next != sidecars.end() && !precedes(stem, std::string_view(*next).substr(0, stem.size()));
+    }
+
+    std::vector<std::string> sidecars;
+    std::vector<std::string> owners;
+};
+
+namespace {
+
+bool is_regular(const std::filesystem::path& path) {
+    const std::optional status = platform::status_of(path);
+    return status && status->kind == platform::FileStatus::Kind::file;
+}
+
+/// Looks for `name` with its ending in lower and in upper case. A file system that ignores case gives one.
+std::vector<std::filesystem::path> probe_spellings(const std::filesystem::path& image, SidecarName name) {
+    std::vector<std::filesystem::path> found;
+    std::optional<platform::FileIdentity> first;
+    for (const std::string& ending : {name.ending, upper_case(name.ending)}) {
+        name.ending = ending;
+        std::filesystem::path path = name.beside(image);
+        const std::optional status = platform::status_of(path);
+        if (!status || status->identity == first) continue;
+        first = status->identity;
+        found.push_back(std::move(path));
+    }
+    return found;
+}
+
+/// Whether `owner` has a sidecar called `sidecar`, in any letter case.
+bool has_sidecar_named(const std::filesystem::path& owner, const std::filesystem::path& sidecar) {
+    const std::string wanted = lower_case(sidecar.filename().native());
+    return std::ranges::any_of(sidecar_names_of(owner), [&](const SidecarName& name) {
+        return lower_case(name.beside(owner.filename()).native()) == wanted;
+    });
+}
+
+}  // namespace
+
+// Looking up the names for one image takes about as long as listing 128 entries.
+SidecarFinder::SidecarFinder(std::size_t images) : most_entries_(images == 0 ? 128 : 1000 + 128 * images) {}
+
+const SidecarFinder::Folder* SidecarFinder::folder_of(const std::filesystem::path& image) {
+    const std::string place = image.has_parent_path() ? image.parent_path().native() : ".";
+    const std::lock_guard lock(mutex_);
+    const auto [known, is_new] = folders_.try_emplace(place);
+    if (!is_new) return known->second.get();
+
+    constexpr std::size_t bytes_per_entry = 64;
+    const std::optional status = platform::status_of(place);
+    if (status && status->size / bytes_per_entry > most_entries_) return nullptr;
+    auto folder = std::make_shared<Folder>();
+    std::error_code error;
+    std::size_t entries = 0;
+    for (std::filesystem::directory_iterator entry(place, error), end; entry != end; entry.increment(error)) {
+        if (++entries > most_entries_) return nullptr;
+        std::string name = entry->path().filename().native();
+        const std::string lower = lower_case(name);
+        const auto ends_name = [&](std::string_view extension) { return lower.ends_with(extension); };
+        if (may_be_sidecar(lower)) folder->sidecars.push_back(name);
+        if (std::ranges::any_of(extensions_with_sidecars(), ends_name))
+            folder->owners.push_back(std::move(name));
+    }
+    if (status && error) return nullptr;
+    std::ranges::sort(folder->sidecars, Folder::precedes);
+    std::ranges::sort(folder->owners, Folder::precedes);
+    return (known->second = std::move(folder)).get();
+}
+
+std::vector<FoundSidecar> SidecarFinder::sidecars_of(const std::filesystem::path& image) {
+    const Folder* const folder = folder_of(image);
+    if (folder != nullptr && !folder->has_sidecar_starting_with(image.stem().native())) return {};
+
+    std::vector<FoundSidecar> found;
+    for (const SidecarName& name : sidecar_names_of(image)) {
+        const std::filesystem::path usual = name.beside(image);
+        std::vector paths =
+            folder != nullptr ? Folder::spellings(folder->sidecars, usual) : probe_spellings(image, name);
+        // Spellings with the image's own stem come first, and of those the one in lower case.
+        const std::size_t start = usual.native().size() - name.ending.size();
+        std::ranges::sort(paths, std::greater{}, [&](const std::filesystem::path& path) {
+            return std::pair(path.native().compare(0, start, usual.native(), 0, start) == 0, path.native());
+        });
+        for (const std::filesystem::path& path : paths) {
+            // GDAL opens an .aux.xml only under its exact name.
+            if ((name.kind == SidecarKind::aux_xml && path != usual) || !is_regular(path)) continue;
+            if (std::ranges::count(found, path, &FoundSidecar::path) > 0) continue;
+            const std::string ending = path.native().substr(path.native().size() - name.ending.size());
+            const bool is_shared = name.kind != SidecarKind::aux_xml && !other_owners(image, name).empty();
+            found.push_back({{name.kind, ending, name.follows_stem}, path, is_shared});
+        }
+    }
+    return found;
+}
+
+std::vector<std::filesystem::path> SidecarFinder::other_owners(const std::filesystem::path& image,
+                                                               const SidecarName& name) {
+    const Folder* const folder = folder_of(image);
+    if (folder == nullptr && !name.follows_stem) return {};
+    const std::optional own = platform::status_of(image);
+    std::vector<std::filesystem::path> owners;
+    for (const std::string_view extension : extensions_with_sidecars()) {
+        const SidecarName sibling{name.kind, std::string(extension), true};
+        for (const std::filesystem::path& path :
+             folder != nullptr ? Folder::spellings(folder->owners, sibling.beside(image))
+                               : probe_spellings(image, sibling)) {
+            if (path.filename() == image.filename() || !has_sidecar_named(path, name.beside(image))) continue;
+            // On a file system that ignores case, another spelling is the image itself.
+            const std::optional status = platform::status_of(path);
+            if (status && !(own && own->identity == status->identity)) owners.push_back(path);
+        }
+    }
+    return owners;
+}
+
+}  // namespace pixweld

@@ -1,0 +1,49 @@
+// Finds the sidecars of images, by GDAL's rules for names and letter case.
+//
+// A folder is listed once, so that an image without sidecars costs no system call, and a finder must not
+// outlive its batch. Where a folder is far larger than the batch, each possible name is looked up instead,
+// with its ending in lower and in upper case. GDAL does the same beyond 1,000 files.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "codecs/sidecars/names.hpp"
+
+namespace pixweld {
+
+struct FoundSidecar {
+    SidecarName name;  ///< Its ending is spelled as on the disk.
+    std::filesystem::path path;
+    bool is_shared = false;  ///< It may also belong to another file, as a.prj does to a.shp.
+};
+
+/// Any thread may use it.
+class SidecarFinder {
+public:
+    /// For a batch of so many `images`. With 0 it is for one quick look, and lists only small folders.
+    explicit SidecarFinder(std::size_t images = 0);
+
+    /// In the order of `sidecar_names_of`. The image itself need not exist.
+    std::vector<FoundSidecar> sidecars_of(const std::filesystem::path& image);
+
+    /// The other files that a sidecar of this `name` beside `image` would belong to.
+    std::vector<std::filesystem::path> other_owners(const std::filesystem::path& image,
+                                                    const SidecarName& name);
+
+private:
+    struct Folder;
+
+    /// Null if the folder is too large to list, or cannot be listed.
+    const Folder* folder_of(const std::filesystem::path& image);
+
+    const std::size_t most_entries_;
+    std::mutex mutex_;
+    std::map<std::string, std::shared_ptr<const Folder>> folders_;
+};
+
+}  // namespace pixweld

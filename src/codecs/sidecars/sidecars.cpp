@@ -1,0 +1,213 @@
+#include "codecs/sidecars/sidecars.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "codecs/sidecars/gdal_xml.hpp"
+#include "codecs/sidecars/numbers.hpp"
+#include "codecs/sidecars/reader.hpp"
+#include "codecs/sidecars/rpc.hpp"
+#include "codecs/tiff/handle.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld {
+namespace {
+
+constexpr std::uint64_t most_sidecar_bytes = 64 << 20;
+
+std::string start_of_sidecar(const platform::File& file, std::uint64_t bytes) {
+    std::string content(std::min(file.size(), bytes), '\0');
+    content.resize(file.read(0, std::as_writable_bytes(std::span(content))));
+    return content;
+}
+
+/// The factor by which a copy is smaller than `page`. Rounding hides it in small sizes, where a power of two
+/// is the likeliest.
+std::int64_t overview_factor(const Page& page, Size copy) {
+    const std::int64_t side = std::max(page.width, page.height);
+    const std::int64_t reduced =
+        std::max<std::int64_t>(page.width >= page.height ? copy.width : copy.height, 1);
+    for (std::int64_t factor = 2; factor < 2 * side; factor *= 2) {
+        if ((side + factor - 1) / factor == reduced) return factor;
+    }
+    return (side + reduced / 2) / reduced;
+}
+
+Overviews overviews_in_sidecar(const platform::File& file, const Page& page) {
+    constexpr int most_directories = 64;
+    constexpr std::int64_t largest_factor = 1 << 30;
+    Overviews overviews;
+    const tiff::Handle handle(file);
+    std::set<int> factors;
+    int directories = 0;
+    do {
+        const std::int64_t factor =
+            overview_factor(page, {handle.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0),
+                                   handle.field<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0)});
+        if (factor >= 2 && factor <= largest_factor) factors.insert(static_cast<int>(factor));
+    } while (++directories < most_directories && TIFFReadDirectory(handle.get()) == 1);
+    overviews.factors.assign(factors.begin(), factors.end());
+    // GDAL notes its method beside the first directory.
+    overviews.nearest = mentions(start_of_sidecar(file, 4096), "\">NEAREST</Item>");
+    return overviews;
+}
+
+/// GDAL uses the values only if there is one for each band.
+std::vector<double> nodata_pixel_in(const GdalItems& items, const Page& page) {
+    const GdalItem* const item = find_item(items, "NODATA_VALUES");
+    if (item == nullptr || page.has_mask) return {};
+    std::vector values = leading_numbers(item->value);
+    return std::ssize(values) == page.format.channels ? values : std::vector<double>();
+}
+
+bool mentions_nodata_pixel(const Page& page) {
+    const auto tag = std::ranges::find(page.tags, Tag::gdal_metadata, &Tag::number);
+    return tag != page.tags.end() && mentions(tag->string(), "NODATA_VALUES");
+}
+
+/// Moves nodata from the items into the page, unless the bands differ in it.
+void take_nodata_items(GdalItems& items, Page& page) {
+    std::set<std::optional<std::string>> values;
+    for (int band = 0; band < page.format.channels; ++band) {
+        const GdalItem* const item = find_property(items, band, "nodata");
+        values.insert(item != nullptr ? item->value : page.nodata);
+    }
+    if (values.size() != 1) return;
+    page.nodata = *values.begin();
+    std::erase_if(items, [](const GdalItem& item) { return item.role == "nodata"; });
+}
+
+/// A colour table overrides a palette. Without a palette it only says how GDAL displays the values.
+void recolor_palette(const GdalItems& items, Page& page) {
+    const auto table = std::ranges::find(items, "ColorTable", &GdalItem::name);
+    if (!page.palette || table == items.end()) return;
+    Palette palette = *page.palette;
+    pugi::xml_document document;
+    auto color = palette.begin();
+    for (const pugi::xml_node& entry :
+         parse_gdal_xml(table->value, "ColorTable", document).children("Entry")) {
+        if (color == palette.end()) break;
+        const auto part = [&](const char* name, int fallback) {
+            return static_cast<std::uint16_t>(std::clamp(entry.attribute(name).as_int(fallback), 0, 255) *
+                                              257);
+        };
+        *color++ = {part("c1", 0), part("c2", 0), part("c3", 0), part("c4", 255)};
+    }
+    page.palette = std::make_shared<const Palette>(std::move(palette));
+}
+
+class SidecarLoader {
+public:
+    explicit SidecarLoader(Contents& contents) : contents_(contents), page_(contents.pages.front()) {}
+
+    void load(const FoundSidecar& found) {
+        try {
+            if (is_in_use(found)) read({found}, std::make_shared<platform::File>(found.path));
+        } catch (const FileError& error) {
+            if (found.name.kind == SidecarKind::overviews) return;
+            contents_.findings.drop(name_of(found.name, error.what()), Cause::damaged);
+        }
+    }
+
+    Sidecars sidecars;
+    std::shared_ptr<const platform::File> mask;
+
+private:
+    bool is_in_use(const FoundSidecar& found) const {
+        switch (found.name.kind) {
+            case SidecarKind::derived: return false;
+            case SidecarKind::mask: return !page_.has_mask;
+            case SidecarKind::overviews: return page_.overviews.factors.empty();
+            case SidecarKind::world_file:
+            case SidecarKind::projection: return sidecars.find(found.name.kind) == nullptr;
+            // Photo editors give a raw file an .xmp, and keep that of its JPEG inside the JPEG.
+            case SidecarKind::xmp: return !found.is_shared;
+            default: return true;
+        }
+    }
+
+    void read(Sidecar sidecar, const std::shared_ptr<const platform::File>& file) {
+        const SidecarKind kind = sidecar.name.kind;
+        if (kind == SidecarKind::overviews) {
+            page_.overviews = overviews_in_sidecar(*file, page_);
+        } else if (kind == SidecarKind::mask) {
+            check_mask_sidecar(file, page_, contents_.findings);
+            mask = file;
+            page_.has_mask = true;
+        } else if (file->size() > most_sidecar_bytes) {
+            return contents_.findings.drop(name_of(sidecar.name, "over 64 MiB"), Cause::unsupported);
+        } else {
+            sidecar.content = start_of_sidecar(*file, most_sidecar_bytes);
+            parse(kind, sidecar.content);
+        }
+        sidecars.files.push_back(std::move(sidecar));
+    }
+
+    void parse(SidecarKind kind, const std::string& content) {
+        if (kind == SidecarKind::world_file) {
+            sidecars.world_transform = parse_world_file(content);
+            if (!sidecars.world_transform) throw FileError("not six numbers that make a transform");
+        } else if (kind == SidecarKind::aux_xml) {
+            std::optional aux = parse_aux_xml(content);
+            if (!aux) throw FileError("malformed");
+            sidecars.aux = std::move(*aux);
+        } else if (kind == SidecarKind::rpc && !parse_rpc_file(content)) {
+            throw FileError("incomplete");
+        }
+    }
+
+    Contents& contents_;
+    Page& page_;
+};
+
+}  // namespace
+
+const Sidecar* Sidecars::find(SidecarKind kind) const {
+    const auto found = std::ranges::find(files, kind, [](const Sidecar& file) { return file.name.kind; });
+    return found == files.end() ? nullptr : &*found;
+}
+
+std::string name_of(const SidecarName& name, std::string_view remark) {
+    constexpr std::array subjects = {"position on the ground",
+                                     "coordinate system",
+                                     "GDAL metadata",
+                                     "mask",
+                                     "overviews",
+                                     "overviews",
+                                     "RPC sensor model",
+                                     "MapInfo position on the ground",
+                                     "ERDAS metadata",
+                                     "attribute table",
+                                     "attribute table encoding",
+                                     "XMP",
+                                     "satellite scene metadata",
+                                     "ArcGIS description"};
+    return fmt::format("{} (sidecar {}{}{})", subjects.at(static_cast<std::size_t>(name.kind)), name.ending,
+                       remark.empty() ? "" : ": ", remark);
+}
+
+Sidecars read_sidecars(const std::vector<FoundSidecar>& found, std::unique_ptr<Reader>& reader) {
+    const std::vector<Page>& pages = reader->contents().pages;
+    if (pages.empty() || (found.empty() && std::ranges::none_of(pages, mentions_nodata_pixel))) return {};
+
+    Contents contents = reader->contents();
+    SidecarLoader loader(contents);
+    for (const FoundSidecar& sidecar : found) loader.load(sidecar);
+    Sidecars& sidecars = loader.sidecars;
+
+    Page& first = contents.pages.front();
+    take_nodata_items(sidecars.aux.items, first);
+    if (first.nodata != pages.front().nodata) contents.info.nodata = first.nodata;
+    recolor_palette(sidecars.aux.items, first);
+    for (Page& page : contents.pages) {
+        page.nodata_pixel = nodata_pixel_in(
+            overlay_items(gdal_items_in(page.tags), &page == &first ? sidecars.aux.items : GdalItems()),
+            page);
+    }
+    reader = amend_reader(std::move(reader), std::move(contents), loader.mask);
+    return std::move(sidecars);
+}
+
+}  // namespace pixweld

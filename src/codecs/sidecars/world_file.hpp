@@ -1,0 +1,20 @@
+// ESRI's world files: six lines of numbers that place the centres of an image's pixels on the ground.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pixweld {
+
+/// As in GDAL: X = t[0] + column t[1] + row t[2], and Y = t[3] + column t[4] + row t[5]. Columns and rows
+/// count from the corner of the first pixel.
+using GeoTransform = std::array<double, 6>;
+
+/// Takes a byte order mark, any line ends, blank lines and decimal commas. Unset if `text` is damaged.
+std::optional<GeoTransform> parse_world_file(std::string_view text);
+
+std::string world_file_text(const GeoTransform& transform);
+
+}  // namespace pixweld
