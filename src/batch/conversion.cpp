@@ -167,7 +167,8 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
         pixels += page.width * page.height;
         output_pixels += outputs.back().width * outputs.back().height;
     }
-    follow_descriptions(contents.pages, changes, outputs, context, sidecars);
+    follow_descriptions(contents.pages, changes, outputs,
+                        {reshapes_of(PipelineAccess::steps(pipeline)), container, context, sidecars});
     plan_sidecars(input, outputs.front(), container, changes.front(), context, sidecars);
     if (input.frames && !only_page) {
         pixels *= contents.frames.value_or(0);

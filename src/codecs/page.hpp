@@ -15,6 +15,10 @@
 
 namespace pixweld {
 
+namespace text {
+struct Notes;
+}
+
 /// How the samples are stored.
 struct Storage {
     static constexpr int jpeg = 7, deflate = 8;  // Some values of `codec`.
@@ -84,6 +88,7 @@ struct Page {
     std::uint32_t subfile_type = 0;  ///< TIFF's NewSubfileType.
     std::optional<Trailer> trailer;
     std::vector<FurtherPicture> further_pictures;
+    std::shared_ptr<const text::Notes> notes;  ///< The comments, titles and labels of a text matrix.
 
     Size size() const { return {width, height}; }
     std::size_t row_size() const { return static_cast<std::size_t>(width) * format.pixel_size(); }

@@ -247,8 +247,7 @@ void follow_pages(std::span<const Page> inputs, std::span<Page> outputs, Finding
 }  // namespace
 
 void follow_descriptions(std::span<const Page> stored, std::span<const PageChange> changes,
-                         std::span<Page> outputs, const FileContext& /*context*/,
-                         SidecarChanges& /*sidecars*/) {
+                         std::span<Page> outputs, const Destination& /*destination*/) {
     const PageChange& first = changes.front();
     const auto skipped = static_cast<std::size_t>(&first.input - stored.data());
     inherit_description(stored.first(skipped), first.input, outputs.front(), first.findings);

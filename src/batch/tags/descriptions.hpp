@@ -5,6 +5,7 @@
 
 #include "batch/file_context.hpp"
 #include "batch/tags/change.hpp"
+#include "codecs/codec.hpp"
 
 namespace pixweld {
 
@@ -14,9 +15,17 @@ inline bool is_description(const Tag& tag) {
            tag.number == Tag::imagej_metadata;
 }
 
+/// Where a result goes, for descriptions that name other files or depend on the output's format.
+struct Destination {
+    std::vector<Reshape> reshapes;  ///< Of the steps, which the other files of a set go through too.
+    Container container;
+    const FileContext& context;
+    SidecarChanges& sidecars;
+};
+
 /// `changes` has one for each of `outputs`. Their inputs are consecutive pages of `stored`, which has all of
 /// the file's.
 void follow_descriptions(std::span<const Page> stored, std::span<const PageChange> changes,
-                         std::span<Page> outputs, const FileContext& context, SidecarChanges& sidecars);
+                         std::span<Page> outputs, const Destination& destination);
 
 }  // namespace pixweld
