@@ -38,7 +38,7 @@ void add_video_options(CLI::App& command, FileOptions& options) {
     add_choice(command, options, "--out-matrix", "601|709|2020", "The output's YUV matrix (as the input)");
     add_choice(command, options, "--out-range", "limited|full", "The output's YUV range (as the input)");
     command.add_flag("--progressive", options.progressive,
-                     "Take frames as progressive, whatever the stream says");
+                     "Write progressive JPEG; take frames as progressive, whatever the stream says");
 }
 
 /// The options that decide what is computed and where, which `run`, `preview` and `explain` share.
@@ -67,10 +67,10 @@ void add_processing_options(CLI::App& command, FileOptions& options) {
 
 void add_encoding_options(CLI::App& command, FileOptions& options) {
     add_choice(command, options, "--format", "tif|cog|png|jpg|pnm|pam|npy|txt|csv|y4m|raw",
-               "Output format (as the input)");
+               "Output format (as the input); cog is a Cloud-Optimised GeoTIFF");
     add_choice(command, options, "--compress", "none|lzw|deflate|zstd|jpeg",
                "TIFF compression (as the input; deflate for a lossy one)");
-    add_choice(command, options, "--quality", "N", "JPEG quality, from 1 to 100 (95)");
+    add_choice(command, options, "--quality", "N", "Of JPEG and of --compress jpeg, from 1 to 100 (95)");
 }
 
 void add_run_options(CLI::App& command, Request& request) {
@@ -82,15 +82,17 @@ void add_run_options(CLI::App& command, Request& request) {
     command
         .add_option("-o,--output", request.output,
                     "A folder, or for one input a file or a pipe; - is standard output")
-        ->required();
+        ->check(
+            CLI::Validator([](const std::string& name) { return name.empty() ? "it has no name" : ""; }, ""));
     command.add_option("--suffix", options.suffix, "Added to the stem of each file written into a folder");
     command.add_flag("--recursive", options.recursive, "Descend into folders, and mirror the tree");
     add_encoding_options(command, options);
     add_processing_options(command, options);
-    command.add_flag("--skip-existing", options.skip_existing, "Leave outputs that exist, to resume a batch");
-    add_choice(command, options, "--shard", "K/N",
-               "Take the K-th of N disjoint parts of the sorted inputs, from 0");
-    command.add_flag("--in-place", options.in_place, "Allow an output to replace its input");
+    command.add_flag("--skip-existing", options.skip_existing,
+                     "Leave outputs that exist, unless empty or older than their input");
+    add_choice(command, options, "--shard", "K/N", "Take the K-th of N disjoint parts of the inputs, from 0");
+    command.add_flag("--in-place", options.in_place,
+                     "Allow an output to replace its input; -o may then be left out");
     command.add_flag("--allow-loss", options.allow_loss,
                      "With --in-place, replace a file although content is lost");
     command.add_flag("--json", request.json, "Print the summary as JSON on standard output");

@@ -7,6 +7,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "batch/passing_over.hpp"
 #include "terminal.hpp"
 
 namespace pixweld::cli {
@@ -82,6 +83,8 @@ std::string summary(const Report& report) {
         text += fmt::format("kernel time: {:.3f} ms in total, {:.3f} ms per image\n", stages.gpu.compute,
                             per_image(stages.gpu.compute, report));
     }
+    if (!report.passed_over.empty())
+        text += fmt::format("passed over: {}\n", printable(describe(report.passed_over)));
     for (const std::string& note : report.notes) text += fmt::format("note: {}\n", printable(note));
     return text;
 }
@@ -93,6 +96,7 @@ void print_json(const Report& report) {
     const Json json = {{"images", report.images},
                        {"failed", report.failed},
                        {"skipped", report.skipped},
+                       {"passed_over", report.passed_over},
                        {"frames", report.frames},
                        {"pixels", report.pixels},
                        {"seconds", report.seconds},

@@ -42,6 +42,11 @@ void check_download_size(double bytes) {
 std::shared_ptr<const platform::File> make_download(const Pipeline& pipeline, ListedFile file,
                                                     FileOptions options, Engine& engine,
                                                     const Errand& errand) {
+    const auto result = std::make_shared<platform::NewFile>(platform::scratch_path());
+    file.sink = [&](std::span<const std::byte> bytes) {
+        check_download_size(static_cast<double>(result->size() + bytes.size()));
+        result->write(result->size(), bytes);
+    };
     const DownloadLoad load = load_of(file.opened.emplace(file.open(pipeline, options)), engine.threads());
     check_download_size(load.bytes);
     // The batch chooses for itself, and would take a GPU for whatever is near the limit.
@@ -49,11 +54,6 @@ std::shared_ptr<const platform::File> make_download(const Pipeline& pipeline, Li
         limits::check_time(seconds_on(device, load.estimate), limits::download_estimate, download_advice);
     });
 
-    const auto result = std::make_shared<platform::NewFile>(platform::scratch_path());
-    file.sink = [&](std::span<const std::byte> bytes) {
-        check_download_size(static_cast<double>(result->size() + bytes.size()));
-        result->write(result->size(), bytes);
-    };
     std::atomic<bool> cancel = false;
     options.cancel = &cancel;
     options.progress = [&](std::size_t /*done*/, std::size_t /*files*/, double /*fraction*/) {

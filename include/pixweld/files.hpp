@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,7 +31,7 @@ struct RawFrames {
     PIXWELD_API static RawFrames parse(std::string_view text);
 };
 
-/// One of `count` disjoint parts of the sorted inputs, from 0.
+/// One of `count` disjoint parts of the inputs, from 0. A hash of an input's relative path chooses its part.
 struct Shard {
     std::size_t index = 0;
     std::size_t count = 1;
@@ -72,12 +73,13 @@ struct FileOptions {
     std::optional<YuvMatrix> out_matrix;
     std::optional<YuvRange> out_range;
 
-    bool progressive = false;  ///< Takes frames as progressive, whatever the stream says.
+    /// Writes progressive JPEG, and takes frames as progressive whatever the stream says.
+    bool progressive = false;
 
     bool keep_values = false;          ///< With `type`, keeps the numbers instead of rescaling them.
     std::optional<double> nodata;      ///< Overrides what the input says. It may be NaN.
     std::optional<double> out_nodata;  ///< In place of the input's, if it has any.
-    int quality = 95;                  ///< Of JPEG, from 1 to 100.
+    std::optional<int> quality;        ///< Of JPEG, from 1 to 100. If not set, 95.
     std::optional<std::size_t> page;   ///< Only this one, from 0.
     std::uint64_t memory = 0;          ///< A cap on pixel buffers, in bytes; 0 for what the machine has.
     Shard shard;
@@ -85,8 +87,9 @@ struct FileOptions {
     bool allow_loss = false;  ///< Lets a result replace its input although it lacks some of its content.
     /// If not set, copying steps keep the indices, as all steps do under a microscope's display table.
     std::optional<PaletteUse> palette;
-    /// Red, green and blue from 0 to 1, behind what is transparent where the output cannot hold alpha.
-    std::array<double, 3> background = {1, 1, 1};
+    /// Red, green and blue from 0 to 1, behind what is transparent where the output cannot hold alpha. If
+    /// not set, white.
+    std::optional<std::array<double, 3>> background;
 
     /// Sets an option of `pixweld run` by its name without dashes, such as ("memory", "512M"). One that is
     /// a flag takes no value. Throws a UsageError.
@@ -116,6 +119,10 @@ struct StageTimes {
     Timing gpu;
 };
 
+/// How many entries of each kind were not read. A kind is an extension in lower case, such as ".txt", or one
+/// of "subfolder", "hidden", "camera raw", "sidecar" and "no extension".
+using PassedOver = std::map<std::string, std::size_t>;
+
 struct Report {
     std::vector<FileResult> files;  ///< In the order of the inputs, folders sorted by name.
     std::size_t images = 0;         ///< Files written.
@@ -129,11 +136,12 @@ struct Report {
     std::vector<std::string> notes;
     std::int64_t frames = 0;     ///< Of the files written.
     bool output_closed = false;  ///< The reader of the output pipe left early, which is no failure.
+    PassedOver passed_over;      ///< Of all shards.
 };
 
 /// `inputs` are files, folders and pipes. `output` is a file if there is one input file and `output` has a
 /// known extension, is a pipe or gets raw frames; otherwise it is a folder, which is created. "-" is standard
-/// input or output.
+/// input or output. With `in_place`, an empty `output` stands for the folder of each input.
 ///
 /// A file that fails is reported and does not stop the rest. A UsageError or DeviceError means that nothing
 /// was written.

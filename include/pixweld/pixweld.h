@@ -132,7 +132,8 @@ PIXWELD_API pixweld_status pixweld_pipeline_run(const pixweld_pipeline* pipeline
 typedef struct pixweld_report pixweld_report;
 
 /* Does what `pixweld run` does. `inputs` and `options` are lists that end with null. An option is one of that
- * command's without its dashes, such as "suffix=_bright" or "recursive". `options` and `report` may be null.
+ * command's without its dashes, such as "suffix=_bright" or "recursive". `options` and `report` may be null,
+ * and so may `output` with the option "in-place".
  *
  * PIXWELD_ERROR_FILE means that some files failed and the others were done. There is a report then, and
  * with PIXWELD_OK; otherwise `*report` is null. */
@@ -153,6 +154,8 @@ typedef struct pixweld_totals {
     double seconds;
     const char* device;
     const char* notes; /* One a line. */
+    /* What was not read: a line for each kind, with its count and a space before it, such as "3 .txt". */
+    const char* passed_over;
 } pixweld_totals;
 
 typedef struct pixweld_file_result {

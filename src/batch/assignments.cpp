@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -65,18 +66,33 @@ void check_collisions(const std::vector<Assignment>& all) {
     }
 }
 
+void gather_neighbours(std::vector<Assignment>& all) {
+    const auto folder_of = [](std::string_view path) { return path.substr(0, path.rfind('/') + 1); };
+    std::map<std::pair<std::string_view, std::string_view>, std::vector<Assignment*>> groups;
+    for (Assignment& each : all) {
+        if (!each.source.empty()) groups[{folder_of(each.source), folder_of(each.output)}].push_back(&each);
+    }
+    for (const auto& [folders, members] : groups) {
+        std::vector<std::string> names;
+        names.reserve(members.size());
+        for (const Assignment* member : members) names.push_back(member->source.substr(folders.first.size()));
+        const auto neighbours = std::make_shared<const Neighbours>(std::move(names));
+        for (Assignment* member : members) member->neighbours = neighbours;
+    }
+}
+
+std::uint64_t shard_key_of(std::string_view relative) {
+    // This is FNV-1a. Its low bits depend only on the low bits of each byte, so the high half is folded in.
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const unsigned char symbol : relative) hash = (hash ^ symbol) * 0x100000001b3;
+    return hash ^ hash >> 32;
+}
+
 std::vector<Assignment*> part_of(std::vector<Assignment>& all, Shard shard) {
     std::vector<Assignment*> part;
-    part.reserve(all.size());
-    for (Assignment& each : all) part.push_back(&each);
-    if (shard.count == 1) return part;
-
-    std::ranges::stable_sort(part, {}, &Assignment::input);
-    for (std::size_t n = 0; n < part.size(); ++n) {
-        if (n % shard.count != shard.index) part[n] = nullptr;
+    for (Assignment& each : all) {
+        if (each.shard_key % shard.count == shard.index) part.push_back(&each);
     }
-    std::erase(part, nullptr);
-    std::ranges::sort(part);
     return part;
 }
 

@@ -2,10 +2,12 @@
 // same pairs, whichever outputs exist by then.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "batch/neighbours.hpp"
 #include "pixweld/files.hpp"
 #include "platform/files.hpp"
 
@@ -19,6 +21,8 @@ struct Assignment {
     std::string destination;                     ///< The output with all of its links resolved.
     std::optional<platform::FileStatus> status;  ///< Of the input.
     std::string error;                           ///< Why it cannot be read.
+    std::shared_ptr<const Neighbours> neighbours;
+    std::uint64_t shard_key = 0;
     bool output_is_link = false;
     bool piped = false;  ///< The input.
 };
@@ -30,7 +34,14 @@ std::vector<Assignment> take_outputs(std::vector<Assignment>& all);
 /// Throws a UsageError if two outputs have one name, or one is the folder of another.
 void check_collisions(const std::vector<Assignment>& all);
 
-/// Those of `shard`, in their order. The shards take turns along the inputs sorted by name.
+/// Gives each input that goes into a folder its neighbours.
+void gather_neighbours(std::vector<Assignment>& all);
+
+/// `relative` is an input's path from the folder that was named, or the name of a file that was named itself.
+/// The key is the same on every machine and in every version, and depends on no other file.
+std::uint64_t shard_key_of(std::string_view relative);
+
+/// Those of `shard`, in their order.
 std::vector<Assignment*> part_of(std::vector<Assignment>& all, Shard shard);
 
 }  // namespace pixweld

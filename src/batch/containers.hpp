@@ -9,7 +9,7 @@ namespace pixweld {
 /// contradict each other or its extension.
 std::optional<Container> chosen_container(const FileOptions& options, const std::filesystem::path& file = {});
 
-/// For the result of `input`, with its dot.
-std::string extension_in_folder(const std::filesystem::path& input, const FileOptions& options);
+/// The name that the result of `input` gets in a folder.
+std::string name_in_folder(const std::filesystem::path& input, const FileOptions& options);
 
 }  // namespace pixweld

@@ -31,7 +31,7 @@ Page output_page(const Page& input, const Plan& plan, const Placement& placement
     if (output.row_size() > max_extent) throw FileError("the result is past the limit of 2 GiB a row");
     output.rgb = plan.effects.rgb.value_or(input.rgb);
     output.storage.compression = options.compression;
-    output.storage.quality = options.quality;
+    if (options.quality) output.storage.quality = *options.quality;
     output.storage.progressive = options.progressive;
     output.orientation = 1;
     // Filtered samples vary smoothly, whatever the input's did.

@@ -50,7 +50,8 @@ Conversion open_named(const Pipeline& pipeline, const std::filesystem::path& inp
                       const FileOptions& options) {
     const std::optional<Container> container = chosen_container(options);
     try {
-        return {pipeline, open_input(input, platform::is_stream(input), options.raw), container, options};
+        const bool piped = platform::is_stream(input);
+        return {pipeline, open_input(input, piped, options.raw), container, options, {piped ? "" : input}};
     } catch (const Error& error) {
         throw FileError(fmt::format("{}: {}", input.string(), error.what()));
     }

@@ -92,7 +92,8 @@ Image read_image(const std::filesystem::path& path, FileOptions options, std::ve
         if (const std::size_t pages = input.contents().pages.size(); pages > 1 && !options.page)
             throw FileError(fmt::format("it has {} pages: choose one with --page", pages));
         ListedFile file{.size = input.file ? input.file->size() : 0};
-        Conversion& conversion = file.opened.emplace(pipeline, std::move(input), Container::npy, options);
+        Conversion& conversion =
+            file.opened.emplace(pipeline, std::move(input), Container::npy, options, FileContext{path});
         // The conversion's own are about what an output would lose, but the file still has its tags.
         conversion.findings = conversion.input.contents().findings;
         if (conversion.outputs.front().format.cmyk) conversion.findings.warn("its channels are CMYK inks");
@@ -143,7 +144,7 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
 
         ListedFile file{.destination = destination, .size = packed_size(source)};
         file.opened.emplace(pipeline, Input{.pages = std::make_unique<MemoryReader>(source)}, container,
-                            options);
+                            options, FileContext{.output = path});
         return run_one(pipeline, std::move(file), options);
     });
 }

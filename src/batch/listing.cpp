@@ -7,9 +7,12 @@
 
 #include "batch/assignments.hpp"
 #include "batch/containers.hpp"
+#include "batch/idle_options.hpp"
+#include "batch/passing_over.hpp"
 #include "batch/search.hpp"
-#include "batch/sidecars.hpp"
 #include "codecs/extensions.hpp"
+#include "codecs/foreign.hpp"
+#include "codecs/sidecars/names.hpp"
 #include "pixweld/error.hpp"
 #include "platform/files.hpp"
 
@@ -27,12 +30,54 @@ bool is_folder(const std::optional<FileStatus>& status) {
 }
 
 void check_options(const fs::path& output, const FileOptions& options) {
-    if (output.empty()) throw UsageError("the output has no name");
+    if (output.empty() && !options.in_place)
+        throw UsageError("the output has no name: give one with -o, or replace the inputs with --in-place");
+    if (options.allow_loss && !options.in_place)
+        throw UsageError("--allow-loss applies to no file of this command: it needs --in-place");
     if (options.suffix.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
         throw UsageError("--suffix is part of a file's name, so it cannot contain '/'");
     }
     if (options.shard.index >= options.shard.count)
         throw UsageError("--shard K/N counts from 0, so K must be less than N");
+}
+
+void refuse_foreign_output(const fs::path& output) {
+    const std::optional<ForeignFormat> foreign = foreign_format_named(output);
+    if (!foreign) return;
+    throw UsageError(fmt::format(
+        "cannot write {0}, as {1} files are not supported: `pixweld formats` lists those that are, and {0}/ "
+        "names a folder",
+        output.string(), foreign->name));
+}
+
+/// Empty unless a file in a folder is an image that cannot be read, by its name and by its content.
+std::string unreadable_format(const fs::path& file) {
+    if (extension_of(file) != Extension::unknown) return "";
+    const std::optional<ForeignFormat> foreign = foreign_format_named(file);
+    if (!foreign || container_by_signature(file).value_or(Container::text) != Container::text) return "";
+    return fmt::format("{} files are not supported: `pixweld formats` lists those that are", foreign->name);
+}
+
+/// A pattern of the shell names the sidecars of images too, and a world file would pass for a text matrix.
+std::vector<fs::path> without_sidecars(std::vector<fs::path> inputs, PassedOver& passed_over) {
+    if (std::ranges::none_of(inputs, is_sidecar_name)) return inputs;
+    SidecarOwners owners;
+    for (const fs::path& input : inputs) {
+        if (is_taken_in_folders(input)) owners.add_image(input);
+    }
+    std::erase_if(inputs, [&](const fs::path& input) {
+        if (!is_sidecar_name(input) || is_folder(status_of(input))) return false;
+        if (owners.own(input)) return true;
+        if (is_raster_sidecar(input)) ++passed_over["sidecar"];
+        return is_raster_sidecar(input);
+    });
+    return inputs;
+}
+
+/// Whether an output that exists is a result of its input as that is now.
+bool is_up_to_date(const FileStatus& output, const Assignment& assignment) {
+    return output.size > 0 &&
+           (assignment.piped || !assignment.status || output.modified >= assignment.status->modified);
 }
 
 class Lister {
@@ -41,25 +86,22 @@ public:
         : output_(output),
           options_(options),
           piped_(platform::is_stream(output)),
-          resolved_(piped_ ? output : resolve_output(output)),
+          resolved_(piped_ || output.empty() ? output : resolve_output(output)),
           output_status_(status_of(resolved_, Direction::out)),
           container_(chosen_container(options)) {}
 
-    Listing list(const std::vector<fs::path>& inputs, const std::vector<fs::path>& kernels) && {
+    Listing list(const std::vector<fs::path>& named, const std::vector<fs::path>& kernels) && {
+        const std::vector<fs::path> inputs = without_sidecars(named, listing_.passed_over);
         const bool one_file = inputs.size() == 1 && !is_folder(status_of(inputs[0], Direction::in));
         if (piped_ && !one_file)
             throw UsageError(
                 fmt::format("the output {} is a pipe, which takes one input file", output_.string()));
         const bool names_file = extension_of(output_) != Extension::unknown ||
                                 (container_ == Container::raw && output_.has_filename());
-        if (piped_ || (one_file && names_file && !is_folder(output_status_))) {
-            container_ = chosen_container(options_, output_);
-            add({.input = inputs[0],
-                 .output = output_,
-                 .destination = resolved_,
-                 .status = status_of(inputs[0], Direction::in),
-                 .piped = platform::is_stream(inputs[0])});
-            if (!piped_) listing_.folder = resolved_.parent_path();
+        const bool to_file = piped_ || (one_file && names_file && !is_folder(output_status_));
+        if (!piped_ && !is_folder(output_status_)) refuse_foreign_output(output_);
+        if (to_file) {
+            add_only_file(inputs[0]);
         } else {
             if (output_status_ && !is_folder(output_status_)) {
                 throw UsageError(
@@ -68,22 +110,45 @@ public:
             for (const fs::path& input : inputs) add_input(input);
             listing_.folder = resolved_;
         }
-        if (all_.empty()) {
-            throw UsageError(
-                options_.recursive
-                    ? "there are no images among the inputs"
-                    : "there are no images among the inputs; --recursive looks in subfolders too");
-        }
+        if (all_.empty()) refuse_empty_batch();
         for (const fs::path& kernel : kernels) {
             if (const std::optional<FileStatus> status = status_of(kernel))
                 kernels_.emplace(status->identity, &kernel);
         }
         settle();
+        refuse_idle_options(all_, container_, options_);
         return std::move(listing_);
     }
 
 private:
+    [[noreturn]] void refuse_empty_batch() const {
+        const PassedOver& others = listing_.passed_over;
+        throw UsageError(fmt::format(
+            "there are no images among the inputs{}{}", others.empty() ? "" : ", only " + describe(others),
+            !options_.recursive && others.contains("subfolder") ? "; --recursive looks in subfolders too"
+                                                                : ""));
+    }
+
+    void add_only_file(const fs::path& input) {
+        if (!options_.suffix.empty())
+            throw UsageError("--suffix applies to no file of this command: it needs an output folder");
+        if (piped_ && options_.skip_existing)
+            throw UsageError("--skip-existing applies to no file of this command: the output is a pipe");
+        container_ = chosen_container(options_, output_);
+        add({.input = input,
+             .output = output_,
+             .destination = resolved_,
+             .status = status_of(input, Direction::in),
+             .shard_key = shard_key_of(input.filename().native()),
+             .piped = platform::is_stream(input)});
+        if (!piped_) listing_.folder = resolved_.parent_path();
+    }
+
     void add_input(const fs::path& input) {
+        if (output_.empty() && platform::is_stream(input)) {
+            throw UsageError(fmt::format("{} is a pipe, which cannot be replaced: name an output with -o",
+                                         input.string()));
+        }
         if (input == "-") {
             throw UsageError(
                 fmt::format("standard input has no name for a file in the folder {}: name an output file, "
@@ -99,11 +164,15 @@ private:
         if (options_.raw)
             throw UsageError(fmt::format(
                 "{} is a folder, but raw frames are read only from files that are named", input.string()));
-        for (const FoundFile& file : search_folder(input, options_.recursive, resolved_, listing_.notes)) {
-            if (file.error.empty()) {
-                add_to_folder(input / file.path, file.status, fs::path(file.path).parent_path());
+        for (const FoundFile& file :
+             search_folder(input, options_.recursive, resolved_, listing_.passed_over, listing_.notes)) {
+            const fs::path path = file.path.empty() ? input : input / file.path;
+            std::string error = file.error.empty() ? unreadable_format(path) : file.error;
+            if (error.empty()) {
+                add_to_folder(path, file.status, fs::path(file.path).parent_path());
             } else {
-                all_.push_back({.input = file.path.empty() ? input : input / file.path, .error = file.error});
+                all_.push_back(
+                    {.input = path, .error = std::move(error), .shard_key = shard_key_of(file.path)});
             }
         }
     }
@@ -120,14 +189,18 @@ private:
 
     void add_to_folder(const fs::path& input, const std::optional<FileStatus>& status,
                        const fs::path& below) {
-        const std::string name =
-            input.stem().string() + options_.suffix + extension_in_folder(input, options_);
-        Assignment assignment{.input = input, .output = output_ / below / name, .status = status};
+        const std::string name = name_in_folder(input, options_);
+        const bool beside = output_.empty();
+        Assignment assignment{.input = input,
+                              .output = (beside ? input.parent_path() : output_ / below) / name,
+                              .status = status,
+                              .shard_key = shard_key_of((below / input.filename()).native())};
         assignment.source = resolve_folder(input.parent_path()) + input.filename().native();
-        assignment.destination = resolve_folder(resolved_ / below) + name;
+        assignment.destination = resolve_folder(beside ? input.parent_path() : resolved_ / below) + name;
         try {
             std::error_code ignored;
-            assignment.output_is_link = output_status_ && fs::is_symlink(assignment.destination, ignored);
+            assignment.output_is_link =
+                (beside || output_status_) && fs::is_symlink(assignment.destination, ignored);
             if (assignment.output_is_link) assignment.destination = resolve_output(assignment.destination);
         } catch (const UsageError& error) {
             assignment.error = error.what();
@@ -156,6 +229,7 @@ private:
                 outputs.size() > 1 ? fmt::format(" and {} more were", outputs.size() - 1) : " was"));
         }
         check_collisions(all_);
+        gather_neighbours(all_);
         const auto protect = [&](const Assignment& each) {
             if (each.status) inputs_.emplace(each.status->identity, each.input);
         };
@@ -178,6 +252,7 @@ private:
         file.destination = assignment.destination;
         file.size = assignment.status ? assignment.status->size : 0;
         file.container = container_;
+        file.neighbours = assignment.neighbours;
         file.piped_input = assignment.piped;
         file.piped_output = piped_;
         file.pending = result.error.empty();
@@ -185,23 +260,18 @@ private:
 
         const std::optional<FileStatus> existing = status_of(file.destination, Direction::out);
         if (existing) check_replacement(assignment, *existing);
-        if (existing && !piped_ && existing->kind != FileStatus::Kind::file) {
+        if (!existing || piped_) return;
+        if (existing->kind != FileStatus::Kind::file) {
             result.error = fmt::format("its output {} exists and is not a regular file", assignment.output);
-            file.pending = false;
-        } else if (existing && !piped_ && options_.skip_existing) {
+        } else if (options_.skip_existing && is_up_to_date(*existing, assignment)) {
             result.status = FileResult::Status::skipped;
-            file.pending = false;
+        } else if (is_camera_raw_name(file.destination)) {
+            result.error = fmt::format("its output {} is a camera raw file, which is never overwritten",
+                                       assignment.output);
         } else {
-            if (!file.piped_input) warn_of_sidecars(result.input, "not carried over or updated", result);
-            if (existing && !piped_ && !is_own_input(assignment, *existing))
-                warn_of_sidecars(result.output, "left from the older output, and not updated", result);
+            return;
         }
-    }
-
-    void warn_of_sidecars(const fs::path& image, std::string_view fate, FileResult& result) {
-        const std::vector<std::string> endings = sidecars_.beside(image, all_.size());
-        if (!endings.empty())
-            result.warnings.push_back(fmt::format("sidecar files {}: {}", fate, fmt::join(endings, ", ")));
+        file.pending = false;
     }
 
     bool is_own_input(const Assignment& assignment, const FileStatus& existing) const {
@@ -244,25 +314,10 @@ private:
     std::vector<Assignment> all_;                 ///< Of all shards.
     std::map<FileIdentity, const fs::path*> kernels_;
     std::map<FileIdentity, std::string_view> inputs_;
-    Sidecars sidecars_;
     Listing listing_;
 };
 
 }  // namespace
-
-Conversion ListedFile::open(const Pipeline& pipeline, const FileOptions& options,
-                            const platform::Watch& watch) const {
-    Input input = open_input(result.input, piped_input, options.raw, watch);
-    std::optional<Container> chosen = container;
-    // Text gets the separator that its name promises.
-    const bool is_text = chosen.value_or(input.contents().container) == Container::text;
-    if (is_text && extension_of(piped_output && !chosen ? result.input : result.output) == Extension::csv)
-        chosen = Container::csv;
-    FileContext context{piped_input ? "" : result.input, piped_output || sink ? "" : result.output};
-    std::error_code ignored;
-    context.replaces_input = fs::equivalent(context.input, context.output, ignored);
-    return {pipeline, std::move(input), chosen, options, std::move(context)};
-}
 
 fs::path resolve_output(const fs::path& path) {
     // The first round ends at a folder that does not exist yet, and a ".." may lead back out of that to

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "batch/conversion.hpp"
+#include "batch/neighbours.hpp"
 #include "batch/observer.hpp"
 #include "codecs/codec.hpp"
 #include "pixweld/files.hpp"
@@ -27,7 +28,8 @@ struct ListedFile {
     bool piped_input = false;
     bool piped_output = false;
     bool output_closed = false;
-    std::vector<std::string> notes;  ///< For the summary.
+    std::vector<std::string> notes;                ///< For the summary.
+    std::shared_ptr<const Neighbours> neighbours;  ///< Null unless the output goes into a folder.
 
     /// If set, it takes the place of the output's codec, and no file is written.
     std::function<std::unique_ptr<Writer>(const Conversion&)> writer = nullptr;
@@ -36,21 +38,24 @@ struct ListedFile {
     /// If set, it is called once the input is open.
     std::function<std::unique_ptr<FileObserver>(const Conversion&)> observer = nullptr;
 
+    /// The conversion's context refers to `options`.
     Conversion open(const Pipeline& pipeline, const FileOptions& options,
                     const platform::Watch& watch = {}) const;
 };
 
 struct Listing {
     std::vector<ListedFile> files;
-    std::filesystem::path folder;  ///< The one that must exist for the outputs, resolved; empty for a pipe.
+    std::filesystem::path folder;  ///< The one that must exist for the outputs, resolved; empty for none.
+    PassedOver passed_over;
     std::set<std::string> notes;
 };
 
 /// Absolute, and with its links resolved. Throws a UsageError.
 std::filesystem::path resolve_output(const std::filesystem::path& path);
 
-/// Those of the shard in `options`. Writes nothing. Throws a UsageError if the whole batch is empty, or if
-/// outputs would collide with each other or with an input or one of `kernels`.
+/// Those of the shard in `options`. Writes nothing. Throws a UsageError if the whole batch is empty, if an
+/// option applies to none of its files, or if outputs would collide with each other or with an input or one
+/// of `kernels`. An empty `output` stands for the folder of each input, under `in_place`.
 Listing list_files(const std::vector<std::filesystem::path>& inputs, const std::filesystem::path& output,
                    const std::vector<std::filesystem::path>& kernels, const FileOptions& options);
 

@@ -118,6 +118,7 @@ void create_folder(const std::filesystem::path& folder) {
 
 void add_results(Report& report, Listing listing) {
     std::set<std::string>& notes = listing.notes;
+    report.passed_over = std::move(listing.passed_over);
     report.files.reserve(listing.files.size());
     for (ListedFile& file : listing.files) {
         using enum FileResult::Status;

@@ -5,18 +5,13 @@
 #include <algorithm>
 #include <deque>
 
-#include "codecs/codec.hpp"
-#include "codecs/extensions.hpp"
+#include "batch/passing_over.hpp"
+#include "codecs/sidecars/names.hpp"
 
 namespace pixweld {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_picked_in_folders(Extension extension) {
-    return extension != Extension::unknown && extension != Extension::txt && extension != Extension::csv &&
-           extension != Extension::raw;
-}
 
 /// As paths compare, name by name.
 bool is_found_earlier(const FoundFile& first, const FoundFile& second) {
@@ -26,8 +21,9 @@ bool is_found_earlier(const FoundFile& first, const FoundFile& second) {
 
 class FolderSearch {
 public:
-    FolderSearch(const fs::path& root, bool recursive, const fs::path& output, std::set<std::string>& notes)
-        : root_(root), recursive_(recursive), output_(output), notes_(notes) {}
+    FolderSearch(const fs::path& root, bool recursive, const fs::path& output, PassedOver& passed_over,
+                 std::set<std::string>& notes)
+        : root_(root), recursive_(recursive), output_(output), passed_over_(passed_over), notes_(notes) {}
 
     std::vector<FoundFile> run() && {
         std::error_code ignored;
@@ -51,29 +47,52 @@ private:
     void read(const std::string& below) {
         const fs::path folder = below.empty() ? root_ : root_ / below;
         const std::string prefix = below.empty() ? "" : below + '/';
+        const std::size_t found_before = found_.size();
         std::set<std::string> subfolders;
+        std::vector<std::string> sidecars;
         std::error_code error;
         for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator();
              entry.increment(error)) {
             const fs::path name = entry->path().filename();
-            const bool picked = is_picked_in_folders(extension_of(name));
-            if (name.native().starts_with('.') || !(picked || recursive_)) continue;
-            std::error_code ignored;
-            if (!picked && entry->is_regular_file(ignored)) continue;
-
-            const std::optional<platform::FileStatus> status = platform::status_of(entry->path());
+            if (name.native().starts_with('.')) {
+                ++passed_over_["hidden"];
+                continue;
+            }
+            const bool taken = is_taken_in_folders(name);
+            const auto status = taken ? platform::status_of(entry->path()) : std::nullopt;
             // Where entries cannot be examined, the folder itself may still say which are folders.
+            std::error_code ignored;
             if (status ? status->kind == platform::FileStatus::Kind::folder : entry->is_directory(ignored)) {
-                if (recursive_) subfolders.insert(prefix + name.native());
-            } else if (picked) {
+                subfolders.insert(prefix + name.native());
+            } else if (taken) {
                 found_.push_back({prefix + name.native(), status});
+            } else if (is_sidecar_name(name)) {
+                sidecars.push_back(prefix + name.native());
+            } else {
+                ++passed_over_[kind_of_file(name)];
             }
         }
+        count_orphans(sidecars, std::span(found_).subspan(found_before));
         if (error) found_.push_back({.path = below, .error = "cannot read the folder: " + error.message()});
 
         for (const std::string& subfolder : subfolders) {
             std::error_code ignored;
-            fs::is_symlink(root_ / subfolder, ignored) ? links_.push_back(subfolder) : descend(subfolder);
+            if (!recursive_) {
+                ++passed_over_["subfolder"];
+            } else if (fs::is_symlink(root_ / subfolder, ignored)) {
+                links_.push_back(subfolder);
+            } else {
+                descend(subfolder);
+            }
+        }
+    }
+
+    void count_orphans(const std::vector<std::string>& sidecars, std::span<const FoundFile> images) {
+        if (sidecars.empty()) return;
+        SidecarOwners owners;
+        for (const FoundFile& image : images) owners.add_image(image.path);
+        for (const std::string& sidecar : sidecars) {
+            if (!owners.own(sidecar)) ++passed_over_["sidecar"];
         }
     }
 
@@ -85,19 +104,21 @@ private:
         if (error || !status) return read(below);
 
         // By name, as another shard may have created the output only a moment ago.
-        if (lies_within(resolved, output_) && !lies_within(resolved_root_, output_)) {
+        if (!output_.empty() && lies_within(resolved, output_) && !lies_within(resolved_root_, output_)) {
             notes_.insert(fmt::format("{} is {}the output folder, so it was not read", folder.string(),
                                       resolved == output_ ? "" : "in "));
         } else if (!lies_within(resolved_root_, resolved) && visited_.insert(status->identity).second) {
-            read(below);
+            return read(below);
         } else if (repeats_++ == 0) {
             first_repeat_ = folder;
         }
+        ++passed_over_["subfolder"];
     }
 
     const fs::path& root_;
     const bool recursive_;
     const fs::path& output_;
+    PassedOver& passed_over_;
     std::set<std::string>& notes_;
     fs::path resolved_root_;
     std::set<platform::FileIdentity> visited_;
@@ -114,8 +135,8 @@ bool lies_within(const fs::path& path, const fs::path& folder) {
 }
 
 std::vector<FoundFile> search_folder(const fs::path& folder, bool recursive, const fs::path& output,
-                                     std::set<std::string>& notes) {
-    return FolderSearch(folder, recursive, output, notes).run();
+                                     PassedOver& passed_over, std::set<std::string>& notes) {
+    return FolderSearch(folder, recursive, output, passed_over, notes).run();
 }
 
 }  // namespace pixweld

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "pixweld/files.hpp"
 #include "platform/files.hpp"
 
 namespace pixweld {
@@ -21,8 +22,10 @@ struct FoundFile {
 bool lies_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
 /// Sorted by name. A descent reads each folder once, under its own name if it has one in the tree, and stays
-/// out of `output`, which is resolved. `notes` gets what was passed over.
+/// out of `output`, which is resolved or empty. What is passed over is counted, except for the sidecars of
+/// the images that are found. `notes` says why a descent left out a folder.
 std::vector<FoundFile> search_folder(const std::filesystem::path& folder, bool recursive,
-                                     const std::filesystem::path& output, std::set<std::string>& notes);
+                                     const std::filesystem::path& output, PassedOver& passed_over,
+                                     std::set<std::string>& notes);
 
 }  // namespace pixweld

@@ -15,10 +15,13 @@ struct ReportObject {
     explicit ReportObject(Report made) : report(std::move(made)), notes(as_lines(report.notes)) {
         warnings.reserve(report.files.size());
         for (const FileResult& file : report.files) warnings.push_back(as_lines(file.warnings));
+        for (const auto& [kind, count] : report.passed_over)
+            passed_over += fmt::format("{}{} {}", passed_over.empty() ? "" : "\n", count, kind);
     }
 
     Report report;
     std::string notes;
+    std::string passed_over;
     std::vector<std::string> warnings;
 };
 
@@ -61,7 +64,7 @@ pixweld_status pixweld_pipeline_run_files(const pixweld_pipeline* pipeline, cons
         for (const char* const* next = required(inputs, "inputs"); *next != nullptr; ++next)
             paths.emplace_back(*next);
         const auto made = std::make_shared<ReportObject>(
-            run_files(steps, paths, required(output, "output"), file_options_from(options)));
+            run_files(steps, paths, output != nullptr ? output : "", file_options_from(options)));
         if (report != nullptr) *report = reports().add(made);
         throw_first_failure(made->report);
     });
@@ -79,7 +82,7 @@ pixweld_status pixweld_report_totals(const pixweld_report* report, pixweld_total
         const pixweld::Report& all = object->report;
         write_struct(totals,
                      {0, all.files.size(), all.images, all.failed, all.skipped, all.pixels, all.seconds,
-                      all.device.c_str(), object->notes.c_str()},
+                      all.device.c_str(), object->notes.c_str(), object->passed_over.c_str()},
                      "totals");
     });
 }

@@ -1,10 +1,25 @@
 #include "codecs/extensions.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/text.hpp"
 
 namespace pixweld {
+namespace {
+
+constexpr auto tiff_dialects =
+    std::to_array<std::string_view>({".gtif",   ".gtiff",   ".geotif", ".geotiff", ".cog", ".tf2",  ".tf8",
+                                     ".bigtif", ".bigtiff", ".ptif",   ".ptiff",   ".tfx", ".svs",  ".ndpi",
+                                     ".scn",    ".bif",     ".qptiff", ".lsm",     ".stk", ".flex", ".gel"});
+constexpr auto jpeg_dialects =
+    std::to_array<std::string_view>({".mpo", ".jps", ".jif", ".jfi", ".pjpeg", ".pjp"});
+
+bool is_one_of(std::span<const std::string_view> extensions, std::string_view extension) {
+    return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+}  // namespace
 
 Extension extension_of(const std::filesystem::path& path) {
     const std::string extension = lower_case(path.extension().string());
@@ -20,7 +35,21 @@ Extension extension_of(const std::filesystem::path& path) {
     if (extension == ".npy") return Extension::npy;
     if (among({".raw", ".yuv"})) return Extension::raw;
     if (extension == ".y4m") return Extension::y4m;
+    if (is_one_of(tiff_dialects, extension)) return Extension::tiff;
+    if (is_one_of(jpeg_dialects, extension)) return Extension::jpeg;
     return extension == ".txt" ? Extension::txt : extension == ".csv" ? Extension::csv : Extension::unknown;
+}
+
+bool has_dialect_extension(const std::filesystem::path& path) {
+    const std::string extension = lower_case(path.extension().native());
+    return is_one_of(tiff_dialects, extension) || is_one_of(jpeg_dialects, extension);
+}
+
+FileName split_name(const std::filesystem::path& path) {
+    const std::filesystem::path stem = path.stem();
+    if (lower_case(stem.extension().native()) == ".ome" && extension_of(path) == Extension::tiff)
+        return {stem.stem(), stem.extension().native() + path.extension().native()};
+    return {stem, path.extension()};
 }
 
 std::optional<Container> container_of(Extension extension) {

@@ -67,4 +67,87 @@ void refuse_if_foreign(std::string_view start) {
     if (start.starts_with("<?xml") && mentions(start, "<svg")) refuse({"", "SVG"});
 }
 
+std::optional<ForeignFormat> foreign_format_named(const std::filesystem::path& path) {
+    using enum ForeignFormat::Kind;
+    struct Named {
+        std::string_view extensions;  ///< Each ends in a space.
+        ForeignFormat format;
+    };
+    static constexpr auto formats = std::to_array<Named>({
+        {".heic .heif .hif ", {"HEIC", image}},
+        {".avif ", {"AVIF", image}},
+        {".webp ", {"WebP", image}},
+        {".gif ", {"GIF", image}},
+        {".apng .mng ", {"animated PNG", image}},
+        {".bmp .dib ", {"BMP", image}},
+        {".jp2 .j2k .j2c .jpc .jpf .jpx .jph .jpm ", {"JPEG 2000", image}},
+        {".jxl ", {"JPEG XL", image}},
+        {".jxr .wdp .hdp ", {"JPEG XR", image}},
+        {".jls ", {"JPEG-LS", image}},
+        {".jb2 .jbig2 .jbg ", {"JBIG", image}},
+        {".exr ", {"OpenEXR", image}},
+        {".rgbe ", {"Radiance HDR", image}},
+        {".psd .psb ", {"Photoshop", image}},
+        {".xcf ", {"GIMP", image}},
+        {".qoi ", {"QOI", image}},
+        {".tga ", {"Targa", image}},
+        {".pcx ", {"PCX", image}},
+        {".sgi ", {"SGI", image}},
+        {".dds .ktx .ktx2 ", {"texture", image}},
+        {".dpx .cin ", {"DPX and Cineon", image}},
+        {".xbm .xpm ", {"X bitmap", image}},
+        {".fits .fit .fts ", {"FITS", image}},
+        {".dcm .dicom ", {"DICOM", image}},
+        {".nii ", {"NIfTI", image}},
+        {".nrrd ", {"NRRD", image}},
+        {".mha ", {"MetaImage", image}},
+        {".mrc .mrcs ", {"MRC", image}},
+        {".dm3 .dm4 ", {"DigitalMicrograph", image}},
+        {".czi .zvi ", {"Zeiss CZI and ZVI", image}},
+        {".nd2 ", {"Nikon ND2", image}},
+        {".lif ", {"Leica LIF", image}},
+        {".oib .oif .oir .vsi ", {"Olympus", image}},
+        {".ims ", {"Imaris", image}},
+        {".mrxs ", {"MIRAX", image}},
+        {".isyntax ", {"iSyntax", image}},
+        {".ecw ", {"ECW", image}},
+        {".sid ", {"MrSID", image}},
+        {".ntf .nitf ", {"NITF", image}},
+        {".3fr .ari .arw .bay .cr2 .cr3 .crw .dcr .dng .erf .fff .gpr .iiq .k25 .kdc .mef .mos .mrw .nef "
+         ".nrw "
+         ".orf .ori .pef .raf .rw2 .rwl .sr2 .srf .srw .x3f ",
+         {"camera raw", camera_raw}},
+        {".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .mts .m2ts .mxf .wmv .flv .ogv .3gp .mjpg .mjpeg .h264 "
+         ".h265 "
+         ".hevc ",
+         {"compressed video", other}},
+        // ENVI and Analyze give these two names to files that hold only a header or only samples.
+        {".hdr ", {"Radiance HDR", other}},
+        {".img ", {"ERDAS Imagine and ENVI", other}},
+        {".ico .icns ", {"icon", other}},
+        {".pdf ", {"PDF", other}},
+        {".ps .eps ", {"PostScript", other}},
+        {".svg ", {"SVG", other}},
+        {".djvu ", {"DjVu", other}},
+        {".h5 .hdf5 .hdf .nc ", {"HDF and NetCDF", other}},
+        {".zarr ", {"Zarr", other}},
+        {".npz ", {".npz", other}},
+        {".mat ", {"MATLAB .mat", other}},
+        {".vrt ", {"GDAL VRT", other}},
+        {".gpkg .mbtiles ", {"GeoPackage and MBTiles", other}},
+    });
+    const std::string extension = lower_case(path.extension().native());
+    if (extension.empty() || mentions(extension, " ")) return std::nullopt;
+    const std::string word = extension + ' ';
+    for (const Named& named : formats) {
+        if (mentions(named.extensions, word)) return named.format;
+    }
+    return std::nullopt;
+}
+
+bool is_camera_raw_name(const std::filesystem::path& path) {
+    const std::optional<ForeignFormat> format = foreign_format_named(path);
+    return format && format->kind == ForeignFormat::Kind::camera_raw;
+}
+
 }  // namespace pixweld

@@ -165,6 +165,17 @@ std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
     }
 }
 
+std::optional<Container> container_by_signature(const std::filesystem::path& path) {
+    try {
+        const std::string_view format = format_in(platform::File(path));
+        if (format.empty()) return Container::text;
+        return format == "NumPy" ? Container::npy
+                                 : container_of(extension_of(fmt::format("name.{}", format)));
+    } catch (const FileError&) {
+        return std::nullopt;
+    }
+}
+
 std::unique_ptr<Reader> open_again(std::shared_ptr<const platform::File> file, const Reader& first) {
     const bool is_text = first.contents().container == Container::text;
     return amend_like(first, is_text ? text::open_reader(std::move(file)) : open_reader(std::move(file)));

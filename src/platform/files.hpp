@@ -28,6 +28,9 @@ struct FileStatus {
     Kind kind;
     FileIdentity identity;
     std::uint64_t size;
+    std::int64_t modified = 0;  ///< When its content was last written, in nanoseconds. Anyone may set this.
+    std::int64_t changed = 0;   ///< When anything about it last changed, such as `modified` or `names`.
+    std::uint32_t names = 1;    ///< The number of its hard links.
 };
 
 /// Follows links. Unset if there is nothing there that can be reached.
@@ -59,16 +62,28 @@ protected:
 /// Takes the place of `path` on `commit`. Until then, and if that never happens, nothing there changes.
 class NewFile : public File {
 public:
-    explicit NewFile(std::filesystem::path path);
+    /// It gets the access rights of the file that it replaces. If there is none, it is no more open than the
+    /// file at `guide`, if there is one.
+    explicit NewFile(std::filesystem::path path, std::filesystem::path guide = {});
     ~NewFile();
     NewFile(const NewFile&) = delete;
     NewFile& operator=(const NewFile&) = delete;
 
+    const std::filesystem::path& path() const { return path_; }
+
     void write(std::uint64_t offset, std::span<const std::byte> bytes);
+
+    /// Fails if the file that it would replace is write-protected.
     void commit();
+
+    // The halves of `commit`, for files that change together. `finish` does all that is slow or likely to
+    // fail, and returns whether there is a file to replace. `move_to` takes a name on the same file system.
+    bool finish();
+    void move_to(const std::filesystem::path& name, bool replaces);
 
 private:
     std::filesystem::path path_;
+    std::filesystem::path guide_;
     std::filesystem::path temporary_;  ///< Empty while the file has no name.
 };
 

@@ -58,7 +58,8 @@ std::size_t File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
     return done;
 }
 
-NewFile::NewFile(std::filesystem::path path) : path_(std::move(path)) {
+NewFile::NewFile(std::filesystem::path path, std::filesystem::path guide)
+    : path_(std::move(path)), guide_(std::move(guide)) {
     // Otherwise this would show only when all the work is done.
     if (access(path_.c_str(), F_OK) != 0 && errno == ENAMETOOLONG) fail("create the output");
     // A file without a name leaves nothing behind even after SIGKILL. It is named through /proc.
@@ -88,7 +89,9 @@ void NewFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
     size_ = std::max(size_, offset);
 }
 
-void NewFile::commit() {
+void NewFile::commit() { move_to(path_, finish()); }
+
+bool NewFile::finish() {
     const int file = descriptor(handle_);
     struct stat older {};
     const bool replaces = stat(path_.c_str(), &older) == 0;
@@ -101,22 +104,27 @@ void NewFile::commit() {
         // A power cut must not lose both versions. Where there is nothing to lose, a batch need not wait.
         if (fdatasync(file) != 0 && errno != EINVAL) fail("write the output");
     }
+    return replaces;
+}
+
+void NewFile::move_to(const std::filesystem::path& name, bool replaces) {
+    const int file = descriptor(handle_);
     if (temporary_.empty()) {
         const std::string unnamed = fmt::format("/proc/self/fd/{}", file);
-        const auto link_as = [&unnamed](const char* name) {
-            return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+        const auto link_as = [&unnamed](const char* link) {
+            return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, link, AT_SYMLINK_FOLLOW) == 0;
         };
         // Only a rename can replace a file. Closing a copy first shows what closing the file would.
         if (const int copy = replaces ? -1 : fcntl(file, F_DUPFD_CLOEXEC, 0); copy >= 0) {
             if (close(copy) != 0 && errno != EINTR) fail("write the output");
-            if (link_as(path_.c_str())) return;
+            if (link_as(name.c_str())) return;
         }
         temporary_ = create_temporary(path_, link_as);
     }
     // Network file systems report a full disk only now.
     handle_ = -1;
     if (close(file) != 0 && errno != EINTR) fail("write the output");
-    rename_temporary(temporary_, path_);
+    rename_temporary(temporary_, name);
     temporary_.clear();
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -18,6 +19,12 @@ namespace pixweld::platform {
     throw FileError(fmt::format("cannot {}: {}", action, std::generic_category().message(code)));
 }
 
+/// A time beyond the year 2255 counts as that year.
+inline std::int64_t nanoseconds_of(const timespec& time) {
+    constexpr std::int64_t most_seconds = 9'000'000'000;
+    return std::clamp<std::int64_t>(time.tv_sec, -most_seconds, most_seconds) * 1'000'000'000 + time.tv_nsec;
+}
+
 inline FileStatus status_from(const struct stat& status) {
     using enum FileStatus::Kind;
     const mode_t mode = status.st_mode;
@@ -27,7 +34,10 @@ inline FileStatus status_from(const struct stat& status) {
             : S_ISCHR(mode) || S_ISSOCK(mode) ? device
                                               : other,
             {status.st_dev, status.st_ino},
-            S_ISREG(mode) ? static_cast<std::uint64_t>(status.st_size) : 0};
+            S_ISREG(mode) ? static_cast<std::uint64_t>(status.st_size) : 0,
+            nanoseconds_of(status.st_mtim),
+            nanoseconds_of(status.st_ctim),
+            static_cast<std::uint32_t>(status.st_nlink)};
 }
 
 }  // namespace pixweld::platform

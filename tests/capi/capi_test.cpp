@@ -244,4 +244,22 @@ TEST_F(CApi, RunsFilesAndReports) {
     }
 }
 
+TEST_F(CApi, ReplacesInputsWithoutAnOutputAndCountsWhatItPassesOver) {
+    const support::ScratchFolder scratch;
+    std::ofstream(scratch.path / "a.pgm") << "P5 2 1 255 ab";
+    for (const char* name : {"a.md", "b.md", "c.nef"}) std::ofstream(scratch.path / name) << "other";
+    const char* const inputs[] = {scratch.path.c_str(), nullptr};
+    pixweld_report* report = nullptr;
+    EXPECT_FAILS(pixweld_pipeline_run_files(invert, inputs, nullptr, nullptr, &report), PIXWELD_ERROR_USAGE,
+                 "the output has no name");
+
+    const char* const options[] = {"in-place", "allow-loss", "background=#102030", "device=cpu", nullptr};
+    ASSERT_EQ(pixweld_pipeline_run_files(invert, inputs, nullptr, options, &report), PIXWELD_OK);
+    EXPECT_THAT(support::contents(scratch.path / "a.pgm"), testing::EndsWith("\x9e\x9d"));
+    pixweld_totals totals{sizeof totals};
+    ASSERT_EQ(pixweld_report_totals(report, &totals), PIXWELD_OK);
+    EXPECT_STREQ(totals.passed_over, "2 .md\n1 camera raw");
+    EXPECT_EQ(pixweld_report_destroy(report), PIXWELD_OK);
+}
+
 }  // namespace

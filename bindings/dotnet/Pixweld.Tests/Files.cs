@@ -25,6 +25,20 @@ internal sealed class Files : Checks
         Require(report is { Failed: 0, Files: [{ Error: null, Skipped: true }] });
     }
 
+    public void InPlaceNeedsNoOutputAndOtherFilesAreCounted()
+    {
+        string folder = Directory.CreateDirectory(Command.PathOf("in-place")).FullName;
+        string image = Path.Join(folder, "a.pgm");
+        File.WriteAllBytes(image, [.. "P5 2 1 255\n"u8, 10, 20]);
+        File.WriteAllText(Path.Join(folder, "b.nef"), "other");
+
+        using var pipeline = new Pipeline("invert()");
+        RequireThrows<ArgumentException>(() => pipeline.RunFiles([folder], null), "the output has no name");
+        FileReport report = pipeline.RunFiles([folder], null, "in-place", "allow-loss", $"device={Device}");
+        Require(report is { Failed: 0, PassedOver.Count: 1 } && report.PassedOver["camera raw"] == 1);
+        Require(File.ReadAllBytes(image) is [.., 245, 235]);
+    }
+
     public void AWrongRequestThrows()
     {
         using var pipeline = new Pipeline("");

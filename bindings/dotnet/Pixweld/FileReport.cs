@@ -1,3 +1,4 @@
+using System.Globalization;
 using Pixweld.Interop;
 
 namespace Pixweld;
@@ -13,6 +14,9 @@ public sealed class FileReport
         Failed = (int)totals.Failed;
         Device = Text.Read(totals.Device);
         Notes = Text.ReadLines(totals.Notes);
+        PassedOver = Text.ReadLines(totals.PassedOver)
+            .Select(line => line.Split(' ', 2))
+            .ToDictionary(words => words[1], words => int.Parse(words[0], CultureInfo.InvariantCulture));
     }
 
     /// <summary>Those that were written, failed or were skipped.</summary>
@@ -26,6 +30,9 @@ public sealed class FileReport
 
     /// <summary>Such as that samples were rescaled.</summary>
     public IReadOnlyList<string> Notes { get; }
+
+    /// <summary>How many entries of each kind were not read, such as ".txt" or "subfolder".</summary>
+    public IReadOnlyDictionary<string, int> PassedOver { get; }
 }
 
 /// <summary>What became of one file.</summary>
@@ -52,7 +59,7 @@ public sealed class FileResult
     /// <summary>Why it failed, or null if it did not.</summary>
     public string? Error { get; }
 
-    /// <summary>Whether it was passed over, as under "skip-existing".</summary>
+    /// <summary>Whether its output was left as it was, under "skip-existing".</summary>
     public bool Skipped { get; }
 
     /// <summary>Such as that some metadata could not be kept.</summary>

@@ -56,16 +56,16 @@ public sealed unsafe class Pipeline : IDisposable
 
     /// <summary>Does what <c>pixweld run</c> does. A file that fails is only reported.</summary>
     /// <param name="inputs">Files and folders.</param>
-    /// <param name="output">A file or a folder.</param>
+    /// <param name="output">A file or a folder. With the option "in-place" it may be null.</param>
     /// <param name="options">The command's, without dashes, such as "suffix=_bright" or "recursive".</param>
     /// <exception cref="ArgumentException">The request is wrong, and nothing was written.</exception>
-    public FileReport RunFiles(IEnumerable<string> inputs, string output, params IEnumerable<string> options)
+    public FileReport RunFiles(IEnumerable<string> inputs, string? output, params IEnumerable<string> options)
     {
         using EngineHandle.Lease pipeline = handle.Hold();
         Status status = Native.PipelineRunFiles(
             pipeline.Value,
             Text.EndedWithNull(inputs, nameof(inputs)),
-            Text.Checked(output, nameof(output)),
+            output is null ? null : Text.Checked(output, nameof(output)),
             Text.EndedWithNull(options, nameof(options)),
             out ReportHandle report);
         using (report)

@@ -1,5 +1,6 @@
 // Files: one to or from an array, and batches, whole or in parts.
 #include <atomic>
+#include <map>
 
 #include "arrays.hpp"
 #include "batch/in_memory.hpp"
@@ -62,6 +63,12 @@ nb::tuple facts_of(const FileResult& file) {
                           messages_of(file.warnings), file.pixels, file.frames);
 }
 
+nb::dict facts_of(const PassedOver& passed_over) {
+    nb::dict counts;
+    for (const auto& [kind, count] : passed_over) counts[message_of(kind)] = count;
+    return counts;
+}
+
 nb::tuple facts_of(const Report& report) {
     nb::list files;
     for (const FileResult& file : report.files) files.append(facts_of(file));
@@ -75,11 +82,13 @@ nb::tuple facts_of(const Report& report) {
         stages["kernel"] = times.gpu.compute;
         stages["download"] = times.gpu.download;
     }
-    return nb::make_tuple(files, message_of(report.device), stages, messages_of(report.notes));
+    return nb::make_tuple(files, message_of(report.device), stages, messages_of(report.notes),
+                          facts_of(report.passed_over));
 }
 
-/// All that another process needs to do a file: input, output, destination, container and size.
-using Job = std::tuple<Path, Path, Path, std::optional<int>, std::uint64_t>;
+/// All that another process needs to do a file: input, output, destination, container, the number of its list
+/// of neighbours, and size.
+using Job = std::tuple<Path, Path, Path, std::optional<int>, std::optional<std::size_t>, std::uint64_t>;
 
 /// A pipeline with its options, which another thread may stop.
 class Runner {
@@ -95,10 +104,22 @@ public:
         return facts_of(without_gil([&] { return run_files(pipeline_, inputs, output, options_); }));
     }
 
-    /// Gives each file's facts so far with its job, if it is still to do; and the notes.
+    /// Gives each file's facts so far with its job, if it is still to do; the lists of neighbours; the notes;
+    /// and what was passed over.
     nb::tuple list_jobs(const std::vector<Path>& inputs, const Path& output) const {
         const Listing listing = without_gil([&] { return list_files(pipeline_, inputs, output, options_); });
         nb::list files;
+        nb::list neighbours;
+        std::map<const Neighbours*, std::size_t> numbers;
+        const auto number_of = [&](const Neighbours* list) -> std::optional<std::size_t> {
+            if (list == nullptr) return std::nullopt;
+            const auto [entry, is_new] = numbers.try_emplace(list, numbers.size());
+            if (is_new) {
+                const std::string text = list->packed();
+                neighbours.append(nb::bytes(text.data(), text.size()));
+            }
+            return entry->second;
+        };
         for (const ListedFile& file : listing.files) {
             if (file.piped_input || file.piped_output)
                 throw UsageError("a cluster cannot read or write a pipe");
@@ -106,18 +127,30 @@ public:
             const auto container =
                 file.container ? std::optional(static_cast<int>(*file.container)) : std::nullopt;
             if (file.pending)
-                job = {absolute(file.result.input), file.result.output, file.destination, container,
+                job = {absolute(file.result.input),
+                       absolute(file.result.output),
+                       file.destination,
+                       container,
+                       number_of(file.neighbours.get()),
                        file.size};
             files.append(nb::make_tuple(facts_of(file.result), job));
         }
-        return nb::make_tuple(files, messages_of({listing.notes.begin(), listing.notes.end()}));
+        return nb::make_tuple(files, neighbours, messages_of({listing.notes.begin(), listing.notes.end()}),
+                              facts_of(listing.passed_over));
     }
 
-    nb::tuple run_jobs(const std::vector<Job>& jobs) const {
+    nb::tuple run_jobs(const std::vector<Job>& jobs, const std::vector<nb::bytes>& neighbours) const {
         Listing listing;
-        for (const auto& [input, output, destination, container, size] : jobs) {
+        std::map<std::size_t, std::shared_ptr<const Neighbours>> unpacked;
+        for (const auto& [input, output, destination, container, number, size] : jobs) {
             ListedFile& file = listing.files.emplace_back(ListedFile{{input, output}, destination, size});
             if (container) file.container = static_cast<Container>(*container);
+            if (!number) continue;
+            std::shared_ptr<const Neighbours>& list = unpacked[*number];
+            const nb::bytes& text = neighbours.at(*number);
+            if (!list)
+                list = std::make_shared<const Neighbours>(Neighbours::unpack({text.c_str(), text.size()}));
+            file.neighbours = list;
         }
         return facts_of(without_gil([&] { return run_listed(pipeline_, std::move(listing), options_); }));
     }

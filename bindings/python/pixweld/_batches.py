@@ -30,6 +30,7 @@ class Report:
     device: str
     stage_ms: dict[str, float] = field(default_factory=dict)  # Summed over the threads.
     notes: list[str] = field(default_factory=list)
+    passed_over: dict[str, int] = field(default_factory=dict)  # By kind, such as ".txt" or "subfolder".
 
     @property
     def images(self) -> int:
@@ -69,8 +70,9 @@ class Report:
 
 def report_of(work: Callable[[], "_native.BatchFacts"]) -> Report:
     start = time.perf_counter()
-    files, device, stages, notes = work()
-    return Report([FileResult(*file) for file in files], time.perf_counter() - start, device, stages, notes)
+    files, device, stages, notes, passed_over = work()
+    results = [FileResult(*file) for file in files]
+    return Report(results, time.perf_counter() - start, device, stages, notes, passed_over)
 
 
 def run_here(runner: _native.Runner, inputs: list[bytes], output: bytes, in_place: bool) -> Report:

@@ -38,11 +38,13 @@ def _parts(sizes: Mapping[int, int], threads: int) -> list[list[int]]:
     return parts
 
 
-def _run_part(text: str, keywords: Mapping[str, Any], jobs: "list[_native.Job]", version: str) -> Report:
+def _run_part(
+    text: str, keywords: Mapping[str, Any], jobs: "list[_native.Job]", neighbours: bytes, version: str
+) -> Report:
     if version != _native.version:
         raise UsageError(f"a worker has pixweld {_native.version}, but the client has {version}")
     runner = _native.Runner(engine_of(text), translate(RunKeywords, keywords))
-    return report_of(lambda: runner.run_jobs(jobs))
+    return report_of(lambda: runner.run_jobs(jobs, neighbours.split(b"\0")))
 
 
 def _settled(listed: FileResult, done: FileResult) -> FileResult:
@@ -66,7 +68,7 @@ def run_on(
         raise UsageError(
             "in_place cannot go with a client: after a worker's death, files would be done twice"
         )
-    listing, notes = runner.list_jobs(inputs, output)
+    listing, neighbours, notes, passed_over = runner.list_jobs(inputs, output)
     files = [FileResult(*facts) for facts, _ in listing]
     jobs = {number: job for number, (_, job) in enumerate(listing) if job is not None}
 
@@ -79,9 +81,11 @@ def run_on(
     reports: list[Report] = []
     errors: list[BaseException] = []
     pending = {}
+    # Every part may need the names of all inputs, so they travel to each worker only once.
+    names = client.submit(bytes, b"\0".join(neighbours), pure=False)
     try:
         for part in parts:
-            arguments = text, keywords, [jobs[number] for number in part], _native.version
+            arguments = text, keywords, [jobs[number] for number in part], names, _native.version
             pending[client.submit(_run_part, *arguments, pure=False)] = part
         for future in distributed.as_completed(list(pending), loop=client.loop):
             part = pending.pop(future)
@@ -98,6 +102,7 @@ def run_on(
     finally:
         if pending:
             client.cancel(list(pending))
+        names.release()
     # Such as workers without the GPU that was asked for, or without pixweld.
     if errors and not reports and not isinstance(errors[0], distributed.KilledWorker):
         raise errors[0]
@@ -112,4 +117,5 @@ def run_on(
         "; ".join(sorted({report.device for report in reports})) or "none",
         dict(stages),
         sorted({*notes, *(note for report in reports for note in report.notes)}),
+        passed_over,
     )

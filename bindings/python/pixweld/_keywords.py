@@ -25,7 +25,16 @@ SAMPLE_TYPES = {
     "float32": "f32",
     "float64": "f64",
 }
-_FLAGS = {"keep_values", "recursive", "skip_existing", "in_place", "progressive", "batch", "channels_first"}
+_FLAGS = {
+    "keep_values",
+    "recursive",
+    "skip_existing",
+    "in_place",
+    "allow_loss",
+    "progressive",
+    "batch",
+    "channels_first",
+}
 _LAYOUT = {"format", "out_format", "size", "channels_first", "batch"}
 
 
@@ -54,12 +63,15 @@ class _LayoutKeywords(TypedDict, total=False):
 
 
 class _CodecKeywords(TypedDict, total=False):
-    compress: Literal["none", "lzw", "deflate", "zstd"] | None
+    compress: Literal["none", "lzw", "deflate", "zstd", "jpeg"] | None
     quality: int | None
+    progressive: bool
+    background: str | None  # "white", "black" or "#rrggbb".
 
 
 class ReadKeywords(TypedDict, total=False):
     page: int | None
+    palette: Literal["indices", "colors"] | None
     max_pixels: int | None
     threads: int | None
 
@@ -79,11 +91,11 @@ class RunKeywords(_PipelineKeywords, _CodecKeywords, ReadKeywords, total=False):
     format: str | None
     skip_existing: bool
     in_place: bool
+    allow_loss: bool
     shard: tuple[int, int] | str | None
     memory: int | str | None
     raw: str | None
     raw_out: str | None
-    progressive: bool
 
 
 def sample_type(dtype: Any) -> str:

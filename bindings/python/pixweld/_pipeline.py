@@ -79,7 +79,7 @@ class Pipeline:
     def run(
         self,
         files: AnyPath | Iterable[AnyPath],
-        output: AnyPath,
+        output: AnyPath | None = None,
         *,
         client: Any = None,
         **keywords: Unpack[RunKeywords],
@@ -87,18 +87,20 @@ class Pipeline:
         """Does what `pixweld run` does with files and folders. Its options are keywords: suffix="_clean".
 
         A file that fails does not stop the rest: it is in the report, and there is a DataWarning.
+        With in_place=True, `output` may be left out.
         With a dask.distributed `client`, its workers share the files.
         """
         inputs = [
             path_bytes(path) for path in ([files] if isinstance(files, str | bytes | os.PathLike) else files)
         ]
         runner = _native.Runner(self._engine, translate(RunKeywords, keywords))
+        target = b"" if output is None else path_bytes(output)
         if client is None:
-            report = _batches.run_here(runner, inputs, path_bytes(output), bool(keywords.get("in_place")))
+            report = _batches.run_here(runner, inputs, target, bool(keywords.get("in_place")))
         else:
             from . import _cluster
 
-            report = _cluster.run_on(client, runner, str(self), keywords, inputs, path_bytes(output))
+            report = _cluster.run_on(client, runner, str(self), keywords, inputs, target)
         warn(_batches.problems_of(report))
         return report
 

@@ -48,7 +48,7 @@ internal static unsafe partial class Native
     [LibraryImport(
         Library, EntryPoint = "pixweld_pipeline_run_files", StringMarshalling = StringMarshalling.Utf8)]
     public static partial Status PipelineRunFiles(
-        nint pipeline, string?[] inputs, string output, string?[] options, out ReportHandle report);
+        nint pipeline, string?[] inputs, string? output, string?[] options, out ReportHandle report);
 
     [LibraryImport(Library, EntryPoint = "pixweld_report_destroy")]
     public static partial Status ReportDestroy(nint report);

@@ -64,6 +64,7 @@ internal unsafe struct NativeTotals()
     public double Seconds;
     public byte* Device;
     public byte* Notes;
+    public byte* PassedOver;
 }
 
 [StructLayout(LayoutKind.Sequential)]

@@ -1,0 +1,34 @@
+// Which files are no inputs, and under which kind the report counts them.
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+
+#include "pixweld/files.hpp"
+
+namespace pixweld {
+
+/// Whether a file of this name in a folder is an input. An image that cannot be read is one, and fails.
+bool is_taken_in_folders(const std::filesystem::path& name);
+
+/// Whether it is a mask or overviews. These are TIFFs, but only ever sidecars.
+bool is_raster_sidecar(const std::filesystem::path& path);
+
+/// Tells whether a sidecar belongs to one of some images. Paths are compared as they are spelled.
+class SidecarOwners {
+public:
+    void add_image(const std::string& path);
+    bool own(const std::string& sidecar) const;
+
+private:
+    std::set<std::string, std::less<>> stems_;  ///< In lower case.
+};
+
+/// The kind of a file that is passed over, as `PassedOver` names it.
+std::string kind_of_file(const std::filesystem::path& name);
+
+/// Such as "3 .txt files, 1 subfolder". The rarest of many kinds are counted together.
+std::string describe(const PassedOver& passed_over);
+
+}  // namespace pixweld
