@@ -28,6 +28,8 @@ struct Grid {
     int channels;  ///< In a block.
     std::int64_t sample_size;
 
+    bool operator==(const Grid&) const = default;
+
     /// Whether a block's bytes are simply rows of the image.
     bool holds_rows() const { return !tiled && planes == 1; }
 

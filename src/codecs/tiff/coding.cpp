@@ -49,6 +49,7 @@ std::optional<double> code_in(std::string_view text, const Coding& coding) {
 
 void Coding::resolve(std::byte* pixels, std::int64_t count) const {
     if (model == Model::ycbcr) ycbcr.to_rgb(pixels, type, channels, count);
+    if (model == Model::lab) lab_to_srgb(pixels, type, channels, count, lab);
     if (model != Model::white_is_zero) return;
     with_codes(type, pixels, count * channels, [this]<class Code>(std::span<Code> row) {
         for (std::size_t n = 0; n < row.size(); n += static_cast<std::size_t>(channels))
@@ -58,6 +59,10 @@ void Coding::resolve(std::byte* pixels, std::int64_t count) const {
 
 void Coding::follow_nodata(Page& page, Findings& findings) {
     if (page.nodata) nodata = code_in(*page.nodata, *this);
+    if (page.nodata && model == Model::lab) {
+        findings.drop("nodata value for Lab samples", Cause::unsupported);
+        page.nodata.reset();
+    }
     if (!nodata || model != Model::white_is_zero) return;
     Buffer pixel(page.format.pixel_size());
     fill_codes(type, pixel.data(), channels, *nodata);

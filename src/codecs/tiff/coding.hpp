@@ -7,20 +7,24 @@
 
 #include "codecs/findings.hpp"
 #include "codecs/page.hpp"
+#include "codecs/tiff/lab.hpp"
 #include "codecs/tiff/ycbcr.hpp"
 
 namespace pixweld::tiff {
 
 /// A code is a stored sample, unpacked into a type that holds it but otherwise as it was.
 struct Coding {
-    enum class Model { direct, white_is_zero, ycbcr };
+    enum class Model { direct, white_is_zero, ycbcr, lab };
 
     int bits = 8;                      ///< Of a stored sample.
     int channels = 1;                  ///< Of a stored pixel.
     SampleType type = SampleType::u8;  ///< Of a code.
     Model model = Model::direct;
     Ycbcr ycbcr;
+    LabEncoding lab = LabEncoding::cie;
     std::optional<double> nodata;  ///< A code.
+
+    bool operator==(const Coding&) const = default;
 
     /// Whether codes are stored as their type has them.
     bool is_whole() const { return static_cast<std::size_t>(bits) == 8 * size_of(type); }

@@ -14,9 +14,7 @@ namespace {
 
 std::string photometric_name(int photometric) {
     switch (photometric) {
-        case PHOTOMETRIC_CIELAB:
-        case PHOTOMETRIC_ICCLAB:
-        case PHOTOMETRIC_ITULAB: return "Lab";
+        case PHOTOMETRIC_ITULAB: return "colour fax (ITU Lab)";
         case PHOTOMETRIC_CFA: return "colour filter array";
         case PHOTOMETRIC_LOGL:
         case PHOTOMETRIC_LOGLUV: return "LogLuv";
@@ -70,6 +68,19 @@ std::string read_ycbcr(const Handle& handle, Coding& coding, const Storage& stor
     return "";
 }
 
+std::string read_lab(int photometric, Coding& coding, Page& page, Findings& findings) {
+    // Some writers call the samples signed, as two of the three are.
+    const std::size_t size = size_of(coding.type);
+    if (!coding.is_whole() || is_float(coding.type) || size > 2 || !starts_with_colors(page.format, 3))
+        return "Lab is supported only with three channels of 8- or 16-bit integers";
+    page.format.type = coding.type = size == 1 ? SampleType::u8 : SampleType::u16;
+    page.rgb = true;
+    coding.model = Coding::Model::lab;
+    coding.lab = photometric == PHOTOMETRIC_CIELAB ? LabEncoding::cie : LabEncoding::icc;
+    findings.lose("its Lab colours are converted to sRGB, which cannot hold all of them");
+    return "";
+}
+
 bool has_process_inks(const Handle& handle, const Format& format) {
     return handle.field<std::uint16_t>(TIFFTAG_INKSET, INKSET_CMYK) == INKSET_CMYK &&
            starts_with_colors(format, 4);
@@ -94,13 +105,17 @@ std::string read_colors(const Handle& handle, Coding& coding, Page& page, Findin
             return "";
         case PHOTOMETRIC_SEPARATED:
             format.cmyk = has_process_inks(handle, format);
-            if (!format.cmyk) findings.warn("its inks are not CMYK, so they are read as plain bands");
+            if (!format.cmyk) findings.lose("its inks are not CMYK, so they become plain bands");
             return "";
         case PHOTOMETRIC_PALETTE: return read_palette(handle, coding, page);
+        case PHOTOMETRIC_CIELAB:
+        case PHOTOMETRIC_ICCLAB: return read_lab(photometric, coding, page, findings);
         case PHOTOMETRIC_YCBCR:
             if (format.channels == 1) return "";
             [[fallthrough]];
         case PHOTOMETRIC_RGB:
+            // Zeiss's microscopes call two channels RGB. GDAL and tifffile read them as they are.
+            if (photometric == PHOTOMETRIC_RGB && format.channels == 2 && page.storage.planar) return "";
             if (color_channels(format) < 3) throw FileError("damaged TIFF: RGB with under 3 channels");
             page.rgb = true;
             return photometric == PHOTOMETRIC_RGB ? "" : read_ycbcr(handle, coding, page.storage);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "codecs/tiff/colors.hpp"
 #include "core/formats.hpp"
 #include "pixweld/error.hpp"
@@ -58,7 +60,7 @@ void read_alpha(const Handle& handle, Format& format, Findings& findings) {
         const int channel = format.channels - count + n;
         if (kinds[n] == EXTRASAMPLE_UNSPECIFIED || channel <= 0) continue;
         if (format.alpha != Alpha::none) {
-            findings.warn("only the first of its alpha channels counts: the others become plain bands");
+            findings.lose("only the first of its alpha channels counts: the others become plain bands");
             return;
         }
         format.alpha = kinds[n] == EXTRASAMPLE_ASSOCALPHA ? Alpha::premultiplied : Alpha::straight;
@@ -84,13 +86,34 @@ bool has_stray_predictor(Entries& entries, int codec) {
            entries.number(TIFFTAG_PREDICTOR) > PREDICTOR_NONE;
 }
 
+/// Names the process by which the first block is coded, unless it is one that libjpeg decodes.
+std::string_view unsupported_jpeg_kind(const Handle& handle) {
+    constexpr int most_segments = 32;
+    std::uint64_t position = TIFFGetStrileOffset(handle.get(), 0);
+    for (int segment = 0; segment < most_segments && position < handle.file().size(); ++segment) {
+        std::array<std::uint8_t, 4> head{};
+        handle.file().read(position, std::as_writable_bytes(std::span(head)));
+        const int marker = head[1];
+        if (head[0] != 0xff || (segment == 0) != (marker == 0xd8)) break;
+        if (marker == 0xf7) return "JPEG-LS";
+        if (marker == 0xde) return "hierarchical JPEG";
+        // Frame headers are numbered so that the last two bits give the process.
+        const bool starts_frame = marker >> 4 == 0xc && marker != 0xc4 && marker != 0xcc;
+        if (starts_frame) return marker % 4 == 3 ? "lossless JPEG" : "";
+        position += 2 + (segment == 0 ? 0 : head[2] * 256 + head[3]);
+    }
+    return "";
+}
+
 /// Why the blocks cannot be decompressed, if so.
 std::string check_codec(const Handle& handle, Entries& entries, int codec, int predictor, int bits) {
-    if (codec == COMPRESSION_OJPEG ||
-        (is_left_to_libtiff(codec) && TIFFIsCODECConfigured(static_cast<std::uint16_t>(codec)) == 0)) {
+    if (is_left_to_libtiff(codec) && TIFFIsCODECConfigured(static_cast<std::uint16_t>(codec)) == 0)
         return fmt::format("{} compression is not supported", codec_name(codec));
+    if (codec == COMPRESSION_JPEG || codec == COMPRESSION_OJPEG) {
+        if (const std::string_view kind = unsupported_jpeg_kind(handle); !kind.empty())
+            return fmt::format("{} compression is not supported", kind);
+        if (bits != 8) return fmt::format("{}-bit JPEG is not supported", bits);
     }
-    if (codec == COMPRESSION_JPEG && bits != 8) return fmt::format("{}-bit JPEG is not supported", bits);
     if (has_stray_predictor(entries, codec)) {
         return fmt::format("a predictor with compression {} is not supported", codec_name(codec));
     }
@@ -149,7 +172,6 @@ Layout read_layout(const Handle& handle, const Page& page) {
         .grid = grid,
         .coding = {.bits = handle.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1),
                    .channels = page.format.channels},
-        .directory = handle.offset(),
         .codec = page.storage.codec,
         .predictor =
             page.storage.predicted ? handle.field<std::uint16_t>(TIFFTAG_PREDICTOR, 0) : PREDICTOR_NONE,

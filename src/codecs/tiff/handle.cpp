@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t max_messages = 16;
 
 /// Oddities that libtiff reads correctly.
-constexpr std::array<std::string_view, 10> harmless_remarks = {
+constexpr auto harmless_remarks = std::to_array<std::string_view>({
     "Unknown field with tag",
     "not sorted in ascending order",
     "does not end in null byte",
@@ -30,7 +30,29 @@ constexpr std::array<std::string_view, 10> harmless_remarks = {
     "Legacy Deflate codec identifier",
     "Auto-corrected former TIFF subsampling",
     "Bad value 0 for \"Orientation\"",
-};
+    // The rest are about old-style JPEG.
+    "troublesome old-style JPEG",
+    "Subsampling tag",
+    "Subsampling inside JPEG data",
+    "assuming data is YCbCr",
+    "assuming 8 bits per sample",
+    "SamplesPerPixel tag is missing, a",
+});
+
+/// libtiff takes a directory of more tags for random bytes.
+constexpr std::size_t most_tags = 4096;
+
+/// Whether the count that ends at `position` is followed by that many entries, and they are too many.
+bool has_too_many_tags(const platform::File& file, std::uint64_t position) {
+    std::array<char, 4> header{};
+    file.read(0, std::as_writable_bytes(std::span(header)));
+    const exif::Dialect dialect{.big_endian = header[0] == 'M', .wide = header[2] == 43 || header[3] == 43};
+    const Entries entries(file, dialect, position - dialect.count_size());
+    const std::vector<Entries::Entry>& found = entries.directory().entries;
+    return found.size() >= most_tags && std::ranges::all_of(found, [](const Entries::Entry& entry) {
+               return exif::size_of_type(entry.type) > 0;
+           });
+}
 
 }  // namespace
 
@@ -97,6 +119,8 @@ void Handle::check(bool succeeded, std::string_view context) {
     if (!system_error_.empty()) throw FileError(system_error_);
     if (succeeded && errors_.empty()) return;
     const std::vector<std::string>& causes = errors_.empty() ? warnings_ : errors_;
+    if (!causes.empty() && mentions(causes.front(), "directory count") && has_too_many_tags(file_, position_))
+        throw FileError("one of its directories has more than 4,096 tags, which is the limit");
     throw FileError(causes.empty() ? std::string(context) : fmt::format("{}: {}", context, causes.front()));
 }
 

@@ -35,6 +35,7 @@ public:
     /// known.
     void turn_to(std::uint64_t directory);
 
+    bool has_system_error() const { return !system_error_.empty(); }
     bool has_complaints() const { return !system_error_.empty() || !errors_.empty() || !warnings_.empty(); }
 
     /// What libtiff has complained of since the last time, less the remarks that mean no loss.

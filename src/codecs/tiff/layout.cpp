@@ -86,6 +86,14 @@ void check_sparse(const Layout& layout, const std::vector<Extent>& extents, std:
     }
 }
 
+/// Each block takes at least a byte, and each 8x8 pixels at least one Huffman code.
+void check_old_jpeg(const Grid& grid, std::uint64_t file_size) {
+    const double blocks = static_cast<double>(grid.across) * static_cast<double>(grid.down);
+    const double pixels = static_cast<double>(grid.image_width) * static_cast<double>(grid.image_height);
+    if (std::max(blocks * grid.planes, pixels / 512) > static_cast<double>(file_size))
+        throw FileError("truncated or damaged TIFF: it is too short for its JPEG data");
+}
+
 }  // namespace
 
 std::int64_t Layout::line_size(int plane) const {
@@ -106,15 +114,24 @@ std::vector<Extent> read_extents(const Handle& handle, const Layout& layout) {
     if (blocks / grid.planes / grid.across != grid.down)
         throw FileError(fmt::format("damaged TIFF: {}s are missing", layout.block_kind()));
     std::vector<Extent> extents(blocks);
-    for (std::uint32_t block = 0; block < blocks; ++block)
-        extents[block] = {TIFFGetStrileOffset(handle.get(), block),
-                          TIFFGetStrileByteCount(handle.get(), block)};
+    const std::uint64_t file_size = handle.file().size();
+    for (std::uint32_t block = 0; block < blocks; ++block) {
+        Extent& extent = extents[block];
+        extent = {TIFFGetStrileOffset(handle.get(), block), TIFFGetStrileByteCount(handle.get(), block)};
+        // Old-style JPEG may leave the lists out or fill them wrongly, and libtiff finds the data itself.
+        if (layout.codec == COMPRESSION_OJPEG) extent = {0, file_size};
+        // The stream marks its own end. Noise grows under LZW, but never to twice its size.
+        if (layout.states_decoded_sizes && extent.size > 0 && extent.offset < file_size)
+            extent.size = std::min(2 * std::min(extent.size, file_size) + 16, file_size - extent.offset);
+    }
     return extents;
 }
 
-void check_blocks(const Handle& handle, Layout& layout, std::uint64_t file_size, bool geographic) {
+void check_blocks(const Handle& handle, Layout& layout, bool geographic) {
     check_limits(layout);
     const Grid& grid = layout.grid;
+    const std::uint64_t file_size = handle.file().size();
+    if (layout.codec == COMPRESSION_OJPEG) return check_old_jpeg(grid, file_size);
     const std::string_view kind = layout.block_kind();
     const std::int64_t expansion = max_expansion(layout.codec);
     const std::vector<Extent> extents = read_extents(handle, layout);

@@ -23,11 +23,11 @@ inline bool is_fax(int codec) {
            codec == COMPRESSION_CCITTFAX3 || codec == COMPRESSION_CCITTFAX4;
 }
 
-/// A decompressed block is made of lines. A line is one row, or as many as share their chroma.
+/// Pages that are stored alike share one. A decompressed block is made of lines. A line is one row, or as
+/// many as share their chroma.
 struct Layout {
     Grid grid;  ///< Of codes.
     Coding coding;
-    std::uint64_t directory = 0;  ///< Its offset.
     int codec = COMPRESSION_NONE;
     int predictor = PREDICTOR_NONE;
     bool swapped = false;            ///< The bytes of a sample are not in the machine's order.
@@ -35,10 +35,13 @@ struct Layout {
     std::int64_t declared_rows = 0;  ///< Of a block. It may be more than the image has.
     int photometric = PHOTOMETRIC_MINISBLACK;
     std::vector<std::byte> jpeg_tables;  ///< Those that all blocks share.
+    bool states_decoded_sizes = false;   ///< The byte counts are from before compression, as in Zeiss LSM.
 
     // Known once the blocks are checked.
     std::uint64_t largest_block = 0;  ///< In the file.
     bool sparse = false;
+
+    bool operator==(const Layout&) const = default;
 
     std::string_view block_kind() const { return grid.tiled ? "tile" : "strip"; }
 
@@ -83,6 +86,6 @@ std::vector<Extent> read_extents(const Handle& handle, const Layout& layout);
 /// Throws a FileError unless every block lies in the file and is large enough for its pixels, or has been
 /// left out on purpose. This comes before any allocation, so a header cannot make us reserve what the file
 /// does not hold. `geographic` says that the page has the tags of a program that writes sparse files.
-void check_blocks(const Handle& handle, Layout& layout, std::uint64_t file_size, bool geographic);
+void check_blocks(const Handle& handle, Layout& layout, bool geographic);
 
 }  // namespace pixweld::tiff

@@ -65,6 +65,16 @@ public:
         }
     }
 
+    /// Threads that work ahead may have met flaws in a page that nobody wants.
+    Findings late_findings() const override {
+        Findings findings;
+        for (std::size_t page = 0; page < was_read_.size(); ++page) {
+            if (was_read_[page]) report_repairs(survey_.pages[page], findings);
+        }
+        for (const auto& [page, mask] : survey_.masks) report_repairs(mask, findings);
+        return findings;
+    }
+
     void verify(std::size_t page, std::int64_t first_row, std::int64_t rows) override {
         read(page, first_row, rows, nullptr);
     }
@@ -85,6 +95,14 @@ public:
 private:
     const Layout& layout_of(std::size_t page) const { return *survey_.pages[page].layout; }
 
+    void report_repairs(const StoredImage& image, Findings& findings) const {
+        if (!repairs_.has_any(image.directory)) return;
+        findings.lose(
+            is_fax(image.layout->codec)
+                ? "its fax data has damaged lines, which are padded or cut to the width of the page"
+                : "its JPEG data has spare bytes, which are skipped, so the picture may be damaged");
+    }
+
     /// What whole blocks need beyond the least comes out of the allowance.
     bool is_read_in_pieces(const Layout& layout) const {
         if (layout.codec == COMPRESSION_NONE) return false;
@@ -97,16 +115,18 @@ private:
     void turn_to(std::size_t page) {
         page_ = open(survey_.pages[page]);
         number_ = page;
+        was_read_[page] = true;
         streams_.reset();
         if (!is_read_in_pieces(page_->layout)) streams_.emplace(*file_);
     }
 
     std::shared_ptr<const OpenPage> open(const StoredImage& stored) {
         const std::lock_guard lock(opening_);
-        handle_.turn_to(stored.layout->directory);
+        handle_.turn_to(stored.directory);
         std::vector<Extent> extents = read_extents(handle_, *stored.layout);
         for (Extent& extent : extents) extent.offset += stored.shift;
-        return std::make_shared<OpenPage>(OpenPage{*stored.layout, std::move(extents)});
+        return std::make_shared<OpenPage>(
+            OpenPage{*stored.layout, std::move(extents), stored.directory, repairs_});
     }
 
     std::shared_ptr<const OpenPage> open_ahead(std::size_t page) {
@@ -123,6 +143,8 @@ private:
     std::mutex opening_;  ///< Guards the handle.
     Handle handle_;
     const Survey survey_;
+    Repairs repairs_;
+    std::vector<bool> was_read_ = std::vector<bool>(survey_.pages.size());
     std::atomic<std::int64_t> allowance_ = 0;
     PieceQueue pieces_;
 

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "codecs/descriptions.hpp"
-#include "codecs/tiff/tags.hpp"
+#include "codecs/tiff/microscopes.hpp"
 #include "codecs/xml.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
@@ -16,7 +16,7 @@
 namespace pixweld::tiff {
 namespace {
 
-constexpr std::uint32_t lsm_info_tag = 34412, ndpi_version_tag = 65420, ndpi_lens_tag = 65421;
+constexpr std::uint32_t ndpi_version_tag = 65420, ndpi_lens_tag = 65421;
 
 /// A thumbnail may be padded to a fixed shape, so up to this size its proportions say nothing.
 constexpr std::int64_t largest_padded_thumbnail = 256;
@@ -128,15 +128,15 @@ DirectoryRole role_in_slide(Entries& entries, std::span<const Page> candidates, 
 
 }  // namespace
 
-Producer producer_of(const Page& first, Entries& entries) {
+Producer producer_of(Entries& entries) {
     if (entries.has(lsm_info_tag)) return Producer::zeiss_lsm;
-    const std::string_view description = description_of(first);
+    const std::string description = entries.text(Tag::description);
+    if (entries.has(ndpi_version_tag)) return Producer::hamamatsu;
     if (is_ome(description)) return Producer::ome;
     const std::string software = entries.text(TIFFTAG_SOFTWARE);
     constexpr std::array scanners = {"Philips DP", "PerkinElmer-QPI", "MedScan", "ScanOutputManager"};
     const bool is_slide =
-        description.starts_with("Aperio") || entries.has(ndpi_version_tag) ||
-        mentions(description, "leica-microsystems.com/scn") ||
+        description.starts_with("Aperio") || mentions(description, "leica-microsystems.com/scn") ||
         std::ranges::any_of(scanners, [&](const char* name) { return software.starts_with(name); });
     return is_slide ? Producer::slide_scanner : Producer::other;
 }
@@ -149,7 +149,7 @@ DirectoryRole role_of(Entries& entries, std::span<const Page> candidates, Produc
         (type & FILETYPE_REDUCEDIMAGE) != 0 || entries.number(TIFFTAG_OSUBFILETYPE) == OFILETYPE_REDUCEDIMAGE;
     if ((type & FILETYPE_MASK) != 0) return {is_flagged ? other_derived : mask};
     if (producer == Producer::zeiss_lsm && is_flagged) return {other_derived};
-    if (producer == Producer::slide_scanner && !in_sub_directory)
+    if ((producer == Producer::slide_scanner || producer == Producer::hamamatsu) && !in_sub_directory)
         return role_in_slide(entries, candidates, is_flagged);
     // OME-TIFF has no other use for SubIFDs, and only recommends the flag.
     if (!is_flagged && !(producer == Producer::ome && in_sub_directory)) return {page};

@@ -14,10 +14,10 @@
 namespace pixweld::tiff {
 
 /// The programs whose files need rules of their own.
-enum class Producer { other, slide_scanner, zeiss_lsm, ome };
+enum class Producer { other, slide_scanner, hamamatsu, zeiss_lsm, ome };
 
-/// `first` is the file's first page, and `entries` are those of its directory.
-Producer producer_of(const Page& first, Entries& entries);
+/// Of a file whose first directory has these entries.
+Producer producer_of(Entries& entries);
 
 struct DirectoryRole {
     enum class Kind {

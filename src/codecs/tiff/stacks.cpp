@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "codecs/tiff/microscopes.hpp"
 #include "codecs/tiff/tags.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
@@ -13,7 +14,6 @@ namespace pixweld::tiff {
 namespace {
 
 constexpr double max_stacked_images = 1 << 20;
-constexpr std::string_view truncation_mark = "\"truncated\": true";
 
 /// The product of the numbers that follow `key`, with commas between them. 0 if there is no such key.
 double product_after(std::string_view text, std::string_view key) {
@@ -31,7 +31,7 @@ double product_after(std::string_view text, std::string_view key) {
 
 double described_images(std::string_view description, const Layout& layout, bool only) {
     if (description.starts_with("ImageJ=")) return only ? product_after(description, "\nimages=") : 1;
-    if (!description.starts_with('{') || !mentions(description, truncation_mark)) return 1;
+    if (!description.starts_with('{') || !mentions(description, "\"truncated\": true")) return 1;
     return product_after(description, "\"shape\": [") / static_cast<double>(layout.grid.image_width) /
            static_cast<double>(layout.grid.image_height) / layout.coding.channels;
 }
@@ -50,25 +50,25 @@ std::optional<Extent> extent_of_image(const Handle& handle, const Layout& layout
 
 }  // namespace
 
-Stack read_stack(const Handle& handle, const Layout& layout, bool only, std::uint64_t file_size, Page& page,
-                 Findings& findings) {
-    std::string description(description_of(page));
-    const double images = described_images(description, layout, only);
+Stack read_stack(const Handle& handle, const Entries& entries, const Layout& layout, bool only,
+                 const Page& page) {
+    const bool is_metamorph = only && entries.has(metamorph_planes_tag);
+    const double images = is_metamorph ? static_cast<double>(entries.count(metamorph_planes_tag))
+                                       : described_images(description_of(page), layout, only);
     if (!(images >= 2)) return {};
-    const auto tag = std::ranges::find(page.tags, Tag::description, &Tag::number);
-
-    // Other programs save one image of a stack with the description of all.
     const std::optional<Extent> image = extent_of_image(handle, layout);
-    const bool directory_follows = image && layout.directory > image->offset;
-    const std::uint64_t room =
-        !image ? 0 : (directory_follows ? layout.directory : file_size) - image->offset;
-    const bool fits = image && images * static_cast<double>(image->size) <= static_cast<double>(room);
-    if (!fits && (!image || directory_follows || room <= image->size + 1)) {
-        findings.warn(
-            fmt::format("its description is not kept: it speaks of {} images, and there is one", images));
-        page.tags.erase(tag);
-        return {};
-    }
+    if (!image && is_metamorph)
+        throw FileError(
+            "MetaMorph stacks are supported only where their planes are uncompressed and in one piece");
+    if (!image) return {};
+
+    const bool directory_follows = handle.offset() > image->offset;
+    const std::uint64_t room = (directory_follows ? handle.offset() : handle.file().size()) - image->offset;
+    const bool fits = images * static_cast<double>(image->size) <= static_cast<double>(room);
+    // Other programs save one image of a stack with the tags of all.
+    const bool is_alone =
+        directory_follows ? !is_metamorph || room < 2 * image->size : room <= image->size + 1;
+    if (!fits && is_alone) return {};
     if (!fits) {
         throw FileError(fmt::format("truncated TIFF: it holds {} of the {} images of its stack",
                                     room / image->size, images));
@@ -77,8 +77,6 @@ Stack read_stack(const Handle& handle, const Layout& layout, bool only, std::uin
         throw FileError(
             fmt::format("its stack has {} images, and the limit is {}", images, max_stacked_images));
     }
-    if (const std::size_t at = description.find(truncation_mark); at != std::string::npos)
-        tag->set_string(description.replace(at, truncation_mark.size(), "\"truncated\": false"));
     return {static_cast<std::uint64_t>(images), image->size};
 }
 

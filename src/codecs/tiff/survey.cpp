@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
-#include "codecs/exif/catalog.hpp"
+#include "codecs/tiff/complaints.hpp"
 #include "codecs/tiff/directory.hpp"
+#include "codecs/tiff/microscopes.hpp"
 #include "codecs/tiff/roles.hpp"
 #include "codecs/tiff/stacks.hpp"
 #include "codecs/tiff/tags.hpp"
@@ -17,32 +19,9 @@
 namespace pixweld::tiff {
 namespace {
 
-/// Whether libtiff, in going on after this complaint, would have to guess at the picture.
-bool spoils_picture(std::string_view complaint) {
-    constexpr std::array signs = {
-        "IO error",      "Bogus",           "Wrong \"StripByteCounts", "\"Predictor\"",    "\"FillOrder\"",
-        "\"Photometric", "\"Orientation\"", "\"SampleFormat\"",        "\"ExtraSamples\"", "42113"};
-    return std::ranges::any_of(signs, [&](const char* sign) { return mentions(complaint, sign); });
-}
-
-/// Metadata is read without libtiff, so what libtiff makes of such a tag says nothing of what is kept.
-bool is_about_metadata(const Handle& handle, std::string_view complaint) {
-    if (mentions(complaint, "TIFF_SETGET_UNDEFINED")) return true;
-    const std::size_t start = complaint.find('"');
-    if (start == std::string_view::npos) return false;
-    const std::string name(complaint.substr(start + 1, complaint.find('"', start + 1) - start - 1));
-    const TIFFField* const field = TIFFFieldWithName(handle.get(), name.c_str());
-    return field != nullptr &&
-           (TIFFFieldTag(field) == TIFFTAG_COLORMAP || !exif::is_about_storage(TIFFFieldTag(field)));
-}
-
-/// Whether a lone uncompressed strip is there in full, whatever size the directory gives it.
-bool is_whole_strip(const Handle& handle, const Layout& layout) {
-    if (layout.codec != COMPRESSION_NONE || layout.grid.tiled) return false;
-    const std::vector<Extent> strips = read_extents(handle, layout);
-    return strips.size() == 1 &&
-           (layout.directory < strips[0].offset || layout.directory >= strips[0].offset + strips[0].size);
-}
+constexpr const char* mask_part = "mask of valid pixels";
+constexpr const char* attachment_part = "further picture";
+constexpr const char* sub_image_part = "further image in a SubIFD";
 
 /// Whether GDAL's note after the header says that the file is cloud-optimised, and has not been edited since.
 bool states_cloud_layout(const platform::File& file) {
@@ -89,15 +68,28 @@ private:
         last_directory_ = std::max(last_directory_, handle_.offset());
         const DirectoryRole role =
             pages().empty() ? DirectoryRole{} : role_of(entries, pages(), producer_, false);
+        if (pages().empty()) recognize_producer(entries);
         if (role.kind == Kind::page) add_page(entries, false);
-        if (role.kind == Kind::attachment)
-            add_optional("further picture, such as a slide's label", [&] { add_page(entries, true); });
-        if (role.kind == Kind::mask) add_optional(mask_name, [&] { add_mask(handle_, entries); });
+        if (role.kind == Kind::attachment) add_optional(attachment_part, [&] { add_page(entries, true); });
+        if (role.kind == Kind::mask) add_optional(mask_part, [&] { add_mask(handle_, entries); });
         if (role.kind == Kind::overview) add_overview(pages()[role.page], role.factor, entries, false);
         // Flaws in the other directories do not reach the result.
         handle_.take_errors();
         handle_.take_warnings();
         if (entries.has(TIFFTAG_SUBIFD)) visit_sub_directories(entries);
+    }
+
+    void recognize_producer(Entries& first) {
+        report_micro_manager_blocks(handle_.file(), first, findings());
+        const bool is_plain =
+            TIFFLastDirectory(handle_.get()) != 0 && !first.has(TIFFTAG_SUBIFD) && !first.has(lsm_info_tag);
+        if (is_plain) return;
+        // The description may be long, and the directory's own reader has a limited allowance.
+        Entries entries = handle_.entries();
+        producer_ = producer_of(entries);
+        // These programs let their offsets overflow, which would lead to the samples of other pages.
+        if ((producer_ == Producer::zeiss_lsm || producer_ == Producer::hamamatsu) && file_size_ > UINT32_MAX)
+            throw FileError("Zeiss LSM and Hamamatsu NDPI files are supported only up to 4 GiB");
     }
 
     /// SubIFDs may be listed, chained or nested, or all three at once.
@@ -114,7 +106,7 @@ private:
             sub_directory_bytes_ += 12 * entries.directory().entries.size() + 4 * nested.size();
             if (sub_directory_bytes_ > file_size_) throw FileError("damaged TIFF: its SubIFDs overlap");
             if (!entries.directory().whole || !entries.has(TIFFTAG_IMAGEWIDTH)) {
-                findings().drop("further image in a SubIFD", Cause::damaged);
+                findings().drop(sub_image_part, Cause::damaged);
                 continue;
             }
             waiting.insert(waiting.end(), nested.begin(), nested.end());
@@ -128,7 +120,7 @@ private:
         const DirectoryRole role = role_of(entries, {&page, 1}, producer_, true);
         if (role.kind == Kind::overview) add_overview(page, role.factor, entries, true);
         if (role.kind == Kind::mask) {
-            add_optional(mask_name, [&] {
+            add_optional(mask_part, [&] {
                 // The main handle must keep its place in the chain.
                 if (!side_handle_) side_handle_.emplace(handle_.file());
                 side_handle_->turn_to(offset);
@@ -136,7 +128,7 @@ private:
             });
         }
         if (role.kind != Kind::page && role.kind != Kind::attachment) return;
-        findings().drop("further image in a SubIFD", Cause::unsupported);
+        findings().drop(sub_image_part, Cause::unsupported);
         if ((page.subfile_type & FILETYPE_REDUCEDIMAGE) != 0 && !page.is_attachment &&
             info().unsupported.empty())
             info().unsupported =
@@ -156,34 +148,48 @@ private:
     void add_page(Entries& entries, bool is_attachment) {
         auto [page, facts, layout] = read_directory(handle_, entries, findings());
         if (is_attachment && !facts.unsupported.empty())
-            return findings().drop("further picture, such as a slide's label", Cause::unsupported);
+            return findings().drop(attachment_part, Cause::unsupported);
         page.is_attachment = is_attachment;
         read_tags(entries, layout.coding, page, findings());
         count_metadata(page);
         facts.nodata = page.nodata;
         facts.georeferenced = is_georeferenced(page);
         const bool only = pages().empty() && TIFFLastDirectory(handle_.get()) != 0;
-        if (pages().empty() && (!only || entries.has(TIFFTAG_SUBIFD))) producer_ = producer_of(page, entries);
+        layout.states_decoded_sizes = producer_ == Producer::zeiss_lsm && layout.codec == COMPRESSION_LZW;
         Stack stack;
-        bool whole_strip = false;
         if (facts.unsupported.empty()) {
             layout.coding.follow_nodata(page, findings());
-            check_blocks(handle_, layout, file_size_, facts.nodata || facts.georeferenced);
-            if (layout.sparse) {
-                findings().warn(fmt::format("it is sparse: the {}s that it leaves out are read as {}",
-                                            layout.block_kind(), layout.coding.nodata ? "nodata" : "0"));
-            }
-            whole_strip = only && is_whole_strip(handle_, layout);
-            stack = read_stack(handle_, layout, only, file_size_, page, findings());
+            const bool geographic = facts.nodata || facts.georeferenced;
+            check_blocks(handle_, layout, geographic);
+            // GDAL leaves empty blocks out as a matter of course. In other files they may have been lost.
+            if (layout.sparse && !geographic)
+                findings().warn(fmt::format("it is sparse: the {}s that it leaves out are read as 0",
+                                            layout.block_kind()));
+            stack = read_stack(handle_, entries, layout, only, page);
         }
-        collect_complaints(whole_strip);
+        judge_complaints(handle_, facts.unsupported.empty() ? &layout : nullptr, only, findings());
 
         if (pages().empty()) {
             info() = std::move(facts);
         } else if (info().unsupported.empty() && !facts.unsupported.empty()) {
             info().unsupported = fmt::format("page {}: {}", pages().size(), facts.unsupported);
         }
-        append(std::move(page), std::make_shared<const Layout>(std::move(layout)), stack);
+        append(std::move(page), shared(std::move(layout)), stack);
+        translate_microscope_records(handle_.file(), entries, std::span(pages()).last(stack.images),
+                                     findings());
+    }
+
+    /// Pages that are stored alike share a layout, so that a long stack takes little memory.
+    std::shared_ptr<const Layout> shared(Layout layout) {
+        if (last_layout_) {
+            const std::uint64_t own = std::exchange(layout.largest_block, last_layout_->largest_block);
+            if (layout == *last_layout_) {
+                last_layout_->largest_block = std::max(own, layout.largest_block);
+                return last_layout_;
+            }
+            layout.largest_block = own;
+        }
+        return last_layout_ = std::make_shared<Layout>(std::move(layout));
     }
 
     void add_mask(const Handle& handle, Entries& entries) {
@@ -192,13 +198,14 @@ private:
         Page& page = pages().back();
         if (!facts.unsupported.empty() || page.has_mask || mask.size() != page.size() ||
             mask.format.channels != 1 || mask.format.type != SampleType::u8) {
-            return findings().drop(mask_name, Cause::unsupported);
+            return findings().drop(mask_part, Cause::unsupported);
         }
         // Zero hides a pixel, whatever colours the directory states.
         layout.coding.model = Coding::Model::direct;
-        check_blocks(handle, layout, file_size_, true);
+        check_blocks(handle, layout, true);
         page.has_mask = true;
-        result_.masks[pages().size() - 1] = {std::make_shared<const Layout>(std::move(layout))};
+        result_.masks[pages().size() - 1] = {std::make_shared<const Layout>(std::move(layout)),
+                                             handle.offset()};
     }
 
     void add_overview(Page& page, int factor, Entries& entries, bool in_sub_directory) {
@@ -242,42 +249,28 @@ private:
                                         most_shared >> 20));
     }
 
-    /// The metadata of a stack stays with its first image, but for the resolution.
+    /// The metadata of a stack stays with its first image, but for the resolution and the display table.
     void append(Page page, const std::shared_ptr<const Layout>& layout, Stack stack) {
         for (std::uint64_t image = 0; image < stack.images; ++image)
-            result_.pages.push_back({layout, image * stack.step});
+            result_.pages.push_back({layout, handle_.offset(), image * stack.step});
         pages().push_back(std::move(page));
         if (stack.images == 1) return;
         Page later = pages().back();
         later.exif = {};
         std::erase_if(later.tags, [](const Tag& tag) {
             return tag.number != Tag::x_resolution && tag.number != Tag::y_resolution &&
-                   tag.number != Tag::resolution_unit;
+                   tag.number != Tag::resolution_unit && tag.number != TIFFTAG_COLORMAP;
         });
         pages().resize(result_.pages.size(), later);
     }
-
-    /// libtiff goes on past a tag that it cannot read, which is either damage or a loss to warn of.
-    void collect_complaints(bool whole_strip) {
-        for (const std::vector<std::string>& complaints : {handle_.take_errors(), handle_.take_warnings()}) {
-            for (const std::string& complaint : complaints) {
-                const bool mended = whole_strip && mentions(complaint, "Bogus \"StripByteCounts");
-                if (!mended && spoils_picture(complaint))
-                    throw FileError("truncated or damaged TIFF: " + complaint);
-                if (!is_about_metadata(handle_, complaint)) findings().warn("libtiff says: " + complaint);
-            }
-        }
-    }
-
-    static constexpr const char* mask_name = "mask of valid pixels";
 
     Handle& handle_;
     std::optional<Handle> side_handle_;
     std::uint64_t file_size_;
     Survey result_;
     Producer producer_ = Producer::other;
-    std::set<std::uint64_t>
-        visited_;  ///< The SubIFDs, and the directories of the chain that are next to them.
+    std::shared_ptr<Layout> last_layout_;
+    std::set<std::uint64_t> visited_;  ///< SubIFDs, and their neighbours in the main chain.
     std::uint64_t sub_directory_bytes_ = 0;
     std::uint64_t metadata_bytes_ = 0;
     std::uint64_t last_directory_ = 0;  ///< The offset of the one that is furthest into the file.

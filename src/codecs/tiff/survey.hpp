@@ -14,7 +14,8 @@ namespace pixweld::tiff {
 /// Where the samples of a page or of a mask are.
 struct StoredImage {
     std::shared_ptr<const Layout> layout;
-    std::uint64_t shift = 0;  ///< How far its blocks are behind those that its directory lists.
+    std::uint64_t directory = 0;  ///< Its offset.
+    std::uint64_t shift = 0;      ///< How far its blocks are behind those that its directory lists.
 };
 
 struct Survey {

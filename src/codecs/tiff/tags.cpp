@@ -3,14 +3,16 @@
 #include <numeric>
 
 #include "codecs/exif/harvest.hpp"
+#include "codecs/tiff/microscopes.hpp"
 #include "core/text.hpp"
-#include "pixweld/error.hpp"
 
 namespace pixweld::tiff {
 namespace {
 
 /// Whether the reader gives other numbers than the file has, in the eyes of the programs that wrote its tags.
-bool is_converted(const Coding& coding) { return coding.model == Coding::Model::white_is_zero; }
+bool is_converted(const Coding& coding) {
+    return coding.model == Coding::Model::white_is_zero || coding.model == Coding::Model::lab;
+}
 
 bool profile_suits(std::string_view profile, const Page& page) {
     constexpr std::size_t color_space = 16;
@@ -76,8 +78,9 @@ void add_display_table(Entries& entries, std::vector<Tag>& tags, Findings& findi
 void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& findings) {
     using enum Tag::Describes;
     exif::DirectoryReader::Directory directory = entries.directory();
-    std::erase_if(directory.entries,
-                  [](const Entries::Entry& entry) { return entry.number == TIFFTAG_SUBIFD; });
+    std::erase_if(directory.entries, [](const Entries::Entry& entry) {
+        return entry.number == TIFFTAG_SUBIFD || is_microscope_record(entry.number);
+    });
     exif::Harvest found = exif::harvest(entries.reader(), directory);
     settle_imagej(found.tags, entries.reader().dialect().big_endian);
     if (!page.palette) add_display_table(entries, found.tags, findings);
@@ -92,6 +95,8 @@ void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& fin
                 std::ranges::replace(*page.nodata, ',', '.');
             continue;
         }
+        // The change from Lab to sRGB is reported itself, and takes these along.
+        if (coding.model == Coding::Model::lab && tag.describes == color_model) continue;
         const bool of_samples = tag.describes == layout || tag.describes == bands || tag.describes == values;
         if (converted && (tag.number == Tag::icc_profile ? !profile_suits(tag.string(), page) : of_samples))
             tag.describes = stored_samples;

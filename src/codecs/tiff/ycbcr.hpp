@@ -24,6 +24,11 @@ public:
     int down() const { return down_; }
     bool is_subsampled() const { return across_ * down_ > 1; }
 
+    bool operator==(const Ycbcr& other) const {
+        return across_ == other.across_ && down_ == other.down_ && weights_ == other.weights_ &&
+               range_ == other.range_;
+    }
+
     /// Whether JPEG's own conversion is the one that the tags ask for.
     bool is_as_in_jpeg() const;
 

@@ -7,7 +7,7 @@ namespace {
 
 StoredBlock block_at(const OpenPage& page, int plane, std::int64_t row, std::int64_t column) {
     const std::uint32_t index = page.layout.grid.index(plane, row, column);
-    return {&page.layout, index, plane, row, page.extents[index]};
+    return {&page.layout, index, plane, row, page.extents[index], page.directory, &page.repairs};
 }
 
 std::int64_t width_of(const Grid& grid, std::int64_t column) {

@@ -13,6 +13,8 @@ namespace pixweld::tiff {
 struct OpenPage {
     const Layout& layout;
     std::vector<Extent> extents;
+    std::uint64_t directory;  ///< Its offset.
+    Repairs& repairs;
 };
 
 class BlockDecoder {

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "codecs/tiff/decoding/repairs.hpp"
 #include "codecs/tiff/layout.hpp"
 #include "core/buffer.hpp"
 
@@ -22,6 +23,8 @@ struct StoredBlock {
     int plane = 0;
     std::int64_t row = 0;  ///< In the grid.
     Extent extent{};
+    std::uint64_t directory = 0;  ///< The offset of the one that lists it.
+    Repairs* repairs = nullptr;
 
     /// When decompressed.
     std::size_t size() const {

@@ -46,6 +46,9 @@ private:
     /// Encoders write about ten. Each may visit the whole block for a few bytes of the file.
     static constexpr int most_scans = 100;
 
+    /// Some encoders leave a few bytes after a scan. More are the sign of a decoder that has lost its way.
+    static constexpr int most_spare_bytes = 16;
+
     template <class Pointer>
     static void call_back(Pointer codec, void (JpegDecompressor::*member)()) {
         auto& self = *static_cast<JpegDecompressor*>(codec->client_data);
@@ -142,7 +145,10 @@ private:
     void judge_warning() {
         const int code = errors_.msg_code;
         if (code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL) return;
-        if (code != JWRN_EXTRANEOUS_DATA || codec_.input_scan_number > 0) complain();
+        if (code != JWRN_EXTRANEOUS_DATA) return complain();
+        if (codec_.input_scan_number == 0) return;
+        if (errors_.msg_parm.i[0] > most_spare_bytes) return complain();
+        block().repairs->note(block().directory, block().index);
     }
 
     void complain() {

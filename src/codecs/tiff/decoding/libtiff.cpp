@@ -1,8 +1,10 @@
 // The codecs that know about images, such as fax, WebP and LERC, each through a handle of its own.
 #include <algorithm>
+#include <utility>
 
 #include "codecs/tiff/decoding/decompressor.hpp"
 #include "core/formats.hpp"
+#include "core/text.hpp"
 
 namespace pixweld::tiff {
 namespace {
@@ -16,14 +18,15 @@ public:
 private:
     void restart() override {
         lines_ = 0;
-        handle_.turn_to(layout().directory);
+        handle_.turn_to(block().directory);
     }
 
     std::size_t produce(std::span<std::byte> bytes) override {
         const Grid& grid = layout().grid;
         // Some codecs pass over what they have no data for, and it must not be left from another block.
         std::ranges::fill(bytes, std::byte{0});
-        if (bytes.size() == block().size()) {
+        // Only line by line does the fax codec show which lines are bad, and that a strip has ended early.
+        if (!layout().can_stream()) {
             const auto decode = grid.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
             check(decode(handle_.get(), block().index, bytes.data(), std::ssize(bytes)) == std::ssize(bytes));
             return bytes.size();
@@ -32,10 +35,31 @@ private:
         check(TIFFScanlineSize(handle_.get()) == line_size);
         for (std::int64_t done = 0; done < std::ssize(bytes); done += line_size) {
             const auto row = static_cast<std::uint32_t>(block().row * grid.height + lines_++);
-            check(TIFFReadScanline(handle_.get(), bytes.data() + done, row,
-                                   static_cast<std::uint16_t>(block().plane)) == 1);
+            const bool succeeded = TIFFReadScanline(handle_.get(), bytes.data() + done, row,
+                                                    static_cast<std::uint16_t>(block().plane)) == 1;
+            if (succeeded && handle_.has_complaints()) pass_bad_line(row);
+            check(succeeded);
         }
         return bytes.size();
+    }
+
+    /// Noise on a telephone line spoils single lines, which libtiff pads or cuts. Group 4 has no marks
+    /// between lines and codes each from the last, so there a bad code spoils all that follows.
+    void pass_bad_line(std::int64_t row) {
+        if (handle_.has_system_error()) return;
+        const bool is_group4 = layout().codec == COMPRESSION_CCITTFAX4;
+        for (const std::string& error : handle_.take_errors()) {
+            if (is_group4 || !(mentions(error, "Bad code word") || mentions(error, "Uncompressed data")))
+                fail(error);
+        }
+        for (const std::string& warning : handle_.take_warnings()) {
+            if (!mentions(warning, "Premature EOL") && !mentions(warning, "Line length mismatch"))
+                fail(warning);
+        }
+        const std::int64_t height = layout().grid.image_height;
+        const std::int64_t most = is_group4 ? 1 : std::max<std::int64_t>(height / 10, 2);
+        if (std::cmp_greater(block().repairs->note(block().directory, row), most))
+            fail("too many of its fax lines are bad");
     }
 
     /// The fax codecs report lost data as a mere warning.

@@ -1,5 +1,6 @@
 #include "codecs/tiff/decoding/lines.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "codecs/tiff/samples.hpp"
@@ -8,11 +9,20 @@
 namespace pixweld::tiff {
 namespace {
 
+/// A row of many planes outgrows the cache, so it is filled in runs that fit, each from all planes.
 template <class Code>
-void interleave(const std::byte* line, std::span<Code> codes, int channel, int channels) {
-    const auto* source = reinterpret_cast<const Code*>(line);
-    const auto step = static_cast<std::size_t>(channels);
-    for (auto n = static_cast<std::size_t>(channel); n < codes.size(); n += step) codes[n] = *source++;
+void interleave(std::span<const std::byte* const> lines, std::span<Code> codes) {
+    const std::size_t step = lines.size();
+    const std::size_t width = codes.size() / step;
+    const std::size_t run = fitting<std::size_t>(16 << 10, step * sizeof(Code));
+    for (std::size_t first = 0; first < width; first += run) {
+        const std::size_t end = std::min(width, first + run);
+        for (std::size_t plane = 0; plane < step; ++plane) {
+            const auto* const source = reinterpret_cast<const Code*>(lines[plane]);
+            Code* const target = codes.data() + plane;
+            for (std::size_t x = first; x < end; ++x) target[x * step] = source[x];
+        }
+    }
 }
 
 /// Gives each pixel of a row its own chroma. Interleaved, a line is units of luma in rows, then Cb and Cr.
@@ -84,23 +94,19 @@ void LineConverter::gather(const Layout& layout, std::span<const std::byte* cons
     const std::int64_t count = width * layout.grid.channels;
     const auto size = static_cast<std::size_t>(count * layout.grid.sample_size);
     const std::int64_t offset = row * layout.line_size(0);
-    std::byte* const unpacked = planes.size() == 1 ? codes : line_.reserve(size);
-    for (int plane = 0; plane < layout.grid.planes; ++plane) {
-        const std::byte* const lines = planes[static_cast<std::size_t>(plane)];
-        const std::byte* line = unpacked;
-        if (lines == nullptr) {
-            fill_codes(coding.type, unpacked, count, coding.nodata.value_or(0));
-        } else if (coding.is_whole()) {
-            line = lines + offset;
-        } else {
-            unpack(lines + offset, coding.bits, coding.type, unpacked, count);
-        }
-        if (planes.size() > 1) {
-            with_codes(coding.type, codes, all,
-                       [&](auto each) { interleave(line, each, plane, coding.channels); });
-        } else if (line != codes) {
-            std::memcpy(codes, line, size);
-        }
+    std::byte* unpacked = planes.size() == 1 ? codes : line_.reserve(size * planes.size());
+    plane_lines_.clear();
+    for (const std::byte* const lines : planes) {
+        const bool is_usable = lines != nullptr && coding.is_whole();
+        if (lines == nullptr) fill_codes(coding.type, unpacked, count, coding.nodata.value_or(0));
+        if (lines != nullptr && !is_usable) unpack(lines + offset, coding.bits, coding.type, unpacked, count);
+        plane_lines_.push_back(is_usable ? lines + offset : unpacked);
+        unpacked += size;
+    }
+    if (planes.size() > 1) {
+        with_codes(coding.type, codes, all, [&](auto each) { interleave(plane_lines_, each); });
+    } else if (plane_lines_.front() != codes) {
+        std::memcpy(codes, plane_lines_.front(), size);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "codecs/tiff/layout.hpp"
 #include "core/buffer.hpp"
@@ -31,6 +32,7 @@ private:
                 std::int64_t width, std::byte* codes);
 
     Buffer line_;
+    std::vector<const std::byte*> plane_lines_;  ///< The codes of one row, for each plane.
 };
 
 }  // namespace pixweld::tiff
