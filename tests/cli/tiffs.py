@@ -7,12 +7,14 @@ import numpy as np
 import tifffile
 from support import report
 
-SHORTS = {258, 259, 262, 266, 274, 277, 284, 317, 320, 332, 338, 339, 530}
+SHORTS = {258, 259, 262, 266, 274, 277, 284, 317, 320, 332, 338, 339, 512, 530}
 
 
 def entry_of(tag, value):
     if isinstance(value, str):
         return 2, len(value) + 1, np.frombuffer(value.encode() + b"\0", "u1")
+    if isinstance(value, bytes):
+        return 1, len(value), np.frombuffer(value, "u1")
     values = np.atleast_1d(value)
     if values.dtype.kind == "f":
         return 5, len(values), np.stack([np.rint(values * 10000), values * 0 + 10000], 1).astype("u4")

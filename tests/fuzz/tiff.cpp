@@ -1,12 +1,15 @@
 #include "codecs/tiff/tiff.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "fuzz/files.hpp"
 #include "fuzz/targets.hpp"
 #include "pixweld/error.hpp"
 
 namespace fuzz {
 
-// libtiff parses the directories, but LZW, PackBits, packed bits, palettes and stacks are read here.
+// libtiff parses the directories, but LZW, PackBits, packed bits, masks, SubIFDs and stacks are read here.
 bool tiff(std::string_view input) {
     using namespace pixweld;
     const auto file = std::make_shared<platform::File>(file_with(input));
@@ -21,13 +24,16 @@ bool tiff(std::string_view input) {
             if (pixels.size() + page.height * page.row_size() > 1 << 18 ||
                 reader->memory_for(number) > 1 << 22)
                 throw FileError("passed over");
+            std::vector<std::uint8_t> mask(page.has_mask ? page.height * page.width : 0);
             for (std::int64_t y = 0; y < page.height; y += band) {
                 const std::int64_t rows = std::min(band, page.height - y);
                 const std::size_t start = pixels.size();
                 pixels.resize(start + rows * page.row_size());
                 reader->read(number, y, rows, &pixels[start]);
                 if (y % 2 == 1) reader->work_ahead();
+                if (page.has_mask) reader->read_mask(number, y, rows, &mask[y * page.width]);
             }
+            std::ranges::copy(std::as_bytes(std::span(mask)), std::back_inserter(pixels));
         }
         return pixels;
     };
