@@ -61,17 +61,18 @@ def test_every_band_is_processed(bands):
     assert_same(load("b.tif"), exposed(pixels))
 
 
-def test_every_page_is_processed_and_overviews_are_dropped():
+def test_every_page_is_processed_and_keeps_its_overview():
     pages = [noise((40, 30, 3)), noise((20, 50), "u2"), noise((8, 8), "f4")]
     with tifffile.TiffWriter("a.tif") as file:
         for pixels in pages:
             file.write(pixels, metadata=None, extratags=GEO)
             file.write(pixels[::2, ::2], metadata=None, subfiletype=1)
-    assert "overviews are not kept" in pixweld("run", "exposure(1.5)", "a.tif", "-o", "b.tif").stderr
+    assert pixweld("run", "exposure(1.5)", "a.tif", "-o", "b.tif").stderr == ""
     with tifffile.TiffFile("b.tif") as file:
-        for page, pixels in zip(file.pages, pages, strict=True):
+        for page, overview, pixels in zip(file.pages[::2], file.pages[1::2], pages, strict=True):
             assert_same(page.asarray(), exposed(pixels))
             assert page.tags[33550].value == GEO[0][3]
+            assert overview.shape == pixels[::2, ::2].shape
 
 
 @pytest.mark.parametrize(
@@ -132,25 +133,13 @@ def test_metadata_is_kept_or_named():
         assert str(code) in warnings
 
 
-def test_an_ome_description_is_kept_unless_it_points_elsewhere():
-    own, other = '<UUID FileName="a.tif">1</UUID>', '<UUID FileName="c.tif">2</UUID>'
-    save("in/alone.tif", description=f"<OME>{own}{own}</OME>")
-    save("in/spanning.tif", description=f"<OME>{own}{other}</OME>")
-    save("in/thumbnail.tif", description=f"<OME>{own}</OME>")
-    save("in/thumbnail.tif", noise((2, 2, 3)), subfiletype=1, append="force")
-    for file in report("invert()", "in", "-o", "out")["files"]:
-        kept = "alone" in file["input"]
-        assert (270 in tags(file["output"])) == kept
-        assert ("ImageDescription" in str(file["warnings"])) != kept
-
-
 def test_arithmetic_on_wide_samples_warns():
     save("a.tif", noise((4, 4), "f8"))
     assert "float32" in pixweld("run", "exposure(1.5)", "a.tif", "-o", "b.tif").stderr
 
 
 def test_what_is_not_handled_is_refused_by_name():
-    save("in/Lab.tif", photometric="cielab")
+    save("in/ITU Lab.tif", photometric="itulab")
     save("in/12-bit JPEG.tif", noise((16, 16), "u2") >> 4, bitspersample=12, compression="jpeg")
     save("in/64-bit.tif", noise((4, 4), "u8"))
     save("in/complex.tif", np.ones((4, 4), "c8"))

@@ -38,7 +38,7 @@ def test_every_codec_of_libtiff():
         Image.fromarray(page).save("a.tif", compression=codec, strip_size=200)
         Path("in").mkdir(exist_ok=True)
         Path("a.tif").rename(f"in/{codec}.tif")
-        expected[codec] = page * np.uint8(255)
+        expected[codec] = page
     for codec in ["webp", "lerc", "lerc_deflate", "lzma", "jpeg"]:
         for name, layout in [(codec, {"blockysize": 16}), (f"{codec}-tiled", {"tiled": True})]:
             options = {"compress": codec, "webp_lossless": True, "dtype": "uint8"} | layout
@@ -47,7 +47,7 @@ def test_every_codec_of_libtiff():
             expected[name] = picture(f"in/{name}.tif") if codec == "jpeg" else pixels
     # A sample, differences of +1, none and -1, of +3 and -2, and a run of two.
     build("in/thunder.tif", (1, 7), [bytes([0xC3, 0b01011011, 0b10011110, 2])], {258: 4, 259: 32809})
-    expected["thunder"] = np.array([[3, 4, 3, 6, 4, 4, 4]], "u1") * 17
+    expected["thunder"] = np.array([[3, 4, 3, 6, 4, 4, 4]], "u1")
     files = copy_all()
     for name, pixels in expected.items():
         assert_same(picture(files[name]["output"]), pixels)
@@ -184,8 +184,9 @@ def test_blocks_that_gdal_leaves_out_are_nodata_or_zero():
         with rasterio.open(f"in/{name}.tif", "w", "GTiff", 70, 60, 2, **options) as file:
             for top in [] if name == "empty" else [0, 40]:
                 file.write(np.full((8, 30), 100, dtype), 2, window=((top, top + 8), (20, 50)))
-    for file in copy_all().values():
-        assert "sparse" in str(file["warnings"])
+    for name, file in copy_all().items():
+        # A nodata value shows that GDAL wrote the file, and has left the blocks out on purpose.
+        assert ("sparse" in str(file["warnings"])) == (cases[name][1] is None)
         with rasterio.open(file["input"]) as original:
             assert_same(picture(file["output"]), original.read().transpose(1, 2, 0))
 
@@ -227,5 +228,6 @@ def test_a_stack_with_one_directory_is_read_as_pages(options):
 
 def test_one_image_with_the_description_of_a_stack_is_one_image():
     pixels = save("a.tif", noise((9, 14)), description="ImageJ=1.54f\nimages=6\nslices=6\n")
-    assert "6 images" in pixweld("run", "", "a.tif", "-o", "b.tif").stderr
+    pixweld("run", "", "a.tif", "-o", "b.tif")
+    assert "images=6" not in tags("b.tif").get(270, "")
     assert_pages("b.tif", [pixels])

@@ -112,7 +112,9 @@ def test_the_planes_of_a_metamorph_stack_are_pages():
 
 def test_zeiss_lsm_keeps_its_samples_and_its_pixel_size():
     pixels = noise((2, 20, 30)) // 64
-    info = struct.pack("<10i3d", 0x0400494C, 224, 30, 20, 1, 2, 1, 1, 0, 0, 2e-7, 4e-7, 1e-6).ljust(224, b"\0")
+    info = struct.pack("<10i3d", 0x0400494C, 224, 30, 20, 1, 2, 1, 1, 0, 0, 2e-7, 4e-7, 1e-6).ljust(
+        224, b"\0"
+    )
     # Two channels are called RGB, and the byte counts are those from before compression.
     fields = {258: [8, 8], 259: 5, 262: 2, 277: 2, 279: [600, 600], 284: 2, 34412: info}
     build("a.lsm", (20, 30), [imagecodecs.lzw_encode(plane.tobytes()) for plane in pixels], fields)

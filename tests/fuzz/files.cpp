@@ -30,6 +30,8 @@ Decoded decode(const Codec& codec, const Source& file) {
         require(bytes > 0 && bytes <= 8 * file->size(), "the file could hold its pixels");
         Pixels pixels(bytes);
         reader->read(decoded.pixels.size(), 0, page.height, pixels.data());
+        std::vector<std::uint8_t> mask(page.has_mask ? page.height * page.width : 0);
+        if (page.has_mask) reader->read_mask(decoded.pixels.size(), 0, page.height, mask.data());
         decoded.pixels.push_back(std::move(pixels));
     }
     return decoded;
@@ -102,7 +104,7 @@ bool round_trip(const Codec& codec, std::string_view input) {
     const std::vector<Page>& pages = first.contents.pages;
     const std::filesystem::path path = fresh_path("output");
     Output output(path, false, {});
-    std::vector<std::string> losses;
+    Findings losses;
     const std::unique_ptr<Writer> writer = codec.open_writer(output, pages, losses);
     for (std::size_t page = 0; page < pages.size(); ++page) {
         for_each_band(pages[page], [&](std::int64_t y, std::int64_t rows) {
