@@ -32,7 +32,7 @@ Image Thumbnail::paint(const Stretch& stretch) const {
     look_.paint(look_.show(sample(), size_).view(), stretch.levels, bytes_at(painted.view().data), 1);
 
     const Pipeline none;
-    const Pipeline& turn = PipelineAccess::upright(none, orientation_);
+    const Pipeline& turn = PipelineAccess::variant(none, {orientation_});
     const Size size = turn.output_size(size_);
     Image upright(size.width, size.height, rgba);
     turn.run(painted.view(), upright.view(), {.device = Device::cpu(), .threads = 1});

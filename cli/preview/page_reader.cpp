@@ -4,9 +4,8 @@
 
 #include <thread>
 
-#include "batch/format_choice.hpp"
 #include "batch/memory_budget.hpp"
-#include "batch/nodata_choice.hpp"
+#include "batch/samples/gamma.hpp"
 #include "core/numbers.hpp"
 #include "cpu/backend.hpp"
 #include "display/samples.hpp"
@@ -62,29 +61,40 @@ PageFacts::PageFacts(const Contents& contents, std::size_t number, std::optional
         throw FileError(fmt::format("there is no {} {}: it has {}, numbered from 0",
                                     has_frames() ? "frame" : "page", number, pages_));
     }
-    // Without the tags, which change no pixel.
-    const Page& full = contents.pages[has_frames() ? 0 : number];
-    const Page& page = contents_.pages.emplace_back(Page{.width = full.width,
-                                                         .height = full.height,
-                                                         .format = full.format,
-                                                         .rgb = full.rgb,
-                                                         .nodata = full.nodata,
-                                                         .orientation = full.orientation,
-                                                         .stream = full.stream});
+    // Without the metadata that changes no pixel.
+    Page& page = contents_.pages.emplace_back(contents.pages[has_frames() ? 0 : number]);
+    std::erase_if(page.tags,
+                  [&](const Tag& tag) { return tag.number != Tag::icc_profile || !page.format.cmyk; });
+    std::erase_if(page.png_chunks, [&](const Tag& chunk) {
+        return !is_chunk(chunk, "gAMA") || !unusual_gamma(contents.pages.front());
+    });
+    page.exif = {};
+    page.jpeg_segments.clear();
+    page.trailer.reset();
+    page.further_pictures.clear();
+    page.is_attachment = false;
     options_.page.reset();
     check_sizes(page.size(), {}, options_);
 
     // The output's own options may be what is wrong, and the source can be shown all the same.
-    FileOptions reading = options_;
-    reading.out_nodata.reset();
-    format_ = source_format(page, reading);
-    Format unchanged = format_;
+    const FileOptions reading{.alpha = options_.alpha,
+                              .ignore_nodata = options_.ignore_nodata,
+                              .matrix = options_.matrix,
+                              .range = options_.range,
+                              .chroma = options_.chroma,
+                              .nodata = options_.nodata,
+                              .palette = options_.palette};
     Findings findings;
-    choose_nodata(page, format_, unchanged, reading, findings);
+    const Container any = has_frames() ? Container::raw : Container::tiff;
+    const SampleRoute route =
+        route_of(page, 1, {Pipeline(), reading, contents.container, any, Purpose::screen, true, findings});
+    routes_.push_back(std::make_shared<SampleRoute>(route));
 }
 
 Conversion PageFacts::convert(const Pipeline& pipeline) const {
-    return {pipeline, Input{.pages = std::make_unique<HeadersOnly>(contents_)}, container_, options_};
+    return {pipeline,   Input{.pages = std::make_unique<HeadersOnly>(contents_)},
+            container_, options_,
+            {},         Purpose::screen};
 }
 
 PageReader::PageReader(Input input, std::size_t number, std::optional<Container> container,
@@ -93,10 +103,12 @@ PageReader::PageReader(Input input, std::size_t number, std::optional<Container>
       number_(number),
       options_(options),
       watch_(std::move(watch)),
-      facts_(input_.contents(), number, container, options) {}
+      facts_(input_.contents(), number, container, options) {
+    if (input_.pages) opened_.emplace(*input_.pages, facts_.routes(), number);
+}
 
 void PageReader::check_memory(std::uint64_t bytes) const {
-    if (input_.pages) bytes += input_.pages->memory_for(number_);
+    if (opened_) bytes += opened_->memory_for(number_);
     try {
         MemoryBudget(options_.memory, cpu::thread_count(options_.threads)).take(bytes, bytes);
     } catch (const FileError& error) {
@@ -118,7 +130,7 @@ Image PageReader::read_all(StreamTags& tags) {
     const std::int64_t rows = fitting<std::int64_t>(1 << 20, row_size(image.view()));
     for (std::int64_t y = 0; y < page.height; y += rows) {
         watch_();
-        input_.pages->read(number_, y, std::min(rows, page.height - y), row_of(image.view(), y));
+        opened_->read(number_, y, std::min(rows, page.height - y), row_of(image.view(), y));
     }
     return image;
 }
@@ -128,11 +140,11 @@ void PageReader::read_sample(Sampler& sampler) {
         StreamTags tags;
         return sampler.take(0, plain_copy(read_all(tags).view(), 1).view());
     }
-    check_memory(facts_.page().row_size());
+    check_memory(facts_.format().size_in_bytes(facts_.page().width, 1));
     const Image row(facts_.page().width, 1, facts_.format());
     for (const std::int64_t y : sampler.rows()) {
         watch_();
-        input_.pages->read(number_, y, 1, bytes_at(row.view().data));
+        opened_->read(number_, y, 1, bytes_at(row.view().data));
         sampler.take(y, row.view());
     }
 }

@@ -18,8 +18,11 @@ public:
 
     const Page& page() const { return contents_.pages.front(); }
 
-    /// As it is stored, and with the meaning that the options give it.
-    const Format& format() const { return format_; }
+    /// Has the one route that opens the page for showing: a palette as its colours, a mask as nodata, and
+    /// CMYK as its inks. Only its opening stages and its source may be used.
+    const Routes& routes() const { return routes_; }
+
+    const Format& format() const { return routes_.front()->source; }
 
     /// Or frames. Of Y4M whose frames have tags, it may be too many.
     std::size_t pages() const { return pages_; }
@@ -30,7 +33,7 @@ private:
     std::size_t pages_;
     std::optional<Container> container_;
     FileOptions options_;
-    Format format_;
+    Routes routes_;
 };
 
 class PageReader {
@@ -57,6 +60,7 @@ private:
     const FileOptions& options_;
     const platform::Watch watch_;
     const PageFacts facts_;
+    std::optional<OpenedReader> opened_;
 };
 
 }  // namespace pixweld::cli

@@ -1,6 +1,9 @@
 #include "preview/source.hpp"
 
 #include "batch/loss_policy.hpp"
+#include "batch/samples/inks.hpp"
+#include "batch/samples/masks.hpp"
+#include "codecs/photo/tags.hpp"
 #include "display/samples.hpp"
 #include "preview/limits.hpp"
 
@@ -24,25 +27,43 @@ Source::Source(PageReader& reader, int threads)
 }
 
 Layer Source::before(const Pipeline& pipeline) const {
-    std::vector<Step> moving;
-    std::ranges::copy_if(PipelineAccess::steps(pipeline), std::back_inserter(moving),
-                         [](const Step& step) { return step.definition->reshapes != nullptr; });
-    const Pipeline geometry = PipelineAccess::of(std::move(moving));
-    return {plain_, PipelineAccess::upright(geometry, facts_.page().orientation), plain_->on_host().format};
+    const PipelineVariant geometry{.orientation = facts_.page().orientation, .only_geometry = true};
+    return {plain_, PipelineAccess::variant(pipeline, geometry), plain_->on_host().format};
+}
+
+std::shared_ptr<const Resident> Source::input_for(const SampleRoute& route) const {
+    const ConstView inks = plain_->on_host();
+    if (!inks.format.cmyk || route.source.cmyk) return plain_;
+    const std::lock_guard lock(converting_);
+    if (rgb_) return rgb_;
+    // The page is held after the stages that every route has, so a mask is nodata already.
+    const Tag* const profile = photo::find_tag(facts_.page(), Tag::icc_profile);
+    PixelStages stages;
+    if (inks.format.nodata)
+        stages.push_back(
+            mask_matching_stage(inks.format, std::vector(inks.format.channels, *inks.format.nodata)));
+    stages.push_back(InkModel(profile != nullptr ? profile->string() : "").to_rgb(inks.format));
+    if (inks.format.nodata) stages.push_back(mask_widening_stage(stages.back().to));
+    const Image rgb(inks.width, inks.height, stages.back().to);
+    for (std::int64_t y = 0; y < inks.height; ++y)
+        convert_pixels(
+            stages, {row_of(inks, y), row_of(rgb.view(), y), nullptr, static_cast<std::size_t>(inks.width)});
+    return rgb_ = std::make_shared<Resident>(rgb);
 }
 
 Layer Source::after(const Pipeline& pipeline, Engine& engine) const {
     const Conversion conversion = facts_.convert(pipeline);
     Layer layer = conversion.is_framed()
                       ? whole_frame(conversion, engine)
-                      : Layer{plain_, *conversion.pipelines.front(), conversion.plans.front()->output};
+                      : Layer{input_for(*conversion.routes.front()), *conversion.routes.front()->pipeline,
+                              conversion.plans.front()->output};
     layer.remarks = warnings_of(conversion.findings, conversion.container);
     layer.remarks.insert(layer.remarks.end(), conversion.notes.begin(), conversion.notes.end());
     return layer;
 }
 
 Layer Source::whole_frame(const Conversion& conversion, Engine& engine) const {
-    const std::string text = conversion.pipelines.front()->text();
+    const std::string text = conversion.routes.front()->pipeline->text();
     const std::lock_guard lock(framing_);
     if (last_frame_ && last_frame_->first == text) return last_frame_->second;
 
@@ -56,10 +77,13 @@ Layer Source::whole_frame(const Conversion& conversion, Engine& engine) const {
                            static_cast<double>(plan.output.size_in_bytes(output.width, output.height)),
                            "a frame of video is computed whole");
         const Image frame(output.width, output.height, plan.output);
-        conversion.run_frame(0, tags_, {stored_.view(), frame.view()},
-                             [&](const Pipeline& pipeline, const Task& task) {
-                                 PipelineAccess::run(pipeline, task, options);
-                             });
+        conversion.run_frame(
+            0, tags_,
+            {facts_.has_frames() ? stored_.view() : input_for(*conversion.routes.front())->on_host(),
+             frame.view()},
+            [&](const Pipeline& pipeline, const Task& task) {
+                PipelineAccess::run(pipeline, task, options);
+            });
         layer.input = plain_resident(frame, engine.threads());
     });
     return last_frame_.emplace(text, std::move(layer)).second;

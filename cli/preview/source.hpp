@@ -40,6 +40,9 @@ public:
     Layer after(const Pipeline& pipeline, Engine& engine) const;
 
 private:
+    /// The plain pixels, or their RGB if they are inks and the steps need that.
+    std::shared_ptr<const Resident> input_for(const SampleRoute& route) const;
+
     /// Shared chroma and fields have no excerpts, so a frame is computed whole.
     Layer whole_frame(const Conversion& conversion, Engine& engine) const;
 
@@ -48,6 +51,9 @@ private:
     const Image stored_;
     const std::shared_ptr<const Resident> plain_;
     Sampler sampler_;
+
+    mutable std::mutex converting_;
+    mutable std::shared_ptr<const Resident> rgb_;
 
     mutable std::mutex framing_;
     mutable std::optional<std::pair<std::string, Layer>> last_frame_;  ///< With its pipeline's text.

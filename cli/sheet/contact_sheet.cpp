@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "batch/batch.hpp"
+#include "batch/samples/palettes.hpp"
 #include "display/samples.hpp"
 #include "display/thumbnail.hpp"
 #include "sheet/data_address.hpp"
@@ -22,7 +23,14 @@ struct SheetSide {
     std::optional<Thumbnail> thumbnail;  ///< Of the first page.
     Clipping clipping;
 
-    SheetSide(const Page& page, const Format& format, bool is_pictured) {
+    PixelStages to_colors;  ///< Of a palette.
+
+    SheetSide(const Page& page, Format format, bool is_pictured) {
+        if (page.palette)
+            format =
+                to_colors
+                    .emplace_back(palette_stage(format, with_transparent_entry(page.palette, format.nodata)))
+                    .to;
         if (!is_pictured) return;
         const Size size = page.orientation > 4 ? Size{page.height, page.width} : page.size();
         caption = fmt::format("{}×{}, {}", size.width, size.height, describe_samples(format));
@@ -42,9 +50,14 @@ public:
     SheetObserver(SheetEntry& entry, const Conversion& conversion)
         : entry_(entry), is_framed_(conversion.is_framed()) {
         attempt([&] {
-            const Plan& plan = *conversion.plans.front();
-            before_.emplace(conversion.inputs().front(), plan.input, entry.is_pictured);
-            after_.emplace(conversion.outputs.front(), plan.output, entry.is_pictured);
+            const SampleRoute& route = *conversion.routes.front();
+            // Whole frames are seen as the steps take them.
+            const Page opened{.width = conversion.inputs().front().width,
+                              .height = conversion.inputs().front().height,
+                              .orientation = conversion.inputs().front().orientation};
+            before_.emplace(is_framed_ ? opened : conversion.inputs().front(),
+                            is_framed_ ? route.source : route.stored, entry.is_pictured);
+            after_.emplace(conversion.outputs.front(), route.result.format, entry.is_pictured);
         });
     }
 
@@ -100,6 +113,13 @@ private:
     void see(SheetSide& side, std::size_t page, std::int64_t first_row, ConstView rows) {
         std::optional<Image> copy;
         if (plain_format(rows.format) != rows.format) rows = copy.emplace(plain_copy(rows, 1)).view();
+        if (!side.to_colors.empty() && page == 0) {
+            const View colors = copy.emplace(rows.width, rows.height, side.to_colors.back().to).view();
+            for (std::int64_t y = 0; y < rows.height; ++y)
+                convert_pixels(side.to_colors, {row_of(rows, y), row_of(colors, y), nullptr,
+                                                static_cast<std::size_t>(rows.width)});
+            rows = colors;
+        }
         if (side.thumbnail && page == 0) side.thumbnail->sampler().take(first_row, rows);
         const Clipping clipping = count_clipped(rows, 1);
         const std::lock_guard lock(mutex_);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "codecs/input.hpp"
-
 namespace pixweld {
 
 void BandReader::read(std::size_t page, Interval band, const Footprint& footprint, std::byte* pixels) {
@@ -82,18 +80,8 @@ std::byte* BandReader::recall(const KeptRows& kept, Interval rows, std::byte* pi
 }
 
 void BandReader::read_bottom(std::size_t page, Interval rows) {
-    if (!ahead_) {
-        ahead_ = open_again(file_, reader_);
-        const auto alike = [](const Page& a, const Page& b) {
-            return a.width == b.width && a.height == b.height && a.format == b.format;
-        };
-        if (!ahead_->contents().info.unsupported.empty() ||
-            !std::ranges::equal(ahead_->contents().pages, reader_.contents().pages, alike)) {
-            throw FileError("it changed while being read");
-        }
-    }
+    if (ahead_ == nullptr) ahead_ = &second_reader_();
     ahead_->read(page, rows.begin, rows.size(), make_room(bottom_, rows));
-    if (page + 1 == reader_.contents().pages.size()) ahead_.reset();
 }
 
 }  // namespace pixweld

@@ -1,6 +1,7 @@
 // The input of one band after another, halos included, from a reader that only goes forward.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -12,9 +13,9 @@ namespace pixweld {
 
 class BandReader {
 public:
-    /// `file` is that of `reader`.
-    BandReader(Reader& reader, std::shared_ptr<const platform::File> file)
-        : reader_(reader), file_(std::move(file)) {}
+    /// `second_reader` is called at most once, and gives a reader of the same pages at a position of its own.
+    BandReader(Reader& reader, std::function<Reader&()> second_reader)
+        : reader_(reader), second_reader_(std::move(second_reader)) {}
 
     /// Fills `pixels` with the rows of `footprint.input_for(band, ...)`. Each band of a page must start where
     /// the one before ended, and have the same footprint.
@@ -43,7 +44,7 @@ private:
     void read_bottom(std::size_t page, Interval rows);
 
     Reader& reader_;
-    const std::shared_ptr<const platform::File> file_;
+    const std::function<Reader&()> second_reader_;
     std::size_t row_size_ = 0;
     KeptRows overlap_;         ///< What the last band shares with the next.
     std::int64_t passed_ = 0;  ///< The rows of the page that `slide` has left behind in the file.
@@ -52,7 +53,7 @@ private:
     // Where a border wraps around, each end of the page needs the other.
     KeptRows top_;
     KeptRows bottom_;
-    std::unique_ptr<Reader> ahead_;
+    Reader* ahead_ = nullptr;
 };
 
 }  // namespace pixweld

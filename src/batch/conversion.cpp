@@ -4,50 +4,141 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 #include <utility>
 
 #include "batch/format_choice.hpp"
+#include "batch/memory_budget.hpp"
 #include "batch/metadata.hpp"
-#include "batch/nodata_choice.hpp"
+#include "batch/samples/gamma.hpp"
 #include "batch/stream_tags.hpp"
 #include "batch/tags/descriptions.hpp"
 #include "batch/tags/map_tags.hpp"
 #include "codecs/frames/y4m.hpp"
+#include "codecs/sidecars/mask_file.hpp"
 #include "core/formats.hpp"
+#include "core/text.hpp"
 #include "pipeline/lowering.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace pixweld {
 namespace {
 
-Page output_page(const Page& input, const Plan& plan, const Placement& placement,
+bool asks_for_cog(const FileOptions& options, const FileContext& context) {
+    return lower_case(options.format.value_or("")) == "cog" ||
+           lower_case(context.output.extension().string()) == ".cog";
+}
+
+void make_cloud_optimized(Storage& storage) {
+    storage.cloud_optimized = true;
+    storage.tile_width = storage.tile_height = 512;
+    if (storage.codec == Storage{}.codec)
+        storage.compression = storage.compression.value_or(Compression::deflate);
+}
+
+/// Averages of classes would be classes that the map does not have.
+bool has_classes(const Page& page, std::span<const Reshape> reshapes) {
+    return page.palette || (page.maximum != 0 && page.maximum < 255) ||
+           std::ranges::any_of(reshapes, [](const Reshape& reshape) {
+               return reshape.kind == Reshape::Kind::resize && reshape.copies();
+           });
+}
+
+Page output_page(const Page& input, const SampleRoute& route, const Plan& plan, Size size,
                  const FileOptions& options) {
     Page output = input;
-    output.width = placement.output.width;
-    output.height = placement.output.height;
-    output.format = plan.output;
+    const Page& result = route.result;
+    output.width = size.width;
+    output.height = size.height;
+    output.format = result.format;
     validate(output.width, output.height, output.format);
     if (output.row_size() > max_extent) throw FileError("the result is past the limit of 2 GiB a row");
-    output.rgb = plan.effects.rgb.value_or(input.rgb);
+    output.rgb = plan.effects.rgb.value_or(result.rgb) && !result.format.cmyk;
+    output.nodata = result.nodata;
+    output.maximum = result.maximum;
+    output.palette = result.palette;
+    output.has_mask = result.has_mask;
+    output.nodata_pixel = result.nodata_pixel;
+    output.storage.white_is_zero = result.storage.white_is_zero;
     output.storage.compression = options.compression;
     if (options.quality) output.storage.quality = *options.quality;
     output.storage.progressive = options.progressive;
-    output.orientation = 1;
     // Filtered samples vary smoothly, whatever the input's did.
     output.storage.predicted |=
         plan.effects.changes_values && !plan.kernel.is_pointwise() && !is_float(output.format.type);
+
+    // The route has applied these, and says so itself where that is a loss.
+    if (route.leaves_inks)
+        std::erase_if(output.tags, [](const Tag& tag) { return tag.number == Tag::icc_profile; });
+    if (route.applies_gamma)
+        std::erase_if(output.png_chunks, [](const Tag& chunk) { return is_chunk(chunk, "gAMA"); });
     return output;
 }
 
-void check_pages(std::size_t pages, std::optional<std::size_t> wanted, Container container) {
-    if (wanted >= pages) {
-        throw FileError(fmt::format("there is no page {}: it has {}, numbered from 0", *wanted, pages));
+PageChange change_of(const Page& input, const Page& output, const SampleRoute& route, const Plan& plan,
+                     const Placement& placement, bool leaves_pages, Findings& findings) {
+    std::vector<int> sources = plan.channel_sources();
+    sources.resize(static_cast<std::size_t>(output.format.channels));
+    if (route.converts_colors) std::ranges::fill(sources, -1);
+    const bool is_yuv = (plan.input.is_yuv() || plan.output.is_yuv()) && plan.effects.changes_values;
+    const bool reweighs = plan.input.alpha != plan.output.alpha && plan.effects.changes_values;
+    return {input,
+            output,
+            placement,
+            std::move(sources),
+            plan.keeps_channels() && !route.converts_colors,
+            is_yuv || reweighs ? std::max(route.effect.values, ValueEffect::keeps) : route.effect.values,
+            route.effect.keeps_encoding,
+            route.gain,
+            leaves_pages,
+            findings};
+}
+
+/// Settles which pages the output has. Returns the one that the steps change, if there are others beside it.
+std::optional<std::size_t> choose_pages(Conversion& conversion, bool holds_several) {
+    const std::vector<Page>& pages = conversion.input.contents().pages;
+    std::optional<std::size_t>& wanted = conversion.only_page;
+    if (conversion.input.frames) {
+        if (wanted && conversion.context.replaces_input && conversion.input.contents().frames != 1)
+            conversion.findings.lose("the result has none of its other frames");
+        return std::nullopt;
     }
-    if (pages > 1 && !wanted && !holds_pages(container)) {
+    if (wanted >= pages.size())
         throw FileError(
-            fmt::format("the output holds one page, not {}: choose one with --page, or write a TIFF", pages));
+            fmt::format("there is no page {}: it has {}, numbered from 0", *wanted, pages.size()));
+    if (pages.size() == 1) return std::nullopt;
+    if (wanted && conversion.context.replaces_input) {
+        if (holds_several) return std::exchange(wanted, std::nullopt);
+        conversion.findings.lose("the result has none of its other pages");
     }
+    if (wanted || (holds_several && !has_frames(conversion.container))) return std::nullopt;
+    if (std::all_of(pages.begin() + 1, pages.end(), std::mem_fn(&Page::is_attachment))) {
+        conversion.findings.drop("further pictures, such as a slide's label", Cause::container);
+        wanted = 0;
+    } else if (!holds_several) {
+        throw FileError(
+            fmt::format("the output holds one page, not {}: choose one with --page, or write a {}TIFF",
+                        pages.size(), conversion.container == Container::tiff ? "plain " : ""));
+    }
+    return std::nullopt;
+}
+
+/// The first few megabytes count as part of the program.
+std::uint64_t table_bytes_of(std::size_t pages, std::span<const Reshape> reshapes, Size size) {
+    constexpr std::uint64_t page_bytes = 4 << 10, weight_bytes = 50, free_bytes = 8 << 20;
+    std::uint64_t bytes = pages * page_bytes;
+    for (const Reshape& reshape : reshapes) {
+        const Size before = std::exchange(size, reshape.size_after(size));
+        if (reshape.kind == Reshape::Kind::resize)
+            bytes +=
+                weight_bytes * (std::max(before.width, size.width) + std::max(before.height, size.height));
+    }
+    return bytes - std::min(bytes, free_bytes);
+}
+
+/// For the pages that the steps leave alone. Never destroyed, as plans point into it.
+const Pipeline& no_steps() {
+    static const auto* const pipeline = new Pipeline;
+    return *pipeline;
 }
 
 void check_frames(std::span<const Page> inputs, const std::vector<Page>& outputs) {
@@ -95,7 +186,7 @@ void describe_frames(Conversion& conversion, const Pipeline& pipeline, const Pla
         notes.push_back(fmt::format("raw frames written as {}:{}x{}{}{}", name_of(frame.format), frame.width,
                                     frame.height, lost.empty() ? "" : ", without the tags", lost));
     } else if (!lost.empty()) {
-        findings.warn("not kept, as only Y4M can hold them:" + lost);
+        findings.drop(fmt::format("stream tags ({})", lost.substr(1)), Cause::container);
     }
 }
 
@@ -115,7 +206,7 @@ void check_sizes(Size size, std::span<const Reshape> reshapes, const FileOptions
 }
 
 Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Container> chosen,
-                       const FileOptions& options, FileContext file_context)
+                       const FileOptions& options, FileContext file_context, Purpose purpose)
     : input(std::move(opened)),
       container(chosen.value_or(input.contents().container)),
       only_page(options.page),
@@ -123,49 +214,53 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
       findings(input.contents().findings) {
     const Contents& contents = input.contents();
     if (!contents.info.unsupported.empty()) throw FileError(contents.info.unsupported);
-
-    if (!input.frames) check_pages(contents.pages.size(), only_page, container);
+    const bool is_cog = container == Container::tiff && asks_for_cog(options, context);
+    const std::optional<std::size_t> changed_page = choose_pages(*this, holds_pages(container) && !is_cog);
+    const bool holds_mask = container == Container::tiff || purpose == Purpose::screen ||
+                            (holds_mask_file(container) && !context.output.empty() && inputs().size() == 1);
 
     std::vector<PageChange> changes;
-    outputs.reserve(inputs().size());
-    std::optional<Format> last_source;
-    Format last_target;
+    const FileOptions defaults;
+    bool was_untouched = false;
     for (const Page& page : inputs()) {
-        pipelines.push_back(&PipelineAccess::upright(pipeline, page.orientation));
-        const std::vector<Reshape> reshapes = reshapes_of(PipelineAccess::steps(*pipelines.back()));
+        const bool is_untouched =
+            changed_page ? outputs.size() != *changed_page : page.is_attachment && !only_page;
+        const Pipeline& steps = is_untouched ? no_steps() : pipeline;
+        const FileOptions& choices = is_untouched ? defaults : options;
+        const int orientation = is_untouched ? 1 : page.orientation;
+        const std::vector<Reshape> reshapes =
+            reshapes_of(PipelineAccess::steps(PipelineAccess::variant(steps, {orientation})));
         check_sizes(page.size(), reshapes, options);
-        Format source = source_format(page, options);
-        if (std::exchange(last_source, source) != source)
-            last_target = target_format(pipeline, source, contents.container, container, options, findings);
-        Format target = last_target;
-        const std::optional<std::string> nodata = choose_nodata(page, source, target, options, findings);
-        const Plan& plan = PipelineAccess::plan(*pipelines.back(), source, target, page.size());
-        if (plans.empty() || plans.back() != &plan)
-            for (const std::string& warning : plan.effects.warnings) findings.warn(warning);
+        table_bytes = std::max(table_bytes, table_bytes_of(inputs().size(), reshapes, page.size()));
+        if (options.memory != 0) MemoryBudget::check(table_bytes, options.memory, true);
+        outputs.reserve(inputs().size());
+
+        const bool is_alike = std::exchange(was_untouched, is_untouched) == is_untouched &&
+                              !changes.empty() && have_same_route(changes.back().input, page);
+        routes.push_back(
+            is_alike ? routes.back()
+                     : std::make_shared<SampleRoute>(route_of(
+                           page, orientation,
+                           {steps, choices, contents.container, container, purpose, holds_mask, findings})));
+        const SampleRoute& route = *routes.back();
+        const Plan& plan = PipelineAccess::plan(*route.pipeline, route.source, route.target, page.size());
         plans.push_back(&plan);
+        if (!is_alike) {
+            for (const std::string& warning : plan.effects.warnings) findings.warn(warning);
+        }
+
         const Placement placement(reshapes, page.size());
-        outputs.push_back(output_page(page, plan, placement, options));
-        outputs.back().nodata = nodata;
-        const std::span steps = PipelineAccess::steps(pipeline);
-        const auto has = [&](std::initializer_list<std::string_view> names) {
-            return std::ranges::any_of(steps, [&](const Step& step) {
-                return std::ranges::count(names, step.definition->name) > 0;
-            });
-        };
-        const ValueEffect values =
-            !plan.effects.changes_values || steps.empty() ? ValueEffect::copies
-            : has({"exposure", "linear", "normalize", "gamma", "invert", "abs", "threshold", "transfer",
-                   "color_matrix", "laplacian", "sobel", "convolve"})
-                ? ValueEffect::remaps
-            : has({"clamp"}) ? ValueEffect::shifts
-                             : ValueEffect::keeps;
-        changes.push_back({page, outputs.back(), placement, plan.channel_sources(), plan.keeps_channels(),
-                           values, !has({"transfer"}), white_of(plan.output) / white_of(plan.input),
-                           inputs().size() < contents.pages.size(), findings});
-        follow_tags(outputs.back(), changes.back());
-        follow_map_tags(outputs.back(), changes.back());
+        Page& output = outputs.emplace_back(output_page(page, route, plan, placement.output, choices));
+        if (!is_untouched) output.orientation = 1;
+        output.overviews.nearest |= has_classes(output, reshapes);
+        output.storage.cloud_optimized &= inputs().size() == 1;
+        if (is_cog && !output.storage.cloud_optimized) make_cloud_optimized(output.storage);
+        changes.push_back(change_of(page, output, route, plan, placement,
+                                    inputs().size() < contents.pages.size(), findings));
+        follow_tags(output, changes.back());
+        follow_map_tags(output, changes.back());
         pixels += page.width * page.height;
-        output_pixels += outputs.back().width * outputs.back().height;
+        output_pixels += output.width * output.height;
     }
     follow_descriptions(contents.pages, changes, outputs,
                         {reshapes_of(PipelineAccess::steps(pipeline)), container, context, sidecars});
@@ -176,23 +271,29 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
     }
     if (is_framed()) {
         check_frames(inputs(), outputs);
-        const Placement placement(reshapes_of(PipelineAccess::steps(*pipelines.front())),
-                                  inputs().front().size());
-        describe_frames(*this, pipeline, placement, options);
+        describe_frames(*this, *routes.front()->pipeline, changes.front().placement, options);
     }
 
-    const Format& from = plans.front()->input;
-    const Format& to = plans.front()->output;
-    if (white_of(from) != white_of(to) && !from.is_yuv() && !to.is_yuv()) {
+    const SampleRoute& route = *routes[changed_page.value_or(0)];
+    const Format& from = route.source;
+    const Format& to = route.target;
+    const bool are_shades = white_of(from) < 255 && from.type == SampleType::u8 && !options.type;
+    if (route.gain != 1 && !from.is_yuv() && !to.is_yuv() && !are_shades) {
         notes.push_back(
             fmt::format("{} samples were rescaled to {}: {} became {} (--keep-values keeps the numbers)",
-                        type_name(from), type_name(to), white_of(from), white_of(to)));
+                        type_name(inputs()[changed_page.value_or(0)].format), type_name(route.result.format),
+                        white_of(from), white_of(to)));
     }
+}
+
+std::unique_ptr<Reader> Conversion::opened_pages(Reader& stored) const {
+    if (std::ranges::all_of(routes, [](const auto& route) { return route->opening.empty(); })) return nullptr;
+    return std::make_unique<OpenedReader>(stored, routes, only_page.value_or(0));
 }
 
 void Conversion::run_frame(std::size_t page, const StreamTags& tags, const Task& frame,
                            const std::function<void(const Pipeline&, const Task&)>& run) const {
-    if (!fields || !fields->go_apart(tags)) return run(*pipelines[page], frame);
+    if (!fields || !fields->go_apart(tags)) return run(*routes[page]->pipeline, frame);
     for (const int parity : {0, 1}) run(fields->pipeline(parity), fields->task(frame, parity));
 }
 

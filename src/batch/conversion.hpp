@@ -9,6 +9,7 @@
 
 #include "batch/fields.hpp"
 #include "batch/file_context.hpp"
+#include "batch/samples/opened_reader.hpp"
 #include "codecs/input.hpp"
 #include "plan/plan.hpp"
 
@@ -22,7 +23,7 @@ struct Conversion {
     /// The output's container is `chosen`, or else the input's. Throws an Error if the file cannot be read,
     /// or does not suit the pipeline or the options.
     Conversion(const Pipeline& pipeline, Input opened, std::optional<Container> chosen,
-               const FileOptions& options, FileContext file_context = {});
+               const FileOptions& options, FileContext file_context = {}, Purpose purpose = Purpose::file);
 
     /// Whether it goes through in whole frames, rather than in bands.
     bool is_framed() const { return input.frames || has_frames(container); }
@@ -33,17 +34,20 @@ struct Conversion {
             .subspan(input.frames ? 0 : only_page.value_or(0), only_page ? 1 : std::dynamic_extent);
     }
 
+    /// Gives the rows of `stored`, a reader of the input, as the plans take them. Null if it does so itself.
+    std::unique_ptr<Reader> opened_pages(Reader& stored) const;
+
     /// Calls `run` with what makes a whole frame that has `tags`: once, or once for each field.
     void run_frame(std::size_t page, const StreamTags& tags, const Task& frame,
                    const std::function<void(const Pipeline&, const Task&)>& run) const;
 
     Input input;
     Container container;
-    std::optional<std::size_t> only_page;  ///< Or frame.
+    std::optional<std::size_t> only_page;  ///< Or frame. If set, the output has no other.
 
-    // For each page, or one for all frames. They belong to the pipeline.
-    std::vector<const Pipeline*> pipelines;  ///< With the steps that set the page upright.
-    std::vector<const Plan*> plans;
+    // For each page, or one for all frames.
+    Routes routes;
+    std::vector<const Plan*> plans;  ///< They belong to the routes' pipelines.
 
     std::vector<Page> outputs;
     std::optional<Fields> fields;  ///< If the frames are interlaced.
@@ -53,6 +57,7 @@ struct Conversion {
     std::vector<std::string> notes;  ///< For the summary, if the file gets written.
     std::int64_t pixels = 0;         ///< Of the input. For frames, at most; for those of a pipe, 0.
     std::int64_t output_pixels = 0;  ///< Of `outputs`.
+    std::uint64_t table_bytes = 0;   ///< What an unusual number of pages or of resize weights takes.
 };
 
 }  // namespace pixweld

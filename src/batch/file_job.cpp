@@ -6,6 +6,7 @@
 
 #include "batch/frame_job.hpp"
 #include "batch/loss_policy.hpp"
+#include "codecs/sidecars/mask_file.hpp"
 #include "plan/route.hpp"
 
 namespace pixweld {
@@ -28,10 +29,10 @@ void FileJob::work(Worker& worker) {
     const StageTimes earlier = std::exchange(worker.times, {});
     attempt([&] {
         if (open(worker.times)) run_frames(worker.times);
-        while (const std::optional<Band> band = decode(worker)) {
-            batch_.processor.run(*conversion_->pipelines[band->page], band->task, band->on_gpu, band->threads,
-                                 worker.times);
-            if (observer_) observer_->see_output(band->page, band->rows.begin, band->task.output);
+        while (std::optional<Band> band = decode(worker)) {
+            batch_.processor.run(*conversion_->routes[band->page]->pipeline, band->task, band->on_gpu,
+                                 band->threads, worker.times);
+            close(*band, worker.times);
             prepare(*band, worker.times);
             encode(*band, worker);
         }
@@ -55,8 +56,19 @@ void FileJob::attempt(const std::function<void()>& action) {
     } catch (const std::bad_alloc&) {
         fail("there is not enough memory for it");
     } catch (const std::exception& error) {
-        fail(error.what());
+        fail(cause_of(error));
     }
+}
+
+/// An input that is being rewritten looks damaged, which it need not be.
+std::string FileJob::cause_of(const std::exception& error) const {
+    try {
+        if (readable_ != nullptr && conversion_->context.check_unchanged)
+            conversion_->context.check_unchanged();
+    } catch (const FileError& change) {
+        return change.what();
+    }
+    return error.what();
 }
 
 bool FileJob::open(StageTimes& times) {
@@ -86,11 +98,8 @@ bool FileJob::open(StageTimes& times) {
             batch_.processor.expect(*conversion_->plans.front(), conversion_->inputs().front().size(),
                                     static_cast<double>(conversion_->pixels));
         }
-        if (observer_) show_input(*conversion_, *observer_);
-        reader_.emplace(*conversion_->input.pages, conversion_->input.file);
-        writer_ = file_.writer ? file_.writer(*conversion_)
-                               : open_writer(*output_, conversion_->container, conversion_->outputs,
-                                             conversion_->findings);
+        open_reader();
+        open_page_writer();
         check_losses();
         ask_for_memory();
         readable_ = conversion_->input.pages.get();
@@ -100,6 +109,39 @@ bool FileJob::open(StageTimes& times) {
         unclaimed_ = 0;
         throw;
     }
+}
+
+void FileJob::open_reader() {
+    if (observer_) show_input(*conversion_, *observer_);
+    opened_ = conversion_->input.pages.get();
+    if (std::unique_ptr<Reader> converting = conversion_->opened_pages(*opened_))
+        opened_ = readers_.emplace_back(std::move(converting)).get();
+    reader_.emplace(*opened_, [this]() -> Reader& { return open_second_reader(); });
+}
+
+Reader& FileJob::open_second_reader() {
+    const Input& input = conversion_->input;
+    Reader& stored = *readers_.emplace_back(open_again(input.file, *input.pages));
+    const auto alike = [](const Page& a, const Page& b) {
+        return a.size() == b.size() && a.format == b.format && a.has_mask == b.has_mask;
+    };
+    if (!stored.contents().info.unsupported.empty() ||
+        !std::ranges::equal(stored.contents().pages, input.contents().pages, alike)) {
+        throw FileError("it changed while being read");
+    }
+    std::unique_ptr<Reader> converting = conversion_->opened_pages(stored);
+    return converting ? *readers_.emplace_back(std::move(converting)) : stored;
+}
+
+void FileJob::open_page_writer() {
+    Conversion& conversion = *conversion_;
+    writer_ = file_.writer
+                  ? file_.writer(conversion)
+                  : open_writer(*output_, conversion.container, conversion.outputs, conversion.findings);
+    const Page& first = conversion.outputs.front();
+    if (!first.has_mask || conversion.container == Container::tiff) return;
+    Output& sidecar = output_->add_sidecar(std::filesystem::path(conversion.context.output) += ".msk");
+    writer_ = with_mask_file(std::move(writer_), first, sidecar);
 }
 
 void FileJob::arrange_commit() {
@@ -120,8 +162,8 @@ void FileJob::check_losses() const {
 
 std::uint64_t FileJob::codec_bytes(std::size_t page) const {
     const int readers = conversion_->plans[page]->kernel.footprint().wraps_rows ? 2 : 1;
-    return readers * conversion_->input.pages->memory_for(conversion_->only_page.value_or(page)) +
-           writer_->memory_for(page);
+    return readers * opened_->memory_for(conversion_->only_page.value_or(page)) + writer_->memory_for(page) +
+           conversion_->table_bytes;
 }
 
 Banding FileJob::banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const {
@@ -136,11 +178,13 @@ void FileJob::ask_for_memory() {
     std::uint64_t needed = 0;
     std::uint64_t wanted = 0;
     for (std::size_t page = 0; page < conversion_->plans.size(); ++page) {
-        needed = std::max(needed, codec_bytes(page) + banding_of(page, false, 0).bytes_for(1));
+        needed =
+            std::max(needed, codec_bytes(page) + band_copies(page) * banding_of(page, false, 0).bytes_for(1));
         const Banding largest =
             banding_of(page, batch_.options.device.kind != Device::Kind::cpu, Allowance::unlimited);
-        wanted = std::max(wanted, codec_bytes(page) + largest.bytes_for(largest.max_workers) +
-                                      (batch_.threads - largest.max_workers) * largest.thread_bytes);
+        wanted =
+            std::max(wanted, codec_bytes(page) + band_copies(page) * largest.bytes_for(largest.max_workers) +
+                                 (batch_.threads - largest.max_workers) * largest.thread_bytes);
     }
     const auto size = static_cast<double>(file_.size + 1);
     const double part = std::max(size / (size + batch_.unstarted_bytes), 1.0 / batch_.threads);
@@ -216,7 +260,8 @@ void FileJob::place(Band& band) {
     const Page& page = conversion_->outputs[band.page];
     band.on_gpu = batch_.processor.wants_gpu();
     if (!banding_ || band.rows.begin == 0 || banding_->on_gpu != band.on_gpu)
-        banding_ = banding_of(band.page, band.on_gpu, allowance_ - codec_bytes(band.page));
+        banding_ = banding_of(band.page, band.on_gpu,
+                              (allowance_ - codec_bytes(band.page)) / band_copies(band.page));
     max_workers_ = banding_->max_workers;
     band.rows.end = std::min(band.rows.begin + banding_->rows, page.height);
     if (!plan.kernel.is_pointwise()) band.threads = threads_for(band);
@@ -284,9 +329,27 @@ double FileJob::share_of(const Band& band) const {
            static_cast<double>(conversion_->output_pixels);
 }
 
+void FileJob::close(Band& band, StageTimes& times) const {
+    const PixelStages& stages = conversion_->routes[band.page]->closing;
+    const Page& page = conversion_->outputs[band.page];
+    band.pixels = bytes_at(band.task.output.data);
+    if (!stages.empty()) {
+        const TimedStage stage("encode", times.encode);
+        const auto count = static_cast<std::size_t>(page.width * band.rows.size());
+        const std::size_t size = count * page.format.pixel_size();
+        band.closed = std::make_shared<Buffer>(size + count);
+        band.mask = reinterpret_cast<std::uint8_t*>(band.closed->data() + size);
+        convert_pixels(stages, {band.pixels, band.closed->data(), band.mask, count});
+        band.pixels = band.closed->data();
+    }
+    if (observer_)
+        observer_->see_output(band.page, band.rows.begin,
+                              packed_view(band.pixels, {page.width, band.rows.size()}, page.format));
+}
+
 void FileJob::prepare(const Band& band, StageTimes& times) {
     const TimedStage stage("encode", times.encode);
-    writer_->prepare(band.page, band.rows.begin, band.rows.size(), bytes_at(band.task.output.data));
+    writer_->prepare(band.page, band.rows.begin, band.rows.size(), band.pixels);
 }
 
 void FileJob::encode(const Band& band, Worker& worker) {
@@ -315,8 +378,9 @@ void FileJob::write(const Band& band, StageTimes& times) {
         band.page + 1 == conversion_->outputs.size() && band.rows.end == conversion_->outputs.back().height;
     {
         const TimedStage stage("encode", times.encode);
-        writer_->write(band.page, band.rows.begin, band.rows.size(),
-                       static_cast<std::byte*>(band.task.output.data));
+        if (conversion_->outputs[band.page].has_mask)
+            writer_->write_mask(band.page, band.rows.begin, band.rows.size(), band.mask);
+        writer_->write(band.page, band.rows.begin, band.rows.size(), band.pixels);
         if (last) writer_->commit();
     }
     if (last) {

@@ -43,15 +43,26 @@ private:
         int threads = 1;
         Task task;
         std::shared_ptr<const Buffer> held;  ///< The input, if it is not the worker's.
+
+        // The result as the file stores it, and its mask. They lie in `closed` if the route has closing
+        // stages.
+        std::byte* pixels = nullptr;
+        std::uint8_t* mask = nullptr;
+        std::shared_ptr<Buffer> closed;
     };
 
     /// Returns whether the caller is to pass the file's frames.
     bool open(StageTimes& times);
+    void open_reader();
+    Reader& open_second_reader();
+    void open_page_writer();
     /// Gives the output its sidecars, and the checks that must pass before it takes its place.
     void arrange_commit();
     void check_losses() const;
     /// What the reader and the writer hold for a page.
     std::uint64_t codec_bytes(std::size_t page) const;
+    /// Memory for the bands of a page counts this many times, as closing stages make a copy of each.
+    int band_copies(std::size_t page) const { return conversion_->routes[page]->closing.empty() ? 1 : 2; }
     Banding banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const;
     void ask_for_memory();
     void run_frames(StageTimes& times);
@@ -61,11 +72,13 @@ private:
     void read(Band& band, Worker& worker);
     int threads_for(const Band& band) const;
     double share_of(const Band& band) const;
+    void close(Band& band, StageTimes& times) const;
     void prepare(const Band& band, StageTimes& times);
     void encode(const Band& band, Worker& worker);
     void write(const Band& band, StageTimes& times);
     /// Turns what `action` throws into the failure of the file.
     void attempt(const std::function<void()>& action);
+    std::string cause_of(const std::exception& error) const;
     void succeed();
     /// Returns false if the file had already failed.
     bool fail(const std::string& cause);
@@ -85,6 +98,8 @@ private:
     std::optional<Output> output_;
     std::optional<Conversion> conversion_;
     std::unique_ptr<FileObserver> observer_;
+    std::vector<std::unique_ptr<Reader>> readers_;  ///< Besides the input's own.
+    Reader* opened_ = nullptr;                      ///< Gives the rows that the plans take.
     std::optional<BandReader> reader_;
     std::atomic<Reader*> readable_ = nullptr;  ///< For those who do not have the lock.
     Band next_;

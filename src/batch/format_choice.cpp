@@ -32,6 +32,7 @@ Format with_type(Format format, const FileOptions& options) {
     }
     format.type = options.type.value_or(format.type);
     if (options.type) format.bits = 0;
+    format.white = 0;
     return format;
 }
 
@@ -87,7 +88,13 @@ Format pam_format(const Format& format) {
             .cmyk = format.cmyk};
 }
 
-Format image_format(Format format, Container container, Findings& findings) {
+Format image_format(Format format, Container container, const FileOptions& options, Findings& findings) {
+    if (container == Container::tiff && options.compression == Compression::jpeg &&
+        format.type != SampleType::u8) {
+        throw FileError(
+            fmt::format("--compress jpeg cannot hold {} samples: choose --type u8, or another compression",
+                        type_name(format)));
+    }
     if (container == Container::tiff) return format;
     if (container == Container::pam) return pam_format(format);
     if (container == Container::png || container == Container::jpeg || container == Container::pnm)
@@ -156,8 +163,9 @@ Yuv target_yuv(const Yuv& stated, const FileOptions& options) {
             source.chroma, source.siting};
 }
 
-Format source_format(const Page& page, const FileOptions& options) {
+Format stored_format(const Page& page, const FileOptions& options) {
     Format format = page.format;
+    if (format.bits == 0) format.white = page.maximum;
     if (options.alpha == Alpha::none && alpha_index(format) == 0)
         throw FileError("--alpha none would make red of its first channel, which is alpha");
     // An image with no channel to spare has no alpha, whatever the option says of the rest of a batch.
@@ -174,7 +182,7 @@ Format target_format(const Pipeline& pipeline, const Format& source, Container f
                                    : image_format(with_type(has_frames(from) ? plain_result(pipeline, source)
                                                                              : pipeline.output_format(source),
                                                             options),
-                                                  to, findings);
+                                                  to, options, findings);
     if (options.keep_values && white_of(target) != white_of(source)) {
         if (source.is_yuv() || target.packing != nullptr)
             throw FileError("--keep-values does not apply to YUV or to a packed format");

@@ -12,7 +12,8 @@ std::string type_name(const Format& format);
 Yuv source_yuv(const Yuv& stated, const FileOptions& options);
 Yuv target_yuv(const Yuv& stated, const FileOptions& options);
 
-Format source_format(const Page& page, const FileOptions& options);
+/// That of the page's samples, with the meaning that the options give them.
+Format stored_format(const Page& page, const FileOptions& options);
 
 /// Throws an Error if the container or the options leave no format for the result.
 Format target_format(const Pipeline& pipeline, const Format& source, Container from, Container to,

@@ -60,6 +60,7 @@ public:
         : batch_(batch),
           conversion_(conversion),
           writer_(output, conversion.container, conversion.outputs.front(), conversion.findings),
+          converting_(conversion.input.pages ? conversion.opened_pages(*conversion.input.pages) : nullptr),
           abandoned_(abandoned),
           written_(written),
           observer_(observer),
@@ -96,8 +97,11 @@ private:
     std::uint64_t frame_bytes() const {
         const Plan& plan = *conversion_.plans.front();
         std::uint64_t bytes = 0;
-        for (const Page& page : conversion_.inputs())
-            bytes = std::max<std::uint64_t>(bytes, page.format.size_in_bytes(page.width, page.height));
+        for (std::size_t n = 0; n < conversion_.plans.size(); ++n) {
+            const Page& page = conversion_.inputs()[n];
+            bytes = std::max<std::uint64_t>(
+                bytes, conversion_.plans[n]->input.size_in_bytes(page.width, page.height));
+        }
         const Page& result = conversion_.outputs.front();
         bytes += result.format.size_in_bytes(result.width, result.height);
         return plan.narrows() ? 2 * bytes : bytes;
@@ -167,8 +171,8 @@ private:
         if (input.frames) {
             input.frames->read(bytes_at(pixels.data));
         } else {
-            input.pages->read(conversion_.only_page.value_or(frame.page), 0, size.height,
-                              bytes_at(pixels.data));
+            Reader& pages = converting_ ? *converting_ : *input.pages;
+            pages.read(conversion_.only_page.value_or(frame.page), 0, size.height, bytes_at(pixels.data));
         }
         // Of a stream of unknown length, as much again is expected as has come. Whatever its length, that
         // costs at most the opening of the GPU more than the better choice.
@@ -211,6 +215,7 @@ private:
     const Batch& batch_;
     Conversion& conversion_;
     FrameWriter writer_;
+    const std::unique_ptr<Reader> converting_;
     std::atomic<bool>& abandoned_;
     const std::function<void(std::int64_t)>& written_;
     FileObserver* const observer_;

@@ -89,14 +89,16 @@ Image read_image(const std::filesystem::path& path, FileOptions options, std::ve
     return naming(path, [&] {
         const Pipeline pipeline;
         Input input = open_input(path, false);
-        if (const std::size_t pages = input.contents().pages.size(); pages > 1 && !options.page)
+        if (const auto pages = std::ranges::count(input.contents().pages, false, &Page::is_attachment);
+            pages > 1 && !options.page)
             throw FileError(fmt::format("it has {} pages: choose one with --page", pages));
         ListedFile file{.size = input.file ? input.file->size() : 0};
-        Conversion& conversion =
-            file.opened.emplace(pipeline, std::move(input), Container::npy, options, FileContext{path});
+        Conversion& conversion = file.opened.emplace(pipeline, std::move(input), Container::npy, options,
+                                                     FileContext{path}, Purpose::array);
         // The conversion's own are about what an output would lose, but the file still has its tags.
         conversion.findings = conversion.input.contents().findings;
-        if (conversion.outputs.front().format.cmyk) conversion.findings.warn("its channels are CMYK inks");
+        if (const Page& page = conversion.inputs().front(); page.has_mask || !page.nodata_pixel.empty())
+            conversion.findings.warn("its mask is not read, so the array has what lies under it");
         if (conversion.input.frames) return read_frame(conversion, pipeline);
 
         const Page& page = conversion.outputs.front();

@@ -10,7 +10,7 @@
 
 namespace pixweld {
 
-/// One page or frame, with the samples that converting it to .npy gives.
+/// One page or frame, with the samples that converting it to .npy gives, except that CMYK becomes RGB.
 Image read_image(const std::filesystem::path& path, FileOptions options, std::vector<std::string>& warnings);
 
 /// In the format of the extension. Gives the warnings.

@@ -29,13 +29,15 @@ MemoryBudget::MemoryBudget(std::uint64_t cap, int threads)
 
 MemoryBudget::~MemoryBudget() { cpu::limit_kept_scratch(); }
 
+void MemoryBudget::check(std::uint64_t needed, std::uint64_t cap, bool is_chosen) {
+    if (needed <= cap) return;
+    throw FileError(fmt::format(
+        "it needs {} of memory for these steps, but {} {}", as_amount(needed),
+        is_chosen ? "--memory allows" : "without a larger --memory pixweld takes at most", as_amount(cap)));
+}
+
 MemoryGrant MemoryBudget::take(std::uint64_t needed, std::uint64_t wanted) {
-    if (needed > cap_) {
-        throw FileError(
-            fmt::format("it needs {} of memory for these steps, but {} {}", as_amount(needed),
-                        chosen_ ? "--memory allows" : "without a larger --memory pixweld takes at most",
-                        as_amount(cap_)));
-    }
+    check(needed, cap_, chosen_);
     std::unique_lock lock(mutex_);
     freed_.wait(lock, [&] { return free_ >= needed; });
     const std::uint64_t bytes = std::clamp(wanted, needed, free_);

@@ -41,6 +41,9 @@ public:
     /// if the cap is lower.
     MemoryGrant take(std::uint64_t needed, std::uint64_t wanted);
 
+    /// Throws the FileError of `take` if `needed` is past `cap`, which the user may have chosen.
+    static void check(std::uint64_t needed, std::uint64_t cap, bool is_chosen);
+
 private:
     friend class MemoryGrant;
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "batch/format_choice.hpp"
 #include "core/formats.hpp"
@@ -27,17 +28,23 @@ double opacity_of_nodata(const Format& format) {
 
 }  // namespace
 
-std::optional<std::string> choose_nodata(const Page& page, Format& source, Format& target,
-                                         const FileOptions& options, Findings& findings) {
-    if (options.ignore_nodata || (!options.nodata && !page.nodata)) {
+std::optional<std::string> declared_nodata(const Page& page, const FileOptions& options) {
+    if (options.ignore_nodata) return std::nullopt;
+    return options.nodata ? fmt::format("{}", *options.nodata) : page.nodata;
+}
+
+std::optional<std::string> choose_nodata(const std::optional<std::string>& declared, double gain,
+                                         Format& source, Format& target, const FileOptions& options,
+                                         Findings& findings) {
+    if (!declared) {
         if (options.out_nodata)
             findings.warn("--out-nodata has no effect, as no nodata is declared: --nodata names one");
         return std::nullopt;
     }
     if (source.packing != nullptr)
         throw FileError(fmt::format("--nodata does not apply to {}", source.packing->name));
-    const std::string text = options.nodata ? fmt::format("{}", *options.nodata) : *page.nodata;
-    source.nodata = options.nodata ? options.nodata : parse_nodata(text);
+    const std::string& text = *declared;
+    source.nodata = parse_nodata(text);
     if (!source.nodata) {
         throw FileError(
             fmt::format("its nodata, '{:.40}', is not a number: give one with --nodata, or none", text));
@@ -47,7 +54,8 @@ std::optional<std::string> choose_nodata(const Page& page, Format& source, Forma
         findings.warn(fmt::format("no {} sample can be the nodata value {}", type_name(source), text));
     if (target.packing != nullptr) return text;
 
-    const double value = options.out_nodata.value_or(*source.nodata);
+    const double value =
+        options.out_nodata.value_or(gain == 1 ? *source.nodata : std::round(gain * *source.nodata));
     const bool changes = target.type != source.type || target.bits != source.bits;
     if ((options.out_nodata || (changes && occurs)) && !holds_nodata(target, value)) {
         throw FileError(fmt::format("{} cannot hold the nodata value {}: choose another with --out-nodata",
@@ -61,7 +69,7 @@ std::optional<std::string> choose_nodata(const Page& page, Format& source, Forma
                         "--out-nodata and --nodata none",
                         text, value));
     }
-    return options.out_nodata ? fmt::format("{}", value) : text;
+    return options.out_nodata || gain != 1 ? fmt::format("{}", value) : text;
 }
 
 }  // namespace pixweld

@@ -5,9 +5,14 @@
 
 namespace pixweld {
 
-/// Sets the nodata of both formats, and returns the text that the output declares. Throws a FileError if the
-/// tag is no number, or the output cannot hold the value.
-std::optional<std::string> choose_nodata(const Page& page, Format& source, Format& target,
-                                         const FileOptions& options, Findings& findings);
+/// The text of the tag or of the option, whichever counts.
+std::optional<std::string> declared_nodata(const Page& page, const FileOptions& options);
+
+/// Sets the nodata of both formats, and returns the text that the output declares: `declared` times `gain`,
+/// unless the options name another value. Throws a FileError if it is no number, or the output cannot hold
+/// it.
+std::optional<std::string> choose_nodata(const std::optional<std::string>& declared, double gain,
+                                         Format& source, Format& target, const FileOptions& options,
+                                         Findings& findings);
 
 }  // namespace pixweld

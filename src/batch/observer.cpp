@@ -19,8 +19,14 @@ public:
         reader_->read(page, first_row, rows, pixels);
         const std::size_t number = conversion_.only_page ? 0 : page;
         const Size size{contents().pages[page].width, rows};
-        observer_.see_input(number, first_row, packed_view(pixels, size, conversion_.plans[number]->input));
+        observer_.see_input(number, first_row, packed_view(pixels, size, conversion_.routes[number]->stored));
     }
+
+    void read_mask(std::size_t page, std::int64_t first_row, std::int64_t rows, std::uint8_t* mask) override {
+        reader_->read_mask(page, first_row, rows, mask);
+    }
+
+    Findings late_findings() const override { return reader_->late_findings(); }
 
     void verify(std::size_t page, std::int64_t first_row, std::int64_t rows) override {
         const auto row_size = static_cast<std::int64_t>(contents().pages[page].row_size());

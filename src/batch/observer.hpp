@@ -12,7 +12,7 @@ class FileObserver {
 public:
     virtual ~FileObserver() = default;
 
-    /// As they are stored, whatever the orientation.
+    /// As they are stored, whatever the orientation: a palette's indices, and what lies under a mask.
     virtual void see_input(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept = 0;
     virtual void see_output(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept = 0;
 

@@ -91,6 +91,12 @@ public:
     /// May change `pixels`.
     virtual void write(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) = 0;
 
+    /// For a page that `has_mask`, just before the `write` of the same rows, which `mask` must outlive.
+    virtual void write_mask(std::size_t /*page*/, std::int64_t /*first_row*/, std::int64_t /*rows*/,
+                            const std::uint8_t* /*mask*/) {
+        throw std::logic_error("this format has no mask");
+    }
+
     virtual void commit() = 0;
 };
 

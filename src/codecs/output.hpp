@@ -19,6 +19,10 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
 
+    /// For a NewFile that is never committed. It is on the output's disk, as the temporary folder may be
+    /// memory.
+    std::filesystem::path scratch_path() const { return sink_ ? platform::scratch_path() : path_; }
+
     /// A pipe gets them at once.
     void append(std::span<const std::byte> bytes);
 

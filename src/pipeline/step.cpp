@@ -127,6 +127,10 @@ const Literal& Step::argument(std::string_view name) const {
 
 std::vector<double> Step::numbers(std::string_view name) const { return numbers_in(argument(name)); }
 
+bool Step::is_all(std::string_view name, double value) const {
+    return std::ranges::all_of(numbers(name), [value](double given) { return given == value; });
+}
+
 std::vector<std::vector<double>> Step::matrix(std::string_view name) const {
     std::vector<std::vector<double>> rows;
     for (const Literal& row : argument(name).items) rows.push_back(numbers_in(row));

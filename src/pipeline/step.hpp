@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "pipeline/value_effect.hpp"
 
 namespace pixweld {
 
@@ -78,6 +81,29 @@ struct Slider {
     std::vector<double> stops = {};               ///< In place of a range.
 };
 
+/// The image that reaches a step.
+struct StepInput {
+    std::int64_t width;
+    std::int64_t height;
+    int channels;
+    int colors;  ///< The channels other than alpha.
+};
+
+/// What a step does to the meaning of values, given its arguments and its input.
+struct StepEffect {
+    ValueEffect values = ValueEffect::copies;
+    bool is_tone = false;  ///< It is defined on light, so CMYK must reach it as RGB.
+    bool picks_channels = false;
+
+    // For a step that takes values from one encoding to another, such as from "srgb" to "linear".
+    std::string from_encoding = {};
+    std::string to_encoding = {};
+
+    static StepEffect tone(ValueEffect values) { return {values, values != ValueEffect::copies}; }
+    /// Of a filter whose weights sum to 1, or that picks by rank.
+    static StepEffect filter(bool changes) { return {changes ? ValueEffect::keeps : ValueEffect::copies}; }
+};
+
 struct Step;
 
 struct StepDefinition {
@@ -87,6 +113,8 @@ struct StepDefinition {
     std::vector<Parameter> parameters;
     std::vector<Slider> sliders = {};
     void (*lower)(const Step&, Builder&);
+    /// Null for a step that always remaps tones, which is the safe guess for metadata.
+    StepEffect (*effect)(const Step&, const StepInput&) = nullptr;
     /// Checks that involve more than one parameter. Throws a Mistake.
     void (*check)(const Step&) = nullptr;
     /// For a step that changes the size or moves pixels: how, whatever the format.
@@ -105,6 +133,8 @@ struct Step {
     const std::string& choice(std::string_view name) const { return argument(name).text; }
     /// A lone number gives a list of one.
     std::vector<double> numbers(std::string_view name) const;
+    /// Whether the number, or every number of the list, is `value`.
+    bool is_all(std::string_view name, double value) const;
     std::vector<std::vector<double>> matrix(std::string_view name) const;
 };
 

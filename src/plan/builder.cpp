@@ -196,6 +196,33 @@ void Builder::pick(const std::vector<int>& picks) {
     if (color_channels() != colors_before && color_channels() <= 3) effects_.rgb = color_channels() == 3;
 }
 
+void Builder::flatten(const std::array<double, 3>& background, bool clips) {
+    if (alpha_ == Alpha::none) return;
+    begin_arithmetic();
+    if (clips) apply(Tone{tone_function<device::Clamp>, channels_, 1, Weighing::none, {0, narrow(white_)}});
+    fit_alpha({.alpha = Alpha::premultiplied});
+
+    // Alpha comes first in each sum, where it cancels the background exactly for an opaque pixel.
+    const int colors = color_channels();
+    arrange({{colors, 1}, {0, colors}}, channels_);
+    const bool tints = colors == 1 && std::ranges::count(background, background[0]) < 3;
+    Matrix matrix{tints ? 3 : colors, channels_, false, {}};
+    for (int row = 0; row < matrix.rows; ++row) {
+        // The fourth channel of CMYK is 1 - black.
+        const double level = row < 3 ? background.at(row) : 1;
+        matrix.constants.push_back(narrow(-level));
+        for (int color = 0; color < colors; ++color)
+            matrix.constants.push_back(tints || color == row ? 1 : 0);
+        matrix.constants.push_back(narrow(level * white_));
+    }
+    alpha_ = Alpha::none;
+    visible_alpha_ = -1;
+    alpha_moved_ = false;
+    effects_.changes_values = true;
+    if (tints) effects_.rgb = true;
+    apply(std::move(matrix));
+}
+
 Format Builder::natural_format() const {
     if (input_.packing != nullptr && (channels_ == 3 || (channels_ == 1 && input_.is_yuv()))) return input_;
     Format format{.type = input_.type, .channels = channels_, .alpha = alpha_, .planar = input_.planar};

@@ -55,6 +55,10 @@ public:
     /// Keeps the given channels, numbered as the user sees them.
     void pick(const std::vector<int>& picks);
 
+    /// Composites the image on a colour, and removes alpha. Grey becomes RGB unless the colour is a grey.
+    /// With `clips`, samples are first brought within black and white, as an output of integers has them.
+    void flatten(const std::array<double, 3>& background, bool clips);
+
     /// Applies `area` to the colour channels, or to alpha too if it ranks. Sets its count and its border.
     void filter(Area area, const Surround& surround);
 

@@ -16,6 +16,7 @@
 #include "runtime/narrowing.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "runtime/tasks.hpp"
+#include "steps/families.hpp"
 
 namespace pixweld {
 
@@ -59,24 +60,36 @@ public:
         return *executable;
     }
 
-    const Pipeline& after_turning(int orientation) {
-        static constexpr std::array turns = {"flip(horizontal)", "rotate(180)",
-                                             "flip(vertical)",   "rotate(90) | flip(horizontal)",
-                                             "rotate(90)",       "rotate(90) | flip(vertical)",
-                                             "rotate(270)"};
+    const Pipeline& variant(const PipelineVariant& wanted) {
         const std::lock_guard lock(mutex_);
-        if (!turned_.contains(orientation)) {
-            std::vector<Step> all = parse_pipeline(turns.at(static_cast<std::size_t>(orientation - 2)));
-            all.insert(all.end(), steps.begin(), steps.end());
-            turned_.emplace(orientation, Pipeline(std::make_shared<State>(std::move(all))));
+        for (const auto& [known, pipeline] : variants_) {
+            if (known == wanted) return pipeline;
         }
-        return turned_.at(orientation);
+        return variants_.emplace_back(wanted, PipelineAccess::of(steps_of(wanted))).second;
     }
 
     const std::vector<Step> steps;
     const std::vector<Reshape> reshapes;
 
 private:
+    std::vector<Step> steps_of(const PipelineVariant& variant) const {
+        static constexpr std::array turns = {"",
+                                             "flip(horizontal)",
+                                             "rotate(180)",
+                                             "flip(vertical)",
+                                             "rotate(90) | flip(horizontal)",
+                                             "rotate(90)",
+                                             "rotate(90) | flip(vertical)",
+                                             "rotate(270)"};
+        std::vector<Step> all = parse_pipeline(turns.at(static_cast<std::size_t>(variant.orientation - 1)));
+        std::ranges::copy_if(steps, std::back_inserter(all), [&](const Step& step) {
+            return !variant.only_geometry || step.definition->reshapes != nullptr;
+        });
+        std::ranges::move(parse_pipeline(variant.appended), std::back_inserter(all));
+        if (variant.background) all.push_back(flatten_step(*variant.background, variant.clips));
+        return all;
+    }
+
     const Plan& plan_with(const Format& input, const Format& output, const Lopsided& lopsided) {
         const std::lock_guard lock(mutex_);
         std::list<Plan>& plans = plans_[lopsided];
@@ -94,7 +107,7 @@ private:
     const std::optional<Window> window_;
     std::mutex mutex_;
     std::vector<std::pair<Format, Format>> formats_;
-    std::map<int, Pipeline> turned_;
+    std::list<std::pair<PipelineVariant, Pipeline>> variants_;
     std::map<Lopsided, std::list<Plan>> plans_;
     std::map<std::pair<const Plan*, const Backend*>, std::unique_ptr<Executable>> executables_;
 };
@@ -183,8 +196,8 @@ Pipeline PipelineAccess::of(std::vector<Step> steps) {
 
 std::span<const Step> PipelineAccess::steps(const Pipeline& pipeline) { return pipeline.state_->steps; }
 
-const Pipeline& PipelineAccess::upright(const Pipeline& pipeline, int orientation) {
-    return orientation == 1 ? pipeline : pipeline.state_->after_turning(orientation);
+const Pipeline& PipelineAccess::variant(const Pipeline& pipeline, const PipelineVariant& variant) {
+    return variant == PipelineVariant{} ? pipeline : pipeline.state_->variant(variant);
 }
 
 const Plan& PipelineAccess::plan(const Pipeline& pipeline, const Format& input, const Format& output,

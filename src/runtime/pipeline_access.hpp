@@ -9,13 +9,25 @@
 
 namespace pixweld {
 
+/// What a file adds to the user's steps, or leaves out of them.
+struct PipelineVariant {
+    int orientation = 1;  ///< Steps that set such a picture upright come first. TIFF and EXIF number it.
+    bool only_geometry = false;  ///< Leaves out the steps that move no pixel.
+    std::string appended = {};   ///< The text of steps that come after the user's.
+
+    // If set, the last step composites on this colour: see Builder::flatten.
+    std::optional<std::array<double, 3>> background = {};
+    bool clips = false;
+
+    bool operator==(const PipelineVariant&) const = default;
+};
+
 struct PipelineAccess {
     static Pipeline of(std::vector<Step> steps);
     static std::span<const Step> steps(const Pipeline& pipeline);
 
-    /// The steps after those that set a picture upright, whose `orientation` is as TIFF and EXIF number them.
     /// Lives as long as `pipeline`.
-    static const Pipeline& upright(const Pipeline& pipeline, int orientation);
+    static const Pipeline& variant(const Pipeline& pipeline, const PipelineVariant& variant);
 
     /// Lives as long as the pipeline. Throws a UsageError if the steps do not suit the formats, or the `size`
     /// of the input. Only a few extreme sizes have plans of their own.

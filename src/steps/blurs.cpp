@@ -39,6 +39,19 @@ void lower_bilateral(const Step& step, Builder& image) {
                     step.number("sigma_color"), surround_of(step));
 }
 
+StepEffect box_effect(const Step& step, const StepInput& /*input*/) {
+    return StepEffect::filter(!step.is_all("size", 1));
+}
+
+StepEffect window_effect(const Step& step, const StepInput& /*input*/) {
+    const Literal& radius = step.argument("radius");
+    return StepEffect::filter(radius.kind != Literal::Kind::number || radius.number > 0);
+}
+
+StepEffect unsharp_effect(const Step& step, const StepInput& /*input*/) {
+    return StepEffect::filter(step.number("amount") != 0);
+}
+
 }  // namespace
 
 std::vector<StepDefinition> blur_steps() {
@@ -50,7 +63,8 @@ std::vector<StepDefinition> blur_steps() {
          .example = "box(5)",
          .parameters = with_border({{"size", size, "of the window, in pixels", "", box_size}}),
          .sliders = {{"size", 1, 31, 2}},
-         .lower = lower_box},
+         .lower = lower_box,
+         .effect = box_effect},
         {.name = "gaussian",
          .help =
              "A Gaussian blur, sampled and normalised. Alpha is filtered too, and colour is weighed by it.",
@@ -63,13 +77,15 @@ std::vector<StepDefinition> blur_steps() {
                                      gaussian_radius,
                                      {"auto"}}}),
          .sliders = {{"sigma", 0.1, 20, 0.1}},
-         .lower = lower_gaussian},
+         .lower = lower_gaussian,
+         .effect = window_effect},
         {.name = "unsharp",
          .help = "Sharpens by x + amount * (x - gaussian), on each colour channel alone.",
          .example = "unsharp(2, amount=1.5)",
          .parameters = with_border({sigma, {"amount", number, "0 changes nothing", "1"}}),
          .sliders = {{"sigma", 0.1, 20, 0.1}, {"amount", 0, 5, 0.05}},
-         .lower = lower_unsharp},
+         .lower = lower_unsharp,
+         .effect = unsharp_effect},
         {.name = "bilateral",
          .help = "Smooths and keeps edges: a mean whose weights fall with distance and with the Euclidean "
                  "difference in colour, each as a Gaussian.",
@@ -79,7 +95,8 @@ std::vector<StepDefinition> blur_steps() {
               {"sigma_space", number, "the standard deviation of distance, in pixels", "", ranges::positive},
               {"sigma_color", number, "the standard deviation of colour; 1 is white", "", ranges::positive}}),
          .sliders = {{"radius", 0, 10, 1}, {"sigma_space", 0.1, 10, 0.1}, {"sigma_color", 0.005, 0.5, 0.005}},
-         .lower = lower_bilateral},
+         .lower = lower_bilateral,
+         .effect = window_effect},
     };
 }
 

@@ -1,6 +1,9 @@
 // Steps that pick and mix channels.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <numeric>
+
 #include "pixweld/device/values/color.hpp"
 #include "pixweld/error.hpp"
 #include "plan/builder.hpp"
@@ -39,7 +42,42 @@ void check_color_matrix(const Step& step) {
                               offset.items.size(), rows)};
 }
 
+StepEffect gray_effect(const Step& /*step*/, const StepInput& input) {
+    return StepEffect::tone(input.colors < 3 ? ValueEffect::copies : ValueEffect::keeps);
+}
+
+StepEffect channels_effect(const Step& step, const StepInput& input) {
+    std::vector<double> unchanged(static_cast<std::size_t>(input.channels));
+    std::iota(unchanged.begin(), unchanged.end(), 0);
+    return {.picks_channels = step.numbers("order") != unchanged};
+}
+
+StepEffect color_matrix_effect(const Step& step, const StepInput& /*input*/) {
+    const std::vector<std::vector<double>> rows = step.matrix("matrix");
+    bool is_identity = rows.size() == rows[0].size();
+    for (std::size_t row = 0; row < rows.size() && is_identity; ++row)
+        is_identity = rows[row][row] == 1 && std::ranges::count(rows[row], 0.0) + 1 == std::ssize(rows);
+    using enum ValueEffect;
+    return StepEffect::tone(!is_identity ? remaps : step.is_all("offset", 0) ? copies : shifts);
+}
+
+void lower_flatten(const Step& step, Builder& image) {
+    const std::vector<double> color = step.numbers("background");
+    image.flatten({color[0], color[1], color[2]}, step.number("clips") != 0);
+}
+
 }  // namespace
+
+Step flatten_step(const std::array<double, 3>& background, bool clips) {
+    // Never destroyed, as the registry's definitions are not.
+    static const auto* const definition =
+        new StepDefinition{.name = "flatten",
+                           .parameters = {{"background", Parameter::Kind::list}, {"clips"}},
+                           .lower = lower_flatten};
+    Literal color{.kind = Literal::Kind::list};
+    for (const double level : background) color.items.push_back({.number = level});
+    return {definition, {color, {.number = clips ? 1.0 : 0.0}}};
+}
 
 std::vector<StepDefinition> channel_steps() {
     using enum Parameter::Kind;
@@ -53,12 +91,14 @@ std::vector<StepDefinition> channel_steps() {
                          .help = "bt601 is 0.299 R + 0.587 G + 0.114 B",
                          .default_value = "bt601",
                          .choices = {"bt601", "bt709", "mean"}}},
-         .lower = lower_gray},
+         .lower = lower_gray,
+         .effect = gray_effect},
         {.name = "channels",
          .help = "Picks, repeats and reorders channels, alpha included, and copies their samples exactly.",
          .example = "channels([2, 1, 0])",
          .parameters = {{"order", list, "the source of each channel of the result", "", ranges::channel}},
-         .lower = lower_channels},
+         .lower = lower_channels,
+         .effect = channels_effect},
         {.name = "color_matrix",
          .help = "Mixes the colour channels: each row of the matrix makes one channel of the result.",
          .example = "color_matrix([[0.39, 0.77, 0.19], [0.35, 0.69, 0.17], [0.27, 0.53, 0.13]])",
@@ -67,6 +107,7 @@ std::vector<StepDefinition> channel_steps() {
                          "added to the result, where a list has one for each row; 1 is white", "0"}},
          .sliders = {{"offset", -1, 1, 0.005}},
          .lower = lower_color_matrix,
+         .effect = color_matrix_effect,
          .check = check_color_matrix},
     };
 }

@@ -34,6 +34,15 @@ void lower_gamma(const Step& step, Builder& image) {
     image.curve<device::Power>(std::array{1 / step.number("g")});
 }
 
+StepEffect gamma_effect(const Step& step, const StepInput& /*input*/) {
+    return StepEffect::tone(step.number("g") == 1 ? ValueEffect::copies : ValueEffect::remaps);
+}
+
+StepEffect transfer_effect(const Step& step, const StepInput& /*input*/) {
+    if (step.choice("source") == step.choice("target")) return {};
+    return {ValueEffect::remaps, true, false, step.choice("source"), step.choice("target")};
+}
+
 }  // namespace
 
 std::vector<StepDefinition> curve_steps() {
@@ -45,14 +54,16 @@ std::vector<StepDefinition> curve_steps() {
          .example = "gamma(2.2)",
          .parameters = {{"g", number, "above 1 lifts the shadows", "", ranges::positive}},
          .sliders = {{"g", 0.2, 4, 0.01}},
-         .lower = lower_gamma},
+         .lower = lower_gamma,
+         .effect = gamma_effect},
         {.name = "transfer",
          .help = "Converts between transfer curves. bt709 is the camera curve, linear 1 is 10,000 cd/m2 for "
                  "pq, and hlg has no OOTF. Negative values mirror.",
          .example = "transfer(srgb, linear)",
          .parameters = {{.name = "source", .kind = choice, .help = "the input's curve", .choices = curves},
                         {.name = "target", .kind = choice, .help = "the result's curve", .choices = curves}},
-         .lower = lower_transfer},
+         .lower = lower_transfer,
+         .effect = transfer_effect},
     };
 }
 

@@ -18,6 +18,10 @@ std::vector<StepDefinition> linear_steps();
 std::vector<StepDefinition> rank_steps();
 std::vector<StepDefinition> yuv_steps();
 
+/// A step that no pipeline's text can name. Files get it where their format has no alpha: see
+/// Builder::flatten.
+Step flatten_step(const std::array<double, 3>& background, bool clips);
+
 inline constexpr std::array step_families = {blur_steps,   channel_steps,  convolution_steps,
                                              curve_steps,  geometry_steps, limit_steps,
                                              linear_steps, rank_steps,     yuv_steps};

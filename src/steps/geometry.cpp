@@ -55,6 +55,13 @@ void lower_reshapes(const Step& step, Builder& image) {
     for (const Reshape& reshape : step.definition->reshapes(step)) image.reshape(reshape);
 }
 
+StepEffect reshape_effect(const Step& step, const StepInput& input) {
+    const Size size{input.width, input.height};
+    return StepEffect::filter(std::ranges::any_of(
+        step.definition->reshapes(step),
+        [&](const Reshape& reshape) { return !reshape.copies() && reshape.size_after(size) != size; }));
+}
+
 }  // namespace
 
 std::vector<StepDefinition> geometry_steps() {
@@ -78,6 +85,7 @@ std::vector<StepDefinition> geometry_steps() {
                      {"height", 1, 2, 1, height, {"scale"}},
                      {"scale", 0.01, 2, 0.01, none, {"width", "height"}}},
          .lower = lower_reshapes,
+         .effect = reshape_effect,
          .check = check_resize,
          .reshapes = resize_of},
         {.name = "crop",
@@ -92,6 +100,7 @@ std::vector<StepDefinition> geometry_steps() {
                      {"width", 1, 1, 1, width, {}, "x"},
                      {"height", 1, 1, 1, height, {}, "y"}},
          .lower = lower_reshapes,
+         .effect = reshape_effect,
          .reshapes = crop_of},
         {.name = "flip",
          .help = "Mirrors the image.",
@@ -101,6 +110,7 @@ std::vector<StepDefinition> geometry_steps() {
                          .help = "horizontal swaps left and right",
                          .choices = {"horizontal", "vertical"}}},
          .lower = lower_reshapes,
+         .effect = reshape_effect,
          .reshapes = flip_of},
         {.name = "rotate",
          .help = "Turns the image clockwise.",
@@ -108,6 +118,7 @@ std::vector<StepDefinition> geometry_steps() {
          .parameters = {{"degrees", number, "clockwise", "", right_angle}},
          .sliders = {{.parameter = "degrees", .stops = {90, 180, 270}}},
          .lower = lower_reshapes,
+         .effect = reshape_effect,
          .reshapes = rotation_of},
     };
 }

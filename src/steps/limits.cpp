@@ -1,6 +1,8 @@
 // Steps that compare.
 #include <fmt/format.h>
 
+#include <limits>
+
 #include "plan/builder.hpp"
 #include "steps/families.hpp"
 
@@ -23,6 +25,12 @@ void lower_threshold(const Step& step, Builder& image) {
     image.tone<device::Threshold>({step.numbers("t"), {1}});
 }
 
+StepEffect clamp_effect(const Step& step, const StepInput& /*input*/) {
+    constexpr double endless = std::numeric_limits<double>::infinity();
+    const bool limits = step.number("low") != -endless || step.number("high") != endless;
+    return StepEffect::tone(limits ? ValueEffect::shifts : ValueEffect::copies);
+}
+
 }  // namespace
 
 std::vector<StepDefinition> limit_steps() {
@@ -36,6 +44,7 @@ std::vector<StepDefinition> limit_steps() {
                         {"high", number, "the highest value kept", "1", ranges::finite_or_infinite}},
          .sliders = {{"low", 0, 1, 0.005}, {"high", 0, 1, 0.005}},
          .lower = lower_clamp,
+         .effect = clamp_effect,
          .check = check_clamp},
         {.name = "threshold",
          .help = "1 where x > t, else 0. NaN stays NaN.",

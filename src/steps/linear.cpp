@@ -23,6 +23,23 @@ void lower_normalize(const Step& step, Builder& image) {
 
 void lower_invert(const Step& /*step*/, Builder& image) { image.tone<device::Affine>({{-1}, {1}}); }
 
+StepEffect affine_effect(bool keeps_scale, bool keeps_zero) {
+    using enum ValueEffect;
+    return StepEffect::tone(!keeps_scale ? remaps : keeps_zero ? copies : shifts);
+}
+
+StepEffect exposure_effect(const Step& step, const StepInput& /*input*/) {
+    return affine_effect(step.is_all("gain", 1), true);
+}
+
+StepEffect linear_effect(const Step& step, const StepInput& /*input*/) {
+    return affine_effect(step.is_all("scale", 1), step.is_all("offset", 0));
+}
+
+StepEffect normalize_effect(const Step& step, const StepInput& /*input*/) {
+    return affine_effect(step.is_all("std", 1), step.is_all("mean", 0));
+}
+
 }  // namespace
 
 std::vector<StepDefinition> linear_steps() {
@@ -33,20 +50,23 @@ std::vector<StepDefinition> linear_steps() {
          .example = "exposure(1.5)",
          .parameters = {{"gain", number, "2 is one stop brighter"}},
          .sliders = {{"gain", 0, 4, 0.01}},
-         .lower = lower_exposure},
+         .lower = lower_exposure,
+         .effect = exposure_effect},
         {.name = "linear",
          .help = "x * scale + offset.",
          .example = "linear([1.1, 1, 0.9], offset=0.02)",
          .parameters = {{"scale", per_channel, "the factor"}, {"offset", per_channel, "1 is white", "0"}},
          .sliders = {{"scale", 0, 4, 0.01}, {"offset", -1, 1, 0.005}},
-         .lower = lower_linear},
+         .lower = lower_linear,
+         .effect = linear_effect},
         {.name = "normalize",
          .help = "(x - mean) / std, as a model expects its input. Choose a float output type.",
          .example = "normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])",
          .parameters = {{"mean", per_channel, "the value that becomes 0"},
                         {"std", per_channel, "the distance that becomes 1", "", ranges::not_zero}},
          .sliders = {{"mean", 0, 1, 0.005}, {"std", 0.005, 1, 0.005}},
-         .lower = lower_normalize},
+         .lower = lower_normalize,
+         .effect = normalize_effect},
         {.name = "invert", .help = "The negative: 1 - x.", .example = "invert()", .lower = lower_invert},
     };
 }

@@ -21,6 +21,10 @@ void lower_rank(const Step& step, Builder& image) {
     image.filter({Kind, radius, 0}, surround_of(step));
 }
 
+StepEffect rank_effect(const Step& step, const StepInput& /*input*/) {
+    return StepEffect::filter(step.number("size") > 1);
+}
+
 }  // namespace
 
 std::vector<StepDefinition> rank_steps() {
@@ -38,19 +42,22 @@ std::vector<StepDefinition> rank_steps() {
          .example = "median(3)",
          .parameters = window,
          .sliders = sliders,
-         .lower = lower_rank<Area::Kind::median>},
+         .lower = lower_rank<Area::Kind::median>,
+         .effect = rank_effect},
         {.name = "erode",
          .help = "The lowest sample of a window, in every channel, alpha too. NaN where the window has one.",
          .example = "erode(5)",
          .parameters = window,
          .sliders = sliders,
-         .lower = lower_rank<Area::Kind::minimum>},
+         .lower = lower_rank<Area::Kind::minimum>,
+         .effect = rank_effect},
         {.name = "dilate",
          .help = "The highest sample of a window, in every channel, alpha too. NaN where the window has one.",
          .example = "dilate(5, shape=disk)",
          .parameters = window,
          .sliders = sliders,
-         .lower = lower_rank<Area::Kind::maximum>},
+         .lower = lower_rank<Area::Kind::maximum>,
+         .effect = rank_effect},
     };
 }
 

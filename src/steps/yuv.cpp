@@ -15,6 +15,18 @@ Yuv meaning_of(const Step& step) {
             parse_yuv_range(step.choice("range"))};
 }
 
+std::string encoding_of(const Step& step) {
+    return fmt::format("yuv {} {}", step.number("matrix"), step.choice("range"));
+}
+
+StepEffect to_yuv_effect(const Step& step, const StepInput& /*input*/) {
+    return {ValueEffect::remaps, true, false, "rgb", encoding_of(step)};
+}
+
+StepEffect to_rgb_effect(const Step& step, const StepInput& /*input*/) {
+    return {ValueEffect::remaps, true, false, encoding_of(step), "rgb"};
+}
+
 }  // namespace
 
 std::vector<StepDefinition> yuv_steps() {
@@ -35,13 +47,15 @@ std::vector<StepDefinition> yuv_steps() {
          .example = "to_yuv(601, full)",
          .parameters = parameters,
          .sliders = sliders,
-         .lower = [](const Step& step, Builder& image) { image.to_yuv(meaning_of(step)); }},
+         .lower = [](const Step& step, Builder& image) { image.to_yuv(meaning_of(step)); },
+         .effect = to_yuv_effect},
         {.name = "to_rgb",
          .help = "The inverse of to_yuv.",
          .example = "to_rgb(601, full)",
          .parameters = parameters,
          .sliders = sliders,
-         .lower = [](const Step& step, Builder& image) { image.to_rgb(meaning_of(step)); }},
+         .lower = [](const Step& step, Builder& image) { image.to_rgb(meaning_of(step)); },
+         .effect = to_rgb_effect},
     };
 }
 

@@ -22,7 +22,8 @@ TEST(BandReader, GivesBandsOfAnyHeightsTheRowsOfTheirFootprint) {
         for (int round = 0; round < 20; ++round) {
             const Footprint footprint{.rows = round / 2, .wraps_rows = round % 2 == 1 && round > 1};
             const Input input = open_input(path, false);
-            BandReader reader(*input.pages, input.file);
+            const Input again = open_input(path, false);
+            BandReader reader(*input.pages, [&]() -> Reader& { return *again.pages; });
             for (Interval band; band.end < height; band.begin = band.end) {
                 band.end = std::min(height, band.begin + 1 + static_cast<std::int64_t>(random() % 9));
                 std::vector<float> expected;

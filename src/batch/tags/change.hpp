@@ -26,7 +26,8 @@ struct PageChange {
                gain == 1;
     }
     bool keeps_color_model() const {
-        return input.rgb == output.rgb && input.format.cmyk == output.format.cmyk;
+        const auto shows_rgb = [](const Page& page) { return page.rgb || page.palette != nullptr; };
+        return shows_rgb(input) == shows_rgb(output) && input.format.cmyk == output.format.cmyk;
     }
 
     /// Whether samples are at most rearranged.

@@ -103,9 +103,9 @@ private:
                                       header_.width, header_.height));
         }
         if (unkept > 0) {
-            contents_.findings.warn(
-                fmt::format("{} chunks are not kept, being past the limit of {} chunks or {} MiB", unkept,
-                            most_chunks, most_metadata_bytes >> 20));
+            contents_.findings.lose(fmt::format(
+                "the result lacks {} of its chunks, which are past the limit of {} chunks or {} MiB", unkept,
+                most_chunks, most_metadata_bytes >> 20));
         }
         return others;
     }
@@ -145,10 +145,10 @@ private:
     }
 
     void describe() {
-        Page page{.width = header_.width, .height = header_.height, .rgb = header_.has(Header::colored)};
-        page.format = {.type = header_.depth == 16 ? SampleType::u16 : SampleType::u8,
-                       .channels = header_.colors() + (header_.has_alpha() ? 1 : 0),
-                       .alpha = header_.has_alpha() ? Alpha::straight : Alpha::none};
+        Page page{header_.width, header_.height, format_of(header_)};
+        page.rgb = header_.has(Header::colored) && !header_.has(Header::indexed);
+        page.palette = palette_of(header_);
+        if (gives_codes(header_) && header_.depth < 8) page.maximum = (1U << header_.depth) - 1;
         page.storage.codec = Storage::deflate;
 
         FileInfo& info = contents_.info;
@@ -158,7 +158,7 @@ private:
                 .channels = header_.stored_channels(),
                 .type = fmt::format("u{}", header_.depth),
                 .pages = std::max<std::size_t>(frames_, 1),
-                .alpha = page.format.alpha,
+                .alpha = header_.has_alpha() ? Alpha::straight : Alpha::none,
                 .layout = header_.interlaced ? "interlaced" : "rows",
                 .compression = "deflate",
                 .unsupported = info.unsupported};

@@ -9,22 +9,42 @@
 
 namespace pixweld::png {
 
+bool gives_codes(const Header& header) {
+    return header.has(Header::indexed) || (header.depth < 8 && !header.has_alpha());
+}
+
+Format format_of(const Header& header) {
+    if (gives_codes(header)) return {};
+    return {.type = header.depth == 16 ? SampleType::u16 : SampleType::u8,
+            .channels = header.colors() + (header.has_alpha() ? 1 : 0),
+            .alpha = header.has_alpha() ? Alpha::straight : Alpha::none};
+}
+
+std::shared_ptr<const Palette> palette_of(const Header& header) {
+    if (!header.has(Header::indexed)) return nullptr;
+    const auto level = [](char code) {
+        return static_cast<std::uint16_t>(257 * static_cast<std::uint8_t>(code));
+    };
+    Palette palette(header.palette.size() / 3);
+    for (std::size_t n = 0; n < palette.size(); ++n) {
+        const char* const color = &header.palette[3 * n];
+        palette[n] = {level(color[0]), level(color[1]), level(color[2]),
+                      level(n < header.transparency.size() ? header.transparency[n] : '\xff')};
+    }
+    return std::make_shared<const Palette>(std::move(palette));
+}
+
 Expander::Expander(const Header& header)
-    : depth_(header.depth),
-      stored_size_(header.stored_size(1)),
-      pixel_size_((header.colors() + (header.has_alpha() ? 1 : 0)) * (depth_ == 16 ? 2 : 1)) {
+    : depth_(header.depth), stored_size_(header.stored_size(1)), pixel_size_(format_of(header).pixel_size()) {
     const std::string& transparency = header.transparency;
-    if (header.has(Header::indexed)) {
-        entries_ = header.palette.size() / 3;
-        for (std::size_t n = 0; n < entries_; ++n) {
-            std::memcpy(table_[n].data(), &header.palette[3 * n], 3);
-            table_[n][3] = n < transparency.size() ? transparency[n] : 255;
-        }
-    } else if (stored_size_ == 1 && (depth_ < 8 || header.has_alpha())) {
+    if (gives_codes(header)) {
+        entries_ = header.has(Header::indexed) ? header.palette.size() / 3 : std::size_t{1} << depth_;
+        for (std::size_t n = 0; n < table_.size(); ++n) table_[n][0] = static_cast<std::uint8_t>(n);
+    } else if (stored_size_ == 1 && header.has_alpha()) {
         entries_ = std::size_t{1} << depth_;
         for (std::size_t n = 0; n < entries_; ++n)
             table_[n] = {static_cast<std::uint8_t>(n * 255 / (entries_ - 1)), 255};
-        if (header.has_alpha()) table_[photo::number_at(transparency, 0, 2) % entries_][1] = 0;
+        table_[photo::number_at(transparency, 0, 2) % entries_][1] = 0;
     } else {
         // The colour has 16 bits a sample at any depth.
         for (std::size_t n = 0; n < transparency.size(); ++n) {
@@ -50,11 +70,9 @@ void Expander::look_up(const std::uint8_t* stored, std::size_t count, std::size_
 void Expander::expand(const std::uint8_t* stored, std::size_t count, std::size_t spacing,
                       std::uint8_t* pixels) const {
     const std::size_t stride = spacing * pixel_size_;
-    if (entries_ > 0) {
-        constexpr std::array by_size = {&Expander::look_up<1>, &Expander::look_up<2>, &Expander::look_up<3>,
-                                        &Expander::look_up<4>};
-        return (this->*by_size[pixel_size_ - 1])(stored, count, stride, pixels);
-    }
+    if (entries_ > 0)
+        return pixel_size_ == 1 ? look_up<1>(stored, count, stride, pixels)
+                                : look_up<2>(stored, count, stride, pixels);
     if (stride == stored_size_) {
         if (depth_ == 16) return swap_samples(stored, count * stride, pixels);
         std::memcpy(pixels, stored, count * stride);

@@ -1,12 +1,15 @@
 // Each piece is a run of Deflate blocks that ends on a byte and refers to nothing before it.
+#include <fmt/format.h>
 #include <libdeflate.h>
 #include <zlib.h>
 
+#include <bit>
 #include <bitset>
 #include <cstring>
 #include <utility>
 
 #include "codecs/fast_deflate.hpp"
+#include "codecs/packed_codes.hpp"
 #include "codecs/photo/piece_writer.hpp"
 #include "codecs/png/filters.hpp"
 #include "codecs/png/metadata.hpp"
@@ -57,22 +60,54 @@ std::string deflate_piece(std::span<std::uint8_t> bytes, bool is_first) {
     return chunks;
 }
 
+/// Puts the palette among the chunks of `head`: after those on colour, and before those that refer to it.
+std::string with_palette(std::string_view head, const Header& header) {
+    std::string before(file_signature);
+    std::string after;
+    for (head.remove_prefix(before.size()); !head.empty();) {
+        const std::string_view chunk = head.substr(0, photo::number_at(head, 0, 4) + 12);
+        const std::string_view type = chunk.substr(4, 4);
+        (type == "bKGD" || type == "hIST" ? after : before) += chunk;
+        head.remove_prefix(chunk.size());
+    }
+    return before + make_chunk("PLTE", header.palette) +
+           (header.transparency.empty() ? "" : make_chunk("tRNS", header.transparency)) + after;
+}
+
+Header header_of(const Page& page) {
+    const int channels = page.format.channels;
+    Header header{
+        .width = page.width, .height = page.height, .depth = page.format.type == SampleType::u16 ? 16 : 8};
+    header.color_type =
+        page.palette ? Header::indexed + Header::colored
+                     : (channels >= 3 ? Header::colored : 0) + (channels % 2 == 0 ? Header::with_alpha : 0);
+    if (channels == 1 && (page.maximum == 1 || page.maximum == 3 || page.maximum == 15))
+        header.depth = static_cast<int>(std::bit_width(page.maximum));
+    if (!page.palette) return header;
+    for (const auto& entry :
+         std::span(*page.palette).first(std::min(page.palette->size(), std::size_t{1} << header.depth))) {
+        for (std::size_t color = 0; color < 3; ++color)
+            header.palette += static_cast<char>(entry.at(color) >> 8);
+        header.transparency += static_cast<char>(entry[3] >> 8);
+    }
+    header.transparency.resize(header.transparency.find_last_not_of('\xff') + 1);
+    return header;
+}
+
 class PngWriter final : public photo::PieceWriter {
 public:
     PngWriter(Output& output, Page& page, Findings& findings)
         : PieceWriter(page, least_rows_of(page)),
           output_(output),
+          header_(header_of(page)),
           pixel_size_(page.format.pixel_size()),
-          is_deep_(page.format.type == SampleType::u16) {
-        const int channels = page.format.channels;
-        const Header header{.depth = is_deep_ ? 16 : 8,
-                            .color_type = (channels >= 3 ? Header::colored : 0) +
-                                          (channels % 2 == 0 ? Header::with_alpha : 0)};
+          line_size_(header_.stored_size(page.width)) {
         head_ = file_signature;
         head_ += make_chunk("IHDR", big_endian(page.width, 4) + big_endian(page.height, 4) +
-                                        big_endian(header.depth, 1) + big_endian(header.color_type, 1) +
+                                        big_endian(header_.depth, 1) + big_endian(header_.color_type, 1) +
                                         big_endian(0, 3));
-        head_ += take_metadata(page, header, findings);
+        head_ += take_metadata(page, header_, findings);
+        if (page.palette) head_ = with_palette(head_, header_);
     }
 
     void commit() override {
@@ -86,23 +121,26 @@ public:
 private:
     Piece encode(std::int64_t index, std::int64_t rows, std::byte* pixels) const override {
         auto* const samples = reinterpret_cast<std::uint8_t*>(pixels);
-        if (is_deep_) swap_samples(samples, rows * row_size_, samples);
-        const std::size_t size = rows * (row_size_ + 1);
+        if (header_.depth == 16) swap_samples(samples, rows * row_size_, samples);
+        if (!header_.palette.empty()) check_indices({samples, rows * row_size_});
+        if (header_.depth < 8) pack_codes({pixels, rows * row_size_}, row_size_, 1, header_.depth);
+        const std::size_t size = rows * (line_size_ + 1);
         const Buffer room(size);
         const std::span lines(reinterpret_cast<std::uint8_t*>(room.data()), size);
 
         const auto attempt = [&](RowFilter filter) {
             for (std::int64_t n = 0; n < rows; ++n) {
-                const std::uint8_t* const row = samples + n * row_size_;
-                std::uint8_t* const line = &lines[n * (row_size_ + 1)];
-                line[0] = static_cast<std::uint8_t>(filter_row(filter, pixel_size_, row_size_, row,
-                                                               n > 0 ? row - row_size_ : nullptr, line + 1));
+                const std::uint8_t* const row = samples + n * line_size_;
+                std::uint8_t* const line = &lines[n * (line_size_ + 1)];
+                line[0] = static_cast<std::uint8_t>(filter_row(filter, pixel_size_, line_size_, row,
+                                                               n > 0 ? row - line_size_ : nullptr, line + 1));
             }
             return Piece{deflate_piece(lines, index == 0), libdeflate_adler32(1, lines.data(), size)};
         };
         // An average evens out a photograph's noise, but would add colours to a drawing. Only what is
         // free of noise, and so shrinks well, is worth another attempt.
-        const bool is_drawing = has_few_colors({samples, rows * row_size_}, pixel_size_);
+        const bool is_drawing = header_.has(Header::indexed) || header_.depth < 8 ||
+                                has_few_colors({samples, rows * line_size_}, pixel_size_);
         Piece best = attempt(is_drawing ? RowFilter::none : RowFilter::average);
         if (!is_drawing && best.bytes.size() > size * 2 / 5) return best;
         const auto improve = [&](RowFilter filter) {
@@ -115,16 +153,25 @@ private:
         return best;
     }
 
+    /// Only steps that compute on indices can make one that is past the palette.
+    void check_indices(std::span<const std::uint8_t> indices) const {
+        const std::size_t entries = header_.palette.size() / 3;
+        if (entries == 256 || std::ranges::max(indices) < entries) return;
+        throw FileError(fmt::format("the steps give the index {}, but its palette has {} colours",
+                                    std::ranges::max(indices), entries));
+    }
+
     void append(std::int64_t rows, const Piece& piece) override {
         if (!head_.empty()) output_.append(photo::bytes_of(std::exchange(head_, {})));
         output_.append(photo::bytes_of(piece.bytes));
-        checksum_ = adler32_combine(checksum_, piece.checksum, static_cast<z_off_t>(rows * (row_size_ + 1)));
+        checksum_ = adler32_combine(checksum_, piece.checksum, static_cast<z_off_t>(rows * (line_size_ + 1)));
     }
 
     Output& output_;
+    const Header header_;
     const std::size_t pixel_size_;
-    const bool is_deep_;
-    std::string head_;  ///< What comes before the image, until it is written.
+    const std::size_t line_size_;  ///< Of a stored row, without the byte that names its filter.
+    std::string head_;             ///< What comes before the image, until it is written.
     std::uint32_t checksum_ = 1;
 };
 

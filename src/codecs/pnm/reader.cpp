@@ -1,5 +1,3 @@
-#include <limits>
-
 #include "codecs/pnm/pnm.hpp"
 #include "codecs/pnm/survey.hpp"
 #include "codecs/raster.hpp"
@@ -7,33 +5,24 @@
 namespace pixweld::pnm {
 namespace {
 
-/// To the whole range of the type, with ties to even.
-template <class Sample>
-Sample scaled(unsigned sample, unsigned maxval) {
-    const std::uint32_t product = sample * std::uint32_t{std::numeric_limits<Sample>::max()};
-    const std::uint32_t quotient = product / maxval;
-    return static_cast<Sample>(quotient + (2 * (product % maxval) + quotient % 2 > maxval ? 1 : 0));
-}
-
 /// `offset` is where the samples were in the file.
 template <class Sample>
-void scale_all(std::span<std::byte> samples, unsigned maxval, std::uint64_t offset) {
+void check_codes(std::span<const std::byte> samples, unsigned maxval, std::uint64_t offset) {
     for (std::size_t at = 0; at < samples.size(); at += sizeof(Sample)) {
-        const auto sample = raster::load<Sample>(&samples[at]);
-        if (sample > maxval) refuse_sample(maxval, offset + at);
-        raster::store(&samples[at], scaled<Sample>(sample, maxval));
+        if (raster::load<Sample>(&samples[at]) > maxval) refuse_sample(maxval, offset + at);
     }
 }
 
-bool needs_scaling(const Header& header) {
+/// Whether the file could have a sample that is past its maximum.
+bool has_spare_codes(const Header& header) {
     return !header.is_float() && !header.is_bitmap() && header.maxval != white_of(header.format.type);
 }
 
 void decode(const Header& header, std::span<std::byte> samples, std::uint64_t offset) {
     raster::reorder(samples, size_of(header.format.type), header.order);
-    if (!needs_scaling(header)) return;
-    if (header.maxval > 255) return scale_all<std::uint16_t>(samples, header.maxval, offset);
-    scale_all<std::uint8_t>(samples, header.maxval, offset);
+    if (!has_spare_codes(header)) return;
+    if (header.maxval > 255) return check_codes<std::uint16_t>(samples, header.maxval, offset);
+    check_codes<std::uint8_t>(samples, header.maxval, offset);
 }
 
 /// In place, and so from the end. A bit that is set is black.
@@ -41,8 +30,7 @@ void unpack_bits(const Header& header, std::uint64_t rows, std::byte* pixels) {
     for (std::uint64_t y = rows; y-- > 0;) {
         const std::byte* const bits = pixels + y * header.row_bytes();
         std::byte* const row = pixels + y * header.width;
-        for (std::uint64_t x = header.width; x-- > 0;)
-            row[x] = static_cast<std::byte>((std::to_integer<int>(bits[x / 8]) >> (7 - x % 8) & 1) - 1);
+        for (std::uint64_t x = header.width; x-- > 0;) row[x] = ~bits[x / 8] >> (7 - x % 8) & std::byte{1};
     }
 }
 
@@ -71,7 +59,7 @@ public:
     void verify(std::size_t page, std::int64_t first_row, std::int64_t rows) override {
         const Raster& image = survey_.rasters[page];
         const Header& header = image.header;
-        if (header.is_plain() || !needs_scaling(header)) return;
+        if (header.is_plain() || !has_spare_codes(header)) return;
         std::vector<std::byte> piece;
         const std::uint64_t end = image.start + (first_row + rows) * header.row_bytes();
         for (std::uint64_t at = image.start + first_row * header.row_bytes(); at < end; at += piece.size()) {
@@ -95,11 +83,10 @@ private:
             const unsigned sample = cursor_.take_sample(header.is_bitmap(), header.maxval, kept_on_opening);
             if (next_sample_ < first_row * row_samples) continue;
             if (header.maxval > 255) {
-                raster::store(pixels, scaled<std::uint16_t>(sample, header.maxval));
+                raster::store(pixels, static_cast<std::uint16_t>(sample));
                 pixels += 2;
             } else {
-                raster::store(pixels++,
-                              scaled<std::uint8_t>(header.is_bitmap() ? 1 - sample : sample, header.maxval));
+                raster::store(pixels++, static_cast<std::uint8_t>(header.is_bitmap() ? 1 - sample : sample));
             }
         }
     }

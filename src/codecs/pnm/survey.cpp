@@ -124,7 +124,7 @@ void keep_comments(std::string text, Page& page, Findings& findings) {
                                      ? "other programs would take them for the image's layout"
                                      : nullptr;
     if (obstacle == nullptr) return page.tags.push_back(std::move(tag));
-    findings.warn(fmt::format("its comments are not kept, as {}", obstacle));
+    findings.lose(fmt::format("the result has none of its comments, as {}", obstacle));
 }
 
 Page page_of(Header& header, Findings& findings) {
@@ -133,9 +133,8 @@ Page page_of(Header& header, Findings& findings) {
     page.pfm_scale = header.scale;
     keep_comments(std::exchange(header.comments.text, {}), page, findings);
     if (!header.tuple_type.empty())
-        findings.warn(fmt::format("its tuple type, {}, is not kept", raster::excerpt(header.tuple_type)));
-    if (const double white = white_of(header.format.type); header.maxval > 1 && header.maxval != white)
-        findings.warn(fmt::format("its samples are scaled: the maxval, {}, became {}", header.maxval, white));
+        findings.drop(fmt::format("tuple type ({})", raster::excerpt(header.tuple_type)), Cause::unsupported);
+    if (!header.is_float() && header.maxval != white_of(header.format.type)) page.maximum = header.maxval;
     return page;
 }
 
@@ -182,8 +181,8 @@ Survey survey(const platform::File& file) {
         sequel = sequel_at(cursor, found.rasters.back().end);
     }
     if (sequel == Sequel::other) {
-        contents.findings.warn(
-            fmt::format("the {} bytes after its last image are not kept; the header's size may be wrong",
+        contents.findings.lose(
+            fmt::format("the result lacks the {} bytes after its last image; the header's size may be wrong",
                         file.size() - found.rasters.back().end));
     }
     contents.info = info_of(found.rasters.front().header, contents.pages);

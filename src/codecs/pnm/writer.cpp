@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "codecs/extensions.hpp"
+#include "codecs/packed_codes.hpp"
 #include "codecs/pnm/header.hpp"
 #include "codecs/pnm/pnm.hpp"
 #include "codecs/raster.hpp"
@@ -45,9 +46,20 @@ std::string take_description(Page& page, std::size_t longest_line) {
     return comments;
 }
 
+/// A bilevel image is a PBM, unless its name promises a PGM or a PPM.
+bool is_pbm(const Page& page, Container container, const std::filesystem::path& path) {
+    const std::string name = lower_case(path.extension().string());
+    return container == Container::pnm && page.maximum == 1 && page.format.channels == 1 && name != ".pgm" &&
+           name != ".ppm";
+}
+
 /// Takes out of `page` what the header holds.
-std::string take_header(Page& page, Container container) {
+std::string take_header(Page& page, Container container, bool is_bitmap) {
     const Format& format = page.format;
+    const double maxval = page.maximum != 0 ? page.maximum : white_of(format.type);
+    if (is_bitmap)
+        return fmt::format("P4\n{}{} {}\n", take_description(page, Comments::max_bytes), page.width,
+                           page.height);
     if (is_pfm(page)) {
         const double scale = std::exchange(page.pfm_scale, 1);
         return fmt::format("P{}\n{} {}\n-{}\n", format.channels == 3 ? 'F' : 'f', page.width, page.height,
@@ -55,14 +67,15 @@ std::string take_header(Page& page, Container container) {
     }
     if (container != Container::pam) {
         return fmt::format("P{}\n{}{} {}\n{}\n", format.channels == 3 ? 6 : 5,
-                           take_description(page, Comments::max_bytes), page.width, page.height,
-                           white_of(format.type));
+                           take_description(page, Comments::max_bytes), page.width, page.height, maxval);
     }
     // Netpbm reads a line of a PAM header into 256 bytes.
     const std::string comments = take_description(page, 250);
-    const std::string type = tuple_type_of(format, page.rgb);
+    std::string type = tuple_type_of(format, page.rgb);
+    if (constexpr std::string_view gray = "GRAYSCALE"; maxval == 1 && type.starts_with(gray))
+        type.replace(0, gray.size(), "BLACKANDWHITE");
     return fmt::format("P7\n{}WIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL {}\n{}ENDHDR\n", comments, page.width,
-                       page.height, format.channels, white_of(format.type),
+                       page.height, format.channels, maxval,
                        type.empty() ? "" : fmt::format("TUPLTYPE {}\n", type));
 }
 
@@ -72,7 +85,7 @@ public:
         : output_(output), pages_(std::move(pages)), in_order_(std::ranges::none_of(pages_, is_pfm)) {
         for (Page& page : pages_) {
             check_name(output.path(), page);
-            headers_.push_back(take_header(page, container));
+            headers_.push_back(take_header(page, container, is_pbm(page, container, output.path())));
             drop_unwritten(page, findings);
         }
     }
@@ -81,16 +94,22 @@ public:
 
     void write(std::size_t index, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
         const Page& page = pages_[index];
+        const bool is_bitmap = headers_[index].starts_with("P4");
+        const std::size_t row_size = is_bitmap ? (page.row_size() + 7) / 8 : page.row_size();
         if (first_row == 0) {
             put(end_, std::as_bytes(std::span(headers_[index])));
             start_ = end_ + headers_[index].size();
-            end_ = start_ + page.height * page.row_size();
+            end_ = start_ + page.height * row_size;
         }
-        const std::span samples(pixels, rows * page.row_size());
+        std::span samples(pixels, rows * page.row_size());
+        if (is_bitmap) {
+            for (std::byte& code : samples) code ^= std::byte{1};
+            samples = pack_codes(samples, page.row_size(), 1, 1);
+        }
         raster::reorder(samples, size_of(page.format.type),
                         is_pfm(page) ? std::endian::little : std::endian::big);
         if (is_pfm(page)) raster::flip_rows(samples, page.row_size());
-        put(start_ + (is_pfm(page) ? page.height - first_row - rows : first_row) * page.row_size(), samples);
+        put(start_ + (is_pfm(page) ? page.height - first_row - rows : first_row) * row_size, samples);
     }
 
     void commit() override { output_.commit(); }

@@ -45,6 +45,8 @@ std::size_t with_zstd(std::span<const std::byte> block, std::span<std::byte> roo
     return ZSTD_isError(size) != 0 ? 0 : size;
 }
 
+bool is_fax_codec(int codec) { return codec >= COMPRESSION_CCITTRLE && codec <= COMPRESSION_CCITTFAX4; }
+
 /// libtiff lends its encoders only to a file. This one forgets all but its one strip.
 struct StripCatcher {
     std::span<std::byte> room;
@@ -71,8 +73,7 @@ struct StripCatcher {
     }
 };
 
-std::size_t with_libtiff(int codec, std::span<std::byte> block, std::size_t row_size,
-                         std::span<std::byte> room) {
+std::size_t with_libtiff(const BlockCoding& coding, std::span<std::byte> block, std::span<std::byte> room) {
     StripCatcher catcher{room};
     const auto options = owned<TIFFOpenOptionsFree>(TIFFOpenOptionsAlloc());
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), StripCatcher::ignore, nullptr);
@@ -81,10 +82,27 @@ std::size_t with_libtiff(int codec, std::span<std::byte> block, std::size_t row_
         TIFFClientOpenExt("", "w8", &catcher, StripCatcher::read, StripCatcher::write, StripCatcher::seek,
                           StripCatcher::close, StripCatcher::size, nullptr, nullptr, options.get()));
     const auto set = [&](std::uint32_t tag, auto value) { return TIFFSetField(tiff.get(), tag, value) == 1; };
-    catcher.catching = set(TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(row_size)) &&
-                       set(TIFFTAG_IMAGELENGTH, static_cast<std::uint32_t>(block.size() / row_size)) &&
-                       set(TIFFTAG_BITSPERSAMPLE, 8) && set(TIFFTAG_COMPRESSION, codec) &&
-                       (codec != COMPRESSION_LZMA || set(TIFFTAG_LZMAPRESET, lzma_preset));
+    // Only JPEG and fax look at pixels. The others take a row as bytes.
+    const int codec = coding.codec;
+    const bool is_jpeg = codec == COMPRESSION_JPEG;
+    const bool sees_pixels = is_jpeg || is_fax_codec(codec);
+    const auto rows = static_cast<std::uint32_t>(std::ssize(block) / coding.row_size());
+    catcher.catching =
+        set(TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(sees_pixels ? coding.width : coding.row_size())) &&
+        set(TIFFTAG_IMAGELENGTH, rows) && set(TIFFTAG_BITSPERSAMPLE, sees_pixels ? coding.bits : 8) &&
+        set(TIFFTAG_COMPRESSION, codec) &&
+        (codec != COMPRESSION_LZMA || set(TIFFTAG_LZMAPRESET, lzma_preset));
+    if (is_jpeg) {
+        // Each block gets tables of its own, so that threads share nothing.
+        const bool is_ycbcr = coding.chroma_step != 0;
+        catcher.catching = catcher.catching && set(TIFFTAG_SAMPLESPERPIXEL, coding.channels) &&
+                           set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
+                           set(TIFFTAG_PHOTOMETRIC, is_ycbcr ? PHOTOMETRIC_YCBCR : PHOTOMETRIC_MINISBLACK) &&
+                           set(TIFFTAG_JPEGQUALITY, coding.quality) && set(TIFFTAG_JPEGTABLESMODE, 0) &&
+                           (!is_ycbcr || (TIFFSetField(tiff.get(), TIFFTAG_YCBCRSUBSAMPLING,
+                                                       coding.chroma_step, coding.chroma_step) == 1 &&
+                                          set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB)));
+    }
     const bool done =
         catcher.catching && TIFFWriteEncodedStrip(tiff.get(), 0, block.data(), std::ssize(block)) > 0;
     catcher.catching = false;
@@ -93,16 +111,20 @@ std::size_t with_libtiff(int codec, std::span<std::byte> block, std::size_t row_
 
 }  // namespace
 
-std::size_t compressed_bound(int codec, std::size_t size) {
+std::size_t compressed_bound(const BlockCoding& coding, std::int64_t rows) {
+    const int codec = coding.codec;
+    // JPEG pads to 16 pixels, and can spend over three bytes on a sample. Fax can spend 7 bits on a pixel.
+    if (codec == COMPRESSION_JPEG) return 4 * (coding.width + 16) * (rows + 16) * coding.channels + 2048;
+    if (is_fax_codec(codec)) return (coding.width + 8) * rows + 256;
     // LZW can spend 12 bits on a byte, and PackBits two bytes on a row of one.
+    const auto size = static_cast<std::size_t>(rows * coding.row_size());
     return size + (codec == COMPRESSION_LZW || codec == COMPRESSION_PACKBITS ? size : size / 64) + 256;
 }
 
-std::size_t compress_block(int codec, std::span<std::byte> block, std::size_t row_size,
-                           std::span<std::byte> room) {
-    const std::size_t size = codec == COMPRESSION_ADOBE_DEFLATE ? with_deflate(block, room)
-                             : codec == COMPRESSION_ZSTD        ? with_zstd(block, room)
-                                                                : with_libtiff(codec, block, row_size, room);
+std::size_t compress_block(const BlockCoding& coding, std::span<std::byte> block, std::span<std::byte> room) {
+    const std::size_t size = coding.codec == COMPRESSION_ADOBE_DEFLATE ? with_deflate(block, room)
+                             : coding.codec == COMPRESSION_ZSTD        ? with_zstd(block, room)
+                                                                       : with_libtiff(coding, block, room);
     if (size == 0) throw FileError("cannot compress the output");
     return size;
 }

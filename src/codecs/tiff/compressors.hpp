@@ -1,16 +1,29 @@
-// The lossless compressions that a TIFF is written with. Any thread may use them.
+// The compressions that a TIFF is written with. Any thread may use them.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace pixweld::tiff {
 
-/// The most that `size` bytes can become. `codec` is TIFF's number.
-std::size_t compressed_bound(int codec, std::size_t size);
+/// How the strips or tiles of an image are compressed, and what their rows hold.
+struct BlockCoding {
+    int codec;  ///< TIFF's number.
+    std::int64_t width;
+    int channels;
+    int bits;
+    int quality;      ///< Of JPEG.
+    int chroma_step;  ///< Where JPEG stores RGB as YCbCr: the side of the pixels that share chroma. Otherwise
+                      ///< 0.
 
-/// Of one strip or tile, whose rows have `row_size` bytes. Returns how much of `room` it has filled.
-std::size_t compress_block(int codec, std::span<std::byte> block, std::size_t row_size,
-                           std::span<std::byte> room);
+    std::int64_t row_size() const { return (width * channels * bits + 7) / 8; }
+};
+
+/// The most bytes that a block of so many rows can become.
+std::size_t compressed_bound(const BlockCoding& coding, std::int64_t rows);
+
+/// Of one strip or tile. Returns how much of `room` it has filled.
+std::size_t compress_block(const BlockCoding& coding, std::span<std::byte> block, std::span<std::byte> room);
 
 }  // namespace pixweld::tiff

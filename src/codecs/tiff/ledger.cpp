@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "codecs/tiff/directory_tags.hpp"
+#include "codecs/tiff/storage.hpp"
 #include "core/numbers.hpp"
 
 namespace pixweld::tiff {
@@ -12,14 +14,11 @@ namespace {
 
 constexpr std::uint64_t widest_header = 16;
 
-Tag places_tag(std::uint32_t number, const std::vector<std::uint64_t>& values, bool wide) {
-    if (wide) return exif::tag_of(number, exif::wide_longs, values);
-    return exif::tag_of(number, Tag::longs, std::vector<std::uint32_t>(values.begin(), values.end()));
-}
-
 /// An upper bound, for a classic TIFF, that leaves out the places of the blocks.
 std::uint64_t directory_size_of(const Page& page) {
-    std::uint64_t size = 128;
+    constexpr std::uint64_t storage_tags = 512;
+    std::uint64_t size =
+        storage_tags + 8 * page.format.channels + (page.palette ? 6 << stored_bits(page) : 0);
     for (const std::vector<Tag>* tags :
          {&page.tags, &page.exif.camera, &page.exif.gps, &page.exif.interoperability}) {
         for (const Tag& tag : *tags) size += exif::Dialect{}.entry_size() + tag.data.size() + 1;
@@ -35,8 +34,9 @@ bool ignores_byte_order(const Page& page) {
 
 }  // namespace
 
-Ledger::Ledger(platform::NewFile& file, std::vector<Page> pages, Findings& findings)
-    : file_(file), pages_(std::move(pages)), end_(widest_header) {
+Ledger::Ledger(BlockFile& file, const std::vector<Page>& pages, Findings& findings)
+    : file_(file), pages_(pages) {
+    file_.claim(widest_header);
     dialect_.wide = pages_.front().count == std::numeric_limits<std::int64_t>::max();
     place_maker_note(findings);
 }
@@ -46,19 +46,17 @@ void Ledger::place_maker_note(Findings& findings) {
         const Exif& exif = pages_[n].exif;
         const Tag* note = exif::anchored_note(exif);
         if (note == nullptr) continue;
-        if (noted_page_ || exif.note_offset < end_ || exif.note_offset > exif::farthest_note ||
+        if (noted_page_ || exif.note_offset < file_.end || exif.note_offset > exif::farthest_note ||
             (exif.big_endian && !std::ranges::all_of(pages_, ignores_byte_order))) {
             findings.lose(std::string(exif::moved_note_warning));
             return;
         }
         noted_page_ = n;
         dialect_.big_endian = exif.big_endian;
-        file_.write(exif.note_offset, note->data);
-        end_ = round_up(exif.note_offset + note->data.size(), widest_header);
+        file_.file.write(exif.note_offset, note->data);
+        file_.end = round_up(exif.note_offset + note->data.size(), widest_header);
     }
 }
-
-std::uint64_t Ledger::claim(std::uint64_t size) { return std::exchange(end_, end_ + size); }
 
 void Ledger::add(Image image) {
     images_.push_back(std::move(image));
@@ -71,31 +69,47 @@ void Ledger::finish() {
 }
 
 bool Ledger::passes_classic_limit() const {
-    std::uint64_t size = end_;
-    for (const Image& image : images_)
-        size += directory_size_of(pages_[image.page]) + 8 * image.offsets.size();
+    std::uint64_t size = file_.end;
+    for (const Image& image : images_) {
+        for (const BlockPlaces& places : image.places)
+            size += directory_size_of(pages_[image.page]) + 8 * places.offsets.size();
+    }
     return size > std::numeric_limits<std::uint32_t>::max();
 }
 
 void Ledger::write_directories() {
     for (const Image& image : images_) {
         const Page& page = pages_[image.page];
-        const bool tiled = page.storage.tile_width > 0;
-        std::vector<Tag> tags = page.tags;
-        tags.push_back(
-            places_tag(tiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS, image.offsets, dialect_.wide));
-        tags.push_back(
-            places_tag(tiled ? TIFFTAG_TILEBYTECOUNTS : TIFFTAG_STRIPBYTECOUNTS, image.sizes, dialect_.wide));
-
-        end_ = round_up(end_, 2);
-        exif::DirectoryWriter writer(dialect_, end_, page.exif, noted_page_ == image.page);
-        // A header ends with a link like those between directories.
-        const std::vector header = dialect_.header(writer.add(tags));
-        file_.write(claim(writer.bytes().size()), writer.bytes());
-        file_.write(link_, link_ == 0 ? std::span(header) : std::span(header).last(dialect_.offset_size()));
-        link_ = writer.link();
+        const std::vector<Page> companions = companions_of(page);
+        const auto write_companions = [&](bool are_chained) {
+            std::vector<std::uint64_t> offsets;
+            for (std::size_t n = 0; n < companions.size(); ++n)
+                offsets.push_back(
+                    write_directory(directory_tags(companions[n], image.places[n + 1], dialect_.wide), {},
+                                    false, are_chained));
+            return offsets;
+        };
+        std::vector<Tag> tags = directory_tags(page, image.places.front(), dialect_.wide);
+        const bool are_nested = page.overviews.in_sub_directories && !companions.empty();
+        if (are_nested) tags.push_back(places_tag(TIFFTAG_SUBIFD, write_companions(false), dialect_.wide));
+        write_directory(tags, page.exif, noted_page_ == image.page, true);
+        if (!are_nested) write_companions(true);
     }
     images_.clear();
+}
+
+std::uint64_t Ledger::write_directory(const std::vector<Tag>& tags, const Exif& exif, bool note_stays,
+                                      bool is_chained) {
+    file_.end = round_up(file_.end, 2);
+    exif::DirectoryWriter writer(dialect_, file_.end, exif, note_stays);
+    const std::uint64_t offset = writer.add(tags);
+    file_.file.write(file_.claim(writer.bytes().size()), writer.bytes());
+    if (!is_chained) return offset;
+    // A header ends with a link like those between directories.
+    const std::vector header = dialect_.header(offset);
+    file_.file.write(link_, link_ == 0 ? std::span(header) : std::span(header).last(dialect_.offset_size()));
+    link_ = writer.link();
+    return offset;
 }
 
 }  // namespace pixweld::tiff

@@ -8,7 +8,7 @@
 #include "codecs/exif/directories.hpp"
 #include "codecs/findings.hpp"
 #include "codecs/page.hpp"
-#include "platform/files.hpp"
+#include "codecs/tiff/block_writer.hpp"
 
 namespace pixweld::tiff {
 
@@ -17,15 +17,11 @@ public:
     /// One image of the file. A page of frames has many.
     struct Image {
         std::size_t page = 0;
-        std::vector<std::uint64_t> offsets;  ///< Of its blocks.
-        std::vector<std::uint64_t> sizes;
+        std::vector<BlockPlaces> places;  ///< Its own, and then those of its companions.
     };
 
-    /// The tags of `pages` must be all that a directory has but the places of the blocks, as it has them.
-    Ledger(platform::NewFile& file, std::vector<Page> pages, Findings& findings);
-
-    /// Returns the offset of `size` more bytes of the file.
-    std::uint64_t claim(std::uint64_t size);
+    /// `pages` are settled, and must outlive the ledger. It keeps the start of `file` for the header.
+    Ledger(BlockFile& file, const std::vector<Page>& pages, Findings& findings);
 
     void add(Image image);
     void finish();
@@ -34,14 +30,16 @@ private:
     void place_maker_note(Findings& findings);
     bool passes_classic_limit() const;
     void write_directories();
+    /// Returns its offset. Unless it `is_chained`, only another directory's SubIFDs tag will point to it.
+    std::uint64_t write_directory(const std::vector<Tag>& tags, const Exif& exif, bool note_stays,
+                                  bool is_chained);
 
-    platform::NewFile& file_;
-    std::vector<Page> pages_;
+    BlockFile& file_;
+    const std::vector<Page>& pages_;
     exif::Dialect dialect_;
     std::optional<std::size_t> noted_page_;  ///< Its maker note is where it was.
-    std::uint64_t end_;
-    std::vector<Image> images_;  ///< Those whose directories are still to be written.
-    std::uint64_t link_ = 0;     ///< Where the last directory that was written points to the next.
+    std::vector<Image> images_;              ///< Those whose directories are still to be written.
+    std::uint64_t link_ = 0;  ///< Where the last directory that was written points to the next.
 };
 
 }  // namespace pixweld::tiff

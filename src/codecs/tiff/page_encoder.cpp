@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "codecs/exif/directories.hpp"
-#include "codecs/tiff/compressors.hpp"
+#include "codecs/packed_codes.hpp"
+#include "codecs/tiff/storage.hpp"
 #include "core/formats.hpp"
 
 namespace pixweld::tiff {
@@ -13,19 +13,26 @@ namespace {
 
 /// A compressed strip is small enough that a band of a shrunken image has a whole one.
 std::int64_t strip_height_for(const Page& page) {
-    const std::size_t bytes = page.storage.codec == COMPRESSION_NONE ? 128 << 10 : 64 << 10;
-    return static_cast<std::int64_t>(fitting(bytes, page.row_size()));
+    const int codec = page.storage.codec;
+    const std::size_t bytes = stored_bits(page) == 1      ? 256 << 10
+                              : codec == COMPRESSION_NONE ? 128 << 10
+                                                          : 64 << 10;
+    const auto rows = static_cast<std::int64_t>(fitting(bytes, page.row_size()));
+    constexpr std::int64_t jpeg_rows = 16, tallest_jpeg = 4096;
+    return codec == COMPRESSION_JPEG ? round_up(std::min(rows, tallest_jpeg), jpeg_rows) : rows;
 }
 
-std::vector<std::uint16_t> extra_samples_of(const Page& page) {
-    const int first = page.format.cmyk ? 4 : page.rgb ? 3 : 1;
-    std::vector<std::uint16_t> kinds(static_cast<std::size_t>(page.format.channels - first),
-                                     EXTRASAMPLE_UNSPECIFIED);
-    if (page.format.alpha != Alpha::none) {
-        kinds[alpha_index(page.format) - first] =
-            page.format.alpha == Alpha::straight ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_ASSOCALPHA;
-    }
-    return kinds;
+BlockCoding coding_of(const Page& page, const Grid& grid) {
+    const Storage& storage = page.storage;
+    constexpr int full_chroma_quality = 90;
+    const bool is_ycbcr = storage.codec == COMPRESSION_JPEG && page.rgb && page.format.channels == 3;
+    return {storage.codec,   grid.width,
+            grid.channels,   stored_bits(page),
+            storage.quality, !is_ycbcr ? 0 : storage.quality >= full_chroma_quality ? 1 : 2};
+}
+
+std::uint64_t inverted_bits_of(const Page& page) {
+    return page.storage.white_is_zero ? (std::uint64_t{1} << stored_bits(page)) - 1 : 0;
 }
 
 /// Takes from each sample the one that lies `distance` bytes before it.
@@ -58,82 +65,49 @@ void group_bytes(std::span<std::byte> row, std::size_t size, Buffer& spare) {
     }
 }
 
-/// Most significant bit first, and each row starts a byte. Returns the new end.
-std::byte* pack_rows(std::span<std::byte> rows, std::size_t row_size, int bits) {
-    const std::uint32_t largest = (1U << bits) - 1;
-    std::byte* next = rows.data();
-    for (; !rows.empty(); rows = rows.subspan(row_size)) {
-        std::uint32_t pending = 0;
-        int count = 0;
-        for (std::size_t n = 0; n < row_size; n += 2) {
-            std::uint16_t code = 0;
-            std::memcpy(&code, &rows[n], sizeof code);
-            pending = pending << bits | std::min<std::uint32_t>(code, largest);
-            for (count += bits; count >= 8; count -= 8)
-                *next++ = static_cast<std::byte>(pending >> (count - 8));
-        }
-        if (count > 0) *next++ = static_cast<std::byte>(pending << (8 - count));
-    }
-    return next;
-}
-
 }  // namespace
 
 PageEncoder::PageEncoder(const Page& page)
     : grid_(page, strip_height_for(page)),
-      codec_(page.storage.codec),
+      coding_(coding_of(page, grid_)),
       predictor_(!page.storage.predicted      ? PREDICTOR_NONE
                  : is_float(page.format.type) ? PREDICTOR_FLOATINGPOINT
                                               : PREDICTOR_HORIZONTAL),
-      bits_(page.format.bits > 0 ? page.format.bits : static_cast<int>(8 * size_of(page.format.type))) {
-    const auto add_long = [this](std::uint32_t number, std::int64_t value) {
-        tags_.push_back(exif::tag_of(number, Tag::longs, std::vector{static_cast<std::uint32_t>(value)}));
-    };
-    const auto add_shorts = [this](std::uint32_t number, int value, int count = 1) {
-        const std::vector values(static_cast<std::size_t>(count), static_cast<std::uint16_t>(value));
-        tags_.push_back(exif::tag_of(number, Tag::shorts, values));
-    };
-    const Format& format = page.format;
-    const SampleType type = format.type;
-    add_long(TIFFTAG_IMAGEWIDTH, page.width);
-    add_long(TIFFTAG_IMAGELENGTH, page.height);
-    add_shorts(TIFFTAG_SAMPLESPERPIXEL, format.channels);
-    add_shorts(TIFFTAG_BITSPERSAMPLE, bits_, format.channels);
-    add_shorts(TIFFTAG_SAMPLEFORMAT,
-               is_float(type)            ? SAMPLEFORMAT_IEEEFP
-               : is_signed_integer(type) ? SAMPLEFORMAT_INT
-                                         : SAMPLEFORMAT_UINT,
-               format.channels);
-    add_shorts(TIFFTAG_PHOTOMETRIC, format.cmyk ? PHOTOMETRIC_SEPARATED
-                                    : page.rgb  ? PHOTOMETRIC_RGB
-                                                : PHOTOMETRIC_MINISBLACK);
-    if (format.cmyk) add_shorts(TIFFTAG_INKSET, INKSET_CMYK);
-    if (const std::vector extras = extra_samples_of(page); !extras.empty())
-        tags_.push_back(exif::tag_of(TIFFTAG_EXTRASAMPLES, Tag::shorts, extras));
-    add_shorts(TIFFTAG_PLANARCONFIG, page.storage.planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
-    add_shorts(TIFFTAG_COMPRESSION, codec_);
-    if (predictor_ != PREDICTOR_NONE) add_shorts(TIFFTAG_PREDICTOR, predictor_);
-    if (grid_.tiled) add_long(TIFFTAG_TILEWIDTH, grid_.width);
-    add_long(grid_.tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, grid_.height);
-}
+      inverted_bits_(inverted_bits_of(page)),
+      preserves_rows_(compresses() && !page.overviews.factors.empty()) {}
 
-bool PageEncoder::compresses() const { return codec_ != COMPRESSION_NONE; }
+bool PageEncoder::compresses() const { return coding_.codec != COMPRESSION_NONE; }
 
-std::int64_t PageEncoder::packed_row_size() const {
-    return divide_up(grid_.width * grid_.channels * bits_, 8);
-}
+std::int64_t PageEncoder::packed_row_size() const { return coding_.row_size(); }
 
 std::span<std::byte> PageEncoder::cut(std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
                                       std::int64_t padded_rows, Buffer& spare) const {
     const auto size = static_cast<std::size_t>(padded_rows * grid_.row_size());
-    const std::span block(grid_.holds_rows() ? pixels : spare.reserve(size), size);
-    if (!grid_.holds_rows()) {
-        if (rows < padded_rows || (column + 1) * grid_.width > grid_.image_width)
-            std::memset(block.data(), 0, size);
+    const bool copies = !grid_.holds_rows() || preserves_rows_;
+    const std::span block(copies ? spare.reserve(size) : pixels, size);
+    if (copies) {
+        const std::int64_t columns = std::min(grid_.width, grid_.image_width - column * grid_.width);
+        const bool has_padding = rows < padded_rows || columns < grid_.width;
+        if (has_padding) std::memset(block.data(), 0, size);
         grid_.from_image(pixels, plane, column, rows, block.data());
+        if (has_padding && coding_.codec == COMPRESSION_JPEG) extend_edges(block, columns, rows);
     }
-    if (bits_ % 8 == 0) return block;
-    return {block.data(), pack_rows(block, static_cast<std::size_t>(grid_.row_size()), bits_)};
+    const auto sample_size = static_cast<std::size_t>(grid_.sample_size);
+    for (std::size_t part = 0; inverted_bits_ != 0 && part < sample_size; ++part) {
+        const auto bits = static_cast<std::byte>(inverted_bits_ >> (8 * part));
+        for (std::size_t at = part; at < size; at += sample_size) block[at] ^= bits;
+    }
+    if (coding_.bits == 8 * grid_.sample_size) return block;
+    return pack_codes(block, static_cast<std::size_t>(grid_.row_size()), sample_size, coding_.bits);
+}
+
+void PageEncoder::extend_edges(std::span<std::byte> block, std::int64_t columns, std::int64_t rows) const {
+    const std::int64_t row_size = grid_.row_size();
+    for (std::int64_t row = 0; row < rows; ++row) {
+        for (std::int64_t at = row * row_size + columns * grid_.channels; at < (row + 1) * row_size; ++at)
+            block[at] = block[at - grid_.channels];
+    }
+    for (std::int64_t at = rows * row_size; at < std::ssize(block); ++at) block[at] = block[at - row_size];
 }
 
 void PageEncoder::predict(std::span<std::byte> block) const {
@@ -153,8 +127,7 @@ void PageEncoder::predict(std::span<std::byte> block) const {
 EncodedRow PageEncoder::encode(std::int64_t row, std::byte* pixels) const {
     const std::int64_t rows = grid_.image_rows(row);
     const std::int64_t padded_rows = grid_.tiled ? grid_.height : rows;
-    const std::size_t bound =
-        compressed_bound(codec_, static_cast<std::size_t>(padded_rows * packed_row_size()));
+    const std::size_t bound = compressed_bound(coding_, padded_rows);
     EncodedRow encoded{Buffer(bound * static_cast<std::size_t>(grid_.planes * grid_.across))};
     std::byte* next = encoded.bytes.data();
     Buffer spare;
@@ -162,8 +135,7 @@ EncodedRow PageEncoder::encode(std::int64_t row, std::byte* pixels) const {
         for (std::int64_t column = 0; column < grid_.across; ++column) {
             const std::span block = cut(pixels, plane, column, rows, padded_rows, spare);
             if (predictor_ != PREDICTOR_NONE) predict(block);
-            encoded.sizes.push_back(
-                compress_block(codec_, block, static_cast<std::size_t>(packed_row_size()), {next, bound}));
+            encoded.sizes.push_back(compress_block(coding_, block, {next, bound}));
             next += encoded.sizes.back();
         }
     }

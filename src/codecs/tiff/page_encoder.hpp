@@ -4,6 +4,7 @@
 #include <span>
 
 #include "codecs/tiff/blocks.hpp"
+#include "codecs/tiff/compressors.hpp"
 #include "core/buffer.hpp"
 
 namespace pixweld::tiff {
@@ -20,10 +21,9 @@ public:
     explicit PageEncoder(const Page& page);
 
     const Grid& grid() const { return grid_; }
+    const BlockCoding& coding() const { return coding_; }
+    int predictor() const { return predictor_; }
     bool compresses() const;
-
-    /// Those that say how the samples are stored, less the places of the blocks.
-    const std::vector<Tag>& tags() const { return tags_; }
 
     /// The bytes of one row of a block, before compression.
     std::int64_t packed_row_size() const;
@@ -33,17 +33,21 @@ public:
     std::span<std::byte> cut(std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
                              std::int64_t padded_rows, Buffer& spare) const;
 
-    /// May change `pixels`, which are all the image's rows in that row of blocks.
+    /// `pixels` are all the image's rows in that row of blocks. It may change them unless the page has
+    /// overviews.
     EncodedRow encode(std::int64_t row, std::byte* pixels) const;
 
 private:
+    /// Repeats the last column and row into the padding, whose edge JPEG would otherwise smear into the
+    /// image.
+    void extend_edges(std::span<std::byte> block, std::int64_t columns, std::int64_t rows) const;
     void predict(std::span<std::byte> block) const;
 
     Grid grid_;
-    int codec_;
+    BlockCoding coding_;
     int predictor_;
-    int bits_;
-    std::vector<Tag> tags_;
+    std::uint64_t inverted_bits_;  ///< Of each sample, where white is zero.
+    bool preserves_rows_;          ///< `encode` comes before the overviews are made of the same rows.
 };
 
 }  // namespace pixweld::tiff

@@ -1,0 +1,31 @@
+// A PNG's gAMA chunk, where it alone says that the samples are far from sRGB, as in a linear image.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "codecs/page.hpp"
+#include "codecs/photo/bytes.hpp"
+
+namespace pixweld {
+
+inline bool is_chunk(const Tag& chunk, std::string_view type) {
+    return chunk.number == photo::number_at(type, 0, 4);
+}
+
+/// The power of the light that the samples are.
+inline std::optional<double> unusual_gamma(const Page& page) {
+    constexpr double usual = 1 / 2.2;
+    constexpr double tolerance = 0.02;
+    if (std::ranges::count(page.tags, Tag::icc_profile, &Tag::number) > 0) return std::nullopt;
+    double gamma = usual;
+    for (const Tag& chunk : page.png_chunks) {
+        if (is_chunk(chunk, "sRGB") || is_chunk(chunk, "cICP")) return std::nullopt;
+        if (is_chunk(chunk, "gAMA") && chunk.data.size() == 4)
+            gamma = static_cast<double>(photo::number_at(chunk.string(), 0, 4)) / 100000;
+    }
+    return gamma > 0 && std::abs(gamma - usual) > tolerance ? std::optional(gamma) : std::nullopt;
+}
+
+}  // namespace pixweld

@@ -1,0 +1,55 @@
+// Makes an overview of an image as its rows pass, holding only the sums of one row.
+//
+// A pixel of the overview is the mean of the area that it covers, without masked pixels, nodata and NaN, and
+// with colour weighed by alpha. For classes it is the first pixel of that area.
+#pragma once
+
+#include <vector>
+
+#include "codecs/page.hpp"
+
+namespace pixweld::tiff {
+
+class Reducer {
+public:
+    /// The samples and their meaning are those of `page`. No side of `to` is longer than that of `from`.
+    Reducer(const Page& page, Size from, Size to);
+
+    static std::uint64_t memory_for(const Page& page, Size from);
+
+    /// Takes the next row, with its mask if the page has one. Returns whether that completes a row of the
+    /// result.
+    bool add(const std::byte* pixels, const std::uint8_t* mask);
+
+    // The row that was completed last. The caller may change it.
+    std::int64_t row() const { return rows_made_ - 1; }
+    std::byte* pixels() { return pixels_.data(); }
+    std::uint8_t* mask() { return mask_.empty() ? nullptr : mask_.data(); }
+
+private:
+    bool pick(const std::byte* pixels, const std::uint8_t* mask);
+    /// Adds the row in `numbers_` to the sums of the columns, with a weight of `share`.
+    void accumulate(const std::uint8_t* mask, double share);
+    void finish_row();
+    double stored_mean(double sum, double weight, std::size_t channel) const;
+
+    const Format format_;
+    const std::optional<double> nodata_;
+    const std::vector<double> nodata_pixel_;
+    const bool picks_;
+    const Size from_;
+    const Size to_;
+    std::int64_t rows_taken_ = 0;
+    std::int64_t rows_made_ = 0;
+
+    // For each sample of a row of the source. There are no weights if every sample counts alike.
+    std::vector<double> numbers_;
+    std::vector<double> sums_;
+    std::vector<double> weights_;
+    std::vector<std::uint8_t> any_valid_;  ///< For each of its pixels, if there is a mask.
+
+    std::vector<std::byte> pixels_;
+    std::vector<std::uint8_t> mask_;
+};
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,106 @@
+"""Masks act as nodata in every band, and GDAL finds the same valid pixels in the output."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import rasterio
+from maps import read_map, write_map
+from support import assert_same, exposed, files_in, noise, piped, pixweld, report
+
+RIGHT_HALF = np.broadcast_to(np.arange(64) >= 32, (48, 64))
+SCATTERED = noise((48, 64), seed=5) > 40
+
+
+def write_masked(kind, bands, valid):
+    if kind == "values":
+        return write_map("in.tif", bands * valid, items={"NODATA_VALUES": " ".join("0" * len(bands))})
+    return write_map("in.tif", bands * valid, valid, internal_mask=kind == "internal")
+
+
+@pytest.mark.parametrize("kind", ["internal", "file", "values"])
+@pytest.mark.parametrize("output", ["out.tif", "out.png"])
+def test_a_resize_leaves_no_fringe(kind, output):
+    color = np.array([0, 120, 200], "u1")[:, None, None]
+    write_masked(kind, np.broadcast_to(color, (3, 48, 64)), RIGHT_HALF)
+    assert report("resize(scale=0.5)", "in.tif", "-o", output)["files"][0]["warnings"] == []
+    bands, valid = read_map(output)
+    assert_same(valid, RIGHT_HALF[::2, ::2])
+    assert (bands[:, :, 16:] == color).all()
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "u4", "f4", "f8"])
+def test_copies_move_the_mask_and_keep_what_lies_under_it(dtype):
+    bands = write_map("in.tif", noise((2, 48, 64), dtype), SCATTERED)
+    pixweld("run", "crop(3, 5, 40, 30) | rotate(90) | exposure(1)", "in.tif", "--in-place")
+    actual, valid = read_map("in.tif")
+    assert_same(actual, np.rot90(bands[:, 5:35, 3:43], -1, (1, 2)))
+    assert_same(valid, np.rot90(SCATTERED[5:35, 3:43], -1))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "i2", "f4"])
+def test_valid_pixels_get_the_values_that_they_would_without_a_mask(dtype):
+    bands = write_map("in.tif", noise((3, 48, 64), dtype), SCATTERED)
+    pixweld("run", "exposure(1.5)", "in.tif", "-o", "out.tif")
+    actual, valid = read_map("out.tif")
+    assert_same(valid, SCATTERED)
+    assert_same(actual[:, valid], exposed(bands)[:, valid])
+
+
+@pytest.mark.parametrize("pipeline", ["gaussian(2, border=wrap)", "median(3)", "resize(23, 31) | gray()"])
+def test_filters_treat_a_mask_as_they_do_nodata(pipeline):
+    bands = noise((3, 48, 64), "u2") // 2 + 5000
+    write_map("mask.tif", bands, SCATTERED)
+    write_map("nodata.tif", bands * SCATTERED, nodata=0)
+    pixweld("run", pipeline, "mask.tif", "nodata.tif", "-o", "out")
+    for actual, expected in zip(read_map("out/mask.tif"), read_map("out/nodata.tif"), strict=True):
+        assert_same(actual, expected)
+
+
+def test_a_mask_alone_decides():
+    bands = write_map("in.tif", np.zeros((1, 48, 64), "u1"), RIGHT_HALF, nodata=0)
+    pixweld("run", "invert()", "in.tif", "-o", "out.tif")
+    actual, valid = read_map("out.tif")
+    assert_same(valid, RIGHT_HALF)
+    assert_same(actual[:, valid], 255 - bands[:, valid])
+
+
+def test_a_valid_pixel_that_takes_on_the_nodata_values_stays_valid():
+    write_masked("values", np.full((3, 48, 64), 255, "u1"), RIGHT_HALF)
+    pixweld("run", "invert()", "in.tif", "--in-place")
+    assert_same(read_map("in.tif")[1], RIGHT_HALF)
+
+
+def test_a_mask_file_that_moves_into_the_tiff_is_removed():
+    write_masked("file", noise((1, 48, 64)), RIGHT_HALF)
+    pixweld("run", "flip(horizontal)", "in.tif", "--in-place")
+    assert files_in(".") == ["in.tif"]
+    assert_same(read_map("in.tif")[1], ~RIGHT_HALF)
+
+
+@pytest.mark.parametrize("output", [["out.jpg"], ["out.tif", "--compress", "jpeg"]])
+def test_lossy_compression_keeps_nodata_as_a_mask(output):
+    write_map("in.tif", (noise((3, 48, 64)) | 1) * SCATTERED, nodata=0)
+    pixweld("run", "", "in.tif", "-o", *output)
+    assert_same(read_map(output[0])[1], SCATTERED)
+
+
+def test_an_output_without_a_place_for_the_mask_says_so():
+    write_masked("internal", noise((1, 48, 64)), RIGHT_HALF)
+    assert "no mask of valid pixels" in pixweld("run", "", "in.tif", "-o", "out.npy").stderr
+    assert "no mask of valid pixels" in piped("", Path("in.tif").read_bytes(), "--format", "png")[1]
+
+
+def test_nodata_none_sets_the_mask_aside():
+    bands = write_map("in.tif", noise((1, 48, 64)), RIGHT_HALF)
+    pixweld("run", "invert()", "in.tif", "--in-place", "--nodata", "none")
+    with rasterio.open("in.tif") as file:
+        assert_same(file.read(), 255 - bands)
+        assert file.read_masks().all()
+
+
+def test_the_gpu_gives_the_same_file(emulator):
+    write_map("in.tif", noise((3, 48, 64)), SCATTERED)
+    for device in ("cpu", "gpu"):
+        pixweld("run", "exposure(1.5)", "in.tif", "-o", f"{device}.tif", "--device", device)
+    assert Path("gpu.tif").read_bytes() == Path("cpu.tif").read_bytes()
