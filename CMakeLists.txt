@@ -59,6 +59,9 @@ if(PIXWELD_BUILT)
   return()
 endif()
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+# Headers only: libgeotiff and PROJ are opened at run time, once a coordinate system must be translated.
+find_path(GEOTIFF_INCLUDE_DIR geo_normalize.h PATH_SUFFIXES geotiff libgeotiff REQUIRED)
+find_path(PROJ_INCLUDE_DIR proj.h REQUIRED)
 if(PIXWELD_CUDA)
   find_package(CUDAToolkit 12 QUIET)
 endif()
@@ -98,7 +101,8 @@ add_library(pixweld::pixweld ALIAS pixweld)
 pixweld_unite_by_folder(pixweld "${PROJECT_SOURCE_DIR}/src")
 target_compile_features(pixweld PUBLIC cxx_std_20)
 target_include_directories(pixweld PUBLIC include PRIVATE src)
-target_include_directories(pixweld SYSTEM PRIVATE "${HIGHWAY_INCLUDE_DIR}")
+target_include_directories(pixweld SYSTEM PRIVATE "${HIGHWAY_INCLUDE_DIR}" "${GEOTIFF_INCLUDE_DIR}"
+                                                  "${PROJ_INCLUDE_DIR}")
 set(pixweld_dependencies fmt::fmt TIFF::TIFF JPEG::JPEG ZLIB::ZLIB PkgConfig::deflate PkgConfig::isal
                          PkgConfig::zstd PkgConfig::lzma PkgConfig::lcms PkgConfig::pugixml
                          Threads::Threads ${CMAKE_DL_LIBS})
@@ -116,6 +120,8 @@ set(pixweld_common_headers <algorithm> <chrono> <filesystem> <functional> <map> 
 target_precompile_headers(pixweld PRIVATE ${pixweld_common_headers})
 set_source_files_properties(src/cpu/routines.cpp src/cpu/leg_routines.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+# libgeotiff's headers define macros with common names.
+set_source_files_properties(src/batch/maps/crs.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(pixweld_has_cuda)
   # Headers only: the driver and NVRTC are opened at run time.
   target_include_directories(pixweld SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

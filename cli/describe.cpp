@@ -25,7 +25,9 @@ void print_file(const std::string& path, const FileInfo& file) {
         line("tags:", printable(fmt::format("{}", fmt::join(file.stream_tags, " "))));
     line("alpha:", to_string(file.alpha));
     line("nodata:", printable(file.nodata.value_or("none")));
-    line("georeferencing:", file.georeferenced ? "GeoTIFF" : "none");
+    line("georeferencing:", file.georeferencing.empty()
+                                ? "none"
+                                : printable(fmt::format("{}", fmt::join(file.georeferencing, ", "))));
     if (!file.unsupported.empty()) line("cannot be run:", file.unsupported);
 }
 

@@ -25,7 +25,7 @@ install_missing() {
 
 build_packages=(g++ cmake ninja-build pkg-config libhwy-dev libtiff-dev libdeflate-dev libcli11-dev libfmt-dev
     nlohmann-json3-dev libjpeg-dev zlib1g-dev liblzma-dev libzstd-dev libisal-dev libcpp-httplib-dev
-    liblcms2-dev libpugixml-dev)
+    liblcms2-dev libpugixml-dev libgeotiff-dev libproj-dev)
 test_packages=(libgtest-dev libgmock-dev)
 # Optional: the peer of the benchmark's CPU rows.
 bench_packages=(libopencv-imgproc-dev)

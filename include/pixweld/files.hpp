@@ -168,6 +168,8 @@ struct FileInfo {
     std::string unsupported;               ///< Why `run_files` would refuse the file; empty if it would not.
     std::vector<std::string> stream_tags;  ///< The words of a Y4M header.
     int orientation = 1;                   ///< As TIFF and EXIF number them.
+    /// Where the georeferencing is: "GeoTIFF" for the tags, and the names of sidecars.
+    std::vector<std::string> georeferencing;
 };
 
 /// Reads only headers, but all of a text matrix or of a pipe. Throws a FileError.

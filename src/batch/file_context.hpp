@@ -4,11 +4,14 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace pixweld {
+
+class SidecarFinder;
 
 struct FileContext {
     std::filesystem::path input;   ///< As the user named it. Empty for a pipe, or for an image in memory.
@@ -21,6 +24,8 @@ struct FileContext {
 
     /// Throws a FileError if the input was replaced or rewritten since before it was opened. May be empty.
     std::function<void()> check_unchanged = nullptr;
+
+    std::shared_ptr<SidecarFinder> sidecar_finder = nullptr;  ///< That of the batch, if there is one.
 };
 
 /// What changes beside an output, at the same moment as the output itself.

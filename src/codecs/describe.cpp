@@ -24,6 +24,7 @@ std::string describe_formats() {
     std::string text = fmt::format(
         "File formats, read and written:\n"
         "  tif         TIFF and BigTIFF (.tif, .tiff, .btf): any sample type, channels and pages\n"
+        "  cog         a Cloud-Optimised GeoTIFF (.tif): tiled, with overviews\n"
         "  png         PNG (.png): u8 or u16, grey or RGB, with alpha or without\n"
         "  jpg         JPEG (.jpg, .jpeg): u8, grey, RGB or CMYK\n"
         "  pnm         PBM, PGM, PPM and PFM (.pnm, .pbm, .pgm, .ppm, .pfm): u8, u16 or f32, grey or RGB\n"
@@ -50,6 +51,7 @@ FileInfo inspect(const std::filesystem::path& path, const std::optional<RawFrame
         const Input input = open_input(path, platform::is_stream(path), raw);
         FileInfo info = input.contents().info;
         if (!input.contents().pages.empty()) info.orientation = input.contents().pages.front().orientation;
+        if (info.georeferenced && info.georeferencing.empty()) info.georeferencing = {"GeoTIFF"};
         constexpr int first_transposed = 5;
         if (info.orientation >= first_transposed) std::swap(info.width, info.height);
         for (; input.frames && input.frames->next(); ++info.pages) input.frames->skip();

@@ -69,15 +69,9 @@ std::string_view format_starting_with(std::string_view start) {
     return "";
 }
 
-std::string start_of(const platform::File& file, std::size_t bytes) {
-    std::string start(bytes, '\0');
-    start.resize(file.read(0, std::as_writable_bytes(std::span(start))));
-    return start;
-}
-
 std::string_view format_in(const platform::File& file) {
     if (file.size() == 0) throw FileError("the file is empty");
-    return format_starting_with(start_of(file, signature_bytes));
+    return format_starting_with(start_of_file(file, signature_bytes));
 }
 
 /// A line such as P1 may be a title too. Only a file's name can tell that from a damaged image, and a
@@ -159,7 +153,7 @@ std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
     try {
         return text::open_reader(file);
     } catch (const FileError& error) {
-        refuse_if_foreign(start_of(*file, telling_bytes));
+        refuse_if_foreign(start_of_file(*file, telling_bytes));
         if (named_as_text) throw;
         throw FileError(fmt::format("{} ({}); {}", unknown_format, error.what(), raw_advice));
     }

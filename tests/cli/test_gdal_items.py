@@ -1,6 +1,11 @@
 """GDAL's metadata items, as GDAL reads them."""
 
+from pathlib import Path
+
+import numpy as np
+import pytest
 import rasterio
+from sidecars import aux_xml, save_geotiff, seen
 from support import noise, pixweld, save, tags
 
 
@@ -14,7 +19,7 @@ def save_bands():
         file.descriptions = ("red", "near <infrared>", "heat")
         file.scales, file.offsets, file.units = (0.1, 0.2, 0.3), (1, 2, 3), ("%", "%", "K")
         file.update_tags(MISSION="Flight 12")
-        file.update_tags(ns="GEOLOCATION", PIXEL_STEP="1")
+        file.update_tags(ns="GEOLOCATION", PIXEL_OFFSET="4", PIXEL_STEP="1", LINE_OFFSET="0", LINE_STEP="3")
         for band in file.indexes:
             file.update_tags(band, WAVELENGTH=band * 400, STATISTICS_MEAN=band)
 
@@ -48,12 +53,49 @@ def test_gdal_band_items_follow_their_bands():
 
     bands, warnings = bands_after("resize(scale=0.5)")
     assert (bands[0], bands[1][0]) == (red, "near <infrared>")
-    assert "GEOLOCATION" in warnings
+    with rasterio.open("b.tif") as file:
+        steps = {"PIXEL_OFFSET": "2", "PIXEL_STEP": "0.5", "LINE_OFFSET": "0", "LINE_STEP": "1.5"}
+        assert (file.tags(ns="GEOLOCATION"), warnings) == (steps, "")
 
     bands, warnings = bands_after("", "--type", "u8")
-    assert bands[2] == ("heat", 1, 0, None, heat[4])
-    assert "scales" in warnings
+    assert bands[2] == ("heat", pytest.approx(0.3 * 257), 3, "K", heat[4])
 
     bands, warnings = bands_after("gray()")
     assert bands == [(None, 1, 0, None, {})]
     assert "mixed bands" in warnings
+
+
+def measurements(path):
+    with rasterio.open(path) as file:
+        return file.read(1).astype("f8") * file.scales[0] + file.offsets[0]
+
+
+@pytest.mark.parametrize("place", ["tag", "aux.xml", "vertical system"])
+def test_scale_and_offset_follow_the_values(place):
+    with save_geotiff("a.tif", "uint16", crs="EPSG:32633" + "+5773" * (place == "vertical system")) as file:
+        if place != "aux.xml":
+            file.scales, file.offsets = [0.0001], [-5]
+    if place == "aux.xml":
+        Path("a.tif.aux.xml").write_text(aux_xml(band="<Offset>-5</Offset><Scale>0.0001</Scale>"))
+    before = measurements("a.tif")
+
+    for pipeline, options, expected in [
+        ("flip(vertical)", [], before[::-1]),
+        ("crop(1, 2, 3, 4)", ["--type", "f32"], before[2:6, 1:4]),
+        ("rotate(180)", ["--type", "f32"], before[::-1, ::-1]),
+    ]:
+        assert "warning" not in run(pipeline, *options)
+        np.testing.assert_allclose(measurements("b.tif"), expected, atol=1e-5)
+    pixweld("run", "", "a.tif", "-o", "b.png")
+    np.testing.assert_allclose(measurements("b.png"), before)
+
+    options = ["--in-place", "--type", "f32", "--keep-values"]
+    assert "no scale" in pixweld("run", "linear(0.0001)", "a.tif", "-o", "a.tif", *options).stderr
+    np.testing.assert_allclose(measurements("a.tif"), before + 5, atol=1e-5)
+
+
+def test_a_default_scale_goes_without_a_word():
+    with save_geotiff("a.tif", "uint16", count=2) as file:
+        file.scales = [1, 2]
+    assert "warning" not in run("channels([0]) | exposure(2)")
+    assert seen("b.tif", "scales") == (1,)

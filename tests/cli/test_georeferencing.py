@@ -106,7 +106,7 @@ def test_what_states_a_size_is_updated_or_dropped():
         assert bool(file["warnings"]) == dropped == (not {270, 700} & set(tags(file["output"])))
     assert tags("out/shaped.tif")[270] == '{"shape": [3, 1, 2, 3]}'
     assert tifffile.imread("out/shaped planes.tif").shape == (3, 1, 2)
-    assert tags("out/plain.tif")[42112] == "<GDALMetadata></GDALMetadata>"
+    assert 42112 not in tags("out/plain.tif")
 
 
 MOVES = [
@@ -173,6 +173,17 @@ def test_gdal_finds_every_pixel_where_it_was(pipeline):
             np.testing.assert_allclose(
                 ground_by_gdal(after, centres), ground_by_gdal(before, after.read()), atol=1e-3, rtol=0
             )
+
+
+@pytest.mark.parametrize("pipeline", [*MOVES, "flip(horizontal)"])
+def test_a_negative_y_scale_is_read_as_gdal_reads_it(pipeline):
+    save("a.tif", POSITIONS, extratags=doubles(GRID | {SCALE: (30, -20, 0)}))
+    pixweld("run", pipeline, "a.tif", "-o", "b.tif")
+    with rasterio.open("a.tif") as before, rasterio.open("b.tif") as after:
+        centres = np.moveaxis(POSITIONS[: after.height, : after.width], 2, 0)
+        np.testing.assert_allclose(
+            ground_by_gdal(after, centres), ground_by_gdal(before, after.read()), atol=1e-3, rtol=0
+        )
 
 
 def test_gdal_finds_a_file_that_was_stored_turned_where_it_was():

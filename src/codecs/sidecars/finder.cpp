@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "platform/files.hpp"
+#include "pixweld/error.hpp"
 
 namespace pixweld {
 
@@ -35,9 +35,19 @@ struct SidecarFinder::Folder {
 
 namespace {
 
-bool is_regular(const std::filesystem::path& path) {
+/// Other programs use some of these endings too, as TeX does .aux, so the content must agree.
+bool is_real_sidecar(const std::filesystem::path& path, const SidecarName& name) {
     const std::optional status = platform::status_of(path);
-    return status && status->kind == platform::FileStatus::Kind::file;
+    if (!status || status->kind != platform::FileStatus::Kind::file) return false;
+    const bool is_erdas = name.kind == SidecarKind::erdas || name.ending == ".rrd";
+    if (!is_erdas && name.kind != SidecarKind::mapinfo && name.kind != SidecarKind::catalogue) return true;
+    try {
+        const std::string start = lower_case(start_of_file(platform::File(path), 1024));
+        if (name.kind == SidecarKind::catalogue) return mentions(start, "<metadata");
+        return is_erdas ? start.starts_with("ehfa_header_tag") : mentions(start, "\"raster\"");
+    } catch (const FileError&) {
+        return false;
+    }
 }
 
 /// Looks for `name` with its ending in lower and in upper case. A file system that ignores case gives one.
@@ -64,6 +74,12 @@ bool has_sidecar_named(const std::filesystem::path& owner, const std::filesystem
 }
 
 }  // namespace
+
+std::string start_of_file(const platform::File& file, std::uint64_t bytes) {
+    std::string content(std::min(file.size(), bytes), '\0');
+    content.resize(file.read(0, std::as_writable_bytes(std::span(content))));
+    return content;
+}
 
 // Looking up the names for one image takes about as long as listing 128 entries.
 SidecarFinder::SidecarFinder(std::size_t images) : most_entries_(images == 0 ? 128 : 1000 + 128 * images) {}
@@ -111,7 +127,8 @@ std::vector<FoundSidecar> SidecarFinder::sidecars_of(const std::filesystem::path
         });
         for (const std::filesystem::path& path : paths) {
             // GDAL opens an .aux.xml only under its exact name.
-            if ((name.kind == SidecarKind::aux_xml && path != usual) || !is_regular(path)) continue;
+            if ((name.kind == SidecarKind::aux_xml && path != usual) || !is_real_sidecar(path, name))
+                continue;
             if (std::ranges::count(found, path, &FoundSidecar::path) > 0) continue;
             const std::string ending = path.native().substr(path.native().size() - name.ending.size());
             const bool is_shared = name.kind != SidecarKind::aux_xml && !other_owners(image, name).empty();

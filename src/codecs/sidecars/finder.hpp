@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "codecs/sidecars/names.hpp"
+#include "platform/files.hpp"
 
 namespace pixweld {
 
@@ -21,6 +22,9 @@ struct FoundSidecar {
     std::filesystem::path path;
     bool is_shared = false;  ///< It may also belong to another file, as a.prj does to a.shp.
 };
+
+/// At most so many `bytes` from the start of `file`.
+std::string start_of_file(const platform::File& file, std::uint64_t bytes);
 
 /// Any thread may use it.
 class SidecarFinder {

@@ -17,12 +17,6 @@ namespace {
 
 constexpr std::uint64_t most_sidecar_bytes = 64 << 20;
 
-std::string start_of_sidecar(const platform::File& file, std::uint64_t bytes) {
-    std::string content(std::min(file.size(), bytes), '\0');
-    content.resize(file.read(0, std::as_writable_bytes(std::span(content))));
-    return content;
-}
-
 /// The factor by which a copy is smaller than `page`. Rounding hides it in small sizes, where a power of two
 /// is the likeliest.
 std::int64_t overview_factor(const Page& page, Size copy) {
@@ -50,7 +44,7 @@ Overviews overviews_in_sidecar(const platform::File& file, const Page& page) {
     } while (++directories < most_directories && TIFFReadDirectory(handle.get()) == 1);
     overviews.factors.assign(factors.begin(), factors.end());
     // GDAL notes its method beside the first directory.
-    overviews.nearest = mentions(start_of_sidecar(file, 4096), "\">NEAREST</Item>");
+    overviews.nearest = mentions(start_of_file(file, 4096), "\">NEAREST</Item>");
     return overviews;
 }
 
@@ -98,6 +92,20 @@ void recolor_palette(const GdalItems& items, Page& page) {
     page.palette = std::make_shared<const Palette>(std::move(palette));
 }
 
+void describe_georeferencing(const Sidecars& sidecars, FileInfo& info) {
+    const AuxXml& aux = sidecars.aux;
+    if (info.georeferenced) info.georeferencing = {"GeoTIFF"};
+    for (const Sidecar& file : sidecars.files) {
+        const SidecarKind kind = file.name.kind;
+        const bool places =
+            kind == SidecarKind::world_file || kind == SidecarKind::rpc || kind == SidecarKind::mapinfo ||
+            (kind == SidecarKind::aux_xml &&
+             (aux.transform || !aux.points.empty() || !aux.crs.definition.empty() || rpc_in(aux.items)));
+        if (places || kind == SidecarKind::projection) info.georeferencing.push_back(file.path.filename());
+        info.georeferenced |= places;
+    }
+}
+
 class SidecarLoader {
 public:
     explicit SidecarLoader(Contents& contents) : contents_(contents), page_(contents.pages.front()) {}
@@ -139,7 +147,7 @@ private:
         } else if (file->size() > most_sidecar_bytes) {
             return contents_.findings.drop(name_of(sidecar.name, "over 64 MiB"), Cause::unsupported);
         } else {
-            sidecar.content = start_of_sidecar(*file, most_sidecar_bytes);
+            sidecar.content = start_of_file(*file, most_sidecar_bytes);
             parse(kind, sidecar.content);
         }
         sidecars.files.push_back(std::move(sidecar));
@@ -167,6 +175,15 @@ private:
 const Sidecar* Sidecars::find(SidecarKind kind) const {
     const auto found = std::ranges::find(files, kind, [](const Sidecar& file) { return file.name.kind; });
     return found == files.end() ? nullptr : &*found;
+}
+
+std::string wkt_in(std::string_view projection) {
+    if (projection.starts_with("\xef\xbb\xbf")) projection.remove_prefix(3);
+    const std::size_t begin = projection.find_first_not_of(" \t\r\n");
+    const std::size_t keyword_end = projection.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_", begin);
+    const std::size_t end = projection.rfind(']');
+    if (end == std::string_view::npos || keyword_end >= end || projection[keyword_end] != '[') return "";
+    return std::string(projection.substr(begin, end + 1 - begin));
 }
 
 std::string name_of(const SidecarName& name, std::string_view remark) {
@@ -206,6 +223,7 @@ Sidecars read_sidecars(const std::vector<FoundSidecar>& found, std::unique_ptr<R
             overlay_items(gdal_items_in(page.tags), &page == &first ? sidecars.aux.items : GdalItems()),
             page);
     }
+    describe_georeferencing(sidecars, contents.info);
     reader = amend_reader(std::move(reader), std::move(contents), loader.mask);
     return std::move(sidecars);
 }

@@ -31,6 +31,14 @@ inline bool has_sidecars(Container container) {
            container == Container::pnm;
 }
 
+/// Whether GDAL believes a world file before an .aux.xml.
+inline bool world_file_comes_first(Container container) {
+    return container == Container::png || container == Container::pnm;
+}
+
+/// The well-known text in a .prj. Empty for the older syntax of keywords, which an .aux.xml does not take.
+std::string wkt_in(std::string_view projection);
+
 /// What a sidecar holds and how it ends, as Findings::drop takes it.
 std::string name_of(const SidecarName& name, std::string_view remark = "");
 
