@@ -51,7 +51,9 @@ Conversion open_named(const Pipeline& pipeline, const std::filesystem::path& inp
     const std::optional<Container> container = chosen_container(options);
     try {
         const bool piped = platform::is_stream(input);
-        return {pipeline, open_input(input, piped, options.raw), container, options, {piped ? "" : input}};
+        // The output is taken for a file in an empty folder, which can have sidecars.
+        const FileContext context{piped ? "" : input, platform::scratch_path() / input.filename()};
+        return {pipeline, open_input(input, piped, options.raw), container, options, context};
     } catch (const Error& error) {
         throw FileError(fmt::format("{}: {}", input.string(), error.what()));
     }

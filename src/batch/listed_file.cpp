@@ -50,7 +50,8 @@ FileContext context_of(const ListedFile& file, const FileOptions& options) {
 Conversion ListedFile::open(const Pipeline& pipeline, const FileOptions& options,
                             const platform::Watch& watch) const {
     FileContext context = context_of(*this, options);
-    Input input = open_input(result.input, piped_input, options.raw, watch);
+    context.sidecar_finder = sidecar_finder;
+    Input input = open_input(result.input, piped_input, options.raw, watch, sidecar_finder.get());
     std::optional<Container> chosen = container;
     // Text gets the separator that its name promises.
     const bool is_text = chosen.value_or(input.contents().container) == Container::text;

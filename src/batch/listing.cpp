@@ -239,6 +239,8 @@ private:
         const std::vector<Assignment*> part = part_of(all_, options_.shard);
         listing_.files.reserve(part.size());
         for (const Assignment* assignment : part) enlist(*assignment);
+        const auto sidecar_finder = std::make_shared<SidecarFinder>(part.size());
+        for (ListedFile& file : listing_.files) file.sidecar_finder = sidecar_finder;
         if (options_.shard.count > 1) {
             listing_.notes.insert(fmt::format("shard {}/{} has {} of the {} inputs", options_.shard.index,
                                               options_.shard.count, part.size(), all_.size()));

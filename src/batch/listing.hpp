@@ -28,8 +28,9 @@ struct ListedFile {
     bool piped_input = false;
     bool piped_output = false;
     bool output_closed = false;
-    std::vector<std::string> notes;                ///< For the summary.
-    std::shared_ptr<const Neighbours> neighbours;  ///< Null unless the output goes into a folder.
+    std::vector<std::string> notes;                 ///< For the summary.
+    std::shared_ptr<const Neighbours> neighbours;   ///< Null unless the output goes into a folder.
+    std::shared_ptr<SidecarFinder> sidecar_finder;  ///< One for the whole listing.
 
     /// If set, it takes the place of the output's codec, and no file is written.
     std::function<std::unique_ptr<Writer>(const Conversion&)> writer = nullptr;

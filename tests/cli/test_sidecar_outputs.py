@@ -26,7 +26,7 @@ from support import PROGRAM, files_in, piped, pixweld, report
 
 TWICE = Affine.scale(2)
 PROJECTIONS = [
-    "tmerc +lat_0=40 +lon_0=9.5 +k=0.9999375 +x_0=200000.1 +ellps=bessel +towgs84=598,73,418,0.2,0.04,-2.4,6.7",
+    "tmerc +lat_0=40 +lon_0=9.5 +k=0.9999375 +x_0=20.1 +ellps=bessel +towgs84=598,73,418,0.2,0.04,-2.4,6.7",
     "lcc +lat_1=33 +lat_2=45 +lat_0=39 +lon_0=9 +x_0=300000 +datum=NAD83 +units=us-ft",
     "lcc +lat_1=44 +lat_0=44 +lon_0=9 +k_0=0.99987742 +ellps=intl +pm=paris",
     "aea +lat_1=29.5 +lat_2=45.5 +lat_0=23 +lon_0=6 +datum=WGS84",

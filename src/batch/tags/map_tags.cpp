@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "batch/georeferencing.hpp"
 #include "batch/tags/gdal_metadata.hpp"
 
