@@ -6,6 +6,7 @@
 #include "codecs/extensions.hpp"
 #include "core/text.hpp"
 #include "pipeline/kernel_file.hpp"
+#include "platform/access.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace pixweld::cli {
@@ -68,6 +69,7 @@ fs::path checked_destination(const fs::path& path, const Pipeline& pipeline,
         check_not_written(resolved, existing, listing);
         if (existing && !is_named_as_page(resolved))
             throw UsageError("it would replace a file that does not end in .html");
+        if (platform::is_write_protected(resolved)) throw UsageError("it is write-protected");
         try_to_write(resolved);
         return resolved;
     } catch (const Error& error) {

@@ -9,12 +9,14 @@
 #include "batch/containers.hpp"
 #include "batch/idle_options.hpp"
 #include "batch/passing_over.hpp"
+#include "batch/replacing.hpp"
 #include "batch/search.hpp"
 #include "codecs/extensions.hpp"
 #include "codecs/foreign.hpp"
 #include "codecs/sidecars/names.hpp"
 #include "pixweld/error.hpp"
 #include "platform/files.hpp"
+#include "platform/joint_commit.hpp"
 
 namespace pixweld {
 namespace {
@@ -258,22 +260,28 @@ private:
         file.piped_input = assignment.piped;
         file.piped_output = piped_;
         file.pending = result.error.empty();
-        if (!file.pending) return;
+        try {
+            if (file.pending) examine_output(assignment, file);
+        } catch (const FileError& error) {
+            result.error = error.what();
+            file.pending = false;
+        }
+    }
 
+    void examine_output(const Assignment& assignment, ListedFile& file) {
+        finish_interrupted_commits(assignment.piped ? "" : assignment.input, piped_ ? "" : file.destination);
         const std::optional<FileStatus> existing = status_of(file.destination, Direction::out);
         if (existing) check_replacement(assignment, *existing);
         if (!existing || piped_) return;
-        if (existing->kind != FileStatus::Kind::file) {
-            result.error = fmt::format("its output {} exists and is not a regular file", assignment.output);
-        } else if (options_.skip_existing && is_up_to_date(*existing, assignment)) {
-            result.status = FileResult::Status::skipped;
-        } else if (is_camera_raw_name(file.destination)) {
-            result.error = fmt::format("its output {} is a camera raw file, which is never overwritten",
-                                       assignment.output);
-        } else {
+        if (options_.skip_existing && is_up_to_date(*existing, assignment)) {
+            file.result.status = FileResult::Status::skipped;
+            file.pending = false;
             return;
         }
-        file.pending = false;
+        check_may_replace(assignment.output, file.destination, *existing);
+        if (existing->names > 1)
+            file.notes.emplace_back(
+                "files were replaced that have other hard links, which keep the old content");
     }
 
     bool is_own_input(const Assignment& assignment, const FileStatus& existing) const {
@@ -322,6 +330,9 @@ private:
 }  // namespace
 
 fs::path resolve_output(const fs::path& path) {
+    // Such a link lasts only until its commit is finished, so it is not followed.
+    if (const std::optional<fs::path> link = platform::link_of_commit(path))
+        return resolve_output(link->parent_path() / ".") / link->filename();
     // The first round ends at a folder that does not exist yet, and a ".." may lead back out of that to
     // links.
     std::error_code error;

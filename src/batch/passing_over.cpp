@@ -54,7 +54,11 @@ std::string kind_of_file(const std::filesystem::path& name) {
     if (is_sidecar_name(name)) return "sidecar";
     if (is_camera_raw_name(name)) return "camera raw";
     const std::string extension = lower_case(name.extension().native());
-    return extension.size() > 1 ? extension : "no extension";
+    // What follows the dot in a name such as "Scan 1.5 mm" is no extension.
+    const auto is_word = [](char symbol) { return is_letter(symbol) || is_digit(symbol); };
+    const bool is_extension =
+        extension.size() > 1 && std::all_of(extension.begin() + 1, extension.end(), is_word);
+    return is_extension ? extension : "no extension";
 }
 
 std::string describe(const PassedOver& passed_over) {

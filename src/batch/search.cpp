@@ -7,6 +7,7 @@
 
 #include "batch/passing_over.hpp"
 #include "codecs/sidecars/names.hpp"
+#include "platform/joint_commit.hpp"
 
 namespace pixweld {
 namespace {
@@ -65,6 +66,8 @@ private:
             if (status ? status->kind == platform::FileStatus::Kind::folder : entry->is_directory(ignored)) {
                 subfolders.insert(prefix + name.native());
             } else if (taken) {
+                // This one is an output that is about to appear, or that a killed run never put in place.
+                if (!status && platform::link_of_commit(entry->path())) continue;
                 found_.push_back({prefix + name.native(), status});
             } else if (is_sidecar_name(name)) {
                 sidecars.push_back(prefix + name.native());

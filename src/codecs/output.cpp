@@ -1,8 +1,45 @@
 #include "codecs/output.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <vector>
 
+#include "platform/access.hpp"
+#include "platform/joint_commit.hpp"
+
 namespace pixweld {
+namespace {
+
+/// Whether `file` holds the same bytes as the file that it would replace.
+bool changes_nothing(const platform::NewFile& file) {
+    const std::optional<platform::FileStatus> status = platform::status_of(file.path());
+    if (!status || status->size != file.size() || platform::link_of_commit(file.path())) return false;
+    try {
+        const platform::File older(file.path());
+        std::vector<std::byte> ours(std::min<std::uint64_t>(file.size(), 1 << 16));
+        std::vector<std::byte> theirs(ours.size());
+        for (std::uint64_t offset = 0; offset < file.size(); offset += ours.size()) {
+            if (file.read(offset, ours) != older.read(offset, theirs) || ours != theirs) return false;
+        }
+        return older.size() == file.size();
+    } catch (const FileError&) {
+        return false;
+    }
+}
+
+/// Returns whether there is a sidecar at `path`.
+bool check_replaceable(const std::filesystem::path& path) {
+    const std::optional<platform::FileStatus> status = platform::status_of(path);
+    if (!status) return false;
+    if (status->kind != platform::FileStatus::Kind::file)
+        throw FileError(fmt::format("the output's sidecar {} is not a regular file", path.string()));
+    if (platform::is_write_protected(path))
+        throw FileError(fmt::format("the output's sidecar {} is write-protected", path.string()));
+    return true;
+}
+
+}  // namespace
 
 Output::Output(std::filesystem::path path, bool piped, platform::Watch watch, Sink sink)
     : path_(std::move(path)), sink_(std::move(sink)) {
@@ -17,25 +54,44 @@ void Output::append(std::span<const std::byte> bytes) {
 
 platform::NewFile& Output::file() {
     if (file_) return *file_;
-    if (sink_) return file_.emplace(platform::scratch_path());
+    if (sink_ || (image_ != nullptr && image_->sink_)) return file_.emplace(platform::scratch_path());
     std::error_code error;
     std::filesystem::create_directories(path_.parent_path(), error);
     if (error) throw FileError("cannot create the output's folder: " + error.message());
-    return file_.emplace(path_);
+    return file_.emplace(path_, image_ != nullptr ? image_->path_ : "");
 }
 
 Output& Output::add_sidecar(std::filesystem::path path) {
     Output& sidecar = *sidecars_.emplace_back(std::make_unique<Output>(std::move(path), false, nullptr));
-    sidecar.is_sidecar_ = true;
+    sidecar.image_ = this;
     return sidecar;
 }
 
-void Output::commit() {
-    if (is_sidecar_) return;
+void Output::commit_files() {
+    std::vector<platform::FileChange> changes = {{path_, &file()}};
+    const bool replaces = file().finish();
+    std::vector<std::filesystem::path> settled;
+    for (const std::unique_ptr<Output>& sidecar : sidecars_) {
+        settled.push_back(sidecar->path_);
+        if (changes_nothing(sidecar->file())) continue;
+        check_replaceable(sidecar->path_);
+        sidecar->file().finish();
+        changes.push_back({sidecar->path_, &sidecar->file()});
+    }
+    for (const std::filesystem::path& path : removed_) {
+        if (std::ranges::find(settled, path) != settled.end()) continue;
+        settled.push_back(path);
+        if (check_replaceable(path)) changes.push_back({path, nullptr});
+    }
+    // Finishing waits for the disk, and the input may change during that time too.
     if (last_check_) last_check_();
-    for (const std::filesystem::path& path : removed_) std::filesystem::remove(path);
-    for (const std::unique_ptr<Output>& sidecar : sidecars_) sidecar->file().commit();
-    if (!sink_) return file().commit();
+    changes.size() == 1 ? file().move_to(path_, replaces) : platform::commit_jointly(changes);
+}
+
+void Output::commit() {
+    if (image_ != nullptr) return;
+    if (!sink_) return commit_files();
+    if (last_check_) last_check_();
     // The reader of a named pipe waits for it to be opened, even if nothing is written.
     sink_({});
     if (!file_) return;

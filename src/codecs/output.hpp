@@ -38,17 +38,21 @@ public:
     /// `commit` calls `check` just before the first file is put in place, and changes nothing if it throws.
     void check_before_commit(std::function<void()> check) { last_check_ = std::move(check); }
 
+    /// A kill at any moment leaves the file and its sidecars all old or all new. A sidecar whose bytes stay
+    /// the same is not touched. A pipe or a sink gets no sidecars.
     void commit();
 
     /// Throws OutputClosed if a pipe has lost its reader. Another thread may be writing.
     void check();
 
 private:
+    void commit_files();
+
     const std::filesystem::path path_;
     std::optional<platform::OutputStream> pipe_;
     Sink sink_;  ///< Set for a pipe too.
     std::optional<platform::NewFile> file_;
-    bool is_sidecar_ = false;
+    const Output* image_ = nullptr;  ///< Set if this is a sidecar.
     std::vector<std::unique_ptr<Output>> sidecars_;
     std::vector<std::filesystem::path> removed_;
     std::function<void()> last_check_;

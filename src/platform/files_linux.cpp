@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "pixweld/error.hpp"
+#include "platform/access.hpp"
 #include "platform/files.hpp"
 #include "platform/posix.hpp"
 #include "platform/system.hpp"
@@ -60,15 +61,18 @@ std::size_t File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
 
 NewFile::NewFile(std::filesystem::path path, std::filesystem::path guide)
     : path_(std::move(path)), guide_(std::move(guide)) {
+    const bool replaces = access(path_.c_str(), F_OK) == 0;
     // Otherwise this would show only when all the work is done.
-    if (access(path_.c_str(), F_OK) != 0 && errno == ENAMETOOLONG) fail("create the output");
+    if (!replaces && errno == ENAMETOOLONG) fail("create the output");
+    // Whoever opened the file before it inherits its rights could go on reading it.
+    const mode_t mode = replaces || (!guide_.empty() && access(guide_.c_str(), F_OK) == 0) ? 0600 : 0666;
     // A file without a name leaves nothing behind even after SIGKILL. It is named through /proc.
     static const bool can_name_later = access("/proc/self/fd", X_OK) == 0;
     const std::filesystem::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
-    if (can_name_later) handle_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    if (can_name_later) handle_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     if (handle_ >= 0) return;
-    temporary_ = create_temporary(path_, [this](const char* name) {
-        handle_ = open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+    temporary_ = create_temporary(path_, [&](const char* name) {
+        handle_ = open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
         return handle_ >= 0;
     });
 }
@@ -93,17 +97,13 @@ void NewFile::commit() { move_to(path_, finish()); }
 
 bool NewFile::finish() {
     const int file = descriptor(handle_);
-    struct stat older {};
-    const bool replaces = stat(path_.c_str(), &older) == 0;
-    if (replaces) {
-        // Some file systems have no owners or modes, and only root may give a file away.
-        if (fchown(file, older.st_uid, older.st_gid) != 0) {
-            [[maybe_unused]] const int ignored = fchown(file, static_cast<uid_t>(-1), older.st_gid);
-        }
-        fchmod(file, older.st_mode & 0777);
-        // A power cut must not lose both versions. Where there is nothing to lose, a batch need not wait.
-        if (fdatasync(file) != 0 && errno != EINVAL) fail("write the output");
-    }
+    const bool replaces = inherit_from(path_, file, Inheritance::access_and_attributes);
+    if (replaces && is_write_protected(path_))
+        throw FileError(
+            fmt::format("cannot replace {}, which is write-protected", path_.filename().string()));
+    const bool joins_older = !replaces && !guide_.empty() && inherit_from(guide_, file, Inheritance::access);
+    // A power cut must not lose both versions. Where there is nothing to lose, a batch need not wait.
+    if ((replaces || joins_older) && fdatasync(file) != 0 && errno != EINVAL) fail("write the output");
     return replaces;
 }
 

@@ -15,4 +15,7 @@ std::filesystem::path create_temporary(const std::filesystem::path& path,
 void rename_temporary(const std::filesystem::path& temporary, const std::filesystem::path& path);
 void remove_temporary(const std::filesystem::path& temporary);
 
+/// Runs `changes` to their end before `abandon_outputs` returns, or else does not start them.
+void without_interruption(const std::function<void()>& changes);
+
 }  // namespace pixweld::platform

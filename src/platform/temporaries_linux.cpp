@@ -18,6 +18,7 @@ namespace {
 class NameChange {
 public:
     NameChange() {
+        if (depth++ > 0) return;
         // A handler that ran on this thread would wait for itself.
         sigset_t all;
         sigfillset(&all);
@@ -29,6 +30,7 @@ public:
     }
 
     ~NameChange() {
+        if (--depth > 0) return;
         --under_way;
         pthread_sigmask(SIG_SETMASK, &blocked_before_, nullptr);
     }
@@ -55,6 +57,7 @@ public:
     }
 
 private:
+    static inline thread_local int depth = 0;  ///< A change within another one is part of that.
     static inline std::atomic<int> under_way = 0;
     static inline std::atomic<bool> shut_out = false;
     static inline std::mutex mutex;
@@ -91,6 +94,11 @@ void remove_temporary(const std::filesystem::path& temporary) {
     const NameChange change;
     unlink(temporary.c_str());
     NameChange::forget(temporary.native());
+}
+
+void without_interruption(const std::function<void()>& changes) {
+    const NameChange change;
+    changes();
 }
 
 }  // namespace pixweld::platform

@@ -4,6 +4,7 @@
 
 #include "arrays.hpp"
 #include "batch/in_memory.hpp"
+#include "batch/replacing.hpp"
 #include "batch/runner.hpp"
 #include "core/nodata.hpp"
 #include "module.hpp"
@@ -152,7 +153,11 @@ public:
                 list = std::make_shared<const Neighbours>(Neighbours::unpack({text.c_str(), text.size()}));
             file.neighbours = list;
         }
-        return facts_of(without_gil([&] { return run_listed(pipeline_, std::move(listing), options_); }));
+        return facts_of(without_gil([&] {
+            // A worker may have died with the same jobs.
+            for (const ListedFile& file : listing.files) finish_interrupted_commits({}, file.destination);
+            return run_listed(pipeline_, std::move(listing), options_);
+        }));
     }
 
 private:
