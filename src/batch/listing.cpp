@@ -280,8 +280,7 @@ private:
         }
         check_may_replace(assignment.output, file.destination, *existing);
         if (existing->names > 1)
-            file.notes.emplace_back(
-                "files were replaced that have other hard links, which keep the old content");
+            listing_.notes.insert("an older output has other hard links, which keep its old content");
     }
 
     bool is_own_input(const Assignment& assignment, const FileStatus& existing) const {

@@ -127,7 +127,6 @@ void add_results(Report& report, Listing listing) {
         if (status != ok) {
             file.result.pixels = file.result.frames = 0;
             file.result.warnings.clear();
-            file.notes.clear();
         }
         report.pixels += file.result.pixels;
         report.frames += file.result.frames;

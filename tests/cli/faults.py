@@ -14,8 +14,8 @@ import pytest
 LIBC = ctypes.CDLL(None, use_errno=True)
 SET_FILTER, DROP_CAPABILITY, NO_NEW_PRIVILEGES = 22, 24, 38
 CALLS = {
-    "x86_64": {"openat": 257, "pread": 17, "pwrite": 18, "fdatasync": 75, "linkat": 265},
-    "aarch64": {"openat": 56, "pread": 67, "pwrite": 68, "fdatasync": 83, "linkat": 37},
+    "x86_64": {"openat": 257, "pread": 17, "pwrite": 18, "fdatasync": 75, "linkat": 265, "symlink": 88},
+    "aarch64": {"openat": 56, "pread": 67, "pwrite": 68, "fdatasync": 83, "linkat": 37, "symlink": 36},
 }
 LOAD, IS_EQUAL, IS_AT_LEAST, HAS_BITS, RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
 ALLOW, FAIL, KILL = 0x7FFF0000, 0x00050000, 0x80000000
@@ -77,6 +77,15 @@ def failing(call, code):
 def no_unnamed_files():
     """As on NFS."""
     return answer("openat", FAIL | errno.EOPNOTSUPP, 2, HAS_BITS, os.O_TMPFILE & ~os.O_DIRECTORY)
+
+
+def no_symbolic_links():
+    """As on FAT."""
+    return failing("symlink", errno.EPERM)
+
+
+def unable_to_give_files_away():
+    return if_possible(lambda: control(DROP_CAPABILITY, 0))
 
 
 def bound_by_permissions():

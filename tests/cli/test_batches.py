@@ -14,6 +14,7 @@ from support import (
     files_in,
     limit_data,
     load,
+    noise,
     pixweld,
     report,
     save,
@@ -33,14 +34,30 @@ def save_numbered(count, pattern="in/{}.tif"):
 
 
 @pytest.mark.parametrize("count", [1, 3, 13])
-def test_shards_take_turns_along_the_sorted_inputs(count):
+def test_shards_do_each_file_once_whatever_is_added_between_them(count):
     names, _ = save_numbered(11)
+    done = []
     for index in range(count):
-        # Neither the order of the arguments nor the outputs of the others matter.
-        inputs = names[::-1] if index % 2 else ["in"]
-        result = report("", *inputs, "-o", "out", "--shard", f"{index}/{count}", "--skip-existing")
-        assert sorted(inputs_of(result, "ok")) == sorted(inputs_of(result)) == names[index::count]
-    assert files_in("out") == files_in("in")
+        # Neither the spelling and order of the arguments nor the other files matter.
+        inputs = [f"./in/{name}" for name in files_in("in")][::-1] if index % 2 else ["in"]
+        result = report("", *inputs, "-o", "out", "--shard", f"{index}/{count}")
+        done += [name.removeprefix("./") for name in inputs_of(result, "ok") if "added" not in name]
+        shutil.copy(names[0], f"in/0_added_{index}.tif")
+    assert sorted(done) == names
+
+
+def test_shards_are_even_and_the_same_in_every_version():
+    def key(name):
+        value = 0xCBF29CE484222325
+        for byte in name.encode():
+            value = (value ^ byte) * 0x100000001B3 % 2**64
+        return value ^ value >> 32
+
+    names, _ = save_numbered(400, "in/day/IMG_{:03}0.tif")
+    for index in range(4):
+        found = inputs_of(report("", "in", "-o", "out", "--recursive", "--shard", f"{index}/4"))
+        assert found == [name for name in names if key(name.removeprefix("in/")) % 4 == index]
+        assert 70 < len(found) < 130
 
 
 @pytest.mark.parametrize(
@@ -195,38 +212,14 @@ def test_a_name_may_be_as_long_as_the_file_system_allows():
     assert files_in("more") == ["short_x.tif"]
 
 
-@pytest.mark.parametrize("others", [0, 9])
-def test_sidecars_are_named_in_a_warning(others):
-    endings = [".tfw", ".tifw", ".WLD", ".prj", ".RPB", "_RPC.TXT", ".aux.xml", ".msk", ".ovr"]
-    save_numbered(others + 1)
-    for name in ["x.tif", "y.png", "z.jpeg"]:
-        save(f"in/{name}")
-    beside = [f"x{ending}" for ending in endings[:6]] + [f"x.tif{ending}" for ending in endings[6:]]
-    for name in [*beside, "y.pgw", "z.jgw", "0.pgw", "0.png.aux.xml", "0.md"]:
-        Path("in", name).touch()
-    *plain, x, y, z = report("", "in", "-o", "out", "--format", "tif")["files"]
-    assert not any(file["warnings"] for file in plain)
-    for file, expected in [(x, endings), (y, [".pgw"]), (z, [".jgw"])]:
-        (warning,) = file["warnings"]
-        assert "not carried over or updated" in warning
-        assert set(warning.split(": ")[1].split(", ")) == set(expected)
-
-
-def test_sidecars_of_an_older_output_are_named_too():
-    save("a.tif")
-    save("b.tif")
-    Path("b.tif.ovr").touch()
-    assert "older output, and not updated: .ovr" in pixweld("run", "", "a.tif", "-o", "b.tif").stderr
-
-
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
 def test_a_large_batch_takes_little_memory_and_few_lines():
-    save("in/0.tif")
-    Path("in/0.tfw").touch()
+    save("in/0.tif", noise((2, 2, 4)), photometric="separated")
     for n in range(1, 5000):
         os.link("in/0.tif", f"in/{n}.tif")
-        os.link("in/0.tfw", f"in/{n}.tfw")
-    result = pixweld("run", "", "in", "-o", "out", "--json", "--threads", "1", preexec_fn=limit_data(24))
+    result = pixweld(
+        "run", "", "in", "-o", "out", "--format", "npy", "--json", "--threads", "1", preexec_fn=limit_data(24)
+    )
     assert result.stdout.count('"ok"') == len(os.listdir("out")) == 5000
     (line,) = result.stderr.splitlines()
-    assert "and 4997 more: sidecar files" in line
+    assert "and 4997 more: " in line

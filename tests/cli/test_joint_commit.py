@@ -1,0 +1,146 @@
+"""An image and its sidecars change at one moment, wherever a run is killed."""
+
+import errno
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import faults
+import pytest
+from stepping import run_in_steps
+from support import PROGRAM, files_in, load, noise, pixweld, report, save
+
+WORLD = "2\n0\n0\n-2\n101\n199\n"
+HALVE = "resize(scale=0.5)"
+COMMANDS = {
+    "in place": [HALVE, "maps/a.tif", "--in-place"],
+    "over an older output": [HALVE, "source.tif", "-o", "maps/a.tif"],
+    "over one with other sidecars": [HALVE, "plain.tif", "-o", "maps/a.tif"],
+    "a new output": [HALVE, "source.tif", "-o", "maps/b.tif"],
+}
+
+
+@pytest.fixture(autouse=True)
+def _maps(_in_a_scratch_folder):
+    for seed, stem in enumerate(["maps/a", "source"]):
+        save(f"{stem}.tif", noise((8, 12), seed=seed))
+        Path(f"{stem}.tfw").write_text(WORLD)
+    save("maps/a.tif.ovr", noise((4, 6)))
+    save("plain.tif", noise((8, 12)))
+
+
+def visible(folder):
+    """What a reader finds."""
+    return {path.name: path.read_bytes() for path in Path(folder).glob("[!.]*") if path.exists()}
+
+
+def entries(folder):
+    return sorted((str(path), path.lstat().st_ino, path.lstat().st_size) for path in Path(folder).rglob("*"))
+
+
+def moments_of(arguments, *fault):
+    """Copies of `maps` in each state that it goes through."""
+    states, copies = [], []
+
+    def copy_if_changed(_):
+        if (state := entries("maps")) not in states[-1:]:
+            states.append(state)
+            copies.append(shutil.copytree("maps", f"moments/{len(copies)}", symlinks=True))
+
+    assert run_in_steps(arguments, copy_if_changed, *fault) == (0, "")
+    return copies
+
+
+def assert_tidy(folder):
+    assert [path for path in Path(folder).iterdir() if path.is_symlink() or "commit" in path.name] == []
+
+
+def settle(copy, name):
+    """A run that writes nothing, as its input is empty, meets what is left of the output `name`."""
+    Path("empty.tif").touch()
+    pixweld("run", "", "empty.tif", "-o", f"{copy}/{name}", status=1)
+    assert_tidy(copy)
+    return visible(copy)
+
+
+@pytest.mark.parametrize("case", COMMANDS)
+def test_a_kill_at_any_call_leaves_all_old_or_all_new(case):
+    old = visible("maps")
+    copies = moments_of(COMMANDS[case])
+    new = visible("maps")
+    assert len({name for name, _ in old.items() ^ new.items()}) > 1
+    assert files_in("maps") == sorted(new)
+    found = [visible(copy) for copy in copies]
+    assert found == [old] * found.count(old) + [new] * found.count(new)
+    for copy, state in zip(copies, found, strict=True):
+        assert settle(copy, "b.tif" if "b.tif" in new else "a.tif") == state
+
+
+@pytest.mark.parametrize("case", ["in place", "a new output"])
+def test_without_links_no_image_ever_has_the_sidecars_of_the_other(case):
+    old = visible("maps")
+    copies = moments_of(COMMANDS[case], faults.no_symbolic_links())
+    new = visible("maps")
+    name = "b.tif" if "b.tif" in new else "a.tif"
+    assert files_in("maps") == sorted(new)
+    for copy in copies:
+        found = visible(copy)
+        whole = new if found.get(name) == new[name] else old
+        assert found.items() <= whole.items()
+        assert settle(copy, name) == whole
+
+
+def test_a_batch_resumes_from_any_kill_and_takes_no_leftover_for_an_input():
+    arguments = [HALVE, "maps", "-o", "maps", "--suffix", "_x"]
+    copies = moments_of(arguments)
+    for copy in copies:
+        result = report(HALVE, copy, "-o", copy, "--suffix", "_x", "--skip-existing")
+        assert result["images"] + result["skipped"] == 1
+        assert_tidy(copy)
+        assert visible(copy) == visible("maps")
+
+
+def test_a_signal_waits_for_the_commit():
+    def interrupt(process):
+        if Path("maps/a.tif").is_symlink():
+            os.kill(process, signal.SIGQUIT)
+            return True
+
+    assert run_in_steps(COMMANDS["in place"], interrupt, faults.default_signals())[0] == -signal.SIGQUIT
+    assert_tidy("maps")
+    assert load("maps/a.tif").shape == (4, 6)
+    assert float(Path("maps/a.tfw").read_text().split()[0]) == 4
+
+
+@pytest.mark.parametrize("call", ["symlink", "linkat", "fdatasync"])
+def test_a_full_disk_leaves_all_old(call):
+    old = visible("maps")
+    fault = faults.failing(call, errno.ENOSPC)
+    assert "No space left" in pixweld("run", *COMMANDS["in place"], status=1, preexec_fn=fault).stderr
+    assert visible("maps") == old
+    assert files_in("maps") == sorted(old)
+    assert_tidy("maps")
+
+
+def test_an_image_whose_sidecars_stay_takes_one_rename():
+    Path("maps/a.tif.ovr").unlink()
+    world = Path("maps/a.tfw").stat()
+    copies = moments_of(["invert()", "maps/a.tif", "--in-place"])
+    assert len(copies) == 3  # Before, with a temporary name, and after.
+    assert Path("maps/a.tfw").stat().st_mtime_ns == world.st_mtime_ns
+
+
+def test_runs_that_write_the_same_image_at_once_leave_one_result():
+    results = []
+    commands = [
+        [PROGRAM, "run", f"resize({n}, 4)", "source.tif", "-o", "out/a.tif", "--quiet"] for n in range(2, 8)
+    ]
+    for command in commands:
+        subprocess.run(command, check=True)
+        results.append(visible("out"))
+    processes = [subprocess.Popen(command) for command in commands]
+    assert [process.wait() for process in processes] == [0] * len(commands)
+    assert_tidy("out")
+    assert Path("out/a.tif").read_bytes() in [result["a.tif"] for result in results]
