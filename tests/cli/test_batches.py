@@ -214,12 +214,11 @@ def test_a_name_may_be_as_long_as_the_file_system_allows():
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
 def test_a_large_batch_takes_little_memory_and_few_lines():
-    save("in/0.tif", noise((2, 2, 4)), photometric="separated")
+    save("in/0.tif", noise((2, 2, 4)), photometric="rgb", extrasamples=[2])
     for n in range(1, 5000):
         os.link("in/0.tif", f"in/{n}.tif")
-    result = pixweld(
-        "run", "", "in", "-o", "out", "--format", "npy", "--json", "--threads", "1", preexec_fn=limit_data(24)
-    )
+    options = ["--type", "u16", "--keep-values", "--json", "--threads", "1"]
+    result = pixweld("run", "", "in", "-o", "out", *options, preexec_fn=limit_data(24))
     assert result.stdout.count('"ok"') == len(os.listdir("out")) == 5000
     (line,) = result.stderr.splitlines()
     assert "and 4997 more: " in line

@@ -15,7 +15,8 @@ def save_picture(path, format):
 
 
 def test_whole_families_are_taken_and_keep_their_extensions():
-    tiffs = [f"in/{n}.{end}" for n, end in enumerate(["svs", "LSM", "stk", "gtiff", "cog", "btf", "tf8", "ndpi", "scn", "qptiff"])]
+    endings = ["svs", "LSM", "stk", "gtiff", "cog", "btf", "tf8", "ndpi", "scn", "qptiff"]
+    tiffs = [f"in/{end}.{end}" for end in endings]
     jpegs = [f"in/{end}.{end}" for end in ["mpo", "jpe", "JFIF"]]
     for name in tiffs:
         pixels = save(name)

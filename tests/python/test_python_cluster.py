@@ -41,18 +41,19 @@ def test_the_reports_are_merged(client):
     for n in range(20):
         save(f"in/{n % 3}/{n:02}.tif", noise((20 + 7 * n, 30, 3), seed=n))
     Path("in/bad.tif").write_bytes(b"II*\0")
-    Path("in/0/03.tfw").touch()
+    Path("in/0/03.tfw").write_text("2\n0\n0\n-2\n101\n199\n")
+    Path("in/notes.txt").touch()
     for folder in ("expected", "out"):
         save(f"{folder}/1/01_x.tif")
     options = "--recursive", "--suffix", "_x", "--type", "u16", "--skip-existing"
     expected = report(PHOTO, "in", "-o", "expected", *options, status=1)
-    with pytest.warns(pw.DataWarning) as caught:
+    with pytest.warns(pw.DataWarning, match="1 of 21 files failed"):
         found = photo.run(
             "in", "out", client=client, recursive=True, suffix="_x", dtype="u16", skip_existing=True
         )
-    assert ["sidecar" in str(warning.message) for warning in caught] == [True, False]
+    assert Path("out/0/03_x.tfw").exists()
     assert contents("out") == contents("expected")
-    for key in ("images", "failed", "skipped", "pixels", "device", "kernel_ms", "notes"):
+    for key in ("images", "failed", "skipped", "pixels", "device", "kernel_ms", "notes", "passed_over"):
         assert getattr(found, key) == expected[key]
     for file, wanted in zip(found.files, expected["files"], strict=True):
         assert (str(file.input), file.status, file.warnings) == (

@@ -42,7 +42,7 @@ def test_png_both_ways(mode, shape):
 @pytest.mark.parametrize("extension", ["tif", "png", "jpg", "ppm", "pam", "npy", "y4m"])
 def test_write_makes_the_commands_file(extension):
     np.save("a.npy", pixels := noise((40, 50, 3)))
-    pixweld("run", "", "a.npy", "-o", f"expected.{extension}", "--quality", "80")
+    pixweld("run", "", "a.npy", "-o", f"expected.{extension}", *["--quality", "80"] * (extension == "jpg"))
     pw.write(f"a.{extension}", pixels, quality=80)
     pw.write(f"b.{extension}", np.moveaxis(pixels[..., ::-1], -1, 0).copy(), format="bgrp", quality=80)
     expected = Path(f"expected.{extension}").read_bytes()
@@ -141,6 +141,7 @@ def test_run_does_what_the_command_does():
     for n, name in enumerate(["in/a.tif", "in/deep/b.tif", os.fsdecode(b"in/\xff.tif")]):
         save(name, noise((20, 30, 3), seed=n), description="kept")
     Path("in/bad.tif").write_bytes(b"II*\0")
+    Path("in/notes.txt").touch()
     options = "--recursive", "--suffix", "_x", "--type", "u16", "--compress", "lzw", "--memory", "64M"
     expected = report(PHOTO, "in", "-o", "expected", *options, status=1)
     with pytest.warns(pw.DataWarning, match="1 of 4 files failed, such as in/bad.tif"):
@@ -152,6 +153,7 @@ def test_run_does_what_the_command_does():
         assert getattr(found, key) == expected[key]
     assert [file.status for file in found.files] == [file["status"] for file in expected["files"]]
     assert all(file.output.exists() == (file.error is None) for file in found.files)
+    assert found.passed_over == {".txt": 1}
     assert found.seconds > 0
 
 
@@ -166,12 +168,55 @@ def test_kernel_time_is_shared_among_the_images_and_frames_that_were_written():
 @pytest.mark.filterwarnings("ignore:.*not kept")
 def test_run_takes_lists_shards_and_single_files():
     pixels = [save(f"in/{n}.tif", noise((9, 14, 3), seed=n)) for n in range(4)]
-    assert photo.run(Path("in").glob("*.tif"), "out", shard=(1, 2), format="npy").images == 2
-    assert files_in("out") == ["1.npy", "3.npy"]
+    expected = report(PHOTO, "in", "-o", "expected", "--shard", "1/2", "--format", "npy")["images"]
+    assert 0 < photo.run(Path("in").glob("*.tif"), "out", shard=(1, 2), format="npy").images == expected < 4
+    assert files_in("out") == files_in("expected")
     resumed = photo.run(["in"], "out", skip_existing=True, format="npy")
-    assert (resumed.images, resumed.skipped) == (2, 2)
+    assert (resumed.images, resumed.skipped) == (4 - expected, expected)
     photo.run("in/2.tif", "one.npy")
     assert_same(np.load("one.npy"), by_command(PHOTO, pixels[2]))
+
+
+def test_in_place_needs_no_output():
+    pixels = save("in/a.tif")
+    with pytest.raises(pw.UsageError, match="the output has no name"):
+        pw.invert().run("in")
+    with pytest.raises(pw.UsageError, match="applies to no file"):
+        pw.invert().run("in", "out", allow_loss=True)
+    assert pw.invert().run("in", in_place=True, allow_loss=True).images == 1
+    assert_same(tifffile.imread("in/a.tif"), 255 - pixels)
+
+
+def test_a_palette_is_read_as_indices_or_as_colours():
+    codes, colors = noise((9, 14)), noise((256, 3), seed=1)
+    image = Image.fromarray(codes)
+    image.putpalette(colors.tobytes())
+    image.save("a.png")
+    assert_same(pw.read("a.png", palette="indices"), codes)
+    assert_same(pw.read("a.png", palette="colors"), colors[codes])
+    pw.Pipeline().run("a.png", "b.tif", palette="colors")
+    assert_same(tifffile.imread("b.tif"), colors[codes])
+
+
+@pytest.mark.filterwarnings("ignore::pixweld.DataWarning")
+def test_write_takes_a_background_and_the_ways_of_jpeg():
+    clear = np.zeros((16, 16, 4), "u1")
+    pw.write("a.ppm", clear, alpha="straight", background="#102030")
+    with Image.open("a.ppm") as image:
+        assert image.getpixel((3, 3)) == (0x10, 0x20, 0x30)
+    pw.write("a.jpg", clear[..., :3], progressive=True)
+    with Image.open("a.jpg") as image:
+        assert image.info["progressive"]
+    pw.write("a.tif", clear[..., :3], compress="jpeg")
+    assert tags("a.tif")[259] == 7
+
+
+def test_write_leaves_a_protected_file():
+    Path("a.png").write_text("older")
+    os.chmod("a.png", 0o444)
+    with pytest.raises(pw.FileError, match="write-protected"):
+        pw.write("a.png", noise((3, 4)))
+    assert contents(".") == {"a.png": b"older"}
 
 
 def test_run_refuses_what_the_command_refuses():

@@ -48,9 +48,8 @@ def _run_part(
 
 
 def _settled(listed: FileResult, done: FileResult) -> FileResult:
-    """With the names that the user gave, and the warnings of the listing."""
-    warnings = listed.warnings + done.warnings if done.status == "ok" else []
-    return dataclasses.replace(done, input=listed.input, output=listed.output, warnings=warnings)
+    """With the names that the user gave."""
+    return dataclasses.replace(done, input=listed.input, output=listed.output)
 
 
 def run_on(
