@@ -257,7 +257,7 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
         if (is_cog && !output.storage.cloud_optimized) make_cloud_optimized(output.storage);
         changes.push_back(change_of(page, output, route, plan, placement,
                                     inputs().size() < contents.pages.size(), findings));
-        follow_tags(output, changes.back());
+        follow_tags(output, changes.back(), container);
         follow_map_tags(output, changes.back());
         pixels += page.width * page.height;
         output_pixels += output.width * output.height;

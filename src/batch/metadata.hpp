@@ -2,11 +2,12 @@
 #pragma once
 
 #include "batch/tags/change.hpp"
+#include "codecs/codec.hpp"
 
 namespace pixweld {
 
-/// `output` comes with the metadata of the input. This leaves descriptions and a map's tags to their own
-/// rules.
-void follow_tags(Page& output, const PageChange& change);
+/// `output` comes with the metadata of the input, and will be written in `container`. This leaves
+/// descriptions and a map's tags to their own rules.
+void follow_tags(Page& output, const PageChange& change, Container container);
 
 }  // namespace pixweld

@@ -108,7 +108,7 @@ def test_the_thumbnail_is_dropped():
     struct.pack_into("<I", block, link, len(block) - 6)
     block += struct.pack("<HHHIIHHIII", 2, 513, 4, 1, len(block) + 24, 514, 4, 1, 9, 0) + b"old thumb"
     save_photo("a.jpg", bytes(block))
-    assert "thumbnail" in pixweld("run", "invert()", "a.jpg", "-o", "b.jpg").stderr
+    assert pixweld("run", "invert()", "a.jpg", "-o", "b.jpg").stderr == ""
     assert b"old thumb" not in Path("b.jpg").read_bytes()
     assert exif_of("b.jpg")[2] == PLACE
 
@@ -117,7 +117,7 @@ def test_what_a_jpeg_has_no_room_for_is_named():
     save_photo("a.png", block_of(camera={37510: bytes(70000)}))
     assert "UserComment" in pixweld("run", "", "a.png", "-o", "b.jpg").stderr
     assert exif_of("b.jpg")[1][36867] == SETTINGS[36867]
-    assert "EXIF, GPS" in pixweld("run", "", "a.png", "-o", "b.npy").stderr
+    assert "no EXIF, no GPS" in pixweld("run", "", "a.png", "-o", "b.npy").stderr
 
 
 def test_loops_and_wild_offsets_spoil_only_themselves():

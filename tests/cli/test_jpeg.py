@@ -84,9 +84,42 @@ def test_harmless_oddities_pass():
     }
     write_inputs("jpg", files)
     messages = pixweld("run", "", "in", "-o", "out", "--format", "tif").stderr
-    assert messages.count("the data that follows the image") == 1
+    assert messages.count("data that follows the image") == messages.count("\n") == 1
     for name in files:
         assert_same(load(f"out/{name}.tif"), decode(good))
+
+
+def test_a_repair_gives_a_warning_and_is_refused_in_place():
+    good, restarts = encode(), encode(restart_marker_rows=1)
+    spare = bytes(range(1, 200))
+    files = {
+        "before the end": good[:-2] + spare + END,
+        "before a restart": restarts.replace(b"\xff\xd0", spare + b"\xff\xd0", 1),
+        "no end": good[:-2] + spare,
+        "no end, and a picture": good[:-2] + spare + good,
+    }
+    write_inputs("jpg", files)
+    for file in report("", "in", "-o", "out", "--format", "tif")["files"]:
+        assert "may be damaged" in str(file["warnings"])
+        assert_same(load(file["output"]), decode(good))
+    for file in report("", "in", "--in-place", status=1)["files"]:
+        assert Path(file["input"]).read_bytes() == files[Path(file["input"]).stem]
+
+
+@pytest.mark.parametrize(("mode", "quality"), [("L", 95), ("RGB", 80), ("CMYK", 95)])
+def test_progressive_output_has_the_same_pixels(mode, quality):
+    picture(mode, (701, 533)).save("a.tif")
+    pixweld("run", "", "a.tif", "-o", "b.jpg", "--quality", str(quality))
+    pixweld("run", "", "a.tif", "-o", "c.jpg", "--quality", str(quality), "--progressive")
+    assert Image.open("c.jpg").info["progressive"]
+    assert_same(np.asarray(Image.open("c.jpg")), np.asarray(Image.open("b.jpg")))
+
+
+def test_the_coefficients_of_progressive_output_count_as_memory():
+    save("a.tif", np.zeros((2000, 1000), "u1"))
+    pixweld("run", "", "a.tif", "-o", "b.jpg", "--memory", "3M")
+    result = pixweld("run", "", "a.tif", "-o", "c.jpg", "--memory", "3M", "--progressive", status=1)
+    assert "memory" in result.stderr
 
 
 def test_silent_damage():
@@ -100,7 +133,8 @@ def test_silent_damage():
         "header": (good[:100], "truncated"),
         "no end": (good[:-2], "truncated"),
         "closed early": (good[:-200] + END, "premature end"),
-        "repeated": (good[:-200] + good[-500:], "extraneous bytes"),
+        "filled up": (good[: len(good) // 2] + bytes(len(good) * 4), "truncated"),
+        "cut before a trailer": (good[: len(good) // 2] + good, "premature end"),
         "lost restart": (restarts.replace(b"\xff\xd3", b"\xff\xd5", 1), "instead of RST3"),
         "lost scan": (b"\xff\xda".join(scans[:1] + scans[2:]), "progression"),
         "no image": (good[:20] + END, "ends before any image data"),
@@ -176,7 +210,8 @@ def test_metadata_is_kept_through_jpeg_and_tiff():
     assert Image.open("d.jpg").getexif()[270] == "a remark"
     assert Image.open("d.jpg").info["photoshop"][0x40C] == b"old"
 
-    assert "Photoshop" in pixweld("run", "resize(90, 74)", "a.jpg", "-o", "e.jpg").stderr
+    assert pixweld("run", "resize(90, 74)", "a.jpg", "-o", "e.jpg").stderr == ""
+    assert 0x40C not in Image.open("e.jpg").info["photoshop"]
     for name, dpi in ("b.jpg", (300, 200)), ("d.jpg", (300, 200)), ("e.jpg", (600, 400)):
         image = Image.open(name)
         assert (image.info["icc_profile"], image.info["xmp"], image.info["dpi"]) == (profile, XMP, dpi)
@@ -195,26 +230,15 @@ def test_exif_has_the_resolution_that_jfif_cannot(mode, dpi):
 
 
 def test_segments_are_kept_while_they_are_true_and_named_when_not():
-    extended = segment(0xE1, b"http://ns.adobe.com/xmp/extension/\0" + bytes(40) + b"more")
-    private = segment(0xE5, b"Maker\0settings")
+    kept = [segment(0xE5, b"Maker\0settings"), segment(0xFE, b"first"), segment(0xFE, b"second")]
     stale = [segment(0xE2, b"MPF\0offsets"), segment(0xE2, b"ICC_PROFILE\0\1\2half")]
-    data = with_segments(
-        encode(xmp=XMP, comment="second"), extended, private, segment(0xFE, b"first"), *stale
-    )
-
-    output, messages = piped("", data)
-    assert all(
-        each in output for each in (extended, private, segment(0xFE, b"first"), segment(0xFE, b"second"))
-    )
-    assert not any(each in output for each in stale)
-    assert "MPF" in messages
-    assert "ICC profile" in messages
+    data = with_segments(encode(xmp=XMP), *kept, *stale)
     output, messages = piped("invert()", data)
-    assert extended in output
-    assert private not in output
-    assert "APP5 Maker" in messages
+    assert all(each in output for each in kept)
+    assert not any(each in output for each in stale)
+    assert "ICC profile" in messages
     for other in "png", "tif":
-        assert "extended XMP" in piped("", data, "--format", other)[1]
+        assert "APP5 Maker" in piped("", data, "--format", other)[1]
 
 
 def test_what_does_not_fit_a_segment_is_named():

@@ -29,7 +29,7 @@ def test_private_tags_are_kept_unless_they_may_be_offsets(options):
         (65003, "I", 1, 2**31),
     ]
     kept += [(318, "2I", 2, (3127, 10000, 3290, 10000)), (33432, "s", 0, "Ærø".encode())]
-    lost = [(65010, "I", 1, 200), (65011, 7, 8, struct.pack("<II", 8, 16)), (281, "H", 3, (9, 9, 9))]
+    lost = [(65010, "I", 1, 200), (65011, 7, 8, struct.pack("<II", 8, 16))]
     save("a.tif", extratags=kept + lost, **options)
     warnings = run("exposure(1.5)")
     for code, *_ in kept:
@@ -126,7 +126,7 @@ def test_photoshop_keeps_its_captions_and_loses_its_thumbnail():
     caption, thumbnail = (b"8BIM" + struct.pack(">HHI", code, 0, 3) + b"abc\0" for code in [0x404, 0x40C])
     save("a.tif", extratags=[(34377, "B", 32, thumbnail + caption)])
     assert (run(""), tags("b.tif")[34377]) == ("", thumbnail + caption)
-    assert "Photoshop" in run("invert()")
+    assert run("invert()") == ""
     assert tags("b.tif")[34377] == caption
 
 

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 
+#include "codecs/exif/directories.hpp"
 #include "fuzz/targets.hpp"
 
 namespace fuzz {
 namespace {
 
+/// A maker note is gathered anew at each reading, with whatever then lies around it.
 bool same_directory(const std::vector<pixweld::Tag>& a, const std::vector<pixweld::Tag>& b) {
     return std::ranges::is_permutation(a, b, [](const pixweld::Tag& one, const pixweld::Tag& other) {
-        return one.number == other.number && one.type == other.type && one.data == other.data;
+        return one.number == other.number && one.type == other.type &&
+               (one.number == pixweld::exif::maker_note || one.data == other.data);
     });
 }
 
@@ -18,7 +21,7 @@ bool same_directory(const std::vector<pixweld::Tag>& a, const std::vector<pixwel
 bool exif(std::string_view input) {
     constexpr std::size_t jpeg_room = 65527;
     pixweld::Page page;
-    Findings findings;
+    pixweld::Findings findings;
     pixweld::exif::read_block(std::as_bytes(std::span(input)), page, findings);
     const bool accepted = findings.empty();
     require(page.orientation >= 1 && page.orientation <= 8, "the orientation is one of the eight");
@@ -28,7 +31,7 @@ bool exif(std::string_view input) {
     const std::size_t room = input.size() / 2;
     require(pixweld::exif::take_block(cramped, room, findings).size() <= room, "a block keeps to its room");
 
-    findings.clear();
+    findings = {};
     const pixweld::Exif before = page.exif;
     const std::vector<std::byte> block = pixweld::exif::take_block(page, jpeg_room, findings);
     if (block.empty() || !findings.empty()) return accepted;
@@ -38,7 +41,8 @@ bool exif(std::string_view input) {
     require(same_directory(before.camera, again.exif.camera) && same_directory(before.gps, again.exif.gps) &&
                 same_directory(before.interoperability, again.exif.interoperability),
             "the directories come back");
-    require(!findings.empty() || pixweld::exif::take_block(again, jpeg_room, findings) == block,
+    require(!findings.empty() || before.note_layout ||
+                pixweld::exif::take_block(again, jpeg_room, findings) == block,
             "the block comes back");
     return accepted;
 }

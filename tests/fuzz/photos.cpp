@@ -1,5 +1,6 @@
 #include <zlib.h>
 
+#include "batch/metadata.hpp"
 #include "codecs/jpeg/jpeg.hpp"
 #include "codecs/photo/bytes.hpp"
 #include "codecs/png/png.hpp"
@@ -22,6 +23,19 @@ std::string with_right_checksums(std::string png) {
     return png;
 }
 
+/// Takes the metadata through its rules, as for a quarter turn of a crop.
+void follow_metadata(const Page& input) {
+    Placement placement({}, input.size());
+    placement.output = {(input.height + 1) / 2, input.width};
+    placement.axes = {{{1, static_cast<double>(placement.output.width), -1}, {0}}};
+    Page output = input;
+    output.width = placement.output.width;
+    output.height = placement.output.height;
+    Findings findings;
+    follow_tags(output, {input, output, placement, {}, true, ValueEffect::keeps, true, 1, false, findings},
+                Container::jpeg);
+}
+
 /// Like `round_trip`, for formats in which a few bytes can be a large image.
 template <class OpenReader, class OpenWriter>
 bool read_and_rewrite(OpenReader open_reader, OpenWriter open_writer, bool is_exact, std::string_view input) {
@@ -41,10 +55,11 @@ bool read_and_rewrite(OpenReader open_reader, OpenWriter open_writer, bool is_ex
         return false;
     }
     const auto& [page, pixels] = first;
+    follow_metadata(page);
 
     const std::filesystem::path path = fresh_path("output");
     Output output(path, false, {});
-    std::vector<std::string> losses;
+    Findings losses;
     const std::unique_ptr<Writer> writer = open_writer(output, page, losses);
     writer->write(0, 0, page.height, std::vector(pixels).data());
     writer->commit();

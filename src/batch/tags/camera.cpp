@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "batch/tags/photographs.hpp"
+#include "batch/tags/places.hpp"
 #include "codecs/exif/harvest.hpp"
 
 namespace pixweld {
@@ -9,7 +10,8 @@ namespace {
 
 // Where two tags say the same of each axis, the first.
 constexpr std::uint32_t pixel_dimensions = 40962, focal_plane_resolutions = 41486, related_sides = 4097;
-constexpr std::uint32_t subject_area = 37396, subject_location = 41492;
+constexpr std::uint32_t subject_area = 37396, subject_location = 41492, focal_length_on_film = 41989;
+constexpr std::uint32_t exif_color_space = 40961, exif_gamma = 42240, interoperability_index = 1;
 
 void set_sides(std::vector<Tag>& tags, std::uint32_t first, Size size) {
     for (Tag& tag : tags) {
@@ -31,41 +33,64 @@ bool follow_focal_plane(Tag& tag, const Placement& placement) {
     return true;
 }
 
-/// A pixel, and then a diameter, or a width and a height, or nothing.
 bool follow_subject(Tag& tag, const Placement& placement) {
-    if (tag.type != Tag::shorts || tag.count < 2 || tag.count > 4) return false;
     const std::vector old = tag.numbers<std::uint16_t>();
-    std::vector now = old;
-    for (std::size_t n = 0; n < old.size(); ++n) {
-        const Placement::Axis& axis = placement.axes.at(n % 2);
-        const auto side = static_cast<double>(n % 2 == 0 ? placement.output.width : placement.output.height);
-        const double value =
-            n < 2 ? std::floor(axis.to_result(old[axis.source] + 0.5))
-                  : std::round(old[std::min(2 + axis.source, old.size() - 1)] / std::abs(axis.step));
-        if (value < 0 || value > 0xffff || (n < 2 && value >= side)) return false;
-        now[n] = static_cast<std::uint16_t>(value);
-    }
-    tag.set_numbers(now);
+    std::vector<double> numbers(old.begin(), old.end());
+    if (tag.type != Tag::shorts || !places::follow_subject(numbers, placement)) return false;
+    tag.set_numbers(std::vector<std::uint16_t>(numbers.begin(), numbers.end()));
     return true;
+}
+
+bool follow_focal_length(Tag& tag, const Placement& placement) {
+    if (tag.count != 1 || (tag.type != Tag::shorts && tag.type != Tag::longs)) return false;
+    const double length =
+        std::round(static_cast<double>(exif::Dialect{}.load(tag.data)) * places::crop_factor(placement));
+    tag.type = Tag::shorts;
+    tag.set_numbers(std::vector{static_cast<std::uint16_t>(std::min(length, 65535.0))});
+    return length <= 65535;
+}
+
+/// Reports a tag that it cannot keep, and returns false for it.
+bool follow_setting(Tag& tag, const PageChange& change) {
+    const auto unless = [&](bool stays, const char* name, Cause cause) {
+        if (!stays) change.findings.drop(name, cause);
+        return stays;
+    };
+    const Placement& placement = change.placement;
+    switch (tag.number) {
+        case exif_color_space:
+        case exif_gamma: {
+            const bool says_nothing = tag.type == Tag::shorts && tag.string() == "\xff\xff";
+            return unless(says_nothing || change.keeps_colorimetry(), "colour space (EXIF)",
+                          Cause::requested);
+        }
+        case focal_plane_resolutions:
+        case focal_plane_resolutions + 1:
+            return unless(!change.moves() || follow_focal_plane(tag, placement), "resolution of the sensor",
+                          Cause::damaged);
+        case subject_area:
+        case subject_location:
+            return unless(!change.moves() || follow_subject(tag, placement),
+                          "place of the subject (SubjectArea)", Cause::requested);
+        case focal_length_on_film:
+            return unless(!change.moves() || follow_focal_length(tag, placement),
+                          "focal length for 35 mm film", Cause::outdated);
+        default: return true;
+    }
 }
 
 }  // namespace
 
 void follow_exif(Exif& exif, const PageChange& change) {
     set_sides(exif.camera, pixel_dimensions, change.output.size());
-    if (!change.moves()) return;
-    set_sides(exif.interoperability, related_sides, change.output.size());
+    if (change.moves()) set_sides(exif.interoperability, related_sides, change.output.size());
+    // The index tells sRGB from Adobe RGB.
+    if (!change.keeps_colorimetry())
+        std::erase_if(exif.interoperability,
+                      [](const Tag& tag) { return tag.number == interoperability_index; });
     std::vector<Tag> kept;
     for (Tag& tag : exif.camera) {
-        if ((tag.number == focal_plane_resolutions || tag.number == focal_plane_resolutions + 1) &&
-            !follow_focal_plane(tag, change.placement)) {
-            change.findings.drop("EXIF FocalPlaneResolution", Cause::outdated);
-        } else if ((tag.number == subject_area || tag.number == subject_location) &&
-                   !follow_subject(tag, change.placement)) {
-            change.findings.drop("EXIF SubjectArea", Cause::outdated);
-        } else {
-            kept.push_back(std::move(tag));
-        }
+        if (follow_setting(tag, change)) kept.push_back(std::move(tag));
     }
     exif.camera = std::move(kept);
 }

@@ -1,120 +1,86 @@
-// XMP, property by property. One may be an attribute or an element.
-#include <fmt/format.h>
+// XMP, property by property. A packet in which nothing changes keeps its bytes.
+#include "codecs/photo/xmp.hpp"
 
-#include <cmath>
-
-#include "batch/tags/markup.hpp"
 #include "batch/tags/photographs.hpp"
-#include "codecs/exif/harvest.hpp"
+#include "batch/tags/xmp_places.hpp"
 #include "core/text.hpp"
 
 namespace pixweld {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
-
-bool starts_with_any(std::string_view name, Names starts) {
-    return std::ranges::any_of(starts, [name](std::string_view start) { return name.starts_with(start); });
-}
-
-/// Two properties that say the same of each axis.
-struct XmpPair {
-    enum class Kind { side, density, position, panorama };
-
-    Kind kind;
-    std::array<std::string_view, 2> names;
+/// Properties that are true as they stand or not at all.
+struct XmpRule {
+    std::string_view schema;  ///< Empty for names that several makers use in namespaces of their own.
+    std::string_view names;   ///< Each between spaces.
+    Tag::Describes describes;
+    std::string_view part = "";  ///< As Findings::drop takes it. Empty for derived data.
 };
 
-constexpr auto xmp_pairs = std::to_array<XmpPair>({
-    {XmpPair::Kind::side, {"tiff:ImageWidth", "tiff:ImageLength"}},
-    {XmpPair::Kind::side, {"tiff:ImageWidth", "tiff:ImageHeight"}},
-    {XmpPair::Kind::side, {"exif:PixelXDimension", "exif:PixelYDimension"}},
-    {XmpPair::Kind::density, {"tiff:XResolution", "tiff:YResolution"}},
-    {XmpPair::Kind::density, {"exif:FocalPlaneXResolution", "exif:FocalPlaneYResolution"}},
-    {XmpPair::Kind::position, {"drone-dji:CalibratedOpticalCenterX", "drone-dji:CalibratedOpticalCenterY"}},
-    {XmpPair::Kind::panorama, {"GPano:CroppedAreaImageWidthPixels", "GPano:CroppedAreaImageHeightPixels"}},
-    {XmpPair::Kind::panorama, {"GPano:FullPanoWidthPixels", "GPano:FullPanoHeightPixels"}},
-    {XmpPair::Kind::panorama, {"GPano:CroppedAreaLeftPixels", "GPano:CroppedAreaTopPixels"}},
+constexpr auto xmp_rules = std::to_array<XmpRule>({
+    {"xmp", " Thumbnails ", Tag::Describes::values},
+    {"tiff", " NativeDigest ", Tag::Describes::places},
+    {"exif", " NativeDigest ", Tag::Describes::places},
+    {"tiff", " BitsPerSample SamplesPerPixel ", Tag::Describes::bands},
+    {"tiff", " PhotometricInterpretation ", Tag::Describes::color_model},
+    {"photoshop", " ColorMode ", Tag::Describes::color_model},
+    {"photoshop", " ICCProfile ", Tag::Describes::colorimetry},
+    {"exif", " ColorSpace Gamma ", Tag::Describes::colorimetry, "colour space (EXIF)"},
+    {"tiff", " WhitePoint PrimaryChromaticities ", Tag::Describes::colorimetry, "white point and primaries"},
+    {"tiff", " TransferFunction ", Tag::Describes::levels, "transfer function"},
+    {"", " BlackLevel BlackCurrent DarkRowValue ", Tag::Describes::levels, "black level"},
+    {"", " RadiometricCalibration TlinearGain ", Tag::Describes::units, "radiometric calibration"},
 });
 
-bool follow_pair(const XmpPair& pair, std::string& name, std::string& value, const Placement& placement) {
-    const std::size_t own = name == pair.names[0] ? 0 : 1;
-    const std::optional number = number_in(value);
-    if (!number) return false;
-    if (pair.kind == XmpPair::Kind::side) {
-        value = std::to_string(own == 0 ? placement.output.width : placement.output.height);
-        return true;
+/// Phones say in XMP what follows the picture in its file. Returns false if `property` speaks only of what is
+/// gone.
+bool follow_attachment_list(xmp::Property& property, const PageChange& change) {
+    const auto has_overlay = [](const Page& page) {
+        return std::ranges::any_of(page.further_pictures, &FurtherPicture::overlays);
+    };
+    const bool lost_trailer = change.input.trailer && !change.output.trailer;
+    const bool lost_maps = has_overlay(change.input) ? !has_overlay(change.output) : lost_trailer;
+    const std::string_view name = property.name();
+    if (property.schema == "hdrgm") return !lost_maps;
+    if (property.schema == "Device") return !lost_trailer;
+    if (property.schema == "GCamera" && (name.starts_with("MotionPhoto") || name.starts_with("MicroVideo")))
+        return !lost_trailer;
+    if (property.schema != "Container" || name != "Directory" || (!lost_trailer && !lost_maps)) return true;
+    for (xmp::Value& item : property.items()) {
+        const std::string_view kind =
+            (item.field("Item") ? item.field("Item") : item).field("Semantic").text();
+        if (kind == "MotionPhoto" ? lost_trailer : kind != "Primary" && lost_maps) item.remove();
     }
-    const std::size_t index = placement.axis_from(own);
-    const Placement::Axis& axis = placement.axes.at(index);
-    name = pair.names.at(index);
-    if (pair.kind == XmpPair::Kind::density) {
-        value = fmt::format("{}", fmt::join(exif::fraction_of(*number / std::abs(axis.step), 0x1p-32), "/"));
-    } else if (pair.kind == XmpPair::Kind::position) {
-        value = fmt::format("{}", axis.to_result(*number));
-    } else {
-        value = fmt::format("{:.0f}", *number / axis.step);
-    }
-    return true;
+    return property.items().size() > 1;
 }
 
-/// Returns false if the property speaks of places in a way that cannot be brought up to date.
-bool follow_places(std::string& name, std::string& value, const Placement& placement) {
-    if (starts_with_any(name, {"exif:SubjectArea", "exif:SubjectLocation", "drone-dji:DewarpData",
-                               "Iptc4xmpExt:ImageRegion"}))
+bool follow_property(xmp::Property& property, const PageChange& change) {
+    if (property.schema == "tiff" && property.name() == "Orientation")
+        property.set_text(std::to_string(change.output.orientation));
+    const std::string word = " " + std::string(property.name()) + " ";
+    for (const XmpRule& rule : xmp_rules) {
+        if ((!rule.schema.empty() && rule.schema != property.schema) || !mentions(rule.names, word)) continue;
+        if (stays_true(rule.describes, change)) break;
+        if (!rule.part.empty()) change.findings.drop(std::string(rule.part), cause_of_ending(rule.describes));
         return false;
-    // These are in shares of the whole picture, or in millimetres.
-    if (!placement.only_scales() &&
-        starts_with_any(name, {"mwg-rs:Regions", "MP:RegionInfo", "acdsee-rs:Regions", "GPano:", "crs:Crop",
-                               "crs:HasCrop", "Camera:PrincipalPoint"}))
-        return false;
-    if (name == "drone-dji:CalibratedFocalLength") {
-        const std::optional pixels = number_in(value);
-        const double step = std::abs(placement.axes[0].step);
-        if (pixels) value = fmt::format("{}", *pixels / step);
-        // Sides are rounded, so the two steps are seldom quite the same.
-        return pixels && std::abs(std::abs(placement.axes[1].step) / step - 1) < 0.01;
     }
-    for (const XmpPair& pair : xmp_pairs) {
-        if (std::ranges::count(pair.names, name) > 0) return follow_pair(pair, name, value, placement);
-    }
-    return true;
-}
-
-bool is_about_old_file(std::string_view name, const PageChange& change) {
-    // Gain maps and videos that follow a JPEG's picture.
-    return starts_with_any(name, {"hdrgm:", "GCamera:MotionPhoto", "GCamera:MicroVideo"}) ||
-           (!change.keeps_samples() && starts_with_any(name, {"xmp:Thumbnails", "xap:Thumbnails"})) ||
-           (!(change.keeps_type() && change.keeps_channels) &&
-            starts_with_any(name, {"tiff:BitsPerSample", "tiff:SamplesPerPixel"})) ||
-           (!change.keeps_color_model() &&
-            starts_with_any(
-                name, {"photoshop:ColorMode", "photoshop:ICCProfile", "tiff:PhotometricInterpretation"}));
-}
-
-bool follow_property(std::string& name, std::string& value, const PageChange& change) {
-    // Where it stands alone it has not been applied, and stays for those who heed it.
-    if (name == "tiff:Orientation" && (change.input.exif.states_orientation || change.input.orientation != 1))
-        value = "1";
-    if (!is_about_old_file(name, change) && (!change.moves() || follow_places(name, value, change.placement)))
-        return true;
-    change.findings.drop("XMP's " + (name.starts_with("GPano:") ? "GPano" : name.substr(0, 40)),
-                         Cause::outdated);
-    return false;
+    return follow_attachment_list(property, change) &&
+           (!change.moves() || follow_xmp_places(property, change));
 }
 
 }  // namespace
 
 bool follow_xmp(Tag& tag, const PageChange& change) {
-    const std::optional result = edit_xml(tag.string(), [&](XmlElement& element) {
-        std::string nothing;
-        if (!follow_property(element.name, element.text ? *element.text : nothing, change)) return false;
-        element.edit_attributes(
-            [&](XmlAttribute& each) { return follow_property(each.name, each.value, change); });
-        return true;
-    });
-    if (!result || !mentions(*result, "<")) return !change.moves();
-    tag.set_numbers(std::vector(result->begin(), result->end()));
+    const xmp::Packet packet(tag.string());
+    if (!packet) return !change.moves();
+    const std::string before = packet.text();
+    // A rule may look at other properties, so none is removed until all are judged.
+    std::vector<xmp::Property> ended;
+    for (xmp::Property property : packet.properties()) {
+        if (!follow_property(property, change)) ended.push_back(property);
+    }
+    for (xmp::Property& property : ended) property.remove();
+    if (const std::string after = packet.text(); after != before)
+        tag.set_numbers(std::vector(after.begin(), after.end()));
     return true;
 }
 

@@ -11,90 +11,121 @@ namespace {
 
 using enum Tag::Describes;
 
+constexpr std::optional<Tag::Describes> never_copied;
+
 struct KnownTag {
-    std::uint32_t number;
+    std::uint32_t first;
+    std::uint32_t last;
     std::string_view name;
-    std::optional<Tag::Describes> describes = nothing_that_changes;  ///< Unset if it is never copied.
+    std::optional<Tag::Describes> describes = nothing_that_changes;
+    Role role = Role::content;
 };
 
+/// Runs of tags that share a name, in the order of their numbers.
 constexpr auto known_tags = std::to_array<KnownTag>({
-    {263, "Threshholding", values},
-    {269, "DocumentName"},
-    {Tag::description, "ImageDescription"},
-    {271, "Make"},
-    {272, "Model"},
-    {280, "MinSampleValue", values},
-    {281, "MaxSampleValue", values},
-    {Tag::x_resolution, "XResolution"},
-    {Tag::y_resolution, "YResolution"},
-    {285, "PageName"},
-    {Tag::x_position, "XPosition"},
-    {Tag::y_position, "YPosition"},
-    {290, "GrayResponseUnit", values},
-    {291, "GrayResponseCurve", values},
-    {Tag::resolution_unit, "ResolutionUnit"},
-    {Tag::page_number, "PageNumber"},
-    {301, "TransferFunction", bands},
-    {305, "Software"},
-    {306, "DateTime"},
-    {315, "Artist"},
-    {316, "HostComputer"},
-    {318, "WhitePoint", color_model},
-    {319, "PrimaryChromaticities", color_model},
-    {321, "HalftoneHints", values},
-    {330, "SubIFDs with overviews or other images", std::nullopt},
-    {333, "InkNames", std::nullopt},
-    {336, "DotRange", bands},
-    {337, "TargetPrinter"},
-    {340, "SMinSampleValue", values},
-    {341, "SMaxSampleValue", values},
-    {343, "ClipPath", std::nullopt},
-    {400, "GlobalParametersIFD", std::nullopt},
-    {433, "Decode", std::nullopt},
-    {Tag::xmp, "XMP"},
-    {18246, "Rating"},
-    {18249, "RatingPercent"},
-    {33432, "Copyright"},
-    {Tag::model_pixel_scale, "GeoTIFF ModelPixelScale"},
-    {33628, "MetaMorph UIC1", std::nullopt},
-    {33629, "MetaMorph UIC2", std::nullopt},
-    {33630, "MetaMorph UIC3", std::nullopt},
-    {33631, "MetaMorph UIC4", std::nullopt},
-    {Tag::iptc, "IPTC"},
-    {Tag::model_tiepoint, "GeoTIFF ModelTiepoint"},
-    {Tag::model_transformation, "GeoTIFF ModelTransformation"},
-    {Tag::photoshop, "Photoshop", values},
-    {34412, "Zeiss LSM", std::nullopt},
-    {Tag::icc_profile, "ICC profile", color_model},
-    {Tag::geo_keys, "GeoTIFF GeoKeyDirectory"},
-    {34736, "GeoTIFF GeoDoubleParams"},
-    {34737, "GeoTIFF GeoAsciiParams"},
-    {37439, "StoNits", values},
-    {maker_note, "MakerNote", std::nullopt},
-    {37510, "UserComment"},
-    {37724, "Photoshop layers", std::nullopt},
-    {40091, "XPTitle"},
-    {40092, "XPComment"},
-    {40093, "XPAuthor"},
-    {40094, "XPKeywords"},
-    {40095, "XPSubject"},
-    {interoperability_pointer, "InteroperabilityIFD", std::nullopt},
-    {Tag::gdal_metadata, "GDAL_METADATA", bands},
-    {Tag::gdal_nodata, "GDAL_NODATA"},
-    {50341, "PrintIM"},
-    {50706, "DNGVersion", std::nullopt},
-    {50707, "DNGBackwardVersion", std::nullopt},
-    {50708, "UniqueCameraModel"},
-    {50709, "LocalizedCameraModel"},
-    {50735, "CameraSerialNumber"},
-    {50736, "LensInfo"},
-    {Tag::imagej_sizes, "ImageJ metadata sizes", bands},
-    {Tag::imagej_metadata, "ImageJ metadata", bands},
-    {Tag::rpc_coefficients, "RPC coefficients"},
-    {50908, "TIFF_RSID"},
-    {50909, "GEO_METADATA", places},
-    {65420, "Hamamatsu NDPI", std::nullopt},
+    {11, 11, "name of the software"},
+    {263, 263, "record of dithering", values, Role::derived},
+    {269, 269, "document name"},
+    {270, 270, "description"},
+    {271, 272, "make and model of the device"},
+    {280, 281, "range of values (MinSampleValue, MaxSampleValue)", levels},
+    {282, 283, "resolution"},
+    {285, 285, "page name"},
+    {286, 287, "position on the page"},
+    {290, 291, "optical densities (GrayResponseCurve)", levels},
+    {296, 296, "resolution"},
+    {297, 297, "page number", nothing_that_changes, Role::derived},
+    {301, 301, "transfer function", levels},
+    {305, 305, "name of the software"},
+    {306, 306, "date"},
+    {315, 315, "name of the artist"},
+    {316, 316, "name of the computer"},
+    {318, 319, "white point and primaries", colorimetry},
+    {321, 321, "halftone hints", levels},
+    {330, 330, "further images (SubIFDs)", never_copied},
+    {333, 333, "ink names", bands},
+    {336, 336, "dot range", levels},
+    {337, 337, "target printer"},
+    {340, 341, "range of values (SMinSampleValue, SMaxSampleValue)", levels},
+    {342, 342, "transfer range", levels},
+    {343, 345, "clipping path", framing},
+    {351, 351, "OPI proxy flag"},
+    {400, 400, "fax parameters", never_copied, Role::derived},
+    {433, 433, "decoding range", never_copied, Role::derived},
+    {700, 700, "XMP"},
+    {769, 771, "gamma and rendering intent", colorimetry},
+    {18246, 18249, "rating"},
+    {20507, 20539, "thumbnail", never_copied, Role::derived},
+    {20624, 20625, "quantisation tables", never_copied, Role::derived},
+    {20752, 20754, "copy of the resolution", places, Role::derived},
+    {32781, 32781, "OPI image name"},
+    {32932, 32932, "annotations (Wang)", places},
+    {33300, 33301, "size of the full frame", places},
+    {33302, 33306, "texture and camera settings (Pixar)", framing},
+    {33432, 33432, "copyright"},
+    {33445, 33446, "scale of the values (Molecular Dynamics)", units},
+    {33448, 33451, "notes on the sample (Molecular Dynamics)"},
+    {33452, 33452, "unit of the values (Molecular Dynamics)", units},
+    {33471, 33471, "acquisition settings (Olympus)", places},
+    {33550, 33550, "pixel size on the ground"},
+    {33560, 33560, "calibration (Olympus SIS)", never_copied},
+    {33628, 33631, "calibration, times and stage positions (MetaMorph)", never_copied},
+    {33723, 33723, "IPTC captions"},
+    {33918, 33920, "position on the ground (Intergraph)", places},
+    {33922, 33922, "position on the ground"},
+    {34118, 34119, "pixel size and settings (Zeiss SEM)", places},
+    {34264, 34264, "position on the ground"},
+    {34361, 34362, "calibration and times (FluoView)", never_copied},
+    {34377, 34377, "Photoshop resources"},
+    {34412, 34412, "calibration and settings (Zeiss LSM)", never_copied},
+    {34675, 34675, "ICC profile", colorimetry},
+    {34680, 34683, "pixel size and settings (FEI)", places},
+    {34735, 34737, "coordinate system"},
+    {34908, 34911, "record of the fax's reception"},
+    {37439, 37439, "luminance scale (StoNits)", units},
+    {37500, 37500, "maker note", never_copied},
+    {37510, 37510, "comment (UserComment)"},
+    {37679, 37679, "recognised text"},
+    {37680, 37681, "layout of the recognised text", places},
+    {37706, 37706, "calibration (TVIPS)", never_copied},
+    {37724, 37724, "Photoshop layers", values},
+    {40091, 40095, "title, comment, author and keywords (Windows)"},
+    {40965, 40965, "EXIF interoperability", never_copied, Role::derived},
+    {42112, 42112, "GDAL metadata", bands},
+    {42113, 42113, "nodata value"},
+    {50255, 50255, "Photoshop annotations", places},
+    {50341, 50341, "print settings (PrintIM)"},
+    {50706, 50707, "DNG version", never_copied, Role::derived},
+    {50708, 50709, "make and model of the device"},
+    {50712, 50712, "linearisation table", levels},
+    {50713, 50714, "black level", levels},
+    {50715, 50716, "black level of each row and column", values},
+    {50717, 50717, "white level", levels},
+    {50718, 50720, "default crop (DNG)", places},
+    {50721, 50729, "colour calibration (DNG)", colorimetry},
+    {50730, 50734, "baseline exposure and noise (DNG)", levels},
+    {50735, 50735, "serial number of the camera"},
+    {50736, 50736, "description of the lens"},
+    {50778, 50779, "colour calibration (DNG)", colorimetry},
+    {50780, 50780, "default crop (DNG)", places},
+    {50781, 50781, "digest of the samples", values, Role::derived},
+    {50827, 50827, "name of the raw file"},
+    {50829, 50830, "active area of the sensor (DNG)", places},
+    {50838, 50839, "ImageJ metadata", bands},
+    {50844, 50844, "RPC coefficients"},
+    {50898, 50899, "title (Panasonic)"},
+    {50908, 50908, "identifier of the data set"},
+    {50909, 50909, "geographic metadata (GEO_METADATA)", places},
+    {50972, 50973, "digest of the samples", values, Role::derived},
+    {51008, 51022, "lens corrections (DNG)", values},
+    {51041, 51041, "noise profile (DNG)", values},
+    {51111, 51111, "digest of the samples", values, Role::derived},
+    {51123, 51123, "time and stage position of each plane (Micro-Manager)"},
+    {59933, 59933, "record of the maker note's move", nothing_that_changes, Role::derived},
+    {65420, 65420, "slide layout (Hamamatsu NDPI)", never_copied},
 });
+
+static_assert(std::ranges::is_sorted(known_tags, {}, &KnownTag::last));
 
 /// First and last numbers.
 constexpr auto storage_tags = std::to_array<std::pair<std::uint32_t, std::uint32_t>>({
@@ -121,8 +152,22 @@ constexpr auto storage_tags = std::to_array<std::pair<std::uint32_t, std::uint32
 });
 
 const KnownTag* known_tag(std::uint32_t number) {
-    const auto* const found = std::ranges::find(known_tags, number, &KnownTag::number);
-    return found == known_tags.end() ? nullptr : found;
+    const auto* const found = std::ranges::lower_bound(known_tags, number, {}, &KnownTag::last);
+    return found == known_tags.end() || found->first > number ? nullptr : found;
+}
+
+/// Some writers put these among the image's tags, rather than in EXIF's own directory.
+bool is_camera_setting(std::uint32_t number) {
+    return number == 33434 || number == 33437 || (number >= 34850 && number <= 34869) ||
+           (number >= 36864 && number <= 37386) || (number >= 41985 && number <= 42037);
+}
+
+bool may_hold_offsets(const Tag& tag, std::uint64_t file_size) {
+    constexpr std::uint32_t header_size = 8;
+    return tag.type == Tag::longs &&
+           std::ranges::any_of(tag.numbers<std::uint32_t>(), [file_size](std::uint32_t value) {
+               return value >= header_size && value <= file_size;
+           });
 }
 
 /// DNG's tags say how to develop raw samples.
@@ -148,8 +193,15 @@ bool states_layout(std::string_view description) {
 }  // namespace
 
 std::string name_of_tag(std::uint32_t number) {
+    if (const KnownTag* known = known_tag(number)) return std::string(known->name);
+    if (is_camera_setting(number)) return "camera settings";
+    return is_dng(number) ? "settings for developing raw samples (DNG)"
+                          : fmt::format("private tag {}", number);
+}
+
+Role role_of_tag(std::uint32_t number) {
     const KnownTag* known = known_tag(number);
-    return known != nullptr ? fmt::format("{} ({})", known->name, number) : fmt::format("tag {}", number);
+    return known != nullptr ? known->role : Role::content;
 }
 
 bool is_about_storage(std::uint32_t number) {
@@ -165,18 +217,19 @@ bool is_bound_to_file(std::uint32_t number) {
 std::optional<Tag::Describes> subject_of(const Tag& tag, std::uint64_t file_size) {
     if (tag.number == Tag::description && states_layout(tag.string())) return layout;
     if (const KnownTag* known = known_tag(tag.number)) return known->describes;
+    if (is_camera_setting(tag.number)) return nothing_that_changes;
     const bool opaque = tag.type == Tag::bytes || tag.type == Tag::undefined;
-    if (opaque && tag.data.size() > 4 && !is_printable(tag.string())) return std::nullopt;
-    const auto may_be_offset = [file_size](std::uint32_t value) { return value > 0 && value <= file_size; };
-    if (tag.type == Tag::longs && std::ranges::any_of(tag.numbers<std::uint32_t>(), may_be_offset))
+    if ((opaque && tag.data.size() > 4 && !is_printable(tag.string())) || may_hold_offsets(tag, file_size))
         return std::nullopt;
-    if (is_dng(tag.number)) return values;
-    if (opaque || tag.type == Tag::text) return subject_of_text(tag.string());
-    // Some writers put the camera's settings here, rather than in a directory of their own.
-    const bool is_setting = tag.number == 33434 || tag.number == 33437 ||
-                            (tag.number >= 34850 && tag.number <= 34869) ||
-                            (tag.number >= 36864 && tag.number <= 37386);
-    return is_setting ? nothing_that_changes : places;
+    if (is_dng(tag.number)) return levels;
+    // Private numbers may be coordinates.
+    return opaque || tag.type == Tag::text ? subject_of_text(tag.string()) : places;
+}
+
+std::optional<Tag::Describes> subject_in_block(const Tag& tag, std::uint64_t block_size) {
+    if (known_tag(tag.number) != nullptr || is_dng(tag.number) || may_hold_offsets(tag, block_size))
+        return subject_of(tag, block_size);
+    return nothing_that_changes;
 }
 
 bool suits_block(const Tag& tag) {

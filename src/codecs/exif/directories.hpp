@@ -10,7 +10,7 @@
 namespace pixweld::exif {
 
 inline constexpr std::uint32_t camera_pointer = 34665, gps_pointer = 34853, interoperability_pointer = 40965,
-                               maker_note = 37500;
+                               maker_note = 37500, user_comment = 37510;
 
 // The types that Tag has no name for.
 inline constexpr int pointers = 13, wide_longs = 16, wide_pointers = 18;
@@ -74,6 +74,9 @@ public:
 
     std::uint64_t offset(const Entry& entry) const;
 
+    /// Bytes that lie in the file. They do not count towards the limit on reading.
+    std::vector<std::byte> copy(std::uint64_t offset, std::uint64_t size) const;
+
 private:
     /// Empty unless the file has them all.
     std::vector<std::byte> read(std::uint64_t offset, std::uint64_t size);
@@ -103,6 +106,7 @@ public:
 private:
     std::uint64_t add(const std::vector<Tag>& tags, const std::vector<std::uint32_t>& children);
     std::uint64_t add_child(std::uint32_t pointer);
+    std::uint64_t add_note(const Tag& note);
     std::uint64_t allocate(std::size_t size);
     std::span<std::byte> at(std::uint64_t offset, std::size_t size);
 
@@ -121,8 +125,9 @@ const Tag* anchored_note(const Exif& exif);
 /// A note that was further into its file is not worth the gap before it.
 inline constexpr std::uint64_t farthest_note = 1 << 18;
 
-inline constexpr std::string_view moved_note_warning =
-    "the EXIF maker note is kept, but not at its old offset and byte order, so programs may misread it";
+/// For a writer that cannot leave the `anchored_note` where it was. Most notes are corrected for their new
+/// place.
+void report_moved_note(const Exif& exif, Findings& findings);
 
 template <class Number>
 Tag tag_of(std::uint32_t number, int type, const std::vector<Number>& values) {

@@ -8,6 +8,10 @@ std::vector<std::byte> DirectoryReader::read(std::uint64_t offset, std::uint64_t
     constexpr std::uint64_t header_size = 8;
     if (offset < header_size || offset > size_ || size > std::min(size_ - offset, allowance_)) return {};
     allowance_ -= size;
+    return copy(offset, size);
+}
+
+std::vector<std::byte> DirectoryReader::copy(std::uint64_t offset, std::uint64_t size) const {
     std::vector<std::byte> bytes(size);
     source_(offset, bytes);
     return bytes;

@@ -1,22 +1,8 @@
 #include "codecs/exif/directories.hpp"
+#include "codecs/exif/maker_note.hpp"
 #include "core/numbers.hpp"
 
 namespace pixweld::exif {
-
-const Tag* anchored_note(const Exif& exif) {
-    using namespace std::string_view_literals;
-    // These count their offsets from their own start, and say their own byte order.
-    constexpr std::array free_standing = {"Nikon\0\2"sv, "OLYMPUS\0"sv, "OM SYSTEM"sv,
-                                          "FUJIFILM"sv,  "Apple iOS"sv, "PENTAX \0"sv};
-    constexpr std::size_t least_directory = 14;
-    const auto note = std::ranges::find(exif.camera, maker_note, &Tag::number);
-    if (note == exif.camera.end() || note->data.size() < least_directory) return nullptr;
-    const std::string_view content = note->string();
-    // A directory's types have zero bytes. Text has none, except as padding.
-    const bool is_text = content.find_first_not_of('\0', content.find('\0')) == std::string_view::npos;
-    const auto starts = [content](std::string_view mark) { return content.starts_with(mark); };
-    return is_text || std::ranges::any_of(free_standing, starts) ? nullptr : &*note;
-}
 
 DirectoryWriter::DirectoryWriter(Dialect dialect, std::uint64_t start, const Exif& exif, bool note_stays)
     : dialect_(dialect),
@@ -54,8 +40,8 @@ std::uint64_t DirectoryWriter::add(const std::vector<Tag>& tags, const std::vect
         put(number, 2);
         put(static_cast<std::uint64_t>(tag != nullptr ? tag->type : pointer_type), 2);
         put(tag != nullptr ? tag->count : 1, field_size);
-        if (tag == nullptr || tag == staying_note_) {
-            put(tag == nullptr ? add_child(number) : exif_.note_offset, field_size);
+        if (tag == nullptr || (number == maker_note && &tags == &exif_.camera && exif_.note_layout)) {
+            put(tag == nullptr ? add_child(number) : add_note(*tag), field_size);
             continue;
         }
         const std::size_t size = tag->data.size();
@@ -63,6 +49,10 @@ std::uint64_t DirectoryWriter::add(const std::vector<Tag>& tags, const std::vect
         put(place == position ? 0 : place, field_size);
         std::ranges::copy(tag->data, at(place, size).begin());
         dialect_.convert(tag->type, at(place, size));
+        // EXIF calls a comment bytes, but its UTF-16 is in the file's byte order.
+        if (number == user_comment && dialect_.big_endian != exif_.big_endian &&
+            tag->string().starts_with({"UNICODE\0", 8}))
+            reverse_each(at(place, size).subspan(8), 2);
     }
     return offset;
 }
@@ -72,6 +62,14 @@ std::uint64_t DirectoryWriter::add_child(std::uint32_t pointer) {
     if (pointer == interoperability_pointer) return add(exif_.interoperability, {});
     if (exif_.interoperability.empty()) return add(exif_.camera, {});
     return add(exif_.camera, {interoperability_pointer});
+}
+
+std::uint64_t DirectoryWriter::add_note(const Tag& note) {
+    if (&note == staying_note_) return exif_.note_offset + exif_.note_layout->start;
+    const std::uint64_t place = allocate(note.data.size());
+    std::ranges::copy(note.data, at(place, note.data.size()).begin());
+    move_note(exif_, at(place, note.data.size()), place);
+    return place + exif_.note_layout->start;
 }
 
 std::uint64_t DirectoryWriter::allocate(std::size_t size) {

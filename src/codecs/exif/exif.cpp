@@ -1,7 +1,5 @@
 #include "codecs/exif/exif.hpp"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "codecs/exif/catalog.hpp"
@@ -31,23 +29,21 @@ std::vector<std::byte> block_of(const std::vector<Tag>& tags, const Exif& exif, 
     return block;
 }
 
-/// Takes the largest tags out of `lists` until the block is shorter by `excess` bytes, and names them.
-std::vector<std::string> shed(std::initializer_list<std::vector<Tag>*> lists, std::size_t excess) {
+/// Takes the largest tags out of `lists` until the block is shorter by `excess` bytes.
+void shed(std::initializer_list<std::vector<Tag>*> lists, std::size_t excess, Findings& findings) {
     std::vector<Tag*> all;
     for (std::vector<Tag>* list : lists) {
         for (Tag& tag : *list) all.push_back(&tag);
     }
     std::ranges::stable_sort(all, std::greater{}, [](const Tag* tag) { return tag->data.size(); });
-    std::vector<std::string> names;
     std::size_t saved = 0;
     for (auto next = all.begin(); next != all.end() && saved < excess; ++next) {
         Tag& tag = **next;
         saved += Dialect{}.entry_size() + (tag.data.size() > 4 ? round_up(tag.data.size(), 2) : 0);
-        names.push_back(tag.name);
+        findings.drop(tag.name + " of that size", Cause::container, tag.role);
         tag.type = 0;
     }
     for (std::vector<Tag>* list : lists) std::erase_if(*list, [](const Tag& tag) { return tag.type == 0; });
-    return names;
 }
 
 /// Leaves the resolution if there is nothing else to say, as every container has a place of its own for it.
@@ -73,7 +69,7 @@ void read_block(std::span<const std::byte> block, Page& page, Findings& findings
     // JPEG's mark, which some writers repeat, or put in a PNG.
     while (starts_with("Exif\0\0"sv)) block = block.subspan(6);
     if (block.size() < block_header_size || !(starts_with("II*\0"sv) || starts_with("MM\0*"sv))) {
-        findings.warn("its EXIF is damaged, and is not kept");
+        findings.drop("EXIF", Cause::damaged);
         return;
     }
     const Dialect dialect{.big_endian = starts_with("MM")};
@@ -82,23 +78,20 @@ void read_block(std::span<const std::byte> block, Page& page, Findings& findings
     };
     DirectoryReader reader(source, block.size(), dialect);
     const DirectoryReader::Directory first = reader.directory(dialect.load(block.subspan(4, 4)));
-    Harvest found = harvest(reader, first);
-    if (!first.whole) found.dropped.emplace_back("the damaged part of its first directory");
-    if (!reader.directory(first.next).entries.empty()) found.dropped.emplace_back("the thumbnail");
+    Harvest found = harvest(reader, first, findings, Origin::exif_block);
+    if (!first.whole) findings.drop("damaged part of its EXIF", Cause::damaged);
 
     if (found.orientation >= 1 && found.orientation <= 8)
         page.orientation = static_cast<int>(found.orientation);
     page.exif = std::move(found.exif);
     for (Tag& tag : found.tags) {
         if (tag.number == Tag::gdal_nodata) {
-            found.dropped.push_back(tag.name);
+            findings.drop(tag.name, Cause::unsupported);
             continue;
         }
         std::erase_if(page.tags, [&](const Tag& older) { return older.number == tag.number; });
         page.tags.push_back(std::move(tag));
     }
-    if (!found.dropped.empty())
-        findings.warn(fmt::format("not kept of its EXIF: {}", fmt::join(found.dropped, ", ")));
 }
 
 std::vector<std::byte> take_block(Page& page, std::size_t most_bytes, Findings& findings) {
@@ -108,10 +101,7 @@ std::vector<std::byte> take_block(Page& page, std::size_t most_bytes, Findings& 
 
     std::vector block = block_of(tags, exif, false);
     if (block.size() > most_bytes) {
-        const std::vector names =
-            shed({&tags, &exif.camera, &exif.gps, &exif.interoperability}, block.size() - most_bytes);
-        findings.warn(
-            fmt::format("not kept, as EXIF has only {} bytes: {}", most_bytes, fmt::join(names, ", ")));
+        shed({&tags, &exif.camera, &exif.gps, &exif.interoperability}, block.size() - most_bytes, findings);
         block = block_of(tags, exif, false);
         if (block.size() > most_bytes) return {};
     }
@@ -119,7 +109,7 @@ std::vector<std::byte> take_block(Page& page, std::size_t most_bytes, Findings& 
     if (exif.note_offset <= farthest_note) {
         if (std::vector anchored = block_of(tags, exif, true); anchored.size() <= most_bytes) return anchored;
     }
-    findings.lose(std::string(moved_note_warning));
+    report_moved_note(exif, findings);
     return block;
 }
 

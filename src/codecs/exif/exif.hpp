@@ -9,7 +9,8 @@
 namespace pixweld::exif {
 
 /// Sets the orientation and the EXIF of `page`, and the tags of the block's first directory, in place of any
-/// with the same numbers. Damage here does not spoil the picture, so it only adds to `findings`.
+/// with the same numbers. The thumbnail is left behind. Damage here does not spoil the picture, so it only
+/// adds to `findings`.
 void read_block(std::span<const std::byte> block, Page& page, Findings& findings);
 
 /// Takes the EXIF out of `page`, and the tags that a block can hold. What does not fit in `most_bytes` is

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "codecs/exif/catalog.hpp"
+#include "codecs/exif/maker_note.hpp"
 
 namespace pixweld::exif {
 namespace {
@@ -57,7 +58,8 @@ bool normalize(Tag& tag) {
 
 class Harvester {
 public:
-    explicit Harvester(DirectoryReader& reader) : reader_(reader) {}
+    Harvester(DirectoryReader& reader, Findings& findings, Origin origin)
+        : reader_(reader), findings_(findings), origin_(origin) {}
 
     Harvest run(const DirectoryReader::Directory& directory) && {
         result_.exif.big_endian = reader_.dialect().big_endian;
@@ -87,14 +89,36 @@ private:
 
         // Photoshop calls these bytes integers, but does not swap them.
         if (entry.number == Tag::iptc) as_bytes(entry);
-        std::optional<Tag> tag;
-        if (can_travel(entry.type) && !is_bound_to_file(entry.number)) tag = reader_.value(entry);
-        const std::optional subject =
-            tag && tag->count > 0 && normalize(*tag) ? subject_of(*tag, reader_.size()) : std::nullopt;
-        if (!subject) return result_.dropped.push_back(name_of_tag(entry.number));
+        const auto drop = [&](Cause cause) {
+            findings_.drop(name_of_tag(entry.number), cause, role_of_tag(entry.number));
+        };
+        if (!can_travel(entry.type) || is_bound_to_file(entry.number) || has_unfit_layers(entry))
+            return drop(Cause::unsupported);
+        std::optional<Tag> tag = reader_.value(entry);
+        if (!tag || !normalize(*tag)) return drop(Cause::damaged);
+        const std::optional subject = origin_ == Origin::exif_block ? subject_in_block(*tag, reader_.size())
+                                                                    : subject_of(*tag, reader_.size());
+        if (!subject) return drop(Cause::unsupported);
         tag->name = name_of_tag(entry.number);
         tag->describes = *subject;
+        tag->role = role_of_tag(entry.number);
         result_.tags.push_back(std::move(*tag));
+    }
+
+    /// Layers are in their file's byte order, while the output is little-endian. They are also held in
+    /// memory.
+    bool has_unfit_layers(const Entry& entry) const {
+        constexpr std::uint64_t most_bytes = 64 << 20;
+        return entry.number == photoshop_layers && (reader_.dialect().big_endian || entry.count > most_bytes);
+    }
+
+    void complete_note(const Entry& entry, Tag& note) {
+        if (entry.count <= Dialect{.wide = true}.offset_size()) return;
+        // Text has been given a closing zero that the file may lack.
+        note.data.resize(entry.count);
+        const auto make = std::ranges::find(result_.tags, camera_make, &Tag::number);
+        gather_note(reader_, reader_.offset(entry), make == result_.tags.end() ? "" : make->string(), note,
+                    result_.exif);
     }
 
     void descend(const Entry& pointer, const std::string& name, std::vector<Tag>& tags) {
@@ -117,23 +141,31 @@ private:
             const bool points =
                 number == camera_pointer || number == gps_pointer || number == interoperability_pointer;
             std::optional<Tag> tag = points || !can_travel(entry.type) ? std::nullopt : reader_.value(entry);
-            damaged |= !tag;
+            // Some cameras fill a directory with empty entries.
+            damaged |= !tag && entry.count > 0;
             if (!tag) continue;
-            if (number == maker_note && &tags == &exif.camera) exif.note_offset = reader_.offset(entry);
-            tag->name = name + " " + name_of_tag(number);
+            if (number == maker_note && &tags == &exif.camera) complete_note(entry, *tag);
+            tag->name = number == maker_note || number == user_comment
+                            ? name_of_tag(number)
+                            : name + " tag " + std::to_string(number);
             tags.push_back(std::move(*tag));
         }
-        if (damaged) result_.dropped.push_back("the damaged part of " + name);
+        if (!damaged) return;
+        findings_.drop("damaged part of its " + name, Cause::damaged,
+                       &tags == &exif.interoperability ? Role::derived : Role::content);
     }
 
     DirectoryReader& reader_;
+    Findings& findings_;
+    const Origin origin_;
     Harvest result_;
 };
 
 }  // namespace
 
-Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory) {
-    return Harvester(reader).run(directory);
+Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory, Findings& findings,
+                Origin origin) {
+    return Harvester(reader, findings, origin).run(directory);
 }
 
 std::vector<Tag> stored_tags(std::vector<Tag> tags, const Exif& exif) {

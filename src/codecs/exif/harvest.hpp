@@ -9,11 +9,14 @@ struct Harvest {
     std::vector<Tag> tags;
     Exif exif;
     std::uint64_t orientation = 0;
-    std::vector<std::string> dropped;  ///< The names of what is damaged, or not safe to copy.
 };
 
-/// Of an image's directory, and those of EXIF that it points to.
-Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory);
+/// Where a directory is read from.
+enum class Origin { tiff_file, exif_block };
+
+/// Of an image's directory, and those of EXIF that it points to. Reports what is damaged or not safe to copy.
+Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory, Findings& findings,
+                Origin origin = Origin::tiff_file);
 
 /// The tags of a Page as a directory has them.
 std::vector<Tag> stored_tags(std::vector<Tag> tags, const Exif& exif);

@@ -21,7 +21,8 @@ void Decoder::call_back(Pointer codec, void (Decoder::*member)(Arguments...), Ar
     decoder.errors_.relay([&] { (decoder.*member)(arguments...); });
 }
 
-Decoder::Decoder(const platform::File& file) : file_(file) {
+Decoder::Decoder(const platform::File& file, bool has_end, Findings& repairs)
+    : file_(file), has_end_(has_end), repairs_(repairs) {
     errors_.emit_message = [](j_common_ptr codec, int level) {
         if (level < 0) call_back(codec, &Decoder::judge_warning);
     };
@@ -70,7 +71,20 @@ void Decoder::read_row(std::byte* pixels) {
     // Adobe's programs store the light that an ink leaves, and mark their files.
     if (codec_.num_components == 4 && codec_.saw_Adobe_marker != 0)
         photo::invert({pixels, std::size_t{4} * codec_.image_width});
-    if (next_row() == codec_.image_height) errors_.run([this] { jpeg_finish_decompress(&codec_); });
+    if (next_row() == codec_.image_height) finish();
+}
+
+void Decoder::finish() {
+    if (has_end_ || has_many_scans_) return errors_.run([this] { jpeg_finish_decompress(&codec_); });
+    // A file that was cut short and then filled up, as by a download, decodes to its end without an error.
+    const std::uint64_t end = offset_ - source_.bytes_in_buffer;
+    const std::size_t size = std::min<std::uint64_t>(end, 32);
+    photo::Cursor cursor(file_, end - size, 0);
+    const std::string_view last = cursor.take(size);
+    if (end >= file_.size() || last.find_first_not_of(last.front()) == std::string_view::npos)
+        photo::throw_truncated();
+    repairs_.lose(
+        "no marker ends its image, so the last rows may be damaged and the data after them is not kept");
 }
 
 void Decoder::start() {
@@ -109,10 +123,11 @@ void Decoder::judge_warning() {
         case JWRN_ADOBE_XFORM:
         case JWRN_NOT_SEQUENTIAL: return;
         case JWRN_EXTRANEOUS_DATA:
-            if (codec_.input_scan_number == 0 ||
-                skipped_only_padding(static_cast<unsigned>(errors_.msg_parm.i[0])))
-                return;
-            break;
+            if (codec_.input_scan_number > 0 &&
+                !skipped_only_padding(static_cast<unsigned>(errors_.msg_parm.i[0])))
+                repairs_.lose(
+                    "extraneous bytes in its image data were skipped, so the picture may be damaged");
+            return;
         default: break;
     }
     Errors::throw_last(reinterpret_cast<j_common_ptr>(&codec_));

@@ -1,8 +1,10 @@
 // The rows of a JPEG, from top to bottom. What libjpeg would only warn of and paint over is an error here.
+// Where no pixel is missing, the decoder goes on and reports a repair.
 #pragma once
 
 #include <string>
 
+#include "codecs/findings.hpp"
 #include "codecs/jpeg/library.hpp"
 #include "platform/files.hpp"
 
@@ -10,8 +12,8 @@ namespace pixweld::jpeg {
 
 class Decoder {
 public:
-    /// Reads only the headers.
-    explicit Decoder(const platform::File& file);
+    /// Reads only the headers. `has_end` says whether a marker ends the image. Repairs go to `repairs`.
+    Decoder(const platform::File& file, bool has_end, Findings& repairs);
     Decoder(const Decoder&) = delete;
     Decoder& operator=(const Decoder&) = delete;
 
@@ -36,6 +38,7 @@ private:
     static void call_back(Pointer codec, void (Decoder::*member)(Arguments...), Arguments... arguments);
 
     void start();
+    void finish();
     void fill();
     void skip(long count);
     void count_scans();
@@ -43,6 +46,8 @@ private:
     bool skipped_only_padding(std::uint64_t count) const;
 
     const platform::File& file_;
+    const bool has_end_;
+    Findings& repairs_;
     std::uint64_t offset_ = 0;  ///< Of the end of `input_`.
     std::string input_;
     Errors errors_{"damaged JPEG"};

@@ -3,9 +3,9 @@
 #include <map>
 
 #include "codecs/exif/exif.hpp"
+#include "codecs/jpeg/extended_xmp.hpp"
 #include "codecs/jpeg/metadata.hpp"
 #include "codecs/photo/tags.hpp"
-#include "core/text.hpp"
 
 namespace pixweld::jpeg {
 namespace {
@@ -14,12 +14,13 @@ using photo::consume;
 
 /// What is spread over segments, or must wait for the EXIF to be read.
 struct Gathered {
-    std::string exif, xmp, photoshop;
+    std::string exif, photoshop;
+    std::vector<std::string_view> xmp, extended_xmp;
     std::multimap<unsigned, std::string_view> profile;  ///< By its place, from 1.
     unsigned profile_parts = 0;
     std::optional<photo::Resolution> resolution;
     std::vector<std::string_view> comments;
-    std::vector<std::string> dropped;
+    bool has_second_exif = false;
 };
 
 void gather_jfif(std::string_view data, Gathered& found) {
@@ -28,7 +29,6 @@ void gather_jfif(std::string_view data, Gathered& found) {
     const double x = photo::number_at(data, 3, 2);
     const double y = photo::number_at(data, 5, 2);
     if (unit != Unit::none || x != y) found.resolution = {x, y, unit};
-    if (photo::number_at(data, 7, 2) != 0) found.dropped.emplace_back("the thumbnail");
 }
 
 /// Returns false for a segment that is of no kind that has a tag.
@@ -46,32 +46,27 @@ bool gather(const Segment& segment, Gathered& found) {
         // One that is too long for a segment goes on in the next.
         data.remove_prefix(1);
         if (!found.exif.empty() && (data.starts_with("II*") || data.starts_with({"MM\0*", 4}))) {
-            found.dropped.emplace_back("a second EXIF block");
-        } else {
+            found.has_second_exif |= data != found.exif;
+        } else if (!found.has_second_exif) {
             found.exif += data;
         }
     } else if (is(1, mark::xmp)) {
-        if (found.xmp.empty()) found.xmp = data;
-        if (found.xmp != data) found.dropped.emplace_back("a second XMP packet");
+        if (std::ranges::count(found.xmp, data) == 0) found.xmp.push_back(data);
+    } else if (is(1, mark::extended_xmp)) {
+        found.extended_xmp.push_back(data);
     } else if (is(2, mark::icc_profile, 2)) {
         found.profile.emplace(photo::number_at(data, 0, 1), data.substr(2));
         found.profile_parts = photo::number_at(data, 1, 1);
     } else if (is(13, mark::photoshop)) {
         found.photoshop += data;
-    } else if (is(0, "JFXX")) {
-        found.dropped.emplace_back("the thumbnail");
-    } else if (is(2, "MPF") || is(2, "urn:iso:std:iso:ts:21496")) {
-        found.dropped.emplace_back("the further pictures (MPF), such as a preview or a gain map");
-    } else if (is(11, "JP")) {
-        found.dropped.emplace_back("JUMBF boxes, such as content credentials");
     } else {
-        // These say how the image is encoded.
-        return is(14, "Adobe") || is(0, "AVI1");
+        // These say how the image is encoded, or hold a thumbnail.
+        return is(14, "Adobe") || is(0, "AVI1") || is(0, "JFXX");
     }
     return true;
 }
 
-void put_profile(Gathered& found, Page& page) {
+void put_profile(const Gathered& found, Page& page, Findings& findings) {
     if (found.profile.empty()) return;
     std::string profile;
     unsigned expected = 0;
@@ -81,16 +76,7 @@ void put_profile(Gathered& found, Page& page) {
         profile += part;
     }
     if (is_whole) return photo::put_tag(page, Tag::icc_profile, profile);
-    found.dropped.emplace_back("an ICC profile whose parts do not add up");
-}
-
-/// Phones list here the gain map or video that follows the image in its file.
-void drop_directory(std::string& xmp) {
-    for (const std::string_view name : {"Container:Directory>", "GContainer:Directory>"}) {
-        const std::size_t start = xmp.find("<" + std::string(name));
-        const std::size_t end = xmp.find("</" + std::string(name), start);
-        if (end != std::string::npos) xmp.erase(start, end + 2 + name.size() - start);
-    }
+    findings.drop("ICC profile", Cause::damaged);
 }
 
 void put_comment(std::string_view data, Page& page) {
@@ -101,39 +87,27 @@ void put_comment(std::string_view data, Page& page) {
     page.jpeg_segments.push_back(photo::opaque_tag(comment, std::string(comment_name), {}, data));
 }
 
-Tag segment_tag(const Segment& segment) {
-    if (segment.data.starts_with(mark::extended_xmp))
-        return photo::opaque_tag(segment.marker, "extended XMP", {}, segment.data);
-    // There is no telling what an unknown one says of the pixels.
-    const std::string name(segment.data.begin(), std::ranges::find_if_not(segment.data, is_letter));
-    return photo::opaque_tag(
-        segment.marker,
-        fmt::format("JPEG APP{}{}{:.20}", segment.marker - application, name.empty() ? "" : " ", name),
-        Tag::Describes::values, segment.data);
-}
-
 }  // namespace
 
 void read_metadata(const Segments& segments, Page& page, Findings& findings) {
     Gathered found;
+    std::vector<const Segment*> others;
     for (const Segment& segment : segments.metadata) {
-        if (!gather(segment, found)) page.jpeg_segments.push_back(segment_tag(segment));
+        if (!gather(segment, found)) others.push_back(&segment);
     }
+    keep_other_segments(others, page, findings);
     if (!found.exif.empty()) exif::read_block(photo::bytes_of(found.exif), page, findings);
     if (found.resolution) photo::put_resolution(page, *found.resolution, findings);
-    put_profile(found, page);
-    drop_directory(found.xmp);
-    photo::put_tag(page, Tag::xmp, found.xmp);
-    photo::put_tag(page, Tag::iptc, take_iptc(found.photoshop));
-    photo::put_tag(page, Tag::photoshop, found.photoshop);
+    put_profile(found, page, findings);
+    photo::put_tag(page, Tag::xmp, join_xmp(found.xmp, found.extended_xmp, findings));
+    photo::heed_xmp_orientation(page);
+    photo::put_photoshop(page, std::move(found.photoshop));
     for (const std::string_view text : found.comments) put_comment(text, page);
 
-    if (segments.has_trailer) found.dropped.emplace_back("the data that follows the image");
-    if (segments.unkept > 0) {
-        found.dropped.push_back(
-            fmt::format("{} segments after the first {}", segments.unkept, segments.metadata.size()));
-    }
-    photo::warn_of_dropped(std::move(found.dropped), findings);
+    if (found.has_second_exif) findings.drop("second EXIF block", Cause::unsupported);
+    if (segments.unkept > 0)
+        findings.drop(fmt::format("metadata after the first {} segments", segments.metadata.size()),
+                      Cause::unsupported);
 }
 
 }  // namespace pixweld::jpeg

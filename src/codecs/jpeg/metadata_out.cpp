@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "codecs/codec.hpp"
+#include "codecs/jpeg/extended_xmp.hpp"
 #include "codecs/jpeg/metadata.hpp"
 #include "codecs/photo/tags.hpp"
 #include "core/numbers.hpp"
@@ -64,13 +65,8 @@ std::string take_profile(Page& page) {
     return segments;
 }
 
-std::string take_photoshop(Page& page) {
+std::string photoshop_segments(const std::string& resources) {
     constexpr std::size_t room = most_segment_bytes - mark::photoshop.size();
-    std::string resources = photo::take_tag(page, Tag::photoshop);
-    if (const std::string record = photo::take_tag(page, Tag::iptc); !record.empty()) {
-        take_iptc(resources);
-        resources.insert(0, iptc_resource(record));
-    }
     std::string segments;
     for (std::size_t done = 0; done < resources.size(); done += room)
         segments +=
@@ -86,18 +82,12 @@ std::string take_metadata(Page& page, Findings& findings) {
     const std::string text = is_comment ? photo::take_tag(page, Tag::description, most_segment_bytes) : "";
 
     std::string segments = take_jfif_and_exif(page, findings);
-    const std::string xmp = photo::take_tag(page, Tag::xmp, most_segment_bytes - mark::xmp.size());
-    if (!xmp.empty()) segments += make_segment(application + 1, std::string(mark::xmp) + xmp);
+    segments += xmp_segments(photo::take_tag(page, Tag::xmp), findings);
     segments += take_profile(page);
-    segments += take_photoshop(page);
+    segments += photoshop_segments(photo::take_photoshop(page));
     if (!text.empty()) segments += make_segment(comment, text);
-
-    std::erase_if(page.jpeg_segments, [&](const Tag& tag) {
-        // Nothing would lead to the rest of the XMP without its first part.
-        if (xmp.empty() && tag.string().starts_with(mark::extended_xmp)) return false;
-        segments += make_segment(tag.number, tag.string());
-        return true;
-    });
+    for (const Tag& tag : page.jpeg_segments) segments += make_segment(tag.number, tag.string());
+    page.jpeg_segments.clear();
     drop_unwritten(page, findings);
     return segments;
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "codecs/jpeg/attachments.hpp"
 #include "codecs/jpeg/decoder.hpp"
 #include "codecs/jpeg/jpeg.hpp"
 #include "codecs/jpeg/metadata.hpp"
@@ -29,7 +30,8 @@ public:
         const FileInfo& info = contents_.info;
         if (!info.unsupported.empty()) return;
 
-        decoder_.emplace(*file_);
+        has_end_ = segments.end.has_value();
+        decoder_.emplace(*file_, has_end_, repairs_);
         memory_ = decoder_->memory();
         // A block takes at least one Huffman code. Arithmetic coding has no such floor.
         if (decoder_->header().arith_code == 0 && decoder_->blocks() / 8 > segments.scan_bytes) {
@@ -41,6 +43,7 @@ public:
         page.format = {.channels = info.channels, .cmyk = info.channels == 4};
         page.storage.codec = Storage::jpeg;
         read_metadata(segments, page, contents_.findings);
+        read_attachments(file_, segments, page);
         contents_.pages.push_back(std::move(page));
     }
 
@@ -55,13 +58,15 @@ public:
         go_to(first_row + rows);
     }
 
+    Findings late_findings() const override { return repairs_; }
+
     std::uint64_t memory_for(std::size_t /*page*/) const override { return memory_ + row_size(); }
 
 private:
     std::size_t row_size() const { return contents_.pages.front().row_size(); }
 
     void go_to(std::int64_t row) {
-        if (decoder_->next_row() > row) decoder_.emplace(*file_);
+        if (decoder_->next_row() > row) decoder_.emplace(*file_, has_end_, repairs_);
         while (decoder_->next_row() < row) decoder_->read_row(unwanted_.reserve(row_size()));
     }
 
@@ -84,6 +89,8 @@ private:
 
     const std::shared_ptr<const platform::File> file_;
     Contents contents_;
+    bool has_end_ = false;
+    Findings repairs_;
     std::optional<Decoder> decoder_;
     std::uint64_t memory_ = 0;
     Buffer unwanted_;

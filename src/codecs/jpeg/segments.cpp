@@ -24,12 +24,63 @@ bool starts_frame(unsigned marker) {
            marker == jpeg_ls;
 }
 
-bool ends_with_image(const platform::File& file) {
-    const std::size_t size = std::min<std::uint64_t>(file.size(), 4096);
-    photo::Cursor cursor(file, file.size() - size, 0);
-    const std::string_view tail = cursor.take(size);
-    const std::size_t last = tail.find_last_not_of(std::string_view("\0\xff\r\n ", 5));
-    return last == std::string_view::npos || tail.substr(0, last + 1).ends_with(make_marker(image_end));
+bool stands_alone(unsigned marker) {
+    return marker == 1 || (marker >= first_restart && marker < image_start);
+}
+
+bool is_metadata(unsigned marker) { return marker == comment || marker >> 4 == application >> 4; }
+
+void keep_segment(Segment segment, Segments& segments) {
+    if (segments.metadata.size() < most_segments) {
+        segments.metadata.push_back(std::move(segment));
+    } else {
+        ++segments.unkept;
+    }
+}
+
+/// Passes over coded data and its restart markers. Unset at the end of the file.
+std::optional<unsigned> marker_after_scan(photo::Cursor& cursor) {
+    while (cursor.remaining() >= 2) {
+        const std::string_view bytes = cursor.peek(2);
+        std::size_t at = bytes.find('\xff');
+        for (; at < bytes.size() - 1; at = bytes.find('\xff', at + 1)) {
+            const auto marker = static_cast<unsigned char>(bytes[at + 1]);
+            if (marker == 0 || marker == 0xff || stands_alone(marker)) continue;
+            cursor.skip(at + 2);
+            return marker;
+        }
+        cursor.skip(bytes.size() - 1);
+    }
+    return std::nullopt;
+}
+
+/// A trailer may hold JPEGs of its own, so only a walk through the scans finds the end of the image. The walk
+/// gives up at a marker that cannot belong to the image.
+void find_end(const platform::File& file, std::uint64_t first_scan, Segments& segments) {
+    constexpr unsigned huffman_tables = 0xc4, conditioning = 0xcc, restart_interval = 0xdd;
+    photo::Cursor cursor(file, first_scan, 64 << 10);
+    const std::string_view header = cursor.take(std::max(cursor.take_number(2), 2U) - 2);
+    const bool has_one_scan = segments.frame.marker % 4 != 2 &&
+                              photo::number_at(header, 0, 1) == photo::number_at(segments.frame.data, 5, 1);
+    std::vector<Segment> late;
+    while (const std::optional marker = marker_after_scan(cursor)) {
+        if (*marker == image_end) {
+            segments.end = cursor.offset();
+            for (Segment& segment : late) keep_segment(std::move(segment), segments);
+            return;
+        }
+        const bool is_table = *marker == huffman_tables || *marker == conditioning ||
+                              (*marker > scan_start && *marker <= restart_interval);
+        if (!is_metadata(*marker) && !is_table && (*marker != scan_start || has_one_scan)) return;
+        if (cursor.remaining() < 2) return;
+        const std::size_t size = std::max(cursor.take_number(2), 2U) - 2;
+        if (size >= cursor.remaining()) return;
+        const std::uint64_t offset = cursor.offset();
+        const std::string_view data = cursor.take(size);
+        if (is_metadata(*marker) && late.size() <= most_segments)
+            late.push_back({*marker, std::string(data), offset});
+        if (has_one_scan && cursor.peek(1).front() != '\xff') return;
+    }
 }
 
 }  // namespace
@@ -39,19 +90,15 @@ Segments read_segments(const platform::File& file) {
     photo::Cursor cursor(file, 2, 4096);
     for (unsigned marker = 0; (marker = next_marker(cursor)) != scan_start;) {
         if (marker == image_end) throw FileError("damaged JPEG: it ends before any image data");
-        if (marker == 1 || (marker >= first_restart && marker <= image_start)) continue;
+        if (stands_alone(marker) || marker == image_start) continue;
         const std::string_view data = cursor.take(std::max(cursor.take_number(2), 2U) - 2);
         if (starts_frame(marker) && segments.frame.marker == 0) segments.frame = {marker, std::string(data)};
-        if (marker != comment && marker >> 4 != application >> 4) continue;
-        if (segments.metadata.size() < most_segments) {
-            segments.metadata.push_back({marker, std::string(data)});
-        } else {
-            ++segments.unkept;
-        }
+        if (is_metadata(marker))
+            keep_segment({marker, std::string(data), cursor.offset() - data.size()}, segments);
     }
     if (segments.frame.data.size() < 6) throw FileError("damaged JPEG: it has no frame header");
     segments.scan_bytes = cursor.remaining();
-    segments.has_trailer = !ends_with_image(file);
+    find_end(file, cursor.offset(), segments);
     return segments;
 }
 

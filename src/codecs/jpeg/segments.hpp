@@ -1,6 +1,7 @@
-// The segments of a JPEG file that come before its first scan.
+// The segments of a JPEG file, and where its image ends.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,14 +18,15 @@ inline constexpr std::size_t most_segment_bytes = 65533;
 struct Segment {
     unsigned marker = 0;
     std::string data;
+    std::uint64_t offset = 0;  ///< Of `data` in the file.
 };
 
 struct Segments {
     Segment frame;
-    std::vector<Segment> metadata;  ///< Comments and those of applications.
-    std::size_t unkept = 0;         ///< How many more there are than `metadata` may have.
-    std::uint64_t scan_bytes = 0;   ///< From the first scan to the end of the file.
-    bool has_trailer = false;       ///< The file does not end with the image, or not with all of it.
+    std::vector<Segment> metadata;     ///< Comments and those of applications.
+    std::size_t unkept = 0;            ///< How many more there are than `metadata` may have.
+    std::uint64_t scan_bytes = 0;      ///< From the first scan to the end of the file.
+    std::optional<std::uint64_t> end;  ///< Just past the marker that ends the image, if there is one.
 };
 
 /// Throws a FileError.

@@ -1,24 +1,32 @@
-// Each piece is encoded as an image of its own, with the standard tables. Their scans are then the restart
-// intervals of one image, under the first one's header.
+// A baseline JPEG is encoded in pieces, each as an image of its own with the standard tables. Their scans are
+// then the restart intervals of one image, under the first one's header. A progressive JPEG is encoded whole.
 #include <fmt/format.h>
 
 #include <utility>
 
+#include "codecs/jpeg/attachments.hpp"
 #include "codecs/jpeg/jpeg.hpp"
 #include "codecs/jpeg/library.hpp"
-#include "codecs/jpeg/metadata.hpp"
 #include "codecs/photo/piece_writer.hpp"
 #include "core/numbers.hpp"
 
 namespace pixweld::jpeg {
 namespace {
 
-/// Whoever asks for a high quality does not want the colour at half the resolution.
-int unit_side_of(const Page& page) {
-    return page.format.channels == 3 && page.storage.quality < 90 ? 2 * DCTSIZE : DCTSIZE;
-}
+struct Settings {
+    explicit Settings(const Page& page)
+        : width(page.width), channels(page.format.channels), quality(page.storage.quality) {}
 
-/// It writes to `bytes`.
+    /// Of the square of pixels that is coded together. Whoever asks for a high quality does not want the
+    /// colour at half the resolution.
+    int unit_side() const { return channels == 3 && quality < 90 ? 2 * DCTSIZE : DCTSIZE; }
+
+    std::int64_t width;
+    int channels;
+    int quality;
+};
+
+/// It writes to `bytes`, which grow as needed unless `drain` is set to take them.
 struct Encoder : jpeg_compress_struct {
     explicit Encoder(std::size_t room) : jpeg_compress_struct{}, bytes(room, '\0') {
         err = &errors;
@@ -27,64 +35,112 @@ struct Encoder : jpeg_compress_struct {
         destination.init_destination = destination.term_destination = [](j_compress_ptr /*codec*/) {};
         destination.empty_output_buffer = [](j_compress_ptr codec) -> boolean {
             auto* const encoder = static_cast<Encoder*>(codec);
-            encoder->errors.relay([encoder] { encoder->grow(); });
+            encoder->errors.relay([encoder] { encoder->make_room(); });
             return TRUE;
         };
     }
     ~Encoder() { jpeg_destroy_compress(this); }
 
-    void grow() {
-        const std::size_t full = bytes.size();
-        bytes.resize(2 * full);
-        destination.next_output_byte = reinterpret_cast<JOCTET*>(&bytes[full]);
-        destination.free_in_buffer = full;
+    void make_room() {
+        const std::size_t size = bytes.size();
+        drain ? drain(bytes) : bytes.resize(2 * size);
+        destination.next_output_byte = reinterpret_cast<JOCTET*>(&bytes[bytes.size() - size]);
+        destination.free_in_buffer = size;
+    }
+
+    // These two call libjpeg, and so belong inside `errors.run`.
+    void configure(const Settings& settings, std::int64_t rows) {
+        jpeg_create_compress(this);
+        dest = &destination;
+        image_width = settings.width;
+        image_height = rows;
+        input_components = settings.channels;
+        in_color_space = settings.channels == 1 ? JCS_GRAYSCALE : settings.channels == 3 ? JCS_RGB : JCS_CMYK;
+        jpeg_set_defaults(this);
+        jpeg_set_quality(this, settings.quality, TRUE);
+        comp_info[0].h_samp_factor = comp_info[0].v_samp_factor = settings.unit_side() / DCTSIZE;
+        write_JFIF_header = FALSE;
+    }
+
+    void write_rows(std::int64_t rows, std::byte* pixels) {
+        const std::size_t row_size = std::size_t{image_width} * input_components;
+        // As Adobe's marker, which libjpeg writes for CMYK, promises.
+        if (input_components == 4) photo::invert({pixels, rows * row_size});
+        for (std::int64_t n = 0; n < rows; ++n) {
+            auto* row = reinterpret_cast<JSAMPROW>(pixels + n * row_size);
+            jpeg_write_scanlines(this, &row, 1);
+        }
     }
 
     Errors errors{"cannot encode the output"};
     jpeg_destination_mgr destination{};
     std::string bytes;
+    std::function<void(std::string_view)> drain;
 };
 
-class JpegWriter final : public photo::PieceWriter {
+class ProgressiveWriter final : public Writer {
 public:
-    JpegWriter(Output& output, Page& page, Findings& findings)
-        : PieceWriter(page, unit_side_of(page)),
-          output_(output),
-          width_(page.width),
-          channels_(page.format.channels),
-          quality_(page.storage.quality),
-          unit_side_(unit_side_of(page)),
-          head_(make_marker(image_start) + take_metadata(page, findings)) {}
-
-    void commit() override { output_.commit(); }
-
-private:
-    void configure(Encoder& encoder, std::int64_t rows) const {
-        jpeg_create_compress(&encoder);
-        encoder.dest = &encoder.destination;
-        encoder.image_width = width_;
-        encoder.image_height = rows;
-        encoder.input_components = channels_;
-        encoder.in_color_space = channels_ == 1 ? JCS_GRAYSCALE : channels_ == 3 ? JCS_RGB : JCS_CMYK;
-        jpeg_set_defaults(&encoder);
-        jpeg_set_quality(&encoder, quality_, TRUE);
-        encoder.comp_info[0].h_samp_factor = encoder.comp_info[0].v_samp_factor = unit_side_ / DCTSIZE;
-        encoder.write_JFIF_header = FALSE;
-        if (pieces_ > 1)
-            encoder.restart_interval = divide_up(width_, unit_side_) * (piece_rows_ / unit_side_);
+    ProgressiveWriter(Output& output, Page& page, Findings& findings)
+        : settings_(page), height_(page.height), file_(output, page, findings), encoder_(64 << 10) {
+        // The file has started the image already.
+        encoder_.drain = [this, skipped = std::size_t{2}](std::string_view bytes) mutable {
+            file_.append(bytes.substr(std::exchange(skipped, 0)));
+        };
     }
 
+    std::int64_t row_multiple(std::size_t /*page*/) const override { return 1; }
+
+    /// Every scan visits the coefficients of the whole image.
+    std::uint64_t memory_for(std::size_t /*page*/) const override {
+        const int side = settings_.unit_side();
+        const std::int64_t width = round_up(settings_.width, side);
+        const std::int64_t blocks_in_unit = side * side / DCTSIZE2 + settings_.channels - 1;
+        return width / side * divide_up(height_, side) * blocks_in_unit * sizeof(JBLOCK) +
+               2 * width * side * settings_.channels;
+    }
+
+    void write(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
+        const bool is_last = first_row + rows == height_;
+        encoder_.errors.run([&] {
+            if (first_row == 0) {
+                encoder_.configure(settings_, height_);
+                jpeg_simple_progression(&encoder_);
+                jpeg_start_compress(&encoder_, TRUE);
+            }
+            encoder_.write_rows(rows, pixels);
+            if (is_last) jpeg_finish_compress(&encoder_);
+        });
+        if (is_last)
+            encoder_.drain(
+                {encoder_.bytes.data(), encoder_.bytes.size() - encoder_.destination.free_in_buffer});
+    }
+
+    void commit() override { file_.commit(); }
+
+private:
+    const Settings settings_;
+    const std::int64_t height_;
+    OutputFile file_;
+    Encoder encoder_;
+};
+
+class BaselineWriter final : public photo::PieceWriter {
+public:
+    BaselineWriter(Output& output, Page& page, Findings& findings)
+        : PieceWriter(page, Settings(page).unit_side()), settings_(page), file_(output, page, findings) {}
+
+    void commit() override { file_.commit(); }
+
+private:
     Piece encode(std::int64_t index, std::int64_t rows, std::byte* pixels) const override {
-        // As Adobe's marker, which libjpeg writes for CMYK, promises.
-        if (channels_ == 4) photo::invert({pixels, rows * row_size_});
         Encoder encoder(rows * row_size_ / 2 + 1024);
         encoder.errors.run([&] {
-            configure(encoder, rows);
+            encoder.configure(settings_, rows);
+            const int side = settings_.unit_side();
+            if (pieces_ > 1)
+                encoder.restart_interval = divide_up(settings_.width, side) * (piece_rows_ / side);
             jpeg_start_compress(&encoder, TRUE);
-            for (std::int64_t n = 0; n < rows; ++n) {
-                auto* row = reinterpret_cast<JSAMPROW>(pixels + n * row_size_);
-                jpeg_write_scanlines(&encoder, &row, 1);
-            }
+            encoder.write_rows(rows, pixels);
             jpeg_finish_compress(&encoder);
         });
 
@@ -100,17 +156,10 @@ private:
         return {std::move(bytes)};
     }
 
-    void append(std::int64_t /*rows*/, const Piece& piece) override {
-        if (!head_.empty()) output_.append(photo::bytes_of(std::exchange(head_, {})));
-        output_.append(photo::bytes_of(piece.bytes));
-    }
+    void append(std::int64_t /*rows*/, const Piece& piece) override { file_.append(piece.bytes); }
 
-    Output& output_;
-    const std::int64_t width_;
-    const int channels_;
-    const int quality_;
-    const int unit_side_;  ///< Of the square of pixels that is coded together.
-    std::string head_;     ///< What comes before the first piece, until it is written.
+    const Settings settings_;
+    OutputFile file_;
 };
 
 }  // namespace
@@ -124,7 +173,8 @@ std::unique_ptr<Writer> open_writer(Output& output, Page page, Findings& finding
             fmt::format("JPEG cannot hold {}x{}, as its sides are at most {}: use --format png or tif",
                         page.width, page.height, JPEG_MAX_DIMENSION));
     }
-    return std::make_unique<JpegWriter>(output, page, findings);
+    if (page.storage.progressive) return std::make_unique<ProgressiveWriter>(output, page, findings);
+    return std::make_unique<BaselineWriter>(output, page, findings);
 }
 
 }  // namespace pixweld::jpeg

@@ -18,6 +18,12 @@ std::string_view Cursor::take(std::size_t count) {
     return std::string_view(held_).substr(start - held_offset_, count);
 }
 
+std::string_view Cursor::peek(std::size_t count) {
+    take(count);
+    offset_ -= count;
+    return std::string_view(held_).substr(offset_ - held_offset_, remaining());
+}
+
 void Cursor::skip(std::uint64_t count) {
     if (count > remaining()) throw_truncated();
     offset_ += count;

@@ -53,6 +53,8 @@ public:
 
     /// They last until the next call.
     std::string_view take(std::size_t count);
+    /// At least `count` bytes, and all further ones that have been read already. The place stays.
+    std::string_view peek(std::size_t count);
     std::uint32_t take_number(std::size_t size) { return number_at(take(size), 0, size); }
     void skip(std::uint64_t count);
 

@@ -8,6 +8,8 @@
 #include "codecs/exif/exif.hpp"
 #include "codecs/exif/harvest.hpp"
 #include "codecs/photo/bytes.hpp"
+#include "codecs/photo/photoshop.hpp"
+#include "codecs/photo/xmp.hpp"
 
 namespace pixweld::photo {
 namespace {
@@ -40,14 +42,16 @@ bool agree(const Resolution& a, const Resolution& b) {
 
 }  // namespace
 
-Tag opaque_tag(std::uint32_t number, std::string name, Tag::Describes describes, std::string_view bytes) {
+Tag opaque_tag(std::uint32_t number, std::string name, Tag::Describes describes, std::string_view bytes,
+               Role role) {
     const std::span data = bytes_of(bytes);
     return {.number = number,
             .type = Tag::undefined,
             .count = static_cast<std::uint32_t>(data.size()),
             .data = {data.begin(), data.end()},
             .name = std::move(name),
-            .describes = describes};
+            .describes = describes,
+            .role = role};
 }
 
 void put_tag(Page& page, std::uint32_t number, std::string_view bytes, std::string name) {
@@ -77,10 +81,24 @@ std::string take_tag(Page& page, std::uint32_t number, std::size_t most_bytes) {
     return bytes;
 }
 
-void warn_of_dropped(std::vector<std::string> names, Findings& findings) {
-    std::ranges::sort(names);
-    names.erase(std::unique(names.begin(), names.end()), names.end());
-    if (!names.empty()) findings.warn(fmt::format("not kept: {}", fmt::join(names, ", ")));
+void put_photoshop(Page& page, std::string resources) {
+    put_tag(page, Tag::iptc, take_iptc(resources));
+    put_tag(page, Tag::photoshop, resources);
+}
+
+std::string take_photoshop(Page& page) {
+    std::string resources = take_tag(page, Tag::photoshop);
+    if (const std::string record = take_tag(page, Tag::iptc); !record.empty()) {
+        take_iptc(resources);
+        resources.insert(0, iptc_resource(record));
+    }
+    return resources;
+}
+
+void heed_xmp_orientation(Page& page) {
+    const Tag* const packet = find_tag(page, Tag::xmp);
+    if (packet != nullptr && !page.exif.states_orientation)
+        page.orientation = xmp::orientation_in(packet->string());
 }
 
 std::optional<Resolution> Resolution::rounded(double factor, Unit new_unit, double most) const {
@@ -118,12 +136,16 @@ void put_resolution(Page& page, Resolution stated, Findings& findings) {
     if (known && known->unit != Unit::none) {
         if (agree(*known, stated)) return;
         // Many programs write one of these two when they know no better.
-        const bool is_default = agree(stated, {72, 72, Unit::inch}) || agree(stated, {96, 96, Unit::inch});
+        const auto is_default = [](const Resolution& each) {
+            return agree(each, {72, 72, Unit::inch}) || agree(each, {96, 96, Unit::inch});
+        };
+        if (is_default(stated)) return;
         const auto dots_per_inch = [](const Resolution& each) { return each.x * each.per_meter() * 0.0254; };
-        findings.warn(fmt::format("its header says {:.4g} pixels an inch and its EXIF {:.4g}; the {} is kept",
-                                  dots_per_inch(stated), dots_per_inch(*known),
-                                  is_default ? "second" : "first"));
-        if (is_default) return;
+        if (!is_default(*known)) {
+            findings.warn(
+                fmt::format("its header says {:.4g} pixels an inch and its EXIF {:.4g}; the first is kept",
+                            dots_per_inch(stated), dots_per_inch(*known)));
+        }
     }
     erase_resolution(page);
     add_numbers<float>(page, Tag::x_resolution, Tag::rationals, {static_cast<float>(stated.x)});

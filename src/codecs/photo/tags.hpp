@@ -9,7 +9,8 @@
 namespace pixweld::photo {
 
 /// Of bytes that are kept as they are.
-Tag opaque_tag(std::uint32_t number, std::string name, Tag::Describes describes, std::string_view bytes);
+Tag opaque_tag(std::uint32_t number, std::string name, Tag::Describes describes, std::string_view bytes,
+               Role role = Role::content);
 
 /// Gives `page` one of TIFF's own tags, in place of any that it has. It is text, unless it is an ICC profile,
 /// XMP, IPTC or Photoshop's resources. `name` is for text that does not come from EXIF.
@@ -22,7 +23,14 @@ const Tag* find_tag(const Page& page, std::uint32_t number);
 /// `most_bytes`.
 std::string take_tag(Page& page, std::uint32_t number, std::size_t most_bytes = SIZE_MAX);
 
-void warn_of_dropped(std::vector<std::string> names, Findings& findings);
+/// Gives `page` Photoshop's resources, and the IPTC record among them as a tag of its own.
+void put_photoshop(Page& page, std::string resources);
+
+/// The reverse of `put_photoshop`.
+std::string take_photoshop(Page& page);
+
+/// Gives `page` the orientation that its XMP states, unless TIFF's or EXIF's tag has settled it.
+void heed_xmp_orientation(Page& page);
 
 /// Pixels to a unit of length.
 struct Resolution {

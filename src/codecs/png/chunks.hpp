@@ -21,6 +21,7 @@ public:
 
     const std::string& type() const { return type_; }
     std::uint64_t start() const { return start_; }
+    std::uint64_t offset() const { return cursor_.offset(); }
     std::size_t unread() const { return unread_; }
 
     /// Adds at most `most` of the chunk's bytes to `bytes`.

@@ -1,4 +1,7 @@
 // Between the chunks beside a PNG's image and a page's metadata.
+//
+// Two chunks depend on the header, and a page has them in a form that does not: bKGD as red, green and blue
+// of 16 bits, and sBIT as the bits of red, green, blue and alpha.
 #pragma once
 
 #include "codecs/page.hpp"
@@ -14,9 +17,12 @@ struct Chunk {
     std::string data;
 };
 
+/// The number that a chunk of this type has as a Tag.
+inline std::uint32_t chunk_number(std::string_view type) { return photo::number_at(type, 0, 4); }
+
 void read_metadata(const std::vector<Chunk>& chunks, const Header& header, Page& page, Findings& findings);
 
-/// Returns the chunks that go between `header` and the image, and warns of what PNG cannot hold.
+/// Returns the chunks that go between `header` and the image, and reports what PNG cannot hold.
 std::string take_metadata(Page& page, const Header& header, Findings& findings);
 
 }  // namespace pixweld::png

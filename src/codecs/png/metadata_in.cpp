@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "codecs/exif/exif.hpp"
+#include "codecs/photo/photoshop.hpp"
 #include "codecs/photo/tags.hpp"
 #include "codecs/png/text.hpp"
 #include "core/text.hpp"
@@ -16,39 +17,95 @@ bool is_text(const Chunk& chunk) {
 
 std::string_view keyword_of(const Chunk& chunk) { return is_text(chunk) ? chunk.data.c_str() : ""; }
 
-std::string name_of_chunk(const Chunk& chunk) {
-    if (!is_text(chunk)) return "PNG chunk " + chunk.type;
-    std::string keyword(keyword_of(chunk).substr(0, 79));
-    std::ranges::replace_if(
-        keyword, [](unsigned char symbol) { return symbol < ' ' || symbol > '~'; }, '?');
-    return "PNG text " + keyword;
+struct KnownChunk {
+    std::string_view types;
+    std::string_view name;
+    std::optional<Tag::Describes> describes;  ///< Unset if it is never copied.
+    Role role = Role::content;
+};
+
+constexpr auto known_chunks = std::to_array<KnownChunk>({
+    {"gAMA", "gamma (gAMA)", Tag::Describes::colorimetry},
+    {"cHRM", "white point and primaries (cHRM)", Tag::Describes::colorimetry},
+    {"sRGB", "colour space (sRGB)", Tag::Describes::colorimetry},
+    {"cICP", "colour space (cICP)", Tag::Describes::colorimetry},
+    {"mDCV mDCv", "mastering display (mDCV)", Tag::Describes::colorimetry},
+    {"cLLI cLLi", "light levels (cLLI)", Tag::Describes::values, Role::derived},
+    {"sBIT", "significant bits (sBIT)", Tag::Describes::levels},
+    {"pCAL", "calibration of the values (pCAL)", Tag::Describes::units},
+    {"bKGD", "background colour (bKGD)", Tag::Describes::nothing_that_changes},
+    {"sCAL", "physical size of a pixel (sCAL)", Tag::Describes::places},
+    {"oFFs", "position on the page (oFFs)", Tag::Describes::places},
+    {"caNv vpAg", "position on the canvas (caNv, vpAg)", Tag::Describes::places},
+    {"sTER", "layout of the stereo pair (sTER)", Tag::Describes::places},
+    {"npTc npLb npOl", "nine-patch layout", Tag::Describes::places},
+    {"mkBF mkBS mkBT mkTS", "Fireworks layers", Tag::Describes::values},
+    {"tIME", "time of the last change", Tag::Describes::values, Role::derived},
+    {"sPLT", "suggested palette", Tag::Describes::values, Role::derived},
+    {"PLTE hIST tRNS iDOT prVW fcTL dSIG", "", std::nullopt, Role::derived},
+    {"caBX", "content credentials (C2PA)", std::nullopt},
+    {"gmAP gdAT", "HDR gain map", std::nullopt},
+});
+
+/// ImageMagick repeats EXIF's tags as text.
+bool repeats_geometry(std::string_view keyword) {
+    constexpr std::array words = {"Dimension", "Orientation", "Width",    "Length",
+                                  "Height",    "Resolution",  "thumbnail"};
+    return (keyword.starts_with("exif:") || keyword.starts_with("tiff:")) &&
+           std::ranges::any_of(words, [keyword](const char* word) { return mentions(keyword, word); });
 }
 
-/// Unset if it cannot be copied.
-std::optional<Tag::Describes> subject_of_chunk(std::string_view type) {
-    using enum Tag::Describes;
-    if (type == "gAMA" || type == "sRGB") return nothing_that_changes;
-    if (mentions("cHRM cICP mDCV", type)) return color_model;
-    if (type == "bKGD") return bands;
-    if (mentions("sBIT tIME cLLI pCAL sPLT", type)) return values;
-    if (mentions("oFFs sCAL sTER vpAg caNv", type)) return places;
-    // The case of the last letter says whether it may be copied into a changed image.
-    return type[3] >= 'a' ? std::optional(nothing_that_changes) : std::nullopt;
-}
-
-/// Restates a chunk that speaks of stored samples in terms of those that the reader gives.
-std::string restate(const Chunk& chunk, const Header& header) {
-    if (chunk.type == "sBIT" && !header.transparency.empty())
-        return chunk.data + static_cast<char>(header.has(Header::indexed) ? 8 : 1);
-    if (chunk.type != "bKGD") return chunk.data;
-    if (!header.has(Header::indexed)) {
-        if (header.depth >= 8) return chunk.data;
-        return photo::big_endian(number_at(chunk.data, 0, 2) * 255 / ((1 << header.depth) - 1), 2);
-    }
+/// The colour of bKGD, in 16 bits.
+std::string background_of(std::string_view data, const Header& header) {
     std::string color;
-    for (int n = 0; n < 3; ++n)
-        color += photo::big_endian(number_at(header.palette, 3 * number_at(chunk.data, 0, 1) + n, 1), 2);
+    for (int n = 0; n < 3; ++n) {
+        const std::uint32_t code = number_at(data, header.has(Header::colored) ? 2 * n : 0, 2);
+        color += photo::big_endian(header.has(Header::indexed)
+                                       ? number_at(header.palette, 3 * number_at(data, 0, 1) + n, 1) * 257
+                                       : code * (0xffff / ((1U << header.depth) - 1)),
+                                   2);
+    }
     return color;
+}
+
+std::string significant_bits_of(std::string_view data, const Header& header) {
+    std::string bits;
+    for (int n = 0; n < 3; ++n) bits += static_cast<char>(number_at(data, n % header.colors(), 1));
+    if (header.has(Header::with_alpha)) return bits + static_cast<char>(number_at(data, header.colors(), 1));
+    return bits + static_cast<char>(header.transparency.empty() || header.has(Header::indexed) ? 16 : 1);
+}
+
+void keep_chunk(const Chunk& chunk, const Header& header, Page& page, Findings& findings) {
+    Tag tag = photo::opaque_tag(chunk_number(chunk.type), "private chunk " + chunk.type, {},
+                                chunk.type == "bKGD"   ? background_of(chunk.data, header)
+                                : chunk.type == "sBIT" ? significant_bits_of(chunk.data, header)
+                                                       : chunk.data);
+    const auto* const known = std::ranges::find_if(
+        known_chunks, [&](const KnownChunk& each) { return mentions(each.types, chunk.type); });
+    if (known != known_chunks.end()) {
+        if (!known->describes)
+            return findings.drop(std::string(known->name), Cause::unsupported, known->role);
+        tag.name = known->name;
+        tag.describes = *known->describes;
+        tag.role = known->role;
+    } else if (is_text(chunk)) {
+        std::string keyword(keyword_of(chunk).substr(0, 79));
+        std::ranges::replace_if(
+            keyword, [](unsigned char symbol) { return symbol < ' ' || symbol > '~'; }, '?');
+        tag.name = "PNG text " + keyword;
+        if (repeats_geometry(keyword)) {
+            tag.describes = Tag::Describes::places;
+            tag.role = Role::derived;
+        }
+    } else if (chunk.type == "iCCP" || chunk.type == "pHYs") {
+        return findings.drop(chunk.type == "iCCP" ? "ICC profile" : "resolution", Cause::damaged);
+    } else if (chunk.type[3] <= 'Z') {
+        // A capital last letter forbids copying the chunk once the image is coded anew. ImageMagick's orNT
+        // says nothing if it is 1.
+        const bool is_idle = chunk.type == "orNT" && number_at(chunk.data, 0, 1) <= 1;
+        return findings.drop(tag.name, Cause::unsupported, is_idle ? Role::derived : Role::content);
+    }
+    page.png_chunks.push_back(std::move(tag));
 }
 
 photo::Resolution parse_resolution(std::string_view data) {
@@ -80,7 +137,7 @@ public:
             exif_ = block;
             exif::read_block(photo::bytes_of(block), page_, findings_);
         } else if (!block.ends_with(exif_) && !exif_.ends_with(block)) {
-            findings_.warn("its second EXIF block is not kept");
+            findings_.drop("second EXIF block", Cause::unsupported);
         }
         return true;
     }
@@ -93,12 +150,22 @@ public:
         if (chunk.type == "iCCP") return take_content(chunk, Tag::icc_profile);
         const std::string_view word = keyword_of(chunk);
         if (word == xmp_keyword || word == "Raw profile type xmp") return take_content(chunk, Tag::xmp);
+        if (word == "Raw profile type iptc" || word == "Raw profile type 8bim") return take_resources(chunk);
         const auto* const keyword = std::ranges::find(keywords, word, &Keyword::word);
         return keyword != keywords.end() && !is_translated(chunk) &&
                take_content(chunk, keyword->tag, keyword->tag_name());
     }
 
 private:
+    /// Under "iptc", some programs write the bare record and others Photoshop's resources.
+    bool take_resources(const Chunk& chunk) {
+        std::string bytes = decode_raw_profile(content_of(chunk, room_).value_or(""));
+        if (!bytes.starts_with("8BIM") && !bytes.starts_with('\x1c')) return false;
+        photo::put_photoshop(page_,
+                             bytes.starts_with("8BIM") ? std::move(bytes) : photo::iptc_resource(bytes));
+        return true;
+    }
+
     bool take_content(const Chunk& chunk, std::uint32_t number, const std::string& name = "") {
         std::string content = content_of(chunk, room_).value_or("");
         if (keyword_of(chunk).starts_with("Raw profile")) content = decode_raw_profile(content);
@@ -122,19 +189,10 @@ void read_metadata(const std::vector<Chunk>& chunks, const Header& header, Page&
     for (const Chunk& chunk : chunks) {
         if (!reader.take_exif(chunk)) rest.push_back(&chunk);
     }
-    std::vector<std::string> dropped;
     for (const Chunk* chunk : rest) {
-        // Apple's iDOT is an index of the compressed data.
-        if (chunk->type == "iDOT" || reader.take_other(*chunk)) continue;
-        if (const std::optional subject = subject_of_chunk(chunk->type); subject && chunk->type != "pHYs") {
-            page.png_chunks.push_back(photo::opaque_tag(number_at(chunk->type, 0, 4), name_of_chunk(*chunk),
-                                                        *subject, restate(*chunk, header)));
-        } else {
-            dropped.push_back(chunk->type == "iCCP" ? "a damaged or oversized ICC profile"
-                                                    : name_of_chunk(*chunk));
-        }
+        if (!reader.take_other(*chunk)) keep_chunk(*chunk, header, page, findings);
     }
-    photo::warn_of_dropped(std::move(dropped), findings);
+    photo::heed_xmp_orientation(page);
 }
 
 }  // namespace pixweld::png

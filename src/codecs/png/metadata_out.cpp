@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "codecs/codec.hpp"
+#include "codecs/photo/photoshop.hpp"
 #include "codecs/photo/tags.hpp"
 #include "codecs/png/text.hpp"
 #include "core/formats.hpp"
@@ -26,10 +27,37 @@ std::string take_resolution_and_exif(Page& page, Findings& findings) {
     return block.empty() ? chunks : chunks + make_chunk("eXIf", block);
 }
 
-/// Whether a chunk with a number for each channel has as many as `header` needs.
-bool suits_channels(std::string_view type, std::size_t size, const Header& header) {
-    if (type == "bKGD") return size == 2U * header.colors();
-    return type != "sBIT" || size == 1U * header.stored_channels();
+/// The data of bKGD for `header`. A palette gives its nearest colour.
+std::string background_for(std::string_view color, const Header& header) {
+    using photo::number_at;
+    const std::array<double, 3> wanted = {1.0 * number_at(color, 0, 2), 1.0 * number_at(color, 2, 2),
+                                          1.0 * number_at(color, 4, 2)};
+    if (header.has(Header::indexed)) {
+        const auto distance = [&](std::size_t index) {
+            double sum = 0;
+            for (std::size_t n = 0; n < 3; ++n)
+                sum += std::abs(257.0 * number_at(header.palette, 3 * index + n, 1) - wanted.at(n));
+            return sum;
+        };
+        std::size_t best = 0;
+        for (std::size_t index = 1; index < header.palette.size() / 3; ++index)
+            best = distance(index) < distance(best) ? index : best;
+        return photo::big_endian(best, 1);
+    }
+    const auto code = [&](double value) {
+        return photo::big_endian(std::lround(value * ((1 << header.depth) - 1) / 0xffff), 2);
+    };
+    return header.has(Header::colored) ? code(wanted[0]) + code(wanted[1]) + code(wanted[2])
+                                       : code(0.299 * wanted[0] + 0.587 * wanted[1] + 0.114 * wanted[2]);
+}
+
+std::string significant_bits_for(std::string_view all, const Header& header) {
+    std::string bits = header.has(Header::colored) ? std::string(all.substr(0, 3))
+                                                   : std::string(1, std::ranges::max(all.substr(0, 3)));
+    if (header.has(Header::with_alpha)) bits += all.at(3);
+    for (char& each : bits)
+        each = static_cast<char>(std::clamp<int>(each, 1, header.has(Header::indexed) ? 8 : header.depth));
+    return bits;
 }
 
 }  // namespace
@@ -48,13 +76,18 @@ std::string take_metadata(Page& page, const Header& header, Findings& findings) 
     if (const std::string xmp = photo::take_tag(page, Tag::xmp, max_extent / 2); !xmp.empty())
         chunks += text_chunk(xmp_keyword, xmp.substr(0, xmp.find_last_not_of('\0') + 1));
     chunks += take_resolution_and_exif(page, findings);
+    if (const std::string record = photo::take_tag(page, Tag::iptc); !record.empty())
+        chunks += raw_profile_chunk("iptc", photo::iptc_resource(record));
+    if (const std::string resources = photo::take_tag(page, Tag::photoshop); !resources.empty())
+        chunks += raw_profile_chunk("8bim", resources);
 
-    std::erase_if(page.png_chunks, [&](const Tag& tag) {
+    for (const Tag& tag : page.png_chunks) {
         const std::string type = photo::big_endian(tag.number, 4);
-        if (!suits_channels(type, tag.data.size(), header)) return false;
-        chunks += make_chunk(type, tag.string());
-        return true;
-    });
+        chunks += make_chunk(type, type == "bKGD"   ? background_for(tag.string(), header)
+                                   : type == "sBIT" ? significant_bits_for(tag.string(), header)
+                                                    : std::string(tag.string()));
+    }
+    page.png_chunks.clear();
     drop_unwritten(page, findings);
     return chunks;
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "codecs/photo/trailer.hpp"
 #include "codecs/png/decoder.hpp"
 #include "codecs/png/metadata.hpp"
 #include "codecs/png/png.hpp"
@@ -27,6 +28,7 @@ public:
         check_palette();
         describe();
         read_metadata(others, header_, contents_.pages.front(), contents_.findings);
+        contents_.pages.front().trailer = photo::trailer_between(file_, chunks.offset(), file_->size());
     }
 
     const Contents& contents() const override { return contents_; }

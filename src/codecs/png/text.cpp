@@ -1,9 +1,12 @@
 #include "codecs/png/text.hpp"
 
+#include <fmt/format.h>
 #include <libdeflate.h>
 #include <zlib.h>
 
 #include <charconv>
+
+#include "core/encodings.hpp"
 
 namespace pixweld::png {
 namespace {
@@ -37,24 +40,11 @@ std::optional<std::string> inflate_text(std::string_view packed, std::size_t& ro
     return text;
 }
 
-bool is_utf8(std::string_view text) {
-    int awaited = 0;
-    for (const unsigned char byte : text) {
-        if ((byte >> 6 == 2) != (awaited > 0) || byte == 0xc0 || byte == 0xc1 || byte > 0xf4) return false;
-        awaited = awaited > 0 ? awaited - 1 : byte >= 0xf0 ? 3 : byte >= 0xe0 ? 2 : byte >= 0xc0 ? 1 : 0;
-    }
-    return awaited == 0;
-}
+bool is_utf8(std::string_view text) { return recode(text, "UTF-8", "UTF-8").has_value(); }
 
 /// The standard says Latin-1, but many programs write UTF-8, which real Latin-1 hardly ever is.
-std::string to_utf8(std::string_view text) {
-    if (is_utf8(text)) return std::string(text);
-    std::string result;
-    for (const unsigned char byte : text) {
-        if (byte >= 0x80) result += static_cast<char>(0xc0 | byte >> 6);
-        result += static_cast<char>(byte >= 0x80 ? byte & 0xbf : byte);
-    }
-    return result;
+std::optional<std::string> to_utf8(std::string_view text) {
+    return recode(text, is_utf8(text) ? "UTF-8" : "ISO-8859-1", "UTF-8");
 }
 
 }  // namespace
@@ -91,6 +81,16 @@ std::string decode_raw_profile(std::string_view text) {
         text.remove_prefix(2);
     }
     return bytes;
+}
+
+std::string raw_profile_chunk(std::string_view kind, std::string_view bytes) {
+    constexpr std::size_t line = 36;
+    std::string text = fmt::format("\n{}\n{:8}\n", kind, bytes.size());
+    for (std::size_t done = 0; done < bytes.size(); done += line) {
+        for (const unsigned char byte : bytes.substr(done, line)) text += fmt::format("{:02x}", byte);
+        text += '\n';
+    }
+    return text_chunk("Raw profile type " + std::string(kind), text);
 }
 
 std::string text_chunk(std::string_view keyword, std::string_view text) {

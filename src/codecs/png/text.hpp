@@ -35,6 +35,9 @@ bool is_translated(const Chunk& chunk);
 /// The bytes that ImageMagick and ExifTool write as text under "Raw profile type". Empty if damaged.
 std::string decode_raw_profile(std::string_view text);
 
+/// The reverse of `decode_raw_profile`, as a chunk.
+std::string raw_profile_chunk(std::string_view kind, std::string_view bytes);
+
 std::string text_chunk(std::string_view keyword, std::string_view text);
 std::string profile_chunk(std::string_view profile);
 

@@ -11,6 +11,7 @@
 #include "codecs/fast_deflate.hpp"
 #include "codecs/packed_codes.hpp"
 #include "codecs/photo/piece_writer.hpp"
+#include "codecs/photo/trailer.hpp"
 #include "codecs/png/filters.hpp"
 #include "codecs/png/metadata.hpp"
 #include "codecs/png/png.hpp"
@@ -100,6 +101,7 @@ public:
         : PieceWriter(page, least_rows_of(page)),
           output_(output),
           header_(header_of(page)),
+          trailer_(std::exchange(page.trailer, {})),
           pixel_size_(page.format.pixel_size()),
           line_size_(header_.stored_size(page.width)) {
         head_ = file_signature;
@@ -115,6 +117,9 @@ public:
         output_.append(
             photo::bytes_of(make_chunk("IDAT", std::string(empty_last_block) + big_endian(checksum_, 4)) +
                             make_chunk("IEND", "")));
+        if (trailer_)
+            photo::copy_trailer(*trailer_,
+                                [this](std::string_view bytes) { output_.append(photo::bytes_of(bytes)); });
         output_.commit();
     }
 
@@ -169,6 +174,7 @@ private:
 
     Output& output_;
     const Header header_;
+    const std::optional<Trailer> trailer_;
     const std::size_t pixel_size_;
     const std::size_t line_size_;  ///< Of a stored row, without the byte that names its filter.
     std::string head_;             ///< What comes before the image, until it is written.

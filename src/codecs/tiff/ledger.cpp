@@ -48,8 +48,8 @@ void Ledger::place_maker_note(Findings& findings) {
         if (note == nullptr) continue;
         if (noted_page_ || exif.note_offset < file_.end || exif.note_offset > exif::farthest_note ||
             (exif.big_endian && !std::ranges::all_of(pages_, ignores_byte_order))) {
-            findings.lose(std::string(exif::moved_note_warning));
-            return;
+            exif::report_moved_note(exif, findings);
+            continue;
         }
         noted_page_ = n;
         dialect_.big_endian = exif.big_endian;

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "codecs/exif/harvest.hpp"
+#include "codecs/photo/tags.hpp"
 #include "codecs/tiff/microscopes.hpp"
 #include "core/text.hpp"
 
@@ -81,14 +82,14 @@ void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& fin
     std::erase_if(directory.entries, [](const Entries::Entry& entry) {
         return entry.number == TIFFTAG_SUBIFD || is_microscope_record(entry.number);
     });
-    exif::Harvest found = exif::harvest(entries.reader(), directory);
+    exif::Harvest found = exif::harvest(entries.reader(), directory, findings);
     settle_imagej(found.tags, entries.reader().dialect().big_endian);
     if (!page.palette) add_display_table(entries, found.tags, findings);
     const bool converted = is_converted(coding);
     page.tags.reserve(found.tags.size());
     for (Tag& tag : found.tags) {
         if (tag.number == Tag::gdal_nodata) {
-            if (tag.type != Tag::text) found.dropped.push_back(tag.name);
+            if (tag.type != Tag::text) findings.drop(tag.name, Cause::damaged);
             if (tag.type == Tag::text && tag.count > 1) page.nodata = tag.string();
             // GDAL reads, and in some locales once wrote, a decimal comma.
             if (page.nodata && std::ranges::count(*page.nodata, ',') == 1)
@@ -103,7 +104,7 @@ void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& fin
         page.tags.push_back(std::move(tag));
     }
     page.exif = std::move(found.exif);
-    for (std::string& name : found.dropped) findings.drop(std::move(name), Cause::unsupported);
+    photo::heed_xmp_orientation(page);
 }
 
 bool is_georeferenced(const Page& page) {

@@ -1,0 +1,348 @@
+#include "codecs/exif/maker_note.hpp"
+
+#include "codecs/exif/note_kinds.hpp"
+#include "codecs/photo/bytes.hpp"
+#include "core/numbers.hpp"
+
+namespace pixweld::exif {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// How far from a note its values are looked for, which is all of a JPEG's EXIF.
+constexpr std::int64_t note_reach = 1 << 16;
+constexpr std::int64_t note_entry_size = 12, most_note_entries = 512;
+
+struct NoteEntry {
+    std::int64_t place;
+    std::uint32_t directory;  ///< As in PreviewTags.
+    std::uint32_t number;
+    int type;
+    std::int64_t size;  ///< Of its values, in bytes.
+
+    std::int64_t field() const { return place + 8; }
+    bool is_sound() const { return type <= pointers && size_of_type(type) > 0 && size < 1 << 24; }
+    bool is_long() const { return (type == Tag::longs || type == pointers) && size == 4; }
+};
+
+/// The length of the JPEG that `bytes` start with, or 0 if there is no whole one.
+std::size_t length_of_jpeg(std::string_view bytes) {
+    for (std::size_t at = 2; at + 4 <= bytes.size() && bytes[at] == '\xff';
+         at += 2 + photo::number_at(bytes, at + 2, 2)) {
+        if (bytes[at + 1] != '\xda') continue;
+        const std::size_t end = bytes.find("\xff\xd9", at);
+        return end == std::string_view::npos ? 0 : end + 2;
+    }
+    return 0;
+}
+
+/// Works on a copy of the bytes around the note. All places count from the file's TIFF header.
+class NoteGatherer {
+public:
+    NoteGatherer(DirectoryReader& reader, ByteRange note, std::string_view make) : note_(note), kept_{note} {
+        window_.offset = std::max<std::int64_t>(note.offset - note_reach, 8);
+        window_.size =
+            std::min(note.end() + note_reach, static_cast<std::int64_t>(reader.size())) - window_.offset;
+        bytes_ = reader.copy(window_.offset, window_.size);
+        maker_ = maker_of(view(note), make);
+        layout_.dialect.big_endian = reader.dialect().big_endian;
+    }
+
+    void run(Tag& tag, Exif& exif) && {
+        if (const std::optional first = find_directory()) {
+            read_directory(*first, 0);
+            choose_base(*first);
+            read_further_directories();
+            erase_listed_previews();
+        } else {
+            // Text has zero bytes only as padding.
+            const std::string_view note = view(note_);
+            layout_.stands_alone = note.size() < 14 || note.starts_with("STMN") ||
+                                   note.find_first_not_of('\0', note.find('\0')) == std::string_view::npos;
+            if (note.starts_with("STMN") && note.size() >= 16)
+                erase_pointer(note_.offset + 8, note_.offset + 12, 4);
+        }
+        erase_unlisted_previews();
+        keep_values();
+        assemble(tag, exif);
+    }
+
+private:
+    bool has(ByteRange range) const { return range.offset >= window_.offset && range.end() <= window_.end(); }
+    std::span<std::byte> at(ByteRange range) {
+        return std::span(bytes_).subspan(range.offset - window_.offset, range.size);
+    }
+    std::string_view view(ByteRange range) { return has(range) ? photo::view_of(at(range)) : ""; }
+    std::int64_t load(std::int64_t place, std::int64_t size = 4) {
+        return has({place, size}) ? static_cast<std::int64_t>(layout_.dialect.load(at({place, size}))) : 0;
+    }
+    void clear(ByteRange range) {
+        if (has(range)) std::ranges::fill(at(range), std::byte{0});
+    }
+    ByteRange values_of(const NoteEntry& entry) {
+        return {entry.size <= 4 ? entry.field() : base_ + load(entry.field()), entry.size};
+    }
+
+    NoteEntry entry_at(std::int64_t place, std::uint32_t directory) {
+        const auto type = static_cast<int>(load(place + 2, 2));
+        return {place, directory, static_cast<std::uint32_t>(load(place, 2)), type,
+                load(place + 4) * static_cast<std::int64_t>(size_of_type(type))};
+    }
+
+    /// The count and the entries of the directory at `place`, without its link.
+    ByteRange table_at(std::int64_t place) { return {place, 2 + load(place, 2) * note_entry_size}; }
+
+    /// Positive if the bytes at `place` are likely to be a directory, and greater for a longer one.
+    int likelihood_at(std::int64_t place) {
+        const ByteRange table = table_at(place);
+        if (!has(table) || load(place, 2) > most_note_entries) return 0;
+        int score = 0;
+        for (std::int64_t entry = place + 2; entry < table.end(); entry += note_entry_size)
+            score += entry_at(entry, 0).is_sound() ? 1 : -2;
+        return score;
+    }
+
+    /// Signatures have many lengths, and an editor may have changed the file's byte order but not the note's.
+    std::optional<std::int64_t> find_directory() {
+        const bool of_file = layout_.dialect.big_endian;
+        bool best_order = of_file;
+        std::optional<std::int64_t> best;
+        int best_score = 0;
+        for (const bool order : {of_file, !of_file}) {
+            layout_.dialect.big_endian = order;
+            for (std::int64_t skipped = 0; skipped <= 32 && skipped + 2 <= note_.size; skipped += 2) {
+                const int score = likelihood_at(note_.offset + skipped);
+                if (score <= best_score) continue;
+                best_score = score;
+                best = note_.offset + skipped;
+                best_order = order;
+            }
+        }
+        layout_.dialect.big_endian = best_order;
+        return best;
+    }
+
+    void read_directory(std::int64_t place, std::uint32_t directory) {
+        const ByteRange table = table_at(place);
+        kept_.push_back({place, std::min(table.size + 4, window_.end() - place)});
+        for (place += 2; place < table.end(); place += note_entry_size) {
+            if (const NoteEntry entry = entry_at(place, directory); entry.is_sound())
+                entries_.push_back(entry);
+        }
+    }
+
+    /// Without a signature that settles it, offsets count from where most values then fall inside the note.
+    void choose_base(std::int64_t first) {
+        const std::int64_t table_end = table_at(first).end();
+        std::vector<ByteRange> values;
+        for (const NoteEntry& entry : entries_) {
+            if (entry.size > 4) values.push_back({load(entry.field()), entry.size});
+        }
+        const auto inside = [&](std::int64_t base) {
+            return std::ranges::count_if(values, [&](ByteRange each) {
+                return base + each.offset >= table_end && base + each.end() <= note_.end();
+            });
+        };
+        const std::string_view before = first >= note_.offset + 8 ? view({first - 8, 4}) : "";
+        const std::int64_t own = before == "II*\0"sv || before == "MM\0*"sv ? first - 8 : note_.offset;
+        const bool is_promised = counts_from_note(view(note_)) || own > note_.offset;
+        if (is_promised || inside(own) > inside(0)) base_ = own;
+
+        const bool adjoins = std::ranges::any_of(values, [&](ByteRange each) {
+            return base_ + each.offset >= table_end && base_ + each.offset <= table_end + 8;
+        });
+        layout_.stands_alone = base_ != 0 && (is_promised || adjoins);
+        // Ricoh has offsets inside values, where they are not found.
+        layout_.can_move = base_ == 0 && maker_ != Maker::ricoh && (maker_ != Maker::other || adjoins);
+    }
+
+    void read_further_directories() {
+        constexpr int most_directories = 16;
+        int count = 0;
+        for (const NoteEntry& entry : std::vector(entries_)) {
+            if (entry.type != pointers && !leads_to_directory(maker_, entry.number)) continue;
+            if ((!entry.is_long() && entry.size <= 4) || load(entry.field()) == 0) continue;
+            if (++count > most_directories) break;
+            const std::int64_t place = base_ + load(entry.field());
+            if (entry.is_long()) offsets_.push_back(entry.field());
+            if (has({place, 2}) && (load(place, 2) == 0 || likelihood_at(place) > 0)) {
+                read_directory(place, entry.number);
+            } else if (entry.is_long() && !has({place, 2})) {
+                dangling_.push_back(entry.field());
+            }
+        }
+    }
+
+    const NoteEntry* find(std::uint32_t directory, std::uint32_t number) const {
+        const auto found = std::ranges::find_if(entries_, [&](const NoteEntry& entry) {
+            return entry.directory == directory && entry.number == number;
+        });
+        return found == entries_.end() ? nullptr : &*found;
+    }
+
+    /// Some makers spoil a preview's first byte, and Sony puts 32 bytes before it.
+    bool looks_like_preview(ByteRange range) {
+        return range.size > 64 &&
+               (view({range.offset + 1, 2}) == "\xd8\xff" || view({range.offset + 33, 2}) == "\xd8\xff");
+    }
+
+    void erase_preview(ByteRange range) {
+        if (range.size == 0) return;
+        layout_.previews.push_back(range);
+        // An editor may have moved the note, so that its pointers lead to other values.
+        if (!looks_like_preview(range) || range.offset < window_.offset) return;
+        range.size = std::min(range.size, window_.end() - range.offset);
+        clear(range);
+        erased_.push_back(range);
+    }
+
+    void erase_pointer(std::int64_t start, std::int64_t length, std::int64_t size) {
+        erase_preview({base_ + load(start, size), load(length, size)});
+        clear({start, size});
+        clear({length, size});
+    }
+
+    void make_empty(NoteEntry& entry) {
+        clear({entry.place + 4, 8});
+        entry.size = 0;
+    }
+
+    void erase_listed_previews() {
+        constexpr std::size_t most_previews = 16;
+        for (NoteEntry& entry : entries_) {
+            if (entry.directory != 0 || entry.type != Tag::undefined || entry.size <= 4) continue;
+            if (!holds_preview(maker_, entry.number) || layout_.previews.size() == most_previews) continue;
+            erase_preview(values_of(entry));
+            make_empty(entry);
+        }
+        for (const PreviewTags& tags : preview_tags) {
+            const NoteEntry* const start = find(tags.directory, tags.start);
+            const NoteEntry* const length = find(tags.directory, tags.length);
+            if (tags.maker != maker_ || start == nullptr || length == nullptr) continue;
+            if (!start->is_long() || !length->is_long()) continue;
+            erase_pointer(start->field(), length->field(), 4);
+            const NoteEntry* const valid = tags.valid != 0 ? find(tags.directory, tags.valid) : nullptr;
+            if (valid != nullptr && valid->size <= 4) clear({valid->field(), 4});
+        }
+        // Canon and Ricoh have the pointer inside a record.
+        const NoteEntry* const record = find(0, maker_ == Maker::canon ? 0xb6 : 0x1001);
+        const std::int64_t place = record != nullptr ? values_of(*record).offset : 0;
+        if (maker_ == Maker::canon && record != nullptr && record->size >= 24 && load(place) <= record->size)
+            erase_pointer(place + 20, place + 8, 4);
+        if (maker_ == Maker::ricoh && record != nullptr && record->size >= 32)
+            erase_pointer(place + 28, place + 30, 2);
+    }
+
+    /// Erases any other JPEG in or around the note, and empties the entries that lead to it.
+    void erase_unlisted_previews() {
+        constexpr int most_attempts = 32;
+        const std::string_view all = view(window_);
+        std::size_t start = all.find("\xff\xd8\xff");
+        for (int n = 0; n < most_attempts && start != std::string_view::npos;
+             ++n, start = all.find("\xff\xd8\xff", start + 1)) {
+            const ByteRange range{window_.offset + static_cast<std::int64_t>(start),
+                                  static_cast<std::int64_t>(length_of_jpeg(all.substr(start)))};
+            if (range.size == 0) continue;
+            erase_preview(range);
+            for (std::size_t index = 0; index < entries_.size(); ++index) {
+                NoteEntry& entry = entries_[index];
+                if (base_ + load(entry.field()) != range.offset) continue;
+                if (entry.size > 4) make_empty(entry);
+                if (!entry.is_long()) continue;
+                clear({entry.field(), 4});
+                for (const std::size_t beside : {index - 1, index + 1}) {
+                    if (beside < entries_.size() && load(entries_[beside].field()) == range.size)
+                        clear({entries_[beside].field(), 4});
+                }
+            }
+        }
+    }
+
+    void keep_values() {
+        for (const NoteEntry& entry : entries_) {
+            if (entry.size <= 4) continue;
+            offsets_.push_back(entry.field());
+            if (has(values_of(entry))) kept_.push_back(values_of(entry));
+        }
+        // Canon ends a note with a TIFF header that gives the note's offset.
+        const std::string_view footer = note_.size >= 8 ? view({note_.end() - 8, 4}) : "";
+        if (maker_ == Maker::canon && (footer == "II*\0"sv || footer == "MM\0*"sv))
+            offsets_.push_back(note_.end() - 4);
+
+        // The room of a preview that ends the note is given up.
+        for (const ByteRange preview : erased_) {
+            const auto ends_before = [&](ByteRange each) { return each.end() <= preview.offset; };
+            if (preview.offset > note_.offset + 4 && preview.offset < note_.end() &&
+                preview.end() >= note_.end() && kept_.size() > 1 &&
+                std::all_of(kept_.begin() + 1, kept_.end(), ends_before))
+                note_.size = kept_.front().size = preview.offset - note_.offset;
+        }
+    }
+
+    void assemble(Tag& tag, Exif& exif) {
+        std::ranges::sort(kept_, {}, &ByteRange::offset);
+        const std::int64_t first = kept_.front().offset;
+        const std::int64_t end = std::ranges::max(kept_, {}, &ByteRange::end).end();
+        // In another file, a pointer past the end of this one would lead to chance bytes.
+        constexpr std::int64_t empty_directory_size = 6;
+        for (const std::int64_t field : dangling_) layout_.dialect.store(end - base_, at({field, 4}));
+
+        tag.count = static_cast<std::uint32_t>(note_.size);
+        tag.data.assign(end - first + (dangling_.empty() ? 0 : empty_directory_size), std::byte{0});
+        std::int64_t done = first;
+        for (const ByteRange range : kept_) {
+            done = std::max(done, range.offset);
+            if (done >= range.end()) continue;
+            std::ranges::copy(at({done, range.end() - done}), &tag.data[done - first]);
+            done = range.end();
+        }
+        layout_.start = note_.offset - first;
+        for (const std::int64_t field : offsets_) {
+            if (layout_.can_move && field + 4 <= end) layout_.offsets.push_back(field - first);
+        }
+        exif.note_offset = first;
+        exif.note_layout = std::make_shared<const NoteLayout>(std::move(layout_));
+    }
+
+    ByteRange note_;  ///< As EXIF states it.
+    ByteRange window_;
+    std::vector<std::byte> bytes_;
+    Maker maker_ = Maker::other;
+    NoteLayout layout_;
+    std::int64_t base_ = 0;  ///< Where the note's offsets count from.
+    std::vector<NoteEntry> entries_;
+    std::vector<ByteRange> kept_;  ///< The note, and then its directories and values.
+    std::vector<ByteRange> erased_;
+    std::vector<std::int64_t> offsets_;   ///< The fields that hold offsets.
+    std::vector<std::int64_t> dangling_;  ///< The fields that point to a directory which the file lacks.
+};
+
+}  // namespace
+
+void gather_note(DirectoryReader& reader, std::uint64_t offset, std::string_view make, Tag& note,
+                 Exif& exif) {
+    const ByteRange stated{static_cast<std::int64_t>(offset), std::ssize(note.data)};
+    NoteGatherer(reader, stated, make).run(note, exif);
+}
+
+void move_note(const Exif& exif, std::span<std::byte> data, std::uint64_t offset) {
+    const NoteLayout& layout = *exif.note_layout;
+    for (const std::size_t place : layout.offsets) {
+        const std::span field = data.subspan(place, 4);
+        layout.dialect.store(layout.dialect.load(field) + offset - exif.note_offset, field);
+    }
+}
+
+const Tag* anchored_note(const Exif& exif) {
+    const auto note = std::ranges::find(exif.camera, maker_note, &Tag::number);
+    return note == exif.camera.end() || !exif.note_layout || exif.note_layout->stands_alone ? nullptr
+                                                                                            : &*note;
+}
+
+void report_moved_note(const Exif& exif, Findings& findings) {
+    if (exif.note_layout->can_move) return;
+    findings.lose(
+        "programs may misread the camera's maker note, which cannot keep its offset and byte order");
+}
+
+}  // namespace pixweld::exif

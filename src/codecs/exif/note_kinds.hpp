@@ -1,0 +1,78 @@
+// What differs between the maker notes of camera makers: further directories, and pointers to previews.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "core/text.hpp"
+
+namespace pixweld::exif {
+
+/// Makers that share a layout go by one name.
+enum class Maker { other, canon, nikon, olympus, pentax, ricoh, sigma, sony };
+
+inline Maker maker_of(std::string_view note, std::string_view make) {
+    using enum Maker;
+    constexpr auto marks = std::to_array<std::pair<std::string_view, Maker>>({
+        {"canon", canon},   {"nikon", nikon},     {"olymp", olympus},  {"om system", olympus},
+        {"epson", olympus}, {"minol", olympus},   {"konica", olympus}, {"camer", olympus},
+        {"premi", olympus}, {"sony pi", olympus}, {"sony", sony},      {"aoc", pentax},
+        {"pentax", pentax}, {"asahi", pentax},    {"qvc", pentax},     {"dci", pentax},
+        {"ricoh", ricoh},   {"sigma", sigma},     {"foveon", sigma},
+    });
+    if (note.starts_with({"RICOH\0II", 8}) || note.starts_with({"RICOH\0MM", 8})) return pentax;
+    for (const std::string& text : {lower_case(note.substr(0, 16)), lower_case(make)}) {
+        for (const auto& [mark, maker] : marks) {
+            if (text.starts_with(mark)) return maker;
+        }
+    }
+    return other;
+}
+
+/// Whether the signature promises offsets that count from the start of the note.
+inline bool counts_from_note(std::string_view note) {
+    using namespace std::string_view_literals;
+    constexpr std::array marks = {"OLYMPUS\0"sv, "OM SYSTEM"sv, "FUJIFILM"sv,  "GENERALE"sv, "Apple iOS"sv,
+                                  "PENTAX \0"sv, "RICOH\0II"sv, "RICOH\0MM"sv, "MOT\0"sv};
+    return std::ranges::any_of(marks, [note](std::string_view mark) { return note.starts_with(mark); });
+}
+
+/// Whether a tag of the note's first directory leads to another directory.
+inline bool leads_to_directory(Maker maker, std::uint32_t number) {
+    constexpr std::array<std::uint32_t, 8> olympus = {0x2010, 0x2020, 0x2030, 0x2031,
+                                                      0x2040, 0x2050, 0x3000, 0x4000};
+    return (maker == Maker::nikon && (number == 0x11 || number == 0xe10)) ||
+           (maker == Maker::olympus && std::ranges::count(olympus, number) > 0) ||
+           (maker == Maker::sony && number == 0xb028);
+}
+
+/// The tags that give a preview's place.
+struct PreviewTags {
+    Maker maker;
+    std::uint32_t directory;  ///< The tag that leads to their directory, or 0 for the first one.
+    std::uint32_t start;
+    std::uint32_t length;
+    std::uint32_t valid = 0;  ///< A flag that says that there is a preview, if the maker has one.
+};
+
+inline constexpr auto preview_tags = std::to_array<PreviewTags>({
+    {Maker::nikon, 0x11, 0x201, 0x202},
+    {Maker::olympus, 0, 0x88, 0x89},
+    {Maker::olympus, 0, 0xf04, 0xf05},
+    {Maker::olympus, 0, 0x1036, 0x1037, 0x1035},
+    {Maker::olympus, 0x2020, 0x101, 0x102, 0x100},
+    {Maker::pentax, 0, 0x4, 0x3},
+    {Maker::sigma, 0, 0x1a, 0x1b},
+    {Maker::sigma, 0, 0x1c, 0x1d},
+    {Maker::sony, 0xb028, 0x88, 0x89},
+});
+
+/// Whether the tag's own value is a preview, even if it lies beyond the EXIF and cannot be looked at.
+inline bool holds_preview(Maker maker, std::uint32_t number) {
+    return (maker == Maker::sony && number == 0x2001) || (maker == Maker::pentax && number == 0x2000) ||
+           (maker == Maker::olympus && (number == 0x81 || number == 0x100 || number == 0x280));
+}
+
+}  // namespace pixweld::exif

@@ -1,0 +1,122 @@
+// The application segments that are carried as bytes: what is known of each kind, and a rule for the rest.
+#include <fmt/format.h>
+
+#include "codecs/jpeg/metadata.hpp"
+#include "codecs/photo/tags.hpp"
+#include "core/text.hpp"
+
+namespace pixweld::jpeg {
+namespace {
+
+using namespace std::string_view_literals;
+using enum Tag::Describes;
+
+struct KnownSegment {
+    unsigned number;  ///< Counted from APP0.
+    std::string_view mark;
+    std::string_view name;
+    Tag::Describes describes = nothing_that_changes;
+    Role role = Role::content;
+};
+
+constexpr auto known_segments = std::to_array<KnownSegment>({
+    {1, "FLIR\0"sv, "thermal measurements (FLIR)", framing},
+    {2, mark::mpf, "index of further pictures (MPF)", nothing_that_changes, Role::derived},
+    {2, mark::gain_map, "version of the gain map", nothing_that_changes, Role::derived},
+    {2, "FPXR\0"sv, "preview (FlashPix)", values, Role::derived},
+    {3, "Meta\0"sv, "camera settings (Kodak)"},
+    {3, "Stim\0"sv, "layout of the stereo pair", places},
+    {3, "_JPSJPS_"sv, "layout of the stereo pair", framing},
+    {4, "FPXR\0"sv, "preview (FlashPix)", values, Role::derived},
+    {4, "SCALADO"sv, "index of the coded image", stored_samples, Role::derived},
+    {5, "RMETA\0"sv, "camera settings (Ricoh)"},
+    {6, "GoPro\0"sv, "camera settings (GoPro)"},
+    {7, "DJI-DBG"sv, "camera settings (DJI)"},
+    {8, "SPIFF\0"sv, "SPIFF header", stored_samples, Role::derived},
+    {10, "AROT\0"sv, "HDR gain curve (Apple)", colorimetry, Role::derived},
+    {11, "JP"sv, "content credentials or other JUMBF boxes", stored_samples},
+    {11, "HDR_RI "sv, "HDR ratio image", framing},
+    {12, "Ducky"sv, "comment and copyright (Save for Web)"},
+});
+
+/// Where a JPEG starts in `data`, if one does.
+std::size_t start_of_jpeg(std::string_view data) {
+    std::size_t first = std::string_view::npos;
+    for (const char marker : "\xdb\xc4\xe0\xe1"sv)
+        first = std::min(first, data.find(std::string("\xff\xd8\xff") + marker));
+    return first;
+}
+
+/// What all the unknown segments with one marker have in common, as a record may go on in the next one.
+struct SegmentFamily {
+    std::size_t size = 0;
+    bool has_picture = false;
+
+    /// Small ones hold settings. Large ones may have a value for each place, as a thermal camera's do.
+    Tag::Describes subject() const {
+        constexpr std::size_t most_settings = 32 << 10;
+        return has_picture ? values : size > most_settings ? framing : nothing_that_changes;
+    }
+};
+
+const KnownSegment* known_segment(const Segment& segment) {
+    const auto* const found = std::ranges::find_if(known_segments, [&](const KnownSegment& known) {
+        return segment.marker == application + known.number && segment.data.starts_with(known.mark);
+    });
+    return found == known_segments.end() ? nullptr : found;
+}
+
+std::string name_of_segment(const Segment& segment) {
+    const std::string mark(segment.data.begin(), std::ranges::find_if_not(segment.data, is_letter));
+    return fmt::format("private data (JPEG APP{}{}{:.20})", segment.marker - application,
+                       mark.size() < 3 ? "" : " ", mark.size() < 3 ? "" : mark);
+}
+
+}  // namespace
+
+void keep_other_segments(const std::vector<const Segment*>& segments, Page& page, Findings& findings) {
+    constexpr std::size_t longest_preview_mark = 8;
+    std::array<SegmentFamily, 16> families;
+    std::vector<const Segment*> kept;
+    bool in_preview = false;
+    bool has_sound = false;
+    for (const Segment* segment : segments) {
+        const std::string_view data = segment->data;
+        has_sound |= data.starts_with("FPXR") && mentions(data, "A\0u\0d\0i\0o"sv);
+        if (known_segment(*segment) == nullptr) {
+            // A bare JPEG is a preview, which goes on in further segments up to its end marker.
+            const std::size_t start = start_of_jpeg(data);
+            if (start <= longest_preview_mark || in_preview) {
+                in_preview = !mentions(data, "\xff\xd9") && data.size() > most_segment_bytes / 2;
+                continue;
+            }
+            SegmentFamily& family = families.at(segment->marker - application);
+            family.size += data.size();
+            family.has_picture |=
+                start != std::string_view::npos && mentions(data.substr(start), {"\xff\xc0\0", 3});
+        }
+        kept.push_back(segment);
+    }
+    for (const Segment* segment : kept) {
+        const KnownSegment* const known = known_segment(*segment);
+        Tag tag = photo::opaque_tag(segment->marker, "", {}, segment->data);
+        if (known == nullptr) {
+            tag.name = name_of_segment(*segment);
+            tag.describes = families.at(segment->marker - application).subject();
+        } else if (has_sound && known->mark.starts_with("FPXR")) {
+            tag.name = "sound recording (FlashPix)";
+        } else {
+            tag.name = known->name;
+            tag.describes = known->describes;
+            tag.role = known->role;
+        }
+        // The image is always coded anew.
+        if (tag.describes == stored_samples) {
+            findings.drop(tag.name, Cause::unsupported, tag.role);
+        } else {
+            page.jpeg_segments.push_back(std::move(tag));
+        }
+    }
+}
+
+}  // namespace pixweld::jpeg

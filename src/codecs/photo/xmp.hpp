@@ -1,0 +1,62 @@
+// An XMP packet as a list of properties, which are known by their namespaces whatever prefixes the packet
+// uses.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "codecs/xml.hpp"
+
+namespace pixweld::xmp {
+
+/// A property, a field of a structure or an item of an array. XMP lets the first two be attributes or
+/// elements.
+struct Value {
+    pugi::xml_node element;         ///< For an attribute, the element that has it.
+    pugi::xml_attribute attribute;  ///< Empty for an element.
+
+    explicit operator bool() const { return !element.empty(); }
+
+    /// Without the prefix.
+    std::string_view name() const;
+    /// Keeps the prefix.
+    void rename(std::string_view name);
+
+    std::string_view text() const;
+    void set_text(const std::string& text);
+
+    /// Empty if the structure has no such field.
+    Value field(std::string_view name) const;
+    std::vector<Value> items() const;
+
+    void remove();
+};
+
+struct Property : Value {
+    /// The customary prefix of its namespace, such as "tiff". Empty for a namespace that no rule knows.
+    std::string_view schema;
+};
+
+class Packet {
+public:
+    explicit Packet(std::string_view text);
+
+    /// False if the text is not well formed, or has too many properties.
+    explicit operator bool() const { return is_sound_; }
+
+    /// Those of the image itself, not the fields inside them, as they were when the text was read.
+    const std::vector<Property>& properties() const { return properties_; }
+
+    /// In UTF-8, without padding.
+    std::string text() const { return xml_text(document_); }
+
+private:
+    pugi::xml_document document_;
+    std::vector<Property> properties_;
+    bool is_sound_ = false;
+};
+
+/// As TIFF numbers them. 1 if the packet states none.
+int orientation_in(std::string_view packet);
+
+}  // namespace pixweld::xmp
