@@ -140,7 +140,7 @@ void FileJob::open_page_writer() {
                   : open_writer(*output_, conversion.container, conversion.outputs, conversion.findings);
     const Page& first = conversion.outputs.front();
     if (!first.has_mask || conversion.container == Container::tiff) return;
-    Output& sidecar = output_->add_sidecar(std::filesystem::path(conversion.context.output) += ".msk");
+    Output& sidecar = output_->add_sidecar(absolute(conversion.context.output) += ".msk");
     writer_ = with_mask_file(std::move(writer_), first, sidecar);
 }
 

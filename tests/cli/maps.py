@@ -6,12 +6,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rasterio
-from rasterio.transform import from_origin
+from rasterio.enums import Resampling
 
-PLACE = {"crs": "EPSG:32633", "transform": from_origin(500_000, 4_000_000, 10, 10)}
+PLACE = {"crs": "EPSG:32633", "transform": rasterio.Affine(10, 0, 500_000, 0, -10, 4_000_000)}
 
 
-def write_map(path, bands, mask=None, colors=None, overviews=(), internal_mask=True, items=None, **options):
+def write_map(
+    path,
+    bands,
+    mask=None,
+    colors=None,
+    overviews=(),
+    internal_mask=True,
+    items=None,
+    resampling=Resampling.average,
+    **options,
+):
     """`bands` is C x H x W, and `mask` is true where a pixel is valid."""
     count, height, width = bands.shape
     options = {"driver": "GTiff", **PLACE, **options}
@@ -28,7 +38,7 @@ def write_map(path, bands, mask=None, colors=None, overviews=(), internal_mask=T
         if mask is not None:
             file.write_mask(mask)
         if overviews:
-            file.build_overviews(list(overviews))
+            file.build_overviews(list(overviews), resampling)
     return bands
 
 

@@ -7,6 +7,7 @@ import pytest
 import rasterio
 import tifffile
 from maps import assert_cloud_optimized, block_means, factors_of, read_map, write_map
+from rasterio.enums import Resampling
 from support import assert_same, files_in, noise, pixweld, report, save
 
 
@@ -33,7 +34,7 @@ def test_overviews_are_rebuilt(storage):
 def test_an_overview_file_moves_into_the_tiff():
     bands = write_map("in.tif", noise((1, 64, 96)))
     with rasterio.Env(TIFF_USE_OVR=True), rasterio.open("in.tif", "r+") as file:
-        file.build_overviews([2, 4])
+        file.build_overviews([2, 4], Resampling.average)
     assert files_in(".") == ["in.tif", "in.tif.ovr"]
     pixweld("run", "invert()", "in.tif", "--in-place")
     assert files_in(".") == ["in.tif"]
@@ -68,6 +69,13 @@ def test_overviews_of_classes_have_only_those_classes():
     write_map("in.tif", classes, colors={11: (0, 0, 255), 41: (0, 128, 0), 95: (9, 9, 9)}, overviews=[2, 4])
     pixweld("run", "flip(vertical)", "in.tif", "--in-place")
     assert_same(read_map("in.tif", 1)[0], classes[:, ::-1][:, ::4, ::4])
+
+
+def test_overviews_that_picked_their_pixels_go_on_doing_so():
+    bands = write_map("in.tif", noise((1, 64, 96)), overviews=[2], resampling=Resampling.nearest)
+    for _ in range(2):
+        pixweld("run", "invert()", "in.tif", "--in-place")
+    assert_same(read_map("in.tif", 0)[0], bands[:, ::2, ::2])
 
 
 def test_a_pyramid_in_sub_directories_stays_one():

@@ -30,10 +30,8 @@ def test_alpha_is_composited_on_the_background(options, background, channels):
 
 def test_the_steps_come_first_and_their_result_is_clipped():
     Image.fromarray(RGBA).save("in.png")
-    for output in ("out.png", "out.ppm"):
-        pixweld(
-            "run", "invert() | exposure(3) | resize(40, 30)", "in.png", "-o", output, "--background", "black"
-        )
+    for output in (["out.png"], ["out.ppm", "--background", "black"]):
+        pixweld("run", "invert() | exposure(3) | resize(40, 30)", "in.png", "-o", *output)
     np.testing.assert_allclose(
         Image.open("out.ppm"), composited(np.asarray(Image.open("out.png")), 0), atol=1.5
     )

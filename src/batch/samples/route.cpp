@@ -198,7 +198,7 @@ private:
         if (!steps.empty()) route_.effect.values = ValueEffect::remaps;
 
         if (!drops_alpha || result.alpha == Alpha::none) return;
-        variant_.background = options_.background;
+        variant_.background = options_.background.value_or(Color{1, 1, 1});
         variant_.clips = !is_float(result.type) && !options_.keep_values;
         route_.effect.values = std::max(route_.effect.values, ValueEffect::keeps);
         findings_.lose(

@@ -122,6 +122,11 @@ Page overview_of(const Page& page, int factor) {
     overview.maximum = page.maximum;
     overview.palette = page.palette;
     overview.subfile_type = FILETYPE_REDUCEDIMAGE;
+    if (page.overviews.nearest) {
+        overview.tags.emplace_back(Tag{Tag::gdal_metadata, Tag::text})
+            .set_string(
+                "<GDALMetadata>\n  <Item name=\"RESAMPLING\" sample=\"0\">NEAREST</Item>\n</GDALMetadata>\n");
+    }
     if (Storage& storage = overview.storage; storage.tile_width == 0) {
         storage.tile_width = std::min(round_up(size.width, tile_multiple), usual_tile_side);
         storage.tile_height = std::min(round_up(size.height, tile_multiple), usual_tile_side);
