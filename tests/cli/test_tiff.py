@@ -61,6 +61,14 @@ def test_every_band_is_processed(bands):
     assert_same(load("b.tif"), exposed(pixels))
 
 
+@pytest.mark.parametrize(("bands", "dtype"), [(50, "u1"), (250, "u2"), (7, "f8")])
+@pytest.mark.parametrize("layout", [{"compression": "zlib"}, {"tile": (16, 32)}])
+def test_many_planes_keep_their_order(bands, dtype, layout):
+    pixels = save("a.tif", noise((bands, 37, 45), dtype), planarconfig="separate", **layout)
+    pixweld("run", "", "a.tif", "-o", "b.tif")
+    assert_same(load("b.tif"), pixels)
+
+
 def test_every_page_is_processed_and_keeps_its_overview():
     pages = [noise((40, 30, 3)), noise((20, 50), "u2"), noise((8, 8), "f4")]
     with tifffile.TiffWriter("a.tif") as file:

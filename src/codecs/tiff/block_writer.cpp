@@ -28,7 +28,7 @@ std::int64_t BlockWriter::row_multiple(const Page& page) {
 std::uint64_t BlockWriter::memory_for(const Page& page) {
     const PageEncoder encoder(page);
     const Grid& grid = encoder.grid();
-    const std::int64_t block = grid.holds_rows() ? 0 : grid.height * grid.row_size();
+    const std::int64_t block = grid.holds_rows() ? 0 : encoder.memory_to_cut();
     // A row of blocks is gathered while the one before it, and its result, are in the works.
     const std::int64_t rows =
         encoder.compresses() ? std::min<std::int64_t>(grid.down + 1, 3) * grid.image_rows(0) : 0;

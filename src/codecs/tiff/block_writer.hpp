@@ -64,7 +64,7 @@ private:
     const PageEncoder encoder_;
     BlockFile& file_;
     BlockPlaces places_;
-    Buffer spare_;
+    CutBuffers spare_;
 
     std::mutex mutex_;
     std::set<std::int64_t> prepared_;  ///< The first rows of bands that are not written yet.

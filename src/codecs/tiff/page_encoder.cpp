@@ -65,6 +65,14 @@ void group_bytes(std::span<std::byte> row, std::size_t size, Buffer& spare) {
     }
 }
 
+/// In wide pixels each sample of a plane lies in a cache line of its own, so a pass for each plane would take
+/// time by the square of their number. Instead, one pass takes this many bytes of each pixel.
+constexpr std::int64_t plane_group_bytes = 16;
+
+bool cuts_in_groups(const Grid& grid) {
+    return grid.planes > 1 && grid.planes * grid.sample_size > 3 * plane_group_bytes;
+}
+
 }  // namespace
 
 PageEncoder::PageEncoder(const Page& page)
@@ -81,15 +89,15 @@ bool PageEncoder::compresses() const { return coding_.codec != COMPRESSION_NONE;
 std::int64_t PageEncoder::packed_row_size() const { return coding_.row_size(); }
 
 std::span<std::byte> PageEncoder::cut(std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
-                                      std::int64_t padded_rows, Buffer& spare) const {
+                                      std::int64_t padded_rows, CutBuffers& spare) const {
     const auto size = static_cast<std::size_t>(padded_rows * grid_.row_size());
     const bool copies = !grid_.holds_rows() || preserves_rows_;
-    const std::span block(copies ? spare.reserve(size) : pixels, size);
+    const std::span block(copies ? spare.block.reserve(size) : pixels, size);
     if (copies) {
         const std::int64_t columns = std::min(grid_.width, grid_.image_width - column * grid_.width);
         const bool has_padding = rows < padded_rows || columns < grid_.width;
         if (has_padding) std::memset(block.data(), 0, size);
-        grid_.from_image(pixels, plane, column, rows, block.data());
+        copy_block(pixels, plane, column, rows, spare);
         if (has_padding && coding_.codec == COMPRESSION_JPEG) extend_edges(block, columns, rows);
     }
     const auto sample_size = static_cast<std::size_t>(grid_.sample_size);
@@ -99,6 +107,29 @@ std::span<std::byte> PageEncoder::cut(std::byte* pixels, int plane, std::int64_t
     }
     if (coding_.bits == 8 * grid_.sample_size) return block;
     return pack_codes(block, static_cast<std::size_t>(grid_.row_size()), sample_size, coding_.bits);
+}
+
+std::int64_t PageEncoder::memory_to_cut() const {
+    return grid_.height * grid_.row_size() +
+           (cuts_in_groups(grid_) ? grid_.image_rows(0) * grid_.image_width * plane_group_bytes : 0);
+}
+
+void PageEncoder::copy_block(const std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
+                             CutBuffers& spare) const {
+    if (!cuts_in_groups(grid_)) return grid_.from_image(pixels, plane, column, rows, spare.block.data());
+    Grid group = grid_;
+    group.planes = static_cast<int>(plane_group_bytes / grid_.sample_size);
+    // The last group overlaps the one before it, so that it is full too.
+    const int first = std::min(plane - plane % group.planes, grid_.planes - group.planes);
+    const std::int64_t count = rows * grid_.image_width;
+    std::byte* const samples = spare.group.reserve(static_cast<std::size_t>(count * plane_group_bytes));
+    if (plane % group.planes == 0 && column == 0) {
+        const std::byte* const source = pixels + first * grid_.sample_size;
+        const std::int64_t step = grid_.planes * grid_.sample_size;
+        for (std::int64_t n = 0; n < count; ++n)
+            std::memcpy(samples + n * plane_group_bytes, source + n * step, plane_group_bytes);
+    }
+    group.from_image(samples, plane - first, column, rows, spare.block.data());
 }
 
 void PageEncoder::extend_edges(std::span<std::byte> block, std::int64_t columns, std::int64_t rows) const {
@@ -130,7 +161,7 @@ EncodedRow PageEncoder::encode(std::int64_t row, std::byte* pixels) const {
     const std::size_t bound = compressed_bound(coding_, padded_rows);
     EncodedRow encoded{Buffer(bound * static_cast<std::size_t>(grid_.planes * grid_.across))};
     std::byte* next = encoded.bytes.data();
-    Buffer spare;
+    CutBuffers spare;
     for (int plane = 0; plane < grid_.planes; ++plane) {
         for (std::int64_t column = 0; column < grid_.across; ++column) {
             const std::span block = cut(pixels, plane, column, rows, padded_rows, spare);
