@@ -49,6 +49,19 @@ def test_sub_directories_that_loop_or_lead_nowhere_end():
     assert_lost("a.tif", "further image")
 
 
+@pytest.mark.parametrize(("entries", "is_content"), [([(513, 4, 1, 8)], False), ([(65000, 3, 1, 7)], True)])
+def test_a_directory_without_an_image_is_no_page(entries, is_content):
+    build("a.tif", (2, 2), [bytes(4)], {})
+    first = Path("a.tif").read_bytes()
+    second = struct.pack("<H", len(entries)) + b"".join(struct.pack("<HHII", *entry) for entry in entries)
+    Path("a.tif").write_bytes(first[:-4] + struct.pack("<I", len(first)) + second + bytes(4))
+    if is_content:
+        assert_lost("a.tif", "further directory")
+    else:
+        assert pixweld("run", "invert()", "a.tif", "--in-place").stderr == ""
+        assert_pages("a.tif", [np.full((2, 2), 255, "u1")])
+
+
 def test_a_mask_of_another_size_is_content():
     mask = {"subfiletype": 4, "photometric": "mask"}
     write_all("a.tif", (noise((40, 60)), {}), (noise((30, 60)) > 99, mask))

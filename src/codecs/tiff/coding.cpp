@@ -8,7 +8,6 @@
 #include <limits>
 
 #include "codecs/tiff/samples.hpp"
-#include "core/buffer.hpp"
 #include "core/formats.hpp"
 
 namespace pixweld::tiff {
@@ -29,11 +28,15 @@ Code inverted(const Coding& coding, Code code) {
     }
 }
 
-/// Unset unless `text` is a value that a code can have.
-std::optional<double> code_in(std::string_view text, const Coding& coding) {
+std::optional<double> number_at_start(std::string_view text) {
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t+")));
     double value = 0;
     if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc{}) return std::nullopt;
+    return value;
+}
+
+/// Unset unless a code can have `value`.
+std::optional<double> as_code(double value, const Coding& coding) {
     if (is_float(coding.type)) {
         const double most = std::numeric_limits<float>::max();
         return coding.type == SampleType::f64 || !std::isfinite(value) ? value
@@ -58,17 +61,19 @@ void Coding::resolve(std::byte* pixels, std::int64_t count) const {
 }
 
 void Coding::follow_nodata(Page& page, Findings& findings) {
-    if (page.nodata) nodata = code_in(*page.nodata, *this);
+    const std::optional<double> stated = page.nodata ? number_at_start(*page.nodata) : std::nullopt;
+    if (stated) nodata = as_code(*stated, *this);
     if (page.nodata && model == Model::lab) {
         findings.drop("nodata value for Lab samples", Cause::unsupported);
         page.nodata.reset();
     }
-    if (!nodata || model != Model::white_is_zero) return;
-    Buffer pixel(page.format.pixel_size());
-    fill_codes(type, pixel.data(), channels, *nodata);
-    resolve(pixel.data(), 1);
-    with_codes(type, pixel.data(), 1,
-               [&](auto first) { page.nodata = fmt::format("{}", static_cast<double>(first[0])); });
+    if (!stated || model != Model::white_is_zero) return;
+    // A value that no sample can have follows too, as the writer turns it back.
+    const double top = is_signed_integer(type) ? -1 : std::ldexp(1, bits) - 1;
+    const double value = type == SampleType::f32   ? 1 - static_cast<float>(nodata.value())
+                         : type == SampleType::f64 ? 1 - *stated
+                                                   : top - *stated;
+    page.nodata = fmt::to_string(value);
     if (color_channels(page.format) > 1) {
         findings.lose(
             fmt::format("nodata becomes {} with the white-is-zero band, and no longer marks "

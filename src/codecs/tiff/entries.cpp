@@ -14,6 +14,12 @@ Entries::Entries(const platform::File& file, exif::Dialect dialect, std::uint64_
           file.size(), dialect),
       directory_(reader_.directory(offset)) {}
 
+bool Entries::is_sound() const {
+    const auto is_known = [](const Entry& entry) { return exif::size_of_type(entry.type) > 0; };
+    const auto known = std::ranges::count_if(directory_.entries, is_known);
+    return directory_.whole && 2 * known > std::ssize(directory_.entries);
+}
+
 const Entries::Entry* Entries::find(std::uint32_t tag) const {
     const auto found = std::ranges::find(directory_.entries, tag, &Entry::number);
     return found == directory_.entries.end() ? nullptr : &*found;

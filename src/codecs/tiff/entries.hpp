@@ -19,6 +19,10 @@ public:
     /// Reads as much of the directory at `offset` as is there. `file` must outlive the object.
     Entries(const platform::File& file, exif::Dialect dialect, std::uint64_t offset);
 
+    /// Whether it is all there and, unlike most runs of random bytes or of zeros, has mostly entries of known
+    /// types.
+    bool is_sound() const;
+
     /// Null if the directory lacks the tag.
     const Entry* find(std::uint32_t tag) const;
     bool has(std::uint32_t tag) const { return find(tag) != nullptr; }

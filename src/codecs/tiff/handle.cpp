@@ -124,9 +124,14 @@ void Handle::check(bool succeeded, std::string_view context) {
     throw FileError(causes.empty() ? std::string(context) : fmt::format("{}: {}", context, causes.front()));
 }
 
+void Handle::read_directory(std::uint64_t offset, std::string_view context) {
+    errors_.clear();
+    warnings_.clear();
+    if (TIFFSetSubDirectory(tiff_, offset) != 1) check(false, context);
+}
+
 void Handle::turn_to(std::uint64_t directory) {
-    if (TIFFCurrentDirOffset(tiff_) != directory && TIFFSetSubDirectory(tiff_, directory) != 1)
-        check(false, "cannot return to a page");
+    if (offset() != directory) read_directory(directory, "cannot return to a page");
     errors_.clear();
     warnings_.clear();
 }

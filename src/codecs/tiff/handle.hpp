@@ -31,6 +31,10 @@ public:
     /// Throws a FileError that starts with `context` if a call did not succeed, or libtiff reported an error.
     void check(bool succeeded, std::string_view context);
 
+    /// Stands on a directory, and keeps only the complaints about that one. Throws a FileError that starts
+    /// with `context` if libtiff cannot read it.
+    void read_directory(std::uint64_t offset, std::string_view context);
+
     /// Stands on a directory that has been read before, by this handle or another, and whose oddities are
     /// known.
     void turn_to(std::uint64_t directory);

@@ -144,6 +144,13 @@ Producer producer_of(Entries& entries) {
 DirectoryRole role_of(Entries& entries, std::span<const Page> candidates, Producer producer,
                       bool in_sub_directory) {
     using enum DirectoryRole::Kind;
+    // Reading it as a page brings out what is wrong with it.
+    if (!entries.is_sound()) return {page};
+    constexpr std::array image_tags = {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH, TIFFTAG_STRIPOFFSETS,
+                                       TIFFTAG_TILEOFFSETS};
+    // EXIF stores a thumbnail as a JPEG file, and states no size.
+    if (std::ranges::none_of(image_tags, [&](std::uint32_t tag) { return entries.has(tag); }))
+        return {entries.has(TIFFTAG_JPEGIFOFFSET) ? other_derived : tags_only};
     const std::uint64_t type = entries.number(TIFFTAG_SUBFILETYPE);
     const bool is_flagged =
         (type & FILETYPE_REDUCEDIMAGE) != 0 || entries.number(TIFFTAG_OSUBFILETYPE) == OFILETYPE_REDUCEDIMAGE;

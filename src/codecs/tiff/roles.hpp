@@ -25,6 +25,7 @@ struct DirectoryRole {
         attachment,  ///< A picture of something else, such as a slide's label.
         mask,
         overview,
+        tags_only,      ///< It describes no image.
         other_derived,  ///< A thumbnail, or the mask of an overview.
     };
 

@@ -21,6 +21,7 @@ namespace {
 
 constexpr const char* mask_part = "mask of valid pixels";
 constexpr const char* attachment_part = "further picture";
+constexpr const char* tags_only_part = "further directory of tags without an image";
 constexpr const char* sub_image_part = "further image in a SubIFD";
 
 /// Whether GDAL's note after the header says that the file is cloud-optimised, and has not been edited since.
@@ -43,13 +44,9 @@ public:
 
     Survey run() && {
         const std::uint64_t first_directory = handle_.offset();
-        visit_chained();
-        while (TIFFLastDirectory(handle_.get()) == 0) {
-            if (TIFFReadDirectory(handle_.get()) != 1) {
-                handle_.check(false,
-                              fmt::format("truncated or damaged TIFF after page {}", pages().size() - 1));
-            }
-            visit_chained();
+        std::set<std::uint64_t> chain;
+        for (std::uint64_t offset = first_directory; offset != 0; offset = visit_chained(offset)) {
+            if (!chain.insert(offset).second) throw FileError("damaged TIFF: its directories form a loop");
         }
         info().pages = pages().size();
         pages().front().storage.cloud_optimized = is_cloud_optimized(first_directory);
@@ -63,26 +60,41 @@ private:
     FileInfo& info() { return result_.contents.info; }
     Findings& findings() { return result_.contents.findings; }
 
-    void visit_chained() {
-        Entries entries = handle_.entries();
-        last_directory_ = std::max(last_directory_, handle_.offset());
-        const DirectoryRole role =
-            pages().empty() ? DirectoryRole{} : role_of(entries, pages(), producer_, false);
-        if (pages().empty()) recognize_producer(entries);
-        if (role.kind == Kind::page) add_page(entries, false);
-        if (role.kind == Kind::attachment) add_optional(attachment_part, [&] { add_page(entries, true); });
-        if (role.kind == Kind::mask) add_optional(mask_part, [&] { add_mask(handle_, entries); });
+    /// Returns the offset of the next directory. libtiff reads only those whose samples are needed.
+    std::uint64_t visit_chained(std::uint64_t offset) {
+        Entries entries = entries_at(offset);
+        last_directory_ = std::max(last_directory_, offset);
+        const bool is_first = pages().empty();
+        const DirectoryRole role = is_first ? DirectoryRole{} : role_of(entries, pages(), producer_, false);
+        if (is_first) recognize_producer(entries);
+        if (role.kind == Kind::page) {
+            if (!is_first)
+                handle_.read_directory(
+                    offset, fmt::format("truncated or damaged TIFF after page {}", pages().size() - 1));
+            add_page(entries, false);
+        }
+        if (role.kind == Kind::attachment)
+            add_optional(attachment_part, offset, [&] { add_page(entries, true); });
+        if (role.kind == Kind::mask) add_optional(mask_part, offset, [&] { add_mask(entries); });
         if (role.kind == Kind::overview) add_overview(pages()[role.page], role.factor, entries, false);
-        // Flaws in the other directories do not reach the result.
-        handle_.take_errors();
-        handle_.take_warnings();
-        if (entries.has(TIFFTAG_SUBIFD)) visit_sub_directories(entries);
+        if (role.kind == Kind::tags_only) findings().drop(tags_only_part, Cause::unsupported);
+        if (entries.has(TIFFTAG_SUBIFD)) visit_sub_directories(offset, entries);
+        return entries.directory().next;
+    }
+
+    /// Directories that do not overlap cannot take more bytes than the file has, which bounds the survey.
+    Entries entries_at(std::uint64_t offset) {
+        Entries entries = handle_.entries_at(offset);
+        directory_bytes_ += 12 * entries.directory().entries.size() +
+                            std::min(entries.count(TIFFTAG_SUBIFD), file_size_ / 4) * 4;
+        if (directory_bytes_ > 2 * file_size_) throw FileError("damaged TIFF: its directories overlap");
+        return entries;
     }
 
     void recognize_producer(Entries& first) {
         report_micro_manager_blocks(handle_.file(), first, findings());
         const bool is_plain =
-            TIFFLastDirectory(handle_.get()) != 0 && !first.has(TIFFTAG_SUBIFD) && !first.has(lsm_info_tag);
+            first.directory().next == 0 && !first.has(TIFFTAG_SUBIFD) && !first.has(lsm_info_tag);
         if (is_plain) return;
         // The description may be long, and the directory's own reader has a limited allowance.
         Entries entries = handle_.entries();
@@ -93,22 +105,19 @@ private:
     }
 
     /// SubIFDs may be listed, chained or nested, or all three at once.
-    void visit_sub_directories(Entries& parent) {
+    void visit_sub_directories(std::uint64_t parent_offset, Entries& parent) {
         std::vector<std::uint64_t> waiting = parent.offsets(TIFFTAG_SUBIFD);
-        visited_.insert({0, handle_.offset(), parent.directory().next});
+        visited_.insert({0, parent_offset, parent.directory().next});
         while (!waiting.empty()) {
             const std::uint64_t offset = waiting.back();
             waiting.pop_back();
             if (!visited_.insert(offset).second) continue;
-            Entries entries = handle_.entries_at(offset);
-            const std::vector<std::uint64_t> nested = entries.offsets(TIFFTAG_SUBIFD);
-            // Directories that do not overlap cannot take more bytes than the file has.
-            sub_directory_bytes_ += 12 * entries.directory().entries.size() + 4 * nested.size();
-            if (sub_directory_bytes_ > file_size_) throw FileError("damaged TIFF: its SubIFDs overlap");
-            if (!entries.directory().whole || !entries.has(TIFFTAG_IMAGEWIDTH)) {
+            Entries entries = entries_at(offset);
+            if (!entries.is_sound()) {
                 findings().drop(sub_image_part, Cause::damaged);
                 continue;
             }
+            const std::vector<std::uint64_t> nested = entries.offsets(TIFFTAG_SUBIFD);
             waiting.insert(waiting.end(), nested.begin(), nested.end());
             waiting.push_back(entries.directory().next);
             visit_sub_directory(offset, entries);
@@ -119,14 +128,8 @@ private:
         Page& page = pages().back();
         const DirectoryRole role = role_of(entries, {&page, 1}, producer_, true);
         if (role.kind == Kind::overview) add_overview(page, role.factor, entries, true);
-        if (role.kind == Kind::mask) {
-            add_optional(mask_part, [&] {
-                // The main handle must keep its place in the chain.
-                if (!side_handle_) side_handle_.emplace(handle_.file());
-                side_handle_->turn_to(offset);
-                add_mask(*side_handle_, entries);
-            });
-        }
+        if (role.kind == Kind::mask) add_optional(mask_part, offset, [&] { add_mask(entries); });
+        if (role.kind == Kind::tags_only) findings().drop(tags_only_part, Cause::unsupported);
         if (role.kind != Kind::page && role.kind != Kind::attachment) return;
         findings().drop(sub_image_part, Cause::unsupported);
         if ((page.subfile_type & FILETYPE_REDUCEDIMAGE) != 0 && !page.is_attachment &&
@@ -137,8 +140,9 @@ private:
 
     /// The pages can do without such a part, so its damage does not fail the file.
     template <class Add>
-    void add_optional(const std::string& part, Add add) {
+    void add_optional(const std::string& part, std::uint64_t offset, Add add) {
         try {
+            handle_.read_directory(offset, part);
             add();
         } catch (const FileError&) {
             findings().drop(part, Cause::damaged);
@@ -154,7 +158,7 @@ private:
         count_metadata(page);
         facts.nodata = page.nodata;
         facts.georeferenced = is_georeferenced(page);
-        const bool only = pages().empty() && TIFFLastDirectory(handle_.get()) != 0;
+        const bool only = pages().empty() && entries.directory().next == 0;
         layout.states_decoded_sizes = producer_ == Producer::zeiss_lsm && layout.codec == COMPRESSION_LZW;
         Stack stack;
         if (facts.unsupported.empty()) {
@@ -192,9 +196,9 @@ private:
         return last_layout_ = std::make_shared<Layout>(std::move(layout));
     }
 
-    void add_mask(const Handle& handle, Entries& entries) {
+    void add_mask(Entries& entries) {
         Findings unused;
-        auto [mask, facts, layout] = read_directory(handle, entries, unused);
+        auto [mask, facts, layout] = read_directory(handle_, entries, unused);
         Page& page = pages().back();
         if (!facts.unsupported.empty() || page.has_mask || mask.size() != page.size() ||
             mask.format.channels != 1 || mask.format.type != SampleType::u8) {
@@ -202,10 +206,10 @@ private:
         }
         // Zero hides a pixel, whatever colours the directory states.
         layout.coding.model = Coding::Model::direct;
-        check_blocks(handle, layout, true);
+        check_blocks(handle_, layout, true);
         page.has_mask = true;
         result_.masks[pages().size() - 1] = {std::make_shared<const Layout>(std::move(layout)),
-                                             handle.offset()};
+                                             handle_.offset()};
     }
 
     void add_overview(Page& page, int factor, Entries& entries, bool in_sub_directory) {
@@ -265,13 +269,12 @@ private:
     }
 
     Handle& handle_;
-    std::optional<Handle> side_handle_;
     std::uint64_t file_size_;
     Survey result_;
     Producer producer_ = Producer::other;
     std::shared_ptr<Layout> last_layout_;
     std::set<std::uint64_t> visited_;  ///< SubIFDs, and their neighbours in the main chain.
-    std::uint64_t sub_directory_bytes_ = 0;
+    std::uint64_t directory_bytes_ = 0;
     std::uint64_t metadata_bytes_ = 0;
     std::uint64_t last_directory_ = 0;  ///< The offset of the one that is furthest into the file.
     std::uint64_t overview_tile_ = 0;   ///< Where the data of the first overview starts.

@@ -24,7 +24,7 @@ struct Survey {
     std::map<std::size_t, StoredImage> masks;  ///< By the number of their page.
 };
 
-/// Leaves `handle` on the last directory.
+/// `handle` must be newly opened, and is left on any directory.
 Survey survey(Handle& handle);
 
 }  // namespace pixweld::tiff
