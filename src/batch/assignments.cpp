@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/text.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld {
@@ -78,6 +79,30 @@ void gather_neighbours(std::vector<Assignment>& all) {
         for (const Assignment* member : members) names.push_back(member->source.substr(folders.first.size()));
         const auto neighbours = std::make_shared<const Neighbours>(std::move(names));
         for (Assignment* member : members) member->neighbours = neighbours;
+    }
+}
+
+void gather_namesakes(std::vector<Assignment>& all) {
+    // Sorting hashes takes far less memory than a map of all stems would.
+    std::vector<std::pair<std::size_t, Assignment*>> stems;
+    stems.reserve(all.size());
+    for (Assignment& each : all) {
+        if (!each.error.empty()) continue;
+        const std::filesystem::path output = each.output;
+        stems.emplace_back(
+            std::hash<std::string>()(output.parent_path() / lower_case(output.stem().native())), &each);
+    }
+    std::ranges::sort(stems);
+    // Frames that are numbered in their extensions have one stem by the thousand, but no sidecars.
+    constexpr std::ptrdiff_t most_namesakes = 64;
+    for (auto first = stems.begin(), last = first; first != stems.end(); first = last) {
+        last = std::find_if(first, stems.end(), [&](const auto& stem) { return stem.first != first->first; });
+        for (auto one = first; one != last && last - first <= most_namesakes; ++one) {
+            for (auto other = first; other != last; ++other) {
+                if (other != one)
+                    one->second->namesakes.push_back(std::filesystem::path(other->second->output).filename());
+            }
+        }
     }
 }
 

@@ -22,6 +22,7 @@ struct Assignment {
     std::optional<platform::FileStatus> status;  ///< Of the input.
     std::string error;                           ///< Why it cannot be read.
     std::shared_ptr<const Neighbours> neighbours;
+    std::vector<std::string> namesakes;  ///< The names of other outputs that have its folder and its stem.
     std::uint64_t shard_key = 0;
     bool output_is_link = false;
     bool piped = false;  ///< The input.
@@ -36,6 +37,9 @@ void check_collisions(const std::vector<Assignment>& all);
 
 /// Gives each input that goes into a folder its neighbours.
 void gather_neighbours(std::vector<Assignment>& all);
+
+/// Gives each output its namesakes, with which it could share sidecars.
+void gather_namesakes(std::vector<Assignment>& all);
 
 /// `relative` is an input's path from the folder that was named, or the name of a file that was named itself.
 /// The key is the same on every machine and in every version, and depends on no other file.

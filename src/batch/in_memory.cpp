@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "batch/containers.hpp"
+#include "batch/replacing.hpp"
 #include "batch/runner.hpp"
 #include "core/formats.hpp"
 #include "core/views.hpp"
@@ -122,10 +123,10 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
         }
         validate(image.width, image.height, image.format);
         if (image.width * image.height == 0) throw UsageError("an image without pixels cannot be written");
-        std::error_code error;
         const std::filesystem::path destination = resolve_output(path);
-        if (exists(destination, error) && !is_regular_file(destination, error))
-            throw FileError("it exists and is not a regular file");
+        finish_interrupted_commits({}, destination);
+        if (const auto existing = platform::status_of(destination))
+            check_may_replace(path, destination, *existing);
 
         const Pipeline pipeline;
         Format plain{

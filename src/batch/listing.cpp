@@ -232,6 +232,7 @@ private:
         }
         check_collisions(all_);
         gather_neighbours(all_);
+        gather_namesakes(all_);
         const auto protect = [&](const Assignment& each) {
             if (each.status) inputs_.emplace(each.status->identity, each.input);
         };
@@ -257,6 +258,7 @@ private:
         file.size = assignment.status ? assignment.status->size : 0;
         file.container = container_;
         file.neighbours = assignment.neighbours;
+        file.namesakes = assignment.namesakes;
         file.piped_input = assignment.piped;
         file.piped_output = piped_;
         file.pending = result.error.empty();

@@ -30,6 +30,7 @@ struct ListedFile {
     bool output_closed = false;
     std::vector<std::string> notes;                 ///< For the summary.
     std::shared_ptr<const Neighbours> neighbours;   ///< Null unless the output goes into a folder.
+    std::vector<std::string> namesakes;             ///< The other outputs that have its folder and its stem.
     std::shared_ptr<SidecarFinder> sidecar_finder;  ///< One for the whole listing.
 
     /// If set, it takes the place of the output's codec, and no file is written.

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "codecs/foreign.hpp"
-#include "codecs/sidecars/finder.hpp"
 #include "pixweld/error.hpp"
 #include "platform/access.hpp"
 #include "platform/joint_commit.hpp"
@@ -28,12 +27,6 @@ void check_may_replace(const std::filesystem::path& output, const std::filesyste
     if (existing.kind != platform::FileStatus::Kind::file) refuse("exists and is not a regular file");
     if (is_camera_raw_name(destination)) refuse("is a camera raw file, which is never overwritten");
     if (platform::is_write_protected(destination)) refuse("is write-protected");
-    // Sidecars are read and written beside the name that was given, as GDAL looks for them there.
-    std::error_code ignored;
-    if (is_symlink(output, ignored) && !SidecarFinder().sidecars_of(destination).empty()) {
-        refuse(fmt::format("is a link to {}, whose sidecars would no longer fit it: name that file instead",
-                           destination.string()));
-    }
 }
 
 }  // namespace pixweld

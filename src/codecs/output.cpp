@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "platform/access.hpp"
@@ -70,18 +71,20 @@ Output& Output::add_sidecar(std::filesystem::path path) {
 void Output::commit_files() {
     std::vector<platform::FileChange> changes = {{path_, &file()}};
     const bool replaces = file().finish();
-    std::vector<std::filesystem::path> settled;
+    // Through a link, an output has two names, and those of its sidecars may be two spellings of one.
+    std::set<std::filesystem::path> seen;
+    const auto is_first_mention = [&](const std::filesystem::path& path) {
+        std::error_code ignored;
+        return seen.insert(weakly_canonical(absolute(path).parent_path(), ignored) / path.filename()).second;
+    };
     for (const std::unique_ptr<Output>& sidecar : sidecars_) {
-        settled.push_back(sidecar->path_);
-        if (changes_nothing(sidecar->file())) continue;
+        if (!is_first_mention(sidecar->path_) || changes_nothing(sidecar->file())) continue;
         check_replaceable(sidecar->path_);
         sidecar->file().finish();
         changes.push_back({sidecar->path_, &sidecar->file()});
     }
     for (const std::filesystem::path& path : removed_) {
-        if (std::ranges::find(settled, path) != settled.end()) continue;
-        settled.push_back(path);
-        if (check_replaceable(path)) changes.push_back({path, nullptr});
+        if (is_first_mention(path) && check_replaceable(path)) changes.push_back({path, nullptr});
     }
     // Finishing waits for the disk, and the input may change during that time too.
     if (last_check_) last_check_();

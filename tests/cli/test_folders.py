@@ -1,8 +1,10 @@
 """Which files a command takes, what it calls their results, and which commands are wrong."""
 
+import io
 from pathlib import Path
 
 import pytest
+import rasterio
 from PIL import Image
 from support import assert_same, files_in, load, noise, pixweld, report, save, y4m
 
@@ -25,7 +27,8 @@ def test_whole_families_are_taken_and_keep_their_extensions():
     assert report("invert()", "in", "-o", "out")["passed_over"] == {}
     assert files_in("out") == files_in("in")
     for name in tiffs:
-        assert_same(load(name.replace("in/", "out/")), 255 - pixels)
+        # tifffile would take a file for a maker's own kind by its name alone.
+        assert_same(load(io.BytesIO(Path(name.replace("in/", "out/")).read_bytes())), 255 - pixels)
     for name in jpegs:
         with Image.open(name.replace("in/", "out/")) as image:
             assert image.format == "JPEG"
@@ -86,6 +89,28 @@ def test_the_name_of_a_result(name, options, output):
     save(name)
     pixweld("run", "", name, "-o", "out", *options.split())
     assert files_in("out") == [output]
+
+
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
+@pytest.mark.parametrize("shards", [1, 5])
+def test_outputs_of_one_stem_do_not_take_each_others_sidecars(shards):
+    names = ["near/a.tif", "far/a.tiff", "plain/a.TIF"]
+    for name in names:
+        save(name)
+    Path("near/a.tfw").write_text(WORLD)
+    Path("far/a.tfw").write_text(WORLD.replace("101", "901"))
+    for index in range(shards):
+        pixweld("run", "", *names, "-o", "out", "--shard", f"{index}/{shards}")
+    for name in names:
+        with rasterio.open(name) as source, rasterio.open(f"out/{Path(name).name}") as result:
+            assert result.transform == source.transform
+
+
+def test_an_input_is_not_removed_as_a_sidecar_of_its_output():
+    Path("a.wld").write_text(WORLD)
+    save_picture("a.png", "PNG")
+    assert "sidecar" in pixweld("run", "", "a.wld", "-o", "a.png", "--type", "u8", status=1).stderr
+    assert Path("a.wld").read_text() == WORLD
 
 
 def test_in_place_needs_no_output():

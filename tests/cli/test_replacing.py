@@ -157,15 +157,14 @@ def test_each_hard_link_is_processed_once_and_others_keep_the_old_content():
     assert_same(load("backup.tif"), pixels)
 
 
-def test_a_link_does_not_lead_past_the_sidecars_of_its_target():
-    pixels = save("store/a.tif")
+def test_an_output_that_is_a_link_updates_the_sidecars_of_its_target():
+    save("store/a.tif", noise((8, 12)))
     Path("store/a.tfw").write_text(WORLD)
-    Path("link.tif").symlink_to("store/a.tif")
-    assert (
-        "name that file instead"
-        in pixweld("run", "flip(vertical)", "link.tif", "--in-place", status=1).stderr
-    )
-    assert_same(load("store/a.tif"), pixels)
+    for ending in ["tif", "tfw"]:
+        Path(f"link.{ending}").symlink_to(f"store/a.{ending}")
+    pixweld("run", "resize(scale=0.5)", "link.tif", "--in-place")
+    assert load("store/a.tif").shape == (4, 6)
+    assert [float(Path(name).read_text().split()[0]) for name in ["link.tfw", "store/a.tfw"]] == [4, 4]
 
 
 def test_a_camera_raw_file_is_never_overwritten():

@@ -110,11 +110,11 @@ def test_a_change_of_type_rescales_and_says_so():
     ("arguments", "words"),
     [
         (["exposre(2)", "a.tif", "-o", "out"], "column 1: unknown step 'exposre'; did you mean 'exposure'"),
-        (["", "a.tif"], "--output is required"),
+        (["", "a.tif"], "give one with -o"),
         (["", "a.tif", "-o", "out", "--nonsense"], "--nonsense"),
         (["", "a.tif", "-o", "out", "--type", "u9"], "use one of u8"),
         (["", "a.tif", "-o", "out", "--threads", "0"], "--threads"),
-        (["", "a.tif", "-o", "out", "--compress", "jpeg"], "use none, lzw"),
+        (["", "a.tif", "-o", "out", "--compress", "webp"], "use none, lzw"),
         (["", "a.tif", "-o", "out", "--device", "gpu"], "no usable GPU"),
         (["", "a.tif", "-o", "out", "--suffix", "/../x"], "--suffix"),
         (["", "a.tif", "-o", "out", "--format", "gif"], "'gif' is not supported"),

@@ -88,8 +88,9 @@ nb::tuple facts_of(const Report& report) {
 }
 
 /// All that another process needs to do a file: input, output, destination, container, the number of its list
-/// of neighbours, and size.
-using Job = std::tuple<Path, Path, Path, std::optional<int>, std::optional<std::size_t>, std::uint64_t>;
+/// of neighbours, its namesakes, and size.
+using Job = std::tuple<Path, Path, Path, std::optional<int>, std::optional<std::size_t>, std::vector<Path>,
+                       std::uint64_t>;
 
 /// A pipeline with its options, which another thread may stop.
 class Runner {
@@ -133,6 +134,7 @@ public:
                        file.destination,
                        container,
                        number_of(file.neighbours.get()),
+                       std::vector<Path>(file.namesakes.begin(), file.namesakes.end()),
                        file.size};
             files.append(nb::make_tuple(facts_of(file.result), job));
         }
@@ -142,10 +144,13 @@ public:
 
     nb::tuple run_jobs(const std::vector<Job>& jobs, const std::vector<nb::bytes>& neighbours) const {
         Listing listing;
+        const auto sidecar_finder = std::make_shared<SidecarFinder>(jobs.size());
         std::map<std::size_t, std::shared_ptr<const Neighbours>> unpacked;
-        for (const auto& [input, output, destination, container, number, size] : jobs) {
+        for (const auto& [input, output, destination, container, number, namesakes, size] : jobs) {
             ListedFile& file = listing.files.emplace_back(ListedFile{{input, output}, destination, size});
             if (container) file.container = static_cast<Container>(*container);
+            file.namesakes.assign(namesakes.begin(), namesakes.end());
+            file.sidecar_finder = sidecar_finder;
             if (!number) continue;
             std::shared_ptr<const Neighbours>& list = unpacked[*number];
             const nb::bytes& text = neighbours.at(*number);

@@ -12,7 +12,7 @@ version: str
 _Span: TypeAlias = tuple[int, int]
 _FileFacts: TypeAlias = tuple[Path, Path, Literal["ok", "failed", "skipped"], str | None, list[str], int, int]
 BatchFacts: TypeAlias = tuple[list[_FileFacts], str, dict[str, float], list[str], dict[str, int]]
-Job: TypeAlias = tuple[Path, Path, Path, int | None, int | None, int]
+Job: TypeAlias = tuple[Path, Path, Path, int | None, int | None, list[Path], int]
 
 class Pipeline:
     def __init__(self, text: bytes, /) -> None: ...

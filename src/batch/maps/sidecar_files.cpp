@@ -85,8 +85,10 @@ private:
         return true;
     }
 
-    /// An image is not placed by a .prj alone, but a shapefile or a grid is.
+    /// An image is not placed by a .prj alone, but a shapefile or a grid is. Another output of the batch may
+    /// be about to write a .prj of its own.
     bool misleads_others(const SidecarName& name) const {
+        if (name.kind == SidecarKind::projection && !finder_.expected_beside(image_).empty()) return true;
         return std::ranges::any_of(
             finder_.other_owners(image_, name), [&](const std::filesystem::path& owner) {
                 const std::optional container = container_of(extension_of(owner));

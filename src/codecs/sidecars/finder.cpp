@@ -73,6 +73,10 @@ bool has_sidecar_named(const std::filesystem::path& owner, const std::filesystem
     });
 }
 
+std::string folded_stem_path(const std::filesystem::path& image) {
+    return image.parent_path() / lower_case(image.stem().native());
+}
+
 }  // namespace
 
 std::string start_of_file(const platform::File& file, std::uint64_t bytes) {
@@ -141,9 +145,12 @@ std::vector<FoundSidecar> SidecarFinder::sidecars_of(const std::filesystem::path
 std::vector<std::filesystem::path> SidecarFinder::other_owners(const std::filesystem::path& image,
                                                                const SidecarName& name) {
     const Folder* const folder = folder_of(image);
-    if (folder == nullptr && !name.follows_stem) return {};
+    std::vector<std::filesystem::path> owners = expected_beside(image);
+    std::erase_if(owners, [&](const std::filesystem::path& path) {
+        return !has_sidecar_named(path, name.beside(image));
+    });
+    if (folder == nullptr && !name.follows_stem) return owners;
     const std::optional own = platform::status_of(image);
-    std::vector<std::filesystem::path> owners;
     for (const std::string_view extension : extensions_with_sidecars()) {
         const SidecarName sibling{name.kind, std::string(extension), true};
         for (const std::filesystem::path& path :
@@ -156,6 +163,20 @@ std::vector<std::filesystem::path> SidecarFinder::other_owners(const std::filesy
         }
     }
     return owners;
+}
+
+void SidecarFinder::expect(const std::filesystem::path& output) {
+    const std::lock_guard lock(mutex_);
+    expected_[folded_stem_path(output)].insert(output);
+}
+
+std::vector<std::filesystem::path> SidecarFinder::expected_beside(const std::filesystem::path& image) {
+    const std::lock_guard lock(mutex_);
+    const auto namesakes = expected_.find(folded_stem_path(image));
+    if (namesakes == expected_.end()) return {};
+    std::vector<std::filesystem::path> others(namesakes->second.begin(), namesakes->second.end());
+    std::erase(others, image);
+    return others;
 }
 
 }  // namespace pixweld

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,12 @@ public:
     std::vector<std::filesystem::path> other_owners(const std::filesystem::path& image,
                                                     const SidecarName& name);
 
+    /// Makes an output of the batch count among the other owners, whether it exists yet or not.
+    void expect(const std::filesystem::path& output);
+
+    /// Those that differ from `image` only by their extension or by letter case.
+    std::vector<std::filesystem::path> expected_beside(const std::filesystem::path& image);
+
 private:
     struct Folder;
 
@@ -48,6 +55,7 @@ private:
     const std::size_t most_entries_;
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<const Folder>> folders_;
+    std::map<std::string, std::set<std::filesystem::path>> expected_;  ///< By their paths without extension.
 };
 
 }  // namespace pixweld
