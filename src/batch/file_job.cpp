@@ -149,7 +149,9 @@ void FileJob::arrange_commit() {
         output_->add_sidecar(path).append(std::as_bytes(std::span(content)));
     for (const std::filesystem::path& path : conversion_->sidecars.removed) output_->remove_sidecar(path);
     output_->check_before_commit([this] {
-        if (conversion_->context.check_unchanged) conversion_->context.check_unchanged();
+        // The commit itself may touch the input, so a failure from here on is not checked again.
+        if (const auto check_unchanged = std::exchange(conversion_->context.check_unchanged, nullptr))
+            check_unchanged();
         if (conversion_->input.pages) conversion_->findings.add(conversion_->input.pages->late_findings());
         check_losses();
     });

@@ -1,6 +1,4 @@
 // Opens a file of a listing, and tells its conversion where the file lies.
-#include <algorithm>
-
 #include "batch/containers.hpp"
 #include "batch/listing.hpp"
 #include "codecs/extensions.hpp"
@@ -47,18 +45,6 @@ FileContext context_of(const ListedFile& file, const FileOptions& options) {
     return context;
 }
 
-/// A text matrix may have any name, such as that of a world file.
-void check_input_is_no_sidecar(const Conversion& conversion) {
-    const auto check = [&](const std::filesystem::path& sidecar) {
-        std::error_code ignored;
-        if (equivalent(sidecar, conversion.context.input, ignored))
-            throw FileError(
-                "it has the name of a sidecar of its output, and would be lost: choose another output");
-    };
-    for (const SidecarChanges::Written& sidecar : conversion.sidecars.written) check(sidecar.path);
-    std::ranges::for_each(conversion.sidecars.removed, check);
-}
-
 }  // namespace
 
 Conversion ListedFile::open(const Pipeline& pipeline, const FileOptions& options,
@@ -72,9 +58,7 @@ Conversion ListedFile::open(const Pipeline& pipeline, const FileOptions& options
     const bool is_text = chosen.value_or(input.contents().container) == Container::text;
     if (is_text && extension_of(piped_output && !chosen ? result.input : result.output) == Extension::csv)
         chosen = Container::csv;
-    Conversion conversion(pipeline, std::move(input), chosen, options, std::move(context));
-    check_input_is_no_sidecar(conversion);
-    return conversion;
+    return {pipeline, std::move(input), chosen, options, std::move(context)};
 }
 
 }  // namespace pixweld

@@ -101,7 +101,9 @@ public:
         const bool names_file = extension_of(output_) != Extension::unknown ||
                                 (container_ == Container::raw && output_.has_filename());
         const bool to_file = piped_ || (one_file && names_file && !is_folder(output_status_));
-        if (!piped_ && !is_folder(output_status_)) refuse_foreign_output(output_);
+        // Bare samples are often called .img.
+        const bool is_bare = container_ == Container::raw && output_.extension() == ".img";
+        if (!piped_ && !is_bare && !is_folder(output_status_)) refuse_foreign_output(output_);
         if (to_file) {
             add_only_file(inputs[0]);
         } else {
@@ -201,9 +203,12 @@ private:
         assignment.destination = resolve_folder(beside ? input.parent_path() : resolved_ / below) + name;
         try {
             std::error_code ignored;
-            assignment.output_is_link =
-                (beside || output_status_) && fs::is_symlink(assignment.destination, ignored);
-            if (assignment.output_is_link) assignment.destination = resolve_output(assignment.destination);
+            if ((beside || output_status_) && fs::is_symlink(assignment.destination, ignored)) {
+                // The link of an unfinished commit resolves to itself.
+                std::string target = resolve_output(assignment.destination);
+                assignment.output_is_link = target != assignment.destination;
+                assignment.destination = std::move(target);
+            }
         } catch (const UsageError& error) {
             assignment.error = error.what();
         }

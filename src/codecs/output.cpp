@@ -57,7 +57,7 @@ platform::NewFile& Output::file() {
     if (file_) return *file_;
     if (sink_ || (image_ != nullptr && image_->sink_)) return file_.emplace(platform::scratch_path());
     std::error_code error;
-    std::filesystem::create_directories(path_.parent_path(), error);
+    if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path(), error);
     if (error) throw FileError("cannot create the output's folder: " + error.message());
     return file_.emplace(path_, image_ != nullptr ? image_->path_ : "");
 }

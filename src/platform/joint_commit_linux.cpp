@@ -171,7 +171,8 @@ private:
     void write_names() const {
         std::string text;
         for (const fs::path& name : names_) text += name.lexically_relative(path_).native() + '\0';
-        NewFile list(path_ / "names");
+        // With an older image as its guide, the list is flushed. A power cut must not leave links without it.
+        NewFile list(path_ / "names", names_.front());
         list.write(0, std::as_bytes(std::span(text)));
         list.commit();
     }

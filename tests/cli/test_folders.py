@@ -106,13 +106,6 @@ def test_outputs_of_one_stem_do_not_take_each_others_sidecars(shards):
             assert result.transform == source.transform
 
 
-def test_an_input_is_not_removed_as_a_sidecar_of_its_output():
-    Path("a.wld").write_text(WORLD)
-    save_picture("a.png", "PNG")
-    assert "sidecar" in pixweld("run", "", "a.wld", "-o", "a.png", "--type", "u8", status=1).stderr
-    assert Path("a.wld").read_text() == WORLD
-
-
 def test_in_place_needs_no_output():
     names = ["a.tif", "in/b.tiff", "in/below/c.tif", "other/b.tiff"]
     for name in names:

@@ -92,8 +92,7 @@ def test_a_private_image_and_its_new_sidecars_are_never_open_to_others():
     modes = set()
 
     def look(_):
-        files = [path for path in Path("out").rglob("*") if path.is_file() and path.name != "names"]
-        modes.update(stat.S_IMODE(path.stat().st_mode) for path in files if "commit" not in path.parent.name)
+        modes.update(stat.S_IMODE(path.stat().st_mode) for path in Path("out").rglob("*") if path.is_file())
 
     fault = faults.together(faults.no_unnamed_files(), lambda: os.umask(0))
     assert run_in_steps(["", "a.tif", "-o", "out"], look, fault) == (0, "")
