@@ -29,7 +29,7 @@ public:
         if (pages_.front().count > 1)
             throw FileError("a Cloud-Optimised GeoTIFF holds one frame: choose one with --page");
         if (exif::anchored_note(pages_.front().exif) != nullptr)
-            findings.lose(std::string(exif::moved_note_warning));
+            exif::report_moved_note(pages_.front().exif, findings);
         page_scratch_.emplace(output);
     }
 
