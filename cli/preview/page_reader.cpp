@@ -53,7 +53,7 @@ std::vector<std::jthread> helpers_of(Reader& reader, int count) {
 
 PageFacts::PageFacts(const Contents& contents, std::size_t number, std::optional<Container> container,
                      FileOptions options)
-    : contents_{.findings = contents.findings, .container = contents.container},
+    : contents_{.info = contents.info, .findings = contents.findings, .container = contents.container},
       pages_(contents.frames.value_or(contents.pages.size())),
       container_(container),
       options_(std::move(options)) {
@@ -86,8 +86,9 @@ PageFacts::PageFacts(const Contents& contents, std::size_t number, std::optional
                               .palette = options_.palette};
     Findings findings;
     const Container any = has_frames() ? Container::raw : Container::tiff;
-    const SampleRoute route =
-        route_of(page, 1, {Pipeline(), reading, contents.container, any, Purpose::screen, true, findings});
+    const SampleRoute route = route_of(page, 1,
+                                       {Pipeline(), reading, contents.container, any, Purpose::screen,
+                                        contents.info.georeferenced, true, findings});
     routes_.push_back(std::make_shared<SampleRoute>(route));
 }
 

@@ -237,11 +237,11 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
 
         const bool is_alike = std::exchange(was_untouched, is_untouched) == is_untouched &&
                               !changes.empty() && have_same_route(changes.back().input, page);
-        routes.push_back(
-            is_alike ? routes.back()
-                     : std::make_shared<SampleRoute>(route_of(
-                           page, orientation,
-                           {steps, choices, contents.container, container, purpose, holds_mask, findings})));
+        routes.push_back(is_alike ? routes.back()
+                                  : std::make_shared<SampleRoute>(
+                                        route_of(page, orientation,
+                                                 {steps, choices, contents.container, container, purpose,
+                                                  contents.info.georeferenced, holds_mask, findings})));
         const SampleRoute& route = *routes.back();
         const Plan& plan = PipelineAccess::plan(*route.pipeline, route.source, route.target, page.size());
         plans.push_back(&plan);

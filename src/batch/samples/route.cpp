@@ -12,7 +12,6 @@
 #include "batch/samples/masks.hpp"
 #include "batch/samples/palettes.hpp"
 #include "codecs/photo/tags.hpp"
-#include "codecs/tiff/tags.hpp"
 #include "core/formats.hpp"
 #include "core/nodata.hpp"
 #include "runtime/pipeline_access.hpp"
@@ -54,7 +53,7 @@ public:
           to_(request.to),
           is_lossy_(to_ == Container::jpeg ||
                     (to_ == Container::tiff && options_.compression == Compression::jpeg)),
-          is_map_(tiff::is_georeferenced(page)),
+          is_map_(request.is_map),
           variant_{orientation},
           nodata_(declared_nodata(page, options_)) {}
 
@@ -348,10 +347,9 @@ SampleRoute route_of(const Page& page, int orientation, const RouteRequest& requ
 
 bool have_same_route(const Page& first, const Page& second) {
     const auto facts_of = [](const Page& page) {
-        return std::tuple(std::tie(page.width, page.height, page.format, page.rgb, page.nodata,
-                                   page.orientation, page.maximum, page.palette, page.has_mask,
-                                   page.nodata_pixel, page.storage.white_is_zero),
-                          tiff::is_georeferenced(page));
+        return std::tie(page.width, page.height, page.format, page.rgb, page.nodata, page.orientation,
+                        page.maximum, page.palette, page.has_mask, page.nodata_pixel,
+                        page.storage.white_is_zero);
     };
     // Each page may have a profile of its own.
     return !first.format.cmyk && facts_of(first) == facts_of(second);

@@ -26,6 +26,7 @@ struct RouteRequest {
     Container from;
     Container to;
     Purpose purpose;
+    bool is_map;      ///< The input is georeferenced, so its codes are data and not shades.
     bool holds_mask;  ///< The output, or a file beside it.
     Findings& findings;
 };
