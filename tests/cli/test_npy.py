@@ -166,5 +166,20 @@ def test_what_an_array_cannot_hold():
     pixels = save("a.tif", noise((3, 3, 4)), photometric="rgb", extrasamples=[2], description="a scan")
     warnings = pixweld("run", "", "a.tif", "-o", "a.npy").stderr
     assert "cannot mark channel 3 as straight alpha" in warnings
-    assert "ImageDescription" in warnings
+    assert "no description" in warnings
     assert_same(np.load("a.npy"), pixels)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (saved(np.array([[1, 2]], "i8")), "64-bit integers"),
+        (saved(np.array([[True, False]])), "booleans"),
+        (saved(np.zeros((2, 2), "u1")) * 2, "after its array"),
+    ],
+    ids=["long", "bool", "two arrays"],
+)
+def test_an_array_that_would_not_come_back_is_not_replaced(content, words):
+    Path("a.npy").write_bytes(content)
+    assert words in pixweld("run", "", "a.npy", "-o", "a.npy", "--in-place", status=1).stderr
+    assert Path("a.npy").read_bytes() == content

@@ -79,11 +79,12 @@ public:
         if (header.fortran_order) columns_.emplace(*samples_, contents_.pages.front());
 
         if (element.is_long()) {
-            contents_.findings.warn(fmt::format(
+            contents_.findings.lose(fmt::format(
                 "its 64-bit integers are read as {}, which holds them all; for a picture of 0 to 255, add "
                 "--type u8 --keep-values",
                 to_string(*type)));
         }
+        if (element.kind == 'b') contents_.findings.lose("its booleans are read as u8, with 255 for true");
         if (info.height <= 4 && info.channels > 4 && info.width > 4) {
             contents_.findings.warn(
                 fmt::format("the shape {} is read as (height, width, channels): if it is channels-first, {}",
@@ -115,7 +116,7 @@ private:
                                         shape_of(header), bytes, left));
         }
         if (left > bytes) {
-            contents_.findings.warn(fmt::format(
+            contents_.findings.lose(fmt::format(
                 "the {} bytes after its array, which may be more arrays, are not kept", left - bytes));
         }
     }
