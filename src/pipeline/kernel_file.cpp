@@ -40,6 +40,11 @@ Literal read_matrix(const platform::File& file, std::size_t position) {
             row.items.push_back({.number = number, .position = position});
         }
     }
+    // An index beside a square kernel would move its centre.
+    if (rows.counts_rows() && matrix.items.front().items.size() == matrix.items.size() + 1)
+        throw FileError(
+            "the first column is ambiguous: it counts from 0, as the index of pandas does. Save with "
+            "header=False, index=False; if the column is data, write its first number as +0");
     // A kernel has no way to warn, and one whose first column is all zeros, or has a -0, is the less likely
     // reading.
     const auto starts_with_zero = [](const Literal& row) { return row.items[0].number == 0; };

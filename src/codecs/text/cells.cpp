@@ -88,7 +88,11 @@ Separator separator_of(std::string_view line) {
     return mentions(line, ",") && !blanks_within ? Separator::commas : Separator::blanks;
 }
 
-void split(std::string_view line, Separator separator, std::vector<std::string_view>& cells) {
+bool is_delimited(std::string_view line, Separator separator) {
+    return separator != Separator::blanks || (mentions(line, "\t") && !mentions(line, " "));
+}
+
+std::size_t split(std::string_view line, Separator separator, std::vector<std::string_view>& cells) {
     cells.clear();
     const char delimiter = separator == Separator::blanks ? '\t' : static_cast<char>(separator);
     bool quoted = false;
@@ -103,7 +107,9 @@ void split(std::string_view line, Separator separator, std::vector<std::string_v
         filled = !delimits && (filled || at > start);
         start = at + 1;
     }
+    const std::size_t all = cells.size();
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    return all - cells.size();
 }
 
 template <class Number>

@@ -16,9 +16,12 @@ std::string_view without_comment(std::string_view line);
 /// Commas separate only where nothing else does: beside semicolons or blanks they are decimal marks.
 Separator separator_of(std::string_view line);
 
+/// Whether commas, semicolons or tabs alone separate the cells, as spreadsheets and pandas write them.
+bool is_delimited(std::string_view line, Separator separator);
+
 /// The cells up to the last that is not empty, without their quotes and the blanks around them. Among blanks,
-/// only tabs make empty cells.
-void split(std::string_view line, Separator separator, std::vector<std::string_view>& cells);
+/// only tabs make empty cells. Returns how many empty cells follow.
+std::size_t split(std::string_view line, Separator separator, std::vector<std::string_view>& cells);
 
 /// For float and double, in any locale, with a decimal point or comma. A number too small for the type is 0,
 /// and one too large for float32 is out of range.

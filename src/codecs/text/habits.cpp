@@ -26,6 +26,25 @@ std::string refusal_in_comment(std::string_view comment, bool after_rows) {
     return "";
 }
 
+std::string refusal_in_title(std::string_view title) {
+    std::vector<std::string_view> words;
+    split(title, Separator::blanks, words);
+    std::erase(words, std::string_view());
+    if (words.empty()) return "";
+    const std::string key = lower_case(words.front());
+    const bool has_value = words.size() <= 2 && std::ranges::any_of(title, is_digit);
+    const bool is_esri = key == "ncols" || key == "xllcorner" || key == "xllcenter" || key == "nodata_value";
+    const std::string_view grid = is_esri && has_value                     ? "ESRI"
+                                  : key.starts_with("north:") && has_value ? "GRASS"
+                                  : key == "dsaa" && words.size() == 1     ? "Surfer"
+                                                                           : "";
+    if (grid.empty()) return "";
+    return fmt::format(
+        "{} ASCII grids are not supported: gdal_translate FILE grid.tif makes a GeoTIFF with the same nodata "
+        "and position",
+        grid);
+}
+
 std::string_view advice_on(std::string_view cell) {
     if (const std::string name = upper_case(cell); name == "NA" || name == "N/A")
         return "; write nan for a missing value";
@@ -57,12 +76,41 @@ bool starts_with_label(std::string_view heading, std::string_view row, Separator
     std::vector<std::string_view> cells;
     split(heading, separator, names);
     split(row, separator, cells);
-    if (names.empty() || cells.size() < 2 || (cells[0] != "0" && cells[0] != "1")) return false;
-    // R quotes the labels and no numbers. Two cells alone could as well be a title that is indented.
+    if (names.empty() || cells.size() < 2 || cells[0].empty()) return false;
+    // R quotes the labels and no numbers.
     const bool from_r = heading.starts_with('"') && row.starts_with('"') && std::ranges::count(row, '"') == 2;
     if (from_r && names.size() + 1 == cells.size()) return true;
-    return names.size() == cells.size() && names[0].empty() && std::ranges::count(names, "") == 1 &&
-           (from_r || cells.size() > 2 || names[1] == "0");
+    if (names.size() != cells.size()) return false;
+    // pandas gives this name to an index that it has read as a column.
+    if (names[0] == "Unnamed: 0") return true;
+    // Two cells alone could as well be a title that is indented.
+    return names[0].empty() && std::ranges::count(names, "") == 1 &&
+           (from_r || cells.size() > 2 || names[1] == "0" || cells[0] == "0");
+}
+
+std::string_view numbering_doubt(std::string_view first, std::string_view second, Separator separator) {
+    std::vector<std::string_view> top;
+    std::vector<std::string_view> below;
+    split(first, separator, top);
+    split(second, separator, below);
+    if (top.empty() || top[0] != "0" || below.empty()) return "";
+    // pandas writes every float with decimals, and the numbers of its columns and rows without.
+    const auto are_floats = [](std::span<const std::string_view> cells) {
+        return std::ranges::all_of(
+            cells, [](std::string_view cell) { return cell.find_first_of(".,") != std::string_view::npos; });
+    };
+    if (count_from_zero(top) && (is_delimited(first, separator) || are_floats(below))) {
+        return "the first row is ambiguous: it counts from 0, as pandas heads its columns. Save with "
+               "header=False, "
+               "index=False; if the row is data, write its first number as +0";
+    }
+    if (top.size() > 1 && below[0] == "1" && are_floats(std::span(top).subspan(1)) &&
+        are_floats(std::span(below).subspan(1))) {
+        return "the first column is ambiguous: it counts from 0, as the index of pandas does. Save with "
+               "header=False, "
+               "index=False; if the column is data, write its first number as +0";
+    }
+    return "";
 }
 
 std::string_view spaced_thousands(std::string_view line) {

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
+#include "core/encodings.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld::text {
@@ -12,39 +14,53 @@ namespace {
 
 constexpr std::size_t chunk_bytes = 64 << 10;
 
-/// Stands for any character beyond ASCII, which only titles and comments may have.
-constexpr char beyond_ascii = '\xff';
+struct ByteOrderMark {
+    std::string_view bytes;
+    const char* encoding;
+};
+
+// The mark of UTF-32LE starts like that of UTF-16LE.
+constexpr std::array<ByteOrderMark, 5> byte_order_marks = {{{{"\xff\xfe\0\0", 4}, "UTF-32LE"},
+                                                            {{"\0\0\xfe\xff", 4}, "UTF-32BE"},
+                                                            {"\xff\xfe", "UTF-16LE"},
+                                                            {"\xfe\xff", "UTF-16BE"},
+                                                            {"\xef\xbb\xbf", nullptr}}};
 
 bool ends_text(unsigned char symbol) { return symbol < 0x20 && symbol != '\t'; }
 
 }  // namespace
 
 Lines::Lines(const platform::File& file) : file_(file) {
-    refill();
-    if (chunk_.starts_with("\xef\xbb\xbf")) next_ = 3;
-    if (chunk_.starts_with("\xff\xfe")) encoding_ = Encoding::utf16_little;
-    if (chunk_.starts_with("\xfe\xff")) encoding_ = Encoding::utf16_big;
-    if (encoding_ == Encoding::bytes) return;
-    narrow_chunk();
-    next_ = 1;
+    std::string start(4, '\0');
+    start.resize(file.read(0, std::as_writable_bytes(std::span(start))));
+    const auto mark = std::ranges::find_if(
+        byte_order_marks, [&](const ByteOrderMark& each) { return start.starts_with(each.bytes); });
+    if (mark == byte_order_marks.end()) return;
+    is_marked_ = true;
+    encoding_ = mark->encoding;
+    offset_ = mark->bytes.size();
 }
 
 bool Lines::refill() {
     chunk_.resize(chunk_bytes);
     chunk_.resize(file_.read(offset_, std::as_writable_bytes(std::span(chunk_))));
-    offset_ += chunk_.size();
     next_ = 0;
-    if (encoding_ != Encoding::bytes) narrow_chunk();
-    return !chunk_.empty();
-}
-
-void Lines::narrow_chunk() {
-    if (chunk_.size() % 2 != 0) throw FileError("truncated UTF-16 text: it ends within a character");
-    const std::size_t low = encoding_ == Encoding::utf16_big ? 1 : 0;
-    for (std::size_t n = 0; n < chunk_.size(); n += 2) {
-        chunk_[n / 2] = chunk_[n + 1 - low] == 0 ? chunk_[n + low] : beyond_ascii;
+    if (encoding_ == nullptr) {
+        offset_ += chunk_.size();
+        return !chunk_.empty();
     }
-    chunk_.resize(chunk_.size() / 2);
+    std::optional converted = recode(chunk_, encoding_, "UTF-8");
+    // A whole chunk may end between the two halves of a UTF-16 character.
+    if (!converted && chunk_.size() == chunk_bytes) {
+        chunk_.resize(chunk_bytes - 2);
+        converted = recode(chunk_, encoding_, "UTF-8");
+    }
+    if (!converted)
+        throw FileError(
+            fmt::format("damaged or truncated {} text: a character is invalid or incomplete", encoding_));
+    offset_ += chunk_.size();
+    chunk_ = std::move(*converted);
+    return !chunk_.empty();
 }
 
 std::optional<std::string_view> Lines::next() {
@@ -60,9 +76,9 @@ std::optional<std::string_view> Lines::next() {
 
         const char ending = chunk_[next_++];
         if (ending != '\n' && ending != '\r') {
-            throw FileError(fmt::format("line {}: the byte 0x{:02x} is binary data, not text{}", number_,
-                                        ending,
-                                        ending == 0 ? " (save UTF-32, or unmarked UTF-16, as UTF-8)" : ""));
+            throw FileError(
+                fmt::format("line {}: the byte 0x{:02x} is binary data, not text{}", number_, ending,
+                            ending == 0 ? " (save UTF-16 without a byte-order mark as UTF-8)" : ""));
         }
         after_return_ = ending == '\r';
         return line_;

@@ -10,8 +10,8 @@
 
 namespace pixweld::text {
 
-/// Lines end with LF, CRLF or CR. The file is UTF-16 if it starts with that byte-order mark, and otherwise
-/// in any encoding that extends ASCII.
+/// Lines end with LF, CRLF or CR. A file with the byte-order mark of UTF-16 or UTF-32 is converted to UTF-8.
+/// Any other is taken as it is, which suits every encoding that extends ASCII.
 class Lines {
 public:
     explicit Lines(const platform::File& file);
@@ -22,14 +22,14 @@ public:
     /// Of the last line, from 1.
     std::int64_t number() const { return number_; }
 
-private:
-    enum class Encoding { bytes, utf16_little, utf16_big };
+    bool has_byte_order_mark() const { return is_marked_; }
 
+private:
     bool refill();
-    void narrow_chunk();
 
     const platform::File& file_;
-    Encoding encoding_ = Encoding::bytes;
+    const char* encoding_ = nullptr;  ///< As iconv names it. Null if the text needs no conversion.
+    bool is_marked_ = false;
     std::uint64_t offset_ = 0;
     std::string chunk_;
     std::size_t next_ = 0;

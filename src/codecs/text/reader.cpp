@@ -10,7 +10,8 @@ namespace pixweld::text {
 namespace {
 
 Contents survey(const platform::File& file) {
-    Rows<float> rows(file);
+    NoteTaker taker;
+    Rows<float> rows(file, &taker);
     Page page{.format = {SampleType::f32}};
     for (; rows.next(); ++page.height) page.width = std::ssize(rows.row());
 
@@ -25,9 +26,17 @@ Contents survey(const platform::File& file) {
                         .pages = 1,
                         .layout = fmt::format("separated by {}", separator),
                         .compression = "none"};
-    Contents contents{info, {page}, {}, Container::text};
-    for (const std::string& warning : rows.warnings()) contents.findings.warn(warning);
-    if (!rows.column_doubt().empty()) contents.findings.warn(rows.column_doubt());
+    Contents contents{info, {page}, rows.findings(), Container::text};
+    if (!rows.column_doubt().empty()) contents.findings.lose(rows.column_doubt());
+    if (rows.counts_rows() && rows.separator() != Separator::blanks)
+        contents.findings.warn(
+            "its first column counts from 0, and is read as data: if it is an index, save with index=False");
+    if (std::optional notes = taker.finish(); !notes) {
+        contents.findings.drop("comments or labels, of which there are over 64 MiB", Cause::unsupported);
+    } else if (!notes->empty()) {
+        notes->has_byte_order_mark = rows.has_byte_order_mark();
+        contents.pages.front().notes = std::make_shared<const Notes>(std::move(*notes));
+    }
     return contents;
 }
 

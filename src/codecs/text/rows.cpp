@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "codecs/text/habits.hpp"
 #include "core/float_environment.hpp"
@@ -39,8 +40,15 @@ bool Rows<Number>::next() {
         if (!problem.empty()) throw FileError(at_line(line(), problem));
     } else {
         if (mark_ != 0 && !mark_is_certain_) throw FileError(mark_doubt_);
+        check_empty_cells();
         return false;
     }
+    last_is_empty_ = last_is_empty_ && trailing_ > 0;
+    counts_rows_ = counts_rows_ && cells_.front() == std::to_string(height_);
+    ++height_;
+    if (notes_ != nullptr)
+        notes_->add_row(width_, separator_, labelled_ ? std::optional(label_) : std::nullopt, comment_,
+                        line());
     check_marks();
     check_column();
     check_spaces();
@@ -51,14 +59,14 @@ template <class Number>
 bool Rows<Number>::next_line() {
     while (const std::optional<std::string_view> whole = lines_.next()) {
         text_ = without_comment(*whole);
+        comment_ = whole->substr(text_.size());
         if (const std::string refusal = refusal_in_comment(*whole, width_ > 0); !refusal.empty())
             throw FileError(at_line(line(), refusal));
         if (text_.find_first_not_of(" \t,;\"") != std::string_view::npos) return true;
-        // Some programs write a row of NaN this way.
-        if (text_.find_first_not_of(' ') != std::string_view::npos && text_.size() == whole->size() &&
-            empty_line_ == 0) {
+        if (!comment_.empty()) {
+            if (notes_ != nullptr) notes_->add_comment(comment_);
+        } else if (text_.find_first_not_of(' ') != std::string_view::npos && empty_line_ == 0) {
             empty_line_ = line();
-            warnings_.push_back(at_line(line(), "rows of empty cells, such as this one, are left out"));
         }
     }
     return false;
@@ -73,18 +81,26 @@ void Rows<Number>::find_first_row() {
     std::vector<Title> titles;
     while (width_ == 0 && titles.size() <= max_title_lines && next_line()) {
         separator_ = separator_of(text_);
-        labelled_ = !titles.empty() && starts_with_label(titles.back().text, text_, separator_);
-        if (const std::string problem = parse_line(); problem.empty() && !is_numbered_heading()) {
+        const std::string_view heading = titles.empty() ? std::string_view() : titles.back().text;
+        // Spaces in a label would hide that commas separate the cells.
+        if (separator_ == Separator::blanks && starts_with_label(heading, text_, Separator::commas))
+            separator_ = Separator::commas;
+        labelled_ = starts_with_label(heading, text_, separator_);
+        const std::string problem = parse_line();
+        if (problem.empty() && !is_numbered_heading()) {
             width_ = row_.size();
-        } else {
-            if (titles.empty())
-                warnings_.push_back(at_line(line(), "the title that starts here is left out"));
-            titles.push_back({std::string(text_), problem.empty() ? "" : at_line(line(), problem)});
+            if (labelled_) titles.back().problem.clear();
+            break;
         }
+        if (const std::string refusal = refusal_in_title(text_); !refusal.empty())
+            throw FileError(at_line(line(), refusal));
+        titles.push_back({std::string(text_), problem.empty() ? "" : at_line(line(), problem)});
+        if (notes_ != nullptr) notes_->add_title(std::string(text_).append(comment_), line());
+        empty_line_ = 0;  // Above a title it is no row.
     }
     bool headed = false;  // What follows a heading is a row, however it looks.
     for (const Title& title : titles) {
-        if (headed) throw FileError(title.problem);
+        if (headed && !title.problem.empty()) throw FileError(title.problem);
         headed = title.problem.empty();
         if (headed || is_title(title.text, width_)) continue;
         throw FileError(title.problem + (width_ > 0 ? "; if this line is a title, start it with #" : ""));
@@ -94,31 +110,78 @@ void Rows<Number>::find_first_row() {
                         : line() == 1   ? "the file is empty"
                                         : "there are no numbers in it, only blank lines and comments");
     }
+    check_first_row(titles.empty() ? "" : titles.back().text);
     first_line_ = line();
     first_indent_ = indent_;
-    if (labelled_)
-        warnings_.push_back(at_line(line(), "the first column, which numbers the rows, is left out"));
+    last_is_empty_ = is_delimited(text_, separator_);
+    first_is_empty_ = last_is_empty_ && indent_ > (labelled_ ? 1 : 0);
 }
 
-/// pandas heads its columns 0, 1, 2. Only the next line can tell that from a row.
+/// The next line that is not blank or a comment, or else nothing.
 template <class Number>
-bool Rows<Number>::is_numbered_heading() {
-    if (labelled_ || indent_ > 1 || !count_from_zero(std::span(cells_).subspan(indent_))) return false;
+std::string Rows<Number>::following_line() const {
     Lines ahead = lines_;
-    const std::string_view next = without_comment(ahead.next().value_or(""));
-    if (indent_ == 1) return starts_with_label(text_, next, separator_);
-    if (row_.size() > 2 && separator_ == Separator::commas && mentions(next, ".")) {
-        warnings_.push_back(at_line(
-            line(),
-            "0,1,2 is read as a row; if it heads the columns, start it with # or save with header=False"));
+    while (const std::optional<std::string_view> whole = ahead.next()) {
+        const std::string_view text = without_comment(*whole);
+        if (text.find_first_not_of(" \t") != std::string_view::npos) return std::string(text);
     }
-    return false;
+    return "";
+}
+
+/// Above its index, pandas heads the columns with an empty cell and 0, 1, 2. Only the next line can tell that
+/// from a row.
+template <class Number>
+bool Rows<Number>::is_numbered_heading() const {
+    return !labelled_ && indent_ == 1 && count_from_zero(std::span(cells_).subspan(1)) &&
+           starts_with_label(text_, following_line(), separator_);
+}
+
+/// `title` is the last one above the row, or empty.
+template <class Number>
+void Rows<Number>::check_first_row(std::string_view title) const {
+    std::vector<std::string_view> names;
+    split(title, separator_, names);
+    const bool is_heading = names.size() >= cells_.size() && names.size() <= cells_.size() + trailing_;
+    if (!is_heading) {
+        if (cells_.front() != "0") return;
+        const std::string_view doubt = numbering_doubt(text_, following_line(), separator_);
+        if (!doubt.empty()) throw FileError(at_line(line(), doubt));
+        return;
+    }
+    for (std::size_t n = labelled_ ? 1 : 0; n < names.size(); ++n) {
+        if (names[n] == "Unnamed: 0")
+            throw FileError(
+                at_line(line(), "an index was saved as a column: save with header=False, index=False"));
+        if (!names[n].empty() && (n < indent_ || n >= cells_.size()) && is_delimited(text_, separator_))
+            throw FileError(
+                at_line(line(), fmt::format("cell {} is empty: give it a number, or nan", n + 1)));
+    }
+}
+
+/// Spreadsheets pad a table with empty cells, and pandas writes NaN as one.
+template <class Number>
+void Rows<Number>::check_empty_cells() {
+    constexpr std::string_view advice = "write nan for missing values (pandas: na_rep='nan')";
+    if (first_is_empty_ && last_is_empty_) {
+        throw FileError(at_line(
+            first_line_,
+            fmt::format(
+                "the first and the last column are empty, which is ambiguous: {}, or else remove them",
+                advice)));
+    }
+    if (empty_line_ > 0)
+        findings_.lose(at_line(
+            empty_line_, fmt::format("rows of empty cells, such as this one, are left out: {}", advice)));
+    if (first_is_empty_ || last_is_empty_)
+        findings_.lose(fmt::format("its {} column is empty, and is left out: {}",
+                                   first_is_empty_ ? "first" : "last", advice));
 }
 
 template <class Number>
 std::string Rows<Number>::parse_line() {
-    split(text_, separator_, cells_);
-    if (labelled_ && !cells_.empty()) cells_.front() = {};
+    trailing_ = split(text_, separator_, cells_);
+    if (!comment_.empty()) trailing_ = 0;
+    if (labelled_ && !cells_.empty()) label_ = std::exchange(cells_.front(), {});
     indent_ = 0;
     while (indent_ < cells_.size() && cells_[indent_].empty()) ++indent_;
     row_.resize(cells_.size() - indent_);
@@ -136,14 +199,16 @@ std::string Rows<Number>::parse_line() {
 
 template <class Number>
 std::string Rows<Number>::check_shape() const {
-    if (row_.size() != width_) {
+    if (row_.size() != width_ && cells_.size() != first_indent_ + width_) {
         return fmt::format("a row of {} after a row of {} on line {}: all must be equally long{}",
                            row_.size(), width_, first_line_,
                            separator_ == Separator::blanks ? "" : ", with nan for an empty cell");
     }
     if (indent_ == first_indent_) return {};
-    return fmt::format("its numbers start in cell {}, but those of line {} in cell {}", indent_ + 1,
-                       first_line_, first_indent_ + 1);
+    return fmt::format(
+        "its numbers start in cell {}, but those of line {} in cell {}: write nan for an empty cell, and "
+        "save a table with header=False, index=False",
+        indent_ + 1, first_line_, first_indent_ + 1);
 }
 
 template <class Number>
@@ -187,9 +252,9 @@ void Rows<Number>::check_spaces() {
     const std::string_view cell = spaced_thousands(text_);
     if (cell.empty()) return;
     spaces_doubted_ = true;
-    warnings_.push_back(at_line(line(), fmt::format("'{:.40}' is ambiguous: it reads as several numbers; if "
-                                                    "the space groups thousands, save without it",
-                                                    cell)));
+    findings_.lose(at_line(line(), fmt::format("'{:.40}' is ambiguous: it reads as several numbers; if "
+                                               "the space groups thousands, save without it",
+                                               cell)));
 }
 
 template class Rows<float>;

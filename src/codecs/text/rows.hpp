@@ -7,8 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "codecs/findings.hpp"
 #include "codecs/text/cells.hpp"
 #include "codecs/text/lines.hpp"
+#include "codecs/text/notes.hpp"
 
 namespace pixweld::text {
 
@@ -16,7 +18,8 @@ namespace pixweld::text {
 template <class Number>
 class Rows {
 public:
-    explicit Rows(const platform::File& file) : lines_(file) {}
+    /// `notes`, if given, is told all that is not numbers.
+    explicit Rows(const platform::File& file, NoteTaker* notes = nullptr) : lines_(file), notes_(notes) {}
 
     /// Moves on to the next row, if there is one. A file without any is an error, and some errors show only
     /// at the end.
@@ -26,8 +29,13 @@ public:
     std::int64_t line() const { return lines_.number(); }
     Separator separator() const { return separator_; }
 
-    /// About the lines so far that have a second reading, or were left out and are not blank or comments.
-    const std::vector<std::string>& warnings() const { return warnings_; }
+    bool has_byte_order_mark() const { return lines_.has_byte_order_mark(); }
+
+    /// About the lines so far that have a second reading.
+    const Findings& findings() const { return findings_; }
+
+    /// Whether the first column has so far counted the rows from 0, as an index does that has no heading.
+    bool counts_rows() const { return counts_rows_ && height_ > 2 && width_ > 1; }
 
     /// The first line with nothing but empty cells, or 0.
     std::int64_t empty_line() const { return empty_line_; }
@@ -38,7 +46,10 @@ public:
 private:
     bool next_line();
     void find_first_row();
-    bool is_numbered_heading();
+    bool is_numbered_heading() const;
+    std::string following_line() const;
+    void check_first_row(std::string_view title) const;
+    void check_empty_cells();
     /// These return what is wrong, or nothing.
     std::string parse_line();
     std::string check_shape() const;
@@ -47,9 +58,13 @@ private:
     void check_spaces();
 
     Lines lines_;
+    NoteTaker* notes_;
     std::string_view text_;
+    std::string_view comment_;
+    std::string_view label_;
     std::vector<std::string_view> cells_;
-    std::size_t indent_ = 0;  ///< The empty cells before the numbers.
+    std::size_t indent_ = 0;    ///< The empty cells before the numbers.
+    std::size_t trailing_ = 0;  ///< The empty cells after them.
     std::vector<Number> row_;
 
     Separator separator_ = Separator::blanks;
@@ -58,6 +73,10 @@ private:
     std::size_t width_ = 0;
     bool labelled_ = false;  ///< The first cell of each row is not part of it.
     bool spaces_doubted_ = false;
+    std::int64_t height_ = 0;
+    bool counts_rows_ = true;
+    bool first_is_empty_ = false;  ///< Of the columns between delimiters, in every row so far.
+    bool last_is_empty_ = false;
 
     char mark_ = 0;  ///< The decimal mark, once a number has had one.
     bool mark_is_certain_ = false;
@@ -65,7 +84,7 @@ private:
     std::string column_doubt_;
 
     std::int64_t empty_line_ = 0;
-    std::vector<std::string> warnings_;
+    Findings findings_;
 };
 
 }  // namespace pixweld::text

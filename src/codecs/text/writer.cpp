@@ -1,9 +1,13 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "codecs/raster.hpp"
+#include "codecs/text/habits.hpp"
+#include "codecs/text/notes.hpp"
 #include "codecs/text/text.hpp"
 #include "core/float_environment.hpp"
 #include "core/formats.hpp"
@@ -43,29 +47,62 @@ public:
         : output_(output),
           width_(page.width),
           type_(page.format.type),
-          separator_(static_cast<char>(separator)) {}
+          separator_(separator),
+          notes_(page.notes ? page.notes : std::make_shared<const Notes>()),
+          comment_(notes_->comments.begin()) {
+        text_.append(preamble_text(*notes_, static_cast<std::size_t>(width_), separator));
+    }
 
     std::int64_t row_multiple(std::size_t /*page*/) const override { return 1; }
 
-    void write(std::size_t /*page*/, std::int64_t /*first_row*/, std::int64_t rows,
-               std::byte* pixels) override {
+    void write(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
         const DefaultFloatEnvironment environment;
         const std::size_t sample_size = size_of(type_);
-        for (std::int64_t y = 0; y < rows; ++y) {
-            for (std::int64_t x = 0; x < width_; ++x, pixels += sample_size) {
-                append_sample(text_, type_, pixels);
-                text_.push_back(x + 1 < width_ ? separator_ : '\n');
-                if (text_.size() >= flush_bytes) flush();
+        for (std::int64_t y = first_row; y < first_row + rows; ++y) {
+            append_comments_before(y);
+            if (!notes_->labels.empty()) {
+                text_.append(cell_text(notes_->labels.at(static_cast<std::size_t>(y)), separator_,
+                                       notes_->heading->is_quoted));
+                text_.push_back(static_cast<char>(separator_));
             }
+            const std::size_t start = text_.size();
+            for (std::int64_t x = 0; x < width_; ++x, pixels += sample_size) {
+                if (x > 0) text_.push_back(static_cast<char>(separator_));
+                append_sample(text_, type_, pixels);
+                // The first two rows wait for `settle_numbering`.
+                if (text_.size() >= flush_bytes && y > 1) flush();
+            }
+            if (y == 0) first_row_ = {start, text_.size()};
+            if (y == 1) settle_numbering(start);
+            if (comment_ != notes_->comments.end() && comment_->row == y)
+                text_.append("  " + comment_++->text);
+            text_.push_back('\n');
         }
     }
 
     void commit() override {
+        append_comments_before(std::numeric_limits<std::int64_t>::max());
         flush();
         output_.commit();
     }
 
 private:
+    void append_comments_before(std::int64_t row) {
+        for (; comment_ != notes_->comments.end() && comment_->row <= row && !comment_->ends_row; ++comment_)
+            text_.append(comment_->text + '\n');
+    }
+
+    /// Writes the first 0 as +0 where the numbers would otherwise look like a table's header or index.
+    void settle_numbering(std::size_t second_row) {
+        const std::string_view text(text_.data(), text_.size());
+        const auto [start, end] = first_row_;
+        if (!notes_->labels.empty() ||
+            numbering_doubt(text.substr(start, end - start), text.substr(second_row), separator_).empty())
+            return;
+        text_.push_back('+');
+        std::rotate(text_.begin() + start, text_.end() - 1, text_.end());
+    }
+
     void flush() {
         output_.append(std::as_bytes(std::span(text_.data(), text_.size())));
         text_.clear();
@@ -74,7 +111,10 @@ private:
     Output& output_;
     const std::int64_t width_;
     const SampleType type_;
-    const char separator_;
+    const Separator separator_;
+    const std::shared_ptr<const Notes> notes_;
+    std::vector<Notes::Comment>::const_iterator comment_;  ///< The next to be written.
+    std::array<std::size_t, 2> first_row_ = {};            ///< Where its numbers start and end in `text_`.
     fmt::memory_buffer text_;
 };
 

@@ -1,0 +1,117 @@
+#include "codecs/text/notes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace pixweld::text {
+namespace {
+
+constexpr std::size_t max_note_bytes = 64 << 20;
+
+/// Whether `line` is the hint with which Excel is told the separator. An output has a separator of its own.
+bool names_separator(std::string_view line) { return line.size() == 5 && line.starts_with("sep="); }
+
+}  // namespace
+
+bool NoteTaker::has_room_for(std::string_view text) {
+    bytes_ += text.size() + sizeof(Notes::Comment);
+    return bytes_ <= max_note_bytes;
+}
+
+void NoteTaker::add_title(std::string_view line, std::int64_t number) {
+    if (names_separator(line) || !has_room_for(line)) return;
+    if (notes_.title_line == 0) notes_.title_line = number;
+    notes_.preamble.push_back({std::string(line), true});
+}
+
+void NoteTaker::add_comment(std::string_view comment) {
+    if (!has_room_for(comment)) return;
+    if (rows_ == 0) {
+        notes_.preamble.push_back({std::string(comment)});
+    } else {
+        notes_.comments.push_back({rows_, false, std::string(comment)});
+    }
+}
+
+void NoteTaker::add_row(std::size_t width, Separator separator, std::optional<std::string_view> label,
+                        std::string_view comment, std::int64_t number) {
+    if (rows_ == 0) find_heading(width, separator, label.has_value());
+    if (rows_ == 0 && label) notes_.label_line = number;
+    if (label && has_room_for(*label)) notes_.labels.emplace_back(*label);
+    if (!comment.empty() && has_room_for(comment))
+        notes_.comments.push_back({rows_, true, std::string(comment)});
+    ++rows_;
+}
+
+/// Only the last title can be the heading or, where there is no title, the last comment.
+void NoteTaker::find_heading(std::size_t width, Separator separator, bool labelled) {
+    std::vector<Notes::Line>& lines = notes_.preamble;
+    if (lines.empty()) return;
+    const auto last_title =
+        std::find_if(lines.rbegin(), lines.rend(), [](const Notes::Line& line) { return line.is_title; });
+    const auto line = last_title == lines.rend() ? lines.end() - 1 : last_title.base() - 1;
+
+    const std::string_view whole = line->text;
+    const std::size_t mark = line->is_title ? 0 : std::min(whole.find_first_not_of("#% \t"), whole.size());
+    const std::string_view text = line->is_title ? without_comment(whole) : whole.substr(mark);
+    std::vector<std::string_view> cells;
+    split(text, separator, cells);
+    const bool has_corner = labelled && cells.size() == width + 1;
+    if (!labelled) cells.erase(cells.begin(), std::ranges::find_if_not(cells, &std::string_view::empty));
+    if (!has_corner && (cells.size() != width || (width < 2 && !labelled))) return;
+    // Octave's "# columns: 2" has two words, but does not name two columns.
+    if (!labelled && cells.front().ends_with(':')) return;
+
+    Notes::Heading& heading = notes_.heading.emplace();
+    heading.names.assign(cells.begin() + (has_corner ? 1 : 0), cells.end());
+    heading.comment_mark = whole.substr(0, mark);
+    if (has_corner) heading.corner = cells.front();
+    heading.is_quoted = text.starts_with('"');
+    heading.may_be_prose =
+        !labelled && separator == Separator::blanks && text.find_first_of("\t\"") == std::string_view::npos;
+    if (mark + text.size() < whole.size())
+        notes_.comments.push_back({0, false, std::string(whole.substr(text.size()))});
+    for (auto later = line + 1; later != lines.end(); ++later)
+        notes_.comments.push_back({0, false, later->text});
+    lines.erase(line, lines.end());
+}
+
+std::optional<Notes> NoteTaker::finish() {
+    return bytes_ <= max_note_bytes ? std::optional(std::move(notes_)) : std::nullopt;
+}
+
+std::string cell_text(std::string_view text, Separator separator, bool is_quoted) {
+    const bool needs_quotes = text.find_first_of(",;\t\"") != std::string_view::npos ||
+                              (separator == Separator::blanks && (text.empty() || mentions(text, " ")));
+    return is_quoted || needs_quotes ? fmt::format("\"{}\"", text) : std::string(text);
+}
+
+std::string preamble_text(const Notes& notes, std::size_t width, Separator separator) {
+    std::string text = notes.keeps_form && notes.has_byte_order_mark ? "\xef\xbb\xbf" : "";
+    // A title that would pass for a damaged row of the result needs a # in any case.
+    const auto mark_for = [&](std::string_view title) {
+        return notes.keeps_form && is_title(without_comment(title), width) ? "" : "# ";
+    };
+    for (const Notes::Line& line : notes.preamble)
+        text += fmt::format("{}{}\n", line.is_title ? mark_for(line.text) : "", line.text);
+    if (!notes.heading) return text;
+
+    const Notes::Heading& heading = *notes.heading;
+    const bool labelled = !notes.labels.empty();
+    std::vector<std::string> cells = heading.names;
+    if (labelled && heading.corner) cells.insert(cells.begin(), *heading.corner);
+    const Separator between = heading.may_be_prose && !notes.keeps_form ? Separator::blanks : separator;
+    for (std::string& cell : cells) {
+        if (!heading.may_be_prose) cell = cell_text(cell, between, heading.is_quoted);
+    }
+    const std::string line = fmt::format("{}", fmt::join(cells, std::string(1, static_cast<char>(between))));
+    const std::string mark = !heading.comment_mark.empty() ? heading.comment_mark
+                             : labelled                    ? ""
+                                                           : mark_for(line);
+    return fmt::format("{}{}{}\n", text, mark, line);
+}
+
+}  // namespace pixweld::text
