@@ -1,5 +1,7 @@
-// The descriptions that tell their readers how to take a file's pages.
+// Tells apart the descriptions that say how to take a file's pages.
 #pragma once
+
+#include <algorithm>
 
 #include "core/text.hpp"
 
@@ -7,8 +9,12 @@ namespace pixweld {
 
 inline bool is_imagej(std::string_view description) { return description.starts_with("ImageJ="); }
 
+/// Whether it is XML with an element OME, in any namespace. Prose that quotes such XML is not.
 inline bool is_ome(std::string_view description) {
-    return mentions(description, "<OME") || mentions(description, ":OME");
+    constexpr std::string_view blanks_and_byte_order_mark = " \t\r\n\xef\xbb\xbf";
+    description.remove_prefix(
+        std::min(description.find_first_not_of(blanks_and_byte_order_mark), description.size()));
+    return description.starts_with('<') && (mentions(description, "<OME") || mentions(description, ":OME "));
 }
 
 inline bool is_tifffile(std::string_view description) {

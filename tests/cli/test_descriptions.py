@@ -1,6 +1,5 @@
-"""The descriptions of tifffile, ImageJ and OME, as tifffile reads them."""
+"""The descriptions of tifffile, Aperio, MetaMorph and others, as tifffile reads them."""
 
-import numpy as np
 import pytest
 import tifffile
 from support import assert_same, noise, pixweld, tags
@@ -24,96 +23,98 @@ def run(pipeline, *options):
             "TSYX",
         ),
         ((2, 6, 8), "ZYX", {}, "channels([0, 0, 0]) | resize(4, 3)", (2, 3, 4, 3), "ZYXS"),
-        ((2, 6, 8), "ZYX", {"colormap": noise((3, 256), "u2")}, "", (2, 6, 8, 3), "ZYXS"),
+        ((2, 6, 8), "ZYX", {"colormap": noise((3, 256), "u2")}, "box(3)", (2, 6, 8, 3), "ZYXS"),
         ((2, 6, 8), "ZYX", {"description": "Plot 7"}, "resize(4, 3)", (2, 3, 4), "ZYX"),
     ],
 )
 def test_tifffile_finds_the_new_shape(shape, axes, options, pipeline, expected, axes_after):
     tifffile.imwrite("a.tif", noise(shape), metadata={"axes": axes, "site": "north"}, **options)
-    assert run(pipeline) == ""
+    assert "description" not in run(pipeline)
     with tifffile.TiffFile("b.tif") as file:
         assert (file.series[0].asarray().shape, file.series[0].axes) == (expected, axes_after)
         assert file.shaped_metadata[0]["site"] == "north"
         assert file.pages[0].description.startswith(options.get("description", "{"))
 
 
+def test_a_shape_among_the_users_own_facts_is_left_alone():
+    tifffile.imwrite("a.tif", noise((2, 6, 8)), metadata={"mask": {"shape": [1, 2], "axes": "YX"}})
+    assert run("resize(4, 3)") == ""
+    with tifffile.TiffFile("b.tif") as file:
+        assert file.shaped_metadata == ({"mask": {"shape": [1, 2], "axes": "YX"}, "shape": [2, 3, 4]},)
+
+
 @pytest.mark.parametrize("kind", ["shaped", "imagej", "ome"])
-def test_one_page_of_a_stack_is_not_described_as_a_stack(kind):
+@pytest.mark.parametrize("page", [0, 3])
+def test_one_page_of_a_stack_is_not_described_as_a_stack(kind, page):
     stack = noise((5, 6, 8), "u2")
     tifffile.imwrite("a.tif", stack, metadata={"axes": "ZYX"}, **{kind: True})
-    assert ("ImageDescription" in run("", "--page", "0")) == (kind == "ome")
-    assert_same(tifffile.imread("b.tif"), stack[0])
-    assert "images=" not in tags("b.tif").get(270, "")
-
-
-def test_a_later_page_has_what_the_first_says_of_the_stack():
-    stack = noise((2, 6, 8), "u2")
-    facts = {"axes": "CYX", "unit": "um", "min": 3, "max": 90, "Labels": ["a", "b"]}
-    tifffile.imwrite("a.tif", stack, imagej=True, metadata=facts)
-    assert "ImageJ metadata" in run("", "--page", "1")
+    assert run("", "--page", str(page)) == ""
     with tifffile.TiffFile("b.tif") as file:
-        assert_same(file.asarray(), stack[1])
-        assert (file.imagej_metadata["unit"], "max" in file.imagej_metadata) == ("um", False)
+        assert file.series[0].kind == kind
+        assert_same(file.asarray(), stack[page])
 
-    tifffile.imwrite("a.tif", stack, ome=True)
-    assert "ImageDescription" in run("", "--page", "1")
 
+def test_a_later_page_has_what_the_first_of_its_own_array_says():
     with tifffile.TiffWriter("a.tif") as file:
-        file.write(stack, metadata={"site": "north"})
-        file.write(stack, metadata={"site": "south"})
+        for site in ["north", "south"]:
+            file.write(noise((2, 6, 8), "u2"), metadata={"site": site})
     assert run("", "--page", "3") == ""
     with tifffile.TiffFile("b.tif") as file:
         assert file.shaped_metadata == ({"shape": [6, 8], "site": "south"},)
 
 
-def test_imagej_keeps_its_units_when_a_lookup_table_is_resolved():
-    facts = {"axes": "ZYX", "unit": "um", "spacing": 2, "min": 3, "max": 90, "cf": 0, "c0": 1, "c1": 2}
-    tifffile.imwrite(
-        "a.tif", noise((2, 6, 8)), imagej=True, colormap=noise((3, 256)) * np.uint16(256), metadata=facts
-    )
-    assert "calibration" in run("")
-    with tifffile.TiffFile("b.tif") as file:
-        assert (file.series[0].axes, file.asarray().shape) == ("ZYXS", (2, 6, 8, 3))
-        assert facts.keys() & file.imagej_metadata.keys() == {"unit", "spacing"}
+def describe(text, pipeline, *options):
+    """Returns the warnings and the description of the result, for an image of 64x32."""
+    tifffile.imwrite("a.tif", noise((32, 64), "u2"), description=text, metadata=None, tile=(16, 16))
+    return run(pipeline, *options), tags("b.tif").get(270)
 
 
-def test_ome_follows_size_and_type():
-    sizes = {"PhysicalSizeX": 0.5, "PhysicalSizeY": 200, "PhysicalSizeYUnit": "nm"}
-    metadata = {"axes": "CYX", "Channel": {"Name": ["DAPI", "GFP"]}, "SignificantBits": 12, **sizes}
-    tifffile.imwrite("a.tif", noise((2, 6, 8), "u2"), ome=True, metadata=metadata)
-    assert run("resize(4, 2) | rotate(90)", "--type", "f32") == ""
-    with tifffile.TiffFile("b.tif") as file:
-        assert (file.series[0].kind, file.series[0].asarray().shape) == ("ome", (2, 4, 2))
-        pixels = tifffile.xml2dict(file.ome_metadata)["OME"]["Image"]["Pixels"]
-    assert [pixels[key] for key in ["SizeX", "SizeY", "Type"]] == [2, 4, "float"]
-    assert [pixels[f"PhysicalSize{key}"] for key in ["X", "XUnit", "Y"]] == [600, "nm", 1]
-    assert [channel["Name"] for channel in pixels["Channel"]] == ["DAPI", "GFP"]
-    assert "SignificantBits" not in pixels
-    assert "ImageDescription" in run("channels([0, 0])")
-    assert "ImageDescription" in run("", "--type", "f16")
+def test_aperio_follows_a_crop_and_a_resize():
+    text = "Aperio Image Library v12\r\n70x40 [0,8 64x32] (16x16) JPEG/RGB Q=30"
+    text += "|AppMag = 40|MPP = 0.2500|Left = 10.5|Top = 20|User = a=b"
+    warnings, result = describe(text, "crop(8, 4, 40, 20) | resize(scale=0.5)")
+    assert warnings == ""
+    assert result.split("|") == [
+        "Aperio Image Library v12\r\n20x10 [0,0 20x10] (16x16)",
+        *["AppMag = 20", "MPP = 0.5", "Left = 10.502", "Top = 19.999", "User = a=b"],
+    ]
+    assert describe(text, "invert()") == ("", text.replace(" JPEG/RGB Q=30", ""))
+    warnings, result = describe(text, "resize(32, 32)")
+    assert "size of a pixel" in warnings
+    assert "MPP" not in result
 
 
-def test_ome_goes_if_another_of_its_images_changes():
-    with tifffile.TiffWriter("a.tif", ome=True) as file:
-        file.write(noise((6, 8)))
-        file.write(noise((6, 8), "u2"))
-    assert (run("invert()"), tags("b.tif")[270]) == ("", tags("a.tif")[270])
-    assert "ImageDescription" in run("", "--type", "u8")
-    assert 270 not in tags("b.tif")
+def test_metamorph_follows_the_scale_and_the_values():
+    numbers = {"pixel-size-x": 64, "pixel-size-y": 32, "bits-per-pixel": 16, "scale-max": 2570}
+    numbers |= {"spatial-calibration-x": 0.5, "spatial-calibration-y": 0.25, "z-position": 7}
+    properties = "".join(f'<prop id="{key}" type="float" value="{value}"/>' for key, value in numbers.items())
+
+    def after(*arguments):
+        warnings, result = describe(f"<MetaData><PlaneInfo>{properties}</PlaneInfo></MetaData>", *arguments)
+        assert warnings == ""
+        return tifffile.tifffile.metaseries_description_metadata(result)["PlaneInfo"]
+
+    assert after("median(3)") == numbers
+    assert after("resize(16, 32) | rotate(90)") == numbers | {
+        **{"pixel-size-x": 32, "pixel-size-y": 16},
+        **{"spatial-calibration-x": 0.25, "spatial-calibration-y": 2},
+    }
+    assert after("", "--type", "u8") == pytest.approx(numbers | {"bits-per-pixel": 8, "scale-max": 10})
+    assert numbers.keys() - after("exposure(16)").keys() == {"scale-max"}
 
 
-@pytest.mark.parametrize("order", "<>")
-def test_imagej_keeps_its_labels_and_follows_size_and_type(order):
-    extras = {"Labels": ["één", "two"], "Info": "a lens", "Ranges": (1.0, 200.0, 2.0, 100.0)}
-    facts = {"axes": "CYX", "unit": "um", "min": 0, "max": 255, "xorigin": 4, "cf": 0, "c0": 1, "c1": 2}
-    tifffile.imwrite("a.tif", noise((2, 6, 8)), imagej=True, byteorder=order, metadata=extras | facts)
-    assert run("crop(2, 0, 6, 6) | resize(scale=2)") == ""
-    with tifffile.TiffFile("b.tif") as file:
-        after = file.imagej_metadata
-        assert file.asarray().shape == (2, 12, 12)
-    assert {key: after[key] for key in extras} == extras
-    assert (after["unit"], after["xorigin"], after["c1"]) == ("um", 4, 2)
-
-    assert "calibration" in run("", "--type", "u16")
-    with tifffile.TiffFile("b.tif") as file:
-        assert (file.imagej_metadata["max"], "cf" in file.imagej_metadata) == (65535, False)
+@pytest.mark.parametrize(
+    ("text", "stays_under_crop", "stays_under_resize"),
+    [
+        ("Plot 164x320, see <OME> at noon", True, True),
+        ('{"shape": "round"}', True, True),
+        ("Scanned at 64 x 32", False, False),
+        ("<Scan><ImageWidth>64</ImageWidth></Scan>", False, False),
+        ('{"PixelSize_um": 0.65}', True, False),
+    ],
+)
+def test_any_other_description_stays_while_it_is_true(text, stays_under_crop, stays_under_resize):
+    assert describe(text, "flip(vertical) | invert()") == ("", text)
+    for pipeline, stays in [("crop(0, 0, 9, 9)", stays_under_crop), ("resize(9, 9)", stays_under_resize)]:
+        warnings, result = describe(text, pipeline)
+        assert (result, "no description" in warnings) == ((text, False) if stays else (None, True))

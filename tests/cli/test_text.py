@@ -32,6 +32,10 @@ SPELLINGS = {
     "fortran": b" 0.1D+01 -0.25D+01 0.3D+03\n 2.5D-01 5. -6.\n",
     "utf-16": "\ufeff核\r\n1\t-2.5\t300\r\n0.25\t5\t-6\r\n".encode("utf-16-le"),
     "utf-16, big-endian": "\ufeff1 -2.5 300\n0.25 5 -6".encode("utf-16-be"),
+    "utf-32": "\ufeff1 -2.5 300\n0.25 5 -6".encode("utf-32-le"),
+    "a character across two reads": ("\ufeff" + "#".ljust(32767) + "😀\n1 -2.5 300\n0.25 5 -6").encode(
+        "utf-16-le"
+    ),
     "a line end across two reads": b"#".ljust(65535) + b"\r\n1 -2.5 300\r\n0.25 5 -6\r\n",
 }
 
@@ -93,7 +97,7 @@ def test_matrices_are_read_as_people_save_them():
     files = run_numbered("txt", SPELLINGS.values(), "--format", "tif")
     for spelling, file in zip(SPELLINGS, files, strict=True):
         assert np.array_equal(load(file["output"]), MATRIX), spelling
-        has_title = "title" in spelling or spelling in ["semicolons", "utf-16"]
+        has_title = "title" in spelling or spelling == "utf-16"
         assert any("line 1: the title" in warning for warning in file["warnings"]) == has_title, spelling
 
 
@@ -117,6 +121,9 @@ def test_the_labels_of_a_table_are_left_out():
         b",0,1,2\n0,1.0,-2.5,300.0\n1,0.25,5.0,-6.0\n",
         b"\t0\t1\t2\n0\t1.0\t-2.5\t300.0\n7\t0.25\t5.0\t-6.0\n",
         b",a,b,c\n0,1.0,-2.5,300.0\n1,0.25,5.0,-6.0\n",
+        b",a,b,c\n2024-01-01,1.0,-2.5,300.0\nNew York,0.25,5.0,-6.0\n",
+        b",a,b,c\n17,1.0,-2.5,300.0\n18,0.25,5.0,-6.0\n",
+        b"Unnamed: 0,0,1,2\n0,1.0,-2.5,300.0\n1,0.25,5.0,-6.0\n",
         b'"","V1","V2","V3"\n"1",1,-2.5,300\n"2",0.25,5,-6\n',
         b'"";"V1";"V2";"V3"\n"1";1;-2,5;300\n"2";0,25;5;-6\n',
         b'"V1" "V2" "V3"\n"1" 1 -2.5 300\n"2" 0.25 5 -6\n',
@@ -124,21 +131,20 @@ def test_the_labels_of_a_table_are_left_out():
     ]
     for file in run_numbered("txt", tables, "--format", "tif"):
         assert_same(load(file["output"]), MATRIX)
-        assert "line 2: the first column, which numbers the rows" in file["warnings"][1]
+        assert "line 2: the first column, which" in file["warnings"][1]
 
 
 def test_what_only_looks_like_labels_is_data():
     cases = {
-        b"Gaussian kernel\n1 2 1\n2 4 2\n": "1 2 1\n2 4 2\n",
-        b",Kernel,\n1,2,1\n2,4,2\n": "1 2 1\n2 4 2\n",
-        b",Kernel\n1,2\n2,4\n": "1 2\n2 4\n",
+        b"Gaussian kernel\n1 2 1\n2 4 2\n": "# Gaussian kernel\n1 2 1\n2 4 2\n",
+        b",Kernel,\n1,2,1\n2,4,2\n": "# ,Kernel,\n1 2 1\n2 4 2\n",
+        b",Kernel\n1,2\n2,4\n": "# ,Kernel\n1 2\n2 4\n",
         b",0,1,2\n,0,4,5\n": "0 1 2\n0 4 5\n",
-        b"0,1,2\n0.5,4,5\n": "0 1 2\n0.5 4 5\n",
+        b"+0,1,2\n0.5,4,5\n": "0 1 2\n0.5 4 5\n",
         b"1 234\t2\n3 000\t4\n": "1 234 2\n3 0 4\n",
     }
     files = run_numbered("txt", cases)
     assert [Path(file["output"]).read_text() for file in files] == list(cases.values())
-    assert "line 1: 0,1,2 is read as a row" in files[4]["warnings"][0]
     assert "line 1: '1 234' is ambiguous" in files[5]["warnings"][0]
 
 
@@ -227,7 +233,7 @@ def test_what_text_cannot_hold():
     assert not Path("a.txt").exists()
     save("geo.tif", noise((4, 4), "i2"), extratags=[(42113, "s", 0, "-9"), (33922, "d", 6, (0,) * 6)])
     warning = pixweld("run", "", "geo.tif", "-o", "a.txt").stderr
-    for words in ["text cannot hold", "ModelTiepoint", "XResolution", "nodata (-9)"]:
+    for words in ["text cannot hold", "position on the ground", "resolution", "nodata (-9)"]:
         assert words in warning
 
 

@@ -1,0 +1,70 @@
+// One rule for each kind of description. A rule gives the description that is true of the result, and reports
+// what that lacks. An unset result means that no true description is left.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "batch/tags/descriptions.hpp"
+
+namespace pixweld::descriptions {
+
+/// The consecutive pages that one description speaks of. The first of them carries it.
+struct Stack {
+    std::span<const Page> stored;
+    std::size_t first_written = 0;        ///< The page of `stored` that the first of `changes` starts from.
+    std::span<const PageChange> changes;  ///< Never empty.
+
+    bool is_whole() const { return changes.size() == stored.size(); }
+    Findings& findings() const { return changes.front().findings; }
+};
+
+/// Whether two pages have the same size, type and number of channels.
+inline bool alike(const Page& one, const Page& other) {
+    return one.size() == other.size() && one.format.type == other.format.type &&
+           one.format.channels == other.format.channels;
+}
+
+/// How many pixels of the input a pixel of the result spans, along the result's `axis`.
+inline double span_of_pixel(const Placement& placement, std::size_t axis) {
+    return std::abs(placement.axes.at(axis).step);
+}
+
+/// Where the part of the input that the result shows begins, along the input's axis `source`.
+inline double start_of_view(const Placement& placement, std::size_t source) {
+    const std::size_t axis = placement.axis_from(source);
+    const std::int64_t side = axis == 0 ? placement.output.width : placement.output.height;
+    const Placement::Axis& along = placement.axes.at(axis);
+    return std::min(along.origin, along.to_input(static_cast<double>(side)));
+}
+
+/// OME-XML. It may add the companion file of a set to the destination's sidecars.
+std::optional<std::string> follow_ome(std::string_view text, const Stack& stack,
+                                      const Destination& destination);
+
+/// ImageJ's description and its two binary tags, which depend on each other. `tags` has those that the
+/// stack's first page has.
+void follow_imagej(std::vector<Tag>& tags, const Stack& stack);
+
+/// The JSON in which tifffile states the shape of an array. With `alone`, the result describes one page.
+std::optional<std::string> follow_tifffile(std::string text, const PageChange& change, bool alone);
+
+/// Whether tifffile's description has nothing but the shape, which the pages show anyway.
+bool states_only_shape(std::string_view text);
+
+/// The description of a slide from an Aperio scanner.
+std::string follow_aperio(std::string_view text, const PageChange& change);
+
+/// The XML with which MetaMorph and MetaXpress describe one plane.
+std::optional<std::string> follow_metaseries(std::string_view text, const PageChange& change);
+
+/// Whether text of no known kind states a size of the image or of its pixels that the result does not have.
+bool states_old_geometry(std::string_view text, const Placement& placement);
+
+/// The comments, titles and labels of a text matrix.
+void follow_notes(Page& output, const PageChange& change, const Destination& destination);
+
+}  // namespace pixweld::descriptions
