@@ -7,7 +7,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 cmake_path(SET root NORMALIZE "${PROJECT_SOURCE_DIR}/../..")
 find_package(fmt 9 REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libisal libjpeg liblzma libtiff-4 libzstd zlib)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET lcms2 libdeflate libisal libjpeg liblzma libtiff-4 libzstd
+                  pugixml zlib)
 
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 add_compile_options(-O1 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERTIONS ${sanitizers}
@@ -17,7 +18,8 @@ add_link_options(${sanitizers} -fsanitize=fuzzer -fuse-ld=lld -Wl,--gc-sections 
 
 set(patterns codecs/codec codecs/output codecs/exif/* codecs/frames/* codecs/npy/* codecs/pnm/* codecs/text/*
              codecs/jpeg/* codecs/photo/* codecs/png/* codecs/tiff/* codecs/tiff/decoding/*
-             core/* pipeline/* plan/* platform/* steps/*)
+             batch/placement batch/tags/descriptions batch/tags/descriptions/* batch/tags/markup
+             codecs/extensions core/* pipeline/* plan/* platform/* steps/*)
 list(TRANSFORM patterns REPLACE ".+" "${root}src/\\0.cpp")
 file(GLOB sources CONFIGURE_DEPENDS ${patterns} *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|replay_test)\\.cpp$")

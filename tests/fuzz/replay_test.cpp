@@ -25,6 +25,7 @@ void replay(bool (*target)(std::string_view), const std::string& name) {
         EXPECT_NO_THROW(target(support::contents(finding.path()))) << finding.path();
 }
 
+TEST(Fuzz, Descriptions) { replay(descriptions, "descriptions"); }
 TEST(Fuzz, Exif) { replay(exif, "exif"); }
 TEST(Fuzz, Jpeg) { replay(jpeg, "jpeg"); }
 TEST(Fuzz, Npy) { replay(npy, "npy"); }

@@ -10,6 +10,7 @@
 
 namespace fuzz {
 
+bool descriptions(std::string_view input);
 bool exif(std::string_view input);
 bool jpeg(std::string_view input);
 bool npy(std::string_view input);
