@@ -80,13 +80,16 @@ PageChange change_of(const Page& input, const Page& output, const SampleRoute& r
     sources.resize(static_cast<std::size_t>(output.format.channels));
     if (route.converts_colors) std::ranges::fill(sources, -1);
     const bool is_yuv = (plan.input.is_yuv() || plan.output.is_yuv()) && plan.effects.changes_values;
+    const bool changes_polarity = input.storage.white_is_zero != output.storage.white_is_zero;
     const bool reweighs = plan.input.alpha != plan.output.alpha && plan.effects.changes_values;
     return {input,
             output,
             placement,
             std::move(sources),
             plan.keeps_channels() && !route.converts_colors,
-            is_yuv || reweighs ? std::max(route.effect.values, ValueEffect::keeps) : route.effect.values,
+            changes_polarity     ? ValueEffect::remaps
+            : is_yuv || reweighs ? std::max(route.effect.values, ValueEffect::keeps)
+                                 : route.effect.values,
             route.effect.keeps_encoding,
             route.gain,
             leaves_pages,

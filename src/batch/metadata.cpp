@@ -182,7 +182,8 @@ bool stays_true(Tag::Describes subject, const PageChange& change) {
         case Tag::Describes::units: return change.keeps_units();
         case Tag::Describes::framing: return change.placement.only_scales();
         case Tag::Describes::layout: return same_bands && !change.moves() && !change.leaves_pages;
-        case Tag::Describes::bands: return same_bands;
+        case Tag::Describes::bands:
+            return same_bands && change.input.storage.white_is_zero == change.output.storage.white_is_zero;
         case Tag::Describes::values: return change.keeps_samples();
         case Tag::Describes::places: return !change.moves();
         case Tag::Describes::stored_samples: break;

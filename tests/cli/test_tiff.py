@@ -69,6 +69,12 @@ def test_many_planes_keep_their_order(bands, dtype, layout):
     assert_same(load("b.tif"), pixels)
 
 
+def test_many_planes_do_not_get_tiny_strips():
+    save("a.tif", np.zeros((250, 64, 256), "u1"), planarconfig="separate", compression="zlib")
+    pixweld("run", "", "a.tif", "-o", "b.tif")
+    assert tags("b.tif")[278] * 256 >= 8192
+
+
 def test_every_page_is_processed_and_keeps_its_overview():
     pages = [noise((40, 30, 3)), noise((20, 50), "u2"), noise((8, 8), "f4")]
     with tifffile.TiffWriter("a.tif") as file:

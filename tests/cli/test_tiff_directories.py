@@ -76,6 +76,20 @@ def test_a_display_table_stays_with_its_grey_image():
     assert np.ravel(tags("a.tif")[320]).tolist() == table.tolist()
 
 
+def test_a_palette_of_the_wrong_length_is_a_loss():
+    build("a.tif", (4, 4), [bytes(range(16))], {262: 3, 320: list(range(48))})
+    assert_lost("a.tif", "palette")
+
+
+def test_the_tags_of_white_is_zero_samples_stay_while_they_are_stored_so():
+    scale = '<GDALMetadata><Item name="SCALE" sample="0" role="scale">0.5</Item></GDALMetadata>'
+    build("a.tif", (4, 4), [bytes(range(16))], {262: 0, 42112: scale})
+    assert pixweld("run", "flip(vertical)", "a.tif", "--in-place").stderr == ""
+    assert (tags("a.tif")[262], "0.5" in tags("a.tif")[42112]) == (0, True)
+    pixweld("run", "", "a.tif", "-o", "b.tif", "--compress", "jpeg")
+    assert (tags("b.tif")[262], "0.5" in tags("b.tif").get(42112, "")) == (1, False)
+
+
 def metamorph_stack(path, planes, stated):
     """The directory follows the planes and the records, as MetaMorph writes it."""
     body = planes.tobytes()

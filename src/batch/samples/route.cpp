@@ -70,7 +70,9 @@ public:
         if (keeps_indices_) close_palette();
         if (inks_) close_inks();
         route_.result.format = route_.closing.empty() ? route_.target : route_.closing.back().to;
-        route_.result.storage.white_is_zero = page_.storage.white_is_zero &&
+        route_.result.storage.white_is_zero = page_.storage.white_is_zero && to_ == Container::tiff &&
+                                              !is_lossy_ && route_.target.channels == 1 &&
+                                              !is_float(route_.target.type) &&
                                               route_.effect.values <= ValueEffect::keeps &&
                                               route_.gain == 1 && route_.target.type == page_.format.type;
         route_mask();

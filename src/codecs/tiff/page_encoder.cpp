@@ -17,7 +17,11 @@ std::int64_t strip_height_for(const Page& page) {
     const std::size_t bytes = stored_bits(page) == 1      ? 256 << 10
                               : codec == COMPRESSION_NONE ? 128 << 10
                                                           : 64 << 10;
-    const auto rows = static_cast<std::int64_t>(fitting(bytes, page.row_size()));
+    // Each plane has strips of its own, and a strip costs time and room however short it is.
+    constexpr std::size_t least_plane_bytes = 8 << 10;
+    const std::size_t planes = page.storage.planar ? static_cast<std::size_t>(page.format.channels) : 1;
+    const auto rows =
+        static_cast<std::int64_t>(fitting(std::max(bytes, planes * least_plane_bytes), page.row_size()));
     constexpr std::int64_t jpeg_rows = 16, tallest_jpeg = 4096;
     return codec == COMPRESSION_JPEG ? round_up(std::min(rows, tallest_jpeg), jpeg_rows) : rows;
 }

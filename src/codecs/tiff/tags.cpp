@@ -1,5 +1,6 @@
 #include "codecs/tiff/tags.hpp"
 
+#include <array>
 #include <numeric>
 
 #include "codecs/exif/harvest.hpp"
@@ -9,18 +10,6 @@
 
 namespace pixweld::tiff {
 namespace {
-
-/// Whether the reader gives other numbers than the file has, in the eyes of the programs that wrote its tags.
-bool is_converted(const Coding& coding) {
-    return coding.model == Coding::Model::white_is_zero || coding.model == Coding::Model::lab;
-}
-
-bool profile_suits(std::string_view profile, const Page& page) {
-    constexpr std::size_t color_space = 16;
-    return profile.size() > color_space && profile.substr(color_space, 4) == (page.format.cmyk ? "CMYK"
-                                                                              : page.rgb       ? "RGB "
-                                                                                               : "GRAY");
-}
 
 /// ImageJ's labels, ranges, colour tables and regions are bytes in the file's order. The first piece lists
 /// the kinds and numbers of the others. Makes them little-endian, and returns false if they make no sense.
@@ -65,6 +54,9 @@ void settle_imagej(std::vector<Tag>& tags, bool big_endian) {
 
 /// ImageJ keeps the colours in which a grey image is shown in a ColorMap.
 void add_display_table(Entries& entries, std::vector<Tag>& tags, Findings& findings) {
+    // libtiff reads indices as grey if their palette is missing or of the wrong length.
+    if (entries.number(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_PALETTE)
+        return findings.drop("palette", Cause::damaged);
     if (entries.count(TIFFTAG_COLORMAP) == 0) return;
     const std::string name = "display colour table";
     std::optional<Tag> table = entries.value(TIFFTAG_COLORMAP);
@@ -85,7 +77,6 @@ void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& fin
     exif::Harvest found = exif::harvest(entries.reader(), directory, findings);
     settle_imagej(found.tags, entries.reader().dialect().big_endian);
     if (!page.palette) add_display_table(entries, found.tags, findings);
-    const bool converted = is_converted(coding);
     page.tags.reserve(found.tags.size());
     for (Tag& tag : found.tags) {
         if (tag.number == Tag::gdal_nodata) {
@@ -96,11 +87,12 @@ void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& fin
                 std::ranges::replace(*page.nodata, ',', '.');
             continue;
         }
-        // The change from Lab to sRGB is reported itself, and takes these along.
-        if (coding.model == Coding::Model::lab && tag.describes == color_model) continue;
-        const bool of_samples = tag.describes == layout || tag.describes == bands || tag.describes == values;
-        if (converted && (tag.number == Tag::icc_profile ? !profile_suits(tag.string(), page) : of_samples))
-            tag.describes = stored_samples;
+        if (coding.model == Coding::Model::lab) {
+            // The change to sRGB is reported itself, and takes the profile and the white point along.
+            if (tag.describes == color_model || tag.describes == colorimetry) continue;
+            constexpr std::array of_samples = {bands, values, levels, units};
+            if (std::ranges::count(of_samples, tag.describes) > 0) tag.describes = stored_samples;
+        }
         page.tags.push_back(std::move(tag));
     }
     page.exif = std::move(found.exif);
