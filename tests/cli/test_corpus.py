@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from support import assert_same, exposed, load, pixweld, report, tags
 from tifffile import PHOTOMETRIC
 
-REFUSED = ("Lab", "LogLuv", "old-style JPEG", "64-bit samples", "12-bit JPEG")
+REFUSED = ("LogLuv", "64-bit samples", "12-bit JPEG")
 # They say how the input was encoded, so they go without a warning.
 ENCODING_TAGS = {254, 255, 266, 278, 292, 293, 317, 320, 326, 327, 328, 332, 334, 338, 347}
 ENCODING_TAGS |= {*range(529, 533), *range(32995, 32999)}

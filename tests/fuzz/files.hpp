@@ -13,7 +13,7 @@ std::filesystem::path file_with(std::string_view input);
 struct Codec {
     std::unique_ptr<pixweld::Reader> (*open_reader)(std::shared_ptr<const pixweld::platform::File>);
     std::unique_ptr<pixweld::Writer> (*open_writer)(pixweld::Output&, std::vector<pixweld::Page>,
-                                                    Findings& findings);
+                                                    pixweld::Findings&);
     bool keeps_nan = true;  ///< With its sign and payload.
 };
 
