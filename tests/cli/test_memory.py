@@ -4,8 +4,10 @@ import re
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tifffile
+from maps import write_map
 from support import PROGRAM, SANITIZED, files_in, limit_data, noise, pixweld, report, save, y4m
 
 
@@ -117,3 +119,27 @@ def test_threads_share_the_weights_of_a_tall_image():
         peak_mebibytes("resize(scale=0.3)", "a.tif", "-o", "b.tif", "--threads", threads) for threads in "18"
     )
     assert together < alone + 24
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
+@pytest.mark.parametrize("output", ["b.tif", "b.cog"])
+def test_overviews_and_masks_are_made_within_the_cap(output):
+    save("small.tif")
+    write_map("a.tif", np.zeros((3, 12_000, 1500), "u1"), np.ones((12_000, 1500), bool), overviews=[2, 4], tiled=True)
+    options = ["-o", output, "--threads", "8", "--device", "cpu", "--memory", "24M"]
+    idle = peak_mebibytes("invert()", "small.tif", *options)
+    assert peak_mebibytes("invert()", "a.tif", *options) - idle < 24 + 6
+
+
+def test_the_weights_of_a_resize_count():
+    save("a.tif", noise((4, 4)))
+    arguments = ["resize(1, 50000000) | crop(0, 0, 1, 1)", "a.tif", "-o", "b.tif", "--memory", "16M"]
+    assert re.search(r"it needs 2\d\d\dM of memory", pixweld("run", *arguments, status=1).stderr)
+
+
+def test_the_bookkeeping_of_many_pages_counts():
+    Path("a.pgm").write_bytes(b"P5\n1 1\n255\n\7" * 20_000)
+    amount = needed_by("invert()", "a.pgm", "-o", "b.tif")
+    assert 16 < int(amount.removesuffix("M")) < 100
+    if not SANITIZED:
+        assert peak_mebibytes("invert()", "a.pgm", "-o", "b.tif") < int(amount.removesuffix("M")) + 24
