@@ -23,10 +23,11 @@ std::string layout_of(const Format& format) {
 std::string describe_formats() {
     std::string text = fmt::format(
         "File formats, read and written:\n"
-        "  tif         TIFF and BigTIFF (.tif, .tiff, .btf): any sample type, channels and pages\n"
+        "  tif         TIFF and BigTIFF (.tif, .tiff, .btf, .gtiff, .svs, .lsm, .stk, ...): any sample "
+        "type, channels and pages\n"
         "  cog         a Cloud-Optimised GeoTIFF (.tif): tiled, with overviews\n"
         "  png         PNG (.png): u8 or u16, grey or RGB, with alpha or without\n"
-        "  jpg         JPEG (.jpg, .jpeg): u8, grey, RGB or CMYK\n"
+        "  jpg         JPEG (.jpg, .jpeg, .mpo, ...): u8, grey, RGB or CMYK\n"
         "  pnm         PBM, PGM, PPM and PFM (.pnm, .pbm, .pgm, .ppm, .pfm): u8, u16 or f32, grey or RGB\n"
         "  pam         PAM (.pam): u8 or u16, any channels, with alpha or without\n"
         "  npy         a NumPy array (.npy): any sample type, H x W or H x W x C\n"
@@ -34,6 +35,9 @@ std::string describe_formats() {
         "  csv         the same (.csv), written with commas\n"
         "  y4m         YUV4MPEG2 (.y4m): {}\n"
         "  raw         frames without a header (.raw, .yuv), in any named memory format\n"
+        "\nSidecars of TIFF, PNG, JPEG and PNM, read and written: world files (.tfw, .pgw, .jgw, .wld), "
+        ".prj,\n"
+        ".aux.xml, .msk and RPC files. The overviews of an .ovr are rebuilt inside a TIFF.\n"
         "\nMemory formats, for --raw, --raw-out and the library (a name may end in le, as FFmpeg's do):\n",
         y4m::format_list());
     for (const std::string_view name : format_names())

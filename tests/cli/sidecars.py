@@ -51,8 +51,13 @@ def seen(path, *names):
     return values if len(names) > 1 else values[0]
 
 
-def assert_placed(path, transform):
-    np.testing.assert_allclose(tuple(seen(path, "transform")), tuple(transform), rtol=1e-14, atol=1e-9)
+def assert_placed(path, place, move=None):
+    """`move` takes positions in the file to those in the image that `place` belongs to."""
+    found, place, move = (
+        np.reshape(tuple(each), (3, 3))
+        for each in [seen(path, "transform"), place, move or Affine.identity()]
+    )
+    np.testing.assert_allclose(found, place @ move, rtol=1e-14, atol=1e-9)
 
 
 def contents_of(folder):

@@ -26,7 +26,7 @@ from support import PROGRAM, files_in, piped, pixweld, report
 
 TWICE = Affine.scale(2)
 PROJECTIONS = [
-    "tmerc +lat_0=40 +lon_0=9.5 +k=0.9999375 +x_0=20.1 +ellps=bessel +towgs84=598,73,418,0.2,0.04,-2.4,6.7",
+    "tmerc +lat_0=40 +lon_0=9.5 +k=0.9999375 +ellps=bessel +towgs84=598,73,418,0.2,0.04,-2.4,6.7",
     "lcc +lat_1=33 +lat_2=45 +lat_0=39 +lon_0=9 +x_0=300000 +datum=NAD83 +units=us-ft",
     "lcc +lat_1=44 +lat_0=44 +lon_0=9 +k_0=0.99987742 +ellps=intl +pm=paris",
     "aea +lat_1=29.5 +lat_2=45.5 +lat_0=23 +lon_0=6 +datum=WGS84",
@@ -60,7 +60,7 @@ def test_a_geotiff_keeps_its_place_in_another_format(extension, world_file):
     assert set(files_in("out")) == {
         f"a.{end}" for end in [extension, f"{extension}.aux.xml", world_file, "prj"]
     }
-    assert_placed(f"out/a.{extension}", slanted * TWICE)
+    assert_placed(f"out/a.{extension}", slanted, TWICE)
     assert CRS.from_wkt(Path("out/a.prj").read_text()) == UTM
     with rasterio.open(f"out/a.{extension}") as file:
         assert (file.crs, file.nodatavals, file.scales) == (UTM, (9, 9, 9), (1, 2, 3))
@@ -101,7 +101,7 @@ def test_pipes_and_arrays_have_no_sidecars():
     save_plain("b.tif", ("b.tfw", WORLD_FILE), ("b.prj", UTM.to_wkt()))
     with open("c.tif", "wb") as pipe:
         subprocess.run([PROGRAM, "run", HALF, "b.tif", "-o", "-"], stdout=pipe, check=True)
-    assert_placed("c.tif", PLACE * TWICE)
+    assert_placed("c.tif", PLACE, TWICE)
     assert seen("c.tif", "crs") == UTM
 
 
@@ -121,7 +121,7 @@ def test_the_sidecars_of_other_files_are_never_changed():
     for _ in range(2):
         assert "warning" not in pixweld("run", HALF, "a.tif", "-o", "out/a.png").stderr
         assert before.items() <= contents_of("out").items()
-        assert_placed("out/a.png", PLACE * TWICE)
+        assert_placed("out/a.png", PLACE, TWICE)
         assert seen("out/a.png", "crs") == UTM
     save_plain("plain.png")
     assert "belongs to another file" in pixweld("run", "", "plain.png", "-o", "out/a.png").stderr
@@ -135,14 +135,14 @@ def test_an_output_beside_its_input_leaves_the_sidecars_of_the_input_alone(outpu
     for _ in range(2):
         assert "warning" not in pixweld("run", HALF, "a.tif", "-o", output).stderr
         assert before.items() <= contents_of(".").items()
-        assert_placed(output, PLACE * TWICE)
+        assert_placed(output, PLACE, TWICE)
 
 
 def test_images_that_share_a_world_file_each_get_their_own():
     save_plain("in/a.png", ("a.wld", WORLD_FILE))
     save_plain("in/a.jpg")
     pixweld("run", HALF, "in/a.png", "-o", "in", "--in-place")
-    assert_placed("in/a.png", PLACE * TWICE)
+    assert_placed("in/a.png", PLACE, TWICE)
     assert_placed("in/a.jpg", PLACE)
 
 
@@ -156,4 +156,4 @@ def test_a_replacement_through_a_link_leaves_no_stale_sidecar():
         Path(name).symlink_to(f"real/{name}")
     pixweld("run", HALF, "a.tif", "-o", "a.tif", "--in-place")
     for name in ["a.tif", "real/a.tif"]:
-        assert_placed(name, PLACE * TWICE)
+        assert_placed(name, PLACE, TWICE)

@@ -53,7 +53,7 @@ def test_world_files_follow_the_steps(pipeline, move):
     for folder in ["in", "out"]:
         assert sorted(map(str.lower, files_in(folder))) == sorted(map(str.lower, before))
         for image in names:
-            assert_placed(f"{folder}/{image}", PLACE * move)
+            assert_placed(f"{folder}/{image}", PLACE, move)
             assert Path(folder, f"{image[0]}.prj").read_text() == UTM.to_wkt()
 
 
@@ -69,7 +69,7 @@ def test_a_world_file_may_be_saved_in_any_way():
         save_plain(f"in/{n}.tif", (f"{n}.tfw", way))
     assert warnings_of(HALF, "in", "-o", "out") == []
     for n in range(len(ways)):
-        assert_placed(f"out/{n}.tif", PLACE * TWICE)
+        assert_placed(f"out/{n}.tif", PLACE, TWICE)
 
 
 @pytest.mark.parametrize("extension", ["tif", "png", "jpg"])
@@ -83,7 +83,7 @@ def test_the_source_that_gdal_believes_counts(extension):
     save_geotiff("in/aux.tif", crs="EPSG:4326").close()
     Path("in/aux.tif.aux.xml").write_text(aux_xml(AUX_PLACE))
     for file in report(HALF, "in", "-o", "out", "--format", extension)["files"]:
-        assert_placed(file["output"], seen(file["input"], "transform") * TWICE)
+        assert_placed(file["output"], seen(file["input"], "transform"), TWICE)
         assert (seen(file["output"], "crs"), file["warnings"]) == (UTM, [])
 
 
@@ -91,9 +91,9 @@ def test_overridden_sources_stay_true():
     save_geotiff("a.tif").close()
     Path("a.tif.aux.xml").write_text(aux_xml(AUX_PLACE))
     pixweld("run", HALF, "a.tif", "-o", "a.tif", "--in-place")
-    assert_placed("a.tif", ELSEWHERE * TWICE)
+    assert_placed("a.tif", ELSEWHERE, TWICE)
     Path("a.tif.aux.xml").unlink()
-    assert_placed("a.tif", PLACE * TWICE)
+    assert_placed("a.tif", PLACE, TWICE)
 
 
 def test_a_tiff_made_of_a_png_holds_its_position_itself():
@@ -101,7 +101,7 @@ def test_a_tiff_made_of_a_png_holds_its_position_itself():
     save_plain("a.png", ("a.pgw", WORLD_FILE), ("a.png.aux.xml", aux_xml(f"<SRS>{UTM.to_wkt()}</SRS>", band)))
     pixweld("run", HALF, "a.png", "-o", "out/a.tif")
     Path("out/a.tif").rename("alone.tif")
-    assert_placed("alone.tif", PLACE * TWICE)
+    assert_placed("alone.tif", PLACE, TWICE)
     assert seen("alone.tif", "crs", "nodata", "scales") == [UTM, 7, (0.5,)]
 
     unregistered = CRS.from_proj4("+proj=laea +lat_0=12 +lon_0=3 +datum=WGS84")
@@ -136,6 +136,38 @@ def test_nodata_in_an_aux_xml_overrides_the_tag_and_reaches_the_steps():
     pixweld("run", "box(3)", "a.tif", "-o", "a.tif", "--in-place")
     with rasterio.open("a.tif") as file:
         assert (file.nodata, file.read(1)[0, :4].tolist()) == (200, [200, 100, 200, 100])
+
+
+@pytest.mark.parametrize("extension", ["tif", "png"])
+def test_a_mask_and_overviews_beside_an_image_are_made_anew(extension):
+    valid = np.tile(np.arange(12) >= 4, (8, 1))
+    with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=False, TIFF_USE_OVR=True):
+        with save_geotiff("in/a.tif") as file:
+            file.write_mask(valid)
+        with rasterio.open("in/a.tif", "r+") as file:
+            file.build_overviews([2, 4])
+    assert {"a.tif.msk", "a.tif.ovr"} <= set(files_in("in"))
+    pipeline = "flip(horizontal) | box(3, border=wrap)"
+    assert warnings_of(pipeline, "in", "-o", "in", "--in-place", "--format", extension) == []
+    with rasterio.open(f"in/a.{extension}") as file:
+        np.testing.assert_array_equal(file.read_masks(1) > 0, valid[:, ::-1])
+        assert file.overviews(1) == ([2, 4] if extension == "tif" else [])
+    assert extension != "tif" or files_in("in") == ["a.tif"]
+
+
+@pytest.mark.parametrize("extension", ["tif", "png"])
+def test_nodata_values_mask_whole_pixels(extension):
+    pixels = np.tile(np.uint8([[1, 2, 3], [1, 2, 4]]).T[:, None], (1, 8, 6))
+    for name in ["tag", "aux"]:
+        with save_geotiff(f"in/{name}.tif", count=3) as file:
+            file.write(pixels)
+            file.update_tags(**{"NODATA_VALUES": "1 2 3"} if name == "tag" else {})
+    Path("in/aux.tif.aux.xml").write_text(
+        aux_xml('<Metadata><MDI key="NODATA_VALUES">1 2 3</MDI></Metadata>')
+    )
+    for result in report("exposure(2)", "in", "-o", "out", "--format", extension)["files"]:
+        with rasterio.open(result["output"]) as file:
+            assert (file.read_masks(1)[0, :2].tolist(), result["warnings"]) == ([0, 255], [])
 
 
 def test_classes_keep_their_names_while_they_keep_their_codes():
@@ -174,22 +206,22 @@ def test_rpc_files_follow_the_steps():
     save_geotiff("in/rpb.tif", rpcs=rpcs, profile="BASELINE", rpb="YES").close()
     save_geotiff("in/text.tif", rpcs=rpcs, profile="BASELINE", rpctxt="YES").close()
     assert {"rpb.RPB", "text_RPC.TXT"} <= set(files_in("in"))
-    for source, target, extension in [("in", "tif", "tif"), ("in", "png", "png")]:
-        assert warnings_of("rotate(90) | " + HALF, source, "-o", target, "--format", extension) == []
+    for extension in ["tif", "png"]:
+        assert warnings_of("rotate(90) | " + HALF, "in", "-o", extension, "--format", extension) == []
         for name in ["tag", "rpb", "text"]:
-            assert seen(f"{target}/{name}.{extension}", "rpcs") == seen("tif/tag.tif", "rpcs") != rpcs
+            assert seen(f"{extension}/{name}.{extension}", "rpcs") == seen("tif/tag.tif", "rpcs") != rpcs
     assert warnings_of("flip(vertical)", "png", "-o", "again", "--format", "tif") == []
     pixweld("run", "flip(vertical)", "tif/tag.tif", "-o", "flipped.tif")
     assert tags("again/rpb.tif")[50844] == tags("flipped.tif")[50844]
 
 
 def test_a_mapinfo_table_follows_the_steps():
-    points = [(*(PLACE * corner), *corner) for corner in [(0, 0), (12, 0), (12, 8), (0, 8)]]
+    points = [(PLACE.c + 30 * x, PLACE.f - 20 * y, x, y) for x, y in [(0, 0), (12, 0), (12, 8), (0, 8)]]
     lines = ",\n".join('  ({},{}) ({},{}) Label "Pt"'.format(*point) for point in points)
     start = '!table\n!version 300\n\nDefinition Table\n  File "a.tif"\n  Type "RASTER"\n'
     save_plain("a.tif", ("a.tab", start + lines + "\n  CoordSys Earth Projection 1, 104\n"))
     assert warnings_of(HALF, "a.tif", "-o", "b.tif") == []
-    assert_placed("b.tif", PLACE * TWICE)
+    assert_placed("b.tif", PLACE, TWICE)
     assert 'File "b.tif"' in Path("b.tab").read_text()
 
 
@@ -232,4 +264,4 @@ def test_sidecars_are_found_in_a_folder_too_large_to_list():
     for n in range(1200):
         Path(f"in/{n}").touch()
     pixweld("run", HALF, "in/a.tif", "-o", "in/a.tif", "--in-place")
-    assert_placed("in/a.tif", PLACE * TWICE)
+    assert_placed("in/a.tif", PLACE, TWICE)

@@ -17,7 +17,7 @@ add_compile_options(-O1 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERT
 add_link_options(${sanitizers} -fsanitize=fuzzer -fuse-ld=lld -Wl,--gc-sections -Wl,-z,start-stop-gc)
 
 set(patterns codecs/codec codecs/output codecs/exif/* codecs/frames/* codecs/npy/* codecs/pnm/* codecs/text/*
-             codecs/jpeg/* codecs/photo/* codecs/png/* codecs/tiff/* codecs/tiff/decoding/*
+             codecs/jpeg/* codecs/photo/* codecs/png/* codecs/sidecars/* codecs/tiff/* codecs/tiff/decoding/*
              batch/placement batch/tags/descriptions batch/tags/descriptions/* batch/tags/markup
              codecs/extensions core/* pipeline/* plan/* platform/* steps/*)
 list(TRANSFORM patterns REPLACE ".+" "${root}src/\\0.cpp")

@@ -32,6 +32,7 @@ TEST(Fuzz, Npy) { replay(npy, "npy"); }
 TEST(Fuzz, Pipeline) { replay(pipeline, "pipeline"); }
 TEST(Fuzz, Png) { replay(png, "png"); }
 TEST(Fuzz, Pnm) { replay(pnm, "pnm"); }
+TEST(Fuzz, Sidecars) { replay(sidecars, "sidecars"); }
 TEST(Fuzz, Text) { replay(text, "text"); }
 TEST(Fuzz, Tiff) { replay(tiff, "tiff"); }
 TEST(Fuzz, Y4m) { replay(y4m, "y4m"); }

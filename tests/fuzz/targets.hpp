@@ -17,6 +17,7 @@ bool npy(std::string_view input);
 bool pipeline(std::string_view input);
 bool png(std::string_view input);
 bool pnm(std::string_view input);
+bool sidecars(std::string_view input);
 bool text(std::string_view input);
 bool tiff(std::string_view input);
 bool y4m(std::string_view input);

@@ -231,11 +231,11 @@ private:
         }
         if (system.TOWGS84Count > 0)
             datum.insert(datum.size() - 1, fmt::format(",TOWGS84[{}]", fmt::join(system.TOWGS84, ",")));
-        return fmt::format("GEOGCS[{},{},PRIMEM[{},{}],UNIT[\"{}\",{}]]",
-                           name(GeoKeys::geographic_citation, "GCS Name"), datum,
-                           system.PMLongToGreenwich == 0 ? "\"Greenwich\"" : cited("Primem"),
-                           system.PMLongToGreenwich, degrees() == 1 ? "degree" : "unknown",
-                           degrees() * std::numbers::pi / 180);
+        return fmt::format(
+            "GEOGCS[{},{},PRIMEM[{},{}],UNIT[\"{}\",{}],AXIS[\"Latitude\",NORTH],AXIS[\"Longitude\",EAST]]",
+            name(GeoKeys::geographic_citation, "GCS Name"), datum,
+            system.PMLongToGreenwich == 0 ? "\"Greenwich\"" : cited("Primem"), system.PMLongToGreenwich,
+            degrees() == 1 ? "degree" : "unknown", degrees() * std::numbers::pi / 180);
     }
 
     std::string projected(ProjectionMethod method) const {

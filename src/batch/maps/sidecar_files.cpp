@@ -49,8 +49,7 @@ public:
         for (const WantedSidecars::File& file : wanted.files) {
             if (!place(file.name, file.content) && file.is_needed) fall_back(file, aux);
         }
-        if (aux != AuxXml() && !place({SidecarKind::aux_xml, ".aux.xml", false}, aux_xml_text(aux)))
-            throw FileError("the output's sidecar .aux.xml exists and is not a regular file");
+        if (aux != AuxXml()) place({SidecarKind::aux_xml, ".aux.xml", false}, aux_xml_text(aux));
 
         // Without an older output, only what GDAL would apply to the new one is removed.
         const bool replaces = !old_.empty() && platform::status_of(image_);
@@ -71,14 +70,9 @@ private:
             return lower_case(sidecar.path.native());
         });
         if (old != old_.end()) path = old->path;
-        if (platform::status_of(path)) {
-            if (content_if_readable(path, content.size() + 1) == content) {
-                placed_.push_back(path);
-                return true;
-            }
-            if (name.follows_stem && (old == old_.end() || old->is_shared)) return false;
-        } else if (name.follows_stem && misleads_others(name)) {
-            return false;
+        if (name.follows_stem && (old == old_.end() || old->is_shared)) {
+            if (platform::status_of(path)) return content_if_readable(path, content.size() + 1) == content;
+            if (misleads_others(name)) return false;
         }
         placed_.push_back(path);
         changes_.written.push_back({std::move(path), content});
@@ -103,11 +97,12 @@ private:
         const auto shared = std::ranges::find_if(
             old_, [&](const FoundSidecar& old) { return is_world_file(old) && old.is_shared; });
         if (wanted.world_transform) {
-            constexpr std::size_t most_bytes = 4096;
-            const auto first = std::ranges::find_if(old_, is_world_file);
-            if (first != old_.end() &&
-                parse_world_file(content_if_readable(first->path, most_bytes)) == wanted.world_transform)
-                return placed_.push_back(first->path);
+            // A world file that is still right keeps its name and its bytes.
+            constexpr std::size_t most_bytes = 1 << 20;
+            if (const auto first = std::ranges::find_if(old_, is_world_file); first != old_.end()) {
+                const std::string text = content_if_readable(first->path, most_bytes);
+                if (parse_world_file(text) == wanted.world_transform && place(first->name, text)) return;
+            }
             const std::string text = world_file_text(*wanted.world_transform);
             for (const SidecarName& name : world_file_names(wanted, shared == old_.end())) {
                 if (place(name, text)) return;

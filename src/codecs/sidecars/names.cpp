@@ -81,11 +81,12 @@ bool may_be_sidecar(std::string_view name) {
 
 std::span<const std::string_view> extensions_with_sidecars() {
     static constexpr auto extensions = std::to_array<std::string_view>(
-        {".tif", ".tiff", ".btf", ".gtiff", ".cog", ".png", ".jpg",  ".jpeg", ".jpe",  ".jfif", ".pnm",
-         ".pbm", ".pgm",  ".ppm", ".bmp",   ".gif", ".jp2", ".j2k",  ".jxl",  ".webp", ".ecw",  ".sid",
-         ".img", ".ntf",  ".vrt", ".asc",   ".bil", ".bip", ".bsq",  ".flt",  ".dem",  ".sdat", ".xyz",
-         ".las", ".laz",  ".shp", ".dxf",   ".dwg", ".csv", ".heic", ".dng",  ".cr2",  ".cr3",  ".nef",
-         ".arw", ".orf",  ".raf", ".rw2",   ".pef", ".psd", ".dat",  ".tex"});
+        {".tif", ".tiff", ".btf",  ".gtiff",  ".cog",     ".png",  ".jpg", ".jpeg", ".jpe", ".jfif",
+         ".pnm", ".pbm",  ".pgm",  ".ppm",    ".bmp",     ".gif",  ".jp2", ".j2k",  ".jxl", ".webp",
+         ".ecw", ".sid",  ".img",  ".ntf",    ".vrt",     ".asc",  ".bil", ".bip",  ".bsq", ".flt",
+         ".dem", ".sdat", ".xyz",  ".las",    ".laz",     ".shp",  ".dxf", ".dwg",  ".csv", ".heic",
+         ".dng", ".cr2",  ".cr3",  ".nef",    ".arw",     ".orf",  ".raf", ".rw2",  ".pef", ".psd",
+         ".dat", ".tex",  ".gtif", ".geotif", ".geotiff", ".ptif", ".svs", ".ndpi", ".mpo"});
     return extensions;
 }
 
