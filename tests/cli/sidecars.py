@@ -31,12 +31,14 @@ def save_plain(path, *sidecars):
         Path(path).with_name(name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
-def save_geotiff(path, dtype="uint8", count=1, **options):
+def save_geotiff(path, dtype="uint8", count=1, scaling=None, **options):
     """Returns the file, which is still open for more metadata."""
     Path(path).parent.mkdir(exist_ok=True)
     if not {"gcps", "rpcs"} & options.keys():
         options = {"crs": UTM, "transform": PLACE} | options
     file = open_by_gdal(path, "w", "GTiff", 12, 8, count, dtype=dtype, **options)
+    if scaling:
+        file.scales, file.offsets = [scaling[0]], [scaling[1]]
     file.write(noise((count, 8, 12), dtype))
     return file
 

@@ -72,12 +72,13 @@ def measurements(path):
 
 @pytest.mark.parametrize("place", ["tag", "aux.xml", "vertical system"])
 def test_scale_and_offset_follow_the_values(place):
-    with save_geotiff("a.tif", "uint16", crs="EPSG:32633" + "+5773" * (place == "vertical system")) as file:
-        if place != "aux.xml":
-            file.scales, file.offsets = [0.0001], [-5]
+    crs = "EPSG:32633+5773" if place == "vertical system" else "EPSG:32633"
+    save_geotiff("a.tif", "uint16", crs=crs, scaling=None if place == "aux.xml" else (0.0001, -5)).close()
+    assert (42112 in tags("a.tif")) == (place == "tag")
     if place == "aux.xml":
         Path("a.tif.aux.xml").write_text(aux_xml(band="<Offset>-5</Offset><Scale>0.0001</Scale>"))
     before = measurements("a.tif")
+    assert before.max() < 2
 
     for pipeline, options, expected in [
         ("flip(vertical)", [], before[::-1]),

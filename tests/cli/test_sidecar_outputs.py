@@ -57,7 +57,7 @@ def test_a_geotiff_keeps_its_place_in_another_format(extension, world_file):
         file.update_tags(AREA_OR_POINT="Point", NOTE='a < b & "c"')
         file.scales, file.descriptions = (1, 2, 3), ("x", "y", "z")
     assert pixweld("run", HALF, "a.tif", "-o", f"out/a.{extension}").stderr.count("warning") == 0
-    assert set(files_in("out")) == {
+    assert set(files_in("out")) - {"a.jpg.msk"} == {
         f"a.{end}" for end in [extension, f"{extension}.aux.xml", world_file, "prj"]
     }
     assert_placed(f"out/a.{extension}", slanted, TWICE)

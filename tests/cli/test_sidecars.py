@@ -110,6 +110,14 @@ def test_a_tiff_made_of_a_png_holds_its_position_itself():
     assert seen("b.tif", "crs") == unregistered
 
 
+def test_a_cloud_optimized_file_holds_its_position_itself():
+    save_plain("a.tif", ("a.tfw", WORLD_FILE), ("a.prj", UTM.to_wkt()))
+    pixweld("run", "", "a.tif", "-o", "out", "--format", "cog")
+    Path("out/a.tif").rename("alone.tif")
+    assert_placed("alone.tif", PLACE)
+    assert seen("alone.tif", "crs") == UTM
+
+
 def test_an_aux_xml_follows_the_steps():
     points = (
         f"<GCPList Projection='{UTM.to_wkt()}'><GCP Id='A' Pixel='4' Line='6' X='1' Y='2' Z='3'/></GCPList>"

@@ -40,7 +40,7 @@ struct ProjectionMethod {
     bool has_scale = false;
 };
 
-constexpr int mercator_method = 7;
+constexpr int mercator_method = 7, miller_method = 20;
 
 constexpr auto projection_methods = std::to_array<ProjectionMethod>({
     {1, "Transverse_Mercator", false, true},
@@ -59,7 +59,7 @@ constexpr auto projection_methods = std::to_array<ProjectionMethod>({
     {17, "Equirectangular"},
     {18, "Cassini_Soldner"},
     {19, "Gnomonic"},
-    {20, "Miller_Cylindrical", true},
+    {miller_method, "Miller_Cylindrical", true},
     {21, "Orthographic"},
     {22, "Polyconic"},
     {23, "Robinson", true},
@@ -76,7 +76,9 @@ std::string_view name_of_parameter(int key, const ProjectionMethod& method) {
     switch (key) {
         case ProjNatOriginLatGeoKey:
         case ProjFalseOriginLatGeoKey:
-        case ProjCenterLatGeoKey: return method.has_center ? "latitude_of_center" : "latitude_of_origin";
+        case ProjCenterLatGeoKey:
+            if (method.code == miller_method) return "";
+            return method.has_center ? "latitude_of_center" : "latitude_of_origin";
         case ProjNatOriginLongGeoKey:
         case ProjFalseOriginLongGeoKey:
         case ProjStraightVertPoleLongGeoKey:

@@ -114,7 +114,7 @@ GdalItems vertical_scaling_in(const std::vector<Tag>& tags, int channels) {
     if (!model.is_grid() || model.scale.size() < 3) return {};
     const std::vector matrix = model.matrix_of_grid();
     const double scale = matrix[10], offset = matrix[11];
-    if (scale == 0 && offset == 0) return {};
+    if ((scale == 0 || scale == 1) && offset == 0) return {};
     return {band_property(0, "offset", fmt::format("{}", offset)),
             band_property(0, "scale", fmt::format("{}", scale))};
 }

@@ -37,7 +37,11 @@ public:
         carry_files(from, beside);
         const bool has_map_tags = std::ranges::any_of(output_.tags, is_map_tag);
         if (container_ == Container::tiff) {
-            if (!had_.files.empty() && (source_ != container_ || !can_have_sidecars_)) embed_in_tiff();
+            // A Cloud-Optimised GeoTIFF is served alone.
+            const bool becomes_cog =
+                output_.storage.cloud_optimized && !change_.input.storage.cloud_optimized;
+            if (!had_.files.empty() && (source_ != container_ || becomes_cog || !can_have_sidecars_))
+                embed_in_tiff();
         } else if (!can_have_sidecars_) {
             report_unplaced();
         } else {
