@@ -218,7 +218,7 @@ def test_real_georeferencing_is_not_lost(corpus, name):
 def check_fresh_layout(path):
     pixweld("run", "crop(16, 32, 200, 100)", path, "-o", "b.tif")
     with rasterio.open(path) as before, rasterio.open("b.tif") as after:
-        assert (bool(before.overviews(1)), after.overviews(1)) == (True, [])
+        assert (bool(before.overviews(1)), after.overviews(1)[:2]) == (True, [2, 4])
         assert (after.crs, after.colorinterp, after.block_shapes) == (
             before.crs,
             before.colorinterp,

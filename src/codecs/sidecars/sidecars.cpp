@@ -10,6 +10,8 @@
 #include "codecs/sidecars/reader.hpp"
 #include "codecs/sidecars/rpc.hpp"
 #include "codecs/tiff/handle.hpp"
+#include "codecs/tiff/roles.hpp"
+#include "codecs/tiff/tiff.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld {
@@ -29,11 +31,11 @@ std::int64_t overview_factor(const Page& page, Size copy) {
     return (side + reduced / 2) / reduced;
 }
 
-Overviews overviews_in_sidecar(const platform::File& file, const Page& page) {
+Overviews overviews_in_sidecar(const std::shared_ptr<const platform::File>& file, const Page& page) {
     constexpr int most_directories = 64;
     constexpr std::int64_t largest_factor = 1 << 30;
     Overviews overviews;
-    const tiff::Handle handle(file);
+    const tiff::Handle handle(*file);
     std::set<int> factors;
     int directories = 0;
     do {
@@ -43,8 +45,9 @@ Overviews overviews_in_sidecar(const platform::File& file, const Page& page) {
         if (factor >= 2 && factor <= largest_factor) factors.insert(static_cast<int>(factor));
     } while (++directories < most_directories && TIFFReadDirectory(handle.get()) == 1);
     overviews.factors.assign(factors.begin(), factors.end());
-    // GDAL notes its method beside the first directory.
-    overviews.nearest = mentions(start_of_file(file, 4096), "\">NEAREST</Item>");
+    const std::unique_ptr<Reader> reader = tiff::open_reader(file);
+    for (const Tag& tag : reader->contents().pages.front().tags)
+        overviews.nearest |= tag.number == Tag::gdal_metadata && tiff::states_nearest_overviews(tag.string());
     return overviews;
 }
 
@@ -139,7 +142,7 @@ private:
     void read(Sidecar sidecar, const std::shared_ptr<const platform::File>& file) {
         const SidecarKind kind = sidecar.name.kind;
         if (kind == SidecarKind::overviews) {
-            page_.overviews = overviews_in_sidecar(*file, page_);
+            page_.overviews = overviews_in_sidecar(file, page_);
         } else if (kind == SidecarKind::mask) {
             check_mask_sidecar(file, page_, contents_.findings);
             mask = file;
