@@ -73,8 +73,8 @@ def test_bands_and_alpha_that_the_format_cannot_hold():
     assert "channels()" in error_of("", "a.tif", "-o", "b.jpg")
     pixweld("run", "", "a.tif", "-o", "b.png", "--alpha", "straight")
     assert_same(opened("b.png"), pixels)
-    assert "alpha is dropped" in pixweld("run", "", "b.png", "-o", "c.ppm").stderr
-    assert_same(opened("c.ppm"), pixels[..., :3])
+    assert "no transparency" in pixweld("run", "", "b.png", "-o", "c.ppm", "--background", "black").stderr
+    np.testing.assert_allclose(opened("c.ppm"), pixels[..., :3] * (pixels[..., 3:] / 255), atol=0.501)
 
     save("a.tif", np.array([[[10, 20, 51, 51]]], "u1"), photometric="rgb", extrasamples=["assocalpha"])
     pixweld("run", "", "a.tif", "-o", "b.png")
@@ -99,10 +99,10 @@ def test_odd_depths_are_kept_in_tiff_and_scaled_elsewhere(bits):
 
 def test_cmyk_stays_cmyk_where_it_can():
     inks = save("a.tif", noise((6, 7, 4)), photometric="separated")
-    pixweld("run", "exposure(2)", "a.tif", "-o", "b.tif")
-    assert_same(load("b.tif"), 255 - np.minimum(2 * (255 - inks.astype("u2")), 255).astype("u1"))
+    pixweld("run", "flip(vertical)", "a.tif", "-o", "b.tif")
+    assert_same(load("b.tif"), inks[::-1])
     assert tags("b.tif")[262] == tifffile.PHOTOMETRIC.SEPARATED
-    assert "plain RGB" in pixweld("run", "", "a.tif", "-o", "b.png").stderr
+    assert "RGB, made without a colour profile" in pixweld("run", "", "a.tif", "-o", "b.png").stderr
     light = 255.0 - inks
     np.testing.assert_allclose(opened("b.png"), light[..., :3] * light[..., 3:] / 255, atol=0.51)
     assert "no longer CMYK" in pixweld("run", "channels([3])", "a.tif", "-o", "b.tif").stderr

@@ -49,10 +49,13 @@ def test_a_slide_keeps_its_label_as_it_is():
     with tifffile.TiffWriter("in.svs") as file:
         file.write(slide, tile=(32, 32), description=heading + "96x64 (32x32)|MPP = 0.5", metadata=None)
         file.write(slide[::8, ::8], description=heading + "96x64 -> 12x8", metadata=None)
+        file.write(slide[::4, ::4], tile=(32, 32), description=heading + "96x64 -> 24x16", metadata=None)
         file.write(label, subfiletype=1, description=heading + "label 20x20", metadata=None)
     pixweld("run", "invert() | crop(0, 0, 64, 64)", "in.svs", "-o", "out.svs")
     with tifffile.TiffFile("out.svs") as file:
         assert_same(file.pages[0].asarray(), 255 - slide[:, :64])
-        assert_same(next(series for series in file.series if series.name == "Label").asarray(), label)
+        assert [series.name for series in file.series] == ["Baseline", "Thumbnail", "Label"]
+        assert [level.shape for level in file.series[0].levels] == [(64, 64, 3), (16, 16, 3)]
+        assert_same(file.series[2].asarray(), label)
     assert "label" in pixweld("run", "", "in.svs", "-o", "out.npy").stderr
     assert_same(np.load("out.npy"), slide)

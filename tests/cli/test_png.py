@@ -89,12 +89,15 @@ def test_every_kind_is_read_and_written_again():
                 before = palette + chunk(b"tRNS", clear)
                 files[f"{name}-clear"] = encode(samples, kind, depth, interlaced, before=before)
     write_inputs("png", files)
-    pixweld("run", "", "in", "-o", "tif", "--format", "tif")
+    pixweld("run", "", "in", "-o", "npy", "--format", "npy")
     pixweld("run", "exposure(1)", "in", "-o", "png")
     for name in files:
         expected = decode(f"in/{name}.png")
-        assert_same(load(f"tif/{name}.tif"), expected)
+        assert_same(np.load(f"npy/{name}.npy"), expected)
         assert_same(decode(f"png/{name}.png"), expected)
+        if not name.endswith("clear") or name.startswith("3"):
+            depth_and_kind = np.s_[24:26]
+            assert Path(f"png/{name}.png").read_bytes()[depth_and_kind] == files[name][depth_and_kind]
 
 
 def test_the_stream_may_be_cut_anywhere_and_have_more_than_the_rows():
@@ -198,7 +201,7 @@ def test_an_interlaced_image_is_not_held():
 def test_a_side_may_pass_a_million():
     Path("a.png").write_bytes(encode(pixels := noise((2, 1_000_008, 1)) >> 7, 0, 1))
     pixweld("run", "", "a.png", "-o", "b.png")
-    assert_same(np.asarray(Image.open("b.png")), pixels[..., 0] * 255)
+    assert_same(np.asarray(Image.open("b.png")), pixels[..., 0] == 1)
 
 
 def test_animation_is_refused_by_name():
@@ -261,7 +264,7 @@ def test_chunks_are_kept_while_they_are_true_and_named_when_not():
     lasting |= {b"tEXt": b"Comment\0late", b"bKGD": b"\0d\0e\0f"}
 
     assert "prVT" in pixweld("run", "", "a.png", "-o", "b.png").stderr
-    assert (lasting | {b"sBIT": b"\5\6\5\x08"}).items() <= dict(chunks_of("b.png")).items()
+    assert (lasting | {b"sBIT": b"\5\6\5", b"bKGD": b"\1"}).items() <= dict(chunks_of("b.png")).items()
     assert b"prVT" not in dict(chunks_of("b.png"))
     assert "sBIT" in pixweld("run", "invert()", "a.png", "-o", "c.png").stderr
     assert lasting.items() <= dict(chunks_of("c.png")).items()
@@ -288,5 +291,5 @@ def test_metadata_that_cannot_be_kept_does_not_cost_the_picture():
     before = chunk(b"iCCP", b"name\0\0not zlib") + chunk(b"tEXt", b"a\0b") * 1001
     output, messages = piped("", encode(pixels, before=before))
     assert "ICC profile" in messages
-    assert "2 chunks are not kept" in messages
+    assert "lacks 2 of its chunks" in messages
     assert_same(np.asarray(Image.open(io.BytesIO(output))), pixels)

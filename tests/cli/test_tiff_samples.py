@@ -13,13 +13,8 @@ from support import assert_same, noise, pixweld, save, tags
 from tiffs import build, copy_all, packed, picture
 
 
-def widened(codes, bits, kind="u"):
-    dtype = np.dtype(f"{kind}{1 if bits <= 8 else 2 if bits <= 16 else 4}")
-    if kind == "u" and bits in (10, 12, 14):
-        return codes.astype(dtype)
-    limits, white = np.iinfo(dtype), 2 ** (bits - (kind == "i")) - 1
-    nearest = (2 * codes.astype(object) * limits.max + white) // (2 * white)
-    return np.maximum(nearest, limits.min).astype(dtype)
+def narrowest(codes, bits, kind="u"):
+    return codes.astype(f"{kind}{1 if bits <= 8 else 2 if bits <= 16 else 4}")
 
 
 def codes_of(shape, bits, kind="u"):
@@ -48,23 +43,32 @@ def test_every_odd_depth_in_every_layout(kind):
         padded = np.pad(codes, ((0, 13), (0, 11), (0, 0)))
         tiles = [packed(padded[y : y + 16, x : x + 16], bits) for y in (0, 16) for x in (0, 16)]
         build(f"in/{bits}-tiles.tif", codes.shape, tiles, fields | {322: 16, 323: 16})
-        expected[bits] = widened(codes, bits, kind)
+        expected[bits] = narrowest(codes, bits, kind)
     files = copy_all()
     assert len(files) == 3 * len(expected)
     for name, file in files.items():
-        assert_same(picture(file["output"]), expected[int(name.split("-")[0])])
+        bits = int(name.split("-")[0])
+        # GDAL reads no signed type of an odd depth, so those are written in whole bytes.
+        assert tags(file["output"])[258] == (bits if kind == "u" else 8 * expected[bits].itemsize,) * 3
+        assert_same(read_with_gdal(file["output"]), expected[bits])
     assert f"{kind}5" in pixweld("info", "in/5-tiles.tif").stdout
 
 
 @pytest.mark.parametrize("bits", [3, 12, 13, 24])
 def test_depths_and_nodata_as_gdal_writes_them(bits):
-    codes = codes_of((1, 20, 30), bits).astype(widened(np.zeros(1, int), bits).dtype)
+    codes = narrowest(codes_of((1, 20, 30), bits), bits)
     options = {"nbits": bits, "nodata": 5, "compress": "lzw"}
     with rasterio.open("a.tif", "w", "GTiff", 30, 20, 1, dtype=codes.dtype, **options) as file:
         file.write(codes)
-    assert ("are scaled" in pixweld("run", "", "a.tif", "-o", "b.tif").stderr) == (bits in (13, 24))
-    assert_same(read_with_gdal("b.tif")[..., 0], widened(codes[0], bits))
-    assert int(tags("b.tif")[42113]) == widened(np.array([5]), bits)[0]
+    assert "warning" not in pixweld("run", "", "a.tif", "-o", "b.tif").stderr
+    assert_same(read_with_gdal("b.tif")[..., 0], codes[0])
+    assert (tags("b.tif")[258], tags("b.tif")[42113]) == (bits, "5")
+
+
+def test_nodata_follows_shades_of_grey_that_are_stretched():
+    build("a.tif", (1, 4), [b"\x05\xf3"], {258: 4, 42113: "5"})
+    pixweld("run", "invert()", "a.tif", "-o", "b.tif")
+    assert (picture("b.tif").tolist(), tags("b.tif")[42113]) == ([[255, 85, 0, 204]], "85")
 
 
 def test_nodata_may_have_a_decimal_comma():
@@ -96,7 +100,7 @@ def test_a_palette_opens_as_rgb_of_the_depth_that_its_colours_have():
         fields = {258: bits, 262: 3, 320: colors.ravel().astype(int) * (factor or 1)}
         build(f"in/{bits}-{factor}.tif", (5, 11), [packed(indices, bits)], fields, ">")
         expected[f"{bits}-{factor}"] = colors.T[indices]
-    for name, file in copy_all().items():
+    for name, file in copy_all("--palette", "colors").items():
         assert_same(picture(file["output"]), expected[name])
         assert (tags(file["output"])[262], file["warnings"]) == (2, [])
 
@@ -107,8 +111,10 @@ def test_a_palette_keeps_its_extra_samples_and_its_nodata_becomes_alpha():
     fields = {262: 3, 320: colors.ravel().astype(int) * 257, 42113: "3"}
     build("in/alone.tif", (5, 11), [indices.tobytes()], fields)
     build("in/extras.tif", (5, 11), [stored.tobytes()], fields | {258: [8] * 3, 277: 3, 338: [2, 0]})
-    for file in copy_all().values():
-        assert "nodata index (3)" in str(file["warnings"])
+    copy_all()
+    assert_same(picture("out/extras.tif"), stored)
+    assert [tags("out/extras.tif")[code] for code in (262, 338, 42113)] == [3, (2, 0), "3"]
+    for file in copy_all("--palette", "colors").values():
         assert 42113 not in tags(file["output"])
     assert (indices == 3).any()
     assert_same(picture("out/alone.tif"), np.dstack([colors.T[indices], (indices != 3) * np.uint8(255)]))
@@ -117,12 +123,20 @@ def test_a_palette_keeps_its_extra_samples_and_its_nodata_becomes_alpha():
     assert (tags("out/alone.tif")[338], tags("out/extras.tif")[338]) == ((2,), (2, 0))
 
 
-def test_white_is_zero_is_resolved_and_nodata_follows():
+@pytest.mark.parametrize("bits", [1, 4, 8, 12, 16, 32])
+def test_white_is_zero_stays_under_copies_and_tone_steps_see_the_picture(bits):
+    codes = narrowest(codes_of((5, 11), bits), bits)
+    build("a.tif", (5, 11), [packed(codes, bits)], {258: bits, 262: 0, 42113: "1"}, ">")
+    pixweld("run", "flip(horizontal)", "a.tif", "-o", "b.tif")
+    assert_same(read_with_gdal("b.tif")[..., 0], codes[:, ::-1])
+    assert (tags("b.tif")[262], tags("b.tif")[42113]) == (0, "1")
+    pixweld("run", "exposure(0.5)", "a.tif", "-o", "c.tif", "--type", "f32", "--nodata", "none")
+    assert tags("c.tif")[262] == 1
+    np.testing.assert_allclose(picture("c.tif"), (1 - codes / (2**bits - 1)) / 2, atol=1e-6)
+
+
+def test_white_is_zero_is_resolved_in_floats_and_beside_alpha():
     expected = {}
-    for bits in [1, 4, 8, 12, 16, 32]:
-        codes = codes_of((5, 11), bits)
-        build(f"in/{bits}.tif", (5, 11), [packed(codes, bits)], {258: bits, 262: 0, 42113: "1"}, ">")
-        expected[str(bits)] = widened(2**bits - 1 - codes, bits), widened(np.array([2**bits - 2]), bits)[0]
     options = {"photometric": "miniswhite", "extratags": [(42113, "s", 0, "1")]}
     for dtype, result in [("f2", "f4"), ("f4", "f4"), ("f8", "f8")]:
         expected[dtype] = 1 - save(f"in/{dtype}.tif", noise((5, 11), dtype), **options).astype(result), 0
@@ -136,8 +150,9 @@ def test_white_is_zero_is_resolved_and_nodata_follows():
 
 def test_nodata_that_no_sample_has_does_not_come_to_mark_white():
     build("a.tif", (1, 2), [b"\x0f"], {258: 4, 42113: "255"})
-    assert "nodata" in pixweld("run", "", "a.tif", "-o", "b.tif").stderr
-    assert 42113 not in tags("b.tif")
+    pixweld("run", "abs()", "a.tif", "-o", "b.tif")
+    with rasterio.open("b.tif") as file:
+        assert (file.read(1).tolist(), file.read_masks().all()) == ([[0, 255]], True)
 
 
 def test_inks_and_extra_samples():
@@ -246,9 +261,10 @@ def test_jpeg_whose_directory_names_the_colours_that_went_in():
         assert_same(picture(file["output"]), expected[name])
 
 
-def test_a_palette_that_is_not_the_picture_is_named():
+def test_the_table_of_a_grey_image_is_kept_beside_it():
     build("a.tif", (1, 2), [b"\0\1"], {320: list(range(768))})
-    assert "ColorMap" in pixweld("run", "", "a.tif", "-o", "b.tif").stderr
+    pixweld("run", "", "a.tif", "-o", "b.tif")
+    assert (tags("b.tif")[262], list(tags("b.tif")[320].flat)) == (1, list(range(768)))
     assert picture("b.tif").tolist() == [[0, 1]]
 
 

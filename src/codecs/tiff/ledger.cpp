@@ -83,10 +83,13 @@ void Ledger::write_directories() {
         const std::vector<Page> companions = companions_of(page);
         const auto write_companions = [&](bool are_chained) {
             std::vector<std::uint64_t> offsets;
-            for (std::size_t n = 0; n < companions.size(); ++n)
+            const std::size_t first = is_slide(page) ? companions.size() - 1 : 0;
+            for (std::size_t turn = 0; turn < companions.size(); ++turn) {
+                const std::size_t n = (first + turn) % companions.size();
                 offsets.push_back(
                     write_directory(directory_tags(companions[n], image.places[n + 1], dialect_.wide), {},
                                     false, are_chained));
+            }
             return offsets;
         };
         std::vector<Tag> tags = directory_tags(page, image.places.front(), dialect_.wide);

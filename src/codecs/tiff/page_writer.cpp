@@ -7,7 +7,7 @@
 namespace pixweld::tiff {
 namespace {
 
-bool is_overview(const Page& companion) { return companion.subfile_type == FILETYPE_REDUCEDIMAGE; }
+bool is_overview(const Page& companion) { return (companion.subfile_type & FILETYPE_MASK) == 0; }
 
 }  // namespace
 

@@ -1,11 +1,14 @@
 #include "codecs/tiff/storage.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <bit>
 #include <utility>
 
 #include "codecs/codec.hpp"
 #include "codecs/tiff/handle.hpp"
+#include "codecs/tiff/tags.hpp"
 #include "core/formats.hpp"
 #include "core/numbers.hpp"
 
@@ -91,6 +94,13 @@ void choose_overviews(Page& page) {
             add(factors.empty() ? 2 : 2 * factors.back());
         page.overviews.in_sub_directories = false;
     }
+    if (is_slide(page)) {
+        constexpr std::int64_t thumbnail_side = 1024;
+        int factor = factors.empty() ? 2 : 2 * factors.back();
+        while (std::max(page.width, page.height) > factor * thumbnail_side) factor *= 2;
+        factors.push_back(factor);
+        page.overviews.in_sub_directories = false;
+    }
     page.overviews.factors = std::move(factors);
 }
 
@@ -121,6 +131,16 @@ Page overview_of(const Page& page, int factor) {
     Page overview{size.width, size.height, page.format, page.rgb, page.nodata, page.storage};
     overview.maximum = page.maximum;
     overview.palette = page.palette;
+    if (is_slide(page)) {
+        if (factor == page.overviews.factors.back())
+            overview.storage.tile_width = overview.storage.tile_height = 0;
+        const std::string_view heading =
+            description_of(page).substr(0, description_of(page).find_first_of("\r\n"));
+        overview.tags.emplace_back(Tag{Tag::description, Tag::text})
+            .set_string(
+                fmt::format("{}\n{}x{} -> {}x{}", heading, page.width, page.height, size.width, size.height));
+        return overview;
+    }
     overview.subfile_type = FILETYPE_REDUCEDIMAGE;
     if (page.overviews.nearest) {
         overview.tags.emplace_back(Tag{Tag::gdal_metadata, Tag::text})
@@ -150,6 +170,11 @@ void settle_page(Page& page, Findings& findings) {
     choose_storage(page);
     choose_overviews(page);
     fit_to_tiff(page, findings);
+}
+
+bool is_slide(const Page& page) {
+    return description_of(page).starts_with("Aperio") && page.storage.tile_width > 0 &&
+           !page.storage.cloud_optimized && !page.is_attachment && !page.has_mask;
 }
 
 int stored_bits(const Page& page) {

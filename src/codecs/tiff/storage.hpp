@@ -15,6 +15,10 @@ void settle_page(Page& page, Findings& findings);
 /// The BitsPerSample of a settled page.
 int stored_bits(const Page& page);
 
+/// Whether a settled page is laid out as Aperio's readers expect: a thumbnail in strips follows it, and its
+/// overviews have no flag. The thumbnail is the last of its overviews.
+bool is_slide(const Page& page);
+
 /// The images that go with a settled page, in the order of their directories: its mask, its overviews from
 /// the largest on, and then their masks.
 std::vector<Page> companions_of(const Page& page);
