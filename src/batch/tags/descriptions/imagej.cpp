@@ -72,6 +72,9 @@ public:
           converted_(converted) {}
 
     void follow() {
+        // Other programs save one image of a stack with the description of all.
+        if (stack_.stored.size() == 1 && facts_.count("images") > change_.input.format.channels)
+            forget_stack();
         if (!stack_.is_whole()) keep_one_page();
         const auto falls_out = [&](const PageChange& change) {
             return !alike(change.output, change_.output);
