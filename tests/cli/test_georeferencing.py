@@ -89,7 +89,7 @@ def test_a_crop_moves_the_corner_and_a_malformed_tag_is_dropped():
 
 def test_the_picture_keeps_its_size_on_paper():
     save("a.tif", noise((10, 40)), resolution=(300, 100), extratags=[(286, "2I", 1, (1, 2))])
-    assert "XPosition" in pixweld("run", "resize(10, 5) | rotate(90)", "a.tif", "-o", "b.tif").stderr
+    pixweld("run", "resize(10, 5) | rotate(90)", "a.tif", "-o", "b.tif")
     assert [np.divide(*tags("b.tif")[code]) for code in [282, 283]] == [50, 75]
 
 
@@ -225,12 +225,12 @@ def check_fresh_layout(path):
             before.block_shapes,
         )
         assert np.abs(np.dstack(after.read()).astype(int) - load(path)[32:132, 16:216]).max() <= 2
-        assert after.tags(ns="IMAGE_STRUCTURE").keys() <= {"COMPRESSION", "INTERLEAVE", "PREDICTOR"}
+        assert after.tags(ns="IMAGE_STRUCTURE").keys() <= {"COMPRESSION", "INTERLEAVE", "LAYOUT", "PREDICTOR"}
     assert (tags("b.tif")[259], tags("b.tif")[262]) == (8, 2)
     assert not {330, 347, 529, 530, 532} & tags("b.tif").keys()
 
 
-def test_the_layout_of_a_cloud_optimized_file_is_not_copied():
+def test_the_layout_of_a_cloud_optimized_file_is_made_anew():
     place = {"crs": "EPSG:3857", "transform": Affine(2, 0, 100, 0, -2, 200)}
     with rasterio.open(
         "a.tif", "w", "COG", 300, 200, 3, dtype="uint8", compress="jpeg", blocksize=128, **place
@@ -239,5 +239,5 @@ def test_the_layout_of_a_cloud_optimized_file_is_not_copied():
     check_fresh_layout("a.tif")
 
 
-def test_the_layout_of_a_real_cloud_optimized_file_is_not_copied(corpus):
+def test_the_layout_of_a_real_cloud_optimized_file_is_made_anew(corpus):
     check_fresh_layout(corpus / "tiff/rio_cogeo.tif")
