@@ -116,3 +116,11 @@ def test_units_stay_when_a_palette_becomes_colours():
     assert "calibration" in warnings
     assert tifffile.imread("b.tif").shape == (2, 6, 8, 3)
     assert facts.keys() & after.keys() == {"unit", "spacing"}
+
+
+def test_one_page_of_a_stack_cannot_change_its_size_in_place():
+    stack = write(unit="um")
+    command = ["run", "crop(0, 0, 4, 4)", "a.tif", "--in-place", "--page", "5"]
+    assert "ImageJ description" in pixweld(*command, status=1).stderr
+    pixweld(*command, "--allow-loss")
+    assert_same(tifffile.imread("a.tif", series=1), stack[2, 1, :4, :4])

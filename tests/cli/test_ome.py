@@ -158,7 +158,7 @@ def test_in_place_a_set_is_never_described_wrongly(kind):
 
     before = contents()
     crop = ["run", "crop(0, 0, 4, 5)", "-o", ".", "--in-place", "b.ome.tif"]
-    assert "leaves its OME set" in pixweld(*crop, status=1).stderr
+    assert "its OME set" in pixweld(*crop, status=1).stderr
     assert contents() == before
     pixweld(*crop, "a.ome.tif", status=1 if kind == "companion" else 0)
     assert_same(read_as_bioformats("b.ome.tif"), ~STACK if kind == "companion" else ~STACK[..., :5, :4])

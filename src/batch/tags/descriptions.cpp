@@ -63,8 +63,9 @@ void follow_tifffile_stack(const Stack& stack, std::span<Page> outputs) {
     Tag tag = *first_of(Kind::tifffile, stack.stored.front());
     if (states_only_shape(tag.string())) tag.role = Role::derived;
     // An array whose pages come to differ falls apart into an array for each page.
-    const auto falls_out = [&](const PageChange& change) { return !alike(change.output, outputs.front()); };
-    const bool falls_apart = std::ranges::any_of(stack.changes, falls_out);
+    const bool falls_apart = stack.falls_apart();
+    if (falls_apart)
+        stack.findings().warn("its pages no longer form one array, so tifffile reads each by itself");
     for (std::size_t n = 0; n < (falls_apart ? outputs.size() : 1); ++n) {
         const std::optional text =
             follow_tifffile(std::string(tag.string()), stack.changes[n], falls_apart || !stack.is_whole());

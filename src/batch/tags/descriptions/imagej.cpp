@@ -76,13 +76,6 @@ public:
         if (stack_.stored.size() == 1 && facts_.count("images") > change_.input.format.channels)
             forget_stack();
         if (!stack_.is_whole()) keep_one_page();
-        const auto falls_out = [&](const PageChange& change) {
-            return !alike(change.output, change_.output);
-        };
-        if (std::ranges::any_of(stack_.changes, falls_out)) {
-            stack_.findings().drop("ImageJ stack (its pages now differ in size or type)", Cause::requested);
-            forget_stack();
-        }
         follow_channels();
         follow_display_ranges();
         follow_calibration();
@@ -101,10 +94,6 @@ private:
 
     bool remove(std::string_view kind) {
         return std::erase_if(entries_, [&](const ImagejEntry& entry) { return entry.kind == kind; }) > 0;
-    }
-
-    void forget_stack() {
-        facts_.remove({"images", "channels", "slices", "frames", "hyperstack", "mode", "loop", "order"});
     }
 
     /// Whether "channels" counts the samples of a pixel, as in files from Bio-Formats, rather than pages.
@@ -152,7 +141,7 @@ private:
         if (channels > 1) select_channels({position.channel - 1});
         if (const std::optional origin = facts_.number("zorigin"))
             facts_.set("zorigin", *origin - static_cast<double>(position.slice - 1));
-        forget_stack();
+        facts_.remove({"images", "channels", "slices", "frames", "hyperstack", "mode", "loop", "order"});
         for (ImagejEntry& entry : entries_) {
             const bool is_region = entry.kind == "roi " || entry.kind == "over";
             if (!is_region && entry.kind != "labl") continue;
@@ -282,6 +271,11 @@ private:
 }  // namespace
 
 void follow_imagej(std::vector<Tag>& tags, const Stack& stack) {
+    // Readers take all pages of a file with ImageJ's description for one stack.
+    if (stack.falls_apart()) {
+        stack.findings().drop("ImageJ description (its pages would differ in size or type)", Cause::outdated);
+        return tags.clear();
+    }
     const auto description = std::ranges::find(tags, Tag::description, &Tag::number);
     const auto sizes = std::ranges::find(tags, Tag::imagej_sizes, &Tag::number);
     const auto metadata = std::ranges::find(tags, Tag::imagej_metadata, &Tag::number);

@@ -4,6 +4,7 @@
 #include "batch/tags/descriptions/ome_images.hpp"
 #include "codecs/extensions.hpp"
 #include "core/text.hpp"
+#include "pixweld/error.hpp"
 
 namespace pixweld::descriptions {
 namespace ome {
@@ -87,6 +88,12 @@ private:
                     "the rest of its OME set is not among the inputs, so the result describes only its own "
                     "planes");
             return;
+        }
+        if (has_companion()) {
+            throw FileError(
+                fmt::format("it is left untouched, because '{:.100}' would no longer be true of its OME set: "
+                            "write the whole set to another folder",
+                            linked_name));
         }
         stack_.findings().lose(
             fmt::format("it leaves its OME set, and {} would still describe it as it was",

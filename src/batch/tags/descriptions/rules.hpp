@@ -12,6 +12,12 @@
 
 namespace pixweld::descriptions {
 
+/// Whether two pages have the same size, type and number of channels.
+inline bool alike(const Page& one, const Page& other) {
+    return one.size() == other.size() && one.format.type == other.format.type &&
+           one.format.channels == other.format.channels;
+}
+
 /// The consecutive pages that one description speaks of. The first of them carries it.
 struct Stack {
     std::span<const Page> stored;
@@ -20,13 +26,13 @@ struct Stack {
 
     bool is_whole() const { return changes.size() == stored.size(); }
     Findings& findings() const { return changes.front().findings; }
-};
 
-/// Whether two pages have the same size, type and number of channels.
-inline bool alike(const Page& one, const Page& other) {
-    return one.size() == other.size() && one.format.type == other.format.type &&
-           one.format.channels == other.format.channels;
-}
+    /// Whether the results are not all alike, as when the steps change only one page.
+    bool falls_apart() const {
+        return !std::ranges::all_of(
+            changes, [&](const PageChange& change) { return alike(change.output, changes.front().output); });
+    }
+};
 
 /// How many pixels of the input a pixel of the result spans, along the result's `axis`.
 inline double span_of_pixel(const Placement& placement, std::size_t axis) {
@@ -41,7 +47,8 @@ inline double start_of_view(const Placement& placement, std::size_t source) {
     return std::min(along.origin, along.to_input(static_cast<double>(side)));
 }
 
-/// OME-XML. It may add the companion file of a set to the destination's sidecars.
+/// OME-XML. It may add the companion file of a set to the destination's sidecars. Throws a FileError if
+/// replacing the input would make that file untrue.
 std::optional<std::string> follow_ome(std::string_view text, const Stack& stack,
                                       const Destination& destination);
 
