@@ -43,6 +43,7 @@ include(cmake/unity.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -105,7 +106,7 @@ target_include_directories(pixweld SYSTEM PRIVATE "${HIGHWAY_INCLUDE_DIR}" "${GE
                                                   "${PROJ_INCLUDE_DIR}")
 set(pixweld_dependencies fmt::fmt TIFF::TIFF JPEG::JPEG ZLIB::ZLIB PkgConfig::deflate PkgConfig::isal
                          PkgConfig::zstd PkgConfig::lzma PkgConfig::lcms PkgConfig::pugixml
-                         Threads::Threads ${CMAKE_DL_LIBS})
+                         nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(pixweld PRIVATE ${pixweld_dependencies})
 set_source_files_properties(src/runtime/devices.cpp PROPERTIES COMPILE_DEFINITIONS "PIXWELD_VERSION=\"${PROJECT_VERSION}\"")
 # The shared arithmetic loops over a pixel's channels, and at -O2 GCC leaves even three of them a loop.
@@ -132,7 +133,6 @@ if(pixweld_has_cuda)
 endif()
 
 find_package(CLI11 2.1 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
 add_subdirectory(cli)
 export(TARGETS pixweld pixweld-cli FILE pixweld-built.cmake)
 

@@ -10,6 +10,7 @@
 #include "batch/tags/places.hpp"
 #include "codecs/exif/catalog.hpp"
 #include "codecs/exif/directories.hpp"
+#include "codecs/photo/bytes.hpp"
 #include "codecs/photo/tags.hpp"
 #include "codecs/png/metadata_profile.hpp"
 #include "core/formats.hpp"
@@ -139,8 +140,16 @@ void follow_each(std::vector<Tag>& tags, const PageChange& change, bool (*follow
     tags = std::move(kept);
 }
 
-/// Some phones list their depth map or gain map only in XMP, so that it is part of the trailer.
+/// Some phones keep their depth map or gain map in the trailer. Samsung ends that with a list of its parts,
+/// and others name the map in XMP.
 bool trailer_overlays(const Page& page) {
+    constexpr std::string_view samsung_depth_map("\0\0\xb1\x0a", 4);
+    const Trailer& trailer = *page.trailer;
+    const std::uint64_t size = std::min<std::uint64_t>(trailer.size, 1024);
+    photo::Cursor cursor(*trailer.file, trailer.offset + trailer.size - size, 0);
+    const std::string_view end = cursor.take(size);
+    if (end.ends_with("SEFT") && end.find(samsung_depth_map, end.rfind("SEFH")) != std::string_view::npos)
+        return true;
     const Tag* const xmp = photo::find_tag(page, Tag::xmp);
     return xmp != nullptr &&
            (mentions(xmp->string(), "ns.google.com/photos/dd/") ||

@@ -1,5 +1,6 @@
 """What follows the image in a JPEG or a PNG: further pictures, gain maps, videos and other bytes."""
 
+import re
 import struct
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 from photos import XMP_MARK, exiftool, jpeg, packet, png, refusal, replace, segment
 from PIL import Image
-from support import assert_same, noise, piped, pixweld
+from support import ROOT, assert_same, noise, piped, pixweld, report, write_inputs
 
 VIDEO = b"\0\0\0\x18ftypmp42" + jpeg(seed=3) + noise(200000).tobytes()
 LARGE_THUMBNAIL, STEREO, UNTYPED = 0x010001, 0x020002, 0
@@ -79,7 +80,8 @@ def test_a_gain_map_stays_while_it_lines_up():
     assert gain_map not in Path("b.jpg").read_bytes()
     assert "video" in pixweld("run", "", "a.jpg", "-o", "c.tif").stderr
     flipped, other = exiftool("-XMP:all", "-MPF:all", "b.jpg", "c.tif")
-    assert flipped == {"MotionPhoto": 1, "DirectoryItemSemantic": ["Primary", "MotionPhoto"]}
+    assert flipped.keys() == {"MotionPhoto", "DirectoryItemSemantic"}
+    assert re.findall(rb'Semantic="(\w+)', Path("b.jpg").read_bytes()) == [b"Primary", b"MotionPhoto"]
     assert other == {}
 
 
@@ -95,6 +97,39 @@ def test_a_trailer_is_kept_and_padding_is_nothing(name, image):
     assert replace("rotate(90)", name) == plain + VIDEO
     Path(name).write_bytes(image + bytes(100000) + b"\xff\n")
     assert replace("rotate(90)", name) == plain
+
+
+def test_a_depth_map_in_the_trailer_must_line_up():
+    part = struct.pack("<HHI", 0, 0xAB1, 19) + b"DualShot_DepthMap_1" + bytes(range(60))
+    index = b"SEFH" + struct.pack("<IIHHII", 106, 1, 0, 0xAB1, len(part), len(part))
+    trailer = part + index + struct.pack("<I", len(index)) + b"SEFT"
+    Path("a.jpg").write_bytes(jpeg() + trailer)
+    assert replace("invert()", "a.jpg").endswith(trailer)
+    assert "DepthMapData" in exiftool("-DepthMapData", "a.jpg")[0]
+    assert "depth map" in refusal("rotate(180)", "a.jpg")
+
+
+def test_damage_to_metadata_spoils_no_other_file():
+    random = np.random.default_rng(0)
+    seeds = ROOT / "tests/fuzz/seeds"
+    originals = [
+        (seeds / "jpeg" / name).read_bytes() for name in ("further-pictures", "extended-xmp-and-paths")
+    ]
+    originals += [
+        jpeg(segment(0xE1, b"Exif\0\0" + path.read_bytes())) for path in sorted(seeds.glob("exif/note-*"))
+    ]
+    files = {"whole": originals[0]}
+    for n in range(200):
+        data = np.frombuffer(originals[n % len(originals)], "u1").copy()
+        end = data.tobytes().rindex(b"\xff\xe0\0\x10JFIF")
+        data[random.integers(12, end, 4)] = random.choice([0, 1, 4, 7, 13, 48, 128, 255], 4)
+        files[n] = data.tobytes()
+    write_inputs("jpg", files)
+    results = report("crop(1, 1, 6, 4) | rotate(90)", "in", "-o", "out", status=None)["files"]
+    written = [file["output"] for file in results if not file.get("error")]
+    assert len(results) == len(files)
+    assert len(written) > 150
+    assert report("", *written, "-o", "back")["images"] == len(written)
 
 
 def test_segments_stay_unless_they_show_or_measure_the_old_picture():

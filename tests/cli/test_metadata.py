@@ -56,7 +56,7 @@ def test_a_profile_stays_with_its_colour_model():
         colormap=noise((3, 256), "u2"),
         extratags=[profile(b"RGB ")],
     )
-    for file in report("invert()", "in", "-o", "out", "--type", "u16")["files"]:
+    for file in report("flip(vertical)", "in", "-o", "out", "--type", "u16")["files"]:
         assert (tags(file["output"])[34675], file["warnings"]) == (tags(file["input"])[34675], [])
     for file in report("channels([0])", "in", "-o", "out")["files"]:
         assert 34675 not in tags(file["output"])
@@ -70,8 +70,8 @@ def test_tags_that_only_libtiff_minds_are_kept_in_silence():
     assert (tags("b.tif")[271], tags("b.tif")[297]) == ("Acme", (1, 2, 3))
     # ImageJ gives 16-bit samples a table of 256 colours.
     build("a.tif", (2, 2), [bytes(8)], {258: 16, 320: [0] * 768})
-    assert run("").endswith("a.tif: tags not kept: ColorMap (320)\n")
-    assert run("").count("\n") == 1
+    assert run("") == ""
+    assert np.size(tags("b.tif")[320]) == 768
 
 
 def test_pages_that_all_point_to_one_large_tag_are_refused():

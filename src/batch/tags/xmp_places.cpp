@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "batch/tags/markup.hpp"
 #include "batch/tags/places.hpp"
+#include "batch/tags/written_numbers.hpp"
 #include "codecs/exif/harvest.hpp"
 #include "core/text.hpp"
 

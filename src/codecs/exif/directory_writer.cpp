@@ -3,6 +3,30 @@
 #include "core/numbers.hpp"
 
 namespace pixweld::exif {
+namespace {
+
+/// Corrects the offsets in a copy of the maker note's `data`, which is to be written at `offset`.
+void move_note(const Exif& exif, std::span<std::byte> data, std::uint64_t offset) {
+    const NoteLayout& layout = *exif.note_layout;
+    for (const std::size_t place : layout.offsets) {
+        const std::span field = data.subspan(place, 4);
+        layout.dialect.store(layout.dialect.load(field) + offset - exif.note_offset, field);
+    }
+}
+
+}  // namespace
+
+const Tag* anchored_note(const Exif& exif) {
+    const auto note = std::ranges::find(exif.camera, maker_note, &Tag::number);
+    return note == exif.camera.end() || !exif.note_layout || exif.note_layout->stands_alone ? nullptr
+                                                                                            : &*note;
+}
+
+void report_moved_note(const Exif& exif, Findings& findings) {
+    if (exif.note_layout->can_move) return;
+    findings.lose(
+        "programs may misread the camera's maker note, which cannot keep its offset and byte order");
+}
 
 DirectoryWriter::DirectoryWriter(Dialect dialect, std::uint64_t start, const Exif& exif, bool note_stays)
     : dialect_(dialect),

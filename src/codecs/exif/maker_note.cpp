@@ -151,9 +151,10 @@ private:
         const bool adjoins = std::ranges::any_of(values, [&](ByteRange each) {
             return base_ + each.offset >= table_end && base_ + each.offset <= table_end + 8;
         });
-        layout_.stands_alone = base_ != 0 && (is_promised || adjoins);
+        is_base_sure_ = is_promised || adjoins || inside(base_) == std::ssize(values);
+        layout_.stands_alone = base_ != 0 && is_base_sure_;
         // Ricoh has offsets inside values, where they are not found.
-        layout_.can_move = base_ == 0 && maker_ != Maker::ricoh && (maker_ != Maker::other || adjoins);
+        layout_.can_move = base_ == 0 && maker_ != Maker::ricoh && (maker_ != Maker::other || is_base_sure_);
     }
 
     void read_further_directories() {
@@ -182,15 +183,26 @@ private:
 
     /// Some makers spoil a preview's first byte, and Sony puts 32 bytes before it.
     bool looks_like_preview(ByteRange range) {
-        return range.size > 64 &&
+        return range.size > 8 &&
                (view({range.offset + 1, 2}) == "\xd8\xff" || view({range.offset + 33, 2}) == "\xd8\xff");
+    }
+
+    /// Whether `range` lies in the note after its first directory, and has no part of another value.
+    bool is_unclaimed(ByteRange range) {
+        const auto overlaps = [range](ByteRange other) {
+            return other.offset < range.end() && range.offset < other.end() && other != range;
+        };
+        return is_base_sure_ && range.offset > kept_.at(1).offset && range.offset < note_.end() &&
+               std::none_of(kept_.begin() + 1, kept_.end(), overlaps) &&
+               std::ranges::none_of(entries_,
+                                    [&](const NoteEntry& entry) { return overlaps(values_of(entry)); });
     }
 
     void erase_preview(ByteRange range) {
         if (range.size == 0) return;
         layout_.previews.push_back(range);
         // An editor may have moved the note, so that its pointers lead to other values.
-        if (!looks_like_preview(range) || range.offset < window_.offset) return;
+        if (range.offset < window_.offset || !(looks_like_preview(range) || is_unclaimed(range))) return;
         range.size = std::min(range.size, window_.end() - range.offset);
         clear(range);
         erased_.push_back(range);
@@ -272,7 +284,7 @@ private:
         // The room of a preview that ends the note is given up.
         for (const ByteRange preview : erased_) {
             const auto ends_before = [&](ByteRange each) { return each.end() <= preview.offset; };
-            if (preview.offset > note_.offset + 4 && preview.offset < note_.end() &&
+            if (preview.offset > note_.offset + note_entry_size && preview.offset < note_.end() &&
                 preview.end() >= note_.end() && kept_.size() > 1 &&
                 std::all_of(kept_.begin() + 1, kept_.end(), ends_before))
                 note_.size = kept_.front().size = preview.offset - note_.offset;
@@ -310,6 +322,7 @@ private:
     Maker maker_ = Maker::other;
     NoteLayout layout_;
     std::int64_t base_ = 0;  ///< Where the note's offsets count from.
+    bool is_base_sure_ = false;
     std::vector<NoteEntry> entries_;
     std::vector<ByteRange> kept_;  ///< The note, and then its directories and values.
     std::vector<ByteRange> erased_;
@@ -323,26 +336,6 @@ void gather_note(DirectoryReader& reader, std::uint64_t offset, std::string_view
                  Exif& exif) {
     const ByteRange stated{static_cast<std::int64_t>(offset), std::ssize(note.data)};
     NoteGatherer(reader, stated, make).run(note, exif);
-}
-
-void move_note(const Exif& exif, std::span<std::byte> data, std::uint64_t offset) {
-    const NoteLayout& layout = *exif.note_layout;
-    for (const std::size_t place : layout.offsets) {
-        const std::span field = data.subspan(place, 4);
-        layout.dialect.store(layout.dialect.load(field) + offset - exif.note_offset, field);
-    }
-}
-
-const Tag* anchored_note(const Exif& exif) {
-    const auto note = std::ranges::find(exif.camera, maker_note, &Tag::number);
-    return note == exif.camera.end() || !exif.note_layout || exif.note_layout->stands_alone ? nullptr
-                                                                                            : &*note;
-}
-
-void report_moved_note(const Exif& exif, Findings& findings) {
-    if (exif.note_layout->can_move) return;
-    findings.lose(
-        "programs may misread the camera's maker note, which cannot keep its offset and byte order");
 }
 
 }  // namespace pixweld::exif

@@ -16,6 +16,7 @@ struct ByteRange {
     std::int64_t size = 0;
 
     std::int64_t end() const { return offset + size; }
+    bool operator==(const ByteRange&) const = default;
 };
 
 struct NoteLayout {
@@ -30,8 +31,5 @@ struct NoteLayout {
 
 /// Completes `note`, which was read from `offset`, and describes it in `exif`. `make` is the camera's maker.
 void gather_note(DirectoryReader& reader, std::uint64_t offset, std::string_view make, Tag& note, Exif& exif);
-
-/// Corrects the offsets in a copy of the note's `data`, which is to be written at `offset`.
-void move_note(const Exif& exif, std::span<std::byte> data, std::uint64_t offset);
 
 }  // namespace pixweld::exif

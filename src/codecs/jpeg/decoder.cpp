@@ -81,8 +81,7 @@ void Decoder::finish() {
     const std::size_t size = std::min<std::uint64_t>(end, 32);
     photo::Cursor cursor(file_, end - size, 0);
     const std::string_view last = cursor.take(size);
-    if (end >= file_.size() || last.find_first_not_of(last.front()) == std::string_view::npos)
-        photo::throw_truncated();
+    if (last.find_first_not_of(last.front()) == std::string_view::npos) photo::throw_truncated();
     repairs_.lose(
         "no marker ends its image, so the last rows may be damaged and the data after them is not kept");
 }

@@ -80,9 +80,11 @@ void keep_other_segments(const std::vector<const Segment*>& segments, Page& page
     std::vector<const Segment*> kept;
     bool in_preview = false;
     bool has_sound = false;
+    bool has_screen_nail = false;
     for (const Segment* segment : segments) {
         const std::string_view data = segment->data;
         has_sound |= data.starts_with("FPXR") && mentions(data, "A\0u\0d\0i\0o"sv);
+        has_screen_nail |= data.starts_with("FPXR") && mentions(data, "S\0c\0r\0e\0e\0n"sv);
         if (known_segment(*segment) == nullptr) {
             // A bare JPEG is a preview, which goes on in further segments up to its end marker.
             const std::size_t start = start_of_jpeg(data);
@@ -105,6 +107,7 @@ void keep_other_segments(const std::vector<const Segment*>& segments, Page& page
             tag.describes = families.at(segment->marker - application).subject();
         } else if (has_sound && known->mark.starts_with("FPXR")) {
             tag.name = "sound recording (FlashPix)";
+            tag.describes = has_screen_nail ? values : nothing_that_changes;
         } else {
             tag.name = known->name;
             tag.describes = known->describes;

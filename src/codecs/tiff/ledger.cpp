@@ -46,13 +46,13 @@ void Ledger::place_maker_note(Findings& findings) {
         const Exif& exif = pages_[n].exif;
         const Tag* note = exif::anchored_note(exif);
         if (note == nullptr) continue;
-        if (noted_page_ || exif.note_offset < file_.end || exif.note_offset > exif::farthest_note ||
-            (exif.big_endian && !std::ranges::all_of(pages_, ignores_byte_order))) {
-            exif::report_moved_note(exif, findings);
-            continue;
-        }
+        const bool keeps_place =
+            !noted_page_ && exif.note_offset >= file_.end && exif.note_offset <= exif::farthest_note;
+        const bool keeps_order = !exif.big_endian || std::ranges::all_of(pages_, ignores_byte_order);
+        if (!keeps_place || !keeps_order) exif::report_moved_note(exif, findings);
+        if (!keeps_place) continue;
         noted_page_ = n;
-        dialect_.big_endian = exif.big_endian;
+        dialect_.big_endian = exif.big_endian && keeps_order;
         file_.file.write(exif.note_offset, note->data);
         file_.end = round_up(exif.note_offset + note->data.size(), widest_header);
     }

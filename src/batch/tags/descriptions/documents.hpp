@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "batch/tags/markup.hpp"
+#include "batch/tags/written_numbers.hpp"
 #include "codecs/xml.hpp"
 
 namespace pixweld::descriptions {

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "batch/tags/descriptions/rules.hpp"
-#include "batch/tags/markup.hpp"
+#include "batch/tags/written_numbers.hpp"
 #include "core/text.hpp"
 
 namespace pixweld::descriptions {
