@@ -107,10 +107,12 @@ void gather_namesakes(std::vector<Assignment>& all) {
 }
 
 std::uint64_t shard_key_of(std::string_view relative) {
-    // This is FNV-1a. Its low bits depend only on the low bits of each byte, so the high half is folded in.
+    // FNV-1a spreads names that differ in one digit poorly, so SplitMix64's last steps mix its result.
     std::uint64_t hash = 0xcbf29ce484222325;
     for (const unsigned char symbol : relative) hash = (hash ^ symbol) * 0x100000001b3;
-    return hash ^ hash >> 32;
+    hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9;
+    hash = (hash ^ hash >> 27) * 0x94d049bb133111eb;
+    return hash ^ hash >> 31;
 }
 
 std::vector<Assignment*> part_of(std::vector<Assignment>& all, Shard shard) {

@@ -13,7 +13,6 @@
 #include "batch/search.hpp"
 #include "codecs/extensions.hpp"
 #include "codecs/foreign.hpp"
-#include "codecs/sidecars/names.hpp"
 #include "pixweld/error.hpp"
 #include "platform/files.hpp"
 #include "platform/joint_commit.hpp"
@@ -50,30 +49,6 @@ void refuse_foreign_output(const fs::path& output) {
         "cannot write {0}, as {1} files are not supported: `pixweld formats` lists those that are, and {0}/ "
         "names a folder",
         output.string(), foreign->name));
-}
-
-/// Empty unless a file in a folder is an image that cannot be read, by its name and by its content.
-std::string unreadable_format(const fs::path& file) {
-    if (extension_of(file) != Extension::unknown) return "";
-    const std::optional<ForeignFormat> foreign = foreign_format_named(file);
-    if (!foreign || container_by_signature(file).value_or(Container::text) != Container::text) return "";
-    return fmt::format("{} files are not supported: `pixweld formats` lists those that are", foreign->name);
-}
-
-/// A pattern of the shell names the sidecars of images too, and a world file would pass for a text matrix.
-std::vector<fs::path> without_sidecars(std::vector<fs::path> inputs, PassedOver& passed_over) {
-    if (std::ranges::none_of(inputs, is_sidecar_name)) return inputs;
-    SidecarOwners owners;
-    for (const fs::path& input : inputs) {
-        if (is_taken_in_folders(input)) owners.add_image(input);
-    }
-    std::erase_if(inputs, [&](const fs::path& input) {
-        if (!is_sidecar_name(input) || is_folder(status_of(input))) return false;
-        if (owners.own(input)) return true;
-        if (is_raster_sidecar(input)) ++passed_over["sidecar"];
-        return is_raster_sidecar(input);
-    });
-    return inputs;
 }
 
 /// Whether an output that exists is a result of its input as that is now.

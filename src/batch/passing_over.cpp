@@ -7,6 +7,7 @@
 
 #include "codecs/extensions.hpp"
 #include "codecs/foreign.hpp"
+#include "codecs/input.hpp"
 #include "codecs/sidecars/names.hpp"
 #include "core/text.hpp"
 
@@ -20,6 +21,12 @@ std::string count_of_kind(std::size_t count, const std::string& kind) {
     return fmt::format("{} {} file{}", count, kind, plural);
 }
 
+/// A mask and overviews are TIFFs, but only ever sidecars.
+bool is_raster_sidecar(const std::filesystem::path& path) {
+    const std::string extension = lower_case(path.extension().native());
+    return extension == ".ovr" || extension == ".msk";
+}
+
 }  // namespace
 
 bool is_taken_in_folders(const std::filesystem::path& name) {
@@ -28,11 +35,6 @@ bool is_taken_in_folders(const std::filesystem::path& name) {
         return extension != Extension::txt && extension != Extension::csv && extension != Extension::raw;
     const std::optional<ForeignFormat> foreign = foreign_format_named(name);
     return foreign && foreign->kind == ForeignFormat::Kind::image;
-}
-
-bool is_raster_sidecar(const std::filesystem::path& path) {
-    const std::string extension = lower_case(path.extension().native());
-    return extension == ".ovr" || extension == ".msk";
 }
 
 void SidecarOwners::add_image(const std::string& path) {
@@ -48,6 +50,30 @@ bool SidecarOwners::own(const std::string& sidecar) const {
         if (stems_.contains(std::string_view(path).substr(0, end))) return true;
     }
     return false;
+}
+
+std::string unreadable_format(const std::filesystem::path& file) {
+    if (extension_of(file) != Extension::unknown) return "";
+    const std::optional<ForeignFormat> foreign = foreign_format_named(file);
+    if (!foreign || container_by_signature(file).value_or(Container::text) != Container::text) return "";
+    return fmt::format("{} files are not supported: `pixweld formats` lists those that are", foreign->name);
+}
+
+std::vector<std::filesystem::path> without_sidecars(std::vector<std::filesystem::path> inputs,
+                                                    PassedOver& passed_over) {
+    if (std::ranges::none_of(inputs, is_sidecar_name)) return inputs;
+    SidecarOwners owners;
+    for (const std::filesystem::path& input : inputs) {
+        if (is_taken_in_folders(input)) owners.add_image(input);
+    }
+    std::erase_if(inputs, [&](const std::filesystem::path& input) {
+        std::error_code ignored;
+        if (!is_sidecar_name(input) || is_directory(input, ignored)) return false;
+        if (owners.own(input)) return true;
+        if (is_raster_sidecar(input)) ++passed_over["sidecar"];
+        return is_raster_sidecar(input);
+    });
+    return inputs;
 }
 
 std::string kind_of_file(const std::filesystem::path& name) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "pixweld/files.hpp"
 
@@ -12,8 +13,14 @@ namespace pixweld {
 /// Whether a file of this name in a folder is an input. An image that cannot be read is one, and fails.
 bool is_taken_in_folders(const std::filesystem::path& name);
 
-/// Whether it is a mask or overviews. These are TIFFs, but only ever sidecars.
-bool is_raster_sidecar(const std::filesystem::path& path);
+/// The error of a `file` in a folder that is an image of a format that cannot be read, by its name and by its
+/// content. Empty for any other file.
+std::string unreadable_format(const std::filesystem::path& file);
+
+/// The `inputs` that a user names, without the sidecars of those among them. A pattern of the shell names
+/// these too, and a world file would pass for a text matrix.
+std::vector<std::filesystem::path> without_sidecars(std::vector<std::filesystem::path> inputs,
+                                                    PassedOver& passed_over);
 
 /// Tells whether a sidecar belongs to one of some images. Paths are compared as they are spelled.
 class SidecarOwners {

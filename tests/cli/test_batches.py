@@ -51,7 +51,9 @@ def test_shards_are_even_and_the_same_in_every_version():
         value = 0xCBF29CE484222325
         for byte in name.encode():
             value = (value ^ byte) * 0x100000001B3 % 2**64
-        return value ^ value >> 32
+        for shift, factor in [(30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)]:
+            value = (value ^ value >> shift) * factor % 2**64
+        return value ^ value >> 31
 
     names, _ = save_numbered(400, "in/day/IMG_{:03}0.tif")
     for index in range(4):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import faults
 import pytest
+import tifffile
 from stepping import run_in_steps
 from support import PROGRAM, files_in, load, noise, pixweld, report, save
 
@@ -132,7 +133,7 @@ def test_an_image_whose_sidecars_stay_takes_one_rename():
     assert Path("maps/a.tfw").stat().st_mtime_ns == world.st_mtime_ns
 
 
-def test_runs_that_write_the_same_image_at_once_leave_one_result():
+def test_runs_that_write_the_same_image_at_once_leave_one_of_their_images():
     results = []
     commands = [
         [PROGRAM, "run", f"resize({n}, 4)", "source.tif", "-o", "out/a.tif", "--quiet"] for n in range(2, 8)
@@ -144,3 +145,25 @@ def test_runs_that_write_the_same_image_at_once_leave_one_result():
     assert [process.wait() for process in processes] == [0] * len(commands)
     assert_tidy("out")
     assert Path("out/a.tif").read_bytes() in [result["a.tif"] for result in results]
+
+
+def test_outputs_that_share_a_sidecar_write_it_at_once():
+    names = [f"{n}.ome.tif" for n in range(24)]
+    start = '<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:{}">'
+    planes = "".join(
+        f'<TiffData FirstZ="{n}" PlaneCount="1"><UUID FileName="{name}">urn:uuid:{n}</UUID></TiffData>'
+        for n, name in enumerate(names)
+    )
+    sizes = f'SizeX="12" SizeY="8" SizeZ="{len(names)}" SizeC="1" SizeT="1"'
+    pixels = f'<Pixels ID="Pixels:0" DimensionOrder="XYZCT" Type="uint8" {sizes}>{planes}</Pixels>'
+    Path("set.companion.ome").write_text(f'{start.format(99)}<Image ID="Image:0">{pixels}</Image></OME>')
+    for n, name in enumerate(names):
+        text = start.format(n) + '<BinaryOnly MetadataFile="set.companion.ome" UUID="urn:uuid:99"/></OME>'
+        tifffile.imwrite(name, noise((8, 12)), description=text, metadata=None)
+    for width in range(2, 6):
+        command = [PROGRAM, "run", f"resize({width}, 4)", *names, "-o", "out", "--threads", "4", "--quiet"]
+        processes = [subprocess.Popen([*command, "--shard", f"{index}/3"]) for index in range(3)]
+        assert [process.wait() for process in processes] == [0] * 3
+        assert_tidy("out")
+        assert files_in("out") == sorted([*names, "set.companion.ome"])
+        assert f'SizeX="{width}"' in Path("out/set.companion.ome").read_text()

@@ -8,7 +8,7 @@ from pathlib import Path
 import pixweld as pw
 import pytest
 from reference import PHOTO, by_command, contents
-from support import assert_same, noise, report, save
+from support import assert_same, noise, report, save, tags
 
 distributed = pytest.importorskip("distributed")
 da = pytest.importorskip("dask.array")
@@ -64,6 +64,26 @@ def test_the_reports_are_merged(client):
         assert str(file.output) == wanted["output"].replace("expected", "out")
         assert wanted["error"] == (file.error and f"{file.input}: {file.error}")
     assert found.stage_ms["decode"] > 0
+
+
+def test_files_that_name_each_other_know_their_neighbours_on_any_worker(client):
+    planes = "".join(
+        f'<TiffData FirstZ="{n}" PlaneCount="1"><UUID FileName="{n}.ome.tif">urn:uuid:{n}</UUID></TiffData>'
+        for n in range(6)
+    )
+    sizes = 'SizeX="14" SizeY="9" SizeZ="6" SizeC="1" SizeT="1"'
+    pixels = f'<Pixels ID="Pixels:0" DimensionOrder="XYZCT" Type="uint8" {sizes}>{planes}</Pixels>'
+    for n in range(6):
+        start = f'<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:{n}">'
+        save(
+            f"in/{n}.ome.tif",
+            noise((9, 14)),
+            description=f'{start}<Image ID="Image:0">{pixels}</Image></OME>',
+        )
+    report("invert()", "in", "-o", "expected", "--suffix", "_x")
+    pw.Pipeline("invert()").run("in", "out", client=client, suffix="_x")
+    assert 'FileName="5_x.ome.tif"' in tags("out/0_x.ome.tif")[270]
+    assert contents("out") == contents("expected")
 
 
 def test_the_whole_batch_is_checked_before_any_part_runs(client):

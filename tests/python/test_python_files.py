@@ -167,12 +167,12 @@ def test_kernel_time_is_shared_among_the_images_and_frames_that_were_written():
 
 @pytest.mark.filterwarnings("ignore:.*not kept")
 def test_run_takes_lists_shards_and_single_files():
-    pixels = [save(f"in/{n}.tif", noise((9, 14, 3), seed=n)) for n in range(4)]
+    pixels = [save(f"in/{n}.tif", noise((9, 14, 3), seed=n)) for n in range(7)]
     expected = report(PHOTO, "in", "-o", "expected", "--shard", "1/2", "--format", "npy")["images"]
-    assert 0 < photo.run(Path("in").glob("*.tif"), "out", shard=(1, 2), format="npy").images == expected < 4
+    assert 0 < photo.run(Path("in").glob("*.tif"), "out", shard=(1, 2), format="npy").images == expected < 7
     assert files_in("out") == files_in("expected")
     resumed = photo.run(["in"], "out", skip_existing=True, format="npy")
-    assert (resumed.images, resumed.skipped) == (4 - expected, expected)
+    assert (resumed.images, resumed.skipped) == (7 - expected, expected)
     photo.run("in/2.tif", "one.npy")
     assert_same(np.load("one.npy"), by_command(PHOTO, pixels[2]))
 
