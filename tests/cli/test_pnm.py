@@ -248,7 +248,7 @@ def test_pam_states_what_its_channels_are():
         pixweld("run", "", file["input"], "-o", "same")
         assert Path("back.pam").read_bytes() == Path(file["input"]).read_bytes()
         assert Path("same", file["input"]).read_bytes() == Path(file["input"]).read_bytes()
-    assert "alpha" in pixweld("run", "", "2.pnm", "-o", "a.ppm").stderr
+    assert "no transparency" in pixweld("run", "", "2.pnm", "-o", "a.ppm").stderr
     assert Path("a.ppm").read_bytes() == raw(images[2][..., :3])
 
 

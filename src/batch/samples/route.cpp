@@ -113,7 +113,8 @@ private:
     }
 
     bool holds_palette(const Palette& palette, const Format& format) const {
-        if (is_lossy_ || color_channels(format) != 1 || alpha_index(format) == 0) return false;
+        if (is_lossy_ || color_channels(format) != color_channels(route_.stored) || alpha_index(format) == 0)
+            return false;
         if (to_ == Container::png)
             return format.pixel_size() == 1 && palette.size() <= 256 && has_narrow_colors(palette);
         // Of all readers, only those of maps take TIFF's nodata for a transparent entry.
@@ -240,6 +241,8 @@ private:
         }
         // Shades of grey keep their meaning as they are stretched, and so does the one that is nodata.
         const bool stretches = maximum != 0 && maximum < 255 && !options_.type;
+        // A value past the maximum marks no sample, but would mark some of the stretched ones.
+        if (maximum != 0 && route_.gain != 1 && route_.stored.nodata > maximum) nodata_.reset();
         route_.result.nodata =
             choose_nodata(nodata_, stretches ? route_.gain : 1, source, target, options_, findings_);
         // The steps clip to `bits` themselves, but know no other maximum.
