@@ -96,6 +96,10 @@ private:
         return std::erase_if(entries_, [&](const ImagejEntry& entry) { return entry.kind == kind; }) > 0;
     }
 
+    void forget_stack() {
+        facts_.remove({"images", "channels", "slices", "frames", "hyperstack", "mode", "loop", "order"});
+    }
+
     /// Whether "channels" counts the samples of a pixel, as in files from Bio-Formats, rather than pages.
     bool channels_are_samples() const {
         const int samples = change_.input.format.channels;
@@ -141,7 +145,7 @@ private:
         if (channels > 1) select_channels({position.channel - 1});
         if (const std::optional origin = facts_.number("zorigin"))
             facts_.set("zorigin", *origin - static_cast<double>(position.slice - 1));
-        facts_.remove({"images", "channels", "slices", "frames", "hyperstack", "mode", "loop", "order"});
+        forget_stack();
         for (ImagejEntry& entry : entries_) {
             const bool is_region = entry.kind == "roi " || entry.kind == "over";
             if (!is_region && entry.kind != "labl") continue;
