@@ -7,13 +7,12 @@
 #include <utility>
 
 #include "batch/format_choice.hpp"
+#include "batch/frame_settings.hpp"
 #include "batch/memory_budget.hpp"
 #include "batch/metadata.hpp"
 #include "batch/samples/gamma.hpp"
-#include "batch/stream_tags.hpp"
 #include "batch/tags/descriptions.hpp"
 #include "batch/tags/map_tags.hpp"
-#include "codecs/frames/y4m.hpp"
 #include "codecs/sidecars/mask_file.hpp"
 #include "core/formats.hpp"
 #include "core/text.hpp"
@@ -138,59 +137,20 @@ std::uint64_t table_bytes_of(std::size_t pages, std::span<const Reshape> reshape
     return bytes - std::min(bytes, free_bytes);
 }
 
+void note_rescaling(const SampleRoute& route, const FileOptions& options, std::vector<std::string>& notes) {
+    const Format& from = route.source;
+    const Format& to = route.target;
+    const bool are_shades = white_of(from) < 255 && route.stored.type == SampleType::u8 && !options.type;
+    if (route.gain == 1 || from.is_yuv() || to.is_yuv() || are_shades) return;
+    notes.push_back(
+        fmt::format("{} samples were rescaled to {}: {} became {} (--keep-values keeps the numbers)",
+                    type_name(route.stored), type_name(route.result.format), white_of(from), white_of(to)));
+}
+
 /// For the pages that the steps leave alone. Never destroyed, as plans point into it.
 const Pipeline& no_steps() {
     static const auto* const pipeline = new Pipeline;
     return *pipeline;
-}
-
-void check_frames(std::span<const Page> inputs, const std::vector<Page>& outputs) {
-    const Page& first = outputs.front();
-    for (std::size_t n = 0; n < outputs.size(); ++n) {
-        const Page& page = outputs[n];
-        check_frame_size(inputs[n]);
-        check_frame_size(page);
-        if (page.size() == first.size() && page.format == first.format) continue;
-        throw FileError(fmt::format(
-            "frames must be alike, but page 0 gives {}x{} of {} and page {} gives {}x{} of {}: resize() and "
-            "--raw-out can make them so",
-            first.width, first.height, name_of(first.format), n, page.width, page.height,
-            name_of(page.format)));
-    }
-}
-
-/// Settles the header of the frames, and says what a stream loses or gains on its way.
-void describe_frames(Conversion& conversion, const Pipeline& pipeline, const Placement& placement,
-                     const FileOptions& options) {
-    const Page& page = conversion.inputs().front();
-    const Plan& plan = *conversion.plans.front();
-    Page& frame = conversion.outputs.front();
-    std::vector<std::string>& notes = conversion.notes;
-    Findings& findings = conversion.findings;
-
-    notes = describe_yuv(page, plan.input, plan.output, options);
-    if (page.stream && y4m::is_interlaced(*page.stream) && !options.progressive)
-        conversion.fields.emplace(pipeline, plan, page.size(), findings);
-    if (page.stream && !page.format.is_yuv() && y4m::range_of(*page.stream) == YuvRange::limited)
-        findings.warn("its grey is tagged as of limited range, but is taken as it is, with black at 0");
-
-    StreamTags tags = stream_tags_of(page, plan.output, placement, options);
-    if (conversion.fields) conversion.fields->follow(tags);
-    if (conversion.container == Container::y4m) {
-        frame.stream = tags;
-        if (!page.stream)
-            notes.push_back(
-                fmt::format("Y4M written as {}, at an assumed 25 frames a second", name_of(frame.format)));
-        return;
-    }
-    for (const std::string_view key : {"W", "H", "C", "XYSCSS=", "XCOLORRANGE="}) tags.erase(key);
-    const std::string lost = page.stream ? tags.text() : "";
-    if (conversion.container == Container::raw) {
-        notes.push_back(fmt::format("raw frames written as {}:{}x{}{}{}", name_of(frame.format), frame.width,
-                                    frame.height, lost.empty() ? "" : ", without the tags", lost));
-    } else if (!lost.empty()) {
-        findings.drop(fmt::format("stream tags ({})", lost.substr(1)), Cause::container);
-    }
 }
 
 }  // namespace
@@ -272,26 +232,11 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
         pixels *= contents.frames.value_or(0);
         outputs.front().count = contents.frames.value_or(std::numeric_limits<std::int64_t>::max());
     }
-    if (is_framed()) {
-        check_frames(inputs(), outputs);
-        describe_frames(*this, *routes.front()->pipeline, changes.front().placement, options);
-    }
-
-    const SampleRoute& route = *routes[changed_page.value_or(0)];
-    const Format& from = route.source;
-    const Format& to = route.target;
-    const bool are_shades = white_of(from) < 255 && from.type == SampleType::u8 && !options.type;
-    if (route.gain != 1 && !from.is_yuv() && !to.is_yuv() && !are_shades) {
-        notes.push_back(
-            fmt::format("{} samples were rescaled to {}: {} became {} (--keep-values keeps the numbers)",
-                        type_name(inputs()[changed_page.value_or(0)].format), type_name(route.result.format),
-                        white_of(from), white_of(to)));
-    }
-}
-
-std::unique_ptr<Reader> Conversion::opened_pages(Reader& stored) const {
-    if (std::ranges::all_of(routes, [](const auto& route) { return route->opening.empty(); })) return nullptr;
-    return std::make_unique<OpenedReader>(stored, routes, only_page.value_or(0));
+    if (is_framed()) settle_frames(*this, changes.front().placement, options);
+    note_rescaling(*routes[changed_page.value_or(0)], options, notes);
+    // Hamamatsu's readers expect wider offsets than TIFF's from the name alone.
+    if (lower_case(context.output.extension().string()) == ".ndpi")
+        findings.lose("the result is a plain TIFF, which readers of NDPI open only if it is named .tif");
 }
 
 void Conversion::run_frame(std::size_t page, const StreamTags& tags, const Task& frame,

@@ -34,9 +34,6 @@ struct Conversion {
             .subspan(input.frames ? 0 : only_page.value_or(0), only_page ? 1 : std::dynamic_extent);
     }
 
-    /// Gives the rows of `stored`, a reader of the input, as the plans take them. Null if it does so itself.
-    std::unique_ptr<Reader> opened_pages(Reader& stored) const;
-
     /// Calls `run` with what makes a whole frame that has `tags`: once, or once for each field.
     void run_frame(std::size_t page, const StreamTags& tags, const Task& frame,
                    const std::function<void(const Pipeline&, const Task&)>& run) const;

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "batch/delivery.hpp"
 #include "batch/frame_job.hpp"
 #include "batch/loss_policy.hpp"
-#include "codecs/sidecars/mask_file.hpp"
 #include "plan/route.hpp"
 
 namespace pixweld {
@@ -87,7 +87,7 @@ bool FileJob::open(StageTimes& times) {
         };
         conversion_.swap(file_.opened);
         if (!conversion_) conversion_.emplace(file_.open(batch_.pipeline, batch_.options, watch));
-        arrange_commit();
+        arrange_commit(*output_, *conversion_, batch_.options);
         if (file_.observer) observer_ = file_.observer(*conversion_);
         if (conversion_->is_framed()) {
             batch_.lends_threads = true;
@@ -98,9 +98,11 @@ bool FileJob::open(StageTimes& times) {
             batch_.processor.expect(*conversion_->plans.front(), conversion_->inputs().front().size(),
                                     static_cast<double>(conversion_->pixels));
         }
-        open_reader();
-        open_page_writer();
-        check_losses();
+        if (observer_) show_input(*conversion_, *observer_);
+        source_.emplace(*conversion_);
+        reader_.emplace(source_->reader(), [this]() -> Reader& { return source_->second_reader(); });
+        writer_ = file_.writer ? file_.writer(*conversion_) : open_page_writer(*output_, *conversion_);
+        check_losses(*conversion_, batch_.options);
         ask_for_memory();
         readable_ = conversion_->input.pages.get();
         return false;
@@ -111,61 +113,10 @@ bool FileJob::open(StageTimes& times) {
     }
 }
 
-void FileJob::open_reader() {
-    if (observer_) show_input(*conversion_, *observer_);
-    opened_ = conversion_->input.pages.get();
-    if (std::unique_ptr<Reader> converting = conversion_->opened_pages(*opened_))
-        opened_ = readers_.emplace_back(std::move(converting)).get();
-    reader_.emplace(*opened_, [this]() -> Reader& { return open_second_reader(); });
-}
-
-Reader& FileJob::open_second_reader() {
-    const Input& input = conversion_->input;
-    Reader& stored = *readers_.emplace_back(open_again(input.file, *input.pages));
-    const auto alike = [](const Page& a, const Page& b) {
-        return a.size() == b.size() && a.format == b.format && a.has_mask == b.has_mask;
-    };
-    if (!stored.contents().info.unsupported.empty() ||
-        !std::ranges::equal(stored.contents().pages, input.contents().pages, alike)) {
-        throw FileError("it changed while being read");
-    }
-    std::unique_ptr<Reader> converting = conversion_->opened_pages(stored);
-    return converting ? *readers_.emplace_back(std::move(converting)) : stored;
-}
-
-void FileJob::open_page_writer() {
-    Conversion& conversion = *conversion_;
-    writer_ = file_.writer
-                  ? file_.writer(conversion)
-                  : open_writer(*output_, conversion.container, conversion.outputs, conversion.findings);
-    const Page& first = conversion.outputs.front();
-    if (!first.has_mask || conversion.container == Container::tiff) return;
-    Output& sidecar = output_->add_sidecar(absolute(conversion.context.output) += ".msk");
-    writer_ = with_mask_file(std::move(writer_), first, sidecar);
-}
-
-void FileJob::arrange_commit() {
-    for (const auto& [path, content] : conversion_->sidecars.written)
-        output_->add_sidecar(path).append(std::as_bytes(std::span(content)));
-    for (const std::filesystem::path& path : conversion_->sidecars.removed) output_->remove_sidecar(path);
-    output_->check_before_commit([this] {
-        // The commit itself may touch the input, so a failure from here on is not checked again.
-        if (const auto check_unchanged = std::exchange(conversion_->context.check_unchanged, nullptr))
-            check_unchanged();
-        if (conversion_->input.pages) conversion_->findings.add(conversion_->input.pages->late_findings());
-        check_losses();
-    });
-}
-
-void FileJob::check_losses() const {
-    if (conversion_->context.replaces_input && !batch_.options.allow_loss)
-        refuse_losses(conversion_->findings, conversion_->container);
-}
-
 std::uint64_t FileJob::codec_bytes(std::size_t page) const {
     const int readers = conversion_->plans[page]->kernel.footprint().wraps_rows ? 2 : 1;
-    return readers * opened_->memory_for(conversion_->only_page.value_or(page)) + writer_->memory_for(page) +
-           conversion_->table_bytes;
+    return readers * source_->reader().memory_for(conversion_->only_page.value_or(page)) +
+           writer_->memory_for(page) + conversion_->table_bytes;
 }
 
 Banding FileJob::banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const {

@@ -16,6 +16,7 @@
 #include "batch/banding.hpp"
 #include "batch/batch.hpp"
 #include "batch/listing.hpp"
+#include "batch/page_source.hpp"
 
 namespace pixweld {
 
@@ -53,12 +54,6 @@ private:
 
     /// Returns whether the caller is to pass the file's frames.
     bool open(StageTimes& times);
-    void open_reader();
-    Reader& open_second_reader();
-    void open_page_writer();
-    /// Gives the output its sidecars, and the checks that must pass before it takes its place.
-    void arrange_commit();
-    void check_losses() const;
     /// What the reader and the writer hold for a page.
     std::uint64_t codec_bytes(std::size_t page) const;
     /// Memory for the bands of a page counts this many times, as closing stages make a copy of each.
@@ -98,8 +93,7 @@ private:
     std::optional<Output> output_;
     std::optional<Conversion> conversion_;
     std::unique_ptr<FileObserver> observer_;
-    std::vector<std::unique_ptr<Reader>> readers_;  ///< Besides the input's own.
-    Reader* opened_ = nullptr;                      ///< Gives the rows that the plans take.
+    std::optional<PageSource> source_;
     std::optional<BandReader> reader_;
     std::atomic<Reader*> readable_ = nullptr;  ///< For those who do not have the lock.
     Band next_;

@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "batch/page_source.hpp"
 #include "codecs/frames/writer.hpp"
 #include "codecs/frames/y4m.hpp"
 
@@ -60,12 +61,13 @@ public:
         : batch_(batch),
           conversion_(conversion),
           writer_(output, conversion.container, conversion.outputs.front(), conversion.findings),
-          converting_(conversion.input.pages ? conversion.opened_pages(*conversion.input.pages) : nullptr),
           abandoned_(abandoned),
           written_(written),
           observer_(observer),
           memory_(ask_for_memory()),
-          workers_(memory_.bytes() / frame_bytes()) {}
+          workers_(memory_.bytes() / frame_bytes()) {
+        if (conversion.input.pages) pages_.emplace(conversion);
+    }
 
     void run(StageTimes& times) {
         {
@@ -171,8 +173,8 @@ private:
         if (input.frames) {
             input.frames->read(bytes_at(pixels.data));
         } else {
-            Reader& pages = converting_ ? *converting_ : *input.pages;
-            pages.read(conversion_.only_page.value_or(frame.page), 0, size.height, bytes_at(pixels.data));
+            pages_->reader().read(conversion_.only_page.value_or(frame.page), 0, size.height,
+                                  bytes_at(pixels.data));
         }
         // Of a stream of unknown length, as much again is expected as has come. Whatever its length, that
         // costs at most the opening of the GPU more than the better choice.
@@ -215,7 +217,7 @@ private:
     const Batch& batch_;
     Conversion& conversion_;
     FrameWriter writer_;
-    const std::unique_ptr<Reader> converting_;
+    std::optional<PageSource> pages_;  ///< Set unless the input has frames.
     std::atomic<bool>& abandoned_;
     const std::function<void(std::int64_t)>& written_;
     FileObserver* const observer_;

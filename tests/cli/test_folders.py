@@ -24,7 +24,9 @@ def test_whole_families_are_taken_and_keep_their_extensions():
         pixels = save(name)
     for name in jpegs:
         save_picture(name, "JPEG")
-    assert report("invert()", "in", "-o", "out")["passed_over"] == {}
+    summary = report("invert()", "in", "-o", "out")
+    assert summary["passed_over"] == {}
+    assert [file["input"] for file in summary["files"] if file["warnings"]] == ["in/ndpi.ndpi"]
     assert files_in("out") == files_in("in")
     for name in tiffs:
         # tifffile would take a file for a maker's own kind by its name alone.

@@ -146,12 +146,13 @@ private:
 
     /// The palette of a map has classes. That of a picture may only save space, which no file tells.
     void report_lost_indices(bool holds, const PipelineEffect& effect) {
+        const bool has_classes = is_map_ || nodata_;
         const std::string consequence = fmt::format(
-            "the result has RGB colours in place of its class codes, as {}: {}--palette indices keeps the "
-            "codes",
-            holds ? "the steps do more than copy pixels" : "the output cannot hold its palette",
-            holds ? "resize(filter=nearest) or " : "");
-        if (is_map_ || nodata_) return findings_.lose(consequence);
+            "the result has RGB colours in place of its {}, as {} keeps them",
+            has_classes ? "class codes" : "palette's indices",
+            holds ? "the steps do more than copy pixels: resize(filter=nearest) or --palette indices"
+                  : "the output cannot hold its palette: --palette indices");
+        if (has_classes) return findings_.lose(consequence);
         if (holds && !effect.has_tones && !effect.picks_channels) findings_.warn(consequence);
     }
 

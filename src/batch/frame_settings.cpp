@@ -1,0 +1,62 @@
+#include "batch/frame_settings.hpp"
+
+#include <fmt/format.h>
+
+#include "batch/format_choice.hpp"
+#include "batch/stream_tags.hpp"
+#include "codecs/frames/y4m.hpp"
+
+namespace pixweld {
+namespace {
+
+void check_frames(std::span<const Page> inputs, const std::vector<Page>& outputs) {
+    const Page& first = outputs.front();
+    for (std::size_t n = 0; n < outputs.size(); ++n) {
+        const Page& page = outputs[n];
+        check_frame_size(inputs[n]);
+        check_frame_size(page);
+        if (page.size() == first.size() && page.format == first.format) continue;
+        throw FileError(fmt::format(
+            "frames must be alike, but page 0 gives {}x{} of {} and page {} gives {}x{} of {}: resize() and "
+            "--raw-out can make them so",
+            first.width, first.height, name_of(first.format), n, page.width, page.height,
+            name_of(page.format)));
+    }
+}
+
+}  // namespace
+
+void settle_frames(Conversion& conversion, const Placement& placement, const FileOptions& options) {
+    check_frames(conversion.inputs(), conversion.outputs);
+    const Page& page = conversion.inputs().front();
+    const Plan& plan = *conversion.plans.front();
+    Page& frame = conversion.outputs.front();
+    std::vector<std::string>& notes = conversion.notes;
+    Findings& findings = conversion.findings;
+
+    notes = describe_yuv(page, plan.input, plan.output, options);
+    if (page.stream && y4m::is_interlaced(*page.stream) && !options.progressive)
+        conversion.fields.emplace(*conversion.routes.front()->pipeline, plan, page.size(), findings);
+    if (page.stream && !page.format.is_yuv() && y4m::range_of(*page.stream) == YuvRange::limited)
+        findings.warn("its grey is tagged as of limited range, but is taken as it is, with black at 0");
+
+    StreamTags tags = stream_tags_of(page, plan.output, placement, options);
+    if (conversion.fields) conversion.fields->follow(tags);
+    if (conversion.container == Container::y4m) {
+        frame.stream = tags;
+        if (!page.stream)
+            notes.push_back(
+                fmt::format("Y4M written as {}, at an assumed 25 frames a second", name_of(frame.format)));
+        return;
+    }
+    for (const std::string_view key : {"W", "H", "C", "XYSCSS=", "XCOLORRANGE="}) tags.erase(key);
+    const std::string lost = page.stream ? tags.text() : "";
+    if (conversion.container == Container::raw) {
+        notes.push_back(fmt::format("raw frames written as {}:{}x{}{}{}", name_of(frame.format), frame.width,
+                                    frame.height, lost.empty() ? "" : ", without the tags", lost));
+    } else if (!lost.empty()) {
+        findings.drop(fmt::format("stream tags ({})", lost.substr(1)), Cause::container);
+    }
+}
+
+}  // namespace pixweld
