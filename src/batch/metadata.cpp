@@ -39,6 +39,8 @@ bool follow_position(Tag& tag, const PageChange& change) {
     tag.number = Tag::x_position + static_cast<std::uint32_t>(change.placement.axis_from(source));
     if (std::abs(pixels) < 1e-6) return true;
     const std::optional resolution = photo::resolution_of(change.input);
+    // Without a resolution, a position of 0 is only a writer's default.
+    if (!resolution && tag.numbers<float>()[0] == 0) tag.role = Role::derived;
     const double position =
         tag.numbers<float>()[0] + (resolution ? pixels / (source == 0 ? resolution->x : resolution->y) : 0);
     set_one_float(tag, position);

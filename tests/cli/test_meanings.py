@@ -11,6 +11,7 @@ import tifffile
 from photos import exiftool, jpeg, png, refusal, replace, segment
 from PIL import Image, ImageCms
 from support import noise, pixweld, save, tags
+from tiffs import build
 
 
 def resource(number, data, name=b""):
@@ -83,6 +84,9 @@ def test_sizes_and_positions_follow_the_pixels():
     save("a.tif", resolution=(10, 10), extratags=[(286, "2I", 1, (1, 1)), (287, "2I", 1, (2, 1))])
     replace("crop(5, 0, 4, 4)", "a.tif")
     assert (tags("a.tif")[286], tags("a.tif")[287]) == ((3, 2), (2, 1))
+    build("a.tif", (2, 4), [bytes(8)], {286: 0, 287: 0})
+    replace("crop(1, 0, 1, 1)", "a.tif")
+    assert 286 not in tags("a.tif")
 
 
 def test_a_clipping_path_follows_and_a_thumbnail_goes():

@@ -74,7 +74,7 @@ bool follow_setting(Tag& tag, const PageChange& change) {
                           "place of the subject (SubjectArea)", Cause::requested);
         case focal_length_on_film:
             return unless(!change.moves() || follow_focal_length(tag, placement),
-                          "focal length for 35 mm film", Cause::outdated);
+                          "focal length for 35 mm film", Cause::requested);
         default: return true;
     }
 }
