@@ -29,7 +29,8 @@ bool asks_for_cog(const FileOptions& options, const FileContext& context) {
 
 void make_cloud_optimized(Storage& storage) {
     storage.cloud_optimized = true;
-    storage.tile_width = storage.tile_height = 512;
+    // A row of tiles is held for every level, so larger ones would double the memory.
+    storage.tile_width = storage.tile_height = 256;
     if (storage.codec == Storage{}.codec)
         storage.compression = storage.compression.value_or(Compression::deflate);
 }

@@ -1,19 +1,32 @@
 """Real files, from the folder that PIXWELD_CORPUS names. Each comes through with the picture that other
 programs find in it, or is of a kind that is refused by name."""
 
+import json
+import re
+import subprocess
+from pathlib import Path
+
 import imagecodecs
 import numpy as np
 import pytest
 import rasterio
 import tifffile
+from maps import assert_cloud_optimized
 from PIL import Image, ImageOps
+from rasterio.enums import ColorInterp, Compression
 from support import assert_same, exposed, load, pixweld, report, tags
 from tifffile import PHOTOMETRIC
 
 REFUSED = ("LogLuv", "64-bit samples", "12-bit JPEG")
 # They say how the input was encoded, so they go without a warning.
-ENCODING_TAGS = {254, 255, 266, 278, 292, 293, 317, 320, 326, 327, 328, 332, 334, 338, 347}
-ENCODING_TAGS |= {*range(529, 533), *range(32995, 32999)}
+ENCODING_TAGS = {254, 255, 266, 278, 292, 293, 317, 320, 326, 327, 328, 332, 334, 338, 347, 433}
+ENCODING_TAGS |= {*range(512, 522), *range(529, 533), *range(32995, 32999)}
+# The same in exiftool's names, with what is derived. IFD1 is the thumbnail.
+OF_THE_ENCODING = re.compile(
+    "(System|File|JFIF|Adobe|IFD1):.*|ExifIFD:ExifImage(Width|Height)"
+    "|IFD0:(Orientation|YCbCrPositioning|ReferenceBlackWhite|Image(Width|Height)|BitsPerSample|SamplesPerPixel"
+    "|PhotometricInterpretation)|PNG:(Interlace|BitDepth|ColorType|Transparency|Palette|PaletteHistogram)"
+)
 
 
 def test_the_main_job_on_real_aerials(corpus):
@@ -31,6 +44,7 @@ def passed_through(folder, *options):
         assert file["status"] == "ok" or any(kind in file["error"] for kind in REFUSED), file
     written = [file for file in files if file["status"] == "ok"]
     assert len(written) > 0.9 * len(files)
+    assert options or [file for file in written if file["warnings"]] == []
     return written
 
 
@@ -56,18 +70,18 @@ def picture_of(page, path):
         picture = pixels / np.float64(1 if kind == "f" else 2 ** (page.bitspersample - (kind == "i")) - 1)
     if page.photometric == PHOTOMETRIC.MINISWHITE:
         picture = 1 - picture
-    rescaled = page.bitspersample in (3, 5, 6, 7)
-    return upright(picture, page.tags.valueof(274, 1)), 0.5 / 255 if rescaled else 1e-15
+    return upright(picture, page.tags.valueof(274, 1)), 1e-15
+
+
+def full_pages(file):
+    return [page for page in file.pages if page.index == 0 or not (page.is_reduced or page.is_mask)]
 
 
 def test_every_tiff(corpus):
     for file in passed_through(corpus / "tiff"):
         with tifffile.TiffFile(file["input"]) as source, tifffile.TiffFile(file["output"]) as result:
-            pages = [
-                page for page in source.pages if page.index == 0 or not (page.is_reduced or page.is_mask)
-            ]
-            assert len(result.pages) == len(pages), file
-            for before, after in zip(pages, result.pages, strict=True):
+            assert len(result.pages) == len(source.pages), file
+            for before, after in zip(full_pages(source), full_pages(result), strict=True):
                 picture, tolerance = picture_of(before, file["input"])
                 actual = picture_of(after, file["output"])[0]
                 np.testing.assert_allclose(
@@ -79,8 +93,51 @@ def test_every_tiff(corpus):
         for code in [33550, 33922, 34264, 34735, 34736, 34737, 34675, 42113]:
             assert after.get(code) == before.get(code), (file, code)
         encoding = ENCODING_TAGS | ({273, 279} if 322 in before else set())
-        for code in before.keys() - after.keys() - encoding:
-            assert str(code) in " ".join(file["warnings"]), (file, code)
+        assert before.keys() - encoding <= after.keys(), file
+
+
+def test_gdal_finds_the_same_maps(corpus):
+    def facts_of(file):
+        colors = file.colormap(1) if file.colorinterp[0] == ColorInterp.palette else None
+        return (
+            file.crs,
+            file.transform,
+            file.gcps[1],
+            str(file.nodatavals),
+            file.scales,
+            file.overviews(1),
+            colors,
+        )
+
+    maps = 0
+    for file in passed_through(corpus / "tiff"):
+        if not tags(file["input"]).keys() & {33922, 34264}:
+            continue
+        maps += 1
+        with rasterio.open(file["input"]) as source, rasterio.open(file["output"]) as result:
+            assert facts_of(result) == facts_of(source), file
+            assert_same(result.read_masks(), source.read_masks())
+            # Decoders of JPEG differ in how they spread chroma.
+            if source.compression != Compression.jpeg:
+                assert_same(result.read(), source.read())
+            if source.tags(ns="IMAGE_STRUCTURE").get("LAYOUT") == "COG":
+                assert_cloud_optimized(file["output"])
+    assert maps > 10
+
+
+@pytest.mark.parametrize("folder", ["jpeg", "reported", "png"])
+def test_exiftool_finds_the_same_metadata(corpus, folder):
+    def metadata_in(folder):
+        command = ["exiftool", "-json", "-groupNames1", "-unknown", "-n", folder]
+        entries = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+        return {Path(entry.pop("SourceFile")).name: entry for entry in entries}
+
+    written = passed_through(corpus / folder)
+    before, after = metadata_in(corpus / folder), metadata_in("out")
+    for name in (Path(file["output"]).name for file in written):
+        assert after[name].get("ExifTool:Warning") in (None, before[name].pop("ExifTool:Warning", None)), name
+        changed = {key for key, value in before[name].items() if after[name].get(key) != value}
+        assert {key for key in changed if not OF_THE_ENCODING.fullmatch(key)} == set(), name
 
 
 @pytest.mark.parametrize("folder", ["png", "photos"])
@@ -101,8 +158,7 @@ def test_every_jpeg(corpus):
 
 def test_every_pnm_and_text_matrix(corpus):
     def picture(path):
-        image = Image.open(path)
-        return np.asarray(image.convert("L") if image.mode == "1" else image)
+        return np.asarray(Image.open(path))
 
     for file in passed_through(corpus / "pnm"):
         assert_same(picture(file["output"]), picture(file["input"]))

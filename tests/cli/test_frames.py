@@ -137,7 +137,7 @@ def test_pages_must_be_alike_to_become_frames():
     pages = save_pages("a.tif", [4, 6], 5, description="Flight 12")
     assert "page 1 gives 5x6" in pixweld("run", "", "a.tif", "-o", "b.y4m", status=1).stderr
     result = pixweld("run", "crop(0, 0, 5, 4)", "a.tif", "-o", "b", "--raw-out", "grayf32")
-    assert "ImageDescription" in result.stderr
+    assert "no description" in result.stderr
     assert Path("b").read_bytes() == b"".join(bytes(page[:4]) for page in pages)
 
 

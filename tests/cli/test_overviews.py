@@ -99,7 +99,7 @@ def test_format_cog_passes_the_validator(compression, masked):
     write_map("in.tif", bands, valid if masked else None)
     pixweld("run", "", "in.tif", "-o", "out", "--format", "cog", *compression)
     assert_cloud_optimized("out/in.tif")
-    assert factors_of("out/in.tif") == [2, 4]
+    assert factors_of("out/in.tif") == [2, 4, 8]
     for level, factor in [(None, 1), (0, 2), (1, 4)]:
         actual, actual_valid = read_map("out/in.tif", level)
         assert_same(actual_valid, valid[::factor, ::factor])

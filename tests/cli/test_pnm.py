@@ -249,7 +249,8 @@ def test_pam_states_what_its_channels_are():
         assert Path("back.pam").read_bytes() == Path(file["input"]).read_bytes()
         assert Path("same", file["input"]).read_bytes() == Path(file["input"]).read_bytes()
     assert "no transparency" in pixweld("run", "", "2.pnm", "-o", "a.ppm").stderr
-    assert Path("a.ppm").read_bytes() == raw(images[2][..., :3])
+    opacity = images[2][..., 3:] / 255
+    np.testing.assert_allclose(Image.open("a.ppm"), 255 - (255 - images[2][..., :3]) * opacity, atol=0.501)
 
 
 def test_an_output_holds_the_type_that_its_name_promises():

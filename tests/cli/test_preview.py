@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
+from maps import write_map
 from PIL import Image
 from previewing import previewing, window
 from support import (
@@ -53,6 +54,26 @@ def test_every_view_at_full_size_has_the_pixels_of_run():
     with previewing("a.tif") as preview:
         for pipeline in CHAINS:
             assert check_views(preview, pipeline, written(pipeline, "a.tif"))["device"].startswith("cpu")
+
+
+@pytest.mark.parametrize("pipeline", ["flip(vertical)", "invert() | box(3)"])
+def test_palettes_low_depths_and_inks_are_shown_as_pictures(pipeline):
+    picture = Image.fromarray(noise((100, 130, 3)))
+    for name, mode in [("palette.png", "P"), ("scan.tif", "1"), ("inks.tif", "CMYK")]:
+        picture.convert(mode).save(name)
+        pixweld("run", pipeline, name, "-o", "expected.png")
+        expected = np.asarray(Image.open("expected.png").convert("RGB"))
+        with previewing(name) as preview:
+            check_views(preview, pipeline, expected)
+
+
+def test_a_mask_is_shown_as_transparent():
+    valid = noise((60, 80)) > 50
+    write_map("a.tif", noise((3, 60, 80)), valid)
+    with previewing("a.tif") as preview:
+        for pipeline in ("", "box(3)"):
+            after = preview.view(pipeline, width=80, height=60)["after"]
+            assert_same(after["rgba"][..., 3] > 0, valid)
 
 
 def test_the_source_goes_to_the_gpu_once(emulator, monkeypatch):
@@ -342,7 +363,8 @@ def test_the_corpus_is_shown_as_run_writes_it(corpus):
                     "run", pipeline, corpus / folder / name, "-o", "a.npy", "--page", "0", status=None
                 )
                 view = preview.view(pipeline, 422 if run.returncode else 200, file=file, width=64, height=48)
-                if run.returncode == 0 and view["after"]["label"] == "":
+                # An array gets the inks of CMYK, which is shown as RGB.
+                if run.returncode == 0 and view["after"]["label"] == "" and "inks" not in run.stderr:
                     expected = np.atleast_3d(np.load("a.npy"))
                     colors = 1 if expected.shape[2] < 3 else 3
                     # Elsewhere premultiplied colour is shown straight.

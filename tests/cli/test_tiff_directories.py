@@ -173,6 +173,6 @@ def test_the_levels_and_the_label_of_a_slide_are_no_pages():
     )
     pixweld("run", "invert() | crop(0, 0, 320, 200)", "a.svs", "-o", "b.tif")
     with tifffile.TiffFile("b.tif") as file:
-        assert [page.shape[:2] for page in file.pages] == [(200, 320), (50, 80), (40, 30)]
+        assert [page.shape[:2] for page in file.pages] == [(200, 320), (25, 40), (50, 80), (40, 30)]
         assert_same(file.pages[0].asarray(), 255 - pixels[:200, :320])
-        assert_same(file.pages[2].asarray(), label)
+        assert_same(file.pages[3].asarray(), label)

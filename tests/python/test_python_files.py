@@ -8,9 +8,11 @@ import numpy as np
 import pixweld as pw
 import pytest
 import tifffile
+from maps import write_map
 from PIL import Image
 from reference import PHOTO, by_command, contents, raw_by_command
 from support import assert_same, files_in, noise, pixweld, report, save, save_pages, tags, y4m
+from tiffs import build, packed
 
 photo = pw.Pipeline(PHOTO)
 
@@ -71,12 +73,20 @@ def test_yuv_goes_into_y4m_exactly():
 
 
 def test_read_warns_of_what_an_array_cannot_say():
-    inks = save("inks.tif", noise((9, 14, 4)), photometric="separated")
-    with pytest.warns(pw.DataWarning, match="CMYK"):
-        assert_same(pw.read("inks.tif"), inks)
+    write_map("masked.tif", noise((1, 9, 14)), noise((9, 14)) > 99)
+    with pytest.warns(pw.DataWarning, match="mask"):
+        pw.read("masked.tif")
     np.save("first.npy", noise((3, 9, 14)))
     with pytest.warns(pw.DataWarning, match="channels-first"):
         pw.read("first.npy")
+
+
+def test_read_gives_counts_as_they_are_and_inks_as_rgb():
+    counts = noise((6, 7), "u2") >> 4
+    build("counts.tif", counts.shape, [packed(counts, 12)], {258: 12})
+    assert_same(pw.read("counts.tif"), counts)
+    save("inks.tif", np.array([[[0, 255, 255, 0], [0, 0, 0, 255]]], "u1"), photometric="separated")
+    assert pw.read("inks.tif").tolist() == [[[255, 0, 0], [0, 0, 0]]]
 
 
 def test_read_sets_a_picture_upright():

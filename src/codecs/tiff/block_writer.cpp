@@ -35,6 +35,13 @@ std::uint64_t BlockWriter::memory_for(const Page& page) {
     return static_cast<std::uint64_t>(block + rows * grid.image_row_size());
 }
 
+std::uint64_t BlockWriter::kept_memory_for(const Page& page) {
+    const PageEncoder encoder(page);
+    const Grid& grid = encoder.grid();
+    return static_cast<std::uint64_t>(encoder.compresses() ? grid.image_rows(0) * grid.image_row_size()
+                                                           : grid.height * grid.row_size());
+}
+
 void BlockWriter::prepare(std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
     if (!encoder_.compresses()) return;
     encode(first_row, rows, pixels);

@@ -36,6 +36,8 @@ public:
     // These are as in Writer.
     static std::int64_t row_multiple(const Page& page);
     static std::uint64_t memory_for(const Page& page);
+    /// The part of that which is kept from one write to the next, if `prepare` is never called.
+    static std::uint64_t kept_memory_for(const Page& page);
     void prepare(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
     void write(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
 

@@ -23,13 +23,15 @@ PageWriter::PageWriter(const Page& page, BlockFile& file, BlockFile* companion_f
 
 std::uint64_t PageWriter::memory_for(const Page& page) {
     std::uint64_t bytes = BlockWriter::memory_for(page);
+    std::uint64_t encoded = 0;  // Companions are encoded one at a time.
     Size above = page.size();
     for (const Page& companion : companions_of(page)) {
-        bytes += BlockWriter::memory_for(companion);
+        bytes += BlockWriter::kept_memory_for(companion);
+        encoded = std::max(encoded, BlockWriter::kept_memory_for(companion));
         if (is_overview(companion))
             bytes += Reducer::memory_for(page, std::exchange(above, companion.size()));
     }
-    return bytes;
+    return bytes + encoded;
 }
 
 void PageWriter::prepare(std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
