@@ -29,7 +29,7 @@ struct SheetSide {
         if (page.palette)
             format =
                 to_colors
-                    .emplace_back(palette_stage(format, with_transparent_entry(page.palette, format.nodata)))
+                    .emplace_back(palette_stage(format, *with_transparent_entry(page.palette, format.nodata)))
                     .to;
         if (!is_pictured) return;
         const Size size = page.orientation > 4 ? Size{page.height, page.width} : page.size();

@@ -125,7 +125,13 @@ def test_threads_share_the_weights_of_a_tall_image():
 @pytest.mark.parametrize("output", ["b.tif", "b.cog"])
 def test_overviews_and_masks_are_made_within_the_cap(output):
     save("small.tif")
-    write_map("a.tif", np.zeros((3, 12_000, 1500), "u1"), np.ones((12_000, 1500), bool), overviews=[2, 4], tiled=True)
+    write_map(
+        "a.tif",
+        np.zeros((3, 12_000, 1500), "u1"),
+        np.ones((12_000, 1500), bool),
+        overviews=[2, 4],
+        tiled=True,
+    )
     options = ["-o", output, "--threads", "8", "--device", "cpu", "--memory", "24M"]
     idle = peak_mebibytes("invert()", "small.tif", *options)
     assert peak_mebibytes("invert()", "a.tif", *options) - idle < 24 + 6

@@ -111,22 +111,22 @@ std::shared_ptr<const Palette> with_transparent_entry(std::shared_ptr<const Pale
     return std::make_shared<const Palette>(std::move(changed));
 }
 
-PixelStage palette_stage(const Format& indices, std::shared_ptr<const Palette> palette) {
+PixelStage palette_stage(const Format& indices, const Palette& palette) {
     const bool is_narrow =
-        has_narrow_colors(*palette) && (indices.channels == 1 || indices.type == SampleType::u8);
+        has_narrow_colors(palette) && (indices.channels == 1 || indices.type == SampleType::u8);
     Format colors{.type = is_narrow ? SampleType::u8 : SampleType::u16,
                   .channels = indices.channels + 2,
                   .alpha = indices.alpha,
                   .alpha_channel = indices.alpha_channel < 0 ? -1 : indices.alpha_channel + 2};
-    if (colors.alpha == Alpha::none && !is_opaque(*palette)) {
+    if (colors.alpha == Alpha::none && !is_opaque(palette)) {
         ++colors.channels;
         colors.alpha = Alpha::straight;
     }
-    if (!is_narrow) return general_palette_stage<std::uint16_t>(indices, colors, *palette);
-    if (indices.pixel_size() > 1) return general_palette_stage<std::uint8_t>(indices, colors, *palette);
+    if (!is_narrow) return general_palette_stage<std::uint16_t>(indices, colors, palette);
+    if (indices.pixel_size() > 1) return general_palette_stage<std::uint8_t>(indices, colors, palette);
     return {indices, colors,
             std::bind_front(colors.channels == 3 ? look_up_bytes<3> : look_up_bytes<4>,
-                            entries_of<std::uint8_t>(*palette, indices.type))};
+                            entries_of<std::uint8_t>(palette, indices.type))};
 }
 
 }  // namespace pixweld

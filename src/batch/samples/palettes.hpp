@@ -30,6 +30,6 @@ std::shared_ptr<const Palette> with_transparent_entry(std::shared_ptr<const Pale
                                                       std::optional<double> nodata);
 
 /// Replaces the first channel of `indices` by its colours, and adds alpha if the palette has any.
-PixelStage palette_stage(const Format& indices, std::shared_ptr<const Palette> palette);
+PixelStage palette_stage(const Format& indices, const Palette& palette);
 
 }  // namespace pixweld

@@ -127,7 +127,7 @@ private:
         if (keeps_indices_) return;
 
         PixelStage colors =
-            palette_stage(route_.source, with_transparent_entry(page_.palette, route_.stored.nodata));
+            palette_stage(route_.source, *with_transparent_entry(page_.palette, route_.stored.nodata));
         const bool chosen =
             options_.palette || options_.type.value_or(page_.format.type) != page_.format.type;
         const PipelineEffect effect = effect_on(colors.to);

@@ -64,6 +64,7 @@ void PageWriter::reduce(std::size_t level, const std::byte* pixels, const std::u
 
 std::vector<BlockPlaces> PageWriter::take_places() {
     std::vector<BlockPlaces> places;
+    places.reserve(images_.size());
     for (BlockWriter& image : images_) places.push_back(image.take_places());
     return places;
 }
