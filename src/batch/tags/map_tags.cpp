@@ -48,8 +48,8 @@ void follow_map_tags(Page& output, const PageChange& change) {
     std::vector<Tag>& tags = output.tags;
     GdalItems before;
     if (const auto tag = std::ranges::find(tags, Tag::gdal_metadata, &Tag::number); tag != tags.end()) {
-        std::optional parsed = parse_gdal_items(tag->string());
-        before = std::move(parsed).value_or(GdalItems());
+        const std::optional parsed = parse_gdal_items(tag->string());
+        before = parsed.value_or(GdalItems());
         if (!parsed && !change.keeps_samples()) {
             change.findings.drop("GDAL metadata items", Cause::damaged);
             tags.erase(tag);
