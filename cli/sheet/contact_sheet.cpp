@@ -6,6 +6,7 @@
 
 #include "batch/batch.hpp"
 #include "batch/samples/palettes.hpp"
+#include "batch/samples/picture_stages.hpp"
 #include "display/samples.hpp"
 #include "display/thumbnail.hpp"
 #include "sheet/data_address.hpp"
@@ -23,14 +24,17 @@ struct SheetSide {
     std::optional<Thumbnail> thumbnail;  ///< Of the first page.
     Clipping clipping;
 
-    PixelStages to_colors;  ///< Of a palette.
+    PixelStages to_colors;  ///< For samples that are no picture as they are stored.
 
     SheetSide(const Page& page, Format format, bool is_pictured) {
-        if (page.palette)
-            format =
-                to_colors
-                    .emplace_back(palette_stage(format, *with_transparent_entry(page.palette, format.nodata)))
-                    .to;
+        if (page.palette) {
+            to_colors = {palette_stage(format, *with_transparent_entry(page.palette, format.nodata))};
+        } else if (page.storage.white_is_zero) {
+            to_colors = {inversion_stage(format, format.type, inverted_nodata(format))};
+        } else if (!page.color_key.empty()) {
+            to_colors = {color_key_stage(format, page.color_key)};
+        }
+        if (!to_colors.empty()) format = to_colors.back().to;
         if (!is_pictured) return;
         const Size size = page.orientation > 4 ? Size{page.height, page.width} : page.size();
         caption = fmt::format("{}×{}, {}", size.width, size.height, describe_samples(format));

@@ -58,6 +58,7 @@ Page output_page(const Page& input, const SampleRoute& route, const Plan& plan, 
     output.palette = result.palette;
     output.has_mask = result.has_mask;
     output.nodata_pixel = result.nodata_pixel;
+    output.color_key = result.color_key;
     output.storage.white_is_zero = result.storage.white_is_zero;
     output.storage.compression = options.compression;
     if (options.quality) output.storage.quality = *options.quality;
@@ -78,22 +79,24 @@ PageChange change_of(const Page& input, const Page& output, const SampleRoute& r
                      const Placement& placement, bool leaves_pages, Findings& findings) {
     std::vector<int> sources = plan.channel_sources();
     sources.resize(static_cast<std::size_t>(output.format.channels));
-    if (route.converts_colors) std::ranges::fill(sources, -1);
+    std::ranges::replace_if(
+        sources, [&](int source) { return route.converts_colors || source >= input.format.channels; }, -1);
     const bool is_yuv = (plan.input.is_yuv() || plan.output.is_yuv()) && plan.effects.changes_values;
     const bool changes_polarity = input.storage.white_is_zero != output.storage.white_is_zero;
     const bool reweighs = plan.input.alpha != plan.output.alpha && plan.effects.changes_values;
-    return {input,
-            output,
-            placement,
-            std::move(sources),
-            plan.keeps_channels() && !route.converts_colors,
-            changes_polarity     ? ValueEffect::remaps
-            : is_yuv || reweighs ? std::max(route.effect.values, ValueEffect::keeps)
-                                 : route.effect.values,
-            route.effect.keeps_encoding,
-            route.gain,
-            leaves_pages,
-            findings};
+    return {
+        input,
+        output,
+        placement,
+        std::move(sources),
+        plan.keeps_channels() && !route.converts_colors && output.format.channels == input.format.channels,
+        changes_polarity     ? ValueEffect::remaps
+        : is_yuv || reweighs ? std::max(route.effect.values, ValueEffect::keeps)
+                             : route.effect.values,
+        route.effect.keeps_encoding,
+        route.gain,
+        leaves_pages,
+        findings};
 }
 
 /// Settles which pages the output has. Returns the one that the steps change, if there are others beside it.
@@ -234,6 +237,8 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
         outputs.front().count = contents.frames.value_or(std::numeric_limits<std::int64_t>::max());
     }
     if (is_framed()) settle_frames(*this, changes.front().placement, options);
+    if (changed_page && changes[*changed_page].moves() && input.sidecars.world_transform)
+        findings.lose("some pages lose their position on the ground, as one world file places them all");
     note_rescaling(*routes[changed_page.value_or(0)], options, notes);
     // Hamamatsu's readers expect wider offsets than TIFF's from the name alone.
     if (lower_case(context.output.extension().string()) == ".ndpi")

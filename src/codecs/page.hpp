@@ -31,7 +31,8 @@ struct Storage {
     std::int64_t tile_height = 0;
     int quality = 95;              ///< For JPEG that is written.
     bool progressive = false;      ///< For a JPEG file that is written.
-    bool white_is_zero = false;    ///< In the file. Readers give, and writers take, black as zero.
+    bool white_is_zero = false;    ///< In the first channel, whose samples are as the file has them.
+    bool fills_bytes = false;      ///< Samples take whole bytes, whatever the page's maximum.
     bool cloud_optimized = false;  ///< A TIFF whose directories come first, and then its smallest overview.
 };
 
@@ -83,6 +84,7 @@ struct Page {
     std::shared_ptr<const Palette> palette;  ///< If set, the first channel has indices, and `rgb` is false.
     bool has_mask = false;                   ///< See Reader::read_mask.
     std::vector<double> nodata_pixel;  ///< GDAL's NODATA_VALUES: a pixel whose bands all match holds no data.
+    std::vector<double> color_key;     ///< PNG's transparent colour, which GDAL takes for nodata.
     Overviews overviews;
     bool is_attachment = false;  ///< A further picture, such as a slide's label, which the steps leave alone.
     std::uint32_t subfile_type = 0;  ///< TIFF's NewSubfileType.

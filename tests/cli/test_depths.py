@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rasterio
-import tifffile
 from maps import write_map
 from PIL import Image
 from support import assert_same, load, noise, pixweld, report, tags
@@ -84,7 +83,8 @@ def test_the_maximum_of_a_pnm_is_its_white(maximum):
     header = b"P5\n7 6\n%d\n" % maximum
     Path("in.pgm").write_bytes(header + counts.tobytes())
     pixweld("run", "", "in.pgm", "-o", "out.tif")
-    np.testing.assert_array_equal(tifffile.imread("out.tif"), counts)
+    np.testing.assert_array_equal(np.asarray(Image.open("out.tif")), counts)
+    assert tags("out.tif")[281] == maximum
     assert report("invert() | exposure(2)", "in.pgm", "--in-place")["files"][0]["warnings"] == []
     expected = np.minimum(2 * (maximum - counts.astype(int)), maximum).astype(stored)
     assert Path("in.pgm").read_bytes() == header + expected.tobytes()

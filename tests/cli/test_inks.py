@@ -104,11 +104,19 @@ def test_the_result_is_separated_anew_with_a_warning_and_not_in_place():
 
 def test_copies_and_filters_keep_the_inks():
     save_inks(iccprofile=press_profile())
-    assert report("rotate(180) | exposure(1)", "in.tif", "--in-place")["files"][0]["warnings"] == []
+    assert report("rotate(180) | linear([1, 1, 1])", "in.tif", "--in-place")["files"][0]["warnings"] == []
     assert_same(load("in.tif"), INKS[::-1, ::-1])
     save_inks(np.full((8, 8, 4), (0, 0, 0, 255), "u1"))
     pixweld("run", "resize(4, 4)", "in.tif", "--in-place")
     assert (load("in.tif") == (0, 0, 0, 255)).all()
+
+
+def test_a_background_goes_through_the_profile():
+    save_inks(np.zeros((8, 8, 5), "u1"), iccprofile=press_profile(), extrasamples=["unassalpha"])
+    pixweld("run", "", "in.tif", "-o", "out.jpg", "--background", "black")
+    np.testing.assert_allclose(
+        Image.open("out.jpg"), through(np.zeros((8, 8, 3), "u1"), SRGB, press_profile()), atol=2
+    )
 
 
 def test_a_profile_for_another_colour_model_is_ignored():

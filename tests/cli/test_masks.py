@@ -57,6 +57,17 @@ def test_filters_treat_a_mask_as_they_do_nodata(pipeline):
         assert_same(actual, expected)
 
 
+@pytest.mark.parametrize("bands", [1, 3])
+@pytest.mark.parametrize("output", ["out.png", "out.tif"])
+def test_the_transparent_colour_of_a_map_is_its_nodata(bands, output):
+    write_map("in.png", np.full((bands, 48, 64), 700, "u2") * RIGHT_HALF, driver="PNG", nodata=0)
+    assert b"tRNS" in Path("in.png").read_bytes()
+    for pipeline in ("crop(0, 0, 64, 48)", "gaussian(1)"):
+        pixweld("run", pipeline, "in.png", "-o", output)
+        for actual, expected in zip(read_map(output), read_map("in.png"), strict=True):
+            assert_same(actual, expected)
+
+
 def test_a_mask_alone_decides():
     bands = write_map("in.tif", np.zeros((1, 48, 64), "u1"), RIGHT_HALF, nodata=0)
     pixweld("run", "invert()", "in.tif", "-o", "out.tif")

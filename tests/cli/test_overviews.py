@@ -55,13 +55,18 @@ def test_an_overview_of_odd_sides_covers_the_whole_image():
 @pytest.mark.parametrize("kind", ["nodata", "mask"])
 def test_overviews_average_only_valid_pixels(kind):
     valid = (noise((64, 96)) > 100) & (np.arange(96) >= 16)
-    heights = np.where(valid, 700, -9999).astype("i2")[None]
+    heights = np.where(valid, noise((64, 96), seed=1) + 700.0, -9999).astype("i2")[None]
     write_map("in.tif", heights, overviews=[2, 4], **{"mask": valid} if kind == "mask" else {"nodata": -9999})
     pixweld("run", "", "in.tif", "-o", "out.tif")
     for level, factor in enumerate([2, 4]):
         overview, overview_valid = read_map("out.tif", level)
         assert_same(overview_valid, block_means(valid[None], factor)[0] > 0)
-        assert (overview[0, overview_valid] == 700).all()
+        means = (
+            block_means(heights * valid, factor)[0, overview_valid]
+            / block_means(valid[None], factor)[0, overview_valid]
+        )
+        # A smaller level weighs the pixels of the one before alike, however many valid ones they cover.
+        np.testing.assert_allclose(overview[0, overview_valid], means, atol=0.5 if level == 0 else 128)
 
 
 def test_overviews_of_classes_have_only_those_classes():
@@ -69,6 +74,19 @@ def test_overviews_of_classes_have_only_those_classes():
     write_map("in.tif", classes, colors={11: (0, 0, 255), 41: (0, 128, 0), 95: (9, 9, 9)}, overviews=[2, 4])
     pixweld("run", "flip(vertical)", "in.tif", "--in-place")
     assert_same(read_map("in.tif", 1)[0], classes[:, ::-1][:, ::4, ::4])
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i4"])
+def test_classes_need_no_palette_to_stay_classes(dtype):
+    classes = write_map("in.tif", np.array([11, 41, 90], dtype)[noise((1, 300, 600)) % 3])
+    pixweld("run", "", "in.tif", "-o", "out.cog")
+    assert_same(read_map("out.cog", 1)[0], classes[:, ::4, ::4])
+
+
+def test_a_picture_that_starts_flat_is_averaged_all_the_same():
+    bands = write_map("in.tif", noise((1, 600, 300)) * (np.arange(600) > 590)[:, None])
+    pixweld("run", "", "in.tif", "-o", "out.cog")
+    assert_levels_show("out.cog", bands, [2, 4])
 
 
 def test_overviews_that_picked_their_pixels_go_on_doing_so():

@@ -28,6 +28,16 @@ def test_the_other_pages_keep_their_type_size_polarity_and_orientation():
         assert [page.photometric for page in file.pages] == [0, 0, 1, 0]
 
 
+def test_one_page_cannot_move_under_a_world_file_that_places_all():
+    tifffile.imwrite("in.tif", noise((3, 12, 16)), photometric="minisblack", metadata=None)
+    Path("in.tfw").write_text("10\n0\n0\n-10\n5\n95\n")
+    pixweld("run", "invert()", "in.tif", "--in-place", "--page", "2")
+    assert (
+        "world file"
+        in pixweld("run", "resize(scale=0.5)", "in.tif", "--in-place", "--page", "2", status=1).stderr
+    )
+
+
 def test_the_images_of_a_pnm_are_pages_too():
     Path("in.pgm").write_bytes(b"".join(b"P5\n1 1\n255\n" + bytes([n]) for n in (1, 2, 3)))
     pixweld("run", "invert()", "in.pgm", "--in-place", "--page", "1")

@@ -78,6 +78,15 @@ def test_a_map_does_not_lose_its_classes_in_place_unless_asked():
     assert_same(load("in.tif"), table()[CLASSES])
 
 
+def test_a_wider_type_keeps_the_codes_only_if_it_keeps_the_values():
+    write_map("in.tif", CLASSES[None], colors=COLORS)
+    assert "class codes" in pixweld("run", "", "in.tif", "--in-place", "--type", "u16", status=1).stderr
+    pixweld("run", "", "in.tif", "--in-place", "--type", "u16", "--keep-values")
+    with rasterio.open("in.tif") as result:
+        assert_same(result.read(1), CLASSES.astype("u2"))
+        assert result.colormap(1)[41][:3] == COLORS[41]
+
+
 def test_palette_indices_lets_any_step_work_on_the_codes():
     save_png("in.png")
     pixweld("run", "dilate(31) | dilate(31)", "in.png", "-o", "out.png", "--palette", "indices")

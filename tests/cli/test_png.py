@@ -95,9 +95,8 @@ def test_every_kind_is_read_and_written_again():
         expected = decode(f"in/{name}.png")
         assert_same(np.load(f"npy/{name}.npy"), expected)
         assert_same(decode(f"png/{name}.png"), expected)
-        if not name.endswith("clear") or name.startswith("3"):
-            depth_and_kind = np.s_[24:26]
-            assert Path(f"png/{name}.png").read_bytes()[depth_and_kind] == files[name][depth_and_kind]
+        depth_and_kind = np.s_[24:26]
+        assert Path(f"png/{name}.png").read_bytes()[depth_and_kind] == files[name][depth_and_kind]
 
 
 def test_the_stream_may_be_cut_anywhere_and_have_more_than_the_rows():

@@ -2,6 +2,7 @@
 
 import itertools
 import zlib
+from pathlib import Path
 
 import imagecodecs
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 import rasterio
 import tifffile
 from PIL import Image
-from support import assert_same, noise, pixweld, save, tags
+from support import assert_same, noise, pixweld, report, save, tags
 from tiffs import build, copy_all, packed, picture
 
 
@@ -135,15 +136,32 @@ def test_white_is_zero_stays_under_copies_and_tone_steps_see_the_picture(bits):
     np.testing.assert_allclose(picture("c.tif"), (1 - codes / (2**bits - 1)) / 2, atol=1e-6)
 
 
-def test_white_is_zero_is_resolved_in_floats_and_beside_alpha():
+@pytest.mark.parametrize(("dtype", "bands"), [("f2", 1), ("f4", 1), ("f8", 1), ("i2", 1), ("u2", 2)])
+def test_white_is_zero_keeps_its_samples_of_any_type(dtype, bands):
+    pixels = save("a.tif", noise((5, 11, bands), dtype).squeeze(), photometric="miniswhite")
+    pixweld("run", "crop(1, 1, 9, 3)", "a.tif", "--in-place")
+    assert_same(picture("a.tif"), pixels[1:4, 1:10])
+
+
+@pytest.mark.parametrize(("dtype", "bands"), [("u1", 1), ("f4", 1), ("i2", 1), ("u2", 2)])
+def test_filters_keep_the_numbers_and_the_nodata_of_white_is_zero(dtype, bands):
+    pixels = ((noise((5, 11, bands)) > 99) * 50).astype(dtype).squeeze()
+    save("a.tif", pixels, photometric="miniswhite")
+    pixweld("run", "box(3)", "a.tif", "-o", "b.tif", "--nodata", "0")
+    np.testing.assert_allclose(picture("b.tif"), pixels, atol=1e-4)
+    assert (tags("b.tif")[262], tags("b.tif")[42113]) == (0, "0")
+
+
+def test_white_is_zero_is_resolved_for_tone_steps():
     expected = {}
     options = {"photometric": "miniswhite", "extratags": [(42113, "s", 0, "1")]}
     for dtype, result in [("f2", "f4"), ("f4", "f4"), ("f8", "f8")]:
         expected[dtype] = 1 - save(f"in/{dtype}.tif", noise((5, 11), dtype), **options).astype(result), 0
     pixels = save("in/alpha.tif", noise((5, 11, 2)), extrasamples=[2], **options)
     expected["alpha"] = np.dstack([255 - pixels[..., 0], pixels[..., 1]]), 254
-    for name, file in copy_all().items():
-        assert_same(picture(file["output"]), expected[name][0])
+    for file in report("clamp(-9, 9)", "in", "-o", "out")["files"]:
+        name = Path(file["input"]).stem
+        np.testing.assert_allclose(picture(file["output"]), expected[name][0], atol=1e-6, strict=True)
         assert tags(file["output"])[262] == 1
         assert float(tags(file["output"])[42113]) == expected[name][1]
 

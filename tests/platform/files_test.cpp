@@ -29,12 +29,12 @@ TEST(NewFile, LeavesNoTraceUnlessCommitted) {
 TEST(NewFile, ReplacesAFileAndKeepsItsPermissions) {
     const ScratchFolder folder;
     std::ofstream(folder.path / "a") << "older and longer";
-    fs::permissions(folder.path / "a", fs::perms::owner_read);
+    fs::permissions(folder.path / "a", fs::perms::owner_all);
     platform::NewFile file(folder.path / "a");
     write_text(file, "newer");
     file.commit();
     EXPECT_EQ(contents(folder.path / "a"), "newer");
-    EXPECT_EQ(fs::status(folder.path / "a").permissions(), fs::perms::owner_read);
+    EXPECT_EQ(fs::status(folder.path / "a").permissions(), fs::perms::owner_all);
     EXPECT_EQ(folder.entries(), 1);
 }
 

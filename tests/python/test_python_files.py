@@ -57,7 +57,7 @@ def test_write_converts_and_marks():
     assert pw.info("a.tif") == pw.Info("TIFF", 14, 9, 1, "f32", 1, "none", -32768, False)
     pw.write("b.tif", noise((9, 14, 4)), alpha="premultiplied")
     assert tags("b.tif")[338] == (1,)
-    with pytest.warns(pw.DataWarning, match="alpha is dropped"):
+    with pytest.warns(pw.DataWarning, match="no transparency"):
         pw.write("c.jpg", noise((9, 14, 4)), alpha="straight")
     pw.write("d.npy", frame := noise((9, 12)), format="nv12", matrix=601)
     assert np.load("d.npy").tobytes() == raw_by_command(

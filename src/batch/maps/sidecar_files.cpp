@@ -107,6 +107,12 @@ private:
             for (const SidecarName& name : world_file_names(wanted, shared == old_.end())) {
                 if (place(name, text)) return;
             }
+            // GDAL places a PNM by its world file alone.
+            if (wanted.container == Container::pnm) {
+                findings_.lose(
+                    "the result has no position on the ground, as its .wld would also place another file of "
+                    "the same stem: give the result another name");
+            }
             if (!aux.transform && !wanted.has_own_transform) aux.transform = wanted.world_transform;
         }
         const bool is_overridden =

@@ -147,10 +147,7 @@ private:
     }
 
     void describe() {
-        Page page{header_.width, header_.height, format_of(header_)};
-        page.rgb = header_.has(Header::colored) && !header_.has(Header::indexed);
-        page.palette = palette_of(header_);
-        if (gives_codes(header_) && header_.depth < 8) page.maximum = (1U << header_.depth) - 1;
+        Page page = page_of(header_);
         page.storage.codec = Storage::deflate;
 
         FileInfo& info = contents_.info;

@@ -61,7 +61,8 @@ std::string deflate_piece(std::span<std::uint8_t> bytes, bool is_first) {
     return chunks;
 }
 
-/// Puts the palette among the chunks of `head`: after those on colour, and before those that refer to it.
+/// Puts any palette and transparency among the chunks of `head`: after those on colour, and before those that
+/// refer to the palette.
 std::string with_palette(std::string_view head, const Header& header) {
     std::string before(file_signature);
     std::string after;
@@ -71,7 +72,7 @@ std::string with_palette(std::string_view head, const Header& header) {
         (type == "bKGD" || type == "hIST" ? after : before) += chunk;
         head.remove_prefix(chunk.size());
     }
-    return before + make_chunk("PLTE", header.palette) +
+    return before + (header.palette.empty() ? "" : make_chunk("PLTE", header.palette)) +
            (header.transparency.empty() ? "" : make_chunk("tRNS", header.transparency)) + after;
 }
 
@@ -84,6 +85,7 @@ Header header_of(const Page& page) {
                      : (channels >= 3 ? Header::colored : 0) + (channels % 2 == 0 ? Header::with_alpha : 0);
     if (channels == 1 && (page.maximum == 1 || page.maximum == 3 || page.maximum == 15))
         header.depth = static_cast<int>(std::bit_width(page.maximum));
+    for (const double code : page.color_key) header.transparency += big_endian(std::lround(code), 2);
     if (!page.palette) return header;
     for (const auto& entry :
          std::span(*page.palette).first(std::min(page.palette->size(), std::size_t{1} << header.depth))) {
@@ -109,7 +111,7 @@ public:
                                         big_endian(header_.depth, 1) + big_endian(header_.color_type, 1) +
                                         big_endian(0, 3));
         head_ += take_metadata(page, header_, findings);
-        if (page.palette) head_ = with_palette(head_, header_);
+        head_ = with_palette(head_, header_);
     }
 
     void commit() override {

@@ -131,6 +131,7 @@ Page page_of(Header& header, Findings& findings) {
     Page page{static_cast<std::int64_t>(header.width), static_cast<std::int64_t>(header.height),
               header.format, header.rgb};
     page.pfm_scale = header.scale;
+    page.storage.fills_bytes = header.maxval > 1;
     keep_comments(std::exchange(header.comments.text, {}), page, findings);
     if (!header.tuple_type.empty())
         findings.drop(fmt::format("tuple type ({})", raster::excerpt(header.tuple_type)), Cause::unsupported);

@@ -14,7 +14,7 @@ namespace pixweld::tiff {
 
 /// A code is a stored sample, unpacked into a type that holds it but otherwise as it was.
 struct Coding {
-    enum class Model { direct, white_is_zero, ycbcr, lab };
+    enum class Model { direct, ycbcr, lab };
 
     int bits = 8;                      ///< Of a stored sample.
     int channels = 1;                  ///< Of a stored pixel.
@@ -35,7 +35,7 @@ struct Coding {
     /// Turns a row of `count` pixels from codes into what the reader gives, in place.
     void resolve(std::byte* pixels, std::int64_t count) const;
 
-    /// Notes the nodata value that `page` has from its tags, and restates it for the samples that are given.
+    /// Notes the nodata value that `page` has from its tags, which fills the blocks that a sparse file lacks.
     void follow_nodata(Page& page, Findings& findings);
 };
 

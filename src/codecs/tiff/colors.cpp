@@ -97,12 +97,7 @@ std::string read_colors(const Handle& handle, Coding& coding, Page& page, Findin
     switch (photometric) {
         case PHOTOMETRIC_MASK:
         case PHOTOMETRIC_MINISBLACK: return "";
-        case PHOTOMETRIC_MINISWHITE:
-            coding.model = Coding::Model::white_is_zero;
-            page.storage.white_is_zero = true;
-            // 1 - x has more digits than f16 holds.
-            if (format.type == SampleType::f16) format.type = coding.type = SampleType::f32;
-            return "";
+        case PHOTOMETRIC_MINISWHITE: page.storage.white_is_zero = true; return "";
         case PHOTOMETRIC_SEPARATED:
             format.cmyk = has_process_inks(handle, format);
             if (!format.cmyk) findings.lose("its inks are not CMYK, so they become plain bands");

@@ -1,12 +1,10 @@
 #include "codecs/tiff/directory_tags.hpp"
 
-#include <fmt/format.h>
 #include <tiff.h>
 
 #include "codecs/exif/harvest.hpp"
 #include "codecs/tiff/storage.hpp"
 #include "core/formats.hpp"
-#include "core/nodata.hpp"
 
 namespace pixweld::tiff {
 namespace {
@@ -39,14 +37,6 @@ std::vector<std::uint16_t> color_map_of(const Page& page) {
             map[color * codes + index] = (*page.palette)[index].at(color);
     }
     return map;
-}
-
-/// The value as it is stored, where white is zero.
-std::string stored_nodata_text(const Page& page) {
-    const std::optional<double> value = parse_nodata(page.nodata.value());
-    if (!page.storage.white_is_zero || !value) return *page.nodata;
-    const double top = is_signed_integer(page.format.type) ? -1 : std::ldexp(1, stored_bits(page)) - 1;
-    return fmt::to_string(top - *value);
 }
 
 }  // namespace
@@ -86,7 +76,7 @@ std::vector<Tag> directory_tags(const Page& page, const BlockPlaces& places, boo
                format.channels);
     if (page.maximum != 0 && bits <= 16 && page.maximum != (1U << bits) - 1)
         set_shorts(TIFFTAG_MAXSAMPLEVALUE, static_cast<int>(page.maximum), format.channels);
-    if (page.nodata) tags.emplace_back(Tag{Tag::gdal_nodata, Tag::text}).set_string(stored_nodata_text(page));
+    if (page.nodata) tags.emplace_back(Tag{Tag::gdal_nodata, Tag::text}).set_string(*page.nodata);
 
     set_shorts(TIFFTAG_PHOTOMETRIC, photometric_of(page, encoder));
     if (page.palette) set(exif::tag_of(TIFFTAG_COLORMAP, Tag::shorts, color_map_of(page)));

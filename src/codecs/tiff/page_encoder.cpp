@@ -35,10 +35,6 @@ BlockCoding coding_of(const Page& page, const Grid& grid) {
             storage.quality, !is_ycbcr ? 0 : storage.quality >= full_chroma_quality ? 1 : 2};
 }
 
-std::uint64_t inverted_bits_of(const Page& page) {
-    return page.storage.white_is_zero ? (std::uint64_t{1} << stored_bits(page)) - 1 : 0;
-}
-
 /// Takes from each sample the one that lies `distance` bytes before it.
 template <class Integer>
 void subtract_earlier(std::span<std::byte> row, std::size_t distance) {
@@ -85,7 +81,6 @@ PageEncoder::PageEncoder(const Page& page)
       predictor_(!page.storage.predicted      ? PREDICTOR_NONE
                  : is_float(page.format.type) ? PREDICTOR_FLOATINGPOINT
                                               : PREDICTOR_HORIZONTAL),
-      inverted_bits_(inverted_bits_of(page)),
       preserves_rows_(compresses() && !page.overviews.factors.empty()) {}
 
 bool PageEncoder::compresses() const { return coding_.codec != COMPRESSION_NONE; }
@@ -105,10 +100,6 @@ std::span<std::byte> PageEncoder::cut(std::byte* pixels, int plane, std::int64_t
         if (has_padding && coding_.codec == COMPRESSION_JPEG) extend_edges(block, columns, rows);
     }
     const auto sample_size = static_cast<std::size_t>(grid_.sample_size);
-    for (std::size_t part = 0; inverted_bits_ != 0 && part < sample_size; ++part) {
-        const auto bits = static_cast<std::byte>(inverted_bits_ >> (8 * part));
-        for (std::size_t at = part; at < size; at += sample_size) block[at] ^= bits;
-    }
     if (coding_.bits == 8 * grid_.sample_size) return block;
     return pack_codes(block, static_cast<std::size_t>(grid_.row_size()), sample_size, coding_.bits);
 }

@@ -59,8 +59,7 @@ private:
     Grid grid_;
     BlockCoding coding_;
     int predictor_;
-    std::uint64_t inverted_bits_;  ///< Of each sample, where white is zero.
-    bool preserves_rows_;          ///< `encode` comes before the overviews are made of the same rows.
+    bool preserves_rows_;  ///< `encode` comes before the overviews are made of the same rows.
 };
 
 }  // namespace pixweld::tiff

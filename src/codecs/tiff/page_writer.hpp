@@ -1,10 +1,13 @@
 // The samples of one page of a TIFF, with its mask and its overviews, which are made in the same pass.
+//
+// Means of class codes would be classes that the map does not have, and few files say that they hold classes.
+// So one band of integers gets overviews of both kinds, until it has shown too many values to be classes.
 #pragma once
 
-#include <deque>
+#include <optional>
+#include <set>
 
-#include "codecs/tiff/block_writer.hpp"
-#include "codecs/tiff/reducer.hpp"
+#include "codecs/tiff/pyramid.hpp"
 
 namespace pixweld::tiff {
 
@@ -24,13 +27,17 @@ public:
     std::vector<BlockPlaces> take_places();
 
 private:
-    /// Passes a row of the level above to the overview `level`, and on to the smaller ones.
-    void reduce(std::size_t level, const std::byte* pixels, const std::uint8_t* mask);
+    /// Gives up the overviews that pick, once the page has too many values.
+    void count_values(const std::byte* row);
 
     const Page& page_;
-    std::deque<BlockWriter> images_;  ///< The page, and then its companions.
-    std::vector<Reducer> reducers_;
+    BlockWriter image_;
+    std::optional<BlockWriter> mask_;
     Buffer mask_row_;
+    std::optional<Pyramid> means_;
+    std::optional<Pyramid> picks_;  ///< It is the one that counts, as long as it is there.
+    std::set<double> values_;
+    std::vector<double> numbers_;
 };
 
 }  // namespace pixweld::tiff

@@ -9,11 +9,11 @@
 
 namespace pixweld::tiff {
 
-Reducer::Reducer(const Page& page, Size from, Size to)
+Reducer::Reducer(const Page& page, Size from, Size to, bool picks)
     : format_(page.format),
       nodata_(stored_nodata(page.format)),
       nodata_pixel_(page.nodata_pixel),
-      picks_(page.overviews.nearest),
+      picks_(picks),
       from_(from),
       to_(to),
       pixels_(to.width * format_.pixel_size()),

@@ -1,7 +1,7 @@
 // Makes an overview of an image as its rows pass, holding only the sums of one row.
 //
 // A pixel of the overview is the mean of the area that it covers, without masked pixels, nodata and NaN, and
-// with colour weighed by alpha. For classes it is the first pixel of that area.
+// with colour weighed by alpha. With `picks` it is the first pixel of that area.
 #pragma once
 
 #include <vector>
@@ -13,7 +13,7 @@ namespace pixweld::tiff {
 class Reducer {
 public:
     /// The samples and their meaning are those of `page`. No side of `to` is longer than that of `from`.
-    Reducer(const Page& page, Size from, Size to);
+    Reducer(const Page& page, Size from, Size to, bool picks);
 
     static std::uint64_t memory_for(const Page& page, Size from);
 

@@ -52,9 +52,6 @@ void choose_storage(Page& page) {
                              : storage.planar && page.format.channels > 1 && !storage.cloud_optimized;
     if (storage.planar && storage.cloud_optimized)
         throw FileError("a Cloud-Optimised GeoTIFF of more than 4 bands cannot have --compress jpeg");
-    // 1 - x would round a float.
-    storage.white_is_zero = storage.white_is_zero && page.format.channels == 1 &&
-                            !is_float(page.format.type) && !page.palette && !is_jpeg;
 
     const bool needs_tiles = storage.cloud_optimized || (is_jpeg && page.width > widest_jpeg);
     if ((needs_tiles && storage.tile_width == 0) ||
@@ -179,8 +176,8 @@ bool is_slide(const Page& page) {
 
 int stored_bits(const Page& page) {
     if (page.format.bits != 0) return page.format.bits;
-    const bool is_packed =
-        page.maximum != 0 && std::has_single_bit(page.maximum + 1) && !is_signed_integer(page.format.type);
+    const bool is_packed = page.maximum != 0 && !page.storage.fills_bytes &&
+                           std::has_single_bit(page.maximum + 1) && !is_signed_integer(page.format.type);
     return is_packed ? static_cast<int>(std::bit_width(page.maximum))
                      : static_cast<int>(8 * size_of(page.format.type));
 }
