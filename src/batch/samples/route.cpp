@@ -110,8 +110,10 @@ void RoutePlanner::choose_target() {
         target.bits = source.bits;
         target.white = source.white;
         route_.result.maximum = maximum_;
-    } else if (keeps_indices_ && !display_color_ && !has_frames(to_)) {
-        target.white = white_of(target) == white_of(source) ? 0 : white_of(source);
+    } else if (keeps_indices_ && !display_color_ && !has_frames(to_) &&
+               white_of(target) != white_of(source)) {
+        // An index is never rescaled.
+        target.white = white_of(source);
     }
     route_.gain = white_of(target) / white_of(source);
     if (is_map_ && maximum_ != 0 && route_.gain != 1 && !options_.type) {
