@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rasterio
+import rasterio.shutil
 from maps import read_map, write_map
 from support import assert_same, exposed, files_in, noise, piped, pixweld, report
 
@@ -66,6 +67,16 @@ def test_the_transparent_colour_of_a_map_is_its_nodata(bands, output):
         pixweld("run", pipeline, "in.png", "-o", output)
         for actual, expected in zip(read_map(output), read_map("in.png"), strict=True):
             assert_same(actual, expected)
+
+
+@pytest.mark.parametrize("output", [["--in-place"], ["-o", "in.png"], ["-o", "out.tif"]])
+def test_the_mask_that_gdal_appends_to_a_jpeg(output):
+    valid = noise((401, 333)) > 99
+    write_map("source.tif", noise((3, 401, 333)), valid)
+    rasterio.shutil.copy("source.tif", "in.jpg", driver="JPEG")
+    (file,) = report("exposure(1.1) | crop(1, 9, 330, 390)", "in.jpg", *output)["files"]
+    assert file["warnings"] == []
+    assert_same(read_map(file["output"])[1], valid[9:399, 1:331])
 
 
 def test_a_mask_alone_decides():

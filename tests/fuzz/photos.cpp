@@ -46,6 +46,8 @@ bool read_and_rewrite(OpenReader open_reader, OpenWriter open_writer, bool is_ex
         const Page& page = reader->contents().pages.at(0);
         std::vector<std::byte> pixels(page.height * page.row_size());
         reader->read(0, 0, page.height, pixels.data());
+        std::vector<std::uint8_t> mask(page.has_mask ? page.height * page.width : 0);
+        if (page.has_mask) reader->read_mask(0, 0, page.height, mask.data());
         return std::pair(page, std::move(pixels));
     };
     std::pair<Page, std::vector<std::byte>> first;

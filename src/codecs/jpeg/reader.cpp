@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "codecs/jpeg/appended_mask.hpp"
 #include "codecs/jpeg/attachments.hpp"
 #include "codecs/jpeg/decoder.hpp"
 #include "codecs/jpeg/jpeg.hpp"
@@ -43,7 +44,12 @@ public:
         page.format = {.channels = info.channels, .cmyk = info.channels == 4};
         page.storage.codec = Storage::jpeg;
         read_metadata(segments, page, contents_.findings);
-        read_attachments(file_, segments, page);
+        page.has_mask = segments.end && AppendedMask::follows(*file_, *segments.end);
+        if (page.has_mask) {
+            mask_.emplace(*file_, segments.end.value());
+        } else {
+            read_attachments(file_, segments, page);
+        }
         contents_.pages.push_back(std::move(page));
     }
 
@@ -52,6 +58,12 @@ public:
     void read(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
         go_to(first_row);
         for (std::int64_t row = 0; row < rows; ++row) decoder_->read_row(pixels + row * row_size());
+    }
+
+    void read_mask(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows,
+                   std::uint8_t* mask) override {
+        const std::int64_t width = contents_.info.width;
+        mask_.value().read(first_row * width, rows * width, mask);
     }
 
     void verify(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows) override {
@@ -92,6 +104,7 @@ private:
     bool has_end_ = false;
     Findings repairs_;
     std::optional<Decoder> decoder_;
+    std::optional<AppendedMask> mask_;
     std::uint64_t memory_ = 0;
     Buffer unwanted_;
 };
