@@ -14,6 +14,7 @@
 #include "batch/tags/descriptions.hpp"
 #include "batch/tags/map_tags.hpp"
 #include "codecs/sidecars/mask_file.hpp"
+#include "codecs/text/text.hpp"
 #include "core/formats.hpp"
 #include "core/text.hpp"
 #include "pipeline/lowering.hpp"
@@ -181,6 +182,8 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
       findings(input.contents().findings) {
     const Contents& contents = input.contents();
     if (!contents.info.unsupported.empty()) throw FileError(contents.info.unsupported);
+    if (context.replaces_input && contents.container == Container::text)
+        text::report_rounding(*input.file, findings);
     const bool is_cog = container == Container::tiff && asks_for_cog(options, context);
     const std::optional<std::size_t> changed_page = choose_pages(*this, holds_pages(container) && !is_cog);
     const bool holds_mask = container == Container::tiff || purpose == Purpose::screen ||

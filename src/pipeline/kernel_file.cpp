@@ -14,6 +14,20 @@ namespace {
 /// Some 250 bytes for each number of the largest kernel.
 constexpr std::uint64_t max_file_bytes = 16 << 20;
 
+/// Kernels are square or have a centre. Any other shape suggests that a row or a column was misread.
+void check_unusual_shape(const text::Rows<double>& rows, std::size_t width, std::size_t height) {
+    if (width == height || (width % 2 == 1 && height % 2 == 1)) return;
+    if (rows.counts_columns())
+        throw FileError(
+            "the first row is ambiguous: it counts from 0, as pandas heads its columns. Save with "
+            "header=False, index=False; if the row is data, write its first number as +0");
+    if (rows.has_empty_column() || rows.empty_line() > 0)
+        throw FileError(
+            fmt::format("a {} of empty cells is ambiguous: it may be padding or missing weights, so remove "
+                        "it or give it numbers",
+                        rows.has_empty_column() ? "column" : "row"));
+}
+
 Literal read_matrix(const platform::File& file, std::size_t position) {
     const std::string limit = fmt::format("a kernel is at most {0}x{0}", max_kernel_side);
     if (file.size() > max_file_bytes)
@@ -45,6 +59,7 @@ Literal read_matrix(const platform::File& file, std::size_t position) {
         throw FileError(
             "the first column is ambiguous: it counts from 0, as the index of pandas does. Save with "
             "header=False, index=False; if the column is data, write its first number as +0");
+    check_unusual_shape(rows, matrix.items.front().items.size(), matrix.items.size());
     // A kernel has no way to warn, and one whose first column is all zeros, or has a -0, is the less likely
     // reading.
     const auto starts_with_zero = [](const Literal& row) { return row.items[0].number == 0; };

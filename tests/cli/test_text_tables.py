@@ -45,6 +45,27 @@ def test_an_index_is_no_part_of_a_kernel():
     assert "index=False" in pixweld("run", "convolve('k.csv')", "dot.txt", "-o", "b.txt", status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("0 1 2\n1 2 1\n2 4 2\n1 2 1\n", "first row is ambiguous"),
+        ("0 1 2\n1 2 1\n", "first row is ambiguous"),
+        ("0\n1\n2\n1\n", "first row is ambiguous"),
+        (",1,2\n,3,4\n,5,6\n", "column of empty cells is ambiguous"),
+        ("1\t2\t\n3\t4\t\n5\t6\t\n", "column of empty cells is ambiguous"),
+        (",,\n1,2,3\n4,5,6\n", "row of empty cells is ambiguous"),
+        ("0 1 2\n-1 0 1\n-2 -1 0\n", None),
+        ("+0 1 2\n1 2 1\n", None),
+        ("1,2,1,\n2,4,2,\n1,2,1,\n", None),
+    ],
+)
+def test_a_kernel_of_an_unusual_shape_may_have_been_misread(text, words):
+    Path("dot.txt").write_text("1\n")
+    Path("k.txt").write_text(text)
+    errors = pixweld("run", "convolve('k.txt')", "dot.txt", "-o", "b.txt", status=2 if words else 0).stderr
+    assert words in errors if words else errors == ""
+
+
 def test_a_result_that_counts_from_zero_is_read_back():
     ramp = np.arange(6, dtype="f4").reshape(2, 3)
     np.save("a.npy", ramp)

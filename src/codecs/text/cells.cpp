@@ -143,6 +143,12 @@ std::errc parse_number(std::string_view cell, Number& number) {
 template std::errc parse_number(std::string_view, float&);
 template std::errc parse_number(std::string_view, double&);
 
+bool may_group_thousands(std::string_view cell, std::size_t at) {
+    const std::size_t start = cell.starts_with('-') || cell.starts_with('+') ? 1 : 0;
+    return at > start && at <= start + 3 && cell[start] != '0' && cell.size() == at + 4 &&
+           std::ranges::all_of(cell.substr(at + 1), is_digit);
+}
+
 bool is_title(std::string_view line, std::size_t width) {
     if (is_rule(line)) return true;
     std::string spaced(line);

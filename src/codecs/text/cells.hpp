@@ -8,7 +8,8 @@
 
 namespace pixweld::text {
 
-enum class Separator : char { blanks = ' ', commas = ',', semicolons = ';' };
+/// `blanks` are spaces and tabs alike. With `tabs`, a cell may have spaces in it.
+enum class Separator : char { blanks = ' ', tabs = '\t', commas = ',', semicolons = ';' };
 
 /// A comment starts with a word that starts with # or %, unless that is a spreadsheet's error such as #N/A.
 std::string_view without_comment(std::string_view line);
@@ -27,6 +28,12 @@ std::size_t split(std::string_view line, Separator separator, std::vector<std::s
 /// and one too large for float32 is out of range.
 template <class Number>
 std::errc parse_number(std::string_view cell, Number& number);
+
+/// Whether the mark at `at` could as well group thousands, as in 1,234.
+bool may_group_thousands(std::string_view cell, std::size_t at);
+
+/// Programs that separate with semicolons do so because the comma is their decimal mark.
+inline char usual_decimal_mark(Separator separator) { return separator == Separator::semicolons ? ',' : '.'; }
 
 /// Whether a line that is not a row is a title, rather than a damaged row of a matrix that has `width`.
 bool is_title(std::string_view line, std::size_t width);

@@ -83,9 +83,11 @@ bool starts_with_label(std::string_view heading, std::string_view row, Separator
     if (names.size() != cells.size()) return false;
     // pandas gives this name to an index that it has read as a column.
     if (names[0] == "Unnamed: 0") return true;
-    // Two cells alone could as well be a title that is indented.
+    // Two cells alone could as well be a title that is indented, above a row of two numbers.
+    float number = 0;
+    const bool is_named = parse_number(cells[0], number) == std::errc::invalid_argument;
     return names[0].empty() && std::ranges::count(names, "") == 1 &&
-           (from_r || cells.size() > 2 || names[1] == "0" || cells[0] == "0");
+           (from_r || is_named || cells.size() > 2 || names[1] == "0" || cells[0] == "0");
 }
 
 std::string_view numbering_doubt(std::string_view first, std::string_view second, Separator separator) {

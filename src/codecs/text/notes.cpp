@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t max_note_bytes = 64 << 20;
 
-/// Whether `line` is the hint with which Excel is told the separator. An output has a separator of its own.
+/// Whether `line` is the hint with which Excel is told the separator.
 bool names_separator(std::string_view line) { return line.size() == 5 && line.starts_with("sep="); }
 
 }  // namespace
@@ -22,6 +22,7 @@ bool NoteTaker::has_room_for(std::string_view text) {
 }
 
 void NoteTaker::add_title(std::string_view line, std::int64_t number) {
+    notes_.names_separator = notes_.names_separator || names_separator(line);
     if (names_separator(line) || !has_room_for(line)) return;
     if (notes_.title_line == 0) notes_.title_line = number;
     notes_.preamble.push_back({std::string(line), true});
@@ -57,6 +58,7 @@ void NoteTaker::find_heading(std::size_t width, Separator separator, bool labell
     const std::string_view whole = line->text;
     const std::size_t mark = line->is_title ? 0 : std::min(whole.find_first_not_of("#% \t"), whole.size());
     const std::string_view text = line->is_title ? without_comment(whole) : whole.substr(mark);
+    if (separator == Separator::tabs && !mentions(text, "\t")) separator = Separator::blanks;
     std::vector<std::string_view> cells;
     split(text, separator, cells);
     const bool has_corner = labelled && cells.size() == width + 1;
@@ -89,8 +91,11 @@ std::string cell_text(std::string_view text, Separator separator, bool is_quoted
     return is_quoted || needs_quotes ? fmt::format("\"{}\"", text) : std::string(text);
 }
 
-std::string preamble_text(const Notes& notes, std::size_t width, Separator separator) {
+std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& dialect) {
+    const Separator separator = dialect.separator.value();
     std::string text = notes.keeps_form && notes.has_byte_order_mark ? "\xef\xbb\xbf" : "";
+    if (notes.keeps_form && notes.names_separator)
+        text += fmt::format("sep={}\n", static_cast<char>(separator));
     // A title that would pass for a damaged row of the result needs a # in any case.
     const auto mark_for = [&](std::string_view title) {
         return notes.keeps_form && is_title(without_comment(title), width) ? "" : "# ";
@@ -103,11 +108,10 @@ std::string preamble_text(const Notes& notes, std::size_t width, Separator separ
     const bool labelled = !notes.labels.empty();
     std::vector<std::string> cells = heading.names;
     if (labelled && heading.corner) cells.insert(cells.begin(), *heading.corner);
-    const Separator between = heading.may_be_prose && !notes.keeps_form ? Separator::blanks : separator;
     for (std::string& cell : cells) {
-        if (!heading.may_be_prose) cell = cell_text(cell, between, heading.is_quoted);
+        if (!heading.may_be_prose) cell = cell_text(cell, separator, heading.is_quoted);
     }
-    const std::string line = fmt::format("{}", fmt::join(cells, std::string(1, static_cast<char>(between))));
+    const std::string line = fmt::format("{}", fmt::join(cells, heading.may_be_prose ? " " : dialect.gap()));
     const std::string mark = !heading.comment_mark.empty() ? heading.comment_mark
                              : labelled                    ? ""
                                                            : mark_for(line);

@@ -1,4 +1,5 @@
-// What a text matrix holds besides its numbers: comments, titles, and the names of its columns and rows.
+// What a text matrix holds besides its numbers: comments, titles, the names of its columns and rows, and its
+// dialect.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +10,18 @@
 #include "codecs/text/cells.hpp"
 
 namespace pixweld::text {
+
+/// How a file spells its rows.
+struct Dialect {
+    std::optional<Separator> separator;  ///< A single column shows none.
+    bool is_spaced = false;              ///< A space follows each comma or semicolon.
+    char decimal_mark = 0;               ///< 0 if no number has one.
+
+    /// The text between two cells. The separator must be set.
+    std::string gap() const {
+        return static_cast<char>(separator.value()) + std::string(is_spaced ? " " : "");
+    }
+};
 
 /// The text is in UTF-8 if the file had a byte-order mark, and otherwise in the file's own bytes.
 struct Notes {
@@ -40,12 +53,14 @@ struct Notes {
     std::int64_t title_line = 0;  ///< Where the first title and the first label are in the file, or 0.
     std::int64_t label_line = 0;
     bool has_byte_order_mark = false;
+    bool names_separator = false;  ///< It starts with Excel's hint, such as "sep=;".
+
+    /// A writer chooses whatever this leaves open.
+    Dialect dialect;
 
     /// Whether a writer leaves titles and the heading bare. Otherwise it makes comments of them, so that
     /// programs that expect only numbers can read the file.
     bool keeps_form = false;
-
-    bool empty() const { return preamble.empty() && !heading && labels.empty() && comments.empty(); }
 };
 
 /// Collects the notes while the rows are read.
@@ -73,8 +88,8 @@ private:
     std::size_t bytes_ = 0;
 };
 
-/// The lines above the first row, for a matrix of this `width`.
-std::string preamble_text(const Notes& notes, std::size_t width, Separator separator);
+/// The lines above the first row, for a matrix of this `width`. `dialect` has a separator.
+std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& dialect);
 
 /// `text` as a cell, in quotes if it needs them or `is_quoted`.
 std::string cell_text(std::string_view text, Separator separator, bool is_quoted);

@@ -15,9 +15,9 @@ Contents survey(const platform::File& file) {
     Page page{.format = {SampleType::f32}};
     for (; rows.next(); ++page.height) page.width = std::ssize(rows.row());
 
-    const char* const separator = rows.separator() == Separator::blanks   ? "blanks"
-                                  : rows.separator() == Separator::commas ? "commas"
-                                                                          : "semicolons";
+    const char* const separator = rows.separator() == Separator::semicolons ? "semicolons"
+                                  : rows.separator() == Separator::commas   ? "commas"
+                                                                            : "blanks";
     const FileInfo info{.container = "text matrix",
                         .width = page.width,
                         .height = page.height,
@@ -31,12 +31,14 @@ Contents survey(const platform::File& file) {
     if (rows.counts_rows() && rows.separator() != Separator::blanks)
         contents.findings.warn(
             "its first column counts from 0, and is read as data: if it is an index, save with index=False");
-    if (std::optional notes = taker.finish(); !notes) {
+    std::optional notes = taker.finish();
+    if (!notes) {
         contents.findings.drop("comments or labels, of which there are over 64 MiB", Cause::unsupported);
-    } else if (!notes->empty()) {
-        notes->has_byte_order_mark = rows.has_byte_order_mark();
-        contents.pages.front().notes = std::make_shared<const Notes>(std::move(*notes));
+        notes.emplace();
     }
+    notes->has_byte_order_mark = rows.has_byte_order_mark();
+    notes->dialect = rows.dialect();
+    contents.pages.front().notes = std::make_shared<const Notes>(std::move(*notes));
     return contents;
 }
 

@@ -20,13 +20,6 @@ std::string at_line(std::int64_t line, std::string_view problem) {
     return fmt::format("line {}: {}", line, problem);
 }
 
-/// Whether the mark at `at` could as well group thousands, as in 1,234.
-bool may_group_thousands(std::string_view cell, std::size_t at) {
-    const std::size_t start = cell.starts_with('-') || cell.starts_with('+') ? 1 : 0;
-    return at > start && at <= start + 3 && cell[start] != '0' && cell.size() == at + 4 &&
-           std::ranges::all_of(cell.substr(at + 1), is_digit);
-}
-
 }  // namespace
 
 template <class Number>
@@ -39,7 +32,7 @@ bool Rows<Number>::next() {
         if (problem.empty()) problem = check_shape();
         if (!problem.empty()) throw FileError(at_line(line(), problem));
     } else {
-        if (mark_ != 0 && !mark_is_certain_) throw FileError(mark_doubt_);
+        if (dialect_.decimal_mark != 0 && !mark_is_certain_) throw FileError(mark_doubt_);
         check_empty_cells();
         return false;
     }
@@ -47,8 +40,8 @@ bool Rows<Number>::next() {
     counts_rows_ = counts_rows_ && cells_.front() == std::to_string(height_);
     ++height_;
     if (notes_ != nullptr)
-        notes_->add_row(width_, separator_, labelled_ ? std::optional(label_) : std::nullopt, comment_,
-                        line());
+        notes_->add_row(width_, dialect_.separator.value_or(separator_),
+                        labelled_ ? std::optional(label_) : std::nullopt, comment_, line());
     check_marks();
     check_column();
     check_spaces();
@@ -82,9 +75,11 @@ void Rows<Number>::find_first_row() {
     while (width_ == 0 && titles.size() <= max_title_lines && next_line()) {
         separator_ = separator_of(text_);
         const std::string_view heading = titles.empty() ? std::string_view() : titles.back().text;
-        // Spaces in a label would hide that commas separate the cells.
-        if (separator_ == Separator::blanks && starts_with_label(heading, text_, Separator::commas))
-            separator_ = Separator::commas;
+        // Spaces in a label or a name would hide that commas or tabs separate the cells.
+        for (const Separator other : {Separator::commas, Separator::tabs}) {
+            if (separator_ == Separator::blanks && starts_with_label(heading, text_, other))
+                separator_ = other;
+        }
         labelled_ = starts_with_label(heading, text_, separator_);
         const std::string problem = parse_line();
         if (problem.empty() && !is_numbered_heading()) {
@@ -111,10 +106,23 @@ void Rows<Number>::find_first_row() {
                                         : "there are no numbers in it, only blank lines and comments");
     }
     check_first_row(titles.empty() ? "" : titles.back().text);
+    find_dialect();
     first_line_ = line();
     first_indent_ = indent_;
     last_is_empty_ = is_delimited(text_, separator_);
     first_is_empty_ = last_is_empty_ && indent_ > (labelled_ ? 1 : 0);
+}
+
+template <class Number>
+void Rows<Number>::find_dialect() {
+    if (cells_.size() < 2) return;
+    const std::size_t first = text_.find_first_not_of(" \t");
+    const std::string_view inner = text_.substr(first, text_.find_last_not_of(" \t") + 1 - first);
+    dialect_.separator =
+        separator_ == Separator::blanks && mentions(inner, "\t") ? Separator::tabs : separator_;
+    dialect_.is_spaced =
+        (separator_ == Separator::commas || separator_ == Separator::semicolons) &&
+        mentions(inner.substr(inner.rfind('"') + 1), std::string{static_cast<char>(separator_), ' '});
 }
 
 /// The next line that is not blank or a comment, or else nothing.
@@ -138,12 +146,13 @@ bool Rows<Number>::is_numbered_heading() const {
 
 /// `title` is the last one above the row, or empty.
 template <class Number>
-void Rows<Number>::check_first_row(std::string_view title) const {
+void Rows<Number>::check_first_row(std::string_view title) {
     std::vector<std::string_view> names;
     split(title, separator_, names);
     const bool is_heading = names.size() >= cells_.size() && names.size() <= cells_.size() + trailing_;
     if (!is_heading) {
         if (cells_.front() != "0") return;
+        counts_columns_ = count_from_zero(cells_);
         const std::string_view doubt = numbering_doubt(text_, following_line(), separator_);
         if (!doubt.empty()) throw FileError(at_line(line(), doubt));
         return;
@@ -213,23 +222,23 @@ std::string Rows<Number>::check_shape() const {
 
 template <class Number>
 void Rows<Number>::check_marks() {
-    if (mark_is_certain_ && !mentions(text_, mark_ == '.' ? "," : ".")) return;
+    if (mark_is_certain_ && !mentions(text_, dialect_.decimal_mark == '.' ? "," : ".")) return;
     for (const std::string_view cell : cells_) {
         const std::size_t at = std::min(cell.find('.'), cell.find(','));
         if (at == std::string_view::npos) continue;
         const auto ambiguous = [&](std::string_view reason) {
             return at_line(line(), fmt::format("'{:.40}' is ambiguous: {}", cell, reason));
         };
-        if (mark_ != 0 && cell[at] != mark_)
+        if (dialect_.decimal_mark != 0 && cell[at] != dialect_.decimal_mark)
             throw FileError(
                 ambiguous("the file has both points and commas in its numbers; keep only points"));
-        if (cell[at] == ',' && width_ == 1 && separator_ == Separator::blanks)
+        if (cell[at] == ',' && width_ == 1 && separator_ == Separator::blanks && !mentions(text_, "\""))
             throw FileError(ambiguous("in a single column, write a decimal point; else the rows are ragged"));
-        if (mark_ == 0) mark_doubt_ = ambiguous("remove a thousands separator, or write a fourth decimal");
-        mark_ = cell[at];
-        // Programs that separate with semicolons do so because the comma is their decimal mark.
-        const char usual = separator_ == Separator::semicolons ? ',' : '.';
-        mark_is_certain_ = mark_is_certain_ || mark_ == usual || !may_group_thousands(cell, at);
+        if (dialect_.decimal_mark == 0)
+            mark_doubt_ = ambiguous("remove a thousands separator, or write a fourth decimal");
+        dialect_.decimal_mark = cell[at];
+        mark_is_certain_ = mark_is_certain_ || dialect_.decimal_mark == usual_decimal_mark(separator_) ||
+                           !may_group_thousands(cell, at);
     }
 }
 

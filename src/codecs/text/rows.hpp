@@ -4,6 +4,7 @@
 // silence.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -26,8 +27,11 @@ public:
     bool next();
 
     const std::vector<Number>& row() const { return row_; }
+    /// The text of each number of the row.
+    std::span<const std::string_view> cells() const { return std::span(cells_).subspan(indent_); }
     std::int64_t line() const { return lines_.number(); }
     Separator separator() const { return separator_; }
+    const Dialect& dialect() const { return dialect_; }
 
     bool has_byte_order_mark() const { return lines_.has_byte_order_mark(); }
 
@@ -36,6 +40,12 @@ public:
 
     /// Whether the first column has so far counted the rows from 0, as an index does that has no heading.
     bool counts_rows() const { return counts_rows_ && height_ > 2 && width_ > 1; }
+
+    /// Whether the first row counts the columns from 0, and has no heading above it.
+    bool counts_columns() const { return counts_columns_ && height_ > 1; }
+
+    /// Whether the first or the last column has so far been empty. It is left out.
+    bool has_empty_column() const { return first_is_empty_ || last_is_empty_; }
 
     /// The first line with nothing but empty cells, or 0.
     std::int64_t empty_line() const { return empty_line_; }
@@ -46,9 +56,10 @@ public:
 private:
     bool next_line();
     void find_first_row();
+    void find_dialect();
     bool is_numbered_heading() const;
     std::string following_line() const;
-    void check_first_row(std::string_view title) const;
+    void check_first_row(std::string_view title);
     void check_empty_cells();
     /// These return what is wrong, or nothing.
     std::string parse_line();
@@ -75,10 +86,11 @@ private:
     bool spaces_doubted_ = false;
     std::int64_t height_ = 0;
     bool counts_rows_ = true;
+    bool counts_columns_ = false;
     bool first_is_empty_ = false;  ///< Of the columns between delimiters, in every row so far.
     bool last_is_empty_ = false;
 
-    char mark_ = 0;  ///< The decimal mark, once a number has had one.
+    Dialect dialect_;
     bool mark_is_certain_ = false;
     std::string mark_doubt_;  ///< The error if it never becomes certain.
     std::string column_doubt_;

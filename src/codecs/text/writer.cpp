@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "codecs/raster.hpp"
 #include "codecs/text/habits.hpp"
@@ -41,16 +42,27 @@ void append_sample(fmt::memory_buffer& text, SampleType type, const std::byte* s
     }
 }
 
+Dialect settled_dialect(Dialect dialect, Separator separator) {
+    dialect.separator = dialect.separator.value_or(separator);
+    if (dialect.decimal_mark == 0) dialect.decimal_mark = usual_decimal_mark(*dialect.separator);
+    return dialect;
+}
+
 class TextWriter final : public Writer {
 public:
     TextWriter(Output& output, const Page& page, Separator separator)
         : output_(output),
           width_(page.width),
           type_(page.format.type),
-          separator_(separator),
           notes_(page.notes ? page.notes : std::make_shared<const Notes>()),
+          dialect_(settled_dialect(notes_->dialect, separator)),
+          separator_(dialect_.separator.value()),
+          gap_(dialect_.gap()),
+          shows_separator_(width_ > 1 || !notes_->labels.empty()),
+          mark_is_certain_(dialect_.decimal_mark ==
+                           usual_decimal_mark(shows_separator_ ? separator_ : Separator::blanks)),
           comment_(notes_->comments.begin()) {
-        text_.append(preamble_text(*notes_, static_cast<std::size_t>(width_), separator));
+        text_.append(preamble_text(*notes_, static_cast<std::size_t>(width_), dialect_));
     }
 
     std::int64_t row_multiple(std::size_t /*page*/) const override { return 1; }
@@ -63,12 +75,14 @@ public:
             if (!notes_->labels.empty()) {
                 text_.append(cell_text(notes_->labels.at(static_cast<std::size_t>(y)), separator_,
                                        notes_->heading->is_quoted));
-                text_.push_back(static_cast<char>(separator_));
+                text_.append(gap_);
             }
             const std::size_t start = text_.size();
             for (std::int64_t x = 0; x < width_; ++x, pixels += sample_size) {
-                if (x > 0) text_.push_back(static_cast<char>(separator_));
+                if (x > 0) text_.append(gap_);
+                const std::size_t cell = text_.size();
                 append_sample(text_, type_, pixels);
+                if (dialect_.decimal_mark != '.' || !mark_is_certain_) settle_mark(cell);
                 // The first two rows wait for `settle_numbering`.
                 if (text_.size() >= flush_bytes && y > 1) flush();
             }
@@ -92,12 +106,25 @@ private:
             text_.append(comment_->text + '\n');
     }
 
+    /// Gives the last cell, which begins at `start`, the dialect's decimal mark, so that it has one reading.
+    void settle_mark(std::size_t start) {
+        std::string cell(text_.begin() + start, text_.end());
+        const std::size_t at = cell.find('.');
+        if (at == std::string::npos) return;
+        cell[at] = dialect_.decimal_mark;
+        if (!std::exchange(mark_is_certain_, true) && may_group_thousands(cell, at)) cell += '0';
+        const bool looks_like_two = cell[at] == ',' && (separator_ == Separator::commas || !shows_separator_);
+        text_.resize(start);
+        text_.append(looks_like_two ? fmt::format("\"{}\"", cell) : cell);
+    }
+
     /// Writes the first 0 as +0 where the numbers would otherwise look like a table's header or index.
     void settle_numbering(std::size_t second_row) {
         const std::string_view text(text_.data(), text_.size());
         const auto [start, end] = first_row_;
+        const std::string_view first = text.substr(start, end - start);
         if (!notes_->labels.empty() ||
-            numbering_doubt(text.substr(start, end - start), text.substr(second_row), separator_).empty())
+            numbering_doubt(first, text.substr(second_row), separator_of(first)).empty())
             return;
         text_.push_back('+');
         std::rotate(text_.begin() + start, text_.end() - 1, text_.end());
@@ -111,8 +138,12 @@ private:
     Output& output_;
     const std::int64_t width_;
     const SampleType type_;
-    const Separator separator_;
     const std::shared_ptr<const Notes> notes_;
+    const Dialect dialect_;
+    const Separator separator_;
+    const std::string gap_;
+    const bool shows_separator_;
+    bool mark_is_certain_;  ///< No reader could take the decimal mark for one that groups thousands.
     std::vector<Notes::Comment>::const_iterator comment_;  ///< The next to be written.
     std::array<std::size_t, 2> first_row_ = {};            ///< Where its numbers start and end in `text_`.
     fmt::memory_buffer text_;

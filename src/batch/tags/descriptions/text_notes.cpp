@@ -118,6 +118,14 @@ void follow_comments(Notes& notes, const PageChange& change) {
     notes.comments = std::move(kept);
 }
 
+void follow_dialect(Notes& notes, const FileContext& context) {
+    if (!context.replaces_input && !context.keeps_format) {
+        notes.dialect = {};
+    } else if (!notes.dialect.separator && lower_case(context.input.extension().native()) == ".tsv") {
+        notes.dialect.separator = text::Separator::tabs;
+    }
+}
+
 void report_left_out(const Notes& notes, Findings& findings) {
     if (notes.title_line > 0)
         findings.lose(fmt::format("line {}: the title that starts here is left out", notes.title_line));
@@ -138,6 +146,7 @@ void follow_notes(Page& output, const PageChange& change, const Destination& des
     }
     Notes notes = *output.notes;
     notes.keeps_form = destination.context.replaces_input;
+    follow_dialect(notes, destination.context);
     follow_labels(notes, change);
     follow_heading(notes, change);
     follow_preamble(notes, change);
