@@ -11,6 +11,7 @@
 #include "batch/passing_over.hpp"
 #include "batch/replacing.hpp"
 #include "batch/search.hpp"
+#include "batch/tags/descriptions.hpp"
 #include "codecs/extensions.hpp"
 #include "codecs/foreign.hpp"
 #include "pixweld/error.hpp"
@@ -221,6 +222,7 @@ private:
 
         const std::vector<Assignment*> part = part_of(all_, options_.shard);
         listing_.files.reserve(part.size());
+        companion_finder_ = std::make_unique<SidecarFinder>(part.size());
         for (const Assignment* assignment : part) enlist(*assignment);
         const auto sidecar_finder = std::make_shared<SidecarFinder>(part.size());
         for (ListedFile& file : listing_.files) file.sidecar_finder = sidecar_finder;
@@ -255,7 +257,8 @@ private:
         const std::optional<FileStatus> existing = status_of(file.destination, Direction::out);
         if (existing) check_replacement(assignment, *existing);
         if (!existing || piped_) return;
-        if (options_.skip_existing && is_up_to_date(*existing, assignment)) {
+        if (options_.skip_existing && is_up_to_date(*existing, assignment) &&
+            !lacks_companion(assignment.input, assignment.output, *companion_finder_)) {
             file.result.status = FileResult::Status::skipped;
             file.pending = false;
             return;
@@ -305,6 +308,8 @@ private:
     std::vector<Assignment> all_;                 ///< Of all shards.
     std::map<FileIdentity, const fs::path*> kernels_;
     std::map<FileIdentity, std::string_view> inputs_;
+    /// The batch has a finder of its own, which must not list a folder before its commits are finished.
+    std::unique_ptr<SidecarFinder> companion_finder_;
     Listing listing_;
 };
 

@@ -8,6 +8,7 @@
 #include "codecs/extensions.hpp"
 #include "codecs/foreign.hpp"
 #include "codecs/input.hpp"
+#include "codecs/sidecars/companions.hpp"
 #include "codecs/sidecars/names.hpp"
 #include "core/text.hpp"
 
@@ -21,10 +22,25 @@ std::string count_of_kind(std::size_t count, const std::string& kind) {
     return fmt::format("{} {} file{}", count, kind, plural);
 }
 
-/// A mask and overviews are TIFFs, but only ever sidecars.
-bool is_raster_sidecar(const std::filesystem::path& path) {
+bool is_companion(std::string_view path) { return lower_case(path).ends_with(companion_ending); }
+
+/// A mask and overviews are TIFFs, but like a companion they are only ever sidecars.
+bool is_never_input(const std::filesystem::path& path) {
     const std::string extension = lower_case(path.extension().native());
-    return extension == ".ovr" || extension == ".msk";
+    return extension == ".ovr" || extension == ".msk" || is_companion(path.native());
+}
+
+bool is_sidecar_of(const std::string& sidecar, const std::filesystem::path& image) {
+    const std::optional container = container_of(extension_of(image));
+    if (container && !has_sidecars(*container)) return false;
+    const std::string folded = lower_case(sidecar);
+    return std::ranges::any_of(sidecar_names_of(image), [&](const SidecarName& name) {
+        if (!folded.ends_with(name.ending)) return false;
+        // GDAL opens an .aux.xml only under its exact name.
+        const std::string usual = name.beside(image);
+        return (name.kind == SidecarKind::aux_xml ? usual == sidecar : lower_case(usual) == folded) &&
+               is_real_sidecar(sidecar, name);
+    });
 }
 
 }  // namespace
@@ -39,17 +55,37 @@ bool is_taken_in_folders(const std::filesystem::path& name) {
 
 void SidecarOwners::add_image(const std::string& path) {
     const std::size_t extension = std::filesystem::path(path).extension().native().size();
-    stems_.insert(lower_case(std::string_view(path).substr(0, path.size() - extension)));
+    images_.emplace(lower_case(std::string_view(path).substr(0, path.size() - extension)), path);
+}
+
+std::vector<std::filesystem::path> SidecarOwners::namesakes_of(const std::string& sidecar) const {
+    std::string path = lower_case(sidecar);
+    if (path.ends_with("_rpc.txt")) path[path.rfind('_')] = '.';
+    std::vector<std::filesystem::path> images;
+    for (std::size_t end = path.find('.', path.rfind('/') + 1); end != std::string::npos;
+         end = path.find('.', end + 1)) {
+        for (auto [image, last] = images_.equal_range(std::string_view(path).substr(0, end)); image != last;
+             ++image)
+            images.emplace_back(image->second);
+    }
+    return images;
 }
 
 bool SidecarOwners::own(const std::string& sidecar) const {
-    const std::string path = lower_case(sidecar);
-    if (path.ends_with("_rpc.txt")) return stems_.contains(path.substr(0, path.rfind('_')));
-    for (std::size_t end = path.find('.', path.rfind('/') + 1); end != std::string::npos;
-         end = path.find('.', end + 1)) {
-        if (stems_.contains(std::string_view(path).substr(0, end))) return true;
+    if (!is_companion(sidecar)) {
+        return std::ranges::any_of(namesakes_of(sidecar), [&](const std::filesystem::path& image) {
+            return is_sidecar_of(sidecar, image);
+        });
     }
-    return false;
+    const std::string folder = sidecar.substr(0, sidecar.rfind('/') + 1);
+    return std::ranges::any_of(members_of_companion(sidecar), [&](const std::string& name) {
+        const std::filesystem::path member = folder + name;
+        return !mentions(name, "/") && std::ranges::count(namesakes_of(member), member) > 0;
+    });
+}
+
+bool may_have_owner(const std::filesystem::path& path) {
+    return may_be_sidecar(lower_case(path.filename().native()));
 }
 
 std::string unreadable_format(const std::filesystem::path& file) {
@@ -61,17 +97,19 @@ std::string unreadable_format(const std::filesystem::path& file) {
 
 std::vector<std::filesystem::path> without_sidecars(std::vector<std::filesystem::path> inputs,
                                                     PassedOver& passed_over) {
-    if (std::ranges::none_of(inputs, is_sidecar_name)) return inputs;
+    if (std::ranges::none_of(inputs, may_have_owner)) return inputs;
     SidecarOwners owners;
     for (const std::filesystem::path& input : inputs) {
         if (is_taken_in_folders(input)) owners.add_image(input);
     }
     std::erase_if(inputs, [&](const std::filesystem::path& input) {
         std::error_code ignored;
-        if (!is_sidecar_name(input) || is_directory(input, ignored)) return false;
+        if (!may_have_owner(input) || is_directory(input, ignored)) return false;
         if (owners.own(input)) return true;
-        if (is_raster_sidecar(input)) ++passed_over["sidecar"];
-        return is_raster_sidecar(input);
+        const bool is_stray =
+            is_never_input(input) || (is_sidecar_name(input) && owners.share_stem_with(input));
+        if (is_stray) ++passed_over["sidecar"];
+        return is_stray;
     });
     return inputs;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,14 +22,26 @@ std::string unreadable_format(const std::filesystem::path& file);
 std::vector<std::filesystem::path> without_sidecars(std::vector<std::filesystem::path> inputs,
                                                     PassedOver& passed_over);
 
+/// Whether a file of this name is worth asking `SidecarOwners` about.
+bool may_have_owner(const std::filesystem::path& path);
+
 /// Tells whether a sidecar belongs to one of some images. Paths are compared as they are spelled.
 class SidecarOwners {
 public:
     void add_image(const std::string& path);
+
+    /// Whether one of the images takes the file along: by its exact name, or because a companion names it.
     bool own(const std::string& sidecar) const;
 
+    /// Whether the file's name starts with the stem of one of the images, as a.old.tfw does with that of
+    /// a.tif.
+    bool share_stem_with(const std::string& sidecar) const { return !namesakes_of(sidecar).empty(); }
+
 private:
-    std::set<std::string, std::less<>> stems_;  ///< In lower case.
+    std::vector<std::filesystem::path> namesakes_of(const std::string& sidecar) const;
+
+    std::multimap<std::string, std::string, std::less<>>
+        images_;  ///< By their paths without extension, in lower case.
 };
 
 /// The kind of a file that is passed over, as `PassedOver` names it.

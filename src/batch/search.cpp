@@ -6,7 +6,6 @@
 #include <deque>
 
 #include "batch/passing_over.hpp"
-#include "codecs/sidecars/names.hpp"
 #include "platform/joint_commit.hpp"
 
 namespace pixweld {
@@ -69,7 +68,7 @@ private:
                 // This one is an output that is about to appear, or that a killed run never put in place.
                 if (!status && platform::link_of_commit(entry->path())) continue;
                 found_.push_back({prefix + name.native(), status});
-            } else if (is_sidecar_name(name)) {
+            } else if (may_have_owner(name)) {
                 sidecars.push_back(prefix + name.native());
             } else {
                 ++passed_over_[kind_of_file(name)];
@@ -93,9 +92,9 @@ private:
     void count_orphans(const std::vector<std::string>& sidecars, std::span<const FoundFile> images) {
         if (sidecars.empty()) return;
         SidecarOwners owners;
-        for (const FoundFile& image : images) owners.add_image(image.path);
+        for (const FoundFile& image : images) owners.add_image(root_ / image.path);
         for (const std::string& sidecar : sidecars) {
-            if (!owners.own(sidecar)) ++passed_over_["sidecar"];
+            if (!owners.own(root_ / sidecar)) ++passed_over_[kind_of_file(sidecar)];
         }
     }
 

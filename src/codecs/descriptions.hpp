@@ -7,7 +7,13 @@
 
 namespace pixweld {
 
-inline bool is_imagej(std::string_view description) { return description.starts_with("ImageJ="); }
+/// Whether its first line is ImageJ's or SCIFIO's, with or without a version.
+inline bool is_imagej(std::string_view description) {
+    description.remove_prefix(std::min(description.find_first_not_of(" \t\r\n"), description.size()));
+    if (!description.starts_with("ImageJ") && !description.starts_with("SCIFIO")) return false;
+    const std::size_t next = description.find_first_not_of(" \r", std::string_view("ImageJ").size());
+    return next != std::string_view::npos && (description[next] == '=' || description[next] == '\n');
+}
 
 /// Whether it is XML with an element OME, in any namespace. Prose that quotes such XML is not.
 inline bool is_ome(std::string_view description) {

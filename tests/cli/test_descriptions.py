@@ -84,6 +84,56 @@ def test_aperio_follows_a_crop_and_a_resize():
     assert "MPP" not in result
 
 
+@pytest.mark.parametrize(
+    ("text", "result"),
+    [
+        ("Aperio|AppMag=20|MPP=0.5", "Aperio|AppMag=10|MPP=1"),
+        ("Aperio v1 64x32|mpp = 0.5\n", "Aperio v1 32x16 [0,0 32x16] (16x16)|mpp = 1"),
+        ("Aperio\nliver, 20x|MPP = 0.5", "Aperio\nliver, 20x|MPP = 1"),
+        ("Aperio|MPP = 0.5 um|User = a", "Aperio|User = a"),
+        ("Aperio\nMPP = 0.5", None),
+    ],
+)
+def test_a_terse_aperio_description_is_never_stale(text, result):
+    assert describe(text, "resize(scale=0.5)")[1] == result
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ImageJ=\nmin=0\nmax=100\nunit=um",
+        "ImageJ\r\nmin=0\r\nmax=100\r\nunit=um",
+        "\n  ImageJ = 1.53\n  min = 0\n  max = 100\n  unit=um\n",
+        "SCIFIO=0.4\nmin=0\nmax=100\nunit=um",
+    ],
+)
+def test_a_terse_imagej_description_loses_its_display_range_with_the_levels(text):
+    warnings, result = describe(text, "exposure(16)")
+    assert (warnings, "max" in result, "unit=um" in result) == ("", False, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<OME><Image><Pixels SizeX="64" SizeY="32" PhysicalSizeX="0.5"/></Image></OME>',
+        "<OME><Image><Pixels SizeX='64' PhysicalSizeX='.5'><TiffData><UUID FileName='a.tif'/></TiffData>"
+        "</Pixels></Image></OME>",
+    ],
+)
+def test_terse_ome_xml_is_updated(text):
+    warnings, result = describe(text, "resize(scale=0.5)")
+    assert (warnings, "a.tif" in result) == ("", False)
+    assert 'SizeX="32"' in result
+    assert 'PhysicalSizeX="1"' in result
+
+
+def test_ome_xml_without_an_image_stays_only_while_it_must_be_true():
+    text = '<OME><Pixels SizeX="64" SizeY="32"/></OME>'
+    assert describe(text, "invert()") == ("", text)
+    assert describe(text, "resize(scale=0.5)")[1] is None
+    assert describe('<OME><UUID FileName="a.tif"/></OME>', "invert()")[1] is None
+
+
 def test_metamorph_follows_the_scale_and_the_values():
     numbers = {"pixel-size-x": 64, "pixel-size-y": 32, "bits-per-pixel": 16, "scale-max": 2570}
     numbers |= {"spatial-calibration-x": 0.5, "spatial-calibration-y": 0.25, "z-position": 7}
@@ -111,6 +161,9 @@ def test_metamorph_follows_the_scale_and_the_values():
         ("Scanned at 64 x 32", False, False),
         ("<Scan><ImageWidth>64</ImageWidth></Scan>", False, False),
         ('{"PixelSize_um": 0.65}', True, False),
+        ("Scanner|MPP=0.5", True, False),
+        ('{"mpp_x": 0.5}', True, False),
+        ("Stamp page 3, campp 4", True, True),
     ],
 )
 def test_any_other_description_stays_while_it_is_true(text, stays_under_crop, stays_under_resize):

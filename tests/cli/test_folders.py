@@ -3,6 +3,7 @@
 import io
 from pathlib import Path
 
+import numpy as np
 import pytest
 import rasterio
 from PIL import Image
@@ -63,6 +64,18 @@ def test_all_else_is_counted_by_kind():
     )
     Path("in/a.tif").unlink()
     assert "2 camera raw files" in pixweld("run", "", "in", "-o", "out", status=2).stderr
+
+
+@pytest.mark.parametrize("named", [False, True], ids=["folder", "pattern"])
+def test_only_a_sidecar_that_goes_with_an_input_is_not_counted(named):
+    save("in/a.tif"), save("in/b.gtif")
+    np.save("in/c.npy", noise((2, 2)))
+    strays = ["a.old.tfw", "a.jgw", "a.2019.tif.ovr", "a.v2.prj", "a.aux", "A.TIF.aux.xml", "c.wld"]
+    for name in [*strays, "a.TFW", "b.gtifw"]:
+        Path("in", name).write_text(WORLD)
+    inputs = [f"in/{name}" for name in files_in("in")] if named else ["in"]
+    assert report("", *inputs, "-o", "out")["passed_over"] == {"sidecar": len(strays)}
+    assert files_in("out") == ["a.TFW", "a.tif", "b.gtif", "b.gtifw", "c.npy"]
 
 
 def test_sidecars_that_a_pattern_of_the_shell_names_are_no_inputs():

@@ -72,6 +72,16 @@ def test_one_page_has_its_own_label_range_table_and_overlay():
     assert after["Overlays"] == [overlays[0]] * 2
 
 
+@pytest.mark.parametrize(
+    ("page", "ranges", "level"), [(3, (1, 200, 0, 65535), 200), (2, (0, 65535, 2, 100), None)]
+)
+def test_changing_one_page_in_place_keeps_the_ranges_of_the_other_channels(page, ranges, level):
+    write("u2", **DISPLAY)
+    assert pixweld("run", "exposure(16)", "a.tif", "--in-place", "--page", str(page)).stderr == ""
+    with tifffile.TiffFile("a.tif") as file:
+        assert (file.imagej_metadata["Ranges"], file.imagej_metadata.get("max")) == (ranges, level)
+
+
 def region(kind, bounds, xs=(), ys=(), floats=(0, 0, 0, 0), path=(), position=0, subtype=0):
     """A region in ImageJ's .roi format. `bounds` are left, top, right and bottom."""
     left, top, right, bottom = bounds

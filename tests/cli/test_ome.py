@@ -160,8 +160,19 @@ def test_in_place_a_set_is_never_described_wrongly(kind):
     crop = ["run", "crop(0, 0, 4, 5)", "-o", ".", "--in-place", "b.ome.tif"]
     assert "its OME set" in pixweld(*crop, status=1).stderr
     assert contents() == before
-    pixweld(*crop, "a.ome.tif", status=1 if kind == "companion" else 0)
-    assert_same(read_as_bioformats("b.ome.tif"), ~STACK if kind == "companion" else ~STACK[..., :5, :4])
+    assert "Write the result elsewhere" in pixweld(*crop, "a.ome.tif", status=1).stderr
+    assert contents() == before
+
+
+@pytest.mark.parametrize("kind", ["full", "master", "companion"])
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_a_set_changes_its_layout_in_place_where_loss_is_allowed(kind, names):
+    write_set(kind)
+    inputs = [f"{name}.ome.tif" for name in names]
+    pixweld("run", "resize(scale=2, filter=nearest)", *inputs, "--in-place", "--allow-loss", "--threads", "1")
+    assert_same(read_as_bioformats("b.ome.tif"), STACK.repeat(2, 2).repeat(2, 3))
+    holder = "set.companion.ome" if kind == "companion" else "a.ome.tif"
+    assert values(root_of(holder), "Pixels", "PhysicalSizeX") == ["0.25"]
 
 
 def test_a_missing_companion_is_named():

@@ -40,11 +40,14 @@ std::vector<Tag> with_text(Tag tag, const std::optional<std::string>& text) {
 }
 
 void follow_ome_stack(const Stack& stack, std::span<Page> outputs, const Destination& destination) {
-    const Tag& tag = *first_of(Kind::ome, stack.stored.front());
-    const std::vector<Tag> result = with_text(tag, follow_ome(tag.string(), stack, destination));
+    const Tag* const own = first_of(Kind::ome, stack.stored.front());
+    const std::optional text = follow_ome(own != nullptr ? own->string() : "", stack, destination);
+    const std::vector<Tag> result = with_text(
+        own != nullptr ? *own : Tag{.number = Tag::description, .type = Tag::text, .name = "description"},
+        text != "" ? text : std::nullopt);
     for (Page& output : outputs) {
         // OME counts the directories of the main chain as planes.
-        if (!result.empty() && !output.storage.cloud_optimized) output.overviews.in_sub_directories = true;
+        if (text && !output.storage.cloud_optimized) output.overviews.in_sub_directories = true;
         if (&output == outputs.data() || first_of(Kind::ome, output) != nullptr)
             replace_tags(Kind::ome, output, result);
     }
@@ -108,16 +111,23 @@ void follow_stacks(Kind kind, std::span<const Page> stored, std::span<const Page
     }
 }
 
+/// For a file that has no OME-XML itself, which a companion may still describe.
+void follow_companion(std::span<const Page> stored, std::span<const PageChange> changes,
+                      std::span<Page> outputs, const Destination& destination) {
+    const auto has_ome = [](const Page& page) { return first_of(Kind::ome, page) != nullptr; };
+    if (companions_of_input(destination.context).empty() || std::ranges::any_of(stored, has_ome)) return;
+    const auto skipped = static_cast<std::size_t>(&changes.front().input - stored.data());
+    follow_ome_stack({stored, skipped, changes}, outputs, destination);
+}
+
 /// For a description that speaks of its own page alone. Returns false if it has to go.
 bool follow_own_description(Tag& tag, const PageChange& change) {
     const std::string_view text = tag.string();
-    if (text.starts_with("Aperio ")) {
-        tag.set_string(follow_aperio(text, change));
-        return true;
-    }
-    if (const std::optional plane =
-            text.starts_with("<MetaData>") ? follow_metaseries(text, change) : std::nullopt) {
-        tag.set_string(*plane);
+    const std::optional updated = without_blanks(text).starts_with("Aperio") ? follow_aperio(text, change)
+                                  : text.starts_with("<MetaData>")           ? follow_metaseries(text, change)
+                                                                             : std::nullopt;
+    if (updated) {
+        tag.set_string(*updated);
         return true;
     }
     if (!states_old_geometry(text, change.placement)) return true;
@@ -143,6 +153,7 @@ void follow_descriptions(std::span<const Page> stored, std::span<const PageChang
     // OME comes last, so that it ends up in front where a page inherits several descriptions.
     for (const Kind kind : {Kind::tifffile, Kind::imagej, Kind::ome})
         descriptions::follow_stacks(kind, stored, changes, outputs, destination);
+    descriptions::follow_companion(stored, changes, outputs, destination);
 }
 
 }  // namespace pixweld

@@ -28,4 +28,8 @@ struct Destination {
 void follow_descriptions(std::span<const Page> stored, std::span<const PageChange> changes,
                          std::span<Page> outputs, const Destination& destination);
 
+/// Whether `input` has an OME companion, while its existing `output` has neither one nor that XML of its own.
+bool lacks_companion(const std::filesystem::path& input, const std::filesystem::path& output,
+                     SidecarFinder& finder);
+
 }  // namespace pixweld

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "codecs/extensions.hpp"
+#include "codecs/sidecars/companions.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
 
@@ -31,24 +33,14 @@ struct SidecarFinder::Folder {
 
     std::vector<std::string> sidecars;
     std::vector<std::string> owners;
+    std::vector<std::string> companions;
+
+    /// The companions by the files that they name. They are read when first needed.
+    mutable std::multimap<std::string, std::string> companions_by_member;
+    mutable std::once_flag companions_read;
 };
 
 namespace {
-
-/// Other programs use some of these endings too, as TeX does .aux, so the content must agree.
-bool is_real_sidecar(const std::filesystem::path& path, const SidecarName& name) {
-    const std::optional status = platform::status_of(path);
-    if (!status || status->kind != platform::FileStatus::Kind::file) return false;
-    const bool is_erdas = name.kind == SidecarKind::erdas || name.ending == ".rrd";
-    if (!is_erdas && name.kind != SidecarKind::mapinfo && name.kind != SidecarKind::catalogue) return true;
-    try {
-        const std::string start = lower_case(start_of_file(platform::File(path), 1024));
-        if (name.kind == SidecarKind::catalogue) return mentions(start, "<metadata");
-        return is_erdas ? start.starts_with("ehfa_header_tag") : mentions(start, "\"raster\"");
-    } catch (const FileError&) {
-        return false;
-    }
-}
 
 /// Looks for `name` with its ending in lower and in upper case. A file system that ignores case gives one.
 std::vector<std::filesystem::path> probe_spellings(const std::filesystem::path& image, SidecarName name) {
@@ -85,6 +77,20 @@ std::string start_of_file(const platform::File& file, std::uint64_t bytes) {
     return content;
 }
 
+bool is_real_sidecar(const std::filesystem::path& path, const SidecarName& name) {
+    const std::optional status = platform::status_of(path);
+    if (!status || status->kind != platform::FileStatus::Kind::file) return false;
+    const bool is_erdas = name.kind == SidecarKind::erdas || name.ending == ".rrd";
+    if (!is_erdas && name.kind != SidecarKind::mapinfo && name.kind != SidecarKind::catalogue) return true;
+    try {
+        const std::string start = lower_case(start_of_file(platform::File(path), 1024));
+        if (name.kind == SidecarKind::catalogue) return mentions(start, "<metadata");
+        return is_erdas ? start.starts_with("ehfa_header_tag") : mentions(start, "\"raster\"");
+    } catch (const FileError&) {
+        return false;
+    }
+}
+
 // Looking up the names for one image takes about as long as listing 128 entries.
 SidecarFinder::SidecarFinder(std::size_t images) : most_entries_(images == 0 ? 128 : 1000 + 128 * images) {}
 
@@ -105,6 +111,7 @@ const SidecarFinder::Folder* SidecarFinder::folder_of(const std::filesystem::pat
         std::string name = entry->path().filename().native();
         const std::string lower = lower_case(name);
         const auto ends_name = [&](std::string_view extension) { return lower.ends_with(extension); };
+        if (lower.ends_with(companion_ending)) folder->companions.push_back(name);
         if (may_be_sidecar(lower)) folder->sidecars.push_back(name);
         if (std::ranges::any_of(extensions_with_sidecars(), ends_name))
             folder->owners.push_back(std::move(name));
@@ -112,6 +119,7 @@ const SidecarFinder::Folder* SidecarFinder::folder_of(const std::filesystem::pat
     if (status && error) return nullptr;
     std::ranges::sort(folder->sidecars, Folder::precedes);
     std::ranges::sort(folder->owners, Folder::precedes);
+    std::ranges::sort(folder->companions);
     return (known->second = std::move(folder)).get();
 }
 
@@ -139,6 +147,28 @@ std::vector<FoundSidecar> SidecarFinder::sidecars_of(const std::filesystem::path
             found.push_back({{name.kind, ending, name.follows_stem}, path, is_shared});
         }
     }
+    return found;
+}
+
+std::vector<std::filesystem::path> SidecarFinder::companions_of(const std::filesystem::path& image) {
+    const Folder* const folder = folder_of(image);
+    if (folder == nullptr) {
+        const std::filesystem::path path =
+            image.parent_path() / split_name(image).stem.append(companion_ending);
+        if (platform::status_of(path) && members_of_companion(path).contains(image.filename())) return {path};
+        return {};
+    }
+    if (folder->companions.empty()) return {};
+    std::call_once(folder->companions_read, [&] {
+        for (const std::string& name : folder->companions) {
+            for (const std::string& member : members_of_companion(image.parent_path() / name))
+                folder->companions_by_member.emplace(member, name);
+        }
+    });
+    std::vector<std::filesystem::path> found;
+    for (auto [entry, end] = folder->companions_by_member.equal_range(image.filename()); entry != end;
+         ++entry)
+        found.push_back(image.parent_path() / entry->second);
     return found;
 }
 

@@ -27,6 +27,10 @@ struct FoundSidecar {
 /// At most so many `bytes` from the start of `file`.
 std::string start_of_file(const platform::File& file, std::uint64_t bytes);
 
+/// Whether the file at `path` is what its `name` says. Other programs use some of these endings too, as TeX
+/// does .aux.
+bool is_real_sidecar(const std::filesystem::path& path, const SidecarName& name);
+
 /// Any thread may use it.
 class SidecarFinder {
 public:
@@ -35,6 +39,10 @@ public:
 
     /// In the order of `sidecar_names_of`. The image itself need not exist.
     std::vector<FoundSidecar> sidecars_of(const std::filesystem::path& image);
+
+    /// The OME companions beside `image` that name it. In a folder that is not listed, only the one with the
+    /// image's own stem is found.
+    std::vector<std::filesystem::path> companions_of(const std::filesystem::path& image);
 
     /// The other files that a sidecar of this `name` beside `image` would belong to.
     std::vector<std::filesystem::path> other_owners(const std::filesystem::path& image,

@@ -71,12 +71,13 @@ bool is_sidecar_name(const std::filesystem::path& path) {
                                            ".jgw",  ".jpgw",    ".jpegw",    ".jpw",     ".pgw",
                                            ".pngw", ".tif.xml", ".tiff.xml", ".jpg.xml", ".png.xml"};
     const std::string name = lower_case(path.filename().native());
-    return has_fixed_sidecar_ending(name) ||
+    return has_fixed_sidecar_ending(name) || name.ends_with(companion_ending) ||
            std::ranges::any_of(endings, [&](const char* ending) { return name.ends_with(ending); });
 }
 
 bool may_be_sidecar(std::string_view name) {
-    return name.ends_with('w') || name.ends_with(".xml") || has_fixed_sidecar_ending(name);
+    return name.ends_with('w') || name.ends_with(".xml") || name.ends_with(companion_ending) ||
+           has_fixed_sidecar_ending(name);
 }
 
 std::span<const std::string_view> extensions_with_sidecars() {

@@ -41,6 +41,9 @@ std::vector<SidecarName> sidecar_names_of(const std::filesystem::path& image);
 /// Whether a file of this name is a sidecar, and so never an input. Only the name counts, in any letter case.
 bool is_sidecar_name(const std::filesystem::path& path);
 
+/// An OME companion is a sidecar of the images that it names, whatever its own stem.
+inline constexpr std::string_view companion_ending = ".companion.ome";
+
 /// Whether `name` may be a sidecar of some image. `name` is in lower case.
 bool may_be_sidecar(std::string_view name);
 

@@ -5,9 +5,11 @@
 
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "batch/tags/descriptions/rules.hpp"
 #include "batch/tags/written_numbers.hpp"
+#include "core/formats.hpp"
 #include "core/text.hpp"
 
 namespace pixweld::descriptions {
@@ -25,8 +27,8 @@ public:
 
     std::optional<std::string> text(std::string_view key) const {
         const auto line = std::ranges::find(lines_, key, key_of_line);
-        if (line == lines_.end() || line->size() == key.size()) return std::nullopt;
-        return line->substr(key.size() + 1);
+        if (line == lines_.end() || !mentions(*line, "=")) return std::nullopt;
+        return std::string(without_blanks(std::string_view(*line).substr(line->find('=') + 1)));
     }
 
     std::optional<double> number(std::string_view key) const { return number_in(text(key).value_or("")); }
@@ -56,7 +58,9 @@ public:
     std::string joined() const { return fmt::format("{}\n", fmt::join(lines_, "\n")); }
 
 private:
-    static std::string_view key_of_line(std::string_view line) { return line.substr(0, line.find('=')); }
+    static std::string_view key_of_line(std::string_view line) {
+        return without_blanks(line.substr(0, line.find('=')));
+    }
 
     std::vector<std::string> lines_;
 };
@@ -181,8 +185,39 @@ private:
         });
     }
 
+    /// The channels that have a page whose levels change, where pages are channels and some others stay.
+    std::set<std::size_t> channels_changed_alone() const {
+        const auto channels = static_cast<std::size_t>(facts_.count("channels"));
+        if (converted_ || channels_are_samples()) return {};
+        std::set<std::size_t> changed;
+        for (std::size_t page = 0; page < stack_.changes.size(); ++page) {
+            if (!stack_.changes[page].keeps_levels()) changed.insert(page % channels);
+        }
+        return changed.size() < std::min(channels, stack_.changes.size()) ? changed : std::set<std::size_t>();
+    }
+
+    /// The list needs a range for every channel. Integers get that of their type, and floats get 0 to 0,
+    /// which ImageJ takes for none.
+    void reset_display_range(std::size_t channel) {
+        if (channel == 0) facts_.remove({"min", "max"});
+        const SampleType type = change_.output.format.type;
+        const std::array<double, 2> range = {0, size_of(type) == 1                      ? 255.0
+                                                : size_of(type) == 2 && !is_float(type) ? 65535.0
+                                                                                        : 0.0};
+        for (ImagejEntry& entry : entries_) {
+            if (entry.kind != "rang" || entry.pieces.empty()) continue;
+            std::string& levels = entry.pieces.front();
+            if (channel < levels.size() / sizeof(range))
+                std::memcpy(&levels[channel * sizeof(range)], range.data(), sizeof(range));
+        }
+    }
+
     /// ImageJ derives a missing range from the samples, so nothing is said of one that goes.
     void follow_display_ranges() {
+        if (const std::set changed = channels_changed_alone(); !changed.empty()) {
+            for (const std::size_t channel : changed) reset_display_range(channel);
+            return;
+        }
         if (!keeps_meaning(ValueEffect::keeps)) {
             facts_.remove({"min", "max"});
             remove("rang");

@@ -2,7 +2,8 @@
 //
 // An Image has a plane for each Z, C and T. Its TiffData elements say which page of which file holds each
 // plane, so an Image may span a set of files. A file of a set has either the XML of the whole set, or a
-// BinaryOnly element that names the file with that XML: another TIFF, or a .companion.ome.
+// BinaryOnly element that names the file with that XML: another TIFF, or a .companion.ome. A companion may
+// also name plain TIFFs, which say nothing of it.
 #pragma once
 
 #include <array>
@@ -29,6 +30,9 @@ public:
 
     bool is_own(pugi::xml_node tiff_data) const;
     bool has_others() const;
+
+    /// Whether the input is the first of the files by name.
+    bool comes_first() const { return members_.begin()->first == own_key_; }
 
     /// Whether the XML calls the input by a name that it no longer has.
     bool has_old_name() const { return has_old_name_; }

@@ -3,6 +3,8 @@
 
 #include "batch/tags/descriptions/ome.hpp"
 #include "codecs/descriptions.hpp"
+#include "codecs/sidecars/companions.hpp"
+#include "codecs/sidecars/finder.hpp"
 #include "codecs/tiff/tiff.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
@@ -11,9 +13,6 @@ namespace pixweld::descriptions::ome {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view companion_ending = ".companion.ome";
-constexpr std::uint64_t max_companion_bytes = 256 << 20;
 
 template <class Visit>
 void for_each_tiff_data(pugi::xml_node root, Visit visit) {
@@ -52,15 +51,11 @@ FileSet::FileSet(pugi::xml_node root, const FileReference& own, fs::path folder)
     members_.emplace(own_key_, Member{own.uuid});
 }
 
-/// Old writers gave absolute paths, of which readers take the last part. A file without a name goes by its
-/// UUID.
+/// A file without a name goes by its UUID.
 std::string FileSet::key_of(pugi::xml_node uuid) const {
     const std::string name = uuid.attribute("FileName").value();
     if (name.empty()) return uuid.text().get();
-    const bool is_absolute = name.starts_with('/') || mentions(name, "\\");
-    return (folder_ / (is_absolute ? name.substr(name.find_last_of("/\\") + 1) : name))
-        .lexically_normal()
-        .string();
+    return (folder_ / path_meant_by(name)).lexically_normal().string();
 }
 
 bool FileSet::is_own(pugi::xml_node tiff_data) const {
@@ -102,8 +97,9 @@ fs::path FileSet::output_of_companion(const fs::path& companion) const {
     const std::string before = bare_name(key);
     const std::string after = bare_name(first.output);
     std::string name = companion.filename().string();
-    name = name.ends_with(companion_ending) ? name.substr(0, name.size() - companion_ending.size())
-                                            : bare_name(name);
+    name = lower_case(name).ends_with(companion_ending)
+               ? name.substr(0, name.size() - companion_ending.size())
+               : bare_name(name);
     name = after.starts_with(before) ? name + after.substr(before.size()) : after;
 
     const fs::path path = fs::path(first.output).replace_filename(name.append(companion_ending));
@@ -134,13 +130,8 @@ std::string name_from(const fs::path& folder, const fs::path& path) {
 std::string read_metadata_file(const fs::path& path) {
     try {
         const auto file = std::make_shared<const platform::File>(path);
-        std::string text(2, '\0');
-        file->read(0, std::as_writable_bytes(std::span(text)));
-        if (text != "II" && text != "MM") {
-            text.resize(file->size() <= max_companion_bytes ? file->size() : 0);
-            text.resize(file->read(0, std::as_writable_bytes(std::span(text))));
-            return text;
-        }
+        if (const std::string start = start_of_file(*file, 2); start != "II" && start != "MM")
+            return read_companion(path);
         const std::unique_ptr<Reader> reader = tiff::open_reader(file);
         if (reader->contents().pages.empty()) return "";
         for (const Tag& tag : reader->contents().pages.front().tags) {

@@ -53,8 +53,8 @@ bool states_size(std::string_view text, Size size, Size result) {
 /// Whether a word for the size of a pixel has a number close by.
 bool states_scale(std::string_view text) {
     constexpr std::size_t reach = 12;
-    for (const std::string_view key : {"pixelsize", "pixelwidth", "pixelspacing", "voxelsize", "perpixel",
-                                       "m/pixel", "m/px", "pixels/", "px/"}) {
+    for (const std::string_view key : {"pixelsize", "pixelwidth", "pixelspacing", "voxelsize", "physicalsize",
+                                       "perpixel", "m/pixel", "m/px", "pixels/", "px/"}) {
         for (std::size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
             const std::string_view near = text.substr(at - std::min(at, reach), key.size() + 2 * reach);
             if (std::ranges::any_of(near, is_digit)) return true;
@@ -63,15 +63,30 @@ bool states_scale(std::string_view text) {
     return false;
 }
 
+/// Whether the word MPP, for microns per pixel, has a number close by. It may end with the letter of an axis.
+bool states_microns_per_pixel(std::string_view original) {
+    constexpr std::size_t reach = 12;
+    const std::string text = ' ' + lower_case(original) + "  ";
+    const auto is_in_word = [&](std::size_t at) { return is_letter(text[at]) && text[at] != '_'; };
+    for (std::size_t at = text.find("mpp"); at != std::string::npos; at = text.find("mpp", at + 1)) {
+        const std::size_t end = at + (text[at + 3] == 'x' || text[at + 3] == 'y' ? 4 : 3);
+        const std::string near = text.substr(at - std::min(at, reach), 3 + 2 * reach);
+        if (!is_in_word(at - 1) && !is_in_word(end) && std::ranges::any_of(near, is_digit)) return true;
+    }
+    return false;
+}
+
 }  // namespace
 
-bool states_old_geometry(std::string_view text, const Placement& placement) {
-    const bool resizes = placement.input != placement.output;
+bool states_old_scale(std::string_view text, const Placement& placement) {
     const bool rescales = span_of_pixel(placement, 0) != 1 || span_of_pixel(placement, 1) != 1;
-    if (!resizes && !rescales) return false;
-    const std::string words = squeezed(text);
-    return (resizes && states_size(words, placement.input, placement.output)) ||
-           (rescales && states_scale(words));
+    return rescales && (states_scale(squeezed(text)) || states_microns_per_pixel(text));
+}
+
+bool states_old_geometry(std::string_view text, const Placement& placement) {
+    return (placement.input != placement.output &&
+            states_size(squeezed(text), placement.input, placement.output)) ||
+           states_old_scale(text, placement);
 }
 
 }  // namespace pixweld::descriptions

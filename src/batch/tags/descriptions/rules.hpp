@@ -12,6 +12,13 @@
 
 namespace pixweld::descriptions {
 
+/// Descriptions that are typed by hand have blanks around their keys and values.
+inline std::string_view without_blanks(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    text = text.substr(0, text.find_last_not_of(blanks) + 1);
+    return text.substr(text.empty() ? 0 : text.find_first_not_of(blanks));
+}
+
 /// Whether two pages have the same size, type and number of channels.
 inline bool alike(const Page& one, const Page& other) {
     return one.size() == other.size() && one.format.type == other.format.type &&
@@ -47,8 +54,12 @@ inline double start_of_view(const Placement& placement, std::size_t source) {
     return std::min(along.origin, along.to_input(static_cast<double>(side)));
 }
 
+/// The OME companions that name the input.
+std::vector<std::filesystem::path> companions_of_input(const FileContext& context);
+
 /// OME-XML. It may add the companion file of a set to the destination's sidecars. Throws a FileError if
-/// replacing the input would make that file untrue.
+/// replacing the input would make that file untrue. `text` is empty for a plain TIFF that has a companion,
+/// and so is the result where the output has one too.
 std::optional<std::string> follow_ome(std::string_view text, const Stack& stack,
                                       const Destination& destination);
 
@@ -63,13 +74,16 @@ std::optional<std::string> follow_tifffile(std::string text, const PageChange& c
 bool states_only_shape(std::string_view text);
 
 /// The description of a slide from an Aperio scanner.
-std::string follow_aperio(std::string_view text, const PageChange& change);
+std::optional<std::string> follow_aperio(std::string_view text, const PageChange& change);
 
 /// The XML with which MetaMorph and MetaXpress describe one plane.
 std::optional<std::string> follow_metaseries(std::string_view text, const PageChange& change);
 
 /// Whether text of no known kind states a size of the image or of its pixels that the result does not have.
 bool states_old_geometry(std::string_view text, const Placement& placement);
+
+/// The part of `states_old_geometry` that is about the size of pixels.
+bool states_old_scale(std::string_view text, const Placement& placement);
 
 /// The comments, titles and labels of a text matrix.
 void follow_notes(Page& output, const PageChange& change, const Destination& destination);
