@@ -17,7 +17,6 @@ struct FileContext {
     std::filesystem::path input;   ///< As the user named it. Empty for a pipe, or for an image in memory.
     std::filesystem::path output;  ///< The same.
     bool replaces_input = false;
-    bool keeps_format = false;  ///< The output has the input's extension, and nothing chose its format.
 
     /// The output that the batch, in any of its shards, gives the file of this name in the input's folder.
     /// Unset if that file is not among its inputs. The function may be empty.

@@ -24,7 +24,6 @@ void check_same_as_before(const std::filesystem::path& input, const FileStatus& 
 FileContext context_of(const ListedFile& file, const FileOptions& options) {
     FileContext context{file.piped_input ? "" : file.result.input,
                         file.piped_output || file.sink ? "" : file.result.output};
-    context.keeps_format = !file.container && !file.piped_output && !file.result.output.empty();
     if (const auto before = file.piped_input ? std::nullopt : platform::status_of(context.input)) {
         context.check_unchanged = [input = context.input, status = *before] {
             check_same_as_before(input, status);

@@ -113,7 +113,7 @@ def test_what_has_a_second_reading_is_named_in_a_warning():
     assert "line 1: '0,25' is ambiguous: it reads as two numbers" in files[0]["warnings"][0]
     assert "line 2: rows of empty cells" in files[1]["warnings"][0]
     assert files[2]["warnings"] == []
-    assert Path("out/0.txt").read_text() == "0,25\n0,5\n"
+    assert Path("out/0.txt").read_text() == "0 25\n0 5\n"
 
 
 def test_the_labels_of_a_table_are_left_out():
@@ -143,7 +143,7 @@ def test_what_only_looks_like_labels_is_data():
         b"+0,1,2\n0.5,4,5\n": "0 1 2\n0.5 4 5\n",
         b"1 234\t2\n3 000\t4\n": "1 234 2\n3 0 4\n",
     }
-    files = run_numbered("txt", cases, "--format", "txt")
+    files = run_numbered("txt", cases)
     assert [Path(file["output"]).read_text() for file in files] == list(cases.values())
     assert "line 1: '1 234' is ambiguous" in files[5]["warnings"][0]
 
@@ -214,8 +214,8 @@ def test_the_format_follows_the_content_unless_it_is_chosen():
     Path("b.dat").write_text("0\t0.2\n1\t1\n")
     pixels = save("c.txt")
     pixweld("run", "", "a.csv", "b.dat", "c.txt", "-o", "same")
-    assert Path("same/a.csv").read_text() == "0;0,2\n1;1\n"
-    assert Path("same/b.dat").read_text() == "0\t0.2\n1\t1\n"
+    assert Path("same/a.csv").read_text() == "0,0.2\n1,1\n"
+    assert Path("same/b.dat").read_text() == "0 0.2\n1 1\n"
     assert_same(load("same/c.txt"), pixels)
     pixweld("run", "", "b.dat", "-o", "chosen", "--format", "csv", "--type", "u8")
     assert Path("chosen/b.csv").read_text() == "0,51\n255,255\n"

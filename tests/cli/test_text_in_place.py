@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import assert_same, noise, pixweld, report
+from support import assert_same, noise, pixweld
 
 
 @pytest.mark.parametrize(
@@ -76,9 +76,3 @@ def test_new_numbers_are_written_in_the_files_dialect_and_read_back(name, text, 
     for steps in [pipeline, ""]:
         assert pixweld("run", steps, name, "--in-place").stderr == ""
         assert Path(name).read_text() == result
-
-
-def test_elsewhere_the_dialect_stays_unless_a_format_is_chosen():
-    Path("a.tsv").write_text("a\tb c\n1\t2,5\n")
-    for options, result in [([], "# a\tb c\n1\t2,5\n"), (["--format", "csv"], "# a,b c\n1,2.5\n")]:
-        assert Path(report("", "a.tsv", "-o", "out", *options)["files"][0]["output"]).read_text() == result

@@ -119,7 +119,7 @@ void follow_comments(Notes& notes, const PageChange& change) {
 }
 
 void follow_dialect(Notes& notes, const FileContext& context) {
-    if (!context.replaces_input && !context.keeps_format) {
+    if (!context.replaces_input) {
         notes.dialect = {};
     } else if (!notes.dialect.separator && lower_case(context.input.extension().native()) == ".tsv") {
         notes.dialect.separator = text::Separator::tabs;
