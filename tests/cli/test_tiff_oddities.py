@@ -27,14 +27,19 @@ def bilevel(path):
     return np.asarray(Image.open(path).convert("L"))
 
 
+def fax_codes(runs):
+    return "".join((BLACK_RUNS if n % 2 else WHITE_RUNS)[run] for n, run in enumerate(runs))
+
+
+def save_fax(path, height, bits, fields=None):
+    """A Group 3 page, 16 pixels wide."""
+    data = np.packbits([int(bit) for bit in bits]).tobytes()
+    build(path, (height, 16), [data], {258: 1, 259: 3, 262: 0} | (fields or {}))
+
+
 def fax(path, lines):
-    """A Group 3 page, 16 pixels wide. Each line is its runs, from white on."""
-    bits = "".join(
-        EOL + "".join((BLACK_RUNS if n % 2 else WHITE_RUNS)[run] for n, run in enumerate(runs))
-        for runs in lines
-    )
-    data = np.packbits([int(bit) for bit in bits + EOL * 6]).tobytes()
-    build(path, (len(lines), 16), [data], {258: 1, 259: 3, 262: 0})
+    """Each line is its runs, from white on."""
+    save_fax(path, len(lines), "".join(EOL + fax_codes(runs) for runs in lines) + EOL * 6)
 
 
 def test_a_lone_strip_with_a_byte_count_of_zero_is_read_but_not_replaced():
@@ -67,6 +72,37 @@ def test_a_fax_line_of_the_wrong_length_is_read_as_pillow_reads_it(bad):
     assert "too many" in pixweld("run", "", "a.tif", "-o", "c.tif", status=1).stderr
 
 
+@pytest.mark.parametrize("damaged", [[7], [3, 20, 30]])
+def test_a_fax_that_has_lost_marks_between_lines_ends_in_white_lines(damaged):
+    lines = [(3, 5, 8), (16,), (8, 8), (0, 5, 11)] * 10
+    marks = ["000001000001" if n in damaged else EOL for n in range(len(lines))]
+    save_fax("a.tif", 40, "".join(mark + fax_codes(runs) for mark, runs in zip(marks, lines, strict=True)))
+    fax("left.tif", [runs for n, runs in enumerate(lines) if n not in damaged] + [(16,)] * len(damaged))
+    assert "damaged lines" in pixweld("run", "", "a.tif", "-o", "b.tif").stderr
+    assert_same(bilevel("b.tif"), bilevel("left.tif"))
+    assert_fails_in_place("a.tif", "damaged lines")
+
+
+def test_a_lost_mark_leaves_the_other_strips_of_a_fax_alone():
+    line = EOL + fax_codes((3, 5, 8))
+    strips = [line * 5 + "1" + line[1:] + line * 4, line * 10, line * 10]
+    blocks = [np.packbits([int(bit) for bit in bits]).tobytes() for bits in strips]
+    build("a.tif", (30, 16), blocks, {258: 1, 259: 3, 262: 0, 278: 10})
+    fax("left.tif", [(3, 5, 8)] * 9 + [(16,)] + [(3, 5, 8)] * 20)
+    assert "damaged lines" in pixweld("run", "", "a.tif", "-o", "b.tif", "--threads", "1").stderr
+    assert_same(bilevel("b.tif"), bilevel("left.tif"))
+
+
+def test_a_fax_that_is_cut_short_is_an_error():
+    line = EOL + fax_codes((3, 5, 8))
+    save_fax("in/many lines.tif", 40, line * 35)
+    save_fax("in/within a line.tif", 40, line * 38 + EOL + fax_codes((3, 5)))
+    save_fax("in/stated length.tif", 40, line * 39, {279: 4000})
+    save_fax("in/no length.tif", 40, line * 30, {279: 0})
+    for name, file in copy_all(status=1).items():
+        assert file["status"] != "ok", name
+
+
 @pytest.mark.parametrize(("mode", "subsampling"), [("L", 0), ("RGB", 0), ("RGB", 1), ("RGB", 2)])
 def test_old_style_jpeg_is_read_as_pillow_reads_it(mode, subsampling):
     stream = io.BytesIO()
@@ -83,9 +119,10 @@ def test_old_style_jpeg_is_read_as_pillow_reads_it(mode, subsampling):
     assert "damaged" in pixweld("run", "", "cut.tif", "-o", "c.tif", status=1).stderr
 
 
-def test_spare_bytes_after_a_jpeg_scan_are_a_repair():
+@pytest.mark.parametrize("marker", [b"\xff\xda", b"\xff\xd9"])
+def test_spare_bytes_in_jpeg_data_are_a_repair(marker):
     data = imagecodecs.jpeg8_encode(noise((16, 24)))
-    build("a.tif", (16, 24), [data[:-2] + b"\1" * 12 + data[-2:]], {259: 7})
+    build("a.tif", (16, 24), [data.replace(marker, b"\1" * 12 + marker)], {259: 7})
     assert "spare bytes" in pixweld("run", "", "a.tif", "-o", "b.tif").stderr
     assert_same(picture("b.tif"), imagecodecs.jpeg8_decode(data))
     assert_fails_in_place("a.tif", "spare bytes")

@@ -16,8 +16,14 @@ public:
     void finish() override {}
 
 private:
+    /// What a fax's strip has for a line. A blank line has a mark but no codes, as do those that end a page.
+    enum class Line { sound, bad, blank, missing };
+
     void restart() override {
         lines_ = 0;
+        // A codec that has looked for a missing mark may expect none from then on, so it is set up anew.
+        if (std::exchange(last_line_, Line::sound) == Line::missing)
+            handle_.read_directory(block().directory, failure());
         handle_.turn_to(block().directory);
     }
 
@@ -35,31 +41,60 @@ private:
         check(TIFFScanlineSize(handle_.get()) == line_size);
         for (std::int64_t done = 0; done < std::ssize(bytes); done += line_size) {
             const auto row = static_cast<std::uint32_t>(block().row * grid.height + lines_++);
-            const bool succeeded = TIFFReadScanline(handle_.get(), bytes.data() + done, row,
-                                                    static_cast<std::uint16_t>(block().plane)) == 1;
-            if (succeeded && handle_.has_complaints()) pass_bad_line(row);
-            check(succeeded);
+            if (last_line_ != Line::missing) last_line_ = read_line(bytes.subspan(done, line_size), row);
+            if (last_line_ != Line::sound) count_bad_line(row);
         }
         return bytes.size();
     }
 
     /// Noise on a telephone line spoils single lines, which libtiff pads or cuts. Group 4 has no marks
     /// between lines and codes each from the last, so there a bad code spoils all that follows.
-    void pass_bad_line(std::int64_t row) {
-        if (handle_.has_system_error()) return;
-        const bool is_group4 = layout().codec == COMPRESSION_CCITTFAX4;
-        for (const std::string& error : handle_.take_errors()) {
-            if (is_group4 || !(mentions(error, "Bad code word") || mentions(error, "Uncompressed data")))
-                fail(error);
+    Line read_line(std::span<std::byte> line, std::uint32_t row) {
+        const bool succeeded =
+            TIFFReadScanline(handle_.get(), line.data(), row, static_cast<std::uint16_t>(block().plane)) == 1;
+        if (succeeded && !handle_.has_complaints()) return Line::sound;
+        if (handle_.has_system_error() || !(succeeded || may_end_early())) check(false);
+        const std::vector<std::string> errors = handle_.take_errors(), warnings = handle_.take_warnings();
+        // Where it finds no further mark, libtiff 4.7 starts the strip again as one that has no marks.
+        if (!warnings.empty() && mentions(warnings.front(), "without EOL") && may_end_early()) {
+            std::ranges::fill(line, std::byte{0});
+            return missing_line();
         }
-        for (const std::string& warning : handle_.take_warnings()) {
+        bool has_codes = false;
+        for (const std::string& error : errors) {
+            if (is_group4() || !(mentions(error, "Bad code word") || mentions(error, "Uncompressed data")))
+                fail(error);
+            has_codes = true;
+        }
+        for (const std::string& warning : warnings) {
+            if (!succeeded && mentions(warning, "Premature EOF")) continue;
             if (!mentions(warning, "Premature EOL") && !mentions(warning, "Line length mismatch"))
                 fail(warning);
+            has_codes |= !mentions(warning, "(got 0,");
         }
+        return has_codes ? Line::bad : succeeded ? Line::blank : missing_line();
+    }
+
+    /// Data that stops within a line, with further lines to come, has been cut off.
+    Line missing_line() const {
+        if (last_line_ == Line::bad) fail("its data ends early");
+        return Line::missing;
+    }
+
+    /// Noise that hits the mark between two lines of Group 3 makes them one, so the strip runs out before its
+    /// last line. Only a stated length tells that from a truncated file.
+    bool may_end_early() const {
+        return layout().codec == COMPRESSION_CCITTFAX3 &&
+               handle_.entries().number(TIFFTAG_STRIPBYTECOUNTS) > 0;
+    }
+
+    bool is_group4() const { return layout().codec == COMPRESSION_CCITTFAX4; }
+
+    void count_bad_line(std::int64_t row) {
         const std::int64_t height = layout().grid.image_height;
-        const std::int64_t most = is_group4 ? 1 : std::max<std::int64_t>(height / 10, 2);
+        const std::int64_t most = is_group4() ? 1 : std::max<std::int64_t>(height / 10, 2);
         if (std::cmp_greater(block().repairs->note(block().directory, row), most))
-            fail("too many of its fax lines are bad");
+            fail(last_line_ == Line::missing ? "its data ends early" : "too many of its fax lines are bad");
     }
 
     /// The fax codecs report lost data as a mere warning.
@@ -76,6 +111,7 @@ private:
 
     Handle handle_;
     std::int64_t lines_ = 0;
+    Line last_line_ = Line::sound;
 };
 
 }  // namespace
