@@ -26,10 +26,10 @@ def test_private_tags_are_kept_unless_they_may_be_offsets(options):
         (65000, "s", 0, "Plot 7"),
         (65001, "d", 2, (0.1, -3)),
         (65002, "H", 3, (1, 2, 3)),
-        (65003, "I", 1, 2**31),
+        (65003, "I", 3, (42, 200, 2**31)),
     ]
     kept += [(318, "2I", 2, (3127, 10000, 3290, 10000)), (33432, "s", 0, "Ærø".encode())]
-    lost = [(65010, "I", 1, 200), (65011, 7, 8, struct.pack("<II", 8, 16))]
+    lost = [(65011, 7, 8, struct.pack("<II", 8, 16))]
     save("a.tif", extratags=kept + lost, **options)
     warnings = run("exposure(1.5)")
     for code, *_ in kept:

@@ -135,7 +135,7 @@ def test_the_colour_model_follows_the_channels(pipeline, photometric, marks):
 
 def test_metadata_is_kept_or_named():
     kept = [*GEO, (315, "s", 0, "Survey office"), (700, "B", 6, b"<xmp/>"), (34675, 7, 8, b"profile!")]
-    lost = [(65000, "I", 1, 100), (281, "H", 3, (9, 9, 9))]
+    lost = [(65000, 7, 8, bytes(range(8))), (281, "H", 3, (9, 9, 9))]
     save("a.tif", description="Flight 12", resolution=(300, 150), resolutionunit=3, extratags=kept + lost)
     warnings = pixweld("run", "exposure(1.5)", "a.tif", "-o", "b.tif").stderr
     before, after = tags("a.tif"), tags("b.tif")

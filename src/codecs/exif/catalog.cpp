@@ -23,7 +23,7 @@ struct KnownTag {
 
 /// Runs of tags that share a name, in the order of their numbers.
 constexpr auto known_tags = std::to_array<KnownTag>({
-    {11, 11, "name of the software"},
+    {11, 11, "name of the software", nothing_that_changes, Role::derived},
     {263, 263, "record of dithering", values, Role::derived},
     {269, 269, "document name"},
     {270, 270, "description"},
@@ -36,7 +36,7 @@ constexpr auto known_tags = std::to_array<KnownTag>({
     {296, 296, "resolution"},
     {297, 297, "page number", nothing_that_changes, Role::derived},
     {301, 301, "transfer function", levels},
-    {305, 305, "name of the software"},
+    {305, 305, "name of the software", nothing_that_changes, Role::derived},
     {306, 306, "date"},
     {315, 315, "name of the artist"},
     {316, 316, "name of the computer"},
@@ -162,14 +162,6 @@ bool is_camera_setting(std::uint32_t number) {
            (number >= 36864 && number <= 37386) || (number >= 41985 && number <= 42037);
 }
 
-bool may_hold_offsets(const Tag& tag, std::uint64_t file_size) {
-    constexpr std::uint32_t header_size = 8;
-    return tag.type == Tag::longs &&
-           std::ranges::any_of(tag.numbers<std::uint32_t>(), [file_size](std::uint32_t value) {
-               return value >= header_size && value <= file_size;
-           });
-}
-
 /// DNG's tags say how to develop raw samples.
 bool is_dng(std::uint32_t number) { return number >= 50706 && number < 52600; }
 
@@ -214,21 +206,23 @@ bool is_bound_to_file(std::uint32_t number) {
     return known != nullptr && !known->describes;
 }
 
-std::optional<Tag::Describes> subject_of(const Tag& tag, std::uint64_t file_size) {
+bool may_hold_offsets(const Tag& tag) {
+    return tag.type == Tag::longs && known_tag(tag.number) == nullptr && !is_camera_setting(tag.number);
+}
+
+std::optional<Tag::Describes> subject_of(const Tag& tag) {
     if (tag.number == Tag::description && states_layout(tag.string())) return layout;
     if (const KnownTag* known = known_tag(tag.number)) return known->describes;
     if (is_camera_setting(tag.number)) return nothing_that_changes;
     const bool opaque = tag.type == Tag::bytes || tag.type == Tag::undefined;
-    if ((opaque && tag.data.size() > 4 && !is_printable(tag.string())) || may_hold_offsets(tag, file_size))
-        return std::nullopt;
+    if (opaque && tag.data.size() > 4 && !is_printable(tag.string())) return std::nullopt;
     if (is_dng(tag.number)) return levels;
     // Private numbers may be coordinates.
     return opaque || tag.type == Tag::text ? subject_of_text(tag.string()) : places;
 }
 
-std::optional<Tag::Describes> subject_in_block(const Tag& tag, std::uint64_t block_size) {
-    if (known_tag(tag.number) != nullptr || is_dng(tag.number) || may_hold_offsets(tag, block_size))
-        return subject_of(tag, block_size);
+std::optional<Tag::Describes> subject_in_block(const Tag& tag) {
+    if (known_tag(tag.number) != nullptr || is_dng(tag.number)) return subject_of(tag);
     return nothing_that_changes;
 }
 

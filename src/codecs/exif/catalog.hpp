@@ -23,11 +23,14 @@ bool is_about_storage(std::uint32_t number);
 /// Whether it is known to be of no use in another file, so that it need not even be read.
 bool is_bound_to_file(std::uint32_t number);
 
-/// Unset if it is not safe to copy, as it may hold offsets into its file of `file_size` bytes.
-std::optional<Tag::Describes> subject_of(const Tag& tag, std::uint64_t file_size);
+/// Whether it is private and has the type of offsets. Coverage tells whether its values are any.
+bool may_hold_offsets(const Tag& tag);
+
+/// Unset if it is not safe to copy, as opaque bytes may have offsets among them.
+std::optional<Tag::Describes> subject_of(const Tag& tag);
 
 /// The same for a tag of an EXIF block, where private tags are a camera's settings rather than measurements.
-std::optional<Tag::Describes> subject_in_block(const Tag& tag, std::uint64_t block_size);
+std::optional<Tag::Describes> subject_in_block(const Tag& tag);
 
 /// Whether programs would look for it in an EXIF block.
 bool suits_block(const Tag& tag);

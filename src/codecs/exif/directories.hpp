@@ -9,8 +9,8 @@
 
 namespace pixweld::exif {
 
-inline constexpr std::uint32_t camera_pointer = 34665, gps_pointer = 34853, interoperability_pointer = 40965,
-                               maker_note = 37500, user_comment = 37510;
+inline constexpr std::uint32_t sub_directories = 330, camera_pointer = 34665, gps_pointer = 34853,
+                               interoperability_pointer = 40965, maker_note = 37500, user_comment = 37510;
 
 // The types that Tag has no name for.
 inline constexpr int pointers = 13, wide_longs = 16, wide_pointers = 18;
@@ -60,6 +60,9 @@ public:
     DirectoryReader(Source source, std::uint64_t size, Dialect dialect)
         : source_(std::move(source)), size_(size), allowance_(2 * size), dialect_(dialect) {}
 
+    /// A reader of the same file that has read nothing yet.
+    DirectoryReader afresh() const { return {source_, size_, dialect_}; }
+
     Dialect dialect() const { return dialect_; }
     std::uint64_t size() const { return size_; }
 
@@ -71,6 +74,9 @@ public:
 
     /// The first value of an entry of unsigned integers, or 0.
     std::uint64_t number(const Entry& entry);
+
+    /// All values of such an entry. Empty if it is damaged or of another type.
+    std::vector<std::uint64_t> numbers(const Entry& entry);
 
     std::uint64_t offset(const Entry& entry) const;
 

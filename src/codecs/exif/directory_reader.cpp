@@ -3,6 +3,15 @@
 #include "codecs/exif/directories.hpp"
 
 namespace pixweld::exif {
+namespace {
+
+bool is_unsigned_integer(int type) {
+    constexpr std::array integers = {Tag::bytes, Tag::shorts, Tag::longs,
+                                     pointers,   wide_longs,  wide_pointers};
+    return std::ranges::count(integers, type) > 0;
+}
+
+}  // namespace
 
 std::vector<std::byte> DirectoryReader::read(std::uint64_t offset, std::uint64_t size) {
     constexpr std::uint64_t header_size = 8;
@@ -63,13 +72,21 @@ std::optional<Tag> DirectoryReader::value(const Entry& entry) {
 }
 
 std::uint64_t DirectoryReader::number(const Entry& entry) {
-    constexpr std::array integers = {Tag::bytes, Tag::shorts, Tag::longs,
-                                     pointers,   wide_longs,  wide_pointers};
-    if (entry.count == 0 || std::ranges::count(integers, entry.type) == 0) return 0;
+    if (entry.count == 0 || !is_unsigned_integer(entry.type)) return 0;
     const std::size_t size = size_of_type(entry.type);
     if (entry.count <= dialect_.offset_size() / size)
         return dialect_.load(std::span(entry.field).first(size));
     return dialect_.load(read(offset(entry), size));
+}
+
+std::vector<std::uint64_t> DirectoryReader::numbers(const Entry& entry) {
+    const std::optional<Tag> tag = is_unsigned_integer(entry.type) ? value(entry) : std::nullopt;
+    if (!tag) return {};
+    const std::size_t size = size_of_type(entry.type);
+    std::vector<std::uint64_t> values(tag->count);
+    for (std::size_t n = 0; n < values.size(); ++n)
+        values[n] = Dialect{}.load(std::span(tag->data).subspan(n * size, size));
+    return values;
 }
 
 std::uint64_t DirectoryReader::offset(const Entry& entry) const {

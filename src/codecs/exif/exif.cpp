@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "codecs/exif/catalog.hpp"
+#include "codecs/exif/coverage.hpp"
 #include "codecs/exif/harvest.hpp"
 #include "core/numbers.hpp"
 
@@ -10,11 +11,6 @@ namespace pixweld::exif {
 namespace {
 
 constexpr std::size_t block_header_size = 8;
-
-bool is_resolution(const Tag& tag) {
-    return tag.number == Tag::x_resolution || tag.number == Tag::y_resolution ||
-           tag.number == Tag::resolution_unit;
-}
 
 std::vector<std::byte> block_of(const std::vector<Tag>& tags, const Exif& exif, bool note_stays) {
     const Dialect dialect{.big_endian = exif.big_endian};
@@ -77,9 +73,15 @@ void read_block(std::span<const std::byte> block, Page& page, Findings& findings
         std::ranges::copy(block.subspan(offset, bytes.size()), bytes.begin());
     };
     DirectoryReader reader(source, block.size(), dialect);
-    const DirectoryReader::Directory first = reader.directory(dialect.load(block.subspan(4, 4)));
+    const std::uint64_t offset = dialect.load(block.subspan(4, 4));
+    const DirectoryReader::Directory first = reader.directory(offset);
     Harvest found = harvest(reader, first, findings, Origin::exif_block);
     if (!first.whole) findings.drop("damaged part of its EXIF", Cause::damaged);
+    if (std::ranges::any_of(found.tags, may_hold_offsets)) {
+        Coverage coverage(reader, offset);
+        coverage.add_note(found.exif);
+        coverage.drop_pointers(found.tags, findings);
+    }
 
     if (found.orientation >= 1 && found.orientation <= 8)
         page.orientation = static_cast<int>(found.orientation);

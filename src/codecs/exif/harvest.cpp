@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "codecs/descriptions.hpp"
 #include "codecs/exif/catalog.hpp"
 #include "codecs/exif/maker_note.hpp"
 
@@ -68,6 +69,7 @@ public:
             // tifffile puts its shape in a second description.
             if (seen.insert(entry.number).second || entry.number == Tag::description) visit(entry);
         }
+        mark_placeholder_resolution(result_.tags);
         return std::move(result_);
     }
 
@@ -96,8 +98,8 @@ private:
             return drop(Cause::unsupported);
         std::optional<Tag> tag = reader_.value(entry);
         if (!tag || !normalize(*tag)) return drop(Cause::damaged);
-        const std::optional subject = origin_ == Origin::exif_block ? subject_in_block(*tag, reader_.size())
-                                                                    : subject_of(*tag, reader_.size());
+        const std::optional subject =
+            origin_ == Origin::exif_block ? subject_in_block(*tag) : subject_of(*tag);
         if (!subject) return drop(Cause::unsupported);
         tag->name = name_of_tag(entry.number);
         tag->describes = *subject;
@@ -166,6 +168,34 @@ private:
 Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory, Findings& findings,
                 Origin origin) {
     return Harvester(reader, findings, origin).run(directory);
+}
+
+bool is_resolution(const Tag& tag) {
+    return tag.number == Tag::x_resolution || tag.number == Tag::y_resolution ||
+           tag.number == Tag::resolution_unit;
+}
+
+void mark_placeholder_resolution(std::vector<Tag>& tags) {
+    constexpr std::uint16_t inch = 2, centimeter = 3;
+    float x = 0, y = 0;
+    std::optional<bool> has_unit;
+    bool describes_unit = false;
+    for (const Tag& tag : tags) {
+        if (tag.number == Tag::x_resolution) x = tag.numbers<float>()[0];
+        if (tag.number == Tag::y_resolution) y = tag.numbers<float>()[0];
+        if (tag.number == Tag::resolution_unit) {
+            const std::uint16_t unit = tag.numbers<std::uint16_t>()[0];
+            has_unit = unit == inch || unit == centimeter;
+        }
+        // ImageJ names units that TIFF lacks, such as the micrometre, in its description.
+        if (tag.number == Tag::description)
+            describes_unit |= is_imagej(tag.string()) && mentions(tag.string(), "\nunit=");
+    }
+    // The inch is TIFF's default, but no writer means one pixel to it.
+    if (x != y || (x > 0 && (describes_unit || has_unit.value_or(x != 1)))) return;
+    for (Tag& tag : tags) {
+        if (is_resolution(tag)) tag.role = Role::derived;
+    }
 }
 
 std::vector<Tag> stored_tags(std::vector<Tag> tags, const Exif& exif) {

@@ -14,9 +14,15 @@ struct Harvest {
 /// Where a directory is read from.
 enum class Origin { tiff_file, exif_block };
 
-/// Of an image's directory, and those of EXIF that it points to. Reports what is damaged or not safe to copy.
+/// Of an image's directory, and those of EXIF that it points to. Reports what is damaged or not safe to copy,
+/// except for the private tags that Coverage::drop_pointers must judge.
 Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory, Findings& findings,
                 Origin origin = Origin::tiff_file);
+
+bool is_resolution(const Tag& tag);
+
+/// A resolution with equal sides and no unit says nothing, so it may go without a word.
+void mark_placeholder_resolution(std::vector<Tag>& tags);
 
 /// The tags of a Page as a directory has them.
 std::vector<Tag> stored_tags(std::vector<Tag> tags, const Exif& exif);

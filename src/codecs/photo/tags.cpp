@@ -63,7 +63,8 @@ void put_tag(Page& page, std::uint32_t number, std::string_view bytes, std::stri
         tag.type = Tag::text;
         tag.set_string(std::string(bytes));
     }
-    tag.describes = exif::subject_of(tag, 0).value_or(tag.describes);
+    tag.describes = exif::subject_of(tag).value_or(tag.describes);
+    tag.role = exif::role_of_tag(number);
     erase_tag(page, number);
     page.tags.push_back(std::move(tag));
 }
@@ -152,6 +153,7 @@ void put_resolution(Page& page, Resolution stated, Findings& findings) {
     add_numbers<float>(page, Tag::y_resolution, Tag::rationals, {static_cast<float>(stated.y)});
     add_numbers<std::uint16_t>(page, Tag::resolution_unit, Tag::shorts,
                                {static_cast<std::uint16_t>(stated.unit), 0});
+    exif::mark_placeholder_resolution(page.tags);
 }
 
 std::string take_exif(Page& page, bool exactly, std::size_t most_bytes, Findings& findings) {

@@ -120,7 +120,7 @@ void keep_comments(std::string text, Page& page, Findings& findings) {
     tag.set_string(text);
     const char* const obstacle = text.size() >= Comments::max_bytes     ? "they are longer than 1 MiB"
                                  : text.find('\0') != std::string::npos ? "they have a zero byte"
-                                 : exif::subject_of(tag, 0) != Tag::Describes::nothing_that_changes
+                                 : exif::subject_of(tag) != Tag::Describes::nothing_that_changes
                                      ? "other programs would take them for the image's layout"
                                      : nullptr;
     if (obstacle == nullptr) return page.tags.push_back(std::move(tag));

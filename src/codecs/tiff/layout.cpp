@@ -127,14 +127,18 @@ std::vector<Extent> read_extents(const Handle& handle, const Layout& layout) {
     return extents;
 }
 
-void check_blocks(const Handle& handle, Layout& layout, bool geographic) {
+std::uint64_t check_blocks(const Handle& handle, Layout& layout, bool geographic) {
     check_limits(layout);
     const Grid& grid = layout.grid;
     const std::uint64_t file_size = handle.file().size();
-    if (layout.codec == COMPRESSION_OJPEG) return check_old_jpeg(grid, file_size);
+    if (layout.codec == COMPRESSION_OJPEG) {
+        check_old_jpeg(grid, file_size);
+        return file_size;
+    }
     const std::string_view kind = layout.block_kind();
     const std::int64_t expansion = max_expansion(layout.codec);
     const std::vector<Extent> extents = read_extents(handle, layout);
+    std::uint64_t end = 0;
     for (std::int64_t block = 0; block < std::ssize(extents); ++block) {
         const auto [offset, size] = extents[static_cast<std::size_t>(block)];
         if (offset == 0 && size == 0) {
@@ -155,11 +159,13 @@ void check_blocks(const Handle& handle, Layout& layout, bool geographic) {
                             kind, block, size, needed));
         }
         layout.largest_block = std::max(layout.largest_block, size);
+        end = std::max(end, offset + size);
     }
-    if (!layout.sparse) return;
+    if (!layout.sparse) return end;
     if (!lists_all_blocks(handle, extents.size()))
         throw FileError(fmt::format("damaged TIFF: {}s are missing", kind));
     check_sparse(layout, extents, file_size, geographic);
+    return end;
 }
 
 }  // namespace pixweld::tiff

@@ -86,6 +86,7 @@ std::vector<Extent> read_extents(const Handle& handle, const Layout& layout);
 /// Throws a FileError unless every block lies in the file and is large enough for its pixels, or has been
 /// left out on purpose. This comes before any allocation, so a header cannot make us reserve what the file
 /// does not hold. `geographic` says that the page has the tags of a program that writes sparse files.
-void check_blocks(const Handle& handle, Layout& layout, bool geographic);
+/// Returns the offset just past the block that lies last.
+std::uint64_t check_blocks(const Handle& handle, Layout& layout, bool geographic);
 
 }  // namespace pixweld::tiff

@@ -7,8 +7,10 @@
 #include <set>
 #include <utility>
 
+#include "codecs/exif/coverage.hpp"
 #include "codecs/tiff/complaints.hpp"
 #include "codecs/tiff/directory.hpp"
+#include "codecs/tiff/loose_data.hpp"
 #include "codecs/tiff/microscopes.hpp"
 #include "codecs/tiff/roles.hpp"
 #include "codecs/tiff/stacks.hpp"
@@ -50,6 +52,8 @@ public:
         }
         info().pages = pages().size();
         pages().front().storage.cloud_optimized = is_cloud_optimized(first_directory);
+        if (info().unsupported.empty())
+            report_loose_data(handle_, first_directory, use_, pages(), findings());
         return std::move(result_);
     }
 
@@ -88,8 +92,11 @@ private:
         directory_bytes_ += 12 * entries.directory().entries.size() +
                             std::min(entries.count(TIFFTAG_SUBIFD), file_size_ / 4) * 4;
         if (directory_bytes_ > 2 * file_size_) throw FileError("damaged TIFF: its directories overlap");
+        note_use(exif::end_of(entries.reader(), entries.directory(), offset, last_directory_));
         return entries;
     }
+
+    void note_use(std::uint64_t end) { use_.end = std::max(use_.end, end); }
 
     void recognize_producer(Entries& first) {
         report_micro_manager_blocks(handle_.file(), first, findings());
@@ -164,12 +171,15 @@ private:
         if (facts.unsupported.empty()) {
             layout.coding.follow_nodata(page, findings());
             const bool geographic = facts.nodata || facts.georeferenced;
-            check_blocks(handle_, layout, geographic);
+            const std::uint64_t end = check_blocks(handle_, layout, geographic);
             // GDAL leaves empty blocks out as a matter of course. In other files they may have been lost.
             if (layout.sparse && !geographic)
                 findings().warn(fmt::format("it is sparse: the {}s that it leaves out are read as 0",
                                             layout.block_kind()));
             stack = read_stack(handle_, entries, layout, only, page);
+            const Extent further_images{end, (stack.images - 1) * stack.step};
+            if (further_images.size > 0) use_.stacks.push_back(further_images);
+            note_use(end + further_images.size);
         }
         judge_complaints(handle_, facts.unsupported.empty() ? &layout : nullptr, only, findings());
 
@@ -206,7 +216,7 @@ private:
         }
         // Zero hides a pixel, whatever colours the directory states.
         layout.coding.model = Coding::Model::direct;
-        check_blocks(handle_, layout, true);
+        note_use(check_blocks(handle_, layout, true));
         page.has_mask = true;
         result_.masks[pages().size() - 1] = {std::make_shared<const Layout>(std::move(layout)),
                                              handle_.offset()};
@@ -271,6 +281,7 @@ private:
     Handle& handle_;
     std::uint64_t file_size_;
     Survey result_;
+    KnownUse use_;
     Producer producer_ = Producer::other;
     std::shared_ptr<Layout> last_layout_;
     std::set<std::uint64_t> visited_;  ///< SubIFDs, and their neighbours in the main chain.

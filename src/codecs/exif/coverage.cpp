@@ -1,0 +1,178 @@
+#include "codecs/exif/coverage.hpp"
+
+#include "codecs/exif/catalog.hpp"
+#include "codecs/exif/maker_note.hpp"
+
+namespace pixweld::exif {
+namespace {
+
+/// `size` bytes from `offset`, less any that lie outside the file. Gives their start and their end.
+std::pair<std::uint64_t, std::uint64_t> within(const DirectoryReader& reader, std::uint64_t offset,
+                                               std::uint64_t size) {
+    const std::uint64_t start = std::min(offset, reader.size());
+    return {start, start + std::min(size, reader.size() - start)};
+}
+
+/// Calls `use` with the offset and the size of the directory's table, and of each value outside it.
+template <class Use>
+void for_each_part(const DirectoryReader& reader, const DirectoryReader::Directory& directory,
+                   std::uint64_t offset, std::uint64_t previous, Use use) {
+    const Dialect dialect = reader.dialect();
+    const std::uint64_t table =
+        dialect.count_size() + directory.entries.size() * dialect.entry_size() + dialect.offset_size();
+    std::uint64_t with_values = table;
+    for (const DirectoryReader::Entry& entry : directory.entries) {
+        const std::uint64_t size = std::min(entry.count, reader.size()) * size_of_type(entry.type);
+        if (size <= dialect.offset_size()) continue;
+        use(reader.offset(entry), size);
+        with_values += size + size % 2;
+    }
+    // tifffile repeats one directory with its values for each page of a stack, but points to the first copy.
+    use(offset, offset == previous + with_values ? with_values : table);
+}
+
+bool leads_to_directories(const DirectoryReader::Entry& entry) {
+    constexpr std::uint32_t fax_parameters = 400;
+    constexpr std::array numbers = {sub_directories, fax_parameters, camera_pointer, gps_pointer,
+                                    interoperability_pointer};
+    return entry.type == pointers || entry.type == wide_pointers ||
+           std::ranges::count(numbers, entry.number) > 0;
+}
+
+}  // namespace
+
+std::uint64_t end_of(const DirectoryReader& reader, const DirectoryReader::Directory& directory,
+                     std::uint64_t offset, std::uint64_t previous) {
+    std::uint64_t end = 0;
+    for_each_part(reader, directory, offset, previous, [&](std::uint64_t start, std::uint64_t size) {
+        end = std::max(end, within(reader, start, size).second);
+    });
+    return end;
+}
+
+Coverage::Coverage(const DirectoryReader& reader, std::uint64_t first_directory) : reader_(reader.afresh()) {
+    add(0, 2 * reader_.dialect().offset_size());
+    struct Visit {
+        std::uint64_t offset = 0;
+        bool is_chained = true;  ///< EXIF's own directories may have anything in place of a link.
+        std::uint64_t previous = 0;
+    };
+    std::vector<Visit> waiting = {{first_directory}};
+    while (!waiting.empty()) {
+        const auto [offset, is_chained, previous] = waiting.back();
+        waiting.pop_back();
+        const DirectoryReader::Directory directory = reader_.directory(offset);
+        if (directory.entries.empty() && !directory.whole) continue;
+        for_each_part(reader_, directory, offset, previous,
+                      [this](std::uint64_t start, std::uint64_t size) { add(start, size); });
+        add_blocks(directory);
+        if (is_chained) waiting.push_back({directory.next, true, offset});
+        for (const DirectoryReader::Entry& entry : directory.entries) {
+            if (!leads_to_directories(entry)) continue;
+            for (const std::uint64_t child : reader_.numbers(entry))
+                waiting.push_back({child, entry.number == sub_directories});
+        }
+    }
+}
+
+void Coverage::add_blocks(const DirectoryReader::Directory& directory) {
+    const auto numbers = [&](std::uint32_t tag) {
+        const auto found = std::ranges::find(directory.entries, tag, &DirectoryReader::Entry::number);
+        return found == directory.entries.end() ? std::vector<std::uint64_t>() : reader_.numbers(*found);
+    };
+    const auto number = [&](std::uint32_t tag, double fallback) {
+        const std::vector<std::uint64_t> values = numbers(tag);
+        return values.empty() ? fallback : static_cast<double>(values.front());
+    };
+    constexpr std::uint32_t width = 256, height = 257, bits = 258, compression = 259, channels = 277,
+                            strip_rows = 278, tile_width = 322, tile_height = 323;
+    const double rows = number(tile_height, std::min(number(strip_rows, 0x1p32), number(height, 0)));
+    const double plain_size =
+        number(tile_width, number(width, 0)) * rows * number(channels, 1) * number(bits, 1) / 8;
+    // Noise grows under compression, but never to twice its size.
+    const auto room =
+        static_cast<std::uint64_t>(number(compression, 1) == 1 ? 0 : std::min(2 * plain_size, 0x1p62));
+
+    // The tags of the offsets and of the sizes: of strips, of tiles, of free space and of a JPEG thumbnail.
+    constexpr auto lists = std::to_array<std::pair<std::uint32_t, std::uint32_t>>(
+        {{273, 279}, {324, 325}, {288, 289}, {513, 514}});
+    for (const auto& [offsets_tag, sizes_tag] : lists) {
+        const std::vector<std::uint64_t> offsets = numbers(offsets_tag), sizes = numbers(sizes_tag);
+        for (std::size_t n = 0; n < offsets.size(); ++n) {
+            if (offsets[n] == 0) continue;
+            // A block of no stated size may reach to the end of the file.
+            add(offsets[n], n < sizes.size() && sizes[n] > 0 ? sizes[n] : reader_.size());
+            if (n < sizes.size() && offsets[n] + sizes[n] > last_block_.end)
+                last_block_ = {offsets[n] + sizes[n], within(reader_, offsets[n], room).second};
+        }
+    }
+}
+
+void Coverage::add(std::uint64_t offset, std::uint64_t size) {
+    auto [start, end] = within(reader_, offset, size);
+    if (start == end) return;
+    auto next = used_.upper_bound(start);
+    if (next != used_.begin() && std::prev(next)->second >= start) start = (--next)->first;
+    for (; next != used_.end() && next->first <= end; next = used_.erase(next))
+        end = std::max(end, next->second);
+    used_.emplace_hint(next, start, end);
+}
+
+void Coverage::add_note(const Exif& exif) {
+    const auto note = std::ranges::find(exif.camera, maker_note, &Tag::number);
+    if (note == exif.camera.end() || !exif.note_layout) return;
+    add(exif.note_offset, note->data.size());
+    for (const ByteRange preview : exif.note_layout->previews)
+        add(static_cast<std::uint64_t>(preview.offset), static_cast<std::uint64_t>(preview.size));
+}
+
+void Coverage::drop_pointers(std::vector<Tag>& tags, Findings& findings) {
+    std::erase_if(tags, [&](const Tag& tag) {
+        const bool points = may_hold_offsets(tag) &&
+                            std::ranges::any_of(tag.numbers<std::uint32_t>(),
+                                                [this](std::uint32_t value) { return leads_to_data(value); });
+        if (points) findings.drop(tag.name, Cause::unsupported);
+        return points;
+    });
+}
+
+bool Coverage::leads_to_data(std::uint64_t offset) {
+    constexpr std::uint64_t least_data = 4, most_read = 1 << 20;
+    const auto next = used_.upper_bound(offset);
+    const std::uint64_t start = std::prev(next)->second;
+    const std::uint64_t end = next == used_.end() ? reader_.size() : next->first;
+    if (offset < start || offset >= end || end - start < least_data) return false;
+    const auto [found, is_new] = gaps_.try_emplace(start);
+    Gap& gap = found->second;
+    if (is_new) {
+        const std::vector bytes = reader_.copy(start, std::min(end - start, most_read));
+        gap.is_blank =
+            end - start <= most_read && std::ranges::count(bytes, std::byte{0}) == std::ssize(bytes);
+        const std::optional table = find_directory(bytes);
+        if (table && table->first <= 1) gap.abandoned_end = start + table->second;
+    }
+    // An offset may lead to a directory, but not into its table.
+    return !gap.is_blank && (offset <= start + 1 || offset >= gap.abandoned_end);
+}
+
+// The entries of the width and the height come first, or after that of the subfile type.
+std::optional<std::pair<std::size_t, std::size_t>> Coverage::find_directory(
+    std::span<const std::byte> bytes) const {
+    constexpr std::uint64_t subfile_type = 254, width = 256, height = 257;
+    const Dialect dialect = reader_.dialect();
+    const std::size_t step = dialect.entry_size();
+    const auto has_entry = [&](std::size_t at, std::uint64_t tag) {
+        return at + step <= bytes.size() && dialect.load(bytes.subspan(at, 2)) == tag &&
+               dialect.load(bytes.subspan(at + 4, dialect.offset_size())) == 1;
+    };
+    for (std::size_t at = dialect.count_size(); at < bytes.size(); ++at) {
+        const std::size_t sides = has_entry(at, subfile_type) ? at + step : at;
+        if (!has_entry(sides, width) || !has_entry(sides + step, height)) continue;
+        const std::size_t start = at - dialect.count_size();
+        const std::uint64_t count = dialect.load(bytes.subspan(start, dialect.count_size()));
+        return {{start, at + std::min<std::uint64_t>(count, bytes.size()) * step + dialect.offset_size()}};
+    }
+    return std::nullopt;
+}
+
+}  // namespace pixweld::exif
