@@ -1,7 +1,6 @@
 """JPEG in and out, with Pillow as the reference."""
 
 import io
-import re
 import struct
 from pathlib import Path
 
@@ -76,8 +75,9 @@ def test_every_kind_is_read_as_pillow_reads_it():
 def test_harmless_oddities_pass():
     good = encode()
     files = {
-        "fill in the header": good.replace(b"\xff\xdb", b"\xff\xff\xff\xdb", 1),
-        "fill before the end": good[:-2] + b"\xff" * 300 + END,
+        "between segments": good.replace(b"\xff\xdb", b"stray bytes, and many of them\xff\xff\xdb", 1),
+        "few before the end": good[:-2] + b"stray bytes" + END,
+        "padded scan": good[:-2] + bytes(300) + END,
         "version": patched(good, b"JFIF", 5, b"\3"),
         "scan parameters": patched(good, b"\xff\xda", 12, b"\0"),
         "trailer": good + b"a video",
@@ -93,9 +93,6 @@ def test_a_repair_gives_a_warning_and_is_refused_in_place():
     good, restarts = encode(), encode(restart_marker_rows=1)
     spare = bytes(range(1, 200))
     files = {
-        "between segments": good.replace(b"\xff\xdb", bytes(3) + b"\xff\xdb", 1),
-        "before the scan": good.replace(b"\xff\xda", spare + b"\xff\xda", 1),
-        "zeros before the end": good[:-2] + bytes(300) + END,
         "before the end": good[:-2] + spare + END,
         "before a restart": restarts.replace(b"\xff\xd0", spare + b"\xff\xd0", 1),
         "no end": good[:-2] + spare,
@@ -107,19 +104,6 @@ def test_a_repair_gives_a_warning_and_is_refused_in_place():
         assert_same(load(file["output"]), decode(good))
     for file in report("", "in", "--in-place", status=1)["files"]:
         assert Path(file["input"]).read_bytes() == files[Path(file["input"]).stem]
-
-
-@pytest.mark.parametrize("progressive", [False, True])
-@pytest.mark.parametrize("restarts", [0, 4, 7])
-def test_one_spare_byte_after_any_run_of_image_data_is_noticed(progressive, restarts):
-    good = encode(progressive=progressive, restart_marker_blocks=restarts)
-    start = good.index(b"\xff\xda") + 2
-    markers = re.finditer(b"\xff[\xc4\xd0-\xda]", good[start:])
-    places = [start + marker.start() for marker in markers]
-    write_inputs("jpg", {"good": good} | {str(at): good[:at] + b"\1" + good[at:] for at in places})
-    for file in report("", "in", "-o", "out", "--format", "tif")["files"]:
-        assert ("spare bytes" in str(file["warnings"])) == ("good" not in file["input"]), file
-        assert_same(load(file["output"]), decode(good))
 
 
 @pytest.mark.parametrize(("mode", "quality"), [("L", 95), ("RGB", 80), ("CMYK", 95)])

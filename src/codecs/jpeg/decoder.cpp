@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "codecs/jpeg/scan_end.hpp"
 #include "codecs/photo/bytes.hpp"
 #include "pixweld/error.hpp"
 
@@ -36,10 +35,7 @@ Decoder::Decoder(const platform::File& file, bool has_end, Findings& repairs)
         call_back(codec, &Decoder::skip, count);
     };
     source_.resync_to_restart = jpeg_resync_to_restart;
-    progress_.progress_monitor = [](j_common_ptr codec) {
-        call_back(codec, &Decoder::count_scans);
-        static_cast<Decoder*>(codec->client_data)->check_finished_scan();
-    };
+    progress_.progress_monitor = [](j_common_ptr codec) { call_back(codec, &Decoder::count_scans); };
 
     codec_.err = &errors_;
     codec_.client_data = this;
@@ -79,12 +75,7 @@ void Decoder::read_row(std::byte* pixels) {
 }
 
 void Decoder::finish() {
-    if (has_end_ || has_many_scans_) {
-        return errors_.run([this] {
-            check_finished_scan();
-            jpeg_finish_decompress(&codec_);
-        });
-    }
+    if (has_end_ || has_many_scans_) return errors_.run([this] { jpeg_finish_decompress(&codec_); });
     // A file that was cut short and then filled up, as by a download, decodes to its end without an error.
     const std::uint64_t end = offset_ - source_.bytes_in_buffer;
     const std::size_t size = std::min<std::uint64_t>(end, 32);
@@ -125,27 +116,33 @@ void Decoder::count_scans() {
         throw FileError(fmt::format("it is past the limit of {} scans", most_scans));
 }
 
-/// Runs within libjpeg or `errors_.run`, between two rows of blocks.
-void Decoder::check_finished_scan() {
-    if (codec_.input_iMCU_row < codec_.total_iMCU_rows || checked_scans_ == codec_.input_scan_number) return;
-    checked_scans_ = codec_.input_scan_number;
-    if (has_end_) warn_of_unused_bytes(codec_);
-}
-
 void Decoder::judge_warning() {
     switch (errors_.msg_code) {
         case JWRN_JFIF_MAJOR:
         case JWRN_ADOBE_XFORM:
         case JWRN_NOT_SEQUENTIAL: return;
         case JWRN_EXTRANEOUS_DATA:
-            // In image data they may be the only sign that the decoder has lost its place and finished early.
-            return repairs_.lose(
-                codec_.input_scan_number == 0
-                    ? "its header has spare bytes, which are skipped, so a part of it may be damaged"
-                    : "its image data has spare bytes, which are skipped, so the picture may be damaged");
+            if (codec_.input_scan_number > 0 &&
+                !skipped_only_padding(static_cast<unsigned>(errors_.msg_parm.i[0])))
+                repairs_.lose(
+                    "extraneous bytes in its image data were skipped, so the picture may be damaged");
+            return;
         default: break;
     }
     Errors::throw_last(reinterpret_cast<j_common_ptr>(&codec_));
+}
+
+/// Cameras leave a few stray bytes after a scan, or pad it. More than that is the only sign there will be
+/// that damage has made the decoder lose its place and finish early.
+bool Decoder::skipped_only_padding(std::uint64_t count) const {
+    constexpr std::uint64_t few = 16;
+    if (count <= few) return true;
+    // The count includes bytes that the decoder had read ahead, and leaves out the marker's own padding.
+    const std::uint64_t end = offset_ - source_.bytes_in_buffer;
+    const std::size_t size = std::min({count - few / 2, end, std::uint64_t{4096}});
+    photo::Cursor cursor(file_, end - size, 0);
+    const std::string_view bytes = cursor.take(size);
+    return std::ranges::all_of(bytes, [&](char byte) { return byte == bytes[0] || byte == '\xff'; });
 }
 
 }  // namespace pixweld::jpeg

@@ -42,8 +42,8 @@ private:
     void fill();
     void skip(long count);
     void count_scans();
-    void check_finished_scan();
     void judge_warning();
+    bool skipped_only_padding(std::uint64_t count) const;
 
     const platform::File& file_;
     const bool has_end_;
@@ -55,7 +55,6 @@ private:
     jpeg_progress_mgr progress_{};
     Codec codec_{};
     bool has_many_scans_ = false;
-    int checked_scans_ = 0;
 };
 
 }  // namespace pixweld::jpeg
