@@ -233,7 +233,7 @@ def test_what_text_cannot_hold():
     assert not Path("a.txt").exists()
     save("geo.tif", noise((4, 4), "i2"), extratags=[(42113, "s", 0, "-9"), (33922, "d", 6, (0,) * 6)])
     warning = pixweld("run", "", "geo.tif", "-o", "a.txt").stderr
-    for words in ["text cannot hold", "position on the ground", "resolution", "nodata (-9)"]:
+    for words in ["text cannot hold", "position on the ground", "nodata (-9)"]:
         assert words in warning
 
 

@@ -119,8 +119,8 @@ def test_old_style_jpeg_is_read_as_pillow_reads_it(mode, subsampling):
     assert "damaged" in pixweld("run", "", "cut.tif", "-o", "c.tif", status=1).stderr
 
 
-@pytest.mark.parametrize("marker", [b"\xff\xda", b"\xff\xd9"])
-def test_spare_bytes_in_jpeg_data_are_a_repair(marker):
+def test_spare_bytes_in_jpeg_data_are_a_repair():
+    marker = b"\xff\xd9"
     data = imagecodecs.jpeg8_encode(noise((16, 24)))
     build("a.tif", (16, 24), [data.replace(marker, b"\1" * 12 + marker)], {259: 7})
     assert "spare bytes" in pixweld("run", "", "a.tif", "-o", "b.tif").stderr

@@ -146,7 +146,8 @@ private:
         const int code = errors_.msg_code;
         if (code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL) return;
         if (code != JWRN_EXTRANEOUS_DATA) return complain();
-        if (codec_.input_scan_number > 0 && errors_.msg_parm.i[0] > most_spare_bytes) return complain();
+        if (codec_.input_scan_number == 0) return;
+        if (errors_.msg_parm.i[0] > most_spare_bytes) return complain();
         block().repairs->note(block().directory, block().index);
     }
 
