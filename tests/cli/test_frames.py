@@ -133,6 +133,12 @@ def test_frames_become_pages_and_pages_frames(count):
     assert Path("c").read_bytes() == bytes(frames)
 
 
+def test_grey_with_nodata_becomes_y4m_and_loses_its_tag():
+    pixels = save("a.tif", noise((4, 6)), extratags=[(42113, "s", 0, "0")])
+    assert "no nodata (0)" in pixweld("run", "", "a.tif", "-o", "a.y4m").stderr
+    assert Path("a.y4m").read_bytes().endswith(b"Cmono XCOLORRANGE=FULL\nFRAME\n" + pixels.tobytes())
+
+
 def test_pages_must_be_alike_to_become_frames():
     pages = save_pages("a.tif", [4, 6], 5, description="Flight 12")
     assert "page 1 gives 5x6" in pixweld("run", "", "a.tif", "-o", "b.y4m", status=1).stderr

@@ -36,6 +36,8 @@ constexpr std::array<ColorSpace, 11> color_spaces = {{{"420jpeg", "yuv420p", Chr
 
 bool has_layout(const ColorSpace& space, Format format) {
     format.yuv = {};
+    format.nodata.reset();
+    format.white = 0;
     return Format::named(space.format) == format;
 }
 
