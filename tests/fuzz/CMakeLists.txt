@@ -19,7 +19,8 @@ add_link_options(${sanitizers} -fsanitize=fuzzer -fuse-ld=lld -Wl,--gc-sections 
 set(patterns codecs/codec codecs/output codecs/exif/* codecs/frames/* codecs/npy/* codecs/pnm/* codecs/text/*
              codecs/jpeg/* codecs/photo/* codecs/png/* codecs/sidecars/* codecs/tiff/* codecs/tiff/decoding/*
              batch/metadata batch/placement batch/tags/* batch/tags/descriptions/*
-             codecs/extensions core/* pipeline/* plan/* platform/* steps/*)
+             batch/maps/geotiff codecs/extensions codecs/fast_deflate codecs/packed_codes
+             core/* pipeline/* plan/* platform/* steps/*)
 list(TRANSFORM patterns REPLACE ".+" "${root}src/\\0.cpp")
 file(GLOB sources CONFIGURE_DEPENDS ${patterns} *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|replay_test)\\.cpp$")

@@ -13,7 +13,7 @@ bool npy(std::string_view input) {
 }
 
 bool pnm(std::string_view input) {
-    const auto open_writer = [](pixweld::Output& output, auto pages, Findings& findings) {
+    const auto open_writer = [](pixweld::Output& output, auto pages, pixweld::Findings& findings) {
         const bool pam = std::ranges::any_of(pages, [](const pixweld::Page& page) {
             return page.format.alpha != pixweld::Alpha::none || page.format.channels != (page.rgb ? 3 : 1);
         });
@@ -24,7 +24,7 @@ bool pnm(std::string_view input) {
 }
 
 bool text(std::string_view input) {
-    const auto open_writer = [](pixweld::Output& output, auto pages, Findings& findings) {
+    const auto open_writer = [](pixweld::Output& output, auto pages, pixweld::Findings& findings) {
         const bool commas = pages.front().height % 2 == 0;
         using pixweld::text::Separator;
         return pixweld::text::open_writer(output, pages, commas ? Separator::commas : Separator::blanks,

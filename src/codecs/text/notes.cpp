@@ -14,6 +14,14 @@ constexpr std::size_t max_note_bytes = 64 << 20;
 /// Whether `line` is the hint with which Excel is told the separator.
 bool names_separator(std::string_view line) { return line.size() == 5 && line.starts_with("sep="); }
 
+/// Inside a quoted cell, a quote that is not doubled would let the cell swallow its neighbours.
+bool has_stray_quote(std::string_view cell) {
+    for (std::size_t at = cell.find('"'); at != std::string_view::npos; at = cell.find('"', at + 2)) {
+        if (!cell.substr(at).starts_with("\"\"")) return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 bool NoteTaker::has_room_for(std::string_view text) {
@@ -61,6 +69,9 @@ void NoteTaker::find_heading(std::size_t width, Separator separator, bool labell
     if (separator == Separator::tabs && !mentions(text, "\t")) separator = Separator::blanks;
     std::vector<std::string_view> cells;
     split(text, separator, cells);
+    // An empty corner above rows with tabs may be followed by names with only spaces between them.
+    if (labelled && separator == Separator::tabs && cells.size() <= width && text.starts_with('\t'))
+        split(text, Separator::blanks, cells);
     const bool has_corner = labelled && cells.size() == width + 1;
     if (!labelled) cells.erase(cells.begin(), std::ranges::find_if_not(cells, &std::string_view::empty));
     if (!has_corner && (cells.size() != width || (width < 2 && !labelled))) return;
@@ -74,15 +85,21 @@ void NoteTaker::find_heading(std::size_t width, Separator separator, bool labell
     heading.is_quoted = text.starts_with('"');
     heading.may_be_prose =
         !labelled && separator == Separator::blanks && text.find_first_of("\t\"") == std::string_view::npos;
-    if (mark + text.size() < whole.size())
-        notes_.comments.push_back({0, false, std::string(whole.substr(text.size()))});
+    // At the start of a line of its own, %% could be the signature of another format.
+    if (const std::string_view rest = whole.substr(mark + text.size()); !rest.empty())
+        notes_.comments.push_back({0, false, (rest.starts_with("%%") ? "# " : "") + std::string(rest)});
     for (auto later = line + 1; later != lines.end(); ++later)
         notes_.comments.push_back({0, false, later->text});
     lines.erase(line, lines.end());
 }
 
 std::optional<Notes> NoteTaker::finish() {
-    return bytes_ <= max_note_bytes ? std::optional(std::move(notes_)) : std::nullopt;
+    const std::optional<Notes::Heading>& heading = notes_.heading;
+    if (bytes_ > max_note_bytes || std::ranges::any_of(notes_.labels, has_stray_quote) ||
+        (heading && (std::ranges::any_of(heading->names, has_stray_quote) ||
+                     has_stray_quote(heading->corner.value_or("")))))
+        return std::nullopt;
+    return std::move(notes_);
 }
 
 std::string cell_text(std::string_view text, Separator separator, bool is_quoted) {
@@ -115,7 +132,10 @@ std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& 
     const std::string mark = !heading.comment_mark.empty() ? heading.comment_mark
                              : labelled                    ? ""
                                                            : mark_for(line);
-    return fmt::format("{}{}{}\n", text, mark, line);
+    // Right after a #, a name may make it look like a spreadsheet's failed cell.
+    const bool needs_space =
+        !mark.empty() && without_comment(mark + line).find_first_not_of(" \t") != std::string_view::npos;
+    return fmt::format("{}{}{}{}\n", text, mark, needs_space ? " " : "", line);
 }
 
 }  // namespace pixweld::text

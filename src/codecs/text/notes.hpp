@@ -76,7 +76,7 @@ public:
     void add_row(std::size_t width, Separator separator, std::optional<std::string_view> label,
                  std::string_view comment, std::int64_t number);
 
-    /// Unset if there were too many notes to hold.
+    /// Unset if there were too many notes to hold, or a name or a label cannot be written again.
     std::optional<Notes> finish();
 
 private:

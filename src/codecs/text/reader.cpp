@@ -33,7 +33,8 @@ Contents survey(const platform::File& file) {
             "its first column counts from 0, and is read as data: if it is an index, save with index=False");
     std::optional notes = taker.finish();
     if (!notes) {
-        contents.findings.drop("comments or labels, of which there are over 64 MiB", Cause::unsupported);
+        contents.findings.drop("comments or labels, which have stray quotes or are over 64 MiB",
+                               Cause::unsupported);
         notes.emplace();
     }
     notes->has_byte_order_mark = rows.has_byte_order_mark();
