@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "codecs/text/habits.hpp"
 #include "core/text.hpp"
 
 namespace pixweld::text {
@@ -14,8 +15,10 @@ constexpr std::size_t max_note_bytes = 64 << 20;
 /// Whether `line` is the hint with which Excel is told the separator.
 bool names_separator(std::string_view line) { return line.size() == 5 && line.starts_with("sep="); }
 
-/// Inside a quoted cell, a quote that is not doubled would let the cell swallow its neighbours.
+/// Inside a quoted cell, a quote that comes first or is not doubled would let the cell swallow its
+/// neighbours.
 bool has_stray_quote(std::string_view cell) {
+    if (cell.starts_with('"')) return true;
     for (std::size_t at = cell.find('"'); at != std::string_view::npos; at = cell.find('"', at + 2)) {
         if (!cell.substr(at).starts_with("\"\"")) return true;
     }
@@ -85,9 +88,8 @@ void NoteTaker::find_heading(std::size_t width, Separator separator, bool labell
     heading.is_quoted = text.starts_with('"');
     heading.may_be_prose =
         !labelled && separator == Separator::blanks && text.find_first_of("\t\"") == std::string_view::npos;
-    // At the start of a line of its own, %% could be the signature of another format.
-    if (const std::string_view rest = whole.substr(mark + text.size()); !rest.empty())
-        notes_.comments.push_back({0, false, (rest.starts_with("%%") ? "# " : "") + std::string(rest)});
+    if (mark + text.size() < whole.size())
+        notes_.comments.push_back({0, false, std::string(whole.substr(text.size()))});
     for (auto later = line + 1; later != lines.end(); ++later)
         notes_.comments.push_back({0, false, later->text});
     lines.erase(line, lines.end());
@@ -108,6 +110,10 @@ std::string cell_text(std::string_view text, Separator separator, bool is_quoted
     return is_quoted || needs_quotes ? fmt::format("\"{}\"", text) : std::string(text);
 }
 
+std::string note_line(std::string_view line, bool after_rows) {
+    return fmt::format("{}{}\n", refusal_in_comment(line, after_rows).empty() ? "" : "# ", line);
+}
+
 std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& dialect) {
     const Separator separator = dialect.separator.value();
     std::string text = notes.keeps_form && notes.has_byte_order_mark ? "\xef\xbb\xbf" : "";
@@ -118,7 +124,7 @@ std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& 
         return notes.keeps_form && is_title(without_comment(title), width) ? "" : "# ";
     };
     for (const Notes::Line& line : notes.preamble)
-        text += fmt::format("{}{}\n", line.is_title ? mark_for(line.text) : "", line.text);
+        text += note_line((line.is_title ? mark_for(line.text) : "") + line.text, false);
     if (!notes.heading) return text;
 
     const Notes::Heading& heading = *notes.heading;
@@ -135,7 +141,7 @@ std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& 
     // Right after a #, a name may make it look like a spreadsheet's failed cell.
     const bool needs_space =
         !mark.empty() && without_comment(mark + line).find_first_not_of(" \t") != std::string_view::npos;
-    return fmt::format("{}{}{}{}\n", text, mark, needs_space ? " " : "", line);
+    return text + note_line(mark + (needs_space ? " " : "") + line, false);
 }
 
 }  // namespace pixweld::text

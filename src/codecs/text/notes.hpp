@@ -88,6 +88,9 @@ private:
     std::size_t bytes_ = 0;
 };
 
+/// Ends `line`, and gives it one more # if it would otherwise pass for the mark of another format.
+std::string note_line(std::string_view line, bool after_rows);
+
 /// The lines above the first row, for a matrix of this `width`. `dialect` has a separator.
 std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& dialect);
 

@@ -103,7 +103,7 @@ public:
 private:
     void append_comments_before(std::int64_t row) {
         for (; comment_ != notes_->comments.end() && comment_->row <= row && !comment_->ends_row; ++comment_)
-            text_.append(comment_->text + '\n');
+            text_.append(note_line(comment_->text, row > 0));
     }
 
     /// Gives the last cell, which begins at `start`, the dialect's decimal mark, so that it has one reading.
