@@ -79,6 +79,12 @@ def test_the_mask_that_gdal_appends_to_a_jpeg(output):
     assert_same(read_map(file["output"])[1], valid[9:399, 1:331])
 
 
+def test_an_output_without_a_mask_still_gets_the_picture():
+    bands = write_map("in.tif", noise((1, 48, 64)), RIGHT_HALF, photometric="miniswhite")
+    pixweld("run", "", "in.tif", "-o", "out.pam")
+    assert Path("out.pam").read_bytes().endswith((255 - bands).tobytes())
+
+
 def test_a_mask_alone_decides():
     bands = write_map("in.tif", np.zeros((1, 48, 64), "u1"), RIGHT_HALF, nodata=0)
     pixweld("run", "invert()", "in.tif", "-o", "out.tif")

@@ -155,7 +155,7 @@ void RoutePlanner::route_mask() {
 
     if (only_moves && request_.purpose != Purpose::screen && route_.source.channels < max_channels) {
         route_.reads_mask = route_.reads_mask && result.has_mask;
-        if (!result.has_mask) return route_.opening.clear();
+        if (!result.has_mask) return;
         variant_.only_geometry = true;
         open_with(mask_joining_stage(route_.source));
         return close_first_with(mask_splitting_stage(route_.target));
