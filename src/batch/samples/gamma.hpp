@@ -7,11 +7,12 @@
 
 #include "codecs/page.hpp"
 #include "codecs/photo/bytes.hpp"
+#include "codecs/png/metadata.hpp"
 
 namespace pixweld {
 
 inline bool is_chunk(const Tag& chunk, std::string_view type) {
-    return chunk.number == photo::number_at(type, 0, 4);
+    return chunk.number == png::chunk_number(type);
 }
 
 /// The power of the light that the samples are.

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "codecs/fast_deflate.hpp"
+#include "codecs/tiff/layout.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld::tiff {
@@ -44,8 +45,6 @@ std::size_t with_zstd(std::span<const std::byte> block, std::span<std::byte> roo
         ZSTD_compress2(context.get(), room.data(), room.size(), block.data(), block.size());
     return ZSTD_isError(size) != 0 ? 0 : size;
 }
-
-bool is_fax_codec(int codec) { return codec >= COMPRESSION_CCITTRLE && codec <= COMPRESSION_CCITTFAX4; }
 
 /// libtiff lends its encoders only to a file. This one forgets all but its one strip.
 struct StripCatcher {
@@ -85,7 +84,7 @@ std::size_t with_libtiff(const BlockCoding& coding, std::span<std::byte> block, 
     // Only JPEG and fax look at pixels. The others take a row as bytes.
     const int codec = coding.codec;
     const bool is_jpeg = codec == COMPRESSION_JPEG;
-    const bool sees_pixels = is_jpeg || is_fax_codec(codec);
+    const bool sees_pixels = is_jpeg || is_fax(codec);
     const auto rows = static_cast<std::uint32_t>(std::ssize(block) / coding.row_size());
     catcher.catching =
         set(TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(sees_pixels ? coding.width : coding.row_size())) &&
@@ -115,7 +114,7 @@ std::size_t compressed_bound(const BlockCoding& coding, std::int64_t rows) {
     const int codec = coding.codec;
     // JPEG pads to 16 pixels, and can spend over three bytes on a sample. Fax can spend 7 bits on a pixel.
     if (codec == COMPRESSION_JPEG) return 4 * (coding.width + 16) * (rows + 16) * coding.channels + 2048;
-    if (is_fax_codec(codec)) return (coding.width + 8) * rows + 256;
+    if (is_fax(codec)) return (coding.width + 8) * rows + 256;
     // LZW can spend 12 bits on a byte, and PackBits two bytes on a row of one.
     const auto size = static_cast<std::size_t>(rows * coding.row_size());
     return size + (codec == COMPRESSION_LZW || codec == COMPRESSION_PACKBITS ? size : size / 64) + 256;

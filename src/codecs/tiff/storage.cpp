@@ -8,6 +8,7 @@
 
 #include "codecs/codec.hpp"
 #include "codecs/tiff/handle.hpp"
+#include "codecs/tiff/layout.hpp"
 #include "codecs/tiff/tags.hpp"
 #include "core/formats.hpp"
 #include "core/numbers.hpp"
@@ -20,10 +21,7 @@ constexpr std::int64_t usual_tile_side = 256;
 constexpr std::int64_t widest_jpeg = 65500;
 constexpr int most_jpeg_channels = 4;
 
-bool is_for_bilevel(int codec) {
-    return (codec >= COMPRESSION_CCITTRLE && codec <= COMPRESSION_CCITTFAX4) ||
-           codec == COMPRESSION_CCITTRLEW || codec == COMPRESSION_JBIG;
-}
+bool is_for_bilevel(int codec) { return is_fax(codec) || codec == COMPRESSION_JBIG; }
 
 int codec_for(const Page& page) {
     const int read_codec = page.storage.codec;
