@@ -45,7 +45,7 @@ void gather_namesakes(std::vector<Assignment>& all);
 /// The key is the same on every machine and in every version, and depends on no other file.
 std::uint64_t shard_key_of(std::string_view relative);
 
-/// Those of `shard`, in their order.
+/// The assignments that belong to `shard`, in their order.
 std::vector<Assignment*> part_of(std::vector<Assignment>& all, Shard shard);
 
 }  // namespace pixweld

@@ -14,7 +14,8 @@ void arrange_commit(Output& output, Conversion& conversion, const FileOptions& o
 /// known.
 void check_losses(const Conversion& conversion, const FileOptions& options);
 
-/// Of the conversion's pages, with the mask in a sidecar where the format has no place for it.
+/// Opens the writer of the conversion's pages, with the mask in a sidecar where the format has no place for
+/// it.
 std::unique_ptr<Writer> open_page_writer(Output& output, Conversion& conversion);
 
 }  // namespace pixweld

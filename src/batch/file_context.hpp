@@ -28,7 +28,7 @@ struct FileContext {
     std::shared_ptr<SidecarFinder> sidecar_finder = nullptr;  ///< That of the batch, if there is one.
 };
 
-/// What changes beside an output, at the same moment as the output itself.
+/// The sidecar files that are written or removed at the same moment as the output itself.
 struct SidecarChanges {
     struct Written {
         std::filesystem::path path;

@@ -12,7 +12,7 @@ std::string type_name(const Format& format);
 Yuv source_yuv(const Yuv& stated, const FileOptions& options);
 Yuv target_yuv(const Yuv& stated, const FileOptions& options);
 
-/// That of the page's samples, with the meaning that the options give them.
+/// The format of the page's samples, with the meaning that the options give them.
 Format stored_format(const Page& page, const FileOptions& options);
 
 /// Throws an Error if the container or the options leave no format for the result.

@@ -17,7 +17,7 @@ struct OptionScope {
     std::function<bool(Container from, Container to)> applies;
 };
 
-/// Those of the options that are given.
+/// The scope of each option that is given.
 std::vector<OptionScope> scopes_of(const FileOptions& options) {
     using enum Container;
     const auto is_jpeg_coded = [&options](Container /*from*/, Container to) {

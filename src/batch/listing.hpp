@@ -55,10 +55,10 @@ struct Listing {
 /// Absolute, and with its links resolved. Throws a UsageError.
 std::filesystem::path resolve_output(const std::filesystem::path& path);
 
-/// Those of the shard in `options`. Writes nothing, but finishes the commits of its files that a kill has
-/// interrupted. Throws a UsageError if the whole batch is empty, if an
-/// option applies to none of its files, or if outputs would collide with each other or with an input or one
-/// of `kernels`. An empty `output` stands for the folder of each input, under `in_place`.
+/// Lists the files of the shard in `options`. Writes nothing, but finishes the commits of its files that a
+/// kill has interrupted. Throws a UsageError if the whole batch is empty, if an option applies to none of its
+/// files, or if outputs would collide with each other or with an input or one of `kernels`. An empty `output`
+/// stands for the folder of each input, under `in_place`.
 Listing list_files(const std::vector<std::filesystem::path>& inputs, const std::filesystem::path& output,
                    const std::vector<std::filesystem::path>& kernels, const FileOptions& options);
 

@@ -1,4 +1,4 @@
-// What comes before an output may take the place of an older file.
+// The checks and repairs that come before an output takes the place of an older file.
 #pragma once
 
 #include <filesystem>

@@ -54,7 +54,7 @@ public:
         throw std::logic_error("this page has no mask");
     }
 
-    /// What only the decoding has shown, such as a repair. To be called when all reading is done.
+    /// The findings that only decoding has shown, such as a repair. To be called when all reading is done.
     virtual Findings late_findings() const { return {}; }
 
     /// In place of `read`, for rows that nobody needs: it finds the damage that reading them would.
@@ -100,7 +100,7 @@ public:
     virtual void commit() = 0;
 };
 
-/// Of pages, not of frames. Adds to `findings` what the file cannot hold.
+/// Opens a writer of pages, not of frames. Adds to `findings` what the file cannot hold.
 std::unique_ptr<Writer> open_writer(Output& output, Container container, std::vector<Page> pages,
                                     Findings& findings);
 

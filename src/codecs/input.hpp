@@ -27,7 +27,7 @@ Input open_input(const std::filesystem::path& path, bool piped, const std::optio
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
                                     const std::filesystem::path& name = {});
 
-/// What a regular file's signature says that it is, or else text. Unset if the file cannot be read.
+/// The container that a regular file's signature names, or else text. Unset if the file cannot be read.
 std::optional<Container> container_by_signature(const std::filesystem::path& path);
 
 /// A second reader of the file that `first` reads.

@@ -100,7 +100,7 @@ struct StepEffect {
     std::string to_encoding = {};
 
     static StepEffect tone(ValueEffect values) { return {values, values != ValueEffect::copies}; }
-    /// Of a filter whose weights sum to 1, or that picks by rank.
+    /// The effect of a filter whose weights sum to 1, or that picks by rank.
     static StepEffect filter(bool changes) { return {changes ? ValueEffect::keeps : ValueEffect::copies}; }
 };
 

@@ -167,7 +167,7 @@ private:
         unlock();
     }
 
-    /// They are relative, as the files may have been moved together by the time that they are settled.
+    /// Records the names as relative paths, as the whole folder may be moved before a later run settles it.
     void write_names() const {
         std::string text;
         for (const fs::path& name : names_) text += name.lexically_relative(path_).native() + '\0';

@@ -9,7 +9,7 @@
 
 namespace pixweld {
 
-/// What a file adds to the user's steps, or leaves out of them.
+/// The changes to the user's pipeline that one file needs: steps added before or after it, or left out.
 struct PipelineVariant {
     int orientation = 1;  ///< Steps that set such a picture upright come first. TIFF and EXIF number it.
     bool only_geometry = false;  ///< Leaves out the steps that move no pixel.

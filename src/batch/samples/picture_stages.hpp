@@ -7,7 +7,7 @@
 
 namespace pixweld {
 
-/// What the nodata of `format` becomes when its first channel is inverted. Beside other colours it stays.
+/// The nodata value once the first channel is inverted. It stays if other colour channels share it.
 std::optional<double> inverted_nodata(const Format& format);
 
 /// Swaps black and white in the first channel. The result is of `type`, and its nodata is `nodata`.

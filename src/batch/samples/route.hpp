@@ -13,7 +13,7 @@
 
 namespace pixweld {
 
-/// What a result is for.
+/// The use of a conversion's result, which decides how its samples are converted.
 enum class Purpose {
     file,
     array,   ///< For a program, which expects RGB and knows no inks.

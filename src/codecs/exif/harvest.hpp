@@ -14,8 +14,8 @@ struct Harvest {
 /// Where a directory is read from.
 enum class Origin { tiff_file, exif_block };
 
-/// Of an image's directory, and those of EXIF that it points to. Reports what is damaged or not safe to copy,
-/// except for the private tags that Coverage::drop_pointers must judge.
+/// Collects the tags of an image's directory, and of the EXIF directories that it points to. Reports what is
+/// damaged or not safe to copy, except for the private tags that Coverage::drop_pointers must judge.
 Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory, Findings& findings,
                 Origin origin = Origin::tiff_file);
 

@@ -17,8 +17,8 @@ struct Settings {
     explicit Settings(const Page& page)
         : width(page.width), channels(page.format.channels), quality(page.storage.quality) {}
 
-    /// Of the square of pixels that is coded together. Whoever asks for a high quality does not want the
-    /// colour at half the resolution.
+    /// The side of the square of pixels that is coded together. Whoever asks for a high quality does not want
+    /// the colour at half the resolution.
     int unit_side() const { return channels == 3 && quality < 90 ? 2 * DCTSIZE : DCTSIZE; }
 
     std::int64_t width;

@@ -44,7 +44,7 @@ public:
     /// False if the text is not well formed, or has too many properties.
     explicit operator bool() const { return is_sound_; }
 
-    /// Those of the image itself, not the fields inside them, as they were when the text was read.
+    /// The properties of the image itself, not the fields inside them, as they were when the text was read.
     const std::vector<Property>& properties() const { return properties_; }
 
     /// In UTF-8, without padding.

@@ -51,7 +51,7 @@ public:
     /// Makes an output of the batch count among the other owners, whether it exists yet or not.
     void expect(const std::filesystem::path& output);
 
-    /// Those that differ from `image` only by their extension or by letter case.
+    /// The expected outputs whose names differ from `image` only by their extension or by letter case.
     std::vector<std::filesystem::path> expected_beside(const std::filesystem::path& image);
 
 private:

@@ -23,7 +23,7 @@ struct BlockCoding {
 /// The most bytes that a block of so many rows can become.
 std::size_t compressed_bound(const BlockCoding& coding, std::int64_t rows);
 
-/// Of one strip or tile. Returns how much of `room` it has filled.
+/// Compresses one strip or tile. Returns how much of `room` it has filled.
 std::size_t compress_block(const BlockCoding& coding, std::span<std::byte> block, std::span<std::byte> room);
 
 }  // namespace pixweld::tiff

@@ -10,7 +10,7 @@
 
 namespace pixweld::tiff {
 
-/// What a survey has seen to be in use, without reading anything for the purpose.
+/// The parts of a TIFF that its survey has found in use. Noting them takes no further read.
 struct KnownUse {
     std::uint64_t end = 0;       ///< The file is in use at least up to here.
     std::vector<Extent> stacks;  ///< Of the images that have no directories of their own.

@@ -23,7 +23,7 @@ public:
     void prepare(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
     void write(std::int64_t first_row, std::int64_t rows, std::byte* pixels, const std::uint8_t* mask);
 
-    /// Of the page and then of its companions. To be called once, after the last row.
+    /// The places of the page's blocks, and then of its companions'. To be called once, after the last row.
     std::vector<BlockPlaces> take_places();
 
 private:

@@ -16,7 +16,7 @@ namespace pixweld::tiff {
 /// The programs whose files need rules of their own.
 enum class Producer { other, slide_scanner, hamamatsu, zeiss_lsm, ome };
 
-/// Of a file whose first directory has these entries.
+/// The producer of a file whose first directory has these entries.
 Producer producer_of(Entries& entries);
 
 struct DirectoryRole {
