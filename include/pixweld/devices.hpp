@@ -14,7 +14,7 @@ struct Device {
     enum class Kind { automatic, cpu, gpu };
 
     Kind kind = Kind::automatic;
-    int index = -1;  ///< Which GPU; -1 for the one that holds the pixels, or else the first.
+    int index = -1;  ///< Which GPU; -1 for the one that holds the pixels, else the thread's, else the first.
 
     static Device cpu() { return {Kind::cpu}; }
     static Device gpu(int index = -1) { return {Kind::gpu, index}; }
@@ -41,5 +41,8 @@ PIXWELD_API CpuInfo cpu_info();
 
 /// The usable GPUs. Where there is none, throws a DeviceError that says why.
 PIXWELD_API std::vector<GpuInfo> usable_gpus();
+
+/// Gives back the GPU memory and the pinned memory that pixweld keeps for later calls.
+PIXWELD_API void release_gpu_memory();
 
 }  // namespace pixweld

@@ -22,6 +22,9 @@ enum class Compression { none, lzw, deflate, zstd, jpeg };
 /// What steps see of an image with a palette.
 enum class PaletteUse { indices, colors };
 
+/// The order of the axes of a `.npy` array that has three.
+enum class Axes { hwc, chw, pages };
+
 /// Frames without a header, one after the other.
 struct RawFrames {
     std::string format;  ///< A name for Format::named.
@@ -90,6 +93,9 @@ struct FileOptions {
     /// Red, green and blue from 0 to 1, behind what is transparent where the output cannot hold alpha. If
     /// not set, white.
     std::optional<std::array<double, 3>> background;
+
+    bool rescale = false;  ///< With `type`, maps white to white, also to or from a signed or 32-bit integer.
+    std::optional<Axes> axes;  ///< Of a `.npy` input and its output. If not set, the shape must tell them.
 
     /// Sets an option of `pixweld run` by its name without dashes, such as ("memory", "512M"). One that is
     /// a flag takes no value. Throws a UsageError.

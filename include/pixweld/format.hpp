@@ -18,12 +18,17 @@ enum class Alpha { none, straight, premultiplied };
 /// The order of the first three colour channels. Steps always see red first.
 enum class ChannelOrder { rgb, bgr, gbr };
 
+/// Where a pixel has a sample that means nothing, as the fourth byte of `bgr0`.
+enum class Padding { none, first, last };
+
 enum class YuvMatrix { bt601, bt709, bt2020 };
 
 enum class YuvRange { limited, full };
 
-/// How chroma that several pixels share is spread on reading and gathered on writing.
-enum class ChromaFilter { linear, nearest };
+/// How chroma that several pixels share is spread on reading and gathered on writing. `automatic` is
+/// `linear`, except that it does not filter where the steps keep those pixels together from one format to
+/// another of the same subsampling.
+enum class ChromaFilter { linear, nearest, automatic };
 
 /// Where such chroma lies among its pixels. `left` is halfway down, as in MPEG-2 and H.264.
 enum class ChromaSiting { left, center, top_left };
@@ -32,7 +37,7 @@ enum class ChromaSiting { left, center, top_left };
 struct Yuv {
     YuvMatrix matrix = YuvMatrix::bt709;
     YuvRange range = YuvRange::limited;
-    ChromaFilter chroma = ChromaFilter::linear;
+    ChromaFilter chroma = ChromaFilter::automatic;
     ChromaSiting siting = ChromaSiting::left;
 
     bool operator==(const Yuv&) const = default;
@@ -62,6 +67,7 @@ struct Format {
     int bits = 0;       ///< For u16 that uses only its low 9 to 15 bits, as a 12-bit camera's does.
     double white = 0;   ///< The stored value that means 1; 0 for the largest integer, or for 1.0.
     bool cmyk = false;  ///< The first four colour channels are inks, which steps see as 1 - ink.
+    Padding padding = Padding::none;  ///< It counts among `channels`, but steps do not see it.
 
     /// Such as rgb24, bgra, rgbpf32 or nv12: `describe_formats` lists them. Alpha is straight.
     PIXWELD_API static Format named(std::string_view name);

@@ -33,6 +33,9 @@ class Builder {
 public:
     Builder(const Format& input, Lopsided lopsided);
 
+    /// The input's stored number that means 1.
+    double white() const { return white_; }
+
     int color_channels() const { return channels_ - (alpha_ == Alpha::none ? 0 : 1); }
 
     /// Applies `Function` to the colour channels, with one entry for each of its constants.
