@@ -35,7 +35,7 @@ struct Name {
 constexpr std::array<Name, 3> alphas = {{{"none"}, {"straight"}, {"premultiplied"}}};
 constexpr std::array<Name, 3> yuv_matrices = {{{"601"}, {"709"}, {"2020"}}};
 constexpr std::array<Name, 2> yuv_ranges = {{{"limited"}, {"full"}}};
-constexpr std::array<Name, 2> chroma_filters = {{{"linear"}, {"nearest", "auto"}}};
+constexpr std::array<Name, 3> chroma_filters = {{{"linear"}, {"nearest"}, {"auto"}}};
 constexpr std::array<Name, 3> chroma_sitings = {{{"left"}, {"center"}, {"top left"}}};
 constexpr std::array<Name, 3> channel_orders = {{{""}, {", blue first"}, {", green first"}}};
 
