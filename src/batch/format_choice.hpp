@@ -8,19 +8,11 @@ namespace pixweld {
 /// That of its samples, such as u12 where they use 12 bits.
 std::string type_name(const Format& format);
 
-/// What YUV means at either end: as it is `stated`, where the options do not say otherwise.
-Yuv source_yuv(const Yuv& stated, const FileOptions& options);
-Yuv target_yuv(const Yuv& stated, const FileOptions& options);
-
 /// The format of the page's samples, with the meaning that the options give them.
 Format stored_format(const Page& page, const FileOptions& options);
 
 /// Throws an Error if the container or the options leave no format for the result.
 Format target_format(const Pipeline& pipeline, const Format& source, Container from, Container to,
                      const FileOptions& options, Findings& findings);
-
-/// For the summary: what the YUV at either end was taken to mean, and on whose word.
-std::vector<std::string> describe_yuv(const Page& page, const Format& source, const Format& target,
-                                      const FileOptions& options);
 
 }  // namespace pixweld

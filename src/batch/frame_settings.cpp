@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "batch/format_choice.hpp"
 #include "batch/stream_tags.hpp"
+#include "batch/yuv_choice.hpp"
 #include "codecs/frames/y4m.hpp"
 
 namespace pixweld {

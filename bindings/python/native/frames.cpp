@@ -7,7 +7,7 @@
 #include <functional>
 #include <numeric>
 
-#include "batch/format_choice.hpp"
+#include "batch/yuv_choice.hpp"
 #include "core/formats.hpp"
 
 namespace pixweld::python {
