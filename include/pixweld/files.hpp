@@ -22,7 +22,7 @@ enum class Compression { none, lzw, deflate, zstd, jpeg };
 /// What steps see of an image with a palette.
 enum class PaletteUse { indices, colors };
 
-/// The order of the axes of a `.npy` array that has three.
+/// The order of the axes of a `.npy` array that has three. With a fourth, the first counts pages.
 enum class Axes { hwc, chw, pages };
 
 /// Frames without a header, one after the other.
@@ -96,6 +96,10 @@ struct FileOptions {
 
     bool rescale = false;  ///< With `type`, maps white to white, also to or from a signed or 32-bit integer.
     std::optional<Axes> axes;  ///< Of a `.npy` input and its output. If not set, the shape must tell them.
+
+    /// How errors, warnings and notes name an option, for a program that has its own way to set one. It is
+    /// given the arguments of `set`, of which `value` may be empty. If not set, they name it as C++ does.
+    std::function<std::string(std::string_view name, std::string_view value)> spell_option;
 
     /// Sets an option of `pixweld run` by its name without dashes, such as ("memory", "512M"). One that is
     /// a flag takes no value. Throws a UsageError.
@@ -180,6 +184,9 @@ struct FileInfo {
 
 /// Reads only headers, but all of a text matrix or of a pipe. Throws a FileError.
 PIXWELD_API FileInfo inspect(const std::filesystem::path& path, const std::optional<RawFrames>& raw = {});
+
+/// The same, for a file as `run_files` would read it under the `raw` and the `axes` of `options`.
+PIXWELD_API FileInfo inspect_with(const std::filesystem::path& path, const FileOptions& options);
 
 /// The file formats and the named memory formats, in words.
 PIXWELD_API std::string describe_formats();

@@ -19,6 +19,13 @@ namespace text {
 struct Notes;
 }
 
+/// The axes that a NumPy array has besides those of its rows and columns, even where their length is 1.
+struct ArrayAxes {
+    bool has_pages = false;  ///< The axis of the pages comes first.
+    bool has_channels = false;
+    bool channels_first = false;  ///< Channels come before the rows, and not after the columns.
+};
+
 /// How the samples are stored.
 struct Storage {
     static constexpr int jpeg = 7, deflate = 8;  // Some values of `codec`.
@@ -34,6 +41,7 @@ struct Storage {
     bool white_is_zero = false;    ///< In the first channel, whose samples are as the file has them.
     bool fills_bytes = false;      ///< Samples take whole bytes, whatever the page's maximum.
     bool cloud_optimized = false;  ///< A TIFF whose directories come first, and then its smallest overview.
+    ArrayAxes axes;
 };
 
 /// The colour of each index: red, green, blue and straight alpha, from 0 to 65535.
