@@ -18,6 +18,7 @@
 #include "core/formats.hpp"
 #include "core/text.hpp"
 #include "pipeline/lowering.hpp"
+#include "platform/forks.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace pixweld {
@@ -154,8 +155,7 @@ void note_rescaling(const SampleRoute& route, const FileOptions& options, std::v
 
 /// For the pages that the steps leave alone. Never destroyed, as plans point into it.
 const Pipeline& no_steps() {
-    static const auto* const pipeline = new Pipeline;
-    return *pipeline;
+    return platform::made_once([] { return Pipeline(); });
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "cpu/thread_pool.hpp"
 #include "pipeline/kernel_file.hpp"
 #include "pixweld/error.hpp"
+#include "platform/forks.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace pixweld {
@@ -106,7 +107,7 @@ Sample sample_of(const Pipeline& pipeline, const std::vector<ListedFile*>& files
             // Its own job will report it.
         }
     }
-    static const Pipeline copy;
+    const Pipeline& copy = platform::made_once([] { return Pipeline(); });
     return {PipelineAccess::plan(copy, Format{}, Format{}), {1, 1}, 0};
 }
 

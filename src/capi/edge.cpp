@@ -54,10 +54,10 @@ void check_struct_size(std::size_t size, std::size_t least, const char* name) {
 }
 
 const char* lasting(std::string_view text) {
-    static auto* const texts = new std::set<std::string, std::less<>>;
-    static std::mutex mutex;
+    auto& texts = platform::made_once([] { return std::set<std::string, std::less<>>(); });
+    static constinit platform::ForkSafeMutex mutex;
     const std::lock_guard lock(mutex);
-    return texts->emplace(text).first->c_str();
+    return texts.emplace(text).first->c_str();
 }
 
 }  // namespace pixweld::capi

@@ -11,6 +11,7 @@
 
 #include "pixweld/pixweld.h"
 #include "pixweld/pixweld.hpp"
+#include "platform/forks.hpp"
 
 namespace pixweld::capi {
 
@@ -71,7 +72,7 @@ private:
     }
 
     const char* kind_;
-    std::mutex mutex_;
+    platform::ForkSafeMutex mutex_;
     std::unordered_map<const Handle*, std::shared_ptr<Object>> objects_;
 };
 

@@ -26,8 +26,7 @@ struct ReportObject {
 };
 
 Handles<pixweld_report, const ReportObject>& reports() {
-    static auto* const handles = new Handles<pixweld_report, const ReportObject>("report");
-    return *handles;
+    return platform::made_once([] { return Handles<pixweld_report, const ReportObject>("report"); });
 }
 
 FileOptions file_options_from(const char* const* list) {

@@ -46,8 +46,7 @@ const char* name_for(const Format& format) {
 }
 
 Handles<pixweld_buffer, void>& buffers() {
-    static auto* const handles = new Handles<pixweld_buffer, void>("buffer");
-    return *handles;
+    return platform::made_once([] { return Handles<pixweld_buffer, void>("buffer"); });
 }
 
 std::shared_ptr<void> allocate_bytes(std::size_t bytes, Memory memory, int gpu) {

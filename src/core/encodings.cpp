@@ -7,9 +7,12 @@
 #include <cstdint>
 #include <memory>
 
+#include "platform/forks.hpp"
+
 namespace pixweld {
 
 std::optional<std::string> recode(std::string_view text, const char* from, const char* to) {
+    const platform::ForkDelay delay;  // Opening and closing a converter take a global lock.
     const iconv_t opened = iconv_open(to, from);
     if (reinterpret_cast<std::intptr_t>(opened) == -1) return std::nullopt;
     const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);

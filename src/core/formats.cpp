@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "pixweld/error.hpp"
+#include "platform/forks.hpp"
 
 namespace pixweld {
 namespace {
@@ -80,12 +81,11 @@ Format packed_format(const Packing& packing, const Yuv& yuv = {}) {
 }
 
 const std::vector<NamedFormat>& named_formats() {
-    static const auto* const formats = [] {
-        auto* all = new std::vector<NamedFormat>(plain_formats.begin(), plain_formats.end());
-        for (const Packing& packing : packings()) all->push_back({packing.name, packed_format(packing)});
+    return platform::made_once([] {
+        std::vector<NamedFormat> all(plain_formats.begin(), plain_formats.end());
+        for (const Packing& packing : packings()) all.push_back({packing.name, packed_format(packing)});
         return all;
-    }();
-    return *formats;
+    });
 }
 
 template <class Table>

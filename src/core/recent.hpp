@@ -7,6 +7,8 @@
 #include <mutex>
 #include <utility>
 
+#include "platform/forks.hpp"
+
 namespace pixweld {
 
 /// Safe to use from many threads at once. What was used since the last turnover survives the next.
@@ -43,7 +45,7 @@ private:
     static constexpr std::size_t entry_overhead = 1024;
 
     std::size_t limit_;
-    std::mutex mutex_;
+    platform::ForkSafeMutex mutex_;
     Entries young_;
     Entries old_;
     std::size_t bytes_ = 0;

@@ -12,6 +12,7 @@
 #include "cpu/thread_pool.hpp"
 #include "pixweld/error.hpp"
 #include "plan/nodata_shortcuts.hpp"
+#include "platform/forks.hpp"
 #include "platform/system.hpp"
 
 namespace pixweld::cpu {
@@ -100,8 +101,7 @@ std::unique_ptr<Executable> CpuBackend::prepare(const Kernel& kernel) {
 }
 
 CpuBackend& backend() {
-    static auto* const chosen = new CpuBackend(chosen_routines());
-    return *chosen;
+    return platform::made_once([] { return CpuBackend(chosen_routines()); });
 }
 
 int thread_count(int requested) {

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "platform/system.hpp"
+#include "platform/forks.hpp"
 
 namespace pixweld::cpu {
 namespace {
@@ -112,15 +112,11 @@ private:
 }  // namespace
 
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& body) {
-    // Never destroyed: its threads sleep in it until the process ends.
-    static Pool* pool = [] {
-        // A forked child would wait for threads that it does not have.
-        platform::on_fork([] { pool = new Pool; });
-        return new Pool;
-    }();
+    // A forked child has none of its parent's threads.
+    static constinit platform::PerProcess<Pool> pool;
     Loop loop{body, count};
     if (count > 1 && threads > 1) {
-        pool->run(loop, std::min(count, static_cast<std::size_t>(threads)) - 1);
+        pool.get().run(loop, std::min(count, static_cast<std::size_t>(threads)) - 1);
     } else {
         loop.work();
     }

@@ -10,6 +10,7 @@
 
 #include "pixweld/error.hpp"
 #include "pixweld/steps.hpp"
+#include "platform/forks.hpp"
 #include "steps/families.hpp"
 
 namespace pixweld {
@@ -17,13 +18,12 @@ namespace {
 
 const std::vector<StepDefinition>& definitions() {
     // Never destroyed: pipelines point into it, and may be in use while the process exits.
-    static const auto* const all = [] {
-        auto* steps = new std::vector<StepDefinition>;
-        for (const auto family : step_families) std::ranges::move(family(), std::back_inserter(*steps));
-        std::ranges::sort(*steps, {}, &StepDefinition::name);
+    return platform::made_once([] {
+        std::vector<StepDefinition> steps;
+        for (const auto family : step_families) std::ranges::move(family(), std::back_inserter(steps));
+        std::ranges::sort(steps, {}, &StepDefinition::name);
         return steps;
-    }();
-    return *all;
+    });
 }
 
 std::size_t edit_distance(std::string_view typed, std::string_view name) {

@@ -5,6 +5,7 @@
 #include "core/float_environment.hpp"
 #include "core/recent.hpp"
 #include "plan/reshape.hpp"
+#include "platform/forks.hpp"
 
 namespace pixweld {
 namespace {
@@ -57,12 +58,12 @@ bool AxisMap::has_long_sums() const {
 }
 
 std::shared_ptr<const Taps> taps_of(const AxisMap& map) {
-    static auto* const recent = new Recent<AxisMap, Taps>(kept_taps_bytes);
+    auto& recent = platform::made_once([] { return Recent<AxisMap, Taps>(kept_taps_bytes); });
     // All threads ask at once for the taps of a tall image, and would each make their own.
-    static auto* const making = new std::mutex;
-    std::unique_lock alone(*making, std::defer_lock);
+    static constinit platform::PerProcess<std::mutex> making;
+    std::unique_lock alone(making.get(), std::defer_lock);
     if (std::max(map.from, map.to) > longest_axis_made_at_once) alone.lock();
-    return recent->get(map, [&] {
+    return recent.get(map, [&] {
         const auto taps = std::make_shared<const Taps>(make_taps(map));
         return std::pair(taps, sizeof(float) * (taps->weights.size() + 3 * taps->firsts.size()));
     });

@@ -10,6 +10,7 @@
 #include "pixweld/error.hpp"
 #include "platform/access.hpp"
 #include "platform/files.hpp"
+#include "platform/forks.hpp"
 #include "platform/posix.hpp"
 #include "platform/system.hpp"
 #include "platform/temporaries.hpp"
@@ -67,7 +68,7 @@ NewFile::NewFile(std::filesystem::path path, std::filesystem::path guide)
     // Whoever opened the file before it inherits its rights could go on reading it.
     const mode_t mode = replaces || (!guide_.empty() && access(guide_.c_str(), F_OK) == 0) ? 0600 : 0666;
     // A file without a name leaves nothing behind even after SIGKILL. It is named through /proc.
-    static const bool can_name_later = access("/proc/self/fd", X_OK) == 0;
+    const bool can_name_later = made_once([] { return access("/proc/self/fd", X_OK) == 0; });
     const std::filesystem::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
     if (can_name_later) handle_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     if (handle_ >= 0) return;

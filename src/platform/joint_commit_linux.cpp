@@ -130,7 +130,10 @@ public:
 
 private:
     void unlock() {
-        if (lock_ >= 0) close(lock_);
+        if (lock_ < 0) return;
+        // A forked child shares the descriptor, so closing alone would leave the lock with it.
+        flock(lock_, LOCK_UN);
+        close(lock_);
         lock_ = -1;
     }
 

@@ -17,6 +17,7 @@
 #include <thread>
 
 #include "platform/control_groups.hpp"
+#include "platform/forks.hpp"
 #include "platform/system.hpp"
 
 namespace pixweld::platform {
@@ -50,14 +51,13 @@ std::optional<std::string> environment(const char* name) {
 }
 
 int usable_cores() {
-    static const int cores = [] {
+    return made_once([] {
         cpu_set_t allowed;
         const double count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                                  ? static_cast<double>(CPU_COUNT(&allowed))
                                  : std::thread::hardware_concurrency();
         return std::max(1, static_cast<int>(std::min(count, std::ceil(cpu_quota()))));
-    }();
-    return cores;
+    });
 }
 
 std::string cpu_name() {

@@ -8,7 +8,9 @@
 #include <set>
 
 #include "pixweld/shutdown.hpp"
+#include "platform/forks.hpp"
 #include "platform/posix.hpp"
+#include "platform/system.hpp"
 #include "platform/temporaries.hpp"
 
 namespace pixweld::platform {
@@ -56,16 +58,24 @@ public:
         for (const std::string& name : *names) unlink(name.c_str());
     }
 
+    /// A child neither waits for its parent's changes nor removes its parent's files.
+    static void start_afresh() {
+        under_way = depth > 0 ? 1 : 0;
+        if (names != nullptr) names->clear();
+    }
+
 private:
     static inline thread_local int depth = 0;  ///< A change within another one is part of that.
     static inline std::atomic<int> under_way = 0;
     static inline std::atomic<bool> shut_out = false;
-    static inline std::mutex mutex;
+    static inline ForkSafeMutex mutex;
     /// Never destroyed, as a signal may come while the process ends.
     static inline std::set<std::string>* names = nullptr;
 
     sigset_t blocked_before_{};
 };
+
+[[maybe_unused]] const bool children_start_afresh = (on_fork(NameChange::start_afresh), true);
 
 }  // namespace
 

@@ -12,6 +12,7 @@
 #include "pipeline/lowering.hpp"
 #include "pipeline/parser.hpp"
 #include "pixweld/error.hpp"
+#include "platform/forks.hpp"
 #include "runtime/device_choice.hpp"
 #include "runtime/narrowing.hpp"
 #include "runtime/pipeline_access.hpp"
@@ -105,7 +106,7 @@ private:
     }
 
     const std::optional<Window> window_;
-    std::mutex mutex_;
+    platform::ForkSafeMutex mutex_;
     std::vector<std::pair<Format, Format>> formats_;
     std::list<std::pair<PipelineVariant, Pipeline>> variants_;
     std::map<Lopsided, std::list<Plan>> plans_;

@@ -7,6 +7,7 @@
 #include "pixweld/device/values/color.hpp"
 #include "pixweld/error.hpp"
 #include "plan/builder.hpp"
+#include "platform/forks.hpp"
 #include "steps/families.hpp"
 
 namespace pixweld {
@@ -70,13 +71,14 @@ void lower_flatten(const Step& step, Builder& image) {
 
 Step flatten_step(const std::array<double, 3>& background, bool clips) {
     // Never destroyed, as the registry's definitions are not.
-    static const auto* const definition =
-        new StepDefinition{.name = "flatten",
-                           .parameters = {{"background", Parameter::Kind::list}, {"clips"}},
-                           .lower = lower_flatten};
+    const StepDefinition& definition = platform::made_once([] {
+        return StepDefinition{.name = "flatten",
+                              .parameters = {{"background", Parameter::Kind::list}, {"clips"}},
+                              .lower = lower_flatten};
+    });
     Literal color{.kind = Literal::Kind::list};
     for (const double level : background) color.items.push_back({.number = level});
-    return {definition, {color, {.number = clips ? 1.0 : 0.0}}};
+    return {&definition, {color, {.number = clips ? 1.0 : 0.0}}};
 }
 
 std::vector<StepDefinition> channel_steps() {

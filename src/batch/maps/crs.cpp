@@ -12,6 +12,7 @@
 
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
+#include "platform/forks.hpp"
 #include "platform/system.hpp"
 
 namespace pixweld {
@@ -19,7 +20,8 @@ namespace {
 
 /// PROJ's functions are found through libgeotiff too, which depends on PROJ.
 void* geotiff_symbol(const char* name) {
-    static const platform::Library library(std::vector<std::string>{"libgeotiff.so.5"});
+    const platform::Library& library =
+        platform::made_once([] { return platform::Library(std::vector<std::string>{"libgeotiff.so.5"}); });
     void* const symbol = library ? library.symbol(name) : nullptr;
     if (symbol == nullptr) throw FileError("it needs libgeotiff 1.6 or later, which is not installed");
     return symbol;
@@ -287,7 +289,10 @@ KeyedCrs crs_of_keys(const GeoKeys& keys) {
     if (keys.directory.size() < 2 * header || only_says_raster_type) return {};
     // The tiles of a batch share their system, and PROJ takes milliseconds to open its database.
     thread_local std::optional<std::pair<GeoKeys, KeyedCrs>> last;
-    if (!last || last->first != keys) last.emplace(keys, CrsTranslator(keys).translate());
+    if (!last || last->first != keys) {
+        const platform::ForkDelay delay;  // PROJ and SQLite have global locks.
+        last.emplace(keys, CrsTranslator(keys).translate());
+    }
     return last->second;
 }
 

@@ -11,6 +11,7 @@
 #include "core/formats.hpp"
 #include "core/recent.hpp"
 #include "pixweld/error.hpp"
+#include "platform/forks.hpp"
 
 namespace pixweld {
 
@@ -43,7 +44,7 @@ private:
     using Transform = std::unique_ptr<void, decltype(&cmsDeleteTransform)>;
 
     Profile handle_;
-    mutable std::mutex mutex_;
+    mutable platform::ForkSafeMutex mutex_;
     mutable std::map<std::pair<bool, bool>, Transform> transforms_;
 };
 
@@ -131,9 +132,10 @@ Format with_inks(Format format, bool cmyk) {
 InkModel::InkModel(std::string_view profile) {
     constexpr std::size_t color_space_offset = 16;
     if (profile.size() < color_space_offset || profile.substr(color_space_offset, 4) != "CMYK") return;
-    // The files of a batch mostly share a profile. Never destroyed, as threads may outlive `main`.
-    static auto* const recent = new Recent<std::string, InkProfile>(16 << 20);
-    profile_ = recent->get(std::string(profile), [&] {
+    // The files of a batch mostly share a profile.
+    auto& recent = platform::made_once([] { return Recent<std::string, InkProfile>(16 << 20); });
+    profile_ = recent.get(std::string(profile), [&] {
+        const platform::ForkDelay delay;  // Little CMS takes a global lock for each new profile.
         return std::pair(std::make_shared<const InkProfile>(profile), 3 * profile.size());
     });
     is_damaged_ = profile_->transform(false, false) == nullptr;

@@ -4,37 +4,39 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "platform/forks.hpp"
 
 namespace pixweld {
 namespace {
 
 const std::vector<SidecarName>& fixed_sidecar_names() {
     using enum SidecarKind;
-    static const std::vector<SidecarName> names = {
-        {world_file, ".wld", true},
-        {projection, ".prj", true},
-        {aux_xml, ".aux.xml", false},
-        {mask, ".msk", false},
-        {overviews, ".ovr", false},
-        {derived, ".msk.ovr", false},
-        {derived, ".ovr.msk", false},
-        {derived, ".ovr.ovr", false},
-        {derived, ".msk.aux.xml", false},
-        {derived, ".ovr.aux.xml", false},
-        {derived, ".rrd", true},
-        {rpc, ".rpb", true},
-        {rpc, "_rpc.txt", true},
-        {mapinfo, ".tab", true},
-        {erdas, ".aux", true},
-        {erdas, ".aux", false},
-        {attribute_table, ".vat.dbf", false},
-        {table_encoding, ".vat.cpg", false},
-        {xmp, ".xmp", true},
-        {xmp, ".xmp", false},
-        {scene, ".imd", true},
-        {catalogue, ".xml", false},
-    };
-    return names;
+    return platform::made_once([] {
+        return std::vector<SidecarName>{
+            {world_file, ".wld", true},
+            {projection, ".prj", true},
+            {aux_xml, ".aux.xml", false},
+            {mask, ".msk", false},
+            {overviews, ".ovr", false},
+            {derived, ".msk.ovr", false},
+            {derived, ".ovr.msk", false},
+            {derived, ".ovr.ovr", false},
+            {derived, ".msk.aux.xml", false},
+            {derived, ".ovr.aux.xml", false},
+            {derived, ".rrd", true},
+            {rpc, ".rpb", true},
+            {rpc, "_rpc.txt", true},
+            {mapinfo, ".tab", true},
+            {erdas, ".aux", true},
+            {erdas, ".aux", false},
+            {attribute_table, ".vat.dbf", false},
+            {table_encoding, ".vat.cpg", false},
+            {xmp, ".xmp", true},
+            {xmp, ".xmp", false},
+            {scene, ".imd", true},
+            {catalogue, ".xml", false},
+        };
+    });
 }
 
 bool has_fixed_sidecar_ending(std::string_view name) {
