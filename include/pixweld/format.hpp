@@ -18,7 +18,8 @@ enum class Alpha { none, straight, premultiplied };
 /// The order of the first three colour channels. Steps always see red first.
 enum class ChannelOrder { rgb, bgr, gbr };
 
-/// Where a pixel has a sample that means nothing, as the fourth byte of `bgr0`.
+/// Where a pixel has a sample that means nothing, as the fourth byte of `bgr0`. The sample is ignored on
+/// reading. It is written with the value of opaque alpha, since many programs take it for alpha.
 enum class Padding { none, first, last };
 
 enum class YuvMatrix { bt601, bt709, bt2020 };
@@ -27,7 +28,7 @@ enum class YuvRange { limited, full };
 
 /// How chroma that several pixels share is spread on reading and gathered on writing. `automatic` is
 /// `linear`, except that it does not filter where the steps keep those pixels together from one format to
-/// another of the same subsampling.
+/// another of the same subsampling and siting.
 enum class ChromaFilter { linear, nearest, automatic };
 
 /// Where such chroma lies among its pixels. `left` is halfway down, as in MPEG-2 and H.264.

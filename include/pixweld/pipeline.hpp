@@ -54,10 +54,15 @@ public:
     /// The same for a size. Throws a UsageError if a crop reaches beyond the image.
     PIXWELD_API Size output_size(Size input) const;
 
+    /// The size of the result between two formats. Where either has subsampled chroma, a side that `resize`
+    /// derives is the nearest even number, as video encoders require.
+    PIXWELD_API Size output_size(Size input, const Format& from, const Format& to) const;
+
     /// What is lost between these formats, such as alpha or precision.
     PIXWELD_API std::vector<std::string> warnings(const Format& input, const Format& output) const;
 
-    /// Runs the steps on `input` and converts the result to the format of `output`, which has `output_size`.
+    /// Runs the steps on `input` and converts the result to the format of `output`, whose size is that of
+    /// either `output_size`.
     ///
     /// If both are in device memory, the work is queued on `options.stream` and the call returns at once.
     /// Otherwise it returns when the work is done. `output` may be the very memory of `input` if both

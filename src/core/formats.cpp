@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "pixweld/error.hpp"
@@ -39,6 +40,7 @@ constexpr std::array<Name, 2> yuv_ranges = {{{"limited"}, {"full"}}};
 constexpr std::array<Name, 3> chroma_filters = {{{"linear"}, {"nearest"}, {"auto"}}};
 constexpr std::array<Name, 3> chroma_sitings = {{{"left"}, {"center"}, {"top left"}}};
 constexpr std::array<Name, 3> channel_orders = {{{""}, {", blue first"}, {", green first"}}};
+constexpr std::array<Name, 3> paddings = {{{""}, {", the first unused"}, {", the last unused"}}};
 
 template <class Table, class Enumeration>
 std::string name_in(const Table& table, Enumeration value) {
@@ -55,8 +57,18 @@ struct NamedFormat {
     Format format;
 };
 
-constexpr std::array<NamedFormat, 15> plain_formats = {{
+constexpr Format deep_gray(int bits) { return {.type = SampleType::u16, .bits = bits}; }
+
+constexpr Format padded_pixels(ChannelOrder order, Padding padding) {
+    return {.channels = 4, .order = order, .padding = padding};
+}
+
+constexpr std::array<NamedFormat, 23> plain_formats = {{
     {"gray", {SampleType::u8, 1}},
+    {"gray9", deep_gray(9)},
+    {"gray10", deep_gray(10)},
+    {"gray12", deep_gray(12)},
+    {"gray14", deep_gray(14)},
     {"gray16", {SampleType::u16, 1}},
     {"grayf32", {SampleType::f32, 1}},
     {"rgb24", {SampleType::u8, 3}},
@@ -64,6 +76,10 @@ constexpr std::array<NamedFormat, 15> plain_formats = {{
     {"rgba", {SampleType::u8, 4, Alpha::straight}},
     {"bgra", {SampleType::u8, 4, Alpha::straight, -1, ChannelOrder::bgr}},
     {"argb", {SampleType::u8, 4, Alpha::straight, 0}},
+    {"rgb0", padded_pixels(ChannelOrder::rgb, Padding::last)},
+    {"bgr0", padded_pixels(ChannelOrder::bgr, Padding::last)},
+    {"0rgb", padded_pixels(ChannelOrder::rgb, Padding::first)},
+    {"0bgr", padded_pixels(ChannelOrder::bgr, Padding::first)},
     {"rgb48", {SampleType::u16, 3}},
     {"rgba64", {SampleType::u16, 4, Alpha::straight}},
     {"gbrp", {SampleType::u8, 3, Alpha::none, -1, ChannelOrder::gbr, true}},
@@ -121,7 +137,7 @@ bool Format::operator==(const Format& other) const {
         return std::tuple(format.type, format.channels, format.alpha, format.alpha_channel, format.order,
                           format.planar, format.packing, format.yuv, format.nodata.has_value(),
                           std::bit_cast<std::uint64_t>(format.nodata.value_or(0)), format.bits, format.white,
-                          format.cmyk);
+                          format.cmyk, format.padding);
     };
     return members(*this) == members(other);
 }
@@ -151,6 +167,7 @@ std::string to_string(const Format& format) {
     if (format.alpha != Alpha::none) {
         text += fmt::format(", {} alpha in channel {}", to_string(format.alpha), alpha_index(format));
     }
+    text += name_in(paddings, format.padding);
     if (format.bits != 0) text += fmt::format(", {} bits", format.bits);
     if (format.cmyk) text += ", CMYK";
     if (format.nodata) text += fmt::format(", nodata {}", *format.nodata);
@@ -199,7 +216,16 @@ int alpha_index(const Format& format) {
     return format.alpha_channel < 0 ? format.channels - 1 : format.alpha_channel;
 }
 
-int color_channels(const Format& format) { return format.channels - (format.alpha == Alpha::none ? 0 : 1); }
+int color_channels(const Format& format) {
+    return without_padding(format).channels - (format.alpha == Alpha::none ? 0 : 1);
+}
+
+Format without_padding(Format format) {
+    if (std::exchange(format.padding, Padding::none) != Padding::none) --format.channels;
+    return format;
+}
+
+bool is_subsampled(const Format& format) { return format.packing != nullptr && format.packing->across > 1; }
 
 void set_alpha(Format& format, Alpha alpha) {
     if (alpha == Alpha::none && alpha_index(format) == 0)
@@ -211,7 +237,8 @@ void validate(const Format& format) {
     const Yuv& yuv = format.yuv;
     if (!is_in(types, format.type) || !is_in(alphas, format.alpha) || !is_in(channel_orders, format.order) ||
         !is_in(yuv_matrices, yuv.matrix) || !is_in(yuv_ranges, yuv.range) ||
-        !is_in(chroma_filters, yuv.chroma) || !is_in(chroma_sitings, yuv.siting)) {
+        !is_in(chroma_filters, yuv.chroma) || !is_in(chroma_sitings, yuv.siting) ||
+        !is_in(paddings, format.padding)) {
         throw UsageError("a member of the format, such as its sample type, is not one of its enumeration");
     }
     if (format.packing != nullptr && format != packed_format(*format.packing, yuv)) {
@@ -222,7 +249,12 @@ void validate(const Format& format) {
     if (format.channels < 1 || format.channels > max_channels) {
         throw UsageError(fmt::format("an image has 1 to {} channels, not {}", max_channels, format.channels));
     }
-    if (color_channels(format) == 0) throw UsageError("an image with alpha needs at least 2 channels");
+    if (format.padding != Padding::none && format.alpha != Alpha::none)
+        throw UsageError("a format with an unused sample, such as bgr0, has no alpha: name one such as bgra");
+    if (color_channels(format) == 0) {
+        throw UsageError(fmt::format("an image with {} needs at least 2 channels",
+                                     format.alpha != Alpha::none ? "alpha" : "an unused sample"));
+    }
     if (format.alpha_channel < -1 || alpha_index(format) >= format.channels) {
         throw UsageError(
             fmt::format("alpha cannot be channel {} of {}", format.alpha_channel, format.channels));

@@ -33,6 +33,12 @@ int alpha_index(const Format& format);
 
 int color_channels(const Format& format);
 
+/// The format with only the samples that steps see.
+Format without_padding(Format format);
+
+/// Whether several pixels share their chroma.
+bool is_subsampled(const Format& format);
+
 /// Overrides what a named format says. Throws a UsageError if that would make a colour of a leading alpha.
 void set_alpha(Format& format, Alpha alpha);
 

@@ -29,6 +29,8 @@ std::vector<int> inverse(const std::vector<int>& order) {
 /// Where `format` stores red, green, blue, any further channels and alpha.
 std::vector<int> stored_order(const Format& format) {
     std::vector<int> order = first_channels(format.channels);
+    if (format.padding != Padding::none)
+        order.erase(format.padding == Padding::first ? order.begin() : order.end() - 1);
     if (const int alpha = alpha_index(format); alpha >= 0) {
         std::rotate(order.begin() + alpha, order.begin() + alpha + 1, order.end());
     }
@@ -236,6 +238,10 @@ Format Builder::natural_format() const {
     format.bits = input_.bits;
     format.white = input_.white;
     format.cmyk = cmyk_;
+    if (input_.padding != Padding::none && channels_ == input_.channels - 1) {
+        format.channels = input_.channels;
+        format.padding = input_.padding;
+    }
     return format;
 }
 
@@ -320,7 +326,8 @@ void Builder::fit_type(const Format& output) {
               : Tone{tone_function<device::Scale>, channels_, 1, Weighing::none, {static_cast<float>(gain)}});
 }
 
-Plan Builder::finish(const Format& output) && {
+Plan Builder::finish(const Format& stored) && {
+    const Format output = without_padding(stored);
     if (only_repacks(output)) return make_plan(input_, {}, output, {});
     effects_.changes_values |= input_.is_yuv() || output.is_yuv();
     const bool same_nodata = !output.nodata || (input_.nodata && same_value(*input_.nodata, *output.nodata));
@@ -344,6 +351,11 @@ Plan Builder::finish(const Format& output) && {
                     {0, narrow(highest_code(output))}},
                channels_);
     select(inverse(stored_order(output)));
+    if (stored.padding != Padding::none) {
+        std::vector<int> picks = first_channels(channels_);
+        picks.insert(stored.padding == Padding::first ? picks.begin() : picks.end(), -1);
+        append(Select{std::move(picks), narrow(highest_code(stored))}, stored.channels);
+    }
     if (effects_.changes_values && is_wide(input_.type)) {
         effects_.warnings.push_back(
             fmt::format("{} samples go through arithmetic in float32, which keeps 24 bits of them",
@@ -353,9 +365,9 @@ Plan Builder::finish(const Format& output) && {
         if (marked_ && !float_tells_nodata(format)) format.type = SampleType::f32;
         return format;
     };
-    Plan plan = make_plan(for_kernel(input_), std::move(graph_), for_kernel(output), std::move(effects_));
+    Plan plan = make_plan(for_kernel(input_), std::move(graph_), for_kernel(stored), std::move(effects_));
     plan.input = input_;
-    plan.output = output;
+    plan.output = stored;
     return plan;
 }
 

@@ -87,8 +87,8 @@ public:
     /// The format that holds the image so far without a conversion.
     Format natural_format() const;
 
-    /// Converts to `output` and plans the graph.
-    Plan finish(const Format& output) &&;
+    /// Converts to the format that the result is `stored` in, and plans the graph.
+    Plan finish(const Format& stored) &&;
 
 private:
     void append(Primitive primitive, int channels);

@@ -11,24 +11,28 @@
 namespace pixweld {
 namespace {
 
-/// `side` times `numerator` over `denominator`, where a half rounds up.
-std::int64_t in_proportion(std::int64_t side, std::int64_t numerator, std::int64_t denominator) {
-    return std::max<std::int64_t>((side * numerator + denominator / 2) / denominator, 1);
+/// The multiple of `unit` that is nearest to `side` times `numerator` over `denominator`. A half rounds up.
+std::int64_t in_proportion(std::int64_t side, std::int64_t numerator, std::int64_t denominator,
+                           std::int64_t unit) {
+    denominator *= unit;
+    return unit * std::max<std::int64_t>((side * numerator + denominator / 2) / denominator, 1);
 }
 
-std::int64_t scaled(std::int64_t side, double scale) {
+std::int64_t scaled(std::int64_t side, double scale, std::int64_t unit) {
     // The user wrote a decimal: 45 times 0.7 is a half, though its nearest float64 gives a little less.
-    const double exact = static_cast<double>(side) * scale * (1 + 0x1p-51);
-    return static_cast<std::int64_t>(std::clamp(std::floor(exact + 0.5), 1.0, 0x1p62));
+    const double units = static_cast<double>(side) * scale * (1 + 0x1p-51) / static_cast<double>(unit);
+    return unit * static_cast<std::int64_t>(std::clamp(std::floor(units + 0.5), 1.0, 0x1p61));
 }
 
 Size resized(const Reshape& resize, Size input) {
     if (input.width == 0 || input.height == 0) throw UsageError("resize: the image has no pixels");
     Size size{resize.kept == Reshape::Side::width ? input.width : resize.width,
               resize.kept == Reshape::Side::height ? input.height : resize.height};
-    if (resize.scale > 0) size = {scaled(input.width, resize.scale), scaled(input.height, resize.scale)};
-    if (size.width == 0) size.width = in_proportion(input.width, size.height, input.height);
-    if (size.height == 0) size.height = in_proportion(input.height, size.width, input.width);
+    const std::int64_t unit = resize.even_sides ? 2 : 1;
+    if (resize.scale > 0)
+        size = {scaled(input.width, resize.scale, unit), scaled(input.height, resize.scale, unit)};
+    if (size.width == 0) size.width = in_proportion(input.width, size.height, input.height, unit);
+    if (size.height == 0) size.height = in_proportion(input.height, size.width, input.width, unit);
     if (std::max(size.width, size.height) > max_extent) {
         throw UsageError(fmt::format("resize: {}x{} would become {}x{}, and a side is at most {}",
                                      input.width, input.height, size.width, size.height, max_extent));

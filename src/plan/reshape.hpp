@@ -86,11 +86,16 @@ struct Reshape {
     /// Across and down. If set, a resize takes their sources to their results, whatever size it names.
     std::shared_ptr<const std::array<AxisExcerpt, 2>> excerpt = nullptr;
 
-    /// The reshape of those channels.
+    bool even_sides = false;  ///< The sides that a resize derives are rounded to even numbers.
+
+    /// The reshape of the `picked` channels.
     Reshape nearest() const;
 
     /// Whether each result is one source, bit for bit.
     bool copies() const { return filter == ResizeFilter::nearest; }
+
+    /// Whether it is a resize with a side that follows from the other side or from `scale`.
+    bool derives_a_side() const { return kind == Kind::resize && (width == 0 || height == 0); }
 
     /// Throws a UsageError if it does not suit an image of that size.
     Size size_after(Size input) const;

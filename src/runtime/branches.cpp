@@ -74,8 +74,9 @@ void run_branches_on_cpu(const Branches& all, int threads) {
 }
 
 /// The outputs must also lie apart from the input and from those of the `earlier` branches.
-Task checked_branch(const ConstView& input, const Branch& branch, std::span<const Task> earlier) {
-    const Task task = checked_task(input, branch.output, branch.pipeline.output_size(size_of(input)));
+Task checked_branch(const Pipeline& pipeline, const ConstView& input, const View& output,
+                    std::span<const Task> earlier) {
+    const Task task = checked_task(input, output, pipeline.output_size(size_of(input)));
     if (input.width == 0 || input.height == 0) return task;
     if (task.input.data == task.output.data) throw UsageError("the output overlaps the input");
     for (std::size_t n = 0; n < earlier.size(); ++n) {
@@ -93,9 +94,9 @@ void run_branches(const ConstView& input, std::span<const Branch> branches, cons
     std::vector<const Plan*> plans;
     for (const Branch& branch : branches) {
         try {
-            all.tasks.push_back(checked_branch(input, branch, all.tasks));
-            plans.push_back(
-                &PipelineAccess::plan(branch.pipeline, input.format, branch.output.format, size_of(input)));
+            const Pipeline& sized = PipelineAccess::for_views(branch.pipeline, input, branch.output);
+            all.tasks.push_back(checked_branch(sized, input, branch.output, all.tasks));
+            plans.push_back(&PipelineAccess::plan(sized, input.format, branch.output.format, size_of(input)));
         } catch (const UsageError& error) {
             throw UsageError(fmt::format("branch {}: {}", plans.size(), error.what()));
         }

@@ -12,12 +12,14 @@
 #include "pipeline/lowering.hpp"
 #include "pipeline/parser.hpp"
 #include "pixweld/error.hpp"
+#include "plan/chroma_groups.hpp"
 #include "platform/forks.hpp"
 #include "runtime/device_choice.hpp"
 #include "runtime/narrowing.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "runtime/tasks.hpp"
 #include "steps/families.hpp"
+#include "steps/geometry.hpp"
 
 namespace pixweld {
 
@@ -41,14 +43,11 @@ public:
 
     const Plan& plan(const Format& input, const Format& output, std::optional<Size> size) {
         if (window_) return plan_with(input, output, lopsided_among(reshapes_of(steps), window_->whole));
-        if (!size || reshapes.empty()) return plan_with(input, output, {});
-        const Plan& plan = plan_with(input, output, lopsided_among(reshapes, *size));
-        for (std::size_t n = 0; n < plan.kernel.operations.size(); ++n) {
-            if (const Reshape* reshape = plan.kernel.reshape_at(n)) size = reshape->size_after(*size);
-            validate_size(size->width, size->height,
-                          plan.kernel.operations[n].channels * plan.kernel.widening);
-        }
-        return plan;
+        const bool has_sizes = size && !reshapes.empty();
+        const Lopsided lopsided = has_sizes ? lopsided_among(reshapes, *size) : Lopsided{};
+        const Plan& plan = plan_with(input, output, lopsided);
+        if (has_sizes) validate_sizes(plan.kernel, *size);
+        return can_skip_chroma_filters(plan, size) ? plan_with(input, output, lopsided, true) : plan;
     }
 
     const Executable& executable(const Plan& plan, Backend& backend) {
@@ -73,6 +72,13 @@ public:
     const std::vector<Reshape> reshapes;
 
 private:
+    static void validate_sizes(const Kernel& kernel, Size size) {
+        for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
+            if (const Reshape* reshape = kernel.reshape_at(n)) size = reshape->size_after(size);
+            validate_size(size.width, size.height, kernel.operations[n].channels * kernel.widening);
+        }
+    }
+
     std::vector<Step> steps_of(const PipelineVariant& variant) const {
         static constexpr std::array turns = {"",
                                              "flip(horizontal)",
@@ -83,24 +89,33 @@ private:
                                              "rotate(90) | flip(vertical)",
                                              "rotate(270)"};
         std::vector<Step> all = parse_pipeline(turns.at(static_cast<std::size_t>(variant.orientation - 1)));
+        std::ranges::move(parse_pipeline(variant.prepended), std::back_inserter(all));
         std::ranges::copy_if(steps, std::back_inserter(all), [&](const Step& step) {
             return !variant.only_geometry || step.definition->reshapes != nullptr;
         });
         std::ranges::move(parse_pipeline(variant.appended), std::back_inserter(all));
         if (variant.background) all.push_back(flatten_step(*variant.background, variant.clips));
+        if (variant.even_sides) std::ranges::transform(all, all.begin(), with_even_sides);
         return all;
     }
 
-    const Plan& plan_with(const Format& input, const Format& output, const Lopsided& lopsided) {
+    const Plan& plan_with(const Format& input, const Format& output, const Lopsided& lopsided,
+                          bool nearest_chroma = false) {
         const std::lock_guard lock(mutex_);
-        std::list<Plan>& plans = plans_[lopsided];
+        std::list<Plan>& plans = plans_[lopsided][nearest_chroma ? 1 : 0];
         for (const Plan& plan : plans) {
             if (plan.input == input && plan.output == output) return plan;
         }
         validate(input);
         validate(output);
         const DefaultFloatEnvironment environment;
-        Plan plan = lower(steps, input, lopsided).finish(output);
+        const auto resolved = [&](Format format) {
+            if (nearest_chroma) format.yuv.chroma = ChromaFilter::nearest;
+            return format;
+        };
+        Plan plan = lower(steps, resolved(input), lopsided).finish(resolved(output));
+        plan.input = input;
+        plan.output = output;
         if (window_) narrow_to(*window_, plan.kernel);
         return plans.emplace_back(std::move(plan));
     }
@@ -109,7 +124,7 @@ private:
     platform::ForkSafeMutex mutex_;
     std::vector<std::pair<Format, Format>> formats_;
     std::list<std::pair<PipelineVariant, Pipeline>> variants_;
-    std::map<Lopsided, std::list<Plan>> plans_;
+    std::map<Lopsided, std::array<std::list<Plan>, 2>> plans_;  ///< With chroma as stated, and with nearest.
     std::map<std::pair<const Plan*, const Backend*>, std::unique_ptr<Executable>> executables_;
 };
 
@@ -153,6 +168,10 @@ Size Pipeline::output_size(Size input) const {
     return input;
 }
 
+Size Pipeline::output_size(Size input, const Format& from, const Format& to) const {
+    return PipelineAccess::for_formats(*this, from, to).output_size(input);
+}
+
 std::vector<std::string> Pipeline::warnings(const Format& input, const Format& output) const {
     return state_->plan(input, output, {}).effects.warnings;
 }
@@ -170,8 +189,9 @@ void Pipeline::run(std::span<const ConstView> inputs, std::span<const View> outp
     // Everything is checked before anything is written.
     std::vector<Group> groups;
     for (std::size_t n = 0; n < inputs.size(); ++n) {
-        const Task task = checked_task(inputs[n], outputs[n], output_size(size_of(inputs[n])));
-        const Plan* plan = &state_->plan(task.input.format, task.output.format, size_of(task.input));
+        const Pipeline& sized = PipelineAccess::for_views(*this, inputs[n], outputs[n]);
+        const Task task = checked_task(inputs[n], outputs[n], sized.output_size(size_of(inputs[n])));
+        const Plan* plan = &sized.state_->plan(task.input.format, task.output.format, size_of(task.input));
         auto group = std::ranges::find(groups, plan, &Group::plan);
         if (group == groups.end()) {
             group = groups.insert(group, {plan, {}});
@@ -199,6 +219,26 @@ std::span<const Step> PipelineAccess::steps(const Pipeline& pipeline) { return p
 
 const Pipeline& PipelineAccess::variant(const Pipeline& pipeline, const PipelineVariant& variant) {
     return variant == PipelineVariant{} ? pipeline : pipeline.state_->variant(variant);
+}
+
+const Pipeline& PipelineAccess::for_formats(const Pipeline& pipeline, const Format& input,
+                                            const Format& output) {
+    const bool rounds = (is_subsampled(input) || is_subsampled(output)) &&
+                        std::ranges::any_of(pipeline.state_->reshapes, &Reshape::derives_a_side);
+    return rounds ? variant(pipeline, {.even_sides = true}) : pipeline;
+}
+
+const Pipeline& PipelineAccess::for_views(const Pipeline& pipeline, const ConstView& input,
+                                          const View& output) {
+    const Pipeline& even = for_formats(pipeline, input.format, output.format);
+    const auto fills_output = [&](const Pipeline& steps) {
+        try {
+            return steps.output_size(size_of(input)) == size_of(output);
+        } catch (const UsageError&) {
+            return false;  // A crop may fit the result of only one of the two roundings.
+        }
+    };
+    return &even == &pipeline || fills_output(even) || !fills_output(pipeline) ? even : pipeline;
 }
 
 const Plan& PipelineAccess::plan(const Pipeline& pipeline, const Format& input, const Format& output,

@@ -19,6 +19,9 @@ struct PipelineVariant {
     std::optional<std::array<double, 3>> background = {};
     bool clips = false;
 
+    std::string prepended = {};  ///< The text of steps that come before the user's.
+    bool even_sides = false;     ///< The sides that a resize derives are rounded to even numbers.
+
     bool operator==(const PipelineVariant&) const = default;
 };
 
@@ -29,8 +32,16 @@ struct PipelineAccess {
     /// Lives as long as `pipeline`.
     static const Pipeline& variant(const Pipeline& pipeline, const PipelineVariant& variant);
 
+    /// The pipeline whose sizes suit the formats: one with even sides if either has subsampled chroma. Lives
+    /// as long as `pipeline`.
+    static const Pipeline& for_formats(const Pipeline& pipeline, const Format& input, const Format& output);
+
+    /// The same, unless the caller has sized `output` without regard to the formats.
+    static const Pipeline& for_views(const Pipeline& pipeline, const ConstView& input, const View& output);
+
     /// Lives as long as the pipeline. Throws a UsageError if the steps do not suit the formats, or the `size`
-    /// of the input. Only a few extreme sizes have plans of their own.
+    /// of the input. The size decides whether subsampled chroma is filtered, and a few extreme sizes have
+    /// plans of their own.
     static const Plan& plan(const Pipeline& pipeline, const Format& input, const Format& output,
                             std::optional<Size> size = {});
 

@@ -1,4 +1,6 @@
 // Steps that change the size or move pixels.
+#include "steps/geometry.hpp"
+
 #include "core/formats.hpp"
 #include "steps/families.hpp"
 #include "steps/windows.hpp"
@@ -35,6 +37,12 @@ std::vector<Reshape> resize_of(const Step& step) {
              .filter = chosen<ResizeFilter>(step, "filter", resize_filter_names)}};
 }
 
+std::vector<Reshape> even_resize_of(const Step& step) {
+    std::vector<Reshape> reshapes = resize_of(step);
+    reshapes.front().even_sides = true;
+    return reshapes;
+}
+
 std::vector<Reshape> crop_of(const Step& step) {
     return {{Reshape::Kind::crop, pixels_in(step, "width"), pixels_in(step, "height"), pixels_in(step, "x"),
              pixels_in(step, "y")}};
@@ -63,6 +71,18 @@ StepEffect reshape_effect(const Step& step, const StepInput& input) {
 }
 
 }  // namespace
+
+Step with_even_sides(Step step) {
+    if (step.definition->reshapes != resize_of) return step;
+    // The definition is never destroyed, as steps point to it.
+    static const StepDefinition* const even_resize = [&] {
+        auto* definition = new StepDefinition(*step.definition);
+        definition->reshapes = even_resize_of;
+        return definition;
+    }();
+    step.definition = even_resize;
+    return step;
+}
 
 std::vector<StepDefinition> geometry_steps() {
     using enum Parameter::Kind;

@@ -129,16 +129,22 @@ constexpr ChromaTaps writing_taps(const Yuv& yuv, int sharing, bool down) {
     return is_cosited(yuv, down) ? ChromaTaps::tent : ChromaTaps::wide;
 }
 
-/// Whether the samples of one YUV format are those of another, in other places. A packing is anything with
+/// Whether two YUV formats have their chroma at the same places in the picture. A packing is anything with
 /// `bits`, `across` and `down`.
 template <class From, class To>
-constexpr bool has_same_samples(const From& from, const Yuv& from_yuv, const To& to, const Yuv& to_yuv) {
+constexpr bool has_same_chroma_grid(const From& from, const Yuv& from_yuv, const To& to, const Yuv& to_yuv) {
     const auto sited_alike = [&](int sharing, bool down) {
         return sharing == 1 || is_cosited(from_yuv, down) == is_cosited(to_yuv, down);
     };
-    return from.bits == to.bits && from.across == to.across && from.down == to.down &&
-           from_yuv.matrix == to_yuv.matrix && from_yuv.range == to_yuv.range &&
-           sited_alike(from.across, false) && sited_alike(from.down, true);
+    return from.across == to.across && from.down == to.down && sited_alike(from.across, false) &&
+           sited_alike(from.down, true);
+}
+
+/// Whether the samples of one YUV format are those of another, in other places in memory.
+template <class From, class To>
+constexpr bool has_same_samples(const From& from, const Yuv& from_yuv, const To& to, const Yuv& to_yuv) {
+    return from.bits == to.bits && from_yuv.matrix == to_yuv.matrix && from_yuv.range == to_yuv.range &&
+           has_same_chroma_grid(from, from_yuv, to, to_yuv);
 }
 
 }  // namespace pixweld::values
