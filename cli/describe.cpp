@@ -51,7 +51,8 @@ void print_as_json(const std::vector<StepInfo>& steps) {
                  {"default", parameter.default_value.empty() ? Json() : Json(parameter.default_value)},
                  {"help", parameter.help},
                  {"kind", parameter.kind},
-                 {"choices", parameter.choices}});
+                 {"choices", parameter.choices},
+                 {"level", parameter.is_level}});
         }
         all.push_back({{"name", step.name},
                        {"signature", step.signature},

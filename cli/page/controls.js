@@ -14,6 +14,11 @@ function numbersIn(value) {
 /** In the pipeline's text, `2,5` would become two values, and the second would go to the next parameter. */
 function isOneValue(value) { return /^[[('"]/.test(value) || !/[,|=()]/.test(value); }
 
+/** The range of a level's slider in whole stored numbers. */
+function inStoredUnits({low, high, side}, white) {
+    return {low: Math.ceil(low * white), high: Math.ceil(high * white), step: 1, side};
+}
+
 class Control {
     constructor(stepName, parameter, onChange) {
         this.name = `${stepName} ${parameter.name}`;
@@ -21,6 +26,7 @@ class Control {
         this.onChange = onChange;
         this.sliders = [];
         this.numbers = [];
+        this.white = 1;
 
         const choices =
             parameter.kind === 'choice' ? parameter.choices : parameter.slider?.stops.map(String) ?? [];
@@ -42,9 +48,15 @@ class Control {
         if (this.warning.hidden) this.onChange(value);
     }
 
-    /** `size` is that of the step's input, if it is known, and `taken` what another parameter uses of it. */
-    show(value, size, taken) {
-        const text = value || this.parameter.default;
+    /**
+     * `size` is that of the step's input, if it is known, and `taken` what another parameter uses of it.
+     * `white` is the number that means white in the step's units.
+     */
+    show(value, size, taken, white) {
+        this.white = this.parameter.level ? white : 1;
+        // A level that is left out stays a fraction.
+        const isScaled = this.white !== 1 && this.parameter.default !== '';
+        const text = value || (isScaled ? String(this.parameter.default * white) : this.parameter.default);
         if (this.isChoice) {
             this.field.value = String(numbersIn(text)[0] ?? text.replace(/['"]/g, ''));
         } else if (document.activeElement !== this.field) {
@@ -63,7 +75,8 @@ class Control {
             this.sliders = Array.from({length: count}, (_, index) => this.makeSlider(index, count));
             count === 1 ? this.field.before(...this.sliders) : this.field.after(...this.sliders);
         }
-        const {low, high, step, side} = this.parameter.slider;
+        const range = this.parameter.slider;
+        const {low, high, step, side} = this.white === 1 ? range : inStoredUnits(range, this.white);
         const unit = side === null ? 1 : size?.[side] ?? 1000;
         for (const [index, slider] of this.sliders.entries()) {
             // A scale that changed under the hand would make the value jump.
@@ -121,11 +134,13 @@ class StepCard {
         this.element.append(this.error);
     }
 
-    show(step, isFirst, isLast) {
-        const numberOf = name =>
-            Number(step.values[this.controls.findIndex(each => each.parameter.name === name)]) || 0;
-        for (const [index, control] of this.controls.entries())
-            control.show(step.values[index], step.size, numberOf(control.parameter.slider?.less));
+    show(step, white, isFirst, isLast) {
+        const textOf = name => step.values[this.controls.findIndex(each => each.parameter.name === name)];
+        const isStored = textOf('units')?.includes('stored');
+        for (const [index, control] of this.controls.entries()) {
+            const taken = Number(textOf(control.parameter.slider?.less)) || 0;
+            control.show(step.values[index], step.size, taken, isStored ? white : 1);
+        }
         // Not `disabled`, which would take the focus away.
         this.buttons.get(-1).ariaDisabled = isFirst;
         this.buttons.get(1).ariaDisabled = isLast;

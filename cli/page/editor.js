@@ -12,6 +12,7 @@ class Editor {
         this.isWrong = false;
         this.command = '';  // Empty while the text is wrong.
         this.size = null;
+        this.white = 1;
         this.runError = '';
         this.focusesLast = false;
         this.outline = new Refresher(signal => this.read(signal));
@@ -32,12 +33,13 @@ class Editor {
     /** What to show: the text, or while that is known to be wrong, the last that was right. */
     get pipeline() { return this.isWrong ? this.lastGood : this.field.value; }
 
-    /** The size of the image, which sets the range of some sliders, and why the steps cannot be run on it. */
-    fit(size, error) {
+    /** The image's size and white, which set the ranges of sliders, and why the steps cannot be run on it. */
+    fit(size, white, error) {
         this.runError = error;
         this.showErrors();
-        if (String(size) === String(this.size)) return;
+        if (String(size) === String(this.size) && white === this.white) return;
         this.size = size;
+        this.white = white;
         this.outline.refresh();
     }
 
@@ -100,7 +102,7 @@ class Editor {
             elements.some((element, index) => element !== list.children[index]))
             list.replaceChildren(...elements);
         for (const [index, card] of this.cards.entries())
-            card.show(this.steps[index], index === 0, index === this.cards.length - 1);
+            card.show(this.steps[index], this.white, index === 0, index === this.cards.length - 1);
         this.showErrors();
         if (this.focusesLast) {
             const card = elements.at(-1);

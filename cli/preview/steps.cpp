@@ -67,6 +67,7 @@ Json describe_steps() {
                                   {"default", parameter.default_value},
                                   {"kind", parameter.kind},
                                   {"choices", parameter.choices},
+                                  {"level", parameter.is_level},
                                   {"slider", describe_slider(*find_step(step.name), parameter.name)}});
         }
         all.push_back({{"name", step.name},

@@ -35,6 +35,7 @@ public:
         answer_ = {{"image",
                     {{"size", describe_size(source_.before(Pipeline()).size())},
                      {"samples", describe_samples(facts.format())},
+                     {"white", white_of(facts.format())},
                      {"pages", facts.pages()},
                      {"frames", facts.has_frames()}}},
                    {"bands", bands_of(source_look_)}};

@@ -34,6 +34,9 @@ def declaration(parameter: Parameter) -> str:
     if parameter["choices"]:
         types.append(f"Literal{json.dumps(parameter['choices'])}")
     default = parameter["default"]
+    # A level that is left out keeps its meaning under stored units, which a number in its place would not.
+    if parameter["level"] and default not in (None, "0"):
+        return f"{parameter['name']}: {' | '.join(types)} | None = None"
     value = (
         "" if default is None else f" = {json.dumps(default) if default in parameter['choices'] else default}"
     )

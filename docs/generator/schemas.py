@@ -10,6 +10,7 @@ class Parameter(TypedDict):
     help: str
     kind: str
     choices: list[str]
+    level: bool
 
 
 class Step(TypedDict):

@@ -74,7 +74,9 @@ def write_pictures(program: Path, steps: list[Step], folder: Path) -> None:
         source, result = Path(scratch, "scene.tif"), Path(scratch, "result.tif")
         tifffile.imwrite(source, scene(), photometric="rgb", metadata=None)
         for name, pipeline in pipelines(steps).items():
-            subprocess.run([program, "run", pipeline, source, "-o", result, "--quiet"], check=True)
+            subprocess.run(
+                [program, "run", pipeline, source, "-o", result, "--type=u8", "--quiet"], check=True
+            )
             pictures[folder / f"{name}.png"] = imagecodecs.png_encode(tifffile.imread(result), level=9)
     folder.mkdir(parents=True, exist_ok=True)
     for path, picture in pictures.items():

@@ -19,6 +19,7 @@ struct ParameterInfo {
     /// "size" (a number, or a width and a height) or "choice".
     std::string kind;
     std::vector<std::string> choices;  ///< For a number, the words that may stand in its place.
+    bool is_level = false;             ///< The step's `units` say what its numbers count.
 };
 
 struct StepInfo {

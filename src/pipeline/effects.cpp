@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pipeline/levels.hpp"
 #include "pixweld/error.hpp"
 #include "plan/builder.hpp"
 
@@ -34,7 +35,11 @@ PipelineEffect effect_of(std::span<const Step> steps, const Format& input, Size 
     EncodingChanges encodings;
     Builder image(input, {});
     try {
-        for (const Step& step : steps) {
+        for (const Step& written : steps) {
+            std::optional<Step> converted;
+            const Step& step = units_of(written) == Units::stored
+                                   ? converted.emplace(in_fractions(written, image.white()))
+                                   : written;
             const StepDefinition& definition = *step.definition;
             const StepInput before{size.width, size.height, image.natural_format().channels,
                                    image.color_channels()};

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <limits>
+
+#include "core/nodata.hpp"
+#include "pipeline/levels.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld {
@@ -9,14 +13,45 @@ namespace pixweld {
 Builder lower(std::span<const Step> steps, const Format& input, Lopsided lopsided) {
     Builder image(input, std::move(lopsided));
     for (std::size_t n = 0; n < steps.size(); ++n) {
-        const StepDefinition& definition = *steps[n].definition;
         try {
-            definition.lower(steps[n], image);
+            lower(steps[n], image);
         } catch (const UsageError& error) {
-            throw UsageError(fmt::format("step {}, {}: {}", n + 1, definition.name, error.what()));
+            throw UsageError(fmt::format("step {}, {}: {}", n + 1, steps[n].definition->name, error.what()));
         }
     }
+    check_levels(steps, input);
     return image;
+}
+
+void lower(const Step& step, Builder& image) {
+    // Only stored units need a copy of the step, which may hold a large kernel.
+    if (units_of(step) == Units::stored) return lower(in_fractions(step, image.white()), image);
+    step.definition->lower(step, image);
+}
+
+std::optional<SampleType> result_type_of(std::span<const Step> steps) {
+    std::optional<SampleType> type;
+    for (const Step& step : steps) {
+        if (step.definition->result_type) type = step.definition->result_type;
+    }
+    return type;
+}
+
+Format result_format_of(std::span<const Step> steps, const Builder& image) {
+    const Format natural = image.natural_format();
+    const std::optional<SampleType> type = result_type_of(steps);
+    if (!type) return natural;
+    Format format{.type = *type,
+                  .channels = image.color_channels() + (natural.alpha == Alpha::none ? 0 : 1),
+                  .alpha = natural.alpha,
+                  .alpha_channel = natural.alpha_channel,
+                  .order = natural.order,
+                  .planar = natural.planar,
+                  .nodata = natural.nodata,
+                  .cmyk = natural.cmyk};
+    if (stored_nodata(natural) && !stored_nodata(format))
+        format.nodata = std::numeric_limits<double>::quiet_NaN();
+    return format;
 }
 
 std::vector<Reshape> reshapes_of(std::span<const Step> steps) {

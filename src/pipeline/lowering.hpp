@@ -1,6 +1,7 @@
 // From steps to a plan.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "pipeline/step.hpp"
@@ -8,8 +9,18 @@
 
 namespace pixweld {
 
-/// Lowers `steps` for images of format `input`. Throws a UsageError if they do not suit its channels.
+/// Lowers `steps` for images of format `input`. Throws a UsageError if they do not suit its channels, or if
+/// their levels do not suit its type.
 Builder lower(std::span<const Step> steps, const Format& input, Lopsided lopsided = {});
+
+/// Appends one step, in whichever units it has its levels.
+void lower(const Step& step, Builder& image);
+
+/// The type that the steps give where nothing else decides. Unset for that of the input.
+std::optional<SampleType> result_type_of(std::span<const Step> steps);
+
+/// The format that holds the lowered `image` in that type.
+Format result_format_of(std::span<const Step> steps, const Builder& image);
 
 /// All that the steps do to the size and to the places of pixels, in order.
 std::vector<Reshape> reshapes_of(std::span<const Step> steps);

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <vector>
 
+#include "pipeline/levels.hpp"
 #include "pixweld/error.hpp"
 #include "pixweld/steps.hpp"
 #include "platform/forks.hpp"
@@ -21,6 +22,7 @@ const std::vector<StepDefinition>& definitions() {
     return platform::made_once([] {
         std::vector<StepDefinition> steps;
         for (const auto family : step_families) std::ranges::move(family(), std::back_inserter(steps));
+        std::ranges::for_each(steps, add_units);
         std::ranges::sort(steps, {}, &StepDefinition::name);
         return steps;
     });
@@ -50,7 +52,8 @@ StepInfo describe(const StepDefinition& step) {
                                    std::string(parameter.default_value),
                                    std::string(parameter.help),
                                    kinds.at(static_cast<std::size_t>(parameter.kind)),
-                                   {parameter.choices.begin(), parameter.choices.end()}});
+                                   {parameter.choices.begin(), parameter.choices.end()},
+                                   parameter.is_level});
     }
     return info;
 }

@@ -7,7 +7,7 @@
 #include <limits>
 #include <stdexcept>
 
-#include "pixweld/format.hpp"
+#include "pipeline/levels.hpp"
 
 namespace pixweld {
 namespace {
@@ -187,6 +187,10 @@ std::string to_string(const Step& step) {
     for (std::size_t n = 0; n < step.arguments.size(); ++n) {
         const Parameter& parameter = step.definition->parameters[n];
         const std::string value = to_string(step.arguments[n]);
+        if (parameter.name == "units" && units_of(step) == Units::unstated) continue;
+        if (parameter.is_level && units_of(step) == Units::stored && step.arguments[n].is_default() &&
+            value != "0")
+            continue;
         parts.push_back(parameter.default_value.empty() ? value
                                                         : fmt::format("{}={}", parameter.name, value));
     }

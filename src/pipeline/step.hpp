@@ -3,16 +3,19 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "pipeline/value_effect.hpp"
+#include "pixweld/format.hpp"
 
 namespace pixweld {
 
 class Builder;
 struct Reshape;
+struct Step;
 
 inline constexpr std::size_t max_kernel_side = 255;
 
@@ -26,6 +29,8 @@ struct Literal {
     std::vector<Literal> items;
     std::size_t position = 0;  ///< In bytes from the start of the pipeline.
     std::size_t length = 0;    ///< Of an argument's text, with any blanks after it; 0 for a default.
+
+    bool is_default() const { return length == 0; }
 };
 
 /// A mistake at a byte of the pipeline's text. The parser turns it into a PipelineError.
@@ -65,7 +70,16 @@ struct Parameter {
     std::string_view default_value = {};  ///< Empty where a value is required.
     Range range = ranges::finite;
     std::vector<std::string_view> choices = {};  ///< For a number, words that may stand in its place.
+    bool is_level = false;                       ///< See `level`.
+    bool (*is_used)(const Step&) = nullptr;      ///< Null where the step always uses it.
 };
+
+/// Marks a parameter as a level: a sample's value, or a difference of two. The step then takes `units`, and
+/// its `lower` and `effect` get the level as a fraction of white, however it was written.
+inline Parameter level(Parameter parameter) {
+    parameter.is_level = true;
+    return parameter;
+}
 
 /// The values that are worth trying for a number, for the preview's controls. Others may be allowed too.
 struct Slider {
@@ -104,8 +118,6 @@ struct StepEffect {
     static StepEffect filter(bool changes) { return {changes ? ValueEffect::keeps : ValueEffect::copies}; }
 };
 
-struct Step;
-
 struct StepDefinition {
     std::string_view name;
     std::string_view help;
@@ -119,6 +131,10 @@ struct StepDefinition {
     void (*check)(const Step&) = nullptr;
     /// For a step that changes the size or moves pixels: how, whatever the format.
     std::vector<Reshape> (*reshapes)(const Step&) = nullptr;
+    /// The results are on a scale of the step's own, so a change of type after it has only one meaning.
+    bool sets_range = false;
+    /// The type of the pipeline's result, unless the caller or the output's format decides.
+    std::optional<SampleType> result_type = std::nullopt;
 };
 
 /// A step of a pipeline, with a checked argument for each of its parameters.
@@ -146,6 +162,7 @@ std::string accepts(const Parameter& parameter);
 
 std::string signature(const StepDefinition& step);
 
+/// With every default spelled out, but for `units` and for a level that stored units would change.
 std::string to_string(const Step& step);
 
 }  // namespace pixweld

@@ -36,6 +36,9 @@ public:
     /// The input's stored number that means 1.
     double white() const { return white_; }
 
+    /// The primitives so far.
+    const Graph& graph() const { return graph_; }
+
     int color_channels() const { return channels_ - (alpha_ == Alpha::none ? 0 : 1); }
 
     /// Applies `Function` to the colour channels, with one entry for each of its constants.

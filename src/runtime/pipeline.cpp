@@ -32,13 +32,21 @@ public:
     State(std::vector<Step> all, const Excerpt& excerpt)
         : steps(std::move(all)), reshapes(excerpt.reshapes), window_(excerpt.window) {}
 
-    Format output_format(const Format& input) {
+    struct ResultFormats {
+        Format natural;  ///< In the input's type.
+        Format chosen;   ///< In the type that the steps ask for.
+    };
+
+    ResultFormats result_formats(const Format& input) {
         const std::lock_guard lock(mutex_);
-        for (const auto& [known, result] : formats_) {
-            if (known == input) return result;
+        for (const auto& [known, results] : formats_) {
+            if (known == input) return results;
         }
         validate(input);
-        return formats_.emplace_back(input, lower(steps, input).natural_format()).second;
+        const Builder image = lower(steps, input);
+        return formats_
+            .emplace_back(input, ResultFormats{image.natural_format(), result_format_of(steps, image)})
+            .second;
     }
 
     const Plan& plan(const Format& input, const Format& output, std::optional<Size> size) {
@@ -122,7 +130,7 @@ private:
 
     const std::optional<Window> window_;
     platform::ForkSafeMutex mutex_;
-    std::vector<std::pair<Format, Format>> formats_;
+    std::vector<std::pair<Format, ResultFormats>> formats_;
     std::list<std::pair<PipelineVariant, Pipeline>> variants_;
     std::map<Lopsided, std::array<std::list<Plan>, 2>> plans_;  ///< With chroma as stated, and with nearest.
     std::map<std::pair<const Plan*, const Backend*>, std::unique_ptr<Executable>> executables_;
@@ -157,7 +165,7 @@ std::string Pipeline::text() const {
     return text;
 }
 
-Format Pipeline::output_format(const Format& input) const { return state_->output_format(input); }
+Format Pipeline::output_format(const Format& input) const { return state_->result_formats(input).chosen; }
 
 Size Pipeline::output_size(Size input) const {
     validate_size(input.width, input.height, 1);
@@ -216,6 +224,10 @@ Pipeline PipelineAccess::of(std::vector<Step> steps) {
 }
 
 std::span<const Step> PipelineAccess::steps(const Pipeline& pipeline) { return pipeline.state_->steps; }
+
+Format PipelineAccess::natural_format(const Pipeline& pipeline, const Format& input) {
+    return pipeline.state_->result_formats(input).natural;
+}
 
 const Pipeline& PipelineAccess::variant(const Pipeline& pipeline, const PipelineVariant& variant) {
     return variant == PipelineVariant{} ? pipeline : pipeline.state_->variant(variant);

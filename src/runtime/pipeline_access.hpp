@@ -29,6 +29,9 @@ struct PipelineAccess {
     static Pipeline of(std::vector<Step> steps);
     static std::span<const Step> steps(const Pipeline& pipeline);
 
+    /// As `output_format`, but in the input's type and packing even where a step asks for another type.
+    static Format natural_format(const Pipeline& pipeline, const Format& input);
+
     /// Lives as long as `pipeline`.
     static const Pipeline& variant(const Pipeline& pipeline, const PipelineVariant& variant);
 

@@ -93,7 +93,8 @@ std::vector<StepDefinition> blur_steps() {
          .parameters = with_border(
              {{"radius", number, "of the square window", "", bilateral_radius},
               {"sigma_space", number, "the standard deviation of distance, in pixels", "", ranges::positive},
-              {"sigma_color", number, "the standard deviation of colour; 1 is white", "", ranges::positive}}),
+              level({"sigma_color", number, "the standard deviation of colour, as a level", "",
+                     ranges::positive})}),
          .sliders = {{"radius", 0, 10, 1}, {"sigma_space", 0.1, 10, 0.1}, {"sigma_color", 0.005, 0.5, 0.005}},
          .lower = lower_bilateral,
          .effect = window_effect},

@@ -3,6 +3,8 @@
 
 #include <limits>
 
+#include "pipeline/levels.hpp"
+#include "pixweld/error.hpp"
 #include "plan/builder.hpp"
 #include "steps/families.hpp"
 
@@ -12,11 +14,17 @@ namespace {
 void lower_abs(const Step& /*step*/, Builder& image) { image.tone<device::Absolute>({}); }
 
 void lower_clamp(const Step& step, Builder& image) {
+    if (step.number("low") > step.number("high")) {
+        throw UsageError(
+            fmt::format("low is above white ({}), so give high too, which may be inf", image.white()));
+    }
     image.tone<device::Clamp>({step.numbers("low"), step.numbers("high")});
 }
 
 void check_clamp(const Step& step) {
     if (step.number("low") <= step.number("high")) return;
+    // Only the image tells the stored number of white.
+    if (units_of(step) == Units::stored && step.argument("high").is_default()) return;
     throw Mistake{step.argument("low").position, fmt::format("clamp: low ({}) must not be above high ({})",
                                                              step.number("low"), step.number("high"))};
 }
@@ -40,18 +48,20 @@ std::vector<StepDefinition> limit_steps() {
         {.name = "clamp",
          .help = "Clips to a range. NaN stays NaN.",
          .example = "clamp(0.1, 0.9)",
-         .parameters = {{"low", number, "the lowest value kept", "0", ranges::finite_or_infinite},
-                        {"high", number, "the highest value kept", "1", ranges::finite_or_infinite}},
+         .parameters = {level({"low", number, "the lowest level kept", "0", ranges::finite_or_infinite}),
+                        level({"high", number, "the highest level kept; white if left out, in any units", "1",
+                               ranges::finite_or_infinite})},
          .sliders = {{"low", 0, 1, 0.005}, {"high", 0, 1, 0.005}},
          .lower = lower_clamp,
          .effect = clamp_effect,
          .check = check_clamp},
         {.name = "threshold",
-         .help = "1 where x > t, else 0. NaN stays NaN.",
+         .help = "White where x > t, else 0. NaN stays NaN.",
          .example = "threshold(0.5)",
-         .parameters = {{"t", number, "the highest value that gives 0"}},
+         .parameters = {level({"t", number, "the highest level that gives 0"})},
          .sliders = {{"t", 0, 1, 0.005}},
-         .lower = lower_threshold},
+         .lower = lower_threshold,
+         .sets_range = true},
     };
 }
 

@@ -33,7 +33,10 @@ inline std::vector<Parameter> with_border(std::vector<Parameter> parameters) {
                           .default_value = "replicate",
                           .choices = {border_names.begin(), border_names.end()}});
     parameters.push_back(
-        {"fill", Parameter::Kind::number, "the value of a constant border; 1 is white", "0"});
+        level({.name = "fill",
+               .help = "the level of a constant border",
+               .default_value = "0",
+               .is_used = [](const Step& step) { return step.choice("border") == "constant"; }}));
     return parameters;
 }
 

@@ -159,7 +159,7 @@ def test_white_is_zero_is_resolved_for_tone_steps():
         expected[dtype] = 1 - save(f"in/{dtype}.tif", noise((5, 11), dtype), **options).astype(result), 0
     pixels = save("in/alpha.tif", noise((5, 11, 2)), extrasamples=[2], **options)
     expected["alpha"] = np.dstack([255 - pixels[..., 0], pixels[..., 1]]), 254
-    for file in report("clamp(-9, 9)", "in", "-o", "out")["files"]:
+    for file in report("clamp(-9, 9, units=fraction)", "in", "-o", "out")["files"]:
         name = Path(file["input"]).stem
         np.testing.assert_allclose(picture(file["output"]), expected[name][0], atol=1e-6, strict=True)
         assert tags(file["output"])[262] == 1

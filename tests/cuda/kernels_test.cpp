@@ -91,8 +91,8 @@ TEST_F(GpuKernels, EveryHalfFloatAndEveryRoundingToOne) {
 }
 
 TEST_F(GpuKernels, EveryToneFunctionOnAnyFloat) {
-    for (const char* text : {"gamma(2.2) | clamp(-0.5, 1e30)", "transfer(pq, hlg)", "transfer(hlg, pq)",
-                             "transfer(srgb, bt709)"}) {
+    for (const char* text : {"gamma(2.2) | clamp(-0.5, 1e30, units=fraction)", "transfer(pq, hlg)",
+                             "transfer(hlg, pq)", "transfer(srgb, bt709)"}) {
         SCOPED_TRACE(text);
         for (int round = 0; round < 4; ++round)
             expect_same(random, Pipeline(text), {f32}, {f32}, rounds(3000), 1);
