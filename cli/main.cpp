@@ -44,7 +44,7 @@ void add_video_options(CLI::App& command, FileOptions& options) {
 /// The options that decide what is computed and where, which `run`, `preview` and `explain` share.
 void add_processing_options(CLI::App& command, FileOptions& options) {
     add_choice(command, options, "--type", "u8|u16|i16|f32|...",
-               "Output sample type (as the input); u8 255 becomes f32 1.0");
+               "Output sample type (as the input; f32 after normalize); u8 255 becomes f32 1.0");
     add_choice(command, options, "--device", "auto|cpu|gpu|gpu:N",
                "Where to run (auto); the bytes out are the same");
     add_choice(command, options, "--threads", "N", "Threads to use (the cores that the process may use)");
@@ -55,6 +55,8 @@ void add_processing_options(CLI::App& command, FileOptions& options) {
     add_choice(command, options, "--background", "white|black|'#rrggbb'",
                "Behind what is transparent, if the output has no alpha (white)");
     command.add_flag("--keep-values", options.keep_values, "With --type, keep the numbers: 1500 stays 1500");
+    command.add_flag("--rescale", options.rescale,
+                     "With --type, map white to white, also for i8, i16, i32 and u32");
     add_choice(command, options, "--nodata", "VALUE|nan|none", "Override what the file says of nodata");
     add_choice(command, options, "--out-nodata", "VALUE|nan",
                "The output's nodata, for files that have any (as the input)");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "batch/type_change.hpp"
 #include "codecs/extensions.hpp"
 #include "codecs/foreign.hpp"
 #include "codecs/frames/y4m.hpp"
@@ -71,6 +72,7 @@ std::string extension_in_folder(const std::filesystem::path& input, const std::s
 }  // namespace
 
 std::optional<Container> chosen_container(const FileOptions& options, const std::filesystem::path& file) {
+    check_type_options(options);
     if (options.raw) validate(*options.raw);
     std::optional<Container> container = container_named(options);
     if (extension_of(file) != Extension::unknown) {

@@ -10,12 +10,14 @@
 #include "batch/frame_settings.hpp"
 #include "batch/memory_budget.hpp"
 #include "batch/metadata.hpp"
+#include "batch/nodata_choice.hpp"
 #include "batch/samples/gamma.hpp"
 #include "batch/tags/descriptions.hpp"
 #include "batch/tags/map_tags.hpp"
 #include "codecs/sidecars/mask_file.hpp"
 #include "codecs/text/text.hpp"
 #include "core/formats.hpp"
+#include "core/nodata.hpp"
 #include "core/text.hpp"
 #include "pipeline/lowering.hpp"
 #include "platform/forks.hpp"
@@ -153,6 +155,16 @@ void note_rescaling(const SampleRoute& route, const FileOptions& options, std::v
                     type_name(route.stored), type_name(route.result.format), white_of(from), white_of(to)));
 }
 
+/// The options of a page whose result has the `type` that the steps ask for, as if it had been named.
+FileOptions with_result_type(FileOptions options, SampleType type, const Page& page) {
+    options.type = type;
+    // Nobody has chosen that type, so its failing to hold the nodata value must not fail the file.
+    const std::optional<double> nodata = parse_nodata(declared_nodata(page, options).value_or(""));
+    if (nodata && !options.out_nodata && !as_sample(*nodata, {.type = type}))
+        options.out_nodata = std::numeric_limits<double>::quiet_NaN();
+    return options;
+}
+
 /// For the pages that the steps leave alone. Never destroyed, as plans point into it.
 const Pipeline& no_steps() {
     return platform::made_once([] { return Pipeline(); });
@@ -189,6 +201,9 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
     const bool holds_mask = container == Container::tiff || purpose == Purpose::screen ||
                             (holds_mask_file(container) && !context.output.empty() && inputs().size() == 1);
 
+    std::optional<SampleType> result_type = result_type_of(PipelineAccess::steps(pipeline));
+    if (options.type || !holds_floats(container, context.output, options)) result_type.reset();
+
     std::vector<PageChange> changes;
     const FileOptions defaults;
     bool was_untouched = false;
@@ -196,7 +211,9 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
         const bool is_untouched =
             changed_page ? outputs.size() != *changed_page : page.is_attachment && !only_page;
         const Pipeline& steps = is_untouched ? no_steps() : pipeline;
-        const FileOptions& choices = is_untouched ? defaults : options;
+        const FileOptions choices = is_untouched  ? defaults
+                                    : result_type ? with_result_type(options, *result_type, page)
+                                                  : options;
         const int orientation = is_untouched ? 1 : page.orientation;
         const std::vector<Reshape> reshapes =
             reshapes_of(PipelineAccess::steps(PipelineAccess::variant(steps, {orientation})));
@@ -242,7 +259,7 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
     if (is_framed()) settle_frames(*this, changes.front().placement, options);
     if (changed_page && changes[*changed_page].moves() && input.sidecars.world_transform)
         findings.lose("some pages lose their position on the ground, as one world file places them all");
-    note_rescaling(*routes[changed_page.value_or(0)], options, notes);
+    if (!result_type) note_rescaling(*routes[changed_page.value_or(0)], options, notes);
     // Hamamatsu's readers expect wider offsets than TIFF's from the name alone.
     if (lower_case(context.output.extension().string()) == ".ndpi")
         findings.lose("the result is a plain TIFF, which readers of NDPI open only if it is named .tif");

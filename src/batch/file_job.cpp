@@ -100,7 +100,9 @@ bool FileJob::open(StageTimes& times) {
         }
         if (observer_) show_input(*conversion_, *observer_);
         source_.emplace(*conversion_);
-        reader_.emplace(source_->reader(), [this]() -> Reader& { return source_->second_reader(); });
+        if (ClippingGuard::is_needed(*conversion_)) guard_.emplace(source_->reader(), *conversion_);
+        reader_.emplace(guard_ ? *guard_ : source_->reader(),
+                        [this]() -> Reader& { return source_->second_reader(); });
         writer_ = file_.writer ? file_.writer(*conversion_) : open_page_writer(*output_, *conversion_);
         check_losses(*conversion_, batch_.options);
         ask_for_memory();

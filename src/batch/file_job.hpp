@@ -17,6 +17,7 @@
 #include "batch/batch.hpp"
 #include "batch/listing.hpp"
 #include "batch/page_source.hpp"
+#include "batch/samples/clipping_guard.hpp"
 
 namespace pixweld {
 
@@ -94,6 +95,7 @@ private:
     std::optional<Conversion> conversion_;
     std::unique_ptr<FileObserver> observer_;
     std::optional<PageSource> source_;
+    std::optional<ClippingGuard> guard_;
     std::optional<BandReader> reader_;
     std::atomic<Reader*> readable_ = nullptr;  ///< For those who do not have the lock.
     Band next_;

@@ -5,18 +5,26 @@
 #include <utility>
 
 #include "batch/yuv_choice.hpp"
+#include "codecs/extensions.hpp"
 #include "core/formats.hpp"
+#include "core/text.hpp"
+#include "runtime/pipeline_access.hpp"
 
 namespace pixweld {
 namespace {
 
 /// The channels that the steps give, interleaved and in their own order.
 Format plain_result(const Pipeline& pipeline, const Format& source) {
-    return pipeline.output_format({.type = source.type,
-                                   .channels = source.channels,
-                                   .alpha = source.alpha,
-                                   .alpha_channel = source.alpha_channel > 0 ? source.alpha_channel : -1,
-                                   .cmyk = source.cmyk});
+    Format plain{.type = source.type,
+                 .channels = source.channels,
+                 .alpha = source.alpha,
+                 .alpha_channel = source.alpha_channel > 0 ? source.alpha_channel : -1,
+                 .cmyk = source.cmyk};
+    // Levels in stored units count in the source's depth.
+    plain.white = white_of(source);
+    plain = PipelineAccess::natural_format(pipeline, plain);
+    plain.white = 0;
+    return plain;
 }
 
 bool can_hold(const Format& format, const Format& result) {
@@ -124,6 +132,17 @@ std::string type_name(const Format& format) {
     return format.bits != 0 ? fmt::format("u{}", format.bits) : to_string(format.type);
 }
 
+bool holds_floats(Container container, const std::filesystem::path& output, const FileOptions& options) {
+    using enum Container;
+    if (container == tiff) return options.compression != Compression::jpeg;
+    if (container != pnm) return container == npy || container == text || container == csv;
+    // PGM, PPM and PBM hold integers, and a pipe stays one of those unless its format is named.
+    const std::string asked = lower_case(options.format.value_or(""));
+    if (asked == "pfm" || extension_of(output) == Extension::pfm) return true;
+    if (extension_of(output) == Extension::pnm) return lower_case(output.extension().string()) == ".pnm";
+    return asked == "pnm";
+}
+
 Format stored_format(const Page& page, const FileOptions& options) {
     Format format = page.format;
     if (format.bits == 0) format.white = page.maximum;
@@ -139,18 +158,13 @@ Format stored_format(const Page& page, const FileOptions& options) {
 
 Format target_format(const Pipeline& pipeline, const Format& source, Container from, Container to,
                      const FileOptions& options, Findings& findings) {
-    Format target = has_frames(to) ? frame_layout(pipeline, source, from, to, options, findings)
-                                   : image_format(with_type(has_frames(from) ? plain_result(pipeline, source)
-                                                                             : pipeline.output_format(source),
-                                                            options),
-                                                  to, options, findings);
-    if (options.keep_values && white_of(target) != white_of(source)) {
-        if (source.is_yuv() || target.packing != nullptr)
-            throw FileError("--keep-values does not apply to YUV or to a packed format");
-        target.white = white_of(source);
-        if (target.alpha != Alpha::none)
-            findings.warn("--keep-values keeps the numbers of alpha too, which changes what they mean");
-    }
+    Format target =
+        has_frames(to)
+            ? frame_layout(pipeline, source, from, to, options, findings)
+            : image_format(with_type(has_frames(from) ? plain_result(pipeline, source)
+                                                      : PipelineAccess::natural_format(pipeline, source),
+                                     options),
+                           to, options, findings);
     if (target.is_yuv()) target.yuv = written_yuv(source, target, to, options);
     return target;
 }

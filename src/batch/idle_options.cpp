@@ -51,6 +51,8 @@ std::vector<OptionScope> scopes_of(const FileOptions& options) {
         scopes.push_back({"palette", "a TIFF or PNG input",
                           [](Container from, Container) { return from == tiff || from == png; }});
     }
+    if (options.rescale && !options.type)
+        scopes.push_back({"rescale", "--type, or an output that is Y4M or raw frames", gives_frames});
     if (options.matrix) scopes.push_back({"matrix", frames, either_has_frames});
     if (options.range) scopes.push_back({"range", frames, either_has_frames});
     if (options.chroma) scopes.push_back({"chroma", frames, either_has_frames});

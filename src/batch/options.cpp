@@ -75,11 +75,12 @@ struct FlagOption {
     bool FileOptions::*member;
 };
 
-constexpr std::array<FlagOption, 6> flag_options = {{{"recursive", &FileOptions::recursive},
+constexpr std::array<FlagOption, 7> flag_options = {{{"recursive", &FileOptions::recursive},
                                                      {"skip-existing", &FileOptions::skip_existing},
                                                      {"in-place", &FileOptions::in_place},
                                                      {"allow-loss", &FileOptions::allow_loss},
                                                      {"keep-values", &FileOptions::keep_values},
+                                                     {"rescale", &FileOptions::rescale},
                                                      {"progressive", &FileOptions::progressive}}};
 
 constexpr std::int64_t largest_count = std::int64_t{1} << 48;

@@ -3,6 +3,8 @@
 
 #include "arrays.hpp"
 #include "module.hpp"
+#include "pipeline/lowering.hpp"
+#include "runtime/pipeline_access.hpp"
 #include "runtime/tasks.hpp"
 
 namespace pixweld::python {
@@ -14,19 +16,28 @@ public:
 
     /// Gives the shape and the type of its result, or None if the array must be copied first.
     nb::object add_input(const Array& array) {
-        const Frames frames = frames_of(shape_of(array), element_of(array), keywords_);
+        Frames frames = frames_of(shape_of(array), element_of(array), keywords_);
         Frames result = result_of(pipeline_, frames, keywords_);
         for (std::string& warning : pipeline_.warnings(frames.format, result.format)) {
             if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(std::move(warning));
         }
         if (!add(array, frames, inputs_)) return nb::none();
+        input_ = std::move(frames);
         result_ = std::move(result);
         return nb::make_tuple(result_->shape, dtype_name(result_->element));
     }
 
     /// For the latest input. Returns false if the result cannot be written straight into the array.
     bool add_output(const Array& array) {
-        return add(array, fitted_to(result_.value(), shape_of(array), element_of(array)), outputs_);
+        const SampleType element = element_of(array);
+        // A step's own type is only a default, so an array for the result names the type, as dtype would.
+        if (element != result_.value().element && !keywords_.common.type && !keywords_.out_format &&
+            result_type_of(PipelineAccess::steps(pipeline_))) {
+            Keywords named = keywords_;
+            named.common.type = element;
+            result_ = result_of(pipeline_, input_.value(), named);
+        }
+        return add(array, fitted_to(*result_, shape_of(array), element), outputs_);
     }
 
     /// Gives the warnings.
@@ -61,6 +72,7 @@ private:
     std::vector<Array> arrays_;  ///< They keep the pixels alive while other threads run Python.
     std::vector<ConstView> inputs_;
     std::vector<View> outputs_;
+    std::optional<Frames> input_;  ///< The latest.
     std::optional<Frames> result_;
     std::optional<int> gpu_;
     std::vector<std::string> warnings_;

@@ -7,8 +7,10 @@
 #include <functional>
 #include <numeric>
 
+#include "batch/type_change.hpp"
 #include "batch/yuv_choice.hpp"
 #include "core/formats.hpp"
+#include "runtime/pipeline_access.hpp"
 
 namespace pixweld::python {
 namespace {
@@ -102,7 +104,9 @@ void read_plain(Frames& frames, std::span<const std::int64_t> shape, const Keywo
 
 Format result_format(const Pipeline& pipeline, const Format& input, const Keywords& keywords) {
     const FileOptions& options = keywords.common;
-    Format format = keywords.out_format ? *keywords.out_format : pipeline.output_format(input);
+    Format format = keywords.out_format ? *keywords.out_format
+                    : options.type      ? PipelineAccess::natural_format(pipeline, input)
+                                        : pipeline.output_format(input);
     if (options.type.value_or(format.type) != format.type &&
         (keywords.out_format || format.packing != nullptr)) {
         throw UsageError(fmt::format("the output's format has {} samples, not {}: choose another out_format",
@@ -111,13 +115,10 @@ Format result_format(const Pipeline& pipeline, const Format& input, const Keywor
     format.type = options.type.value_or(format.type);
     format.planar = false;
     if (format.alpha != Alpha::none && input.alpha == Alpha::premultiplied) format.alpha = input.alpha;
-    if (options.keep_values && white_of(format) != white_of(input)) {
-        if (input.is_yuv() || format.packing != nullptr)
-            throw UsageError("keep_values does not apply to YUV or to a packed format");
-        format.white = white_of(input);
-    }
+    choose_white(pipeline, input, format, options);
     if (options.out_nodata && !input.nodata) throw UsageError("out_nodata needs nodata");
-    if (input.nodata && format.packing == nullptr) format.nodata = options.out_nodata.value_or(*input.nodata);
+    if (input.nodata && format.packing == nullptr)
+        format.nodata = options.out_nodata.value_or(format.nodata.value_or(*input.nodata));
     if (format.is_yuv()) format.yuv = target_yuv(format.yuv, options);
     return format;
 }

@@ -27,6 +27,7 @@ SAMPLE_TYPES = {
 }
 _FLAGS = {
     "keep_values",
+    "rescale",
     "recursive",
     "skip_existing",
     "in_place",
@@ -41,6 +42,7 @@ _LAYOUT = {"format", "out_format", "size", "channels_first", "batch"}
 class _SampleKeywords(TypedDict, total=False):
     dtype: Any
     keep_values: bool
+    rescale: bool
     alpha: Alpha | None
     nodata: float | Literal["none"] | None
     out_nodata: float | None

@@ -48,14 +48,15 @@ PixelStage inversion_stage(const Format& format, SampleType type, std::optional<
 }
 
 PixelStage color_key_stage(const Format& format, std::vector<double> key) {
-    const Format result{.type = format.type, .channels = format.channels + 1, .alpha = Alpha::straight};
-    const double white = white_of(result);
+    const Format result{.type = format.type,
+                        .channels = format.channels + 1,
+                        .alpha = Alpha::straight,
+                        .white = format.white};
     return numeric_stage(format, result,
-                         [white, gain = white / white_of(format), key = std::move(key)](
-                             const double* from, double* to, const PixelRun& run) {
+                         [white = white_of(result), key = std::move(key)](const double* from, double* to,
+                                                                          const PixelRun& run) {
                              for (std::size_t n = 0; n < run.count; ++n, from += key.size()) {
-                                 to = std::transform(from, from + key.size(), to,
-                                                     [gain](double code) { return gain * code; });
+                                 to = std::copy_n(from, key.size(), to);
                                  *to++ = std::equal(key.begin(), key.end(), from) ? 0 : white;
                              }
                          });

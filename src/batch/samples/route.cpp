@@ -6,8 +6,10 @@
 #include "batch/nodata_choice.hpp"
 #include "batch/samples/masks.hpp"
 #include "batch/samples/route_planner.hpp"
+#include "batch/type_change.hpp"
 #include "core/formats.hpp"
 #include "core/nodata.hpp"
+#include "pipeline/levels.hpp"
 
 namespace pixweld {
 namespace {
@@ -50,6 +52,7 @@ SampleRoute RoutePlanner::plan() && {
     if (route_.source.cmyk) open_inks();
     append_steps();
     choose_target();
+    find_unclipped();
     if (keeps_indices_) close_palette();
     if (inks_) close_inks();
     if (page_.storage.white_is_zero) close_polarity();
@@ -106,6 +109,8 @@ void RoutePlanner::choose_target() {
     Format& source = route_.source;
     Format& target = route_.target;
     target = target_format(pipeline(), source, request_.from, to_, options_, findings_);
+    // A format does not say that no sample is above its white.
+    if (maximum_ != 0) check_levels(PipelineAccess::steps(pipeline()), source, maximum_);
     if (keeps_codes()) {
         target.bits = source.bits;
         target.white = source.white;
@@ -115,6 +120,10 @@ void RoutePlanner::choose_target() {
         // An index is never rescaled.
         target.white = white_of(source);
     }
+    const double own_white = white_of(target);
+    choose_white(pipeline(), source, target, options_);
+    if (white_of(target) != own_white && target.alpha != Alpha::none)
+        findings_.warn("--keep-values keeps the numbers of alpha too, which changes what they mean");
     route_.gain = white_of(target) / white_of(source);
     if (is_map_ && maximum_ != 0 && route_.gain != 1 && !options_.type) {
         findings_.lose(fmt::format("its codes are scaled, so that {} becomes {}: --keep-values keeps them",
@@ -130,6 +139,28 @@ void RoutePlanner::choose_target() {
     if (route_.result.maximum != 0 && route_.effect.values != ValueEffect::copies &&
         (target.bits == 0 || is_masked_))
         close_first_with(clipping_stage(target, maximum_));
+}
+
+void RoutePlanner::find_unclipped() {
+    const Format& source = route_.source;
+    const Format& target = route_.target;
+    if (source.type == target.type || is_float(target.type) || has_frames(request_.from) || has_frames(to_))
+        return;
+    const auto codes_up_to = [](double highest, SampleType type) {
+        return Bounds{is_signed_integer(type) ? -highest - 1 : 0, highest};
+    };
+    const Bounds room = codes_up_to(highest_code(target), target.type);
+    // A number that rounds to the first or the last code is not clipped.
+    const Bounds unclipped{(room.low - 0.5) / route_.gain, (room.high + 0.5) / route_.gain};
+    if (!is_float(source.type)) {
+        const Bounds codes = codes_up_to(maximum_ != 0 ? maximum_ : highest_code(source), source.type);
+        if (codes.low >= unclipped.low && codes.high <= unclipped.high) return;
+    }
+    // The steps that the route appends are not the user's, and leave the range as it is.
+    const Pipeline& own =
+        PipelineAccess::variant(request_.pipeline, {variant_.orientation, variant_.only_geometry});
+    if (effect_of(PipelineAccess::steps(own), source, page_.size()).values <= ValueEffect::keeps)
+        route_.unclipped = unclipped;
 }
 
 void RoutePlanner::route_mask() {

@@ -9,6 +9,7 @@
 
 #include "batch/samples/stages.hpp"
 #include "codecs/codec.hpp"
+#include "core/bounds.hpp"
 #include "pipeline/effects.hpp"
 
 namespace pixweld {
@@ -45,6 +46,10 @@ struct SampleRoute {
     bool applies_gamma = false;    ///< A PNG's own curve has become that of sRGB.
     PipelineEffect effect;         ///< The stages included.
     double gain = 1;               ///< What a change of type or depth multiplies the numbers by.
+
+    /// The numbers of `source` that the result's type has room for. Set only if the source can have others,
+    /// and no step changes tones: see clipping_guard.hpp.
+    std::optional<Bounds> unclipped;
 
     /// Says how the result's samples are stored and what they mean. It has no size and no tags.
     Page result;

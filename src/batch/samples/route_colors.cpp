@@ -10,6 +10,7 @@
 #include "codecs/photo/tags.hpp"
 #include "core/formats.hpp"
 #include "core/nodata.hpp"
+#include "pipeline/lowering.hpp"
 
 namespace pixweld {
 
@@ -158,7 +159,7 @@ void RoutePlanner::append_steps() {
     const bool is_picture = !is_for_numbers(to_) && to_ != Container::tiff;
     const bool drops_alpha = is_one_of(to_, {Container::jpeg, Container::pnm, Container::y4m});
     if (!display_color_ && !drops_alpha) return;
-    Format result = pipeline().output_format(route_.source);
+    Format result = PipelineAccess::natural_format(pipeline(), route_.source);
     result.type = options_.type.value_or(result.type);
     std::vector<std::string> steps;
     if (display_color_ && (is_picture || is_lossy_) && color_channels(result) == 1 &&
@@ -215,13 +216,17 @@ void RoutePlanner::close_palette() {
 void RoutePlanner::close_inks() {
     const bool has_same_colors =
         color_channels(route_.target) == color_channels(route_.source) && route_.effect.keeps_encoding;
-    route_.leaves_inks = !has_same_colors || !holds_inks() || !inks_->can_separate();
+    const bool is_unbounded =
+        is_float(route_.target.type) && result_type_of(PipelineAccess::steps(pipeline()));
+    route_.leaves_inks = !has_same_colors || is_unbounded || !holds_inks() || !inks_->can_separate();
     if (!route_.leaves_inks) {
         route_.closing.push_back(inks_->to_inks(route_.target));
         route_.result.rgb = false;
         findings_.lose(
             "its inks are separated anew, as these steps work on RGB: pure black and overprints may "
             "change");
+    } else if (has_same_colors && holds_inks() && is_unbounded) {
+        findings_.lose("the result is RGB, as inks cannot hold values beyond black and white");
     } else if (has_same_colors && holds_inks()) {
         findings_.lose("the result is sRGB, as its CMYK profile has no tables that make inks");
     } else if (has_same_colors && request_.purpose != Purpose::array) {

@@ -37,6 +37,7 @@ private:
     /// Whether the numbers of an odd depth stay as they are, with the same one for white.
     bool keeps_codes() const;
     void choose_target();
+    void find_unclipped();
     void route_mask();
 
     // These are about what the samples look like, and are in route_colors.cpp.
