@@ -30,12 +30,15 @@ void add_video_options(CLI::App& command, FileOptions& options) {
     add_choice(command, options, "--raw-out", "FORMAT",
                "Write frames of this format, without a header unless as Y4M");
     add_choice(command, options, "--matrix", "601|709|2020",
-               "The input's YUV matrix, or for RGB input the output's (709)");
+               "The input's YUV matrix, or for RGB input the output's (601 if under 1280 wide and at most "
+               "576 high, else 709)");
     add_choice(command, options, "--range", "limited|full",
                "The same for the range (the stream's, else limited)");
-    add_choice(command, options, "--chroma", "linear|nearest",
-               "How shared chroma is spread and gathered (linear)");
-    add_choice(command, options, "--out-matrix", "601|709|2020", "The output's YUV matrix (as the input)");
+    add_choice(
+        command, options, "--chroma", "auto|linear|nearest",
+        "How shared chroma is spread and gathered (auto: linear, but unfiltered where the steps allow it)");
+    add_choice(command, options, "--out-matrix", "601|709|2020",
+               "The output's YUV matrix (as the input; for Y4M without --matrix, by its own size)");
     add_choice(command, options, "--out-range", "limited|full", "The output's YUV range (as the input)");
     command.add_flag("--progressive", options.progressive,
                      "Write progressive JPEG; take frames as progressive, whatever the stream says");

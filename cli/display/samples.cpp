@@ -29,7 +29,7 @@ double sample_value(const std::byte* sample, SampleType type) {
 }  // namespace
 
 Format plain_format(const Format& format) {
-    Format plain = format;
+    Format plain = without_padding(format);
     plain.planar = false;
     plain.order = ChannelOrder::rgb;
     if (alpha_index(format) == 0) plain.alpha_channel = -1;

@@ -13,6 +13,7 @@ class Editor {
         this.command = '';  // Empty while the text is wrong.
         this.size = null;
         this.white = 1;
+        this.even = null;  // True if resize rounds the sides that it derives to even numbers.
         this.runError = '';
         this.focusesLast = false;
         this.outline = new Refresher(signal => this.read(signal));
@@ -34,12 +35,13 @@ class Editor {
     get pipeline() { return this.isWrong ? this.lastGood : this.field.value; }
 
     /** The image's size and white, which set the ranges of sliders, and why the steps cannot be run on it. */
-    fit(size, white, error) {
+    fit(size, white, even, error) {
         this.runError = error;
         this.showErrors();
-        if (String(size) === String(this.size) && white === this.white) return;
+        if (String(size) === String(this.size) && white === this.white && even === this.even) return;
         this.size = size;
         this.white = white;
+        this.even = even;
         this.outline.refresh();
     }
 
@@ -53,7 +55,7 @@ class Editor {
     async read(signal) {
         const pipeline = this.field.value;
         const [width, height] = this.size ?? [];
-        const answer = await ask('outline', {pipeline, width, height}, signal).catch(error => {
+        const answer = await ask('outline', {pipeline, width, height, even: this.even}, signal).catch(error => {
             if (error instanceof Refusal) return {error};
             throw error;
         });

@@ -6,6 +6,7 @@
 
 #include "batch/memory_budget.hpp"
 #include "batch/samples/gamma.hpp"
+#include "batch/yuv_choice.hpp"
 #include "core/numbers.hpp"
 #include "cpu/backend.hpp"
 #include "display/samples.hpp"
@@ -97,6 +98,8 @@ Conversion PageFacts::convert(const Pipeline& pipeline) const {
             container_, options_,
             {},         Purpose::screen};
 }
+
+bool PageFacts::has_even_sides() const { return pixweld::has_even_sides(page().format, options_); }
 
 PageReader::PageReader(Input input, std::size_t number, std::optional<Container> container,
                        const FileOptions& options, platform::Watch watch)

@@ -16,6 +16,9 @@ public:
     /// Throws an Error if the pipeline does not suit the page. The result points into `pipeline`.
     Conversion convert(const Pipeline& pipeline) const;
 
+    /// Whether the sides that a resize derives are rounded to even numbers, for subsampled chroma.
+    bool has_even_sides() const;
+
     const Page& page() const { return contents_.pages.front(); }
 
     /// Has the one route that opens the page for showing: a palette as its colours, a mask as nodata, and

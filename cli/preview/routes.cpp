@@ -6,6 +6,7 @@
 #include "preview/download.hpp"
 #include "preview/limits.hpp"
 #include "preview/shell.hpp"
+#include "runtime/pipeline_access.hpp"
 #include "terminal.hpp"
 
 namespace pixweld::cli {
@@ -108,8 +109,9 @@ http::Response Routes::outline(const Query& query, const http::Request& request)
     if (query.has("width"))
         size = {query.whole("width", 1, max_extent), query.whole("height", 1, max_extent)};
     const Errand errand(parsing_, request.is_abandoned, limits::view_seconds);
-    return json_response(
-        {{"steps", outline_of(parser_.parse(text), text, size)}, {"command", run_command(text)}});
+    const Pipeline pipeline = parser_.parse(text);
+    const Pipeline& sized = PipelineAccess::variant(pipeline, {.even_sides = query.has("even")});
+    return json_response({{"steps", outline_of(sized, text, size)}, {"command", run_command(text)}});
 }
 
 http::Response Routes::view(const Query& query, const http::Request& request) {

@@ -27,7 +27,9 @@ Source::Source(PageReader& reader, int threads)
 }
 
 Layer Source::before(const Pipeline& pipeline) const {
-    const PipelineVariant geometry{.orientation = facts_.page().orientation, .only_geometry = true};
+    const PipelineVariant geometry{.orientation = facts_.page().orientation,
+                                   .only_geometry = true,
+                                   .even_sides = facts_.has_even_sides()};
     return {plain_, PipelineAccess::variant(pipeline, geometry), plain_->on_host().format};
 }
 

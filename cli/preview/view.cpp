@@ -36,6 +36,7 @@ public:
                     {{"size", describe_size(source_.before(Pipeline()).size())},
                      {"samples", describe_samples(facts.format())},
                      {"white", white_of(facts.format())},
+                     {"even", facts.has_even_sides()},
                      {"pages", facts.pages()},
                      {"frames", facts.has_frames()}}},
                    {"bands", bands_of(source_look_)}};

@@ -68,11 +68,13 @@ struct FileOptions {
     std::optional<std::string> raw_out;
 
     // What YUV means: that of the input, or that of the output if the input has none. Where these are not
-    // set, the stream's tags count, and then the defaults of Yuv.
+    // set, the stream's tags count. The matrix then follows from the size, and the rest are the defaults of
+    // Yuv.
     std::optional<YuvMatrix> matrix;
     std::optional<YuvRange> range;
     std::optional<ChromaFilter> chroma;
-    // Where these are not set, the output follows the input.
+    // Where these are not set, the output follows the input, but Y4M gets the matrix of its own size
+    // unless `matrix` is set.
     std::optional<YuvMatrix> out_matrix;
     std::optional<YuvRange> out_range;
 

@@ -14,6 +14,7 @@
 #include "batch/samples/gamma.hpp"
 #include "batch/tags/descriptions.hpp"
 #include "batch/tags/map_tags.hpp"
+#include "batch/yuv_choice.hpp"
 #include "codecs/sidecars/mask_file.hpp"
 #include "codecs/text/text.hpp"
 #include "core/formats.hpp"
@@ -210,7 +211,8 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
     for (const Page& page : inputs()) {
         const bool is_untouched =
             changed_page ? outputs.size() != *changed_page : page.is_attachment && !only_page;
-        const Pipeline& steps = is_untouched ? no_steps() : pipeline;
+        const PipelineVariant sized{.even_sides = has_even_sides(page.format, options)};
+        const Pipeline& steps = is_untouched ? no_steps() : PipelineAccess::variant(pipeline, sized);
         const FileOptions choices = is_untouched  ? defaults
                                     : result_type ? with_result_type(options, *result_type, page)
                                                   : options;
@@ -268,7 +270,7 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
 void Conversion::run_frame(std::size_t page, const StreamTags& tags, const Task& frame,
                            const std::function<void(const Pipeline&, const Task&)>& run) const {
     if (!fields || !fields->go_apart(tags)) return run(*routes[page]->pipeline, frame);
-    for (const int parity : {0, 1}) run(fields->pipeline(parity), fields->task(frame, parity));
+    fields->run_apart(frame, run);
 }
 
 }  // namespace pixweld

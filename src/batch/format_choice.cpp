@@ -16,7 +16,7 @@ namespace {
 /// The channels that the steps give, interleaved and in their own order.
 Format plain_result(const Pipeline& pipeline, const Format& source) {
     Format plain{.type = source.type,
-                 .channels = source.channels,
+                 .channels = without_padding(source).channels,
                  .alpha = source.alpha,
                  .alpha_channel = source.alpha_channel > 0 ? source.alpha_channel : -1,
                  .cmyk = source.cmyk};
@@ -149,24 +149,21 @@ Format stored_format(const Page& page, const FileOptions& options) {
     if (options.alpha == Alpha::none && alpha_index(format) == 0)
         throw FileError("--alpha none would make red of its first channel, which is alpha");
     // An image with no channel to spare has no alpha, whatever the option says of the rest of a batch.
-    if (options.alpha && format.channels > (format.cmyk ? 4 : page.rgb ? 3 : 1))
+    if (options.alpha && without_padding(format).channels > (format.cmyk ? 4 : page.rgb ? 3 : 1))
         format.alpha = *options.alpha;
     if (format.alpha == Alpha::none) format.alpha_channel = -1;
-    if (format.is_yuv()) format.yuv = source_yuv(format.yuv, options);
+    if (format.is_yuv()) format.yuv = source_yuv(format, page.size(), options);
     return format;
 }
 
 Format target_format(const Pipeline& pipeline, const Format& source, Container from, Container to,
                      const FileOptions& options, Findings& findings) {
-    Format target =
-        has_frames(to)
-            ? frame_layout(pipeline, source, from, to, options, findings)
-            : image_format(with_type(has_frames(from) ? plain_result(pipeline, source)
-                                                      : PipelineAccess::natural_format(pipeline, source),
-                                     options),
-                           to, options, findings);
-    if (target.is_yuv()) target.yuv = written_yuv(source, target, to, options);
-    return target;
+    return has_frames(to)
+               ? frame_layout(pipeline, source, from, to, options, findings)
+               : image_format(with_type(has_frames(from) ? plain_result(pipeline, source)
+                                                         : PipelineAccess::natural_format(pipeline, source),
+                                        options),
+                              to, options, findings);
 }
 
 }  // namespace pixweld

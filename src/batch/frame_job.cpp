@@ -204,7 +204,7 @@ private:
         const TimedStage stage("encode", worker.times.encode);
         if (conversion_.fields) conversion_.fields->follow(frame.tags);
         if (batch_.options.progressive) frame.tags.erase(y4m::interlacing);
-        writer_.write(frame.tags, bytes_at(frame.task.output.data));
+        writer_.write(std::move(frame.tags), bytes_at(frame.task.output.data));
         written_(frame.task.input.width * frame.task.input.height);
     }
 

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "batch/gray_range.hpp"
 #include "batch/stream_tags.hpp"
 #include "batch/yuv_choice.hpp"
 #include "codecs/frames/y4m.hpp"
+#include "plan/chroma_groups.hpp"
 
 namespace pixweld {
 namespace {
@@ -34,16 +36,20 @@ void settle_frames(Conversion& conversion, const Placement& placement, const Fil
     std::vector<std::string>& notes = conversion.notes;
     Findings& findings = conversion.findings;
 
-    notes = describe_yuv(page, plan.input, plan.output, options);
     if (page.stream && y4m::is_interlaced(*page.stream) && !options.progressive)
-        conversion.fields.emplace(*conversion.routes.front()->pipeline, plan, page.size(), findings);
-    if (page.stream && !page.format.is_yuv() && y4m::range_of(*page.stream) == YuvRange::limited)
-        findings.warn("its grey is tagged as of limited range, but is taken as it is, with black at 0");
+        conversion.fields.emplace(*conversion.routes.front()->pipeline, plan, page.size());
+    const bool skips_chroma_filters = conversion.fields ? conversion.fields->skip_chroma_filters()
+                                                        : can_skip_chroma_filters(plan, page.size());
+    notes = describe_yuv(page, plan.input, plan.output, skips_chroma_filters, options);
+    if (is_limited_gray(page, options))
+        notes.insert(notes.begin(), "grey input: range limited (from the stream)");
 
     StreamTags tags = stream_tags_of(page, plan.output, placement, options);
     if (conversion.fields) conversion.fields->follow(tags);
     if (conversion.container == Container::y4m) {
         frame.stream = tags;
+        // This reports the tags that the header will lack, before any frame is read.
+        y4m::header_of(frame, findings);
         if (!page.stream)
             notes.push_back(
                 fmt::format("Y4M written as {}, at an assumed 25 frames a second", name_of(frame.format)));

@@ -61,16 +61,18 @@ std::vector<std::string> run_one(const Pipeline& pipeline, ListedFile file, cons
     return std::move(result.warnings);
 }
 
-Image read_frame(Conversion& conversion, const Pipeline& pipeline) {
+Image read_frame(Conversion& conversion) {
     FrameReader& frames = *conversion.input.frames;
     const Page& page = conversion.inputs().front();
-    frames.skip_to(conversion.only_page.value_or(0));
+    const StreamTags tags = frames.skip_to(conversion.only_page.value_or(0));
     const Image stored(page.width, page.height, conversion.plans.front()->input);
     frames.read(bytes_at(stored.view().data));
     if (!conversion.only_page && frames.next())
         throw FileError("it has several frames: choose one with --page");
     Image image(page.width, page.height, conversion.outputs.front().format);
-    pipeline.run(stored.view(), image.view(), {.device = Device::cpu()});
+    conversion.run_frame(0, tags, {stored.view(), image.view()}, [](const Pipeline& steps, const Task& task) {
+        steps.run(task.input, task.output, {.device = Device::cpu()});
+    });
     return image;
 }
 
@@ -100,7 +102,7 @@ Image read_image(const std::filesystem::path& path, FileOptions options, std::ve
         conversion.findings = conversion.input.contents().findings;
         if (const Page& page = conversion.inputs().front(); page.has_mask || !page.nodata_pixel.empty())
             conversion.findings.warn("its mask is not read, so the array has what lies under it");
-        if (conversion.input.frames) return read_frame(conversion, pipeline);
+        if (conversion.input.frames) return read_frame(conversion);
 
         const Page& page = conversion.outputs.front();
         Image image(page.width, page.height, page.format);
@@ -129,8 +131,9 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
             check_may_replace(path, destination, *existing);
 
         const Pipeline pipeline;
-        Format plain{
-            .type = image.format.type, .channels = image.format.channels, .alpha = image.format.alpha};
+        Format plain{.type = image.format.type,
+                     .channels = without_padding(image.format).channels,
+                     .alpha = image.format.alpha};
         plain.nodata = image.format.nodata;
         // YUV goes into Y4M as it is.
         const bool stays_packed = container == Container::y4m && image.format.is_yuv();

@@ -38,7 +38,8 @@ bool y4m(std::string_view input) {
     } catch (const pixweld::FileError&) {
         return false;
     }
-    const Video second = read_video(pixweld::y4m::header_of(first.frame) + first.body);
+    pixweld::Findings findings;
+    const Video second = read_video(pixweld::y4m::header_of(first.frame, findings) + first.body);
     require(first.frame.size() == second.frame.size() && first.frame.format == second.frame.format,
             "the size and the format come back");
     require(first.body == second.body, "the frames come back");

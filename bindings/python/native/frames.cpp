@@ -119,7 +119,6 @@ Format result_format(const Pipeline& pipeline, const Format& input, const Keywor
     if (options.out_nodata && !input.nodata) throw UsageError("out_nodata needs nodata");
     if (input.nodata && format.packing == nullptr)
         format.nodata = options.out_nodata.value_or(format.nodata.value_or(*input.nodata));
-    if (format.is_yuv()) format.yuv = target_yuv(format.yuv, options);
     return format;
 }
 
@@ -173,14 +172,16 @@ Frames frames_of(std::span<const std::int64_t> shape, SampleType element, const 
     if (options.nodata && format.packing != nullptr)
         throw UsageError(fmt::format("nodata does not apply to {}", format.packing->name));
     format.nodata = options.nodata;
-    if (format.is_yuv()) format.yuv = source_yuv(format.yuv, options);
+    if (format.is_yuv()) format.yuv = source_yuv(format, frames.size, options);
     validate(frames.size.width, frames.size.height, format);
     return frames;
 }
 
 Frames result_of(const Pipeline& pipeline, const Frames& input, const Keywords& keywords) {
-    const Format format = result_format(pipeline, input.format, keywords);
-    Frames result{{}, format.type, format, pipeline.output_size(input.size), input.batched};
+    Format format = result_format(pipeline, input.format, keywords);
+    const Size size = pipeline.output_size(input.size, input.format, format);
+    if (format.is_yuv()) format.yuv = target_yuv(input.format, size, keywords.common);
+    Frames result{{}, format.type, format, size, input.batched};
     validate(result.size.width, result.size.height, format);
     result.shape.reserve(4);
     if (input.batched) result.shape.push_back(input.count());

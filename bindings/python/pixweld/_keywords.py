@@ -48,7 +48,7 @@ class _SampleKeywords(TypedDict, total=False):
     out_nodata: float | None
     matrix: Matrix | None
     range: Range | None
-    chroma: Literal["linear", "nearest"] | None
+    chroma: Literal["auto", "linear", "nearest"] | None
     threads: int | None
 
 

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "batch/format_choice.hpp"
+#include "batch/gray_range.hpp"
 #include "batch/nodata_choice.hpp"
 #include "batch/samples/masks.hpp"
 #include "batch/samples/route_planner.hpp"
 #include "batch/type_change.hpp"
+#include "batch/yuv_choice.hpp"
 #include "core/formats.hpp"
 #include "core/nodata.hpp"
 #include "pipeline/levels.hpp"
@@ -111,6 +113,8 @@ void RoutePlanner::choose_target() {
     target = target_format(pipeline(), source, request_.from, to_, options_, findings_);
     // A format does not say that no sample is above its white.
     if (maximum_ != 0) check_levels(PipelineAccess::steps(pipeline()), source, maximum_);
+    add_gray_range_steps(variant_, page_, target, to_, options_);
+    if (target.is_yuv()) target.yuv = written_yuv(pipeline(), page_.size(), source, target, to_, options_);
     if (keeps_codes()) {
         target.bits = source.bits;
         target.white = source.white;

@@ -14,15 +14,15 @@ constexpr std::size_t max_frame_bytes = std::size_t{8} << 30;
 FileInfo info_of(const Page& frame) {
     const Format& format = frame.format;
     const StreamTags tags = frame.stream.value_or(StreamTags{});
-    FileInfo info{
-        .container = frame.stream ? "Y4M" : "raw frames",
-        .width = frame.width,
-        .height = frame.height,
-        .channels = format.channels,
-        .type = format.packing != nullptr ? fmt::format("u{}", format.packing->bits) : to_string(format.type),
-        .alpha = format.alpha,
-        .layout = name_of(format),
-        .compression = "none"};
+    const int bits = format.packing != nullptr ? format.packing->bits : format.bits;
+    FileInfo info{.container = frame.stream ? "Y4M" : "raw frames",
+                  .width = frame.width,
+                  .height = frame.height,
+                  .channels = without_padding(format).channels,
+                  .type = bits != 0 ? fmt::format("u{}", bits) : to_string(format.type),
+                  .alpha = format.alpha,
+                  .layout = name_of(format),
+                  .compression = "none"};
     info.stream_tags = tags.words;
     return info;
 }

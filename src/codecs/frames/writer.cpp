@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "codecs/frames/y4m.hpp"
+#include "codecs/frames/y4m_limits.hpp"
 
 namespace pixweld {
 
@@ -17,10 +18,11 @@ FrameWriter::FrameWriter(Output& output, Container container, Page frame, Findin
     if (has_frames(container)) drop_unwritten(frame_, findings);
 }
 
-void FrameWriter::write(const StreamTags& tags, std::byte* pixels) {
+void FrameWriter::write(StreamTags tags, std::byte* pixels) {
     if (container_ == Container::y4m) {
-        append(fmt::format("{}{}{}\n", frames_ == 0 ? y4m::header_of(frame_) : "", y4m::frame_marker,
-                           tags.text()));
+        y4m::fit_frame_line(tags, findings_);
+        append(fmt::format("{}{}{}\n", frames_ == 0 ? y4m::header_of(frame_, findings_) : "",
+                           y4m::frame_marker, tags.text()));
     }
     if (has_frames(container_)) {
         output_.append({pixels, frame_size_});
@@ -37,7 +39,7 @@ void FrameWriter::write(const StreamTags& tags, std::byte* pixels) {
 
 void FrameWriter::commit() {
     if (has_frames(container_)) {
-        if (container_ == Container::y4m && frames_ == 0) append(y4m::header_of(frame_));
+        if (container_ == Container::y4m && frames_ == 0) append(y4m::header_of(frame_, findings_));
         return output_.commit();
     }
     if (frames_ == 0) throw FileError("it has no frames");

@@ -12,7 +12,7 @@ public:
     FrameWriter(Output& output, Container container, Page frame, Findings& findings);
 
     /// May change `pixels`.
-    void write(const StreamTags& tags, std::byte* pixels);
+    void write(StreamTags tags, std::byte* pixels);
 
     void commit();
 

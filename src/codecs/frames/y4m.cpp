@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <array>
 
+#include "codecs/frames/y4m_limits.hpp"
 #include "core/formats.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld::y4m {
 namespace {
-
-/// mjpegtools' older way to say what C does, in capitals.
-constexpr std::string_view subsampling = "XYSCSS=";
 
 struct ColorSpace {
     std::string_view name;
@@ -22,17 +20,34 @@ struct ColorSpace {
 };
 
 /// The first is the default.
-constexpr std::array<ColorSpace, 11> color_spaces = {{{"420jpeg", "yuv420p", ChromaSiting::center},
-                                                      {"420mpeg2", "yuv420p"},
-                                                      {"420paldv", "yuv420p", ChromaSiting::top_left},
-                                                      {"420", "yuv420p", ChromaSiting::center},
-                                                      {"422", "yuv422p"},
-                                                      {"444", "yuv444p"},
-                                                      {"420p10", "yuv420p10"},
-                                                      {"422p10", "yuv422p10"},
-                                                      {"444p10", "yuv444p10"},
-                                                      {"mono", "gray"},
-                                                      {"mono16", "gray16"}}};
+constexpr std::array<ColorSpace, 26> color_spaces = {{
+    {"420jpeg", "yuv420p", ChromaSiting::center},
+    {"420mpeg2", "yuv420p"},
+    {"420paldv", "yuv420p", ChromaSiting::top_left},
+    {"420", "yuv420p", ChromaSiting::center},
+    {"422", "yuv422p"},
+    {"444", "yuv444p"},
+    {"420p9", "yuv420p9"},
+    {"422p9", "yuv422p9"},
+    {"444p9", "yuv444p9"},
+    {"420p10", "yuv420p10"},
+    {"422p10", "yuv422p10"},
+    {"444p10", "yuv444p10"},
+    {"420p12", "yuv420p12"},
+    {"422p12", "yuv422p12"},
+    {"444p12", "yuv444p12"},
+    {"420p14", "yuv420p14"},
+    {"422p14", "yuv422p14"},
+    {"444p14", "yuv444p14"},
+    {"420p16", "yuv420p16"},
+    {"422p16", "yuv422p16"},
+    {"444p16", "yuv444p16"},
+    {"mono", "gray"},
+    {"mono9", "gray9"},
+    {"mono10", "gray10"},
+    {"mono12", "gray12"},
+    {"mono16", "gray16"},
+}};
 
 bool has_layout(const ColorSpace& space, Format format) {
     format.yuv = {};
@@ -82,7 +97,7 @@ void write_color(StreamTags& tags, const Format& format) {
         if (!format.is_yuv()) tags.erase(subsampling);
         if (tags.find(subsampling)) tags.set(subsampling, upper_case(space.name));
     }
-    // Grey has no range of its own, so its tag is the caller's to keep true.
+    // A format of grey states no range, so its tag is the caller's to keep true.
     if (format.is_yuv() && (range_of(tags) || format.yuv.range == YuvRange::full))
         tags.set(color_range, upper_case(to_string(format.yuv.range)));
 }
@@ -108,11 +123,12 @@ Page parse_header(std::string_view line) {
     return page;
 }
 
-std::string header_of(const Page& page) {
+std::string header_of(const Page& page, Findings& findings) {
     StreamTags tags = page.stream.value_or(StreamTags{});
     tags.set("W", std::to_string(page.width));
     tags.set("H", std::to_string(page.height));
     write_color(tags, page.format);
+    fit_header(tags, color_space_of(tags).name, findings);
     return fmt::format("{}{}\n", signature, tags.text());
 }
 
