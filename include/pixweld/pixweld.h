@@ -64,7 +64,7 @@ typedef struct pixweld_view {
 
     const char* matrix; /* Of YUV: "601", "709" or "2020" (709). */
     const char* range;  /* "limited" or "full" (limited). */
-    const char* chroma; /* "linear" or "nearest" (linear). */
+    const char* chroma; /* "auto", "linear" or "nearest" (auto). */
 
     /* The second and the third plane. By default each follows the last row of the one before. */
     void* plane_data[2];
@@ -102,6 +102,12 @@ PIXWELD_API pixweld_status pixweld_pipeline_text(const pixweld_pipeline* pipelin
  * memory and without data. Its texts last as long as the library. */
 PIXWELD_API pixweld_status pixweld_pipeline_output(const pixweld_pipeline* pipeline,
                                                    const pixweld_view* input, pixweld_view* output);
+
+/* The size of the result in a named `format`. Where that or the input has subsampled chroma, a side that
+ * `resize` derives is the nearest even number. */
+PIXWELD_API pixweld_status pixweld_pipeline_output_size(const pixweld_pipeline* pipeline,
+                                                        const pixweld_view* input, const char* format,
+                                                        int64_t* width, int64_t* height);
 
 typedef struct pixweld_timing {
     size_t struct_size;

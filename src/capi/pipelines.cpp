@@ -75,10 +75,22 @@ pixweld_status pixweld_pipeline_output(const pixweld_pipeline* pipeline, const p
     return guarded([&] {
         const pixweld::Pipeline steps = pipelines().get(pipeline)->pipeline;
         const pixweld::View view = view_from(input, "input");
-        write_struct(
-            output,
-            described(steps.output_size(size_of(view)), steps.output_format(view.format), view.memory),
-            "output");
+        const pixweld::Format format = steps.output_format(view.format);
+        const pixweld::Size size = steps.output_size(size_of(view), view.format, format);
+        write_struct(output, described(size, format, view.memory), "output");
+    });
+}
+
+pixweld_status pixweld_pipeline_output_size(const pixweld_pipeline* pipeline, const pixweld_view* input,
+                                            const char* format, int64_t* width, int64_t* height) {
+    using namespace pixweld::capi;
+    return guarded([&] {
+        const pixweld::Pipeline steps = pipelines().get(pipeline)->pipeline;
+        const pixweld::View view = view_from(input, "input");
+        const pixweld::Size size =
+            steps.output_size(size_of(view), view.format, pixweld::Format::named(required(format, "format")));
+        *required(width, "width") = size.width;
+        *required(height, "height") = size.height;
     });
 }
 

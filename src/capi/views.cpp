@@ -37,7 +37,8 @@ Format format_from(const pixweld_view& view, const char* name) {
 /// Null if no name stands for where its samples lie.
 const char* name_for(const Format& format) {
     const auto layout = [](const Format& each) {
-        return std::tuple(each.type, each.channels, alpha_index(each), each.order, each.planar, each.packing);
+        return std::tuple(each.type, each.channels, alpha_index(each), each.order, each.planar, each.packing,
+                          each.bits, each.padding);
     };
     for (const std::string_view name : format_names()) {
         if (layout(Format::named(name)) == layout(format)) return lasting(name);
@@ -81,7 +82,7 @@ pixweld_view described(Size size, const Format& format, Memory memory) {
                       .white = format.white};
     if (view.format == nullptr) {
         view.type = lasting(to_string(format.type));
-        view.channels = format.channels;
+        view.channels = without_padding(format).channels;
         view.planar = format.planar ? 1 : 0;
         if (alpha_index(format) != format.channels - 1) view.alpha = lasting(to_string(Alpha::none));
     }

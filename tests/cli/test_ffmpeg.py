@@ -113,7 +113,7 @@ def test_yuv_layouts(planar, names):
 
 
 def test_p216():
-    # pixweld has no planar format of 16 bits, but a limited code of 10 bits is exactly 64 of these.
+    # A limited code of 10 bits is exactly 64 of these.
     planes = noise(50 * 3 * 2, "u2") >> 6
     planes.tofile("planes10")
     (planes << 6).tofile("planes16")

@@ -9,7 +9,7 @@ from support import assert_pages, files_in, noise, piped, pixweld, report, save,
 
 # The bytes of a 5x3 frame.
 SPACES = {"420jpeg": 27, "420mpeg2": 27, "420paldv": 27, "420": 27, "422": 33, "444": 45, "mono": 15}
-SPACES |= {"420p10": 54, "422p10": 66, "444p10": 90, "mono16": 30}
+SPACES |= {"420p10": 54, "422p10": 66, "444p10": 90, "mono16": 30, "420p12": 54, "444p16": 90, "mono10": 30}
 
 
 def header_after(pipeline, header, *options):
@@ -22,7 +22,7 @@ def test_a_copy_keeps_every_byte_of_every_colour_space():
         header = f"C{space} W5 H3 XUNKNOWN=1 F30000:1001 Im A128:117 XCOLORRANGE=FULL"
         Path(f"in/{space}.y4m").write_bytes(y4m(header, noise((3, size)) & 3, ["", " Itii XA=b", " I1pp"]))
     result = report("", "in", "-o", "out")
-    assert (result["images"], result["frames"], result["pixels"]) == (11, 33, 33 * 15)
+    assert (result["images"], result["frames"], result["pixels"]) == (14, 42, 42 * 15)
     for name in files_in("in"):
         assert Path("out", name).read_bytes() == Path("in", name).read_bytes()
 
@@ -74,7 +74,7 @@ def test_the_fields_of_420_keep_their_own_colours(pipeline, rows):
 @pytest.mark.parametrize(
     ("tag", "options", "expected", "words"),
     [
-        ("", [], [0, 255], "matrix 709 (assumed), range limited (assumed), chroma linear (assumed)"),
+        ("", [], [0, 255], "matrix 601 (assumed), range limited (assumed), chroma linear (assumed)"),
         (" XCOLORRANGE=FULL", [], [16, 235], "range full (from the stream)"),
         (" XCOLORRANGE=FULL", ["--range", "limited"], [0, 255], "range limited (as asked)"),
     ],
@@ -90,7 +90,7 @@ def test_the_matrix_describes_the_end_that_is_yuv():
     data, summary = piped("", [255, 0, 0], *to_yuv, "--matrix", "601")
     assert list(data) == [81, 90, 240]
     assert "YUV output: matrix 601 (as asked)" in summary
-    assert list(piped("", [255, 0, 0], *to_yuv)[0]) == [63, 102, 240]
+    assert list(piped("", [255, 0, 0], *to_yuv, "--matrix", "709")[0]) == [63, 102, 240]
     data, _ = piped("", [81, 90, 240], "--raw", "yuv444p:1x1", "--matrix", "601", "--out-matrix", "709")
     np.testing.assert_allclose(list(data), [63, 102, 240], atol=1)
 
@@ -159,7 +159,7 @@ def test_what_is_damaged_or_not_handled_is_refused_by_name():
     whole = y4m("W4 H2 Cmono", [bytes(8)] * 2)
     streams = {
         "C411 is not supported": y4m("W4 H2 C411"),
-        "C420p12 is not supported": y4m("W4 H2 C420p12"),
+        "C420p11 is not supported": y4m("W4 H2 C420p11"),
         "no height": y4m("W4"),
         "W0 is not a width": y4m("W0 H2"),
         "H99999999999 is not": y4m("W4 H99999999999"),
@@ -218,6 +218,6 @@ def test_info_explain_and_formats():
     assert "size: 2x1 channels: 3 type: u10 frames: 3 tags: W2 H1 F24:1" in text
     assert "frames: 4" in " ".join(pixweld("info", "a.raw", "--raw", "nv12:2x2").stdout.split())
     text = pixweld("explain", "resize(scale=2)", "a.raw", "--raw", "nv12:2x2", "--raw-out", "rgb24").stdout
-    for words in ["result: 4x4", "read    nv12", "matrix 709 (assumed)"]:
+    for words in ["result: 4x4", "read    nv12", "matrix 601 (assumed)"]:
         assert words in text
     assert "v210 YUV 4:2:2, 10 bits" in " ".join(pixweld("formats").stdout.split())

@@ -110,7 +110,7 @@ TEST_F(GpuFrames, EveryFormatIsReadAndWritten) {
     // Each is written from the one before it, so that one kernel tries two.
     std::vector<std::string_view> names = format_names();
     std::erase_if(names, [](std::string_view name) { return name.starts_with("gray"); });
-    if (!is_thorough()) names = {"v210", "uyvp", "gbrp"};
+    if (!is_thorough()) names = {"v210", "uyvp", "gbrp", "0bgr"};
     for_each_seed(names.size(), [&](std::size_t n, Random& random) {
         const std::string from(names[n]);
         const std::string to(names[(n + 1) % names.size()]);

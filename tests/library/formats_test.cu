@@ -21,6 +21,13 @@ TEST_F(Library, ReadsAndWritesEveryPlainFormat) {
     expect_calls<From<Rgbpf16>, To<Rgbpf32>, InShared>({named("rgbpf16"), "", named("rgbpf32")});
     expect_calls<From<Rgbpf32>, To<X2rgb10>>({named("rgbpf32"), "", named("x2rgb10")});
     expect_calls<From<X2rgb10>, To<Rgbp>>({named("x2rgb10"), "", named("rgbp")});
+    expect_both<From<Bgr0>, To<Xrgb>>({named("bgr0"), "exposure(0.5)", named("0rgb")}, Exposure{0.5});
+#if defined(__CUDACC__)
+    expect_both<From<Xrgb>, To<Rgb0>>({named("0rgb"), "box(3)", named("rgb0")}, Box<3>());
+    expect_both<From<Rgb0>, To<Xbgr>>({named("rgb0"), "", named("0bgr")});
+    expect_both<From<Xbgr>, To<Bgr0>>({named("0bgr"), "", named("bgr0")});
+    expect_both<From<Gray10>, To<Gray12>>({named("gray10"), "", named("gray12")});
+#endif
 }
 
 TEST_F(Library, ReadsAndWritesEverySampleType) {
@@ -57,6 +64,8 @@ TEST_F(Library, ReadsAndWritesEveryYuvFormat) {
     expect_both<From<Yuv422p>, To<Yuv422p10>>(between("yuv422p", "yuv422p10"), Abs());
     expect_both<From<Yuv422p10>, To<Yuv444p10>>(between("yuv422p10", "yuv444p10"), Abs());
     expect_both<From<Yuv444p10>, To<Uyvy422>>(between("yuv444p10", "uyvy422"), Abs());
+    expect_both<From<Yuv420p12>, To<Yuv422p16>>(between("yuv420p12", "yuv422p16"), Abs());
+    expect_both<From<Yuv444p14>, To<Yuv420p9>>(between("yuv444p14", "yuv420p9"), Abs());
 #endif
 }
 
@@ -64,7 +73,8 @@ TEST_F(Library, FiltersChromaAsItsFormatSays) {
     using Centred = With<Yuv420p, ChromaSiting::center, YuvMatrix::bt601, YuvRange::full>;
     using TopLeft = With<P010, ChromaSiting::top_left, YuvMatrix::bt2020>;
     const Format centred = yuv("yuv420p", {YuvMatrix::bt601, YuvRange::full, {}, ChromaSiting::center});
-    const Format top_left = yuv("p010", {.matrix = YuvMatrix::bt2020, .siting = ChromaSiting::top_left});
+    const Format top_left =
+        yuv("p010", {YuvMatrix::bt2020, YuvRange::limited, ChromaFilter::linear, ChromaSiting::top_left});
     expect_both<From<Centred>, To<TopLeft>>({centred, "", top_left});
     expect_calls<From<TopLeft>, To<Centred>>({top_left, "sharpen(border=wrap)", centred},
                                              Sharpen<Border::wrap>());

@@ -16,7 +16,12 @@ using pixweld::Format;
 using pixweld::SampleType;
 using support::Canvas;
 
-inline Format named(const char* name) { return Format::named(name); }
+/// With the library's default for chroma.
+inline Format named(const char* name) {
+    Format format = Format::named(name);
+    if (format.is_yuv()) format.yuv.chroma = ChromaFilter::linear;
+    return format;
+}
 
 /// Skips the test where there is no GPU, or fails it if PIXWELD_REQUIRE_GPU is set.
 class Library : public testing::Test {

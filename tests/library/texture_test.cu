@@ -46,6 +46,7 @@ TEST_F(Library, IngestsArraysOfEveryKindOfTexel) {
     expect_from_array<Grayf32, float>({floats, ""});
     expect_from_array<Interleaved<I16, 2>, short2>({{i16, 2}, ""});
     expect_from_array<Interleaved<F16, 4>, ushort4>({{f16, 4}, ""}, cudaCreateChannelDescHalf4());
+    expect_from_array<Bgr0, uchar4>({named("bgr0"), "abs()"}, Abs());
     expect_from_array<Yuyv422, uchar4>({named("yuyv422"), "abs()"}, Abs());
     expect_from_array<V210, uint4>({named("v210"), "abs()"}, Abs());
 }

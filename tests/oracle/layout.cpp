@@ -24,9 +24,21 @@ constexpr Layout::Packed packed_formats[] = {
     {"yuv420p", Storage::three_planes, 8, 2, 2},
     {"yuv422p", Storage::three_planes, 8, 2},
     {"yuv444p", Storage::three_planes, 8},
+    {"yuv420p9", Storage::three_planes, 9, 2, 2},
+    {"yuv422p9", Storage::three_planes, 9, 2},
+    {"yuv444p9", Storage::three_planes, 9},
     {"yuv420p10", Storage::three_planes, 10, 2, 2},
     {"yuv422p10", Storage::three_planes, 10, 2},
     {"yuv444p10", Storage::three_planes, 10},
+    {"yuv420p12", Storage::three_planes, 12, 2, 2},
+    {"yuv422p12", Storage::three_planes, 12, 2},
+    {"yuv444p12", Storage::three_planes, 12},
+    {"yuv420p14", Storage::three_planes, 14, 2, 2},
+    {"yuv422p14", Storage::three_planes, 14, 2},
+    {"yuv444p14", Storage::three_planes, 14},
+    {"yuv420p16", Storage::three_planes, 16, 2, 2},
+    {"yuv422p16", Storage::three_planes, 16, 2},
+    {"yuv444p16", Storage::three_planes, 16},
 };
 
 Layout::Packed packed_of(const pixweld::Format& format) {
@@ -50,8 +62,10 @@ std::vector<std::string> packed_format_names() {
 
 std::vector<std::string> format_names() {
     std::vector<std::string> names = packed_format_names();
-    names.insert(names.begin(), {"gray", "gray16", "grayf32", "rgb24", "bgr24", "rgba", "bgra", "argb",
-                                 "rgb48", "rgba64", "gbrp", "rgbp", "bgrp", "rgbpf32", "rgbpf16"});
+    names.insert(names.begin(),
+                 {"gray",  "gray9",  "gray10", "gray12", "gray14", "gray16",  "grayf32", "rgb24",
+                  "bgr24", "rgba",   "bgra",   "argb",   "rgb0",   "bgr0",    "0rgb",    "0bgr",
+                  "rgb48", "rgba64", "gbrp",   "rgbp",   "bgrp",   "rgbpf32", "rgbpf16"});
     return names;
 }
 
@@ -59,9 +73,10 @@ Layout::Layout(const pixweld::Format& format)
     : packed(packed_of(format)),
       type_(format.type),
       channels_(format.channels),
+      used_bits_(is_packed() ? packed.bits : format.bits),
       size_(is_packed() ? (packed.bits + 7) / 8 : static_cast<int>(size_of(format.type))) {}
 
-double Layout::white() const { return is_packed() ? (1 << packed.bits) - 1 : oracle::white(type_); }
+double Layout::white() const { return used_bits_ != 0 ? (1 << used_bits_) - 1 : oracle::white(type_); }
 
 int Layout::planes() const {
     switch (packed.kind) {
@@ -117,16 +132,17 @@ Layout::Place Layout::place_of(int channel, std::int64_t x, std::int64_t y) cons
 }
 
 double Layout::read(const std::byte* address, int shift) const {
-    if (packed.bits != 10) return read_sample(address, type_);
+    if (packed.bits % 8 == 0) return read_sample(address, type_);
     const int low = packed.kind == Kind::uyvp ? 1 : 0;
-    return (static_cast<int>(address[low]) | static_cast<int>(address[1 - low]) << 8) >> shift & 1023;
+    return (static_cast<int>(address[low]) | static_cast<int>(address[1 - low]) << 8) >> shift &
+           ((1 << packed.bits) - 1);
 }
 
 void Layout::write(std::byte* address, int shift, double value) const {
-    if (packed.bits != 10) return write_sample(address, type_, value);
+    if (packed.bits % 8 == 0) return write_sample(address, type_, value);
     const int low = packed.kind == Kind::uyvp ? 1 : 0;
-    const int others =
-        (static_cast<int>(address[low]) | static_cast<int>(address[1 - low]) << 8) & ~(1023 << shift);
+    const int others = (static_cast<int>(address[low]) | static_cast<int>(address[1 - low]) << 8) &
+                       ~(((1 << packed.bits) - 1) << shift);
     const int word = others | static_cast<int>(value) << shift;
     address[low] = static_cast<std::byte>(word & 255);
     address[1 - low] = static_cast<std::byte>(word >> 8);

@@ -71,7 +71,8 @@ public:
 private:
     pixweld::SampleType type_;
     int channels_;
-    int size_;  ///< Of a sample's type.
+    int used_bits_;  ///< 0 if they are all those of the type.
+    int size_;       ///< Of a sample's type.
 };
 
 }  // namespace oracle

@@ -151,6 +151,8 @@ Image unpacked(const Numbers& samples, pixweld::Size size, const Format& format)
         Pixel& pixel = image.pixels.emplace_back(Pixel{{first, first + format.channels}, format.alpha});
         Numbers& colors = pixel.colors;
         for (double& color : colors) color /= white;
+        if (format.padding == pixweld::Padding::first) colors.erase(colors.begin());
+        if (format.padding == pixweld::Padding::last) colors.pop_back();
         if (format.alpha != Alpha::none) {
             const auto alpha =
                 format.alpha_channel < 0 ? colors.end() - 1 : colors.begin() + format.alpha_channel;
@@ -171,7 +173,8 @@ Image decoded(Image image, const Format& format) {
 }
 
 Image encoded(Image image, const Format& format) {
-    const int colors = format.channels - (format.alpha == Alpha::none ? 0 : 1);
+    const int colors =
+        format.channels - (format.alpha == Alpha::none && format.padding == pixweld::Padding::none ? 0 : 1);
     for (Pixel& pixel : image.pixels) {
         if (pixel.colors.size() == 1) pixel.colors = Numbers(colors, pixel.colors[0]);
         if (pixel.kind == Alpha::none) pixel.alpha = 1;

@@ -99,11 +99,12 @@ TEST(Video, RedIsRedInEveryFormat) {
         const double white = oracle::Layout(format).white();
         Numbers red = {white, 0, 0, white};
         if (name.starts_with("bgr") || name == "gbrp") red = {0, 0, white, white};
-        if (name == "argb") red = {white, white, 0, 0};
+        if (name == "argb" || name == "0rgb") red = {white, white, 0, 0};
+        if (name == "0bgr") red = {white, 0, 0, white};
         if (format.is_yuv()) {
-            red = white == 255    ? Numbers{81, 90, 240}
-                  : white == 1023 ? Numbers{326, 361, 960}
-                                  : Numbers{20859, 23092, 61440};
+            // BT.601's codes of 8 bits before they are rounded.
+            red = {81.481, 90.2032, 240};
+            for (double& code : red) code = std::round(code * (white + 1) / 256);
         }
         red.resize(format.channels);
         const Canvas pure = Canvas::of(rgb_bytes, tiled({255, 0, 0}, 21), 3);
@@ -196,7 +197,7 @@ TEST(Video, RepacksExactlyAndClearsSpareBits) {
             ++repacks;
         }
     }
-    EXPECT_EQ(repacks, 49);
+    EXPECT_EQ(repacks, 63);
 }
 
 TEST(Video, EveryMeaningMatchesTheOracleInBothDirections) {

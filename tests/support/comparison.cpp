@@ -53,8 +53,9 @@ double tolerance(SampleType type, double white, double expected, double largest)
     if (type == SampleType::f16) return 1e-5 * largest + std::max(std::abs(expected) / 2048, 0x1p-25);
     if (oracle::is_float(type)) return 1e-5 * largest;
     if (size_of(type) > 2) return 1e-5;
-    // Half a code is rounding. Ten bits may use the same part of their range for arithmetic as eight.
-    return (white == 1023 ? 0.54 : size_of(type) == 1 ? 0.51 : 1) / white;
+    // Half a code is rounding. Nine and ten bits may use the same part of their range for arithmetic as
+    // eight.
+    return (white == 511 || white == 1023 ? 0.54 : size_of(type) == 1 ? 0.51 : 1) / white;
 }
 
 double as_stored(double value, SampleType type) {
@@ -105,6 +106,13 @@ testing::AssertionResult matches_oracle(const std::vector<oracle::Step>& steps, 
                    << "pixel (" << pixel % width << ", " << pixel / width << ") of " << width << "x" << height
                    << ", channel " << n % output.format().channels << " is " << found << ", not " << wanted
                    << " within " << allowed;
+        }
+    }
+    if (const pixweld::Format& format = output.format(); format.padding != pixweld::Padding::none) {
+        const Numbers stored = output.samples();
+        const int first = format.padding == pixweld::Padding::first ? 0 : format.channels - 1;
+        for (std::size_t n = first; n < stored.size(); n += format.channels) {
+            if (stored[n] != white) return testing::AssertionFailure() << "an unused sample is " << stored[n];
         }
     }
     const testing::AssertionResult untouched = output.has_untouched_padding();

@@ -22,7 +22,7 @@ internal sealed class Formats : Checks
         foreach ((string name, bool hasPlanes) in All())
         {
             ImageLayout packed = Small with { Format = name };
-            byte[] expected = Command.Result("", source, gray, "--raw-out", name);
+            byte[] expected = Command.Result("", source, gray, "--raw-out", name, "--matrix", "709");
             foreach (int stride in hasPlanes ? (int[])[0, 149, 150, 512] : [0, 301, 512, -301])
             {
                 ImageLayout layout = packed with { Stride = stride };
@@ -49,6 +49,24 @@ internal sealed class Formats : Checks
         Require(new ImageLayout(1920, 1080, 2048, "yuv420p").GetByteCount() == 1024 * 3239 + 960);
         Require(new ImageLayout(1920, 1080, 4096, "p010le").GetByteCount() == 4096 * 1619 + 3840);
         Require(new ImageLayout(10, 2, 32, "gray16le").GetByteCount() == 52);
+    }
+
+    public void AnUnusedByteOfZeroHidesNoColour()
+    {
+        using var pipeline = new Pipeline("resize(2, 1)");
+        uint[] source = [.. Enumerable.Repeat(0x00204060u, 8)];
+        uint[] target = new uint[2];
+        pipeline.Run(new(source, new(4, 2, Format: "bgr0")), new(target, new(2, 1, Format: "bgr0")), Device);
+        Require(target is [0xFF204060, 0xFF204060]);
+    }
+
+    public void ADerivedSideIsEvenWhereChromaIsSubsampled()
+    {
+        using var pipeline = new Pipeline("resize(height=480)");
+        var frame = new ImageLayout(1280, 720);
+        Require(pipeline.GetOutputSize(frame) == (853, 480));
+        Require(pipeline.GetOutputSize(frame, "nv12") == (854, 480));
+        Require(pipeline.GetOutputSize(frame with { Format = "nv12" }) == (854, 480));
     }
 
     public void YuvHasAMatrixAndARange()

@@ -8,7 +8,8 @@ namespace Pixweld;
 /// <param name="Stride">Bytes from a row to the one below: 0 for no padding, negative for bottom-up.</param>
 /// <param name="Format">
 /// A name from <c>pixweld formats</c>, such as "gray", "bgr24" or "nv12". The default, "bgra", is what .NET
-/// calls 32-bit ARGB: each pixel is the integer 0xAARRGGBB.
+/// calls 32-bit ARGB: each pixel is the integer 0xAARRGGBB. Where the highest byte is unused, as in
+/// Format32bppRgb and Bgr32, it is "bgr0".
 /// </param>
 public readonly record struct ImageLayout(int Width, int Height, int Stride = 0, string Format = "bgra")
 {

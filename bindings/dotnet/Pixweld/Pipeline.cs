@@ -32,6 +32,23 @@ public sealed unsafe class Pipeline : IDisposable
         return checked(((int)output.Width, (int)output.Height));
     }
 
+    /// <summary>
+    /// The size of the result in another format. Where either format has subsampled chroma, a side that
+    /// <c>resize</c> derives is the nearest even number.
+    /// </summary>
+    /// <exception cref="ArgumentException">The steps do not suit such an input.</exception>
+    public (int Width, int Height) GetOutputSize(ImageLayout input, string outputFormat)
+    {
+        using EngineHandle.Lease pipeline = handle.Hold();
+        byte* format = stackalloc byte[Text.NameSize];
+        byte* room = stackalloc byte[Text.NameSize];
+        byte* name = Text.Name(outputFormat, room, nameof(outputFormat));
+        NativeView source = input.ToNative(format);
+        Native.PipelineOutputSize(pipeline.Value, source, name, out long width, out long height)
+            .ThrowIfFailed();
+        return checked(((int)width, (int)height));
+    }
+
     /// <summary>Runs the steps, and converts the result to the format of the output.</summary>
     /// <param name="input">An image span or a <see cref="PageLockedImage"/>.</param>
     /// <param name="output">It may be the very pixels of the input. Any other overlap is refused.</param>

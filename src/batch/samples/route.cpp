@@ -113,7 +113,6 @@ void RoutePlanner::choose_target() {
     target = target_format(pipeline(), source, request_.from, to_, options_, findings_);
     // A format does not say that no sample is above its white.
     if (maximum_ != 0) check_levels(PipelineAccess::steps(pipeline()), source, maximum_);
-    add_gray_range_steps(variant_, page_, target, to_, options_);
     if (target.is_yuv()) target.yuv = written_yuv(pipeline(), page_.size(), source, target, to_, options_);
     if (keeps_codes()) {
         target.bits = source.bits;
@@ -128,6 +127,7 @@ void RoutePlanner::choose_target() {
     choose_white(pipeline(), source, target, options_);
     if (white_of(target) != own_white && target.alpha != Alpha::none)
         findings_.warn("--keep-values keeps the numbers of alpha too, which changes what they mean");
+    add_gray_range_steps(variant_, page_, target, to_, options_);
     route_.gain = white_of(target) / white_of(source);
     if (is_map_ && maximum_ != 0 && route_.gain != 1 && !options_.type) {
         findings_.lose(fmt::format("its codes are scaled, so that {} becomes {}: --keep-values keeps them",

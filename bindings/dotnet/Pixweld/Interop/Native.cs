@@ -41,6 +41,10 @@ internal static unsafe partial class Native
     [LibraryImport(Library, EntryPoint = "pixweld_pipeline_output")]
     public static partial Status PipelineOutput(nint pipeline, in NativeView input, ref NativeView output);
 
+    [LibraryImport(Library, EntryPoint = "pixweld_pipeline_output_size")]
+    public static partial Status PipelineOutputSize(
+        nint pipeline, in NativeView input, byte* format, out long width, out long height);
+
     [LibraryImport(Library, EntryPoint = "pixweld_pipeline_run")]
     public static partial Status PipelineRun(
         nint pipeline, in NativeView inputs, in NativeView outputs, nuint count, in NativeRunOptions options);

@@ -46,7 +46,7 @@ struct FormatBase {
     static constexpr Alpha alpha = Alpha::none;
     static constexpr AlphaPlace alpha_place = AlphaPlace::last;
     static constexpr ChannelOrder order = ChannelOrder::rgb;
-    static constexpr Yuv yuv = {};
+    static constexpr Yuv yuv = {.chroma = ChromaFilter::linear};
 
     static_assert(channels >= 1 && channels <= max_pixel_channels, "pixweld: a format has 1 to 32 channels");
 };
@@ -115,7 +115,8 @@ template <class Codec>
 struct Coded : detail::FormatBase<detail::CodedStorage<Codec>, void, Codec::white> {};
 
 /// `Format` with other options, in any order: an Alpha, an AlphaPlace, a ChannelOrder, UsedBits, and for YUV
-/// a YuvMatrix, a YuvRange, a ChromaFilter and a ChromaSiting.
+/// a YuvMatrix, a YuvRange, a ChromaFilter and a ChromaSiting. The filter is linear or nearest: a kernel
+/// may do anything between ingest and exgest, so neither can choose it automatically.
 template <class Format, auto... Options>
 struct With : Format {
     static constexpr Alpha alpha = detail::option_or(Format::alpha, Options...);
@@ -130,18 +131,51 @@ struct With : Format {
 
     static_assert((detail::takes_option<Format, decltype(Options)> && ...) &&
                       (!clips_to_white || (bits >= 9 && bits <= 15)) &&
+                      yuv.chroma != ChromaFilter::automatic &&
                       Format::channels - (alpha != Alpha::none) >= (order == ChannelOrder::rgb ? 1 : 3),
                   "pixweld: an option in With<> does not apply to this format");
 };
 
+namespace detail {
+
+/// Red, green and blue at these bits of a word. Its fourth byte is unused, and is written as 255.
+template <int Red, int Green, int Blue>
+struct PaddedCodec {
+    static constexpr int size = 4, channels = 3, white = 255;
+
+    static PIXWELD_DEVICE Pixel<3> decode(Word word) {
+        return {{float(word >> Red & 255), float(word >> Green & 255), float(word >> Blue & 255)}};
+    }
+    static PIXWELD_DEVICE Word encode(Pixel<3> pixel) {
+        constexpr Word unused = ~(255U << Red | 255U << Green | 255U << Blue);
+        return code_of(pixel[0]) << Red | code_of(pixel[1]) << Green | code_of(pixel[2]) << Blue | unused;
+    }
+    static PIXWELD_DEVICE Word code_of(float value) { return device::round_to_code<0, 255>(value) & 255; }
+};
+
+template <int Red, int Green, int Blue>
+struct Padded : Coded<PaddedCodec<Red, Green, Blue>> {
+    static constexpr int bits = 8;  ///< A texel is then four bytes, as that of Bgra is.
+};
+
+}  // namespace detail
+
 struct Gray8 : Interleaved<U8, 1> {};
 struct Gray16 : Interleaved<U16, 1> {};
+struct Gray9 : With<Gray16, UsedBits{9}> {};
+struct Gray10 : With<Gray16, UsedBits{10}> {};
+struct Gray12 : With<Gray16, UsedBits{12}> {};
+struct Gray14 : With<Gray16, UsedBits{14}> {};
 struct Grayf32 : Interleaved<F32, 1> {};
 struct Rgb24 : Interleaved<U8, 3> {};
 struct Bgr24 : With<Rgb24, ChannelOrder::bgr> {};
 struct Rgba : With<Interleaved<U8, 4>, Alpha::straight> {};
 struct Bgra : With<Rgba, ChannelOrder::bgr> {};
 struct Argb : With<Rgba, AlphaPlace::first> {};
+struct Rgb0 : detail::Padded<0, 8, 16> {};
+struct Bgr0 : detail::Padded<16, 8, 0> {};
+struct Xrgb : detail::Padded<8, 16, 24> {};  ///< 0rgb
+struct Xbgr : detail::Padded<24, 16, 8> {};  ///< 0bgr
 struct Rgb48 : Interleaved<U16, 3> {};
 struct Rgba64 : With<Interleaved<U16, 4>, Alpha::straight> {};
 struct Rgbp : Planar<U8, 3> {};
@@ -163,8 +197,20 @@ struct P216 : Packed<device::P216> {};
 struct Yuv420p : Packed<device::Yuv420p> {};
 struct Yuv422p : Packed<device::Yuv422p> {};
 struct Yuv444p : Packed<device::Yuv444p> {};
+struct Yuv420p9 : Packed<device::Yuv420p9> {};
+struct Yuv422p9 : Packed<device::Yuv422p9> {};
+struct Yuv444p9 : Packed<device::Yuv444p9> {};
 struct Yuv420p10 : Packed<device::Yuv420p10> {};
 struct Yuv422p10 : Packed<device::Yuv422p10> {};
 struct Yuv444p10 : Packed<device::Yuv444p10> {};
+struct Yuv420p12 : Packed<device::Yuv420p12> {};
+struct Yuv422p12 : Packed<device::Yuv422p12> {};
+struct Yuv444p12 : Packed<device::Yuv444p12> {};
+struct Yuv420p14 : Packed<device::Yuv420p14> {};
+struct Yuv422p14 : Packed<device::Yuv422p14> {};
+struct Yuv444p14 : Packed<device::Yuv444p14> {};
+struct Yuv420p16 : Packed<device::Yuv420p16> {};
+struct Yuv422p16 : Packed<device::Yuv422p16> {};
+struct Yuv444p16 : Packed<device::Yuv444p16> {};
 
 }  // namespace pixweld::kernels
