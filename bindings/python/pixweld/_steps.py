@@ -53,15 +53,18 @@ def bilateral(
     sigma_color: float,
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """Smooths and keeps edges: a mean whose weights fall with distance and with the Euclidean difference
     in colour, each as a Gaussian.
 
     radius: a number that is whole and from 0 to 127; of the square window
     sigma_space: a number above 0; the standard deviation of distance, in pixels
-    sigma_color: a number above 0; the standard deviation of colour; 1 is white
+    sigma_color: a number above 0; the standard deviation of colour, as a level
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
     return step(
         "bilateral",
@@ -70,6 +73,7 @@ def bilateral(
         sigma_color=sigma_color,
         border=border,
         fill=fill,
+        units=units,
     )
 
 
@@ -77,15 +81,18 @@ def box(
     size: int | tuple[int, int] | list[int],
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """The mean of a window. Alpha is filtered too, and colour is weighed by it.
 
     size: a number that is odd and from 1 to 255, or a list of two: width and height; of the window, in
         pixels
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("box", size=size, border=border, fill=fill)
+    return step("box", size=size, border=border, fill=fill, units=units)
 
 
 def channels(order: ArrayLike) -> Pipeline:
@@ -96,29 +103,42 @@ def channels(order: ArrayLike) -> Pipeline:
     return step("channels", order=order)
 
 
-def clamp(low: float = 0, high: float = 1) -> Pipeline:
+def clamp(
+    low: float = 0,
+    high: float | None = None,
+    units: Literal["auto", "fraction", "stored"] = "auto",
+) -> Pipeline:
     """Clips to a range. NaN stays NaN.
 
-    low: a number, inf or -inf; the lowest value kept
-    high: a number, inf or -inf; the highest value kept
+    low: a number, inf or -inf; the lowest level kept
+    high: a number, inf or -inf; the highest level kept; white if left out, in any units
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("clamp", low=low, high=high)
+    return step("clamp", low=low, high=high, units=units)
 
 
-def color_matrix(matrix: ArrayLike, offset: ArrayLike = 0) -> Pipeline:
+def color_matrix(
+    matrix: ArrayLike,
+    offset: ArrayLike = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
+) -> Pipeline:
     """Mixes the colour channels: each row of the matrix makes one channel of the result.
 
     matrix: a list of equally long lists of numbers; a column for each colour channel of the input
-    offset: a number, or a list with one for each colour channel; added to the result, where a list has one
-        for each row; 1 is white
+    offset: a number, or a list with one for each colour channel; the level added to the result, where a
+        list has one for each row
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("color_matrix", matrix=matrix, offset=offset)
+    return step("color_matrix", matrix=matrix, offset=offset, units=units)
 
 
 def convolve(
     kernel: ArrayLike | PathLike[str],
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """Convolves as scipy.ndimage does, even sizes too: a single dot becomes the kernel. The kernel is not
     normalised.
@@ -126,24 +146,29 @@ def convolve(
     kernel: a list of equally long lists of numbers, or the name of a text file, up to 255x255; the
         weights, row by row from the top
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("convolve", kernel=kernel, border=border, fill=fill)
+    return step("convolve", kernel=kernel, border=border, fill=fill, units=units)
 
 
 def correlate(
     kernel: ArrayLike | PathLike[str],
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """Correlates as scipy.ndimage does: convolve, with the kernel turned by 180 degrees.
 
     kernel: a list of equally long lists of numbers, or the name of a text file, up to 255x255; the
         weights, row by row from the top
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("correlate", kernel=kernel, border=border, fill=fill)
+    return step("correlate", kernel=kernel, border=border, fill=fill, units=units)
 
 
 def crop(x: float, y: float, width: float, height: float) -> Pipeline:
@@ -162,15 +187,18 @@ def dilate(
     shape: Literal["square", "cross", "disk"] = "square",
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """The highest sample of a window, in every channel, alpha too. NaN where the window has one.
 
     size: a number that is odd and from 1 to 31; of the window, in pixels
     shape: one of square, cross, disk; a disk of radius r has the cells with dx^2 + dy^2 <= r^2 + r
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("dilate", size=size, shape=shape, border=border, fill=fill)
+    return step("dilate", size=size, shape=shape, border=border, fill=fill, units=units)
 
 
 def erode(
@@ -178,15 +206,18 @@ def erode(
     shape: Literal["square", "cross", "disk"] = "square",
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """The lowest sample of a window, in every channel, alpha too. NaN where the window has one.
 
     size: a number that is odd and from 1 to 31; of the window, in pixels
     shape: one of square, cross, disk; a disk of radius r has the cells with dx^2 + dy^2 <= r^2 + r
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("erode", size=size, shape=shape, border=border, fill=fill)
+    return step("erode", size=size, shape=shape, border=border, fill=fill, units=units)
 
 
 def exposure(gain: float) -> Pipeline:
@@ -218,6 +249,7 @@ def gaussian(
     radius: float | Literal["auto"] = "auto",
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """A Gaussian blur, sampled and normalised. Alpha is filtered too, and colour is weighed by it.
 
@@ -225,9 +257,11 @@ def gaussian(
     radius: a number that is whole and from 0 to 1000, or auto; where the weights end; auto is ceil(3
         sigma)
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("gaussian", sigma=sigma, radius=radius, border=border, fill=fill)
+    return step("gaussian", sigma=sigma, radius=radius, border=border, fill=fill, units=units)
 
 
 def gray(weights: Literal["bt601", "bt709", "mean"] = "bt601") -> Pipeline:
@@ -247,23 +281,32 @@ def invert() -> Pipeline:
 def laplacian(
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """The kernel [[0, 1, 0], [1, -4, 1], [0, 1, 0]]. The result is signed, so an unsigned output keeps its
     positive half.
 
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("laplacian", border=border, fill=fill)
+    return step("laplacian", border=border, fill=fill, units=units)
 
 
-def linear(scale: ArrayLike, offset: ArrayLike = 0) -> Pipeline:
+def linear(
+    scale: ArrayLike,
+    offset: ArrayLike = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
+) -> Pipeline:
     """x * scale + offset.
 
     scale: a number, or a list with one for each colour channel; the factor
-    offset: a number, or a list with one for each colour channel; 1 is white
+    offset: a number, or a list with one for each colour channel; the level added
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("linear", scale=scale, offset=offset)
+    return step("linear", scale=scale, offset=offset, units=units)
 
 
 def median(
@@ -271,24 +314,35 @@ def median(
     shape: Literal["square", "cross", "disk"] = "square",
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """The median of a window, in every channel, alpha too. NaN where the window has one.
 
     size: a number that is odd and from 1 to 31; of the window, in pixels
     shape: one of square, cross, disk; a disk of radius r has the cells with dx^2 + dy^2 <= r^2 + r
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("median", size=size, shape=shape, border=border, fill=fill)
+    return step("median", size=size, shape=shape, border=border, fill=fill, units=units)
 
 
-def normalize(mean: ArrayLike, std: ArrayLike) -> Pipeline:
-    """(x - mean) / std, as a model expects its input. Choose a float output type.
+def normalize(
+    mean: ArrayLike,
+    std: ArrayLike,
+    units: Literal["auto", "fraction", "stored"] = "auto",
+) -> Pipeline:
+    """(x - mean) / std, as a model expects its input. The result is f32, unless a type is named or the
+    output holds only integers.
 
-    mean: a number, or a list with one for each colour channel; the value that becomes 0
-    std: a number other than 0, or a list with one for each colour channel; the distance that becomes 1
+    mean: a number, or a list with one for each colour channel; the level that becomes 0
+    std: a number other than 0, or a list with one for each colour channel; the difference of levels that
+        becomes 1
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("normalize", mean=mean, std=std)
+    return step("normalize", mean=mean, std=std, units=units)
 
 
 def resize(
@@ -321,34 +375,42 @@ def sharpen(
     amount: float = 1,
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """x - amount * laplacian.
 
     amount: a number; 0 changes nothing
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("sharpen", amount=amount, border=border, fill=fill)
+    return step("sharpen", amount=amount, border=border, fill=fill, units=units)
 
 
 def sobel(
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """The strength of edges: sqrt(gx^2 + gy^2) of the 3x3 Sobel pair, not normalised.
 
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("sobel", border=border, fill=fill)
+    return step("sobel", border=border, fill=fill, units=units)
 
 
-def threshold(t: float) -> Pipeline:
-    """1 where x > t, else 0. NaN stays NaN.
+def threshold(t: float, units: Literal["auto", "fraction", "stored"] = "auto") -> Pipeline:
+    """White where x > t, else 0. NaN stays NaN.
 
-    t: a number; the highest value that gives 0
+    t: a number; the highest level that gives 0
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("threshold", t=t)
+    return step("threshold", t=t, units=units)
 
 
 def to_rgb(matrix: float = 709, range: Literal["limited", "full"] = "limited") -> Pipeline:
@@ -388,12 +450,15 @@ def unsharp(
     amount: float = 1,
     border: Literal["replicate", "reflect", "mirror", "wrap", "constant"] = "replicate",
     fill: float = 0,
+    units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
     """Sharpens by x + amount * (x - gaussian), on each colour channel alone.
 
     sigma: a number above 0 and up to 200; the standard deviation, in pixels
     amount: a number; 0 changes nothing
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
-    fill: a number; the value of a constant border; 1 is white
+    fill: a number; the level of a constant border
+    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
+        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
     """
-    return step("unsharp", sigma=sigma, amount=amount, border=border, fill=fill)
+    return step("unsharp", sigma=sigma, amount=amount, border=border, fill=fill, units=units)
