@@ -16,7 +16,7 @@ def test_help_and_version():
 
 def test_steps():
     text = pixweld("steps", "clamp").stdout
-    assert text.startswith("clamp(low=0, high=1)\n")
+    assert text.startswith("clamp(low=0, high=1, units=auto)\n")
     assert "example: clamp(" in text
     assert "did you mean 'clamp'" in pixweld("steps", "clmap", status=2).stderr
 

@@ -64,7 +64,7 @@ def test_one_frame():
 def test_a_type_that_the_format_cannot_hold_names_the_flag(dtype, name):
     save("a.tif", noise((4, 4, 3), dtype))
     assert "--type" in error_of("", "a.tif", "-o", name)
-    pixweld("run", "", "a.tif", "-o", name, "--type", "f32" if name == "b.pfm" else "u8")
+    pixweld("run", "clamp()", "a.tif", "-o", name, "--type", "f32" if name == "b.pfm" else "u8", "--rescale")
 
 
 def test_bands_and_alpha_that_the_format_cannot_hold():

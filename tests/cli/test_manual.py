@@ -21,10 +21,11 @@ def picture(path):
 
 def test_steps_as_json():
     (step,) = json.loads(pixweld("steps", "linear", "--json").stdout)
-    assert (step["name"], step["signature"]) == ("linear", "linear(scale, offset=0)")
+    assert (step["name"], step["signature"]) == ("linear", "linear(scale, offset=0, units=auto)")
     assert [(each["name"], each["default"]) for each in step["parameters"]] == [
         ("scale", None),
         ("offset", "0"),
+        ("units", "auto"),
     ]
     assert pixweld("steps", "liner", "--json", status=2).stdout == ""
 

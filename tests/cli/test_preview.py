@@ -281,7 +281,7 @@ def test_the_outline_has_the_text_as_it_was_typed():
         steps = preview.post("outline", pipeline=text, width=14, height=10)["steps"]
         mistake = preview.post("outline", 422, pipeline="abs() | median(4)")
     assert steps[0]["text"] == "resize( scale = .50 ,filter='area' )"
-    assert [step["values"] for step in steps[:2]] == [["", "", "'area'", ".50"], ["[3, 5]", "", ""]]
+    assert [step["values"] for step in steps[:2]] == [["", "", "'area'", ".50"], ["[3, 5]", "", "", ""]]
     assert [step["size"] for step in steps] == [[14, 10], [7, 5], [7, 5]]
     assert "beyond" in steps[2]["error"]
     assert mistake == {

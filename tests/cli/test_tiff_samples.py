@@ -131,7 +131,7 @@ def test_white_is_zero_stays_under_copies_and_tone_steps_see_the_picture(bits):
     pixweld("run", "flip(horizontal)", "a.tif", "-o", "b.tif")
     assert_same(read_with_gdal("b.tif")[..., 0], codes[:, ::-1])
     assert (tags("b.tif")[262], tags("b.tif")[42113]) == (0, "1")
-    pixweld("run", "exposure(0.5)", "a.tif", "-o", "c.tif", "--type", "f32", "--nodata", "none")
+    pixweld("run", "exposure(0.5)", "a.tif", "-o", "c.tif", "--type", "f32", "--rescale", "--nodata", "none")
     assert tags("c.tif")[262] == 1
     np.testing.assert_allclose(picture("c.tif"), (1 - codes / (2**bits - 1)) / 2, atol=1e-6)
 
