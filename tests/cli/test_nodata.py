@@ -247,7 +247,9 @@ def test_an_undeclared_nan_spreads_and_is_not_nodata():
     nan = np.nan
     assert_same(run("box(3)", pixels, -9), np.array([[nan, nan, nan, 1, 1, -9, 1, 1]], "f4"))
     assert_same(run("median(3)", pixels, -9), np.array([[nan, nan, nan, 1, -9, -9, -9, 1]], "f4"))
-    assert run("", pixels, -9, "--type", "i8", "--rescale").tolist() == [[127, 0, 127, 127, 127, -9, 127, 127]]
+    assert run("", pixels, -9, "--type", "i8", "--rescale").tolist() == [
+        [127, 0, 127, 127, 127, -9, 127, 127]
+    ]
     assert run("", pixels, -9, "--type", "i8", "--rescale", "--out-nodata", "0").tolist() == [
         [127, 1, 127, 127, 127, 0, 127, 127]
     ]
@@ -300,7 +302,8 @@ def test_keep_values_and_out_nodata():
         "rescaled" not in pixweld("run", "", "a.tif", "-o", "b.tif", "--type", "f32", "--keep-values").stdout
     )
     assert_same(
-        run("", heights, -32768, "--type", "f64", "--rescale")[0, :2], np.array([np.float32(1500) / 32767, -32768], "f8")
+        run("", heights, -32768, "--type", "f64", "--rescale")[0, :2],
+        np.array([np.float32(1500) / 32767, -32768], "f8"),
     )
 
     refused = pixweld("run", "", "a.tif", "-o", "c.tif", "--type", "u16", "--keep-values", status=1)

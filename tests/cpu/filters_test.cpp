@@ -126,7 +126,7 @@ TEST(CpuFilters, AddsDenseKernelsInTheDefinedOrder) {
 TEST(CpuFilters, CarriesTheMostChannels) {
     Random random(4);
     const Format format{SampleType::u32, max_channels, Alpha::straight};
-    const Trial trial("unsharp(0.3) | bilateral(1, 1, 5)", format, format, 3, 2, random);
+    const Trial trial("unsharp(0.3) | bilateral(1, 1, 5, units=fraction)", format, format, 3, 2, random);
     ASSERT_EQ(trial.kernel.widest_pixel(), 2 * max_channels - 1);
     EXPECT_TRUE(trial.is_met_by([&](const Task& task) { trial.run(task, 2); }));
     trial.expect_in_place(2);
