@@ -69,7 +69,7 @@ int info(const Request& request) {
     int status = all_done;
     for (const std::string& path : request.inputs) {
         try {
-            print_file(path, inspect(path, request.options.raw));
+            print_file(path, inspect_with(path, request.options));
         } catch (const FileError& error) {
             complain("error", error.what());
             status = file_failed;

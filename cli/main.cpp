@@ -25,6 +25,11 @@ void add_raw_option(CLI::App& command, FileOptions& options) {
                "The inputs are frames without a header, such as nv12:1920x1080");
 }
 
+void add_axes_option(CLI::App& command, FileOptions& options) {
+    add_choice(command, options, "--axes", "hwc|chw|pages",
+               "The order of a .npy array's axes, in and out (hwc, unless the shape is ambiguous)");
+}
+
 void add_video_options(CLI::App& command, FileOptions& options) {
     add_raw_option(command, options);
     add_choice(command, options, "--raw-out", "FORMAT",
@@ -63,6 +68,7 @@ void add_processing_options(CLI::App& command, FileOptions& options) {
     add_choice(command, options, "--nodata", "VALUE|nan|none", "Override what the file says of nodata");
     add_choice(command, options, "--out-nodata", "VALUE|nan",
                "The output's nodata, for files that have any (as the input)");
+    add_axes_option(command, options);
     add_choice(command, options, "--page", "N", "Only this page or frame, from 0 (all)");
     add_choice(command, options, "--memory", "512M",
                "A cap on pixel buffers, in K, M, G or T (most of the machine's)");
@@ -176,6 +182,7 @@ int dispatch(int count, char** values) {
     CLI::App& description = *add_command("info", "Describe files", "scan.tif", info);
     description.add_option("FILE", request.inputs, "Files and pipes; - is standard input")->required();
     add_raw_option(description, request.options);
+    add_axes_option(description, request.options);
     CLI::App& listing =
         *add_command("steps", "List the steps, with their parameters and examples", "gaussian", list_steps);
     listing.add_option("NAME", request.step, "Only this step");

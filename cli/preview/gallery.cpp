@@ -25,7 +25,10 @@ std::string unused_folder() {
 }  // namespace
 
 Gallery::Gallery(const std::filesystem::path& input, const FileOptions& options)
-    : input_(input), output_(unused_folder()), raw_(options.raw), container_(chosen_container(options)) {
+    : input_(input),
+      output_(unused_folder()),
+      hints_(hints_of(options)),
+      container_(chosen_container(options)) {
     if (platform::is_stream(input))
         throw UsageError(fmt::format(
             "{} is a pipe, but a preview reads its input many times: save it to a file", input.string()));
@@ -64,7 +67,7 @@ ListedFile Gallery::listed(std::size_t file) const {
 }
 
 Input Gallery::open(std::size_t file) const {
-    Input input = open_input(listed(file).result.input, false, raw_);
+    Input input = open_input(listed(file).result.input, false, hints_);
     if (const std::string& reason = input.contents().info.unsupported; !reason.empty())
         throw FileError(reason);
     return input;

@@ -41,7 +41,7 @@ private:
     std::filesystem::path input_;
     std::string output_;
     bool is_folder_;
-    std::optional<RawFrames> raw_;
+    InputHints hints_;
     std::optional<Container> container_;
     std::vector<File> files_;
 };

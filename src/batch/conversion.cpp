@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "batch/array_axes.hpp"
 #include "batch/format_choice.hpp"
 #include "batch/frame_settings.hpp"
 #include "batch/memory_budget.hpp"
@@ -14,9 +15,9 @@
 #include "batch/samples/gamma.hpp"
 #include "batch/tags/descriptions.hpp"
 #include "batch/tags/map_tags.hpp"
+#include "batch/text_precision.hpp"
 #include "batch/yuv_choice.hpp"
 #include "codecs/sidecars/mask_file.hpp"
-#include "codecs/text/text.hpp"
 #include "core/formats.hpp"
 #include "core/nodata.hpp"
 #include "core/text.hpp"
@@ -127,8 +128,9 @@ std::optional<std::size_t> choose_pages(Conversion& conversion, bool holds_sever
         wanted = 0;
     } else if (!holds_several) {
         throw FileError(
-            fmt::format("the output holds one page, not {}: choose one with --page, or write a {}TIFF",
-                        pages.size(), conversion.container == Container::tiff ? "plain " : ""));
+            fmt::format("the output holds one page, not {}: choose one with --page, {}or write a {}TIFF",
+                        pages.size(), conversion.container == Container::npy ? "give --axes pages, " : "",
+                        conversion.container == Container::tiff ? "plain " : ""));
     }
     return std::nullopt;
 }
@@ -195,10 +197,11 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
       findings(input.contents().findings) {
     const Contents& contents = input.contents();
     if (!contents.info.unsupported.empty()) throw FileError(contents.info.unsupported);
-    if (context.replaces_input && contents.container == Container::text)
-        text::report_rounding(*input.file, findings);
+    if (contents.container == Container::text) choose_text_precision(*this, pipeline, options);
     const bool is_cog = container == Container::tiff && asks_for_cog(options, context);
-    const std::optional<std::size_t> changed_page = choose_pages(*this, holds_pages(container) && !is_cog);
+    const bool holds_several =
+        container == Container::npy ? options.axes.has_value() : holds_pages(container);
+    const std::optional<std::size_t> changed_page = choose_pages(*this, holds_several && !is_cog);
     const bool holds_mask = container == Container::tiff || purpose == Purpose::screen ||
                             (holds_mask_file(container) && !context.output.empty() && inputs().size() == 1);
 
@@ -251,6 +254,7 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
         pixels += page.width * page.height;
         output_pixels += output.width * output.height;
     }
+    if (container == Container::npy) choose_array_axes(*this, options);
     follow_descriptions(contents.pages, changes, outputs,
                         {reshapes_of(PipelineAccess::steps(pipeline)), container, context, sidecars});
     plan_sidecars(input, outputs.front(), container, changes.front(), context, sidecars);

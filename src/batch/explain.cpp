@@ -53,7 +53,7 @@ Conversion open_named(const Pipeline& pipeline, const std::filesystem::path& inp
         const bool piped = platform::is_stream(input);
         // The output is taken for a file in an empty folder, which can have sidecars.
         const FileContext context{piped ? "" : input, platform::scratch_path() / input.filename()};
-        return {pipeline, open_input(input, piped, options.raw), container, options, context};
+        return {pipeline, open_input(input, piped, hints_of(options)), container, options, context};
     } catch (const Error& error) {
         throw FileError(fmt::format("{}: {}", input.string(), error.what()));
     }

@@ -53,6 +53,10 @@ std::vector<OptionScope> scopes_of(const FileOptions& options) {
     }
     if (options.rescale && !options.type)
         scopes.push_back({"rescale", "--type, or an output that is Y4M or raw frames", gives_frames});
+    if (options.axes) {
+        scopes.push_back({"axes", "an input or an output that is .npy",
+                          [](Container from, Container to) { return from == npy || to == npy; }});
+    }
     if (options.matrix) scopes.push_back({"matrix", frames, either_has_frames});
     if (options.range) scopes.push_back({"range", frames, either_has_frames});
     if (options.chroma) scopes.push_back({"chroma", frames, either_has_frames});
@@ -64,7 +68,7 @@ std::vector<OptionScope> scopes_of(const FileOptions& options) {
 /// An input whose container is not known could be anything.
 bool could_apply(const OptionScope& scope, std::optional<Container> from, std::optional<Container> to) {
     if (from) return scope.applies(*from, to.value_or(*from));
-    return std::ranges::any_of(std::array{Container::tiff, Container::jpeg, Container::y4m},
+    return std::ranges::any_of(std::array{Container::tiff, Container::jpeg, Container::y4m, Container::npy},
                                [&](Container guess) { return could_apply(scope, guess, to); });
 }
 

@@ -91,7 +91,7 @@ Image read_image(const std::filesystem::path& path, FileOptions options, std::ve
     options.device = Device::cpu();
     return naming(path, [&] {
         const Pipeline pipeline;
-        Input input = open_input(path, false);
+        Input input = open_input(path, false, hints_of(options));
         if (const auto pages = std::ranges::count(input.contents().pages, false, &Page::is_attachment);
             pages > 1 && !options.page)
             throw FileError(fmt::format("it has {} pages: choose one with --page", pages));

@@ -52,7 +52,7 @@ Conversion ListedFile::open(const Pipeline& pipeline, const FileOptions& options
     FileContext context = context_of(*this, options);
     context.sidecar_finder = sidecar_finder;
     for (const std::string& name : namesakes) sidecar_finder->expect(result.output.parent_path() / name);
-    Input input = open_input(result.input, piped_input, options.raw, watch, sidecar_finder.get());
+    Input input = open_input(result.input, piped_input, hints_of(options), watch, sidecar_finder.get());
     std::optional<Container> chosen = container;
     // Text gets the separator that its name promises.
     const bool is_text = chosen.value_or(input.contents().container) == Container::text;

@@ -61,6 +61,13 @@ PaletteUse parse_palette_use(const std::string& text) {
     throw UsageError(fmt::format("expected indices or colors, not '{}'", text));
 }
 
+Axes parse_axes(const std::string& text) {
+    if (text == "hwc") return Axes::hwc;
+    if (text == "chw") return Axes::chw;
+    if (text == "pages") return Axes::pages;
+    throw UsageError(fmt::format("expected hwc, chw or pages, not '{}'", text));
+}
+
 std::array<double, 3> parse_background(const std::string& text) {
     const std::string digits = text == "white" ? "#ffffff" : text == "black" ? "#000000" : text;
     const char* const end = digits.data() + digits.size();
@@ -93,6 +100,7 @@ bool set_value(FileOptions& options, std::string_view name, const std::string& t
     else if (name == "compress") options.compression = parse_compression(text);
     else if (name == "quality") options.quality = static_cast<int>(parse_count(text, 100));
     else if (name == "palette") options.palette = parse_palette_use(text);
+    else if (name == "axes") options.axes = parse_axes(text);
     else if (name == "background") options.background = parse_background(text);
     else if (name == "type") options.type = parse_sample_type(text);
     else if (name == "device") options.device = Device::parse(text);

@@ -6,7 +6,7 @@ namespace pixweld {
 
 Reader& PageSource::second_reader() {
     const Input& input = conversion_.input;
-    Reader& stored = *readers_.emplace_back(open_again(input.file, *input.pages));
+    Reader& stored = *readers_.emplace_back(open_again(input));
     const auto alike = [](const Page& a, const Page& b) {
         return a.size() == b.size() && a.format == b.format && a.has_mask == b.has_mask;
     };

@@ -23,7 +23,7 @@ std::unique_ptr<Writer> open_writer(Output& output, Container container, std::ve
         return pnm::open_writer(output, std::move(pages), container, findings);
     if (container == Container::png) return png::open_writer(output, std::move(pages.front()), findings);
     if (container == Container::jpeg) return jpeg::open_writer(output, std::move(pages.front()), findings);
-    if (container == Container::npy) return npy::open_writer(output, std::move(pages), findings);
+    if (container == Container::npy) return npy::open_writer(output, pages, findings);
     const auto separator = container == Container::csv ? text::Separator::commas : text::Separator::blanks;
     return text::open_writer(output, pages, separator, findings);
 }

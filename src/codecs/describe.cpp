@@ -30,8 +30,8 @@ std::string describe_formats() {
         "  jpg         JPEG (.jpg, .jpeg, .mpo, ...): u8, grey, RGB or CMYK\n"
         "  pnm         PBM, PGM, PPM and PFM (.pnm, .pbm, .pgm, .ppm, .pfm): u8, u16 or f32, grey or RGB\n"
         "  pam         PAM (.pam): u8 or u16, any channels, with alpha or without\n"
-        "  npy         a NumPy array (.npy): any sample type, H x W or H x W x C\n"
-        "  txt         a text matrix (.txt), one row a line: one channel, read as f32\n"
+        "  npy         a NumPy array (.npy): any sample type, H x W, H x W x C, or as --axes says\n"
+        "  txt         a text matrix (.txt), one row a line: one channel, of f32 or f64\n"
         "  csv         the same (.csv), written with commas\n"
         "  y4m         YUV4MPEG2 (.y4m): {}\n"
         "  raw         frames without a header (.raw, .yuv), in any named memory format\n"
@@ -50,9 +50,13 @@ std::string describe_formats() {
 }
 
 FileInfo inspect(const std::filesystem::path& path, const std::optional<RawFrames>& raw) {
-    if (raw) validate(*raw);
+    return inspect_with(path, {.raw = raw});
+}
+
+FileInfo inspect_with(const std::filesystem::path& path, const FileOptions& options) {
+    if (options.raw) validate(*options.raw);
     try {
-        const Input input = open_input(path, platform::is_stream(path), raw);
+        const Input input = open_input(path, platform::is_stream(path), hints_of(options));
         FileInfo info = input.contents().info;
         if (!input.contents().pages.empty()) info.orientation = input.contents().pages.front().orientation;
         if (info.georeferenced && info.georeferencing.empty()) info.georeferencing = {"GeoTIFF"};

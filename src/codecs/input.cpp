@@ -119,8 +119,9 @@ std::shared_ptr<const platform::File> spool(platform::InputStream& stream) {
 
 }  // namespace
 
-Input open_input(const std::filesystem::path& path, bool piped, const std::optional<RawFrames>& raw,
+Input open_input(const std::filesystem::path& path, bool piped, const InputHints& hints,
                  const platform::Watch& watch, SidecarFinder* finder) {
+    const std::optional<RawFrames>& raw = hints.raw;
     std::shared_ptr<const platform::File> file = piped ? nullptr : std::make_shared<platform::File>(path);
     if (piped || raw || format_in(*file) == "Y4M") {
         auto stream = std::make_unique<platform::InputStream>(path, watch);
@@ -133,7 +134,7 @@ Input open_input(const std::filesystem::path& path, bool piped, const std::optio
         }
         file = spool(*stream);
     }
-    Input input{file, open_reader(file, path)};
+    Input input{.file = file, .pages = open_reader(file, path, hints.axes), .axes = hints.axes};
     std::vector<FoundSidecar> found;
     if (!piped && has_sidecars(input.contents().container))
         found = finder != nullptr ? finder->sidecars_of(path) : SidecarFinder().sidecars_of(path);
@@ -142,14 +143,14 @@ Input open_input(const std::filesystem::path& path, bool piped, const std::optio
 }
 
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
-                                    const std::filesystem::path& name) {
+                                    const std::filesystem::path& name, std::optional<Axes> axes) {
     const std::string_view format = format_in(*file);
     if (format == "TIFF") return tiff::open_reader(std::move(file));
     if (format == "PNG") return png::open_reader(std::move(file));
     if (format == "JPEG") return jpeg::open_reader(std::move(file));
     const bool named_as_text = extension_of(name) == Extension::txt || extension_of(name) == Extension::csv;
     if (format == "PNM") return named_as_text ? open_pnm_or_text(file) : pnm::open_reader(std::move(file));
-    if (format == "NumPy") return npy::open_reader(std::move(file));
+    if (format == "NumPy") return npy::open_reader(std::move(file), axes);
     try {
         return text::open_reader(file);
     } catch (const FileError& error) {
@@ -170,9 +171,10 @@ std::optional<Container> container_by_signature(const std::filesystem::path& pat
     }
 }
 
-std::unique_ptr<Reader> open_again(std::shared_ptr<const platform::File> file, const Reader& first) {
-    const bool is_text = first.contents().container == Container::text;
-    return amend_like(first, is_text ? text::open_reader(std::move(file)) : open_reader(std::move(file)));
+std::unique_ptr<Reader> open_again(const Input& input) {
+    if (const auto* matrix = dynamic_cast<const text::MatrixReader*>(input.pages.get()))
+        return matrix->reopen();
+    return amend_like(*input.pages, open_reader(input.file, {}, input.axes));
 }
 
 }  // namespace pixweld

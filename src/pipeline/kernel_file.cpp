@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "codecs/text/rows.hpp"
 #include "pixweld/error.hpp"
@@ -51,6 +52,8 @@ Literal read_matrix(const platform::File& file, std::size_t position) {
         Literal& row = matrix.items.emplace_back(Literal{.kind = Literal::Kind::list, .position = position});
         for (const double number : rows.row()) {
             if (!std::isfinite(number)) refuse(fmt::format("a weight must be finite, not {}", number));
+            if (std::abs(number) > std::numeric_limits<float>::max())
+                refuse(fmt::format("'{}' is beyond the range of float32", number));
             row.items.push_back({.number = number, .position = position});
         }
     }

@@ -130,8 +130,8 @@ def test_what_is_no_image_is_refused_by_name_and_damage_by_its_cause():
         (saved(np.array([[2**64 - 1]], "u8")), "64-bit integers are not supported where"),
         (saved(np.array(1.0)), "0-dimensional"),
         (saved(np.zeros(6)), "1-dimensional arrays, such as this of shape (6,), are not supported: reshape"),
-        (saved(np.zeros((1, 2, 2, 3))), "4-dimensional"),
-        (saved(np.zeros((3, 2, 257))), "channels-first, save np.moveaxis"),
+        (saved(np.zeros((1, 1, 2, 2, 3))), "5-dimensional"),
+        (saved(np.zeros((3, 2, 257))), "channels-first, give --axes chw"),
         (saved(np.zeros((0, 3))), "the array is empty"),
         (good[:-1], "truncated NumPy file: the shape (2, 3) needs 6 bytes, but 5 are left"),
         (good[:50], "it ends in its header"),
@@ -154,7 +154,7 @@ def test_what_is_no_image_is_refused_by_name_and_damage_by_its_cause():
 
 
 def test_what_may_be_meant_otherwise_is_named():
-    files = run_numbered("npy", [saved(noise((3, 32, 32))), saved(noise((2, 3))) * 2])
+    files = run_numbered("npy", [saved(noise((3, 16, 16))), saved(noise((2, 3))) * 2])
     assert "if it is channels-first" in files[0]["warnings"][0]
     assert "the 134 bytes after its array" in files[1]["warnings"][0]
 

@@ -58,7 +58,7 @@ FAULTS = [
     (b"1 2\n3 +-4\n", "line 2: '+-4'"),
     (b"10% 20%\n", "line 1: '10%'"),
     (b"1 2\n3 0x10\n", "line 2: '0x10'"),
-    (b"1 1e39\n", "line 1: '1e39' is beyond the range"),
+    (b"1 1e309\n", "line 1: '1e309' is beyond the range"),
     (b"1,,3\n4,,6\n", "line 1: cell 2 is empty"),
     (b"1\t\t3\n4\t\t6\n", "line 1: cell 2 is empty"),
     (b"\t2\t3\n4\t5\t\n", "line 2: its numbers start in cell 1"),
@@ -185,7 +185,7 @@ def test_special_values_and_the_fewest_digits():
     Path("a.txt").write_text(
         "-0.0 NaN -nan +INF -Infinity 1e-45 -1e-60 1e-400 0.100 3.4028235e38 7.038531e-26"
     )
-    pixweld("run", "", "a.txt", "-o", "b.csv")
+    pixweld("run", "", "a.txt", "-o", "b.csv", "--type", "f32")
     assert Path("b.csv").read_text() == "-0,nan,nan,inf,-inf,1e-45,-0,0,0.1,3.4028235e+38,7.038531e-26\n"
 
 
@@ -206,7 +206,7 @@ def test_every_type_is_written_as_its_stored_numbers():
     files = report("", *[f"{dtype}.tif" for dtype in types], "-o", "out", "--format", "txt")["files"]
     for dtype, pixels, file in zip(types, images, files, strict=True):
         assert_same(np.loadtxt(f"out/{dtype}.txt", dtype), pixels)
-        assert ("may round" in " ".join(file["warnings"])) == (dtype in ["u4", "i4", "f8"])
+        assert file["warnings"] == []
 
 
 def test_the_format_follows_the_content_unless_it_is_chosen():

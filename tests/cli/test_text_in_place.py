@@ -9,16 +9,15 @@ from support import assert_same, noise, pixweld
 
 @pytest.mark.parametrize(
     "cell",
-    ["500000.123456", "16777217", "1e-60", "134217728", "10000000000000001", "0,123456789", "1.23456789D+00"],
+    ["500000.123456", "16777217", "1e-60", "123456790", "10000000000000001", "0,123456789", "1.23456789D+00"],
 )
-def test_digits_that_would_be_rounded_are_a_loss_only_in_place(cell):
+def test_digits_that_arithmetic_would_round_are_a_loss_in_place(cell):
     text = f"1\t2\n3\t{cell}\n"
     Path("a.txt").write_text(text)
-    errors = pixweld("run", "", "a.txt", "--in-place", status=1).stderr
-    assert f"line 2: text is read as float32, which rounds '{cell}'" in errors
+    errors = pixweld("run", "abs()", "a.txt", "--in-place", status=1).stderr
+    assert f"line 2: '{cell}' is rounded to float32" in errors
     assert Path("a.txt").read_text() == text
-    assert pixweld("run", "", "a.txt", "-o", "b.txt").stderr == ""
-    assert "rounds" in pixweld("run", "", "a.txt", "--in-place", "--allow-loss").stderr
+    assert "rounded" in pixweld("run", "abs()", "a.txt", "--in-place", "--allow-loss").stderr
 
 
 def test_digits_that_float32_holds_are_no_loss():
@@ -27,11 +26,11 @@ def test_digits_that_float32_holds_are_no_loss():
     matrices = {"a.txt": floats, "b.txt": np.array([[0.1, -0.0, 1e20], [np.inf, 16777216, 1e-7]])}
     for name, matrix in matrices.items():
         np.savetxt(name, matrix)
-    Path("c.txt").write_text("0.1 0.100000000000 00120\n123456790 0e-99 .5\n")
-    assert pixweld("run", "", *matrices, "c.txt", "--in-place").stderr == ""
+    Path("c.txt").write_text("0.1 0.100000000000 00120\n123456792 0e-99 .5\n")
+    assert pixweld("run", "abs()", *matrices, "c.txt", "--in-place").stderr == ""
     for name, matrix in matrices.items():
-        assert_same(np.loadtxt(name, matrix.dtype), matrix)
-    assert Path("c.txt").read_text() == "0.1 0.1 120\n123456790 0 0.5\n"
+        assert_same(np.loadtxt(name, matrix.dtype), abs(matrix))
+    assert Path("c.txt").read_text() == "0.1 0.1 120\n123456792 0 0.5\n"
 
 
 DIALECTS = {

@@ -62,10 +62,10 @@ void compare_bands(Reader& reader, const Decoded& decoded) {
     }
 }
 
-void make_nans_alike(Pixels& floats) {
-    for (std::size_t at = 0; at < floats.size(); at += sizeof(float)) {
-        if (std::isnan(raster::load<float>(&floats[at])))
-            raster::store(&floats[at], std::numeric_limits<float>::quiet_NaN());
+void make_nans_alike(Pixels& doubles) {
+    for (std::size_t at = 0; at < doubles.size(); at += sizeof(double)) {
+        if (std::isnan(raster::load<double>(&doubles[at])))
+            raster::store(&doubles[at], std::numeric_limits<double>::quiet_NaN());
     }
 }
 

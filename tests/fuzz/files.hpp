@@ -14,7 +14,7 @@ struct Codec {
     std::unique_ptr<pixweld::Reader> (*open_reader)(std::shared_ptr<const pixweld::platform::File>);
     std::unique_ptr<pixweld::Writer> (*open_writer)(pixweld::Output&, std::vector<pixweld::Page>,
                                                     pixweld::Findings&);
-    bool keeps_nan = true;  ///< With its sign and payload.
+    bool keeps_nan = true;  ///< With its sign and payload. If not, the samples are f64.
 };
 
 /// Reads every pixel, whole and in bands with gaps, and writes them and reads them back. All must agree.

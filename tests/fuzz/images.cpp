@@ -7,9 +7,31 @@
 #include "fuzz/targets.hpp"
 
 namespace fuzz {
+namespace {
+
+template <pixweld::Axes Order>
+std::unique_ptr<pixweld::Reader> open_array(std::shared_ptr<const pixweld::platform::File> file) {
+    return pixweld::npy::open_reader(std::move(file), Order);
+}
+
+/// The type that the cells need may change once they are written, so it is fixed here.
+std::unique_ptr<pixweld::Reader> open_matrix(std::shared_ptr<const pixweld::platform::File> file) {
+    std::unique_ptr<pixweld::text::MatrixReader> reader = pixweld::text::open_reader(std::move(file));
+    reader->choose(pixweld::text::Reading::doubles);
+    return reader;
+}
+
+}  // namespace
 
 bool npy(std::string_view input) {
-    return round_trip({pixweld::npy::open_reader, pixweld::npy::open_writer}, input);
+    using pixweld::Axes;
+    const auto open_writer = [](pixweld::Output& output, auto pages, pixweld::Findings& findings) {
+        return pixweld::npy::open_writer(output, pages, findings);
+    };
+    bool is_read = false;
+    for (const auto open_reader : {open_array<Axes::hwc>, open_array<Axes::chw>, open_array<Axes::pages>})
+        is_read |= round_trip({open_reader, open_writer}, input);
+    return is_read;
 }
 
 bool pnm(std::string_view input) {
@@ -30,7 +52,7 @@ bool text(std::string_view input) {
         return pixweld::text::open_writer(output, pages, commas ? Separator::commas : Separator::blanks,
                                           findings);
     };
-    return round_trip({pixweld::text::open_reader, open_writer, false}, input);
+    return round_trip({open_matrix, open_writer, false}, input);
 }
 
 }  // namespace fuzz

@@ -73,6 +73,7 @@ class _CodecKeywords(TypedDict, total=False):
 
 class ReadKeywords(TypedDict, total=False):
     page: int | None
+    axes: Literal["hwc", "chw", "pages"] | None
     palette: Literal["indices", "colors"] | None
     max_pixels: int | None
     threads: int | None

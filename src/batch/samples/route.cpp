@@ -7,6 +7,7 @@
 #include "batch/nodata_choice.hpp"
 #include "batch/samples/masks.hpp"
 #include "batch/samples/route_planner.hpp"
+#include "batch/samples/wide_types.hpp"
 #include "batch/type_change.hpp"
 #include "batch/yuv_choice.hpp"
 #include "core/formats.hpp"
@@ -55,6 +56,8 @@ SampleRoute RoutePlanner::plan() && {
     append_steps();
     choose_target();
     find_unclipped();
+    if (std::optional stage = wide_conversion_stage(pipeline(), route_.source, route_.target, page_.size()))
+        close_first_with(std::move(*stage));
     if (keeps_indices_) close_palette();
     if (inks_) close_inks();
     if (page_.storage.white_is_zero) close_polarity();

@@ -1,8 +1,9 @@
 #include "codecs/npy/columns.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <utility>
 
+#include "codecs/npy/strides.hpp"
 #include "core/numbers.hpp"
 
 namespace pixweld::npy {
@@ -14,63 +15,91 @@ constexpr std::uint64_t longest_run = 4000;
 /// Of the runs that are turned into rows together.
 constexpr std::int64_t group_bytes = 128 << 10;
 
-template <std::size_t Size>
-void transpose(const std::byte* runs, std::int64_t columns, std::int64_t rows, const Page& page,
-               std::byte* target) {
-    const std::size_t pixel_size = page.format.pixel_size();
-    const std::size_t row_size = page.row_size();
-    for (std::int64_t y = 0; y < rows; ++y) {
-        for (std::int64_t x = 0; x < columns; ++x)
-            std::memcpy(target + y * row_size + x * pixel_size, runs + (x * rows + y) * Size, Size);
-    }
-}
-
 }  // namespace
 
+Columns::Columns(const Samples& samples, const Page& page, std::int64_t pages)
+    : samples_(samples),
+      page_(page),
+      pages_(pages),
+      planes_(page.storage.axes.channels_first ? 1 : page.format.channels),
+      cell_samples_(pages * (page.format.channels / planes_)),
+      cell_bytes_(cell_samples_ * static_cast<std::int64_t>(size_of(page.format.type))) {}
+
 std::int64_t Columns::slab_rows(std::uint64_t allowed) const {
-    const std::size_t size = size_of(page_.format.type);
-    const std::uint64_t rows = std::min(shortest_run / size + allowed / page_.row_size(), longest_run / size);
+    const std::uint64_t spare_rows = allowed / page_.row_size();
+    if (pages_ > 1 && std::cmp_greater_equal(spare_rows, page_.height)) return page_.height;
+    const std::uint64_t rows =
+        std::min(fitting(shortest_run, cell_bytes_) + spare_rows, fitting(longest_run, cell_bytes_));
     return std::min(static_cast<std::int64_t>(rows), page_.height);
 }
 
-std::uint64_t Columns::memory() const { return slab_rows(0) * page_.row_size() + group_bytes; }
+std::uint64_t Columns::memory() const {
+    return slab_rows(0) * page_.row_size() + std::max(group_bytes, cell_bytes_);
+}
 
-void Columns::read(std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
+void Columns::read(std::int64_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
     const std::size_t row_size = page_.row_size();
     for (std::int64_t y = first_row; y < first_row + rows;) {
-        if (y < begin_ || y >= end_) fill(y);
+        if (page < first_page_ || page >= end_page_ || y < begin_ || y >= end_) fill(page, y);
         const std::int64_t count = std::min(end_, first_row + rows) - y;
-        pixels = std::copy_n(slab_.data() + (y - begin_) * row_size, count * row_size, pixels);
+        const std::int64_t slab_row = (page - first_page_) * (end_ - begin_) + y - begin_;
+        pixels = std::copy_n(slab_.data() + slab_row * row_size, count * row_size, pixels);
         y += count;
     }
 }
 
-void Columns::fill(std::int64_t first_row) {
+void Columns::fill(std::int64_t first_page, std::int64_t first_row) {
+    const std::uint64_t allowed = allowed_;
+    const std::int64_t rows = slab_rows(allowed);
+    const std::uint64_t page_bytes = rows * page_.row_size();
+    const auto pages =
+        std::min<std::int64_t>(rows < page_.height ? 1 : fitting(allowed, page_bytes), pages_ - first_page);
+    slab_.reserve(pages * page_bytes);
+    first_page_ = first_page;
+    end_page_ = first_page + pages;
     // The last slab is as tall as the others, so that its runs are as long.
-    const std::int64_t rows = slab_rows(allowed_);
-    begin_ = end_ = std::min(first_row, page_.height - rows);
-    const auto size = static_cast<std::int64_t>(size_of(page_.format.type));
-    const auto turn = size == 1   ? transpose<1>
-                      : size == 2 ? transpose<2>
-                      : size == 4 ? transpose<4>
-                                  : transpose<8>;
-    const std::int64_t group = std::min(fitting(group_bytes, rows * size), page_.width);
-    std::byte* const slab = slab_.reserve(rows * page_.row_size());
-    std::byte* const runs = runs_.reserve(group * rows * size);
+    begin_ = std::min(first_row, page_.height - rows);
+    end_ = begin_ + rows;
 
-    for (std::int64_t x = 0; x < page_.width; x += group) {
-        const std::int64_t columns = std::min(group, page_.width - x);
-        // Whole columns lie end to end, and one read gets them all.
-        const std::int64_t together = rows == page_.height ? columns : 1;
-        for (int channel = 0; channel < page_.format.channels; ++channel) {
-            for (std::int64_t n = 0; n < columns; n += together) {
-                samples_.read((channel * page_.width + x + n) * page_.height + begin_, together * rows,
-                              runs + n * rows * size);
+    const std::int64_t run_rows = std::min(fitting(group_bytes, cell_bytes_), rows);
+    const std::int64_t group = fitting(group_bytes, run_rows * cell_bytes_);
+    try {
+        for (std::int64_t x = 0; x < page_.width; x += group) {
+            for (int plane = 0; plane < planes_; ++plane) {
+                for (std::int64_t y = begin_; y < end_; y += run_rows)
+                    turn(plane, x, std::min(group, page_.width - x), y, std::min(run_rows, end_ - y));
             }
-            turn(runs, columns, rows, page_, slab + (x * page_.format.channels + channel) * size);
+        }
+    } catch (...) {
+        end_ = begin_;
+        throw;
+    }
+}
+
+void Columns::turn(int plane, std::int64_t x, std::int64_t columns, std::int64_t y, std::int64_t rows) {
+    const std::int64_t run_bytes = rows * cell_bytes_;
+    std::byte* const runs = runs_.reserve(columns * run_bytes);
+    // Whole columns lie end to end, and one read gets them all.
+    const std::int64_t together = rows == page_.height ? columns : 1;
+    for (std::int64_t n = 0; n < columns; n += together) {
+        samples_.read(((plane * page_.width + x + n) * page_.height + y) * cell_samples_,
+                      together * rows * cell_samples_, runs + n * run_bytes);
+    }
+
+    const std::size_t size = size_of(page_.format.type);
+    const std::size_t pixel_size = page_.format.pixel_size();
+    const std::size_t row_size = page_.row_size();
+    for (std::int64_t page = first_page_; page < end_page_; ++page) {
+        for (int channel = 0; channel < page_.format.channels / planes_; ++channel) {
+            const std::byte* const from = runs + (channel * pages_ + page) * size;
+            std::byte* const to = slab_.data() +
+                                  ((page - first_page_) * (end_ - begin_) + y - begin_) * row_size +
+                                  x * pixel_size + (plane + channel) * size;
+            for (std::int64_t row = 0; row < rows; ++row)
+                copy_strided(from + row * cell_bytes_, run_bytes, to + row * row_size, pixel_size, columns,
+                             size);
         }
     }
-    end_ = begin_ + rows;
 }
 
 }  // namespace pixweld::npy

@@ -2,20 +2,15 @@
 
 #include "codecs/npy/columns.hpp"
 #include "codecs/npy/npy.hpp"
+#include "codecs/npy/shape.hpp"
+#include "codecs/npy/strides.hpp"
 #include "codecs/raster.hpp"
 
 namespace pixweld::npy {
 namespace {
 
-constexpr std::string_view channels_last = "save np.moveaxis(array, 0, -1)";
-
-std::string shape_of(const Header& header) {
-    const std::span sides = std::span(header.shape).first(std::min<std::size_t>(header.shape.size(), 8));
-    return fmt::format("({}{})", fmt::join(sides, ", "), sides.size() == 1 ? "," : "");
-}
-
 /// Empty if the array is an image.
-std::string refusal_of(const Header& header, const Element& element) {
+std::string refusal_of(const Header& header, const Element& element, std::optional<Axes> axes) {
     if (header.type.empty()) return "structured arrays are not supported: save one of its fields";
     if (!element.type() && !element.is_long()) {
         return fmt::format(
@@ -23,50 +18,37 @@ std::string refusal_of(const Header& header, const Element& element) {
             element.kind == 'c' ? "save np.abs(array), or the real and imaginary parts as channels"
                                 : "convert it with astype(), to float32 for example");
     }
-    const std::size_t dimensions = header.shape.size();
-    if (dimensions < 2 || dimensions > 3) {
-        return fmt::format("{}-dimensional arrays, such as this of shape {}, are not supported: {}",
-                           dimensions, shape_of(header),
-                           dimensions < 2 ? "reshape it to (height, width)"
-                                          : "save each image as (height, width, channels), or squeeze() it");
-    }
-    if (std::ranges::count(header.shape, 0) > 0)
-        return fmt::format("the array is empty: its shape is {}", shape_of(header));
-    if (dimensions == 3 && header.shape[2] > max_channels) {
-        return fmt::format(
-            "the shape {} has more than {} channels, which come last: if it is channels-first, {}",
-            shape_of(header), max_channels, channels_last);
-    }
-    return "";
+    return refusal_of_shape(header, axes);
 }
 
-FileInfo info_of(const Header& header, const Element& element) {
-    const auto side = [&](std::size_t n) {
-        return std::min<std::uint64_t>(n < header.shape.size() ? header.shape[n] : 1, max_extent);
-    };
+FileInfo info_of(const Header& header, const Element& element, std::optional<Axes> axes) {
+    const Shape shape = shape_of(header, axes);
+    const auto side = [](std::uint64_t length) { return std::min<std::uint64_t>(length, max_extent); };
     return {.container = "NumPy",
-            .width = static_cast<std::int64_t>(side(1)),
-            .height = static_cast<std::int64_t>(side(0)),
-            .channels = static_cast<int>(side(2)),
+            .width = static_cast<std::int64_t>(side(shape.width)),
+            .height = static_cast<std::int64_t>(side(shape.height)),
+            .channels = static_cast<int>(side(shape.channels)),
             .type = header.type.empty() ? "structured" : element.name(),
-            .pages = 1,
+            .pages = shape.pages,
             .layout = header.fortran_order ? "Fortran order" : "C order",
             .compression = "none",
-            .unsupported = refusal_of(header, element)};
+            .unsupported = refusal_of(header, element, axes)};
 }
 
 class NpyReader final : public Reader {
 public:
-    explicit NpyReader(std::shared_ptr<const platform::File> file) : file_(std::move(file)) {
+    NpyReader(std::shared_ptr<const platform::File> file, std::optional<Axes> axes) : file_(std::move(file)) {
         const Header header = read_header(*file_);
         const Element element = Element::parse(header.type);
-        contents_ = {.info = info_of(header, element), .container = Container::npy};
+        contents_ = {.info = info_of(header, element, axes), .container = Container::npy};
         FileInfo& info = contents_.info;
         if (!info.unsupported.empty()) return;
 
-        raster::check_limits(header.shape[1], header.shape[0], info.channels * element.size);
-        const std::uint64_t count = info.width * info.height * info.channels;
-        check_length(header, count * element.size);
+        const Shape shape = shape_of(header, axes);
+        raster::check_limits(shape.width, shape.height, shape.channels * element.size);
+        const std::uint64_t page_samples = shape.width * shape.height * shape.channels;
+        check_length(header, shape.pages, page_samples * element.size);
+        const std::uint64_t count = shape.pages * page_samples;
         const std::optional<SampleType> type = samples_.emplace(*file_, header.size, element, count).type();
         if (!type) {
             info.unsupported =
@@ -74,9 +56,11 @@ public:
                 "astype()";
             return;
         }
-        contents_.pages.push_back(
-            {info.width, info.height, {*type, info.channels}, info.channels == 3 || info.channels == 4});
-        if (header.fortran_order) columns_.emplace(*samples_, contents_.pages.front());
+        Page page{info.width, info.height, {*type, info.channels}, info.channels == 3 || info.channels == 4};
+        page.storage.axes = shape.axes;
+        page.storage.planar = shape.axes.channels_first && shape.channels > 1;
+        contents_.pages.assign(shape.pages, page);
+        if (header.fortran_order) columns_.emplace(*samples_, contents_.pages.front(), shape.pages);
 
         if (element.is_long()) {
             contents_.findings.lose(fmt::format(
@@ -85,19 +69,22 @@ public:
                 to_string(*type)));
         }
         if (element.kind == 'b') contents_.findings.lose("its booleans are read as u8, with 255 for true");
-        if (info.height <= 4 && info.channels > 4 && info.width > 4) {
-            contents_.findings.warn(
-                fmt::format("the shape {} is read as (height, width, channels): if it is channels-first, {}",
-                            shape_of(header), channels_last));
+        if (!axes && info.height <= 4 && info.channels > 4 && info.width > 4) {
+            contents_.findings.warn(fmt::format(
+                "the shape {} is read as (height, width, channels): if it is channels-first, give --axes chw",
+                shape_text(header)));
         }
     }
 
     const Contents& contents() const override { return contents_; }
 
-    void read(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
-        if (columns_) return columns_->read(first_row, rows, pixels);
-        const std::int64_t row_samples = contents_.info.width * contents_.info.channels;
-        samples_->read(first_row * row_samples, rows * row_samples, pixels);
+    void read(std::size_t number, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
+        const auto page_number = static_cast<std::int64_t>(number);
+        if (columns_) return columns_->read(page_number, first_row, rows, pixels);
+        const Page& page = contents_.pages[number];
+        if (page.storage.planar) return read_planes(page_number, first_row, rows, pixels);
+        const std::int64_t row_samples = page.width * page.format.channels;
+        samples_->read((page_number * page.height + first_row) * row_samples, rows * row_samples, pixels);
     }
 
     void allow_ahead(std::uint64_t bytes) override {
@@ -109,12 +96,30 @@ public:
     }
 
 private:
-    void check_length(const Header& header, std::uint64_t bytes) {
-        const std::uint64_t left = file_->size() - header.size;
-        if (left < bytes) {
-            throw FileError(fmt::format("truncated NumPy file: the shape {} needs {} bytes, but {} are left",
-                                        shape_of(header), bytes, left));
+    void read_planes(std::int64_t number, std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
+        const Page& page = contents_.pages.front();
+        const std::size_t size = size_of(page.format.type);
+        const std::size_t pixel_size = page.format.pixel_size();
+        std::byte* const piece = piece_.reserve(plane_piece * size);
+        for (std::int64_t done = 0; done < rows * page.width; done += plane_piece) {
+            const std::int64_t count = std::min(plane_piece, rows * page.width - done);
+            for (int channel = 0; channel < page.format.channels; ++channel) {
+                const std::int64_t plane = number * page.format.channels + channel;
+                samples_->read((plane * page.height + first_row) * page.width + done, count, piece);
+                copy_strided(piece, size, pixels + done * pixel_size + channel * size, pixel_size, count,
+                             size);
+            }
         }
+    }
+
+    void check_length(const Header& header, std::uint64_t pages, std::uint64_t page_bytes) {
+        const std::uint64_t left = file_->size() - header.size;
+        if (left / pages < page_bytes) {
+            throw FileError(fmt::format(
+                "truncated NumPy file: the shape {} needs {:.0f} bytes, but {} are left", shape_text(header),
+                static_cast<double>(pages) * static_cast<double>(page_bytes), left));
+        }
+        const std::uint64_t bytes = pages * page_bytes;
         if (left > bytes) {
             contents_.findings.lose(fmt::format(
                 "the {} bytes after its array, which may be more arrays, are not kept", left - bytes));
@@ -125,12 +130,13 @@ private:
     Contents contents_;
     std::optional<Samples> samples_;
     std::optional<Columns> columns_;
+    Buffer piece_;
 };
 
 }  // namespace
 
-std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file) {
-    return std::make_unique<NpyReader>(std::move(file));
+std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file, std::optional<Axes> axes) {
+    return std::make_unique<NpyReader>(std::move(file), axes);
 }
 
 }  // namespace pixweld::npy

@@ -4,7 +4,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <limits>
 #include <string>
 
 #include "core/text.hpp"
@@ -136,8 +135,7 @@ std::errc parse_number(std::string_view cell, Number& number) {
         number = cell.starts_with('-') ? -Number{0} : Number{0};
         return tiny ? std::errc() : problem;
     }
-    const bool beyond = std::isfinite(number) && std::abs(number) > std::numeric_limits<float>::max();
-    return beyond ? std::errc::result_out_of_range : problem;
+    return problem;
 }
 
 template std::errc parse_number(std::string_view, float&);

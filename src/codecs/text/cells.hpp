@@ -25,7 +25,7 @@ bool is_delimited(std::string_view line, Separator separator);
 std::size_t split(std::string_view line, Separator separator, std::vector<std::string_view>& cells);
 
 /// For float and double, in any locale, with a decimal point or comma. A number too small for the type is 0,
-/// and one too large for float32 is out of range.
+/// and one too large for it is out of range.
 template <class Number>
 std::errc parse_number(std::string_view cell, Number& number);
 

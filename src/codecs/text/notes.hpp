@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,8 @@
 #include "codecs/text/cells.hpp"
 
 namespace pixweld::text {
+
+class LongCells;
 
 /// How a file spells its rows.
 struct Dialect {
@@ -61,6 +64,8 @@ struct Notes {
     /// Whether a writer leaves titles and the heading bare. Otherwise it makes comments of them, so that
     /// programs that expect only numbers can read the file.
     bool keeps_form = false;
+
+    std::shared_ptr<LongCells> long_cells;  ///< Set if samples may stand for such cells.
 };
 
 /// Collects the notes while the rows are read.

@@ -1,19 +1,30 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstring>
+#include <limits>
 
+#include "codecs/raster.hpp"
+#include "codecs/text/long_cells.hpp"
 #include "codecs/text/rows.hpp"
 #include "codecs/text/text.hpp"
+#include "core/float_environment.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld::text {
 namespace {
 
-Contents survey(const platform::File& file) {
+Contents survey(const platform::File& file, FloatMisfits& misfits) {
+    const DefaultFloatEnvironment environment;
     NoteTaker taker;
-    Rows<float> rows(file, &taker);
-    Page page{.format = {SampleType::f32}};
-    for (; rows.next(); ++page.height) page.width = std::ssize(rows.row());
+    Rows<double> rows(file, &taker);
+    Page page;
+    for (; rows.next(); ++page.height) {
+        page.width = std::ssize(rows.row());
+        for (std::size_t n = 0; n < rows.row().size(); ++n)
+            misfits.check(rows.cells()[n], rows.row()[n], rows.line());
+    }
+    page.format.type = misfits.need_doubles() ? SampleType::f64 : SampleType::f32;
 
     const char* const separator = rows.separator() == Separator::semicolons ? "semicolons"
                                   : rows.separator() == Separator::commas   ? "commas"
@@ -43,34 +54,91 @@ Contents survey(const platform::File& file) {
     return contents;
 }
 
-class TextReader final : public Reader {
+class TextReader final : public MatrixReader {
 public:
     explicit TextReader(std::shared_ptr<const platform::File> file)
-        : file_(std::move(file)), contents_(survey(*file_)), rows_(*file_) {}
+        : file_(std::move(file)),
+          contents_(survey(*file_, misfits_)),
+          reading_(misfits_.need_doubles() ? Reading::doubles : Reading::floats) {}
+
+    TextReader(std::shared_ptr<const platform::File> file, Contents contents, Reading reading)
+        : file_(std::move(file)), contents_(std::move(contents)), reading_(reading) {}
 
     const Contents& contents() const override { return contents_; }
+    const FloatMisfits& float_misfits() const override { return misfits_; }
+    Findings late_findings() const override { return late_findings_; }
+
+    void choose(Reading reading) override {
+        reading_ = reading;
+        Page& page = contents_.pages.front();
+        page.format.type = reading == Reading::floats ? SampleType::f32 : SampleType::f64;
+        if (reading != Reading::every_digit) return;
+        const auto notes = std::make_shared<Notes>(*page.notes);
+        notes->long_cells = std::make_shared<LongCells>();
+        page.notes = notes;
+    }
+
+    std::unique_ptr<Reader> reopen() const override {
+        return std::make_unique<TextReader>(file_, contents_, reading_);
+    }
 
     void read(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
-        const Page& page = contents_.pages.front();
-        for (; next_row_ < first_row + rows; ++next_row_) {
-            if (!rows_.next() || std::ssize(rows_.row()) != page.width)
-                throw FileError("it changed while being read");
-            if (next_row_ < first_row) continue;
-            std::memcpy(pixels, rows_.row().data(), page.row_size());
-            pixels += page.row_size();
+        const DefaultFloatEnvironment environment;
+        const std::size_t row_size = contents_.pages.front().row_size();
+        for (std::int64_t y = first_row; y < first_row + rows; ++y, pixels += row_size) {
+            // A float is parsed as such, as rounding a double would round twice.
+            if (reading_ == Reading::floats) {
+                std::memcpy(pixels, move_to(floats_, y).row().data(), row_size);
+                continue;
+            }
+            const Rows<double>& line = move_to(doubles_, y);
+            for (std::size_t n = 0; n < line.row().size(); ++n)
+                raster::store(pixels + n * sizeof(double), sample_of(line.cells()[n], line.row()[n]));
         }
     }
 
 private:
+    template <class Number>
+    const Rows<Number>& move_to(std::optional<Rows<Number>>& rows, std::int64_t row) {
+        if (!rows) rows.emplace(*file_);
+        for (; next_row_ <= row; ++next_row_) {
+            if (!rows->next() || std::ssize(rows->row()) != contents_.pages.front().width)
+                throw FileError("it changed while being read");
+        }
+        return *rows;
+    }
+
+    double sample_of(std::string_view cell, double number) {
+        // No cell may bring a payload, which would pass for the position of a long one.
+        if (std::isnan(number)) return std::copysign(std::numeric_limits<double>::quiet_NaN(), number);
+        const bool is_large = std::abs(number) >= double_whole_limit;
+        if (reading_ == Reading::every_digit) {
+            // The writer would give a large whole number an exponent, even where a double holds it.
+            const bool is_long = (is_large && cell.size() > double_digits) || double_rounds(cell, number);
+            return is_long ? contents_.pages.front().notes->long_cells->add(cell) : number;
+        }
+        if ((is_large || reading_ == Reading::checked_doubles) && late_findings_.empty() &&
+            double_rounds(cell, number)) {
+            late_findings_.lose(
+                fmt::format("{} is rounded to f64: only copying steps from text to text keep all its digits",
+                            name_of_cell(cell, doubles_->line())));
+        }
+        return number;
+    }
+
     const std::shared_ptr<const platform::File> file_;
-    const Contents contents_;
-    Rows<float> rows_;
+    FloatMisfits misfits_;
+    Contents contents_;
+    Reading reading_;
+    std::optional<Rows<float>> floats_;
+    std::optional<Rows<double>> doubles_;
     std::int64_t next_row_ = 0;
+    Findings late_findings_;
 };
 
 }  // namespace
 
-std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file) {
+std::unique_ptr<MatrixReader> open_reader(std::shared_ptr<const platform::File> file) {
     return std::make_unique<TextReader>(std::move(file));
 }
 

@@ -200,7 +200,7 @@ std::string Rows<Number>::parse_line() {
         if (problem == std::errc()) continue;
         const std::string_view cell = cells_[n].substr(0, 40);
         if (problem != std::errc::invalid_argument)
-            return fmt::format("'{}' is beyond the range of float32", cell);
+            return fmt::format("'{}' is beyond the range of float{}", cell, 8 * sizeof(Number));
         return fmt::format("'{}' is not a number like 2, -0.5 or 1e-3{}", cell, advice_on(cell));
     }
     return {};

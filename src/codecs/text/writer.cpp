@@ -8,10 +8,11 @@
 
 #include "codecs/raster.hpp"
 #include "codecs/text/habits.hpp"
+#include "codecs/text/long_cells.hpp"
 #include "codecs/text/notes.hpp"
 #include "codecs/text/text.hpp"
 #include "core/float_environment.hpp"
-#include "core/formats.hpp"
+#include "core/text.hpp"
 #include "pixweld/device/lane.hpp"
 #include "pixweld/error.hpp"
 
@@ -27,6 +28,21 @@ void append(fmt::memory_buffer& text, Number number) {
     fmt::format_to(fmt::appender(text), FMT_COMPILE("{}"), number);
 }
 
+/// The fewest digits of a large float, filled up with zeros, would be another whole number.
+void append_float(fmt::memory_buffer& text, float number) {
+    constexpr double first_with_exponent = 1e16;
+    const bool is_large = std::abs(number) > float_whole_limit && std::abs(number) < first_with_exponent;
+    is_large ? append<double>(text, number) : append(text, number);
+}
+
+/// A double that may be a 64-bit integer is written in full, unless it is a round number.
+void append_double(fmt::memory_buffer& text, double number) {
+    const bool is_large = std::abs(number) > double_whole_limit && std::abs(number) < 0x1p64;
+    if (!is_large || parse_exactly<double>(fmt::format("{:.{}g}", number, double_digits)) == number)
+        return append(text, number);
+    fmt::format_to(fmt::appender(text), "{:.0f}", number);
+}
+
 void append_sample(fmt::memory_buffer& text, SampleType type, const std::byte* sample) {
     using raster::load;
     switch (type) {
@@ -37,8 +53,8 @@ void append_sample(fmt::memory_buffer& text, SampleType type, const std::byte* s
         case SampleType::u32: return append(text, load<std::uint32_t>(sample));
         case SampleType::i32: return append(text, load<std::int32_t>(sample));
         case SampleType::f16: return append(text, device::half_to_float(load<std::uint16_t>(sample)));
-        case SampleType::f32: return append(text, load<float>(sample));
-        case SampleType::f64: return append(text, load<double>(sample));
+        case SampleType::f32: return append_float(text, load<float>(sample));
+        case SampleType::f64: return append_double(text, load<double>(sample));
     }
 }
 
@@ -81,7 +97,7 @@ public:
             for (std::int64_t x = 0; x < width_; ++x, pixels += sample_size) {
                 if (x > 0) text_.append(gap_);
                 const std::size_t cell = text_.size();
-                append_sample(text_, type_, pixels);
+                append_cell(pixels);
                 if (dialect_.decimal_mark != '.' || !mark_is_certain_) settle_mark(cell);
                 // The first two rows wait for `settle_numbering`.
                 if (text_.size() >= flush_bytes && y > 1) flush();
@@ -101,6 +117,12 @@ public:
     }
 
 private:
+    void append_cell(const std::byte* sample) {
+        const std::optional digits =
+            notes_->long_cells ? notes_->long_cells->find(raster::load<double>(sample)) : std::nullopt;
+        digits ? text_.append(*digits) : append_sample(text_, type_, sample);
+    }
+
     void append_comments_before(std::int64_t row) {
         for (; comment_ != notes_->comments.end() && comment_->row <= row && !comment_->ends_row; ++comment_)
             text_.append(note_line(comment_->text, row > 0));
@@ -149,15 +171,6 @@ private:
     fmt::memory_buffer text_;
 };
 
-void warn_of_losses(const Page& page, Findings& findings) {
-    drop_unwritten(page, findings);
-    if (is_wide(page.format.type)) {
-        findings.warn(fmt::format(
-            "{} samples are written in full, but pixweld reads text back as float32, which may round them",
-            to_string(page.format.type)));
-    }
-}
-
 }  // namespace
 
 std::unique_ptr<Writer> open_writer(Output& output, const std::vector<Page>& pages, Separator separator,
@@ -168,7 +181,7 @@ std::unique_ptr<Writer> open_writer(Output& output, const std::vector<Page>& pag
             "a text matrix holds one channel, not {}: end the pipeline with {}channels([0]), or write a TIFF",
             page.format.channels, page.format.channels == 3 ? "gray() or " : ""));
     }
-    warn_of_losses(page, findings);
+    drop_unwritten(page, findings);
     return std::make_unique<TextWriter>(output, page, separator);
 }
 
