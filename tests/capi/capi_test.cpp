@@ -80,12 +80,12 @@ TEST_F(CApi, TakesTypesNodataAndWhite) {
 TEST_F(CApi, DescribesTheOutput) {
     const pixweld_view halved =
         output_of("resize(scale=0.5)", {.width = 10, .height = 6, .format = "nv12", .range = "full"});
-    EXPECT_EQ(std::pair(halved.width, halved.height), (std::pair<std::int64_t, std::int64_t>(5, 3)));
+    EXPECT_EQ(std::pair(halved.width, halved.height), (std::pair<std::int64_t, std::int64_t>(6, 4)));
     EXPECT_STREQ(halved.format, "nv12");
     EXPECT_STREQ(halved.range, "full");
     std::size_t bytes = 0;
     EXPECT_EQ(pixweld_view_bytes(&halved, &bytes), PIXWELD_OK);
-    EXPECT_EQ(bytes, 5 * 3 + 6 * 2);
+    EXPECT_EQ(bytes, 6 * 4 + 6 * 2);
 
     const pixweld_view grey =
         output_of("gray()", {.width = 1, .height = 1, .format = "bgra", .alpha = "premultiplied"});
@@ -93,6 +93,27 @@ TEST_F(CApi, DescribesTheOutput) {
     EXPECT_STREQ(grey.type, "u8");
     EXPECT_EQ(grey.channels, 2);
     EXPECT_STREQ(grey.alpha, "premultiplied");
+}
+
+TEST_F(CApi, NamesOnlyAFormatThatMeansTheSame) {
+    for (const char* name : {"bgr0", "0rgb", "gray10", "gray16"})
+        EXPECT_STREQ(output_of("invert()", {.width = 1, .height = 1, .format = name}).format, name);
+    EXPECT_EQ(output_of("", {.width = 1, .height = 1, .type = "u8", .channels = 4}).format, nullptr);
+}
+
+TEST_F(CApi, SizesTheOutputForItsFormat) {
+    pixweld_pipeline* pipeline = nullptr;
+    ASSERT_EQ(pixweld_pipeline_create("resize(height=480)", &pipeline), PIXWELD_OK);
+    const pixweld_view input{sizeof input, nullptr, 1280, 720, 0, "rgb24"};
+    std::int64_t width = 0;
+    std::int64_t height = 0;
+    for (const auto& [format, expected] : {std::pair{"nv12", 854}, {"yuv444p", 853}}) {
+        EXPECT_EQ(pixweld_pipeline_output_size(pipeline, &input, format, &width, &height), PIXWELD_OK);
+        EXPECT_EQ(width, expected);
+        EXPECT_EQ(height, 480);
+    }
+    EXPECT_EQ(pixweld_pipeline_output_size(pipeline, &input, nullptr, &width, &height), PIXWELD_ERROR_USAGE);
+    pixweld_pipeline_destroy(pipeline);
 }
 
 TEST_F(CApi, TellsTheBytesThatAViewSpans) {

@@ -133,7 +133,7 @@ def test_p216():
         ("gray", "u1", 1, ["gray"], 0),
         ("gray16be", ">u2", 1, ["gray16"], 0),
         ("grayf32", "f4", 1, ["grayf32"], 0),
-        ("rgb24", "u1", 3, ["rgb24", "bgr24", "gbrp"], 0),
+        ("rgb24", "u1", 3, ["rgb24", "bgr24", "gbrp", "rgb0", "bgr0", "0rgb", "0bgr"], 0),
         ("rgba", "u1", 4, ["rgba", "bgra", "argb"], 0),
         ("rgb48be", ">u2", 3, ["rgb48"], 0),
         ("rgba64be", ">u2", 4, ["rgba64"], 0),

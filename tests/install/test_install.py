@@ -91,7 +91,8 @@ def test_c99_with_pkg_config_gives_the_commands_bytes(prefix):
         found = subprocess.check_output(
             ["./frame", text, name, "37", "22", *target], input=data, env=environment
         )
-        assert found == piped(text, data, "--raw", f"{name}:37x22", *(target and ["--raw-out", *target]))[0]
+        options = ["--raw", f"{name}:37x22", "--matrix", "709", *(target and ["--raw-out", *target])]
+        assert found == piped(text, data, *options)[0]
 
 
 def test_the_library_is_versioned_and_exports_just_the_headers(prefix):

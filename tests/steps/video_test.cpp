@@ -231,6 +231,64 @@ TEST(Video, NearestChromaLetsGeometryKeepTheCodes) {
     }
 }
 
+TEST(Video, ChromaIsFilteredOnlyWhereItsGroupsAreBroken) {
+    using enum ChromaFilter;
+    const std::tuple<const char*, const char*, Size, ChromaFilter> cases[] = {
+        {"gamma(2) | gray()", "nv12", {7, 5}, nearest},
+        {"flip(horizontal)", "nv12", {8, 5}, nearest},
+        {"flip(horizontal)", "nv12", {7, 6}, linear},
+        {"flip(horizontal) | crop(1, 2, 5, 3)", "p010", {7, 6}, nearest},
+        {"crop(0, 1, 4, 4)", "nv12", {8, 6}, linear},
+        {"crop(0, 1, 4, 4)", "v210", {8, 6}, nearest},
+        {"rotate(270)", "yuv420p16", {8, 6}, nearest},
+        {"rotate(270)", "yuyv422", {8, 6}, linear},
+        {"resize(16, 18, nearest)", "nv12", {8, 6}, nearest},
+        {"resize(4, 6, nearest)", "nv12", {8, 6}, linear},
+        {"resize(16, 12)", "nv12", {8, 6}, linear},
+        {"median(3)", "nv12", {8, 6}, linear},
+    };
+    Random random(5);
+    for (const auto& [text, name, size, filter] : cases) {
+        Canvas frame(size.width, size.height, Format::named(name));
+        frame.fill_plausibly(random);
+        const Canvas stated = Canvas::of(video_format(name, {.chroma = filter}), frame.samples(),
+                                         static_cast<int>(size.height));
+        EXPECT_TRUE(run_on_cpu(text, frame).has_bytes_of(run_on_cpu(text, stated))) << text << " on " << name;
+    }
+}
+
+TEST(Video, ChromaIsMovedBetweenSitingsThatDiffer) {
+    const Canvas frame =
+        Canvas::of(Format::named("yuv422p"), {128, 100, 128, 128, 100, 128, 128, 180, 128, 128, 180, 128});
+    const Format centred = video_format("yuv422p", {.siting = ChromaSiting::center});
+    EXPECT_THAT(channel_of(run_on_cpu("", frame, centred).samples(), 1), ElementsAre(125, 125, 175, 175));
+}
+
+TEST(Video, ADerivedSideIsEvenUnlessTheOutputIsSizedWithoutTheFormats) {
+    const Format nv12 = Format::named("nv12");
+    const Pipeline pipeline("resize(height=6)");
+    EXPECT_EQ(pipeline.output_size({22, 18}), (Size{7, 6}));
+    EXPECT_EQ(pipeline.output_size({22, 18}, nv12, rgb_bytes), (Size{8, 6}));
+    EXPECT_EQ(pipeline.output_size({22, 18}, rgb_bytes, nv12), (Size{8, 6}));
+    EXPECT_EQ(pipeline.output_size({20, 18}, nv12, nv12), (Size{6, 6}));
+    EXPECT_EQ(Pipeline("resize(scale=0.01)").output_size({22, 18}, nv12, nv12), (Size{2, 2}));
+
+    Random random(6);
+    Canvas frame(22, 18, nv12);
+    frame.fill_plausibly(random);
+    for (const int width : {7, 8}) {
+        const Canvas expected = run_on_cpu("resize(" + std::to_string(width) + ", 6)", frame);
+        Canvas alone(width, 6, nv12);
+        Canvas branch = alone;
+        pipeline.run(frame.view(), alone.view());
+        run_branches(frame.view(), std::array{Branch{pipeline, branch.view()}});
+        EXPECT_TRUE(alone.has_bytes_of(expected));
+        EXPECT_TRUE(branch.has_bytes_of(expected));
+    }
+    Canvas wrong(9, 6, nv12);
+    EXPECT_THAT([&] { pipeline.run(frame.view(), wrong.view()); }, fails_with<UsageError>("gives 8x6"));
+}
+
 TEST(Video, TheStepsGiveTheSameCodesAsTheFormats) {
     EXPECT_EQ(run_row("to_yuv(601)", rgb_floats, bars, rgb_bytes), bars_601);
     EXPECT_THAT(run_row("to_rgb(601)", rgb_bytes, bars_601, rgb_floats),

@@ -68,7 +68,9 @@ void add_filter(Random& random, SizedScenario& scenario) {
     scenario.steps.push_back(random_filter(random, edge));
 }
 
-oracle::Step random_resize(Random& random, Size size, std::int64_t most) {
+bool shares_chroma(const Format& format) { return oracle::Layout(format).packed.across > 1; }
+
+oracle::Step random_resize(Random& random, Size size, std::int64_t most, bool may_derive) {
     const std::string filter = one_of(random, {"lanczos", "cubic", "linear", "area", "nearest"});
     const auto side = [&](std::int64_t before) {
         const std::int64_t any = random_side(random, most);
@@ -84,10 +86,10 @@ oracle::Step random_resize(Random& random, Size size, std::int64_t most) {
                         oracle::resize_to_percent(percent, filter)});
     const Size after = derived.size_after(size);
     const bool fits = std::max(after.width, after.height) <= most;
-    return fits && random() % 3 == 0 ? derived : oracle::resize(width, height, filter);
+    return may_derive && fits && random() % 3 == 0 ? derived : oracle::resize(width, height, filter);
 }
 
-oracle::Step random_reshape(Random& random, Size size, std::int64_t most) {
+oracle::Step random_reshape(Random& random, Size size, std::int64_t most, bool may_derive) {
     switch (random() % 8) {
         case 0: return oracle::flip(one_of(random, {"horizontal", "vertical"}));
         case 1: return oracle::rotate(one_of(random, {90, 180, 270}));
@@ -97,7 +99,7 @@ oracle::Step random_reshape(Random& random, Size size, std::int64_t most) {
             const std::int64_t left = below(random, size.width - width + 1);
             return oracle::crop(left, below(random, size.height - height + 1), width, height);
         }
-        default: return random_resize(random, size, most);
+        default: return random_resize(random, size, most, may_derive);
     }
 }
 
@@ -167,6 +169,8 @@ SizedScenario random_reshape_scenario(Random& random, Size largest) {
         random() % 3 == 0 ? any_named_format(random) : any_unpacked_format(random, random() % 5 == 0);
     SizedScenario scenario = start_scenario(random, input, largest);
     oracle::Image shape = shape_of(input);
+    // The oracle derives sides without regard to the formats, so those with subsampled chroma get none.
+    const bool may_derive = !shares_chroma(input) && random() % 3 != 0;
     const bool bare = random() % 3 == 0;
     const auto add_others = [&] {
         if (bare) return;
@@ -175,12 +179,14 @@ SizedScenario random_reshape_scenario(Random& random, Size largest) {
     };
     add_others();
     for (int count = one_of(random, {1, 1, 1, 2, 2, 3}); count > 0; --count) {
-        scenario.steps.push_back(
-            random_reshape(random, scenario.output_size, std::max(largest.width, largest.height)));
+        scenario.steps.push_back(random_reshape(random, scenario.output_size,
+                                                std::max(largest.width, largest.height), may_derive));
         scenario.output_size = scenario.steps.back().size_after(scenario.output_size);
         add_others();
     }
-    scenario.output = format_for_result(random, input, shape.pixels[0], random() % 3 == 0);
+    do {
+        scenario.output = format_for_result(random, input, shape.pixels[0], random() % 3 == 0);
+    } while (may_derive && shares_chroma(scenario.output));
     return scenario;
 }
 
