@@ -77,6 +77,23 @@ std::vector<Operation> chain_of(Graph graph, int source_channels) {
     return operations;
 }
 
+/// Rank filters are faster on whole stored pixels than on selected channels, which are floats. So where they
+/// come first, they rank a pixel's unused sample too, and the selection that drops it follows them.
+void drop_padding_after_ranks(std::vector<Operation>& operations, int source_channels) {
+    if (operations.empty() || operations[0].channels != source_channels - 1 ||
+        !std::holds_alternative<Select>(operations[0].primitive)) {
+        return;
+    }
+    for (std::size_t n = 1; n < operations.size(); ++n) {
+        auto* area = std::get_if<Area>(&operations[n].primitive);
+        if (area == nullptr || !area->is_rank() || area->count != operations[n].channels) break;
+        area->count = operations[n].channels = source_channels;
+        std::swap(operations[n - 1], operations[n]);
+    }
+    for (Operation& operation : std::exchange(operations, {}))
+        append(operations, std::move(operation), source_channels);
+}
+
 /// For each output channel, the one input channel that it comes from, or -1.
 std::vector<int> trace_channels(const Kernel& kernel, bool through_changes) {
     std::vector<int> origins(static_cast<std::size_t>(kernel.source_channels));
@@ -311,6 +328,7 @@ Plan make_plan(const Format& input, Graph graph, const Format& output, Effects e
         return format.channels > 1 ? arrangement_of(format) : Arrangement{};
     };
     std::vector<Operation> operations = chain_of(std::move(graph), input.channels);
+    if (input.padding != Padding::none) drop_padding_after_ranks(operations, input.channels);
     skip_marks(operations);
     join_mean_and_store(operations, output);
     if (operations.empty() && input.type != output.type && (input.planar || output.planar)) {

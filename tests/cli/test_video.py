@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 from support import assert_same, load, noise, piped, pixweld, report, y4m
 
 pytestmark = pytest.mark.skipif(shutil.which("ffmpeg") is None, reason="ffmpeg is not installed")
@@ -188,6 +189,13 @@ def test_the_unused_byte_reaches_no_step_and_is_written_as_opaque():
         255,
     ]
     assert "no channel 3" in piped("channels([3])", pixels, "--raw", "bgr0:4x4", status=1)[1]
+
+
+def test_ranks_of_padded_pixels_are_those_of_their_colours():
+    pixels = noise((9, 14, 4))
+    expected = np.full_like(pixels, 255)
+    expected[..., 1:] = ndimage.median_filter(pixels[..., :3], (3, 3, 1), mode="nearest")
+    assert piped("median(3)", pixels, "--raw", "bgr0:14x9", "--raw-out", "0bgr")[0] == expected.tobytes()
 
 
 def test_a_long_header_loses_what_is_redundant_and_then_digits_of_its_aspect():
