@@ -19,7 +19,6 @@
 #include "batch/yuv_choice.hpp"
 #include "codecs/sidecars/mask_file.hpp"
 #include "core/formats.hpp"
-#include "core/nodata.hpp"
 #include "core/text.hpp"
 #include "pipeline/lowering.hpp"
 #include "platform/forks.hpp"
@@ -158,16 +157,6 @@ void note_rescaling(const SampleRoute& route, const FileOptions& options, std::v
                     type_name(route.stored), type_name(route.result.format), white_of(from), white_of(to)));
 }
 
-/// The options of a page whose result has the `type` that the steps ask for, as if it had been named.
-FileOptions with_result_type(FileOptions options, SampleType type, const Page& page) {
-    options.type = type;
-    // Nobody has chosen that type, so its failing to hold the nodata value must not fail the file.
-    const std::optional<double> nodata = parse_nodata(declared_nodata(page, options).value_or(""));
-    if (nodata && !options.out_nodata && !as_sample(*nodata, {.type = type}))
-        options.out_nodata = std::numeric_limits<double>::quiet_NaN();
-    return options;
-}
-
 /// For the pages that the steps leave alone. Never destroyed, as plans point into it.
 const Pipeline& no_steps() {
     return platform::made_once([] { return Pipeline(); });
@@ -202,7 +191,7 @@ Conversion::Conversion(const Pipeline& pipeline, Input opened, std::optional<Con
     const bool holds_several =
         container == Container::npy ? options.axes.has_value() : holds_pages(container);
     const std::optional<std::size_t> changed_page = choose_pages(*this, holds_several && !is_cog);
-    const bool holds_mask = container == Container::tiff || purpose == Purpose::screen ||
+    const bool holds_mask = container == Container::tiff || purpose != Purpose::file ||
                             (holds_mask_file(container) && !context.output.empty() && inputs().size() == 1);
 
     std::optional<SampleType> result_type = result_type_of(PipelineAccess::steps(pipeline));

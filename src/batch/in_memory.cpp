@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "batch/containers.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 class MemoryWriter final : public Writer {
 public:
-    explicit MemoryWriter(const View& image) : image_(image) {}
+    explicit MemoryWriter(const LoadedImage& image) : image_(image.pixels.view()), mask_(image.mask) {}
 
     std::int64_t row_multiple(std::size_t /*page*/) const override { return 1; }
 
@@ -24,21 +25,29 @@ public:
         copy_rows(packed_view(pixels, {image_.width, rows}, image_.format), rows_of(image_, first_row, rows));
     }
 
+    void write_mask(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows,
+                    const std::uint8_t* mask) override {
+        store_mask({mask, static_cast<std::size_t>(rows * image_.width)},
+                   reinterpret_cast<std::uint8_t*>(row_of(mask_->view(), first_row)));
+    }
+
     void commit() override {}
 
 private:
     View image_;
+    std::optional<Image> mask_;
 };
 
 class MemoryReader final : public Reader {
 public:
     /// On the host: interleaved channels in the order that files have, or a packed frame.
-    explicit MemoryReader(const ConstView& image) : image_(image) {
+    MemoryReader(const ConstView& image, const SampleFacts& facts, const std::uint8_t* mask)
+        : image_(image), mask_(mask) {
         if (image_.pitch == 0) image_.pitch = row_size(image);
         const int colors = color_channels(image.format);
         contents_.container = image.format.packing != nullptr ? Container::raw : Container::npy;
-        contents_.pages.push_back({image.width, image.height, image.format, colors == 3 || colors == 4});
-        contents_.pages.back().format.nodata.reset();
+        contents_.pages.push_back(page_of(size_of(image), image.format, facts));
+        contents_.pages.back().rgb = colors == 3 || colors == 4;
     }
 
     const Contents& contents() const override { return contents_; }
@@ -47,8 +56,14 @@ public:
         copy_rows(rows_of(image_, first_row, rows), packed_view(pixels, {image_.width, rows}, image_.format));
     }
 
+    void read_mask(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows,
+                   std::uint8_t* mask) override {
+        std::copy_n(mask_ + first_row * image_.width, rows * image_.width, mask);
+    }
+
 private:
     ConstView image_;
+    const std::uint8_t* mask_;
     Contents contents_;
 };
 
@@ -87,7 +102,7 @@ auto naming(const std::filesystem::path& path, const Work& work) {
 
 }  // namespace
 
-Image read_image(const std::filesystem::path& path, FileOptions options, std::vector<std::string>& warnings) {
+LoadedImage read_image(const std::filesystem::path& path, FileOptions options) {
     options.device = Device::cpu();
     return naming(path, [&] {
         const Pipeline pipeline;
@@ -100,22 +115,21 @@ Image read_image(const std::filesystem::path& path, FileOptions options, std::ve
                                                      FileContext{path}, Purpose::array);
         // The conversion's own are about what an output would lose, but the file still has its tags.
         conversion.findings = conversion.input.contents().findings;
-        if (const Page& page = conversion.inputs().front(); page.has_mask || !page.nodata_pixel.empty())
-            conversion.findings.warn("its mask is not read, so the array has what lies under it");
-        if (conversion.input.frames) return read_frame(conversion);
-
         const Page& page = conversion.outputs.front();
-        Image image(page.width, page.height, page.format);
-        file.writer = [&image](const Conversion&) { return std::make_unique<MemoryWriter>(image.view()); };
-        warnings = run_one(pipeline, std::move(file), options);
+        if (conversion.input.frames) return LoadedImage{read_frame(conversion), SampleFacts::of(page)};
+
+        LoadedImage image{Image(page.width, page.height, page.format), SampleFacts::of(page)};
+        if (page.has_mask) image.mask.emplace(page.width, page.height, Format{});
+        file.writer = [&image](const Conversion&) { return std::make_unique<MemoryWriter>(image); };
+        image.warnings = run_one(pipeline, std::move(file), options);
         return image;
     });
 }
 
 std::vector<std::string> write_image(const std::filesystem::path& path, const ConstView& image,
+                                     const SampleFacts& facts, const std::uint8_t* mask,
                                      FileOptions options) {
     options.device = Device::cpu();
-    options.nodata = image.format.nodata;
     return naming(path, [&] {
         const std::optional<Container> container = chosen_container(options, path);
         if (!container || container == Container::raw) {
@@ -134,7 +148,12 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
         Format plain{.type = image.format.type,
                      .channels = without_padding(image.format).channels,
                      .alpha = image.format.alpha};
-        plain.nodata = image.format.nodata;
+        if (image.format.packing == nullptr) {
+            if (image.format.alpha_channel > 0) plain.alpha_channel = image.format.alpha_channel;
+            plain.nodata = image.format.nodata;
+            plain.bits = image.format.bits;
+            plain.white = image.format.white;
+        }
         // YUV goes into Y4M as it is.
         const bool stays_packed = container == Container::y4m && image.format.is_yuv();
         if (stays_packed) plain = image.format;
@@ -149,8 +168,8 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
             source.format.alpha = Alpha::straight;
 
         ListedFile file{.destination = destination, .size = packed_size(source)};
-        file.opened.emplace(pipeline, Input{.pages = std::make_unique<MemoryReader>(source)}, container,
-                            options, FileContext{.output = path});
+        file.opened.emplace(pipeline, Input{.pages = std::make_unique<MemoryReader>(source, facts, mask)},
+                            container, options, FileContext{.output = path});
         return run_one(pipeline, std::move(file), options);
     });
 }

@@ -6,15 +6,23 @@
 #include <string>
 #include <vector>
 
+#include "batch/array_route.hpp"
 #include "pixweld/files.hpp"
 
 namespace pixweld {
 
-/// One page or frame, with the samples that converting it to .npy gives, except that CMYK becomes RGB.
-Image read_image(const std::filesystem::path& path, FileOptions options, std::vector<std::string>& warnings);
+struct LoadedImage {
+    Image pixels;  ///< The format states alpha and nodata.
+    SampleFacts facts;
+    std::optional<Image> mask;
+    std::vector<std::string> warnings;
+};
 
-/// In the format of the extension. Gives the warnings.
+/// One page or frame, with the samples that converting it to .npy gives, except that CMYK becomes RGB.
+LoadedImage read_image(const std::filesystem::path& path, FileOptions options);
+
+/// In the format of the extension. `mask` is on the host, without padding. Gives the warnings.
 std::vector<std::string> write_image(const std::filesystem::path& path, const ConstView& image,
-                                     FileOptions options);
+                                     const SampleFacts& facts, const std::uint8_t* mask, FileOptions options);
 
 }  // namespace pixweld

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "batch/format_choice.hpp"
 #include "core/formats.hpp"
@@ -70,6 +71,15 @@ std::optional<std::string> choose_nodata(const std::optional<std::string>& decla
                         text, value));
     }
     return options.out_nodata || gain != 1 ? fmt::format("{}", value) : text;
+}
+
+FileOptions with_result_type(FileOptions options, SampleType type, const Page& page) {
+    options.type = type;
+    // Nobody has chosen that type, so its failing to hold the nodata value must not fail the file.
+    const std::optional<double> nodata = parse_nodata(declared_nodata(page, options).value_or(""));
+    if (nodata && !options.out_nodata && !as_sample(*nodata, {.type = type}))
+        options.out_nodata = std::numeric_limits<double>::quiet_NaN();
+    return options;
 }
 
 }  // namespace pixweld

@@ -15,4 +15,7 @@ std::optional<std::string> choose_nodata(const std::optional<std::string>& decla
                                          Format& source, Format& target, const FileOptions& options,
                                          Findings& findings);
 
+/// The options of a page whose result has the `type` that the steps ask for, as if it had been named.
+FileOptions with_result_type(FileOptions options, SampleType type, const Page& page);
+
 }  // namespace pixweld

@@ -330,3 +330,22 @@ def test_forked_workers():
     with multiprocessing.get_context("fork").Pool(2) as pool:
         for result in pool.map_async(photo, [pixels] * 6).get(120):
             assert_same(result, expected)
+
+
+def test_a_fork_among_busy_threads_never_hangs():
+    script = """
+import os, signal, threading, numpy, pixweld
+pipeline = pixweld.Pipeline("resize(scale=0.6) | box(3)")
+def call(n):
+    pixels = numpy.full((3 + n % 61, 3 + n % 997, 1 + n % 5), 9, "u1")
+    return pipeline(pixels, nodata=10 + n % 200, device="cpu")
+def keep_busy(start):
+    for n in range(start, 10**9, 3): call(n)
+for start in range(3): threading.Thread(target=keep_busy, args=[start], daemon=True).start()
+for n in range(25):
+    if (child := os.fork()) == 0:
+        signal.alarm(60)
+        os._exit(int((call(n) != 9).any()))
+    assert os.waitpid(child, 0)[1] == 0
+"""
+    assert subprocess.run([sys.executable, "-W", "ignore", "-c", script], timeout=120).returncode == 0

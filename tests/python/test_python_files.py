@@ -8,7 +8,6 @@ import numpy as np
 import pixweld as pw
 import pytest
 import tifffile
-from maps import write_map
 from PIL import Image
 from reference import PHOTO, by_command, contents, raw_by_command
 from support import assert_same, files_in, noise, pixweld, report, save, save_pages, tags, y4m
@@ -73,9 +72,6 @@ def test_yuv_goes_into_y4m_exactly():
 
 
 def test_read_warns_of_what_an_array_cannot_say():
-    write_map("masked.tif", noise((1, 9, 14)), noise((9, 14)) > 99)
-    with pytest.warns(pw.DataWarning, match="mask"):
-        pw.read("masked.tif")
     np.save("first.npy", noise((3, 9, 14)))
     with pytest.warns(pw.DataWarning, match="channels-first"):
         pw.read("first.npy")

@@ -3,9 +3,12 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
+#include <functional>
 #include <thread>
 
 #include "cpu/thread_pool.hpp"
+#include "platform/forks.hpp"
 
 namespace {
 
@@ -17,17 +20,56 @@ void meet_in_a_loop() {
     });
 }
 
-TEST(Fork, TheChildHasThreadsOfItsOwn) {
-    meet_in_a_loop();
+/// The child has a minute.
+bool holds_in_a_child(const std::function<bool()>& condition) {
     const pid_t child = fork();
     if (child == 0) {
         alarm(60);
-        for (int round = 0; round < 20; ++round) meet_in_a_loop();
-        _exit(0);
+        _exit(condition() ? 0 : 1);
     }
     int status = -1;
-    ASSERT_EQ(waitpid(child, &status, 0), child);
-    EXPECT_EQ(status, 0);
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+/// Sets `has_begun`, and takes long enough for a fork to come in between.
+int dawdle(std::atomic<bool>& has_begun) {
+    has_begun = true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    return 7;
+}
+
+TEST(Fork, TheChildHasThreadsOfItsOwn) {
+    meet_in_a_loop();
+    EXPECT_TRUE(holds_in_a_child([] {
+        for (int round = 0; round < 20; ++round) meet_in_a_loop();
+        return true;
+    }));
+}
+
+TEST(Fork, TheChildFindsLocksFreeAndChangesWhole) {
+    pixweld::platform::ForkSafeMutex outer, inner;
+    std::atomic<bool> has_begun = false;
+    int value = 0;
+    const std::jthread other([&] {
+        const std::lock_guard first(outer);
+        const int result = dawdle(has_begun);
+        // The fork is waiting by now, and must not keep this thread from its second lock.
+        const std::lock_guard second(inner);
+        value = result;
+    });
+    while (!has_begun) std::this_thread::yield();
+    EXPECT_TRUE(holds_in_a_child([&] {
+        const std::lock_guard lock(outer);
+        return value == 7;
+    }));
+}
+
+TEST(Fork, TheChildFindsAValueThatWasBeingMade) {
+    std::atomic<bool> has_begun = false;
+    const auto value = [&] { return pixweld::platform::made_once([&] { return dawdle(has_begun); }); };
+    const std::jthread other(value);
+    while (!has_begun) std::this_thread::yield();
+    EXPECT_TRUE(holds_in_a_child([&] { return value() == 7; }));
 }
 
 }  // namespace

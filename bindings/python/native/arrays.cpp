@@ -79,6 +79,7 @@ Memory memory_of(const Array& array) {
 std::optional<std::vector<View>> views_of(const Array& array, const Frames& frames) {
     std::vector<View> views;
     if (array.size() == 0) return views;
+    if (array.data_handle() == nullptr) throw UsageError("the array has no memory: its pointer is null");
     views.reserve(static_cast<std::size_t>(frames.count()));
     auto* const first = static_cast<std::byte*>(const_cast<void*>(array.data()));
     for (std::int64_t n = 0; n < frames.count(); ++n) {

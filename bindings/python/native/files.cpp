@@ -7,6 +7,7 @@
 #include "batch/replacing.hpp"
 #include "batch/runner.hpp"
 #include "core/nodata.hpp"
+#include "meanings.hpp"
 #include "module.hpp"
 
 namespace pixweld::python {
@@ -20,27 +21,34 @@ auto without_gil(const Work& work) {
     return work();
 }
 
-/// Gives its bytes, shape, type and warnings.
+/// The array keeps the image alive.
+nb::object bytes_in(const Image& image) {
+    const nb::capsule owner(new Image(image),
+                            [](void* owned) noexcept { delete static_cast<Image*>(owned); });
+    return nb::cast(nb::ndarray<nb::numpy, std::uint8_t>(image.view().data, {image.size_in_bytes()}, owner));
+}
+
+/// Gives its bytes, shape, type, meaning, the bytes of its mask, and the warnings.
 nb::tuple read_file(const Path& path, const Keywords& keywords) {
-    std::vector<std::string> warnings;
-    auto image =
-        std::make_unique<Image>(without_gil([&] { return read_image(path, keywords.common, warnings); }));
-    const View view = image->view();
-    const std::size_t size = image->size_in_bytes();
-    const nb::capsule owner(image.release(), [](void* owned) noexcept { delete static_cast<Image*>(owned); });
+    const LoadedImage image = without_gil([&] { return read_image(path, keywords.common); });
+    const View view = image.pixels.view();
     Dimensions shape = {view.height, view.width};
     if (view.format.channels > 1) shape.push_back(view.format.channels);
-    return nb::make_tuple(nb::ndarray<nb::numpy, std::uint8_t>(view.data, {size}, owner), shape,
-                          dtype_name(view.format.type), messages_of(warnings));
+    return nb::make_tuple(bytes_in(image.pixels), shape, dtype_name(view.format.type),
+                          meaning_of(view.format, image.facts, false),
+                          image.mask ? bytes_in(*image.mask) : nb::none(), messages_of(image.warnings));
 }
 
 /// Gives the warnings, or None if the array must be copied first.
-nb::object write_file(const Path& path, const Array& array, const Keywords& keywords) {
-    const Frames frames = frames_of(shape_of(array), element_of(array), keywords);
-    const std::optional<std::vector<View>> views = views_of(array, frames);
+nb::object write_file(const Path& path, const Array& array, const Keywords& keywords,
+                      const std::optional<Meaning>& meaning, const std::optional<Mask>& mask) {
+    const KnownFrames known = meaning ? known_frames_of(array, *meaning, mask, keywords)
+                                      : KnownFrames{frames_of(shape_of(array), element_of(array), keywords)};
+    const std::optional<std::vector<View>> views = views_of(array, known.frames);
     if (!views) return nb::none();
     if (views->empty()) throw UsageError("an image without pixels cannot be written");
-    return messages_of(without_gil([&] { return write_image(path, views->front(), keywords.common); }));
+    return messages_of(without_gil(
+        [&] { return write_image(path, views->front(), known.facts, known.mask_bytes(), keywords.common); }));
 }
 
 nb::dict inspect_file(const Path& path) {
@@ -175,7 +183,7 @@ private:
 
 void bind_files(nb::module_& module) {
     module.def("read", read_file);
-    module.def("write", write_file);
+    module.def("write", write_file, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
     module.def("inspect", inspect_file);
     nb::class_<Runner>(module, "Runner")
         .def(nb::init<const Pipeline&, const Keywords&>())

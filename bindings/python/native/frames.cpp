@@ -9,6 +9,7 @@
 
 #include "batch/type_change.hpp"
 #include "batch/yuv_choice.hpp"
+#include "core/axes.hpp"
 #include "core/formats.hpp"
 #include "runtime/pipeline_access.hpp"
 
@@ -70,13 +71,22 @@ void read_packed(Frames& frames, std::span<const std::int64_t> shape, std::optio
 }
 
 void read_plain(Frames& frames, std::span<const std::int64_t> shape, const Keywords& keywords) {
-    const bool first = keywords.channels_first || (keywords.format && keywords.format->planar);
+    const bool first =
+        keywords.channels_first.value_or(false) || (keywords.format && keywords.format->planar);
     if (shape.size() != 2 && shape.size() != 3) {
         const char* const lead = frames.batched ? "N x " : "";
         throw UsageError(fmt::format(
             "expected the shape {0}H x W or {0}{1}, not {2}{3}", lead, first ? "C x H x W" : "H x W x C",
             shape_text(frames.shape),
             shape.size() == 4 && !frames.batched ? ": a pipeline takes a batch with batch=True" : ""));
+    }
+    if (!keywords.channels_first && !keywords.format && has_ambiguous_axes(shape)) {
+        throw UsageError(fmt::format(
+            "which axis of the shape {} is which? Give channels_first=True for {} channels of {}x{} pixels, "
+            "{}channels_first=False for {} channels of {}x{}",
+            shape_text(frames.shape), shape[0], shape[2], shape[1],
+            frames.batched ? "or " : "batch=True for as many grey images, or ", shape[2], shape[1],
+            shape[0]));
     }
     const int lead = frames.batched ? 1 : 0;
     frames.row_axis = lead + (first && shape.size() == 3 ? 1 : 0);
@@ -102,26 +112,6 @@ void read_plain(Frames& frames, std::span<const std::int64_t> shape, const Keywo
     frames.format.planar = false;
 }
 
-Format result_format(const Pipeline& pipeline, const Format& input, const Keywords& keywords) {
-    const FileOptions& options = keywords.common;
-    Format format = keywords.out_format ? *keywords.out_format
-                    : options.type      ? PipelineAccess::natural_format(pipeline, input)
-                                        : pipeline.output_format(input);
-    if (options.type.value_or(format.type) != format.type &&
-        (keywords.out_format || format.packing != nullptr)) {
-        throw UsageError(fmt::format("the output's format has {} samples, not {}: choose another out_format",
-                                     dtype_name(format.type), dtype_name(*options.type)));
-    }
-    format.type = options.type.value_or(format.type);
-    format.planar = false;
-    if (format.alpha != Alpha::none && input.alpha == Alpha::premultiplied) format.alpha = input.alpha;
-    choose_white(pipeline, input, format, options);
-    if (options.out_nodata && !input.nodata) throw UsageError("out_nodata needs nodata");
-    if (input.nodata && format.packing == nullptr)
-        format.nodata = options.out_nodata.value_or(format.nodata.value_or(*input.nodata));
-    return format;
-}
-
 void shape_packed(Frames& result, const Frames& input) {
     const Packing& packing = *result.format.packing;
     const bool as_input = input.format.packing == &packing;
@@ -142,7 +132,7 @@ void shape_packed(Frames& result, const Frames& input) {
 
 void shape_plain(Frames& result, const Frames& input, const Keywords& keywords) {
     const std::optional<Format>& named = keywords.out_format ? keywords.out_format : keywords.format;
-    const bool first = keywords.channels_first || (named && named->planar);
+    const bool first = keywords.channels_first.value_or(false) || (named && named->planar);
     const bool input_has_axis = input.channel_axis >= 0;
     const bool has_axis =
         result.format.channels > 1 || (input_has_axis && (first || input.format.channels == 1));
@@ -177,9 +167,32 @@ Frames frames_of(std::span<const std::int64_t> shape, SampleType element, const 
     return frames;
 }
 
+Format result_format(const Pipeline& pipeline, const Format& input, const Keywords& keywords) {
+    const FileOptions& options = keywords.common;
+    Format format = keywords.out_format ? *keywords.out_format
+                    : options.type      ? PipelineAccess::natural_format(pipeline, input)
+                                        : pipeline.output_format(input);
+    if (options.type.value_or(format.type) != format.type &&
+        (keywords.out_format || format.packing != nullptr)) {
+        throw UsageError(fmt::format("the output's format has {} samples, not {}: choose another out_format",
+                                     dtype_name(format.type), dtype_name(*options.type)));
+    }
+    format.type = options.type.value_or(format.type);
+    format.planar = false;
+    if (format.alpha != Alpha::none && input.alpha == Alpha::premultiplied) format.alpha = input.alpha;
+    choose_white(pipeline, input, format, options);
+    if (options.out_nodata && !input.nodata) throw UsageError("out_nodata needs nodata");
+    if (input.nodata && format.packing == nullptr)
+        format.nodata = options.out_nodata.value_or(format.nodata.value_or(*input.nodata));
+    return format;
+}
+
 Frames result_of(const Pipeline& pipeline, const Frames& input, const Keywords& keywords) {
-    Format format = result_format(pipeline, input.format, keywords);
-    const Size size = pipeline.output_size(input.size, input.format, format);
+    const Format format = result_format(pipeline, input.format, keywords);
+    return result_in(format, pipeline.output_size(input.size, input.format, format), input, keywords);
+}
+
+Frames result_in(Format format, Size size, const Frames& input, const Keywords& keywords) {
     if (format.is_yuv()) format.yuv = target_yuv(input.format, size, keywords.common);
     Frames result{{}, format.type, format, size, input.batched};
     validate(result.size.width, result.size.height, format);

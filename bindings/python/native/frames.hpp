@@ -16,7 +16,7 @@ struct Keywords {
     std::optional<Format> format;
     std::optional<Format> out_format;
     std::optional<Size> size;
-    bool channels_first = false;
+    std::optional<bool> channels_first;
     bool batch = false;
 };
 
@@ -38,6 +38,10 @@ struct Frames {
 /// These throw a UsageError.
 Frames frames_of(std::span<const std::int64_t> shape, SampleType element, const Keywords& keywords);
 Frames result_of(const Pipeline& pipeline, const Frames& input, const Keywords& keywords);
+
+/// The two halves of `result_of`.
+Format result_format(const Pipeline& pipeline, const Format& input, const Keywords& keywords);
+Frames result_in(Format format, Size size, const Frames& input, const Keywords& keywords);
 
 /// `result`, as an array that the caller gave for it has it.
 Frames fitted_to(Frames result, std::span<const std::int64_t> shape, SampleType element);

@@ -17,6 +17,7 @@ from . import _steps
 from ._batches import FileResult, Report
 from ._errors import DataWarning, DeviceError, Error, FileError, PipelineError, UsageError
 from ._files import Info, info, read, write
+from ._images import ImageArray
 from ._pipeline import Pipeline
 from ._steps import *  # noqa: F403
 
@@ -28,6 +29,7 @@ __all__ = [
     "Error",
     "FileError",
     "FileResult",
+    "ImageArray",
     "Info",
     "Pipeline",
     "PipelineError",

@@ -1,4 +1,7 @@
-"""Dask arrays: each chunk of the result is made from the parts of the input that the plan names."""
+"""Dask arrays: each chunk of the result is made from the parts of the input that the plan names.
+
+Dask is optional, so the functions import it. Whoever has one of its arrays has loaded it already.
+"""
 
 import bisect
 import functools
@@ -9,13 +12,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import dask.array
 import numpy as np
-from dask.base import tokenize
-from dask.highlevelgraph import HighLevelGraph
 
 from . import _arrays, _native
 from ._errors import UsageError
+from ._images import ImageArray, record_of
 from ._keywords import for_call, sample_type
 from ._libraries import library_of
 
@@ -33,6 +34,27 @@ def engine_of(text: str) -> _native.Pipeline:
     return _native.Pipeline(text.encode())
 
 
+def _check_meaning_is_stated(chunk: Any, keywords: Mapping[str, Any]) -> None:
+    """Dask drops what an array from `read` remembers whenever it joins chunks, so only keywords count."""
+    if (record := record_of(chunk)) is None:
+        return
+    meaning, given = record.meaning, {name for name, value in keywords.items() if value is not None}
+    missing = []
+    if meaning.channels_first and not given & {"channels_first", "format"}:
+        missing.append("channels_first=True")
+    if meaning.alpha != "none" and not given & {"alpha", "format"}:
+        missing.append(f"alpha={meaning.alpha!r}")
+    if meaning.nodata is not None and "nodata" not in given:
+        missing.append(f"nodata={meaning.nodata!r}")
+    if meaning.maximum or (record.valid is not None and keywords.get("nodata") != "none"):
+        raise UsageError(
+            f"Dask cannot carry the {'white' if meaning.maximum else 'mask'} that the array remembers: "
+            "call the pipeline on the array itself, or give Dask numpy.asarray(array) to do without"
+        )
+    if missing:
+        raise UsageError(f"Dask cannot carry what the array remembers: give {' and '.join(missing)}")
+
+
 @dataclass(frozen=True)
 class _Work:
     """What all chunks of one result share."""
@@ -48,12 +70,22 @@ class _Work:
     def compute(self, rows: Span, columns: Span, pieces: list[list[Any]]) -> Any:
         chunking = self.chunking()
         axis = chunking.input.row_axis
+        for piece in itertools.chain.from_iterable(pieces):
+            _check_meaning_is_stated(piece, self.keywords)
         stacked = _stacked(pieces, axis)
+        if type(stacked) is ImageArray:
+            stacked = np.asarray(stacked)
         promised = [_length(spans) for spans in chunking.sources_of(rows, columns)]
         if list(stacked.shape[axis : axis + 2]) != promised or sample_type(stacked.dtype) != self.type:
             raise UsageError(_NOT_AS_STATED)
         pipeline, top, left = chunking.pipeline_for(rows, columns)
-        (result,), _ = _arrays.run(pipeline, for_call({**self.keywords, "size": None}), [stacked])
+        # The whole array's axes are settled, though a chunk's shape may look ambiguous.
+        keywords = {
+            **self.keywords,
+            "size": None,
+            "channels_first": bool(self.keywords.get("channels_first")),
+        }
+        (result,), _ = _arrays.run(pipeline, for_call(keywords), [stacked])
         window = slice(top, top + rows[1] - rows[0]), slice(left, left + columns[1] - columns[0])
         return _piece(chunking.result.row_axis, *window, result)
 
@@ -79,7 +111,9 @@ def _stacked(pieces: list[list[Any]], row_axis: int) -> Any:
 def _piece(row_axis: int, rows: slice, columns: slice, chunk: Any) -> Any:
     piece = chunk[(slice(None),) * row_axis + (rows, columns)]
     # A thin edge must not keep its whole chunk in memory.
-    return library_of(piece).copy(piece) if 2 * piece.size < chunk.size else piece
+    if 2 * piece.size >= chunk.size:
+        return piece
+    return piece.copy() if type(piece) is ImageArray else library_of(piece).copy(piece)
 
 
 def _cuts(sizes: Sequence[int]) -> list[int]:
@@ -123,6 +157,8 @@ class _Graph:
     """The tasks of one result."""
 
     def __init__(self, work: _Work, chunking: _native.Chunking, array: Any) -> None:
+        from dask.base import tokenize
+
         self.work, self.chunking, self.array = work, chunking, array
         self.name = f"pixweld-{tokenize(work.text, work.keywords, array)}"
         self.tasks: dict[Any, Any] = {}
@@ -168,6 +204,9 @@ def _pixel_bytes(frames: _native.Frames) -> int:
 
 
 def _lazy(work: _Work, array: Any, warnings: list[str]) -> Any:
+    import dask.array
+    from dask.highlevelgraph import HighLevelGraph
+
     chunking = work.chunking()
     source, result = chunking.input, chunking.result
     warnings += chunking.warnings
@@ -203,6 +242,8 @@ def _lazy(work: _Work, array: Any, warnings: list[str]) -> Any:
 
 def run_lazily(text: str, keywords: Mapping[str, Any], arrays: Sequence[Any]) -> tuple[list[Any], list[str]]:
     """Gives the results and the warnings."""
+    import dask.array
+
     # Dask already has a task at work on each core.
     keywords = {**keywords, "threads": keywords.get("threads") or 1}
     results: list[Any] = []
@@ -213,6 +254,7 @@ def run_lazily(text: str, keywords: Mapping[str, Any], arrays: Sequence[Any]) ->
         if any(np.isnan(array.shape)):
             raise UsageError("the sizes of the chunks are unknown: call compute_chunk_sizes() first")
         library_of(array._meta)
+        _check_meaning_is_stated(array._meta, keywords)
         work = _Work(text, keywords, tuple(map(operator.index, array.shape)), sample_type(array.dtype))
         results.append(_lazy(work, array, warnings))
     return results, warnings

@@ -10,8 +10,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-import distributed
-
 from . import _native
 from ._batches import FileResult, Report, report_of
 from ._chunks import engine_of
@@ -60,6 +58,8 @@ def run_on(
     inputs: list[bytes],
     output: bytes,
 ) -> Report:
+    import distributed  # It is optional, and whoever has a client has imported it.
+
     start = time.perf_counter()
     if not isinstance(client, distributed.Client) or client.asynchronous:
         raise TypeError("client must be a dask.distributed.Client that is not asynchronous")

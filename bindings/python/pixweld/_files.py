@@ -4,10 +4,9 @@ import os
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from numpy.typing import NDArray
-
 from . import _native
 from ._errors import UsageError, warn
+from ._images import ImageArray, image_array, mask_bytes, record_of
 from ._keywords import Alpha, ReadKeywords, WriteKeywords, translate
 from ._libraries import library_of, wait_for
 
@@ -37,25 +36,33 @@ def path_bytes(path: AnyPath) -> bytes:
 
 
 def info(path: AnyPath) -> Info:
-    """What `pixweld info` prints. Its `alpha` and `nodata` are what a call on the file's array needs."""
+    """What `pixweld info` prints."""
     return Info(**_native.inspect(path_bytes(path)))
 
 
-def read(path: AnyPath, **keywords: Unpack[ReadKeywords]) -> NDArray[Any]:
-    """The pixels of a file, upright, as H x W or H x W x C. A file of several pages needs `page`."""
-    data, shape, dtype, warnings = _native.read(path_bytes(path), translate(ReadKeywords, keywords))
+def read(path: AnyPath, **keywords: Unpack[ReadKeywords]) -> ImageArray:
+    """The pixels of a file, upright, as H x W or H x W x C. A file of several pages needs `page`.
+
+    The array remembers the file's alpha, nodata, mask and white.
+    """
+    data, shape, dtype, meaning, mask, warnings = _native.read(
+        path_bytes(path), translate(ReadKeywords, keywords)
+    )
     warn(warnings)
-    return data.view(dtype).reshape(shape)
+    valid = None if mask is None else mask.view(bool).reshape(shape[:2])
+    return image_array(data.view(dtype).reshape(shape), meaning, valid)
 
 
 def write(path: AnyPath, array: Any, **keywords: Unpack[WriteKeywords]) -> None:
     """Writes an array in the format of the extension. The file appears whole or not at all."""
     name, options, library = path_bytes(path), translate(WriteKeywords, keywords), library_of(array)
+    record = record_of(array)
+    meaning, mask = (record.meaning, mask_bytes(record.valid)) if record else (None, None)
 
     def attempt(candidate: Any) -> list[str] | None:
         exported = library.export(candidate)
         wait_for(library.stream(candidate))
-        return None if exported is None else _native.write(name, exported, options)
+        return None if exported is None else _native.write(name, exported, options, meaning, mask)
 
     warnings = attempt(array)
     if warnings is None:

@@ -61,7 +61,7 @@ class _PipelineKeywords(_SampleKeywords, total=False):
 class _LayoutKeywords(TypedDict, total=False):
     format: str | None
     size: tuple[int, int] | None
-    channels_first: bool
+    channels_first: bool | None
 
 
 class _CodecKeywords(TypedDict, total=False):
@@ -133,7 +133,8 @@ def _set_layout(keywords: _native.Keywords, layout: Mapping[str, Any]) -> None:
     except (TypeError, ValueError):
         raise TypeError(f"size must be (width, height), not {size!r}") from None
     source, target = (str(layout[name]) if name in layout else None for name in ("format", "out_format"))
-    keywords.set_layout(source, target, size, bool(layout.get("channels_first")), bool(layout.get("batch")))
+    channels_first = bool(layout["channels_first"]) if "channels_first" in layout else None
+    keywords.set_layout(source, target, size, channels_first, bool(layout.get("batch")))
 
 
 def translate(kind: Any, given: Mapping[str, Any]) -> _native.Keywords:
@@ -146,7 +147,7 @@ def translate(kind: Any, given: Mapping[str, Any]) -> _native.Keywords:
             raise TypeError(f"unexpected keyword argument {name!r}: there are {known}")
         if name in _FLAGS and value not in (True, False, None):
             raise TypeError(f"{name} must be True or False, not {value!r}")
-        if value is None or (name in _FLAGS and not value):
+        if value is None or (name in _FLAGS and not value and name not in _LAYOUT):
             continue
         if name in _LAYOUT and kind is not RunKeywords:
             layout[name] = value

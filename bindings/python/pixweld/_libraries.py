@@ -33,6 +33,13 @@ class Library:
         sample_type(array.dtype)  # Raises unless only the byte order is foreign.
         return None
 
+    def export_new(self, array: Any) -> Any:
+        """The same for an array that `empty` has just made, which needs fewer checks."""
+        return array
+
+    def check_class(self, kind: type) -> None:
+        """Raises unless arrays of this class can have memory of their own."""
+
     def copy(self, array: Any) -> Any:
         return self.module.array(array, dtype=array.dtype.name, order="C")
 
@@ -52,28 +59,81 @@ class Library:
         target[...] = source
 
 
+def _storage_size(tensor: Any) -> int:
+    """In bytes. A tensor's own pointer proves nothing, as a slice adds its offset to a null one."""
+    try:
+        storage = tensor.untyped_storage()
+        size: int = storage.nbytes() if storage.data_ptr() else 0
+    except RuntimeError as error:
+        raise TypeError(
+            "the tensor has no memory to read: call pixweld outside of vmap, grad, functionalize and the "
+            "other transforms of torch.func"
+        ) from error
+    return size
+
+
+def _bytes_reached(tensor: Any) -> int:
+    """How much of its storage a tensor needs."""
+    count: int = tensor.numel()
+    if count == 0:
+        return 0
+    if not tensor.is_contiguous():
+        count = 1 + sum((size - 1) * step for size, step in zip(tensor.shape, tensor.stride(), strict=True))
+    reached: int = (tensor.storage_offset() + count) * tensor.element_size()
+    return reached
+
+
+def _is_making_graph() -> bool:
+    tracing = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    return tracing is not None and tracing.get_proxy_mode() is not None
+
+
 class _Torch(Library):
     def __init__(self, module: Any) -> None:
         self.module = module
         self.dtypes = {name: getattr(module, name) for name in SAMPLE_TYPES if hasattr(module, name)}
         self.supported = set(self.dtypes.values())
+        self.unpack_dual = module.autograd.forward_ad.unpack_dual
+        self.has_function_mode = module.overrides.has_torch_function_unary
         # Tensor.__dlpack__ and torch.cuda.current_stream each take longer than a launch.
         self.to_dlpack = module.utils.dlpack.to_dlpack
         self.current_stream = getattr(
             module._C, "_cuda_getCurrentRawStream", lambda gpu: module.cuda.current_stream(gpu).cuda_stream
         )
 
+    def check_class(self, kind: Any) -> None:
+        if kind.__torch_dispatch__ is not self.module.Tensor.__torch_dispatch__:
+            raise TypeError(
+                f"a {kind.__name__} has no memory that pixweld can read: pass the plain tensor that it "
+                "stands for, and call pixweld outside of torch.export, make_fx and FakeTensorMode"
+            )
+
     def export(self, array: Any) -> Any:
         if array.dtype not in self.supported:
             sample_type(array.dtype)
+        if not (array.is_cuda or array.is_cpu) or array.layout is not self.module.strided or array.is_nested:
+            raise UsageError("a tensor must be dense, and on the CPU or on an NVIDIA GPU")
+        if _bytes_reached(array) > _storage_size(array):
+            raise UsageError("the tensor has no memory to read: its storage was freed or has shrunk")
         if array.requires_grad and self.module.is_grad_enabled():
             raise UsageError("pixweld has no gradients: pass tensor.detach(), or use torch.no_grad()")
+        if self.unpack_dual(array).tangent is not None:
+            raise UsageError("pixweld has no gradients, so the tangent would be lost: pass tensor.detach()")
         if self.module.jit.is_tracing():
             raise TypeError("torch.jit.trace cannot record pixweld: call it outside of the traced model")
-        if not (array.is_cuda or array.is_cpu) or array.layout is not self.module.strided:
-            raise UsageError("a tensor must be dense, and on the CPU or on an NVIDIA GPU")
+        # Tracing sets a function mode, which is much quicker to ask for than the tracer itself.
+        if self.has_function_mode(array) and _is_making_graph():
+            raise TypeError(
+                "make_fx and torch.export cannot record pixweld: call it outside of the traced model"
+            )
         # DLPack has no place for a negation that is still to be done.
         return None if array.is_neg() else self.to_dlpack(array)
+
+    def export_new(self, array: Any) -> Any:
+        # Under a mode or a transform, even a new tensor may be a stand-in.
+        library_of(array)
+        _storage_size(array)
+        return self.to_dlpack(array)
 
     def copy(self, array: Any) -> Any:
         return self.empty(array, list(array.shape), str(array.dtype).removeprefix("torch.")).copy_(array)
@@ -101,6 +161,8 @@ class _CuPy(Library):
             return array.__dlpack__(stream=-1)
         with array.device:
             return array.__dlpack__(stream=-1)
+
+    export_new = export
 
     def copy(self, array: Any) -> Any:
         with array.device:
@@ -137,11 +199,15 @@ class _Jax(Library):
         library_of(array)  # Under jit, even a new array is traced.
         if array.dtype not in self.supported:
             sample_type(array.dtype)
+        if array.is_deleted():
+            raise UsageError("the array has no memory to read: it was deleted or donated")
         if len(array.devices()) > 1:
             raise UsageError("the array is spread over several devices: pass one shard at a time")
         if self.stream(array):
             return array.__dlpack__(stream=_DLPACK_DEFAULT_STREAM)
         return array.block_until_ready().__dlpack__()
+
+    export_new = export
 
     def copy(self, array: Any) -> Any:
         return array.reshape(-1).reshape(array.shape)
@@ -189,6 +255,7 @@ def library_of(array: object) -> Library:
         if is_instance(array, name, kind):
             if name not in _by_name:
                 _by_name[name] = make(sys.modules[name])
+            _by_name[name].check_class(type(array))
             return _by_type.setdefault(type(array), _by_name[name])
     raise TypeError(f"expected an array of NumPy, PyTorch, CuPy or JAX, not {type(array).__name__}")
 

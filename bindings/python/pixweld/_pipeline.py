@@ -6,7 +6,8 @@ import sys
 from collections.abc import Iterable
 from typing import Any, TypeVar, Unpack, overload
 
-from . import _arrays, _batches, _native
+# No import is put off, as a child would wait forever for one that a fork has interrupted.
+from . import _arrays, _batches, _chunks, _cluster, _native
 from ._batches import Report
 from ._errors import UsageError, warn
 from ._files import AnyPath, path_bytes
@@ -46,10 +47,11 @@ class Pipeline:
         """Runs the steps on an H x W or H x W x C array, or on a list of them.
 
         The result is of the same library and on the same device. On a GPU the work is queued on the current
-        stream, and on a Dask array it is lazy.
+        stream, and on a Dask array it is lazy. An array from `read` brings its alpha, nodata, mask and white,
+        which keywords override and the result remembers.
 
         out: an array or a list for the result, which may be the input.
-        channels_first, batch: the shape is C x H x W; the first axis counts images.
+        channels_first, batch: whether the shape is C x H x W; the first axis counts images.
         format, out_format, size: memory formats such as "bgr24" or "nv12", and (width, height).
         dtype, keep_values: the result's type, rescaled so that white stays white, or with the same numbers.
         alpha, nodata, out_nodata, matrix, range, chroma, out_matrix, out_range, device, threads: as the
@@ -67,8 +69,6 @@ class Pipeline:
         if out is not None:
             warnings = _arrays.run_into(self._engine, options, arrays, out if is_list else (out,))
         elif is_instance(arrays[0], "dask.array", "Array"):
-            from . import _chunks
-
             results, warnings = _chunks.run_lazily(str(self), keywords, arrays)
         else:
             results, warnings = _arrays.run(self._engine, options, arrays)
@@ -98,8 +98,6 @@ class Pipeline:
         if client is None:
             report = _batches.run_here(runner, inputs, target, bool(keywords.get("in_place")))
         else:
-            from . import _cluster
-
             report = _cluster.run_on(client, runner, str(self), keywords, inputs, target)
         warn(_batches.problems_of(report))
         return report

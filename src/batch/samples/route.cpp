@@ -101,8 +101,10 @@ void RoutePlanner::find_mask() {
 
 bool RoutePlanner::keeps_codes() const {
     if (maximum_ == 0 || options_.type || is_lossy_ || has_frames(to_)) return false;
-    // Below 8 bits, they are shades of grey unless the file is a map or states a maximum of its own.
+    // Below 8 bits, they are shades of grey unless the input is a map or an array, or states a maximum of its
+    // own.
     const bool are_counts = maximum_ > 255 || is_map_ || options_.keep_values || keeps_indices_ ||
+                            request_.from == Container::npy ||
                             (maximum_ > 1 && is_one_of(request_.from, {Container::pnm, Container::pam}));
     if (is_for_numbers(to_)) return are_counts;
     const bool fits_png = route_.target.channels == 1 && (maximum_ == 1 || maximum_ == 3 || maximum_ == 15);
@@ -188,8 +190,8 @@ void RoutePlanner::route_mask() {
         std::ranges::all_of(nodata_pixel_,
                             [&](double value) { return as_sample(value, result.format).has_value(); });
     if (keeps_pixel) result.nodata_pixel = nodata_pixel_;
-    result.has_mask = request_.holds_mask &&
-                      (page_.has_mask || !only_moves || !keeps_pixel || is_lossy_ || to_ == Container::tiff);
+    result.has_mask = request_.holds_mask && (page_.has_mask || !only_moves || !keeps_pixel || is_lossy_ ||
+                                              to_ == Container::tiff || request_.purpose == Purpose::array);
 
     if (only_moves && request_.purpose != Purpose::screen && route_.source.channels < max_channels) {
         route_.reads_mask = route_.reads_mask && result.has_mask;
