@@ -129,7 +129,7 @@ TEST(Registry, EveryExampleRuns) {
         EXPECT_EQ(Pipeline(info.example).output_format(Format::named("rgb24")).channels,
                   info.name == "gray" ? 1 : 3);
     }
-    EXPECT_EQ(step("linear").signature, "linear(scale, offset=0)");
+    EXPECT_EQ(step("linear").signature, "linear(scale, offset=0, units=auto)");
     EXPECT_THAT([] { step("treshold"); }, fails_with<UsageError>("did you mean 'threshold'"));
 }
 
