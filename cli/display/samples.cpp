@@ -46,11 +46,11 @@ Image plain_copy(const ConstView& frame, int threads) {
 
 std::vector<std::string> spell_pixel(const ConstView& image) {
     const SampleType type = image.format.type;
-    const std::optional<double> nodata = stored_nodata(image.format);
+    const std::optional<NodataRange> nodata = nodata_range(image.format);
     std::vector<std::string> samples;
     for (std::size_t at = 0; at < image.format.pixel_size(); at += size_of(type)) {
         const double value = sample_value(bytes_at(image.data) + at, type);
-        if (nodata && same_value(value, *nodata)) {
+        if (nodata && nodata->contains(value)) {
             samples.emplace_back("nodata");
         } else {
             samples.push_back(is_wide(type) ? fmt::format("{}", value)

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "core/formats.hpp"
 #include "core/text.hpp"
@@ -26,6 +27,37 @@ double next_sample(double value, double goal, SampleType type) {
     if (value == 0) return std::copysign(0x1p-24, goal);
     const device::Bits bits = device::float_to_half(static_cast<float>(value));
     return device::half_to_float((value > 0) == (goal > 0) ? bits + 1 : bits - 1);
+}
+
+/// GDAL's test of a sample against a nodata value. It uses float32's epsilon for doubles too. Beside a value
+/// near the type's limit the sum overflows, so that every sample of its sign which is large enough passes.
+template <class Float>
+bool gdal_masks(Float sample, Float nodata) {
+    return std::abs(sample - nodata) < std::numeric_limits<float>::epsilon() * std::abs(sample + nodata) * 2;
+}
+
+/// The last sample that GDAL masks on the way from `inside` to `outside`, which are positive.
+template <class Float>
+Float last_masked(Float inside, Float outside) {
+    const Float nodata = inside;
+    if (gdal_masks(outside, nodata)) return outside;
+    while (std::nextafter(inside, outside) != outside) {
+        const Float middle = std::midpoint(inside, outside);
+        (gdal_masks(middle, nodata) ? inside : outside) = middle;
+    }
+    return inside;
+}
+
+template <class Float>
+NodataRange float_range(Float nodata) {
+    if (nodata == 0) return {nodata, -0.0, 0.0};
+    if (!std::isnormal(nodata)) return {nodata};
+    constexpr Float largest = std::numeric_limits<Float>::max();
+    const Float size = std::abs(nodata);
+    const Float beyond = size > largest / 2 ? largest : size * Float{1.001F};
+    const double least = last_masked<Float>(size, 0);
+    const double greatest = size == beyond ? size : last_masked(size, beyond);
+    return nodata > 0 ? NodataRange{nodata, least, greatest} : NodataRange{nodata, -greatest, -least};
 }
 
 }  // namespace
@@ -68,6 +100,14 @@ std::optional<double> stored_nodata(const Format& format) {
     return format.nodata ? as_sample(*format.nodata, format) : std::nullopt;
 }
 
+std::optional<NodataRange> nodata_range(const Format& format) {
+    const std::optional<double> nodata = stored_nodata(format);
+    if (!nodata) return std::nullopt;
+    return format.type == SampleType::f64   ? float_range(*nodata)
+           : format.type == SampleType::f32 ? float_range(static_cast<float>(*nodata))
+                                            : NodataRange{*nodata};
+}
+
 bool float_tells_nodata(const Format& format) {
     const std::optional<double> nodata = stored_nodata(format);
     return !nodata || !is_wide(format.type) || std::isnan(*nodata) ||
@@ -75,10 +115,10 @@ bool float_tells_nodata(const Format& format) {
 }
 
 Detour detour_of(const Format& format) {
-    const double nodata = stored_nodata(format).value();
+    const auto [nodata, lowest, highest] = nodata_range(format).value();
     const bool floats = is_float(format.type);
-    const double below = floats ? next_sample(nodata, -endless, format.type) : nodata - 1;
-    const double above = floats ? next_sample(nodata, endless, format.type) : nodata + 1;
+    const double below = floats ? next_sample(lowest, -endless, format.type) : nodata - 1;
+    const double above = floats ? next_sample(highest, endless, format.type) : nodata + 1;
     const auto usable = [&](double sample) { return std::isfinite(sample) && as_sample(sample, format); };
     return {usable(below) ? below : above, usable(above) ? above : below};
 }

@@ -21,6 +21,20 @@ std::optional<double> as_sample(double value, const Format& format);
 /// The same for the format's own nodata, if it has any.
 std::optional<double> stored_nodata(const Format& format);
 
+/// The samples that are nodata. Floats near the declared value count, as they do in GDAL.
+struct NodataRange {
+    double value;
+    double lowest = value;
+    double highest = value;
+
+    bool contains(double sample) const {
+        return std::isnan(value) ? std::isnan(sample) : sample >= lowest && sample <= highest;
+    }
+};
+
+/// Unset if the format has no stored nodata.
+std::optional<NodataRange> nodata_range(const Format& format);
+
 /// Whether float32 can tell the format's nodata from the samples next to it.
 bool float_tells_nodata(const Format& format);
 

@@ -11,7 +11,6 @@
 #include "cpu/stream.hpp"
 #include "cpu/thread_pool.hpp"
 #include "pixweld/error.hpp"
-#include "plan/nodata_shortcuts.hpp"
 #include "platform/forks.hpp"
 #include "platform/system.hpp"
 
@@ -94,9 +93,8 @@ std::string CpuBackend::name() const {
 
 std::unique_ptr<Executable> CpuBackend::prepare(const Kernel& kernel) {
     const DefaultFloatEnvironment environment;
-    if (kernel.reshapes() || !kernel.is_interleaved())
-        return prepare_legs(with_ranks_on_codes(kernel), routines_);
-    if (!kernel.is_pointwise()) return prepare_filter(with_ranks_on_codes(kernel), routines_);
+    if (kernel.reshapes() || !kernel.is_interleaved()) return prepare_legs(kernel, routines_);
+    if (!kernel.is_pointwise()) return prepare_filter(kernel, routines_);
     return std::make_unique<PointwiseExecutable>(kernel, routines_);
 }
 

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "cpu/leg.hpp"
+
 namespace pixweld::cpu {
 namespace {
 
@@ -40,6 +42,7 @@ public:
                     kernel_.widening};
         if (unit_ != 1) scale_source(part, std::exchange(unit_, 1.0F));
         if (part.operations.empty() && type == type_) std::iota(part.copies.begin(), part.copies.end(), 0);
+        if (kernel_.is_exact()) part.copies = pointwise_part(kernel_, next_, end, type_, type).copies;
         if (next_ == 0) {
             part.table_begin = kernel_.table_begin;
             part.table_end = kernel_.table_end;
@@ -114,9 +117,9 @@ std::deque<Chain> short_chains(const Kernel& kernel, const Routines& routines) {
     Slicer slicer(kernel);
     for (std::size_t end = 0; end < count;) {
         end = short_chain_end(kernel, end, count);
-        const SampleType type = end == count                        ? kernel.target_type
-                                : end < kernel.integer_operations() ? kernel.source_type
-                                                                    : SampleType::f32;
+        const SampleType type = end == count                                             ? kernel.target_type
+                                : kernel.is_exact() || end < kernel.integer_operations() ? kernel.source_type
+                                                                                         : SampleType::f32;
         if (end < count || !chains.empty()) chains.emplace_back(slicer.take_until(end, type), routines);
     }
     return chains;

@@ -45,7 +45,7 @@ bool can_join(const Area& down, const Area& across) {
     return (down.kind == Area::Kind::line || is_extreme(down)) && down.kind == across.kind &&
            down.shape == Shape::square && across.shape == Shape::square && down.radius_x == 0 &&
            down.radius_y > 0 && across.radius_y == 0 && down.count == across.count &&
-           down.border == across.border &&
+           down.border == across.border && down.exact_fill == across.exact_fill &&
            (down.border != Border::constant ||
             (makes(down.fill, across.fill) && makes(down.last_fill, across.last_fill)));
 }
@@ -140,11 +140,12 @@ std::optional<float> gain_of(const Operation& operation) {
 
 Duty duty_at(const Kernel& kernel, std::size_t index) {
     const Area& area = *kernel.area_at(index);
-    const SampleType type = index < kernel.integer_operations() ? kernel.source_type : SampleType::f32;
+    const SampleType type =
+        area.exact_fill || index < kernel.integer_operations() ? kernel.source_type : SampleType::f32;
     const Duty alone{area, 1, type, type, type};
     const Area* next = index + 1 < kernel.operations.size() ? kernel.area_at(index + 1) : nullptr;
     if (next != nullptr && can_join(area, *next) &&
-        (type == SampleType::f32 || index + 1 < kernel.integer_operations())) {
+        (type == SampleType::f32 || area.exact_fill || index + 1 < kernel.integer_operations())) {
         Duty both{joined(area, *next), 2, type, type, type};
         if (const std::optional<Duty> sum = as_sum(kernel, index, both)) return *sum;
         if (is_extreme(area) || next->radius_x * kernel.widening <= widest_weighed_margin) return both;

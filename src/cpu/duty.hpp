@@ -14,7 +14,8 @@ struct Duty {
     Area area;
     std::size_t operations = 1;  ///< How many of the kernel's it stands for.
 
-    // Float32, or an integer of up to 16 bits for a rank filter or a sum.
+    // Float32, an integer of up to 16 bits for a rank filter or a sum, or a wide type for an exact rank
+    // filter.
     SampleType input = SampleType::f32;
     SampleType working = SampleType::f32;  ///< Between two sweeps.
     SampleType result = SampleType::f32;

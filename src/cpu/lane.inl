@@ -2,6 +2,7 @@
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+using device::Holes;
 using device::Weighing;
 using device::Word;
 

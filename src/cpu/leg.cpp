@@ -100,7 +100,8 @@ Kernel pointwise_part(const Kernel& part, std::size_t begin, std::size_t end, Sa
     constexpr Arrangement planar{.planar = true};
     Kernel result = make_kernel(from, begin == 0 ? part.source_channels : all[begin - 1].channels,
                                 {all.data() + begin, all.data() + end}, to, planar, planar);
-    if (is_wide(from) && std::ranges::max(part.copies) < 0) std::ranges::fill(result.copies, -1);
+    if (is_wide(from) && std::ranges::max(part.copies) < 0 && !part.is_exact())
+        std::ranges::fill(result.copies, -1);
     return result;
 }
 

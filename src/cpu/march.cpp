@@ -26,7 +26,8 @@ public:
           samples_(round_up(samples_in(columns_.height()), granule)),
           tile_first_(samples_in(columns_.first_row)),
           tile_samples_(samples_in(tile.columns.size())),
-          result_plane_size_(plane_size_for((samples_ + granule) * sizeof(float))) {
+          result_plane_size_(plane_size_for((samples_ + granule) *
+                                            std::max(sizeof(float), chain.stages.front().result_size()))) {
         make_rings();
     }
 

@@ -1,7 +1,7 @@
 // Minimum, median and maximum of keys. Read once for each instruction set.
 //
-// Keys of 32 bits stand for floats. A NaN has the key that wins a minimum or maximum, and for a median the
-// highest. An integer's nodata is moved to the same places.
+// A NaN has the key that wins a minimum or maximum, and for a median the highest. Holes have the key at the
+// other end.
 
 template <class Key>
 inline constexpr std::size_t key_lanes = hn::MaxLanes(keys<Key>);
@@ -17,10 +17,10 @@ void flip_sign(std::byte* samples, std::size_t count) {
 }
 
 template <class Key>
-void move_key(std::byte* samples, std::size_t count, unsigned from, unsigned to) {
-    const auto all = [](unsigned key) HWY_ATTR { return hn::Set(keys<Key>, static_cast<Key>(key)); };
+void move_key(std::byte* samples, std::size_t count, std::uint64_t from, std::uint64_t to) {
+    const auto all = [](std::uint64_t key) HWY_ATTR { return hn::Set(keys<Key>, static_cast<Key>(key)); };
     const auto lowest = all(std::min(from, to)), highest = all(std::max(from, to));
-    const auto shift = all(from < to ? ~0U : 1U);
+    const auto shift = all(from < to ? ~std::uint64_t{0} : 1);
     for (Key* next = as<Key>(samples); count > 0; count -= key_lanes<Key>, next += key_lanes<Key>) {
         const auto key = hn::LoadU(keys<Key>, next);
         const auto is_between = hn::Eq(key, hn::Min(hn::Max(key, lowest), highest));
@@ -60,27 +60,69 @@ struct TapCells {
     }
 };
 
-/// `median`, or the highest key of all where the window's `highest` is that.
+/// `median`, or NaN where the window's `highest` is that. Integers are tested against the key 0 instead,
+/// which is the highest only of a window whose median it is too.
 template <class Key>
-PIXWELD_DEVICE KeyVector<Key> or_top(KeyVector<Key> median, KeyVector<Key> highest) {
-    return hn::IfThenElse(hn::Eq(highest, hn::Set(keys<Key>, std::numeric_limits<Key>::max())), highest,
-                          median);
+PIXWELD_DEVICE KeyVector<Key> unless_nan(const Window& window, KeyVector<Key> median,
+                                         KeyVector<Key> highest) {
+    if constexpr (sizeof(Key) < sizeof(float)) return median;
+    const auto nan = hn::Set(keys<Key>, window.has_nans ? std::numeric_limits<Key>::max() : 0);
+    return hn::IfThenElse(hn::Eq(highest, nan), highest, median);
 }
 
 template <class Key>
-PIXWELD_DEVICE KeyVector<Key> unless_nan(KeyVector<Key> median, KeyVector<Key> highest) {
-    return sizeof(Key) < sizeof(float) ? median : or_top<Key>(median, highest);
-}
-
-template <class Key>
-void unless_top(const Window& window) {
+void keep_holes(const Window& window) {
+    const auto hole = hn::Set(keys<Key>, window.holes_are_top ? std::numeric_limits<Key>::max() : 0);
     for (int y = 0; y < window.height; ++y) {
-        const Key* const highest = as<Key>(window.rows[y + window.taps[0].row]);
-        const Key* const median = as<Key>(window.rows[y + window.taps[1].row]);
         Key* const result = as<Key>(window.results[y]);
         for (std::size_t n = 0, count = window.count; n < count; n += key_lanes<Key>) {
             look_ahead<1>(window, n, y);
-            hn::StoreU(or_top<Key>(hn::LoadU(keys<Key>, median + n), hn::LoadU(keys<Key>, highest + n)),
+            const TapCells<Key> cells{window.rows + y, window.taps.data(), n};
+            hn::StoreU(hn::IfThenElse(hn::Eq(cells(0), hole), hole, cells(1)), keys<Key>, result + n);
+        }
+    }
+}
+
+/// The lower middle of the valid cells lies above `median` by half of the holes. Each pass moves up to the
+/// next key of the window, until enough cells lie at or below it.
+template <class Key>
+PIXWELD_DEVICE KeyVector<Key> median_of_valid(const TapCells<Key>& cells, std::size_t count,
+                                              KeyVector<Key> median) {
+    const auto zero = hn::Zero(keys<Key>);
+    const auto ones_where = [](auto mask) HWY_ATTR { return hn::VecFromMask(keys<Key>, mask); };
+    auto holes = zero;
+    for (std::size_t cell = 0; cell < count; ++cell)
+        holes = hn::Sub(holes, ones_where(hn::Eq(cells(cell), zero)));
+    const auto is_hole = hn::Eq(cells(count / 2), zero);
+    const auto moves = hn::IfThenZeroElse(is_hole, hn::ShiftRight<1>(holes));
+    const auto rank = hn::Add(hn::Set(keys<Key>, static_cast<Key>(count / 2)), moves);
+    for (bool is_found = hn::AllTrue(keys<Key>, hn::Eq(moves, zero)); !is_found;) {
+        auto reached = zero;
+        auto next = hn::Not(zero);
+        for (std::size_t cell = 0; cell < count; ++cell) {
+            const auto key = cells(cell);
+            const auto is_reached = ones_where(hn::Eq(hn::Min(key, median), key));
+            reached = hn::Sub(reached, is_reached);
+            next = hn::Min(next, hn::Or(key, is_reached));
+        }
+        const auto falls_short = hn::Eq(hn::Min(reached, rank), reached);
+        median = hn::IfThenElse(falls_short, next, median);
+        // The next key brings at least one cell more.
+        is_found = hn::AllTrue(keys<Key>, hn::Eq(hn::Max(reached, rank), reached));
+    }
+    return hn::IfThenZeroElse(is_hole, median);
+}
+
+template <class Key>
+void skip_holes(const Window& window) {
+    const std::size_t count = window.taps.size() - 2;
+    for (int y = 0; y < window.height; ++y) {
+        Key* const result = as<Key>(window.results[y]);
+        for (std::size_t n = 0; n < window.count; n += key_lanes<Key>) {
+            look_ahead<1>(window, n, y);
+            const TapCells<Key> cells{window.rows + y, window.taps.data(), n};
+            const bool is_whole = hn::AllFalse(keys<Key>, hn::Eq(cells(count), hn::Zero(keys<Key>)));
+            hn::StoreU(is_whole ? cells(count + 1) : median_of_valid(cells, count, cells(count + 1)),
                        keys<Key>, result + n);
         }
     }
@@ -118,7 +160,7 @@ struct SquareBatch {
 
     void finish(int y, const Sorted<Key, side*(side - 1)>& shared, const Sorted<Key, side>& own) const {
         const auto highest = hn::Max(shared.at[side * (side - 1) - 1], own.at[side - 1]);
-        const auto median = unless_nan<Key>(median_of(shared, own), highest);
+        const auto median = unless_nan<Key>(window, median_of(shared, own), highest);
         if (y < window.height) hn::StoreU(median, keys<Key>, as<Key>(window.results[y]) + position);
     }
 
@@ -158,23 +200,37 @@ HWY_FLATTEN void network_median(const Window& given) {
             const auto many = sorted<Key, Cells / 2 + 1>(cells);
             const auto few = sorted<Key, Cells / 2>(cells, Cells / 2 + 1);
             const auto highest = hn::Max(many.at[Cells / 2], few.at[Cells / 2 - 1]);
-            hn::StoreU(unless_nan<Key>(median_of(many, few), highest), keys<Key>,
+            hn::StoreU(unless_nan<Key>(window, median_of(many, few), highest), keys<Key>,
                        as<Key>(window.results[y]) + n);
         }
     }
 }
 
+/// The largest networks take seconds to compile, which neither CPUs without FMA nor doubles are worth.
+template <class Key>
+inline constexpr bool has_large_networks = HWY_NATIVE_FMA && sizeof(Key) < sizeof(double);
+
 template <class Key>
 void median(const Window& window) {
-    switch (window.taps.size()) {
-        case 5: return network_median<Key, 5>(window);
-        case 9: return network_median<Key, 9>(window);
-        case 13: return network_median<Key, 13>(window);
-        case 21: return network_median<Key, 21>(window);
-#if HWY_NATIVE_FMA
-        case 37: return network_median<Key, 37>(window);
-#endif
-        default: return sliced_median<Key>(window);
+    const std::size_t cells = window.taps.size();
+    if (cells == 5) return network_median<Key, 5>(window);
+    if (cells == 9) return network_median<Key, 9>(window);
+    if constexpr (sizeof(Key) < sizeof(double)) {
+        if (cells == 13) return network_median<Key, 13>(window);
+        if (cells == 21) return network_median<Key, 21>(window);
+    }
+    if constexpr (has_large_networks<Key>) {
+        if (cells == 37) return network_median<Key, 37>(window);
+    }
+    sliced_median<Key>(window);
+}
+
+template <class Key, int Radius>
+constexpr Routines::Filter* median_of_square() {
+    if constexpr (Radius == 1 || has_large_networks<Key> || (Radius == 2 && HWY_NATIVE_FMA)) {
+        return square_median<Key, Radius>;
+    } else {
+        return median<Key>;
     }
 }
 
@@ -183,13 +239,9 @@ inline constexpr Routines::Ranks ranks = {
     .minimum = fold<Lowest, Key>,
     .maximum = fold<Highest, Key>,
     .median = median<Key>,
-#if HWY_NATIVE_FMA
-    .square_median = {square_median<Key, 1>, square_median<Key, 2>, square_median<Key, 3>},
-#else
-    // The largest networks take seconds to compile, which CPUs this old are not worth.
-    .square_median = {square_median<Key, 1>, median<Key>, median<Key>},
-#endif
+    .square_median = {median_of_square<Key, 1>(), median_of_square<Key, 2>(), median_of_square<Key, 3>()},
     .flip_sign = flip_sign<Key>,
     .move_key = move_key<Key>,
-    .unless_top = unless_top<Key>,
+    .keep_holes = keep_holes<Key>,
+    .skip_holes = skip_holes<Key>,
 };

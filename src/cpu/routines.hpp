@@ -27,7 +27,7 @@ inline constexpr int batch_rows = 4;
 inline constexpr std::size_t max_side = 31;
 inline constexpr std::size_t max_cells = max_side * max_side;
 
-/// What a wide median makes of a piece of its rows: a plane for each bit, and one more.
+/// What a wide median makes of a piece of its rows: a plane for each bit, one for NaN and one for holes.
 struct BitPlanes {
     static constexpr std::size_t piece = 4 * granule;  ///< In samples.
 
@@ -41,7 +41,7 @@ struct BitPlanes {
         row_keys = segment + 2 * radius * std::min(step, segment);
         // An odd number of lines, so that the planes do not evict each other.
         plane_keys = (divide_up((2 * radius + 1) * row_keys * key_size, granule) | 1) * granule / key_size;
-        size = (8 * key_size + 1) * plane_keys * key_size;
+        size = (8 * key_size + 2) * plane_keys * key_size;
     }
 };
 
@@ -97,6 +97,11 @@ struct Window {
     std::byte* scratch;              ///< As much as the routine's Sweep asks for.
     std::array<Lookahead, 2> ahead;  ///< Of the input and the output.
 
+    device::Holes holes;  ///< Any but `none` says that the input has some.
+    float hole;           ///< Their value in a stencil's input.
+    bool holes_are_top;   ///< A rank filter's holes have the highest key, and otherwise the key 0.
+    bool has_nans;        ///< The keys of a median stand for floats, so that the highest is NaN.
+
     // A bilateral filter takes all its channels at once. The sizes are bytes from a channel to the next.
     int channels;
     std::size_t plane_size;
@@ -129,7 +134,7 @@ struct Routines {
     using Rekey = void(std::byte* samples, std::size_t count);
 
     /// Gives the key `from` the place of `to` in the order. Those between move up or down by one.
-    using MoveKey = void(std::byte* keys, std::size_t count, unsigned from, unsigned to);
+    using MoveKey = void(std::byte* keys, std::size_t count, std::uint64_t from, std::uint64_t to);
 
     /// A function of a window whose cells may be taken in any order.
     struct Fold {
@@ -145,7 +150,10 @@ struct Routines {
         std::array<Filter*, 3> square_median;  ///< From radius 1.
         Rekey* flip_sign;                      ///< Between keys and signed integers.
         MoveKey* move_key;
-        Filter* unless_top;  ///< Its second tap, unless its first is the highest key of all.
+        Filter* keep_holes;  ///< Its second tap, unless its first is a hole.
+        /// Makes a small window's median that of its valid cells. After the window's taps come those of its
+        /// minimum and its median, which were found with the holes as its lowest cells.
+        Filter* skip_holes;
     };
 
     std::string_view instruction_set;
@@ -172,7 +180,7 @@ struct Routines {
     Filter* sharpen;
     Filter* sobel;
     Filter* bilateral;
-    std::array<Ranks, 3> ranks;            ///< By the logarithm of the sample size.
+    std::array<Ranks, 4> ranks;            ///< By the logarithm of the sample size.
     std::array<Rekey*, 2> floats_to_keys;  ///< With the highest key for NaN, and with the lowest.
     Rekey* keys_to_floats;
     const LegRoutines* legs;

@@ -50,14 +50,14 @@ private:
     static constexpr std::size_t group = 1 << low_digits;
     static constexpr int max_digits = std::bit_width(max_cells / 2);
 
-    /// The plane after the bits' marks each NaN.
+    /// The plane after the bits' marks each NaN, and the next each valid cell.
     Key* plane(std::size_t bit) const { return as<Key>(window_.scratch) + bit * layout_.plane_keys; }
 
     /// Afterwards vector n has bit n of the keys that were in each vector.
     template <int Distance = bits / 2>
     static PIXWELD_DEVICE void turn(Vector (&vectors)[bits]) {
-        const Vector low =
-            hn::Set(tag, static_cast<Key>(std::numeric_limits<Key>::max() / ((1U << Distance) + 1)));
+        const Vector low = hn::Set(
+            tag, static_cast<Key>(std::numeric_limits<Key>::max() / ((std::uint64_t{1} << Distance) + 1)));
         HWY_UNROLL(16)
         for (std::size_t pair = 0; pair < bits / 2; ++pair) {
             Vector& upper = vectors[pair / Distance * 2 * Distance + pair % Distance];
@@ -84,13 +84,17 @@ private:
                     tag, as<Key>(window_.rows[row + n / segments]) + offset + n % segments * length_);
             turn(vectors);
             Key* target = plane(0) + row * layout_.row_keys + place;
-            Vector is_nan = sizeof(Key) == sizeof(float) ? vectors[0] : hn::Zero(tag);
+            Vector is_nan = sizeof(Key) >= sizeof(float) && window_.has_nans ? vectors[0] : hn::Zero(tag);
             for (const Vector vector : vectors) {
                 hn::StoreU(vector, tag, target);
                 target += layout_.plane_keys;
                 is_nan = hn::And(is_nan, vector);
             }
             hn::StoreU(is_nan, tag, target);
+            if (window_.holes == Holes::none) continue;
+            Vector is_valid = hn::Zero(tag);
+            for (const Vector vector : vectors) is_valid = hn::Or(is_valid, vector);
+            hn::StoreU(is_valid, tag, target + layout_.plane_keys);
         }
     }
 
@@ -102,6 +106,27 @@ private:
         return carry;
     }
 
+    /// Adds the bit that `bit_of` gives for each cell to `count`, and returns where that overflowed.
+    template <class BitOf>
+    PIXWELD_DEVICE Vector count_cells(Vector (&count)[max_digits], const BitOf& bit_of) const {
+        const Vector none = hn::Zero(tag);
+        Vector overflow = none;
+        for (std::size_t first = 0; first < groups_ * group; first += group) {
+            const auto two = [&](std::size_t n) HWY_ATTR {
+                const Vector earlier = bit_of(first + n);
+                return add(count[0], earlier, bit_of(first + n + 1));
+            };
+            const auto four = [&](std::size_t n) HWY_ATTR { return add(count[1], two(n), two(n + 2)); };
+            Vector carry = add(count[2], four(0), four(4));
+            HWY_UNROLL(8)
+            for (int n = low_digits; n < max_digits; ++n) {
+                if (n < digits_) carry = add(count[n], carry, none);
+            }
+            overflow = hn::Or(overflow, carry);
+        }
+        return overflow;
+    }
+
     /// The bits of the medians at `place`.
     void select(std::size_t place, Vector (&found)[bits]) const {
         const std::size_t cells = window_.taps.size();
@@ -110,13 +135,23 @@ private:
         Vector any_nan = none;
         for (std::size_t cell = 0; cell < groups_ * group; ++cell) {
             candidates[cell] = cell < cells ? hn::Not(none) : none;
-            if constexpr (sizeof(Key) == sizeof(float))
+            if constexpr (sizeof(Key) >= sizeof(float))
                 any_nan = hn::Or(any_nan, hn::LoadU(tag, plane(bits) + place + places_[cell]));
         }
         // Counts the cells known to lie above the median, from a start that overflows at more than half.
         Vector above[max_digits];
         const std::size_t start = (std::size_t{1} << digits_) - (cells / 2 + 1);
         for (int n = 0; n < max_digits; ++n) above[n] = (start >> n & 1) != 0 ? hn::Not(none) : none;
+        if (window_.holes != Holes::none) {
+            // Holes lie below all cells, so every second one counts as above instead.
+            Vector is_odd = none;
+            count_cells(above, [&](std::size_t cell) HWY_ATTR {
+                const Vector is_hole =
+                    hn::AndNot(hn::LoadU(tag, plane(bits + 1) + place + places_[cell]), candidates[cell]);
+                is_odd = hn::Xor(is_odd, is_hole);
+                return hn::AndNot(is_odd, is_hole);
+            });
+        }
 
         Vector chosen = none;
         for (std::size_t bit = bits; bit-- > 0;) {
@@ -125,26 +160,13 @@ private:
             Vector count[max_digits];
             HWY_UNROLL(16)
             for (int n = 0; n < max_digits; ++n) count[n] = above[n];
-            Vector overflow = none;
-            for (std::size_t first = 0; first < groups_ * group; first += group) {
-                const auto one = [&](std::size_t n) HWY_ATTR {
-                    const std::size_t cell = first + n;
-                    const std::uint32_t offset = places_[cell];
-                    const Vector left =
-                        hn::AndNot(hn::Xor(hn::LoadU(tag, earlier + offset), chosen), candidates[cell]);
-                    candidates[cell] = left;
-                    return hn::And(left, hn::LoadU(tag, own + offset));
-                };
-                const auto two = [&](std::size_t n) HWY_ATTR { return add(count[0], one(n), one(n + 1)); };
-                const auto four = [&](std::size_t n) HWY_ATTR { return add(count[1], two(n), two(n + 2)); };
-                Vector carry = add(count[2], four(0), four(4));
-                HWY_UNROLL(8)
-                for (int n = low_digits; n < max_digits; ++n) {
-                    if (n < digits_) carry = add(count[n], carry, none);
-                }
-                overflow = hn::Or(overflow, carry);
-            }
-            chosen = overflow;
+            chosen = count_cells(count, [&](std::size_t cell) HWY_ATTR {
+                const std::uint32_t offset = places_[cell];
+                const Vector left =
+                    hn::AndNot(hn::Xor(hn::LoadU(tag, earlier + offset), chosen), candidates[cell]);
+                candidates[cell] = left;
+                return hn::And(left, hn::LoadU(tag, own + offset));
+            });
             HWY_UNROLL(16)
             for (int n = 0; n < max_digits; ++n)
                 above[n] = hn::Or(hn::And(chosen, above[n]), hn::AndNot(chosen, count[n]));

@@ -5,7 +5,9 @@
 #include <cstring>
 #include <utility>
 
+#include "core/formats.hpp"
 #include "core/numbers.hpp"
+#include "core/samples.hpp"
 #include "cpu/ring.hpp"
 
 namespace pixweld::cpu {
@@ -33,24 +35,14 @@ Stage::Stage(Duty duty, int channels, int widening, const Routines& routines)
       sample_size_(size_of(duty_.input)),
       working_size_(size_of(duty_.working)),
       result_size_(size_of(duty_.result)),
-      sweeps_(sweeps_of(duty_, widening, routines)) {
-    if (duty_.input == SampleType::i8 || duty_.input == SampleType::i16) {
-        to_keys_ = from_keys_ = routines.ranks[std::countr_zero(sample_size_)].flip_sign;
-    } else if (duty_.input == SampleType::f32 && area().is_rank()) {
-        to_keys_ = routines.floats_to_keys[area().kind == Area::Kind::minimum];
-        from_keys_ = routines.keys_to_floats;
-    }
-    if (area().spreads()) {
-        const unsigned top = (1U << 8 * sample_size_) - 1;
-        nodata_key_ = static_cast<int>(area().constants.front()) + (to_keys_ != nullptr ? top / 2 + 1 : 0);
-        winning_key_ = area().kind == Area::Kind::minimum ? 0 : top;
-        if (nodata_key_ != winning_key_) move_key_ = routines.ranks[std::countr_zero(sample_size_)].move_key;
-    }
+      sweeps_(sweeps_of(duty_, widening, routines)),
+      keys_(duty_, routines) {
     for (const bool last : {false, true}) {
         std::array<float, granule> values{};
         values.fill(last ? area().last_fill : area().fill);
         auto* samples = reinterpret_cast<std::byte*>(fills_[last].data());
         routines.encode[static_cast<std::size_t>(duty_.input)](values.data(), 1, samples, granule);
+        if (area().exact_fill) store_samples(duty_.input, std::vector(granule, *area().exact_fill), samples);
         admit(samples, granule);
     }
 }
@@ -90,15 +82,16 @@ void Stage::run(const StageWork& work) const {
                   .step = widening_,
                   .divisor = duty_.divisor.value_or(Divisor{}),
                   .scratch = work.workspace + scratch_start(work.count),
+                  .holes = area().kind_of_holes(),
+                  .hole = area().holes && area().is_stencil() ? area().hole() : 0,
+                  .holes_are_top = area().kind == Area::Kind::minimum,
+                  .has_nans = is_float(duty_.input),
                   .channels = area().kind == Area::Kind::bilateral ? area().count : 1,
                   .plane_size = work.plane_size,
                   .result_plane_size = work.result_plane_size};
     for (int channel = 0; channel < area().count; channel += window.channels) {
         run_channel(work, static_cast<std::size_t>(channel), window);
-        for (int y = 0; y < work.height; ++y) {
-            if (move_key_ != nullptr) move_key_(window.results[y], work.count, winning_key_, nodata_key_);
-            if (from_keys_ != nullptr) from_keys_(window.results[y], work.count);
-        }
+        for (int y = 0; y < work.height; ++y) keys_.to_samples(window.results[y], work.count);
     }
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "cpu/rank_keys.hpp"
 #include "cpu/sweeps.hpp"
 
 namespace pixweld::cpu {
@@ -52,10 +53,7 @@ public:
     }
 
     /// Brings a plane of the input, one of those that are filtered, into the form that `run` reads.
-    void admit(std::byte* plane, std::size_t count) const {
-        if (to_keys_ != nullptr) to_keys_(plane, count);
-        if (move_key_ != nullptr) move_key_(plane, count, nodata_key_, winning_key_);
-    }
+    void admit(std::byte* plane, std::size_t count) const { keys_.from_samples(plane, count); }
 
     /// Writes `count` samples of a constant border, in that form.
     void fill(int channel, std::byte* samples, std::size_t count) const;
@@ -77,16 +75,10 @@ private:
     std::size_t working_size_;
     std::size_t result_size_;
     std::vector<Sweep> sweeps_;
-    Routines::Rekey* to_keys_ = nullptr;
-    Routines::Rekey* from_keys_ = nullptr;
-
-    // Nodata spreads once it has the key that wins.
-    Routines::MoveKey* move_key_ = nullptr;
-    unsigned nodata_key_ = 0;
-    unsigned winning_key_ = 0;
+    RankKeys keys_;
 
     /// Room for a granule of `fill`, and of `last_fill`.
-    std::array<std::array<float, granule>, 2> fills_{};
+    std::array<std::array<double, granule>, 2> fills_{};
 };
 
 }  // namespace pixweld::cpu

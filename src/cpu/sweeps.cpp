@@ -28,10 +28,12 @@ public:
             case Area::Kind::sharpen: add({routines_.sharpen, {}, {}, constants}); break;
             case Area::Kind::sobel: add({routines_.sobel}); break;
             case Area::Kind::minimum: find_extreme(ranks().minimum); break;
-            case Area::Kind::median: area_.spreads() ? find_median_or_nodata() : find_median(); break;
+            case Area::Kind::median: area_.holes ? find_median_of_valid() : find_median(); break;
             case Area::Kind::maximum: find_extreme(ranks().maximum); break;
             case Area::Kind::bilateral: weigh_bilaterally(); break;
         }
+        if (area_.holes && area_.is_rank() && !is_small_median())
+            add({ranks().keep_holes, {{area_.radius_y, 0}, {last_rows(), 0}}});
         return std::move(sweeps_);
     }
 
@@ -154,12 +156,19 @@ private:
              .scratch_size = BitPlanes(radius, widening_, size_of(duty_.input)).size});
     }
 
-    /// Nodata has the highest key.
-    void find_median_or_nodata() {
-        find_extreme(ranks().maximum);
-        const int highest = last_rows();
+    bool is_small_median() const {
+        return area_.kind == Area::Kind::median && area_.cells() <= device::max_network_cells;
+    }
+
+    /// A network knows nothing of holes, and the window's minimum tells where there are any.
+    void find_median_of_valid() {
+        if (!is_small_median()) return find_median();
+        find_extreme(ranks().minimum);
+        std::vector<Tap> taps = window_taps();
+        taps.push_back({last_rows(), 0});
         find_median();
-        add({ranks().unless_top, {{highest, 0}, {last_rows(), 0}}});
+        taps.push_back({last_rows(), 0});
+        add({ranks().skip_holes, std::move(taps)});
     }
 
     void weigh_bilaterally() {

@@ -6,6 +6,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "core/formats.hpp"
 #include "pixweld/device/engines/area.hpp"
 
 namespace pixweld::cuda {
@@ -48,7 +49,7 @@ std::string chain_type(const Kernel& kernel, std::size_t begin, std::size_t end)
     return fmt::format("Chain<{}>", fmt::join(types, ", "));
 }
 
-std::string filter_type(const Part& part, const FilterStage& stage) {
+std::string plain_filter_type(const Part& part, const FilterStage& stage) {
     const Area& area = stage.area;
     const Engine engine = part.layout.engine;
     const std::string cells = fmt::format(
@@ -70,7 +71,10 @@ std::string filter_type(const Part& part, const FilterStage& stage) {
         case Area::Kind::median:
             return fmt::format("Median<{}, {}, {}>", area.radius_x, cells,
                                engine == Engine::tile && stage.sorts_widely());
-        case Area::Kind::bilateral: return fmt::format("Bilateral<{}>", area.radius_x);
+        case Area::Kind::bilateral:
+            return fmt::format(
+                "Bilateral<{}, Holes::{}>", area.radius_x,
+                std::array{"none", "pixels", "samples"}.at(static_cast<std::size_t>(area.kind_of_holes())));
         case Area::Kind::minimum:
         case Area::Kind::maximum: break;
     }
@@ -78,12 +82,31 @@ std::string filter_type(const Part& part, const FilterStage& stage) {
                        area.radius_y, cells);
 }
 
+std::string filter_type(const Part& part, const FilterStage& stage) {
+    const Area& area = stage.area;
+    std::string plain = plain_filter_type(part, stage);
+    if (!area.holes || area.kind == Area::Kind::bilateral) return plain;
+    if (area.is_stencil()) return fmt::format("ValidStencil<{}, {}>", plain, !area.is_moderate);
+    const double lowest_code = is_signed_integer(stage.ranked) ? -white_of(stage.ranked) - 1 : 0;
+    return fmt::format("ValidRank<{}, {}>", plain, stage.is_integer() && area.holes->value == lowest_code);
+}
+
+std::string exact_rank_type(const Kernel& kernel, std::string_view jobs) {
+    const Area& area = *kernel.area_at(0);
+    const char* const kind = area.kind == Area::Kind::minimum  ? "minimum"
+                             : area.kind == Area::Kind::median ? "median"
+                                                               : "maximum";
+    return fmt::format(
+        "ExactRank<{0}, {1}, RankKind::{2}, Rank<{3}, {4}, Shape::{5}, {0}>, Border::{6}, {7}, {8}<AreaJob>>",
+        sample_type(kernel.source_type), kernel.source_channels * kernel.widening, kind, area.radius_x,
+        area.radius_y, shape_names.at(static_cast<std::size_t>(area.shape)),
+        border_names.at(static_cast<std::size_t>(area.border)), area.holes.has_value(), jobs);
+}
+
 std::vector<std::string> stage_types(const Part& part) {
     std::vector<std::string> types;
     for (const FilterStage& stage : stages_of(part.kernel)) {
-        const std::string filter = filter_type(part, stage);
-        types.push_back(fmt::format("Stage<{}, {}, Border::{}, {}>",
-                                    stage.area.spreads() ? fmt::format("Spreading<{}>", filter) : filter,
+        types.push_back(fmt::format("Stage<{}, {}, Border::{}, {}>", filter_type(part, stage),
                                     stage.area.count,
                                     border_names.at(static_cast<std::size_t>(stage.area.border)),
                                     chain_type(part.kernel, stage.index + 1, stage.end)));
@@ -117,6 +140,7 @@ std::string engine_type(const Part& part, const Schedule& schedule, std::string_
             return with_stages("Separable", fmt::format("SeparableShape<{}, {}, {}, {}>", layout.width,
                                                         layout.threads, layout.run, aligned));
         case Engine::direct:
+            if (kernel.is_exact()) return exact_rank_type(kernel, jobs);
             return fmt::format("Direct<{}, {}, {}, {}, {}, {}<AreaJob>>", source, kernel.source_channels,
                                kernel.widening, stage_types(part).front(), target, jobs);
         case Engine::restore:

@@ -3,6 +3,7 @@
 #include <bit>
 #include <stdexcept>
 
+#include "core/samples.hpp"
 #include "cuda/generator.hpp"
 #include "pixweld/device/engines/area.hpp"
 #include "pixweld/device/values/weights.hpp"
@@ -20,12 +21,25 @@ void add_constants(std::vector<float>& constants, const FilterStage& stage, Engi
     pad(constants);
     constants.insert(constants.end(), {area.fill, area.last_fill});
     if (has_known_weights(area, engine)) return;
+    if (area.holes && area.kind != Area::Kind::bilateral) constants.push_back(area.hole());
     const int taps = 2 * (stage.capacity_x(engine) + stage.capacity_y(engine)) + 1;
     const std::vector<float> own =
         area.kind == Area::Kind::line    ? values::line_constants(area.constants, taps)
         : area.kind == Area::Kind::dense ? values::dense_constants(area.constants, 2 * area.radius_x + 1)
                                          : area.constants;
     constants.insert(constants.end(), own.begin(), own.end());
+}
+
+/// In the order that `ExactRank` reads them.
+std::vector<float> exact_constants(const Area& area, SampleType type) {
+    const NodataRange holes = area.holes.value_or(NodataRange{0});
+    std::vector<float> constants;
+    for (const double number : {area.exact_fill.value(), holes.value, holes.lowest, holes.highest}) {
+        std::array<float, 2> words{};
+        store_samples(type, {&number, 1}, reinterpret_cast<std::byte*>(words.data()));
+        constants.insert(constants.end(), words.begin(), words.end());
+    }
+    return constants;
 }
 
 device::Instruction instruction_for(const Operation& operation, int first_constant) {
@@ -58,6 +72,10 @@ device::Instruction instruction_for(const Operation& operation, int first_consta
 KernelValues generate_values(const Part& part, const Schedule& schedule) {
     const Kernel& kernel = part.kernel;
     KernelValues values;
+    if (kernel.is_exact()) {
+        values.constants = exact_constants(*kernel.area_at(0), kernel.source_type);
+        return values;
+    }
     const auto append = [&values](const auto& numbers) {
         values.constants.insert(values.constants.end(), numbers.begin(), numbers.end());
     };

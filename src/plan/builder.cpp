@@ -86,7 +86,8 @@ void Builder::select(std::vector<int> picks) {
 
 void Builder::begin_arithmetic() {
     if (std::exchange(computes_, true)) return;
-    if (stored_nodata(input_)) mark_nodata();
+    if (is_wide(input_.type)) leave_exact_ranks();
+    if (stored_nodata(input_) && !marked_) mark_nodata();
     if (cmyk_) invert_inks();
 }
 
@@ -201,6 +202,12 @@ void Builder::pick(const std::vector<int>& picks) {
 void Builder::flatten(const std::array<double, 3>& background, bool clips) {
     if (alpha_ == Alpha::none) return;
     begin_arithmetic();
+    if (marked_) {
+        // An alpha that has the value of nodata, as 255 may, still says how opaque its pixel is.
+        if (has_pixel_nodata()) join_color_nodata();
+        add_plain_alpha();
+        arrange({{0, channels_ - 2}}, channels_ - 1);
+    }
     if (clips) apply(Tone{tone_function<device::Clamp>, channels_, 1, Weighing::none, {0, narrow(white_)}});
     fit_alpha({.alpha = Alpha::premultiplied});
 
@@ -261,7 +268,7 @@ void Builder::fit_inks(const Format& output) {
     const int black = channels_ - 1;
     if (marked_) {
         arrange({{0, 3}, {black, 1}, {black, 1}, {black, 1}}, 3);
-        keep_nodata(3, std::nanf(""));
+        keep_nodata(3);
     }
     select(first_channels(black));
     if (rest > 0) visible_alpha_ = 3;
@@ -356,7 +363,7 @@ Plan Builder::finish(const Format& stored) && {
         picks.insert(stored.padding == Padding::first ? picks.begin() : picks.end(), -1);
         append(Select{std::move(picks), narrow(highest_code(stored))}, stored.channels);
     }
-    if (effects_.changes_values && is_wide(input_.type)) {
+    if (computes_ && effects_.changes_values && is_wide(input_.type)) {
         effects_.warnings.push_back(
             fmt::format("{} samples go through arithmetic in float32, which keeps 24 bits of them",
                         to_string(input_.type)));

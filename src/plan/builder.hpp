@@ -65,8 +65,11 @@ public:
     /// With `clips`, samples are first brought within black and white, as an output of integers has them.
     void flatten(const std::array<double, 3>& background, bool clips);
 
-    /// Applies `area` to the colour channels, or to alpha too if it ranks. Sets its count and its border.
+    /// Applies a dense kernel or a stencil to the colour channels. Sets its count and its border.
     void filter(Area area, const Surround& surround);
+
+    /// The same for a rank filter, which takes alpha too.
+    void rank(Area area, const Surround& surround);
 
     /// Weighted sums down the columns and then along the rows, times `gain`, which together make a mean.
     /// Alpha is filtered too, and colour is weighed by it.
@@ -101,26 +104,19 @@ private:
     void add_lines(const std::vector<double>& column, const std::vector<double>& row, int count,
                    Surround surround, double last_fill);
     void add_area(Area area, int count, const Surround& surround);
+    /// Whether a rank filter with this border can work on the samples as they are stored.
+    bool ranks_stored(const Surround& surround) const;
 
     /// Comes before anything that computes. Until then samples are as stored, so that a copy stays exact.
     void begin_arithmetic();
+    /// Arithmetic rounds a wide type anyway, so the ranks before it can take the faster floats.
+    void leave_exact_ranks();
     void invert_inks();
     void fit_inks(const Format& output);
 
     // These leave nodata as it is. They and the rest of this group are in builder_nodata.cpp.
     void apply(Tone tone);
     void apply(Matrix matrix);
-
-    /// What a filter's result depends on.
-    struct Contributors {
-        bool centre = true;
-        bool other_channels = false;
-        /// If set, a cheaper filter with the same contributors.
-        std::function<void(int)> stand_in = {};
-    };
-    /// Makes nodata of each result of `filter` that has any among its contributors. `filter` is told how many
-    /// of the first channels to act on.
-    void spread_nodata(int count, const Contributors& contributors, const std::function<void(int)>& filter);
 
     /// Neighbouring channels that have the same beyond the image.
     struct Run {
@@ -131,11 +127,31 @@ private:
     /// of them. The originals follow those runs, and stand in where the valid weights are below `least`.
     void average_valid(double fill, float least, const std::function<void(std::span<const Run>)>& average);
 
+    /// Has `filter` act on each of `runs`, where it is told how many of the first channels to take and their
+    /// fill.
+    void filter_runs(std::span<const Run> runs, Border border, const std::function<void(Run)>& filter);
+
+    /// Puts two copies before the first `count` channels: one that has `for_nodata` and 1 - `for_nodata` for
+    /// valid samples, and then one of the samples with 0 for nodata.
+    void split_nodata(int count, float for_nodata);
+
+    /// Whether steps that mix channels take a pixel for nodata only where all its colours are, as in 8-bit
+    /// RGB.
+    bool has_pixel_nodata() const;
+    /// Gives the three colours back their stored nodata, and puts `flags` channels after them that have the
+    /// mark where all three had it.
+    void unmark_colors(int flags);
+    /// Leaves the mark only in pixels whose three colours all have it.
+    void join_color_nodata();
+
+    /// Puts a channel for each row after the matrix's columns, which has the mark where the row uses nodata.
+    void flag_rows(const Matrix& matrix);
+
     void mark_nodata();
     void store_nodata(const Format& output);
     /// Without `others`, valid samples stay as they are.
     void replace_nodata(int count, float by, std::optional<float> others = std::nullopt);
-    void keep_nodata(int count, float for_nan);
+    void keep_nodata(int count);
     void add_plain_alpha();
     /// Selects runs of channels, each given by its first and its length, and then all from `rest` on.
     void arrange(std::initializer_list<std::array<int, 2>> runs, int rest);

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/formats.hpp"
+#include "core/samples.hpp"
 #include "pixweld/device/values/weights.hpp"
 #include "plan/builder.hpp"
 
@@ -11,11 +13,19 @@ namespace {
 /// Below this, lobes of opposite sign could cancel, and renormalising would amplify what is left.
 constexpr float least_resized_weight = 0.25F;
 
-/// From here on, two lines find where a kernel meets nodata sooner than the kernel itself does.
-constexpr int fewest_cells_to_separate = 19 * 19;
-
 /// Other borders have no fill, so that one which is never used cannot change a plan.
 double fill_of(const Surround& surround) { return surround.border == Border::constant ? surround.fill : 0; }
+
+/// The sample of `format` that stands for a valid `number`.
+double valid_sample(double number, const Format& format) {
+    std::array<std::byte, sizeof(double)> stored{};
+    double sample = 0;
+    store_samples(format.type, {&number, 1}, stored.data());
+    load_samples(format.type, stored.data(), {&sample, 1});
+    const std::optional<NodataRange> nodata = nodata_range(format);
+    if (!nodata || !nodata->contains(sample)) return sample;
+    return number < nodata->value ? detour_of(format).below : detour_of(format).above;
+}
 
 }  // namespace
 
@@ -33,19 +43,56 @@ void Builder::add_area(Area area, int count, const Surround& surround) {
 
 void Builder::filter(Area area, const Surround& surround) {
     begin_arithmetic();
-    const bool skips_centre =
-        area.kind == Area::Kind::sobel ||
-        (area.kind == Area::Kind::dense && area.constants[area.constants.size() / 2] == 0);
-    Contributors contributors{.centre = !skips_centre, .other_channels = area.kind == Area::Kind::bilateral};
-    if (area.kind == Area::Kind::dense && area.cells() >= fewest_cells_to_separate &&
-        std::ranges::count(area.constants, 0.0F) == 0) {
-        contributors.stand_in = [&](int count) {
-            add_lines(std::vector(2 * area.radius_y + 1, 1.0), std::vector(2 * area.radius_x + 1, 1.0), count,
-                      {surround.border, 0}, 0);
-        };
+    const int count = color_channels();
+    if (!marked_ || area.is_stencil()) {
+        if (marked_) area.holes = {device::nodata_mark};
+        return add_area(std::move(area), count, surround);
     }
-    spread_nodata(area.is_rank() ? channels_ : color_channels(), contributors,
-                  [&](int count) { add_area(area, count, surround); });
+    // A sum is linear, so the weight that falls on nodata can be found apart and then given to the centre.
+    split_nodata(count, 1);
+    filter_runs(std::array{Run{count, 0}, Run{count, fill_of(surround)}}, surround.border, [&](Run run) {
+        add_area(area, run.count, {surround.border, run.fill});
+    });
+    append(Blend{blend_function<device::AddCentre>, count, {0}}, channels_ - 2 * count);
+}
+
+bool Builder::ranks_stored(const Surround& surround) const {
+    if (computes_ || cmyk_) return false;
+    if (is_wide(input_.type)) return true;
+    if (is_float(input_.type) || !stored_nodata(input_)) return false;
+    const float fill = narrow(fill_of(surround) * white_);
+    return surround.border != Border::constant ||
+           (as_sample(fill, input_) && fill != stored_nodata(input_) && (fill != 0 || !std::signbit(fill)));
+}
+
+void Builder::rank(Area area, const Surround& surround) {
+    if (!ranks_stored(surround)) begin_arithmetic();
+    area.holes = marked_ ? NodataRange{device::nodata_mark} : nodata_range(input_);
+    if (!computes_ && is_wide(input_.type))
+        area.exact_fill = valid_sample(fill_of(surround) * white_, input_);
+    if (area.holes || area.kind == Area::Kind::median || area.shape != Shape::square)
+        return add_area(std::move(area), channels_, surround);
+    // The extreme of a square is that of its columns' extremes.
+    Area across = area;
+    area.radius_x = across.radius_y = 0;
+    add_area(std::move(area), channels_, surround);
+    add_area(std::move(across), channels_, surround);
+}
+
+void Builder::leave_exact_ranks() {
+    const auto is_filter = [](const Node& node) { return std::holds_alternative<Area>(node.primitive); };
+    if (std::ranges::none_of(graph_, is_filter)) return;
+    // So far the graph is a plain chain, and none of its nodes minds whether nodata is marked.
+    Graph earlier = std::exchange(graph_, {});
+    channels_ = input_.channels;
+    if (stored_nodata(input_)) mark_nodata();
+    for (Node& node : earlier) {
+        if (auto* area = std::get_if<Area>(&node.primitive)) {
+            area->exact_fill.reset();
+            if (marked_) area->holes = {device::nodata_mark};
+        }
+        append(std::move(node.primitive), node.channels);
+    }
 }
 
 /// Here the fills are in code values.
@@ -78,15 +125,9 @@ void Builder::blur(const std::vector<double>& column, const std::vector<double>&
     if (column.size() > 1 || row.size() > 1 || weighs) begin_arithmetic();
     if (marked_) {
         return average_valid(fill, 0, [&](std::span<const Run> runs) {
-            int all = 0;
-            for (const Run& run : runs) all += run.count;
-            if (surround.border != Border::constant)
-                return add_lines(column, row, all, {surround.border, 0}, 0);
-            // A filter has one fill, so the runs take turns at the front.
-            for (const Run& run : runs) {
+            filter_runs(runs, surround.border, [&](Run run) {
                 add_lines(column, row, run.count, {surround.border, run.fill}, run.fill);
-                arrange({{run.count, all - run.count}, {0, run.count}}, all);
-            }
+            });
         });
     }
     effects_.changes_values |= weighs;
@@ -122,12 +163,19 @@ void Builder::reshape(const Reshape& reshape) {
 void Builder::unsharp(const std::vector<double>& weights, double amount, const Surround& surround) {
     begin_arithmetic();
     const double fill = fill_of(surround) * white_;
-    spread_nodata(color_channels(), {}, [&](int count) {
-        const auto original = static_cast<ValueId>(graph_.size());
-        add_lines(weights, weights, count, {surround.border, fill}, fill);
-        append(Blend{blend_function<device::Unsharp>, count, {narrow(amount)}}, channels_);
-        graph_.back().inputs.push_back(original);
-    });
+    const int count = color_channels();
+    if (marked_) {
+        split_nodata(count, 0);
+        filter_runs(std::array{Run{count, 1}, Run{count, fill}}, surround.border, [&](Run run) {
+            add_lines(weights, weights, run.count, {surround.border, run.fill}, run.fill);
+        });
+        return append(Blend{blend_function<device::UnsharpValid>, count, {narrow(amount)}},
+                      channels_ - 2 * count);
+    }
+    const auto original = static_cast<ValueId>(graph_.size());
+    add_lines(weights, weights, count, {surround.border, fill}, fill);
+    append(Blend{blend_function<device::Unsharp>, count, {narrow(amount)}}, channels_);
+    graph_.back().inputs.push_back(original);
 }
 
 void Builder::bilateral(int radius, double sigma_space, double sigma_color, const Surround& surround) {
@@ -135,8 +183,11 @@ void Builder::bilateral(int radius, double sigma_space, double sigma_color, cons
     Area area{Area::Kind::bilateral, radius, radius,
               values::bilateral_constants(radius, sigma_space, sigma_color * white_ * gain)};
     begin_arithmetic();
+    if (marked_) area.holes = {device::nodata_mark};
+    area.has_whole_holes = has_pixel_nodata();
+    if (area.has_whole_holes) join_color_nodata();
     if (gain != 1) scale(color_channels(), gain);
-    filter(std::move(area), {surround.border, surround.fill * gain});
+    add_area(std::move(area), color_channels(), {surround.border, surround.fill * gain});
     if (gain != 1) scale(color_channels(), 1 / gain);
 }
 

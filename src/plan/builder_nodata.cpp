@@ -24,8 +24,10 @@ Tone plain_tone(int count, std::vector<float> constants) {
 
 /// The furthest float from the nodata of `format`, on the way to `neighbour`, that is still stored as nodata.
 float edge_toward(float neighbour, const Format& format) {
-    const auto nodata = static_cast<float>(stored_nodata(format).value());
-    if (format.type == SampleType::f32) return nodata;
+    const NodataRange range = nodata_range(format).value();
+    const auto nodata = static_cast<float>(range.value);
+    if (format.type == SampleType::f32)
+        return static_cast<float>(neighbour > nodata ? range.highest : range.lowest);
     const bool half = format.type == SampleType::f16;
     // Rounding treats the infinity of f16 as the next power of two.
     const auto finite = [half](float value) { return half ? std::clamp(value, -0x1p16F, 0x1p16F) : value; };
@@ -34,7 +36,7 @@ float edge_toward(float neighbour, const Format& format) {
     return stored == nodata ? middle : std::nextafter(middle, nodata);
 }
 
-/// Those of device::StoreNodata.
+/// The constants of device::StoreNodata.
 std::vector<float> storing_constants(const Format& format) {
     const auto nodata = static_cast<float>(stored_nodata(format).value());
     if (std::isnan(nodata)) return {nodata, 1, 0, 0, 0, nodata};
@@ -65,18 +67,21 @@ void Builder::mark_nodata() {
     marked_ = true;
     effects_.changes_values = true;
     if (!float_tells_nodata(input_)) return;
-    const std::optional<double> nodata = stored_nodata(input_);
+    const std::optional<NodataRange> nodata = nodata_range(input_);
     if (nodata && !is_float(input_.type))
-        return append(plain_tone<device::Substitute>(channels_, {narrow(*nodata), device::nodata_mark}),
+        return append(plain_tone<device::Substitute>(channels_, {narrow(nodata->value), device::nodata_mark}),
                       channels_);
-    const float for_nan = nodata && std::isnan(*nodata) ? device::nodata_mark : no_number;
-    append(plain_tone<device::MarkNodata>(channels_, {nodata ? narrow(*nodata) : no_number, for_nan}),
-           channels_);
+    // No number lies from 1 to 0.
+    std::vector constants = {1.0F, 0.0F, nodata ? device::nodata_mark : no_number};
+    if (nodata && !std::isnan(nodata->value))
+        constants = {narrow(nodata->lowest), narrow(nodata->highest), no_number};
+    append(plain_tone<device::MarkNodata>(channels_, std::move(constants)), channels_);
 }
 
 void Builder::store_nodata(const Format& output) {
     if (output.is_yuv()) {
         effects_.warnings.emplace_back("YUV has no nodata, so it is written as 0");
+        if (has_pixel_nodata()) join_color_nodata();
         return replace_nodata(channels_, 0);
     }
     if (!stored_nodata(output)) {
@@ -94,8 +99,47 @@ void Builder::replace_nodata(int count, float by, std::optional<float> others) {
            channels_);
 }
 
-void Builder::keep_nodata(int count, float for_nan) {
-    append(Blend{blend_function<device::KeepNodata>, count, {for_nan}}, channels_ - count);
+void Builder::keep_nodata(int count) {
+    append(Blend{blend_function<device::KeepNodata>, count, {device::nodata_mark}}, channels_ - count);
+}
+
+void Builder::split_nodata(int count, float for_nodata) {
+    arrange({{0, count}}, 0);
+    replace_nodata(count, 0);
+    arrange({{count, count}}, 0);
+    replace_nodata(count, for_nodata, 1 - for_nodata);
+}
+
+bool Builder::has_pixel_nodata() const {
+    return input_.type == SampleType::u8 && stored_nodata(input_) && color_channels() == 3;
+}
+
+void Builder::unmark_colors(int flags) {
+    arrange({{0, 3}}, 0);
+    append(Blend{blend_function<device::AllNodata>, 1, {0}}, channels_ - 2);
+    std::vector<int> picks = {1, 2, 3};
+    picks.resize(picks.size() + flags, 0);
+    for (int channel = 4; channel < channels_; ++channel) picks.push_back(channel);
+    select(std::move(picks));
+    replace_nodata(3, narrow(stored_nodata(input_).value()));
+}
+
+void Builder::join_color_nodata() {
+    unmark_colors(3);
+    keep_nodata(3);
+}
+
+void Builder::filter_runs(std::span<const Run> runs, Border border, const std::function<void(Run)>& filter) {
+    int all = 0;
+    for (const Run& run : runs) all += run.count;
+    if (border != Border::constant) return filter({all, 0});
+    if (std::ranges::count(runs, runs[0].fill, &Run::fill) == std::ssize(runs))
+        return filter({all, runs[0].fill});
+    // A filter has one fill, so the runs take turns at the front.
+    for (const Run& run : runs) {
+        filter(run);
+        arrange({{run.count, all - run.count}, {0, run.count}}, all);
+    }
 }
 
 /// Adds a copy of the last channel in which nodata is what a viewer would take it for.
@@ -112,7 +156,7 @@ void Builder::apply(Tone tone) {
     const bool weighs = tone.weighing != Weighing::none;
     const auto* last = std::get_if<Blend>(&graph_.back().primitive);
     if (!weighs && last != nullptr && last->function.index == blend_function<device::KeepNodata>.index &&
-        last->count == count && std::isnan(last->constants[0])) {
+        last->count == count) {
         // The originals that the step before has kept will do.
         graph_.pop_back();
         channels_ += count;
@@ -121,8 +165,23 @@ void Builder::apply(Tone tone) {
         arrange({{0, count}}, 0);
     }
     append(std::move(tone), channels_);
-    keep_nodata(count, no_number);
+    keep_nodata(count);
     if (weighs) arrange({{0, channels_ - 1}}, channels_);
+}
+
+void Builder::flag_rows(const Matrix& matrix) {
+    const int rows = matrix.rows;
+    const int columns = matrix.columns;
+    Matrix contributors{rows, columns, false, matrix.constants};
+    for (int n = 0; n < std::ssize(contributors.constants); ++n) {
+        float& constant = contributors.constants[n];
+        constant = n % (columns + 1) < columns && constant != 0 ? 1 : 0;
+    }
+    arrange({{0, columns}}, 0);
+    replace_nodata(columns, 1, 0);
+    append(std::move(contributors), channels_ - columns + rows);
+    append(plain_tone<device::Threshold>(rows, {0, device::nodata_mark}), channels_);
+    arrange({{rows, columns}, {0, rows}}, rows + columns);
 }
 
 void Builder::apply(Matrix matrix) {
@@ -131,51 +190,12 @@ void Builder::apply(Matrix matrix) {
     const bool weighs = matrix.premultiplied;
     if (!marked_) return append(std::move(matrix), channels_ - columns + rows);
 
-    Matrix contributors{rows, columns, false, matrix.constants};
-    for (int n = 0; n < std::ssize(contributors.constants); ++n) {
-        float& constant = contributors.constants[n];
-        constant = n % (columns + 1) < columns && constant != 0 ? 1 : 0;
-    }
+    const bool by_pixel = has_pixel_nodata() && columns == 3;
     if (weighs) add_plain_alpha();
-    arrange({{0, columns}}, 0);
-    replace_nodata(columns, 1, 0);
-    append(std::move(contributors), channels_ - columns + rows);
-    append(plain_tone<device::Threshold>(rows, {0, device::nodata_mark}), channels_);
-    arrange({{rows, columns}, {0, rows}}, rows + columns);
+    by_pixel ? unmark_colors(rows) : flag_rows(matrix);
     append(std::move(matrix), channels_ - columns + rows);
-    keep_nodata(rows, no_number);
+    keep_nodata(rows);
     if (weighs) arrange({{0, channels_ - 1}}, channels_);
-}
-
-/// A NaN spreads just as nodata must. Where the image may have NaNs of its own, those for nodata go through
-/// the filter in a shadow image that is otherwise 0.
-void Builder::spread_nodata(int count, const Contributors& contributors,
-                            const std::function<void(int)>& filter) {
-    if (!marked_) return filter(count);
-    const bool shadowed = is_float(input_.type) && !std::isnan(stored_nodata(input_).value_or(0));
-    const auto swap = [&] { arrange({{count, count}, {0, count}}, 2 * count); };
-
-    if (!contributors.centre) arrange({{0, count}}, 0);
-    if (shadowed) arrange({{0, count}}, 0);
-    replace_nodata(count, no_number, shadowed ? std::optional(0.0F) : std::nullopt);
-    if (shadowed && (contributors.other_channels || contributors.stand_in)) {
-        contributors.stand_in ? contributors.stand_in(count) : filter(count);
-        swap();
-        filter(count);
-        swap();
-    } else {
-        filter(shadowed ? 2 * count : count);
-    }
-
-    if (contributors.centre) {
-        append(plain_tone<device::MarkNodata>(count, {no_number, device::nodata_mark}), channels_);
-    } else {
-        if (shadowed) arrange({{0, count}, {2 * count, count}, {count, count}}, 3 * count);
-        keep_nodata(count, device::nodata_mark);
-    }
-    if (!shadowed) return;
-    swap();
-    keep_nodata(count, no_number);
 }
 
 void Builder::average_valid(double fill, float least,
@@ -192,14 +212,11 @@ void Builder::average_valid(double fill, float least,
         std::vector<int> picks(static_cast<std::size_t>(colors), colors + 1);
         for (int n = 0; n <= 2 * colors; ++n) picks.push_back(n < colors ? n : n - colors);
         select(std::move(picks));
-        keep_nodata(colors, no_number);
+        keep_nodata(colors);
     }
 
     const int count = channels_;
-    arrange({{0, count}}, 0);
-    replace_nodata(count, 0);
-    arrange({{count, count}}, 0);
-    replace_nodata(count, 0, 1);
+    split_nodata(count, 0);
     average(weighs ? std::vector<Run>{{count, 1}, {colors, fill}, {colors, fill * fill}, {1, fill}}
                    : std::vector<Run>{{count, 1}, {count, fill}});
     renormalise(count, least);

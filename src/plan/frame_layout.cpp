@@ -23,7 +23,7 @@ bool suits_frames(const Kernel& kernel) {
         constants += constants_of(kernel.operations[n].primitive).size() + (area != nullptr ? 24 : 0);
     }
     return constants <= tuning::frame::max_constants && can_march(kernel) &&
-           !(is_wide(kernel.source_type) && std::ranges::max(kernel.copies) >= 0) &&
+           !(is_wide(kernel.source_type) && std::ranges::max(kernel.copies) >= 0) && !kernel.is_exact() &&
            plane_count(kernel.source_format()) <= tuning::frame::max_planes &&
            plane_count(kernel.target_format()) <= tuning::frame::max_planes;
 }

@@ -25,7 +25,7 @@ int FilterStage::capacity(int radius, Engine engine) const {
 bool FilterStage::sorts_widely() const {
     return area.kind == Area::Kind::median && area.shape == Shape::square &&
            area.cells() > device::max_network_cells && area.radius_x <= tuning::tile::max_sorted_radius &&
-           size_of(ranked) > 1;
+           size_of(ranked) > 1 && !area.holes;
 }
 
 std::vector<FilterStage> stages_of(const Kernel& kernel) {

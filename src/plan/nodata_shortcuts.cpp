@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "core/formats.hpp"
@@ -9,117 +10,121 @@
 namespace pixweld {
 namespace {
 
-bool marks_nan(const Operation& operation) {
-    const Tone* tone = as_tone<device::MarkNodata>(operation);
-    return tone != nullptr && std::isnan(tone->constants[0]) && device::is_nodata(tone->constants[1]);
-}
+/// Far below the size of the mark.
+constexpr double largest_moderate_value = 1e36;
 
-bool marks_code(const Operation& operation) {
+/// The code that `operation` turns into the mark, if that is all it does.
+std::optional<float> marked_code(const Operation& operation) {
     const Tone* tone = as_tone<device::Substitute>(operation);
-    return tone != nullptr && device::is_nodata(tone->constants[1]);
+    return tone != nullptr && device::is_nodata(tone->constants[1]) ? std::optional(tone->constants[0])
+                                                                    : std::nullopt;
 }
 
-bool unmarks_as_nan(const Operation& operation) {
-    const Tone* tone = as_tone<device::Substitute>(operation);
-    return tone != nullptr && device::is_nodata(tone->constants[0]) && std::isnan(tone->constants[1]);
+template <class Function>
+Blend* as_blend(Operation& operation) {
+    auto* blend = std::get_if<Blend>(&operation.primitive);
+    return blend != nullptr && blend->function.index == blend_function<Function>.index ? blend : nullptr;
 }
 
-/// If `operations` ends with tones on copies of all channels, whose nodata the originals put back, gives the
-/// number of those tones. All of a step's tones leave a NaN as it is.
-std::size_t guarded_tones(std::span<const Operation> operations) {
-    const auto* keep = std::get_if<Blend>(&operations.back().primitive);
-    const int channels = operations.back().channels;
-    if (keep == nullptr || keep->function.index != blend_function<device::KeepNodata>.index ||
-        keep->count != channels)
-        return 0;
-    for (std::size_t n = operations.size() - 1; n-- > 0;) {
-        if (const auto* select = std::get_if<Select>(&operations[n].primitive)) {
-            int next = 0;
-            const bool doubles =
-                n > 0 && operations[n - 1].channels == channels &&
-                std::ssize(select->picks) == 2 * channels &&
-                std::ranges::all_of(select->picks, [&](int pick) { return pick == next++ % channels; });
-            return doubles ? operations.size() - 2 - n : 0;
-        }
-        const auto* tone = std::get_if<Tone>(&operations[n].primitive);
-        if (tone == nullptr || tone->count != channels || tone->weighing != Weighing::none ||
-            tone->function.index >= tone_function<device::MarkNodata>.index) {
-            return 0;
-        }
+/// A bound on how many times larger than its input the valid results of `operation` are, if a simple one
+/// exists.
+std::optional<double> growth_of(Operation& operation) {
+    const auto* tone = std::get_if<Tone>(&operation.primitive);
+    const auto* area = std::get_if<Area>(&operation.primitive);
+    if (marked_code(operation) || as_blend<device::KeepNodata>(operation) != nullptr ||
+        std::holds_alternative<Select>(operation.primitive))
+        return 1;
+    const bool is_linear = tone != nullptr && tone->weighing == Weighing::none &&
+                           (tone->function.index == tone_function<device::Scale>.index ||
+                            tone->function.index == tone_function<device::Affine>.index);
+    if (!is_linear && (area == nullptr || !(area->is_rank() || area->is_stencil()))) return std::nullopt;
+    double growth = 1;
+    for (const float constant : constants_of(operation.primitive)) growth += std::abs(constant);
+    // A stencil adds fewer than 16 samples, any of which may be the fill.
+    return area == nullptr ? growth : 16 * growth * (1 + std::abs(area->fill));
+}
+
+/// Integers start far from the mark, so results need not step around it while they cannot have grown as
+/// large.
+void drop_needless_guards(std::vector<Operation>& operations, SampleType source) {
+    if (is_float(source)) return;
+    double largest = 2 * white_of(source);
+    for (Operation& operation : operations) {
+        largest *= growth_of(operation).value_or(largest_moderate_value);
+        if (!(largest < largest_moderate_value)) return;
+        if (auto* area = std::get_if<Area>(&operation.primitive)) area->is_moderate = true;
+        if (Blend* keep = as_blend<device::KeepNodata>(operation))
+            keep->function = blend_function<device::KeepValue>;
     }
-    return 0;
 }
 
-/// Whether the end of `operations` could be changed to give NaN where it gave the mark.
-bool end_with_nan(std::vector<Operation>& operations) {
-    if (marks_code(operations.back())) {
-        std::get<Tone>(operations.back().primitive).constants[1] = std::nanf("");
-        return true;
-    }
-    const auto tones = static_cast<std::ptrdiff_t>(guarded_tones(operations));
-    const auto mark = operations.end() - (tones > 0 ? tones + 3 : 1);
-    if (!marks_nan(*mark)) return false;
-    std::vector<Operation> kept(operations.end() - 1 - tones, operations.end() - 1);
-    for (Operation& operation : kept) operation.channels = mark->channels;
-    operations.erase(mark, operations.end());
-    operations.insert(operations.end(), kept.begin(), kept.end());
-    return true;
+/// A stencil can find its holes by their code, which then need no marking before it.
+void join_mark_and_stencil(std::vector<Operation>& operations) {
+    const auto mark = std::ranges::find_if(
+        operations, [](const Operation& operation) { return marked_code(operation).has_value(); });
+    if (operations.end() - mark < 2) return;
+    const float code = marked_code(*mark).value();
+    auto* area = std::get_if<Area>(&mark[1].primitive);
+    if (area == nullptr || !area->is_stencil() || area->count != mark->channels ||
+        (area->border == Border::constant && area->fill == code))
+        return;
+    area->holes = {code};
+    operations.erase(mark);
+}
+
+/// Where nodata is the lowest or the highest code, clipping keeps valid samples off it with far fewer tests.
+void store_by_clipping(std::vector<Operation>& operations, SampleType target) {
+    if (operations.empty() || (target != SampleType::u8 && target != SampleType::u16) ||
+        as_tone<device::StoreNodata>(operations.back()) == nullptr)
+        return;
+    Tone& store = std::get<Tone>(operations.back().primitive);
+    const float nodata = store.constants[0];
+    const auto highest = static_cast<float>(white_of(target));
+    if (nodata != 0 && nodata != highest) return;
+    store.function = tone_function<device::StoreCode>;
+    store.constants = {nodata, nodata == 0 ? 1.0F : 0.0F, nodata == 0 ? highest : highest - 1};
+
+    Blend* mean = operations.size() < 2 ? nullptr : as_blend<device::Renormalise>(operations.end()[-2]);
+    if (mean == nullptr || mean->count != store.count) return;
+    mean->function = blend_function<device::StoreMean>;
+    mean->constants.insert(mean->constants.end(), store.constants.begin(), store.constants.end());
+    operations.pop_back();
 }
 
 }  // namespace
 
-void skip_marks(std::vector<Operation>& operations) {
-    for (Operation& next : std::exchange(operations, {})) {
-        if (!operations.empty() && unmarks_as_nan(next) && end_with_nan(operations)) continue;
-        if (!operations.empty() && as_tone<device::StoreNodata>(next) != nullptr &&
-            marks_nan(operations.back())) {
-            operations.pop_back();
-            Tone& store = std::get<Tone>(next.primitive);
-            store.function = tone_function<device::StoreValid>;
-            store.constants.back() = store.constants.front();
+void shorten_nodata(std::vector<Operation>& operations, SampleType source, SampleType target) {
+    drop_needless_guards(operations, source);
+    join_mark_and_stencil(operations);
+    store_by_clipping(operations, target);
+}
+
+Kernel with_separable_extremes(Kernel kernel, int widest) {
+    for (Operation& operation : std::exchange(kernel.operations, {})) {
+        const auto* area = std::get_if<Area>(&operation.primitive);
+        if (area == nullptr || !area->holes || !area->is_rank() || area->kind == Area::Kind::median ||
+            area->shape != Shape::square || area->radius_x <= widest || area->exact_fill) {
+            kernel.operations.push_back(std::move(operation));
+            continue;
         }
-        operations.push_back(std::move(next));
+        const int count = operation.channels;
+        std::vector<int> twice(static_cast<std::size_t>(2 * count));
+        for (int n = 0; n < 2 * count; ++n) twice[n] = n % count;
+        constexpr float endless = std::numeric_limits<float>::infinity();
+        const float loser = area->kind == Area::Kind::minimum ? endless : -endless;
+        Area down = *area;
+        down.holes.reset();
+        Area across = down;
+        down.radius_x = across.radius_y = 0;
+        kernel.operations.insert(
+            kernel.operations.end(),
+            {{Select{std::move(twice)}, 2 * count},
+             {Tone{tone_function<device::Substitute>, count, 1, Weighing::none, {area->hole(), loser}},
+              2 * count},
+             {std::move(down), 2 * count},
+             {std::move(across), 2 * count},
+             {Blend{blend_function<device::KeepValue>, count, {area->hole()}}, count}});
     }
-}
-
-void join_mean_and_store(std::vector<Operation>& operations, const Format& output) {
-    if (operations.size() < 2 || (output.type != SampleType::u8 && output.type != SampleType::u16)) return;
-    const Tone* store = as_tone<device::StoreNodata>(operations.back());
-    auto* mean = std::get_if<Blend>(&operations[operations.size() - 2].primitive);
-    if (store == nullptr || mean == nullptr ||
-        mean->function.index != blend_function<device::Renormalise>.index || mean->count != store->count)
-        return;
-    const float nodata = store->constants[0];
-    const auto highest = static_cast<float>(white_of(output.type));
-    if (nodata != 0 && nodata != highest) return;
-    mean->function = blend_function<device::StoreMean>;
-    mean->constants.insert(mean->constants.end(),
-                           {nodata, nodata == 0 ? 1.0F : 0.0F, nodata == 0 ? highest : highest - 1});
-    operations.pop_back();
-}
-
-Kernel with_ranks_on_codes(Kernel kernel, int widest_extreme) {
-    std::vector<Operation>& operations = kernel.operations;
-    const Tone* first = operations.empty() ? nullptr : as_tone<device::Substitute>(operations[0]);
-    if (first == nullptr || !std::isnan(first->constants[1]) || !kernel.source_arrangement.is_interleaved())
-        return kernel;
-    const float nodata = first->constants[0];
-
-    std::size_t end = 1;
-    for (; end < operations.size() && ranks_codes(operations[end], kernel.source_type); ++end) {
-        Area& area = std::get<Area>(operations[end].primitive);
-        const bool gains =
-            area.kind == Area::Kind::median || std::max(area.radius_x, area.radius_y) <= widest_extreme;
-        if (!gains || area.count != operations[end].channels ||
-            (area.border == Border::constant && area.fill == nodata))
-            break;
-        area.constants = {nodata};
-        std::swap(operations[end - 1], operations[end]);
-    }
-    const Tone* store =
-        end > 1 && end + 1 == operations.size() ? as_tone<device::StoreValid>(operations.back()) : nullptr;
-    if (store != nullptr && store->constants[0] == nodata && kernel.target_type == kernel.source_type)
-        operations.resize(end - 1);
     return kernel;
 }
 

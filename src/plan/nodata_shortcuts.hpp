@@ -1,23 +1,18 @@
-// Each step takes nodata as the mark and leaves it so. These rewrites drop the round trips that come of that.
+// Each step takes nodata as the mark and leaves it so. These rewrites drop the work that comes of that where
+// it can change no result.
 #pragma once
 
-#include <limits>
 #include <vector>
 
 #include "plan/plan.hpp"
 
 namespace pixweld {
 
-/// Leaves nodata as NaN from one filter to the next and to the output, and makes it that at once at the
-/// input.
-void skip_marks(std::vector<Operation>& operations);
+/// For a whole chain between images of these types.
+void shorten_nodata(std::vector<Operation>& operations, SampleType source, SampleType target);
 
-/// Where a mean of valid samples is stored at once, both can take far fewer tests.
-void join_mean_and_store(std::vector<Operation>& operations, const Format& output);
-
-/// Has the rank filters at the start work on the stored integers and spread their nodata themselves, where
-/// they would otherwise rank floats: see Area::spreads. It stops at a minimum or a maximum whose radius is
-/// over `widest_extreme`.
-Kernel with_ranks_on_codes(Kernel kernel, int widest_extreme = std::numeric_limits<int>::max());
+/// Splits each minimum or maximum of a square that has holes and a radius over `widest` into two lines. The
+/// holes then lose every comparison, and the originals put them back.
+Kernel with_separable_extremes(Kernel kernel, int widest);
 
 }  // namespace pixweld

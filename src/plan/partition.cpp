@@ -85,6 +85,7 @@ private:
     std::vector<std::optional<Layout>> layouts_of(const Kernel& kernel) const {
         if (kernel.reshapes() || !kernel.is_interleaved())
             return {frame_layout(kernel), resize_layout(kernel, machine_), gather_layout(kernel)};
+        if (kernel.is_exact()) return {direct_layout(kernel)};
         return {freedom_.march ? march_layout(kernel) : std::nullopt,
                 freedom_.tile ? tile_layout(kernel, machine_) : std::nullopt,
                 freedom_.separable ? separable_layout(kernel, machine_) : std::nullopt,
@@ -121,9 +122,8 @@ private:
 
 std::vector<Part> partition(const Kernel& chain, const Machine& machine, const Freedom& freedom) {
     if (streams(chain)) return {{chain, {}}};
-    // Extremes that cannot march are found among floats anyway.
     std::vector<Part> parts =
-        Planner(with_ranks_on_codes(chain, values::max_march_radius), machine, freedom).plan();
+        Planner(with_separable_extremes(chain, values::max_march_radius), machine, freedom).plan();
     if (!chain.is_pointwise() && !chain.reshapes() && std::ranges::max(chain.copies) >= 0) {
         parts.push_back({{chain.source_type, chain.target_type, chain.source_channels, {}, chain.copies},
                          {Engine::restore}});

@@ -237,6 +237,13 @@ bool Kernel::is_pointwise() const { return !has<Area>(*this) && !reshapes(); }
 
 bool Kernel::reshapes() const { return has<Reshape>(*this); }
 
+bool Kernel::is_exact() const {
+    return std::ranges::any_of(operations, [](const Operation& operation) {
+        const auto* area = std::get_if<Area>(&operation.primitive);
+        return area != nullptr && area->exact_fill;
+    });
+}
+
 Size Kernel::size_after(Size input) const {
     for (std::size_t n = 0; n < operations.size(); ++n) {
         if (const Reshape* reshape = reshape_at(n)) input = reshape->size_after(input);
@@ -269,7 +276,8 @@ int Kernel::widest_pixel() const {
 
 bool ranks_codes(const Operation& operation, SampleType type) {
     const auto* area = std::get_if<Area>(&operation.primitive);
-    if (area == nullptr || !area->is_rank() || is_float(type) || is_wide(type)) return false;
+    if (area == nullptr || !area->is_rank()) return false;
+    if (is_float(type) || is_wide(type)) return area->exact_fill.has_value();
     const double highest = white_of(type);
     const double lowest = type == SampleType::u8 || type == SampleType::u16 ? 0 : -highest - 1;
     // An integer has no -0.
@@ -329,8 +337,7 @@ Plan make_plan(const Format& input, Graph graph, const Format& output, Effects e
     };
     std::vector<Operation> operations = chain_of(std::move(graph), input.channels);
     if (input.padding != Padding::none) drop_padding_after_ranks(operations, input.channels);
-    skip_marks(operations);
-    join_mean_and_store(operations, output);
+    shorten_nodata(operations, input.type, output.type);
     if (operations.empty() && input.type != output.type && (input.planar || output.planar)) {
         // So that a slice can have a position on either side of the conversion.
         std::vector<int> picks(static_cast<std::size_t>(input.channels));

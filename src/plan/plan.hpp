@@ -64,6 +64,9 @@ struct Kernel {
     bool is_pointwise() const;
     bool reshapes() const;
 
+    /// Whether it ranks the stored samples of a wide type. All its other operations then only move samples.
+    bool is_exact() const;
+
     // Null where the operation is another.
     const Area* area_at(std::size_t n) const { return std::get_if<Area>(&operations[n].primitive); }
     const Reshape* reshape_at(std::size_t n) const { return std::get_if<Reshape>(&operations[n].primitive); }
@@ -89,7 +92,7 @@ struct Kernel {
     int widest_pixel() const;
 
     /// How many of the first operations give nothing but values that the source's type has, if that is an
-    /// integer of up to 16 bits. They can work on the integers.
+    /// integer of up to 16 bits or the kernel is exact. They can work on the stored samples.
     std::size_t integer_operations() const;
 
     /// Of the area primitives. Only without a reshape does it say what a band needs: see plan/route.hpp.
@@ -131,7 +134,8 @@ struct Plan {
 Kernel make_kernel(SampleType source_type, int source_channels, std::vector<Operation> operations,
                    SampleType target_type, Arrangement source = {}, Arrangement target = {});
 
-/// Whether `operation` is a rank filter that gives nothing but values of `type`, an integer of up to 16 bits.
+/// Whether `operation` is a rank filter that gives nothing but values of `type`: an integer of up to 16 bits,
+/// or a wide type if the filter is exact.
 bool ranks_codes(const Operation& operation, SampleType type);
 
 Plan make_plan(const Format& input, Graph graph, const Format& output, Effects effects);

@@ -30,6 +30,15 @@ int cost_per_sample(const Area& area) {
     }
 }
 
+int cost_with_holes(const Area& area) {
+    const int plain = cost_per_sample(area);
+    if (area.is_stencil()) return plain + (area.kind == Area::Kind::sobel ? 14 : 9);
+    if (area.kind == Area::Kind::bilateral) return plain + (area.has_whole_holes ? 1 : 3) * area.cells();
+    if (area.kind == Area::Kind::median) return plain + area.cells();
+    // A square's columns are folded first.
+    return area.shape == Shape::square ? 8 * area.radius_y + 2 * area.radius_x + 6 : 2 * plain;
+}
+
 std::string in_words(const Area& area) {
     if (area.fixed)
         return fmt::format("chroma [{}] {}", fmt::join(area.constants, ", "),
@@ -37,11 +46,13 @@ std::string in_words(const Area& area) {
     static constexpr std::array kinds = {"line",    "dense kernel", "laplacian", "sharpen",  "sobel",
                                          "minimum", "median",       "maximum",   "bilateral"};
     static constexpr std::array shapes = {"", " cross", " disk"};
-    return fmt::format("{} {}x{}{} on {} channel{}, border {}{}",
-                       kinds.at(static_cast<std::size_t>(area.kind)), 2 * area.radius_x + 1,
-                       2 * area.radius_y + 1, shapes.at(static_cast<std::size_t>(area.shape)), area.count,
-                       area.count == 1 ? "" : "s", border_names.at(static_cast<std::size_t>(area.border)),
-                       area.spreads() ? fmt::format(", spreading {}", area.constants[0]) : "");
+    return fmt::format(
+        "{} {}x{}{} on {} channel{}, border {}{}", kinds.at(static_cast<std::size_t>(area.kind)),
+        2 * area.radius_x + 1, 2 * area.radius_y + 1, shapes.at(static_cast<std::size_t>(area.shape)),
+        area.count, area.count == 1 ? "" : "s", border_names.at(static_cast<std::size_t>(area.border)),
+        !area.holes                                ? ""
+        : area.holes->value == device::nodata_mark ? ", without nodata"
+                                                   : fmt::format(", without {}", area.holes->value));
 }
 
 }  // namespace
@@ -65,7 +76,7 @@ int cost_of(const Primitive& primitive) {
                    [](const Select& /*select*/) { return 0; },
                    [](const Blend& blend) { return blend.function.cost * blend.count; },
                    [](const Area& area) {
-                       return area.count * (cost_per_sample(area) + (area.spreads() ? area.cells() : 0));
+                       return area.count * (area.holes ? cost_with_holes(area) : cost_per_sample(area));
                    },
                    [](const Reshape& reshape) { return reshape.copies() ? 3 : 30; }},
         primitive);

@@ -5,13 +5,16 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <variant>
 #include <vector>
 
+#include "core/nodata.hpp"
 #include "pixweld/device/lane.hpp"
+#include "pixweld/device/values/numbers.hpp"
 #include "pixweld/device/window.hpp"
 #include "plan/reshape.hpp"
 
@@ -113,15 +116,16 @@ struct Area {
         /// From +0, a multiply_add for each weight that is not zero, row by row. If device::adds_by_rows,
         /// each row is such a sum, and the rows are added to +0 from the top.
         dense,
-        // The functions of these names in arithmetic/area.inl, on 3x3.
+        // The functions of these names in arithmetic/area.inl, on 3x3. With holes, see `apply_around_holes`.
         laplacian,
         sharpen,
         sobel,
-        // Of the cells of `shape`, with -0 below +0, and NaN if any is.
+        // Of the cells of `shape` that are no holes, with -0 below +0, and NaN if any is. The median of an
+        // even count is the lower middle. The result is a hole where the centre is.
         minimum,
         median,
         maximum,
-        /// device::add_bilateral_tap column by column, each from the top. If device::adds_by_rows, each
+        /// device::BilateralSums, column by column and each from the top. If device::adds_by_rows, each
         /// column is a group, and else the whole window is one.
         /// Constants: its `color`, then its `space` for each tap in that order.
         bilateral,
@@ -140,9 +144,26 @@ struct Area {
     /// A dense kernel along one axis whose weights are eighths that no parameter changes, as for chroma.
     bool fixed = false;
 
+    /// The samples that are left out of a window: device::nodata_mark, or nodata as it is stored. Not for
+    /// lines and dense kernels.
+    std::optional<NodataRange> holes = std::nullopt;
+    bool has_whole_holes = false;  ///< For a bilateral filter: a pixel is a hole in all channels or in none.
+    bool is_moderate = false;      ///< No valid result can be as large as device::nodata_mark.
+
+    /// If set, a rank filter works on the stored samples of a wide type, with this one in place of `fill`.
+    std::optional<double> exact_fill = std::nullopt;
+
     bool is_rank() const { return kind == Kind::minimum || kind == Kind::median || kind == Kind::maximum; }
-    /// A rank filter with a constant gives that value wherever its window has it, as it does a NaN.
-    bool spreads() const { return is_rank() && !constants.empty(); }
+    bool is_stencil() const {
+        return kind == Kind::laplacian || kind == Kind::sharpen || kind == Kind::sobel;
+    }
+    /// The value of the holes, unless the filter is exact.
+    float hole() const { return values::narrow(holes.value().value); }
+    device::Holes kind_of_holes() const {
+        return !holes            ? device::Holes::none
+               : has_whole_holes ? device::Holes::pixels
+                                 : device::Holes::samples;
+    }
     int cells() const { return device::cells_in(shape, radius_x, radius_y); }
 };
 

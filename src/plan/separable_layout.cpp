@@ -12,7 +12,7 @@ namespace {
 bool is_separable(const std::vector<FilterStage>& stages) {
     const auto is_line = [](const Area& area) {
         return area.kind == Area::Kind::line ||
-               (area.is_rank() && area.kind != Area::Kind::median && !area.spreads());
+               (area.is_rank() && area.kind != Area::Kind::median && !area.holes);
     };
     if (stages.size() != 2 || stages[1].index != stages[0].index + 1) return false;
     const Area& down = stages[0].area;

@@ -40,7 +40,8 @@ Kernel Kernel::slice(std::ptrdiff_t begin, std::ptrdiff_t end) const {
                               {first, last}, type_at(end), begin < 0 ? source_arrangement : Arrangement{},
                               end > count ? target_arrangement : Arrangement{});
     part.widening *= widening;
-    if (is_wide(source_type) && std::ranges::max(copies) < 0 && !std::all_of(first, last, only_moves))
+    if (is_wide(source_type) && std::ranges::max(copies) < 0 && !is_exact() &&
+        !std::all_of(first, last, only_moves))
         std::ranges::fill(part.copies, -1);
     return part;
 }

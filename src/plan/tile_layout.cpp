@@ -195,8 +195,10 @@ std::optional<Layout> tile_layout(const Kernel& kernel, const Machine& machine, 
             }
         }
     };
-    for (layout.bands = std::min(separate_bands(kernel), tuning::tile::max_planes / kernel.widest_pixel());
-         layout.bands > 0; --layout.bands) {
+    const int planes = kernel.widest_pixel();
+    const int most_bands =
+        std::max(tuning::tile::max_planes / planes, planes <= tuning::tile::max_planes_of_one_band ? 1 : 0);
+    for (layout.bands = std::min(separate_bands(kernel), most_bands); layout.bands > 0; --layout.bands) {
         if (layout.bands * std::max(kernel.source_pixel_size(), kernel.target_pixel_size()) >
                 tuning::tile::max_pixel_bytes ||
             layout.bands * pointwise > tuning::tile::max_pointwise_instructions) {

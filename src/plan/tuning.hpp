@@ -92,6 +92,8 @@ inline constexpr double stored_byte_cost = 2;
 
 namespace tile {
 inline constexpr int max_planes = 8;
+/// Of a single band, which nodata makes three times as many channels of.
+inline constexpr int max_planes_of_one_band = 12;
 inline constexpr std::size_t max_pixel_bytes = 64;
 inline constexpr double max_pointwise_instructions = 350;
 

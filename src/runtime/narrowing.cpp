@@ -41,23 +41,23 @@ void convert_samples(const ConstView& source, const View& target, Convert conver
 
 template <class Number>
 void mark_wide(const ConstView& source, const View& floats) {
-    const auto nodata = static_cast<Number>(stored_nodata(source.format).value());
+    const NodataRange nodata = nodata_range(source.format).value();
     using Sample = WideSample<Number>;
     convert_samples<Number, float>(source, floats, [nodata](Number sample) {
         const float value = Sample::decode(std::bit_cast<typename Sample::Raw>(sample));
-        return sample == nodata ? device::nodata_mark : device::as_valid(value, value);
+        return nodata.contains(sample) ? device::nodata_mark : device::as_valid(value);
     });
 }
 
 template <class Number>
 void store_wide(const ConstView& floats, const View& target) {
-    const auto nodata = static_cast<Number>(stored_nodata(target.format).value());
+    const NodataRange nodata = nodata_range(target.format).value();
     const Detour detour = detour_of(target.format);
     convert_samples<float, Number>(floats, target, [&](float value) {
-        if (device::is_nodata(value)) return nodata;
+        if (device::is_nodata(value)) return static_cast<Number>(nodata.value);
         const auto sample = std::bit_cast<Number>(WideSample<Number>::encode(value));
-        if (sample != nodata) return sample;
-        return static_cast<Number>(value < static_cast<double>(nodata) ? detour.below : detour.above);
+        if (!nodata.contains(sample)) return sample;
+        return static_cast<Number>(value < nodata.value ? detour.below : detour.above);
     });
 }
 

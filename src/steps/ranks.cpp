@@ -13,12 +13,7 @@ void lower_rank(const Step& step, Builder& image) {
     if (radius == 0) return;
     auto shape = chosen<Shape>(step, "shape", shape_names);
     if (shape == Shape::disk && radius == 1) shape = Shape::square;
-    if (Kind == Area::Kind::median || shape != Shape::square) {
-        return image.filter({Kind, radius, radius, {}, shape}, surround_of(step));
-    }
-    // The extreme of a square is that of its columns' extremes.
-    image.filter({Kind, 0, radius}, surround_of(step));
-    image.filter({Kind, radius, 0}, surround_of(step));
+    image.rank({Kind, radius, radius, {}, shape}, surround_of(step));
 }
 
 StepEffect rank_effect(const Step& step, const StepInput& /*input*/) {

@@ -12,6 +12,7 @@ from support import assert_same, load, pixweld, report, save, tags
 NODATA = 42113
 LARGEST_F32 = float(np.finfo("f4").max)
 LARGEST_F64 = float(np.finfo("f8").max)
+SQUARE = np.ones((3, 3), bool)
 KINDS = [
     ("u1", 0),
     ("u2", 65535),
@@ -73,6 +74,32 @@ def mean_of_valid(function, values, holes, fill=0):
         return each_band(lambda band: function(band, fill), values) / weights, weights
 
 
+def windows(image, window, mode="edge", fill=0):
+    """The cells of each sample's window, along a new last axis."""
+    reach = [(side // 2, side // 2) for side in window.shape] + [(0, 0)] * (image.ndim - 2)
+    padded = np.pad(image, reach, mode, **({"constant_values": fill} if mode == "constant" else {}))
+    return np.lib.stride_tricks.sliding_window_view(padded, window.shape, (0, 1))[..., window]
+
+
+def ranked(values, holes, window, place, mode="edge", fill=0):
+    """`place` is 0 for the lowest valid cell and 1 for the highest."""
+    cells, absent = windows(values, window, mode, fill), windows(holes, window, mode)
+    in_order = np.take_along_axis(cells, np.lexsort((cells, absent)), -1)
+    index = (place * np.maximum((~absent).sum(-1, keepdims=True) - 1, 0)).astype(int)
+    return np.take_along_axis(in_order, index, -1)[..., 0]
+
+
+def with_centre(values, holes, kernel, mode="edge", fill=0):
+    every = np.ones(np.shape(kernel), bool)
+    cells = np.where(windows(holes, every, mode), values[..., None], windows(values, every, mode, fill))
+    return cells @ np.ravel(kernel)
+
+
+def disk(size):
+    dy, dx = np.indices((size, size)) - size // 2
+    return dx**2 + dy**2 <= size // 2 * (size // 2 + 1)
+
+
 def gaussian(sigma, mode="nearest"):
     return lambda band, fill: ndimage.gaussian_filter(
         band, sigma, mode=mode, cval=fill, radius=ceil(3 * sigma)
@@ -97,14 +124,9 @@ def test_each_kind_of_step_at_each_type(dtype, nodata):
     check(run("exposure(1.5) | linear(1, -0.2)", pixels, nodata), 1.5 * values - 0.2, holes, nodata)
     assert float(tags("b.tif")[NODATA]) == pytest.approx(nodata, nan_ok=True)
     check(run("gaussian(1.2)", pixels, nodata), mean_of_valid(gaussian(1.2), values, holes)[0], holes, nodata)
-    spread = ndimage.maximum_filter(holes, (3, 3, 1))
-    check(
-        run("median(3)", pixels, nodata),
-        ndimage.median_filter(values, (3, 3, 1), mode="nearest"),
-        spread,
-        nodata,
-    )
-    check(run("gray(mean)", pixels, nodata), values.mean(2), holes.any(2), nodata)
+    check(run("median(3)", pixels, nodata), ranked(values, holes, SQUARE, 0.5), holes, nodata)
+    if dtype != "u1":
+        check(run("gray(mean)", pixels, nodata), values.mean(2), holes.any(2), nodata)
     means, weights = mean_of_valid(resize((19, 13), Image.LANCZOS), values, holes)
     means = np.where(weights < 0.25, nearest(values, (19, 13)), means)
     check(run("resize(19, 13)", pixels, nodata), means, nearest(holes, (19, 13)), nodata)
@@ -149,65 +171,151 @@ def test_a_resize_takes_the_nearest_source_where_few_are_valid(size, name, metho
     check(run(f"resize({size[0]}, {size[1]}, {name})", pixels, -1), means, nearest(holes, size), -1)
 
 
-CROSS = ndimage.generate_binary_structure(2, 1)
-SQUARE = np.ones((3, 3), bool)
+LAPLACE = np.array([[0, 1, 0], [1, -4, 1], [0, 1, 0]])
+SOBEL = np.outer([1, 2, 1], [-1, 0, 1])
 
 
-@pytest.mark.parametrize(("dtype", "nodata"), [("i2", -9999), ("f4", -9999)])
 @pytest.mark.parametrize(
-    ("pipeline", "window"),
+    ("dtype", "nodata"), [("u1", 0), ("u2", 65535), ("i2", -9999), ("f4", np.nan), ("f8", -1)]
+)
+@pytest.mark.parametrize("share", [0.02, 0.6])
+def test_ranks_take_the_valid_samples(dtype, nodata, share):
+    pixels, holes = scene((24, 70), dtype, nodata)
+    holes |= np.random.default_rng(2).random(holes.shape) < share
+    pixels[holes] = nodata
+    for pipeline, window, place, mode in [
+        ("median(5)", np.ones((5, 5), bool), 0.5, "edge"),
+        ("median(7, disk, border=wrap)", disk(7), 0.5, "wrap"),
+        ("median(13, border=mirror)", np.ones((13, 13), bool), 0.5, "reflect"),
+        ("erode(7)", np.ones((7, 7), bool), 0, "edge"),
+        ("dilate(5, disk)", disk(5), 1, "edge"),
+    ]:
+        expected = np.where(holes, pixels, ranked(pixels, holes, window, place, mode))
+        assert_same(run(pipeline, pixels, nodata), expected)
+
+
+def test_a_constant_border_is_valid_even_where_it_has_the_value_of_nodata():
+    pixels = np.array([[9, 0, 7, 8], [9, 9, 9, 9], [9, 9, 9, 9]], "u1")
+    assert run("erode(3, border=constant)", pixels, 0).tolist() == [[1, 0, 1, 1], [1, 7, 7, 1], [1, 1, 1, 1]]
+    assert run("sharpen(border=constant)", pixels, 0)[0].tolist() == [27, 0, 11, 24]
+
+
+@pytest.mark.parametrize(("dtype", "nodata"), [("i2", -9999), ("f4", -9999), ("f4", np.nan)])
+def test_kernels_put_the_centre_in_place_of_nodata(dtype, nodata):
+    pixels, holes = scene((17, 19, 3), dtype, nodata)
+    values = units(pixels, holes)
+    laplacian = with_centre(values, holes, LAPLACE)
+    kernel = np.random.default_rng(1).uniform(-0.005, 0.01, (19, 21)).round(4)
+    for pipeline, expected in [
+        ("laplacian()", laplacian),
+        ("sharpen(0.2)", values - 0.2 * laplacian),
+        ("exposure(0.5) | sobel()", np.hypot(*(with_centre(values / 2, holes, k) for k in (SOBEL, SOBEL.T)))),
+        ("convolve([[1, 0, 0]])", with_centre(values, holes, [[0, 0, 1]])),
+        (f"correlate({kernel.tolist()}, border=wrap)", with_centre(values, holes, kernel, "wrap")),
+        (
+            f"correlate({kernel.tolist()}, border=constant, fill=0.5)",
+            with_centre(values, holes, kernel, "constant", 0.5),
+        ),
+    ]:
+        check(run(pipeline, pixels, nodata), expected, holes, nodata)
+
+
+@pytest.mark.parametrize(("dtype", "nodata"), [("u2", 0), ("f4", -9999)])
+def test_unsharp_and_bilateral_take_the_valid_samples(dtype, nodata):
+    pixels, holes = scene((17, 19, 3), dtype, nodata)
+    values = units(pixels, holes)
+    for border, mode in [("replicate", "nearest"), ("constant, fill=0.5", "constant")]:
+        blur = mean_of_valid(gaussian(1, mode), values, holes, 0.5)[0]
+        check(run(f"unsharp(1, 0.5, {border})", pixels, nodata), values + (values - blur) / 2, holes, nodata)
+
+    window = np.ones((5, 5), bool)
+    valid = ~windows(holes, window) & ~holes[..., None]
+    differences = (windows(values, window) - values[..., None]) * valid
+    space = ((np.indices(window.shape) - 2) ** 2).sum(0).ravel()
+    weights = valid * np.exp(-space / 8 - (differences**2).sum(2, keepdims=True) / 0.02)
+    means = values + (weights * differences).sum(3) / np.maximum(weights.sum(3), 1e-30)
+    check(run("bilateral(2, 2, 0.1)", pixels, nodata), means, holes, nodata)
+
+
+@pytest.mark.parametrize(("dtype", "nodata"), [("u1", 0), ("i2", -9999), ("f4", np.nan), ("i4", -(2**31))])
+def test_holes_stay_through_tones_between_filters(dtype, nodata):
+    pixels, holes = scene((21, 30, 3), dtype, nodata)
+    middle = np.clip(ranked(units(pixels, holes), holes, SQUARE, 0.5) ** 0.5 * 1.1, 0, 0.8)
+    result = run("median(3) | gamma(2) | exposure(1.1) | clamp(0, 0.8) | erode(3)", pixels, nodata)
+    check(result, ranked(middle, holes, SQUARE, 0), holes, nodata)
+
+
+def test_a_kernel_tells_nodata_from_nan():
+    pixels = np.array([[1, np.nan, -9, 2, -9, np.inf, 3]], "f4")
+    expected = np.array([[np.nan, np.nan, -9, 4, -9, np.inf, np.inf]], "f4")
+    assert_same(run("correlate([[1, 0, 1]])", pixels, -9), expected)
+
+
+@pytest.mark.parametrize("nodata", [0, 255])
+def test_an_8_bit_rgb_pixel_is_nodata_only_where_all_three_are(nodata):
+    pixels = np.full((6, 8, 3), [nodata, 120, 90], "u1")
+    pixels[2:4, 3:5] = nodata
+    holes = (pixels == nodata).all(2)
+    gray = round(0.299 * nodata + 0.587 * 120 + 0.114 * 90)
+    assert_same(run("gray()", pixels, nodata), np.where(holes, nodata, gray).astype("u1"))
+    valid = np.array([abs(nodata - 1), 120, 90], "u1")
+    assert_same(run("bilateral(2, 2, 5)", pixels, nodata), np.where(holes[..., None], pixels, valid))
+    back = run("to_yuv() | to_rgb()", pixels, nodata)
+    assert_same(back, np.where(holes[..., None], pixels, valid))
+
+
+def test_compositing_takes_alpha_as_it_is_stored():
+    pixels = np.array([[[255, 10, 10, 255], [9, 9, 9, 0], [255, 255, 255, 255]]], "u1")
+    save_with("a.tif", pixels, 255, photometric="rgb", extrasamples=["unassalpha"])
+    pixweld("run", "", "a.tif", "-o", "b.ppm", "--background", "black")
+    assert np.asarray(Image.open("b.ppm")).tolist() == [[[254, 10, 10], [0, 0, 0], [255, 255, 255]]]
+
+
+def gdal_holes(path):
+    with rasterio.open(path) as file:
+        return file.read_masks(1) == 0
+
+
+@pytest.mark.parametrize(
+    ("dtype", "tag"),
     [
-        ("laplacian()", CROSS),
-        ("sharpen(0.2)", CROSS),
-        ("erode(3, cross)", CROSS),
-        ("dilate(3)", SQUARE),
-        ("sobel()", SQUARE),
-        ("unsharp(0.3)", SQUARE),
-        ("correlate([[0, 0, 0], [0, 0, 1], [0, 0, 0]])", np.array([[0, 0, 0], [0, 1, 1], [0, 0, 0]], bool)),
-        ("bilateral(1, 1, 0.1)", SQUARE),
+        ("f4", "-9999"),
+        ("f4", "1"),
+        ("f4", "-3.40282e+38"),
+        ("f8", "-9999"),
+        ("f8", "-1.7976931348623157e308"),
     ],
 )
-def test_other_filters_give_nodata_where_any_contributor_is(pipeline, window, dtype, nodata):
-    pixels, holes = scene((17, 19, 3), dtype, nodata)
-    if pipeline.startswith("bilateral"):
-        holes = np.repeat(holes.any(2, keepdims=True), 3, 2)
-    spread = each_band(lambda band: ndimage.correlate(band * 1, window * 1, mode="nearest") > 0, holes)
-    # What the filters give on plain images is tested elsewhere.
-    plain = run(pipeline, pixels, nodata, "--nodata", "none")
-    plain[plain == nodata] += 1
-    check(run(pipeline, pixels, nodata), units(plain, spread), spread, nodata)
+def test_a_float_tag_matches_what_gdal_masks(dtype, tag):
+    with np.errstate(over="ignore"):
+        near = (float(tag) * (1 + np.arange(-24, 25) * 4e-8)).astype(dtype)
+    samples = np.concatenate([near[np.isfinite(near)], [-LARGEST_F32, -1e33, -1e30]]).astype(dtype)
+    pixels = np.full((3, len(samples)), 100, dtype)
+    pixels[1] = samples
+    for pipeline in ["box([1, 3])", "dilate(3)", "erode(3)"]:
+        result = run(pipeline, pixels, tag)
+        holes = gdal_holes("a.tif")
+        assert holes.sum() > 5
+        assert_same(gdal_holes("b.tif"), holes)
+        assert pipeline == "erode(3)" or (result[0][holes[1]] == 100).all()
+
+    # Valid results that land on or beside the tag move out of its range.
+    halves = (near / 4).astype("f4")[None]
+    if np.isfinite(halves).any():
+        run("exposure(4)", halves.astype(dtype), tag)
+        assert not gdal_holes("b.tif").any()
 
 
-@pytest.mark.parametrize(("dtype", "nodata"), [("u1", 0), ("i2", -9999), ("f4", np.nan), ("f4", -9999)])
-def test_nodata_spreads_through_tones_between_filters(dtype, nodata):
-    pixels, holes = scene((21, 30, 3), dtype, nodata)
-    middle = np.clip(
-        ndimage.median_filter(units(pixels, holes), (3, 3, 1), mode="nearest") ** 0.5 * 1.1, 0, 0.8
-    )
-    check(
-        run("median(3) | gamma(2) | exposure(1.1) | clamp(0, 0.8) | erode(3)", pixels, nodata),
-        ndimage.minimum_filter(middle, (3, 3, 1), mode="nearest"),
-        ndimage.maximum_filter(holes, (5, 5, 1)),
-        nodata,
-    )
-
-
-@pytest.mark.parametrize("mode", ["constant", "wrap"])
-@pytest.mark.parametrize("shape", [(11, 13), (19, 21)])
-def test_a_wide_kernel_tells_nodata_from_nan(mode, shape):
-    random = np.random.default_rng(1)
-    pixels = random.random((50, 60), "f4")
-    pixels[[2, 30], [3, 30]] = -9999
-    pixels[[36, 48], [38, 5]] = np.nan
-    weights = random.uniform(0.001, 0.01, shape)
-    holes = ndimage.maximum_filter(pixels == -9999, weights.shape, mode=mode)
-    expected = np.where(holes, -9999, ndimage.correlate(pixels.astype("f8"), weights, mode=mode))
-    result = run(f"correlate({weights.tolist()}, border={mode})", pixels, -9999)
-    np.testing.assert_allclose(result, expected, rtol=0, atol=1e-5)
+def test_a_real_scene_keeps_its_holes_and_gets_no_more(corpus):
+    path = corpus / "tiff/rio_RGB.byte.tif"
+    holes = load(path) == 0
+    for pipeline in ["unsharp(3)", "median(5) | sharpen()", "sobel()", "erode(9)"]:
+        pixweld("run", pipeline, path, "-o", "b.tif")
+        assert_same(load("b.tif") == 0, holes)
 
 
 def test_a_matrix_takes_nodata_from_the_channels_that_it_uses():
-    pixels = np.array([[[9, 20, 30], [10, 9, 30], [10, 20, 9]]], "u1")
+    pixels = np.array([[[9, 20, 30], [10, 9, 30], [10, 20, 9]]], "u2")
     result = run("color_matrix([[1, 1, 0], [0, 0, 2]])", pixels, 9)
     assert result.tolist() == [[[9, 60], [9, 60], [30, 9]]]
 
@@ -225,17 +333,9 @@ def test_a_matrix_takes_nodata_from_the_channels_that_it_uses():
         ("i4", -9999, [-9999, -19998, -19997], "exposure(0.5)", [-9999, -9998, -9998]),
         ("i4", -(2**31), [-(2**31), 1 - 2**31, 4], "exposure(2)", [-(2**31), 1 - 2**31, 8]),
         ("u4", 2**32 - 1, [2**32 - 1, 2**32 - 2], "exposure(0.5)", [2**32 - 1, 2**31]),
-        ("f4", 4, [4, 2], "exposure(2)", [4, 4 + 2**-21]),
+        ("f4", 4, [4, 2], "exposure(2)", [4, 4 + 5 * 2**-21]),
         ("f4", 0, [0, -1], "clamp()", [0, 2**-149]),
-        (
-            "f4",
-            LARGEST_F32,
-            [LARGEST_F32, LARGEST_F32 / 2],
-            "exposure(2)",
-            [LARGEST_F32, LARGEST_F32 - 2**104],
-        ),
         ("f2", 4, [4, 2, 8], "exposure(1.9999)", [4, 4 - 2**-9, 16]),
-        ("f8", 4, [4, 2, 4 + 2**-40], "exposure(2)", [4, 4 + 2**-50, 8]),
     ],
 )
 def test_a_valid_sample_steps_aside(dtype, nodata, samples, pipeline, expected):
@@ -246,7 +346,7 @@ def test_an_undeclared_nan_spreads_and_is_not_nodata():
     pixels = np.array([[1, np.nan, 1, 1, 1, -9, 1, 1]], "f4")
     nan = np.nan
     assert_same(run("box(3)", pixels, -9), np.array([[nan, nan, nan, 1, 1, -9, 1, 1]], "f4"))
-    assert_same(run("median(3)", pixels, -9), np.array([[nan, nan, nan, 1, -9, -9, -9, 1]], "f4"))
+    assert_same(run("median(3)", pixels, -9), np.array([[nan, nan, nan, 1, 1, -9, 1, 1]], "f4"))
     assert run("", pixels, -9, "--type", "i8", "--rescale").tolist() == [
         [127, 0, 127, 127, 127, -9, 127, 127]
     ]

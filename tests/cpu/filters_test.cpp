@@ -57,7 +57,7 @@ TEST(CpuFilters, FindsWideMediansAcrossPiecesAndChannels) {
     }
 }
 
-TEST(CpuFilters, RanksSpreadNodataOfAnyValue) {
+TEST(CpuFilters, RanksLeaveOutNodataOfAnyValue) {
     Random random(9);
     using enum SampleType;
     for (const auto& [type, nodata] :
@@ -67,16 +67,35 @@ TEST(CpuFilters, RanksSpreadNodataOfAnyValue) {
              {"median(3) | dilate(3, border=constant, fill=0.2)", "erode(11) | exposure(2)",
               "median(9, cross, border=wrap) | erode(5, disk) | flip(horizontal)"}) {
             Trial trial(text, format, format, 24, 9, random);
-            // Its neighbours in value, which must keep their order, and so little of itself that some are
-            // left.
+            // The nodata's neighbours in value must keep their order.
             const int lowest = type == i8 || type == i16 ? -(1 << (8 * size_of(type) - 1)) : 0;
             const int first = std::clamp(nodata - 3, lowest, lowest + (1 << 8 * size_of(type)) - 7);
             const int hole = nodata;
-            trial.refill([&](std::size_t n) {
+            trial.refill([&](std::size_t /*n*/) {
                 const int other = first + static_cast<int>(random() % 6);
-                return n == 30 * 2 + 1 ? hole : other + (other >= hole ? 1 : 0);
+                return random() % 5 == 0 ? hole : other + (other >= hole ? 1 : 0);
             });
             trial.expect_from_every_instruction_set();
+        }
+    }
+}
+
+TEST(CpuFilters, RanksEveryTypeWithHolesAndWideTypesWithout) {
+    Random random(11);
+    using enum SampleType;
+    const std::vector<Format> formats = {{.type = u8, .nodata = 0},
+                                         {.type = i16, .nodata = 5},
+                                         {.type = f32, .nodata = -1},
+                                         {.type = u32, .nodata = 4294967295},
+                                         {.type = f64, .nodata = 0},
+                                         {.type = f64, .nodata = NAN},
+                                         {i32},
+                                         {f64}};
+    for (const Format& format : formats) {
+        for (const char* text :
+             {"median(3)", "median(5, border=constant, fill=0.1)", "median(7, disk, border=wrap)",
+              "median(11)", "erode(3) | rotate(90) | dilate(13, border=mirror)"}) {
+            Trial(text, format, format, 23, 6, random).expect_from_every_instruction_set();
         }
     }
 }

@@ -90,47 +90,57 @@ float weighted_sum(const Around& at) {
 
 float ranked(const Around& at) {
     const Area& area = at.area;
+    if (area.holes && at(0, 0) == area.hole()) return area.hole();
     std::vector<float> cells;
     for (int dx = -area.radius_x; dx <= area.radius_x; ++dx) {
         const int reach = device::column_reach(area.shape, area.radius_y, dx);
         for (int dy = -reach; dy <= reach; ++dy) {
+            if (area.holes && at(dx, dy) == area.hole()) continue;
             if (std::isnan(cells.emplace_back(at(dx, dy)))) return NAN;
         }
     }
     const std::size_t rank = area.kind == Area::Kind::minimum   ? 0
                              : area.kind == Area::Kind::maximum ? cells.size() - 1
-                                                                : cells.size() / 2;
+                                                                : (cells.size() - 1) / 2;
     std::nth_element(cells.data(), cells.data() + rank, cells.data() + cells.size(),
                      [](float a, float b) { return a == b ? std::signbit(a) && !std::signbit(b) : a < b; });
     return cells[rank];
 }
 
+template <device::Holes Kind>
 void bilateral(const Around& at, float* result) {
+    using Sums = device::BilateralSums<Kind>;
     const Area& area = at.area;
     const std::vector<float> centre = at.pixel(0, 0);
     std::vector<float> sums(area.count);
-    float total = 0;
+    std::vector<float> totals(area.count);
     const float* space = &area.constants[1];
     std::vector<float> group(area.count);
-    float weight = 0;
+    std::vector<float> weights(area.count);
     for (int dx = -area.radius_x; dx <= area.radius_x; ++dx) {
         for (int dy = -area.radius_y; dy <= area.radius_y; ++dy)
-            device::add_bilateral_tap(at.pixel(dx, dy), centre, area.count, area.constants[0], *space++,
-                                      group, weight);
+            Sums::add_tap(at.pixel(dx, dy), centre, area.count, area.constants[0], *space++, group, weights);
         if (dx < area.radius_x && !device::adds_by_rows(area.radius_x, area.radius_y)) continue;
-        device::add_bilateral_group(group, std::exchange(weight, 0), area.count, sums, total);
+        Sums::add_group(group, weights, area.count, sums, totals);
         std::ranges::fill(group, 0);
+        std::ranges::fill(weights, 0);
     }
-    device::finish_bilateral(centre, area.count, sums, total);
+    Sums::finish(centre, area.count, sums, totals);
     std::ranges::copy(sums, result);
 }
 
-float filtered(const Around& at) {
+template <class Function>
+float stencil(const Around& at) {
     const float* constants = at.area.constants.data();
+    return at.area.holes ? device::apply_around_holes<Function>(at, at.area.hole(), constants)
+                         : Function::apply(at, constants);
+}
+
+float filtered(const Around& at) {
     switch (at.area.kind) {
-        case Area::Kind::laplacian: return device::Laplacian::apply(at, constants);
-        case Area::Kind::sharpen: return device::Sharpen::apply(at, constants);
-        case Area::Kind::sobel: return device::Sobel::apply(at, constants);
+        case Area::Kind::laplacian: return stencil<device::Laplacian>(at);
+        case Area::Kind::sharpen: return stencil<device::Sharpen>(at);
+        case Area::Kind::sobel: return stencil<device::Sobel>(at);
         default: return at.area.is_rank() ? ranked(at) : weighted_sum(at);
     }
 }
@@ -219,7 +229,10 @@ Floats applied(const Operation& operation, Floats before) {
             for (int n = 0; n < blend->count; ++n)
                 result[n] = blended(*blend, source + n, device::BlendFunctions{});
         } else if (area->kind == Area::Kind::bilateral) {
-            bilateral({before, *area, pixel % row, pixel / row, 0}, result);
+            using enum device::Holes;
+            const std::array by_holes = {bilateral<none>, bilateral<pixels>, bilateral<samples>};
+            by_holes.at(static_cast<std::size_t>(area->kind_of_holes()))(
+                {before, *area, pixel % row, pixel / row, 0}, result);
         } else {
             for (int n = 0; n < area->count; ++n)
                 result[n] = filtered({before, *area, pixel % row, pixel / row, n});
@@ -238,7 +251,51 @@ std::vector<float> origins_of(const Kernel& kernel, Size size) {
     return numbers.samples;
 }
 
+void run_interleaved(const Kernel& kernel, const Canvas& input, Canvas& output);
+
+/// Floats cannot hold the samples of an exact kernel, but they can hold their places in order.
+void run_on_ordinals(Kernel kernel, const Canvas& input, Canvas& output) {
+    const auto precedes = [](double a, double b) {
+        return a == b ? std::signbit(a) && !std::signbit(b) : a < b;
+    };
+    std::vector<double> samples = input.samples();
+    std::vector<double> order = samples;
+    std::optional<NodataRange> holes;
+    for (const Operation& operation : kernel.operations) {
+        if (const auto* select = std::get_if<Select>(&operation.primitive)) order.push_back(select->fill);
+        if (const auto* area = std::get_if<Area>(&operation.primitive)) {
+            order.push_back(area->exact_fill.value());
+            holes = area->holes;
+        }
+    }
+    std::erase_if(order, [](double sample) { return std::isnan(sample); });
+    std::ranges::sort(order, precedes);
+    const auto place_of = [&](double sample) {
+        return std::isnan(sample)
+                   ? NAN
+                   : static_cast<float>(std::ranges::lower_bound(order, sample, precedes) - order.begin());
+    };
+    for (double& sample : samples) sample = holes && holes->contains(sample) ? -1 : place_of(sample);
+    for (Operation& operation : kernel.operations) {
+        if (auto* select = std::get_if<Select>(&operation.primitive)) select->fill = place_of(select->fill);
+        if (auto* area = std::get_if<Area>(&operation.primitive)) {
+            area->fill = area->last_fill = place_of(std::exchange(area->exact_fill, std::nullopt).value());
+            if (holes) area->holes = {-1};
+        }
+    }
+    const auto height = static_cast<int>(input.size().height);
+    Canvas places(output.size().width, output.size().height, {SampleType::f32, output.format().channels});
+    run_interleaved(kernel, Canvas::of({SampleType::f32, input.format().channels}, samples, height), places);
+    samples = places.samples();
+    for (double& sample : samples) {
+        if (!std::isnan(sample))
+            sample = sample < 0 ? holes.value().value : order[static_cast<std::size_t>(sample)];
+    }
+    output.set_samples(samples);
+}
+
 void run_interleaved(const Kernel& kernel, const Canvas& input, Canvas& output) {
+    if (kernel.is_exact()) return run_on_ordinals(kernel, input, output);
     const Task task = checked_task(input.view(), output.view(), output.size());
     Floats image{task.input.width, task.input.height, kernel.source_channels, kernel.widening};
     run_pointwise(task.input, image.view(), kernel.widening);

@@ -59,6 +59,7 @@ Format output_of(const Case& example) {
 std::vector<Case> fused_cases() {
     const Format bgra = Format::named("bgra");
     const Format marked{.channels = 3, .nodata = 255};
+    const Format heights{.type = f32, .nodata = -9999};
     std::vector<Case> cases = {
         {"median(3) | exposure(1.5) | sharpen()", marked, Engine::march},
         {"erode(3, border=constant, fill=1) | median(3, cross, border=mirror)", {i16, 2}, Engine::march},
@@ -103,8 +104,47 @@ std::vector<Case> fused_cases() {
             {"median(15) | invert()", {f32}, Engine::tile},
             {"median(17, border=reflect)", {u16}, Engine::tile},
             {"median(31, cross)", {i8}, Engine::tile},
+            {"median(5)", {.channels = 3, .nodata = 0}, Engine::march},
+            {"median(3) | dilate(5)", {.type = i16, .nodata = -32768}, Engine::march},
+            {"erode(5, border=constant, fill=0.2) | median(5, disk)",
+             {.type = u16, .nodata = 9},
+             Engine::march},
+            {"median(5, border=mirror) | erode(3)", heights, Engine::march},
+            {"sobel() | laplacian(border=constant)", heights, Engine::march},
+            {"median(3) | median(5) | dilate(3)", marked, Engine::tile},
+            {"median(7) | erode(9, disk)", heights, Engine::tile},
+            {"median(7, disk)", marked, Engine::tile},
+            {"median(19, disk, border=constant)", heights, Engine::tile},
+            {"dilate(9, border=constant, fill=0.5)", heights, Engine::separable},
+            {"unsharp(2)", marked, Engine::separable},
+            {"bilateral(2, 2, 0.3)", marked, Engine::tile},
+            {"bilateral(2, 2, 0.3, border=constant)",
+             {.type = f32, .channels = 2, .nodata = -1},
+             Engine::tile},
+            {"correlate([[1, 0, 2, 3, 0, 1, 1]])",
+             {.channels = 4, .alpha = Alpha::straight, .nodata = 0},
+             Engine::tile},
         });
     return cases;
+}
+
+TEST_F(GpuEngines, RanksWideTypesAsTheyAreStored) {
+    std::vector<std::pair<const char*, Format>> cases = {
+        {"median(3, border=constant, fill=0.1) | flip(vertical)", {.type = f64, .channels = 2, .nodata = -1}},
+        {"median(7, disk, border=wrap)", {.type = i32, .nodata = 7}}};
+    if (is_thorough()) {
+        cases.insert(cases.end(),
+                     {{"erode(5) | rotate(90) | dilate(3, cross)", {u32, 3}},
+                      {"channels([2, 0]) | median(5)", {.type = i32, .channels = 3, .planar = true}},
+                      {"dilate(9) | median(9, border=mirror)", {.type = f64, .nodata = NAN}},
+                      {"erode(3) | median(13)", {f64}}});
+    }
+    for_each_seed(cases.size(), [&](std::size_t n, Random& random) {
+        const auto& [text, format] = cases[n];
+        SCOPED_TRACE(text);
+        const Planned planned(text, format, Pipeline(text).output_format(format));
+        for (const int side : {1, 9, 20}) planned.expect_cpu_bytes(random, side, side, {side % 2, 1});
+    });
 }
 
 TEST_F(GpuEngines, BothSidesOfEveryStripAndTile) {

@@ -103,7 +103,7 @@ TEST(Partition, KeepsItsEngineWithAlphaNodataOrAFifthChannel) {
 TEST(Partition, RanksIntegersThatHaveNodataWithoutMarkingIt) {
     const Format format{.nodata = 7};
     EXPECT_THAT(describe(PipelineAccess::plan(Pipeline("median(3) | erode(3)"), format, format), {1, 1}),
-                testing::AllOf(HasSubstr("replicate, spreading 7"), testing::Not(HasSubstr("tone"))));
+                testing::AllOf(HasSubstr("replicate, without 7"), testing::Not(HasSubstr("tone"))));
 }
 
 TEST(Partition, KeepsIntegersInABufferWhileTheyAreExact) {

@@ -110,15 +110,21 @@ void Canvas::fill_plausibly(Random& random) {
     punch_holes(random);
 }
 
-/// In runs, so that some windows are whole and some have nothing valid.
+/// In runs, of one channel or of all. Holes are few in some images, and most of the samples in others.
 void Canvas::punch_holes(Random& random) {
     if (!format_.nodata) return;
-    for (std::int64_t holes = 1 + pixels() * format_.channels / 200; holes > 0; --holes) {
+    const std::int64_t rarity = std::array{200, 30, 4}[random() % 3];
+    for (std::int64_t holes = 1 + pixels() * format_.channels / rarity; holes > 0; --holes) {
         const auto first = static_cast<std::int64_t>(random() % pixels());
-        const auto channel = static_cast<int>(random() % format_.channels);
+        const auto own = static_cast<int>(random() % format_.channels);
+        const bool is_whole = random() % 4 == 0;
         const std::int64_t end = std::min(first + (random() % 4 == 0 ? 12 : 1), pixels());
-        for (std::int64_t pixel = first; pixel < end; ++pixel)
-            oracle::write_sample(&bytes[offset_of(pixel, channel)], format_.type, *format_.nodata);
+        for (std::int64_t pixel = first; pixel < end; ++pixel) {
+            for (int channel = 0; channel < format_.channels; ++channel) {
+                if (is_whole || channel == own)
+                    oracle::write_sample(&bytes[offset_of(pixel, channel)], format_.type, *format_.nodata);
+            }
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "pixweld/device/engines/bands.hpp"
 #include "pixweld/device/engines/direct.hpp"
+#include "pixweld/device/engines/exact_rank.hpp"
 #include "pixweld/device/engines/frame_march.hpp"
 #include "pixweld/device/engines/gather.hpp"
 #include "pixweld/device/engines/interpolated.hpp"
@@ -16,6 +17,7 @@
 #include "pixweld/device/filters/bilateral.hpp"
 #include "pixweld/device/filters/rank.hpp"
 #include "pixweld/device/filters/sums.hpp"
+#include "pixweld/device/filters/valid_rank.hpp"
 #include "pixweld/device/formats/interleaved.hpp"
 #include "pixweld/device/formats/packed.hpp"
 #include "pixweld/device/ops/blend.hpp"

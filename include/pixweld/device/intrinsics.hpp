@@ -73,6 +73,15 @@ PIXWELD_DEVICE int count_ones(Word word) {
 #endif
 }
 
+/// Lets the lanes of a warp take one branch together, where that branch is right for all of them.
+PIXWELD_DEVICE bool is_true_in_any_lane(bool condition) {
+#if defined(__CUDACC__)
+    return __any_sync(__activemask(), condition) != 0;
+#else
+    return condition;
+#endif
+}
+
 PIXWELD_DEVICE double double_from_words(Word low, Word high) {
 #if defined(__CUDACC__)
     return __hiloint2double(int(high), int(low));

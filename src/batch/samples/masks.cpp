@@ -14,8 +14,9 @@ namespace {
 
 constexpr std::uint8_t valid_pixel = 255;
 
-/// An image of floats may have valid NaNs, and the lowest float is the nodata of many. This one is near it.
-constexpr double spare_float = -0x1.ffff5ap127;
+/// Stands for masked samples in an image of floats, which may have valid NaNs. No data lies near it, and it
+/// is below half of the largest float, from where a nodata value takes in all large samples.
+constexpr double spare_float = -0x1.3c5a7ep125;
 
 Format with_mask_channel(const Format& format) {
     return {.type = format.type, .channels = format.channels + 1};

@@ -31,16 +31,16 @@ PixelStage inversion_stage(const Format& format, SampleType type, std::optional<
                 }};
     }
     return numeric_stage(format, result,
-                         [sum, result, before = stored_nodata(format), after = stored_nodata(result)](
+                         [sum, result, before = nodata_range(format), after = nodata_range(result)](
                              const double* from, double* to, const PixelRun& run) {
                              std::copy_n(from, run.count * result.channels, to);
                              for (std::size_t n = 0; n < run.count; ++n, to += result.channels) {
-                                 const bool is_nodata = *to == before;
+                                 const bool is_nodata = before && before->contains(*to);
                                  *to = sum - *to;
                                  // A valid sample must not land on nodata.
                                  if (after && is_nodata) {
-                                     *to = *after;
-                                 } else if (after && as_sample(*to, result) == after) {
+                                     *to = after->value;
+                                 } else if (after && after->contains(as_sample(*to, result).value_or(*to))) {
                                      *to = detour_of(result).below;
                                  }
                              }

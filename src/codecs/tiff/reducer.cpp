@@ -11,7 +11,7 @@ namespace pixweld::tiff {
 
 Reducer::Reducer(const Page& page, Size from, Size to, bool picks)
     : format_(page.format),
-      nodata_(stored_nodata(page.format)),
+      nodata_(nodata_range(page.format)),
       nodata_pixel_(page.nodata_pixel),
       picks_(picks),
       from_(from),
@@ -69,14 +69,14 @@ void Reducer::accumulate(const std::uint8_t* mask, double share) {
     const int channels = format_.channels;
     const int alpha = format_.alpha == Alpha::straight ? alpha_index(format_) : -1;
     // Where a mask exists, it alone decides.
-    const double absent = mask == nullptr ? nodata_.value_or(std::nan("")) : std::nan("");
+    const NodataRange absent = mask == nullptr && nodata_ ? *nodata_ : NodataRange{std::nan("")};
     for (std::int64_t x = 0; x < from_.width; ++x) {
         if (mask != nullptr && mask[x] == 0) continue;
         if (mask != nullptr) any_valid_[x] = 1;
         const double opacity = alpha >= 0 ? std::max(0.0, numbers_[x * channels + alpha]) : 1;
         for (int channel = 0; channel < channels; ++channel) {
             const std::int64_t n = x * channels + channel;
-            if (numbers_[n] == absent || std::isnan(numbers_[n])) continue;
+            if (absent.contains(numbers_[n]) || std::isnan(numbers_[n])) continue;
             const double weight = channel == alpha ? share : share * opacity;
             sums_[n] += weight * numbers_[n];
             weights_[n] += weight;
@@ -118,14 +118,15 @@ double Reducer::stored_mean(double sum, double weight, std::size_t channel) cons
     if (weight == 0) {
         if (!nodata_pixel_.empty()) return nodata_pixel_[channel];
         const bool stands_for_nan = mask_.empty() && format_.alpha == Alpha::none;
-        return nodata_.value_or(stands_for_nan ? std::nan("") : 0);
+        return nodata_ ? nodata_->value : stands_for_nan ? std::nan("") : 0;
     }
     const double mean = sum / weight;
-    if (!nodata_ || !mask_.empty() || std::isnan(*nodata_)) return mean;
+    if (!nodata_ || !mask_.empty() || std::isnan(nodata_->value)) return mean;
     // A mean of valid samples must not be stored as nodata.
-    if (as_sample(is_float(format_.type) ? mean : std::nearbyint(mean), format_) != nodata_) return mean;
+    const double rounded = is_float(format_.type) ? mean : std::nearbyint(mean);
+    if (!nodata_->contains(as_sample(rounded, format_).value_or(rounded))) return mean;
     const Detour detour = detour_of(format_);
-    return mean < *nodata_ ? detour.below : detour.above;
+    return mean < nodata_->value ? detour.below : detour.above;
 }
 
 }  // namespace pixweld::tiff

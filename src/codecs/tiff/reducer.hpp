@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "codecs/page.hpp"
+#include "core/nodata.hpp"
 
 namespace pixweld::tiff {
 
@@ -34,7 +35,7 @@ private:
     double stored_mean(double sum, double weight, std::size_t channel) const;
 
     const Format format_;
-    const std::optional<double> nodata_;
+    const std::optional<NodataRange> nodata_;
     const std::vector<double> nodata_pixel_;
     const bool picks_;
     const Size from_;

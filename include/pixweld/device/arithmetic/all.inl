@@ -5,11 +5,11 @@
 // its instruction set from where it is defined and not from where it is used.
 
 #include "pixweld/device/arithmetic/elementary.inl"
+#include "pixweld/device/arithmetic/nodata.inl"
 
 #include "pixweld/device/arithmetic/area.inl"
 #include "pixweld/device/arithmetic/curves.inl"
 #include "pixweld/device/arithmetic/mix.inl"
-#include "pixweld/device/arithmetic/nodata.inl"
 #include "pixweld/device/arithmetic/quantize.inl"
 
 #include "pixweld/device/arithmetic/tone.inl"

@@ -33,6 +33,29 @@ struct Sobel {
     }
 };
 
+/// The neighbours that `at` gives, with the centre in place of each that is `hole`.
+template <class At>
+struct CentreForHoles {
+    const At& at;
+    Lane hole;
+    Lane centre;
+
+    PIXWELD_DEVICE Lane operator()(int dx, int dy) const {
+        if (dx == 0 && dy == 0) return centre;
+        const Lane neighbour = at(dx, dy);
+        return choose(equal(neighbour, hole), centre, neighbour);
+    }
+};
+
+/// One of the functions above on an image with holes. The result is the mark where the centre is a hole.
+/// `Guarded` may be false if no valid result can be as large as the mark.
+template <class Function, bool Guarded = true, class At>
+PIXWELD_DEVICE Lane apply_around_holes(const At& at, Lane hole, const float* constants) {
+    const Lane centre = at(0, 0);
+    const Lane result = Function::apply(CentreForHoles<At>{at, hole, centre}, constants);
+    return choose(equal(centre, hole), nodata_mark, Guarded ? as_valid(result) : result);
+}
+
 /// A bilateral weight falls through at most this many halvings from that of the centre.
 inline constexpr float bilateral_halvings = 160;
 
@@ -49,38 +72,68 @@ PIXWELD_DEVICE Lane bilateral_weight(Lane distance, Lane color, Lane space) {
     return from_bits(bits_of(multiply_add(sum, rest, 0x1p56F)) + shift_left<23>(bits_of(biased)));
 }
 
-/// Adds one neighbour to the sums of a group of taps, which start at 0. Each of the other arguments gives
-/// `count` channels by index. Differences are summed, so that a flat area stays exactly as it is.
-template <class Neighbour, class Centre, class Sums>
-PIXWELD_DEVICE void add_bilateral_tap(const Neighbour& neighbour, const Centre& centre, int count, Lane color,
-                                      Lane space, Sums& sums, Lane& total) {
-    const Lane first = subtract(neighbour[0], centre[0]);
-    Lane distance = multiply(first, first);
-    for (int channel = 1; channel < count; ++channel) {
-        const Lane difference = subtract(neighbour[channel], centre[channel]);
-        distance = multiply_add(difference, difference, distance);
-    }
-    const Lane weight = bilateral_weight(distance, color, space);
-    for (int channel = 0; channel < count; ++channel) {
-        sums[channel] = multiply_add(weight, subtract(neighbour[channel], centre[channel]), sums[channel]);
-    }
-    total = add(total, weight);
-}
+/// The sums of a bilateral filter on `count` channels, which start at 0. Each argument of a class type gives
+/// channels by index. Differences are summed, so that a flat area stays exactly as it is.
+///
+/// A neighbour's distance in colour is that over the channels in which both it and the centre are valid, and
+/// it takes part in just those.
+template <Holes Kind>
+struct BilateralSums {
+    /// How many totals of weights there are.
+    static PIXWELD_CONSTEXPR int totals_for(int count) { return Kind == Holes::samples ? count : 1; }
 
-/// Adds the sums of a group of taps to those of the groups before, which start at 0.
-template <class Sums>
-PIXWELD_DEVICE void add_bilateral_group(const Sums& group, Lane weight, int count, Sums& sums, Lane& total) {
-    for (int channel = 0; channel < count; ++channel) sums[channel] = add(sums[channel], group[channel]);
-    total = add(total, weight);
-}
+    template <class Neighbour, class Centre, class Sums, class Totals>
+    static PIXWELD_DEVICE void add_tap(const Neighbour& neighbour, const Centre& centre, int count,
+                                       Lane color, Lane space, Sums& sums, Totals& totals) {
+        const Lane first = difference(neighbour[0], centre[0]);
+        Lane distance = multiply(first, first);
+        for (int channel = 1; channel < count; ++channel) {
+            const Lane next = difference(neighbour[channel], centre[channel]);
+            distance = multiply_add(next, next, distance);
+        }
+        Lane weight = bilateral_weight(distance, color, space);
+        if constexpr (Kind == Holes::pixels) weight = choose(is_nodata(neighbour[0]), 0.0F, weight);
+        for (int channel = 0; channel < count; ++channel)
+            sums[channel] =
+                multiply_add(weight, difference(neighbour[channel], centre[channel]), sums[channel]);
+        for (int channel = 0; channel < totals_for(count); ++channel) {
+            const Lane total = add(totals[channel], weight);
+            totals[channel] = Kind == Holes::samples
+                                  ? choose(is_nodata(neighbour[channel]), totals[channel], total)
+                                  : total;
+        }
+    }
 
-/// Turns `sums` into the results.
-template <class Centre, class Sums>
-PIXWELD_DEVICE void finish_bilateral(const Centre& centre, int count, Sums& sums, Lane total) {
-    // A NaN in any channel leaves the weights of all without a meaning.
-    Lane share = divide(1.0F, total);
-    for (int channel = 0; channel < count; ++channel)
-        share = choose(is_nan(sums[channel]), sums[channel], share);
-    for (int channel = 0; channel < count; ++channel)
-        sums[channel] = multiply_add(sums[channel], share, centre[channel]);
-}
+    /// Adds the sums of a group of taps to those of the groups before.
+    template <class Sums, class Totals>
+    static PIXWELD_DEVICE void add_group(const Sums& group, const Totals& weights, int count, Sums& sums,
+                                         Totals& totals) {
+        for (int channel = 0; channel < count; ++channel) sums[channel] = add(sums[channel], group[channel]);
+        for (int channel = 0; channel < totals_for(count); ++channel)
+            totals[channel] = add(totals[channel], weights[channel]);
+    }
+
+    /// Turns `sums` into the results.
+    template <class Centre, class Sums, class Totals>
+    static PIXWELD_DEVICE void finish(const Centre& centre, int count, Sums& sums, const Totals& totals) {
+        // A NaN in any channel leaves the weights of all without a meaning.
+        Lane share = Kind == Holes::samples ? Lane(1.0F) : divide(1.0F, totals[0]);
+        for (int channel = 0; channel < count; ++channel)
+            share = choose(is_nan(sums[channel]), sums[channel], share);
+        for (int channel = 0; channel < count; ++channel) {
+            const Lane own = Kind == Holes::samples ? divide(share, totals[channel]) : share;
+            const Lane result = multiply_add(sums[channel], own, centre[channel]);
+            sums[channel] = Kind == Holes::none
+                                ? result
+                                : choose(is_nodata(centre[channel]), nodata_mark, as_valid(result));
+        }
+    }
+
+private:
+    static PIXWELD_DEVICE Lane difference(Lane neighbour, Lane centre) {
+        const Lane plain = subtract(neighbour, centre);
+        return Kind != Holes::samples
+                   ? plain
+                   : choose(is_nodata(neighbour), 0.0F, choose(is_nodata(centre), 0.0F, plain));
+    }
+};

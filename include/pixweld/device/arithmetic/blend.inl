@@ -11,13 +11,48 @@ struct Unsharp {
     }
 };
 
-/// A result, except where the original is nodata. Constants: what a NaN becomes.
-struct KeepNodata {
-    static constexpr const char* name = "KeepNodata";
-    static constexpr int inputs = 2, constant_count = 1, cost = 6;
+/// A result, except where the original has one value. Constants: that value.
+struct KeepValue {
+    static constexpr const char* name = "KeepValue";
+    static constexpr int inputs = 2, constant_count = 1, cost = 2;
     template <class Samples>
     static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
-        return choose(is_nodata(samples[1]), nodata_mark, as_valid(samples[0], constants[0]));
+        return choose(equal(samples[1], constants[0]), constants[0], samples[0]);
+    }
+};
+
+/// KeepValue of the mark, for a result that may itself happen to be the mark.
+struct KeepNodata {
+    static constexpr const char* name = "KeepNodata";
+    static constexpr int inputs = 2, constant_count = 1, cost = 4;
+    template <class Samples>
+    static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
+        return choose(equal(samples[1], constants[0]), constants[0], as_valid(samples[0]));
+    }
+};
+
+/// The mark where all three samples are nodata. Constants: the result elsewhere.
+struct AllNodata {
+    static constexpr const char* name = "AllNodata";
+    static constexpr int inputs = 3, constant_count = 1, cost = 4;
+    template <class Samples>
+    static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
+        const Lane last = choose(is_nodata(samples[2]), nodata_mark, constants[0]);
+        return choose(is_nodata(samples[0]), choose(is_nodata(samples[1]), last, constants[0]), constants[0]);
+    }
+};
+
+/// A kernel's sum with the original in place of nodata, from the weight that fell on nodata and the sum over
+/// the valid samples. Its constant is unused.
+struct AddCentre {
+    static constexpr const char* name = "AddCentre";
+    static constexpr int inputs = 3, constant_count = 1, cost = 7;
+    template <class Samples>
+    static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* /*constants*/) {
+        // An infinite centre must not reach a result that gives it no weight.
+        const Lane sum =
+            choose(equal(samples[0], 0.0F), samples[1], multiply_add(samples[0], samples[2], samples[1]));
+        return choose(is_nodata(samples[2]), nodata_mark, as_valid(sum));
     }
 };
 
@@ -42,8 +77,7 @@ struct Renormalise {
     }
 };
 
-/// The same and then StoreNodata, for unsigned integers whose nodata is their lowest or their highest.
-/// Further constants: that, and the lowest and the highest of the others.
+/// Renormalise and then StoreCode, whose constants follow.
 struct StoreMean : Renormalise {
     static constexpr const char* name = "StoreMean";
     static constexpr int constant_count = 4, cost = 20;
@@ -58,5 +92,19 @@ struct StoreMean : Renormalise {
     }
 };
 
+/// Unsharp with the mean of the valid samples for its blur, from their weight and their sum.
+struct UnsharpValid {
+    static constexpr const char* name = "UnsharpValid";
+    static constexpr int inputs = 3, constant_count = 1, cost = 24;
+    template <class Samples>
+    static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
+        const Lane original = samples[2];
+        const Lane mean = Renormalise::steadied(divide(samples[1], samples[0]), original);
+        return choose(is_nodata(original), nodata_mark,
+                      as_valid(multiply_add(constants[0], subtract(original, mean), original)));
+    }
+};
+
 /// As ToneFunctions.
-using BlendFunctions = FunctionList<Unsharp, KeepNodata, Renormalise, StoreMean>;
+using BlendFunctions =
+    FunctionList<Unsharp, KeepValue, KeepNodata, AllNodata, AddCentre, Renormalise, StoreMean, UnsharpValid>;

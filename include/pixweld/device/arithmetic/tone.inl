@@ -110,7 +110,7 @@ struct FunctionList {};
 /// nodata come last.
 using ToneFunctions = FunctionList<Scale, Divide, Affine, Absolute, Clamp, Threshold, Power, ToeEncode,
                                    ToeDecode, PqEncode, PqDecode, HlgEncode, HlgDecode, MarkNodata,
-                                   Substitute, ReplaceNodata, StoreValid, StoreNodata>;
+                                   Substitute, ReplaceNodata, StoreNodata, StoreCode>;
 
 /// Applies `Function` to a colour sample whose pixel has the given alpha.
 template <class Function>

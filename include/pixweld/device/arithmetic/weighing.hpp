@@ -1,4 +1,4 @@
-// How a tone function treats alpha, and the most constants that one may have.
+// How a tone function treats alpha and a bilateral filter nodata, and the most constants of a tone.
 #pragma once
 
 namespace pixweld::device {
@@ -10,6 +10,9 @@ enum class Weighing {
     premultiply,       ///< f(x * a).
     unpremultiply,     ///< f(x) / a, and 0 where alpha is not positive.
 };
+
+/// Where the input of a bilateral filter has nodata: nowhere, in all channels of a pixel at once, or in any.
+enum class Holes { none, pixels, samples };
 
 inline constexpr int max_tone_constants = 7;
 

@@ -34,6 +34,7 @@ class Marcher<Input, All, Widening, AsRead, false> {
     using Filter = typename Own::Filter;
     using Row = Either<Filter::integer, Input, FloatRow<Input::pixels, Input::channels>>;
     using Value = typename Row::Value;
+    using Column = Keys<Value, Filter::line_size>;
     using Output = decltype(apply_to_row<typename Own::After>(Row{}, nullptr, nullptr));
 
     static constexpr int radius = Filter::radius_y;
@@ -100,6 +101,18 @@ private:
         }
     }
 
+    /// The window's column through element `n`, in the form that the filter takes it.
+    PIXWELD_DEVICE Column line_at(int channel, int n, [[maybe_unused]] const float* constants) const {
+        Keys<Value, height> column;
+        PIXWELD_UNROLL
+        for (int row = 0; row < height; ++row) column[row] = rows_[row].values[channel][n];
+        if constexpr (Filter::presorts) {
+            return Filter::presorted(column, constants);
+        } else {
+            return column;
+        }
+    }
+
     PIXWELD_DEVICE Row filter(const float* constants) const {
         Row result = rows_[radius];
         if constexpr (accumulates) {
@@ -109,23 +122,20 @@ private:
         }
         PIXWELD_UNROLL
         for (int channel = 0; channel < (accumulates ? 0 : Own::count); ++channel) {
-            Value lines[height][Row::length];
+            Value lines[Filter::line_size][Row::length];
             PIXWELD_UNROLL
             for (int n = 0; n < Row::length; ++n) {
-                Keys<Value, height> column;
+                const Column line = line_at(channel, n, constants);
                 PIXWELD_UNROLL
-                for (int row = 0; row < height; ++row) column[row] = rows_[row].values[channel][n];
-                if constexpr (Filter::presorts) column = sorted(column);
-                PIXWELD_UNROLL
-                for (int row = 0; row < height; ++row) lines[row][n] = column[row];
+                for (int row = 0; row < Filter::line_size; ++row) lines[row][n] = line[row];
             }
 
-            Keys<Value, height> columns[Row::length + 2 * halo];
+            Column columns[Row::length + 2 * halo];
             PIXWELD_UNROLL
             for (int n = -halo; n < Row::length + halo; ++n) {
                 const int beyond = n < 0 ? -n : n < Row::length ? 0 : n - Row::length + 1;
                 PIXWELD_UNROLL
-                for (int row = 0; row < height; ++row) {
+                for (int row = 0; row < Filter::line_size; ++row) {
                     if (has_cell(Filter::shape, radius, (beyond + Widening - 1) / Widening, row - radius)) {
                         columns[halo + n][row] = Row::beside(lines[row], n);
                     }
@@ -136,8 +146,7 @@ private:
                 return columns[halo + n + dx * Widening][radius + dy];
             };
             if constexpr (Filter::presorts) {
-                Filter::template apply_sorted<Widening>(column, result.values[channel]);
-                if constexpr (Filter::spreads) Filter::spread(at, constants, result.values[channel]);
+                Filter::template apply_sorted<Widening>(column, constants, result.values[channel]);
             } else {
                 Filter::apply(at, constants, result.values[channel]);
             }

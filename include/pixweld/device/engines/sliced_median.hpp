@@ -86,36 +86,55 @@ private:
         return cells;
     }
 
-    /// The windows start `shift` rows into the block at `upper`, and go on in that at `under`.
+    /// One bit of the cells of a stack's windows, which start `shift` rows into the block at `upper` and go
+    /// on in that at `under`.
+    static PIXWELD_DEVICE void load_bit(const float* upper, const float* under, Word shift, int bit,
+                                        Word (&ones)[words]) {
+        const auto column = [&](int n) {
+            return funnel_shift(bits_of(upper[bit * Input::stride + n]),
+                                bits_of(under[bit * Input::stride + n]), shift);
+        };
+        PIXWELD_UNROLL
+        for (int word = 0; word < words; ++word) {
+            ones[word] = column(word * per_word);
+            if (per_word == 2 && word + 1 < words)
+                ones[word] = permute_bytes(ones[word], column(2 * word + 1), 0x5410);
+        }
+    }
+
     static PIXWELD_DEVICE void select(const float* upper, const float* under, Word shift,
                                       const float* constants, float* target) {
-        constexpr bool spreads = Filter::spreads || !Filter::integer;
-        const Word spreading = Filter::spreads ? key_of(constants[0]) : ~Word{};
+        Word ones[words];
+        Word valid[words] = {};
+        PIXWELD_NO_UNROLL
+        for (int bit = 0; bit < (Filter::skips ? bits : 0); ++bit) {
+            load_bit(upper, under, shift, bit, ones);
+            PIXWELD_UNROLL
+            for (int word = 0; word < words; ++word)
+                valid[word] |= ones[word] ^ -(key_of(constants[0]) >> bit & 1);
+        }
+
         Word candidates[stack][words];
-        Word like_spreading[words];
+        Word nans[words];
         int below[stack];  // The candidates that lie under the median.
         Word found[stack] = {};
         PIXWELD_UNROLL
-        for (int n = 0; n < stack * words; ++n) {
-            candidates[n / words][n % words] = cells_of(n % words) << n / words;
-            like_spreading[n % words] = ~Word{};
-            below[n / words] = Filter::cells / 2;
+        for (int n = 0; n < stack; ++n) {
+            int count = 0;
+            PIXWELD_UNROLL
+            for (int word = 0; word < words; ++word) {
+                candidates[n][word] = cells_of(word) << n & (Filter::skips ? valid[word] : ~Word{});
+                count += count_ones(candidates[n][word]);
+                nans[word] = ~Word{};
+            }
+            below[n] = Filter::skips ? (count - 1) / 2 : Filter::cells / 2;
         }
 
         PIXWELD_NO_UNROLL
         for (int bit = bits - 1; bit >= 0; --bit) {
-            const auto column = [&](int n) {
-                return funnel_shift(bits_of(upper[bit * Input::stride + n]),
-                                    bits_of(under[bit * Input::stride + n]), shift);
-            };
-            Word ones[words];
+            load_bit(upper, under, shift, bit, ones);
             PIXWELD_UNROLL
-            for (int word = 0; word < words; ++word) {
-                ones[word] = column(word * per_word);
-                if (per_word == 2 && word + 1 < words)
-                    ones[word] = permute_bytes(ones[word], column(2 * word + 1), 0x5410);
-                if (spreads) like_spreading[word] &= ones[word] ^ ((spreading >> bit & 1) - 1);
-            }
+            for (int word = 0; word < words; ++word) nans[word] &= ones[word];
             PIXWELD_UNROLL
             for (int n = 0; n < stack; ++n) {
                 int zeros = 0;
@@ -134,11 +153,11 @@ private:
         for (int n = 0; n < stack; ++n) {
             Word any = 0;
             PIXWELD_UNROLL
-            for (int word = 0; word < (spreads ? words : 0); ++word)
-                any |= like_spreading[word] & cells_of(word) << n;
-            target[n * Output::stride] = any == 0          ? sample_of(found[n])
-                                         : Filter::spreads ? constants[0]
-                                                           : sample_of(spreading);
+            for (int word = 0; word < (Filter::integer ? 0 : words); ++word)
+                any |= nans[word] & cells_of(word) << n;
+            const bool is_hole =
+                Filter::skips && (valid[radius / per_word] >> (radius + radius % per_word * 16 + n) & 1) == 0;
+            target[n * Output::stride] = is_hole ? constants[0] : sample_of(any == 0 ? found[n] : ~Word{});
         }
     }
 };

@@ -5,7 +5,7 @@
 
 namespace pixweld::device {
 
-template <int Radius>
+template <int Radius, Holes Kind = Holes::none>
 struct Bilateral : Window<Radius, Radius> {
     static constexpr int side = 2 * Radius + 1;
     static constexpr int constant_count = 1 + side * side;
@@ -17,13 +17,15 @@ struct Bilateral : Window<Radius, Radius> {
                                      Pixel<Channels> (&results)[Count]) {
         [[maybe_unused]] constexpr int unrolled = Channels > 8 ? 1 : side <= 11 ? side : 6;
         constexpr int columns_per_group = adds_by_rows(Radius, Radius) ? 1 : side;
-        float totals[Count] = {};
+        using Sums = BilateralSums<Kind>;
+        using Totals = Pixel<Sums::totals_for(Channels)>;
+        Totals totals[Count] = {};
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n) results[n] = {};
         PIXWELD_NO_UNROLL
         for (int first = 0; first < side; first += columns_per_group) {
             Pixel<Channels> sums[Count] = {};
-            float weights[Count] = {};
+            Totals weights[Count] = {};
             PIXWELD_NO_UNROLL
             for (int column = first; column < first + columns_per_group; ++column) {
                 PIXWELD_UNROLL_BY(unrolled)
@@ -31,17 +33,17 @@ struct Bilateral : Window<Radius, Radius> {
                     const float space = constants[1 + column * side + row];
                     PIXWELD_UNROLL
                     for (int n = 0; n < Count; ++n) {
-                        add_bilateral_tap(at(n, column - Radius, row - Radius), at(n, 0, 0), Channels,
-                                          constants[0], space, sums[n], weights[n]);
+                        Sums::add_tap(at(n, column - Radius, row - Radius), at(n, 0, 0), Channels,
+                                      constants[0], space, sums[n], weights[n]);
                     }
                 }
             }
             PIXWELD_UNROLL
             for (int n = 0; n < Count; ++n)
-                add_bilateral_group(sums[n], weights[n], Channels, results[n], totals[n]);
+                Sums::add_group(sums[n], weights[n], Channels, results[n], totals[n]);
         }
         PIXWELD_UNROLL
-        for (int n = 0; n < Count; ++n) finish_bilateral(at(n, 0, 0), Channels, results[n], totals[n]);
+        for (int n = 0; n < Count; ++n) Sums::finish(at(n, 0, 0), Channels, results[n], totals[n]);
     }
 };
 

@@ -56,23 +56,30 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
     static constexpr bool searches = !Median::small && !Sorts;
     static constexpr bool presorts = Cells == Shape::square && !searches;
 
+    template <class Value>
+    static PIXWELD_DEVICE Keys<Value, side> presorted(const Keys<Value, side>& column,
+                                                      const float* /*constants*/) {
+        return sorted(column);
+    }
+
     /// `line(n, offset)` gives a sorted column of the n-th result's window. Results that are `Stride` apart
     /// are next to each other, and share columns and the merging of them.
     template <int Stride, int Count, class SortedLine, class Value>
-    static PIXWELD_DEVICE void apply_sorted(const SortedLine& line, Value (&results)[Count]) {
-        PIXWELD_UNROLL
-        for (int n = 0; n < Count; ++n) {
-            const bool leads = n / Stride % 2 == 0;
-            if constexpr (Radius == 1) {
+    static PIXWELD_DEVICE void apply_sorted(const SortedLine& line, const float* /*constants*/,
+                                            Value (&results)[Count]) {
+        if constexpr (Radius == 1) {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Count; ++n) {
+                const bool leads = n / Stride % 2 == 0;
                 const auto a = line(n, -1), b = line(n, 0), c = line(n, 1);
                 const Value left = (leads ? b : a)[1], right = (leads ? c : b)[1];
                 const Value centre =
                     higher(lower(left, right), lower(higher(left, right), (leads ? a : c)[1]));
                 results[n] = middle(highest(a[0], b[0], c[0]), centre, lowest(a[2], b[2], c[2]));
-            } else {
-                results[n] = median_of(merged_lines<side - 1>(line, n, leads ? 1 - Radius : -Radius),
-                                       line(n, leads ? -Radius : Radius));
             }
+        } else {
+            for_each_window<Stride, Count>(
+                line, [&](int n, const auto& many, const auto& few) { results[n] = median_of(many, few); });
         }
     }
 
@@ -80,37 +87,64 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
     static PIXWELD_DEVICE void apply(const At& at, const float* constants, Value (&results)[Count]) {
         if constexpr (presorts) {
             // Engines that call this have their results in a column, so here the lines are rows.
-            const auto row = [&](int n, int dy) {
-                Keys<Value, side> keys;
-                PIXWELD_UNROLL
-                for (int dx = -Radius; dx <= Radius; ++dx) keys[dx + Radius] = at(n, dx, dy);
-                return sorted<multiplies>(keys);
-            };
-            if constexpr (Radius > 2) {
-                apply_in_fours(row, results);
-            } else {
-                apply_sorted<1>(row, results);
-            }
+            apply_sorted<1>([&](int n, int dy) { return sorted<multiplies>(row_of(at, n, dy)); }, constants,
+                            results);
         } else if constexpr (Median::small) {
             PIXWELD_UNROLL
-            for (int n = 0; n < Count; ++n) {
-                Keys<Value, Median::cells> keys;
-                int next = 0;
-                Median::for_each_cell([&](int dx, int dy) { keys[next++] = at(n, dx, dy); });
-                results[n] = sorted<false>(keys)[Median::cells / 2];
-            }
-        } else if constexpr (Median::integer) {
-            search_codes(at, results);
+            for (int n = 0; n < Count; ++n) results[n] = sorted<false>(window_of(at, n))[Median::cells / 2];
         } else {
-            search_floats(at, constants, results);
+            search(
+                at, [](int /*n*/) { return float{Median::cells / 2}; }, results);
+        }
+    }
+
+protected:
+    /// See `in_order`. A wider network then has too few registers.
+    static constexpr bool multiplies = Radius <= 2;
+
+    template <class At>
+    static PIXWELD_DEVICE auto row_of(const At& at, int n, int dy) {
+        Keys<decltype(at(0, 0, 0)), side> keys;
+        PIXWELD_UNROLL
+        for (int dx = -Radius; dx <= Radius; ++dx) keys[dx + Radius] = at(n, dx, dy);
+        return keys;
+    }
+
+    template <class At>
+    static PIXWELD_DEVICE auto window_of(const At& at, int n) {
+        Keys<decltype(at(0, 0, 0)), Median::cells> keys;
+        int next = 0;
+        Median::for_each_cell([&](int dx, int dy) { keys[next++] = at(n, dx, dy); });
+        return keys;
+    }
+
+    /// Calls visit(n, many, few) with the n-th window as two sorted lists: one line, and all the others.
+    template <int Stride, int Count, class SortedLine, class Visit>
+    static PIXWELD_DEVICE void for_each_window(const SortedLine& line, const Visit& visit) {
+        if constexpr (Radius > 2) {
+            static_assert(Stride == 1);
+            for_each_window_in_fours<Count>(line, visit);
+        } else {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Count; ++n) {
+                const bool leads = n / Stride % 2 == 0;
+                visit(n, merged_lines<side - 1>(line, n, leads ? 1 - Radius : -Radius),
+                      line(n, leads ? -Radius : Radius));
+            }
+        }
+    }
+
+    /// Finds the value that has `rank(n)` cells of the n-th window before it.
+    template <int Count, class At, class RankOf>
+    static PIXWELD_DEVICE void search(const At& at, const RankOf& rank, float (&results)[Count]) {
+        if constexpr (Median::integer) {
+            search_codes(at, rank, results);
+        } else {
+            search_floats(at, rank, results);
         }
     }
 
 private:
-    /// See `in_order`. A wider network then has too few registers.
-    static constexpr bool multiplies = Radius <= 2;
-    static constexpr int half_of_cells = Median::cells / 2;
-
     template <int Lines, class SortedLine>
     static PIXWELD_DEVICE auto merged_lines(const SortedLine& line, int n, int first) {
         if constexpr (Lines == 2) {
@@ -122,8 +156,8 @@ private:
     }
 
     /// Four results share all lines but three. Left to find that itself, the compiler takes seconds longer.
-    template <int Count, class SortedLine, class Value>
-    static PIXWELD_DEVICE void apply_in_fours(const SortedLine& line, Value (&results)[Count]) {
+    template <int Count, class SortedLine, class Visit>
+    static PIXWELD_DEVICE void for_each_window_in_fours(const SortedLine& line, const Visit& visit) {
         PIXWELD_UNROLL
         for (int first = 0; first < Count; first += 4) {
             const auto of_four = merged_lines<side - 3>(line, first, 3 - Radius);
@@ -131,15 +165,15 @@ private:
             for (int n = first; n < smaller(first + 4, Count); n += 2) {
                 const auto of_two =
                     merged<false>(of_four, merged_lines<2>(line, n, n == first ? 1 - Radius : Radius - 1));
-                results[n] = median_of(of_two, line(n, -Radius));
-                if (n + 1 < Count) results[n + 1] = median_of(of_two, line(n + 1, Radius));
+                visit(n, of_two, line(n, -Radius));
+                if (n + 1 < Count) visit(n + 1, of_two, line(n + 1, Radius));
             }
         }
     }
 
-    // The median is the highest value with no more than half of the window below it: found bit by bit.
-    template <int Count, class At>
-    static PIXWELD_DEVICE void search_codes(const At& at, float (&results)[Count]) {
+    // The result is the highest value with no more than its rank of cells below it: found bit by bit.
+    template <int Count, class At, class RankOf>
+    static PIXWELD_DEVICE void search_codes(const At& at, const RankOf& rank, float (&results)[Count]) {
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n) results[n] = Sample::lowest;
         PIXWELD_NO_UNROLL
@@ -150,12 +184,12 @@ private:
                 for (int n = 0; n < Count; ++n) below[n] += saturate(results[n] + step - at(n, dx, dy));
             });
             PIXWELD_UNROLL
-            for (int n = 0; n < Count; ++n) results[n] += below[n] <= half_of_cells ? step : 0;
+            for (int n = 0; n < Count; ++n) results[n] += below[n] <= rank(n) ? step : 0;
         }
     }
 
-    template <int Count, class At>
-    static PIXWELD_DEVICE void search_floats(const At& at, const float* constants, float (&results)[Count]) {
+    template <int Count, class At, class RankOf>
+    static PIXWELD_DEVICE void search_floats(const At& at, const RankOf& rank, float (&results)[Count]) {
         // Signed integers that are in the floats' order. Doing it twice gives the bits back.
         const auto key_of = [](Word bits) { return int(bits ^ Word(int(bits) >> 31) >> 1); };
         Word found[Count];
@@ -171,55 +205,12 @@ private:
                 }
             });
             PIXWELD_UNROLL
-            for (int n = 0; n < Count; ++n) found[n] += below[n] <= half_of_cells ? step : 0;
+            for (int n = 0; n < Count; ++n) found[n] += below[n] <= rank(n) ? step : 0;
         }
-        Extreme<true, Radius, Radius, Cells, Sample>::apply(at, constants, results);
+        Extreme<true, Radius, Radius, Cells, Sample>::apply(at, nullptr, results);
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n) {
             if (!is_nan(results[n])) results[n] = from_bits(Word(key_of(found[n])));
-        }
-    }
-};
-
-/// A rank filter on integers that gives its constant, their nodata, wherever the window has that.
-template <class Filter>
-struct Spreading : Filter {
-    static constexpr int constant_count = 1;
-    static constexpr bool spreads = true;
-
-    template <int Count, class At, class Value>
-    static PIXWELD_DEVICE void apply(const At& at, const float* constants, Value (&results)[Count]) {
-        Filter::apply(at, constants, results);
-        spread(at, constants, results);
-    }
-
-    template <int Count, class At>
-    static PIXWELD_DEVICE void spread(const At& at, const float* constants, float (&results)[Count]) {
-        Filter::for_each_cell([&](int dx, int dy) {
-            PIXWELD_UNROLL
-            for (int n = 0; n < Count; ++n)
-                results[n] = at(n, dx, dy) == constants[0] ? constants[0] : results[n];
-        });
-    }
-
-    /// Column by column, as neighbouring results share those.
-    template <int Count, class At, class Sample>
-    static PIXWELD_DEVICE void spread(const At& at, const float* constants, Pair<Sample> (&results)[Count]) {
-        const Word nodata = Pair<Sample>::of(constants[0], constants[0]).halves;
-        PIXWELD_UNROLL
-        for (int n = 0; n < Count; ++n) {
-            Pair<U16> valid = {0x10001};
-            PIXWELD_UNROLL
-            for (int dx = -Filter::radius_x; dx <= Filter::radius_x; ++dx) {
-                Pair<U16> column = {at(n, dx, 0).halves ^ nodata};
-                PIXWELD_UNROLL
-                for (int dy = -Filter::radius_y; dy <= Filter::radius_y; ++dy) {
-                    if (dy != 0 && has_cell(Filter::shape, Filter::radius_y, dx, dy))
-                        column = lower(column, {at(n, dx, dy).halves ^ nodata});
-                }
-                valid = lower(valid, column);
-            }
-            results[n].halves = nodata ^ ((results[n].halves ^ nodata) & valid.halves * 0xffff);
         }
     }
 };

@@ -25,10 +25,12 @@ struct Window {
 
     static constexpr bool line = false;
     static constexpr bool dense = false;
-    static constexpr bool joint = false;     ///< Its values are whole pixels, not samples.
-    static constexpr bool integer = false;   ///< Its values are those of an integer type, and stay so.
-    static constexpr bool presorts = false;  ///< It has `apply_sorted`.
-    static constexpr bool spreads = false;   ///< It has `spread`, which must follow that.
+    static constexpr bool joint = false;    ///< Its values are whole pixels, not samples.
+    static constexpr bool integer = false;  ///< Its values are those of an integer type, and stay so.
+    static constexpr bool skips = false;    ///< It is a rank filter that leaves out holes.
+    /// It has `presorted`, which makes `line_size` values of a column, and `apply_sorted`, which takes those.
+    static constexpr bool presorts = false;
+    static constexpr int line_size = 2 * RadiusY + 1;
     static constexpr bool searches = false;  ///< It is a median that is too wide for a sorting network.
 
     /// What it does reach.

@@ -126,4 +126,22 @@ struct Stencil : Window<1, 1, Cells> {
     }
 };
 
+/// A Stencil on an image with holes: see `apply_around_holes`. Constants: the hole, then the function's.
+template <class Plain, bool Guarded>
+struct ValidStencil;
+
+template <class Function, Shape Cells, int Constants, bool Guarded>
+struct ValidStencil<Stencil<Function, Cells, Constants>, Guarded> : Window<1, 1, Cells> {
+    static constexpr int constant_count = 1 + Constants;
+
+    template <int Count, class At>
+    static PIXWELD_DEVICE void apply(const At& at, const float* constants, float (&results)[Count]) {
+        PIXWELD_UNROLL
+        for (int n = 0; n < Count; ++n) {
+            results[n] = apply_around_holes<Function, Guarded>([&](int dx, int dy) { return at(n, dx, dy); },
+                                                               constants[0], constants + 1);
+        }
+    }
+};
+
 }  // namespace pixweld::device

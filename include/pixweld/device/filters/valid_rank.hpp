@@ -1,0 +1,241 @@
+// Rank filters that leave out the holes of a window, and give a hole where its centre is one.
+//
+// Constants: the value that holes have. `Lowest` says that it is the lowest code of an integer type.
+#pragma once
+
+#include "pixweld/device/filters/rank.hpp"
+
+namespace pixweld::device {
+
+/// Tells holes from valid samples. Flags and counts are integers in a word: one for a float, and one in each
+/// half for a Pair.
+template <class Value, bool Lowest>
+struct HoleFinder {
+    static constexpr Word one = 1;
+    float hole;
+
+    PIXWELD_DEVICE explicit HoleFinder(const float* constants) : hole(constants[0]) {}
+
+    PIXWELD_DEVICE Word is_valid(float sample) const { return sample != hole ? 1 : 0; }
+    static PIXWELD_DEVICE float pick(Word flag, float yes, float no) { return flag != 0 ? yes : no; }
+    static PIXWELD_DEVICE float bottom() { return from_bits(sign_bit | infinity_bits); }
+    static PIXWELD_DEVICE float top() { return from_bits(infinity_bits); }
+
+    // A count travels among a line's samples.
+    static PIXWELD_DEVICE float as_value(Word count) { return from_bits(count); }
+    static PIXWELD_DEVICE Word as_count(float value) { return bits_of(value); }
+};
+
+template <class Sample, bool Lowest>
+struct HoleFinder<Pair<Sample>, Lowest> {
+    using Two = Pair<Sample>;
+    static constexpr Word one = 0x10001;
+    Two hole;
+
+    PIXWELD_DEVICE explicit HoleFinder(const float* constants)
+        : hole(Lowest ? bottom() : Two::of(constants[0], constants[0])) {}
+
+    PIXWELD_DEVICE Word is_valid(Two samples) const {
+        return lower(Pair<U16>{samples.halves ^ hole.halves}, {one}).halves;
+    }
+    static PIXWELD_DEVICE Two pick(Word flags, Two yes, Two no) {
+        return {no.halves ^ ((yes.halves ^ no.halves) & flags * 0xffff)};
+    }
+    static PIXWELD_DEVICE Two bottom() { return {Sample::lowest < 0 ? 0x80008000 : 0}; }
+    static PIXWELD_DEVICE Two top() { return {~bottom().halves}; }
+
+    static PIXWELD_DEVICE Two as_value(Word counts) { return {counts}; }
+    static PIXWELD_DEVICE Word as_count(Two value) { return value.halves; }
+};
+
+/// A hole becomes the value that loses every comparison.
+template <bool Highest, class Value, bool Lowest>
+PIXWELD_DEVICE Value as_loser(const HoleFinder<Value, Lowest>& finder, Value sample) {
+    if constexpr (Highest && Lowest) return sample;
+    return finder.pick(finder.is_valid(sample), sample, Highest ? finder.bottom() : finder.top());
+}
+
+template <class Plain, bool Lowest>
+struct ValidRank;
+
+template <bool Highest, int RadiusX, int RadiusY, Shape Cells, class Sample, bool Lowest>
+struct ValidRank<Extreme<Highest, RadiusX, RadiusY, Cells, Sample>, Lowest>
+    : Rank<RadiusX, RadiusY, Cells, Sample> {
+    static constexpr int constant_count = 1;
+    static constexpr bool skips = true;
+    static constexpr bool presorts = Cells == Shape::square;
+    static constexpr int line_size = presorts ? 1 : 2 * RadiusY + 1;
+
+    template <class Value, int Size>
+    static PIXWELD_DEVICE Keys<Value, 1> presorted(const Keys<Value, Size>& column, const float* constants) {
+        const HoleFinder<Value, Lowest> finder(constants);
+        Value result = as_loser<Highest>(finder, column[0]);
+        PIXWELD_UNROLL
+        for (int n = 1; n < Size; ++n) result = winner(result, as_loser<Highest>(finder, column[n]));
+        return {{result}};
+    }
+
+    /// `results` holds the centres at first.
+    template <int Stride, int Count, class Line, class Value>
+    static PIXWELD_DEVICE void apply_sorted(const Line& line, const float* constants,
+                                            Value (&results)[Count]) {
+        const HoleFinder<Value, Lowest> finder(constants);
+        PIXWELD_UNROLL
+        for (int n = 0; n < Count; ++n) {
+            Value result = line(n, -RadiusX)[0];
+            PIXWELD_UNROLL
+            for (int dx = 1 - RadiusX; dx <= RadiusX; ++dx) result = winner(result, line(n, dx)[0]);
+            results[n] = finder.pick(finder.is_valid(results[n]), result, finder.hole);
+        }
+    }
+
+    template <int Count, class At, class Value>
+    static PIXWELD_DEVICE void apply(const At& at, const float* constants, Value (&results)[Count]) {
+        const HoleFinder<Value, Lowest> finder(constants);
+        Extreme<Highest, RadiusX, RadiusY, Cells, Sample>::apply(
+            [&](int n, int dx, int dy) { return as_loser<Highest>(finder, at(n, dx, dy)); }, constants,
+            results);
+        PIXWELD_UNROLL
+        for (int n = 0; n < Count; ++n)
+            results[n] = finder.pick(finder.is_valid(at(n, 0, 0)), results[n], finder.hole);
+    }
+
+private:
+    template <class Value>
+    static PIXWELD_DEVICE Value winner(Value a, Value b) {
+        return Highest ? higher(a, b) : lower(a, b);
+    }
+};
+
+/// Holes are sorted below all samples. The lower middle of the valid ones then lies above the window's middle
+/// by half of the holes, rounded down.
+template <int Radius, Shape Cells, class Sample, bool Lowest>
+struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, Cells, Sample> {
+    using Plain = Median<Radius, Cells, Sample>;
+    using Plain::cells, Plain::side;
+    static constexpr int constant_count = 1;
+    static constexpr bool skips = true;
+    static constexpr int line_size = side + (Plain::presorts ? 1 : 0);
+
+    /// The sorted samples, and then the count of the valid ones.
+    template <class Value>
+    static PIXWELD_DEVICE Keys<Value, side + 1> presorted(Keys<Value, side> column, const float* constants) {
+        const HoleFinder<Value, Lowest> finder(constants);
+        const Word valid = sink_holes(finder, column);
+        column = sorted<Plain::multiplies>(column);
+        Keys<Value, side + 1> line;
+        PIXWELD_UNROLL
+        for (int n = 0; n < side; ++n) line[n] = column[n];
+        line[side] = finder.as_value(valid);
+        return line;
+    }
+
+    /// `results` holds the centres at first.
+    template <int Stride, int Count, class Line, class Value>
+    static PIXWELD_DEVICE void apply_sorted(const Line& line, const float* constants,
+                                            Value (&results)[Count]) {
+        using Finder = HoleFinder<Value, Lowest>;
+        const Finder finder(constants);
+        Word holes[Count];
+        Word is_valid[Count];
+        Word any_counts = 0;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Count; ++n) {
+            Word valid = 0;
+            PIXWELD_UNROLL
+            for (int offset = -Radius; offset <= Radius; ++offset)
+                valid += finder.as_count(line(n, offset)[side]);
+            holes[n] = cells * Finder::one - valid;
+            is_valid[n] = finder.is_valid(results[n]);
+            any_counts |= holes[n] & is_valid[n] * 0xffff;
+        }
+
+        const auto samples = [&](int n, int offset) { return line(n, offset).template part<0, side>(); };
+        // Away from the edge of a large hole, windows seldom have more than a few, which take far less work.
+        if (Radius > 2 ||
+            is_true_in_any_lane((any_counts & ~(((2U << few_digits) - 1) * Finder::one)) != 0)) {
+            select_all<Stride, digits, Finder>(samples, holes, results);
+        } else if constexpr (few_digits == 0) {
+            Plain::template apply_sorted<Stride>(samples, constants, results);
+        } else if constexpr (Radius == 2) {
+            select_all<Stride, few_digits, Finder>(samples, holes, results);
+        }
+        PIXWELD_UNROLL
+        for (int n = 0; n < Count; ++n) results[n] = finder.pick(is_valid[n], results[n], finder.hole);
+    }
+
+    template <int Count, class At, class Value>
+    static PIXWELD_DEVICE void apply(const At& at, const float* constants, Value (&results)[Count]) {
+        using Finder = HoleFinder<Value, Lowest>;
+        const Finder finder(constants);
+        if constexpr (Plain::presorts) {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Count; ++n) results[n] = at(n, 0, 0);
+            return apply_sorted<1>(
+                [&](int n, int dy) { return presorted(Plain::row_of(at, n, dy), constants); }, constants,
+                results);
+        } else if constexpr (Plain::small) {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Count; ++n) {
+                Keys<Value, cells> window = Plain::window_of(at, n);
+                const Word holes = cells * Finder::one - sink_holes(finder, window);
+                results[n] = select<digits, Finder>(sorted<false>(window), Keys<Value, 0>{}, holes);
+            }
+        } else {
+            Word valid[Count] = {};
+            Plain::for_each_cell([&](int dx, int dy) {
+                PIXWELD_UNROLL
+                for (int n = 0; n < Count; ++n) valid[n] += finder.is_valid(at(n, dx, dy));
+            });
+            Plain::search([&](int n, int dx, int dy) { return as_loser<true>(finder, at(n, dx, dy)); },
+                          [&](int n) { return float(cells / 2 + (cells - valid[n]) / 2); }, results);
+        }
+        PIXWELD_UNROLL
+        for (int n = 0; n < Count; ++n)
+            results[n] = finder.pick(finder.is_valid(at(n, 0, 0)), results[n], finder.hole);
+    }
+
+private:
+    // The binary digits of half of a small window's holes: of any window's, and of the usual ones'.
+    static constexpr int digits = cells < 8 ? 2 : cells < 16 ? 3 : cells < 32 ? 4 : 5;
+    static constexpr int few_digits = Radius - 1;
+
+    /// Gives the count of the valid samples.
+    template <class Finder, class Value, int Size>
+    static PIXWELD_DEVICE Word sink_holes(const Finder& finder, Keys<Value, Size>& samples) {
+        Word valid = 0;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Size; ++n) {
+            valid += finder.is_valid(samples[n]);
+            samples[n] = as_loser<true>(finder, samples[n]);
+        }
+        return valid;
+    }
+
+    template <int Stride, int Digits, class Finder, int Count, class Line, class Value>
+    static PIXWELD_DEVICE void select_all(const Line& line, const Word (&holes)[Count],
+                                          Value (&results)[Count]) {
+        Plain::template for_each_window<Stride, Count>(line, [&](int n, const auto& many, const auto& few) {
+            results[n] = select<Digits, Finder>(many, few, holes[n]);
+        });
+    }
+
+    /// As `median_of`, once `many` has moved down by half of `holes`, one binary digit at a time.
+    template <int Digits, class Finder, class Value, int Many, int Few>
+    static PIXWELD_DEVICE Value select(Keys<Value, Many> many, const Keys<Value, Few>& few, Word holes) {
+        constexpr int middle = cells / 2;
+        PIXWELD_UNROLL
+        for (int digit = Digits - 1; digit >= 0; --digit) {
+            const Word moves = holes >> (digit + 1) & Finder::one;
+            PIXWELD_UNROLL
+            for (int n = middle - Few; n < Many; ++n) {
+                const int from = n + (1 << digit);
+                many[n] =
+                    Finder::pick(moves, from < Many ? many[smaller(from, Many - 1)] : Finder::top(), many[n]);
+            }
+        }
+        return median_of(many, few);
+    }
+};
+
+}  // namespace pixweld::device
