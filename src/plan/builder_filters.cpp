@@ -1,6 +1,7 @@
 // The Builder's methods for steps that look at neighbours.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "core/formats.hpp"
 #include "core/samples.hpp"

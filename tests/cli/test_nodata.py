@@ -300,9 +300,9 @@ def test_a_float_tag_matches_what_gdal_masks(dtype, tag):
         assert pipeline == "erode(3)" or (result[0][holes[1]] == 100).all()
 
     # Valid results that land on or beside the tag move out of its range.
-    halves = (near / 4).astype("f4")[None]
-    if np.isfinite(halves).any():
-        run("exposure(4)", halves.astype(dtype), tag)
+    smaller = (near / 2**40).astype("f4")[None]
+    if np.isfinite(smaller).any():
+        run(f"exposure({2**40})", smaller.astype(dtype), tag)
         assert not gdal_holes("b.tif").any()
 
 
