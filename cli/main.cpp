@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "commands.hpp"
+#include "core/spelling.hpp"
 #include "terminal.hpp"
 
 namespace {
@@ -168,6 +169,7 @@ int dispatch(int count, char** values) {
     app.footer(footer_with("run " + run_example));
 
     Request request;
+    request.options.spell_option = spell_as_flag;
     int status = wrong_command;
     const auto add_command = [&](const std::string& name, const std::string& help, const std::string& example,
                                  int (*command)(const Request&)) {
@@ -219,7 +221,7 @@ int main(int count, char** values) {
         complain("error", error.what(), Lines::keep);
         return wrong_command;
     } catch (const std::exception& error) {
-        complain("error", error.what());
+        complain("error", spelled(error.what(), spell_as_flag));
         const bool nothing_written = dynamic_cast<const UsageError*>(&error) != nullptr ||
                                      dynamic_cast<const DeviceError*>(&error) != nullptr;
         return nothing_written ? wrong_command : file_failed;

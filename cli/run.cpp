@@ -96,6 +96,8 @@ void report_interruption(const Request& request, const Report& report) {
 }  // namespace
 
 int run(const Request& request) {
+    if (request.output.empty() && !request.options.in_place)
+        throw UsageError("the output has no name: give one with -o, or replace the inputs with --in-place");
     const bool takes_standard_output = is_standard_output(request.output);
     if (request.json && takes_standard_output)
         throw UsageError(

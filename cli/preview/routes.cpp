@@ -1,6 +1,7 @@
 #include "preview/routes.hpp"
 
 #include "core/formats.hpp"
+#include "core/spelling.hpp"
 #include "display/samples.hpp"
 #include "display/thumbnail.hpp"
 #include "preview/download.hpp"
@@ -83,7 +84,7 @@ http::Response Routes::answer(const http::Request& request) {
             message.substr(0, message.rfind('\n', message.rfind('\n') - 1)).substr(message.find(": ") + 2);
         return json_response({{"error", printable(message)}, {"column", error.column()}}, 422);
     } catch (const Error& error) {
-        return failure(422, error.what());
+        return failure(422, spelled(error.what(), spell_as_flag));
     } catch (const std::bad_alloc&) {
         return failure(503, "there is not enough memory for it");
     } catch (const std::exception& error) {

@@ -4,6 +4,7 @@
 #include "batch/samples/inks.hpp"
 #include "batch/samples/masks.hpp"
 #include "codecs/photo/tags.hpp"
+#include "core/spelling.hpp"
 #include "display/samples.hpp"
 #include "preview/limits.hpp"
 
@@ -61,6 +62,7 @@ Layer Source::after(const Pipeline& pipeline, Engine& engine) const {
                               conversion.plans.front()->output};
     layer.remarks = warnings_of(conversion.findings, conversion.container);
     layer.remarks.insert(layer.remarks.end(), conversion.notes.begin(), conversion.notes.end());
+    for (std::string& remark : layer.remarks) remark = spelled(remark, spell_as_flag);
     return layer;
 }
 

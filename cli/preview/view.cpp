@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/formats.hpp"
+#include "core/spelling.hpp"
 #include "display/samples.hpp"
 #include "pipeline/lowering.hpp"
 #include "preview/parcel.hpp"
@@ -61,7 +62,8 @@ private:
         } catch (const Abandoned&) {
             throw;
         } catch (const Error& error) {
-            if (!answer_.contains("error")) answer_["error"] = printable(error.what());
+            if (!answer_.contains("error"))
+                answer_["error"] = printable(spelled(error.what(), spell_as_flag));
             return false;
         }
     }

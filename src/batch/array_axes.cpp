@@ -18,7 +18,7 @@ void choose_array_axes(Conversion& conversion, const FileOptions& options) {
     }
     if (!options.axes && has_ambiguous_axes(npy::shape_for(conversion.outputs))) {
         conversion.notes.emplace_back(
-            "an array has more channels than rows, so pixweld will read it only with --axes hwc");
+            "an array has more channels than rows, so pixweld will read it only with `--axes hwc`");
     }
 }
 

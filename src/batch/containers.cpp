@@ -32,11 +32,12 @@ void check_raw_out(const std::string& name, Container container, const FileOptio
     const Format format = Format::named(name);
     if (!has_frames(container))
         throw UsageError(
-            "--raw-out is for raw frames and Y4M, but the output is an image: use --type instead");
+            "`--raw-out` is for raw frames and Y4M, but the output is an image: use `--type` instead");
     if (container == Container::y4m && !y4m::holds(format))
         throw UsageError(fmt::format("Y4M cannot hold {}: use one of {}", name, y4m::format_list()));
     if (options.type.value_or(format.type) != format.type)
-        throw UsageError(fmt::format("--type {} contradicts --raw-out {}", to_string(*options.type), name));
+        throw UsageError(
+            fmt::format("`--type {}` contradicts `--raw-out {}`", to_string(*options.type), name));
 }
 
 /// For the result of `input`, whose own extension is `own`.
@@ -78,8 +79,8 @@ std::optional<Container> chosen_container(const FileOptions& options, const std:
     if (extension_of(file) != Extension::unknown) {
         const std::optional<Container> named = container_of(extension_of(file));
         if (container && container != named && !(container == Container::text && named == Container::csv)) {
-            throw UsageError(fmt::format("--format {} contradicts the name of the output {}", *options.format,
-                                         file.string()));
+            throw UsageError(fmt::format("`--format {}` contradicts the name of the output {}",
+                                         *options.format, file.string()));
         }
         container = named;
     }

@@ -127,8 +127,8 @@ std::optional<std::size_t> choose_pages(Conversion& conversion, bool holds_sever
         wanted = 0;
     } else if (!holds_several) {
         throw FileError(
-            fmt::format("the output holds one page, not {}: choose one with --page, {}or write a {}TIFF",
-                        pages.size(), conversion.container == Container::npy ? "give --axes pages, " : "",
+            fmt::format("the output holds one page, not {}: choose one with `--page`, {}or write a {}TIFF",
+                        pages.size(), conversion.container == Container::npy ? "give `--axes pages`, " : "",
                         conversion.container == Container::tiff ? "plain " : ""));
     }
     return std::nullopt;
@@ -153,7 +153,7 @@ void note_rescaling(const SampleRoute& route, const FileOptions& options, std::v
     const bool are_shades = white_of(from) < 255 && route.stored.type == SampleType::u8 && !options.type;
     if (route.gain == 1 || from.is_yuv() || to.is_yuv() || are_shades) return;
     notes.push_back(
-        fmt::format("{} samples were rescaled to {}: {} became {} (--keep-values keeps the numbers)",
+        fmt::format("{} samples were rescaled to {}: {} became {} (`--keep-values` keeps the numbers)",
                     type_name(route.stored), type_name(route.result.format), white_of(from), white_of(to)));
 }
 
@@ -167,8 +167,8 @@ const Pipeline& no_steps() {
 void check_sizes(Size size, std::span<const Reshape> reshapes, const FileOptions& options) {
     const auto check = [&](std::string_view subject) {
         if (size.width * size.height <= options.max_pixels) return;
-        throw FileError(fmt::format("{}{}x{} is more than {} pixels; --max-pixels raises the limit", subject,
-                                    size.width, size.height, options.max_pixels));
+        throw FileError(fmt::format("{}{}x{} is more than {} pixels; `--max-pixels` raises the limit",
+                                    subject, size.width, size.height, options.max_pixels));
     };
     check("");
     for (const Reshape& reshape : reshapes) {

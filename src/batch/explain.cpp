@@ -3,6 +3,7 @@
 #include "batch/containers.hpp"
 #include "batch/conversion.hpp"
 #include "batch/loss_policy.hpp"
+#include "core/spelling.hpp"
 #include "cpu/backend.hpp"
 #include "cuda/backend.hpp"
 #include "pixweld/error.hpp"
@@ -63,7 +64,8 @@ Conversion open_named(const Pipeline& pipeline, const std::filesystem::path& inp
 
 std::string explain(const Pipeline& pipeline, const std::filesystem::path& input,
                     const FileOptions& options) {
-    const Conversion conversion = open_named(pipeline, input, options);
+    const Conversion conversion =
+        with_spelled_errors(options.spell_option, [&] { return open_named(pipeline, input, options); });
     const Page& page = conversion.inputs().front();
     const Plan& plan = *conversion.plans.front();
     const std::string steps = abridged(pipeline.text());
@@ -91,7 +93,7 @@ std::string explain(const Pipeline& pipeline, const std::filesystem::path& input
     for (const std::string& note : conversion.notes) text += fmt::format("note: {}\n", note);
     for (const std::string& warning : warnings_of(conversion.findings, conversion.container))
         text += fmt::format("warning: {}\n", warning);
-    return text;
+    return spelled(text, options.spell_option);
 }
 
 }  // namespace pixweld

@@ -26,7 +26,7 @@ void refuse_mixing(const Kernel& kernel) {
                                                                              : nullptr;
         if (step == nullptr) continue;
         throw FileError(fmt::format(
-            "it is interlaced, and {} would mix its fields: deinterlace it first, or give --progressive",
+            "it is interlaced, and {} would mix its fields: deinterlace it first, or give `--progressive`",
             step));
     }
 }

@@ -35,8 +35,9 @@ bool can_hold(const Format& format, const Format& result) {
 
 Format with_type(Format format, const FileOptions& options) {
     if (format.packing != nullptr && options.type.value_or(format.type) != format.type) {
-        throw FileError(fmt::format("--type cannot change the samples of {}: choose a format with --raw-out",
-                                    format.packing->name));
+        throw FileError(
+            fmt::format("`--type` cannot change the samples of {}: choose a format with `--raw-out`",
+                        format.packing->name));
     }
     format.type = options.type.value_or(format.type);
     if (options.type) format.bits = 0;
@@ -65,17 +66,17 @@ Format picture_format(Format format, Container container) {
                         "channels(), {}or write a TIFF",
                         name, colors,
                         png && format.alpha == Alpha::none && colors <= 4
-                            ? "make the last one alpha with --alpha straight, "
+                            ? "make the last one alpha with `--alpha straight`, "
                             : ""));
     }
     const SampleType type = format.type;
     if (type != SampleType::u8 && (type != SampleType::u16 || jpeg) &&
         (type != SampleType::f32 || jpeg || png)) {
-        throw FileError(fmt::format("{} cannot hold {} samples: choose --type {}, or write a TIFF", name,
+        throw FileError(fmt::format("{} cannot hold {} samples: choose {}, or write a TIFF", name,
                                     to_string(type),
-                                    jpeg  ? "u8"
-                                    : png ? "u8 or u16"
-                                          : "u8, u16 or f32"));
+                                    jpeg  ? "`--type u8`"
+                                    : png ? "`--type u8` or `--type u16`"
+                                          : "`--type u8`, `--type u16` or `--type f32`"));
     }
     const bool alpha = png && format.alpha != Alpha::none;
     return {.type = type,
@@ -87,8 +88,9 @@ Format picture_format(Format format, Container container) {
 /// Its alpha is straight, and follows all other channels.
 Format pam_format(const Format& format) {
     if (format.type != SampleType::u8 && format.type != SampleType::u16) {
-        throw FileError(fmt::format("PAM cannot hold {} samples: choose --type u8 or u16, or write a TIFF",
-                                    to_string(format.type)));
+        throw FileError(
+            fmt::format("PAM cannot hold {} samples: choose `--type u8` or `--type u16`, or write a TIFF",
+                        to_string(format.type)));
     }
     return {.type = format.type,
             .channels = format.channels,
@@ -99,9 +101,9 @@ Format pam_format(const Format& format) {
 Format image_format(Format format, Container container, const FileOptions& options, Findings& findings) {
     if (container == Container::tiff && options.compression == Compression::jpeg &&
         format.type != SampleType::u8) {
-        throw FileError(
-            fmt::format("--compress jpeg cannot hold {} samples: choose --type u8, or another compression",
-                        type_name(format)));
+        throw FileError(fmt::format(
+            "`--compress jpeg` cannot hold {} samples: choose `--type u8`, or another compression",
+            type_name(format)));
     }
     if (container == Container::tiff) return format;
     if (container == Container::pam) return pam_format(format);
@@ -121,7 +123,7 @@ Format frame_layout(const Pipeline& pipeline, const Format& source, Container fr
     }
     const Format result = without_inks(plain_result(pipeline, source));
     if (to == Container::raw && !has_frames(from))
-        throw FileError("an image has no format as a raw frame: name one with --raw-out");
+        throw FileError("an image has no format as a raw frame: name one with `--raw-out`");
     const Format format = with_type(has_frames(from) && can_hold(source, result) ? source : result, options);
     return to == Container::raw ? format : y4m_format(format, options, findings);
 }
@@ -147,7 +149,7 @@ Format stored_format(const Page& page, const FileOptions& options) {
     Format format = page.format;
     if (format.bits == 0) format.white = page.maximum;
     if (options.alpha == Alpha::none && alpha_index(format) == 0)
-        throw FileError("--alpha none would make red of its first channel, which is alpha");
+        throw FileError("`--alpha none` would make red of its first channel, which is alpha");
     // An image with no channel to spare has no alpha, whatever the option says of the rest of a batch.
     if (options.alpha && without_padding(format).channels > (format.cmyk ? 4 : page.rgb ? 3 : 1))
         format.alpha = *options.alpha;

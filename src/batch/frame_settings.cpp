@@ -20,7 +20,7 @@ void check_frames(std::span<const Page> inputs, const std::vector<Page>& outputs
         if (page.size() == first.size() && page.format == first.format) continue;
         throw FileError(fmt::format(
             "frames must be alike, but page 0 gives {}x{} of {} and page {} gives {}x{} of {}: resize() and "
-            "--raw-out can make them so",
+            "`--raw-out` can make them so",
             first.width, first.height, name_of(first.format), n, page.width, page.height,
             name_of(page.format)));
     }

@@ -34,7 +34,7 @@ std::vector<OptionScope> scopes_of(const FileOptions& options) {
     if (options.compression)
         scopes.push_back({"compress", "a TIFF output", [](Container, Container to) { return to == tiff; }});
     if (options.quality)
-        scopes.push_back({"quality", "a JPEG output, or a TIFF with --compress jpeg", is_jpeg_coded});
+        scopes.push_back({"quality", "a JPEG output, or a TIFF with `--compress jpeg`", is_jpeg_coded});
     if (options.progressive) {
         scopes.push_back({"progressive", "a JPEG output, or frames", [=](Container from, Container to) {
                               return to == jpeg || either_has_frames(from, to);
@@ -52,7 +52,7 @@ std::vector<OptionScope> scopes_of(const FileOptions& options) {
                           [](Container from, Container) { return from == tiff || from == png; }});
     }
     if (options.rescale && !options.type)
-        scopes.push_back({"rescale", "--type, or an output that is Y4M or raw frames", gives_frames});
+        scopes.push_back({"rescale", "`--type`, or an output that is Y4M or raw frames", gives_frames});
     if (options.axes) {
         scopes.push_back({"axes", "an input or an output that is .npy",
                           [](Container from, Container to) { return from == npy || to == npy; }});
@@ -88,7 +88,7 @@ void refuse_idle_options(const std::vector<Assignment>& all, std::optional<Conta
         if (std::ranges::any_of(all, by_name) || (!options.raw && std::ranges::any_of(all, by_content)))
             continue;
         throw UsageError(
-            fmt::format("--{} applies to no file of this command: it needs {}", scope.name, scope.needs));
+            fmt::format("`--{}` applies to no file of this command: it needs {}", scope.name, scope.needs));
     }
 }
 

@@ -9,6 +9,7 @@
 #include "batch/replacing.hpp"
 #include "batch/runner.hpp"
 #include "core/formats.hpp"
+#include "core/spelling.hpp"
 #include "core/views.hpp"
 #include "pixweld/error.hpp"
 
@@ -83,7 +84,7 @@ Image read_frame(Conversion& conversion) {
     const Image stored(page.width, page.height, conversion.plans.front()->input);
     frames.read(bytes_at(stored.view().data));
     if (!conversion.only_page && frames.next())
-        throw FileError("it has several frames: choose one with --page");
+        throw FileError("it has several frames: choose one with `--page`");
     Image image(page.width, page.height, conversion.outputs.front().format);
     conversion.run_frame(0, tags, {stored.view(), image.view()}, [](const Pipeline& steps, const Task& task) {
         steps.run(task.input, task.output, {.device = Device::cpu()});
@@ -92,9 +93,9 @@ Image read_frame(Conversion& conversion) {
 }
 
 template <class Work>
-auto naming(const std::filesystem::path& path, const Work& work) {
+auto naming(const std::filesystem::path& path, const FileOptions& options, const Work& work) {
     try {
-        return work();
+        return with_spelled_errors(options.spell_option, work);
     } catch (const FileError& error) {
         throw FileError(fmt::format("{}: {}", path.string(), error.what()));
     }
@@ -104,12 +105,12 @@ auto naming(const std::filesystem::path& path, const Work& work) {
 
 LoadedImage read_image(const std::filesystem::path& path, FileOptions options) {
     options.device = Device::cpu();
-    return naming(path, [&] {
+    return naming(path, options, [&] {
         const Pipeline pipeline;
         Input input = open_input(path, false, hints_of(options));
         if (const auto pages = std::ranges::count(input.contents().pages, false, &Page::is_attachment);
             pages > 1 && !options.page)
-            throw FileError(fmt::format("it has {} pages: choose one with --page", pages));
+            throw FileError(fmt::format("it has {} pages: choose one with `--page`", pages));
         ListedFile file{.size = input.file ? input.file->size() : 0};
         Conversion& conversion = file.opened.emplace(pipeline, std::move(input), Container::npy, options,
                                                      FileContext{path}, Purpose::array);
@@ -130,7 +131,7 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
                                      const SampleFacts& facts, const std::uint8_t* mask,
                                      FileOptions options) {
     options.device = Device::cpu();
-    return naming(path, [&] {
+    return naming(path, options, [&] {
         const std::optional<Container> container = chosen_container(options, path);
         if (!container || container == Container::raw) {
             throw UsageError(fmt::format(

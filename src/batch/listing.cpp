@@ -33,14 +33,14 @@ bool is_folder(const std::optional<FileStatus>& status) {
 
 void check_options(const fs::path& output, const FileOptions& options) {
     if (output.empty() && !options.in_place)
-        throw UsageError("the output has no name: give one with -o, or replace the inputs with --in-place");
+        throw UsageError("the output has no name: give one, or replace the inputs with `--in-place`");
     if (options.allow_loss && !options.in_place)
-        throw UsageError("--allow-loss applies to no file of this command: it needs --in-place");
+        throw UsageError("`--allow-loss` applies to no file of this command: it needs `--in-place`");
     if (options.suffix.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
-        throw UsageError("--suffix is part of a file's name, so it cannot contain '/'");
+        throw UsageError("`--suffix` is part of a file's name, so it cannot contain '/'");
     }
     if (options.shard.index >= options.shard.count)
-        throw UsageError("--shard K/N counts from 0, so K must be less than N");
+        throw UsageError("`--shard K/N` counts from 0, so K must be less than N");
 }
 
 void refuse_foreign_output(const fs::path& output) {
@@ -105,15 +105,15 @@ private:
         const PassedOver& others = listing_.passed_over;
         throw UsageError(fmt::format(
             "there are no images among the inputs{}{}", others.empty() ? "" : ", only " + describe(others),
-            !options_.recursive && others.contains("subfolder") ? "; --recursive looks in subfolders too"
+            !options_.recursive && others.contains("subfolder") ? "; `--recursive` looks in subfolders too"
                                                                 : ""));
     }
 
     void add_only_file(const fs::path& input) {
         if (!options_.suffix.empty())
-            throw UsageError("--suffix applies to no file of this command: it needs an output folder");
+            throw UsageError("`--suffix` applies to no file of this command: it needs an output folder");
         if (piped_ && options_.skip_existing)
-            throw UsageError("--skip-existing applies to no file of this command: the output is a pipe");
+            throw UsageError("`--skip-existing` applies to no file of this command: the output is a pipe");
         container_ = chosen_container(options_, output_);
         add({.input = input,
              .output = output_,
@@ -278,23 +278,23 @@ private:
 
         if (const auto kernel = kernels_.find(existing.identity); kernel != kernels_.end()) {
             throw UsageError(fmt::format(
-                "the output {} would replace the kernel file {}: choose another output or a --suffix",
+                "the output {} would replace the kernel file {}: choose another output or a `--suffix`",
                 assignment.output, kernel->second->string()));
         }
         const bool own_input = is_own_input(assignment, existing);
         if (const auto input = inputs_.find(existing.identity);
             input != inputs_.end() && !(own_input && options_.in_place)) {
             const bool could_resume = !piped_ && !options_.skip_existing;
-            throw UsageError(
-                fmt::format("the output {} would replace the input {}: choose another output or a --suffix{}",
-                            assignment.output, input->second,
-                            own_input      ? ", or allow it with --in-place"
-                            : could_resume ? ", or if an earlier run wrote it, resume with --skip-existing"
-                                           : ""));
+            throw UsageError(fmt::format(
+                "the output {} would replace the input {}: choose another output or a `--suffix`{}",
+                assignment.output, input->second,
+                own_input      ? ", or allow it with `--in-place`"
+                : could_resume ? ", or if an earlier run wrote it, resume with `--skip-existing`"
+                               : ""));
         }
         if (own_input && options_.skip_existing) {
             throw UsageError(
-                "--skip-existing cannot resume --in-place work: every output exists from the start");
+                "`--skip-existing` cannot resume `--in-place` work: every output exists from the start");
         }
     }
 

@@ -55,7 +55,7 @@ void refuse_losses(const Findings& findings, Container container) {
     throw FileError(
         fmt::format("it is left untouched, because replacing it would lose content: {}. Write the result "
                     "elsewhere, or give "
-                    "--allow-loss",
+                    "`--allow-loss`",
                     fmt::join(losses, "; ")));
 }
 

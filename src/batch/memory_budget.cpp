@@ -31,9 +31,10 @@ MemoryBudget::~MemoryBudget() { cpu::limit_kept_scratch(); }
 
 void MemoryBudget::check(std::uint64_t needed, std::uint64_t cap, bool is_chosen) {
     if (needed <= cap) return;
-    throw FileError(fmt::format(
-        "it needs {} of memory for these steps, but {} {}", as_amount(needed),
-        is_chosen ? "--memory allows" : "without a larger --memory pixweld takes at most", as_amount(cap)));
+    const std::string limit =
+        is_chosen ? "`--memory` allows " + as_amount(cap)
+                  : fmt::format("pixweld takes at most {}; a larger `--memory` allows more", as_amount(cap));
+    throw FileError(fmt::format("it needs {} of memory for these steps, but {}", as_amount(needed), limit));
 }
 
 MemoryGrant MemoryBudget::take(std::uint64_t needed, std::uint64_t wanted) {

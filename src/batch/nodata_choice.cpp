@@ -39,16 +39,16 @@ std::optional<std::string> choose_nodata(const std::optional<std::string>& decla
                                          Findings& findings) {
     if (!declared) {
         if (options.out_nodata)
-            findings.warn("--out-nodata has no effect, as no nodata is declared: --nodata names one");
+            findings.warn("`--out-nodata` has no effect, as no nodata is declared: `--nodata` names one");
         return std::nullopt;
     }
     if (source.packing != nullptr)
-        throw FileError(fmt::format("--nodata does not apply to {}", source.packing->name));
+        throw FileError(fmt::format("`--nodata` does not apply to {}", source.packing->name));
     const std::string& text = *declared;
     source.nodata = parse_nodata(text);
     if (!source.nodata) {
-        throw FileError(
-            fmt::format("its nodata, '{:.40}', is not a number: give one with --nodata, or none", text));
+        throw FileError(fmt::format(
+            "its nodata, '{:.40}', is not a number; give one with `--nodata`, or `--nodata none`", text));
     }
     const bool occurs = stored_nodata(source).has_value();
     if (!occurs && options.nodata)
@@ -59,7 +59,7 @@ std::optional<std::string> choose_nodata(const std::optional<std::string>& decla
         options.out_nodata.value_or(gain == 1 ? *source.nodata : std::round(gain * *source.nodata));
     const bool changes = target.type != source.type || target.bits != source.bits;
     if ((options.out_nodata || (changes && occurs)) && !holds_nodata(target, value)) {
-        throw FileError(fmt::format("{} cannot hold the nodata value {}: choose another with --out-nodata",
+        throw FileError(fmt::format("{} cannot hold the nodata value {}: choose another with `--out-nodata`",
                                     type_name(target), value));
     }
     target.nodata = value;
@@ -67,7 +67,7 @@ std::optional<std::string> choose_nodata(const std::optional<std::string>& decla
         opacity_of_nodata(source) != opacity_of_nodata(target)) {
         findings.warn(
             fmt::format("an alpha of {} is nodata too and is written as {}, which changes its opacity: see "
-                        "--out-nodata and --nodata none",
+                        "`--out-nodata` and `--nodata none`",
                         text, value));
     }
     return options.out_nodata || gain != 1 ? fmt::format("{}", value) : text;

@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 
+#include "core/spelling.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
 #include "pixweld/files.hpp"
@@ -131,16 +132,21 @@ bool set_value(FileOptions& options, std::string_view name, const std::string& t
 }  // namespace
 
 void FileOptions::set(std::string_view name, std::string_view value) {
+    bool is_known = true;
     try {
         const auto flag = std::ranges::find(flag_options, name, &FlagOption::name);
         if (flag != flag_options.end()) {
             if (!value.empty()) throw UsageError(fmt::format("it takes no value, not '{}'", value));
             this->*flag->member = true;
         } else if (!set_value(*this, name, std::string(value))) {
+            is_known = false;
             throw UsageError("there is no such option");
         }
     } catch (const UsageError& error) {
-        throw UsageError(fmt::format("--{}: {}", name, error.what()));
+        std::string option =
+            is_known ? spelled(fmt::format("`--{}`", name), spell_option) : std::string(name);
+        if (option.ends_with('=')) option.pop_back();
+        throw UsageError(fmt::format("{}: {}", option, error.what()));
     }
 }
 

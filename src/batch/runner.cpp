@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "batch/file_job.hpp"
+#include "core/spelling.hpp"
 #include "core/stopwatch.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/thread_pool.hpp"
@@ -138,6 +139,20 @@ void add_results(Report& report, Listing listing) {
     report.notes.insert(report.notes.end(), notes.begin(), notes.end());
 }
 
+void spell_messages(Listing& listing, const OptionSpeller& speller) {
+    const auto spell = [&](std::string& message) {
+        if (has_marked_option(message)) message = spelled(message, speller);
+    };
+    for (ListedFile& file : listing.files) {
+        spell(file.result.error);
+        std::ranges::for_each(file.result.warnings, spell);
+        std::ranges::for_each(file.notes, spell);
+    }
+    std::set<std::string> notes;
+    for (const std::string& note : listing.notes) notes.insert(spelled(note, speller));
+    listing.notes = std::move(notes);
+}
+
 }  // namespace
 
 std::string to_string(FileResult::Status status) {
@@ -146,7 +161,11 @@ std::string to_string(FileResult::Status status) {
 
 Listing list_files(const Pipeline& pipeline, const std::vector<std::filesystem::path>& inputs,
                    const std::filesystem::path& output, const FileOptions& options) {
-    return list_files(inputs, output, kernel_files(PipelineAccess::steps(pipeline)), options);
+    Listing listing = with_spelled_errors(options.spell_option, [&] {
+        return list_files(inputs, output, kernel_files(PipelineAccess::steps(pipeline)), options);
+    });
+    spell_messages(listing, options.spell_option);
+    return listing;
 }
 
 Report run_files(const Pipeline& pipeline, const std::vector<std::filesystem::path>& inputs,
@@ -197,6 +216,7 @@ Report run_listed(const Pipeline& pipeline, Listing listing, const FileOptions& 
     Report report;
     for (const Worker& worker : workers) add(report.stages, worker.times);
     processor.finish(report);
+    spell_messages(listing, options.spell_option);
     add_results(report, std::move(listing));
     return report;
 }

@@ -35,7 +35,7 @@ void report_misfits(const text::FloatMisfits& misfits, bool computes, const File
         conversion.findings.lose(fmt::format("{} is rounded to float32, {}", cell, reason));
     } else if (!misfits.rounded.empty() && !computes && !options.type) {
         conversion.notes.emplace_back(
-            "the numbers of text were rounded to f32, which has about 7 digits (--type f64 keeps them)");
+            "the numbers of text were rounded to f32, which has about 7 digits (`--type f64` keeps them)");
     }
 }
 

@@ -25,7 +25,7 @@ bool sets_range(const Pipeline& pipeline) {
 
 void check_type_options(const FileOptions& options) {
     if (options.keep_values && options.rescale)
-        throw UsageError("--keep-values and --rescale contradict each other: give one of them");
+        throw UsageError("`--keep-values` and `--rescale` contradict each other: give one of them");
 }
 
 void choose_white(const Pipeline& pipeline, const Format& source, Format& target,
@@ -35,16 +35,16 @@ void choose_white(const Pipeline& pipeline, const Format& source, Format& target
     if (white == white_of(target) || options.rescale) return;
     const bool can_keep = !source.is_yuv() && target.packing == nullptr;
     if (options.keep_values) {
-        if (!can_keep) throw UsageError("--keep-values does not apply to YUV or to a packed format");
+        if (!can_keep) throw UsageError("`--keep-values` does not apply to YUV or to a packed format");
         target.white = white;
         return;
     }
     if ((is_type_of_pictures(source.type) && is_type_of_pictures(target.type)) || sets_range(pipeline))
         return;
     throw UsageError(fmt::format(
-        "the change from {} to {} needs {}--rescale, which maps white to white, so that {} becomes {}",
+        "the change from {} to {} needs {}`--rescale`, which maps white to white, so that {} becomes {}",
         type_name(source), type_name(target),
-        can_keep ? "either --keep-values, which keeps the numbers, or " : "", white, white_of(target)));
+        can_keep ? "either `--keep-values`, which keeps the numbers, or " : "", white, white_of(target)));
 }
 
 }  // namespace pixweld

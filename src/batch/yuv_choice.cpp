@@ -66,7 +66,7 @@ Format y4m_format(const Format& format, const FileOptions& options, Findings& fi
     }
     if (options.type && options.type != SampleType::u8 && options.type != SampleType::u16)
         throw FileError(
-            fmt::format("Y4M cannot hold --type {}: it has u8 and u16", to_string(*options.type)));
+            fmt::format("Y4M cannot hold `--type {}`: it has u8 and u16", to_string(*options.type)));
     const Packing* packing = format.packing;
     const char* const sampling = packing == nullptr || packing->across == 1 ? "444"
                                  : packing->down == 1                       ? "422"

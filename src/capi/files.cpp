@@ -29,8 +29,13 @@ Handles<pixweld_report, const ReportObject>& reports() {
     return platform::made_once([] { return Handles<pixweld_report, const ReportObject>("report"); });
 }
 
+/// As an entry of the list of options, in C and in C#.
+std::string spell_as_entry(std::string_view name, std::string_view value) {
+    return fmt::format(R"("{}{}{}")", name, value.empty() ? "" : "=", value);
+}
+
 FileOptions file_options_from(const char* const* list) {
-    FileOptions options;
+    FileOptions options{.spell_option = spell_as_entry};
     for (; list != nullptr && *list != nullptr; ++list) {
         const std::string_view option = *list;
         if (option.starts_with('-'))

@@ -38,7 +38,7 @@ void drop_unwritten(const Page& page, Findings& findings) {
     if (page.nodata) findings.drop(fmt::format("nodata ({:.40})", *page.nodata), Cause::container);
     if (page.trailer) findings.drop(page.trailer->name, Cause::container);
     if (page.storage.compression.value_or(Compression::none) != Compression::none)
-        findings.warn("the output is not compressed: --compress is for TIFF");
+        findings.warn("the output is not compressed: `--compress` is for TIFF");
 }
 
 std::string_view name_of(Container container) {

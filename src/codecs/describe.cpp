@@ -4,6 +4,7 @@
 #include "codecs/frames/y4m.hpp"
 #include "codecs/input.hpp"
 #include "core/formats.hpp"
+#include "core/spelling.hpp"
 
 namespace pixweld {
 namespace {
@@ -30,7 +31,7 @@ std::string describe_formats() {
         "  jpg         JPEG (.jpg, .jpeg, .mpo, ...): u8, grey, RGB or CMYK\n"
         "  pnm         PBM, PGM, PPM and PFM (.pnm, .pbm, .pgm, .ppm, .pfm): u8, u16 or f32, grey or RGB\n"
         "  pam         PAM (.pam): u8 or u16, any channels, with alpha or without\n"
-        "  npy         a NumPy array (.npy): any sample type, H x W, H x W x C, or as --axes says\n"
+        "  npy         a NumPy array (.npy): any sample type, H x W, H x W x C, or with other axes\n"
         "  txt         a text matrix (.txt), one row a line: one channel, of f32 or f64\n"
         "  csv         the same (.csv), written with commas\n"
         "  y4m         YUV4MPEG2 (.y4m): {}\n"
@@ -38,7 +39,7 @@ std::string describe_formats() {
         "\nSidecars of TIFF, PNG, JPEG and PNM, read and written: world files (.tfw, .pgw, .jgw, .wld), "
         ".prj,\n"
         ".aux.xml, .msk and RPC files. The overviews of an .ovr are rebuilt inside a TIFF.\n"
-        "\nMemory formats, for --raw, --raw-out and the library (a name may end in le, as FFmpeg's do):\n",
+        "\nMemory formats, for raw frames and the library (a name may end in le, as FFmpeg's do):\n",
         y4m::format_list());
     for (const std::string_view name : format_names())
         text += fmt::format("  {:<12}{}\n", name, layout_of(Format::named(name)));
@@ -63,9 +64,10 @@ FileInfo inspect_with(const std::filesystem::path& path, const FileOptions& opti
         constexpr int first_transposed = 5;
         if (info.orientation >= first_transposed) std::swap(info.width, info.height);
         for (; input.frames && input.frames->next(); ++info.pages) input.frames->skip();
+        info.unsupported = spelled(info.unsupported, options.spell_option);
         return info;
     } catch (const FileError& error) {
-        throw FileError(fmt::format("{}: {}", path.string(), error.what()));
+        throw FileError(fmt::format("{}: {}", path.string(), spelled(error.what(), options.spell_option)));
     }
 }
 

@@ -25,7 +25,7 @@ using namespace std::string_view_literals;
 constexpr std::size_t signature_bytes = 16;
 constexpr std::size_t telling_bytes = 4096;  ///< Of a file without a signature.
 constexpr std::string_view unknown_format = "not TIFF, PNG, JPEG, PNM, NumPy, Y4M or a text matrix";
-constexpr std::string_view raw_advice = "raw frames need --raw FORMAT:WxH";
+constexpr std::string_view raw_advice = "raw frames need `--raw FORMAT:WxH`";
 
 struct Signature {
     std::string_view start;

@@ -272,7 +272,7 @@ TEST_F(CApi, ReplacesInputsWithoutAnOutputAndCountsWhatItPassesOver) {
     const char* const inputs[] = {scratch.path.c_str(), nullptr};
     pixweld_report* report = nullptr;
     EXPECT_FAILS(pixweld_pipeline_run_files(invert, inputs, nullptr, nullptr, &report), PIXWELD_ERROR_USAGE,
-                 "the output has no name");
+                 R"(the output has no name: give one, or replace the inputs with "in-place")");
 
     const char* const options[] = {"in-place", "allow-loss", "background=#102030", "device=cpu", nullptr};
     ASSERT_EQ(pixweld_pipeline_run_files(invert, inputs, nullptr, options, &report), PIXWELD_OK);

@@ -51,8 +51,8 @@ nb::object write_file(const Path& path, const Array& array, const Keywords& keyw
         [&] { return write_image(path, views->front(), known.facts, known.mask_bytes(), keywords.common); }));
 }
 
-nb::dict inspect_file(const Path& path) {
-    const FileInfo info = without_gil([&] { return inspect(path); });
+nb::dict inspect_file(const Path& path, const Keywords& keywords) {
+    const FileInfo info = without_gil([&] { return inspect_with(path, keywords.common); });
     nb::dict facts;
     facts["format"] = info.container;
     facts["width"] = info.width;

@@ -1,9 +1,13 @@
 // The module itself: errors, pipelines and keywords.
 #include "module.hpp"
 
+#include <nanobind/stl/map.h>
+
 #include <thread>
 
+#include "core/spelling.hpp"
 #include "cuda/backend.hpp"
+#include "spelling.hpp"
 
 namespace pixweld::python {
 namespace {
@@ -40,8 +44,13 @@ void bind_pipeline(nb::module_& module) {
 }
 
 void bind_keywords(nb::module_& module) {
+    nb::class_<KeywordSpeller>(module, "KeywordSpeller")
+        .def(nb::init<const std::map<std::string, std::string>&>());
     nb::class_<Keywords>(module, "Keywords")
-        .def(nb::init<>())
+        .def("__init__",
+             [](Keywords* self, const KeywordSpeller& speller) {
+                 new (self) Keywords{.common = {.spell_option = speller}};
+             })
         .def("set", [](Keywords& self, const std::string& name,
                        const nb::bytes& value) { self.common.set(name, text_of(value)); })
         .def("set_layout",
@@ -69,7 +78,13 @@ Unlocked::~Unlocked() {
     }
 }
 
-nb::object message_of(std::string_view text) {
+nb::object message_of(std::string_view marked) {
+    std::string text(marked);
+    // The functions for files have replaced their marks, so these come from a call on arrays.
+    if (has_marked_option(text)) {
+        const nb::object speller = nb::module_::import_("pixweld._keywords").attr("call_speller")();
+        text = spelled(text, nb::cast<KeywordSpeller>(speller));
+    }
     PyObject* message = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace");
     if (message == nullptr) throw nb::python_error();
     return nb::steal(message);

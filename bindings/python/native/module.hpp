@@ -33,7 +33,7 @@ private:
 };
 
 /// A message may quote a file's name or content, which need not be UTF-8.
-nb::object message_of(std::string_view text);
+nb::object message_of(std::string_view marked);
 nb::list messages_of(const std::vector<std::string>& texts);
 
 }  // namespace pixweld::python

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from . import _native
 from ._errors import UsageError, warn
 from ._images import ImageArray, image_array, mask_bytes, record_of
-from ._keywords import Alpha, ReadKeywords, WriteKeywords, translate
+from ._keywords import Alpha, InfoKeywords, ReadKeywords, WriteKeywords, translate
 from ._libraries import library_of, wait_for
 
 AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
@@ -35,9 +35,9 @@ def path_bytes(path: AnyPath) -> bytes:
     return name
 
 
-def info(path: AnyPath) -> Info:
+def info(path: AnyPath, **keywords: Unpack[InfoKeywords]) -> Info:
     """What `pixweld info` prints."""
-    return Info(**_native.inspect(path_bytes(path)))
+    return Info(**_native.inspect(path_bytes(path), translate(InfoKeywords, keywords)))
 
 
 def read(path: AnyPath, **keywords: Unpack[ReadKeywords]) -> ImageArray:

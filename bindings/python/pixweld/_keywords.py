@@ -39,10 +39,13 @@ _FLAGS = {
 _LAYOUT = {"format", "out_format", "size", "channels_first", "batch"}
 
 
-class _SampleKeywords(TypedDict, total=False):
+class _TypeKeywords(TypedDict, total=False):
     dtype: Any
     keep_values: bool
     rescale: bool
+
+
+class _SampleKeywords(_TypeKeywords, total=False):
     alpha: Alpha | None
     nodata: float | Literal["none"] | None
     out_nodata: float | None
@@ -71,9 +74,12 @@ class _CodecKeywords(TypedDict, total=False):
     background: str | None  # "white", "black" or "#rrggbb".
 
 
-class ReadKeywords(TypedDict, total=False):
-    page: int | None
+class InfoKeywords(TypedDict, total=False):
     axes: Literal["hwc", "chw", "pages"] | None
+
+
+class ReadKeywords(InfoKeywords, _TypeKeywords, total=False):
+    page: int | None
     palette: Literal["indices", "colors"] | None
     max_pixels: int | None
     threads: int | None
@@ -137,9 +143,30 @@ def _set_layout(keywords: _native.Keywords, layout: Mapping[str, Any]) -> None:
     keywords.set_layout(source, target, size, channels_first, bool(layout.get("batch")))
 
 
+def _option_of(keyword: str) -> str:
+    return "type" if keyword == "dtype" else keyword.replace("_", "-")
+
+
+@functools.cache
+def _speller(kind: Any) -> _native.KeywordSpeller:
+    """Has messages name only the keywords of `kind`, and never an option of the command."""
+    names = [name for name in kind.__annotations__ if name not in _LAYOUT or kind is RunKeywords]
+    options = {_option_of(name): name for name in names}
+    if kind is CallKeywords:
+        options["raw-out"] = "out_format"
+    return _native.KeywordSpeller(
+        {option: f"{name}=True" if name in _FLAGS else f"{name}=" for option, name in options.items()}
+    )
+
+
+def call_speller() -> _native.KeywordSpeller:
+    """For the native module, whose errors do not know the call that they come from."""
+    return _speller(CallKeywords)
+
+
 def translate(kind: Any, given: Mapping[str, Any]) -> _native.Keywords:
     """`kind` is the TypedDict of the keywords that the function has."""
-    keywords = _native.Keywords()
+    keywords = _native.Keywords(_speller(kind))
     layout = {}
     for name, value in given.items():
         if name not in kind.__annotations__:
@@ -152,8 +179,7 @@ def translate(kind: Any, given: Mapping[str, Any]) -> _native.Keywords:
         if name in _LAYOUT and kind is not RunKeywords:
             layout[name] = value
         else:
-            option = "type" if name == "dtype" else name.replace("_", "-")
-            keywords.set(option, os.fsencode(_text(name, value)))
+            keywords.set(_option_of(name), os.fsencode(_text(name, value)))
     _set_layout(keywords, layout)
     return keywords
 

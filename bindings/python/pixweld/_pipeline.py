@@ -16,7 +16,7 @@ from ._libraries import is_being_compiled, is_instance
 
 _Array = TypeVar("_Array")
 _Output = TypeVar("_Output")
-_DEFAULTS = _native.Keywords()
+_DEFAULTS = translate(CallKeywords, {})
 
 
 class Pipeline:

@@ -131,11 +131,11 @@ void RoutePlanner::choose_target() {
     const double own_white = white_of(target);
     choose_white(pipeline(), source, target, options_);
     if (white_of(target) != own_white && target.alpha != Alpha::none)
-        findings_.warn("--keep-values keeps the numbers of alpha too, which changes what they mean");
+        findings_.warn("`--keep-values` keeps the numbers of alpha too, which changes what they mean");
     add_gray_range_steps(variant_, page_, target, to_, options_);
     route_.gain = white_of(target) / white_of(source);
     if (is_map_ && maximum_ != 0 && route_.gain != 1 && !options_.type) {
-        findings_.lose(fmt::format("its codes are scaled, so that {} becomes {}: --keep-values keeps them",
+        findings_.lose(fmt::format("its codes are scaled, so that {} becomes {}: `--keep-values` keeps them",
                                    maximum_, white_of(target)));
     }
     // Shades of grey keep their meaning as they are stretched, and so does the one that is nodata.

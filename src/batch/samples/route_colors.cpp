@@ -118,11 +118,11 @@ void RoutePlanner::open_palette() {
 
 void RoutePlanner::report_lost_indices(bool holds, const PipelineEffect& effect) {
     const bool has_classes = is_map_ || nodata_;
-    const std::string consequence =
-        fmt::format("the result has RGB colours in place of its {}, as {} keeps them",
-                    has_classes ? "class codes" : "palette's indices",
-                    holds ? "the steps do more than copy pixels: resize(filter=nearest) or --palette indices"
-                          : "the output cannot hold its palette: --palette indices");
+    const std::string consequence = fmt::format(
+        "the result has RGB colours in place of its {}, as {} keeps them",
+        has_classes ? "class codes" : "palette's indices",
+        holds ? "the steps do more than copy pixels: resize(filter=nearest) or `--palette indices`"
+              : "the output cannot hold its palette: `--palette indices`");
     if (has_classes) return findings_.lose(consequence);
     const bool may_hold = is_one_of(to_, {Container::tiff, Container::png}) && !options_.type && !is_lossy_;
     if (may_hold && !effect.has_tones && !effect.picks_channels) findings_.warn(consequence);
@@ -183,7 +183,7 @@ void RoutePlanner::append_steps() {
     route_.effect.values = std::max(route_.effect.values, ValueEffect::keeps);
     findings_.lose(
         fmt::format("the result has no transparency, as {} cannot hold it: it is composited on the "
-                    "--background colour",
+                    "`--background` colour",
                     name_of(to_)));
 }
 

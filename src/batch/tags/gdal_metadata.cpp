@@ -155,7 +155,7 @@ private:
         if (!keeps_codes(change_)) {
             change_.findings.lose(
                 "its bands differ in their nodata, so the steps took it for data: give one value with "
-                "--nodata");
+                "`--nodata`");
         }
         return true;
     }

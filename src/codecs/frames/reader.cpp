@@ -65,7 +65,7 @@ std::optional<StreamTags> FrameReader::next() {
         stream_->peek(raw && first ? std::min(frame_size_, y4m::signature.size()) : 1);
     if (raw && first && start.empty()) throw FileError("it is empty");
     if (raw && first && start.starts_with(y4m::signature))
-        throw FileError("it is Y4M, which states its own format: leave out --raw");
+        throw FileError("it is Y4M, which states its own format: leave out `--raw`");
     if (start.empty()) return std::nullopt;
 
     StreamTags tags;

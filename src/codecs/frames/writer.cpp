@@ -30,7 +30,7 @@ void FrameWriter::write(StreamTags tags, std::byte* pixels) {
         std::copy_n(pixels, frame_size_, first_.reserve(frame_size_));
     } else if (!holds_pages(container_)) {
         throw FileError(
-            "the output holds one frame, and there are more: choose one with --page, or write a TIFF");
+            "the output holds one frame, and there are more: choose one with `--page`, or write a TIFF");
     } else {
         (pages_ ? *pages_ : open_pages(frame_.count)).write(0, 0, frame_.height, pixels);
     }

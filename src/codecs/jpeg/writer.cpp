@@ -169,9 +169,9 @@ std::unique_ptr<Writer> open_writer(Output& output, Page page, Findings& finding
     if (format.type != SampleType::u8 || format.channels == 2 || format.channels > 4)
         throw FileError("JPEG cannot hold " + to_string(format));
     if (std::max(page.width, page.height) > JPEG_MAX_DIMENSION) {
-        throw FileError(
-            fmt::format("JPEG cannot hold {}x{}, as its sides are at most {}: use --format png or tif",
-                        page.width, page.height, JPEG_MAX_DIMENSION));
+        throw FileError(fmt::format(
+            "JPEG cannot hold {}x{}, as its sides are at most {}; use `--format png` or `--format tif`",
+            page.width, page.height, JPEG_MAX_DIMENSION));
     }
     if (page.storage.progressive) return std::make_unique<ProgressiveWriter>(output, page, findings);
     return std::make_unique<BaselineWriter>(output, page, findings);

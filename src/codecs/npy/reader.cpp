@@ -65,14 +65,15 @@ public:
         if (element.is_long()) {
             contents_.findings.lose(fmt::format(
                 "its 64-bit integers are read as {}, which holds them all; for a picture of 0 to 255, add "
-                "--type u8 --keep-values",
+                "`--type u8` and `--keep-values`",
                 to_string(*type)));
         }
         if (element.kind == 'b') contents_.findings.lose("its booleans are read as u8, with 255 for true");
         if (!axes && info.height <= 4 && info.channels > 4 && info.width > 4) {
-            contents_.findings.warn(fmt::format(
-                "the shape {} is read as (height, width, channels): if it is channels-first, give --axes chw",
-                shape_text(header)));
+            contents_.findings.warn(
+                fmt::format("the shape {} is read as (height, width, channels): if it is channels-first, "
+                            "give `--axes chw`",
+                            shape_text(header)));
         }
     }
 

@@ -57,23 +57,23 @@ std::string refusal_of_shape(const Header& header, std::optional<Axes> order) {
     const Shape shape = shape_of(header, order);
     if (count == 4 && (!order || (order == Axes::pages && has_ambiguous_images(shape)))) {
         return fmt::format(
-            "say which axis of the 4-dimensional shape {} is which: --axes chw for (pages, channels, height, "
-            "width), or --axes hwc for (pages, height, width, channels)",
+            "say which axis of the 4-dimensional shape {} is which: `--axes chw` for (pages, channels, "
+            "height, width), or `--axes hwc` for (pages, height, width, channels)",
             text);
     }
     if (!order && has_ambiguous_images(shape)) {
         return fmt::format(
-            "say which axis of the shape {} is which: --axes chw for (channels, height, width), --axes pages "
-            "for (pages, height, width), or --axes hwc for (height, width, channels)",
+            "say which axis of the shape {} is which: `--axes chw` for (channels, height, width), "
+            "`--axes pages` for (pages, height, width), or `--axes hwc` for (height, width, channels)",
             text);
     }
     if (shape.channels > max_channels) {
         return fmt::format("the shape {} has more than {} channels, which come {}: {}", text, max_channels,
                            order == Axes::chw ? "first" : "last",
                            order == Axes::chw
-                               ? "--axes pages takes a stack of images"
-                               : "if it is channels-first, give --axes chw, and for a stack of "
-                                 "images --axes pages");
+                               ? "`--axes pages` takes a stack of images"
+                               : "if it is channels-first, give `--axes chw`, and for a stack of "
+                                 "images `--axes pages`");
     }
     if (shape.pages > most_pages)
         return fmt::format("the shape {} has more than {} pages: save it in parts", text, most_pages);

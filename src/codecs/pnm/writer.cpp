@@ -20,9 +20,9 @@ void check_name(const std::filesystem::path& path, const Page& page) {
     const Extension extension = extension_of(path);
     const std::string name = lower_case(path.extension().string());
     if (is_pfm(page) ? extension != Extension::pnm || name == ".pnm" : extension != Extension::pfm) return;
-    throw FileError(fmt::format("a {} file cannot hold {} samples: choose --type {}", name,
-                                to_string(page.format.type),
-                                is_pfm(page) ? "u8 or u16, or write a .pfm" : "f32, or write a .pnm"));
+    throw FileError(fmt::format(
+        "a {} file cannot hold {} samples: choose {}", name, to_string(page.format.type),
+        is_pfm(page) ? "`--type u8` or `--type u16`, or write a .pfm" : "`--type f32`, or write a .pnm"));
 }
 
 /// Every line of it becomes a comment, so that none can be read as a field or as samples.

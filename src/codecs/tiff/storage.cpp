@@ -49,7 +49,7 @@ void choose_storage(Page& page) {
     storage.planar = is_jpeg ? page.format.channels > most_jpeg_channels
                              : storage.planar && page.format.channels > 1 && !storage.cloud_optimized;
     if (storage.planar && storage.cloud_optimized)
-        throw FileError("a Cloud-Optimised GeoTIFF of more than 4 bands cannot have --compress jpeg");
+        throw FileError("a Cloud-Optimised GeoTIFF of more than 4 bands cannot have `--compress jpeg`");
 
     const bool needs_tiles = storage.cloud_optimized || (is_jpeg && page.width > widest_jpeg);
     if ((needs_tiles && storage.tile_width == 0) ||

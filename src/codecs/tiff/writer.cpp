@@ -27,7 +27,7 @@ public:
             return;
         }
         if (pages_.front().count > 1)
-            throw FileError("a Cloud-Optimised GeoTIFF holds one frame: choose one with --page");
+            throw FileError("a Cloud-Optimised GeoTIFF holds one frame: choose one with `--page`");
         if (exif::anchored_note(pages_.front().exif) != nullptr)
             exif::report_moved_note(pages_.front().exif, findings);
         page_scratch_.emplace(output);
