@@ -132,6 +132,7 @@ TEST(Accuracy, FusingGeometryChangesNoBit) {
         SizedScenario scenario = random_reshape_scenario(random, {28, 16});
         if (scenario.input.packing != nullptr) continue;
         scenario.input.type = f32;
+        scenario.input.bits = 0;
         const Canvas input = scenario.input_canvas(random);
         Canvas apart = input;
         for (const oracle::Step& step : scenario.steps) apart = run_on_cpu(step.text, apart);
