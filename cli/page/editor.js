@@ -13,7 +13,7 @@ class Editor {
         this.command = '';  // Empty while the text is wrong.
         this.size = null;
         this.white = 1;
-        this.even = null;  // True if resize rounds the sides that it derives to even numbers.
+        this.even = false;  // Whether resize rounds the sides that it derives to even numbers.
         this.runError = '';
         this.focusesLast = false;
         this.outline = new Refresher(signal => this.read(signal));

@@ -65,7 +65,7 @@ class Preview {
         stage.show('after', after, after && pixelsOf(after));
         if (before !== undefined) stage.show('before', before, before && pixelsOf(before));
         byId('problem').textContent = error;
-        this.editor.fit(image?.size ?? null, image?.white ?? 1, image?.even || null, error);
+        this.editor.fit(image?.size ?? null, image?.white ?? 1, image?.even ?? false, error);
         showMeasures(stage.pictures.before, after);
         byId('remarks').replaceChildren(...(after?.remarks ?? []).map(remark => make('li', {}, remark)));
 

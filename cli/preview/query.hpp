@@ -22,6 +22,8 @@ public:
 
     bool has(const char* key) const { return json_.contains(key) && !json_[key].is_null(); }
 
+    bool is_true(const char* key) const { return has(key) && json_[key] == true; }
+
     const std::string& text(const char* key) const {
         if (!has(key) || !json_[key].is_string()) throw BadRequest(fmt::format("{} must be a string", key));
         return json_[key].get_ref<const std::string&>();

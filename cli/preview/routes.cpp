@@ -111,7 +111,7 @@ http::Response Routes::outline(const Query& query, const http::Request& request)
         size = {query.whole("width", 1, max_extent), query.whole("height", 1, max_extent)};
     const Errand errand(parsing_, request.is_abandoned, limits::view_seconds);
     const Pipeline pipeline = parser_.parse(text);
-    const Pipeline& sized = PipelineAccess::variant(pipeline, {.even_sides = query.has("even")});
+    const Pipeline& sized = PipelineAccess::variant(pipeline, {.even_sides = query.is_true("even")});
     return json_response({{"steps", outline_of(sized, text, size)}, {"command", run_command(text)}});
 }
 

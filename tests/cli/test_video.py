@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from previewing import previewing
 from scipy import ndimage
 from support import assert_same, load, noise, piped, pixweld, report, y4m
 
@@ -141,6 +142,15 @@ def test_the_fields_of_420_stay_apart_at_a_height_that_is_no_multiple_of_4(heigh
 )
 def test_a_derived_side_is_even_where_chroma_is_subsampled(steps, before, options, after):
     assert piped(steps, y4m(before), "--format", "y4m", *options.split())[0] == y4m(after)
+
+
+def test_the_preview_has_the_same_even_sides():
+    Path("a.y4m").write_bytes(y4m("W22 H18", [noise(22 * 27)]))
+    with previewing("a.y4m") as preview:
+        view = preview.view("resize(height=6)")
+        size = {"width": 22, "height": 18, "even": view["image"]["even"]}
+        steps = preview.post("outline", pipeline="resize(height=6) | abs()", **size)["steps"]
+    assert view["before"]["image"] == view["after"]["image"] == steps[1]["size"] == [8, 6]
 
 
 def test_deep_y4m_in_both_directions():
