@@ -4,6 +4,7 @@
 
 #include "cpu/backend.hpp"
 #include "cuda/backend.hpp"
+#include "runtime/gpu_policy.hpp"
 
 namespace pixweld::cli {
 namespace {
@@ -35,22 +36,22 @@ ConstView Resident::for_gpu(int index) const {
 Engine::Engine(const FileOptions& options)
     : device_(options.device), threads_(cpu::thread_count(options.threads)) {
     cpu::backend();  // A wrong PIXWELD_CPU is an error of the command.
-    if (device_.kind == Device::Kind::gpu) cuda::backend(std::max(device_.index, 0));
+    if (device_.kind == Device::Kind::gpu) cuda::backend(GpuPolicy(device_).gpu());
 }
 
 std::string Engine::run(const Estimate& estimate, const std::function<void(const RunOptions&)>& work) {
     const bool is_automatic = device_.kind == Device::Kind::automatic;
     if (device_.kind == Device::Kind::gpu ||
-        (is_automatic && !avoids_gpu_ && estimate.cpu_seconds > unnoticed_seconds)) {
+        (is_automatic && !avoids_gpus() && estimate.cpu_seconds > unnoticed_seconds)) {
+        const GpuPolicy policy(device_);
         std::string name;
         try {
-            const int index = is_automatic ? cuda::usable_gpus().front().index : std::max(device_.index, 0);
+            const int index = policy.gpu();
             name = cuda::backend(index).name();
             work({.device = Device::gpu(index), .threads = threads_});
             return name;
         } catch (const DeviceError& error) {
-            if (!is_automatic) throw;
-            avoids_gpu_ = true;
+            policy.fall_back(error);
             const std::lock_guard lock(mutex_);
             if (!name.empty()) note_ = fmt::format("the CPU does work meant for a GPU: {}", error.what());
         }

@@ -1,7 +1,6 @@
 // Where a preview computes.
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -50,7 +49,6 @@ public:
 private:
     const Device device_;
     const int threads_;
-    std::atomic<bool> avoids_gpu_ = false;
     mutable std::mutex mutex_;
     std::string note_;
 };

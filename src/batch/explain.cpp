@@ -9,15 +9,22 @@
 #include "pixweld/error.hpp"
 #include "plan/partition.hpp"
 #include "runtime/device_choice.hpp"
+#include "runtime/gpu_policy.hpp"
 
 namespace pixweld {
 namespace {
 
-std::string explain_device(const Plan& plan, Size size, double pixels, const FileOptions& options) {
+/// Sets `machine` to the limits of the GPU that would run, if any would.
+std::string explain_device(const Plan& plan, Size size, double pixels, const FileOptions& options,
+                           Machine& machine) {
     const int threads = cpu::thread_count(options.threads);
     const Device& device = options.device;
-    if (device.kind == Device::Kind::gpu)
-        return cuda::backend(std::max(device.index, 0)).name() + ", as asked\n";
+    const auto open_gpu = [&] {
+        const int gpu = GpuPolicy(device).gpu();
+        machine = cuda::machine(gpu);
+        return cuda::backend(gpu).name();
+    };
+    if (device.kind == Device::Kind::gpu) return open_gpu() + ", as asked\n";
     std::string cpu = fmt::format("{}, {} thread{}", cpu::backend().name(), threads, threads == 1 ? "" : "s");
     if (device.kind == Device::Kind::cpu) return cpu + ", as asked\n";
 
@@ -27,8 +34,7 @@ std::string explain_device(const Plan& plan, Size size, double pixels, const Fil
                     1000 * estimate.cpu_seconds, 1000 * estimate.gpu_seconds);
     if (!estimate.favours_gpu()) return fmt::format("{}\n{}", cpu, reason);
     try {
-        cuda::usable_gpus();
-        return fmt::format("{}, with the CPU working while it opens\n{}", cuda::backend(0).name(), reason);
+        return fmt::format("{}, with the CPU working while it opens\n{}", open_gpu(), reason);
     } catch (const DeviceError& error) {
         return fmt::format("{}\n{}  but {}\n", cpu, reason, error.what());
     }
@@ -78,14 +84,13 @@ std::string explain(const Pipeline& pipeline, const std::filesystem::path& input
     if (const Page& result = conversion.outputs.front(); result.size() != page.size())
         text += fmt::format("\nresult: {}x{}", result.width, result.height);
     const bool endless = conversion.input.frames && !conversion.input.contents().frames;
-    std::string device =
-        explain_device(plan, page.size(),
-                       static_cast<double>(endless ? page.width * page.height : conversion.pixels), options);
+    Machine machine;
+    std::string device = explain_device(
+        plan, page.size(), static_cast<double>(endless ? page.width * page.height : conversion.pixels),
+        options, machine);
     if (endless && options.device.kind == Device::Kind::automatic)
         device += "  that is for one frame; a GPU takes over once the frames so far would have paid for it\n";
-    const int gpu = std::max(options.device.index, 0);
-    text +=
-        "\n" + describe(plan, {page.width, page.height}, cuda::is_open(gpu) ? cuda::machine(gpu) : Machine{});
+    text += "\n" + describe(plan, {page.width, page.height}, machine);
     text += "device: " + device;
     if (!plan.kernel.is_pointwise() && device.starts_with("cpu")) {
         text += "  the kernels above are a GPU's; the CPU takes the steps through rings of rows\n";

@@ -64,13 +64,13 @@ void run_in_parts(const Pipeline& pipeline, const Task& task, const RunOptions& 
 }  // namespace
 
 Processor::Processor(const Plan& typical, Size size, double pixels, Device device, int threads)
-    : automatic_(device.kind == Device::Kind::automatic), gpu_(std::max(device.index, 0)), threads_(threads) {
+    : policy_(device), threads_(threads) {
     if (device.kind == Device::Kind::gpu) open_gpu(typical, size);
     expect(typical, size, pixels);
 }
 
 void Processor::expect(const Plan& typical, Size size, double pixels) {
-    if (!automatic_ || opening_) return;
+    if (!policy_.is_automatic() || opening_) return;
     if (!estimate_times(typical, pixels, threads_, true, size).favours_gpu()) return;
     if (opening_.exchange(true)) return;
     // All that the CPU does meanwhile saves the GPU only moments, so it must not delay the opening. One spare
@@ -85,7 +85,7 @@ void Processor::expect(const Plan& typical, Size size, double pixels) {
 void Processor::open_gpu(const Plan& typical, Size size, const std::stop_token& stop) {
     try {
         // The driver, the context and the kernels each take long, and none of them can be interrupted.
-        if (automatic_) cuda::usable_gpus();
+        gpu_ = policy_.gpu();
         if (stop.stop_requested()) return;
         Backend& gpu = cuda::backend(gpu_);
         if (stop.stop_requested()) return;
@@ -97,7 +97,7 @@ void Processor::open_gpu(const Plan& typical, Size size, const std::stop_token& 
 }
 
 void Processor::give_up_gpu(const std::exception& error) {
-    if (!automatic_) throw;
+    policy_.fall_back(error);
     gpu_ready_ = false;
     std::call_once(gave_up_,
                    [&] { note_ = fmt::format("the CPU did work meant for a GPU: {}", error.what()); });
@@ -145,7 +145,7 @@ void Processor::run_on_gpu(const Pipeline& pipeline, const Task& task, const Run
         }
     } catch (const cuda::OutOfMemory&) {
         // A GPU that is so full is somebody else's, and the CPU is the better choice.
-        if (automatic_) throw;
+        if (policy_.is_automatic()) throw;
         short_of_memory_ = true;
     }
     const std::lock_guard alone(gpu_memory_);
@@ -155,7 +155,7 @@ void Processor::run_on_gpu(const Pipeline& pipeline, const Task& task, const Run
 void Processor::finish(Report& report) {
     opener_.request_stop();
     if (opener_.joinable()) opener_.join();
-    report.used_gpu = used_gpu_ || (gpu_ready_ && !automatic_);
+    report.used_gpu = used_gpu_ || (gpu_ready_ && !policy_.is_automatic());
     if (report.used_gpu) report.device = cuda::backend(gpu_).name();
     if (used_cpu_ || !report.used_gpu)
         report.device += (report.used_gpu ? " and " : "") + cpu::backend().name();

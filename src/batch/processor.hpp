@@ -13,6 +13,7 @@
 #include "core/views.hpp"
 #include "pixweld/files.hpp"
 #include "plan/plan.hpp"
+#include "runtime/gpu_policy.hpp"
 
 namespace pixweld {
 
@@ -46,9 +47,9 @@ private:
     /// Call in a handler of `error`. Throws it on unless the device was left to us.
     void give_up_gpu(const std::exception& error);
 
-    const bool automatic_;
-    const int gpu_;
+    const GpuPolicy policy_;
     const int threads_;
+    std::atomic<int> gpu_ = -1;  ///< Set before the GPU is ready.
     std::atomic<bool> opening_ = false;
     std::atomic<bool> gpu_ready_ = false;
     std::atomic<bool> used_gpu_ = false;

@@ -106,3 +106,7 @@ pixweld_status pixweld_pipeline_run(const pixweld_pipeline* pipeline, const pixw
                   options != nullptr ? read_struct(options, "options") : pixweld_run_options{});
     });
 }
+
+pixweld_status pixweld_release_gpu_memory() {
+    return pixweld::capi::guarded([] { pixweld::release_gpu_memory(); });
+}

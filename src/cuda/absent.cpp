@@ -17,9 +17,18 @@ void run_branches(std::span<const Executable* const> /*branches*/, std::span<con
                   const RunOptions& /*options*/) {
     refuse();
 }
+void run_with_rescue(const Executable& /*executable*/, std::span<const Task> /*tasks*/,
+                     const RunOptions& /*options*/, const Rescue& /*rescue*/) {
+    refuse();
+}
 Machine machine(int /*index*/) { refuse(); }
 bool is_open(int /*index*/) { return false; }
 std::vector<GpuInfo> usable_gpus() { refuse(); }
+int current_gpu() { return -1; }
+int default_gpu(int /*current*/) { refuse(); }
+bool is_default_open() { return false; }
+int gpu_of_stream(void* /*stream*/) { refuse(); }
+void release_memory() {}
 int gpu_holding(const void* /*address*/) { refuse(); }
 void wait_for(int /*index*/, void* /*stream*/) { refuse(); }
 std::shared_ptr<void> allocate(Memory /*memory*/, int /*index*/, std::size_t /*size*/) { refuse(); }

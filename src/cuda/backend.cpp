@@ -4,18 +4,16 @@
 
 #include <array>
 #include <atomic>
+#include <list>
 #include <mutex>
 
 #include "core/trace.hpp"
-#include "cuda/compiler.hpp"
 #include "cuda/executable.hpp"
+#include "cuda/inventory.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld::cuda {
 namespace {
-
-constexpr int max_gpus = 64;
-constexpr int oldest_architecture = 75;
 
 class GpuBackend final : public Backend {
 public:
@@ -34,53 +32,34 @@ public:
 
 std::array<std::atomic<GpuBackend*>, max_gpus> open_backends;
 
-int gpu_count() {
-    if (is_forked()) {
-        throw DeviceError(
-            "no usable GPU: this process was forked from one that uses CUDA; start it afresh instead, as "
-            "Python's \"spawn\" does");
-    }
-    int count = 0;
-    driver().device_count(&count);
-    if (count == 0) throw DeviceError("no usable GPU: the NVIDIA driver finds none");
-    return std::min(count, max_gpus);
+std::atomic<bool> has_opened_any = false;
+std::mutex opening_mutex;
+
+/// The backend of a GPU that is open and has not been reset since, or null.
+GpuBackend* live_backend(int index) {
+    GpuBackend* const known = index >= 0 && index < max_gpus ? open_backends[index].load() : nullptr;
+    return known != nullptr && !known->gpu.was_reset() ? known : nullptr;
 }
 
-GpuInfo describe_gpu(int index) {
-    CUdevice device = 0;
-    std::array<char, 256> name{};
-    int major = 0;
-    int minor = 0;
-    std::size_t memory = 0;
-    driver().device(&device, index);
-    driver().device_name(name.data(), name.size() - 1, device);
-    driver().device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
-    driver().device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-    driver().device_memory(&memory, device);
-    return {index, name.data(), major * 10 + minor, memory};
-}
-
-[[noreturn]] void refuse_as_too_old(const GpuInfo& info) {
-    throw DeviceError(
-        fmt::format("no usable GPU: the {} has compute capability {:.1f}, and pixweld needs {:.1f}",
-                    info.name, info.compute_capability / 10.0, oldest_architecture / 10.0));
+/// Needs the mutex.
+void close_after_reset(int index) {
+    if (GpuBackend* const stale = open_backends[index].exchange(nullptr)) stale->gpu.scratch().abandon();
 }
 
 GpuBackend& open(int index) {
-    if (is_open(index)) return *open_backends[index];
-    static std::mutex mutex;
-    const std::lock_guard lock(mutex);
-    if (is_open(index)) return *open_backends[index];
+    require_driver();
+    if (GpuBackend* const live = live_backend(index)) return *live;
+    const std::lock_guard lock(opening_mutex);
+    if (GpuBackend* const live = live_backend(index)) return *live;
 
     const TraceRange range("open GPU");
-    if (const int count = gpu_count(); index < 0 || index >= count) {
-        throw DeviceError(
-            fmt::format("there is no GPU {}: this machine has {}, numbered from 0", index, count));
-    }
-    const GpuInfo info = describe_gpu(index);
-    if (info.compute_capability < oldest_architecture) refuse_as_too_old(info);
-    open_backends[index] = new GpuBackend(info);
-    return *open_backends[index];
+    const GpuInfo info = supported_gpu(index);
+    close_after_reset(index);
+    // Pipelines and images may refer to a backend long after a reset, so none is ever destroyed.
+    static auto* const all = new std::list<GpuBackend>;
+    open_backends[index] = &all->emplace_back(info);
+    has_opened_any = true;
+    return all->back();
 }
 
 }  // namespace
@@ -96,6 +75,11 @@ void run_branches(std::span<const Executable* const> branches, std::span<const T
     GpuExecutable::run_branches(executables, tasks, options);
 }
 
+void run_with_rescue(const Executable& executable, std::span<const Task> tasks, const RunOptions& options,
+                     const Rescue& rescue) {
+    static_cast<const GpuExecutable&>(executable).run_with_rescue(tasks, options, rescue);
+}
+
 Gpu& open_gpu(int index) { return open(index).gpu; }
 
 Machine machine(int index) { return open_gpu(index).machine(); }
@@ -104,35 +88,35 @@ bool is_open(int index) {
     return index >= 0 && index < max_gpus && open_backends[index] != nullptr && !is_forked();
 }
 
-std::vector<GpuInfo> usable_gpus() {
-    std::vector<GpuInfo> gpus;
-    for (int index = 0, count = gpu_count(); index < count; ++index) {
-        GpuInfo info = describe_gpu(index);
-        if (info.compute_capability >= oldest_architecture) gpus.push_back(std::move(info));
+bool is_default_open() {
+    try {
+        return has_opened_any && is_open(default_gpu(current_gpu()));
+    } catch (const DeviceError&) {
+        return false;
     }
-    if (gpus.empty()) refuse_as_too_old(describe_gpu(0));
-    require_compiler();
-    return gpus;
-}
-
-int gpu_holding(const void* address) {
-    int index = 0;
-    const CUresult result = driver().pointer_attribute.unchecked(&index, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-                                                                 device_pointer(address));
-    if (result == CUDA_ERROR_INVALID_VALUE) {
-        throw UsageError("a view says that it is in device memory, but no GPU knows its address");
-    }
-    check(result, driver().pointer_attribute.name);
-    return index;
 }
 
 void wait_for(int index, void* stream) {
     const ContextScope scope(open_gpu(index).context());
+    refuse_capture(static_cast<CUstream>(stream), "this call");
     driver().wait_for_stream(static_cast<CUstream>(stream));
 }
 
 std::shared_ptr<void> allocate(Memory memory, int index, std::size_t size) {
-    return open_gpu(index).pool(memory).take(size);
+    return open_gpu(index == -1 ? default_gpu(current_gpu()) : index).pool(memory).take(size);
+}
+
+void release_memory() {
+    if (!has_opened_any || is_forked()) return;
+    const std::lock_guard lock(opening_mutex);
+    for (int index = 0; index < max_gpus; ++index) {
+        if (GpuBackend* const live = live_backend(index)) {
+            const ContextScope scope(live->gpu.context());
+            live->gpu.release_memory();
+        } else {
+            close_after_reset(index);
+        }
+    }
 }
 
 }  // namespace pixweld::cuda

@@ -2,14 +2,22 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+
 #include "cuda/backend.hpp"
 #include "pixweld/error.hpp"
+#include "platform/cuda_libraries.hpp"
+#include "platform/forks.hpp"
 #include "platform/system.hpp"
 
 namespace pixweld::cuda {
 namespace {
 
-bool driver_is_parents = false;
+constexpr int oldest_driver = 12000;
+
+std::atomic<const Driver*> loaded_driver = nullptr;
+/// The fork depth of the process that has loaded the driver or is loading it, or -1.
+std::atomic<int> driver_owner = -1;
 
 std::string describe(const Driver& functions, CUresult result) {
     const char* name = nullptr;
@@ -22,9 +30,10 @@ std::string describe(const Driver& functions, CUresult result) {
 }
 
 template <class Signature>
-void bind(DriverFunction<Signature>& function, const platform::Library& library, const char* name) {
-    function = {name, reinterpret_cast<Signature*>(library.symbol(name))};
-    if (function.unchecked == nullptr) {
+void bind(DriverFunction<Signature>& function, const platform::Library& library, const char* name,
+          bool relaxes_capture) {
+    function = {name, reinterpret_cast<Signature*>(library.symbol(name)), relaxes_capture};
+    if (function.address == nullptr) {
         throw DeviceError(
             fmt::format("no usable GPU: the NVIDIA driver has no {}; it must support CUDA 12", name));
     }
@@ -37,25 +46,57 @@ Driver load_driver() {
             fmt::format("no usable GPU: the NVIDIA driver is not installed ({})", library.error()));
     }
     Driver functions;
-#define PIXWELD_BIND(member, symbol) bind(functions.member, library, #symbol);
-    PIXWELD_DRIVER_FUNCTIONS(PIXWELD_BIND)
-#undef PIXWELD_BIND
-    if (const CUresult result = functions.initialize.unchecked(0); result != CUDA_SUCCESS) {
+#define PIXWELD_BIND_SAFE(member, symbol) bind(functions.member, library, #symbol, false);
+#define PIXWELD_BIND_UNSAFE(member, symbol) bind(functions.member, library, #symbol, true);
+    PIXWELD_CAPTURE_SAFE_FUNCTIONS(PIXWELD_BIND_SAFE)
+    PIXWELD_CAPTURE_UNSAFE_FUNCTIONS(PIXWELD_BIND_UNSAFE)
+#undef PIXWELD_BIND_SAFE
+#undef PIXWELD_BIND_UNSAFE
+    CUresult result = functions.initialize.unchecked(0);
+    if (result == CUDA_SUCCESS) result = functions.driver_version.unchecked(&functions.version);
+    if (result != CUDA_SUCCESS) {
         throw DeviceError(
             fmt::format("no usable GPU: the NVIDIA driver says: {}", describe(functions, result)));
     }
-    platform::on_fork([] { driver_is_parents = true; });
+    if (functions.version < oldest_driver) {
+        throw DeviceError(
+            fmt::format("no usable GPU: the NVIDIA driver is for CUDA {}.{}; it must support CUDA 12",
+                        functions.version / 1000, functions.version % 1000 / 10));
+    }
     return functions;
 }
 
 }  // namespace
 
 const Driver& driver() {
-    static const Driver functions = load_driver();
-    return functions;
+    if (const Driver* known = loaded_driver) return *known;
+    static constinit platform::PerProcess<std::mutex> loading;
+    const std::lock_guard lock(loading.get());
+    if (const Driver* known = loaded_driver) return *known;
+    driver_owner = platform::fork_depth();
+    try {
+        return *(loaded_driver = new Driver(load_driver()));
+    } catch (const DeviceError&) {
+        driver_owner = -1;
+        throw;
+    }
 }
 
-bool is_forked() { return driver_is_parents; }
+int current_gpu() {
+    if (is_forked()) return -1;
+    // Loading the driver takes long, and a process that has not done so has no current GPU.
+    auto* const ask =
+        loaded_driver != nullptr
+            ? driver().current_device.address
+            : reinterpret_cast<CUresult (*)(CUdevice*)>(platform::symbol_of_loaded_driver("cuCtxGetDevice"));
+    CUdevice device = 0;
+    return ask != nullptr && ask(&device) == CUDA_SUCCESS ? device : -1;
+}
+
+bool is_forked() {
+    const int owner = driver_owner;
+    return owner >= 0 && owner != platform::fork_depth();
+}
 
 void check(CUresult result, const char* call) {
     if (result == CUDA_SUCCESS) return;
@@ -67,6 +108,30 @@ void check(CUresult result, const char* call) {
 std::recursive_mutex& submission_mutex() {
     static std::recursive_mutex mutex;
     return mutex;
+}
+
+RelaxedCapture::RelaxedCapture()
+    : exchanged_(driver().exchange_capture_mode.unchecked(&mode_) == CUDA_SUCCESS) {}
+
+RelaxedCapture::~RelaxedCapture() {
+    if (exchanged_) driver().exchange_capture_mode.unchecked(&mode_);
+}
+
+int device_attribute(int gpu, CUdevice_attribute attribute) {
+    CUdevice device = 0;
+    int value = 0;
+    driver().device(&device, gpu);
+    driver().device_attribute(&value, attribute, device);
+    return value;
+}
+
+// Any other failure is left to the next call that needs the context.
+bool Context::was_reset() const {
+    unsigned long long id = id_;
+    const CUresult result = driver().context_id.unchecked(handle_, &id);
+    return result == CUDA_SUCCESS
+               ? id != id_
+               : result == CUDA_ERROR_CONTEXT_IS_DESTROYED || result == CUDA_ERROR_INVALID_CONTEXT;
 }
 
 ContextScope::ContextScope(CUcontext context) {

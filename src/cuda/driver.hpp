@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 
+#include <cstddef>
 #include <mutex>
 
 namespace pixweld::cuda {
@@ -10,68 +11,111 @@ namespace pixweld::cuda {
 /// Throws a DeviceError that names the call, unless `result` is success.
 void check(CUresult result, const char* call);
 
+/// While any thread captures a CUDA graph in the global mode, CUDA forbids all threads to allocate or wait,
+/// and a call that tries invalidates the capture. This lifts the ban for one thread, which is safe because
+/// no graph depends on such a call of pixweld's being replayed.
+class RelaxedCapture {
+public:
+    RelaxedCapture();
+    ~RelaxedCapture();
+    RelaxedCapture(const RelaxedCapture&) = delete;
+    RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+
+private:
+    CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+    bool exchanged_;
+};
+
 template <class Signature>
 struct DriverFunction;
 
 template <class... Parameters>
 struct DriverFunction<CUresult(Parameters...)> {
     const char* name = nullptr;
+    CUresult (*address)(Parameters...) = nullptr;
+    bool relaxes_capture = false;
+
     /// For results that the caller handles, and for destructors.
-    CUresult (*unchecked)(Parameters...) = nullptr;
+    CUresult unchecked(Parameters... arguments) const {
+        if (!relaxes_capture) return address(arguments...);
+        const RelaxedCapture relaxed;
+        return address(arguments...);
+    }
 
     void operator()(Parameters... arguments) const { check(unchecked(arguments...), name); }
 };
 
-// Each symbol is spelled with the version that drivers have had since CUDA 12.0.
-#define PIXWELD_DRIVER_FUNCTIONS(X)                                 \
-    X(initialize, cuInit)                                           \
-    X(version, cuDriverGetVersion)                                  \
-    X(error_name, cuGetErrorName)                                   \
-    X(error_string, cuGetErrorString)                               \
-    X(device_count, cuDeviceGetCount)                               \
-    X(device, cuDeviceGet)                                          \
-    X(device_name, cuDeviceGetName)                                 \
-    X(device_attribute, cuDeviceGetAttribute)                       \
-    X(device_memory, cuDeviceTotalMem_v2)                           \
-    X(retain_primary_context, cuDevicePrimaryCtxRetain)             \
-    X(current_context, cuCtxGetCurrent)                             \
-    X(wait_for_context, cuCtxSynchronize)                           \
-    X(push_context, cuCtxPushCurrent_v2)                            \
-    X(pop_context, cuCtxPopCurrent_v2)                              \
-    X(pointer_attribute, cuPointerGetAttribute)                     \
-    X(allocate, cuMemAlloc_v2)                                      \
-    X(free, cuMemFree_v2)                                           \
-    X(create_pool, cuMemPoolCreate)                                 \
-    X(set_pool_attribute, cuMemPoolSetAttribute)                    \
-    X(allocate_in_order, cuMemAllocFromPoolAsync)                   \
-    X(free_in_order, cuMemFreeAsync)                                \
-    X(allocate_pinned, cuMemHostAlloc)                              \
-    X(free_pinned, cuMemFreeHost)                                   \
-    X(upload, cuMemcpyHtoDAsync_v2)                                 \
-    X(download, cuMemcpyDtoHAsync_v2)                               \
-    X(copy_pitched, cuMemcpy2DAsync_v2)                             \
-    X(create_stream, cuStreamCreate)                                \
-    X(destroy_stream, cuStreamDestroy_v2)                           \
-    X(wait_for_stream, cuStreamSynchronize)                         \
-    X(hold_stream, cuStreamWaitEvent)                               \
-    X(is_capturing, cuStreamIsCapturing)                            \
-    X(create_event, cuEventCreate)                                  \
-    X(destroy_event, cuEventDestroy_v2)                             \
-    X(record_event, cuEventRecord)                                  \
-    X(query_event, cuEventQuery)                                    \
-    X(wait_for_event, cuEventSynchronize)                           \
-    X(elapsed_time, cuEventElapsedTime)                             \
-    X(load_module, cuModuleLoadData)                                \
-    X(module_function, cuModuleGetFunction)                         \
-    X(set_function_attribute, cuFuncSetAttribute)                   \
-    X(resident_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor) \
+/// The header of CUDA 13 declares only a later version, which the drivers before 12.3 lack.
+// NOLINTNEXTLINE(readability-identifier-naming): the driver's name.
+extern "C" CUresult cuStreamGetCaptureInfo_v2(CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*,
+                                              const CUgraphNode**, std::size_t*);
+
+// Each symbol is spelled with the version that drivers have had since CUDA 12.0. A capture allows the
+// functions of the first list, and those of the second are called under a RelaxedCapture.
+#define PIXWELD_CAPTURE_SAFE_FUNCTIONS(X)                       \
+    X(initialize, cuInit)                                       \
+    X(driver_version, cuDriverGetVersion)                       \
+    X(error_name, cuGetErrorName)                               \
+    X(error_string, cuGetErrorString)                           \
+    X(device_count, cuDeviceGetCount)                           \
+    X(device, cuDeviceGet)                                      \
+    X(device_name, cuDeviceGetName)                             \
+    X(device_attribute, cuDeviceGetAttribute)                   \
+    X(device_memory, cuDeviceTotalMem_v2)                       \
+    X(current_context, cuCtxGetCurrent)                         \
+    X(current_device, cuCtxGetDevice)                           \
+    X(context_id, cuCtxGetId)                                   \
+    X(push_context, cuCtxPushCurrent_v2)                        \
+    X(pop_context, cuCtxPopCurrent_v2)                          \
+    X(pointer_attribute, cuPointerGetAttribute)                 \
+    X(stream_context, cuStreamGetCtx)                           \
+    X(hold_stream, cuStreamWaitEvent)                           \
+    X(record_event, cuEventRecord)                              \
+    X(is_capturing, cuStreamIsCapturing)                        \
+    X(capture_info, cuStreamGetCaptureInfo_v2)                  \
+    X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode) \
+    X(create_user_object, cuUserObjectCreate)                   \
+    X(release_user_object, cuUserObjectRelease)                 \
+    X(give_to_graph, cuGraphRetainUserObject)                   \
     X(launch, cuLaunchKernelEx)
+
+#define PIXWELD_CAPTURE_UNSAFE_FUNCTIONS(X)             \
+    X(retain_primary_context, cuDevicePrimaryCtxRetain) \
+    X(wait_for_context, cuCtxSynchronize)               \
+    X(allocate, cuMemAlloc_v2)                          \
+    X(free, cuMemFree_v2)                               \
+    X(create_pool, cuMemPoolCreate)                     \
+    X(destroy_pool, cuMemPoolDestroy)                   \
+    X(trim_pool, cuMemPoolTrimTo)                       \
+    X(set_pool_attribute, cuMemPoolSetAttribute)        \
+    X(allocate_in_order, cuMemAllocFromPoolAsync)       \
+    X(free_in_order, cuMemFreeAsync)                    \
+    X(allocate_pinned, cuMemHostAlloc)                  \
+    X(free_pinned, cuMemFreeHost)                       \
+    X(upload, cuMemcpyHtoDAsync_v2)                     \
+    X(download, cuMemcpyDtoHAsync_v2)                   \
+    X(copy_pitched, cuMemcpy2DAsync_v2)                 \
+    X(create_stream, cuStreamCreate)                    \
+    X(destroy_stream, cuStreamDestroy_v2)               \
+    X(wait_for_stream, cuStreamSynchronize)             \
+    X(create_event, cuEventCreate)                      \
+    X(destroy_event, cuEventDestroy_v2)                 \
+    X(query_event, cuEventQuery)                        \
+    X(wait_for_event, cuEventSynchronize)               \
+    X(elapsed_time, cuEventElapsedTime)                 \
+    X(load_module, cuModuleLoadData)                    \
+    X(module_function, cuModuleGetFunction)             \
+    X(set_function_attribute, cuFuncSetAttribute)       \
+    X(resident_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor)
 
 struct Driver {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration.
 #define PIXWELD_DECLARE(member, symbol) DriverFunction<decltype(symbol)> member;
-    PIXWELD_DRIVER_FUNCTIONS(PIXWELD_DECLARE)
+    PIXWELD_CAPTURE_SAFE_FUNCTIONS(PIXWELD_DECLARE)
+    PIXWELD_CAPTURE_UNSAFE_FUNCTIONS(PIXWELD_DECLARE)
 #undef PIXWELD_DECLARE
+
+    int version = 0;  ///< The newest CUDA that the driver supports: 12010 for 12.1.
 };
 
 /// Loads and initialises the driver on first use. Throws a DeviceError that says why it could not.
@@ -85,6 +129,22 @@ bool is_forked();
 std::recursive_mutex& submission_mutex();
 
 inline CUdeviceptr device_pointer(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
+
+int device_attribute(int gpu, CUdevice_attribute attribute);
+
+/// One life of a primary context. A reset by the host program keeps the handle, but destroys all memory,
+/// modules, streams and events, whose handles may then name the host's new ones.
+class Context {
+public:
+    explicit Context(CUcontext handle) : handle_(handle) { driver().context_id(handle, &id_); }
+
+    CUcontext get() const { return handle_; }
+    bool was_reset() const;
+
+private:
+    CUcontext handle_;
+    unsigned long long id_ = 0;
+};
 
 /// Makes a context the thread's for a while, and leaves the host program's as it was.
 class ContextScope {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cuda/relay.hpp"
+#include "plan/route.hpp"
 
 namespace pixweld::cuda {
 namespace {
@@ -19,9 +20,15 @@ bool touches_device(const Task& task) {
 
 bool is_in_place(const Task& task) { return task.input.data == task.output.data; }
 
-/// The host may read an input itself, so whatever the caller has queued to fill it must be over.
-void wait_for_host_inputs(std::span<const Task> tasks, CUstream stream) {
-    if (stream != nullptr && !std::ranges::all_of(tasks, is_on_device)) driver().wait_for_stream(stream);
+/// Prepares a call that has images in host memory or is timed, and so waits for the GPU.
+void prepare_to_wait(std::span<const Task> tasks, const RunOptions& options) {
+    auto* const stream = static_cast<CUstream>(options.stream);
+    const bool carries = !std::ranges::all_of(tasks, is_on_device);
+    if (!carries && options.timing == nullptr) return;
+    if (stream != nullptr || std::ranges::any_of(tasks, touches_device))
+        refuse_capture(stream, carries ? "a call on an image in host memory" : "a timed call");
+    // The host may read an input itself, so whatever the caller has queued to fill it must be over.
+    if (carries && stream != nullptr) driver().wait_for_stream(stream);
 }
 
 }  // namespace
@@ -37,7 +44,7 @@ GpuExecutable::GpuExecutable(Gpu& gpu, Kernel chain, std::vector<Part> parts, co
 void GpuExecutable::run(std::span<const Task> tasks, const RunOptions& options) const {
     const ContextScope scope(gpu_.context());
     auto* const stream = static_cast<CUstream>(options.stream);
-    wait_for_host_inputs(tasks, stream);
+    prepare_to_wait(tasks, options);
     const Originals originals = save_originals(tasks, stream);
     if (!originals.tasks.empty()) tasks = originals.tasks;
 
@@ -47,6 +54,31 @@ void GpuExecutable::run(std::span<const Task> tasks, const RunOptions& options) 
         return;
     }
     run_in_loads(std::array{&chain_}, std::array{&sequence_}, tasks, options);
+}
+
+void GpuExecutable::run_with_rescue(std::span<const Task> tasks, const RunOptions& options,
+                                    const Rescue& rescue) const {
+    Originals originals;
+    std::vector<std::int64_t> rows_done(tasks.size());
+    try {
+        const ContextScope scope(gpu_.context());
+        prepare_to_wait(tasks, options);
+        originals = save_originals(tasks, nullptr);
+        if (!originals.tasks.empty()) tasks = originals.tasks;
+        run_in_loads(std::array{&chain_}, std::array{&sequence_}, tasks, options, rows_done);
+    } catch (const InputLost&) {
+        throw;
+    } catch (const DeviceError& error) {
+        // The load that failed has restored its inputs. An image that earlier loads have changed in part
+        // either needs none of those rows again, or is read from its saved original.
+        std::vector<Task> remaining;
+        for (std::size_t n = 0; n < tasks.size(); ++n) {
+            if (const std::int64_t rows = tasks[n].output.height - rows_done[n]; rows > 0)
+                remaining.push_back(rows_done[n] == 0 ? tasks[n]
+                                                      : band_of(chain_, tasks[n], rows_done[n], rows));
+        }
+        rescue(error, remaining);
+    }
 }
 
 void GpuExecutable::run_branches(std::span<const GpuExecutable* const> branches, std::span<const Task> tasks,
@@ -60,7 +92,7 @@ void GpuExecutable::run_branches(std::span<const GpuExecutable* const> branches,
         sequences.push_back(&branch->sequence_);
     }
     const ContextScope scope(branches[0]->gpu_.context());
-    wait_for_host_inputs(tasks, static_cast<CUstream>(options.stream));
+    prepare_to_wait(tasks, options);
     branches[0]->run_in_loads(kernels, sequences, tasks, options);
 }
 
@@ -73,8 +105,9 @@ GpuExecutable::Originals GpuExecutable::save_originals(std::span<const Task> tas
         if (!is_in_place(task)) continue;
         const std::size_t size = packed_size(task.input);
         if (task.input.memory == Memory::device) {
-            const View copy = packed_like(
-                task.input, originals.on_device.emplace_back(gpu_, size, stream).data(), Memory::device);
+            const View copy =
+                packed_like(task.input, originals.on_device.emplace_back(gpu_.scratch(), size, stream).data(),
+                            Memory::device);
             for (int n = 0; n < plane_count(copy.format); ++n)
                 copies.push_back({plane_of(task.input, n), plane_of(copy, n)});
             task.input = copy;
@@ -98,7 +131,7 @@ bool GpuExecutable::fits_at_once(std::span<const Task> tasks) const {
 
 void GpuExecutable::run_in_loads(std::span<const Kernel* const> kernels,
                                  std::span<const Sequence* const> sequences, std::span<const Task> tasks,
-                                 const RunOptions& options) const {
+                                 const RunOptions& options, std::span<std::int64_t> rows_done) const {
     auto* const stream = static_cast<CUstream>(options.stream);
     std::vector<Cargo> cargoes;
     cargoes.reserve(tasks.size() / kernels.size());
@@ -116,7 +149,12 @@ void GpuExecutable::run_in_loads(std::span<const Kernel* const> kernels,
         const Relay relay(gpu_, queue, sequences, tuning_, options);
         // Device memory is ordered by the caller's stream, even the default one.
         if (std::ranges::any_of(tasks, touches_device)) relay.follow(stream);
-        for (const Load& load : loads) relay.run(load);
+        for (const Load& load : loads) {
+            relay.run(load);
+            if (rows_done.empty()) continue;
+            for (const auto& [cargo, stretch] : load)
+                rows_done[cargo - cargoes.data()] = cargo->output_rows(0, stretch).end;
+        }
     });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/buffer.hpp"
+#include "cuda/backend.hpp"
 #include "cuda/link_tuning.hpp"
 #include "cuda/sequence.hpp"
 #include "plan/backend.hpp"
@@ -15,7 +16,8 @@ public:
 
     void run(std::span<const Task> tasks, const RunOptions& options) const override;
 
-    /// As in cuda/backend.hpp.
+    // These two are as in cuda/backend.hpp.
+    void run_with_rescue(std::span<const Task> tasks, const RunOptions& options, const Rescue& rescue) const;
     static void run_branches(std::span<const GpuExecutable* const> branches, std::span<const Task> tasks,
                              const RunOptions& options);
 
@@ -30,9 +32,11 @@ private:
     Originals save_originals(std::span<const Task> tasks, CUstream stream) const;
     bool fits_at_once(std::span<const Task> tasks) const;
 
-    /// `tasks` has one for each branch, image after image.
+    /// `tasks` has one for each branch, image after image. `rows_done`, unless it is empty, gets for each
+    /// image the rows of its first output that are finished.
     void run_in_loads(std::span<const Kernel* const> kernels, std::span<const Sequence* const> sequences,
-                      std::span<const Task> tasks, const RunOptions& options) const;
+                      std::span<const Task> tasks, const RunOptions& options,
+                      std::span<std::int64_t> rows_done = {}) const;
 
     Gpu& gpu_;
     Kernel chain_;

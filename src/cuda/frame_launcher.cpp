@@ -222,12 +222,12 @@ void FrameLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, s
         job.nearest_lines = sources_of(picks.down, launch);
     }
     const auto columns =
-        table_for(gpu_, strips.team ? TableKind::team_columns : TableKind::resize_columns, maps.across);
+        gpu_.tables().get(strips.team ? TableKind::team_columns : TableKind::resize_columns, maps.across);
     const auto lines =
-        table_for(gpu_, strips.team ? TableKind::team_lines : TableKind::resize_lines, maps.down);
-    launch.tables.insert(launch.tables.end(), {columns, lines});
-    job.columns = reinterpret_cast<const int*>(columns->data);
-    job.lines = reinterpret_cast<const TapGroup*>(lines->data);
+        gpu_.tables().get(strips.team ? TableKind::team_lines : TableKind::resize_lines, maps.down);
+    launch.uploads.insert(launch.uploads.end(), {columns, lines});
+    job.columns = reinterpret_cast<const int*>(columns->data());
+    job.lines = reinterpret_cast<const TapGroup*>(lines->data());
     job.sources = columns->sources;
     job.result_height = static_cast<int>(maps.down.back().to);
     job.long_sums = std::ranges::any_of(maps.across, &AxisMap::has_long_sums) ||
@@ -242,7 +242,7 @@ void FrameLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, s
 StripWidths FrameLauncher::strip_widths(Size input, bool nearest, std::int64_t strip_rows) const {
     return *strip_widths_.get({input.width, input.height, strip_rows, nearest ? 1 : 0}, [&] {
         const AxisMaps maps = maps_of(part_.kernel, input, nearest);
-        const auto columns = table_for(gpu_, TableKind::resize_columns, maps.across);
+        const auto columns = gpu_.tables().get(TableKind::resize_columns, maps.across);
         return std::pair(std::make_shared<const StripWidths>(resize_strip_widths(
                              part_, legs_, *columns, maps.down, strip_rows, gpu_.machine())),
                          sizeof(StripWidths));
@@ -250,9 +250,9 @@ StripWidths FrameLauncher::strip_widths(Size input, bool nearest, std::int64_t s
 }
 
 const int* FrameLauncher::sources_of(const std::vector<AxisMap>& maps, Launch& launch) const {
-    const auto table = table_for(gpu_, TableKind::gather, maps);
-    launch.tables.push_back(table);
-    return reinterpret_cast<const int*>(table->data);
+    const auto table = gpu_.tables().get(TableKind::gather, maps);
+    launch.uploads.push_back(table);
+    return reinterpret_cast<const int*>(table->data());
 }
 
 std::vector<device::GatherJob> FrameLauncher::gather_jobs(std::span<const Task> tasks, Launch& launch) const {

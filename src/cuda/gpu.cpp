@@ -1,12 +1,11 @@
 #include "cuda/gpu.hpp"
 
-#include <cstring>
 #include <fstream>
 #include <optional>
 
-#include "cuda/compiler.hpp"
 #include "cuda/disk_cache.hpp"
 #include "cuda/generator.hpp"
+#include "cuda/machine_compiler.hpp"
 #include "pixweld/error.hpp"
 #include "platform/system.hpp"
 
@@ -15,7 +14,8 @@ namespace {
 
 constexpr std::size_t idle_pinned_limit = std::size_t{256} << 20;
 constexpr std::size_t idle_device_limit = std::size_t{512} << 20;
-constexpr std::size_t max_call_buffers = 256;
+/// Earlier drivers cannot capture a launch with programmatic stream serialization in a graph.
+constexpr int first_driver_for_overlap = 12030;
 
 CUcontext primary_context(int index) {
     CUdevice device = 0;
@@ -25,30 +25,23 @@ CUcontext primary_context(int index) {
     return context;
 }
 
-int attribute_of(int index, CUdevice_attribute attribute) {
-    CUdevice device = 0;
-    int value = 0;
-    driver().device(&device, index);
-    driver().device_attribute(&value, attribute, device);
-    return value;
-}
-
 Machine machine_of(int index) {
     Machine machine;
-    machine.multiprocessors = attribute_of(index, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    machine.shared_per_block = attribute_of(index, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    machine.multiprocessors = device_attribute(index, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    machine.shared_per_block = device_attribute(index, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     machine.shared_per_multiprocessor =
-        attribute_of(index, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+        device_attribute(index, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
     return machine;
 }
 
-void dump_if_asked(const std::string& key, const std::string& source, const std::string& cubin) {
+void dump_if_asked(const std::string& key, const std::string& source, const std::string& code,
+                   Target target) {
     const std::optional<std::string> folder = platform::environment("PIXWELD_DUMP_DIR");
     if (!folder) return;
     std::filesystem::create_directories(*folder);
     std::filesystem::path path = std::filesystem::path(*folder) / entry_name(key);
     std::ofstream(path.replace_extension("cu")) << source;
-    std::ofstream(path.replace_extension("cubin"), std::ios::binary) << cubin;
+    std::ofstream(path.replace_extension(target.is_ptx ? "ptx" : "cubin"), std::ios::binary) << code;
 }
 
 }  // namespace
@@ -56,26 +49,34 @@ void dump_if_asked(const std::string& key, const std::string& source, const std:
 Gpu::Gpu(const GpuInfo& info)
     : info_(info),
       machine_(machine_of(info.index)),
-      max_pitch_(attribute_of(info.index, CU_DEVICE_ATTRIBUTE_MAX_PITCH)),
+      max_pitch_(device_attribute(info.index, CU_DEVICE_ATTRIBUTE_MAX_PITCH)),
+      overlaps_launches_(info.compute_capability >= 90 && driver().version >= first_driver_for_overlap),
       context_(primary_context(info.index)),
-      pinned_(context_, Memory::pinned, idle_pinned_limit),
-      device_(context_, Memory::device, idle_device_limit) {}
+      pinned_(context(), Memory::pinned, idle_pinned_limit),
+      device_(context(), Memory::device, idle_device_limit),
+      scratch_(info.index, device_, graphs_, idle_device_limit),
+      tables_(device_),
+      uploader_(pinned_, graphs_) {}
 
 CUmodule Gpu::load_module(const std::string& source) const {
-    const std::string key = compilation_key(source, info_.compute_capability);
     std::optional<DiskCache> cache;
     if (const auto folder = platform::cache_folder()) cache.emplace(*folder / "kernels");
 
-    CUmodule module = nullptr;
-    std::optional<std::string> cubin = cache ? cache->load(key) : std::nullopt;
-    // A home folder may be shared with a machine whose toolkit is too new for this driver.
-    if (!cubin || driver().load_module.unchecked(&module, cubin->data()) != CUDA_SUCCESS) {
-        cubin = compile(source, info_.compute_capability).cubin;
-        check(driver().load_module.unchecked(&module, cubin->data()),
-              "loading a kernel (is the NVIDIA driver older than the CUDA toolkit?)");
-        if (cache) cache->store(key, *cubin);
+    const CompilerIdentity& expected = compiler_identity();
+    Target target = expected.target_for(info_.compute_capability);
+    std::string key = expected.key(source, target);
+    std::optional<std::string> code = cache ? cache->load(key) : std::nullopt;
+    if (!code) {
+        // The loader may give another NVRTC than the one on record, if the host program has loaded its own.
+        const CompilerIdentity& actual = compiler().identity();
+        target = actual.target_for(info_.compute_capability);
+        key = actual.key(source, target);
+        code = compiler().compile(source, target).code;
+        if (cache) cache->store(key, *code);
     }
-    dump_if_asked(key, source, *cubin);
+    dump_if_asked(key, source, *code, target);
+    CUmodule module = nullptr;
+    driver().load_module(&module, code->data());
     return module;
 }
 
@@ -96,21 +97,6 @@ CUfunction Gpu::function(const std::string& source) {
     return function.handle;
 }
 
-CUmemoryPool Gpu::ordered_pool() {
-    const std::lock_guard lock(mutex_);
-    if (ordered_pool_ == nullptr) {
-        // Not the GPU's default pool, which gives its memory back at every wait and is the host program's to
-        // set.
-        CUmemPoolProps properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED};
-        properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
-        properties.location.id = info_.index;
-        driver().create_pool(&ordered_pool_, &properties);
-        cuuint64_t kept = idle_device_limit;
-        driver().set_pool_attribute(ordered_pool_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept);
-    }
-    return ordered_pool_;
-}
-
 void Gpu::with_queue(const std::function<void(Queue&)>& use) {
     std::list<Queue> taken;
     {
@@ -123,44 +109,16 @@ void Gpu::with_queue(const std::function<void(Queue&)>& use) {
     idle_queues_.splice(idle_queues_.begin(), taken);
 }
 
-void Gpu::reclaim_call_buffers() {
-    std::list<CallBuffer> oldest;
-    {
-        const std::lock_guard lock(mutex_);
-        while (!call_buffers_.empty() && call_buffers_.front().finished.has_happened())
-            call_buffers_.pop_front();
-        if (call_buffers_.size() < max_call_buffers) return;
-        oldest.splice(oldest.end(), call_buffers_, call_buffers_.begin());
-    }
-    oldest.front().finished.wait();
-}
-
-void Gpu::with_call_buffer(std::span<const std::byte> bytes, CUstream stream,
-                           const std::function<void(const std::byte*)>& launch) {
-    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-    driver().is_capturing(stream, &capture);
-    if (capture != CU_STREAM_CAPTURE_STATUS_NONE) {
-        throw UsageError(
-            "this call cannot be captured in a CUDA graph, as it needs a buffer that lasts for one launch: "
-            "use fewer images, channels, steps or weights");
-    }
-    reclaim_call_buffers();
-
-    std::list<CallBuffer> taken(1);
-    CallBuffer& buffer = taken.front();
-    buffer.pinned = pinned_.take(bytes.size());
-    buffer.device = device_.take(bytes.size());
-    std::memcpy(buffer.pinned.get(), bytes.data(), bytes.size());
-    try {
-        driver().upload(device_pointer(buffer.device.get()), buffer.pinned.get(), bytes.size(), stream);
-        launch(buffer.device.get());
-        buffer.finished.record(stream);
-    } catch (...) {
-        driver().wait_for_stream.unchecked(stream);
-        throw;
-    }
-    const std::lock_guard lock(mutex_);
-    call_buffers_.splice(call_buffers_.end(), taken);
+void Gpu::release_memory() {
+    // The first wait ends the launches whose uploads keep tables from being cleared. The second covers the
+    // kernels that other threads have queued since.
+    driver().wait_for_context();
+    uploader_.reclaim();
+    graphs_.reclaim();
+    if (const Uploads tables = tables_.clear(); !tables.empty()) driver().wait_for_context();
+    scratch_.release();
+    pinned_.release();
+    device_.release();
 }
 
 }  // namespace pixweld::cuda

@@ -1,5 +1,6 @@
 // One open GPU and what is kept for it. It works in the primary context, which the host program's CUDA
-// runtime uses too, and lives as long as the process: at exit the driver may be gone before it.
+// runtime uses too, and is never destroyed: at exit the driver may be gone before it. If the host resets the
+// GPU, a new Gpu takes its place and the old one's handles are never used again.
 #pragma once
 
 #include <cstddef>
@@ -9,11 +10,13 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "cuda/driver.hpp"
 #include "cuda/memory_pool.hpp"
+#include "cuda/scratch.hpp"
+#include "cuda/tables.hpp"
+#include "cuda/uploads.hpp"
 #include "pixweld/devices.hpp"
 #include "plan/layout.hpp"
 
@@ -36,12 +39,15 @@ public:
 
     const GpuInfo& info() const { return info_; }
     const Machine& machine() const { return machine_; }
-    std::ptrdiff_t max_pitch() const { return max_pitch_; }  ///< Of a copy.
-    CUcontext context() const { return context_; }
-    MemoryPool& pool(Memory kind) { return kind == Memory::pinned ? pinned_ : device_; }
+    std::ptrdiff_t max_pitch() const { return max_pitch_; }        ///< Of a copy.
+    bool overlaps_launches() const { return overlaps_launches_; }  ///< By programmatic stream serialization.
+    CUcontext context() const { return context_.get(); }
+    bool was_reset() const { return context_.was_reset(); }
 
-    /// For allocations in the order of a stream.
-    CUmemoryPool ordered_pool();
+    MemoryPool& pool(Memory kind) { return kind == Memory::pinned ? pinned_ : device_; }
+    ScratchPool& scratch() { return scratch_; }
+    TableCache& tables() { return tables_; }
+    Uploader& uploader() { return uploader_; }
 
     /// The entry point of `source`: already loaded, or from the disk cache, or compiled.
     CUfunction function(const std::string& source);
@@ -49,10 +55,8 @@ public:
     /// Lends a queue to `use`.
     void with_queue(const std::function<void(Queue&)>& use);
 
-    /// Copies `bytes` to the GPU in the order of `stream`, and keeps the copy until the work that `launch`
-    /// queues there has run.
-    void with_call_buffer(std::span<const std::byte> bytes, CUstream stream,
-                          const std::function<void(const std::byte*)>& launch);
+    /// Waits for the whole GPU, and frees the memory that no call, image or graph holds.
+    void release_memory();
 
 private:
     struct Function {
@@ -60,27 +64,23 @@ private:
         CUfunction handle = nullptr;
     };
 
-    struct CallBuffer {
-        MemoryPool::Lease pinned;
-        MemoryPool::Lease device;
-        Event finished{CU_EVENT_DISABLE_TIMING};
-    };
-
     CUmodule load_module(const std::string& source) const;
-    void reclaim_call_buffers();
 
     GpuInfo info_;
     Machine machine_;
     std::ptrdiff_t max_pitch_;
-    CUcontext context_;
+    bool overlaps_launches_;
+    Context context_;
     MemoryPool pinned_;
     MemoryPool device_;
+    GraphMemory graphs_;
+    ScratchPool scratch_;
+    TableCache tables_;
+    Uploader uploader_;
 
     std::mutex mutex_;
-    CUmemoryPool ordered_pool_ = nullptr;
     std::map<std::string, Function> functions_;
     std::list<Queue> idle_queues_;
-    std::list<CallBuffer> call_buffers_;
 };
 
 /// That of `backend(index)`.

@@ -5,18 +5,14 @@
 
 #include "core/numbers.hpp"
 #include "core/trace.hpp"
-#include "cuda/compiler.hpp"
-#include "cuda/tables.hpp"
+#include "cuda/machine_compiler.hpp"
 
 namespace pixweld::cuda {
 
 std::size_t Arguments::limit_for(std::size_t size) {
     constexpr std::size_t large_size = 32752;
-    // Asking loads NVRTC, which a kernel from the cache can otherwise do without.
     if (size <= max_size || size > large_size) return max_size;
-    int version = 0;
-    driver().version(&version);
-    return std::min(version, compiler_version()) >= 12010 ? large_size : max_size;
+    return std::min(driver().version, compiler_identity().version) >= 12010 ? large_size : max_size;
 }
 
 void Arguments::add_bytes(std::span<const std::byte> bytes) {
@@ -35,17 +31,15 @@ void Arguments::add_stored(std::span<const std::byte> bytes) {
     stored_.insert(stored_.end(), bytes.begin(), bytes.end());
 }
 
-void Arguments::use(Gpu& gpu, CUstream stream, const std::function<void(void*)>& launch) {
+void* Arguments::finish(Gpu& gpu, Uploads& uploads) {
     // The structure ends with a spare constant and padding, which the driver reads too.
     bytes_.resize(round_up(bytes_.size() + sizeof(float), alignment));
-    if (pointers_.empty()) return launch(bytes_.data());
-    gpu.with_call_buffer(stored_, stream, [&](const std::byte* buffer) {
-        for (const Pointer& pointer : pointers_) {
-            const CUdeviceptr address = device_pointer(buffer) + pointer.offset;
-            std::memcpy(&bytes_[pointer.position], &address, sizeof address);
-        }
-        launch(bytes_.data());
-    });
+    if (!pointers_.empty()) uploads.push_back(std::make_shared<Upload>(gpu.pool(Memory::device), stored_));
+    for (const Pointer& pointer : pointers_) {
+        const CUdeviceptr address = device_pointer(uploads.back()->data()) + pointer.offset;
+        std::memcpy(&bytes_[pointer.position], &address, sizeof address);
+    }
+    return bytes_.data();
 }
 
 int Launch::resident_warps(const Gpu& gpu) const {
@@ -56,7 +50,6 @@ int Launch::resident_warps(const Gpu& gpu) const {
 
 void Launch::enqueue(Gpu& gpu, CUstream stream) {
     const TraceRange range("kernel");
-    if (!tables.empty()) keep_if_captured(tables, stream);
     // Hopper can place this kernel's blocks while the one before drains, which saves a microsecond a launch.
     // The kernel waits for that one before it touches memory: see `wait_for_earlier_kernels`.
     CUlaunchAttribute overlap{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
@@ -70,9 +63,10 @@ void Launch::enqueue(Gpu& gpu, CUstream stream) {
                                        .sharedMemBytes = shared_bytes,
                                        .hStream = stream,
                                        .attrs = &overlap,
-                                       .numAttrs = gpu.info().compute_capability >= 90 ? 1U : 0U};
-    arguments.use(gpu, stream,
-                  [&](void* bytes) { driver().launch(&configuration, function, &bytes, nullptr); });
+                                       .numAttrs = gpu.overlaps_launches() ? 1U : 0U};
+    void* bytes = arguments.finish(gpu, uploads);
+    const auto launch = [&] { driver().launch(&configuration, function, &bytes, nullptr); };
+    uploads.empty() ? launch() : gpu.uploader().deliver(uploads, stream, std::cref(launch));
 }
 
 }  // namespace pixweld::cuda

@@ -36,8 +36,8 @@ public:
     /// Of arguments that have nothing stored.
     std::span<const std::byte> bytes() const { return bytes_; }
 
-    /// Calls `launch` with the finished bytes.
-    void use(Gpu& gpu, CUstream stream, const std::function<void(void*)>& launch);
+    /// Gives the bytes for the driver. What is stored gets its place on the GPU, and is added to `uploads`.
+    void* finish(Gpu& gpu, Uploads& uploads);
 
 private:
     struct Pointer {
@@ -56,7 +56,7 @@ struct Launch {
     unsigned threads = 0;
     unsigned shared_bytes = 0;
     Arguments arguments;
-    std::vector<std::shared_ptr<const void>> tables;  ///< That the arguments point to.
+    Uploads uploads;  ///< The memory that the arguments point to.
 
     /// Needs the GPU's context to be current.
     void enqueue(Gpu& gpu, CUstream stream);

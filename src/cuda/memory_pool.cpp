@@ -12,31 +12,41 @@ namespace pixweld::cuda {
 MemoryPool::Lease MemoryPool::take(std::size_t size) {
     // Eight sizes to each power of two: few enough for blocks to be used again, and little waste.
     size = round_up(std::max<std::size_t>(size, 1), std::max<std::size_t>(std::bit_floor(size) / 8, 4096));
+    std::size_t generous = size;
     {
         const std::lock_guard lock(mutex_);
-        if (const auto found = idle_.lower_bound(size); found != idle_.end() && found->first <= 2 * size) {
+        const auto found = idle_.lower_bound(size);
+        if (found != idle_.end() && found->first <= 2 * size) {
             Lease lease(found->second.block, {this, found->first});
             idle_size_ -= found->first;
             idle_.erase(found);
             return lease;
         }
+        // A block that is a little too small shows that sizes vary. Growing in small steps would fill the
+        // pool with such blocks, which would then have to be freed.
+        if (found != idle_.begin() && 2 * std::prev(found)->first > size) generous = std::bit_ceil(size);
     }
 
-    const ContextScope scope(context_);
+    const ContextScope scope(context_.get());
     const std::lock_guard stalling(submission_mutex());
     std::byte* block = nullptr;
-    CUresult result = allocate(block, size);
+    CUresult result = allocate(block, generous);
+    if (result == CUDA_SUCCESS) return {block, {this, generous}};
     if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-        const std::lock_guard lock(mutex_);
-        for (const auto& [idle_size, idle] : idle_) free(idle.block);
-        idle_.clear();
-        idle_size_ = 0;
+        release();
         result = allocate(block, size);
     }
     check(result,
           fmt::format("allocating {} bytes of {} memory", size, kind_ == Memory::pinned ? "pinned" : "GPU")
               .c_str());
     return {block, {this, size}};
+}
+
+void MemoryPool::release() {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [size, idle] : idle_) free(idle.block);
+    idle_.clear();
+    idle_size_ = 0;
 }
 
 CUresult MemoryPool::allocate(std::byte*& block, std::size_t size) const {
@@ -59,13 +69,15 @@ void MemoryPool::free(std::byte* block) const {
 }
 
 void MemoryPool::give_back(std::byte* block, std::size_t size) noexcept {
+    if (is_forked()) return;
     try {
         const std::lock_guard lock(mutex_);
         // One that could never be kept goes first, and displaces nothing.
         idle_.emplace(size, Idle{block, size > idle_limit_ ? 0 : ++turns_});
         idle_size_ += size;
-        while (idle_size_ > idle_limit_) {
-            const ContextScope scope(context_);
+        // A reset has freed the blocks already, and their addresses may now be somebody else's.
+        while (idle_size_ > idle_limit_ && !context_.was_reset()) {
+            const ContextScope scope(context_.get());
             const auto oldest =
                 std::ranges::min_element(idle_, {}, [](const auto& idle) { return idle.second.turn; });
             free(oldest->second.block);

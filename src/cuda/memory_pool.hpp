@@ -27,12 +27,15 @@ public:
 
     Lease take(std::size_t size);
 
+    /// Frees the blocks that nobody uses. Needs the context to be current.
+    void release();
+
 private:
     CUresult allocate(std::byte*& block, std::size_t size) const;
     void free(std::byte* block) const;
     void give_back(std::byte* block, std::size_t size) noexcept;
 
-    CUcontext context_;
+    Context context_;
     Memory kind_;
     std::size_t idle_limit_;
 

@@ -1,7 +1,11 @@
 #include "cuda/relay.hpp"
 
+#include <fmt/format.h>
+
+#include "core/buffer.hpp"
 #include "core/trace.hpp"
 #include "cpu/backend.hpp"
+#include "cuda/backend.hpp"
 
 namespace pixweld::cuda {
 namespace {
@@ -57,11 +61,40 @@ void enqueue_transfers(std::span<const Transfer> transfers, const char* name, CU
 void Relay::run(const Load& load) const {
     const bool overlap = options_.timing == nullptr;
     Transit transit(gpu_, load, tuning_, overlap);
-    for (std::span<Wave> waves = transit.waves(); !waves.empty();) {
-        Staging staging(gpu_, overlap ? waves : waves.first(1), tuning_);
-        run_staged(staging, waves.first(staging.wave_count()));
-        waves = waves.subspan(staging.wave_count());
+    last_download_ = nullptr;
+    try {
+        for (std::span<Wave> waves = transit.waves(); !waves.empty();) {
+            Staging staging(gpu_, overlap ? waves : waves.first(1), tuning_);
+            run_staged(staging, waves.first(staging.wave_count()));
+            waves = waves.subspan(staging.wave_count());
+        }
+    } catch (const DeviceError& error) {
+        try {
+            if (last_download_ != nullptr) undo({transit.waves().data(), last_download_ + 1});
+        } catch (const DeviceError&) {
+            throw InputLost(fmt::format("{}; the input is already overwritten in part", error.what()));
+        }
+        throw;
     }
+}
+
+/// A row is uploaded no later than the wave that overwrites it, and its copy on the GPU is never changed.
+/// This allocates nothing from the driver, since an allocation may be what has failed.
+void Relay::undo(std::span<const Wave> waves) const {
+    Buffer buffer;
+    for (const Wave& wave : waves) {
+        for (const auto& [on_gpu, original] : wave.undoings) {
+            const View copy = packed_like(on_gpu, buffer.reserve(packed_size(on_gpu)), Memory::host);
+            enqueue_transfers(std::array{Transfer{on_gpu, copy}}, "download", queue_.first.get());
+            driver().wait_for_stream(queue_.first.get());
+            copy_rows(copy, original);
+        }
+    }
+}
+
+void Relay::download(const Wave& wave, CUstream stream) const {
+    if (!wave.downloads.empty()) last_download_ = &wave;
+    enqueue_transfers(wave.downloads, "download", stream);
 }
 
 Relay::Streams Relay::streams_for(std::size_t waves) const {
@@ -103,7 +136,7 @@ void Relay::run_staged(Staging& staging, std::span<const Wave> waves) const {
         drain(driver().wait_for_stream);
     } catch (...) {
         // What was queued must not outlive the buffers.
-        drain(driver().wait_for_stream.unchecked);
+        drain([](CUstream stream) { driver().wait_for_stream.unchecked(stream); });
         throw;
     }
     if (Timing* timing = options_.timing) {
@@ -121,7 +154,7 @@ void Relay::submit(const Wave& wave, const Streams& streams) const {
     }
     if (wave.downloads.empty()) return;
     hand_over(streams.compute, streams.download);
-    enqueue_transfers(wave.downloads, "download", streams.download);
+    download(wave, streams.download);
 }
 
 void Relay::submit_timed(const Wave& wave, CUstream stream) const {
@@ -132,7 +165,7 @@ void Relay::submit_timed(const Wave& wave, CUstream stream) const {
     queue_.uploaded.record(stream);
     work.enqueue();
     queue_.computed.record(stream);
-    enqueue_transfers(wave.downloads, "download", stream);
+    download(wave, stream);
     queue_.downloaded.record(stream);
 }
 

@@ -20,7 +20,8 @@ public:
     /// Makes everything later wait for what `stream` has now.
     void follow(CUstream stream) const { hand_over(stream, queue_.first.get()); }
 
-    /// When this returns or throws, nothing of the load is still queued.
+    /// When this returns or throws, nothing of the load is still queued. If the GPU fails, inputs in host
+    /// memory that the load has overwritten are restored, or else the exception is an InputLost.
     void run(const Load& load) const;
 
 private:
@@ -35,12 +36,16 @@ private:
     void run_staged(Staging& staging, std::span<const Wave> waves) const;
     void submit(const Wave& wave, const Streams& streams) const;
     void submit_timed(const Wave& wave, CUstream stream) const;
+    void download(const Wave& wave, CUstream stream) const;
+    void undo(std::span<const Wave> waves) const;
 
     Gpu& gpu_;
     Queue& queue_;
     std::span<const Sequence* const> branches_;
     const LinkTuning& tuning_;
     const RunOptions& options_;
+    mutable const Wave* last_download_ =
+        nullptr;  ///< The load's latest wave that may have written to the host.
 };
 
 }  // namespace pixweld::cuda

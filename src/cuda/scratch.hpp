@@ -1,30 +1,69 @@
-// Device memory for the work that is queued on a stream while this lives. It is taken and given back in the
-// stream's order, so calls that follow each other use the same bytes without the host waiting for any.
+// Device memory for the work that is queued on a stream. It is taken and given back in the stream's order, so
+// calls that follow each other use the same bytes without the host waiting for any.
 #pragma once
 
-#include <bit>
-#include <utility>
+#include <list>
+#include <mutex>
+#include <optional>
 
-#include "cuda/gpu.hpp"
+#include "cuda/capture.hpp"
+#include "cuda/memory_pool.hpp"
 
 namespace pixweld::cuda {
 
-class Scratch {
+/// The source of one GPU's scratch memory: a memory pool of the driver's, or where it has none, as on some
+/// virtual GPUs, plain blocks with an event each. The methods need the GPU's context to be current.
+class ScratchPool {
 public:
-    Scratch(Gpu& gpu, std::size_t size, CUstream stream) : stream_(stream) {
-        if (size > 0) driver().allocate_in_order(&memory_, size, gpu.ordered_pool(), stream);
-    }
-    Scratch(Scratch&& other) noexcept : memory_(std::exchange(other.memory_, 0)), stream_(other.stream_) {}
-    Scratch& operator=(Scratch&&) = delete;
-    ~Scratch() {
-        if (memory_ != 0) driver().free_in_order.unchecked(memory_, stream_);
-    }
+    ScratchPool(int gpu, MemoryPool& device, GraphMemory& graphs, std::size_t idle_limit)
+        : gpu_(gpu), device_(device), graphs_(graphs), idle_limit_(idle_limit) {}
 
-    std::byte* data() const { return std::bit_cast<std::byte*>(memory_); }
+    /// Gives up the memory that no queued work uses.
+    void release();
+
+    /// For a GPU that was reset, which the driver's pools outlive. Needs no context.
+    void abandon();
 
 private:
-    CUdeviceptr memory_ = 0;
+    friend class Scratch;
+
+    struct Block {
+        MemoryPool::Lease memory;
+        CUstream stream = nullptr;
+        Event finished{CU_EVENT_DISABLE_TIMING};
+    };
+
+    /// Null if the driver has no pools.
+    CUmemoryPool ordered_pool();
+    std::list<Block> take_block(std::size_t size, CUstream stream);
+    void drop_finished_blocks();
+
+    int gpu_;
+    MemoryPool& device_;
+    GraphMemory& graphs_;
+    std::size_t idle_limit_;
+
+    std::mutex mutex_;
+    std::optional<CUmemoryPool> ordered_pool_;  ///< Unset until it is first needed.
+    std::list<Block> blocks_;                   ///< Given back, but perhaps still in use on their streams.
+};
+
+/// Memory for the work that is queued on `stream` while this lives.
+class Scratch {
+public:
+    Scratch(ScratchPool& pool, std::size_t size, CUstream stream);
+    Scratch(Scratch&& other) noexcept;
+    Scratch& operator=(Scratch&&) = delete;
+    ~Scratch();
+
+    std::byte* data() const { return data_; }
+
+private:
+    ScratchPool& pool_;
     CUstream stream_;
+    std::byte* data_ = nullptr;
+    bool is_from_driver_ = false;
+    std::list<ScratchPool::Block> block_;  ///< At most one.
 };
 
 }  // namespace pixweld::cuda

@@ -61,7 +61,7 @@ Launch Sequence::plan_part(std::size_t n, std::span<const Task> tasks) const {
 Sequence::Call Sequence::plan(std::span<const Task> tasks, CUstream stream) const {
     std::array<std::size_t, 2> sizes{};
     for (const Task& task : tasks) add_sizes(task, sizes);
-    Call call{Scratch(gpu_, sizes[0] + sizes[1], stream), {}};
+    Call call{Scratch(gpu_.scratch(), sizes[0] + sizes[1], stream), {}};
     call.launches.reserve(launchers_.size());
     if (has_buffers()) {
         std::vector<std::vector<Task>> legs(kernels_.size());

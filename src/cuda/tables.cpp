@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <set>
-#include <tuple>
 
 #include "core/formats.hpp"
 #include "core/numbers.hpp"
-#include "core/recent.hpp"
 #include "pixweld/device/engines/frame_job.hpp"
 #include "pixweld/error.hpp"
 
@@ -16,8 +13,6 @@ namespace pixweld::cuda {
 namespace {
 
 using device::TapGroup;
-
-constexpr std::size_t kept_table_bytes = 64 << 20;
 
 /// The taps of several maps as one.
 class JoinedTaps {
@@ -91,7 +86,7 @@ std::vector<float> table_of_lines(const JoinedTaps& taps, std::size_t results) {
 }
 
 /// What both kinds of table of columns start with.
-std::vector<float> firsts_of_columns(const JoinedTaps& taps, Table& facts) {
+std::vector<float> firsts_of_columns(const JoinedTaps& taps, ColumnGroups& facts) {
     int end = 0;
     for (std::size_t first = 0; first < taps.size(); first += group_results) {
         const Interval all = group_sources(taps, first, group_results);
@@ -108,7 +103,7 @@ std::vector<float> firsts_of_columns(const JoinedTaps& taps, Table& facts) {
     return table;
 }
 
-std::vector<float> table_of_columns(const JoinedTaps& taps, Table& facts) {
+std::vector<float> table_of_columns(const JoinedTaps& taps, ColumnGroups& facts) {
     std::vector<float> table = firsts_of_columns(taps, facts);
     const std::size_t groups = facts.firsts.size();
     const std::size_t start = table.size();
@@ -121,7 +116,7 @@ std::vector<float> table_of_columns(const JoinedTaps& taps, Table& facts) {
 }
 
 /// A batch of zeros follows each column's weights, and one more the last, since a team reads so far ahead.
-std::vector<float> table_of_team_columns(const JoinedTaps& taps, Table& facts) {
+std::vector<float> table_of_team_columns(const JoinedTaps& taps, ColumnGroups& facts) {
     constexpr int quad = 4;
     std::vector<float> table = firsts_of_columns(taps, facts);
     const std::size_t start = table.size();
@@ -138,66 +133,59 @@ std::vector<float> table_of_team_columns(const JoinedTaps& taps, Table& facts) {
     return table;
 }
 
-class UploadedTable : public Table {
-public:
-    UploadedTable(Gpu& gpu, std::span<const std::byte> bytes, Table facts)
-        : Table(std::move(facts)),
-          context_(gpu.context()),
-          memory_(gpu.pool(Memory::device).take(bytes.size())) {
-        data = memory_.get();
-        // Finished here, as any stream may read it next.
-        gpu.with_queue([&](const Queue& queue) {
-            driver().upload(device_pointer(data), bytes.data(), bytes.size(), queue.first.get());
-            driver().wait_for_stream(queue.first.get());
-        });
-    }
-    UploadedTable(const UploadedTable&) = delete;
-    UploadedTable& operator=(const UploadedTable&) = delete;
-
-    /// Kernels on any stream may still read it. That is rare enough to wait for all of them.
-    ~UploadedTable() {
-        CUcontext popped = nullptr;
-        if (driver().push_context.unchecked(context_) != CUDA_SUCCESS) return;
-        driver().wait_for_context.unchecked();
-        driver().pop_context.unchecked(&popped);
-    }
-
-private:
-    CUcontext context_;
-    MemoryPool::Lease memory_;
-};
+std::shared_ptr<Table> make_table(MemoryPool& device, TableKind kind, const std::vector<AxisMap>& maps) {
+    const JoinedTaps taps(maps);
+    ColumnGroups facts;
+    const auto holding = [&](const auto& numbers) {
+        return std::make_shared<Table>(device, std::as_bytes(std::span(numbers)), std::move(facts));
+    };
+    if (kind == TableKind::resize_columns) return holding(table_of_columns(taps, facts));
+    if (kind == TableKind::resize_lines) return holding(table_of_lines(taps, group_results));
+    if (kind == TableKind::team_columns) return holding(table_of_team_columns(taps, facts));
+    if (kind == TableKind::team_lines) return holding(table_of_lines(taps, device::TeamMemory::rows));
+    std::vector<int> firsts(taps.size());
+    for (std::size_t n = 0; n < firsts.size(); ++n) firsts[n] = taps[n].first;
+    return holding(firsts);
+}
 
 }  // namespace
 
-std::shared_ptr<const Table> table_for(Gpu& gpu, TableKind kind, const std::vector<AxisMap>& maps) {
-    static auto* const recent =
-        new Recent<std::tuple<int, TableKind, std::vector<AxisMap>>, Table>(kept_table_bytes);
-    return recent->get({gpu.info().index, kind, maps}, [&] {
-        const JoinedTaps taps(maps);
-        Table facts;
-        const auto uploaded = [&](const auto& numbers) {
-            const auto bytes = std::as_bytes(std::span(numbers));
-            return std::pair(std::make_shared<const UploadedTable>(gpu, bytes, std::move(facts)),
-                             bytes.size());
-        };
-        if (kind == TableKind::resize_columns) return uploaded(table_of_columns(taps, facts));
-        if (kind == TableKind::resize_lines) return uploaded(table_of_lines(taps, group_results));
-        if (kind == TableKind::team_columns) return uploaded(table_of_team_columns(taps, facts));
-        if (kind == TableKind::team_lines) return uploaded(table_of_lines(taps, device::TeamMemory::rows));
-        std::vector<int> firsts(taps.size());
-        for (std::size_t n = 0; n < firsts.size(); ++n) firsts[n] = taps[n].first;
-        return uploaded(firsts);
+TableCache::TableCache(MemoryPool& device, std::size_t resident_limit, std::size_t recent_limit)
+    : device_(device),
+      resident_limit_(resident_limit),
+      recent_limit_(recent_limit),
+      recent_(std::make_shared<Recent<Key, Table>>(recent_limit)) {}
+
+std::shared_ptr<const Table> TableCache::get(TableKind kind, const std::vector<AxisMap>& maps) {
+    const Key key{kind, maps};
+    std::unique_lock lock(mutex_);
+    if (const auto found = resident_.find(key); found != resident_.end()) return found->second;
+    const auto recent = recent_;
+    lock.unlock();
+
+    return recent->get(key, [&] {
+        const std::shared_ptr<Table> table = make_table(device_, kind, maps);
+        const std::lock_guard adding(mutex_);
+        if (resident_bytes_ + table->capacity() <= resident_limit_ && resident_.emplace(key, table).second) {
+            table->is_resident = true;
+            resident_bytes_ += table->capacity();
+        }
+        return std::pair(table, table->capacity());
     });
 }
 
-void keep_if_captured(std::span<const std::shared_ptr<const void>> tables, CUstream stream) {
-    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-    driver().is_capturing(stream, &capture);
-    if (capture == CU_STREAM_CAPTURE_STATUS_NONE) return;
-    static auto* const kept = new std::set<std::shared_ptr<const void>>;
-    static std::mutex mutex;
-    const std::lock_guard lock(mutex);
-    kept->insert(tables.begin(), tables.end());
+Uploads TableCache::clear() {
+    Uploads unused;
+    const std::lock_guard lock(mutex_);
+    recent_ = std::make_shared<Recent<Key, Table>>(recent_limit_);
+    std::erase_if(resident_, [&](const auto& entry) {
+        // A call that holds a table may not have queued its kernel yet, so no wait would cover that kernel.
+        if (entry.second.use_count() > 1) return false;
+        resident_bytes_ -= entry.second->capacity();
+        unused.push_back(entry.second);
+        return true;
+    });
+    return unused;
 }
 
 }  // namespace pixweld::cuda

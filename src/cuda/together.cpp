@@ -53,7 +53,7 @@ std::optional<Launch> launch_together(Gpu& gpu, std::span<const Sequence* const>
         all.arguments = std::move(joined);
         all.blocks = blocks;
         all.shared_bytes = std::max(own.shared_bytes, all.shared_bytes);
-        all.tables.insert(all.tables.end(), own.tables.begin(), own.tables.end());
+        all.uploads.insert(all.uploads.end(), own.uploads.begin(), own.uploads.end());
     }
     if (all.arguments.bytes().size() >= Arguments::max_size) return std::nullopt;
     all.function = gpu.function(generate_source(engine));

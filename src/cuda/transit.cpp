@@ -81,6 +81,12 @@ void Transit::add(const Portion& portion) {
         if (const Interval rows{uploaded, std::min(needed, source.held.end)}; rows.size() > 0) {
             add_transfer({rows_of(input, rows.begin, rows.size()), source.rows(rows)}, &Wave::uploads);
             uploaded = rows.end;
+            if (input.data == tasks[0].output.data) {
+                View original = tasks[0].output;
+                original.format = input.format;
+                waves_.back().undoings.push_back(
+                    {source.rows(rows), rows_of(original, rows.begin, rows.size())});
+            }
         }
 
         waves_.back().tasks.resize(tasks.size());

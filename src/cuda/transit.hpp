@@ -26,6 +26,9 @@ struct Wave {
     std::vector<Transfer> uploads;
     BranchTasks tasks;  ///< With every view on the GPU.
     std::vector<Transfer> downloads;
+
+    /// The reverse of each upload from an image that is also its own output, for undoing the downloads.
+    std::vector<Transfer> undoings;
 };
 
 /// Gives the load's host images copies on the GPU, which fill from the top down. So no row is uploaded twice,

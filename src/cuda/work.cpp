@@ -8,7 +8,7 @@ Work::Work(Gpu& gpu, std::span<const Sequence* const> branches, const BranchTask
         std::vector<Task> one_each;
         for (const auto& own : tasks) one_each.push_back(own.front());
         if (std::optional<Launch> launch = launch_together(gpu, branches, one_each)) {
-            calls_.push_back({Scratch(gpu, 0, stream), {std::move(*launch)}});
+            calls_.push_back({Scratch(gpu.scratch(), 0, stream), {std::move(*launch)}});
             return;
         }
     }

@@ -48,8 +48,4 @@ private:
     std::string error_;
 };
 
-/// The names to try for the CUDA driver and for NVRTC, best first.
-std::vector<std::string> cuda_driver_names();
-std::vector<std::string> nvrtc_names();
-
 }  // namespace pixweld::platform

@@ -123,24 +123,4 @@ Library::Library(std::span<const std::byte> image) {
 
 void* Library::symbol(const char* name) const { return dlsym(handle_, name); }
 
-std::vector<std::string> cuda_driver_names() {
-    return {environment("PIXWELD_CUDA_DRIVER").value_or("libcuda.so.1")};
-}
-
-std::vector<std::string> nvrtc_names() {
-    if (const auto chosen = environment("PIXWELD_NVRTC")) return {*chosen};
-    std::vector<std::string> folders = {""};
-    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-        if (const auto toolkit = environment(variable)) folders.push_back(*toolkit + "/lib64/");
-    }
-    folders.emplace_back("/usr/local/cuda/lib64/");
-
-    std::vector<std::string> names;
-    for (const std::string& folder : folders) {
-        names.push_back(folder + "libnvrtc.so.13");
-        names.push_back(folder + "libnvrtc.so.12");
-    }
-    return names;
-}
-
 }  // namespace pixweld::platform

@@ -86,6 +86,26 @@ Task checked_branch(const Pipeline& pipeline, const ConstView& input, const View
     return task;
 }
 
+/// `all` has the tasks alone.
+void run_branches_on(const DeviceChoice& device, Branches all, std::span<const Branch> branches,
+                     std::span<const Plan* const> plans, const RunOptions& options) {
+    for (std::size_t n = 0; n < branches.size(); ++n) {
+        all.kernels.push_back(&plans[n]->kernel);
+        all.executables.push_back(
+            &PipelineAccess::executable(branches[n].pipeline, *plans[n], device.backend));
+    }
+
+    if (std::ranges::any_of(plans, &Plan::narrows)) {
+        for (std::size_t n = 0; n < branches.size(); ++n)
+            all.executables[n]->run({&all.tasks[n], 1}, options);
+        return;
+    }
+    if (device.gpu >= 0) return cuda::run_branches(all.executables, all.tasks, options);
+    const Stopwatch stopwatch;
+    run_branches_on_cpu(all, cpu::thread_count(options.threads));
+    if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
+}
+
 }  // namespace
 
 void run_branches(const ConstView& input, std::span<const Branch> branches, const RunOptions& options) {
@@ -102,22 +122,15 @@ void run_branches(const ConstView& input, std::span<const Branch> branches, cons
         }
     }
     if (branches.empty() || input.width == 0 || input.height == 0) return;
-    Backend& backend = choose_backend(plans, all.tasks, options);
-    for (std::size_t n = 0; n < branches.size(); ++n) {
-        all.kernels.push_back(&plans[n]->kernel);
-        all.executables.push_back(&PipelineAccess::executable(branches[n].pipeline, *plans[n], backend));
+    const DeviceChoice device = choose_device(plans, all.tasks, options);
+    if (!device.falls_back) return run_branches_on(device, std::move(all), branches, plans, options);
+    try {
+        run_branches_on(device, all, branches, plans, options);
+    } catch (const DeviceError& error) {
+        // No output overlaps the input, so the CPU can start again.
+        device.give_up_gpu(error, options);
+        run_branches_on({cpu::backend()}, std::move(all), branches, plans, options);
     }
-
-    if (std::ranges::any_of(plans, &Plan::narrows)) {
-        for (std::size_t n = 0; n < branches.size(); ++n)
-            all.executables[n]->run({&all.tasks[n], 1}, options);
-        return;
-    }
-    if (dynamic_cast<cpu::CpuBackend*>(&backend) == nullptr)
-        return cuda::run_branches(all.executables, all.tasks, options);
-    const Stopwatch stopwatch;
-    run_branches_on_cpu(all, cpu::thread_count(options.threads));
-    if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
 }
 
 }  // namespace pixweld

@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <optional>
 
 #include "cpu/backend.hpp"
 #include "cuda/backend.hpp"
 #include "pixweld/error.hpp"
+#include "runtime/gpu_policy.hpp"
 
 namespace pixweld {
 namespace {
@@ -65,14 +68,14 @@ Demand demand_of(const Plan& plan, double pixels, Size size) {
     return demand;
 }
 
-Estimate times_of(const Demand& demand, int threads, bool pinned) {
+Estimate times_of(const Demand& demand, int threads, bool pinned, bool is_open) {
     const double bytes = demand.bytes_in + demand.bytes_out;
     const double packing = bytes / (packing_bytes_per_second * std::min(threads, threads_that_fill_memory));
     const double kernels = (demand.instructions - demand.window_instructions) / gpu_instructions_per_second +
                            demand.window_instructions / gpu_window_instructions_per_second;
     return {(demand.instructions - demand.spared_instructions) / (cpu_instructions_per_second * threads),
-            (cuda::is_open(0) ? call_seconds : open_seconds) + bytes / link_bytes_per_second +
-                (pinned ? 0 : packing) + kernels};
+            (is_open ? call_seconds : open_seconds) + bytes / link_bytes_per_second + (pinned ? 0 : packing) +
+                kernels};
 }
 
 bool favours_gpu(std::span<const Plan* const> plans, std::span<const Task> tasks, int threads) {
@@ -90,7 +93,9 @@ bool favours_gpu(std::span<const Plan* const> plans, std::span<const Task> tasks
         total.bytes_out += demand.bytes_out;
         pinned &= task.input.memory == Memory::pinned && task.output.memory == Memory::pinned;
     }
-    return times_of(total, threads, pinned).favours_gpu();
+    // Most calls are too small even for a GPU that is open, and are spared the question whether it is.
+    return times_of(total, threads, pinned, true).favours_gpu() &&
+           times_of(total, threads, pinned, cuda::is_default_open()).favours_gpu();
 }
 
 /// The GPU that holds the tasks' device memory, if there is any.
@@ -109,14 +114,53 @@ std::optional<int> holding_gpu(std::span<const Task> tasks) {
     return holder;
 }
 
+/// Runs on a GPU, and on the CPU whatever that leaves undone when it fails.
+class FallbackExecutable final : public Executable {
+public:
+    FallbackExecutable(const DeviceChoice& choice, const Kernel& kernel)
+        : choice_(choice), kernel_(kernel), on_gpu_(choice.backend.prepare(kernel)) {}
+
+    void run(std::span<const Task> tasks, const RunOptions& options) const override {
+        cuda::run_with_rescue(*on_gpu_, tasks, options,
+                              [&](const DeviceError& error, std::span<const Task> remaining) {
+                                  choice_.give_up_gpu(error, options);
+                                  cpu::backend().prepare(kernel_)->run(remaining, options);
+                              });
+    }
+
+private:
+    DeviceChoice choice_;
+    Kernel kernel_;
+    std::unique_ptr<Executable> on_gpu_;
+};
+
+class FallbackBackend final : public Backend {
+public:
+    explicit FallbackBackend(const DeviceChoice& choice) : choice_(choice) {}
+
+    std::string name() const override { return choice_.backend.name(); }
+
+    std::unique_ptr<Executable> prepare(const Kernel& kernel) override {
+        return std::make_unique<FallbackExecutable>(choice_, kernel);
+    }
+
+private:
+    DeviceChoice choice_;
+};
+
 }  // namespace
 
 Estimate estimate_times(const Plan& plan, double pixels, int threads, bool pinned, Size typical) {
-    return times_of(demand_of(plan, pixels, typical), threads, pinned);
+    return times_of(demand_of(plan, pixels, typical), threads, pinned, cuda::is_default_open());
 }
 
-Backend& choose_backend(std::span<const Plan* const> plans, std::span<const Task> tasks,
-                        const RunOptions& options) {
+void DeviceChoice::give_up_gpu(const std::exception& error, const RunOptions& options) const {
+    avoid_gpus(error);
+    if (options.stream != nullptr) cuda::wait_for(gpu, options.stream);
+}
+
+DeviceChoice choose_device(std::span<const Plan* const> plans, std::span<const Task> tasks,
+                           const RunOptions& options) {
     const Device& device = options.device;
     const int threads = cpu::thread_count(options.threads);
     if (const std::optional<int> holder = holding_gpu(tasks)) {
@@ -124,19 +168,39 @@ Backend& choose_backend(std::span<const Plan* const> plans, std::span<const Task
             throw UsageError(
                 fmt::format("the pixels are on GPU {}, so no other device can run on them", *holder));
         }
-        return cuda::backend(*holder);
+        return {cuda::backend(*holder), *holder};
     }
-    if (device.kind == Device::Kind::cpu) return cpu::backend();
-    // A caller who gives a stream may have queued the input's arrival on it.
-    if (device.kind == Device::Kind::gpu || options.stream != nullptr)
-        return cuda::backend(std::max(device.index, 0));
+    if (device.kind == Device::Kind::cpu) return {cpu::backend()};
 
-    if (!favours_gpu(plans, tasks, threads)) return cpu::backend();
-    try {
-        return cuda::backend(cuda::is_open(0) ? 0 : cuda::usable_gpus().front().index);
-    } catch (const DeviceError&) {
-        return cpu::backend();
+    const bool is_automatic = device.kind == Device::Kind::automatic;
+    // A caller who gives a stream may have queued the input's arrival on it.
+    if (options.stream != nullptr) {
+        const int gpu = device.index >= 0 ? device.index : cuda::gpu_of_stream(options.stream);
+        if (!is_automatic || !avoids_gpus()) return {cuda::backend(gpu), gpu, is_automatic};
+        cuda::wait_for(gpu, options.stream);
+        return {cpu::backend()};
     }
+
+    if (is_automatic && (!favours_gpu(plans, tasks, threads) || avoids_gpus())) return {cpu::backend()};
+    const GpuPolicy policy(device);
+    try {
+        const int gpu = policy.gpu();
+        return {cuda::backend(gpu), gpu, is_automatic};
+    } catch (const DeviceError& error) {
+        policy.fall_back(error);
+        return {cpu::backend()};
+    }
+}
+
+Backend& choose_backend(std::span<const Plan* const> plans, std::span<const Task> tasks,
+                        const RunOptions& options) {
+    const DeviceChoice choice = choose_device(plans, tasks, options);
+    if (!choice.falls_back) return choice.backend;
+    // Pipelines keep their executables by the backend's address, so each GPU's backend has one lasting twin.
+    static auto* const twins = new std::map<const Backend*, FallbackBackend>;
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    return twins->try_emplace(&choice.backend, choice).first->second;
 }
 
 }  // namespace pixweld

@@ -5,6 +5,7 @@
 #include "cuda/backend.hpp"
 #include "pixweld/pixweld.hpp"
 #include "platform/system.hpp"
+#include "runtime/gpu_policy.hpp"
 
 namespace pixweld {
 
@@ -31,5 +32,11 @@ CpuInfo cpu_info() {
 }
 
 std::vector<GpuInfo> usable_gpus() { return cuda::usable_gpus(); }
+
+void release_gpu_memory() {
+    cuda::release_memory();
+    // A lack of memory may be why `auto` had left the GPU.
+    stop_avoiding_gpus();
+}
 
 }  // namespace pixweld

@@ -60,8 +60,9 @@ def failures(run, monkeypatch):
         line.split(":") for line in Path("tally").read_text().splitlines() if line.startswith("cu")
     )
     assert {"cuInit", "cuMemAlloc_v2", "cuMemcpyDtoHAsync_v2", "cuLaunchKernelEx"} <= tallies.keys()
-    # These only give things back, and a kernel that cannot be loaded is compiled again, which is slow.
-    for call in ["cuCtxPopCurrent_v2", "cuEventDestroy_v2", "cuStreamDestroy_v2", "cuModuleLoadData"]:
+    # The first three only give things back, and work goes on without an answer from the others.
+    harmless = ["cuCtxPopCurrent_v2", "cuEventDestroy_v2", "cuStreamDestroy_v2"]
+    for call in [*harmless, "cuCtxGetDevice", "cuCtxGetId", "cuThreadExchangeStreamCaptureMode"]:
         tallies.pop(call, None)
     thorough = int(os.environ.get("PIXWELD_TEST_EFFORT", "1")) > 1
     for call, count in tallies.items():

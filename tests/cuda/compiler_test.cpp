@@ -12,21 +12,28 @@ namespace {
 using namespace pixweld;
 using namespace support;
 
+const cuda::Compiler& toolkit_compiler() {
+    static const cuda::Compiler compiler(CUDA_VERSION);
+    return compiler;
+}
+
 class Nvrtc : public testing::Test {
 protected:
     void SetUp() override {
         try {
-            cuda::require_compiler();
+            toolkit_compiler();
         } catch (const DeviceError& error) {
             GTEST_SKIP() << error.what();
         }
     }
 
     static void expect_clean(const std::string& source, int architecture) {
-        const cuda::Compiled compiled = cuda::compile(source, architecture);
-        EXPECT_TRUE(compiled.cubin.starts_with("\177ELF"));
-        EXPECT_THAT(compiled.log, testing::HasSubstr(" 0 bytes stack frame, 0 bytes spill stores")) << source;
+        const cuda::Target target = toolkit_compiler().identity().target_for(architecture);
+        const cuda::Compiled compiled = toolkit_compiler().compile(source, target);
         EXPECT_THAT(compiled.log, testing::Not(testing::HasSubstr("warning"))) << source;
+        ASSERT_EQ(compiled.code.starts_with("\177ELF"), !target.is_ptx);
+        if (target.is_ptx) return;
+        EXPECT_THAT(compiled.log, testing::HasSubstr(" 0 bytes stack frame, 0 bytes spill stores")) << source;
     }
 
     static void expect_clean(const std::string& text, const Format& input, const Format& output,
@@ -101,8 +108,16 @@ TEST_F(Nvrtc, BuildsRandomPipelinesWithoutSpills) {
     }
 }
 
+TEST_F(Nvrtc, GivesPtxToAGpuThatItDoesNotKnow) {
+    const cuda::Target target = toolkit_compiler().identity().target_for(990);
+    ASSERT_GE(target.architecture, 90);
+    const std::string code = toolkit_compiler().compile("__global__ void nothing() {}", target).code;
+    EXPECT_THAT(code, testing::HasSubstr(".target sm_" + std::to_string(target.architecture)));
+    EXPECT_EQ(code.back(), '\0');
+}
+
 TEST_F(Nvrtc, ReportsTheCompilersWords) {
-    EXPECT_THAT([] { cuda::compile("nonsense;", 90); }, fails_with<DeviceError>("nonsense"));
+    EXPECT_THAT([] { toolkit_compiler().compile("nonsense;", {90}); }, fails_with<DeviceError>("nonsense"));
 }
 
 }  // namespace

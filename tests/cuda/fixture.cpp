@@ -5,6 +5,7 @@
 
 #include "cpu/backend.hpp"
 #include "cpu/thread_pool.hpp"
+#include "platform/cuda_libraries.hpp"
 #include "platform/system.hpp"
 
 namespace support {

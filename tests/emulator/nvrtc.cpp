@@ -1,6 +1,8 @@
-// NVRTC's interface over the host compiler. A "cubin" is its size and then a shared library.
+// NVRTC's interface over the host compiler. Its cubins and its PTX are a CodeHeader and a shared library.
+#include <dlfcn.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -9,8 +11,10 @@
 #include <map>
 #include <sstream>
 #include <string>
+#include <vector>
 
 #include "calls.hpp"
+#include "settings.hpp"
 
 namespace {
 
@@ -20,6 +24,7 @@ struct Program {
     std::map<std::string, std::string> files;
     std::string log;
     std::string cubin;
+    std::string ptx;
 };
 
 Program& from(nvrtcProgram handle) { return *reinterpret_cast<Program*>(handle); }
@@ -39,19 +44,46 @@ nvrtcResult give(std::size_t value, std::size_t* size) {
     return NVRTC_SUCCESS;
 }
 
+/// A copy of the emulator under the name of NVRTC 12 plays 12.0.
+int compiler_version() {
+    Dl_info self{};
+    dladdr(reinterpret_cast<const void*>(&compiler_version), &self);
+    const bool is_named_12 = std::string_view(self.dli_fname).ends_with("libnvrtc.so.12");
+    return static_cast<int>(emulator::setting("PIXWELD_EMULATOR_NVRTC", is_named_12 ? 12000 : 13000));
+}
+
+std::vector<int> known_architectures() {
+    if (compiler_version() < 13000) return {50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 89, 90};
+    return {75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121};
+}
+
 }  // namespace
 
-const char* nvrtcGetErrorString(nvrtcResult /*result*/) { return "emulated NVRTC error"; }
+const char* nvrtcGetErrorString(nvrtcResult /*result*/) {
+    static const std::string text = "emulated NVRTC " + std::to_string(compiler_version()) + " error";
+    return text.c_str();
+}
 
 nvrtcResult nvrtcVersion(int* major, int* minor) {
-    *major = 13;
-    *minor = 0;
+    emulator::count(__func__, 1);
+    *major = compiler_version() / 1000;
+    *minor = compiler_version() % 1000 / 10;
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetNumSupportedArchs(int* count) {
+    *count = static_cast<int>(known_architectures().size());
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int* architectures) {
+    std::ranges::copy(known_architectures(), architectures);
     return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcCreateProgram(nvrtcProgram* handle, const char* source, const char* /*name*/, int count,
                                const char* const* headers, const char* const* names) {
-    auto* program = new Program{{{"kernel.cu", source}}, {}, {}};
+    auto* program = new Program{{{"kernel.cu", source}}};
     for (int n = 0; n < count; ++n) program->files[names[n]] = headers[n];
     *handle = reinterpret_cast<nvrtcProgram>(program);
     return NVRTC_SUCCESS;
@@ -62,7 +94,11 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* handle) {
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int /*count*/, const char* const* /*options*/) {
+nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int /*count*/, const char* const* options) {
+    const std::string target = std::strchr(options[0], '=') + 1;
+    emulator::count((target + " by NVRTC " + std::to_string(compiler_version())).c_str(), 1);
+    const int architecture = std::stoi(target.substr(target.find('_') + 1));
+    if (std::ranges::count(known_architectures(), architecture) == 0) return NVRTC_ERROR_INVALID_OPTION;
     if (emulator::is_doomed(__func__)) return NVRTC_ERROR_COMPILATION;
     Program& program = from(handle);
     std::string name = fs::temp_directory_path() / "pixweld-emulator-XXXXXX";
@@ -79,8 +115,10 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int /*count*/, const char* 
     const bool compiled = std::system(command.c_str()) == 0;
     program.log = contents(folder / "log");
     const std::string library = contents(folder / "kernel.so");
-    const std::uint64_t size = library.size();
-    program.cubin = std::string(reinterpret_cast<const char*>(&size), sizeof size) + library;
+    const bool is_ptx = target.starts_with("compute_");
+    const emulator::CodeHeader header{library.size(), compiler_version(), architecture, is_ptx ? 1 : 0};
+    (is_ptx ? program.ptx : program.cubin) =
+        std::string(reinterpret_cast<const char*>(&header), sizeof header) + library;
     fs::remove_all(folder);
     return compiled ? NVRTC_SUCCESS : NVRTC_ERROR_COMPILATION;
 }
@@ -100,5 +138,14 @@ nvrtcResult nvrtcGetProgramLog(nvrtcProgram handle, char* log) {
 
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram handle, char* cubin) {
     from(handle).cubin.copy(cubin, std::string::npos);
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram handle, std::size_t* size) {
+    return give(from(handle).ptx.size(), size);
+}
+
+nvrtcResult nvrtcGetPTX(nvrtcProgram handle, char* ptx) {
+    from(handle).ptx.copy(ptx, std::string::npos);
     return NVRTC_SUCCESS;
 }

@@ -1,0 +1,59 @@
+#include "runtime/gpu_policy.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <mutex>
+#include <string>
+
+#include "cuda/backend.hpp"
+#include "platform/forks.hpp"
+
+namespace pixweld {
+namespace {
+
+using AvoidanceClock = std::chrono::steady_clock;
+
+constexpr std::chrono::minutes avoidance(1);
+
+std::atomic<AvoidanceClock::time_point> end_of_avoidance;
+
+struct AvoidanceReason {
+    platform::ForkSafeMutex mutex;
+    std::string text;
+};
+
+AvoidanceReason& avoidance_reason() {
+    return platform::made_once([] { return AvoidanceReason(); });
+}
+
+}  // namespace
+
+GpuPolicy::GpuPolicy(Device device)
+    : device_(device),
+      current_(device.kind == Device::Kind::cpu || device.index >= 0 ? -1 : cuda::current_gpu()) {}
+
+int GpuPolicy::gpu() const {
+    if (is_automatic() && avoids_gpus()) {
+        const std::lock_guard lock(avoidance_reason().mutex);
+        throw DeviceError(avoidance_reason().text);
+    }
+    return device_.index >= 0 ? device_.index : cuda::default_gpu(current_);
+}
+
+void GpuPolicy::fall_back(const std::exception& error) const {
+    if (!is_automatic()) throw;
+    avoid_gpus(error);
+}
+
+bool avoids_gpus() { return AvoidanceClock::now() < end_of_avoidance.load(); }
+
+void avoid_gpus(const std::exception& reason) {
+    const std::lock_guard lock(avoidance_reason().mutex);
+    if (avoids_gpus()) return;
+    avoidance_reason().text = reason.what();
+    end_of_avoidance = AvoidanceClock::now() + avoidance;
+}
+
+void stop_avoiding_gpus() { end_of_avoidance = AvoidanceClock::time_point(); }
+
+}  // namespace pixweld

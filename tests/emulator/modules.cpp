@@ -1,0 +1,92 @@
+// The driver's modules and launches, with CUDA's rules for which code a GPU and a driver accept.
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "grid.hpp"
+#include "machine.hpp"
+
+using emulator::current_context;
+using emulator::driver_version;
+using emulator::machine;
+
+namespace {
+
+CUresult check_code(const emulator::CodeHeader& code) {
+    const int gpu = current_context()->compute_capability;
+    if (code.is_ptx != 0 && code.compiler > driver_version()) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+    if (code.compiler / 1000 > driver_version() / 1000) return CUDA_ERROR_INVALID_IMAGE;
+    if (code.architecture > gpu || (code.is_ptx == 0 && code.architecture / 10 != gpu / 10))
+        return CUDA_ERROR_NO_BINARY_FOR_GPU;
+    return CUDA_SUCCESS;
+}
+
+CUresult load_module(CUmodule* module, const void* image) {
+    emulator::CodeHeader header{};
+    std::memcpy(&header, image, sizeof header);
+    if (const CUresult result = check_code(header); result != CUDA_SUCCESS) return result;
+    // Left open, since the loader would take another file of the same name for this one.
+    const int file = memfd_create("kernel", MFD_CLOEXEC);
+    if (write(file, static_cast<const char*>(image) + sizeof header, header.size) < 0)
+        return CUDA_ERROR_OPERATING_SYSTEM;
+    *module = static_cast<CUmodule>(dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW));
+    if (*module == nullptr) return CUDA_ERROR_INVALID_IMAGE;
+    machine().modules[*module] = {current_context()->id, header.architecture};
+    return CUDA_SUCCESS;
+}
+
+emulator::LoadedKernel& loaded(CUfunction function) {
+    emulator::LoadedKernel& kernel = machine().functions.at(function);
+    emulator::check_owner(kernel.context_id, "a kernel");
+    return kernel;
+}
+
+CUresult allow_shared_memory(CUfunction function, int bytes) {
+    if (bytes > current_context()->max_shared_bytes()) return CUDA_ERROR_INVALID_VALUE;
+    loaded(function).shared_limit = bytes;
+    return CUDA_SUCCESS;
+}
+
+CUresult launch(const CUlaunchConfig& shape, CUfunction function, const void* parameters) {
+    const auto& kernel = *reinterpret_cast<const EmulatedKernel*>(function);
+    CUstream stream = emulator::resolve(shape.hStream);
+    if (shape.gridDimX == 0 || shape.blockDimX > static_cast<unsigned>(kernel.max_threads) ||
+        shape.sharedMemBytes > loaded(function).shared_limit ||
+        kernel.argument_size > (driver_version() >= 12010 ? 32764U : 4096U)) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    // The one attribute lets a kernel start early, and only code for 9.0 or later then waits.
+    if (shape.numAttrs > 0 && loaded(function).architecture < 90) emulator::die("a kernel starts too early");
+    if (shape.numAttrs > 0 && stream->capture != nullptr && driver_version() < 12030)
+        return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    const auto* first = static_cast<const char*>(parameters);
+    stream->add([&kernel, shape, arguments = std::vector(first, first + kernel.argument_size)] {
+        emulator::run_grid(kernel, arguments.data(), shape.gridDimX, shape.blockDimX, shape.sharedMemBytes);
+    });
+    return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+    WITH_CARE(return load_module(module, image));
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* /*name*/) {
+    WITH_CARE(*function = static_cast<CUfunction>(dlsym(module, "pixweld_emulated_kernel"));
+              machine().functions[*function] = machine().modules.at(module));
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute /*most shared memory*/, int bytes) {
+    IN_CONTEXT(return allow_shared_memory(function, bytes));
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int /*threads*/,
+                                                     std::size_t shared) {
+    IN_CONTEXT(*blocks = shared <= loaded(function).shared_limit ? 2 : 0);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* shape, CUfunction function, void** parameters,
+                          void** /*extra*/) {
+    IN_CONTEXT(return launch(*shape, function, parameters[0]));
+}
