@@ -39,6 +39,10 @@ PIXWELD_API const char* pixweld_version(void);
  * is not usable. */
 PIXWELD_API pixweld_status pixweld_gpu_name(int32_t gpu, const char** name);
 
+/* Gives back the GPU memory and the pinned memory that pixweld keeps for later calls. It waits for the GPUs
+ * that pixweld has used, so no thread may be capturing a CUDA graph on them. Other calls may be running. */
+PIXWELD_API pixweld_status pixweld_release_gpu_memory(void);
+
 /* Pixels */
 
 enum { PIXWELD_MEMORY_HOST = 0, PIXWELD_MEMORY_PINNED = 1, PIXWELD_MEMORY_DEVICE = 2 };
@@ -78,7 +82,8 @@ PIXWELD_API pixweld_status pixweld_view_bytes(const pixweld_view* view, size_t* 
 typedef struct pixweld_buffer pixweld_buffer;
 
 /* Uninitialised bytes at `*data`. Pinned and device memory need a GPU, and come from a pool: do not destroy
- * a buffer while work on it is queued. */
+ * a buffer while work on it is queued. A `gpu` of -1 is the thread's current one, or else the first usable.
+ */
 PIXWELD_API pixweld_status pixweld_buffer_create(size_t bytes, int32_t memory, int32_t gpu,
                                                  pixweld_buffer** buffer, void** data);
 

@@ -15,6 +15,7 @@ internal sealed class RealTime : Checks
         using var image = new PageLockedImage(Layout);
         using var ordinary = new PageLockedImage(Layout, gpu: 99);
         Require(image.IsPageLocked == Engine.GpuName() is not null);
+        Engine.ReleaseGpuMemory(); // The image must outlive it.
         Require(image.IsPageLocked || !OnGpu);
         Require(!ordinary.IsPageLocked);
     }

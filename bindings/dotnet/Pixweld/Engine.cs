@@ -18,4 +18,10 @@ public static unsafe class Engine
         status.ThrowIfFailed();
         return Text.Read(name);
     }
+
+    /// <summary>
+    /// Gives back the GPU memory and the page-locked memory that is kept for later calls. Other calls may be
+    /// running.
+    /// </summary>
+    public static void ReleaseGpuMemory() => Native.ReleaseGpuMemory().ThrowIfFailed();
 }

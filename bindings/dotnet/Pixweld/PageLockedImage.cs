@@ -9,15 +9,27 @@ namespace Pixweld;
 /// </summary>
 public sealed unsafe class PageLockedImage : IDisposable
 {
+    private const int DefaultGpu = -1;
+
     private readonly byte* data;
     private readonly Extent extent;
+
+    /// <summary>Allocates zeroed memory: page-locked if any GPU is usable, and otherwise ordinary.</summary>
+    /// <param name="layout">The size, stride and format.</param>
+    public PageLockedImage(ImageLayout layout) : this(DefaultGpu, layout)
+    {
+    }
 
     /// <summary>Allocates zeroed memory: page-locked if the GPU is usable, and otherwise ordinary.</summary>
     /// <param name="layout">The size, stride and format.</param>
     /// <param name="gpu">The GPU whose driver locks the memory, counted from 0.</param>
-    public PageLockedImage(ImageLayout layout, int gpu = 0)
+    public PageLockedImage(ImageLayout layout, int gpu)
+        : this(gpu >= 0 ? gpu : throw new ArgumentOutOfRangeException(nameof(gpu)), layout)
     {
-        ArgumentOutOfRangeException.ThrowIfNegative(gpu);
+    }
+
+    private PageLockedImage(int gpu, ImageLayout layout)
+    {
         Layout = layout;
         extent = Extent.Of(layout);
         var bytes = (nuint)extent.Bytes;

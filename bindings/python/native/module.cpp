@@ -105,6 +105,7 @@ NB_MODULE(_native, module) {
     nb::register_exception_translator(translate_error);
     module.attr("version") = pixweld::version();
     module.def("wait_for_stream", wait_for_stream, nb::call_guard<Unlocked>());
+    module.def("release_gpu_memory", pixweld::release_gpu_memory, nb::call_guard<Unlocked>());
     bind_pipeline(module);
     bind_keywords(module);
     bind_calls(module);

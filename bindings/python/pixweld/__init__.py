@@ -17,6 +17,7 @@ from . import _steps
 from ._batches import FileResult, Report
 from ._errors import DataWarning, DeviceError, Error, FileError, PipelineError, UsageError
 from ._files import Info, info, read, write
+from ._gpus import release_gpu_memory
 from ._images import ImageArray
 from ._pipeline import Pipeline
 from ._steps import *  # noqa: F403
@@ -37,6 +38,7 @@ __all__ = [
     "UsageError",
     "info",
     "read",
+    "release_gpu_memory",
     "write",
 ]
 __all__ += _steps.__all__

@@ -18,6 +18,9 @@ internal static unsafe partial class Native
     [LibraryImport(Library, EntryPoint = "pixweld_gpu_name")]
     public static partial Status GpuName(int gpu, out byte* name);
 
+    [LibraryImport(Library, EntryPoint = "pixweld_release_gpu_memory")]
+    public static partial Status ReleaseGpuMemory();
+
     [LibraryImport(Library, EntryPoint = "pixweld_view_bytes")]
     public static partial Status ViewBytes(in NativeView view, out nuint bytes);
 
