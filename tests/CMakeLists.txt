@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/((emulator|install|library)/[^/]*|fuzz/main\\.cpp)$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/((disguise|emulator|install|library)/[^/]*|fuzz/main\\.cpp)$")
 if(NOT pixweld_has_cuda)
   list(FILTER test_sources EXCLUDE REGEX "/tests/cuda/[^/]*$")
 endif()
@@ -46,6 +46,15 @@ target_compile_definitions(pixweld-emulator PRIVATE
 # Threads take turns at every barrier and shuffle.
 set_source_files_properties(emulator/grid.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fcf-protection=none")
 target_link_libraries(pixweld-emulator PRIVATE ${CMAKE_DL_LIBS})
+
+# Makes a real GPU pass for a smaller one, for scripts/gpu-check. The real libraries serve what it does not define.
+if(TARGET CUDA::cuda_driver AND TARGET CUDA::nvrtc AND NOT PIXWELD_SANITIZE)
+  add_library(pixweld-disguise MODULE EXCLUDE_FROM_ALL disguise/disguise.cpp)
+  set_target_properties(pixweld-disguise PROPERTIES
+    CXX_VISIBILITY_PRESET default SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  target_link_options(pixweld-disguise PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(pixweld-disguise PRIVATE CUDA::cuda_driver CUDA::nvrtc ${CMAKE_DL_LIBS})
+endif()
 
 if(PIXWELD_SANITIZE)
   set(emulator "$<TARGET_FILE:pixweld-emulator>")

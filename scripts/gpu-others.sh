@@ -1,0 +1,54 @@
+# The part of scripts/gpu-check for other people's machines, which sources it. tests/disguise makes the GPU pass
+# for a T4 and an RTX 3060, so it must have compute capability 8.6 or later.
+# PIXWELD_NVRTC_12 may name a wheel of nvidia-cuda-nvrtc-cu12 before 12.8, to run the tests with that compiler too.
+# shellcheck shell=bash
+
+# in_shards NAME COUNT FILTER VARIABLE=VALUE... starts the tests in so many processes, because the driver
+# translates one kernel at a time in each.
+in_shards() {
+    local shard
+    for ((shard = 0; shard < $2; ++shard)); do
+        env GTEST_TOTAL_SHARDS="$2" GTEST_SHARD_INDEX=$shard PIXWELD_TEST_EFFORT=2 "${@:4}" \
+            timeout "${PIXWELD_SHARD_SECONDS:-240}" pixweld-tests --gtest_filter="$3" </dev/null >"$logs/$1-$shard" 2>&1 &
+        shards["$1-$shard"]=$!
+    done
+}
+
+# A process that was stopped shows the test that it was in.
+await_shards() {
+    local name status=0
+    for name in $(printf '%s\n' "${!shards[@]}" | sort); do
+        if wait "${shards[$name]}"; then
+            echo "$name: $(grep -F '[  PASSED  ]' "$logs/$name")"
+        else
+            status=1
+            echo "$name FAILED:" && grep -vE '^\[ +(OK|SKIPPED) +\]|^\[-+\]|^$' "$logs/$name" | cut -c-200 | tail -n 20
+        fi
+    done
+    shards=()
+    return $status
+}
+
+# check_others FOLDER SCRATCH
+check_others() {
+    local -A shards=()
+    local disguise=$1/libpixweld-disguise.so logs=${PIXWELD_RESULTS:-$2}/others toolkit
+    local hosts='GpuGraphs*:GpuReset*:GpuRelease*' kernels='Gpu*:-GpuEmulated*:GpuChangingSizes*:*FourGibibytes'
+    mkdir -p "$logs"
+    toolkit=${CUDA_HOME:-/usr/local/cuda}/lib64
+    local disguised=("PIXWELD_CUDA_DRIVER=$disguise" "LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$toolkit"
+        "CUDA_CACHE_PATH=$2/translated" CUDA_CACHE_MAXSIZE=4000000000)
+
+    in_shards host 2 "$hosts"
+    in_shards sizes 1 'GpuChangingSizes*'
+    if [[ -n ${PIXWELD_NVRTC_12:-} ]]; then
+        # NVRTC 12 must be found in pip's folder, and gives PTX of 9.0 to a GPU that it does not know.
+        python3 -m zipfile --extract "$PIXWELD_NVRTC_12" "$2/packages"
+        in_shards nvrtc-12 4 "$hosts:GpuBackend*:GpuTeams*:GpuEngines*:-*FourGibibytes" "${disguised[@]}" \
+            PIXWELD_DISGUISE_GPU=120 PIXWELD_DISGUISE_DRIVER=12080 "PYTHONPATH=$2/packages"
+    fi
+    in_shards t4 8 "$kernels" "${disguised[@]}" "PIXWELD_NVRTC=$disguise" PIXWELD_DISGUISE_GPU=75 PIXWELD_DISGUISE_POOLS=0
+    in_shards rtx-3060 8 "$kernels" "${disguised[@]}" "PIXWELD_NVRTC=$disguise" PIXWELD_DISGUISE_GPU=86
+    stage "Graphs, resets, and other GPUs and drivers" await_shards
+    PIXWELD_BUILD=$1/python stage "Graphs and memory with PyTorch" python3 -m pytest tests/python/test_python_gpus.py -k torch
+}
