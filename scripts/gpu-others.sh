@@ -1,5 +1,5 @@
 # The part of scripts/gpu-check for other people's machines, which sources it. tests/disguise makes the GPU pass
-# for a T4 and an RTX 3060, so it must have compute capability 8.6 or later.
+# for a T4 and an RTX 3060, so it must have compute capability 9.0 or later.
 # PIXWELD_NVRTC_12 may name a wheel of nvidia-cuda-nvrtc-cu12 before 12.8, to run the tests with that compiler too.
 # shellcheck shell=bash
 
@@ -42,10 +42,12 @@ check_others() {
     in_shards host 2 "$hosts"
     in_shards sizes 1 'GpuChangingSizes*'
     if [[ -n ${PIXWELD_NVRTC_12:-} ]]; then
-        # NVRTC 12 must be found in pip's folder, and gives PTX of 9.0 to a GPU that it does not know.
         python3 -m zipfile --extract "$PIXWELD_NVRTC_12" "$2/packages"
-        in_shards nvrtc-12 4 "$hosts:GpuBackend*:GpuTeams*:GpuEngines*:-*FourGibibytes" "${disguised[@]}" \
-            PIXWELD_DISGUISE_GPU=120 PIXWELD_DISGUISE_DRIVER=12080 "PYTHONPATH=$2/packages"
+        in_shards nvrtc-12 4 "$kernels" PIXWELD_TEST_EFFORT=1 \
+            "PIXWELD_NVRTC=$2/packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.12"
+        # Under a CUDA 12 driver it must be found in pip's folder, and it gives PTX to a GPU that it does not know.
+        in_shards newer-gpu 1 "$hosts" "${disguised[@]}" PIXWELD_TEST_EFFORT=1 PIXWELD_DISGUISE_GPU=120 \
+            PIXWELD_DISGUISE_DRIVER=12080 "PYTHONPATH=$2/packages"
     fi
     in_shards t4 8 "$kernels" "${disguised[@]}" "PIXWELD_NVRTC=$disguise" PIXWELD_DISGUISE_GPU=75 PIXWELD_DISGUISE_POOLS=0
     in_shards rtx-3060 8 "$kernels" "${disguised[@]}" "PIXWELD_NVRTC=$disguise" PIXWELD_DISGUISE_GPU=86

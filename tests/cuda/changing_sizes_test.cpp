@@ -96,7 +96,7 @@ public:
     BusyStream() {
         const CUhostFn wait = [](void* address) {
             auto& self = *static_cast<BusyStream*>(address);
-            const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+            const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(90);
             while (!self.may_end_ && std::chrono::steady_clock::now() < end)
                 std::this_thread::sleep_for(std::chrono::milliseconds(1));
             self.has_ended_ = true;
