@@ -97,9 +97,10 @@ std::string level_advice(const Step& step, double white, double limit) {
     const NamedLevel level = largest_level(step);
     const auto as_fraction = [white](double number) { return fraction_text(number, white); };
     return fmt::format(
-        "{}={} is far beyond the values that reach it, as white is 1 without units=stored. For the image's "
-        "own "
-        "numbers, where white is {}, write {} or {}. If you mean {} times white, write {}",
+        "{}={} is far beyond the values that reach it, as levels are fractions of white unless units=stored "
+        "is "
+        "given. For the image's own numbers, where white is {}, write {} or {}. If you mean {} times white, "
+        "write {}",
         level.name, level.value, white, call_text(step, number_text, "stored"),
         call_text(step, as_fraction, std::abs(level.value) / white > limit ? "fraction" : ""), level.value,
         call_text(step, number_text, "fraction"));

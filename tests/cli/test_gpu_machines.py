@@ -80,9 +80,7 @@ def test_a_gpu_that_would_fail_is_not_listed(machine, settings, words):
     assert words in listing
 
 
-@pytest.mark.skipif(
-    SANITIZED, reason="the sanitizer refuses a second copy of the emulator"
-)
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer refuses a second copy of the emulator")
 @pytest.mark.parametrize(
     ("variable", "value", "folders"),
     [

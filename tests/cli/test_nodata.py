@@ -259,7 +259,7 @@ def test_an_8_bit_rgb_pixel_is_nodata_only_where_all_three_are(nodata):
     gray = round(0.299 * nodata + 0.587 * 120 + 0.114 * 90)
     assert_same(run("gray()", pixels, nodata), np.where(holes, nodata, gray).astype("u1"))
     valid = np.array([abs(nodata - 1), 120, 90], "u1")
-    assert_same(run("bilateral(2, 2, 5)", pixels, nodata), np.where(holes[..., None], pixels, valid))
+    assert_same(run("bilateral(2, 2, 2)", pixels, nodata), np.where(holes[..., None], pixels, valid))
     back = run("to_yuv() | to_rgb()", pixels, nodata)
     assert_same(back, np.where(holes[..., None], pixels, valid))
 

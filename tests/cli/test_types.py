@@ -152,6 +152,8 @@ def test_only_valid_samples_count():
         write_map("in.tif", few, **marks)
         assert converted("", *options)[0, 5] == 128
         assert_same(read_map("out.tif")[1], valid)
+    write_map("in.tif", np.where(valid, 7, -5).astype("i4")[None], valid)
+    assert converted("", "--type", "u32", "--keep-values")[0, 5] == 7
     for fill, marks in [(0, {"nodata": 0}), (0, {"mask": valid}), (np.nan, {})]:
         write_map("in.tif", np.where(valid, np.float32(700), np.float32(fill))[None], **marks)
         assert "more than half" in error_of("", "--type", "u8")
@@ -159,6 +161,11 @@ def test_only_valid_samples_count():
         "in.tif", np.dstack([np.full((2, 2), 700), np.ones((2, 2))]).astype("f4"), extrasamples=["unassalpha"]
     )
     assert "more than half" in error_of("", "--type", "u8")
+
+
+def test_floats_near_a_rounded_nodata_tag_do_not_count():
+    write_map("in.tif", np.array([[[np.finfo("f4").min] * 3 + [0.5]]], "f4"), nodata=-3.40282e38)
+    assert converted("", "--type", "u8", "--out-nodata", "0").tolist() == [[0, 0, 0, 128]]
 
 
 def test_only_samples_that_reach_the_result_count():

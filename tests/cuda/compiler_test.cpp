@@ -117,7 +117,8 @@ TEST_F(Nvrtc, GivesPtxToAGpuThatItDoesNotKnow) {
 }
 
 TEST_F(Nvrtc, ReportsTheCompilersWords) {
-    EXPECT_THAT([] { toolkit_compiler().compile("#error nonsense", {90}); }, fails_with<DeviceError>("nonsense"));
+    EXPECT_THAT([] { toolkit_compiler().compile("#error nonsense", {90}); },
+                fails_with<DeviceError>("nonsense"));
 }
 
 }  // namespace

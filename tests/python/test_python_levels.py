@@ -2,6 +2,7 @@
 
 import pickle
 import re
+from pathlib import Path
 
 import numpy as np
 import pixweld as pw
@@ -78,3 +79,12 @@ def test_clipping_is_checked_for_files_only():
     assert (pw.Pipeline()(heights, dtype="u2") == 65535).all()
     with pytest.raises(pw.FileError, match=r"keep.values"):
         pw.write("a.tif", heights, dtype="u2")
+
+
+def test_an_array_from_a_file_has_the_white_of_the_file():
+    Path("a.pgm").write_bytes(b"P5 16 16 1000\n" + CODES.astype(">u2").tobytes())
+    counts = pw.read("a.pgm")
+    with pytest.raises(pw.UsageError, match="white is 1000"):
+        pw.threshold(127)(counts)
+    assert (pw.threshold(127, units="stored")(counts) == 1000 * (CODES > 127)).all()
+    np.testing.assert_allclose(pw.normalize(0, 1)(counts), CODES / 1000, atol=1e-6)

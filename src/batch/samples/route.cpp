@@ -183,7 +183,9 @@ void RoutePlanner::route_mask() {
                 result.format, std::vector(result.format.channels, *result.format.nodata)));
         return;
     }
-    const bool only_moves = route_.effect.only_moves_pixels() && route_.source == route_.target;
+    // The count of clipped samples knows a mask only as nodata.
+    const bool only_moves =
+        route_.effect.only_moves_pixels() && route_.source == route_.target && !route_.unclipped;
     const bool keeps_pixel =
         !nodata_pixel_.empty() && !route_.converts_colors && !route_.effect.picks_channels &&
         result.format.channels == page_.format.channels &&
