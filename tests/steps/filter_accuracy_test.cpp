@@ -126,8 +126,11 @@ TEST(FilterAccuracy, WithExtremeSigmas) {
     const Canvas input = noise(9, 5, {u16, 3});
     for (const double sigma : {1e-30, 1e-3, 0.1}) expect_accurate(oracle::gaussian(sigma), input);
     for (const double space : {1e-30, 2.0, 1e30}) {
-        for (const double color : {1e-30, 1e-3, 1e30})
-            expect_accurate(oracle::bilateral(2, space, color), input);
+        for (const double color : {1e-30, 1e-3, 1e30}) {
+            oracle::Step step = oracle::bilateral(2, space, color);
+            step.text.insert(step.text.size() - 1, ", units=fraction");
+            expect_accurate(step, input);
+        }
     }
 }
 

@@ -80,9 +80,10 @@ ClippingTally tally_as_doubles(SampleType type, SampleRun run, Bounds unclipped,
 
 ClippingTally tally_of(const SampleRoute& route, SampleRun run) {
     const Bounds unclipped = route.unclipped.value();
-    const std::optional<double> value = stored_nodata(route.source);
+    const std::optional<NodataRange> range = nodata_range(route.source);
     // Every number lies beside an interval whose ends are the wrong way round.
-    const Bounds nodata = value && !std::isnan(*value) ? Bounds{*value, *value} : Bounds{1, 0};
+    const Bounds nodata =
+        range && !std::isnan(range->value) ? Bounds{range->lowest, range->highest} : Bounds{1, 0};
     switch (route.source.type) {
         case SampleType::u16: return tally_of<std::uint16_t>(run, unclipped, nodata);
         case SampleType::i16: return tally_of<std::int16_t>(run, unclipped, nodata);

@@ -27,9 +27,9 @@ std::optional<PixelStage> wide_conversion_stage(const Pipeline& pipeline, const 
                                                 const Format& target, Size size) {
     if (!is_wide(source.type) || !is_wide(target.type) || white_of(source) != white_of(target))
         return std::nullopt;
-    const std::optional<double> old_nodata = stored_nodata(source);
-    const std::optional<double> nodata = stored_nodata(target);
-    const bool keeps_nodata = !nodata || (old_nodata && same_value(*old_nodata, *nodata));
+    const std::optional<NodataRange> old_nodata = nodata_range(source);
+    const std::optional<NodataRange> nodata = nodata_range(target);
+    const bool keeps_nodata = !nodata || (old_nodata && same_value(old_nodata->value, nodata->value));
     if ((source.type == target.type && keeps_nodata) || !picks_samples(pipeline, source, size))
         return std::nullopt;
 
@@ -37,18 +37,19 @@ std::optional<PixelStage> wide_conversion_stage(const Pipeline& pipeline, const 
     picked.type = source.type;
     picked.white = source.white;
     picked.nodata = source.nodata;
-    const Detour detour = nodata && !std::isnan(*nodata) ? detour_of(target) : Detour{};
+    const Detour detour = nodata && !std::isnan(nodata->value) ? detour_of(target) : Detour{};
     return numeric_stage(picked, target, [=](const double* from, double* to, const PixelRun& run) {
         std::transform(from, from + run.count * target.channels, to, [&](double number) {
             if (!nodata) return number;
-            if (old_nodata && same_value(number, *old_nodata)) return *nodata;
+            if (old_nodata && old_nodata->contains(number)) return nodata->value;
             double stored = number;
             if (!is_float(target.type)) {
                 std::array<std::byte, sizeof(std::int32_t)> sample;
                 store_samples(target.type, {&number, 1}, sample.data());
                 load_samples(target.type, sample.data(), {&stored, 1});
             }
-            return stored != *nodata ? number : number < *nodata ? detour.below : detour.above;
+            if (std::isnan(stored) || !nodata->contains(stored)) return number;
+            return number < nodata->value ? detour.below : detour.above;
         });
     });
 }
