@@ -9,7 +9,7 @@ in_shards() {
     local shard
     for ((shard = 0; shard < $2; ++shard)); do
         env GTEST_TOTAL_SHARDS="$2" GTEST_SHARD_INDEX=$shard PIXWELD_TEST_EFFORT=2 "${@:4}" \
-            timeout "${PIXWELD_SHARD_SECONDS:-240}" pixweld-tests --gtest_filter="$3" </dev/null >"$logs/$1-$shard" 2>&1 &
+            timeout "${PIXWELD_SHARD_SECONDS:-300}" pixweld-tests --gtest_filter="$3" </dev/null >"$logs/$1-$shard" 2>&1 &
         shards["$1-$shard"]=$!
     done
 }

@@ -154,24 +154,27 @@ TEST_F(GpuEngines, BothSidesOfEveryStripAndTile) {
         SCOPED_TRACE(example.text);
         const Planned planned(example.text, example.input, output_of(example),
                               example.engine == Engine::tile ? tiles_only : Freedom{});
-        ASSERT_EQ(planned.parts.size(), 1);
         const auto& [kernel, layout] = planned.parts[0];
-        ASSERT_EQ(layout.engine, example.engine);
-        const int width =
-            layout.engine == Engine::march ? strip_width(kernel, layout) / kernel.widening : layout.width;
+        if (has_tuned_plans()) {
+            ASSERT_EQ(planned.parts.size(), 1);
+            ASSERT_EQ(layout.engine, example.engine);
+        }
+        const int width = std::max(
+            layout.engine == Engine::march ? strip_width(kernel, layout) / kernel.widening : layout.width, 2);
+        const int rows = std::max(layout.rows, 2);
         for (int more = -1; more <= 1; ++more) {
             planned.expect_cpu_bytes(random, 2 + more, 2 - more);
             planned.expect_cpu_bytes(random, width + more, 3, {}, {more + 1, 1});
-            planned.expect_cpu_bytes(random, 3, layout.rows + more, {1, 0, true});
+            planned.expect_cpu_bytes(random, 3, rows + more, {1, 0, true});
         }
         // Aligned rows, with a tile in the middle that touches no edge, and only its rows wanted.
         const int wide = (2 * width + 48) / 16 * 16;
         planned.expect_cpu_bytes(random, wide, 40, {}, {}, 15, 5);
         if (!is_thorough()) return;
-        for (int more = -17; more <= 17; ++more) {
+        for (int more = std::max(-17, 1 - 2 * width); more <= 17; ++more) {
             const int padding =
                 (16 - (2 * width + more) * static_cast<int>(example.input.pixel_size()) % 16) % 16;
-            planned.expect_cpu_bytes(random, 2 * width + more, 3 * layout.rows + more % 3, {0, padding},
+            planned.expect_cpu_bytes(random, 2 * width + more, 3 * rows + more % 3, {0, padding},
                                      {0, padding});
         }
         planned.expect_cpu_bytes(random, 4 * wide, 700);

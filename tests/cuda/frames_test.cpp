@@ -231,8 +231,10 @@ TEST_F(GpuFrames, ChainsRunInOneKernelAtAnySize) {
         const auto& [text, input, output, engine, size] = cases[n];
         SCOPED_TRACE(fmt::format("{} from {} to {}", text, to_string(input), to_string(output)));
         const Planned planned(text, input, output);
-        ASSERT_EQ(planned.parts.size(), 1);
-        ASSERT_EQ(planned.parts[0].layout.engine, engine);
+        if (has_tuned_plans()) {
+            ASSERT_EQ(planned.parts.size(), 1);
+            ASSERT_EQ(planned.parts[0].layout.engine, engine);
+        }
         planned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, true});
         planned.expect_cpu_bytes(random, size.width, size.height, {1, 0}, {1, 0}, 0, 2);
         if (!is_thorough()) return;

@@ -27,6 +27,11 @@ private:
     pixweld::cuda::GpuExecutable executable_;
 };
 
+/// Whether the GPU has the shared memory that the planner is tuned for. A smaller one may get other plans.
+inline bool has_tuned_plans() {
+    return pixweld::cuda::open_gpu(0).machine().shared_per_block == pixweld::Machine{}.shared_per_block;
+}
+
 /// Whether to add the cases that are too slow for the emulator.
 inline bool is_thorough() { return rounds(1) > 1; }
 

@@ -67,10 +67,12 @@ TEST_F(GpuTeams, WriteTheCpusBytes) {
         const auto& [text, format, size, reach] = cases[n];
         SCOPED_TRACE(fmt::format("{} on {}", text, to_string(format)));
         const Planned planned(text, format, output_for(format));
-        ASSERT_EQ(planned.parts.size(), 1);
-        const cuda::FrameVariant variant = variant_for(planned.parts[0], cases[n]);
-        ASSERT_TRUE(variant.team);
-        ASSERT_EQ(variant.reach, reach);
+        if (has_tuned_plans()) {
+            ASSERT_EQ(planned.parts.size(), 1);
+            const cuda::FrameVariant variant = variant_for(planned.parts[0], cases[n]);
+            ASSERT_TRUE(variant.team);
+            ASSERT_EQ(variant.reach, reach);
+        }
         planned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, true});
         // A band, which ends inside a pair of rows where the format lets it.
         planned.expect_cpu_bytes(random, size.width + 1, size.height + 1, {1, 0}, {1, 0}, 2,
