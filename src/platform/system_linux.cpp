@@ -103,6 +103,7 @@ void open_in_browser(const std::string& address) {
 }
 
 Library::Library(const std::vector<std::string>& names) {
+    const ForkDelay delay;  // A child cannot use a loader that was interrupted.
     for (const std::string& name : names) {
         handle_ = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
         if (handle_ != nullptr) return;

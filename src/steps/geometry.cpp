@@ -2,6 +2,7 @@
 #include "steps/geometry.hpp"
 
 #include "core/formats.hpp"
+#include "platform/forks.hpp"
 #include "steps/families.hpp"
 #include "steps/windows.hpp"
 
@@ -75,12 +76,11 @@ StepEffect reshape_effect(const Step& step, const StepInput& input) {
 Step with_even_sides(Step step) {
     if (step.definition->reshapes != resize_of) return step;
     // The definition is never destroyed, as steps point to it.
-    static const StepDefinition* const even_resize = [&] {
-        auto* definition = new StepDefinition(*step.definition);
-        definition->reshapes = even_resize_of;
+    step.definition = &platform::made_once([&] {
+        StepDefinition definition = *step.definition;
+        definition.reshapes = even_resize_of;
         return definition;
-    }();
-    step.definition = even_resize;
+    });
     return step;
 }
 
