@@ -109,9 +109,10 @@ std::string clipping_complaint(const SampleRoute& route) {
     const Format& result = route.result.format;
     const double high = highest_code(result) / route.gain;
     const double low = is_signed_integer(result.type) ? -(highest_code(result) + 1) / route.gain : 0;
-    const std::string_view remedy = route.gain != 1               ? "give `--keep-values` to keep the numbers"
-                                    : is_float(route.stored.type) ? "choose a wider `--type`"
-                                                                  : "choose a wider `--type`, or `--rescale`";
+    const std::string_view remedy = route.gain != 1 ? "give `--keep-values` to keep the numbers"
+                                    : is_float(route.stored.type)
+                                        ? "choose a wider `--type`"
+                                        : "choose a wider `--type`, give `--rescale`";
     return fmt::format(
         "the change from {} to {} would clip more than half of its valid samples, as they lie outside "
         "{:.10g} to "
