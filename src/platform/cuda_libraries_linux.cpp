@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "platform/cuda_libraries.hpp"
+#include "platform/forks.hpp"
 #include "platform/system.hpp"
 
 namespace pixweld::platform {
@@ -57,6 +58,7 @@ std::vector<std::string> cuda_driver_names() {
 }
 
 void* symbol_of_loaded_driver(const char* name) {
+    const ForkDelay delay;
     void* const library = dlopen(cuda_driver_names().front().c_str(), RTLD_LAZY | RTLD_NOLOAD);
     return library != nullptr ? dlsym(library, name) : nullptr;
 }
