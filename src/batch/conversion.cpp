@@ -153,7 +153,7 @@ void note_rescaling(const SampleRoute& route, const FileOptions& options, std::v
     const bool are_shades = white_of(from) < 255 && route.stored.type == SampleType::u8 && !options.type;
     if (route.gain == 1 || from.is_yuv() || to.is_yuv() || are_shades) return;
     notes.push_back(
-        fmt::format("{} samples were rescaled to {}: {} became {} (`--keep-values` keeps the numbers)",
+        fmt::format("{} samples were rescaled to {}: {} became {} (the keep-values option keeps the numbers)",
                     type_name(route.stored), type_name(route.result.format), white_of(from), white_of(to)));
 }
 

@@ -66,6 +66,12 @@ def test_the_reports_are_merged(client):
     assert found.stage_ms["decode"] > 0
 
 
+def test_workers_name_keywords_in_their_messages(client):
+    save("in/a.tif", noise((4, 4), "f4"))
+    with pytest.warns(pw.DataWarning, match='choose dtype="u8"'):
+        pw.Pipeline().run("in", "out", client=client, format="png")
+
+
 def test_files_that_name_each_other_know_their_neighbours_on_any_worker(client):
     planes = "".join(
         f'<TiffData FirstZ="{n}" PlaneCount="1"><UUID FileName="{n}.ome.tif">urn:uuid:{n}</UUID></TiffData>'

@@ -92,7 +92,8 @@ def test_reports_and_the_names_of_files():
         "out_nodata= has no effect, as no nodata is declared: nodata= names one"
     ]
     assert f"such as {name}: PNG" in str(warnings[-1].message)
-    assert "(keep_values=True keeps" in pw.Pipeline().run("b.tif", "c.tif", dtype="u8").notes[0]
+    Path("c.csv").write_text("500000.123456\n")
+    assert '(dtype="f64" keeps them)' in pw.Pipeline().run("c.csv", "c.tif").notes[0]
     refusal = message_of(pw.Pipeline().run, name, name)
     assert f"{name}: choose another output or a suffix=, or allow it with in_place=True" in refusal
     assert "choose --type u8 or u16, or" in pixweld("run", "", name, "-o", "a.png", status=1).stderr

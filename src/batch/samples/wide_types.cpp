@@ -16,11 +16,11 @@ bool picks_samples(const Pipeline& pipeline, const Format& source, Size size) {
     plain.nodata.reset();
     const Plan& plan =
         PipelineAccess::plan(pipeline, plain, PipelineAccess::natural_format(pipeline, plain), size);
-    return std::ranges::all_of(plan.kernel.operations, [](const Operation& operation) {
-        if (const auto* area = std::get_if<Area>(&operation.primitive)) return area->is_rank();
-        if (const auto* reshape = std::get_if<Reshape>(&operation.primitive)) return reshape->copies();
-        return std::holds_alternative<Select>(operation.primitive);
-    });
+    return plan.kernel.is_exact() ||
+           std::ranges::all_of(plan.kernel.operations, [](const Operation& operation) {
+               if (const auto* reshape = std::get_if<Reshape>(&operation.primitive)) return reshape->copies();
+               return std::holds_alternative<Select>(operation.primitive);
+           });
 }
 
 std::optional<PixelStage> wide_conversion_stage(const Pipeline& pipeline, const Format& source,
