@@ -45,6 +45,13 @@ def test_copying_steps_keep_every_number(steps):
     assert Path("a.csv").read_text() == text_of(COPIES[steps])
 
 
+@pytest.mark.usefixtures("emulator")
+def test_a_gpu_keeps_every_number():
+    Path("a.csv").write_text(text_of(CELLS))
+    pixweld("run", "rotate(90)", "a.csv", "-o", "b.csv", "--device", "gpu")
+    assert Path("b.csv").read_text() == text_of(COPIES["rotate(90)"])
+
+
 def test_long_cells_are_written_in_the_dialect_of_the_output():
     Path("a.csv").write_text('+9007199254740993;0,12345678901234567890123\n"1,234567890123456789012D+05";2\n')
     pixweld("run", "", "a.csv", "-o", "b.txt")
