@@ -53,7 +53,8 @@ Literal read_matrix(const platform::File& file, std::size_t position) {
         for (const double number : rows.row()) {
             if (!std::isfinite(number)) refuse(fmt::format("a weight must be finite, not {}", number));
             if (std::abs(number) > std::numeric_limits<float>::max())
-                refuse(fmt::format("'{}' is beyond the range of float32", number));
+                refuse(
+                    fmt::format("'{:.40}' is beyond the range of float32", rows.cells()[row.items.size()]));
             row.items.push_back({.number = number, .position = position});
         }
     }
