@@ -155,6 +155,7 @@ def test_run_does_what_the_command_does():
             "in", Path("out"), recursive=True, suffix="_x", dtype=np.uint16, compress="lzw", memory="64M"
         )
     assert contents("out") == contents("expected")
+    expected["notes"] = [note.replace("--keep-values", "keep_values=True") for note in expected["notes"]]
     for key in expected.keys() - {"files", "seconds", "stage_ms"}:
         assert getattr(found, key) == expected[key]
     assert [file.status for file in found.files] == [file["status"] for file in expected["files"]]

@@ -114,6 +114,8 @@ def test_keywords_override():
     assert pw.box(3)(heights, nodata="none").nodata is None
     assert_same(pw.invert()(heights, nodata=100), np.where(VALID, HEIGHTS, 1 - HEIGHTS))
     assert_same(np.isnan(pw.box(3)(heights, out_nodata=np.nan)), ~VALID)
+    with pytest.raises(pw.UsageError, match="out_nodata"):
+        pw.box(3)(heights, dtype="u8")
     pw.write("b.tif", heights, nodata=100)
     assert as_gdal_reads("b.tif")[3] == 100
     unmasked = pw.invert()(pw.read(masked()), nodata="none")

@@ -11,6 +11,7 @@
 #include "batch/yuv_choice.hpp"
 #include "core/axes.hpp"
 #include "core/formats.hpp"
+#include "core/nodata.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace pixweld::python {
@@ -184,6 +185,10 @@ Format result_format(const Pipeline& pipeline, const Format& input, const Keywor
     if (options.out_nodata && !input.nodata) throw UsageError("out_nodata needs nodata");
     if (input.nodata && format.packing == nullptr)
         format.nodata = options.out_nodata.value_or(format.nodata.value_or(*input.nodata));
+    if (format.nodata && stored_nodata(input) && !stored_nodata(format)) {
+        throw UsageError(fmt::format("{} cannot hold the nodata value {}: choose another with out_nodata=",
+                                     dtype_name(format.type), *format.nodata));
+    }
     return format;
 }
 

@@ -179,7 +179,7 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
     def __reduce_ex__(self, protocol: SupportsIndex, /) -> Any:
         return self.__reduce__()
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **keywords: Any) -> Any:
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
         changed = inputs[:1] if method == "at" else keywords.get("out", ())
         if "out" in keywords:
             keywords["out"] = tuple(map(_plain, keywords["out"]))
