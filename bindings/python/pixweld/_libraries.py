@@ -113,14 +113,14 @@ class _Torch(Library):
             sample_type(array.dtype)
         if not (array.is_cuda or array.is_cpu) or array.layout is not self.module.strided or array.is_nested:
             raise UsageError("a tensor must be dense, and on the CPU or on an NVIDIA GPU")
+        if self.module.jit.is_tracing():
+            raise TypeError("torch.jit.trace cannot record pixweld: call it outside of the traced model")
         if _bytes_reached(array) > _storage_size(array):
             raise UsageError("the tensor has no memory to read: its storage was freed or has shrunk")
         if array.requires_grad and self.module.is_grad_enabled():
             raise UsageError("pixweld has no gradients: pass tensor.detach(), or use torch.no_grad()")
         if self.unpack_dual(array).tangent is not None:
             raise UsageError("pixweld has no gradients, so the tangent would be lost: pass tensor.detach()")
-        if self.module.jit.is_tracing():
-            raise TypeError("torch.jit.trace cannot record pixweld: call it outside of the traced model")
         # Tracing sets a function mode, which is much quicker to ask for than the tracer itself.
         if self.has_function_mode(array) and _is_making_graph():
             raise TypeError(
