@@ -42,7 +42,8 @@ PIXWELD_API CpuInfo cpu_info();
 /// The usable GPUs. Where there is none, throws a DeviceError that says why.
 PIXWELD_API std::vector<GpuInfo> usable_gpus();
 
-/// Gives back the GPU memory and the pinned memory that pixweld keeps for later calls.
+/// Gives back the GPU memory and the pinned memory that pixweld keeps for later calls. Other threads may be
+/// running pipelines. It waits for the GPUs that pixweld has used, so none may be capturing a CUDA graph.
 PIXWELD_API void release_gpu_memory();
 
 }  // namespace pixweld

@@ -64,8 +64,9 @@ using ConstView = BasicView<const void>;
 /// image must outlive the work that was queued on it.
 class Image {
 public:
+    /// A `gpu` of -1 is the thread's current one, or else the first that is usable.
     PIXWELD_API Image(std::int64_t width, std::int64_t height, const Format& format,
-                      Memory memory = Memory::host, int gpu = 0);
+                      Memory memory = Memory::host, int gpu = -1);
 
     /// A copy shares the pixels.
     View view() const { return view_; }
