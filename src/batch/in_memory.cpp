@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "batch/containers.hpp"
@@ -101,6 +102,33 @@ auto naming(const std::filesystem::path& path, const FileOptions& options, const
     }
 }
 
+template <class Sample>
+std::uint32_t largest_sample(const ConstView& image) {
+    Sample largest = 0;
+    for (std::int64_t y = 0; y < image.height; ++y) {
+        const std::byte* row = row_of(image, y);
+        for (std::size_t n = 0; n < static_cast<std::size_t>(image.width * image.format.channels); ++n) {
+            Sample sample = 0;
+            std::memcpy(&sample, row + n * sizeof sample, sizeof sample);
+            largest = std::max(largest, sample);
+        }
+    }
+    return largest;
+}
+
+/// A file of that depth has no room for a larger sample. `image` is interleaved, unsigned and on the host.
+void check_within(const ConstView& image, std::uint32_t white) {
+    const SampleType type = image.format.type;
+    const std::uint32_t largest = type == SampleType::u8    ? largest_sample<std::uint8_t>(image)
+                                  : type == SampleType::u16 ? largest_sample<std::uint16_t>(image)
+                                                            : largest_sample<std::uint32_t>(image);
+    if (largest > white) {
+        throw UsageError(fmt::format(
+            "a sample is {}, above the array's white of {}: clip it, or write numpy.asarray(array)", largest,
+            white));
+    }
+}
+
 }  // namespace
 
 LoadedImage read_image(const std::filesystem::path& path, FileOptions options) {
@@ -164,6 +192,7 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
             source = copy.emplace(image.width, image.height, plain).view();
             pipeline.run(image, copy->view());
         }
+        if (facts.maximum != 0) check_within(source, facts.maximum);
         // PNG has no other use for such a channel.
         if (container == Container::png && plain.channels % 2 == 0 && plain.alpha == Alpha::none)
             source.format.alpha = Alpha::straight;

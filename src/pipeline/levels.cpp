@@ -164,10 +164,8 @@ void check_levels(std::span<const Step> steps, const Format& input, std::optiona
             const double limit =
                 std::max(largest_plain_fraction, 2 * bounds.largest_magnitude(image.graph()) / image.white());
             // The bounds come from weights in float32, so a level right at the limit needs some slack.
-            if (std::abs(largest_level(step).value) > limit * (1 + 1e-5)) {
-                throw UsageError(fmt::format("step {}, {}: {}", n + 1, step.definition->name,
-                                             level_advice(step, image.white(), limit)));
-            }
+            if (std::abs(largest_level(step).value) > limit * (1 + 1e-5))
+                throw step_error(steps, n, level_advice(step, image.white(), limit));
         }
         lower(step, image);
     }

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "core/nodata.hpp"
 #include "pipeline/levels.hpp"
-#include "pixweld/error.hpp"
 
 namespace pixweld {
 
@@ -16,11 +16,16 @@ Builder lower(std::span<const Step> steps, const Format& input, Lopsided lopside
         try {
             lower(steps[n], image);
         } catch (const UsageError& error) {
-            throw UsageError(fmt::format("step {}, {}: {}", n + 1, steps[n].definition->name, error.what()));
+            throw step_error(steps, n, error.what());
         }
     }
     check_levels(steps, input);
     return image;
+}
+
+UsageError step_error(std::span<const Step> steps, std::size_t index, std::string_view message) {
+    const auto number = 1 + std::ranges::count(steps.first(index), false, &Step::is_added);
+    return UsageError(fmt::format("step {}, {}: {}", number, steps[index].definition->name, message));
 }
 
 void lower(const Step& step, Builder& image) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "pipeline/step.hpp"
+#include "pixweld/error.hpp"
 #include "plan/builder.hpp"
 
 namespace pixweld {
@@ -12,6 +13,9 @@ namespace pixweld {
 /// Lowers `steps` for images of format `input`. Throws a UsageError if they do not suit its channels, or if
 /// their levels do not suit its type.
 Builder lower(std::span<const Step> steps, const Format& input, Lopsided lopsided = {});
+
+/// Names the step at `index` by its number in the user's text.
+UsageError step_error(std::span<const Step> steps, std::size_t index, std::string_view message);
 
 /// Appends one step, in whichever units it has its levels.
 void lower(const Step& step, Builder& image);

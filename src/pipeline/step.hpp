@@ -143,6 +143,7 @@ struct Step {
     std::vector<Literal> arguments;
     std::size_t position = 0;  ///< Of its text, in bytes.
     std::size_t length = 0;
+    bool is_added = false;  ///< Not by the user, but for a file: to set it upright, for instance.
 
     const Literal& argument(std::string_view name) const;
     double number(std::string_view name) const { return argument(name).number; }

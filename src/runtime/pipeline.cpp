@@ -98,6 +98,7 @@ private:
                                              "rotate(270)"};
         std::vector<Step> all = parse_pipeline(turns.at(static_cast<std::size_t>(variant.orientation - 1)));
         std::ranges::move(parse_pipeline(variant.prepended), std::back_inserter(all));
+        for (Step& step : all) step.is_added = true;
         std::ranges::copy_if(steps, std::back_inserter(all), [&](const Step& step) {
             return !variant.only_geometry || step.definition->reshapes != nullptr;
         });

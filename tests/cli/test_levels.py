@@ -161,6 +161,14 @@ def test_video_of_10_bits_counts_to_1023():
     assert_same(result[:4], luma.clip(100, 700))
 
 
+def test_steps_are_numbered_as_typed_whatever_a_file_adds():
+    Path("a.y4m").write_bytes(b"YUV4MPEG2 W2 H2 F25:1 Cmono XCOLORRANGE=LIMITED\nFRAME\n" + bytes(4))
+    save("a.tif", noise((4, 6)), extratags=[(274, "H", 1, 5)])
+    for name in ("a.y4m", "a.tif"):
+        for step in ("threshold(127)", "channels([3])"):
+            assert "step 2, " in pixweld("run", f"abs() | {step}", name, "-o", "b.png", status=1).stderr
+
+
 def test_a_stored_offset_keeps_the_scale_and_unit_of_a_map():
     write_map("in.tif", CODES[None].astype("i2"))
     with rasterio.open("in.tif", "r+") as file:

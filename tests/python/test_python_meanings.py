@@ -217,6 +217,32 @@ def test_out_takes_the_meaning_of_the_result():
     assert counts.white == part.white == 65535
 
 
+def test_white_can_be_stated_or_overridden():
+    counts = pw.read(twelve_bits())
+    assert_same(pw.invert()(COUNTS, white=4095), 4095 - COUNTS)
+    assert_same(pw.exposure(2)(COUNTS, white=5000), np.minimum(2 * COUNTS, 5000))
+    np.testing.assert_allclose(pw.Pipeline()(COUNTS, white=4095, dtype="f32"), COUNTS / 4095, 1e-6)
+    for white in (16383, 65535):
+        inverted = pw.invert()(counts, white=white)
+        assert_same(inverted, white - COUNTS)
+        assert inverted.white == white
+    pw.write("b.tif", COUNTS, white=4095)
+    assert as_gdal_reads("b.tif") == as_gdal_reads("a.tif")
+    for array, keywords in [(HEIGHTS, {}), (COUNTS[None], {"batch": True}), (noise((20, 30)), {})]:
+        with pytest.raises(pw.UsageError, match="white"):
+            pw.invert()(array, white=4095, **keywords)
+
+
+@pytest.mark.parametrize("make", [twelve_bits, with_maximum, with_low_maximum])
+def test_a_sample_above_white_is_not_written(make):
+    image = pw.read(make())
+    image[3, 4] = image.white + 1
+    for name in ("b.tif", "b.pgm"):
+        with pytest.raises(pw.UsageError, match=f"is {image.white + 1}, above"):
+            pw.write(name, image)
+        assert not Path(name).exists()
+
+
 def test_dask_needs_the_meaning_as_keywords():
     da = pytest.importorskip("dask.array")
     for make, words in [(with_alpha, "alpha='straight'"), (masked, "mask"), (twelve_bits, "white")]:

@@ -27,9 +27,7 @@ public:
     Call(const Pipeline& pipeline, const Keywords& keywords) : pipeline_(pipeline), keywords_(keywords) {}
 
     /// Gives the shape and the type of its result, or None if the array must be copied first.
-    nb::object add_input(const Array& array) {
-        return add_frames(array, {frames_of(shape_of(array), element_of(array), keywords_)});
-    }
+    nb::object add_input(const Array& array) { return add_frames(array, known_frames_of(array, keywords_)); }
 
     /// The same for an array that remembers its meaning.
     nb::object add_known_input(const Array& array, const Meaning& meaning, const std::optional<Mask>& mask) {

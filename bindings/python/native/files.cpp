@@ -42,8 +42,8 @@ nb::tuple read_file(const Path& path, const Keywords& keywords) {
 /// Gives the warnings, or None if the array must be copied first.
 nb::object write_file(const Path& path, const Array& array, const Keywords& keywords,
                       const std::optional<Meaning>& meaning, const std::optional<Mask>& mask) {
-    const KnownFrames known = meaning ? known_frames_of(array, *meaning, mask, keywords)
-                                      : KnownFrames{frames_of(shape_of(array), element_of(array), keywords)};
+    const KnownFrames known =
+        meaning ? known_frames_of(array, *meaning, mask, keywords) : known_frames_of(array, keywords);
     const std::optional<std::vector<View>> views = views_of(array, known.frames);
     if (!views) return nb::none();
     if (views->empty()) throw UsageError("an image without pixels cannot be written");

@@ -18,6 +18,7 @@ struct Keywords {
     std::optional<Size> size;
     std::optional<bool> channels_first;
     bool batch = false;
+    std::optional<std::int64_t> white;
 };
 
 /// The images of one array.

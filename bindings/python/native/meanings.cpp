@@ -1,8 +1,35 @@
 #include "meanings.hpp"
 
+#include <fmt/format.h>
+
 #include "core/formats.hpp"
 
 namespace pixweld::python {
+namespace {
+
+/// Makes the frames mean what a file with the maximum `white` would.
+void set_white(KnownFrames& known, const Array& array, std::int64_t white) {
+    Format& format = known.frames.format;
+    const bool is_unsigned = format.type == SampleType::u8 || format.type == SampleType::u16;
+    if (!is_unsigned || format.packing != nullptr || known.frames.batched ||
+        memory_of(array) == Memory::device)
+        throw UsageError(
+            "white= is for images of uint8 or uint16 on the host, without batch=True or a YUV format");
+    const auto largest = static_cast<std::int64_t>(white_of(format.type));
+    if (white < 1 || white > largest)
+        throw UsageError(fmt::format("white must be from 1 to {}, not {}", largest, white));
+    known.facts.maximum = white == largest ? 0 : static_cast<std::uint32_t>(white);
+    format.bits = 0;
+    format.white = known.facts.maximum;
+}
+
+}  // namespace
+
+KnownFrames known_frames_of(const Array& array, const Keywords& keywords) {
+    KnownFrames known{frames_of(shape_of(array), element_of(array), keywords)};
+    if (keywords.white) set_white(known, array, *keywords.white);
+    return known;
+}
 
 KnownFrames known_frames_of(const Array& array, const Meaning& meaning, const std::optional<Mask>& mask,
                             Keywords keywords) {
@@ -25,9 +52,9 @@ KnownFrames known_frames_of(const Array& array, const Meaning& meaning, const st
     if (has_other_axes && (remembers_alpha || known.facts.need_route())) {
         throw UsageError(
             "the keywords give the array other axes than it was read with, so its alpha, mask or white "
-            "cannot "
-            "apply: pass numpy.asarray(array)");
+            "cannot apply: pass numpy.asarray(array)");
     }
+    if (keywords.white) set_white(known, array, *keywords.white);
     if (has_other_axes) return known;
     if (known.mask && Size{mask->shape_ptr()[1], mask->shape_ptr()[0]} != known.frames.size)
         throw UsageError("the array's mask is not of its size");
@@ -39,8 +66,10 @@ KnownFrames known_frames_of(const Array& array, const Meaning& meaning, const st
     } else if (format.alpha != Alpha::none && alpha == Alpha::premultiplied) {
         format.alpha = alpha;
     }
-    format.bits = bits;
-    if (bits == 0) format.white = maximum;
+    if (!keywords.white) {
+        format.bits = bits;
+        if (bits == 0) format.white = maximum;
+    }
     validate(format);
     return known;
 }

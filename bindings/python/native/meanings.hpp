@@ -28,6 +28,9 @@ struct KnownFrames {
     const std::uint8_t* mask_bytes() const { return mask ? mask->data() : nullptr; }
 };
 
+/// For an array that remembers nothing. Throws a UsageError.
+KnownFrames known_frames_of(const Array& array, const Keywords& keywords);
+
 /// Throws a UsageError if the keywords give the array other axes than its alpha, mask or white belong to.
 KnownFrames known_frames_of(const Array& array, const Meaning& meaning, const std::optional<Mask>& mask,
                             Keywords keywords);

@@ -56,12 +56,13 @@ void bind_keywords(nb::module_& module) {
         .def("set_layout",
              [](Keywords& self, const std::optional<std::string>& format,
                 const std::optional<std::string>& out_format, std::optional<std::array<std::int64_t, 2>> size,
-                std::optional<bool> channels_first, bool batch) {
+                std::optional<bool> channels_first, bool batch, std::optional<std::int64_t> white) {
                  if (format) self.format = Format::named(*format);
                  if (out_format) self.out_format = Format::named(*out_format);
                  if (size) self.size = {size->front(), size->back()};
                  self.channels_first = channels_first;
                  self.batch = batch;
+                 self.white = white;
              });
 }
 

@@ -244,6 +244,8 @@ def run_lazily(text: str, keywords: Mapping[str, Any], arrays: Sequence[Any]) ->
     """Gives the results and the warnings."""
     import dask.array
 
+    if keywords.get("white") is not None:
+        raise UsageError("a Dask array has the white of its type, so white= does not apply")
     # Dask already has a task at work on each core.
     keywords = {**keywords, "threads": keywords.get("threads") or 1}
     results: list[Any] = []

@@ -36,7 +36,7 @@ _FLAGS = {
     "batch",
     "channels_first",
 }
-_LAYOUT = {"format", "out_format", "size", "channels_first", "batch"}
+_LAYOUT = {"format", "out_format", "size", "channels_first", "batch", "white"}
 
 
 class _TypeKeywords(TypedDict, total=False):
@@ -65,6 +65,7 @@ class _LayoutKeywords(TypedDict, total=False):
     format: str | None
     size: tuple[int, int] | None
     channels_first: bool | None
+    white: int | None
 
 
 class _CodecKeywords(TypedDict, total=False):
@@ -140,7 +141,8 @@ def _set_layout(keywords: _native.Keywords, layout: Mapping[str, Any]) -> None:
         raise TypeError(f"size must be (width, height), not {size!r}") from None
     source, target = (str(layout[name]) if name in layout else None for name in ("format", "out_format"))
     channels_first = bool(layout["channels_first"]) if "channels_first" in layout else None
-    keywords.set_layout(source, target, size, channels_first, bool(layout.get("batch")))
+    white = operator.index(layout["white"]) if "white" in layout else None
+    keywords.set_layout(source, target, size, channels_first, bool(layout.get("batch")), white)
 
 
 def _option_of(keyword: str) -> str:

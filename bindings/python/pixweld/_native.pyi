@@ -34,6 +34,7 @@ class Keywords:
         size: _Span | None,
         channels_first: bool | None,
         batch: bool,
+        white: int | None,
         /,
     ) -> None: ...
 

@@ -53,6 +53,7 @@ class Pipeline:
         out: an array or a list for the result, which may be the input.
         channels_first, batch: whether the shape is C x H x W; the first axis counts images.
         format, out_format, size: memory formats such as "bgr24" or "nv12", and (width, height).
+        white: the stored number that means 1, such as 4095 for counts of 12 bits in uint16.
         dtype, keep_values, rescale: the result's type, with the same numbers or so that white stays white.
         The latter is the default between uint8, uint16 and floats; other types need the choice.
         alpha, nodata, out_nodata, matrix, range, chroma, out_matrix, out_range, device, threads: as the
