@@ -30,7 +30,9 @@ std::string how_to_install(int driver_version) {
 std::vector<std::string> options_for(Target target) {
     std::vector<std::string> options = {
         fmt::format("--gpu-architecture={}_{}", target.is_ptx ? "compute" : "sm", target.architecture),
-        "--std=c++20", "--fmad=false"};
+        "--std=c++20", "--fmad=false",
+        // Without this, NVRTC takes some generic lambdas in device functions for host code.
+        "--device-as-default-execution-space"};
     if (!target.is_ptx) options.emplace_back("--ptxas-options=--verbose");
     return options;
 }
