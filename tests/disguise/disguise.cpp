@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -98,7 +99,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* shape, CUfunction function, void
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* const* options) {
     std::vector<std::string> changed;
-    for (std::string option : std::vector(options, options + count)) {
+    for (std::string option : std::span(options, static_cast<std::size_t>(count))) {
         if (const std::size_t at = option.find("=sm_"); at != std::string::npos)
             option.replace(at, 4, "=compute_");
         if (!option.starts_with("--ptxas-options")) changed.push_back(option);

@@ -41,7 +41,9 @@ struct HoleFinder<Pair<Sample>, Lowest> {
     static PIXWELD_DEVICE Two pick(Word flags, Two yes, Two no) {
         return {no.halves ^ ((yes.halves ^ no.halves) & flags * 0xffff)};
     }
-    static PIXWELD_DEVICE Two bottom() { return {Sample::lowest < 0 ? 0x80008000 : 0}; }
+    static PIXWELD_DEVICE Two bottom() {
+        return {Sample::lowest == 0 ? 0 : Sample::size == 1 ? 0x80808080 : 0x80008000};
+    }
     static PIXWELD_DEVICE Two top() { return {~bottom().halves}; }
 
     static PIXWELD_DEVICE Two as_value(Word counts) { return {counts}; }
