@@ -205,6 +205,7 @@ void choose_table(Kernel& kernel) {
     const std::size_t begin =
         !operations.empty() && std::holds_alternative<Select>(operations[0].primitive) ? 1 : 0;
     int cost = 0;
+    bool has_blend = false;
     for (std::size_t n = begin; n < operations.size(); ++n) {
         const auto* tone = std::get_if<Tone>(&operations[n].primitive);
         const auto* blend = std::get_if<Blend>(&operations[n].primitive);
@@ -213,7 +214,11 @@ void choose_table(Kernel& kernel) {
                                (blend != nullptr || std::holds_alternative<Select>(operations[n].primitive));
         if (!on_copies && (tone == nullptr || tone->weighing != Weighing::none)) return;
         cost += tone != nullptr ? tone->function.cost : cost_of(operations[n].primitive);
-        if (cost < cheapest_tones_to_tabulate || operations[n].channels != operations[begin].channels)
+        has_blend |= blend != nullptr;
+        // The tests for nodata around a chain of tones are comparisons, which run at half the rate.
+        const int weight = has_blend && n + 1 == operations.size() ? 2 : 1;
+        if (weight * cost < cheapest_tones_to_tabulate ||
+            operations[n].channels != operations[begin].channels)
             continue;
         kernel.table_begin = begin;
         kernel.table_end = n + 1;
