@@ -93,13 +93,23 @@ std::string call_text(const Step& step, const NumberSpelling& spell_level, std::
     return fmt::format("{}({})", step.definition->name, fmt::join(parts, ", "));
 }
 
+/// After a step that sets the range, the image's own numbers are no longer what the user is likely to mean.
+std::string advice_on_new_scale(const Step& step, const Step& scaling) {
+    const NamedLevel level = largest_level(step);
+    return fmt::format(
+        "{}={} is far beyond the values that reach it from {}. If you mean it on that step's scale, write "
+        "{}. To divide it by the input's white, write {}",
+        level.name, level.value, scaling.definition->name, call_text(step, number_text, "fraction"),
+        call_text(step, number_text, "stored"));
+}
+
 std::string level_advice(const Step& step, double white, double limit) {
     const NamedLevel level = largest_level(step);
     const auto as_fraction = [white](double number) { return fraction_text(number, white); };
     return fmt::format(
-        "{}={} is far beyond the values that reach it, as levels are fractions of white unless units=stored "
-        "is "
-        "given. For the image's own numbers, where white is {}, write {} or {}. If you mean {} times white, "
+        "{}={} is far beyond the values that reach it, as levels are fractions of white unless "
+        "units=stored is given. For the image's own numbers, where white is {}, write {} or {}. If you mean "
+        "{} times white, "
         "write {}",
         level.name, level.value, white, call_text(step, number_text, "stored"),
         call_text(step, as_fraction, std::abs(level.value) / white > limit ? "fraction" : ""), level.value,
@@ -142,7 +152,12 @@ Step in_fractions(Step step, double white) {
     for (std::size_t n = 0; n < step.arguments.size(); ++n) {
         const Parameter& parameter = step.definition->parameters[n];
         Literal& argument = step.arguments[n];
-        if (parameter.is_level && !argument.is_default()) divide_level(argument, white);
+        if (parameter.name == "fill") {
+            // Ranks on wide types take all digits of the fill.
+            argument.number /= white;
+        } else if (parameter.is_level && !argument.is_default()) {
+            divide_level(argument, white);
+        }
         if (parameter.name == "units") argument.text = "fraction";
     }
     return step;
@@ -158,15 +173,20 @@ void check_levels(std::span<const Step> steps, const Format& input, std::optiona
     Builder image(plain, {});
     const double top = highest.value_or(highest_code(input));
     ValueBounds bounds(input.channels, is_signed_integer(input.type) ? -top - 1 : 0, top);
+    const Step* scaling = nullptr;
     for (std::size_t n = 0; n < steps.size(); ++n) {
         const Step& step = steps[n];
         if (has_doubtful_level(step)) {
             const double limit =
                 std::max(largest_plain_fraction, 2 * bounds.largest_magnitude(image.graph()) / image.white());
             // The bounds come from weights in float32, so a level right at the limit needs some slack.
-            if (std::abs(largest_level(step).value) > limit * (1 + 1e-5))
-                throw step_error(steps, n, level_advice(step, image.white(), limit));
+            if (std::abs(largest_level(step).value) > limit * (1 + 1e-5)) {
+                throw step_error(steps, n,
+                                 scaling != nullptr ? advice_on_new_scale(step, *scaling)
+                                                    : level_advice(step, image.white(), limit));
+            }
         }
+        if (step.definition->result_type) scaling = &step;
         lower(step, image);
     }
 }

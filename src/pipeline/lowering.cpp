@@ -9,9 +9,9 @@
 #include "pipeline/levels.hpp"
 
 namespace pixweld {
+namespace {
 
-Builder lower(std::span<const Step> steps, const Format& input, Lopsided lopsided) {
-    Builder image(input, std::move(lopsided));
+Builder with_steps(Builder image, std::span<const Step> steps) {
     for (std::size_t n = 0; n < steps.size(); ++n) {
         try {
             lower(steps[n], image);
@@ -19,7 +19,16 @@ Builder lower(std::span<const Step> steps, const Format& input, Lopsided lopside
             throw step_error(steps, n, error.what());
         }
     }
+    return image;
+}
+
+}  // namespace
+
+Builder lower(std::span<const Step> steps, const Format& input, const Lopsided& lopsided, bool for_yuv) {
+    Builder image = with_steps({input, lopsided}, steps);
     check_levels(steps, input);
+    if (const auto colors = image.colors_to_join(for_yuv))
+        return with_steps({input, lopsided, colors}, steps);
     return image;
 }
 

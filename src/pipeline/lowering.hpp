@@ -11,8 +11,9 @@
 namespace pixweld {
 
 /// Lowers `steps` for images of format `input`. Throws a UsageError if they do not suit its channels, or if
-/// their levels do not suit its type.
-Builder lower(std::span<const Step> steps, const Format& input, Lopsided lopsided = {});
+/// their levels do not suit its type. `for_yuv` says that the result will be stored as YUV.
+Builder lower(std::span<const Step> steps, const Format& input, const Lopsided& lopsided = {},
+              bool for_yuv = false);
 
 /// Names the step at `index` by its number in the user's text.
 UsageError step_error(std::span<const Step> steps, std::size_t index, std::string_view message);

@@ -61,7 +61,7 @@ void check_channels(int channels) {
 
 }  // namespace
 
-Builder::Builder(const Format& input, Lopsided lopsided)
+Builder::Builder(const Format& input, Lopsided lopsided, std::optional<ColorTriple> joined)
     : input_(input),
       white_(white_of(input)),
       channels_(input.channels),
@@ -72,6 +72,8 @@ Builder::Builder(const Format& input, Lopsided lopsided)
     select(stored_order(input));
     if (input.is_yuv()) read_yuv();
     ingest_nodes_ = graph_.size();
+    origins_ = first_channels(channels_);
+    if (joined) join_input_colors(*joined);
 }
 
 void Builder::append(Primitive primitive, int channels) {
@@ -147,7 +149,12 @@ void Builder::mix(const std::vector<std::vector<double>>& rows, const PerChannel
             narrow(offsets[offsets.size() == 1 ? 0 : row] * (matrix.premultiplied ? 1 : white_)));
     }
     check_channels(channels_ - matrix.columns + matrix.rows);
+    const bool by_pixel = matrix.columns >= 3 && begin_mixing();
     begin_arithmetic();
+    if (by_pixel && matrix.columns > 3) join_color_nodata();
+    const bool stays_joined = by_pixel && matrix.columns == 3;
+    origins_.erase(origins_.begin(), origins_.begin() + matrix.columns);
+    origins_.insert(origins_.begin(), rows.size(), stays_joined ? joined_origin : mixed_origin);
     if (matrix.rows != matrix.columns) {
         effects_.rgb = matrix.rows == 3;
         cmyk_ = false;
@@ -156,7 +163,7 @@ void Builder::mix(const std::vector<std::vector<double>>& rows, const PerChannel
         }
     }
     effects_.changes_values = true;
-    apply(std::move(matrix));
+    apply(std::move(matrix), stays_joined);
 }
 
 std::vector<int> Builder::visible_order() const {
@@ -195,16 +202,20 @@ void Builder::pick(const std::vector<int>& picks) {
         visible_alpha_ = place;
         std::rotate(alpha, alpha + 1, sources.end());
     }
+    std::vector<int> origins(sources.size());
+    std::ranges::transform(sources, origins.begin(), [this](int source) { return origins_[source]; });
+    origins_ = std::move(origins);
     select(std::move(sources));
     if (color_channels() != colors_before && color_channels() <= 3) effects_.rgb = color_channels() == 3;
 }
 
 void Builder::flatten(const std::array<double, 3>& background, bool clips) {
     if (alpha_ == Alpha::none) return;
+    const bool by_pixel = begin_mixing();
     begin_arithmetic();
+    if (by_pixel) join_color_nodata();
     if (marked_) {
         // An alpha that has the value of nodata, as 255 may, still says how opaque its pixel is.
-        if (has_pixel_nodata()) join_color_nodata();
         add_plain_alpha();
         arrange({{0, channels_ - 2}}, channels_ - 1);
     }
@@ -229,6 +240,7 @@ void Builder::flatten(const std::array<double, 3>& background, bool clips) {
     alpha_moved_ = false;
     effects_.changes_values = true;
     if (tints) effects_.rgb = true;
+    origins_.assign(static_cast<std::size_t>(matrix.rows), mixed_origin);
     apply(std::move(matrix));
 }
 
@@ -330,12 +342,19 @@ void Builder::fit_type(const Format& output) {
     const auto rounded = static_cast<float>(white_ / white_of(output));
     apply(values::divides_exactly(white_, white_of(output))
               ? Tone{tone_function<device::Divide>, channels_, 1, Weighing::none, {rounded, 1 / rounded}}
-              : Tone{tone_function<device::Scale>, channels_, 1, Weighing::none, {static_cast<float>(gain)}});
+              : Tone{tone_function<device::Scale>,
+                     channels_,
+                     1,
+                     Weighing::none,
+                     {values::gain_between(white_, white_of(output))}});
 }
 
 Plan Builder::finish(const Format& stored) && {
     const Format output = without_padding(stored);
     if (only_repacks(output)) return make_plan(input_, {}, output, {});
+    const bool mixes_by_pixel = output.is_yuv() && has_pixel_nodata();
+    // An output of 16 bits or fewer shows nothing of the rounding in a mere change of type.
+    const bool may_show_rounding = computes_ || size_of(output.type) > 2;
     effects_.changes_values |= input_.is_yuv() || output.is_yuv();
     const bool same_nodata = !output.nodata || (input_.nodata && same_value(*input_.nodata, *output.nodata));
     if (output.type != input_.type || output.bits != input_.bits || white_of(output) != white_ ||
@@ -348,7 +367,7 @@ Plan Builder::finish(const Format& stored) && {
     fit_alpha(output);
     if (computes_ && output.cmyk) invert_inks();
     if (!output.is_yuv()) fit_type(output);
-    if (marked_) store_nodata(output);
+    if (marked_) store_nodata(output, mixes_by_pixel);
     if (output.is_yuv()) write_yuv(output);
     if (computes_ && output.bits != 0)
         append(Tone{tone_function<device::Clamp>,
@@ -363,11 +382,9 @@ Plan Builder::finish(const Format& stored) && {
         picks.insert(stored.padding == Padding::first ? picks.begin() : picks.end(), -1);
         append(Select{std::move(picks), narrow(highest_code(stored))}, stored.channels);
     }
-    if (computes_ && effects_.changes_values && is_wide(input_.type)) {
-        effects_.warnings.push_back(
-            fmt::format("{} samples go through arithmetic in float32, which keeps 24 bits of them",
-                        to_string(input_.type)));
-    }
+    if (computes_ && effects_.changes_values && is_wide(input_.type) && may_show_rounding)
+        effects_.warnings.emplace_back(
+            "the samples go through arithmetic in float32, which keeps 24 bits of them");
     const auto for_kernel = [this](Format format) {
         if (marked_ && !float_tells_nodata(format)) format.type = SampleType::f32;
         return format;

@@ -29,9 +29,13 @@ struct Surround {
     double fill;
 };
 
+/// Three channels of the input, in the graph's order.
+using ColorTriple = std::array<int, 3>;
+
 class Builder {
 public:
-    Builder(const Format& input, Lopsided lopsided);
+    /// The `joined` channels are nodata only where all three are: see `colors_to_join`.
+    Builder(const Format& input, Lopsided lopsided, std::optional<ColorTriple> joined = {});
 
     /// The input's stored number that means 1.
     double white() const { return white_; }
@@ -93,6 +97,11 @@ public:
     /// The format that holds the image so far without a conversion.
     Format natural_format() const;
 
+    /// Set if a step has taken samples of 8-bit RGB for valid that the steps before it passed over as nodata.
+    /// The steps must then be lowered again, with these channels joined from the start. An output of YUV
+    /// mixes the result as such a step would.
+    std::optional<ColorTriple> colors_to_join(bool mixes_result) const;
+
     /// Converts to the format that the result is `stored` in, and plans the graph.
     Plan finish(const Format& stored) &&;
 
@@ -116,7 +125,7 @@ private:
 
     // These leave nodata as it is. They and the rest of this group are in builder_nodata.cpp.
     void apply(Tone tone);
-    void apply(Matrix matrix);
+    void apply(Matrix matrix, bool by_pixel = false);
 
     /// Neighbouring channels that have the same beyond the image.
     struct Run {
@@ -135,9 +144,12 @@ private:
     /// valid samples, and then one of the samples with 0 for nodata.
     void split_nodata(int count, float for_nodata);
 
-    /// Whether steps that mix channels take a pixel for nodata only where all its colours are, as in 8-bit
-    /// RGB.
+    /// Whether steps that mix channels take the first three for nodata only where all of them are, as in
+    /// 8-bit RGB with or without infrared.
     bool has_pixel_nodata() const;
+    /// The same for a step that is about to mix them, which is noted for `colors_to_join`.
+    bool begin_mixing();
+    void join_input_colors(const ColorTriple& colors);
     /// Gives the three colours back their stored nodata, and puts `flags` channels after them that have the
     /// mark where all three had it.
     void unmark_colors(int flags);
@@ -148,7 +160,7 @@ private:
     void flag_rows(const Matrix& matrix);
 
     void mark_nodata();
-    void store_nodata(const Format& output);
+    void store_nodata(const Format& output, bool mixes_by_pixel);
     /// Without `others`, valid samples stay as they are.
     void replace_nodata(int count, float by, std::optional<float> others = std::nullopt);
     void keep_nodata(int count);
@@ -176,6 +188,10 @@ private:
     bool cmyk_;                 ///< The first four channels are still those of the inks.
     bool computes_ = false;
     bool marked_ = false;  ///< Nodata is device::nodata_mark.
+    /// For each channel, the input's from which it comes unmixed, or else one of these.
+    std::vector<int> origins_;
+    static constexpr int joined_origin = -1, mixed_origin = -2;
+    std::optional<ColorTriple> colors_to_join_;
     Graph graph_;
     std::size_t ingest_nodes_ = 0;  ///< Those that come before the first step.
     Lopsided lopsided_;

@@ -183,10 +183,11 @@ void Builder::bilateral(int radius, double sigma_space, double sigma_color, cons
     const double gain = values::bilateral_gain(sigma_color * white_);
     Area area{Area::Kind::bilateral, radius, radius,
               values::bilateral_constants(radius, sigma_space, sigma_color * white_ * gain)};
+    const bool by_pixel = begin_mixing();
     begin_arithmetic();
     if (marked_) area.holes = {device::nodata_mark};
-    area.has_whole_holes = has_pixel_nodata();
-    if (area.has_whole_holes) join_color_nodata();
+    area.has_whole_holes = by_pixel && color_channels() == 3;
+    if (by_pixel) join_color_nodata();
     if (gain != 1) scale(color_channels(), gain);
     add_area(std::move(area), color_channels(), {surround.border, surround.fill * gain});
     if (gain != 1) scale(color_channels(), 1 / gain);

@@ -78,10 +78,10 @@ void Builder::mark_nodata() {
     append(plain_tone<device::MarkNodata>(channels_, std::move(constants)), channels_);
 }
 
-void Builder::store_nodata(const Format& output) {
+void Builder::store_nodata(const Format& output, bool mixes_by_pixel) {
     if (output.is_yuv()) {
         effects_.warnings.emplace_back("YUV has no nodata, so it is written as 0");
-        if (has_pixel_nodata()) join_color_nodata();
+        if (mixes_by_pixel) join_color_nodata();
         return replace_nodata(channels_, 0);
     }
     if (!stored_nodata(output)) {
@@ -111,7 +111,37 @@ void Builder::split_nodata(int count, float for_nodata) {
 }
 
 bool Builder::has_pixel_nodata() const {
-    return input_.type == SampleType::u8 && stored_nodata(input_) && color_channels() == 3;
+    if (input_.type != SampleType::u8 || !stored_nodata(input_) || input_.cmyk) return false;
+    if (color_channels() != 3 && color_channels() != 4) return false;
+    // A mixture that is nodata has no stored number that could stand for it.
+    const auto colors = std::span(origins_).first(3);
+    return std::ranges::count(colors, joined_origin) == 3 || std::ranges::min(colors) >= 0;
+}
+
+std::optional<ColorTriple> Builder::colors_to_join(bool mixes_result) const {
+    if (colors_to_join_ || !mixes_result || !has_pixel_nodata()) return colors_to_join_;
+    if (origins_[0] == joined_origin || !effects_.changes_values) return std::nullopt;
+    return ColorTriple{origins_[0], origins_[1], origins_[2]};
+}
+
+bool Builder::begin_mixing() {
+    if (!has_pixel_nodata()) return false;
+    colors_to_join_ = colors_to_join(true);
+    std::fill_n(origins_.begin(), 3, joined_origin);
+    return true;
+}
+
+void Builder::join_input_colors(const ColorTriple& colors) {
+    begin_arithmetic();
+    std::vector<int> back = origins_;
+    arrange({{colors[0], 1}, {colors[1], 1}, {colors[2], 1}}, 0);
+    join_color_nodata();
+    for (int& channel : back) channel += 3;
+    for (int n = 0; n < 3; ++n) {
+        back[colors.at(n)] = n;
+        origins_[colors.at(n)] = joined_origin;
+    }
+    select(std::move(back));
 }
 
 void Builder::unmark_colors(int flags) {
@@ -184,13 +214,12 @@ void Builder::flag_rows(const Matrix& matrix) {
     arrange({{rows, columns}, {0, rows}}, rows + columns);
 }
 
-void Builder::apply(Matrix matrix) {
+void Builder::apply(Matrix matrix, bool by_pixel) {
     const int rows = matrix.rows;
     const int columns = matrix.columns;
     const bool weighs = matrix.premultiplied;
     if (!marked_) return append(std::move(matrix), channels_ - columns + rows);
 
-    const bool by_pixel = has_pixel_nodata() && columns == 3;
     if (weighs) add_plain_alpha();
     by_pixel ? unmark_colors(rows) : flag_rows(matrix);
     append(std::move(matrix), channels_ - columns + rows);

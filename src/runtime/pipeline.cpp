@@ -122,7 +122,7 @@ private:
             if (nearest_chroma) format.yuv.chroma = ChromaFilter::nearest;
             return format;
         };
-        Plan plan = lower(steps, resolved(input), lopsided).finish(resolved(output));
+        Plan plan = lower(steps, resolved(input), lopsided, output.is_yuv()).finish(resolved(output));
         plan.input = input;
         plan.output = output;
         if (window_) narrow_to(*window_, plan.kernel);

@@ -25,8 +25,14 @@ void check_clamp(const Step& step) {
     if (step.number("low") <= step.number("high")) return;
     // Only the image tells the stored number of white.
     if (units_of(step) == Units::stored && step.argument("high").is_default()) return;
-    throw Mistake{step.argument("low").position, fmt::format("clamp: low ({}) must not be above high ({})",
-                                                             step.number("low"), step.number("high"))};
+    const std::string advice =
+        step.argument("high").is_default()
+            ? fmt::format(". For the image's own numbers, write clamp({}, units='stored')",
+                          step.number("low"))
+            : "";
+    throw Mistake{step.argument("low").position,
+                  fmt::format("clamp: low ({}) must not be above high ({}){}", step.number("low"),
+                              step.number("high"), advice)};
 }
 
 void lower_threshold(const Step& step, Builder& image) {

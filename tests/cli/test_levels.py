@@ -161,6 +161,19 @@ def test_video_of_10_bits_counts_to_1023():
     assert_same(result[:4], luma.clip(100, 700))
 
 
+def test_the_advice_suits_what_reaches_the_step():
+    save("a.tif", CODES)
+    error = pixweld("run", "normalize(0.5, 0.5) | clamp(-3, 3)", "a.tif", "-o", "b.tif", status=1).stderr
+    assert re.findall(r"clamp\(.*?\)", error)[0] == "clamp(-3, 3, units='fraction')"
+    assert "clamp(16, units='stored')" in pixweld("run", "clamp(16)", "a.tif", "-o", "b.tif", status=2).stderr
+
+
+def test_a_fill_keeps_all_its_digits_under_a_rank():
+    save("a.tif", np.zeros((2, 2), "i4"))
+    pixweld("run", "dilate(3, border=constant, fill=1073741827, units=stored)", "a.tif", "-o", "b.tif")
+    assert_same(load("b.tif"), np.full((2, 2), 1073741827, "i4"))
+
+
 def test_steps_are_numbered_as_typed_whatever_a_file_adds():
     Path("a.y4m").write_bytes(b"YUV4MPEG2 W2 H2 F25:1 Cmono XCOLORRANGE=LIMITED\nFRAME\n" + bytes(4))
     save("a.tif", noise((4, 6)), extratags=[(274, "H", 1, 5)])

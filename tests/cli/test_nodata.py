@@ -13,6 +13,7 @@ NODATA = 42113
 LARGEST_F32 = float(np.finfo("f4").max)
 LARGEST_F64 = float(np.finfo("f8").max)
 SQUARE = np.ones((3, 3), bool)
+BANDS = {"photometric": "minisblack", "planarconfig": "contig"}
 KINDS = [
     ("u1", 0),
     ("u2", 65535),
@@ -264,6 +265,40 @@ def test_an_8_bit_rgb_pixel_is_nodata_only_where_all_three_are(nodata):
     assert_same(back, np.where(holes[..., None], pixels, valid))
 
 
+@pytest.mark.parametrize("nodata", [0, 255])
+def test_the_steps_before_a_mixture_take_the_same_samples_for_valid(nodata):
+    pixels, holes = scene((12, 14, 6), "u1", nodata)
+    pixels[::3, ::2, 0] = nodata
+    rgb, luma = pixels[..., :3], [0.299, 0.587, 0.114]
+    holes = (rgb == nodata).all(2)
+    values, spread = rgb / 255, np.dstack([holes] * 3)
+    for before, expected in [
+        ("invert()", 1 - values),
+        ("exposure(0.5) | flip(vertical) | flip(vertical)", values / 2),
+        ("median(3)", ranked(values, spread, SQUARE, 0.5)),
+        ("gaussian(1)", mean_of_valid(gaussian(1), values * ~spread, spread)[0]),
+    ]:
+        check(run(f"{before} | gray()", rgb, nodata), expected @ luma, holes, nodata)
+        picked = run(f"{before} | channels([5, 4, 3]) | gray()", pixels[..., ::-1], nodata, **BANDS)
+        check(picked, expected @ luma, holes, nodata)
+
+    save_with("a.tif", np.full((2, 2, 3), [nodata, 120, 90], "u1"), nodata)
+    pixweld("run", "invert()", "a.tif", "-o", "b.yuv", "--raw-out", "yuv444p", "--range", "full")
+    assert abs(np.fromfile("b.yuv", "u1")[0] - np.dot([255 - nodata, 135, 165], luma)) < 1.3
+
+
+def test_infrared_beside_rgb_is_nodata_alone():
+    pixels = np.array([[[0, 120, 90, 200], [0, 120, 90, 0], [0, 0, 0, 200]]], "u1")
+    assert run("gray()", pixels, 0, **BANDS).tolist() == [[[81, 200], [81, 0], [0, 200]]]
+    assert run("color_matrix([[0.5, 0.5, 0, 0]])", pixels, 0, **BANDS).tolist() == [[60, 60, 0]]
+    assert run("color_matrix([[0.5, 0.5, 0, 0.1]])", pixels, 0, **BANDS).tolist() == [[80, 0, 0]]
+    smooth = run("bilateral(1, 1, 1)", pixels, 0, **BANDS)
+    assert smooth.tolist() == [[[1, 120, 90, 200], [1, 120, 90, 0], [0, 0, 0, 200]]]
+    # Infrared that is missing cannot come back as a colour.
+    false_color = "color_matrix([[0, 0, 0, 1], [1, 0, 0, 0], [0, 1, 0, 0]]) | gray(mean)"
+    assert run(false_color, pixels, 0, **BANDS).tolist() == [[107, 0, 0]]
+
+
 def test_compositing_takes_alpha_as_it_is_stored():
     pixels = np.array([[[255, 10, 10, 255], [9, 9, 9, 0], [255, 255, 255, 255]]], "u1")
     save_with("a.tif", pixels, 255, photometric="rgb", extrasamples=["unassalpha"])
@@ -300,7 +335,8 @@ def test_a_float_tag_matches_what_gdal_masks(dtype, tag):
         assert pipeline == "erode(3)" or (result[0][holes[1]] == 100).all()
 
     # Valid results that land on or beside the tag move out of its range.
-    smaller = (near / 2**40).astype("f4")[None]
+    with np.errstate(over="ignore"):
+        smaller = (near / 2**40).astype("f4")[None]
     if np.isfinite(smaller).any():
         run(f"exposure({2**40})", smaller.astype(dtype), tag)
         assert not gdal_holes("b.tif").any()

@@ -144,6 +144,35 @@ def test_exactly_half_may_be_clipped(dtype, beyond, options):
     assert "more than half" in error_of("", "--type", "u8", *options)
 
 
+@pytest.mark.parametrize(("source", "target", "beyond"), [("f4", "f16", 1e5), ("f8", "f32", -1e300)])
+def test_overflow_counts_as_clipping_but_an_infinity_does_not(source, target, beyond):
+    save("in.tif", np.array([[0.5, beyond, beyond]], source))
+    assert "choose a wider --type" in error_of("", "--type", target)
+    save("in.tif", np.array([[0.5, beyond, np.inf, -np.inf, np.inf]], source))
+    assert np.isinf(converted("", "--type", target)).sum() == 4
+
+
+def test_negative_samples_are_offered_a_type_that_holds_them():
+    save("in.tif", np.full((2, 2), -50, "i2"))
+    for option in ("--keep-values", "--rescale"):
+        assert "a signed or a float --type" in error_of("", "--type", "u16", option)
+
+
+@pytest.mark.parametrize("source", ["u1", "i1", "u2", "i2"])
+@pytest.mark.parametrize(("target", "white"), [("i32", 2**31 - 1), ("u32", 2**32 - 1)])
+def test_white_becomes_the_white_of_32_bits(source, target, white):
+    save("in.tif", np.array([[0, np.iinfo(source).max]], source))
+    assert converted("", "--type", target, "--rescale").tolist() == [[0, white]]
+
+
+def test_labels_become_bytes_without_a_warning():
+    save("in.tif", np.array([[0, 3, 15]], "i4"))
+    for pipeline, target, warns in [("", "u8", False), ("", "f32", True), ("abs()", "u8", True)]:
+        result = report(pipeline, "in.tif", "-o", "out.tif", "--type", target, "--keep-values")
+        assert bool(result["files"][0]["warnings"]) == warns
+        assert load("out.tif").tolist() == [[0, 3, 15]]
+
+
 def test_only_valid_samples_count():
     few = np.array([[[-9999] * 5 + [0.5]]], "f4")
     valid = few[0] > 0

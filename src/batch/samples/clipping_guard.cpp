@@ -28,6 +28,7 @@ struct SampleRun {
 struct ClippingTally {
     std::int64_t valid = 0;
     std::int64_t unclipped = 0;
+    std::int64_t below = 0;
 };
 
 /// The same samples, with ends of their own type, so that comparing with them needs no conversion.
@@ -43,11 +44,12 @@ std::array<Sample, 2> ends_as(Bounds bounds) {
 
 /// The loop has no branches, so that the compiler can make vectors of it.
 template <class Sample>
-ClippingTally tally_of(SampleRun run, Bounds unclipped, Bounds nodata) {
+ClippingTally tally_of(SampleRun run, Bounds unclipped, Bounds nodata, bool holds_infinity) {
     const std::array<Sample, 2> kept = ends_as<Sample>(unclipped);
     const std::array<Sample, 2> missing = ends_as<Sample>(nodata);
     std::int32_t valid = 0;
     std::int32_t inside = 0;
+    std::int32_t below = 0;
     const auto count = [&](std::size_t stride) {
         for (std::size_t n = 0; n < run.count; ++n) {
             Sample sample;
@@ -55,15 +57,20 @@ ClippingTally tally_of(SampleRun run, Bounds unclipped, Bounds nodata) {
             // Both comparisons are false for NaN.
             const int is_valid = int{sample < missing[0]} | int{sample > missing[1]};
             valid += is_valid;
-            inside += is_valid & int{sample >= kept[0]} & int{sample <= kept[1]};
+            int is_kept = int{sample >= kept[0]} & int{sample <= kept[1]};
+            if constexpr (std::is_floating_point_v<Sample>)
+                is_kept |= int{holds_infinity} & int{std::abs(sample) > std::numeric_limits<Sample>::max()};
+            inside += is_valid & is_kept;
+            below += is_valid & int{sample < kept[0]};
         }
     };
     run.stride == 1 ? count(1) : count(run.stride);
-    return {valid, inside};
+    return {valid, inside, below};
 }
 
 /// For the types that are too rare to have a loop of their own.
-ClippingTally tally_as_doubles(SampleType type, SampleRun run, Bounds unclipped, Bounds nodata) {
+ClippingTally tally_as_doubles(SampleType type, SampleRun run, Bounds unclipped, Bounds nodata,
+                               bool holds_infinity) {
     std::array<double, 1024> numbers{};
     const std::size_t most = numbers.size() / run.stride;
     ClippingTally total;
@@ -72,8 +79,8 @@ ClippingTally tally_as_doubles(SampleType type, SampleRun run, Bounds unclipped,
         load_samples(type, run.first + done * run.stride * size_of(type),
                      std::span(numbers).first((count - 1) * run.stride + 1));
         const ClippingTally part = tally_of<double>(
-            {std::as_bytes(std::span(numbers)).data(), count, run.stride}, unclipped, nodata);
-        total = {total.valid + part.valid, total.unclipped + part.unclipped};
+            {std::as_bytes(std::span(numbers)).data(), count, run.stride}, unclipped, nodata, holds_infinity);
+        total = {total.valid + part.valid, total.unclipped + part.unclipped, total.below + part.below};
     }
     return total;
 }
@@ -84,13 +91,14 @@ ClippingTally tally_of(const SampleRoute& route, SampleRun run) {
     // Every number lies beside an interval whose ends are the wrong way round.
     const Bounds nodata =
         range && !std::isnan(range->value) ? Bounds{range->lowest, range->highest} : Bounds{1, 0};
+    const bool holds_infinity = is_float(route.result.format.type);
     switch (route.source.type) {
-        case SampleType::u16: return tally_of<std::uint16_t>(run, unclipped, nodata);
-        case SampleType::i16: return tally_of<std::int16_t>(run, unclipped, nodata);
-        case SampleType::i32: return tally_of<std::int32_t>(run, unclipped, nodata);
-        case SampleType::f32: return tally_of<float>(run, unclipped, nodata);
-        case SampleType::f64: return tally_of<double>(run, unclipped, nodata);
-        default: return tally_as_doubles(route.source.type, run, unclipped, nodata);
+        case SampleType::u16: return tally_of<std::uint16_t>(run, unclipped, nodata, holds_infinity);
+        case SampleType::i16: return tally_of<std::int16_t>(run, unclipped, nodata, holds_infinity);
+        case SampleType::i32: return tally_of<std::int32_t>(run, unclipped, nodata, holds_infinity);
+        case SampleType::f32: return tally_of<float>(run, unclipped, nodata, holds_infinity);
+        case SampleType::f64: return tally_of<double>(run, unclipped, nodata, holds_infinity);
+        default: return tally_as_doubles(route.source.type, run, unclipped, nodata, holds_infinity);
     }
 }
 
@@ -105,24 +113,39 @@ std::vector<int> used_color_channels(const Plan& plan) {
     return channels;
 }
 
-std::string clipping_complaint(const SampleRoute& route) {
+std::string_view clipping_remedy(const SampleRoute& route, bool has_negatives) {
+    const SampleType result = route.result.format.type;
+    if (is_float(result)) return "choose a wider `--type`";
+    if (has_negatives && !is_signed_integer(result)) return "choose a signed or a float `--type`";
+    if (route.gain != 1) return "give `--keep-values` to keep the numbers";
+    return is_float(route.stored.type) ? "choose a wider `--type`"
+                                       : "choose a wider `--type`, give `--rescale`";
+}
+
+/// `has_negatives` says that most of the clipped samples lie below the range.
+std::string clipping_complaint(const SampleRoute& route, bool has_negatives) {
     const Format& result = route.result.format;
-    const double high = highest_code(result) / route.gain;
-    const double low = is_signed_integer(result.type) ? -(highest_code(result) + 1) / route.gain : 0;
-    const std::string_view remedy = route.gain != 1 ? "give `--keep-values` to keep the numbers"
-                                    : is_float(route.stored.type)
-                                        ? "choose a wider `--type`"
-                                        : "choose a wider `--type`, give `--rescale`";
+    const Bounds room = room_in(result);
+    const double low = room.low / route.gain;
+    const double high = room.high / route.gain;
     return fmt::format(
         "the change from {} to {} would clip more than half of its valid samples, as they lie outside "
-        "{:.10g} to "
-        "{:.10g}: {}, or bring them into range with normalize(). To clip them all the same, end the pipeline "
-        "with "
-        "clamp({:.10g}, {:.10g}, units='stored')",
-        type_name(route.stored), type_name(result), low, high, remedy, low, high);
+        "{:.10g} to {:.10g}: {}, or bring them into range with normalize(). To clip them all the same, end "
+        "the pipeline with clamp({:.10g}, {:.10g}, units='stored')",
+        type_name(route.stored), type_name(result), low, high, clipping_remedy(route, has_negatives), low,
+        high);
 }
 
 }  // namespace
+
+Bounds room_in(const Format& format) {
+    if (!is_float(format.type))
+        return {is_signed_integer(format.type) ? -highest_code(format) - 1 : 0, highest_code(format)};
+    const double largest = format.type == SampleType::f16   ? 65504
+                           : format.type == SampleType::f32 ? std::numeric_limits<float>::max()
+                                                            : std::numeric_limits<double>::max();
+    return {-largest, largest};
+}
 
 bool ClippingGuard::is_needed(const Conversion& conversion) {
     return std::ranges::any_of(conversion.routes,
@@ -176,6 +199,7 @@ void ClippingGuard::count_row(const SampleRoute& route, const Region& region, co
         uncounted_ -= static_cast<std::int64_t>(run.count);
         unclipped_ += tally.unclipped;
         clipped_ += tally.valid - tally.unclipped;
+        below_ += tally.below;
     };
     for (const Interval part : region.columns.parts()) {
         const std::byte* const first = row + part.begin * format.pixel_size();
@@ -187,7 +211,7 @@ void ClippingGuard::count_row(const SampleRoute& route, const Region& region, co
                 count({first + channel * size_of(format.type), pixels, channels});
         }
     }
-    if (clipped_ > unclipped_ + uncounted_) throw FileError(clipping_complaint(route));
+    if (clipped_ > unclipped_ + uncounted_) throw FileError(clipping_complaint(route, 2 * below_ > clipped_));
 }
 
 }  // namespace pixweld

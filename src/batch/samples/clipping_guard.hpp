@@ -14,6 +14,9 @@
 
 namespace pixweld {
 
+/// The finite numbers that a sample of `format` can be.
+Bounds room_in(const Format& format);
+
 class ClippingGuard final : public Reader {
 public:
     /// Whether any page of `conversion` could be clipped.
@@ -46,6 +49,7 @@ private:
     std::vector<Region> regions_;
     std::int64_t uncounted_ = 0;
     std::int64_t clipped_ = 0;
+    std::int64_t below_ = 0;  ///< Those of the clipped samples that are too low.
     std::int64_t unclipped_ = 0;
     Buffer skipped_row_;
 };

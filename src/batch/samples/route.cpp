@@ -1,4 +1,5 @@
 #include "batch/samples/route.hpp"
+#include "batch/samples/clipping_guard.hpp"
 
 #include <fmt/format.h>
 
@@ -153,18 +154,14 @@ void RoutePlanner::choose_target() {
 void RoutePlanner::find_unclipped() {
     const Format& source = route_.source;
     const Format& target = route_.target;
-    if (source.type == target.type || is_float(target.type) || has_frames(request_.from) || has_frames(to_))
-        return;
-    const auto codes_up_to = [](double highest, SampleType type) {
-        return Bounds{is_signed_integer(type) ? -highest - 1 : 0, highest};
-    };
-    const Bounds room = codes_up_to(highest_code(target), target.type);
+    if (source.type == target.type || has_frames(request_.from) || has_frames(to_)) return;
+    const Bounds room = room_in(target);
     // A number that rounds to the first or the last code is not clipped.
     const Bounds unclipped{(room.low - 0.5) / route_.gain, (room.high + 0.5) / route_.gain};
-    if (!is_float(source.type)) {
-        const Bounds codes = codes_up_to(maximum_ != 0 ? maximum_ : highest_code(source), source.type);
-        if (codes.low >= unclipped.low && codes.high <= unclipped.high) return;
-    }
+    Bounds numbers = room_in(source);
+    if (maximum_ != 0 && !is_float(source.type))
+        numbers = {is_signed_integer(source.type) ? -1.0 - maximum_ : 0, static_cast<double>(maximum_)};
+    if (numbers.low >= unclipped.low && numbers.high <= unclipped.high) return;
     // The steps that the route appends are not the user's, and leave the range as it is.
     const Pipeline& own =
         PipelineAccess::variant(request_.pipeline, {variant_.orientation, variant_.only_geometry});

@@ -101,7 +101,8 @@ class Writing {
             return tone_in_codes<device::Divide, Format::channels>(fit_alpha(),
                                                                    {float(from / to), 1 / float(from / to)});
         } else {
-            return tone_in_codes<device::Scale, Format::channels>(fit_alpha(), {float(to / from)});
+            return tone_in_codes<device::Scale, Format::channels>(fit_alpha(),
+                                                                  {values::gain_between(from, to)});
         }
     }
 

@@ -26,4 +26,10 @@ constexpr float in_codes(double value, char unit, double white) {
 /// multiplication by its reciprocal is not.
 constexpr bool divides_exactly(double from, double to) { return from / to == static_cast<float>(from / to); }
 
+/// The factor for the other whites. One that is rounded downward would fall short of a white of 32 bits.
+constexpr float gain_between(double from, double to) {
+    const auto gain = static_cast<float>(to / from);
+    return to > 0x1p24 && gain * static_cast<float>(from) < to ? gain * (1 + 0x1p-23F) : gain;
+}
+
 }  // namespace pixweld::values
