@@ -7,7 +7,7 @@
 namespace pixweld::cuda {
 namespace {
 
-// A host that is further ahead of the GPU than this waits for the oldest launch.
+// A host that is further ahead of a stream than this waits for that stream's oldest launch.
 constexpr std::size_t max_pending_launches = 256;
 constexpr std::size_t max_pending_bytes = 32 << 20;
 
@@ -21,7 +21,7 @@ void Uploader::deliver(const Uploads& uploads, CUstream stream, const std::funct
     const auto needs_care = [](const auto& upload) { return !upload->is_resident || !upload->has_arrived_; };
     if (std::ranges::any_of(uploads, needs_care)) reclaim();
     if (std::ranges::none_of(uploads, needs_care)) return launch();
-    wait_for_room();
+    wait_for_room(stream);
 
     std::list<Pending> added(1);
     Pending& pending = added.front();
@@ -38,8 +38,9 @@ void Uploader::deliver(const Uploads& uploads, CUstream stream, const std::funct
         throw;
     }
     const std::lock_guard lock(mutex_);
-    pending_bytes_ += pending.bytes;
-    pending_.splice(pending_.end(), added);
+    Backlog& backlog = backlogs_[stream];
+    backlog.bytes += pending.bytes;
+    backlog.launches.splice(backlog.launches.end(), added);
 }
 
 /// Bytes that are still on their way on another stream are sent again, which is harmless as they are the
@@ -86,22 +87,29 @@ void Uploader::mark_arrived(const Uploads& uploads) {
     }
 }
 
+void Uploader::Backlog::move_oldest_to(std::list<Pending>& taken) {
+    bytes -= launches.front().bytes;
+    taken.splice(taken.end(), launches, launches.begin());
+}
+
 void Uploader::reclaim() {
     std::list<Pending> finished;  // Destroyed outside the lock.
     const std::lock_guard lock(mutex_);
-    while (!pending_.empty() && pending_.front().finished.has_happened()) {
-        mark_arrived(pending_.front().uploads);
-        pending_bytes_ -= pending_.front().bytes;
-        finished.splice(finished.end(), pending_, pending_.begin());
+    for (auto& [stream, backlog] : backlogs_) {
+        while (!backlog.launches.empty() && backlog.launches.front().finished.has_happened()) {
+            backlog.move_oldest_to(finished);
+            mark_arrived(finished.back().uploads);
+        }
     }
+    std::erase_if(backlogs_, [](const auto& entry) { return entry.second.launches.empty(); });
 }
 
-void Uploader::wait_for_room() {
+void Uploader::wait_for_room(CUstream stream) {
     std::list<Pending> oldest;
     std::unique_lock lock(mutex_);
-    while (pending_.size() >= max_pending_launches || pending_bytes_ > max_pending_bytes) {
-        pending_bytes_ -= pending_.front().bytes;
-        oldest.splice(oldest.end(), pending_, pending_.begin());
+    while (backlogs_[stream].launches.size() >= max_pending_launches ||
+           backlogs_[stream].bytes > max_pending_bytes) {
+        backlogs_[stream].move_oldest_to(oldest);
         lock.unlock();
         oldest.back().finished.wait();
         lock.lock();

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -59,8 +60,16 @@ private:
         Event finished{CU_EVENT_DISABLE_TIMING};
     };
 
+    /// The launches of one stream, oldest first. A busy stream must hold up no other.
+    struct Backlog {
+        std::list<Pending> launches;
+        std::size_t bytes = 0;
+
+        void move_oldest_to(std::list<Pending>& taken);
+    };
+
     static void mark_arrived(const Uploads& uploads);
-    void wait_for_room();
+    void wait_for_room(CUstream stream);
     void enqueue_copies(Pending& pending, CUstream stream);
     void give_to_graph(const Uploads& uploads, CUstream stream);
 
@@ -68,8 +77,7 @@ private:
     GraphMemory& graphs_;
 
     std::mutex mutex_;  ///< It also guards each upload's waiting bytes.
-    std::list<Pending> pending_;
-    std::size_t pending_bytes_ = 0;
+    std::map<CUstream, Backlog> backlogs_;
     std::optional<Stream> beside_captures_;
 };
 

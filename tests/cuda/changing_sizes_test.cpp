@@ -26,6 +26,25 @@ protected:
     }
 };
 
+TEST_F(GpuEmulatedSizes, AStreamThatIsBehindHoldsUpNoOther) {
+    cuda::Gpu& gpu = cuda::open_gpu(0);
+    const auto deliver_on = [&](CUstream stream) {
+        const std::array<std::byte, 8> bytes{};
+        gpu.uploader().deliver({std::make_shared<cuda::Upload>(gpu.pool(Memory::device), bytes)}, stream,
+                               [] {});
+    };
+    CUstream behind = new_stream();
+    CUstream prompt = new_stream();
+    deliver_on(behind);
+    const long waits = calls("cuEventSynchronize");
+    for (int n = 0; n < 300; ++n) {
+        deliver_on(prompt);
+        driver().wait_for_stream(prompt);
+    }
+    EXPECT_EQ(calls("cuEventSynchronize"), waits);
+    driver().wait_for_stream(behind);
+}
+
 TEST_F(GpuEmulatedSizes, EvictedTablesLastAsLongAsTheirKernels) {
     constexpr int count = 1200;
     constexpr int widest = 400;
@@ -53,8 +72,8 @@ TEST_F(GpuEmulatedSizes, EvictedTablesLastAsLongAsTheirKernels) {
         });
     }
     EXPECT_EQ(stalls(), stalls_before);
-    // Each table takes a page, and 256 launches may be waiting.
-    EXPECT_LT(calls("device bytes") - bytes_before, 300 * 4096);
+    // Each table takes a page, and 256 launches may be waiting on each stream.
+    EXPECT_LT(calls("device bytes") - bytes_before, 560 * 4096);
 
     driver().wait_for_context();
     for (int n = 0; n < count; ++n) {
