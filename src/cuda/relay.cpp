@@ -72,7 +72,7 @@ void Relay::run(const Load& load) const {
         try {
             if (last_download_ != nullptr) undo({transit.waves().data(), last_download_ + 1});
         } catch (const DeviceError&) {
-            throw InputLost(fmt::format("{}; the input is already overwritten in part", error.what()));
+            throw InputLost(fmt::format("{}; the input may be overwritten in part", error.what()));
         }
         throw;
     }

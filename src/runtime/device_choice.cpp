@@ -120,12 +120,15 @@ public:
     FallbackExecutable(const DeviceChoice& choice, const Kernel& kernel)
         : choice_(choice), kernel_(kernel), on_gpu_(choice.backend.prepare(kernel)) {}
 
-    void run(std::span<const Task> tasks, const RunOptions& options) const override {
+    void run(std::span<const Task> tasks, const RunOptions& options) const override try {
         cuda::run_with_rescue(*on_gpu_, tasks, options,
                               [&](const DeviceError& error, std::span<const Task> remaining) {
                                   choice_.give_up_gpu(error, options);
                                   cpu::backend().prepare(kernel_)->run(remaining, options);
                               });
+    } catch (const cuda::InputLost& error) {
+        avoid_gpus(error);
+        throw;
     }
 
 private:

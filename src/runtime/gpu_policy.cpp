@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cuda/backend.hpp"
+#include "pixweld/error.hpp"
 #include "platform/forks.hpp"
 
 namespace pixweld {
@@ -43,6 +44,14 @@ int GpuPolicy::gpu() const {
 void GpuPolicy::fall_back(const std::exception& error) const {
     if (!is_automatic()) throw;
     avoid_gpus(error);
+}
+
+Device for_other_threads(Device device) try {
+    const int current = device.kind == Device::Kind::cpu || device.index >= 0 ? -1 : cuda::current_gpu();
+    if (current >= 0 && cuda::default_gpu(current) == current) device.index = current;
+    return device;
+} catch (const DeviceError&) {
+    return device;  // The other thread will find that no GPU is usable, and act on it.
 }
 
 bool avoids_gpus() { return AvoidanceClock::now() < end_of_avoidance.load(); }

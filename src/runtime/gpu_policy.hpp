@@ -28,6 +28,9 @@ private:
     int current_;
 };
 
+/// `device`, with the calling thread's current GPU named if it is usable.
+Device for_other_threads(Device device);
+
 /// Whether `auto` is leaving GPUs alone after a failure.
 bool avoids_gpus();
 void avoid_gpus(const std::exception& reason);

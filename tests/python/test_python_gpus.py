@@ -29,6 +29,11 @@ except pw.DeviceError:
 for _ in range(3):
     assert (heavy(pixels, out=pixels, threads=1) == 100).all()
 assert count("sm_89 by NVRTC 13000") == 2
+pw.write("a.tif", pixels)
+try:
+    heavy.run("a.tif", "b.tif", device="gpu")
+except pw.DeviceError:
+    pass
 assert [count(f"contexts of GPU {n}") for n in range(4)] == [0, 0, 0, 1]
 
 assert count("device bytes") > 0

@@ -133,7 +133,6 @@ def test_other_layouts():
     pw.write("b.tif", turned)
     assert_same(np.array(as_gdal_reads("b.tif")[1][0]) > 0, VALID[2:, ::-1])
     assert_same(pw.Pipeline()(image, format="bgr24", out_format="rgb24"), np.moveaxis(planes[::-1], 0, -1))
-    assert type(pw.Pipeline()(image, out_format="nv12")) is np.ndarray
     for keywords in ({"channels_first": True}, {"batch": True}):
         with pytest.raises(pw.UsageError, match="other axes"):
             pw.invert()(image, **keywords)
@@ -174,7 +173,6 @@ def test_anything_else_is_plain():
     "statement",
     [
         "x *= 2",
-        "x[2:5] += 1",
         "np.clip(x, 0, 1, out=x)",
         "np.add.at(x, 0, 1)",
         "x.sort()",
@@ -187,6 +185,29 @@ def test_a_change_in_place_leaves_no_stale_meaning(statement):
     exec(statement, {"np": np, "x": heights})
     assert (heights.nodata, kept.nodata) == (None, -9999)
     assert part.nodata == (-9999 if "shape" in statement else None)
+
+
+def test_arithmetic_on_a_part_leaves_the_whole_its_meaning():
+    heights = pw.read(with_nodata())
+    heights[4:6, 0:2] += 1
+    assert pw.gaussian(1)(heights)[VALID].min() == pytest.approx(100)
+
+
+def test_a_result_that_is_not_rgb_is_plain():
+    for name in ("bgr24", "gbrp", "0rgb", "nv12"):
+        with pytest.warns(pw.DataWarning, match="no mask"):
+            assert type(pw.invert()(pw.read(masked()), out_format=name)) is np.ndarray
+
+
+def test_infrared_does_not_become_alpha():
+    save("a.tif", noise((20, 30, 4)), photometric="rgb", extrasamples=["unspecified"])
+    with pytest.raises(pw.FileError, match='alpha="straight"'):
+        pw.write("b.png", pw.read("a.tif"))
+
+
+def test_reading_takes_a_nodata_for_the_new_type():
+    heights = pw.read(with_nodata(), dtype="u8", keep_values=True, out_nodata=0)
+    assert (heights.nodata, heights.tolist()) == (0, (100 * VALID).tolist())
 
 
 def test_each_array_of_a_list_has_its_own_meaning():
@@ -226,6 +247,12 @@ def test_white_can_be_stated_or_overridden():
         inverted = pw.invert()(counts, white=white)
         assert_same(inverted, white - COUNTS)
         assert inverted.white == white
+    save("c.tif", COUNTS)
+    assert_same(pw.invert()(pw.read("c.tif"), format="gray12"), 4095 - COUNTS)
+    assert pw.invert()(pw.read("c.tif"), out_format="gray10").white == 1023
+    for depth in ({"white": 4095}, {"format": "gray12"}):
+        with pytest.raises(pw.UsageError, match="nodata value 65535 is above white"):
+            pw.box(3)(COUNTS, nodata=65535, **depth)
     pw.write("b.tif", COUNTS, white=4095)
     assert as_gdal_reads("b.tif") == as_gdal_reads("a.tif")
     for array, keywords in [(HEIGHTS, {}), (COUNTS[None], {"batch": True}), (noise((20, 30)), {})]:

@@ -73,6 +73,36 @@ def test_torch_transforms_and_tracers(torch):
         assert not invert(real).any()
 
 
+def test_torch_cannot_record_a_backward_pass(torch):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    class Inverting(torch.autograd.Function):
+        forward = staticmethod(lambda _, tensor: tensor * 1)
+        backward = staticmethod(lambda _, gradient: invert(gradient))
+
+    def gradient_of(tensor):
+        source = tensor.detach().requires_grad_()
+        return torch.autograd.grad(Inverting.apply(source), source, tensor)[0]
+
+    assert not gradient_of(torch.ones(4, 6)).any()
+    with pytest.raises(TypeError, match="cannot record"):
+        make_fx(gradient_of)(torch.ones(4, 6))
+
+
+def test_torch_compiles_around_arrays_from_files(torch):
+    pixels = noise((4, 6, 4))
+    pw.write("a.png", pixels)
+    inverted = np.dstack([~pixels[..., :3], pixels[..., 3]])
+    for function, expected in [
+        (lambda _: torch.from_numpy(pw.read("a.png")) * 1, pixels),
+        (lambda image: torch.from_numpy(invert(image)) * 1, inverted),
+        (lambda image: torch.from_numpy(invert(image[2:].copy())) * 1, inverted[2:]),
+        (lambda image: torch.from_numpy(invert([image])[0]) * 1, inverted),
+        (lambda image: torch.from_numpy(image.astype("u1") + image.white), pixels - 1),
+    ]:
+        assert_same(torch.compile(function, backend="eager")(pw.read("a.png")).numpy(), expected)
+
+
 def test_torch_subclasses_with_memory_work(torch):
     class Picture(torch.Tensor):
         pass

@@ -50,11 +50,17 @@ public:
         return true;
     }
 
-    /// For the latest output: what it will mean, and the shape of its mask. A batch or a packed frame has no
-    /// meaning.
-    std::pair<std::optional<Meaning>, std::optional<Dimensions>> describe_result() const {
+    /// For the latest output: what it will mean, and the shape of its mask. A batch has no meaning, nor has
+    /// a format that an ImageArray could not describe.
+    std::pair<std::optional<Meaning>, std::optional<Dimensions>> describe_result() {
         const Frames& result = result_.value();
-        if (result.batched || result.format.packing != nullptr) return {};
+        const Format& format = result.format;
+        if (result.batched || format.packing != nullptr || format.order != ChannelOrder::rgb ||
+            format.padding != Padding::none) {
+            if (result_facts_.has_mask)
+                note({"the result has no mask of valid pixels, as its format is not RGB"});
+            return {};
+        }
         return {meaning_of(result.format, result_facts_, result.channel_axis == 0),
                 result_facts_.has_mask ? std::optional(Dimensions{result.size.height, result.size.width})
                                        : std::nullopt};

@@ -9,6 +9,7 @@
 #include "core/nodata.hpp"
 #include "meanings.hpp"
 #include "module.hpp"
+#include "runtime/gpu_policy.hpp"
 
 namespace pixweld::python {
 namespace {
@@ -44,11 +45,14 @@ nb::object write_file(const Path& path, const Array& array, const Keywords& keyw
                       const std::optional<Meaning>& meaning, const std::optional<Mask>& mask) {
     const KnownFrames known =
         meaning ? known_frames_of(array, *meaning, mask, keywords) : known_frames_of(array, keywords);
+    FileOptions options = keywords.common;
+    // An array that remembers having no alpha must not get one from a PNG.
+    if (meaning && !keywords.format && known.frames.format.alpha == Alpha::none) options.alpha = Alpha::none;
     const std::optional<std::vector<View>> views = views_of(array, known.frames);
     if (!views) return nb::none();
     if (views->empty()) throw UsageError("an image without pixels cannot be written");
     return messages_of(without_gil(
-        [&] { return write_image(path, views->front(), known.facts, known.mask_bytes(), keywords.common); }));
+        [&] { return write_image(path, views->front(), known.facts, known.mask_bytes(), options); }));
 }
 
 nb::dict inspect_file(const Path& path, const Keywords& keywords) {
@@ -106,6 +110,7 @@ public:
     Runner(const Pipeline& pipeline, const Keywords& keywords)
         : pipeline_(pipeline), options_(keywords.common) {
         options_.cancel = &stopped_;
+        options_.device = for_other_threads(options_.device);
     }
 
     void stop() { stopped_ = true; }

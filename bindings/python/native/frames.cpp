@@ -163,6 +163,13 @@ Frames frames_of(std::span<const std::int64_t> shape, SampleType element, const 
     if (options.nodata && format.packing != nullptr)
         throw UsageError(fmt::format("nodata does not apply to {}", format.packing->name));
     format.nodata = options.nodata;
+    const double top = keywords.white ? static_cast<double>(*keywords.white) : highest_code(format);
+    if (!is_float(format.type) && format.nodata > top && format.nodata <= white_of(format.type)) {
+        throw UsageError(fmt::format(
+            "the nodata value {} is above white, which is {}: give the holes a number up to white, or leave "
+            "the array its type's white and give levels with units='stored'",
+            *format.nodata, top));
+    }
     if (format.is_yuv()) format.yuv = source_yuv(format, frames.size, options);
     validate(frames.size.width, frames.size.height, format);
     return frames;

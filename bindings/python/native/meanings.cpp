@@ -33,7 +33,11 @@ KnownFrames known_frames_of(const Array& array, const Keywords& keywords) {
 
 KnownFrames known_frames_of(const Array& array, const Meaning& meaning, const std::optional<Mask>& mask,
                             Keywords keywords) {
-    const auto& [channels_first, alpha_name, alpha_channel, nodata, bits, maximum, nodata_pixel] = meaning;
+    auto [channels_first, alpha_name, alpha_channel, nodata, bits, maximum, nodata_pixel] = meaning;
+    if (keywords.format && keywords.format->bits != 0) {
+        bits = keywords.format->bits;
+        maximum = 0;
+    }
     FileOptions& options = keywords.common;
     keywords.channels_first = keywords.channels_first.value_or(channels_first);
     if (!options.nodata && !options.ignore_nodata) options.nodata = nodata;

@@ -46,9 +46,9 @@ def _check_meaning_is_stated(chunk: Any, keywords: Mapping[str, Any]) -> None:
         missing.append(f"alpha={meaning.alpha!r}")
     if meaning.nodata is not None and "nodata" not in given:
         missing.append(f"nodata={meaning.nodata!r}")
-    if meaning.maximum or (record.valid is not None and keywords.get("nodata") != "none"):
+    if meaning.unusual_white or (record.valid is not None and keywords.get("nodata") != "none"):
         raise UsageError(
-            f"Dask cannot carry the {'white' if meaning.maximum else 'mask'} that the array remembers: "
+            f"Dask cannot carry the {'white' if meaning.unusual_white else 'mask'} that the array remembers: "
             "call the pipeline on the array itself, or give Dask numpy.asarray(array) to do without"
         )
     if missing:

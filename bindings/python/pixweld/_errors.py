@@ -1,7 +1,10 @@
 """What pixweld raises, and warns of."""
 
+import sys
+import traceback
 import warnings
 from collections.abc import Iterable
+from itertools import takewhile
 
 
 class Error(Exception):
@@ -45,6 +48,8 @@ class DataWarning(UserWarning):
 
 
 def warn(messages: Iterable[str]) -> None:
-    """For a function that the user calls, whose line the warning then names."""
+    """The warnings name the line from which the user has called pixweld."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
+    depth = sum(1 for _ in takewhile(lambda name: name.startswith(("pixweld.", "torch._dynamo.")), modules))
     for message in messages:
-        warnings.warn(message, DataWarning, stacklevel=3)
+        warnings.warn(message, DataWarning, stacklevel=depth + 1)

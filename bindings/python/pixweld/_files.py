@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from . import _native
+from ._compiling import uncompiled
 from ._errors import UsageError, warn
 from ._images import ImageArray, image_array, mask_bytes, record_of
 from ._keywords import Alpha, InfoKeywords, ReadKeywords, WriteKeywords, translate
@@ -40,6 +41,7 @@ def info(path: AnyPath, **keywords: Unpack[InfoKeywords]) -> Info:
     return Info(**_native.inspect(path_bytes(path), translate(InfoKeywords, keywords)))
 
 
+@uncompiled
 def read(path: AnyPath, **keywords: Unpack[ReadKeywords]) -> ImageArray:
     """The pixels of a file, upright, as H x W or H x W x C. A file of several pages needs `page`.
 
@@ -53,6 +55,7 @@ def read(path: AnyPath, **keywords: Unpack[ReadKeywords]) -> ImageArray:
     return image_array(data.view(dtype).reshape(shape), meaning, valid)
 
 
+@uncompiled
 def write(path: AnyPath, array: Any, **keywords: Unpack[WriteKeywords]) -> None:
     """Writes an array in the format of the extension. The file appears whole or not at all."""
     name, options, library = path_bytes(path), translate(WriteKeywords, keywords), library_of(array)

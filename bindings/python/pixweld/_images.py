@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
+from ._compiling import uncompiled
 from ._keywords import Alpha
 
 Mask = NDArray[np.bool_]
@@ -23,6 +24,11 @@ class Meaning(NamedTuple):
     bits: int = 0  # Of 9 to 15, where a TIFF's samples have so many.
     maximum: int = 0  # White, where that is less than the type's largest number.
     nodata_pixel: tuple[float, ...] = ()  # GDAL's NODATA_VALUES, which masked pixels get.
+
+    @property
+    def unusual_white(self) -> int:
+        """0 where white is that of the type."""
+        return self.maximum or (1 << self.bits) - 1
 
     def matches(self, other: "Meaning") -> bool:
         """Here NaN is the same as NaN."""
@@ -50,6 +56,7 @@ class Record:
     samples: _Samples = field(default_factory=_Samples)
 
 
+@uncompiled
 def record_of(array: object) -> Record | None:
     """None for any other array, and for one whose meaning no longer holds."""
     if type(array) is not ImageArray or (record := array._record) is None:
@@ -60,9 +67,12 @@ def record_of(array: object) -> Record | None:
 
 
 def forget(array: object) -> None:
-    """For an array whose samples are changed in place."""
-    if type(array) is ImageArray and array._record is not None:
+    """For an array that is changed in place. If it is a slice, the whole keeps its meaning."""
+    if type(array) is not ImageArray or array._record is None:
+        return
+    if not array._record.is_slice:
         array._record.samples.keep_their_meaning = False
+    array._record = None
 
 
 def remember(array: "ImageArray", meaning: Meaning, valid: Mask | None) -> "ImageArray":
@@ -134,10 +144,11 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
     @property
     def white(self) -> int:
         """The stored number that means 1, such as 4095 for 12 bits."""
-        if (record := record_of(self)) and record.meaning.maximum:
-            return record.meaning.maximum
+        if (record := record_of(self)) and record.meaning.unusual_white:
+            return record.meaning.unusual_white
         return int(np.iinfo(self.dtype).max) if self.dtype.kind in "iu" else 1
 
+    @uncompiled
     def __getitem__(self, key: Any) -> Any:
         part = np.asarray(self)[key]
         record = record_of(self)
@@ -154,6 +165,7 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
         result._record = Record(record.meaning, valid, part.shape, part.dtype, True, record.samples)
         return result
 
+    @uncompiled
     def copy(self, order: Any = "C") -> Any:
         pixels, record = np.asarray(self).copy(order), record_of(self)
         if record is None:
@@ -179,6 +191,7 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
     def __reduce_ex__(self, protocol: SupportsIndex, /) -> Any:
         return self.__reduce__()
 
+    @uncompiled
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
         changed = inputs[:1] if method == "at" else keywords.get("out", ())
         if "out" in keywords:
@@ -188,6 +201,7 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
             forget(array)
         return result
 
+    @uncompiled
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
         if function is np.copy:
             given = dict(zip(("a", "order", "subok"), arguments, strict=False)) | keywords

@@ -82,6 +82,7 @@ class InfoKeywords(TypedDict, total=False):
 class ReadKeywords(InfoKeywords, _TypeKeywords, total=False):
     page: int | None
     palette: Literal["indices", "colors"] | None
+    out_nodata: float | None
     max_pixels: int | None
     threads: int | None
 

@@ -95,6 +95,7 @@ class _Torch(Library):
         self.supported = set(self.dtypes.values())
         self.unpack_dual = module.autograd.forward_ad.unpack_dual
         self.has_function_mode = module.overrides.has_torch_function_unary
+        self.count_dispatch_modes = getattr(module._C, "_len_torch_dispatch_stack", lambda: 1)
         # Tensor.__dlpack__ and torch.cuda.current_stream each take longer than a launch.
         self.to_dlpack = module.utils.dlpack.to_dlpack
         self.current_stream = getattr(
@@ -121,8 +122,8 @@ class _Torch(Library):
             raise UsageError("pixweld has no gradients: pass tensor.detach(), or use torch.no_grad()")
         if self.unpack_dual(array).tangent is not None:
             raise UsageError("pixweld has no gradients, so the tangent would be lost: pass tensor.detach()")
-        # Tracing sets a function mode, which is much quicker to ask for than the tracer itself.
-        if self.has_function_mode(array) and _is_making_graph():
+        # Tracing sets a mode of either kind, which is much quicker to ask for than the tracer itself.
+        if (self.has_function_mode(array) or self.count_dispatch_modes()) and _is_making_graph():
             raise TypeError(
                 "make_fx and torch.export cannot record pixweld: call it outside of the traced model"
             )
@@ -258,12 +259,6 @@ def library_of(array: object) -> Library:
             _by_name[name].check_class(type(array))
             return _by_type.setdefault(type(array), _by_name[name])
     raise TypeError(f"expected an array of NumPy, PyTorch, CuPy or JAX, not {type(array).__name__}")
-
-
-def is_being_compiled() -> bool:
-    """Whether torch.compile is following the caller's code, which it cannot do through DLPack."""
-    compiler: Any = getattr(sys.modules.get("torch"), "compiler", None)
-    return hasattr(compiler, "is_dynamo_compiling") and compiler.is_dynamo_compiling()
 
 
 def wait_for(stream: Stream | None) -> None:

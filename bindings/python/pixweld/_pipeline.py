@@ -2,17 +2,18 @@
 
 import numbers
 import os
-import sys
 from collections.abc import Iterable
 from typing import Any, TypeVar, Unpack, overload
 
 # No import is put off, as a child would wait forever for one that a fork has interrupted.
 from . import _arrays, _batches, _chunks, _cluster, _native
 from ._batches import Report
+from ._compiling import is_being_compiled, uncompiled
 from ._errors import UsageError, warn
 from ._files import AnyPath, path_bytes
+from ._images import ImageArray
 from ._keywords import CallKeywords, RunKeywords, for_call, translate
-from ._libraries import is_being_compiled, is_instance
+from ._libraries import is_instance
 
 _Array = TypeVar("_Array")
 _Output = TypeVar("_Output")
@@ -59,8 +60,11 @@ class Pipeline:
         alpha, nodata, out_nodata, matrix, range, chroma, out_matrix, out_range, device, threads: as the
         options of `pixweld run`.
         """
-        if is_being_compiled():
-            return sys.modules["torch"].compiler.disable(Pipeline.__call__)(self, array, out=out, **keywords)
+        if isinstance(array, (ImageArray, list, tuple)) or type(out) is ImageArray or is_being_compiled():
+            return self._call_uncompiled(array, out, keywords)
+        return self._call(array, out, keywords)
+
+    def _call(self, array: Any, out: Any, keywords: dict[str, Any]) -> Any:
         options = for_call(keywords) if keywords else _DEFAULTS
         is_list = isinstance(array, (list, tuple))
         arrays = array if is_list else (array,)
@@ -77,6 +81,8 @@ class Pipeline:
         if warnings:
             warn(warnings)
         return out if out is not None else results if is_list else results[0]
+
+    _call_uncompiled = uncompiled(_call)
 
     def run(
         self,

@@ -1,0 +1,34 @@
+"""Keeps torch.compile out of pixweld, whose DLPack and subclass of NumPy's array it cannot follow."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+
+def is_being_compiled() -> bool:
+    """Whether torch.compile is following the caller's code."""
+    compiler: Any = getattr(sys.modules.get("torch"), "compiler", None)
+    return hasattr(compiler, "is_dynamo_compiling") and compiler.is_dynamo_compiling()
+
+
+def uncompiled(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    """Makes `function` a graph break.
+
+    torch.compile gives up on a caller that holds an ImageArray, but still enters the functions that it calls,
+    so `is_being_compiled` is not enough for those.
+    """
+    disabled: list[Callable[_Parameters, _Result]] = []
+
+    @functools.wraps(function)
+    def call(*arguments: _Parameters.args, **keywords: _Parameters.kwargs) -> _Result:
+        if "torch._dynamo" not in sys.modules:
+            return function(*arguments, **keywords)
+        if not disabled:
+            disabled.append(sys.modules["torch"].compiler.disable(function))
+        return disabled[0](*arguments, **keywords)
+
+    return call
