@@ -55,10 +55,11 @@ class Editor {
     async read(signal) {
         const pipeline = this.field.value;
         const [width, height] = this.size ?? [];
-        const answer = await ask('outline', {pipeline, width, height, even: this.even}, signal).catch(error => {
-            if (error instanceof Refusal) return {error};
-            throw error;
-        });
+        const answer =
+            await ask('outline', {pipeline, width, height, even: this.even}, signal).catch(error => {
+                if (error instanceof Refusal) return {error};
+                throw error;
+            });
         if (pipeline !== this.field.value) return;
         this.isWrong = 'error' in answer;
         this.command = answer.command ?? '';

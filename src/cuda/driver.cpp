@@ -85,12 +85,19 @@ const Driver& driver() {
 int current_gpu() {
     if (is_forked()) return -1;
     // Loading the driver takes long, and a process that has not done so has no current GPU.
-    auto* const ask =
-        loaded_driver != nullptr
-            ? driver().current_device.address
+    const Driver* const loaded = loaded_driver;
+    auto* const ask_context = loaded != nullptr ? loaded->current_context.address
+                                                : reinterpret_cast<CUresult (*)(CUcontext*)>(
+                                                      platform::symbol_of_loaded_driver("cuCtxGetCurrent"));
+    // Asking for the device without a context would be an error in the eyes of compute-sanitizer.
+    CUcontext context = nullptr;
+    if (ask_context == nullptr || ask_context(&context) != CUDA_SUCCESS || context == nullptr) return -1;
+    auto* const ask_device =
+        loaded != nullptr
+            ? loaded->current_device.address
             : reinterpret_cast<CUresult (*)(CUdevice*)>(platform::symbol_of_loaded_driver("cuCtxGetDevice"));
     CUdevice device = 0;
-    return ask != nullptr && ask(&device) == CUDA_SUCCESS ? device : -1;
+    return ask_device(&device) == CUDA_SUCCESS ? device : -1;
 }
 
 bool is_forked() {

@@ -25,6 +25,7 @@ std::unique_ptr<pixweld::Reader> open_matrix(std::shared_ptr<const pixweld::plat
 
 bool npy(std::string_view input) {
     using pixweld::Axes;
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): a Codec's writer takes its pages by value.
     const auto open_writer = [](pixweld::Output& output, auto pages, pixweld::Findings& findings) {
         return pixweld::npy::open_writer(output, pages, findings);
     };

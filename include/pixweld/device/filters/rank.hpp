@@ -94,7 +94,7 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
             for (int n = 0; n < Count; ++n) results[n] = sorted<false>(window_of(at, n))[Median::cells / 2];
         } else {
             search(
-                at, [](int /*n*/) { return float{Median::cells / 2}; }, results);
+                at, [](int /*n*/) { return (Median::cells - 1) * 0.5F; }, results);
         }
     }
 
