@@ -21,14 +21,15 @@ def uncompiled(function: Callable[_Parameters, _Result]) -> Callable[_Parameters
     torch.compile gives up on a caller that holds an ImageArray, but still enters the functions that it calls,
     so `is_being_compiled` is not enough for those.
     """
-    disabled: list[Callable[_Parameters, _Result]] = []
+    disabled: Callable[_Parameters, _Result] | None = None
 
     @functools.wraps(function)
     def call(*arguments: _Parameters.args, **keywords: _Parameters.kwargs) -> _Result:
+        nonlocal disabled
         if "torch._dynamo" not in sys.modules:
             return function(*arguments, **keywords)
-        if not disabled:
-            disabled.append(sys.modules["torch"].compiler.disable(function))
-        return disabled[0](*arguments, **keywords)
+        if disabled is None:
+            disabled = sys.modules["torch"].compiler.disable(function)
+        return disabled(*arguments, **keywords)
 
     return call
