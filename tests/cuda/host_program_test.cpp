@@ -14,7 +14,6 @@ namespace {
 
 using namespace pixweld;
 using namespace support;
-using cuda::driver;
 
 using GpuGraphs = GpuTest;
 using GpuRelease = GpuTest;
