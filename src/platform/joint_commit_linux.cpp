@@ -101,12 +101,13 @@ public:
         return false;
     }
 
-    /// Completes or undoes whatever the locked folder records, and removes the folder.
-    void settle() {
+    /// Completes or undoes whatever the locked folder records, and removes the folder. Returns the error
+    /// that kept the folder from being removed, if any.
+    std::error_code settle() {
         read_names();
         const fs::path side = target_of_link(path_ / "current");
         side.empty() ? settle_moves() : settle_links(side == "new" ? "new" : "old");
-        remove_folder();
+        return remove_folder();
     }
 
     void commit(std::span<const FileChange> changes) {
@@ -157,17 +158,22 @@ private:
                 if (errno != ENOENT) fail("put the output in place");
                 continue;
             }
-            if (is_new) break;
-            settle();
-            if (has_entry(path_)) throw FileError(fmt::format("cannot remove {}", path_.string()));
+            // Before the lock was taken, another run may have put its own folder here and been killed.
+            std::error_code ignored;
+            if (is_new && fs::is_empty(path_, ignored)) break;
+            // A folder found here after the removal is another run's, so only the error shows a failure.
+            if (const std::error_code error = settle())
+                throw FileError(fmt::format("cannot remove {}: {}", path_.string(), error.message()));
         }
     }
 
     /// The files are in place by now, so a failure here is none of the commit.
-    void remove_folder() {
-        std::error_code ignored;
-        if (fs::remove(path_ / "names", ignored) || !ignored) fs::remove_all(path_, ignored);
+    std::error_code remove_folder() {
+        std::error_code error;
+        fs::remove(path_ / "names", error);
+        if (!error) fs::remove_all(path_, error);
         unlock();
+        return error;
     }
 
     /// Records the names as relative paths, as the whole folder may be moved before a later run settles it.

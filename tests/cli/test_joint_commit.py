@@ -147,6 +147,53 @@ def test_runs_that_write_the_same_image_at_once_leave_one_of_their_images():
     assert Path("out/a.tif").read_bytes() in [result["a.tif"] for result in results]
 
 
+@pytest.fixture
+def commit_folder():
+    """Where a commit of maps/a.tif has its hidden folder, learnt from one that is made."""
+    copies = moments_of(COMMANDS["in place"])
+    (name,) = {path.name for copy in copies for path in Path(copy).glob(".pixweld-commit-*")}
+    return Path("maps", name)
+
+
+def assert_halved_twice():
+    assert_tidy("maps")
+    assert load("maps/a.tif").shape == (2, 3)
+    assert float(Path("maps/a.tfw").read_text().split()[0]) == 8
+
+
+def test_other_runs_may_make_the_folder_as_soon_as_it_is_gone(commit_folder):
+    made = []
+
+    def make_the_folder(_):
+        if not commit_folder.exists():
+            made.append(commit_folder.mkdir())
+        return len(made) == 10
+
+    assert run_in_steps(COMMANDS["in place"], make_the_folder) == (0, "")
+    assert len(made) == 10
+    assert_halved_twice()
+
+
+def test_a_killed_run_may_leave_its_folder_in_place_of_one_not_yet_locked(commit_folder):
+    def swap_the_folder(_):
+        if commit_folder.exists():
+            commit_folder.rmdir()
+            (commit_folder / "old").mkdir(parents=True)
+            return True
+
+    assert run_in_steps(COMMANDS["in place"], swap_the_folder) == (0, "")
+    assert_halved_twice()
+
+
+def test_a_folder_that_cannot_be_removed_is_an_error_with_its_cause(commit_folder):
+    old = visible("maps")
+    (commit_folder / "old/0").mkdir(parents=True)
+    (commit_folder / "old").chmod(0o555)
+    result = pixweld("run", *COMMANDS["in place"], status=1, preexec_fn=faults.bound_by_permissions())
+    assert f"{commit_folder.name}: Permission denied" in result.stderr
+    assert visible("maps") == old
+
+
 def test_outputs_that_share_a_sidecar_write_it_at_once():
     names = [f"{n}.ome.tif" for n in range(24)]
     start = '<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:{}">'
