@@ -316,14 +316,8 @@ private:
 }  // namespace
 
 fs::path resolve_output(const fs::path& path) {
-    // Such a link lasts only until its commit is finished, so it is not followed.
-    if (const std::optional<fs::path> link = platform::link_of_commit(path))
-        return resolve_output(link->parent_path() / ".") / link->filename();
-    // The first round ends at a folder that does not exist yet, and a ".." may lead back out of that to
-    // links.
     std::error_code error;
-    fs::path resolved = fs::absolute(path, error);
-    for (int round = 0; round < 2 && !error; ++round) resolved = fs::weakly_canonical(resolved, error);
+    const fs::path resolved = platform::resolve_links(path, error);
     if (error)
         throw UsageError(fmt::format("cannot use {} as an output: {}", path.string(), error.message()));
     return resolved.has_filename() ? resolved : resolved.parent_path();

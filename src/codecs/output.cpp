@@ -77,18 +77,29 @@ void Output::commit_files() {
         std::error_code ignored;
         return seen.insert(weakly_canonical(absolute(path).parent_path(), ignored) / path.filename()).second;
     };
+    const auto add_if_changed = [&](platform::NewFile* sidecar) {
+        if (changes_nothing(*sidecar)) return false;
+        check_replaceable(sidecar->path());
+        sidecar->finish();
+        changes.push_back({sidecar->path(), sidecar});
+        return true;
+    };
+    std::vector<platform::NewFile*> unchanged;
     for (const std::unique_ptr<Output>& sidecar : sidecars_) {
-        if (!is_first_mention(sidecar->path_) || changes_nothing(sidecar->file())) continue;
-        check_replaceable(sidecar->path_);
-        sidecar->file().finish();
-        changes.push_back({sidecar->path_, &sidecar->file()});
+        if (is_first_mention(sidecar->path_) && !add_if_changed(&sidecar->file()))
+            unchanged.push_back(&sidecar->file());
     }
     for (const std::filesystem::path& path : removed_) {
         if (is_first_mention(path) && check_replaceable(path)) changes.push_back({path, nullptr});
     }
     // Finishing waits for the disk, and the input may change during that time too.
     if (last_check_) last_check_();
-    changes.size() == 1 ? file().move_to(path_, replaces) : platform::commit_jointly(changes);
+    if (changes.size() == 1 && unchanged.empty()) return file().move_to(path_, replaces);
+    platform::commit_jointly(path_, [&] {
+        // Another run that writes this image may have changed a sidecar since it was compared.
+        std::ranges::for_each(unchanged, add_if_changed);
+        return std::span<const platform::FileChange>(changes);
+    });
 }
 
 void Output::commit() {

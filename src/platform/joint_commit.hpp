@@ -13,6 +13,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -25,8 +26,10 @@ struct FileChange {
     NewFile* file;  ///< It is finished. Null to remove what is at `path`.
 };
 
-/// The first of `changes` is the image, and has a file.
-void commit_jointly(std::span<const FileChange> changes);
+/// Waits for any other commit of `image`, and then makes the changes that `choose` returns. So `choose` may
+/// rely on what the sidecars hold. The first change is the image, and has a file.
+void commit_jointly(const std::filesystem::path& image,
+                    const std::function<std::span<const FileChange>()>& choose);
 
 /// Makes plain files of what a killed commit of `image` has left: the old ones if the image is still old, and
 /// else the new ones. Waits for a commit that is under way. If there is neither, it costs one system call.
@@ -34,5 +37,9 @@ void finish_interrupted_commit(const std::filesystem::path& image);
 
 /// The link of an unfinished commit that `path` is or leads to, if any. It stands for a file of its own name.
 std::optional<std::filesystem::path> link_of_commit(std::filesystem::path path);
+
+/// The absolute name that `path` leads to, which need not exist. The link of a commit is not followed, as it
+/// lasts only until that commit is finished.
+std::filesystem::path resolve_links(const std::filesystem::path& path, std::error_code& error);
 
 }  // namespace pixweld::platform

@@ -17,6 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view commit_folder_prefix = ".pixweld-commit-";
+/// How often a lookup is tried while other commits keep changing the name.
+constexpr int most_attempts = 100;
 
 /// Empty if `path` is no symbolic link.
 fs::path target_of_link(const fs::path& path) {
@@ -24,11 +26,15 @@ fs::path target_of_link(const fs::path& path) {
     return fs::read_symlink(path, ignored);
 }
 
+/// The name of the commit's folder, if `file` lies in `old`, `new` or `current` of one.
+std::string commit_folder_holding(const fs::path& file) {
+    const std::string folder = file.parent_path().parent_path().filename();
+    return folder.starts_with(commit_folder_prefix) ? folder : "";
+}
+
 /// The name of the folder that a link to `target` leads through, if it is the link of a commit.
 std::string commit_folder_in(const fs::path& target) {
-    const fs::path current = target.parent_path();
-    const std::string folder = current.parent_path().filename();
-    return current.filename() == "current" && folder.starts_with(commit_folder_prefix) ? folder : "";
+    return target.parent_path().filename() == "current" ? commit_folder_holding(target) : "";
 }
 
 bool has_entry(const fs::path& path) {
@@ -67,7 +73,6 @@ bool link_old_file(const fs::path& name, const fs::path& link) {
     if (!target.empty() && commit_folder_in(target).empty())
         return is_link_made(symlink((name.parent_path() / target).c_str(), link.c_str()));
     // Another commit that writes the same sidecar may replace it under the lookup.
-    constexpr int most_attempts = 100;
     for (int attempt = 1;; ++attempt) {
         const int result = linkat(AT_FDCWD, name.c_str(), AT_FDCWD, link.c_str(), AT_SYMLINK_FOLLOW);
         if (result == 0 || errno != ENOENT || attempt == most_attempts) return is_link_made(result);
@@ -110,18 +115,11 @@ public:
         return remove_folder();
     }
 
-    void commit(std::span<const FileChange> changes) {
+    void commit(const std::function<std::span<const FileChange>()>& choose) {
         create();
         try {
-            path_ = fs::canonical(path_);
-            for (const FileChange& change : changes)
-                names_.push_back(fs::canonical(fs::absolute(change.path).parent_path()) /
-                                 change.path.filename());
-            // Whoever may read the files must be able to follow the links, whatever the umask. But a file
-            // from another folder must not become reachable here.
-            if (std::ranges::all_of(names_, [&](const fs::path& name) { return is_beside(name); }))
-                fchmod(lock_, 0755);
-            link_old_files() ? commit_by_links(changes) : commit_by_moves(changes);
+            const std::span<const FileChange> changes = choose();
+            changes.size() == 1 ? changes[0].file->move_to(changes[0].path, false) : commit_several(changes);
         } catch (...) {
             if (!try_to_settle() || !is_image_new_) throw;
             return;
@@ -223,6 +221,18 @@ private:
         require_success(std::rename(link.c_str(), name.c_str()));
     }
 
+    void commit_several(std::span<const FileChange> changes) {
+        path_ = fs::canonical(path_);
+        names_.clear();
+        for (const FileChange& change : changes)
+            names_.push_back(fs::canonical(fs::absolute(change.path).parent_path()) / change.path.filename());
+        // Whoever may read the files must be able to follow the links, whatever the umask. But a file from
+        // another folder must not become reachable here.
+        if (std::ranges::all_of(names_, [&](const fs::path& name) { return is_beside(name); }))
+            fchmod(lock_, 0755);
+        link_old_files() ? commit_by_links(changes) : commit_by_moves(changes);
+    }
+
     void commit_by_links(std::span<const FileChange> changes) {
         write_names();
         for (std::size_t n = 0; n < changes.size(); ++n) {
@@ -284,8 +294,8 @@ private:
 
 }  // namespace
 
-void commit_jointly(std::span<const FileChange> changes) {
-    without_interruption([&] { CommitFolder(changes.front().path).commit(changes); });
+void commit_jointly(const fs::path& image, const std::function<std::span<const FileChange>()>& choose) {
+    without_interruption([&] { CommitFolder(image).commit(choose); });
 }
 
 void finish_interrupted_commit(const fs::path& image) {
@@ -302,6 +312,22 @@ std::optional<fs::path> link_of_commit(fs::path path) {
         path = path.parent_path() / target;
     }
     return std::nullopt;
+}
+
+fs::path resolve_links(const fs::path& path, std::error_code& error) {
+    for (int attempt = 1;; ++attempt) {
+        if (const std::optional<fs::path> link = link_of_commit(path))
+            return resolve_links(link->parent_path() / ".", error) / link->filename();
+        // The first round ends at a folder that does not exist yet, and a ".." may lead back out of that to
+        // links.
+        fs::path resolved = fs::absolute(path, error);
+        for (int round = 0; round < 2 && !error; ++round) resolved = fs::weakly_canonical(resolved, error);
+        // A commit that began after the check has led the lookup into its folder, which may be gone again.
+        const bool met_commit = error == std::errc::no_such_file_or_directory ||
+                                !commit_folder_holding(resolved).empty() ||
+                                (!target_of_link(resolved).empty() && status_of(resolved));
+        if (!met_commit || attempt == most_attempts) return resolved;
+    }
 }
 
 }  // namespace pixweld::platform

@@ -1,9 +1,11 @@
 """Runs the command one system call at a time. What is on the disk at a stop is what a kill there leaves."""
 
+import contextlib
 import ctypes
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import faults
 from support import PROGRAM
@@ -14,6 +16,16 @@ TRACE_ME, DETACH, TO_NEXT_CALL = 0, 17, 24
 def trace(request, process=0):
     if faults.LIBC.ptrace(ctypes.c_long(request), ctypes.c_long(process), None, None) != 0:
         raise OSError(ctypes.get_errno(), "ptrace")
+
+
+def is_at_call_on(process, name):
+    """Whether the stopped process is at a call whose first or second argument is a path with `name` in it."""
+    with open(f"/proc/{process}/mem", "rb", buffering=0) as memory:
+        for address in Path(f"/proc/{process}/syscall").read_text().split()[1:3]:
+            with contextlib.suppress(OSError, OverflowError):  # The argument is no address.
+                if name in os.pread(memory.fileno(), 1024, int(address, 16)).partition(b"\0")[0]:
+                    return True
+    return False
 
 
 def run_in_steps(arguments, at_stop, fault=lambda: None):

@@ -10,7 +10,7 @@ from pathlib import Path
 import faults
 import pytest
 import tifffile
-from stepping import run_in_steps
+from stepping import is_at_call_on, run_in_steps
 from support import PROGRAM, files_in, load, noise, pixweld, report, save
 
 WORLD = "2\n0\n0\n-2\n101\n199\n"
@@ -129,7 +129,8 @@ def test_an_image_whose_sidecars_stay_takes_one_rename():
     Path("maps/a.tif.ovr").unlink()
     world = Path("maps/a.tfw").stat()
     copies = moments_of(["invert()", "maps/a.tif", "--in-place"])
-    assert len(copies) == 3  # Before, with a temporary name, and after.
+    assert [path for copy in copies for path in Path(copy).rglob("*") if path.is_symlink()] == []
+    assert len({visible(copy)["a.tif"] for copy in copies}) == 2
     assert Path("maps/a.tfw").stat().st_mtime_ns == world.st_mtime_ns
 
 
@@ -192,6 +193,49 @@ def test_a_folder_that_cannot_be_removed_is_an_error_with_its_cause(commit_folde
     result = pixweld("run", *COMMANDS["in place"], status=1, preexec_fn=faults.bound_by_permissions())
     assert f"{commit_folder.name}: Permission denied" in result.stderr
     assert visible("maps") == old
+
+
+@pytest.mark.parametrize(("rival", "output"), [("finished", "old"), ("killed", "old"), ("finished", "new")])
+def test_another_commit_between_any_two_calls_leaves_an_image_with_its_own_sidecar(rival, output):
+    """An old output has this run's world file already. The rival's is another."""
+    Path("maps/a.tif.ovr").unlink()
+    arguments = ["invert()", "source.tif", "-o", "maps/a.tif"]
+    pixweld("run", *arguments)
+    ours = visible("maps")
+    shutil.copytree("maps", "start", ignore=shutil.ignore_patterns("*") if output == "new" else None)
+    copies = moments_of(COMMANDS["over an older output"])
+    theirs = visible("maps")
+    linked = [copy for copy in copies if all(Path(copy, name).is_symlink() for name in ours)]
+    rivals_state = copies[-1] if rival == "finished" else linked[-1]
+
+    def with_rival_at(moment):
+        """Returns how many moments there were at which the rival would not have had to wait."""
+        shutil.rmtree("maps")
+        shutil.copytree("start", "maps")
+        moments = 0
+
+        def commit_as_the_rival(process):
+            nonlocal moments
+            if not is_at_call_on(process, b"maps") or any(Path("maps").glob(".pixweld-commit-*")):
+                return False
+            moments += 1
+            if moments != moment:
+                return False
+            for path in sorted(
+                Path(shutil.copytree(rivals_state, f"rival-{moment}", symlinks=True)).iterdir()
+            ):
+                path.replace(Path("maps", path.name))
+            return True
+
+        assert run_in_steps(arguments, commit_as_the_rival) == (0, "")
+        assert settle("maps", "a.tif") in [ours, theirs]
+        assert files_in("maps") == sorted(ours)
+        return moments
+
+    moments = with_rival_at(0)
+    assert moments > 10
+    for moment in range(1, moments + 1):
+        with_rival_at(moment)
 
 
 def test_outputs_that_share_a_sidecar_write_it_at_once():

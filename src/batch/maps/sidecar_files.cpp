@@ -5,6 +5,7 @@
 #include "codecs/extensions.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
+#include "platform/joint_commit.hpp"
 
 namespace pixweld {
 namespace {
@@ -71,12 +72,23 @@ private:
         });
         if (old != old_.end()) path = old->path;
         if (name.follows_stem && (old == old_.end() || old->is_shared)) {
-            if (platform::status_of(path)) return content_if_readable(path, content.size() + 1) == content;
-            if (misleads_others(name)) return false;
+            if (!platform::status_of(path)) {
+                if (misleads_others(name)) return false;
+            } else if (old != old_.end() || !is_from_another_run(name, path)) {
+                return content_if_readable(path, content.size() + 1) == content;
+            }
         }
         placed_.push_back(path);
         changes_.written.push_back({std::move(path), content});
         return true;
+    }
+
+    /// Whether another run has written this image, and `path` with it, since the finder listed the folder.
+    bool is_from_another_run(const SidecarName& name, const std::filesystem::path& path) const {
+        return platform::status_of(image_) && finder_.other_owners(image_, name).empty() &&
+               std::ranges::any_of(SidecarFinder().sidecars_of(image_), [&](const FoundSidecar& found) {
+                   return found.path == path && !found.is_shared;
+               });
     }
 
     /// An image is not placed by a .prj alone, but a shapefile or a grid is. Another output of the batch may
@@ -162,8 +174,8 @@ std::vector<std::filesystem::path> aliases_of_output(const FileContext& context)
     std::error_code error;
     std::vector<std::filesystem::path> names;
     if (is_symlink(context.output, error)) {
-        if (std::filesystem::path target = canonical(context.output, error); !error)
-            names.push_back(std::move(target));
+        std::filesystem::path target = platform::resolve_links(context.output, error);
+        if (!error && !is_same_entry(target, context.output)) names.push_back(std::move(target));
     }
     if (context.replaces_input && context.input != context.output && is_symlink(context.input, error) &&
         !is_same_entry(context.input, context.output))
