@@ -131,6 +131,13 @@ def test_an_image_whose_sidecars_stay_takes_one_rename():
     copies = moments_of(["invert()", "maps/a.tif", "--in-place"])
     assert [path for copy in copies for path in Path(copy).rglob("*") if path.is_symlink()] == []
     assert len({visible(copy)["a.tif"] for copy in copies}) == 2
+    # The commit's folder is only a lock here, and stays empty.
+    assert [path for copy in copies for path in Path(copy).glob(".pixweld-commit-*/*")] == []
+    states = {
+        frozenset((path.name, path.read_bytes()) for path in Path(copy).iterdir() if path.is_file())
+        for copy in copies
+    }
+    assert len(states) == 3  # Before, with a temporary name, and after.
     assert Path("maps/a.tfw").stat().st_mtime_ns == world.st_mtime_ns
 
 
