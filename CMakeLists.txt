@@ -93,7 +93,7 @@ if(pixweld_has_cuda)
     DEPENDS ${kernel_headers} cmake/embed_headers.cmake)
   list(APPEND library_sources "${PROJECT_BINARY_DIR}/kernel_headers.cpp")
 else()
-  list(FILTER library_sources EXCLUDE REGEX "/src/cuda/[^/]*$")
+  list(FILTER library_sources EXCLUDE REGEX "/src/cuda/")
   list(APPEND library_sources src/cuda/absent.cpp)
 endif()
 

@@ -41,7 +41,7 @@ endif()
 
 if(CMAKE_CUDA_COMPILER_LOADED)
   target_sources(pixweld-bench PRIVATE gpu/rows.cpp gpu/frames.cpp gpu/npp.cpp gpu/npp_peers.cpp gpu/floors.cu
-    gpu/library.cu gpu/timing.cpp gpu/sweep.cpp gpu/sweep_cases.cpp)
+    gpu/library.cu gpu/timing.cpp gpu/sweep.cpp gpu/sweep_cases.cpp gpu/all_kernels.cpp)
   target_compile_definitions(pixweld-bench PRIVATE PIXWELD_BENCH_GPU)
   target_link_libraries(pixweld-bench PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 endif()

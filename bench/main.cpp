@@ -132,6 +132,7 @@ int run(int count, char** arguments) {
     app.add_option("--save", saved, "Write that JSON to this file too");
 #if defined(PIXWELD_BENCH_GPU)
     const CLI::Option* first_call = app.add_flag("--first-call")->group("");
+    const CLI::Option* all_kernels = app.add_flag("--launch-all-kernels")->group("");
 #endif
     std::vector<Row> rows;
     app.callback([&] { rows = rows_named(wanted); });
@@ -139,6 +140,10 @@ int run(int count, char** arguments) {
 #if defined(PIXWELD_BENCH_GPU)
     if (*first_call) {
         print_first_call();
+        return 0;
+    }
+    if (*all_kernels) {
+        launch_all_kernels();
         return 0;
     }
 #endif

@@ -50,6 +50,9 @@ std::vector<Row> file_rows();
 /// What a fresh process of the benchmark does for the first-call rows: prints the time of one first call.
 void print_first_call();
 
+/// Launches the kernels of the GPU rows once each, without timing them: see scripts/fingerprint.
+void launch_all_kernels();
+
 /// The median of `count` measurements, after one that is thrown away.
 double median_of(int count, const std::function<double()>& measure);
 

@@ -23,7 +23,8 @@ add_custom_command(
   DEPENDS ${embedded_files} ${embedded_targets} "${embedder}"
   VERBATIM)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp display/*.cpp preview/*.cpp sheet/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "/cli/http/")
 add_executable(pixweld-cli ${cli_sources} embedded_files.cpp)
 pixweld_unite_by_folder(pixweld-cli "${CMAKE_CURRENT_SOURCE_DIR}")
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

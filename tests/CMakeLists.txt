@@ -1,9 +1,9 @@
 find_package(GTest REQUIRED)
 
-file(GLOB test_sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/((disguise|emulator|install|library)/[^/]*|fuzz/main\\.cpp)$")
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/tests/((disguise|emulator|fingerprint|install|library)/.*|fuzz/main\\.cpp)$")
 if(NOT pixweld_has_cuda)
-  list(FILTER test_sources EXCLUDE REGEX "/tests/cuda/[^/]*$")
+  list(FILTER test_sources EXCLUDE REGEX "/tests/cuda/")
 endif()
 add_executable(pixweld-tests ${test_sources})
 pixweld_unite_by_folder(pixweld-tests "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -14,6 +14,13 @@ target_compile_definitions(pixweld-tests PRIVATE "PIXWELD_FUZZ_FOLDER=\"${CMAKE_
 target_compile_options(pixweld-tests PRIVATE -O0)
 set_source_files_properties(oracle/filters.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(pixweld-tests PRIVATE ${pixweld_common_headers} <random> <gmock/gmock.h>)
+
+# For scripts/fingerprint.
+file(GLOB scenario_sources CONFIGURE_DEPENDS oracle/*.cpp support/canvas.cpp support/choices.cpp support/*scenario.cpp)
+add_executable(pixweld-fingerprint EXCLUDE_FROM_ALL fingerprint/main.cpp ${scenario_sources})
+target_include_directories(pixweld-fingerprint PRIVATE . ../src)
+target_link_libraries(pixweld-fingerprint PRIVATE pixweld fmt::fmt GTest::gtest)
+target_compile_options(pixweld-fingerprint PRIVATE -O0)
 
 # In shares, which run side by side.
 foreach(share RANGE 3)
@@ -32,7 +39,7 @@ endif()
 target_include_directories(pixweld-tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 # Takes the place of both the driver and NVRTC.
-file(GLOB emulator_sources CONFIGURE_DEPENDS emulator/*.cpp)
+file(GLOB_RECURSE emulator_sources CONFIGURE_DEPENDS emulator/*.cpp)
 add_library(pixweld-emulator MODULE ${emulator_sources})
 pixweld_unite_by_folder(pixweld-emulator "${CMAKE_CURRENT_SOURCE_DIR}")
 set_target_properties(pixweld-emulator PROPERTIES

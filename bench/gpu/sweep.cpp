@@ -57,18 +57,6 @@ struct Arenas {
     }
 };
 
-View view_in(const Image& arena, Size size, const Format& format, bool misaligned = false) {
-    View view{arena.view().data, size.width, size.height, format, 0, arena.view().memory};
-    const auto sample = static_cast<std::ptrdiff_t>(size_of(format.type));
-    // The chroma of YUV may have half of the pitch, so that stays even.
-    const std::ptrdiff_t padding = !misaligned ? 0 : format.is_yuv() ? 2 : 1;
-    if (!format.is_yuv() || misaligned)
-        view.pitch =
-            sample * (size.width * (format.planar || format.is_yuv() ? 1 : format.channels) + padding);
-    if (misaligned) view.data = static_cast<std::byte*>(view.data) + sample;
-    return view;
-}
-
 class Trial {
 public:
     explicit Trial(SweepCase example) : case_(std::move(example)), pipeline_(case_.pipeline()) {

@@ -183,6 +183,18 @@ double SweepCase::work() const {
     return std::max(taps, 1.0) * static_cast<double>(size.width * size.height) * input.channels;
 }
 
+View view_in(const Image& arena, Size size, const Format& format, bool misaligned) {
+    View view{arena.view().data, size.width, size.height, format, 0, arena.view().memory};
+    const auto sample = static_cast<std::ptrdiff_t>(size_of(format.type));
+    // The chroma of YUV may have half of the pitch, so that stays even.
+    const std::ptrdiff_t padding = !misaligned ? 0 : format.is_yuv() ? 2 : 1;
+    if (!format.is_yuv() || misaligned)
+        view.pitch =
+            sample * (size.width * (format.planar || format.is_yuv() ? 1 : format.channels) + padding);
+    if (misaligned) view.data = static_cast<std::byte*>(view.data) + sample;
+    return view;
+}
+
 std::vector<SweepCase> sweep_cases() {
     using enum Npp::Interpolation;
     const Format rgb{u8, 3};

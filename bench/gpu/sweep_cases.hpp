@@ -30,6 +30,10 @@ struct SweepCase {
     double work() const;
 };
 
+/// A view of `size` at the start of `arena`. See SweepCase::misaligned.
+pixweld::View view_in(const pixweld::Image& arena, pixweld::Size size, const pixweld::Format& format,
+                      bool misaligned = false);
+
 /// Each comes after its neighbour.
 std::vector<SweepCase> sweep_cases();
 

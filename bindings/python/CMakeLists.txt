@@ -8,7 +8,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 # nanobind's own sources are compiled here too.
 add_compile_options(-Wno-shadow)
-file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
+file(GLOB_RECURSE native_sources CONFIGURE_DEPENDS native/*.cpp)
 set(stable_abi "")
 if(SKBUILD_SABI_COMPONENT)
   set(stable_abi STABLE_ABI)

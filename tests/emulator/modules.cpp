@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdio>
+
 #include "grid.hpp"
 #include "machine.hpp"
 
@@ -11,6 +13,15 @@ using emulator::driver_version;
 using emulator::machine;
 
 namespace {
+
+/// In a dry run, the driver takes any code, runs none of it, and prints the geometry of each launch.
+bool is_dry_run() { return emulator::setting("PIXWELD_EMULATOR_DRY_RUN", 0) != 0; }
+
+CUresult print_launch(const CUlaunchConfig& shape) {
+    std::printf("launch of %u blocks, %u threads, %u bytes of shared memory\n", shape.gridDimX,
+                shape.blockDimX, shape.sharedMemBytes);
+    return CUDA_SUCCESS;
+}
 
 CUresult check_code(const emulator::CodeHeader& code) {
     const int gpu = current_context()->compute_capability;
@@ -22,6 +33,11 @@ CUresult check_code(const emulator::CodeHeader& code) {
 }
 
 CUresult load_module(CUmodule* module, const void* image) {
+    if (is_dry_run()) {
+        *module = static_cast<CUmodule>(dlopen(nullptr, RTLD_NOW));
+        machine().modules[*module] = {current_context()->id, current_context()->compute_capability};
+        return CUDA_SUCCESS;
+    }
     emulator::CodeHeader header{};
     std::memcpy(&header, image, sizeof header);
     if (const CUresult result = check_code(header); result != CUDA_SUCCESS) return result;
@@ -73,7 +89,8 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* /*name*/) {
-    WITH_CARE(*function = static_cast<CUfunction>(dlsym(module, "pixweld_emulated_kernel"));
+    WITH_CARE(*function =
+                  static_cast<CUfunction>(is_dry_run() ? module : dlsym(module, "pixweld_emulated_kernel"));
               machine().functions[*function] = machine().modules.at(module));
 }
 
@@ -88,5 +105,5 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig* shape, CUfunction function, void** parameters,
                           void** /*extra*/) {
-    IN_CONTEXT(return launch(*shape, function, parameters[0]));
+    IN_CONTEXT(return is_dry_run() ? print_launch(*shape) : launch(*shape, function, parameters[0]));
 }

@@ -19,7 +19,7 @@ endif()
 
 # It takes minutes to compile, so only scripts/gpu-check asks for it.
 if(CMAKE_CUDA_COMPILER_LOADED)
-  file(GLOB library_tests CONFIGURE_DEPENDS *_test.cu)
+  file(GLOB_RECURSE library_tests CONFIGURE_DEPENDS *_test.cu)
   add_executable(pixweld-library-tests EXCLUDE_FROM_ALL ${library_tests})
   target_link_libraries(pixweld-library-tests PRIVATE pixweld-canvas CUDA::cudart_static)
   set_target_properties(pixweld-library-tests PROPERTIES UNITY_BUILD OFF)
