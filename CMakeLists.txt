@@ -21,7 +21,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # A multiplication and an addition that the compiler fused on its own would differ from the GPU's.
-set(pixweld_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+set(pixweld_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Werror=switch
+                  -Wno-missing-field-initializers)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${pixweld_flags}>")
 if(PIXWELD_SANITIZE)
   set(pixweld_sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
@@ -83,7 +84,7 @@ endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 if(pixweld_has_cuda)
-  list(FILTER library_sources EXCLUDE REGEX "/src/cuda/absent\\.cpp$")
+  list(FILTER library_sources EXCLUDE REGEX "/src/gpu/absent\\.cpp$")
   file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS include/pixweld/device/*)
   list(FILTER kernel_headers EXCLUDE REGEX "/pixweld/device/(library|values)")
   add_custom_command(
@@ -93,8 +94,7 @@ if(pixweld_has_cuda)
     DEPENDS ${kernel_headers} cmake/embed_headers.cmake)
   list(APPEND library_sources "${PROJECT_BINARY_DIR}/kernel_headers.cpp")
 else()
-  list(FILTER library_sources EXCLUDE REGEX "/src/cuda/")
-  list(APPEND library_sources src/cuda/absent.cpp)
+  list(FILTER library_sources EXCLUDE REGEX "/src/gpu/(backend\\.cpp|driver/|jit/|launch/|transfer/)")
 endif()
 
 add_library(pixweld STATIC ${library_sources})
@@ -110,19 +110,19 @@ set(pixweld_dependencies fmt::fmt TIFF::TIFF JPEG::JPEG ZLIB::ZLIB PkgConfig::de
 target_link_libraries(pixweld PRIVATE ${pixweld_dependencies})
 set_source_files_properties(src/runtime/devices.cpp PROPERTIES COMPILE_DEFINITIONS "PIXWELD_VERSION=\"${PROJECT_VERSION}\"")
 # The shared arithmetic loops over a pixel's channels, and at -O2 GCC leaves even three of them a loop.
-set_source_files_properties(src/cpu/routines.cpp PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>")
+set_source_files_properties(src/cpu/simd/routines.cpp PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>")
 if(PIXWELD_SANITIZE)
   # Inlined without being optimised, its networks take half of the time to compile.
-  set_source_files_properties(src/cpu/routines.cpp PROPERTIES COMPILE_DEFINITIONS PIXWELD_DEVICE=inline)
+  set_source_files_properties(src/cpu/simd/routines.cpp PROPERTIES COMPILE_DEFINITIONS PIXWELD_DEVICE=inline)
 endif()
 # Reading these again for every file would be a third of the build.
 set(pixweld_common_headers <algorithm> <chrono> <filesystem> <functional> <map> <mutex> <optional> <span> <thread>
                            <variant> <fmt/format.h>)
 target_precompile_headers(pixweld PRIVATE ${pixweld_common_headers})
-set_source_files_properties(src/cpu/routines.cpp src/cpu/leg_routines.cpp PROPERTIES
+set_source_files_properties(src/cpu/simd/routines.cpp src/cpu/simd/node_routines.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 # libgeotiff's headers define macros with common names.
-set_source_files_properties(src/batch/maps/crs.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(src/files/metadata/maps/crs.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(pixweld_has_cuda)
   # Headers only: the driver and NVRTC are opened at run time.
   target_include_directories(pixweld SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -7,7 +7,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "batch/passing_over.hpp"
+#include "files/discover/skipped_files.hpp"
 #include "terminal.hpp"
 
 namespace pixweld::cli {

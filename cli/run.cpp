@@ -5,9 +5,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "batch/runner.hpp"
 #include "commands.hpp"
 #include "core/stopwatch.hpp"
+#include "files/run/runner.hpp"
 #include "pixweld/shutdown.hpp"
 #include "report.hpp"
 #include "sheet/contact_sheet.hpp"

@@ -10,7 +10,7 @@ foreach(name IN LISTS names)
   string(APPEND entries "{\"${name}\", R\"pixweld(${text})pixweld\"},\n")
 endforeach()
 string(SHA256 digest "${entries}")
-file(WRITE "${OUTPUT}" "#include \"cuda/compiler.hpp\"
+file(WRITE "${OUTPUT}" "#include \"gpu/jit/compiler.hpp\"
 namespace pixweld::cuda {
 static constexpr Header headers[] = {
 ${entries}};

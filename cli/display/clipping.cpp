@@ -8,7 +8,7 @@
 #include "core/nodata.hpp"
 #include "core/numbers.hpp"
 #include "core/views.hpp"
-#include "cpu/thread_pool.hpp"
+#include "platform/thread_pool.hpp"
 
 namespace pixweld::cli {
 namespace {
@@ -111,7 +111,7 @@ Clipping count_clipped_as(const ConstView& image, int threads) {
     const std::int64_t rows = fitting<std::int64_t>(256 << 10, row_size(image));
     Clipping total;
     std::mutex mutex;
-    cpu::parallel_for(divide_up(image.height, rows), threads, [&](std::int64_t piece) {
+    platform::parallel_for(divide_up(image.height, rows), threads, [&](std::int64_t piece) {
         Clipping part;
         for (std::int64_t y = piece * rows; y < std::min((piece + 1) * rows, image.height); ++y)
             counter.count(row_of(image, y), image.width, part);

@@ -10,7 +10,7 @@
 #include "core/nodata.hpp"
 #include "core/numbers.hpp"
 #include "core/views.hpp"
-#include "cpu/thread_pool.hpp"
+#include "platform/thread_pool.hpp"
 
 namespace pixweld::cli {
 namespace {
@@ -92,7 +92,7 @@ void Look::paint(const ConstView& shown, Levels levels, std::byte* rgba, int thr
                                       &Brush::paint<3, false>, &Brush::paint<3, true>}
                                .at(static_cast<std::size_t>(shown_.channels - 1));
     const std::int64_t rows = fitting<std::int64_t>(64 << 10, shown.width);
-    cpu::parallel_for(divide_up(shown.height, rows), threads, [&](std::int64_t piece) {
+    platform::parallel_for(divide_up(shown.height, rows), threads, [&](std::int64_t piece) {
         for (std::int64_t y = piece * rows; y < std::min((piece + 1) * rows, shown.height); ++y) {
             (brush.*paint_row)(reinterpret_cast<const float*>(row_of(shown, y)), shown.width,
                                rgba + 4 * y * shown.width);

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "batch/format_choice.hpp"
 #include "codecs/raster.hpp"
 #include "core/nodata.hpp"
+#include "files/policy/format_choice.hpp"
 #include "pixweld/device/formats/samples.hpp"
 
 namespace pixweld::cli {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/interval.hpp"
 #include "core/views.hpp"
-#include "plan/footprint.hpp"
 
 namespace pixweld::cli {
 

@@ -43,7 +43,7 @@ async function readBody(route, response) {
 }
 
 /**
- * For a parcel as cli/preview/parcel.hpp describes it. `pixelsOf` takes the entry of a picture, and what it
+ * For a parcel as cli/preview/response_body.hpp describes it. `pixelsOf` takes the entry of a picture, and what it
  * gives lasts until the route is asked again.
  */
 async function askForPictures(route, request, signal) {

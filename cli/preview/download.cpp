@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "batch/runner.hpp"
+#include "files/run/runner.hpp"
 #include "preview/limits.hpp"
 
 namespace pixweld::cli {
@@ -13,7 +13,7 @@ struct DownloadLoad {
     double bytes = 0;  ///< Before compression.
 };
 
-DownloadLoad load_of(const Conversion& conversion, int threads) {
+DownloadLoad load_of(const FilePlan& conversion, int threads) {
     const auto frames =
         static_cast<double>(conversion.only_page ? 1 : conversion.input.contents().frames.value_or(1));
     DownloadLoad load;
@@ -41,7 +41,7 @@ void check_download_size(double bytes) {
 
 std::shared_ptr<const platform::File> make_download(const Pipeline& pipeline, ListedFile file,
                                                     FileOptions options, Engine& engine,
-                                                    const Errand& errand) {
+                                                    const RequestScope& errand) {
     const auto result = std::make_shared<platform::NewFile>(platform::scratch_path());
     file.sink = [&](std::span<const std::byte> bytes) {
         check_download_size(static_cast<double>(result->size() + bytes.size()));

@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "batch/listing.hpp"
+#include "files/discover/listing.hpp"
 #include "preview/engine.hpp"
-#include "preview/errand.hpp"
+#include "preview/request_scope.hpp"
 
 namespace pixweld::cli {
 
@@ -13,6 +13,6 @@ namespace pixweld::cli {
 /// or is past the limits.
 std::shared_ptr<const platform::File> make_download(const Pipeline& pipeline, ListedFile file,
                                                     FileOptions options, Engine& engine,
-                                                    const Errand& errand);
+                                                    const RequestScope& errand);
 
 }  // namespace pixweld::cli

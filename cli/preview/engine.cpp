@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "cpu/backend.hpp"
-#include "cuda/backend.hpp"
+#include "gpu/backend.hpp"
+#include "platform/thread_pool.hpp"
 #include "runtime/gpu_policy.hpp"
 
 namespace pixweld::cli {
@@ -28,13 +29,13 @@ ConstView Resident::for_gpu(int index) const {
         const Image device(host.width, host.height, host.format, Memory::device, index);
         copy_pixels(host, device.view(), {.device = Device::gpu(index)});
         return for_gpu_.emplace(device_.emplace(device).view());
-    } catch (const cuda::OutOfMemory&) {
+    } catch (const OutOfDeviceMemory&) {
         return for_gpu_.emplace(host);
     }
 }
 
 Engine::Engine(const FileOptions& options)
-    : device_(options.device), threads_(cpu::thread_count(options.threads)) {
+    : device_(options.device), threads_(platform::thread_count(options.threads)) {
     cpu::backend();  // A wrong PIXWELD_CPU is an error of the command.
     if (device_.kind == Device::Kind::gpu) cuda::backend(GpuPolicy(device_).gpu());
 }

@@ -4,8 +4,8 @@
 #include <array>
 #include <optional>
 
+#include "core/interval.hpp"
 #include "pixweld/image.hpp"
-#include "plan/footprint.hpp"
 
 namespace pixweld::cli {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "batch/containers.hpp"
 #include "codecs/extensions.hpp"
+#include "files/policy/containers.hpp"
 
 namespace pixweld::cli {
 namespace {

@@ -1,7 +1,7 @@
 // The files that a preview was started on. A page knows them by number, and can name no other.
 #pragma once
 
-#include "batch/listing.hpp"
+#include "files/discover/listing.hpp"
 
 namespace pixweld::cli {
 

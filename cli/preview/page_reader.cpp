@@ -4,12 +4,13 @@
 
 #include <thread>
 
-#include "batch/memory_budget.hpp"
-#include "batch/samples/gamma.hpp"
-#include "batch/yuv_choice.hpp"
 #include "core/numbers.hpp"
 #include "cpu/backend.hpp"
 #include "display/samples.hpp"
+#include "files/policy/frames/yuv_choice.hpp"
+#include "files/policy/samples/gamma.hpp"
+#include "files/run/bands/memory_budget.hpp"
+#include "platform/thread_pool.hpp"
 
 namespace pixweld::cli {
 namespace {
@@ -93,7 +94,7 @@ PageFacts::PageFacts(const Contents& contents, std::size_t number, std::optional
     routes_.push_back(std::make_shared<SampleRoute>(route));
 }
 
-Conversion PageFacts::convert(const Pipeline& pipeline) const {
+FilePlan PageFacts::convert(const Pipeline& pipeline) const {
     return {pipeline,   Input{.pages = std::make_unique<HeadersOnly>(contents_)},
             container_, options_,
             {},         Purpose::screen};
@@ -114,7 +115,7 @@ PageReader::PageReader(Input input, std::size_t number, std::optional<Container>
 void PageReader::check_memory(std::uint64_t bytes) const {
     if (opened_) bytes += opened_->memory_for(number_);
     try {
-        MemoryBudget(options_.memory, cpu::thread_count(options_.threads)).take(bytes, bytes);
+        MemoryBudget(options_.memory, platform::thread_count(options_.threads)).take(bytes, bytes);
     } catch (const FileError& error) {
         throw FileError(fmt::format("a preview holds the whole page: {}", error.what()));
     }
@@ -130,7 +131,7 @@ Image PageReader::read_all(StreamTags& tags) {
         return image;
     }
     input_.pages->allow_ahead(bytes_read_ahead);
-    const auto helpers = helpers_of(*input_.pages, cpu::thread_count(options_.threads) - 1);
+    const auto helpers = helpers_of(*input_.pages, platform::thread_count(options_.threads) - 1);
     const std::int64_t rows = fitting<std::int64_t>(1 << 20, row_size(image.view()));
     for (std::int64_t y = 0; y < page.height; y += rows) {
         watch_();

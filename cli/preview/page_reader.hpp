@@ -1,8 +1,8 @@
 // One page or frame of a file, with the formats and the checks that `run` would apply to it.
 #pragma once
 
-#include "batch/conversion.hpp"
 #include "display/sampler.hpp"
+#include "files/policy/file_plan.hpp"
 
 namespace pixweld::cli {
 
@@ -14,7 +14,7 @@ public:
               FileOptions options);
 
     /// Throws an Error if the pipeline does not suit the page. The result points into `pipeline`.
-    Conversion convert(const Pipeline& pipeline) const;
+    FilePlan convert(const Pipeline& pipeline) const;
 
     /// Whether the sides that a resize derives are rounded to even numbers, for subsampled chroma.
     bool has_even_sides() const;

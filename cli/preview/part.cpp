@@ -11,16 +11,16 @@ namespace {
 constexpr double tap_bytes = 64;
 
 /// Where each run of `stack` lies once it is closed up.
-Interval place_of(const Stack& stack, Interval part) {
+Interval place_of(const IntervalSet& stack, Interval part) {
     const std::int64_t begin = stack.count_before(part.begin);
     return {begin, begin + part.size()};
 }
 
 }  // namespace
 
-Part::Part(const Pipeline& pipeline, const Format& input, const Format& output, const Window& window)
-    : excerpt_(excerpt_of(PipelineAccess::plan(pipeline, input, output, window.whole).kernel, window)),
-      pipeline_(PipelineAccess::for_excerpt(pipeline, excerpt_)),
+Part::Part(const Pipeline& pipeline, const Format& input, const Format& output, const Roi& window)
+    : roi_(plan_roi(PipelineAccess::plan(pipeline, input, output, window.whole).chain, window)),
+      pipeline_(PipelineAccess::for_roi(pipeline, roi_)),
       plan_(&PipelineAccess::plan(pipeline_, input, output, needed_size())) {}
 
 Estimate Part::estimate(int threads) const {
@@ -28,19 +28,19 @@ Estimate Part::estimate(int threads) const {
 }
 
 double Part::bytes() const {
-    const Kernel& kernel = plan_->kernel;
+    const OpChain& chain = plan_->chain;
     Size size = needed_size();
     // Alpha and nodata multiply the channels, but that costs no more here than in a batch.
-    const double ordinary = 4 * area_of(size) * kernel.source_channels;
+    const double ordinary = 4 * area_of(size) * chain.source_channels;
     double most = 0;
     double taps = 0;
-    for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
-        if (const Reshape* reshape = kernel.reshape_at(n)) {
-            const Size before = std::exchange(size, reshape->size_after(size));
+    for (std::size_t n = 0; n < chain.operations.size(); ++n) {
+        if (const Resample* resample = chain.resample_at(n)) {
+            const Size before = std::exchange(size, resample->size_after(size));
             taps += tap_bytes * static_cast<double>(std::max(before.width, size.width) +
                                                     std::max(before.height, size.height));
         }
-        const double samples = area_of(size) * kernel.operations[n].channels;
+        const double samples = area_of(size) * chain.operations[n].channels;
         if (samples > ordinary) most = std::max(most, sizeof(float) * samples);
     }
     return taps + std::max(most, area_of(size) * static_cast<double>(plan_->output.pixel_size()));
@@ -65,7 +65,7 @@ ConstView Part::run(const Resident& input, const RunOptions& options, std::optio
         needed = all;
     }
 
-    const Size size = plan_->kernel.size_after(needed_size());
+    const Size size = plan_->chain.size_after(needed_size());
     const Memory memory = on_gpu ? Memory::pinned : Memory::host;
     if (!buffer || buffer->view().memory != memory ||
         buffer->size_in_bytes() < plan_->output.size_in_bytes(size.width, size.height)) {
@@ -73,9 +73,9 @@ ConstView Part::run(const Resident& input, const RunOptions& options, std::optio
     }
     const View result = packed_view(buffer->view().data, size, plan_->output, memory);
     run(needed, result, options);
-    const Window& window = excerpt_.window;
-    return rectangle_of(result, {excerpt_.x, excerpt_.x + window.columns.size()},
-                        {excerpt_.y, excerpt_.y + window.rows.size()});
+    const Roi& window = roi_.window;
+    return rectangle_of(result, {roi_.x, roi_.x + window.columns.size()},
+                        {roi_.y, roi_.y + window.rows.size()});
 }
 
 }  // namespace pixweld::cli

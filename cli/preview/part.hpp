@@ -9,11 +9,11 @@ namespace pixweld::cli {
 class Part {
 public:
     /// Between plain formats. Throws a UsageError if the steps do not suit the input.
-    Part(const Pipeline& pipeline, const Format& input, const Format& output, const Window& window);
+    Part(const Pipeline& pipeline, const Format& input, const Format& output, const Roi& window);
 
     /// What it needs of the input.
-    const Stack& columns() const { return excerpt_.columns; }
-    const Stack& rows() const { return excerpt_.rows; }
+    const IntervalSet& columns() const { return roi_.columns; }
+    const IntervalSet& rows() const { return roi_.rows; }
 
     Estimate estimate(int threads) const;
 
@@ -32,7 +32,7 @@ public:
 private:
     Size needed_size() const { return {columns().size(), rows().size()}; }
 
-    Excerpt excerpt_;
+    RoiPlan roi_;
     Pipeline pipeline_;
     const Plan* plan_;
 };

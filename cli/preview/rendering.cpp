@@ -36,7 +36,8 @@ public:
                     histogram_grid)};
     }
 
-    void fill(Rendering& rendering, const RunOptions& device, const Errand& errand, Canvas& canvas) const {
+    void fill(Rendering& rendering, const RunOptions& device, const RequestScope& errand,
+              Canvas& canvas) const {
         const std::int64_t height = band_height(device);
         const std::int64_t top = all_.showing.rows().parts()[0].begin;
         std::int64_t counted = top;
@@ -124,7 +125,7 @@ private:
 }  // namespace
 
 Rendering render(const Layer& layer, const Look& look, const Framing& framing, Engine& engine,
-                 const Errand& errand, Canvas& canvas) {
+                 const RequestScope& errand, Canvas& canvas) {
     const Renderer renderer(layer, look, framing, engine.threads());
     Rendering rendering = renderer.blank(canvas);
     const auto fill = [&](const RunOptions& device) { renderer.fill(rendering, device, errand, canvas); };

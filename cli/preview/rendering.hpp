@@ -4,8 +4,8 @@
 #include "core/buffer.hpp"
 #include "display/clipping.hpp"
 #include "display/look.hpp"
-#include "preview/errand.hpp"
 #include "preview/framing.hpp"
+#include "preview/request_scope.hpp"
 #include "preview/source.hpp"
 
 namespace pixweld::cli {
@@ -29,7 +29,7 @@ struct Rendering {
 
 /// Throws a UsageError as soon as the work is known to be past the limits. The result lies in `canvas`.
 Rendering render(const Layer& layer, const Look& look, const Framing& framing, Engine& engine,
-                 const Errand& errand, Canvas& canvas);
+                 const RequestScope& errand, Canvas& canvas);
 
 /// The stored samples of one pixel.
 std::vector<std::string> read_pixel(const Layer& layer, std::int64_t x, std::int64_t y, Engine& engine);

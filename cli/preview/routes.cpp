@@ -109,7 +109,7 @@ http::Response Routes::outline(const Query& query, const http::Request& request)
     std::optional<Size> size;
     if (query.has("width"))
         size = {query.whole("width", 1, max_extent), query.whole("height", 1, max_extent)};
-    const Errand errand(parsing_, request.is_abandoned, limits::view_seconds);
+    const RequestScope errand(parsing_, request.is_abandoned, limits::view_seconds);
     const Pipeline pipeline = parser_.parse(text);
     const Pipeline& sized = PipelineAccess::variant(pipeline, {.even_sides = query.is_true("even")});
     return json_response({{"steps", outline_of(sized, text, size)}, {"command", run_command(text)}});
@@ -119,7 +119,7 @@ http::Response Routes::view(const Query& query, const http::Request& request) {
     ViewRequest view{{}, viewport_of(query), rule_of(query), bands_of(query)};
     if (query.has("known")) view.known = query.text("known");
     wanted_ = file_of(query);
-    Errand errand(viewing_, request.is_abandoned, limits::view_seconds);
+    RequestScope errand(viewing_, request.is_abandoned, limits::view_seconds);
     view.pipeline = parser_.parse(query.text("pipeline"));
     const Held held = hold(query, errand);
     view.source_key = held.key;
@@ -127,7 +127,7 @@ http::Response Routes::view(const Query& query, const http::Request& request) {
 }
 
 http::Response Routes::pixel(const Query& query, const http::Request& request) {
-    const Errand errand(probing_, request.is_abandoned, limits::view_seconds);
+    const RequestScope errand(probing_, request.is_abandoned, limits::view_seconds);
     const Pipeline pipeline = parser_.parse(query.text("pipeline"));
     const std::int64_t x = query.whole("x", 0, max_extent);
     const std::int64_t y = query.whole("y", 0, max_extent);
@@ -138,7 +138,7 @@ http::Response Routes::pixel(const Query& query, const http::Request& request) {
 }
 
 http::Response Routes::thumbnail(const Query& query, const http::Request& request) {
-    const Errand errand(browsing_, request.is_abandoned, limits::view_seconds);
+    const RequestScope errand(browsing_, request.is_abandoned, limits::view_seconds);
     PageReader reader = read(file_of(query), command_.options.page.value_or(0), [&] { errand.check(); });
     const Page& page = reader.facts().page();
     Thumbnail thumbnail(page.size(), plain_format(reader.facts().format()), page.orientation,
@@ -147,7 +147,7 @@ http::Response Routes::thumbnail(const Query& query, const http::Request& reques
     const Image picture =
         thumbnail.paint(stretch_of_source(thumbnail.look(), thumbnail.sample(), StretchRule::automatic));
 
-    Parcel parcel;
+    ResponseBody parcel;
     Json entry;
     std::memcpy(parcel.add_picture(size_of(picture.view()), entry), picture.view().data,
                 picture.size_in_bytes());
@@ -155,7 +155,7 @@ http::Response Routes::thumbnail(const Query& query, const http::Request& reques
 }
 
 http::Response Routes::download(const Query& query, const http::Request& request) {
-    const Errand errand(downloading_, request.is_abandoned, limits::download_seconds);
+    const RequestScope errand(downloading_, request.is_abandoned, limits::download_seconds);
     const Pipeline pipeline = parser_.parse(query.text("pipeline"));
     ListedFile listed = gallery_.listed(file_of(query));
     const std::filesystem::path output = listed.result.output.filename();
@@ -191,7 +191,7 @@ PageReader Routes::read(std::size_t file, std::size_t page, platform::Watch watc
     return {gallery_.open(file), page, gallery_.listed(file).container, command_.options, std::move(watch)};
 }
 
-Routes::Held Routes::hold(const Query& query, const Errand& errand) {
+Routes::Held Routes::hold(const Query& query, const RequestScope& errand) {
     const std::size_t file = file_of(query);
     const std::size_t page = page_of(query);
     const std::string key = fmt::format("{} {} {}", file, page, gallery_.stamp(file));

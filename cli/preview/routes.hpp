@@ -41,7 +41,7 @@ private:
     std::size_t page_of(const Query& query) const;
     PageReader read(std::size_t file, std::size_t page, platform::Watch watch) const;
     /// One source at a time is in memory.
-    Held hold(const Query& query, const Errand& errand);
+    Held hold(const Query& query, const RequestScope& errand);
     std::string run_command(const std::string& pipeline) const;
 
     const Request& command_;

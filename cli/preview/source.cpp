@@ -1,11 +1,11 @@
 #include "preview/source.hpp"
 
-#include "batch/loss_policy.hpp"
-#include "batch/samples/inks.hpp"
-#include "batch/samples/masks.hpp"
 #include "codecs/photo/tags.hpp"
 #include "core/spelling.hpp"
 #include "display/samples.hpp"
+#include "files/policy/loss_policy.hpp"
+#include "files/policy/samples/inks.hpp"
+#include "files/policy/samples/masks.hpp"
 #include "preview/limits.hpp"
 
 namespace pixweld::cli {
@@ -34,7 +34,7 @@ Layer Source::before(const Pipeline& pipeline) const {
     return {plain_, PipelineAccess::variant(pipeline, geometry), plain_->on_host().format};
 }
 
-std::shared_ptr<const Resident> Source::input_for(const SampleRoute& route) const {
+std::shared_ptr<const Resident> Source::rows_for(const SampleRoute& route) const {
     const ConstView inks = plain_->on_host();
     if (!inks.format.cmyk || route.source.cmyk) return plain_;
     const std::lock_guard lock(converting_);
@@ -55,10 +55,10 @@ std::shared_ptr<const Resident> Source::input_for(const SampleRoute& route) cons
 }
 
 Layer Source::after(const Pipeline& pipeline, Engine& engine) const {
-    const Conversion conversion = facts_.convert(pipeline);
+    const FilePlan conversion = facts_.convert(pipeline);
     Layer layer = conversion.is_framed()
                       ? whole_frame(conversion, engine)
-                      : Layer{input_for(*conversion.routes.front()), *conversion.routes.front()->pipeline,
+                      : Layer{rows_for(*conversion.routes.front()), *conversion.routes.front()->pipeline,
                               conversion.plans.front()->output};
     layer.remarks = warnings_of(conversion.findings, conversion.container);
     layer.remarks.insert(layer.remarks.end(), conversion.notes.begin(), conversion.notes.end());
@@ -66,7 +66,7 @@ Layer Source::after(const Pipeline& pipeline, Engine& engine) const {
     return layer;
 }
 
-Layer Source::whole_frame(const Conversion& conversion, Engine& engine) const {
+Layer Source::whole_frame(const FilePlan& conversion, Engine& engine) const {
     const std::string text = conversion.routes.front()->pipeline->text();
     const std::lock_guard lock(framing_);
     if (last_frame_ && last_frame_->first == text) return last_frame_->second;
@@ -83,7 +83,7 @@ Layer Source::whole_frame(const Conversion& conversion, Engine& engine) const {
         const Image frame(output.width, output.height, plan.output);
         conversion.run_frame(
             0, tags_,
-            {facts_.has_frames() ? stored_.view() : input_for(*conversion.routes.front())->on_host(),
+            {facts_.has_frames() ? stored_.view() : rows_for(*conversion.routes.front())->on_host(),
              frame.view()},
             [&](const Pipeline& pipeline, const Task& task) {
                 PipelineAccess::run(pipeline, task, options);

@@ -41,10 +41,10 @@ public:
 
 private:
     /// The plain pixels, or their RGB if they are inks and the steps need that.
-    std::shared_ptr<const Resident> input_for(const SampleRoute& route) const;
+    std::shared_ptr<const Resident> rows_for(const SampleRoute& route) const;
 
     /// Shared chroma and fields have no excerpts, so a frame is computed whole.
-    Layer whole_frame(const Conversion& conversion, Engine& engine) const;
+    Layer whole_frame(const FilePlan& conversion, Engine& engine) const;
 
     const PageFacts facts_;
     StreamTags tags_;

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/parser.hpp"
-#include "pipeline/registry.hpp"
 #include "pixweld/error.hpp"
 #include "pixweld/steps.hpp"
 #include "preview/limits.hpp"
+#include "runtime/kernel_file.hpp"
 #include "runtime/pipeline_access.hpp"
+#include "steps/registry.hpp"
+#include "syntax/parser.hpp"
 
 namespace pixweld::cli {
 namespace {

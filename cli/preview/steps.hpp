@@ -4,9 +4,9 @@
 #include <map>
 #include <string>
 
-#include "pipeline/step.hpp"
 #include "pixweld/pipeline.hpp"
-#include "preview/parcel.hpp"
+#include "preview/response_body.hpp"
+#include "steps/step.hpp"
 
 namespace pixweld::cli {
 

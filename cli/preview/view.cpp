@@ -5,8 +5,8 @@
 #include "core/formats.hpp"
 #include "core/spelling.hpp"
 #include "display/samples.hpp"
-#include "pipeline/lowering.hpp"
-#include "preview/parcel.hpp"
+#include "preview/response_body.hpp"
+#include "steps/lowering.hpp"
 #include "terminal.hpp"
 
 namespace pixweld::cli {
@@ -21,7 +21,7 @@ Json describe_clipping(const Clipping& clipping, const Format& format) {
 
 class ViewMaker {
 public:
-    ViewMaker(const Source& source, const ViewRequest& request, Engine& engine, Errand& errand,
+    ViewMaker(const Source& source, const ViewRequest& request, Engine& engine, RequestScope& errand,
               Canvas& canvas)
         : source_(source),
           request_(request),
@@ -118,23 +118,23 @@ private:
         Json& before = answer_["before"] =
             add_picture(layer, source_look_, framing, rendering, source_stretch_);
         before["key"] = key;
-        before["moved"] = !reshapes_of(PipelineAccess::steps(pipeline)).empty();
+        before["moved"] = !resamples_of(PipelineAccess::steps(pipeline)).empty();
     }
 
     const Source& source_;
     const ViewRequest& request_;
     Engine& engine_;
-    Errand& errand_;
+    RequestScope& errand_;
     Canvas& canvas_;
     const Look source_look_;
     const Stretch source_stretch_;
-    Parcel parcel_;
+    ResponseBody parcel_;
     Json answer_;
 };
 
 }  // namespace
 
-std::string make_view(const Source& source, const ViewRequest& request, Engine& engine, Errand& errand,
+std::string make_view(const Source& source, const ViewRequest& request, Engine& engine, RequestScope& errand,
                       Canvas& canvas) {
     return ViewMaker(source, request, engine, errand, canvas).make();
 }

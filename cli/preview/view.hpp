@@ -16,7 +16,7 @@ struct ViewRequest {
 };
 
 /// A Parcel. If the steps cannot be run, it has their error and the source alone.
-std::string make_view(const Source& source, const ViewRequest& request, Engine& engine, Errand& errand,
+std::string make_view(const Source& source, const ViewRequest& request, Engine& engine, RequestScope& errand,
                       Canvas& canvas);
 
 }  // namespace pixweld::cli

@@ -4,12 +4,12 @@
 
 #include <mutex>
 
-#include "batch/batch.hpp"
-#include "batch/samples/palettes.hpp"
-#include "batch/samples/picture_stages.hpp"
 #include "display/samples.hpp"
 #include "display/thumbnail.hpp"
-#include "sheet/data_address.hpp"
+#include "files/policy/samples/palettes.hpp"
+#include "files/policy/samples/picture_stages.hpp"
+#include "files/run/batch.hpp"
+#include "sheet/data_url.hpp"
 #include "sheet/destination.hpp"
 #include "sheet/page.hpp"
 
@@ -44,14 +44,14 @@ struct SheetSide {
     SheetPicture picture(const Stretch& stretch) const {
         const Image painted = thumbnail->paint(stretch);
         const std::string label = label_of(thumbnail->look(), stretch);
-        return {data_address(painted.view(), thumbnail->is_reduced()), size_of(painted.view()),
+        return {data_url(painted.view(), thumbnail->is_reduced()), size_of(painted.view()),
                 label.empty() ? caption : caption + "; " + label};
     }
 };
 
 class SheetObserver final : public FileObserver {
 public:
-    SheetObserver(SheetEntry& entry, const Conversion& conversion)
+    SheetObserver(SheetEntry& entry, const FilePlan& conversion)
         : entry_(entry), is_framed_(conversion.is_framed()) {
         attempt([&] {
             const SampleRoute& route = *conversion.routes.front();
@@ -151,7 +151,7 @@ ContactSheet::ContactSheet(const std::filesystem::path& path, const Pipeline& pi
         if (!listing.files[n].pending) continue;
         // Spread evenly, as the first files of a folder are often alike.
         entries_[n].is_pictured = place++ * most_pictured % pending < most_pictured;
-        listing.files[n].observer = [this, n](const Conversion& conversion) {
+        listing.files[n].observer = [this, n](const FilePlan& conversion) {
             return std::make_unique<SheetObserver>(entries_[n], conversion);
         };
     }

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "batch/listing.hpp"
 #include "display/clipping.hpp"
+#include "files/discover/listing.hpp"
 
 namespace pixweld::cli {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "batch/search.hpp"
 #include "codecs/extensions.hpp"
 #include "core/text.hpp"
-#include "pipeline/kernel_file.hpp"
+#include "files/discover/search.hpp"
 #include "platform/access.hpp"
+#include "runtime/kernel_file.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace pixweld::cli {

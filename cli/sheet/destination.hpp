@@ -1,7 +1,7 @@
 // Where the page of `--report` may go.
 #pragma once
 
-#include "batch/listing.hpp"
+#include "files/discover/listing.hpp"
 
 namespace pixweld::cli {
 

@@ -54,8 +54,8 @@ void check_struct_size(std::size_t size, std::size_t least, const char* name) {
 }
 
 const char* lasting(std::string_view text) {
-    auto& texts = platform::made_once([] { return std::set<std::string, std::less<>>(); });
-    static constinit platform::ForkSafeMutex mutex;
+    auto& texts = made_once([] { return std::set<std::string, std::less<>>(); });
+    static constinit ForkSafeMutex mutex;
     const std::lock_guard lock(mutex);
     return texts.emplace(text).first->c_str();
 }

@@ -9,9 +9,9 @@
 #include <string>
 #include <unordered_map>
 
+#include "core/fork_safety.hpp"
 #include "pixweld/pixweld.h"
 #include "pixweld/pixweld.hpp"
-#include "platform/forks.hpp"
 
 namespace pixweld::capi {
 
@@ -72,7 +72,7 @@ private:
     }
 
     const char* kind_;
-    platform::ForkSafeMutex mutex_;
+    ForkSafeMutex mutex_;
     std::unordered_map<const Handle*, std::shared_ptr<Object>> objects_;
 };
 

@@ -26,7 +26,7 @@ struct ReportObject {
 };
 
 Handles<pixweld_report, const ReportObject>& reports() {
-    return platform::made_once([] { return Handles<pixweld_report, const ReportObject>("report"); });
+    return made_once([] { return Handles<pixweld_report, const ReportObject>("report"); });
 }
 
 /// As an entry of the list of options, in C and in C#.

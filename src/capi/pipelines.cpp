@@ -45,7 +45,7 @@ void run_views(const Pipeline& pipeline, std::span<const ConstView> inputs, std:
 
 Handles<pixweld_pipeline, const PipelineObject>& pipelines() {
     // Never destroyed: a garbage collector may destroy handles while the process exits.
-    return platform::made_once([] { return Handles<pixweld_pipeline, const PipelineObject>("pipeline"); });
+    return made_once([] { return Handles<pixweld_pipeline, const PipelineObject>("pipeline"); });
 }
 
 }  // namespace pixweld::capi

@@ -47,7 +47,7 @@ const char* name_for(const Format& format) {
 }
 
 Handles<pixweld_buffer, void>& buffers() {
-    return platform::made_once([] { return Handles<pixweld_buffer, void>("buffer"); });
+    return made_once([] { return Handles<pixweld_buffer, void>("buffer"); });
 }
 
 std::shared_ptr<void> allocate_bytes(std::size_t bytes, Memory memory, int gpu) {

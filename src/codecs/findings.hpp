@@ -1,7 +1,7 @@
 // What the result of one file lacks, and what else its user should know.
 //
-// Readers, the rules for metadata and writers report facts here, and decide nothing. batch/loss_policy.hpp
-// turns the facts into warnings, or into the refusal to replace an input.
+// Readers, the rules for metadata and writers report facts here, and decide nothing.
+// files/policy/loss_policy.hpp turns the facts into warnings, or into the refusal to replace an input.
 #pragma once
 
 #include <array>

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/fork_safety.hpp"
 #include "pixweld/error.hpp"
-#include "platform/forks.hpp"
 
 namespace pixweld {
 namespace {
@@ -97,7 +97,7 @@ Format packed_format(const Packing& packing, const Yuv& yuv = {}) {
 }
 
 const std::vector<NamedFormat>& named_formats() {
-    return platform::made_once([] {
+    return made_once([] {
         std::vector<NamedFormat> all(plain_formats.begin(), plain_formats.end());
         for (const Packing& packing : packings()) all.push_back({packing.name, packed_format(packing)});
         return all;

@@ -3,21 +3,20 @@
 #include <fmt/format.h>
 
 #include "core/float_environment.hpp"
+#include "core/fork_safety.hpp"
 #include "core/numbers.hpp"
 #include "core/stopwatch.hpp"
-#include "cpu/filter_executable.hpp"
-#include "cpu/leg_executable.hpp"
-#include "cpu/scratch.hpp"
-#include "cpu/stream.hpp"
-#include "cpu/thread_pool.hpp"
+#include "cpu/pointwise/pointwise_kernel.hpp"
+#include "cpu/schedule/node_executable.hpp"
+#include "cpu/schedule/scratch.hpp"
+#include "cpu/schedule/tiling.hpp"
+#include "cpu/stencil/stencil_executable.hpp"
 #include "pixweld/error.hpp"
-#include "platform/forks.hpp"
 #include "platform/system.hpp"
+#include "platform/thread_pool.hpp"
 
 namespace pixweld::cpu {
 namespace {
-
-constexpr int max_threads = 1024;
 
 /// Consecutive pixels of a task, counted along its rows.
 struct Piece {
@@ -28,24 +27,25 @@ struct Piece {
 
 class PointwiseExecutable final : public Executable {
 public:
-    PointwiseExecutable(const Kernel& kernel, const Routines& routines)
-        : stream_(kernel, routines),
-          piece_pixels_(round_up(
-              static_cast<std::int64_t>(instructions_per_piece / kernel.cost() / kernel.widening) + 1,
-              granule)) {}
+    PointwiseExecutable(const OpChain& chain, const Routines& routines)
+        : stream_(chain, routines),
+          piece_pixels_(
+              round_up(static_cast<std::int64_t>(instructions_per_piece / chain.cost() / chain.widening) + 1,
+                       granule)) {}
 
     void run(std::span<const Task> tasks, const RunOptions& options) const override {
         const Stopwatch stopwatch;
         std::vector<Piece> pieces;
         for (const Task& task : tasks) {
             const std::int64_t pixels = task.output.width * task.output.height;
-            const std::int64_t step = std::max(piece_pixels_, round_up(pixels / (4 * max_threads), granule));
+            const std::int64_t step =
+                std::max(piece_pixels_, round_up(pixels / (4 * platform::max_threads), granule));
             for (std::int64_t first = 0; first < pixels; first += step) {
                 pieces.push_back({&task, first, std::min(step, pixels - first)});
             }
         }
-        parallel_for(pieces.size(), thread_count(options.threads),
-                     [&](std::size_t n) { run_piece(pieces[n]); });
+        platform::parallel_for(pieces.size(), platform::thread_count(options.threads),
+                               [&](std::size_t n) { run_piece(pieces[n]); });
         if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
     }
 
@@ -65,12 +65,12 @@ private:
             const std::int64_t y = next / width;
             const std::int64_t count = std::min(width - x, end - next);
             stream_.run({row_of(input, y) + x * input_pixel}, {row_of(output, y) + x * output_pixel},
-                        static_cast<std::size_t>(count * stream_.kernel().widening), stream_scratch());
+                        static_cast<std::size_t>(count * stream_.chain().widening), stream_scratch());
             next += count;
         }
     }
 
-    Stream stream_;
+    PointwiseKernel stream_;
     std::int64_t piece_pixels_;
 };
 
@@ -91,23 +91,17 @@ std::string CpuBackend::name() const {
     return fmt::format("cpu ({}, {})", platform::cpu_name(), instruction_set());
 }
 
-std::unique_ptr<Executable> CpuBackend::prepare(const Kernel& kernel) {
+std::unique_ptr<Executable> CpuBackend::prepare(const OpChain& chain) {
     const DefaultFloatEnvironment environment;
-    if (kernel.reshapes() || !kernel.is_interleaved()) return prepare_legs(kernel, routines_);
-    if (!kernel.is_pointwise()) return prepare_filter(kernel, routines_);
-    return std::make_unique<PointwiseExecutable>(kernel, routines_);
+    if (chain.resamples() || !chain.is_interleaved()) return prepare_legs(chain, routines_);
+    if (!chain.is_pointwise()) return prepare_filter(chain, routines_);
+    return std::make_unique<PointwiseExecutable>(chain, routines_);
 }
+
+std::string CpuBackend::describe(const Plan& /*plan*/, Size /*size*/) const { return {}; }
 
 CpuBackend& backend() {
-    return platform::made_once([] { return CpuBackend(chosen_routines()); });
-}
-
-int thread_count(int requested) {
-    if (requested < 0 || requested > max_threads) {
-        throw UsageError(
-            fmt::format("the number of threads must be from 1 to {}, not {}", max_threads, requested));
-    }
-    return requested == 0 ? platform::usable_cores() : requested;
+    return made_once([] { return CpuBackend(chosen_routines()); });
 }
 
 }  // namespace pixweld::cpu

@@ -1,8 +1,8 @@
 // The CPU as a backend.
 #pragma once
 
-#include "cpu/routines.hpp"
-#include "plan/backend.hpp"
+#include "cpu/simd/routines.hpp"
+#include "ir/backend.hpp"
 
 namespace pixweld::cpu {
 
@@ -11,7 +11,10 @@ public:
     explicit CpuBackend(const Routines& routines) : routines_(routines) {}
 
     std::string name() const override;
-    std::unique_ptr<Executable> prepare(const Kernel& kernel) override;
+    std::unique_ptr<Executable> prepare(const OpChain& chain) override;
+    void run_branches(std::span<const OpChain* const> chains, std::span<const Executable* const> executables,
+                      std::span<const Task> tasks, const RunOptions& options) override;
+    std::string describe(const Plan& plan, Size size) const override;
 
     std::string_view instruction_set() const { return routines_.instruction_set; }
 
@@ -22,7 +25,7 @@ private:
 /// With the best instruction set, or the one that PIXWELD_CPU names.
 CpuBackend& backend();
 
-/// What a user's count of threads comes to, where 0 means all cores. Throws a UsageError.
-int thread_count(int requested);
+/// For one band of an image of `size`. The band's largest intermediate image has so many `pixels`.
+WorkingMemory estimate_working_memory(const OpChain& chain, Size size, double pixels);
 
 }  // namespace pixweld::cpu

@@ -8,14 +8,15 @@
 #include <optional>
 
 #include "cpu/backend.hpp"
-#include "cuda/backend.hpp"
+#include "gpu/backend.hpp"
 #include "pixweld/error.hpp"
+#include "platform/thread_pool.hpp"
 #include "runtime/gpu_policy.hpp"
 
 namespace pixweld {
 namespace {
 
-// Orders of magnitude, measured on an H100 and its host. "Instructions" are those of Kernel::cost.
+// Orders of magnitude, measured on an H100 and its host. "Instructions" are those of OpChain::cost.
 constexpr double cpu_instructions_per_second = 30e9;          // Of one thread.
 constexpr double gpu_instructions_per_second = 2e12;          // Of the interpreter, which long chains need.
 constexpr double gpu_window_instructions_per_second = 15e12;  // Of filters, which have engines of their own.
@@ -35,35 +36,36 @@ struct Demand {
 
 /// Of the cost of the `n`-th operation. The CPU ranks several codes in the time of a float, and finds a wide
 /// median in bit planes.
-double cpu_share(const Kernel& kernel, std::size_t n) {
+double cpu_share(const OpChain& chain, std::size_t n) {
     constexpr double share_in_bit_planes = 0.3;
-    const Area* area = kernel.area_at(n);
-    if (area == nullptr || !area->is_rank()) return 1;
-    const std::size_t bytes = n < kernel.integer_operations() ? size_of(kernel.source_type) : sizeof(float);
-    const bool is_wide = area->kind == Area::Kind::median && area->cells() > device::max_network_cells;
+    const Stencil* stencil = chain.stencil_at(n);
+    if (stencil == nullptr || !stencil->is_rank()) return 1;
+    const std::size_t bytes = n < chain.integer_operations() ? size_of(chain.source_type) : sizeof(float);
+    const bool is_wide =
+        stencil->kind == Stencil::Kind::median && stencil->cells() > device::max_network_cells;
     return (is_wide ? share_in_bit_planes : 1) * static_cast<double>(bytes) / sizeof(float);
 }
 
 /// Of so many `pixels`, in images of `size` if that is known.
 Demand demand_of(const Plan& plan, double pixels, Size size) {
-    const Kernel& kernel = plan.kernel;
-    Demand demand{pixels * kernel.cost(), pixels * bytes_per_pixel(plan.input)};
+    const OpChain& chain = plan.chain;
+    Demand demand{pixels * chain.cost(), pixels * bytes_per_pixel(plan.input)};
     double left = pixels;
-    for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
+    for (std::size_t n = 0; n < chain.operations.size(); ++n) {
         double touched = left;
-        if (const Reshape* reshape = kernel.reshape_at(n); reshape != nullptr && area_of(size) > 0) {
-            const Size after = reshape->size_after(size);
+        if (const Resample* resample = chain.resample_at(n); resample != nullptr && area_of(size) > 0) {
+            const Size after = resample->size_after(size);
             left *= area_of(after) / area_of(size);
             size = after;
-            touched = reshape->copies() ? left : std::max(touched, left);
+            touched = resample->copies() ? left : std::max(touched, left);
         }
-        demand.instructions += (touched - pixels) * kernel.cost_at(n);
-        if (kernel.area_at(n) != nullptr) demand.window_instructions += touched * kernel.cost_at(n);
-        demand.spared_instructions += touched * kernel.cost_at(n) * (1 - cpu_share(kernel, n));
+        demand.instructions += (touched - pixels) * chain.cost_at(n);
+        if (chain.stencil_at(n) != nullptr) demand.window_instructions += touched * chain.cost_at(n);
+        demand.spared_instructions += touched * chain.cost_at(n) * (1 - cpu_share(chain, n));
     }
-    demand.instructions *= kernel.widening;
-    demand.window_instructions *= kernel.widening;
-    demand.spared_instructions *= kernel.widening;
+    demand.instructions *= chain.widening;
+    demand.window_instructions *= chain.widening;
+    demand.spared_instructions *= chain.widening;
     demand.bytes_out = left * bytes_per_pixel(plan.output);
     return demand;
 }
@@ -71,11 +73,11 @@ Demand demand_of(const Plan& plan, double pixels, Size size) {
 Estimate times_of(const Demand& demand, int threads, bool pinned, bool is_open) {
     const double bytes = demand.bytes_in + demand.bytes_out;
     const double packing = bytes / (packing_bytes_per_second * std::min(threads, threads_that_fill_memory));
-    const double kernels = (demand.instructions - demand.window_instructions) / gpu_instructions_per_second +
-                           demand.window_instructions / gpu_window_instructions_per_second;
+    const double chains = (demand.instructions - demand.window_instructions) / gpu_instructions_per_second +
+                          demand.window_instructions / gpu_window_instructions_per_second;
     return {(demand.instructions - demand.spared_instructions) / (cpu_instructions_per_second * threads),
             (is_open ? call_seconds : open_seconds) + bytes / link_bytes_per_second + (pinned ? 0 : packing) +
-                kernels};
+                chains};
 }
 
 bool favours_gpu(std::span<const Plan* const> plans, std::span<const Task> tasks, int threads) {
@@ -117,23 +119,23 @@ std::optional<int> holding_gpu(std::span<const Task> tasks) {
 /// Runs on a GPU, and on the CPU whatever that leaves undone when it fails.
 class FallbackExecutable final : public Executable {
 public:
-    FallbackExecutable(const DeviceChoice& choice, const Kernel& kernel)
-        : choice_(choice), kernel_(kernel), on_gpu_(choice.backend.prepare(kernel)) {}
+    FallbackExecutable(const DeviceChoice& choice, const OpChain& chain)
+        : choice_(choice), chain_(chain), on_gpu_(choice.backend.prepare(chain)) {}
 
     void run(std::span<const Task> tasks, const RunOptions& options) const override try {
         cuda::run_with_rescue(*on_gpu_, tasks, options,
                               [&](const DeviceError& error, std::span<const Task> remaining) {
                                   choice_.give_up_gpu(error, options);
-                                  cpu::backend().prepare(kernel_)->run(remaining, options);
+                                  cpu::backend().prepare(chain_)->run(remaining, options);
                               });
-    } catch (const cuda::InputLost& error) {
+    } catch (const InputLost& error) {
         avoid_gpus(error);
         throw;
     }
 
 private:
     DeviceChoice choice_;
-    Kernel kernel_;
+    OpChain chain_;
     std::unique_ptr<Executable> on_gpu_;
 };
 
@@ -143,8 +145,16 @@ public:
 
     std::string name() const override { return choice_.backend.name(); }
 
-    std::unique_ptr<Executable> prepare(const Kernel& kernel) override {
-        return std::make_unique<FallbackExecutable>(choice_, kernel);
+    std::unique_ptr<Executable> prepare(const OpChain& chain) override {
+        return std::make_unique<FallbackExecutable>(choice_, chain);
+    }
+
+    void run_branches(std::span<const OpChain* const> chains, std::span<const Executable* const> executables,
+                      std::span<const Task> tasks, const RunOptions& options) override {
+        choice_.backend.run_branches(chains, executables, tasks, options);
+    }
+    std::string describe(const Plan& plan, Size size) const override {
+        return choice_.backend.describe(plan, size);
     }
 
 private:
@@ -165,7 +175,7 @@ void DeviceChoice::give_up_gpu(const std::exception& error, const RunOptions& op
 DeviceChoice choose_device(std::span<const Plan* const> plans, std::span<const Task> tasks,
                            const RunOptions& options) {
     const Device& device = options.device;
-    const int threads = cpu::thread_count(options.threads);
+    const int threads = platform::thread_count(options.threads);
     if (const std::optional<int> holder = holding_gpu(tasks)) {
         if (device.kind == Device::Kind::cpu || (device.index >= 0 && device.index != *holder)) {
             throw UsageError(

@@ -5,7 +5,7 @@
 #include <exception>
 #include <span>
 
-#include "plan/backend.hpp"
+#include "ir/backend.hpp"
 
 namespace pixweld {
 

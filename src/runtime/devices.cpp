@@ -2,7 +2,7 @@
 
 #include "core/text.hpp"
 #include "cpu/backend.hpp"
-#include "cuda/backend.hpp"
+#include "gpu/backend.hpp"
 #include "pixweld/pixweld.hpp"
 #include "platform/system.hpp"
 #include "runtime/gpu_policy.hpp"

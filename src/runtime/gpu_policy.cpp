@@ -5,9 +5,9 @@
 #include <mutex>
 #include <string>
 
-#include "cuda/backend.hpp"
+#include "core/fork_safety.hpp"
+#include "gpu/backend.hpp"
 #include "pixweld/error.hpp"
-#include "platform/forks.hpp"
 
 namespace pixweld {
 namespace {
@@ -19,12 +19,12 @@ constexpr std::chrono::minutes avoidance(1);
 std::atomic<AvoidanceClock::time_point> end_of_avoidance;
 
 struct AvoidanceReason {
-    platform::ForkSafeMutex mutex;
+    ForkSafeMutex mutex;
     std::string text;
 };
 
 AvoidanceReason& avoidance_reason() {
-    return platform::made_once([] { return AvoidanceReason(); });
+    return made_once([] { return AvoidanceReason(); });
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ public:
         Buffer output;
         for (const Task& task : tasks) {
             Task narrow = task;
-            if (const SampleType type = plan_.input.type; type != plan_.kernel.source_type) {
+            if (const SampleType type = plan_.input.type; type != plan_.chain.source_type) {
                 const View floats = floats_like(task.input, input);
                 (type == SampleType::f64   ? mark_wide<double>
                  : type == SampleType::i32 ? mark_wide<std::int32_t>
@@ -89,9 +89,9 @@ public:
                 narrow.input = floats;
             }
             const SampleType type = plan_.output.type;
-            if (type != plan_.kernel.target_type) narrow.output = floats_like(task.output, output);
+            if (type != plan_.chain.target_type) narrow.output = floats_like(task.output, output);
             inner_->run({&narrow, 1}, options);
-            if (type == plan_.kernel.target_type) continue;
+            if (type == plan_.chain.target_type) continue;
             (type == SampleType::f64   ? store_wide<double>
              : type == SampleType::i32 ? store_wide<std::int32_t>
                                        : store_wide<std::uint32_t>)(narrow.output, task.output);

@@ -4,7 +4,7 @@
 // with device::nodata_mark for nodata.
 #pragma once
 
-#include "plan/backend.hpp"
+#include "ir/backend.hpp"
 
 namespace pixweld {
 

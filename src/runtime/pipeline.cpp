@@ -8,29 +8,30 @@
 #include <mutex>
 
 #include "core/float_environment.hpp"
+#include "core/fork_safety.hpp"
 #include "core/formats.hpp"
-#include "pipeline/lowering.hpp"
-#include "pipeline/parser.hpp"
+#include "ir/chroma_groups.hpp"
 #include "pixweld/error.hpp"
-#include "plan/chroma_groups.hpp"
-#include "platform/forks.hpp"
 #include "runtime/device_choice.hpp"
+#include "runtime/kernel_file.hpp"
 #include "runtime/narrowing.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "runtime/tasks.hpp"
-#include "steps/families.hpp"
-#include "steps/geometry.hpp"
+#include "steps/families/families.hpp"
+#include "steps/families/geometry.hpp"
+#include "steps/lowering.hpp"
+#include "syntax/parser.hpp"
 
 namespace pixweld {
 
 /// The steps, and everything that has been made from them. Nothing is ever removed, so references stay good.
 class Pipeline::State {
 public:
-    explicit State(std::vector<Step> all) : steps(std::move(all)), reshapes(reshapes_of(steps)) {}
+    explicit State(std::vector<Step> all) : steps(std::move(all)), resamples(resamples_of(steps)) {}
 
     /// For an excerpt of the image.
-    State(std::vector<Step> all, const Excerpt& excerpt)
-        : steps(std::move(all)), reshapes(excerpt.reshapes), window_(excerpt.window) {}
+    State(std::vector<Step> all, const RoiPlan& roi)
+        : steps(std::move(all)), resamples(roi.resamples), window_(roi.window) {}
 
     struct ResultFormats {
         Format natural;  ///< In the input's type.
@@ -50,19 +51,21 @@ public:
     }
 
     const Plan& plan(const Format& input, const Format& output, std::optional<Size> size) {
-        if (window_) return plan_with(input, output, lopsided_among(reshapes_of(steps), window_->whole));
-        const bool has_sizes = size && !reshapes.empty();
-        const Lopsided lopsided = has_sizes ? lopsided_among(reshapes, *size) : Lopsided{};
-        const Plan& plan = plan_with(input, output, lopsided);
-        if (has_sizes) validate_sizes(plan.kernel, *size);
-        return can_skip_chroma_filters(plan, size) ? plan_with(input, output, lopsided, true) : plan;
+        if (window_)
+            return plan_with(input, output, two_pass_resizes_among(resamples_of(steps), window_->whole));
+        const bool has_sizes = size && !resamples.empty();
+        const TwoPassResizes two_pass_resizes =
+            has_sizes ? two_pass_resizes_among(resamples, *size) : TwoPassResizes{};
+        const Plan& plan = plan_with(input, output, two_pass_resizes);
+        if (has_sizes) validate_sizes(plan.chain, *size);
+        return can_skip_chroma_filters(plan, size) ? plan_with(input, output, two_pass_resizes, true) : plan;
     }
 
     const Executable& executable(const Plan& plan, Backend& backend) {
         const std::lock_guard lock(mutex_);
         std::unique_ptr<Executable>& executable = executables_[{&plan, &backend}];
         if (!executable) {
-            std::unique_ptr<Executable> made = backend.prepare(plan.kernel);
+            std::unique_ptr<Executable> made = backend.prepare(plan.chain);
             executable = plan.narrows() ? narrowing(plan, std::move(made)) : std::move(made);
         }
         return *executable;
@@ -77,13 +80,13 @@ public:
     }
 
     const std::vector<Step> steps;
-    const std::vector<Reshape> reshapes;
+    const std::vector<Resample> resamples;
 
 private:
-    static void validate_sizes(const Kernel& kernel, Size size) {
-        for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
-            if (const Reshape* reshape = kernel.reshape_at(n)) size = reshape->size_after(size);
-            validate_size(size.width, size.height, kernel.operations[n].channels * kernel.widening);
+    static void validate_sizes(const OpChain& chain, Size size) {
+        for (std::size_t n = 0; n < chain.operations.size(); ++n) {
+            if (const Resample* resample = chain.resample_at(n)) size = resample->size_after(size);
+            validate_size(size.width, size.height, chain.operations[n].channels * chain.widening);
         }
     }
 
@@ -96,22 +99,23 @@ private:
                                              "rotate(90)",
                                              "rotate(90) | flip(vertical)",
                                              "rotate(270)"};
-        std::vector<Step> all = parse_pipeline(turns.at(static_cast<std::size_t>(variant.orientation - 1)));
-        std::ranges::move(parse_pipeline(variant.prepended), std::back_inserter(all));
+        std::vector<Step> all =
+            parse_pipeline(turns.at(static_cast<std::size_t>(variant.orientation - 1)), read_kernel);
+        std::ranges::move(parse_pipeline(variant.prepended, read_kernel), std::back_inserter(all));
         for (Step& step : all) step.is_added = true;
         std::ranges::copy_if(steps, std::back_inserter(all), [&](const Step& step) {
-            return !variant.only_geometry || step.definition->reshapes != nullptr;
+            return !variant.only_geometry || step.definition->resamples != nullptr;
         });
-        std::ranges::move(parse_pipeline(variant.appended), std::back_inserter(all));
+        std::ranges::move(parse_pipeline(variant.appended, read_kernel), std::back_inserter(all));
         if (variant.background) all.push_back(flatten_step(*variant.background, variant.clips));
         if (variant.even_sides) std::ranges::transform(all, all.begin(), with_even_sides);
         return all;
     }
 
-    const Plan& plan_with(const Format& input, const Format& output, const Lopsided& lopsided,
+    const Plan& plan_with(const Format& input, const Format& output, const TwoPassResizes& two_pass_resizes,
                           bool nearest_chroma = false) {
         const std::lock_guard lock(mutex_);
-        std::list<Plan>& plans = plans_[lopsided][nearest_chroma ? 1 : 0];
+        std::list<Plan>& plans = plans_[two_pass_resizes][nearest_chroma ? 1 : 0];
         for (const Plan& plan : plans) {
             if (plan.input == input && plan.output == output) return plan;
         }
@@ -122,18 +126,19 @@ private:
             if (nearest_chroma) format.yuv.chroma = ChromaFilter::nearest;
             return format;
         };
-        Plan plan = lower(steps, resolved(input), lopsided, output.is_yuv()).finish(resolved(output));
+        Plan plan = lower(steps, resolved(input), two_pass_resizes, output.is_yuv()).finish(resolved(output));
         plan.input = input;
         plan.output = output;
-        if (window_) narrow_to(*window_, plan.kernel);
+        if (window_) narrow_to(*window_, plan.chain);
         return plans.emplace_back(std::move(plan));
     }
 
-    const std::optional<Window> window_;
-    platform::ForkSafeMutex mutex_;
+    const std::optional<Roi> window_;
+    ForkSafeMutex mutex_;
     std::vector<std::pair<Format, ResultFormats>> formats_;
     std::list<std::pair<PipelineVariant, Pipeline>> variants_;
-    std::map<Lopsided, std::array<std::list<Plan>, 2>> plans_;  ///< With chroma as stated, and with nearest.
+    std::map<TwoPassResizes, std::array<std::list<Plan>, 2>>
+        plans_;  ///< With chroma as stated, and with nearest.
     std::map<std::pair<const Plan*, const Backend*>, std::unique_ptr<Executable>> executables_;
 };
 
@@ -149,7 +154,8 @@ struct Group {
 
 Pipeline::Pipeline() : Pipeline(std::string_view()) {}
 
-Pipeline::Pipeline(std::string_view text) : Pipeline(std::make_shared<State>(parse_pipeline(text))) {}
+Pipeline::Pipeline(std::string_view text)
+    : Pipeline(std::make_shared<State>(parse_pipeline(text, read_kernel))) {}
 
 Pipeline::Pipeline(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
@@ -170,8 +176,8 @@ Format Pipeline::output_format(const Format& input) const { return state_->resul
 
 Size Pipeline::output_size(Size input) const {
     validate_size(input.width, input.height, 1);
-    for (const Reshape& reshape : state_->reshapes) {
-        input = reshape.size_after(input);
+    for (const Resample& resample : state_->resamples) {
+        input = resample.size_after(input);
         validate_size(input.width, input.height, 1);
     }
     return input;
@@ -237,7 +243,7 @@ const Pipeline& PipelineAccess::variant(const Pipeline& pipeline, const Pipeline
 const Pipeline& PipelineAccess::for_formats(const Pipeline& pipeline, const Format& input,
                                             const Format& output) {
     const bool rounds = (is_subsampled(input) || is_subsampled(output)) &&
-                        std::ranges::any_of(pipeline.state_->reshapes, &Reshape::derives_a_side);
+                        std::ranges::any_of(pipeline.state_->resamples, &Resample::derives_a_side);
     return rounds ? variant(pipeline, {.even_sides = true}) : pipeline;
 }
 
@@ -259,9 +265,9 @@ const Plan& PipelineAccess::plan(const Pipeline& pipeline, const Format& input, 
     return pipeline.state_->plan(input, output, size);
 }
 
-Pipeline PipelineAccess::for_excerpt(const Pipeline& pipeline, const Excerpt& excerpt) {
-    if (excerpt.reshapes.empty()) return pipeline;
-    return Pipeline(std::make_shared<Pipeline::State>(pipeline.state_->steps, excerpt));
+Pipeline PipelineAccess::for_roi(const Pipeline& pipeline, const RoiPlan& roi) {
+    if (roi.resamples.empty()) return pipeline;
+    return Pipeline(std::make_shared<Pipeline::State>(pipeline.state_->steps, roi));
 }
 
 const Executable& PipelineAccess::executable(const Pipeline& pipeline, const Plan& plan, Backend& backend) {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "core/views.hpp"
-#include "pipeline/step.hpp"
+#include "ir/backend.hpp"
+#include "ir/roi.hpp"
 #include "pixweld/pipeline.hpp"
-#include "plan/backend.hpp"
-#include "plan/excerpt.hpp"
+#include "steps/step.hpp"
 
 namespace pixweld {
 
@@ -49,7 +49,7 @@ struct PipelineAccess {
                             std::optional<Size> size = {});
 
     /// One that is only to be run, on the stacked input of an excerpt of one of the pipeline's plans.
-    static Pipeline for_excerpt(const Pipeline& pipeline, const Excerpt& excerpt);
+    static Pipeline for_roi(const Pipeline& pipeline, const RoiPlan& roi);
 
     /// For one of the pipeline's own plans, and as long-lived.
     static const Executable& executable(const Pipeline& pipeline, const Plan& plan, Backend& backend);

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "core/buffer.hpp"
-#include "cuda/backend.hpp"
+#include "gpu/backend.hpp"
 
 namespace pixweld {
 

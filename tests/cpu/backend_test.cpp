@@ -4,8 +4,8 @@
 #include <cstring>
 #include <thread>
 
-#include "cpu/thread_pool.hpp"
 #include "cpu/trial.hpp"
+#include "platform/thread_pool.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "runtime/tasks.hpp"
 #include "support/errors.hpp"
@@ -23,7 +23,7 @@ using namespace support;
 void run_with(const cpu::Routines& routines, const Pipeline& pipeline, const Canvas& input, Canvas& output) {
     const Task task = checked_task(input.view(), output.view(), output.size());
     const Plan& plan = PipelineAccess::plan(pipeline, input.format(), output.format());
-    cpu::CpuBackend(routines).prepare(plan.kernel)->run({&task, 1}, {});
+    cpu::CpuBackend(routines).prepare(plan.chain)->run({&task, 1}, {});
 }
 
 class InstructionSet : public testing::TestWithParam<std::string> {};
@@ -88,7 +88,7 @@ TEST(Cpu, TranslatesEveryByteThroughItsChannelsTable) {
          {std::pair{"gamma(2.2)", "gray"}, {"gamma(0.5) | linear([1, -1, 2], [0, 1, 0])", "bgra"}}) {
         const Format format = Format::named(name);
         Trial trial(text, format, format, 257, 1, random);
-        ASSERT_TRUE(trial.kernel.has_table());
+        ASSERT_TRUE(trial.chain.has_table());
         trial.refill([&](std::size_t n) {
             return static_cast<double>((n / format.channels + n % format.channels) % 256);
         });
@@ -131,7 +131,7 @@ TEST(ThreadPool, HelpersJoinInWhetherTheyAreAwakeOrAsleep) {
         // No index ends before all have begun, so each needs a thread of its own.
         std::atomic<int> begun = 0;
         std::atomic<int> ended = 0;
-        cpu::parallel_for(3, 3, [&](std::size_t index) {
+        platform::parallel_for(3, 3, [&](std::size_t index) {
             for (++begun; begun < 3;) std::this_thread::yield();
             std::this_thread::sleep_for(std::chrono::milliseconds(pause * index));
             ++ended;
@@ -142,14 +142,14 @@ TEST(ThreadPool, HelpersJoinInWhetherTheyAreAwakeOrAsleep) {
 
 TEST(ThreadPool, RunsEachIndexOnceAndHandsOnAFailure) {
     std::vector<std::atomic<int>> visits(1000);
-    cpu::parallel_for(10, 4, [&](std::size_t outer) {
-        cpu::parallel_for(100, 3, [&](std::size_t inner) { ++visits[outer * 100 + inner]; });
+    platform::parallel_for(10, 4, [&](std::size_t outer) {
+        platform::parallel_for(100, 3, [&](std::size_t inner) { ++visits[outer * 100 + inner]; });
     });
     EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), 1000);
     const auto failing = [](std::size_t index) {
         if (index == 50) throw Error("fifty");
     };
-    EXPECT_THAT([&] { cpu::parallel_for(100, 4, failing); }, fails_with<Error>("fifty"));
+    EXPECT_THAT([&] { platform::parallel_for(100, 4, failing); }, fails_with<Error>("fifty"));
 }
 
 }  // namespace

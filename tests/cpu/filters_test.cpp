@@ -127,7 +127,7 @@ TEST(CpuFilters, RanksZerosBySignAndSpreadsNan) {
             const float value = pixel == 0 ? NAN : pixel == 239 ? -NAN : random() % 2 == 0 ? 0.0F : -0.0F;
             std::memcpy(&trial.input.bytes[trial.input.offset_of(pixel)], &value, sizeof value);
         }
-        run_literally(trial.kernel, trial.input, trial.expected);
+        run_literally(trial.chain, trial.input, trial.expected);
         trial.expect_from_every_instruction_set();
     }
 }
@@ -146,7 +146,7 @@ TEST(CpuFilters, CarriesTheMostChannels) {
     Random random(4);
     const Format format{SampleType::u32, max_channels, Alpha::straight};
     const Trial trial("unsharp(0.3) | bilateral(1, 1, 5, units=fraction)", format, format, 3, 2, random);
-    ASSERT_EQ(trial.kernel.widest_pixel(), 2 * max_channels - 1);
+    ASSERT_EQ(trial.chain.widest_pixel(), 2 * max_channels - 1);
     EXPECT_TRUE(trial.is_met_by([&](const Task& task) { trial.run(task, 2); }));
     trial.expect_in_place(2);
 }

@@ -33,51 +33,51 @@ struct Floats {
 
 void run_pointwise(const ConstView& input, const View& output, int widening,
                    std::vector<Operation> operations = {}) {
-    const Kernel kernel{input.format.type,
+    const OpChain chain{input.format.type,
                         output.format.type,
                         input.format.channels / widening,
                         std::move(operations),
                         std::vector(output.format.channels / widening, -1),
                         widening};
     const Task task{input, output};
-    cpu::backend().prepare(kernel)->run({&task, 1}, {.threads = 1});
+    cpu::backend().prepare(chain)->run({&task, 1}, {.threads = 1});
 }
 
 /// The neighbours of one of the kernel's pixels.
 struct Around {
     const Floats& image;
-    const Area& area;
+    const Stencil& stencil;
     std::int64_t x;
     std::int64_t y;
     int channel;
 
     float operator()(int dx, int dy) const {
         const std::int64_t column = x / image.widening + dx;
-        const std::int64_t inside_x = device::extend(area.border, column, image.width);
-        const std::int64_t inside_y = device::extend(area.border, y + dy, image.height);
-        if (area.border == Border::constant && (inside_x != column || inside_y != y + dy))
-            return channel == area.count - 1 ? area.last_fill : area.fill;
+        const std::int64_t inside_x = device::extend(stencil.border, column, image.width);
+        const std::int64_t inside_y = device::extend(stencil.border, y + dy, image.height);
+        if (stencil.border == Border::constant && (inside_x != column || inside_y != y + dy))
+            return channel == stencil.count - 1 ? stencil.last_fill : stencil.fill;
         const std::int64_t pixel = (inside_y * image.width + inside_x) * image.widening + x % image.widening;
         return image.samples[pixel * image.channels + channel];
     }
 
     std::vector<float> pixel(int dx, int dy) const {
-        std::vector<float> all(area.count);
-        for (int n = 0; n < area.count; ++n) all[n] = Around{image, area, x, y, n}(dx, dy);
+        std::vector<float> all(stencil.count);
+        for (int n = 0; n < stencil.count; ++n) all[n] = Around{image, stencil, x, y, n}(dx, dy);
         return all;
     }
 };
 
 float weighted_sum(const Around& at) {
-    const Area& area = at.area;
-    const bool line = area.kind == Area::Kind::line;
-    const bool by_rows = !line && device::adds_by_rows(area.radius_x, area.radius_y);
-    const float* weight = area.constants.data();
+    const Stencil& stencil = at.stencil;
+    const bool line = stencil.kind == Stencil::Kind::line;
+    const bool by_rows = !line && device::adds_by_rows(stencil.radius_x, stencil.radius_y);
+    const float* weight = stencil.constants.data();
     float total = 0;
     float sum = 0;
-    for (int dy = -area.radius_y; dy <= area.radius_y; ++dy) {
-        for (int dx = -area.radius_x; dx <= area.radius_x; ++dx, ++weight) {
-            if (line && weight == area.constants.data()) {
+    for (int dy = -stencil.radius_y; dy <= stencil.radius_y; ++dy) {
+        for (int dx = -stencil.radius_x; dx <= stencil.radius_x; ++dx, ++weight) {
+            if (line && weight == stencil.constants.data()) {
                 sum = *weight * at(dx, dy);
             } else if (line || *weight != 0) {
                 sum = std::fma(*weight, at(dx, dy), sum);
@@ -89,19 +89,19 @@ float weighted_sum(const Around& at) {
 }
 
 float ranked(const Around& at) {
-    const Area& area = at.area;
-    if (area.holes && at(0, 0) == area.hole()) return area.hole();
+    const Stencil& stencil = at.stencil;
+    if (stencil.holes && at(0, 0) == stencil.hole()) return stencil.hole();
     std::vector<float> cells;
-    for (int dx = -area.radius_x; dx <= area.radius_x; ++dx) {
-        const int reach = device::column_reach(area.shape, area.radius_y, dx);
+    for (int dx = -stencil.radius_x; dx <= stencil.radius_x; ++dx) {
+        const int reach = device::column_reach(stencil.shape, stencil.radius_y, dx);
         for (int dy = -reach; dy <= reach; ++dy) {
-            if (area.holes && at(dx, dy) == area.hole()) continue;
+            if (stencil.holes && at(dx, dy) == stencil.hole()) continue;
             if (std::isnan(cells.emplace_back(at(dx, dy)))) return NAN;
         }
     }
-    const std::size_t rank = area.kind == Area::Kind::minimum   ? 0
-                             : area.kind == Area::Kind::maximum ? cells.size() - 1
-                                                                : (cells.size() - 1) / 2;
+    const std::size_t rank = stencil.kind == Stencil::Kind::minimum   ? 0
+                             : stencil.kind == Stencil::Kind::maximum ? cells.size() - 1
+                                                                      : (cells.size() - 1) / 2;
     std::nth_element(cells.data(), cells.data() + rank, cells.data() + cells.size(),
                      [](float a, float b) { return a == b ? std::signbit(a) && !std::signbit(b) : a < b; });
     return cells[rank];
@@ -110,38 +110,39 @@ float ranked(const Around& at) {
 template <device::Holes Kind>
 void bilateral(const Around& at, float* result) {
     using Sums = device::BilateralSums<Kind>;
-    const Area& area = at.area;
+    const Stencil& stencil = at.stencil;
     const std::vector<float> centre = at.pixel(0, 0);
-    std::vector<float> sums(area.count);
-    std::vector<float> totals(area.count);
-    const float* space = &area.constants[1];
-    std::vector<float> group(area.count);
-    std::vector<float> weights(area.count);
-    for (int dx = -area.radius_x; dx <= area.radius_x; ++dx) {
-        for (int dy = -area.radius_y; dy <= area.radius_y; ++dy)
-            Sums::add_tap(at.pixel(dx, dy), centre, area.count, area.constants[0], *space++, group, weights);
-        if (dx < area.radius_x && !device::adds_by_rows(area.radius_x, area.radius_y)) continue;
-        Sums::add_group(group, weights, area.count, sums, totals);
+    std::vector<float> sums(stencil.count);
+    std::vector<float> totals(stencil.count);
+    const float* space = &stencil.constants[1];
+    std::vector<float> group(stencil.count);
+    std::vector<float> weights(stencil.count);
+    for (int dx = -stencil.radius_x; dx <= stencil.radius_x; ++dx) {
+        for (int dy = -stencil.radius_y; dy <= stencil.radius_y; ++dy)
+            Sums::add_tap(at.pixel(dx, dy), centre, stencil.count, stencil.constants[0], *space++, group,
+                          weights);
+        if (dx < stencil.radius_x && !device::adds_by_rows(stencil.radius_x, stencil.radius_y)) continue;
+        Sums::add_group(group, weights, stencil.count, sums, totals);
         std::ranges::fill(group, 0);
         std::ranges::fill(weights, 0);
     }
-    Sums::finish(centre, area.count, sums, totals);
+    Sums::finish(centre, stencil.count, sums, totals);
     std::ranges::copy(sums, result);
 }
 
 template <class Function>
 float stencil(const Around& at) {
-    const float* constants = at.area.constants.data();
-    return at.area.holes ? device::apply_around_holes<Function>(at, at.area.hole(), constants)
-                         : Function::apply(at, constants);
+    const float* constants = at.stencil.constants.data();
+    return at.stencil.holes ? device::apply_around_holes<Function>(at, at.stencil.hole(), constants)
+                            : Function::apply(at, constants);
 }
 
 float filtered(const Around& at) {
-    switch (at.area.kind) {
-        case Area::Kind::laplacian: return stencil<device::Laplacian>(at);
-        case Area::Kind::sharpen: return stencil<device::Sharpen>(at);
-        case Area::Kind::sobel: return stencil<device::Sobel>(at);
-        default: return at.area.is_rank() ? ranked(at) : weighted_sum(at);
+    switch (at.stencil.kind) {
+        case Stencil::Kind::laplacian: return stencil<device::Laplacian>(at);
+        case Stencil::Kind::sharpen: return stencil<device::Sharpen>(at);
+        case Stencil::Kind::sobel: return stencil<device::Sobel>(at);
+        default: return at.stencil.is_rank() ? ranked(at) : weighted_sum(at);
     }
 }
 
@@ -179,8 +180,8 @@ Floats resampled(const Floats& before, const AxisMap& map, bool down) {
     return after;
 }
 
-Floats reshaped(const Reshape& reshape, const Floats& before) {
-    if (reshape.kind == Reshape::Kind::transpose) {
+Floats reshaped(const Resample& resample, const Floats& before) {
+    if (resample.kind == Resample::Kind::transpose) {
         Floats after{before.height, before.width, before.channels, 1};
         for (std::int64_t pixel = 0; pixel < after.width * after.height; ++pixel) {
             const std::int64_t source = pixel % after.width * before.width + pixel / after.width;
@@ -189,17 +190,17 @@ Floats reshaped(const Reshape& reshape, const Floats& before) {
         }
         return after;
     }
-    const AxisMap across = reshape.across({before.width, before.height});
-    const AxisMap down = reshape.down({before.width, before.height});
-    const auto along = reshape.copies()                                 ? resampled<void>
+    const AxisMap across = resample.across({before.width, before.height});
+    const AxisMap down = resample.down({before.width, before.height});
+    const auto along = resample.copies()                                ? resampled<void>
                        : across.has_long_sums() || down.has_long_sums() ? resampled<double>
                                                                         : resampled<float>;
     Floats after = along(along(before, down, true), across, false);
-    if (reshape.picked == 0) return after;
-    const Floats nearest = along(along(before, reshape.nearest().down({before.width, before.height}), true),
-                                 reshape.nearest().across({before.width, before.height}), false);
+    if (resample.picked == 0) return after;
+    const Floats nearest = along(along(before, resample.nearest().down({before.width, before.height}), true),
+                                 resample.nearest().across({before.width, before.height}), false);
     for (std::size_t n = 0; n < after.samples.size(); ++n) {
-        if (static_cast<int>(n % after.channels) >= after.channels - reshape.picked)
+        if (static_cast<int>(n % after.channels) >= after.channels - resample.picked)
             after.samples[n] = nearest.samples[n];
     }
     return after;
@@ -212,11 +213,12 @@ float blended(const Blend& blend, const float* first, device::FunctionList<Funct
 }
 
 Floats applied(const Operation& operation, Floats before) {
-    if (const auto* reshape = std::get_if<Reshape>(&operation.primitive)) return reshaped(*reshape, before);
+    if (const auto* resample = std::get_if<Resample>(&operation.primitive))
+        return reshaped(*resample, before);
     Floats after{before.width, before.height, operation.channels, before.widening};
-    const auto* area = std::get_if<Area>(&operation.primitive);
+    const auto* stencil = std::get_if<Stencil>(&operation.primitive);
     const auto* blend = std::get_if<Blend>(&operation.primitive);
-    if (area == nullptr && blend == nullptr) {
+    if (stencil == nullptr && blend == nullptr) {
         run_pointwise(before.view(), after.view(), before.widening, {operation});
         return after;
     }
@@ -228,44 +230,44 @@ Floats applied(const Operation& operation, Floats before) {
         if (blend != nullptr) {
             for (int n = 0; n < blend->count; ++n)
                 result[n] = blended(*blend, source + n, device::BlendFunctions{});
-        } else if (area->kind == Area::Kind::bilateral) {
+        } else if (stencil->kind == Stencil::Kind::bilateral) {
             using enum device::Holes;
             const std::array by_holes = {bilateral<none>, bilateral<pixels>, bilateral<samples>};
-            by_holes.at(static_cast<std::size_t>(area->kind_of_holes()))(
-                {before, *area, pixel % row, pixel / row, 0}, result);
+            by_holes.at(static_cast<std::size_t>(stencil->kind_of_holes()))(
+                {before, *stencil, pixel % row, pixel / row, 0}, result);
         } else {
-            for (int n = 0; n < area->count; ++n)
-                result[n] = filtered({before, *area, pixel % row, pixel / row, n});
+            for (int n = 0; n < stencil->count; ++n)
+                result[n] = filtered({before, *stencil, pixel % row, pixel / row, n});
         }
     }
     return after;
 }
 
 /// For each pixel of the result, the number of the one that it is a copy of.
-std::vector<float> origins_of(const Kernel& kernel, Size size) {
+std::vector<float> origins_of(const OpChain& chain, Size size) {
     Floats numbers{size.width, size.height, 1, 1};
     std::iota(numbers.samples.begin(), numbers.samples.end(), 0.0F);
-    for (std::size_t n = 0; n < kernel.operations.size(); ++n) {
-        if (const Reshape* reshape = kernel.reshape_at(n)) numbers = reshaped(*reshape, numbers);
+    for (std::size_t n = 0; n < chain.operations.size(); ++n) {
+        if (const Resample* resample = chain.resample_at(n)) numbers = reshaped(*resample, numbers);
     }
     return numbers.samples;
 }
 
-void run_interleaved(const Kernel& kernel, const Canvas& input, Canvas& output);
+void run_interleaved(const OpChain& chain, const Canvas& input, Canvas& output);
 
 /// Floats cannot hold the samples of an exact kernel, but they can hold their places in order.
-void run_on_ordinals(Kernel kernel, const Canvas& input, Canvas& output) {
+void run_on_ordinals(OpChain chain, const Canvas& input, Canvas& output) {
     const auto precedes = [](double a, double b) {
         return a == b ? std::signbit(a) && !std::signbit(b) : a < b;
     };
     std::vector<double> samples = input.samples();
     std::vector<double> order = samples;
     std::optional<NodataRange> holes;
-    for (const Operation& operation : kernel.operations) {
+    for (const Operation& operation : chain.operations) {
         if (const auto* select = std::get_if<Select>(&operation.primitive)) order.push_back(select->fill);
-        if (const auto* area = std::get_if<Area>(&operation.primitive)) {
-            order.push_back(area->exact_fill.value());
-            holes = area->holes;
+        if (const auto* stencil = std::get_if<Stencil>(&operation.primitive)) {
+            order.push_back(stencil->exact_fill.value());
+            holes = stencil->holes;
         }
     }
     std::erase_if(order, [](double sample) { return std::isnan(sample); });
@@ -276,16 +278,17 @@ void run_on_ordinals(Kernel kernel, const Canvas& input, Canvas& output) {
                    : static_cast<float>(std::ranges::lower_bound(order, sample, precedes) - order.begin());
     };
     for (double& sample : samples) sample = holes && holes->contains(sample) ? -1 : place_of(sample);
-    for (Operation& operation : kernel.operations) {
+    for (Operation& operation : chain.operations) {
         if (auto* select = std::get_if<Select>(&operation.primitive)) select->fill = place_of(select->fill);
-        if (auto* area = std::get_if<Area>(&operation.primitive)) {
-            area->fill = area->last_fill = place_of(std::exchange(area->exact_fill, std::nullopt).value());
-            if (holes) area->holes = {-1};
+        if (auto* stencil = std::get_if<Stencil>(&operation.primitive)) {
+            stencil->fill = stencil->last_fill =
+                place_of(std::exchange(stencil->exact_fill, std::nullopt).value());
+            if (holes) stencil->holes = {-1};
         }
     }
     const auto height = static_cast<int>(input.size().height);
     Canvas places(output.size().width, output.size().height, {SampleType::f32, output.format().channels});
-    run_interleaved(kernel, Canvas::of({SampleType::f32, input.format().channels}, samples, height), places);
+    run_interleaved(chain, Canvas::of({SampleType::f32, input.format().channels}, samples, height), places);
     samples = places.samples();
     for (double& sample : samples) {
         if (!std::isnan(sample))
@@ -294,23 +297,23 @@ void run_on_ordinals(Kernel kernel, const Canvas& input, Canvas& output) {
     output.set_samples(samples);
 }
 
-void run_interleaved(const Kernel& kernel, const Canvas& input, Canvas& output) {
-    if (kernel.is_exact()) return run_on_ordinals(kernel, input, output);
+void run_interleaved(const OpChain& chain, const Canvas& input, Canvas& output) {
+    if (chain.is_exact()) return run_on_ordinals(chain, input, output);
     const Task task = checked_task(input.view(), output.view(), output.size());
-    Floats image{task.input.width, task.input.height, kernel.source_channels, kernel.widening};
-    run_pointwise(task.input, image.view(), kernel.widening);
-    for (const Operation& operation : kernel.operations) image = applied(operation, std::move(image));
-    run_pointwise(image.view(), task.output, kernel.widening);
+    Floats image{task.input.width, task.input.height, chain.source_channels, chain.widening};
+    run_pointwise(task.input, image.view(), chain.widening);
+    for (const Operation& operation : chain.operations) image = applied(operation, std::move(image));
+    run_pointwise(image.view(), task.output, chain.widening);
 
-    if (std::ranges::max(kernel.copies) < 0) return;
-    const std::size_t size = size_of(kernel.source_type);
-    const std::vector<float> origins = origins_of(kernel, input.size());
-    for (std::size_t channel = 0; channel < kernel.copies.size(); ++channel) {
-        for (std::int64_t pixel = 0; kernel.copies[channel] >= 0 && pixel < output.pixels(); ++pixel) {
+    if (std::ranges::max(chain.copies) < 0) return;
+    const std::size_t size = size_of(chain.source_type);
+    const std::vector<float> origins = origins_of(chain, input.size());
+    for (std::size_t channel = 0; channel < chain.copies.size(); ++channel) {
+        for (std::int64_t pixel = 0; chain.copies[channel] >= 0 && pixel < output.pixels(); ++pixel) {
             const auto origin = static_cast<std::int64_t>(origins[pixel]);
             std::memcpy(&output.bytes[output.offset_of(pixel) + channel * size],
-                        &input.bytes[input.offset_of(origin) + kernel.copies[channel] * size],
-                        size * kernel.widening);
+                        &input.bytes[input.offset_of(origin) + chain.copies[channel] * size],
+                        size * chain.widening);
         }
     }
 }
@@ -324,12 +327,12 @@ std::vector<double> rotated(std::vector<double> samples, const Format& format, i
 
 }  // namespace
 
-void run_literally(const Kernel& kernel, const Canvas& input, Canvas& output) {
-    if (kernel.is_interleaved()) return run_interleaved(kernel, input, output);
+void run_literally(const OpChain& chain, const Canvas& input, Canvas& output) {
+    if (chain.is_interleaved()) return run_interleaved(chain, input, output);
     const Format& from = input.format();
     const Format& to = output.format();
     Canvas result(output.size().width, output.size().height, {to.type, to.channels});
-    run_interleaved(kernel,
+    run_interleaved(chain,
                     Canvas::of({from.type, from.channels}, rotated(input.samples(), from, 1),
                                static_cast<int>(input.size().height)),
                     result);

@@ -1,5 +1,5 @@
 // How evenly the threads are served.
-#include "cpu/tiling.hpp"
+#include "cpu/schedule/tiling.hpp"
 
 #include <algorithm>
 
@@ -40,9 +40,10 @@ TEST(CpuTiling, ThreadsThatTakeTilesInTurnFinishTogether) {
     const Format format = Format::named("rgb24");
     for (const char* text : {"box(3)", "median(5)", "gaussian(2)", "bilateral(3, 2, 0.1)"}) {
         const Pipeline pipeline(text);
-        const cpu::Chain chain(PipelineAccess::plan(pipeline, format, format).kernel, best_routines());
+        const cpu::StencilChain stencils(PipelineAccess::plan(pipeline, format, format).chain,
+                                         best_routines());
         for (const int threads : {2, 6, 16}) {
-            const cpu::Tiling tiling(chain, 3840, 2160, threads, false);
+            const cpu::Tiling tiling(stencils, 3840, 2160, threads, false);
             std::vector<std::int64_t> work(threads);
             for (std::size_t n = 0; n < tiling.size(); ++n)
                 *std::ranges::min_element(work) += area_of(tiling[n]);

@@ -25,13 +25,13 @@ struct Trial {
           std::int64_t height, Random& random, bool wild = false)
         : name(fmt::format("{:.400} on {}x{} of {}", text, width, height, to_string(from))),
           pipeline(text),
-          kernel(pixweld::PipelineAccess::plan(pipeline, from, to).kernel),
+          chain(pixweld::PipelineAccess::plan(pipeline, from, to).chain),
           input(width, height, from, random_placement(random)),
           blank(pipeline.output_size(input.size()).width, pipeline.output_size(input.size()).height, to,
                 random_placement(random)),
           expected(blank) {
         wild ? input.fill_wildly(random) : input.fill_plausibly(random);
-        run_literally(kernel, input, expected);
+        run_literally(chain, input, expected);
     }
 
     /// Replaces the input by what `sample` gives for each place in `Canvas::samples`.
@@ -39,7 +39,7 @@ struct Trial {
         std::vector<double> samples = input.samples();
         for (std::size_t n = 0; n < samples.size(); ++n) samples[n] = sample(n);
         input.set_samples(samples);
-        run_literally(kernel, input, expected);
+        run_literally(chain, input, expected);
     }
 
     /// Whether `fill` writes the expected bytes when it is given the task.
@@ -51,7 +51,7 @@ struct Trial {
 
     void run(const pixweld::Task& task, int threads,
              const pixweld::cpu::Routines& routines = best_routines()) const {
-        pixweld::cpu::CpuBackend(routines).prepare(kernel)->run({&task, 1}, {.threads = threads});
+        pixweld::cpu::CpuBackend(routines).prepare(chain)->run({&task, 1}, {.threads = threads});
     }
 
     void expect_from_every_instruction_set() const {
@@ -69,7 +69,7 @@ struct Trial {
 
     std::string name;
     pixweld::Pipeline pipeline;
-    const pixweld::Kernel& kernel;
+    const pixweld::OpChain& chain;
     Canvas input;
     Canvas blank;
     Canvas expected;

@@ -16,13 +16,10 @@ add_compile_options(-O1 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERT
 # What no target calls is dropped, and so are its needs for the other codecs and their libraries.
 add_link_options(${sanitizers} -fsanitize=fuzzer -fuse-ld=lld -Wl,--gc-sections -Wl,-z,start-stop-gc)
 
-set(patterns codecs/codec codecs/output codecs/exif/* codecs/frames/* codecs/npy/* codecs/pnm/* codecs/text/*
-             codecs/jpeg/* codecs/photo/* codecs/png/* codecs/sidecars/* codecs/tiff/* codecs/tiff/decoding/*
-             batch/metadata batch/placement batch/tags/* batch/tags/descriptions/*
-             batch/maps/geotiff codecs/extensions codecs/fast_deflate codecs/packed_codes
-             core/* pipeline/* plan/* platform/* steps/*)
+set(patterns codecs/* files/metadata/* core/* ir/* lower/* steps/* syntax/* runtime/kernel_file platform/*)
 list(TRANSFORM patterns REPLACE ".+" "${root}src/\\0.cpp")
-file(GLOB sources CONFIGURE_DEPENDS ${patterns} *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns} *.cpp)
+list(FILTER sources EXCLUDE REGEX "/files/metadata/maps/(carried_sidecars|crs|sidecar_[a-z]*)\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "/(main|replay_test)\\.cpp$")
 add_library(parsers STATIC ${sources})
 target_include_directories(parsers PUBLIC "${root}include" "${root}src" "${root}tests")

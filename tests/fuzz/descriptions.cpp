@@ -1,9 +1,9 @@
 // The input is a description and, after a zero byte, a region in ImageJ's format.
-#include "batch/tags/descriptions.hpp"
+#include "files/metadata/tags/descriptions.hpp"
 
-#include "batch/tags/descriptions/imagej.hpp"
 #include "codecs/descriptions.hpp"
 #include "codecs/xml.hpp"
+#include "files/metadata/descriptions/imagej.hpp"
 #include "fuzz/targets.hpp"
 
 namespace fuzz {
@@ -31,7 +31,7 @@ pixweld::Page described_page(std::string_view input) {
 /// Turns and shrinks `count` pages from `first` on, and makes them grey. Returns whether a description is
 /// left.
 bool follow_some_pages(const std::vector<pixweld::Page>& stored, std::size_t first, std::size_t count) {
-    pixweld::Placement placement({}, stored.front().size());
+    pixweld::PixelTransform placement({}, stored.front().size());
     placement.output = {2, 3};
     placement.axes = {{{1, 5, -2}, {0, 1, 2}}};
     pixweld::Findings findings;

@@ -1,9 +1,9 @@
 #include <zlib.h>
 
-#include "batch/metadata.hpp"
 #include "codecs/jpeg/jpeg.hpp"
 #include "codecs/photo/bytes.hpp"
 #include "codecs/png/png.hpp"
+#include "files/metadata/metadata.hpp"
 #include "fuzz/files.hpp"
 #include "fuzz/targets.hpp"
 
@@ -25,7 +25,7 @@ std::string with_right_checksums(std::string png) {
 
 /// Takes the metadata through its rules, as for a quarter turn of a crop.
 void follow_metadata(const Page& input) {
-    Placement placement({}, input.size());
+    PixelTransform placement({}, input.size());
     placement.output = {(input.height + 1) / 2, input.width};
     placement.axes = {{{1, static_cast<double>(placement.output.width), -1}, {0}}};
     Page output = input;

@@ -2,8 +2,9 @@
 
 #include "core/text.hpp"
 #include "fuzz/targets.hpp"
-#include "pipeline/parser.hpp"
 #include "pixweld/error.hpp"
+#include "runtime/kernel_file.hpp"
+#include "syntax/parser.hpp"
 
 namespace fuzz {
 namespace {
@@ -21,13 +22,14 @@ bool pipeline(std::string_view input) {
     if (pixweld::mentions(input, "/")) return false;
     std::vector<pixweld::Step> steps;
     try {
-        steps = pixweld::parse_pipeline(input);
+        steps = pixweld::parse_pipeline(input, pixweld::read_kernel);
     } catch (const pixweld::PipelineError& error) {
         require(error.column() >= 1 && error.column() <= input.size() + 1, "a mistake is within the text");
         return false;
     }
     for (const pixweld::Step& step : steps) {
-        const std::vector<pixweld::Step> again = pixweld::parse_pipeline(to_string(step));
+        const std::vector<pixweld::Step> again =
+            pixweld::parse_pipeline(to_string(step), pixweld::read_kernel);
         require(again.size() == 1 && again[0].definition == step.definition &&
                     std::ranges::equal(again[0].arguments, step.arguments, same_value),
                 "the text of a step gives that step");

@@ -12,7 +12,7 @@ from support import ROOT, assert_same, noise, pixweld, save
 STRINGS = re.compile(r"""//[^\n]*|'(?:[^'\\]|\\.)'|(?:"(?:[^"\\\n]|\\.)*"\s*)+""")
 MARK = re.compile(r"`--([a-z-]+|\{\})(?: [^ `]+)?`")
 # The first has the arguments of NVRTC, and the second the command's own spelling.
-NOT_MESSAGES = {"src/cuda/compiler.cpp", "src/core/spelling.cpp"}
+NOT_MESSAGES = {"src/gpu/jit/compiler.cpp", "src/core/spelling.cpp"}
 
 
 def test_every_flag_in_a_message_is_marked_and_has_a_keyword():

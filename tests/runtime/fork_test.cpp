@@ -7,15 +7,15 @@
 #include <functional>
 #include <thread>
 
-#include "cpu/thread_pool.hpp"
-#include "platform/forks.hpp"
+#include "core/fork_safety.hpp"
+#include "platform/thread_pool.hpp"
 
 namespace {
 
 /// Returns only if two threads are in the loop at once.
 void meet_in_a_loop() {
     std::atomic<int> arrived = 0;
-    pixweld::cpu::parallel_for(2, 2, [&](std::size_t) {
+    pixweld::platform::parallel_for(2, 2, [&](std::size_t) {
         for (++arrived; arrived < 2;) std::this_thread::yield();
     });
 }
@@ -47,7 +47,7 @@ TEST(Fork, TheChildHasThreadsOfItsOwn) {
 }
 
 TEST(Fork, TheChildFindsLocksFreeAndChangesWhole) {
-    pixweld::platform::ForkSafeMutex outer, inner;
+    pixweld::ForkSafeMutex outer, inner;
     std::atomic<bool> has_begun = false;
     int value = 0;
     const std::jthread other([&] {
@@ -66,7 +66,7 @@ TEST(Fork, TheChildFindsLocksFreeAndChangesWhole) {
 
 TEST(Fork, TheChildFindsAValueThatWasBeingMade) {
     std::atomic<bool> has_begun = false;
-    const auto value = [&] { return pixweld::platform::made_once([&] { return dawdle(has_begun); }); };
+    const auto value = [&] { return pixweld::made_once([&] { return dawdle(has_begun); }); };
     const std::jthread other(value);
     while (!has_begun) std::this_thread::yield();
     EXPECT_TRUE(holds_in_a_child([&] { return value() == 7; }));

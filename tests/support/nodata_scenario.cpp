@@ -8,9 +8,9 @@ namespace support {
 
 SizedScenario random_nodata_scenario(Random& random, pixweld::Size largest) {
     SizedScenario scenario;
-    const bool reshapes = random() % 2 == 0;
+    const bool resamples = random() % 2 == 0;
     do {
-        if (reshapes) {
+        if (resamples) {
             scenario = random_reshape_scenario(random, largest);
         } else {
             const pixweld::Size size{static_cast<std::int64_t>(1 + random() % largest.width),

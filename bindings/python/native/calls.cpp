@@ -2,12 +2,12 @@
 #include <algorithm>
 
 #include "arrays.hpp"
+#include "core/fork_safety.hpp"
 #include "meanings.hpp"
 #include "module.hpp"
-#include "pipeline/lowering.hpp"
-#include "platform/forks.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "runtime/tasks.hpp"
+#include "steps/lowering.hpp"
 
 namespace pixweld::python {
 namespace {
@@ -117,7 +117,7 @@ private:
         Format format = route_->result_format();
         result_facts_ = route_->result_facts();
         if (named) {
-            const Pipeline& copy = platform::made_once([] { return Pipeline(); });
+            const Pipeline& copy = made_once([] { return Pipeline(); });
             format = result_format(copy, format, keywords);
             note(copy.warnings(route_->result_format(), format));
             result_facts_.nodata_pixel.clear();

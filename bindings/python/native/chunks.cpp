@@ -2,15 +2,15 @@
 #include <fmt/format.h>
 
 #include "module.hpp"
-#include "pipeline/lowering.hpp"
 #include "runtime/pipeline_access.hpp"
+#include "steps/lowering.hpp"
 
 namespace pixweld::python {
 namespace {
 
 using Span = std::pair<std::int64_t, std::int64_t>;
 
-std::vector<Span> spans_of(const Stack& stack) {
+std::vector<Span> spans_of(const IntervalSet& stack) {
     std::vector<Span> spans;
     spans.reserve(stack.parts().size());
     for (const Interval part : stack.parts()) spans.emplace_back(part.begin, part.end);
@@ -30,9 +30,9 @@ struct Chunking {
         }
     }
 
-    Excerpt excerpt(Span rows, Span columns) const {
-        return excerpt_of(plan->kernel,
-                          {input.size, {columns.first, columns.second}, {rows.first, rows.second}});
+    RoiPlan roi(Span rows, Span columns) const {
+        return plan_roi(plan->chain,
+                        {input.size, {columns.first, columns.second}, {rows.first, rows.second}});
     }
 
     Pipeline pipeline;
@@ -60,17 +60,17 @@ void bind_chunks(nb::module_& module) {
         .def("cuts_after",
              [](const Chunking& self, const Dimensions& rows, const Dimensions& columns) {
                  const Cuts cuts =
-                     cuts_after(reshapes_of(PipelineAccess::steps(self.pipeline)), {columns, rows});
+                     cuts_after(resamples_of(PipelineAccess::steps(self.pipeline)), {columns, rows});
                  return std::pair(cuts[1], cuts[0]);
              })
         .def("sources_of",
              [](const Chunking& self, Span rows, Span columns) {
-                 const Excerpt excerpt = self.excerpt(rows, columns);
-                 return std::pair(spans_of(excerpt.rows), spans_of(excerpt.columns));
+                 const RoiPlan roi = self.roi(rows, columns);
+                 return std::pair(spans_of(roi.rows), spans_of(roi.columns));
              })
         .def("pipeline_for", [](const Chunking& self, Span rows, Span columns) {
-            const Excerpt excerpt = self.excerpt(rows, columns);
-            return std::tuple(PipelineAccess::for_excerpt(self.pipeline, excerpt), excerpt.y, excerpt.x);
+            const RoiPlan roi = self.roi(rows, columns);
+            return std::tuple(PipelineAccess::for_roi(self.pipeline, roi), roi.y, roi.x);
         });
 }
 

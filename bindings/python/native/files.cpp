@@ -3,10 +3,10 @@
 #include <map>
 
 #include "arrays.hpp"
-#include "batch/in_memory.hpp"
-#include "batch/replacing.hpp"
-#include "batch/runner.hpp"
 #include "core/nodata.hpp"
+#include "files/run/in_memory.hpp"
+#include "files/run/replacing.hpp"
+#include "files/run/runner.hpp"
 #include "meanings.hpp"
 #include "module.hpp"
 #include "runtime/gpu_policy.hpp"

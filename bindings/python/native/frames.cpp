@@ -7,11 +7,11 @@
 #include <functional>
 #include <numeric>
 
-#include "batch/type_change.hpp"
-#include "batch/yuv_choice.hpp"
 #include "core/axes.hpp"
 #include "core/formats.hpp"
 #include "core/nodata.hpp"
+#include "files/policy/frames/yuv_choice.hpp"
+#include "files/policy/type_change.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace pixweld::python {

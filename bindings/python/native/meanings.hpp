@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "arrays.hpp"
-#include "batch/array_route.hpp"
+#include "files/run/array_route.hpp"
 
 namespace pixweld::python {
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "core/spelling.hpp"
-#include "cuda/backend.hpp"
+#include "gpu/backend.hpp"
 #include "spelling.hpp"
 
 namespace pixweld::python {

@@ -67,7 +67,7 @@ PIXWELD_DEVICE Bits shift_right(Bits bits) {
 
 }  // namespace pixweld::device
 
-#include "pixweld/device/arithmetic/weighing.hpp"
+#include "pixweld/device/arithmetic/alpha_mode.hpp"
 
 namespace pixweld::device {
 #include "pixweld/device/arithmetic/all.inl"

@@ -4,7 +4,7 @@
 
 #include "codecs/exif/catalog.hpp"
 #include "codecs/exif/coverage.hpp"
-#include "codecs/exif/harvest.hpp"
+#include "codecs/exif/extract_metadata.hpp"
 #include "core/numbers.hpp"
 
 namespace pixweld::exif {

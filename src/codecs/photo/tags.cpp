@@ -6,7 +6,7 @@
 
 #include "codecs/exif/catalog.hpp"
 #include "codecs/exif/exif.hpp"
-#include "codecs/exif/harvest.hpp"
+#include "codecs/exif/extract_metadata.hpp"
 #include "codecs/photo/bytes.hpp"
 #include "codecs/photo/photoshop.hpp"
 #include "codecs/photo/xmp.hpp"

@@ -4,7 +4,7 @@
 
 #include "codecs/photo/tags.hpp"
 #include "codecs/png/metadata.hpp"
-#include "platform/forks.hpp"
+#include "core/fork_safety.hpp"
 
 namespace pixweld::png {
 namespace {
@@ -57,7 +57,7 @@ std::string profile_of(const Chromaticities& points, const CurveParameters& para
     for (std::size_t n = 0; n < points.size(); ++n) {
         if (points.at(n) > 1 || (n < 2 && points.at(n) < 0.1)) return "";
     }
-    const platform::ForkDelay delay;  // Little CMS takes a global lock for each new profile.
+    const ForkDelay delay;  // Little CMS takes a global lock for each new profile.
     const bool is_power = parameters[4] == 0;
     const std::unique_ptr<cmsToneCurve, decltype(&cmsFreeToneCurve)> curve(
         cmsBuildParametricToneCurve(nullptr, is_power ? 1 : 4, parameters.data()), cmsFreeToneCurve);

@@ -6,7 +6,7 @@
 
 #include <charconv>
 
-#include "core/encodings.hpp"
+#include "platform/encodings.hpp"
 
 namespace pixweld::png {
 namespace {

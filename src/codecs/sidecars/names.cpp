@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <array>
 
+#include "core/fork_safety.hpp"
 #include "core/text.hpp"
-#include "platform/forks.hpp"
 
 namespace pixweld {
 namespace {
 
 const std::vector<SidecarName>& fixed_sidecar_names() {
     using enum SidecarKind;
-    return platform::made_once([] {
+    return made_once([] {
         return std::vector<SidecarName>{
             {world_file, ".wld", true},
             {projection, ".prj", true},

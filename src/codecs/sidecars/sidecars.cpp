@@ -10,7 +10,7 @@
 #include "codecs/sidecars/reader.hpp"
 #include "codecs/sidecars/rpc.hpp"
 #include "codecs/tiff/handle.hpp"
-#include "codecs/tiff/roles.hpp"
+#include "codecs/tiff/reading/roles.hpp"
 #include "codecs/tiff/tiff.hpp"
 #include "pixweld/error.hpp"
 

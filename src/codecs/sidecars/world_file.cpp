@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "codecs/sidecars/numbers.hpp"
-#include "core/encodings.hpp"
+#include "platform/encodings.hpp"
 
 namespace pixweld {
 

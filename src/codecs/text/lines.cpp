@@ -6,8 +6,8 @@
 #include <array>
 #include <utility>
 
-#include "core/encodings.hpp"
 #include "pixweld/error.hpp"
+#include "platform/encodings.hpp"
 
 namespace pixweld::text {
 namespace {

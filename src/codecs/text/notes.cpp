@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "codecs/text/habits.hpp"
+#include "codecs/text/dialects.hpp"
 #include "core/text.hpp"
 
 namespace pixweld::text {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "codecs/text/habits.hpp"
+#include "codecs/text/dialects.hpp"
 #include "core/float_environment.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "codecs/raster.hpp"
-#include "codecs/text/habits.hpp"
+#include "codecs/text/dialects.hpp"
 #include "codecs/text/long_cells.hpp"
 #include "codecs/text/notes.hpp"
 #include "codecs/text/text.hpp"

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "codecs/tiff/entries.hpp"
+#include "codecs/tiff/reading/entries.hpp"
 #include "platform/files.hpp"
 
 namespace pixweld::tiff {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <new>
 
-#include "platform/forks.hpp"
+#include "core/fork_safety.hpp"
 
 namespace pixweld::tiff {
 namespace {
@@ -28,7 +28,7 @@ cmsHTRANSFORM make_lab_transform(bool is_wide) {
 template <class Code>
 void convert_lab(Code* pixels, int channels, std::int64_t count, LabEncoding encoding) {
     constexpr bool is_wide = sizeof(Code) == 2;
-    cmsHTRANSFORM transform = platform::made_once([] { return make_lab_transform(is_wide); });
+    cmsHTRANSFORM transform = made_once([] { return make_lab_transform(is_wide); });
     const bool is_cie = encoding == LabEncoding::cie;
     const int sign = !is_cie ? 0 : is_wide ? 0x8000 : 0x80;
     std::array<std::array<Code, 3>, 256> colors;

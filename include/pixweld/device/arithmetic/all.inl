@@ -7,10 +7,10 @@
 #include "pixweld/device/arithmetic/elementary.inl"
 #include "pixweld/device/arithmetic/nodata.inl"
 
-#include "pixweld/device/arithmetic/area.inl"
 #include "pixweld/device/arithmetic/curves.inl"
 #include "pixweld/device/arithmetic/mix.inl"
 #include "pixweld/device/arithmetic/quantize.inl"
+#include "pixweld/device/arithmetic/stencil.inl"
 
 #include "pixweld/device/arithmetic/tone.inl"
 

@@ -114,13 +114,13 @@ using ToneFunctions = FunctionList<Scale, Divide, Affine, Absolute, Clamp, Thres
 
 /// Applies `Function` to a colour sample whose pixel has the given alpha.
 template <class Function>
-PIXWELD_DEVICE Lane apply_tone(Weighing weighing, Lane x, Lane alpha, const float* constants) {
-    if (weighing == Weighing::as_straight) x = choose(equal(alpha, 0.0F), x, divide(x, alpha));
-    const Lane y = Function::apply(weighing == Weighing::premultiply ? multiply(x, alpha) : x, constants);
-    switch (weighing) {
-        case Weighing::keep_transparent: return choose(equal(alpha, 0.0F), x, y);
-        case Weighing::as_straight: return choose(equal(alpha, 0.0F), x, multiply(y, alpha));
-        case Weighing::unpremultiply: return choose(less(0.0F, alpha), divide(y, alpha), 0.0F);
+PIXWELD_DEVICE Lane apply_tone(AlphaMode alpha_mode, Lane x, Lane alpha, const float* constants) {
+    if (alpha_mode == AlphaMode::as_straight) x = choose(equal(alpha, 0.0F), x, divide(x, alpha));
+    const Lane y = Function::apply(alpha_mode == AlphaMode::premultiply ? multiply(x, alpha) : x, constants);
+    switch (alpha_mode) {
+        case AlphaMode::keep_transparent: return choose(equal(alpha, 0.0F), x, y);
+        case AlphaMode::as_straight: return choose(equal(alpha, 0.0F), x, multiply(y, alpha));
+        case AlphaMode::unpremultiply: return choose(less(0.0F, alpha), divide(y, alpha), 0.0F);
         default: return y;
     }
 }

@@ -9,7 +9,7 @@
 // so that the compiler finds the loads and the work that they share.
 #pragma once
 
-#include "pixweld/device/engines/area.hpp"
+#include "pixweld/device/jobs/stencil_job.hpp"
 #include "pixweld/device/ops/chain.hpp"
 #include "pixweld/device/window.hpp"
 

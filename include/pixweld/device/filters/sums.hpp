@@ -112,9 +112,9 @@ struct Eighths : Window<Down ? 0 : sizeof...(Weights) / 2, Down ? sizeof...(Weig
     }
 };
 
-/// One of the functions on 3x3 in arithmetic/area.inl.
+/// One of the functions on 3x3 in arithmetic/stencil.inl.
 template <class Function, Shape Cells, int Constants = 0>
-struct Stencil : Window<1, 1, Cells> {
+struct Function3x3 : Window<1, 1, Cells> {
     static constexpr int constant_count = Constants;
 
     template <int Count, class At>
@@ -128,10 +128,10 @@ struct Stencil : Window<1, 1, Cells> {
 
 /// A Stencil on an image with holes: see `apply_around_holes`. Constants: the hole, then the function's.
 template <class Plain, bool Guarded>
-struct ValidStencil;
+struct ValidFunction3x3;
 
 template <class Function, Shape Cells, int Constants, bool Guarded>
-struct ValidStencil<Stencil<Function, Cells, Constants>, Guarded> : Window<1, 1, Cells> {
+struct ValidFunction3x3<Function3x3<Function, Cells, Constants>, Guarded> : Window<1, 1, Cells> {
     static constexpr int constant_count = 1 + Constants;
 
     template <int Count, class At>

@@ -44,7 +44,7 @@ struct Reading {
         if constexpr (Format::is_yuv) {
             const values::Coding coding(Format::yuv, Format::bits, 1);
             const values::Mixture mixture = coding.to_rgb(Format::white);
-            const auto centred = tone_in_codes<device::Affine, 3, Weighing::none, 3>(
+            const auto centred = tone_in_codes<device::Affine, 3, AlphaMode::none, 3>(
                 stored, {1, float(-coding.zeros[0]), 1, float(-coding.zeros[1]), 1, float(-coding.zeros[2])});
             return mix_in_units<3, 3>(centred, mixture.rows, mixture.offsets, 1);
         } else {
@@ -84,9 +84,9 @@ class Writing {
         if constexpr (alpha == Format::alpha) {
             return image;
         } else if constexpr (Format::alpha == Alpha::premultiplied) {
-            return tone_in_codes<device::Divide, colors, Weighing::premultiply>(image, {white, 1 / white});
+            return tone_in_codes<device::Divide, colors, AlphaMode::premultiply>(image, {white, 1 / white});
         } else {
-            return tone_in_codes<device::Scale, colors, Weighing::unpremultiply>(image, {white});
+            return tone_in_codes<device::Scale, colors, AlphaMode::unpremultiply>(image, {white});
         }
     }
 

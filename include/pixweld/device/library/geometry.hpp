@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "pixweld/device/engines/area.hpp"
+#include "pixweld/device/jobs/stencil_job.hpp"
 
 namespace pixweld::kernels::detail {
 

@@ -1,7 +1,7 @@
 // The primitives that change an image's size or move its pixels, from one tile to the next.
 #pragma once
 
-#include "pixweld/device/engines/planes.hpp"
+#include "pixweld/device/engines/common/planes.hpp"
 #include "pixweld/device/library/basics.hpp"
 #include "pixweld/device/library/geometry.hpp"
 #include "pixweld/device/values/resampling.hpp"

@@ -1,7 +1,7 @@
 // Runs a range of a plan's primitives from one tile to another, with the tile engine's stages.
 #pragma once
 
-#include "pixweld/device/engines/tile_stage.hpp"
+#include "pixweld/device/engines/tile/stage.hpp"
 #include "pixweld/device/library/steps/custom.hpp"
 #include "pixweld/device/library/tiles.hpp"
 
@@ -90,7 +90,7 @@ class Passes {
         using Filter = typename Stage::Filter;
         constexpr int radius_x = Filter::radius_x, radius_y = Filter::radius_y;
         if constexpr (Stage::border != Border::wrap) {
-            device::AreaJob job = {};
+            device::StencilJob job = {};
             job.width = place.image.width;
             job.height = place.image.height;
             input.template put_border<Stage, Plan::threads, (radius_x > 0), (radius_y > 0)>(job, constants);

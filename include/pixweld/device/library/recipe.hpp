@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "pixweld/device/filters/stage.hpp"
+#include "pixweld/device/library/device_resources.hpp"
 #include "pixweld/device/library/formats.hpp"
 #include "pixweld/device/library/geometry.hpp"
-#include "pixweld/device/library/keeper.hpp"
 #include "pixweld/device/ops/matrix.hpp"
 #include "pixweld/device/ops/select.hpp"
 #include "pixweld/device/ops/tone.hpp"
@@ -19,7 +19,7 @@
 
 namespace pixweld::kernels::detail {
 
-using device::Weighing;
+using device::AlphaMode;
 
 constexpr Address first_bits(int count) { return count >= 64 ? ~Address{0} : (Address{1} << count) - 1; }
 
@@ -81,7 +81,7 @@ struct Recipe {
 
     float constants[constant_count + 1] = {};
     Extent size = {};
-    Keeper* keeper = nullptr;
+    DeviceResources* keeper = nullptr;
 };
 
 /// The pointwise operations of a list of primitives.
@@ -108,7 +108,7 @@ constexpr auto append(const Recipe<Before, Primitives...>& image, std::span<cons
 }
 
 /// `Function` on the first `Count` channels, with constants in code values.
-template <class Function, int Count, Weighing Alpha = Weighing::none, int Sets = 1, class Image>
+template <class Function, int Count, AlphaMode Alpha = AlphaMode::none, int Sets = 1, class Image>
 constexpr auto tone_in_codes(const Image& image,
                              const std::array<float, Sets * Function::constant_count>& constants) {
     using Before = typename Image::Result;
@@ -181,8 +181,8 @@ template <class Image, class Work>
 auto weighed(const Image& image, const Work& work) {
     using Before = typename Image::Result;
     if constexpr (Before::alpha == Alpha::straight) {
-        return tone_in_codes<device::Scale, Before::colors, Weighing::unpremultiply>(
-            work(tone_in_codes<device::Scale, Before::colors, Weighing::premultiply>(image, {1})), {1});
+        return tone_in_codes<device::Scale, Before::colors, AlphaMode::unpremultiply>(
+            work(tone_in_codes<device::Scale, Before::colors, AlphaMode::premultiply>(image, {1})), {1});
     } else {
         return work(image);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pixweld/device/library/launch.hpp"
-#include "pixweld/device/library/marching.hpp"
+#include "pixweld/device/library/sliding_window.hpp"
 
 namespace pixweld::kernels {
 namespace detail {
@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(Work::threads)
 
 /// The host cannot name an engine's own: nvcc hides from it the types that device functions deduce.
 template <class Way>
-using ArgumentsOf = device::AreaArguments<device::OneJob<typename Way::Job>, Way::constant_count>;
+using ArgumentsOf = device::StencilArguments<device::OneJob<typename Way::Job>, Way::constant_count>;
 
 template <class Way, class From, class To, bool Aligned>
 __global__ void __launch_bounds__(Way::threads)
@@ -63,7 +63,7 @@ void run_in_strips(const float* constants, const Source<From>& source, const Tar
     job.height = job.rows = height;
     job.reciprocal = ~Word{0} / across;
     int words = 0;
-    if constexpr (is_same<typename Way::Job, device::AreaJob>) {
+    if constexpr (is_same<typename Way::Job, device::StencilJob>) {
         job.source = source.planes[0];
         job.target = target.planes[0];
         words = values::march_words(Way::pixels, values::rows_ahead, Way::source_size, Way::target_size);

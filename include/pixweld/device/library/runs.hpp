@@ -2,7 +2,7 @@
 // that a pipeline puts around its steps.
 #pragma once
 
-#include "pixweld/device/engines/strip.hpp"
+#include "pixweld/device/engines/common/strip.hpp"
 #include "pixweld/device/library/conversions.hpp"
 #include "pixweld/device/library/images.hpp"
 

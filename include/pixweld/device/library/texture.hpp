@@ -3,8 +3,8 @@
 
 #include <initializer_list>
 
+#include "pixweld/device/library/device_resources.hpp"
 #include "pixweld/device/library/images.hpp"
-#include "pixweld/device/library/keeper.hpp"
 
 namespace pixweld::kernels {
 namespace detail {
@@ -175,7 +175,7 @@ private:
     }
 
     cudaTextureObject_t objects_[Format::planes] = {};
-    detail::Keeper keeper_;
+    detail::DeviceResources keeper_;
 };
 
 }  // namespace pixweld::kernels

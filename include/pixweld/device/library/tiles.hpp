@@ -3,8 +3,8 @@
 
 #include <utility>
 
-#include "pixweld/device/engines/block.hpp"
-#include "pixweld/device/engines/strip.hpp"
+#include "pixweld/device/engines/common/block.hpp"
+#include "pixweld/device/engines/common/strip.hpp"
 #include "pixweld/device/library/moves.hpp"
 #include "pixweld/device/library/plan.hpp"
 

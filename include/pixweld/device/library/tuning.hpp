@@ -5,7 +5,7 @@
 
 #include "pixweld/device/library/basics.hpp"
 #include "pixweld/device/library/geometry.hpp"
-#include "pixweld/device/values/marching.hpp"
+#include "pixweld/device/values/sliding_window.hpp"
 
 namespace pixweld::kernels::detail {
 

@@ -64,7 +64,7 @@ public:
     /// For a source of that size. Throws a UsageError if a value does not suit its step.
     explicit Welded(Extent source, const Steps&... steps) : source_(source) {
         check_extent(source);
-        Keeper keeper;
+        DeviceResources keeper;
         const auto whole =
             lower(typename Plan::Recipes::template At<0>{.size = source, .keeper = &keeper}, steps...);
         std::copy_n(whole.constants, whole.constant_count, constants_);
@@ -239,7 +239,7 @@ private:
     Extent source_;
     Extent result_;
     Word across_, reciprocal_, blocks_;
-    Either<has_tables, Keeper, NothingToKeep> keeper_;
+    Either<has_tables, DeviceResources, NothingToKeep> keeper_;
 };
 
 }  // namespace detail

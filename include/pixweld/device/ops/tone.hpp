@@ -6,7 +6,7 @@
 namespace pixweld::device {
 
 /// `Sets` is 1 where the channels share their constants, else `Count`.
-template <class Function, int Count, int Sets = 1, Weighing Alpha = Weighing::none>
+template <class Function, int Count, int Sets = 1, AlphaMode Alpha = AlphaMode::none>
 struct Tone : Unshared {
     static constexpr int constant_count = Sets * Function::constant_count;
 

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <vector>
 
-#include "pixweld/device/engines/area.hpp"
+#include "pixweld/device/jobs/stencil_job.hpp"
 #include "pixweld/device/lane.hpp"
 #include "pixweld/device/values/numbers.hpp"
 

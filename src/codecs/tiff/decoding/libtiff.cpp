@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "codecs/tiff/decoding/decompressor.hpp"
+#include "core/fork_safety.hpp"
 #include "core/formats.hpp"
 #include "core/text.hpp"
-#include "platform/forks.hpp"
 
 namespace pixweld::tiff {
 namespace {
@@ -35,7 +35,7 @@ private:
         std::ranges::fill(bytes, std::byte{0});
         // Only line by line does the fax codec show which lines are bad, and that a strip has ended early.
         if (!layout().can_stream()) {
-            std::optional<platform::ForkDelay> delay;  // libwebp takes global locks for each picture.
+            std::optional<ForkDelay> delay;  // libwebp takes global locks for each picture.
             if (layout().codec == COMPRESSION_WEBP) delay.emplace();
             const auto decode = grid.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
             check(decode(handle_.get(), block().index, bytes.data(), std::ssize(bytes)) == std::ssize(bytes));

@@ -127,7 +127,7 @@ struct Fixed {
     double fill = 0;
 
     auto lower(const auto& image) const {
-        return filter<device::Stencil<Function, Cells>, Edge>(image, fill);
+        return filter<device::Function3x3<Function, Cells>, Edge>(image, fill);
     }
 };
 
@@ -239,7 +239,7 @@ struct Sharpen {
 
     auto lower(const auto& image) const {
         detail::expect(std::isfinite(amount), "Sharpen needs a finite amount");
-        return detail::filter<device::Stencil<device::Sharpen, Shape::cross, 1>, Edge>(
+        return detail::filter<device::Function3x3<device::Sharpen, Shape::cross, 1>, Edge>(
             image, fill, std::array{values::narrow(-amount)});
     }
 };

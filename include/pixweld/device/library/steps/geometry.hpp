@@ -10,7 +10,7 @@ using pixweld::ResizeFilter;
 
 namespace detail {
 
-inline ResampleValues upload_taps(ResizeFilter filter, int from, int to, Keeper& keeper) {
+inline ResampleValues upload_taps(ResizeFilter filter, int from, int to, DeviceResources& keeper) {
     values::Resampling axis = {from == to ? ResizeFilter::nearest : filter, from, to};
     std::vector<TapSpan> spans;
     std::vector<float> weights;

@@ -26,11 +26,11 @@ template <class Function, bool Each = false, class Image>
 auto tone(const Image& image, const std::vector<PerChannel>& given, bool changes_nothing = false) {
     using Before = typename Image::Result;
     constexpr int sets = Each ? Before::colors : 1;
-    constexpr Weighing weighing = Before::alpha != Alpha::premultiplied ? Weighing::none
-                                  : Function::homogeneous               ? Weighing::keep_transparent
-                                                                        : Weighing::as_straight;
+    constexpr AlphaMode alpha_mode = Before::alpha != Alpha::premultiplied ? AlphaMode::none
+                                     : Function::homogeneous               ? AlphaMode::keep_transparent
+                                                                           : AlphaMode::as_straight;
     // Colour divided by alpha has its white at 1, whatever the type.
-    constexpr bool divides = weighing == Weighing::as_straight;
+    constexpr bool divides = alpha_mode == AlphaMode::as_straight;
     std::vector<float> constants;
     if (divides) constants.push_back(changes_nothing);
     for (int set = 0; set < sets; ++set) {
@@ -39,7 +39,7 @@ auto tone(const Image& image, const std::vector<PerChannel>& given, bool changes
                 values::in_codes(given[n].at(set, sets), Function::units[n], divides ? 1 : Before::white));
         }
     }
-    using Tone = device::Tone<Function, Before::colors, sets, weighing>;
+    using Tone = device::Tone<Function, Before::colors, sets, alpha_mode>;
     return append<Point<Either<divides, Skippable<Tone>, Tone>, Before::channels>,
                   typename Before::template Computed<Before::colors>>(image, constants);
 }

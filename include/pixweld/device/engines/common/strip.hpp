@@ -1,0 +1,213 @@
+// One row of a strip, in the registers of a warp: each lane holds a run of consecutive pixels.
+#pragma once
+
+#include "pixweld/device/filters/order.hpp"
+#include "pixweld/device/formats/interleaved.hpp"
+#include "pixweld/device/jobs/stencil_job.hpp"
+#include "pixweld/device/ops/chain.hpp"
+
+namespace pixweld::device {
+
+/// The `word` of the lane that is `distance` to the right. Past the warp's ends it is not defined.
+PIXWELD_DEVICE Word from_lane(Word word, int distance) {
+    if (distance == 0) return word;
+    return distance < 0 ? __shfl_up_sync(~0U, word, -distance) : __shfl_down_sync(~0U, word, distance);
+}
+
+PIXWELD_DEVICE int lane_index() { return int(threadIdx.x % warp_size); }
+
+/// In a block of `Threads`. The shuffle tells the compiler that all lanes have the same.
+template <int Threads>
+PIXWELD_DEVICE int warp_index() {
+    const int warp = Threads == warp_size ? 0 : int(threadIdx.x / warp_size);
+#if defined(__CUDACC__)
+    return Threads == warp_size ? warp : __shfl_sync(~0U, warp, 0);
+#else
+    return warp;
+#endif
+}
+
+/// A warp stores `size` bytes of shared memory, at most `Most`, at any address and in whole sectors of
+/// memory. It may read a word more.
+template <int Most>
+PIXWELD_DEVICE void store_staged(const Word* staged, Byte* target, int size) {
+    const int lane = lane_index();
+    const Word head = smaller(int(-address_of(target) % warp_size), size);
+    const int whole = (size - head) / 4;
+    const Word* const source = staged + head / 4 + lane;
+    Byte* const own = kept(target + (head + 4 * lane));
+    PIXWELD_UNROLL_BY(8)
+    for (int n = 0; n < Most / 4; n += warp_size) {
+        if (n >= whole - lane) continue;
+        const Word word = funnel_shift(source[n], source[n + 1], head % 4 * 8);
+        store_words<1>(own + 4 * n, &word);
+    }
+    const Word tail = head + 4 * whole + lane;
+    if (Word(lane) < head) target[Word(lane)] = reinterpret_cast<const Byte*>(staged)[lane];
+    if (tail < Word(size)) target[tail] = reinterpret_cast<const Byte*>(staged)[tail];
+}
+
+/// The same from the `run` of each lane from `first_lane` on. `exchange` holds the warp's runs and a word
+/// more.
+template <int Size>
+PIXWELD_DEVICE void store_strip(const Bytes<Size>& run, int first_lane, Byte* target, int size,
+                                Word* exchange) {
+    static_assert(Size % 4 == 0, "a run is stored in whole words");
+    constexpr int words = Size / 4;
+    __syncwarp();
+    PIXWELD_UNROLL
+    for (int n = 0; n < words; ++n) exchange[lane_index() * words + n] = run.words[n];
+    __syncwarp();
+    store_staged<warp_size * Size>(exchange + first_lane * words, target, size);
+    __syncwarp();
+}
+
+// Both kinds of row have the same members. `get` and `set` move a pixel's sample as bits, `bits` gives those
+// of a number, and `beside` is an element that may lie in another lane.
+
+template <int Pixels, int Channels>
+struct FloatRow {
+    using Value = float;
+    static constexpr int pixels = Pixels, channels = Channels, length = Pixels;
+
+    float values[Channels][Pixels];
+
+    template <class Run>
+    static PIXWELD_DEVICE FloatRow read(const Run& run) {
+        FloatRow row;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Pixels * Channels; ++n) {
+            row.values[n % Channels][n / Channels] = Run::Sample::decode(run.get(n / Channels, n % Channels));
+        }
+        return row;
+    }
+
+    template <class Run>
+    PIXWELD_DEVICE void write(Run& run) const {
+        run.encode([&](int pixel, int channel) { return values[channel][pixel]; });
+    }
+
+    PIXWELD_DEVICE FloatRow floats() const { return *this; }
+    PIXWELD_DEVICE Word get(int channel, int pixel) const { return bits_of(values[channel][pixel]); }
+    PIXWELD_DEVICE void set(int channel, int pixel, Word word) { values[channel][pixel] = from_bits(word); }
+    static PIXWELD_DEVICE Word bits(float number) { return bits_of(number); }
+
+    static PIXWELD_DEVICE float beside(const float (&line)[length], int index) {
+        const int lane = divide_down(index, length);
+        return from_bits(from_lane(bits_of(line[index - lane * length]), lane));
+    }
+};
+
+/// Integers for rank filters. Each pixel of the run's first half is paired with its like in the second, so
+/// that both of a pair have their neighbours in the same places.
+template <class Sample, int Pixels, int Channels>
+struct CodeRow {
+    using Value = Pair<Sample>;
+    static constexpr int pixels = Pixels, channels = Channels, length = Pixels / 2;
+    static_assert(Pixels % 2 == 0);
+
+    Value values[Channels][length];
+
+    template <class Run>
+    static PIXWELD_DEVICE CodeRow read(const Run& run) {
+        CodeRow row;
+        PIXWELD_UNROLL
+        for (int n = 0; n < length * Channels; ++n) {
+            const int low = n * Sample::size;
+            const int high = low + length * Channels * Sample::size;
+            row.values[n % Channels][n / Channels] = {
+                permute_bytes(run.bytes.words[low / 4], run.bytes.words[high / 4],
+                              spread + low % 4 * 0x11 + high % 4 * 0x1100 + 0x4400)};
+        }
+        return row;
+    }
+
+    template <class Run>
+    PIXWELD_DEVICE void write(Run& run) const {
+        if constexpr (is_same<typename Run::Sample, Sample>) {
+            // Two consecutive samples of the run, as a pair.
+            const auto two = [&](int n) {
+                const int first = n / Channels;
+                const int second = (n + 1) / Channels;
+                return permute_bytes(values[n % Channels][first % length].halves,
+                                     values[(n + 1) % Channels][second % length].halves,
+                                     0x5410 + first / length * 0x22 + second / length * 0x2200);
+            };
+            PIXWELD_UNROLL
+            for (int n = 0; n < Run::Storage::word_count; ++n) {
+                if constexpr (Sample::size == 1 && length * Channels % 4 == 0) {
+                    // One permutation serves a word in each half of the run.
+                    constexpr int half = Run::Storage::word_count / 2;
+                    const auto pair = [&](int sample) {
+                        return values[sample % Channels][sample / Channels].halves;
+                    };
+                    const int first = n % half * 4;
+                    run.bytes.words[n] = permute_bytes(
+                        permute_bytes(pair(first), pair(first + 1), 0x6240),
+                        permute_bytes(pair(first + 2), pair(first + 3), 0x6240), n < half ? 0x5410 : 0x7632);
+                } else {
+                    run.bytes.words[n] =
+                        Sample::size == 2 ? two(2 * n) : permute_bytes(two(4 * n), two(4 * n + 2), 0x6420);
+                }
+            }
+        } else {
+            floats().write(run);
+        }
+    }
+
+    PIXWELD_DEVICE FloatRow<Pixels, Channels> floats() const {
+        FloatRow<Pixels, Channels> row;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Pixels * Channels; ++n) {
+            const int pixel = n % Pixels;
+            row.values[n / Pixels][pixel] = values[n / Pixels][pixel % length].sample(pixel / length);
+        }
+        return row;
+    }
+
+    PIXWELD_DEVICE Word get(int channel, int pixel) const {
+        return values[channel][pixel % length].halves >> pixel / length * 16;
+    }
+    PIXWELD_DEVICE void set(int channel, int pixel, Word word) {
+        Word& halves = values[channel][pixel % length].halves;
+        halves = permute_bytes(halves, word, pixel < length ? 0x3254 : 0x5410);
+    }
+    static PIXWELD_DEVICE Word bits(float number) { return permute_bytes(Sample::encode(number), 0, spread); }
+
+    static PIXWELD_DEVICE Value beside(const Value (&line)[length], int index) {
+        const int half = divide_down(index, length);
+        const int lane = divide_down(half, 2);
+        const Word halves = line[index - half * length].halves;
+        if (half % 2 == 0) return {from_lane(halves, lane)};
+        return {permute_bytes(from_lane(halves, lane), from_lane(halves, lane + 1), 0x5432)};
+    }
+
+private:
+    /// Selects the first sample of a word for both halves.
+    static constexpr Word spread = Sample::size == 1 ? 0x0000 : 0x1010;
+};
+
+/// `row` after a pointwise chain.
+template <class Operations, class Row>
+PIXWELD_DEVICE auto apply_to_row(const Row& row, const float* constants, const float* shared) {
+    if constexpr (is_same<Operations, Chain<>>) {
+        return row;
+    } else {
+        constexpr int channels = channels_after<Operations, Row::channels>;
+        const FloatRow<Row::pixels, Row::channels> input = row.floats();
+        FloatRow<Row::pixels, channels> result;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Row::pixels; ++n) {
+            Pixel<Row::channels> before;
+            PIXWELD_UNROLL
+            for (int channel = 0; channel < Row::channels; ++channel)
+                before[channel] = input.values[channel][n];
+            const Pixel<channels> after = Operations::apply(before, constants, shared);
+            PIXWELD_UNROLL
+            for (int channel = 0; channel < channels; ++channel) result.values[channel][n] = after[channel];
+        }
+        return result;
+    }
+}
+
+}  // namespace pixweld::device

@@ -1,0 +1,120 @@
+// Weighted sums of samples in shared memory, many at a time, so that each sample is loaded once for all taps
+// of a batch that need it.
+#pragma once
+
+#include "pixweld/device/engines/common/planes.hpp"
+
+namespace pixweld::device {
+
+inline constexpr int taps_per_batch = 16;
+
+/// Sums for consecutive cells of a row over taps, of which there are at most `Most`, `Step` apart.
+template <int Count, int Most, int Step = 1>
+struct RowSums {
+    float (&sums)[Count];
+    const float* samples;
+    const float* batch;
+    float window[Count + taps_per_batch * Step];
+
+    PIXWELD_DEVICE void begin(int first_tap) { batch = samples + first_tap * Step; }
+
+    /// The cells up to which `tap` has loaded. A small window is loaded at once, well ahead of its use.
+    static PIXWELD_CONSTEXPR int loaded_by(int tap) {
+        return tap < 0 ? 0
+                       : next_multiple(Count + (Step > 1                 ? tap * Step
+                                                : Most <= taps_per_batch ? Most - 1
+                                                                         : taps_per_batch),
+                                       4);
+    }
+
+    PIXWELD_DEVICE void load_for(int tap) {
+        PIXWELD_UNROLL
+        for (int first = loaded_by(tap - 1); first < loaded_by(tap); first += 4) {
+            const Quad quad = Quad::load(batch + first);
+            PIXWELD_UNROLL
+            for (int n = 0; n < 4; ++n) window[first + n] = quad.values[n];
+        }
+    }
+
+    PIXWELD_DEVICE void add(int tap, float weight) {
+        PIXWELD_UNROLL
+        for (int n = 0; n < Count; ++n) sums[n] = multiply_add(weight, window[tap * Step + n], sums[n]);
+    }
+};
+
+/// Sums for a group of rows, four cells wide. `load(row)` gives the cells of a row.
+template <class Load>
+struct ColumnSums {
+    Quad (&sums)[row_group];
+    const Load& load;
+    int batch;
+    Quad window[row_group + taps_per_batch];
+
+    PIXWELD_DEVICE void begin(int first_tap) {
+        batch = first_tap;
+        PIXWELD_UNROLL
+        for (int n = 0; n < row_group - 1; ++n) window[n] = load(batch + n);
+    }
+
+    PIXWELD_DEVICE void load_for(int tap) { window[tap + row_group - 1] = load(batch + tap + row_group - 1); }
+
+    PIXWELD_DEVICE void add(int tap, float weight) {
+        PIXWELD_UNROLL
+        for (int n = 0; n < 4 * row_group; ++n) {
+            float& sum = sums[n / 4].values[n % 4];
+            sum = multiply_add(weight, window[tap + n / 4].values[n % 4], sum);
+        }
+    }
+};
+
+/// Adds an odd number of taps, at most `Most`, in whole batches and a last one that may have one more.
+template <int Most, bool SkipsZeros, class Sums>
+PIXWELD_DEVICE void add_taps(Sums sums, const float* weights, int taps) {
+    int first = 0;
+    Quad four;
+    const auto add_tap = [&](int tap) {
+        if (tap % 4 == 0) four = Quad::load(weights + first + tap);
+        const float weight = four.values[tap % 4];
+        sums.load_for(tap);
+        if (!SkipsZeros || weight != 0) sums.add(tap, weight);
+    };
+    if constexpr (Most > taps_per_batch + 1) {
+        PIXWELD_NO_UNROLL
+        for (; first < (taps - 2) / taps_per_batch * taps_per_batch; first += taps_per_batch) {
+            sums.begin(first);
+            PIXWELD_UNROLL
+            for (int tap = 0; tap < taps_per_batch; ++tap) add_tap(tap);
+        }
+        first = (taps - 2) / taps_per_batch * taps_per_batch;
+    }
+    sums.begin(first);
+    add_tap(0);
+    PIXWELD_UNROLL
+    for (int tap = 1; tap < (Most < taps_per_batch ? Most : taps_per_batch); tap += 2) {
+        if (first + tap == taps) return;
+        add_tap(tap);
+        add_tap(tap + 1);
+    }
+}
+
+template <class Line, int Step, int Count>
+PIXWELD_DEVICE void sum_along_row(const float* samples, const float* constants, float (&results)[Count]) {
+    PIXWELD_UNROLL
+    for (int n = 0; n < Count; ++n) results[n] = Line::start;
+    add_taps<2 * Line::radius_x + 1, false>(RowSums<Count, 2 * Line::radius_x + 1, Step>{results, samples},
+                                            Line::weights(constants), 2 * Line::reach(constants) + 1);
+}
+
+/// Stores a group of rows of four results, `Stride` apart.
+template <class Line, int Stride, class Load>
+PIXWELD_DEVICE void sum_down_columns(const Load& load, const float* constants, float* target) {
+    Quad results[row_group];
+    PIXWELD_UNROLL
+    for (int n = 0; n < 4 * row_group; ++n) results[n / 4].values[n % 4] = Line::start;
+    add_taps<2 * Line::radius_y + 1, false>(ColumnSums<Load>{results, load}, Line::weights(constants),
+                                            2 * Line::reach(constants) + 1);
+    PIXWELD_UNROLL
+    for (int n = 0; n < row_group; ++n) results[n].store(target + n * Stride);
+}
+
+}  // namespace pixweld::device

@@ -1,0 +1,106 @@
+// The direct engine: one filter, straight from memory, with a thread for each sample, or for each
+// pixel if the filter joins channels. It is the slowest, and
+// has no limit on the window or on the channels.
+#pragma once
+
+#include "pixweld/device/engines/common/block.hpp"
+#include "pixweld/device/filters/stage.hpp"
+#include "pixweld/device/formats/samples.hpp"
+#include "pixweld/device/jobs/stencil_job.hpp"
+
+namespace pixweld::device {
+
+/// A thread's sample, in a grid whose blocks each take a piece of one row.
+struct SamplePlace {
+    int x;
+    int row;      ///< Of the target.
+    int channel;  ///< From 0 to `samples` - 1.
+
+    PIXWELD_DEVICE SamplePlace(const StencilJob& job, Word samples) {
+        const TilePlace tile =
+            job.place_of(blockIdx.x, (job.width * samples + sample_threads - 1) / sample_threads);
+        const Word index = tile.column * sample_threads + threadIdx.x;
+        x = int(index / samples);
+        row = int(tile.row);
+        channel = int(index % samples);
+    }
+};
+
+/// A pixel has `Widening` times `Channels` samples. A filter that joins channels has no widening.
+template <class SourceSample, int Channels, int Widening, class Own, class TargetSample, class Jobs>
+class Direct {
+public:
+    static constexpr int threads = sample_threads;
+    using Arguments = StencilArguments<Jobs, Own::constant_count>;
+
+    static PIXWELD_DEVICE void run(const Arguments& arguments) {
+        const StencilJob job = arguments.jobs.find(blockIdx.x);
+        const SamplePlace place(job, Widening * Channels / own_channels);
+        wait_for_earlier_kernels();
+        if (place.x >= job.width) return;
+
+        const int first_channel = place.channel % Channels;
+        const auto at = [&](int /*n*/, int dx, int dy) {
+            const int x = extend(Own::border, place.x + dx, job.width);
+            const int y = extend(Own::border, job.first_row + place.row + dy, job.height);
+            const Offset sample = Offset{x} * Channels * Widening + place.channel - first_channel;
+            const bool filled =
+                Own::border == Border::constant && (x != place.x + dx || y != job.first_row + place.row + dy);
+            return StoredPixel{job.source.data + y * job.source.pitch + sample * SourceSample::size,
+                               filled ? arguments.constants : nullptr};
+        };
+        Pixel<Own::Filter::joint ? Own::count : 1> results[1];
+        const float* constants = Own::of_filter(arguments.constants);
+        if constexpr (Own::Filter::joint) {
+            Own::Filter::apply(at, constants, results);
+        } else if (first_channel < Own::count) {
+            Own::Filter::apply([&](int n, int dx, int dy) { return at(n, dx, dy)[first_channel]; }, constants,
+                               results[0].samples);
+        }
+
+        Byte* target = job.target.data + place.row * job.target.pitch +
+                       (Offset{place.x} * Channels * Widening + place.channel) * TargetSample::size;
+        for (int n = 0; n < own_channels; ++n) {
+            const float result =
+                first_channel + n < Own::count ? results[0][n] : at(0, 0, 0)[first_channel + n];
+            store_sample<TargetSample>(target + n * TargetSample::size, TargetSample::encode(result));
+        }
+    }
+
+private:
+    static constexpr int own_channels = Own::Filter::joint ? Channels : 1;
+
+    struct StoredPixel {
+        const Byte* address;
+        const float* fills;  ///< Null unless it lies in a constant border.
+
+        PIXWELD_DEVICE float operator[](int channel) const {
+            if (fills != nullptr) return Own::fill(fills, channel);
+            return SourceSample::decode(load_sample<SourceSample>(address + channel * SourceSample::size));
+        }
+    };
+};
+
+/// Puts back the stored bits of samples that no step changed, where float32 could not carry them through
+/// the filters. Constants: for each channel of the target, that of the source or -1.
+template <class Sample, int SourceChannels, int TargetChannels, class Jobs>
+class Restore {
+public:
+    static constexpr int threads = sample_threads;
+    using Arguments = StencilArguments<Jobs, TargetChannels>;
+
+    static PIXWELD_DEVICE void run(const Arguments& arguments) {
+        const StencilJob job = arguments.jobs.find(blockIdx.x);
+        const SamplePlace place(job, TargetChannels);
+        wait_for_earlier_kernels();
+        const int source = int(arguments.constants[place.channel]);
+        if (place.x >= job.width || source < 0) return;
+        const Byte* source_row = job.source.data + (job.first_row + place.row) * job.source.pitch;
+        Byte* target_row = job.target.data + place.row * job.target.pitch;
+        store_sample<Sample>(
+            target_row + (Offset{place.x} * TargetChannels + place.channel) * Sample::size,
+            load_sample<Sample>(source_row + (Offset{place.x} * SourceChannels + source) * Sample::size));
+    }
+};
+
+}  // namespace pixweld::device

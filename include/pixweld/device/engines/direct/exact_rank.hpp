@@ -1,0 +1,118 @@
+// The engine for rank filters on the types that float32 cannot hold. As in the direct engine, a thread makes
+// one sample straight from memory, but it compares the stored bits.
+#pragma once
+
+#include "pixweld/device/engines/direct/direct.hpp"
+#include "pixweld/device/filters/rank.hpp"
+#include "pixweld/device/formats/keys.hpp"
+
+namespace pixweld::device {
+
+enum class RankKind { minimum, median, maximum };
+
+/// A key that the sorting networks take.
+template <class Key>
+struct Ordered {
+    Key key;
+
+    friend PIXWELD_DEVICE Ordered lower(Ordered a, Ordered b) { return a.key < b.key ? a : b; }
+    friend PIXWELD_DEVICE Ordered higher(Ordered a, Ordered b) { return a.key < b.key ? b : a; }
+};
+
+/// A pixel has `Samples`, and `Cells` is a Rank that names the window.
+/// Constants: four stored samples, in two words each. They are the fill, the nodata, and the least and the
+/// greatest sample that counts as nodata.
+template <class Sample, int Samples, RankKind Kind, class Cells, Border Edge, bool HasHoles, class Jobs>
+class ExactRank {
+public:
+    static constexpr int threads = sample_threads;
+    using Arguments = StencilArguments<Jobs, 8>;
+
+    static PIXWELD_DEVICE void run(const Arguments& arguments) {
+        const StencilJob job = arguments.jobs.find(blockIdx.x);
+        const SamplePlace place(job, Samples);
+        wait_for_earlier_kernels();
+        if (place.x >= job.width) return;
+
+        const auto constant = [&](int n) {
+            return key_of_sample<Sample>(Key(Address{bits_of(arguments.constants[2 * n + 1])} << 32 |
+                                             bits_of(arguments.constants[2 * n])));
+        };
+        const Key fill = constant(0), first_hole = constant(2), last_hole = constant(3);
+        const int x = place.x, y = job.first_row + place.row;
+        const auto is_hole = [&](Key key) { return HasHoles && key >= first_hole && key <= last_hole; };
+        const auto stored_at = [&](int column, int row) {
+            return key_of_sample<Sample>(
+                load_sample<Sample>(job.source.data + row * job.source.pitch +
+                                    (Offset{column} * Samples + place.channel) * Sample::size));
+        };
+        const auto at = [&](int dx, int dy) {
+            const int column = extend(Edge, x + dx, job.width), row = extend(Edge, y + dy, job.height);
+            return Edge == Border::constant && (column != x + dx || row != y + dy) ? fill
+                                                                                   : stored_at(column, row);
+        };
+        const Key result = is_hole(stored_at(x, y)) ? constant(1) : rank(at, is_hole);
+        store_sample<Sample>(job.target.data + place.row * job.target.pitch +
+                                 (Offset{x} * Samples + place.channel) * Sample::size,
+                             sample_of_key<Sample>(result));
+    }
+
+private:
+    using Key = typename Sample::Raw;
+    static constexpr Key top = ~Key{};
+    static constexpr int most_sorted_cells = 25;
+
+    template <class At, class IsHole>
+    static PIXWELD_DEVICE Key rank(const At& at, const IsHole& is_hole) {
+        constexpr bool sorts = Kind == RankKind::median && Cells::cells <= most_sorted_cells;
+        Keys<Ordered<Key>, sorts ? Cells::cells : 0> window;
+        int next = 0;
+        int valid = 0;
+        Key least = top;
+        Key greatest = 0;
+        Cells::for_each_cell([&](int dx, int dy) {
+            const Key key = at(dx, dy);
+            if constexpr (sorts) window[next++] = {is_hole(key) ? 0 : key};
+            if (is_hole(key)) return;
+            ++valid;
+            least = key < least ? key : least;
+            greatest = key > greatest ? key : greatest;
+        });
+        if (Kind == RankKind::maximum || (is_same<Sample, F64> && greatest == top)) return greatest;
+        if constexpr (sorts) {
+            window = sorted<false>(window);
+            Key result = window[Cells::cells / 2].key;
+            PIXWELD_UNROLL
+            for (int n = 1; n <= Cells::cells / 2; ++n)
+                result = Cells::cells - valid >= 2 * n ? window[Cells::cells / 2 + n].key : result;
+            return result;
+        } else {
+            return Kind == RankKind::minimum ? least : bisect(at, is_hole, (valid - 1) / 2, least, greatest);
+        }
+    }
+
+    /// The valid key that has `before` others before it. Each pass halves the range, and then narrows it to
+    /// the keys that are in it, so there are few more passes than the window's cells have binary digits.
+    template <class At, class IsHole>
+    static PIXWELD_DEVICE Key bisect(const At& at, const IsHole& is_hole, int before, Key least,
+                                     Key greatest) {
+        while (least < greatest) {
+            const Key middle = least + (greatest - least) / 2;
+            int count = 0;
+            Key under = least;
+            Key over = greatest;
+            Cells::for_each_cell([&](int dx, int dy) {
+                const Key key = at(dx, dy);
+                if (is_hole(key)) return;
+                count += key <= middle ? 1 : 0;
+                under = key <= middle && key > under ? key : under;
+                over = key > middle && key < over ? key : over;
+            });
+            least = count > before ? least : over;
+            greatest = count > before ? under : greatest;
+        }
+        return least;
+    }
+};
+
+}  // namespace pixweld::device

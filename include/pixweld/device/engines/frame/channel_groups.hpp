@@ -1,0 +1,78 @@
+// A few neighbouring channels of an interleaved image that has too many for a frame engine to take at once.
+#pragma once
+
+#include "pixweld/device/engines/frame/exgest.hpp"
+#include "pixweld/device/engines/frame/ingest.hpp"
+
+namespace pixweld::device {
+
+/// `Channels` of the `Total`, from the one at the frame's address.
+template <class Sample, int Channels, int Total>
+struct Bands {
+    static constexpr int channels = Channels;
+
+    static PIXWELD_DEVICE Byte* locate(const Surface& surface, Offset x, Word y, int channel) {
+        return surface.data + y * surface.pitch + (x * Total + channel) * Sample::size;
+    }
+};
+
+template <class Sample, int Channels, int Total, int Pixels, bool Aligned>
+class Ingest<Bands<Sample, Channels, Total>, Pixels, Aligned> {
+    using Format = Bands<Sample, Channels, Total>;
+
+public:
+    using Row = FloatRow<Pixels, Channels>;
+    using Loaded = Row;
+
+    PIXWELD_DEVICE Ingest(const FrameJob& job, int x)
+        : surface_(job.source.planes[0]), x_(x), width_(job.width) {}
+
+    PIXWELD_DEVICE Row load(Word y) const {
+        Row row;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Pixels * Channels; ++n) {
+            const int x = extend(Border::replicate, x_ + n / Channels, width_);
+            row.values[n % Channels][n / Channels] =
+                Sample::decode(load_sample<Sample>(Format::locate(surface_, x, y, n % Channels)));
+        }
+        return row;
+    }
+
+    PIXWELD_DEVICE void ask_for(Word /*y*/) const {}
+    static PIXWELD_DEVICE Row decode(const Row& row, Word /*y*/) { return row; }
+
+private:
+    Surface surface_;
+    int x_;
+    int width_;
+};
+
+template <class Sample, int Channels, int Total, int Pixels, bool Aligned>
+class Exgest<Bands<Sample, Channels, Total>, Pixels, Aligned, false> {
+    using Format = Bands<Sample, Channels, Total>;
+
+public:
+    PIXWELD_DEVICE Exgest(const FrameJob& job, const Strip& strip, StoringLanes lanes, int y)
+        : surface_(job.target.planes[0]),
+          x_(strip.x + lane_index() * Pixels),
+          y_(y),
+          inside_(lanes.has_own() ? strip.width - x_ : 0) {}
+
+    PIXWELD_DEVICE void store(const FloatRow<Pixels, Channels>& row) {
+        PIXWELD_UNROLL
+        for (int n = 0; n < Pixels * Channels; ++n) {
+            if (n / Channels >= inside_) continue;
+            store_sample<Sample>(Format::locate(surface_, x_ + n / Channels, y_, n % Channels),
+                                 Sample::encode(row.values[n % Channels][n / Channels]));
+        }
+        ++y_;
+    }
+
+private:
+    Surface surface_;
+    int x_;
+    int y_;
+    int inside_;
+};
+
+}  // namespace pixweld::device

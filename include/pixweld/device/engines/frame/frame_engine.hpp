@@ -1,0 +1,66 @@
+// The frame engine: the march engine's stages, or none, between any two formats. Each warp has its own strip.
+#pragma once
+
+#include "pixweld/device/engines/common/prefetch_loop.hpp"
+#include "pixweld/device/engines/frame/exgest.hpp"
+#include "pixweld/device/engines/frame/ingest.hpp"
+#include "pixweld/device/engines/frame/strip_pipeline.hpp"
+
+namespace pixweld::device {
+
+/// How work is dealt out. It never changes a result.
+template <int PixelsPerLane, int Threads, int Depth, int ExchangeWords, bool SourceAligned,
+          bool TargetAligned>
+struct FrameShape {
+    static constexpr int pixels = PixelsPerLane;
+    static constexpr int threads = Threads;
+    static constexpr int depth = Depth;  ///< Rows that a lane has asked for and not yet used.
+    /// For each lane: a channel of its run if there are filters, and any plane of it for the target.
+    static constexpr int exchange = ExchangeWords;
+    static constexpr bool source_aligned = SourceAligned, target_aligned = TargetAligned;  ///< See Ingest.
+};
+
+/// `Work` is a StripPipeline. For `Averages` see Exgest.
+template <class Source, class Work, class Target, bool Averages, class Layout, class Jobs>
+class FrameEngine {
+public:
+    static constexpr int threads = Layout::threads;
+    using Arguments = StencilArguments<Jobs, padded(Work::constant_count + 1)>;
+
+    static PIXWELD_DEVICE void run(const Arguments& arguments, Word block = blockIdx.x) {
+        const FrameJob& job = arguments.jobs.find(block);
+        const int warp = warp_index<threads>();
+        const auto [column, row] = job.place_of((block - job.first_tile) * (threads / warp_size) + warp);
+        const int first = int(row) * arguments.tile_rows;
+        const int rows = smaller(job.rows - first, arguments.tile_rows);
+        const Strip strip = strip_at<pixels>(
+            (int(column) * lanes.count - lanes.first) * pixels, job.width, job.height,
+            shared_memory<Word>() + Work::shared_count + warp * exchange_words(Layout::exchange));
+        const Reader source(job, strip.x + lane_index() * pixels);
+        Exgest<Target, pixels, Layout::target_aligned, Averages> target(job, strip,
+                                                                        {lanes.first, lanes.count}, first);
+        Walk walk(strip, job.first_row + first, rows, arguments.constants);
+        wait_for_earlier_kernels();
+        Work::prepare(arguments.constants);
+        if (rows <= 0) return;
+
+        for_each_loaded<Layout::depth>(
+            walk.steps, [&](int step) { return source.load(walk.row_at(step)); },
+            [&](const typename Reader::Loaded& loaded, int step) {
+                return source.decode(loaded, walk.row_at(step));
+            },
+            [&](const typename Reader::Row& read, int step) {
+                walk.push(read, step, [&](const typename Walk::Result& result) { target.store(result); });
+            });
+    }
+
+private:
+    static constexpr int pixels = Layout::pixels;
+    static constexpr StoringLanes lanes = {Work::halo_lanes(pixels),
+                                           warp_size - 2 * Work::halo_lanes(pixels)};
+
+    using Reader = Ingest<Source, pixels, Layout::source_aligned>;
+    using Walk = typename Work::template Walk<typename Reader::Row, true>;
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,99 @@
+// How a lane reads its run from the rows of a frame.
+#pragma once
+
+#include "pixweld/device/engines/common/strip.hpp"
+#include "pixweld/device/formats/frame.hpp"
+#include "pixweld/device/jobs/frame_job.hpp"
+
+namespace pixweld::device {
+
+/// `Aligned` promises that every row of every plane is whole, aligned runs.
+template <class Format, int Pixels, bool Aligned>
+class Ingest {
+    static constexpr int first_size = Format::run_size(0, Pixels), other_size = Format::run_size(1, Pixels);
+
+public:
+    using Row = FloatRow<Pixels, Format::channels>;
+
+    /// Bytes that may still be on their way.
+    struct Loaded {
+        Skewed<first_size> first;
+        Skewed<other_size> others[Format::planes];
+    };
+
+    /// A run outside the image gives samples without a meaning.
+    PIXWELD_DEVICE Ingest(const FrameJob& job, int x) {
+        if (Word(x) >= Word(job.width)) x = 0;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Format::planes; ++n) {
+            const Offset offset = Format::offset_of(n, x);
+            if constexpr (!Aligned) {
+                n == 0 ? ends_[0].template find<first_size>(offset, Format::row_size(n, job.width))
+                       : ends_[1].template find<other_size>(offset, Format::row_size(n, job.width));
+            }
+            planes_[n] = job.source.plane(n);
+            planes_[n].data = kept(planes_[n].data + offset + ends_[n > 0].detour);
+        }
+    }
+
+    PIXWELD_DEVICE Loaded load(Word y) const {
+        Loaded loaded = {};
+        load_plane(0, y, loaded.first);
+        return load_later_planes(y, loaded);
+    }
+
+    PIXWELD_DEVICE Loaded load_later_planes(Word y, Loaded loaded = {}) const {
+        PIXWELD_UNROLL
+        for (int n = 1; n < Format::planes; ++n) load_plane(n, y, loaded.others[n]);
+        return loaded;
+    }
+
+    PIXWELD_DEVICE void ask_for(Word y) const {
+        PIXWELD_UNROLL
+        for (int n = 0; n < Format::planes; ++n) prefetch(locate(n, y));
+    }
+
+    /// What was loaded of row `y`.
+    PIXWELD_DEVICE Row decode(const Loaded& loaded, Word y) const {
+        FrameRun<Format, Pixels> run;
+        run.set(0, bytes_of(0, y, loaded.first));
+        PIXWELD_UNROLL
+        for (int n = 1; n < Format::planes; ++n) run.set(n, bytes_of(n, y, loaded.others[n]));
+        Row row;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Pixels * Format::channels; ++n)
+            row.values[n / Pixels][n % Pixels] = Format::decode(run, n % Pixels, n / Pixels);
+        return row;
+    }
+
+private:
+    PIXWELD_DEVICE const Byte* locate(int plane, Word y) const {
+        return planes_[plane].data + (plane > 0 ? y / Format::down : y) * planes_[plane].pitch;
+    }
+
+    template <int Size>
+    PIXWELD_DEVICE void load_plane(int plane, Word y, Skewed<Size>& loaded) const {
+        if constexpr (Aligned) {
+            loaded.bytes.load_whole(locate(plane, y));
+        } else if (ends_[plane > 0].has_words) {
+            loaded.load(locate(plane, y));
+        }
+    }
+
+    template <int Size>
+    PIXWELD_DEVICE Bytes<Size> bytes_of(int plane, Word y, const Skewed<Size>& loaded) const {
+        if constexpr (Aligned) {
+            return loaded.bytes;
+        } else {
+            const RowEnds& ends = ends_[plane > 0];
+            Bytes<Size> bytes = loaded.in_place();
+            if (ends.detour != 0) bytes.load_part(locate(plane, y) - ends.detour, 0, ends.inside<Size>());
+            return bytes;
+        }
+    }
+
+    RowEnds ends_[2];  ///< In the first plane, and in the others.
+    Surface planes_[Format::planes];
+};
+
+}  // namespace pixweld::device

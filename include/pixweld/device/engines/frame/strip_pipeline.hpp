@@ -1,0 +1,81 @@
+// What a warp of a frame engine does to the rows of its strip, between reading and writing them.
+#pragma once
+
+#include "pixweld/device/engines/common/block.hpp"
+#include "pixweld/device/engines/sliding_window/stage.hpp"
+#include "pixweld/device/jobs/frame_job.hpp"
+
+namespace pixweld::device {
+
+/// A pointwise chain and then small filters, none of which wraps. A table of the chain starts shared memory.
+/// The image has `Widening` of the formats' pixels in each of its own, and a job counts the former.
+template <class Before, class All, int Widening = 1>
+struct StripPipeline {
+    static constexpr int constant_count = padded(Before::constant_count) + All::constant_count;
+    static constexpr int shared_count = Before::shared_count;
+    static constexpr bool filters = !All::empty;
+    static constexpr bool empty = !filters && is_same<Before, Chain<>>;
+    static constexpr int radius_y = All::radius_y;
+
+    static PIXWELD_CONSTEXPR int halo_lanes(int pixels) {
+        return (All::radius_x * Widening + pixels - 1) / pixels;
+    }
+
+    /// Every thread of the block calls this first.
+    static PIXWELD_DEVICE void prepare([[maybe_unused]] const float* constants) {
+        if constexpr (shared_count > 0) {
+            Before::prepare(constants, shared_memory<float>());
+            __syncthreads();
+        }
+    }
+
+    /// All that it does, where it has no filters.
+    template <class Row>
+    static PIXWELD_DEVICE auto apply(const Row& row, const float* constants) {
+        return apply_to_row<Before>(row, constants, shared_memory<float>());
+    }
+
+    /// Takes `steps` rows, and gives those from `y` on. Unless `AsRead`, those beyond the image may hold
+    /// anything.
+    template <class Row, bool AsRead>
+    class Walk {
+        using Marchers =
+            Marcher<decltype(apply_to_row<Before>(Row{}, nullptr, nullptr)), All, Widening, AsRead>;
+
+    public:
+        using Result = typename Marchers::Result;
+
+        PIXWELD_DEVICE Walk(const Strip& strip, int y, int rows, const float* constants)
+            : steps(rows + 2 * radius_y), strip_(strip), top_(y - radius_y), constants_(constants) {}
+
+        /// The row of the image that a step must be given.
+        PIXWELD_DEVICE int row_at(int step) const {
+            if (radius_y == 0) return top_ + step;
+            // The same as `extend`, in one instruction.
+            if (All::border_y == Border::replicate) return larger(smaller(top_ + step, strip_.height - 1), 0);
+            return extend(All::border_y, top_ + step, strip_.height);
+        }
+
+        template <class Emit>
+        PIXWELD_DEVICE void push(const Row& row, int step, const Emit& emit) {
+            stages_.push(apply(row, constants_), top_ + step, step, strip_,
+                         constants_ + padded(Before::constant_count), emit);
+        }
+
+        const int steps;
+
+    private:
+        const Strip& strip_;
+        int top_;
+        const float* constants_;
+        Marchers stages_;
+    };
+};
+
+/// The strip of a warp whose first lane is at `x`.
+template <int Pixels>
+PIXWELD_DEVICE Strip strip_at(int x, int width, int height, Word* exchange) {
+    return {x, width, height, x < 0 || x + warp_size * Pixels > width, exchange};
+}
+
+}  // namespace pixweld::device

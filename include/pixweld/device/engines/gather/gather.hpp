@@ -1,0 +1,123 @@
+// The gather engine: each sample of the result is one of the source, bit for bit if the types agree. It turns
+// images, moves them between planes and pixels, and has no limit on the type or the channels.
+#pragma once
+
+#include "pixweld/device/engines/common/block.hpp"
+#include "pixweld/device/engines/common/strip.hpp"
+#include "pixweld/device/formats/frame.hpp"
+#include "pixweld/device/jobs/frame_job.hpp"
+
+namespace pixweld::device {
+
+/// Both formats are Plain.
+template <class Source, bool Transposed, class Target, class Jobs>
+class Gather {
+public:
+    static constexpr int threads = sample_threads;
+    using Arguments = StencilArguments<Jobs, padded(1)>;
+
+    static PIXWELD_DEVICE void run(const Arguments& arguments) {
+        const GatherJob& job = arguments.jobs.find(blockIdx.x);
+        const auto [column, row] = job.place_of(blockIdx.x - job.first_tile);
+        wait_for_earlier_kernels();
+        if constexpr (Transposed && TurnedTile::suits(channels, Target::planes)) {
+            turn(job, int(column) * tile.columns(), int(row) * tile.rows());
+        } else {
+            copy(job, column * threads + threadIdx.x, int(row) * gather_rows);
+        }
+    }
+
+private:
+    using From = typename Source::Sample;
+    using To = typename Target::Sample;
+    static constexpr int channels = Source::channels;
+    static constexpr Offset pixel_size = Source::run_size(0, 1);
+    static constexpr TurnedTile tile = {channels, To::size};
+
+    /// The threads read along the source's rows, and then a warp writes along each of the result's.
+    static PIXWELD_DEVICE void turn(const GatherJob& job, int x, int y) {
+        constexpr int batch = 16;  // Loads that are under way at once.
+        constexpr int stride = tile.stride(), target_size = channels * To::size;
+        const int columns = smaller(job.result_width - x, tile.columns());
+        const int rows = smaller(job.rows - y, tile.rows());
+        const int row = threadIdx.x / channels, channel = threadIdx.x % channels;
+        if (row < rows) {
+            const Surface source = channel_of<Source>(job.source, channel);
+            const Byte* const from = source.data + job.lines[job.first_row + y + row] * pixel_size;
+            Byte* const to = shared_memory<Byte>() + 4 * stride * row + channel * To::size;
+            PIXWELD_NO_UNROLL
+            for (int first = 0; first < columns; first += batch) {
+                typename From::Raw samples[batch];
+                PIXWELD_UNROLL
+                for (int n = 0; n < batch; ++n)
+                    samples[n] = load_sample<From>(from + job.columns[x + smaller(first + n, columns - 1)] *
+                                                              source.pitch);
+                PIXWELD_UNROLL
+                for (int n = 0; n < batch; ++n) stage(to + (first + n) * target_size, converted(samples[n]));
+            }
+        }
+        __syncthreads();
+        const Surface target = job.target.planes[0];
+        PIXWELD_NO_UNROLL
+        for (int n = threadIdx.x / warp_size; n < rows; n += threads / warp_size) {
+            store_staged<tile.columns() * target_size>(
+                shared_memory<Word>() + n * stride,
+                target.data + (y + n) * target.pitch + Offset{x} * target_size, columns * target_size);
+        }
+    }
+
+    static PIXWELD_DEVICE void stage(Byte* place, typename To::Raw raw) {
+        Bytes<To::size> bytes;
+        To::put(bytes, 0, raw);
+        if constexpr (To::size < 4) {
+            bytes.store_part(place, 0, To::size);
+        } else {
+            bytes.store_shared(place);
+        }
+    }
+
+    /// A thread takes one sample in each of some rows, so that under a transposition the cache has most of
+    /// them from the row before.
+    static PIXWELD_DEVICE void copy(const GatherJob& job, Word index, int first) {
+        constexpr int batch = 8;
+        if (index >= Word(job.result_width) * channels) return;
+
+        const int x = int(Target::planes > 1 ? index % job.result_width : index / channels);
+        const int channel = int(Target::planes > 1 ? index / job.result_width : index % channels);
+        const Surface source = channel_of<Source>(job.source, channel);
+        const Surface target = channel_of<Target>(job.target, channel);
+        const Byte* const from = source.data + job.columns[x] * (Transposed ? source.pitch : pixel_size);
+        Byte* const to = target.data + Target::offset_of(0, x);
+
+        const int end = first + gather_rows < job.rows ? first + gather_rows : job.rows;
+        PIXWELD_NO_UNROLL
+        for (int y = first; y < end; y += batch) {
+            typename From::Raw samples[batch];
+            PIXWELD_UNROLL
+            for (int n = 0; n < batch; ++n) {
+                const int line = job.lines[job.first_row + (y + n < end ? y + n : y)];
+                samples[n] = load_sample<From>(from + line * (Transposed ? pixel_size : source.pitch));
+            }
+            PIXWELD_UNROLL
+            for (int n = 0; n < batch; ++n) {
+                if (y + n < end) store_sample<To>(to + (y + n) * target.pitch, converted(samples[n]));
+            }
+        }
+    }
+
+    template <class Format>
+    static PIXWELD_DEVICE Surface channel_of(const Frame& frame, int channel) {
+        if constexpr (Format::planes > 1) return frame.plane(channel);
+        return {frame.planes[0].data + channel * Format::Sample::size, frame.planes[0].pitch};
+    }
+
+    static PIXWELD_DEVICE typename To::Raw converted(typename From::Raw raw) {
+        if constexpr (is_same<From, To>) {
+            return raw;
+        } else {
+            return To::encode(From::decode(raw));
+        }
+    }
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,46 @@
+// Several frame engines on one source, in one kernel.
+//
+// Each block takes its share of every engine's tiles. All go down the image at about the same pace, so the
+// rows that one engine has fetched are in the cache for the others, and memory is read once.
+#pragma once
+
+#include "pixweld/device/engines/common/block.hpp"
+
+namespace pixweld::device {
+
+/// How an engine's tiles are spread over a grid that has no fewer blocks.
+struct Share {
+    Word count;
+    Word last_step;  ///< The tiles from one block to the next, in units of 2^-32, less one unit.
+};
+
+/// `Second` may be a MultiOutput itself. Both have blocks of the same size.
+template <class First, class Second>
+struct MultiOutput {
+    static constexpr int threads = First::threads;
+    static_assert(threads == Second::threads, "engines that share a kernel need blocks of one size");
+
+    struct Arguments {
+        Share first_share;
+        Share second_share;
+        typename First::Arguments first;
+        typename Second::Arguments second;
+    };
+
+    static PIXWELD_DEVICE void run(const Arguments& arguments, Word block = blockIdx.x) {
+        take_share<First>(arguments.first, arguments.first_share, block);
+        __syncthreads();
+        take_share<Second>(arguments.second, arguments.second_share, block);
+    }
+
+private:
+    template <class Engine>
+    static PIXWELD_DEVICE void take_share(const typename Engine::Arguments& arguments, Share share,
+                                          Word block) {
+        const Address step = Address{share.last_step} + 1;
+        const auto own = Word(block * step >> 32);
+        if (own < share.count && own < (block + 1) * step >> 32) Engine::run(arguments, own);
+    }
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,138 @@
+// From the source of a resize to the sums of one strip of its result, by one warp.
+//
+// It makes four rows at a time. First its lanes walk down the source, and sum those rows into shared memory.
+// Then each lane sums along them for four columns, so every weight serves four rows.
+#pragma once
+
+#include "pixweld/device/engines/common/prefetch_loop.hpp"
+#include "pixweld/device/engines/resize/resize_strip.hpp"
+
+namespace pixweld::device {
+
+template <class Source, class Front, class Known, int Halo, class Layout>
+class Resampler {
+    using Own = ResizeStrip<Source, Front, Known, Halo, Layout>;
+    using OwnTaps = typename Own::OwnTaps;
+
+public:
+    static constexpr int rows = TapGroup::results;
+    template <class Sum>
+    using Totals = Sums<Sum, Own::summed, Known>;
+
+    PIXWELD_DEVICE Resampler(const Own& strip, Word* shared)
+        : strip_(strip), between_{reinterpret_cast<Quad*>(shared)} {}
+
+    // Where shared memory holds all of the strip's source, it is filled once for any number of groups.
+    template <class All>
+    PIXWELD_DEVICE void fill(const TapGroup taps) const {
+        fill<All>(taps, strip_.first_quad, strip_.end_quad);
+    }
+    template <class All>
+    PIXWELD_DEVICE void sum_along(const OwnTaps own, All& sums) const {
+        sum_along(own, strip_.first_quad, strip_.end_quad, sums);
+    }
+
+    template <class All>
+    PIXWELD_DEVICE void resample(const TapGroup taps, const OwnTaps own, All& sums) const {
+        int first = strip_.first_quad;
+        PIXWELD_NO_UNROLL
+        do {
+            const int end = smaller(first + chunks_at_once * Own::chunk, strip_.end_quad);
+            __syncwarp();
+            fill<All>(taps, first, end);
+            sum_along(own, first, end, sums);
+            first = end;
+        } while (Layout::reach != Reach::one_pass && first < strip_.end_quad);
+    }
+
+    /// Leaves the lane's results in shared memory.
+    template <class All>
+    PIXWELD_DEVICE void keep(const All& sums) const {
+        __syncwarp();
+        PIXWELD_UNROLL
+        for (int n = 0; n < rows; ++n) between_.store(lane_index(), n, sums.finished(n));
+    }
+
+    /// The lane's sums in the `index`-th row.
+    template <class Sum>
+    PIXWELD_DEVICE typename Own::Line kept_sums(int index) const {
+        return between_.load(rows * lane_index() + index);
+    }
+
+private:
+    using Reader = typename Own::Reader;
+    static constexpr int weights_under_way = 4;
+
+    /// Puts the sums down the source's quads from `first` to `end` into shared memory.
+    template <class All>
+    PIXWELD_DEVICE void fill(const TapGroup taps, int first, int end) const {
+        int quad = first;
+        PIXWELD_NO_UNROLL
+        do {
+            sum_down<All>(taps, quad, smaller(end - quad, Own::chunk), quad - first);
+            quad += Own::chunk;
+        } while (quad < end);
+        __syncwarp();
+    }
+
+    /// One walk of those: `count` quads, from `slot` on.
+    template <class All>
+    PIXWELD_DEVICE void sum_down(const TapGroup taps, int first, int count, int slot) const {
+        const int begin = strip_.first_line(taps), end = strip_.end_line(taps);
+        // The last term is 0. Without it the first weight is loaded once for all walks, and awaited too
+        // early.
+        const Quad* const weights = reinterpret_cast<const Quad*>(strip_.job.lines) +
+                                    (taps.weights + (begin - taps.first) + Word(slot) / 256);
+        const int quad = Own::own_quad();
+        const Strip walked = strip_.walked(first);
+        const Reader source(strip_.job, Own::own_x(first, count));
+        typename Own::FrontWalk walk(walked, begin, end - begin, strip_.constants);
+        Own::ask_for_early_rows(source, walk);
+
+        using Loaded = Weighed<typename Reader::Loaded>;
+        using Read = Weighed<typename Reader::Row>;
+        All sums;
+        for_each_loaded<Layout::depth>(
+            walk.steps,
+            [&](int step) {
+                return Loaded{source.load(walk.row_at(step)), load_weights(weights + Own::tap_at(step))};
+            },
+            [&](const Loaded& loaded, int step) {
+                return Read{source.decode(loaded.value, walk.row_at(step)), loaded.weights};
+            },
+            [&](const Read& read, int step) {
+                walk.push(read.value, step, [&](const typename Own::Row& row) {
+                    sums.template add_source<true>(read.weights, row);
+                });
+            });
+        if (Word(quad) >= Word(count)) return;
+        PIXWELD_UNROLL
+        for (int n = 0; n < Own::group; ++n) between_.store(slot + quad, n, sums.turned(n));
+    }
+
+    template <class All>
+    PIXWELD_DEVICE void sum_along(const OwnTaps own, int first_quad, int end_quad, All& sums) const {
+        // Of the group's taps, those that shared memory holds.
+        constexpr bool whole = Layout::reach == Reach::one_pass;
+        const int first = first_quad * Own::group;
+        const int begin = whole ? own.first : larger(own.first, first);
+        const int slot = begin - first;
+        const int count =
+            whole ? strip_.job.sources
+                  : smaller(own.first - first + strip_.job.sources, (end_quad - first_quad) * Own::group) -
+                        slot;
+        if (!whole && count <= 0) return;
+        const Quad* const weights = own.weights + Offset{begin - own.first} * strip_.groups;
+        for_each_loaded<weights_under_way>(
+            count, [&](int step) { return load_weights(weights + Word(step) * Word(strip_.groups)); },
+            [](const Quad& loaded, int /*step*/) { return loaded; },
+            [&](const Quad& loaded, int step) {
+                sums.template add_source<false>(loaded, between_.load(slot + step));
+            });
+    }
+
+    Own strip_;
+    Between<typename Own::Line> between_;
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,153 @@
+// The resize engine: a resize, a crop or a flip, with small filters on either side, between any two formats.
+#pragma once
+
+#include "pixweld/device/engines/frame/exgest.hpp"
+#include "pixweld/device/engines/resize/resampler.hpp"
+#include "pixweld/device/engines/resize/team_resampler.hpp"
+
+namespace pixweld::device {
+
+/// How work is dealt out. It never changes a result. See FrameShape.
+template <int Threads, bool Team, int Depth, bool Rounds, int ExchangeWords, bool SourceAligned,
+          bool TargetAligned, Reach Most>
+struct ResizeShape {
+    static constexpr int threads = Threads;
+    static constexpr bool team = Team;  ///< A block is one, has one strip, and may have fewer threads.
+    static constexpr int depth = Depth;
+    /// What follows the sums is pointwise and short. A strip is then four rows, and may be wider than its
+    /// warp.
+    static constexpr bool rounds = Rounds;
+    static constexpr int exchange = ExchangeWords;
+    static constexpr bool source_aligned = SourceAligned, target_aligned = TargetAligned;
+    static constexpr Reach reach = Most;
+};
+
+/// `Front` and `Back` are the Legs before and after, and `Known` is a TapFacts. For `Averages` see Exgest.
+template <class Source, class Front, class Known, class Back, class Target, bool Averages, class Layout,
+          class Jobs>
+class Resize {
+public:
+    static constexpr int threads = Layout::threads;
+    using Arguments = StencilArguments<Jobs, padded(Front::constant_count + Back::constant_count + 1)>;
+
+    static PIXWELD_DEVICE void run(const Arguments& arguments, Word block = blockIdx.x) {
+        const ResizeJob& job = arguments.jobs.find(block);
+        const int warp = warp_index<threads>();
+        const auto [column, row] = job.place_of(block - job.first_tile);
+        const int y = resize_top(job.first_row, Back::radius_y) +
+                      (Layout::team ? int(row) : int(row) * warps + warp) * arguments.tile_rows;
+        const int begin = larger(y, job.first_row);
+        const int end = smaller(y + arguments.tile_rows, job.first_row + job.rows);
+        Word* const shared = shared_memory<Word>() + Front::shared_count;
+        Word* const own = shared + warp * arguments.shared_floats;
+        const Resize strip(
+            job, int(column) * job.strip_groups - back_halo, own,
+            Layout::team ? shared + blockDim.x / warp_size * exchange_size : own + exchange_size,
+            arguments.constants);
+        // Asked for now, it arrives with what the constructor reads.
+        const TapGroup taps = Layout::rounds ? job.lines[Word(smaller(y, end - 1)) / group] : TapGroup{};
+        wait_for_earlier_kernels<!Layout::team>();
+        Front::prepare(arguments.constants);
+        if (begin >= end) return;
+        if constexpr (Layout::reach == Reach::long_sums) {
+            if (job.long_sums != 0) return strip.template write<double>(begin, end, taps);
+        }
+        strip.template write<float>(begin, end, taps);
+    }
+
+private:
+    static constexpr int group = TapGroup::results;
+    static constexpr int warps = threads / warp_size;
+    static constexpr int exchange_size = exchange_words(Layout::exchange);
+    static constexpr int back_halo = Back::halo_lanes(group);
+
+    using Own = ResizeStrip<Source, Front, Known, back_halo, Layout>;
+    using Sampler = Either<Layout::team, TeamResampler<Source, Front, Known, back_halo, Layout>,
+                           Resampler<Source, Front, Known, back_halo, Layout>>;
+    using Row = typename Own::Row;
+    using Writer = Exgest<Target, group, Layout::target_aligned, Averages>;
+    using BackWalk = typename Back::template Walk<Row, false>;
+
+    PIXWELD_DEVICE Resize(const ResizeJob& job, int first_group, Word* exchange, Word* between,
+                          const float* constants)
+        : constants_(constants + Front::constant_count),
+          own_(job, first_group, exchange, constants),
+          sampler_(own_, between) {}
+
+    /// The rows from `begin` to `end`.
+    template <class Sum>
+    PIXWELD_DEVICE void write(int begin, int end, [[maybe_unused]] const TapGroup taps) const {
+        if constexpr (Layout::rounds) {
+            walk_across<typename Sampler::template Totals<Sum>>(begin, end, taps);
+        } else {
+            walk_down<Sum>(begin, end);
+        }
+    }
+
+    /// Where the image grows, one walk down the source gives the lanes several rounds of work.
+    template <class Totals>
+    PIXWELD_DEVICE void walk_across(int begin, int end, const TapGroup taps) const {
+        constexpr bool whole = Layout::reach == Reach::one_pass;
+        auto own = own_.own_taps(own_.first_group + lane_index());
+        if constexpr (whole) sampler_.template fill<Totals>(taps);
+        int first = own_.first_group;
+        PIXWELD_NO_UNROLL
+        while (true) {
+            Totals sums;
+            whole ? sampler_.sum_along(own, sums) : sampler_.resample(taps, own, sums);
+            const Strip strip =
+                strip_at<group>(first * group, own_.job.result_width, own_.job.result_height, own_.exchange);
+            Writer target(own_.job, strip, {0, smaller(own_.last_group() + 1 - first, warp_size)},
+                          begin - own_.job.first_row);
+            BackWalk walk(strip, begin, end - begin, constants_);
+            PIXWELD_UNROLL
+            for (int n = 0; n < group; ++n) pass_on(sums.finished(n), n - begin % group, walk, target);
+            first += warp_size;
+            if (first > own_.last_group()) return;
+            own = own_.own_taps(first + lane_index());
+        }
+    }
+
+    template <class Sum>
+    PIXWELD_DEVICE void walk_down(int begin, int end) const {
+        constexpr int rows = Sampler::rows;
+        [[maybe_unused]] const auto own = own_.own_taps(own_.first_group + lane_index());
+        const Strip strip = strip_at<group>(own_.first_group * group, own_.job.result_width,
+                                            own_.job.result_height, own_.exchange);
+        Writer target(own_.job, strip, {back_halo, own_.job.strip_groups}, begin - own_.job.first_row);
+        BackWalk walk(strip, begin, end - begin, constants_);
+        const int top = begin - Back::radius_y;
+        PIXWELD_NO_UNROLL
+        for (int y = top & -rows; y < top + walk.steps; y += rows) {
+            // The sums go through shared memory, so that what follows stands only once.
+            const bool inside = Back::radius_y == 0 || Word(y) < Word(own_.job.result_height);
+            if constexpr (Layout::team) {
+                if (inside) sampler_.template resample<Sum>(own_.job.lines[Word(y) / rows]);
+                if (warp_index<threads>() > 0) continue;
+            } else {
+                typename Sampler::template Totals<Sum> sums;
+                if (inside) sampler_.resample(own_.job.lines[Word(y) / rows], own, sums);
+                sampler_.keep(sums);
+            }
+            const auto nearest = own_.nearest();
+            PIXWELD_NO_UNROLL
+            for (int n = 0; n < rows; ++n) {
+                const int line = larger(
+                    smaller(larger(y + n, top), smaller(top + walk.steps, own_.job.result_height) - 1), 0);
+                pass_on(own_.with_picked(sampler_.template kept_sums<Sum>(n), nearest, line), y + n - top,
+                        walk, target);
+            }
+        }
+    }
+
+    static PIXWELD_DEVICE void pass_on(const Row& row, int step, BackWalk& walk, Writer& target) {
+        if (Word(step) < Word(walk.steps))
+            walk.push(row, step, [&](const typename BackWalk::Result& result) { target.store(result); });
+    }
+
+    const float* constants_;  ///< Of `Back`.
+    Own own_;
+    Sampler sampler_;
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,140 @@
+// The sums of a resize, for four rows of four results at a time.
+#pragma once
+
+#include "pixweld/device/engines/common/planes.hpp"
+#include "pixweld/device/engines/common/strip.hpp"
+#include "pixweld/device/jobs/frame_job.hpp"
+
+namespace pixweld::device {
+
+/// What is known of a resize's taps and samples.
+template <bool Copies, bool Sparse, bool Finite, bool SignedZeros, int Picked = 0>
+struct TapFacts {
+    static constexpr bool copies = Copies;  ///< Each result has one tap, of weight 1.
+    static constexpr bool sparse = Sparse;  ///< Few results share a source.
+    /// A weight of zero is no tap, so that a NaN beside a result's window stays out of it. That needs no test
+    /// where all samples are finite, and none is a -0 to be copied.
+    static constexpr bool finite = Finite;
+    static constexpr bool signed_zeros = SignedZeros;  ///< What follows can tell -0 from +0.
+    static constexpr int picked = Picked;  ///< So many of the last channels are those of the nearest source.
+
+    /// From -0, a single tap of weight 1 copies any sample.
+    static constexpr float start = Copies && !Finite ? -0.0F : 0.0F;
+
+    template <class Weight>
+    static PIXWELD_DEVICE bool skips(Weight weight) {
+        return (Sparse || !Finite) && weight == 0;
+    }
+
+    /// After the second sum, a zero is +0.
+    static PIXWELD_DEVICE float finished(float sum) { return SignedZeros && !Copies ? add(sum, 0.0F) : sum; }
+};
+
+PIXWELD_DEVICE void add_tap(float& sum, float weight, float sample) {
+    sum = multiply_add(weight, sample, sum);
+}
+
+/// Both have the digits of a float32 at most. So the product is exact, and the same whether or not it is
+/// fused.
+PIXWELD_DEVICE void add_tap(double& sum, double weight, double sample) {
+#if defined(__CUDACC__)
+    sum = __fma_rn(weight, sample, sum);
+#else
+    sum += weight * sample;
+#endif
+}
+
+/// Something of a source, with the weights that four results have on it.
+template <class Value>
+struct Weighed {
+    Value value;
+    Quad weights;
+};
+
+PIXWELD_DEVICE Quad load_weights(const Quad* place) {
+    Word words[4];
+    load_words<4>(reinterpret_cast<const Byte*>(place), words);
+    return {{from_bits(words[0]), from_bits(words[1]), from_bits(words[2]), from_bits(words[3])}};
+}
+
+/// Four results on one axis, each for a line of four pixels along the other.
+template <class Sum, int Channels, class Known>
+class Sums {
+public:
+    using Line = FloatRow<4, Channels>;
+
+    PIXWELD_DEVICE Sums() {
+        PIXWELD_UNROLL
+        for (int n = 0; n < 4 * samples; ++n) values_[n / samples][n % samples] = Known::start;
+    }
+
+    /// `source` may have more channels than are summed. Unless the whole warp has the `SameWeights`, a branch
+    /// around those of zero costs more than it spares.
+    template <bool SameWeights, int All>
+    PIXWELD_DEVICE void add_source(const Quad& weights, const FloatRow<4, All>& source) {
+        PIXWELD_UNROLL
+        for (int result = 0; result < 4; ++result) {
+            if ((SameWeights || !Known::finite) && Known::skips(weights.values[result])) continue;
+            PIXWELD_UNROLL
+            for (int n = 0; n < samples; ++n)
+                add_tap(values_[result][n], weights.values[result], source.values[n / 4][n % 4]);
+        }
+    }
+
+    /// The four results for one pixel of the lines, which make a line along their own axis.
+    PIXWELD_DEVICE Line turned(int pixel) const {
+        Line floats;
+        PIXWELD_UNROLL
+        for (int n = 0; n < samples; ++n)
+            floats.values[n / 4][n % 4] = float(values_[n % 4][n / 4 * 4 + pixel]);
+        return floats;
+    }
+
+    /// The same after the second sum.
+    PIXWELD_DEVICE Line finished(int pixel) const {
+        Line floats = turned(pixel);
+        PIXWELD_UNROLL
+        for (int n = 0; n < samples; ++n)
+            floats.values[n / 4][n % 4] = Known::finished(floats.values[n / 4][n % 4]);
+        return floats;
+    }
+
+private:
+    static constexpr int samples = 4 * Channels;  ///< Of a line.
+
+    Sum values_[4][samples];
+};
+
+/// Lines of four pixels in a warp's shared memory. The pixels lie swapped in pairs, which puts each sum in
+/// another bank of registers than its weight.
+template <class Line>
+struct Between {
+    Quad* data;
+
+    PIXWELD_DEVICE Line load(Word slot) const {
+        Line line;
+        PIXWELD_UNROLL
+        for (int channel = 0; channel < Line::channels; ++channel) {
+            const Quad quad = *locate(slot, channel);
+            PIXWELD_UNROLL
+            for (int n = 0; n < 4; ++n) line.values[channel][n] = quad.values[n ^ 1];
+        }
+        return line;
+    }
+
+    /// Into the slot 4 * `quad` + `n`.
+    PIXWELD_DEVICE void store(Word quad, int n, const Line& line) const {
+        PIXWELD_UNROLL
+        for (int channel = 0; channel < Line::channels; ++channel) {
+            const float* values = line.values[channel];
+            locate(4 * quad, channel)[n] = {{values[1], values[0], values[3], values[2]}};
+        }
+    }
+
+private:
+    PIXWELD_DEVICE Quad* locate(Word slot, int channel) const {
+        return data + (slot + slot / 8 * (quads_of_eight(Line::channels) - 8)) + 8 * channel;
+    }
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,224 @@
+// As Resampler, for a steep reduction, which has too few results to fill a GPU that way.
+//
+// All warps of a block make one strip, two rows at a time. Each walks down its own chunk of the source. Then
+// each thread sums along for one column and one channel.
+#pragma once
+
+#include "pixweld/device/engines/common/prefetch_loop.hpp"
+#include "pixweld/device/engines/resize/resize_strip.hpp"
+#include "pixweld/device/formats/subnormal.hpp"
+
+namespace pixweld::device {
+
+/// Steps beyond the taps have weights of zero, and those beyond a pass have samples of zero.
+template <class Source, class Front, class Known, int Halo, class Layout>
+class TeamResampler {
+    using Own = ResizeStrip<Source, Front, Known, Halo, Layout>;
+
+public:
+    static constexpr int rows = TeamMemory::rows;
+
+    PIXWELD_DEVICE TeamResampler(const Own& strip, Word* shared)
+        : strip_(strip), warps_(int(blockDim.x / warp_size)), shared_(shared) {}
+
+    /// All threads call this. It leaves the results in shared memory.
+    template <class Sum>
+    PIXWELD_DEVICE void resample(const TapGroup taps) const {
+        const int slot = warp_index<Layout::threads>() * Own::chunk;
+        const Word items = (strip_.last_group() + 1 - strip_.first_group) * group * Own::summed;
+        __syncthreads();
+        PIXWELD_NO_UNROLL
+        for (Word n = threadIdx.x; n < rows * Own::summed * TeamMemory::columns; n += blockDim.x)
+            *total<Sum>(0, 0, n) = Known::start;
+        PIXWELD_NO_UNROLL
+        for (int first = strip_.first_quad; first < strip_.end_quad; first += warps_ * Own::chunk) {
+            const int count = smaller(warps_ * Own::chunk, strip_.end_quad - first);
+            if (slot < count) sum_down<Sum>(taps, first + slot, smaller(count - slot, Own::chunk), slot);
+            PIXWELD_UNROLL
+            for (int channel = 0; channel < Own::summed && threadIdx.x < TeamMemory::batch; ++channel)
+                *between<Sum>(channel, count * group + threadIdx.x) = {{Known::start, Known::start}};
+            __syncthreads();
+            PIXWELD_NO_UNROLL
+            for (Word item = threadIdx.x; item < items; item += blockDim.x)
+                sum_along<Sum>(item / Own::summed, item % Own::summed, first, first + count);
+            __syncthreads();
+        }
+    }
+
+    /// The lane's sums in the `index`-th row.
+    template <class Sum>
+    PIXWELD_DEVICE typename Own::Line kept_sums(int index) const {
+        typename Own::Line line;
+        PIXWELD_UNROLL
+        for (int n = 0; n < samples; ++n) {
+            line.values[n / group][n % group] =
+                Known::finished(float(*total<Sum>(index, n / group, group * lane_index() + n % group)));
+        }
+        return line;
+    }
+
+private:
+    static constexpr int group = Own::group;
+    static constexpr int samples = group * Own::summed;  ///< That a lane has of a row.
+    static constexpr bool faint = Front::empty && !is_same<FaintFormat<Source>, Source>;
+    static_assert(Layout::depth == 1 || Front::radius_y == 0,
+                  "a filter would take a step too many for a row");
+
+    /// One for each of the rows.
+    template <class Value>
+    struct alignas(rows * sizeof(Value)) Both {
+        Value values[rows];
+    };
+
+    PIXWELD_DEVICE TeamMemory memory() const { return {Own::summed, warps_}; }
+
+    template <class Sum>
+    PIXWELD_DEVICE Both<Sum>* pairs(int first) const {
+        return reinterpret_cast<Both<Sum>*>(shared_) + first;
+    }
+
+    template <class Sum>
+    PIXWELD_DEVICE Sum* total(int row, int channel, int column) const {
+        return reinterpret_cast<Sum*>(shared_) +
+               ((row * Own::summed + channel) * TeamMemory::columns + column);
+    }
+
+    /// The sums down one column of the source, rounded to float32.
+    template <class Sum>
+    PIXWELD_DEVICE Both<Sum>* between(int channel, int slot) const {
+        return pairs<Sum>(memory().start_of(channel) + slot);
+    }
+
+    /// One walk: `count` quads from `first` on, into shared memory from the quad at `slot` on.
+    template <class Sum>
+    PIXWELD_DEVICE void sum_down(const TapGroup taps, int first, int count, int slot) const {
+        using Reader = Ingest<Either<faint, FaintFormat<Source>, Source>, group, Layout::source_aligned>;
+        const int begin = strip_.first_line(taps);
+        const Strip walked = strip_.walked(first);
+        const Reader source(strip_.job, Own::own_x(first, count));
+        typename Own::FrontWalk walk(walked, begin, strip_.end_line(taps) - begin, strip_.constants);
+        Own::ask_for_early_rows(source, walk);
+        const auto row_at = [&](int step) {
+            return Front::radius_y > 0 ? walk.row_at(smaller(step, walk.steps - 1))
+                                       : smaller(walk.row_at(step), walk.row_at(walk.steps - 1));
+        };
+        StagedWeights<Sum> weights(
+            reinterpret_cast<const Both<float>*>(strip_.job.lines) + taps.weights + (begin - taps.first),
+            walk.steps, pairs<Sum>(memory().weights_of(warp_index<Layout::threads>())));
+
+        Both<Sum> sums[samples];
+        PIXWELD_UNROLL
+        for (int n = 0; n < samples; ++n) sums[n] = {{Known::start, Known::start}};
+        for_each_in_batches<Layout::depth>(
+            walk.steps,
+            [&](int step) {
+                weights.start_batch(step);
+                source.ask_for(row_at(step + Own::rows_ahead + lane_index() % Layout::depth));
+            },
+            [&](int step) { return source.load(row_at(step)); },
+            [&](const typename Reader::Loaded& loaded, int step, int in_batch) {
+                walk.push(source.decode(loaded, row_at(step)), step,
+                          [&](const typename Own::Row& row) { add_source(sums, weights[in_batch], row); });
+            });
+
+        if (Word(Own::own_quad()) >= Word(count)) return;
+        PIXWELD_UNROLL
+        for (int n = 0; n < samples; ++n) {
+            PIXWELD_UNROLL
+            for (Sum& sum : sums[n].values) sum = faint ? Faint<Sum>::finished(sum) : float(sum);
+            *between<Sum>(n / group, (slot + Own::own_quad()) * group + n % group) = sums[n];
+        }
+    }
+
+    /// Those of a walk's steps. Each lane loads and converts those of one step, and shares them with its
+    /// warp.
+    template <class Sum>
+    class StagedWeights {
+    public:
+        PIXWELD_DEVICE StagedWeights(const Both<float>* table, int steps, Both<Sum>* shared)
+            : table_(table), steps_(steps), shared_(shared), batch_(shared), next_(load(0)) {}
+
+        PIXWELD_DEVICE void start_batch(Word step) {
+            batch_ += Layout::depth;
+            if (step % warp_size != 0) return;
+            batch_ = shared_;
+            __syncwarp();
+            shared_[lane_index()] = {{converted(next_.words[0]), converted(next_.words[1])}};
+            __syncwarp();
+            next_ = load(step + warp_size);
+        }
+
+        PIXWELD_DEVICE Both<Sum> operator[](int in_batch) const { return batch_[in_batch]; }
+
+    private:
+        using Loaded = Bytes<sizeof(Both<float>)>;
+
+        PIXWELD_DEVICE Loaded load(int first_step) const {
+            const int step = first_step + lane_index();
+            Loaded loaded = {};
+            if (step < steps_) loaded.load_aligned(reinterpret_cast<const Byte*>(table_ + Own::tap_at(step)));
+            return loaded;
+        }
+
+        static PIXWELD_DEVICE Sum converted(Word weight) {
+            return faint ? Faint<Sum>::weight(from_bits(weight)) : from_bits(weight);
+        }
+
+        const Both<float>* table_;
+        int steps_;
+        Both<Sum>* shared_;
+        const Both<Sum>* batch_;
+        Loaded next_;
+    };
+
+    template <class Sum>
+    static PIXWELD_DEVICE void add_source(Both<Sum> (&sums)[samples], const Both<Sum> weights,
+                                          const typename Own::Row& source) {
+        PIXWELD_UNROLL
+        for (int y = 0; y < rows; ++y) {
+            if (Known::skips(weights.values[y])) continue;
+            PIXWELD_UNROLL
+            for (int n = 0; n < samples; ++n) {
+                const float sample = source.values[n / group][n % group];
+                add_tap(sums[n].values[y], weights.values[y], faint ? Faint<Sum>::sample(sample) : sample);
+            }
+        }
+    }
+
+    /// Adds the taps on the quads from `first` to `end` to the totals of one of the strip's columns.
+    template <class Sum>
+    PIXWELD_DEVICE void sum_along(Word column, Word channel, int first, int end) const {
+        struct alignas(sizeof(Quad)) Four {
+            Both<Sum> values[group];
+        };
+        const auto* const table = reinterpret_cast<const TapGroup*>(strip_.column_weights());
+        const TapGroup taps =
+            table[strip_.inside(strip_.first_group + column / group) * group + column % group];
+        const int begin = larger(taps.first, first);
+        const int quads = smaller(taps.first + taps.count, end) - begin;
+        if (quads <= 0) return;
+        const Quad* const weights = kept(strip_.column_weights() + taps.weights + (begin - taps.first));
+        const auto* const sources =
+            reinterpret_cast<const Four*>(between<Sum>(channel, (begin - first) * group));
+        Sum sums[rows] = {*total<Sum>(0, channel, column), *total<Sum>(1, channel, column)};
+        for_each_in_batches<TeamMemory::batch / group>(
+            quads, [](int /*step*/) {}, [&](int step) { return load_weights(weights + step); },
+            [&](const Quad& four, int step, int /*in_batch*/) {
+                const Four source = sources[step];
+                PIXWELD_UNROLL
+                for (int n = 0; n < group * rows; ++n) {
+                    const float weight = four.values[n / rows];
+                    if (!Known::skips(weight))
+                        add_tap(sums[n % rows], weight, source.values[n / rows].values[n % rows]);
+                }
+            });
+        PIXWELD_UNROLL
+        for (int y = 0; y < rows; ++y) *total<Sum>(y, channel, column) = sums[y];
+    }
+
+    Own strip_;
+    int warps_;
+    Word* shared_;
+};
+
+}  // namespace pixweld::device

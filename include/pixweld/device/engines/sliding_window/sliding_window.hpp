@@ -1,0 +1,123 @@
+// The march engine: small windows held in registers while a warp walks down a strip of the image.
+//
+// A block is one warp. Its lanes hold consecutive runs of a row and get their neighbours' samples by
+// shuffles, so the lanes at its two ends only supply a halo.
+#pragma once
+
+#include "pixweld/device/engines/common/block.hpp"
+#include "pixweld/device/engines/sliding_window/row_source.hpp"
+#include "pixweld/device/engines/sliding_window/stage.hpp"
+#include "pixweld/device/jobs/stencil_job.hpp"
+
+namespace pixweld::device {
+
+/// How work is dealt out. It never changes a result.
+template <int PixelsPerLane, int RowsAhead, bool Aligned = false, int Unrolled = 1>
+struct SlidingWindowShape {
+    static constexpr int pixels = PixelsPerLane;
+    static constexpr int ahead = RowsAhead;  ///< How early a row is asked for.
+    /// A promise that every row of every image is whole, aligned runs. It halves the code.
+    static constexpr bool aligned = Aligned;
+    /// Rows in one turn of the loop. More spare moves between registers, but soon lose more in the
+    /// instruction cache.
+    static constexpr int unrolled = Unrolled;
+};
+
+/// The image has `Widening` of the formats' pixels in each of its own. `Before` is a pointwise chain.
+template <class Source, int Widening, class Before, class All, class Target, class Layout, class Jobs>
+class SlidingWindow {
+public:
+    static constexpr int threads = warp_size;
+    using Arguments = StencilArguments<Jobs, padded(Before::constant_count) + All::constant_count>;
+
+    static PIXWELD_DEVICE void run(const Arguments& arguments) {
+        const StencilJob job = arguments.jobs.find(blockIdx.x);
+        const int width = job.width * Widening;
+        const auto [column, row] =
+            job.place_of(blockIdx.x, (Word(width) + stored_pixels - 1) / stored_pixels);
+        const int first = int(row) * arguments.tile_rows;
+        const int rows = job.rows - first < arguments.tile_rows ? job.rows - first : arguments.tile_rows;
+        const int x = int(column) * stored_pixels - halo_lanes * pixels;
+        const Strip strip = {x, width, job.height, x < 0 || x + warp_size * pixels > width,
+                             shared_memory<Word>() + Before::shared_count +
+                                 Layout::ahead * warp_size * SourceRun::Storage::word_count};
+        const bool regular = SourceRun::has_aligned_rows(job.source) &&
+                             TargetRun::has_aligned_rows(job.target) &&
+                             (width % pixels == 0 || (x + warp_size * pixels <= width && (x >= 0 || !wraps)));
+        wait_for_earlier_kernels();
+        if constexpr (Before::shared_count > 0) {
+            Before::prepare(arguments.constants, shared_memory<float>());
+            __syncthreads();
+        }
+        if constexpr (Layout::aligned) {
+            walk<true>(job, strip, first, rows, arguments.constants);
+        } else if (regular) {
+            walk<true>(job, strip, first, rows, arguments.constants);
+        } else {
+            walk<false>(job, strip, first, rows, arguments.constants);
+        }
+    }
+
+private:
+    static constexpr int pixels = Layout::pixels;
+    static constexpr int halo_lanes = (All::radius_x * Widening + pixels - 1) / pixels;
+    static constexpr int stored_pixels = (warp_size - 2 * halo_lanes) * pixels;
+    static constexpr bool wraps = All::border_x == Border::wrap;
+
+    using SourceRun = typename Source::template Run<pixels>;
+    using TargetRun = typename Target::template Run<pixels>;
+    using SourceRow = Either<All::Filter::integer, CodeRow<typename Source::Sample, pixels, Source::channels>,
+                             FloatRow<pixels, Source::channels>>;
+    using FirstRow = decltype(apply_to_row<Before>(SourceRow{}, nullptr, nullptr));
+    static_assert(stored_pixels > 0, "the halo is wider than a warp");
+
+    /// `Regular`: every lane's run is aligned, and wholly inside the image or wholly outside.
+    template <bool Regular>
+    static PIXWELD_DEVICE void walk(const StencilJob& job, const Strip& strip, int first, int rows,
+                                    const float* constants) {
+        const int lane = int(threadIdx.x);
+        const int x = strip.x + lane * pixels;
+        const bool inside = x >= 0 && x < strip.width;
+        const bool stores = inside && lane >= halo_lanes && lane < warp_size - halo_lanes;
+        const int source_x = wraps ? extend(Border::wrap, x, strip.width) : inside ? x : 0;
+        const int top = job.first_row + first - All::radius_y;
+        const int steps = rows + 2 * All::radius_y;
+
+        auto source = [&] {
+            if constexpr (Regular && copies_are_worthwhile) {
+                return QueuedRows<SourceRun, All::border_y, Layout::ahead>(
+                    job, source_x, top, steps, shared_memory<Word>() + Before::shared_count);
+            } else {
+                return LoadedRows<SourceRun, All::border_y, Layout::ahead, Regular, wraps>(
+                    job, source_x, strip.width, top, steps);
+            }
+        }();
+
+        using Marchers = Marcher<FirstRow, All, Widening>;
+        Byte* target = TargetRun::locate(job.target, Regular ? x : strip.x + halo_lanes * pixels, first);
+        const auto store = [&](const typename Marchers::Result& result) {
+            TargetRun output;
+            result.write(output);
+            if constexpr (!Regular) {
+                const int rest = strip.width - strip.x - halo_lanes * pixels;
+                store_strip(output.bytes, halo_lanes, target,
+                            (rest < stored_pixels ? rest : stored_pixels) * Target::pixel_size,
+                            strip.exchange);
+            } else if (stores) {
+                output.bytes.store_aligned(target);
+            }
+            target += job.target.pitch;
+        };
+
+        [[maybe_unused]] constexpr int unrolled = Layout::unrolled;
+        Marchers stages;
+        PIXWELD_UNROLL_BY(unrolled)
+        for (int step = 0; step < steps; ++step) {
+            const FirstRow row =
+                apply_to_row<Before>(SourceRow::read(source.take(step)), constants, shared_memory<float>());
+            stages.push(row, top + step, step, strip, constants + padded(Before::constant_count), store);
+        }
+    }
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,222 @@
+// The march engine's stages: each keeps the last rows of its input in registers, and for every row that it
+// is given passes one on.
+#pragma once
+
+#include "pixweld/device/engines/common/strip.hpp"
+#include "pixweld/device/filters/stage.hpp"
+
+namespace pixweld::device {
+
+/// Where a warp works. Columns are those of the widened image.
+struct Strip {
+    int x;  ///< Of the first lane's first pixel.
+    int width;
+    int height;
+    bool at_edge;    ///< It reaches beyond the left or the right of the image.
+    Word* exchange;  ///< Shared memory for one channel of a row.
+};
+
+/// `Widening` columns lie between two of a window. `AsRead`: no earlier stage looks up or down.
+template <class Input, class All, int Widening, bool AsRead = true, bool Empty = All::empty>
+struct Marcher {
+    using Result = Input;
+
+    template <class Emit>
+    PIXWELD_DEVICE void push(const Input& row, int /*y*/, int /*earlier*/, const Strip& /*strip*/,
+                             const float* /*constants*/, const Emit& emit) {
+        emit(row);
+    }
+};
+
+template <class Input, class All, int Widening, bool AsRead>
+class Marcher<Input, All, Widening, AsRead, false> {
+    using Own = typename All::First;
+    using Filter = typename Own::Filter;
+    using Row = Either<Filter::integer, Input, FloatRow<Input::pixels, Input::channels>>;
+    using Value = typename Row::Value;
+    using Column = Keys<Value, Filter::line_size>;
+    using Output = decltype(apply_to_row<typename Own::After>(Row{}, nullptr, nullptr));
+
+    static constexpr int radius = Filter::radius_y;
+    using Later = Marcher<Output, typename All::Rest, Widening, AsRead && radius == 0>;
+    static constexpr int height = 2 * radius + 1;
+    static constexpr int halo = Filter::radius_x * Widening;
+
+    /// A line down the columns keeps unfinished sums in place of rows, which then move up as they are added
+    /// to. That leaves no rows to copy a border from.
+    static constexpr bool accumulates = Filter::line && radius > 0 &&
+                                        (Own::border == Border::constant ||
+                                         !Own::needs_border(radius, AsRead));
+
+public:
+    using Result = typename Later::Result;
+
+    /// Takes row `y`, before which `earlier` meaningful rows have come. Once there have been enough for all
+    /// stages, it calls `emit` with the next row of the result.
+    template <class Emit>
+    PIXWELD_DEVICE void push(const Input& input, int y, int earlier, const Strip& strip,
+                             const float* constants, const Emit& emit) {
+        PIXWELD_UNROLL
+        for (int n = 0; n < height - 1; ++n) rows_[n] = rows_[n + 1];
+        if constexpr (Filter::integer) {
+            rows_[height - 1] = input;
+        } else {
+            rows_[height - 1] = input.floats();
+        }
+        if constexpr (Own::needs_border(halo, false)) {
+            if (strip.at_edge) border_columns(rows_[height - 1], strip, constants);
+        }
+        if constexpr (Own::needs_border(radius, AsRead)) {
+            if (y < 2 * radius || y >= strip.height) border_rows(y - radius, strip.height, constants);
+        }
+
+        if constexpr (accumulates) accumulate(Own::of_filter(constants));
+
+        const auto result = [&] {
+            return apply_to_row<typename Own::After>(filter(Own::of_filter(constants)),
+                                                     Own::of_after(constants), nullptr);
+        };
+        const auto pass_on = [&](const Output& row) {
+            later_.push(row, y - radius, earlier - 2 * radius, strip, constants + Own::constant_count, emit);
+        };
+        if constexpr (All::Rest::radius_y > 0) {
+            // They get a row even while there is none, or theirs could not stay in fixed registers.
+            // Unfinished sums will do for that, and cost nothing.
+            pass_on(accumulates || earlier >= 2 * radius ? result() : Output{});
+        } else if (earlier >= 2 * radius) {
+            pass_on(result());
+        }
+    }
+
+private:
+    PIXWELD_DEVICE void accumulate(const float* constants) {
+        PIXWELD_UNROLL
+        for (int tap = height - 1; tap >= 0; --tap) {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Own::count * Row::length; ++n) {
+                sums_[tap][n] = multiply_add(Filter::weights(constants)[tap],
+                                             rows_[height - 1].values[n / Row::length][n % Row::length],
+                                             tap > 0 ? sums_[tap - 1][n] : Filter::start);
+            }
+        }
+    }
+
+    /// The window's column through element `n`, in the form that the filter takes it.
+    PIXWELD_DEVICE Column line_at(int channel, int n, [[maybe_unused]] const float* constants) const {
+        Keys<Value, height> column;
+        PIXWELD_UNROLL
+        for (int row = 0; row < height; ++row) column[row] = rows_[row].values[channel][n];
+        if constexpr (Filter::presorts) {
+            return Filter::presorted(column, constants);
+        } else {
+            return column;
+        }
+    }
+
+    PIXWELD_DEVICE Row filter(const float* constants) const {
+        Row result = rows_[radius];
+        if constexpr (accumulates) {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Own::count * Row::length; ++n)
+                result.values[n / Row::length][n % Row::length] = sums_[height - 1][n];
+        }
+        PIXWELD_UNROLL
+        for (int channel = 0; channel < (accumulates ? 0 : Own::count); ++channel) {
+            Value lines[Filter::line_size][Row::length];
+            PIXWELD_UNROLL
+            for (int n = 0; n < Row::length; ++n) {
+                const Column line = line_at(channel, n, constants);
+                PIXWELD_UNROLL
+                for (int row = 0; row < Filter::line_size; ++row) lines[row][n] = line[row];
+            }
+
+            Column columns[Row::length + 2 * halo];
+            PIXWELD_UNROLL
+            for (int n = -halo; n < Row::length + halo; ++n) {
+                const int beyond = n < 0 ? -n : n < Row::length ? 0 : n - Row::length + 1;
+                PIXWELD_UNROLL
+                for (int row = 0; row < Filter::line_size; ++row) {
+                    if (has_cell(Filter::shape, radius, (beyond + Widening - 1) / Widening, row - radius)) {
+                        columns[halo + n][row] = Row::beside(lines[row], n);
+                    }
+                }
+            }
+            const auto column = [&](int n, int dx) { return columns[halo + n + dx * Widening]; };
+            const auto at = [&](int n, int dx, int dy) {
+                return columns[halo + n + dx * Widening][radius + dy];
+            };
+            if constexpr (Filter::presorts) {
+                Filter::template apply_sorted<Widening>(column, constants, result.values[channel]);
+            } else {
+                Filter::apply(at, constants, result.values[channel]);
+            }
+        }
+        return result;
+    }
+
+    /// Puts the border into the cells beside the image. Those that they copy always lie within the window.
+    static PIXWELD_DEVICE void border_columns(Row& row, const Strip& strip, const float* constants) {
+        const int lane = lane_index();
+        PIXWELD_UNROLL
+        for (int channel = 0; channel < Own::count; ++channel) {
+            PIXWELD_UNROLL
+            for (int n = 0; n < Row::pixels; ++n) strip.exchange[n * warp_size + lane] = row.get(channel, n);
+            __syncwarp();
+            PIXWELD_UNROLL
+            for (int first = 0; first < 2 * halo; first += warp_size) {
+                const int cell = first + lane;
+                const int x = cell < halo ? cell - halo : strip.width + cell - halo;
+                const int pixel = divide_down(x, Widening);
+                const Word target = x - strip.x;
+                const Word source =
+                    target + (extend(Own::border, pixel, strip.width / Widening) - pixel) * Widening;
+                const auto place = [](Word n) { return n % Row::pixels * warp_size + n / Row::pixels; };
+                if (cell >= 2 * halo || target >= Row::pixels * warp_size ||
+                    source >= Row::pixels * warp_size)
+                    continue;
+                strip.exchange[place(target)] = Own::border == Border::constant
+                                                    ? Row::bits(Own::fill(constants, channel))
+                                                    : strip.exchange[place(source)];
+            }
+            __syncwarp();
+            PIXWELD_UNROLL
+            for (int n = 0; n < Row::pixels; ++n) row.set(channel, n, strip.exchange[n * warp_size + lane]);
+        }
+    }
+
+    /// The same for the rows above and below the image, when the window's centre is on row `y`.
+    PIXWELD_DEVICE void border_rows(int y, int image_height, const float* constants) {
+        if constexpr (Own::border == Border::constant) {
+            if (Word(y + radius) < Word(image_height)) return;
+            PIXWELD_UNROLL
+            for (int n = 0; n < Own::count * Row::pixels; ++n) {
+                const int channel = n / Row::pixels;
+                rows_[height - 1].set(channel, n % Row::pixels, Row::bits(Own::fill(constants, channel)));
+            }
+        } else {
+            if (Word(y) >= Word(image_height)) return;
+            PIXWELD_UNROLL
+            for (int target = -radius; target <= radius; ++target) {
+                const int wanted = extend(Own::border, y + target, image_height) - y;
+                PIXWELD_UNROLL
+                for (int source = -radius; source <= radius; ++source) {
+                    const bool possible = Own::border == Border::replicate
+                                              ? source * target >= 0 && source * source < target * target
+                                              : target != 0 && source != target;
+                    if (!possible || source != wanted) continue;
+                    PIXWELD_UNROLL
+                    for (int n = 0; n < Own::count * Row::length; ++n) {
+                        rows_[radius + target].values[n / Row::length][n % Row::length] =
+                            rows_[radius + source].values[n / Row::length][n % Row::length];
+                    }
+                }
+            }
+        }
+    }
+
+    Row rows_[height] = {};
+    float sums_[accumulates ? height : 1][Own::count * Row::length] = {};
+    Later later_;
+};
+
+}  // namespace pixweld::device

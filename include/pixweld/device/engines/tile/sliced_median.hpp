@@ -1,0 +1,165 @@
+// The median of a wide window in a tile, from its highest bit down.
+//
+// Each 32 rows of a column are turned into words that have one bit of every row. A window is then a few
+// words, and one instruction counts a whole column of the cells that can still be its median.
+#pragma once
+
+#include "pixweld/device/engines/common/planes.hpp"
+
+namespace pixweld::device {
+
+/// It spoils the filtered planes of its input, which must have room for whole blocks of `sliced_rows`.
+template <class Own, int Threads, class Input, class Output>
+class SlicedMedian {
+public:
+    static PIXWELD_DEVICE void run(const Input& input, const Output& output, const float* constants) {
+        const int blocks = (input.rows + sliced_rows - 1) / sliced_rows;
+        for_each_cell<Threads>(input.columns, planes * blocks, [&](int column, Word line) {
+            turn(input.template filtered<Own::count>(line % planes, column, line / planes * sliced_rows));
+        });
+        __syncthreads();
+        for_each_cell<Threads>(output.columns, planes * (output.rows / stack), [&](int column, Word line) {
+            const int row = line / planes * stack;
+            const auto block = [&](int n) {
+                return input.template filtered<Own::count>(line % planes, column,
+                                                           smaller(n, blocks - 1) * sliced_rows);
+            };
+            select(block(row / sliced_rows), block(row / sliced_rows + 1), row % sliced_rows, constants,
+                   output.template filtered<Own::count>(line % planes, column, row));
+        });
+    }
+
+private:
+    using Filter = typename Own::Filter;
+    using Sample = typename Filter::Sample;
+    static constexpr Word planes = Input::bands * Own::count;
+    static constexpr int radius = Filter::radius_x, side = 2 * radius + 1;
+    static constexpr int bits = 8 * Sample::size;
+    static constexpr int stack = sliced_stack(radius);
+    static constexpr int words = sliced_words(radius), per_word = words < side ? 2 : 1;
+
+    /// Its low `bits` are in the samples' order, with NaN last.
+    static PIXWELD_DEVICE Word key_of(float sample) {
+        if constexpr (Filter::integer) {
+            return bits_of(add(sample, rounding_bias - Sample::lowest));
+        } else {
+            return is_nan(sample) ? ~Word{} : bits_of(sample) ^ (Word(int(bits_of(sample)) >> 31) | sign_bit);
+        }
+    }
+
+    static PIXWELD_DEVICE float sample_of(Word key) {
+        if constexpr (Filter::integer) {
+            return float(int(key) + Sample::lowest);
+        } else {
+            return from_bits(key ^ (Word(int(~key) >> 31) | sign_bit));
+        }
+    }
+
+    /// Afterwards row n has bit n of the keys that were in each row.
+    static PIXWELD_DEVICE void turn(float* top) {
+        Word rows[sliced_rows];
+        PIXWELD_UNROLL
+        for (int n = 0; n < sliced_rows; ++n) rows[n] = key_of(top[n * Input::stride]);
+        PIXWELD_UNROLL
+        for (int level = 4; level >= 0; --level) {
+            const int distance = 1 << level;
+            const Word low = ~Word{} / ((1U << distance) + 1);
+            PIXWELD_UNROLL
+            for (int n = 0; n < sliced_rows; ++n) {
+                if ((n & distance) != 0) continue;
+                const Word upper = rows[n], under = rows[n + distance];
+                rows[n] = (upper & low) | (under << distance & ~low);
+                rows[n + distance] = (upper >> distance & low) | (under & ~low);
+            }
+        }
+        PIXWELD_UNROLL
+        for (int n = 0; n < bits; ++n) top[n * Input::stride] = from_bits(rows[n]);
+    }
+
+    /// The cells that a word has of the window of the highest result in a stack.
+    static PIXWELD_CONSTEXPR Word cells_of(int word) {
+        Word cells = 0;
+        for (int column = word * per_word; column < smaller((word + 1) * per_word, side); ++column) {
+            const int reach = column_reach(Filter::shape, radius, column - radius);
+            cells |= ((2U << 2 * reach) - 1) << (radius - reach + column % per_word * 16);
+        }
+        return cells;
+    }
+
+    /// One bit of the cells of a stack's windows, which start `shift` rows into the block at `upper` and go
+    /// on in that at `under`.
+    static PIXWELD_DEVICE void load_bit(const float* upper, const float* under, Word shift, int bit,
+                                        Word (&ones)[words]) {
+        const auto column = [&](int n) {
+            return funnel_shift(bits_of(upper[bit * Input::stride + n]),
+                                bits_of(under[bit * Input::stride + n]), shift);
+        };
+        PIXWELD_UNROLL
+        for (int word = 0; word < words; ++word) {
+            ones[word] = column(word * per_word);
+            if (per_word == 2 && word + 1 < words)
+                ones[word] = permute_bytes(ones[word], column(2 * word + 1), 0x5410);
+        }
+    }
+
+    static PIXWELD_DEVICE void select(const float* upper, const float* under, Word shift,
+                                      const float* constants, float* target) {
+        Word ones[words];
+        Word valid[words] = {};
+        PIXWELD_NO_UNROLL
+        for (int bit = 0; bit < (Filter::skips ? bits : 0); ++bit) {
+            load_bit(upper, under, shift, bit, ones);
+            PIXWELD_UNROLL
+            for (int word = 0; word < words; ++word)
+                valid[word] |= ones[word] ^ -(key_of(constants[0]) >> bit & 1);
+        }
+
+        Word candidates[stack][words];
+        Word nans[words];
+        int below[stack];  // The candidates that lie under the median.
+        Word found[stack] = {};
+        PIXWELD_UNROLL
+        for (int n = 0; n < stack; ++n) {
+            int count = 0;
+            PIXWELD_UNROLL
+            for (int word = 0; word < words; ++word) {
+                candidates[n][word] = cells_of(word) << n & (Filter::skips ? valid[word] : ~Word{});
+                count += count_ones(candidates[n][word]);
+                nans[word] = ~Word{};
+            }
+            below[n] = Filter::skips ? (count - 1) / 2 : Filter::cells / 2;
+        }
+
+        PIXWELD_NO_UNROLL
+        for (int bit = bits - 1; bit >= 0; --bit) {
+            load_bit(upper, under, shift, bit, ones);
+            PIXWELD_UNROLL
+            for (int word = 0; word < words; ++word) nans[word] &= ones[word];
+            PIXWELD_UNROLL
+            for (int n = 0; n < stack; ++n) {
+                int zeros = 0;
+                PIXWELD_UNROLL
+                for (int word = 0; word < words; ++word)
+                    zeros += count_ones(candidates[n][word] & ~ones[word]);
+                const Word is_zero = zeros > below[n] ? ~Word{} : 0;
+                below[n] -= int(zeros & ~is_zero);
+                found[n] = 2 * found[n] + 1 + is_zero;
+                PIXWELD_UNROLL
+                for (int word = 0; word < words; ++word) candidates[n][word] &= ones[word] ^ is_zero;
+            }
+        }
+
+        PIXWELD_UNROLL
+        for (int n = 0; n < stack; ++n) {
+            Word any = 0;
+            PIXWELD_UNROLL
+            for (int word = 0; word < (Filter::integer ? 0 : words); ++word)
+                any |= nans[word] & cells_of(word) << n;
+            const bool is_hole =
+                Filter::skips && (valid[radius / per_word] >> (radius + radius % per_word * 16 + n) & 1) == 0;
+            target[n * Output::stride] = is_hole ? constants[0] : sample_of(any == 0 ? found[n] : ~Word{});
+        }
+    }
+};
+
+}  // namespace pixweld::device

@@ -1,0 +1,197 @@
+// One filter from planes to planes. A result's cell is that of its window's top left corner, so every
+// window that a thread starts on is aligned, whatever the radius.
+#pragma once
+
+#include "pixweld/device/engines/common/taps.hpp"
+#include "pixweld/device/engines/tile/sliced_median.hpp"
+#include "pixweld/device/filters/order.hpp"
+
+namespace pixweld::device {
+
+/// `InQuads` is for a small window on samples. A pipeline has the march engine for those. `Sliced` is for a
+/// wide median whose input suits a SlicedMedian.
+template <class Own, class Layout, class Input, class Output, bool InQuads = false, bool Sliced = false>
+class TileStage {
+    using Filter = typename Own::Filter;
+    static constexpr int count = Own::count;
+    static constexpr Word planes = Input::bands * count;
+    static constexpr int threads = Layout::threads;
+
+public:
+    static PIXWELD_DEVICE void run(const Input& input, const Output& output, const float* constants) {
+        if constexpr (InQuads) {
+            on_quads(input, output, constants);
+        } else if constexpr (Sliced) {
+            SlicedMedian<Own, threads, Input, Output>::run(input, output, constants);
+        } else if constexpr (Filter::joint) {
+            on_pixels(input, output, constants);
+        } else if constexpr (!Filter::line && !Filter::dense) {
+            on_samples(input, output, constants);
+        } else if constexpr (Filter::dense || Filter::radius_x > 0) {
+            along_rows(input, output, constants);
+        } else {
+            down_columns(input, output, constants);
+        }
+        if (count < Input::channels && Word(output.y - input.y) <= Word(input.rows - output.rows))
+            pass_through(input, output);
+    }
+
+private:
+    static PIXWELD_DEVICE void along_rows(const Input& input, const Output& output, const float* constants) {
+        constexpr int length = Layout::run;
+        constexpr int most = 2 * Filter::radius_x + 1;
+        constexpr Word runs = (Output::width + length - 1) / length;
+        const Word items = planes * runs * output.rows;
+        // All threads go through each round, which lets a warp hold the weights once and not in every lane.
+        PIXWELD_NO_UNROLL
+        for (Word first = 0; first < items; first += threads) {
+            const bool idle = first + threadIdx.x >= items;
+            if (idle && Filter::line) break;
+            const Word item = idle ? 0 : first + threadIdx.x;
+            const int column = item / row_group % runs * length;
+            const Word plane = item / row_group / runs % planes;
+            const int row = item / row_group / runs / planes * row_group + item % row_group;
+            const float* samples = input.template filtered<count>(plane, column, row);
+            float results[length];
+            if constexpr (Filter::dense) {
+                // Those rows of the kernel that the input has the rows for, added to what earlier pieces
+                // gave.
+                const int top = Layout::piece > 0 ? input.y - output.y + Filter::radius_y : 0;
+                const int lines = Layout::piece > 0 ? input.rows - output.rows + 1 : Filter::height;
+                PIXWELD_UNROLL
+                for (int n = 0; n < length; ++n)
+                    results[n] =
+                        top > 0 && !idle ? *output.template filtered<count>(plane, column + n, row) : 0;
+                Filter::template add_rows<1>(lines, results, [&](int line, float(&sums)[length]) {
+                    const RowSums<length, most> row_sums = {sums, samples + line * Input::stride};
+                    const float* weights = Filter::weights(constants, top + line);
+                    // The test of each weight is a cost that most rows can be spared.
+                    if (Filter::has_zero(weights)) {
+                        add_taps<most, true>(row_sums, weights, most);
+                    } else {
+                        add_taps<most, false>(row_sums, weights, most);
+                    }
+                });
+            } else {
+                sum_along_row<Filter, 1>(samples, constants, results);
+            }
+            PIXWELD_UNROLL
+            for (int n = 0; n < length; n += 4) {
+                if (idle || (Output::width % length != 0 && column + n >= Output::width)) break;
+                Quad{{results[n], results[n + 1], results[n + 2], results[n + 3]}}.store(
+                    output.template filtered<count>(plane, column + n, row));
+            }
+        }
+    }
+
+    /// Calls visit(plane, column, row) for the first cell of each group of `Columns` by `Rows`.
+    template <Word PlaneCount, int Columns, int Rows, class Visit>
+    static PIXWELD_DEVICE void for_each_group(const Output& output, const Visit& visit) {
+        for_each_cell<threads>((output.columns + Columns - 1) / Columns, PlaneCount * (output.rows / Rows),
+                               [&](int column, Word line) {
+                                   visit(line % PlaneCount, column * Columns, int(line / PlaneCount) * Rows);
+                               });
+    }
+
+    static PIXWELD_DEVICE void down_columns(const Input& input, const Output& output,
+                                            const float* constants) {
+        for_each_group<planes, 4, row_group>(output, [&](Word plane, int column, int row) {
+            const float* top = input.template filtered<count>(plane, column, row);
+            sum_down_columns<Filter, Output::stride>(
+                [top](int line) { return Quad::load(top + line * Input::stride); }, constants,
+                output.template filtered<count>(plane, column, row));
+        });
+    }
+
+    static PIXWELD_DEVICE void on_samples(const Input& input, const Output& output, const float* constants) {
+        constexpr int rows = Layout::stack;
+        for_each_group<planes, 1, rows>(output, [&](Word plane, int column, int row) {
+            const float* centre =
+                input.template filtered<count>(plane, column + Filter::radius_x, row + Filter::radius_y);
+            float results[rows];
+            const auto at = [&](int n, int dx, int dy) { return centre[(n + dy) * Input::stride + dx]; };
+            if constexpr (Filter::integer && Filter::presorts && rows > 1) {
+                // Pairing the two halves of the stack costs far less than the half of a network that it
+                // saves.
+                using Two = Pair<typename Filter::Sample>;
+                Two pairs[rows / 2];
+                Filter::apply(
+                    [&](int n, int dx, int dy) { return Two::of(at(n, dx, dy), at(n + rows / 2, dx, dy)); },
+                    constants, pairs);
+                PIXWELD_UNROLL
+                for (int n = 0; n < rows; ++n) results[n] = pairs[n % (rows / 2)].sample(n / (rows / 2));
+            } else {
+                Filter::apply(at, constants, results);
+            }
+            PIXWELD_UNROLL
+            for (int n = 0; n < rows; ++n)
+                *output.template filtered<count>(plane, column, row + n) = results[n];
+        });
+    }
+
+    /// A thread makes four columns, whose windows it loads whole. Single samples would meet in the banks.
+    static PIXWELD_DEVICE void on_quads(const Input& input, const Output& output, const float* constants) {
+        constexpr int rows = Layout::stack, radius_x = Filter::radius_x, radius_y = Filter::radius_y;
+        constexpr int quads = 1 + (2 * radius_x + 3) / 4;
+        for_each_group<planes, 4, rows>(output, [&](Word plane, int column, int row) {
+            Quad window[rows + 2 * radius_y][quads];
+            PIXWELD_UNROLL
+            for (int n = 0; n < (rows + 2 * radius_y) * quads; ++n) {
+                window[n / quads][n % quads] = Quad::load(
+                    input.template filtered<count>(plane, column + n % quads * 4, row + n / quads));
+            }
+            Quad results[rows];
+            PIXWELD_UNROLL
+            for (int x = 0; x < 4; ++x) {
+                const auto at = [&](int n, int dx, int dy) {
+                    const int cell = radius_x + x + dx;
+                    return window[radius_y + n + dy][cell / 4].values[cell % 4];
+                };
+                float stacked[rows];
+                Filter::apply(at, constants, stacked);
+                PIXWELD_UNROLL
+                for (int n = 0; n < rows; ++n) results[n].values[x] = stacked[n];
+            }
+            PIXWELD_UNROLL
+            for (int n = 0; n < rows; ++n)
+                results[n].store(output.template filtered<count>(plane, column, row + n));
+        });
+    }
+
+    static PIXWELD_DEVICE void on_pixels(const Input& input, const Output& output, const float* constants) {
+        constexpr int rows = Layout::stack;
+        for_each_group<Input::bands, 1, rows>(output, [&](Word band, int column, int row) {
+            const float* centre = input.cell(band, 0, column + Filter::radius_x, row + Filter::radius_y);
+            const auto at = [&](int n, int dx, int dy) {
+                Pixel<count> pixel;
+                PIXWELD_UNROLL
+                for (int channel = 0; channel < count; ++channel) {
+                    pixel[channel] = centre[(n + dy) * Input::stride + channel * 4 * Input::quads + dx];
+                }
+                return pixel;
+            };
+            Pixel<count> results[rows];
+            Filter::apply(at, constants, results);
+            PIXWELD_UNROLL
+            for (int n = 0; n < rows * count; ++n)
+                *output.cell(band, n % count, column, row + n / count) = results[n / count][n % count];
+        });
+    }
+
+    static PIXWELD_DEVICE void pass_through(const Input& input, const Output& output) {
+        constexpr Word others = count < Input::channels ? Input::channels - count : 1;
+        for_each_group<Input::bands * others, 1, row_group>(output, [&](Word plane, int column, int row) {
+            const int band = plane / others;
+            const int channel = count + plane % others;
+            const float* source =
+                input.cell(band, channel, column + output.x - input.x, row + output.y - input.y);
+            float values[row_group];
+            PIXWELD_UNROLL
+            for (int n = 0; n < row_group; ++n) values[n] = source[n * Input::stride];
+            PIXWELD_UNROLL
+            for (int n = 0; n < row_group; ++n) *output.cell(band, channel, column, row + n) = values[n];
+        });
+    }
+};
+
+}  // namespace pixweld::device

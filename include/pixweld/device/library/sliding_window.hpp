@@ -1,0 +1,334 @@
+// A description as the types that a pipeline would give the march and frame engines, where they can take it.
+#pragma once
+
+#include "pixweld/device/engines/frame/frame_engine.hpp"
+#include "pixweld/device/engines/frame/interpolated.hpp"
+#include "pixweld/device/engines/sliding_window/sliding_window.hpp"
+#include "pixweld/device/library/passes.hpp"
+
+namespace pixweld::kernels::detail {
+
+/// Primitives as the engines take them: a pointwise chain, and stages that each end in another.
+template <class Sequence>
+struct Grouped {
+    using Before = device::Chain<>;
+    using All = device::Stages<>;
+};
+
+template <class Type, template <class...> class Of, class... Types>
+Of<Type, Types...> prepend(Of<Types...>);
+
+template <class Operation, int Channels, class... Later>
+struct Grouped<List<Point<Operation, Channels>, Later...>> {
+    using Rest = Grouped<List<Later...>>;
+    using Before = decltype(prepend<Operation>(typename Rest::Before()));
+    using All = typename Rest::All;
+};
+
+template <class Filter, int Count, Border Edge, int Channels, class... Later>
+struct Grouped<List<Area<Filter, Count, Edge, Channels>, Later...>> {
+    using Rest = Grouped<List<Later...>>;
+    using Before = device::Chain<>;
+    using All =
+        decltype(prepend<device::Stage<Filter, Count, Edge, typename Rest::Before>>(typename Rest::All()));
+};
+
+/// A filter on samples that are still those of an integer type, if it can make use of that.
+template <class Filter, class Sample>
+struct OnCodes {
+    using Type = Filter;
+};
+template <int Radius, Shape Cells, class Sample>
+struct OnCodes<device::Median<Radius, Cells, F32>, Sample> {
+    using Type = device::Median<Radius, Cells, Sample>;
+};
+template <bool Highest, int RadiusX, int RadiusY, Shape Cells, class Sample>
+struct OnCodes<device::Extreme<Highest, RadiusX, RadiusY, Cells, F32>, Sample> {
+    using Type = device::Extreme<Highest, RadiusX, RadiusY, Cells, Sample>;
+};
+
+template <class Filter>
+struct Full {
+    using Type = Filter;
+};
+template <int RadiusX, int RadiusY>
+struct Full<device::Line<RadiusX, RadiusY, false>> {
+    using Type = device::Line<RadiusX, RadiusY, true>;
+};
+
+/// What the engines can make of a primitive. `Single` is it on one channel, if it treats all `alike`.
+template <class Primitive>
+struct Traits {
+    static constexpr bool alike = false, ranks = false, falls_short = false;
+    template <class Sample>
+    using On = Primitive;
+    using Single = Primitive;
+};
+
+template <class Function, int Count>
+struct Traits<Point<device::Tone<Function, Count, 1, AlphaMode::none>, Count>> {
+    static constexpr bool alike = true, ranks = false, falls_short = false;
+    template <class Sample>
+    using On = Point<device::Tone<Function, Count, 1, AlphaMode::none>, Count>;
+    using Single = Point<device::Tone<Function, 1, 1, AlphaMode::none>, 1>;
+};
+
+template <class Filter, int Count, Border Edge, int Channels>
+struct Traits<Area<Filter, Count, Edge, Channels>> {
+    static constexpr bool alike = Count == Channels;
+    /// A constant border's fill need not be a code.
+    static constexpr bool ranks =
+        !is_same<typename OnCodes<Filter, U8>::Type, Filter> && Edge != Border::constant;
+    static constexpr bool falls_short = may_fall_short<Filter>;
+    template <class Sample>
+    using On = Area<typename Full<typename OnCodes<Filter, Sample>::Type>::Type, Count, Edge, Channels>;
+    using Single = Area<Filter, 1, Edge, 1>;
+};
+
+template <class... Primitives>
+constexpr bool are_alike(List<Primitives...>) {
+    return (Traits<Primitives>::alike && ...);
+}
+
+template <class... Primitives>
+constexpr bool any_falls_short(List<Primitives...>) {
+    return (Traits<Primitives>::falls_short || ...);
+}
+
+template <class... Primitives>
+constexpr int leading_ranks(List<Primitives...>) {
+    int count = 0;
+    (void)((Traits<Primitives>::ranks && ++count > 0) && ...);
+    return count;
+}
+
+template <class... Primitives>
+constexpr Reaches<sizeof...(Primitives)> reaches_of(List<Primitives...>) {
+    return {Primitives::reach...};
+}
+
+template <class... Primitives>
+constexpr bool can_march(List<Primitives...>) {
+    const auto can = []<class Primitive>(List<Primitive>) {
+        constexpr Reach reach = Primitive::reach;
+        if constexpr (reach.kind == Kind::area) {
+            return !reach.custom && !reach.wraps && !Primitive::Filter::joint &&
+                   std::max(reach.halo_x, reach.halo_y) <= values::max_march_radius &&
+                   reach.halo_x + reach.halo_y > 0;
+        }
+        return reach.kind == Kind::point;
+    };
+    (void)can;
+    return (can(List<Primitives>()) && ...);
+}
+
+/// The primitives from `Begin`, on samples of `Sample`.
+template <class Sample, int Begin, class Sequence, int... N>
+List<typename Traits<typename Sequence::template At<Begin + N>>::template On<Sample>...> slice(
+    Sequence, std::integer_sequence<int, N...>);
+
+template <class Sequence, int Begin, int End, class Sample>
+using Slice = decltype(slice<Sample, Begin>(Sequence(), std::make_integer_sequence<int, End - Begin>()));
+
+template <class... Primitives>
+List<typename Traits<Primitives>::Single...> singles_of(List<Primitives...>);
+
+template <ChromaTaps Taps, bool Down>
+using ChromaStage =
+    Either<Taps == ChromaTaps::none, List<>, List<Area<ChromaFilterOf<Taps, Down>, 2, Border::replicate, 3>>>;
+
+/// What a lane that marches with a run of pixels holds.
+struct Load {
+    int channels;  ///< The most at any level.
+    int halo_x = 0, halo_y = 0;
+    int registers = 0;
+
+    template <std::size_t Count>
+    constexpr Load(const Reaches<Count>& reaches, int source_channels, int pixels, int widening, int on_codes)
+        : channels(source_channels) {
+        int working = 0;
+        for (const Reach& reach : reaches) {
+            channels = std::max(channels, reach.channels);
+            if (reach.kind != Kind::area) continue;
+            const int length = on_codes-- > 0 ? pixels / 2 : pixels;
+            const int height = 2 * reach.halo_y + 1;
+            halo_x += reach.halo_x * widening;
+            halo_y += reach.halo_y;
+            registers += (height - 1) * length * reach.channels;
+            working = std::max(working,
+                               2 * length * reach.channels + (2 * reach.halo_x * widening + length) * height);
+        }
+        registers += working;
+    }
+
+    constexpr bool suits(int pixels) const {
+        return registers <= values::max_march_registers &&
+               2 * values::strip_columns(halo_x, pixels) >= device::warp_size * pixels;
+    }
+};
+
+/// The constants of primitives that come from several recipes, one after the other.
+template <class Sequence>
+class Joined {
+public:
+    explicit Joined(float* constants) : constants_(constants) {}
+
+    /// The primitives of `Part` from `begin` to `end`.
+    template <class Part>
+    void add(Part /*part*/, const float* constants, int begin = 0, int end = length(Part())) {
+        constexpr auto theirs = reaches_of(Part());
+        for (int n = begin; n < end; ++n, ++count_) {
+            std::copy_n(constants + constants_before(theirs, n), theirs[n].constants,
+                        constants_ + constants_before(reaches_of(Sequence()), count_));
+        }
+    }
+
+    /// Chroma filters have no constants.
+    void skip(int count) { count_ += count; }
+
+private:
+    float* constants_;
+    int count_ = 0;
+};
+
+/// Between two interleaved formats, with at least one filter.
+template <class Plan, class From, class To>
+struct Marching {
+    using Steps = typename Plan::Whole::Sequence;
+    using Read = Reading<From>;
+    using Write = Writing<To, typename Plan::Whole::Result>;
+
+    /// Rank filters treat all channels alike, so they may come before the channels are put in order.
+    static constexpr int on_codes =
+        is_among<typename From::Sample, U8, I8, U16, I16> ? leading_ranks(Steps()) : 0;
+    /// Then a pixel's channels are as many pixels of a wider image, and their order does not matter.
+    static constexpr bool widens = From::channels == To::channels && From::order == To::order &&
+                                   From::alpha == To::alpha && From::alpha_place == To::alpha_place &&
+                                   are_alike(Steps() + typename Write::Fitting());
+    static constexpr int widening = widens ? From::channels : 1;
+
+    using First = Slice<Steps, 0, on_codes, typename From::Sample>;
+    using Rest = Slice<Steps, on_codes, Plan::count, F32>;
+    using Sequence =
+        Either<widens, decltype(singles_of(First() + Rest() + typename Write::Fitting())),
+               decltype(First() + typename Read::Sequence() + Rest() + typename Write::Sequence())>;
+
+    static constexpr int source_size = From::Storage::run_size(0, 1) / widening;
+    static constexpr int target_size = To::Storage::run_size(0, 1) / widening;
+
+    static constexpr Load load_with(int run) {
+        return {reaches_of(Sequence()), From::channels / widening, run, widening, on_codes};
+    }
+
+    /// 0 if there is no run that suits.
+    static constexpr int pixels = [] {
+        const bool can = From::interleaved && To::interleaved && !Plan::is_pointwise && can_march(Steps());
+        for (int run = values::max_values_per_lane; can && run > 0; run /= 2) {
+            const Load load = load_with(run);
+            if (load.halo_x + load.halo_y > 0 && load.suits(run) &&
+                run * load.channels <= values::max_values_per_lane &&
+                run * source_size <= values::max_source_run_bytes && run * source_size % 4 == 0 &&
+                run * target_size <= 2 * values::good_target_run_bytes && run * target_size % 4 == 0 &&
+                (on_codes == 0 || run % 2 == 0)) {
+                return run;
+            }
+        }
+        return 0;
+    }();
+
+    static void put_constants(const float* of_steps, float* constants) {
+        Joined<Sequence> joined(constants);
+        joined.add(Steps(), of_steps, 0, on_codes);
+        if (!widens) joined.add(typename Read::Sequence(), Read::recipe.constants);
+        joined.add(Steps(), of_steps, on_codes);
+        joined.add(Either<widens, typename Write::Fitting, typename Write::Sequence>(),
+                   Write::recipe.constants);
+    }
+
+    using Job = device::StencilJob;
+    template <bool Aligned>
+    using Engine =
+        device::SlidingWindow<device::Interleaved<typename From::Sample, From::channels / widening>, widening,
+                              typename Grouped<Sequence>::Before, typename Grouped<Sequence>::All,
+                              device::Interleaved<typename To::Sample, To::channels / widening>,
+                              device::SlidingWindowShape<pixels, values::rows_ahead, Aligned>,
+                              device::OneJob<Job>>;
+    static constexpr int threads = device::warp_size;
+    static constexpr int constant_count =
+        device::padded(constants_before(reaches_of(Sequence()), length(Sequence())));
+};
+
+template <class From, class To>
+constexpr bool has_same_samples() {
+    if constexpr (From::is_yuv && To::is_yuv) {
+        return values::has_same_samples(typename From::Packing(), From::yuv, typename To::Packing(), To::yuv);
+    }
+    return false;
+}
+
+/// Between any two formats.
+template <class Plan, class From, class To>
+struct Framing {
+    using Steps = typename Plan::Whole::Sequence;
+    using Read = Reading<From>;
+    using Write = Writing<To, typename Plan::Whole::Result>;
+
+    static constexpr bool repacks = Plan::count == 0 && has_same_samples<From, To>();
+    static constexpr bool averages = !repacks && Write::across == ChromaTaps::pair;
+    using Source = Either<repacks || Read::down == ChromaTaps::none, typename From::Storage,
+                          device::Interpolated<typename From::Storage, Read::down == ChromaTaps::pair>>;
+    using Spreading = ChromaStage<Read::across, false>;
+    using Gathering =
+        Either<averages, List<>,
+               decltype(ChromaStage<Write::across, false>() + ChromaStage<Write::down, true>())>;
+    using Sequence =
+        Either<repacks, List<>,
+               decltype(Spreading() + typename Read::Sequence() + Slice<Steps, 0, Plan::count, F32>() +
+                        typename Write::Sequence() + Gathering())>;
+
+    static constexpr int widening = 1;
+    static constexpr Load load_with(int run) { return {reaches_of(Sequence()), From::channels, run, 1, 0}; }
+    static constexpr bool filters = load_with(1).halo_x + load_with(1).halo_y > 0;
+
+    static constexpr int pixels = [] {
+        const bool can = From::planes <= 3 && To::planes <= 3 && can_march(Steps());
+        int chosen = 0;
+        for (const int run : {16, 8, 4, 2, 1, 6, 12, 3}) {
+            const Load load = load_with(run);
+            if (!can || run % From::group != 0 || run % To::group != 0 || !load.suits(run) ||
+                run * load.channels >
+                    (filters ? values::max_filtered_values : values::max_unfiltered_values) ||
+                std::max(From::Storage::run_size(0, run), To::Storage::run_size(0, run)) >
+                    values::max_frame_run_bytes) {
+                continue;
+            }
+            if (To::Storage::run_size(0, run) <= values::good_target_run_bytes) return run;
+            chosen = run;
+        }
+        return chosen;
+    }();
+
+    static void put_constants(const float* of_steps, float* constants) {
+        if (repacks) return;
+        Joined<Sequence> joined(constants);
+        joined.skip(length(Spreading()));
+        joined.add(typename Read::Sequence(), Read::recipe.constants);
+        joined.add(Steps(), of_steps);
+        joined.add(typename Write::Sequence(), Write::recipe.constants);
+    }
+
+    using Job = device::FrameJob;
+    static constexpr int threads = filters ? device::warp_size : values::frame_threads;
+    static constexpr int exchange = std::max(
+        {pixels, (To::Storage::run_size(0, pixels) + 3) / 4, (To::Storage::run_size(1, pixels) + 3) / 4});
+    template <bool Aligned>
+    using Engine = device::FrameEngine<
+        Source, device::StripPipeline<typename Grouped<Sequence>::Before, typename Grouped<Sequence>::All>,
+        typename To::Storage, averages,
+        device::FrameShape<pixels, threads, filters ? 1 : 2, exchange, Aligned, Aligned>,
+        device::OneJob<Job>>;
+    static constexpr int constant_count =
+        device::padded(device::padded(constants_before(reaches_of(Sequence()), length(Sequence()))) + 1);
+};
+
+}  // namespace pixweld::kernels::detail

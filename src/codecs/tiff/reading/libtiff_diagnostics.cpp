@@ -1,0 +1,66 @@
+#include "codecs/tiff/reading/libtiff_diagnostics.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "codecs/exif/catalog.hpp"
+#include "core/text.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+/// Whether libtiff, in going on after this complaint, would have to guess at the picture.
+bool spoils_picture(std::string_view complaint) {
+    constexpr std::array signs = {
+        "IO error",      "Bogus",           "Wrong \"StripByteCounts", "\"Predictor\"",    "\"FillOrder\"",
+        "\"Photometric", "\"Orientation\"", "\"SampleFormat\"",        "\"ExtraSamples\"", "42113"};
+    return std::ranges::any_of(signs, [&](const char* sign) { return mentions(complaint, sign); });
+}
+
+/// Metadata is read without libtiff, so what libtiff makes of such a tag says nothing of what is kept.
+bool is_about_metadata(const Handle& handle, std::string_view complaint) {
+    if (mentions(complaint, "TIFF_SETGET_UNDEFINED")) return true;
+    const std::size_t start = complaint.find('"');
+    if (start == std::string_view::npos) return false;
+    const std::string name(complaint.substr(start + 1, complaint.find('"', start + 1) - start - 1));
+    const TIFFField* const field = TIFFFieldWithName(handle.get(), name.c_str());
+    return field != nullptr &&
+           (TIFFFieldTag(field) == TIFFTAG_COLORMAP || !exif::is_about_storage(TIFFFieldTag(field)));
+}
+
+/// Whether the page is one strip that can be read whatever size the directory gives it. A compressed strip
+/// shows in decoding if it is cut short. Any other must not reach into a directory.
+bool needs_no_byte_count(const Handle& handle, const Layout& layout, bool only) {
+    const std::vector<Extent> blocks = read_extents(handle, layout);
+    if (blocks.size() != 1) return false;
+    if (layout.codec != COMPRESSION_NONE) return true;
+    const auto is_outside = [strip = blocks.front()](std::uint64_t directory) {
+        return directory < strip.offset || directory >= strip.offset + strip.size;
+    };
+    Entries entries = handle.entries();
+    return !layout.grid.tiled && (only || entries.number(TIFFTAG_STRIPBYTECOUNTS) == 0) &&
+           is_outside(handle.offset()) && is_outside(entries.directory().next);
+}
+
+}  // namespace
+
+void judge_complaints(Handle& handle, const Layout* layout, bool only, Findings& findings) {
+    for (const std::vector<std::string>& complaints : {handle.take_errors(), handle.take_warnings()}) {
+        for (const std::string& complaint : complaints) {
+            const bool is_mended = mentions(complaint, "missing required \"StripByteCounts") ||
+                                   (mentions(complaint, "Bogus \"StripByteCounts") && layout != nullptr &&
+                                    needs_no_byte_count(handle, *layout, only));
+            if (is_mended) {
+                findings.lose(
+                    "the length of its image data (StripByteCounts) is missing or wrong, and is guessed");
+            } else if (spoils_picture(complaint)) {
+                throw FileError("truncated or damaged TIFF: " + complaint);
+            } else if (!is_about_metadata(handle, complaint)) {
+                findings.lose("its directory is faulty, and is read as libtiff repairs it: " + complaint);
+            }
+        }
+    }
+}
+
+}  // namespace pixweld::tiff

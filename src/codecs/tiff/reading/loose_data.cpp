@@ -1,0 +1,75 @@
+#include "codecs/tiff/reading/loose_data.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "codecs/exif/catalog.hpp"
+#include "codecs/exif/coverage.hpp"
+#include "codecs/photo/bytes.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// GDAL ends a COG with a copy of the last four bytes of its last tile.
+constexpr std::int64_t most_idle_bytes = 8;
+
+constexpr std::string_view padding_bytes = "\0\xff\r\n \x1a"sv;
+
+/// Microscopes keep records behind the images. Their losses are reported by name.
+bool announces_records(const Entries::Entry& entry) {
+    return entry.number == exif::micro_manager ||
+           (entry.number != TIFFTAG_SUBIFD && exif::is_bound_to_file(entry.number) &&
+            exif::role_of_tag(entry.number) == Role::content);
+}
+
+/// Whether it starts as text or as a file of a common kind does, and so not as the remains of an update do.
+bool is_recognizable(std::string_view bytes) {
+    constexpr std::array signatures = {"PK\3\4"sv, "%PDF"sv,  "\x89PNG"sv, "\xff\xd8\xff"sv, "II*\0"sv,
+                                       "MM\0*"sv,  "II+\0"sv, "MM\0+"sv,   "Rar!"sv,         "7z\xbc\xaf"sv};
+    constexpr std::size_t sample_size = 64;
+    return std::ranges::any_of(signatures, [&](std::string_view mark) { return bytes.starts_with(mark); }) ||
+           std::ranges::all_of(bytes.substr(0, sample_size), [](char symbol) {
+               return (symbol >= ' ' && symbol <= '~') || symbol == '\t' || symbol == '\n' || symbol == '\r';
+           });
+}
+
+/// Editors leave behind what they no longer need: the directories and tiles of deleted overviews or pages,
+/// and the rest of a block that they have rewritten shorter. Of a long tail, only both ends are read.
+bool has_appended_data(const exif::DirectoryReader& reader, const exif::Coverage& coverage) {
+    constexpr std::uint64_t most_read = 1 << 20;
+    const std::uint64_t size = reader.size() - coverage.end();
+    std::vector bytes = reader.copy(coverage.end(), std::min(size, most_read));
+    const std::uint64_t rest = std::min(size - bytes.size(), most_read);
+    const std::vector last = reader.copy(reader.size() - rest, rest);
+    bytes.insert(bytes.end(), last.begin(), last.end());
+
+    const std::string_view tail = photo::view_of(bytes);
+    const auto is_data = [](char byte) { return padding_bytes.find(byte) == std::string_view::npos; };
+    if (std::ranges::count_if(tail, is_data) <= most_idle_bytes) return false;
+    return is_recognizable(tail) ||
+           (coverage.former_end() < reader.size() && !coverage.find_directory(bytes));
+}
+
+}  // namespace
+
+void report_loose_data(const Handle& handle, std::uint64_t first_directory, const KnownUse& known,
+                       std::span<Page> pages, Findings& findings) {
+    const bool has_tail = known.end + most_idle_bytes < handle.file().size();
+    const auto has_numbers = [](const Page& page) {
+        return std::ranges::any_of(page.tags, exif::may_hold_offsets);
+    };
+    if (!has_tail && std::ranges::none_of(pages, has_numbers)) return;
+
+    Entries first = handle.entries_at(first_directory);
+    exif::Coverage coverage(first.reader(), first_directory);
+    for (const Extent& stack : known.stacks) coverage.add(stack.offset, stack.size);
+    for (const Page& page : pages) coverage.add_note(page.exif);
+    for (Page& page : pages) coverage.drop_pointers(page.tags, findings);
+    if (has_tail && std::ranges::none_of(first.directory().entries, announces_records) &&
+        has_appended_data(first.reader(), coverage))
+        findings.drop("data after the end of the TIFF", Cause::unsupported);
+}
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,27 @@
+// The records of microscopes that cannot be copied as tags, because they hold offsets into their file or lie
+// outside its directories. What has a place in standard tags moves there, and the rest is reported by name.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "codecs/page.hpp"
+#include "codecs/tiff/reading/entries.hpp"
+#include "platform/files.hpp"
+
+namespace pixweld::tiff {
+
+/// MetaMorph's UIC2, whose count is the number of planes, and Zeiss's CZ_LSMINFO.
+inline constexpr std::uint32_t metamorph_planes_tag = 33629, lsm_info_tag = 34412;
+
+/// Whether `translate_microscope_records` answers for this tag.
+bool is_microscope_record(std::uint32_t tag);
+
+/// `planes` are the pages that share the directory. Only the first has its description so far.
+void translate_microscope_records(const platform::File& file, Entries& entries, std::span<Page> planes,
+                                  Findings& findings);
+
+/// For the file's first directory.
+void report_micro_manager_blocks(const platform::File& file, Entries& entries, Findings& findings);
+
+}  // namespace pixweld::tiff

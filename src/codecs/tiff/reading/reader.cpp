@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <optional>
+
+#include "codecs/tiff/decoding/pieces.hpp"
+#include "codecs/tiff/reading/survey.hpp"
+#include "codecs/tiff/tiff.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+/// Whole blocks decode faster, and on many threads. Past this size that is not worth their memory.
+constexpr std::int64_t max_whole_block = std::int64_t{32} << 20;
+
+std::uint64_t least_memory(const Layout& layout) {
+    return static_cast<std::uint64_t>(
+        layout.codec == COMPRESSION_NONE ? BlockDecoder::memory_to_stream(layout) : Cut(layout).least_bytes);
+}
+
+/// Whether whole blocks take no more memory than streams would.
+bool is_least_in_pieces(const Layout& layout) {
+    const Cut cut(layout);
+    return layout.codec != COMPRESSION_NONE && cut.whole_bytes == cut.least_bytes;
+}
+
+class TiffReader final : public Reader {
+public:
+    explicit TiffReader(std::shared_ptr<const platform::File> file)
+        : file_(std::move(file)),
+          handle_(*file_),
+          survey_(survey(handle_)),
+          pieces_(*file_, [this](std::size_t page) { return open_ahead(page); }) {}
+
+    const Contents& contents() const override { return survey_.contents; }
+
+    void read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
+        if (rows <= 0) return;
+        if (!page_ || page != number_) turn_to(page);
+        if (!streams_) return pieces_.read(page, page_, first_row, rows, pixels);
+        try {
+            streams_->stream(*page_, first_row, rows, pixels);
+        } catch (...) {
+            page_.reset();
+            throw;
+        }
+    }
+
+    void read_mask(std::size_t page, std::int64_t first_row, std::int64_t rows, std::uint8_t* mask) override {
+        if (rows <= 0) return;
+        if (!mask_ || page != mask_number_) {
+            mask_ = open(survey_.masks.at(page));
+            mask_number_ = page;
+            mask_streams_.emplace(*file_);
+            mask_pieces_.emplace(*file_, [](std::size_t /*page*/) { return nullptr; });
+        }
+        auto* const bytes = reinterpret_cast<std::byte*>(mask);
+        if (is_least_in_pieces(mask_->layout)) return mask_pieces_->read(page, mask_, first_row, rows, bytes);
+        try {
+            mask_streams_->stream(*mask_, first_row, rows, bytes);
+        } catch (...) {
+            mask_.reset();
+            throw;
+        }
+    }
+
+    /// Threads that work ahead may have met flaws in a page that nobody wants.
+    Findings late_findings() const override {
+        Findings findings;
+        for (std::size_t page = 0; page < was_read_.size(); ++page) {
+            if (was_read_[page]) report_repairs(survey_.pages[page], findings);
+        }
+        for (const auto& [page, mask] : survey_.masks) report_repairs(mask, findings);
+        return findings;
+    }
+
+    void verify(std::size_t page, std::int64_t first_row, std::int64_t rows) override {
+        read(page, first_row, rows, nullptr);
+    }
+
+    bool work_ahead() override { return pieces_.work_ahead(); }
+
+    void allow_ahead(std::uint64_t bytes) override {
+        allowance_ = static_cast<std::int64_t>(std::min(bytes, std::uint64_t{1} << 60));
+        pieces_.allow_ahead(allowance_);
+    }
+
+    std::uint64_t memory_for(std::size_t page) const override {
+        const auto mask = survey_.masks.find(page);
+        return least_memory(layout_of(page)) +
+               (mask == survey_.masks.end() ? 0 : least_memory(*mask->second.layout));
+    }
+
+private:
+    const Layout& layout_of(std::size_t page) const { return *survey_.pages[page].layout; }
+
+    void report_repairs(const StoredImage& image, Findings& findings) const {
+        if (!repairs_.has_any(image.directory)) return;
+        findings.lose(
+            is_fax(image.layout->codec)
+                ? "its fax data has damaged lines, which are padded or cut to the width of the page"
+                : "its JPEG data has spare bytes, which are skipped, so the picture may be damaged");
+    }
+
+    /// What whole blocks need beyond the least comes out of the allowance.
+    bool is_read_in_pieces(const Layout& layout) const {
+        if (layout.codec == COMPRESSION_NONE) return false;
+        const Cut cut(layout);
+        const std::int64_t extra = cut.whole_bytes - cut.least_bytes;
+        const bool huge = layout.size_of_rows(0, layout.grid.height) * layout.grid.planes > max_whole_block;
+        return extra == 0 || (!huge && extra <= allowance_);
+    }
+
+    void turn_to(std::size_t page) {
+        page_ = open(survey_.pages[page]);
+        number_ = page;
+        was_read_[page] = true;
+        streams_.reset();
+        if (!is_read_in_pieces(page_->layout)) streams_.emplace(*file_);
+    }
+
+    std::shared_ptr<const OpenPage> open(const StoredImage& stored) {
+        const std::lock_guard lock(opening_);
+        handle_.turn_to(stored.directory);
+        std::vector<Extent> extents = read_extents(handle_, *stored.layout);
+        for (Extent& extent : extents) extent.offset += stored.shift;
+        return std::make_shared<OpenPage>(
+            OpenPage{*stored.layout, std::move(extents), stored.directory, repairs_});
+    }
+
+    std::shared_ptr<const OpenPage> open_ahead(std::size_t page) {
+        try {
+            return page < survey_.pages.size() && is_read_in_pieces(layout_of(page))
+                       ? open(survey_.pages[page])
+                       : nullptr;
+        } catch (const FileError&) {
+            return nullptr;  // Whoever reads the page will meet the same error.
+        }
+    }
+
+    std::shared_ptr<const platform::File> file_;
+    std::mutex opening_;  ///< Guards the handle.
+    Handle handle_;
+    const Survey survey_;
+    Repairs repairs_;
+    std::vector<bool> was_read_ = std::vector<bool>(survey_.pages.size());
+    std::atomic<std::int64_t> allowance_ = 0;
+    PieceQueue pieces_;
+
+    std::size_t number_ = 0;
+    std::shared_ptr<const OpenPage> page_;
+    std::optional<BlockDecoder> streams_;  ///< Unless the page is read in pieces.
+
+    // A mask is small and quick to decode, so the thread that reads it does that alone, in the least memory.
+    std::size_t mask_number_ = 0;
+    std::shared_ptr<const OpenPage> mask_;
+    std::optional<BlockDecoder> mask_streams_;
+    std::optional<PieceQueue> mask_pieces_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file) {
+    return std::make_unique<TiffReader>(std::move(file));
+}
+
+}  // namespace pixweld::tiff

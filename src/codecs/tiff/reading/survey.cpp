@@ -1,0 +1,298 @@
+#include "codecs/tiff/reading/survey.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <utility>
+
+#include "codecs/exif/coverage.hpp"
+#include "codecs/tiff/reading/directory.hpp"
+#include "codecs/tiff/reading/libtiff_diagnostics.hpp"
+#include "codecs/tiff/reading/loose_data.hpp"
+#include "codecs/tiff/reading/microscopes.hpp"
+#include "codecs/tiff/reading/roles.hpp"
+#include "codecs/tiff/reading/stacks.hpp"
+#include "codecs/tiff/reading/tags.hpp"
+#include "core/text.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+constexpr const char* mask_part = "mask of valid pixels";
+constexpr const char* attachment_part = "further picture";
+constexpr const char* tags_only_part = "further directory of tags without an image";
+constexpr const char* sub_image_part = "further image in a SubIFD";
+
+/// Whether GDAL's note after the header says that the file is cloud-optimised, and has not been edited since.
+bool states_cloud_layout(const platform::File& file) {
+    std::array<char, 256> start{};
+    const std::string_view note(start.data(), file.read(0, std::as_writable_bytes(std::span(start))));
+    return mentions(note, "\nLAYOUT=IFDS_BEFORE_DATA") && !mentions(note, "KNOWN_INCOMPATIBLE_EDITION=YES");
+}
+
+/// Where the first tile that the file holds starts; 0 if there is none.
+std::uint64_t first_tile(Entries& entries) {
+    const std::vector<std::uint64_t> offsets = entries.offsets(TIFFTAG_TILEOFFSETS);
+    const auto first = std::ranges::find_if(offsets, [](std::uint64_t offset) { return offset > 0; });
+    return first == offsets.end() ? 0 : *first;
+}
+
+class Surveyor {
+public:
+    explicit Surveyor(Handle& handle) : handle_(handle), file_size_(handle.file().size()) {}
+
+    Survey run() && {
+        const std::uint64_t first_directory = handle_.offset();
+        std::set<std::uint64_t> chain;
+        for (std::uint64_t offset = first_directory; offset != 0; offset = visit_chained(offset)) {
+            if (!chain.insert(offset).second) throw FileError("damaged TIFF: its directories form a loop");
+        }
+        info().pages = pages().size();
+        pages().front().storage.cloud_optimized = is_cloud_optimized(first_directory);
+        if (info().unsupported.empty())
+            report_loose_data(handle_, first_directory, use_, pages(), findings());
+        return std::move(result_);
+    }
+
+private:
+    using Kind = DirectoryRole::Kind;
+
+    std::vector<Page>& pages() { return result_.contents.pages; }
+    FileInfo& info() { return result_.contents.info; }
+    Findings& findings() { return result_.contents.findings; }
+
+    /// Returns the offset of the next directory. libtiff reads only those whose samples are needed.
+    std::uint64_t visit_chained(std::uint64_t offset) {
+        Entries entries = entries_at(offset);
+        last_directory_ = std::max(last_directory_, offset);
+        const bool is_first = pages().empty();
+        const DirectoryRole role = is_first ? DirectoryRole{} : role_of(entries, pages(), producer_, false);
+        if (is_first) recognize_producer(entries);
+        if (role.kind == Kind::page) {
+            if (!is_first)
+                handle_.read_directory(
+                    offset, fmt::format("truncated or damaged TIFF after page {}", pages().size() - 1));
+            add_page(entries, false);
+        }
+        if (role.kind == Kind::attachment)
+            add_optional(attachment_part, offset, [&] { add_page(entries, true); });
+        if (role.kind == Kind::mask) add_optional(mask_part, offset, [&] { add_mask(entries); });
+        if (role.kind == Kind::overview) add_overview(pages()[role.page], role.factor, entries, false);
+        if (role.kind == Kind::tags_only) findings().drop(tags_only_part, Cause::unsupported);
+        if (entries.has(TIFFTAG_SUBIFD)) visit_sub_directories(offset, entries);
+        return entries.directory().next;
+    }
+
+    /// Directories that do not overlap cannot take more bytes than the file has, which bounds the survey.
+    Entries entries_at(std::uint64_t offset) {
+        Entries entries = handle_.entries_at(offset);
+        directory_bytes_ += 12 * entries.directory().entries.size() +
+                            std::min(entries.count(TIFFTAG_SUBIFD), file_size_ / 4) * 4;
+        if (directory_bytes_ > 2 * file_size_) throw FileError("damaged TIFF: its directories overlap");
+        note_use(exif::end_of(entries.reader(), entries.directory(), offset, last_directory_));
+        return entries;
+    }
+
+    void note_use(std::uint64_t end) { use_.end = std::max(use_.end, end); }
+
+    void recognize_producer(Entries& first) {
+        report_micro_manager_blocks(handle_.file(), first, findings());
+        const bool is_plain =
+            first.directory().next == 0 && !first.has(TIFFTAG_SUBIFD) && !first.has(lsm_info_tag);
+        if (is_plain) return;
+        // The description may be long, and the directory's own reader has a limited allowance.
+        Entries entries = handle_.entries();
+        producer_ = producer_of(entries);
+        // These programs let their offsets overflow, which would lead to the samples of other pages.
+        if ((producer_ == Producer::zeiss_lsm || producer_ == Producer::hamamatsu) && file_size_ > UINT32_MAX)
+            throw FileError("Zeiss LSM and Hamamatsu NDPI files are supported only up to 4 GiB");
+    }
+
+    /// SubIFDs may be listed, chained or nested, or all three at once.
+    void visit_sub_directories(std::uint64_t parent_offset, Entries& parent) {
+        std::vector<std::uint64_t> waiting = parent.offsets(TIFFTAG_SUBIFD);
+        visited_.insert({0, parent_offset, parent.directory().next});
+        while (!waiting.empty()) {
+            const std::uint64_t offset = waiting.back();
+            waiting.pop_back();
+            if (!visited_.insert(offset).second) continue;
+            Entries entries = entries_at(offset);
+            if (!entries.is_sound()) {
+                findings().drop(sub_image_part, Cause::damaged);
+                continue;
+            }
+            const std::vector<std::uint64_t> nested = entries.offsets(TIFFTAG_SUBIFD);
+            waiting.insert(waiting.end(), nested.begin(), nested.end());
+            waiting.push_back(entries.directory().next);
+            visit_sub_directory(offset, entries);
+        }
+    }
+
+    void visit_sub_directory(std::uint64_t offset, Entries& entries) {
+        Page& page = pages().back();
+        const DirectoryRole role = role_of(entries, {&page, 1}, producer_, true);
+        if (role.kind == Kind::overview) add_overview(page, role.factor, entries, true);
+        if (role.kind == Kind::mask) add_optional(mask_part, offset, [&] { add_mask(entries); });
+        if (role.kind == Kind::tags_only) findings().drop(tags_only_part, Cause::unsupported);
+        if (role.kind != Kind::page && role.kind != Kind::attachment) return;
+        findings().drop(sub_image_part, Cause::unsupported);
+        if ((page.subfile_type & FILETYPE_REDUCEDIMAGE) != 0 && !page.is_attachment &&
+            info().unsupported.empty())
+            info().unsupported =
+                "its full image is in a SubIFD, as in camera raw files, which is not supported";
+    }
+
+    /// The pages can do without such a part, so its damage does not fail the file.
+    template <class Add>
+    void add_optional(const std::string& part, std::uint64_t offset, Add add) {
+        try {
+            handle_.read_directory(offset, part);
+            add();
+        } catch (const FileError&) {
+            findings().drop(part, Cause::damaged);
+        }
+    }
+
+    void add_page(Entries& entries, bool is_attachment) {
+        auto [page, facts, layout] = read_directory(handle_, entries, findings());
+        if (is_attachment && !facts.unsupported.empty())
+            return findings().drop(attachment_part, Cause::unsupported);
+        page.is_attachment = is_attachment;
+        read_tags(entries, layout.coding, page, findings());
+        count_metadata(page);
+        facts.nodata = page.nodata;
+        facts.georeferenced = is_georeferenced(page);
+        const bool only = pages().empty() && entries.directory().next == 0;
+        layout.states_decoded_sizes = producer_ == Producer::zeiss_lsm && layout.codec == COMPRESSION_LZW;
+        Stack stack;
+        if (facts.unsupported.empty()) {
+            layout.coding.follow_nodata(page, findings());
+            const bool geographic = facts.nodata || facts.georeferenced;
+            const std::uint64_t end = check_blocks(handle_, layout, geographic);
+            // GDAL leaves empty blocks out as a matter of course. In other files they may have been lost.
+            if (layout.sparse && !geographic)
+                findings().warn(fmt::format("it is sparse: the {}s that it leaves out are read as 0",
+                                            layout.block_kind()));
+            stack = read_stack(handle_, entries, layout, only, page);
+            const Extent further_images{end, (stack.images - 1) * stack.step};
+            if (further_images.size > 0) use_.stacks.push_back(further_images);
+            note_use(end + further_images.size);
+        }
+        judge_complaints(handle_, facts.unsupported.empty() ? &layout : nullptr, only, findings());
+
+        if (pages().empty()) {
+            info() = std::move(facts);
+        } else if (info().unsupported.empty() && !facts.unsupported.empty()) {
+            info().unsupported = fmt::format("page {}: {}", pages().size(), facts.unsupported);
+        }
+        append(std::move(page), shared(std::move(layout)), stack);
+        translate_microscope_records(handle_.file(), entries, std::span(pages()).last(stack.images),
+                                     findings());
+    }
+
+    /// Pages that are stored alike share a layout, so that a long stack takes little memory.
+    std::shared_ptr<const Layout> shared(Layout layout) {
+        if (last_layout_) {
+            const std::uint64_t own = std::exchange(layout.largest_block, last_layout_->largest_block);
+            if (layout == *last_layout_) {
+                last_layout_->largest_block = std::max(own, layout.largest_block);
+                return last_layout_;
+            }
+            layout.largest_block = own;
+        }
+        return last_layout_ = std::make_shared<Layout>(std::move(layout));
+    }
+
+    void add_mask(Entries& entries) {
+        Findings unused;
+        auto [mask, facts, layout] = read_directory(handle_, entries, unused);
+        Page& page = pages().back();
+        if (!facts.unsupported.empty() || page.has_mask || mask.size() != page.size() ||
+            mask.format.channels != 1 || mask.format.type != SampleType::u8) {
+            return findings().drop(mask_part, Cause::unsupported);
+        }
+        // Zero hides a pixel, whatever colours the directory states.
+        layout.coding.model = Coding::Model::direct;
+        note_use(check_blocks(handle_, layout, true));
+        page.has_mask = true;
+        result_.masks[pages().size() - 1] = {std::make_shared<const Layout>(std::move(layout)),
+                                             handle_.offset()};
+    }
+
+    void add_overview(Page& page, int factor, Entries& entries, bool in_sub_directory) {
+        Overviews& overviews = page.overviews;
+        if (overviews.factors.empty()) {
+            const auto items = std::ranges::find(page.tags, Tag::gdal_metadata, &Tag::number);
+            overview_tile_ = first_tile(entries);
+            overviews.in_sub_directories = in_sub_directory;
+            overviews.nearest = states_nearest_overviews(entries.text(Tag::gdal_metadata)) ||
+                                (items != page.tags.end() && states_nearest_overviews(items->string()));
+        }
+        overviews.factors.insert(std::ranges::upper_bound(overviews.factors, factor), factor);
+    }
+
+    /// Before GDAL wrote its note, a COG showed only in the order of its parts: all directories, then the
+    /// overviews, then the full image.
+    bool is_cloud_optimized(std::uint64_t first_directory) {
+        const Page& page = pages().front();
+        if (pages().size() > 1 || page.storage.tile_width == 0) return false;
+        if (states_cloud_layout(handle_.file())) return true;
+        if (page.overviews.factors.empty() || page.overviews.in_sub_directories) return false;
+        Entries full = handle_.entries_at(first_directory);
+        return last_directory_ < overview_tile_ && overview_tile_ < first_tile(full);
+    }
+
+    /// Any number of pages may point to one value, and each gets a copy. Only palettes are shared again.
+    void count_metadata(Page& page) {
+        constexpr std::uint64_t most_shared = 256 << 20, entry_size = 12;
+        for (const auto* tags :
+             {&page.tags, &page.exif.camera, &page.exif.gps, &page.exif.interoperability}) {
+            for (const Tag& tag : *tags) metadata_bytes_ += tag.data.size() + entry_size;
+        }
+        if (page.palette && !pages().empty() && pages().back().palette &&
+            *pages().back().palette == *page.palette) {
+            page.palette = pages().back().palette;
+        } else if (page.palette) {
+            metadata_bytes_ += page.palette->size() * 6;
+        }
+        if (metadata_bytes_ > file_size_ + most_shared)
+            throw FileError(fmt::format("its pages repeat more than {} MiB of metadata, which is the limit",
+                                        most_shared >> 20));
+    }
+
+    /// The metadata of a stack stays with its first image, but for the resolution and the display table.
+    void append(Page page, const std::shared_ptr<const Layout>& layout, Stack stack) {
+        for (std::uint64_t image = 0; image < stack.images; ++image)
+            result_.pages.push_back({layout, handle_.offset(), image * stack.step});
+        pages().push_back(std::move(page));
+        if (stack.images == 1) return;
+        Page later = pages().back();
+        later.exif = {};
+        std::erase_if(later.tags, [](const Tag& tag) {
+            return tag.number != Tag::x_resolution && tag.number != Tag::y_resolution &&
+                   tag.number != Tag::resolution_unit && tag.number != TIFFTAG_COLORMAP;
+        });
+        pages().resize(result_.pages.size(), later);
+    }
+
+    Handle& handle_;
+    std::uint64_t file_size_;
+    Survey result_;
+    KnownUse use_;
+    Producer producer_ = Producer::other;
+    std::shared_ptr<Layout> last_layout_;
+    std::set<std::uint64_t> visited_;  ///< SubIFDs, and their neighbours in the main chain.
+    std::uint64_t directory_bytes_ = 0;
+    std::uint64_t metadata_bytes_ = 0;
+    std::uint64_t last_directory_ = 0;  ///< The offset of the one that is furthest into the file.
+    std::uint64_t overview_tile_ = 0;   ///< Where the data of the first overview starts.
+};
+
+}  // namespace
+
+Survey survey(Handle& handle) { return Surveyor(handle).run(); }
+
+}  // namespace pixweld::tiff

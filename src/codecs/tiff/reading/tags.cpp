@@ -1,0 +1,118 @@
+#include "codecs/tiff/reading/tags.hpp"
+
+#include <array>
+#include <numeric>
+
+#include "codecs/exif/extract_metadata.hpp"
+#include "codecs/photo/tags.hpp"
+#include "codecs/tiff/reading/microscopes.hpp"
+#include "core/text.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+/// ImageJ's labels, ranges, colour tables and regions are bytes in the file's order. The first piece lists
+/// the kinds and numbers of the others. Makes them little-endian, and returns false if they make no sense.
+bool unswap_imagej(Tag& metadata, const std::vector<std::uint32_t>& sizes) {
+    std::span rest(metadata.data);
+    if (sizes.empty() || sizes[0] % 8 != 4 ||
+        std::reduce(sizes.begin(), sizes.end(), std::uint64_t{0}) > rest.size())
+        return false;
+    const std::span list = rest.first(sizes[0]);
+    rest = rest.subspan(sizes[0]);
+    auto size = sizes.begin() + 1;
+    for (std::size_t at = 4; at < list.size(); at += 8) {
+        const std::string_view kind = metadata.string().substr(at, 4);
+        const std::size_t width = kind == "rang"                                       ? 8
+                                  : kind == "info" || kind == "labl" || kind == "prop" ? 2
+                                                                                       : 1;
+        for (auto count = exif::Dialect{.big_endian = true}.load(list.subspan(at + 4, 4)); count > 0;
+             --count) {
+            if (size == sizes.end()) return false;
+            exif::reverse_each(rest.first(*size), width);
+            rest = rest.subspan(*size++);
+        }
+    }
+    exif::reverse_each(list, 4);
+    return true;
+}
+
+void settle_imagej(std::vector<Tag>& tags, bool big_endian) {
+    using enum Tag::Describes;
+    const auto sizes = std::ranges::find(tags, Tag::imagej_sizes, &Tag::number);
+    const auto metadata = std::ranges::find(tags, Tag::imagej_metadata, &Tag::number);
+    Tag::Describes subject = stored_samples;
+    if (sizes != tags.end() && metadata != tags.end() && sizes->type == Tag::longs &&
+        (!big_endian || unswap_imagej(*metadata, sizes->numbers<std::uint32_t>()))) {
+        const std::string_view kinds = metadata->string().substr(0, sizes->numbers<std::uint32_t>()[0]);
+        const bool has_regions = mentions(kinds, " ior") || mentions(kinds, "revo");
+        subject = has_regions ? layout : bands;
+    }
+    if (sizes != tags.end()) sizes->describes = subject;
+    if (metadata != tags.end()) metadata->describes = subject;
+}
+
+/// ImageJ keeps the colours in which a grey image is shown in a ColorMap.
+void add_display_table(Entries& entries, std::vector<Tag>& tags, Findings& findings) {
+    // libtiff reads indices as grey if their palette is missing or of the wrong length.
+    if (entries.number(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_PALETTE)
+        return findings.drop("palette", Cause::damaged);
+    if (entries.count(TIFFTAG_COLORMAP) == 0) return;
+    const std::string name = "display colour table";
+    std::optional<Tag> table = entries.value(TIFFTAG_COLORMAP);
+    if (!table) return findings.drop(name, Cause::damaged);
+    table->name = name;
+    table->describes = Tag::Describes::bands;
+    tags.push_back(std::move(*table));
+}
+
+}  // namespace
+
+void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& findings) {
+    using enum Tag::Describes;
+    exif::DirectoryReader::Directory directory = entries.directory();
+    std::erase_if(directory.entries, [](const Entries::Entry& entry) {
+        return entry.number == TIFFTAG_SUBIFD || is_microscope_record(entry.number);
+    });
+    exif::Harvest found = exif::harvest(entries.reader(), directory, findings);
+    settle_imagej(found.tags, entries.reader().dialect().big_endian);
+    if (!page.palette) add_display_table(entries, found.tags, findings);
+    page.tags.reserve(found.tags.size());
+    for (Tag& tag : found.tags) {
+        if (tag.number == Tag::gdal_nodata) {
+            if (tag.type != Tag::text) findings.drop(tag.name, Cause::damaged);
+            if (tag.type == Tag::text && tag.count > 1) page.nodata = tag.string();
+            // GDAL reads, and in some locales once wrote, a decimal comma.
+            if (page.nodata && std::ranges::count(*page.nodata, ',') == 1)
+                std::ranges::replace(*page.nodata, ',', '.');
+            continue;
+        }
+        if (coding.model == Coding::Model::lab) {
+            // The change to sRGB is reported itself, and takes the profile and the white point along.
+            if (tag.describes == color_model || tag.describes == colorimetry) continue;
+            constexpr std::array of_samples = {bands, values, levels, units};
+            if (std::ranges::count(of_samples, tag.describes) > 0) tag.describes = stored_samples;
+        }
+        page.tags.push_back(std::move(tag));
+    }
+    page.exif = std::move(found.exif);
+    photo::heed_xmp_orientation(page);
+}
+
+bool is_georeferenced(const Page& page) {
+    constexpr std::array signs = {Tag::model_tiepoint, Tag::model_transformation, Tag::geo_keys,
+                                  Tag::rpc_coefficients};
+    return std::ranges::find_first_of(page.tags, signs, {}, &Tag::number) != page.tags.end();
+}
+
+std::string_view description_of(const Page& page) {
+    std::string_view description;
+    for (const Tag& tag : page.tags) {
+        if (tag.number == Tag::description &&
+            (description.empty() || tag.describes != Tag::Describes::nothing_that_changes))
+            description = tag.string();
+    }
+    return description;
+}
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,90 @@
+#include "codecs/tiff/writing/cloud_optimized.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "codecs/exif/directories.hpp"
+#include "codecs/tiff/writing/directory_tags.hpp"
+#include "codecs/tiff/writing/storage.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+/// A tile has its size before it and its last bytes again after it, by which GDAL sees that it is unchanged.
+constexpr std::size_t frame_size = 4;
+
+/// GDAL's statement of the layout, which follows the header. The blank is room for a YES.
+std::string structure_text(bool has_mask) {
+    const std::string items = fmt::format(
+        "LAYOUT=IFDS_BEFORE_DATA\nBLOCK_ORDER=ROW_MAJOR\nBLOCK_LEADER=SIZE_AS_UINT4\n"
+        "BLOCK_TRAILER=LAST_4_BYTES_REPEATED\nKNOWN_INCOMPATIBLE_EDITION=NO\n {}",
+        has_mask ? "MASK_INTERLEAVED_WITH_IMAGERY=YES\n" : "");
+    return fmt::format("GDAL_STRUCTURAL_METADATA_SIZE={:06} bytes\n{}", items.size(), items);
+}
+
+/// Calls `use` with the number of each tile's image and its number there, in the order of the file.
+template <class Use>
+void for_tiles_in_order(const Page& page, const std::vector<BlockPlaces>& places, Use use) {
+    const std::size_t levels = page.overviews.factors.size();
+    for (std::size_t level = levels + 1; level-- > 0;) {
+        const std::size_t image = level > 0 && page.has_mask ? level + 1 : level;
+        for (std::size_t tile = 0; tile < places[image].sizes.size(); ++tile) {
+            use(image, tile);
+            if (page.has_mask) use(level == 0 ? 1 : image + levels, tile);
+        }
+    }
+}
+
+/// The header and the directories. Their size does not depend on the offsets in `places`.
+std::vector<std::byte> head_of(const Page& page, const std::vector<BlockPlaces>& places,
+                               exif::Dialect dialect) {
+    const std::vector<Page> companions = companions_of(page);
+    std::vector<std::byte> head = dialect.header(0);
+    std::uint64_t link = head.size() - dialect.offset_size();
+    for (const char symbol : structure_text(page.has_mask)) head.push_back(static_cast<std::byte>(symbol));
+    for (std::size_t n = 0; n < places.size(); ++n) {
+        const Page& image = n == 0 ? page : companions[n - 1];
+        head.resize(round_up(head.size(), 2));
+        exif::DirectoryWriter writer(dialect, head.size(), image.exif, false);
+        dialect.store(writer.add(directory_tags(image, places[n], dialect.wide)),
+                      std::span(head).subspan(link, dialect.offset_size()));
+        link = writer.link();
+        head.insert(head.end(), writer.bytes().begin(), writer.bytes().end());
+    }
+    return head;
+}
+
+}  // namespace
+
+void write_cloud_optimized(const Page& page, const std::vector<BlockPlaces>& places,
+                           const platform::File& page_blocks, const platform::File* companion_blocks,
+                           platform::NewFile& file) {
+    std::vector<BlockPlaces> final_places = places;
+    exif::Dialect dialect;
+    const auto lay_out = [&] {
+        std::uint64_t end = head_of(page, places, dialect).size();
+        for_tiles_in_order(page, places, [&](std::size_t image, std::size_t tile) {
+            final_places[image].offsets[tile] = end + frame_size;
+            end += places[image].sizes[tile] + 2 * frame_size;
+        });
+        return end;
+    };
+    dialect.wide = lay_out() > std::numeric_limits<std::uint32_t>::max();
+    if (dialect.wide) lay_out();
+    file.write(0, head_of(page, final_places, dialect));
+
+    std::vector<std::byte> framed;
+    for_tiles_in_order(page, places, [&](std::size_t image, std::size_t tile) {
+        const std::size_t size = places[image].sizes[tile];
+        // The padding at the end of an uncompressed image was never written.
+        framed.assign(size + 2 * frame_size, std::byte{0});
+        dialect.store(size, std::span(framed).first(frame_size));
+        (image == 0 ? page_blocks : *companion_blocks)
+            .read(places[image].offsets[tile], std::span(framed).subspan(frame_size, size));
+        std::copy_n(&framed[size], frame_size, &framed[size + frame_size]);
+        file.write(final_places[image].offsets[tile] - frame_size, framed);
+    });
+}
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,118 @@
+#include "codecs/tiff/writing/file_layout.hpp"
+
+#include <tiff.h>
+
+#include <limits>
+#include <utility>
+
+#include "codecs/tiff/writing/directory_tags.hpp"
+#include "codecs/tiff/writing/storage.hpp"
+#include "core/numbers.hpp"
+
+namespace pixweld::tiff {
+namespace {
+
+constexpr std::uint64_t widest_header = 16;
+
+/// An upper bound, for a classic TIFF, that leaves out the places of the blocks.
+std::uint64_t directory_size_of(const Page& page) {
+    constexpr std::uint64_t storage_tags = 512;
+    std::uint64_t size =
+        storage_tags + 8 * page.format.channels + (page.palette ? 6 << stored_bits(page) : 0);
+    for (const std::vector<Tag>* tags :
+         {&page.tags, &page.exif.camera, &page.exif.gps, &page.exif.interoperability}) {
+        for (const Tag& tag : *tags) size += exif::Dialect{}.entry_size() + tag.data.size() + 1;
+    }
+    return size;
+}
+
+/// Whether the file's byte order makes no difference to what is copied into it as bytes.
+bool ignores_byte_order(const Page& page) {
+    return size_of(page.format.type) == 1 &&
+           std::ranges::count(page.tags, Tag::imagej_metadata, &Tag::number) == 0;
+}
+
+}  // namespace
+
+TiffFileLayout::TiffFileLayout(BlockFile& file, const std::vector<Page>& pages, Findings& findings)
+    : file_(file), pages_(pages) {
+    file_.claim(widest_header);
+    dialect_.wide = pages_.front().count == std::numeric_limits<std::int64_t>::max();
+    place_maker_note(findings);
+}
+
+void TiffFileLayout::place_maker_note(Findings& findings) {
+    for (std::size_t n = 0; n < pages_.size(); ++n) {
+        const Exif& exif = pages_[n].exif;
+        const Tag* note = exif::anchored_note(exif);
+        if (note == nullptr) continue;
+        const bool keeps_place =
+            !noted_page_ && exif.note_offset >= file_.end && exif.note_offset <= exif::farthest_note;
+        const bool keeps_order = !exif.big_endian || std::ranges::all_of(pages_, ignores_byte_order);
+        if (!keeps_place || !keeps_order) exif::report_moved_note(exif, findings);
+        if (!keeps_place) continue;
+        noted_page_ = n;
+        dialect_.big_endian = exif.big_endian && keeps_order;
+        file_.file.write(exif.note_offset, note->data);
+        file_.end = round_up(exif.note_offset + note->data.size(), widest_header);
+    }
+}
+
+void TiffFileLayout::add(Image image) {
+    images_.push_back(std::move(image));
+    if (dialect_.wide) write_directories();
+}
+
+void TiffFileLayout::finish() {
+    dialect_.wide = dialect_.wide || passes_classic_limit();
+    write_directories();
+}
+
+bool TiffFileLayout::passes_classic_limit() const {
+    std::uint64_t size = file_.end;
+    for (const Image& image : images_) {
+        for (const BlockPlaces& places : image.places)
+            size += directory_size_of(pages_[image.page]) + 8 * places.offsets.size();
+    }
+    return size > std::numeric_limits<std::uint32_t>::max();
+}
+
+void TiffFileLayout::write_directories() {
+    for (const Image& image : images_) {
+        const Page& page = pages_[image.page];
+        const std::vector<Page> companions = companions_of(page);
+        const auto write_companions = [&](bool are_chained) {
+            std::vector<std::uint64_t> offsets;
+            const std::size_t first = is_slide(page) ? companions.size() - 1 : 0;
+            for (std::size_t turn = 0; turn < companions.size(); ++turn) {
+                const std::size_t n = (first + turn) % companions.size();
+                offsets.push_back(
+                    write_directory(directory_tags(companions[n], image.places[n + 1], dialect_.wide), {},
+                                    false, are_chained));
+            }
+            return offsets;
+        };
+        std::vector<Tag> tags = directory_tags(page, image.places.front(), dialect_.wide);
+        const bool are_nested = page.overviews.in_sub_directories && !companions.empty();
+        if (are_nested) tags.push_back(places_tag(TIFFTAG_SUBIFD, write_companions(false), dialect_.wide));
+        write_directory(tags, page.exif, noted_page_ == image.page, true);
+        if (!are_nested) write_companions(true);
+    }
+    images_.clear();
+}
+
+std::uint64_t TiffFileLayout::write_directory(const std::vector<Tag>& tags, const Exif& exif, bool note_stays,
+                                              bool is_chained) {
+    file_.end = round_up(file_.end, 2);
+    exif::DirectoryWriter writer(dialect_, file_.end, exif, note_stays);
+    const std::uint64_t offset = writer.add(tags);
+    file_.file.write(file_.claim(writer.bytes().size()), writer.bytes());
+    if (!is_chained) return offset;
+    // A header ends with a link like those between directories.
+    const std::vector header = dialect_.header(offset);
+    file_.file.write(link_, link_ == 0 ? std::span(header) : std::span(header).last(dialect_.offset_size()));
+    link_ = writer.link();
+    return offset;
+}
+
+}  // namespace pixweld::tiff

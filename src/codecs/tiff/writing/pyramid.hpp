@@ -1,0 +1,33 @@
+// The overviews of one page and their masks, each made of the one before as the page's rows pass.
+#pragma once
+
+#include <deque>
+#include <span>
+
+#include "codecs/tiff/writing/block_writer.hpp"
+#include "codecs/tiff/writing/reducer.hpp"
+
+namespace pixweld::tiff {
+
+class Pyramid {
+public:
+    /// `levels` are the overviews of `page` from the largest on, and then their masks. With `picks`, a pixel
+    /// is one of those that it covers, and else their mean.
+    Pyramid(const Page& page, std::span<const Page> levels, bool picks, BlockFile& file);
+
+    static std::uint64_t memory_for(const Page& page, std::span<const Page> levels);
+
+    /// Takes the page's next row, with its mask if it has one.
+    void add(const std::byte* pixels, const std::uint8_t* mask) { reduce(0, pixels, mask); }
+
+    /// Appends those of the levels. To be called once, after the last row.
+    void take_places(std::vector<BlockPlaces>& places);
+
+private:
+    void reduce(std::size_t level, const std::byte* pixels, const std::uint8_t* mask);
+
+    std::deque<BlockWriter> images_;
+    std::vector<Reducer> reducers_;
+};
+
+}  // namespace pixweld::tiff

@@ -1,0 +1,273 @@
+#include "cpu/pointwise/pointwise_kernel.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include "core/numbers.hpp"
+
+namespace pixweld::cpu {
+namespace {
+
+constexpr std::size_t table_entries = ByteTable().size();
+
+/// Of the planes of floats. With the stored samples on both sides, a chunk fits in any first-level cache.
+constexpr std::size_t chunk_bytes = 4096;
+
+}  // namespace
+
+/// Where a chunk is at each stage. The pointers are left unset until they are needed, as rows may be short.
+struct PointwiseKernel::Workspace {
+    float* planes;
+    std::byte* padded_source;
+    std::byte* padded_target;
+    std::array<std::byte*, max_planes> split;          ///< Null for a channel that nobody reads.
+    std::array<const std::byte*, max_planes> sources;  ///< Each channel's stored samples.
+    std::array<std::byte*, max_planes> encoded;
+    std::array<const std::byte*, max_planes> finished;  ///< From `encoded`, or from `sources` for a copy.
+    std::array<const float*, max_planes> inputs;
+};
+
+PointwiseKernel::PointwiseKernel(OpChain chain, const Routines& routines)
+    : chain_(std::move(chain)),
+      routines_(routines),
+      program_(compile_planes(chain_)),
+      source_size_(size_of(chain_.source_type)),
+      target_size_(size_of(chain_.target_type)),
+      reads_(static_cast<std::size_t>(chain_.source_channels)) {
+    // Straight passes need no floats, but their channels still take room on both sides.
+    const auto planes = std::max<std::ptrdiff_t>(
+        {program_.scratch_planes, std::ranges::count_if(program_.passes, &Pass::is_straight), 1});
+    chunk_ = fitting(chunk_bytes, sizeof(float) * static_cast<std::size_t>(planes) * granule) * granule;
+    for (const Pass& pass : program_.passes) {
+        if (pass.kind == Pass::Kind::decode || pass.kind == Pass::Kind::look_up) reads_[pass.channel] = true;
+        if (pass.is_straight()) reads_[pass.source] = true;
+        for (const int plane : pass.inputs) {
+            if (plane < chain_.source_channels) reads_[plane] = true;
+        }
+    }
+    for (const int source : chain_.copies) {
+        if (source >= 0) reads_[source] = true;
+    }
+    if (chain_.has_table()) build_tables();
+    is_straight_ = reads_.size() == 1 && chain_.copies.size() == 1 && program_.passes.size() == 1 &&
+                   (program_.passes[0].kind == Pass::Kind::decode || program_.passes[0].stores());
+}
+
+void PointwiseKernel::build_tables() {
+    const Operation* const operations = chain_.operations.data();
+    const int channels = operations[chain_.table_begin].channels;
+    tables_.resize(static_cast<std::size_t>(channels) * table_entries);
+    std::array<std::byte, table_entries> codes{};
+    for (std::size_t n = 0; n < table_entries; ++n) codes[n] = static_cast<std::byte>(n);
+    const std::vector<const std::byte*> sources(static_cast<std::size_t>(channels), codes.data());
+    std::vector<std::byte*> targets;
+    for (std::size_t n = 0; n < tables_.size(); n += table_entries)
+        targets.push_back(reinterpret_cast<std::byte*>(&tables_[n]));
+    const PointwiseKernel untabulated({SampleType::u8,
+                                       SampleType::f32,
+                                       channels,
+                                       {operations + chain_.table_begin, operations + chain_.table_end},
+                                       std::vector(targets.size(), -1)},
+                                      routines_);
+    Buffer scratch;
+    untabulated.run({.planes = sources.data()}, {.planes = targets.data()}, table_entries, scratch);
+
+    byte_tables_.resize(chain_.copies.size());
+    for (const Pass& pass : program_.passes) {
+        if (pass.kind != Pass::Kind::translate) continue;
+        routines_.encode[static_cast<std::size_t>(SampleType::u8)](
+            &tables_[pass.table * table_entries], pass.gain,
+            reinterpret_cast<std::byte*>(byte_tables_[pass.channel].data()), table_entries);
+    }
+}
+
+bool PointwiseKernel::is_aligned_for(const Source& source, const Target& target) const {
+    return is_aligned(source.pixels, source_size_) && is_aligned(target.pixels, target_size_);
+}
+
+void PointwiseKernel::run(const Source& source, const Target& target, std::size_t pixels,
+                          Buffer& scratch) const {
+    const bool interleaved = source.planes == nullptr && target.planes == nullptr;
+    const std::byte* const from = source.planes == nullptr ? source.pixels : *source.planes;
+    std::byte* const to = target.planes == nullptr ? target.pixels : *target.planes;
+    if (is_copy() && (interleaved || chain_.source_channels == 1)) {
+        std::memmove(to, from, pixels * source_size_ * static_cast<std::size_t>(chain_.source_channels));
+        return;
+    }
+
+    if (source.planes != nullptr && target.planes != nullptr) pixels = round_up(pixels, granule);
+    const std::size_t done = is_aligned_for(source, target) ? run_straight(from, to, pixels) : 0;
+    if (done == pixels) return;
+    if (done == 0 || interleaved) return run_chunks(source, target, done, pixels, scratch);
+    // As in run_chunks, some pixels are done twice.
+    const std::size_t last = pixels - granule;
+    run_straight(from + last * source_size_, to + last * target_size_, granule);
+}
+
+/// The pixels from `done` on.
+void PointwiseKernel::run_chunks(const Source& source, const Target& target, std::size_t done,
+                                 std::size_t pixels, Buffer& scratch) const {
+    const std::size_t source_pixel = source_size_ * reads_.size();
+    const std::size_t target_pixel = target_size_ * chain_.copies.size();
+    const std::size_t plane_bytes = sizeof(float) * static_cast<std::size_t>(program_.scratch_planes);
+    std::byte* next = scratch.reserve(chunk_ * (plane_bytes + 2 * (source_pixel + target_pixel)));
+    const auto take = [&](std::size_t per_pixel) { return std::exchange(next, next + chunk_ * per_pixel); };
+    Workspace space;
+    space.planes = reinterpret_cast<float*>(take(plane_bytes));
+    space.padded_source = take(source_pixel);
+    space.padded_target = take(target_pixel);
+    for (std::size_t channel = 0; channel < reads_.size(); ++channel) {
+        space.sources[channel] = space.split[channel] = reads_[channel] ? take(source_size_) : nullptr;
+    }
+    for (std::size_t channel = 0; channel < chain_.copies.size(); ++channel)
+        space.encoded[channel] = take(target_size_);
+
+    const bool aligned = is_aligned_for(source, target);
+    // Doing some pixels twice is cheaper than padding the last few, but would be wrong in place.
+    const bool may_repeat = aligned && (source.planes != nullptr || target.planes != nullptr);
+    while (done < pixels) {
+        if (may_repeat && done > 0) done = std::min(done, pixels - granule);
+        const std::size_t left = pixels - done;
+        const std::size_t count = left < granule ? left : std::min(chunk_, left / granule * granule);
+        const std::size_t padded = round_up(count, granule);
+        const bool direct = aligned && count == padded;
+        Source from = source;
+        Target to = target;
+        if (source.planes == nullptr) {
+            from.pixels += done * source_pixel;
+            if (!direct) {
+                std::memcpy(space.padded_source, from.pixels, count * source_pixel);
+                std::memset(space.padded_source + count * source_pixel, 0, (padded - count) * source_pixel);
+                from.pixels = space.padded_source;
+            }
+        }
+        if (target.planes == nullptr)
+            to.pixels = direct ? to.pixels + done * target_pixel : space.padded_target;
+        run_chunk(from, to, done, padded, space);
+        if (target.planes == nullptr && !direct)
+            std::memcpy(target.pixels + done * target_pixel, space.padded_target, count * target_pixel);
+        done += count;
+    }
+}
+
+/// Returns how many pixels it has done.
+std::size_t PointwiseKernel::run_straight(const std::byte* source, std::byte* target,
+                                          std::size_t pixels) const {
+    if (!is_straight_) return 0;
+    const std::size_t count = pixels / granule * granule;
+    convert(program_.passes.front(), source, target, count);
+    return count;
+}
+
+/// For the passes that read or write stored samples, other than `look_up`.
+void PointwiseKernel::convert(const Pass& pass, const std::byte* source, std::byte* target,
+                              std::size_t count) const {
+    const SampleType from = chain_.source_type;
+    const SampleType to = chain_.target_type;
+    if (pass.kind == Pass::Kind::decode) {
+        routines_.decode[static_cast<std::size_t>(from)](source, reinterpret_cast<float*>(target), count);
+    } else if (pass.kind == Pass::Kind::encode) {
+        routines_.encode[static_cast<std::size_t>(to)](reinterpret_cast<const float*>(source), pass.gain,
+                                                       target, count);
+    } else if (pass.kind == Pass::Kind::rescale) {
+        routines_.rescale[rescaled_index(from)][rescaled_index(to)](source, pass.gain, target, count);
+    } else {
+        routines_.translate(source, byte_tables_[pass.channel], target, count);
+    }
+}
+
+/// Interleaved ends point at the chunk itself, and planes have it at `first`.
+void PointwiseKernel::run_chunk(const Source& source, const Target& target, std::size_t first,
+                                std::size_t count, Workspace& space) const {
+    const int target_channels = chain_.target_channels();
+    if (target.planes != nullptr) {
+        for (int channel = 0; channel < target_channels; ++channel) {
+            space.encoded[channel] = target.planes[channel] + first * target_size_;
+            // A channel that is copied is split off straight to its place.
+            const int copied = chain_.copies[channel];
+            if (copied >= 0) space.sources[copied] = space.split[copied] = space.encoded[channel];
+        }
+    } else if (target_channels == 1) {
+        space.encoded[0] = target.pixels;
+    }
+    if (source.planes != nullptr) {
+        for (int channel = 0; channel < chain_.source_channels; ++channel)
+            space.sources[channel] = source.planes[channel] + first * source_size_;
+    } else if (chain_.source_channels == 1) {
+        space.sources[0] = source.pixels;
+    } else {
+        routines_.split[std::countr_zero(source_size_)](source.pixels, chain_.source_channels,
+                                                        space.split.data(), count);
+    }
+
+    for (const Pass& pass : program_.passes) run_pass(pass, count, space);
+
+    const bool merges = target.planes == nullptr && target_channels > 1;
+    for (int channel = 0; channel < target_channels; ++channel) {
+        const int copied = chain_.copies[channel];
+        space.finished[channel] = copied < 0 ? space.encoded[channel] : space.sources[copied];
+        if (!merges && space.finished[channel] != space.encoded[channel])
+            std::memmove(space.encoded[channel], space.finished[channel], count * target_size_);
+    }
+    if (merges) {
+        routines_.merge[std::countr_zero(target_size_)](space.finished.data(), target_channels, target.pixels,
+                                                        count);
+    }
+}
+
+void PointwiseKernel::run_pass(const Pass& pass, std::size_t count, Workspace& space) const {
+    const auto plane = [&](int index) {
+        index -= chain_.source_channels;
+        if (index < chain_.target_channels()) return reinterpret_cast<float*>(space.encoded[index]);
+        return space.planes + static_cast<std::size_t>(index - chain_.target_channels()) * chunk_;
+    };
+    const auto input = [&](int index) -> const float* {
+        return index < chain_.source_channels ? reinterpret_cast<const float*>(space.sources[index])
+                                              : plane(index);
+    };
+    switch (pass.kind) {
+        case Pass::Kind::decode:
+            return convert(pass, space.sources[pass.channel],
+                           reinterpret_cast<std::byte*>(plane(pass.result)), count);
+        case Pass::Kind::look_up: {
+            // Plain loads, which need no version for each instruction set.
+            const float* table = &tables_[static_cast<std::size_t>(pass.table) * table_entries];
+            const std::byte* codes = space.sources[pass.channel];
+            float* result = plane(pass.result);
+#pragma GCC unroll 8
+            for (std::size_t n = 0; n < count; ++n) result[n] = table[std::to_integer<std::size_t>(codes[n])];
+            return;
+        }
+        case Pass::Kind::fill: return routines_.fill(*pass.constants, plane(pass.result), count);
+        case Pass::Kind::tone: {
+            const Tone& tone = std::get<Tone>(*pass.primitive);
+            return routines_.tones[tone.function.index](tone.alpha_mode, input(pass.inputs.front()),
+                                                        input(pass.inputs.back()), pass.constants,
+                                                        plane(pass.result), count);
+        }
+        case Pass::Kind::mix: {
+            const Matrix& matrix = std::get<Matrix>(*pass.primitive);
+            for (int column = 0; column < matrix.columns; ++column)
+                space.inputs[column] = input(pass.inputs[column]);
+            return routines_.mix(space.inputs.data(), matrix.columns,
+                                 matrix.premultiplied ? input(pass.inputs.back()) : nullptr, pass.constants,
+                                 plane(pass.result), count);
+        }
+        case Pass::Kind::blend:
+            std::ranges::transform(pass.inputs, space.inputs.begin(), input);
+            return routines_.blends[std::get<Blend>(*pass.primitive).function.index](
+                space.inputs.data(), pass.constants, plane(pass.result), count);
+        case Pass::Kind::encode:
+            return convert(pass, reinterpret_cast<const std::byte*>(input(pass.inputs.front())),
+                           space.encoded[pass.channel], count);
+        case Pass::Kind::rescale:
+        case Pass::Kind::translate:
+            return convert(pass, space.sources[pass.source], space.encoded[pass.channel], count);
+    }
+}
+
+}  // namespace pixweld::cpu

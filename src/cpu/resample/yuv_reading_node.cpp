@@ -1,0 +1,229 @@
+#include <algorithm>
+#include <utility>
+
+#include "core/numbers.hpp"
+#include "cpu/resample/yuv_nodes.hpp"
+#include "cpu/stencil/ring.hpp"
+
+namespace pixweld::cpu {
+namespace {
+
+/// Its rows of floats then fit in the first-level cache.
+constexpr std::int64_t reading_width = 4096;
+
+/// What the routine does beyond the matrix, and the stream that does the rest.
+struct Finish {
+    LegRoutines::Result result = LegRoutines::float_planes;
+    FromYuv row = {};
+    std::array<int, 3> planes = {0, 1, 2};  ///< Of red, green and blue.
+    OpChain rest;
+};
+
+Finish finish_of(const OpChain& part, std::size_t done, const LegRoutines& routines) {
+    const std::size_t count = part.operations.size();
+    const auto* select = done < count ? std::get_if<Select>(&part.operations[done].primitive) : nullptr;
+    const std::vector<int> picks = select != nullptr ? select->picks : std::vector{0, 1, 2};
+    const std::size_t selected = done + (select != nullptr ? 1 : 0);
+    const bool encodes = part.source_type == SampleType::u8 && part.target_type == SampleType::u8 &&
+                         selected == count && routines.from_yuv[0][LegRoutines::byte_planes] != nullptr;
+    Finish finish{.result = encodes ? LegRoutines::byte_planes : LegRoutines::float_planes};
+
+    std::vector<int> colors = picks;
+    const bool fills = picks.size() == 4 && (picks.front() < 0 || picks.back() < 0) && select->fill == 255;
+    if (fills) colors.erase(picks.front() < 0 ? colors.begin() : colors.end() - 1);
+    if (encodes && part.target_arrangement.is_interleaved() &&
+        (colors == std::vector{0, 1, 2} || colors == std::vector{2, 1, 0})) {
+        finish.result = fills ? LegRoutines::byte_quadruples : LegRoutines::byte_triples;
+        finish.row = {.blue_first = colors[0] == 2, .fill_first = picks.front() < 0, .fill = 255};
+        done = selected;
+    } else if (std::ranges::is_permutation(picks, finish.planes)) {
+        for (int n = 0; n < 3; ++n) finish.planes[picks[n]] = n;
+        done = selected;
+    }
+    finish.rest =
+        pointwise_part(part, done, count, encodes ? SampleType::u8 : SampleType::f32, part.target_type);
+    return finish;
+}
+
+/// The chroma of some columns as floats, with a neighbour beyond each end.
+class ChromaRows {
+public:
+    ChromaRows(const StoredInput& input, Interval columns, const Routines& routines)
+        : patch_(input.patch()), routines_(routines) {
+        const std::int64_t group = patch_.packer->packing().group;
+        columns_ = {std::max<std::int64_t>(columns.begin - group, 0),
+                    std::min(columns.end + 2, input.size().width)};
+        skipped_ = static_cast<std::size_t>(columns.begin - columns_.begin) / 2;
+        count_ = static_cast<std::size_t>(divide_up<std::int64_t>(columns_.size(), 2));
+        pitch_ = plane_size_for((round_up(count_, granule) + 2 * granule) * sizeof(float)) / sizeof(float);
+        memory_ = reinterpret_cast<float*>(scratch_.reserve(7 * pitch_ * sizeof(float)));
+        std::fill_n(memory_, 7 * pitch_, 0.0F);
+    }
+
+    /// The row that the image's row `y` has.
+    const float* stored(int channel, std::int64_t y) {
+        const std::int64_t row = y / patch_.packer->packing().down;
+        const std::size_t slot = 2 * static_cast<std::size_t>(row % 2) + static_cast<std::size_t>(channel);
+        float* first = plane(slot) - skipped_;
+        if (std::exchange(held_[slot], row) == row) return plane(slot);
+        const std::byte* codes = patch_.packer->unpack(patch_.view, channel, y - patch_.y, columns_,
+                                                       reinterpret_cast<std::byte*>(plane(6)));
+        routines_.decode[static_cast<std::size_t>(patch_.view.format.type)](codes, first,
+                                                                            round_up(count_, granule));
+        first[-1] = first[0];
+        first[count_] = first[count_ - 1];
+        return plane(slot);
+    }
+
+    /// With a share of the row that the image's row `other` has.
+    const float* between(int channel, std::int64_t y, std::int64_t other, float share) {
+        const float* const rows[] = {stored(channel, y) - skipped_, stored(channel, other) - skipped_};
+        const float weights[] = {1 - share, share, 0};
+        float* first = plane(4 + static_cast<std::size_t>(channel)) - skipped_;
+        routines_.mix(rows, 2, nullptr, weights, first, round_up(count_, granule));
+        first[-1] = first[0];
+        first[count_] = first[count_ - 1];
+        return first + skipped_;
+    }
+
+private:
+    float* plane(std::size_t index) const { return memory_ + index * pitch_ + widest_lanes + skipped_; }
+
+    const Patch<const void>& patch_;
+    const Routines& routines_;
+    Interval columns_;
+    std::size_t skipped_;
+    std::size_t count_;
+    std::size_t pitch_;
+    Scratch scratch_;
+    float* memory_;
+    std::array<std::int64_t, 4> held_ = {-1, -1, -1, -1};
+};
+
+class YuvReadingLeg final : public Node {
+public:
+    YuvReadingLeg(const OpChain& part, std::size_t done, Finish finish, const Routines& routines)
+        : Node(part),
+          routines_(routines),
+          result_(finish.result),
+          row_(finish.row),
+          planes_(finish.planes),
+          rest_(std::move(finish.rest), routines) {
+        const std::vector<float>& centring = std::get<Tone>(part.operations[done - 2].primitive).constants;
+        const std::vector<float>& matrix = std::get<Matrix>(part.operations[done - 1].primitive).constants;
+        row_.offsets = {centring[1], centring[3], centring[5]};
+        row_.luma_weight = matrix[2];
+        row_.red_weight = matrix[1];
+        row_.green_weights = {matrix[4], matrix[5]};
+        row_.blue_weight = matrix[8];
+        for (std::size_t n = 0; n + 2 < done; ++n) {
+            const Stencil& stencil = *part.stencil_at(n);
+            (stencil.radius_y > 0 ? above_ : row_.left) = stencil.constants.front();
+            (stencil.radius_y > 0 ? below_ : row_.right) = stencil.constants.back();
+        }
+    }
+
+    NodeGeometry geometry_for(Size input) const override {
+        return {input, input, reading_width, 8, reading_width};
+    }
+
+    /// As the first leg, it is not asked for the sake of another.
+    Tile sources_of(const NodeGeometry& /*geometry*/, const Tile& tile) const override { return tile; }
+
+    void run(const NodeGeometry& geometry, Input& given, Output& output, const Tile& tile) const override {
+        const auto& input = dynamic_cast<const StoredInput&>(given);
+        const Patch<const void>& patch = input.patch();
+        const std::int64_t skipped = tile.columns.begin % patch.packer->packing().group;
+        const Interval columns{tile.columns.begin - skipped, tile.columns.end};
+        const auto count = round_up<std::size_t>(columns.size(), granule);
+        const bool makes_pixels = result_ >= LegRoutines::byte_triples;
+        const std::size_t plane_size = plane_size_for((count + granule) * sizeof(float));
+        Scratch scratch;
+        std::byte* const memory = scratch.reserve(4 * plane_size);
+        const std::array<std::byte*, 3> rooms = {memory, memory + plane_size, memory + 2 * plane_size};
+        const std::size_t result_size = size_of(rest_.chain().source_type);
+        std::array<const std::byte*, 3> results{};
+        for (std::size_t n = 0; n < 3; ++n) {
+            // Leftovers might be slow subnormals.
+            std::fill_n(rooms[n] + count * result_size, granule * result_size, std::byte{});
+            results[n] = rooms[n] + skipped * result_size;
+        }
+        const PointwiseKernel::Source made = makes_pixels
+                                                 ? PointwiseKernel::Source{memory + skipped * target.channels}
+                                                 : PointwiseKernel::Source{.planes = results.data()};
+
+        const auto convert = routines_.nodes->from_yuv[patch.packer->sample_size() - 1][result_];
+        ChromaRows chroma(input, columns, routines_);
+        FromYuv row = row_;
+        row.count = count;
+        for (std::int64_t y = tile.rows.begin; y < tile.rows.end; ++y) {
+            row.planes_ahead = patch.packer->rows_ahead(patch.view, y - patch.y, columns.begin);
+            row.pixels_ahead = row_ahead(output.lookahead(y + 1, columns.begin), memory);
+            row.luma =
+                patch.packer->unpack(patch.view, device::luma, y - patch.y, columns, memory + 3 * plane_size);
+            const std::int64_t other = y % 2 == 0 ? y - 1 : y + 1;
+            const float share = other < 0 || other == geometry.input.height ? 0 : other < y ? above_ : below_;
+            for (int n = 0; n < 2; ++n)
+                row.chroma[n] = share == 0 ? chroma.stored(n, y) : chroma.between(n, y, other, share);
+
+            // Where it can, the routine writes to the output itself.
+            const bool is_final = skipped == 0 && rest_.is_copy();
+            std::byte* const* planes = is_final ? output.planes(y, columns) : nullptr;
+            const bool pixels = is_final && makes_pixels && columns.size() % granule == 0;
+            for (int n = 0; n < 3; ++n)
+                row.results[n] = (planes != nullptr ? planes : rooms.data())[planes_[n]];
+            if (pixels) row.results[0] = output.pixels(y, columns.begin);
+            convert(row);
+            if (planes == nullptr && !pixels) output.write(rest_, made, y, tile.columns);
+        }
+    }
+
+private:
+    const Routines& routines_;
+    LegRoutines::Result result_;
+    FromYuv row_;  ///< What all rows have in common.
+    std::array<int, 3> planes_;
+    PointwiseKernel rest_;
+
+    // As FromYuv::left and FromYuv::right, for pairs of rows.
+    float above_ = 0;
+    float below_ = 0;
+};
+
+bool is_centring(const Primitive& primitive) {
+    const auto* tone = std::get_if<Tone>(&primitive);
+    return tone != nullptr && tone->function.index == tone_function<device::Affine>.index &&
+           tone->sets == 3 && tone->constants[0] == 1 && tone->constants[2] == 1 && tone->constants[4] == 1;
+}
+
+/// Whether it has no weights but those of FromYuv.
+bool is_yuv_matrix(const Primitive& primitive) {
+    const auto* matrix = std::get_if<Matrix>(&primitive);
+    if (matrix == nullptr || matrix->rows != 3 || matrix->columns != 3) return false;
+    const std::vector<float>& all = matrix->constants;
+    const float luma = all[2];
+    return luma > 0 &&
+           all == std::vector<float>{0, all[1], luma, 0, all[4], all[5], luma, 0, all[8], 0, luma, 0};
+}
+
+}  // namespace
+
+std::size_t yuv_reading_operations(const OpChain& chain) {
+    const Packing* packing = chain.source_arrangement.packing;
+    if (packing == nullptr || packing->across != 2 || packing->down > 2) return 0;
+    const std::vector<Operation>& all = chain.operations;
+    std::size_t n = 0;
+    for (const bool down : {true, false}) {
+        const Stencil* stencil = n < all.size() ? chain.stencil_at(n) : nullptr;
+        if (stencil != nullptr && stencil->fixed && (down ? stencil->radius_y : stencil->radius_x) == 1) ++n;
+    }
+    return n + 2 <= all.size() && is_centring(all[n].primitive) && is_yuv_matrix(all[n + 1].primitive) ? n + 2
+                                                                                                       : 0;
+}
+
+std::unique_ptr<Node> make_yuv_reading_leg(const OpChain& part, const Routines& routines) {
+    const std::size_t done = yuv_reading_operations(part);
+    return std::make_unique<YuvReadingLeg>(part, done, finish_of(part, done, *routines.nodes), routines);
+}
+
+}  // namespace pixweld::cpu

@@ -1,0 +1,179 @@
+#include "cpu/stencil/stencil_executable.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "core/stopwatch.hpp"
+#include "cpu/backend.hpp"
+#include "cpu/stencil/sliding_window.hpp"
+#include "platform/thread_pool.hpp"
+
+namespace pixweld::cpu {
+namespace {
+
+bool is_in_place(const Task& task) { return task.output.data == row_of(task.input, task.first_row); }
+
+/// A task in tiles. In place these are bands, and the rows that one needs of another are put aside first.
+struct Job {
+    Job(const StencilChain& stencils, const Task& whole, int threads)
+        : task(whole), tiling(stencils, task.output.width, task.output.height, threads, is_in_place(task)) {
+        if (!is_in_place(task) || tiling.size() == 1) return;
+        const std::int64_t height = task.input.height;
+        std::vector<bool> shared(static_cast<std::size_t>(height));
+        for (std::size_t band = 0; band < tiling.size(); ++band) {
+            const Interval rows = tiling[band].rows;
+            const Interval own{task.first_row + rows.begin, task.first_row + rows.end};
+            for (const Interval& part : stencils.footprint.rows_for(own, height).parts) {
+                for (std::int64_t y = part.begin; y < part.end; ++y) {
+                    if (y < own.begin || y >= own.end) shared[y] = true;
+                }
+            }
+        }
+        const auto size = static_cast<std::size_t>(row_size(task.input));
+        std::byte* next = saved.reserve(size * std::count(shared.begin(), shared.end(), true));
+        for (std::int64_t y = 0; y < height; ++y) {
+            input_rows.push_back(shared[y] ? next : row_of(task.input, y));
+            if (shared[y]) next = std::copy_n(row_of(task.input, y), size, next);
+        }
+    }
+
+    Task task;
+    Tiling tiling;
+    Buffer saved;
+    std::vector<const std::byte*> input_rows;
+};
+
+void run_chain(const StencilChain& stencils, std::span<const Task> tasks, int threads) {
+    const auto pixels_of = [](const Task& task) {
+        return static_cast<double>(task.output.width * task.output.height);
+    };
+    double pixels = 0;
+    for (const Task& task : tasks) pixels += pixels_of(task);
+
+    std::vector<Job> jobs;
+    std::vector<std::size_t> first_tiles = {0};
+    jobs.reserve(tasks.size());
+    for (const Task& task : tasks) {
+        const auto share = static_cast<int>(std::ceil(threads * (pixels_of(task) / pixels)));
+        first_tiles.push_back(first_tiles.back() + jobs.emplace_back(stencils, task, share).tiling.size());
+    }
+    platform::parallel_for(first_tiles.back(), threads, [&](std::size_t tile) {
+        const auto first = std::ranges::upper_bound(first_tiles, tile) - 1;
+        const Job& job = jobs[first - first_tiles.begin()];
+        march(stencils, job.task, job.input_rows, job.tiling[tile - *first]);
+    });
+}
+
+/// Runs the chains one after the other, each for the rows that the later ones need.
+void run_in_turn(const std::deque<StencilChain>& chains, Footprint rest, Task task, int threads) {
+    std::array<Buffer, 2> buffers;
+    for (std::size_t n = 0; n + 1 < chains.size(); ++n) {
+        rest.rows -= chains[n].footprint.rows;
+        const BandInput needed =
+            rest.rows_for({task.first_row, task.first_row + task.output.height}, task.input.height);
+        const OpChain& last = chains[n].streams.back().chain();
+        View between{nullptr,
+                     task.input.width,
+                     needed.height(),
+                     {last.target_type, last.target_channels() * last.widening}};
+        between.pitch = row_size(between);
+        between.data = buffers[n % 2].reserve(packed_size(between));
+        const auto [upper, lower] = needed.parts;
+        std::vector<Task> parts = {{task.input, rows_of(between, 0, upper.size()), upper.begin}};
+        if (lower.size() > 0)
+            parts.push_back({task.input, rows_of(between, upper.size(), lower.size()), lower.begin});
+        run_chain(chains[n], parts, threads);
+        task = {between, task.output, needed.first_row};
+    }
+    run_chain(chains.back(), {&task, 1}, threads);
+}
+
+class FilterExecutable final : public Executable {
+public:
+    FilterExecutable(const OpChain& chain, const Routines& routines)
+        : stencils_(chain, routines),
+          short_chains_(short_chains(chain, routines)),
+          copies_(chain.copies),
+          has_copies_(std::ranges::max(copies_) >= 0) {}
+
+    void run(std::span<const Task> tasks, const RunOptions& options) const override {
+        const Stopwatch stopwatch;
+        const int threads = platform::thread_count(options.threads);
+        std::vector<Task> plain;
+        for (const Task& task : tasks) {
+            if (needs_own_input(task) || is_better_cut(task, threads)) {
+                run_alone(task, threads);
+            } else {
+                plain.push_back(task);
+            }
+        }
+        run_chain(stencils_, plain, threads);
+        for (const Task& task : plain) copy_channels(task, threads);
+        if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
+    }
+
+private:
+    /// Whether the output overwrites rows that are read later on.
+    bool needs_own_input(const Task& task) const {
+        return is_in_place(task) ? has_copies_ : task.output.data == task.input.data;
+    }
+
+    /// Where the threads' rings would hold about as many pixels as the image has, whole images between the
+    /// parts of a long chain take no more memory. The parts repeat less of their neighbours' work, and their
+    /// rings fit a cache.
+    bool is_better_cut(const Task& task, int threads) const {
+        if (short_chains_.empty()) return false;
+        const auto ring_pixels =
+            static_cast<std::int64_t>(stencils_.ring_rows) * strip_width_for(stencils_, task.input.width);
+        return task.input.width * task.input.height < ring_pixels * std::max(threads, 4);
+    }
+
+    void run_alone(Task task, int threads) const {
+        Buffer copy;
+        if (needs_own_input(task)) {
+            const View packed = packed_like(task.input, copy.reserve(packed_size(task.input)), Memory::host);
+            copy_rows(task.input, packed);
+            task.input = packed;
+        }
+        is_better_cut(task, threads) ? run_in_turn(short_chains_, stencils_.footprint, task, threads)
+                                     : run_chain(stencils_, {&task, 1}, threads);
+        copy_channels(task, threads);
+    }
+
+    /// Restores the bits that float32 has dropped from channels which no primitive changes.
+    void copy_channels(const Task& task, int threads) const {
+        if (!has_copies_) return;
+        const OpChain& first = stencils_.streams.front().chain();
+        const std::size_t size = size_of(first.source_type);
+        const std::size_t source_pixel = first.source_pixel_size();
+        platform::parallel_for(static_cast<std::size_t>(task.output.height), threads, [&](std::size_t row) {
+            const auto y = static_cast<std::int64_t>(row);
+            const std::byte* source = row_of(task.input, task.first_row + y);
+            std::byte* target = row_of(task.output, y);
+            for (std::int64_t x = 0; x < task.output.width * stencils_.widening;
+                 ++x, source += source_pixel) {
+                for (const int copied : copies_) {
+                    if (copied >= 0) std::memcpy(target, source + copied * size, size);
+                    target += size;
+                }
+            }
+        });
+    }
+
+    StencilChain stencils_;
+    std::deque<StencilChain> short_chains_;
+    std::vector<int> copies_;
+    bool has_copies_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executable> prepare_filter(const OpChain& chain, const Routines& routines) {
+    return std::make_unique<FilterExecutable>(chain, routines);
+}
+
+}  // namespace pixweld::cpu

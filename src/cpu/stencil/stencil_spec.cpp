@@ -1,0 +1,156 @@
+#include "cpu/stencil/stencil_spec.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+
+#include "core/numbers.hpp"
+
+namespace pixweld::cpu {
+namespace {
+
+// Joined to a line across, a line down is also run in the margins, which would dwarf a narrow image. These
+// are the widest, in samples. A sum of codes gains enough to be worth more.
+constexpr int widest_weighed_margin = 128;
+constexpr int widest_summed_margin = 1024;
+
+/// Up to here, a float holds every integer.
+constexpr double largest_exact_sum = 1 << std::numeric_limits<float>::digits;
+
+/// The weight of a sum's codes stays far from where floats underflow.
+constexpr float least_summed_weight = 0x1p-32F;
+
+bool is_extreme(const Stencil& stencil) {
+    return stencil.kind == Stencil::Kind::minimum || stencil.kind == Stencil::Kind::maximum;
+}
+
+/// What the line `down` makes of a column that lies wholly in its constant border.
+float fill_after(const Stencil& down, float fill) {
+    if (down.kind != Stencil::Kind::line) return fill;
+    float sum = down.constants.front() * fill;
+    for (std::size_t n = 1; n < down.constants.size(); ++n) sum = std::fma(down.constants[n], fill, sum);
+    return sum;
+}
+
+/// One window extends its input sideways, and two lines extend what lies between them. That comes to the
+/// same, unless the second line has a fill that the first does not make.
+bool can_join(const Stencil& down, const Stencil& across) {
+    const auto makes = [&](float fill, float wanted) {
+        return std::bit_cast<std::uint32_t>(fill_after(down, fill)) == std::bit_cast<std::uint32_t>(wanted);
+    };
+    return (down.kind == Stencil::Kind::line || is_extreme(down)) && down.kind == across.kind &&
+           down.shape == Shape::square && across.shape == Shape::square && down.radius_x == 0 &&
+           down.radius_y > 0 && across.radius_y == 0 && down.count == across.count &&
+           down.border == across.border && down.exact_fill == across.exact_fill &&
+           (down.border != Border::constant ||
+            (makes(down.fill, across.fill) && makes(down.last_fill, across.last_fill)));
+}
+
+Stencil joined(Stencil down, const Stencil& across) {
+    down.radius_x = across.radius_x;
+    down.constants.insert(down.constants.end(), across.constants.begin(), across.constants.end());
+    return down;
+}
+
+/// Whether the samples before operation `index` are all values of the source's type.
+bool holds_codes(const OpChain& chain, std::size_t index) {
+    return std::ranges::all_of(std::span(chain.operations).first(index), [&](const Operation& operation) {
+        const auto* select = std::get_if<Select>(&operation.primitive);
+        return select != nullptr ? std::ranges::min(select->picks) >= 0
+                                 : ranks_codes(operation, chain.source_type);
+    });
+}
+
+/// The power of two that all of a line's weights are, or 0.
+float common_weight(const Stencil& line) {
+    const float weight = line.constants.front();
+    int exponent = 0;
+    const bool suits = std::frexp(weight, &exponent) == 0.5F && weight >= least_summed_weight && weight <= 1;
+    return suits && std::ranges::count(line.constants, weight) == std::ssize(line.constants) ? weight : 0;
+}
+
+/// Divides by `cells`, if for every sum of so many bytes that gives the code which multiplying by `gain`
+/// does.
+std::optional<Divisor> divisor_for(unsigned cells, float gain) {
+    const int shift = static_cast<int>(std::bit_width(cells)) - 1;
+    const Divisor divisor{static_cast<std::uint16_t>(cells / 2),
+                          static_cast<std::uint16_t>(divide_up(1U << (16 + shift), cells)), shift};
+    // Neither way falls as the sum grows, so they need only agree on the first and the last sum of each code.
+    for (unsigned code = 0; code <= UINT8_MAX; ++code) {
+        for (const unsigned sum : {std::max(code * cells, cells / 2) - cells / 2,
+                                   std::min(code * cells + cells / 2, UINT8_MAX * cells)}) {
+            if (divisor.divide(sum) != code ||
+                std::nearbyint(static_cast<float>(sum) * gain) != static_cast<float>(code))
+                return {};
+        }
+    }
+    return divisor;
+}
+
+/// Makes a sum of bytes take on the kernel's last operation, if that follows it and finds the mean.
+void take_on_mean(const OpChain& chain, std::size_t index, StencilSpec& sum) {
+    if (sum.working != SampleType::u16 || chain.target_type != SampleType::u8 ||
+        index + sum.operations + 1 != chain.operations.size())
+        return;
+    // Any gain that passes is far from underflow, so its product with the unit is exact.
+    const float gain = gain_of(chain.operations.back()).value_or(0) * sum.unit;
+    sum.divisor = divisor_for(static_cast<unsigned>(sum.stencil.cells()), gain);
+    if (!sum.divisor) return;
+    ++sum.operations;
+    sum.result = SampleType::u8;
+    sum.unit = 1;
+}
+
+/// The lines that `spec` stands for as a sum of codes, if that is exact.
+std::optional<StencilSpec> as_sum(const OpChain& chain, std::size_t index, StencilSpec spec) {
+    const Stencil& stencil = spec.stencil;
+    const SampleType type = chain.source_type;
+    if (stencil.kind != Stencil::Kind::line || (type != SampleType::u8 && type != SampleType::u16)) return {};
+    for (std::size_t n = index; n < index + spec.operations; ++n)
+        spec.unit *= common_weight(*chain.stencil_at(n));
+
+    const double highest = type == SampleType::u8 ? UINT8_MAX : UINT16_MAX;
+    const double largest_sum = highest * stencil.cells();
+    const auto is_code = [&](float fill) {
+        return !std::signbit(fill) && fill <= highest && fill == std::floor(fill);
+    };
+    if (spec.unit == 0 || largest_sum > largest_exact_sum || !is_code(stencil.fill) ||
+        !is_code(stencil.last_fill) || stencil.count != chain.operations[index].channels ||
+        stencil.radius_x * chain.widening > widest_summed_margin || !holds_codes(chain, index)) {
+        return {};
+    }
+    spec.input = type;
+    spec.working = spec.result =
+        type == SampleType::u8 && largest_sum <= UINT16_MAX ? SampleType::u16 : SampleType::f32;
+    take_on_mean(chain, index, spec);
+    return spec;
+}
+
+}  // namespace
+
+std::optional<float> gain_of(const Operation& operation) {
+    const Tone* tone = as_tone<device::Scale>(operation);
+    if (tone == nullptr || tone->sets != 1 || tone->alpha_mode != AlphaMode::none) return {};
+    return tone->constants.front();
+}
+
+StencilSpec stencil_spec_at(const OpChain& chain, std::size_t index) {
+    const Stencil& stencil = *chain.stencil_at(index);
+    const SampleType type =
+        stencil.exact_fill || index < chain.integer_operations() ? chain.source_type : SampleType::f32;
+    const StencilSpec alone{stencil, 1, type, type, type};
+    const Stencil* next = index + 1 < chain.operations.size() ? chain.stencil_at(index + 1) : nullptr;
+    if (next != nullptr && can_join(stencil, *next) &&
+        (type == SampleType::f32 || stencil.exact_fill || index + 1 < chain.integer_operations())) {
+        StencilSpec both{joined(stencil, *next), 2, type, type, type};
+        if (const std::optional<StencilSpec> sum = as_sum(chain, index, both)) return *sum;
+        if (is_extreme(stencil) || next->radius_x * chain.widening <= widest_weighed_margin) return both;
+    }
+    return as_sum(chain, index, alone).value_or(alone);
+}
+
+}  // namespace pixweld::cpu

@@ -1,0 +1,126 @@
+#include "files/discover/assignments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/text.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld {
+
+std::vector<Assignment> take_outputs(std::vector<Assignment>& all) {
+    std::unordered_map<std::string_view, const Assignment*> readers;
+    std::unordered_set<std::string_view> written;
+    for (const Assignment& each : all) {
+        if (!each.error.empty()) continue;
+        readers.emplace(each.source, &each);
+        if (each.destination != each.source && !each.output_is_link) written.insert(each.destination);
+    }
+    const auto reader_of_output = [&](const Assignment* writer) -> const Assignment* {
+        // No batch makes links, so one that leads to an input is a mistake.
+        if (writer->output_is_link) return nullptr;
+        const auto reader = readers.find(writer->destination);
+        return reader != readers.end() && reader->second->source != writer->source ? reader->second : nullptr;
+    };
+
+    // An output is not read, so what it would have been written to is an input again: of a, a_x and a_x_x,
+    // the first and the last are inputs whether the second exists yet or not.
+    std::unordered_set<std::string> outputs;
+    for (const Assignment& first : all) {
+        if (!first.error.empty() || written.contains(first.source)) continue;
+        for (const Assignment* input = &first; input != nullptr;) {
+            const Assignment* const output = reader_of_output(input);
+            input = output != nullptr && outputs.insert(output->source).second ? reader_of_output(output)
+                                                                               : nullptr;
+        }
+    }
+    const auto rest = std::stable_partition(
+        all.begin(), all.end(), [&](const Assignment& each) { return !outputs.contains(each.source); });
+    std::vector<Assignment> taken(std::make_move_iterator(rest), std::make_move_iterator(all.end()));
+    all.erase(rest, all.end());
+    return taken;
+}
+
+void check_collisions(const std::vector<Assignment>& all) {
+    std::unordered_map<std::string_view, const Assignment*> writers(all.size());
+    for (const Assignment& each : all) {
+        if (!each.error.empty()) continue;
+        if (const auto [other, fresh] = writers.emplace(each.destination, &each); !fresh) {
+            throw UsageError(fmt::format("{} and {} would both be written to {}", other->second->input,
+                                         each.input, each.output));
+        }
+    }
+    std::unordered_set<std::string_view> folders;
+    for (const Assignment& each : all) {
+        for (std::string_view folder = each.destination; folder.find('/') != std::string_view::npos;) {
+            folder = folder.substr(0, folder.rfind('/'));
+            if (!folders.insert(folder).second) break;
+            if (const auto other = writers.find(folder); other != writers.end()) {
+                throw UsageError(fmt::format("{} would be written to {}, which must be a folder for {}",
+                                             other->second->input, other->second->output, each.output));
+            }
+        }
+    }
+}
+
+void gather_neighbours(std::vector<Assignment>& all) {
+    const auto folder_of = [](std::string_view path) { return path.substr(0, path.rfind('/') + 1); };
+    std::map<std::pair<std::string_view, std::string_view>, std::vector<Assignment*>> groups;
+    for (Assignment& each : all) {
+        if (!each.source.empty()) groups[{folder_of(each.source), folder_of(each.output)}].push_back(&each);
+    }
+    for (const auto& [folders, members] : groups) {
+        std::vector<std::string> names;
+        names.reserve(members.size());
+        for (const Assignment* member : members) names.push_back(member->source.substr(folders.first.size()));
+        const auto neighbours = std::make_shared<const Neighbours>(std::move(names));
+        for (Assignment* member : members) member->neighbours = neighbours;
+    }
+}
+
+void gather_namesakes(std::vector<Assignment>& all) {
+    // Sorting hashes takes far less memory than a map of all stems would.
+    std::vector<std::pair<std::size_t, Assignment*>> stems;
+    stems.reserve(all.size());
+    for (Assignment& each : all) {
+        if (!each.error.empty()) continue;
+        const std::filesystem::path output = each.output;
+        stems.emplace_back(
+            std::hash<std::string>()(output.parent_path() / lower_case(output.stem().native())), &each);
+    }
+    std::ranges::sort(stems);
+    // Frames that are numbered in their extensions have one stem by the thousand, but no sidecars.
+    constexpr std::ptrdiff_t most_namesakes = 64;
+    for (auto first = stems.begin(), last = first; first != stems.end(); first = last) {
+        last = std::find_if(first, stems.end(), [&](const auto& stem) { return stem.first != first->first; });
+        for (auto one = first; one != last && last - first <= most_namesakes; ++one) {
+            for (auto other = first; other != last; ++other) {
+                if (other != one)
+                    one->second->namesakes.push_back(std::filesystem::path(other->second->output).filename());
+            }
+        }
+    }
+}
+
+std::uint64_t shard_key_of(std::string_view relative) {
+    // FNV-1a spreads names that differ in one digit poorly, so SplitMix64's last steps mix its result.
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const unsigned char symbol : relative) hash = (hash ^ symbol) * 0x100000001b3;
+    hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9;
+    hash = (hash ^ hash >> 27) * 0x94d049bb133111eb;
+    return hash ^ hash >> 31;
+}
+
+std::vector<Assignment*> part_of(std::vector<Assignment>& all, Shard shard) {
+    std::vector<Assignment*> part;
+    for (Assignment& each : all) {
+        if (each.shard_key % shard.count == shard.index) part.push_back(&each);
+    }
+    return part;
+}
+
+}  // namespace pixweld

@@ -1,0 +1,64 @@
+// Opens a file of a listing, and tells its conversion where the file lies.
+#include "codecs/extensions.hpp"
+#include "files/discover/listing.hpp"
+#include "files/policy/containers.hpp"
+
+namespace pixweld {
+namespace {
+
+using platform::FileStatus;
+
+void check_same_as_before(const std::filesystem::path& input, const FileStatus& before) {
+    const std::optional<FileStatus> now = platform::status_of(input);
+    if (!now) throw FileError("it was removed or renamed during the run, so no output was put in place");
+    if (now->identity != before.identity)
+        throw FileError("it was replaced during the run, so no output was put in place");
+    // A writer may set the time of modification back, but not the time of change. That one also moves when
+    // another hard link to the file is made or replaced, which leaves the content as it is.
+    const bool has_one_name = before.names == 1 && now->names == 1;
+    if (now->size != before.size || now->modified != before.modified ||
+        (has_one_name && now->changed != before.changed))
+        throw FileError("it was changed during the run, so no output was put in place");
+}
+
+FileContext context_of(const ListedFile& file, const FileOptions& options) {
+    FileContext context{file.piped_input ? "" : file.result.input,
+                        file.piped_output || file.sink ? "" : file.result.output};
+    if (const auto before = file.piped_input ? std::nullopt : platform::status_of(context.input)) {
+        context.check_unchanged = [input = context.input, status = *before] {
+            check_same_as_before(input, status);
+        };
+        // Without that option, the listing has refused an output that is an input.
+        const auto existing = options.in_place && !context.output.empty()
+                                  ? platform::status_of(file.destination)
+                                  : std::nullopt;
+        context.replaces_input = existing && existing->identity == before->identity;
+    }
+    if (context.input.empty() || context.output.empty()) return context;
+    context.output_of_neighbour =
+        [input = context.input, output = context.output, neighbours = file.neighbours,
+         &options](const std::string& name) -> std::optional<std::filesystem::path> {
+        if (name == input.filename().native()) return output;
+        if (!neighbours || !neighbours->contains(name)) return std::nullopt;
+        return output.parent_path() / name_in_folder(name, options);
+    };
+    return context;
+}
+
+}  // namespace
+
+FilePlan ListedFile::open(const Pipeline& pipeline, const FileOptions& options,
+                          const platform::Watch& watch) const {
+    FileContext context = context_of(*this, options);
+    context.sidecar_finder = sidecar_finder;
+    for (const std::string& name : namesakes) sidecar_finder->expect(result.output.parent_path() / name);
+    Input input = open_input(result.input, piped_input, hints_of(options), watch, sidecar_finder.get());
+    std::optional<Container> chosen = container;
+    // Text gets the separator that its name promises.
+    const bool is_text = chosen.value_or(input.contents().container) == Container::text;
+    if (is_text && extension_of(piped_output && !chosen ? result.input : result.output) == Extension::csv)
+        chosen = Container::csv;
+    return {pipeline, std::move(input), chosen, options, std::move(context)};
+}
+
+}  // namespace pixweld

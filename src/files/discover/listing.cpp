@@ -1,0 +1,332 @@
+#include "files/discover/listing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "codecs/extensions.hpp"
+#include "codecs/foreign.hpp"
+#include "files/discover/assignments.hpp"
+#include "files/discover/search.hpp"
+#include "files/discover/skipped_files.hpp"
+#include "files/metadata/tags/descriptions.hpp"
+#include "files/policy/containers.hpp"
+#include "files/policy/unused_options.hpp"
+#include "files/run/replacing.hpp"
+#include "pixweld/error.hpp"
+#include "platform/files.hpp"
+#include "platform/joint_commit.hpp"
+
+namespace pixweld {
+namespace {
+
+namespace fs = std::filesystem;
+using platform::Direction;
+using platform::FileIdentity;
+using platform::FileStatus;
+using platform::status_of;
+
+bool is_folder(const std::optional<FileStatus>& status) {
+    return status && status->kind == FileStatus::Kind::folder;
+}
+
+void check_options(const fs::path& output, const FileOptions& options) {
+    if (output.empty() && !options.in_place)
+        throw UsageError("the output has no name: give one, or replace the inputs with `--in-place`");
+    if (options.allow_loss && !options.in_place)
+        throw UsageError("`--allow-loss` applies to no file of this command: it needs `--in-place`");
+    if (options.suffix.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
+        throw UsageError("`--suffix` is part of a file's name, so it cannot contain '/'");
+    }
+    if (options.shard.index >= options.shard.count)
+        throw UsageError("`--shard K/N` counts from 0, so K must be less than N");
+}
+
+void refuse_foreign_output(const fs::path& output) {
+    const std::optional<ForeignFormat> foreign = foreign_format_named(output);
+    if (!foreign) return;
+    throw UsageError(fmt::format(
+        "cannot write {0}, as {1} files are not supported: `pixweld formats` lists those that are, and {0}/ "
+        "names a folder",
+        output.string(), foreign->name));
+}
+
+/// Whether an output that exists is a result of its input as that is now.
+bool is_up_to_date(const FileStatus& output, const Assignment& assignment) {
+    return output.size > 0 &&
+           (assignment.piped || !assignment.status || output.modified >= assignment.status->modified);
+}
+
+class Lister {
+public:
+    Lister(const fs::path& output, const FileOptions& options)
+        : output_(output),
+          options_(options),
+          piped_(platform::is_stream(output)),
+          resolved_(piped_ || output.empty() ? output : resolve_output(output)),
+          output_status_(status_of(resolved_, Direction::out)),
+          container_(chosen_container(options)) {}
+
+    Listing list(const std::vector<fs::path>& named, const std::vector<fs::path>& chains) && {
+        const std::vector<fs::path> inputs = without_sidecars(named, listing_.passed_over);
+        const bool one_file = inputs.size() == 1 && !is_folder(status_of(inputs[0], Direction::in));
+        if (piped_ && !one_file)
+            throw UsageError(
+                fmt::format("the output {} is a pipe, which takes one input file", output_.string()));
+        const bool names_file = extension_of(output_) != Extension::unknown ||
+                                (container_ == Container::raw && output_.has_filename());
+        const bool to_file = piped_ || (one_file && names_file && !is_folder(output_status_));
+        // Bare samples are often called .img.
+        const bool is_bare = container_ == Container::raw && output_.extension() == ".img";
+        if (!piped_ && !is_bare && !is_folder(output_status_)) refuse_foreign_output(output_);
+        if (to_file) {
+            add_only_file(inputs[0]);
+        } else {
+            if (output_status_ && !is_folder(output_status_)) {
+                throw UsageError(
+                    fmt::format("the output {} must be a folder, but is a file", output_.string()));
+            }
+            for (const fs::path& input : inputs) add_input(input);
+            listing_.folder = resolved_;
+        }
+        if (all_.empty()) refuse_empty_batch();
+        for (const fs::path& chain : chains) {
+            if (const std::optional<FileStatus> status = status_of(chain))
+                chains_.emplace(status->identity, &chain);
+        }
+        settle();
+        refuse_idle_options(all_, container_, options_);
+        return std::move(listing_);
+    }
+
+private:
+    [[noreturn]] void refuse_empty_batch() const {
+        const PassedOver& others = listing_.passed_over;
+        throw UsageError(fmt::format(
+            "there are no images among the inputs{}{}", others.empty() ? "" : ", only " + describe(others),
+            !options_.recursive && others.contains("subfolder") ? "; `--recursive` looks in subfolders too"
+                                                                : ""));
+    }
+
+    void add_only_file(const fs::path& input) {
+        if (!options_.suffix.empty())
+            throw UsageError("`--suffix` applies to no file of this command: it needs an output folder");
+        if (piped_ && options_.skip_existing)
+            throw UsageError("`--skip-existing` applies to no file of this command: the output is a pipe");
+        container_ = chosen_container(options_, output_);
+        add({.input = input,
+             .output = output_,
+             .destination = resolved_,
+             .status = status_of(input, Direction::in),
+             .shard_key = shard_key_of(input.filename().native()),
+             .piped = platform::is_stream(input)});
+        if (!piped_) listing_.folder = resolved_.parent_path();
+    }
+
+    void add_input(const fs::path& input) {
+        if (output_.empty() && platform::is_stream(input)) {
+            throw UsageError(fmt::format("{} is a pipe, which cannot be replaced: name an output with -o",
+                                         input.string()));
+        }
+        if (input == "-") {
+            throw UsageError(
+                fmt::format("standard input has no name for a file in the folder {}: name an output file, "
+                            "such as out.y4m",
+                            output_.string()));
+        }
+        const std::optional<FileStatus> status = status_of(input, Direction::in);
+        if (!is_folder(status)) {
+            add_to_folder(input, status, {});
+            all_.back().piped = platform::is_stream(input);
+            return;
+        }
+        if (options_.raw)
+            throw UsageError(fmt::format(
+                "{} is a folder, but raw frames are read only from files that are named", input.string()));
+        for (const FoundFile& file :
+             search_folder(input, options_.recursive, resolved_, listing_.passed_over, listing_.notes)) {
+            const fs::path path = file.path.empty() ? input : input / file.path;
+            std::string error = file.error.empty() ? unreadable_format(path) : file.error;
+            if (error.empty()) {
+                add_to_folder(path, file.status, fs::path(file.path).parent_path());
+            } else {
+                all_.push_back(
+                    {.input = path, .error = std::move(error), .shard_key = shard_key_of(file.path)});
+            }
+        }
+    }
+
+    /// With a slash at its end. One that cannot be resolved fails its files when they are opened.
+    const std::string& resolve_folder(const fs::path& folder) {
+        const auto [entry, fresh] = folders_.try_emplace(folder.native());
+        if (!fresh) return entry->second;
+        std::error_code error;
+        const fs::path resolved = fs::weakly_canonical(folder.empty() ? "." : folder, error);
+        entry->second = (error ? folder : resolved) / "";
+        return entry->second;
+    }
+
+    void add_to_folder(const fs::path& input, const std::optional<FileStatus>& status,
+                       const fs::path& below) {
+        const std::string name = name_in_folder(input, options_);
+        const bool beside = output_.empty();
+        Assignment assignment{.input = input,
+                              .output = (beside ? input.parent_path() : output_ / below) / name,
+                              .status = status,
+                              .shard_key = shard_key_of((below / input.filename()).native())};
+        assignment.source = resolve_folder(input.parent_path()) + input.filename().native();
+        assignment.destination = resolve_folder(beside ? input.parent_path() : resolved_ / below) + name;
+        try {
+            std::error_code ignored;
+            if ((beside || output_status_) && fs::is_symlink(assignment.destination, ignored)) {
+                // The link of an unfinished commit resolves to itself.
+                std::string target = resolve_output(assignment.destination);
+                assignment.output_is_link = target != assignment.destination;
+                assignment.destination = std::move(target);
+            }
+        } catch (const UsageError& error) {
+            assignment.error = error.what();
+        }
+        add(std::move(assignment));
+    }
+
+    void add(Assignment assignment) {
+        try {
+            if (!assignment.status) platform::File attempt(assignment.input);
+        } catch (const FileError& error) {
+            assignment.error = error.what();
+        }
+        all_.push_back(std::move(assignment));
+    }
+
+    void settle() {
+        // What looks like an output may be somebody's original. So it is never replaced, and only a batch
+        // that can have begun already leaves it unread.
+        const bool may_have_begun = options_.skip_existing || options_.shard.count > 1;
+        const std::vector<Assignment> outputs =
+            may_have_begun ? take_outputs(all_) : std::vector<Assignment>();
+        if (!outputs.empty()) {
+            listing_.notes.insert(fmt::format(
+                "{}{} not read, as the output of another input", outputs.front().input,
+                outputs.size() > 1 ? fmt::format(" and {} more were", outputs.size() - 1) : " was"));
+        }
+        check_collisions(all_);
+        gather_neighbours(all_);
+        gather_namesakes(all_);
+        const auto protect = [&](const Assignment& each) {
+            if (each.status) inputs_.emplace(each.status->identity, each.input);
+        };
+        std::ranges::for_each(all_, protect);
+        if (!options_.skip_existing) std::ranges::for_each(outputs, protect);
+
+        const std::vector<Assignment*> part = part_of(all_, options_.shard);
+        listing_.files.reserve(part.size());
+        companion_finder_ = std::make_unique<SidecarFinder>(part.size());
+        for (const Assignment* assignment : part) enlist(*assignment);
+        const auto sidecar_finder = std::make_shared<SidecarFinder>(part.size());
+        for (ListedFile& file : listing_.files) file.sidecar_finder = sidecar_finder;
+        if (options_.shard.count > 1) {
+            listing_.notes.insert(fmt::format("shard {}/{} has {} of the {} inputs", options_.shard.index,
+                                              options_.shard.count, part.size(), all_.size()));
+        }
+    }
+
+    void enlist(const Assignment& assignment) {
+        ListedFile& file = listing_.files.emplace_back();
+        FileResult& result = file.result;
+        result = {.input = assignment.input, .output = assignment.output, .error = assignment.error};
+        file.destination = assignment.destination;
+        file.size = assignment.status ? assignment.status->size : 0;
+        file.container = container_;
+        file.neighbours = assignment.neighbours;
+        file.namesakes = assignment.namesakes;
+        file.piped_input = assignment.piped;
+        file.piped_output = piped_;
+        file.pending = result.error.empty();
+        try {
+            if (file.pending) examine_output(assignment, file);
+        } catch (const FileError& error) {
+            result.error = error.what();
+            file.pending = false;
+        }
+    }
+
+    void examine_output(const Assignment& assignment, ListedFile& file) {
+        finish_interrupted_commits(assignment.piped ? "" : assignment.input, piped_ ? "" : file.destination);
+        const std::optional<FileStatus> existing = status_of(file.destination, Direction::out);
+        if (existing) check_replacement(assignment, *existing);
+        if (!existing || piped_) return;
+        if (options_.skip_existing && is_up_to_date(*existing, assignment) &&
+            !lacks_companion(assignment.input, assignment.output, *companion_finder_)) {
+            file.result.status = FileResult::Status::skipped;
+            file.pending = false;
+            return;
+        }
+        check_may_replace(assignment.output, file.destination, *existing);
+        if (existing->names > 1)
+            listing_.notes.insert("an older output has other hard links, which keep its old content");
+    }
+
+    bool is_own_input(const Assignment& assignment, const FileStatus& existing) const {
+        return assignment.status && existing.identity == assignment.status->identity && !piped_;
+    }
+
+    void check_replacement(const Assignment& assignment, const FileStatus& existing) const {
+        // A terminal or a socket can be both ends.
+        if (piped_ && existing.kind == FileStatus::Kind::device) return;
+
+        if (const auto chain = chains_.find(existing.identity); chain != chains_.end()) {
+            throw UsageError(fmt::format(
+                "the output {} would replace the kernel file {}: choose another output or a `--suffix`",
+                assignment.output, chain->second->string()));
+        }
+        const bool own_input = is_own_input(assignment, existing);
+        if (const auto input = inputs_.find(existing.identity);
+            input != inputs_.end() && !(own_input && options_.in_place)) {
+            const bool could_resume = !piped_ && !options_.skip_existing;
+            throw UsageError(fmt::format(
+                "the output {} would replace the input {}: choose another output or a `--suffix`{}",
+                assignment.output, input->second,
+                own_input      ? ", or allow it with `--in-place`"
+                : could_resume ? ", or if an earlier run wrote it, resume with `--skip-existing`"
+                               : ""));
+        }
+        if (own_input && options_.skip_existing) {
+            throw UsageError(
+                "`--skip-existing` cannot resume `--in-place` work: every output exists from the start");
+        }
+    }
+
+    const fs::path& output_;
+    const FileOptions& options_;
+    const bool piped_;
+    fs::path resolved_;
+    std::optional<FileStatus> output_status_;
+    std::optional<Container> container_;
+    std::map<std::string, std::string> folders_;  ///< Resolved, by name.
+    std::vector<Assignment> all_;                 ///< Of all shards.
+    std::map<FileIdentity, const fs::path*> chains_;
+    std::map<FileIdentity, std::string_view> inputs_;
+    /// The batch has a finder of its own, which must not list a folder before its commits are finished.
+    std::unique_ptr<SidecarFinder> companion_finder_;
+    Listing listing_;
+};
+
+}  // namespace
+
+fs::path resolve_output(const fs::path& path) {
+    std::error_code error;
+    const fs::path resolved = platform::resolve_links(path, error);
+    if (error)
+        throw UsageError(fmt::format("cannot use {} as an output: {}", path.string(), error.message()));
+    return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
+Listing list_files(const std::vector<fs::path>& inputs, const fs::path& output,
+                   const std::vector<fs::path>& chains, const FileOptions& options) {
+    check_options(output, options);
+    return Lister(output, options).list(inputs, chains);
+}
+
+}  // namespace pixweld

@@ -1,0 +1,29 @@
+#include "files/discover/neighbours.hpp"
+
+#include <algorithm>
+
+namespace pixweld {
+
+Neighbours::Neighbours(std::vector<std::string> names) : names_(std::move(names)) {
+    if (!std::ranges::is_sorted(names_)) std::ranges::sort(names_);
+}
+
+bool Neighbours::contains(std::string_view name) const {
+    return std::binary_search(names_.begin(), names_.end(), name);
+}
+
+// No name holds a slash, so one can end each name.
+std::string Neighbours::packed() const {
+    std::string text;
+    for (const std::string& name : names_) text.append(name).push_back('/');
+    return text;
+}
+
+Neighbours Neighbours::unpack(std::string_view text) {
+    std::vector<std::string> names;
+    for (std::size_t end = 0; (end = text.find('/')) != std::string_view::npos; text.remove_prefix(end + 1))
+        names.emplace_back(text.substr(0, end));
+    return Neighbours(std::move(names));
+}
+
+}  // namespace pixweld

@@ -1,0 +1,344 @@
+// ImageJ's description has a line `key=value` for each fact. The size of a pixel is in the TIFF's resolution.
+#include "files/metadata/descriptions/imagej.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstring>
+#include <set>
+
+#include "core/formats.hpp"
+#include "core/text.hpp"
+#include "files/metadata/descriptions/rules.hpp"
+#include "files/metadata/tags/written_numbers.hpp"
+
+namespace pixweld::descriptions {
+namespace {
+
+/// The lines of the description, in their order.
+class Facts {
+public:
+    explicit Facts(std::string_view text) {
+        while (!text.empty()) {
+            lines_.emplace_back(text.substr(0, text.find('\n')));
+            text.remove_prefix(std::min(lines_.back().size() + 1, text.size()));
+        }
+    }
+
+    std::optional<std::string> text(std::string_view key) const {
+        const auto line = std::ranges::find(lines_, key, key_of_line);
+        if (line == lines_.end() || !mentions(*line, "=")) return std::nullopt;
+        return std::string(without_blanks(std::string_view(*line).substr(line->find('=') + 1)));
+    }
+
+    std::optional<double> number(std::string_view key) const { return number_in(text(key).value_or("")); }
+
+    /// The length of one of the stack's axes.
+    std::int64_t count(std::string_view key) const {
+        return static_cast<std::int64_t>(std::clamp(number(key).value_or(1), 1.0, 1e9));
+    }
+
+    void set_text(std::string_view key, std::string_view value) {
+        const auto line = std::ranges::find(lines_, key, key_of_line);
+        (line == lines_.end() ? lines_.emplace_back() : *line) = fmt::format("{}={}", key, value);
+    }
+
+    void set(std::string_view key, double value) {
+        if (number(key) != value) set_text(key, fmt::format("{}", value + 0.0));
+    }
+
+    /// Returns whether any of them was there.
+    bool remove(std::initializer_list<std::string_view> keys) {
+        const auto is_named = [&](const std::string& line) {
+            return std::ranges::count(keys, key_of_line(line)) > 0;
+        };
+        return std::erase_if(lines_, is_named) > 0;
+    }
+
+    std::string joined() const { return fmt::format("{}\n", fmt::join(lines_, "\n")); }
+
+private:
+    static std::string_view key_of_line(std::string_view line) {
+        return without_blanks(line.substr(0, line.find('=')));
+    }
+
+    std::vector<std::string> lines_;
+};
+
+/// Follows the description and the entries together, as display ranges and positions span both.
+class ImagejFollower {
+public:
+    ImagejFollower(Facts& facts, std::vector<ImagejEntry>& entries, const Stack& stack, bool converted)
+        : facts_(facts),
+          entries_(entries),
+          stack_(stack),
+          change_(stack.changes.front()),
+          converted_(converted) {}
+
+    void follow() {
+        // Other programs save one image of a stack with the description of all.
+        if (stack_.stored.size() == 1 && facts_.count("images") > change_.input.format.channels)
+            forget_stack();
+        if (!stack_.is_whole()) keep_one_page();
+        follow_channels();
+        follow_display_ranges();
+        follow_calibration();
+        follow_geometry();
+        // ImageJ would draw a plot anew from its data, over what the steps have made.
+        if (!all_pages([](const PageChange& change) { return change.keeps_samples(); }) && remove("plot"))
+            stack_.findings().drop("data of its plot (ImageJ)", Cause::outdated);
+        std::erase_if(entries_, [](const ImagejEntry& entry) { return entry.pieces.empty(); });
+    }
+
+private:
+    template <class Predicate>
+    bool all_pages(Predicate holds) const {
+        return std::ranges::all_of(stack_.changes, holds);
+    }
+
+    bool remove(std::string_view kind) {
+        return std::erase_if(entries_, [&](const ImagejEntry& entry) { return entry.kind == kind; }) > 0;
+    }
+
+    void forget_stack() {
+        facts_.remove({"images", "channels", "slices", "frames", "hyperstack", "mode", "loop", "order"});
+    }
+
+    /// Whether "channels" counts the samples of a pixel, as in files from Bio-Formats, rather than pages.
+    bool channels_are_samples() const {
+        const int samples = change_.input.format.channels;
+        return samples > 1 && facts_.count("channels") == samples &&
+               std::ssize(stack_.stored) == facts_.count("slices") * facts_.count("frames");
+    }
+
+    /// Keeps the lookup tables and display ranges of `channels`. A channel that has none takes them all away.
+    void select_channels(const std::vector<std::int64_t>& channels) {
+        constexpr std::size_t range_size = 2 * sizeof(double);
+        for (ImagejEntry& entry : entries_) {
+            const bool is_ranges = entry.kind == "rang" && !entry.pieces.empty();
+            if (!is_ranges && entry.kind != "luts") continue;
+            const std::size_t known = is_ranges ? entry.pieces[0].size() / range_size : entry.pieces.size();
+            std::vector<std::string> pieces;
+            for (const std::int64_t channel : channels) {
+                const auto n = static_cast<std::size_t>(channel);
+                if (n >= known) break;
+                pieces.push_back(is_ranges ? entry.pieces[0].substr(n * range_size, range_size)
+                                           : entry.pieces[n]);
+            }
+            if (pieces.size() < channels.size()) pieces.clear();
+            if (is_ranges && !pieces.empty()) pieces = {fmt::format("{}", fmt::join(pieces, ""))};
+            entry.pieces = std::move(pieces);
+        }
+        // The description has the range of the first channel.
+        if (channels.front() == 0) return;
+        facts_.remove({"min", "max"});
+        const auto ranges = std::ranges::find(entries_, "rang", &ImagejEntry::kind);
+        if (ranges == entries_.end() || ranges->pieces.empty()) return;
+        std::array<double, 2> range = {};
+        std::memcpy(range.data(), ranges->pieces[0].data(), range_size);
+        facts_.set("min", range[0]);
+        facts_.set("max", range[1]);
+    }
+
+    void keep_one_page() {
+        const auto page = static_cast<std::int64_t>(stack_.first_written);
+        const std::int64_t channels = channels_are_samples() ? 1 : facts_.count("channels");
+        const std::int64_t slices = facts_.count("slices");
+        const ImagejPosition position{page + 1, page % channels + 1, page / channels % slices + 1,
+                                      page / channels / slices + 1};
+        if (channels > 1) select_channels({position.channel - 1});
+        if (const std::optional origin = facts_.number("zorigin"))
+            facts_.set("zorigin", *origin - static_cast<double>(position.slice - 1));
+        forget_stack();
+        for (ImagejEntry& entry : entries_) {
+            const bool is_region = entry.kind == "roi " || entry.kind == "over";
+            if (!is_region && entry.kind != "labl") continue;
+            std::vector<std::string> kept;
+            for (std::size_t n = 0; n < entry.pieces.size(); ++n) {
+                if (is_region ? detach_imagej_region(entry.pieces[n], position) : n == stack_.first_written)
+                    kept.push_back(std::move(entry.pieces[n]));
+            }
+            entry.pieces = std::move(kept);
+        }
+    }
+
+    void follow_channels() {
+        const int samples = change_.output.format.channels;
+        if (change_.keeps_channels && samples == change_.input.format.channels) return;
+        if (channels_are_samples() && !change_.sources.empty()) {
+            select_channels({change_.sources.begin(), change_.sources.end()});
+            facts_.set("channels", samples);
+            if (facts_.text("images") && facts_.count("images") != std::ssize(stack_.stored))
+                facts_.set("images", static_cast<double>(std::ssize(stack_.stored) * samples));
+        } else if (samples > 1 && change_.input.format.channels == 1) {
+            // Pages that have colours of their own are shown without tables.
+            facts_.remove({"mode"});
+            remove("rang");
+            if (remove("luts")) stack_.findings().drop("lookup tables (ImageJ)", Cause::requested);
+        }
+    }
+
+    /// Whether the numbers of all pages mean what they did, up to `effect` and one gain.
+    bool keeps_meaning(ValueEffect effect) const {
+        return !converted_ && all_pages([&](const PageChange& change) {
+            return change.values <= effect && change.gain == change_.gain;
+        });
+    }
+
+    /// The channels that have a page whose levels change, where pages are channels and some others stay.
+    std::set<std::size_t> channels_changed_alone() const {
+        const auto channels = static_cast<std::size_t>(facts_.count("channels"));
+        if (converted_ || channels_are_samples()) return {};
+        std::set<std::size_t> changed;
+        for (std::size_t page = 0; page < stack_.changes.size(); ++page) {
+            if (!stack_.changes[page].keeps_levels()) changed.insert(page % channels);
+        }
+        return changed.size() < std::min(channels, stack_.changes.size()) ? changed : std::set<std::size_t>();
+    }
+
+    /// The list needs a range for every channel. Integers get that of their type, and floats get 0 to 0,
+    /// which ImageJ takes for none.
+    void reset_display_range(std::size_t channel) {
+        if (channel == 0) facts_.remove({"min", "max"});
+        const SampleType type = change_.output.format.type;
+        const std::array<double, 2> range = {0, size_of(type) == 1                      ? 255.0
+                                                : size_of(type) == 2 && !is_float(type) ? 65535.0
+                                                                                        : 0.0};
+        for (ImagejEntry& entry : entries_) {
+            if (entry.kind != "rang" || entry.pieces.empty()) continue;
+            std::string& levels = entry.pieces.front();
+            if (channel < levels.size() / sizeof(range))
+                std::memcpy(&levels[channel * sizeof(range)], range.data(), sizeof(range));
+        }
+    }
+
+    /// ImageJ derives a missing range from the samples, so nothing is said of one that goes.
+    void follow_display_ranges() {
+        if (const std::set changed = channels_changed_alone(); !changed.empty()) {
+            for (const std::size_t channel : changed) reset_display_range(channel);
+            return;
+        }
+        if (!keeps_meaning(ValueEffect::keeps)) {
+            facts_.remove({"min", "max"});
+            remove("rang");
+        }
+        if (change_.gain == 1) return;
+        for (const std::string_view key : {"min", "max"}) {
+            if (const std::optional level = facts_.number(key)) facts_.set(key, *level * change_.gain);
+        }
+        for (ImagejEntry& entry : entries_) {
+            if (entry.kind != "rang" || entry.pieces.empty()) continue;
+            std::string& levels = entry.pieces.front();
+            for (std::size_t at = 0; at + sizeof(double) <= levels.size(); at += sizeof(double)) {
+                double level = 0;
+                std::memcpy(&level, &levels[at], sizeof(level));
+                level *= change_.gain;
+                std::memcpy(&levels[at], &level, sizeof(level));
+            }
+        }
+    }
+
+    /// "cf" names the function that turns numbers into values of the unit "vunit". The functions 0 to 3 are
+    /// polynomials with the coefficients c0 to c4.
+    void follow_calibration() {
+        const bool keeps_unit = keeps_meaning(ValueEffect::shifts);
+        if (keeps_unit && change_.gain == 1) return;
+        const double function = facts_.number("cf").value_or(-1);
+        // ImageJ applies a function to integers of 8 and 16 bits only.
+        if (keeps_unit && function >= 0 && function <= 3 && change_.output.format.pixel_size() <= 2) {
+            for (int power = 1; power <= 4; ++power) {
+                const std::string key = fmt::format("c{}", power);
+                if (const std::optional factor = facts_.number(key))
+                    facts_.set(key, *factor / std::pow(change_.gain, power));
+            }
+            return;
+        }
+        const bool is_plain =
+            !facts_.text("cf") && lower_case(facts_.text("vunit").value_or("")) == "gray value";
+        if (!facts_.remove({"cf", "c0", "c1", "c2", "c3", "c4", "c5", "vunit", "zeroclip"}) || is_plain)
+            return;
+        // A page that the steps leave alone loses a calibration that is still true of it.
+        const bool spares_pages = !all_pages([](const PageChange& change) { return !change.keeps_units(); });
+        stack_.findings().drop("calibration of values (ImageJ)",
+                               spares_pages ? Cause::outdated : Cause::requested);
+    }
+
+    void follow_geometry() {
+        const PixelTransform& placement = change_.placement;
+        const bool is_shared =
+            all_pages([&](const PageChange& change) { return change.placement.axes == placement.axes; });
+        if (is_shared && !change_.moves()) return;
+        if (!is_shared) {
+            if (facts_.remove({"xorigin", "yorigin"}))
+                stack_.findings().drop("origin (ImageJ)", Cause::outdated);
+        } else if (facts_.text("xorigin") || facts_.text("yorigin")) {
+            const std::array origin = {facts_.number("xorigin").value_or(0),
+                                       facts_.number("yorigin").value_or(0)};
+            facts_.set("xorigin", placement.axes[0].to_result(origin.at(placement.axes[0].source)));
+            facts_.set("yorigin", placement.axes[1].to_result(origin.at(placement.axes[1].source)));
+        }
+        const std::optional across = facts_.text("unit");
+        const std::optional down = facts_.text("yunit");
+        if (placement.is_transposed() && across && down) {
+            facts_.set_text("unit", *down);
+            facts_.set_text("yunit", *across);
+            if (!facts_.text("zunit")) facts_.set_text("zunit", *across);
+        }
+        for (ImagejEntry& entry : entries_) {
+            if (entry.kind != "roi " && entry.kind != "over") continue;
+            std::vector<std::string> kept;
+            for (std::string& region : entry.pieces) {
+                if (is_shared && move_imagej_region(region, placement)) {
+                    kept.push_back(std::move(region));
+                } else {
+                    stack_.findings().drop(
+                        entry.kind == "over" ? "complete overlay (ImageJ)" : "selection (ImageJ)",
+                        Cause::outdated);
+                }
+            }
+            entry.pieces = std::move(kept);
+        }
+    }
+
+    Facts& facts_;
+    std::vector<ImagejEntry>& entries_;
+    const Stack& stack_;
+    const PageChange& change_;  ///< Of the first page that is written.
+    const bool converted_;      ///< The result's numbers are not those that ImageJ saw, whatever the steps.
+};
+
+}  // namespace
+
+void follow_imagej(std::vector<Tag>& tags, const Stack& stack) {
+    // Readers take all pages of a file with ImageJ's description for one stack.
+    if (stack.falls_apart()) {
+        stack.findings().drop("ImageJ description (its pages would differ in size or type)", Cause::outdated);
+        return tags.clear();
+    }
+    const auto description = std::ranges::find(tags, Tag::description, &Tag::number);
+    const auto sizes = std::ranges::find(tags, Tag::imagej_sizes, &Tag::number);
+    const auto metadata = std::ranges::find(tags, Tag::imagej_metadata, &Tag::number);
+    const bool has_description = description != tags.end();
+
+    std::vector<ImagejEntry> entries;
+    if (metadata != tags.end()) {
+        std::optional found = sizes != tags.end() ? read_imagej_entries(*sizes, *metadata) : std::nullopt;
+        if (!found) stack.findings().drop("labels, lookup tables or overlays (ImageJ)", Cause::damaged);
+        if (found) entries = std::move(*found);
+    }
+    Facts facts(has_description ? description->string() : "");
+    const PageChange& change = stack.changes.front();
+    const bool converted =
+        (change.input.palette && change.output.format.channels != change.input.format.channels) ||
+        change.input.storage.white_is_zero != change.output.storage.white_is_zero;
+    ImagejFollower(facts, entries, stack, converted).follow();
+
+    if (has_description) description->set_string(facts.joined());
+    if (entries.empty()) {
+        std::erase_if(tags, [](const Tag& tag) { return tag.number != Tag::description; });
+    } else {
+        write_imagej_entries(entries, *sizes, *metadata);
+    }
+}
+
+}  // namespace pixweld::descriptions

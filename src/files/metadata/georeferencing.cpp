@@ -1,0 +1,119 @@
+#include "files/metadata/georeferencing.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pixweld {
+namespace {
+
+using Doubles = std::vector<double>;
+
+constexpr std::size_t transformation_size = 16;
+
+/// The same placement for positions that have 0 in the middle of the first pixel.
+PixelTransform from_centres(PixelTransform placement) {
+    for (PixelTransform::Axis& axis : placement.axes) axis.origin = axis.to_input(0.5) - 0.5;
+    return placement;
+}
+
+Doubles moved_transformation(const Doubles& matrix, const PixelTransform& placement) {
+    Doubles moved = matrix;
+    for (std::size_t row = 0; row < transformation_size; row += 4) {
+        for (std::size_t n = 0; n < 2; ++n) {
+            const PixelTransform::Axis& axis = placement.axes.at(n);
+            moved[row + n] = matrix[row + axis.source] * axis.step + 0.0;
+            moved[row + 3] += matrix[row + axis.source] * axis.origin;
+        }
+    }
+    return moved;
+}
+
+Doubles moved_scale(const Doubles& scale, const PixelTransform& placement) {
+    Doubles moved = scale;
+    for (std::size_t n = 0; n < 2; ++n) {
+        const PixelTransform::Axis& axis = placement.axes.at(n);
+        moved[n] = scale[axis.source] * std::abs(axis.step);
+    }
+    return moved;
+}
+
+}  // namespace
+
+GeoTransform moved_transform(const GeoTransform& transform, const PixelTransform& placement) {
+    GeoTransform moved = transform;
+    for (const std::size_t row : {0, 3}) {
+        for (std::size_t n = 0; n < 2; ++n) {
+            const PixelTransform::Axis& axis = placement.axes.at(n);
+            const double step = transform.at(row + 1 + axis.source);
+            moved.at(row + 1 + n) = step * axis.step + 0.0;
+            moved.at(row) += step * axis.origin;
+        }
+    }
+    return moved;
+}
+
+std::array<double, 2> moved_position(std::array<double, 2> position, const PixelTransform& placement) {
+    const auto along = [&](const PixelTransform::Axis& axis) {
+        return axis.to_result(position.at(axis.source)) + 0.0;
+    };
+    return {along(placement.axes[0]), along(placement.axes[1])};
+}
+
+// Each axis is `offset` + `scale` times a ratio of two polynomials in the place on the ground.
+Rpc moved_rpc(const Rpc& rpc, const PixelTransform& placement) {
+    struct Places {
+        std::size_t offset, scale, numerator;
+    };
+    constexpr std::array<Places, 2> places = {{{3, 8, 52}, {2, 7, 12}}};
+    constexpr std::size_t terms = 20;
+    const PixelTransform centres = from_centres(placement);
+    Rpc moved = rpc;
+    for (std::size_t n = 0; n < 2; ++n) {
+        const PixelTransform::Axis& axis = centres.axes.at(n);
+        const Places& from = places.at(axis.source);
+        const Places& to = places.at(n);
+        moved[to.offset] = axis.to_result(rpc[from.offset]);
+        // Readers expect a positive scale, so a reversal goes into the numerator.
+        moved[to.scale] = rpc[from.scale] / std::abs(axis.step);
+        for (std::size_t term = 0; term < 2 * terms; ++term)
+            moved[to.numerator + term] =
+                rpc[from.numerator + term] * (term < terms && axis.step < 0 ? -1 : 1);
+    }
+    return moved;
+}
+
+void follow_georeferencing(std::vector<Tag>& tags, const PixelTransform& placement, Findings& findings) {
+    ModelTags model(tags);
+    const auto lacks = [&](std::uint32_t number, bool is_empty) {
+        return is_empty && std::ranges::count(tags, number, &Tag::number) > 0;
+    };
+    if (lacks(Tag::rpc_coefficients, !model.rpc)) findings.drop("RPC sensor model", Cause::damaged);
+    if (!model.is_grid() && model.matrix.empty() &&
+        (lacks(Tag::model_pixel_scale, model.scale.empty()) ||
+         lacks(Tag::model_tiepoint, model.tiepoints.empty()) || lacks(Tag::model_transformation, true)))
+        findings.drop("position on the ground", Cause::damaged);
+
+    const PixelTransform raster = GeoKeys(tags).pixel_is_point() ? from_centres(placement) : placement;
+    if (model.is_grid() && !placement.is_upright()) {
+        // A scale cannot say that north is not up.
+        model.matrix = model.matrix_of_grid();
+        model.scale.clear();
+        if (model.tiepoints.size() == tiepoint_size) model.tiepoints.clear();
+    }
+    if (!model.matrix.empty()) model.matrix = moved_transformation(model.matrix, raster);
+    if (!model.scale.empty()) model.scale = moved_scale(model.scale, raster);
+    for (std::size_t n = 0; n < model.tiepoints.size(); n += tiepoint_size)
+        std::ranges::copy(moved_position({model.tiepoints[n], model.tiepoints[n + 1]}, raster),
+                          &model.tiepoints[n]);
+    // Many readers take the one tie point for the corner. They disagree on a negative Y scale, and GDAL's
+    // reading, that north is up all the same, is the one that is kept.
+    if (model.is_grid()) model.scale[1] = std::abs(model.scale[1]);
+    if (model.is_grid() && model.tiepoints.size() == tiepoint_size) {
+        const Doubles corner = model.matrix_of_grid();
+        model.tiepoints = {0, 0, model.tiepoints[2], corner[3], corner[7], model.tiepoints[5]};
+    }
+    if (model.rpc) model.rpc = moved_rpc(*model.rpc, placement);
+    model.store_in(tags);
+}
+
+}  // namespace pixweld

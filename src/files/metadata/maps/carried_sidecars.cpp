@@ -1,0 +1,60 @@
+#include "files/metadata/maps/carried_sidecars.hpp"
+
+#include "codecs/sidecars/tables.hpp"
+#include "files/metadata/georeferencing.hpp"
+#include "files/metadata/tags/gdal_metadata.hpp"
+#include "files/metadata/tags/photographs.hpp"
+
+namespace pixweld {
+namespace {
+
+std::optional<std::string> followed_xmp_file(const std::string& content, const PageChange& change) {
+    Tag tag{.number = Tag::xmp, .type = Tag::bytes, .name = "XMP"};
+    tag.set_numbers(std::vector(content.begin(), content.end()));
+    return follow_xmp(tag, change) ? std::optional(std::string(tag.string())) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> follow_carried_sidecar(const Sidecar& file, const PageChange& change,
+                                                  const std::filesystem::path& input,
+                                                  const std::filesystem::path& output, Container container) {
+    const auto keep_if = [&](bool stays_true, Cause cause, Role role = Role::content) {
+        if (!stays_true) change.findings.drop(name_of(file.name), cause, role);
+        return stays_true ? std::optional(file.content) : std::nullopt;
+    };
+    const bool keeps_classes = keeps_codes(change) && change.keeps_channels;
+    switch (file.name.kind) {
+        case SidecarKind::projection: return file.content;
+        case SidecarKind::rpc:
+            if (!change.moves()) return file.content;
+            return rpc_file_with(file.content,
+                                 moved_rpc(parse_rpc_file(file.content).value(), change.placement));
+        case SidecarKind::mapinfo:
+            // GDAL reads it for no other format.
+            if (container != Container::tiff && container != Container::jpeg)
+                return keep_if(false, Cause::container);
+            return edit_mapinfo_table(
+                file.content, output.filename().native(),
+                [&](std::array<double, 2> position) { return moved_position(position, change.placement); });
+        case SidecarKind::erdas:
+            // It names its image, and may hold overviews.
+            return keep_if(change.keeps_samples() && input.filename() == output.filename(), Cause::outdated);
+        case SidecarKind::attribute_table:
+            if (keeps_classes && change.moves()) return without_cell_counts(file.content);
+            return keep_if(keeps_classes, Cause::requested);
+        case SidecarKind::table_encoding: return keep_if(keeps_classes, Cause::requested, Role::derived);
+        case SidecarKind::xmp:
+            if (std::optional content = followed_xmp_file(file.content, change)) return content;
+            return keep_if(false, Cause::outdated);
+        case SidecarKind::scene:
+            // It states the size, the corners and the calibration of each band.
+            return keep_if(!change.moves() && change.keeps_units() && change.keeps_channels, Cause::outdated);
+        case SidecarKind::catalogue:
+            // It may state the bounds.
+            return keep_if(change.placement.only_scales(), Cause::outdated);
+        default: return std::nullopt;
+    }
+}
+
+}  // namespace pixweld

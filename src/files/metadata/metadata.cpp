@@ -1,0 +1,223 @@
+#include "files/metadata/metadata.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "codecs/exif/catalog.hpp"
+#include "codecs/exif/directories.hpp"
+#include "codecs/photo/bytes.hpp"
+#include "codecs/photo/tags.hpp"
+#include "codecs/png/metadata_profile.hpp"
+#include "core/formats.hpp"
+#include "core/text.hpp"
+#include "files/metadata/tags/descriptions.hpp"
+#include "files/metadata/tags/map_tags.hpp"
+#include "files/metadata/tags/photographs.hpp"
+#include "files/metadata/tags/places.hpp"
+
+namespace pixweld {
+namespace {
+
+void set_one_float(Tag& tag, double value) {
+    tag.set_numbers(
+        std::vector{static_cast<float>(std::min<double>(value, std::numeric_limits<float>::max()))});
+}
+
+/// What the image shows keeps its size in the world.
+bool follow_resolution(Tag& tag, const PixelTransform& placement) {
+    const std::size_t axis = placement.axis_from(tag.number - Tag::x_resolution);
+    tag.number = Tag::x_resolution + static_cast<std::uint32_t>(axis);
+    set_one_float(tag, tag.numbers<float>()[0] / std::abs(placement.axes.at(axis).step));
+    return true;
+}
+
+/// What a crop leaves stays where it was on the page. A position is in the unit of the resolution.
+bool follow_position(Tag& tag, const PageChange& change) {
+    const std::size_t source = tag.number - Tag::x_position;
+    const double pixels = places::Shown(change.placement).corner.at(source);
+    tag.number = Tag::x_position + static_cast<std::uint32_t>(change.placement.axis_from(source));
+    if (std::abs(pixels) < 1e-6) return true;
+    const std::optional resolution = photo::resolution_of(change.input);
+    // Without a resolution, a position of 0 is only a writer's default.
+    if (!resolution && tag.numbers<float>()[0] == 0) tag.role = Role::derived;
+    const double position =
+        tag.numbers<float>()[0] + (resolution ? pixels / (source == 0 ? resolution->x : resolution->y) : 0);
+    set_one_float(tag, position);
+    return resolution && position >= 0;
+}
+
+/// The limits of the samples' own type say nothing that a step could make untrue.
+bool states_whole_range(const Tag& tag, const PageChange& change) {
+    const Page& input = change.input;
+    const double limit = tag.number == exif::min_sample_value ? 0
+                         : input.maximum > 0                  ? input.maximum
+                                                              : white_of(input.format);
+    return tag.type == Tag::shorts &&
+           std::ranges::all_of(tag.numbers<std::uint16_t>(),
+                               [limit](std::uint16_t value) { return value == limit; });
+}
+
+/// A tag with a number for each channel follows the channels. A mixed channel needs one number for all.
+bool follow_channels(Tag& tag, const PageChange& change) {
+    const auto channels = static_cast<std::size_t>(change.output.format.channels);
+    if (tag.count == 1 ||
+        (change.keeps_channels && change.input.format.channels == change.output.format.channels))
+        return true;
+    if (static_cast<int>(tag.count) != change.input.format.channels || change.sources.size() != channels)
+        return false;
+    const auto size = static_cast<std::ptrdiff_t>(exif::size_of_type(tag.type));
+    const bool are_alike = std::equal(tag.data.begin() + size, tag.data.end(), tag.data.begin());
+    std::vector<std::byte> data;
+    for (const int source : change.sources) {
+        if (!are_alike && (source < 0 || source >= change.input.format.channels)) return false;
+        const auto first = tag.data.begin() + (are_alike ? 0 : source * size);
+        data.insert(data.end(), first, first + size);
+    }
+    tag.data = std::move(data);
+    tag.count = static_cast<std::uint32_t>(channels);
+    return true;
+}
+
+bool follow_levels(Tag& tag, const PageChange& change) {
+    if ((tag.number == exif::min_sample_value || tag.number == exif::max_sample_value) &&
+        states_whole_range(tag, change)) {
+        tag.role = Role::derived;
+        return change.keeps_type() && follow_channels(tag, change);
+    }
+    if (change.input.storage.white_is_zero != change.output.storage.white_is_zero) return false;
+    // This table has an entry for each code.
+    if (tag.number == exif::transfer_function)
+        return change.keeps_levels() && change.keeps_type() && change.keeps_channels;
+    constexpr std::uint32_t black_level_pattern = 50713;
+    return change.keeps_levels() &&
+           (tag.number == black_level_pattern || tag.type == Tag::text || follow_channels(tag, change));
+}
+
+/// Whether a profile is for another colour model than that of `page`.
+bool is_foreign_profile(std::string_view profile, const Page& page) {
+    const std::string_view space = profile.substr(std::min<std::size_t>(profile.size(), 16), 4);
+    if (space == "CMYK") return !page.format.cmyk;
+    if (space == "RGB ") return page.format.cmyk || (!page.palette && page.format.channels < 3);
+    if (space == "GRAY") return page.format.cmyk || page.rgb;
+    return space == "Lab " || space == "XYZ " || space == "YCbr";
+}
+
+bool follow_profile(Tag& tag, const PageChange& change) {
+    if (!is_foreign_profile(tag.string(), change.input))
+        return stays_true(tag.describes, change) && !is_foreign_profile(tag.string(), change.output);
+    change.findings.warn("its ICC profile is for another colour model, and is ignored");
+    tag.role = Role::derived;
+    return false;
+}
+
+bool follow_tag(Tag& tag, const PageChange& change) {
+    if (is_description(tag) || is_map_tag(tag)) return true;
+    switch (tag.number) {
+        case Tag::xmp: return follow_xmp(tag, change);
+        case Tag::photoshop: return follow_photoshop(tag, change);
+        case Tag::icc_profile: return follow_profile(tag, change);
+        case exif::micro_manager: return follow_micro_manager(tag, change);
+        case Tag::x_resolution:
+        case Tag::y_resolution: return follow_resolution(tag, change.placement);
+        case Tag::x_position:
+        case Tag::y_position: return follow_position(tag, change);
+        case Tag::page_number: return !change.leaves_pages;
+        default:
+            return tag.describes == Tag::Describes::levels ? follow_levels(tag, change)
+                                                           : stays_true(tag.describes, change);
+    }
+}
+
+void follow_each(std::vector<Tag>& tags, const PageChange& change, bool (*follow)(Tag&, const PageChange&)) {
+    std::vector<Tag> kept;
+    kept.reserve(tags.size());
+    for (Tag& tag : tags) {
+        if (follow(tag, change)) {
+            kept.push_back(std::move(tag));
+        } else {
+            change.findings.drop(tag.name, cause_of_ending(tag.describes), tag.role);
+        }
+    }
+    tags = std::move(kept);
+}
+
+/// Some phones keep their depth map or gain map in the trailer. Samsung ends that with a list of its parts,
+/// and others name the map in XMP.
+bool trailer_overlays(const Page& page) {
+    constexpr std::string_view samsung_depth_map("\0\0\xb1\x0a", 4);
+    const Trailer& trailer = *page.trailer;
+    const std::uint64_t size = std::min<std::uint64_t>(trailer.size, 1024);
+    photo::Cursor cursor(*trailer.file, trailer.offset + trailer.size - size, 0);
+    const std::string_view end = cursor.take(size);
+    if (end.ends_with("SEFT") && end.find(samsung_depth_map, end.rfind("SEFH")) != std::string_view::npos)
+        return true;
+    const Tag* const xmp = photo::find_tag(page, Tag::xmp);
+    return xmp != nullptr &&
+           (mentions(xmp->string(), "ns.google.com/photos/dd/") ||
+            (page.further_pictures.empty() && mentions(xmp->string(), "ns.adobe.com/hdr-gain-map/")));
+}
+
+void follow_attachments(Page& output, const PageChange& change, Container container) {
+    // A map may have another size than its picture.
+    const bool lines_up = change.placement.only_scales();
+    std::erase_if(output.further_pictures, [&](const FurtherPicture& picture) {
+        const std::optional cause = container != Container::jpeg               ? Cause::container
+                                    : !picture.overlays                        ? std::optional<Cause>()
+                                    : !lines_up || !change.keeps_colorimetry() ? Cause::outdated
+                                                                               : std::optional<Cause>();
+        // Padding has no name.
+        if (cause && !picture.bytes.name.empty()) change.findings.drop(picture.bytes.name, *cause);
+        return cause.has_value();
+    });
+    if (!output.trailer) return;
+    if (container != Container::jpeg && container != Container::png) {
+        change.findings.drop(output.trailer->name, Cause::container);
+    } else if (!lines_up && trailer_overlays(change.input)) {
+        change.findings.drop("depth map or gain map", Cause::outdated);
+    } else {
+        return;
+    }
+    output.trailer.reset();
+}
+
+}  // namespace
+
+bool stays_true(Tag::Describes subject, const PageChange& change) {
+    const bool same_bands = change.keeps_type() && change.keeps_channels;
+    switch (subject) {
+        case Tag::Describes::nothing_that_changes: return true;
+        case Tag::Describes::color_model: return change.keeps_color_model();
+        case Tag::Describes::colorimetry: return change.keeps_colorimetry();
+        case Tag::Describes::levels: return change.keeps_levels();
+        case Tag::Describes::units: return change.keeps_units();
+        case Tag::Describes::framing: return change.placement.only_scales();
+        case Tag::Describes::layout: return same_bands && !change.moves() && !change.leaves_pages;
+        case Tag::Describes::bands:
+            return same_bands && change.input.storage.white_is_zero == change.output.storage.white_is_zero;
+        case Tag::Describes::values: return change.keeps_samples();
+        case Tag::Describes::places: return !change.moves();
+        case Tag::Describes::stored_samples: break;
+    }
+    return false;
+}
+
+Cause cause_of_ending(Tag::Describes subject) {
+    using enum Tag::Describes;
+    constexpr std::array meanings = {color_model, colorimetry, levels, units, bands};
+    return std::ranges::count(meanings, subject) > 0 ? Cause::requested : Cause::outdated;
+}
+
+void follow_tags(Page& output, const PageChange& change, Container container) {
+    // XMP lists the attachments, so these are settled first.
+    follow_attachments(output, change, container);
+    follow_each(output.tags, change, follow_tag);
+    follow_each(output.png_chunks, change, follow_png_chunk);
+    follow_each(output.jpeg_segments, change,
+                [](Tag& tag, const PageChange& what) { return stays_true(tag.describes, what); });
+    follow_exif(output.exif, change);
+    if (!output.png_chunks.empty() && (container == Container::tiff || container == Container::jpeg))
+        png::restate_as_profile(output);
+}
+
+}  // namespace pixweld

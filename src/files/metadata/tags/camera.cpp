@@ -1,0 +1,98 @@
+// The few of EXIF's tags that speak of the picture rather than of how it was taken.
+#include <cmath>
+
+#include "codecs/exif/extract_metadata.hpp"
+#include "files/metadata/tags/photographs.hpp"
+#include "files/metadata/tags/places.hpp"
+
+namespace pixweld {
+namespace {
+
+// Where two tags say the same of each axis, the first.
+constexpr std::uint32_t pixel_dimensions = 40962, focal_plane_resolutions = 41486, related_sides = 4097;
+constexpr std::uint32_t subject_area = 37396, subject_location = 41492, focal_length_on_film = 41989;
+constexpr std::uint32_t exif_color_space = 40961, exif_gamma = 42240, interoperability_index = 1;
+
+void set_sides(std::vector<Tag>& tags, std::uint32_t first, Size size) {
+    for (Tag& tag : tags) {
+        if (tag.number != first && tag.number != first + 1) continue;
+        const std::int64_t side = tag.number == first ? size.width : size.height;
+        tag.type = Tag::longs;
+        tag.set_numbers(std::vector{static_cast<std::uint32_t>(side)});
+    }
+}
+
+bool follow_focal_plane(Tag& tag, const PixelTransform& placement) {
+    if (tag.type != Tag::rationals || tag.count != 1) return false;
+    const std::vector old = tag.numbers<std::uint32_t>();
+    const std::size_t axis = placement.axis_from(tag.number - focal_plane_resolutions);
+    const double step = std::abs(placement.axes.at(axis).step);
+    tag.number = focal_plane_resolutions + static_cast<std::uint32_t>(axis);
+    if (step != 1 && old[1] != 0)
+        tag.set_numbers(std::vector{exif::fraction_of(old[0] / step / old[1], 0x1p-32)});
+    return true;
+}
+
+bool follow_subject(Tag& tag, const PixelTransform& placement) {
+    const std::vector old = tag.numbers<std::uint16_t>();
+    std::vector<double> numbers(old.begin(), old.end());
+    if (tag.type != Tag::shorts || !places::follow_subject(numbers, placement)) return false;
+    tag.set_numbers(std::vector<std::uint16_t>(numbers.begin(), numbers.end()));
+    return true;
+}
+
+bool follow_focal_length(Tag& tag, const PixelTransform& placement) {
+    if (tag.count != 1 || (tag.type != Tag::shorts && tag.type != Tag::longs)) return false;
+    const double length =
+        std::round(static_cast<double>(exif::Dialect{}.load(tag.data)) * places::crop_factor(placement));
+    tag.type = Tag::shorts;
+    tag.set_numbers(std::vector{static_cast<std::uint16_t>(std::min(length, 65535.0))});
+    return length <= 65535;
+}
+
+/// Reports a tag that it cannot keep, and returns false for it.
+bool follow_setting(Tag& tag, const PageChange& change) {
+    const auto unless = [&](bool stays, const char* name, Cause cause) {
+        if (!stays) change.findings.drop(name, cause);
+        return stays;
+    };
+    const PixelTransform& placement = change.placement;
+    switch (tag.number) {
+        case exif_color_space:
+        case exif_gamma: {
+            const bool says_nothing = tag.type == Tag::shorts && tag.string() == "\xff\xff";
+            return unless(says_nothing || change.keeps_colorimetry(), "colour space (EXIF)",
+                          Cause::requested);
+        }
+        case focal_plane_resolutions:
+        case focal_plane_resolutions + 1:
+            return unless(!change.moves() || follow_focal_plane(tag, placement), "resolution of the sensor",
+                          Cause::damaged);
+        case subject_area:
+        case subject_location:
+            return unless(!change.moves() || follow_subject(tag, placement),
+                          "place of the subject (SubjectArea)", Cause::requested);
+        case focal_length_on_film:
+            return unless(!change.moves() || follow_focal_length(tag, placement),
+                          "focal length for 35 mm film", Cause::requested);
+        default: return true;
+    }
+}
+
+}  // namespace
+
+void follow_exif(Exif& exif, const PageChange& change) {
+    set_sides(exif.camera, pixel_dimensions, change.output.size());
+    if (change.moves()) set_sides(exif.interoperability, related_sides, change.output.size());
+    // The index tells sRGB from Adobe RGB.
+    if (!change.keeps_colorimetry())
+        std::erase_if(exif.interoperability,
+                      [](const Tag& tag) { return tag.number == interoperability_index; });
+    std::vector<Tag> kept;
+    for (Tag& tag : exif.camera) {
+        if (follow_setting(tag, change)) kept.push_back(std::move(tag));
+    }
+    exif.camera = std::move(kept);
+}
+
+}  // namespace pixweld

@@ -1,0 +1,159 @@
+// Finds the descriptions of a file and the pages that each speaks of, and hands them to their rules.
+#include "files/metadata/tags/descriptions.hpp"
+
+#include "codecs/descriptions.hpp"
+#include "files/metadata/descriptions/rules.hpp"
+
+namespace pixweld {
+namespace descriptions {
+namespace {
+
+/// The first three kinds speak of a stack of pages.
+enum class Kind { ome, imagej, tifffile, other };
+
+Kind kind_of(const Tag& tag) {
+    if (!is_description(tag)) return Kind::other;
+    if (tag.number != Tag::description || is_imagej(tag.string())) return Kind::imagej;
+    return is_ome(tag.string()) ? Kind::ome : is_tifffile(tag.string()) ? Kind::tifffile : Kind::other;
+}
+
+const Tag* first_of(Kind kind, const Page& page) {
+    const auto found = std::ranges::find(page.tags, kind, kind_of);
+    return found == page.tags.end() ? nullptr : &*found;
+}
+
+/// Puts `tags` in the place of those of their kind. Readers look for OME and ImageJ in a page's first
+/// description, and for tifffile in the first or the second.
+void replace_tags(Kind kind, Page& output, const std::vector<Tag>& tags) {
+    auto old = std::ranges::find(output.tags, kind, kind_of);
+    if (old == output.tags.end() && kind != Kind::tifffile)
+        old = std::ranges::find_if(output.tags, is_description);
+    const auto position = old - output.tags.begin();
+    std::erase_if(output.tags, [&](const Tag& tag) { return kind_of(tag) == kind; });
+    output.tags.insert(output.tags.begin() + position, tags.begin(), tags.end());
+}
+
+std::vector<Tag> with_text(Tag tag, const std::optional<std::string>& text) {
+    if (!text) return {};
+    tag.set_string(*text);
+    return {std::move(tag)};
+}
+
+void follow_ome_stack(const Stack& stack, std::span<Page> outputs, const Destination& destination) {
+    const Tag* const own = first_of(Kind::ome, stack.stored.front());
+    const std::optional text = follow_ome(own != nullptr ? own->string() : "", stack, destination);
+    const std::vector<Tag> result = with_text(
+        own != nullptr ? *own : Tag{.number = Tag::description, .type = Tag::text, .name = "description"},
+        text != "" ? text : std::nullopt);
+    for (Page& output : outputs) {
+        // OME counts the directories of the main chain as planes.
+        if (text && !output.storage.cloud_optimized) output.overviews.in_sub_directories = true;
+        if (&output == outputs.data() || first_of(Kind::ome, output) != nullptr)
+            replace_tags(Kind::ome, output, result);
+    }
+}
+
+void follow_imagej_stack(const Stack& stack, Page& output) {
+    std::vector<Tag> tags;
+    for (const Tag& tag : stack.stored.front().tags) {
+        if (kind_of(tag) == Kind::imagej) tags.push_back(tag);
+    }
+    follow_imagej(tags, stack);
+    replace_tags(Kind::imagej, output, tags);
+}
+
+void follow_tifffile_stack(const Stack& stack, std::span<Page> outputs) {
+    Tag tag = *first_of(Kind::tifffile, stack.stored.front());
+    if (states_only_shape(tag.string())) tag.role = Role::derived;
+    // An array whose pages come to differ falls apart into an array for each page.
+    const bool falls_apart = stack.falls_apart();
+    if (falls_apart)
+        stack.findings().warn("its pages no longer form one array, so tifffile reads each by itself");
+    for (std::size_t n = 0; n < (falls_apart ? outputs.size() : 1); ++n) {
+        const std::optional text =
+            follow_tifffile(std::string(tag.string()), stack.changes[n], falls_apart || !stack.is_whole());
+        if (!text) stack.findings().drop("description of its array (tifffile)", Cause::outdated, tag.role);
+        replace_tags(Kind::tifffile, outputs[n], with_text(tag, text));
+    }
+}
+
+/// The end of the stack that page `head` starts. OME-XML speaks of pages of any size, and some programs
+/// repeat it on each of them.
+std::size_t end_of_stack(Kind kind, std::span<const Page> stored, std::size_t head) {
+    const Tag& description = *first_of(kind, stored[head]);
+    const auto continues = [&](const Page& page) {
+        const Tag* const own = first_of(kind, page);
+        if (kind == Kind::ome) return own == nullptr || own->data == description.data;
+        return own == nullptr && alike(page, stored[head]);
+    };
+    std::size_t end = head + 1;
+    while (end < stored.size() && continues(stored[end])) ++end;
+    return end;
+}
+
+void follow_stacks(Kind kind, std::span<const Page> stored, std::span<const PageChange> changes,
+                   std::span<Page> outputs, const Destination& destination) {
+    const auto skipped = static_cast<std::size_t>(&changes.front().input - stored.data());
+    for (std::size_t head = 0, end = 0; head < skipped + outputs.size(); head = end) {
+        end = head + 1;
+        if (first_of(kind, stored[head]) == nullptr) continue;
+        end = end_of_stack(kind, stored, head);
+        if (end <= skipped) continue;
+
+        const std::size_t first = std::max(head, skipped);
+        const std::size_t count = std::min(end, skipped + outputs.size()) - first;
+        const Stack stack{stored.subspan(head, end - head), first - head,
+                          changes.subspan(first - skipped, count)};
+        const std::span written = outputs.subspan(first - skipped, count);
+        if (kind == Kind::ome) follow_ome_stack(stack, written, destination);
+        if (kind == Kind::imagej) follow_imagej_stack(stack, written.front());
+        if (kind == Kind::tifffile) follow_tifffile_stack(stack, written);
+    }
+}
+
+/// For a file that has no OME-XML itself, which a companion may still describe.
+void follow_companion(std::span<const Page> stored, std::span<const PageChange> changes,
+                      std::span<Page> outputs, const Destination& destination) {
+    const auto has_ome = [](const Page& page) { return first_of(Kind::ome, page) != nullptr; };
+    if (companions_of_input(destination.context).empty() || std::ranges::any_of(stored, has_ome)) return;
+    const auto skipped = static_cast<std::size_t>(&changes.front().input - stored.data());
+    follow_ome_stack({stored, skipped, changes}, outputs, destination);
+}
+
+/// For a description that speaks of its own page alone. Returns false if it has to go.
+bool follow_own_description(Tag& tag, const PageChange& change) {
+    const std::string_view text = tag.string();
+    const std::optional updated = without_blanks(text).starts_with("Aperio") ? follow_aperio(text, change)
+                                  : text.starts_with("<MetaData>")           ? follow_metaseries(text, change)
+                                                                             : std::nullopt;
+    if (updated) {
+        tag.set_string(*updated);
+        return true;
+    }
+    if (!states_old_geometry(text, change.placement)) return true;
+    change.findings.drop("description (it states the old size or scale)", Cause::outdated);
+    return false;
+}
+
+}  // namespace
+}  // namespace descriptions
+
+void follow_descriptions(std::span<const Page> stored, std::span<const PageChange> changes,
+                         std::span<Page> outputs, const Destination& destination) {
+    using descriptions::Kind;
+    for (std::size_t n = 0; n < outputs.size(); ++n) {
+        std::vector<Tag>& tags = outputs[n].tags;
+        for (auto tag = tags.begin(); tag != tags.end();) {
+            const bool is_own = tag->number == Tag::description && descriptions::kind_of(*tag) == Kind::other;
+            tag =
+                is_own && !descriptions::follow_own_description(*tag, changes[n]) ? tags.erase(tag) : tag + 1;
+        }
+        if (outputs[n].notes) descriptions::follow_notes(outputs[n], changes[n], destination);
+    }
+    // OME comes last, so that it ends up in front where a page inherits several descriptions.
+    for (const Kind kind : {Kind::tifffile, Kind::imagej, Kind::ome})
+        descriptions::follow_stacks(kind, stored, changes, outputs, destination);
+    descriptions::follow_companion(stored, changes, outputs, destination);
+}
+
+}  // namespace pixweld

@@ -1,0 +1,72 @@
+#include "files/metadata/tags/map_tags.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "files/metadata/georeferencing.hpp"
+#include "files/metadata/tags/gdal_metadata.hpp"
+
+namespace pixweld {
+namespace {
+
+/// Under a vertical system the Z of the model is a scale and an offset, and follows the rule for those.
+void follow_vertical_scaling(std::vector<Tag>& tags, const PageChange& change) {
+    const bool keeps_units = keeps_units_up_to_gain(change);
+    if ((keeps_units && change.gain == 1) || !GeoKeys(tags).code(GeoKeys::vertical_crs)) return;
+    ModelTags model(tags);
+    const auto follow = [&](double& scale, double& offset) {
+        if (keeps_units) {
+            scale /= change.gain;
+        } else if ((scale != 0 && scale != 1) || offset != 0) {
+            scale = 1;
+            offset = 0;
+            change.findings.drop("scale, offset and unit of its values", Cause::requested);
+        }
+    };
+    if (model.is_grid() && model.scale.size() >= 3) {
+        model.tiepoints[5] -= std::exchange(model.tiepoints[2], 0) * model.scale[2];
+        follow(model.scale[2], model.tiepoints[5]);
+    }
+    if (!model.matrix.empty()) follow(model.matrix[10], model.matrix[11]);
+    model.store_in(tags);
+}
+
+/// An item that is there keeps its place, so that the tag of an unchanged image keeps its bytes.
+void state_nodata_pixel(GdalItems& items, const GdalItems& before, const std::vector<double>& pixel) {
+    if (pixel.empty()) return;
+    const auto place = std::ranges::find(before, "NODATA_VALUES", &GdalItem::name) - before.begin();
+    items.insert(items.begin() + std::min(place, std::ssize(items)),
+                 {"NODATA_VALUES", fmt::format("{}", fmt::join(pixel, " "))});
+}
+
+}  // namespace
+
+bool is_map_tag(const Tag& tag) { return tag.number == Tag::gdal_metadata || is_geotiff_tag(tag); }
+
+void follow_map_tags(Page& output, const PageChange& change) {
+    std::vector<Tag>& tags = output.tags;
+    GdalItems before;
+    if (const auto tag = std::ranges::find(tags, Tag::gdal_metadata, &Tag::number); tag != tags.end()) {
+        const std::optional parsed = parse_gdal_items(tag->string());
+        before = parsed.value_or(GdalItems());
+        if (!parsed && !change.keeps_samples()) {
+            change.findings.drop("GDAL metadata items", Cause::damaged);
+            tags.erase(tag);
+        }
+    }
+    GdalItems items = follow_gdal_items(
+        before, vertical_scaling_in(change.input.tags, change.input.format.channels), change);
+    state_nodata_pixel(items, before, output.nodata_pixel);
+
+    follow_vertical_scaling(tags, change);
+    if (change.moves()) {
+        // GDAL does not read the Z of a matrix, which a flip or a turn makes of the grid.
+        const GdalItems vertical = vertical_scaling_in(tags, output.format.channels);
+        follow_georeferencing(tags, change.placement, change.findings);
+        if (!change.placement.is_upright()) items = overlay_items(vertical, items);
+    }
+    if (items != before) set_gdal_items(tags, items);
+}
+
+}  // namespace pixweld

@@ -1,0 +1,138 @@
+// Micro-Manager's JSON for one plane. Times, stage positions and device settings stay as they are, and the
+// few keys that describe the stored image are kept true.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/formats.hpp"
+#include "core/text.hpp"
+#include "files/metadata/tags/photographs.hpp"
+#include "files/metadata/tags/places.hpp"
+
+namespace pixweld {
+namespace {
+
+/// Micro-Manager writes some numbers as strings, and each is written back the way it came.
+class PlaneRecord {
+public:
+    explicit PlaneRecord(std::string_view text) {
+        // Writing JSON takes a level of the stack for each level of nesting.
+        constexpr int deepest = 32;
+        bool is_too_deep = false;
+        const auto watch = [&](int depth, nlohmann::json::parse_event_t /*event*/,
+                               nlohmann::json& /*value*/) {
+            is_too_deep |= depth > deepest;
+            return !is_too_deep;
+        };
+        json_ = nlohmann::json::parse(text, watch, false);
+        if (is_too_deep) json_ = nullptr;
+    }
+
+    explicit operator bool() const { return json_.is_object(); }
+
+    /// Empty if there is no such key, or it holds neither a string nor a number.
+    std::string get(const char* key) const {
+        const auto found = json_.find(key);
+        if (found == json_.end()) return "";
+        return found->is_string() ? found->get<std::string>() : found->is_number() ? found->dump() : "";
+    }
+
+    /// Only if the key is there.
+    void set(const char* key, const std::string& value) {
+        const auto found = json_.find(key);
+        if (found == json_.end()) return;
+        nlohmann::json number = nlohmann::json::parse(value, nullptr, false);
+        *found = found->is_number() && number.is_number() ? std::move(number) : nlohmann::json(value);
+    }
+
+    void erase(const char* key) { json_.erase(key); }
+    std::string text() const { return json_.dump(); }
+
+private:
+    nlohmann::json json_;
+};
+
+/// Empty unless `text` is a list of `count` numbers.
+std::vector<double> separated_numbers(std::string_view text, char separator, std::size_t count) {
+    std::vector<double> numbers;
+    for (std::size_t start = 0, end = 0; start <= text.size() && numbers.size() <= count; start = end + 1) {
+        end = std::min(text.find(separator, start), text.size());
+        const std::optional number = parse_exactly<double>(text.substr(start, end - start));
+        if (!number) return {};
+        numbers.push_back(*number);
+    }
+    return numbers.size() == count ? numbers : std::vector<double>();
+}
+
+/// The ROI is the part of the sensor that the image shows, as "x-y-width-height".
+void follow_sensor_area(PlaneRecord& record, const PixelTransform& placement) {
+    const std::vector area = separated_numbers(record.get("ROI"), '-', 4);
+    if (area.empty()) return record.erase("ROI");
+    const places::Shown shown(placement);
+    const double across = area[2] / static_cast<double>(placement.input.width);
+    const double down = area[3] / static_cast<double>(placement.input.height);
+    record.set("ROI",
+               fmt::format("{:.0f}-{:.0f}-{:.0f}-{:.0f}", area[0] + shown.corner[0] * across,
+                           area[1] + shown.corner[1] * down, shown.sides[0] * across, shown.sides[1] * down));
+}
+
+/// The affine has two rows of three, which take a step in pixels to one of the stage.
+void follow_pixel_size(PlaneRecord& record, const PageChange& change) {
+    const PixelTransform& placement = change.placement;
+    if (const double size = parse_exactly<double>(record.get("PixelSizeUm")).value_or(0); size > 0) {
+        // Micro-Manager has only square pixels, and takes 0 for an unknown size.
+        const std::optional step = places::uniform_step(placement);
+        record.set("PixelSizeUm", fmt::format("{:#.12g}", size * step.value_or(0)));
+        if (!step) change.findings.drop("pixel size for Micro-Manager", Cause::outdated);
+    }
+    const std::vector old = separated_numbers(record.get("PixelSizeAffine"), ';', 6);
+    if (old.empty()) return record.erase("PixelSizeAffine");
+    std::vector now = old;
+    for (const std::size_t n : {0, 1, 3, 4}) {
+        const PixelTransform::Axis& axis = placement.axes.at(n % 3);
+        now[n] = old[n - n % 3 + axis.source] * axis.step + 0.0;
+    }
+    record.set("PixelSizeAffine", fmt::format("{}", fmt::join(now, ";")));
+}
+
+void follow_pixel_type(PlaneRecord& record, const Page& output) {
+    const Format& format = output.format;
+    const std::size_t bits = 8 * size_of(format.type);
+    const bool is_unsigned = format.type == SampleType::u8 || format.type == SampleType::u16;
+    if (format.channels == 1 && (is_unsigned || format.type == SampleType::f32)) {
+        record.set("PixelType", fmt::format("GRAY{}", bits));
+    } else if (output.rgb && is_unsigned) {
+        record.set("PixelType", fmt::format("RGB{}", 4 * bits));
+    } else {
+        record.erase("PixelType");
+    }
+    record.erase("IJType");
+}
+
+}  // namespace
+
+bool follow_micro_manager(Tag& tag, const PageChange& change) {
+    const bool same_bands = change.keeps_type() && change.keeps_channels;
+    if (!change.moves() && same_bands && change.keeps_levels()) return true;
+    const std::string_view text = tag.string();
+    PlaneRecord record(text.substr(0, text.find('\0')));
+    if (!record) return !change.moves() && same_bands;
+    if (change.moves()) {
+        record.set("Width", std::to_string(change.output.width));
+        record.set("Height", std::to_string(change.output.height));
+        follow_sensor_area(record, change.placement);
+        follow_pixel_size(record, change);
+    }
+    if (!same_bands) follow_pixel_type(record, change.output);
+    // Programs show the values up to 2 to the power of the bit depth.
+    if (!change.keeps_levels() || !change.keeps_type()) {
+        const Format& format = change.output.format;
+        record.set("BitDepth", std::to_string(format.bits > 0 ? format.bits
+                                                              : 8 * static_cast<int>(size_of(format.type))));
+    }
+    tag.type = Tag::text;
+    tag.set_string(record.text());
+    return true;
+}
+
+}  // namespace pixweld

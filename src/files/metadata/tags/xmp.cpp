@@ -1,0 +1,87 @@
+// XMP, property by property. A packet in which nothing changes keeps its bytes.
+#include "codecs/photo/xmp.hpp"
+
+#include "core/text.hpp"
+#include "files/metadata/tags/photographs.hpp"
+#include "files/metadata/tags/xmp_places.hpp"
+
+namespace pixweld {
+namespace {
+
+/// Properties that are true as they stand or not at all.
+struct XmpRule {
+    std::string_view schema;  ///< Empty for names that several makers use in namespaces of their own.
+    std::string_view names;   ///< Each between spaces.
+    Tag::Describes describes;
+    std::string_view part = "";  ///< As Findings::drop takes it. Empty for derived data.
+};
+
+constexpr auto xmp_rules = std::to_array<XmpRule>({
+    {"xmp", " Thumbnails ", Tag::Describes::values},
+    {"tiff", " NativeDigest ", Tag::Describes::places},
+    {"exif", " NativeDigest ", Tag::Describes::places},
+    {"tiff", " BitsPerSample SamplesPerPixel ", Tag::Describes::bands},
+    {"tiff", " PhotometricInterpretation ", Tag::Describes::color_model},
+    {"photoshop", " ColorMode ", Tag::Describes::color_model},
+    {"photoshop", " ICCProfile ", Tag::Describes::colorimetry},
+    {"exif", " ColorSpace Gamma ", Tag::Describes::colorimetry, "colour space (EXIF)"},
+    {"tiff", " WhitePoint PrimaryChromaticities ", Tag::Describes::colorimetry, "white point and primaries"},
+    {"tiff", " TransferFunction ", Tag::Describes::levels, "transfer function"},
+    {"", " BlackLevel BlackCurrent DarkRowValue ", Tag::Describes::levels, "black level"},
+    {"", " RadiometricCalibration TlinearGain ", Tag::Describes::units, "radiometric calibration"},
+});
+
+/// Phones say in XMP what follows the picture in its file. Returns false if `property` speaks only of what is
+/// gone.
+bool follow_attachment_list(xmp::Property& property, const PageChange& change) {
+    const auto has_overlay = [](const Page& page) {
+        return std::ranges::any_of(page.further_pictures, &FurtherPicture::overlays);
+    };
+    const bool lost_trailer = change.input.trailer && !change.output.trailer;
+    const bool lost_maps = has_overlay(change.input) ? !has_overlay(change.output) : lost_trailer;
+    const std::string_view name = property.name();
+    if (property.schema == "hdrgm") return !lost_maps;
+    if (property.schema == "Device") return !lost_trailer;
+    if (property.schema == "GCamera" && (name.starts_with("MotionPhoto") || name.starts_with("MicroVideo")))
+        return !lost_trailer;
+    if (property.schema != "Container" || name != "Directory" || (!lost_trailer && !lost_maps)) return true;
+    for (xmp::Value& item : property.items()) {
+        const std::string_view kind =
+            (item.field("Item") ? item.field("Item") : item).field("Semantic").text();
+        if (kind == "MotionPhoto" ? lost_trailer : kind != "Primary" && lost_maps) item.remove();
+    }
+    return property.items().size() > 1;
+}
+
+bool follow_property(xmp::Property& property, const PageChange& change) {
+    if (property.schema == "tiff" && property.name() == "Orientation")
+        property.set_text(std::to_string(change.output.orientation));
+    const std::string word = " " + std::string(property.name()) + " ";
+    for (const XmpRule& rule : xmp_rules) {
+        if ((!rule.schema.empty() && rule.schema != property.schema) || !mentions(rule.names, word)) continue;
+        if (stays_true(rule.describes, change)) break;
+        if (!rule.part.empty()) change.findings.drop(std::string(rule.part), cause_of_ending(rule.describes));
+        return false;
+    }
+    return follow_attachment_list(property, change) &&
+           (!change.moves() || follow_xmp_places(property, change));
+}
+
+}  // namespace
+
+bool follow_xmp(Tag& tag, const PageChange& change) {
+    const xmp::Packet packet(tag.string());
+    if (!packet) return !change.moves();
+    const std::string before = packet.text();
+    // A rule may look at other properties, so none is removed until all are judged.
+    std::vector<xmp::Property> ended;
+    for (xmp::Property property : packet.properties()) {
+        if (!follow_property(property, change)) ended.push_back(property);
+    }
+    for (xmp::Property& property : ended) property.remove();
+    if (const std::string after = packet.text(); after != before)
+        tag.set_numbers(std::vector(after.begin(), after.end()));
+    return true;
+}
+
+}  // namespace pixweld

@@ -1,0 +1,249 @@
+#include "files/metadata/tags/xmp_places.hpp"
+
+#include <fmt/format.h>
+
+#include "codecs/exif/extract_metadata.hpp"
+#include "core/text.hpp"
+#include "files/metadata/tags/places.hpp"
+#include "files/metadata/tags/written_numbers.hpp"
+
+namespace pixweld {
+namespace {
+
+/// Two properties that say the same of each axis.
+struct XmpPair {
+    enum class Kind { side, density, position, offset, panorama_side, panorama_corner };
+
+    Kind kind;
+    std::string_view schema;  ///< Empty for names that several makers use in namespaces of their own.
+    std::array<std::string_view, 2> names;
+};
+
+constexpr auto xmp_pairs = std::to_array<XmpPair>({
+    {XmpPair::Kind::side, "tiff", {"ImageWidth", "ImageLength"}},
+    {XmpPair::Kind::side, "tiff", {"ImageWidth", "ImageHeight"}},
+    {XmpPair::Kind::side, "exif", {"PixelXDimension", "PixelYDimension"}},
+    {XmpPair::Kind::side, "GPano", {"CroppedAreaImageWidthPixels", "CroppedAreaImageHeightPixels"}},
+    {XmpPair::Kind::density, "tiff", {"XResolution", "YResolution"}},
+    {XmpPair::Kind::density, "exif", {"FocalPlaneXResolution", "FocalPlaneYResolution"}},
+    {XmpPair::Kind::position, "", {"CalibratedOpticalCenterX", "CalibratedOpticalCenterY"}},
+    {XmpPair::Kind::offset, "", {"RelativeOpticalCenterX", "RelativeOpticalCenterY"}},
+    {XmpPair::Kind::panorama_side, "GPano", {"FullPanoWidthPixels", "FullPanoHeightPixels"}},
+    {XmpPair::Kind::panorama_corner, "GPano", {"CroppedAreaLeftPixels", "CroppedAreaTopPixels"}},
+});
+
+std::string decimal_of(double number) { return fmt::format("{:.10g}", number + 0.0); }
+
+std::vector<double> listed_numbers(std::string_view text) {
+    std::vector<double> numbers;
+    for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+        end = std::min(text.find(',', start), text.size());
+        const std::optional number = number_in(text.substr(start, end - start));
+        if (!number) return {};
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+std::string list_of(const std::vector<double>& numbers, std::string_view separator) {
+    std::string text;
+    for (const double number : numbers) text.append(text.empty() ? "" : separator).append(decimal_of(number));
+    return text;
+}
+
+bool follow_pair(const XmpPair& pair, xmp::Value value, const PixelTransform& placement) {
+    using enum XmpPair::Kind;
+    const std::size_t own = value.name() == pair.names[0] ? 0 : 1;
+    if (pair.kind == side) {
+        value.set_text(std::to_string(own == 0 ? placement.output.width : placement.output.height));
+        return true;
+    }
+    const std::optional number = number_in(value.text());
+    if (!number) return false;
+    const std::size_t index = placement.axis_from(own);
+    const PixelTransform::Axis& axis = placement.axes.at(index);
+    value.rename(pair.names.at(index));
+    value.set_text(
+        pair.kind == density
+            ? fmt::format("{}", fmt::join(exif::fraction_of(*number / std::abs(axis.step), 0x1p-32), "/"))
+        : pair.kind == position ? decimal_of(axis.to_result(*number))
+        : pair.kind == offset
+            ? decimal_of(*number / axis.step)
+            : fmt::format("{:.0f}",
+                          (*number + (pair.kind == panorama_corner ? axis.origin : 0)) / axis.step));
+    return true;
+}
+
+/// The two coefficients of tangential distortion are the parts of a vector: down first, and then across.
+void follow_tangential(double& down, double& across, const PixelTransform& placement) {
+    const places::Pair old = {across, down};
+    const places::Pair now = places::along_axes(placement, [&](PixelTransform::Axis axis, auto) {
+        return axis.step < 0 ? -old.at(axis.source) : old.at(axis.source);
+    });
+    across = now[0];
+    down = now[1];
+}
+
+/// DJI gives a date, and then in pixels two focal lengths and the principal point from the middle of the
+/// image, and then k1, k2, p1, p2 and k3.
+bool follow_dewarp(xmp::Value value, const PixelTransform& placement) {
+    const std::string text(value.text());
+    const std::size_t start = text.find(';') + 1;
+    std::vector numbers = listed_numbers(text.substr(start));
+    if (numbers.size() != 9) return false;
+    const places::Pair from = places::sides_of(placement.input);
+    const places::Pair to = places::sides_of(placement.output);
+    const places::Pair center =
+        places::point(placement, {from[0] / 2 + numbers[2], from[1] / 2 + numbers[3]});
+    std::ranges::copy(places::lengths(placement, {numbers[0], numbers[1]}), numbers.begin());
+    numbers[2] = center[0] - to[0] / 2;
+    numbers[3] = center[1] - to[1] / 2;
+    follow_tangential(numbers[6], numbers[7], placement);
+    value.set_text(text.substr(0, start) + list_of(numbers, ","));
+    return true;
+}
+
+/// The input's pixels to the millimetre on the sensor, as EXIF states them.
+std::optional<places::Pair> pixels_per_millimeter(const Exif& exif) {
+    constexpr std::uint32_t x_resolution = 41486, unit_tag = 41488;
+    // By the unit's code: the inch is 2, and then come the centimetre, the millimetre and the micrometre.
+    constexpr std::array millimeters = {0.0, 0.0, 25.4, 10.0, 1.0, 0.001};
+    places::Pair density{};
+    double unit = millimeters[2];
+    for (const Tag& tag : exif.camera) {
+        if (tag.count != 1 || tag.number < x_resolution || tag.number > unit_tag) continue;
+        if (tag.number == unit_tag && tag.type == Tag::shorts) {
+            const std::size_t code = tag.numbers<std::uint16_t>()[0];
+            unit = code < millimeters.size() ? millimeters.at(code) : 0;
+        } else if (tag.number < unit_tag && tag.type == Tag::rationals) {
+            const std::vector pair = tag.numbers<std::uint32_t>();
+            density.at(tag.number - x_resolution) = pair[1] > 0 ? 1.0 * pair[0] / pair[1] : 0;
+        }
+    }
+    if (density[0] * density[1] * unit == 0) return std::nullopt;
+    return {{density[0] / unit, density[1] / unit}};
+}
+
+/// In millimetres on the sensor, from the image's corner.
+bool follow_principal_point(std::vector<double>& numbers, const PageChange& change) {
+    const std::optional density = pixels_per_millimeter(change.input.exif);
+    if (!density || numbers.size() != 2) return false;
+    const places::Pair at =
+        places::point(change.placement, {numbers[0] * (*density)[0], numbers[1] * (*density)[1]});
+    const places::Pair now = places::lengths(change.placement, *density);
+    numbers = {at[0] / now[0], at[1] / now[1]};
+    return true;
+}
+
+/// Unset if the property is not part of a lens's calibration. Otherwise, whether `numbers` could follow.
+std::optional<bool> follow_calibration(std::string_view name, std::vector<double>& numbers,
+                                       const PageChange& change) {
+    const PixelTransform& placement = change.placement;
+    const std::optional step = places::uniform_step(placement);
+    if (name == "VignettingCenter") {
+        if (numbers.size() != 2) return false;
+        std::ranges::copy(places::point(placement, {numbers[0], numbers[1]}), numbers.begin());
+        return true;
+    }
+    // The coefficients are those of a radius in pixels, from its first power on.
+    if (name == "VignettingPolynomial" || name == "VignettingData") {
+        double factor = 1;
+        for (double& coefficient : numbers) coefficient *= factor *= step.value_or(1);
+        return step && !numbers.empty() && numbers.size() <= 16;
+    }
+    if (name == "CalibratedFocalLength") {
+        if (numbers.size() == 1 && step) numbers[0] /= *step;
+        return numbers.size() == 1 && step;
+    }
+    if (name == "PrincipalPoint" && !placement.only_scales()) return follow_principal_point(numbers, change);
+    if (name == "PerspectiveDistortion" && !placement.is_upright()) {
+        if (numbers.size() == 5) follow_tangential(numbers[3], numbers[4], placement);
+        return numbers.size() == 5;
+    }
+    return std::nullopt;
+}
+
+/// Camera Raw's settings are a record of the past once they have been applied to the pixels.
+bool is_pending_edit_of_places(const xmp::Property& property) {
+    const std::string_view name = property.name();
+    const bool is_crop = name.starts_with("Crop") || name == "HasCrop";
+    if (property.schema != "crs" || !(is_crop || name.ends_with("BasedCorrections") ||
+                                      name.starts_with("Retouch") || name == "RedEyeInfo"))
+        return false;
+    const xmp::Value description{property.attribute ? property.element : property.element.parent()};
+    return lower_case(description.field("AlreadyApplied").text()) != "true" &&
+           !(is_crop && lower_case(description.field("HasCrop").text()) == "false");
+}
+
+/// The name of a property that cannot follow these steps, or nothing.
+std::string name_if_outdated(const xmp::Property& property, const PixelTransform& placement) {
+    const std::string_view name = property.name();
+    if (property.schema == "GPano" && !placement.is_upright()) return "panorama's projection (GPano)";
+    // Radiometric calibration has a term for the row.
+    const bool has_row_term =
+        name == "RadiometricCalibration" && placement.axes[1] != PixelTransform::Axis{1};
+    if (has_row_term || name == "FisheyeAffineMatrix" || name.ends_with("HMatrix"))
+        return fmt::format("camera calibration ({:.40})", name);
+    if (placement.only_scales()) return "";
+    if (name.starts_with("VignettingPolynomial2D")) return "camera calibration (VignettingPolynomial2D)";
+    if (property.schema == "GDepth" || property.schema == "GFocus" || property.schema == "Device")
+        return "depth map or gain map";
+    return is_pending_edit_of_places(property) ? "Camera Raw crop and local adjustments" : "";
+}
+
+}  // namespace
+
+std::vector<double> numbers_of(const xmp::Value& value) {
+    const std::vector items = value.items();
+    if (items.size() <= 1) return listed_numbers((items.empty() ? value : items.front()).text());
+    std::vector<double> numbers;
+    for (const xmp::Value& item : items) {
+        const std::optional number = number_in(item.text());
+        if (!number) return {};
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+void set_numbers(xmp::Value value, const std::vector<double>& numbers) {
+    std::vector items = value.items();
+    if (items.size() > 1) {
+        for (std::size_t n = 0; n < items.size(); ++n) items[n].set_text(decimal_of(numbers.at(n)));
+        return;
+    }
+    if (!items.empty()) value = items.front();
+    value.set_text(list_of(numbers, mentions(value.text(), ", ") ? ", " : ","));
+}
+
+bool follow_xmp_places(xmp::Property& property, const PageChange& change) {
+    const PixelTransform& placement = change.placement;
+    const std::string name(property.name());
+    const auto unless = [&](bool stays, const std::string& part, Cause cause = Cause::outdated) {
+        if (!stays) change.findings.drop(part, cause);
+        return stays;
+    };
+    if (const std::string part = name_if_outdated(property, placement); !part.empty())
+        return unless(false, part);
+    for (const XmpPair& pair : xmp_pairs) {
+        if ((pair.schema.empty() || pair.schema == property.schema) &&
+            std::ranges::count(pair.names, name) > 0)
+            return unless(follow_pair(pair, property, placement), name + " in XMP", Cause::damaged);
+    }
+    if (name == "DewarpData")
+        return unless(follow_dewarp(property, placement), "camera calibration (DewarpData)");
+
+    const std::vector old = numbers_of(property);
+    std::vector numbers = old;
+    if (property.schema == "exif" && (name == "SubjectArea" || name == "SubjectLocation")) {
+        if (!places::follow_subject(numbers, placement))
+            return unless(false, "place of the subject (SubjectArea)", Cause::requested);
+    } else if (property.schema == "exif" && name == "FocalLengthIn35mmFilm" && numbers.size() == 1) {
+        numbers[0] = std::round(numbers[0] * places::crop_factor(placement));
+    } else if (!follow_calibration(name, numbers, change).value_or(true)) {
+        return unless(false, "camera calibration (" + name + ")");
+    }
+    if (numbers != old) set_numbers(property, numbers);
+    return follow_xmp_regions(property, change);
+}
+
+}  // namespace pixweld

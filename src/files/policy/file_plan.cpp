@@ -1,0 +1,269 @@
+#include "files/policy/file_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "codecs/sidecars/mask_file.hpp"
+#include "core/fork_safety.hpp"
+#include "core/formats.hpp"
+#include "core/text.hpp"
+#include "files/metadata/metadata.hpp"
+#include "files/metadata/tags/descriptions.hpp"
+#include "files/metadata/tags/map_tags.hpp"
+#include "files/policy/array_axes.hpp"
+#include "files/policy/format_choice.hpp"
+#include "files/policy/frames/frame_settings.hpp"
+#include "files/policy/frames/yuv_choice.hpp"
+#include "files/policy/nodata_choice.hpp"
+#include "files/policy/samples/gamma.hpp"
+#include "files/policy/text_precision.hpp"
+#include "files/run/bands/memory_budget.hpp"
+#include "runtime/pipeline_access.hpp"
+#include "steps/lowering.hpp"
+
+namespace pixweld {
+namespace {
+
+bool asks_for_cog(const FileOptions& options, const FileContext& context) {
+    return lower_case(options.format.value_or("")) == "cog" ||
+           lower_case(context.output.extension().string()) == ".cog";
+}
+
+void make_cloud_optimized(Storage& storage) {
+    storage.cloud_optimized = true;
+    // A row of tiles is held for every level, so larger ones would double the memory.
+    storage.tile_width = storage.tile_height = 256;
+    if (storage.codec == Storage{}.codec)
+        storage.compression = storage.compression.value_or(Compression::deflate);
+}
+
+/// Averages of classes would be classes that the map does not have.
+bool has_classes(const Page& page, std::span<const Resample> resamples) {
+    return page.palette || (page.maximum != 0 && page.maximum < 255) ||
+           std::ranges::any_of(resamples, [](const Resample& resample) {
+               return resample.kind == Resample::Kind::resize && resample.copies();
+           });
+}
+
+Page output_page(const Page& input, const SampleRoute& route, const Plan& plan, Size size,
+                 const FileOptions& options) {
+    Page output = input;
+    const Page& result = route.result;
+    output.width = size.width;
+    output.height = size.height;
+    output.format = result.format;
+    validate(output.width, output.height, output.format);
+    if (output.row_size() > max_extent) throw FileError("the result is past the limit of 2 GiB a row");
+    output.rgb = plan.effects.rgb.value_or(result.rgb) && !result.format.cmyk;
+    output.nodata = result.nodata;
+    output.maximum = result.maximum;
+    output.palette = result.palette;
+    output.has_mask = result.has_mask;
+    output.nodata_pixel = result.nodata_pixel;
+    output.color_key = result.color_key;
+    output.storage.white_is_zero = result.storage.white_is_zero;
+    output.storage.compression = options.compression;
+    if (options.quality) output.storage.quality = *options.quality;
+    output.storage.progressive = options.progressive;
+    // Filtered samples vary smoothly, whatever the input's did.
+    output.storage.predicted |=
+        plan.effects.changes_values && !plan.chain.is_pointwise() && !is_float(output.format.type);
+
+    // The route has applied these, and says so itself where that is a loss.
+    if (route.leaves_inks)
+        std::erase_if(output.tags, [](const Tag& tag) { return tag.number == Tag::icc_profile; });
+    if (route.applies_gamma)
+        std::erase_if(output.png_chunks, [](const Tag& chunk) { return is_chunk(chunk, "gAMA"); });
+    return output;
+}
+
+PageChange change_of(const Page& input, const Page& output, const SampleRoute& route, const Plan& plan,
+                     const PixelTransform& placement, bool leaves_pages, Findings& findings) {
+    std::vector<int> sources = plan.channel_sources();
+    sources.resize(static_cast<std::size_t>(output.format.channels));
+    std::ranges::replace_if(
+        sources, [&](int source) { return route.converts_colors || source >= input.format.channels; }, -1);
+    const bool is_yuv = (plan.input.is_yuv() || plan.output.is_yuv()) && plan.effects.changes_values;
+    const bool changes_polarity = input.storage.white_is_zero != output.storage.white_is_zero;
+    const bool reweighs = plan.input.alpha != plan.output.alpha && plan.effects.changes_values;
+    return {
+        input,
+        output,
+        placement,
+        std::move(sources),
+        plan.keeps_channels() && !route.converts_colors && output.format.channels == input.format.channels,
+        changes_polarity     ? ValueEffect::remaps
+        : is_yuv || reweighs ? std::max(route.effect.values, ValueEffect::keeps)
+                             : route.effect.values,
+        route.effect.keeps_encoding,
+        route.gain,
+        leaves_pages,
+        findings};
+}
+
+/// Settles which pages the output has. Returns the one that the steps change, if there are others beside it.
+std::optional<std::size_t> choose_pages(FilePlan& conversion, bool holds_several) {
+    const std::vector<Page>& pages = conversion.input.contents().pages;
+    std::optional<std::size_t>& wanted = conversion.only_page;
+    if (conversion.input.frames) {
+        if (wanted && conversion.context.replaces_input && conversion.input.contents().frames != 1)
+            conversion.findings.lose("the result has none of its other frames");
+        return std::nullopt;
+    }
+    if (wanted >= pages.size())
+        throw FileError(
+            fmt::format("there is no page {}: it has {}, numbered from 0", *wanted, pages.size()));
+    if (pages.size() == 1) return std::nullopt;
+    if (wanted && conversion.context.replaces_input) {
+        if (holds_several) return std::exchange(wanted, std::nullopt);
+        conversion.findings.lose("the result has none of its other pages");
+    }
+    if (wanted || (holds_several && !has_frames(conversion.container))) return std::nullopt;
+    if (std::all_of(pages.begin() + 1, pages.end(), std::mem_fn(&Page::is_attachment))) {
+        conversion.findings.drop("further pictures, such as a slide's label", Cause::container);
+        wanted = 0;
+    } else if (!holds_several) {
+        throw FileError(
+            fmt::format("the output holds one page, not {}: choose one with `--page`, {}or write a {}TIFF",
+                        pages.size(), conversion.container == Container::npy ? "give `--axes pages`, " : "",
+                        conversion.container == Container::tiff ? "plain " : ""));
+    }
+    return std::nullopt;
+}
+
+/// The first few megabytes count as part of the program.
+std::uint64_t table_bytes_of(std::size_t pages, std::span<const Resample> resamples, Size size) {
+    constexpr std::uint64_t page_bytes = 4 << 10, weight_bytes = 50, free_bytes = 8 << 20;
+    std::uint64_t bytes = pages * page_bytes;
+    for (const Resample& resample : resamples) {
+        const Size before = std::exchange(size, resample.size_after(size));
+        if (resample.kind == Resample::Kind::resize)
+            bytes +=
+                weight_bytes * (std::max(before.width, size.width) + std::max(before.height, size.height));
+    }
+    return bytes - std::min(bytes, free_bytes);
+}
+
+void note_rescaling(const SampleRoute& route, const FileOptions& options, std::vector<std::string>& notes) {
+    const Format& from = route.source;
+    const Format& to = route.target;
+    const bool are_shades = white_of(from) < 255 && route.stored.type == SampleType::u8 && !options.type;
+    if (route.gain == 1 || from.is_yuv() || to.is_yuv() || are_shades) return;
+    notes.push_back(
+        fmt::format("{} samples were rescaled to {}: {} became {} (the keep-values option keeps the numbers)",
+                    type_name(route.stored), type_name(route.result.format), white_of(from), white_of(to)));
+}
+
+/// For the pages that the steps leave alone. Never destroyed, as plans point into it.
+const Pipeline& no_steps() {
+    return made_once([] { return Pipeline(); });
+}
+
+}  // namespace
+
+void check_sizes(Size size, std::span<const Resample> resamples, const FileOptions& options) {
+    const auto check = [&](std::string_view subject) {
+        if (size.width * size.height <= options.max_pixels) return;
+        throw FileError(fmt::format("{}{}x{} is more than {} pixels; `--max-pixels` raises the limit",
+                                    subject, size.width, size.height, options.max_pixels));
+    };
+    check("");
+    for (const Resample& resample : resamples) {
+        size = resample.size_after(size);
+        check("resized to ");
+    }
+}
+
+FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Container> chosen,
+                   const FileOptions& options, FileContext file_context, Purpose purpose)
+    : input(std::move(opened)),
+      container(chosen.value_or(input.contents().container)),
+      only_page(options.page),
+      context(std::move(file_context)),
+      findings(input.contents().findings) {
+    const Contents& contents = input.contents();
+    if (!contents.info.unsupported.empty()) throw FileError(contents.info.unsupported);
+    if (contents.container == Container::text) choose_text_precision(*this, pipeline, options);
+    const bool is_cog = container == Container::tiff && asks_for_cog(options, context);
+    const bool holds_several =
+        container == Container::npy ? options.axes.has_value() : holds_pages(container);
+    const std::optional<std::size_t> changed_page = choose_pages(*this, holds_several && !is_cog);
+    const bool holds_mask = container == Container::tiff || purpose != Purpose::file ||
+                            (holds_mask_file(container) && !context.output.empty() && inputs().size() == 1);
+
+    std::optional<SampleType> result_type = result_type_of(PipelineAccess::steps(pipeline));
+    if (options.type || !holds_floats(container, context.output, options)) result_type.reset();
+
+    std::vector<PageChange> changes;
+    const FileOptions defaults;
+    bool was_untouched = false;
+    for (const Page& page : inputs()) {
+        const bool is_untouched =
+            changed_page ? outputs.size() != *changed_page : page.is_attachment && !only_page;
+        const PipelineVariant sized{.even_sides = has_even_sides(page.format, options)};
+        const Pipeline& steps = is_untouched ? no_steps() : PipelineAccess::variant(pipeline, sized);
+        const FileOptions choices = is_untouched  ? defaults
+                                    : result_type ? with_result_type(options, *result_type, page)
+                                                  : options;
+        const int orientation = is_untouched ? 1 : page.orientation;
+        const std::vector<Resample> resamples =
+            resamples_of(PipelineAccess::steps(PipelineAccess::variant(steps, {orientation})));
+        check_sizes(page.size(), resamples, options);
+        table_bytes = std::max(table_bytes, table_bytes_of(inputs().size(), resamples, page.size()));
+        if (options.memory != 0) MemoryBudget::check(table_bytes, options.memory, true);
+        outputs.reserve(inputs().size());
+
+        const bool is_alike = std::exchange(was_untouched, is_untouched) == is_untouched &&
+                              !changes.empty() && have_same_route(changes.back().input, page);
+        routes.push_back(is_alike ? routes.back()
+                                  : std::make_shared<SampleRoute>(
+                                        route_of(page, orientation,
+                                                 {steps, choices, contents.container, container, purpose,
+                                                  contents.info.georeferenced, holds_mask, findings})));
+        const SampleRoute& route = *routes.back();
+        const Plan& plan = PipelineAccess::plan(*route.pipeline, route.source, route.target, page.size());
+        plans.push_back(&plan);
+        if (!is_alike) {
+            for (const std::string& warning : plan.effects.warnings) findings.warn(warning);
+        }
+
+        const PixelTransform placement(resamples, page.size());
+        Page& output = outputs.emplace_back(output_page(page, route, plan, placement.output, choices));
+        if (!is_untouched) output.orientation = 1;
+        output.overviews.nearest |= has_classes(output, resamples);
+        output.storage.cloud_optimized &= inputs().size() == 1;
+        if (is_cog && !output.storage.cloud_optimized) make_cloud_optimized(output.storage);
+        changes.push_back(change_of(page, output, route, plan, placement,
+                                    inputs().size() < contents.pages.size(), findings));
+        follow_tags(output, changes.back(), container);
+        follow_map_tags(output, changes.back());
+        pixels += page.width * page.height;
+        output_pixels += output.width * output.height;
+    }
+    if (container == Container::npy) choose_array_axes(*this, options);
+    follow_descriptions(contents.pages, changes, outputs,
+                        {resamples_of(PipelineAccess::steps(pipeline)), container, context, sidecars});
+    plan_sidecars(input, outputs.front(), container, changes.front(), context, sidecars);
+    if (input.frames && !only_page) {
+        pixels *= contents.frames.value_or(0);
+        outputs.front().count = contents.frames.value_or(std::numeric_limits<std::int64_t>::max());
+    }
+    if (is_framed()) settle_frames(*this, changes.front().placement, options);
+    if (changed_page && changes[*changed_page].moves() && input.sidecars.world_transform)
+        findings.lose("some pages lose their position on the ground, as one world file places them all");
+    if (!result_type) note_rescaling(*routes[changed_page.value_or(0)], options, notes);
+    // Hamamatsu's readers expect wider offsets than TIFF's from the name alone.
+    if (lower_case(context.output.extension().string()) == ".ndpi")
+        findings.lose("the result is a plain TIFF, which readers of NDPI open only if it is named .tif");
+}
+
+void FilePlan::run_frame(std::size_t page, const StreamTags& tags, const Task& frame,
+                         const std::function<void(const Pipeline&, const Task&)>& run) const {
+    if (!fields || !fields->go_apart(tags)) return run(*routes[page]->pipeline, frame);
+    fields->run_apart(frame, run);
+}
+
+}  // namespace pixweld

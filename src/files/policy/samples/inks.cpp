@@ -1,0 +1,157 @@
+#include "files/policy/samples/inks.hpp"
+
+#include <lcms2.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "core/fork_safety.hpp"
+#include "core/formats.hpp"
+#include "core/recent_cache.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld {
+
+/// A CMYK profile, with the transforms that have been made of it. Each takes tens of milliseconds to make.
+class InkProfile {
+public:
+    explicit InkProfile(std::string_view bytes)
+        : handle_(cmsOpenProfileFromMem(bytes.data(), static_cast<cmsUInt32Number>(bytes.size())),
+                  cmsCloseProfile) {}
+
+    /// Null if the profile has no tables for that direction. It lives as long as the profile.
+    cmsHTRANSFORM transform(bool separates, bool is_deep) const {
+        const std::lock_guard lock(mutex_);
+        const auto [entry, is_new] =
+            transforms_.try_emplace({separates, is_deep}, nullptr, cmsDeleteTransform);
+        if (!is_new || !handle_) return entry->second.get();
+        const Profile srgb(cmsCreate_sRGBProfile(), cmsCloseProfile);
+        std::pair<cmsHPROFILE, cmsUInt32Number> from{handle_.get(), is_deep ? TYPE_CMYK_16 : TYPE_CMYK_8};
+        std::pair<cmsHPROFILE, cmsUInt32Number> to{srgb.get(), is_deep ? TYPE_RGB_16 : TYPE_RGB_8};
+        if (separates) std::swap(from, to);
+        // Without its cache of one pixel, a transform can serve several threads.
+        entry->second.reset(cmsCreateTransform(from.first, from.second, to.first, to.second,
+                                               INTENT_RELATIVE_COLORIMETRIC,
+                                               cmsFLAGS_BLACKPOINTCOMPENSATION | cmsFLAGS_NOCACHE));
+        return entry->second.get();
+    }
+
+private:
+    using Profile = std::unique_ptr<void, decltype(&cmsCloseProfile)>;
+    using Transform = std::unique_ptr<void, decltype(&cmsDeleteTransform)>;
+
+    Profile handle_;
+    mutable ForkSafeMutex mutex_;
+    mutable std::map<std::pair<bool, bool>, Transform> transforms_;
+};
+
+namespace {
+
+/// Turns packed colours into packed colours, with 1 for full.
+using ColorFunction = std::function<void(const double*, double*, std::size_t)>;
+
+void plain_rgb(const double* inks, double* rgb, std::size_t count) {
+    for (; count > 0; --count, inks += 4, rgb += 3) {
+        for (int color = 0; color < 3; ++color) rgb[color] = (1 - inks[color]) * (1 - inks[3]);
+    }
+}
+
+void plain_inks(const double* rgb, double* inks, std::size_t count) {
+    for (; count > 0; --count, rgb += 3, inks += 4) {
+        const double lightest = std::clamp(std::max({rgb[0], rgb[1], rgb[2]}), 0.0, 1.0);
+        for (int color = 0; color < 3; ++color)
+            inks[color] = lightest > 0 ? 1 - std::clamp(rgb[color] / lightest, 0.0, 1.0) : 0;
+        inks[3] = 1 - lightest;
+    }
+}
+
+/// Applies `function` to the leading colours of any format.
+PixelStage color_stage(const Format& from, const Format& to, ColorFunction function) {
+    const std::size_t given = from.cmyk ? 4 : 3;
+    const std::size_t made = to.cmyk ? 4 : 3;
+    const int weight = from.alpha == Alpha::premultiplied ? alpha_index(from) : -1;
+    const double white = white_of(from);
+    return numeric_stage(
+        from, to,
+        [=, function = std::move(function)](const double* source, double* target, const PixelRun& run) {
+            std::vector<double> before(given * run.count);
+            std::vector<double> after(made * run.count);
+            const auto full_at = [&](std::size_t n) {
+                return weight < 0 ? white : source[n * from.channels + weight];
+            };
+            for (std::size_t n = 0; n < run.count; ++n) {
+                const double scale = full_at(n) == 0 ? 0 : 1 / full_at(n);
+                for (std::size_t color = 0; color < given; ++color)
+                    before[n * given + color] = source[n * from.channels + color] * scale;
+            }
+            function(before.data(), after.data(), run.count);
+            for (std::size_t n = 0; n < run.count; ++n) {
+                for (std::size_t color = 0; color < made; ++color)
+                    *target++ = after[n * made + color] * full_at(n);
+                target =
+                    std::copy(source + n * from.channels + given, source + (n + 1) * from.channels, target);
+            }
+        });
+}
+
+PixelStage profile_stage(const Format& from, const Format& to,
+                         const std::shared_ptr<const InkProfile>& profile) {
+    const bool is_direct = from.channels + to.channels == 7 && white_of(from) == white_of(from.type) &&
+                           (from.type == SampleType::u8 || from.type == SampleType::u16);
+    cmsHTRANSFORM transform = profile->transform(to.cmyk, !is_direct || from.type == SampleType::u16);
+    if (transform == nullptr) throw FileError("its CMYK profile is damaged");
+    const auto apply = [profile, transform](const void* source, void* target, std::size_t count) {
+        cmsDoTransform(transform, source, target, static_cast<cmsUInt32Number>(count));
+    };
+    if (is_direct) return {from, to, [apply](const PixelRun& run) { apply(run.from, run.to, run.count); }};
+    return color_stage(
+        from, to, [apply, separates = to.cmyk](const double* source, double* target, std::size_t count) {
+            std::vector<std::uint16_t> before((separates ? 3 : 4) * count);
+            std::vector<std::uint16_t> after((separates ? 4 : 3) * count);
+            std::transform(source, source + before.size(), before.begin(), [](double level) {
+                return static_cast<std::uint16_t>(level > 0 ? std::lround(std::min(level, 1.0) * 65535) : 0);
+            });
+            apply(before.data(), after.data(), count);
+            std::ranges::transform(after, target, [](int code) { return code / 65535.0; });
+        });
+}
+
+Format with_inks(Format format, bool cmyk) {
+    const int added = cmyk ? 1 : -1;
+    format.cmyk = cmyk;
+    format.channels += added;
+    if (format.alpha_channel >= 0) format.alpha_channel += added;
+    return format;
+}
+
+}  // namespace
+
+InkModel::InkModel(std::string_view profile) {
+    constexpr std::size_t color_space_offset = 16;
+    if (profile.size() < color_space_offset || profile.substr(color_space_offset, 4) != "CMYK") return;
+    // The files of a batch mostly share a profile.
+    auto& recent = made_once([] { return RecentCache<std::string, InkProfile>(16 << 20); });
+    profile_ = recent.get(std::string(profile), [&] {
+        const ForkDelay delay;  // Little CMS takes a global lock for each new profile.
+        return std::pair(std::make_shared<const InkProfile>(profile), 3 * profile.size());
+    });
+    is_damaged_ = profile_->transform(false, false) == nullptr;
+    if (is_damaged_) profile_.reset();
+}
+
+bool InkModel::can_separate() const { return !profile_ || profile_->transform(true, false) != nullptr; }
+
+PixelStage InkModel::to_rgb(const Format& inks) const {
+    const Format rgb = with_inks(inks, false);
+    return profile_ ? profile_stage(inks, rgb, profile_) : color_stage(inks, rgb, plain_rgb);
+}
+
+PixelStage InkModel::to_inks(const Format& rgb) const {
+    const Format inks = with_inks(rgb, true);
+    return profile_ ? profile_stage(rgb, inks, profile_) : color_stage(rgb, inks, plain_inks);
+}
+
+}  // namespace pixweld

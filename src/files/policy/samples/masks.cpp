@@ -1,0 +1,103 @@
+#include "files/policy/samples/masks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "core/formats.hpp"
+#include "core/nodata.hpp"
+#include "core/samples.hpp"
+
+namespace pixweld {
+namespace {
+
+constexpr std::uint8_t valid_pixel = 255;
+
+/// Stands for masked samples in an image of floats, which may have valid NaNs. No data lies near it, and it
+/// is below half of the largest float, from where a nodata value takes in all large samples.
+constexpr double spare_float = -0x1.3c5a7ep125;
+
+Format with_mask_channel(const Format& format) {
+    return {.type = format.type, .channels = format.channels + 1};
+}
+
+/// The same numbers in floats.
+Format widened_format(Format format, SampleType type, double nodata) {
+    format.white = white_of(format);
+    format.bits = 0;
+    format.type = type;
+    format.nodata = nodata;
+    return format;
+}
+
+}  // namespace
+
+PixelStage mask_matching_stage(const Format& format, std::vector<double> nodata_pixel) {
+    // A value that no sample can have stays as it is, and so matches none.
+    for (double& value : nodata_pixel) value = as_sample(value, format).value_or(value);
+    return {format, format, [format, nodata_pixel](const PixelRun& run) {
+                std::vector<double> numbers(run.count * nodata_pixel.size());
+                load_samples(format.type, run.from, numbers);
+                for (std::size_t n = 0; n < run.count; ++n) {
+                    const bool matches = std::equal(nodata_pixel.begin(), nodata_pixel.end(),
+                                                    &numbers[n * nodata_pixel.size()], same_value);
+                    run.mask[n] = matches ? 0 : valid_pixel;
+                }
+                std::memcpy(run.to, run.from, run.count * format.pixel_size());
+            }};
+}
+
+PixelStage mask_joining_stage(const Format& format) {
+    return {format, with_mask_channel(format),
+            [size = format.pixel_size(), sample = size_of(format.type)](const PixelRun& run) {
+                std::memset(run.to, 0, run.count * (size + sample));
+                for (std::size_t n = 0; n < run.count; ++n) {
+                    std::byte* const pixel = run.to + n * (size + sample);
+                    std::copy_n(run.from + n * size, size, pixel);
+                    // In the highest byte, this makes an ordinary number of any type.
+                    pixel[size + sample - 1] = static_cast<std::byte>(run.mask[n] == 0 ? 0 : 0x40);
+                }
+            }};
+}
+
+PixelStage mask_splitting_stage(const Format& format) {
+    return {with_mask_channel(format), format,
+            [size = format.pixel_size(), sample = size_of(format.type)](const PixelRun& run) {
+                for (std::size_t n = 0; n < run.count; ++n) {
+                    const std::byte* const pixel = run.from + n * (size + sample);
+                    std::copy_n(pixel, size, run.to + n * size);
+                    run.mask[n] = pixel[size + sample - 1] == std::byte{0} ? 0 : valid_pixel;
+                }
+            }};
+}
+
+PixelStage mask_widening_stage(const Format& format) {
+    const double nodata = is_float(format.type) ? spare_float : std::numeric_limits<double>::quiet_NaN();
+    const Format widened =
+        widened_format(format, is_wide(format.type) ? SampleType::f64 : SampleType::f32, nodata);
+    return numeric_stage(
+        format, widened,
+        [nodata, channels = format.channels](const double* from, double* to, const PixelRun& run) {
+            for (std::size_t n = 0; n < run.count; ++n) {
+                for (int channel = 0; channel < channels; ++channel, ++from)
+                    *to++ = run.mask[n] == 0 ? nodata : *from;
+            }
+        });
+}
+
+PixelStage mask_narrowing_stage(const Format& widened, const Format& format, std::vector<double> fill) {
+    const double nodata = widened.nodata.value();
+    return numeric_stage(
+        widened_format(format, widened.type, nodata), format,
+        [nodata, fill = std::move(fill)](const double* from, double* to, const PixelRun& run) {
+            for (std::size_t n = 0; n < run.count; ++n, from += fill.size()) {
+                const bool is_masked = std::any_of(
+                    from, from + fill.size(), [nodata](double value) { return same_value(value, nodata); });
+                run.mask[n] = is_masked ? 0 : valid_pixel;
+                to = std::copy_n(is_masked ? fill.data() : from, fill.size(), to);
+            }
+        });
+}
+
+}  // namespace pixweld

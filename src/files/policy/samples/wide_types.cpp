@@ -1,0 +1,58 @@
+#include "files/policy/samples/wide_types.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/formats.hpp"
+#include "core/nodata.hpp"
+#include "core/samples.hpp"
+#include "runtime/pipeline_access.hpp"
+
+namespace pixweld {
+
+bool picks_samples(const Pipeline& pipeline, const Format& source, Size size) {
+    // Nodata would add operations of its own, which change no valid sample.
+    Format plain = source;
+    plain.nodata.reset();
+    const Plan& plan =
+        PipelineAccess::plan(pipeline, plain, PipelineAccess::natural_format(pipeline, plain), size);
+    return plan.chain.is_exact() ||
+           std::ranges::all_of(plan.chain.operations, [](const Operation& operation) {
+               if (const auto* resample = std::get_if<Resample>(&operation.primitive))
+                   return resample->copies();
+               return std::holds_alternative<Select>(operation.primitive);
+           });
+}
+
+std::optional<PixelStage> wide_conversion_stage(const Pipeline& pipeline, const Format& source,
+                                                const Format& target, Size size) {
+    if (!is_wide(source.type) || !is_wide(target.type) || white_of(source) != white_of(target))
+        return std::nullopt;
+    const std::optional<NodataRange> old_nodata = nodata_range(source);
+    const std::optional<NodataRange> nodata = nodata_range(target);
+    const bool keeps_nodata = !nodata || (old_nodata && same_value(old_nodata->value, nodata->value));
+    if ((source.type == target.type && keeps_nodata) || !picks_samples(pipeline, source, size))
+        return std::nullopt;
+
+    Format picked = target;
+    picked.type = source.type;
+    picked.white = source.white;
+    picked.nodata = source.nodata;
+    const Detour detour = nodata && !std::isnan(nodata->value) ? detour_of(target) : Detour{};
+    return numeric_stage(picked, target, [=](const double* from, double* to, const PixelRun& run) {
+        std::transform(from, from + run.count * target.channels, to, [&](double number) {
+            if (!nodata) return number;
+            if (old_nodata && old_nodata->contains(number)) return nodata->value;
+            double stored = number;
+            if (!is_float(target.type)) {
+                std::array<std::byte, sizeof(std::int32_t)> sample;
+                store_samples(target.type, {&number, 1}, sample.data());
+                load_samples(target.type, sample.data(), {&stored, 1});
+            }
+            if (std::isnan(stored) || !nodata->contains(stored)) return number;
+            return number < nodata->value ? detour.below : detour.above;
+        });
+    });
+}
+
+}  // namespace pixweld

@@ -1,0 +1,64 @@
+#include "files/policy/text_precision.hpp"
+
+#include <fmt/format.h>
+
+#include "codecs/text/text.hpp"
+#include "core/formats.hpp"
+#include "files/policy/samples/wide_types.hpp"
+#include "runtime/pipeline_access.hpp"
+#include "steps/effects.hpp"
+
+namespace pixweld {
+namespace {
+
+bool is_text(Container container) { return container == Container::text || container == Container::csv; }
+
+/// Whether the output's type is to hold more of the numbers than f32 does.
+bool takes_doubles(Container container, const text::FloatMisfits& misfits, const FileOptions& options) {
+    if (options.type)
+        return options.type == SampleType::f64 || (is_wide(*options.type) && options.keep_values);
+    return is_text(container) ||
+           (misfits.need_doubles() && (container == Container::tiff || container == Container::npy));
+}
+
+void report_misfits(const text::FloatMisfits& misfits, bool computes, const FileOptions& options,
+                    FilePlan& conversion) {
+    const char* const reason =
+        computes ? "in which the steps compute" : "as which it is read for this output";
+    if (!misfits.too_large.empty())
+        throw FileError(fmt::format("{} is beyond the range of float32, {}", misfits.too_large, reason));
+    // A narrower type is the user's own request to round.
+    if (options.type && size_of(*options.type) < sizeof(float)) return;
+    const bool would_replace = conversion.context.replaces_input && (computes || !options.type);
+    const std::string& cell = would_replace && misfits.whole.empty() ? misfits.rounded : misfits.whole;
+    if (!cell.empty()) {
+        conversion.findings.lose(fmt::format("{} is rounded to float32, {}", cell, reason));
+    } else if (!misfits.rounded.empty() && !computes && !options.type) {
+        conversion.notes.emplace_back(
+            "the numbers of text were rounded to f32, which has about 7 digits (`--type f64` keeps them)");
+    }
+}
+
+}  // namespace
+
+void choose_text_precision(FilePlan& conversion, const Pipeline& pipeline, const FileOptions& options) {
+    // A preview converts headers alone, and shows the type that the cells need.
+    auto* const reader = dynamic_cast<text::MatrixReader*>(conversion.input.pages.get());
+    if (reader == nullptr) return;
+    const Format doubles{SampleType::f64};
+    const Size size = reader->contents().pages.front().size();
+    const bool computes = !picks_samples(pipeline, doubles, size);
+    if (computes || !takes_doubles(conversion.container, reader->float_misfits(), options)) {
+        report_misfits(reader->float_misfits(), computes, options, conversion);
+        return reader->choose(text::Reading::floats);
+    }
+    if (!is_text(conversion.container) || options.type.value_or(SampleType::f64) != SampleType::f64)
+        return reader->choose(text::Reading::doubles);
+    const bool only_copies =
+        effect_of(PipelineAccess::steps(pipeline), doubles, size).values == ValueEffect::copies;
+    // A long cell travels as a NaN, which a new nodata value could replace.
+    reader->choose(only_copies && !options.out_nodata ? text::Reading::every_digit
+                                                      : text::Reading::checked_doubles);
+}
+
+}  // namespace pixweld

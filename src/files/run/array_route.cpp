@@ -1,0 +1,123 @@
+#include "files/run/array_route.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/fork_safety.hpp"
+#include "core/numbers.hpp"
+#include "core/views.hpp"
+#include "cpu/backend.hpp"
+#include "files/policy/loss_policy.hpp"
+#include "files/policy/nodata_choice.hpp"
+#include "pixweld/error.hpp"
+#include "platform/thread_pool.hpp"
+#include "runtime/pipeline_access.hpp"
+#include "steps/lowering.hpp"
+
+namespace pixweld {
+namespace {
+
+/// The same pixels, which the steps are to take for `format`.
+template <class Data>
+BasicView<Data> relabelled(BasicView<Data> view, Format format) {
+    format.planar = view.format.planar;
+    view.format = format;
+    return view;
+}
+
+void change_layout(const ConstView& source, const View& target, const RunOptions& options) {
+    made_once([] { return Pipeline(); }).run(source, target, options);
+}
+
+/// Takes interleaved images through `stages`. The masks may be null.
+void convert_image(const PixelStages& stages, const ConstView& source, const std::uint8_t* mask,
+                   const View& target, std::uint8_t* result_mask, int threads) {
+    const std::int64_t width = source.width;
+    const auto rows = fitting<std::int64_t>(1 << 16, width);
+    const auto pieces = static_cast<std::size_t>((source.height + rows - 1) / rows);
+    platform::parallel_for(pieces, platform::thread_count(threads), [&](std::size_t piece) {
+        const std::int64_t first = static_cast<std::int64_t>(piece) * rows;
+        std::vector<std::uint8_t> line(static_cast<std::size_t>(width));
+        for (std::int64_t y = first; y < std::min(first + rows, source.height); ++y) {
+            if (mask != nullptr) std::copy_n(mask + y * width, width, line.begin());
+            convert_pixels(stages, {row_of(source, y), row_of(target, y), line.data(), line.size()});
+            if (result_mask != nullptr) store_mask(line, result_mask + y * width);
+        }
+    });
+}
+
+}  // namespace
+
+void store_mask(std::span<const std::uint8_t> mask, std::uint8_t* target) {
+    std::ranges::transform(mask, target, [](std::uint8_t code) { return code != 0; });
+}
+
+Page page_of(Size size, const Format& format, const SampleFacts& facts) {
+    Page page{size.width, size.height, format};
+    if (format.nodata) page.nodata = fmt::to_string(*format.nodata);
+    page.format.nodata.reset();
+    page.format.white = 0;
+    page.maximum = facts.maximum;
+    page.has_mask = facts.has_mask;
+    page.nodata_pixel = facts.nodata_pixel;
+    return page;
+}
+
+ArrayRoute::ArrayRoute(const Pipeline& pipeline, Size size, const Format& format, const SampleFacts& facts,
+                       FileOptions options) {
+    options.alpha.reset();
+    options.nodata.reset();
+    const Page page = page_of(size, format, facts);
+    if (const auto type = result_type_of(PipelineAccess::steps(pipeline)); type && !options.type)
+        options = with_result_type(options, *type, page);
+    Findings findings;
+    try {
+        route_ = route_of(
+            page, 1,
+            {pipeline, options, Container::npy, Container::npy, Purpose::array, false, true, findings});
+    } catch (const FileError& error) {
+        throw UsageError(error.what());
+    }
+    for (const std::string& warning : route_.pipeline->warnings(route_.source, route_.target))
+        findings.warn(warning);
+    warnings_ = warnings_of(findings, Container::npy);
+}
+
+void ArrayRoute::run(const ConstView& input, const std::uint8_t* mask, const View& output,
+                     std::uint8_t* result_mask, const RunOptions& options) const {
+    const auto image_for = [](std::optional<Image>& image, Size size, const Format& format) {
+        return image.emplace(size.width, size.height, format).view();
+    };
+    std::optional<Image> interleaved, opened, computed, closed;
+
+    ConstView source = input;
+    if (!route_.opening.empty()) {
+        if (input.format.planar) {
+            const Format samples{input.format.type, input.format.channels};
+            source = image_for(interleaved, size_of(input), samples);
+            change_layout(relabelled(input, samples), interleaved->view(), options);
+        }
+        const View widened = image_for(opened, size_of(input), route_.source);
+        convert_image(route_.opening, source, mask, widened, nullptr, options.threads);
+        source = widened;
+    }
+    source = relabelled(source, route_.source);
+
+    const bool has_result_format = relabelled(output, result_format()).format == output.format;
+    if (route_.closing.empty() && has_result_format) return route_.pipeline->run(source, output, options);
+    View result = image_for(computed, size_of(output), route_.target);
+    route_.pipeline->run(source, result, options);
+    opened.reset();
+
+    if (!route_.closing.empty()) {
+        const bool is_direct = has_result_format && !output.format.planar && output.memory != Memory::device;
+        const View target = is_direct ? output : image_for(closed, size_of(output), result_format());
+        convert_image(route_.closing, result, nullptr, target, result_mask, options.threads);
+        if (is_direct) return;
+        result = target;
+    }
+    change_layout(result, output, options);
+}
+
+}  // namespace pixweld

@@ -1,0 +1,373 @@
+#include "files/run/file_job.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "files/policy/loss_policy.hpp"
+#include "files/run/delivery.hpp"
+#include "files/run/frame_job.hpp"
+#include "ir/band_tasks.hpp"
+
+namespace pixweld {
+namespace {
+
+/// For the strips and tiles that are decoded before their turn.
+constexpr std::uint64_t most_bytes_ahead = 64 << 20;
+
+}  // namespace
+
+FileJob::FileJob(const Batch& batch, ListedFile& file)
+    : batch_(batch), file_(file), unclaimed_(static_cast<double>(file.size) + 1) {
+    if (!file.piped_input) return;
+    // Others must not queue behind a pipe's header: its writer may be waiting for them to open the next pipe.
+    max_workers_ = 1;
+    batch.lends_threads = true;
+}
+
+void FileJob::work(Worker& worker) {
+    const StageTimes earlier = std::exchange(worker.times, {});
+    attempt([&] {
+        if (open(worker.times)) run_frames(worker.times);
+        while (std::optional<Band> band = decode(worker)) {
+            batch_.processor.run(*conversion_->routes[band->page]->pipeline, band->task, band->on_gpu,
+                                 band->threads, worker.times);
+            close(*band, worker.times);
+            prepare(*band, worker.times);
+            encode(*band, worker);
+        }
+    });
+    if (observer_) observer_->add_times(worker.times);
+    add(worker.times, earlier);
+    // Buffers that go on to the next file are on nobody's account, so they must be small.
+    for (std::optional<Image>* buffer : {&worker.input, &worker.output}) {
+        if (*buffer && (*buffer)->size_in_bytes() > batch_.memory.cap() / 32 / batch_.threads)
+            buffer->reset();
+    }
+}
+
+void FileJob::attempt(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const platform::OutputClosed&) {
+        if (!fail("")) return;
+        file_.result.status = FileResult::Status::ok;
+        file_.output_closed = true;
+    } catch (const std::bad_alloc&) {
+        fail("there is not enough memory for it");
+    } catch (const std::exception& error) {
+        fail(cause_of(error));
+    }
+}
+
+/// An input that is being rewritten looks damaged, which it need not be.
+std::string FileJob::cause_of(const std::exception& error) const {
+    try {
+        if (readable_ != nullptr && conversion_->context.check_unchanged)
+            conversion_->context.check_unchanged();
+    } catch (const FileError& change) {
+        return change.what();
+    }
+    return error.what();
+}
+
+bool FileJob::open(StageTimes& times) {
+    const std::lock_guard lock(decoding_);
+    if (conversion_ || unclaimed_ == 0) return false;
+    try {
+        const TimedStage stage("open", times.decode);
+        batch_.check_cancel();
+        // First, as whoever feeds the input may be waiting for the output to be opened.
+        output_.emplace(
+            file_.destination, file_.piped_output, [this] { batch_.check_cancel(); }, file_.sink);
+        const auto watch = [this] {
+            batch_.check_cancel();
+            if (abandoned_) throw Error("abandoned");
+            output_->check();
+        };
+        conversion_.swap(file_.opened);
+        if (!conversion_) conversion_.emplace(file_.open(batch_.pipeline, batch_.options, watch));
+        arrange_commit(*output_, *conversion_, batch_.options);
+        if (file_.observer) observer_ = file_.observer(*conversion_);
+        if (conversion_->is_framed()) {
+            batch_.lends_threads = true;
+            unclaimed_ = 0;
+            return true;
+        }
+        if (file_.piped_input) {
+            batch_.processor.expect(*conversion_->plans.front(), conversion_->inputs().front().size(),
+                                    static_cast<double>(conversion_->pixels));
+        }
+        if (observer_) show_input(*conversion_, *observer_);
+        source_.emplace(*conversion_);
+        if (ClippingGuard::is_needed(*conversion_)) guard_.emplace(source_->reader(), *conversion_);
+        reader_.emplace(guard_ ? *guard_ : source_->reader(),
+                        [this]() -> Reader& { return source_->second_reader(); });
+        writer_ = file_.writer ? file_.writer(*conversion_) : open_page_writer(*output_, *conversion_);
+        check_losses(*conversion_, batch_.options);
+        ask_for_memory();
+        readable_ = conversion_->input.pages.get();
+        return false;
+    } catch (...) {
+        // The workers that wait for the lock must find nothing left to do.
+        unclaimed_ = 0;
+        throw;
+    }
+}
+
+std::uint64_t FileJob::codec_bytes(std::size_t page) const {
+    const int readers = conversion_->plans[page]->chain.footprint().wraps_rows ? 2 : 1;
+    return readers * source_->reader().memory_for(conversion_->only_page.value_or(page)) +
+           writer_->memory_for(page) + conversion_->table_bytes;
+}
+
+Banding FileJob::banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const {
+    return {*conversion_->plans[page],
+            conversion_->inputs()[page].size(),
+            for_gpu,
+            writer_->row_multiple(page),
+            {bytes, batch_.threads, std::ssize(conversion_->plans) - 1}};
+}
+
+void FileJob::ask_for_memory() {
+    std::uint64_t needed = 0;
+    std::uint64_t wanted = 0;
+    for (std::size_t page = 0; page < conversion_->plans.size(); ++page) {
+        needed =
+            std::max(needed, codec_bytes(page) + band_copies(page) * banding_of(page, false, 0).bytes_for(1));
+        const Banding largest =
+            banding_of(page, batch_.options.device.kind != Device::Kind::cpu, Allowance::unlimited);
+        wanted =
+            std::max(wanted, codec_bytes(page) + band_copies(page) * largest.bytes_for(largest.max_workers) +
+                                 (batch_.threads - largest.max_workers) * largest.thread_bytes);
+    }
+    const auto size = static_cast<double>(file_.size + 1);
+    const double part = std::max(size / (size + batch_.unstarted_bytes), 1.0 / batch_.threads);
+    const auto share =
+        static_cast<std::uint64_t>(std::min(part, 1.0) * static_cast<double>(batch_.memory.cap()));
+    memory_ = batch_.memory.take(needed, std::min(wanted + 4 * most_bytes_ahead, share));
+
+    // Even for one thread: with room for whole blocks, a reader need not take them as slower streams.
+    const std::uint64_t ahead = std::min((memory_.bytes() - needed) / 4, most_bytes_ahead);
+    conversion_->input.pages->allow_ahead(ahead);
+    allowance_ = memory_.bytes() - ahead;
+}
+
+void FileJob::run_frames(StageTimes& times) {
+    const auto size = static_cast<double>(file_.size);
+    const auto count_frame = [&](std::int64_t pixels) {
+        ++file_.result.frames;
+        file_.result.pixels += pixels;
+        if (size == 0 || conversion_->pixels == 0) return;
+        const double share = size * static_cast<double>(pixels) / static_cast<double>(conversion_->pixels);
+        reported_ += share;
+        batch_.advance(share, false);
+    };
+    pass_frames(batch_, *conversion_, *output_, abandoned_, count_frame, observer_.get(), times);
+    succeed();
+    batch_.advance(size - reported_, true);
+}
+
+/// Reading goes in order, but whoever waits for its turn can decode what is to come.
+std::unique_lock<std::mutex> FileJob::await_decoding(StageTimes& times) {
+    std::unique_lock lock(decoding_, std::defer_lock);
+    while (!lock.try_lock()) {
+        if (Reader* const reader = readable_; reader != nullptr && !failed_) {
+            const TimedStage stage("decode", times.decode);
+            if (reader->work_ahead()) continue;
+        }
+        lock.lock();
+        break;
+    }
+    return lock;
+}
+
+std::optional<FileJob::Band> FileJob::decode(Worker& worker) {
+    const std::unique_lock lock = await_decoding(worker.times);
+    if (failed_ || unclaimed_ == 0 || workers_ > max_workers_) {
+        // Counted under the lock, so that two workers cannot both leave the rest to the other.
+        --workers_;
+        return std::nullopt;
+    }
+    try {
+        batch_.check_cancel();
+        Band band = next_;
+        place(band);
+        read(band, worker);
+
+        ++next_.number;
+        next_.rows.begin = band.rows.end;
+        if (next_.rows.begin == conversion_->outputs[band.page].height) {
+            ++next_.page;
+            next_.rows.begin = 0;
+        }
+        unclaimed_ =
+            next_.page == conversion_->outputs.size() ? 0 : std::max(1.0, unclaimed_ - share_of(band));
+        return band;
+    } catch (...) {
+        unclaimed_ = 0;
+        throw;
+    }
+}
+
+void FileJob::place(Band& band) {
+    const Plan& plan = *conversion_->plans[band.page];
+    const Page& page = conversion_->outputs[band.page];
+    band.on_gpu = batch_.processor.wants_gpu();
+    if (!banding_ || band.rows.begin == 0 || banding_->on_gpu != band.on_gpu)
+        banding_ = banding_of(band.page, band.on_gpu,
+                              (allowance_ - codec_bytes(band.page)) / band_copies(band.page));
+    max_workers_ = banding_->max_workers;
+    band.rows.end = std::min(band.rows.begin + banding_->rows, page.height);
+    if (!plan.chain.is_pointwise()) band.threads = threads_for(band);
+    if (band.threads > 1) batch_.lends_threads = true;
+}
+
+void FileJob::read(Band& band, Worker& worker) {
+    const Plan& plan = *conversion_->plans[band.page];
+    const OpChain& chain = plan.chain;
+    const Size size = conversion_->inputs()[band.page].size();
+    const Size result = conversion_->outputs[band.page].size();
+    const auto view_in = [&](std::optional<Image>& buffer, const Format& format, Size rows,
+                             std::int64_t room) {
+        const std::size_t bytes = format.size_in_bytes(rows.width, std::max(rows.height, room));
+        const View whole =
+            batch_.processor.reserve(buffer, std::max(bytes, banding_->least_bytes), band.on_gpu);
+        return packed_view(whole.data, rows, format, whole.memory);
+    };
+    const auto input_of = [&](std::int64_t rows) {
+        return view_in(worker.input, plan.input, {size.width, rows}, banding_->input_rows);
+    };
+    // The GPU leaves its input alone, so that the CPU can start again from it.
+    const bool in_place =
+        chain.is_pointwise() && !band.on_gpu && plan.input.pixel_size() == plan.output.pixel_size();
+    const View output = view_in(in_place ? worker.input : worker.output, plan.output,
+                                {result.width, band.rows.size()}, banding_->rows);
+
+    const TimedStage stage("decode", worker.times.decode);
+    const std::size_t page = conversion_->only_page.value_or(band.page);
+    if (!chain.resamples()) {
+        const BandInput rows = chain.footprint().rows_for(band.rows, size.height);
+        const View input = input_of(rows.height());
+        reader_->read(page, band.rows, chain.footprint(), bytes_at(input.data));
+        band.task = {input, output, rows.first_row};
+        return;
+    }
+    const Interval rows = required_rows(chain, band.rows, size);
+    const bool last = band.rows.end == result.height;
+    View input;
+    if (const std::optional<Interval> held = banding_->held) {
+        band.held = reader_->hold(page, *held, last);
+        const View all = packed_view(band.held->data(), {size.width, held->size()}, plan.input);
+        input = rows_of(all, rows.begin - held->begin, rows.size());
+    } else {
+        input = input_of(rows.size());
+        const auto next =
+            last ? std::nullopt
+                 : std::optional(required_rows(chain, {band.rows.end, band.rows.end + 1}, size).begin);
+        reader_->slide(page, rows, next, bytes_at(input.data));
+    }
+    band.task = task_between(chain, input, {size, rows}, output, {result, band.rows});
+}
+
+/// Bands may be too few, or too large, for each thread to have one. The pool lends only threads that are
+/// idle, so asking for too many costs little.
+int FileJob::threads_for(const Band& band) const {
+    const double of_the_rest = share_of(band) / (unclaimed_ + batch_.unstarted_bytes);
+    const double part = std::clamp(of_the_rest, 1.0 / max_workers_, 1.0);
+    return std::min(static_cast<int>(std::ceil(part * batch_.threads)), banding_->max_threads);
+}
+
+double FileJob::share_of(const Band& band) const {
+    return static_cast<double>(file_.size) *
+           static_cast<double>(conversion_->outputs[band.page].width * band.rows.size()) /
+           static_cast<double>(conversion_->output_pixels);
+}
+
+void FileJob::close(Band& band, StageTimes& times) const {
+    const PixelStages& stages = conversion_->routes[band.page]->closing;
+    const Page& page = conversion_->outputs[band.page];
+    band.pixels = bytes_at(band.task.output.data);
+    if (!stages.empty()) {
+        const TimedStage stage("encode", times.encode);
+        const auto count = static_cast<std::size_t>(page.width * band.rows.size());
+        const std::size_t size = count * page.format.pixel_size();
+        band.closed = std::make_shared<Buffer>(size + count);
+        band.mask = reinterpret_cast<std::uint8_t*>(band.closed->data() + size);
+        convert_pixels(stages, {band.pixels, band.closed->data(), band.mask, count});
+        band.pixels = band.closed->data();
+    }
+    if (observer_)
+        observer_->see_output(band.page, band.rows.begin,
+                              packed_view(band.pixels, {page.width, band.rows.size()}, page.format));
+}
+
+void FileJob::prepare(const Band& band, StageTimes& times) {
+    const TimedStage stage("encode", times.encode);
+    writer_->prepare(band.page, band.rows.begin, band.rows.size(), band.pixels);
+}
+
+void FileJob::encode(const Band& band, Worker& worker) {
+    std::unique_lock lock(encoding_);
+    waiting_.emplace(band.number, std::pair(band, &worker));
+
+    // Whoever is writing goes on with the bands of others. Waking each for its turn would leave the file
+    // idle in between, and writing is what a large file waits for.
+    while (!writing_ && !failed_ && waiting_.contains(turn_)) {
+        const std::pair<Band, Worker*> next = waiting_.at(turn_);
+        writing_ = true;
+        lock.unlock();
+        attempt([&] { write(next.first, worker.times); });
+        lock.lock();
+        writing_ = false;
+        waiting_.erase(turn_++);
+        next.second->band_written.notify_one();
+    }
+    if (failed_) wake_all();
+    worker.band_written.wait(lock, [&] { return turn_ > band.number || (failed_ && !writing_); });
+    waiting_.erase(band.number);
+}
+
+void FileJob::write(const Band& band, StageTimes& times) {
+    const bool last =
+        band.page + 1 == conversion_->outputs.size() && band.rows.end == conversion_->outputs.back().height;
+    {
+        const TimedStage stage("encode", times.encode);
+        if (conversion_->outputs[band.page].has_mask)
+            writer_->write_mask(band.page, band.rows.begin, band.rows.size(), band.mask);
+        writer_->write(band.page, band.rows.begin, band.rows.size(), band.pixels);
+        if (last) writer_->commit();
+    }
+    if (last) {
+        file_.result.pixels = conversion_->pixels;
+        succeed();
+    }
+    const std::lock_guard lock(encoding_);
+    if (failed_) return;
+    reported_ += share_of(band);
+    batch_.advance(share_of(band), last);
+}
+
+void FileJob::succeed() {
+    if (observer_) observer_->finish();
+    FileResult& result = file_.result;
+    result.status = FileResult::Status::ok;
+    file_.notes = std::move(conversion_->notes);
+    for (std::string& warning : warnings_of(conversion_->findings, conversion_->container))
+        result.warnings.push_back(std::move(warning));
+}
+
+bool FileJob::fail(const std::string& cause) {
+    const std::lock_guard lock(encoding_);
+    if (failed_.exchange(true)) return false;
+    file_.result.error = cause;
+    wake_all();
+    batch_.advance(static_cast<double>(file_.size) - reported_, true);
+    return true;
+}
+
+void FileJob::wake_all() {
+    for (const auto& [number, entry] : waiting_) entry.second->band_written.notify_one();
+}
+
+}  // namespace pixweld

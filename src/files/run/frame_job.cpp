@@ -1,0 +1,238 @@
+#include "files/run/frame_job.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "codecs/frames/writer.hpp"
+#include "codecs/frames/y4m.hpp"
+#include "files/run/bands/page_source.hpp"
+
+namespace pixweld {
+namespace {
+
+/// One reads and one writes, while on a GPU one's upload overlaps another's download.
+constexpr std::size_t most_frames_in_flight = 4;
+/// Of all the streams of a batch. Where frames are huge, fewer are in flight.
+constexpr std::uint64_t frames_memory_bytes = std::uint64_t{1} << 30;
+
+/// Lets frames through each stage in order, until the stream ends or a frame fails.
+class Turns {
+public:
+    enum Stage { reading, computing, writing };
+
+    /// Returns false if the frame's turn will never come.
+    bool await(Stage stage, std::size_t frame) {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [&] { return next_.at(stage) == frame || frame >= end_; });
+        return frame < end_;
+    }
+
+    void finish(Stage stage) {
+        const std::lock_guard lock(mutex_);
+        ++next_.at(stage);
+        changed_.notify_all();
+    }
+
+    void end_at(std::size_t frame, std::exception_ptr failure) {
+        const std::lock_guard lock(mutex_);
+        if (frame >= end_) return;
+        end_ = frame;
+        failure_ = std::move(failure);
+        changed_.notify_all();
+    }
+
+    void rethrow() const {
+        if (failure_) std::rethrow_exception(failure_);
+    }
+
+private:
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::array<std::size_t, 3> next_ = {};
+    std::size_t end_ = std::numeric_limits<std::size_t>::max();
+    std::exception_ptr failure_;
+};
+
+class FrameJob {
+public:
+    FrameJob(const Batch& batch, FilePlan& conversion, Output& output, std::atomic<bool>& abandoned,
+             const std::function<void(std::int64_t)>& written, FileObserver* observer)
+        : batch_(batch),
+          conversion_(conversion),
+          writer_(output, conversion.container, conversion.outputs.front(), conversion.findings),
+          abandoned_(abandoned),
+          written_(written),
+          observer_(observer),
+          memory_(ask_for_memory()),
+          workers_(memory_.bytes() / frame_bytes()) {
+        if (conversion.input.pages) pages_.emplace(conversion);
+    }
+
+    void run(StageTimes& times) {
+        {
+            std::vector<std::jthread> threads;
+            attempt(0, [&] {
+                for (std::size_t n = 1; n < workers_.size(); ++n)
+                    threads.emplace_back([this, n] { work(n); });
+                return true;
+            });
+            work(0);
+        }
+        for (const Worker& worker : workers_) add(times, worker.times);
+        turns_.rethrow();
+        const TimedStage stage("encode", times.encode);
+        // An interruption ends the writer of a pipe too, and that is not the end of the stream.
+        batch_.check_cancel();
+        writer_.commit();
+    }
+
+private:
+    struct Frame {
+        std::size_t page = 0;
+        StreamTags tags;
+        bool on_gpu = false;
+        Task task;
+    };
+
+    /// What one frame in flight takes.
+    std::uint64_t frame_bytes() const {
+        const Plan& plan = *conversion_.plans.front();
+        std::uint64_t bytes = 0;
+        for (std::size_t n = 0; n < conversion_.plans.size(); ++n) {
+            const Page& page = conversion_.inputs()[n];
+            bytes = std::max<std::uint64_t>(
+                bytes, conversion_.plans[n]->input.size_in_bytes(page.width, page.height));
+        }
+        const Page& result = conversion_.outputs.front();
+        bytes += result.format.size_in_bytes(result.width, result.height);
+        return plan.narrows() ? 2 * bytes : bytes;
+    }
+
+    MemoryGrant ask_for_memory() const {
+        const std::uint64_t streams = std::min(batch_.files, static_cast<std::size_t>(batch_.threads));
+        const std::uint64_t room = std::min(frames_memory_bytes, batch_.memory.cap()) / streams;
+        return batch_.memory.take(frame_bytes(), std::min(room, most_frames_in_flight * frame_bytes()));
+    }
+
+    /// Ends the stream at `frame` unless `action` returns true.
+    bool attempt(std::size_t frame, const std::function<bool()>& action) {
+        try {
+            if (action()) return true;
+            turns_.end_at(frame, nullptr);
+        } catch (...) {
+            turns_.end_at(frame, std::current_exception());
+            abandoned_ = true;
+        }
+        return false;
+    }
+
+    void work(std::size_t first) {
+        for (std::size_t n = first; attempt(n, [&] { return pass(n, workers_[first]); });)
+            n += workers_.size();
+    }
+
+    bool pass(std::size_t number, Worker& worker) {
+        Frame frame;
+        if (!turns_.await(Turns::reading, number) || !read(number, frame, worker)) return false;
+        turns_.finish(Turns::reading);
+
+        if (!turns_.await(Turns::computing, number)) return false;
+        // On the CPU one frame has all the threads, while a GPU has a stream for each.
+        if (frame.on_gpu) turns_.finish(Turns::computing);
+        compute(frame, worker);
+        if (!frame.on_gpu) turns_.finish(Turns::computing);
+        if (observer_ != nullptr && number == 0) {
+            observer_->see_input(0, 0, frame.task.input);
+            observer_->see_output(0, 0, frame.task.output);
+        }
+
+        if (!turns_.await(Turns::writing, number)) return false;
+        write(frame, worker);
+        turns_.finish(Turns::writing);
+        return true;
+    }
+
+    bool read(std::size_t number, Frame& frame, Worker& worker) {
+        const TimedStage stage("decode", worker.times.decode);
+        batch_.check_cancel();
+        const Input& input = conversion_.input;
+        if (input.frames) {
+            std::optional<StreamTags> tags = next_frame(number);
+            if (!tags) return false;
+            frame.tags = std::move(*tags);
+        } else {
+            if (number == conversion_.inputs().size()) return false;
+            frame.page = number;
+        }
+        const Plan& plan = *conversion_.plans[frame.page];
+        const Size size = conversion_.inputs()[frame.page].size();
+        frame.on_gpu = batch_.processor.wants_gpu();
+        const View pixels = view_in(worker.input, size, plan.input, frame.on_gpu);
+        frame.task.input = pixels;
+        if (input.frames) {
+            input.frames->read(bytes_at(pixels.data));
+        } else {
+            pages_->reader().read(conversion_.only_page.value_or(frame.page), 0, size.height,
+                                  bytes_at(pixels.data));
+        }
+        // Of a stream of unknown length, as much again is expected as has come. Whatever its length, that
+        // costs at most the opening of the GPU more than the better choice.
+        pixels_ += static_cast<double>(size.width * size.height);
+        batch_.processor.expect(plan, size, pixels_);
+        return true;
+    }
+
+    std::optional<StreamTags> next_frame(std::size_t number) const {
+        FrameReader& frames = *conversion_.input.frames;
+        const std::optional<std::size_t> wanted = conversion_.only_page;
+        if (!wanted) return frames.next();
+        return number == 0 ? std::optional(frames.skip_to(*wanted)) : std::nullopt;
+    }
+
+    void compute(Frame& frame, Worker& worker) {
+        batch_.check_cancel();
+        const Page& result = conversion_.outputs[frame.page];
+        frame.task.output = view_in(worker.output, result.size(), result.format, frame.on_gpu);
+        const auto run = [&](const Pipeline& pipeline, const Task& task) {
+            batch_.processor.run(pipeline, task, frame.on_gpu, batch_.threads, worker.times);
+        };
+        conversion_.run_frame(frame.page, frame.tags, frame.task, run);
+    }
+
+    void write(Frame& frame, Worker& worker) {
+        const TimedStage stage("encode", worker.times.encode);
+        if (conversion_.fields) conversion_.fields->follow(frame.tags);
+        if (batch_.options.progressive) frame.tags.erase(y4m::interlacing);
+        writer_.write(std::move(frame.tags), bytes_at(frame.task.output.data));
+        written_(frame.task.input.width * frame.task.input.height);
+    }
+
+    View view_in(std::optional<Image>& buffer, Size size, const Format& format, bool on_gpu) {
+        const View whole =
+            batch_.processor.reserve(buffer, format.size_in_bytes(size.width, size.height), on_gpu);
+        return packed_view(whole.data, size, format, whole.memory);
+    }
+
+    const Batch& batch_;
+    FilePlan& conversion_;
+    FrameWriter writer_;
+    std::optional<PageSource> pages_;  ///< Set unless the input has frames.
+    std::atomic<bool>& abandoned_;
+    const std::function<void(std::int64_t)>& written_;
+    FileObserver* const observer_;
+    MemoryGrant memory_;
+    std::vector<Worker> workers_;
+    Turns turns_;
+    double pixels_ = 0;  ///< Read so far.
+};
+
+}  // namespace
+
+void pass_frames(const Batch& batch, FilePlan& conversion, Output& output, std::atomic<bool>& abandoned,
+                 const std::function<void(std::int64_t)>& written, FileObserver* observer,
+                 StageTimes& times) {
+    FrameJob(batch, conversion, output, abandoned, written, observer).run(times);
+}
+
+}  // namespace pixweld

@@ -1,0 +1,56 @@
+#include "files/run/observer.hpp"
+
+#include <algorithm>
+
+#include "core/buffer.hpp"
+#include "core/numbers.hpp"
+
+namespace pixweld {
+namespace {
+
+class ObservedReader final : public Reader {
+public:
+    ObservedReader(std::unique_ptr<Reader> reader, const FilePlan& conversion, FileObserver& observer)
+        : reader_(std::move(reader)), conversion_(conversion), observer_(observer) {}
+
+    const Contents& contents() const override { return reader_->contents(); }
+
+    void read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
+        reader_->read(page, first_row, rows, pixels);
+        const std::size_t number = conversion_.only_page ? 0 : page;
+        const Size size{contents().pages[page].width, rows};
+        observer_.see_input(number, first_row, packed_view(pixels, size, conversion_.routes[number]->stored));
+    }
+
+    void read_mask(std::size_t page, std::int64_t first_row, std::int64_t rows, std::uint8_t* mask) override {
+        reader_->read_mask(page, first_row, rows, mask);
+    }
+
+    Findings late_findings() const override { return reader_->late_findings(); }
+
+    void verify(std::size_t page, std::int64_t first_row, std::int64_t rows) override {
+        const auto row_size = static_cast<std::int64_t>(contents().pages[page].row_size());
+        const std::int64_t at_once = fitting<std::int64_t>(256 << 10, row_size);
+        const Buffer buffer(static_cast<std::size_t>(at_once * row_size));
+        for (std::int64_t done = 0; done < rows; done += at_once)
+            read(page, first_row + done, std::min(at_once, rows - done), buffer.data());
+    }
+
+    bool work_ahead() override { return reader_->work_ahead(); }
+    void allow_ahead(std::uint64_t bytes) override { reader_->allow_ahead(bytes); }
+    std::uint64_t memory_for(std::size_t page) const override { return reader_->memory_for(page); }
+
+private:
+    const std::unique_ptr<Reader> reader_;
+    const FilePlan& conversion_;
+    FileObserver& observer_;
+};
+
+}  // namespace
+
+void show_input(FilePlan& conversion, FileObserver& observer) {
+    std::unique_ptr<Reader>& reader = conversion.input.pages;
+    reader = std::make_unique<ObservedReader>(std::move(reader), conversion, observer);
+}
+
+}  // namespace pixweld

@@ -1,0 +1,160 @@
+#include "gpu/launch/resize_strips.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/numbers.hpp"
+#include "gpu/plan/tuning.hpp"
+
+namespace pixweld::cuda {
+namespace {
+
+constexpr int group_side = device::TapGroup::results;
+
+int halo_groups(const OpChain& leg) {
+    return static_cast<int>(divide_up(leg.footprint().columns, group_side));
+}
+
+struct Estimate {
+    StripWidth width{};
+    double time = std::numeric_limits<double>::infinity();
+};
+
+/// Tries every width of a strip.
+class Estimator {
+public:
+    Estimator(const FrameSplit& split, const Table& columns, const std::vector<AxisMap>& down,
+              std::int64_t strip_rows, const GpuLimits& limits)
+        : columns_(columns),
+          down_(down),
+          count_(static_cast<int>(columns.firsts.size())),
+          halo_(halo_groups(split.back)),
+          chunk_(device::warp_size - 2 * halo_groups(split.front)),
+          strip_rows_(strip_rows),
+          multiprocessors_(limits.multiprocessors) {}
+
+    Estimate alone(bool rounds) const {
+        Estimate best;
+        const double walk = tuning::resize::source_row_cost * rows_under(group_side);
+        const int most = std::min(
+            rounds ? tuning::resize::max_rounds * device::warp_size : device::warp_size - 2 * halo_, count_);
+        // Beyond a warp, a few more make little difference.
+        for (int groups = 1; groups <= most; groups += groups < device::warp_size ? 1 : 4) {
+            const int walks = walks_for(groups);
+            const int passes = divide_up(walks, device::chunks_at_once);
+            const int turns = divide_up(groups, device::warp_size);
+            // Shared memory for a second walk would leave room for fewer warps than the rounds need.
+            if (turns > 1 && walks > 1) break;
+            const double instructions =
+                tuning::resize::group_cost * (1 + turns) + walk * walks +
+                tuning::resize::source_column_cost * turns * passes * sources_within(device::chunks_at_once);
+            const double time =
+                instructions * (passes > 1 ? tuning::resize::slowing_of_passes : 1) * warps_for(groups);
+            if (time >= best.time) continue;
+            best = {{groups, widest_for(groups) > device::warp_size ? device::chunks_at_once : 1,
+                     passes > 1 ? device::Reach::passes : device::Reach::one_pass},
+                    time};
+        }
+        return best;
+    }
+
+    Estimate in_teams(int channels, int most_warps) const {
+        Estimate best;
+        const double walk = tuning::resize::team_row_cost * rows_under(device::TeamMemory::rows);
+        // The first warp has a lane for each group.
+        for (int groups = 1; groups <= std::min(device::warp_size - 2 * halo_, count_); ++groups) {
+            const int walks = walks_for(groups);
+            const int passes = divide_up(walks, most_warps);
+            const int warps = divide_up(walks, passes);
+            const int rounds =
+                divide_up((groups + 2 * halo_) * group_side * channels, warps * device::warp_size);
+            const double instructions =
+                2 * tuning::resize::group_cost +
+                passes * (walk + tuning::resize::team_column_cost * rounds * sources_within(warps));
+            // Teams are few, so the busiest scheduler of the busiest multiprocessor sets the time.
+            const std::int64_t teams =
+                divide_up(count_, groups) * strip_rows_ * (group_side / device::TeamMemory::rows);
+            const std::int64_t most =
+                round_up(divide_up(teams, multiprocessors_) * warps, tuning::resize::schedulers) +
+                tuning::resize::team_waiting_warps;
+            const double time = tuning::resize::slowing_of_teams * instructions *
+                                static_cast<double>(most * multiprocessors_);
+            if (time < best.time) best = {{groups, warps, device::Reach::passes}, time};
+        }
+        return best;
+    }
+
+    bool is_steep() const {
+        return std::max(columns_.sources, rows_under(group_side)) >= tuning::resize::least_team_sources;
+    }
+
+private:
+    /// The source's rows that so many `results` have taps on.
+    int rows_under(int results) const {
+        std::int64_t rows = results;
+        for (const AxisMap& map : down_)
+            rows =
+                std::max(rows, map.sources_of({map.to / 2, std::min(map.to / 2 + results, map.to)}).size());
+        return static_cast<int>(rows);
+    }
+
+    /// The most quads of the source that a strip has taps on.
+    int widest_for(int groups) const {
+        const std::vector<int>& firsts = columns_.firsts;
+        int widest = 0;
+        for (int first = 0; first < count_; first += groups) {
+            const auto [left, right] = std::minmax(firsts[std::max(first - halo_, 0)],
+                                                   firsts[std::min(first + groups + halo_, count_) - 1]);
+            widest = std::max(widest, (right + columns_.sources - 1) / group_side + 1 - left / group_side);
+        }
+        return widest;
+    }
+
+    int walks_for(int groups) const { return divide_up(widest_for(groups), chunk_); }
+
+    int sources_within(int walks) const { return std::min(columns_.sources, walks * chunk_ * group_side); }
+
+    /// Fewer than keep the GPU busy take nearly as long.
+    double warps_for(int groups) const {
+        const auto warps = static_cast<double>(divide_up(count_, groups) * strip_rows_);
+        const auto busy = static_cast<double>(tuning::resize::busy_warps * multiprocessors_);
+        return std::max(warps, busy + (warps - busy) / 100);
+    }
+
+    const Table& columns_;
+    const std::vector<AxisMap>& down_;
+    int count_;  ///< Of the groups of columns.
+    int halo_;
+    int chunk_;
+    std::int64_t strip_rows_;
+    std::int64_t multiprocessors_;
+};
+
+}  // namespace
+
+int resize_strip_rows(const FrameSplit& split, Size all, const GpuLimits& limits) {
+    const int margins = 2 * device::resize_margin(static_cast<int>(split.back.footprint().rows));
+    if (margins == 0) return group_side;
+    const std::int64_t strips_across =
+        divide_up(all.width, device::chunks_at_once * device::warp_size * group_side);
+    const std::int64_t groups =
+        strips_across * all.height / group_side / (tuning::resize::busy_warps * limits.multiprocessors);
+    return group_side *
+           static_cast<int>(std::clamp<std::int64_t>(groups, 1, tuning::resize::max_groups_down));
+}
+
+StripWidths resize_strip_widths(const FusedKernel& part, const FrameSplit& split, const Table& columns,
+                                const std::vector<AxisMap>& down, std::int64_t strip_rows,
+                                const GpuLimits& limits) {
+    const Estimator estimator(split, columns, down, strip_rows, limits);
+    const Estimate alone = estimator.alone(part.config.rounds);
+    // A team of one fits any GPU.
+    int warps = device::max_team_warps;
+    while (warps > 1 &&
+           4 * team_shared_floats(part.chain, part.config, warps, true) > limits.shared_per_block)
+        --warps;
+    const Estimate together = estimator.in_teams(part.config.bands, warps);
+    return {alone.width, together.width, estimator.is_steep() && together.time < alone.time};
+}
+
+}  // namespace pixweld::cuda

@@ -1,0 +1,139 @@
+#include "gpu/plan/frame_split.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/formats.hpp"
+
+namespace pixweld {
+namespace {
+
+/// The filters at the kernel's end that average for its target, if they all are there.
+std::size_t averaging_filters(const OpChain& chain) {
+    const Packing* packing = chain.target_arrangement.packing;
+    const std::size_t count = packing == nullptr ? 0 : packing->across / 2 + packing->down / 2;
+    if (count > chain.operations.size()) return 0;
+    for (std::size_t n = chain.operations.size() - count; n < chain.operations.size(); ++n) {
+        const Stencil* stencil = chain.stencil_at(n);
+        if (stencil == nullptr || !stencil->fixed || stencil->constants != std::vector{0.0F, 0.5F, 0.5F})
+            return 0;
+    }
+    return count;
+}
+
+values::ChromaTaps interpolation_of(const OpChain& chain) {
+    const Packing* packing = chain.source_arrangement.packing;
+    const Stencil* stencil =
+        packing == nullptr || packing->down == 1 || chain.operations.empty() ? nullptr : chain.stencil_at(0);
+    if (stencil == nullptr || !stencil->fixed || stencil->radius_y == 0) return values::ChromaTaps::none;
+    return stencil->constants[0] == 0 ? values::ChromaTaps::pair : values::ChromaTaps::tent;
+}
+
+/// The operations from `begin` to `end`, apart from reshapes.
+OpChain leg_between(const OpChain& chain, std::size_t begin, std::size_t end) {
+    const auto channels_at = [&](std::size_t n) {
+        return n == 0 ? chain.source_channels : chain.operations[n - 1].channels;
+    };
+    OpChain leg{SampleType::f32, SampleType::f32, channels_at(begin), {}, std::vector(channels_at(end), -1),
+                chain.widening};
+    for (std::size_t n = begin; n < end; ++n) {
+        if (chain.resample_at(n) == nullptr) leg.operations.push_back(chain.operations[n]);
+    }
+    if (chain.has_table() && begin == 0) {
+        leg.table_begin = chain.table_begin;
+        leg.table_end = chain.table_end;
+    }
+    return leg;
+}
+
+/// Whether `leg` keeps samples of `type` far within the range of float32.
+bool stays_finite(const OpChain& leg, SampleType type) {
+    double largest = 2 * white_of(type);
+    for (const Operation& operation : leg.operations) {
+        if (const auto* tone = std::get_if<Tone>(&operation.primitive)) {
+            // These mark nodata, or put 0 and 1 in its place before any sum sees the mark.
+            const bool replaces = tone->function.index == tone_function<device::Substitute>.index ||
+                                  tone->function.index == tone_function<device::ReplaceNodata>.index;
+            if (replaces && (device::is_nodata(tone->constants[1]) || std::abs(tone->constants[1]) <= 1))
+                continue;
+            const bool linear = tone->function.index == tone_function<device::Scale>.index ||
+                                tone->function.index == tone_function<device::Affine>.index;
+            if (!linear ||
+                (tone->alpha_mode != AlphaMode::none && tone->alpha_mode != AlphaMode::premultiply))
+                return false;
+            if (tone->alpha_mode == AlphaMode::premultiply) largest *= largest;
+        }
+        const auto* stencil = std::get_if<Stencil>(&operation.primitive);
+        double gain = 1;
+        for (const float constant : constants_of(operation.primitive)) gain += std::abs(constant);
+        largest =
+            16 * gain *
+            (largest + (stencil != nullptr ? std::abs(stencil->fill) + std::abs(stencil->last_fill) : 0));
+    }
+    return !is_float(type) && largest < 1e36;
+}
+
+}  // namespace
+
+std::optional<FrameSplit> frame_split_of(const OpChain& chain) {
+    const std::size_t end = chain.operations.size() - averaging_filters(chain);
+    FrameSplit split{.averages = end < chain.operations.size(), .interpolation = interpolation_of(chain)};
+    const bool interpolates = split.interpolation != values::ChromaTaps::none;
+
+    // A pointwise operation is the same on either side of a reshape that copies.
+    std::size_t pivot = end;
+    bool filtered_since = false;
+    for (std::size_t n = 0; n < end; ++n) {
+        filtered_since |= !split.resamples.empty() && chain.stencil_at(n) != nullptr;
+        const Resample* resample = chain.resample_at(n);
+        if (resample == nullptr) continue;
+        // Any other reshape before the sums would scatter their taps, or reverse their order.
+        const auto crops = [](const Resample& earlier) { return earlier.kind == Resample::Kind::crop; };
+        if (filtered_since || resample->kind == Resample::Kind::transpose ||
+            (!resample->copies() && !std::ranges::all_of(split.resamples, crops))) {
+            return std::nullopt;
+        }
+        if (split.resamples.empty() || !resample->copies()) pivot = n;
+        split.resamples.push_back(*resample);
+        split.picked += resample->picked;
+        split.copies &= resample->copies();
+        split.sparse &= resample->filter != ResizeFilter::lanczos && resample->filter != ResizeFilter::cubic;
+    }
+    split.front = leg_between(chain, interpolates ? 1 : 0, pivot);
+    split.back = leg_between(chain, pivot, end);
+    split.finite =
+        stays_finite(split.front, chain.source_type) && (split.front.operations.empty() || !split.copies);
+    split.signed_zeros = is_float(chain.target_type) || !split.back.operations.empty();
+    return split;
+}
+
+AxisMaps axis_maps(const OpChain& chain, Size input) {
+    AxisMaps maps = {{{.from = input.width, .to = input.width}},
+                     {{.from = input.height, .to = input.height}}};
+    for (std::size_t n = 0; n < chain.operations.size(); ++n) {
+        const Resample* resample = chain.resample_at(n);
+        if (resample == nullptr) continue;
+        if (resample->kind == Resample::Kind::transpose) {
+            std::swap(maps.across, maps.down);
+        } else {
+            maps.across.push_back(resample->across(input));
+            maps.down.push_back(resample->down(input));
+        }
+        input = resample->size_after(input);
+    }
+    // The first map changes nothing, and only stands for an axis that has no other.
+    for (std::vector<AxisMap>* axis : {&maps.across, &maps.down}) {
+        if (axis->size() > 1) axis->erase(axis->begin());
+    }
+    return maps;
+}
+
+bool transposes(const OpChain& chain) {
+    bool transposed = false;
+    for (std::size_t n = 0; n < chain.operations.size(); ++n)
+        transposed ^=
+            chain.resample_at(n) != nullptr && chain.resample_at(n)->kind == Resample::Kind::transpose;
+    return transposed;
+}
+
+}  // namespace pixweld

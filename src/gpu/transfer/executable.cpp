@@ -1,0 +1,165 @@
+#include "gpu/transfer/executable.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "gpu/transfer/copy_compute_pipeline.hpp"
+#include "ir/band_tasks.hpp"
+
+namespace pixweld::cuda {
+namespace {
+
+bool is_on_device(const Task& task) {
+    return task.input.memory == Memory::device && task.output.memory == Memory::device;
+}
+
+bool touches_device(const Task& task) {
+    return task.input.memory == Memory::device || task.output.memory == Memory::device;
+}
+
+bool is_in_place(const Task& task) { return task.input.data == task.output.data; }
+
+/// Prepares a call that has images in host memory or is timed, and so waits for the GPU.
+void prepare_to_wait(std::span<const Task> tasks, const RunOptions& options) {
+    auto* const stream = static_cast<CUstream>(options.stream);
+    const bool carries = !std::ranges::all_of(tasks, is_on_device);
+    if (!carries && options.timing == nullptr) return;
+    if (stream != nullptr || std::ranges::any_of(tasks, touches_device))
+        refuse_capture(stream, carries ? "a call on an image in host memory" : "a timed call");
+    // The host may read an input itself, so whatever the caller has queued to fill it must be over.
+    if (carries && stream != nullptr) driver().wait_for_stream(stream);
+}
+
+}  // namespace
+
+GpuExecutable::GpuExecutable(Gpu& gpu, OpChain chain, std::vector<FusedKernel> parts,
+                             const TransferTuning& tuning)
+    : gpu_(gpu),
+      chain_(std::move(chain)),
+      works_in_place_(chain_.is_pointwise() && chain_.is_interleaved()),
+      tuning_(tuning),
+      sequence_(gpu, std::move(parts)),
+      copier_(gpu, {make_chain(SampleType::u8, 1, {}, SampleType::u8), {}}) {}
+
+void GpuExecutable::run(std::span<const Task> tasks, const RunOptions& options) const {
+    const ContextScope scope(gpu_.context());
+    auto* const stream = static_cast<CUstream>(options.stream);
+    prepare_to_wait(tasks, options);
+    const Originals originals = save_originals(tasks, stream);
+    if (!originals.tasks.empty()) tasks = originals.tasks;
+
+    if (options.timing == nullptr && std::ranges::all_of(tasks, is_on_device) && fits_at_once(tasks)) {
+        Sequence::Call call = sequence_.plan(tasks, stream);
+        for (Launch& launch : call.launches) launch.enqueue(gpu_, stream);
+        return;
+    }
+    run_in_memory_batches(std::array{&chain_}, std::array{&sequence_}, tasks, options);
+}
+
+void GpuExecutable::run_with_rescue(std::span<const Task> tasks, const RunOptions& options,
+                                    const Rescue& rescue) const {
+    Originals originals;
+    std::vector<std::int64_t> rows_done(tasks.size());
+    try {
+        const ContextScope scope(gpu_.context());
+        prepare_to_wait(tasks, options);
+        originals = save_originals(tasks, nullptr);
+        if (!originals.tasks.empty()) tasks = originals.tasks;
+        run_in_memory_batches(std::array{&chain_}, std::array{&sequence_}, tasks, options, rows_done);
+    } catch (const InputLost&) {
+        throw;
+    } catch (const DeviceError& error) {
+        // The load that failed has restored its inputs. An image that earlier loads have changed in part
+        // either needs none of those rows again, or is read from its saved original.
+        std::vector<Task> remaining;
+        for (std::size_t n = 0; n < tasks.size(); ++n) {
+            if (const std::int64_t rows = tasks[n].output.height - rows_done[n]; rows > 0)
+                remaining.push_back(rows_done[n] == 0 ? tasks[n]
+                                                      : band_of(chain_, tasks[n], rows_done[n], rows));
+        }
+        rescue(error, remaining);
+    }
+}
+
+void GpuExecutable::run_branches(std::span<const GpuExecutable* const> branches, std::span<const Task> tasks,
+                                 const RunOptions& options) {
+    std::vector<const OpChain*> chains;
+    std::vector<const Sequence*> sequences;
+    chains.reserve(branches.size());
+    sequences.reserve(branches.size());
+    for (const GpuExecutable* branch : branches) {
+        chains.push_back(&branch->chain_);
+        sequences.push_back(&branch->sequence_);
+    }
+    const ContextScope scope(branches[0]->gpu_.context());
+    prepare_to_wait(tasks, options);
+    branches[0]->run_in_memory_batches(chains, sequences, tasks, options);
+}
+
+GpuExecutable::Originals GpuExecutable::save_originals(std::span<const Task> tasks, CUstream stream) const {
+    Originals originals;
+    if (works_in_place_ || std::ranges::none_of(tasks, is_in_place)) return originals;
+    originals.tasks.assign(tasks.begin(), tasks.end());
+    std::vector<Task> copies;
+    for (Task& task : originals.tasks) {
+        if (!is_in_place(task)) continue;
+        const std::size_t size = packed_size(task.input);
+        if (task.input.memory == Memory::device) {
+            const View copy =
+                packed_like(task.input, originals.on_device.emplace_back(gpu_.scratch(), size, stream).data(),
+                            Memory::device);
+            for (int n = 0; n < plane_count(copy.format); ++n)
+                copies.push_back({plane_of(task.input, n), plane_of(copy, n)});
+            task.input = copy;
+        } else if (ImageWork(std::array{&chain_}, std::array{&sequence_}, {&task, 1}, tuning_).load_count() >
+                   1) {
+            // Within one load, the copy on the GPU is the original.
+            const View copy =
+                packed_like(task.input, originals.on_host.emplace_back(size).data(), Memory::host);
+            copy_rows(std::exchange(task.input, copy), copy);
+        }
+    }
+    if (!copies.empty()) copier_.plan(copies).enqueue(gpu_, stream);
+    return originals;
+}
+
+bool GpuExecutable::fits_at_once(std::span<const Task> tasks) const {
+    if (!sequence_.has_buffers()) return true;
+    double bytes = 0;
+    for (const Task& task : tasks) bytes += static_cast<double>(sequence_.buffer_bytes(task));
+    return bytes <= tuning_.buffer_limit;
+}
+
+void GpuExecutable::run_in_memory_batches(std::span<const OpChain* const> chains,
+                                          std::span<const Sequence* const> sequences,
+                                          std::span<const Task> tasks, const RunOptions& options,
+                                          std::span<std::int64_t> rows_done) const {
+    auto* const stream = static_cast<CUstream>(options.stream);
+    std::vector<ImageWork> cargoes;
+    cargoes.reserve(tasks.size() / chains.size());
+    for (std::size_t n = 0; n < tasks.size(); n += chains.size())
+        cargoes.emplace_back(chains, sequences, tasks.subspan(n, chains.size()), tuning_);
+    const std::vector<MemoryBatch> loads = in_memory_batches(cargoes);
+
+    if (options.timing == nullptr && std::ranges::all_of(tasks, is_on_device)) {
+        // With nothing to carry, a load is one wave.
+        for (const MemoryBatch& load : loads)
+            Work(gpu_, sequences, TransferPlan(gpu_, load, tuning_, false).waves()[0].tasks, stream)
+                .enqueue();
+        return;
+    }
+    gpu_.with_queue([&](Queue& queue) {
+        const CopyComputePipeline relay(gpu_, queue, sequences, tuning_, options);
+        // Device memory is ordered by the caller's stream, even the default one.
+        if (std::ranges::any_of(tasks, touches_device)) relay.follow(stream);
+        for (const MemoryBatch& load : loads) {
+            relay.run(load);
+            if (rows_done.empty()) continue;
+            for (const auto& [cargo, stretch] : load)
+                rows_done[cargo - cargoes.data()] = cargo->output_rows(0, stretch).end;
+        }
+    });
+}
+
+}  // namespace pixweld::cuda

@@ -1,0 +1,56 @@
+// Host memory that the GPU cannot copy at speed goes through pinned memory, on several threads, while the
+// waves before it are on the link.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "gpu/transfer/transfer_plan.hpp"
+
+namespace pixweld::cuda {
+
+class Staging {
+public:
+    /// Takes as many of `waves` as fit in the staging limit, and at least one. Their transfers are redirected
+    /// to pinned memory where they need it.
+    Staging(Gpu& gpu, std::span<TransferChunk> waves, const TransferTuning& tuning);
+
+    std::size_t wave_count() const { return missing_.size(); }
+
+    /// Whether `run` will wait for this wave's downloads.
+    bool awaits(std::size_t wave) const { return awaited_[wave]; }
+
+    /// Calls `submit` for each wave once its uploads are packed, and `await` before it unpacks its downloads.
+    /// Both are called in order and for one wave at a time, from any thread.
+    void run(int threads, const std::function<void(std::size_t)>& submit,
+             const std::function<void(std::size_t)>& await);
+
+private:
+    struct Piece {
+        Transfer transfer;
+        std::size_t wave;
+    };
+
+    void submit_ready(std::unique_lock<std::mutex>& lock, const std::function<void(std::size_t)>& submit);
+    bool has_arrived(std::size_t wave, const std::function<void(std::size_t)>& await);
+
+    MemoryPool::Lease memory_;
+    int useful_threads_ = 1;
+    std::vector<Piece> packing_;
+    std::vector<Piece> unpacking_;
+    std::vector<bool> awaited_;
+
+    std::mutex mutex_;
+    std::condition_variable progress_;
+    std::vector<std::size_t> missing_;  ///< For each wave, the pieces that are not packed yet.
+    std::size_t submitted_ = 0;
+    std::size_t arrived_ = 0;
+    bool submitting_ = false;
+    bool awaiting_ = false;
+    bool failed_ = false;
+};
+
+}  // namespace pixweld::cuda

@@ -1,0 +1,133 @@
+#include "ir/nodata_shortcuts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "core/formats.hpp"
+
+namespace pixweld {
+namespace {
+
+/// Far below the size of the mark.
+constexpr double largest_moderate_value = 1e36;
+
+/// The code that `operation` turns into the mark, if that is all it does.
+std::optional<float> marked_code(const Operation& operation) {
+    const Tone* tone = as_tone<device::Substitute>(operation);
+    return tone != nullptr && device::is_nodata(tone->constants[1]) ? std::optional(tone->constants[0])
+                                                                    : std::nullopt;
+}
+
+template <class Function>
+Blend* as_blend(Operation& operation) {
+    auto* blend = std::get_if<Blend>(&operation.primitive);
+    return blend != nullptr && blend->function.index == blend_function<Function>.index ? blend : nullptr;
+}
+
+/// A bound on how many times larger than its input the valid results of `operation` are, if a simple one
+/// exists.
+std::optional<double> growth_of(Operation& operation) {
+    const auto* tone = std::get_if<Tone>(&operation.primitive);
+    const auto* stencil = std::get_if<Stencil>(&operation.primitive);
+    if (marked_code(operation) || as_blend<device::KeepNodata>(operation) != nullptr ||
+        std::holds_alternative<Select>(operation.primitive))
+        return 1;
+    const bool is_linear = tone != nullptr && tone->alpha_mode == AlphaMode::none &&
+                           (tone->function.index == tone_function<device::Scale>.index ||
+                            tone->function.index == tone_function<device::Affine>.index);
+    if (!is_linear && (stencil == nullptr || !(stencil->is_rank() || stencil->is_fixed_3x3())))
+        return std::nullopt;
+    double growth = 1;
+    for (const float constant : constants_of(operation.primitive)) growth += std::abs(constant);
+    // A stencil adds fewer than 16 samples, any of which may be the fill.
+    return stencil == nullptr ? growth : 16 * growth * (1 + std::abs(stencil->fill));
+}
+
+/// Integers start far from the mark, so results need not step around it while they cannot have grown as
+/// large.
+void drop_needless_guards(std::vector<Operation>& operations, SampleType source) {
+    if (is_float(source)) return;
+    double largest = 2 * white_of(source);
+    for (Operation& operation : operations) {
+        largest *= growth_of(operation).value_or(largest_moderate_value);
+        if (!(largest < largest_moderate_value)) return;
+        if (auto* stencil = std::get_if<Stencil>(&operation.primitive)) stencil->is_moderate = true;
+        if (Blend* keep = as_blend<device::KeepNodata>(operation))
+            keep->function = blend_function<device::KeepValue>;
+    }
+}
+
+/// A stencil can find its holes by their code, which then need no marking before it.
+void join_mark_and_stencil(std::vector<Operation>& operations) {
+    const auto mark = std::ranges::find_if(
+        operations, [](const Operation& operation) { return marked_code(operation).has_value(); });
+    if (operations.end() - mark < 2) return;
+    const float code = marked_code(*mark).value();
+    auto* stencil = std::get_if<Stencil>(&mark[1].primitive);
+    if (stencil == nullptr || !stencil->is_fixed_3x3() || stencil->count != mark->channels ||
+        (stencil->border == Border::constant && stencil->fill == code))
+        return;
+    stencil->holes = {code};
+    operations.erase(mark);
+}
+
+/// Where nodata is the lowest or the highest code, clipping keeps valid samples off it with far fewer tests.
+void store_by_clipping(std::vector<Operation>& operations, SampleType target) {
+    if (operations.empty() || (target != SampleType::u8 && target != SampleType::u16) ||
+        as_tone<device::StoreNodata>(operations.back()) == nullptr)
+        return;
+    Tone& store = std::get<Tone>(operations.back().primitive);
+    const float nodata = store.constants[0];
+    const auto highest = static_cast<float>(white_of(target));
+    if (nodata != 0 && nodata != highest) return;
+    store.function = tone_function<device::StoreCode>;
+    store.constants = {nodata, nodata == 0 ? 1.0F : 0.0F, nodata == 0 ? highest : highest - 1};
+
+    Blend* mean = operations.size() < 2 ? nullptr : as_blend<device::Renormalise>(operations.end()[-2]);
+    if (mean == nullptr || mean->count != store.count) return;
+    mean->function = blend_function<device::StoreMean>;
+    mean->constants.insert(mean->constants.end(), store.constants.begin(), store.constants.end());
+    operations.pop_back();
+}
+
+}  // namespace
+
+void shorten_nodata(std::vector<Operation>& operations, SampleType source, SampleType target) {
+    drop_needless_guards(operations, source);
+    join_mark_and_stencil(operations);
+    store_by_clipping(operations, target);
+}
+
+OpChain with_separable_extremes(OpChain chain, int widest) {
+    for (Operation& operation : std::exchange(chain.operations, {})) {
+        const auto* stencil = std::get_if<Stencil>(&operation.primitive);
+        if (stencil == nullptr || !stencil->holes || !stencil->is_rank() ||
+            stencil->kind == Stencil::Kind::median || stencil->shape != Shape::square ||
+            stencil->radius_x <= widest || stencil->exact_fill) {
+            chain.operations.push_back(std::move(operation));
+            continue;
+        }
+        const int count = operation.channels;
+        std::vector<int> twice(static_cast<std::size_t>(2 * count));
+        for (int n = 0; n < 2 * count; ++n) twice[n] = n % count;
+        constexpr float endless = std::numeric_limits<float>::infinity();
+        const float loser = stencil->kind == Stencil::Kind::minimum ? endless : -endless;
+        Stencil down = *stencil;
+        down.holes.reset();
+        Stencil across = down;
+        down.radius_x = across.radius_y = 0;
+        chain.operations.insert(
+            chain.operations.end(),
+            {{Select{std::move(twice)}, 2 * count},
+             {Tone{tone_function<device::Substitute>, count, 1, AlphaMode::none, {stencil->hole(), loser}},
+              2 * count},
+             {std::move(down), 2 * count},
+             {std::move(across), 2 * count},
+             {Blend{blend_function<device::KeepValue>, count, {stencil->hole()}}, count}});
+    }
+    return chain;
+}
+
+}  // namespace pixweld

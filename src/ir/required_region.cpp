@@ -1,0 +1,83 @@
+#include "ir/required_region.hpp"
+
+#include <algorithm>
+
+namespace pixweld {
+namespace {
+
+/// What a backend computes of each image between two operations.
+enum class Coverage {
+    needed_pixels,  ///< Only the pixels that later operations read.
+    whole_rows,     ///< Every row from the first needed one to the last, at its full width.
+};
+
+/// `positions` with the halo that `input_for`, a method of `footprint`, adds along an axis of this `length`.
+IntervalSet with_halo(const IntervalSet& positions, const Footprint& footprint,
+                      BandInput (Footprint::*input_for)(Interval, std::int64_t) const, std::int64_t length) {
+    std::vector<Interval> all;
+    for (const Interval part : positions.parts()) {
+        const BandInput input = (footprint.*input_for)(part, length);
+        all.insert(all.end(), input.parts.begin(), input.parts.end());
+    }
+    return IntervalSet(std::move(all));
+}
+
+Region read_by(const Footprint& footprint, Size input, const Region& result) {
+    return {with_halo(result.columns, footprint, &Footprint::columns_for, input.width),
+            with_halo(result.rows, footprint, &Footprint::rows_for, input.height)};
+}
+
+Region read_by(const Resample& resample, Size input, const Region& result) {
+    if (resample.kind == Resample::Kind::transpose) return {result.rows, result.columns};
+    const AxisMap across = resample.across(input);
+    const AxisMap down = resample.down(input);
+    return {result.columns.mapped([&](Interval part) { return across.sources_of(part); }),
+            result.rows.mapped([&](Interval part) { return down.sources_of(part); })};
+}
+
+/// Walks back from the last operation to the first. If `regions` is not null, it collects the region of each
+/// operation's input, in that order.
+Region infer_bounds(const OpChain& chain, Size input, Region region, Coverage coverage,
+                    std::vector<Region>* regions) {
+    const std::vector<Size> sizes = chain.sizes_from(input);
+    // The stencils between two resamples run as one unit, so their halos are added together: see
+    // ir/footprint.hpp. `halo` is the sum so far, which `region` does not include yet.
+    Footprint halo;
+    for (std::size_t n = chain.operations.size(); n-- > 0;) {
+        // The pointwise primitives read the very pixels that they write.
+        match(
+            chain.operations[n].primitive, [](const Tone& /*tone*/) {}, [](const Matrix& /*matrix*/) {},
+            [](const Select& /*select*/) {}, [](const Blend& /*blend*/) {},
+            [&](const Stencil& stencil) { stencil.add_to(halo); },
+            [&](const Resample& resample) {
+                region = read_by(std::exchange(halo, {}), sizes[n + 1], region);
+                if (coverage == Coverage::whole_rows)
+                    region = Region(Interval{0, sizes[n + 1].width}, region.rows.hull());
+                region = read_by(resample, sizes[n], region);
+            });
+        if (regions != nullptr) regions->push_back(read_by(halo, sizes[n], region));
+    }
+    return read_by(halo, input, region);
+}
+
+}  // namespace
+
+Region required_region(const OpChain& chain, Size input, Region result) {
+    return infer_bounds(chain, input, std::move(result), Coverage::needed_pixels, nullptr);
+}
+
+std::vector<Region> required_regions(const OpChain& chain, Size input, Region result) {
+    std::vector<Region> regions = {result};
+    infer_bounds(chain, input, std::move(result), Coverage::needed_pixels, &regions);
+    std::ranges::reverse(regions);
+    return regions;
+}
+
+Interval required_rows(const OpChain& chain, Interval band, Size input) {
+    const Region result(Interval{0, chain.size_after(input).width}, band);
+    Interval rows = infer_bounds(chain, input, result, Coverage::whole_rows, nullptr).rows.hull();
+    rows.begin -= rows.begin % chain.source_arrangement.row_multiple();
+    return rows;
+}
+
+}  // namespace pixweld

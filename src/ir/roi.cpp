@@ -1,0 +1,93 @@
+#include "ir/roi.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/required_region.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld {
+namespace {
+
+/// All that a crop or a flip makes of `sources`.
+IntervalSet moved_by(const AxisMap& map, const IntervalSet& sources) {
+    return sources.mapped([&](Interval part) {
+        part = {std::max<std::int64_t>(part.begin - map.offset, 0), std::min(part.end - map.offset, map.to)};
+        return map.reversed ? Interval{map.to - part.end, map.to - part.begin} : part;
+    });
+}
+
+/// Fits `reshape`, whose input has `size`, to the part of it that is `held`. Gives the part of its result
+/// that it then makes, which includes `needed`.
+Region fit_reshape(Resample& resample, Size size, const Region& held, const Region& needed) {
+    if (resample.kind == Resample::Kind::transpose) return {held.rows, held.columns};
+    const AxisMap across = resample.across(size);
+    const AxisMap down = resample.down(size);
+    if (resample.kind == Resample::Kind::resize) {
+        resample.roi = std::make_shared<const std::array<AxisRoi, 2>>(
+            std::array{AxisRoi{across.from, across.to, held.columns, needed.columns},
+                       AxisRoi{down.from, down.to, held.rows, needed.rows}});
+        return needed;
+    }
+    Region made = {moved_by(across, held.columns), moved_by(down, held.rows)};
+    if (resample.kind == Resample::Kind::crop) {
+        resample = {resample.kind, made.columns.size(), made.rows.size(),
+                    held.columns.count_before(resample.x), held.rows.count_before(resample.y)};
+    }
+    return made;
+}
+
+void move_cuts(const AxisMap& map, std::vector<std::int64_t>& cuts) {
+    for (std::int64_t& cut : cuts) {
+        cut = std::clamp<std::int64_t>(cut - map.offset, 0, map.from) * map.to / map.from;
+        if (map.reversed) cut = map.to - cut;
+    }
+    std::ranges::sort(cuts);
+    cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+}
+
+}  // namespace
+
+RoiPlan plan_roi(const OpChain& chain, const Roi& window) {
+    const std::size_t count = chain.operations.size();
+    const std::vector<Size> sizes = chain.sizes_from(window.whole);
+    const auto lies_in = [](Interval part, std::int64_t size) {
+        return part.begin >= 0 && part.begin < part.end && part.end <= size;
+    };
+    if (!lies_in(window.columns, sizes.back().width) || !lies_in(window.rows, sizes.back().height))
+        throw UsageError("a part of a result must lie within it, and have pixels");
+
+    const std::vector<Region> needed = required_regions(chain, window.whole, {window.columns, window.rows});
+    RoiPlan roi{window, needed[0].columns, needed[0].rows};
+    Region held = needed[0];
+    for (std::size_t n = 0; n < count; ++n) {
+        if (const Resample* resample = chain.resample_at(n))
+            held = fit_reshape(roi.resamples.emplace_back(*resample), sizes[n], held, needed[n + 1]);
+    }
+    roi.x = held.columns.count_before(window.columns.begin);
+    roi.y = held.rows.count_before(window.rows.begin);
+    return roi;
+}
+
+void narrow_to(const Roi& window, OpChain& chain) {
+    const RoiPlan roi = plan_roi(chain, window);
+    auto next = roi.resamples.begin();
+    for (Operation& operation : chain.operations) {
+        if (std::holds_alternative<Resample>(operation.primitive)) operation.primitive = *next++;
+    }
+}
+
+Cuts cuts_after(std::span<const Resample> resamples, Cuts cuts) {
+    for (const Resample& resample : resamples) {
+        const Size size{cuts[0].back(), cuts[1].back()};
+        if (resample.kind == Resample::Kind::transpose) {
+            std::swap(cuts[0], cuts[1]);
+        } else {
+            move_cuts(resample.across(size), cuts[0]);
+            move_cuts(resample.down(size), cuts[1]);
+        }
+    }
+    return cuts;
+}
+
+}  // namespace pixweld

@@ -1,0 +1,72 @@
+// The taps of a reshape along one axis.
+#include <algorithm>
+#include <mutex>
+
+#include "core/float_environment.hpp"
+#include "core/fork_safety.hpp"
+#include "core/recent_cache.hpp"
+#include "ir/resample.hpp"
+
+namespace pixweld {
+namespace {
+
+constexpr std::int64_t longest_axis_made_at_once = 1 << 14;
+constexpr std::size_t kept_taps_bytes = 16 << 20;
+
+values::Resampling resampling_of(const AxisMap& map) {
+    if (map.roi) return {map.filter, map.roi->from, map.roi->to};
+    return {map.filter, map.from, map.to};
+}
+
+/// Which result of that resampling a result of the map is.
+std::int64_t resampled_result(const AxisMap& map, std::int64_t result) {
+    if (map.roi) return map.roi->results.position_at(result);
+    return map.reversed ? map.to - 1 - result : result;
+}
+
+/// Which source of the map a source of that resampling is.
+std::int64_t mapped_source(const AxisMap& map, std::int64_t source) {
+    return map.roi ? map.roi->sources.count_before(source) : map.offset + source;
+}
+
+Taps make_taps(const AxisMap& map) {
+    const DefaultFloatEnvironment environment;
+    Taps taps{{}, {0}, {}};
+    values::Resampling axis = resampling_of(map);
+    for (std::int64_t result = 0; result < map.to; ++result) {
+        const std::int64_t first = axis.add_taps(resampled_result(map, result), taps.weights);
+        taps.firsts.push_back(static_cast<std::int32_t>(mapped_source(map, first)));
+        taps.starts.push_back(taps.weights.size());
+    }
+    return taps;
+}
+
+}  // namespace
+
+Interval AxisMap::sources_of(Interval results) const {
+    const values::Resampling axis = resampling_of(*this);
+    const auto [first, last] =
+        std::minmax({resampled_result(*this, results.begin), resampled_result(*this, results.end - 1)});
+    return {mapped_source(*this, axis.window_of(first).begin),
+            mapped_source(*this, axis.window_of(last).end)};
+}
+
+bool AxisMap::has_long_sums() const {
+    const values::Resampling axis = resampling_of(*this);
+    if (filter == ResizeFilter::nearest || axis.from <= values::longest_float_sum) return false;
+    return values::span_of(filter) * axis.from > values::longest_float_sum * axis.to;
+}
+
+std::shared_ptr<const Taps> taps_of(const AxisMap& map) {
+    auto& recent = made_once([] { return RecentCache<AxisMap, Taps>(kept_taps_bytes); });
+    // All threads ask at once for the taps of a tall image, and would each make their own.
+    static constinit PerProcess<std::mutex> making;
+    std::unique_lock alone(making.get(), std::defer_lock);
+    if (std::max(map.from, map.to) > longest_axis_made_at_once) alone.lock();
+    return recent.get(map, [&] {
+        const auto taps = std::make_shared<const Taps>(make_taps(map));
+        return std::pair(taps, sizeof(float) * (taps->weights.size() + 3 * taps->firsts.size()));
+    });
+}
+
+}  // namespace pixweld

@@ -1,0 +1,258 @@
+// The Builder's methods for nodata. Between steps it is device::nodata_mark. Within one, copies of the
+// channels carry what the step must know of it, so that no engine needs to.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/formats.hpp"
+#include "core/nodata.hpp"
+#include "lower/builder.hpp"
+#include "pixweld/error.hpp"
+
+namespace pixweld {
+namespace {
+
+constexpr float no_number = std::numeric_limits<float>::quiet_NaN();
+constexpr float unbounded = std::numeric_limits<float>::infinity();
+
+template <class Function>
+Tone plain_tone(int count, std::vector<float> constants) {
+    return {tone_function<Function>, count, 1, AlphaMode::none, std::move(constants)};
+}
+
+/// The furthest float from the nodata of `format`, on the way to `neighbour`, that is still stored as nodata.
+float edge_toward(float neighbour, const Format& format) {
+    const NodataRange range = nodata_range(format).value();
+    const auto nodata = static_cast<float>(range.value);
+    if (format.type == SampleType::f32)
+        return static_cast<float>(neighbour > nodata ? range.highest : range.lowest);
+    const bool half = format.type == SampleType::f16;
+    // Rounding treats the infinity of f16 as the next power of two.
+    const auto finite = [half](float value) { return half ? std::clamp(value, -0x1p16F, 0x1p16F) : value; };
+    const float middle = (finite(nodata) + finite(neighbour)) / 2;
+    const float stored = half ? device::half_to_float(device::float_to_half(middle)) : std::nearbyint(middle);
+    return stored == nodata ? middle : std::nextafter(middle, nodata);
+}
+
+/// The constants of device::StoreNodata.
+std::vector<float> storing_constants(const Format& format) {
+    const auto nodata = static_cast<float>(stored_nodata(format).value());
+    if (std::isnan(nodata)) return {nodata, 1, 0, 0, 0, nodata};
+    const Detour detour = detour_of(format);
+    const auto below = static_cast<float>(detour.below);
+    const auto above = static_cast<float>(detour.above);
+    // Integers are clipped, and floats overflow.
+    const auto edge = [&](float neighbour, float outward) {
+        if ((neighbour > nodata) == (outward > 0)) return edge_toward(neighbour, format);
+        return is_float(format.type) && std::isfinite(nodata) ? edge_toward(outward, format) : outward;
+    };
+    const float for_nan = nodata == 0 && !is_float(format.type) ? above : no_number;
+    return {nodata, edge(below, -unbounded), edge(above, unbounded), below, above, for_nan};
+}
+
+}  // namespace
+
+void Builder::arrange(std::initializer_list<std::array<int, 2>> runs, int rest) {
+    std::vector<int> picks;
+    for (const auto [first, count] : runs) {
+        for (int channel = first; channel < first + count; ++channel) picks.push_back(channel);
+    }
+    for (int channel = rest; channel < channels_; ++channel) picks.push_back(channel);
+    select(std::move(picks));
+}
+
+void Builder::mark_nodata() {
+    marked_ = true;
+    effects_.changes_values = true;
+    if (!float_tells_nodata(input_)) return;
+    const std::optional<NodataRange> nodata = nodata_range(input_);
+    if (nodata && !is_float(input_.type))
+        return append(plain_tone<device::Substitute>(channels_, {narrow(nodata->value), device::nodata_mark}),
+                      channels_);
+    // No number lies from 1 to 0.
+    std::vector constants = {1.0F, 0.0F, nodata ? device::nodata_mark : no_number};
+    if (nodata && !std::isnan(nodata->value))
+        constants = {narrow(nodata->lowest), narrow(nodata->highest), no_number};
+    append(plain_tone<device::MarkNodata>(channels_, std::move(constants)), channels_);
+}
+
+void Builder::store_nodata(const Format& output, bool mixes_by_pixel) {
+    if (output.is_yuv()) {
+        effects_.warnings.emplace_back("YUV has no nodata, so it is written as 0");
+        if (mixes_by_pixel) join_color_nodata();
+        return replace_nodata(channels_, 0);
+    }
+    if (!stored_nodata(output)) {
+        throw UsageError(
+            fmt::format("the input has nodata, so the output needs a nodata value that {} can hold",
+                        to_string(output.type)));
+    }
+    if (float_tells_nodata(output))
+        append(plain_tone<device::StoreNodata>(channels_, storing_constants(output)), channels_);
+}
+
+void Builder::replace_nodata(int count, float by, std::optional<float> others) {
+    append(others ? plain_tone<device::ReplaceNodata>(count, {by, *others})
+                  : plain_tone<device::Substitute>(count, {device::nodata_mark, by}),
+           channels_);
+}
+
+void Builder::keep_nodata(int count) {
+    append(Blend{blend_function<device::KeepNodata>, count, {device::nodata_mark}}, channels_ - count);
+}
+
+void Builder::split_nodata(int count, float for_nodata) {
+    arrange({{0, count}}, 0);
+    replace_nodata(count, 0);
+    arrange({{count, count}}, 0);
+    replace_nodata(count, for_nodata, 1 - for_nodata);
+}
+
+bool Builder::has_pixel_nodata() const {
+    if (input_.type != SampleType::u8 || !stored_nodata(input_) || input_.cmyk) return false;
+    if (color_channels() != 3 && color_channels() != 4) return false;
+    // A mixture that is nodata has no stored number that could stand for it.
+    const auto colors = std::span(origins_).first(3);
+    return std::ranges::count(colors, joined_origin) == 3 || std::ranges::min(colors) >= 0;
+}
+
+std::optional<ColorTriple> Builder::colors_to_join(bool mixes_result) const {
+    if (colors_to_join_ || !mixes_result || !has_pixel_nodata()) return colors_to_join_;
+    if (origins_[0] == joined_origin || !effects_.changes_values) return std::nullopt;
+    return ColorTriple{origins_[0], origins_[1], origins_[2]};
+}
+
+bool Builder::begin_mixing() {
+    if (!has_pixel_nodata()) return false;
+    colors_to_join_ = colors_to_join(true);
+    std::fill_n(origins_.begin(), 3, joined_origin);
+    return true;
+}
+
+void Builder::join_input_colors(const ColorTriple& colors) {
+    begin_arithmetic();
+    std::vector<int> back = origins_;
+    arrange({{colors[0], 1}, {colors[1], 1}, {colors[2], 1}}, 0);
+    join_color_nodata();
+    for (int& channel : back) channel += 3;
+    for (int n = 0; n < 3; ++n) {
+        back[colors.at(n)] = n;
+        origins_[colors.at(n)] = joined_origin;
+    }
+    select(std::move(back));
+}
+
+void Builder::unmark_colors(int flags) {
+    arrange({{0, 3}}, 0);
+    append(Blend{blend_function<device::AllNodata>, 1, {0}}, channels_ - 2);
+    std::vector<int> picks = {1, 2, 3};
+    picks.resize(picks.size() + flags, 0);
+    for (int channel = 4; channel < channels_; ++channel) picks.push_back(channel);
+    select(std::move(picks));
+    replace_nodata(3, narrow(stored_nodata(input_).value()));
+}
+
+void Builder::join_color_nodata() {
+    unmark_colors(3);
+    keep_nodata(3);
+}
+
+void Builder::filter_runs(std::span<const Run> runs, Border border, const std::function<void(Run)>& filter) {
+    int all = 0;
+    for (const Run& run : runs) all += run.count;
+    if (border != Border::constant) return filter({all, 0});
+    if (std::ranges::count(runs, runs[0].fill, &Run::fill) == std::ssize(runs))
+        return filter({all, runs[0].fill});
+    // A filter has one fill, so the runs take turns at the front.
+    for (const Run& run : runs) {
+        filter(run);
+        arrange({{run.count, all - run.count}, {0, run.count}}, all);
+    }
+}
+
+/// Adds a copy of the last channel in which nodata is what a viewer would take it for.
+void Builder::add_plain_alpha() {
+    const double stored = stored_nodata(input_).value_or(0);
+    arrange({{channels_ - 1, 1}}, 0);
+    replace_nodata(1, stored > 0 ? narrow(std::min(stored, white_)) : 0);
+    arrange({{1, channels_ - 1}, {0, 1}}, channels_);
+}
+
+void Builder::apply(Tone tone) {
+    if (!marked_) return append(std::move(tone), channels_);
+    const int count = tone.count;
+    const bool weighs = tone.alpha_mode != AlphaMode::none;
+    const auto* last = std::get_if<Blend>(&graph_.back().primitive);
+    if (!weighs && last != nullptr && last->function.index == blend_function<device::KeepNodata>.index &&
+        last->count == count) {
+        // The originals that the step before has kept will do.
+        graph_.pop_back();
+        channels_ += count;
+    } else {
+        if (weighs) add_plain_alpha();
+        arrange({{0, count}}, 0);
+    }
+    append(std::move(tone), channels_);
+    keep_nodata(count);
+    if (weighs) arrange({{0, channels_ - 1}}, channels_);
+}
+
+void Builder::flag_rows(const Matrix& matrix) {
+    const int rows = matrix.rows;
+    const int columns = matrix.columns;
+    Matrix contributors{rows, columns, false, matrix.constants};
+    for (int n = 0; n < std::ssize(contributors.constants); ++n) {
+        float& constant = contributors.constants[n];
+        constant = n % (columns + 1) < columns && constant != 0 ? 1 : 0;
+    }
+    arrange({{0, columns}}, 0);
+    replace_nodata(columns, 1, 0);
+    append(std::move(contributors), channels_ - columns + rows);
+    append(plain_tone<device::Threshold>(rows, {0, device::nodata_mark}), channels_);
+    arrange({{rows, columns}, {0, rows}}, rows + columns);
+}
+
+void Builder::apply(Matrix matrix, bool by_pixel) {
+    const int rows = matrix.rows;
+    const int columns = matrix.columns;
+    const bool weighs = matrix.premultiplied;
+    if (!marked_) return append(std::move(matrix), channels_ - columns + rows);
+
+    if (weighs) add_plain_alpha();
+    by_pixel ? unmark_colors(rows) : flag_rows(matrix);
+    append(std::move(matrix), channels_ - columns + rows);
+    keep_nodata(rows);
+    if (weighs) arrange({{0, channels_ - 1}}, channels_);
+}
+
+void Builder::average_valid(double fill, float least,
+                            const std::function<void(std::span<const Run>)>& average) {
+    const auto renormalise = [this](int count, float least_weight) {
+        append(Blend{blend_function<device::Renormalise>, count, {least_weight}}, channels_ - 2 * count);
+    };
+    const int colors = color_channels();
+    const bool weighs = alpha_ == Alpha::straight;
+    if (weighs) {
+        // Each colour is divided by the alpha of just those pixels where it is valid.
+        scale(colors, 1, AlphaMode::premultiply);
+        add_plain_alpha();
+        std::vector<int> picks(static_cast<std::size_t>(colors), colors + 1);
+        for (int n = 0; n <= 2 * colors; ++n) picks.push_back(n < colors ? n : n - colors);
+        select(std::move(picks));
+        keep_nodata(colors);
+    }
+
+    const int count = channels_;
+    split_nodata(count, 0);
+    average(weighs ? std::vector<Run>{{count, 1}, {colors, fill}, {colors, fill * fill}, {1, fill}}
+                   : std::vector<Run>{{count, 1}, {count, fill}});
+    renormalise(count, least);
+
+    if (!weighs) return;
+    arrange({{0, 2 * colors}}, colors);
+    renormalise(colors, -unbounded);
+}
+
+}  // namespace pixweld

@@ -1,0 +1,95 @@
+#include <pthread.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <thread>
+
+#include "core/fork_safety.hpp"
+
+namespace pixweld {
+namespace {
+
+/// Counts the threads that delay forks, and keeps new ones out while a fork is under way.
+///
+/// A thread counts itself and then looks for a fork, and a fork counts itself and then looks for threads, so
+/// at least one sees the other. Both poll, since a lock or a condition variable would itself be inherited.
+class ForkGate {
+public:
+    static void enter() {
+        if (thread.nesting++ > 0) return;
+        if (thread.counter == nullptr) thread.counter = &counters[next_counter++ % counters.size()];
+        ++thread.counter->threads;
+        while (forks > 0 && is_patient()) {
+            --thread.counter->threads;
+            wait_until([] { return forks == 0; });
+            ++thread.counter->threads;
+        }
+    }
+
+    static void leave() {
+        if (--thread.nesting == 0) --thread.counter->threads;
+    }
+
+    static void before_fork() {
+        deadline = Clock::now() + std::chrono::seconds(10);
+        ++forks;
+        for (const Counter& counter : counters)
+            wait_until([&] { return counter.threads <= own_share(counter); });
+    }
+
+    static void in_parent() { --forks; }
+
+    static void in_child() {
+        for (Counter& counter : counters) counter.threads = own_share(counter);
+        forks = 0;
+        ++depth;
+    }
+
+    static inline int depth = 0;
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    /// Threads are spread over several cache lines, so that their calls do not slow each other.
+    struct alignas(64) Counter {
+        std::atomic<int> threads;
+    };
+
+    struct Thread {
+        Counter* counter;
+        int nesting;
+    };
+
+    /// A library may fork while the thread that called it delays forks, which must not wait for itself.
+    static int own_share(const Counter& counter) {
+        return thread.counter == &counter && thread.nesting > 0 ? 1 : 0;
+    }
+
+    static bool is_patient() { return Clock::now() < deadline.load(); }
+
+    template <class Condition>
+    static void wait_until(const Condition& holds) {
+        while (!holds() && is_patient()) std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+
+    static inline std::array<Counter, 32> counters;
+    static inline std::atomic<std::size_t> next_counter = 0;
+    static inline std::atomic<int> forks = 0;
+    static inline std::atomic<Clock::time_point> deadline;
+    static inline thread_local Thread thread;
+};
+
+// The handlers are set as the library loads, because a first use could itself be cut in two by a fork.
+[[maybe_unused]] const int fork_handlers =
+    pthread_atfork(ForkGate::before_fork, ForkGate::in_parent, ForkGate::in_child);
+
+}  // namespace
+
+void ForkDelay::begin() { ForkGate::enter(); }
+
+void ForkDelay::end() { ForkGate::leave(); }
+
+int fork_depth() { return ForkGate::depth; }
+
+}  // namespace pixweld

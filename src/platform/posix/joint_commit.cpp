@@ -1,0 +1,333 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "platform/joint_commit.hpp"
+#include "platform/posix/descriptors.hpp"
+#include "platform/temporaries.hpp"
+
+namespace pixweld::platform {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view commit_folder_prefix = ".pixweld-commit-";
+/// How often a lookup is tried while other commits keep changing the name.
+constexpr int most_attempts = 100;
+
+/// Empty if `path` is no symbolic link.
+fs::path target_of_link(const fs::path& path) {
+    std::error_code ignored;
+    return fs::read_symlink(path, ignored);
+}
+
+/// The name of the commit's folder, if `file` lies in `old`, `new` or `current` of one.
+std::string commit_folder_holding(const fs::path& file) {
+    const std::string folder = file.parent_path().parent_path().filename();
+    return folder.starts_with(commit_folder_prefix) ? folder : "";
+}
+
+/// The name of the folder that a link to `target` leads through, if it is the link of a commit.
+std::string commit_folder_in(const fs::path& target) {
+    return target.parent_path().filename() == "current" ? commit_folder_holding(target) : "";
+}
+
+bool has_entry(const fs::path& path) {
+    struct stat status {};
+    return lstat(path.c_str(), &status) == 0;
+}
+
+/// Takes the result of a system call.
+void require_success(int result) {
+    if (result != 0) fail("put the output in place");
+}
+
+/// Whether a call that makes a link has made it. False if it cannot, as opposed to having failed.
+bool is_link_made(int result) {
+    if (result != 0 &&
+        (errno == EPERM || errno == EOPNOTSUPP || errno == ENOSYS || errno == EXDEV || errno == EMLINK))
+        return false;
+    require_success(result);
+    return true;
+}
+
+bool rename_if_present(const fs::path& from, const fs::path& to) {
+    const int result = std::rename(from.c_str(), to.c_str());
+    if (result != 0 && errno != ENOENT) require_success(result);
+    return result == 0;
+}
+
+void unlink_if_present(const fs::path& path) {
+    if (const int result = unlink(path.c_str()); result != 0 && errno != ENOENT) require_success(result);
+}
+
+/// Makes `link` show what `name` shows, if that is anything. Returns false if it cannot.
+bool link_old_file(const fs::path& name, const fs::path& link) {
+    // A sidecar that is a user's link stays one if the commit is undone.
+    const fs::path target = target_of_link(name);
+    if (!target.empty() && commit_folder_in(target).empty())
+        return is_link_made(symlink((name.parent_path() / target).c_str(), link.c_str()));
+    // Another commit that writes the same sidecar may replace it under the lookup.
+    for (int attempt = 1;; ++attempt) {
+        const int result = linkat(AT_FDCWD, name.c_str(), AT_FDCWD, link.c_str(), AT_SYMLINK_FOLLOW);
+        if (result == 0 || errno != ENOENT || attempt == most_attempts) return is_link_made(result);
+        if (!status_of(name)) return true;
+    }
+}
+
+/// The hidden folder of one image. Each file is known by its number in `names_`, and the image is number 0.
+class CommitFolder {
+public:
+    explicit CommitFolder(const fs::path& image)
+        : name_(fmt::format("{}{:016x}", commit_folder_prefix, std::hash<std::string>()(image.filename()))),
+          path_(image.parent_path() / name_) {}
+
+    ~CommitFolder() { unlock(); }
+    CommitFolder(const CommitFolder&) = delete;
+    CommitFolder& operator=(const CommitFolder&) = delete;
+
+    /// Returns false if there is no folder, or none any more.
+    bool lock() {
+        lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (lock_ < 0) return false;
+        // A file system without locks cannot keep two runs that write the same image apart.
+        while (flock(lock_, LOCK_EX) != 0 && errno == EINTR) {
+        }
+        struct stat held {};
+        const std::optional<FileStatus> named = status_of(path_);
+        if (named && fstat(lock_, &held) == 0 && status_from(held).identity == named->identity) return true;
+        unlock();
+        errno = ENOENT;
+        return false;
+    }
+
+    /// Completes or undoes whatever the locked folder records, and removes the folder. Returns the error
+    /// that kept the folder from being removed, if any.
+    std::error_code settle() {
+        read_names();
+        const fs::path side = target_of_link(path_ / "current");
+        side.empty() ? settle_moves() : settle_links(side == "new" ? "new" : "old");
+        return remove_folder();
+    }
+
+    void commit(const std::function<std::span<const FileChange>()>& choose) {
+        create();
+        try {
+            const std::span<const FileChange> changes = choose();
+            changes.size() == 1 ? changes[0].file->move_to(changes[0].path, false) : commit_several(changes);
+        } catch (...) {
+            if (!try_to_settle() || !is_image_new_) throw;
+            return;
+        }
+        remove_folder();
+    }
+
+private:
+    void unlock() {
+        if (lock_ < 0) return;
+        // A forked child shares the descriptor, so closing alone would leave the lock with it.
+        flock(lock_, LOCK_UN);
+        close(lock_);
+        lock_ = -1;
+    }
+
+    /// After a failure, which stays the cause. A later run settles what this cannot.
+    bool try_to_settle() {
+        try {
+            settle();
+            return true;
+        } catch (const FileError&) {
+            return false;
+        }
+    }
+
+    bool is_beside(const fs::path& name) const { return name.parent_path() == path_.parent_path(); }
+
+    void create() {
+        while (true) {
+            const bool is_new = mkdir(path_.c_str(), 0700) == 0;
+            if (!is_new && errno != EEXIST) fail("put the output in place");
+            if (!lock()) {
+                if (errno != ENOENT) fail("put the output in place");
+                continue;
+            }
+            // Before the lock was taken, another run may have put its own folder here and been killed.
+            std::error_code ignored;
+            if (is_new && fs::is_empty(path_, ignored)) break;
+            // A folder found here after the removal is another run's, so only the error shows a failure.
+            if (const std::error_code error = settle())
+                throw FileError(fmt::format("cannot remove {}: {}", path_.string(), error.message()));
+        }
+    }
+
+    /// The files are in place by now, so a failure here is none of the commit.
+    std::error_code remove_folder() {
+        std::error_code error;
+        fs::remove(path_ / "names", error);
+        if (!error) fs::remove_all(path_, error);
+        unlock();
+        return error;
+    }
+
+    /// Records the names as relative paths, as the whole folder may be moved before a later run settles it.
+    void write_names() const {
+        std::string text;
+        for (const fs::path& name : names_) text += name.lexically_relative(path_).native() + '\0';
+        // With an older image as its guide, the list is flushed. A power cut must not leave links without it.
+        NewFile list(path_ / "names", names_.front());
+        list.write(0, std::as_bytes(std::span(text)));
+        list.commit();
+    }
+
+    void read_names() {
+        names_.clear();
+        if (!has_entry(path_ / "names")) return;
+        const File list(path_ / "names");
+        std::string text(std::min<std::uint64_t>(list.size(), 1 << 20), '\0');
+        list.read(0, std::as_writable_bytes(std::span(text)));
+        for (std::size_t start = 0, end = 0; (end = text.find('\0', start)) != std::string::npos;
+             start = end + 1)
+            names_.push_back(path_ / text.substr(start, end - start));
+    }
+
+    fs::path inside(const char* side, std::size_t number) const {
+        return path_ / side / std::to_string(number);
+    }
+
+    /// Returns false if the files cannot be switched by links.
+    bool link_old_files() const {
+        for (const char* side : {"old", "new"}) {
+            require_success(mkdir((path_ / side).c_str(), 0755));
+            chmod((path_ / side).c_str(), 0755);
+        }
+        const auto volume_of = [](const fs::path& folder) {
+            return status_of(folder).value_or(FileStatus{}).identity.volume;
+        };
+        for (std::size_t n = 0; n < names_.size(); ++n) {
+            if (!is_beside(names_[n]) && volume_of(names_[n].parent_path()) != volume_of(path_)) return false;
+            if (!link_old_file(names_[n], inside("old", n))) return false;
+        }
+        return is_link_made(symlink("old", (path_ / "current").c_str()));
+    }
+
+    void replace_by_link(const fs::path& name, const fs::path& target) const {
+        const fs::path link = path_ / "link";
+        require_success(symlink(target.c_str(), link.c_str()));
+        require_success(std::rename(link.c_str(), name.c_str()));
+    }
+
+    void commit_several(std::span<const FileChange> changes) {
+        path_ = fs::canonical(path_);
+        names_.clear();
+        for (const FileChange& change : changes)
+            names_.push_back(fs::canonical(fs::absolute(change.path).parent_path()) / change.path.filename());
+        // Whoever may read the files must be able to follow the links, whatever the umask. But a file from
+        // another folder must not become reachable here.
+        if (std::ranges::all_of(names_, [&](const fs::path& name) { return is_beside(name); }))
+            fchmod(lock_, 0755);
+        link_old_files() ? commit_by_links(changes) : commit_by_moves(changes);
+    }
+
+    void commit_by_links(std::span<const FileChange> changes) {
+        write_names();
+        for (std::size_t n = 0; n < changes.size(); ++n) {
+            if (changes[n].file != nullptr) changes[n].file->move_to(inside("new", n), false);
+        }
+        for (std::size_t n = 0; n < changes.size(); ++n)
+            replace_by_link(names_[n], inside("current", n).lexically_relative(names_[n].parent_path()));
+        replace_by_link(path_ / "current", "new");
+        is_image_new_ = true;
+        for (std::size_t n = 0; n < changes.size(); ++n) {
+            changes[n].file != nullptr
+                ? require_success(std::rename(inside("new", n).c_str(), names_[n].c_str()))
+                : unlink_if_present(names_[n]);
+        }
+    }
+
+    /// A name that is no link of this commit has not been reached yet, is done, or has been written since.
+    void settle_links(const char* side) const {
+        for (std::size_t n = 0; n < names_.size(); ++n) {
+            if (commit_folder_in(target_of_link(names_[n])) != name_) continue;
+            if (!rename_if_present(inside(side, n), names_[n])) unlink_if_present(names_[n]);
+        }
+    }
+
+    /// Each file waits beside its own name, as the names may lie on several file systems.
+    fs::path aside(const char* side, std::size_t number) const {
+        return names_[number].parent_path() / fmt::format("{}-{}-{}", name_, side, number);
+    }
+
+    void commit_by_moves(std::span<const FileChange> changes) {
+        write_names();
+        for (std::size_t n = 0; n < changes.size(); ++n) {
+            if (changes[n].file != nullptr) changes[n].file->move_to(aside("new", n), false);
+        }
+        for (std::size_t n = 1; n < changes.size(); ++n) rename_if_present(names_[n], aside("old", n));
+        require_success(std::rename(aside("new", 0).c_str(), names_[0].c_str()));
+        is_image_new_ = true;
+        settle_moves();
+    }
+
+    /// The new image is the first file to be put aside and the last to be removed, so it tells which way to
+    /// go.
+    void settle_moves() const {
+        if (names_.empty()) return;
+        const bool is_old = has_entry(aside("new", 0));
+        for (std::size_t n = 1; n < names_.size(); ++n) {
+            rename_if_present(aside(is_old ? "old" : "new", n), names_[n]);
+            unlink_if_present(aside(is_old ? "new" : "old", n));
+        }
+        unlink_if_present(aside("new", 0));
+    }
+
+    const std::string name_;
+    fs::path path_;
+    int lock_ = -1;
+    bool is_image_new_ = false;
+    std::vector<fs::path> names_;
+};
+
+}  // namespace
+
+void commit_jointly(const fs::path& image, const std::function<std::span<const FileChange>()>& choose) {
+    without_interruption([&] { CommitFolder(image).commit(choose); });
+}
+
+void finish_interrupted_commit(const fs::path& image) {
+    CommitFolder folder(image);
+    if (folder.lock()) without_interruption([&] { folder.settle(); });
+}
+
+std::optional<fs::path> link_of_commit(fs::path path) {
+    constexpr int most_links = 40;
+    for (int n = 0; n < most_links; ++n) {
+        const fs::path target = target_of_link(path);
+        if (target.empty()) break;
+        if (!commit_folder_in(target).empty()) return path;
+        path = path.parent_path() / target;
+    }
+    return std::nullopt;
+}
+
+fs::path resolve_links(const fs::path& path, std::error_code& error) {
+    for (int attempt = 1;; ++attempt) {
+        if (const std::optional<fs::path> link = link_of_commit(path))
+            return resolve_links(link->parent_path() / ".", error) / link->filename();
+        // The first round ends at a folder that does not exist yet, and a ".." may lead back out of that to
+        // links.
+        fs::path resolved = fs::absolute(path, error);
+        for (int round = 0; round < 2 && !error; ++round) resolved = fs::weakly_canonical(resolved, error);
+        // A commit that began after the check has led the lookup into its folder, which may be gone again.
+        const bool met_commit = error == std::errc::no_such_file_or_directory ||
+                                !commit_folder_holding(resolved).empty() ||
+                                (!target_of_link(resolved).empty() && status_of(resolved));
+        if (!met_commit || attempt == most_attempts) return resolved;
+    }
+}
+
+}  // namespace pixweld::platform

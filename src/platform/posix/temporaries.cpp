@@ -1,0 +1,116 @@
+#include <poll.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <mutex>
+#include <set>
+
+#include "core/fork_safety.hpp"
+#include "pixweld/shutdown.hpp"
+#include "platform/posix/descriptors.hpp"
+#include "platform/system.hpp"
+#include "platform/temporaries.hpp"
+
+namespace pixweld::platform {
+namespace {
+
+/// A signal handler can take no lock. It shuts out new changes instead, and waits for those under way.
+class NameChange {
+public:
+    NameChange() {
+        if (depth++ > 0) return;
+        // A handler that ran on this thread would wait for itself.
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &blocked_before_);
+        ++under_way;
+        if (!shut_out) return;
+        --under_way;
+        while (true) pause();
+    }
+
+    ~NameChange() {
+        if (--depth > 0) return;
+        --under_way;
+        pthread_sigmask(SIG_SETMASK, &blocked_before_, nullptr);
+    }
+
+    NameChange(const NameChange&) = delete;
+    NameChange& operator=(const NameChange&) = delete;
+
+    static void add(const std::string& name) {
+        const std::lock_guard lock(mutex);
+        if (names == nullptr) names = new std::set<std::string>;
+        names->insert(name);
+    }
+
+    static void forget(const std::string& name) {
+        const std::lock_guard lock(mutex);
+        names->erase(name);
+    }
+
+    static void remove_all() {
+        shut_out = true;
+        while (under_way > 0) poll(nullptr, 0, 1);
+        if (names == nullptr) return;
+        for (const std::string& name : *names) unlink(name.c_str());
+    }
+
+    /// A child neither waits for its parent's changes nor removes its parent's files.
+    static void start_afresh() {
+        under_way = depth > 0 ? 1 : 0;
+        if (names != nullptr) names->clear();
+    }
+
+private:
+    static inline thread_local int depth = 0;  ///< A change within another one is part of that.
+    static inline std::atomic<int> under_way = 0;
+    static inline std::atomic<bool> shut_out = false;
+    static inline ForkSafeMutex mutex;
+    /// Never destroyed, as a signal may come while the process ends.
+    static inline std::set<std::string>* names = nullptr;
+
+    sigset_t blocked_before_{};
+};
+
+[[maybe_unused]] const bool children_start_afresh = (on_fork(NameChange::start_afresh), true);
+
+}  // namespace
+
+std::filesystem::path create_temporary(const std::filesystem::path& path,
+                                       const std::function<bool(const char*)>& create) {
+    static std::atomic<unsigned> counter = 0;
+    const NameChange change;
+    while (true) {
+        // The leading dot keeps it out of a later batch over this folder.
+        std::filesystem::path name = path.parent_path() / fmt::format(".pixweld-{}-{}", getpid(), counter++);
+        if (create(name.c_str())) {
+            NameChange::add(name);
+            return name;
+        }
+        if (errno != EEXIST) fail("create the output");
+    }
+}
+
+void rename_temporary(const std::filesystem::path& temporary, const std::filesystem::path& path) {
+    const NameChange change;
+    if (std::rename(temporary.c_str(), path.c_str()) != 0) fail("put the output in place");
+    NameChange::forget(temporary.native());
+}
+
+void remove_temporary(const std::filesystem::path& temporary) {
+    const NameChange change;
+    unlink(temporary.c_str());
+    NameChange::forget(temporary.native());
+}
+
+void without_interruption(const std::function<void()>& changes) {
+    const NameChange change;
+    changes();
+}
+
+}  // namespace pixweld::platform
+
+void pixweld::abandon_outputs() noexcept { platform::NameChange::remove_all(); }

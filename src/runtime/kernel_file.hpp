@@ -1,0 +1,18 @@
+// Kernels that a pipeline names by their file.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "steps/step.hpp"
+
+namespace pixweld {
+
+/// The matrix in the text file that `name` names, with the file's absolute path as its `text`. Throws a
+/// Mistake.
+Literal read_kernel(const StepDefinition& step, const Literal& name);
+
+std::vector<std::filesystem::path> kernel_files(std::span<const Step> steps);
+
+}  // namespace pixweld

@@ -1,0 +1,65 @@
+#include "steps/effects.hpp"
+
+#include <algorithm>
+
+#include "lower/builder.hpp"
+#include "pixweld/error.hpp"
+#include "steps/levels.hpp"
+
+namespace pixweld {
+namespace {
+
+/// The changes of encoding that no later one has undone, as pairs of a source and a target.
+class EncodingChanges {
+public:
+    void add(const std::string& from, const std::string& to) {
+        if (open_.empty() || open_.back().second != from) {
+            open_.emplace_back(from, to);
+        } else if (open_.back().first == to) {
+            open_.pop_back();
+        } else {
+            open_.back().second = to;
+        }
+    }
+
+    bool empty() const { return open_.empty(); }
+
+private:
+    std::vector<std::pair<std::string, std::string>> open_;
+};
+
+}  // namespace
+
+PipelineEffect effect_of(std::span<const Step> steps, const Format& input, Size size) {
+    PipelineEffect total;
+    EncodingChanges encodings;
+    Builder image(input, {});
+    try {
+        for (const Step& written : steps) {
+            std::optional<Step> converted;
+            const Step& step = units_of(written) == Units::stored
+                                   ? converted.emplace(in_fractions(written, image.white()))
+                                   : written;
+            const StepDefinition& definition = *step.definition;
+            const StepInput before{size.width, size.height, image.natural_format().channels,
+                                   image.color_channels()};
+            const StepEffect effect = definition.effect != nullptr ? definition.effect(step, before)
+                                                                   : StepEffect::tone(ValueEffect::remaps);
+            total.values = std::max(total.values, effect.values);
+            total.has_tones |= effect.is_tone && !total.picks_channels;
+            total.picks_channels |= effect.picks_channels;
+            if (!effect.from_encoding.empty()) encodings.add(effect.from_encoding, effect.to_encoding);
+
+            // Only these can change the number of channels.
+            if (effect.is_tone || effect.picks_channels) definition.lower(step, image);
+            if (definition.resamples == nullptr) continue;
+            for (const Resample& resample : definition.resamples(step)) size = resample.size_after(size);
+        }
+    } catch (const UsageError&) {
+        total.values = ValueEffect::remaps;
+    }
+    total.keeps_encoding = encodings.empty();
+    return total;
+}
+
+}  // namespace pixweld

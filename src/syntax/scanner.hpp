@@ -1,0 +1,49 @@
+// The words, numbers, strings and lists of a pipeline's text. Every method throws a Mistake.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+#include "steps/step.hpp"
+
+namespace pixweld {
+
+inline constexpr int max_list_depth = 4;
+
+class Scanner {
+public:
+    explicit Scanner(std::string_view text) : text_(text) {}
+
+    /// Where the next token starts.
+    std::size_t position();
+    bool at_end() { return position() == text_.size(); }
+
+    bool sees_one_of(std::string_view symbols);
+
+    /// Takes `symbol` if it comes next.
+    bool accept(char symbol);
+
+    /// Empty if no word comes next.
+    std::string_view word();
+
+    /// Takes `name=` if that comes next.
+    std::optional<std::string_view> keyword();
+
+    Literal literal(int depth = 0);
+
+    [[noreturn]] void expected(std::string_view what);
+
+private:
+    Literal list(std::size_t start, char closing, int depth);
+    Literal quoted(std::size_t start);
+    Literal number(std::size_t start);
+
+    std::string_view text_;
+    std::size_t next_ = 0;
+};
+
+/// Whether `byte` continues a UTF-8 character.
+inline bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
+
+}  // namespace pixweld

@@ -1,0 +1,220 @@
+// pixweld inside a program that captures CUDA graphs, resets the GPU or wants its memory back.
+#include "gpu/driver/host_program.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <deque>
+#include <thread>
+
+#include "gpu/planned.hpp"
+#include "support/errors.hpp"
+
+namespace {
+
+using namespace pixweld;
+using namespace support;
+
+using GpuGraphs = GpuTest;
+using GpuRelease = GpuTest;
+using GpuReset = GpuTest;
+using GpuEmulatedHost = EmulatedGpuTest;
+
+/// A plain launch, and those that need tables, a buffer between two kernels, and stored weights.
+std::deque<DeviceJob> jobs_of_every_need() {
+    std::deque<DeviceJob> jobs;
+    jobs.emplace_back("exposure(1.5)");
+    jobs.emplace_back("rotate(90)");
+    jobs.emplace_back("erode(3) | erode(3, border=wrap)", Format::named("gray16"));
+    jobs.emplace_back(oracle::linear(oracle::Numbers(20, 0.5), {0}).text, Format{SampleType::u16, 20});
+    if (is_thorough()) {
+        jobs.emplace_back("median(3) | resize(224, 224) | gaussian(3)", rgb, Size{1279, 719});
+        jobs.emplace_back("resize(32, 32, area) | rotate(90)", rgb, Size{1920, 1080});
+        jobs.emplace_back("bilateral(2, 2, 0.1) | gaussian(12, border=wrap)", rgb, Size{640, 480});
+    }
+    return jobs;
+}
+
+void expect_every_need_met() {
+    CUstream stream = new_stream();
+    for (const DeviceJob& job : jobs_of_every_need()) {
+        for (int round = 0; round < 3; ++round) job.run(stream);
+        EXPECT_TRUE(job.is_right(stream)) << job.pipeline.text();
+    }
+}
+
+void expect_graphs_keep_their_memory() {
+    CUstream stream = new_stream();
+    std::deque<DeviceJob> jobs = jobs_of_every_need();
+    const CapturedGraph graph(stream, [&] {
+        for (const DeviceJob& job : jobs) job.run(stream);
+    });
+    for (DeviceJob& job : jobs) {
+        EXPECT_TRUE(job.target.download(stream).has_bytes_of(job.blank)) << "a capture must run nothing";
+    }
+    for (int replay = 1; replay <= 2; ++replay) {
+        // Whatever the graph does not own is freed, and then likely to be overwritten.
+        release_gpu_memory();
+        const DeviceJob other("rotate(90)", rgb, {11 + replay, 7});
+        other.run(stream);
+        for (DeviceJob& job : jobs) job.refill(replay, stream);
+        graph.launch(stream);
+        for (const DeviceJob& job : jobs) EXPECT_TRUE(job.is_right(stream)) << job.pipeline.text();
+    }
+}
+
+TEST_F(GpuGraphs, ReplayCallsOfEveryKind) { expect_graphs_keep_their_memory(); }
+
+TEST_F(GpuGraphs, ReplayAReshapeInPlace) {
+    CUstream stream = new_stream();
+    const DeviceJob job("flip(vertical)");
+    const CapturedGraph graph(
+        stream, [&] { job.pipeline.run(job.source.view(), job.source.view(), {.stream = stream}); });
+    graph.launch(stream);
+    EXPECT_TRUE(job.source.download(stream).has_bytes_of(on_cpu(job.pipeline, job.input, job.blank)));
+    graph.launch(stream);
+    EXPECT_TRUE(job.source.download(stream).has_bytes_of(job.input));
+}
+
+TEST_F(GpuGraphs, RefuseCallsThatWaitAndStayValid) {
+    CUstream stream = new_stream();
+    const DeviceJob job("exposure(1.5)");
+    Canvas host = job.blank;
+    Timing timing;
+    const CapturedGraph graph(stream, [&] {
+        const auto refused = fails_with<UsageError>("cannot be captured in a CUDA graph");
+        const Pipeline& pipeline = job.pipeline;
+        const std::array branches = {Branch{pipeline, host.view()}};
+        EXPECT_THAT([&] { pipeline.run(job.source.view(), host.view(), {.stream = stream}); }, refused);
+        EXPECT_THAT([&] { pipeline.run(job.input.view(), host.view(), {.stream = stream}); }, refused);
+        EXPECT_THAT([&] { run_branches(job.source.view(), branches, {.stream = stream}); }, refused);
+        EXPECT_THAT(([&] {
+                        pipeline.run(job.source.view(), job.target.view(),
+                                     {.stream = stream, .timing = &timing});
+                    }),
+                    refused);
+        job.run(stream);
+    });
+    graph.launch(stream);
+    EXPECT_TRUE(job.is_right(stream));
+    EXPECT_EQ(host.bytes, job.blank.bytes);
+}
+
+TEST_F(GpuGraphs, AreNotDisturbedByCallsOfOtherThreads) {
+    CUstream captured = new_stream();
+    CUstream plain = new_stream();
+    const DeviceJob job("exposure(1.5)");
+    const std::deque<DeviceJob> others = jobs_of_every_need();
+    Canvas host = job.blank;
+    release_gpu_memory();
+    const CapturedGraph graph(captured, [&] {
+        job.run(captured);
+        std::jthread([&] {
+            for (const DeviceJob& other : others) EXPECT_NO_THROW(other.run(plain));
+            EXPECT_NO_THROW(job.pipeline.run(job.input.view(), host.view(), {.device = Device::gpu()}));
+        });
+    });
+    graph.launch(captured);
+    EXPECT_TRUE(job.is_right(captured));
+    EXPECT_TRUE(host.has_bytes_of(on_cpu(job.pipeline, job.input, job.blank)));
+    for (const DeviceJob& other : others) EXPECT_TRUE(other.is_right(plain));
+}
+
+TEST_F(GpuRelease, IsSafeBesideRunningCalls) {
+    std::deque<DeviceJob> jobs = jobs_of_every_need();
+    std::atomic<bool> is_done = false;
+    std::jthread caller([&] {
+        const cuda::ContextScope scope(gpu_context());
+        CUstream stream = new_stream();
+        for (int round = 0; round < rounds(8); ++round) {
+            for (DeviceJob& job : jobs) {
+                job.refill(round, stream);
+                job.run(stream);
+                EXPECT_TRUE(job.is_right(stream));
+            }
+        }
+        is_done = true;
+    });
+    while (!is_done) {
+        release_gpu_memory();
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+}
+
+TEST_F(GpuReset, LeavesPipelinesWorkingAndOldImagesHarmless) {
+    const Pipeline pipeline("rotate(90)");
+    const Canvas input = plausible_canvas({11, 7});
+    const Canvas blank(7, 11, rgb);
+    for (int life = 0; life < 3; ++life) {
+        Canvas output = blank;
+        pipeline.run(input.view(), output.view(), {.device = Device::gpu()});
+        EXPECT_TRUE(output.has_bytes_of(on_cpu(pipeline, input, blank)));
+        expect_every_need_met();
+
+        // The pool keeps no block of the larger size, and so would free it.
+        const std::int64_t rows = is_thorough() ? 20'000 : 1;
+        std::optional<Image> old(std::in_place, 10'000, rows, rgb, Memory::device);
+        reset_gpu();
+        if (life == 0) continue;
+        if (life == 1) release_gpu_memory();
+        gpu_context();
+        const DeviceCanvas hosts_own(input);
+        old.reset();
+        release_gpu_memory();
+        EXPECT_TRUE(hosts_own.download().has_bytes_of(input));
+    }
+}
+
+TEST_F(GpuReset, LetsTheFirstCallBeCaptured) {
+    reset_gpu();
+    gpu_context();
+    expect_graphs_keep_their_memory();
+}
+
+TEST_F(GpuEmulatedHost, ReleaseFreesAllButWhatImagesAndGraphsHold) {
+    const auto held = [] { return std::pair(calls("device bytes"), calls("pinned bytes")); };
+    release_gpu_memory();
+    const auto before = held();
+    {
+        CUstream stream = new_stream();
+        const DeviceJob job("rotate(90)");
+        const Image image(5, 5, rgb, Memory::pinned);
+        const CapturedGraph graph(stream, [&] { job.run(stream); });
+        const auto with_graph = held();
+        expect_every_need_met();
+        Canvas pixels = plausible_canvas({9, 9});
+        job.pipeline.run(pixels.view(), pixels.view(), {.device = Device::gpu()});
+        EXPECT_GT(held(), with_graph);
+        release_gpu_memory();
+        EXPECT_EQ(held(), with_graph);
+    }
+    release_gpu_memory();
+    EXPECT_EQ(held(), before);
+}
+
+TEST_F(GpuEmulatedHost, ADriverWithoutMemoryPoolsRunsChainsWithBuffers) {
+    const auto reopen = [] {
+        reset_gpu();
+        gpu_context();
+    };
+    setenv("PIXWELD_EMULATOR_POOLS", "0", 1);
+    reopen();
+    const long from_pools = calls("cuMemAllocFromPoolAsync");
+    {
+        // Neither stream's work runs before it is waited for, so the two must not share a buffer.
+        const std::array streams = {new_stream(), new_stream()};
+        std::deque<DeviceJob> jobs;
+        for (int n = 0; n < 6; ++n)
+            jobs.emplace_back("erode(3) | erode(3, border=wrap)", Format::named("gray16"), Size{11, 7 + n});
+        const long allocations = calls("cuMemAlloc_v2");
+        for (std::size_t n = 0; n < jobs.size(); ++n) jobs[n].run(streams[n % 2]);
+        EXPECT_EQ(calls("cuMemAlloc_v2") - allocations, 2);
+        for (std::size_t n = 0; n < jobs.size(); ++n) EXPECT_TRUE(jobs[n].is_right(streams[n % 2]));
+    }
+    expect_graphs_keep_their_memory();
+    EXPECT_EQ(calls("cuMemAllocFromPoolAsync"), from_pools);
+    unsetenv("PIXWELD_EMULATOR_POOLS");
+    reopen();
+}
+
+}  // namespace

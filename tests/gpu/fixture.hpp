@@ -1,0 +1,67 @@
+// Tests that need a GPU: a real one, or the emulator. Their suites' names start with "Gpu".
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "gpu/driver/driver.hpp"
+#include "support/scenario.hpp"
+
+namespace support {
+
+inline const pixweld::Format rgb = pixweld::Format::named("rgb24");
+
+/// Skips the test where there is no GPU, or fails it if PIXWELD_REQUIRE_GPU is set.
+class GpuTest : public testing::Test {
+protected:
+    void SetUp() override;
+    void TearDown() override { scope_.reset(); }
+
+private:
+    std::optional<pixweld::cuda::ContextScope> scope_;
+};
+
+/// For tests that count the driver's calls or make them fail.
+class EmulatedGpuTest : public GpuTest {
+protected:
+    void SetUp() override;
+    void TearDown() override;
+
+    static long calls(const char* function);
+
+    /// Makes the calls to `function` fail, from the `nth` next one on, until `recover`.
+    static void doom(const char* function, long nth);
+    static void recover();
+};
+
+/// The primary context of the first GPU.
+CUcontext gpu_context();
+
+CUstream new_stream();
+
+/// On all cores: most of the time goes into compiling, which runs side by side.
+void for_each_seed(std::size_t count, const std::function<void(std::size_t, Random&)>& body);
+
+/// A canvas's bytes in device memory of exactly their size, so that a sanitizer sees any stray access.
+class DeviceCanvas {
+public:
+    explicit DeviceCanvas(Canvas canvas);
+    ~DeviceCanvas();
+    DeviceCanvas(const DeviceCanvas&) = delete;
+    DeviceCanvas& operator=(const DeviceCanvas&) = delete;
+
+    pixweld::View view() const;
+    Canvas download(CUstream stream = nullptr) const;
+
+private:
+    Canvas canvas_;
+    CUdeviceptr memory_ = 0;
+};
+
+/// `blank`, with what the CPU makes of `input` in it.
+Canvas on_cpu(const pixweld::Pipeline& pipeline, const Canvas& input, Canvas blank);
+
+/// The same for the GPU, with both images in device memory.
+Canvas on_gpu(const pixweld::Pipeline& pipeline, const Canvas& input, const Canvas& blank);
+
+}  // namespace support

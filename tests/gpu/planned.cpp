@@ -1,0 +1,33 @@
+#include "gpu/planned.hpp"
+
+#include "ir/band_tasks.hpp"
+#include "runtime/pipeline_access.hpp"
+
+namespace support {
+
+using namespace pixweld;
+
+Planned::Planned(const std::string& text, const Format& input, const Format& output,
+                 const PartitionOptions& options)
+    : pipeline_(text),
+      plan_(PipelineAccess::plan(pipeline_, input, output)),
+      parts(partition(plan_.chain, cuda::open_gpu(0).limits(), options)),
+      executable_(cuda::open_gpu(0), plan_.chain, parts) {}
+
+void Planned::expect_cpu_bytes(Random& random, std::int64_t width, std::int64_t height, Placement source,
+                               Placement target, int first_row, int rows) const {
+    Canvas input(width, height, plan_.input, source);
+    random() % 3 == 0 ? input.fill_wildly(random) : input.fill_plausibly(random);
+    const Size result = pipeline_.output_size({width, height});
+    Canvas expected(result.width, rows == 0 ? result.height : rows, plan_.output, target);
+    const DeviceCanvas from(input);
+    const DeviceCanvas to(expected);
+    const Task task = band_of(plan_.chain, {from.view(), to.view(), first_row}, 0, expected.size().height);
+    executable_.run({&task, 1}, {});
+    PipelineAccess::run(pipeline_, {input.view(), expected.view(), first_row}, {.device = Device::cpu()});
+    EXPECT_TRUE(to.download().has_bytes_of(expected))
+        << width << "x" << height << " from row " << first_row << ", offsets " << source.offset << " and "
+        << target.offset << ", " << parts.size() << " kernels";
+}
+
+}  // namespace support
