@@ -19,6 +19,12 @@ FACADES = [
     "src/runtime/pipeline_access.hpp",
     "src/runtime/storage.hpp",
     "src/runtime/tasks.hpp",
+    "src/runtime/facade",
+    "src/files/discover/listing.hpp",
+    "src/files/run/array_route.hpp",
+    "src/files/run/in_memory.hpp",
+    "src/files/run/observer.hpp",
+    "src/files/run/runner.hpp",
     "src/files/facade",
 ]
 
