@@ -1,4 +1,5 @@
-// Where a preview computes.
+// Runs the preview's work on the device that runtime/device_policy.hpp chooses, and keeps images on that
+// device.
 #pragma once
 
 #include <functional>
@@ -7,19 +8,20 @@
 #include <string>
 
 #include "pixweld/files.hpp"
-#include "runtime/device_choice.hpp"
+#include "runtime/device_policy.hpp"
 
 namespace pixweld::cli {
 
-/// Pixels that stay in memory from one request to the next: on the host, and on the GPU once it has needed
-/// them.
+/// An image that stays in memory from one request to the next: on the host, and also on the GPU once that has
+/// needed it.
 class Resident {
 public:
     explicit Resident(Image pixels) : host_(std::move(pixels)) {}
 
     ConstView on_host() const { return host_.view(); }
 
-    /// Of a plain image. It is the host's view if the GPU has no room, and then only what is needed travels.
+    /// The copy on that GPU of an interleaved image. If the GPU has no room, it is the host's view, and each
+    /// call uploads what it needs.
     ConstView for_gpu(int index) const;
 
 private:
@@ -29,7 +31,7 @@ private:
     mutable std::optional<Image> device_;
 };
 
-/// Copies between views of one size and one plain format, wherever they are.
+/// Copies between two interleaved views of the same size and format, in any kinds of memory.
 void copy_pixels(const ConstView& from, const View& to, const RunOptions& options);
 
 class Engine {
@@ -39,18 +41,16 @@ public:
 
     int threads() const { return threads_; }
 
-    /// Calls `work` with the options of the device that suits `estimate`, and gives that device's name. Under
-    /// `auto` it calls it again for the CPU if the GPU fails.
+    /// Calls `work` with the options of the device that suits `estimate`, and returns that device's name.
+    /// Under `auto`, if the GPU fails, it calls `work` again for the CPU.
     std::string run(const Estimate& estimate, const std::function<void(const RunOptions&)>& work);
 
-    /// Why the CPU does work that was meant for a GPU; else empty.
+    /// A note on why the CPU has taken over from a GPU. Empty if it has not.
     std::string note() const;
 
 private:
-    const Device device_;
+    DevicePolicy policy_;
     const int threads_;
-    mutable std::mutex mutex_;
-    std::string note_;
 };
 
 double seconds_on(const RunOptions& device, const Estimate& estimate);

@@ -1,4 +1,5 @@
-// Uninitialised host memory. Unlike a vector's, its pages cost nothing until they are used.
+// Uninitialised host memory, aligned to a cache line. Unlike a std::vector, it does not touch its pages, so
+// they cost nothing until they are used.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,5 @@
+// Sets the default floating-point environment for as long as an object lives.
+//
 // Results must not depend on the calling thread's rounding mode, nor on flush-to-zero, which any library
 // built with -ffast-math may have switched on.
 #pragma once

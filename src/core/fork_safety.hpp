@@ -1,8 +1,11 @@
-// State that a forked child can go on using, whatever the parent's other threads were doing.
+// Keeps pixweld's global state usable in a forked child, whatever the parent's other threads were doing.
 //
-// A child has only the thread that forked. A lock that another thread held stays locked there, and what it
-// guards stays half changed. So state that outlives a call is changed only under a ForkDelay, and a fork
-// waits for those to end. Locks that belong to one call need nothing, as the child never reaches them.
+// A child has only the thread that forked. A lock that another thread held stays locked there, and the data
+// behind it stays half changed. So state that outlives a call is changed only under a ForkDelay, and a fork
+// waits until no delay is active. A lock that belongs to one call needs nothing, as the child never reaches
+// it.
+//
+// Each operating system implements ForkDelay and `fork_depth` in its folder of src/platform.
 #pragma once
 
 #include <atomic>
@@ -12,8 +15,9 @@
 
 namespace pixweld {
 
-/// While one lives, a fork on another thread waits. They may nest. Each should be brief, and must not wait
-/// for a thread that has none: a fork gives up after ten seconds, so that the parent cannot deadlock.
+/// While a ForkDelay exists, a fork on another thread waits. Delays may nest. Each should be brief, and must
+/// not wait for a thread that holds none. A fork stops waiting after ten seconds, so that the parent cannot
+/// deadlock.
 class ForkDelay {
 public:
     ForkDelay() { begin(); }
@@ -47,8 +51,9 @@ private:
 /// How many forks lie between this process and the one that loaded the library.
 int fork_depth();
 
-/// Takes the place of a function's `static` variable, whose construction a child could wait for forever. Each
-/// lambda has one value, which is never destroyed, as threads may outlive `main`.
+/// A fork-safe replacement for a function's `static` variable: a child could wait forever for the
+/// initialisation of a plain one. Returns the value that `make` gave when this lambda was first passed. The
+/// value is never destroyed, as threads may outlive `main`.
 template <class Make>
 auto& made_once(const Make& make) {
     using Value = std::invoke_result_t<Make>;
@@ -60,8 +65,8 @@ auto& made_once(const Make& make) {
     return *value;
 }
 
-/// A value that each process makes anew, for what a fork cannot wait for, such as a pool of threads. The
-/// parent's is abandoned in the child, and none is ever destroyed.
+/// A value that each process constructs for itself, for state that cannot survive a fork, such as a thread
+/// pool. The child abandons the parent's value. No value is ever destroyed.
 template <class Value>
 class PerProcess {
 public:

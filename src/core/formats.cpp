@@ -14,21 +14,21 @@
 namespace pixweld {
 namespace {
 
-struct TypeFacts {
+struct TypeProperties {
     std::string_view name;
     std::size_t size;
     double white;
 };
 
-constexpr std::array<TypeFacts, 9> types = {{{"u8", 1, 255},
-                                             {"i8", 1, 127},
-                                             {"u16", 2, 65535},
-                                             {"i16", 2, 32767},
-                                             {"u32", 4, 4294967295},
-                                             {"i32", 4, 2147483647},
-                                             {"f16", 2, 1},
-                                             {"f32", 4, 1},
-                                             {"f64", 8, 1}}};
+constexpr std::array<TypeProperties, 9> types = {{{"u8", 1, 255},
+                                                  {"i8", 1, 127},
+                                                  {"u16", 2, 65535},
+                                                  {"i16", 2, 32767},
+                                                  {"u32", 4, 4294967295},
+                                                  {"i32", 4, 2147483647},
+                                                  {"f16", 2, 1},
+                                                  {"f32", 4, 1},
+                                                  {"f64", 8, 1}}};
 
 struct Name {
     std::string_view name;
@@ -115,7 +115,7 @@ std::size_t index_by_name(const Table& table, std::string_view name, std::string
     throw UsageError(fmt::format("unknown {} '{}': use one of {}", what, name, fmt::join(names, ", ")));
 }
 
-const TypeFacts& facts_of(SampleType type) { return types.at(static_cast<std::size_t>(type)); }
+const TypeProperties& properties_of(SampleType type) { return types.at(static_cast<std::size_t>(type)); }
 
 }  // namespace
 
@@ -133,7 +133,7 @@ std::vector<std::string_view> format_names() {
 
 bool Format::operator==(const Format& other) const {
     const auto members = [](const Format& format) {
-        // A NaN must equal itself here.
+        // Nodata is compared by its bits, so that a NaN equals itself.
         return std::tuple(format.type, format.channels, format.alpha, format.alpha_channel, format.order,
                           format.planar, format.packing, format.yuv, format.nodata.has_value(),
                           std::bit_cast<std::uint64_t>(format.nodata.value_or(0)), format.bits, format.white,
@@ -146,9 +146,9 @@ bool Format::is_yuv() const { return packing != nullptr && packing->yuv; }
 
 std::size_t Format::pixel_size() const { return size_of(type) * static_cast<std::size_t>(channels); }
 
-std::size_t size_of(SampleType type) { return facts_of(type).size; }
+std::size_t size_of(SampleType type) { return properties_of(type).size; }
 
-std::string to_string(SampleType type) { return std::string(facts_of(type).name); }
+std::string to_string(SampleType type) { return std::string(properties_of(type).name); }
 
 std::string to_string(Alpha alpha) { return name_in(alphas, alpha); }
 
@@ -202,7 +202,7 @@ bool is_signed_integer(SampleType type) {
 
 bool is_wide(SampleType type) { return size_of(type) >= 4 && type != SampleType::f32; }
 
-double white_of(SampleType type) { return facts_of(type).white; }
+double white_of(SampleType type) { return properties_of(type).white; }
 
 double white_of(const Format& format) { return format.white != 0 ? format.white : highest_code(format); }
 

@@ -1,4 +1,4 @@
-// What the library needs to know about formats beyond the public header.
+// Properties and validation of sample types and formats, beyond what pixweld/format.hpp makes public.
 #pragma once
 
 #include <cstdint>
@@ -12,40 +12,42 @@ namespace pixweld {
 /// The limit on the samples in a row and on the rows in an image.
 inline constexpr std::int64_t max_extent = (std::int64_t{1} << 31) - 1;
 
-/// Those that Format::named takes.
+/// The names that Format::named accepts.
 std::vector<std::string_view> format_names();
 
 bool is_float(SampleType type);
 bool is_signed_integer(SampleType type);
 
-/// Whether float32 cannot hold every value.
+/// Whether `type` is "wide", which means that float32 cannot hold all of its values: u32, i32 and f64.
 bool is_wide(SampleType type);
 
-/// The stored value that means 1.
+/// The stored value of white, which steps see as 1.
 double white_of(SampleType type);
 double white_of(const Format& format);
 
-/// Of a format of integers.
+/// The largest stored value of an integer format, such as 1023 for 10 bits.
 double highest_code(const Format& format);
 
-/// Where alpha is stored, or -1.
+/// The index of the alpha channel as it is stored, or -1 if there is none.
 int alpha_index(const Format& format);
 
 int color_channels(const Format& format);
 
-/// The format with only the samples that steps see.
+/// `format` without its unused sample, such as the 0 of bgr0.
 Format without_padding(Format format);
 
 /// Whether several pixels share their chroma.
 bool is_subsampled(const Format& format);
 
-/// Overrides what a named format says. Throws a UsageError if that would make a colour of a leading alpha.
+/// Overrides the kind of alpha that a named format implies. Throws a UsageError if a leading alpha channel
+/// would then be taken for a colour.
 void set_alpha(Format& format, Alpha alpha);
 
-/// These throw a UsageError.
+/// Throws a UsageError if the format, or the size, is impossible.
 void validate(const Format& format);
 void validate(std::int64_t width, std::int64_t height, const Format& format);
-/// Also of an image between two operations, which may have more channels than any format.
+/// Throws a UsageError if the size is beyond the limits. It takes a number of channels because an
+/// intermediate image may have more than any format.
 void validate_size(std::int64_t width, std::int64_t height, int channels);
 
 }  // namespace pixweld

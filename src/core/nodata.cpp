@@ -13,7 +13,7 @@
 namespace pixweld {
 namespace {
 
-constexpr double endless = std::numeric_limits<double>::infinity();
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 double lowest_code(const Format& format) {
     return is_signed_integer(format.type) ? -white_of(format.type) - 1 : 0;
@@ -29,14 +29,15 @@ double next_sample(double value, double goal, SampleType type) {
     return device::half_to_float((value > 0) == (goal > 0) ? bits + 1 : bits - 1);
 }
 
-/// GDAL's test of a sample against a nodata value. It uses float32's epsilon for doubles too. Beside a value
-/// near the type's limit the sum overflows, so that every sample of its sign which is large enough passes.
+/// GDAL's test of whether a sample equals the nodata value. GDAL uses float32's epsilon for doubles too. If
+/// nodata is near the type's limit, the sum overflows, and every large enough sample of the same sign passes.
 template <class Float>
 bool gdal_masks(Float sample, Float nodata) {
     return std::abs(sample - nodata) < std::numeric_limits<float>::epsilon() * std::abs(sample + nodata) * 2;
 }
 
-/// The last sample that GDAL masks on the way from `inside` to `outside`, which are positive.
+/// Bisects for the sample farthest from the nodata value `inside`, toward `outside`, that GDAL still masks.
+/// Neither may be negative.
 template <class Float>
 Float last_masked(Float inside, Float outside) {
     const Float nodata = inside;
@@ -67,13 +68,13 @@ std::optional<double> parse_nodata(std::string_view text) {
     text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
     text = text.substr(0, text.find_last_not_of(blanks) + 1);
     if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-    // As older programs on Windows print them.
+    // Older Windows programs print NaN and infinity in these forms.
     if (mentions(text, "1.#QNAN") || mentions(text, "1.#IND")) return std::nan("");
-    if (mentions(text, "1.#INF")) return text.starts_with('-') ? -endless : endless;
+    if (mentions(text, "1.#INF")) return text.starts_with('-') ? -infinity : infinity;
     double value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (end != text.data() + text.size()) return std::nullopt;
-    // The largest double, once printed with 15 digits, lies beyond itself.
+    // The largest double, printed with 15 digits, rounds up to a number that no double holds.
     if (error == std::errc::result_out_of_range && mentions(text, "1.79769313486232"))
         return text.starts_with('-') ? std::numeric_limits<double>::lowest()
                                      : std::numeric_limits<double>::max();
@@ -88,7 +89,7 @@ std::optional<double> as_sample(double value, const Format& format) {
     }
     if (format.type == SampleType::f64 || !std::isfinite(value)) return value;
     constexpr double largest = std::numeric_limits<float>::max();
-    // Up to halfway to the next power of two, as the largest float is often printed with too few digits.
+    // Values a little above the largest float are accepted, since it is often printed with too few digits.
     if (std::abs(value) >= largest + 0x1p103) return std::nullopt;
     auto sample = static_cast<float>(std::clamp(value, -largest, largest));
     if (format.type == SampleType::f16) sample = device::half_to_float(device::float_to_half(sample));
@@ -117,8 +118,8 @@ bool float_tells_nodata(const Format& format) {
 Detour detour_of(const Format& format) {
     const auto [nodata, lowest, highest] = nodata_range(format).value();
     const bool floats = is_float(format.type);
-    const double below = floats ? next_sample(lowest, -endless, format.type) : nodata - 1;
-    const double above = floats ? next_sample(highest, endless, format.type) : nodata + 1;
+    const double below = floats ? next_sample(lowest, -infinity, format.type) : nodata - 1;
+    const double above = floats ? next_sample(highest, infinity, format.type) : nodata + 1;
     const auto usable = [&](double sample) { return std::isfinite(sample) && as_sample(sample, format); };
     return {usable(below) ? below : above, usable(above) ? above : below};
 }

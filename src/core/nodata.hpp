@@ -1,4 +1,4 @@
-// What a declared nodata value comes to in a sample type.
+// Maps a declared nodata value to the stored samples that count as nodata, with the same rules as GDAL.
 #pragma once
 
 #include <cmath>
@@ -9,19 +9,19 @@
 
 namespace pixweld {
 
-/// A decimal number, nan or inf, with blanks around it or without.
+/// Parses a decimal number, "nan" or "inf", with or without surrounding blanks.
 std::optional<double> parse_nodata(std::string_view text);
 
-/// Here NaN is the same as NaN.
+/// Equality under which NaN equals NaN.
 inline bool same_value(double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); }
 
-/// `value` as a sample of `format` has it. Unset if there is no such sample, so that nothing can be nodata.
+/// `value` rounded to a sample of `format`. Unset if the format cannot hold it, so that no sample is nodata.
 std::optional<double> as_sample(double value, const Format& format);
 
-/// The same for the format's own nodata, if it has any.
+/// `as_sample` of the format's own nodata value. Unset if it has none.
 std::optional<double> stored_nodata(const Format& format);
 
-/// The samples that are nodata. Floats near the declared value count, as they do in GDAL.
+/// The range of samples that are nodata. For floats it includes near neighbours of the value, as in GDAL.
 struct NodataRange {
     double value;
     double lowest = value;
@@ -35,16 +35,17 @@ struct NodataRange {
 /// Unset if the format has no stored nodata.
 std::optional<NodataRange> nodata_range(const Format& format);
 
-/// Whether float32 can tell the format's nodata from the samples next to it.
+/// Whether the format's nodata value can still be told from its neighbours after conversion to float32.
 bool float_tells_nodata(const Format& format);
 
-/// Where a valid sample goes that would be stored as nodata. At a limit of the type, both are inward.
+/// The values that replace a valid result which would otherwise be stored as nodata: the nearest valid sample
+/// on either side. At a limit of the type, both are on the same side.
 struct Detour {
     double below;
     double above;
 };
 
-/// `format` has a stored nodata that is not NaN.
+/// `format` must have a stored nodata value that is not NaN.
 Detour detour_of(const Format& format);
 
 }  // namespace pixweld

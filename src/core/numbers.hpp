@@ -1,3 +1,4 @@
+// Integer division with rounding, for operands that are not negative.
 #pragma once
 
 #include <algorithm>

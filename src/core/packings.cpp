@@ -32,7 +32,7 @@ std::int64_t plane_rows(const Format& format, int plane, std::int64_t rows) {
 }
 
 double bytes_per_pixel(const Format& format) {
-    constexpr std::int64_t side = 3840;  // Whole groups and no padding in any packing.
+    constexpr std::int64_t side = 3840;  // At this size no packing has a partial group or padding.
     return static_cast<double>(format.size_in_bytes(side, side)) / (side * side);
 }
 

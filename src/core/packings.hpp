@@ -1,4 +1,7 @@
-// The host's view of device::Packings, and of how a format spreads over planes.
+// How a format's samples are spread over planes and rows in memory.
+//
+// A packing is a table of where each sample's bits lie, for formats such as nv12 and v210. The tables are
+// types in pixweld/device/packings, and this header gives the host the same facts as values.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +14,7 @@
 
 namespace pixweld {
 
-/// See pixweld/device/packings/packing.hpp.
+/// The members are documented in pixweld/device/packings/packing.hpp.
 struct Packing {
     std::string_view name;
     std::string_view help;
@@ -27,19 +30,21 @@ struct Packing {
     device::Field (*field)(int channel, int n);
 };
 
-/// In the order of device::Packings.
+/// All packings, in the order of device::Packings.
 std::span<const Packing> packings();
 
-/// Where a stored image has its samples. Whatever it is, reading gives every pixel all its channels, with
-/// shared chroma repeated. Writing takes shared chroma from the first pixel that shares it, and clips to the
-/// packing's bits. Samples beyond the width, in a row's last group, are written as zero.
+/// How a stored image lays out its samples: interleaved, planar, or by a packing.
+///
+/// Reading any arrangement gives every pixel all of its channels, with shared chroma repeated. Writing takes
+/// shared chroma from the first pixel that shares it, and clips to the packing's bits. If a row's last group
+/// of pixels extends beyond the width, its spare samples are written as zero.
 struct Arrangement {
     bool planar = false;
     const Packing* packing = nullptr;
 
     bool is_interleaved() const { return !planar && packing == nullptr; }
 
-    /// An image can be cut only at multiples of these.
+    /// An image can be cut only at columns and rows that are multiples of these.
     int column_multiple() const { return packing == nullptr ? 1 : packing->group; }
     int row_multiple() const { return packing == nullptr ? 1 : packing->down; }
 
@@ -53,10 +58,10 @@ inline int plane_count(const Format& format) { return arrangement_of(format).pla
 /// The bytes of a row of `plane`, with any padding that belongs to the format.
 std::ptrdiff_t plane_row_size(const Format& format, int plane, std::int64_t width);
 
-/// The rows of `plane` that the first `rows` of the image have.
+/// The number of rows of `plane` that belong to the first `rows` rows of the image.
 std::int64_t plane_rows(const Format& format, int plane, std::int64_t rows);
 
-/// On average, over all planes.
+/// The mean number of bytes for each pixel, over all planes.
 double bytes_per_pixel(const Format& format);
 
 }  // namespace pixweld

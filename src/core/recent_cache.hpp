@@ -1,4 +1,4 @@
-// Values that are costly to make, of which the latest are kept up to a total size.
+// A cache that keeps the most recently used values, up to a total size in bytes. It is thread-safe.
 #pragma once
 
 #include <cstddef>
@@ -11,16 +11,18 @@
 
 namespace pixweld {
 
-/// Safe to use from many threads at once. What was used since the last turnover survives the next.
+/// Entries are in two generations. When the young one is full, the old one is dropped and the young one takes
+/// its place. Using an old entry makes it young again.
 template <class Key, class Value>
 class RecentCache {
 public:
     explicit RecentCache(std::size_t bytes) : limit_(bytes / 2) {}
 
-    /// `make` gives a shared pointer to the value and its bytes. It is called outside the lock.
+    /// The value for `key`. On a miss, `make` is called outside the lock, and returns a pair of a shared
+    /// pointer to the value and its size in bytes.
     template <class Make>
     std::shared_ptr<const Value> get(const Key& key, const Make& make) {
-        Entries dropped;  // Freed outside the lock too.
+        Entries dropped;  // Declared before the lock, so that it is freed after the unlocking.
         std::unique_lock lock(mutex_);
         if (const auto found = young_.find(key); found != young_.end()) return found->second.first;
         Entry entry;

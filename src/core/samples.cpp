@@ -15,7 +15,7 @@ struct HalfSample {
     std::uint16_t bits;
 };
 
-/// Calls `use` with a sample of `type`.
+/// Calls `use` with a value of the C++ type that stores `type`.
 template <class Use>
 void with_sample(SampleType type, const Use& use) {
     switch (type) {

@@ -1,4 +1,4 @@
-// Runs of samples of any type as doubles and back, for host code that needs no speed of the backends.
+// Converts samples of any type to doubles and back, for host code that does not need the backends' speed.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,7 @@
 
 namespace pixweld {
 
-/// Fills `numbers` from as many samples.
+/// Reads `numbers.size()` samples.
 void load_samples(SampleType type, const std::byte* samples, std::span<double> numbers);
 
 /// Rounds ties to even and clips, as the backends do. NaN becomes 0 in integers.

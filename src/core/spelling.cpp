@@ -19,7 +19,7 @@ struct OptionMark {
     std::string_view value;
 };
 
-/// A mark has a name of small letters and dashes, and at most one word after it.
+/// Finds the first mark: in backticks, two dashes, a name of small letters and dashes, and at most one value.
 std::optional<OptionMark> find_mark(std::string_view text) {
     constexpr std::size_t none = std::string_view::npos;
     for (std::size_t at = text.find(mark_opening); at != none; at = text.find(mark_opening, at + 1)) {
@@ -43,8 +43,9 @@ std::string spell_as_cpp(std::string_view name, std::string_view value) {
     return "FileOptions::" + member;
 }
 
-/// Removes the advice that `done` ends in and `rest` goes on with. Returns false if there is no semicolon
-/// before it. A colon in between would show that semicolon to be part of a file's name.
+/// Removes the piece of advice that starts at the last semicolon of `done` and continues in `rest`. Returns
+/// false if there is no such semicolon. One that is followed by a colon belongs to a file's name, and does
+/// not count.
 bool drop_advice(std::string& done, std::string_view& rest) {
     const std::size_t start = done.rfind("; ");
     if (start == std::string::npos || done.find(": ", start) != std::string::npos) return false;
@@ -76,7 +77,7 @@ std::string spelled(std::string_view message, const OptionSpeller& speller) {
         if (option.empty()) {
             if (!drop_advice(done, message)) done += fmt::format("run's option '{}'", mark->name);
         } else {
-            // A flag stands once before a list of its values.
+            // In a list of choices the flag is written once: "--type u8 or u16".
             done += is_next_choice && option == spell_as_flag(mark->name, mark->value) ? mark->value : option;
         }
     }

@@ -1,10 +1,11 @@
-// Options in messages, as each caller would type them.
+// Spells the options that a message names as its reader would type them: a flag, a keyword or a C++ member.
 //
-// A message marks an option by writing its flag in backticks: "choose `--type u8` or `--type u16`". The calls
-// that hand a message to a user replace the marks. All other text stays, so a file may be named --type.tif.
+// A message marks an option by writing its flag in backticks: "choose `--type u8` or `--type u16`". The call
+// that hands the message to a user replaces those marks. All other text stays, so a file may be named
+// --type.tif.
 //
-// Advice that a caller may be unable to follow, as pw.read has no `--raw`, goes after a semicolon. It is left
-// out for such a caller.
+// Advice that some callers cannot follow (pw.read has no `--raw`) must come after a semicolon. It is then
+// left out for those callers.
 #pragma once
 
 #include <functional>
@@ -15,7 +16,7 @@
 
 namespace pixweld {
 
-/// As FileOptions::spell_option, which is C++'s spelling if it is not set.
+/// The type of FileOptions::spell_option. An empty function stands for the spelling of the C++ API.
 using OptionSpeller = std::function<std::string(std::string_view name, std::string_view value)>;
 
 /// The command line's spelling, such as --type u8.
@@ -26,13 +27,13 @@ bool has_marked_option(std::string_view message);
 /// `message` with its marks replaced.
 std::string spelled(std::string_view message, const OptionSpeller& speller);
 
-/// Returns what `work` does, and replaces the marks in what it throws.
+/// Returns `work()`, and replaces the marks in the message of any error that it throws.
 template <class Work>
 auto with_spelled_errors(const OptionSpeller& speller, const Work& work) {
     try {
         return work();
     } catch (const PipelineError&) {
-        throw;  // It quotes the pipeline, and has a column.
+        throw;  // Its message quotes the user's text and points at a column, so it must not change.
     } catch (const UsageError& error) {
         throw UsageError(spelled(error.what(), speller));
     } catch (const FileError& error) {

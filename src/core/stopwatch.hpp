@@ -1,3 +1,4 @@
+// Measures the wall-clock time since its construction.
 #pragma once
 
 #include <chrono>

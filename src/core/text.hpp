@@ -1,3 +1,4 @@
+// Small helpers for ASCII text. Unlike <cctype>, they ignore the locale.
 #pragma once
 
 #include <charconv>
@@ -13,12 +14,13 @@ inline bool mentions(std::string_view text, std::string_view words) {
 
 inline bool is_digit(char symbol) { return symbol >= '0' && symbol <= '9'; }
 
-/// In ASCII, whatever the locale. An underscore counts.
+/// Whether `symbol` is an ASCII letter or an underscore.
 inline bool is_letter(char symbol) {
     return (symbol >= 'a' && symbol <= 'z') || (symbol >= 'A' && symbol <= 'Z') || symbol == '_';
 }
 
-/// Unset unless all of `text` is one decimal number that the type can hold. It has no plus sign.
+/// Parses all of `text` as one decimal number with no plus sign. Unset if it is none, or out of the type's
+/// range.
 template <class Number>
 std::optional<Number> parse_exactly(std::string_view text) {
     Number number{};

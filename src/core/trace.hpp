@@ -1,4 +1,5 @@
-// Named ranges on an Nsight timeline. Without a profiler attached, one costs a few nanoseconds.
+// Named ranges on the timeline of NVIDIA Nsight. Without a profiler attached, a range costs a few
+// nanoseconds.
 #pragma once
 
 namespace pixweld {

@@ -1,4 +1,6 @@
-// Arithmetic on views whose pitches and planes have been filled in.
+// Helpers for image views, and Task, the pair of views that a backend works on.
+//
+// All of them expect a view whose pitches and planes have been filled in: see runtime/tasks.hpp.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +19,7 @@ auto* bytes_at(Data* data) {
     return static_cast<std::conditional_t<std::is_const_v<Data>, const std::byte, std::byte>*>(data);
 }
 
-/// Of the first plane, as is `row_of`.
+/// The bytes in a row of the first plane.
 template <class Data>
 std::ptrdiff_t row_size(const BasicView<Data>& view) {
     return plane_row_size(view.format, 0, view.width);
@@ -33,7 +35,7 @@ Size size_of(const BasicView<Data>& view) {
     return {view.width, view.height};
 }
 
-/// For estimates. As an integer it could overflow.
+/// The number of pixels, for estimates. It is a double because the product could overflow an integer.
 inline double area_of(Size size) {
     return static_cast<double>(size.width) * static_cast<double>(size.height);
 }
@@ -54,7 +56,7 @@ BasicPlane<Data> place_of(const BasicView<Data>& view, int plane) {
     return place;
 }
 
-/// A plane, as an image of bytes.
+/// One plane of `view`, as a single-channel image of bytes.
 template <class Data>
 BasicView<Data> plane_of(const BasicView<Data>& view, int plane) {
     const BasicPlane<Data> place = place_of(view, plane);
@@ -66,7 +68,7 @@ BasicView<Data> plane_of(const BasicView<Data>& view, int plane) {
             view.memory};
 }
 
-/// Whether it is `packed_size` consecutive bytes.
+/// Whether the view's rows and planes follow each other in memory without gaps.
 template <class Data>
 bool is_packed(const BasicView<Data>& view) {
     if (plane_count(view.format) == 1) return view.height == 1 || view.pitch == row_size(view);
@@ -79,7 +81,8 @@ bool is_packed(const BasicView<Data>& view) {
     return true;
 }
 
-/// `first` is a multiple of the arrangement's `row_multiple`.
+/// The view of `count` rows from row `first` on, which must be a multiple of the arrangement's
+/// `row_multiple`.
 template <class Data>
 BasicView<Data> rows_of(BasicView<Data> view, std::int64_t first, std::int64_t count) {
     view.data = row_of(view, first);
@@ -106,7 +109,7 @@ View packed_like(const BasicView<Data>& view, void* data, Memory memory) {
     return packed_view(data, size_of(view), view.format, memory);
 }
 
-/// Of all planes.
+/// Copies all planes. The views have the same size and format, and lie in host memory.
 inline void copy_rows(const ConstView& source, const View& target) {
     for (int n = 0; n < plane_count(source.format); ++n) {
         const ConstView from = plane_of(source, n);
@@ -116,24 +119,26 @@ inline void copy_rows(const ConstView& source, const View& target) {
     }
 }
 
-/// One image on its way through a kernel. Both views are valid, not empty, and as wide as the kernel needs.
+/// One image, or one band of it, for a backend to compute. Both views are valid, not empty, and of full
+/// width.
 ///
-/// The output may hold only some rows of the result. That is how a band is computed: its input has the rows
-/// of its footprint too, so that the borders at the input's ends either are the image's or do not reach it.
-/// A band begins at a multiple of its arrangement's `row_multiple`, and ends at one or with the image.
+/// For a band, the output holds only some rows of the result. The input must then hold those rows' footprint
+/// too, so that each end of the input either is the image's edge or is too far away to matter. A band begins
+/// at a multiple of its arrangement's `row_multiple`, and ends at such a multiple or at the image's bottom.
 struct Task {
     ConstView input;
     View output;
     std::int64_t first_row = 0;  ///< The row of the result that the output starts with.
 
-    /// The rows of the whole image that the input lacks. A reshape depends on them. For a kernel without one
-    /// they are 0, and the input counts as the whole.
+    /// How many rows of the whole input image lie above and below `input`. A resample needs them to know its
+    /// position. For a chain without one they are 0, and `input` counts as the whole image.
     std::int64_t rows_above = 0;
     std::int64_t rows_below = 0;
 
     Size whole_input() const { return {input.width, rows_above + input.height + rows_below}; }
 
-    /// At most `count` rows, for a pointwise kernel between interleaved images. Others need `band_of`.
+    /// The task for at most `count` rows of the output. Only for a pointwise chain between interleaved
+    /// images: others need `band_of` in ir/band_tasks.hpp.
     Task rows(std::int64_t first, std::int64_t count) const {
         count = std::min(count, output.height - first);
         return {rows_of(input, first_row + first, count), rows_of(output, first, count)};

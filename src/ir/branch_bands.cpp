@@ -8,7 +8,7 @@
 namespace pixweld {
 namespace {
 
-/// `known` may be empty.
+/// The smallest interval that contains both. `known` may be empty.
 Interval extended(Interval known, Interval more) {
     if (known.size() == 0) return more;
     return {std::min(known.begin, more.begin), std::max(known.end, more.end)};
@@ -26,13 +26,13 @@ Fraction Fraction::part(std::int64_t n, std::int64_t count) const {
 
 BranchBands::BranchBands(std::span<const OpChain* const> chains, std::span<const Task> tasks)
     : chains_(chains), tasks_(tasks) {
-    courses_.reserve(tasks.size());
+    traversals_.reserve(tasks.size());
     for (std::size_t n = 0; n < tasks.size(); ++n) {
         const std::int64_t height = tasks[n].output.height;
         const auto source_of = [&](std::int64_t row) { return input_rows(n, thinnest_at(n, row)).begin; };
-        courses_.push_back(
+        traversals_.push_back(
             {input_rows(n, {0, height}), chains[n]->resamples() && source_of(0) > source_of(height - 1)});
-        sources_ = extended(sources_, courses_.back().sources);
+        sources_ = extended(sources_, traversals_.back().sources);
     }
 }
 
@@ -43,7 +43,7 @@ Interval BranchBands::thinnest_at(std::size_t branch, std::int64_t row) const {
 }
 
 std::int64_t BranchBands::cut(std::size_t branch, double position) const {
-    const auto& [sources, upward] = courses_[branch];
+    const auto& [sources, upward] = traversals_[branch];
     const double passed =
         static_cast<double>(sources_.begin - sources.begin) + position * static_cast<double>(sources_.size());
     const double done = std::clamp(passed / static_cast<double>(sources.size()), 0.0, 1.0);
@@ -52,9 +52,9 @@ std::int64_t BranchBands::cut(std::size_t branch, double position) const {
     return row == height ? row : thinnest_at(branch, row).begin;
 }
 
-Interval BranchBands::output_rows(std::size_t branch, Fraction stretch) const {
-    const std::int64_t first = cut(branch, stretch.begin);
-    const std::int64_t second = cut(branch, stretch.end);
+Interval BranchBands::output_rows(std::size_t branch, Fraction fraction) const {
+    const std::int64_t first = cut(branch, fraction.begin);
+    const std::int64_t second = cut(branch, fraction.end);
     return {std::min(first, second), std::max(first, second)};
 }
 
@@ -65,10 +65,10 @@ Interval BranchBands::input_rows(std::size_t branch, Interval rows) const {
     return {sources.begin - task.rows_above, sources.end - task.rows_above};
 }
 
-Interval BranchBands::input_rows(Fraction stretch) const {
+Interval BranchBands::input_rows(Fraction fraction) const {
     Interval all;
     for (std::size_t n = 0; n < tasks_.size(); ++n) {
-        if (const Interval rows = output_rows(n, stretch); rows.size() > 0)
+        if (const Interval rows = output_rows(n, fraction); rows.size() > 0)
             all = extended(all, input_rows(n, rows));
     }
     const int multiple = chains_[0]->source_arrangement.row_multiple();

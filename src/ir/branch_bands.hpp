@@ -1,15 +1,18 @@
-// One pass down a source, in which one or more kernels make the bands of their results side by side.
+// Cuts the branches of one input into bands that read the same rows, so that those rows are loaded only once.
+//
+// A branch is a chain with an output of its own. The input is traversed once from top to bottom, and each
+// branch computes the rows whose sources lie in the current part of it.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "core/views.hpp"
-#include "ir/plan.hpp"
+#include "ir/op_chain.hpp"
 
 namespace pixweld {
 
-/// A part of the way, as fractions of it.
+/// A part of that traversal, where 0 is its start and 1 its end.
 struct Fraction {
     double begin = 0;
     double end = 1;
@@ -18,32 +21,33 @@ struct Fraction {
     Fraction part(std::int64_t n, std::int64_t count) const;
 };
 
-/// Each kernel makes its rows when the sweep passes their sources: a crop in only some stretches, and a flip
-/// from the bottom up. Stretches that follow each other share out every row once.
+/// Consecutive fractions assign every output row exactly once. A crop has rows in only some fractions, and a
+/// vertical flip gets its rows from the bottom up.
 class BranchBands {
 public:
-    /// There is a task for each kernel, and all have the same input. Both spans must outlive this.
+    /// `tasks` has one task for each chain, all with the same input. Both spans must outlive this object.
     BranchBands(std::span<const OpChain* const> chains, std::span<const Task> tasks);
 
     std::span<const Task> tasks() const { return tasks_; }
 
-    /// Of a task's output. There may be none.
-    Interval output_rows(std::size_t branch, Fraction stretch) const;
+    /// The rows of a branch's output that are computed in `fraction`. The interval may be empty.
+    Interval output_rows(std::size_t branch, Fraction fraction) const;
 
-    /// The rows of the input that a task's `rows` need.
+    /// The rows of the input that those `rows` of a branch's output need.
     Interval input_rows(std::size_t branch, Interval rows) const;
 
-    /// Those of all tasks, from and to where the input's format can be cut.
-    Interval input_rows(Fraction stretch) const;
+    /// The rows of the input that all branches need in `fraction`, extended to where the input's format can
+    /// be cut.
+    Interval input_rows(Fraction fraction) const;
 
     Task band(std::size_t branch, Interval rows) const;
 
-    /// Of the thinnest bands at the top, in the middle and at the bottom, the one that needs the most rows.
-    /// That much is read again for every further band.
+    /// Tries the thinnest possible band at the top, in the middle and at the bottom, and returns the one that
+    /// needs the most input rows. Each additional band reads that many rows again.
     Task thinnest_band(std::size_t branch) const;
 
 private:
-    struct Course {
+    struct Traversal {
         Interval sources;
         bool upward;
     };
@@ -53,7 +57,7 @@ private:
 
     std::span<const OpChain* const> chains_;
     std::span<const Task> tasks_;
-    std::vector<Course> courses_;
+    std::vector<Traversal> traversals_;
     Interval sources_;
 };
 

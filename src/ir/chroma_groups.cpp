@@ -15,7 +15,7 @@ enum class Pairing {
     odd,
 };
 
-/// `map` copies pixels.
+/// The pairing after `map`, which must only copy pixels.
 Pairing pairing_after(const AxisMap& map, Pairing pairing) {
     if (map.to % map.from != 0) return Pairing::none;
     // An enlargement by an even factor makes a pair of copies of each pixel.
@@ -42,10 +42,14 @@ bool can_skip_chroma_filters(const Plan& plan, std::optional<Size> size) {
     Pairing across = Pairing::even;
     Pairing down = shares_rows ? Pairing::even : Pairing::none;
     for (std::size_t n = 0; n < plan.chain.operations.size(); ++n) {
-        if (const Stencil* stencil = plan.chain.stencil_at(n); stencil != nullptr && !stencil->fixed)
-            return false;
+        switch (plan.chain.operations[n].access()) {
+            case Access::pointwise: continue;
+            case Access::stencil:
+                if (plan.chain.stencil_at(n)->fixed) continue;
+                return false;
+            case Access::resample: break;
+        }
         const Resample* resample = plan.chain.resample_at(n);
-        if (resample == nullptr) continue;
         if (!size || size->width == 0 || size->height == 0) return false;
         if (resample->kind == Resample::Kind::transpose) {
             std::swap(across, down);

@@ -10,8 +10,8 @@
 
 namespace pixweld {
 
-/// Whether the plan's formats leave the filter open, and its steps keep the groups of an input of `size`
-/// together. Without a size, steps that move pixels count as breaking the groups.
+/// Whether the plan's formats leave the chroma filter automatic, and its steps keep the chroma groups of an
+/// input of `size` together. Without a size, any step that moves pixels counts as breaking them.
 bool can_skip_chroma_filters(const Plan& plan, std::optional<Size> size);
 
 }  // namespace pixweld

@@ -10,10 +10,10 @@
 namespace pixweld {
 namespace {
 
-/// Far below the size of the mark.
+/// Valid samples up to this magnitude cannot be mistaken for the nodata marker, which is far larger.
 constexpr double largest_moderate_value = 1e36;
 
-/// The code that `operation` turns into the mark, if that is all it does.
+/// The stored value that `operation` replaces by the nodata marker, if it does nothing else.
 std::optional<float> marked_code(const Operation& operation) {
     const Tone* tone = as_tone<device::Substitute>(operation);
     return tone != nullptr && device::is_nodata(tone->constants[1]) ? std::optional(tone->constants[0])
@@ -26,8 +26,8 @@ Blend* as_blend(Operation& operation) {
     return blend != nullptr && blend->function.index == blend_function<Function>.index ? blend : nullptr;
 }
 
-/// A bound on how many times larger than its input the valid results of `operation` are, if a simple one
-/// exists.
+/// An upper bound on the factor by which `operation` can magnify valid samples. Unset if there is no simple
+/// one.
 std::optional<double> growth_of(Operation& operation) {
     const auto* tone = std::get_if<Tone>(&operation.primitive);
     const auto* stencil = std::get_if<Stencil>(&operation.primitive);
@@ -41,12 +41,12 @@ std::optional<double> growth_of(Operation& operation) {
         return std::nullopt;
     double growth = 1;
     for (const float constant : constants_of(operation.primitive)) growth += std::abs(constant);
-    // A stencil adds fewer than 16 samples, any of which may be the fill.
+    // A stencil's result is at most 16 times its largest input, which may be the border's fill.
     return stencil == nullptr ? growth : 16 * growth * (1 + std::abs(stencil->fill));
 }
 
-/// Integers start far from the mark, so results need not step around it while they cannot have grown as
-/// large.
+/// Operations guard against a valid result that happens to equal the nodata marker. With an integer source,
+/// that guard is dropped for as long as the values cannot have grown so large.
 void drop_needless_guards(std::vector<Operation>& operations, SampleType source) {
     if (is_float(source)) return;
     double largest = 2 * white_of(source);
@@ -59,7 +59,7 @@ void drop_needless_guards(std::vector<Operation>& operations, SampleType source)
     }
 }
 
-/// A stencil can find its holes by their code, which then need no marking before it.
+/// Lets a stencil recognise nodata by its stored value, so that the operation which marks it first can go.
 void join_mark_and_stencil(std::vector<Operation>& operations) {
     const auto mark = std::ranges::find_if(
         operations, [](const Operation& operation) { return marked_code(operation).has_value(); });
@@ -73,7 +73,8 @@ void join_mark_and_stencil(std::vector<Operation>& operations) {
     operations.erase(mark);
 }
 
-/// Where nodata is the lowest or the highest code, clipping keeps valid samples off it with far fewer tests.
+/// If nodata is the lowest or the highest stored value, clipping keeps valid samples off it with far fewer
+/// tests.
 void store_by_clipping(std::vector<Operation>& operations, SampleType target) {
     if (operations.empty() || (target != SampleType::u8 && target != SampleType::u16) ||
         as_tone<device::StoreNodata>(operations.back()) == nullptr)
@@ -112,8 +113,8 @@ OpChain with_separable_extremes(OpChain chain, int widest) {
         const int count = operation.channels;
         std::vector<int> twice(static_cast<std::size_t>(2 * count));
         for (int n = 0; n < 2 * count; ++n) twice[n] = n % count;
-        constexpr float endless = std::numeric_limits<float>::infinity();
-        const float loser = stencil->kind == Stencil::Kind::minimum ? endless : -endless;
+        constexpr float infinity = std::numeric_limits<float>::infinity();
+        const float loser = stencil->kind == Stencil::Kind::minimum ? infinity : -infinity;
         Stencil down = *stencil;
         down.holes.reset();
         Stencil across = down;

@@ -1,18 +1,21 @@
-// Each step takes nodata as the mark and leaves it so. These rewrites drop the work that comes of that where
-// it can change no result.
+// Rewrites that make chains with nodata faster without changing a result.
+//
+// Each step is lowered by itself: it tests its input for the nodata marker and restores the marker in its
+// output. Across a whole chain, many of those tests are redundant.
 #pragma once
 
 #include <vector>
 
-#include "ir/plan.hpp"
+#include "ir/op_chain.hpp"
 
 namespace pixweld {
 
-/// For a whole chain between images of these types.
+/// Removes the redundant tests from all `operations` of a chain between images of these types.
 void shorten_nodata(std::vector<Operation>& operations, SampleType source, SampleType target);
 
-/// Splits each minimum or maximum of a square that has holes and a radius over `widest` into two lines. The
-/// holes then lose every comparison, and the originals put them back.
+/// Splits each square minimum or maximum that skips nodata and has a radius over `widest` into a vertical and
+/// a horizontal one. Nodata first becomes a value that loses every comparison, and is restored from the
+/// original afterwards.
 OpChain with_separable_extremes(OpChain chain, int widest);
 
 }  // namespace pixweld

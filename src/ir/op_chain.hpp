@@ -11,16 +11,19 @@
 
 namespace pixweld {
 
-/// A primitive inside a kernel, which reads the result of the one before.
+/// A primitive in a chain. Its input is the result of the operation before it.
 struct Operation {
     Primitive primitive;
     int channels;  ///< The number of channels of the result.
 
     Access access() const { return traits_of(primitive).access; }
     bool is_pointwise() const { return access() == Access::pointwise; }
+
+    /// The size of the result. Throws a UsageError if the operation does not suit the size.
+    Size size_after(Size input) const;
 };
 
-/// Null unless `operation` is that function on all channels.
+/// The tone of `operation`, if it applies `Function` to all channels. Otherwise null.
 template <class Function>
 const Tone* as_tone(const Operation& operation) {
     const auto* tone = std::get_if<Tone>(&operation.primitive);
@@ -28,23 +31,23 @@ const Tone* as_tone(const Operation& operation) {
     return is_it && tone->count == operation.channels ? tone : nullptr;
 }
 
-/// Primitives that take one stored image to another.
 struct OpChain {
     SampleType source_type;
     SampleType target_type;
     int source_channels;
     std::vector<Operation> operations;
 
-    /// For each output channel, the input channel whose stored bits it takes, or -1 if it is computed.
-    /// Beside an area primitive, only the types that float32 cannot hold are copied, and only between
-    /// interleaved images. Beside a reshape nothing is, unless no operation computes anything.
+    /// For each output channel, the input channel whose stored bits it copies, or -1 if it is computed. In a
+    /// chain with a stencil, only wide types are copied, and only between interleaved images. In a chain with
+    /// a resample, nothing is copied unless all operations only move samples.
     std::vector<int> copies;
 
-    /// Where all channels are treated alike, the kernel has one, and sees the image this many times as wide.
-    /// A window's columns then lie this far apart. Only for interleaved images, and not beside a reshape.
+    /// If all channels are treated alike, the chain flattens them: it has one channel, and sees the image
+    /// this many times as wide. The columns of a stencil's window then lie this many samples apart. Only
+    /// chains between interleaved images and without a resample are widened.
     int widening = 1;
 
-    /// The operations in this range are tones on 8-bit codes, and cheaper through a table.
+    /// The operations in this range depend only on an 8-bit sample, and are cheaper as a lookup table.
     std::size_t table_begin = 0;
     std::size_t table_end = 0;
 
@@ -69,57 +72,62 @@ struct OpChain {
     /// Whether pixels move or the size changes. A task must then say which rows of the image it holds.
     bool resamples() const;
 
-    /// Whether it ranks the stored samples of a wide type. All its other operations then only move samples.
+    /// Whether the chain has an exact rank filter (see Stencil::exact_fill). All its other operations then
+    /// only move samples.
     bool is_exact() const;
 
-    // Null where the operation is another.
+    // The primitive of operation n, or null if it is of another kind.
     const Stencil* stencil_at(std::size_t n) const { return std::get_if<Stencil>(&operations[n].primitive); }
     const Resample* resample_at(std::size_t n) const {
         return std::get_if<Resample>(&operations[n].primitive);
     }
 
-    /// Throws a UsageError if the kernel does not suit the size.
+    /// The size of the result. Throws a UsageError if an operation does not suit the size, such as a crop
+    /// beyond the image.
     Size size_after(Size input) const;
 
-    /// The same before each operation, and after the last.
+    /// The size of each operation's input, and then that of the result.
     std::vector<Size> sizes_from(Size input) const;
 
-    // Those of the images as they are stored, with no meaning given to the channels.
+    // The stored formats at the two ends. They give the channels no meaning: no alpha, order or nodata.
     Format source_format() const;
     Format target_format() const;
 
-    /// The part between two positions. Position n lies before operation n, and the image there is
-    /// interleaved. The source as it is arranged is at -1, and the target at one more than the number of
-    /// operations. Consecutive slices give the bytes of the whole, except for `copies` across an area
-    /// primitive.
+    /// The sub-chain between two positions.
+    ///
+    /// Position n lies just before operation n, and the image there is interleaved. Position -1 is the source
+    /// in its own arrangement, and position `operations.size() + 1` is the target in its own. Running
+    /// consecutive slices gives the bytes of the whole chain, except that channels are not copied across a
+    /// stencil.
     OpChain slice(std::ptrdiff_t begin, std::ptrdiff_t end) const;
     SampleType type_at(std::ptrdiff_t position) const;
 
-    /// The most channels at any point.
+    /// The largest number of channels of any image in the chain.
     int widest_pixel() const;
 
-    /// How many of the first operations give nothing but values that the source's type has, if that is an
-    /// integer of up to 16 bits or the kernel is exact. They can work on the stored samples.
+    /// The number of leading operations that can work on the stored samples, with no conversion to float: see
+    /// `ranks_stored_samples`.
     std::size_t integer_operations() const;
 
-    /// Of the area primitives. Only without a reshape does it say what a band needs: see
-    /// ir/required_region.hpp.
+    /// The combined footprint of the stencils, of all operations or of a range. It ignores resamples: for
+    /// those, see ir/required_region.hpp.
     Footprint footprint() const { return footprint(0, operations.size()); }
     Footprint footprint(std::size_t begin, std::size_t end) const;
 
-    /// An estimate of GPU instructions for each of the kernel's pixels, conversions included.
+    /// An estimate of the GPU instructions for each pixel (of the widened image), with the conversions at
+    /// both ends.
     double cost() const;
 
-    /// The share of one operation in that.
+    /// The part of `cost` that one operation accounts for.
     double cost_at(std::size_t operation) const;
 };
 
-/// Finds how `operations` can be simplified: the widening, the copies and the table.
+/// Makes a chain of `operations`, and works out its `widening`, its `copies` and its lookup table.
 OpChain make_chain(SampleType source_type, int source_channels, std::vector<Operation> operations,
                    SampleType target_type, Arrangement source = {}, Arrangement target = {});
 
-/// Whether `operation` is a rank filter that gives nothing but values of `type`: an integer of up to 16 bits,
-/// or a wide type if the filter is exact.
+/// Whether `operation` is a rank filter that can work on stored samples of `type`. That holds for integers of
+/// up to 16 bits if the border's fill is such an integer, and for wide types if the filter is exact.
 bool ranks_codes(const Operation& operation, SampleType type);
 
 }  // namespace pixweld

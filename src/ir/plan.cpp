@@ -1,3 +1,4 @@
+// The rewrites that turn a graph into a chain: flattening, widening, copies and lookup tables.
 #include "ir/plan.hpp"
 
 #include <algorithm>
@@ -12,8 +13,7 @@
 namespace pixweld {
 namespace {
 
-/// A table costs a few instructions a sample itself.
-constexpr int table_cost = 3;
+/// The instructions for each sample from which a lookup table is cheaper than the tones.
 constexpr int cheapest_tones_to_tabulate = 16;
 
 bool keeps_order(const std::vector<int>& picks, int channels) {
@@ -22,8 +22,9 @@ bool keeps_order(const std::vector<int>& picks, int channels) {
            std::ranges::all_of(picks, [&](int pick) { return pick == next++; });
 }
 
-/// Joins neighbouring selections, drops those that change nothing, and moves them behind rank filters and
-/// copying reshapes, which then see the stored samples.
+/// Appends `next`, with three rewrites. Consecutive selections merge, and one that changes nothing is
+/// dropped. A selection moves behind a rank filter or a copying resample, which can then work on the stored
+/// samples.
 void append(std::vector<Operation>& operations, Operation next, int source_channels) {
     const auto channels_so_far = [&] {
         return operations.empty() ? source_channels : operations.back().channels;
@@ -51,7 +52,8 @@ void append(std::vector<Operation>& operations, Operation next, int source_chann
     operations.push_back(std::move(next));
 }
 
-/// Makes a chain of the graph. The original that a blend needs travels behind the channels that it changes.
+/// Flattens the graph into a chain. If a blend needs an earlier image, that image is carried along as extra
+/// channels, after those that the blend changes.
 std::vector<Operation> chain_of(Graph graph, int source_channels) {
     std::vector<int> carried_from(graph.size() + 1);
     for (const Node& node : graph) {
@@ -78,8 +80,8 @@ std::vector<Operation> chain_of(Graph graph, int source_channels) {
     return operations;
 }
 
-/// Rank filters are faster on whole stored pixels than on selected channels, which are floats. So where they
-/// come first, they rank a pixel's unused sample too, and the selection that drops it follows them.
+/// Rank filters are faster on whole stored pixels than on selected channels, which are floats. So leading
+/// rank filters also filter a pixel's unused sample, and the selection that drops it moves behind them.
 void drop_padding_after_ranks(std::vector<Operation>& operations, int source_channels) {
     if (operations.empty() || operations[0].channels != source_channels - 1 ||
         !std::holds_alternative<Select>(operations[0].primitive)) {
@@ -95,7 +97,8 @@ void drop_padding_after_ranks(std::vector<Operation>& operations, int source_cha
         append(operations, std::move(operation), source_channels);
 }
 
-/// For each output channel, the one input channel that it comes from, or -1.
+/// For each output channel, the one input channel that it comes from, or -1. Unless `through_changes` is set,
+/// a channel whose values are changed also gives -1.
 std::vector<int> trace_channels(const OpChain& chain, bool through_changes) {
     std::vector<int> origins(static_cast<std::size_t>(chain.source_channels));
     std::iota(origins.begin(), origins.end(), 0);
@@ -128,7 +131,7 @@ std::vector<int> trace_channels(const OpChain& chain, bool through_changes) {
     return origins;
 }
 
-/// Whether each group of `channels` comes from one such group, and all are in the same order.
+/// Whether `select` only picks whole groups of so many `channels`, each with its channels in their order.
 bool picks_groups(const Select& select, int channels) {
     const std::vector<int>& picks = select.picks;
     for (int n = 0; n < std::ssize(picks); ++n) {
@@ -138,7 +141,8 @@ bool picks_groups(const Select& select, int channels) {
     return true;
 }
 
-/// Beside the image's channels there may be more groups of as many, such as the originals for a blend.
+/// Whether the chain can be widened. An intermediate image may hold several groups of the source's channels,
+/// such as the originals that a blend needs.
 bool treats_channels_alike(const OpChain& chain) {
     const int channels = chain.source_channels;
     const auto alike = [channels](const Operation& operation) {
@@ -162,7 +166,8 @@ bool treats_channels_alike(const OpChain& chain) {
            keeps_order(trace_channels(chain, true), channels);
 }
 
-/// Turns the image into one channel: nothing to unpack, and one kernel for any number of channels.
+/// Flattens the channels into one: see OpChain::widening. Pixels then need no unpacking, and one GPU kernel
+/// serves any number of channels.
 void widen(OpChain& chain) {
     const int channels = std::exchange(chain.source_channels, 1);
     chain.widening = channels;
@@ -184,10 +189,6 @@ void widen(OpChain& chain) {
     }
 }
 
-Format stored_format(SampleType type, int channels, Arrangement arrangement) {
-    return {.type = type, .channels = channels, .planar = arrangement.planar, .packing = arrangement.packing};
-}
-
 bool can_copy(const OpChain& chain) {
     if (chain.source_type != chain.target_type) return false;
     if (chain.resamples())
@@ -207,13 +208,14 @@ void choose_table(OpChain& chain) {
     for (std::size_t n = begin; n < operations.size(); ++n) {
         const auto* tone = std::get_if<Tone>(&operations[n].primitive);
         const auto* blend = std::get_if<Blend>(&operations[n].primitive);
-        // Copies of a lone channel, as nodata makes them, still follow from its one code.
+        // Nodata makes copies of a single channel. They still depend on only one sample, so a table can hold
+        // them.
         const bool on_copies = n > begin && operations[begin].channels == 1 &&
                                (blend != nullptr || std::holds_alternative<Select>(operations[n].primitive));
         if (!on_copies && (tone == nullptr || tone->alpha_mode != AlphaMode::none)) return;
         cost += tone != nullptr ? tone->function.cost : cost_of(operations[n].primitive);
         has_blend |= blend != nullptr;
-        // The tests for nodata around a chain of tones are comparisons, which run at half the rate.
+        // The tests for nodata around the tones are comparisons, which a GPU runs at half the rate.
         const int weight = has_blend && n + 1 == operations.size() ? 2 : 1;
         if (weight * cost < cheapest_tones_to_tabulate ||
             operations[n].channels != operations[begin].channels)
@@ -224,95 +226,6 @@ void choose_table(OpChain& chain) {
 }
 
 }  // namespace
-
-double OpChain::cost() const {
-    double total = 2.0 * source_channels + 4.0 * target_channels();
-    for (std::size_t n = 0; n < operations.size(); ++n) total += cost_at(n);
-    return total;
-}
-
-double OpChain::cost_at(std::size_t operation) const {
-    if (operation < table_begin || operation >= table_end) return cost_of(operations[operation].primitive);
-    return operation == table_begin ? table_cost * operations[table_begin].channels : 0;
-}
-
-Access OpChain::access() const {
-    Access widest = Access::pointwise;
-    for (const Operation& operation : operations) widest = std::max(widest, operation.access());
-    return widest;
-}
-
-bool OpChain::resamples() const {
-    switch (access()) {
-        case Access::pointwise:
-        case Access::stencil: return false;
-        case Access::resample: break;
-    }
-    return true;
-}
-
-bool OpChain::is_exact() const {
-    return std::ranges::any_of(operations, [](const Operation& operation) {
-        const auto* stencil = std::get_if<Stencil>(&operation.primitive);
-        return stencil != nullptr && stencil->exact_fill;
-    });
-}
-
-Size OpChain::size_after(Size input) const {
-    for (std::size_t n = 0; n < operations.size(); ++n) {
-        if (const Resample* resample = resample_at(n)) input = resample->size_after(input);
-    }
-    return input;
-}
-
-std::vector<Size> OpChain::sizes_from(Size input) const {
-    std::vector<Size> sizes = {input};
-    for (std::size_t n = 0; n < operations.size(); ++n) {
-        const Resample* resample = resample_at(n);
-        sizes.push_back(resample != nullptr ? resample->size_after(sizes.back()) : sizes.back());
-    }
-    return sizes;
-}
-
-Format OpChain::source_format() const {
-    return stored_format(source_type, source_channels * widening, source_arrangement);
-}
-
-Format OpChain::target_format() const {
-    return stored_format(target_type, target_channels() * widening, target_arrangement);
-}
-
-int OpChain::widest_pixel() const {
-    int channels = source_channels;
-    for (const Operation& operation : operations) channels = std::max(channels, operation.channels);
-    return channels;
-}
-
-bool ranks_codes(const Operation& operation, SampleType type) {
-    const auto* stencil = std::get_if<Stencil>(&operation.primitive);
-    if (stencil == nullptr || !stencil->is_rank()) return false;
-    if (is_float(type) || is_wide(type)) return stencil->exact_fill.has_value();
-    const double highest = white_of(type);
-    const double lowest = type == SampleType::u8 || type == SampleType::u16 ? 0 : -highest - 1;
-    // An integer has no -0.
-    return stencil->fill >= lowest && stencil->fill <= highest &&
-           stencil->fill == std::floor(stencil->fill) && (stencil->fill != 0 || !std::signbit(stencil->fill));
-}
-
-std::size_t OpChain::integer_operations() const {
-    const auto keeps_codes = [this](const Operation& operation) {
-        return ranks_codes(operation, source_type);
-    };
-    return static_cast<std::size_t>(std::ranges::find_if_not(operations, keeps_codes) - operations.begin());
-}
-
-Footprint OpChain::footprint(std::size_t begin, std::size_t end) const {
-    Footprint total;
-    for (std::size_t n = begin; n < end; ++n) {
-        if (const Stencil* stencil = stencil_at(n)) stencil->add_to(total);
-    }
-    return total;
-}
 
 bool Plan::keeps_channels() const { return keeps_order(trace_channels(chain, true), chain.source_channels); }
 
@@ -339,7 +252,7 @@ OpChain make_chain(SampleType source_type, int source_channels, std::vector<Oper
 }
 
 Plan make_plan(const Format& input, Graph graph, const Format& output, Effects effects) {
-    // One plane is interleaved, whatever its format says.
+    // A single plane is the same as an interleaved image, whatever its format says.
     const auto arranged = [](const Format& format) {
         return format.channels > 1 ? arrangement_of(format) : Arrangement{};
     };
@@ -347,7 +260,7 @@ Plan make_plan(const Format& input, Graph graph, const Format& output, Effects e
     if (input.padding != Padding::none) drop_padding_after_ranks(operations, input.channels);
     shorten_nodata(operations, input.type, output.type);
     if (operations.empty() && input.type != output.type && (input.planar || output.planar)) {
-        // So that a slice can have a position on either side of the conversion.
+        // An operation that does nothing gives `slice` a position on either side of the change of type.
         std::vector<int> picks(static_cast<std::size_t>(input.channels));
         std::iota(picks.begin(), picks.end(), 0);
         operations.push_back({Select{std::move(picks)}, input.channels});

@@ -1,4 +1,8 @@
-// How a graph of primitives is to be run. A plan never changes what the graph computes, and knows no backend.
+// A Plan is a pipeline lowered for one pair of formats: the chain that backends run, and its effects on the
+// image's meaning.
+//
+// Making a plan rewrites the graph of primitives, but never changes a bit of its result. A plan depends on no
+// backend and on no image size.
 #pragma once
 
 #include <cstddef>
@@ -10,11 +14,11 @@
 
 namespace pixweld {
 
-/// What the steps do to an image's meaning, for those who describe the result.
+/// What the steps do to an image's meaning, for the code that writes the result's metadata.
 struct Effects {
-    bool changes_values = false;  ///< False if samples are at most rearranged.
-    std::optional<bool>
-        rgb;  ///< Whether the result starts with red, green and blue; unset for "as the input".
+    bool changes_values = false;  ///< False if samples are only moved or dropped.
+    /// Whether the result's first channels are red, green and blue. Unset if that is as in the input.
+    std::optional<bool> rgb;
     std::vector<std::string> warnings;
 };
 
@@ -24,7 +28,8 @@ struct Plan {
     OpChain chain;
     Effects effects;
 
-    /// Whether the kernel has f32 at an end whose own type is wider: see runtime/narrowing.hpp.
+    /// Whether the chain has f32 at an end where the stored type is wider, so that the host must convert: see
+    /// runtime/narrowing.hpp.
     bool narrows() const { return chain.source_type != input.type || chain.target_type != output.type; }
 
     /// Whether each channel of the output comes from the input's channel of the same number, and no other.

@@ -12,8 +12,10 @@ std::string_view in_words(AlphaMode alpha_mode) {
         case AlphaMode::none: return "";
         case AlphaMode::premultiply: return ", premultiplying";
         case AlphaMode::unpremultiply: return ", dividing by alpha";
-        default: return ", as on straight colour";
+        case AlphaMode::keep_transparent:
+        case AlphaMode::as_straight: break;
     }
+    return ", as on straight colour";
 }
 
 int cost_per_sample(const Stencil& stencil) {
@@ -22,12 +24,17 @@ int cost_per_sample(const Stencil& stencil) {
         case Stencil::Kind::laplacian:
         case Stencil::Kind::sharpen: return 5;
         case Stencil::Kind::sobel: return 28;
-        // A network, or a search over the bits that counts the window for each.
+        // Small medians use a sorting network. Large ones search bit by bit, and count the window for each
+        // bit.
         case Stencil::Kind::median:
             return cells <= 9 ? 16 : cells <= 25 ? 90 : cells <= device::max_network_cells ? 480 : 20 * cells;
         case Stencil::Kind::bilateral: return cells * (3 * stencil.count + 10) / stencil.count;
-        default: return cells;
+        case Stencil::Kind::line:
+        case Stencil::Kind::dense:
+        case Stencil::Kind::minimum:
+        case Stencil::Kind::maximum: break;
     }
+    return cells;
 }
 
 int cost_with_holes(const Stencil& stencil) {
@@ -36,7 +43,7 @@ int cost_with_holes(const Stencil& stencil) {
     if (stencil.kind == Stencil::Kind::bilateral)
         return plain + (stencil.has_whole_holes ? 1 : 3) * stencil.cells();
     if (stencil.kind == Stencil::Kind::median) return plain + stencil.cells();
-    // A square's columns are folded first.
+    // A square is reduced down its columns first, so its cost is linear in the radius.
     return stencil.shape == Shape::square ? 8 * stencil.radius_y + 2 * stencil.radius_x + 6 : 2 * plain;
 }
 

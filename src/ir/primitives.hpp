@@ -1,7 +1,9 @@
-// The few operations that all steps lower to, and the graph that joins them.
+// The intermediate representation (IR): the six primitives that all steps lower to, and the graph that joins
+// them.
 //
+// Each primitive is defined down to the order of its additions, so that every backend gives the same bits.
 // Samples are float32 in the input's code values (0 to 255 for u8) until the last primitive rescales them.
-// Between the graph's first and last primitive, red comes first and alpha, if any, last.
+// Between the graph's first and last primitive, red is the first channel and alpha, if any, the last.
 #pragma once
 
 #include <array>
@@ -21,20 +23,20 @@
 
 namespace pixweld {
 
-/// Between two primitives, for the most that nodata needs: a weight, a sum and the original, of colour and
-/// of its alpha.
+/// The most channels that an intermediate image may have. Filtering with nodata needs up to six for each
+/// channel of the input: a weight, a sum and the original, for the colour and for its alpha.
 inline constexpr int max_working_channels = 6 * max_channels;
 
 using device::AlphaMode;
 using device::Border;
 using device::Shape;
 
-/// In the order of the enumerations.
+/// The names of the enumerators of Border and Shape, in order.
 inline constexpr std::array<std::string_view, 5> border_names = {"replicate", "reflect", "mirror", "wrap",
                                                                  "constant"};
 inline constexpr std::array<std::string_view, 3> shape_names = {"square", "cross", "disk"};
 
-/// The host's view of an entry of device::ToneFunctions.
+/// The properties of one entry of device::ToneFunctions, as a value that the host can store.
 struct ToneFunction {
     int index;
     const char* name;
@@ -61,7 +63,7 @@ inline constexpr ToneFunction tone_function = {index_in<Function>(device::ToneFu
                                                Function::cost,
                                                Function::homogeneous};
 
-/// The same for device::BlendFunctions.
+/// The properties of one entry of device::BlendFunctions.
 struct BlendFunction {
     int index;
     const char* name;
@@ -73,18 +75,18 @@ template <class Function>
 inline constexpr BlendFunction blend_function = {index_in<Function>(device::BlendFunctions{}), Function::name,
                                                  Function::inputs, Function::cost};
 
-/// A function of one sample, on the first `count` channels.
+/// Applies a function of one sample to each of the first `count` channels.
 struct Tone {
     ToneFunction function;
     int count;
-    int sets;  ///< Of constants: 1 where the channels share them, else `count`.
+    int sets;  ///< The number of sets of constants: 1 if the channels share one, else `count`.
     AlphaMode alpha_mode;
     std::vector<float> constants;
 
     int stride() const { return sets == 1 ? 0 : function.constant_count; }
 };
 
-/// Replaces the first `columns` channels by `rows` mixtures of them, and keeps the rest.
+/// Replaces the first `columns` channels by `rows` linear combinations of them, and keeps the other channels.
 struct Matrix {
     int rows;
     int columns;
@@ -98,8 +100,9 @@ struct Select {
     float fill = 0;
 };
 
-/// Makes `count` channels of as many from each of several images, which follow each other at the start of a
-/// pixel. A node of a graph may instead name the last of two images as its second input.
+/// Combines `function.inputs` images of `count` channels each into one. The images lie side by side in the
+/// first channels of a pixel. In a graph, a Node may instead name the second of two images as its second
+/// input.
 struct Blend {
     BlendFunction function;
     int count;
@@ -108,58 +111,66 @@ struct Blend {
     int dropped() const { return (function.inputs - 1) * count; }
 };
 
-/// A function of the window around each sample, on the first `count` channels. The others pass through.
+/// A neighbourhood filter: computes each sample of the first `count` channels from the window around it. The
+/// other channels pass through.
 struct Stencil {
     /// The order of operations is part of each definition, since every device must round alike.
     enum class Kind {
-        /// One radius is 0. The first weight times its sample, then a multiply_add for each further one.
+        /// A one-dimensional convolution, so one radius is 0. It computes the first weight times its sample,
+        /// and then a multiply_add for each further weight.
         line,
-        /// From +0, a multiply_add for each weight that is not zero, row by row. If device::adds_by_rows,
-        /// each row is such a sum, and the rows are added to +0 from the top.
+        /// A two-dimensional convolution. Starting from +0, it does a multiply_add for each weight that is
+        /// not zero, row by row. If device::adds_by_rows, each row is summed by itself, and the rows' sums
+        /// are added to +0 from the top.
         dense,
-        // The functions of these names in arithmetic/stencil.inl, on 3x3. With holes, see
-        // `apply_around_holes`.
+        // The 3x3 functions of these names in arithmetic/stencil.inl, which also defines how they treat
+        // nodata.
         laplacian,
         sharpen,
         sobel,
-        // Of the cells of `shape` that are no holes, with -0 below +0, and NaN if any is. The median of an
-        // even count is the lower middle. The result is a hole where the centre is.
+        // Rank filters over the valid cells of `shape`. -0 ranks below +0, and any NaN makes the result NaN.
+        // The median of an even count is the lower middle value. The result is nodata where the centre is.
         minimum,
         median,
         maximum,
-        /// device::BilateralSums, column by column and each from the top. If device::adds_by_rows, each
-        /// column is a group, and else the whole window is one.
-        /// Constants: its `color`, then its `space` for each tap in that order.
+        /// Accumulates device::BilateralSums column by column, each from the top. If device::adds_by_rows,
+        /// each column is summed by itself. The constants are its `color` factor, and then its `space` term
+        /// for each tap in that order.
         bilateral,
     };
 
     Kind kind;
     int radius_x = 0;
     int radius_y = 0;
-    std::vector<float> constants = {};  ///< Weights run left to right and top to bottom over the image.
+    std::vector<float> constants = {};  ///< Weights are in image order: left to right, then top to bottom.
     Shape shape = Shape::square;
     int count = 0;
     Border border = Border::replicate;
     float fill = 0;
-    float last_fill = 0;  ///< For channel `count` - 1, which may be an alpha that the others were weighed by.
+    /// The value of a constant border in the last channel, which may be the alpha that premultiplies the
+    /// others.
+    float last_fill = 0;
 
-    /// A dense kernel along one axis whose weights are eighths that no parameter changes, as for chroma.
+    /// Whether this is a chroma filter: a one-dimensional kernel whose weights are eighths and depend on no
+    /// parameter.
     bool fixed = false;
 
-    /// The samples that are left out of a window: device::nodata_mark, or nodata as it is stored. Not for
-    /// lines and dense kernels.
+    /// The samples that a window leaves out as nodata: either the marker device::nodata_mark, or the stored
+    /// nodata value. Lines and dense kernels never have any.
     std::optional<NodataRange> holes = std::nullopt;
-    bool has_whole_holes = false;  ///< For a bilateral filter: a pixel is a hole in all channels or in none.
-    bool is_moderate = false;      ///< No valid result can be as large as device::nodata_mark.
+    /// For a bilateral filter: whether a pixel is nodata in all of its channels or in none.
+    bool has_whole_holes = false;
+    bool is_moderate = false;  ///< Whether valid results are known to stay far below device::nodata_mark.
 
-    /// If set, a rank filter works on the stored samples of a wide type, with this one in place of `fill`.
+    /// If set, this rank filter is "exact": it compares the stored samples of a wide type, and not floats.
+    /// The value then replaces `fill`.
     std::optional<double> exact_fill = std::nullopt;
 
     bool is_rank() const { return kind == Kind::minimum || kind == Kind::median || kind == Kind::maximum; }
     bool is_fixed_3x3() const {
         return kind == Kind::laplacian || kind == Kind::sharpen || kind == Kind::sobel;
     }
-    /// The value of the holes, unless the filter is exact.
+    /// The value of the nodata samples as a float. Not for an exact filter.
     float hole() const { return values::narrow(holes.value().value); }
     device::Holes kind_of_holes() const {
         return !holes            ? device::Holes::none
@@ -178,13 +189,13 @@ struct Stencil {
 
 using Primitive = std::variant<Tone, Matrix, Select, Blend, Stencil, Resample>;
 
-/// Names an image of a graph: 0 is the input, and node n makes value n + 1.
+/// Identifies an image in a graph: 0 is the input, and node n produces value n + 1.
 using ValueId = int;
 
 struct Node {
     Primitive primitive;
     std::vector<ValueId> inputs;
-    int channels;  ///< Of the result.
+    int channels;  ///< The number of channels of the result.
 };
 
 /// Every node comes after its inputs, and the last value is the result.
@@ -204,8 +215,7 @@ decltype(auto) match(AnyPrimitive& primitive, Cases... cases) {
     return std::visit(Overloaded<Cases...>{std::move(cases)...}, primitive);
 }
 
-/// The floats that a kernel needs for a pointwise `primitive`, in the order that the kernel library reads
-/// them.
+/// The floats that a GPU kernel needs for `primitive`, in the order that the device code reads them.
 std::vector<float> constants_of(const Primitive& primitive);
 
 /// An estimate of GPU instructions for each pixel.

@@ -35,18 +35,17 @@ Region read_by(const Resample& resample, Size input, const Region& result) {
             result.rows.mapped([&](Interval part) { return down.sources_of(part); })};
 }
 
-/// Walks back from the last operation to the first. If `regions` is not null, it collects the region of each
-/// operation's input, in that order.
-Region infer_bounds(const OpChain& chain, Size input, Region region, Coverage coverage,
-                    std::vector<Region>* regions) {
-    const std::vector<Size> sizes = chain.sizes_from(input);
+/// Walks back from the last operation to the first. `sizes` is that of OpChain::sizes_from. If `regions` is
+/// not null, it collects the region of each operation's input, in that order.
+Region infer_bounds(std::span<const Operation> operations, std::span<const Size> sizes, Region region,
+                    Coverage coverage, std::vector<Region>* regions) {
     // The stencils between two resamples run as one unit, so their halos are added together: see
     // ir/footprint.hpp. `halo` is the sum so far, which `region` does not include yet.
     Footprint halo;
-    for (std::size_t n = chain.operations.size(); n-- > 0;) {
+    for (std::size_t n = operations.size(); n-- > 0;) {
         // The pointwise primitives read the very pixels that they write.
         match(
-            chain.operations[n].primitive, [](const Tone& /*tone*/) {}, [](const Matrix& /*matrix*/) {},
+            operations[n].primitive, [](const Tone& /*tone*/) {}, [](const Matrix& /*matrix*/) {},
             [](const Select& /*select*/) {}, [](const Blend& /*blend*/) {},
             [&](const Stencil& stencil) { stencil.add_to(halo); },
             [&](const Resample& resample) {
@@ -57,25 +56,34 @@ Region infer_bounds(const OpChain& chain, Size input, Region region, Coverage co
             });
         if (regions != nullptr) regions->push_back(read_by(halo, sizes[n], region));
     }
-    return read_by(halo, input, region);
+    return read_by(halo, sizes.front(), region);
 }
 
 }  // namespace
 
 Region required_region(const OpChain& chain, Size input, Region result) {
-    return infer_bounds(chain, input, std::move(result), Coverage::needed_pixels, nullptr);
+    return infer_bounds(chain.operations, chain.sizes_from(input), std::move(result), Coverage::needed_pixels,
+                        nullptr);
+}
+
+Region required_region(const Operation& operation, Size input, Region result) {
+    const std::array sizes = {input, operation.size_after(input)};
+    return infer_bounds({&operation, 1}, sizes, std::move(result), Coverage::needed_pixels, nullptr);
 }
 
 std::vector<Region> required_regions(const OpChain& chain, Size input, Region result) {
     std::vector<Region> regions = {result};
-    infer_bounds(chain, input, std::move(result), Coverage::needed_pixels, &regions);
+    infer_bounds(chain.operations, chain.sizes_from(input), std::move(result), Coverage::needed_pixels,
+                 &regions);
     std::ranges::reverse(regions);
     return regions;
 }
 
 Interval required_rows(const OpChain& chain, Interval band, Size input) {
     const Region result(Interval{0, chain.size_after(input).width}, band);
-    Interval rows = infer_bounds(chain, input, result, Coverage::whole_rows, nullptr).rows.hull();
+    Interval rows =
+        infer_bounds(chain.operations, chain.sizes_from(input), result, Coverage::whole_rows, nullptr)
+            .rows.hull();
     rows.begin -= rows.begin % chain.source_arrangement.row_multiple();
     return rows;
 }

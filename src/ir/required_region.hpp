@@ -24,9 +24,10 @@ struct Region {
 
 /// The region of an input of size `input` that `chain` reads for the region `result` of its result.
 Region required_region(const OpChain& chain, Size input, Region result);
+Region required_region(const Operation& operation, Size input, Region result);
 
-/// The same for every image on the way: element n is the region of the input of operation n, and the last
-/// element is `result`.
+/// The required region of every image in the chain: element n is the region of the input of operation n, and
+/// the last element is `result`.
 std::vector<Region> required_regions(const OpChain& chain, Size input, Region result);
 
 /// The one interval of input rows that the rows `band` of the result need, starting where the input's format

@@ -19,7 +19,7 @@ std::int64_t in_proportion(std::int64_t side, std::int64_t numerator, std::int64
 }
 
 std::int64_t scaled(std::int64_t side, double scale, std::int64_t unit) {
-    // The user wrote a decimal: 45 times 0.7 is a half, though its nearest float64 gives a little less.
+    // The user wrote a decimal: 45 times 0.7 is 31.5 and must round up, but in float64 it is a little less.
     const double units = static_cast<double>(side) * scale * (1 + 0x1p-51) / static_cast<double>(unit);
     return unit * static_cast<std::int64_t>(std::clamp(std::floor(units + 0.5), 1.0, 0x1p61));
 }

@@ -9,7 +9,7 @@
 namespace pixweld {
 namespace {
 
-/// All that a crop or a flip makes of `sources`.
+/// The results that a crop or a flip produces from `sources`.
 IntervalSet moved_by(const AxisMap& map, const IntervalSet& sources) {
     return sources.mapped([&](Interval part) {
         part = {std::max<std::int64_t>(part.begin - map.offset, 0), std::min(part.end - map.offset, map.to)};
@@ -17,9 +17,9 @@ IntervalSet moved_by(const AxisMap& map, const IntervalSet& sources) {
     });
 }
 
-/// Fits `reshape`, whose input has `size`, to the part of it that is `held`. Gives the part of its result
-/// that it then makes, which includes `needed`.
-Region fit_reshape(Resample& resample, Size size, const Region& held, const Region& needed) {
+/// Adjusts `resample`, whose whole input has `size`, to the compacted image that holds only the region
+/// `held`. Returns the region of its result that it then produces, which includes `needed`.
+Region fit_resample(Resample& resample, Size size, const Region& held, const Region& needed) {
     if (resample.kind == Resample::Kind::transpose) return {held.rows, held.columns};
     const AxisMap across = resample.across(size);
     const AxisMap down = resample.down(size);
@@ -48,30 +48,30 @@ void move_cuts(const AxisMap& map, std::vector<std::int64_t>& cuts) {
 
 }  // namespace
 
-RoiPlan plan_roi(const OpChain& chain, const Roi& window) {
+RoiPlan plan_roi(const OpChain& chain, const Roi& roi) {
     const std::size_t count = chain.operations.size();
-    const std::vector<Size> sizes = chain.sizes_from(window.whole);
+    const std::vector<Size> sizes = chain.sizes_from(roi.whole);
     const auto lies_in = [](Interval part, std::int64_t size) {
         return part.begin >= 0 && part.begin < part.end && part.end <= size;
     };
-    if (!lies_in(window.columns, sizes.back().width) || !lies_in(window.rows, sizes.back().height))
+    if (!lies_in(roi.columns, sizes.back().width) || !lies_in(roi.rows, sizes.back().height))
         throw UsageError("a part of a result must lie within it, and have pixels");
 
-    const std::vector<Region> needed = required_regions(chain, window.whole, {window.columns, window.rows});
-    RoiPlan roi{window, needed[0].columns, needed[0].rows};
+    const std::vector<Region> needed = required_regions(chain, roi.whole, {roi.columns, roi.rows});
+    RoiPlan plan{roi, needed[0].columns, needed[0].rows};
     Region held = needed[0];
     for (std::size_t n = 0; n < count; ++n) {
         if (const Resample* resample = chain.resample_at(n))
-            held = fit_reshape(roi.resamples.emplace_back(*resample), sizes[n], held, needed[n + 1]);
+            held = fit_resample(plan.resamples.emplace_back(*resample), sizes[n], held, needed[n + 1]);
     }
-    roi.x = held.columns.count_before(window.columns.begin);
-    roi.y = held.rows.count_before(window.rows.begin);
-    return roi;
+    plan.x = held.columns.count_before(roi.columns.begin);
+    plan.y = held.rows.count_before(roi.rows.begin);
+    return plan;
 }
 
-void narrow_to(const Roi& window, OpChain& chain) {
-    const RoiPlan roi = plan_roi(chain, window);
-    auto next = roi.resamples.begin();
+void narrow_to(const Roi& roi, OpChain& chain) {
+    const RoiPlan plan = plan_roi(chain, roi);
+    auto next = plan.resamples.begin();
     for (Operation& operation : chain.operations) {
         if (std::holds_alternative<Resample>(operation.primitive)) operation.primitive = *next++;
     }

@@ -1,9 +1,10 @@
-// Computing one rectangle of a result from no more of the input than it needs.
+// Computes a region of interest (ROI), which is one rectangle of a result, from only the input that it needs.
+// Dask chunks and the preview's views use it.
 //
-// The columns and the rows that it needs are stacked into a smaller image. There is more than one run of them
-// where a border wraps around to the far end. The kernel runs on that image as on any other, with its crops
-// and resizes told which part they have. What it makes of the seams and of the false edges is wrong, but lies
-// outside the rectangle.
+// The caller copies the needed columns and rows into a smaller, compacted image. They form several intervals
+// if a border wraps around to the far edge. The chain then runs on that image as on any other, with its crops
+// and resizes adjusted. Its results near the seams and the artificial edges are wrong, but they lie outside
+// the rectangle.
 #pragma once
 
 #include <array>
@@ -11,11 +12,11 @@
 #include <vector>
 
 #include "core/interval_set.hpp"
-#include "ir/plan.hpp"
+#include "ir/op_chain.hpp"
 
 namespace pixweld {
 
-/// A rectangle of the result for an input of the size `whole`.
+/// A rectangle of the result, for an input of the size `whole`.
 struct Roi {
     Size whole;
     Interval columns;
@@ -24,23 +25,26 @@ struct Roi {
 
 struct RoiPlan {
     Roi window;
-    IntervalSet columns;  ///< Of the input.
+    IntervalSet columns;  ///< The columns and rows of the input that make up the compacted image.
     IntervalSet rows;
-    std::vector<Resample> resamples;  ///< The kernel's, as they act on the stacked image.
-    std::int64_t x = 0;               ///< Where the window starts in the result of that image.
+    std::vector<Resample> resamples;  ///< The chain's resamples, adjusted to the compacted image.
+    std::int64_t x = 0;               ///< Where the rectangle starts in the result of the compacted image.
     std::int64_t y = 0;
 };
 
-/// For a kernel without a packing. Throws a UsageError if the window is empty or beyond the result.
-RoiPlan plan_roi(const OpChain& chain, const Roi& window);
+/// The chain's formats must have no packing. Throws a UsageError if the rectangle is empty or beyond the
+/// result.
+RoiPlan plan_roi(const OpChain& chain, const Roi& roi);
 
-/// Gives `kernel` the reshapes of its excerpt.
-void narrow_to(const Roi& window, OpChain& chain);
+/// Replaces the resamples of `chain` by those of its RoiPlan.
+void narrow_to(const Roi& roi, OpChain& chain);
 
-/// Where an image is cut into chunks, across and down. Each rises from 0 to the image's size.
+/// The boundaries between an image's chunks, horizontally and vertically. Each list rises from 0 to the
+/// image's size.
 using Cuts = std::array<std::vector<std::int64_t>, 2>;
 
-/// The cuts of the result that follow those of the input, so that a chunk comes mostly from one.
+/// Maps the chunk boundaries of the input to the result, so that each chunk of the result comes mostly from
+/// one of the input.
 Cuts cuts_after(std::span<const Resample> resamples, Cuts cuts);
 
 }  // namespace pixweld

@@ -1,18 +1,18 @@
-// Cutting a kernel into consecutive ones, with the smallest images between them that change no result.
+// OpChain::slice, which cuts a chain into consecutive ones. The images between them get the smallest sample
+// type that changes no result.
 #include <algorithm>
 
 #include "core/formats.hpp"
-#include "ir/plan.hpp"
+#include "ir/op_chain.hpp"
 
 namespace pixweld {
 namespace {
 
-/// Whether each sample of the result is one of the input.
+/// Whether each sample of the result is a sample of the input. A selection's constant fill is not.
 bool only_moves(const Operation& operation) {
     const auto* select = std::get_if<Select>(&operation.primitive);
-    const auto* resample = std::get_if<Resample>(&operation.primitive);
-    return (select != nullptr && std::ranges::min(select->picks) >= 0) ||
-           (resample != nullptr && resample->copies());
+    const bool fills = select != nullptr && std::ranges::min(select->picks) < 0;
+    return traits_of(operation.primitive).only_copies && !fills;
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ OpChain OpChain::slice(std::ptrdiff_t begin, std::ptrdiff_t end) const {
     const std::ptrdiff_t count = std::ssize(operations);
     const auto first = operations.begin() + std::clamp<std::ptrdiff_t>(begin, 0, count);
     const auto last = operations.begin() + std::clamp<std::ptrdiff_t>(end, 0, count);
-    // Without operations, the one conversion has both its ends at 0.
+    // A chain without operations is one conversion, and position 0 is both its start and its end.
     const bool converts = count == 0 && begin <= 0;
     OpChain part = make_chain(converts ? source_type : type_at(begin),
                               first == operations.begin() ? source_channels : first[-1].channels,

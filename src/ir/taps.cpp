@@ -1,4 +1,5 @@
-// The taps of a reshape along one axis.
+// The filter taps of a Resample along one axis. pixweld/device/values/resampling.hpp computes the weights of
+// a plain resize, and this file adds the offset, the reversal and the region of interest of an AxisMap.
 #include <algorithm>
 #include <mutex>
 
@@ -18,13 +19,13 @@ values::Resampling resampling_of(const AxisMap& map) {
     return {map.filter, map.from, map.to};
 }
 
-/// Which result of that resampling a result of the map is.
+/// Converts a result's position in `map` to its position in the plain resize.
 std::int64_t resampled_result(const AxisMap& map, std::int64_t result) {
     if (map.roi) return map.roi->results.position_at(result);
     return map.reversed ? map.to - 1 - result : result;
 }
 
-/// Which source of the map a source of that resampling is.
+/// Converts a source's position in the plain resize to its position in `map`.
 std::int64_t mapped_source(const AxisMap& map, std::int64_t source) {
     return map.roi ? map.roi->sources.count_before(source) : map.offset + source;
 }
@@ -59,7 +60,8 @@ bool AxisMap::has_long_sums() const {
 
 std::shared_ptr<const Taps> taps_of(const AxisMap& map) {
     auto& recent = made_once([] { return RecentCache<AxisMap, Taps>(kept_taps_bytes); });
-    // All threads ask at once for the taps of a tall image, and would each make their own.
+    // All threads need the taps of a tall image at the same moment. The lock keeps them from each computing a
+    // copy.
     static constinit PerProcess<std::mutex> making;
     std::unique_lock alone(making.get(), std::defer_lock);
     if (std::max(map.from, map.to) > longest_axis_made_at_once) alone.lock();

@@ -26,7 +26,8 @@ std::vector<int> inverse(const std::vector<int>& order) {
     return result;
 }
 
-/// Where `format` stores red, green, blue, any further channels and alpha.
+/// The stored index of each channel of `format`, in the graph's order: red, green, blue, further channels,
+/// alpha.
 std::vector<int> stored_order(const Format& format) {
     std::vector<int> order = first_channels(format.channels);
     if (format.padding != Padding::none)
@@ -39,7 +40,8 @@ std::vector<int> stored_order(const Format& format) {
     return order;
 }
 
-/// The number that steps know the alpha of `format` by. Red is first, so a leading alpha counts as last.
+/// The index by which steps know the alpha channel of `format`. They see red first, so a leading alpha counts
+/// as last.
 int visible_alpha_of(const Format& format) {
     return alpha_index(format) == 0 ? format.channels - 1 : alpha_index(format);
 }
@@ -90,17 +92,17 @@ void Builder::begin_arithmetic() {
     if (std::exchange(computes_, true)) return;
     if (is_wide(input_.type)) leave_exact_ranks();
     if (stored_nodata(input_) && !marked_) mark_nodata();
-    if (cmyk_) invert_inks();
+    if (cmyk_) invert_cmyk();
 }
 
-void Builder::invert_inks() {
-    const bool weighs = alpha_ == Alpha::premultiplied;
+void Builder::invert_cmyk() {
+    const bool uses_alpha = alpha_ == Alpha::premultiplied;
     effects_.changes_values = true;
     apply(Tone{tone_function<device::Affine>,
                4,
                1,
-               weighs ? AlphaMode::as_straight : AlphaMode::none,
-               {-1, weighs ? 1 : narrow(white_)}});
+               uses_alpha ? AlphaMode::as_straight : AlphaMode::none,
+               {-1, uses_alpha ? 1 : narrow(white_)}});
 }
 
 void Builder::require_one_per_color(std::size_t count, std::string_view what) const {
@@ -122,14 +124,15 @@ void Builder::add_tone(const ToneFunction& function, const std::vector<PerChanne
     }
 
     if (is_identity(function, constants)) {
-        // Where it is exact it stays, so that a value that passes through 1 compiles no other kernel.
+        // An identity stays in the chain if it is exact, so that a gain which passes through 1 needs no new
+        // GPU kernel.
         if (is_wide(input_.type) || tone.alpha_mode == AlphaMode::as_straight || input_.nodata) return;
     } else {
         begin_arithmetic();
         effects_.changes_values = true;
     }
 
-    // Colour divided by alpha has its white at 1, whatever the type.
+    // Colour divided by alpha has its white at 1, whatever the sample type.
     const double white = tone.alpha_mode == AlphaMode::as_straight ? 1 : white_;
     for (int set = 0; set < tone.sets; ++set) {
         for (std::size_t n = 0; n < constants.size(); ++n) {
@@ -188,7 +191,8 @@ void Builder::pick(const std::vector<int>& picks) {
         cmyk_ = false;
     }
 
-    // Alpha stays alpha where it is picked last, unless nothing else is picked: then it is the picture.
+    // Alpha keeps its meaning at the last place where it is picked. If nothing else is picked, it becomes a
+    // grey image.
     const int colors_before = color_channels();
     const auto alphas = alpha_ == Alpha::none ? 0 : std::ranges::count(sources, channels_ - 1);
     if (alphas == 0 || alphas == std::ssize(sources)) {
@@ -215,20 +219,20 @@ void Builder::flatten(const std::array<double, 3>& background, bool clips) {
     begin_arithmetic();
     if (by_pixel) join_color_nodata();
     if (marked_) {
-        // An alpha that has the value of nodata, as 255 may, still says how opaque its pixel is.
+        // An alpha that equals the nodata value, as 255 may, still says how opaque its pixel is.
         add_plain_alpha();
         arrange({{0, channels_ - 2}}, channels_ - 1);
     }
     if (clips) apply(Tone{tone_function<device::Clamp>, channels_, 1, AlphaMode::none, {0, narrow(white_)}});
     fit_alpha({.alpha = Alpha::premultiplied});
 
-    // Alpha comes first in each sum, where it cancels the background exactly for an opaque pixel.
+    // Alpha comes first in each sum, so that it cancels the background exactly for an opaque pixel.
     const int colors = color_channels();
     arrange({{colors, 1}, {0, colors}}, channels_);
     const bool tints = colors == 1 && std::ranges::count(background, background[0]) < 3;
     Matrix matrix{tints ? 3 : colors, channels_, false, {}};
     for (int row = 0; row < matrix.rows; ++row) {
-        // The fourth channel of CMYK is 1 - black.
+        // At this point the fourth channel of CMYK holds 1 - black, so the background has 1 there.
         const double level = row < 3 ? background.at(row) : 1;
         matrix.constants.push_back(narrow(-level));
         for (int color = 0; color < colors; ++color)
@@ -264,7 +268,7 @@ Format Builder::natural_format() const {
     return format;
 }
 
-void Builder::fit_inks(const Format& output) {
+void Builder::fit_cmyk(const Format& output) {
     if (input_.cmyk && !cmyk_ && !output.cmyk)
         effects_.warnings.emplace_back("the result is no longer CMYK: its channels are made of 1 - ink");
     if (!cmyk_ || output.cmyk || color_channels() != 4 || pixweld::color_channels(output) != 3) return;
@@ -276,7 +280,7 @@ void Builder::fit_inks(const Format& output) {
     arrange({{0, 3}, {4, rest}, {3, 1}}, channels_);
     const auto white = static_cast<float>(white_);
     apply(Tone{tone_function<device::Divide>, 3, 1, AlphaMode::premultiply, {white, 1 / white}});
-    // Black is a contributor too.
+    // Each colour depends on black, so it is nodata where black is.
     const int black = channels_ - 1;
     if (marked_) {
         arrange({{0, 3}, {black, 1}, {black, 1}, {black, 1}}, 3);
@@ -294,7 +298,8 @@ void Builder::fit_channels(const Format& output) {
         has_alpha == wants_alpha && (!alpha_moved_ || visible_alpha_ == alpha_index(output));
 
     if (output.channels == channels_ && !same_alpha) {
-        // The two disagree on which channel is alpha, so the channels go across as the user numbers them.
+        // The image and the output disagree on which channel is alpha. The channels are then stored in the
+        // order that the user sees.
         const std::vector<int> visible = visible_order();
         std::vector<int> picks;
         for (const int channel :
@@ -353,7 +358,7 @@ Plan Builder::finish(const Format& stored) && {
     const Format output = without_padding(stored);
     if (only_repacks(output)) return make_plan(input_, {}, output, {});
     const bool mixes_by_pixel = output.is_yuv() && has_pixel_nodata();
-    // An output of 16 bits or fewer shows nothing of the rounding in a mere change of type.
+    // In an output of 16 bits or fewer, a mere change of type shows nothing of float32's rounding.
     const bool may_show_rounding = computes_ || size_of(output.type) > 2;
     effects_.changes_values |= input_.is_yuv() || output.is_yuv();
     const bool same_nodata = !output.nodata || (input_.nodata && same_value(*input_.nodata, *output.nodata));
@@ -362,10 +367,10 @@ Plan Builder::finish(const Format& stored) && {
         begin_arithmetic();
     }
     if (computes_ && !marked_ && stored_nodata(output)) mark_nodata();
-    fit_inks(output);
+    fit_cmyk(output);
     fit_channels(output);
     fit_alpha(output);
-    if (computes_ && output.cmyk) invert_inks();
+    if (computes_ && output.cmyk) invert_cmyk();
     if (!output.is_yuv()) fit_type(output);
     if (marked_) store_nodata(output, mixes_by_pixel);
     if (output.is_yuv()) write_yuv(output);

@@ -1,8 +1,9 @@
-// What a step lowers itself with: the image so far, and methods that append primitives to it.
+// The Builder lowers steps to the graph of primitives. It tracks the image so far, and each method appends
+// primitives to it.
 //
-// Steps give their numbers with white at 1. The builder turns them into code values and applies the rules
-// for alpha, nodata and inks, so that no step needs to know any of them. Its methods throw a UsageError where
-// the image does not suit the step.
+// Steps give their numbers with white at 1. The builder converts them to code values, and applies the rules
+// for alpha, nodata and CMYK, so that no step needs to know those. Its methods throw a UsageError if the
+// image does not suit the step.
 #pragma once
 
 #include <array>
@@ -23,7 +24,7 @@ using PerChannel = std::vector<double>;
 
 using values::narrow;
 
-/// What a filter finds beyond the image.
+/// What a filter reads beyond the image's edge. `fill` is the level of a constant border.
 struct BorderSpec {
     Border border;
     double fill;
@@ -34,10 +35,10 @@ using ColorTriple = std::array<int, 3>;
 
 class Builder {
 public:
-    /// The `joined` channels are nodata only where all three are: see `colors_to_join`.
+    /// The `joined` channels count as nodata only where all three are: see `colors_to_join`.
     Builder(const Format& input, TwoPassResizes two_pass_resizes, std::optional<ColorTriple> joined = {});
 
-    /// The input's stored number that means 1.
+    /// The input's stored value of white.
     double white() const { return white_; }
 
     /// The primitives so far.
@@ -51,7 +52,7 @@ public:
         add_tone(tone_function<Function>, constants);
     }
 
-    /// The same for a device::Curve, given the constants of its shape.
+    /// Applies a device::Curve to the colour channels, given the constants of its shape.
     template <class Function>
     void curve(std::span<const double> shape) {
         std::vector<PerChannel> constants = {{1}, {1}};
@@ -59,50 +60,56 @@ public:
         tone<Function>(constants);
     }
 
-    /// Replaces as many leading channels as a row has weights by one channel for each row.
+    /// Multiplies the leading channels by a matrix. Each row has a weight for each of them, and makes one
+    /// channel of the result.
     void mix(const std::vector<std::vector<double>>& rows, const PerChannel& offsets);
 
     /// Keeps the given channels, numbered as the user sees them.
     void pick(const std::vector<int>& picks);
 
-    /// Composites the image on a colour, and removes alpha. Grey becomes RGB unless the colour is a grey.
-    /// With `clips`, samples are first brought within black and white, as an output of integers has them.
+    /// Composites the image on a background colour, and removes alpha. A grey image becomes RGB unless the
+    /// background is grey too. With `clips`, samples are first clipped to between black and white, as an
+    /// integer output would store them.
     void flatten(const std::array<double, 3>& background, bool clips);
 
-    /// Applies a dense kernel or a stencil to the colour channels. Sets its count and its border.
-    void filter(Stencil stencil, const BorderSpec& surround);
+    /// Applies a dense kernel or a fixed 3x3 function to the colour channels. It sets the stencil's `count`
+    /// and its border.
+    void filter(Stencil stencil, const BorderSpec& border);
 
-    /// The same for a rank filter, which takes alpha too.
-    void rank(Stencil stencil, const BorderSpec& surround);
+    /// Applies a rank filter to all channels, alpha included.
+    void rank(Stencil stencil, const BorderSpec& border);
 
-    /// Weighted sums down the columns and then along the rows, times `gain`, which together make a mean.
-    /// Alpha is filtered too, and colour is weighed by it.
+    /// A separable weighted mean: the weights `column` vertically, then `row` horizontally, then the factor
+    /// `gain`. Alpha is filtered too, and colour is premultiplied by it meanwhile.
     void blur(const std::vector<double>& column, const std::vector<double>& row, double gain,
-              const BorderSpec& surround);
+              const BorderSpec& border);
 
-    /// Moves the colour channels away from their blur with `weights` on both axes.
-    void unsharp(const std::vector<double>& weights, double amount, const BorderSpec& surround);
+    /// An unsharp mask on the colour channels. `weights` is the blur's kernel along both axes.
+    void unsharp(const std::vector<double>& weights, double amount, const BorderSpec& border);
 
-    void bilateral(int radius, double sigma_space, double sigma_color, const BorderSpec& surround);
+    void bilateral(int radius, double sigma_space, double sigma_color, const BorderSpec& border);
 
-    /// Unless it copies, alpha is filtered too, and colour is weighed by it.
+    /// Resamples all channels. Unless that only copies, colour is premultiplied by alpha meanwhile.
     void resample(const Resample& resample);
 
-    // The matrix and the range of `yuv` on the first three channels, coded as for 8 bits.
+    // These convert the first three channels with the matrix and the range of `yuv`, using the levels of
+    // 8-bit video.
     void to_yuv(const Yuv& yuv);
     void to_rgb(const Yuv& yuv);
 
     void require_one_per_color(std::size_t count, std::string_view what) const;
 
-    /// The format that holds the image so far without a conversion.
+    /// The format that would hold the image so far without any conversion.
     Format natural_format() const;
 
-    /// Set if a step has taken samples of 8-bit RGB for valid that the steps before it passed over as nodata.
-    /// The steps must then be lowered again, with these channels joined from the start. An output of YUV
-    /// mixes the result as such a step would.
+    /// In 8-bit RGB, a step that mixes the colours treats a pixel as nodata only if all three are, while
+    /// other steps look at each sample alone. If a step of the second kind came before one of the first, they
+    /// disagree on some samples, and this returns the three channels. The caller must then lower the steps
+    /// again with these channels joined from the start. `mixes_result` says that the output is YUV, which
+    /// mixes the colours too.
     std::optional<ColorTriple> colors_to_join(bool mixes_result) const;
 
-    /// Converts to the format that the result is `stored` in, and plans the graph.
+    /// Appends the conversion to the format that the result is `stored` in, and makes a plan of the graph.
     Plan finish(const Format& stored) &&;
 
 private:
@@ -111,64 +118,74 @@ private:
     void select(std::vector<int> picks);
     void scale(int count, double gain, AlphaMode alpha_mode = AlphaMode::none);
     void add_lines(const std::vector<double>& column, const std::vector<double>& row, int count,
-                   BorderSpec surround, double last_fill);
-    void add_area(Stencil stencil, int count, const BorderSpec& surround);
-    /// Whether a rank filter with this border can work on the samples as they are stored.
-    bool ranks_stored(const BorderSpec& surround) const;
+                   BorderSpec border, double last_fill);
+    void add_stencil(Stencil stencil, int count, const BorderSpec& border);
+    /// Whether a rank filter with this border can work on the stored samples, before nodata is marked.
+    bool ranks_stored(const BorderSpec& border) const;
 
-    /// Comes before anything that computes. Until then samples are as stored, so that a copy stays exact.
+    /// Must be called before any primitive that computes. Until then the samples stay as they are stored, so
+    /// that copies are exact.
     void begin_arithmetic();
-    /// Arithmetic rounds a wide type anyway, so the ranks before it can take the faster floats.
+    /// Turns the exact rank filters so far into ordinary ones. Arithmetic rounds a wide type to float32
+    /// anyway, and ranking floats is faster.
     void leave_exact_ranks();
-    void invert_inks();
-    void fit_inks(const Format& output);
+    void invert_cmyk();
+    void fit_cmyk(const Format& output);
 
-    // These leave nodata as it is. They and the rest of this group are in builder_nodata.cpp.
+    // The methods from here to `arrange` are in builder_nodata.cpp. These two append a primitive such that
+    // nodata stays nodata.
     void apply(Tone tone);
     void apply(Matrix matrix, bool by_pixel = false);
 
-    /// Neighbouring channels that have the same beyond the image.
-    struct Run {
+    /// Consecutive channels that share the fill of a constant border.
+    struct ChannelGroup {
         int count;
         double fill;
     };
-    /// Has `average` take weighted sums of the given runs of channels, and makes means of the valid samples
-    /// of them. The originals follow those runs, and stand in where the valid weights are below `least`.
-    void average_valid(double fill, float least, const std::function<void(std::span<const Run>)>& average);
+    /// A weighted mean of only the valid samples. It puts a mask and the masked samples before the originals,
+    /// has `average` take weighted sums of those groups of channels, and divides. Where the valid weight is
+    /// below `least`, the original is kept.
+    void average_valid(double fill, float least,
+                       const std::function<void(std::span<const ChannelGroup>)>& average);
 
-    /// Has `filter` act on each of `runs`, where it is told how many of the first channels to take and their
-    /// fill.
-    void filter_runs(std::span<const Run> runs, Border border, const std::function<void(Run)>& filter);
+    /// Calls `filter` until all `groups` are filtered. Each call says how many of the first channels to
+    /// filter, and with which fill.
+    void filter_groups(std::span<const ChannelGroup> groups, Border border,
+                       const std::function<void(ChannelGroup)>& filter);
 
-    /// Puts two copies before the first `count` channels: one that has `for_nodata` and 1 - `for_nodata` for
-    /// valid samples, and then one of the samples with 0 for nodata.
+    /// Puts two copies before the first `count` channels. The first is a mask, with `for_nodata` for nodata
+    /// and 1 - `for_nodata` for valid samples. The second has the samples, with 0 for nodata.
     void split_nodata(int count, float for_nodata);
 
-    /// Whether steps that mix channels take the first three for nodata only where all of them are, as in
-    /// 8-bit RGB with or without infrared.
+    /// Whether a step that mixes channels treats a pixel as nodata only where its first three channels all
+    /// are. That is the rule for 8-bit RGB, with or without an infrared channel.
     bool has_pixel_nodata() const;
-    /// The same for a step that is about to mix them, which is noted for `colors_to_join`.
+    /// Returns `has_pixel_nodata` for a step that is about to mix the colours, and records that for
+    /// `colors_to_join`.
     bool begin_mixing();
     void join_input_colors(const ColorTriple& colors);
-    /// Gives the three colours back their stored nodata, and puts `flags` channels after them that have the
-    /// mark where all three had it.
+    /// Replaces the marker in the three colours by the stored nodata value. After them it inserts `flags`
+    /// channels that have the marker where all three had it.
     void unmark_colors(int flags);
-    /// Leaves the mark only in pixels whose three colours all have it.
+    /// Leaves the marker only in pixels whose three colours all have it.
     void join_color_nodata();
 
-    /// Puts a channel for each row after the matrix's columns, which has the mark where the row uses nodata.
+    /// Inserts a channel for each row of `matrix` after its input channels. It has the marker where that row
+    /// would use nodata.
     void flag_rows(const Matrix& matrix);
 
     void mark_nodata();
     void store_nodata(const Format& output, bool mixes_by_pixel);
-    /// Without `others`, valid samples stay as they are.
+    /// In the first `count` channels, replaces nodata with `by`, and valid samples with `others` if that is
+    /// set.
     void replace_nodata(int count, float by, std::optional<float> others = std::nullopt);
     void keep_nodata(int count);
     void add_plain_alpha();
-    /// Selects runs of channels, each given by its first and its length, and then all from `rest` on.
-    void arrange(std::initializer_list<std::array<int, 2>> runs, int rest);
+    /// Reorders channels: first the given ranges, each a first channel and a count, and then all channels
+    /// from `rest` on.
+    void arrange(std::initializer_list<std::array<int, 2>> groups, int rest);
 
-    /// For each channel as the user numbers them, where the graph has it.
+    /// The graph's index of each channel, in the order that the user numbers them.
     std::vector<int> visible_order() const;
 
     void fit_channels(const Format& output);
@@ -183,19 +200,19 @@ private:
     double white_;
     int channels_;
     Alpha alpha_;
-    int visible_alpha_;         ///< The number that the user knows alpha by.
-    bool alpha_moved_ = false;  ///< The user has put alpha among the colours, and means that order.
-    bool cmyk_;                 ///< The first four channels are still those of the inks.
+    int visible_alpha_;         ///< The index by which the user knows alpha.
+    bool alpha_moved_ = false;  ///< Whether the user has put alpha among the colours on purpose.
+    bool cmyk_;                 ///< Whether the first four channels are still CMYK.
     bool computes_ = false;
-    bool marked_ = false;  ///< Nodata is device::nodata_mark.
-    /// For each channel, the input's from which it comes unmixed, or else one of these.
+    bool marked_ = false;  ///< Whether nodata has become device::nodata_mark.
+    /// For each channel, the input channel that it comes from unmixed, or one of the two constants below.
     std::vector<int> origins_;
     static constexpr int joined_origin = -1, mixed_origin = -2;
     std::optional<ColorTriple> colors_to_join_;
     Graph graph_;
-    std::size_t ingest_nodes_ = 0;  ///< Those that come before the first step.
+    std::size_t ingest_nodes_ = 0;  ///< The number of nodes before the first step.
     TwoPassResizes two_pass_resizes_;
-    std::size_t reshapes_ = 0;  ///< That the steps have asked for.
+    std::size_t resample_count_ = 0;  ///< The number of resamples that the steps have asked for so far.
     Effects effects_;
 };
 

@@ -1,4 +1,4 @@
-// The Builder's methods for steps that look at neighbours.
+// The Builder's methods for stencils and resamples.
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -11,13 +11,14 @@
 namespace pixweld {
 namespace {
 
-/// Below this, lobes of opposite sign could cancel, and renormalising would amplify what is left.
+/// The least valid weight from which a resize still renormalises. Below it, positive and negative lobes could
+/// nearly cancel, and the division would amplify what is left.
 constexpr float least_resized_weight = 0.25F;
 
-/// Other borders have no fill, so that one which is never used cannot change a plan.
-double fill_of(const BorderSpec& surround) { return surround.border == Border::constant ? surround.fill : 0; }
+/// 0 unless the border is constant, so that an unused fill cannot change a plan.
+double fill_of(const BorderSpec& border) { return border.border == Border::constant ? border.fill : 0; }
 
-/// The sample of `format` that stands for a valid `number`.
+/// `number` as a stored sample of `format`, moved off the nodata value if it would fall on it.
 double valid_sample(double number, const Format& format) {
     std::array<std::byte, sizeof(double)> stored{};
     double sample = 0;
@@ -34,56 +35,59 @@ void Builder::scale(int count, double gain, AlphaMode alpha_mode) {
     apply(Tone{tone_function<device::Scale>, count, 1, alpha_mode, {narrow(gain)}});
 }
 
-void Builder::add_area(Stencil stencil, int count, const BorderSpec& surround) {
+void Builder::add_stencil(Stencil stencil, int count, const BorderSpec& border) {
     stencil.count = count;
-    stencil.border = surround.border;
-    stencil.fill = stencil.last_fill = narrow(fill_of(surround) * white_);
+    stencil.border = border.border;
+    stencil.fill = stencil.last_fill = narrow(fill_of(border) * white_);
     effects_.changes_values = true;
     append(std::move(stencil), channels_);
 }
 
-void Builder::filter(Stencil stencil, const BorderSpec& surround) {
+void Builder::filter(Stencil stencil, const BorderSpec& border) {
     begin_arithmetic();
     const int count = color_channels();
     if (!marked_ || stencil.is_fixed_3x3()) {
         if (marked_) stencil.holes = {device::nodata_mark};
-        return add_area(std::move(stencil), count, surround);
+        return add_stencil(std::move(stencil), count, border);
     }
-    // A sum is linear, so the weight that falls on nodata can be found apart and then given to the centre.
+    // A convolution is linear, so the weight that falls on nodata can be summed separately and then given to
+    // the centre sample.
     split_nodata(count, 1);
-    filter_runs(std::array{Run{count, 0}, Run{count, fill_of(surround)}}, surround.border, [&](Run run) {
-        add_area(stencil, run.count, {surround.border, run.fill});
-    });
+    filter_groups(std::array{ChannelGroup{count, 0}, ChannelGroup{count, fill_of(border)}}, border.border,
+                  [&](ChannelGroup group) {
+                      add_stencil(stencil, group.count, {border.border, group.fill});
+                  });
     append(Blend{blend_function<device::AddCentre>, count, {0}}, channels_ - 2 * count);
 }
 
-bool Builder::ranks_stored(const BorderSpec& surround) const {
+bool Builder::ranks_stored(const BorderSpec& border) const {
     if (computes_ || cmyk_) return false;
     if (is_wide(input_.type)) return true;
     if (is_float(input_.type) || !stored_nodata(input_)) return false;
-    const float fill = narrow(fill_of(surround) * white_);
-    return surround.border != Border::constant ||
+    const float fill = narrow(fill_of(border) * white_);
+    return border.border != Border::constant ||
            (as_sample(fill, input_) && fill != stored_nodata(input_) && (fill != 0 || !std::signbit(fill)));
 }
 
-void Builder::rank(Stencil stencil, const BorderSpec& surround) {
-    if (!ranks_stored(surround)) begin_arithmetic();
+void Builder::rank(Stencil stencil, const BorderSpec& border) {
+    if (!ranks_stored(border)) begin_arithmetic();
     stencil.holes = marked_ ? NodataRange{device::nodata_mark} : nodata_range(input_);
     if (!computes_ && is_wide(input_.type))
-        stencil.exact_fill = valid_sample(fill_of(surround) * white_, input_);
+        stencil.exact_fill = valid_sample(fill_of(border) * white_, input_);
     if (stencil.holes || stencil.kind == Stencil::Kind::median || stencil.shape != Shape::square)
-        return add_area(std::move(stencil), channels_, surround);
-    // The extreme of a square is that of its columns' extremes.
+        return add_stencil(std::move(stencil), channels_, border);
+    // The minimum or maximum of a square is separable: first down the columns, then along the rows.
     Stencil across = stencil;
     stencil.radius_x = across.radius_y = 0;
-    add_area(std::move(stencil), channels_, surround);
-    add_area(std::move(across), channels_, surround);
+    add_stencil(std::move(stencil), channels_, border);
+    add_stencil(std::move(across), channels_, border);
 }
 
 void Builder::leave_exact_ranks() {
     const auto is_filter = [](const Node& node) { return std::holds_alternative<Stencil>(node.primitive); };
     if (std::ranges::none_of(graph_, is_filter)) return;
-    // So far the graph is a plain chain, and none of its nodes minds whether nodata is marked.
+    // So far the graph is a simple chain, and no node depends on whether nodata is marked. So the marking can
+    // move to its start.
     Graph earlier = std::exchange(graph_, {});
     channels_ = input_.channels;
     if (stored_nodata(input_)) mark_nodata();
@@ -96,90 +100,93 @@ void Builder::leave_exact_ranks() {
     }
 }
 
-/// Here the fills are in code values.
+/// Appends a separable convolution. Here the fills are in code values, and not fractions of white.
 void Builder::add_lines(const std::vector<double>& column, const std::vector<double>& row, int count,
-                        BorderSpec surround, double last_fill) {
+                        BorderSpec border, double last_fill) {
     for (const bool down : {true, false}) {
         const std::vector<double>& weights = down ? column : row;
         if (weights.size() == 1) continue;
         Stencil line{.kind = Stencil::Kind::line,
                      .count = count,
-                     .border = surround.border,
-                     .fill = narrow(surround.fill),
+                     .border = border.border,
+                     .fill = narrow(border.fill),
                      .last_fill = narrow(last_fill)};
         (down ? line.radius_y : line.radius_x) = static_cast<int>(weights.size() / 2);
         for (const double weight : weights) line.constants.push_back(narrow(weight));
         append(std::move(line), channels_);
         effects_.changes_values = true;
 
-        // Beside the image, the rows meet what the columns' filter makes of the fill.
+        // Beyond the image's sides, the horizontal pass must see what the vertical pass would make of the
+        // fill.
         const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
-        surround.fill *= sum;
+        border.fill *= sum;
         last_fill *= sum;
     }
 }
 
 void Builder::blur(const std::vector<double>& column, const std::vector<double>& row, double gain,
-                   const BorderSpec& surround) {
-    const bool weighs = alpha_ == Alpha::straight;
-    const double fill = fill_of(surround) * white_;
-    if (column.size() > 1 || row.size() > 1 || weighs) begin_arithmetic();
+                   const BorderSpec& border) {
+    const bool uses_alpha = alpha_ == Alpha::straight;
+    const double fill = fill_of(border) * white_;
+    if (column.size() > 1 || row.size() > 1 || uses_alpha) begin_arithmetic();
     if (marked_) {
-        return average_valid(fill, 0, [&](std::span<const Run> runs) {
-            filter_runs(runs, surround.border, [&](Run run) {
-                add_lines(column, row, run.count, {surround.border, run.fill}, run.fill);
+        return average_valid(fill, 0, [&](std::span<const ChannelGroup> groups) {
+            filter_groups(groups, border.border, [&](ChannelGroup group) {
+                add_lines(column, row, group.count, {border.border, group.fill}, group.fill);
             });
         });
     }
-    effects_.changes_values |= weighs;
-    if (weighs) scale(color_channels(), 1, AlphaMode::premultiply);
-    add_lines(column, row, channels_, {surround.border, weighs ? fill * fill : fill}, fill);
+    effects_.changes_values |= uses_alpha;
+    if (uses_alpha) scale(color_channels(), 1, AlphaMode::premultiply);
+    add_lines(column, row, channels_, {border.border, uses_alpha ? fill * fill : fill}, fill);
     if (gain != 1) scale(channels_, gain);
-    if (weighs) scale(color_channels(), 1, AlphaMode::unpremultiply);
+    if (uses_alpha) scale(color_channels(), 1, AlphaMode::unpremultiply);
 }
 
 void Builder::resample(const Resample& resample) {
-    const auto add_reshapes = [&](int picked) {
+    const auto add_resamples = [&](int picked) {
         Resample whole = resample;
         whole.picked = picked;
-        if (const auto growing = two_pass_resizes_.find(reshapes_++); growing != two_pass_resizes_.end()) {
+        if (const auto growing = two_pass_resizes_.find(resample_count_++);
+            growing != two_pass_resizes_.end()) {
             Resample shrinking = whole;
             shrinking.kept = growing->second;
             append(shrinking, channels_);
         }
         append(whole, channels_);
     };
-    if (resample.copies()) return add_reshapes(0);
+    if (resample.copies()) return add_resamples(0);
     begin_arithmetic();
     effects_.changes_values = true;
     if (marked_)
         return average_valid(0, least_resized_weight,
-                             [&](std::span<const Run>) { add_reshapes(channels_ / 3); });
-    const bool weighs = alpha_ == Alpha::straight;
-    if (weighs) scale(color_channels(), 1, AlphaMode::premultiply);
-    add_reshapes(0);
-    if (weighs) scale(color_channels(), 1, AlphaMode::unpremultiply);
+                             [&](std::span<const ChannelGroup>) { add_resamples(channels_ / 3); });
+    const bool uses_alpha = alpha_ == Alpha::straight;
+    if (uses_alpha) scale(color_channels(), 1, AlphaMode::premultiply);
+    add_resamples(0);
+    if (uses_alpha) scale(color_channels(), 1, AlphaMode::unpremultiply);
 }
 
-void Builder::unsharp(const std::vector<double>& weights, double amount, const BorderSpec& surround) {
+void Builder::unsharp(const std::vector<double>& weights, double amount, const BorderSpec& border) {
     begin_arithmetic();
-    const double fill = fill_of(surround) * white_;
+    const double fill = fill_of(border) * white_;
     const int count = color_channels();
     if (marked_) {
         split_nodata(count, 0);
-        filter_runs(std::array{Run{count, 1}, Run{count, fill}}, surround.border, [&](Run run) {
-            add_lines(weights, weights, run.count, {surround.border, run.fill}, run.fill);
-        });
+        filter_groups(std::array{ChannelGroup{count, 1}, ChannelGroup{count, fill}}, border.border,
+                      [&](ChannelGroup group) {
+                          add_lines(weights, weights, group.count, {border.border, group.fill}, group.fill);
+                      });
         return append(Blend{blend_function<device::UnsharpValid>, count, {narrow(amount)}},
                       channels_ - 2 * count);
     }
     const auto original = static_cast<ValueId>(graph_.size());
-    add_lines(weights, weights, count, {surround.border, fill}, fill);
+    add_lines(weights, weights, count, {border.border, fill}, fill);
     append(Blend{blend_function<device::Unsharp>, count, {narrow(amount)}}, channels_);
     graph_.back().inputs.push_back(original);
 }
 
-void Builder::bilateral(int radius, double sigma_space, double sigma_color, const BorderSpec& surround) {
+void Builder::bilateral(int radius, double sigma_space, double sigma_color, const BorderSpec& border) {
     const double gain = values::bilateral_gain(sigma_color * white_);
     Stencil stencil{Stencil::Kind::bilateral, radius, radius,
                     values::bilateral_constants(radius, sigma_space, sigma_color * white_ * gain)};
@@ -189,7 +196,7 @@ void Builder::bilateral(int radius, double sigma_space, double sigma_color, cons
     stencil.has_whole_holes = by_pixel && color_channels() == 3;
     if (by_pixel) join_color_nodata();
     if (gain != 1) scale(color_channels(), gain);
-    add_area(std::move(stencil), color_channels(), {surround.border, surround.fill * gain});
+    add_stencil(std::move(stencil), color_channels(), {border.border, border.fill * gain});
     if (gain != 1) scale(color_channels(), 1 / gain);
 }
 

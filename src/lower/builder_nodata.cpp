@@ -1,5 +1,7 @@
-// The Builder's methods for nodata. Between steps it is device::nodata_mark. Within one, copies of the
-// channels carry what the step must know of it, so that no engine needs to.
+// The Builder's methods for nodata.
+//
+// Between steps, nodata is one particular float, the marker device::nodata_mark. Within a step, extra
+// channels carry the masks and originals that it needs, so that the engines need not know about nodata.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -22,7 +24,8 @@ Tone plain_tone(int count, std::vector<float> constants) {
     return {tone_function<Function>, count, 1, AlphaMode::none, std::move(constants)};
 }
 
-/// The furthest float from the nodata of `format`, on the way to `neighbour`, that is still stored as nodata.
+/// The float farthest from the nodata value of `format`, toward `neighbour`, that would still be stored as
+/// nodata.
 float edge_toward(float neighbour, const Format& format) {
     const NodataRange range = nodata_range(format).value();
     const auto nodata = static_cast<float>(range.value);
@@ -43,7 +46,7 @@ std::vector<float> storing_constants(const Format& format) {
     const Detour detour = detour_of(format);
     const auto below = static_cast<float>(detour.below);
     const auto above = static_cast<float>(detour.above);
-    // Integers are clipped, and floats overflow.
+    // At a limit of the type, integers are clipped onto the nodata value, while floats overflow to infinity.
     const auto edge = [&](float neighbour, float outward) {
         if ((neighbour > nodata) == (outward > 0)) return edge_toward(neighbour, format);
         return is_float(format.type) && std::isfinite(nodata) ? edge_toward(outward, format) : outward;
@@ -54,9 +57,9 @@ std::vector<float> storing_constants(const Format& format) {
 
 }  // namespace
 
-void Builder::arrange(std::initializer_list<std::array<int, 2>> runs, int rest) {
+void Builder::arrange(std::initializer_list<std::array<int, 2>> groups, int rest) {
     std::vector<int> picks;
-    for (const auto [first, count] : runs) {
+    for (const auto [first, count] : groups) {
         for (int channel = first; channel < first + count; ++channel) picks.push_back(channel);
     }
     for (int channel = rest; channel < channels_; ++channel) picks.push_back(channel);
@@ -71,7 +74,7 @@ void Builder::mark_nodata() {
     if (nodata && !is_float(input_.type))
         return append(plain_tone<device::Substitute>(channels_, {narrow(nodata->value), device::nodata_mark}),
                       channels_);
-    // No number lies from 1 to 0.
+    // The range from 1 to 0 is empty, so only NaN matches.
     std::vector constants = {1.0F, 0.0F, nodata ? device::nodata_mark : no_number};
     if (nodata && !std::isnan(nodata->value))
         constants = {narrow(nodata->lowest), narrow(nodata->highest), no_number};
@@ -113,7 +116,7 @@ void Builder::split_nodata(int count, float for_nodata) {
 bool Builder::has_pixel_nodata() const {
     if (input_.type != SampleType::u8 || !stored_nodata(input_) || input_.cmyk) return false;
     if (color_channels() != 3 && color_channels() != 4) return false;
-    // A mixture that is nodata has no stored number that could stand for it.
+    // A channel that was mixed otherwise has no stored value to go back to where it is nodata.
     const auto colors = std::span(origins_).first(3);
     return std::ranges::count(colors, joined_origin) == 3 || std::ranges::min(colors) >= 0;
 }
@@ -159,20 +162,21 @@ void Builder::join_color_nodata() {
     keep_nodata(3);
 }
 
-void Builder::filter_runs(std::span<const Run> runs, Border border, const std::function<void(Run)>& filter) {
+void Builder::filter_groups(std::span<const ChannelGroup> groups, Border border,
+                            const std::function<void(ChannelGroup)>& filter) {
     int all = 0;
-    for (const Run& run : runs) all += run.count;
+    for (const ChannelGroup& group : groups) all += group.count;
     if (border != Border::constant) return filter({all, 0});
-    if (std::ranges::count(runs, runs[0].fill, &Run::fill) == std::ssize(runs))
-        return filter({all, runs[0].fill});
-    // A filter has one fill, so the runs take turns at the front.
-    for (const Run& run : runs) {
-        filter(run);
-        arrange({{run.count, all - run.count}, {0, run.count}}, all);
+    if (std::ranges::count(groups, groups[0].fill, &ChannelGroup::fill) == std::ssize(groups))
+        return filter({all, groups[0].fill});
+    // A stencil has only one fill, so the groups take turns at being the first channels.
+    for (const ChannelGroup& group : groups) {
+        filter(group);
+        arrange({{group.count, all - group.count}, {0, group.count}}, all);
     }
 }
 
-/// Adds a copy of the last channel in which nodata is what a viewer would take it for.
+/// Appends a copy of the alpha channel in which nodata has its stored value again, as a viewer would show it.
 void Builder::add_plain_alpha() {
     const double stored = stored_nodata(input_).value_or(0);
     arrange({{channels_ - 1, 1}}, 0);
@@ -183,20 +187,20 @@ void Builder::add_plain_alpha() {
 void Builder::apply(Tone tone) {
     if (!marked_) return append(std::move(tone), channels_);
     const int count = tone.count;
-    const bool weighs = tone.alpha_mode != AlphaMode::none;
+    const bool uses_alpha = tone.alpha_mode != AlphaMode::none;
     const auto* last = std::get_if<Blend>(&graph_.back().primitive);
-    if (!weighs && last != nullptr && last->function.index == blend_function<device::KeepNodata>.index &&
+    if (!uses_alpha && last != nullptr && last->function.index == blend_function<device::KeepNodata>.index &&
         last->count == count) {
-        // The originals that the step before has kept will do.
+        // The step before ended by restoring nodata from its originals. Those serve this tone too.
         graph_.pop_back();
         channels_ += count;
     } else {
-        if (weighs) add_plain_alpha();
+        if (uses_alpha) add_plain_alpha();
         arrange({{0, count}}, 0);
     }
     append(std::move(tone), channels_);
     keep_nodata(count);
-    if (weighs) arrange({{0, channels_ - 1}}, channels_);
+    if (uses_alpha) arrange({{0, channels_ - 1}}, channels_);
 }
 
 void Builder::flag_rows(const Matrix& matrix) {
@@ -217,25 +221,25 @@ void Builder::flag_rows(const Matrix& matrix) {
 void Builder::apply(Matrix matrix, bool by_pixel) {
     const int rows = matrix.rows;
     const int columns = matrix.columns;
-    const bool weighs = matrix.premultiplied;
+    const bool uses_alpha = matrix.premultiplied;
     if (!marked_) return append(std::move(matrix), channels_ - columns + rows);
 
-    if (weighs) add_plain_alpha();
+    if (uses_alpha) add_plain_alpha();
     by_pixel ? unmark_colors(rows) : flag_rows(matrix);
     append(std::move(matrix), channels_ - columns + rows);
     keep_nodata(rows);
-    if (weighs) arrange({{0, channels_ - 1}}, channels_);
+    if (uses_alpha) arrange({{0, channels_ - 1}}, channels_);
 }
 
 void Builder::average_valid(double fill, float least,
-                            const std::function<void(std::span<const Run>)>& average) {
+                            const std::function<void(std::span<const ChannelGroup>)>& average) {
     const auto renormalise = [this](int count, float least_weight) {
         append(Blend{blend_function<device::Renormalise>, count, {least_weight}}, channels_ - 2 * count);
     };
     const int colors = color_channels();
-    const bool weighs = alpha_ == Alpha::straight;
-    if (weighs) {
-        // Each colour is divided by the alpha of just those pixels where it is valid.
+    const bool uses_alpha = alpha_ == Alpha::straight;
+    if (uses_alpha) {
+        // Each colour must be divided by the mean alpha of just those pixels where that colour is valid.
         scale(colors, 1, AlphaMode::premultiply);
         add_plain_alpha();
         std::vector<int> picks(static_cast<std::size_t>(colors), colors + 1);
@@ -246,11 +250,12 @@ void Builder::average_valid(double fill, float least,
 
     const int count = channels_;
     split_nodata(count, 0);
-    average(weighs ? std::vector<Run>{{count, 1}, {colors, fill}, {colors, fill * fill}, {1, fill}}
-                   : std::vector<Run>{{count, 1}, {count, fill}});
+    average(uses_alpha
+                ? std::vector<ChannelGroup>{{count, 1}, {colors, fill}, {colors, fill * fill}, {1, fill}}
+                : std::vector<ChannelGroup>{{count, 1}, {count, fill}});
     renormalise(count, least);
 
-    if (!weighs) return;
+    if (!uses_alpha) return;
     arrange({{0, 2 * colors}}, colors);
     renormalise(colors, -unbounded);
 }

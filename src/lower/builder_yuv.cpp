@@ -47,7 +47,8 @@ void Builder::read_yuv() {
         const ChromaTaps taps = values::reading_taps(yuv, sharing(*input_.packing, down), down);
         if (taps != ChromaTaps::none) append(chroma_filter(taps, down), 3);
     }
-    // Apart from the matrix, so that black is exactly 0 and grey has three equal channels.
+    // The offsets are subtracted before the matrix and not within it, so that black is exactly 0 and grey has
+    // three equal channels.
     const Coding coding(yuv, input_.packing->bits, 1);
     Tone centre{tone_function<device::Affine>, 3, 3, AlphaMode::none, {}};
     for (const double zero : coding.zeros)

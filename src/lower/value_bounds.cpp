@@ -23,14 +23,14 @@ Bounds including(Bounds bounds, double value) {
     return {std::min(bounds.low, value), std::max(bounds.high, value)};
 }
 
-/// Of `sum + weight * term`.
+/// The bounds of `sum + weight * term`.
 Bounds plus_weighted(Bounds sum, double weight, Bounds term) {
     if (weight == 0) return sum;
     const Bounds product = bounds_between(weight * term.low, weight * term.high);
     return bounds_between(sum.low + product.low, sum.high + product.high);
 }
 
-/// Of a weighted sum of samples that share their bounds.
+/// The bounds of a weighted sum of samples that all have the bounds `samples`.
 Bounds weighted_bounds(std::span<const float> weights, Bounds samples) {
     Bounds sum{0, 0};
     for (const float weight : weights) sum = plus_weighted(sum, weight, samples);
@@ -45,7 +45,7 @@ float tone_at(device::FunctionList<Functions...> /*list*/, int index, double x, 
     return all.at(static_cast<std::size_t>(index))(static_cast<float>(x), constants);
 }
 
-/// Every tone function is monotone on either side of 0.
+/// Every tone function is monotone on either side of 0, so its extremes are at the two bounds or at 0.
 ChannelBounds bounds_after(const Tone& tone, ChannelBounds channels) {
     const float* constants = tone.constants.data();
     for (Bounds& bounds : std::span(channels).first(static_cast<std::size_t>(tone.count))) {
@@ -81,7 +81,7 @@ ChannelBounds bounds_after(const Select& select, const ChannelBounds& channels) 
 }
 
 Bounds window_bounds(const Stencil& stencil, Bounds samples) {
-    // `fill` may have been weighed by alpha, and `last_fill` never is.
+    // `fill` may be premultiplied by alpha, but `last_fill` never is.
     if (stencil.border == Border::constant) samples = including(samples, stencil.last_fill);
     switch (stencil.kind) {
         case Stencil::Kind::line:
@@ -108,7 +108,7 @@ ChannelBounds bounds_after(const Stencil& stencil, ChannelBounds channels) {
 
 ChannelBounds bounds_after(const Resample& resample, ChannelBounds channels) {
     if (resample.copies()) return channels;
-    // The most that the negative weights along one axis add up to, at any ratio and at the edges too.
+    // The largest sum of the negative weights along one axis, at any ratio and at the edges too.
     const float lobes = resample.filter == ResizeFilter::lanczos ? 0.3F
                         : resample.filter == ResizeFilter::cubic ? 0.15F
                                                                  : 0;

@@ -1,6 +1,7 @@
 // Interval arithmetic over a graph: bounds on the samples of each channel, from bounds on those of the input.
+// steps/levels.hpp uses it to refuse a level that no sample can reach.
 //
-// The bounds hold for straight colour in a graph without nodata. They need not be reached, as channels and
+// The bounds hold for straight alpha in a graph without nodata. They are conservative, because channels and
 // neighbouring pixels are taken to be independent.
 #pragma once
 
@@ -13,15 +14,15 @@ namespace pixweld {
 
 class ValueBounds {
 public:
-    /// For an input whose samples lie from `low` to `high`, in code values.
+    /// The input's samples lie from `low` to `high`, in code values.
     ValueBounds(int channels, double low, double high);
 
-    /// Of any channel of the graph's result; infinite where nothing is known. From one call to the next, the
-    /// graph may only grow.
+    /// The largest magnitude in any channel of the graph's result, or infinity if it is unknown. Results are
+    /// cached, so between two calls the graph may only grow.
     double largest_magnitude(const Graph& graph);
 
 private:
-    std::vector<std::vector<Bounds>> values_;  ///< For each ValueId so far, and each channel.
+    std::vector<std::vector<Bounds>> values_;  ///< The bounds of each channel of each ValueId so far.
 };
 
 }  // namespace pixweld

@@ -1,9 +1,8 @@
-// Several outputs from one input.
+// `run_branches`: computes several outputs from one input.
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "cpu/backend.hpp"
 #include "pixweld/error.hpp"
 #include "runtime/device_choice.hpp"
 #include "runtime/pipeline_access.hpp"
@@ -12,7 +11,8 @@
 namespace pixweld {
 namespace {
 
-/// The outputs must also lie apart from the input and from those of the `earlier` branches.
+/// `checked_task`, and also that the output overlaps neither the input nor the outputs of the `earlier`
+/// branches.
 Task checked_branch(const Pipeline& pipeline, const ConstView& input, const View& output,
                     std::span<const Task> earlier) {
     const Task task = checked_task(input, output, pipeline.output_size(size_of(input)));
@@ -56,13 +56,13 @@ void run_branches(const ConstView& input, std::span<const Branch> branches, cons
     }
     if (branches.empty() || input.width == 0 || input.height == 0) return;
     const DeviceChoice device = choose_device(plans, tasks, options);
-    if (!device.falls_back) return run_branches_on(device.backend, tasks, branches, plans, options);
+    if (!device.falls_back) return run_branches_on(*device.backend, tasks, branches, plans, options);
     try {
-        run_branches_on(device.backend, tasks, branches, plans, options);
+        run_branches_on(*device.backend, tasks, branches, plans, options);
     } catch (const DeviceError& error) {
         // No output overlaps the input, so the CPU can start again.
         device.give_up_gpu(error, options);
-        run_branches_on(cpu::backend(), tasks, branches, plans, options);
+        run_branches_on(*open_cpu().backend, tasks, branches, plans, options);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "gpu/backend.hpp"
 #include "pixweld/pixweld.hpp"
 #include "platform/system.hpp"
-#include "runtime/gpu_policy.hpp"
+#include "runtime/device_policy.hpp"
 
 namespace pixweld {
 
@@ -35,7 +35,7 @@ std::vector<GpuInfo> usable_gpus() { return cuda::usable_gpus(); }
 
 void release_gpu_memory() {
     cuda::release_memory();
-    // A lack of memory may be why `auto` had left the GPU.
+    // `auto` may be avoiding GPUs because one ran out of memory.
     stop_avoiding_gpus();
 }
 

@@ -12,10 +12,11 @@
 namespace pixweld {
 namespace {
 
-/// Some 250 bytes for each number of the largest kernel.
+/// This allows about 250 bytes for each number of the largest kernel.
 constexpr std::uint64_t max_file_bytes = 16 << 20;
 
-/// Kernels are square or have a centre. Any other shape suggests that a row or a column was misread.
+/// Kernels are square, or odd on both sides. Any other shape suggests that a header or an empty line was
+/// misread.
 void check_unusual_shape(const text::Rows<double>& rows, std::size_t width, std::size_t height) {
     if (width == height || (width % 2 == 1 && height % 2 == 1)) return;
     if (rows.counts_columns())
@@ -41,7 +42,7 @@ Literal read_matrix(const platform::File& file, std::size_t position) {
         const auto refuse = [&](const std::string& problem) {
             throw FileError(fmt::format("line {}: {}", rows.line(), problem));
         };
-        // Left out, it would move the kernel's centre.
+        // Skipping an empty row inside the matrix would move the kernel's centre.
         if (!matrix.items.empty() && rows.empty_line() > matrix_line)
             throw FileError(
                 fmt::format("line {}: the cells are empty: give them numbers", rows.empty_line()));
@@ -58,14 +59,15 @@ Literal read_matrix(const platform::File& file, std::size_t position) {
             row.items.push_back({.number = number, .position = position});
         }
     }
-    // An index beside a square kernel would move its centre.
+    // A column of row numbers beside a square kernel would move its centre.
     if (rows.counts_rows() && matrix.items.front().items.size() == matrix.items.size() + 1)
         throw FileError(
             "the first column is ambiguous: it counts from 0, as the index of pandas does. Save with "
             "header=False, index=False; if the column is data, write its first number as +0");
     check_unusual_shape(rows, matrix.items.front().items.size(), matrix.items.size());
-    // A kernel has no way to warn, and one whose first column is all zeros, or has a -0, is the less likely
-    // reading.
+    // The reader may doubt whether it split the columns correctly. For an image that is a warning, but a
+    // kernel has no way to warn. So it is an error where the result looks wrong: a first column that is all
+    // zeros, or has a -0.
     const auto starts_with_zero = [](const Literal& row) { return row.items[0].number == 0; };
     const auto starts_with_minus_zero = [&](const Literal& row) {
         return starts_with_zero(row) && std::signbit(row.items[0].number);

@@ -1,4 +1,4 @@
-// Kernels that a pipeline names by their file.
+// Reads the convolution kernels that a pipeline's text names by their files.
 #pragma once
 
 #include <filesystem>
@@ -9,8 +9,8 @@
 
 namespace pixweld {
 
-/// The matrix in the text file that `name` names, with the file's absolute path as its `text`. Throws a
-/// Mistake.
+/// The matrix in the text file that `name` names, with the file's absolute path as its `text`. This is the
+/// parser's KernelReader. Throws a ParseError.
 Literal read_kernel(const StepDefinition& step, const Literal& name);
 
 std::vector<std::filesystem::path> kernel_files(std::span<const Step> steps);

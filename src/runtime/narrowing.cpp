@@ -18,7 +18,7 @@ template <class Number>
 using WideSample = std::conditional_t<std::is_same_v<Number, double>, device::F64,
                                       std::conditional_t<std::is_signed_v<Number>, device::I32, device::U32>>;
 
-/// Calls `convert` with each sample of `source`, and puts the result in its place in `target`.
+/// Stores `convert(sample)` in `target` for each sample of `source`.
 template <class From, class To, class Convert>
 void convert_samples(const ConstView& source, const View& target, Convert convert) {
     const DefaultFloatEnvironment environment;
@@ -61,7 +61,7 @@ void store_wide(const ConstView& floats, const View& target) {
     });
 }
 
-/// Of the size and the arrangement of `view`.
+/// A contiguous float32 image in `buffer`, with the size and the arrangement of `view`.
 View floats_like(ConstView view, Buffer& buffer) {
     view.format.type = SampleType::f32;
     return packed_like(view, buffer.reserve(packed_size(view)), Memory::host);

@@ -1,14 +1,14 @@
-// Nodata in samples that float32 cannot tell from their neighbours, such as the largest u32 or any f64.
+// Handles nodata values that float32 cannot tell from their neighbours, such as the largest u32 or any f64.
 //
-// It is found and put back on the host, in the stored type. The kernel between has float32 at such an end,
-// with device::nodata_mark for nodata.
+// The host finds the nodata samples in the stored type before the chain runs, and puts them back afterwards.
+// At such an end, the chain itself has float32 samples, with device::nodata_mark for nodata.
 #pragma once
 
 #include "ir/backend.hpp"
 
 namespace pixweld {
 
-/// For a `plan` that narrows, and that outlives the result. `inner` runs its kernel.
+/// Wraps `inner`, which runs the chain of a `plan` that `narrows`. The plan must outlive the result.
 std::unique_ptr<Executable> narrowing(const Plan& plan, std::unique_ptr<Executable> inner);
 
 }  // namespace pixweld

@@ -14,7 +14,7 @@
 namespace pixweld {
 namespace {
 
-/// A plane's rows as numbers, lowest address first.
+/// The address ranges of a plane's rows, lowest address first.
 struct Rows {
     std::intptr_t first;
     std::ptrdiff_t size;
@@ -33,7 +33,7 @@ struct Rows {
 
 bool overlap(Rows a, Rows b) {
     if (a.end() <= b.first || b.end() <= a.first) return false;
-    // Two windows of one larger image interleave without touching.
+    // The spans overlap, but the rows may not: two crops of one larger image interleave without touching.
     while (a.count > 0 && b.count > 0) {
         Rows& earlier = a.first < b.first ? a : b;
         if (earlier.first + earlier.size > std::max(a.first, b.first)) return true;
@@ -49,8 +49,9 @@ struct BatchPlane {
     bool is_output;
 };
 
-/// How far the rows that have begun reach, for the two images that reach furthest.
-class Reach {
+/// For a sweep through rising addresses: the end of the rows seen so far, for the two images that reach
+/// furthest.
+class FurthestEnds {
 public:
     std::intptr_t end() const { return furthest_[0].first; }
 
@@ -82,7 +83,7 @@ bool planes_overlap(const ConstView& a, const ConstView& b, bool the_same) {
     return false;
 }
 
-bool lie_alike(const ConstView& a, const ConstView& b) {
+bool are_same_pixels(const ConstView& a, const ConstView& b) {
     if (a.data != b.data || size_of(a) != size_of(b) || plane_count(a.format) != plane_count(b.format))
         return false;
     for (int n = 0; n < plane_count(a.format); ++n) {
@@ -108,15 +109,16 @@ void refuse_overlaps(std::span<const Task> tasks) {
             planes.push_back({Rows::of(view, n), image, is_output});
     };
     for (std::size_t n = 0; n < tasks.size(); ++n) {
-        if (!lie_alike(tasks[n].input, tasks[n].output)) add(tasks[n].input, n, false);
+        if (!are_same_pixels(tasks[n].input, tasks[n].output)) add(tasks[n].input, n, false);
         add(tasks[n].output, n, true);
     }
 
-    // All rows in the order of their addresses, as the images may be interleaved slices of one volume.
+    // Sweeps over all rows in the order of their addresses, as the images may be interleaved slices of one
+    // volume.
     const auto later = [](const BatchPlane& a, const BatchPlane& b) { return a.rows.first > b.rows.first; };
     std::priority_queue queue(later, std::move(planes));
-    Reach read;
-    Reach written;
+    FurthestEnds read;
+    FurthestEnds written;
     while (!queue.empty()) {
         BatchPlane plane = queue.top();
         queue.pop();

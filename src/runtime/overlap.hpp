@@ -1,4 +1,4 @@
-// Which bytes views share. They have their pitches and planes filled in.
+// Finds out whether views share any bytes. The views must have their pitches and planes filled in.
 #pragma once
 
 #include <span>
@@ -7,13 +7,14 @@
 
 namespace pixweld {
 
-/// Whether any plane of `a` meets one of `b`, apart from itself if they are `the_same`. Neither is empty.
+/// Whether any plane of `a` overlaps one of `b`. If they are `the_same` view, a plane is not compared with
+/// itself. Neither may be empty.
 bool planes_overlap(const ConstView& a, const ConstView& b, bool the_same);
 
-/// Whether they are the very same rows.
-bool lie_alike(const ConstView& a, const ConstView& b);
+/// Whether the views have exactly the same rows in memory, as an input and its output have in place.
+bool are_same_pixels(const ConstView& a, const ConstView& b);
 
-/// From the lowest address of the first plane to the highest of the last.
+/// The distance from the lowest address of the first plane to the end of the last.
 std::size_t bytes_spanned(const ConstView& view);
 
 /// Throws a UsageError if an output overlaps a view of another task.

@@ -24,14 +24,15 @@
 
 namespace pixweld {
 
-/// The steps, and everything that has been made from them. Nothing is ever removed, so references stay good.
+/// A pipeline's steps, and caches of what is derived from them: formats, variants, plans and executables.
+/// Nothing is ever removed, so references into the caches stay valid.
 class Pipeline::State {
 public:
     explicit State(std::vector<Step> all) : steps(std::move(all)), resamples(resamples_of(steps)) {}
 
-    /// For an excerpt of the image.
+    /// A pipeline that runs on the compacted input of a region of interest.
     State(std::vector<Step> all, const RoiPlan& roi)
-        : steps(std::move(all)), resamples(roi.resamples), window_(roi.window) {}
+        : steps(std::move(all)), resamples(roi.resamples), roi_(roi.window) {}
 
     struct ResultFormats {
         Format natural;  ///< In the input's type.
@@ -51,8 +52,7 @@ public:
     }
 
     const Plan& plan(const Format& input, const Format& output, std::optional<Size> size) {
-        if (window_)
-            return plan_with(input, output, two_pass_resizes_among(resamples_of(steps), window_->whole));
+        if (roi_) return plan_with(input, output, two_pass_resizes_among(resamples_of(steps), roi_->whole));
         const bool has_sizes = size && !resamples.empty();
         const TwoPassResizes two_pass_resizes =
             has_sizes ? two_pass_resizes_among(resamples, *size) : TwoPassResizes{};
@@ -85,22 +85,22 @@ public:
 private:
     static void validate_sizes(const OpChain& chain, Size size) {
         for (std::size_t n = 0; n < chain.operations.size(); ++n) {
-            if (const Resample* resample = chain.resample_at(n)) size = resample->size_after(size);
+            size = chain.operations[n].size_after(size);
             validate_size(size.width, size.height, chain.operations[n].channels * chain.widening);
         }
     }
 
     std::vector<Step> steps_of(const PipelineVariant& variant) const {
-        static constexpr std::array turns = {"",
-                                             "flip(horizontal)",
-                                             "rotate(180)",
-                                             "flip(vertical)",
-                                             "rotate(90) | flip(horizontal)",
-                                             "rotate(90)",
-                                             "rotate(90) | flip(vertical)",
-                                             "rotate(270)"};
-        std::vector<Step> all =
-            parse_pipeline(turns.at(static_cast<std::size_t>(variant.orientation - 1)), read_kernel);
+        static constexpr std::array orientation_steps = {"",
+                                                         "flip(horizontal)",
+                                                         "rotate(180)",
+                                                         "flip(vertical)",
+                                                         "rotate(90) | flip(horizontal)",
+                                                         "rotate(90)",
+                                                         "rotate(90) | flip(vertical)",
+                                                         "rotate(270)"};
+        std::vector<Step> all = parse_pipeline(
+            orientation_steps.at(static_cast<std::size_t>(variant.orientation - 1)), read_kernel);
         std::ranges::move(parse_pipeline(variant.prepended, read_kernel), std::back_inserter(all));
         for (Step& step : all) step.is_added = true;
         std::ranges::copy_if(steps, std::back_inserter(all), [&](const Step& step) {
@@ -129,16 +129,16 @@ private:
         Plan plan = lower(steps, resolved(input), two_pass_resizes, output.is_yuv()).finish(resolved(output));
         plan.input = input;
         plan.output = output;
-        if (window_) narrow_to(*window_, plan.chain);
+        if (roi_) narrow_to(*roi_, plan.chain);
         return plans.emplace_back(std::move(plan));
     }
 
-    const std::optional<Roi> window_;
+    const std::optional<Roi> roi_;
     ForkSafeMutex mutex_;
     std::vector<std::pair<Format, ResultFormats>> formats_;
     std::list<std::pair<PipelineVariant, Pipeline>> variants_;
     std::map<TwoPassResizes, std::array<std::list<Plan>, 2>>
-        plans_;  ///< With chroma as stated, and with nearest.
+        plans_;  ///< Indexed by whether chroma is forced to the nearest sample.
     std::map<std::pair<const Plan*, const Backend*>, std::unique_ptr<Executable>> executables_;
 };
 

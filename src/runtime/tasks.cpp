@@ -14,7 +14,7 @@
 namespace pixweld {
 namespace {
 
-/// For a plane that has `rows` of `size` bytes.
+/// Validates the `pitch` of a plane that has `rows` rows of `size` bytes, and returns the pitch to use.
 std::ptrdiff_t checked_pitch(std::ptrdiff_t pitch, std::ptrdiff_t size, std::int64_t rows,
                              std::string_view role) {
     const std::ptrdiff_t largest = (std::ptrdiff_t{1} << 58) / std::max<std::int64_t>(rows, 1);
@@ -24,8 +24,8 @@ std::ptrdiff_t checked_pitch(std::ptrdiff_t pitch, std::ptrdiff_t size, std::int
         fmt::format("the {} cannot have a pitch of {}: a row takes {} bytes", role, pitch, size));
 }
 
-/// For a later plane whose rows take `size` bytes, where the first is padded to `pitch`: in the proportion
-/// that their rows have.
+/// The default pitch of a later plane whose rows take `size` bytes, if the first plane is padded to `pitch`.
+/// The pitches are in the same proportion as the planes' rows.
 std::ptrdiff_t following_pitch(std::ptrdiff_t pitch, const Packing* packing, int plane, std::ptrdiff_t size) {
     const int share = packing == nullptr ? 1 : packing->group_size(0) / packing->group_size(plane);
     return (pitch < 0 ? -1 : 1) * std::max(divide_up(std::abs(pitch), share), size);
@@ -64,7 +64,7 @@ Task checked_task(const ConstView& input, const View& output, Size result) {
                                      result.width, result.height, output.width, output.height));
     }
     if (input.width * input.height == 0) return task;
-    if (!lie_alike(task.input, task.output) && planes_overlap(task.input, task.output, false)) {
+    if (!are_same_pixels(task.input, task.output) && planes_overlap(task.input, task.output, false)) {
         throw UsageError("the output overlaps the input: it must lie apart, or on the very same pixels");
     }
     if (planes_overlap(task.output, task.output, true))

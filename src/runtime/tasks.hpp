@@ -1,4 +1,4 @@
-// From a caller's views to tasks that a backend can trust.
+// Validates a caller's views and turns them into tasks that a backend can trust.
 #pragma once
 
 #include <span>
@@ -11,10 +11,11 @@ namespace pixweld {
 /// output does not have the size `result`.
 Task checked_task(const ConstView& input, const View& output, Size result);
 
-/// Whether the views of such tasks, which are not empty, share a byte.
+/// Whether two checked views share a byte. Neither may be empty.
 bool views_overlap(const ConstView& a, const ConstView& b);
 
-/// From the lowest address to the highest, were its planes to follow each other. Throws a UsageError.
+/// The bytes that `view` would span if its planes followed each other. Throws a UsageError if it is
+/// impossible.
 std::size_t extent_of(ConstView view);
 
 /// Throws a UsageError if an output overlaps an image of the batch other than its own input.

@@ -9,7 +9,7 @@
 namespace pixweld {
 namespace {
 
-/// The changes of encoding that no later one has undone, as pairs of a source and a target.
+/// Tracks the changes of encoding, such as sRGB to linear, that no later step has undone.
 class EncodingChanges {
 public:
     void add(const std::string& from, const std::string& to) {
@@ -50,7 +50,7 @@ PipelineEffect effect_of(std::span<const Step> steps, const Format& input, Size 
             total.picks_channels |= effect.picks_channels;
             if (!effect.from_encoding.empty()) encodings.add(effect.from_encoding, effect.to_encoding);
 
-            // Only these can change the number of channels.
+            // Only these steps can change the number of channels, which later steps' effects depend on.
             if (effect.is_tone || effect.picks_channels) definition.lower(step, image);
             if (definition.resamples == nullptr) continue;
             for (const Resample& resample : definition.resamples(step)) size = resample.size_after(size);

@@ -1,4 +1,5 @@
-// What a whole pipeline does to the meaning of an image's values, from what each of its steps declares.
+// Combines the effects that steps declare into that of a whole pipeline. The rules for metadata use it to
+// decide what stays true.
 #pragma once
 
 #include <span>
@@ -11,15 +12,15 @@ namespace pixweld {
 struct PipelineEffect {
     ValueEffect values = ValueEffect::copies;
     bool picks_channels = false;
-    bool has_tones = false;  ///< A tone step comes before any step that picks channels.
+    bool has_tones = false;  ///< Whether a tone step comes before any step that picks channels.
     bool keeps_encoding =
-        true;  ///< Every change of the transfer curve, or to YUV, is undone by a later step.
+        true;  ///< Whether every change of the transfer curve, or to YUV, is undone by a later step.
 
     /// Whether the steps at most move whole pixels.
     bool only_moves_pixels() const { return values == ValueEffect::copies && !picks_channels; }
 };
 
-/// A step that does not suit the image counts as one that remaps it. Planning reports the mistake.
+/// A step that does not suit the image counts as one that remaps it. Lowering reports that error later.
 PipelineEffect effect_of(std::span<const Step> steps, const Format& input, Size size);
 
 }  // namespace pixweld

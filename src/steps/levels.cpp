@@ -14,7 +14,7 @@
 namespace pixweld {
 namespace {
 
-/// A level up to this is taken for a fraction, whatever reaches its step.
+/// A level up to this is always taken for a fraction of white.
 constexpr double largest_plain_fraction = 2;
 
 struct NamedLevel {
@@ -35,12 +35,12 @@ NamedLevel largest_level(const Step& step) {
     return largest;
 }
 
-bool has_doubtful_level(const Step& step) {
+bool has_suspicious_level(const Step& step) {
     return units_of(step) == Units::unstated && std::abs(largest_level(step).value) > largest_plain_fraction;
 }
 
-/// A short decimal for `level / white`. It is rounded upward, so that the code `level` itself stays below a
-/// threshold.
+/// A short decimal for `level / white`. It is rounded upward, so that a threshold at it still gives 0 for the
+/// stored value `level`.
 std::string fraction_text(double level, double white) {
     const double fraction = level / white;
     if (fraction == 0 || std::isinf(fraction)) return fmt::to_string(fraction);
@@ -59,7 +59,7 @@ using NumberSpelling = std::function<std::string(double)>;
 std::string number_text(double number) { return fmt::to_string(number); }
 
 std::string quoted_text(const Literal& value, const NumberSpelling& spell) {
-    // A list has text if it was read from a file, which is named in its place.
+    // A list that was read from a file is shown by the file's name.
     if (!value.text.empty())
         return fmt::format("{0}{1}{0}", value.text.find('\'') == value.text.npos ? '\'' : '"', value.text);
     if (value.kind == Literal::Kind::number) return spell(value.number);
@@ -69,7 +69,8 @@ std::string quoted_text(const Literal& value, const NumberSpelling& spell) {
     return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
-/// The step as a call that is valid both as pipeline text and as Python, without what only repeats a default.
+/// The step as a call that is valid both as pipeline text and as Python. Arguments that equal their defaults
+/// are left out.
 std::string call_text(const Step& step, const NumberSpelling& spell_level, std::string_view units) {
     constexpr std::size_t longest_kernel = 200;
     const std::vector<Parameter>& parameters = step.definition->parameters;
@@ -93,7 +94,8 @@ std::string call_text(const Step& step, const NumberSpelling& spell_level, std::
     return fmt::format("{}({})", step.definition->name, fmt::join(parts, ", "));
 }
 
-/// After a step that sets the range, the image's own numbers are no longer what the user is likely to mean.
+/// Advice for a level after a step such as `normalize`, where the user is unlikely to mean the input's stored
+/// values.
 std::string advice_on_new_scale(const Step& step, const Step& scaling) {
     const NamedLevel level = largest_level(step);
     return fmt::format(
@@ -117,7 +119,8 @@ std::string level_advice(const Step& step, double white, double limit) {
 }
 
 void divide_level(Literal& level, double white) {
-    // A whole number is first rounded as a sample of that value is, so that the two are equal at every type.
+    // A whole number is first rounded to float32, as a sample of that value is, so that the two compare equal
+    // at every type.
     const bool is_code = level.number == std::floor(level.number);
     level.number = (is_code ? static_cast<float>(level.number) : level.number) / white;
     for (Literal& item : level.items) divide_level(item, white);
@@ -153,7 +156,7 @@ Step in_fractions(Step step, double white) {
         const Parameter& parameter = step.definition->parameters[n];
         Literal& argument = step.arguments[n];
         if (parameter.name == "fill") {
-            // Ranks on wide types take all digits of the fill.
+            // The fill is not rounded to float32, as exact rank filters use all of its digits.
             argument.number /= white;
         } else if (parameter.is_level && !argument.is_default()) {
             divide_level(argument, white);
@@ -164,9 +167,10 @@ Step in_fractions(Step step, double white) {
 }
 
 void check_levels(std::span<const Step> steps, const Format& input, std::optional<double> highest) {
-    if (is_float(input.type) || std::ranges::none_of(steps, has_doubtful_level)) return;
+    if (is_float(input.type) || std::ranges::none_of(steps, has_suspicious_level)) return;
 
-    // Nodata and premultiplied alpha change how steps are lowered, but not the values of valid colours.
+    // Nodata and premultiplied alpha change how steps are lowered, but not the values of valid colours. So
+    // the bounds are found without them.
     Format plain = input;
     plain.nodata.reset();
     if (plain.alpha == Alpha::premultiplied) plain.alpha = Alpha::straight;
@@ -176,7 +180,7 @@ void check_levels(std::span<const Step> steps, const Format& input, std::optiona
     const Step* scaling = nullptr;
     for (std::size_t n = 0; n < steps.size(); ++n) {
         const Step& step = steps[n];
-        if (has_doubtful_level(step)) {
+        if (has_suspicious_level(step)) {
             const double limit =
                 std::max(largest_plain_fraction, 2 * bounds.largest_magnitude(image.graph()) / image.white());
             // The bounds come from weights in float32, so a level right at the limit needs some slack.

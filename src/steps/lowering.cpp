@@ -39,7 +39,8 @@ UsageError step_error(std::span<const Step> steps, std::size_t index, std::strin
 }
 
 void lower(const Step& step, Builder& image) {
-    // Only stored units need a copy of the step, which may hold a large kernel.
+    // Only stored units need a converted copy of the step. Others avoid it, as a step may hold a large
+    // kernel.
     if (units_of(step) == Units::stored) return lower(in_fractions(step, image.white()), image);
     step.definition->lower(step, image);
 }

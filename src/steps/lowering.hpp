@@ -1,4 +1,4 @@
-// From steps to a plan.
+// Lowers a list of steps to a graph of primitives. Builder::finish then makes a Plan of it.
 #pragma once
 
 #include <optional>
@@ -15,19 +15,20 @@ namespace pixweld {
 Builder lower(std::span<const Step> steps, const Format& input, const TwoPassResizes& two_pass_resizes = {},
               bool for_yuv = false);
 
-/// Names the step at `index` by its number in the user's text.
+/// An error that names the step at `index` by its number in the user's text.
 UsageError step_error(std::span<const Step> steps, std::size_t index, std::string_view message);
 
-/// Appends one step, in whichever units it has its levels.
+/// Appends one step to `image`, whatever the units of its levels.
 void lower(const Step& step, Builder& image);
 
-/// The type that the steps give where nothing else decides. Unset for that of the input.
+/// The sample type that the steps ask for, if neither the caller nor the output decides. Unset for the
+/// input's type.
 std::optional<SampleType> result_type_of(std::span<const Step> steps);
 
-/// The format that holds the lowered `image` in that type.
+/// The format that holds the lowered `image` in the type of `result_type_of`.
 Format result_format_of(std::span<const Step> steps, const Builder& image);
 
-/// All that the steps do to the size and to the places of pixels, in order.
+/// The resamples of all steps, in order. They give the result's size without lowering.
 std::vector<Resample> resamples_of(std::span<const Step> steps);
 
 }  // namespace pixweld

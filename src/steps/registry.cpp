@@ -18,7 +18,7 @@ namespace pixweld {
 namespace {
 
 const std::vector<StepDefinition>& definitions() {
-    // Never destroyed: pipelines point into it, and may be in use while the process exits.
+    // The list is never destroyed: pipelines point into it, and may be in use while the process exits.
     return made_once([] {
         std::vector<StepDefinition> steps;
         for (const auto family : step_families) std::ranges::move(family(), std::back_inserter(steps));
@@ -67,7 +67,7 @@ const StepDefinition* find_step(std::string_view name) {
 
 std::string unknown_step(std::string_view name) {
     name = name.substr(0, 40);
-    // A name that starts the same way is the better guess: "grayscale" is far from "gray" letter by letter.
+    // A name with the same start is the better guess, although "grayscale" is many edits away from "gray".
     const auto distance = [name](const StepDefinition& step) {
         const bool same_start =
             name.size() >= 3 && (step.name.starts_with(name) || name.starts_with(step.name));

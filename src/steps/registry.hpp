@@ -1,4 +1,4 @@
-// All steps, by name.
+// The registry of all steps, by name.
 #pragma once
 
 #include <string>
@@ -8,10 +8,10 @@
 
 namespace pixweld {
 
-/// Null if there is none.
+/// The step of that name, or null.
 const StepDefinition* find_step(std::string_view name);
 
-/// The complaint about a name that `find_step` does not know, with the nearest one that it does.
+/// The error message for a name that `find_step` does not know. It suggests the nearest known one.
 std::string unknown_step(std::string_view name);
 
 }  // namespace pixweld

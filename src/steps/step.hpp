@@ -1,4 +1,7 @@
-// What a step is: a schema, from which checks and help come, and its lowering to primitives.
+// The schema of a step (StepDefinition), and a step with its arguments (Step).
+//
+// The parser's checks, the help text, Python's functions and the preview's controls are all derived from the
+// schema.
 #pragma once
 
 #include <cstddef>
@@ -25,15 +28,15 @@ struct Literal {
 
     Kind kind = Kind::number;
     double number = 0;
-    std::string text;  ///< For a list, the file that it was read from, if any.
+    std::string text;  ///< A word or a string. For a list, the file that it was read from, if any.
     std::vector<Literal> items;
-    std::size_t position = 0;  ///< In bytes from the start of the pipeline.
-    std::size_t length = 0;    ///< Of an argument's text, with any blanks after it; 0 for a default.
+    std::size_t position = 0;  ///< Where it starts in the pipeline's text, in bytes.
+    std::size_t length = 0;    ///< The bytes of its text, with any blanks after it. 0 for a default.
 
     bool is_default() const { return length == 0; }
 };
 
-/// A mistake at a byte of the pipeline's text. The parser turns it into a PipelineError.
+/// An error at one byte of the pipeline's text. The parser turns it into a PipelineError.
 struct Mistake {
     std::size_t position;
     std::string message;
@@ -41,7 +44,7 @@ struct Mistake {
 
 /// The numbers that a parameter allows.
 struct Range {
-    std::string_view words;  ///< Follows "a number".
+    std::string_view words;  ///< The range in words, to follow "a number" in a message.
     bool (*contains)(double);
 };
 
@@ -69,19 +72,21 @@ struct Parameter {
     std::string_view help;
     std::string_view default_value = {};  ///< Empty where a value is required.
     Range range = ranges::finite;
-    std::vector<std::string_view> choices = {};  ///< For a number, words that may stand in its place.
-    bool is_level = false;                       ///< See `level`.
-    bool (*is_used)(const Step&) = nullptr;      ///< Null where the step always uses it.
+    /// The allowed words. A number may have some too, such as "auto".
+    std::vector<std::string_view> choices = {};
+    bool is_level = false;  ///< See `level`.
+    /// Whether other arguments make the step use this one. Null for always.
+    bool (*is_used)(const Step&) = nullptr;
 };
 
-/// Marks a parameter as a level: a sample's value, or a difference of two. The step then takes `units`, and
-/// its `lower` and `effect` get the level as a fraction of white, however it was written.
+/// Marks a parameter as a level: a sample value, or a difference of two. The step then takes `units`, and its
+/// `lower` and `effect` get the level as a fraction of white, however it was written.
 inline Parameter level(Parameter parameter) {
     parameter.is_level = true;
     return parameter;
 }
 
-/// The values that are worth trying for a number, for the preview's controls. Others may be allowed too.
+/// The range of the preview's control for a number. The parameter may allow other values too.
 struct Slider {
     enum class Side { none, width, height };
 
@@ -89,10 +94,10 @@ struct Slider {
     double low = 0;
     double high = 0;
     double step = 0;
-    Side side = Side::none;                       ///< If set, `high` is in multiples of the input's.
+    Side side = Side::none;                       ///< If set, `high` is a multiple of that side of the input.
     std::vector<std::string_view> excludes = {};  ///< Parameters that cannot be given along with this one.
-    std::string_view less = {};                   ///< A parameter whose value is taken off the high end.
-    std::vector<double> stops = {};               ///< In place of a range.
+    std::string_view less = {};                   ///< A parameter whose value is subtracted from `high`.
+    std::vector<double> stops = {};               ///< The only values to offer, in place of a range.
 };
 
 /// The image that reaches a step.
@@ -106,10 +111,10 @@ struct StepInput {
 /// What a step does to the meaning of values, given its arguments and its input.
 struct StepEffect {
     ValueEffect values = ValueEffect::copies;
-    bool is_tone = false;  ///< It is defined on light, so CMYK must reach it as RGB.
+    bool is_tone = false;  ///< Whether the step is defined on light, so that CMYK must reach it as RGB.
     bool picks_channels = false;
 
-    // For a step that takes values from one encoding to another, such as from "srgb" to "linear".
+    // Set by a step that converts from one encoding to another, such as from "srgb" to "linear".
     std::string from_encoding = {};
     std::string to_encoding = {};
 
@@ -125,13 +130,15 @@ struct StepDefinition {
     std::vector<Parameter> parameters;
     std::vector<Slider> sliders = {};
     void (*lower)(const Step&, Builder&);
-    /// Null for a step that always remaps tones, which is the safe guess for metadata.
+    /// The step's effect on the meaning of values. Null means that it remaps them, which is the safe guess
+    /// for metadata.
     StepEffect (*effect)(const Step&, const StepInput&) = nullptr;
     /// Checks that involve more than one parameter. Throws a Mistake.
     void (*check)(const Step&) = nullptr;
-    /// For a step that changes the size or moves pixels: how, whatever the format.
+    /// The resamples of a step that changes the size or moves pixels. They do not depend on the format.
     std::vector<Resample> (*resamples)(const Step&) = nullptr;
-    /// The results are on a scale of the step's own, so a change of type after it has only one meaning.
+    /// Whether the results are on a scale of the step's own, as after `threshold`. A later change of type is
+    /// then not ambiguous.
     bool sets_range = false;
     /// The type of the pipeline's result, unless the caller or the output's format decides.
     std::optional<SampleType> result_type = std::nullopt;
@@ -141,14 +148,14 @@ struct StepDefinition {
 struct Step {
     const StepDefinition* definition = nullptr;
     std::vector<Literal> arguments;
-    std::size_t position = 0;  ///< Of its text, in bytes.
+    std::size_t position = 0;  ///< Where its text starts in the pipeline, in bytes.
     std::size_t length = 0;
-    bool is_added = false;  ///< Not by the user, but for a file: to set it upright, for instance.
+    bool is_added = false;  ///< Whether pixweld added the step, as it does to apply a file's orientation.
 
     const Literal& argument(std::string_view name) const;
     double number(std::string_view name) const { return argument(name).number; }
     const std::string& choice(std::string_view name) const { return argument(name).text; }
-    /// A lone number gives a list of one.
+    /// The numbers of a list. A single number gives a list of one.
     std::vector<double> numbers(std::string_view name) const;
     /// Whether the number, or every number of the list, is `value`.
     bool is_all(std::string_view name, double value) const;
@@ -163,7 +170,8 @@ std::string accepts(const Parameter& parameter);
 
 std::string signature(const StepDefinition& step);
 
-/// With every default spelled out, but for `units` and for a level that stored units would change.
+/// The step as pipeline text, with its defaults written out. Left out are unstated `units`, and a default
+/// level whose meaning stored units would change.
 std::string to_string(const Step& step);
 
 }  // namespace pixweld

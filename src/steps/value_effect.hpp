@@ -1,9 +1,9 @@
-// What steps do to the meaning of an image's values, which decides the metadata that stays true.
+// What a step does to the meaning of an image's values. That decides which metadata stays true.
 #pragma once
 
 namespace pixweld {
 
-/// In rising order: a pipeline has the greatest effect among its steps.
+/// From the weakest effect to the strongest. A pipeline has the strongest among its steps.
 enum class ValueEffect {
     copies,  ///< Every sample of the result is one of the input, bit for bit.
     keeps,   ///< A number means what it did, as after a blur, a rank filter or a resize.

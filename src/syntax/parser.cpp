@@ -30,7 +30,8 @@ public:
         values_[index] = std::move(value);
     }
 
-    /// `start` is where the name is, and `end` where the closing parenthesis is.
+    /// Fills in the defaults. `start` is the position of the step's name, and `end` that of its closing
+    /// parenthesis.
     Step finish(std::size_t start, std::size_t end) {
         Step step{&step_, {}, start, end + 1 - start};
         for (std::size_t n = 0; n < values_.size(); ++n) {
@@ -50,7 +51,8 @@ public:
 private:
     Literal kernel(Scanner& scanner) const {
         if (!scanner.at_end() && !scanner.sees_one_of("[('\"")) {
-            // A shell removes the inner quotes if they are of the same kind as the outer ones.
+            // The message shows the quoting, because a shell removes inner quotes of the same kind as the
+            // outer ones.
             scanner.expected(fmt::format(
                 "a list of rows, or a file's name in quotes, as in \"{}('kernel.txt')\"", step_.name));
         }
@@ -119,7 +121,7 @@ std::size_t characters_in(std::string_view text) {
 }
 
 /// The text around `position`, on one line, with a caret under it.
-std::string roi(std::string_view text, std::size_t position) {
+std::string quote_with_caret(std::string_view text, std::size_t position) {
     constexpr std::size_t reach = 50;
     std::size_t begin = position - std::min(position, reach);
     std::size_t end = std::min(text.size(), position + reach);
@@ -139,7 +141,8 @@ std::string roi(std::string_view text, std::size_t position) {
 
 PipelineError error_at(std::string_view text, const Mistake& mistake) {
     const std::size_t column = characters_in(text.substr(0, mistake.position)) + 1;
-    return {fmt::format("pipeline, column {}: {}\n{}", column, mistake.message, roi(text, mistake.position)),
+    return {fmt::format("pipeline, column {}: {}\n{}", column, mistake.message,
+                        quote_with_caret(text, mistake.position)),
             column};
 }
 

@@ -1,4 +1,4 @@
-// From text to checked steps.
+// Parses a pipeline's text into steps, and checks their arguments against the steps' schemas.
 //
 //     pipeline = [ step { "|" step } ]
 //     step     = name "(" [ argument { "," argument } [ "," ] ] ")"
@@ -17,10 +17,10 @@ namespace pixweld {
 
 inline constexpr std::size_t max_steps = 1000;
 
-/// Gives the matrix for the name of a kernel's file, or throws a Mistake.
+/// Returns the matrix in the file that `name` names, or throws a ParseError. The parser itself opens no file.
 using KernelReader = std::function<Literal(const StepDefinition&, const Literal& name)>;
 
-/// Throws a PipelineError.
+/// Throws a PipelineError that points at the first error in `text`.
 std::vector<Step> parse_pipeline(std::string_view text, const KernelReader& kernel_reader);
 
 PipelineError error_at(std::string_view text, const Mistake& mistake);

@@ -1,4 +1,5 @@
-// The words, numbers, strings and lists of a pipeline's text. Every method throws a Mistake.
+// Reads the tokens of a pipeline's text: words, numbers, strings and lists. Methods skip leading blanks, and
+// throw a ParseError for text that is malformed.
 #pragma once
 
 #include <cstddef>
@@ -21,13 +22,13 @@ public:
 
     bool sees_one_of(std::string_view symbols);
 
-    /// Takes `symbol` if it comes next.
+    /// Consumes `symbol` if it comes next.
     bool accept(char symbol);
 
-    /// Empty if no word comes next.
+    /// Consumes a word. The result is empty if no word comes next.
     std::string_view word();
 
-    /// Takes `name=` if that comes next.
+    /// Consumes `name=` if that comes next, and returns the name.
     std::optional<std::string_view> keyword();
 
     Literal literal(int depth = 0);

@@ -1,47 +1,44 @@
+// `pixweld explain`: what a run would do with one file, in words. It reads only the file's headers.
 #include <fmt/format.h>
 
 #include "core/spelling.hpp"
-#include "cpu/backend.hpp"
 #include "files/policy/containers.hpp"
 #include "files/policy/file_plan.hpp"
 #include "files/policy/loss_policy.hpp"
-#include "gpu/backend.hpp"
-#include "gpu/plan/partition.hpp"
+#include "files/run/bands/device_dispatcher.hpp"
 #include "pixweld/error.hpp"
 #include "platform/thread_pool.hpp"
-#include "runtime/device_choice.hpp"
-#include "runtime/gpu_policy.hpp"
 
 namespace pixweld {
 namespace {
 
-/// Sets `machine` to the limits of the GPU that would run, if any would.
-std::string explain_device(const Plan& plan, Size size, double pixels, const FileOptions& options,
-                           GpuLimits& machine) {
+/// The device that a run would choose for so many `pixels`, the reason, and that device's plan for one image
+/// of `size`. If `is_one_frame`, the pixels are those of one frame of a stream whose length is unknown.
+std::string explain_device(const Plan& plan, Size size, double pixels, bool is_one_frame,
+                           const FileOptions& options) {
     const int threads = platform::thread_count(options.threads);
-    const Device& device = options.device;
-    const auto open_gpu = [&] {
-        const int gpu = GpuPolicy(device).gpu();
+    const Estimate estimate = estimate_batch_times(plan, size, pixels, threads);
+    DevicePolicy policy(options.device);
+    std::string device_plan;
+    const OpenDevice chosen = policy.run(wants_gpu(options.device, estimate), [&](const OpenDevice& device) {
+        device_plan = device.backend->describe(plan, size);
+    });
 
-        return cuda::backend(gpu).name();
-    };
-    if (device.kind == Device::Kind::gpu) return open_gpu() + ", as asked\n";
-    std::string cpu = fmt::format("{}, {} thread{}", cpu::backend().name(), threads, threads == 1 ? "" : "s");
-    if (device.kind == Device::Kind::cpu) return cpu + ", as asked\n";
+    std::string text = "device: " + chosen.backend->name();
+    if (!chosen.is_gpu()) text += fmt::format(", {} thread{}", threads, threads == 1 ? "" : "s");
+    if (!policy.is_automatic()) return text + ", as asked\n" + device_plan;
 
-    const Estimate estimate = estimate_times(plan, pixels, threads, true, size);
-    const std::string reason =
-        fmt::format("  estimated: {:.3g} ms on the CPU, {:.0f} ms on a GPU with opening it\n",
-                    1000 * estimate.cpu_seconds, 1000 * estimate.gpu_seconds);
-    if (!estimate.favours_gpu()) return fmt::format("{}\n{}", cpu, reason);
-    try {
-        return fmt::format("{}, with the CPU working while it opens\n{}", open_gpu(), reason);
-    } catch (const DeviceError& error) {
-        return fmt::format("{}\n{}  but {}\n", cpu, reason, error.what());
-    }
+    if (chosen.is_gpu()) text += ", with the CPU working while it opens";
+    text += fmt::format("\n  estimated: {:.3g} ms on the CPU, {:.0f} ms on a GPU with opening it\n",
+                        1000 * estimate.cpu_seconds, 1000 * estimate.gpu_seconds);
+    if (const std::optional<Fallback> fallback = policy.fallback())
+        text += fmt::format("  but {}\n", fallback->reason);
+    if (is_one_frame)
+        text += "  that is for one frame; a GPU takes over once the frames so far would have paid for it\n";
+    return text + device_plan;
 }
 
-/// Without the rest of any long list, such as a kernel's 65,025 weights.
+/// `text` with each long matrix cut short, such as a kernel's 65,025 weights.
 std::string abridged(std::string_view text) {
     constexpr std::size_t longest = 120;
     std::string result;
@@ -59,7 +56,7 @@ FilePlan open_named(const Pipeline& pipeline, const std::filesystem::path& input
     const std::optional<Container> container = chosen_container(options);
     try {
         const bool piped = platform::is_stream(input);
-        // The output is taken for a file in an empty folder, which can have sidecars.
+        // The output is assumed to be a file in an empty folder, so it can have sidecars.
         const FileContext context{piped ? "" : input, platform::scratch_path() / input.filename()};
         return {pipeline, open_input(input, piped, hints_of(options)), container, options, context};
     } catch (const Error& error) {
@@ -71,33 +68,24 @@ FilePlan open_named(const Pipeline& pipeline, const std::filesystem::path& input
 
 std::string explain(const Pipeline& pipeline, const std::filesystem::path& input,
                     const FileOptions& options) {
-    const FilePlan conversion =
+    const FilePlan file_plan =
         with_spelled_errors(options.spell_option, [&] { return open_named(pipeline, input, options); });
-    const Page& page = conversion.inputs().front();
-    const Plan& plan = *conversion.plans.front();
+    const Page& page = file_plan.inputs().front();
+    const Plan& plan = *file_plan.plans.front();
     const std::string steps = abridged(pipeline.text());
 
     std::string text =
         fmt::format("pipeline: {}\nimage: {}x{}", steps.empty() ? "(empty)" : steps, page.width, page.height);
-    if (conversion.outputs.size() > 1)
-        text += fmt::format(", the first of {} pages", conversion.outputs.size());
-    if (conversion.input.frames) text += ", each frame";
-    if (const Page& result = conversion.outputs.front(); result.size() != page.size())
+    if (file_plan.outputs.size() > 1)
+        text += fmt::format(", the first of {} pages", file_plan.outputs.size());
+    if (file_plan.input.frames) text += ", each frame";
+    if (const Page& result = file_plan.outputs.front(); result.size() != page.size())
         text += fmt::format("\nresult: {}x{}", result.width, result.height);
-    const bool endless = conversion.input.frames && !conversion.input.contents().frames;
-    GpuLimits machine;
-    std::string device = explain_device(
-        plan, page.size(), static_cast<double>(endless ? page.width * page.height : conversion.pixels),
-        options, machine);
-    if (endless && options.device.kind == Device::Kind::automatic)
-        device += "  that is for one frame; a GPU takes over once the frames so far would have paid for it\n";
-    text += "\n" + describe_kernels(plan, {page.width, page.height}, machine);
-    text += "device: " + device;
-    if (!plan.chain.is_pointwise() && device.starts_with("cpu")) {
-        text += "  the kernels above are a GPU's; the CPU takes the steps through rings of rows\n";
-    }
-    for (const std::string& note : conversion.notes) text += fmt::format("note: {}\n", note);
-    for (const std::string& warning : warnings_of(conversion.findings, conversion.container))
+    const bool is_one_frame = file_plan.input.frames && !file_plan.input.contents().frames;
+    const double pixels = is_one_frame ? area_of(page.size()) : static_cast<double>(file_plan.pixels);
+    text += "\n" + explain_device(plan, page.size(), pixels, is_one_frame, options);
+    for (const std::string& note : file_plan.notes) text += fmt::format("note: {}\n", note);
+    for (const std::string& warning : warnings_of(file_plan.findings, file_plan.container))
         text += fmt::format("warning: {}\n", warning);
     return spelled(text, options.spell_option);
 }

@@ -17,7 +17,7 @@ void lower_box(const Step& step, Builder& image) {
     const std::vector<double> size = step.numbers("size");
     const auto width = static_cast<int>(size.front());
     const auto height = static_cast<int>(size.back());
-    image.blur(side(height), side(width), values::box_gain(width, height), surround_of(step));
+    image.blur(side(height), side(width), values::box_gain(width, height), border_of(step));
 }
 
 void lower_gaussian(const Step& step, Builder& image) {
@@ -25,18 +25,18 @@ void lower_gaussian(const Step& step, Builder& image) {
     const double sigma = step.number("sigma");
     const std::vector<double> weights = values::gaussian_weights(
         sigma, given ? static_cast<int>(step.number("radius")) : values::three_sigma(sigma));
-    image.blur(weights, weights, 1, surround_of(step));
+    image.blur(weights, weights, 1, border_of(step));
 }
 
 void lower_unsharp(const Step& step, Builder& image) {
     const double sigma = step.number("sigma");
     image.unsharp(values::gaussian_weights(sigma, values::three_sigma(sigma)), step.number("amount"),
-                  surround_of(step));
+                  border_of(step));
 }
 
 void lower_bilateral(const Step& step, Builder& image) {
     image.bilateral(static_cast<int>(step.number("radius")), step.number("sigma_space"),
-                    step.number("sigma_color"), surround_of(step));
+                    step.number("sigma_color"), border_of(step));
 }
 
 StepEffect box_effect(const Step& step, const StepInput& /*input*/) {

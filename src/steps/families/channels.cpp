@@ -70,7 +70,7 @@ void lower_flatten(const Step& step, Builder& image) {
 }  // namespace
 
 Step flatten_step(const std::array<double, 3>& background, bool clips) {
-    // Never destroyed, as the registry's definitions are not.
+    // The definition is never destroyed, as steps point to it.
     const StepDefinition& definition = made_once([] {
         return StepDefinition{.name = "flatten",
                               .parameters = {{"background", Parameter::Kind::list}, {"clips"}},

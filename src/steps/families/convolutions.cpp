@@ -15,21 +15,21 @@ Stencil correlation(const Step& step) {
             values::odd_kernel(rows)};
 }
 
-void lower_correlate(const Step& step, Builder& image) { image.filter(correlation(step), surround_of(step)); }
+void lower_correlate(const Step& step, Builder& image) { image.filter(correlation(step), border_of(step)); }
 
 void lower_convolve(const Step& step, Builder& image) {
     Stencil stencil = correlation(step);
     std::ranges::reverse(stencil.constants);
-    image.filter(std::move(stencil), surround_of(step));
+    image.filter(std::move(stencil), border_of(step));
 }
 
 template <Stencil::Kind Kind>
 void lower_fixed(const Step& step, Builder& image) {
-    image.filter({Kind, 1, 1}, surround_of(step));
+    image.filter({Kind, 1, 1}, border_of(step));
 }
 
 void lower_sharpen(const Step& step, Builder& image) {
-    image.filter({Stencil::Kind::sharpen, 1, 1, {narrow(-step.number("amount"))}}, surround_of(step));
+    image.filter({Stencil::Kind::sharpen, 1, 1, {narrow(-step.number("amount"))}}, border_of(step));
 }
 
 StepEffect kernel_effect(const Step& step, const StepInput& /*input*/) {

@@ -1,4 +1,4 @@
-// Steps that bend the tone scale.
+// Steps that apply a non-linear tone curve.
 #include "lower/builder.hpp"
 #include "pixweld/device/values/color.hpp"
 #include "steps/families/families.hpp"

@@ -1,4 +1,5 @@
-// Each family of steps has a file in this folder, and one line in each of the two lists below.
+// The families of steps, from which the registry is filled. Each has a file in this folder, and one entry in
+// each of the two lists below.
 #pragma once
 
 #include <array>
@@ -18,8 +19,8 @@ std::vector<StepDefinition> linear_steps();
 std::vector<StepDefinition> rank_steps();
 std::vector<StepDefinition> yuv_steps();
 
-/// A step that no pipeline's text can name. Files get it where their format has no alpha: see
-/// Builder::flatten.
+/// The step that composites on a background, which no pipeline's text can name. pixweld appends it when the
+/// output format has no alpha: see Builder::flatten.
 Step flatten_step(const std::array<double, 3>& background, bool clips);
 
 inline constexpr std::array step_families = {blur_steps,   channel_steps,  convolution_steps,

@@ -60,11 +60,11 @@ std::vector<Resample> rotation_of(const Step& step) {
     return {{degrees == 180 ? flip_across : transpose}, {degrees == 90 ? flip_across : flip_down}};
 }
 
-void lower_reshapes(const Step& step, Builder& image) {
+void lower_resamples(const Step& step, Builder& image) {
     for (const Resample& resample : step.definition->resamples(step)) image.resample(resample);
 }
 
-StepEffect reshape_effect(const Step& step, const StepInput& input) {
+StepEffect resample_effect(const Step& step, const StepInput& input) {
     const Size size{input.width, input.height};
     return StepEffect::filter(std::ranges::any_of(
         step.definition->resamples(step),
@@ -104,8 +104,8 @@ std::vector<StepDefinition> geometry_steps() {
          .sliders = {{"width", 1, 2, 1, width, {"scale"}},
                      {"height", 1, 2, 1, height, {"scale"}},
                      {"scale", 0.01, 2, 0.01, none, {"width", "height"}}},
-         .lower = lower_reshapes,
-         .effect = reshape_effect,
+         .lower = lower_resamples,
+         .effect = resample_effect,
          .check = check_resize,
          .resamples = resize_of},
         {.name = "crop",
@@ -119,8 +119,8 @@ std::vector<StepDefinition> geometry_steps() {
                      {"y", 0, 1, 1, height, {}, "height"},
                      {"width", 1, 1, 1, width, {}, "x"},
                      {"height", 1, 1, 1, height, {}, "y"}},
-         .lower = lower_reshapes,
-         .effect = reshape_effect,
+         .lower = lower_resamples,
+         .effect = resample_effect,
          .resamples = crop_of},
         {.name = "flip",
          .help = "Mirrors the image.",
@@ -129,16 +129,16 @@ std::vector<StepDefinition> geometry_steps() {
                          .kind = choice,
                          .help = "horizontal swaps left and right",
                          .choices = {"horizontal", "vertical"}}},
-         .lower = lower_reshapes,
-         .effect = reshape_effect,
+         .lower = lower_resamples,
+         .effect = resample_effect,
          .resamples = flip_of},
         {.name = "rotate",
          .help = "Turns the image clockwise.",
          .example = "rotate(90)",
          .parameters = {{"degrees", number, "clockwise", "", right_angle}},
          .sliders = {{.parameter = "degrees", .stops = {90, 180, 270}}},
-         .lower = lower_reshapes,
-         .effect = reshape_effect,
+         .lower = lower_resamples,
+         .effect = resample_effect,
          .resamples = rotation_of},
     };
 }

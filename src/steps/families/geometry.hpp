@@ -1,11 +1,11 @@
-// The form of the geometry steps that subsampled frames get.
+// The variant of `resize` for frames with subsampled chroma, whose sides should be even.
 #pragma once
 
 #include "steps/step.hpp"
 
 namespace pixweld {
 
-/// A `resize` then rounds the sides that it derives to even numbers. Other steps stay as they are.
+/// Makes a `resize` round the sides that it derives to even numbers. Other steps are returned as they are.
 Step with_even_sides(Step step);
 
 }  // namespace pixweld

@@ -1,4 +1,4 @@
-// Steps that compare.
+// Steps that compare samples with a level: abs, clamp and threshold.
 #include <fmt/format.h>
 
 #include <limits>
@@ -23,7 +23,8 @@ void lower_clamp(const Step& step, Builder& image) {
 
 void check_clamp(const Step& step) {
     if (step.number("low") <= step.number("high")) return;
-    // Only the image tells the stored number of white.
+    // The default of `high` is white, whose stored value is not known until the image is. `lower_clamp`
+    // checks it then.
     if (units_of(step) == Units::stored && step.argument("high").is_default()) return;
     const std::string advice =
         step.argument("high").is_default()
@@ -40,8 +41,8 @@ void lower_threshold(const Step& step, Builder& image) {
 }
 
 StepEffect clamp_effect(const Step& step, const StepInput& /*input*/) {
-    constexpr double endless = std::numeric_limits<double>::infinity();
-    const bool limits = step.number("low") != -endless || step.number("high") != endless;
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    const bool limits = step.number("low") != -infinity || step.number("high") != infinity;
     return StepEffect::tone(limits ? ValueEffect::shifts : ValueEffect::copies);
 }
 

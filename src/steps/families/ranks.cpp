@@ -13,7 +13,7 @@ void lower_rank(const Step& step, Builder& image) {
     if (radius == 0) return;
     auto shape = chosen<Shape>(step, "shape", shape_names);
     if (shape == Shape::disk && radius == 1) shape = Shape::square;
-    image.rank({Kind, radius, radius, {}, shape}, surround_of(step));
+    image.rank({Kind, radius, radius, {}, shape}, border_of(step));
 }
 
 StepEffect rank_effect(const Step& step, const StepInput& /*input*/) {

@@ -1,4 +1,5 @@
-// What the steps that look at neighbours have in common.
+// Helpers for the schemas of neighbourhood filters: ranges of whole numbers, and the `border` and `fill`
+// parameters.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +21,7 @@ bool is_odd(double value) {
     return is_whole<1, Highest>(value) && static_cast<int>(value) % 2 == 1;
 }
 
-/// The enumerator whose place in `names` is that of the step's choice.
+/// The step's choice for `parameter` as an enumerator. `names` lists the enumerators' names in order.
 template <class Enumeration, class Names>
 Enumeration chosen(const Step& step, std::string_view parameter, const Names& names) {
     return static_cast<Enumeration>(std::ranges::find(names, step.choice(parameter)) - names.begin());
@@ -40,7 +41,7 @@ inline std::vector<Parameter> with_border(std::vector<Parameter> parameters) {
     return parameters;
 }
 
-inline BorderSpec surround_of(const Step& step) {
+inline BorderSpec border_of(const Step& step) {
     return {chosen<Border>(step, "border", border_names), step.number("fill")};
 }
 

@@ -4,24 +4,24 @@
 #include <utility>
 
 #include "core/numbers.hpp"
-#include "cpu/backend.hpp"
-#include "ir/band_tasks.hpp"
+#include "ir/required_region.hpp"
+#include "runtime/working_memory.hpp"
 
 namespace pixweld {
 namespace {
 
-/// Within a core's second-level cache.
+/// A band for the CPU fits in a core's second-level cache.
 constexpr std::int64_t cpu_band_bytes = 256 << 10;
-/// Large enough that a launch and two copies start in a small part of the time that they take.
+/// A band for a GPU is large enough that starting its launch and its two copies is a small part of its time.
 constexpr std::int64_t gpu_band_bytes = 2 << 20;
-/// Where bands must be large, as a row of tiles is, fewer workers share a file.
+/// The most that the bands of one file take together. If bands must be large, fewer workers share the file.
 constexpr std::uint64_t file_memory_bytes = 512 << 20;
 /// Smaller bands would take longer to hand over than to compute.
 constexpr std::uint64_t small_band_bytes = 64 << 10;
-/// Each further worker has a compressor of its own.
+/// The memory of each additional worker's compressor.
 constexpr std::uint64_t worker_bytes = 1536 << 10;
 
-/// A band this many times as tall as its halo reads, and in a chain computes, an eighth of its rows twice.
+/// A band that is this many times as tall as its halo repeats an eighth of its rows.
 constexpr std::int64_t halos_in_band = 16;
 /// Beyond this size a band grows only to stay as tall as its two halos, so that work is at most doubled.
 constexpr std::int64_t large_band_bytes = 32 << 20;
@@ -38,7 +38,7 @@ std::int64_t band_height(const OpChain& chain, std::int64_t height, std::int64_t
     return std::min(rows, height);
 }
 
-/// Each band visits every row of the input, so their number is bounded.
+/// The height of bands after a transposition. Each reads every row of the input, so their number is bounded.
 std::int64_t transposed_band_height(const OpChain& chain, std::int64_t height, std::int64_t row_bytes,
                                     std::int64_t multiple) {
     constexpr std::int64_t most_bands = 16;
@@ -48,64 +48,59 @@ std::int64_t transposed_band_height(const OpChain& chain, std::int64_t height, s
     return std::min(round_up(rows, multiple), height);
 }
 
-bool has_reshape(const OpChain& chain, Resample::Kind kind) {
+bool has_resample(const OpChain& chain, Resample::Kind kind) {
     return std::ranges::any_of(chain.operations, [kind](const Operation& operation) {
         const auto* resample = std::get_if<Resample>(&operation.primitive);
         return resample != nullptr && resample->kind == kind;
     });
 }
 
-/// What one band in the middle of a page amounts to.
-struct BandLoad {
+/// The work for one band in the middle of a page.
+struct BandWork {
     std::int64_t input_rows = 0;
-    double largest = 0;   ///< The pixels of the largest image on its way.
-    double filtered = 0;  ///< The pixels that its area primitives read.
-    double all = 0;       ///< Those, and the pixels of its input and output.
+    double largest = 0;   ///< The pixels of the band's largest image, intermediate ones included.
+    double filtered = 0;  ///< The pixels that its stencils read.
+    double all = 0;       ///< `filtered`, plus the pixels of the band's input and output.
 };
 
-/// `sizes` has that of each operation's input, and then the result's.
-BandLoad load_of(const OpChain& chain, const std::vector<Size>& sizes, std::int64_t rows) {
-    BandLoad load;
-    const auto pixels_at = [&](std::size_t n) {
-        rows = std::min(rows, sizes[n].height);
-        const auto pixels = static_cast<double>(rows * sizes[n].width);
-        load.largest = std::max(load.largest, pixels);
-        return pixels;
-    };
-    load.all = pixels_at(chain.operations.size());
+/// The work for a band of so many `rows`. `sizes` is that of OpChain::sizes_from.
+BandWork work_of(const OpChain& chain, const std::vector<Size>& sizes, std::int64_t rows) {
+    rows = std::min(rows, sizes.back().height);
+    const auto pixels_at = [&](std::size_t n) { return static_cast<double>(rows * sizes[n].width); };
+    BandWork work{.largest = pixels_at(chain.operations.size()), .all = pixels_at(chain.operations.size())};
     for (std::size_t n = chain.operations.size(); n-- > 0;) {
-        if (const Stencil* stencil = chain.stencil_at(n)) {
-            rows += 2 * std::int64_t{stencil->radius_y};
-            load.filtered += pixels_at(n);
-        } else if (const Resample* resample = chain.resample_at(n)) {
-            const std::int64_t first = (sizes[n + 1].height - rows) / 2;
-            rows = resample->down(sizes[n]).sources_of({first, first + rows}).size();
-            pixels_at(n);
-        }
+        // The band is centred in each image anew, as no edge cuts its halo short there.
+        const Size result = sizes[n + 1];
+        const std::int64_t first = (result.height - rows) / 2;
+        const Region band(Interval{0, result.width}, Interval{first, first + rows});
+        rows = required_region(chain.operations[n], sizes[n], band).rows.size();
+        work.largest = std::max(work.largest, pixels_at(n));
+        if (chain.operations[n].access() == Access::stencil) work.filtered += pixels_at(n);
     }
-    load.all += load.filtered + pixels_at(0);
-    load.input_rows = rows;
-    return load;
+    work.all += work.filtered + pixels_at(0);
+    work.input_rows = rows;
+    return work;
 }
 
-/// The same rules as for a filter, where a row of the result may stand for any number of the input's.
-std::int64_t reshaped_band_height(const Plan& plan, const std::vector<Size>& sizes, std::size_t goal_bytes,
-                                  std::int64_t multiple) {
+/// The height of bands if the chain resamples. The aims are those of `band_height`, but a row of the result
+/// may need any number of input rows, so the height is found by doubling.
+std::int64_t resampled_band_height(const Plan& plan, const std::vector<Size>& sizes, std::size_t goal_bytes,
+                                   std::int64_t multiple) {
     const OpChain& chain = plan.chain;
     const std::int64_t height = sizes.back().height;
     const auto pixel_size = static_cast<double>(std::max(plan.input.pixel_size(), plan.output.pixel_size()));
-    const BandLoad whole = load_of(chain, sizes, height);
+    const BandWork whole = work_of(chain, sizes, height);
     const auto should_grow = [&](std::int64_t rows) {
-        const BandLoad load = load_of(chain, sizes, rows);
+        const BandWork work = work_of(chain, sizes, rows);
         const double bands = static_cast<double>(height) / static_cast<double>(rows);
-        const double bytes = load_of(chain, sizes, 2 * rows).largest * pixel_size;
-        const double repetition = bands * load.all / whole.all;
-        // As where an image is shrunk and grown again, and any band needs most of the input.
-        const bool is_free = bytes <= 1.125 * load.largest * pixel_size;
-        // Bands that share a row of tiles would leave its encoding to one of their threads.
+        const double bytes = work_of(chain, sizes, 2 * rows).largest * pixel_size;
+        const double repetition = bands * work.all / whole.all;
+        // Growing is free if any band needs most of the input, as when an image is shrunk and enlarged again.
+        const bool is_free = bytes <= 1.125 * work.largest * pixel_size;
+        // Bands that share a row of the output's tiles would leave its encoding to one of their threads.
         if (rows < multiple && bytes <= large_band_bytes) return true;
-        // A strong reduction reads its rows six times over, which is not worth any amount of memory.
-        return bytes <= static_cast<double>(goal_bytes) || bands * load.filtered > 2 * whole.filtered ||
+        // A strong reduction reads its rows up to six times. Avoiding that is not worth unlimited memory.
+        return bytes <= static_cast<double>(goal_bytes) || bands * work.filtered > 2 * whole.filtered ||
                ((bytes <= large_band_bytes || is_free) && repetition > 1 + 2.0 / halos_in_band) ||
                (bytes <= 2 * large_band_bytes && repetition > 2) || repetition > 8;
     };
@@ -128,31 +123,33 @@ Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multipl
     const Footprint halo = chain.footprint();
     const auto input_row = static_cast<std::int64_t>(plan.input.size_in_bytes(size.width, 1));
     const auto output_row = static_cast<std::int64_t>(plan.output.size_in_bytes(result.width, 1));
-    const bool transposes = has_reshape(chain, Resample::Kind::transpose);
+    const bool transposes = has_resample(chain, Resample::Kind::transpose);
     if (!chain.resamples()) {
         rows = band_height(chain, size.height, std::max(input_row, output_row),
                            static_cast<std::int64_t>(least_bytes), multiple);
     } else if (transposes) {
-        // The CPU computes only the columns that a band needs, but a GPU would be sent the page for each.
+        // The CPU reads only the columns that a band needs, but a GPU would be sent the whole page for each
+        // band.
         rows = for_gpu ? result.height : transposed_band_height(chain, result.height, output_row, multiple);
     } else {
-        rows = reshaped_band_height(plan, sizes, least_bytes, multiple);
+        rows = resampled_band_height(plan, sizes, least_bytes, multiple);
     }
-    if (transposes || has_reshape(chain, Resample::Kind::flip_down) || (chain.resamples() && halo.wraps_rows))
+    if (transposes || has_resample(chain, Resample::Kind::flip_down) ||
+        (chain.resamples() && halo.wraps_rows))
         held = required_rows(chain, {0, result.height}, size);
 
-    const auto weigh = [&] {
-        const BandLoad load = transposes ? BandLoad{held->size(), static_cast<double>(rows * result.width)}
-                                         : load_of(chain, sizes, rows);
-        input_rows = load.input_rows;
+    const auto estimate = [&] {
+        const BandWork work = transposes ? BandWork{held->size(), static_cast<double>(rows * result.width)}
+                                         : work_of(chain, sizes, rows);
+        input_rows = work.input_rows;
         const std::int64_t overlap =
-            (halo.wraps_rows ? 2 : 1) * (transposes ? 0 : load_of(chain, sizes, 1).input_rows - 1);
+            (halo.wraps_rows ? 2 : 1) * (transposes ? 0 : work_of(chain, sizes, 1).input_rows - 1);
         shared_bytes = static_cast<std::uint64_t>(input_row * (held ? held->size() : overlap));
         // The output counts twice, as it is held once more when it is encoded.
         std::int64_t bytes = (held ? 0 : input_rows * input_row) + 2 * rows * output_row;
         if (plan.narrows())
             bytes += (held && halo.wraps_rows ? held->size() : input_rows) * input_row + rows * output_row;
-        const WorkingMemory working = cpu::estimate_working_memory(chain, size, load.largest);
+        const WorkingMemory working = cpu_working_memory(chain, size, work.largest);
         thread_bytes = working.per_thread;
         band_bytes = bytes + working.per_thread + working.shared;
     };
@@ -160,18 +157,19 @@ Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multipl
         return std::min((allowance.threads - 1) * thread_bytes,
                         (allowance.bytes - std::min(allowance.bytes, shared_bytes)) / 3);
     };
-    // Thinner bands would save little, and compute their halos many times over.
+    // Bands thinner than this would save little memory, and compute their halos many times over.
     const std::int64_t fewest =
         std::max<std::int64_t>(std::max(halo.rows, transposes ? halo.columns : 0) / 4, 1);
-    // Nor is the last sixteenth of the memory worth reading the same rows for many more bands.
+    // Thinning also stops within a sixteenth of the least possible memory, as the rest would take many more
+    // bands.
     const std::int64_t ample = std::exchange(rows, std::min(rows, fewest));
-    weigh();
+    estimate();
     const std::uint64_t least = std::max(bytes_for(1) + bytes_for(1) / 16, small_band_bytes);
     rows = ample;
     const auto should_thin = [&] {
         return bytes_for(1) > least && bytes_for(1) + for_helpers() > allowance.bytes;
     };
-    for (weigh(); should_thin(); weigh()) {
+    for (estimate(); should_thin(); estimate()) {
         rows = std::max(rows / 2, fewest);
         if (rows > multiple && rows - rows % multiple >= fewest) rows -= rows % multiple;
     }

@@ -5,14 +5,14 @@
 #include <algorithm>
 
 #include "core/numbers.hpp"
-#include "cpu/schedule/scratch.hpp"
 #include "pixweld/error.hpp"
 #include "platform/memory.hpp"
+#include "runtime/working_memory.hpp"
 
 namespace pixweld {
 namespace {
 
-/// Rounded up, and as --memory takes it.
+/// `bytes` rounded up, in the form that --memory accepts.
 std::string as_amount(std::uint64_t bytes) {
     if (bytes <= 1000 << 10) return fmt::format("{}K", divide_up<std::uint64_t>(bytes, 1 << 10));
     return fmt::format("{}M", divide_up<std::uint64_t>(bytes, 1 << 20));
@@ -23,11 +23,12 @@ std::string as_amount(std::uint64_t bytes) {
 MemoryBudget::MemoryBudget(std::uint64_t cap, int threads)
     : chosen_(cap != 0), cap_(chosen_ ? cap : platform::memory_limit() / 8 * 7), free_(cap_) {
     if (chosen_) platform::return_freed_memory();
-    // Threads take turns to help with a band, and what the idle ones keep is on nobody's account.
-    cpu::limit_kept_scratch(cap_ / 4 / threads);
+    // Threads take turns to help with bands, and the scratch memory that idle ones keep is in no file's
+    // grant.
+    limit_cpu_scratch(cap_ / 4 / threads);
 }
 
-MemoryBudget::~MemoryBudget() { cpu::limit_kept_scratch(); }
+MemoryBudget::~MemoryBudget() { limit_cpu_scratch(std::nullopt); }
 
 void MemoryBudget::check(std::uint64_t needed, std::uint64_t cap, bool is_chosen) {
     if (needed <= cap) return;

@@ -1,4 +1,5 @@
-// The memory for pixels, which the files of a batch share. A file waits until what it needs is free.
+// Enforces `--memory`. The files of a batch share one budget for their pixels, and each waits until what it
+// needs is free. It is thread-safe.
 #pragma once
 
 #include <condition_variable>
@@ -10,7 +11,7 @@ namespace pixweld {
 
 class MemoryBudget;
 
-/// Gives its bytes back when it ends.
+/// A share of the budget, which its destructor gives back.
 class MemoryGrant {
 public:
     MemoryGrant() = default;
@@ -37,17 +38,18 @@ public:
 
     std::uint64_t cap() const { return cap_; }
 
-    /// At least `needed` bytes, and up to `wanted` if they are free. Throws a FileError that gives the amount
-    /// if the cap is lower.
+    /// Waits until `needed` bytes are free, and grants up to `wanted`. If the cap is below `needed`, it
+    /// throws a FileError that names the amount.
     MemoryGrant take(std::uint64_t needed, std::uint64_t wanted);
 
-    /// Throws the FileError of `take` if `needed` is past `cap`, which the user may have chosen.
+    /// Throws the FileError of `take` if `needed` exceeds `cap`. `is_chosen` says whether the user set the
+    /// cap.
     static void check(std::uint64_t needed, std::uint64_t cap, bool is_chosen);
 
 private:
     friend class MemoryGrant;
 
-    const bool chosen_;  ///< By the user.
+    const bool chosen_;  ///< Whether the user set the cap.
     const std::uint64_t cap_;
     std::mutex mutex_;
     std::condition_variable freed_;
