@@ -1,4 +1,5 @@
-// Where a pipeline runs. The choice never changes a byte of the result.
+// Choosing the device that runs a pipeline, and querying the CPU and the GPUs. The choice of device never
+// changes a byte of the result. Any thread may call these functions.
 #pragma once
 
 #include <cstddef>
@@ -10,24 +11,28 @@
 
 namespace pixweld {
 
+/// The CPU or a GPU. By default pixweld chooses the one that it estimates to be faster.
 struct Device {
     enum class Kind { automatic, cpu, gpu };
 
     Kind kind = Kind::automatic;
-    int index = -1;  ///< Which GPU; -1 for the one that holds the pixels, else the thread's, else the first.
+    /// The GPU's number, from 0. With -1, pixweld takes the GPU that holds the pixels, else the calling
+    /// thread's current GPU, else the first usable one.
+    int index = -1;
 
     static Device cpu() { return {Kind::cpu}; }
     static Device gpu(int index = -1) { return {Kind::gpu, index}; }
 
-    /// "auto", "cpu", "gpu" or "gpu:N".
+    /// Parses "auto", "cpu", "gpu" or "gpu:N". Throws a UsageError for any other text.
     PIXWELD_API static Device parse(std::string_view text);
 };
 
 struct CpuInfo {
     std::string name;
-    int threads = 0;                            ///< The cores that this process may use.
-    std::string instruction_set;                ///< The one in use.
-    std::vector<std::string> instruction_sets;  ///< All that this CPU and this build have, best first.
+    int threads = 0;              ///< The number of cores that this process may use.
+    std::string instruction_set;  ///< The SIMD instruction set in use.
+    /// All that both this CPU and this build support, best first.
+    std::vector<std::string> instruction_sets;
 };
 
 struct GpuInfo {
@@ -37,13 +42,15 @@ struct GpuInfo {
     std::size_t memory = 0;      ///< In bytes.
 };
 
+/// Describes the CPU of this machine.
 PIXWELD_API CpuInfo cpu_info();
 
-/// The usable GPUs. Where there is none, throws a DeviceError that says why.
+/// Lists the usable GPUs. If there is none, throws a DeviceError that gives the reason.
 PIXWELD_API std::vector<GpuInfo> usable_gpus();
 
-/// Gives back the GPU memory and the pinned memory that pixweld keeps for later calls. Other threads may be
-/// running pipelines. It waits for the GPUs that pixweld has used, so none may be capturing a CUDA graph.
+/// Frees the GPU memory and the pinned memory that pixweld caches for later calls. Other threads may be
+/// running pipelines meanwhile. The call synchronises every GPU that pixweld has used, so no thread may be
+/// capturing a CUDA graph.
 PIXWELD_API void release_gpu_memory();
 
 }  // namespace pixweld

@@ -1,4 +1,4 @@
-// What pixweld throws. Every message says what is wrong, where, and if possible what to do.
+// The exceptions that pixweld throws. Every message says what is wrong, where, and if possible what to do.
 #pragma once
 
 #include <cstddef>
@@ -9,12 +9,13 @@
 
 namespace pixweld {
 
+/// The base class of pixweld's exceptions.
 class PIXWELD_API Error : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
-/// The request is wrong, and nothing was written.
+/// The request is invalid. Nothing was written.
 class PIXWELD_API UsageError : public Error {
 public:
     using Error::Error;
@@ -25,7 +26,7 @@ class PIXWELD_API PipelineError : public UsageError {
 public:
     PipelineError(const std::string& message, std::size_t column) : UsageError(message), column_(column) {}
 
-    /// In characters from the start of the text, from 1.
+    /// The position of the mistake in the text, in characters, counted from 1.
     std::size_t column() const { return column_; }
 
 private:
@@ -38,7 +39,7 @@ public:
     using Error::Error;
 };
 
-/// There is no usable GPU, or it failed.
+/// There is no usable GPU, or the GPU failed.
 class PIXWELD_API DeviceError : public Error {
 public:
     using Error::Error;

@@ -1,4 +1,5 @@
-// Views of pixels that belong to someone else, and images that own theirs.
+// Images in memory. A `View` or `ConstView` refers to pixels that the caller owns and must keep alive. An
+// `Image` owns its pixels.
 #pragma once
 
 #include <array>
@@ -11,9 +12,10 @@
 
 namespace pixweld {
 
+/// The kind of memory that holds pixels: ordinary host memory, pinned host memory, or a GPU's memory.
 enum class Memory {
     host,
-    pinned,  ///< Page-locked host memory, which a GPU copies at the full speed of the link.
+    pinned,  ///< Page-locked host memory, which a GPU copies at the full speed of PCIe.
     device,
 };
 
@@ -24,27 +26,33 @@ struct Size {
     bool operator==(const Size&) const = default;
 };
 
+/// The position of a plane after the first, in a planar or YUV format.
 template <class Data>
 struct BasicPlane {
-    Data* data = nullptr;      ///< Null if it follows the last row of the plane before, padding included.
-    std::ptrdiff_t pitch = 0;  ///< 0 for the first plane's, or half of it for U or V alone at half the width.
+    /// Null if the plane follows the last row of the previous plane, including that row's padding.
+    Data* data = nullptr;
+    /// With 0, it is the first plane's pitch, or half of that for a plane of U or V alone at half the width.
+    std::ptrdiff_t pitch = 0;
 };
 
-/// Any address and any pitch will do. A row holds fewer than 2^31 samples, and an image fewer than 2^31 rows.
+/// A reference to an image's pixels. Any address and any pitch are allowed, whatever their alignment. A row
+/// must hold fewer than 2^31 samples, and an image fewer than 2^31 rows.
 template <class Data>
 struct BasicView {
     Data* data = nullptr;  ///< The first pixel of the top row.
     std::int64_t width = 0;
     std::int64_t height = 0;
     Format format;
-    std::ptrdiff_t pitch = 0;  ///< Bytes from a row to the next: 0 for no padding, negative for bottom-up.
+    /// The bytes from one row to the next: 0 for rows without padding, negative for a bottom-up image.
+    std::ptrdiff_t pitch = 0;
     Memory memory = Memory::host;
 
-    /// The second and the third, where the format has them. Any more are spaced as those two are, and have
-    /// the third's pitch.
+    /// The second and third planes, if the format has them. Any further planes are spaced as those two are,
+    /// and have the third's pitch.
     std::array<BasicPlane<Data>, 2> planes = {};
 
-    /// As a pointer converts to a pointer to const. Unless it is a template, nvcc warns of it in a ConstView.
+    /// A View converts to a ConstView. This is a template because nvcc would otherwise warn about a ConstView
+    /// converting to itself.
     template <std::same_as<const void> Const = const void>
     operator BasicView<Const>() const {  // NOLINT(google-explicit-constructor)
         return {data,
@@ -60,15 +68,17 @@ struct BasicView {
 using View = BasicView<void>;
 using ConstView = BasicView<const void>;
 
-/// Uninitialised pixels without padding. Pinned and device memory come from a pool and go back to it, so an
-/// image must outlive the work that was queued on it.
+/// An image that owns its pixels, which start uninitialised and have no padding. Copies of an Image share the
+/// pixels. Pinned and device memory come from a pool and return to it, so the image must outlive any work
+/// that was queued on it.
 class Image {
 public:
-    /// A `gpu` of -1 is the thread's current one, or else the first that is usable.
+    /// `gpu` is the GPU that provides pinned or device memory. With -1, it is the calling thread's current
+    /// GPU, or else the first usable one.
     PIXWELD_API Image(std::int64_t width, std::int64_t height, const Format& format,
                       Memory memory = Memory::host, int gpu = -1);
 
-    /// A copy shares the pixels.
+    /// The view is valid as long as this image or a copy of it exists.
     View view() const { return view_; }
     PIXWELD_API std::size_t size_in_bytes() const;
 

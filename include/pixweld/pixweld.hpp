@@ -1,4 +1,4 @@
-// The whole C++ API.
+// Includes the C++ API, apart from pixweld/shutdown.hpp. docs/cpp.md is its manual.
 #pragma once
 
 #include "pixweld/devices.hpp"
@@ -11,7 +11,7 @@
 
 namespace pixweld {
 
-/// "major.minor.patch".
+/// The library's version, as "major.minor.patch".
 PIXWELD_API const char* version();
 
 }  // namespace pixweld

@@ -1,4 +1,5 @@
-// The steps describe themselves, for help texts and for front ends.
+// Descriptions of the available steps and their parameters, for help texts and user interfaces. `pixweld
+// steps` prints the same information.
 #pragma once
 
 #include <string>
@@ -11,15 +12,17 @@ namespace pixweld {
 
 struct ParameterInfo {
     std::string name;
-    std::string accepts;        ///< In words, such as "a number above 0".
-    std::string default_value;  ///< As written in a pipeline; empty where a value is required.
+    std::string accepts;        ///< The valid values in words, such as "a number above 0".
+    std::string default_value;  ///< As it is written in a pipeline; empty if the parameter is required.
     std::string help;
 
-    /// "number", "per_channel" (a number or a list), "list", "matrix", "kernel" (a matrix or a file's name),
-    /// "size" (a number, or a width and a height) or "choice".
+    /// The kind of value: "number", "per_channel" (a number or a list), "list", "matrix", "kernel" (a matrix
+    /// or a file's name), "size" (a number, or a width and a height) or "choice".
     std::string kind;
-    std::vector<std::string> choices;  ///< For a number, the words that may stand in its place.
-    bool is_level = false;             ///< The step's `units` say what its numbers count.
+    /// The words that a choice accepts, or that may be given in place of a number.
+    std::vector<std::string> choices;
+    /// The value is a sample level, measured in the units that the step's `units` parameter selects.
+    bool is_level = false;
 };
 
 struct StepInfo {
@@ -30,10 +33,10 @@ struct StepInfo {
     std::vector<ParameterInfo> parameters;
 };
 
-/// In alphabetical order.
+/// Describes all steps, in alphabetical order.
 PIXWELD_API std::vector<StepInfo> steps();
 
-/// Throws a UsageError that suggests the nearest name.
+/// Describes one step. For an unknown name, throws a UsageError that suggests the nearest one.
 PIXWELD_API StepInfo step(std::string_view name);
 
 }  // namespace pixweld

@@ -1,16 +1,16 @@
-// Batches of files, and their reports.
+// The C functions that run batches of files and read their reports.
 #include <fmt/format.h>
 
 #include <vector>
 
-#include "capi/edge.hpp"
+#include "capi/boundary.hpp"
 
 namespace pixweld::capi {
 namespace {
 
 std::string as_lines(const std::vector<std::string>& texts) { return fmt::to_string(fmt::join(texts, "\n")); }
 
-/// With the texts that the C structs point to.
+/// The object behind a report handle. It owns the strings that the C structs point to.
 struct ReportObject {
     explicit ReportObject(Report made) : report(std::move(made)), notes(as_lines(report.notes)) {
         warnings.reserve(report.files.size());
@@ -25,11 +25,11 @@ struct ReportObject {
     std::vector<std::string> warnings;
 };
 
-Handles<pixweld_report, const ReportObject>& reports() {
-    return made_once([] { return Handles<pixweld_report, const ReportObject>("report"); });
+HandleTable<pixweld_report, const ReportObject>& reports() {
+    return made_once([] { return HandleTable<pixweld_report, const ReportObject>("report"); });
 }
 
-/// As an entry of the list of options, in C and in C#.
+/// Spells an option in messages the way that C and C# callers write it in their list of options.
 std::string spell_as_entry(std::string_view name, std::string_view value) {
     return fmt::format(R"("{}{}{}")", name, value.empty() ? "" : "=", value);
 }
@@ -102,7 +102,7 @@ pixweld_status pixweld_report_file(const pixweld_report* report, size_t index, p
         }
         const pixweld::FileResult& result = files[index];
         write_struct(file,
-                     {0, result.input.c_str(), result.output.c_str(), lasting(to_string(result.status)),
+                     {0, result.input.c_str(), result.output.c_str(), interned(to_string(result.status)),
                       result.error.c_str(), object->warnings[index].c_str()},
                      "file");
     });

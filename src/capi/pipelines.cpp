@@ -1,17 +1,18 @@
-// Pipelines, and running them on pixels in memory.
+// The C functions that create pipelines and run them on pixels in memory.
 #include <fmt/format.h>
 
 #include <utility>
 #include <vector>
 
-#include "capi/edge.hpp"
+#include "capi/boundary.hpp"
 #include "capi/views.hpp"
 #include "runtime/tasks.hpp"
 
 namespace pixweld::capi {
 namespace {
 
-/// The caller's structs lie as far apart as the first says, whichever version they are of.
+/// Converts an array of views. Its stride is the `struct_size` of the first, as the caller may have been
+/// compiled with another version of the struct.
 template <class Data>
 std::vector<BasicView<Data>> views_from(const pixweld_view* first, std::size_t count, const char* name) {
     std::vector<BasicView<Data>> views;
@@ -43,9 +44,9 @@ void run_views(const Pipeline& pipeline, std::span<const ConstView> inputs, std:
 
 }  // namespace
 
-Handles<pixweld_pipeline, const PipelineObject>& pipelines() {
-    // Never destroyed: a garbage collector may destroy handles while the process exits.
-    return made_once([] { return Handles<pixweld_pipeline, const PipelineObject>("pipeline"); });
+HandleTable<pixweld_pipeline, const PipelineObject>& pipelines() {
+    // The table is never destroyed, because a garbage collector may destroy handles while the process exits.
+    return made_once([] { return HandleTable<pixweld_pipeline, const PipelineObject>("pipeline"); });
 }
 
 }  // namespace pixweld::capi
@@ -77,7 +78,7 @@ pixweld_status pixweld_pipeline_output(const pixweld_pipeline* pipeline, const p
         const pixweld::View view = view_from(input, "input");
         const pixweld::Format format = steps.output_format(view.format);
         const pixweld::Size size = steps.output_size(size_of(view), view.format, format);
-        write_struct(output, described(size, format, view.memory), "output");
+        write_struct(output, describe_view(size, format, view.memory), "output");
     });
 }
 

@@ -1,9 +1,9 @@
-// Views, the memory behind them, and the GPUs that it may be on.
+// The conversions of views.hpp, and the C functions for view sizes, buffers and GPU names.
 #include "capi/views.hpp"
 
 #include <fmt/format.h>
 
-#include "capi/edge.hpp"
+#include "capi/boundary.hpp"
 #include "core/formats.hpp"
 #include "runtime/storage.hpp"
 #include "runtime/tasks.hpp"
@@ -18,8 +18,8 @@ Memory memory_from(std::int32_t memory) {
 }
 
 Format format_from(const pixweld_view& view, const char* name) {
-    const bool is_spelled = view.type != nullptr || view.channels != 0 || view.planar != 0;
-    if (view.format != nullptr ? is_spelled : view.type == nullptr)
+    const bool has_type_and_channels = view.type != nullptr || view.channels != 0 || view.planar != 0;
+    if (view.format != nullptr ? has_type_and_channels : view.type == nullptr)
         throw UsageError(fmt::format("'{}' needs either a format, or a type and channels", name));
     Format format = view.format != nullptr ? Format::named(view.format)
                                            : Format{.type = parse_sample_type(view.type),
@@ -34,24 +34,24 @@ Format format_from(const pixweld_view& view, const char* name) {
     return format;
 }
 
-/// Null if no name stands for where its samples lie.
+/// The name of the memory format that has the same sample layout, or null if there is none.
 const char* name_for(const Format& format) {
     const auto layout = [](const Format& each) {
         return std::tuple(each.type, each.channels, alpha_index(each), each.order, each.planar, each.packing,
                           each.bits, each.padding);
     };
     for (const std::string_view name : format_names()) {
-        if (layout(Format::named(name)) == layout(format)) return lasting(name);
+        if (layout(Format::named(name)) == layout(format)) return interned(name);
     }
     return nullptr;
 }
 
-Handles<pixweld_buffer, void>& buffers() {
-    return made_once([] { return Handles<pixweld_buffer, void>("buffer"); });
+HandleTable<pixweld_buffer, void>& buffers() {
+    return made_once([] { return HandleTable<pixweld_buffer, void>("buffer"); });
 }
 
 std::shared_ptr<void> allocate_bytes(std::size_t bytes, Memory memory, int gpu) {
-    // No machine has as much, and rounding a larger size up could wrap around.
+    // No machine has this much memory, and rounding a larger size up could overflow.
     if (bytes > std::size_t{1} << 56) throw std::bad_alloc();
     return allocate_storage(memory, gpu, std::max<std::size_t>(bytes, 1));
 }
@@ -71,25 +71,25 @@ View view_from(const pixweld_view* given, const char* name) {
             {{{view.plane_data[0], view.plane_pitch[0]}, {view.plane_data[1], view.plane_pitch[1]}}}};
 }
 
-pixweld_view described(Size size, const Format& format, Memory memory) {
+pixweld_view describe_view(Size size, const Format& format, Memory memory) {
     pixweld_view view{.width = size.width,
                       .height = size.height,
                       .format = name_for(format),
-                      .alpha = lasting(to_string(format.alpha)),
+                      .alpha = interned(to_string(format.alpha)),
                       .memory = static_cast<std::int32_t>(memory),
                       .has_nodata = format.nodata ? 1 : 0,
                       .nodata = format.nodata.value_or(0),
                       .white = format.white};
     if (view.format == nullptr) {
-        view.type = lasting(to_string(format.type));
+        view.type = interned(to_string(format.type));
         view.channels = without_padding(format).channels;
         view.planar = format.planar ? 1 : 0;
-        if (alpha_index(format) != format.channels - 1) view.alpha = lasting(to_string(Alpha::none));
+        if (alpha_index(format) != format.channels - 1) view.alpha = interned(to_string(Alpha::none));
     }
     if (format.is_yuv()) {
-        view.matrix = lasting(to_string(format.yuv.matrix));
-        view.range = lasting(to_string(format.yuv.range));
-        view.chroma = lasting(to_string(format.yuv.chroma));
+        view.matrix = interned(to_string(format.yuv.matrix));
+        view.range = interned(to_string(format.yuv.range));
+        view.chroma = interned(to_string(format.yuv.chroma));
     }
     return view;
 }
@@ -126,6 +126,6 @@ pixweld_status pixweld_gpu_name(int32_t gpu, const char** name) {
         const std::vector<pixweld::GpuInfo> gpus = pixweld::usable_gpus();
         const auto found = std::ranges::find(gpus, gpu, &pixweld::GpuInfo::index);
         if (found == gpus.end()) throw pixweld::DeviceError(fmt::format("there is no usable GPU {}", gpu));
-        *name = pixweld::capi::lasting(found->name);
+        *name = pixweld::capi::interned(found->name);
     });
 }

@@ -1,3 +1,4 @@
+// Conversions between the C API's `pixweld_view` and the C++ `View`.
 #pragma once
 
 #include "pixweld/image.hpp"
@@ -5,10 +6,11 @@
 
 namespace pixweld::capi {
 
-/// `name` is the argument's, for messages. Throws a UsageError.
+/// Validates and converts a caller's view. `name` is the argument's name for messages. Throws a UsageError.
 View view_from(const pixweld_view* given, const char* name);
 
-/// Without data. Colours in an order that has no name become red first.
-pixweld_view described(Size size, const Format& format, Memory memory);
+/// A view without data that describes an image. If no named format has its channel order, it is described
+/// with red first.
+pixweld_view describe_view(Size size, const Format& format, Memory memory);
 
 }  // namespace pixweld::capi

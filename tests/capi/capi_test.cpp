@@ -1,4 +1,5 @@
-// The C API's edge. tests/install compares a C program's results with the command line's.
+// Tests the C API's own logic: handles, struct versions, argument checks and error messages. tests/install
+// compares a C program's results with the command line's.
 #include <cstring>
 #include <thread>
 #include <vector>
@@ -95,7 +96,7 @@ TEST_F(CApi, DescribesTheOutput) {
     EXPECT_STREQ(grey.alpha, "premultiplied");
 }
 
-TEST_F(CApi, NamesOnlyAFormatThatMeansTheSame) {
+TEST_F(CApi, NamesTheOutputFormatOnlyIfItsLayoutMatches) {
     for (const char* name : {"bgr0", "0rgb", "gray10", "gray16"})
         EXPECT_STREQ(output_of("invert()", {.width = 1, .height = 1, .format = name}).format, name);
     EXPECT_EQ(output_of("", {.width = 1, .height = 1, .type = "u8", .channels = 4}).format, nullptr);
@@ -116,7 +117,7 @@ TEST_F(CApi, SizesTheOutputForItsFormat) {
     pixweld_pipeline_destroy(pipeline);
 }
 
-TEST_F(CApi, TellsTheBytesThatAViewSpans) {
+TEST_F(CApi, MeasuresTheBytesThatAViewSpans) {
     std::size_t bytes = 1;
     const auto measure = [&](const char* format, std::int64_t height, std::int64_t pitch) {
         const pixweld_view view{sizeof view, nullptr, 6, height, pitch, format};
@@ -265,7 +266,7 @@ TEST_F(CApi, RunsFilesAndReports) {
     }
 }
 
-TEST_F(CApi, ReplacesInputsWithoutAnOutputAndCountsWhatItPassesOver) {
+TEST_F(CApi, ReplacesInputsWithoutAnOutputAndCountsUnreadFiles) {
     const support::ScratchFolder scratch;
     std::ofstream(scratch.path / "a.pgm") << "P5 2 1 255 ab";
     for (const char* name : {"a.md", "b.md", "c.nef"}) std::ofstream(scratch.path / name) << "other";

@@ -1,4 +1,6 @@
-// What crosses between C and C++: failures, handles, and structs that grow.
+// What every function of the C API needs at the boundary between C and C++: turning exceptions into status
+// codes, looking up handles, and copying structs whose size depends on the caller's version. No exception may
+// leave a C function, so each wraps its body in `guarded`. Everything here is thread-safe.
 #pragma once
 
 #include <algorithm>
@@ -15,33 +17,37 @@
 
 namespace pixweld::capi {
 
-/// For the exception that is being handled, whose message it keeps for pixweld_last_error.
-pixweld_status current_failure() noexcept;
+/// Returns the status code for the exception being handled, and keeps its message for pixweld_last_error.
+/// Call it only inside a catch block.
+pixweld_status status_of_current_exception() noexcept;
 
+/// Runs `work`, and turns any exception into a status code.
 template <class Work>
 pixweld_status guarded(const Work& work) noexcept {
     try {
         work();
         return PIXWELD_OK;
     } catch (...) {
-        return current_failure();
+        return status_of_current_exception();
     }
 }
 
+/// Returns `pointer`, or throws a UsageError that names the argument if it is null.
 template <class Value>
 Value* required(Value* pointer, const char* name) {
     if (pointer == nullptr) throw UsageError(std::string("the argument '") + name + "' is null");
     return pointer;
 }
 
-/// Never the same twice, for handles of any kind.
+/// Returns a number that has never been a handle of any kind.
 std::uintptr_t new_handle();
 
-/// A handle is a number rather than an address, so that a stale one is an error and not a crash.
+/// Owns the objects behind the handles of one kind. A handle is a number rather than an address, so that
+/// using a stale one is an error and not a crash.
 template <class Handle, class Object>
-class Handles {
+class HandleTable {
 public:
-    explicit Handles(const char* kind) : kind_(kind) {}
+    explicit HandleTable(const char* kind) : kind_(kind) {}
 
     Handle* add(std::shared_ptr<Object> object) {
         auto* const handle = reinterpret_cast<Handle*>(new_handle());
@@ -57,7 +63,8 @@ public:
 
     void remove(const Handle* handle) {
         if (handle == nullptr) return;
-        // Freeing may wait for a GPU, so it comes after the lock.
+        // Freeing the object may wait for a GPU. It is declared before the lock, so that it is destroyed
+        // after the mutex is released.
         std::shared_ptr<Object> last;
         const std::lock_guard lock(mutex_);
         last = std::move(objects_.extract(find(handle)).mapped());
@@ -76,30 +83,31 @@ private:
     std::unordered_map<const Handle*, std::shared_ptr<Object>> objects_;
 };
 
-/// Throws a UsageError unless `size` is that of this or of a later version of a struct that first had
-/// `least`.
+/// Throws a UsageError unless `size` is plausible for some version of a struct whose first release had
+/// `least` bytes.
 void check_struct_size(std::size_t size, std::size_t least, const char* name);
 
-/// The size that a struct had when it was first released, which stays as it is when a member is added.
+/// The size of a struct in its first release. Do not change it when adding a member.
 template <class Struct>
-inline constexpr std::size_t first_size = 0;
+inline constexpr std::size_t first_release_size = 0;
 template <>
-inline constexpr std::size_t first_size<pixweld_view> = 152;
+inline constexpr std::size_t first_release_size<pixweld_view> = 152;
 template <>
-inline constexpr std::size_t first_size<pixweld_timing> = 32;
+inline constexpr std::size_t first_release_size<pixweld_timing> = 32;
 template <>
-inline constexpr std::size_t first_size<pixweld_run_options> = 40;
+inline constexpr std::size_t first_release_size<pixweld_run_options> = 40;
 template <>
-inline constexpr std::size_t first_size<pixweld_totals> = 72;
+inline constexpr std::size_t first_release_size<pixweld_totals> = 72;
 template <>
-inline constexpr std::size_t first_size<pixweld_file_result> = 48;
+inline constexpr std::size_t first_release_size<pixweld_file_result> = 48;
 
-/// Members that the caller does not know are zero, and those that the library does not know must be.
+/// Copies a caller's struct of any version. Members that the caller's version lacks become zero. If the
+/// caller's version is newer and sets a member that this library lacks, throws a UsageError.
 template <class Struct>
 Struct read_struct(const Struct* given, const char* name) {
-    static_assert(first_size<Struct> > 0 && first_size<Struct> <= sizeof(Struct));
+    static_assert(first_release_size<Struct> > 0 && first_release_size<Struct> <= sizeof(Struct));
     const std::size_t size = required(given, name)->struct_size;
-    check_struct_size(size, first_size<Struct>, name);
+    check_struct_size(size, first_release_size<Struct>, name);
     const auto* bytes = reinterpret_cast<const unsigned char*>(given);
     const std::size_t known = std::min(size, sizeof(Struct));
     if (std::any_of(bytes + known, bytes + size, [](unsigned char byte) { return byte != 0; }))
@@ -109,23 +117,25 @@ Struct read_struct(const Struct* given, const char* name) {
     return result;
 }
 
+/// Writes `value` to a caller's struct of any version, keeping its `struct_size` and zeroing newer members.
 template <class Struct>
 void write_struct(Struct* target, Struct value, const char* name) {
-    static_assert(first_size<Struct> > 0 && first_size<Struct> <= sizeof(Struct));
+    static_assert(first_release_size<Struct> > 0 && first_release_size<Struct> <= sizeof(Struct));
     value.struct_size = required(target, name)->struct_size;
-    check_struct_size(value.struct_size, first_size<Struct>, name);
+    check_struct_size(value.struct_size, first_release_size<Struct>, name);
     std::memset(target, 0, value.struct_size);
     std::memcpy(target, &value, std::min(value.struct_size, sizeof(Struct)));
 }
 
-/// A copy that lasts as long as the library. For texts of which there are few.
-const char* lasting(std::string_view text);
+/// Returns a copy of `text` that is never freed, so use it only for strings from a small set.
+const char* interned(std::string_view text);
 
+/// The object behind a pipeline handle. It owns the string that pixweld_pipeline_text returns.
 struct PipelineObject {
     Pipeline pipeline;
     std::string text;
 };
 
-Handles<pixweld_pipeline, const PipelineObject>& pipelines();
+HandleTable<pixweld_pipeline, const PipelineObject>& pipelines();
 
 }  // namespace pixweld::capi

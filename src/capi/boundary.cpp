@@ -1,4 +1,4 @@
-#include "capi/edge.hpp"
+#include "capi/boundary.hpp"
 
 #include <fmt/format.h>
 
@@ -21,7 +21,7 @@ pixweld_status failure(pixweld_status status, const char* message) noexcept {
 
 }  // namespace
 
-pixweld_status current_failure() noexcept {
+pixweld_status status_of_current_exception() noexcept {
     try {
         throw;
     } catch (const PipelineError& error) {
@@ -42,7 +42,8 @@ pixweld_status current_failure() noexcept {
 }
 
 std::uintptr_t new_handle() {
-    // Far from small numbers and from addresses, so that neither passes for a handle.
+    // Handles start far from small numbers and from addresses, so that neither is mistaken for a valid
+    // handle.
     static std::atomic<std::uintptr_t> next = std::uintptr_t{0x7077} << 48;
     return next += alignof(std::max_align_t);
 }
@@ -53,7 +54,7 @@ void check_struct_size(std::size_t size, std::size_t least, const char* name) {
     throw UsageError(fmt::format("'{}' has a struct_size of {}: set it to the struct's sizeof", name, size));
 }
 
-const char* lasting(std::string_view text) {
+const char* interned(std::string_view text) {
     auto& texts = made_once([] { return std::set<std::string, std::less<>>(); });
     static constinit ForkSafeMutex mutex;
     const std::lock_guard lock(mutex);
