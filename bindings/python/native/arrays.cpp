@@ -7,13 +7,14 @@
 namespace pixweld::python {
 namespace {
 
-/// In bytes. The stride of an axis with one position is arbitrary, so there it is the one that is `wanted`.
+/// The stride of `axis` in bytes. An axis that is missing (-1) or has length 1 has no meaningful stride, so
+/// `wanted` is returned for it.
 std::ptrdiff_t stride_of(const Array& array, int axis, std::ptrdiff_t wanted) {
     if (axis < 0 || array.shape(axis) == 1) return wanted;
     return array.stride(axis) * static_cast<std::ptrdiff_t>(array.itemsize());
 }
 
-/// Of the axes from `first` on.
+/// Whether the axes from `first` on are contiguous in C order.
 bool is_contiguous(const Array& array, int first) {
     auto wanted = static_cast<std::ptrdiff_t>(array.itemsize());
     for (int axis = static_cast<int>(array.ndim()) - 1; axis >= first; --axis) {
@@ -23,9 +24,12 @@ bool is_contiguous(const Array& array, int first) {
     return true;
 }
 
-bool address_packed(View& view, const Array& array, int first) {
+/// Sets the pitches of a view of a packed or YUV format, whose axes start at `first`. Returns false if a view
+/// cannot express the array's strides.
+bool set_packed_pitches(View& view, const Array& array, int first) {
     if (is_contiguous(array, first)) return true;
-    // A decoder's surface has padded rows.
+    // A video decoder's surface has padded rows, which one pitch can express if all planes have rows of one
+    // size.
     const std::ptrdiff_t row = row_size(view);
     for (int plane = 1; plane < plane_count(view.format); ++plane) {
         if (plane_row_size(view.format, plane, view.width) != row) return false;
@@ -35,13 +39,15 @@ bool address_packed(View& view, const Array& array, int first) {
            array.shape(first) * static_cast<std::size_t>(row) == packed_size(view);
 }
 
-bool address_plain(View& view, const Array& array, const Frames& frames) {
+/// Sets the pitch and planes of a view whose array has axes for rows, columns and channels, and decides from
+/// the strides whether it is planar. Returns false if a view cannot express the strides.
+bool set_plain_pitches(View& view, const Array& array, const ArrayLayout& layout) {
     const auto sample = static_cast<std::ptrdiff_t>(array.itemsize());
     const std::ptrdiff_t pixel = sample * view.format.channels;
-    const std::ptrdiff_t channel_stride = stride_of(array, frames.channel_axis, sample);
-    view.format.planar = channel_stride != sample || stride_of(array, frames.row_axis + 1, pixel) != pixel;
-    if (view.format.planar && stride_of(array, frames.row_axis + 1, sample) != sample) return false;
-    view.pitch = stride_of(array, frames.row_axis, row_size(view));
+    const std::ptrdiff_t channel_stride = stride_of(array, layout.channel_axis, sample);
+    view.format.planar = channel_stride != sample || stride_of(array, layout.row_axis + 1, pixel) != pixel;
+    if (view.format.planar && stride_of(array, layout.row_axis + 1, sample) != sample) return false;
+    view.pitch = stride_of(array, layout.row_axis, row_size(view));
     for (int plane = 1; plane < std::min(plane_count(view.format), 3); ++plane)
         view.planes[plane - 1] = {bytes_at(view.data) + plane * channel_stride, view.pitch};
     return std::abs(view.pitch) >= row_size(view);
@@ -49,7 +55,7 @@ bool address_plain(View& view, const Array& array, const Frames& frames) {
 
 }  // namespace
 
-SampleType element_of(const Array& array) {
+SampleType element_type_of(const Array& array) {
     using enum SampleType;
     using Code = nanobind::dlpack::dtype_code;
     const nanobind::dlpack::dtype dtype = array.dtype();
@@ -76,20 +82,20 @@ Memory memory_of(const Array& array) {
     }
 }
 
-std::optional<std::vector<View>> views_of(const Array& array, const Frames& frames) {
+std::optional<std::vector<View>> views_of(const Array& array, const ArrayLayout& layout) {
     std::vector<View> views;
     if (array.size() == 0) return views;
     if (array.data_handle() == nullptr) throw UsageError("the array has no memory: its pointer is null");
-    views.reserve(static_cast<std::size_t>(frames.count()));
+    views.reserve(static_cast<std::size_t>(layout.count()));
     auto* const first = static_cast<std::byte*>(const_cast<void*>(array.data()));
-    for (std::int64_t n = 0; n < frames.count(); ++n) {
-        View& view = views.emplace_back(View{first + n * stride_of(array, frames.batched ? 0 : -1, 0),
-                                             frames.size.width, frames.size.height, frames.format, 0,
+    for (std::int64_t n = 0; n < layout.count(); ++n) {
+        View& view = views.emplace_back(View{first + n * stride_of(array, layout.batched ? 0 : -1, 0),
+                                             layout.size.width, layout.size.height, layout.format, 0,
                                              memory_of(array)});
-        const bool is_addressed = frames.format.packing != nullptr
-                                      ? address_packed(view, array, frames.batched ? 1 : 0)
-                                      : address_plain(view, array, frames);
-        if (!is_addressed) return std::nullopt;
+        const bool is_viewable = layout.format.packing != nullptr
+                                     ? set_packed_pitches(view, array, layout.batched ? 1 : 0)
+                                     : set_plain_pitches(view, array, layout);
+        if (!is_viewable) return std::nullopt;
     }
     return views;
 }

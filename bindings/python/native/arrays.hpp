@@ -1,26 +1,28 @@
-// From DLPack's arrays to the engine's views.
+// Makes the engine's views from DLPack arrays, without copying. A view is valid only while its Array lives.
 #pragma once
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
-#include "frames.hpp"
+#include "array_layout.hpp"
 
 namespace pixweld::python {
 
-/// Whether one may be written is for the Python side to check, as only its own library knows.
+/// An array of any library. It is imported as read-only even for output: only its own library knows whether
+/// it may be written, so the Python side checks that.
 using Array = nanobind::ndarray<nanobind::ro>;
 
 inline std::span<const std::int64_t> shape_of(const Array& array) {
     return {array.shape_ptr(), array.ndim()};
 }
 
-/// Throws a TypeError if pixweld has no such type.
-SampleType element_of(const Array& array);
+/// The array's sample type. Throws a TypeError if pixweld has no such type.
+SampleType element_type_of(const Array& array);
 
 Memory memory_of(const Array& array);
 
-/// One for each image. Unset if a view cannot express the strides, so that the array must be copied.
-std::optional<std::vector<View>> views_of(const Array& array, const Frames& frames);
+/// One view for each image of the array. Unset if views cannot express its strides; the caller must then copy
+/// the array.
+std::optional<std::vector<View>> views_of(const Array& array, const ArrayLayout& layout);
 
 }  // namespace pixweld::python

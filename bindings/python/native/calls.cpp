@@ -1,22 +1,24 @@
-// One call of a pipeline on arrays. The Python side allocates each result, with the array's own library.
+// `_native.Call` is one call of a pipeline on arrays. The Python side adds an input, allocates its result
+// with the input's own array library, adds that as the output, and so on for each array. Then it calls `run`.
 #include <algorithm>
 
 #include "arrays.hpp"
 #include "core/fork_safety.hpp"
-#include "meanings.hpp"
+#include "files/facade/array_formats.hpp"
+#include "metadata.hpp"
 #include "module.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "runtime/tasks.hpp"
-#include "steps/lowering.hpp"
 
 namespace pixweld::python {
 namespace {
 
 using ResultMask = nb::ndarray<std::uint8_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
-/// An image with a mask or an odd depth, which goes apart from the others of its call.
+/// An image with a mask or a non-standard white. It runs through an ArrayRoute, apart from the call's other
+/// images.
 struct RoutedImage {
-    std::size_t number;  ///< Among the call's inputs and outputs.
+    std::size_t number;  ///< Its index in the call's inputs and outputs.
     ArrayRoute route;
     std::optional<Mask> mask;
     std::optional<ResultMask> result_mask;
@@ -26,74 +28,80 @@ class Call {
 public:
     Call(const Pipeline& pipeline, const Keywords& keywords) : pipeline_(pipeline), keywords_(keywords) {}
 
-    /// Gives the shape and the type of its result, or None if the array must be copied first.
-    nb::object add_input(const Array& array) { return add_frames(array, known_frames_of(array, keywords_)); }
-
-    /// The same for an array that remembers its meaning.
-    nb::object add_known_input(const Array& array, const Meaning& meaning, const std::optional<Mask>& mask) {
-        return add_frames(array, known_frames_of(array, meaning, mask, keywords_));
+    /// Returns the shape and dtype of the array's result, or None if the array must be copied first.
+    nb::object add_input(const Array& array) {
+        return add_interpreted_input(array, interpret_input(array, keywords_));
     }
 
-    /// For the latest input. Returns false if the result cannot be written straight into the array.
+    /// Like `add_input`, for an ImageArray with its metadata and mask.
+    nb::object add_input_with_metadata(const Array& array, const Metadata& metadata,
+                                       const std::optional<Mask>& mask) {
+        return add_interpreted_input(array, interpret_input(array, metadata, mask, keywords_));
+    }
+
+    /// Adds the output for the latest input. Returns false if the result cannot be written straight into the
+    /// array.
     bool add_output(const Array& array) {
-        const SampleType element = element_of(array);
-        // A step's own type is only a default, so an array for the result names the type, as dtype would.
+        const SampleType element = element_type_of(array);
+        // The type that a step chooses is only a default, so the output array's type overrides it, as dtype=
+        // would.
         if (element != result_.value().element && !keywords_.common.type && !keywords_.out_format &&
-            result_type_of(PipelineAccess::steps(pipeline_))) {
+            steps_choose_sample_type(pipeline_)) {
             Keywords named = keywords_;
             named.common.type = element;
             plan_result(named);
         }
-        if (!add(array, fitted_to(*result_, shape_of(array), element), outputs_)) return false;
+        if (!add(array, layout_in_output(*result_, shape_of(array), element), outputs_)) return false;
         if (route_ && array.size() != 0)
             routed_.push_back({outputs_.size() - 1, std::move(*route_), input_.mask});
         return true;
     }
 
-    /// For the latest output: what it will mean, and the shape of its mask. A batch has no meaning, nor has
-    /// a format that an ImageArray could not describe.
-    std::pair<std::optional<Meaning>, std::optional<Dimensions>> describe_result() {
-        const Frames& result = result_.value();
+    /// The metadata of the latest output, and the shape of its mask if it has one. There is no metadata for a
+    /// batch, or for a format that an ImageArray cannot describe.
+    std::pair<std::optional<Metadata>, std::optional<Dimensions>> describe_result() {
+        const ArrayLayout& result = result_.value();
         const Format& format = result.format;
         if (result.batched || format.packing != nullptr || format.order != ChannelOrder::rgb ||
             format.padding != Padding::none) {
             if (result_facts_.has_mask)
-                note({"the result has no mask of valid pixels, as its format is not RGB"});
+                add_warnings({"the result has no mask of valid pixels, as its format is not RGB"});
             return {};
         }
-        return {meaning_of(result.format, result_facts_, result.channel_axis == 0),
+        return {metadata_of(result.format, result_facts_, result.channel_axis == 0),
                 result_facts_.has_mask ? std::optional(Dimensions{result.size.height, result.size.width})
                                        : std::nullopt};
     }
 
-    /// For the latest output, in the shape that `describe_result` gave.
+    /// Adds the buffer that receives the latest output's mask. It has the shape that `describe_result`
+    /// returned.
     void add_result_mask(const ResultMask& mask) {
         if (mask.size() != 0) routed_.back().result_mask = mask;
     }
 
-    /// Gives the warnings.
+    /// Runs the pipeline on all images with the GIL released, and returns the warnings.
     nb::list run(std::uintptr_t stream, bool may_overlap) const {
         {
-            const Unlocked unlocked;
+            const GilRelease gil_release;
             if (may_overlap) check_apart(inputs_, outputs_);
             const RunOptions options{keywords_.common.device, keywords_.common.threads,
                                      reinterpret_cast<void*>(stream)};
             routed_.empty() ? pipeline_.run(inputs_, outputs_, options) : run_with_routes(options);
         }
-        return messages_of(warnings_);
+        return python_messages(warnings_);
     }
 
 private:
-    nb::object add_frames(const Array& array, KnownFrames input) {
+    nb::object add_interpreted_input(const Array& array, InputArray input) {
         input_ = std::move(input);
         plan_result(keywords_);
-        if (!add(array, input_.frames, inputs_)) return nb::none();
+        if (!add(array, input_.layout, inputs_)) return nb::none();
         return nb::make_tuple(result_->shape, dtype_name(result_->element));
     }
 
-    /// For the latest input.
+    /// Works out the result of the latest input, and whether that input needs an ArrayRoute.
     void plan_result(const Keywords& keywords) {
-        if (input_.remembers_channels_first && !keywords.channels_first && !keywords.out_format) {
+        if (input_.was_read_channels_first && !keywords.channels_first && !keywords.out_format) {
             Keywords as_input = keywords;
             as_input.channels_first = true;
             return plan_result(as_input);
@@ -101,31 +109,31 @@ private:
         if (input_.facts.need_route()) return plan_route(keywords);
         route_.reset();
         result_facts_ = {};
-        result_ = result_of(pipeline_, input_.frames, keywords);
-        note(pipeline_.warnings(input_.frames.format, result_->format));
+        result_ = result_layout(pipeline_, input_.layout, keywords);
+        add_warnings(pipeline_.warnings(input_.layout.format, result_->format));
     }
 
-    /// A route ends in the input's own layout, from which the result is converted to `out_format`.
+    /// An ArrayRoute's result has the input's own layout, and is then converted to `out_format`.
     void plan_route(const Keywords& keywords) {
-        const Frames& frames = input_.frames;
+        const ArrayLayout& layout = input_.layout;
         const std::optional<Format>& named = keywords.out_format;
         const Pipeline& steps =
-            PipelineAccess::for_formats(pipeline_, frames.format, named.value_or(frames.format));
+            PipelineAccess::for_formats(pipeline_, layout.format, named.value_or(layout.format));
         FileOptions options = keywords.common;
         if (named) options.type = named->packing != nullptr ? SampleType::f32 : named->type;
-        note(route_.emplace(steps, frames.size, frames.format, input_.facts, options).warnings());
+        add_warnings(route_.emplace(steps, layout.size, layout.format, input_.facts, options).warnings());
         Format format = route_->result_format();
         result_facts_ = route_->result_facts();
         if (named) {
             const Pipeline& copy = made_once([] { return Pipeline(); });
             format = result_format(copy, format, keywords);
-            note(copy.warnings(route_->result_format(), format));
+            add_warnings(copy.warnings(route_->result_format(), format));
             result_facts_.nodata_pixel.clear();
         }
-        result_ = result_in(format, steps.output_size(frames.size), frames, keywords);
+        result_ = result_layout_for(format, steps.output_size(layout.size), layout, keywords);
     }
 
-    void note(const std::vector<std::string>& warnings) {
+    void add_warnings(const std::vector<std::string>& warnings) {
         for (const std::string& warning : warnings) {
             if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
         }
@@ -151,13 +159,13 @@ private:
     }
 
     template <class Views>
-    bool add(const Array& array, const Frames& frames, Views& all) {
+    bool add(const Array& array, const ArrayLayout& layout, Views& all) {
         if (memory_of(array) == Memory::device) {
             if (gpu_.value_or(array.device_id()) != array.device_id())
                 throw UsageError("the arrays of one call must be on one GPU");
             gpu_ = array.device_id();
         }
-        const std::optional<std::vector<View>> views = views_of(array, frames);
+        const std::optional<std::vector<View>> views = views_of(array, layout);
         if (!views) return false;
         all.insert(all.end(), views->begin(), views->end());
         arrays_.push_back(array);
@@ -166,7 +174,7 @@ private:
 
     Pipeline pipeline_;
     Keywords keywords_;
-    std::vector<Array> arrays_;  ///< They keep the pixels alive while other threads run Python.
+    std::vector<Array> arrays_;  ///< These references keep the pixels alive while the GIL is released.
     std::vector<ConstView> inputs_;
     std::vector<View> outputs_;
     std::vector<RoutedImage> routed_;
@@ -174,9 +182,9 @@ private:
     std::vector<std::string> warnings_;
 
     // These describe the latest input.
-    KnownFrames input_{};
+    InputArray input_{};
     std::optional<ArrayRoute> route_;
-    std::optional<Frames> result_;
+    std::optional<ArrayLayout> result_;
     SampleFacts result_facts_;
 };
 
@@ -186,7 +194,8 @@ void bind_calls(nb::module_& module) {
     nb::class_<Call>(module, "Call")
         .def(nb::init<const Pipeline&, const Keywords&>())
         .def("add_input", &Call::add_input)
-        .def("add_known_input", &Call::add_known_input, nb::arg(), nb::arg(), nb::arg().none())
+        .def("add_input_with_metadata", &Call::add_input_with_metadata, nb::arg(), nb::arg(),
+             nb::arg().none())
         .def("describe_result", &Call::describe_result)
         .def("add_result_mask", &Call::add_result_mask, nb::arg().noconvert())
         .def("add_output", &Call::add_output)

@@ -1,13 +1,14 @@
-// Files: one to or from an array, and batches, whole or in parts.
+// The module's functions for files: reading one into an array, writing one from an array, and running
+// batches, either whole or divided among the workers of a cluster.
 #include <atomic>
 #include <map>
 
 #include "arrays.hpp"
 #include "core/nodata.hpp"
+#include "files/facade/batch_chunk.hpp"
 #include "files/run/in_memory.hpp"
-#include "files/run/replacing.hpp"
 #include "files/run/runner.hpp"
-#include "meanings.hpp"
+#include "metadata.hpp"
 #include "module.hpp"
 #include "runtime/gpu_policy.hpp"
 
@@ -18,73 +19,75 @@ using Path = std::filesystem::path;
 
 template <class Work>
 auto without_gil(const Work& work) {
-    const Unlocked unlocked;
+    const GilRelease gil_release;
     return work();
 }
 
-/// The array keeps the image alive.
-nb::object bytes_in(const Image& image) {
+/// Wraps the image's bytes in a flat NumPy array, which keeps the image alive.
+nb::object as_byte_array(const Image& image) {
     const nb::capsule owner(new Image(image),
                             [](void* owned) noexcept { delete static_cast<Image*>(owned); });
     return nb::cast(nb::ndarray<nb::numpy, std::uint8_t>(image.view().data, {image.size_in_bytes()}, owner));
 }
 
-/// Gives its bytes, shape, type, meaning, the bytes of its mask, and the warnings.
+/// Returns the image's bytes, shape, dtype and metadata, the bytes of its mask, and the warnings.
 nb::tuple read_file(const Path& path, const Keywords& keywords) {
     const LoadedImage image = without_gil([&] { return read_image(path, keywords.common); });
     const View view = image.pixels.view();
     Dimensions shape = {view.height, view.width};
     if (view.format.channels > 1) shape.push_back(view.format.channels);
-    return nb::make_tuple(bytes_in(image.pixels), shape, dtype_name(view.format.type),
-                          meaning_of(view.format, image.facts, false),
-                          image.mask ? bytes_in(*image.mask) : nb::none(), messages_of(image.warnings));
+    return nb::make_tuple(as_byte_array(image.pixels), shape, dtype_name(view.format.type),
+                          metadata_of(view.format, image.facts, false),
+                          image.mask ? as_byte_array(*image.mask) : nb::none(),
+                          python_messages(image.warnings));
 }
 
-/// Gives the warnings, or None if the array must be copied first.
+/// Returns the warnings, or None if the array must be copied first.
 nb::object write_file(const Path& path, const Array& array, const Keywords& keywords,
-                      const std::optional<Meaning>& meaning, const std::optional<Mask>& mask) {
-    const KnownFrames known =
-        meaning ? known_frames_of(array, *meaning, mask, keywords) : known_frames_of(array, keywords);
+                      const std::optional<Metadata>& metadata, const std::optional<Mask>& mask) {
+    const InputArray input =
+        metadata ? interpret_input(array, *metadata, mask, keywords) : interpret_input(array, keywords);
     FileOptions options = keywords.common;
-    // An array that remembers having no alpha must not get one from a PNG.
-    if (meaning && !keywords.format && known.frames.format.alpha == Alpha::none) options.alpha = Alpha::none;
-    const std::optional<std::vector<View>> views = views_of(array, known.frames);
+    // If the array's metadata says that it has no alpha, writing it as a PNG must not make one of its
+    // channels alpha.
+    if (metadata && !keywords.format && input.layout.format.alpha == Alpha::none) options.alpha = Alpha::none;
+    const std::optional<std::vector<View>> views = views_of(array, input.layout);
     if (!views) return nb::none();
     if (views->empty()) throw UsageError("an image without pixels cannot be written");
-    return messages_of(without_gil(
-        [&] { return write_image(path, views->front(), known.facts, known.mask_bytes(), options); }));
+    return python_messages(without_gil(
+        [&] { return write_image(path, views->front(), input.facts, input.mask_bytes(), options); }));
 }
 
 nb::dict inspect_file(const Path& path, const Keywords& keywords) {
     const FileInfo info = without_gil([&] { return inspect_with(path, keywords.common); });
-    nb::dict facts;
-    facts["format"] = info.container;
-    facts["width"] = info.width;
-    facts["height"] = info.height;
-    facts["channels"] = info.channels;
-    facts["type"] = info.type;
-    facts["pages"] = info.pages;
-    facts["alpha"] = to_string(info.alpha);
-    facts["nodata"] = info.nodata ? parse_nodata(*info.nodata) : std::nullopt;
-    facts["georeferenced"] = info.georeferenced;
-    return facts;
+    nb::dict fields;
+    fields["format"] = info.container;
+    fields["width"] = info.width;
+    fields["height"] = info.height;
+    fields["channels"] = info.channels;
+    fields["type"] = info.type;
+    fields["pages"] = info.pages;
+    fields["alpha"] = to_string(info.alpha);
+    fields["nodata"] = info.nodata ? parse_nodata(*info.nodata) : std::nullopt;
+    fields["georeferenced"] = info.georeferenced;
+    return fields;
 }
 
-nb::tuple facts_of(const FileResult& file) {
+nb::tuple to_python(const FileResult& file) {
     return nb::make_tuple(file.input, file.output, to_string(file.status),
-                          file.error.empty() ? nb::none() : message_of(file.error),
-                          messages_of(file.warnings), file.pixels, file.frames);
+                          file.error.empty() ? nb::none() : python_message(file.error),
+                          python_messages(file.warnings), file.pixels, file.frames);
 }
 
-nb::dict facts_of(const PassedOver& passed_over) {
+nb::dict to_python(const PassedOver& passed_over) {
     nb::dict counts;
-    for (const auto& [kind, count] : passed_over) counts[message_of(kind)] = count;
+    for (const auto& [kind, count] : passed_over) counts[python_message(kind)] = count;
     return counts;
 }
 
-nb::tuple facts_of(const Report& report) {
+nb::tuple to_python(const Report& report) {
     nb::list files;
-    for (const FileResult& file : report.files) files.append(facts_of(file));
+    for (const FileResult& file : report.files) files.append(to_python(file));
     const StageTimes& times = report.stages;
     nb::dict stages;
     stages["decode"] = times.decode;
@@ -95,16 +98,17 @@ nb::tuple facts_of(const Report& report) {
         stages["kernel"] = times.gpu.compute;
         stages["download"] = times.gpu.download;
     }
-    return nb::make_tuple(files, message_of(report.device), stages, messages_of(report.notes),
-                          facts_of(report.passed_over));
+    return nb::make_tuple(files, python_message(report.device), stages, python_messages(report.notes),
+                          to_python(report.passed_over));
 }
 
-/// All that another process needs to do a file: input, output, destination, container, the number of its list
-/// of neighbours, its namesakes, and size.
+/// Everything that another process needs to process one file. The fields are those of ListedFile: input,
+/// output, destination, container, the index of its list of neighbouring inputs, the other outputs with its
+/// stem, and size.
 using Job = std::tuple<Path, Path, Path, std::optional<int>, std::optional<std::size_t>, std::vector<Path>,
                        std::uint64_t>;
 
-/// A pipeline with its options, which another thread may stop.
+/// Runs batches of files with one pipeline and one set of options. Another thread may call `stop`.
 class Runner {
 public:
     Runner(const Pipeline& pipeline, const Keywords& keywords)
@@ -116,11 +120,12 @@ public:
     void stop() { stopped_ = true; }
 
     nb::tuple run(const std::vector<Path>& inputs, const Path& output) const {
-        return facts_of(without_gil([&] { return run_files(pipeline_, inputs, output, options_); }));
+        return to_python(without_gil([&] { return run_files(pipeline_, inputs, output, options_); }));
     }
 
-    /// Gives each file's facts so far with its job, if it is still to do; the lists of neighbours; the notes;
-    /// and what was passed over.
+    /// Lists a batch without running it. Returns each file's result so far, paired with its Job if it is
+    /// still to do; the serialised lists of neighbouring inputs that the jobs refer to; the notes; and the
+    /// counts of entries that were not read.
     nb::tuple list_jobs(const std::vector<Path>& inputs, const Path& output) const {
         const Listing listing = without_gil([&] { return list_files(pipeline_, inputs, output, options_); });
         nb::list files;
@@ -149,12 +154,14 @@ public:
                        number_of(file.neighbours.get()),
                        std::vector<Path>(file.namesakes.begin(), file.namesakes.end()),
                        file.size};
-            files.append(nb::make_tuple(facts_of(file.result), job));
+            files.append(nb::make_tuple(to_python(file.result), job));
         }
-        return nb::make_tuple(files, neighbours, messages_of({listing.notes.begin(), listing.notes.end()}),
-                              facts_of(listing.passed_over));
+        return nb::make_tuple(files, neighbours,
+                              python_messages({listing.notes.begin(), listing.notes.end()}),
+                              to_python(listing.passed_over));
     }
 
+    /// Runs some of the jobs that `list_jobs` returned, usually in another process.
     nb::tuple run_jobs(const std::vector<Job>& jobs, const std::vector<nb::bytes>& neighbours) const {
         Listing listing;
         const auto sidecar_finder = std::make_shared<SidecarFinder>(jobs.size());
@@ -171,11 +178,8 @@ public:
                 list = std::make_shared<const Neighbours>(Neighbours::unpack({text.c_str(), text.size()}));
             file.neighbours = list;
         }
-        return facts_of(without_gil([&] {
-            // A worker may have died with the same jobs.
-            for (const ListedFile& file : listing.files) finish_interrupted_commits({}, file.destination);
-            return run_listed(pipeline_, std::move(listing), options_);
-        }));
+        return to_python(
+            without_gil([&] { return run_batch_chunk(pipeline_, std::move(listing), options_); }));
     }
 
 private:

@@ -1,4 +1,4 @@
-// The module itself: errors, pipelines and keywords.
+// The module's entry point, the translation of exceptions, and the bindings of Pipeline and Keywords.
 #include "module.hpp"
 
 #include <nanobind/stl/map.h>
@@ -15,7 +15,7 @@ namespace {
 template <class... Details>
 void raise_error(const char* kind, const Error& error, Details... details) {
     const nb::object type = nb::module_::import_("pixweld._errors").attr(kind);
-    PyErr_SetObject(type.ptr(), type(message_of(error.what()), details...).ptr());
+    PyErr_SetObject(type.ptr(), type(python_message(error.what()), details...).ptr());
 }
 
 void translate_error(const std::exception_ptr& failure, void* /*payload*/) {
@@ -70,18 +70,20 @@ void wait_for_stream(int gpu, std::uintptr_t stream) { cuda::wait_for(gpu, reint
 
 }  // namespace
 
-Unlocked::~Unlocked() {
+GilRelease::~GilRelease() {
     try {
         PyEval_RestoreThread(state_);
     } catch (...) {
-        // Python is exiting, and ends its daemon threads by unwinding them, which would abort the process.
+        // Python is exiting, and ends its daemon threads by unwinding them. Unwinding out of a destructor
+        // would abort the process, so this thread sleeps until the process ends.
         while (true) std::this_thread::sleep_for(std::chrono::hours(1));
     }
 }
 
-nb::object message_of(std::string_view marked) {
+nb::object python_message(std::string_view marked) {
     std::string text(marked);
-    // The functions for files have replaced their marks, so these come from a call on arrays.
+    // The functions for files spell the options in their messages themselves, so an option that is still only
+    // marked comes from a call on arrays.
     if (has_marked_option(text)) {
         const nb::object speller = nb::module_::import_("pixweld._keywords").attr("call_speller")();
         text = spelled(text, nb::cast<KeywordSpeller>(speller));
@@ -91,9 +93,9 @@ nb::object message_of(std::string_view marked) {
     return nb::steal(message);
 }
 
-nb::list messages_of(const std::vector<std::string>& texts) {
+nb::list python_messages(const std::vector<std::string>& texts) {
     nb::list messages;
-    for (const std::string& text : texts) messages.append(message_of(text));
+    for (const std::string& text : texts) messages.append(python_message(text));
     return messages;
 }
 
@@ -101,12 +103,12 @@ nb::list messages_of(const std::vector<std::string>& texts) {
 
 NB_MODULE(_native, module) {
     using namespace pixweld::python;
-    // Daemon threads and other libraries' caches hold pipelines at exit.
+    // Daemon threads and other libraries' caches may still hold pipelines at exit, which is not a leak.
     nb::set_leak_warnings(false);
     nb::register_exception_translator(translate_error);
     module.attr("version") = pixweld::version();
-    module.def("wait_for_stream", wait_for_stream, nb::call_guard<Unlocked>());
-    module.def("release_gpu_memory", pixweld::release_gpu_memory, nb::call_guard<Unlocked>());
+    module.def("wait_for_stream", wait_for_stream, nb::call_guard<GilRelease>());
+    module.def("release_gpu_memory", pixweld::release_gpu_memory, nb::call_guard<GilRelease>());
     bind_pipeline(module);
     bind_keywords(module);
     bind_calls(module);

@@ -1,4 +1,5 @@
-// The parts of pixweld._native, which _native.pyi describes. Only the Python package uses it.
+// What the source files of the extension module pixweld._native share. The module is private to the Python
+// package, and _native.pyi must be kept in step with its bindings.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -10,7 +11,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "frames.hpp"
+#include "array_layout.hpp"
 
 namespace pixweld::python {
 
@@ -20,20 +21,22 @@ void bind_calls(nb::module_& module);
 void bind_chunks(nb::module_& module);
 void bind_files(nb::module_& module);
 
-/// Lets other threads run Python while it lives.
-class Unlocked {
+/// Releases the GIL for its lifetime. Unlike nanobind's own guard, it is safe in a daemon thread while Python
+/// exits.
+class GilRelease {
 public:
-    Unlocked() = default;
-    Unlocked(const Unlocked&) = delete;
-    Unlocked& operator=(const Unlocked&) = delete;
-    ~Unlocked();
+    GilRelease() = default;
+    GilRelease(const GilRelease&) = delete;
+    GilRelease& operator=(const GilRelease&) = delete;
+    ~GilRelease();
 
 private:
     PyThreadState* state_ = PyEval_SaveThread();
 };
 
-/// A message may quote a file's name or content, which need not be UTF-8.
-nb::object message_of(std::string_view marked);
-nb::list messages_of(const std::vector<std::string>& texts);
+/// Converts one of the library's messages to a Python str, with its options spelled as keywords. Invalid
+/// UTF-8 is escaped, since a message may quote a file's name or content.
+nb::object python_message(std::string_view marked);
+nb::list python_messages(const std::vector<std::string>& texts);
 
 }  // namespace pixweld::python

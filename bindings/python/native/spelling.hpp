@@ -1,4 +1,4 @@
-// Options in messages, as the keywords of the function that was called.
+// Spells the options in messages as the keywords of the Python function that was called.
 #pragma once
 
 #include <map>
@@ -7,16 +7,16 @@
 
 namespace pixweld::python {
 
-/// An OptionSpeller that needs no GIL. Each kind of function has one, whose table is never freed, so that
-/// copying the options of a call costs nothing.
+/// An OptionSpeller that does not need the GIL. There is one for each kind of Python function. Its table is
+/// never freed, so that copying a call's options copies only a pointer.
 class KeywordSpeller {
 public:
-    /// `keywords` has the options that the function takes, such as "type" with "dtype=" and "keep-values"
-    /// with "keep_values=True".
+    /// `keywords` maps each option that the function takes to its spelling, such as "type" to "dtype=" and
+    /// "keep-values" to "keep_values=True".
     explicit KeywordSpeller(const std::map<std::string, std::string>& keywords)
         : keywords_(new std::map<std::string, std::string>(keywords)) {}
 
-    /// Empty for an option that the function does not take.
+    /// Returns an empty string for an option that the function does not take.
     std::string operator()(std::string_view name, std::string_view value) const;
 
 private:

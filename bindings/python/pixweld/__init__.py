@@ -1,7 +1,7 @@
 """Image processing with the same bytes out on a GPU and on the CPU.
 
 clean = pixweld.Pipeline("median(3) | exposure(1.5)")  # Or pixweld.median(3) | pixweld.exposure(1.5).
-result = clean(array)  # Of NumPy, PyTorch, CuPy, JAX or Dask.
+result = clean(array)  # A NumPy, PyTorch, CuPy, JAX or Dask array.
 report = clean.run("aerials", "output")
 """
 

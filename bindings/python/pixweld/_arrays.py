@@ -1,4 +1,4 @@
-"""Running a pipeline on arrays in memory: where the results go, and on which stream."""
+"""Runs a pipeline on arrays in memory: allocates the results, carries metadata, and chooses the stream."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,14 +10,14 @@ from ._errors import UsageError
 from ._images import (
     ImageArray,
     Mask,
-    Meaning,
+    Metadata,
     Record,
-    forget,
+    drop_metadata,
     image_array,
     mask_bytes,
-    meaning_from,
+    metadata_from,
     record_of,
-    remember,
+    set_metadata,
 )
 from ._libraries import Library, Stream, library_of, wait_for
 
@@ -38,6 +38,7 @@ def _stream_of(library: Library, arrays: Sequence[Any]) -> Stream | None:
 
 
 def _add_input(call: _native.Call, library: Library, array: Any) -> tuple[list[int], str]:
+    """Adds `array`, or a copy if its strides need one, and returns the shape and dtype of its result."""
     exported = library.export(array)
     result = None if exported is None else call.add_input(exported)
     if result is None:
@@ -46,41 +47,42 @@ def _add_input(call: _native.Call, library: Library, array: Any) -> tuple[list[i
     return result
 
 
-def _add_known_input(
+def _add_input_with_metadata(
     call: _native.Call, library: Library, array: Any, record: Record
 ) -> tuple[list[int], str]:
+    """Like `_add_input`, for an ImageArray whose metadata is in `record`."""
     mask = mask_bytes(record.valid)
     exported = library.export(array)
-    result = None if exported is None else call.add_known_input(exported, record.meaning, mask)
+    result = None if exported is None else call.add_input_with_metadata(exported, record.metadata, mask)
     if result is None:
-        result = call.add_known_input(library.copy(array), record.meaning, mask)
+        result = call.add_input_with_metadata(library.copy(array), record.metadata, mask)
     assert result is not None
     return result
 
 
-def _meaning_of_result(call: _native.Call) -> tuple[Meaning | None, Mask | None]:
-    """For the call's latest output. The call fills the mask when it runs."""
+def _result_metadata(call: _native.Call) -> tuple[Metadata | None, Mask | None]:
+    """The metadata and mask of the call's latest output. The mask is filled when the call runs."""
     fields, mask_shape = call.describe_result()
     valid = None
     if mask_shape is not None:
         valid = np.empty(mask_shape, bool)
         call.add_result_mask(valid.view(np.uint8))
-    return None if fields is None else meaning_from(fields), valid
+    return None if fields is None else metadata_from(fields), valid
 
 
-def _add_known(call: _native.Call, library: Library, array: Any, record: Record) -> Any:
-    """Gives the new array for its result."""
-    result = np.empty(*_add_known_input(call, library, array, record))
+def _add_image_array(call: _native.Call, library: Library, array: Any, record: Record) -> Any:
+    """Adds an ImageArray and a new array for its result, and returns that new array."""
+    result = np.empty(*_add_input_with_metadata(call, library, array, record))
     call.add_output(result)
-    meaning, valid = _meaning_of_result(call)
-    return result if meaning is None else image_array(result, meaning, valid)
+    metadata, valid = _result_metadata(call)
+    return result if metadata is None else image_array(result, metadata, valid)
 
 
-def _prepare_meaning(call: _native.Call, output: ImageArray) -> Callable[[], object]:
-    """Gives the function that makes `output` mean what the latest result does, once the call has run."""
-    meaning, valid = _meaning_of_result(call)
+def _prepare_metadata_update(call: _native.Call, output: ImageArray) -> Callable[[], object]:
+    """Returns a function that gives `output` the latest result's metadata. Call it after the call has run."""
+    metadata, valid = _result_metadata(call)
     record = record_of(output)
-    if record and record.meaning.matches(meaning or Meaning()):
+    if record and record.metadata.matches(metadata or Metadata()):
         own = record.valid
         if own is not None and (valid is not None or record.is_slice):
             return lambda: np.copyto(own, True if valid is None else valid)
@@ -91,19 +93,19 @@ def _prepare_meaning(call: _native.Call, output: ImageArray) -> Callable[[], obj
             "out is a slice of an array with another alpha, nodata, mask or white than the result has: "
             "pass numpy.asarray(out) to write only the samples"
         )
-    return lambda: forget(output) if meaning is None else remember(output, meaning, valid)
+    return lambda: drop_metadata(output) if metadata is None else set_metadata(output, metadata, valid)
 
 
 def run(
     pipeline: _native.Pipeline, keywords: _native.Keywords, arrays: Sequence[Any]
 ) -> tuple[list[Any], list[str]]:
-    """Gives new arrays, and the warnings."""
+    """Returns the results as new arrays, and the warnings."""
     library = _common_library(arrays)
     call = _native.Call(pipeline, keywords)
     results = []
     for array in arrays:
         if type(array) is ImageArray and (record := record_of(array)):
-            result = _add_known(call, library, array, record)
+            result = _add_image_array(call, library, array, record)
         else:
             result = library.empty(array, *_add_input(call, library, array))
             call.add_output(library.export_new(result))
@@ -118,40 +120,40 @@ def run(
 def run_into(
     pipeline: _native.Pipeline, keywords: _native.Keywords, arrays: Sequence[Any], outputs: Sequence[Any]
 ) -> list[str]:
-    """Gives the warnings."""
+    """Writes the results into `outputs`, through a temporary copy where needed. Returns the warnings."""
     if len(arrays) != len(outputs):
         raise UsageError(f"there are {len(arrays)} arrays, but {len(outputs)} in out")
     source, target = _common_library(arrays), _common_library(outputs)
     call = _native.Call(pipeline, keywords)
-    detours = []
+    staged_outputs = []
     updates = []
     loses_mask = False
     for array, output in zip(arrays, outputs, strict=True):
         if type(array) is ImageArray and (record := record_of(array)):
-            _add_known_input(call, source, array, record)
+            _add_input_with_metadata(call, source, array, record)
         else:
             _add_input(call, source, array)
         exported = target.export(output)
         target.prepare_output(output)
         if exported is None or not call.add_output(exported):
-            detours.append((output, target.copy(output)))
-            call.add_output(target.export(detours[-1][1]))
+            staged_outputs.append((output, target.copy(output)))
+            call.add_output(target.export(staged_outputs[-1][1]))
         if type(output) is ImageArray:
-            updates.append(_prepare_meaning(call, output))
+            updates.append(_prepare_metadata_update(call, output))
         elif type(array) is ImageArray:
             loses_mask |= call.describe_result()[1] is not None
 
     reading, writing = _stream_of(source, arrays), _stream_of(target, outputs)
-    # Neither library knows that the other's stream is using its memory.
-    crosses = source is not target and reading is not None and writing is not None
-    if crosses:
+    # Neither library knows that the other's stream is using its memory, so we synchronise them.
+    spans_two_libraries = source is not target and reading is not None and writing is not None
+    if spans_two_libraries:
         wait_for(writing)
     stream = reading or writing
     warnings = call.run(stream[1] if stream else 0, True)
-    if crosses:
+    if spans_two_libraries:
         wait_for(stream)
-    for output, detour in detours:
-        target.assign(output, detour)
+    for output, staging in staged_outputs:
+        target.assign(output, staging)
     for update in updates:
         update()
     if loses_mask:

@@ -1,4 +1,4 @@
-"""Batches of files in this process, and their reports."""
+"""Runs batches of files in this process, and defines their reports."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +12,8 @@ from . import _native
 
 @dataclass(frozen=True)
 class FileResult:
+    """The outcome for one input file of a batch."""
+
     input: Path
     output: Path
     status: Literal["ok", "failed", "skipped"]
@@ -23,18 +25,23 @@ class FileResult:
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """What `pixweld run --json` prints. Files are in the order of the inputs, and folders sorted by name."""
+    """The outcome of a batch, as `pixweld run --json` prints it.
+
+    The files are in the order of the inputs, with each folder's files sorted by name.
+    """
 
     files: list[FileResult]
     seconds: float
     device: str
-    stage_ms: dict[str, float] = field(default_factory=dict)  # Summed over the threads.
+    # The milliseconds of each stage, summed over the threads.
+    stage_ms: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    passed_over: dict[str, int] = field(default_factory=dict)  # By kind, such as ".txt" or "subfolder".
+    # How many folder entries were not read, by kind, such as ".txt" or "subfolder".
+    passed_over: dict[str, int] = field(default_factory=dict)
 
     @property
     def images(self) -> int:
-        """The files that were written."""
+        """The number of files that were written."""
         return sum(file.status == "ok" for file in self.files)
 
     @property
@@ -59,7 +66,7 @@ class Report:
 
     @property
     def kernel_ms_per_image(self) -> float | None:
-        """Each frame of a stream counts as an image."""
+        """The GPU kernels' mean time for one image. Each video frame counts as an image."""
         images = sum(max(file.frames, 1) for file in self.files if file.status == "ok")
         return None if self.kernel_ms is None else self.kernel_ms / max(images, 1)
 
@@ -68,22 +75,22 @@ class Report:
         return f"Report({counts}, seconds={self.seconds:.3f}, device={self.device!r})"
 
 
-def report_of(work: Callable[[], "_native.BatchFacts"]) -> Report:
+def report_of(work: Callable[[], "_native.ReportFields"]) -> Report:
     start = time.perf_counter()
     files, device, stages, notes, passed_over = work()
     results = [FileResult(*file) for file in files]
     return Report(results, time.perf_counter() - start, device, stages, notes, passed_over)
 
 
-def run_here(runner: _native.Runner, inputs: list[bytes], output: bytes, in_place: bool) -> Report:
-    # On a thread of its own, since Python handles Ctrl-C only while the main thread is in Python.
+def run_locally(runner: _native.Runner, inputs: list[bytes], output: bytes, in_place: bool) -> Report:
+    # The batch runs on its own thread, since Python handles Ctrl-C only while the main thread runs Python.
     with ThreadPoolExecutor(1, "pixweld") as pool:
         future = pool.submit(report_of, lambda: runner.run(inputs, output))
         try:
             return future.result()
         except BaseException as interruption:
             runner.stop()
-            # Nothing else would tell a replaced input from one that is still to do.
+            # List the replaced inputs, as the user could not otherwise tell them from those still to do.
             if in_place and future.exception() is None:
                 for file in future.result().files:
                     if file.status == "ok":
@@ -92,7 +99,7 @@ def run_here(runner: _native.Runner, inputs: list[bytes], output: bytes, in_plac
 
 
 def problems_of(report: Report) -> Iterator[str]:
-    """A line for each different warning, and one for the failures."""
+    """Yields one message for each distinct warning, and one that sums up the failures."""
 
     def names(files: list[FileResult]) -> str:
         return str(files[0].input) + (f" and {len(files) - 1} more" if len(files) > 1 else "")

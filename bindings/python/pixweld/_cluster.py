@@ -1,7 +1,7 @@
-"""A batch of files on the workers of dask.distributed.
+"""Runs a batch of files on the workers of dask.distributed.
 
-The batch is listed and checked once, here. An output appears whole or not at all and never replaces an
-input, so the part of a worker that dies can simply be done again.
+The client lists and checks the batch once, and divides it into parts. An output appears complete or not at
+all and never replaces an input, so the part of a worker that dies can simply be run again.
 """
 
 import dataclasses
@@ -12,23 +12,23 @@ from typing import Any
 
 from . import _native
 from ._batches import FileResult, Report, report_of
-from ._chunks import engine_of
+from ._chunks import cached_pipeline
 from ._errors import UsageError
 from ._keywords import RunKeywords, translate
 
-# Several parts for each thread even out their speeds, and a small part loses little with its worker.
+# Several parts for each thread balance the load, and little work is lost if a small part's worker dies.
 _PARTS_PER_THREAD = 4
-_MOST_FILES = 64
-_MOST_BYTES = 256 << 20
+_MAX_FILES_PER_PART = 64
+_MAX_BYTES_PER_PART = 256 << 20
 
 
 def _parts(sizes: Mapping[int, int], threads: int) -> list[list[int]]:
-    """The numbers of the files, largest first."""
-    share = min(sum(sizes.values()) / (_PARTS_PER_THREAD * threads), _MOST_BYTES)
+    """Divides the files into parts, largest files first. `sizes` maps each file's index to its bytes."""
+    share = min(sum(sizes.values()) / (_PARTS_PER_THREAD * threads), _MAX_BYTES_PER_PART)
     parts: list[list[int]] = []
     taken = 0
     for number in sorted(sizes, key=lambda number: -sizes[number]):
-        if not parts or taken + sizes[number] > share or len(parts[-1]) == _MOST_FILES:
+        if not parts or taken + sizes[number] > share or len(parts[-1]) == _MAX_FILES_PER_PART:
             parts.append([])
             taken = 0
         parts[-1].append(number)
@@ -41,16 +41,16 @@ def _run_part(
 ) -> Report:
     if version != _native.version:
         raise UsageError(f"a worker has pixweld {_native.version}, but the client has {version}")
-    runner = _native.Runner(engine_of(text), translate(RunKeywords, keywords))
+    runner = _native.Runner(cached_pipeline(text), translate(RunKeywords, keywords))
     return report_of(lambda: runner.run_jobs(jobs, neighbours.split(b"\0")))
 
 
-def _settled(listed: FileResult, done: FileResult) -> FileResult:
-    """With the names that the user gave."""
+def _with_listed_paths(listed: FileResult, done: FileResult) -> FileResult:
+    """A worker's result, with the paths as the user gave them in place of the worker's absolute ones."""
     return dataclasses.replace(done, input=listed.input, output=listed.output)
 
 
-def run_on(
+def run_on_cluster(
     client: Any,
     runner: _native.Runner,
     text: str,
@@ -58,7 +58,7 @@ def run_on(
     inputs: list[bytes],
     output: bytes,
 ) -> Report:
-    import distributed  # It is optional, and whoever has a client has imported it.
+    import distributed  # It is optional, and a caller with a client has imported it already.
 
     start = time.perf_counter()
     if not isinstance(client, distributed.Client) or client.asynchronous:
@@ -68,19 +68,19 @@ def run_on(
             "in_place cannot go with a client: after a worker's death, files would be done twice"
         )
     listing, neighbours, notes, passed_over = runner.list_jobs(inputs, output)
-    files = [FileResult(*facts) for facts, _ in listing]
+    files = [FileResult(*fields) for fields, _ in listing]
     jobs = {number: job for number, (_, job) in enumerate(listing) if job is not None}
 
     threads = list(client.nthreads().values()) or [1]
     parts = _parts({number: job[-1] for number, job in jobs.items()}, sum(threads))
-    # A part is one of its worker's tasks, and has more than that task's core only if others would idle.
-    spare = max(1, min(sum(threads) // max(len(parts), 1), *threads))
-    keywords = {**keywords, "threads": keywords.get("threads") or spare}
+    # A part is one task of its worker, so it gets several threads only if cores would otherwise be idle.
+    threads_per_part = max(1, min(sum(threads) // max(len(parts), 1), *threads))
+    keywords = {**keywords, "threads": keywords.get("threads") or threads_per_part}
 
     reports: list[Report] = []
     errors: list[BaseException] = []
     pending = {}
-    # Every part may need the names of all inputs, so they travel to each worker only once.
+    # Every part may need the names of all inputs. As a future, they are sent to each worker only once.
     names = client.submit(bytes, b"\0".join(neighbours), pure=False)
     try:
         for part in parts:
@@ -97,12 +97,12 @@ def run_on(
                 results = [dataclasses.replace(files[number], error=lost) for number in part]
             future.release()
             for number, result in zip(part, results, strict=True):
-                files[number] = _settled(files[number], result)
+                files[number] = _with_listed_paths(files[number], result)
     finally:
         if pending:
             client.cancel(list(pending))
         names.release()
-    # Such as workers without the GPU that was asked for, or without pixweld.
+    # If every part failed, the setup is at fault: the workers may lack pixweld, or the requested GPU.
     if errors and not reports and not isinstance(errors[0], distributed.KilledWorker):
         raise errors[0]
 

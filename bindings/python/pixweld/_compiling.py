@@ -1,4 +1,4 @@
-"""Keeps torch.compile out of pixweld, whose DLPack and subclass of NumPy's array it cannot follow."""
+"""Keeps torch.compile from tracing into pixweld, as it cannot follow DLPack or a subclass of ndarray."""
 
 import functools
 import sys
@@ -10,16 +10,16 @@ _Result = TypeVar("_Result")
 
 
 def is_being_compiled() -> bool:
-    """Whether torch.compile is following the caller's code."""
+    """Whether torch.compile is tracing the caller's code."""
     compiler: Any = getattr(sys.modules.get("torch"), "compiler", None)
     return hasattr(compiler, "is_dynamo_compiling") and compiler.is_dynamo_compiling()
 
 
 def uncompiled(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """Makes `function` a graph break.
+    """Makes `function` a graph break for torch.compile.
 
-    torch.compile gives up on a caller that holds an ImageArray, but still enters the functions that it calls,
-    so `is_being_compiled` is not enough for those.
+    torch.compile gives up on a caller that holds an ImageArray, but still traces the functions that this
+    caller calls. Checking `is_being_compiled` in the caller does not protect those.
     """
     disabled: Callable[_Parameters, _Result] | None = None
 

@@ -1,4 +1,4 @@
-"""What pixweld raises, and warns of."""
+"""pixweld's exceptions and warnings."""
 
 import sys
 import traceback
@@ -14,7 +14,7 @@ class Error(Exception):
 
 
 class UsageError(Error, ValueError):
-    """The request is wrong, and nothing was written."""
+    """The request is invalid. Nothing was written."""
 
     __module__ = "pixweld"
 
@@ -36,7 +36,7 @@ class FileError(Error, OSError):
 
 
 class DeviceError(Error, RuntimeError):
-    """There is no usable GPU, or it failed."""
+    """There is no usable GPU, or the GPU failed."""
 
     __module__ = "pixweld"
 
@@ -48,7 +48,7 @@ class DataWarning(UserWarning):
 
 
 def warn(messages: Iterable[str]) -> None:
-    """The warnings name the line from which the user has called pixweld."""
+    """Issues a DataWarning for each message, attributed to the user's line that called pixweld."""
     modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
     depth = sum(1 for _ in takewhile(lambda name: name.startswith(("pixweld.", "torch._dynamo.")), modules))
     for message in messages:

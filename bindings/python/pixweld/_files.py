@@ -1,4 +1,4 @@
-"""One file at a time."""
+"""Reading, writing and inspecting single files."""
 
 import os
 from dataclasses import dataclass
@@ -16,13 +16,13 @@ AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 @dataclass(frozen=True)
 class Info:
-    """What a file says of its first page."""
+    """A description of a file's first page."""
 
     format: str
     width: int
     height: int
-    channels: int  # As they are stored: a palette's index is one, where `read` gives its colours.
-    type: str  # The same, such as "u12".
+    channels: int  # As stored: a palette image has one, although `read` returns its colours.
+    type: str  # The stored sample type, such as "u12".
     pages: int
     alpha: Alpha
     nodata: float | None
@@ -37,35 +37,35 @@ def path_bytes(path: AnyPath) -> bytes:
 
 
 def info(path: AnyPath, **keywords: Unpack[InfoKeywords]) -> Info:
-    """What `pixweld info` prints."""
+    """Describes a file, as `pixweld info` does."""
     return Info(**_native.inspect(path_bytes(path), translate(InfoKeywords, keywords)))
 
 
 @uncompiled
 def read(path: AnyPath, **keywords: Unpack[ReadKeywords]) -> ImageArray:
-    """The pixels of a file, upright, as H x W or H x W x C. A file of several pages needs `page`.
+    """Reads a file's pixels, turned upright, as H x W or H x W x C. A file of several pages needs `page`.
 
     The array remembers the file's alpha, nodata, mask and white.
     """
-    data, shape, dtype, meaning, mask, warnings = _native.read(
+    data, shape, dtype, metadata, mask, warnings = _native.read(
         path_bytes(path), translate(ReadKeywords, keywords)
     )
     warn(warnings)
     valid = None if mask is None else mask.view(bool).reshape(shape[:2])
-    return image_array(data.view(dtype).reshape(shape), meaning, valid)
+    return image_array(data.view(dtype).reshape(shape), metadata, valid)
 
 
 @uncompiled
 def write(path: AnyPath, array: Any, **keywords: Unpack[WriteKeywords]) -> None:
-    """Writes an array in the format of the extension. The file appears whole or not at all."""
+    """Writes an array in the file format that the extension names. The file appears whole or not at all."""
     name, options, library = path_bytes(path), translate(WriteKeywords, keywords), library_of(array)
     record = record_of(array)
-    meaning, mask = (record.meaning, mask_bytes(record.valid)) if record else (None, None)
+    metadata, mask = (record.metadata, mask_bytes(record.valid)) if record else (None, None)
 
     def attempt(candidate: Any) -> list[str] | None:
         exported = library.export(candidate)
         wait_for(library.stream(candidate))
-        return None if exported is None else _native.write(name, exported, options, meaning, mask)
+        return None if exported is None else _native.write(name, exported, options, metadata, mask)
 
     warnings = attempt(array)
     if warnings is None:

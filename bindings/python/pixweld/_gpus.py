@@ -4,8 +4,8 @@ from . import _native
 
 
 def release_gpu_memory() -> None:
-    """Gives back the GPU memory and the pinned memory that pixweld keeps for later calls.
+    """Frees the GPU memory and the pinned memory that pixweld caches for later calls.
 
-    Other threads may be running pipelines. It waits for the GPU, so none may be capturing a CUDA graph.
+    Other threads may be running pipelines. It synchronises the GPU, so none may be capturing a CUDA graph.
     """
     _native.release_gpu_memory()

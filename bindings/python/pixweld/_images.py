@@ -1,4 +1,4 @@
-"""The array that `read` returns, which remembers what its samples mean for as long as that stays true."""
+"""ImageArray, the array that `read` returns. It keeps its file's metadata for as long as that stays true."""
 
 import functools
 from collections.abc import Callable
@@ -14,81 +14,83 @@ from ._keywords import Alpha
 Mask = NDArray[np.bool_]
 
 
-class Meaning(NamedTuple):
-    """What a file said of its samples. The compiled module and pickles hold the fields in this order."""
+class Metadata(NamedTuple):
+    """How to interpret an image's samples. The native module and pickles rely on the order of the fields."""
 
     channels_first: bool = False
     alpha: Alpha = "none"
-    alpha_channel: int = -1  # The last, unless this says otherwise.
+    alpha_channel: int = -1  # -1 for the last channel.
     nodata: float | None = None
-    bits: int = 0  # Of 9 to 15, where a TIFF's samples have so many.
-    maximum: int = 0  # White, where that is less than the type's largest number.
-    nodata_pixel: tuple[float, ...] = ()  # GDAL's NODATA_VALUES, which masked pixels get.
+    bits: int = 0  # The bit depth of a TIFF whose samples have 9 to 15 bits, else 0.
+    maximum: int = 0  # The value of white if it is below the type's largest number, else 0.
+    nodata_pixel: tuple[float, ...] = ()  # GDAL's NODATA_VALUES: the samples that masked pixels are given.
 
     @property
-    def unusual_white(self) -> int:
-        """0 where white is that of the type."""
+    def custom_white(self) -> int:
+        """The value of white, or 0 if it is the type's usual one."""
         return self.maximum or (1 << self.bits) - 1
 
-    def matches(self, other: "Meaning") -> bool:
-        """Here NaN is the same as NaN."""
+    def matches(self, other: "Metadata") -> bool:
+        """Like ==, except that a nodata of NaN equals NaN."""
         return repr(self) == repr(other)
 
 
-def meaning_from(fields: Any) -> Meaning:
-    return Meaning._make((*fields[:-1], tuple(fields[-1])))
+def metadata_from(fields: Any) -> Metadata:
+    return Metadata._make((*fields[:-1], tuple(fields[-1])))
 
 
 @dataclass(slots=True)
-class _Samples:
-    """An array and its slices share their samples, so they also share the news that those have changed."""
+class _SharedSamples:
+    """Shared by an array and its slices, so that changing the array in place invalidates their metadata."""
 
-    keep_their_meaning: bool = True
+    match_metadata: bool = True
 
 
 @dataclass(slots=True)
 class Record:
-    meaning: Meaning
+    """An ImageArray's metadata and mask, with the shape and dtype that they were recorded for."""
+
+    metadata: Metadata
     valid: Mask | None
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     is_slice: bool = False
-    samples: _Samples = field(default_factory=_Samples)
+    samples: _SharedSamples = field(default_factory=_SharedSamples)
 
 
 @uncompiled
 def record_of(array: object) -> Record | None:
-    """None for any other array, and for one whose meaning no longer holds."""
+    """The record of an ImageArray. None for any other object, and if the metadata no longer holds."""
     if type(array) is not ImageArray or (record := array._record) is None:
         return None
-    # NumPy lets a shape or a type be assigned.
-    is_true = record.samples.keep_their_meaning and (array.shape, array.dtype) == (record.shape, record.dtype)
-    return record if is_true else None
+    # NumPy allows assigning to `shape` and `dtype`, which invalidates the metadata.
+    is_current = record.samples.match_metadata and (array.shape, array.dtype) == (record.shape, record.dtype)
+    return record if is_current else None
 
 
-def forget(array: object) -> None:
-    """For an array that is changed in place. If it is a slice, the whole keeps its meaning."""
+def drop_metadata(array: object) -> None:
+    """Call this when an array is changed in place. If it is a slice, the whole array keeps its metadata."""
     if type(array) is not ImageArray or array._record is None:
         return
     if not array._record.is_slice:
-        array._record.samples.keep_their_meaning = False
+        array._record.samples.match_metadata = False
     array._record = None
 
 
-def remember(array: "ImageArray", meaning: Meaning, valid: Mask | None) -> "ImageArray":
-    """Replaces the meaning of a whole array. Its earlier slices forget theirs."""
-    forget(array)
-    array._record = Record(meaning, valid, array.shape, array.dtype)
+def set_metadata(array: "ImageArray", metadata: Metadata, valid: Mask | None) -> "ImageArray":
+    """Replaces the metadata of a whole array. Slices that were taken earlier lose theirs."""
+    drop_metadata(array)
+    array._record = Record(metadata, valid, array.shape, array.dtype)
     return array
 
 
 def image_array(pixels: NDArray[Any], fields: Any, valid: Mask | None) -> "ImageArray":
-    """A view of a plain array, with the fields of a Meaning. Pickles name this function."""
-    return remember(pixels.view(ImageArray), meaning_from(fields), valid)
+    """Views a plain array as an ImageArray, given the fields of a Metadata. Pickles name this function."""
+    return set_metadata(pixels.view(ImageArray), metadata_from(fields), valid)
 
 
 def mask_bytes(valid: Mask | None) -> NDArray[np.uint8] | None:
-    """As the compiled module takes a mask."""
+    """Converts a mask to the contiguous bytes that the native module takes."""
     return None if valid is None else np.ascontiguousarray(valid).view(np.uint8)
 
 
@@ -96,15 +98,15 @@ def _plain(value: Any) -> Any:
     return np.asarray(value) if isinstance(value, ImageArray) else value
 
 
-def _without_blanks(result: Any) -> Any:
-    """NumPy gives new arrays the class of their source, although they remember nothing."""
+def _plain_unless_annotated(result: Any) -> Any:
+    """Makes plain arrays of results without metadata, as NumPy gives a new array the class of its source."""
     if type(result) in (list, tuple):
-        return type(result)(map(_without_blanks, result))
+        return type(result)(map(_plain_unless_annotated, result))
     return _plain(result) if record_of(result) is None else result
 
 
 def _slices_in(key: Any, axes: int) -> list[slice] | None:
-    """One for each axis, or None if the key holds anything else."""
+    """Expands an index into one slice for each axis. None if it holds anything but slices and an Ellipsis."""
     parts = list(key) if isinstance(key, tuple) else [key]
     if not all(isinstance(part, slice) or part is Ellipsis for part in parts):
         return None
@@ -125,16 +127,18 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
     _record: Record | None
 
     def __array_finalize__(self, source: Any) -> None:
-        # NumPy does not say how the array was derived, so only the methods below pass a meaning on.
+        # NumPy does not say how the array was derived, so only the methods below pass the metadata on.
         self._record = None
 
     @property
     def alpha(self) -> Alpha:
-        return record.meaning.alpha if (record := record_of(self)) else "none"
+        """The kind of alpha: "none", "straight" or "premultiplied"."""
+        return record.metadata.alpha if (record := record_of(self)) else "none"
 
     @property
     def nodata(self) -> float | None:
-        return record.meaning.nodata if (record := record_of(self)) else None
+        """The value of samples that hold no data, or None."""
+        return record.metadata.nodata if (record := record_of(self)) else None
 
     @property
     def valid(self) -> Mask | None:
@@ -144,8 +148,8 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
     @property
     def white(self) -> int:
         """The stored number that means 1, such as 4095 for 12 bits."""
-        if (record := record_of(self)) and record.meaning.unusual_white:
-            return record.meaning.unusual_white
+        if (record := record_of(self)) and record.metadata.custom_white:
+            return record.metadata.custom_white
         return int(np.iinfo(self.dtype).max) if self.dtype.kind in "iu" else 1
 
     @uncompiled
@@ -155,14 +159,14 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
         if record is None or (slices := _slices_in(key, self.ndim)) is None:
             return part
         if self.ndim == 3:
-            axis = 0 if record.meaning.channels_first else 2
+            axis = 0 if record.metadata.channels_first else 2
             channels = range(self.shape[axis])
-            # Dask describes an array by an empty slice of it, which must show that there is a meaning.
+            # Dask describes an array by an empty slice of it, so such a slice must keep the metadata.
             if channels[slices.pop(axis)] != channels and any(part.shape):
                 return part
         valid = None if record.valid is None else record.valid[tuple(slices)]
         result = part.view(ImageArray)
-        result._record = Record(record.meaning, valid, part.shape, part.dtype, True, record.samples)
+        result._record = Record(record.metadata, valid, part.shape, part.dtype, True, record.samples)
         return result
 
     @uncompiled
@@ -170,11 +174,11 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
         pixels, record = np.asarray(self).copy(order), record_of(self)
         if record is None:
             return pixels
-        return image_array(pixels, record.meaning, None if record.valid is None else record.valid.copy())
+        return image_array(pixels, record.metadata, None if record.valid is None else record.valid.copy())
 
     def byteswap(self, inplace: bool = False) -> Any:
         if inplace:
-            forget(self)
+            drop_metadata(self)
         return np.asarray(self).byteswap(inplace)
 
     def __copy__(self) -> Any:
@@ -186,7 +190,7 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
     def __reduce__(self) -> Any:
         if (record := record_of(self)) is None:
             return np.asarray, (np.asarray(self),)
-        return image_array, (np.asarray(self), tuple(record.meaning), record.valid)
+        return image_array, (np.asarray(self), tuple(record.metadata), record.valid)
 
     def __reduce_ex__(self, protocol: SupportsIndex, /) -> Any:
         return self.__reduce__()
@@ -198,7 +202,7 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
             keywords["out"] = tuple(map(_plain, keywords["out"]))
         result = getattr(ufunc, method)(*map(_plain, inputs), **{k: _plain(v) for k, v in keywords.items()})
         for array in changed:
-            forget(array)
+            drop_metadata(array)
         return result
 
     @uncompiled
@@ -208,23 +212,24 @@ class ImageArray(np.ndarray[Any, np.dtype[Any]]):
             if given.get("subok"):
                 return self.copy(given.get("order", "K"))
         result = super().__array_function__(function, types, arguments, keywords)
-        forget(keywords.get("out"))
-        return _without_blanks(result)
+        drop_metadata(keywords.get("out"))
+        return _plain_unless_annotated(result)
 
 
 def _on_plain_array(name: str, changes_samples: bool) -> Callable[..., Any]:
+    """Wraps the ndarray method `name` so that it runs on a plain array and returns one."""
     method = getattr(np.ndarray, name)
 
     @functools.wraps(method)
     def call(self: ImageArray, /, *arguments: Any, **keywords: Any) -> Any:
         result = method(np.asarray(self), *arguments, **keywords)
-        forget(self if changes_samples else keywords.get("out"))
+        drop_metadata(self if changes_samples else keywords.get("out"))
         return _plain(result)
 
     return call
 
 
-# These do not go through a ufunc or through indexing, and would return the subclass.
+# These methods bypass ufuncs and indexing, so they would return an ImageArray unless they were wrapped.
 _DERIVING_METHODS = (
     "argmax argmin argpartition argsort astype choose compress diagonal dot flatten getfield nonzero ravel "
     "repeat reshape round squeeze swapaxes take trace transpose view"

@@ -1,4 +1,4 @@
-"""The keywords of calls, and their translation into the options of the command line."""
+"""The keyword arguments of pixweld's functions, and their translation into the options of `pixweld run`."""
 
 import functools
 import operator
@@ -110,7 +110,7 @@ class RunKeywords(_PipelineKeywords, _CodecKeywords, ReadKeywords, total=False):
 
 
 def sample_type(dtype: Any) -> str:
-    """pixweld's name for a type of any array library, or for its own, where "u8" has 8 bits."""
+    """pixweld's name for a dtype of any array library. Its own names pass through, so "u8" means 8 bits."""
     if isinstance(dtype, str) and dtype in SAMPLE_TYPES.values():
         return dtype
     is_torch = type(dtype).__module__ == "torch"
@@ -152,7 +152,7 @@ def _option_of(keyword: str) -> str:
 
 @functools.cache
 def _speller(kind: Any) -> _native.KeywordSpeller:
-    """Has messages name only the keywords of `kind`, and never an option of the command."""
+    """Makes messages spell options as the keywords of `kind`, and omit options that `kind` does not have."""
     names = [name for name in kind.__annotations__ if name not in _LAYOUT or kind is RunKeywords]
     options = {_option_of(name): name for name in names}
     if kind is CallKeywords:
@@ -163,12 +163,12 @@ def _speller(kind: Any) -> _native.KeywordSpeller:
 
 
 def call_speller() -> _native.KeywordSpeller:
-    """For the native module, whose errors do not know the call that they come from."""
+    """The native module calls this to spell the options in messages from calls on arrays."""
     return _speller(CallKeywords)
 
 
 def translate(kind: Any, given: Mapping[str, Any]) -> _native.Keywords:
-    """`kind` is the TypedDict of the keywords that the function has."""
+    """Checks and converts keywords. `kind` is the TypedDict that lists those that the function accepts."""
     keywords = _native.Keywords(_speller(kind))
     layout = {}
     for name, value in given.items():
@@ -188,14 +188,14 @@ def translate(kind: Any, given: Mapping[str, Any]) -> _native.Keywords:
 
 
 @functools.lru_cache(maxsize=256, typed=True)
-def _remembered(**given: Any) -> _native.Keywords:
+def _translate_cached(**given: Any) -> _native.Keywords:
     return translate(CallKeywords, given)
 
 
-def for_call(given: Mapping[str, Any]) -> _native.Keywords:
-    """Translating takes longer than a small call, and a loop gives the same keywords every time."""
+def translate_call_keywords(given: Mapping[str, Any]) -> _native.Keywords:
+    """`translate` for a call on arrays. It is cached, because translating takes longer than a small call."""
     try:
-        return _remembered(**given)
+        return _translate_cached(**given)
     except TypeError:
-        pass  # A value that cannot be hashed, or a mistake that will show again.
+        pass  # Either a value is not hashable, or there is a mistake, which `translate` raises again.
     return translate(CallKeywords, given)

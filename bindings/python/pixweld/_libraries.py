@@ -1,4 +1,4 @@
-"""What differs between the array libraries. None but NumPy is imported before the user has imported it."""
+"""Adapters for NumPy, PyTorch, CuPy and JAX. Only NumPy is imported here; the user imports the others."""
 
 import functools
 import sys
@@ -15,9 +15,9 @@ Stream = tuple[int, int]  # The GPU, and the stream's handle.
 
 
 class Library:
-    """NumPy, and the base of the others."""
+    """The adapter for NumPy, and the base class of the others."""
 
-    # Its streams cannot be had, so pixweld's work must be over before it sees a result.
+    # True if the library does not expose its streams. pixweld must then finish before returning a result.
     hides_streams = False
 
     def __init__(self, module: Any) -> None:
@@ -26,15 +26,18 @@ class Library:
         self.supported = set(self.dtypes.values())
 
     def export(self, array: Any) -> Any:
-        """Something that DLPack can import, or None if only a copy can be."""
+        """Returns an object that DLPack can import, or None if the array must be copied first."""
         if array.dtype in self.supported:
-            is_whole = array.flags.aligned or all(stride % array.itemsize == 0 for stride in array.strides)
-            return array if is_whole else None
-        sample_type(array.dtype)  # Raises unless only the byte order is foreign.
+            has_whole_strides = array.flags.aligned or all(
+                stride % array.itemsize == 0 for stride in array.strides
+            )
+            return array if has_whole_strides else None
+        # Raises, unless the type is supported and only its byte order is not native.
+        sample_type(array.dtype)
         return None
 
     def export_new(self, array: Any) -> Any:
-        """The same for an array that `empty` has just made, which needs fewer checks."""
+        """Like `export`, for an array that `empty` has just made, which needs fewer checks."""
         return array
 
     def check_class(self, kind: type) -> None:
@@ -47,7 +50,7 @@ class Library:
         return np.empty(shape, dtype)
 
     def stream(self, array: Any) -> Stream | None:
-        """Where the library would queue work on the array, or None if that is on the host."""
+        """The stream on which the library would queue work on the array, or None for an array on the host."""
         return None
 
     def prepare_output(self, array: Any) -> None:
@@ -60,7 +63,10 @@ class Library:
 
 
 def _storage_size(tensor: Any) -> int:
-    """In bytes. A tensor's own pointer proves nothing, as a slice adds its offset to a null one."""
+    """The bytes of a tensor's storage, or 0 if it has no memory.
+
+    The tensor's own pointer cannot show this, as a slice adds its offset to a null pointer.
+    """
     try:
         storage = tensor.untyped_storage()
         size: int = storage.nbytes() if storage.data_ptr() else 0
@@ -73,7 +79,7 @@ def _storage_size(tensor: Any) -> int:
 
 
 def _bytes_reached(tensor: Any) -> int:
-    """How much of its storage a tensor needs."""
+    """How many bytes of its storage a tensor needs, counted from the start of the storage."""
     count: int = tensor.numel()
     if count == 0:
         return 0
@@ -83,7 +89,7 @@ def _bytes_reached(tensor: Any) -> int:
     return reached
 
 
-def _is_making_graph() -> bool:
+def _is_fx_tracing() -> bool:
     tracing = sys.modules.get("torch.fx.experimental.proxy_tensor")
     return tracing is not None and tracing.get_proxy_mode() is not None
 
@@ -122,16 +128,16 @@ class _Torch(Library):
             raise UsageError("pixweld has no gradients: pass tensor.detach(), or use torch.no_grad()")
         if self.unpack_dual(array).tangent is not None:
             raise UsageError("pixweld has no gradients, so the tangent would be lost: pass tensor.detach()")
-        # Tracing sets a mode of either kind, which is much quicker to ask for than the tracer itself.
-        if (self.has_function_mode(array) or self.count_dispatch_modes()) and _is_making_graph():
+        # Tracing sets a function mode or a dispatch mode, which are far quicker to query than the tracer.
+        if (self.has_function_mode(array) or self.count_dispatch_modes()) and _is_fx_tracing():
             raise TypeError(
                 "make_fx and torch.export cannot record pixweld: call it outside of the traced model"
             )
-        # DLPack has no place for a negation that is still to be done.
+        # DLPack cannot express PyTorch's lazy negation.
         return None if array.is_neg() else self.to_dlpack(array)
 
     def export_new(self, array: Any) -> Any:
-        # Under a mode or a transform, even a new tensor may be a stand-in.
+        # Under a mode or a transform, even a new tensor may have no memory. These two raise if so.
         library_of(array)
         _storage_size(array)
         return self.to_dlpack(array)
@@ -193,7 +199,7 @@ class _Jax(Library):
         self.allocator = functools.lru_cache(maxsize=256)(self.make_allocator)
 
     def make_allocator(self, shape: tuple[int, ...], dtype: str, sharding: Any) -> Any:
-        """Calling jax.numpy.zeros itself takes several times as long."""
+        """Compiles an allocation, as calling jax.numpy.zeros directly takes several times as long."""
         return self.module.jit(lambda: self.module.numpy.zeros(shape, dtype), out_shardings=sharding)
 
     def export(self, array: Any) -> Any:
@@ -216,7 +222,7 @@ class _Jax(Library):
     def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
         if self.module.dtypes.canonicalize_dtype(dtype) != dtype:
             raise UsageError(f"JAX has no {dtype} unless jax_enable_x64 is set")
-        # Nobody has seen this buffer yet, so that filling it breaks no promise of JAX's.
+        # No other code has seen this buffer yet, so filling it does not break JAX's immutability.
         return self.allocator(tuple(shape), dtype, like.sharding)()
 
     def stream(self, array: Any) -> Stream | None:
@@ -240,10 +246,12 @@ _by_type: dict[type, Library] = {}
 
 
 def is_instance(array: object, module: str, kind: str) -> bool:
+    """isinstance for a class of an optional module, without importing that module."""
     return isinstance(array, getattr(sys.modules.get(module), kind, ()))
 
 
 def library_of(array: object) -> Library:
+    """The adapter for an array's library. Raises a TypeError for an array that pixweld cannot use."""
     if library := _by_type.get(type(array)):
         return library
     if is_instance(array, "numpy.ma", "MaskedArray"):

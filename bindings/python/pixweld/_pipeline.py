@@ -1,18 +1,18 @@
-"""The pipeline, and everything that can be asked of it."""
+"""The Pipeline class, which runs steps on arrays and on files."""
 
 import numbers
 import os
 from collections.abc import Iterable
 from typing import Any, TypeVar, Unpack, overload
 
-# No import is put off, as a child would wait forever for one that a fork has interrupted.
+# No import is deferred, because a forked child would wait for ever for one that the fork interrupted.
 from . import _arrays, _batches, _chunks, _cluster, _native
 from ._batches import Report
 from ._compiling import is_being_compiled, uncompiled
 from ._errors import UsageError, warn
 from ._files import AnyPath, path_bytes
 from ._images import ImageArray
-from ._keywords import CallKeywords, RunKeywords, for_call, translate
+from ._keywords import CallKeywords, RunKeywords, translate, translate_call_keywords
 from ._libraries import is_instance
 
 _Array = TypeVar("_Array")
@@ -21,9 +21,9 @@ _DEFAULTS = translate(CallKeywords, {})
 
 
 class Pipeline:
-    """A chain of steps, such as Pipeline("median(3) | exposure(1.5)").
+    """A sequence of steps, such as Pipeline("median(3) | exposure(1.5)").
 
-    It never changes, and any number of threads may call it. It remembers its plans and kernels, so keep it.
+    It is immutable, and any number of threads may call it. It caches its plans and kernels, so keep it.
     """
 
     __module__ = "pixweld"
@@ -47,25 +47,28 @@ class Pipeline:
     def __call__(self, array: Any, /, *, out: Any = None, **keywords: Any) -> Any:
         """Runs the steps on an H x W or H x W x C array, or on a list of them.
 
-        The result is of the same library and on the same device. On a GPU the work is queued on the current
-        stream, and on a Dask array it is lazy. An array from `read` brings its alpha, nodata, mask and white,
-        which keywords override and the result remembers.
+        The result is an array of the same library, on the same device. On a GPU the work is queued on the
+        current stream. The result for a Dask array is lazy. An array from `read` brings its alpha, nodata,
+        mask and white; keywords override them, and the result remembers them.
 
-        out: an array or a list for the result, which may be the input.
-        channels_first, batch: whether the shape is C x H x W; the first axis counts images.
-        format, out_format, size: memory formats such as "bgr24" or "nv12", and (width, height).
-        white: the stored number that means 1, such as 4095 for counts of 12 bits in uint16.
-        dtype, keep_values, rescale: the result's type, with the same numbers or so that white stays white.
-        The latter is the default between uint8, uint16 and floats; other types need the choice.
-        alpha, nodata, out_nodata, matrix, range, chroma, out_matrix, out_range, device, threads: as the
-        options of `pixweld run`.
+        out: an array, or a list of arrays, that receives the result. It may be the input.
+        channels_first: whether the shape is C x H x W.
+        batch: whether the first axis counts images.
+        format, out_format: the memory formats of the input and the result, such as "bgr24" or "nv12".
+        size: the input's (width, height), for a format whose array shape does not determine it.
+        white: the stored number that means 1, such as 4095 for 12-bit values in uint16.
+        dtype: the result's type.
+        keep_values, rescale: whether a change of type keeps the numbers, or maps white to white. Rescaling
+            is the default between uint8, uint16 and floats. Other types need one of the two.
+        alpha, nodata, out_nodata, matrix, range, chroma, out_matrix, out_range, device, threads: the same as
+            the options of `pixweld run`.
         """
         if isinstance(array, (ImageArray, list, tuple)) or type(out) is ImageArray or is_being_compiled():
             return self._call_uncompiled(array, out, keywords)
         return self._call(array, out, keywords)
 
     def _call(self, array: Any, out: Any, keywords: dict[str, Any]) -> Any:
-        options = for_call(keywords) if keywords else _DEFAULTS
+        options = translate_call_keywords(keywords) if keywords else _DEFAULTS
         is_list = isinstance(array, (list, tuple))
         arrays = array if is_list else (array,)
         if out is not None and is_list != isinstance(out, (list, tuple)):
@@ -92,11 +95,12 @@ class Pipeline:
         client: Any = None,
         **keywords: Unpack[RunKeywords],
     ) -> Report:
-        """Does what `pixweld run` does with files and folders. Its options are keywords: suffix="_clean".
+        """Runs the steps on files and folders, as `pixweld run` does.
 
-        A file that fails does not stop the rest: it is in the report, and there is a DataWarning.
+        The command's options are keywords, such as suffix="_clean".
+        A file that fails does not stop the others: it is recorded in the report, and causes a DataWarning.
         With in_place=True, `output` may be left out.
-        With a dask.distributed `client`, its workers share the files.
+        With a dask.distributed `client`, the files are divided among its workers.
         """
         inputs = [
             path_bytes(path) for path in ([files] if isinstance(files, str | bytes | os.PathLike) else files)
@@ -104,9 +108,9 @@ class Pipeline:
         runner = _native.Runner(self._engine, translate(RunKeywords, keywords))
         target = b"" if output is None else path_bytes(output)
         if client is None:
-            report = _batches.run_here(runner, inputs, target, bool(keywords.get("in_place")))
+            report = _batches.run_locally(runner, inputs, target, bool(keywords.get("in_place")))
         else:
-            report = _cluster.run_on(client, runner, str(self), keywords, inputs, target)
+            report = _cluster.run_on_cluster(client, runner, str(self), keywords, inputs, target)
         warn(_batches.problems_of(report))
         return report
 
@@ -121,7 +125,7 @@ class Pipeline:
         return Pipeline(other) | self if isinstance(other, str) else NotImplemented
 
     def __str__(self) -> str:
-        """With every default spelled out, and the numbers of a kernel file in place of its name."""
+        """The steps with every default spelled out, and a kernel file's numbers in place of its name."""
         return self._engine.text()
 
     def __repr__(self) -> str:
@@ -138,6 +142,7 @@ class Pipeline:
 
 
 def _literal(value: Any, depth: int = 0) -> str:
+    """Writes a Python value in the syntax of a pipeline's text."""
     if isinstance(value, str | os.PathLike):
         text = os.fsdecode(value)
         # A pipeline's strings have no escapes.
@@ -154,6 +159,6 @@ def _literal(value: Any, depth: int = 0) -> str:
 
 
 def step(name: str, /, **arguments: Any) -> Pipeline:
-    """The parser checks the arguments. None leaves one out."""
+    """A pipeline of one step. Arguments that are None are left out, and the parser checks the others."""
     given = (f"{keyword}={_literal(value)}" for keyword, value in arguments.items() if value is not None)
     return Pipeline(f"{name}({', '.join(given)})")
