@@ -1,6 +1,6 @@
-"""Draws the chart of docs/performance.md from its first table.
+"""Draws the chart of docs/performance.md from that page's first table.
 
-Given a file from `pixweld-bench --save`, it first puts those figures in the table.
+Given a file from `pixweld-bench --save`, it first updates the table with those figures.
 """
 
 import argparse
@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 DOCS = Path(__file__).resolve().parents[1]
-# Groups: the row's name, its work, the measured cells, and its target.
+# Matches a row of the table. The groups are its name, its description, the measured cells and its target.
 ROW = re.compile(r"^\| `([\w-]+)` \| (.*?) \| ((?:[\w,.× ]+ \| ){7})([\d.]+)× \|$", re.MULTILINE)
 MEAN = re.compile(r"(geometric mean against NPP is )[\d.]+×")
 
 LABELS, BARS, MARGIN, HEADING, STEP = 110, 560, 60, 44, 22
-BLUE, INK, FAINT = "#2a6fbb", "#222", "#ddd"
+BLUE, INK, GRID = "#2a6fbb", "#222", "#ddd"
 
 
 def microseconds(time: float) -> str:
@@ -63,7 +63,7 @@ def chart(page: str) -> str:
         f'<text x="{LABELS}" y="26" font-size="15">Times as fast as NPP. A black mark is the target.</text>',
     ]
     for tick in range(1, most + 1):
-        parts.append(f'<path d="M{x_of(tick)} {HEADING - 4}V{bottom}" stroke="{FAINT}"/>')
+        parts.append(f'<path d="M{x_of(tick)} {HEADING - 4}V{bottom}" stroke="{GRID}"/>')
         parts.append(f'<text x="{x_of(tick)}" y="{bottom + 18}" text-anchor="middle">{tick}×</text>')
     for n, (name, ratio, target) in enumerate(rows):
         top = HEADING + STEP * n

@@ -1,4 +1,4 @@
-"""The source of the Python package's step functions, laid out as ruff would."""
+"""Generates the source of the Python package's step functions, formatted as ruff would format it."""
 
 import json
 import textwrap
@@ -34,7 +34,8 @@ def declaration(parameter: Parameter) -> str:
     if parameter["choices"]:
         types.append(f"Literal{json.dumps(parameter['choices'])}")
     default = parameter["default"]
-    # A level that is left out keeps its meaning under stored units, which a number in its place would not.
+    # A level defaults to None: under units="stored", passing its default as a number would change its
+    # meaning.
     if parameter["level"] and default not in (None, "0"):
         return f"{parameter['name']}: {' | '.join(types)} | None = None"
     value = (
@@ -43,7 +44,7 @@ def declaration(parameter: Parameter) -> str:
     return f"{parameter['name']}: {' | '.join(types)}{value}"
 
 
-def listed(start: str, items: list[str], end: str, indent: str = "") -> str:
+def bracketed_list(start: str, items: list[str], end: str, indent: str = "") -> str:
     line = f"{indent}{start}{', '.join(items)}{end}"
     if len(line) <= WIDTH:
         return line
@@ -68,13 +69,13 @@ def function(step: Step) -> str:
     arguments = [json.dumps(name), *(f"{each['name']}={each['name']}" for each in parameters)]
     return "\n".join(
         [
-            listed(f"def {name}(", [declaration(each) for each in parameters], ") -> Pipeline:"),
+            bracketed_list(f"def {name}(", [declaration(each) for each in parameters], ") -> Pipeline:"),
             docstring(step),
-            listed("return step(", arguments, ")", "    "),
+            bracketed_list("return step(", arguments, ")", "    "),
         ]
     )
 
 
 def module(steps: list[Step]) -> str:
-    names = listed("__all__ = [", [json.dumps(step["name"]) for step in steps], "]")
+    names = bracketed_list("__all__ = [", [json.dumps(step["name"]) for step in steps], "]")
     return "\n\n\n".join([f"{HEADER}\n{names}", *map(function, steps)]) + "\n"

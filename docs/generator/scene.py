@@ -1,6 +1,6 @@
-"""The picture that the steps are shown on: gradients, colours, hard edges, fine detail and salt noise.
+"""Draws the picture that the manual shows the steps on: gradients, colours, edges, detail and salt noise.
 
-It uses no function whose last bit varies between machines, such as a sine, so its pixels never do.
+It avoids functions whose last bit varies between machines, such as a sine, so its pixels are reproducible.
 """
 
 from collections.abc import Sequence
@@ -35,17 +35,17 @@ class Drawing:
         return np.square(self.x - x) + np.square(self.y - y) < radius * radius
 
     def below(self, xs: Sequence[float], ys: Sequence[float]) -> Mask:
-        """What lies under the line through these points."""
-        return (self.y > through(self.x, xs, ys)) & (self.x >= xs[0]) & (self.x <= xs[-1])
+        """The area below the polyline through these points."""
+        return (self.y > interpolate(self.x, xs, ys)) & (self.x >= xs[0]) & (self.x <= xs[-1])
 
     def paint(self, where: Mask, color: Color) -> None:
         self.colors[where] = color
 
     def shade(self, where: Mask, stops: dict[int, Color]) -> None:
-        """Paints a gradient that has each colour at its height."""
+        """Paints a vertical gradient. `stops` maps y coordinates to colours."""
         for channel in range(3):
             values = [color[channel] for color in stops.values()]
-            self.colors[where, channel] = through(self.y[where], list(stops), values)
+            self.colors[where, channel] = interpolate(self.y[where], list(stops), values)
 
     def pixels(self) -> NDArray[np.uint8]:
         cells = np.rint(self.colors).reshape(HEIGHT, OVERSAMPLING, WIDTH, OVERSAMPLING, 3)
@@ -53,8 +53,8 @@ class Drawing:
         return np.rint(means).astype(np.uint8)
 
 
-def through(at: Field, xs: Sequence[float], ys: Sequence[float]) -> Field:
-    """As numpy.interp, whose rounding depends on its compiler."""
+def interpolate(at: Field, xs: Sequence[float], ys: Sequence[float]) -> Field:
+    """Interpolates like numpy.interp, which is avoided because its rounding depends on the compiler."""
     result = np.full(at.shape, float(ys[0]))
     for n in range(1, len(xs)):
         result += np.clip((at - xs[n - 1]) / (xs[n] - xs[n - 1]), 0, 1) * (ys[n] - ys[n - 1])
@@ -71,7 +71,7 @@ def draw_landscape(d: Drawing) -> None:
     d.paint(d.below([0, 16, 44, 78], [80, 76, 88, HORIZON]), (62, 50, 104))
     water = d.y >= HORIZON
     d.shade(water, {HORIZON: (58, 150, 172), HEIGHT: (14, 62, 106)})
-    # Ripples are faint, for filters that smooth some differences and keep others.
+    # The ripples have low contrast, to show filters that smooth small differences and keep large ones.
     d.colors[water & ((d.x + 7 * (d.y // 2)) % 18 < 9) & (d.y % 4 < 2)] += 16
     glitter = abs(d.x - 104) < 6 + (d.y // 4 * 7) % 11
     d.shade(water & glitter & (d.y % 4 >= 2) & (d.y < 132), {HORIZON: (255, 226, 150), 132: (110, 150, 150)})
@@ -105,7 +105,7 @@ def scene() -> NDArray[np.uint8]:
     for draw in (draw_landscape, draw_lighthouse, draw_boat):
         draw(drawing)
     pixels = drawing.pixels()
-    # The raw bits of a seed stay the same in every NumPy version, unlike the distributions made from them.
+    # A generator's raw bits are the same in every NumPy version, unlike the distributions made from them.
     stars = np.random.PCG64(1).random_raw(36) % (WIDTH * 48)
     pixels.reshape(-1, 3)[stars] = 255
     return pixels

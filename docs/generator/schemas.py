@@ -1,4 +1,4 @@
-"""What `pixweld steps --json` prints."""
+"""The types of the JSON that `pixweld steps --json` prints."""
 
 from typing import TypedDict
 

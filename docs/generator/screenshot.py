@@ -1,4 +1,4 @@
-"""Takes docs/preview.jpg, of a preview of made-up aerials. It needs Chromium and the built programs."""
+"""Takes docs/preview.jpg, a screenshot of a preview of synthetic aerials. It needs Chromium and a build."""
 
 import shutil
 import subprocess

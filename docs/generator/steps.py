@@ -15,7 +15,7 @@ from schemas import Step
 DOCS = Path(__file__).resolve().parents[1]
 MODULE = DOCS.parent / "bindings/python/pixweld/_steps.py"
 
-# What comes before a step that would leave the plain scene as it is, or expects other input.
+# Steps that prepare the scene for a step that would otherwise change nothing, or that expects other input.
 PREPARATIONS = {"abs": "linear(2, offset=-1)", "to_rgb": "to_yuv(601, full)"}
 
 INTRODUCTION = """\
@@ -60,7 +60,7 @@ def page(steps: list[Step]) -> str:
 
 
 def pipelines(steps: list[Step]) -> dict[str, str]:
-    """By the name of the picture that each makes of the scene."""
+    """Maps each picture's name to the pipeline that makes it from the scene."""
     result = {"before": ""} | {step["name"]: step["example"] for step in steps}
     for name, preparation in PREPARATIONS.items():
         result[f"before-{name}"] = preparation

@@ -2,9 +2,9 @@ using System.Diagnostics;
 
 namespace Pixweld.Sample;
 
-/// <summary>Repeats work, and gives the median of what it measures.</summary>
-/// <param name="duration">Of the measuring, and of the warming up before it.</param>
-/// <param name="leastRepeats">However long they take.</param>
+/// <summary>Repeats work, and returns the median of its times.</summary>
+/// <param name="duration">How long to measure, and also how long to warm up first.</param>
+/// <param name="leastRepeats">The minimum number of runs, however long they take.</param>
 internal sealed class Bench(TimeSpan duration, int leastRepeats)
 {
     public static double Median(IEnumerable<TimeSpan> times)
@@ -22,7 +22,7 @@ internal sealed class Bench(TimeSpan duration, int leastRepeats)
 
     public List<T> Repeat<T>(Func<T> work)
     {
-        // Meanwhile the JIT optimises, and the GPU's clocks rise.
+        // Warm up, so that the JIT optimises the code and the GPU's clocks rise.
         for (var clock = Stopwatch.StartNew(); clock.Elapsed < duration;) work();
 
         List<T> results = [];

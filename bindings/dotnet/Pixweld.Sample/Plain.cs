@@ -1,8 +1,8 @@
 namespace Pixweld.Sample;
 
 /// <summary>
-/// The filters in ordinary C#: rows in parallel, no allocation and no SIMD. Edges are replicated. The images
-/// are opaque, so the mean is spared the weighing by alpha that pixweld does.
+/// The same filters in ordinary C#, for comparison: rows in parallel, no allocation and no SIMD. Edges are
+/// replicated. The images are opaque, so the mean skips the weighting by alpha that pixweld does.
 /// </summary>
 internal sealed class Plain(byte[] source, byte[] target, int width, int height)
 {
@@ -82,7 +82,7 @@ internal sealed class Plain(byte[] source, byte[] target, int width, int height)
         Order(ref a, ref b); Order(ref b, ref c); Order(ref a, ref b);
         Order(ref d, ref e); Order(ref e, ref f); Order(ref d, ref e);
         Order(ref g, ref h); Order(ref h, ref i); Order(ref g, ref h);
-        // What is left is the median of the highest low, the middle middle and the lowest high.
+        // The result is the median of the largest minimum, the middle median and the smallest maximum.
         Order(ref a, ref d); Order(ref d, ref g);
         Order(ref b, ref e); Order(ref e, ref h); Order(ref b, ref e);
         Order(ref f, ref i); Order(ref c, ref f);
@@ -90,7 +90,7 @@ internal sealed class Plain(byte[] source, byte[] target, int width, int height)
         return e;
     }
 
-    /// <summary>Without a branch, which noise would have mispredicted.</summary>
+    /// <summary>Sorts two values without a branch, which would be mispredicted on noisy images.</summary>
     private static void Order(ref int low, ref int high)
     {
         int difference = high - low;

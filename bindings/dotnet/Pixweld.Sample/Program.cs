@@ -11,7 +11,7 @@ bool quick = args.Length > 0;
 ImageLayout[] layouts = quick ? [new(192, 108), new(384, 216)] : [new(1920, 1080), new(3840, 2160)];
 Bench bench = quick ? new(TimeSpan.Zero, 1) : new(TimeSpan.FromSeconds(0.4), 5);
 
-// Gray may differ by a code, as integers and floats round a tie differently.
+// gray() may differ by one code value, as integers and floats round a tie differently.
 (string Steps, string Method, int Tolerance, Action<Plain> RunPlain)[] filters =
 [
     ("box(3)", "", 0, plain => plain.Mean()),

@@ -2,10 +2,10 @@ using System.Runtime.InteropServices;
 
 namespace Pixweld.Tests;
 
-/// <summary>32-bit ARGB, in each way that it can be handed over.</summary>
+/// <summary>Checks 32-bit ARGB in each way that it can be passed to the binding.</summary>
 internal sealed class Argb : Checks
 {
-    // It has a direction, so that rows in the wrong order show.
+    // The weights are asymmetric, so that rows in the wrong order change the result.
     private const string Steps = "correlate([[0.5, 0.25, 0], [0, 0.25, 0], [0, 0, 0]])";
 
     private static readonly int[] Strides = [0, 148, 149, 192, -148, -149, -192];

@@ -2,7 +2,7 @@ using System.Runtime.CompilerServices;
 
 namespace Pixweld.Tests;
 
-/// <summary>What the groups share. Each public method of a group is a check.</summary>
+/// <summary>The base class of the groups of checks. Each public method of a group is one check.</summary>
 internal abstract class Checks
 {
     protected const byte Padding = 0xA5;
@@ -29,7 +29,9 @@ internal abstract class Checks
         return pixels;
     }
 
-    /// <summary>Lays rows out at a stride without the binding's help. The last has no padding.</summary>
+    /// <summary>
+    /// Lays out rows at a stride, independently of the binding. The last row has no padding.
+    /// </summary>
     protected static byte[] Strided(byte[] packed, ImageLayout layout)
     {
         int row = packed.Length / layout.Height;

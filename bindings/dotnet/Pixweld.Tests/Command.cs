@@ -2,7 +2,7 @@ using System.Diagnostics;
 
 namespace Pixweld.Tests;
 
-/// <summary>The command line, whose bytes on the CPU are the reference, and its folder.</summary>
+/// <summary>Runs the pixweld command, whose CPU output is the reference, with a temporary folder.</summary>
 internal sealed class Command(string program) : IDisposable
 {
     private readonly DirectoryInfo folder = Directory.CreateTempSubdirectory("pixweld-");
@@ -19,7 +19,9 @@ internal sealed class Command(string program) : IDisposable
         return output;
     }
 
-    /// <summary>The result without padding, in the input's format unless the options name another.</summary>
+    /// <summary>
+    /// The command's result without padding, in the input's format unless the options name another.
+    /// </summary>
     public byte[] Result(string steps, byte[] pixels, ImageLayout layout, params string[] options)
     {
         File.WriteAllBytes(PathOf("in.raw"), pixels);

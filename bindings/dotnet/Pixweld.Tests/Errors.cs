@@ -1,6 +1,6 @@
 namespace Pixweld.Tests;
 
-/// <summary>Wrong requests throw, and write nothing.</summary>
+/// <summary>Checks that invalid requests throw, and write nothing.</summary>
 internal sealed class Errors : Checks
 {
     private readonly Pipeline pipeline = new("invert()");
@@ -92,7 +92,7 @@ internal sealed class Errors : Checks
 
     public void TooMuchMemory()
     {
-        // That is more than any process can address.
+        // This is more memory than any process can address.
         var layout = new ImageLayout(1 << 24, 1 << 24, Format: "rgba64");
         RequireThrows<InsufficientMemoryException>(() => _ = new PageLockedImage(layout, gpu: 99), "memory");
     }

@@ -1,6 +1,6 @@
 namespace Pixweld.Tests;
 
-/// <summary>Files to files.</summary>
+/// <summary>Checks RunFiles and its report.</summary>
 internal sealed class Files : Checks
 {
     public void AFolderGivesTheCommandsFilesAndAReport()

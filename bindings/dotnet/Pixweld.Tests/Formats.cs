@@ -2,10 +2,12 @@ using System.Text.RegularExpressions;
 
 namespace Pixweld.Tests;
 
-/// <summary>The other memory formats.</summary>
+/// <summary>Checks the memory formats other than 32-bit ARGB.</summary>
 internal sealed class Formats : Checks
 {
-    /// <summary>The list is the engine's, so that a new format is checked without being added here.</summary>
+    /// <summary>
+    /// Asks the command for the formats, so that a new one is checked without being added here.
+    /// </summary>
     private IEnumerable<(string Name, bool HasPlanes)> All()
     {
         string list = Command.Run("formats").Split("Memory formats")[1];

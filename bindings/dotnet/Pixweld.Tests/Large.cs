@@ -1,6 +1,6 @@
 namespace Pixweld.Tests;
 
-/// <summary>A frame that a GPU takes in bands, and the CPU on several threads.</summary>
+/// <summary>Checks a frame so large that a GPU takes it in bands, and the CPU on several threads.</summary>
 internal sealed class Large : Checks
 {
     public void AFullHdFrameGivesTheCommandsBytesFromAnyMemory()

@@ -2,7 +2,7 @@ using System.Runtime.CompilerServices;
 
 namespace Pixweld.Tests;
 
-/// <summary>What is disposed gives errors, and what is in use stays alive.</summary>
+/// <summary>Checks that disposed objects throw, and that memory in use stays alive.</summary>
 internal sealed class Lifetimes : Checks
 {
     // So large that the allocator unmaps it when it is freed, and a late access would crash.

@@ -1,11 +1,13 @@
 namespace Pixweld.Tests;
 
-/// <summary>Page-locked images and timing. They use one step, as an emulated GPU compiles slowly.</summary>
+/// <summary>
+/// Checks page-locked images and timing, with one step because an emulated GPU compiles slowly.
+/// </summary>
 internal sealed class RealTime : Checks
 {
     private const string Steps = "exposure(1.5)";
 
-    // Large enough that no copy of it takes less than the tick of a TimeSpan.
+    // Large enough that copying it takes at least one tick of a TimeSpan.
     private static readonly ImageLayout Layout = new(64, 1000);
 
     private readonly byte[] source = Noise(Layout);
@@ -15,7 +17,7 @@ internal sealed class RealTime : Checks
         using var image = new PageLockedImage(Layout);
         using var ordinary = new PageLockedImage(Layout, gpu: 99);
         Require(image.IsPageLocked == Engine.GpuName() is not null);
-        Engine.ReleaseGpuMemory(); // The image must outlive it.
+        Engine.ReleaseGpuMemory(); // The image must survive this.
         Require(image.IsPageLocked || !OnGpu);
         Require(!ordinary.IsPageLocked);
     }

@@ -1,6 +1,6 @@
 namespace Pixweld.Tests;
 
-/// <summary>One pipeline on several threads.</summary>
+/// <summary>Checks one pipeline running on several threads.</summary>
 internal sealed class Threads : Checks
 {
     public void EachGetsItsOwnPixelsAndMessagesWhileTheHeapIsCompacted()

@@ -2,9 +2,9 @@ using Pixweld.Interop;
 
 namespace Pixweld;
 
-/// <summary>The memory that the engine may touch for a layout. All bounds checks rest on it.</summary>
-/// <param name="Bytes">From the lowest address to the highest.</param>
-/// <param name="Top">Where the top row begins among them.</param>
+/// <summary>The memory that the engine may touch for a layout. All bounds checks rely on it.</summary>
+/// <param name="Bytes">The length, from the lowest address to the highest.</param>
+/// <param name="Top">The offset of the top row from the lowest address.</param>
 internal readonly record struct Extent(long Bytes, long Top)
 {
     public static unsafe Extent Of(in ImageLayout layout)

@@ -3,7 +3,7 @@ using Pixweld.Interop;
 
 namespace Pixweld;
 
-/// <summary>What <see cref="Pipeline.RunFiles"/> did.</summary>
+/// <summary>The outcome of <see cref="Pipeline.RunFiles"/>.</summary>
 public sealed class FileReport
 {
     internal unsafe FileReport(ReportHandle report)
@@ -19,23 +19,23 @@ public sealed class FileReport
             .ToDictionary(words => words[1], words => int.Parse(words[0], CultureInfo.InvariantCulture));
     }
 
-    /// <summary>Those that were written, failed or were skipped.</summary>
+    /// <summary>The outcome for each file, whether it was written, failed or was skipped.</summary>
     public IReadOnlyList<FileResult> Files { get; }
 
-    /// <summary>How many of them failed.</summary>
+    /// <summary>The number of files that failed.</summary>
     public int Failed { get; }
 
-    /// <summary>What did the work, in words.</summary>
+    /// <summary>The devices that did the work, in words.</summary>
     public string Device { get; }
 
-    /// <summary>Such as that samples were rescaled.</summary>
+    /// <summary>Remarks on the batch, such as that samples were rescaled.</summary>
     public IReadOnlyList<string> Notes { get; }
 
-    /// <summary>How many entries of each kind were not read, such as ".txt" or "subfolder".</summary>
+    /// <summary>How many folder entries were not read, by kind, such as ".txt" or "subfolder".</summary>
     public IReadOnlyDictionary<string, int> PassedOver { get; }
 }
 
-/// <summary>What became of one file.</summary>
+/// <summary>The outcome for one input file.</summary>
 public sealed class FileResult
 {
     internal unsafe FileResult(ReportHandle report, int index)
@@ -56,12 +56,12 @@ public sealed class FileResult
     /// <summary>The path that was written, or would have been.</summary>
     public string Output { get; }
 
-    /// <summary>Why it failed, or null if it did not.</summary>
+    /// <summary>Why the file failed, or null if it did not.</summary>
     public string? Error { get; }
 
-    /// <summary>Whether its output was left as it was, under "skip-existing".</summary>
+    /// <summary>Whether the option "skip-existing" left its output as it was.</summary>
     public bool Skipped { get; }
 
-    /// <summary>Such as that some metadata could not be kept.</summary>
+    /// <summary>Warnings about this file, such as that some metadata could not be kept.</summary>
     public IReadOnlyList<string> Warnings { get; }
 }

@@ -2,7 +2,7 @@ using Pixweld.Interop;
 
 namespace Pixweld;
 
-/// <summary>How the pixels of an image lie in memory.</summary>
+/// <summary>How the pixels of an image are stored in memory.</summary>
 /// <param name="Width">In pixels.</param>
 /// <param name="Height">In pixels.</param>
 /// <param name="Stride">Bytes from a row to the one below: 0 for no padding, negative for bottom-up.</param>
@@ -16,17 +16,17 @@ public readonly record struct ImageLayout(int Width, int Height, int Stride = 0,
     /// <summary>Whether colour has been multiplied by alpha, as in PArgb.</summary>
     public bool Premultiplied { get; init; }
 
-    /// <summary>Of a YUV format.</summary>
+    /// <summary>The matrix of a YUV format. Other formats ignore it.</summary>
     public YuvMatrix Matrix { get; init; }
 
-    /// <summary>Of a YUV format.</summary>
+    /// <summary>The range of a YUV format. Other formats ignore it.</summary>
     public YuvRange Range { get; init; }
 
     /// <summary>The bytes that a buffer needs for this image.</summary>
     /// <exception cref="ArgumentException">No image can have this layout.</exception>
     public long GetByteCount() => Extent.Of(this).Bytes;
 
-    /// <param name="room">Stack for the format's name, which must outlive the view.</param>
+    /// <param name="room">A stack buffer for the format's name. It must outlive the view.</param>
     internal unsafe NativeView ToNative(byte* room) => new()
     {
         Width = Width,

@@ -1,6 +1,6 @@
 namespace Pixweld;
 
-/// <summary>Pixels to write, which belong to someone else. Padding is never written.</summary>
+/// <summary>A writable reference to pixels that the caller owns. Row padding is never written.</summary>
 /// <inheritdoc cref="ReadOnlyImageSpan" path="/remarks"/>
 public readonly ref struct ImageSpan
 {

@@ -4,8 +4,8 @@ using Pixweld.Interop;
 namespace Pixweld;
 
 /// <summary>
-/// An image in page-locked memory, which a GPU copies at the full speed of the link. Locking is slow, so keep
-/// it from frame to frame. If it is disposed while in use, the memory lasts until that use ends.
+/// An image in page-locked memory, which a GPU copies at the full speed of PCIe. Locking is slow, so keep the
+/// image from frame to frame. If it is disposed while in use, the memory lasts until that use ends.
 /// </summary>
 public sealed unsafe class PageLockedImage : IDisposable
 {
@@ -62,8 +62,10 @@ public sealed unsafe class PageLockedImage : IDisposable
         return new(ref image.data[image.extent.Top], image.Layout, image);
     }
 
-    /// <summary>Lends the memory, from its lowest address, to an action that reads or writes it.</summary>
-    /// <remarks>A span keeps no owner alive, so one that was returned could outlive the memory.</remarks>
+    /// <summary>Passes the memory, from its lowest address, to an action that reads or writes it.</summary>
+    /// <remarks>
+    /// The span is not returned, because it keeps no owner alive and could outlive the memory.
+    /// </remarks>
     /// <typeparam name="T">Such as <see cref="byte"/>, or <see cref="uint"/> for 32-bit pixels.</typeparam>
     public void Access<T>(Action<Span<T>> action) where T : unmanaged
     {
@@ -71,7 +73,10 @@ public sealed unsafe class PageLockedImage : IDisposable
         Access(action, static (Span<T> pixels, Action<Span<T>> each) => each(pixels));
     }
 
-    /// <summary>The same with a state, which may be a span, so that nothing is captured.</summary>
+    /// <summary>
+    /// Passes the memory and a state to an action, so that the action need not capture anything. The state
+    /// may be a span.
+    /// </summary>
     public void Access<T, TState>(TState state, Action<Span<T>, TState> action)
         where T : unmanaged
         where TState : allows ref struct
@@ -81,6 +86,6 @@ public sealed unsafe class PageLockedImage : IDisposable
         action(new Span<T>(data, checked((int)(extent.Bytes / sizeof(T)))), state);
     }
 
-    /// <summary>Gives the memory back. Any later use throws <see cref="ObjectDisposedException"/>.</summary>
+    /// <summary>Frees the memory. Any later use throws <see cref="ObjectDisposedException"/>.</summary>
     public void Dispose() => Handle.Dispose();
 }

@@ -3,8 +3,8 @@ using Pixweld.Interop;
 namespace Pixweld;
 
 /// <summary>
-/// Steps to run on images. It remembers its plans and kernels, so keep it. Any number of threads may run it
-/// at once.
+/// A sequence of steps to run on images. It caches its plans and kernels, so keep it. Any number of threads
+/// may run it at once.
 /// </summary>
 public sealed unsafe class Pipeline : IDisposable
 {
@@ -12,7 +12,7 @@ public sealed unsafe class Pipeline : IDisposable
     private readonly string description;
 
     /// <summary>Parses steps such as "median(3) | exposure(1.5)". The empty text only converts.</summary>
-    /// <exception cref="FormatException">There is a mistake, at which the message points.</exception>
+    /// <exception cref="FormatException">The text has a mistake, which the message points at.</exception>
     public Pipeline(string steps)
     {
         Native.PipelineCreate(Text.Checked(steps, nameof(steps)), out handle).ThrowIfFailed();
@@ -51,15 +51,17 @@ public sealed unsafe class Pipeline : IDisposable
 
     /// <summary>Runs the steps, and converts the result to the format of the output.</summary>
     /// <param name="input">An image span or a <see cref="PageLockedImage"/>.</param>
-    /// <param name="output">It may be the very pixels of the input. Any other overlap is refused.</param>
+    /// <param name="output">It may be exactly the input's pixels. Any other overlap is refused.</param>
     /// <param name="device">"auto", "cpu", "gpu" or "gpu:N". It never changes a byte of the output.</param>
-    /// <param name="threads">0 for the cores that the process may use.</param>
-    /// <exception cref="ArgumentException">The request is wrong, and nothing was written.</exception>
+    /// <param name="threads">0 for as many as the process has cores available.</param>
+    /// <exception cref="ArgumentException">The request is invalid. Nothing was written.</exception>
     /// <exception cref="GpuException">The GPU that was named is not usable, or it failed.</exception>
     public void Run(ReadOnlyImageSpan input, ImageSpan output, string device = "auto", int threads = 0) =>
         Run(input, output, device, threads, null);
 
-    /// <summary>Runs the steps and times the stages. They then do not overlap, so this is slower.</summary>
+    /// <summary>
+    /// Runs the steps and times each stage. The stages then do not overlap, so this is slower.
+    /// </summary>
     /// <inheritdoc cref="Run(ReadOnlyImageSpan, ImageSpan, string, int)"/>
     public Timing RunTimed(ReadOnlyImageSpan input, ImageSpan output, string device = "auto", int threads = 0)
     {
@@ -71,11 +73,16 @@ public sealed unsafe class Pipeline : IDisposable
             TimeSpan.FromMilliseconds(timing.DownloadMilliseconds));
     }
 
-    /// <summary>Does what <c>pixweld run</c> does. A file that fails is only reported.</summary>
+    /// <summary>
+    /// Runs the steps on files, as <c>pixweld run</c> does. A file that fails is recorded in the report, and
+    /// throws nothing.
+    /// </summary>
     /// <param name="inputs">Files and folders.</param>
     /// <param name="output">A file or a folder. With the option "in-place" it may be null.</param>
-    /// <param name="options">The command's, without dashes, such as "suffix=_bright" or "recursive".</param>
-    /// <exception cref="ArgumentException">The request is wrong, and nothing was written.</exception>
+    /// <param name="options">
+    /// The command's options without the leading dashes, such as "suffix=_bright" or "recursive".
+    /// </param>
+    /// <exception cref="ArgumentException">The request is invalid. Nothing was written.</exception>
     public FileReport RunFiles(IEnumerable<string> inputs, string? output, params IEnumerable<string> options)
     {
         using EngineHandle.Lease pipeline = handle.Hold();
@@ -95,7 +102,9 @@ public sealed unsafe class Pipeline : IDisposable
     /// <summary>The steps, with every default spelled out.</summary>
     public override string ToString() => description;
 
-    /// <summary>Calls under way finish. Later ones throw <see cref="ObjectDisposedException"/>.</summary>
+    /// <summary>
+    /// Frees the pipeline. Running calls finish, and later ones throw <see cref="ObjectDisposedException"/>.
+    /// </summary>
     public void Dispose() => handle.Dispose();
 
     private void Run(

@@ -4,7 +4,9 @@ using Pixweld.Interop;
 
 namespace Pixweld;
 
-/// <summary>Pixels to read, which belong to someone else. A call pins them, and does not copy them.</summary>
+/// <summary>
+/// A read-only reference to pixels that the caller owns. A call pins them, and does not copy them.
+/// </summary>
 /// <remarks>
 /// A span begins with the row at the lowest address: the top row, or with a negative stride the bottom one.
 /// If it is too short for its layout, the constructor throws an <see cref="ArgumentException"/>.
@@ -14,21 +16,21 @@ public readonly unsafe ref struct ReadOnlyImageSpan
     private readonly ref byte top;
     private readonly PageLockedImage? owner;
 
-    /// <summary>Bytes of any format.</summary>
+    /// <summary>Wraps bytes that hold an image of any format.</summary>
     public ReadOnlyImageSpan(ReadOnlySpan<byte> pixels, ImageLayout layout)
         : this(ref TopRow(pixels, layout), layout, null) { }
 
-    /// <summary>Pixels of 32 bits. The stride still counts bytes.</summary>
+    /// <summary>Wraps 32-bit pixels. The stride still counts bytes.</summary>
     public ReadOnlyImageSpan(ReadOnlySpan<int> pixels, ImageLayout layout)
         : this(ref TopRow(pixels, layout), layout, null) { }
 
-    /// <summary>Pixels of 32 bits. The stride still counts bytes.</summary>
+    /// <summary>Wraps 32-bit pixels. The stride still counts bytes.</summary>
     public ReadOnlyImageSpan(ReadOnlySpan<uint> pixels, ImageLayout layout)
         : this(ref TopRow(pixels, layout), layout, null) { }
 
-    /// <summary>Memory that the caller vouches for, such as a locked bitmap.</summary>
+    /// <summary>Wraps unmanaged memory, such as a locked bitmap. Its size cannot be checked.</summary>
     /// <param name="scan0">The first pixel of the top row, whatever the sign of the stride.</param>
-    /// <param name="layout">What lies there.</param>
+    /// <param name="layout">The size, stride and format.</param>
     public ReadOnlyImageSpan(nint scan0, ImageLayout layout) : this(ref *(byte*)scan0, layout, null) { }
 
     internal ReadOnlyImageSpan(ref byte top, ImageLayout layout, PageLockedImage? owner)
@@ -45,8 +47,8 @@ public readonly unsafe ref struct ReadOnlyImageSpan
 
     internal EngineHandle.Lease HoldOwner() => owner is null ? default : owner.Handle.Hold();
 
-    /// <param name="pinned">What a fixed statement gives for this span.</param>
-    /// <param name="room">Stack for the format's name, which must outlive the view.</param>
+    /// <param name="pinned">The address that a fixed statement gives for this span.</param>
+    /// <param name="room">A stack buffer for the format's name. It must outlive the view.</param>
     internal NativeView ToNative(byte* pinned, byte* room) => Layout.ToNative(room) with
     {
         Data = pinned,

@@ -1,24 +1,24 @@
 namespace Pixweld;
 
-/// <summary>How a YUV format is turned into RGB.</summary>
+/// <summary>The matrix that converts between YUV and RGB.</summary>
 public enum YuvMatrix
 {
-    /// <summary>That of high-definition video.</summary>
+    /// <summary>BT.709, used by high-definition video.</summary>
     Bt709,
 
-    /// <summary>That of standard-definition video and JPEG.</summary>
+    /// <summary>BT.601, used by standard-definition video and JPEG.</summary>
     Bt601,
 
-    /// <summary>That of ultra-high-definition video, with non-constant luminance.</summary>
+    /// <summary>BT.2020 with non-constant luminance, used by ultra-high-definition video.</summary>
     Bt2020,
 }
 
-/// <summary>The codes that a YUV format uses.</summary>
+/// <summary>The range of code values that a YUV format uses.</summary>
 public enum YuvRange
 {
     /// <summary>At 8 bits, black is 16 and white is 235.</summary>
     Limited,
 
-    /// <summary>All of them.</summary>
+    /// <summary>Every code value: at 8 bits, black is 0 and white is 255.</summary>
     Full,
 }

@@ -2,10 +2,10 @@ using System.Runtime.InteropServices;
 
 namespace Pixweld.Interop;
 
-/// <summary>Something of the engine's, which is destroyed once it is disposed and nothing holds it.</summary>
+/// <summary>A handle of the C API. It is destroyed once it is disposed and no lease holds it.</summary>
 internal abstract class EngineHandle(string owner) : SafeHandle(0, ownsHandle: true)
 {
-    // SafeHandle itself admits new users for as long as an earlier one holds it.
+    // SafeHandle alone would accept new users after Dispose, for as long as an earlier user holds it.
     private volatile bool disposed;
 
     public override bool IsInvalid => handle == 0;
@@ -26,7 +26,9 @@ internal abstract class EngineHandle(string owner) : SafeHandle(0, ownsHandle: t
 
     private void ThrowDisposed() => throw new ObjectDisposedException(owner);
 
-    /// <summary>Keeps a handle from being destroyed. The default holds none.</summary>
+    /// <summary>
+    /// Keeps a handle from being destroyed while it is in use. The default lease holds none.
+    /// </summary>
     public readonly ref struct Lease(EngineHandle? held)
     {
         public nint Value => held?.handle ?? 0;
@@ -49,7 +51,10 @@ internal sealed class BufferHandle() : EngineHandle(nameof(PageLockedImage))
 {
     private long pressure;
 
-    /// <summary>Otherwise the collector sees a small object, and is in no hurry to finalize it.</summary>
+    /// <summary>
+    /// Reports the native memory to the garbage collector, which would otherwise see a small object and be in
+    /// no hurry to finalize it.
+    /// </summary>
     public void AddPressure(long bytes)
     {
         pressure = bytes;

@@ -4,7 +4,7 @@ using System.Runtime.InteropServices;
 
 namespace Pixweld.Interop;
 
-/// <summary>The functions of pixweld/pixweld.h, which has their contracts.</summary>
+/// <summary>The functions of pixweld/pixweld.h, which documents them.</summary>
 internal static unsafe partial class Native
 {
     private const string Library = "pixweld";

@@ -12,7 +12,10 @@ internal enum Status
 
 internal static class StatusExtensions
 {
-    /// <summary>The message belongs to the thread, so this must come straight after the call.</summary>
+    /// <summary>
+    /// Throws the exception for a failed status. Call it straight after the native function, as the message
+    /// is that of the thread's latest failure.
+    /// </summary>
     public static unsafe void ThrowIfFailed(this Status status)
     {
         if (status == Status.Ok) return;

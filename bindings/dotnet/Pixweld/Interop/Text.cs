@@ -4,10 +4,10 @@ using System.Text;
 
 namespace Pixweld.Interop;
 
-/// <summary>Strings on their way to and from C.</summary>
+/// <summary>Converts strings to and from C.</summary>
 internal static unsafe class Text
 {
-    /// <summary>Room for the name of any format or device.</summary>
+    /// <summary>The size of a buffer that holds the name of any format or device.</summary>
     public const int NameSize = 64;
 
     public static string Read(byte* text) => Marshal.PtrToStringUTF8((nint)text) ?? "";
@@ -15,7 +15,7 @@ internal static unsafe class Text
     public static string[] ReadLines(byte* text) =>
         Read(text).Split('\n', StringSplitOptions.RemoveEmptyEntries);
 
-    /// <summary>C would stop at a NUL, and so act on another text than the one that was given.</summary>
+    /// <summary>Rejects a string with a NUL, at which C would silently cut it short.</summary>
     public static string Checked(string text, string parameter)
     {
         ArgumentNullException.ThrowIfNull(text, parameter);
@@ -29,7 +29,9 @@ internal static unsafe class Text
         return [.. texts.Select(text => Checked(text, parameter)), null];
     }
 
-    /// <summary>Writes into <see cref="NameSize"/> bytes of stack, which spares an allocation.</summary>
+    /// <summary>
+    /// Encodes a name into a stack buffer of <see cref="NameSize"/> bytes, to avoid an allocation.
+    /// </summary>
     public static byte* Name(string name, byte* room, string parameter)
     {
         var bytes = new Span<byte>(room, NameSize - 1);
@@ -39,7 +41,9 @@ internal static unsafe class Text
         return room;
     }
 
-    /// <summary>Only for a u8 literal, which never moves and is followed by a NUL.</summary>
+    /// <summary>
+    /// The address of a u8 literal. Only a literal will do: it never moves, and a NUL follows it.
+    /// </summary>
     public static byte* Literal(ReadOnlySpan<byte> literal) =>
         (byte*)Unsafe.AsPointer(ref MemoryMarshal.GetReference(literal));
 }
