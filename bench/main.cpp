@@ -1,4 +1,4 @@
-// pixweld-bench [ROW...] [--json] [--save FILE]
+// pixweld-bench [ROW...] [--json] [--save FILE]: measures the rows, and prints them as a table or as JSON.
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
@@ -27,26 +27,26 @@ std::vector<Row> all_rows() {
     return rows;
 }
 
-/// A name that ends with a slash stands for all rows that start with it.
-bool names(const std::string& name, const Row& row) {
+/// Whether `name` selects `row`. A name that ends with a slash selects all rows that start with it.
+bool selects(const std::string& name, const Row& row) {
     return name.ends_with('/') ? row.name.starts_with(name) : row.name == name;
 }
 
-/// The sweep is long, and runs only where it is named.
+/// With no names, returns all rows except the sweep, which takes long.
 std::vector<Row> rows_named(const std::vector<std::string>& wanted) {
     std::vector<Row> rows = all_rows();
     for (const std::string& name : wanted) {
-        if (std::ranges::none_of(rows, std::bind_front(names, name)))
+        if (std::ranges::none_of(rows, std::bind_front(selects, name)))
             throw CLI::ValidationError("ROW", fmt::format("there is no row '{}'", name));
     }
     std::erase_if(rows, [&](const Row& row) {
-        const auto names_row = [&](const std::string& name) { return names(name, row); };
-        return wanted.empty() ? names_row("sweep/") : std::ranges::none_of(wanted, names_row);
+        const auto selects_row = [&](const std::string& name) { return selects(name, row); };
+        return wanted.empty() ? selects_row("sweep/") : std::ranges::none_of(wanted, selects_row);
     });
     return rows;
 }
 
-/// Says on standard error what the figures are measured on, and returns whether that includes a GPU.
+/// Prints the CPU and the GPU on standard error, and returns whether there is a GPU.
 bool announce_machine() {
     const pixweld::CpuInfo cpu = pixweld::cpu_info();
     fmt::print(stderr, "{}, {} threads, {}\n", cpu.name, cpu.threads, cpu.instruction_set);
@@ -71,8 +71,8 @@ void print_bytes(const char* label, const std::optional<Bytes>& bytes) {
 }
 
 std::string remarks_on(const Result& result) {
-    constexpr double steepest = 2;
-    /// Less than this is within the spread of the times.
+    constexpr double cliff_ratio = 2;
+    /// A smaller ratio than this is within the noise of the measurements.
     constexpr double slower = 1.03;
     std::string remarks;
     if (result.arithmetic) remarks += fmt::format("; arithmetic {:.1f}", *result.arithmetic);
@@ -80,7 +80,7 @@ std::string remarks_on(const Result& result) {
         remarks += fmt::format("; apart {:.1f}, or {:.1f} rounding", *result.apart, *result.apart_rounded);
     if (!result.neighbour) return remarks;
     remarks += fmt::format("; {:.2f}x its neighbour", result.time / *result.neighbour);
-    if (result.time > steepest * *result.neighbour) remarks += "; CLIFF";
+    if (result.time > cliff_ratio * *result.neighbour) remarks += "; CLIFF";
     if (result.peer && result.time > slower * *result.peer) remarks += "; SLOWER THAN THE PEER";
     if (result.apart && result.time > slower * *result.apart) remarks += "; SLOWER THAN APART";
     return remarks;
@@ -149,7 +149,7 @@ int run(int count, char** arguments) {
 #endif
 
     if (!announce_machine()) std::erase_if(rows, std::mem_fn(&Row::needs_gpu));
-    share_out(rows.size(), [&](std::size_t n) {
+    parallel_for(rows.size(), [&](std::size_t n) {
         try {
             if (rows[n].prepare) rows[n].prepare();
         } catch (const std::exception& error) {

@@ -1,3 +1,4 @@
+// The helpers for timing and test data that rows.hpp declares.
 #include <chrono>
 #include <cstring>
 #include <future>
@@ -23,7 +24,7 @@ double microseconds_of(const std::function<void()>& work) {
     return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
 }
 
-void share_out(std::size_t count, const std::function<void(std::size_t)>& work) {
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
     std::atomic<std::size_t> next = 0;
     std::vector<std::future<void>> workers(pixweld::cpu_info().threads);
     for (std::future<void>& worker : workers) {
@@ -45,7 +46,7 @@ std::vector<std::uint8_t> random_bytes(std::size_t count) {
     return bytes;
 }
 
-void make_fractions(std::span<std::uint8_t> bytes) {
+void convert_to_unit_floats(std::span<std::uint8_t> bytes) {
     for (std::size_t n = 0; n < bytes.size(); n += sizeof(float)) {
         const float value = static_cast<float>(bytes[n] << 16 | bytes[n + 1] << 8 | bytes[n + 2]) * 0x1p-24F;
         std::memcpy(&bytes[n], &value, sizeof value);
@@ -55,7 +56,7 @@ void make_fractions(std::span<std::uint8_t> bytes) {
 void check_exposure(std::span<const std::uint8_t> input, std::span<const std::uint8_t> output) {
     const auto is_right = [](int before, int after) {
         const int lower = 3 * before / 2;
-        return after == std::min(255, lower + (before & lower & 1));  // A tie goes to the even side.
+        return after == std::min(255, lower + (before & lower & 1));  // Ties round to even.
     };
     if (!std::ranges::equal(input, output, is_right)) throw std::runtime_error("the result is wrong");
 }

@@ -41,7 +41,8 @@ void run_together(const std::vector<Command>& commands, const fs::path& output) 
 }
 
 std::uint64_t peak_memory_of(const Command& command, const fs::path& output) {
-    // A child's peak starts at its parent's. So a shell, which is small, starts it and leaves it to us.
+    // A child inherits its parent's peak memory. So a shell, which is small, starts the command and exits,
+    // and this process adopts the orphan to read its peak.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     Command shell = {"sh", "-c", "\"$@\" &", "sh"};
     shell.insert(shell.end(), command.begin(), command.end());

@@ -1,4 +1,4 @@
-// Other programs, for rows that time a whole process.
+// Running other programs, for the rows that time a whole process.
 #pragma once
 
 #include <cstdint>
@@ -14,12 +14,12 @@ using Command = std::vector<std::string>;
 /// Their standard output goes to `output`, if that is given.
 void run_together(const std::vector<Command>& commands, const std::filesystem::path& output = {});
 
-/// Runs it, and returns the most bytes that it had resident, mapped files included.
+/// Runs the command, and returns its peak resident memory in bytes, including mapped files.
 std::uint64_t peak_memory_of(const Command& command, const std::filesystem::path& output = {});
 
 std::filesystem::path this_program();
 
-/// In memory-backed storage, where that has room for `bytes`.
+/// A temporary folder, removed on destruction. It is in /dev/shm if that has room for `bytes`.
 class ScratchFolder {
 public:
     explicit ScratchFolder(std::uintmax_t bytes = 512 << 20);

@@ -1,4 +1,8 @@
-// The benchmark's rows. Each checks its result before it is timed.
+// The rows of pixweld-bench, and the helpers that they share.
+//
+// A row is one line of the report: a workload on a device. It checks its result before it is timed. Its peer
+// is another library doing the same work, and its floor is a lower bound on the time. The workloads are in
+// workloads/, and the rows in cpu/, files/ and gpu/.
 #pragma once
 
 #include <algorithm>
@@ -12,33 +16,36 @@
 
 namespace bench {
 
+/// A number of bytes for pixweld, and for the peer if there is one.
 struct Bytes {
     std::uint64_t own = 0;
     std::optional<std::uint64_t> peer;
 };
 
-/// Times are in microseconds.
+/// The measurements of one row. Times are in microseconds.
 struct Result {
     double time = 0;
-    std::optional<double> floor;  ///< Of moving the same bytes and doing nothing else.
+    std::optional<double> floor;  ///< The time to move the same bytes and do nothing else.
     std::optional<double> peer;
     std::string peer_name;
     std::optional<Bytes> written;
     std::optional<Bytes> peak_memory;
-    std::optional<double> arithmetic;  ///< The floor of doing the definition's operations and nothing else.
-    std::optional<double> neighbour;   ///< What a like row would take for as much work.
-    std::optional<double> apart;       ///< Of a call for each step, with floats between them.
-    std::optional<double>
-        apart_rounded;  ///< The same with the input's type between, which changes the result.
+    std::optional<double> arithmetic;  ///< The time to do the definition's arithmetic and nothing else.
+    /// The time that a similar row of the sweep predicts for this much work.
+    std::optional<double> neighbour;
+    std::optional<double> apart;  ///< The time with a separate call for each step, and floats between them.
+    /// Like `apart`, with the input's type between the steps, which changes the result.
+    std::optional<double> apart_rounded;
     std::vector<std::string> notes;
-    std::string failure;  ///< Of a peer, which leaves the other figures good.
+    std::string failure;  ///< The peer's error, if it failed. The other figures are still valid.
 };
 
 struct Row {
     std::string name;
     bool needs_gpu;
     std::function<Result()> measure;
-    std::function<void()> prepare = {};  ///< What all rows may do at once beforehand, such as compiling.
+    /// Optional set-up, such as compiling, that all rows do in parallel before any is timed.
+    std::function<void()> prepare = {};
 };
 
 std::vector<Row> kernel_rows();
@@ -47,26 +54,26 @@ std::vector<Row> sweep_rows();
 std::vector<Row> cpu_rows();
 std::vector<Row> file_rows();
 
-/// What a fresh process of the benchmark does for the first-call rows: prints the time of one first call.
+/// Prints the time of this process's first call. The first-call rows run it in a fresh process.
 void print_first_call();
 
 /// Launches the kernels of the GPU rows once each, without timing them: see scripts/fingerprint.
 void launch_all_kernels();
 
-/// The median of `count` measurements, after one that is thrown away.
+/// The median of `count` measurements, after one warm-up that is discarded.
 double median_of(int count, const std::function<double()>& measure);
 
 double microseconds_of(const std::function<void()>& work);
 
 /// Calls `work` with each number below `count`, on all cores.
-void share_out(std::size_t count, const std::function<void(std::size_t)>& work);
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work);
 
 std::vector<std::uint8_t> random_bytes(std::size_t count);
 
-/// Turns random bytes into as many bytes of floats from 0 to 1.
-void make_fractions(std::span<std::uint8_t> bytes);
+/// Converts random bytes in place to floats from 0 to 1.
+void convert_to_unit_floats(std::span<std::uint8_t> bytes);
 
-/// Throws unless `output` is `input` times 1.5, which it works out in integers.
+/// Throws unless `output` is `input` times 1.5. The expected values are computed in integers.
 void check_exposure(std::span<const std::uint8_t> input, std::span<const std::uint8_t> output);
 
 }  // namespace bench

@@ -1,8 +1,8 @@
 // Runs each pipeline of the GPU rows once, untimed and unchecked, so that scripts/fingerprint sees its
 // kernels. It calls only pixweld, and not the CUDA runtime, so the emulated driver can stand in for a GPU.
-#include "../conversions.hpp"
-#include "../filters.hpp"
 #include "../rows.hpp"
+#include "../workloads/conversions.hpp"
+#include "../workloads/filters.hpp"
 #include "pixweld/pixweld.hpp"
 #include "sweep_cases.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 void run_untimed(const SweepCase& example, int images = 1) {
     const pixweld::Pipeline pipeline(example.pipeline());
     const auto room_for = [](pixweld::Size size, const pixweld::Format& format) {
-        // With room for the padding of a misaligned view.
+        // Leave room for the padding of a misaligned view.
         return pixweld::Image(size.width + 4, size.height + 2, format, pixweld::Memory::device);
     };
     const pixweld::Size result = pipeline.output_size(example.size);
@@ -45,7 +45,7 @@ void run_branches_untimed() {
 
 void launch_all_kernels() {
     const std::vector<SweepCase> sweep = sweep_cases();
-    share_out(sweep.size(), [&](std::size_t n) { run_untimed(sweep[n]); });
+    parallel_for(sweep.size(), [&](std::size_t n) { run_untimed(sweep[n]); });
     for (const Filter& filter : filters()) {
         run_untimed({.steps = {{filter.pipeline}},
                      .input = filter.format,
@@ -59,7 +59,8 @@ void launch_all_kernels() {
                      .size = conversion.from},
                     conversion.frames);
     }
-    // A batch has other kernels than one image, and again others once its jobs do not fit in the parameters.
+    // A batch uses different kernels from a single image, and different ones again once its jobs no longer
+    // fit in the kernel's parameters.
     const pixweld::Format rgb = pixweld::Format::named("rgb24");
     for (const int images : {8, 256}) {
         for (const char* text : {"exposure(1.5)", "median(3)", "gaussian(2)", "resize(224, 224)"})

@@ -1,4 +1,5 @@
-// Frames that start and end in host memory. Times are by the host's clock, as each call waits for its result.
+// The rows for frames that start and end in host memory. They are timed with the host's clock, as each call
+// waits for its result.
 #include <cstring>
 
 #include "../rows.hpp"
@@ -12,7 +13,7 @@ using namespace pixweld;
 
 constexpr int frame_timings = 31;
 
-/// Several, so that the host's caches have forgotten a frame by the time its turn comes again.
+/// Several frames used in rotation, so that each has left the CPU's caches by the time it is used again.
 class Frames {
 public:
     static constexpr int count = 8;
@@ -39,7 +40,7 @@ double time_frames(const std::function<void(int)>& call) {
     return median_of(frame_timings, [&] { return microseconds_of([&] { call(turn++); }); });
 }
 
-Result carried_frame(Memory memory) {
+Result measure_host_frames(Memory memory) {
     const Frames inputs(memory);
     const Frames outputs(memory);
     const std::size_t size = inputs.frame_size();
@@ -82,8 +83,8 @@ Result carried_frame(Memory memory) {
 }  // namespace
 
 std::vector<Row> frame_rows() {
-    return {{"frame-pinned", true, [] { return carried_frame(Memory::pinned); }},
-            {"frame-pageable", true, [] { return carried_frame(Memory::host); }}};
+    return {{"frame-pinned", true, [] { return measure_host_frames(Memory::pinned); }},
+            {"frame-pageable", true, [] { return measure_host_frames(Memory::host); }}};
 }
 
 }  // namespace bench

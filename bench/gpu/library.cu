@@ -16,7 +16,7 @@ __global__ void __launch_bounds__(Work::threads)
     work.exgest(output, target);
 }
 
-/// The description's object is made anew for each call, as it would be for a value that changes.
+/// Builds the Weld anew for each call, as a program would whose parameters change from frame to frame.
 template <auto Make, bool Whole>
 void call(const pixweld::ConstView& input, const pixweld::View& output, cudaStream_t stream) {
     const Extent size = {int(input.width), int(input.height)};

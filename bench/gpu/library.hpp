@@ -1,4 +1,4 @@
-// Some of the GPU rows' work, written with the kernel library.
+// Some of the GPU rows' workloads, written with the kernel library instead of a Pipeline.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -10,13 +10,13 @@
 
 namespace bench {
 
-/// The images have no padding.
+/// Queues the work on `stream`. The images must have no padding.
 using LibraryCall = void (*)(const pixweld::ConstView& input, const pixweld::View& output,
                              cudaStream_t stream);
 
 struct LibraryRow {
-    std::string workload;  ///< The row that does the same with a pipeline.
-    std::string form;      ///< Empty for the whole-chain helper.
+    std::string workload;  ///< The name of the row that does the same with a Pipeline.
+    std::string form;      ///< The suffix of this row's name. It is empty for the library's own `run`.
     LibraryCall call;
 };
 

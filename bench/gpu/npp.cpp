@@ -11,11 +11,11 @@
 namespace bench {
 namespace {
 
-// From NppiMaskSize and NppiBorderType.
+// Values of NppiMaskSize and NppiBorderType.
 constexpr std::array masks = {200, 201, 400, 500, 600, 700, 800};  // From 3x3 to 15x15.
 constexpr int replicate = 2;
 
-/// Null where NPP is not installed.
+/// Looks up a function in NPP's libraries. Null if there is none, or if NPP is not installed.
 void* find(const std::string& name) {
     static std::map<std::string, void*> found;
     void*& function = found[name];
@@ -34,12 +34,12 @@ void* find(const std::string& name) {
 template <class... Arguments>
 void call(const std::string& name, Arguments... arguments) {
     auto* const function = reinterpret_cast<int (*)(Arguments...)>(find(name));
-    if (function == nullptr) throw Npp::Lack("NPP has no " + name);
+    if (function == nullptr) throw Npp::Unsupported("NPP has no " + name);
     const int status = function(arguments...);
-    if (status != 0) throw Npp::Lack(name + " returned status " + std::to_string(status));
+    if (status != 0) throw Npp::Unsupported(name + " returned status " + std::to_string(status));
 }
 
-/// Such as nppiFilterBoxBorder_8u_C3R_Ctx.
+/// The name of NPP's function for a format, such as nppiFilterBoxBorder_8u_C3R_Ctx.
 std::string name_for(const char* family, const pixweld::Format& format, const char* ending = "R") {
     using enum pixweld::SampleType;
     const char* const type = format.type == u8 ? "_8u_C" : format.type == u16 ? "_16u_C" : "_32f_C";
@@ -84,7 +84,7 @@ void Npp::exposure(const pixweld::ConstView& input, const pixweld::View& output)
 
 void Npp::gray(const pixweld::ConstView& input, const pixweld::View& output) const {
     constexpr std::array weights = {0.114F, 0.587F, 0.299F};
-    if (output.format.channels > 1) throw Lack("NPP keeps no other channel beside grey");
+    if (output.format.channels > 1) throw Unsupported("NPP keeps no other channel beside grey");
     std::string name = name_for("ColorToGray", input.format, "C1R");
     if (input.format.channels == 4) name.insert(name.find("_C4") + 1, "A");
     call(name, input.data, static_cast<int>(input.pitch), output.data, static_cast<int>(output.pitch),
@@ -114,7 +114,7 @@ void Npp::box(const pixweld::ConstView& input, const pixweld::View& output, int 
 void Npp::gaussian(const pixweld::ConstView& input, const pixweld::View& output, int side) const {
     if (side / 2 <= std::ssize(masks))
         return filter("FilterGaussBorder", input, output, masks.at(side / 2 - 1));
-    // Wider ones take a line of weights, whose values do not change the time.
+    // Wider Gaussians take a row of weights. Their values do not affect the time.
     if (!line_ || line_->view().width != side) {
         const std::vector weights(side, 1.0F / static_cast<float>(side));
         line_.emplace(side, 1, pixweld::Format{pixweld::SampleType::f32}, pixweld::Memory::device);
@@ -141,9 +141,9 @@ void Npp::median(const pixweld::ConstView& input, const pixweld::View& output, i
     if (kind == Median::bordered) {
         call(name_for("FilterMedianBorderGetBufferSize", input.format), size_of(input), mask, &size,
              replicate, context_);
-        // Those of NPP 13.0 that want a buffer stop the GPU with an illegal address, in one of the size asked
-        // for.
-        if (size > 0) throw Lack("NPP has no sound median of this size");
+        // In NPP 13.0, the bordered medians that need a buffer crash the GPU with an illegal address, even if
+        // the buffer has the size that they request.
+        if (size > 0) throw Unsupported("NPP has no sound median of this size");
     } else {
         call(name_for("FilterMedianGetBufferSize", input.format), inner, mask, &size, context_);
     }

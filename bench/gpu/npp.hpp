@@ -1,5 +1,5 @@
-// NPP, the peer of the GPU rows. It is opened at run time, so that a benchmark built on a machine without it
-// still compares itself on one that has it.
+// Wrappers for NVIDIA's NPP, the peer of the GPU rows. It is loaded at run time, so that a benchmark built on
+// a machine without NPP still uses it on a machine that has it.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -17,29 +17,29 @@ public:
     /// Unset where NPP is not installed.
     static std::optional<Npp> open(cudaStream_t stream);
 
-    /// NPP has no function for such an image.
-    struct Lack : std::runtime_error {
+    /// Thrown when NPP has no working function for an image.
+    struct Unsupported : std::runtime_error {
         using std::runtime_error::runtime_error;
     };
 
-    // These take what NPP has of u8, u16 and f32 in 1, 3 and 4 channels.
+    // These accept u8, u16 and f32 with 1, 3 or 4 channels, as far as NPP does.
 
-    /// Times 1.5.
+    /// Multiplies by 1.5.
     void exposure(const pixweld::ConstView& input, const pixweld::View& output) const;
 
-    /// To one channel, with the weights of BT.601.
+    /// Converts to one channel, with the weights of BT.601.
     void gray(const pixweld::ConstView& input, const pixweld::View& output) const;
 
-    // The filters replicate the border. Their weights are NPP's own, unless they are given on the GPU.
+    // The filters replicate the border. They use NPP's own weights, unless weights are passed in GPU memory.
     void laplacian(const pixweld::ConstView& input, const pixweld::View& output) const;
     void sharpen(const pixweld::ConstView& input, const pixweld::View& output) const;
     void box(const pixweld::ConstView& input, const pixweld::View& output, int side) const;
     void gaussian(const pixweld::ConstView& input, const pixweld::View& output, int side) const;
     void erode(const pixweld::ConstView& input, const pixweld::View& output, int side) const;
-    /// `sigma_color` is in codes.
+    /// `sigma_color` is in code values.
     void bilateral(const pixweld::ConstView& input, const pixweld::View& output, int radius,
                    float sigma_space, float sigma_color) const;
-    /// NPP has two medians. The plain one knows no border, so it leaves out the pixels near the edge.
+    /// NPP has two medians. The plain one has no border handling, so it leaves out the pixels near the edge.
     enum class Median { plain, bordered };
     void median(const pixweld::ConstView& input, const pixweld::View& output, int side, Median kind) const;
     /// `weights` is a square image of floats.
@@ -48,20 +48,20 @@ public:
     void flip(const pixweld::ConstView& input, const pixweld::View& output) const;
     void transpose(const pixweld::ConstView& input, const pixweld::View& output) const;
 
-    // To and from rgb24, at even sizes and without padding.
+    // These convert to and from rgb24. The size must be even, and the images must have no padding.
     void from_nv12(const pixweld::ConstView& input, const pixweld::View& output) const;
     void to_yuv420p(const pixweld::ConstView& input, const pixweld::View& output) const;
 
-    /// From NppiInterpolationMode.
+    /// Values of NppiInterpolationMode.
     enum class Interpolation { cubic = 4, area = 8, lanczos = 16 };
     void resize(const pixweld::ConstView& input, const pixweld::View& output, Interpolation filter) const;
 
-    /// rgb24 to rgbpf32, through interleaved `floats`.
+    /// Normalises rgb24 into rgbpf32. `floats` is an interleaved temporary image.
     void normalize(const pixweld::ConstView& input, const pixweld::View& floats,
                    const pixweld::View& output) const;
 
 private:
-    // As NPP 12 and 13 lay out NppiSize, which serves for NppiPoint too, NppiRect and NppStreamContext.
+    // These match NppiSize (and NppiPoint), NppiRect and NppStreamContext of NPP 12 and 13.
     struct Size {
         int width;
         int height;
@@ -87,7 +87,8 @@ private:
         return {static_cast<int>(view.width), static_cast<int>(view.height)};
     }
 
-    /// Calls the filter of `family` that suits the input. Its arguments after the output's size are `others`.
+    /// Calls the filter of `family` for the input's format. `others` are its arguments after the output's
+    /// size.
     template <class... Others>
     void filter(const char* family, const pixweld::ConstView& input, const pixweld::View& output,
                 Others... others) const;

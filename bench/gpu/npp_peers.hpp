@@ -1,8 +1,8 @@
-// The calls of NPP that do a row's work, with images on the GPU between those of a chain.
+// The NPP calls that do each GPU row's workload. A chain of calls has images in GPU memory between them.
 #pragma once
 
-#include "../conversions.hpp"
-#include "../filters.hpp"
+#include "../workloads/conversions.hpp"
+#include "../workloads/filters.hpp"
 #include "npp.hpp"
 
 namespace bench {

@@ -1,4 +1,4 @@
-// Pixels that are already on the GPU.
+// The rows for images that are already in GPU memory.
 #include "../rows.hpp"
 
 #include <fmt/format.h>
@@ -7,8 +7,8 @@
 #include <cmath>
 #include <fstream>
 
-#include "../aerial_set.hpp"
 #include "../process.hpp"
+#include "../workloads/aerial_set.hpp"
 #include "check.hpp"
 #include "floors.hpp"
 #include "library.hpp"
@@ -58,9 +58,9 @@ struct Workload {
     std::vector<Size> sizes;
     std::function<void(Bytes, Bytes)> check;
     NppPeer peer;
-    double operations;                      ///< That the definition takes for each pixel of the output.
-    std::vector<std::uint8_t> pixels = {};  ///< Of every input, unless any random bytes will do.
-    /// The same work with the kernel library. If there is any, that is timed, and the pipeline is its peer.
+    double operations;  ///< The operations that the definition needs for each output pixel.
+    std::vector<std::uint8_t> pixels = {};  ///< The content of every input; empty if random bytes will do.
+    /// The same work with the kernel library. If set, this is timed, and the pipeline is its peer.
     LibraryCall library = nullptr;
 };
 
@@ -112,18 +112,18 @@ Result measure(const Workload& work) {
     return result;
 }
 
-Result exposed(LibraryCall library = nullptr) {
+Result measure_exposure(LibraryCall library = nullptr) {
     return measure(
         {"exposure(1.5)", rgb, rgb, {{3840, 2160}}, check_exposure, &Npp::exposure, 3, {}, library});
 }
 
-Result mixed() {
+Result measure_mixed_sizes() {
     Workload work{"exposure(1.5)", rgb, rgb, {}, check_exposure, &Npp::exposure, 3};
     for (const Aerial& aerial : aerial_set()) work.sizes.push_back({aerial.side, aerial.side});
     return measure(work);
 }
 
-Result filtered(const Filter& filter, Npp::Median median, LibraryCall library = nullptr) {
+Result measure_filter(const Filter& filter, Npp::Median median, LibraryCall library = nullptr) {
     return measure({filter.pipeline,
                     filter.format,
                     filter.format,
@@ -135,14 +135,14 @@ Result filtered(const Filter& filter, Npp::Median median, LibraryCall library = 
                     library});
 }
 
-Result converted(const Conversion& work, LibraryCall library = nullptr) {
+Result measure_conversion(const Conversion& work, LibraryCall library = nullptr) {
     return measure({work.pipeline, work.input, work.output, std::vector(work.frames, work.from),
                     std::bind_front(&Conversion::check, &work), peer_of(work), work.operations,
                     random_bytes(work.input.size_in_bytes(work.from.width, work.from.height)), library});
 }
 
-/// The peer is the same pipelines, run one after the other.
-Result branched(const std::vector<Conversion>& works) {
+/// Times `run_branches`. The peer is the same pipelines, run one after the other.
+Result measure_branches(const std::vector<Conversion>& works) {
     const Conversion& first = works.front();
     std::vector<Image> inputs;
     std::vector<Image> outputs;
@@ -186,7 +186,7 @@ double time_on_host(const std::function<void()>& call) {
     });
 }
 
-Result small_call() {
+Result measure_call_overhead() {
     const Image input = random_image(64, 64, rgb);
     const Image output(64, 64, rgb, Memory::device);
     const Pipeline pipeline("exposure(1.5)");
@@ -204,11 +204,11 @@ Result small_call() {
     return result;
 }
 
-Result first_call(bool cached) {
+Result measure_first_call(bool cached) {
     const ScratchFolder scratch;
     return {median_of(3, [&] {
         if (!cached) std::filesystem::remove_all(scratch.path / "cache");
-        // NVRTC has a cache of its own, in the driver's.
+        // CUDA_CACHE_DISABLE turns off the driver's cache, in which NVRTC keeps results of its own.
         run_together(
             {{"env", "CUDA_CACHE_DISABLE=1", "PIXWELD_CACHE_DIR=" + (scratch.path / "cache").string(),
               this_program(), "--first-call"}},
@@ -240,33 +240,33 @@ std::vector<Row> kernel_rows() {
     Format bgra = Format::named("bgra");
     bgra.alpha = Alpha::premultiplied;
     std::vector<Row> rows = {
-        {"exposure", true, [] { return exposed(); }},
+        {"exposure", true, [] { return measure_exposure(); }},
         {"gray", true,
          [=] {
              return measure(
                  {"gray()", bgra, Format::named("gray"), {{3840, 2160}}, check_gray, &Npp::gray, 3});
          }},
-        {"mixed", true, mixed},
+        {"mixed", true, measure_mixed_sizes},
     };
     for (const Filter& filter : filters()) {
-        rows.push_back({filter.name, true, [&filter] { return filtered(filter, Npp::Median::plain); }});
+        rows.push_back({filter.name, true, [&filter] { return measure_filter(filter, Npp::Median::plain); }});
         if (!filter.pipeline.starts_with("median")) continue;
-        rows.push_back(
-            {filter.name + "-bordered", true, [&filter] { return filtered(filter, Npp::Median::bordered); }});
+        rows.push_back({filter.name + "-bordered", true,
+                        [&filter] { return measure_filter(filter, Npp::Median::bordered); }});
     }
     for (const Conversion& work : conversions())
-        rows.push_back({work.name, true, [&work] { return converted(work); }});
-    rows.push_back({"branches", true, [] { return branched(branches()); }});
-    rows.push_back({"first-call", true, [] { return first_call(false); }});
-    rows.push_back({"first-call-cached", true, [] { return first_call(true); }});
-    rows.push_back({"call", true, small_call});
+        rows.push_back({work.name, true, [&work] { return measure_conversion(work); }});
+    rows.push_back({"branches", true, [] { return measure_branches(branches()); }});
+    rows.push_back({"first-call", true, [] { return measure_first_call(false); }});
+    rows.push_back({"first-call-cached", true, [] { return measure_first_call(true); }});
+    rows.push_back({"call", true, measure_call_overhead});
     for (const LibraryRow& row : library_rows()) {
         const auto measure_row = [row] {
-            if (row.workload == "exposure") return exposed(row.call);
+            if (row.workload == "exposure") return measure_exposure(row.call);
             const auto work = std::ranges::find(conversions(), row.workload, &Conversion::name);
             return work != conversions().end()
-                       ? converted(*work, row.call)
-                       : filtered(filter_named(row.workload), Npp::Median::plain, row.call);
+                       ? measure_conversion(*work, row.call)
+                       : measure_filter(filter_named(row.workload), Npp::Median::plain, row.call);
         };
         rows.push_back({"library/" + row.workload + row.form, true, measure_row});
     }

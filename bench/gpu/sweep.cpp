@@ -1,4 +1,5 @@
-// Times the surroundings of the GPU rows, each beside its neighbour, NPP, and its steps run apart.
+// The sweep/ rows, which look for performance cliffs. Each case of sweep_cases.hpp is timed, and compared
+// with its neighbouring case, with NPP, and with its own steps run as separate calls.
 #include <cstring>
 #include <map>
 #include <memory>
@@ -14,23 +15,23 @@ namespace {
 
 using namespace pixweld;
 
-/// Holds any image of the sweep, or the floats between two of its steps.
+/// Enough for any image of the sweep, or for the floats between two of its steps.
 constexpr std::int64_t arena_bytes = 176 << 20;
 
 constexpr std::size_t smallest_copy = 32;
 
-/// The memory that all cases share, since making it takes longer than most of them.
+/// The buffers that all cases share, since allocating them takes longer than most cases do.
 struct Arenas {
     static Image arena(Memory memory) { return {arena_bytes, 1, Format{}, memory}; }
 
-    /// Random samples, on the host and in each set.
+    /// The same random samples on the host and in each buffer set on the GPU.
     struct Source {
         Image host = arena(Memory::pinned);
         std::vector<Image> sets;
 
         explicit Source(bool floats) {
             std::vector<std::uint8_t> bytes = random_bytes(arena_bytes);
-            if (floats) make_fractions(bytes);
+            if (floats) convert_to_unit_floats(bytes);
             std::memcpy(host.view().data, bytes.data(), bytes.size());
             while (sets.size() < buffer_sets)
                 check(cudaMemcpy(sets.emplace_back(arena(Memory::device)).view().data, host.view().data,
@@ -51,15 +52,16 @@ struct Arenas {
     }
 
     static Arenas& get() {
-        // Never destroyed, as the GPU may be gone by then.
+        // Never destroyed, as the GPU may already be shut down when static destructors run.
         static auto* const arenas = new Arenas;
         return *arenas;
     }
 };
 
-class Trial {
+/// Checks and times one case.
+class CaseRunner {
 public:
-    explicit Trial(SweepCase example) : case_(std::move(example)), pipeline_(case_.pipeline()) {
+    explicit CaseRunner(SweepCase example) : case_(std::move(example)), pipeline_(case_.pipeline()) {
         for (const SweepStep& step : case_.steps) steps_.emplace_back(step.text);
     }
 
@@ -79,13 +81,14 @@ public:
         return *time_;
     }
 
-    Result measure(Trial* neighbour) {
+    Result measure(CaseRunner* neighbour) {
         const Size result = pipeline_.output_size(case_.size);
         Result figures{time(), time_of_copy(case_.input.size_in_bytes(case_.size.width, case_.size.height) +
                                             case_.output.size_in_bytes(result.width, result.height))};
         figures.neighbour = figures.time;
         if (neighbour != nullptr) {
-            // A launch takes as long for any work, and no work is expected to take less than its copy.
+            // Scale the neighbour's time by the work, apart from the fixed cost of a launch. The prediction
+            // is never below the time of a copy.
             const double launch = time_of_copy(smallest_copy);
             figures.neighbour = std::max(*figures.floor, launch + (neighbour->time() - launch) *
                                                                       case_.work() / neighbour->case_.work());
@@ -99,7 +102,7 @@ public:
             try {
                 figures.peer = time_briefly([this](int set) { with_npp(*npp, set); });
                 figures.peer_name = "NPP";
-            } catch (const Npp::Lack&) {
+            } catch (const Npp::Unsupported&) {
                 figures.peer.reset();
             }
         }
@@ -126,10 +129,10 @@ private:
                       {.stream = stream()});
     }
 
-    /// Calls step(n, input, output) for `count` steps, with between(n, input, arena) as the output of all but
-    /// the last.
+    /// Runs `count` steps in sequence by calling step(n, input, output). For all but the last, between(n,
+    /// input, arena) supplies the output.
     template <class Step, class Between>
-    void in_turn(int set, std::size_t count, const Step& step, const Between& between) const {
+    void run_in_sequence(int set, std::size_t count, const Step& step, const Between& between) const {
         View input = input_in(source().sets[set]);
         for (std::size_t n = 0; n < count; ++n) {
             const View output = n + 1 < count ? between(n, input, Arenas::get().between.at(n % 2))
@@ -146,7 +149,7 @@ private:
     }
 
     void apart(int set, SampleType type) const {
-        in_turn(
+        run_in_sequence(
             set, steps_.size(),
             [&](std::size_t n, const View& input, const View& output) {
                 steps_[n].run(input, output, {.stream = stream()});
@@ -156,7 +159,7 @@ private:
             });
     }
 
-    /// NPP is held to the work that it knows: it has no nodata, no alpha to weigh by, and one border.
+    /// Whether NPP can do the same work. It has no nodata, no weighting by alpha, and only one border mode.
     bool suits_npp() const {
         const auto suits = [this](const Format& format) {
             return !format.nodata && format.alpha != Alpha::straight && !format.planar &&
@@ -170,7 +173,7 @@ private:
 
     void with_npp(const Npp& npp, int set) const {
         const std::size_t first = case_.input.is_yuv() ? 1 : 0;
-        in_turn(
+        run_in_sequence(
             set, first + steps_.size() + (case_.output.is_yuv() ? 1 : 0),
             [&](std::size_t n, const View& input, const View& output) {
                 if (input.format.is_yuv()) return npp.from_nv12(input, output);
@@ -183,11 +186,11 @@ private:
             });
     }
 
-    /// Against the CPU, which the tests hold to the definition.
+    /// Compares the GPU's bytes with the CPU's, which the tests check against the definition.
     void check_bytes() const {
         const Arenas& arenas = Arenas::get();
         const View output = output_in(arenas.targets[0]);
-        // With room for the padding of every row of every plane.
+        // Leave room for the padding of every row of every plane.
         const std::size_t size = case_.output.size_in_bytes(output.width + 4, output.height + 2);
         check(cudaMemsetAsync(arenas.targets[0].view().data, 0x55, size, stream()));
         fused(0);
@@ -209,13 +212,13 @@ private:
 }  // namespace
 
 std::vector<Row> sweep_rows() {
-    std::map<std::string, std::shared_ptr<Trial>> trials;
+    std::map<std::string, std::shared_ptr<CaseRunner>> runners;
     std::vector<Row> rows;
     for (const SweepCase& example : sweep_cases()) {
-        const auto trial = trials[example.name] = std::make_shared<Trial>(example);
-        const auto neighbour = example.neighbour.empty() ? nullptr : trials.at(example.neighbour);
-        rows.push_back({"sweep/" + example.name, true, [=] { return trial->measure(neighbour.get()); },
-                        [=] { trial->compile(); }});
+        const auto runner = runners[example.name] = std::make_shared<CaseRunner>(example);
+        const auto neighbour = example.neighbour.empty() ? nullptr : runners.at(example.neighbour);
+        rows.push_back({"sweep/" + example.name, true, [=] { return runner->measure(neighbour.get()); },
+                        [=] { runner->compile(); }});
     }
     return rows;
 }

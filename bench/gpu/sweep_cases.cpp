@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "../conversions.hpp"
+#include "../workloads/conversions.hpp"
 #include "pixweld/pipeline.hpp"
 
 namespace bench {
@@ -51,7 +51,7 @@ SweepStep disk_step(int radius) {
 }
 
 SweepStep bilateral_step(int radius) {
-    // A tap takes three operations for each channel, and ten for the weight that they share.
+    // A tap takes three operations for each channel, and ten for the weight that the channels share.
     const double cells = std::pow(2 * radius + 1, 2);
     return {fmt::format("bilateral({}, 2, 0.1)", radius), 3 * cells,
             std::bind(&Npp::bilateral, _1, _2, _3, radius, 2.0F, 25.5F), false, 10 * cells};
@@ -67,7 +67,8 @@ SweepStep step_of(const Filter& filter) {
 
 SweepStep correlation_step(int radius) { return step_of(random_correlation(2 * radius + 1, 1)); }
 
-/// A reduction has as many taps on a source whatever its ratio.
+/// `work` does not depend on the ratio, as a reduction has the same number of taps for each input sample at
+/// any ratio.
 SweepStep resize_step(const std::string& arguments, Npp::Interpolation filter, double work = 9) {
     return {fmt::format("resize({})", arguments), work, std::bind(&Npp::resize, _1, _2, _3, filter), true};
 }
@@ -76,7 +77,8 @@ class CaseList {
 public:
     std::vector<SweepCase> cases;
 
-    void add_surroundings(SweepCase centre) {
+    /// Adds `centre`, and cases that differ from it in size, alignment, format or border.
+    void add_variations(SweepCase centre) {
         const std::string family = centre.name;
         centre.name += "/centre";
         cases.push_back(centre);
@@ -92,7 +94,7 @@ public:
                 near.output = Pipeline(near.pipeline()).output_format(near.input);
             });
         };
-        // As shares of the centre's size, which an enlargement has at its output.
+        // The sizes are scaled in proportion to the centre's, so that an enlargement has them at its output.
         const std::int64_t share = 3840 / centre.size.width;
         for (const Size size : {Size{3839, 2160}, {1001, 2160}, {1920, 1080}, {512, 512}}) {
             vary(fmt::format("{}x{}", size.width, size.height), [&](SweepCase& near) {
@@ -135,7 +137,7 @@ public:
         }
     }
 
-    /// Each has the one before for its neighbour.
+    /// Adds cases of which each has the previous one as its neighbour.
     void add_series(const std::string& family,
                     const std::vector<std::pair<std::string, std::vector<SweepStep>>>& series,
                     const Format& format) {
@@ -186,7 +188,7 @@ double SweepCase::work() const {
 View view_in(const Image& arena, Size size, const Format& format, bool misaligned) {
     View view{arena.view().data, size.width, size.height, format, 0, arena.view().memory};
     const auto sample = static_cast<std::ptrdiff_t>(size_of(format.type));
-    // The chroma of YUV may have half of the pitch, so that stays even.
+    // The pitch of YUV stays even, because a chroma plane may have half of it.
     const std::ptrdiff_t padding = !misaligned ? 0 : format.is_yuv() ? 2 : 1;
     if (!format.is_yuv() || misaligned)
         view.pitch =
@@ -211,32 +213,32 @@ std::vector<SweepCase> sweep_cases() {
                                      {"erode7", erode_step(3)},
                                      {"bilateral", bilateral_step(3)},
                                      {"down", halve}}) {
-        list.add_surroundings({name, {step}, rgb, rgb});
+        list.add_variations({name, {step}, rgb, rgb});
     }
-    list.add_surroundings({"gray", {{"gray()", 1, &Npp::gray}}, rgb, {u8}});
-    list.add_surroundings({"conv15", {correlation_step(7)}, floats, floats});
-    // A weight of zero is no tap, which takes other code.
+    list.add_variations({"gray", {{"gray()", 1, &Npp::gray}}, rgb, {u8}});
+    list.add_variations({"conv15", {correlation_step(7)}, floats, floats});
+    // Taps with a weight of zero are skipped, which takes a different code path.
     const SweepStep with_zeros = step_of(random_correlation(15));
     const Format marked{.type = f32, .nodata = 0};
     list.cases.push_back({"conv15/zeros", {with_zeros}, floats, floats, "conv15/centre"});
     list.cases.push_back({"conv15/zeros-nodata", {with_zeros}, marked, marked, "conv15/zeros"});
-    list.add_surroundings({"photo", {median_step(1), exposure_step, sharpen_step}, rgb, rgb});
-    list.add_surroundings({"up", {resize_step("scale=2, filter=cubic", cubic)}, rgb, rgb, {}, {1920, 1080}});
-    list.add_surroundings({"to-yuv", {}, rgb, with_nearest_chroma("yuv420p")});
-    list.add_surroundings({"from-yuv", {}, with_nearest_chroma("nv12"), rgb});
-    list.add_surroundings({"video",
-                           {gaussian_step(2), exposure_step, sharpen_step},
-                           with_nearest_chroma("nv12"),
-                           with_nearest_chroma("yuv420p")});
-    list.add_surroundings({"tensor",
-                           {resize_step("scale=0.3333, filter=area", area), {"normalize(0.5, 0.25)", 1}},
-                           with_nearest_chroma("nv12"),
-                           Format::named("rgbpf32")});
+    list.add_variations({"photo", {median_step(1), exposure_step, sharpen_step}, rgb, rgb});
+    list.add_variations({"up", {resize_step("scale=2, filter=cubic", cubic)}, rgb, rgb, {}, {1920, 1080}});
+    list.add_variations({"to-yuv", {}, rgb, with_nearest_chroma("yuv420p")});
+    list.add_variations({"from-yuv", {}, with_nearest_chroma("nv12"), rgb});
+    list.add_variations({"video",
+                         {gaussian_step(2), exposure_step, sharpen_step},
+                         with_nearest_chroma("nv12"),
+                         with_nearest_chroma("yuv420p")});
+    list.add_variations({"tensor",
+                         {resize_step("scale=0.3333, filter=area", area), {"normalize(0.5, 0.25)", 1}},
+                         with_nearest_chroma("nv12"),
+                         Format::named("rgbpf32")});
 
     std::vector<int> all(31);
     std::iota(all.begin(), all.end(), 1);
     const std::vector some = {1, 2, 3, 4, 5, 7, 8, 9, 12, 16, 17, 24, 31};
-    const std::vector ranks = {1, 2, 3, 4, 5, 7, 10, 15};  // 15 is the largest.
+    const std::vector ranks = {1, 2, 3, 4, 5, 7, 10, 15};  // 15 is the largest radius of a rank filter.
     list.add_radii("gaussian", gaussian_step, all, rgb);
     list.add_radii("gaussian-f32", gaussian_step, some, floats);
     list.add_radii("box", box_step, some, rgb);

@@ -1,4 +1,4 @@
-// The surroundings of the GPU rows: other sizes, formats, borders, radii and chains.
+// The cases of the sweep: variations of the GPU rows with other sizes, formats, borders, radii and chains.
 #pragma once
 
 #include <string>
@@ -10,10 +10,10 @@ namespace bench {
 
 struct SweepStep {
     std::string text;
-    double work;  ///< For each sample of its input: the taps or the cells of its windows.
+    double work;  ///< The taps or window cells for each input sample.
     NppPeer peer = {};
-    bool averages = false;   ///< Under nodata it is twice the work, as the weights are summed too.
-    double shared_work = 0;  ///< For each pixel, whatever its channels.
+    bool averages = false;   ///< Nodata doubles this step's work, as the weights are summed too.
+    double shared_work = 0;  ///< Work for each pixel that does not depend on the number of channels.
 };
 
 struct SweepCase {
@@ -21,10 +21,11 @@ struct SweepCase {
     std::vector<SweepStep> steps;
     pixweld::Format input;
     pixweld::Format output;
-    std::string neighbour = {};  ///< The name of a case that differs in one thing.
+    std::string neighbour = {};  ///< The name of a case that differs from this one in one respect.
     pixweld::Size size = {3840, 2160};
-    bool misaligned =
-        false;  ///< It starts one sample past an aligned address, and its pitch is odd in samples.
+    /// The image starts one sample past an aligned address, and its rows are padded by one sample (two for
+    /// YUV).
+    bool misaligned = false;
 
     std::string pipeline() const;
     double work() const;
@@ -34,7 +35,7 @@ struct SweepCase {
 pixweld::View view_in(const pixweld::Image& arena, pixweld::Size size, const pixweld::Format& format,
                       bool misaligned = false);
 
-/// Each comes after its neighbour.
+/// All cases, each listed after its neighbour.
 std::vector<SweepCase> sweep_cases();
 
 }  // namespace bench

@@ -13,10 +13,10 @@ namespace {
 constexpr int calls_per_timing = 16;
 constexpr int timings = 7;
 
-// Of a brief timing, in microseconds.
+// The limits that `time_briefly` uses, in microseconds.
 constexpr double brief_timing = 1500;
 constexpr double long_call = 10e3;
-/// The host sets the pace of a shorter call, and varies far more than the GPU.
+/// A call shorter than this is limited by the host, whose timing varies far more than the GPU's.
 constexpr double short_call = 20;
 constexpr int timings_of_short_calls = 21;
 

@@ -168,8 +168,8 @@ ArrayLayout input_layout(std::span<const std::int64_t> shape, SampleType element
     const double white = keywords.white ? static_cast<double>(*keywords.white) : highest_code(format);
     if (!is_float(format.type) && format.nodata > white && format.nodata <= white_of(format.type)) {
         throw UsageError(fmt::format(
-            "the nodata value {} is above white, which is {}: give the holes a number up to white, or leave "
-            "the array its type's white and give levels with units='stored'",
+            "the nodata value {} is above white, which is {}: give the nodata samples a number up to "
+            "white, or leave the array its type's white and give levels with units='stored'",
             *format.nodata, white));
     }
     settle_input_yuv(format, layout.size, options);

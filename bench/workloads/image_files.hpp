@@ -1,4 +1,4 @@
-// The benchmark's files, written and read without pixweld, so that none is made to suit it.
+// Writes and reads the benchmark's files without pixweld, so that no file is laid out in pixweld's favour.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace bench {
 
-/// A square of 8-bit grey or RGB.
+/// A square image of 8-bit grey or RGB.
 struct Raster {
     int side;
     int channels;
@@ -21,21 +21,23 @@ struct Raster {
     }
 };
 
-/// As the USC-SIPI set has them: uncompressed and big-endian, in one strip.
+/// Writes an uncompressed big-endian TIFF in one strip, like those of the USC-SIPI set.
 void write_plain_tiff(const std::filesystem::path& path, const Raster& raster);
-/// With the horizontal predictor.
+/// Writes a Deflate TIFF with the horizontal predictor.
 void write_deflate_tiff(const std::filesystem::path& path, const Raster& raster);
-/// Uncompressed, and repeated to fill that size. `width` is a multiple of its side.
+/// Writes an uncompressed TIFF with `raster` repeated to fill the size. `width` must be a multiple of its
+/// side.
 void write_repeated_tiff(const std::filesystem::path& path, const Raster& raster, int width, int height);
 void write_png(const std::filesystem::path& path, const Raster& raster);
-/// At quality 95, with libjpeg's defaults.
+/// Writes a JPEG at quality 95, with libjpeg's defaults.
 void write_jpeg(const std::filesystem::path& path, const Raster& raster);
 
-/// The samples of an 8-bit TIFF in strips.
+/// Reads all samples of an 8-bit TIFF that is stored in strips.
 std::vector<std::uint8_t> read_samples(const std::filesystem::path& path);
 
-/// The same as a Picture that holds one strip at a time. Throws unless it has that size.
-std::function<double(int, int, int)> picture_in(const std::filesystem::path& path, int width, int height,
-                                                int channels);
+/// Opens such a TIFF as an ImageFunction, which holds one strip at a time. Throws unless it has the given
+/// size.
+std::function<double(int, int, int)> image_function_of_tiff(const std::filesystem::path& path, int width,
+                                                            int height, int channels);
 
 }  // namespace bench

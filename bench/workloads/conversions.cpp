@@ -9,7 +9,7 @@ using namespace pixweld;
 
 constexpr Size large{3840, 2160}, half{1920, 1080}, small{640, 360};
 
-double normalized(const Picture& before, int x, int y, int channel) {
+double normalized(const ImageFunction& before, int x, int y, int channel) {
     return (before(x, y, channel) / 255 - std::array{0.485, 0.456, 0.406}.at(channel)) /
            std::array{0.229, 0.224, 0.225}.at(channel);
 }
@@ -22,7 +22,7 @@ Conversion tensors(Size from, int frames) {
             from,
             small,
             {resize(from, small, ResizeFilter::area), normalized},
-            // For each source, 12 to make RGB and 3 to add it to its column.
+            // Each input pixel takes 12 operations to convert to RGB, and 3 to add to its column.
             15.0 * static_cast<double>(from.width * from.height) / (small.width * small.height) + 3 * 3 + 3,
             frames};
 }
@@ -72,7 +72,7 @@ Format with_nearest_chroma(std::string_view name) {
 
 void Conversion::check(std::span<const std::uint8_t> source, std::span<const std::uint8_t> result) const {
     constexpr double largest_normalized = 4;
-    Picture expected = picture_of({source.data(), from.width, from.height, input});
+    ImageFunction expected = image_function_of({source.data(), from.width, from.height, input});
     if (input.is_yuv()) expected = apply_steps(expected, {from_yuv()}, from);
     expected = apply_steps(expected, steps, to);
     if (output.is_yuv()) expected = apply_steps(expected, {to_yuv420()}, to);

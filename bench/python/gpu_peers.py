@@ -14,12 +14,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from python_array_peers import cupy_peers, torch_peers
-from python_cvcuda_peers import cvcuda_peers
-from python_rows import Binder, Peer, Row, all_rows
+from array_peers import cupy_peers, torch_peers
+from cvcuda_peers import cvcuda_peers
+from gpu_rows import Binder, Peer, Row, all_rows
 
 LIBRARIES = {"torch": torch_peers, "cupy": cupy_peers, "cvcuda": cvcuda_peers}
-# Enough that the second-level cache has forgotten a set by the time its turn comes again.
+# Calls rotate through this many sets of buffers, so that each has left the L2 cache before it is used again.
 BUFFER_SETS = 8
 CALLS, TIMINGS = 16, 7
 SLOW_MICROSECONDS, SLOW_CALLS, SLOW_TIMINGS = 5000, 4, 3
@@ -30,24 +30,24 @@ class Bench:
         self.torch = torch
         torch.cuda.set_stream(torch.cuda.Stream())
 
-    def inputs(self, row: Row, codes: tuple[int, int] = (0, 256)) -> list[Any]:
+    def inputs(self, row: Row, value_range: tuple[int, int] = (0, 256)) -> list[Any]:
         torch = self.torch
         if row.types[0] == "float32":
             return [torch.rand(shape, device="cuda") for shape in row.inputs]
-        return [torch.randint(*codes, shape, dtype=torch.uint8, device="cuda") for shape in row.inputs]
+        return [torch.randint(*value_range, shape, dtype=torch.uint8, device="cuda") for shape in row.inputs]
 
     def outputs(self, row: Row) -> list[Any]:
         dtype = getattr(self.torch, row.types[1])
         return [self.torch.zeros(shape, dtype=dtype, device="cuda") for shape in row.outputs]
 
     def compile(self, row: Row) -> None:
-        # If the row is at fault, it fails again when its turn comes.
+        # Errors are ignored here, because a faulty row fails again when it is measured.
         with contextlib.suppress(Exception):
             row.bind(self.inputs(row), self.outputs(row))()
             self.torch.cuda.synchronize()
 
     def difference(self, row: Row, peer: Peer) -> float:
-        inputs, ours, theirs = self.inputs(row, row.checked_codes), self.outputs(row), self.outputs(row)
+        inputs, ours, theirs = self.inputs(row, row.checked_range), self.outputs(row), self.outputs(row)
         calls = row.bind(inputs, ours), peer.bind(inputs, theirs)
         for call in calls:
             self.torch.cuda.synchronize()
@@ -91,7 +91,7 @@ class Bench:
         return self.time_calls([bind() for _ in range(BUFFER_SETS)])
 
     def compare(self, row: Row, peer: Peer) -> tuple[dict[str, Any], str, bool]:
-        """Gives the figures, their line in the table, and whether the results agree."""
+        """Returns the figures, their line in the table, and whether the two results agree."""
         difference = self.difference(row, peer)
         agrees = peer.tolerance is None or difference <= peer.tolerance
         time, floor, other = self.time(row, row.bind), self.time_copy(row), self.time(row, peer.bind)

@@ -1,20 +1,20 @@
-// Files to files, as whole processes. The rows of one work are measured together, so that they share its
-// inputs and its peer, and `auto` can be held against the better device.
+// The file/ rows, which time `pixweld run` as a whole process. The rows of one workload are measured
+// together, so that they share its inputs and its peer, and `auto` can be compared with the faster device.
 #include <fmt/format.h>
 
 #include <array>
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "../rows.hpp"
 #include "file_work.hpp"
 #include "pixweld/pixweld.hpp"
-#include "rows.hpp"
 
 namespace bench {
 namespace {
 
 struct Variant {
-    std::string suffix;  ///< Of the row's name.
+    std::string suffix;  ///< Appended to the row's name.
     std::string device;
     int threads = 0;  ///< 0 for all.
 };
@@ -22,11 +22,11 @@ struct Variant {
 struct GroupOptions {
     std::string name;
     std::function<FileWork(const FileFolders&)> prepare;
-    std::uintmax_t bytes = 512 << 20;  ///< Of inputs and outputs.
-    /// The peer is compared with those that have the threads of the first.
+    std::uintmax_t bytes = 512 << 20;  ///< The space that the inputs and outputs need.
+    /// The peer is compared with the variants that have the same thread count as the first.
     std::vector<Variant> variants = {{"", "auto"}, {"-cpu", "cpu"}, {"-gpu", "gpu"}};
-    bool shows_bytes = false;   ///< In the first row.
-    bool shows_stages = false;  ///< From the run's summary.
+    bool shows_bytes = false;   ///< The first row reports the bytes written and the peak memory.
+    bool shows_stages = false;  ///< The rows report the stage times from the run's summary.
 };
 
 bool has_usable_gpu() {
@@ -59,7 +59,7 @@ void add_choice_note(double automatic, double cpu, double gpu, std::vector<std::
                                 automatic / std::min(cpu, gpu), gpu < cpu ? "GPU" : "CPU"));
 }
 
-/// The rows of one work. They are measured when the first is asked for.
+/// The rows of one workload. All are measured when the first result is requested.
 class Group {
 public:
     explicit Group(GroupOptions options) : options_(std::move(options)) {}
@@ -67,10 +67,10 @@ public:
     const GroupOptions& options() const { return options_; }
 
     Result result_of(const Variant& variant) {
-        const Showing& own = showing_of(options_.name + variant.suffix);
+        const Measurement& own = measurement_of(options_.name + variant.suffix);
         const Variant& first = options_.variants.front();
         Result result{own.time};
-        if (!floor_.empty()) result.floor = showing_of(floor_).time;
+        if (!floor_.empty()) result.floor = measurement_of(floor_).time;
         if (options_.shows_bytes && variant.suffix == first.suffix) {
             result.written = {own.written};
             result.peak_memory = {own.peak_memory};
@@ -84,16 +84,16 @@ public:
         return result;
     }
 
-    /// With all threads. Unset if that was not measured.
+    /// The time on a device with all threads. Unset if that was not measured.
     std::optional<double> time_on(const std::string& device) const {
-        const auto found = showings_.find(options_.name + "-" + device);
-        if (found == showings_.end() || !found->second.error.empty()) return std::nullopt;
+        const auto found = measurements_.find(options_.name + "-" + device);
+        if (found == measurements_.end() || !found->second.error.empty()) return std::nullopt;
         return found->second.time;
     }
 
 private:
     void add_peer(Result& result) const {
-        const Showing& peer = showings_.at(peer_);
+        const Measurement& peer = measurements_.at(peer_);
         if (!peer.error.empty()) {
             result.failure = fmt::format("from {}, {}", peer_, peer.error);
             return;
@@ -104,11 +104,11 @@ private:
         if (result.peak_memory) result.peak_memory->peer = peer.peak_memory;
     }
 
-    const Showing& showing_of(const std::string& entrant) {
-        if (showings_.empty()) measure();
-        const Showing& showing = showings_.at(entrant);
-        if (!showing.error.empty()) throw std::runtime_error(showing.error);
-        return showing;
+    const Measurement& measurement_of(const std::string& candidate) {
+        if (measurements_.empty()) measure();
+        const Measurement& measurement = measurements_.at(candidate);
+        if (!measurement.error.empty()) throw std::runtime_error(measurement.error);
+        return measurement;
     }
 
     void measure() {
@@ -118,7 +118,7 @@ private:
         std::filesystem::create_directory(folders.input);
         const FileWork work = options_.prepare(folders);
 
-        std::vector<Entrant> entrants;
+        std::vector<Candidate> candidates;
         for (const Variant& variant : options_.variants) {
             if (variant.device == "gpu" && !has_usable_gpu()) continue;
             Command command = {this_program().replace_filename("pixweld"), "run", work.pipeline,
@@ -127,17 +127,17 @@ private:
             if (variant.threads > 0)
                 command.insert(command.end(), {"--threads", std::to_string(variant.threads)});
             if (options_.shows_stages) command.emplace_back("--json");
-            entrants.push_back({options_.name + variant.suffix, {command}, work.check});
+            candidates.push_back({options_.name + variant.suffix, {command}, work.check});
         }
-        if (work.floor) floor_ = entrants.emplace_back(*work.floor).name;
+        if (work.floor) floor_ = candidates.emplace_back(*work.floor).name;
         if (work.peer) peer_ = work.peer->name;
-        if (work.peer && peer_ != floor_) entrants.push_back(*work.peer);
-        showings_ = hold_contest(entrants, folders.output);
+        if (work.peer && peer_ != floor_) candidates.push_back(*work.peer);
+        measurements_ = compare_candidates(candidates, folders.output);
     }
 
     GroupOptions options_;
-    std::map<std::string, Showing> showings_;
-    std::string floor_;  ///< The names of entrants, or empty.
+    std::map<std::string, Measurement> measurements_;
+    std::string floor_;  ///< The names of the candidates that are the floor and the peer, or empty.
     std::string peer_;
     bool in_memory_ = true;
 };

@@ -1,6 +1,7 @@
-// pixweld-vips-peer halve|blur THREADS OUTPUT-FOLDER FILE...: the work of two file rows, done by libvips.
+// pixweld-vips-peer halve|blur THREADS OUTPUT-FOLDER FILE...: the peer of file/compressed and file/huge.
 //
-// It streams, keeps no cache, and filters in 8-bit integers, which is its fastest though not exact.
+// libvips is set to stream, keep no cache and filter in 8-bit integers, which is its fastest mode though not
+// exact.
 #include <atomic>
 #include <cstdio>
 #include <filesystem>
@@ -19,7 +20,7 @@ VImage halve_and_sharpen(const VImage& image) {
         .conv(mask, VImage::option()->set("precision", VIPS_PRECISION_INTEGER));
 }
 
-/// That amplitude gives a window of 13, as gaussian(2) has.
+/// This `min_ampl` gives a window of 13 pixels, the same as gaussian(2).
 VImage blur(const VImage& image) { return image.gaussblur(2, VImage::option()->set("min_ampl", 0.01)); }
 
 void convert(const fs::path& input, const fs::path& folder, bool halves) {

@@ -15,15 +15,15 @@ namespace {
 
 using namespace pixweld;
 
-constexpr double red_share = 0.2126, blue_share = 0.0722, green_share = 1 - red_share - blue_share;
+constexpr double red_weight = 0.2126, blue_weight = 0.0722, green_weight = 1 - red_weight - blue_weight;
 
 int side_of(std::size_t cells) { return static_cast<int>(std::lround(std::sqrt(cells))); }
 
 /// The samples of a square window, row by row.
-std::vector<double> window(const Picture& picture, int x, int y, int channel, int side) {
+std::vector<double> window(const ImageFunction& image, int x, int y, int channel, int side) {
     std::vector<double> samples;
     for (int dy = -side / 2; dy <= side / 2; ++dy) {
-        for (int dx = -side / 2; dx <= side / 2; ++dx) samples.push_back(picture(x + dx, y + dy, channel));
+        for (int dx = -side / 2; dx <= side / 2; ++dx) samples.push_back(image(x + dx, y + dy, channel));
     }
     return samples;
 }
@@ -53,7 +53,7 @@ double resample(const std::function<double(int)>& source, int place, std::int64_
     return sum / total;
 }
 
-Picture extended(const Picture& inside, Size size) {
+ImageFunction extended(const ImageFunction& inside, Size size) {
     return [=](int x, int y, int channel) {
         return inside(std::clamp(x, 0, static_cast<int>(size.width) - 1),
                       std::clamp(y, 0, static_cast<int>(size.height) - 1), channel);
@@ -71,7 +71,7 @@ std::int64_t index_of(const ConstView& view, int x, int y, int channel) {
     return pixels + (paired ? 2 * square + channel - 1 : (channel - 1) * pixels / 4 + square);
 }
 
-/// Some at either end, and some anywhere.
+/// A few positions near each end of an axis, and the rest at random.
 std::vector<int> positions_to_check(std::int64_t size, std::mt19937& random, std::size_t count = 48) {
     std::vector<int> positions;
     for (const int distance : {0, 1, 2, 5})
@@ -82,16 +82,16 @@ std::vector<int> positions_to_check(std::int64_t size, std::mt19937& random, std
 
 }  // namespace
 
-Definition correlation(const std::vector<double>& weights, int count) {
-    return [=](const Picture& before, int x, int y, int channel) {
+ReferenceStep correlation(const std::vector<double>& weights, int count) {
+    return [=](const ImageFunction& before, int x, int y, int channel) {
         if (channel >= count) return before(x, y, channel);
         const std::vector<double> samples = window(before, x, y, channel, side_of(weights.size()));
         return std::inner_product(weights.begin(), weights.end(), samples.begin(), 0.0);
     };
 }
 
-Definition gaussian(double sigma, int radius) {
-    const Picture bell = [=](int x, int y, int /*channel*/) {
+ReferenceStep gaussian(double sigma, int radius) {
+    const ImageFunction bell = [=](int x, int y, int /*channel*/) {
         return std::exp(-(x * x + y * y) / (2 * sigma * sigma));
     };
     std::vector<double> weights = window(bell, 0, 0, 0, 2 * radius + 1);
@@ -100,18 +100,18 @@ Definition gaussian(double sigma, int radius) {
     return correlation(weights);
 }
 
-Definition sharpen() { return correlation({0, -1, 0, -1, 5, -1, 0, -1, 0}); }
+ReferenceStep sharpen() { return correlation({0, -1, 0, -1, 5, -1, 0, -1, 0}); }
 
-Definition median(int side) {
-    return [=](const Picture& before, int x, int y, int channel) {
+ReferenceStep median(int side) {
+    return [=](const ImageFunction& before, int x, int y, int channel) {
         std::vector<double> samples = window(before, x, y, channel, side);
         std::ranges::sort(samples);
         return samples[samples.size() / 2];
     };
 }
 
-Definition bilateral(int radius, double sigma_space, double sigma_color) {
-    return [=](const Picture& before, int x, int y, int channel) {
+ReferenceStep bilateral(int radius, double sigma_space, double sigma_color) {
+    return [=](const ImageFunction& before, int x, int y, int channel) {
         double sum = 0;
         double total = 0;
         for (int dy = -radius; dy <= radius; ++dy) {
@@ -129,8 +129,8 @@ Definition bilateral(int radius, double sigma_space, double sigma_color) {
     };
 }
 
-Definition resize(Size from, Size to, ResizeFilter filter) {
-    return [=](const Picture& before, int x, int y, int channel) {
+ReferenceStep resize(Size from, Size to, ResizeFilter filter) {
+    return [=](const ImageFunction& before, int x, int y, int channel) {
         const auto along = [&](int row) {
             return resample([&](int column) { return before(column, row, channel); }, x, from.width, to.width,
                             filter);
@@ -139,21 +139,21 @@ Definition resize(Size from, Size to, ResizeFilter filter) {
     };
 }
 
-Definition from_yuv() {
-    return [](const Picture& before, int x, int y, int channel) {
+ReferenceStep from_yuv() {
+    return [](const ImageFunction& before, int x, int y, int channel) {
         const double luma = (before(x, y, 0) - 16) / 219;
-        const double blue = luma + 2 * (1 - blue_share) * (before(x, y, 1) - 128) / 224;
-        const double red = luma + 2 * (1 - red_share) * (before(x, y, 2) - 128) / 224;
-        return 255 *
-               std::array{red, (luma - red_share * red - blue_share * blue) / green_share, blue}.at(channel);
+        const double blue = luma + 2 * (1 - blue_weight) * (before(x, y, 1) - 128) / 224;
+        const double red = luma + 2 * (1 - red_weight) * (before(x, y, 2) - 128) / 224;
+        return 255 * std::array{red, (luma - red_weight * red - blue_weight * blue) / green_weight, blue}.at(
+                         channel);
     };
 }
 
-Definition to_yuv420() {
-    return [](const Picture& before, int x, int y, int channel) {
+ReferenceStep to_yuv420() {
+    return [](const ImageFunction& before, int x, int y, int channel) {
         const auto luma = [&](int column, int row) {
-            return red_share * before(column, row, 0) + green_share * before(column, row, 1) +
-                   blue_share * before(column, row, 2);
+            return red_weight * before(column, row, 0) + green_weight * before(column, row, 1) +
+                   blue_weight * before(column, row, 2);
         };
         if (channel == 0) return 16 + 219 * luma(x, y) / 255;
         double difference = 0;
@@ -161,16 +161,16 @@ Definition to_yuv420() {
             for (const int column : {x & ~1, x | 1})
                 difference += (before(column, row, channel == 1 ? 2 : 0) - luma(column, row)) / 4;
         }
-        return 128 + 112 * difference / 255 / (1 - (channel == 1 ? blue_share : red_share));
+        return 128 + 112 * difference / 255 / (1 - (channel == 1 ? blue_weight : red_weight));
     };
 }
 
-Picture apply_steps(Picture picture, const std::vector<Definition>& steps, Size size) {
-    for (const Definition& step : steps) picture = extended(std::bind_front(step, picture), size);
-    return picture;
+ImageFunction apply_steps(ImageFunction image, const std::vector<ReferenceStep>& steps, Size size) {
+    for (const ReferenceStep& step : steps) image = extended(std::bind_front(step, image), size);
+    return image;
 }
 
-Picture picture_of(const ConstView& view) {
+ImageFunction image_function_of(const ConstView& view) {
     const auto sample = [view](int x, int y, int channel) -> double {
         const std::int64_t index = index_of(view, x, y, channel);
         return view.format.type == SampleType::u8
@@ -180,7 +180,7 @@ Picture picture_of(const ConstView& view) {
     return extended(sample, {view.width, view.height});
 }
 
-void check_within(Tolerance tolerance, const Picture& expected, const Picture& actual, Size size,
+void check_within(Tolerance tolerance, const ImageFunction& expected, const ImageFunction& actual, Size size,
                   int channels) {
     constexpr std::size_t side = 18;
     std::vector<double> errors;
@@ -198,16 +198,16 @@ void check_within(Tolerance tolerance, const Picture& expected, const Picture& a
         fmt::format("samples are wrong by up to {:.2f}, and by {:.2f} on average", largest, mean));
 }
 
-void check_against(const Picture& expected, const ConstView& output, double largest) {
-    const Picture actual = picture_of(output);
-    const bool codes = output.format.type == SampleType::u8;
+void check_against(const ImageFunction& expected, const ConstView& output, double largest) {
+    const ImageFunction actual = image_function_of(output);
+    const bool is_u8 = output.format.type == SampleType::u8;
     std::mt19937 random(1);
     for (const int y : positions_to_check(output.height, random)) {
         for (const int x : positions_to_check(output.width, random)) {
             for (int channel = 0; channel < output.format.channels; ++channel) {
                 double exact = expected(x, y, channel);
-                if (codes) exact = std::clamp(exact, 0.0, 255.0);
-                if (std::abs(actual(x, y, channel) - exact) <= (codes ? 0.51 : 1e-5 * largest)) continue;
+                if (is_u8) exact = std::clamp(exact, 0.0, 255.0);
+                if (std::abs(actual(x, y, channel) - exact) <= (is_u8 ? 0.51 : 1e-5 * largest)) continue;
                 throw std::runtime_error(fmt::format("channel {} at ({}, {}) is {} and should be {}", channel,
                                                      x, y, actual(x, y, channel), exact));
             }

@@ -1,4 +1,4 @@
-// pixweld-aerials FOLDER: writes one made-up aerial TIFF of each size and kind, to try pixweld on.
+// pixweld-aerials FOLDER: writes a synthetic aerial TIFF of each size and kind, to try pixweld on.
 #include <fmt/format.h>
 
 #include "aerial_set.hpp"
@@ -9,7 +9,7 @@ int main(int count, char** arguments) try {
     std::filesystem::create_directories(folder);
     for (const unsigned n : {0, 1, 12, 13, 37}) {
         bench::write_plain_tiff(folder / fmt::format("aerial_{:02}.tiff", n),
-                                bench::paint(bench::aerial_set()[n], n));
+                                bench::draw_aerial(bench::aerial_set()[n], n));
     }
 } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from python_rows import DEVIATION, HEIGHT, MEAN, RGB, SHARPEN, Binder, Peer, Shape, random_weights
+from gpu_rows import DEVIATION, HEIGHT, MEAN, RGB, SHARPEN, Binder, Peer, Shape, random_weights
 
-# Given a target and a source, which are PyTorch's tensors, gives the call of one operator.
+# A function that takes a target and a source, as PyTorch tensors, and returns the call of one operator.
 Stage = Callable[[Any, Any], Callable[[], object]]
 
 COLOUR = np.s_[..., :3]
@@ -23,7 +23,9 @@ class Operators:
         self.stream = self.cvcuda.as_stream(torch.cuda.current_stream().cuda_stream)
 
     def as_tensor(self, array: Any, layout: str = "NHWC") -> Any:
-        """Takes H x W, H x W x C, N x H x W and four axes. No image here is 4 pixels wide or less."""
+        """Accepts H x W, H x W x C, N x H x W or four axes. A third axis longer than 4 is taken for the
+        width.
+        """
         if array.ndim == 2 or (array.ndim == 3 and array.shape[2] > 4):
             array = array[..., None]
         return self.cvcuda.as_tensor(array if array.ndim == 4 else array[None], layout)
@@ -99,7 +101,7 @@ def cvcuda_peers(torch: Any) -> list[Peer]:
     def peer(row: str, bind: Binder, tolerance: float | None, remark: str = "", part: Any = ...) -> Peer:
         return Peer(row, "CV-CUDA", bind, tolerance, remark, part)
 
-    # It has several resizers, and the fastest is the one to beat.
+    # CV-CUDA has several resize operators. Each is timed, as the fastest is the one to beat.
     def resizer(row: str, name: str, *arguments: Any, remark: str = "", **keywords: Any) -> Peer:
         bind = chain(stage(name, *arguments, **keywords))
         return Peer(row, f"CV-CUDA {name}", bind, None if remark else 2, remark, INTERIOR)

@@ -40,7 +40,8 @@ Peer opencv_peer(const Filter& filter, std::span<std::uint8_t> input, std::span<
              cv::filter2D(between, to, -1, cv::Matx33f(0, -1, 0, -1, 5, -1, 0, -1, 0), centre, 0, border);
          }},
     };
-    // It does less than the definition: 29 of the 49 cells, and a table by the sum of absolute differences.
+    // OpenCV does less work than pixweld's definition: it visits 29 of the 49 cells, and looks up colour
+    // weights in a table by the sum of absolute differences.
     const char* remark = filter.name == "bilateral" ? " (disk window, L1 distance)" : "";
     return {"OpenCV " + cv::getVersionString() + remark, calls.at(filter.name)};
 }
@@ -57,7 +58,7 @@ Peer opencv_peer(const Conversion& work, std::span<std::uint8_t> input, std::spa
     const cv::Mat to = matrix(output, work.to, 3);
     const std::string name = "OpenCV " + cv::getVersionString();
     if (work.input.is_yuv()) return {name, [=] { cv::cvtColor(from, to, cv::COLOR_YUV2RGB_NV12); }};
-    // Its window does not widen, so it has 8 taps where the definition has 12.
+    // OpenCV's window does not widen when reducing, so it has 8 taps where pixweld's definition has 12.
     return {name + " (not antialiased)", [=] { cv::resize(from, to, to.size(), 0, 0, cv::INTER_LANCZOS4); }};
 }
 

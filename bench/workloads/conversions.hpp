@@ -1,4 +1,4 @@
-// The benchmark's work that changes a frame's format or size.
+// The benchmark's workloads that change a frame's format or size.
 #pragma once
 
 #include <cstdint>
@@ -11,10 +11,10 @@
 
 namespace bench {
 
-/// The YUV format of that name, with chroma as the peers take it.
+/// The named YUV format with nearest-neighbour chroma, which is how the peers treat chroma.
 pixweld::Format with_nearest_chroma(std::string_view name);
 
-/// Any bytes will do for its input. Chroma is the nearest.
+/// One workload. Any random bytes are a valid input. YUV formats use nearest-neighbour chroma.
 struct Conversion {
     std::string name;
     std::string pipeline;
@@ -22,15 +22,15 @@ struct Conversion {
     pixweld::Format output;
     pixweld::Size from;
     pixweld::Size to;
-    std::vector<Definition> steps;  ///< On RGB. A resize is the first.
-    double operations = 0;          ///< As in Filter, for each pixel of the output.
-    int frames = 1;                 ///< In one call.
+    std::vector<ReferenceStep> steps;  ///< The reference's steps, on RGB. A resize must come first.
+    double operations = 0;             ///< Counted as in Filter, but for each output pixel.
+    int frames = 1;                    ///< The number of frames in one call.
 
-    /// As Filter::check.
+    /// Throws unless `result` agrees with the reference.
     void check(std::span<const std::uint8_t> source, std::span<const std::uint8_t> result) const;
 };
 
-/// to-yuv, from-yuv, down, up, video, tensor.
+/// The workloads to-yuv, from-yuv, down, up, video and tensor.
 const std::vector<Conversion>& conversions();
 
 /// Two outputs of one 4K nv12 frame: the frame brightened, and a small tensor.

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "rows.hpp"
+#include "../rows.hpp"
 
 namespace bench {
 namespace {
@@ -17,7 +17,8 @@ std::vector<Filter> make_filters() {
     const Format rgb = Format::named("rgb24");
     Format bgra = Format::named("bgra");
     bgra.alpha = Alpha::premultiplied;
-    // The steps of sorting networks whose windows share columns. One takes two samples, at half the rate.
+    // The min and max operations of sorting networks whose windows share columns. Each handles two samples at
+    // half the rate, so it counts as one operation.
     constexpr int median3 = 13, median5 = 59;
     return {
         {"box3", "box(3)", bgra, {correlation(std::vector(9, 1.0 / 9))}, 7},
@@ -64,13 +65,14 @@ Filter random_correlation(int side, int least) {
 
 std::vector<std::uint8_t> Filter::make_input() const {
     std::vector<std::uint8_t> bytes = random_bytes(format.pixel_size() * width * height);
-    if (format.type == SampleType::f32) make_fractions(bytes);
+    if (format.type == SampleType::f32) convert_to_unit_floats(bytes);
     return bytes;
 }
 
 void Filter::check(std::span<const std::uint8_t> input, std::span<const std::uint8_t> output) const {
-    check_against(apply_steps(picture_of({input.data(), width, height, format}), steps, {width, height}),
-                  {output.data(), width, height, format});
+    check_against(
+        apply_steps(image_function_of({input.data(), width, height, format}), steps, {width, height}),
+        {output.data(), width, height, format});
 }
 
 const std::vector<Filter>& filters() {

@@ -1,17 +1,17 @@
-"""Three rows as a user of torch.compile or of CuPy would write them."""
+"""The rows exposure, photo and conv15, as a user of torch.compile or of CuPy would write them."""
 
 import importlib
 from collections.abc import Callable
 from typing import Any
 
-from python_rows import SHARPEN, Binder, Peer, random_weights
+from gpu_rows import SHARPEN, Binder, Peer, random_weights
 
 
 def torch_peers(torch: Any) -> list[Peer]:
     torch.backends.cudnn.benchmark = True
     weights = torch.from_numpy(random_weights(15)).cuda()[None, None]
 
-    def to_codes(image: Any) -> Any:
+    def to_uint8(image: Any) -> Any:
         return image.round().clamp(0, 255).to(torch.uint8)
 
     def neighbours(image: Any) -> list[list[Any]]:
@@ -21,32 +21,32 @@ def torch_peers(torch: Any) -> list[Peer]:
         padded = image[rows[:, None], columns]
         return [[padded[y : y + height, x : x + width] for x in range(3)] for y in range(3)]
 
-    def in_order(a: Any, b: Any, c: Any) -> tuple[Any, Any, Any]:
+    def sort3(a: Any, b: Any, c: Any) -> tuple[Any, Any, Any]:
         low, high = a.minimum(b), a.maximum(b)
         return low.minimum(c), low.maximum(high.minimum(c)), high.maximum(c)
 
     def exposure(image: Any) -> Any:
-        return to_codes(image.float() * 1.5)
+        return to_uint8(image.float() * 1.5)
 
     def photo(image: Any) -> Any:
-        # Minima and maxima fuse, which torch.median does not.
-        top, middle, bottom = [in_order(*row) for row in neighbours(image)]
-        low = in_order(top[0], middle[0], bottom[0])[2]
-        centre = in_order(top[1], middle[1], bottom[1])[1]
-        high = in_order(top[2], middle[2], bottom[2])[0]
-        above, level, below = neighbours(in_order(low, centre, high)[1].float() * 1.5)
-        return to_codes(5 * level[1] - above[1] - level[0] - level[2] - below[1])
+        # torch.compile fuses minima and maxima, but not torch.median.
+        top, middle, bottom = [sort3(*row) for row in neighbours(image)]
+        low = sort3(top[0], middle[0], bottom[0])[2]
+        centre = sort3(top[1], middle[1], bottom[1])[1]
+        high = sort3(top[2], middle[2], bottom[2])[0]
+        above, level, below = neighbours(sort3(low, centre, high)[1].float() * 1.5)
+        return to_uint8(5 * level[1] - above[1] - level[0] - level[2] - below[1])
 
     def conv15(image: Any) -> Any:
         padded = torch.nn.functional.pad(image[None, None], (7, 7, 7, 7), mode="replicate")
         return torch.nn.functional.conv2d(padded, weights)[0, 0]
 
     def compiled(function: Callable[[Any], Any]) -> Binder:
-        # Left to choose, it gives cuDNN a layout in which one channel takes many times as long.
+        # With layout optimisation, cuDNN gets a layout in which a single channel takes many times as long.
         fast = torch.compile(function, fullgraph=True, dynamic=False, options={"layout_optimization": False})
 
         def bind(inputs: list[Any], outputs: list[Any]) -> Callable[[], None]:
-            # Results are kept, so that they too take turns in memory, and need no copy.
+            # Keep each result, so that the outputs rotate through memory as the inputs do, without a copy.
             def call() -> None:
                 outputs[0] = fast(inputs[0])
 

@@ -10,7 +10,7 @@
 #include <memory>
 #include <stdexcept>
 #include <utility>
-// It needs FILE and size_t first.
+// jpeglib.h needs FILE and size_t to be declared first.
 #include <jpeglib.h>
 
 namespace bench {
@@ -108,7 +108,7 @@ void write_png(const std::filesystem::path& path, const Raster& raster) {
     const std::string side = big_endian(raster.side);
     const std::string kind = {8, channels == 3 ? '\2' : '\0', 0, 0, 0};
     std::string file = "\x89PNG\r\n\x1a\n" + png_chunk("IHDR", side + side + kind);
-    constexpr std::size_t chunk_bytes = 8192;  // As libpng's.
+    constexpr std::size_t chunk_bytes = 8192;  // The size that libpng uses.
     for (std::size_t n = 0; n < size; n += chunk_bytes)
         file += png_chunk("IDAT", data.substr(n, chunk_bytes));
     write_file(path, file + png_chunk("IEND", ""));
@@ -149,8 +149,8 @@ std::vector<std::uint8_t> read_samples(const std::filesystem::path& path) {
     return samples;
 }
 
-std::function<double(int, int, int)> picture_in(const std::filesystem::path& path, int width, int height,
-                                                int channels) {
+std::function<double(int, int, int)> image_function_of_tiff(const std::filesystem::path& path, int width,
+                                                            int height, int channels) {
     const std::shared_ptr<TIFF> tiff = open_tiff(path, "rm");
     std::uint32_t rows = 0;
     std::uint32_t strip_rows = 0;

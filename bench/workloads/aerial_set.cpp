@@ -12,7 +12,7 @@ unsigned hash(unsigned x, unsigned y, unsigned seed) {
     return mixed ^ mixed >> 13;
 }
 
-/// As rough at every scale, as land is: each halving of the grid adds detail of up to 1.
+/// Fractal noise, which is equally rough at every scale, like land. Each level of refinement adds up to 1.
 std::vector<float> terrain(unsigned side, unsigned seed) {
     const unsigned half = side / 2 + 1;
     const std::vector<float> coarse = side > 8 ? terrain(half, seed + 1000) : std::vector<float>(half * half);
@@ -39,12 +39,13 @@ std::vector<Aerial> aerial_set() {
     return set;
 }
 
-Raster paint(Aerial aerial, unsigned seed) {
+Raster draw_aerial(Aerial aerial, unsigned seed) {
     using Color = std::array<float, 3>;
     constexpr std::array<Color, 5> crops = {
         {{82, 112, 68}, {148, 132, 90}, {60, 86, 62}, {170, 158, 104}, {112, 90, 72}}};
     constexpr Color road = {188, 184, 176};
-    // With these, Deflate, PNG and JPEG make of it about what they make of scanned film, also at half size.
+    // These amplitudes make the images compress with Deflate, PNG and JPEG about as scanned film does, also
+    // at half size.
     constexpr std::array<float, 4> reliefs = {5, 10, 14, 20};
     constexpr float grain = 5;
 
@@ -56,7 +57,7 @@ Raster paint(Aerial aerial, unsigned seed) {
         const std::vector<float> tint = terrain(side, seed + 100 * (channel + 1));
         for (unsigned y = 0, n = 0; y < side; ++y) {
             for (unsigned x = 0; x < side; ++x, ++n) {
-                // The land is surveyed at a slant.
+                // The grid of fields is slanted.
                 const unsigned across = x + y * (1 + seed % 3) / 8;
                 const unsigned along = y + (side - x) * (1 + seed % 3) / 8;
                 const unsigned field = hash(across / 90, along / 60, seed);

@@ -17,7 +17,8 @@ CALLS = 200
 PIXELS = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
 EXPECTED = np.clip(np.rint(PIXELS * 1.5), 0, 255).astype(np.uint8)
 
-# An array, how to fetch one, how to wait for the GPU, and a call of the library's own that copies the array.
+# An array, a function that downloads one, one that waits for the GPU, and the library's own copy of the
+# array, which is the peer.
 Setup = tuple[Any, Callable[[Any], Any], Callable[[], Any], Callable[[], Any]]
 
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-#include "conversions.hpp"
-#include "filters.hpp"
+#include "../workloads/conversions.hpp"
+#include "../workloads/filters.hpp"
 
 namespace bench {
 
@@ -16,11 +16,11 @@ struct Peer {
     std::function<void()> run;  ///< Empty without OpenCV.
 };
 
-/// OpenCV's calls for the same work, with 8-bit images between those of a chain.
+/// OpenCV's calls for the same workload. A chain of several calls has 8-bit images between them.
 Peer opencv_peer(const Filter& filter, std::span<std::uint8_t> input, std::span<std::uint8_t> output,
                  int threads);
 
-/// For down and from-yuv.
+/// OpenCV's call for the workloads down and from-yuv.
 Peer opencv_peer(const Conversion& work, std::span<std::uint8_t> input, std::span<std::uint8_t> output,
                  int threads);
 

@@ -1,6 +1,6 @@
-"""How long a slider of `pixweld preview` takes to reach the screen, on a 4K image in Chromium, in ms.
+"""Measures the ms from moving a slider of `pixweld preview` to the new picture, for a 4K image in Chromium.
 
-The program, the browser and this script share two cores. Arguments go to `pixweld preview`.
+The program, the browser and this script share two cores. Arguments are passed to `pixweld preview`.
 """
 
 import io
@@ -18,12 +18,12 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import FloatRect, Page, sync_playwright
 
-PROGRAM = Path(__file__).resolve().parents[1] / "build/bin/pixweld"
+PROGRAM = Path(__file__).resolve().parents[2] / "build/bin/pixweld"
 PIPELINE = "median(3) | exposure(1.5) | sharpen()"
 MOVES = 40
 TARGET = 100
 
-# A time runs from the mouse's event until the browser begins the frame after the one with the new picture.
+# Each time runs from the mouse event until the browser begins the frame after the one with the new picture.
 STOPWATCH = """
 window.times = [];
 let moved, asked;
@@ -71,7 +71,7 @@ def move_slider(page: Page, *, waits: bool) -> list[float]:
     page.mouse.move(box["x"] + 30, y)
     page.mouse.down()
     times: list[float] = []
-    # A drag that never rests is timed by its last move, which has to wait for the picture before.
+    # A continuous drag is timed by its last move, which has to wait for the previous picture.
     for move in range(MOVES):
         settle(page)
         page.evaluate("times.length = 0")

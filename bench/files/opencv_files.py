@@ -1,6 +1,6 @@
 """The peer of `file/heavy`: OpenCV filters a folder of TIFFs on a pool of threads.
 
-Usage: opencv_files.py THREADS INPUT-FOLDER OUTPUT-FOLDER. It prints its microseconds, without its own start.
+Usage: opencv_files.py THREADS INPUT-FOLDER OUTPUT-FOLDER. It prints its microseconds, excluding start-up.
 """
 
 import importlib

@@ -1,24 +1,25 @@
-// An image in host memory, on the CPU.
+// The cpu/ rows, which run on images in host memory.
 #include <cstdlib>
 
-#include "conversions.hpp"
-#include "filters.hpp"
+#include "../rows.hpp"
+#include "../workloads/conversions.hpp"
+#include "../workloads/filters.hpp"
 #include "opencv.hpp"
 #include "pixweld/pixweld.hpp"
-#include "rows.hpp"
 
 namespace bench {
 namespace {
 
 using namespace pixweld;
 
-/// Quick work is timed more often, as it is more easily disturbed.
+/// Short work is repeated more often, as its time is more easily disturbed.
 double time_of(const std::function<void()>& work) {
     const auto once = [&] { return microseconds_of(work); };
     return median_of(once() < 50e3 ? 15 : 5, once);
 }
 
-/// The copy comes down to memmove, on the same threads. It reads and writes as many bytes as the work.
+/// Measures one row. Its floor is the empty pipeline, which is a memmove on the same threads, reading and
+/// writing as many bytes as the workload.
 Result measure(const std::string& text, const View& input, const View& output, int threads,
                const std::function<void()>& check, const Peer& peer) {
     const RunOptions options{.device = Device::cpu(), .threads = threads};
@@ -37,7 +38,7 @@ Result measure(const std::string& text, const View& input, const View& output, i
     result.floor = time_of([&] {
         copy.run(ConstView{from.data(), row, rows}, View{to.data(), row, rows}, options);
     });
-    // cpu_peers.py times another build of OpenCV instead.
+    // cpu_peers.py sets this variable, as it times another build of OpenCV itself.
     if (peer.run && std::getenv("PIXWELD_BENCH_NO_OPENCV") == nullptr) {
         result.peer = time_of(peer.run);
         result.peer_name = peer.name;

@@ -1,4 +1,5 @@
-// Made-up aerial photographs in the shape of the USC-SIPI set, which compress about as those do.
+// Synthetic aerial photographs with the sizes of the USC-SIPI set, which compress about as well as the real
+// ones.
 #pragma once
 
 #include <vector>
@@ -15,7 +16,7 @@ struct Aerial {
 /// 38 images of 34,422,628 pixels in all, smallest first.
 std::vector<Aerial> aerial_set();
 
-/// Fields and roads, different for each seed.
-Raster paint(Aerial aerial, unsigned seed);
+/// Draws fields and roads. Each seed gives a different image.
+Raster draw_aerial(Aerial aerial, unsigned seed);
 
 }  // namespace bench

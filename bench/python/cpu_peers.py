@@ -1,4 +1,4 @@
-"""The CPU rows of pixweld-bench beside Python's OpenCV, with both held to each instruction set in turn."""
+"""Compares the CPU rows of pixweld-bench with Python's OpenCV, under each instruction set in turn."""
 
 import argparse
 import importlib
@@ -33,11 +33,11 @@ WORKS = (
 THREAD_SUFFIXES = ("", "-all-threads")
 REMARKS = {"bilateral": " (disk window, L1 distance)", "down": " (not antialiased)"}
 
-# The peer is called until it has had this long, within these counts.
+# The peer is called repeatedly until it has run this long, within these limits on the number of calls.
 PEER_SECONDS = 0.25
 FEWEST_CALLS, MOST_CALLS = 3, 15
 
-# Of the peer's result, as (y, x). They lie in every image, and no window of theirs meets an edge.
+# The pixels (y, x) at which the peer's result is checked. They lie in every image, well away from its edges.
 CHECKED_PIXELS = ((10, 10), (500, 900), (1070, 1910))
 
 
@@ -49,7 +49,7 @@ class InstructionSet:
     environment: dict[str, str]
 
 
-# OpenCV hands some of these calls to Intel's IPP, which has a switch of its own.
+# OpenCV passes some of these calls to Intel's IPP, which has its own switch for the instruction set.
 INSTRUCTION_SETS = (
     InstructionSet("avx512", "", "avx512bw", {"PIXWELD_CPU": "avx512"}),
     InstructionSet(
@@ -90,12 +90,12 @@ def window(image: Image, y: int, x: int, radius: int) -> Image:
     return image[y - radius : y + radius + 1, x - radius : x + radius + 1].astype(np.float64)
 
 
-def weighed(cells: Image, weights: Image) -> Any:
+def weighted_mean(cells: Image, weights: Image) -> Any:
     return np.tensordot(weights, cells, 2) / weights.sum()
 
 
 def opencv_peers(cv2: Any) -> dict[str, Peer]:
-    """The calls of opencv.cpp."""
+    """The same calls as in bench/cpu/opencv.cpp."""
     random = np.random.default_rng(0)
     rgb = random.integers(0, 256, (HEIGHT, WIDTH, 3), np.uint8)
     bgra = random.integers(0, 256, (HEIGHT, WIDTH, 4), np.uint8)
@@ -123,23 +123,23 @@ def opencv_peers(cv2: Any) -> dict[str, Peer]:
     def bilateral_at(y: int, x: int) -> Any:
         cells, distances = window(rgb, y, x, 3), squared_distances(3)
         colour = np.abs(cells - cells[3, 3]).sum(2) / 25.5
-        return weighed(cells, np.exp(-distances / 8 - colour**2 / 2) * (distances <= 9))
+        return weighted_mean(cells, np.exp(-distances / 8 - colour**2 / 2) * (distances <= 9))
 
     def photo_at(y: int, x: int) -> Any:
         medians = np.array([[median_at(y + dy, x + dx, 1) for dx in (-1, 0, 1)] for dy in (-1, 0, 1)])
-        return weighed(np.minimum(np.rint(medians * 1.5), 255), sharpen)
+        return weighted_mean(np.minimum(np.rint(medians * 1.5), 255), sharpen)
 
     def down_at(y: int, x: int) -> Any:
         offsets = np.arange(8) - 3.5
         taps = np.sinc(offsets) * np.sinc(offsets / 4)
-        return weighed(rgb[2 * y - 3 : 2 * y + 5, 2 * x - 3 : 2 * x + 5], np.outer(taps, taps))
+        return weighted_mean(rgb[2 * y - 3 : 2 * y + 5, 2 * x - 3 : 2 * x + 5], np.outer(taps, taps))
 
     def from_yuv_at(y: int, x: int) -> Any:
         u, v = nv12[HEIGHT + y // 2, x // 2 * 2 :][:2] - 128.0
         return 1.164 * (nv12[y, x] - 16.0) + np.array([1.596 * v, -0.391 * u - 0.813 * v, 2.018 * u])
 
     return {
-        # Python has no convertTo. On unsigned samples this gives the same.
+        # OpenCV's Python API has no convertTo. On unsigned samples, convertScaleAbs gives the same result.
         "exposure": Peer(
             lambda: cv2.convertScaleAbs(rgb, dst=to_rgb, alpha=1.5), to_rgb, lambda y, x: rgb[y, x] * 1.5
         ),
@@ -153,7 +153,7 @@ def opencv_peers(cv2: Any) -> dict[str, Peer]:
         "gauss13": Peer(
             lambda: cv2.GaussianBlur(rgb, (13, 13), 2, dst=to_rgb, sigmaY=2, borderType=border),
             to_rgb,
-            lambda y, x: weighed(window(rgb, y, x, 6), np.exp(-squared_distances(6) / 8)),
+            lambda y, x: weighted_mean(window(rgb, y, x, 6), np.exp(-squared_distances(6) / 8)),
             tolerance=2,
         ),
         "bilateral": Peer(
@@ -162,7 +162,7 @@ def opencv_peers(cv2: Any) -> dict[str, Peer]:
         "conv15": Peer(
             lambda: cv2.filter2D(floats, -1, kernel, dst=to_floats, borderType=border),
             to_floats,
-            lambda y, x: weighed(window(floats, y, x, 7), kernel),
+            lambda y, x: weighted_mean(window(floats, y, x, 7), kernel),
             tolerance=1e-4,
         ),
         "photo": Peer(photo, to_rgb, photo_at),
@@ -247,7 +247,7 @@ def main() -> None:
         print_peer_times(works)
         return
 
-    built = Path(__file__).resolve().parent.parent / "build" / "bin"
+    built = Path(__file__).resolve().parents[2] / "build" / "bin"
     program = shutil.which("pixweld-bench") or shutil.which("pixweld-bench", path=built)
     if program is None:
         sys.exit(f"pixweld-bench is neither on PATH nor in {built}: run scripts/build")
