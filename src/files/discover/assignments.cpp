@@ -21,14 +21,15 @@ std::vector<Assignment> take_outputs(std::vector<Assignment>& all) {
         if (each.destination != each.source && !each.output_is_link) written.insert(each.destination);
     }
     const auto reader_of_output = [&](const Assignment* writer) -> const Assignment* {
-        // No batch makes links, so one that leads to an input is a mistake.
+        // A batch never creates symbolic links, so an output that links to an input is the user's mistake,
+        // not an earlier result.
         if (writer->output_is_link) return nullptr;
         const auto reader = readers.find(writer->destination);
         return reader != readers.end() && reader->second->source != writer->source ? reader->second : nullptr;
     };
 
-    // An output is not read, so what it would have been written to is an input again: of a, a_x and a_x_x,
-    // the first and the last are inputs whether the second exists yet or not.
+    // An earlier output is not read, so the file that it would have been written to counts as an input again.
+    // Of a, a_x and a_x_x, the first and the last are inputs whether or not the second exists yet.
     std::unordered_set<std::string> outputs;
     for (const Assignment& first : all) {
         if (!first.error.empty() || written.contains(first.source)) continue;
@@ -93,7 +94,8 @@ void gather_namesakes(std::vector<Assignment>& all) {
             std::hash<std::string>()(output.parent_path() / lower_case(output.stem().native())), &each);
     }
     std::ranges::sort(stems);
-    // Frames that are numbered in their extensions have one stem by the thousand, but no sidecars.
+    // Frames that are numbered in their extensions share one stem by the thousand. They have no sidecars, so
+    // such groups are ignored.
     constexpr std::ptrdiff_t most_namesakes = 64;
     for (auto first = stems.begin(), last = first; first != stems.end(); first = last) {
         last = std::find_if(first, stems.end(), [&](const auto& stem) { return stem.first != first->first; });
@@ -107,7 +109,8 @@ void gather_namesakes(std::vector<Assignment>& all) {
 }
 
 std::uint64_t shard_key_of(std::string_view relative) {
-    // FNV-1a spreads names that differ in one digit poorly, so SplitMix64's last steps mix its result.
+    // FNV-1a distributes names that differ in one digit poorly, so its result goes through SplitMix64's
+    // finaliser.
     std::uint64_t hash = 0xcbf29ce484222325;
     for (const unsigned char symbol : relative) hash = (hash ^ symbol) * 0x100000001b3;
     hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9;

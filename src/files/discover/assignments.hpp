@@ -1,5 +1,5 @@
-// Pairs of an input and its output, and what keeps those of a batch apart. All shards of a batch come to the
-// same pairs, whichever outputs exist by then.
+// Pairs each input of a batch with its output, and checks that the pairs do not conflict. Every shard of a
+// batch computes the same pairs, whichever outputs already exist.
 #pragma once
 
 #include <memory>
@@ -13,39 +13,41 @@
 
 namespace pixweld {
 
-/// A batch may have a million, and a path takes several times the memory of its text.
+/// An input and its output. Paths are strings because a batch may have a million pairs, and a
+/// std::filesystem::path takes several times the memory of its text.
 struct Assignment {
     std::string input;
     std::string output;
-    std::string source;                          ///< The input with the links of its folder resolved.
-    std::string destination;                     ///< The output with all of its links resolved.
-    std::optional<platform::FileStatus> status;  ///< Of the input.
-    std::string error;                           ///< Why it cannot be read.
+    std::string source;  ///< `input`, with symbolic links in its folder resolved.
+    std::string destination;  ///< `output`, with all symbolic links resolved.
+    std::optional<platform::FileStatus> status;  ///< The status of the input.
+    std::string error;  ///< Why the input cannot be processed, if it cannot.
     std::shared_ptr<const Neighbours> neighbours;
-    std::vector<std::string> namesakes;  ///< The names of other outputs that have its folder and its stem.
+    std::vector<std::string> namesakes;  ///< The names of other outputs with the same folder and stem.
     std::uint64_t shard_key = 0;
     bool output_is_link = false;
-    bool piped = false;  ///< The input.
+    bool piped = false;  ///< Whether the input is a pipe.
 };
 
-/// Takes out and returns those whose input is the output of another, as when a batch that writes beside its
-/// inputs has already begun.
+/// Removes and returns the pairs whose input is the output of another pair. They appear when a batch that
+/// writes beside its inputs has already been started.
 std::vector<Assignment> take_outputs(std::vector<Assignment>& all);
 
-/// Throws a UsageError if two outputs have one name, or one is the folder of another.
+/// Throws a UsageError if two outputs have the same path, or if one output's path is a folder of another's.
 void check_collisions(const std::vector<Assignment>& all);
 
-/// Gives each input that goes into a folder its neighbours.
+/// Sets `siblings` for every pair whose output goes into a folder.
 void gather_neighbours(std::vector<Assignment>& all);
 
-/// Gives each output its namesakes, with which it could share sidecars.
+/// Sets `same_stem_outputs` for every pair. Such outputs could compete for the same sidecar names.
 void gather_namesakes(std::vector<Assignment>& all);
 
-/// `relative` is an input's path from the folder that was named, or the name of a file that was named itself.
-/// The key is the same on every machine and in every version, and depends on no other file.
+/// The hash that assigns an input to a shard. `relative` is the input's path below the folder that the user
+/// named, or its file name if the user named the file itself. The hash must be the same on every machine and
+/// in every version, and depends on no other file.
 std::uint64_t shard_key_of(std::string_view relative);
 
-/// The assignments that belong to `shard`, in their order.
+/// The pairs that belong to `shard`, in their original order.
 std::vector<Assignment*> part_of(std::vector<Assignment>& all, Shard shard);
 
 }  // namespace pixweld

@@ -1,4 +1,4 @@
-// Opens a file of a listing, and tells its conversion where the file lies.
+// Implements ListedFile::open, which opens a listed input and builds the FileContext for its FilePlan.
 #include "codecs/extensions.hpp"
 #include "files/discover/listing.hpp"
 #include "files/policy/containers.hpp"
@@ -13,8 +13,9 @@ void check_same_as_before(const std::filesystem::path& input, const FileStatus& 
     if (!now) throw FileError("it was removed or renamed during the run, so no output was put in place");
     if (now->identity != before.identity)
         throw FileError("it was replaced during the run, so no output was put in place");
-    // A writer may set the time of modification back, but not the time of change. That one also moves when
-    // another hard link to the file is made or replaced, which leaves the content as it is.
+    // A writer can reset the modification time, but not the status change time (ctime). However, ctime also
+    // changes when another hard link to the file is made or replaced, so it is compared only if there is a
+    // single link.
     const bool has_one_name = before.names == 1 && now->names == 1;
     if (now->size != before.size || now->modified != before.modified ||
         (has_one_name && now->changed != before.changed))
@@ -28,7 +29,7 @@ FileContext context_of(const ListedFile& file, const FileOptions& options) {
         context.check_unchanged = [input = context.input, status = *before] {
             check_same_as_before(input, status);
         };
-        // Without that option, the listing has refused an output that is an input.
+        // Without `in_place`, the listing has already refused any output that is an input.
         const auto existing = options.in_place && !context.output.empty()
                                   ? platform::status_of(file.destination)
                                   : std::nullopt;
@@ -54,7 +55,7 @@ FilePlan ListedFile::open(const Pipeline& pipeline, const FileOptions& options,
     for (const std::string& name : namesakes) sidecar_finder->expect(result.output.parent_path() / name);
     Input input = open_input(result.input, piped_input, hints_of(options), watch, sidecar_finder.get());
     std::optional<Container> chosen = container;
-    // Text gets the separator that its name promises.
+    // Text is written with commas if its name ends in .csv.
     const bool is_text = chosen.value_or(input.contents().container) == Container::text;
     if (is_text && extension_of(piped_output && !chosen ? result.input : result.output) == Extension::csv)
         chosen = Container::csv;

@@ -52,7 +52,7 @@ void refuse_foreign_output(const fs::path& output) {
         output.string(), foreign->name));
 }
 
-/// Whether an output that exists is a result of its input as that is now.
+/// Whether an existing output is non-empty and at least as new as its input.
 bool is_up_to_date(const FileStatus& output, const Assignment& assignment) {
     return output.size > 0 &&
            (assignment.piped || !assignment.status || output.modified >= assignment.status->modified);
@@ -77,7 +77,7 @@ public:
         const bool names_file = extension_of(output_) != Extension::unknown ||
                                 (container_ == Container::raw && output_.has_filename());
         const bool to_file = piped_ || (one_file && names_file && !is_folder(output_status_));
-        // Bare samples are often called .img.
+        // Raw samples are often named .img, which would otherwise be refused as an unsupported format.
         const bool is_bare = container_ == Container::raw && output_.extension() == ".img";
         if (!piped_ && !is_bare && !is_folder(output_status_)) refuse_foreign_output(output_);
         if (to_file) {
@@ -157,7 +157,8 @@ private:
         }
     }
 
-    /// With a slash at its end. One that cannot be resolved fails its files when they are opened.
+    /// The canonical path of `folder`, ending in a slash. If it cannot be resolved it is used as given, and
+    /// its files fail when they are opened.
     const std::string& resolve_folder(const fs::path& folder) {
         const auto [entry, fresh] = folders_.try_emplace(folder.native());
         if (!fresh) return entry->second;
@@ -180,7 +181,7 @@ private:
         try {
             std::error_code ignored;
             if ((beside || output_status_) && fs::is_symlink(assignment.destination, ignored)) {
-                // The link of an unfinished commit resolves to itself.
+                // The symbolic link of an unfinished commit resolves to itself.
                 std::string target = resolve_output(assignment.destination);
                 assignment.output_is_link = target != assignment.destination;
                 assignment.destination = std::move(target);
@@ -201,8 +202,8 @@ private:
     }
 
     void settle() {
-        // What looks like an output may be somebody's original. So it is never replaced, and only a batch
-        // that can have begun already leaves it unread.
+        // A file that looks like an earlier output may be someone's original. It is therefore never replaced,
+        // and it is left unread only if the batch may really have been started before.
         const bool may_have_begun = options_.skip_existing || options_.shard.count > 1;
         const std::vector<Assignment> outputs =
             may_have_begun ? take_outputs(all_) : std::vector<Assignment>();
@@ -273,7 +274,7 @@ private:
     }
 
     void check_replacement(const Assignment& assignment, const FileStatus& existing) const {
-        // A terminal or a socket can be both ends.
+        // A terminal or a socket may be both the input and the output.
         if (piped_ && existing.kind == FileStatus::Kind::device) return;
 
         if (const auto chain = chains_.find(existing.identity); chain != chains_.end()) {
@@ -304,11 +305,12 @@ private:
     fs::path resolved_;
     std::optional<FileStatus> output_status_;
     std::optional<Container> container_;
-    std::map<std::string, std::string> folders_;  ///< Resolved, by name.
-    std::vector<Assignment> all_;                 ///< Of all shards.
+    std::map<std::string, std::string> folders_;  ///< A cache for `resolve_folder`.
+    std::vector<Assignment> all_;  ///< The pairs of all shards.
     std::map<FileIdentity, const fs::path*> chains_;
     std::map<FileIdentity, std::string_view> inputs_;
-    /// The batch has a finder of its own, which must not list a folder before its commits are finished.
+    /// Separate from the jobs' finder, which must not cache a folder's entries before interrupted commits in
+    /// it are finished.
     std::unique_ptr<SidecarFinder> companion_finder_;
     Listing listing_;
 };

@@ -1,4 +1,5 @@
-// Which files a batch reads, and where each one goes.
+// Lists the files that a batch reads, and the output of each. Problems with the whole batch are thrown as a
+// UsageError. A problem with one file is recorded in that file's result.
 #pragma once
 
 #include <cstdint>
@@ -18,47 +19,52 @@
 
 namespace pixweld {
 
+/// One file of a batch: its input, its output, and later its result.
 struct ListedFile {
-    FileResult result;        ///< Already failed or skipped unless `pending`.
-    std::string destination;  ///< The output with its links resolved.
+    FileResult result;  ///< Already marked as failed or skipped unless `pending`.
+    std::string destination;  ///< The output path, with symbolic links resolved.
     std::uint64_t size = 0;
-    std::optional<Container> container;  ///< Of the output; unset for that of the input.
-    std::optional<FilePlan> opened;      ///< If that was done before its job, which then takes it.
+    std::optional<Container> container;  ///< The output's container. Unset means the same as the input's.
+    std::optional<FilePlan> opened;  ///< Set if the file was opened before its job, which then takes it over.
     bool pending = true;
     bool piped_input = false;
     bool piped_output = false;
     bool output_closed = false;
-    std::vector<std::string> notes;                 ///< For the summary.
+    std::vector<std::string> notes;  ///< Notes for the summary of the batch.
     std::shared_ptr<const Neighbours> neighbours;   ///< Null unless the output goes into a folder.
-    std::vector<std::string> namesakes;             ///< The other outputs that have its folder and its stem.
-    std::shared_ptr<SidecarFinder> sidecar_finder;  ///< One for the whole listing.
+    std::vector<std::string> namesakes;  ///< The names of other outputs with the same folder and stem.
+    std::shared_ptr<SidecarFinder> sidecar_finder;  ///< Shared by all files of the listing.
 
-    /// If set, it takes the place of the output's codec, and no file is written.
+    /// If set, this makes the writer instead of the output's codec, and no file is written.
     std::function<std::unique_ptr<Writer>(const FilePlan&)> writer = nullptr;
-    /// If set, it gets the bytes of the output, and no file is written.
+    /// If set, this receives the encoded output, and no file is written.
     Output::Sink sink = nullptr;
-    /// If set, it is called once the input is open.
+    /// If set, this is called to make an observer once the input is open.
     std::function<std::unique_ptr<FileObserver>(const FilePlan&)> observer = nullptr;
 
-    /// The conversion's context refers to `options`.
+    /// Opens the input and plans its processing. `options` must outlive the result.
     FilePlan open(const Pipeline& pipeline, const FileOptions& options,
                   const platform::Watch& watch = {}) const;
 };
 
 struct Listing {
     std::vector<ListedFile> files;
-    std::filesystem::path folder;  ///< The one that must exist for the outputs, resolved; empty for none.
+    /// The resolved output folder, which must be created if it is missing. May be empty.
+    std::filesystem::path folder;
     PassedOver passed_over;
     std::set<std::string> notes;
 };
 
-/// Absolute, and with its links resolved. Throws a UsageError.
+/// Makes an output path absolute and resolves its symbolic links. Throws a UsageError if that fails.
 std::filesystem::path resolve_output(const std::filesystem::path& path);
 
-/// Lists the files of the shard in `options`. Writes nothing, but finishes the commits of its files that a
-/// kill has interrupted. Throws a UsageError if the whole batch is empty, if an option applies to none of its
-/// files, or if outputs would collide with each other or with an input or one of `kernels`. An empty `output`
-/// stands for the folder of each input, under `in_place`.
+/// Lists the files of the shard that `options` selects. It writes no output, but completes any commit of
+/// these files that a killed run left unfinished. An empty `output` means each input's own folder, and
+/// requires `in_place`.
+///
+/// Throws a UsageError if the whole batch is empty, if an option applies to none of its files, or if an
+/// output would collide with another output, with an input, or with one of `kernel_paths` (the files of
+/// convolution weights that the pipeline reads).
 Listing list_files(const std::vector<std::filesystem::path>& inputs, const std::filesystem::path& output,
                    const std::vector<std::filesystem::path>& chains, const FileOptions& options);
 

@@ -12,7 +12,7 @@ bool Neighbours::contains(std::string_view name) const {
     return std::binary_search(names_.begin(), names_.end(), name);
 }
 
-// No name holds a slash, so one can end each name.
+// A file name cannot contain a slash, so a slash terminates each name.
 std::string Neighbours::packed() const {
     std::string text;
     for (const std::string& name : names_) text.append(name).push_back('/');

@@ -1,4 +1,5 @@
-// The inputs of a batch that share a folder, for sets of files that name each other. It covers all shards.
+// The inputs of a batch that share a folder, across all shards. Multi-file sets such as OME-TIFF, whose files
+// refer to each other by name, need to know which of their members the batch processes.
 #pragma once
 
 #include <string>
@@ -7,14 +8,14 @@
 
 namespace pixweld {
 
-/// The names of inputs that lie in one folder, and whose outputs go into one folder.
+/// The names of the inputs that are in one folder and whose outputs go into one folder.
 class Neighbours {
 public:
     explicit Neighbours(std::vector<std::string> names);
 
     bool contains(std::string_view name) const;
 
-    // As text, for another process.
+    // Serialisation, for sending the list to another process.
     std::string packed() const;
     static Neighbours unpack(std::string_view text);
 

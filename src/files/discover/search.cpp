@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// As paths compare, name by name.
+/// Orders paths component by component, as std::filesystem::path does.
 bool is_found_earlier(const FoundFile& first, const FoundFile& second) {
     const auto rank = [](char symbol) { return symbol == '/' ? 0 : static_cast<unsigned char>(symbol); };
     return std::ranges::lexicographical_compare(first.path, second.path, {}, rank, rank);
@@ -30,7 +30,8 @@ public:
         resolved_root_ = fs::canonical(root_, ignored);
         if (const auto status = platform::status_of(root_)) visited_.insert(status->identity);
         read("");
-        // Links come last, so that none takes the place of the folder that it leads to.
+        // Symbolic links are followed last, so that a folder is found by its real name if it has one in the
+        // tree.
         for (; !links_.empty(); links_.pop_front()) descend(links_.front());
 
         if (repeats_ > 0) {
@@ -60,12 +61,13 @@ private:
             }
             const bool taken = is_taken_in_folders(name);
             const auto status = taken ? platform::status_of(entry->path()) : std::nullopt;
-            // Where entries cannot be examined, the folder itself may still say which are folders.
+            // If an entry cannot be examined, the directory listing may still say whether it is a folder.
             std::error_code ignored;
             if (status ? status->kind == platform::FileStatus::Kind::folder : entry->is_directory(ignored)) {
                 subfolders.insert(prefix + name.native());
             } else if (taken) {
-                // This one is an output that is about to appear, or that a killed run never put in place.
+                // The dangling link of a commit is an output that is about to appear, or that a killed run
+                // never completed.
                 if (!status && platform::link_of_commit(entry->path())) continue;
                 found_.push_back({prefix + name.native(), status});
             } else if (may_have_owner(name)) {
@@ -105,7 +107,8 @@ private:
         const std::optional<platform::FileStatus> status = platform::status_of(folder);
         if (error || !status) return read(below);
 
-        // By name, as another shard may have created the output only a moment ago.
+        // Paths are compared instead of file identities, because another shard may have created the output
+        // folder only a moment ago.
         if (!output_.empty() && lies_within(resolved, output_) && !lies_within(resolved_root_, output_)) {
             notes_.insert(fmt::format("{} is {}the output folder, so it was not read", folder.string(),
                                       resolved == output_ ? "" : "in "));

@@ -1,4 +1,5 @@
-// Finding the images in a folder and below it.
+// Finds the images in a folder, and optionally in its subfolders. A folder that cannot be read gives an entry
+// with an error, not an exception.
 #pragma once
 
 #include <filesystem>
@@ -13,17 +14,18 @@
 namespace pixweld {
 
 struct FoundFile {
-    std::string path;  ///< From the folder that was searched; empty for that folder itself.
+    std::string path;  ///< Relative to the searched folder. Empty for that folder itself.
     std::optional<platform::FileStatus> status;
-    std::string error;  ///< Set if it is a folder that cannot be read.
+    std::string error;  ///< Set if this is a folder that cannot be read.
 };
 
-/// Both are resolved. A folder lies within itself.
+/// Whether `path` is `folder` or lies below it. Both paths must be resolved.
 bool lies_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
-/// Sorted by name. A descent reads each folder once, under its own name if it has one in the tree, and stays
-/// out of `output`, which is resolved or empty. What is passed over is counted, except for the sidecars of
-/// the images that are found. `notes` says why a descent left out a folder.
+/// Returns the images sorted by name. A recursive search reads each folder once, by its real name rather than
+/// through a link where possible, and stays out of `output`, which must be resolved or empty. Skipped entries
+/// are counted in `passed_over`, except for the sidecars of images that were found. `notes` receives the
+/// reasons why folders were left out.
 std::vector<FoundFile> search_folder(const std::filesystem::path& folder, bool recursive,
                                      const std::filesystem::path& output, PassedOver& passed_over,
                                      std::set<std::string>& notes);

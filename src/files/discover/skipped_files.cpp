@@ -24,7 +24,7 @@ std::string count_of_kind(std::size_t count, const std::string& kind) {
 
 bool is_companion(std::string_view path) { return lower_case(path).ends_with(companion_ending); }
 
-/// A mask and overviews are TIFFs, but like a companion they are only ever sidecars.
+/// Masks (.msk) and overviews (.ovr) are TIFF files, but like OME companion files they are always sidecars.
 bool is_never_input(const std::filesystem::path& path) {
     const std::string extension = lower_case(path.extension().native());
     return extension == ".ovr" || extension == ".msk" || is_companion(path.native());
@@ -36,7 +36,7 @@ bool is_sidecar_of(const std::string& sidecar, const std::filesystem::path& imag
     const std::string folded = lower_case(sidecar);
     return std::ranges::any_of(sidecar_names_of(image), [&](const SidecarName& name) {
         if (!folded.ends_with(name.ending)) return false;
-        // GDAL opens an .aux.xml only under its exact name.
+        // GDAL finds an .aux.xml only if the case of its name matches exactly.
         const std::string usual = name.beside(image);
         return (name.kind == SidecarKind::aux_xml ? usual == sidecar : lower_case(usual) == folded) &&
                is_real_sidecar(sidecar, name);
@@ -118,7 +118,7 @@ std::string kind_of_file(const std::filesystem::path& name) {
     if (is_sidecar_name(name)) return "sidecar";
     if (is_camera_raw_name(name)) return "camera raw";
     const std::string extension = lower_case(name.extension().native());
-    // What follows the dot in a name such as "Scan 1.5 mm" is no extension.
+    // In a name such as "Scan 1.5 mm", the text after the dot is not an extension.
     const auto is_word = [](char symbol) { return is_letter(symbol) || is_digit(symbol); };
     const bool is_extension =
         extension.size() > 1 && std::all_of(extension.begin() + 1, extension.end(), is_word);

@@ -1,4 +1,5 @@
-// Which files are no inputs, and under which kind the report counts them.
+// Decides which files are skipped instead of being treated as inputs, and under which kind the report counts
+// them (its `passed_over` field).
 #pragma once
 
 #include <filesystem>
@@ -10,27 +11,30 @@
 
 namespace pixweld {
 
-/// Whether a file of this name in a folder is an input. An image that cannot be read is one, and fails.
+/// Whether a file with this name counts as an input when it is found in a folder. An image in an unsupported
+/// format counts, and then fails.
 bool is_taken_in_folders(const std::filesystem::path& name);
 
-/// The error of a `file` in a folder that is an image of a format that cannot be read, by its name and by its
-/// content. Empty for any other file.
+/// The error message for a `file` found in a folder, if both its name and its content show an unsupported
+/// image format. Empty for any other file.
 std::string unreadable_format(const std::filesystem::path& file);
 
-/// The `inputs` that a user names, without the sidecars of those among them. A pattern of the shell names
-/// these too, and a world file would pass for a text matrix.
+/// Removes from the user's `inputs` the sidecars of images among them. A shell wildcard matches sidecars too,
+/// and a world file would be mistaken for a text matrix.
 std::vector<std::filesystem::path> without_sidecars(std::vector<std::filesystem::path> inputs,
                                                     PassedOver& passed_over);
 
-/// Whether a file of this name is worth asking `SidecarOwners` about.
+/// Whether the name could be that of a sidecar. This is a cheap test to make before using SidecarOwners.
 bool may_have_owner(const std::filesystem::path& path);
 
-/// Tells whether a sidecar belongs to one of some images. Paths are compared as they are spelled.
+/// A set of images, for finding out whether a sidecar belongs to any of them. Paths are compared as text,
+/// without being resolved.
 class SidecarOwners {
 public:
     void add_image(const std::string& path);
 
-    /// Whether one of the images takes the file along: by its exact name, or because a companion names it.
+    /// Whether the file belongs to one of the images: it has one of that image's sidecar names, or it is an
+    /// OME companion file that lists the image.
     bool own(const std::string& sidecar) const;
 
     /// Whether the file's name starts with the stem of one of the images, as a.old.tfw does with that of
@@ -41,13 +45,14 @@ private:
     std::vector<std::filesystem::path> namesakes_of(const std::string& sidecar) const;
 
     std::multimap<std::string, std::string, std::less<>>
-        images_;  ///< By their paths without extension, in lower case.
+        images_;  ///< Keyed by the lower-case path without its extension.
 };
 
-/// The kind of a file that is passed over, as `PassedOver` names it.
+/// The key under which a skipped file is counted in `PassedOver`.
 std::string kind_of_file(const std::filesystem::path& name);
 
-/// Such as "3 .txt files, 1 subfolder". The rarest of many kinds are counted together.
+/// A summary such as "3 .txt files, 1 subfolder". If there are many extensions, the rarest are counted
+/// together.
 std::string describe(const PassedOver& passed_over);
 
 }  // namespace pixweld
