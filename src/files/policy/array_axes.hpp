@@ -1,11 +1,12 @@
-// The axes of a .npy output.
+// Chooses the axes (pages, rows, columns, channels) and their order for a .npy output.
 #pragma once
 
 #include "files/policy/file_plan.hpp"
 
 namespace pixweld {
 
-/// Gives the conversion's outputs the axes of its input array, or else those that the options name.
+/// The outputs keep the input's axes if that is a .npy file too. Otherwise they get the axes that the options
+/// name, if any.
 void choose_array_axes(FilePlan& conversion, const FileOptions& options);
 
 }  // namespace pixweld

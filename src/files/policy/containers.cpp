@@ -13,7 +13,7 @@
 namespace pixweld {
 namespace {
 
-/// A format is named by its extension.
+/// The container that `--format` selects. Its value is an extension without the dot.
 std::optional<Container> container_named(const FileOptions& options) {
     if (!options.format) return std::nullopt;
     const std::optional<Container> container = container_of(extension_of("name." + *options.format));
@@ -40,27 +40,28 @@ void check_raw_out(const std::string& name, Container container, const FileOptio
             fmt::format("`--type {}` contradicts `--raw-out {}`", to_string(*options.type), name));
 }
 
-/// For the result of `input`, whose own extension is `own`.
+/// The extension for the result of `input`, whose own extension is `own`.
 std::string extension_in_folder(const std::filesystem::path& input, const std::string& own,
                                 const FileOptions& options) {
     const std::optional<Container> container = chosen_container(options);
     if (container == Container::raw && options.raw_out) {
         const Format format = Format::named(*options.raw_out);
-        // An extension such as .nv12 would name the wrong format.
+        // Keeping an extension such as .nv12 would name the wrong pixel format.
         if (!options.raw || Format::named(options.raw->format) != format)
             return format.is_yuv() ? ".yuv" : ".raw";
     }
-    // The names of this family promise different contents, so the one that was asked for is used.
+    // The PNM extensions (.pbm, .pgm, .ppm, .pfm) imply different contents, so the requested one is used.
     if (container == Container::pnm) {
         const std::string asked = lower_case(*options.format);
         if (asked != "pnm" || extension_of(input) != Extension::pnm) return '.' + asked;
     }
-    // A camera raw file that can be read at all is a TIFF, and its result is no longer raw.
+    // The only readable camera raw files are TIFFs, and their results are no longer raw, so these are named
+    // .tif.
     if (!container) return is_camera_raw_name(input) && !options.in_place ? ".tif" : own;
     if (container == Container::raw && options.raw) return own;
     if (container == container_of(extension_of(input))) {
         const std::string asked = '.' + lower_case(options.format.value_or(""));
-        // In place, a new extension would leave the input as it is.
+        // In place, a new extension would create a second file instead of replacing the input.
         if (options.in_place) return own;
         if (asked == ".cog") return own.substr(0, own.rfind('.')) + ".tif";
         if (!has_dialect_extension(input) || asked == lower_case(own)) return own;

@@ -1,5 +1,5 @@
-// Where a file's input and output lie, for the rules that reach beyond the file: sidecars, sets of files that
-// name each other, and replacing an input.
+// The paths of a file's input and output, for the rules that involve other files: sidecars, multi-file sets,
+// and replacing an input.
 #pragma once
 
 #include <filesystem>
@@ -14,21 +14,22 @@ namespace pixweld {
 class SidecarFinder;
 
 struct FileContext {
-    std::filesystem::path input;   ///< As the user named it. Empty for a pipe, or for an image in memory.
-    std::filesystem::path output;  ///< The same.
+    std::filesystem::path input;  ///< As the user gave it. Empty for a pipe or an in-memory image.
+    std::filesystem::path output;  ///< As the user gave it. Empty if the output is not a file.
     bool replaces_input = false;
 
-    /// The output that the batch, in any of its shards, gives the file of this name in the input's folder.
-    /// Unset if that file is not among its inputs. The function may be empty.
+    /// Maps the name of a file in the input's folder to the output that any shard of the batch writes for it.
+    /// The result is unset if that file is not an input of the batch. The function itself may be empty.
     std::function<std::optional<std::filesystem::path>(const std::string&)> output_of_neighbour = nullptr;
 
-    /// Throws a FileError if the input was replaced or rewritten since before it was opened. May be empty.
+    /// Throws a FileError if the input has been replaced or rewritten since just before it was opened. May be
+    /// empty.
     std::function<void()> check_unchanged = nullptr;
 
-    std::shared_ptr<SidecarFinder> sidecar_finder = nullptr;  ///< That of the batch, if there is one.
+    std::shared_ptr<SidecarFinder> sidecar_finder = nullptr;  ///< The batch's finder, if there is a batch.
 };
 
-/// The sidecar files that are written or removed at the same moment as the output itself.
+/// The sidecar files to write or remove when the output itself is committed.
 struct SidecarChanges {
     struct Written {
         std::filesystem::path path;

@@ -34,13 +34,15 @@ bool asks_for_cog(const FileOptions& options, const FileContext& context) {
 
 void make_cloud_optimized(Storage& storage) {
     storage.cloud_optimized = true;
-    // A row of tiles is held for every level, so larger ones would double the memory.
+    // One row of tiles is buffered for every overview level, so the next larger tile size would double the
+    // memory.
     storage.tile_width = storage.tile_height = 256;
     if (storage.codec == Storage{}.codec)
         storage.compression = storage.compression.value_or(Compression::deflate);
 }
 
-/// Averages of classes would be classes that the map does not have.
+/// Whether samples are probably class labels. Overviews must then pick samples, because averaging would
+/// invent classes.
 bool has_classes(const Page& page, std::span<const Resample> resamples) {
     return page.palette || (page.maximum != 0 && page.maximum < 255) ||
            std::ranges::any_of(resamples, [](const Resample& resample) {
@@ -68,11 +70,11 @@ Page output_page(const Page& input, const SampleRoute& route, const Plan& plan, 
     output.storage.compression = options.compression;
     if (options.quality) output.storage.quality = *options.quality;
     output.storage.progressive = options.progressive;
-    // Filtered samples vary smoothly, whatever the input's did.
+    // Filtered samples vary smoothly, so a predictor helps compression even if the input had none.
     output.storage.predicted |=
         plan.effects.changes_values && !plan.chain.is_pointwise() && !is_float(output.format.type);
 
-    // The route has applied these, and says so itself where that is a loss.
+    // The sample plan has already applied the profile or the gamma, and reports any loss itself.
     if (route.leaves_inks)
         std::erase_if(output.tags, [](const Tag& tag) { return tag.number == Tag::icc_profile; });
     if (route.applies_gamma)
@@ -104,7 +106,8 @@ PageChange change_of(const Page& input, const Page& output, const SampleRoute& r
         findings};
 }
 
-/// Settles which pages the output has. Returns the one that the steps change, if there are others beside it.
+/// Decides which pages the output has. If the steps apply to one page while the others are copied unchanged,
+/// returns that page.
 std::optional<std::size_t> choose_pages(FilePlan& conversion, bool holds_several) {
     const std::vector<Page>& pages = conversion.input.contents().pages;
     std::optional<std::size_t>& wanted = conversion.only_page;
@@ -134,7 +137,8 @@ std::optional<std::size_t> choose_pages(FilePlan& conversion, bool holds_several
     return std::nullopt;
 }
 
-/// The first few megabytes count as part of the program.
+/// Estimates the memory for per-page records and resize weights. The first few megabytes are counted as part
+/// of the program, not of the file.
 std::uint64_t table_bytes_of(std::size_t pages, std::span<const Resample> resamples, Size size) {
     constexpr std::uint64_t page_bytes = 4 << 10, weight_bytes = 50, free_bytes = 8 << 20;
     std::uint64_t bytes = pages * page_bytes;
@@ -157,7 +161,8 @@ void note_rescaling(const SampleRoute& route, const FileOptions& options, std::v
                     type_name(route.stored), type_name(route.result.format), white_of(from), white_of(to)));
 }
 
-/// For the pages that the steps leave alone. Never destroyed, as plans point into it.
+/// The empty pipeline, for pages that are copied unchanged. It is never destroyed, because plans point into
+/// it.
 const Pipeline& no_steps() {
     return made_once([] { return Pipeline(); });
 }
@@ -255,7 +260,7 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
     if (changed_page && changes[*changed_page].moves() && input.sidecars.world_transform)
         findings.lose("some pages lose their position on the ground, as one world file places them all");
     if (!result_type) note_rescaling(*routes[changed_page.value_or(0)], options, notes);
-    // Hamamatsu's readers expect wider offsets than TIFF's from the name alone.
+    // Readers of Hamamatsu's NDPI infer from the extension alone that offsets are wider than in plain TIFF.
     if (lower_case(context.output.extension().string()) == ".ndpi")
         findings.lose("the result is a plain TIFF, which readers of NDPI open only if it is named .tif");
 }

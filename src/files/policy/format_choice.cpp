@@ -13,14 +13,14 @@
 namespace pixweld {
 namespace {
 
-/// The channels that the steps give, interleaved and in their own order.
+/// The format of the pipeline's result as plain interleaved channels, without packing or padding.
 Format plain_result(const Pipeline& pipeline, const Format& source) {
     Format plain{.type = source.type,
                  .channels = without_padding(source).channels,
                  .alpha = source.alpha,
                  .alpha_channel = source.alpha_channel > 0 ? source.alpha_channel : -1,
                  .cmyk = source.cmyk};
-    // Levels in stored units count in the source's depth.
+    // Levels that steps give in stored units refer to the source's bit depth.
     plain.white = white_of(source);
     plain = PipelineAccess::natural_format(pipeline, plain);
     plain.white = 0;
@@ -45,7 +45,7 @@ Format with_type(Format format, const FileOptions& options) {
     return format;
 }
 
-/// The first four colour channels of CMYK become three.
+/// The format after converting CMYK to RGB: four colour channels become three.
 Format without_inks(Format format) {
     if (!std::exchange(format.cmyk, false) || color_channels(format) != 4) return format;
     --format.channels;
@@ -53,7 +53,7 @@ Format without_inks(Format format) {
     return format;
 }
 
-/// What PNG, JPEG and PNM can hold of `format`.
+/// The closest format to `format` that PNG, JPEG or PNM can hold. Throws a FileError if there is none.
 Format picture_format(Format format, Container container) {
     const bool jpeg = container == Container::jpeg;
     const bool png = container == Container::png;
@@ -85,7 +85,7 @@ Format picture_format(Format format, Container container) {
             .cmyk = format.cmyk};
 }
 
-/// Its alpha is straight, and follows all other channels.
+/// In PAM, alpha is straight and is the last channel.
 Format pam_format(const Format& format) {
     if (format.type != SampleType::u8 && format.type != SampleType::u16) {
         throw FileError(
@@ -138,7 +138,8 @@ bool holds_floats(Container container, const std::filesystem::path& output, cons
     using enum Container;
     if (container == tiff) return options.compression != Compression::jpeg;
     if (container != pnm) return container == npy || container == text || container == csv;
-    // PGM, PPM and PBM hold integers, and a pipe stays one of those unless its format is named.
+    // PGM, PPM and PBM hold integers only. A piped output stays one of these unless `--format` says
+    // otherwise.
     const std::string asked = lower_case(options.format.value_or(""));
     if (asked == "pfm" || extension_of(output) == Extension::pfm) return true;
     if (extension_of(output) == Extension::pnm) return lower_case(output.extension().string()) == ".pnm";
@@ -150,7 +151,7 @@ Format stored_format(const Page& page, const FileOptions& options) {
     if (format.bits == 0) format.white = page.maximum;
     if (options.alpha == Alpha::none && alpha_index(format) == 0)
         throw FileError("`--alpha none` would make red of its first channel, which is alpha");
-    // An image with no channel to spare has no alpha, whatever the option says of the rest of a batch.
+    // `--alpha` applies to a whole batch, so it is ignored for an image that has only colour channels.
     if (options.alpha && without_padding(format).channels > (format.cmyk ? 4 : page.rgb ? 3 : 1))
         format.alpha = *options.alpha;
     if (format.alpha == Alpha::none) format.alpha_channel = -1;

@@ -15,13 +15,14 @@
 namespace pixweld {
 namespace {
 
-/// Readers round a tag to float32 as they compare, but few know f16.
+/// Whether `format` can store the nodata `value`. Readers round the tag to float32 before comparing, but few
+/// round it to f16, so for f16 it must be exact.
 bool holds_nodata(const Format& format, double value) {
     const std::optional<double> sample = as_sample(value, format);
     return sample && (format.type != SampleType::f16 || same_value(*sample, value));
 }
 
-/// What an alpha sample means that is stored as the format's nodata.
+/// The opacity, from 0 to 1, of an alpha sample that equals the format's nodata value.
 double opacity_of_nodata(const Format& format) {
     const double stored = stored_nodata(format).value_or(0);
     return stored > 0 ? std::min(stored / white_of(format), 1.0) : 0;
@@ -75,7 +76,7 @@ std::optional<std::string> choose_nodata(const std::optional<std::string>& decla
 
 FileOptions with_result_type(FileOptions options, SampleType type, const Page& page) {
     options.type = type;
-    // Nobody has chosen that type, so its failing to hold the nodata value must not fail the file.
+    // The user did not choose this type, so the file must not fail if the type cannot hold the nodata value.
     const std::optional<double> nodata = parse_nodata(declared_nodata(page, options).value_or(""));
     if (nodata && !options.out_nodata && !as_sample(*nodata, {.type = type}))
         options.out_nodata = std::numeric_limits<double>::quiet_NaN();

@@ -1,21 +1,21 @@
-// The nodata value that a page is read with and written with, given its tag and the options.
+// Chooses the nodata values with which a page is read and written, from its nodata tag and the options.
 #pragma once
 
 #include "codecs/codec.hpp"
 
 namespace pixweld {
 
-/// The text of the tag or of the option, whichever counts.
+/// The input's nodata value as text: the option if it is given, and otherwise the page's tag.
 std::optional<std::string> declared_nodata(const Page& page, const FileOptions& options);
 
-/// Sets the nodata of both formats, and returns the text that the output declares: `declared` times `gain`,
-/// unless the options name another value. Throws a FileError if it is no number, or the output cannot hold
-/// it.
+/// Sets the nodata value of both formats, and returns the text for the output's tag. The output's value is
+/// `declared` times `gain`, unless the options name another. Throws a FileError if `declared` is not a
+/// number, or if the output cannot hold the value.
 std::optional<std::string> choose_nodata(const std::optional<std::string>& declared, double gain,
                                          Format& source, Format& target, const FileOptions& options,
                                          Findings& findings);
 
-/// The options of a page whose result has the `type` that the steps ask for, as if it had been named.
+/// Returns `options` as if the user had given the result `type` that the steps request.
 FileOptions with_result_type(FileOptions options, SampleType type, const Page& page);
 
 }  // namespace pixweld

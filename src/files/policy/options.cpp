@@ -1,4 +1,5 @@
-// The options of a batch as text, for the command line and for every binding.
+// Implements FileOptions::set, which parses the options of a batch from text for the command line and all
+// bindings.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -24,7 +25,7 @@ double parse_value(const std::string& text) {
     throw UsageError(fmt::format("expected a number or nan, not '{}'", text));
 }
 
-/// Bytes, or powers of 1024 of them: 512M, 512MiB, 1.5g.
+/// Parses a number of bytes with an optional binary unit, such as 512M, 512MiB or 1.5g.
 std::uint64_t parse_amount(const std::string& text) {
     double number = 0;
     const char* const end = text.data() + text.size();
@@ -93,7 +94,7 @@ constexpr std::array<FlagOption, 7> flag_options = {{{"recursive", &FileOptions:
 
 constexpr std::int64_t largest_count = std::int64_t{1} << 48;
 
-/// Returns false if there is no such option.
+/// Sets an option that takes a value. Returns false if there is no such option.
 bool set_value(FileOptions& options, std::string_view name, const std::string& text) {
     // clang-format off
     if (name == "suffix") options.suffix = text;

@@ -13,7 +13,7 @@ namespace {
 
 bool is_text(Container container) { return container == Container::text || container == Container::csv; }
 
-/// Whether the output's type is to hold more of the numbers than f32 does.
+/// Whether the output will have a type that is more precise than f32.
 bool takes_doubles(Container container, const text::FloatMisfits& misfits, const FileOptions& options) {
     if (options.type)
         return options.type == SampleType::f64 || (is_wide(*options.type) && options.keep_values);
@@ -27,7 +27,7 @@ void report_misfits(const text::FloatMisfits& misfits, bool computes, const File
         computes ? "in which the steps compute" : "as which it is read for this output";
     if (!misfits.too_large.empty())
         throw FileError(fmt::format("{} is beyond the range of float32, {}", misfits.too_large, reason));
-    // A narrower type is the user's own request to round.
+    // A user who chooses a narrower type expects rounding, so it is not reported.
     if (options.type && size_of(*options.type) < sizeof(float)) return;
     const bool would_replace = conversion.context.replaces_input && (computes || !options.type);
     const std::string& cell = would_replace && misfits.whole.empty() ? misfits.rounded : misfits.whole;
@@ -42,7 +42,7 @@ void report_misfits(const text::FloatMisfits& misfits, bool computes, const File
 }  // namespace
 
 void choose_text_precision(FilePlan& conversion, const Pipeline& pipeline, const FileOptions& options) {
-    // A preview converts headers alone, and shows the type that the cells need.
+    // A preview plans from headers alone and has no text reader. It shows the type that the cells need.
     auto* const reader = dynamic_cast<text::MatrixReader*>(conversion.input.pages.get());
     if (reader == nullptr) return;
     const Format doubles{SampleType::f64};
@@ -56,7 +56,8 @@ void choose_text_precision(FilePlan& conversion, const Pipeline& pipeline, const
         return reader->choose(text::Reading::doubles);
     const bool only_copies =
         effect_of(PipelineAccess::steps(pipeline), doubles, size).values == ValueEffect::copies;
-    // A long cell travels as a NaN, which a new nodata value could replace.
+    // A cell with more digits than a double holds is carried as a NaN, which a new nodata value could
+    // replace.
     reader->choose(only_copies && !options.out_nodata ? text::Reading::every_digit
                                                       : text::Reading::checked_doubles);
 }

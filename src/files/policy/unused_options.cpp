@@ -11,13 +11,14 @@
 namespace pixweld {
 namespace {
 
+/// The files that an option applies to. `needs` describes them for the error message.
 struct OptionScope {
     std::string_view name;
     std::string_view needs;
     std::function<bool(Container from, Container to)> applies;
 };
 
-/// The scope of each option that is given.
+/// The scopes of those options that the user has given.
 std::vector<OptionScope> scopes_of(const FileOptions& options) {
     using enum Container;
     const auto is_jpeg_coded = [&options](Container /*from*/, Container to) {
@@ -65,7 +66,7 @@ std::vector<OptionScope> scopes_of(const FileOptions& options) {
     return scopes;
 }
 
-/// An input whose container is not known could be anything.
+/// If the input's container is unknown, it could be any, so several are tried.
 bool could_apply(const OptionScope& scope, std::optional<Container> from, std::optional<Container> to) {
     if (from) return scope.applies(*from, to.value_or(*from));
     return std::ranges::any_of(std::array{Container::tiff, Container::jpeg, Container::y4m, Container::npy},
@@ -81,7 +82,8 @@ void refuse_idle_options(const std::vector<Assignment>& all, std::optional<Conta
             const auto from = options.raw ? Container::raw : container_of(extension_of(each.input));
             return from && could_apply(scope, from, output);
         };
-        // A name may lie. Files are opened only before a refusal, which spares a right command the time.
+        // An extension may be wrong, so contents are checked too. That happens only before a refusal, so that
+        // a valid command does not pay for opening the files.
         const auto by_content = [&](const Assignment& each) {
             return could_apply(scope, each.piped ? std::nullopt : container_by_signature(each.input), output);
         };

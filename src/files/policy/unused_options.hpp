@@ -1,5 +1,6 @@
-// Refuses options that can apply to no file of a command, as whoever gives one expects another result. Only
-// formats count, and never what else a file holds, so no command that could be right is refused.
+// Refuses options that cannot apply to any file of a command, because the user evidently expects a different
+// result. Only file formats are considered, never a file's other content, so a command that could be right is
+// never refused.
 #pragma once
 
 #include <optional>
@@ -10,8 +11,8 @@
 
 namespace pixweld {
 
-/// `all` are of all shards. `output` is the container of every output, or unset if each follows its input.
-/// Throws a UsageError.
+/// Throws a UsageError for the first such option. `all` has the pairs of all shards. `output` is the
+/// container of every output, or unset if each output has its input's.
 void refuse_idle_options(const std::vector<Assignment>& all, std::optional<Container> output,
                          const FileOptions& options);
 

@@ -48,7 +48,7 @@ void settle_frames(FilePlan& conversion, const PixelTransform& placement, const 
     if (conversion.fields) conversion.fields->follow(tags);
     if (conversion.container == Container::y4m) {
         frame.stream = tags;
-        // This reports the tags that the header will lack, before any frame is read.
+        // The header is built here only to report the tags that it will lack, before any frame is read.
         y4m::header_of(frame, findings);
         if (!page.stream)
             notes.push_back(

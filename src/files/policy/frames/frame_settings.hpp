@@ -1,4 +1,4 @@
-// The part of a conversion that only whole frames have.
+// The part of a FilePlan that applies only to video: the stream header, interlacing, and the notes on YUV.
 #pragma once
 
 #include "files/metadata/pixel_transform.hpp"
@@ -6,8 +6,8 @@
 
 namespace pixweld {
 
-/// Settles the header and the fields of the frames, and says what a stream loses or gains on its way. Throws
-/// a FileError if the pages cannot be frames of one stream.
+/// Fills in the output's stream header and `fields`, and reports what the stream loses or what was assumed
+/// about it. Throws a FileError if the pages differ too much to be frames of one stream.
 void settle_frames(FilePlan& conversion, const PixelTransform& placement, const FileOptions& options);
 
 }  // namespace pixweld

@@ -8,7 +8,8 @@
 namespace pixweld {
 namespace {
 
-/// Where limited range has black, and how far above it white lies, as fractions of the format's white.
+/// The black level of limited range and the distance from black to white, as fractions of the format's
+/// maximum.
 struct LimitedLevels {
     explicit LimitedLevels(const Format& format) {
         const double code_of_8_bits = (white_of(format) + 1) / 256 / white_of(format);

@@ -1,6 +1,6 @@
-// Grey frames that a Y4M stream tags as of limited range, with black at 16 and white at 235.
+// Handles grey Y4M streams that are tagged as limited range, with black at 16 and white at 235.
 //
-// A format of grey has no range, so steps before and after the user's convert it.
+// A grey Format cannot express a range, so steps are added before and after the user's to convert it.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -10,10 +10,11 @@ namespace pixweld {
 
 bool is_limited_gray(const Page& page, const FileOptions& options);
 
-/// Whether a Y4M result in the format `target` is grey of limited range, as the page is.
+/// Whether the page is limited-range grey, and a Y4M result in the format `target` should be so too.
 bool keeps_limited_gray(const Page& page, const Format& target, const FileOptions& options);
 
-/// Adds to `variant` the steps that take such a page to full range, and back if the output keeps its range.
+/// For a limited-range grey page, adds to `variant` a step that expands it to full range, and one that
+/// compresses it again if the output keeps that range.
 void add_gray_range_steps(PipelineVariant& variant, const Page& page, const Format& target, Container to,
                           const FileOptions& options);
 

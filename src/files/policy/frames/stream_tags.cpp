@@ -28,7 +28,7 @@ StreamTags stream_tags_of(const Page& input, const Format& target, const PixelTr
     StreamTags tags = input.stream.value_or(StreamTags::parse("W H F25:1 Ip A0:0 C420jpeg"));
     follow_aspect(tags, placement);
     if (options.progressive && y4m::is_interlaced(tags)) tags.set(y4m::interlacing, "p");
-    // The writer states the range of YUV wherever there is a tag for it, but not that of grey.
+    // For YUV, the writer fills in any range tag that is present. For grey, the range must be set here.
     const bool is_untagged_gray = !input.format.is_yuv() && !y4m::range_of(tags);
     if (!input.stream ||
         (!target.is_yuv() && !is_untagged_gray && !keeps_limited_gray(input, target, options)))

@@ -1,4 +1,4 @@
-// The header of a Y4M result: the input's tags, brought up to date where the steps would make them untrue.
+// Builds the header tags of a Y4M output from the input's, updating those that the steps invalidate.
 #pragma once
 
 #include "codecs/page.hpp"
@@ -6,7 +6,7 @@
 
 namespace pixweld {
 
-/// Apart from the size, the colour and the order of the fields. An input that is no Y4M gets defaults.
+/// The size, colour format and field order are not updated here. An input that is not Y4M gets default tags.
 StreamTags stream_tags_of(const Page& input, const Format& target, const PixelTransform& placement,
                           const FileOptions& options);
 

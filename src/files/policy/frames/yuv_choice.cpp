@@ -44,7 +44,8 @@ Yuv written_yuv(const Pipeline& steps, Size size, const Format& source, Format t
     const Size result = steps.output_size(size);
     target.yuv = target_yuv(source, result, options);
     if (to != Container::y4m) return target.yuv;
-    // Chroma that needs no filter stays where it is. Other chroma goes where a reader will take it to be.
+    // If the header cannot record the siting, readers assume left. Chroma that is filtered anyway is
+    // therefore moved there, while unfiltered chroma keeps its siting.
     if (!y4m::states_siting(target) && target.yuv.siting != ChromaSiting::left &&
         !can_skip_chroma_filters(PipelineAccess::plan(steps, source, target, size), size)) {
         target.yuv.siting = ChromaSiting::left;

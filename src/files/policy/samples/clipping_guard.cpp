@@ -18,7 +18,7 @@
 namespace pixweld {
 namespace {
 
-/// Samples of one type, `stride` samples apart.
+/// `count` samples of one type, `stride` samples apart.
 struct SampleRun {
     const std::byte* first;
     std::size_t count;
@@ -31,7 +31,8 @@ struct ClippingTally {
     std::int64_t below = 0;
 };
 
-/// The same samples, with ends of their own type, so that comparing with them needs no conversion.
+/// Converts `bounds` to the sample type without changing which samples lie inside, so that comparisons need
+/// no conversion.
 template <class Sample>
 std::array<Sample, 2> ends_as(Bounds bounds) {
     using Limits = std::numeric_limits<Sample>;
@@ -42,7 +43,7 @@ std::array<Sample, 2> ends_as(Bounds bounds) {
     return {static_cast<Sample>(bounds.low), static_cast<Sample>(bounds.high)};
 }
 
-/// The loop has no branches, so that the compiler can make vectors of it.
+/// The loop has no branches, so that the compiler can vectorise it.
 template <class Sample>
 ClippingTally tally_of(SampleRun run, Bounds unclipped, Bounds nodata, bool holds_infinity) {
     const std::array<Sample, 2> kept = ends_as<Sample>(unclipped);
@@ -68,7 +69,7 @@ ClippingTally tally_of(SampleRun run, Bounds unclipped, Bounds nodata, bool hold
     return {valid, inside, below};
 }
 
-/// For the types that are too rare to have a loop of their own.
+/// The fallback for types that are too rare to get their own instantiation of the loop.
 ClippingTally tally_as_doubles(SampleType type, SampleRun run, Bounds unclipped, Bounds nodata,
                                bool holds_infinity) {
     std::array<double, 1024> numbers{};
@@ -88,7 +89,7 @@ ClippingTally tally_as_doubles(SampleType type, SampleRun run, Bounds unclipped,
 ClippingTally tally_of(const SampleRoute& route, SampleRun run) {
     const Bounds unclipped = route.unclipped.value();
     const std::optional<NodataRange> range = nodata_range(route.source);
-    // Every number lies beside an interval whose ends are the wrong way round.
+    // Without a nodata value, the empty interval {1, 0} is used, as every number lies outside it.
     const Bounds nodata =
         range && !std::isnan(range->value) ? Bounds{range->lowest, range->highest} : Bounds{1, 0};
     const bool holds_infinity = is_float(route.result.format.type);

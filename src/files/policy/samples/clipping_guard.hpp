@@ -1,9 +1,9 @@
-// Fails a file if its change of type would clip more than half of its valid samples.
+// Fails a file if its change of sample type would clip more than half of its valid samples.
 //
-// The guard stands between a file's reader and its bands, and counts the samples as they are read. It counts
-// the colour channels that the steps use, in the part of each page that they use, without nodata and NaN.
-// Each row counts once, whether a band wants it or not, so the verdict does not depend on bands, threads or
-// devices. Counting ends as soon as the rest of the file cannot change the verdict.
+// The guard wraps the file's reader and counts samples as they are read. It counts only the colour channels
+// and the region of each page that the steps use, and leaves out nodata and NaN. Each row is counted once,
+// even if no band reads it, so the verdict does not depend on bands, threads or devices. Counting stops as
+// soon as the rest of the file cannot change the verdict.
 #pragma once
 
 #include <vector>
@@ -14,25 +14,26 @@
 
 namespace pixweld {
 
-/// The finite numbers that a sample of `format` can be.
+/// The lowest and highest finite values that a sample of `format` can have.
 Bounds room_in(const Format& format);
 
 class ClippingGuard final : public Reader {
 public:
-    /// Whether any page of `conversion` could be clipped.
+    /// Whether any page of `file_plan` could be clipped.
     static bool is_needed(const FilePlan& conversion);
 
-    /// `reader` gives the pages as the steps see them. Both arguments must outlive the guard.
+    /// `reader` must deliver the pages in the format that the pipeline expects. Both arguments must outlive
+    /// the guard.
     ClippingGuard(Reader& reader, const FilePlan& conversion);
 
     const Contents& contents() const override { return reader_.contents(); }
 
-    /// These throw a FileError, at the latest for the last row that counts.
+    /// Both throw a FileError once the verdict is certain, which is at the last counted row at the latest.
     void read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override;
     void verify(std::size_t page, std::int64_t first_row, std::int64_t rows) override;
 
 private:
-    /// The samples of a page that count. It has no rows if the page cannot be clipped.
+    /// The samples of a page that are counted. It has no rows if the page cannot be clipped.
     struct Region {
         IntervalSet rows;
         IntervalSet columns;
@@ -40,7 +41,7 @@ private:
     };
 
     bool has_passed() const { return clipped_ + uncounted_ <= unclipped_; }
-    /// The number of a page of the file among those of the conversion.
+    /// Converts a page number of the file to an index into `FilePlan::inputs()`.
     std::size_t index_of(std::size_t page) const { return page - conversion_.only_page.value_or(0); }
     void count_row(const SampleRoute& route, const Region& region, const std::byte* row);
 
@@ -49,7 +50,7 @@ private:
     std::vector<Region> regions_;
     std::int64_t uncounted_ = 0;
     std::int64_t clipped_ = 0;
-    std::int64_t below_ = 0;  ///< Those of the clipped samples that are too low.
+    std::int64_t below_ = 0;  ///< How many of the clipped samples are below the range.
     std::int64_t unclipped_ = 0;
     Buffer skipped_row_;
 };

@@ -1,4 +1,4 @@
-// A PNG's gAMA chunk, where it alone says that the samples are far from sRGB, as in a linear image.
+// Detects PNG images whose gAMA chunk says that the samples are far from sRGB, such as linear images.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,8 @@ inline bool is_chunk(const Tag& chunk, std::string_view type) {
     return chunk.number == png::chunk_number(type);
 }
 
-/// The power of the light that the samples are.
+/// The encoding exponent in the gAMA chunk (sample = light ^ gamma). Unset if it is close to 1/2.2, or if an
+/// ICC profile, an sRGB chunk or a cICP chunk overrides it.
 inline std::optional<double> unusual_gamma(const Page& page) {
     constexpr double usual = 1 / 2.2;
     constexpr double tolerance = 0.02;

@@ -15,14 +15,15 @@
 
 namespace pixweld {
 
-/// A CMYK profile, with the transforms that have been made of it. Each takes tens of milliseconds to make.
+/// A CMYK profile and a cache of its transforms, each of which takes tens of milliseconds to create.
 class InkProfile {
 public:
     explicit InkProfile(std::string_view bytes)
         : handle_(cmsOpenProfileFromMem(bytes.data(), static_cast<cmsUInt32Number>(bytes.size())),
                   cmsCloseProfile) {}
 
-    /// Null if the profile has no tables for that direction. It lives as long as the profile.
+    /// The transform from sRGB to CMYK if `separates`, and otherwise the reverse, for 16-bit samples if
+    /// `is_deep`. It lives as long as the profile. Null if the profile has no tables for that direction.
     cmsHTRANSFORM transform(bool separates, bool is_deep) const {
         const std::lock_guard lock(mutex_);
         const auto [entry, is_new] =
@@ -32,7 +33,7 @@ public:
         std::pair<cmsHPROFILE, cmsUInt32Number> from{handle_.get(), is_deep ? TYPE_CMYK_16 : TYPE_CMYK_8};
         std::pair<cmsHPROFILE, cmsUInt32Number> to{srgb.get(), is_deep ? TYPE_RGB_16 : TYPE_RGB_8};
         if (separates) std::swap(from, to);
-        // Without its cache of one pixel, a transform can serve several threads.
+        // Disabling Little CMS's one-pixel cache lets several threads share the transform.
         entry->second.reset(cmsCreateTransform(from.first, from.second, to.first, to.second,
                                                INTENT_RELATIVE_COLORIMETRIC,
                                                cmsFLAGS_BLACKPOINTCOMPENSATION | cmsFLAGS_NOCACHE));
@@ -50,7 +51,7 @@ private:
 
 namespace {
 
-/// Turns packed colours into packed colours, with 1 for full.
+/// Converts a number of pixels that have only colour channels, scaled from 0 to 1.
 using ColorFunction = std::function<void(const double*, double*, std::size_t)>;
 
 void plain_rgb(const double* inks, double* rgb, std::size_t count) {
@@ -68,7 +69,8 @@ void plain_inks(const double* rgb, double* inks, std::size_t count) {
     }
 }
 
-/// Applies `function` to the leading colours of any format.
+/// A converter that applies `function` to the leading colour channels of any format. Premultiplied alpha is
+/// divided out first, and multiplied in again afterwards.
 PixelStage color_stage(const Format& from, const Format& to, ColorFunction function) {
     const std::size_t given = from.cmyk ? 4 : 3;
     const std::size_t made = to.cmyk ? 4 : 3;
@@ -132,7 +134,7 @@ Format with_inks(Format format, bool cmyk) {
 InkModel::InkModel(std::string_view profile) {
     constexpr std::size_t color_space_offset = 16;
     if (profile.size() < color_space_offset || profile.substr(color_space_offset, 4) != "CMYK") return;
-    // The files of a batch mostly share a profile.
+    // The files of a batch usually share a profile, so profiles are cached.
     auto& recent = made_once([] { return RecentCache<std::string, InkProfile>(16 << 20); });
     profile_ = recent.get(std::string(profile), [&] {
         const ForkDelay delay;  // Little CMS takes a global lock for each new profile.

@@ -1,5 +1,6 @@
-// Between CMYK and sRGB, through the image's profile where it has one. The intent is relative colorimetric,
-// with black-point compensation. Without a profile, red is (1 - C)(1 - K), and black takes all the grey.
+// Converts between CMYK and sRGB, through the image's ICC profile if it has one. The rendering intent is
+// relative colorimetric, with black-point compensation. Without a profile, red is (1 - C)(1 - K), and in the
+// other direction all grey goes into K.
 #pragma once
 
 #include <memory>
@@ -13,18 +14,18 @@ class InkProfile;
 
 class InkModel {
 public:
-    /// `profile` is the image's own, or empty. One for another colour model is ignored.
+    /// `profile` is the image's ICC profile, or empty. A profile for another colour model is ignored.
     explicit InkModel(std::string_view profile);
 
     bool has_profile() const { return profile_ != nullptr; }
 
-    /// Whether the profile says that it is for CMYK, but Little CMS cannot use it.
+    /// Whether the profile claims to be for CMYK, but Little CMS cannot use it.
     bool is_damaged() const { return is_damaged_; }
 
-    /// False for a profile that has tables only from inks to colours.
+    /// Whether `to_cmyk` is possible. Some profiles have tables only for the direction from CMYK.
     bool can_separate() const;
 
-    // Channels after the colours, such as alpha, pass through both.
+    // Both converters copy any channels after the colours, such as alpha, unchanged.
     PixelStage to_rgb(const Format& inks) const;
     PixelStage to_inks(const Format& rgb) const;
 

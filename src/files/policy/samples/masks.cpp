@@ -14,15 +14,16 @@ namespace {
 
 constexpr std::uint8_t valid_pixel = 255;
 
-/// Stands for masked samples in an image of floats, which may have valid NaNs. No data lies near it, and it
-/// is below half of the largest float, from where a nodata value takes in all large samples.
+/// The nodata value for masked samples in a float image, where NaN may be valid data. No real data is near
+/// it. Its magnitude is below half of the largest float, beyond which a nodata value would match all large
+/// samples.
 constexpr double spare_float = -0x1.3c5a7ep125;
 
 Format with_mask_channel(const Format& format) {
     return {.type = format.type, .channels = format.channels + 1};
 }
 
-/// The same numbers in floats.
+/// A float format in which samples keep their numeric values, because white does not change.
 Format widened_format(Format format, SampleType type, double nodata) {
     format.white = white_of(format);
     format.bits = 0;
@@ -34,7 +35,7 @@ Format widened_format(Format format, SampleType type, double nodata) {
 }  // namespace
 
 PixelStage mask_matching_stage(const Format& format, std::vector<double> nodata_pixel) {
-    // A value that no sample can have stays as it is, and so matches none.
+    // A value that the type cannot represent is left as it is, and so matches no sample.
     for (double& value : nodata_pixel) value = as_sample(value, format).value_or(value);
     return {format, format, [format, nodata_pixel](const PixelRun& run) {
                 std::vector<double> numbers(run.count * nodata_pixel.size());
@@ -55,7 +56,7 @@ PixelStage mask_joining_stage(const Format& format) {
                 for (std::size_t n = 0; n < run.count; ++n) {
                     std::byte* const pixel = run.to + n * (size + sample);
                     std::copy_n(run.from + n * size, size, pixel);
-                    // In the highest byte, this makes an ordinary number of any type.
+                    // With 0x40 in its highest byte, the sample is an ordinary nonzero number in every type.
                     pixel[size + sample - 1] = static_cast<std::byte>(run.mask[n] == 0 ? 0 : 0x40);
                 }
             }};

@@ -1,24 +1,25 @@
-// How a mask gets through the steps, which know only nodata.
+// Converters that carry a validity mask through a pipeline, which itself knows only nodata values.
 //
-// Where pixels only move, the mask is one more channel, and what lies under it stays. Otherwise the image is
-// widened to floats, which have a value to spare for nodata.
+// If the steps only move pixels, the mask travels as an extra channel, and masked pixels keep their values.
+// Otherwise the image is widened to floats, in which a spare value can serve as nodata.
 #pragma once
 
 #include "files/policy/samples/stages.hpp"
 
 namespace pixweld {
 
-/// Leaves the pixels as they are, and masks those whose channels all match `nodata_pixel`.
+/// Copies the pixels unchanged, and masks those whose channels all match `nodata_pixel`.
 PixelStage mask_matching_stage(const Format& format, std::vector<double> nodata_pixel);
 
-// These add the mask as a last channel, and take it off again.
+// The first appends the mask as a last channel, and the second splits it off again.
 PixelStage mask_joining_stage(const Format& format);
 PixelStage mask_splitting_stage(const Format& format);
 
-/// Makes nodata of every band of a masked pixel.
+/// Widens the samples to floats, and sets every channel of a masked pixel to nodata.
 PixelStage mask_widening_stage(const Format& format);
 
-/// The way back to `format` for the steps' result on `widened`. A masked pixel becomes `fill`.
+/// The inverse of widening: converts the pipeline's result on `widened` back to `format` and a mask. Masked
+/// pixels are set to `fill`.
 PixelStage mask_narrowing_stage(const Format& widened, const Format& format, std::vector<double> fill);
 
 }  // namespace pixweld

@@ -1,4 +1,5 @@
-// A file's pages as the steps see them: through the opening stages of their routes.
+// A Reader that applies the input converters of each page's SamplePlan, and so delivers the pages in the
+// format that the pipeline expects.
 #pragma once
 
 #include <memory>
@@ -13,10 +14,11 @@ using Routes = std::vector<std::shared_ptr<const SampleRoute>>;
 
 class OpenedReader final : public Reader {
 public:
-    /// `routes` are those of the pages from `first_page` on. Only these pages may be read.
+    /// `sample_plans` belong to the pages from `first_page` on, and only these pages may be read. `stored`
+    /// and `sample_plans` must outlive the reader.
     OpenedReader(Reader& stored, const Routes& routes, std::size_t first_page);
 
-    /// Its pages have only their size and their format.
+    /// Only the size and the format of each page are filled in.
     const Contents& contents() const override { return contents_; }
 
     void read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint16_t full_level = 65535;
 
-/// A palette's entries as the samples of a pixel, for every index that the type has.
+/// The palette as RGBA samples, padded so that every value of `index_type` has an entry.
 template <class Sample>
 std::vector<std::array<Sample, 4>> entries_of(const Palette& palette, SampleType index_type) {
     const bool widens = sizeof(Sample) == 2 && has_narrow_colors(palette);
@@ -35,7 +35,7 @@ void look_up_bytes(const std::vector<std::array<std::uint8_t, 4>>& entries, cons
 
 template <class Sample>
 PixelStage general_palette_stage(const Format& from, const Format& to, const Palette& palette) {
-    // The channels after the index have its depth, which is that of the palette's length.
+    // Channels after the index have the index's bit depth, which follows from the length of the palette.
     const double gain = white_of(to.type) / std::max(static_cast<double>(palette.size()) - 1, 1.0);
     const int alpha = alpha_index(to);
     const bool has_own_alpha = from.alpha != Alpha::none;
@@ -57,7 +57,8 @@ PixelStage general_palette_stage(const Format& from, const Format& to, const Pal
 }  // namespace
 
 std::optional<Color> display_color(const Palette& palette) {
-    // Tables are made in 8 bits, rounded or cut, and stored times 256 or 257.
+    // Programs compute display tables in 8 bits, rounding or truncating, and store them multiplied by 256 or
+    // 257.
     constexpr double tolerance = 1.5 * 257;
     if (palette.size() < 256 || !is_opaque(palette)) return std::nullopt;
     const auto& last = palette.back();

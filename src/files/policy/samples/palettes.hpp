@@ -1,4 +1,5 @@
-// Palettes: the colours of classes or of a picture, and the display tables of microscopes.
+// Inspects, builds and expands palettes. A palette may hold the colours of map classes or of an indexed
+// picture, or be a microscope's display table (lookup table) for measured intensities.
 #pragma once
 
 #include <array>
@@ -11,25 +12,28 @@ namespace pixweld {
 
 using Color = std::array<double, 3>;  ///< Red, green and blue, from 0 to 1.
 
-/// The last colour of a display table, which is an even ramp from black of at least 256 entries.
+/// If `palette` is a display table, which is a linear ramp from black with at least 256 entries, returns its
+/// last colour.
 std::optional<Color> display_color(const Palette& palette);
 
-/// The display table that ends in `color`, for every value of `type`, which is u8 or u16.
+/// Builds the display table that ends in `color`, with an entry for every value of `type`, which must be u8
+/// or u16.
 std::shared_ptr<const Palette> display_table(const Color& color, SampleType type);
 
-/// Whether 8 bits hold all of its colours.
+/// Whether all colours of the palette can be stored in 8 bits without loss.
 bool has_narrow_colors(const Palette& palette);
 
 bool is_opaque(const Palette& palette);
 
-/// The index of the one entry that is fully transparent, if all the others are opaque.
+/// The index of the only fully transparent entry, if all other entries are opaque.
 std::optional<std::size_t> transparent_index(const Palette& palette);
 
-/// The same colours, with the entry that `nodata` names made transparent if there is one.
+/// Returns `palette` with the entry at index `nodata` made transparent, if there is such an entry.
 std::shared_ptr<const Palette> with_transparent_entry(std::shared_ptr<const Palette> palette,
                                                       std::optional<double> nodata);
 
-/// Replaces the first channel of `indices` by its colours, and adds alpha if the palette has any.
+/// A converter that replaces the first channel of `indices` by its RGB colour, and adds alpha if the palette
+/// has transparency.
 PixelStage palette_stage(const Format& indices, const Palette& palette);
 
 }  // namespace pixweld

@@ -37,7 +37,7 @@ PixelStage inversion_stage(const Format& format, SampleType type, std::optional<
                              for (std::size_t n = 0; n < run.count; ++n, to += result.channels) {
                                  const bool is_nodata = before && before->contains(*to);
                                  *to = sum - *to;
-                                 // A valid sample must not land on nodata.
+                                 // Nodata must stay nodata, and a valid sample must not become it.
                                  if (after && is_nodata) {
                                      *to = after->value;
                                  } else if (after && after->contains(as_sample(*to, result).value_or(*to))) {

@@ -1,4 +1,4 @@
-// Stages that make an ordinary picture of samples with an unusual meaning.
+// Converters that turn white-is-zero samples and colour-key transparency into an ordinary picture.
 #pragma once
 
 #include <optional>
@@ -7,13 +7,15 @@
 
 namespace pixweld {
 
-/// The nodata value once the first channel is inverted. It stays if other colour channels share it.
+/// The nodata value after the first channel is inverted. It is unchanged if there are other colour channels,
+/// as they share it.
 std::optional<double> inverted_nodata(const Format& format);
 
-/// Swaps black and white in the first channel. The result is of `type`, and its nodata is `nodata`.
+/// Swaps black and white in the first channel. The result has the sample type `type` and the nodata value
+/// `nodata`.
 PixelStage inversion_stage(const Format& format, SampleType type, std::optional<double> nodata);
 
-/// Adds an alpha that is 0 where a pixel is `key`. A depth below 8 bits is stretched to 8.
+/// Adds an alpha channel that is 0 where a pixel equals `key`. A depth below 8 bits is later stretched to 8.
 PixelStage color_key_stage(const Format& format, std::vector<double> key);
 
 }  // namespace pixweld

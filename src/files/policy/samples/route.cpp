@@ -18,7 +18,7 @@
 namespace pixweld {
 namespace {
 
-/// Keeps results within the depth, and valid ones off a nodata value at its top.
+/// Clips results to `maximum`, or to one less if `maximum` is the nodata value.
 PixelStage clipping_stage(const Format& format, double maximum) {
     const double top = stored_nodata(format) == maximum ? maximum - 1 : maximum;
     return numeric_stage(format, format, [=](const double* from, double* to, const PixelRun& run) {
@@ -102,8 +102,8 @@ void RoutePlanner::find_mask() {
 
 bool RoutePlanner::keeps_codes() const {
     if (maximum_ == 0 || options_.type || is_lossy_ || has_frames(to_)) return false;
-    // Below 8 bits, they are shades of grey unless the input is a map or an array, or states a maximum of its
-    // own.
+    // Values of fewer than 8 bits are shades of grey, unless the input is a map or an array, or declares its
+    // own maximum as PNM does.
     const bool are_counts = maximum_ > 255 || is_map_ || options_.keep_values || keeps_indices_ ||
                             request_.from == Container::npy ||
                             (maximum_ > 1 && is_one_of(request_.from, {Container::pnm, Container::pam}));
@@ -117,7 +117,7 @@ void RoutePlanner::choose_target() {
     Format& source = route_.source;
     Format& target = route_.target;
     target = target_format(pipeline(), source, request_.from, to_, options_, findings_);
-    // A format does not say that no sample is above its white.
+    // A Format does not say that no sample exceeds its white, so levels are checked against the maximum here.
     if (maximum_ != 0) check_levels(PipelineAccess::steps(pipeline()), source, maximum_);
     if (target.is_yuv()) target.yuv = written_yuv(pipeline(), page_.size(), source, target, to_, options_);
     if (keeps_codes()) {
@@ -126,7 +126,7 @@ void RoutePlanner::choose_target() {
         route_.result.maximum = maximum_;
     } else if (keeps_indices_ && !display_color_ && !has_frames(to_) &&
                white_of(target) != white_of(source)) {
-        // An index is never rescaled.
+        // Palette indices must never be rescaled.
         target.white = white_of(source);
     }
     const double own_white = white_of(target);
@@ -139,13 +139,14 @@ void RoutePlanner::choose_target() {
         findings_.lose(fmt::format("its codes are scaled, so that {} becomes {}: `--keep-values` keeps them",
                                    maximum_, white_of(target)));
     }
-    // Shades of grey keep their meaning as they are stretched, and so does the one that is nodata.
+    // Stretching a low bit depth keeps the meaning of each shade of grey, so the nodata value is stretched
+    // too.
     const bool stretches = maximum_ != 0 && maximum_ < 255 && !options_.type;
-    // A value past the maximum marks no sample, but would mark some of the stretched ones.
+    // A nodata value above the maximum matches no input sample, but would match some of the stretched ones.
     if (maximum_ != 0 && route_.gain != 1 && route_.stored.nodata > maximum_) nodata_.reset();
     route_.result.nodata =
         choose_nodata(nodata_, stretches ? route_.gain : 1, source, target, options_, findings_);
-    // The steps clip to `bits` themselves, but know no other maximum.
+    // The pipeline itself clips to the format's `bits`, but cannot clip to any other maximum.
     if (route_.result.maximum != 0 && route_.effect.values != ValueEffect::copies &&
         (target.bits == 0 || is_masked_))
         close_first_with(clipping_stage(target, maximum_));
@@ -156,13 +157,14 @@ void RoutePlanner::find_unclipped() {
     const Format& target = route_.target;
     if (source.type == target.type || has_frames(request_.from) || has_frames(to_)) return;
     const Bounds room = room_in(target);
-    // A number that rounds to the first or the last code is not clipped.
+    // A value that rounds to the lowest or highest code value does not count as clipped.
     const Bounds unclipped{(room.low - 0.5) / route_.gain, (room.high + 0.5) / route_.gain};
     Bounds numbers = room_in(source);
     if (maximum_ != 0 && !is_float(source.type))
         numbers = {is_signed_integer(source.type) ? -1.0 - maximum_ : 0, static_cast<double>(maximum_)};
     if (numbers.low >= unclipped.low && numbers.high <= unclipped.high) return;
-    // The steps that the route appends are not the user's, and leave the range as it is.
+    // The steps that this plan appends are ignored, because they are not the user's and do not change the
+    // range.
     const Pipeline& own =
         PipelineAccess::variant(request_.pipeline, {variant_.orientation, variant_.only_geometry});
     if (effect_of(PipelineAccess::steps(own), source, page_.size()).values <= ValueEffect::keeps)
@@ -173,14 +175,16 @@ void RoutePlanner::route_mask() {
     Page& result = route_.result;
     if (has_frames(request_.from)) return;
     if (!is_masked_) {
-        // Lossy compression moves samples off the nodata value, and onto it.
+        // Lossy compression moves samples away from the nodata value and onto it, so a mask is written as
+        // well.
         result.has_mask = is_lossy_ && request_.holds_mask && stored_nodata(result.format);
         if (result.has_mask)
             route_.closing.push_back(mask_matching_stage(
                 result.format, std::vector(result.format.channels, *result.format.nodata)));
         return;
     }
-    // The count of clipped samples knows a mask only as nodata.
+    // The clipping guard can exclude masked samples only if they are nodata, so it rules out the mask
+    // channel.
     const bool only_moves =
         route_.effect.only_moves_pixels() && route_.source == route_.target && !route_.unclipped;
     const bool keeps_pixel =
@@ -215,7 +219,7 @@ bool have_same_route(const Page& first, const Page& second) {
                         page.maximum, page.palette, page.has_mask, page.nodata_pixel, page.color_key,
                         page.storage.white_is_zero);
     };
-    // Each page may have a profile of its own.
+    // CMYK pages never share a plan, because each may have its own ICC profile.
     return !first.format.cmyk && facts_of(first) == facts_of(second);
 }
 

@@ -1,10 +1,10 @@
-// The way of a page's samples from one file to another.
+// Plans how the samples of one page are converted on their way from the input file to the output file:
 //
-//   stored samples -> opening stages -> the steps, from `source` to `target` -> closing stages -> stored
-//   samples
+//   stored samples -> input converters -> `source` -> pipeline -> `target` -> output converters -> stored
 //
-// Most pages have no stages. Palettes, inks, masks and odd depths stay as they are stored wherever the steps
-// and the output allow it, and are otherwise converted here, so that no step or backend knows of them.
+// Most pages need no converters. Palettes, CMYK, masks and unusual bit depths stay as they are stored if the
+// steps and the output allow it. Otherwise they are converted here, so that no step or backend needs to know
+// about them.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -14,51 +14,53 @@
 
 namespace pixweld {
 
-/// The use of a conversion's result, which decides how its samples are converted.
+/// What the result of a FilePlan is for, which affects how its samples are converted.
 enum class Purpose {
     file,
-    array,   ///< For a program, which expects RGB and knows no inks.
-    screen,  ///< The result of the steps is shown, and the closing stages are never run.
+    array,  ///< The result is an in-memory array, whose user expects RGB and not CMYK.
+    screen,  ///< The pipeline's result is displayed, so the output converters never run.
 };
 
+/// Everything besides the page itself that a SamplePlan depends on.
 struct RouteRequest {
     const Pipeline& pipeline;
     const FileOptions& options;
     Container from;
     Container to;
     Purpose purpose;
-    bool is_map;      ///< The input is georeferenced, so its codes are data and not shades.
-    bool holds_mask;  ///< The output, or a file beside it.
+    bool is_map;  ///< The input is georeferenced, so its stored values are data and not shades of grey.
+    bool holds_mask;  ///< The output, or a sidecar of it, can hold a mask.
     Findings& findings;
 };
 
 struct SampleRoute {
-    const Pipeline* pipeline = nullptr;  ///< A variant of the user's, which it lives as long as.
+    const Pipeline* pipeline = nullptr;  ///< A variant of the user's pipeline, which owns it.
     PixelStages opening;
     PixelStages closing;
-    Format stored;  ///< The page's, with the meaning that the options give it.
+    Format stored;  ///< The page's stored format, with the options for alpha, nodata and YUV applied.
     Format source;
     Format target;
 
-    bool reads_mask = false;       ///< The opening stages need the page's mask.
-    bool converts_colors = false;  ///< A channel of the result is then none of the stored ones.
-    bool leaves_inks = false;      ///< CMYK has become sRGB, or something made of that.
-    bool applies_gamma = false;    ///< A PNG's own curve has become that of sRGB.
-    PipelineEffect effect;         ///< The stages included.
-    double gain = 1;               ///< What a change of type or depth multiplies the numbers by.
+    bool reads_mask = false;  ///< The input converters need the page's mask.
+    bool converts_colors = false;  ///< If set, no channel of the result corresponds to a stored channel.
+    bool leaves_inks = false;  ///< The input is CMYK, but the result is sRGB or derived from sRGB.
+    bool applies_gamma = false;  ///< A PNG's own gamma curve is converted to that of sRGB.
+    PipelineEffect effect;  ///< The combined effect of the steps and the converters.
+    double gain = 1;  ///< The factor by which a change of type or depth multiplies the values.
 
-    /// The numbers of `source` that the result's type has room for. Set only if the source can have others,
-    /// and no step changes tones: see clipping_guard.hpp.
+    /// The range of `source` values that the result's type can hold. It is set only if the source can have
+    /// values outside it and no step changes tones: see clipping_guard.hpp.
     std::optional<Bounds> unclipped;
 
-    /// Says how the result's samples are stored and what they mean. It has no size and no tags.
+    /// Describes how the result's samples are stored and what they mean. Its size and tags are not filled in.
     Page result;
 };
 
-/// Throws an Error if the page does not suit the steps, the options or the output.
+/// Plans the conversions for `page`. Throws an Error if the page does not suit the steps, the options or the
+/// output.
 SampleRoute route_of(const Page& page, int orientation, const RouteRequest& request);
 
-/// Whether two pages would get the same route.
+/// Whether `plan_samples` would give both pages the same plan.
 bool have_same_route(const Page& first, const Page& second);
 
 }  // namespace pixweld

@@ -1,4 +1,5 @@
-// The RoutePlanner's methods for what samples look like: palettes, inks, polarity, transparency and gamma.
+// The SamplePlanner's methods that deal with appearance: palettes, CMYK, polarity (white-is-zero),
+// transparency and gamma.
 #include <fmt/format.h>
 
 #include <utility>
@@ -62,7 +63,7 @@ void RoutePlanner::open_polarity() {
     is_inverted_ = true;
     Format stored = route_.source;
     stored.nodata = route_.stored.nodata;
-    // 1 - x has more digits than f16 holds.
+    // Inverted f16 samples need f32, because 1 - x has more digits than f16 holds.
     open_with(inversion_stage(stored, stored.type == SampleType::f16 ? SampleType::f32 : stored.type,
                               inverted_nodata(stored)));
     if (route_.source.nodata) nodata_ = fmt::to_string(*route_.source.nodata);
@@ -89,7 +90,7 @@ bool RoutePlanner::holds_palette(const Palette& palette, const Format& format) c
         return false;
     if (to_ == Container::png)
         return format.pixel_size() == 1 && palette.size() <= 256 && has_narrow_colors(palette);
-    // Of all readers, only those of maps take TIFF's nodata for a transparent entry.
+    // TIFF can express a transparent palette entry only as nodata, which only GIS software understands.
     return to_ == Container::tiff && (is_opaque(palette) || (is_map_ && transparent_index(palette)));
 }
 
@@ -134,11 +135,12 @@ bool RoutePlanner::holds_inks() const {
 }
 
 void RoutePlanner::open_inks() {
-    // A background is a colour, which only the profile can say in inks.
+    // A background colour is RGB, and only the profile can convert it to CMYK.
     const bool needs_rgb = route_.effect.has_tones || (options_.background && to_ == Container::jpeg &&
                                                        route_.source.alpha != Alpha::none);
     if (!needs_rgb && (holds_inks() || route_.effect.picks_channels)) {
-        // A tone step that changes nothing may have three values.
+        // A tone step that changes nothing may still have three per-channel values, which would not suit four
+        // channels, so it is left out.
         variant_.only_geometry = route_.effect.only_moves_pixels();
         return;
     }
@@ -146,7 +148,7 @@ void RoutePlanner::open_inks() {
     inks_.emplace(profile != nullptr ? profile->string() : "");
     if (inks_->is_damaged())
         findings_.lose("its CMYK profile is damaged, so its colours are converted without it");
-    // No value of red, green or blue can stand for the nodata of an ink.
+    // No RGB value can represent a CMYK nodata value, so nodata becomes a mask.
     if (const std::optional<double> nodata = route_.stored.nodata; nodata && !is_masked_) {
         is_masked_ = request_.holds_mask;
         if (!is_masked_) findings_.drop("nodata", Cause::container);
@@ -169,7 +171,7 @@ void RoutePlanner::append_steps() {
         if (color != Color{1, 1, 1})
             steps.push_back(fmt::format("color_matrix([[{}], [{}], [{}]])", color[0], color[1], color[2]));
     }
-    // Many viewers take every JPEG and every video for sRGB.
+    // Many viewers treat every JPEG and every video as sRGB.
     const std::optional<double> gamma = unusual_gamma(page_);
     route_.applies_gamma = gamma && (to_ == Container::jpeg || to_ == Container::y4m) &&
                            route_.effect.keeps_encoding && !options_.keep_values;
@@ -204,7 +206,7 @@ void RoutePlanner::close_palette() {
         return findings_.drop(display_color_ ? "display table" : "palette",
                               is_asked ? Cause::requested : Cause::container);
     }
-    // PNG has a transparent entry where TIFF has nodata.
+    // PNG uses a transparent palette entry where TIFF uses nodata.
     if (to_ == Container::png) {
         result.palette = with_transparent_entry(result.palette, target.nodata);
         if (!is_opaque(*result.palette) && target.nodata) result.nodata.reset();

@@ -1,6 +1,8 @@
-// Works out one page's route, deciding in the order in which the samples travel.
+// Builds the SamplePlan of one page, making its decisions in the order in which the samples are converted.
+// Callers outside this folder use `plan_samples`.
 //
-// `route_.source` and `route_.target` are always the formats at the inner ends of the stages so far.
+// Throughout, `plan_.source` is the format after the input converters added so far, and `plan_.target` is the
+// format before the output converters added so far.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +25,7 @@ private:
         return std::ranges::count(containers, container) > 0;
     }
 
-    /// Whether a container is for numbers, and says nothing of how they look.
+    /// Whether a container stores bare numbers, with no information on how to display them.
     static bool is_for_numbers(Container container) {
         return is_one_of(container, {Container::npy, Container::text, Container::csv});
     }
@@ -34,27 +36,30 @@ private:
     void close_first_with(PixelStage stage);
     bool changes_type() const;
     void find_mask();
-    /// Whether the numbers of an odd depth stay as they are, with the same one for white.
+    /// Whether samples of an unusual bit depth keep their stored values and their maximum, instead of being
+    /// rescaled.
     bool keeps_codes() const;
     void choose_target();
     void find_unclipped();
     void route_mask();
 
-    // These are about what the samples look like, and are in route_colors.cpp.
+    // The remaining methods deal with appearance, and are defined in sample_planner_colors.cpp.
     void open_as_rgb(PixelStage stage);
-    /// In a map the transparent colour is nodata, as GDAL has it. In a picture it is alpha.
+    /// In a map, PNG's transparent colour is treated as nodata, as GDAL does. In a picture it becomes alpha.
     void open_color_key();
     void close_color_key();
-    /// Steps see black as zero, unless they only move the samples.
+    /// Inverts white-is-zero samples so that the steps see black as zero, unless the steps only copy samples.
     void open_polarity();
     void close_polarity();
     bool holds_palette(const Palette& palette, const Format& format) const;
     void open_palette();
-    /// The palette of a map has classes. That of a picture may only save space, which no file tells.
+    /// In a map, losing the indices loses the classes. In a picture the palette may only be a way to save
+    /// space, which the file does not reveal.
     void report_lost_indices(bool holds, const PipelineEffect& effect);
     bool holds_inks() const;
     void open_inks();
-    /// Adds the steps that make the result look right in a format that cannot say how it should look.
+    /// Appends the steps that make the result look right in a format that cannot record a display table, a
+    /// gamma or alpha.
     void append_steps();
     void close_palette();
     void close_inks();
@@ -67,14 +72,14 @@ private:
     const bool is_lossy_;
     const bool is_map_;
     PipelineVariant variant_;
-    std::optional<std::string> nodata_;  ///< Of the samples that the steps see.
+    std::optional<std::string> nodata_;  ///< The nodata value of the samples that the steps see.
     std::vector<double> nodata_pixel_;
-    std::uint32_t maximum_;  ///< Of the samples that the steps see: see Page.
+    std::uint32_t maximum_;  ///< `Page::maximum` for the samples that the steps see.
     bool is_masked_ = false;
-    bool is_inverted_ = false;  ///< The opening stages make black of zero.
+    bool is_inverted_ = false;  ///< The input converters invert the samples, so that zero is black.
     bool keeps_indices_ = false;
     std::optional<Color> display_color_;
-    std::optional<InkModel> inks_;  ///< Set if the steps see them as RGB.
+    std::optional<InkModel> inks_;  ///< Set if CMYK is converted to RGB for the steps.
     SampleRoute route_;
 };
 

@@ -10,7 +10,7 @@
 namespace pixweld {
 
 void convert_pixels(const PixelStages& stages, const PixelRun& run) {
-    // Pieces stay in the cache from one stage to the next.
+    // The run is split into pieces that stay in the cache from one converter to the next.
     constexpr std::size_t piece_samples = 8192;
     const std::size_t most = fitting(piece_samples, static_cast<std::size_t>(stages.front().from.channels));
     std::array<Buffer, 2> between;

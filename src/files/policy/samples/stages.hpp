@@ -1,4 +1,5 @@
-// Conversions of pixels on the host, between a file's own samples and those that the steps see.
+// Per-pixel conversions that run on the host, between the samples that a file stores and those that a
+// pipeline works on.
 #pragma once
 
 #include <cstddef>
@@ -10,15 +11,16 @@
 
 namespace pixweld {
 
-/// A run of pixels on its way through a stage. `from` and `to` do not overlap.
+/// Consecutive pixels to convert. `from` and `to` must not overlap.
 struct PixelRun {
     const std::byte* from;
     std::byte* to;
-    std::uint8_t* mask;  ///< A byte for each pixel, which is 0 where it holds no data. A stage may set it.
+    /// One byte per pixel, which is 0 where the pixel is invalid. A converter may write it.
+    std::uint8_t* mask;
     std::size_t count;
 };
 
-/// Treats each pixel alone. Any threads may call `convert` at once.
+/// Converts each pixel independently of the others. Several threads may call `convert` at once.
 struct PixelStage {
     Format from;
     Format to;
@@ -27,10 +29,12 @@ struct PixelStage {
 
 using PixelStages = std::vector<PixelStage>;
 
-/// Takes a run of any length through `stages`, which is not empty. The run's mask may be null.
+/// Applies `converters`, of which there must be at least one, to a run of any length. The run's mask may be
+/// null.
 void convert_pixels(const PixelStages& stages, const PixelRun& run);
 
-/// A stage whose `convert` fills the second numbers from the first, which are the samples of a run.
+/// Makes a converter from a function on doubles. `convert` receives the run's input samples, and fills in its
+/// output samples.
 PixelStage numeric_stage(const Format& from, const Format& to,
                          std::function<void(const double*, double*, const PixelRun&)> convert);
 

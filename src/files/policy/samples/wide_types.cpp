@@ -11,7 +11,7 @@
 namespace pixweld {
 
 bool picks_samples(const Pipeline& pipeline, const Format& source, Size size) {
-    // Nodata would add operations of its own, which change no valid sample.
+    // Nodata is left out, because it adds operations to the chain although they change no valid sample.
     Format plain = source;
     plain.nodata.reset();
     const Plan& plan =

@@ -1,4 +1,4 @@
-// Keeps the numbers of u32, i32 and f64 out of float32 wherever the steps compute nothing.
+// Keeps u32, i32 and f64 samples exact, by avoiding float32 whenever the steps do no arithmetic.
 #pragma once
 
 #include <optional>
@@ -8,12 +8,13 @@
 
 namespace pixweld {
 
-/// Whether each sample of the result is one of the input or a border's fill, as under copies and ranks.
-/// Throws a UsageError if the steps do not suit the image.
+/// Whether every sample of the result is an input sample or a border's fill value, as with copying steps and
+/// rank filters. Throws a UsageError if the steps do not suit the image.
 bool picks_samples(const Pipeline& pipeline, const Format& source, Size size);
 
-/// The closing stage that takes such a result to `target`, if that keeps the numbers in another wide type or
-/// with another nodata value. The backends would do so through float32.
+/// The output converter that turns such a result into `target` exactly, where `target` keeps the values but
+/// has another wide type or another nodata value. The backends would make that change through float32. Unset
+/// in all other cases.
 std::optional<PixelStage> wide_conversion_stage(const Pipeline& pipeline, const Format& source,
                                                 const Format& target, Size size);
 
