@@ -17,7 +17,8 @@ TEST(BandReader, GivesBandsOfAnyHeightsTheRowsOfTheirFootprint) {
     const std::filesystem::path path = folder.path / "rows.txt";
     std::mt19937 random(3);
     for (std::int64_t height = 1; height <= 30; ++height) {
-        // Each row holds its own number. A text matrix cannot go back, so a row that is read twice shows too.
+        // Each row holds its own number. A text reader cannot seek backwards, so reading a row twice also
+        // fails the test.
         std::ofstream(path, std::ios::app) << height - 1 << '\n';
         for (int round = 0; round < 20; ++round) {
             const Footprint footprint{.rows = round / 2, .wraps_rows = round % 2 == 1 && round > 1};

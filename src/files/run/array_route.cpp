@@ -18,7 +18,7 @@
 namespace pixweld {
 namespace {
 
-/// The same pixels, which the steps are to take for `format`.
+/// A view of the same bytes that claims to have `format`. Whether it is planar does not change.
 template <class Data>
 BasicView<Data> relabelled(BasicView<Data> view, Format format) {
     format.planar = view.format.planar;
@@ -30,7 +30,7 @@ void change_layout(const ConstView& source, const View& target, const RunOptions
     made_once([] { return Pipeline(); }).run(source, target, options);
 }
 
-/// Takes interleaved images through `stages`. The masks may be null.
+/// Applies `converters` to a whole interleaved image, in parallel. Either mask may be null.
 void convert_image(const PixelStages& stages, const ConstView& source, const std::uint8_t* mask,
                    const View& target, std::uint8_t* result_mask, int threads) {
     const std::int64_t width = source.width;

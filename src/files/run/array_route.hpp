@@ -1,4 +1,5 @@
-// Runs steps on an image in memory that has a mask or an odd depth, by the route that its file would take.
+// Runs a pipeline on an in-memory image that has a mask or an unusual bit depth. It uses the same SamplePlan
+// as a file with those samples would, so arrays and files give the same results.
 #pragma once
 
 #include <cstdint>
@@ -10,28 +11,29 @@
 
 namespace pixweld {
 
-/// The facts of a Page that decide what its samples mean, and that a Format has no place for.
+/// The properties of a Page that affect what its samples mean, but that a Format cannot express.
 struct SampleFacts {
     std::uint32_t maximum = 0;
-    bool has_mask = false;  ///< The mask has a byte for each pixel: 1 where it holds data, and else 0.
+    bool has_mask = false;  ///< The mask has one byte per pixel: 1 if the pixel is valid, otherwise 0.
     std::vector<double> nodata_pixel;
 
     static SampleFacts of(const Page& page) { return {page.maximum, page.has_mask, page.nodata_pixel}; }
 
-    /// Whether a Format alone would give other results than the file does.
+    /// Whether running the pipeline with a Format alone would give other results than it does for the file.
     bool need_route() const { return maximum != 0 || has_mask; }
 };
 
-/// Copies bytes of a file's mask to the mask of an image in memory.
+/// Copies a file's mask bytes to an in-memory mask, turning every nonzero byte into 1.
 void store_mask(std::span<const std::uint8_t> mask, std::uint8_t* target);
 
-/// The page of a file that would hold such an image.
+/// Describes an in-memory image as the page of a file that holds it.
 Page page_of(Size size, const Format& format, const SampleFacts& facts);
 
+/// A pipeline planned for one size, format and SampleMetadata. It can be run on any number of such images.
 class ArrayRoute {
 public:
-    /// `format` is interleaved, and has the last word on alpha and nodata. `pipeline` must outlive the route.
-    /// Throws a UsageError.
+    /// `format` must be interleaved. Its alpha and nodata override those in `options`. `pipeline` must
+    /// outlive this object. Throws a UsageError if the steps or the options do not suit the image.
     ArrayRoute(const Pipeline& pipeline, Size size, const Format& format, const SampleFacts& facts,
                FileOptions options);
 
@@ -39,8 +41,8 @@ public:
     SampleFacts result_facts() const { return SampleFacts::of(route_.result); }
     const std::vector<std::string>& warnings() const { return warnings_; }
 
-    /// `input` is on the host, and may be planar. `output` may be anywhere and of any format that
-    /// `result_format` converts to. Masks have no padding, and `result_mask` may be null.
+    /// `input` must be in host memory, and may be planar. `output` may be in any memory, and of any format
+    /// that `result_format` converts to. Mask rows have no padding, and `result_mask` may be null.
     void run(const ConstView& input, const std::uint8_t* mask, const View& output, std::uint8_t* result_mask,
              const RunOptions& options) const;
 

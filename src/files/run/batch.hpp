@@ -1,4 +1,4 @@
-// What the jobs of a batch share.
+// The state that all jobs of a batch share, and the buffers and timers of each worker thread.
 #pragma once
 
 #include <atomic>
@@ -14,15 +14,16 @@
 
 namespace pixweld {
 
+/// Shared by all threads. Everything that it refers to must outlive the jobs.
 struct Batch {
     const Pipeline& pipeline;
     const FileOptions& options;
     DeviceDispatcher& processor;
     int threads;
     std::size_t files;
-    std::atomic<double>& unstarted_bytes;  ///< Of the files that have no job yet.
-    std::atomic<bool>& lends_threads;      ///< Set once a band has asked the pool for help.
-    /// Takes bytes of input that are newly done, and whether they complete a file.
+    std::atomic<double>& unstarted_bytes;  ///< The total size of the files that have no job yet.
+    std::atomic<bool>& lends_threads;  ///< Set once a job may borrow idle threads from the pool.
+    /// Reports progress: the number of input bytes just finished, and whether they complete a file.
     std::function<void(double, bool)> advance;
     mutable MemoryBudget memory{options.memory, threads};
 
@@ -31,7 +32,7 @@ struct Batch {
     }
 };
 
-/// What a thread keeps from one band or frame to the next.
+/// The buffers and times that a thread keeps from one band or frame to the next.
 struct Worker {
     std::optional<Image> input;
     std::optional<Image> output;
@@ -39,7 +40,8 @@ struct Worker {
     std::condition_variable band_written;
 };
 
-/// Adds its lifetime to a stage's time, and shows it on a profiler's timeline.
+/// Adds its own lifetime to the time of a stage (decoding or encoding), and marks it on a profiler's
+/// timeline.
 class TimedStage {
 public:
     TimedStage(const char* name, double& milliseconds) : range_(name), milliseconds_(milliseconds) {}

@@ -12,7 +12,8 @@ void arrange_commit(Output& output, FilePlan& conversion, const FileOptions& opt
         output.add_sidecar(path).append(std::as_bytes(std::span(content)));
     for (const std::filesystem::path& path : conversion.sidecars.removed) output.remove_sidecar(path);
     output.check_before_commit([&conversion, &options] {
-        // The commit itself may touch the input, so a failure from here on is not checked again.
+        // The commit itself may modify the input, so a later failure must not be blamed on a changed input.
+        // The check is therefore removed as it runs.
         if (const auto check_unchanged = std::exchange(conversion.context.check_unchanged, nullptr))
             check_unchanged();
         if (conversion.input.pages) conversion.findings.add(conversion.input.pages->late_findings());

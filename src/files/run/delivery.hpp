@@ -1,21 +1,21 @@
-// What stands between a file's finished pixels and their place: its writer, its sidecars, and the last
-// checks.
+// The output side of a file job: opens the writer, attaches the sidecar files, and installs the checks that
+// must pass before the finished output replaces anything.
 #pragma once
 
 #include "files/policy/file_plan.hpp"
 
 namespace pixweld {
 
-/// Gives `output` its sidecars, and the checks that must pass before it takes its place. All three arguments
-/// must outlive its commit.
+/// Adds the planned sidecars to `output`, and the checks that run just before it is committed. All three
+/// arguments must outlive the commit.
 void arrange_commit(Output& output, FilePlan& conversion, const FileOptions& options);
 
-/// Throws a FileError if the result would replace its input and lacks some of its content, as far as is
-/// known.
+/// Throws a FileError if the output would replace its input while the findings so far show a loss of content,
+/// unless the options allow losses.
 void check_losses(const FilePlan& conversion, const FileOptions& options);
 
-/// Opens the writer of the conversion's pages, with the mask in a sidecar where the format has no place for
-/// it.
+/// Opens the writer for the planned output pages. If the format cannot hold a mask, the mask is written to a
+/// .msk sidecar.
 std::unique_ptr<Writer> open_page_writer(Output& output, FilePlan& conversion);
 
 }  // namespace pixweld

@@ -12,7 +12,7 @@
 namespace pixweld {
 namespace {
 
-/// Those of the first `rows` that have `parity`.
+/// How many of the first `rows` rows are even (`parity` 0) or odd (`parity` 1).
 std::int64_t field_rows(std::int64_t rows, std::int64_t parity) { return (rows + 1 - parity) / 2; }
 
 void refuse_mixing(const OpChain& chain) {
@@ -42,13 +42,13 @@ BasicView<Data> field_of(BasicView<Data> view, int parity) {
     return view;
 }
 
-/// In 4:2:0 whose height is even but no multiple of 4, as NTSC's 486 is, the second field has an odd number
-/// of rows, and the frame has no chroma for the last of them.
+/// Whether the frame has no chroma row for the last luma row of this field. That happens to the second field
+/// of 4:2:0 frames whose height is even but no multiple of 4, such as NTSC's 486.
 bool lacks_chroma_row(const Format& format, std::int64_t height, int parity) {
     return arrangement_of(format).row_multiple() > 1 && height % 4 == 2 && parity == 1;
 }
 
-/// The same field, with whole planes of chroma in `room`.
+/// Returns `field` with its chroma planes redirected to `room`, which is sized to hold complete planes.
 template <class Data>
 BasicView<Data> with_chroma_in(Buffer& room, BasicView<Data> field) {
     const int planes = plane_count(field.format);
@@ -60,14 +60,15 @@ BasicView<Data> with_chroma_in(Buffer& room, BasicView<Data> field) {
     return field;
 }
 
-/// The second field of such a frame, with its last row of chroma repeated.
+/// The second field of a frame that lacks a chroma row. Its chroma is copied to `room`, with the last row
+/// repeated.
 ConstView completed_field(const ConstView& frame, Buffer& room) {
     const ConstView field = with_chroma_in(room, field_of(frame, 1));
     std::byte* next = room.data();
     for (int n = 1; n < plane_count(frame.format); ++n) {
         const ConstView plane = plane_of(frame, n);
         for (std::int64_t y = 1; y <= plane.height; y += 2) {
-            // A frame of two rows has only the first field's chroma.
+            // A frame of two rows has chroma for its first field only, so that is used.
             const std::int64_t source = y < plane.height ? y : std::max<std::int64_t>(y - 2, 0);
             next = std::copy_n(row_of(plane, source), plane.width, next);
         }
@@ -75,7 +76,7 @@ ConstView completed_field(const ConstView& frame, Buffer& room) {
     return field;
 }
 
-/// Copies the rows of the second field's chroma that the frame has room for.
+/// Copies the second field's chroma rows into the frame, leaving out the one that the frame has no room for.
 void store_chroma(const View& field, const View& frame) {
     for (int n = 1; n < plane_count(frame.format); ++n) {
         const View from = plane_of(field, n);
@@ -94,7 +95,7 @@ Fields::Fields(const Pipeline& pipeline, const Plan& plan, Size size) {
     apart_ = shares_rows && !plan.chain.operations.empty();
     const Size input = size;
 
-    // A field takes the same steps as the frame, except that a crop counts its rows only.
+    // A field gets the same steps as the frame, except that each crop is restated in the rows of that field.
     std::array<std::string, 2> texts;
     for (const Step& step : PipelineAccess::steps(pipeline)) {
         const std::vector<Resample> resamples = resamples_of({&step, 1});
@@ -138,7 +139,8 @@ void Fields::follow(StreamTags& tags) const {
 }
 
 bool Fields::go_apart(const StreamTags& frame) const {
-    // In a mixed stream, the last of a frame's three letters says how its chroma was sampled.
+    // In a Y4M stream of mixed interlacing, the third letter of a frame's tag is 'p' if its chroma was
+    // subsampled progressively.
     return apart_ && !frame.find(y4m::interlacing).value_or("").ends_with('p');
 }
 

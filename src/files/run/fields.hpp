@@ -1,4 +1,5 @@
-// Interlaced frames, whose even and odd rows are two pictures taken at different times.
+// Runs a pipeline on interlaced frames. Their even and odd rows (the two fields) were captured at different
+// times, so no step may mix them.
 #pragma once
 
 #include <array>
@@ -13,24 +14,26 @@ namespace pixweld {
 
 class Fields {
 public:
-    /// `plan` is for whole frames of `size`. Throws a FileError if the steps would mix the fields.
+    /// `plan` is the plan for whole frames of `size`. Throws a FileError if the steps would mix the fields.
     Fields(const Pipeline& pipeline, const Plan& plan, Size size);
 
-    /// Makes the tags of the header, or of one frame, say which field comes first in the result.
+    /// Updates the interlacing tag of the stream header, or of one frame, if the steps swap the two fields.
     void follow(StreamTags& tags) const;
 
-    /// Rows of 4:2:0 chroma belong to the fields in turn, so there each field is an image of its own.
-    /// Otherwise no step sees two rows, and a frame goes through whole.
+    /// Whether each field of a frame with these tags must be processed as an image of its own. That is so for
+    /// 4:2:0, whose chroma rows alternate between the fields. In other formats no permitted step combines two
+    /// rows, so the frame is processed whole.
     bool go_apart(const StreamTags& frame) const;
 
-    /// Calls `run` with the steps and the task of each field of a frame that goes apart.
+    /// Calls `run` once for each field of `frame`, with that field's pipeline and task.
     void run_apart(const Task& frame, const std::function<void(const Pipeline&, const Task&)>& run) const;
 
     /// Whether ChromaFilter::automatic leaves the chroma of both fields unfiltered.
     bool skip_chroma_filters() const { return skip_chroma_filters_; }
 
 private:
-    /// For the field that has the input's row 0, and row 1. A field that a crop leaves no row of has none.
+    /// The pipelines for the fields that contain input row 0 and input row 1. A pipeline is unset if a crop
+    /// removes every row of its field.
     std::array<std::optional<Pipeline>, 2> pipelines_;
     bool skip_chroma_filters_ = true;
     bool swapped_ = false;

@@ -12,7 +12,7 @@
 namespace pixweld {
 namespace {
 
-/// For the strips and tiles that are decoded before their turn.
+/// The limit on memory for strips and tiles that are decoded before a band needs them.
 constexpr std::uint64_t most_bytes_ahead = 64 << 20;
 
 }  // namespace
@@ -20,7 +20,8 @@ constexpr std::uint64_t most_bytes_ahead = 64 << 20;
 FileJob::FileJob(const Batch& batch, ListedFile& file)
     : batch_(batch), file_(file), unclaimed_(static_cast<double>(file.size) + 1) {
     if (!file.piped_input) return;
-    // Others must not queue behind a pipe's header: its writer may be waiting for them to open the next pipe.
+    // No second worker may wait behind the one that reads a pipe's header. The process that feeds this pipe
+    // may itself be waiting for a worker to open the next pipe.
     max_workers_ = 1;
     batch.lends_threads = true;
 }
@@ -39,7 +40,8 @@ void FileJob::work(Worker& worker) {
     });
     if (observer_) observer_->add_times(worker.times);
     add(worker.times, earlier);
-    // Buffers that go on to the next file are on nobody's account, so they must be small.
+    // Buffers that a worker keeps for its next file are not charged to the memory budget, so only small ones
+    // are kept.
     for (std::optional<Image>* buffer : {&worker.input, &worker.output}) {
         if (*buffer && (*buffer)->size_in_bytes() > batch_.memory.cap() / 32 / batch_.threads)
             buffer->reset();
@@ -60,7 +62,8 @@ void FileJob::attempt(const std::function<void()>& action) {
     }
 }
 
-/// An input that is being rewritten looks damaged, which it need not be.
+/// An input that is rewritten during the run looks damaged. If it has changed, that is reported instead of
+/// `error`.
 std::string FileJob::cause_of(const std::exception& error) const {
     try {
         if (readable_ != nullptr && conversion_->context.check_unchanged)
@@ -77,7 +80,7 @@ bool FileJob::open(StageTimes& times) {
     try {
         const TimedStage stage("open", times.decode);
         batch_.check_cancel();
-        // First, as whoever feeds the input may be waiting for the output to be opened.
+        // The output is opened first, because the process that feeds the input may be waiting for that.
         output_.emplace(
             file_.destination, file_.piped_output, [this] { batch_.check_cancel(); }, file_.sink);
         const auto watch = [this] {
@@ -109,7 +112,7 @@ bool FileJob::open(StageTimes& times) {
         readable_ = conversion_->input.pages.get();
         return false;
     } catch (...) {
-        // The workers that wait for the lock must find nothing left to do.
+        // Workers that are waiting for the lock must find nothing left to do.
         unclaimed_ = 0;
         throw;
     }
@@ -147,7 +150,8 @@ void FileJob::ask_for_memory() {
         static_cast<std::uint64_t>(std::min(part, 1.0) * static_cast<double>(batch_.memory.cap()));
     memory_ = batch_.memory.take(needed, std::min(wanted + 4 * most_bytes_ahead, share));
 
-    // Even for one thread: with room for whole blocks, a reader need not take them as slower streams.
+    // Prefetch memory helps even a single thread: with room for whole strips or tiles, a reader need not
+    // decode them incrementally, which is slower.
     const std::uint64_t ahead = std::min((memory_.bytes() - needed) / 4, most_bytes_ahead);
     conversion_->input.pages->allow_ahead(ahead);
     allowance_ = memory_.bytes() - ahead;
@@ -168,7 +172,8 @@ void FileJob::run_frames(StageTimes& times) {
     batch_.advance(size - reported_, true);
 }
 
-/// Reading goes in order, but whoever waits for its turn can decode what is to come.
+/// Locks `decoding_`. Reading is sequential, so a thread that cannot get the lock prefetches strips or tiles
+/// meanwhile.
 std::unique_lock<std::mutex> FileJob::await_decoding(StageTimes& times) {
     std::unique_lock lock(decoding_, std::defer_lock);
     while (!lock.try_lock()) {
@@ -185,7 +190,8 @@ std::unique_lock<std::mutex> FileJob::await_decoding(StageTimes& times) {
 std::optional<FileJob::Band> FileJob::decode(Worker& worker) {
     const std::unique_lock lock = await_decoding(worker.times);
     if (failed_ || unclaimed_ == 0 || workers_ > max_workers_) {
-        // Counted under the lock, so that two workers cannot both leave the rest to the other.
+        // The worker leaves while it holds the lock, so that two workers cannot each leave the remaining
+        // bands to the other.
         --workers_;
         return std::nullopt;
     }
@@ -238,7 +244,7 @@ void FileJob::read(Band& band, Worker& worker) {
     const auto input_of = [&](std::int64_t rows) {
         return view_in(worker.input, plan.input, {size.width, rows}, banding_->input_rows);
     };
-    // The GPU leaves its input alone, so that the CPU can start again from it.
+    // The GPU never works in place, so that the CPU can redo the band from the same input if the GPU fails.
     const bool in_place =
         chain.is_pointwise() && !band.on_gpu && plan.input.pixel_size() == plan.output.pixel_size();
     const View output = view_in(in_place ? worker.input : worker.output, plan.output,
@@ -270,8 +276,8 @@ void FileJob::read(Band& band, Worker& worker) {
     band.task = task_between(chain, input, {size, rows}, output, {result, band.rows});
 }
 
-/// Bands may be too few, or too large, for each thread to have one. The pool lends only threads that are
-/// idle, so asking for too many costs little.
+/// The number of threads to compute one band with. Bands may be too few or too large for every thread to have
+/// its own. The pool lends only idle threads, so requesting too many costs little.
 int FileJob::threads_for(const Band& band) const {
     const double of_the_rest = share_of(band) / (unclaimed_ + batch_.unstarted_bytes);
     const double part = std::clamp(of_the_rest, 1.0 / max_workers_, 1.0);
@@ -311,8 +317,8 @@ void FileJob::encode(const Band& band, Worker& worker) {
     std::unique_lock lock(encoding_);
     waiting_.emplace(band.number, std::pair(band, &worker));
 
-    // Whoever is writing goes on with the bands of others. Waking each for its turn would leave the file
-    // idle in between, and writing is what a large file waits for.
+    // The thread that is writing also writes the finished bands of other workers. Waking each worker to write
+    // its own would leave the writer idle in between, and writing is the bottleneck for a large file.
     while (!writing_ && !failed_ && waiting_.contains(turn_)) {
         const std::pair<Band, Worker*> next = waiting_.at(turn_);
         writing_ = true;

@@ -1,9 +1,9 @@
-// One file on its way through a batch, in bands of rows.
+// Processes one file of a batch, in bands of rows.
 //
-// A worker decodes a band and computes it while it is in that core's cache. Decoding and encoding go in
-// order, and with several workers on a file its stages overlap: one decodes while others compute and one
-// encodes. A worker waits until its band is written, so memory is a band or two for each.
-// Under a filter, a band's input has the rows of its halo too. A file of frames is handed to a FrameJob.
+// A worker decodes a band, and computes it while it is still in that core's cache. Decoding and encoding are
+// sequential, but with several workers on a file they overlap: one worker decodes while others compute and
+// one encodes. Each worker waits until its band is written, so it holds only a band or two in memory. If the
+// pipeline has a stencil, a band's input includes the halo rows. Video is handed to `process_frames`.
 #pragma once
 
 #include <atomic>
@@ -25,15 +25,15 @@ class FileJob {
 public:
     FileJob(const Batch& batch, ListedFile& file);
 
-    /// Counts a thread as one of the job's. It must then call `work`.
+    /// Registers the calling thread as a worker of this job. The thread must then call `work`.
     void join() { ++workers_; }
     int workers() const { return workers_; }
 
-    /// Processes bands until none is left to claim. The outcome goes into the listed file. Any number of
-    /// threads may call this at once.
+    /// Processes bands until none is left to claim. Success or failure is recorded in the ListedFile. Any
+    /// number of threads may call this at once.
     void work(Worker& worker);
 
-    /// Bytes of input that no worker has started on, or 0 if one more worker would not help.
+    /// The bytes of input that no worker has started on, or 0 if another worker would not help.
     double unclaimed() const { return !failed_ && workers_ < max_workers_ ? unclaimed_.load() : 0; }
 
 private:
@@ -44,20 +44,22 @@ private:
         bool on_gpu = false;
         int threads = 1;
         Task task;
-        std::shared_ptr<const Buffer> held;  ///< The input, if it is not the worker's.
+        /// Keeps the input alive if bands share it, instead of using the worker's buffer.
+        std::shared_ptr<const Buffer> held;
 
-        // The result as the file stores it, and its mask. They lie in `closed` if the route has closing
-        // stages.
+        // The result as the file stores it, and its mask. Both point into `converted` if the page has output
+        // converters.
         std::byte* pixels = nullptr;
         std::uint8_t* mask = nullptr;
         std::shared_ptr<Buffer> closed;
     };
 
-    /// Returns whether the caller is to pass the file's frames.
+    /// Opens the input and the output, unless another worker has. Returns true if the file must be processed
+    /// as whole frames, which the caller then does.
     bool open(StageTimes& times);
-    /// What the reader and the writer hold for a page.
+    /// The memory that the reader, the writer and the tables need for a page.
     std::uint64_t codec_bytes(std::size_t page) const;
-    /// Memory for the bands of a page counts this many times, as closing stages make a copy of each.
+    /// The factor on a page's band memory. Output converters make a second copy of each band.
     int band_copies(std::size_t page) const { return conversion_->routes[page]->closing.empty() ? 1 : 2; }
     Banding banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const;
     void ask_for_memory();
@@ -72,39 +74,41 @@ private:
     void prepare(const Band& band, StageTimes& times);
     void encode(const Band& band, Worker& worker);
     void write(const Band& band, StageTimes& times);
-    /// Turns what `action` throws into the failure of the file.
+    /// Runs `action`, and records any exception as the failure of the file.
     void attempt(const std::function<void()>& action);
     std::string cause_of(const std::exception& error) const;
     void succeed();
-    /// Returns false if the file had already failed.
+    /// Records the failure. Returns false if the file had already failed.
     bool fail(const std::string& cause);
     void wake_all();
 
     const Batch& batch_;
     ListedFile& file_;
     MemoryGrant memory_;
-    std::uint64_t allowance_ = 0;  ///< The part of that for codecs and bands.
+    /// The part of `memory_` for codecs and bands. The rest is for prefetching.
+    std::uint64_t allowance_ = 0;
     std::atomic<double> unclaimed_;
     std::atomic<int> workers_ = 0;
     std::atomic<int> max_workers_ = 1024;
     std::atomic<bool> failed_ = false;
 
     std::mutex decoding_;
-    std::atomic<bool> abandoned_ = false;  ///< Ends a wait for input that is no longer wanted.
+    std::atomic<bool> abandoned_ = false;  ///< Interrupts a wait for piped input that is no longer needed.
     std::optional<Output> output_;
     std::optional<FilePlan> conversion_;
     std::unique_ptr<FileObserver> observer_;
     std::optional<PageSource> source_;
     std::optional<ClippingGuard> guard_;
     std::optional<BandReader> reader_;
-    std::atomic<Reader*> readable_ = nullptr;  ///< For those who do not have the lock.
+    /// Set once the file is open, so that threads can prefetch without holding `decoding_`.
+    std::atomic<Reader*> readable_ = nullptr;
     Band next_;
-    std::optional<Banding> banding_;  ///< Of the last band.
+    std::optional<Banding> banding_;  ///< The banding of the most recently claimed band.
 
     std::mutex encoding_;
-    std::map<std::size_t, std::pair<Band, Worker*>> waiting_;  ///< Computed bands, by number.
+    std::map<std::size_t, std::pair<Band, Worker*>> waiting_;  ///< Computed bands that are not yet written.
     std::size_t turn_ = 0;
-    bool writing_ = false;  ///< The thread that sets this has the writer to itself.
+    bool writing_ = false;  ///< The thread that sets this has exclusive use of the writer.
     std::unique_ptr<Writer> writer_;
     double reported_ = 0;
 };

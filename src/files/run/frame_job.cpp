@@ -11,17 +11,18 @@
 namespace pixweld {
 namespace {
 
-/// One reads and one writes, while on a GPU one's upload overlaps another's download.
+/// Four frames let one be read and one be written, while on a GPU the upload of a third overlaps the download
+/// of a fourth.
 constexpr std::size_t most_frames_in_flight = 4;
-/// Of all the streams of a batch. Where frames are huge, fewer are in flight.
+/// The memory limit for the frames of all streams in a batch. If frames are huge, fewer are in flight.
 constexpr std::uint64_t frames_memory_bytes = std::uint64_t{1} << 30;
 
-/// Lets frames through each stage in order, until the stream ends or a frame fails.
+/// Admits frames to each stage in order, until the stream ends or a frame fails.
 class Turns {
 public:
     enum Stage { reading, computing, writing };
 
-    /// Returns false if the frame's turn will never come.
+    /// Waits until `frame` is next at `stage`. Returns false if the stream ends before that frame.
     bool await(Stage stage, std::size_t frame) {
         std::unique_lock lock(mutex_);
         changed_.wait(lock, [&] { return next_.at(stage) == frame || frame >= end_; });
@@ -82,7 +83,8 @@ public:
         for (const Worker& worker : workers_) add(times, worker.times);
         turns_.rethrow();
         const TimedStage stage("encode", times.encode);
-        // An interruption ends the writer of a pipe too, and that is not the end of the stream.
+        // An interruption also kills the process that feeds the pipe, which must not be mistaken for the end
+        // of the stream.
         batch_.check_cancel();
         writer_.commit();
     }
@@ -95,7 +97,7 @@ private:
         Task task;
     };
 
-    /// What one frame in flight takes.
+    /// The memory that one frame in flight needs.
     std::uint64_t frame_bytes() const {
         const Plan& plan = *conversion_.plans.front();
         std::uint64_t bytes = 0;
@@ -115,7 +117,7 @@ private:
         return batch_.memory.take(frame_bytes(), std::min(room, most_frames_in_flight * frame_bytes()));
     }
 
-    /// Ends the stream at `frame` unless `action` returns true.
+    /// Runs `action`, and ends the stream at `frame` if it returns false or throws.
     bool attempt(std::size_t frame, const std::function<bool()>& action) {
         try {
             if (action()) return true;
@@ -138,7 +140,8 @@ private:
         turns_.finish(Turns::reading);
 
         if (!turns_.await(Turns::computing, number)) return false;
-        // On the CPU one frame has all the threads, while a GPU has a stream for each.
+        // On the CPU one frame at a time uses all threads. On a GPU each frame has its own CUDA stream, so
+        // frames may overlap.
         if (frame.on_gpu) turns_.finish(Turns::computing);
         compute(frame, worker);
         if (!frame.on_gpu) turns_.finish(Turns::computing);
@@ -176,8 +179,8 @@ private:
             pages_->reader().read(conversion_.only_page.value_or(frame.page), 0, size.height,
                                   bytes_at(pixels.data));
         }
-        // Of a stream of unknown length, as much again is expected as has come. Whatever its length, that
-        // costs at most the opening of the GPU more than the better choice.
+        // A stream's length may be unknown, so assume that as many pixels will follow as have been read.
+        // Whatever the true length, this loses at most the GPU's start-up time against the better device.
         pixels_ += static_cast<double>(size.width * size.height);
         batch_.processor.expect(plan, size, pixels_);
         return true;
@@ -217,14 +220,14 @@ private:
     const Batch& batch_;
     FilePlan& conversion_;
     FrameWriter writer_;
-    std::optional<PageSource> pages_;  ///< Set unless the input has frames.
+    std::optional<PageSource> pages_;  ///< Set if the input has pages instead of frames.
     std::atomic<bool>& abandoned_;
     const std::function<void(std::int64_t)>& written_;
     FileObserver* const observer_;
     MemoryGrant memory_;
     std::vector<Worker> workers_;
     Turns turns_;
-    double pixels_ = 0;  ///< Read so far.
+    double pixels_ = 0;  ///< The number of pixels read so far.
 };
 
 }  // namespace

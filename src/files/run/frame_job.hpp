@@ -1,8 +1,8 @@
-// A stream of whole frames on its way through a batch.
+// Processes a stream of whole frames (Y4M or raw video) within a batch.
 //
-// A few threads take the frames in turn, and each reads, computes and writes its own. Every stage goes in
-// order, so while one thread waits for input or for room in the output, the others work. A frame is written
-// as soon as it is done, and memory is a frame in and a frame out for each thread.
+// A few threads take the frames round-robin, and each reads, computes and writes its own. Frames pass each
+// stage in order, so while one thread waits for input or for room in the output, the others keep working. A
+// frame is written as soon as it is done. Each thread holds one input frame and one output frame.
 #pragma once
 
 #include "files/policy/file_plan.hpp"
@@ -11,10 +11,12 @@
 
 namespace pixweld {
 
-/// Commits `output`, or throws the failure of the earliest frame once all before it are written.
+/// Processes all frames and commits `output`. If a frame fails, the frames before it are still written, and
+/// then the earliest failure is thrown.
 ///
-/// It sets `abandoned` when no more input is wanted, which must end a wait for it. `written` is given the
-/// pixels of each frame's input, one call at a time. `observer` may be null.
+/// `abandoned` is set when no more input is needed, and the caller must make that interrupt any wait for
+/// input. `written` is called after each frame with its number of input pixels, never concurrently.
+/// `observer` may be null.
 void pass_frames(const Batch& batch, FilePlan& conversion, Output& output, std::atomic<bool>& abandoned,
                  const std::function<void(std::int64_t)>& written, FileObserver* observer, StageTimes& times);
 

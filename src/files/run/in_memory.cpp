@@ -42,7 +42,8 @@ private:
 
 class MemoryReader final : public Reader {
 public:
-    /// On the host: interleaved channels in the order that files have, or a packed frame.
+    /// `image` must be in host memory. It is either a packed frame, or has interleaved channels in the order
+    /// that files use.
     MemoryReader(const ConstView& image, const SampleFacts& facts, const std::uint8_t* mask)
         : image_(image), mask_(mask) {
         if (image_.pitch == 0) image_.pitch = row_size(image);
@@ -69,7 +70,7 @@ private:
     Contents contents_;
 };
 
-/// Gives the warnings.
+/// Runs a batch of one file. Returns its warnings, or throws a FileError if it fails.
 std::vector<std::string> run_one(const Pipeline& pipeline, ListedFile file, const FileOptions& options) {
     Listing listing;
     listing.files.push_back(std::move(file));
@@ -116,7 +117,8 @@ std::uint32_t largest_sample(const ConstView& image) {
     return largest;
 }
 
-/// A file of that depth has no room for a larger sample. `image` is interleaved, unsigned and on the host.
+/// Throws if a sample exceeds `white`, which a file of that depth could not store. `image` must be
+/// interleaved, unsigned and in host memory.
 void check_within(const ConstView& image, std::uint32_t white) {
     const SampleType type = image.format.type;
     const std::uint32_t largest = type == SampleType::u8    ? largest_sample<std::uint8_t>(image)
@@ -142,7 +144,8 @@ LoadedImage read_image(const std::filesystem::path& path, FileOptions options) {
         ListedFile file{.size = input.file ? input.file->size() : 0};
         FilePlan& conversion = file.opened.emplace(pipeline, std::move(input), Container::npy, options,
                                                    FileContext{path}, Purpose::array);
-        // The conversion's own are about what an output would lose, but the file still has its tags.
+        // The plan's findings say what an output file would lose. Reading loses nothing, so only the reader's
+        // findings are kept.
         conversion.findings = conversion.input.contents().findings;
         const Page& page = conversion.outputs.front();
         if (conversion.input.frames) return LoadedImage{read_frame(conversion), SampleFacts::of(page)};
@@ -183,7 +186,7 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
             plain.bits = image.format.bits;
             plain.white = image.format.white;
         }
-        // YUV goes into Y4M as it is.
+        // YUV is written to Y4M without conversion.
         const bool stays_packed = container == Container::y4m && image.format.is_yuv();
         if (stays_packed) plain = image.format;
         ConstView source = image;
@@ -193,7 +196,7 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
             pipeline.run(image, copy->view());
         }
         if (facts.maximum != 0) check_within(source, facts.maximum);
-        // PNG has no other use for such a channel.
+        // In a PNG, a second or fourth channel can only be alpha.
         if (container == Container::png && plain.channels % 2 == 0 && plain.alpha == Alpha::none)
             source.format.alpha = Alpha::straight;
 

@@ -1,5 +1,6 @@
-// A batch of one file with an image in memory at one end, so that it gets the same checks and threads.
-// Failures are FileErrors that name the file, or UsageErrors.
+// Reads a file into memory, or writes an in-memory image to a file. Each runs as a batch of one file, so it
+// gets the same checks and threads as `run_files`. Both throw a UsageError, or a FileError that names the
+// file.
 #pragma once
 
 #include <filesystem>
@@ -12,16 +13,18 @@
 namespace pixweld {
 
 struct LoadedImage {
-    Image pixels;  ///< The format states alpha and nodata.
+    Image pixels;  ///< Its format includes the alpha mode and the nodata value.
     SampleFacts facts;
     std::optional<Image> mask;
     std::vector<std::string> warnings;
 };
 
-/// One page or frame, with the samples that converting it to .npy gives, except that CMYK becomes RGB.
+/// Reads one page or frame. The samples are those that converting it to .npy gives, except that CMYK becomes
+/// RGB.
 LoadedImage read_image(const std::filesystem::path& path, FileOptions options);
 
-/// In the format of the extension. `mask` is on the host, without padding. Gives the warnings.
+/// Writes `image` in the format that the extension of `path` names, and returns the warnings. `mask` must be
+/// in host memory, with no padding between rows.
 std::vector<std::string> write_image(const std::filesystem::path& path, const ConstView& image,
                                      const SampleFacts& facts, const std::uint8_t* mask, FileOptions options);
 

@@ -15,7 +15,7 @@ void finish_interrupted_commits(const std::filesystem::path& input,
     try {
         if (!input.empty()) platform::finish_interrupted_commit(input);
     } catch (const FileError&) {
-        // Its folder may be one that this process can only read.
+        // The input's folder may be read-only for this process.
     }
 }
 

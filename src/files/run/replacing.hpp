@@ -1,4 +1,4 @@
-// The checks and repairs that come before an output takes the place of an older file.
+// The checks and the crash recovery that must run before an output replaces an existing file.
 #pragma once
 
 #include <filesystem>
@@ -7,11 +7,13 @@
 
 namespace pixweld {
 
-/// Tidies up after a run that was killed while it replaced `input` or `destination` and their sidecars.
-/// Either path may be empty. Throws a FileError only for `destination`, as what is left can be read as it is.
+/// Recovers from a run that was killed while it was replacing `input` or `destination` and their sidecars.
+/// Either path may be empty. Only a failure for `destination` throws a FileError, because an input is
+/// readable even without recovery.
 void finish_interrupted_commits(const std::filesystem::path& input, const std::filesystem::path& destination);
 
-/// Throws a FileError if the `existing` file at `destination` must stay. `output` is the user's name for it.
+/// Throws a FileError if the `existing` file at `destination` must not be replaced. `output` is the path as
+/// the user gave it, for the message.
 void check_may_replace(const std::filesystem::path& output, const std::filesystem::path& destination,
                        const platform::FileStatus& existing);
 

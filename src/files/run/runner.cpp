@@ -1,5 +1,6 @@
-// Shares the files of a batch among threads. Each takes a file for itself, largest first, and joins one that
-// is under way when there is none left, or when that file would otherwise finish long after the rest.
+// Distributes the files of a batch among threads. Each thread starts a file of its own, largest first. It
+// joins a running file instead when none is left to start, or when that file would otherwise finish long
+// after the rest.
 #include "files/run/runner.hpp"
 
 #include <algorithm>
@@ -25,9 +26,10 @@ class Scheduler {
 public:
     Scheduler(const Batch& batch, const std::vector<ListedFile*>& files) : batch_(batch), files_(files) {}
 
-    /// A job that the caller has now joined, or null once there is nothing left that it could help with.
+    /// Picks a job and registers the caller as its worker. Returns null once no job could use another worker.
     std::shared_ptr<FileJob> next() {
-        // A job ends with the last pointer to it, and that takes time: not under the lock.
+        // Destroying a job is slow, and happens when its last pointer goes. These pointers are therefore
+        // released after the lock.
         std::vector<std::shared_ptr<FileJob>> running;
         const std::lock_guard lock(mutex_);
         std::erase_if(started_, [](const std::weak_ptr<FileJob>& job) { return job.expired(); });
@@ -86,26 +88,28 @@ private:
     double bytes_done_ = 0;
 };
 
+/// The file from which the work of the whole batch is estimated, in order to choose a device.
 struct Sample {
     const Plan& plan;
     Size size;
     double pixels_per_byte;
 };
 
-/// Takes the largest file that opens as typical: reading every header first would delay a large batch.
+/// Treats the largest file that opens as typical, because reading every header first would delay a large
+/// batch.
 Sample sample_of(const Pipeline& pipeline, const std::vector<ListedFile*>& files,
                  const FileOptions& options) {
     for (std::size_t n = 0;
          n < std::min<std::size_t>(files.size(), 16) && options.device.kind != Device::Kind::cpu; ++n) {
-        // A pipe can be read only once, and may keep us waiting.
+        // A pipe can be read only once, and opening it may block.
         if (files[n]->piped_input) continue;
         try {
-            // Kept for the job, as opening a text matrix reads all of it.
+            // The job reuses this plan, because opening a text matrix reads the whole file.
             const FilePlan& conversion = files[n]->opened.emplace(files[n]->open(pipeline, options));
             return {*conversion.plans.front(), conversion.inputs().front().size(),
                     static_cast<double>(conversion.pixels) / static_cast<double>(files[n]->size + 1)};
         } catch (const std::exception&) {
-            // Its own job will report it.
+            // The file's own job will report the error.
         }
     }
     const Pipeline& copy = made_once([] { return Pipeline(); });
@@ -178,7 +182,7 @@ Report run_files(const Pipeline& pipeline, const std::vector<std::filesystem::pa
 
 Report run_listed(const Pipeline& pipeline, Listing listing, const FileOptions& options) {
     const int threads = platform::thread_count(options.threads);
-    cpu::backend();  // A wrong PIXWELD_CPU is an error of the command, not of each file.
+    cpu::backend();  // An invalid PIXWELD_CPU must fail the whole command here, not each file.
 
     std::vector<ListedFile*> pending;
     double bytes = 0;
@@ -208,8 +212,8 @@ Report run_listed(const Pipeline& pipeline, Listing listing, const FileOptions& 
     const std::thread::id caller = std::this_thread::get_id();
     platform::parallel_for(workers.size(), threads, [&](std::size_t n) {
         while (const std::shared_ptr<FileJob> job = scheduler.next()) job->work(workers[n]);
-        // The pool's threads go on to help with the last bands, but the caller only waits for them. A loop
-        // for one thread more has the pool start one in its place.
+        // Pool threads that run out of jobs help with the last bands, but the calling thread only waits.
+        // Requesting one more thread makes the pool start a replacement for it.
         if (lends_threads && std::this_thread::get_id() == caller)
             platform::parallel_for(workers.size() + 1, threads + 1, [](std::size_t) {});
     });

@@ -20,7 +20,8 @@ void BandReader::read(std::size_t page, Interval band, const Footprint& footprin
             read_bottom(page, {image.height - halo, image.height});
     }
 
-    // What the input has besides the window lies within a halo of the top or the bottom.
+    // With a wrapping border, the input also has rows outside the window. They lie within one halo of the
+    // page's top or bottom.
     const BandInput input = footprint.rows_for(band, image.height);
     for (const Interval part : input.parts)
         pixels = recall(top_, {part.begin, std::min(part.end, window.begin)}, pixels);

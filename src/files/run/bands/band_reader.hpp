@@ -1,4 +1,5 @@
-// The input of one band after another, halos included, from a reader that only goes forward.
+// Supplies the input rows of consecutive bands, halos included, from a Reader that can only read forwards. It
+// buffers the rows that more than one band needs. Calls must not overlap.
 #pragma once
 
 #include <functional>
@@ -13,22 +14,24 @@ namespace pixweld {
 
 class BandReader {
 public:
-    /// `second_reader` is called at most once, and gives a reader of the same pages at a position of its own.
+    /// `second_reader` must open an independent reader of the same pages. It is called at most once, when a
+    /// wrapping border needs the bottom rows before the top band.
     BandReader(Reader& reader, std::function<Reader&()> second_reader)
         : reader_(reader), second_reader_(std::move(second_reader)) {}
 
     /// Fills `pixels` with the rows of `footprint.rows_for(band, ...)`. Each band of a page must start where
-    /// the one before ended, and have the same footprint.
+    /// the previous one ended, and have the same footprint.
     void read(std::size_t page, Interval band, const Footprint& footprint, std::byte* pixels);
 
-    // Under a reshape, a page is read by one of these instead. Rows that they pass over are checked for
-    // damage.
+    // If the chain resamples, a page is read with one of the next two functions instead of `read`. Rows that
+    // they skip are still checked for damage.
 
-    /// Fills `pixels` with `rows`. The next call's rows will begin at `next` and end no earlier than these;
-    /// after the page's last call there is no `next`.
+    /// Fills `pixels` with `rows`. The next call's rows must begin at `next` and end no earlier than these.
+    /// `next` is unset in the last call for a page.
     void slide(std::size_t page, Interval rows, std::optional<std::int64_t> next, std::byte* pixels);
 
-    /// Reads `rows` once, and gives them to all who ask until the `last`.
+    /// Reads `rows` on the first call, and returns the same buffer to every call up to the one that sets
+    /// `last`.
     std::shared_ptr<const Buffer> hold(std::size_t page, Interval rows, bool last);
 
 private:
@@ -39,18 +42,20 @@ private:
 
     std::size_t size_of(Interval rows) const { return static_cast<std::size_t>(rows.size()) * row_size_; }
     std::byte* make_room(KeptRows& kept, Interval rows) const;
-    /// Copies `rows`, unless they end before they begin, and returns where they end in `pixels`.
+    /// Copies `rows` from `kept` to `pixels`, and returns the end of the copy. An empty or reversed interval
+    /// copies nothing.
     std::byte* recall(const KeptRows& kept, Interval rows, std::byte* pixels) const;
     void read_bottom(std::size_t page, Interval rows);
 
     Reader& reader_;
     const std::function<Reader&()> second_reader_;
     std::size_t row_size_ = 0;
-    KeptRows overlap_;         ///< What the last band shares with the next.
-    std::int64_t passed_ = 0;  ///< The rows of the page that `slide` has left behind in the file.
+    KeptRows overlap_;  ///< The rows that the previous band shares with the next.
+    std::int64_t passed_ = 0;  ///< The number of the page's rows that `slide` has read or skipped so far.
     std::shared_ptr<Buffer> held_;
 
-    // Where a border wraps around, each end of the page needs the other.
+    // With a wrapping border, the first band needs the page's bottom rows and the last band needs its top
+    // rows.
     KeptRows top_;
     KeptRows bottom_;
     Reader* ahead_ = nullptr;

@@ -1,4 +1,5 @@
-// The readers of a file's pages, which give their rows as the plans take them.
+// Provides readers that deliver a file's pages in the format that the pipeline expects, which is after the
+// input converters of each page's SamplePlan.
 #pragma once
 
 #include "files/policy/file_plan.hpp"
@@ -7,21 +8,22 @@ namespace pixweld {
 
 class PageSource {
 public:
-    /// `conversion` has pages, not frames, and must outlive the source.
+    /// The input of `file_plan` must have pages, not frames. `file_plan` must outlive this object.
     explicit PageSource(const FilePlan& conversion)
         : conversion_(conversion), first_(opened(*conversion.input.pages)) {}
 
     Reader& reader() const { return first_; }
 
-    /// Opens the file once more, for a reader at a position of its own. It lives as long as the source.
+    /// Opens the file again, to get a reader with an independent position. The reader lives as long as this
+    /// object. Throws a FileError if the file has changed.
     Reader& second_reader();
 
 private:
-    /// Puts the opening stages of the routes after `stored`, if there are any.
+    /// Wraps `stored` in a ConvertingReader if any page has input converters.
     Reader& opened(Reader& stored);
 
     const FilePlan& conversion_;
-    std::vector<std::unique_ptr<Reader>> readers_;  ///< All but the input's own.
+    std::vector<std::unique_ptr<Reader>> readers_;  ///< Every reader except the one that the Input owns.
     Reader& first_;
 };
 

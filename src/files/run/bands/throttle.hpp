@@ -1,4 +1,5 @@
-// Keeps cores free for a while, by letting only so many threads compute at once.
+// A semaphore that temporarily limits how many threads compute at once, to keep cores free for other work.
+// Any thread may set or lift the limit at any time.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +11,8 @@ namespace pixweld {
 
 class Throttle {
 public:
-    /// A turn to compute, which it waits for. Without a limit that costs nothing.
+    /// Permission to compute, held for the object's lifetime. The constructor waits for it, and takes no lock
+    /// while there is no limit.
     class Pass {
     public:
         explicit Pass(Throttle& throttle) : throttle_(throttle), limit_(throttle.limit_) {
