@@ -10,7 +10,7 @@ using Doubles = std::vector<double>;
 
 constexpr std::size_t transformation_size = 16;
 
-/// The same placement for positions that have 0 in the middle of the first pixel.
+/// Restates `transform` for coordinates whose origin is the centre of the first pixel instead of its corner.
 PixelTransform from_centres(PixelTransform placement) {
     for (PixelTransform::Axis& axis : placement.axes) axis.origin = axis.to_input(0.5) - 0.5;
     return placement;
@@ -59,7 +59,8 @@ std::array<double, 2> moved_position(std::array<double, 2> position, const Pixel
     return {along(placement.axes[0]), along(placement.axes[1])};
 }
 
-// Each axis is `offset` + `scale` times a ratio of two polynomials in the place on the ground.
+// In an RPC model, each image coordinate is `offset` + `scale` times a ratio of two polynomials in the ground
+// coordinates.
 Rpc moved_rpc(const Rpc& rpc, const PixelTransform& placement) {
     struct Places {
         std::size_t offset, scale, numerator;
@@ -73,7 +74,7 @@ Rpc moved_rpc(const Rpc& rpc, const PixelTransform& placement) {
         const Places& from = places.at(axis.source);
         const Places& to = places.at(n);
         moved[to.offset] = axis.to_result(rpc[from.offset]);
-        // Readers expect a positive scale, so a reversal goes into the numerator.
+        // Readers expect a positive scale, so a flip negates the numerator instead.
         moved[to.scale] = rpc[from.scale] / std::abs(axis.step);
         for (std::size_t term = 0; term < 2 * terms; ++term)
             moved[to.numerator + term] =
@@ -95,7 +96,7 @@ void follow_georeferencing(std::vector<Tag>& tags, const PixelTransform& placeme
 
     const PixelTransform raster = GeoKeys(tags).pixel_is_point() ? from_centres(placement) : placement;
     if (model.is_grid() && !placement.is_upright()) {
-        // A scale cannot say that north is not up.
+        // A pixel scale can only describe a north-up image, so a matrix is needed.
         model.matrix = model.matrix_of_grid();
         model.scale.clear();
         if (model.tiepoints.size() == tiepoint_size) model.tiepoints.clear();
@@ -105,8 +106,8 @@ void follow_georeferencing(std::vector<Tag>& tags, const PixelTransform& placeme
     for (std::size_t n = 0; n < model.tiepoints.size(); n += tiepoint_size)
         std::ranges::copy(moved_position({model.tiepoints[n], model.tiepoints[n + 1]}, raster),
                           &model.tiepoints[n]);
-    // Many readers take the one tie point for the corner. They disagree on a negative Y scale, and GDAL's
-    // reading, that north is up all the same, is the one that is kept.
+    // Many readers assume that a single tie point is at the corner, so it is moved there. Readers disagree
+    // about a negative Y scale. GDAL takes north to be up regardless, and that interpretation is kept.
     if (model.is_grid()) model.scale[1] = std::abs(model.scale[1]);
     if (model.is_grid() && model.tiepoints.size() == tiepoint_size) {
         const Doubles corner = model.matrix_of_grid();

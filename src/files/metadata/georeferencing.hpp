@@ -1,4 +1,5 @@
-// Positions on the ground under crop, resize, flip and rotate: each pixel of the result stays where it was.
+// Updates georeferencing for a crop, resize, flip or rotation, so that every pixel of the result keeps its
+// position on the ground.
 #pragma once
 
 #include "codecs/findings.hpp"
@@ -10,10 +11,11 @@ namespace pixweld {
 GeoTransform moved_transform(const GeoTransform& transform, const PixelTransform& placement);
 Rpc moved_rpc(const Rpc& rpc, const PixelTransform& placement);
 
-/// Where a column and row of the input are in the result.
+/// Converts a column and row of the input to those of the result.
 std::array<double, 2> moved_position(std::array<double, 2> position, const PixelTransform& placement);
 
-/// Updates GeoTIFF's tags and the RPC tag. One that is malformed is dropped.
+/// Updates the GeoTIFF tags and the RPC (rational polynomial coefficients) tag. A malformed tag is dropped
+/// and reported.
 void follow_georeferencing(std::vector<Tag>& tags, const PixelTransform& placement, Findings& findings);
 
 }  // namespace pixweld

@@ -24,7 +24,7 @@ void set_one_float(Tag& tag, double value) {
         std::vector{static_cast<float>(std::min<double>(value, std::numeric_limits<float>::max()))});
 }
 
-/// What the image shows keeps its size in the world.
+/// Scales a resolution so that the image content keeps its physical size.
 bool follow_resolution(Tag& tag, const PixelTransform& placement) {
     const std::size_t axis = placement.axis_from(tag.number - Tag::x_resolution);
     tag.number = Tag::x_resolution + static_cast<std::uint32_t>(axis);
@@ -32,7 +32,8 @@ bool follow_resolution(Tag& tag, const PixelTransform& placement) {
     return true;
 }
 
-/// What a crop leaves stays where it was on the page. A position is in the unit of the resolution.
+/// Updates XPosition or YPosition so that what remains after a crop stays at the same position on the page.
+/// Positions are in the resolution's unit.
 bool follow_position(Tag& tag, const PageChange& change) {
     const std::size_t source = tag.number - Tag::x_position;
     const double pixels = places::Shown(change.placement).corner.at(source);
@@ -47,7 +48,8 @@ bool follow_position(Tag& tag, const PageChange& change) {
     return resolution && position >= 0;
 }
 
-/// The limits of the samples' own type say nothing that a step could make untrue.
+/// Whether MinSampleValue or MaxSampleValue merely gives the limit of the sample type, which no step can
+/// invalidate.
 bool states_whole_range(const Tag& tag, const PageChange& change) {
     const Page& input = change.input;
     const double limit = tag.number == exif::min_sample_value ? 0
@@ -58,7 +60,8 @@ bool states_whole_range(const Tag& tag, const PageChange& change) {
                                [limit](std::uint16_t value) { return value == limit; });
 }
 
-/// A tag with a number for each channel follows the channels. A mixed channel needs one number for all.
+/// Rearranges a tag that has one value per channel. If a channel is mixed from several, this works only if
+/// all values are equal.
 bool follow_channels(Tag& tag, const PageChange& change) {
     const auto channels = static_cast<std::size_t>(change.output.format.channels);
     if (tag.count == 1 ||
@@ -86,7 +89,7 @@ bool follow_levels(Tag& tag, const PageChange& change) {
         return change.keeps_type() && follow_channels(tag, change);
     }
     if (change.input.storage.white_is_zero != change.output.storage.white_is_zero) return false;
-    // This table has an entry for each code.
+    // TransferFunction has an entry for each code value, so it also depends on the sample type.
     if (tag.number == exif::transfer_function)
         return change.keeps_levels() && change.keeps_type() && change.keeps_channels;
     constexpr std::uint32_t black_level_pattern = 50713;
@@ -94,7 +97,7 @@ bool follow_levels(Tag& tag, const PageChange& change) {
            (tag.number == black_level_pattern || tag.type == Tag::text || follow_channels(tag, change));
 }
 
-/// Whether a profile is for another colour model than that of `page`.
+/// Whether an ICC profile is for a different colour model than that of `page`.
 bool is_foreign_profile(std::string_view profile, const Page& page) {
     const std::string_view space = profile.substr(std::min<std::size_t>(profile.size(), 16), 4);
     if (space == "CMYK") return !page.format.cmyk;
@@ -142,8 +145,8 @@ void follow_each(std::vector<Tag>& tags, const PageChange& change, bool (*follow
     tags = std::move(kept);
 }
 
-/// Some phones keep their depth map or gain map in the trailer. Samsung ends that with a list of its parts,
-/// and others name the map in XMP.
+/// Whether the data after the image holds a depth map or a gain map, as some phones write. Samsung ends that
+/// data with a list of its parts, and other makers mention the map in XMP.
 bool trailer_overlays(const Page& page) {
     constexpr std::string_view samsung_depth_map("\0\0\xb1\x0a", 4);
     const Trailer& trailer = *page.trailer;
@@ -159,14 +162,14 @@ bool trailer_overlays(const Page& page) {
 }
 
 void follow_attachments(Page& output, const PageChange& change, Container container) {
-    // A map may have another size than its picture.
+    // A depth map or gain map may differ in size from its picture, so it stays valid after a plain resize.
     const bool lines_up = change.placement.only_scales();
     std::erase_if(output.further_pictures, [&](const FurtherPicture& picture) {
         const std::optional cause = container != Container::jpeg               ? Cause::container
                                     : !picture.overlays                        ? std::optional<Cause>()
                                     : !lines_up || !change.keeps_colorimetry() ? Cause::outdated
                                                                                : std::optional<Cause>();
-        // Padding has no name.
+        // Padding between pictures has no name, and is dropped silently.
         if (cause && !picture.bytes.name.empty()) change.findings.drop(picture.bytes.name, *cause);
         return cause.has_value();
     });
@@ -209,7 +212,7 @@ Cause cause_of_ending(Tag::Describes subject) {
 }
 
 void follow_tags(Page& output, const PageChange& change, Container container) {
-    // XMP lists the attachments, so these are settled first.
+    // XMP lists the attachments, so they must be decided first.
     follow_attachments(output, change, container);
     follow_each(output.tags, change, follow_tag);
     follow_each(output.png_chunks, change, follow_png_chunk);

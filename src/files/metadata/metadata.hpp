@@ -1,4 +1,5 @@
-// The metadata of a result: each piece is kept, brought up to date or dropped, so that none is untrue.
+// Updates the metadata of an output page. Each item is kept, updated or dropped, so that none is wrong for
+// the result. Dropped content is reported to the PageChange's findings.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -6,8 +7,8 @@
 
 namespace pixweld {
 
-/// `output` comes with the metadata of the input, and will be written in `container`. This leaves
-/// descriptions and a map's tags to their own rules.
+/// `output` must start with a copy of the input's metadata, and will be written as `container`. Descriptions
+/// and geospatial tags are left to `update_descriptions` and `update_map_tags`.
 void follow_tags(Page& output, const PageChange& change, Container container);
 
 }  // namespace pixweld

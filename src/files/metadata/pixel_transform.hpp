@@ -1,4 +1,5 @@
-// Where the pixels of a result lie in the input, for metadata that must follow them.
+// The mapping between pixel coordinates of the result and of the input, for updating metadata that holds
+// positions or sizes.
 #pragma once
 
 #include <array>
@@ -8,9 +9,10 @@
 
 namespace pixweld {
 
-/// Positions are continuous, with 0 at the corner of the first pixel. Axis 0 runs across, and 1 down.
+/// The combined effect of a pipeline's crops, resizes, flips and transposes. Coordinates are continuous, with
+/// 0 at the corner of the first pixel. Axis 0 is x, and axis 1 is y.
 struct PixelTransform {
-    /// Position p along an axis of the result is at `origin` + p `step` along the input's axis `source`.
+    /// Coordinate p on this axis of the result maps to `origin` + p * `step` on the input's axis `source`.
     struct Axis {
         std::size_t source;
         double origin = 0;
@@ -22,7 +24,7 @@ struct PixelTransform {
         bool operator==(const Axis&) const = default;
     };
 
-    /// Throws a UsageError if a reshape does not suit the size.
+    /// `size` is that of the input. Throws a UsageError if one of `resamples` does not suit it.
     PixelTransform(std::span<const Resample> resamples, Size size);
 
     bool is_transposed() const { return axes[0].source == 1; }
@@ -30,7 +32,7 @@ struct PixelTransform {
     bool keeps_corner() const { return is_upright() && axes[0].origin == 0 && axes[1].origin == 0; }
     bool is_identity() const { return input == output && axes == std::array<Axis, 2>{{{0}, {1}}}; }
 
-    /// Whether the result is the whole picture, at any size.
+    /// Whether the result shows the whole input, neither flipped nor rotated, at any size.
     bool only_scales() const;
 
     /// The axis of the result that runs along the input's axis `source`.

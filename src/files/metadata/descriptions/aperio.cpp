@@ -1,10 +1,10 @@
-// An Aperio description has a heading, and then an item for each fact:
+// Updates the description of an Aperio slide, which has a heading followed by `key = value` items:
 //
 //   Aperio Image Library v10.0.51
 //   46920x33014 [0,100 46000x32914] (256x256) JPEG/RGB Q=30|AppMag = 20|MPP = 0.4990|Left = 25.69|Top = 23.45
 //
 // The second line gives the size of the scan, the part of it that the page holds, the tiles and the codec.
-// After a semicolon may come the headings of the files that this one was made from.
+// A semicolon may follow, and then the headings of the files that this one was made from.
 #include <fmt/format.h>
 
 #include <utility>
@@ -33,7 +33,7 @@ bool names_codec(const std::string& word) {
            word == "LZW";
 }
 
-/// Such as "70x40", "[0,8", "64x32]", "(16x16)" and "->".
+/// Whether `word` is part of the geometry, such as "70x40", "[0,8", "64x32]", "(16x16)" or "->".
 bool is_geometry_word(std::string_view word) {
     if (word.find_first_not_of("0123456789x,[]()->\r") != std::string_view::npos) return false;
     const std::size_t times = word.find('x');
@@ -48,7 +48,8 @@ std::string geometry_of(const Page& page) {
                                   : size;
 }
 
-/// The words for the codec and its quality go, as the samples are coded anew. No reader depends on them.
+/// Updates the geometry in the heading. The codec and its quality are removed, because the samples are
+/// re-encoded and no reader depends on these words.
 std::string follow_heading(std::string_view heading, const PageChange& change) {
     const std::size_t end = std::min(heading.find(';'), heading.size());
     std::vector<std::string> lines = pieces_of(heading.substr(0, end), '\n');
@@ -67,12 +68,12 @@ std::string follow_heading(std::string_view heading, const PageChange& change) {
     return fmt::format("{}{}", fmt::join(lines, "\n"), heading.substr(end));
 }
 
-/// In lower case.
+/// The key of a `key = value` item, in lower case.
 std::string key_of(std::string_view item) {
     return lower_case(without_blanks(item.substr(0, item.find('='))));
 }
 
-/// The key and the blanks stay as they are spelled.
+/// Replaces an item's value, keeping its key and its spacing.
 std::string with_value(std::string_view item, double value) {
     const std::size_t start = item.find_first_not_of(' ', item.find('=') + 1);
     return fmt::format("{}{:.10g}", item.substr(0, start), value);
@@ -80,7 +81,7 @@ std::string with_value(std::string_view item, double value) {
 
 std::optional<double> value_of(std::string_view item) { return number_in(item.substr(item.find('=') + 1)); }
 
-/// Whether pixels stay square, but for the rounding of the result's sides.
+/// Whether pixels stay square, apart from the rounding of the result's sides.
 bool keeps_aspect(const PixelTransform& placement) {
     const auto side = static_cast<double>(std::min(placement.output.width, placement.output.height));
     return std::abs(span_of_pixel(placement, 0) / span_of_pixel(placement, 1) - 1) <= 1 / side;
@@ -108,7 +109,7 @@ std::optional<std::string> follow_aperio(std::string_view text, const PageChange
             }
             value = key == "mpp" ? *old * span : *old / span;
         } else if (old && (key == "left" || key == "top")) {
-            // Both are in millimetres, and Top counts upwards from the lower edge of the slide.
+            // Left and Top are in millimetres, and Top increases upwards from the lower edge of the slide.
             const double pixels = key == "left" ? start_of_view(placement, 0) : -start_of_view(placement, 1);
             if (pixels != 0 && !microns) {
                 change.findings.drop("position on the slide", Cause::outdated);

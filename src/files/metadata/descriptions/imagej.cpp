@@ -1,4 +1,5 @@
-// ImageJ's description has a line `key=value` for each fact. The size of a pixel is in the TIFF's resolution.
+// Updates ImageJ's metadata. Its description consists of `key=value` lines. The pixel size is not among them,
+// but in the TIFF resolution tags.
 #include "files/metadata/descriptions/imagej.hpp"
 
 #include <fmt/format.h>
@@ -15,7 +16,7 @@
 namespace pixweld::descriptions {
 namespace {
 
-/// The lines of the description, in their order.
+/// The `key=value` lines of the description, in their original order.
 class Facts {
 public:
     explicit Facts(std::string_view text) {
@@ -33,7 +34,7 @@ public:
 
     std::optional<double> number(std::string_view key) const { return number_in(text(key).value_or("")); }
 
-    /// The length of one of the stack's axes.
+    /// The length of the stack axis that `key` names, which is 1 by default.
     std::int64_t count(std::string_view key) const {
         return static_cast<std::int64_t>(std::clamp(number(key).value_or(1), 1.0, 1e9));
     }
@@ -47,7 +48,7 @@ public:
         if (number(key) != value) set_text(key, fmt::format("{}", value + 0.0));
     }
 
-    /// Returns whether any of them was there.
+    /// Removes the lines with these keys. Returns whether there were any.
     bool remove(std::initializer_list<std::string_view> keys) {
         const auto is_named = [&](const std::string& line) {
             return std::ranges::count(keys, key_of_line(line)) > 0;
@@ -65,7 +66,7 @@ private:
     std::vector<std::string> lines_;
 };
 
-/// Follows the description and the entries together, as display ranges and positions span both.
+/// Updates the description and the binary entries together, because both hold display ranges and positions.
 class ImagejFollower {
 public:
     ImagejFollower(Facts& facts, std::vector<ImagejEntry>& entries, const Stack& stack, bool converted)
@@ -76,7 +77,7 @@ public:
           converted_(converted) {}
 
     void follow() {
-        // Other programs save one image of a stack with the description of all.
+        // Some programs save a single image of a stack with the description of the whole stack.
         if (stack_.stored.size() == 1 && facts_.count("images") > change_.input.format.channels)
             forget_stack();
         if (!stack_.is_whole()) keep_one_page();
@@ -84,7 +85,7 @@ public:
         follow_display_ranges();
         follow_calibration();
         follow_geometry();
-        // ImageJ would draw a plot anew from its data, over what the steps have made.
+        // ImageJ would redraw a plot from its data, overwriting the result of the steps.
         if (!all_pages([](const PageChange& change) { return change.keeps_samples(); }) && remove("plot"))
             stack_.findings().drop("data of its plot (ImageJ)", Cause::outdated);
         std::erase_if(entries_, [](const ImagejEntry& entry) { return entry.pieces.empty(); });
@@ -104,14 +105,16 @@ private:
         facts_.remove({"images", "channels", "slices", "frames", "hyperstack", "mode", "loop", "order"});
     }
 
-    /// Whether "channels" counts the samples of a pixel, as in files from Bio-Formats, rather than pages.
+    /// Whether the key "channels" counts the samples of a pixel, as in files from Bio-Formats, instead of
+    /// pages.
     bool channels_are_samples() const {
         const int samples = change_.input.format.channels;
         return samples > 1 && facts_.count("channels") == samples &&
                std::ssize(stack_.stored) == facts_.count("slices") * facts_.count("frames");
     }
 
-    /// Keeps the lookup tables and display ranges of `channels`. A channel that has none takes them all away.
+    /// Keeps only the lookup tables and display ranges of `channels`. If one of these channels has none, all
+    /// are removed.
     void select_channels(const std::vector<std::int64_t>& channels) {
         constexpr std::size_t range_size = 2 * sizeof(double);
         for (ImagejEntry& entry : entries_) {
@@ -129,7 +132,7 @@ private:
             if (is_ranges && !pieces.empty()) pieces = {fmt::format("{}", fmt::join(pieces, ""))};
             entry.pieces = std::move(pieces);
         }
-        // The description has the range of the first channel.
+        // The description's "min" and "max" repeat the display range of the first channel.
         if (channels.front() == 0) return;
         facts_.remove({"min", "max"});
         const auto ranges = std::ranges::find(entries_, "rang", &ImagejEntry::kind);
@@ -171,21 +174,23 @@ private:
             if (facts_.text("images") && facts_.count("images") != std::ssize(stack_.stored))
                 facts_.set("images", static_cast<double>(std::ssize(stack_.stored) * samples));
         } else if (samples > 1 && change_.input.format.channels == 1) {
-            // Pages that have colours of their own are shown without tables.
+            // ImageJ displays colour pages without lookup tables.
             facts_.remove({"mode"});
             remove("rang");
             if (remove("luts")) stack_.findings().drop("lookup tables (ImageJ)", Cause::requested);
         }
     }
 
-    /// Whether the numbers of all pages mean what they did, up to `effect` and one gain.
+    /// Whether the steps affect the values of every page by at most `effect`, and all pages have the same
+    /// gain.
     bool keeps_meaning(ValueEffect effect) const {
         return !converted_ && all_pages([&](const PageChange& change) {
             return change.values <= effect && change.gain == change_.gain;
         });
     }
 
-    /// The channels that have a page whose levels change, where pages are channels and some others stay.
+    /// If pages are channels and the levels of only some channels change, returns these channels. Otherwise
+    /// empty.
     std::set<std::size_t> channels_changed_alone() const {
         const auto channels = static_cast<std::size_t>(facts_.count("channels"));
         if (converted_ || channels_are_samples()) return {};
@@ -196,8 +201,8 @@ private:
         return changed.size() < std::min(channels, stack_.changes.size()) ? changed : std::set<std::size_t>();
     }
 
-    /// The list needs a range for every channel. Integers get that of their type, and floats get 0 to 0,
-    /// which ImageJ takes for none.
+    /// The list must have a range for every channel, so one cannot simply be removed. Integers get the range
+    /// of their type, and floats get 0 to 0, which ImageJ treats as unset.
     void reset_display_range(std::size_t channel) {
         if (channel == 0) facts_.remove({"min", "max"});
         const SampleType type = change_.output.format.type;
@@ -212,7 +217,7 @@ private:
         }
     }
 
-    /// ImageJ derives a missing range from the samples, so nothing is said of one that goes.
+    /// ImageJ computes a missing display range from the samples, so dropping one is not reported.
     void follow_display_ranges() {
         if (const std::set changed = channels_changed_alone(); !changed.empty()) {
             for (const std::size_t channel : changed) reset_display_range(channel);
@@ -238,13 +243,13 @@ private:
         }
     }
 
-    /// "cf" names the function that turns numbers into values of the unit "vunit". The functions 0 to 3 are
-    /// polynomials with the coefficients c0 to c4.
+    /// The key "cf" selects the function that converts stored values to the unit "vunit". Functions 0 to 3
+    /// are polynomials with the coefficients c0 to c4.
     void follow_calibration() {
         const bool keeps_unit = keeps_meaning(ValueEffect::shifts);
         if (keeps_unit && change_.gain == 1) return;
         const double function = facts_.number("cf").value_or(-1);
-        // ImageJ applies a function to integers of 8 and 16 bits only.
+        // ImageJ applies a calibration function only to 8-bit and 16-bit integers.
         if (keeps_unit && function >= 0 && function <= 3 && change_.output.format.pixel_size() <= 2) {
             for (int power = 1; power <= 4; ++power) {
                 const std::string key = fmt::format("c{}", power);
@@ -257,7 +262,8 @@ private:
             !facts_.text("cf") && lower_case(facts_.text("vunit").value_or("")) == "gray value";
         if (!facts_.remove({"cf", "c0", "c1", "c2", "c3", "c4", "c5", "vunit", "zeroclip"}) || is_plain)
             return;
-        // A page that the steps leave alone loses a calibration that is still true of it.
+        // If some pages keep their units, they lose a calibration that was still valid, which the user did
+        // not request.
         const bool spares_pages = !all_pages([](const PageChange& change) { return !change.keeps_units(); });
         stack_.findings().drop("calibration of values (ImageJ)",
                                spares_pages ? Cause::outdated : Cause::requested);
@@ -303,14 +309,16 @@ private:
     Facts& facts_;
     std::vector<ImagejEntry>& entries_;
     const Stack& stack_;
-    const PageChange& change_;  ///< Of the first page that is written.
-    const bool converted_;      ///< The result's numbers are not those that ImageJ saw, whatever the steps.
+    const PageChange& change_;  ///< The change to the first page that is written.
+    /// A palette was expanded or the polarity inverted, so the values differ from ImageJ's whatever the steps
+    /// do.
+    const bool converted_;
 };
 
 }  // namespace
 
 void follow_imagej(std::vector<Tag>& tags, const Stack& stack) {
-    // Readers take all pages of a file with ImageJ's description for one stack.
+    // Readers treat all pages of a file that has an ImageJ description as one uniform stack.
     if (stack.falls_apart()) {
         stack.findings().drop("ImageJ description (its pages would differ in size or type)", Cause::outdated);
         return tags.clear();

@@ -1,4 +1,5 @@
-// The binary parts of ImageJ's metadata, in the tags 50838 and 50839.
+// Reads and edits the binary part of ImageJ's metadata, in TIFF tags 50838 and 50839: slice labels, display
+// ranges, lookup tables, and regions of interest. Damage is reported by return values.
 #pragma once
 
 #include <optional>
@@ -10,18 +11,19 @@
 
 namespace pixweld::descriptions {
 
-/// All pieces of one kind, such as the label of each slice.
+/// All blocks of one kind, such as the labels of all slices.
 struct ImagejEntry {
     std::string kind;  ///< Such as "labl", "rang", "luts", "roi " or "over".
     std::vector<std::string> pieces;
 };
 
-/// The tags are little-endian, as TIFF's reader gives them. Unset if they contradict each other.
+/// Splits the two tags into entries. They must be little-endian, as the TIFF reader delivers them. Unset if
+/// they contradict each other.
 std::optional<std::vector<ImagejEntry>> read_imagej_entries(const Tag& sizes, const Tag& metadata);
 
 void write_imagej_entries(const std::vector<ImagejEntry>& entries, Tag& sizes, Tag& metadata);
 
-/// The place of a page in a stack. Each number counts from 1, as ImageJ's do.
+/// The position of a page in a stack. All numbers count from 1, as in ImageJ.
 struct ImagejPosition {
     std::int64_t page = 1;
     std::int64_t channel = 1;
@@ -29,11 +31,13 @@ struct ImagejPosition {
     std::int64_t frame = 1;
 };
 
-/// `region` is a selection or a part of an overlay, in ImageJ's .roi format. Returns false if it belongs to
-/// another page than that at `position`, and otherwise unties it from its place in the stack.
+/// Prepares `region`, a selection or overlay element in ImageJ's .roi format, for an output that has only the
+/// page at `position`. Returns false if the region belongs to another page, and otherwise clears its stack
+/// position.
 bool detach_imagej_region(std::string& region, const ImagejPosition& position);
 
-/// Returns false, and leaves `region` unusable, if it is damaged or cannot be stated in the result's pixels.
+/// Converts the coordinates of `region` to those of the result. Returns false, and leaves `region` unusable,
+/// if it is damaged or cannot be converted.
 bool move_imagej_region(std::string& region, const PixelTransform& placement);
 
 }  // namespace pixweld::descriptions

@@ -1,6 +1,6 @@
-// Tag 50839 is a row of pieces, whose sizes are in tag 50838. The first piece has a signature, and then the
-// kind and the number of pieces of each entry. Little-endian files spell the signature and the kinds
-// backwards.
+// Splits and joins ImageJ's binary tags. Tag 50839 is a sequence of blocks, whose sizes are in tag 50838. The
+// first block holds a signature, followed by the kind and the block count of each entry. In little-endian
+// files, the signature and the kinds are spelled backwards.
 #include <numeric>
 
 #include "codecs/raster.hpp"

@@ -1,4 +1,5 @@
-// ImageJ's .roi format: a header of 64 bytes, the coordinates, and a second header. It is always big-endian.
+// Edits regions of interest in ImageJ's .roi format, which has a 64-byte header, the coordinates, and a
+// second header. It is always big-endian.
 #include <bit>
 #include <cmath>
 
@@ -31,7 +32,8 @@ enum class RegionSubtype { plain, text, arrow, ellipse, image, rotated_rectangle
 
 using Point = std::array<double, 2>;
 
-/// Reads and writes the fields of a region. A field beyond its end, or a value that does not fit, spoils it.
+/// Reads and writes the fields of a region. Access beyond its end, or a value that does not fit, marks the
+/// region as invalid.
 class RegionBytes {
 public:
     explicit RegionBytes(std::string& bytes) : bytes_(bytes), is_sound_(bytes.starts_with("Iout")) {}
@@ -58,7 +60,7 @@ public:
         store(at, 4, std::bit_cast<std::uint32_t>(static_cast<float>(value)));
     }
 
-    /// Whole coordinates have 16 bits, which ImageJ takes for the range from -5000 to 60535.
+    /// Integer coordinates have 16 bits, which ImageJ interprets as the range from -5000 to 60535.
     double load_whole(std::size_t at) {
         const double value = load(at, 2);
         return value > highest_whole ? value - 65536 : value;
@@ -106,7 +108,8 @@ public:
 private:
     double scale(std::size_t axis) const { return 1 / std::abs(placement_.axes.at(axis).step); }
 
-    /// The coordinates of areas lie on the corners of pixels, and those of lines and points at their centres.
+    /// The coordinates of areas refer to pixel corners, while those of lines and points refer to pixel
+    /// centres.
     Point moved(Point point) const {
         const bool is_centred = type_ == RegionType::line || type_ == RegionType::freeline ||
                                 type_ == RegionType::polyline || type_ >= RegionType::angle;
@@ -127,7 +130,7 @@ private:
         for (const std::size_t at : {field::floats, field::floats + 8}) move_floats(at, at + 4);
     }
 
-    /// Returns the new left and top. A region keeps at least one pixel.
+    /// Transforms the bounding box, keeping it at least one pixel in size. Returns its new left and top.
     Point move_bounds() {
         const Point one = moved({bytes_.load_whole(field::left), bytes_.load_whole(field::top)});
         const Point other = moved({bytes_.load_whole(field::right), bytes_.load_whole(field::bottom)});
@@ -147,7 +150,8 @@ private:
     void move_box() {
         move_bounds();
         if (const std::size_t size = bytes_.load(field::path_size, 4); size > 0) return move_path(size);
-        // The pixels of a picture in an overlay would have to go through the steps too.
+        // An image within an overlay can only be shifted, as anything else would mean resampling its own
+        // pixels.
         if (subtype_ == RegionSubtype::image && !(placement_.is_upright() && scale(0) == 1 && scale(1) == 1))
             bytes_.spoil();
         if (subtype_ == RegionSubtype::text) {
@@ -165,7 +169,7 @@ private:
         }
     }
 
-    /// A composite region is a row of `size` floats: the kind of each segment, and then its points.
+    /// A composite region is a sequence of `size` floats: the kind of each segment, followed by its points.
     void move_path(std::size_t size) {
         constexpr std::array points_of_segment = {1, 1, 2, 3, 0};
         for (std::size_t at = field::coordinates; at < field::coordinates + 4 * size && bytes_.is_sound();) {
@@ -177,7 +181,8 @@ private:
         }
     }
 
-    /// All x come before all y. Whole ones count from the bounds, and may be followed by absolute floats.
+    /// All x coordinates precede all y coordinates. The integer ones are relative to the bounding box, and
+    /// may be followed by absolute ones as floats.
     void move_vertices() {
         const std::size_t short_count = bytes_.load(field::count, 2);
         const std::size_t count = short_count > 0 ? short_count : bytes_.load(field::floats, 4);
@@ -205,8 +210,8 @@ private:
         move_parameters();
     }
 
-    /// An ellipse and a rotated rectangle are drawn from an axis and a parameter. Once they are stretched,
-    /// only their vertices describe them.
+    /// An ellipse or a rotated rectangle is defined by an axis and one parameter. After non-uniform scaling
+    /// these no longer describe it, so only its vertices are kept.
     void move_parameters() {
         if (subtype_ != RegionSubtype::ellipse && subtype_ != RegionSubtype::rotated_rectangle) return;
         if (scale(0) != scale(1)) return bytes_.store(field::subtype, 2, 0);
@@ -226,7 +231,7 @@ private:
 
 bool detach_imagej_region(std::string& region, const ImagejPosition& position) {
     RegionBytes bytes(region);
-    // A position of 0 stands for every page, channel, slice or frame.
+    // A position of 0 means that the region applies to every page, channel, slice or frame.
     const auto take = [&](std::size_t at, std::int64_t wanted) {
         const auto found = static_cast<std::int32_t>(bytes.load(at, 4));
         bytes.store(at, 4, 0);

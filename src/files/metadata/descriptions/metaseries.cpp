@@ -1,4 +1,5 @@
-// MetaMorph describes a plane with elements such as <prop id="pixel-size-x" type="int" value="512"/>.
+// Updates MetaMorph's XML, which describes a plane with elements such as <prop id="pixel-size-x" type="int"
+// value="512"/>.
 #include <map>
 
 #include "files/metadata/descriptions/documents.hpp"
@@ -16,7 +17,7 @@ public:
         }
     }
 
-    /// A null node if there is none, which ignores what is done to it.
+    /// The property with this ID, or a null node, on which all changes are ignored.
     pugi::xml_node operator[](const std::string& id) const {
         const auto found = by_id_.find(id);
         return found == by_id_.end() ? pugi::xml_node() : found->second;
@@ -51,7 +52,7 @@ void follow_plane_values(Properties& properties, const PageChange& change) {
     if (change.input.format.pixel_size() != change.output.format.pixel_size())
         properties.set("bits-per-pixel", static_cast<double>(8 * change.output.format.pixel_size()));
     if (change.values > ValueEffect::keeps) {
-        // MetaMorph finds a new display range by itself.
+        // With autoscaling on, MetaMorph computes a new display range itself.
         for (const std::string_view start : {"scale-m", "threshold-"}) properties.remove_starting_with(start);
         set_text(properties["autoscale-state"], "value", "on");
     }

@@ -1,4 +1,5 @@
-// Decides what the OME-XML of a result speaks of: the result alone, or the outputs of its whole set.
+// Decides whether a result's OME-XML describes that file alone or the outputs of its whole multi-file set,
+// and updates it accordingly.
 #include "files/metadata/descriptions/ome.hpp"
 
 #include "codecs/extensions.hpp"
@@ -11,12 +12,13 @@ namespace pixweld::descriptions {
 namespace ome {
 namespace {
 
-/// Whether the sizes, types, channels and coordinates that a set states stay true of the page.
+/// Whether the page keeps the size, type, channels and coordinates that the set's XML gives it.
 bool keeps_layout(const PageChange& change) {
     return alike(change.input, change.output) && change.keeps_channels && !change.moves();
 }
 
-/// Whether only some pages have gone through the steps, which says nothing of the pages of other files.
+/// Whether the steps changed some pages but not other, similar ones. Nothing can then be inferred about the
+/// pages of other files.
 bool spares_pages(const Stack& stack) {
     const PageChange& first = stack.changes.front();
     return std::ranges::any_of(stack.changes, [&](const PageChange& change) {
@@ -43,7 +45,7 @@ public:
                                                                                : follow_unreadable();
     }
 
-    /// For an input whose XML is in the file `name`.
+    /// Handles an input whose OME-XML is in the separate file `name`.
     std::optional<std::string> follow_linked(const std::string& name) {
         linked_name_ = name;
         linked_path_ = context_.input.parent_path() / linked_name_;
@@ -53,7 +55,7 @@ public:
         return follow_root();
     }
 
-    /// The file that the input's XML was read from. Empty if that is the input.
+    /// The file that the XML was read from. Empty if the input holds the XML itself.
     const std::filesystem::path& linked_path() const { return linked_path_; }
 
 private:
@@ -64,7 +66,8 @@ private:
         if (!is_linked() && !files.has_others()) return describe_alone(files, uuid);
 
         if (context_.replaces_input && keeps_all_layouts() && !files.has_old_name()) return keep_set();
-        // Files that cannot share XML each copy the companion's, which must therefore stay as it is.
+        // If the files cannot share one document, each takes a copy of the companion's XML, so the companion
+        // must not be replaced.
         const bool needs_old_companion =
             context_.replaces_input && has_companion() && files.has_others() && !is_uniform_set(root_);
         const bool stays_set = destination_.container == Container::tiff && stack_.is_whole() &&
@@ -88,10 +91,10 @@ private:
         return stack_.is_whole() && std::ranges::all_of(stack_.changes, keeps_layout);
     }
 
-    /// Whether the set's XML is in a file of its own, rather than in a TIFF.
+    /// Whether the set's XML is in a companion file instead of a TIFF.
     bool has_companion() const { return is_linked() && extension_of(linked_path_) != Extension::tiff; }
 
-    /// XML that cannot be updated stays only where it cannot have become untrue.
+    /// XML that cannot be updated is kept only if nothing can have invalidated it.
     std::optional<std::string> follow_unreadable() const {
         const bool names_files = mentions(text_, "urn:uuid:") || mentions(text_, "FileName");
         if (keeps_all_layouts() && (context_.replaces_input || !names_files)) return std::string(text_);
@@ -136,7 +139,8 @@ private:
         return true;
     }
 
-    /// The result names no file, so that it stays true under any name.
+    /// Makes the XML describe the result alone. It then contains no file names, so it stays valid if the file
+    /// is renamed.
     std::optional<std::string> describe_alone(const FileSet& files, const std::string& uuid) const {
         if (!follow_all(files, Scope::own_planes)) return std::nullopt;
         for (const pugi::xml_node image : children_named(root_, "Image")) {
@@ -144,7 +148,7 @@ private:
                 remove_node(child_named(run, "UUID"));
         }
         const bool stays_itself = context_.replaces_input && !is_linked() && !files.has_others();
-        // A companion knows the result by the UUID that FileSet gives it.
+        // If there is a companion, the result must get the UUID by which FileSet refers to it there.
         const std::string purpose = !stack_.is_whole() ? std::to_string(stack_.first_written)
                                     : companions_of_input(context_).empty()
                                         ? ""
@@ -154,8 +158,9 @@ private:
         return xml_text(root_.root());
     }
 
-    /// In place, with names and layouts as they were, the set stays true whichever of its files are
-    /// processed. Only claims about the values are taken out, which is right for old and new files alike.
+    /// Handles in-place runs that change no name and no layout, so that the set stays valid whichever of its
+    /// files are processed. Only statements about sample values are removed, which is correct for processed
+    /// and unprocessed files alike.
     std::string keep_set() const {
         const std::string before = xml_text(root_.root());
         const PageChange& change = *std::ranges::max_element(stack_.changes, {}, &PageChange::values);
@@ -185,7 +190,8 @@ private:
         const std::string old_uuid = root_.attribute("UUID").as_string(link_.attribute("UUID").value());
         const std::string uuid =
             context_.replaces_input ? old_uuid : derived_uuid(old_uuid, linked_output->filename().string());
-        // In place, a later file may find the new companion, and would apply the steps to it again.
+        // In place, only the first file rewrites the companion. A later file might read the new companion and
+        // apply the steps to it a second time.
         if (has_companion() && (!context_.replaces_input || files.comes_first())) {
             if (!follow_all(files, Scope::whole_set)) return std::nullopt;
             files.name_outputs(root_, linked_output->parent_path());
@@ -199,7 +205,7 @@ private:
         return xml_text(own_);
     }
 
-    const std::string_view text_;  ///< Empty for a plain TIFF that a companion names.
+    const std::string_view text_;  ///< Empty for a plain TIFF that a companion lists.
     const Stack& stack_;
     const Destination& destination_;
     const FileContext& context_;
@@ -208,7 +214,7 @@ private:
     std::filesystem::path linked_name_;
     std::filesystem::path linked_path_;
     pugi::xml_document linked_;
-    pugi::xml_node root_;  ///< Of the document that has the Images.
+    pugi::xml_node root_;  ///< The root element of whichever document has the Images.
 };
 
 }  // namespace
@@ -225,7 +231,7 @@ std::optional<std::string> follow_ome(std::string_view text, const Stack& stack,
     ome::DocumentFollower follower(text, stack, destination);
     std::optional result =
         text.empty() ? follower.follow_linked(companions.at(0).filename()) : follower.follow();
-    // Any other companion takes the input for a plain TIFF.
+    // Any further companion that lists the input treats it as a plain TIFF.
     for (const std::filesystem::path& companion : companions) {
         std::error_code ignored;
         if (equivalent(companion, follower.linked_path(), ignored)) continue;

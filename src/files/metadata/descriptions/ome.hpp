@@ -1,9 +1,9 @@
-// The parts of the rule for OME-XML.
+// The internal interfaces of `update_ome`, which updates OME-XML.
 //
-// An Image has a plane for each Z, C and T. Its TiffData elements say which page of which file holds each
-// plane, so an Image may span a set of files. A file of a set has either the XML of the whole set, or a
-// BinaryOnly element that names the file with that XML: another TIFF, or a .companion.ome. A companion may
-// also name plain TIFFs, which say nothing of it.
+// An OME Image has a plane for each combination of Z, C and T. Its TiffData elements say which page of which
+// file holds each plane, so an Image may span a set of files. Each file of a set has either the XML of the
+// whole set, or a BinaryOnly element that names the file with that XML: another TIFF, or a companion file
+// (.companion.ome). A companion may also list plain TIFFs, which do not refer back to it.
 #pragma once
 
 #include <array>
@@ -16,35 +16,38 @@
 
 namespace pixweld::descriptions::ome {
 
-/// A file, as TiffData names it. Either part may be empty.
+/// How a TiffData element identifies a file. Either member may be empty.
 struct FileReference {
     std::string name;
     std::string uuid;
 };
 
-/// Says which files the XML names, and which of them is the input.
+/// The files that an OME document refers to, one of which is the input.
 class FileSet {
 public:
-    /// `own` has the input's UUID and its name. `folder` leads from the input's folder to that of the XML.
+    /// `own` has the input's name and UUID. `folder` is the path from the input's folder to the folder of the
+    /// XML.
     FileSet(pugi::xml_node root, const FileReference& own, std::filesystem::path folder);
 
     bool is_own(pugi::xml_node tiff_data) const;
     bool has_others() const;
 
-    /// Whether the input is the first of the files by name.
+    /// Whether the input's name sorts first in the set.
     bool comes_first() const { return members_.begin()->first == own_key_; }
 
-    /// Whether the XML calls the input by a name that it no longer has.
+    /// Whether the XML refers to the input by a name that the file no longer has.
     bool has_old_name() const { return has_old_name_; }
 
-    /// Finds the output of each file. Returns false if the batch leaves one out.
+    /// Looks up the output path of every file in the set. Returns false if the batch does not process them
+    /// all.
     bool find_outputs(const FileContext& context);
 
-    /// These need `find_outputs`. The first names the outputs, as seen from `folder`.
+    /// The remaining functions require a successful `find_outputs`. This one makes the TiffData elements
+    /// refer to the outputs, by paths relative to `folder`.
     void name_outputs(pugi::xml_node root, const std::filesystem::path& folder) const;
     std::string uuid_of_own_output() const;
 
-    /// Where the outputs' companion goes. Every file of the set comes to the same path.
+    /// The path of the companion file for the outputs. Every file of the set computes the same path.
     std::filesystem::path output_of_companion(const std::filesystem::path& companion) const;
 
 private:
@@ -56,66 +59,69 @@ private:
     std::string key_of(pugi::xml_node uuid) const;
 
     std::filesystem::path folder_;
-    std::map<std::string, Member> members_;  ///< By their names relative to the input's folder.
+    std::map<std::string, Member> members_;  ///< Keyed by path, relative to the input's folder.
     std::string own_key_;
     bool has_old_name_ = false;
 };
 
-/// A UUID that depends on nothing but the old one and `purpose`, so that separate runs agree on it.
+/// A new UUID that depends only on the old one and on `purpose`, so that separate runs agree on it.
 std::string derived_uuid(std::string_view old, std::string_view purpose);
 
-/// `path` as a file in `folder` names it.
+/// The relative path by which a file in `folder` refers to `path`.
 std::string name_from(const std::filesystem::path& folder, const std::filesystem::path& path);
 
-/// The XML in a companion file, or in the first page of a TIFF. Empty if it cannot be read.
+/// Reads the OME-XML from a companion file, or from the first page of a TIFF. Empty if that fails.
 std::string read_metadata_file(const std::filesystem::path& path);
 
-/// An index along each of Z, C and T. A C is one plane, however many samples its pixels have.
+/// A plane's indices along Z, C and T. C counts planes, however many samples each pixel has.
 using PlaneIndex = std::array<std::int64_t, 3>;
 
-/// For each of some planes, its page among those that are written.
+/// Maps planes to their page numbers, counted among the pages that are written.
 using Planes = std::map<PlaneIndex, std::size_t>;
 
-/// For each of Z, C and T, the old indices that remain, in rising order.
+/// For each of Z, C and T, the input's indices that are kept, in ascending order.
 using Selection = std::array<std::vector<std::int64_t>, 3>;
 
-/// TiffData counts directories, and those of thumbnails and overviews are no pages. Where the file had such
-/// directories, this makes it count pages, and removes the TiffData of the others.
+/// TiffData counts TIFF directories, which include thumbnails and overviews, whereas pages do not. If the
+/// file has such directories, this renumbers the TiffData to count pages, and removes those that refer to no
+/// page.
 void count_pages_only(pugi::xml_node root, const FileSet& files, std::span<const Page> stored);
 
-/// The planes of an Image that are written. Unset if its TiffData make no sense. `budget` counts down the
-/// planes that may still be listed.
+/// The planes of an Image that are written. Unset if its TiffData elements are inconsistent. `budget` is
+/// decremented for each plane, which bounds the work on a malformed file.
 std::optional<Planes> written_planes(pugi::xml_node pixels, const FileSet& files, const Stack& stack,
                                      std::size_t& budget);
 
-/// Parts of `planes` that each have every combination of their Z, C and T, as an Image must.
+/// Splits `planes` into complete grids, each of which has every combination of its Z, C and T, as an Image
+/// must.
 std::vector<Planes> complete_grids(const Planes& planes);
 
-/// Makes `image` describe only `grid`, in the file that it is written to.
+/// Reduces `image` to the planes in `grid`, and makes its TiffData refer to the pages of the output.
 Selection keep_planes(pugi::xml_node image, const Planes& grid, const Page& input);
 
-/// The number of planes along each of Z, C and T, where each has so many `samples`.
+/// The number of planes along Z, C and T, if each plane has `samples` samples per pixel.
 PlaneIndex plane_counts(pugi::xml_node pixels, int samples);
 
-/// A page with the size, the type and the channels that `pixels` states. Unset if they make no sense.
+/// A page with the size, type and channel count in a Pixels element. Unset if they are invalid.
 std::optional<Page> page_described_by(pugi::xml_node pixels);
 
-/// Updates the size, the type, the channels, the scale and the positions of `image`.
+/// Updates the size, type, channels, physical pixel size and stage positions of `image`.
 void follow_pixels(pugi::xml_node image, const PageChange& change);
 
-/// The part of `follow_pixels` that takes out what `image` no longer truly says of its values.
+/// The part of `update_pixels` that removes statements about sample values that are no longer valid, such as
+/// hashes and display ranges.
 void forget_old_values(pugi::xml_node image, const PageChange& change);
 
-/// An Image of the result, for the elements outside it that refer to it.
+/// An Image of the result, with what is needed to update the elements elsewhere that refer to it.
 struct WrittenImage {
     pugi::xml_node node;
-    std::optional<PixelTransform> placement;  ///< Unset if its planes have moved in different ways.
-    std::optional<Selection> selection;       ///< Set if it has lost planes.
+    std::optional<PixelTransform> placement;  ///< Unset if its planes were transformed in different ways.
+    std::optional<Selection> selection;  ///< Set if some of its planes were dropped.
     std::vector<int> overview_factors;
 };
 
-/// Moves the regions of interest with their images. Those in `orphans` go unless an image still refers to
-/// them.
+/// Transforms the regions of interest along with their images. Regions whose IDs are in `orphans` are
+/// removed, unless an image still refers to them.
 void follow_regions(pugi::xml_node root, const std::vector<WrittenImage>& images,
                     std::set<std::string> orphans, Findings& findings);
 

@@ -6,7 +6,7 @@
 namespace pixweld::descriptions::ome {
 namespace {
 
-/// Bounds the copies of an Image whose planes no longer form one grid.
+/// An Image whose planes no longer form one grid is split into at most this many Images.
 constexpr std::size_t max_parts_of_image = 16;
 
 bool same_samples(const Page& one, const Page& other) {
@@ -21,7 +21,8 @@ bool same_layout(const PageChange& one, const PageChange& other) {
     return alike(one.output, other.output) && same_span(0) && same_span(1);
 }
 
-/// Removes the ImageRef elements that lead to none of `ids`. Plates hold them three levels down.
+/// Removes the ImageRef elements whose ID is not in `ids`. It recurses, because a Plate holds them three
+/// levels down.
 void remove_references(pugi::xml_node parent, const std::set<std::string>& ids) {
     for (const pugi::xml_node child : std::vector(parent.begin(), parent.end())) {
         const std::string_view name = local_name(child.name());
@@ -82,7 +83,8 @@ public:
     }
 
 private:
-    /// Where no Image has TiffData, readers give the pages to the Images in order.
+    /// If no Image has TiffData, readers assign the pages to the Images in order. This adds TiffData that say
+    /// so.
     void assume_planes(const std::vector<pugi::xml_node>& images) const {
         const auto has_data = [](pugi::xml_node image) {
             return !child_named(child_named(image, "Pixels"), "TiffData").empty();
@@ -117,7 +119,8 @@ private:
                                     [&](pugi::xml_node run) { return files_.is_own(run); });
     }
 
-    /// For an Image of which no plane is written. In another file of the set, it goes through the same steps.
+    /// Handles an Image with no plane in this output. If its planes are in another file of the set, they are
+    /// assumed to get the same steps.
     bool follow_absent(pugi::xml_node image) {
         const bool is_elsewhere = reaches_other_files(image);
         if (!is_elsewhere || scope_ == Scope::own_planes) {
@@ -183,7 +186,7 @@ private:
         return true;
     }
 
-    /// A copy with IDs of its own, after `previous`.
+    /// Inserts a copy of `image`, with new IDs, after `previous`.
     pugi::xml_node copy_image(pugi::xml_node image, pugi::xml_node previous, std::size_t number) {
         const pugi::xml_node copy = root_.insert_copy_after(image, previous);
         std::vector nodes = children_named(child_named(copy, "Pixels"), "Channel");
@@ -193,7 +196,8 @@ private:
         return copy;
     }
 
-    /// The plane that has changed most speaks for all, as the steps may have left the others alone.
+    /// Updates `image` according to its most changed plane, because the steps may have left the other planes
+    /// alone.
     void follow_part(pugi::xml_node image, const Planes& planes, std::optional<Selection> selection) {
         const auto change_of = [&](const Planes::value_type& plane) -> const PageChange& {
             return stack_.changes[plane.second];
@@ -220,7 +224,8 @@ private:
                 const std::string_view subject = annotation.attribute("Namespace").value();
                 if (subject.ends_with("PyramidResolution") && pyramids.insert(annotation).second)
                     follow_pyramid(annotation, image);
-                // A modulo folds further axes into Z, C or T, and needs all of their planes.
+                // A modulo annotation folds extra axes into Z, C or T, and is valid only if all of their
+                // planes remain.
                 if (!subject.ends_with("modulo") || !image.selection) continue;
                 stack_.findings().drop("axes beyond Z, C and T (OME)", Cause::requested);
                 remove_node(reference);
@@ -234,7 +239,7 @@ private:
     const Stack& stack_;
     const Destination& destination_;
     std::vector<WrittenImage> written_;
-    std::set<std::string> orphans_;  ///< The IDs of the regions of Images that are gone.
+    std::set<std::string> orphans_;  ///< The IDs of the regions that removed Images referred to.
 };
 
 }  // namespace

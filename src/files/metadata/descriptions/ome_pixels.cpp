@@ -1,4 +1,4 @@
-// The size, type, channels, scale and stage positions of one OME Image.
+// Updates the size, type, channels, physical pixel size and stage positions of one OME Image.
 #include "core/formats.hpp"
 #include "core/text.hpp"
 #include "files/metadata/descriptions/ome.hpp"
@@ -6,16 +6,17 @@
 namespace pixweld::descriptions::ome {
 namespace {
 
-/// In the order of SampleType. OME has no half floats, and Bio-Formats opens them as "float".
+/// OME's type names, in the order of SampleType. OME has no half floats, and Bio-Formats opens them as
+/// "float".
 constexpr std::array<std::string_view, 9> type_names = {"uint8", "int8",  "uint16", "int16", "uint32",
                                                         "int32", "float", "float",  "double"};
 
-/// Schemas before 2009 say PixelType.
+/// The name of the attribute that holds the type. Schemas before 2009 call it PixelType.
 const char* type_attribute(pugi::xml_node pixels) {
     return pixels.attribute("PixelType").empty() ? "Type" : "PixelType";
 }
 
-/// The length in metres of the unit in the attribute `name`. Programs that name none mean micrometres.
+/// The length in metres of the unit in the attribute `name`. Programs that omit the unit mean micrometres.
 std::optional<double> metres_of_unit(pugi::xml_node node, const std::string& name) {
     constexpr auto units = std::to_array<std::pair<std::string_view, double>>({{"", 1e-6},
                                                                                {"\u00b5m", 1e-6},
@@ -34,7 +35,8 @@ std::optional<double> metres_of_unit(pugi::xml_node node, const std::string& nam
     return std::nullopt;
 }
 
-/// A position moves with the corner of a crop. A flip or a turn shows the same field, and leaves it alone.
+/// Shifts stage positions by the offset of a crop. A flip or a rotation shows the same field of view, and
+/// does not change them.
 void follow_positions(pugi::xml_node image, pugi::xml_node pixels, const PageChange& change) {
     for (const std::size_t axis : {0, 1}) {
         const double start = start_of_view(change.placement, axis);
@@ -81,7 +83,8 @@ void follow_type(pugi::xml_node pixels, const PageChange& change) {
                  std::string(type_names.at(static_cast<std::size_t>(format.type))));
 }
 
-/// For the Channel elements of one plane, where there is one for each sample. A mixed sample has no name.
+/// Rearranges the Channel elements of one plane, for files that have one element per sample. A channel that
+/// is mixed from several gets a new element without a name.
 void follow_sample_channels(std::span<const pugi::xml_node> channels, const PageChange& change) {
     pugi::xml_node pixels = channels.front().parent();
     std::vector<bool> is_used(channels.size());
@@ -148,13 +151,13 @@ void follow_pixels(pugi::xml_node image, const PageChange& change) {
 
 void forget_old_values(pugi::xml_node image, const PageChange& change) {
     pugi::xml_node pixels = child_named(image, "Pixels");
-    // Without SignificantBits, all bits of the type count.
+    // A missing SignificantBits means that all bits of the type are significant.
     const std::optional page = page_described_by(pixels);
     const bool uses_all =
         page && number_at(pixels, "SignificantBits") == static_cast<double>(8 * size_of(page->format.type));
     if (!(change.keeps_type() && change.keeps_levels()) && !uses_all)
         pixels.remove_attribute("SignificantBits");
-    // Schemas before 2009 have display ranges.
+    // Schemas before 2009 store display ranges in DisplayOptions.
     if (!change.keeps_levels()) remove_node(child_named(image, "DisplayOptions"));
     if (change.keeps_samples()) return;
     remove_node(child_named(image, "Thumbnail"));

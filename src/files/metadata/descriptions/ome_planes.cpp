@@ -1,4 +1,4 @@
-// Which page holds which plane of an OME Image, and Images that keep only some of their planes.
+// Maps the planes of an OME Image to pages, and reduces an Image to a subset of its planes.
 #include "files/metadata/descriptions/ome.hpp"
 
 namespace pixweld::descriptions::ome {
@@ -14,7 +14,8 @@ std::int64_t index_at(pugi::xml_node node, const char* name) {
     return std::max(node.attribute(name).as_int(), 0);
 }
 
-/// The axes from the fastest to the slowest. Unset if DimensionOrder is not XY and then each of them once.
+/// The axes, from the fastest-varying to the slowest. Unset unless DimensionOrder is XY followed by a
+/// permutation of ZCT.
 std::optional<std::array<std::size_t, 3>> axis_order(pugi::xml_node pixels) {
     const std::string_view letters = pixels.attribute("DimensionOrder").as_string("XYZCT");
     if (!letters.starts_with("XY") || !std::ranges::is_permutation(letters.substr(2), axis_letters))
@@ -23,7 +24,8 @@ std::optional<std::array<std::size_t, 3>> axis_order(pugi::xml_node pixels) {
                       axis_letters.find(letters[4])};
 }
 
-/// Some writers count from 1, which shows in an index beyond the last where none is 0.
+/// The base (0 or 1) of the indices along each axis. Some writers count from 1, which shows as an index one
+/// past the end while no index is 0.
 PlaneIndex first_indices(const std::vector<pugi::xml_node>& runs, const PlaneIndex& counts) {
     PlaneIndex first = {};
     for (const std::size_t axis : {z_axis, c_axis, t_axis}) {
@@ -49,7 +51,8 @@ std::vector<Planes> split_along(const Planes& planes, std::size_t axis) {
     return parts;
 }
 
-/// The spacing of slices or of time points grows with their stride, and is gone if they are uneven.
+/// Multiplies the spacing of slices or time points by the stride of the kept `indices`, or removes it if they
+/// are unevenly spaced.
 void follow_spacing(pugi::xml_node pixels, const std::string& name,
                     const std::vector<std::int64_t>& indices) {
     const std::optional spacing = number_at(pixels, name.c_str());
@@ -64,7 +67,7 @@ void follow_spacing(pugi::xml_node pixels, const std::string& name,
 
 void keep_channels(pugi::xml_node pixels, const std::vector<std::int64_t>& kept, int samples) {
     const std::vector channels = children_named(pixels, "Channel");
-    // Some writers give each sample a Channel, rather than each plane.
+    // Some writers have one Channel element per sample instead of one per plane.
     const std::int64_t per_plane =
         std::ssize(channels) == index_at(pixels, "SizeC") && std::ssize(channels) % samples == 0 ? samples
                                                                                                  : 1;
@@ -73,7 +76,7 @@ void keep_channels(pugi::xml_node pixels, const std::vector<std::int64_t>& kept,
     }
 }
 
-/// Sets the attributes `names` to the place of `index` within `selection`.
+/// Sets the attributes `names` to the position of `index` within `selection`.
 void set_indices(pugi::xml_node node, const std::array<const char*, 3>& names, const PlaneIndex& index,
                  const Selection& selection) {
     for (const std::size_t axis : {z_axis, c_axis, t_axis}) {

@@ -1,4 +1,5 @@
-// OME's regions of interest, which lie outside the Images that refer to them, in pixel coordinates.
+// Updates OME's regions of interest. They are in pixel coordinates, and are stored outside the Images that
+// refer to them.
 #include <utility>
 
 #include "files/metadata/descriptions/ome.hpp"
@@ -8,7 +9,7 @@ namespace {
 
 using Position = std::array<double, 2>;
 
-/// Bounds the copies of a region that images share which have moved in different ways.
+/// A region that is shared by differently transformed images is copied for each, up to this limit.
 constexpr std::size_t max_copies_of_region = 16;
 
 Position position_in_result(Position position, const PixelTransform& placement) {
@@ -31,13 +32,13 @@ void move_position(pugi::xml_node node, const char* x, const char* y, const Pixe
     set_pair(node, x, y, position_in_result(pair_at(node, x, y), placement));
 }
 
-/// What becomes of a difference between two positions.
+/// Transforms a difference between two positions.
 Position extent_in_result(Position extent, const PixelTransform& placement) {
     const auto along = [&](const PixelTransform::Axis& axis) { return extent.at(axis.source) / axis.step; };
     return {along(placement.axes[0]), along(placement.axes[1])};
 }
 
-/// Applies the placement after the shape's own Transform, which is added if there is none.
+/// Composes `transform` with the shape's own Transform element, which is added if there is none.
 void move_by_transform(pugi::xml_node shape, const PixelTransform& placement) {
     pugi::xml_node transform = child_named(shape, "Transform");
     if (transform.empty()) {
@@ -51,7 +52,7 @@ void move_by_transform(pugi::xml_node shape, const PixelTransform& placement) {
     move_position(transform, "A02", "A12", placement);
 }
 
-/// Points are listed as "x,y x,y".
+/// Transforms a Points attribute, which has the form "x,y x,y". Returns false if it is malformed.
 bool move_points(pugi::xml_node figure, const PixelTransform& placement) {
     constexpr std::string_view separators = ", \t\r\n";
     const std::string_view list = figure.attribute("Points").value();
@@ -73,8 +74,8 @@ bool move_points(pugi::xml_node figure, const PixelTransform& placement) {
     return true;
 }
 
-/// Few readers apply a Transform, so the coordinates themselves change where they can. Returns false
-/// otherwise.
+/// Transforms a figure's own coordinates, which is preferred because few readers apply a Transform element.
+/// Returns false if that is not possible.
 bool move_coordinates(pugi::xml_node figure, const PixelTransform& placement) {
     const std::string_view kind = local_name(figure.name());
     if (kind == "Polygon" || kind == "Polyline") return move_points(figure, placement);
@@ -100,7 +101,7 @@ bool move_coordinates(pugi::xml_node figure, const PixelTransform& placement) {
     return true;
 }
 
-/// Returns false if the shape lies on a plane that is gone.
+/// Renumbers the shape's Z, C and T. Returns false if it lies on a plane that was dropped.
 bool renumber_planes(pugi::xml_node shape, const Selection& selection) {
     constexpr std::array names = {"TheZ", "TheC", "TheT"};
     for (std::size_t axis = 0; axis < names.size(); ++axis) {
@@ -114,7 +115,7 @@ bool renumber_planes(pugi::xml_node shape, const Selection& selection) {
     return true;
 }
 
-/// Returns false if no shape is left.
+/// Updates the shapes of one region. Returns false if none is left.
 bool follow_region(pugi::xml_node region, const WrittenImage& image, Findings& findings) {
     const bool moves = !image.placement->is_identity();
     if (!moves && !image.selection) return true;
@@ -122,7 +123,8 @@ bool follow_region(pugi::xml_node region, const WrittenImage& image, Findings& f
     const pugi::xml_node shapes = child_named(region, "Union");
     for (const pugi::xml_node shape : std::vector(shapes.begin(), shapes.end())) {
         if (!is_element(shape)) continue;
-        // Before 2016 a Shape holds the figure, and before 2012 its Transform is a string.
+        // In schemas before 2016 a Shape element wraps the figure, and before 2012 its Transform is a string
+        // attribute.
         const pugi::xml_node figure =
             local_name(shape.name()) == "Shape" ? shape.find_child(is_element) : shape;
         if (image.selection && !renumber_planes(shape, *image.selection)) {
@@ -138,7 +140,7 @@ bool follow_region(pugi::xml_node region, const WrittenImage& image, Findings& f
     return !shapes.find_child(is_element).empty();
 }
 
-/// The references to a region from images that have all changed in one way.
+/// The references to a region from images that have all changed in the same way.
 struct RegionUse {
     const WrittenImage* image;
     std::vector<pugi::xml_node> references;
@@ -170,7 +172,7 @@ std::map<std::string, std::vector<RegionUse>> uses_of_regions(const std::vector<
     return all;
 }
 
-/// A copy of `region` with IDs of its own, to which the references of `use` now lead.
+/// Copies `region` with new IDs, and redirects the references of `use` to the copy.
 pugi::xml_node copy_region(pugi::xml_node region, const RegionUse& use, std::size_t number) {
     const pugi::xml_node copy = region.parent().insert_copy_after(region, region);
     const auto rename = [&](pugi::xml_node node) {
@@ -192,7 +194,7 @@ void follow_regions(pugi::xml_node root, const std::vector<WrittenImage>& images
     for (const pugi::xml_node region : children_named(root, "ROI")) {
         const std::string id = region.attribute("ID").value();
         std::vector<RegionUse> uses = std::exchange(all_uses[id], {});
-        // Readers show a region that no image claims on the first image.
+        // Readers show a region that no image refers to on the first image.
         if (uses.empty() && !orphans.contains(id) && images.front().placement)
             uses.push_back({&images.front()});
         if (uses.empty()) {
@@ -200,7 +202,7 @@ void follow_regions(pugi::xml_node root, const std::vector<WrittenImage>& images
             removed.insert(id);
             remove_node(region);
         }
-        // The original changes last, when all copies of it are made.
+        // The original is updated last, after all copies have been made from it.
         for (std::size_t n = uses.size(); n-- > 0;) {
             const pugi::xml_node own = n == 0 ? region : copy_region(region, uses[n], n);
             if (follow_region(own, *uses[n].image, findings)) continue;

@@ -1,4 +1,5 @@
-// Descriptions of no known kind, which are kept unless they state a size or a scale that has changed.
+// Heuristics for free-text descriptions, which are kept unless they state an image size or a pixel size that
+// has changed.
 #include <fmt/format.h>
 
 #include "core/text.hpp"
@@ -7,8 +8,8 @@
 namespace pixweld::descriptions {
 namespace {
 
-/// In lower case, and without what separates the words of a key from each other and from their value, so
-/// that `"Pixel_Size": 2` and `<PixelSize>2` read alike. Two numbers stay apart.
+/// Converts `text` to lower case and removes spaces and punctuation, so that `"Pixel_Size": 2` and
+/// `<PixelSize>2` match the same phrase. A space is kept between two numbers.
 std::string squeezed(std::string_view text) {
     std::string result;
     bool skipped = false;
@@ -24,7 +25,7 @@ std::string squeezed(std::string_view text) {
     return result;
 }
 
-/// Whether `phrase` occurs with no further digit beside the numbers at its ends.
+/// Whether `phrase` occurs in `text`, other than as part of a longer number at either end.
 bool has_phrase(std::string_view text, const std::string& phrase) {
     for (std::size_t at = text.find(phrase); at != std::string_view::npos; at = text.find(phrase, at + 1)) {
         const std::size_t end = at + phrase.size();
@@ -50,7 +51,7 @@ bool states_size(std::string_view text, Size size, Size result) {
             has_side({"height", "sizey", "rows", "linesperframe"}, size.height));
 }
 
-/// Whether a word for the size of a pixel has a number close by.
+/// Whether the text has a term for the pixel size with a digit nearby.
 bool states_scale(std::string_view text) {
     constexpr std::size_t reach = 12;
     for (const std::string_view key : {"pixelsize", "pixelwidth", "pixelspacing", "voxelsize", "physicalsize",
@@ -63,7 +64,7 @@ bool states_scale(std::string_view text) {
     return false;
 }
 
-/// Whether the word MPP, for microns per pixel, has a number close by. It may end with the letter of an axis.
+/// Whether the text has the word MPP (microns per pixel), MPPX or MPPY with a digit nearby.
 bool states_microns_per_pixel(std::string_view original) {
     constexpr std::size_t reach = 12;
     const std::string text = ' ' + lower_case(original) + "  ";

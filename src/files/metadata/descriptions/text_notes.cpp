@@ -1,4 +1,5 @@
-// The comments, titles and labels of a text matrix follow their rows and columns into a text output.
+// Carries the comments, titles and labels of a text matrix into a text output, keeping each with its row or
+// column.
 #include <fmt/format.h>
 
 #include "codecs/text/notes.hpp"
@@ -10,13 +11,13 @@ namespace {
 
 using text::Notes;
 
-/// Whether each column (axis 0) or each row (axis 1) of the result is one of the input.
+/// Whether each column (axis 0) or row (axis 1) of the result corresponds to exactly one of the input.
 bool keeps_lines(const PixelTransform& placement, std::size_t axis) {
     const double origin = placement.axes.at(axis).origin;
     return !placement.is_transposed() && span_of_pixel(placement, axis) == 1 && origin == std::floor(origin);
 }
 
-/// The first of `names` if they merely count, from 0 or from 1.
+/// If `names` are just consecutive numbers from 0 or from 1, returns the first number.
 std::optional<std::int64_t> start_of_counting(const std::vector<std::string>& names) {
     const std::int64_t start = !names.empty() && names.front() == "1" ? 1 : 0;
     for (std::size_t n = 0; n < names.size(); ++n) {
@@ -25,7 +26,8 @@ std::optional<std::int64_t> start_of_counting(const std::vector<std::string>& na
     return start;
 }
 
-/// Gives each column or row of the result its name, or else its number. Returns false if names are lost.
+/// Gives each column or row of the result its name from the input, or a number if that is not possible.
+/// Returns false if names are lost.
 bool follow_names(std::vector<std::string>& names, const PixelTransform& placement, std::size_t axis) {
     const std::int64_t count = axis == 0 ? placement.output.width : placement.output.height;
     const std::optional start = start_of_counting(names);
@@ -58,7 +60,8 @@ void follow_labels(Notes& notes, const PageChange& change) {
     notes.labels.clear();
 }
 
-/// Labels are told from numbers by the heading above them, so it stays as long as they do.
+/// A reader recognises row labels by the heading above them, so the heading is kept as long as there are
+/// labels.
 void follow_heading(Notes& notes, const PageChange& change) {
     if (!notes.heading) return;
     const PixelTransform& placement = change.placement;
@@ -92,7 +95,8 @@ void follow_preamble(Notes& notes, const PageChange& change) {
     notes.preamble = std::move(kept);
 }
 
-/// Comments above and below all rows stay there. The others go with their row, also when it is cropped away.
+/// Comments above or below all rows stay there. Any other comment moves with its row, and is dropped if the
+/// row is cropped away.
 void follow_comments(Notes& notes, const PageChange& change) {
     const PixelTransform& placement = change.placement;
     std::vector<Notes::Comment> kept;

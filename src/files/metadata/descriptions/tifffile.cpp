@@ -1,5 +1,5 @@
-// tifffile's description is a JSON object with the members "shape" and "axes", or in old files `shape=(2,
-// 3)`.
+// Updates tifffile's description, which is a JSON object with the members "shape" and "axes". Old files have
+// the form `shape=(2,3)` instead.
 #include <fmt/format.h>
 
 #include <charconv>
@@ -12,8 +12,8 @@ namespace {
 
 using Sides = std::vector<std::int64_t>;
 
-/// The text from the value of the outermost object's member `key` on. A user's own objects may have members
-/// of the same name. Empty if there is no such member.
+/// The rest of `json`, starting at the value of the top-level member `key`. Empty if there is none. Nested
+/// objects are skipped, because the user's own data may have members of the same name.
 std::string_view from_member(std::string_view json, std::string_view key) {
     int depth = 0;
     for (std::size_t at = 0; at < json.size(); ++at) {
@@ -29,7 +29,7 @@ std::string_view from_member(std::string_view json, std::string_view key) {
     return {};
 }
 
-/// What stands between the `brackets` with which `text` starts. Empty if it does not start so.
+/// The text between the pair of `brackets` with which `text` starts. Empty if it does not start with them.
 std::string_view within(std::string_view text, std::string_view brackets) {
     const std::size_t end = text.find(brackets[1], 1);
     return text.starts_with(brackets[0]) && end != std::string_view::npos ? text.substr(1, end - 1) : "";
@@ -41,7 +41,7 @@ std::string_view shape_in(std::string_view text) {
                                        : within(from_member(text, "shape"), "[]");
 }
 
-/// `part` is a view of `text`.
+/// Replaces `part`, which must be a view into `text`.
 void replace_part(std::string& text, std::string_view part, const std::string& replacement) {
     text.replace(static_cast<std::size_t>(part.data() - text.data()), part.size(), replacement);
 }
@@ -54,7 +54,7 @@ Sides sides_in(std::string_view list) {
     return sides;
 }
 
-/// A page's own sides, which end the array's shape, and their letters.
+/// The dimensions of one page, which are the last ones in the array's shape, and their axis letters.
 struct PageSides {
     Sides sides;
     std::string axes;
@@ -78,14 +78,14 @@ bool states_only_shape(std::string_view text) {
 }
 
 std::optional<std::string> follow_tifffile(std::string text, const PageChange& change, bool alone) {
-    // Every page of the output has a directory.
+    // A "truncated" file has a directory for its first page only, whereas the output has one for every page.
     if (const std::string_view value = from_member(text, "truncated"); value.starts_with("true"))
         replace_part(text, value.substr(0, 4), "false");
 
     const int before = change.input.format.channels;
     const int after = change.output.format.channels;
     const std::string_view list = shape_in(text);
-    // Without a list, "shape" is a word in some other program's JSON.
+    // If "shape" is not a list, the JSON comes from some other program and is treated as free text.
     if (list.empty()) return states_old_geometry(text, change.placement) ? std::nullopt : std::optional(text);
 
     Sides shape = sides_in(list);
@@ -94,7 +94,7 @@ std::optional<std::string> follow_tifffile(std::string text, const PageChange& c
     if (is_unchanged) return text;
     PageSides old(change.input, true);
     if (!old.end(shape) && before == 1) old = {change.input, false};
-    // A page of one row may stand for an array of one dimension.
+    // A one-dimensional array may be stored as a page of one row.
     if (shape.size() == 1 && shape[0] == change.input.width * change.input.height) shape = old.sides;
     if (!old.end(shape)) return std::nullopt;
     const PageSides now(change.output, after > 1 || (before == 1 && old.sides.size() == 3));

@@ -31,14 +31,14 @@ std::optional<std::string> follow_carried_sidecar(const Sidecar& file, const Pag
             return rpc_file_with(file.content,
                                  moved_rpc(parse_rpc_file(file.content).value(), change.placement));
         case SidecarKind::mapinfo:
-            // GDAL reads it for no other format.
+            // GDAL reads a MapInfo .tab only beside a TIFF or a JPEG.
             if (container != Container::tiff && container != Container::jpeg)
                 return keep_if(false, Cause::container);
             return edit_mapinfo_table(
                 file.content, output.filename().native(),
                 [&](std::array<double, 2> position) { return moved_position(position, change.placement); });
         case SidecarKind::erdas:
-            // It names its image, and may hold overviews.
+            // An ERDAS .aux contains the name of its image, and may hold overviews.
             return keep_if(change.keeps_samples() && input.filename() == output.filename(), Cause::outdated);
         case SidecarKind::attribute_table:
             if (keeps_classes && change.moves()) return without_cell_counts(file.content);
@@ -48,10 +48,10 @@ std::optional<std::string> follow_carried_sidecar(const Sidecar& file, const Pag
             if (std::optional content = followed_xmp_file(file.content, change)) return content;
             return keep_if(false, Cause::outdated);
         case SidecarKind::scene:
-            // It states the size, the corners and the calibration of each band.
+            // An .IMD states the size, the corner coordinates and the calibration of each band.
             return keep_if(!change.moves() && change.keeps_units() && change.keeps_channels, Cause::outdated);
         case SidecarKind::catalogue:
-            // It may state the bounds.
+            // ArcGIS's .xml may state the bounds.
             return keep_if(change.placement.only_scales(), Cause::outdated);
         default: return std::nullopt;
     }

@@ -1,5 +1,5 @@
-// The rules for sidecars that stay files of their own kind: .prj, .RPB, _rpc.txt, .tab, .aux, .vat.dbf, .xmp,
-// .IMD and ArcGIS's .xml.
+// The rules for sidecars that are copied or updated as files of the same kind: .prj, .RPB, _rpc.txt, .tab,
+// .aux, .vat.dbf, .xmp, .IMD and ArcGIS's .xml.
 #pragma once
 
 #include "codecs/sidecars/sidecars.hpp"
@@ -7,8 +7,8 @@
 
 namespace pixweld {
 
-/// The content that `file` should have beside `output`. Unset if it would be untrue, which is then among the
-/// findings, or if it is of a kind that has rules of its own.
+/// The content that the sidecar `file` should have beside `output`. Unset if it would be invalid, which is
+/// reported to the findings, or if its kind is handled elsewhere.
 std::optional<std::string> follow_carried_sidecar(const Sidecar& file, const PageChange& change,
                                                   const std::filesystem::path& input,
                                                   const std::filesystem::path& output, Container container);

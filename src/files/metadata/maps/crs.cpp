@@ -18,7 +18,7 @@
 namespace pixweld {
 namespace {
 
-/// PROJ's functions are found through libgeotiff too, which depends on PROJ.
+/// Looks up a function of libgeotiff, or of PROJ, which libgeotiff links to.
 void* geotiff_symbol(const char* name) {
     const platform::Library& library =
         made_once([] { return platform::Library(std::vector<std::string>{"libgeotiff.so.5"}); });
@@ -34,11 +34,11 @@ std::unique_ptr<Object, Result (*)(Object*)> owned_by(Result (*destroy)(Object*)
     return {object, destroy};
 }
 
-/// A projection, by GeoTIFF's code and by its name in WKT 1.
+/// A projection method, with its GeoTIFF code and its name in WKT 1.
 struct ProjectionMethod {
     int code;
     std::string_view name;
-    bool has_center = false;  ///< Its parameters speak of a centre, and not of an origin.
+    bool has_center = false;  ///< Its parameters are named after a centre instead of an origin.
     bool has_scale = false;
 };
 
@@ -73,7 +73,7 @@ constexpr auto projection_methods = std::to_array<ProjectionMethod>({
     {9815, "Hotine_Oblique_Mercator_Azimuth_Center", true, true},
 });
 
-/// Empty for a parameter that the method does not have.
+/// The WKT name of a projection parameter. Empty if the method does not have that parameter.
 std::string_view name_of_parameter(int key, const ProjectionMethod& method) {
     switch (key) {
         case ProjNatOriginLatGeoKey:
@@ -101,7 +101,8 @@ std::string_view name_of_parameter(int key, const ProjectionMethod& method) {
     }
 }
 
-/// A name for WKT, in quotes. A citation is a name, or has fields such as "GCS Name = x|Datum = y".
+/// Extracts a quoted WKT name from a GeoTIFF citation, which is either a plain name or a list of fields such
+/// as "GCS Name = x|Datum = y".
 std::string cited_name(std::string citation, std::string_view field, bool is_whole_name) {
     const std::size_t start = citation.find(std::string(field) + " = ");
     if (start != std::string::npos) {
@@ -132,7 +133,7 @@ public:
         std::string whole = plain;
         if (vertical.starts_with("VERT_CS") && !plain.empty())
             whole = fmt::format("COMPD_CS[{},{},{}]", name(GeoKeys::citation, "PCS Name"), plain, vertical);
-        // The code of a geographic system with heights stands for both parts.
+        // The code of a three-dimensional geographic system covers both the horizontal and the vertical part.
         if (vertical.starts_with("GEOG") && plain.starts_with("GEOG")) whole = vertical;
         const std::optional epoch = keys_.number(GeoKeys::epoch);
         return {{keys_.shows_vertical_crs() ? whole : plain, "", epoch ? fmt::format("{}", *epoch) : ""},
@@ -148,7 +149,8 @@ private:
             PIXWELD_GEO(ST_SetKey)
             (tags.get(), static_cast<int>(number), static_cast<int>(count), type, values.data());
         };
-        // libgeotiff trusts the directory's own count of its keys.
+        // libgeotiff trusts the key count in the directory's header, so that is limited to the keys that
+        // exist.
         keys.directory[3] = static_cast<std::uint16_t>(
             std::min<std::size_t>(keys.directory[3], keys.directory.size() / 4 - 1));
         set(Tag::geo_keys, STT_SHORT, keys.directory, keys.directory.size());
@@ -167,7 +169,8 @@ private:
 
     static void ignore_complaint(GTIF* /*file*/, int /*level*/, const char* /*format*/, ...) {}
 
-    /// Empty if the EPSG has no such code. It is WKT 1, which most programs read, wherever that will do.
+    /// The WKT for an EPSG code, or empty if there is no such code. WKT 1 is used where possible, because
+    /// most programs read it.
     std::string registered(int code, PJ_CATEGORY category = PJ_CATEGORY_CRS) const {
         if (code == 0 || code == user_defined) return "";
         const std::string digits = std::to_string(static_cast<std::uint16_t>(code));
@@ -197,7 +200,7 @@ private:
         const auto method =
             std::ranges::find(projection_methods, definition_.CTProjection, &ProjectionMethod::code);
         if (method != projection_methods.end()) return projected(*method);
-        // ArcGIS and GDAL write what the keys cannot say into a citation.
+        // ArcGIS and GDAL store a system that the keys cannot express as WKT in a citation.
         constexpr std::string_view esri = "ESRI PE String = ";
         for (const GeoKeys::Key key : {GeoKeys::projected_citation, GeoKeys::citation}) {
             if (const std::string text = keys_.text(key); text.starts_with(esri))
@@ -287,7 +290,8 @@ KeyedCrs crs_of_keys(const GeoKeys& keys) {
     constexpr std::size_t header = 4;
     const bool only_says_raster_type = keys.directory.size() == 2 * header && keys.code(GeoKeys::raster_type);
     if (keys.directory.size() < 2 * header || only_says_raster_type) return {};
-    // The tiles of a batch share their system, and PROJ takes milliseconds to open its database.
+    // The last result is cached, because the map tiles of a batch share their system and PROJ takes
+    // milliseconds to open its database.
     thread_local std::optional<std::pair<GeoKeys, KeyedCrs>> last;
     if (!last || last->first != keys) {
         const ForkDelay delay;  // PROJ and SQLite have global locks.

@@ -1,7 +1,8 @@
-// The coordinate reference system of a GeoTIFF as well-known text (WKT), for the formats that have no keys.
+// Translates a GeoTIFF's coordinate reference system to well-known text (WKT), for output formats that cannot
+// hold GeoTIFF keys.
 //
-// libgeotiff and PROJ resolve the codes. They are loaded on first use, because loading them takes longer than
-// most runs do.
+// libgeotiff and PROJ resolve the EPSG codes. They are loaded on first use, because loading them takes longer
+// than most runs do.
 #pragma once
 
 #include "files/metadata/maps/geotiff.hpp"
@@ -10,10 +11,11 @@ namespace pixweld {
 
 struct KeyedCrs {
     Crs as_gdal_reads_it;
-    std::string with_vertical;  ///< The same, but with a vertical system even where GDAL ignores that.
+    std::string with_vertical;  ///< WKT that includes the vertical system even where GDAL ignores it.
 };
 
-/// Empty if the keys name no system. Throws a FileError with the cause if they cannot be translated.
+/// The result is empty if the keys define no system. Throws a FileError that gives the reason if they cannot
+/// be translated.
 KeyedCrs crs_of_keys(const GeoKeys& keys);
 
 }  // namespace pixweld

@@ -16,7 +16,7 @@ std::vector<Number> numbers_of_tag(const std::vector<Tag>& tags, std::uint32_t n
     return tag != tags.end() && tag->type == type ? tag->template numbers<Number>() : std::vector<Number>();
 }
 
-/// Removes the tag if there are no `values`.
+/// Replaces or adds a tag, or removes it if `values` is empty.
 template <class Number>
 void replace_tag(std::vector<Tag>& tags, std::uint32_t number, int type, const std::vector<Number>& values) {
     std::erase_if(tags, [&](const Tag& tag) { return tag.number == number; });
@@ -25,7 +25,7 @@ void replace_tag(std::vector<Tag>& tags, std::uint32_t number, int type, const s
     tags.back().set_numbers(values);
 }
 
-/// The code with which a WKT's outermost node ends, as in AUTHORITY["EPSG","4326"]].
+/// The EPSG code at the end of the WKT's outermost node, as in AUTHORITY["EPSG","4326"]].
 std::optional<std::uint16_t> final_epsg_code(std::string wkt) {
     std::erase_if(wkt, [](char symbol) { return mentions(" \t\r\n\"", {&symbol, 1}); });
     constexpr std::string_view opening = "[EPSG,", closing = "]]";

@@ -1,4 +1,5 @@
-// GeoTIFF's tags as GDAL reads them, and their translation to and from the terms of an .aux.xml.
+// Reads and writes the GeoTIFF tags, interpreting them as GDAL does, and translates between them and the
+// content of an .aux.xml. Malformed tags are treated as missing.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,8 @@ namespace pixweld {
 inline constexpr std::uint32_t geo_doubles_tag = 34736, geo_text_tag = 34737;
 inline constexpr std::size_t tiepoint_size = 6;  // Column, row and level in the raster, then X, Y and Z.
 
-/// The keys that name a coordinate reference system. A key that is missing or malformed has no value.
+/// The GeoTIFF keys, which define a coordinate reference system. A key that is missing or malformed has no
+/// value.
 class GeoKeys {
 public:
     enum Key : std::uint16_t {
@@ -34,10 +36,10 @@ public:
     std::optional<double> number(Key key) const;
     std::string text(Key key) const;
 
-    /// Whether raster positions have 0 in the middle of the first pixel, and not at its corner.
+    /// Whether raster coordinates have their origin at the centre of the first pixel instead of its corner.
     bool pixel_is_point() const { return code(raster_type) == 2; }
 
-    /// GDAL ignores a vertical system in files of GeoTIFF 1.0.
+    /// Whether there is a vertical system that GDAL reports. It ignores one in GeoTIFF 1.0 files.
     bool shows_vertical_crs() const { return code(vertical_crs) && directory[2] > 0; }
 
     auto operator<=>(const GeoKeys&) const = default;
@@ -47,22 +49,24 @@ public:
     std::string texts;
 
 private:
-    /// The count and the value or offset of a key whose value lies in tag `location`, or in the key for 0.
+    /// The count and the value or offset of `key`, if its value is stored in the tag `location`. Location 0
+    /// means the key's own entry.
     std::optional<std::array<std::size_t, 2>> entry(Key key, std::uint32_t location) const;
 };
 
-/// The tags that say where the pixels are. Each is empty if it is missing or malformed.
+/// The tags that map pixels to ground coordinates. Each member is empty if its tag is missing or malformed.
 struct ModelTags {
     explicit ModelTags(const std::vector<Tag>& tags);
     ModelTags() = default;
 
-    /// Replaces those in `tags`.
+    /// Replaces the corresponding tags in `tags`.
     void store_in(std::vector<Tag>& tags) const;
 
-    /// Whether the scale and the first tie point make a grid, which then overrides the matrix.
+    /// Whether the scale and the first tie point define a north-up grid, which then takes precedence over the
+    /// matrix.
     bool is_grid() const { return !scale.empty() && !tiepoints.empty() && scale[0] != 0 && scale[1] != 0; }
 
-    /// The matrix that says what the grid does. Like GDAL, it takes a negative Y scale for a positive one.
+    /// The matrix that is equivalent to the grid. As in GDAL, a negative Y scale is treated as positive.
     std::vector<double> matrix_of_grid() const;
 
     std::vector<double> scale;
@@ -73,17 +77,18 @@ struct ModelTags {
 
 bool is_geotiff_tag(const Tag& tag);
 
-/// The scale and the offset that GDAL keeps in the Z of a grid, where an image has one band and a vertical
-/// system.
+/// The scale and offset of the sample values, which GDAL stores in the grid's Z terms if the image has one
+/// channel and a vertical system.
 GdalItems vertical_scaling_in(const std::vector<Tag>& tags, int channels);
 
-/// All that the tags say of the position, but for the coordinate system: see crs.hpp.
+/// The georeferencing in `tags`, except for the coordinate system: see crs.hpp.
 AuxXml position_in(const std::vector<Tag>& tags);
 
-/// Replaces the position in `tags` with the transform of `position`, or else with its control points.
+/// Replaces the georeferencing in `tags` with the geotransform of `position`, or with its control points if
+/// it has no geotransform.
 void embed_position(const AuxXml& position, std::vector<Tag>& tags);
 
-/// Replaces the keys in `tags`. Returns false, and changes nothing, unless `crs` has an EPSG code.
+/// Replaces the GeoTIFF keys in `tags`. Returns false, and changes nothing, unless `crs` has an EPSG code.
 bool embed_crs(const Crs& crs, std::vector<Tag>& tags);
 
 }  // namespace pixweld

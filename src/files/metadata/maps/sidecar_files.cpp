@@ -10,14 +10,14 @@
 namespace pixweld {
 namespace {
 
-/// Whether both are one entry of one folder. Links to one file are not.
+/// Whether both paths name the same directory entry. Two links to the same file do not.
 bool is_same_entry(const std::filesystem::path& a, const std::filesystem::path& b) {
     const auto folder = [](const std::filesystem::path& path) { return path.parent_path() / "."; };
     std::error_code ignored;
     return a.filename() == b.filename() && equivalent(folder(a), folder(b), ignored);
 }
 
-/// Empty if the file cannot be read.
+/// The first `max_bytes` of a file, or empty if it cannot be read.
 std::string content_if_readable(const std::filesystem::path& path, std::size_t most_bytes) {
     try {
         return start_of_file(platform::File(path), most_bytes);
@@ -26,7 +26,7 @@ std::string content_if_readable(const std::filesystem::path& path, std::size_t m
     }
 }
 
-/// The sidecars beside one name of the output.
+/// Plans the sidecars beside one path of the output. Through symbolic links, an output may have several.
 class SidecarSite {
 public:
     SidecarSite(std::filesystem::path image, const FileContext& context, SidecarFinder& finder,
@@ -52,7 +52,8 @@ public:
         }
         if (aux != AuxXml()) place({SidecarKind::aux_xml, ".aux.xml", false}, aux_xml_text(aux));
 
-        // Without an older output, only what GDAL would apply to the new one is removed.
+        // If no older output exists, a stray sidecar is removed only if GDAL would apply it to the new
+        // output.
         const bool replaces = !old_.empty() && platform::status_of(image_);
         for (const FoundSidecar& old : old_) {
             const SidecarKind kind = old.name.kind;
@@ -64,7 +65,8 @@ public:
     }
 
 private:
-    /// Returns false if another file's sidecar is in the way, or if another file would take this for its own.
+    /// Schedules a sidecar to be written. Returns false if a different sidecar of another file has that name,
+    /// or if another file would mistake this one for its own.
     bool place(const SidecarName& name, const std::string& content) {
         std::filesystem::path path = name.beside(image_);
         const auto old = std::ranges::find(old_, lower_case(path.native()), [](const FoundSidecar& sidecar) {
@@ -83,7 +85,8 @@ private:
         return true;
     }
 
-    /// Whether another run has written this image, and `path` with it, since the finder listed the folder.
+    /// Whether another run has written this image, and `path` as its sidecar, since the finder listed the
+    /// folder.
     bool is_from_another_run(const SidecarName& name, const std::filesystem::path& path) const {
         return platform::status_of(image_) && finder_.other_owners(image_, name).empty() &&
                std::ranges::any_of(SidecarFinder().sidecars_of(image_), [&](const FoundSidecar& found) {
@@ -91,8 +94,9 @@ private:
                });
     }
 
-    /// An image is not placed by a .prj alone, but a shapefile or a grid is. Another output of the batch may
-    /// be about to write a .prj of its own.
+    /// Whether writing this sidecar would affect another file with the same stem. A .prj alone does not
+    /// georeference an image, but it does a shapefile or a grid. Another output of the batch may also be
+    /// about to write its own .prj.
     bool misleads_others(const SidecarName& name) const {
         if (name.kind == SidecarKind::projection && !finder_.expected_beside(image_).empty()) return true;
         return std::ranges::any_of(
@@ -109,7 +113,7 @@ private:
         const auto shared = std::ranges::find_if(
             old_, [&](const FoundSidecar& old) { return is_world_file(old) && old.is_shared; });
         if (wanted.world_transform) {
-            // A world file that is still right keeps its name and its bytes.
+            // An existing world file that is still correct keeps its name and its bytes.
             constexpr std::size_t most_bytes = 1 << 20;
             if (const auto first = std::ranges::find_if(old_, is_world_file); first != old_.end()) {
                 const std::string text = content_if_readable(first->path, most_bytes);
@@ -119,7 +123,7 @@ private:
             for (const SidecarName& name : world_file_names(wanted, shared == old_.end())) {
                 if (place(name, text)) return;
             }
-            // GDAL places a PNM by its world file alone.
+            // GDAL georeferences a PNM only by its world file, so the .aux.xml is no substitute.
             if (wanted.container == Container::pnm) {
                 findings_.lose(
                     "the result has no position on the ground, as its .wld would also place another file of "
@@ -136,14 +140,15 @@ private:
                         shared->name.ending));
     }
 
-    /// Best first. The input's ending may be one that GDAL tries late, and so must not have a rival.
+    /// Possible names for the world file, best first. GDAL may try the input's ending late, so that ending is
+    /// used only if no other file's world file competes with it.
     std::vector<SidecarName> world_file_names(const WantedSidecars& wanted, bool has_no_rival) const {
         if (wanted.container == Container::pnm) return {{SidecarKind::world_file, ".wld", true}};
         const std::vector<SidecarName> all = sidecar_names_of(image_);
         std::vector<SidecarName> names = {all.front()};
         if (has_no_rival &&
             std::ranges::count(all, lower_case(wanted.world_file_ending), &SidecarName::ending) > 0) {
-            // GDAL finds an ending in mixed case only in a small folder.
+            // GDAL finds a mixed-case ending only in a small folder.
             const std::string& ending = wanted.world_file_ending;
             names.insert(names.begin(), {SidecarKind::world_file,
                                          ending == upper_case(ending) ? ending : lower_case(ending), true});
@@ -169,7 +174,7 @@ private:
     std::vector<std::filesystem::path> placed_;
 };
 
-/// Through symbolic links, the output is also replaced under these names.
+/// The other paths under which the output is replaced, because of symbolic links.
 std::vector<std::filesystem::path> aliases_of_output(const FileContext& context) {
     std::error_code error;
     std::vector<std::filesystem::path> names;

@@ -31,13 +31,13 @@ public:
         follow_sidecars();
     }
 
-    /// `beside` is the output's name, or empty if it can have no sidecars.
+    /// `from` is the input's path. `beside` is the output's path, or empty if it cannot have sidecars.
     WantedSidecars plan(const std::filesystem::path& from, const std::filesystem::path& beside) && {
         can_have_sidecars_ = !beside.empty();
         carry_files(from, beside);
         const bool has_map_tags = std::ranges::any_of(output_.tags, is_map_tag);
         if (container_ == Container::tiff) {
-            // A Cloud-Optimised GeoTIFF is served alone.
+            // A Cloud-Optimised GeoTIFF is served without sidecars, so it must hold everything itself.
             const bool becomes_cog =
                 output_.storage.cloud_optimized && !change_.input.storage.cloud_optimized;
             if (!had_.files.empty() && (source_ != container_ || becomes_cog || !can_have_sidecars_))
@@ -48,7 +48,8 @@ public:
             if (source_ != container_ || has_map_tags) move_beside();
             move_nodata_beside();
         }
-        // JPEG's compression changes the samples. Statistics alone are not worth a new file.
+        // JPEG compression changes the samples, which invalidates statistics. Statistics alone also do not
+        // justify a new .aux.xml.
         GdalItems& items = wanted_.aux.items;
         if (container_ == Container::jpeg || (!has_own_aux() && std::ranges::all_of(items, is_derived)))
             std::erase_if(items, is_derived);
@@ -62,7 +63,7 @@ private:
 
     bool has_own_aux() const { return had_.find(SidecarKind::aux_xml) != nullptr; }
 
-    /// GDAL gives a world file to every page, and all else to the first.
+    /// GDAL applies a world file to every page, but all other sidecars to the first page only.
     void follow_sidecars() {
         const PixelTransform& placement = change_.placement;
         if (had_.world_transform) wanted_.world_transform = moved_transform(*had_.world_transform, placement);
@@ -84,7 +85,8 @@ private:
             std::optional content = follow_carried_sidecar(file, change_, from, beside, container_);
             if (!content) continue;
             if (kind == SidecarKind::rpc && !rpc_) rpc_ = parse_rpc_file(*content);
-            // GDAL reads an RPC file only beside a TIFF. Elsewhere its coefficients become items.
+            // GDAL reads an RPC file only beside a TIFF. For other formats, its coefficients become GDAL
+            // items.
             if (can_have_sidecars_ && (kind != SidecarKind::rpc || container_ == Container::tiff)) {
                 wanted_.files.push_back({file.name, std::move(*content)});
             } else if (kind != SidecarKind::rpc && kind != SidecarKind::projection &&
@@ -94,7 +96,8 @@ private:
         }
     }
 
-    /// What GDAL would see of the result if its format stayed, but for a system that only the keys name.
+    /// The metadata that GDAL would see for the result if the format stayed the same, except for a coordinate
+    /// system that only the GeoTIFF keys define.
     AuxXml merged() const {
         const AuxXml inside = position_in(output_.tags);
         AuxXml map = wanted_.aux;
@@ -108,7 +111,8 @@ private:
         return map;
     }
 
-    /// Control points have a system of their own, which counts where there is no transform.
+    /// The coordinate system that applies. Control points have their own, which is used if there is no
+    /// geotransform.
     static Crs& ruling_crs(AuxXml& map) {
         return map.transform || map.points.empty() ? map.crs : map.points_crs;
     }
@@ -140,7 +144,7 @@ private:
             change_.findings.drop("coordinate system", Cause::container);
         if (!is_embedded && !crs.definition.empty())
             (&crs == &map.crs ? wanted_.aux.crs : wanted_.aux.points_crs) = crs;
-        // The sources are ranked otherwise for a TIFF, so all of them now say the same.
+        // GDAL ranks the sources differently for a TIFF, so all of them are given the same geotransform.
         if (wanted_.aux.transform) wanted_.aux.transform = map.transform;
         if (wanted_.world_transform) wanted_.world_transform = map.transform;
     }
@@ -177,7 +181,7 @@ private:
         output_.nodata.reset();
     }
 
-    /// Names the loss in a user's words, where a writer would list the tags.
+    /// Reports lost georeferencing in the user's terms. The writer would only list the tags that it drops.
     void report_unplaced() {
         AuxXml map = merged();
         const bool has_crs = !ruling_crs(map).definition.empty() ||
@@ -201,7 +205,7 @@ private:
     const PageChange& change_;
     const bool is_first_page_;
     bool can_have_sidecars_ = false;
-    std::optional<Rpc> rpc_;  ///< From a sidecar of its own.
+    std::optional<Rpc> rpc_;  ///< The RPC model from an .RPB or _rpc.txt sidecar.
     WantedSidecars wanted_;
 };
 

@@ -1,8 +1,9 @@
-// Decides which of a map's metadata goes into the output itself, and which goes beside it.
+// Decides which geospatial metadata goes into the output file itself, and which goes into sidecars.
 //
-// While the format stays, each source follows the steps on its own and stays where it was. When it changes,
-// the source that GDAL believes counts. A TIFF then takes it into its tags, and a PNG, a JPEG or a PNM gets a
-// world file, a .prj and an .aux.xml. A pipe has no sidecars, nor has a format that GDAL does not read.
+// If the file format stays the same, each source of metadata (tags, world file, .aux.xml) is updated
+// separately and stays where it was. If the format changes, the source to which GDAL gives precedence is
+// used. A TIFF then stores it in its tags, while a PNG, JPEG or PNM gets a world file, a .prj and an
+// .aux.xml. Pipes, and formats that GDAL does not read, get no sidecars.
 #pragma once
 
 #include "codecs/input.hpp"
@@ -11,9 +12,9 @@
 
 namespace pixweld {
 
-/// For the first page, after all other rules. It takes out of `output` what its format's writer would have to
-/// drop: GeoTIFF's tags, GDAL's items and `nodata`. It lists the sidecars of an older output for removal, and
-/// writes nothing yet.
+/// Call this for the first page, after all other metadata rules. It removes from `output` what the format's
+/// writer could not store: GeoTIFF tags, GDAL items and `nodata`. It adds the sidecars to write, and those of
+/// an older output to remove, to `sidecars`, but changes no file.
 void plan_sidecars(const Input& input, Page& output, Container container, const PageChange& change,
                    const FileContext& context, SidecarChanges& sidecars);
 

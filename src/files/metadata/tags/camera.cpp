@@ -1,4 +1,4 @@
-// The few of EXIF's tags that speak of the picture rather than of how it was taken.
+// Updates the few EXIF tags that describe the picture itself instead of how it was taken.
 #include <cmath>
 
 #include "codecs/exif/extract_metadata.hpp"
@@ -8,7 +8,7 @@
 namespace pixweld {
 namespace {
 
-// Where two tags say the same of each axis, the first.
+// For a pair of tags with one for each axis, the constant is the number of the first.
 constexpr std::uint32_t pixel_dimensions = 40962, focal_plane_resolutions = 41486, related_sides = 4097;
 constexpr std::uint32_t subject_area = 37396, subject_location = 41492, focal_length_on_film = 41989;
 constexpr std::uint32_t exif_color_space = 40961, exif_gamma = 42240, interoperability_index = 1;
@@ -50,7 +50,7 @@ bool follow_focal_length(Tag& tag, const PixelTransform& placement) {
     return length <= 65535;
 }
 
-/// Reports a tag that it cannot keep, and returns false for it.
+/// Updates one EXIF tag. If it cannot be kept, reports that and returns false.
 bool follow_setting(Tag& tag, const PageChange& change) {
     const auto unless = [&](bool stays, const char* name, Cause cause) {
         if (!stays) change.findings.drop(name, cause);
@@ -84,7 +84,7 @@ bool follow_setting(Tag& tag, const PageChange& change) {
 void follow_exif(Exif& exif, const PageChange& change) {
     set_sides(exif.camera, pixel_dimensions, change.output.size());
     if (change.moves()) set_sides(exif.interoperability, related_sides, change.output.size());
-    // The index tells sRGB from Adobe RGB.
+    // The interoperability index distinguishes sRGB from Adobe RGB.
     if (!change.keeps_colorimetry())
         std::erase_if(exif.interoperability,
                       [](const Tag& tag) { return tag.number == interoperability_index; });

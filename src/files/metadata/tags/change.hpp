@@ -1,4 +1,5 @@
-// What has happened to a page. Every rule for metadata decides from this alone.
+// Summarises what processing does to a page. Every metadata rule decides from this summary alone, without
+// looking at the steps. The pages and the findings must outlive it.
 #pragma once
 
 #include "codecs/findings.hpp"
@@ -9,15 +10,16 @@
 namespace pixweld {
 
 struct PageChange {
-    const Page& input;   ///< As stored: a palette's indices, or CMYK's inks.
-    const Page& output;  ///< Its metadata is still changing.
+    const Page& input;  ///< As stored, so its samples may be palette indices or CMYK.
+    const Page& output;  ///< Its metadata is still being updated.
     PixelTransform placement;
-    std::vector<int> sources;  ///< For each channel, the one of the input that it comes from, or -1.
+    std::vector<int> sources;  ///< For each output channel, the input channel that it comes from, or -1.
     bool keeps_channels;
-    ValueEffect values;   ///< Of the steps, and of any conversion of the samples apart from `gain`.
-    bool keeps_encoding;  ///< False if the steps end on another transfer curve, or in YUV.
-    double gain;          ///< What a change of type multiplies the numbers by.
-    bool leaves_pages;    ///< The input has pages that the output has not.
+    ValueEffect values;  ///< The effect of the steps and of any sample conversion, apart from `gain`.
+    /// False if the result has a different transfer curve, or the steps convert it to YUV.
+    bool keeps_encoding;
+    double gain;  ///< The factor by which a change of type multiplies the values.
+    bool leaves_pages;  ///< Some pages of the input are not in the output.
     Findings& findings;
 
     bool moves() const { return !placement.is_identity(); }
@@ -30,14 +32,14 @@ struct PageChange {
         return shows_rgb(input) == shows_rgb(output) && input.format.cmyk == output.format.cmyk;
     }
 
-    /// Whether samples are at most rearranged.
+    /// Whether samples are at most rearranged, and keep their exact values.
     bool keeps_values() const { return values == ValueEffect::copies && keeps_type(); }
     bool keeps_samples() const { return keeps_values() && keeps_channels && !moves(); }
-    /// Whether a black level or a display range stays true.
+    /// Whether a black level or a display range stays valid.
     bool keeps_levels() const { return values <= ValueEffect::keeps && gain == 1; }
-    /// Whether a scale, an offset and a unit stay true.
+    /// Whether a scale, an offset and a unit stay valid.
     bool keeps_units() const { return values <= ValueEffect::shifts && gain == 1; }
-    /// Whether a colour profile, gAMA or cICP stays true.
+    /// Whether a colour profile, a gAMA chunk or a cICP chunk stays valid.
     bool keeps_colorimetry() const { return keeps_encoding && keeps_color_model(); }
 };
 

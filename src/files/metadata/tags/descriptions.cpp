@@ -1,4 +1,5 @@
-// Finds the descriptions of a file and the pages that each speaks of, and hands them to their rules.
+// Finds the descriptions in a file and the pages that each covers, and passes them to the rule for their
+// kind.
 #include "files/metadata/tags/descriptions.hpp"
 
 #include "codecs/descriptions.hpp"
@@ -8,7 +9,7 @@ namespace pixweld {
 namespace descriptions {
 namespace {
 
-/// The first three kinds speak of a stack of pages.
+/// Descriptions of the first three kinds cover a stack of pages.
 enum class Kind { ome, imagej, tifffile, other };
 
 Kind kind_of(const Tag& tag) {
@@ -22,8 +23,8 @@ const Tag* first_of(Kind kind, const Page& page) {
     return found == page.tags.end() ? nullptr : &*found;
 }
 
-/// Puts `tags` in the place of those of their kind. Readers look for OME and ImageJ in a page's first
-/// description, and for tifffile in the first or the second.
+/// Replaces the tags of this kind in `output` with `tags`. Their position matters: readers look for OME and
+/// ImageJ in a page's first description, and for tifffile in the first or the second.
 void replace_tags(Kind kind, Page& output, const std::vector<Tag>& tags) {
     auto old = std::ranges::find(output.tags, kind, kind_of);
     if (old == output.tags.end() && kind != Kind::tifffile)
@@ -46,7 +47,7 @@ void follow_ome_stack(const Stack& stack, std::span<Page> outputs, const Destina
         own != nullptr ? *own : Tag{.number = Tag::description, .type = Tag::text, .name = "description"},
         text != "" ? text : std::nullopt);
     for (Page& output : outputs) {
-        // OME counts the directories of the main chain as planes.
+        // OME would count overviews in the main chain of directories as planes, so they go into SubIFDs.
         if (text && !output.storage.cloud_optimized) output.overviews.in_sub_directories = true;
         if (&output == outputs.data() || first_of(Kind::ome, output) != nullptr)
             replace_tags(Kind::ome, output, result);
@@ -65,7 +66,7 @@ void follow_imagej_stack(const Stack& stack, Page& output) {
 void follow_tifffile_stack(const Stack& stack, std::span<Page> outputs) {
     Tag tag = *first_of(Kind::tifffile, stack.stored.front());
     if (states_only_shape(tag.string())) tag.role = Role::derived;
-    // An array whose pages come to differ falls apart into an array for each page.
+    // If the pages of an array no longer match each other, each page is described as an array of its own.
     const bool falls_apart = stack.falls_apart();
     if (falls_apart)
         stack.findings().warn("its pages no longer form one array, so tifffile reads each by itself");
@@ -77,8 +78,8 @@ void follow_tifffile_stack(const Stack& stack, std::span<Page> outputs) {
     }
 }
 
-/// The end of the stack that page `head` starts. OME-XML speaks of pages of any size, and some programs
-/// repeat it on each of them.
+/// The index past the last page of the stack that starts at `head`. OME-XML may cover pages of any size, and
+/// some programs repeat it on every page.
 std::size_t end_of_stack(Kind kind, std::span<const Page> stored, std::size_t head) {
     const Tag& description = *first_of(kind, stored[head]);
     const auto continues = [&](const Page& page) {
@@ -111,7 +112,7 @@ void follow_stacks(Kind kind, std::span<const Page> stored, std::span<const Page
     }
 }
 
-/// For a file that has no OME-XML itself, which a companion may still describe.
+/// Handles a file that has no OME-XML of its own, but may be described by a companion file.
 void follow_companion(std::span<const Page> stored, std::span<const PageChange> changes,
                       std::span<Page> outputs, const Destination& destination) {
     const auto has_ome = [](const Page& page) { return first_of(Kind::ome, page) != nullptr; };
@@ -120,7 +121,7 @@ void follow_companion(std::span<const Page> stored, std::span<const PageChange> 
     follow_ome_stack({stored, skipped, changes}, outputs, destination);
 }
 
-/// For a description that speaks of its own page alone. Returns false if it has to go.
+/// Updates a description that covers only its own page. Returns false if it must be dropped.
 bool follow_own_description(Tag& tag, const PageChange& change) {
     const std::string_view text = tag.string();
     const std::optional updated = without_blanks(text).starts_with("Aperio") ? follow_aperio(text, change)
@@ -150,7 +151,7 @@ void follow_descriptions(std::span<const Page> stored, std::span<const PageChang
         }
         if (outputs[n].notes) descriptions::follow_notes(outputs[n], changes[n], destination);
     }
-    // OME comes last, so that it ends up in front where a page inherits several descriptions.
+    // OME is handled last, so that it ends up first if a page inherits several descriptions.
     for (const Kind kind : {Kind::tifffile, Kind::imagej, Kind::ome})
         descriptions::follow_stacks(kind, stored, changes, outputs, destination);
     descriptions::follow_companion(stored, changes, outputs, destination);

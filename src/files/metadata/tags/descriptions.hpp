@@ -1,4 +1,5 @@
-// The rules for descriptions, which may speak of all pages of a file, and for ImageJ's tags beside them.
+// Updates image descriptions and ImageJ's related tags. Unlike other tags, one description may cover all
+// pages of a file, or several files.
 #pragma once
 
 #include <span>
@@ -9,26 +10,27 @@
 
 namespace pixweld {
 
-/// Whether `follow_descriptions` is the rule for `tag`.
+/// Whether `tag` is handled by `update_descriptions`.
 inline bool is_description(const Tag& tag) {
     return tag.number == Tag::description || tag.number == Tag::imagej_sizes ||
            tag.number == Tag::imagej_metadata;
 }
 
-/// Where a result goes, for descriptions that name other files or depend on the output's format.
+/// Where the result is written, for descriptions that refer to other files or depend on the output's format.
 struct Destination {
-    std::vector<Resample> resamples;  ///< Of the steps, which the other files of a set go through too.
+    std::vector<Resample> resamples;  ///< The pipeline's resamples, which also apply to a set's other files.
     Container container;
     const FileContext& context;
     SidecarChanges& sidecars;
 };
 
-/// `changes` has one for each of `outputs`. Their inputs are consecutive pages of `stored`, which has all of
-/// the file's.
+/// `changes` has one element for each of `outputs`. `stored` has all pages of the file, and the inputs of
+/// `changes` must be consecutive elements of it.
 void follow_descriptions(std::span<const Page> stored, std::span<const PageChange> changes,
                          std::span<Page> outputs, const Destination& destination);
 
-/// Whether `input` has an OME companion, while its existing `output` has neither one nor that XML of its own.
+/// Whether `input` has an OME companion file, while its existing `output` has neither a companion nor
+/// complete OME-XML of its own.
 bool lacks_companion(const std::filesystem::path& input, const std::filesystem::path& output,
                      SidecarFinder& finder);
 

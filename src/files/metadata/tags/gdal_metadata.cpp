@@ -10,25 +10,26 @@
 namespace pixweld {
 namespace {
 
-/// Whether the input's bands were a palette's indices, and the result has its colours.
+/// Whether the input has palette indices and the result has their colours.
 bool expands_palette(const PageChange& change) {
     const auto is_color = [&](int source) { return source < 0 || source >= change.input.format.channels; };
     return change.input.palette && !change.output.palette &&
            (change.output.rgb || std::ranges::any_of(change.sources, is_color));
 }
 
-/// Whether the file of the result counts as the input's does, before any step.
+/// Whether stored values mean the same in both files, steps aside: no palette is expanded, and the polarity
+/// is unchanged.
 bool keeps_numbering(const PageChange& change) {
     return !expands_palette(change) &&
            change.input.storage.white_is_zero == change.output.storage.white_is_zero;
 }
 
-/// netCDF's attributes become items, some with the variable's name in front, as in "sst#units".
+/// The netCDF attribute that an item came from. GDAL may prefix the variable's name, as in "sst#units".
 std::string attribute_name(const GdalItem& item) {
     return item.role.empty() ? lower_case(item.name.substr(item.name.find('#') + 1)) : "";
 }
 
-/// The attributes of a netCDF file's coordinates say nothing of the samples.
+/// Whether an item is an attribute of a netCDF coordinate variable, and so does not describe the samples.
 bool describes_coordinates(const GdalItem& item) {
     constexpr std::array names = {"x#",    "y#",        "z#",         "lat#",   "lon#",
                                   "time#", "latitude#", "longitude#", "depth#", "level#"};
@@ -36,7 +37,8 @@ bool describes_coordinates(const GdalItem& item) {
     return std::ranges::any_of(names, [&](const char* start) { return name.starts_with(start); });
 }
 
-/// A column of pixel counts is a histogram.
+/// Removes the columns of pixel counts from a raster attribute table. They are histograms, which the steps
+/// invalidate.
 std::string without_pixel_counts(const std::string& markup) {
     constexpr int pixel_count_usage = 1;
     pugi::xml_document document;
@@ -65,9 +67,10 @@ public:
           keeps_samples_(keeps_codes(change) && change.keeps_type() && !change.moves() &&
                          change.input.nodata == change.output.nodata) {}
 
-    /// Adds to `result` what becomes of `item`.
+    /// Appends the updated `item` to `result`: once for each channel that it applies to, or not at all if it
+    /// is dropped.
     void follow(GdalItem item, GdalItems& result) const {
-        // The page has NODATA_VALUES, and the other domain has the settings of the input's codec.
+        // NODATA_VALUES is kept in the Page, and IMAGE_STRUCTURE describes the input's compression.
         if (upper_case(item.name) == "NODATA_VALUES" || item.domain == "IMAGE_STRUCTURE") return;
         if (is_derived(item) && item.role != "colorinterp" && !keeps_samples_) return;
         if (item.band == GdalItem::whole_image) {
@@ -102,20 +105,21 @@ private:
             if (change_.sources[channel] == item.band && (!is_interpretation || is_alpha == was_alpha))
                 channels.push_back(channel);
         }
-        // A band that is left out takes its items along, but one that is mixed into another loses them.
+        // The items of a band that is simply left out go silently. Those of a band that is mixed into another
+        // are reported.
         const bool mixes = std::ranges::count(change_.sources, -1) > 0;
         if (channels.empty() && mixes && !is_derived(item) && !says_nothing(item))
             drop("GDAL items of the mixed bands", Cause::requested);
         return channels;
     }
 
-    /// GDAL's writers often state the defaults.
+    /// Whether an item is empty or has the default value, which GDAL's writers often store.
     static bool says_nothing(const GdalItem& item) {
         return item.value.empty() || (item.role == "scale" && leading_number(item.value) == 1) ||
                (item.role == "offset" && leading_number(item.value) == 0);
     }
 
-    /// The rules for items that say what the samples mean. Returns false if the item must go.
+    /// Updates an item that describes what the samples mean. Returns false if it must be dropped.
     bool follow_meaning(GdalItem& item) const {
         const std::string attribute = describes_coordinates(item) ? "" : attribute_name(item);
         const bool is_scale = item.role == "scale" || attribute == "scale_factor";
@@ -149,7 +153,8 @@ private:
         return drop(fmt::format("{:.40} among GDAL's metadata", item.name), Cause::outdated);
     }
 
-    /// A page has one nodata value for all its bands. These items are left where the bands differ.
+    /// A Page has one nodata value for all channels, so per-band nodata items remain only if the bands'
+    /// values differ.
     bool follow_band_nodata() const {
         if (change_.input.nodata != change_.output.nodata) return false;
         if (!keeps_codes(change_)) {
@@ -160,7 +165,7 @@ private:
         return true;
     }
 
-    /// The rules for items that say where the pixels are.
+    /// Updates an item that describes where the pixels are. Returns false if it must be dropped.
     bool follow_place(GdalItem& item) const {
         if (!change_.moves()) return true;
         if (item.domain == "TILING_SCHEME") return false;
@@ -172,7 +177,7 @@ private:
         return true;
     }
 
-    /// Sample n of the arrays of longitudes and latitudes lies at OFFSET + n STEP.
+    /// Element n of the longitude and latitude arrays belongs to the pixel at OFFSET + n * STEP.
     bool follow_geolocation(GdalItem& item) const {
         if (change_.placement.is_transposed()) return drop("geolocation arrays", Cause::outdated);
         const std::optional number = leading_number(item.value);
@@ -188,7 +193,8 @@ private:
     const bool keeps_samples_;
 };
 
-/// A change of type needs a scale to update, wherever an offset or a unit says that numbers are measurements.
+/// Adds a scale of 1 to bands that have an offset or a unit but no scale. Their values are measurements, so a
+/// change of type needs a scale to update.
 void state_implied_scales(GdalItems& items, const GdalItems& overridden, int channels) {
     for (int band = 0; band < channels; ++band) {
         if (find_property(items, band, "scale") != nullptr) continue;
@@ -223,7 +229,7 @@ bool keeps_codes(const PageChange& change) {
 }
 
 bool is_derived(const GdalItem& item) {
-    // Bands of these colours need no item, as the format implies them.
+    // These colour interpretations need no item, because the file format implies them.
     constexpr std::array implied = {"undefined", "gray", "palette", "red", "green", "blue", "alpha"};
     if (item.role == "colorinterp") return std::ranges::count(implied, lower_case(item.value)) > 0;
     return item.name.starts_with("STATISTICS_") || (item.role == "element" && item.name == "Histograms");

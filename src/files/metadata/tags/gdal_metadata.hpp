@@ -1,10 +1,11 @@
-// The rules for GDAL's items, in a TIFF's tag or in an .aux.xml.
+// Updates GDAL's metadata items, which are in a TIFF tag or in an .aux.xml. As in GDAL, "band" means a
+// channel here.
 //
-//   Scale, offset, unit                 stay while the steps keep units, and follow a change of type
-//   Categories, colours, attributes     stay while the codes do
-//   Statistics, histograms              are derived, and go once a sample changes
-//   RPC and geolocation                 follow the geometry
-//   Any item of a band                  follows its channel
+//   Scale, offset, unit               kept if the steps keep units, and updated for a change of type
+//   Categories, colours, attributes   kept if the stored values are
+//   Statistics, histograms            derived data, dropped once any sample changes
+//   RPC and geolocation               updated for the new geometry
+//   Any item of a band                moved along with its channel
 #pragma once
 
 #include "codecs/sidecars/gdal_items.hpp"
@@ -12,17 +13,17 @@
 
 namespace pixweld {
 
-/// Whether numbers mean what they did, but for the `gain` of a change of type.
+/// Whether values keep their unit, apart from the `gain` of a change of type.
 bool keeps_units_up_to_gain(const PageChange& change);
 
-/// Whether every sample of the result is a code of the input, as class codes must be.
+/// Whether every sample of the result is an unchanged stored value of the input, as class labels require.
 bool keeps_codes(const PageChange& change);
 
-/// Whether `item` can be made again from the image.
+/// Whether `item` can be recomputed from the image.
 bool is_derived(const GdalItem& item);
 
-/// The items of the result, without NODATA_VALUES, which the page has. `overridden` are the input's items
-/// that count where `items` are silent.
+/// Returns the items for the result, without NODATA_VALUES, which is kept in the Page. `overridden` are the
+/// input's items of lower precedence, which apply where `items` has no value.
 GdalItems follow_gdal_items(GdalItems items, const GdalItems& overridden, const PageChange& change);
 
 }  // namespace pixweld

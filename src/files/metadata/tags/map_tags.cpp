@@ -10,7 +10,8 @@
 namespace pixweld {
 namespace {
 
-/// Under a vertical system the Z of the model is a scale and an offset, and follows the rule for those.
+/// With a vertical system, the model's Z terms are the scale and offset of the sample values, and are updated
+/// like GDAL's items for these.
 void follow_vertical_scaling(std::vector<Tag>& tags, const PageChange& change) {
     const bool keeps_units = keeps_units_up_to_gain(change);
     if ((keeps_units && change.gain == 1) || !GeoKeys(tags).code(GeoKeys::vertical_crs)) return;
@@ -32,7 +33,7 @@ void follow_vertical_scaling(std::vector<Tag>& tags, const PageChange& change) {
     model.store_in(tags);
 }
 
-/// An item that is there keeps its place, so that the tag of an unchanged image keeps its bytes.
+/// Inserts NODATA_VALUES at its old position, so that the tag of an unchanged image keeps its bytes.
 void state_nodata_pixel(GdalItems& items, const GdalItems& before, const std::vector<double>& pixel) {
     if (pixel.empty()) return;
     const auto place = std::ranges::find(before, "NODATA_VALUES", &GdalItem::name) - before.begin();
@@ -61,7 +62,8 @@ void follow_map_tags(Page& output, const PageChange& change) {
 
     follow_vertical_scaling(tags, change);
     if (change.moves()) {
-        // GDAL does not read the Z of a matrix, which a flip or a turn makes of the grid.
+        // A flip or a rotation turns the grid into a matrix, whose Z terms GDAL does not read. They are
+        // therefore also stored as items.
         const GdalItems vertical = vertical_scaling_in(tags, output.format.channels);
         follow_georeferencing(tags, change.placement, change.findings);
         if (!change.placement.is_upright()) items = overlay_items(vertical, items);

@@ -1,5 +1,5 @@
-// The rules for a map's tags: its place on the ground, and GDAL's items. maps/sidecar_plan.hpp has those for
-// its sidecars.
+// Updates the geospatial tags of a page: its GeoTIFF georeferencing and GDAL's metadata items.
+// maps/sidecar_plan.hpp handles the sidecars.
 #pragma once
 
 #include "files/metadata/maps/sidecar_plan.hpp"
@@ -7,10 +7,10 @@
 
 namespace pixweld {
 
-/// Whether `follow_map_tags` is the rule for `tag`.
+/// Whether `tag` is handled by `update_map_tags`.
 bool is_map_tag(const Tag& tag);
 
-/// `output` already has its final nodata and `nodata_pixel`.
+/// `output` must already have its final `nodata` and `nodata_pixel`.
 void follow_map_tags(Page& output, const PageChange& change);
 
 }  // namespace pixweld

@@ -1,5 +1,5 @@
-// Micro-Manager's JSON for one plane. Times, stage positions and device settings stay as they are, and the
-// few keys that describe the stored image are kept true.
+// Updates Micro-Manager's JSON for one plane. Times, stage positions and device settings are kept, and the
+// few keys that describe the stored image are updated.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
@@ -12,11 +12,12 @@
 namespace pixweld {
 namespace {
 
-/// Micro-Manager writes some numbers as strings, and each is written back the way it came.
+/// The JSON object of one plane. Micro-Manager writes some numbers as strings, so each value keeps its JSON
+/// type when it is changed.
 class PlaneRecord {
 public:
     explicit PlaneRecord(std::string_view text) {
-        // Writing JSON takes a level of the stack for each level of nesting.
+        // Writing JSON is recursive, so deep nesting could overflow the stack.
         constexpr int deepest = 32;
         bool is_too_deep = false;
         const auto watch = [&](int depth, nlohmann::json::parse_event_t /*event*/,
@@ -30,14 +31,14 @@ public:
 
     explicit operator bool() const { return json_.is_object(); }
 
-    /// Empty if there is no such key, or it holds neither a string nor a number.
+    /// The value of `key` as text. Empty if the key is missing, or holds neither a string nor a number.
     std::string get(const char* key) const {
         const auto found = json_.find(key);
         if (found == json_.end()) return "";
         return found->is_string() ? found->get<std::string>() : found->is_number() ? found->dump() : "";
     }
 
-    /// Only if the key is there.
+    /// Changes the value of `key`. A missing key is not added.
     void set(const char* key, const std::string& value) {
         const auto found = json_.find(key);
         if (found == json_.end()) return;
@@ -52,7 +53,7 @@ private:
     nlohmann::json json_;
 };
 
-/// Empty unless `text` is a list of `count` numbers.
+/// Parses a list of exactly `count` numbers. Empty if `text` is anything else.
 std::vector<double> separated_numbers(std::string_view text, char separator, std::size_t count) {
     std::vector<double> numbers;
     for (std::size_t start = 0, end = 0; start <= text.size() && numbers.size() <= count; start = end + 1) {
@@ -76,11 +77,12 @@ void follow_sensor_area(PlaneRecord& record, const PixelTransform& placement) {
                            area[1] + shown.corner[1] * down, shown.sides[0] * across, shown.sides[1] * down));
 }
 
-/// The affine has two rows of three, which take a step in pixels to one of the stage.
+/// PixelSizeAffine is a matrix of two rows and three columns, which converts a displacement in pixels to one
+/// of the stage.
 void follow_pixel_size(PlaneRecord& record, const PageChange& change) {
     const PixelTransform& placement = change.placement;
     if (const double size = parse_exactly<double>(record.get("PixelSizeUm")).value_or(0); size > 0) {
-        // Micro-Manager has only square pixels, and takes 0 for an unknown size.
+        // Micro-Manager supports only square pixels, and uses 0 for an unknown size.
         const std::optional step = places::uniform_step(placement);
         record.set("PixelSizeUm", fmt::format("{:#.12g}", size * step.value_or(0)));
         if (!step) change.findings.drop("pixel size for Micro-Manager", Cause::outdated);
@@ -124,7 +126,7 @@ bool follow_micro_manager(Tag& tag, const PageChange& change) {
         follow_pixel_size(record, change);
     }
     if (!same_bands) follow_pixel_type(record, change.output);
-    // Programs show the values up to 2 to the power of the bit depth.
+    // Viewers display values from 0 to 2^BitDepth, so a stale BitDepth would clip the display.
     if (!change.keeps_levels() || !change.keeps_type()) {
         const Format& format = change.output.format;
         record.set("BitDepth", std::to_string(format.bits > 0 ? format.bits

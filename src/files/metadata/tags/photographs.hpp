@@ -1,19 +1,20 @@
-// The rules for the metadata of cameras, scanners, microscopes and photo editors.
+// The rules for individual kinds of metadata from cameras, scanners, microscopes and photo editors.
+// `update_tags` calls them.
 #pragma once
 
 #include "files/metadata/tags/change.hpp"
 
 namespace pixweld {
 
-/// Whether metadata with this subject is still true as it stands.
+/// Whether metadata that describes `subject` is still valid without any update.
 bool stays_true(Tag::Describes subject, const PageChange& change);
 
-/// Why such metadata goes when it is not. A step that gives values another meaning ends the old one by
-/// definition.
+/// The cause to report when such metadata is dropped. A step that changes what values mean invalidates their
+/// old meaning by definition, so that counts as requested.
 Cause cause_of_ending(Tag::Describes subject);
 
-// Each brings a tag up to date, or returns false if it cannot. Parts that it drops from a tag, it reports
-// itself.
+// Each of these updates a tag, or returns false if the whole tag must be dropped. If it drops only parts of
+// the tag, it reports them itself.
 bool follow_xmp(Tag& tag, const PageChange& change);
 bool follow_photoshop(Tag& tag, const PageChange& change);
 bool follow_micro_manager(Tag& tag, const PageChange& change);

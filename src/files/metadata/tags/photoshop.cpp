@@ -1,4 +1,5 @@
-// Photoshop's resources, one by one. A resource that is not listed here holds settings that no step affects.
+// Updates Photoshop's image resources individually. A resource that is not listed here holds settings that no
+// step affects.
 #include "codecs/photo/photoshop.hpp"
 
 #include <bit>
@@ -19,15 +20,15 @@ double signed_at(std::string_view data, std::size_t offset) {
     return static_cast<std::int32_t>(number_at(data, offset, 4));
 }
 
-/// Returns false if the number does not fit.
+/// Stores a 32-bit big-endian integer. Returns false if the number does not fit.
 bool put_signed(std::string& data, std::size_t offset, double number) {
     if (!(std::abs(number) < 0x7fffffffp0)) return false;
     data.replace(offset, 4, big_endian(std::llround(number), 4));
     return true;
 }
 
-/// A path is a list of records. A knot has three points, each down and then across, in fractions of the image
-/// with 24 bits after the point.
+/// A path is a list of records. A knot record has three points, each stored as y and then x, in fractions of
+/// the image size with 24 fractional bits.
 bool follow_path(std::string& data, const PixelTransform& placement) {
     constexpr std::size_t record_size = 26;
     constexpr std::array<unsigned, 4> knots = {1, 2, 4, 5};
@@ -43,7 +44,7 @@ bool follow_path(std::string& data, const PixelTransform& placement) {
     return true;
 }
 
-/// Each axis has its pixels to the inch, with 16 bits after the point, and two units for showing them.
+/// Each axis has its pixels per inch, with 16 fractional bits, followed by two display units.
 bool follow_resolution_info(std::string& data, const PixelTransform& placement) {
     if (data.size() != 16) return false;
     if (placement.is_transposed()) std::rotate(data.begin(), data.begin() + 8, data.end());
@@ -51,7 +52,7 @@ bool follow_resolution_info(std::string& data, const PixelTransform& placement) 
            put_signed(data, 8, signed_at(data, 8) / std::abs(placement.axes[1].step));
 }
 
-/// After a header, each guide has its position in 32nds of a pixel, and the axis along which that is
+/// After a header, each guide has its position in 32nds of a pixel, followed by the axis on which that is
 /// measured.
 bool follow_guides(std::string& data, const PixelTransform& placement) {
     constexpr std::size_t header_size = 16, guide_size = 5;
@@ -64,7 +65,7 @@ bool follow_guides(std::string& data, const PixelTransform& placement) {
     return true;
 }
 
-/// A version, and then a pixel's width over its height.
+/// The resource has a version, followed by the pixel's width divided by its height.
 bool follow_pixel_shape(std::string& data, const PixelTransform& placement) {
     if (data.size() != 12) return false;
     const auto ratio =
@@ -74,7 +75,7 @@ bool follow_pixel_shape(std::string& data, const PixelTransform& placement) {
     return true;
 }
 
-/// Photoshop gives every image one slice that covers it.
+/// Whether there are slices besides the default one, which Photoshop gives every image.
 bool has_own_slices(std::string_view data) {
     constexpr std::size_t name = 20;
     if (number_at(data, 0, 4) != 6)
@@ -86,7 +87,8 @@ struct ResourceRule {
     std::string_view name;
     Tag::Describes describes = Tag::Describes::nothing_that_changes;
     Role role = Role::content;
-    bool (*follow)(std::string&, const PixelTransform&) = nullptr;  ///< For when it is not true as it stands.
+    /// Tried if the resource is no longer valid.
+    bool (*follow)(std::string&, const PixelTransform&) = nullptr;
 };
 
 ResourceRule rule_for(const photo::Resource& resource, const Page& input) {
@@ -147,7 +149,7 @@ bool follow_photoshop(Tag& tag, const PageChange& change) {
         }
     }
     tag.set_numbers(std::vector(kept.begin(), kept.end()));
-    // Each resource that went has been reported by its own name.
+    // Each dropped resource has already been reported by name, so the empty tag is dropped silently.
     if (kept.empty()) tag.role = Role::derived;
     return !kept.empty();
 }

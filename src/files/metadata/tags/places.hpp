@@ -1,4 +1,5 @@
-// Points, lengths and boxes of the input, as they lie in the result. Pairs are across and then down.
+// Converts points, lengths and boxes from the input's coordinates to the result's. Every pair is x and then
+// y.
 #pragma once
 
 #include <algorithm>
@@ -15,31 +16,31 @@ inline Pair sides_of(Size size) {
     return {static_cast<double>(size.width), static_cast<double>(size.height)};
 }
 
-/// The pair of `value(axis, index)` for the axes of the result.
+/// Calls `value(axis, index)` for both axes of the result, and returns the two values.
 template <class Value>
 Pair along_axes(const PixelTransform& placement, Value value) {
     return {value(placement.axes[0], std::size_t{0}), value(placement.axes[1], std::size_t{1})};
 }
 
-/// In pixels.
+/// Converts a point that is given in pixels.
 inline Pair point(const PixelTransform& placement, Pair at) {
     return along_axes(placement,
                       [&](PixelTransform::Axis axis, auto) { return axis.to_result(at[axis.source]); });
 }
 
-/// A difference between two points, in pixels.
+/// Converts a difference between two points, in pixels.
 inline Pair offset(const PixelTransform& placement, Pair by) {
     return along_axes(placement,
                       [&](PixelTransform::Axis axis, auto) { return by[axis.source] / axis.step; });
 }
 
-/// A width and a height, in pixels.
+/// Converts a width and a height, in pixels.
 inline Pair lengths(const PixelTransform& placement, Pair sides) {
     return along_axes(
         placement, [&](PixelTransform::Axis axis, auto) { return sides[axis.source] / std::abs(axis.step); });
 }
 
-/// A point in fractions of the picture's sides.
+/// Converts a point that is given in fractions of the picture's width and height.
 inline Pair fraction(const PixelTransform& placement, Pair at) {
     const Pair from = sides_of(placement.input);
     const Pair to = sides_of(placement.output);
@@ -62,31 +63,31 @@ struct Shown {
     Pair sides{};
 };
 
-/// How much a crop lengthens the focal length that gives the same view on 35 mm film, which goes by the
-/// diagonal.
+/// The factor by which a crop increases the 35 mm equivalent focal length, which is the ratio of the
+/// diagonals.
 inline double crop_factor(const PixelTransform& placement) {
     const Pair whole = sides_of(placement.input);
     const Pair shown = Shown(placement).sides;
     return std::hypot(whole[0], whole[1]) / std::hypot(shown[0], shown[1]);
 }
 
-/// The input's pixels in one of the result's, if that is the same along both axes.
+/// The number of input pixels per result pixel, if it is about the same on both axes.
 inline std::optional<double> uniform_step(const PixelTransform& placement) {
     const double step = std::abs(placement.axes[0].step);
-    // Sides are rounded, so the two steps are seldom quite the same.
+    // A resize rounds the result's sides, so the two steps are rarely exactly equal.
     const Pair sides = sides_of(placement.output);
     const double tolerance = std::clamp(0.5 / sides[0] + 0.5 / sides[1], 0.01, 0.05);
     return std::abs(std::abs(placement.axes[1].step) / step - 1) < tolerance ? std::optional(step)
                                                                              : std::nullopt;
 }
 
-/// A rectangle in fractions of the picture's sides.
+/// A rectangle in fractions of the picture's width and height.
 struct Box {
     Pair corner;
     Pair sides;
 };
 
-/// The part of `old` that the result shows. Unset if there is none.
+/// Converts `old` and clips it to the result. Unset if it lies entirely outside.
 inline std::optional<Box> box(const PixelTransform& placement, Box old) {
     const Pair one = fraction(placement, old.corner);
     const Pair other = fraction(placement, {old.corner[0] + old.sides[0], old.corner[1] + old.sides[1]});
@@ -99,8 +100,8 @@ inline std::optional<Box> box(const PixelTransform& placement, Box old) {
     return now;
 }
 
-/// EXIF's subject: a pixel, and then a diameter, or a width and a height, or nothing. Returns false if the
-/// result does not show that pixel.
+/// Updates the numbers of EXIF's SubjectArea: a pixel, optionally followed by a diameter or by a width and a
+/// height. Returns false if the result does not show that pixel.
 inline bool follow_subject(std::vector<double>& numbers, const PixelTransform& placement) {
     if (numbers.size() < 2 || numbers.size() > 4) return false;
     const Pair center = point(placement, {numbers[0] + 0.5, numbers[1] + 0.5});

@@ -1,4 +1,4 @@
-// PNG's chunks that give a size or a position, and sBIT.
+// Updates the PNG chunks that hold a size or a position, and the sBIT chunk.
 #include <fmt/format.h>
 
 #include "codecs/photo/bytes.hpp"
@@ -22,13 +22,13 @@ std::string bytes_of_pair(places::Pair pair) {
     return bytes;
 }
 
-/// The position of the result's corner on a page that is scaled and turned with it, in pixels.
+/// The position of the result's corner, in pixels, on a page that is scaled and rotated along with the image.
 places::Pair page_position(places::Pair old, const PixelTransform& placement) {
     const places::Pair corner = places::Shown(placement).corner;
     return places::lengths(placement, {old[0] + corner[0], old[1] + corner[1]});
 }
 
-/// oFFs has x, y and a unit, which is the pixel or the micrometre. Empty if it cannot follow.
+/// The new data of oFFs, which holds x, y and a unit (pixels or micrometres). Empty if it cannot be updated.
 std::string offsets_after(std::string_view data, const PageChange& change) {
     if (data.size() != 9) return "";
     places::Pair position = signed_pair_at(data, 0);
@@ -43,7 +43,8 @@ std::string offsets_after(std::string_view data, const PageChange& change) {
     return bytes_of_pair(position) + data[8];
 }
 
-/// sCAL has a unit, and a pixel's width and height as text with a zero between them. Empty if it is damaged.
+/// The new data of sCAL, which holds a unit, and the pixel's width and height as text separated by a zero
+/// byte. Empty if it is damaged.
 std::string scale_after(std::string_view data, const PixelTransform& placement) {
     const std::size_t zero = data.find('\0', 1);
     if (zero == std::string_view::npos) return "";
@@ -56,7 +57,8 @@ std::string scale_after(std::string_view data, const PixelTransform& placement) 
     return fmt::format("{}{:.12g}{}{:.12g}", data[0], now[0], '\0', now[1]);
 }
 
-/// ImageMagick's caNv has the canvas's size and the image's position, and its vpAg the size and a unit.
+/// The new data of ImageMagick's caNv (the canvas size and the image's position) or vpAg (the canvas size and
+/// a unit).
 std::string canvas_after(std::string_view data, const PixelTransform& placement) {
     if (data.size() != 9 && data.size() != 16) return "";
     return bytes_of_pair(places::lengths(placement, signed_pair_at(data, 0))) +

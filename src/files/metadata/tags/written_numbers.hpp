@@ -1,4 +1,4 @@
-// Numbers as metadata writes them in text.
+// Parses numbers that metadata stores as text.
 #pragma once
 
 #include <cmath>
@@ -7,7 +7,8 @@
 
 namespace pixweld {
 
-/// A finite decimal number or a fraction, which may have blanks around it and a plus sign, and nothing else.
+/// Parses a finite decimal number or a fraction such as "1/3". Surrounding white space and a plus sign are
+/// allowed. Unset for any other text.
 inline std::optional<double> number_in(std::string_view text) {
     const auto decimal = [](std::string_view part) {
         constexpr std::string_view blanks = " \t\r\n";

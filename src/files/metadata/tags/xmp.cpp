@@ -1,4 +1,4 @@
-// XMP, property by property. A packet in which nothing changes keeps its bytes.
+// Updates XMP property by property. A packet in which nothing changes keeps its bytes.
 #include "codecs/photo/xmp.hpp"
 
 #include "core/text.hpp"
@@ -8,12 +8,12 @@
 namespace pixweld {
 namespace {
 
-/// Properties that are true as they stand or not at all.
+/// A group of properties that cannot be updated, and so are either kept as they are or dropped.
 struct XmpRule {
-    std::string_view schema;  ///< Empty for names that several makers use in namespaces of their own.
-    std::string_view names;   ///< Each between spaces.
+    std::string_view schema;  ///< Empty for names that several makers use, each in its own namespace.
+    std::string_view names;  ///< Each name has a space before and after it.
     Tag::Describes describes;
-    std::string_view part = "";  ///< As Findings::drop takes it. Empty for derived data.
+    std::string_view part = "";  ///< The name to pass to Findings::drop. Empty for derived data.
 };
 
 constexpr auto xmp_rules = std::to_array<XmpRule>({
@@ -31,8 +31,8 @@ constexpr auto xmp_rules = std::to_array<XmpRule>({
     {"", " RadiometricCalibration TlinearGain ", Tag::Describes::units, "radiometric calibration"},
 });
 
-/// Phones say in XMP what follows the picture in its file. Returns false if `property` speaks only of what is
-/// gone.
+/// Phones use XMP to list what follows the picture in its file, such as a gain map or a video. Returns false
+/// if `property` refers only to attachments that were dropped.
 bool follow_attachment_list(xmp::Property& property, const PageChange& change) {
     const auto has_overlay = [](const Page& page) {
         return std::ranges::any_of(page.further_pictures, &FurtherPicture::overlays);
@@ -73,7 +73,7 @@ bool follow_xmp(Tag& tag, const PageChange& change) {
     const xmp::Packet packet(tag.string());
     if (!packet) return !change.moves();
     const std::string before = packet.text();
-    // A rule may look at other properties, so none is removed until all are judged.
+    // A rule may read other properties, so none is removed until all have been examined.
     std::vector<xmp::Property> ended;
     for (xmp::Property property : packet.properties()) {
         if (!follow_property(property, change)) ended.push_back(property);

@@ -10,12 +10,12 @@
 namespace pixweld {
 namespace {
 
-/// Two properties that say the same of each axis.
+/// Two properties that hold the same quantity for x and for y.
 struct XmpPair {
     enum class Kind { side, density, position, offset, panorama_side, panorama_corner };
 
     Kind kind;
-    std::string_view schema;  ///< Empty for names that several makers use in namespaces of their own.
+    std::string_view schema;  ///< Empty for names that several makers use, each in its own namespace.
     std::array<std::string_view, 2> names;
 };
 
@@ -74,7 +74,7 @@ bool follow_pair(const XmpPair& pair, xmp::Value value, const PixelTransform& pl
     return true;
 }
 
-/// The two coefficients of tangential distortion are the parts of a vector: down first, and then across.
+/// The two coefficients of tangential distortion transform like a vector, with y first and x second.
 void follow_tangential(double& down, double& across, const PixelTransform& placement) {
     const places::Pair old = {across, down};
     const places::Pair now = places::along_axes(placement, [&](PixelTransform::Axis axis, auto) {
@@ -84,8 +84,8 @@ void follow_tangential(double& down, double& across, const PixelTransform& place
     down = now[1];
 }
 
-/// DJI gives a date, and then in pixels two focal lengths and the principal point from the middle of the
-/// image, and then k1, k2, p1, p2 and k3.
+/// DJI's DewarpData holds a date, two focal lengths in pixels, the principal point in pixels from the image's
+/// centre, and the distortion coefficients k1, k2, p1, p2 and k3.
 bool follow_dewarp(xmp::Value value, const PixelTransform& placement) {
     const std::string text(value.text());
     const std::size_t start = text.find(';') + 1;
@@ -103,10 +103,11 @@ bool follow_dewarp(xmp::Value value, const PixelTransform& placement) {
     return true;
 }
 
-/// The input's pixels to the millimetre on the sensor, as EXIF states them.
+/// The input's pixels per millimetre on the sensor, from EXIF's focal plane resolution.
 std::optional<places::Pair> pixels_per_millimeter(const Exif& exif) {
     constexpr std::uint32_t x_resolution = 41486, unit_tag = 41488;
-    // By the unit's code: the inch is 2, and then come the centimetre, the millimetre and the micrometre.
+    // Millimetres per unit, indexed by EXIF's unit code: 2 is the inch, followed by the centimetre, the
+    // millimetre and the micrometre.
     constexpr std::array millimeters = {0.0, 0.0, 25.4, 10.0, 1.0, 0.001};
     places::Pair density{};
     double unit = millimeters[2];
@@ -124,7 +125,7 @@ std::optional<places::Pair> pixels_per_millimeter(const Exif& exif) {
     return {{density[0] / unit, density[1] / unit}};
 }
 
-/// In millimetres on the sensor, from the image's corner.
+/// The principal point is in millimetres on the sensor, measured from the image's corner.
 bool follow_principal_point(std::vector<double>& numbers, const PageChange& change) {
     const std::optional density = pixels_per_millimeter(change.input.exif);
     if (!density || numbers.size() != 2) return false;
@@ -135,7 +136,8 @@ bool follow_principal_point(std::vector<double>& numbers, const PageChange& chan
     return true;
 }
 
-/// Unset if the property is not part of a lens's calibration. Otherwise, whether `numbers` could follow.
+/// Updates the `numbers` of a lens calibration property, and returns whether that succeeded. Unset for any
+/// other property.
 std::optional<bool> follow_calibration(std::string_view name, std::vector<double>& numbers,
                                        const PageChange& change) {
     const PixelTransform& placement = change.placement;
@@ -145,7 +147,7 @@ std::optional<bool> follow_calibration(std::string_view name, std::vector<double
         std::ranges::copy(places::point(placement, {numbers[0], numbers[1]}), numbers.begin());
         return true;
     }
-    // The coefficients are those of a radius in pixels, from its first power on.
+    // The coefficients belong to the powers of a radius in pixels, starting with the first power.
     if (name == "VignettingPolynomial" || name == "VignettingData") {
         double factor = 1;
         for (double& coefficient : numbers) coefficient *= factor *= step.value_or(1);
@@ -163,7 +165,8 @@ std::optional<bool> follow_calibration(std::string_view name, std::vector<double
     return std::nullopt;
 }
 
-/// Camera Raw's settings are a record of the past once they have been applied to the pixels.
+/// Whether `property` is a Camera Raw crop or local adjustment that has not yet been applied to the pixels.
+/// Once applied, such settings are only a record, and stay valid.
 bool is_pending_edit_of_places(const xmp::Property& property) {
     const std::string_view name = property.name();
     const bool is_crop = name.starts_with("Crop") || name == "HasCrop";
@@ -175,11 +178,12 @@ bool is_pending_edit_of_places(const xmp::Property& property) {
            !(is_crop && lower_case(description.field("HasCrop").text()) == "false");
 }
 
-/// The name of a property that cannot follow these steps, or nothing.
+/// If `property` cannot be updated for this transform, returns the name under which to report it. Otherwise
+/// empty.
 std::string name_if_outdated(const xmp::Property& property, const PixelTransform& placement) {
     const std::string_view name = property.name();
     if (property.schema == "GPano" && !placement.is_upright()) return "panorama's projection (GPano)";
-    // Radiometric calibration has a term for the row.
+    // Radiometric calibration has a term that depends on the row number.
     const bool has_row_term =
         name == "RadiometricCalibration" && placement.axes[1] != PixelTransform::Axis{1};
     if (has_row_term || name == "FisheyeAffineMatrix" || name.ends_with("HMatrix"))

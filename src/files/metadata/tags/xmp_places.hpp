@@ -1,4 +1,5 @@
-// The properties of XMP that speak of places or lengths in the picture, for when its pixels move.
+// Updates the XMP properties that hold positions or lengths in the picture, after a crop, resize, flip or
+// rotation.
 #pragma once
 
 #include "codecs/photo/xmp.hpp"
@@ -6,16 +7,16 @@
 
 namespace pixweld {
 
-/// Brings `property` up to date. Returns false if it cannot, and has then reported it.
+/// Updates `property`. If that is not possible, reports it as dropped and returns false.
 bool follow_xmp_places(xmp::Property& property, const PageChange& change);
 
-/// The same for the faces and other regions that are marked in the picture, and true for any other property.
+/// The part of `update_xmp_geometry` for faces and other marked regions. Returns true for any other property.
 bool follow_xmp_regions(xmp::Property& property, const PageChange& change);
 
-/// The numbers of an array, or of a text with commas between them. Empty if there is anything else.
+/// The numbers in an XMP array or in comma-separated text. Empty if it holds anything else.
 std::vector<double> numbers_of(const xmp::Value& value);
 
-/// Replaces the numbers that `numbers_of` gave with as many others.
+/// Replaces the numbers that `numbers_of` returned with the same number of new ones.
 void set_numbers(xmp::Value value, const std::vector<double>& numbers);
 
 }  // namespace pixweld

@@ -1,11 +1,12 @@
-// The regions that XMP marks in a picture, such as faces. Each is cut to the part that the result shows.
+// Updates the regions that XMP marks in a picture, such as faces. Each is clipped to the part that the result
+// shows.
 #include "files/metadata/tags/places.hpp"
 #include "files/metadata/tags/xmp_places.hpp"
 
 namespace pixweld {
 namespace {
 
-/// What becomes of one region.
+/// The outcome of updating one region.
 enum class RegionFate { follows, cropped_away, cannot_follow };
 
 std::optional<double> number_of_field(const xmp::Value& value, std::string_view name) {
@@ -13,8 +14,8 @@ std::optional<double> number_of_field(const xmp::Value& value, std::string_view 
     return numbers.size() == 1 ? std::optional(numbers[0]) : std::nullopt;
 }
 
-/// An area has the fields x, y, w and h that `names` gives, of which a point lacks the last two. `anchor` is
-/// the share of its sides that lies before x and y.
+/// Updates an area whose x, y, width and height are in the fields `names`. A point has no width or height.
+/// `anchor` says where x and y lie within the area: 0 for its corner, 0.5 for its centre.
 RegionFate follow_area(const xmp::Value& area, std::array<std::string_view, 4> names, double anchor,
                        bool in_pixels, const PixelTransform& placement) {
     if (!in_pixels && placement.only_scales()) return RegionFate::follows;
@@ -36,8 +37,8 @@ RegionFate follow_area(const xmp::Value& area, std::array<std::string_view, 4> n
     return RegionFate::follows;
 }
 
-/// As the Metadata Working Group and ACDSee have it, around its centre. A circle has a diameter instead of
-/// sides.
+/// Updates a region in the form that the Metadata Working Group and ACDSee use, where x and y give its
+/// centre. A circle has a diameter instead of a width and a height.
 RegionFate follow_centered_region(const xmp::Value& region, const PixelTransform& placement) {
     for (const std::string_view name : {"Area", "DLYArea", "ALGArea"}) {
         const xmp::Value area = region.field(name);
