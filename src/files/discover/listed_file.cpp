@@ -36,9 +36,8 @@ FileContext context_of(const ListedFile& file, const FileOptions& options) {
         context.replaces_input = existing && existing->identity == before->identity;
     }
     if (context.input.empty() || context.output.empty()) return context;
-    context.output_of_neighbour =
-        [input = context.input, output = context.output, neighbours = file.neighbours,
-         &options](const std::string& name) -> std::optional<std::filesystem::path> {
+    context.output_of_sibling = [input = context.input, output = context.output, neighbours = file.neighbours,
+                                 &options](const std::string& name) -> std::optional<std::filesystem::path> {
         if (name == input.filename().native()) return output;
         if (!neighbours || !neighbours->contains(name)) return std::nullopt;
         return output.parent_path() / name_in_folder(name, options);

@@ -7,7 +7,7 @@
 
 #include "codecs/extensions.hpp"
 #include "codecs/foreign.hpp"
-#include "files/discover/assignments.hpp"
+#include "files/discover/file_pairs.hpp"
 #include "files/discover/search.hpp"
 #include "files/discover/skipped_files.hpp"
 #include "files/metadata/tags/descriptions.hpp"
@@ -53,9 +53,8 @@ void refuse_foreign_output(const fs::path& output) {
 }
 
 /// Whether an existing output is non-empty and at least as new as its input.
-bool is_up_to_date(const FileStatus& output, const Assignment& assignment) {
-    return output.size > 0 &&
-           (assignment.piped || !assignment.status || output.modified >= assignment.status->modified);
+bool is_up_to_date(const FileStatus& output, const FilePair& pair) {
+    return output.size > 0 && (pair.piped || !pair.status || output.modified >= pair.status->modified);
 }
 
 class Lister {
@@ -68,7 +67,7 @@ public:
           output_status_(status_of(resolved_, Direction::out)),
           container_(chosen_container(options)) {}
 
-    Listing list(const std::vector<fs::path>& named, const std::vector<fs::path>& chains) && {
+    Listing list(const std::vector<fs::path>& named, const std::vector<fs::path>& kernel_paths) && {
         const std::vector<fs::path> inputs = without_sidecars(named, listing_.passed_over);
         const bool one_file = inputs.size() == 1 && !is_folder(status_of(inputs[0], Direction::in));
         if (piped_ && !one_file)
@@ -90,13 +89,13 @@ public:
             for (const fs::path& input : inputs) add_input(input);
             listing_.folder = resolved_;
         }
-        if (all_.empty()) refuse_empty_batch();
-        for (const fs::path& chain : chains) {
-            if (const std::optional<FileStatus> status = status_of(chain))
-                chains_.emplace(status->identity, &chain);
+        if (pairs_.empty()) refuse_empty_batch();
+        for (const fs::path& kernel_file : kernel_paths) {
+            if (const std::optional<FileStatus> status = status_of(kernel_file))
+                kernel_files_.emplace(status->identity, &kernel_file);
         }
-        settle();
-        refuse_idle_options(all_, container_, options_);
+        build_listing();
+        refuse_unused_options(pairs_, container_, options_);
         return std::move(listing_);
     }
 
@@ -138,7 +137,7 @@ private:
         const std::optional<FileStatus> status = status_of(input, Direction::in);
         if (!is_folder(status)) {
             add_to_folder(input, status, {});
-            all_.back().piped = platform::is_stream(input);
+            pairs_.back().piped = platform::is_stream(input);
             return;
         }
         if (options_.raw)
@@ -151,7 +150,7 @@ private:
             if (error.empty()) {
                 add_to_folder(path, file.status, fs::path(file.path).parent_path());
             } else {
-                all_.push_back(
+                pairs_.push_back(
                     {.input = path, .error = std::move(error), .shard_key = shard_key_of(file.path)});
             }
         }
@@ -160,8 +159,8 @@ private:
     /// The canonical path of `folder`, ending in a slash. If it cannot be resolved it is used as given, and
     /// its files fail when they are opened.
     const std::string& resolve_folder(const fs::path& folder) {
-        const auto [entry, fresh] = folders_.try_emplace(folder.native());
-        if (!fresh) return entry->second;
+        const auto [entry, is_new] = folders_.try_emplace(folder.native());
+        if (!is_new) return entry->second;
         std::error_code error;
         const fs::path resolved = fs::weakly_canonical(folder.empty() ? "." : folder, error);
         entry->second = (error ? folder : resolved) / "";
@@ -172,123 +171,124 @@ private:
                        const fs::path& below) {
         const std::string name = name_in_folder(input, options_);
         const bool beside = output_.empty();
-        Assignment assignment{.input = input,
-                              .output = (beside ? input.parent_path() : output_ / below) / name,
-                              .status = status,
-                              .shard_key = shard_key_of((below / input.filename()).native())};
-        assignment.source = resolve_folder(input.parent_path()) + input.filename().native();
-        assignment.destination = resolve_folder(beside ? input.parent_path() : resolved_ / below) + name;
+        FilePair pair{.input = input,
+                      .output = (beside ? input.parent_path() : output_ / below) / name,
+                      .status = status,
+                      .shard_key = shard_key_of((below / input.filename()).native())};
+        pair.source = resolve_folder(input.parent_path()) + input.filename().native();
+        pair.destination = resolve_folder(beside ? input.parent_path() : resolved_ / below) + name;
         try {
             std::error_code ignored;
-            if ((beside || output_status_) && fs::is_symlink(assignment.destination, ignored)) {
+            if ((beside || output_status_) && fs::is_symlink(pair.destination, ignored)) {
                 // The symbolic link of an unfinished commit resolves to itself.
-                std::string target = resolve_output(assignment.destination);
-                assignment.output_is_link = target != assignment.destination;
-                assignment.destination = std::move(target);
+                std::string target = resolve_output(pair.destination);
+                pair.output_is_link = target != pair.destination;
+                pair.destination = std::move(target);
             }
         } catch (const UsageError& error) {
-            assignment.error = error.what();
+            pair.error = error.what();
         }
-        add(std::move(assignment));
+        add(std::move(pair));
     }
 
-    void add(Assignment assignment) {
+    void add(FilePair pair) {
         try {
-            if (!assignment.status) platform::File attempt(assignment.input);
+            if (!pair.status) platform::File attempt(pair.input);
         } catch (const FileError& error) {
-            assignment.error = error.what();
+            pair.error = error.what();
         }
-        all_.push_back(std::move(assignment));
+        pairs_.push_back(std::move(pair));
     }
 
-    void settle() {
+    void build_listing() {
         // A file that looks like an earlier output may be someone's original. It is therefore never replaced,
         // and it is left unread only if the batch may really have been started before.
         const bool may_have_begun = options_.skip_existing || options_.shard.count > 1;
-        const std::vector<Assignment> outputs =
-            may_have_begun ? take_outputs(all_) : std::vector<Assignment>();
+        const std::vector<FilePair> outputs =
+            may_have_begun ? remove_earlier_outputs(pairs_) : std::vector<FilePair>();
         if (!outputs.empty()) {
             listing_.notes.insert(fmt::format(
                 "{}{} not read, as the output of another input", outputs.front().input,
                 outputs.size() > 1 ? fmt::format(" and {} more were", outputs.size() - 1) : " was"));
         }
-        check_collisions(all_);
-        gather_neighbours(all_);
-        gather_namesakes(all_);
-        const auto protect = [&](const Assignment& each) {
+        check_collisions(pairs_);
+        find_siblings(pairs_);
+        find_same_stem_outputs(pairs_);
+        const auto protect = [&](const FilePair& each) {
             if (each.status) inputs_.emplace(each.status->identity, each.input);
         };
-        std::ranges::for_each(all_, protect);
+        std::ranges::for_each(pairs_, protect);
         if (!options_.skip_existing) std::ranges::for_each(outputs, protect);
 
-        const std::vector<Assignment*> part = part_of(all_, options_.shard);
-        listing_.files.reserve(part.size());
-        companion_finder_ = std::make_unique<SidecarFinder>(part.size());
-        for (const Assignment* assignment : part) enlist(*assignment);
-        const auto sidecar_finder = std::make_shared<SidecarFinder>(part.size());
+        const std::vector<FilePair*> shard_pairs = pairs_in_shard(pairs_, options_.shard);
+        listing_.files.reserve(shard_pairs.size());
+        companion_finder_ = std::make_unique<SidecarFinder>(shard_pairs.size());
+        for (const FilePair* pair : shard_pairs) add_to_listing(*pair);
+        const auto sidecar_finder = std::make_shared<SidecarFinder>(shard_pairs.size());
         for (ListedFile& file : listing_.files) file.sidecar_finder = sidecar_finder;
         if (options_.shard.count > 1) {
             listing_.notes.insert(fmt::format("shard {}/{} has {} of the {} inputs", options_.shard.index,
-                                              options_.shard.count, part.size(), all_.size()));
+                                              options_.shard.count, shard_pairs.size(), pairs_.size()));
         }
     }
 
-    void enlist(const Assignment& assignment) {
+    void add_to_listing(const FilePair& pair) {
         ListedFile& file = listing_.files.emplace_back();
         FileResult& result = file.result;
-        result = {.input = assignment.input, .output = assignment.output, .error = assignment.error};
-        file.destination = assignment.destination;
-        file.size = assignment.status ? assignment.status->size : 0;
+        result = {.input = pair.input, .output = pair.output, .error = pair.error};
+        file.destination = pair.destination;
+        file.size = pair.status ? pair.status->size : 0;
         file.container = container_;
-        file.neighbours = assignment.neighbours;
-        file.namesakes = assignment.namesakes;
-        file.piped_input = assignment.piped;
+        file.neighbours = pair.neighbours;
+        file.namesakes = pair.namesakes;
+        file.piped_input = pair.piped;
         file.piped_output = piped_;
         file.pending = result.error.empty();
         try {
-            if (file.pending) examine_output(assignment, file);
+            if (file.pending) examine_output(pair, file);
         } catch (const FileError& error) {
             result.error = error.what();
             file.pending = false;
         }
     }
 
-    void examine_output(const Assignment& assignment, ListedFile& file) {
-        finish_interrupted_commits(assignment.piped ? "" : assignment.input, piped_ ? "" : file.destination);
+    void examine_output(const FilePair& pair, ListedFile& file) {
+        finish_interrupted_commits(pair.piped ? "" : pair.input, piped_ ? "" : file.destination);
         const std::optional<FileStatus> existing = status_of(file.destination, Direction::out);
-        if (existing) check_replacement(assignment, *existing);
+        if (existing) check_replacement(pair, *existing);
         if (!existing || piped_) return;
-        if (options_.skip_existing && is_up_to_date(*existing, assignment) &&
-            !lacks_companion(assignment.input, assignment.output, *companion_finder_)) {
+        if (options_.skip_existing && is_up_to_date(*existing, pair) &&
+            !lacks_companion(pair.input, pair.output, *companion_finder_)) {
             file.result.status = FileResult::Status::skipped;
             file.pending = false;
             return;
         }
-        check_may_replace(assignment.output, file.destination, *existing);
+        check_may_replace(pair.output, file.destination, *existing);
         if (existing->names > 1)
             listing_.notes.insert("an older output has other hard links, which keep its old content");
     }
 
-    bool is_own_input(const Assignment& assignment, const FileStatus& existing) const {
-        return assignment.status && existing.identity == assignment.status->identity && !piped_;
+    bool is_own_input(const FilePair& pair, const FileStatus& existing) const {
+        return pair.status && existing.identity == pair.status->identity && !piped_;
     }
 
-    void check_replacement(const Assignment& assignment, const FileStatus& existing) const {
+    void check_replacement(const FilePair& pair, const FileStatus& existing) const {
         // A terminal or a socket may be both the input and the output.
         if (piped_ && existing.kind == FileStatus::Kind::device) return;
 
-        if (const auto chain = chains_.find(existing.identity); chain != chains_.end()) {
+        if (const auto kernel_file = kernel_files_.find(existing.identity);
+            kernel_file != kernel_files_.end()) {
             throw UsageError(fmt::format(
                 "the output {} would replace the kernel file {}: choose another output or a `--suffix`",
-                assignment.output, chain->second->string()));
+                pair.output, kernel_file->second->string()));
         }
-        const bool own_input = is_own_input(assignment, existing);
+        const bool own_input = is_own_input(pair, existing);
         if (const auto input = inputs_.find(existing.identity);
             input != inputs_.end() && !(own_input && options_.in_place)) {
             const bool could_resume = !piped_ && !options_.skip_existing;
             throw UsageError(fmt::format(
                 "the output {} would replace the input {}: choose another output or a `--suffix`{}",
-                assignment.output, input->second,
+                pair.output, input->second,
                 own_input      ? ", or allow it with `--in-place`"
                 : could_resume ? ", or if an earlier run wrote it, resume with `--skip-existing`"
                                : ""));
@@ -306,8 +306,8 @@ private:
     std::optional<FileStatus> output_status_;
     std::optional<Container> container_;
     std::map<std::string, std::string> folders_;  ///< A cache for `resolve_folder`.
-    std::vector<Assignment> all_;  ///< The pairs of all shards.
-    std::map<FileIdentity, const fs::path*> chains_;
+    std::vector<FilePair> pairs_;                 ///< The pairs of all shards.
+    std::map<FileIdentity, const fs::path*> kernel_files_;
     std::map<FileIdentity, std::string_view> inputs_;
     /// Separate from the jobs' finder, which must not cache a folder's entries before interrupted commits in
     /// it are finished.
@@ -326,9 +326,9 @@ fs::path resolve_output(const fs::path& path) {
 }
 
 Listing list_files(const std::vector<fs::path>& inputs, const fs::path& output,
-                   const std::vector<fs::path>& chains, const FileOptions& options) {
+                   const std::vector<fs::path>& kernel_paths, const FileOptions& options) {
     check_options(output, options);
-    return Lister(output, options).list(inputs, chains);
+    return Lister(output, options).list(inputs, kernel_paths);
 }
 
 }  // namespace pixweld

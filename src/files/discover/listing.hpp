@@ -21,7 +21,7 @@ namespace pixweld {
 
 /// One file of a batch: its input, its output, and later its result.
 struct ListedFile {
-    FileResult result;  ///< Already marked as failed or skipped unless `pending`.
+    FileResult result;        ///< Already marked as failed or skipped unless `pending`.
     std::string destination;  ///< The output path, with symbolic links resolved.
     std::uint64_t size = 0;
     std::optional<Container> container;  ///< The output's container. Unset means the same as the input's.
@@ -30,8 +30,8 @@ struct ListedFile {
     bool piped_input = false;
     bool piped_output = false;
     bool output_closed = false;
-    std::vector<std::string> notes;  ///< Notes for the summary of the batch.
-    std::shared_ptr<const Neighbours> neighbours;   ///< Null unless the output goes into a folder.
+    std::vector<std::string> notes;                ///< Notes for the summary of the batch.
+    std::shared_ptr<const Neighbours> neighbours;  ///< Null unless the output goes into a folder.
     std::vector<std::string> namesakes;  ///< The names of other outputs with the same folder and stem.
     std::shared_ptr<SidecarFinder> sidecar_finder;  ///< Shared by all files of the listing.
 
@@ -66,6 +66,6 @@ std::filesystem::path resolve_output(const std::filesystem::path& path);
 /// output would collide with another output, with an input, or with one of `kernel_paths` (the files of
 /// convolution weights that the pipeline reads).
 Listing list_files(const std::vector<std::filesystem::path>& inputs, const std::filesystem::path& output,
-                   const std::vector<std::filesystem::path>& chains, const FileOptions& options);
+                   const std::vector<std::filesystem::path>& kernel_paths, const FileOptions& options);
 
 }  // namespace pixweld

@@ -59,13 +59,13 @@ private:
                 ++passed_over_["hidden"];
                 continue;
             }
-            const bool taken = is_taken_in_folders(name);
-            const auto status = taken ? platform::status_of(entry->path()) : std::nullopt;
+            const bool is_input = is_input_name(name);
+            const auto status = is_input ? platform::status_of(entry->path()) : std::nullopt;
             // If an entry cannot be examined, the directory listing may still say whether it is a folder.
             std::error_code ignored;
             if (status ? status->kind == platform::FileStatus::Kind::folder : entry->is_directory(ignored)) {
                 subfolders.insert(prefix + name.native());
-            } else if (taken) {
+            } else if (is_input) {
                 // The dangling link of a commit is an output that is about to appear, or that a killed run
                 // never completed.
                 if (!status && platform::link_of_commit(entry->path())) continue;

@@ -45,7 +45,7 @@ bool is_sidecar_of(const std::string& sidecar, const std::filesystem::path& imag
 
 }  // namespace
 
-bool is_taken_in_folders(const std::filesystem::path& name) {
+bool is_input_name(const std::filesystem::path& name) {
     const Extension extension = extension_of(name);
     if (extension != Extension::unknown)
         return extension != Extension::txt && extension != Extension::csv && extension != Extension::raw;
@@ -58,7 +58,7 @@ void SidecarOwners::add_image(const std::string& path) {
     images_.emplace(lower_case(std::string_view(path).substr(0, path.size() - extension)), path);
 }
 
-std::vector<std::filesystem::path> SidecarOwners::namesakes_of(const std::string& sidecar) const {
+std::vector<std::filesystem::path> SidecarOwners::images_with_stem_of(const std::string& sidecar) const {
     std::string path = lower_case(sidecar);
     if (path.ends_with("_rpc.txt")) path[path.rfind('_')] = '.';
     std::vector<std::filesystem::path> images;
@@ -73,14 +73,14 @@ std::vector<std::filesystem::path> SidecarOwners::namesakes_of(const std::string
 
 bool SidecarOwners::own(const std::string& sidecar) const {
     if (!is_companion(sidecar)) {
-        return std::ranges::any_of(namesakes_of(sidecar), [&](const std::filesystem::path& image) {
+        return std::ranges::any_of(images_with_stem_of(sidecar), [&](const std::filesystem::path& image) {
             return is_sidecar_of(sidecar, image);
         });
     }
     const std::string folder = sidecar.substr(0, sidecar.rfind('/') + 1);
     return std::ranges::any_of(members_of_companion(sidecar), [&](const std::string& name) {
         const std::filesystem::path member = folder + name;
-        return !mentions(name, "/") && std::ranges::count(namesakes_of(member), member) > 0;
+        return !mentions(name, "/") && std::ranges::count(images_with_stem_of(member), member) > 0;
     });
 }
 
@@ -100,7 +100,7 @@ std::vector<std::filesystem::path> without_sidecars(std::vector<std::filesystem:
     if (std::ranges::none_of(inputs, may_have_owner)) return inputs;
     SidecarOwners owners;
     for (const std::filesystem::path& input : inputs) {
-        if (is_taken_in_folders(input)) owners.add_image(input);
+        if (is_input_name(input)) owners.add_image(input);
     }
     std::erase_if(inputs, [&](const std::filesystem::path& input) {
         std::error_code ignored;
@@ -128,11 +128,11 @@ std::string kind_of_file(const std::filesystem::path& name) {
 std::string describe(const PassedOver& passed_over) {
     std::vector<std::pair<std::string, std::size_t>> kinds(passed_over.begin(), passed_over.end());
     std::ranges::stable_sort(kinds, std::greater(), &std::pair<std::string, std::size_t>::second);
-    constexpr std::size_t most_named = 10;
+    constexpr std::size_t max_named_kinds = 10;
     std::vector<std::string> parts;
     std::size_t others = 0;
     for (const auto& [kind, count] : kinds) {
-        if (parts.size() < most_named || !kind.starts_with('.')) {
+        if (parts.size() < max_named_kinds || !kind.starts_with('.')) {
             parts.push_back(count_of_kind(count, kind));
         } else {
             others += count;

@@ -13,7 +13,7 @@ namespace pixweld {
 
 /// Whether a file with this name counts as an input when it is found in a folder. An image in an unsupported
 /// format counts, and then fails.
-bool is_taken_in_folders(const std::filesystem::path& name);
+bool is_input_name(const std::filesystem::path& name);
 
 /// The error message for a `file` found in a folder, if both its name and its content show an unsupported
 /// image format. Empty for any other file.
@@ -39,10 +39,10 @@ public:
 
     /// Whether the file's name starts with the stem of one of the images, as a.old.tfw does with that of
     /// a.tif.
-    bool share_stem_with(const std::string& sidecar) const { return !namesakes_of(sidecar).empty(); }
+    bool share_stem_with(const std::string& sidecar) const { return !images_with_stem_of(sidecar).empty(); }
 
 private:
-    std::vector<std::filesystem::path> namesakes_of(const std::string& sidecar) const;
+    std::vector<std::filesystem::path> images_with_stem_of(const std::string& sidecar) const;
 
     std::multimap<std::string, std::string, std::less<>>
         images_;  ///< Keyed by the lower-case path without its extension.

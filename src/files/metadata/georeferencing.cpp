@@ -10,17 +10,18 @@ using Doubles = std::vector<double>;
 
 constexpr std::size_t transformation_size = 16;
 
-/// Restates `transform` for coordinates whose origin is the centre of the first pixel instead of its corner.
-PixelTransform from_centres(PixelTransform placement) {
-    for (PixelTransform::Axis& axis : placement.axes) axis.origin = axis.to_input(0.5) - 0.5;
-    return placement;
+/// Restates `geotransform` for coordinates whose origin is the centre of the first pixel instead of its
+/// corner.
+PixelTransform from_centres(PixelTransform transform) {
+    for (PixelTransform::Axis& axis : transform.axes) axis.origin = axis.to_input(0.5) - 0.5;
+    return transform;
 }
 
-Doubles moved_transformation(const Doubles& matrix, const PixelTransform& placement) {
+Doubles moved_transformation(const Doubles& matrix, const PixelTransform& transform) {
     Doubles moved = matrix;
     for (std::size_t row = 0; row < transformation_size; row += 4) {
         for (std::size_t n = 0; n < 2; ++n) {
-            const PixelTransform::Axis& axis = placement.axes.at(n);
+            const PixelTransform::Axis& axis = transform.axes.at(n);
             moved[row + n] = matrix[row + axis.source] * axis.step + 0.0;
             moved[row + 3] += matrix[row + axis.source] * axis.origin;
         }
@@ -28,10 +29,10 @@ Doubles moved_transformation(const Doubles& matrix, const PixelTransform& placem
     return moved;
 }
 
-Doubles moved_scale(const Doubles& scale, const PixelTransform& placement) {
+Doubles moved_scale(const Doubles& scale, const PixelTransform& transform) {
     Doubles moved = scale;
     for (std::size_t n = 0; n < 2; ++n) {
-        const PixelTransform::Axis& axis = placement.axes.at(n);
+        const PixelTransform::Axis& axis = transform.axes.at(n);
         moved[n] = scale[axis.source] * std::abs(axis.step);
     }
     return moved;
@@ -39,12 +40,12 @@ Doubles moved_scale(const Doubles& scale, const PixelTransform& placement) {
 
 }  // namespace
 
-GeoTransform moved_transform(const GeoTransform& transform, const PixelTransform& placement) {
-    GeoTransform moved = transform;
+GeoTransform moved_transform(const GeoTransform& geotransform, const PixelTransform& transform) {
+    GeoTransform moved = geotransform;
     for (const std::size_t row : {0, 3}) {
         for (std::size_t n = 0; n < 2; ++n) {
-            const PixelTransform::Axis& axis = placement.axes.at(n);
-            const double step = transform.at(row + 1 + axis.source);
+            const PixelTransform::Axis& axis = transform.axes.at(n);
+            const double step = geotransform.at(row + 1 + axis.source);
             moved.at(row + 1 + n) = step * axis.step + 0.0;
             moved.at(row) += step * axis.origin;
         }
@@ -52,27 +53,27 @@ GeoTransform moved_transform(const GeoTransform& transform, const PixelTransform
     return moved;
 }
 
-std::array<double, 2> moved_position(std::array<double, 2> position, const PixelTransform& placement) {
+std::array<double, 2> moved_position(std::array<double, 2> position, const PixelTransform& transform) {
     const auto along = [&](const PixelTransform::Axis& axis) {
         return axis.to_result(position.at(axis.source)) + 0.0;
     };
-    return {along(placement.axes[0]), along(placement.axes[1])};
+    return {along(transform.axes[0]), along(transform.axes[1])};
 }
 
 // In an RPC model, each image coordinate is `offset` + `scale` times a ratio of two polynomials in the ground
 // coordinates.
-Rpc moved_rpc(const Rpc& rpc, const PixelTransform& placement) {
-    struct Places {
+Rpc moved_rpc(const Rpc& rpc, const PixelTransform& transform) {
+    struct Indices {
         std::size_t offset, scale, numerator;
     };
-    constexpr std::array<Places, 2> places = {{{3, 8, 52}, {2, 7, 12}}};
+    constexpr std::array<Indices, 2> indices = {{{3, 8, 52}, {2, 7, 12}}};
     constexpr std::size_t terms = 20;
-    const PixelTransform centres = from_centres(placement);
+    const PixelTransform centres = from_centres(transform);
     Rpc moved = rpc;
     for (std::size_t n = 0; n < 2; ++n) {
         const PixelTransform::Axis& axis = centres.axes.at(n);
-        const Places& from = places.at(axis.source);
-        const Places& to = places.at(n);
+        const Indices& from = indices.at(axis.source);
+        const Indices& to = indices.at(n);
         moved[to.offset] = axis.to_result(rpc[from.offset]);
         // Readers expect a positive scale, so a flip negates the numerator instead.
         moved[to.scale] = rpc[from.scale] / std::abs(axis.step);
@@ -83,7 +84,7 @@ Rpc moved_rpc(const Rpc& rpc, const PixelTransform& placement) {
     return moved;
 }
 
-void follow_georeferencing(std::vector<Tag>& tags, const PixelTransform& placement, Findings& findings) {
+void update_georeferencing(std::vector<Tag>& tags, const PixelTransform& transform, Findings& findings) {
     ModelTags model(tags);
     const auto lacks = [&](std::uint32_t number, bool is_empty) {
         return is_empty && std::ranges::count(tags, number, &Tag::number) > 0;
@@ -94,8 +95,8 @@ void follow_georeferencing(std::vector<Tag>& tags, const PixelTransform& placeme
          lacks(Tag::model_tiepoint, model.tiepoints.empty()) || lacks(Tag::model_transformation, true)))
         findings.drop("position on the ground", Cause::damaged);
 
-    const PixelTransform raster = GeoKeys(tags).pixel_is_point() ? from_centres(placement) : placement;
-    if (model.is_grid() && !placement.is_upright()) {
+    const PixelTransform raster = GeoKeys(tags).pixel_is_point() ? from_centres(transform) : transform;
+    if (model.is_grid() && !transform.is_upright()) {
         // A pixel scale can only describe a north-up image, so a matrix is needed.
         model.matrix = model.matrix_of_grid();
         model.scale.clear();
@@ -113,7 +114,7 @@ void follow_georeferencing(std::vector<Tag>& tags, const PixelTransform& placeme
         const Doubles corner = model.matrix_of_grid();
         model.tiepoints = {0, 0, model.tiepoints[2], corner[3], corner[7], model.tiepoints[5]};
     }
-    if (model.rpc) model.rpc = moved_rpc(*model.rpc, placement);
+    if (model.rpc) model.rpc = moved_rpc(*model.rpc, transform);
     model.store_in(tags);
 }
 

@@ -8,14 +8,14 @@
 
 namespace pixweld {
 
-GeoTransform moved_transform(const GeoTransform& transform, const PixelTransform& placement);
-Rpc moved_rpc(const Rpc& rpc, const PixelTransform& placement);
+GeoTransform moved_transform(const GeoTransform& geotransform, const PixelTransform& transform);
+Rpc moved_rpc(const Rpc& rpc, const PixelTransform& transform);
 
 /// Converts a column and row of the input to those of the result.
-std::array<double, 2> moved_position(std::array<double, 2> position, const PixelTransform& placement);
+std::array<double, 2> moved_position(std::array<double, 2> position, const PixelTransform& transform);
 
 /// Updates the GeoTIFF tags and the RPC (rational polynomial coefficients) tag. A malformed tag is dropped
 /// and reported.
-void follow_georeferencing(std::vector<Tag>& tags, const PixelTransform& placement, Findings& findings);
+void update_georeferencing(std::vector<Tag>& tags, const PixelTransform& transform, Findings& findings);
 
 }  // namespace pixweld

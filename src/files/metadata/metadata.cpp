@@ -11,10 +11,10 @@
 #include "codecs/png/metadata_profile.hpp"
 #include "core/formats.hpp"
 #include "core/text.hpp"
+#include "files/metadata/tags/coordinates.hpp"
 #include "files/metadata/tags/descriptions.hpp"
 #include "files/metadata/tags/map_tags.hpp"
-#include "files/metadata/tags/photographs.hpp"
-#include "files/metadata/tags/places.hpp"
+#include "files/metadata/tags/tag_rules.hpp"
 
 namespace pixweld {
 namespace {
@@ -25,19 +25,19 @@ void set_one_float(Tag& tag, double value) {
 }
 
 /// Scales a resolution so that the image content keeps its physical size.
-bool follow_resolution(Tag& tag, const PixelTransform& placement) {
-    const std::size_t axis = placement.axis_from(tag.number - Tag::x_resolution);
+bool update_resolution(Tag& tag, const PixelTransform& transform) {
+    const std::size_t axis = transform.axis_from(tag.number - Tag::x_resolution);
     tag.number = Tag::x_resolution + static_cast<std::uint32_t>(axis);
-    set_one_float(tag, tag.numbers<float>()[0] / std::abs(placement.axes.at(axis).step));
+    set_one_float(tag, tag.numbers<float>()[0] / std::abs(transform.axes.at(axis).step));
     return true;
 }
 
 /// Updates XPosition or YPosition so that what remains after a crop stays at the same position on the page.
 /// Positions are in the resolution's unit.
-bool follow_position(Tag& tag, const PageChange& change) {
+bool update_position(Tag& tag, const PageChange& change) {
     const std::size_t source = tag.number - Tag::x_position;
-    const double pixels = places::Shown(change.placement).corner.at(source);
-    tag.number = Tag::x_position + static_cast<std::uint32_t>(change.placement.axis_from(source));
+    const double pixels = coordinates::VisibleArea(change.transform).corner.at(source);
+    tag.number = Tag::x_position + static_cast<std::uint32_t>(change.transform.axis_from(source));
     if (std::abs(pixels) < 1e-6) return true;
     const std::optional resolution = photo::resolution_of(change.input);
     // Without a resolution, a position of 0 is only a writer's default.
@@ -62,7 +62,7 @@ bool states_whole_range(const Tag& tag, const PageChange& change) {
 
 /// Rearranges a tag that has one value per channel. If a channel is mixed from several, this works only if
 /// all values are equal.
-bool follow_channels(Tag& tag, const PageChange& change) {
+bool update_channels(Tag& tag, const PageChange& change) {
     const auto channels = static_cast<std::size_t>(change.output.format.channels);
     if (tag.count == 1 ||
         (change.keeps_channels && change.input.format.channels == change.output.format.channels))
@@ -82,11 +82,11 @@ bool follow_channels(Tag& tag, const PageChange& change) {
     return true;
 }
 
-bool follow_levels(Tag& tag, const PageChange& change) {
+bool update_levels(Tag& tag, const PageChange& change) {
     if ((tag.number == exif::min_sample_value || tag.number == exif::max_sample_value) &&
         states_whole_range(tag, change)) {
         tag.role = Role::derived;
-        return change.keeps_type() && follow_channels(tag, change);
+        return change.keeps_type() && update_channels(tag, change);
     }
     if (change.input.storage.white_is_zero != change.output.storage.white_is_zero) return false;
     // TransferFunction has an entry for each code value, so it also depends on the sample type.
@@ -94,7 +94,7 @@ bool follow_levels(Tag& tag, const PageChange& change) {
         return change.keeps_levels() && change.keeps_type() && change.keeps_channels;
     constexpr std::uint32_t black_level_pattern = 50713;
     return change.keeps_levels() &&
-           (tag.number == black_level_pattern || tag.type == Tag::text || follow_channels(tag, change));
+           (tag.number == black_level_pattern || tag.type == Tag::text || update_channels(tag, change));
 }
 
 /// Whether an ICC profile is for a different colour model than that of `page`.
@@ -106,40 +106,40 @@ bool is_foreign_profile(std::string_view profile, const Page& page) {
     return space == "Lab " || space == "XYZ " || space == "YCbr";
 }
 
-bool follow_profile(Tag& tag, const PageChange& change) {
+bool update_profile(Tag& tag, const PageChange& change) {
     if (!is_foreign_profile(tag.string(), change.input))
-        return stays_true(tag.describes, change) && !is_foreign_profile(tag.string(), change.output);
+        return stays_valid(tag.describes, change) && !is_foreign_profile(tag.string(), change.output);
     change.findings.warn("its ICC profile is for another colour model, and is ignored");
     tag.role = Role::derived;
     return false;
 }
 
-bool follow_tag(Tag& tag, const PageChange& change) {
+bool update_tag(Tag& tag, const PageChange& change) {
     if (is_description(tag) || is_map_tag(tag)) return true;
     switch (tag.number) {
-        case Tag::xmp: return follow_xmp(tag, change);
-        case Tag::photoshop: return follow_photoshop(tag, change);
-        case Tag::icc_profile: return follow_profile(tag, change);
-        case exif::micro_manager: return follow_micro_manager(tag, change);
+        case Tag::xmp: return update_xmp(tag, change);
+        case Tag::photoshop: return update_photoshop(tag, change);
+        case Tag::icc_profile: return update_profile(tag, change);
+        case exif::micro_manager: return update_micro_manager(tag, change);
         case Tag::x_resolution:
-        case Tag::y_resolution: return follow_resolution(tag, change.placement);
+        case Tag::y_resolution: return update_resolution(tag, change.transform);
         case Tag::x_position:
-        case Tag::y_position: return follow_position(tag, change);
-        case Tag::page_number: return !change.leaves_pages;
+        case Tag::y_position: return update_position(tag, change);
+        case Tag::page_number: return !change.drops_pages;
         default:
-            return tag.describes == Tag::Describes::levels ? follow_levels(tag, change)
-                                                           : stays_true(tag.describes, change);
+            return tag.describes == Tag::Describes::levels ? update_levels(tag, change)
+                                                           : stays_valid(tag.describes, change);
     }
 }
 
-void follow_each(std::vector<Tag>& tags, const PageChange& change, bool (*follow)(Tag&, const PageChange&)) {
+void update_each(std::vector<Tag>& tags, const PageChange& change, bool (*update)(Tag&, const PageChange&)) {
     std::vector<Tag> kept;
     kept.reserve(tags.size());
     for (Tag& tag : tags) {
-        if (follow(tag, change)) {
+        if (update(tag, change)) {
             kept.push_back(std::move(tag));
         } else {
-            change.findings.drop(tag.name, cause_of_ending(tag.describes), tag.role);
+            change.findings.drop(tag.name, cause_of_drop(tag.describes), tag.role);
         }
     }
     tags = std::move(kept);
@@ -161,9 +161,9 @@ bool trailer_overlays(const Page& page) {
             (page.further_pictures.empty() && mentions(xmp->string(), "ns.adobe.com/hdr-gain-map/")));
 }
 
-void follow_attachments(Page& output, const PageChange& change, Container container) {
+void update_attachments(Page& output, const PageChange& change, Container container) {
     // A depth map or gain map may differ in size from its picture, so it stays valid after a plain resize.
-    const bool lines_up = change.placement.only_scales();
+    const bool lines_up = change.transform.only_scales();
     std::erase_if(output.further_pictures, [&](const FurtherPicture& picture) {
         const std::optional cause = container != Container::jpeg               ? Cause::container
                                     : !picture.overlays                        ? std::optional<Cause>()
@@ -186,18 +186,18 @@ void follow_attachments(Page& output, const PageChange& change, Container contai
 
 }  // namespace
 
-bool stays_true(Tag::Describes subject, const PageChange& change) {
-    const bool same_bands = change.keeps_type() && change.keeps_channels;
+bool stays_valid(Tag::Describes subject, const PageChange& change) {
+    const bool same_channels = change.keeps_type() && change.keeps_channels;
     switch (subject) {
         case Tag::Describes::nothing_that_changes: return true;
         case Tag::Describes::color_model: return change.keeps_color_model();
         case Tag::Describes::colorimetry: return change.keeps_colorimetry();
         case Tag::Describes::levels: return change.keeps_levels();
         case Tag::Describes::units: return change.keeps_units();
-        case Tag::Describes::framing: return change.placement.only_scales();
-        case Tag::Describes::layout: return same_bands && !change.moves() && !change.leaves_pages;
+        case Tag::Describes::framing: return change.transform.only_scales();
+        case Tag::Describes::layout: return same_channels && !change.moves() && !change.drops_pages;
         case Tag::Describes::bands:
-            return same_bands && change.input.storage.white_is_zero == change.output.storage.white_is_zero;
+            return same_channels && change.input.storage.white_is_zero == change.output.storage.white_is_zero;
         case Tag::Describes::values: return change.keeps_samples();
         case Tag::Describes::places: return !change.moves();
         case Tag::Describes::stored_samples: break;
@@ -205,7 +205,7 @@ bool stays_true(Tag::Describes subject, const PageChange& change) {
     return false;
 }
 
-Cause cause_of_ending(Tag::Describes subject) {
+Cause cause_of_drop(Tag::Describes subject) {
     using enum Tag::Describes;
     constexpr std::array meanings = {color_model, colorimetry, levels, units, bands};
     return std::ranges::count(meanings, subject) > 0 ? Cause::requested : Cause::outdated;
@@ -213,12 +213,12 @@ Cause cause_of_ending(Tag::Describes subject) {
 
 void follow_tags(Page& output, const PageChange& change, Container container) {
     // XMP lists the attachments, so they must be decided first.
-    follow_attachments(output, change, container);
-    follow_each(output.tags, change, follow_tag);
-    follow_each(output.png_chunks, change, follow_png_chunk);
-    follow_each(output.jpeg_segments, change,
-                [](Tag& tag, const PageChange& what) { return stays_true(tag.describes, what); });
-    follow_exif(output.exif, change);
+    update_attachments(output, change, container);
+    update_each(output.tags, change, update_tag);
+    update_each(output.png_chunks, change, update_png_chunk);
+    update_each(output.jpeg_segments, change,
+                [](Tag& tag, const PageChange& what) { return stays_valid(tag.describes, what); });
+    update_exif(output.exif, change);
     if (!output.png_chunks.empty() && (container == Container::tiff || container == Container::jpeg))
         png::restate_as_profile(output);
 }

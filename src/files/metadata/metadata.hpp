@@ -3,7 +3,7 @@
 #pragma once
 
 #include "codecs/codec.hpp"
-#include "files/metadata/tags/change.hpp"
+#include "files/metadata/tags/page_change.hpp"
 
 namespace pixweld {
 

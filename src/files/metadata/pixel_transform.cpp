@@ -5,7 +5,7 @@
 namespace pixweld {
 
 PixelTransform::PixelTransform(std::span<const Resample> resamples, Size size) : input(size), output(size) {
-    const auto follow = [](Axis& axis, const AxisMap& map) {
+    const auto update = [](Axis& axis, const AxisMap& map) {
         axis.origin = axis.to_input(static_cast<double>(map.offset + (map.reversed ? map.from : 0)));
         axis.step *= static_cast<double>(map.reversed ? -map.from : map.from) / static_cast<double>(map.to);
     };
@@ -13,8 +13,8 @@ PixelTransform::PixelTransform(std::span<const Resample> resamples, Size size) :
         if (resample.kind == Resample::Kind::transpose) {
             std::swap(axes[0], axes[1]);
         } else {
-            follow(axes[0], resample.across(output));
-            follow(axes[1], resample.down(output));
+            update(axes[0], resample.across(output));
+            update(axes[1], resample.down(output));
         }
         output = resample.size_after(output);
     }

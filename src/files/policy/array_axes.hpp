@@ -7,6 +7,6 @@ namespace pixweld {
 
 /// The outputs keep the input's axes if that is a .npy file too. Otherwise they get the axes that the options
 /// name, if any.
-void choose_array_axes(FilePlan& conversion, const FileOptions& options);
+void choose_array_axes(FilePlan& file_plan, const FileOptions& options);
 
 }  // namespace pixweld

@@ -14,13 +14,13 @@ namespace pixweld {
 class SidecarFinder;
 
 struct FileContext {
-    std::filesystem::path input;  ///< As the user gave it. Empty for a pipe or an in-memory image.
+    std::filesystem::path input;   ///< As the user gave it. Empty for a pipe or an in-memory image.
     std::filesystem::path output;  ///< As the user gave it. Empty if the output is not a file.
     bool replaces_input = false;
 
     /// Maps the name of a file in the input's folder to the output that any shard of the batch writes for it.
     /// The result is unset if that file is not an input of the batch. The function itself may be empty.
-    std::function<std::optional<std::filesystem::path>(const std::string&)> output_of_neighbour = nullptr;
+    std::function<std::optional<std::filesystem::path>(const std::string&)> output_of_sibling = nullptr;
 
     /// Throws a FileError if the input has been replaced or rewritten since just before it was opened. May be
     /// empty.

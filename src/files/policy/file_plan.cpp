@@ -27,7 +27,7 @@
 namespace pixweld {
 namespace {
 
-bool asks_for_cog(const FileOptions& options, const FileContext& context) {
+bool requests_cog(const FileOptions& options, const FileContext& context) {
     return lower_case(options.format.value_or("")) == "cog" ||
            lower_case(context.output.extension().string()) == ".cog";
 }
@@ -50,10 +50,10 @@ bool has_classes(const Page& page, std::span<const Resample> resamples) {
            });
 }
 
-Page output_page(const Page& input, const SampleRoute& route, const Plan& plan, Size size,
+Page output_page(const Page& input, const SampleRoute& sample_plan, const Plan& plan, Size size,
                  const FileOptions& options) {
     Page output = input;
-    const Page& result = route.result;
+    const Page& result = sample_plan.result;
     output.width = size.width;
     output.height = size.height;
     output.format = result.format;
@@ -75,64 +75,65 @@ Page output_page(const Page& input, const SampleRoute& route, const Plan& plan, 
         plan.effects.changes_values && !plan.chain.is_pointwise() && !is_float(output.format.type);
 
     // The sample plan has already applied the profile or the gamma, and reports any loss itself.
-    if (route.leaves_inks)
+    if (sample_plan.cmyk_becomes_rgb)
         std::erase_if(output.tags, [](const Tag& tag) { return tag.number == Tag::icc_profile; });
-    if (route.applies_gamma)
+    if (sample_plan.applies_gamma)
         std::erase_if(output.png_chunks, [](const Tag& chunk) { return is_chunk(chunk, "gAMA"); });
     return output;
 }
 
-PageChange change_of(const Page& input, const Page& output, const SampleRoute& route, const Plan& plan,
-                     const PixelTransform& placement, bool leaves_pages, Findings& findings) {
+PageChange change_of(const Page& input, const Page& output, const SampleRoute& sample_plan, const Plan& plan,
+                     const PixelTransform& transform, bool drops_pages, Findings& findings) {
     std::vector<int> sources = plan.channel_sources();
     sources.resize(static_cast<std::size_t>(output.format.channels));
     std::ranges::replace_if(
-        sources, [&](int source) { return route.converts_colors || source >= input.format.channels; }, -1);
+        sources, [&](int source) { return sample_plan.converts_colors || source >= input.format.channels; },
+        -1);
     const bool is_yuv = (plan.input.is_yuv() || plan.output.is_yuv()) && plan.effects.changes_values;
     const bool changes_polarity = input.storage.white_is_zero != output.storage.white_is_zero;
-    const bool reweighs = plan.input.alpha != plan.output.alpha && plan.effects.changes_values;
-    return {
-        input,
-        output,
-        placement,
-        std::move(sources),
-        plan.keeps_channels() && !route.converts_colors && output.format.channels == input.format.channels,
-        changes_polarity     ? ValueEffect::remaps
-        : is_yuv || reweighs ? std::max(route.effect.values, ValueEffect::keeps)
-                             : route.effect.values,
-        route.effect.keeps_encoding,
-        route.gain,
-        leaves_pages,
-        findings};
+    const bool changes_alpha_mode = plan.input.alpha != plan.output.alpha && plan.effects.changes_values;
+    return {input,
+            output,
+            transform,
+            std::move(sources),
+            plan.keeps_channels() && !sample_plan.converts_colors &&
+                output.format.channels == input.format.channels,
+            changes_polarity               ? ValueEffect::remaps
+            : is_yuv || changes_alpha_mode ? std::max(sample_plan.effect.values, ValueEffect::keeps)
+                                           : sample_plan.effect.values,
+            sample_plan.effect.keeps_encoding,
+            sample_plan.gain,
+            drops_pages,
+            findings};
 }
 
 /// Decides which pages the output has. If the steps apply to one page while the others are copied unchanged,
 /// returns that page.
-std::optional<std::size_t> choose_pages(FilePlan& conversion, bool holds_several) {
-    const std::vector<Page>& pages = conversion.input.contents().pages;
-    std::optional<std::size_t>& wanted = conversion.only_page;
-    if (conversion.input.frames) {
-        if (wanted && conversion.context.replaces_input && conversion.input.contents().frames != 1)
-            conversion.findings.lose("the result has none of its other frames");
+std::optional<std::size_t> choose_pages(FilePlan& file_plan, bool holds_several) {
+    const std::vector<Page>& pages = file_plan.input.contents().pages;
+    std::optional<std::size_t>& wanted = file_plan.only_page;
+    if (file_plan.input.frames) {
+        if (wanted && file_plan.context.replaces_input && file_plan.input.contents().frames != 1)
+            file_plan.findings.lose("the result has none of its other frames");
         return std::nullopt;
     }
     if (wanted >= pages.size())
         throw FileError(
             fmt::format("there is no page {}: it has {}, numbered from 0", *wanted, pages.size()));
     if (pages.size() == 1) return std::nullopt;
-    if (wanted && conversion.context.replaces_input) {
+    if (wanted && file_plan.context.replaces_input) {
         if (holds_several) return std::exchange(wanted, std::nullopt);
-        conversion.findings.lose("the result has none of its other pages");
+        file_plan.findings.lose("the result has none of its other pages");
     }
-    if (wanted || (holds_several && !has_frames(conversion.container))) return std::nullopt;
+    if (wanted || (holds_several && !has_frames(file_plan.container))) return std::nullopt;
     if (std::all_of(pages.begin() + 1, pages.end(), std::mem_fn(&Page::is_attachment))) {
-        conversion.findings.drop("further pictures, such as a slide's label", Cause::container);
+        file_plan.findings.drop("further pictures, such as a slide's label", Cause::container);
         wanted = 0;
     } else if (!holds_several) {
         throw FileError(
             fmt::format("the output holds one page, not {}: choose one with `--page`, {}or write a {}TIFF",
-                        pages.size(), conversion.container == Container::npy ? "give `--axes pages`, " : "",
-                        conversion.container == Container::tiff ? "plain " : ""));
+                        pages.size(), file_plan.container == Container::npy ? "give `--axes pages`, " : "",
+                        file_plan.container == Container::tiff ? "plain " : ""));
     }
     return std::nullopt;
 }
@@ -151,14 +152,16 @@ std::uint64_t table_bytes_of(std::size_t pages, std::span<const Resample> resamp
     return bytes - std::min(bytes, free_bytes);
 }
 
-void note_rescaling(const SampleRoute& route, const FileOptions& options, std::vector<std::string>& notes) {
-    const Format& from = route.source;
-    const Format& to = route.target;
-    const bool are_shades = white_of(from) < 255 && route.stored.type == SampleType::u8 && !options.type;
-    if (route.gain == 1 || from.is_yuv() || to.is_yuv() || are_shades) return;
-    notes.push_back(
-        fmt::format("{} samples were rescaled to {}: {} became {} (the keep-values option keeps the numbers)",
-                    type_name(route.stored), type_name(route.result.format), white_of(from), white_of(to)));
+void note_rescaling(const SampleRoute& sample_plan, const FileOptions& options,
+                    std::vector<std::string>& notes) {
+    const Format& from = sample_plan.source;
+    const Format& to = sample_plan.target;
+    const bool are_shades =
+        white_of(from) < 255 && sample_plan.stored.type == SampleType::u8 && !options.type;
+    if (sample_plan.gain == 1 || from.is_yuv() || to.is_yuv() || are_shades) return;
+    notes.push_back(fmt::format(
+        "{} samples were rescaled to {}: {} became {} (the keep-values option keeps the numbers)",
+        type_name(sample_plan.stored), type_name(sample_plan.result.format), white_of(from), white_of(to)));
 }
 
 /// The empty pipeline, for pages that are copied unchanged. It is never destroyed, because plans point into
@@ -192,7 +195,7 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
     const Contents& contents = input.contents();
     if (!contents.info.unsupported.empty()) throw FileError(contents.info.unsupported);
     if (contents.container == Container::text) choose_text_precision(*this, pipeline, options);
-    const bool is_cog = container == Container::tiff && asks_for_cog(options, context);
+    const bool is_cog = container == Container::tiff && requests_cog(options, context);
     const bool holds_several =
         container == Container::npy ? options.axes.has_value() : holds_pages(container);
     const std::optional<std::size_t> changed_page = choose_pages(*this, holds_several && !is_cog);
@@ -221,30 +224,31 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
         if (options.memory != 0) MemoryBudget::check(table_bytes, options.memory, true);
         outputs.reserve(inputs().size());
 
-        const bool is_alike = std::exchange(was_untouched, is_untouched) == is_untouched &&
-                              !changes.empty() && have_same_route(changes.back().input, page);
-        routes.push_back(is_alike ? routes.back()
-                                  : std::make_shared<SampleRoute>(
-                                        route_of(page, orientation,
-                                                 {steps, choices, contents.container, container, purpose,
-                                                  contents.info.georeferenced, holds_mask, findings})));
-        const SampleRoute& route = *routes.back();
-        const Plan& plan = PipelineAccess::plan(*route.pipeline, route.source, route.target, page.size());
+        const bool shares_plan = std::exchange(was_untouched, is_untouched) == is_untouched &&
+                                 !changes.empty() && can_share_sample_plan(changes.back().input, page);
+        routes.push_back(shares_plan ? routes.back()
+                                     : std::make_shared<SampleRoute>(
+                                           route_of(page, orientation,
+                                                    {steps, choices, contents.container, container, purpose,
+                                                     contents.info.georeferenced, holds_mask, findings})));
+        const SampleRoute& sample_plan = *routes.back();
+        const Plan& plan =
+            PipelineAccess::plan(*sample_plan.pipeline, sample_plan.source, sample_plan.target, page.size());
         plans.push_back(&plan);
-        if (!is_alike) {
+        if (!shares_plan) {
             for (const std::string& warning : plan.effects.warnings) findings.warn(warning);
         }
 
-        const PixelTransform placement(resamples, page.size());
-        Page& output = outputs.emplace_back(output_page(page, route, plan, placement.output, choices));
+        const PixelTransform transform(resamples, page.size());
+        Page& output = outputs.emplace_back(output_page(page, sample_plan, plan, transform.output, choices));
         if (!is_untouched) output.orientation = 1;
         output.overviews.nearest |= has_classes(output, resamples);
         output.storage.cloud_optimized &= inputs().size() == 1;
         if (is_cog && !output.storage.cloud_optimized) make_cloud_optimized(output.storage);
-        changes.push_back(change_of(page, output, route, plan, placement,
+        changes.push_back(change_of(page, output, sample_plan, plan, transform,
                                     inputs().size() < contents.pages.size(), findings));
         follow_tags(output, changes.back(), container);
-        follow_map_tags(output, changes.back());
+        update_map_tags(output, changes.back());
         pixels += page.width * page.height;
         output_pixels += output.width * output.height;
     }
@@ -256,7 +260,7 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
         pixels *= contents.frames.value_or(0);
         outputs.front().count = contents.frames.value_or(std::numeric_limits<std::int64_t>::max());
     }
-    if (is_framed()) settle_frames(*this, changes.front().placement, options);
+    if (is_framed()) plan_frames(*this, changes.front().transform, options);
     if (changed_page && changes[*changed_page].moves() && input.sidecars.world_transform)
         findings.lose("some pages lose their position on the ground, as one world file places them all");
     if (!result_type) note_rescaling(*routes[changed_page.value_or(0)], options, notes);
@@ -267,8 +271,8 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
 
 void FilePlan::run_frame(std::size_t page, const StreamTags& tags, const Task& frame,
                          const std::function<void(const Pipeline&, const Task&)>& run) const {
-    if (!fields || !fields->go_apart(tags)) return run(*routes[page]->pipeline, frame);
-    fields->run_apart(frame, run);
+    if (!fields || !fields->needs_separate_fields(tags)) return run(*routes[page]->pipeline, frame);
+    fields->run_fields_separately(frame, run);
 }
 
 }  // namespace pixweld

@@ -11,7 +11,7 @@
 #include "codecs/input.hpp"
 #include "files/policy/file_context.hpp"
 #include "files/policy/samples/opened_reader.hpp"
-#include "files/run/fields.hpp"
+#include "files/run/interlaced_fields.hpp"
 #include "ir/plan.hpp"
 
 namespace pixweld {
@@ -50,14 +50,14 @@ struct FilePlan {
     std::vector<const Plan*> plans;  ///< Owned by the pipelines in `sample_plans`.
 
     std::vector<Page> outputs;
-    std::optional<Fields> fields;  ///< Set if the frames are interlaced.
+    std::optional<InterlacedFields> fields;  ///< Set if the frames are interlaced.
     FileContext context;
     SidecarChanges sidecars;
     Findings findings;
     std::vector<std::string> notes;  ///< Notes for the summary, shown only if the file is written.
-    std::int64_t pixels = 0;  ///< Input pixels. An upper bound for video, and 0 for piped video.
+    std::int64_t pixels = 0;         ///< Input pixels. An upper bound for video, and 0 for piped video.
     std::int64_t output_pixels = 0;  ///< The pixels of all `outputs`.
-    std::uint64_t table_bytes = 0;  ///< Extra memory for very many pages or very large resize weight tables.
+    std::uint64_t table_bytes = 0;   ///< Extra memory for very many pages or very large resize weight tables.
 };
 
 }  // namespace pixweld

@@ -46,7 +46,7 @@ Format with_type(Format format, const FileOptions& options) {
 }
 
 /// The format after converting CMYK to RGB: four colour channels become three.
-Format without_inks(Format format) {
+Format cmyk_as_rgb(Format format) {
     if (!std::exchange(format.cmyk, false) || color_channels(format) != 4) return format;
     --format.channels;
     format.alpha_channel = -1;
@@ -58,7 +58,7 @@ Format picture_format(Format format, Container container) {
     const bool jpeg = container == Container::jpeg;
     const bool png = container == Container::png;
     const char* const name = jpeg ? "JPEG" : png ? "PNG" : "PNM";
-    if (!jpeg) format = without_inks(format);
+    if (!jpeg) format = cmyk_as_rgb(format);
     const int colors = color_channels(format);
     if (colors != 1 && colors != 3 && !(format.cmyk && colors == 4)) {
         throw FileError(
@@ -121,7 +121,7 @@ Format frame_layout(const Pipeline& pipeline, const Format& source, Container fr
         if (named.alpha != Alpha::none && options.alpha == Alpha::premultiplied) named.alpha = *options.alpha;
         return named;
     }
-    const Format result = without_inks(plain_result(pipeline, source));
+    const Format result = cmyk_as_rgb(plain_result(pipeline, source));
     if (to == Container::raw && !has_frames(from))
         throw FileError("an image has no format as a raw frame: name one with `--raw-out`");
     const Format format = with_type(has_frames(from) && can_hold(source, result) ? source : result, options);

@@ -21,38 +21,38 @@ bool takes_doubles(Container container, const text::FloatMisfits& misfits, const
            (misfits.need_doubles() && (container == Container::tiff || container == Container::npy));
 }
 
-void report_misfits(const text::FloatMisfits& misfits, bool computes, const FileOptions& options,
-                    FilePlan& conversion) {
+void report_rounding(const text::FloatMisfits& misfits, bool computes, const FileOptions& options,
+                     FilePlan& file_plan) {
     const char* const reason =
         computes ? "in which the steps compute" : "as which it is read for this output";
     if (!misfits.too_large.empty())
         throw FileError(fmt::format("{} is beyond the range of float32, {}", misfits.too_large, reason));
     // A user who chooses a narrower type expects rounding, so it is not reported.
     if (options.type && size_of(*options.type) < sizeof(float)) return;
-    const bool would_replace = conversion.context.replaces_input && (computes || !options.type);
+    const bool would_replace = file_plan.context.replaces_input && (computes || !options.type);
     const std::string& cell = would_replace && misfits.whole.empty() ? misfits.rounded : misfits.whole;
     if (!cell.empty()) {
-        conversion.findings.lose(fmt::format("{} is rounded to float32, {}", cell, reason));
+        file_plan.findings.lose(fmt::format("{} is rounded to float32, {}", cell, reason));
     } else if (!misfits.rounded.empty() && !computes && !options.type) {
-        conversion.notes.emplace_back(
+        file_plan.notes.emplace_back(
             "the numbers of text were rounded to f32, which has about 7 digits (`--type f64` keeps them)");
     }
 }
 
 }  // namespace
 
-void choose_text_precision(FilePlan& conversion, const Pipeline& pipeline, const FileOptions& options) {
+void choose_text_precision(FilePlan& file_plan, const Pipeline& pipeline, const FileOptions& options) {
     // A preview plans from headers alone and has no text reader. It shows the type that the cells need.
-    auto* const reader = dynamic_cast<text::MatrixReader*>(conversion.input.pages.get());
+    auto* const reader = dynamic_cast<text::MatrixReader*>(file_plan.input.pages.get());
     if (reader == nullptr) return;
     const Format doubles{SampleType::f64};
     const Size size = reader->contents().pages.front().size();
     const bool computes = !picks_samples(pipeline, doubles, size);
-    if (computes || !takes_doubles(conversion.container, reader->float_misfits(), options)) {
-        report_misfits(reader->float_misfits(), computes, options, conversion);
+    if (computes || !takes_doubles(file_plan.container, reader->float_misfits(), options)) {
+        report_rounding(reader->float_misfits(), computes, options, file_plan);
         return reader->choose(text::Reading::floats);
     }
-    if (!is_text(conversion.container) || options.type.value_or(SampleType::f64) != SampleType::f64)
+    if (!is_text(file_plan.container) || options.type.value_or(SampleType::f64) != SampleType::f64)
         return reader->choose(text::Reading::doubles);
     const bool only_copies =
         effect_of(PipelineAccess::steps(pipeline), doubles, size).values == ValueEffect::copies;

@@ -12,7 +12,7 @@
 namespace pixweld {
 namespace {
 
-bool is_type_of_pictures(SampleType type) {
+bool is_picture_type(SampleType type) {
     return type == SampleType::u8 || type == SampleType::u16 || is_float(type);
 }
 
@@ -39,8 +39,7 @@ void choose_white(const Pipeline& pipeline, const Format& source, Format& target
         target.white = white;
         return;
     }
-    if ((is_type_of_pictures(source.type) && is_type_of_pictures(target.type)) || sets_range(pipeline))
-        return;
+    if ((is_picture_type(source.type) && is_picture_type(target.type)) || sets_range(pipeline)) return;
     throw UsageError(fmt::format(
         "the change from {} to {} needs {}`--rescale`, which maps white to white, so that {} becomes {}",
         type_name(source), type_name(target),

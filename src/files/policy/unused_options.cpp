@@ -75,16 +75,16 @@ bool could_apply(const OptionScope& scope, std::optional<Container> from, std::o
 
 }  // namespace
 
-void refuse_idle_options(const std::vector<Assignment>& all, std::optional<Container> output,
-                         const FileOptions& options) {
+void refuse_unused_options(const std::vector<FilePair>& all, std::optional<Container> output,
+                           const FileOptions& options) {
     for (const OptionScope& scope : scopes_of(options)) {
-        const auto by_name = [&](const Assignment& each) {
+        const auto by_name = [&](const FilePair& each) {
             const auto from = options.raw ? Container::raw : container_of(extension_of(each.input));
             return from && could_apply(scope, from, output);
         };
         // An extension may be wrong, so contents are checked too. That happens only before a refusal, so that
         // a valid command does not pay for opening the files.
-        const auto by_content = [&](const Assignment& each) {
+        const auto by_content = [&](const FilePair& each) {
             return could_apply(scope, each.piped ? std::nullopt : container_by_signature(each.input), output);
         };
         if (std::ranges::any_of(all, by_name) || (!options.raw && std::ranges::any_of(all, by_content)))

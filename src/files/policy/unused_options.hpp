@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "codecs/codec.hpp"
-#include "files/discover/assignments.hpp"
+#include "files/discover/file_pairs.hpp"
 
 namespace pixweld {
 
 /// Throws a UsageError for the first such option. `all` has the pairs of all shards. `output` is the
 /// container of every output, or unset if each output has its input's.
-void refuse_idle_options(const std::vector<Assignment>& all, std::optional<Container> output,
-                         const FileOptions& options);
+void refuse_unused_options(const std::vector<FilePair>& all, std::optional<Container> output,
+                           const FileOptions& options);
 
 }  // namespace pixweld

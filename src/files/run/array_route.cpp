@@ -7,7 +7,6 @@
 #include "core/fork_safety.hpp"
 #include "core/numbers.hpp"
 #include "core/views.hpp"
-#include "cpu/backend.hpp"
 #include "files/policy/loss_policy.hpp"
 #include "files/policy/nodata_choice.hpp"
 #include "pixweld/error.hpp"
@@ -31,7 +30,7 @@ void change_layout(const ConstView& source, const View& target, const RunOptions
 }
 
 /// Applies `converters` to a whole interleaved image, in parallel. Either mask may be null.
-void convert_image(const PixelStages& stages, const ConstView& source, const std::uint8_t* mask,
+void convert_image(const PixelStages& converters, const ConstView& source, const std::uint8_t* mask,
                    const View& target, std::uint8_t* result_mask, int threads) {
     const std::int64_t width = source.width;
     const auto rows = fitting<std::int64_t>(1 << 16, width);
@@ -41,7 +40,7 @@ void convert_image(const PixelStages& stages, const ConstView& source, const std
         std::vector<std::uint8_t> line(static_cast<std::size_t>(width));
         for (std::int64_t y = first; y < std::min(first + rows, source.height); ++y) {
             if (mask != nullptr) std::copy_n(mask + y * width, width, line.begin());
-            convert_pixels(stages, {row_of(source, y), row_of(target, y), line.data(), line.size()});
+            convert_pixels(converters, {row_of(source, y), row_of(target, y), line.data(), line.size()});
             if (result_mask != nullptr) store_mask(line, result_mask + y * width);
         }
     });
@@ -73,13 +72,14 @@ ArrayRoute::ArrayRoute(const Pipeline& pipeline, Size size, const Format& format
         options = with_result_type(options, *type, page);
     Findings findings;
     try {
-        route_ = route_of(
+        sample_plan_ = route_of(
             page, 1,
             {pipeline, options, Container::npy, Container::npy, Purpose::array, false, true, findings});
     } catch (const FileError& error) {
         throw UsageError(error.what());
     }
-    for (const std::string& warning : route_.pipeline->warnings(route_.source, route_.target))
+    for (const std::string& warning :
+         sample_plan_.pipeline->warnings(sample_plan_.source, sample_plan_.target))
         findings.warn(warning);
     warnings_ = warnings_of(findings, Container::npy);
 }
@@ -89,31 +89,33 @@ void ArrayRoute::run(const ConstView& input, const std::uint8_t* mask, const Vie
     const auto image_for = [](std::optional<Image>& image, Size size, const Format& format) {
         return image.emplace(size.width, size.height, format).view();
     };
-    std::optional<Image> interleaved, opened, computed, closed;
+    std::optional<Image> interleaved, converted_input, computed, converted_output;
 
     ConstView source = input;
-    if (!route_.opening.empty()) {
+    if (!sample_plan_.input_converters.empty()) {
         if (input.format.planar) {
             const Format samples{input.format.type, input.format.channels};
             source = image_for(interleaved, size_of(input), samples);
             change_layout(relabelled(input, samples), interleaved->view(), options);
         }
-        const View widened = image_for(opened, size_of(input), route_.source);
-        convert_image(route_.opening, source, mask, widened, nullptr, options.threads);
+        const View widened = image_for(converted_input, size_of(input), sample_plan_.source);
+        convert_image(sample_plan_.input_converters, source, mask, widened, nullptr, options.threads);
         source = widened;
     }
-    source = relabelled(source, route_.source);
+    source = relabelled(source, sample_plan_.source);
 
     const bool has_result_format = relabelled(output, result_format()).format == output.format;
-    if (route_.closing.empty() && has_result_format) return route_.pipeline->run(source, output, options);
-    View result = image_for(computed, size_of(output), route_.target);
-    route_.pipeline->run(source, result, options);
-    opened.reset();
+    if (sample_plan_.output_converters.empty() && has_result_format)
+        return sample_plan_.pipeline->run(source, output, options);
+    View result = image_for(computed, size_of(output), sample_plan_.target);
+    sample_plan_.pipeline->run(source, result, options);
+    converted_input.reset();
 
-    if (!route_.closing.empty()) {
+    if (!sample_plan_.output_converters.empty()) {
         const bool is_direct = has_result_format && !output.format.planar && output.memory != Memory::device;
-        const View target = is_direct ? output : image_for(closed, size_of(output), result_format());
-        convert_image(route_.closing, result, nullptr, target, result_mask, options.threads);
+        const View target =
+            is_direct ? output : image_for(converted_output, size_of(output), result_format());
+        convert_image(sample_plan_.output_converters, result, nullptr, target, result_mask, options.threads);
         if (is_direct) return;
         result = target;
     }

@@ -29,7 +29,7 @@ void store_mask(std::span<const std::uint8_t> mask, std::uint8_t* target);
 /// Describes an in-memory image as the page of a file that holds it.
 Page page_of(Size size, const Format& format, const SampleFacts& facts);
 
-/// A pipeline planned for one size, format and SampleMetadata. It can be run on any number of such images.
+/// A pipeline planned for one size, format and SampleInfo. It can be run on any number of such images.
 class ArrayRoute {
 public:
     /// `format` must be interleaved. Its alpha and nodata override those in `options`. `pipeline` must
@@ -37,8 +37,8 @@ public:
     ArrayRoute(const Pipeline& pipeline, Size size, const Format& format, const SampleFacts& facts,
                FileOptions options);
 
-    const Format& result_format() const { return route_.result.format; }
-    SampleFacts result_facts() const { return SampleFacts::of(route_.result); }
+    const Format& result_format() const { return sample_plan_.result.format; }
+    SampleFacts result_facts() const { return SampleFacts::of(sample_plan_.result); }
     const std::vector<std::string>& warnings() const { return warnings_; }
 
     /// `input` must be in host memory, and may be planar. `output` may be in any memory, and of any format
@@ -47,7 +47,7 @@ public:
              const RunOptions& options) const;
 
 private:
-    SampleRoute route_;
+    SampleRoute sample_plan_;
     std::vector<std::string> warnings_;
 };
 

@@ -18,11 +18,11 @@ namespace pixweld {
 struct Batch {
     const Pipeline& pipeline;
     const FileOptions& options;
-    DeviceDispatcher& processor;
+    DeviceDispatcher& dispatcher;
     int threads;
     std::size_t files;
     std::atomic<double>& unstarted_bytes;  ///< The total size of the files that have no job yet.
-    std::atomic<bool>& lends_threads;  ///< Set once a job may borrow idle threads from the pool.
+    std::atomic<bool>& borrows_threads;    ///< Set once a job may borrow idle threads from the pool.
     /// Reports progress: the number of input bytes just finished, and whether they complete a file.
     std::function<void(double, bool)> advance;
     mutable MemoryBudget memory{options.memory, threads};

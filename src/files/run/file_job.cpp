@@ -5,15 +5,15 @@
 #include <utility>
 
 #include "files/policy/loss_policy.hpp"
-#include "files/run/delivery.hpp"
 #include "files/run/frame_job.hpp"
+#include "files/run/output_commit.hpp"
 #include "ir/band_tasks.hpp"
 
 namespace pixweld {
 namespace {
 
 /// The limit on memory for strips and tiles that are decoded before a band needs them.
-constexpr std::uint64_t most_bytes_ahead = 64 << 20;
+constexpr std::uint64_t max_prefetch_bytes = 64 << 20;
 
 }  // namespace
 
@@ -23,17 +23,17 @@ FileJob::FileJob(const Batch& batch, ListedFile& file)
     // No second worker may wait behind the one that reads a pipe's header. The process that feeds this pipe
     // may itself be waiting for a worker to open the next pipe.
     max_workers_ = 1;
-    batch.lends_threads = true;
+    batch.borrows_threads = true;
 }
 
 void FileJob::work(Worker& worker) {
     const StageTimes earlier = std::exchange(worker.times, {});
-    attempt([&] {
+    run_or_fail([&] {
         if (open(worker.times)) run_frames(worker.times);
         while (std::optional<Band> band = decode(worker)) {
-            batch_.processor.run(*conversion_->routes[band->page]->pipeline, band->task, band->on_gpu,
-                                 band->threads, worker.times);
-            close(*band, worker.times);
+            batch_.dispatcher.run(*file_plan_->routes[band->page]->pipeline, band->task, band->on_gpu,
+                                  band->threads, worker.times);
+            convert_output(*band, worker.times);
             prepare(*band, worker.times);
             encode(*band, worker);
         }
@@ -48,7 +48,7 @@ void FileJob::work(Worker& worker) {
     }
 }
 
-void FileJob::attempt(const std::function<void()>& action) {
+void FileJob::run_or_fail(const std::function<void()>& action) {
     try {
         action();
     } catch (const platform::OutputClosed&) {
@@ -58,16 +58,16 @@ void FileJob::attempt(const std::function<void()>& action) {
     } catch (const std::bad_alloc&) {
         fail("there is not enough memory for it");
     } catch (const std::exception& error) {
-        fail(cause_of(error));
+        fail(error_message_for(error));
     }
 }
 
 /// An input that is rewritten during the run looks damaged. If it has changed, that is reported instead of
 /// `error`.
-std::string FileJob::cause_of(const std::exception& error) const {
+std::string FileJob::error_message_for(const std::exception& error) const {
     try {
-        if (readable_ != nullptr && conversion_->context.check_unchanged)
-            conversion_->context.check_unchanged();
+        if (prefetch_reader_ != nullptr && file_plan_->context.check_unchanged)
+            file_plan_->context.check_unchanged();
     } catch (const FileError& change) {
         return change.what();
     }
@@ -76,7 +76,7 @@ std::string FileJob::cause_of(const std::exception& error) const {
 
 bool FileJob::open(StageTimes& times) {
     const std::lock_guard lock(decoding_);
-    if (conversion_ || unclaimed_ == 0) return false;
+    if (file_plan_ || unclaimed_ == 0) return false;
     try {
         const TimedStage stage("open", times.decode);
         batch_.check_cancel();
@@ -88,28 +88,28 @@ bool FileJob::open(StageTimes& times) {
             if (abandoned_) throw Error("abandoned");
             output_->check();
         };
-        conversion_.swap(file_.opened);
-        if (!conversion_) conversion_.emplace(file_.open(batch_.pipeline, batch_.options, watch));
-        arrange_commit(*output_, *conversion_, batch_.options);
-        if (file_.observer) observer_ = file_.observer(*conversion_);
-        if (conversion_->is_framed()) {
-            batch_.lends_threads = true;
+        file_plan_.swap(file_.opened);
+        if (!file_plan_) file_plan_.emplace(file_.open(batch_.pipeline, batch_.options, watch));
+        prepare_commit(*output_, *file_plan_, batch_.options);
+        if (file_.observer) observer_ = file_.observer(*file_plan_);
+        if (file_plan_->is_framed()) {
+            batch_.borrows_threads = true;
             unclaimed_ = 0;
             return true;
         }
         if (file_.piped_input) {
-            batch_.processor.expect(*conversion_->plans.front(), conversion_->inputs().front().size(),
-                                    static_cast<double>(conversion_->pixels));
+            batch_.dispatcher.expect(*file_plan_->plans.front(), file_plan_->inputs().front().size(),
+                                     static_cast<double>(file_plan_->pixels));
         }
-        if (observer_) show_input(*conversion_, *observer_);
-        source_.emplace(*conversion_);
-        if (ClippingGuard::is_needed(*conversion_)) guard_.emplace(source_->reader(), *conversion_);
+        if (observer_) attach_observer(*file_plan_, *observer_);
+        source_.emplace(*file_plan_);
+        if (ClippingGuard::is_needed(*file_plan_)) guard_.emplace(source_->reader(), *file_plan_);
         reader_.emplace(guard_ ? *guard_ : source_->reader(),
                         [this]() -> Reader& { return source_->second_reader(); });
-        writer_ = file_.writer ? file_.writer(*conversion_) : open_page_writer(*output_, *conversion_);
-        check_losses(*conversion_, batch_.options);
-        ask_for_memory();
-        readable_ = conversion_->input.pages.get();
+        writer_ = file_.writer ? file_.writer(*file_plan_) : open_page_writer(*output_, *file_plan_);
+        check_losses(*file_plan_, batch_.options);
+        reserve_memory();
+        prefetch_reader_ = file_plan_->input.pages.get();
         return false;
     } catch (...) {
         // Workers that are waiting for the lock must find nothing left to do.
@@ -119,23 +119,23 @@ bool FileJob::open(StageTimes& times) {
 }
 
 std::uint64_t FileJob::codec_bytes(std::size_t page) const {
-    const int readers = conversion_->plans[page]->chain.footprint().wraps_rows ? 2 : 1;
-    return readers * source_->reader().memory_for(conversion_->only_page.value_or(page)) +
-           writer_->memory_for(page) + conversion_->table_bytes;
+    const int readers = file_plan_->plans[page]->chain.footprint().wraps_rows ? 2 : 1;
+    return readers * source_->reader().memory_for(file_plan_->only_page.value_or(page)) +
+           writer_->memory_for(page) + file_plan_->table_bytes;
 }
 
 Banding FileJob::banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const {
-    return {*conversion_->plans[page],
-            conversion_->inputs()[page].size(),
+    return {*file_plan_->plans[page],
+            file_plan_->inputs()[page].size(),
             for_gpu,
             writer_->row_multiple(page),
-            {bytes, batch_.threads, std::ssize(conversion_->plans) - 1}};
+            {bytes, batch_.threads, std::ssize(file_plan_->plans) - 1}};
 }
 
-void FileJob::ask_for_memory() {
+void FileJob::reserve_memory() {
     std::uint64_t needed = 0;
     std::uint64_t wanted = 0;
-    for (std::size_t page = 0; page < conversion_->plans.size(); ++page) {
+    for (std::size_t page = 0; page < file_plan_->plans.size(); ++page) {
         needed =
             std::max(needed, codec_bytes(page) + band_copies(page) * banding_of(page, false, 0).bytes_for(1));
         const Banding largest =
@@ -148,13 +148,13 @@ void FileJob::ask_for_memory() {
     const double part = std::max(size / (size + batch_.unstarted_bytes), 1.0 / batch_.threads);
     const auto share =
         static_cast<std::uint64_t>(std::min(part, 1.0) * static_cast<double>(batch_.memory.cap()));
-    memory_ = batch_.memory.take(needed, std::min(wanted + 4 * most_bytes_ahead, share));
+    memory_ = batch_.memory.take(needed, std::min(wanted + 4 * max_prefetch_bytes, share));
 
     // Prefetch memory helps even a single thread: with room for whole strips or tiles, a reader need not
     // decode them incrementally, which is slower.
-    const std::uint64_t ahead = std::min((memory_.bytes() - needed) / 4, most_bytes_ahead);
-    conversion_->input.pages->allow_ahead(ahead);
-    allowance_ = memory_.bytes() - ahead;
+    const std::uint64_t prefetch_bytes = std::min((memory_.bytes() - needed) / 4, max_prefetch_bytes);
+    file_plan_->input.pages->allow_ahead(prefetch_bytes);
+    allowance_ = memory_.bytes() - prefetch_bytes;
 }
 
 void FileJob::run_frames(StageTimes& times) {
@@ -162,14 +162,14 @@ void FileJob::run_frames(StageTimes& times) {
     const auto count_frame = [&](std::int64_t pixels) {
         ++file_.result.frames;
         file_.result.pixels += pixels;
-        if (size == 0 || conversion_->pixels == 0) return;
-        const double share = size * static_cast<double>(pixels) / static_cast<double>(conversion_->pixels);
-        reported_ += share;
+        if (size == 0 || file_plan_->pixels == 0) return;
+        const double share = size * static_cast<double>(pixels) / static_cast<double>(file_plan_->pixels);
+        reported_bytes_ += share;
         batch_.advance(share, false);
     };
-    pass_frames(batch_, *conversion_, *output_, abandoned_, count_frame, observer_.get(), times);
+    process_frames(batch_, *file_plan_, *output_, abandoned_, count_frame, observer_.get(), times);
     succeed();
-    batch_.advance(size - reported_, true);
+    batch_.advance(size - reported_bytes_, true);
 }
 
 /// Locks `decoding_`. Reading is sequential, so a thread that cannot get the lock prefetches strips or tiles
@@ -177,7 +177,7 @@ void FileJob::run_frames(StageTimes& times) {
 std::unique_lock<std::mutex> FileJob::await_decoding(StageTimes& times) {
     std::unique_lock lock(decoding_, std::defer_lock);
     while (!lock.try_lock()) {
-        if (Reader* const reader = readable_; reader != nullptr && !failed_) {
+        if (Reader* const reader = prefetch_reader_; reader != nullptr && !failed_) {
             const TimedStage stage("decode", times.decode);
             if (reader->work_ahead()) continue;
         }
@@ -197,18 +197,19 @@ std::optional<FileJob::Band> FileJob::decode(Worker& worker) {
     }
     try {
         batch_.check_cancel();
-        Band band = next_;
-        place(band);
+        Band band = next_band_;
+        size_band(band);
         read(band, worker);
 
-        ++next_.number;
-        next_.rows.begin = band.rows.end;
-        if (next_.rows.begin == conversion_->outputs[band.page].height) {
-            ++next_.page;
-            next_.rows.begin = 0;
+        ++next_band_.number;
+        next_band_.rows.begin = band.rows.end;
+        if (next_band_.rows.begin == file_plan_->outputs[band.page].height) {
+            ++next_band_.page;
+            next_band_.rows.begin = 0;
         }
-        unclaimed_ =
-            next_.page == conversion_->outputs.size() ? 0 : std::max(1.0, unclaimed_ - share_of(band));
+        unclaimed_ = next_band_.page == file_plan_->outputs.size()
+                         ? 0
+                         : std::max(1.0, unclaimed_ - input_bytes_of(band));
         return band;
     } catch (...) {
         unclaimed_ = 0;
@@ -216,29 +217,29 @@ std::optional<FileJob::Band> FileJob::decode(Worker& worker) {
     }
 }
 
-void FileJob::place(Band& band) {
-    const Plan& plan = *conversion_->plans[band.page];
-    const Page& page = conversion_->outputs[band.page];
-    band.on_gpu = batch_.processor.wants_gpu();
+void FileJob::size_band(Band& band) {
+    const Plan& plan = *file_plan_->plans[band.page];
+    const Page& page = file_plan_->outputs[band.page];
+    band.on_gpu = batch_.dispatcher.wants_gpu();
     if (!banding_ || band.rows.begin == 0 || banding_->on_gpu != band.on_gpu)
         banding_ = banding_of(band.page, band.on_gpu,
                               (allowance_ - codec_bytes(band.page)) / band_copies(band.page));
     max_workers_ = banding_->max_workers;
     band.rows.end = std::min(band.rows.begin + banding_->rows, page.height);
     if (!plan.chain.is_pointwise()) band.threads = threads_for(band);
-    if (band.threads > 1) batch_.lends_threads = true;
+    if (band.threads > 1) batch_.borrows_threads = true;
 }
 
 void FileJob::read(Band& band, Worker& worker) {
-    const Plan& plan = *conversion_->plans[band.page];
+    const Plan& plan = *file_plan_->plans[band.page];
     const OpChain& chain = plan.chain;
-    const Size size = conversion_->inputs()[band.page].size();
-    const Size result = conversion_->outputs[band.page].size();
+    const Size size = file_plan_->inputs()[band.page].size();
+    const Size result = file_plan_->outputs[band.page].size();
     const auto view_in = [&](std::optional<Image>& buffer, const Format& format, Size rows,
                              std::int64_t room) {
         const std::size_t bytes = format.size_in_bytes(rows.width, std::max(rows.height, room));
         const View whole =
-            batch_.processor.reserve(buffer, std::max(bytes, banding_->least_bytes), band.on_gpu);
+            batch_.dispatcher.reserve(buffer, std::max(bytes, banding_->least_bytes), band.on_gpu);
         return packed_view(whole.data, rows, format, whole.memory);
     };
     const auto input_of = [&](std::int64_t rows) {
@@ -251,7 +252,7 @@ void FileJob::read(Band& band, Worker& worker) {
                                 {result.width, band.rows.size()}, banding_->rows);
 
     const TimedStage stage("decode", worker.times.decode);
-    const std::size_t page = conversion_->only_page.value_or(band.page);
+    const std::size_t page = file_plan_->only_page.value_or(band.page);
     if (!chain.resamples()) {
         const BandInput rows = chain.footprint().rows_for(band.rows, size.height);
         const View input = input_of(rows.height());
@@ -263,7 +264,7 @@ void FileJob::read(Band& band, Worker& worker) {
     const bool last = band.rows.end == result.height;
     View input;
     if (const std::optional<Interval> held = banding_->held) {
-        band.held = reader_->hold(page, *held, last);
+        band.held = reader_->read_shared(page, *held, last);
         const View all = packed_view(band.held->data(), {size.width, held->size()}, plan.input);
         input = rows_of(all, rows.begin - held->begin, rows.size());
     } else {
@@ -271,7 +272,7 @@ void FileJob::read(Band& band, Worker& worker) {
         const auto next =
             last ? std::nullopt
                  : std::optional(required_rows(chain, {band.rows.end, band.rows.end + 1}, size).begin);
-        reader_->slide(page, rows, next, bytes_at(input.data));
+        reader_->read_sliding(page, rows, next, bytes_at(input.data));
     }
     band.task = task_between(chain, input, {size, rows}, output, {result, band.rows});
 }
@@ -279,29 +280,29 @@ void FileJob::read(Band& band, Worker& worker) {
 /// The number of threads to compute one band with. Bands may be too few or too large for every thread to have
 /// its own. The pool lends only idle threads, so requesting too many costs little.
 int FileJob::threads_for(const Band& band) const {
-    const double of_the_rest = share_of(band) / (unclaimed_ + batch_.unstarted_bytes);
-    const double part = std::clamp(of_the_rest, 1.0 / max_workers_, 1.0);
+    const double fraction_of_remaining = input_bytes_of(band) / (unclaimed_ + batch_.unstarted_bytes);
+    const double part = std::clamp(fraction_of_remaining, 1.0 / max_workers_, 1.0);
     return std::min(static_cast<int>(std::ceil(part * batch_.threads)), banding_->max_threads);
 }
 
-double FileJob::share_of(const Band& band) const {
+double FileJob::input_bytes_of(const Band& band) const {
     return static_cast<double>(file_.size) *
-           static_cast<double>(conversion_->outputs[band.page].width * band.rows.size()) /
-           static_cast<double>(conversion_->output_pixels);
+           static_cast<double>(file_plan_->outputs[band.page].width * band.rows.size()) /
+           static_cast<double>(file_plan_->output_pixels);
 }
 
-void FileJob::close(Band& band, StageTimes& times) const {
-    const PixelStages& stages = conversion_->routes[band.page]->closing;
-    const Page& page = conversion_->outputs[band.page];
+void FileJob::convert_output(Band& band, StageTimes& times) const {
+    const PixelStages& converters = file_plan_->routes[band.page]->output_converters;
+    const Page& page = file_plan_->outputs[band.page];
     band.pixels = bytes_at(band.task.output.data);
-    if (!stages.empty()) {
+    if (!converters.empty()) {
         const TimedStage stage("encode", times.encode);
         const auto count = static_cast<std::size_t>(page.width * band.rows.size());
         const std::size_t size = count * page.format.pixel_size();
-        band.closed = std::make_shared<Buffer>(size + count);
-        band.mask = reinterpret_cast<std::uint8_t*>(band.closed->data() + size);
-        convert_pixels(stages, {band.pixels, band.closed->data(), band.mask, count});
-        band.pixels = band.closed->data();
+        band.converted = std::make_shared<Buffer>(size + count);
+        band.mask = reinterpret_cast<std::uint8_t*>(band.converted->data() + size);
+        convert_pixels(converters, {band.pixels, band.converted->data(), band.mask, count});
+        band.pixels = band.converted->data();
     }
     if (observer_)
         observer_->see_output(band.page, band.rows.begin,
@@ -319,47 +320,47 @@ void FileJob::encode(const Band& band, Worker& worker) {
 
     // The thread that is writing also writes the finished bands of other workers. Waking each worker to write
     // its own would leave the writer idle in between, and writing is the bottleneck for a large file.
-    while (!writing_ && !failed_ && waiting_.contains(turn_)) {
-        const std::pair<Band, Worker*> next = waiting_.at(turn_);
+    while (!writing_ && !failed_ && waiting_.contains(next_to_write_)) {
+        const std::pair<Band, Worker*> next = waiting_.at(next_to_write_);
         writing_ = true;
         lock.unlock();
-        attempt([&] { write(next.first, worker.times); });
+        run_or_fail([&] { write(next.first, worker.times); });
         lock.lock();
         writing_ = false;
-        waiting_.erase(turn_++);
+        waiting_.erase(next_to_write_++);
         next.second->band_written.notify_one();
     }
     if (failed_) wake_all();
-    worker.band_written.wait(lock, [&] { return turn_ > band.number || (failed_ && !writing_); });
+    worker.band_written.wait(lock, [&] { return next_to_write_ > band.number || (failed_ && !writing_); });
     waiting_.erase(band.number);
 }
 
 void FileJob::write(const Band& band, StageTimes& times) {
     const bool last =
-        band.page + 1 == conversion_->outputs.size() && band.rows.end == conversion_->outputs.back().height;
+        band.page + 1 == file_plan_->outputs.size() && band.rows.end == file_plan_->outputs.back().height;
     {
         const TimedStage stage("encode", times.encode);
-        if (conversion_->outputs[band.page].has_mask)
+        if (file_plan_->outputs[band.page].has_mask)
             writer_->write_mask(band.page, band.rows.begin, band.rows.size(), band.mask);
         writer_->write(band.page, band.rows.begin, band.rows.size(), band.pixels);
         if (last) writer_->commit();
     }
     if (last) {
-        file_.result.pixels = conversion_->pixels;
+        file_.result.pixels = file_plan_->pixels;
         succeed();
     }
     const std::lock_guard lock(encoding_);
     if (failed_) return;
-    reported_ += share_of(band);
-    batch_.advance(share_of(band), last);
+    reported_bytes_ += input_bytes_of(band);
+    batch_.advance(input_bytes_of(band), last);
 }
 
 void FileJob::succeed() {
     if (observer_) observer_->finish();
     FileResult& result = file_.result;
     result.status = FileResult::Status::ok;
-    file_.notes = std::move(conversion_->notes);
-    for (std::string& warning : warnings_of(conversion_->findings, conversion_->container))
+    file_.notes = std::move(file_plan_->notes);
+    for (std::string& warning : warnings_of(file_plan_->findings, file_plan_->container))
         result.warnings.push_back(std::move(warning));
 }
 
@@ -368,7 +369,7 @@ bool FileJob::fail(const std::string& cause) {
     if (failed_.exchange(true)) return false;
     file_.result.error = cause;
     wake_all();
-    batch_.advance(static_cast<double>(file_.size) - reported_, true);
+    batch_.advance(static_cast<double>(file_.size) - reported_bytes_, true);
     return true;
 }
 

@@ -51,7 +51,7 @@ private:
         // converters.
         std::byte* pixels = nullptr;
         std::uint8_t* mask = nullptr;
-        std::shared_ptr<Buffer> closed;
+        std::shared_ptr<Buffer> converted;
     };
 
     /// Opens the input and the output, unless another worker has. Returns true if the file must be processed
@@ -60,23 +60,25 @@ private:
     /// The memory that the reader, the writer and the tables need for a page.
     std::uint64_t codec_bytes(std::size_t page) const;
     /// The factor on a page's band memory. Output converters make a second copy of each band.
-    int band_copies(std::size_t page) const { return conversion_->routes[page]->closing.empty() ? 1 : 2; }
+    int band_copies(std::size_t page) const {
+        return file_plan_->routes[page]->output_converters.empty() ? 1 : 2;
+    }
     Banding banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const;
-    void ask_for_memory();
+    void reserve_memory();
     void run_frames(StageTimes& times);
     std::unique_lock<std::mutex> await_decoding(StageTimes& times);
     std::optional<Band> decode(Worker& worker);
-    void place(Band& band);
+    void size_band(Band& band);
     void read(Band& band, Worker& worker);
     int threads_for(const Band& band) const;
-    double share_of(const Band& band) const;
-    void close(Band& band, StageTimes& times) const;
+    double input_bytes_of(const Band& band) const;
+    void convert_output(Band& band, StageTimes& times) const;
     void prepare(const Band& band, StageTimes& times);
     void encode(const Band& band, Worker& worker);
     void write(const Band& band, StageTimes& times);
     /// Runs `action`, and records any exception as the failure of the file.
-    void attempt(const std::function<void()>& action);
-    std::string cause_of(const std::exception& error) const;
+    void run_or_fail(const std::function<void()>& action);
+    std::string error_message_for(const std::exception& error) const;
     void succeed();
     /// Records the failure. Returns false if the file had already failed.
     bool fail(const std::string& cause);
@@ -95,22 +97,22 @@ private:
     std::mutex decoding_;
     std::atomic<bool> abandoned_ = false;  ///< Interrupts a wait for piped input that is no longer needed.
     std::optional<Output> output_;
-    std::optional<FilePlan> conversion_;
+    std::optional<FilePlan> file_plan_;
     std::unique_ptr<FileObserver> observer_;
     std::optional<PageSource> source_;
     std::optional<ClippingGuard> guard_;
     std::optional<BandReader> reader_;
     /// Set once the file is open, so that threads can prefetch without holding `decoding_`.
-    std::atomic<Reader*> readable_ = nullptr;
-    Band next_;
+    std::atomic<Reader*> prefetch_reader_ = nullptr;
+    Band next_band_;
     std::optional<Banding> banding_;  ///< The banding of the most recently claimed band.
 
     std::mutex encoding_;
     std::map<std::size_t, std::pair<Band, Worker*>> waiting_;  ///< Computed bands that are not yet written.
-    std::size_t turn_ = 0;
+    std::size_t next_to_write_ = 0;
     bool writing_ = false;  ///< The thread that sets this has exclusive use of the writer.
     std::unique_ptr<Writer> writer_;
-    double reported_ = 0;
+    double reported_bytes_ = 0;
 };
 
 }  // namespace pixweld

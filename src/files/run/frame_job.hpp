@@ -17,7 +17,8 @@ namespace pixweld {
 /// `abandoned` is set when no more input is needed, and the caller must make that interrupt any wait for
 /// input. `written` is called after each frame with its number of input pixels, never concurrently.
 /// `observer` may be null.
-void pass_frames(const Batch& batch, FilePlan& conversion, Output& output, std::atomic<bool>& abandoned,
-                 const std::function<void(std::int64_t)>& written, FileObserver* observer, StageTimes& times);
+void process_frames(const Batch& batch, FilePlan& file_plan, Output& output, std::atomic<bool>& abandoned,
+                    const std::function<void(std::int64_t)>& written, FileObserver* observer,
+                    StageTimes& times);
 
 }  // namespace pixweld

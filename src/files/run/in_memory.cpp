@@ -79,23 +79,23 @@ std::vector<std::string> run_one(const Pipeline& pipeline, ListedFile file, cons
     return std::move(result.warnings);
 }
 
-Image read_frame(FilePlan& conversion) {
-    FrameReader& frames = *conversion.input.frames;
-    const Page& page = conversion.inputs().front();
-    const StreamTags tags = frames.skip_to(conversion.only_page.value_or(0));
-    const Image stored(page.width, page.height, conversion.plans.front()->input);
+Image read_frame(FilePlan& file_plan) {
+    FrameReader& frames = *file_plan.input.frames;
+    const Page& page = file_plan.inputs().front();
+    const StreamTags tags = frames.skip_to(file_plan.only_page.value_or(0));
+    const Image stored(page.width, page.height, file_plan.plans.front()->input);
     frames.read(bytes_at(stored.view().data));
-    if (!conversion.only_page && frames.next())
+    if (!file_plan.only_page && frames.next())
         throw FileError("it has several frames: choose one with `--page`");
-    Image image(page.width, page.height, conversion.outputs.front().format);
-    conversion.run_frame(0, tags, {stored.view(), image.view()}, [](const Pipeline& steps, const Task& task) {
+    Image image(page.width, page.height, file_plan.outputs.front().format);
+    file_plan.run_frame(0, tags, {stored.view(), image.view()}, [](const Pipeline& steps, const Task& task) {
         steps.run(task.input, task.output, {.device = Device::cpu()});
     });
     return image;
 }
 
 template <class Work>
-auto naming(const std::filesystem::path& path, const FileOptions& options, const Work& work) {
+auto with_path_in_errors(const std::filesystem::path& path, const FileOptions& options, const Work& work) {
     try {
         return with_spelled_errors(options.spell_option, work);
     } catch (const FileError& error) {
@@ -119,7 +119,7 @@ std::uint32_t largest_sample(const ConstView& image) {
 
 /// Throws if a sample exceeds `white`, which a file of that depth could not store. `image` must be
 /// interleaved, unsigned and in host memory.
-void check_within(const ConstView& image, std::uint32_t white) {
+void check_samples_within_white(const ConstView& image, std::uint32_t white) {
     const SampleType type = image.format.type;
     const std::uint32_t largest = type == SampleType::u8    ? largest_sample<std::uint8_t>(image)
                                   : type == SampleType::u16 ? largest_sample<std::uint16_t>(image)
@@ -135,20 +135,20 @@ void check_within(const ConstView& image, std::uint32_t white) {
 
 LoadedImage read_image(const std::filesystem::path& path, FileOptions options) {
     options.device = Device::cpu();
-    return naming(path, options, [&] {
+    return with_path_in_errors(path, options, [&] {
         const Pipeline pipeline;
         Input input = open_input(path, false, hints_of(options));
         if (const auto pages = std::ranges::count(input.contents().pages, false, &Page::is_attachment);
             pages > 1 && !options.page)
             throw FileError(fmt::format("it has {} pages: choose one with `--page`", pages));
         ListedFile file{.size = input.file ? input.file->size() : 0};
-        FilePlan& conversion = file.opened.emplace(pipeline, std::move(input), Container::npy, options,
-                                                   FileContext{path}, Purpose::array);
+        FilePlan& file_plan = file.opened.emplace(pipeline, std::move(input), Container::npy, options,
+                                                  FileContext{path}, Purpose::array);
         // The plan's findings say what an output file would lose. Reading loses nothing, so only the reader's
         // findings are kept.
-        conversion.findings = conversion.input.contents().findings;
-        const Page& page = conversion.outputs.front();
-        if (conversion.input.frames) return LoadedImage{read_frame(conversion), SampleFacts::of(page)};
+        file_plan.findings = file_plan.input.contents().findings;
+        const Page& page = file_plan.outputs.front();
+        if (file_plan.input.frames) return LoadedImage{read_frame(file_plan), SampleFacts::of(page)};
 
         LoadedImage image{Image(page.width, page.height, page.format), SampleFacts::of(page)};
         if (page.has_mask) image.mask.emplace(page.width, page.height, Format{});
@@ -162,7 +162,7 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
                                      const SampleFacts& facts, const std::uint8_t* mask,
                                      FileOptions options) {
     options.device = Device::cpu();
-    return naming(path, options, [&] {
+    return with_path_in_errors(path, options, [&] {
         const std::optional<Container> container = chosen_container(options, path);
         if (!container || container == Container::raw) {
             throw UsageError(fmt::format(
@@ -195,7 +195,7 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
             source = copy.emplace(image.width, image.height, plain).view();
             pipeline.run(image, copy->view());
         }
-        if (facts.maximum != 0) check_within(source, facts.maximum);
+        if (facts.maximum != 0) check_samples_within_white(source, facts.maximum);
         // In a PNG, a second or fourth channel can only be alpha.
         if (container == Container::png && plain.channels % 2 == 0 && plain.alpha == Alpha::none)
             source.format.alpha = Alpha::straight;

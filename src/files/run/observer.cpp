@@ -10,16 +10,16 @@ namespace {
 
 class ObservedReader final : public Reader {
 public:
-    ObservedReader(std::unique_ptr<Reader> reader, const FilePlan& conversion, FileObserver& observer)
-        : reader_(std::move(reader)), conversion_(conversion), observer_(observer) {}
+    ObservedReader(std::unique_ptr<Reader> reader, const FilePlan& file_plan, FileObserver& observer)
+        : reader_(std::move(reader)), file_plan_(file_plan), observer_(observer) {}
 
     const Contents& contents() const override { return reader_->contents(); }
 
     void read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
         reader_->read(page, first_row, rows, pixels);
-        const std::size_t number = conversion_.only_page ? 0 : page;
+        const std::size_t number = file_plan_.only_page ? 0 : page;
         const Size size{contents().pages[page].width, rows};
-        observer_.see_input(number, first_row, packed_view(pixels, size, conversion_.routes[number]->stored));
+        observer_.see_input(number, first_row, packed_view(pixels, size, file_plan_.routes[number]->stored));
     }
 
     void read_mask(std::size_t page, std::int64_t first_row, std::int64_t rows, std::uint8_t* mask) override {
@@ -42,15 +42,15 @@ public:
 
 private:
     const std::unique_ptr<Reader> reader_;
-    const FilePlan& conversion_;
+    const FilePlan& file_plan_;
     FileObserver& observer_;
 };
 
 }  // namespace
 
-void show_input(FilePlan& conversion, FileObserver& observer) {
-    std::unique_ptr<Reader>& reader = conversion.input.pages;
-    reader = std::make_unique<ObservedReader>(std::move(reader), conversion, observer);
+void attach_observer(FilePlan& file_plan, FileObserver& observer) {
+    std::unique_ptr<Reader>& reader = file_plan.input.pages;
+    reader = std::make_unique<ObservedReader>(std::move(reader), file_plan, observer);
 }
 
 }  // namespace pixweld

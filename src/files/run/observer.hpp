@@ -28,6 +28,6 @@ public:
 
 /// Wraps the page reader of `file_plan` so that `observer` receives every input row, even rows that no step
 /// needs.
-void show_input(FilePlan& conversion, FileObserver& observer);
+void attach_observer(FilePlan& file_plan, FileObserver& observer);
 
 }  // namespace pixweld

@@ -12,7 +12,6 @@
 #include "core/fork_safety.hpp"
 #include "core/spelling.hpp"
 #include "core/stopwatch.hpp"
-#include "cpu/backend.hpp"
 #include "files/run/file_job.hpp"
 #include "pixweld/error.hpp"
 #include "platform/thread_pool.hpp"
@@ -89,7 +88,7 @@ private:
 };
 
 /// The file from which the work of the whole batch is estimated, in order to choose a device.
-struct Sample {
+struct TypicalFile {
     const Plan& plan;
     Size size;
     double pixels_per_byte;
@@ -97,17 +96,17 @@ struct Sample {
 
 /// Treats the largest file that opens as typical, because reading every header first would delay a large
 /// batch.
-Sample sample_of(const Pipeline& pipeline, const std::vector<ListedFile*>& files,
-                 const FileOptions& options) {
+TypicalFile typical_file_of(const Pipeline& pipeline, const std::vector<ListedFile*>& files,
+                            const FileOptions& options) {
     for (std::size_t n = 0;
          n < std::min<std::size_t>(files.size(), 16) && options.device.kind != Device::Kind::cpu; ++n) {
         // A pipe can be read only once, and opening it may block.
         if (files[n]->piped_input) continue;
         try {
             // The job reuses this plan, because opening a text matrix reads the whole file.
-            const FilePlan& conversion = files[n]->opened.emplace(files[n]->open(pipeline, options));
-            return {*conversion.plans.front(), conversion.inputs().front().size(),
-                    static_cast<double>(conversion.pixels) / static_cast<double>(files[n]->size + 1)};
+            const FilePlan& file_plan = files[n]->opened.emplace(files[n]->open(pipeline, options));
+            return {*file_plan.plans.front(), file_plan.inputs().front().size(),
+                    static_cast<double>(file_plan.pixels) / static_cast<double>(files[n]->size + 1)};
         } catch (const std::exception&) {
             // The file's own job will report the error.
         }
@@ -194,18 +193,18 @@ Report run_listed(const Pipeline& pipeline, Listing listing, const FileOptions& 
     std::stable_sort(pending.begin(), pending.end(),
                      [](const ListedFile* a, const ListedFile* b) { return a->size > b->size; });
 
-    const Sample sample = sample_of(pipeline, pending, options);
-    DeviceDispatcher processor(sample.plan, sample.size, sample.pixels_per_byte * bytes, options.device,
-                               threads);
+    const TypicalFile typical = typical_file_of(pipeline, pending, options);
+    DeviceDispatcher dispatcher(typical.plan, typical.size, typical.pixels_per_byte * bytes, options.device,
+                                threads);
     if (!pending.empty() && !listing.folder.empty()) create_folder(listing.folder);
 
     Progress progress(options, pending.size(), bytes);
     std::atomic<double> unstarted_bytes = bytes;
-    std::atomic<bool> lends_threads = false;
-    const Batch batch{pipeline,       options,
-                      processor,      threads,
-                      pending.size(), unstarted_bytes,
-                      lends_threads,  [&](double done, bool last) {
+    std::atomic<bool> borrows_threads = false;
+    const Batch batch{pipeline,        options,
+                      dispatcher,      threads,
+                      pending.size(),  unstarted_bytes,
+                      borrows_threads, [&](double done, bool last) {
             progress.advance(done, last); }};
     Scheduler scheduler(batch, pending);
     std::vector<Worker> workers(static_cast<std::size_t>(threads));
@@ -214,13 +213,13 @@ Report run_listed(const Pipeline& pipeline, Listing listing, const FileOptions& 
         while (const std::shared_ptr<FileJob> job = scheduler.next()) job->work(workers[n]);
         // Pool threads that run out of jobs help with the last bands, but the calling thread only waits.
         // Requesting one more thread makes the pool start a replacement for it.
-        if (lends_threads && std::this_thread::get_id() == caller)
+        if (borrows_threads && std::this_thread::get_id() == caller)
             platform::parallel_for(workers.size() + 1, threads + 1, [](std::size_t) {});
     });
 
     Report report;
     for (const Worker& worker : workers) add(report.stages, worker.times);
-    processor.finish(report);
+    dispatcher.finish(report);
     spell_messages(listing, options.spell_option);
     add_results(report, std::move(listing));
     return report;

@@ -11,7 +11,7 @@
 
 #include "core/text.hpp"
 #include "files/metadata/descriptions/rules.hpp"
-#include "files/metadata/tags/written_numbers.hpp"
+#include "files/metadata/tags/text_numbers.hpp"
 
 namespace pixweld::descriptions {
 namespace {
@@ -50,7 +50,7 @@ std::string geometry_of(const Page& page) {
 
 /// Updates the geometry in the heading. The codec and its quality are removed, because the samples are
 /// re-encoded and no reader depends on these words.
-std::string follow_heading(std::string_view heading, const PageChange& change) {
+std::string update_heading(std::string_view heading, const PageChange& change) {
     const std::size_t end = std::min(heading.find(';'), heading.size());
     std::vector<std::string> lines = pieces_of(heading.substr(0, end), '\n');
     bool has_geometry = false;
@@ -82,41 +82,41 @@ std::string with_value(std::string_view item, double value) {
 std::optional<double> value_of(std::string_view item) { return number_in(item.substr(item.find('=') + 1)); }
 
 /// Whether pixels stay square, apart from the rounding of the result's sides.
-bool keeps_aspect(const PixelTransform& placement) {
-    const auto side = static_cast<double>(std::min(placement.output.width, placement.output.height));
-    return std::abs(span_of_pixel(placement, 0) / span_of_pixel(placement, 1) - 1) <= 1 / side;
+bool keeps_aspect(const PixelTransform& transform) {
+    const auto side = static_cast<double>(std::min(transform.output.width, transform.output.height));
+    return std::abs(span_of_pixel(transform, 0) / span_of_pixel(transform, 1) - 1) <= 1 / side;
 }
 
 }  // namespace
 
-std::optional<std::string> follow_aperio(std::string_view text, const PageChange& change) {
+std::optional<std::string> update_aperio(std::string_view text, const PageChange& change) {
     const std::vector<std::string> items = pieces_of(text, '|');
-    if (states_old_scale(items.front(), change.placement)) return std::nullopt;
-    std::string result = follow_heading(items.front(), change);
+    if (states_old_scale(items.front(), change.transform)) return std::nullopt;
+    std::string result = update_heading(items.front(), change);
     const auto scale_item = std::ranges::find(items, "mpp", key_of);
     const std::optional<double> microns = scale_item == items.end() ? std::nullopt : value_of(*scale_item);
-    const PixelTransform& placement = change.placement;
-    const double span = span_of_pixel(placement, 0);
+    const PixelTransform& transform = change.transform;
+    const double span = span_of_pixel(transform, 0);
 
     for (const std::string& item : std::span(items).subspan(1)) {
         const std::string key = key_of(item);
         const std::optional<double> old = value_of(item);
         std::optional<double> value = old;
         if (old && (key == "mpp" || key == "appmag")) {
-            if (!keeps_aspect(placement)) {
+            if (!keeps_aspect(transform)) {
                 change.findings.drop("size of a pixel (Aperio knows only square ones)", Cause::outdated);
                 continue;
             }
             value = key == "mpp" ? *old * span : *old / span;
         } else if (old && (key == "left" || key == "top")) {
             // Left and Top are in millimetres, and Top increases upwards from the lower edge of the slide.
-            const double pixels = key == "left" ? start_of_view(placement, 0) : -start_of_view(placement, 1);
+            const double pixels = key == "left" ? start_of_view(transform, 0) : -start_of_view(transform, 1);
             if (pixels != 0 && !microns) {
                 change.findings.drop("position on the slide", Cause::outdated);
                 continue;
             }
             value = *old + pixels * microns.value_or(0) / 1000;
-        } else if (states_old_scale(item, placement)) {
+        } else if (states_old_scale(item, transform)) {
             change.findings.drop("size of a pixel (Aperio)", Cause::outdated);
             continue;
         }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "codecs/xml.hpp"
-#include "files/metadata/tags/written_numbers.hpp"
+#include "files/metadata/tags/text_numbers.hpp"
 
 namespace pixweld::descriptions {
 

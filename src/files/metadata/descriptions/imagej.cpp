@@ -11,15 +11,15 @@
 #include "core/formats.hpp"
 #include "core/text.hpp"
 #include "files/metadata/descriptions/rules.hpp"
-#include "files/metadata/tags/written_numbers.hpp"
+#include "files/metadata/tags/text_numbers.hpp"
 
 namespace pixweld::descriptions {
 namespace {
 
 /// The `key=value` lines of the description, in their original order.
-class Facts {
+class DescriptionLines {
 public:
-    explicit Facts(std::string_view text) {
+    explicit DescriptionLines(std::string_view text) {
         while (!text.empty()) {
             lines_.emplace_back(text.substr(0, text.find('\n')));
             text.remove_prefix(std::min(lines_.back().size() + 1, text.size()));
@@ -67,28 +67,29 @@ private:
 };
 
 /// Updates the description and the binary entries together, because both hold display ranges and positions.
-class ImagejFollower {
+class ImagejUpdater {
 public:
-    ImagejFollower(Facts& facts, std::vector<ImagejEntry>& entries, const Stack& stack, bool converted)
-        : facts_(facts),
+    ImagejUpdater(DescriptionLines& lines, std::vector<ImagejEntry>& entries, const PageStack& stack,
+                  bool converted)
+        : lines_(lines),
           entries_(entries),
           stack_(stack),
           change_(stack.changes.front()),
           converted_(converted) {}
 
-    void follow() {
+    void update() {
         // Some programs save a single image of a stack with the description of the whole stack.
-        if (stack_.stored.size() == 1 && facts_.count("images") > change_.input.format.channels)
-            forget_stack();
+        if (stack_.stored.size() == 1 && lines_.count("images") > change_.input.format.channels)
+            remove_stack_keys();
         if (!stack_.is_whole()) keep_one_page();
-        follow_channels();
-        follow_display_ranges();
-        follow_calibration();
-        follow_geometry();
+        update_channels();
+        update_display_ranges();
+        update_calibration();
+        update_geometry();
         // ImageJ would redraw a plot from its data, overwriting the result of the steps.
         if (!all_pages([](const PageChange& change) { return change.keeps_samples(); }) && remove("plot"))
             stack_.findings().drop("data of its plot (ImageJ)", Cause::outdated);
-        std::erase_if(entries_, [](const ImagejEntry& entry) { return entry.pieces.empty(); });
+        std::erase_if(entries_, [](const ImagejEntry& entry) { return entry.blocks.empty(); });
     }
 
 private:
@@ -101,16 +102,16 @@ private:
         return std::erase_if(entries_, [&](const ImagejEntry& entry) { return entry.kind == kind; }) > 0;
     }
 
-    void forget_stack() {
-        facts_.remove({"images", "channels", "slices", "frames", "hyperstack", "mode", "loop", "order"});
+    void remove_stack_keys() {
+        lines_.remove({"images", "channels", "slices", "frames", "hyperstack", "mode", "loop", "order"});
     }
 
     /// Whether the key "channels" counts the samples of a pixel, as in files from Bio-Formats, instead of
     /// pages.
     bool channels_are_samples() const {
         const int samples = change_.input.format.channels;
-        return samples > 1 && facts_.count("channels") == samples &&
-               std::ssize(stack_.stored) == facts_.count("slices") * facts_.count("frames");
+        return samples > 1 && lines_.count("channels") == samples &&
+               std::ssize(stack_.stored) == lines_.count("slices") * lines_.count("frames");
     }
 
     /// Keeps only the lookup tables and display ranges of `channels`. If one of these channels has none, all
@@ -118,64 +119,64 @@ private:
     void select_channels(const std::vector<std::int64_t>& channels) {
         constexpr std::size_t range_size = 2 * sizeof(double);
         for (ImagejEntry& entry : entries_) {
-            const bool is_ranges = entry.kind == "rang" && !entry.pieces.empty();
+            const bool is_ranges = entry.kind == "rang" && !entry.blocks.empty();
             if (!is_ranges && entry.kind != "luts") continue;
-            const std::size_t known = is_ranges ? entry.pieces[0].size() / range_size : entry.pieces.size();
-            std::vector<std::string> pieces;
+            const std::size_t known = is_ranges ? entry.blocks[0].size() / range_size : entry.blocks.size();
+            std::vector<std::string> blocks;
             for (const std::int64_t channel : channels) {
                 const auto n = static_cast<std::size_t>(channel);
                 if (n >= known) break;
-                pieces.push_back(is_ranges ? entry.pieces[0].substr(n * range_size, range_size)
-                                           : entry.pieces[n]);
+                blocks.push_back(is_ranges ? entry.blocks[0].substr(n * range_size, range_size)
+                                           : entry.blocks[n]);
             }
-            if (pieces.size() < channels.size()) pieces.clear();
-            if (is_ranges && !pieces.empty()) pieces = {fmt::format("{}", fmt::join(pieces, ""))};
-            entry.pieces = std::move(pieces);
+            if (blocks.size() < channels.size()) blocks.clear();
+            if (is_ranges && !blocks.empty()) blocks = {fmt::format("{}", fmt::join(blocks, ""))};
+            entry.blocks = std::move(blocks);
         }
         // The description's "min" and "max" repeat the display range of the first channel.
         if (channels.front() == 0) return;
-        facts_.remove({"min", "max"});
+        lines_.remove({"min", "max"});
         const auto ranges = std::ranges::find(entries_, "rang", &ImagejEntry::kind);
-        if (ranges == entries_.end() || ranges->pieces.empty()) return;
+        if (ranges == entries_.end() || ranges->blocks.empty()) return;
         std::array<double, 2> range = {};
-        std::memcpy(range.data(), ranges->pieces[0].data(), range_size);
-        facts_.set("min", range[0]);
-        facts_.set("max", range[1]);
+        std::memcpy(range.data(), ranges->blocks[0].data(), range_size);
+        lines_.set("min", range[0]);
+        lines_.set("max", range[1]);
     }
 
     void keep_one_page() {
         const auto page = static_cast<std::int64_t>(stack_.first_written);
-        const std::int64_t channels = channels_are_samples() ? 1 : facts_.count("channels");
-        const std::int64_t slices = facts_.count("slices");
+        const std::int64_t channels = channels_are_samples() ? 1 : lines_.count("channels");
+        const std::int64_t slices = lines_.count("slices");
         const ImagejPosition position{page + 1, page % channels + 1, page / channels % slices + 1,
                                       page / channels / slices + 1};
         if (channels > 1) select_channels({position.channel - 1});
-        if (const std::optional origin = facts_.number("zorigin"))
-            facts_.set("zorigin", *origin - static_cast<double>(position.slice - 1));
-        forget_stack();
+        if (const std::optional origin = lines_.number("zorigin"))
+            lines_.set("zorigin", *origin - static_cast<double>(position.slice - 1));
+        remove_stack_keys();
         for (ImagejEntry& entry : entries_) {
             const bool is_region = entry.kind == "roi " || entry.kind == "over";
             if (!is_region && entry.kind != "labl") continue;
             std::vector<std::string> kept;
-            for (std::size_t n = 0; n < entry.pieces.size(); ++n) {
-                if (is_region ? detach_imagej_region(entry.pieces[n], position) : n == stack_.first_written)
-                    kept.push_back(std::move(entry.pieces[n]));
+            for (std::size_t n = 0; n < entry.blocks.size(); ++n) {
+                if (is_region ? detach_imagej_region(entry.blocks[n], position) : n == stack_.first_written)
+                    kept.push_back(std::move(entry.blocks[n]));
             }
-            entry.pieces = std::move(kept);
+            entry.blocks = std::move(kept);
         }
     }
 
-    void follow_channels() {
+    void update_channels() {
         const int samples = change_.output.format.channels;
         if (change_.keeps_channels && samples == change_.input.format.channels) return;
         if (channels_are_samples() && !change_.sources.empty()) {
             select_channels({change_.sources.begin(), change_.sources.end()});
-            facts_.set("channels", samples);
-            if (facts_.text("images") && facts_.count("images") != std::ssize(stack_.stored))
-                facts_.set("images", static_cast<double>(std::ssize(stack_.stored) * samples));
+            lines_.set("channels", samples);
+            if (lines_.text("images") && lines_.count("images") != std::ssize(stack_.stored))
+                lines_.set("images", static_cast<double>(std::ssize(stack_.stored) * samples));
         } else if (samples > 1 && change_.input.format.channels == 1) {
             // ImageJ displays colour pages without lookup tables.
-            facts_.remove({"mode"});
+            lines_.remove({"mode"});
             remove("rang");
             if (remove("luts")) stack_.findings().drop("lookup tables (ImageJ)", Cause::requested);
         }
@@ -192,7 +193,7 @@ private:
     /// If pages are channels and the levels of only some channels change, returns these channels. Otherwise
     /// empty.
     std::set<std::size_t> channels_changed_alone() const {
-        const auto channels = static_cast<std::size_t>(facts_.count("channels"));
+        const auto channels = static_cast<std::size_t>(lines_.count("channels"));
         if (converted_ || channels_are_samples()) return {};
         std::set<std::size_t> changed;
         for (std::size_t page = 0; page < stack_.changes.size(); ++page) {
@@ -204,36 +205,36 @@ private:
     /// The list must have a range for every channel, so one cannot simply be removed. Integers get the range
     /// of their type, and floats get 0 to 0, which ImageJ treats as unset.
     void reset_display_range(std::size_t channel) {
-        if (channel == 0) facts_.remove({"min", "max"});
+        if (channel == 0) lines_.remove({"min", "max"});
         const SampleType type = change_.output.format.type;
         const std::array<double, 2> range = {0, size_of(type) == 1                      ? 255.0
                                                 : size_of(type) == 2 && !is_float(type) ? 65535.0
                                                                                         : 0.0};
         for (ImagejEntry& entry : entries_) {
-            if (entry.kind != "rang" || entry.pieces.empty()) continue;
-            std::string& levels = entry.pieces.front();
+            if (entry.kind != "rang" || entry.blocks.empty()) continue;
+            std::string& levels = entry.blocks.front();
             if (channel < levels.size() / sizeof(range))
                 std::memcpy(&levels[channel * sizeof(range)], range.data(), sizeof(range));
         }
     }
 
     /// ImageJ computes a missing display range from the samples, so dropping one is not reported.
-    void follow_display_ranges() {
+    void update_display_ranges() {
         if (const std::set changed = channels_changed_alone(); !changed.empty()) {
             for (const std::size_t channel : changed) reset_display_range(channel);
             return;
         }
         if (!keeps_meaning(ValueEffect::keeps)) {
-            facts_.remove({"min", "max"});
+            lines_.remove({"min", "max"});
             remove("rang");
         }
         if (change_.gain == 1) return;
         for (const std::string_view key : {"min", "max"}) {
-            if (const std::optional level = facts_.number(key)) facts_.set(key, *level * change_.gain);
+            if (const std::optional level = lines_.number(key)) lines_.set(key, *level * change_.gain);
         }
         for (ImagejEntry& entry : entries_) {
-            if (entry.kind != "rang" || entry.pieces.empty()) continue;
-            std::string& levels = entry.pieces.front();
+            if (entry.kind != "rang" || entry.blocks.empty()) continue;
+            std::string& levels = entry.blocks.front();
             for (std::size_t at = 0; at + sizeof(double) <= levels.size(); at += sizeof(double)) {
                 double level = 0;
                 std::memcpy(&level, &levels[at], sizeof(level));
@@ -245,56 +246,57 @@ private:
 
     /// The key "cf" selects the function that converts stored values to the unit "vunit". Functions 0 to 3
     /// are polynomials with the coefficients c0 to c4.
-    void follow_calibration() {
+    void update_calibration() {
         const bool keeps_unit = keeps_meaning(ValueEffect::shifts);
         if (keeps_unit && change_.gain == 1) return;
-        const double function = facts_.number("cf").value_or(-1);
+        const double function = lines_.number("cf").value_or(-1);
         // ImageJ applies a calibration function only to 8-bit and 16-bit integers.
         if (keeps_unit && function >= 0 && function <= 3 && change_.output.format.pixel_size() <= 2) {
             for (int power = 1; power <= 4; ++power) {
                 const std::string key = fmt::format("c{}", power);
-                if (const std::optional factor = facts_.number(key))
-                    facts_.set(key, *factor / std::pow(change_.gain, power));
+                if (const std::optional factor = lines_.number(key))
+                    lines_.set(key, *factor / std::pow(change_.gain, power));
             }
             return;
         }
         const bool is_plain =
-            !facts_.text("cf") && lower_case(facts_.text("vunit").value_or("")) == "gray value";
-        if (!facts_.remove({"cf", "c0", "c1", "c2", "c3", "c4", "c5", "vunit", "zeroclip"}) || is_plain)
+            !lines_.text("cf") && lower_case(lines_.text("vunit").value_or("")) == "gray value";
+        if (!lines_.remove({"cf", "c0", "c1", "c2", "c3", "c4", "c5", "vunit", "zeroclip"}) || is_plain)
             return;
         // If some pages keep their units, they lose a calibration that was still valid, which the user did
         // not request.
-        const bool spares_pages = !all_pages([](const PageChange& change) { return !change.keeps_units(); });
+        const bool changes_only_some_pages =
+            !all_pages([](const PageChange& change) { return !change.keeps_units(); });
         stack_.findings().drop("calibration of values (ImageJ)",
-                               spares_pages ? Cause::outdated : Cause::requested);
+                               changes_only_some_pages ? Cause::outdated : Cause::requested);
     }
 
-    void follow_geometry() {
-        const PixelTransform& placement = change_.placement;
+    void update_geometry() {
+        const PixelTransform& transform = change_.transform;
         const bool is_shared =
-            all_pages([&](const PageChange& change) { return change.placement.axes == placement.axes; });
+            all_pages([&](const PageChange& change) { return change.transform.axes == transform.axes; });
         if (is_shared && !change_.moves()) return;
         if (!is_shared) {
-            if (facts_.remove({"xorigin", "yorigin"}))
+            if (lines_.remove({"xorigin", "yorigin"}))
                 stack_.findings().drop("origin (ImageJ)", Cause::outdated);
-        } else if (facts_.text("xorigin") || facts_.text("yorigin")) {
-            const std::array origin = {facts_.number("xorigin").value_or(0),
-                                       facts_.number("yorigin").value_or(0)};
-            facts_.set("xorigin", placement.axes[0].to_result(origin.at(placement.axes[0].source)));
-            facts_.set("yorigin", placement.axes[1].to_result(origin.at(placement.axes[1].source)));
+        } else if (lines_.text("xorigin") || lines_.text("yorigin")) {
+            const std::array origin = {lines_.number("xorigin").value_or(0),
+                                       lines_.number("yorigin").value_or(0)};
+            lines_.set("xorigin", transform.axes[0].to_result(origin.at(transform.axes[0].source)));
+            lines_.set("yorigin", transform.axes[1].to_result(origin.at(transform.axes[1].source)));
         }
-        const std::optional across = facts_.text("unit");
-        const std::optional down = facts_.text("yunit");
-        if (placement.is_transposed() && across && down) {
-            facts_.set_text("unit", *down);
-            facts_.set_text("yunit", *across);
-            if (!facts_.text("zunit")) facts_.set_text("zunit", *across);
+        const std::optional across = lines_.text("unit");
+        const std::optional down = lines_.text("yunit");
+        if (transform.is_transposed() && across && down) {
+            lines_.set_text("unit", *down);
+            lines_.set_text("yunit", *across);
+            if (!lines_.text("zunit")) lines_.set_text("zunit", *across);
         }
         for (ImagejEntry& entry : entries_) {
             if (entry.kind != "roi " && entry.kind != "over") continue;
             std::vector<std::string> kept;
-            for (std::string& region : entry.pieces) {
-                if (is_shared && move_imagej_region(region, placement)) {
+            for (std::string& region : entry.blocks) {
+                if (is_shared && move_imagej_region(region, transform)) {
                     kept.push_back(std::move(region));
                 } else {
                     stack_.findings().drop(
@@ -302,13 +304,13 @@ private:
                         Cause::outdated);
                 }
             }
-            entry.pieces = std::move(kept);
+            entry.blocks = std::move(kept);
         }
     }
 
-    Facts& facts_;
+    DescriptionLines& lines_;
     std::vector<ImagejEntry>& entries_;
-    const Stack& stack_;
+    const PageStack& stack_;
     const PageChange& change_;  ///< The change to the first page that is written.
     /// A palette was expanded or the polarity inverted, so the values differ from ImageJ's whatever the steps
     /// do.
@@ -317,9 +319,9 @@ private:
 
 }  // namespace
 
-void follow_imagej(std::vector<Tag>& tags, const Stack& stack) {
+void update_imagej(std::vector<Tag>& tags, const PageStack& stack) {
     // Readers treat all pages of a file that has an ImageJ description as one uniform stack.
-    if (stack.falls_apart()) {
+    if (stack.has_mixed_pages()) {
         stack.findings().drop("ImageJ description (its pages would differ in size or type)", Cause::outdated);
         return tags.clear();
     }
@@ -334,14 +336,14 @@ void follow_imagej(std::vector<Tag>& tags, const Stack& stack) {
         if (!found) stack.findings().drop("labels, lookup tables or overlays (ImageJ)", Cause::damaged);
         if (found) entries = std::move(*found);
     }
-    Facts facts(has_description ? description->string() : "");
+    DescriptionLines lines(has_description ? description->string() : "");
     const PageChange& change = stack.changes.front();
     const bool converted =
         (change.input.palette && change.output.format.channels != change.input.format.channels) ||
         change.input.storage.white_is_zero != change.output.storage.white_is_zero;
-    ImagejFollower(facts, entries, stack, converted).follow();
+    ImagejUpdater(lines, entries, stack, converted).update();
 
-    if (has_description) description->set_string(facts.joined());
+    if (has_description) description->set_string(lines.joined());
     if (entries.empty()) {
         std::erase_if(tags, [](const Tag& tag) { return tag.number != Tag::description; });
     } else {

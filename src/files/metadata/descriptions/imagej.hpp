@@ -14,7 +14,7 @@ namespace pixweld::descriptions {
 /// All blocks of one kind, such as the labels of all slices.
 struct ImagejEntry {
     std::string kind;  ///< Such as "labl", "rang", "luts", "roi " or "over".
-    std::vector<std::string> pieces;
+    std::vector<std::string> blocks;
 };
 
 /// Splits the two tags into entries. They must be little-endian, as the TIFF reader delivers them. Unset if
@@ -38,6 +38,6 @@ bool detach_imagej_region(std::string& region, const ImagejPosition& position);
 
 /// Converts the coordinates of `region` to those of the result. Returns false, and leaves `region` unusable,
 /// if it is damaged or cannot be converted.
-bool move_imagej_region(std::string& region, const PixelTransform& placement);
+bool move_imagej_region(std::string& region, const PixelTransform& transform);
 
 }  // namespace pixweld::descriptions

@@ -30,7 +30,7 @@ std::optional<std::vector<ImagejEntry>> read_imagej_entries(const Tag& sizes, co
         ImagejEntry& entry = entries.emplace_back(ImagejEntry{{kind.rbegin(), kind.rend()}});
         for (auto count = raster::load<std::uint32_t>(&metadata.data[at + 4]); count > 0; --count) {
             if (length == lengths.end()) return std::nullopt;
-            entry.pieces.emplace_back(rest.substr(0, *length));
+            entry.blocks.emplace_back(rest.substr(0, *length));
             rest.remove_prefix(*length++);
         }
     }
@@ -41,14 +41,14 @@ void write_imagej_entries(const std::vector<ImagejEntry>& entries, Tag& sizes, T
     std::string bytes(imagej_signature);
     for (const ImagejEntry& entry : entries) {
         bytes.append(entry.kind.rbegin(), entry.kind.rend());
-        const auto count = static_cast<std::uint32_t>(entry.pieces.size());
+        const auto count = static_cast<std::uint32_t>(entry.blocks.size());
         bytes.append(reinterpret_cast<const char*>(&count), sizeof(count));
     }
     std::vector lengths = {static_cast<std::uint32_t>(bytes.size())};
     for (const ImagejEntry& entry : entries) {
-        for (const std::string& piece : entry.pieces) {
-            bytes += piece;
-            lengths.push_back(static_cast<std::uint32_t>(piece.size()));
+        for (const std::string& block : entry.blocks) {
+            bytes += block;
+            lengths.push_back(static_cast<std::uint32_t>(block.size()));
         }
     }
     sizes.set_numbers(lengths);

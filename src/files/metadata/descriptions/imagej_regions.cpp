@@ -36,10 +36,10 @@ using Point = std::array<double, 2>;
 /// region as invalid.
 class RegionBytes {
 public:
-    explicit RegionBytes(std::string& bytes) : bytes_(bytes), is_sound_(bytes.starts_with("Iout")) {}
+    explicit RegionBytes(std::string& bytes) : bytes_(bytes), is_valid_(bytes.starts_with("Iout")) {}
 
-    bool is_sound() const { return is_sound_; }
-    void spoil() { is_sound_ = false; }
+    bool is_valid() const { return is_valid_; }
+    void invalidate() { is_valid_ = false; }
 
     std::uint32_t load(std::size_t at, std::size_t size) {
         std::uint32_t value = 0;
@@ -56,38 +56,38 @@ public:
     double load_float(std::size_t at) { return std::bit_cast<float>(load(at, 4)); }
 
     void store_float(std::size_t at, double value) {
-        if (!(std::abs(value) < 1e30)) return spoil();
+        if (!(std::abs(value) < 1e30)) return invalidate();
         store(at, 4, std::bit_cast<std::uint32_t>(static_cast<float>(value)));
     }
 
     /// Integer coordinates have 16 bits, which ImageJ interprets as the range from -5000 to 60535.
-    double load_whole(std::size_t at) {
+    double load_integer(std::size_t at) {
         const double value = load(at, 2);
-        return value > highest_whole ? value - 65536 : value;
+        return value > highest_integer ? value - 65536 : value;
     }
 
-    void store_whole(std::size_t at, double value) {
-        if (!(value >= highest_whole - 65535 && value <= highest_whole)) return spoil();
+    void store_integer(std::size_t at, double value) {
+        if (!(value >= highest_integer - 65535 && value <= highest_integer)) return invalidate();
         store(at, 2, static_cast<std::uint32_t>(std::lround(value)));
     }
 
     bool has(std::size_t at, std::size_t size) {
-        if (at + size > bytes_.size()) spoil();
-        return is_sound_;
+        if (at + size > bytes_.size()) invalidate();
+        return is_valid_;
     }
 
 private:
-    static constexpr double highest_whole = 60535;
+    static constexpr double highest_integer = 60535;
 
     std::string& bytes_;
-    bool is_sound_;
+    bool is_valid_;
 };
 
 class RegionMover {
 public:
-    RegionMover(std::string& region, const PixelTransform& placement)
+    RegionMover(std::string& region, const PixelTransform& transform)
         : bytes_(region),
-          placement_(placement),
+          transform_(transform),
           type_(static_cast<RegionType>(bytes_.load(field::type, 1))),
           subtype_(static_cast<RegionSubtype>(bytes_.load(field::subtype, 2))),
           has_floats_((bytes_.load(field::options, 2) & 128) != 0 && bytes_.load(field::version, 2) >= 222) {}
@@ -102,11 +102,11 @@ public:
         } else if (type_ != RegionType::none) {
             move_vertices();
         }
-        return bytes_.is_sound();
+        return bytes_.is_valid();
     }
 
 private:
-    double scale(std::size_t axis) const { return 1 / std::abs(placement_.axes.at(axis).step); }
+    double scale(std::size_t axis) const { return 1 / std::abs(transform_.axes.at(axis).step); }
 
     /// The coordinates of areas refer to pixel corners, while those of lines and points refer to pixel
     /// centres.
@@ -117,7 +117,7 @@ private:
         const auto along = [&](const PixelTransform::Axis& axis) {
             return axis.to_result(point.at(axis.source) + half) - half;
         };
-        return {along(placement_.axes[0]), along(placement_.axes[1])};
+        return {along(transform_.axes[0]), along(transform_.axes[1])};
     }
 
     void move_floats(std::size_t x_at, std::size_t y_at) {
@@ -132,18 +132,18 @@ private:
 
     /// Transforms the bounding box, keeping it at least one pixel in size. Returns its new left and top.
     Point move_bounds() {
-        const Point one = moved({bytes_.load_whole(field::left), bytes_.load_whole(field::top)});
-        const Point other = moved({bytes_.load_whole(field::right), bytes_.load_whole(field::bottom)});
+        const Point one = moved({bytes_.load_integer(field::left), bytes_.load_integer(field::top)});
+        const Point other = moved({bytes_.load_integer(field::right), bytes_.load_integer(field::bottom)});
         return store_bounds({std::min(one[0], other[0]), std::min(one[1], other[1])},
                             {std::max(one[0], other[0]), std::max(one[1], other[1])});
     }
 
     Point store_bounds(Point low, Point high) {
         low = {std::round(low[0]), std::round(low[1])};
-        bytes_.store_whole(field::left, low[0]);
-        bytes_.store_whole(field::top, low[1]);
-        bytes_.store_whole(field::right, std::max(high[0], low[0] + 1));
-        bytes_.store_whole(field::bottom, std::max(high[1], low[1] + 1));
+        bytes_.store_integer(field::left, low[0]);
+        bytes_.store_integer(field::top, low[1]);
+        bytes_.store_integer(field::right, std::max(high[0], low[0] + 1));
+        bytes_.store_integer(field::bottom, std::max(high[1], low[1] + 1));
         return low;
     }
 
@@ -152,8 +152,8 @@ private:
         if (const std::size_t size = bytes_.load(field::path_size, 4); size > 0) return move_path(size);
         // An image within an overlay can only be shifted, as anything else would mean resampling its own
         // pixels.
-        if (subtype_ == RegionSubtype::image && !(placement_.is_upright() && scale(0) == 1 && scale(1) == 1))
-            bytes_.spoil();
+        if (subtype_ == RegionSubtype::image && !(transform_.is_upright() && scale(0) == 1 && scale(1) == 1))
+            bytes_.invalidate();
         if (subtype_ == RegionSubtype::text) {
             const double font_size = bytes_.load(field::coordinates, 4) * std::min(scale(0), scale(1));
             bytes_.store(field::coordinates, 4, static_cast<std::uint32_t>(std::clamp(font_size, 1.0, 1e6)));
@@ -172,9 +172,9 @@ private:
     /// A composite region is a sequence of `size` floats: the kind of each segment, followed by its points.
     void move_path(std::size_t size) {
         constexpr std::array points_of_segment = {1, 1, 2, 3, 0};
-        for (std::size_t at = field::coordinates; at < field::coordinates + 4 * size && bytes_.is_sound();) {
+        for (std::size_t at = field::coordinates; at < field::coordinates + 4 * size && bytes_.is_valid();) {
             const double kind = bytes_.load_float(at);
-            if (!(kind >= 0 && kind < points_of_segment.size())) return bytes_.spoil();
+            if (!(kind >= 0 && kind < points_of_segment.size())) return bytes_.invalidate();
             at += 4;
             for (int n = points_of_segment.at(static_cast<std::size_t>(kind)); n > 0; --n, at += 8)
                 move_floats(at, at + 4);
@@ -187,16 +187,16 @@ private:
         const std::size_t short_count = bytes_.load(field::count, 2);
         const std::size_t count = short_count > 0 ? short_count : bytes_.load(field::floats, 4);
         if (count == 0 || !bytes_.has(field::coordinates, 4 * count)) return;
-        const auto whole_at = [&](std::size_t n, std::size_t axis) {
+        const auto integer_at = [&](std::size_t n, std::size_t axis) {
             return field::coordinates + 2 * (axis * count + n);
         };
-        const Point old_corner = {bytes_.load_whole(field::left), bytes_.load_whole(field::top)};
+        const Point old_corner = {bytes_.load_integer(field::left), bytes_.load_integer(field::top)};
         std::vector<Point> points(count);
         Point low = {HUGE_VAL, HUGE_VAL};
         Point high = {-HUGE_VAL, -HUGE_VAL};
         for (std::size_t n = 0; n < count; ++n) {
-            points[n] = moved({old_corner[0] + bytes_.load_whole(whole_at(n, 0)),
-                               old_corner[1] + bytes_.load_whole(whole_at(n, 1))});
+            points[n] = moved({old_corner[0] + bytes_.load_integer(integer_at(n, 0)),
+                               old_corner[1] + bytes_.load_integer(integer_at(n, 1))});
             low = {std::min(low[0], points[n][0]), std::min(low[1], points[n][1])};
             high = {std::max(high[0], points[n][0]), std::max(high[1], points[n][1])};
             if (has_floats_)
@@ -205,7 +205,7 @@ private:
         const Point corner = store_bounds(low, high);
         for (std::size_t n = 0; n < count; ++n) {
             for (const std::size_t axis : {0, 1})
-                bytes_.store_whole(whole_at(n, axis), std::round(points[n].at(axis)) - corner.at(axis));
+                bytes_.store_integer(integer_at(n, axis), std::round(points[n].at(axis)) - corner.at(axis));
         }
         move_parameters();
     }
@@ -221,7 +221,7 @@ private:
     }
 
     RegionBytes bytes_;
-    const PixelTransform& placement_;
+    const PixelTransform& transform_;
     const RegionType type_;
     const RegionSubtype subtype_;
     const bool has_floats_;
@@ -243,8 +243,8 @@ bool detach_imagej_region(std::string& region, const ImagejPosition& position) {
                             take(second + 12, position.frame)));
 }
 
-bool move_imagej_region(std::string& region, const PixelTransform& placement) {
-    return RegionMover(region, placement).move();
+bool move_imagej_region(std::string& region, const PixelTransform& transform) {
+    return RegionMover(region, transform).move();
 }
 
 }  // namespace pixweld::descriptions

@@ -37,18 +37,18 @@ private:
     std::map<std::string, pugi::xml_node> by_id_;
 };
 
-void follow_plane_geometry(const Properties& properties, const PixelTransform& placement) {
-    properties.set("pixel-size-x", static_cast<double>(placement.output.width));
-    properties.set("pixel-size-y", static_cast<double>(placement.output.height));
+void update_plane_geometry(const Properties& properties, const PixelTransform& transform) {
+    properties.set("pixel-size-x", static_cast<double>(transform.output.width));
+    properties.set("pixel-size-y", static_cast<double>(transform.output.height));
     const std::array<std::string, 2> ids = {"spatial-calibration-x", "spatial-calibration-y"};
     const std::array sizes = {properties.number(ids[0]), properties.number(ids[1])};
     for (const std::size_t axis : {0, 1}) {
-        if (const std::optional size = sizes.at(placement.axes.at(axis).source))
-            properties.set(ids.at(axis), *size * span_of_pixel(placement, axis));
+        if (const std::optional size = sizes.at(transform.axes.at(axis).source))
+            properties.set(ids.at(axis), *size * span_of_pixel(transform, axis));
     }
 }
 
-void follow_plane_values(Properties& properties, const PageChange& change) {
+void update_plane_values(Properties& properties, const PageChange& change) {
     if (change.input.format.pixel_size() != change.output.format.pixel_size())
         properties.set("bits-per-pixel", static_cast<double>(8 * change.output.format.pixel_size()));
     if (change.values > ValueEffect::keeps) {
@@ -69,14 +69,14 @@ void follow_plane_values(Properties& properties, const PageChange& change) {
 
 }  // namespace
 
-std::optional<std::string> follow_metaseries(std::string_view text, const PageChange& change) {
-    if (change.keeps_samples() && !change.leaves_pages) return std::string(text);
+std::optional<std::string> update_metaseries(std::string_view text, const PageChange& change) {
+    if (change.keeps_samples() && !change.drops_pages) return std::string(text);
     pugi::xml_document document;
     if (!parse_description(text, document)) return std::nullopt;
     Properties properties(document.document_element());
-    follow_plane_geometry(properties, change.placement);
-    follow_plane_values(properties, change);
-    if (change.leaves_pages) properties.set("number-of-planes", 1);
+    update_plane_geometry(properties, change.transform);
+    update_plane_values(properties, change);
+    if (change.drops_pages) properties.set("number-of-planes", 1);
     return xml_text(document);
 }
 

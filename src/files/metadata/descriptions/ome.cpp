@@ -14,15 +14,16 @@ namespace {
 
 /// Whether the page keeps the size, type, channels and coordinates that the set's XML gives it.
 bool keeps_layout(const PageChange& change) {
-    return alike(change.input, change.output) && change.keeps_channels && !change.moves();
+    return have_same_size_and_type(change.input, change.output) && change.keeps_channels && !change.moves();
 }
 
 /// Whether the steps changed some pages but not other, similar ones. Nothing can then be inferred about the
 /// pages of other files.
-bool spares_pages(const Stack& stack) {
+bool changes_only_some_pages(const PageStack& stack) {
     const PageChange& first = stack.changes.front();
     return std::ranges::any_of(stack.changes, [&](const PageChange& change) {
-        return alike(change.input, first.input) && keeps_layout(change) != keeps_layout(first);
+        return have_same_size_and_type(change.input, first.input) &&
+               keeps_layout(change) != keeps_layout(first);
     });
 }
 
@@ -30,36 +31,36 @@ bool parse_ome(std::string_view text, pugi::xml_document& document) {
     return parse_description(text, document) && local_name(document.document_element().name()) == "OME";
 }
 
-class DocumentFollower {
+class DocumentUpdater {
 public:
-    DocumentFollower(std::string_view text, const Stack& stack, const Destination& destination)
+    DocumentUpdater(std::string_view text, const PageStack& stack, const Destination& destination)
         : text_(text), stack_(stack), destination_(destination), context_(destination.context) {}
 
-    std::optional<std::string> follow() {
-        if (!parse_ome(text_, own_)) return follow_unreadable();
+    std::optional<std::string> update() {
+        if (!parse_ome(text_, own_)) return handle_unreadable();
         link_ = child_named(own_.document_element(), "BinaryOnly");
-        if (!link_.empty()) return follow_linked(link_.attribute("MetadataFile").value());
+        if (!link_.empty()) return update_linked(link_.attribute("MetadataFile").value());
         root_ = own_.document_element();
         const auto has_pixels = [](pugi::xml_node image) { return !child_named(image, "Pixels").empty(); };
-        return std::ranges::any_of(children_named(root_, "Image"), has_pixels) ? follow_root()
-                                                                               : follow_unreadable();
+        return std::ranges::any_of(children_named(root_, "Image"), has_pixels) ? update_root()
+                                                                               : handle_unreadable();
     }
 
     /// Handles an input whose OME-XML is in the separate file `name`.
-    std::optional<std::string> follow_linked(const std::string& name) {
+    std::optional<std::string> update_linked(const std::string& name) {
         linked_name_ = name;
         linked_path_ = context_.input.parent_path() / linked_name_;
         if (context_.input.empty() || !parse_ome(read_metadata_file(linked_path_), linked_))
-            return follow_without_metadata();
+            return handle_missing_metadata();
         root_ = linked_.document_element();
-        return follow_root();
+        return update_root();
     }
 
     /// The file that the XML was read from. Empty if the input holds the XML itself.
     const std::filesystem::path& linked_path() const { return linked_path_; }
 
 private:
-    std::optional<std::string> follow_root() {
+    std::optional<std::string> update_root() {
         std::string uuid = own_.document_element().attribute("UUID").value();
         FileSet files(root_, {context_.input.filename().string(), uuid}, linked_name_.parent_path());
         if (uuid.empty()) uuid = files.uuid_of_own_output();
@@ -71,7 +72,7 @@ private:
         const bool needs_old_companion =
             context_.replaces_input && has_companion() && files.has_others() && !is_uniform_set(root_);
         const bool stays_set = destination_.container == Container::tiff && stack_.is_whole() &&
-                               !stack_.changes.front().leaves_pages && !spares_pages(stack_) &&
+                               !stack_.changes.front().drops_pages && !changes_only_some_pages(stack_) &&
                                !needs_old_companion && files.find_outputs(context_);
         if (!stays_set) {
             report_leaving(files);
@@ -95,14 +96,14 @@ private:
     bool has_companion() const { return is_linked() && extension_of(linked_path_) != Extension::tiff; }
 
     /// XML that cannot be updated is kept only if nothing can have invalidated it.
-    std::optional<std::string> follow_unreadable() const {
+    std::optional<std::string> handle_unreadable() const {
         const bool names_files = mentions(text_, "urn:uuid:") || mentions(text_, "FileName");
         if (keeps_all_layouts() && (context_.replaces_input || !names_files)) return std::string(text_);
         stack_.findings().drop("OME description", Cause::damaged);
         return std::nullopt;
     }
 
-    std::optional<std::string> follow_without_metadata() const {
+    std::optional<std::string> handle_missing_metadata() const {
         if (context_.replaces_input && keeps_all_layouts()) return std::string(text_);
         stack_.findings().lose(
             fmt::format("the result has no OME description, as that is in '{:.100}', which cannot be read",
@@ -112,7 +113,7 @@ private:
 
     void report_leaving(const FileSet& files) const {
         if (!context_.replaces_input) {
-            if (files.has_others() && !stack_.changes.front().leaves_pages &&
+            if (files.has_others() && !stack_.changes.front().drops_pages &&
                 destination_.container == Container::tiff)
                 stack_.findings().warn(
                     "the rest of its OME set is not among the inputs, so the result describes only its own "
@@ -130,8 +131,8 @@ private:
                         is_linked() ? fmt::format("'{:.100}'", linked_name_.string()) : "the other files"));
     }
 
-    bool follow_all(const FileSet& files, Scope scope) const {
-        if (!follow_images(root_, files, scope, stack_, destination_)) return false;
+    bool update_all(const FileSet& files, Scope scope) const {
+        if (!update_images(root_, files, scope, stack_, destination_)) return false;
         for (const pugi::xml_node image : children_named(root_, "Image")) {
             const pugi::xml_node pixels = child_named(image, "Pixels");
             if (!child_named(pixels, "TiffData").empty()) pixels.attribute("BigEndian").set_value("false");
@@ -142,7 +143,7 @@ private:
     /// Makes the XML describe the result alone. It then contains no file names, so it stays valid if the file
     /// is renamed.
     std::optional<std::string> describe_alone(const FileSet& files, const std::string& uuid) const {
-        if (!follow_all(files, Scope::own_planes)) return std::nullopt;
+        if (!update_all(files, Scope::own_planes)) return std::nullopt;
         for (const pugi::xml_node image : children_named(root_, "Image")) {
             for (const pugi::xml_node run : children_named(child_named(image, "Pixels"), "TiffData"))
                 remove_node(child_named(run, "UUID"));
@@ -164,7 +165,8 @@ private:
     std::string keep_set() const {
         const std::string before = xml_text(root_.root());
         const PageChange& change = *std::ranges::max_element(stack_.changes, {}, &PageChange::values);
-        for (const pugi::xml_node image : children_named(root_, "Image")) forget_old_values(image, change);
+        for (const pugi::xml_node image : children_named(root_, "Image"))
+            remove_outdated_values(image, change);
         const std::string after = xml_text(root_.root());
         if (!is_linked()) return after;
         if (has_companion() && after != before)
@@ -175,14 +177,14 @@ private:
     std::optional<std::string> describe_set(const FileSet& files) {
         const bool shares_xml = is_linked() && is_uniform_set(root_);
         const std::optional<std::filesystem::path> linked_output =
-            !shares_xml                    ? std::nullopt
-            : context_.replaces_input      ? std::optional(linked_path_)
-            : has_companion()              ? files.output_of_companion(linked_path_)
-            : context_.output_of_neighbour ? context_.output_of_neighbour(linked_name_)
-                                           : std::nullopt;
+            !shares_xml                  ? std::nullopt
+            : context_.replaces_input    ? std::optional(linked_path_)
+            : has_companion()            ? files.output_of_companion(linked_path_)
+            : context_.output_of_sibling ? context_.output_of_sibling(linked_name_)
+                                         : std::nullopt;
         const std::filesystem::path folder = context_.output.parent_path();
         if (!linked_output) {
-            if (!follow_all(files, Scope::whole_set)) return std::nullopt;
+            if (!update_all(files, Scope::whole_set)) return std::nullopt;
             files.name_outputs(root_, folder);
             set_text(root_, "UUID", files.uuid_of_own_output());
             return xml_text(root_.root());
@@ -193,7 +195,7 @@ private:
         // In place, only the first file rewrites the companion. A later file might read the new companion and
         // apply the steps to it a second time.
         if (has_companion() && (!context_.replaces_input || files.comes_first())) {
-            if (!follow_all(files, Scope::whole_set)) return std::nullopt;
+            if (!update_all(files, Scope::whole_set)) return std::nullopt;
             files.name_outputs(root_, linked_output->parent_path());
             set_text(root_, "UUID", uuid);
             destination_.sidecars.written.push_back({absolute(*linked_output), xml_text(linked_)});
@@ -206,7 +208,7 @@ private:
     }
 
     const std::string_view text_;  ///< Empty for a plain TIFF that a companion lists.
-    const Stack& stack_;
+    const PageStack& stack_;
     const Destination& destination_;
     const FileContext& context_;
     pugi::xml_document own_;
@@ -225,18 +227,18 @@ std::vector<std::filesystem::path> companions_of_input(const FileContext& contex
     return context.sidecar_finder->companions_of(context.input);
 }
 
-std::optional<std::string> follow_ome(std::string_view text, const Stack& stack,
+std::optional<std::string> update_ome(std::string_view text, const PageStack& stack,
                                       const Destination& destination) {
     const std::vector companions = companions_of_input(destination.context);
-    ome::DocumentFollower follower(text, stack, destination);
+    ome::DocumentUpdater updater(text, stack, destination);
     std::optional result =
-        text.empty() ? follower.follow_linked(companions.at(0).filename()) : follower.follow();
+        text.empty() ? updater.update_linked(companions.at(0).filename()) : updater.update();
     // Any further companion that lists the input treats it as a plain TIFF.
     for (const std::filesystem::path& companion : companions) {
         std::error_code ignored;
-        if (equivalent(companion, follower.linked_path(), ignored)) continue;
+        if (equivalent(companion, updater.linked_path(), ignored)) continue;
         const std::string name = companion.filename();
-        if (!ome::DocumentFollower("", stack, destination).follow_linked(name).value_or("").empty())
+        if (!ome::DocumentUpdater("", stack, destination).update_linked(name).value_or("").empty())
             stack.findings().drop(fmt::format("second OME description ('{:.100}')", name),
                                   Cause::unsupported);
     }

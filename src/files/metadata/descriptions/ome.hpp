@@ -89,7 +89,7 @@ void count_pages_only(pugi::xml_node root, const FileSet& files, std::span<const
 
 /// The planes of an Image that are written. Unset if its TiffData elements are inconsistent. `budget` is
 /// decremented for each plane, which bounds the work on a malformed file.
-std::optional<Planes> written_planes(pugi::xml_node pixels, const FileSet& files, const Stack& stack,
+std::optional<Planes> written_planes(pugi::xml_node pixels, const FileSet& files, const PageStack& stack,
                                      std::size_t& budget);
 
 /// Splits `planes` into complete grids, each of which has every combination of its Z, C and T, as an Image
@@ -106,23 +106,23 @@ PlaneIndex plane_counts(pugi::xml_node pixels, int samples);
 std::optional<Page> page_described_by(pugi::xml_node pixels);
 
 /// Updates the size, type, channels, physical pixel size and stage positions of `image`.
-void follow_pixels(pugi::xml_node image, const PageChange& change);
+void update_pixels(pugi::xml_node image, const PageChange& change);
 
 /// The part of `update_pixels` that removes statements about sample values that are no longer valid, such as
 /// hashes and display ranges.
-void forget_old_values(pugi::xml_node image, const PageChange& change);
+void remove_outdated_values(pugi::xml_node image, const PageChange& change);
 
 /// An Image of the result, with what is needed to update the elements elsewhere that refer to it.
 struct WrittenImage {
     pugi::xml_node node;
-    std::optional<PixelTransform> placement;  ///< Unset if its planes were transformed in different ways.
-    std::optional<Selection> selection;  ///< Set if some of its planes were dropped.
+    std::optional<PixelTransform> transform;  ///< Unset if its planes were transformed in different ways.
+    std::optional<Selection> selection;       ///< Set if some of its planes were dropped.
     std::vector<int> overview_factors;
 };
 
 /// Transforms the regions of interest along with their images. Regions whose IDs are in `orphans` are
 /// removed, unless an image still refers to them.
-void follow_regions(pugi::xml_node root, const std::vector<WrittenImage>& images,
+void update_regions(pugi::xml_node root, const std::vector<WrittenImage>& images,
                     std::set<std::string> orphans, Findings& findings);
 
 }  // namespace pixweld::descriptions::ome

@@ -67,10 +67,10 @@ bool FileSet::has_others() const { return members_.size() > 1; }
 
 bool FileSet::find_outputs(const FileContext& context) {
     // A renamed input is a copy. The set's member with the old name is a different file.
-    if (context.output.empty() || (has_others() && (has_old_name_ || !context.output_of_neighbour)))
+    if (context.output.empty() || (has_others() && (has_old_name_ || !context.output_of_sibling)))
         return false;
     for (auto& [key, member] : members_) {
-        const std::optional output = key == own_key_ ? context.output : context.output_of_neighbour(key);
+        const std::optional output = key == own_key_ ? context.output : context.output_of_sibling(key);
         if (!output) return false;
         member.output = *output;
         if (!context.replaces_input) member.uuid = derived_uuid(member.uuid, output->filename().string());

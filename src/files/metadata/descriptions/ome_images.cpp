@@ -16,9 +16,9 @@ bool same_samples(const Page& one, const Page& other) {
 /// Whether one Pixels element can describe both results.
 bool same_layout(const PageChange& one, const PageChange& other) {
     const auto same_span = [&](std::size_t axis) {
-        return span_of_pixel(one.placement, axis) == span_of_pixel(other.placement, axis);
+        return span_of_pixel(one.transform, axis) == span_of_pixel(other.transform, axis);
     };
-    return alike(one.output, other.output) && same_span(0) && same_span(1);
+    return have_same_size_and_type(one.output, other.output) && same_span(0) && same_span(1);
 }
 
 /// Removes the ImageRef elements whose ID is not in `ids`. It recurses, because a Plate holds them three
@@ -36,9 +36,9 @@ void remove_references(pugi::xml_node parent, const std::set<std::string>& ids) 
 }
 
 /// Bio-Formats lists the sizes of a pyramid's levels in an annotation, as <M K="1">width height</M>.
-void follow_pyramid(pugi::xml_node annotation, const WrittenImage& image) {
-    if (!image.placement || image.placement->input == image.placement->output) return;
-    const Size size = image.placement->output;
+void update_pyramid(pugi::xml_node annotation, const WrittenImage& image) {
+    if (!image.transform || image.transform->input == image.transform->output) return;
+    const Size size = image.transform->output;
     std::size_t level = 0;
     for (const pugi::xml_node entry : children_named(child_named(annotation, "Value"), "M")) {
         if (level == image.overview_factors.size()) {
@@ -51,20 +51,21 @@ void follow_pyramid(pugi::xml_node annotation, const WrittenImage& image) {
     }
 }
 
-class ImageFollower {
+class ImageUpdater {
 public:
-    ImageFollower(pugi::xml_node root, const FileSet& files, Scope scope, const Stack& stack,
-                  const Destination& destination)
+    ImageUpdater(pugi::xml_node root, const FileSet& files, Scope scope, const PageStack& stack,
+                 const Destination& destination)
         : root_(root), files_(files), scope_(scope), stack_(stack), destination_(destination) {}
 
-    bool follow() {
+    bool update() {
         const std::vector images = children_named(root_, "Image");
         assume_planes(images);
         count_pages_only(root_, files_, stack_.stored);
         std::size_t budget = 16 * stack_.stored.size() + 1024;
         for (const pugi::xml_node image : images) {
             const std::optional planes = written_planes(child_named(image, "Pixels"), files_, stack_, budget);
-            if (!planes || !(planes->empty() ? follow_absent(image) : follow_written(image, *planes))) {
+            if (!planes ||
+                !(planes->empty() ? update_absent_image(image) : update_written_image(image, *planes))) {
                 stack_.findings().drop("OME description", Cause::damaged);
                 return false;
             }
@@ -73,8 +74,8 @@ public:
             if (stack_.is_whole()) stack_.findings().drop("OME description", Cause::damaged);
             return false;
         }
-        follow_regions(root_, written_, orphans_, stack_.findings());
-        follow_annotations();
+        update_regions(root_, written_, orphans_, stack_.findings());
+        update_annotations();
         std::set<std::string> ids;
         for (const pugi::xml_node image : children_named(root_, "Image"))
             ids.insert(image.attribute("ID").value());
@@ -121,7 +122,7 @@ private:
 
     /// Handles an Image with no plane in this output. If its planes are in another file of the set, they are
     /// assumed to get the same steps.
-    bool follow_absent(pugi::xml_node image) {
+    bool update_absent_image(pugi::xml_node image) {
         const bool is_elsewhere = reaches_other_files(image);
         if (!is_elsewhere || scope_ == Scope::own_planes) {
             const pugi::xml_node pixels = child_named(image, "Pixels");
@@ -136,25 +137,25 @@ private:
         const auto model = std::ranges::find_if(stack_.changes, [&](const PageChange& change) {
             return input && same_samples(*input, change.input);
         });
-        std::optional<PixelTransform> placement;
+        std::optional<PixelTransform> transform;
         try {
-            if (model != stack_.changes.end()) placement.emplace(destination_.resamples, input->size());
+            if (model != stack_.changes.end()) transform.emplace(destination_.resamples, input->size());
         } catch (const UsageError&) {
             // The steps do not suit that Image's size, so its file gets no output.
         }
-        if (!placement) {
+        if (!transform) {
             stack_.findings().drop("link to every series of its OME set", Cause::outdated);
             remove_image(image);
             return true;
         }
         PageChange change = *model;
-        change.placement = *placement;
-        follow_pixels(image, change);
-        written_.push_back({image, placement, std::nullopt, change.output.overviews.factors});
+        change.transform = *transform;
+        update_pixels(image, change);
+        written_.push_back({image, transform, std::nullopt, change.output.overviews.factors});
         return true;
     }
 
-    bool follow_written(pugi::xml_node image, const Planes& planes) {
+    bool update_written_image(pugi::xml_node image, const Planes& planes) {
         std::vector<Planes> groups;
         for (const auto& plane : planes) {
             const auto group = std::ranges::find_if(groups, [&](const Planes& others) {
@@ -166,7 +167,7 @@ private:
         const bool loses_planes =
             !stack_.is_whole() || (scope_ == Scope::own_planes && reaches_other_files(image));
         if (groups.size() == 1 && !loses_planes) {
-            follow_part(image, planes, std::nullopt);
+            update_image_part(image, planes, std::nullopt);
             return true;
         }
         std::vector<Planes> grids;
@@ -181,7 +182,7 @@ private:
         while (parts.size() < grids.size()) parts.push_back(copy_image(image, parts.back(), parts.size()));
         for (std::size_t n = 0; n < grids.size(); ++n) {
             const Page& input = stack_.changes[grids[n].begin()->second].input;
-            follow_part(parts[n], grids[n], keep_planes(parts[n], grids[n], input));
+            update_image_part(parts[n], grids[n], keep_planes(parts[n], grids[n], input));
         }
         return true;
     }
@@ -198,22 +199,22 @@ private:
 
     /// Updates `image` according to its most changed plane, because the steps may have left the other planes
     /// alone.
-    void follow_part(pugi::xml_node image, const Planes& planes, std::optional<Selection> selection) {
+    void update_image_part(pugi::xml_node image, const Planes& planes, std::optional<Selection> selection) {
         const auto change_of = [&](const Planes::value_type& plane) -> const PageChange& {
             return stack_.changes[plane.second];
         };
         const PageChange& change = change_of(*std::ranges::max_element(planes, {}, [&](const auto& plane) {
             return std::pair(!change_of(plane).keeps_samples(), change_of(plane).values);
         }));
-        follow_pixels(image, change);
+        update_pixels(image, change);
         const bool move_alike = std::ranges::all_of(planes, [&](const auto& plane) {
-            return change_of(plane).placement.axes == change.placement.axes;
+            return change_of(plane).transform.axes == change.transform.axes;
         });
-        written_.push_back({image, move_alike ? std::optional(change.placement) : std::nullopt,
+        written_.push_back({image, move_alike ? std::optional(change.transform) : std::nullopt,
                             std::move(selection), change.output.overviews.factors});
     }
 
-    void follow_annotations() const {
+    void update_annotations() const {
         std::map<std::string, pugi::xml_node> annotations;
         for (const pugi::xml_node annotation : child_named(root_, "StructuredAnnotations"))
             annotations.emplace(annotation.attribute("ID").value(), annotation);
@@ -223,7 +224,7 @@ private:
                 const pugi::xml_node annotation = annotations[reference.attribute("ID").value()];
                 const std::string_view subject = annotation.attribute("Namespace").value();
                 if (subject.ends_with("PyramidResolution") && pyramids.insert(annotation).second)
-                    follow_pyramid(annotation, image);
+                    update_pyramid(annotation, image);
                 // A modulo annotation folds extra axes into Z, C or T, and is valid only if all of their
                 // planes remain.
                 if (!subject.ends_with("modulo") || !image.selection) continue;
@@ -236,7 +237,7 @@ private:
     pugi::xml_node root_;
     const FileSet& files_;
     const Scope scope_;
-    const Stack& stack_;
+    const PageStack& stack_;
     const Destination& destination_;
     std::vector<WrittenImage> written_;
     std::set<std::string> orphans_;  ///< The IDs of the regions that removed Images referred to.
@@ -260,9 +261,9 @@ bool is_uniform_set(pugi::xml_node root) {
         samples_by_file, [&](const auto& file) { return file.second == samples_by_file.begin()->second; });
 }
 
-bool follow_images(pugi::xml_node root, const FileSet& files, Scope scope, const Stack& stack,
+bool update_images(pugi::xml_node root, const FileSet& files, Scope scope, const PageStack& stack,
                    const Destination& destination) {
-    return ImageFollower(root, files, scope, stack, destination).follow();
+    return ImageUpdater(root, files, scope, stack, destination).update();
 }
 
 }  // namespace pixweld::descriptions::ome

@@ -14,7 +14,7 @@ enum class Scope { own_planes, whole_set };
 bool is_uniform_set(pugi::xml_node root);
 
 /// Returns false if the XML is inconsistent, or describes none of the pages that are written.
-bool follow_images(pugi::xml_node root, const FileSet& files, Scope scope, const Stack& stack,
+bool update_images(pugi::xml_node root, const FileSet& files, Scope scope, const PageStack& stack,
                    const Destination& destination);
 
 }  // namespace pixweld::descriptions::ome

@@ -37,9 +37,9 @@ std::optional<double> metres_of_unit(pugi::xml_node node, const std::string& nam
 
 /// Shifts stage positions by the offset of a crop. A flip or a rotation shows the same field of view, and
 /// does not change them.
-void follow_positions(pugi::xml_node image, pugi::xml_node pixels, const PageChange& change) {
+void update_positions(pugi::xml_node image, pugi::xml_node pixels, const PageChange& change) {
     for (const std::size_t axis : {0, 1}) {
-        const double start = start_of_view(change.placement, axis);
+        const double start = start_of_view(change.transform, axis);
         if (std::abs(start) < 1e-6) continue;
         const std::string letter = axis == 0 ? "X" : "Y";
         const std::optional size = number_at(pixels, ("PhysicalSize" + letter).c_str());
@@ -59,23 +59,23 @@ void follow_positions(pugi::xml_node image, pugi::xml_node pixels, const PageCha
     }
 }
 
-void follow_size(pugi::xml_node pixels, const PixelTransform& placement) {
-    set_text(pixels, "SizeX", std::to_string(placement.output.width));
-    set_text(pixels, "SizeY", std::to_string(placement.output.height));
+void update_size(pugi::xml_node pixels, const PixelTransform& transform) {
+    set_text(pixels, "SizeX", std::to_string(transform.output.width));
+    set_text(pixels, "SizeY", std::to_string(transform.output.height));
     constexpr std::string_view physical = "PhysicalSize";
     for (pugi::xml_attribute attribute : pixels.attributes()) {
         std::string name = attribute.name();
         if (!name.starts_with("PhysicalSizeX") && !name.starts_with("PhysicalSizeY")) continue;
-        const std::size_t axis = placement.axis_from(name[physical.size()] == 'X' ? 0 : 1);
+        const std::size_t axis = transform.axis_from(name[physical.size()] == 'X' ? 0 : 1);
         name[physical.size()] = axis == 0 ? 'X' : 'Y';
         attribute.set_name(name.c_str());
         const std::optional size = number_in(attribute.value());
-        if (size && span_of_pixel(placement, axis) != 1)
-            attribute.set_value(fmt::format("{:.15g}", *size * span_of_pixel(placement, axis)).c_str());
+        if (size && span_of_pixel(transform, axis) != 1)
+            attribute.set_value(fmt::format("{:.15g}", *size * span_of_pixel(transform, axis)).c_str());
     }
 }
 
-void follow_type(pugi::xml_node pixels, const PageChange& change) {
+void update_type(pugi::xml_node pixels, const PageChange& change) {
     const Format& format = change.output.format;
     const bool was_bilevel = pixels.attribute(type_attribute(pixels)).value() == std::string_view("bit");
     if (!was_bilevel || change.output.maximum != 1)
@@ -85,7 +85,7 @@ void follow_type(pugi::xml_node pixels, const PageChange& change) {
 
 /// Rearranges the Channel elements of one plane, for files that have one element per sample. A channel that
 /// is mixed from several gets a new element without a name.
-void follow_sample_channels(std::span<const pugi::xml_node> channels, const PageChange& change) {
+void update_sample_channels(std::span<const pugi::xml_node> channels, const PageChange& change) {
     pugi::xml_node pixels = channels.front().parent();
     std::vector<bool> is_used(channels.size());
     for (std::size_t n = 0; n < change.sources.size(); ++n) {
@@ -103,7 +103,7 @@ void follow_sample_channels(std::span<const pugi::xml_node> channels, const Page
     for (const pugi::xml_node channel : channels) remove_node(channel);
 }
 
-void follow_samples(pugi::xml_node pixels, const PageChange& change) {
+void update_samples(pugi::xml_node pixels, const PageChange& change) {
     const int before = change.input.format.channels;
     const int after = change.output.format.channels;
     if (change.keeps_channels && before == after) return;
@@ -114,7 +114,7 @@ void follow_samples(pugi::xml_node pixels, const PageChange& change) {
     std::vector channels = children_named(pixels, "Channel");
     if (before > 1 && std::ssize(channels) == planes * before && std::ssize(change.sources) == after) {
         for (std::size_t first = 0; first < channels.size(); first += before)
-            follow_sample_channels(std::span(channels).subspan(first, before), change);
+            update_sample_channels(std::span(channels).subspan(first, before), change);
         return;
     }
     if (channels.empty() && after > 1) {
@@ -140,16 +140,16 @@ std::optional<Page> page_described_by(pugi::xml_node pixels) {
     return page;
 }
 
-void follow_pixels(pugi::xml_node image, const PageChange& change) {
+void update_pixels(pugi::xml_node image, const PageChange& change) {
     pugi::xml_node pixels = child_named(image, "Pixels");
-    follow_positions(image, pixels, change);
-    follow_size(pixels, change.placement);
-    follow_type(pixels, change);
-    follow_samples(pixels, change);
-    forget_old_values(image, change);
+    update_positions(image, pixels, change);
+    update_size(pixels, change.transform);
+    update_type(pixels, change);
+    update_samples(pixels, change);
+    remove_outdated_values(image, change);
 }
 
-void forget_old_values(pugi::xml_node image, const PageChange& change) {
+void remove_outdated_values(pugi::xml_node image, const PageChange& change) {
     pugi::xml_node pixels = child_named(image, "Pixels");
     // A missing SignificantBits means that all bits of the type are significant.
     const std::optional page = page_described_by(pixels);

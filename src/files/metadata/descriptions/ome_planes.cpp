@@ -53,7 +53,7 @@ std::vector<Planes> split_along(const Planes& planes, std::size_t axis) {
 
 /// Multiplies the spacing of slices or time points by the stride of the kept `indices`, or removes it if they
 /// are unevenly spaced.
-void follow_spacing(pugi::xml_node pixels, const std::string& name,
+void update_spacing(pugi::xml_node pixels, const std::string& name,
                     const std::vector<std::int64_t>& indices) {
     const std::optional spacing = number_at(pixels, name.c_str());
     if (!spacing || indices.size() < 2) return;
@@ -130,7 +130,7 @@ void count_pages_only(pugi::xml_node root, const FileSet& files, std::span<const
     for (const pugi::xml_node run : others) remove_node(run);
 }
 
-std::optional<Planes> written_planes(pugi::xml_node pixels, const FileSet& files, const Stack& stack,
+std::optional<Planes> written_planes(pugi::xml_node pixels, const FileSet& files, const PageStack& stack,
                                      std::size_t& budget) {
     const std::optional order = axis_order(pixels);
     if (!order) return std::nullopt;
@@ -193,8 +193,8 @@ Selection keep_planes(pugi::xml_node image, const Planes& grid, const Page& inpu
             std::ssize(selection.at(axis)) * (axis == c_axis ? input.format.channels : 1);
         set_text(pixels, size_names.at(axis), std::to_string(size));
     }
-    follow_spacing(pixels, "PhysicalSizeZ", selection[z_axis]);
-    follow_spacing(pixels, "TimeIncrement", selection[t_axis]);
+    update_spacing(pixels, "PhysicalSizeZ", selection[z_axis]);
+    update_spacing(pixels, "TimeIncrement", selection[t_axis]);
 
     for (const pugi::xml_node plane : children_named(pixels, "Plane")) {
         const PlaneIndex index = {index_at(plane, "TheZ"), index_at(plane, "TheC"), index_at(plane, "TheT")};

@@ -12,11 +12,11 @@ using Position = std::array<double, 2>;
 /// A region that is shared by differently transformed images is copied for each, up to this limit.
 constexpr std::size_t max_copies_of_region = 16;
 
-Position position_in_result(Position position, const PixelTransform& placement) {
+Position position_in_result(Position position, const PixelTransform& transform) {
     const auto along = [&](const PixelTransform::Axis& axis) {
         return axis.to_result(position.at(axis.source));
     };
-    return {along(placement.axes[0]), along(placement.axes[1])};
+    return {along(transform.axes[0]), along(transform.axes[1])};
 }
 
 Position pair_at(pugi::xml_node node, const char* x, const char* y) {
@@ -28,32 +28,32 @@ void set_pair(pugi::xml_node node, const char* x, const char* y, Position pair) 
     set_number(node, y, pair[1]);
 }
 
-void move_position(pugi::xml_node node, const char* x, const char* y, const PixelTransform& placement) {
-    set_pair(node, x, y, position_in_result(pair_at(node, x, y), placement));
+void move_position(pugi::xml_node node, const char* x, const char* y, const PixelTransform& transform) {
+    set_pair(node, x, y, position_in_result(pair_at(node, x, y), transform));
 }
 
 /// Transforms a difference between two positions.
-Position extent_in_result(Position extent, const PixelTransform& placement) {
+Position extent_in_result(Position extent, const PixelTransform& transform) {
     const auto along = [&](const PixelTransform::Axis& axis) { return extent.at(axis.source) / axis.step; };
-    return {along(placement.axes[0]), along(placement.axes[1])};
+    return {along(transform.axes[0]), along(transform.axes[1])};
 }
 
-/// Composes `transform` with the shape's own Transform element, which is added if there is none.
-void move_by_transform(pugi::xml_node shape, const PixelTransform& placement) {
-    pugi::xml_node transform = child_named(shape, "Transform");
-    if (transform.empty()) {
+/// Composes `matrix` with the shape's own Transform element, which is added if there is none.
+void move_by_transform(pugi::xml_node shape, const PixelTransform& transform) {
+    pugi::xml_node matrix = child_named(shape, "Transform");
+    if (matrix.empty()) {
         const std::string name = name_beside(shape, "Transform");
-        transform = local_name(shape.name()) == "Shape" ? shape.append_child(name.c_str())
-                                                        : shape.prepend_child(name.c_str());
-        set_pair(transform, "A00", "A11", {1, 1});
+        matrix = local_name(shape.name()) == "Shape" ? shape.append_child(name.c_str())
+                                                     : shape.prepend_child(name.c_str());
+        set_pair(matrix, "A00", "A11", {1, 1});
     }
-    set_pair(transform, "A00", "A10", extent_in_result(pair_at(transform, "A00", "A10"), placement));
-    set_pair(transform, "A01", "A11", extent_in_result(pair_at(transform, "A01", "A11"), placement));
-    move_position(transform, "A02", "A12", placement);
+    set_pair(matrix, "A00", "A10", extent_in_result(pair_at(matrix, "A00", "A10"), transform));
+    set_pair(matrix, "A01", "A11", extent_in_result(pair_at(matrix, "A01", "A11"), transform));
+    move_position(matrix, "A02", "A12", transform);
 }
 
 /// Transforms a Points attribute, which has the form "x,y x,y". Returns false if it is malformed.
-bool move_points(pugi::xml_node figure, const PixelTransform& placement) {
+bool move_points(pugi::xml_node figure, const PixelTransform& transform) {
     constexpr std::string_view separators = ", \t\r\n";
     const std::string_view list = figure.attribute("Points").value();
     std::vector<double> numbers;
@@ -67,7 +67,7 @@ bool move_points(pugi::xml_node figure, const PixelTransform& placement) {
     if (numbers.empty() || numbers.size() % 2 != 0) return false;
     std::string moved;
     for (std::size_t n = 0; n < numbers.size(); n += 2) {
-        const auto [x, y] = position_in_result({numbers[n], numbers[n + 1]}, placement);
+        const auto [x, y] = position_in_result({numbers[n], numbers[n + 1]}, transform);
         moved += fmt::format("{}{:.15g},{:.15g}", n > 0 ? " " : "", x + 0.0, y + 0.0);
     }
     set_text(figure, "Points", moved);
@@ -76,25 +76,25 @@ bool move_points(pugi::xml_node figure, const PixelTransform& placement) {
 
 /// Transforms a figure's own coordinates, which is preferred because few readers apply a Transform element.
 /// Returns false if that is not possible.
-bool move_coordinates(pugi::xml_node figure, const PixelTransform& placement) {
+bool move_coordinates(pugi::xml_node figure, const PixelTransform& transform) {
     const std::string_view kind = local_name(figure.name());
-    if (kind == "Polygon" || kind == "Polyline") return move_points(figure, placement);
+    if (kind == "Polygon" || kind == "Polyline") return move_points(figure, transform);
     const bool only_shifts =
-        placement.is_upright() && placement.axes[0].step == 1 && placement.axes[1].step == 1;
+        transform.is_upright() && transform.axes[0].step == 1 && transform.axes[1].step == 1;
     if (kind == "Line") {
-        move_position(figure, "X1", "Y1", placement);
-        move_position(figure, "X2", "Y2", placement);
+        move_position(figure, "X1", "Y1", transform);
+        move_position(figure, "X2", "Y2", transform);
     } else if (kind == "Rectangle") {
-        const Position corner = position_in_result(pair_at(figure, "X", "Y"), placement);
-        const auto [width, height] = extent_in_result(pair_at(figure, "Width", "Height"), placement);
+        const Position corner = position_in_result(pair_at(figure, "X", "Y"), transform);
+        const auto [width, height] = extent_in_result(pair_at(figure, "Width", "Height"), transform);
         set_pair(figure, "X", "Y", {corner[0] + std::min(width, 0.0), corner[1] + std::min(height, 0.0)});
         set_pair(figure, "Width", "Height", {std::abs(width), std::abs(height)});
     } else if (kind == "Ellipse") {
-        move_position(figure, "X", "Y", placement);
-        const auto [across, down] = extent_in_result(pair_at(figure, "RadiusX", "RadiusY"), placement);
+        move_position(figure, "X", "Y", transform);
+        const auto [across, down] = extent_in_result(pair_at(figure, "RadiusX", "RadiusY"), transform);
         set_pair(figure, "RadiusX", "RadiusY", {std::abs(across), std::abs(down)});
     } else if (kind == "Point" || kind == "Label" || (kind == "Mask" && only_shifts)) {
-        move_position(figure, "X", "Y", placement);
+        move_position(figure, "X", "Y", transform);
     } else {
         return false;
     }
@@ -116,8 +116,8 @@ bool renumber_planes(pugi::xml_node shape, const Selection& selection) {
 }
 
 /// Updates the shapes of one region. Returns false if none is left.
-bool follow_region(pugi::xml_node region, const WrittenImage& image, Findings& findings) {
-    const bool moves = !image.placement->is_identity();
+bool update_region(pugi::xml_node region, const WrittenImage& image, Findings& findings) {
+    const bool moves = !image.transform->is_identity();
     if (!moves && !image.selection) return true;
     const auto is_element = [](pugi::xml_node node) { return node.type() == pugi::node_element; };
     const pugi::xml_node shapes = child_named(region, "Union");
@@ -133,8 +133,8 @@ bool follow_region(pugi::xml_node region, const WrittenImage& image, Findings& f
             findings.drop("regions of interest (OME)", Cause::outdated);
             remove_node(shape);
         } else if (moves && (!child_named(shape, "Transform").empty() ||
-                             !move_coordinates(figure, *image.placement))) {
-            move_by_transform(shape, *image.placement);
+                             !move_coordinates(figure, *image.transform))) {
+            move_by_transform(shape, *image.transform);
         }
     }
     return !shapes.find_child(is_element).empty();
@@ -155,12 +155,12 @@ std::map<std::string, std::vector<RegionUse>> uses_of_regions(const std::vector<
             const std::string id = reference.attribute("ID").value();
             std::vector<RegionUse>& uses = all[id];
             const auto same = std::ranges::find_if(uses, [&](const RegionUse& use) {
-                return image.placement && use.image->placement->axes == image.placement->axes &&
+                return image.transform && use.image->transform->axes == image.transform->axes &&
                        use.image->selection == image.selection;
             });
             if (same != uses.end()) {
                 same->references.push_back(reference);
-            } else if (image.placement && uses.size() < max_copies_of_region) {
+            } else if (image.transform && uses.size() < max_copies_of_region) {
                 uses.push_back({&image, {reference}});
             } else {
                 findings.drop("regions of interest (OME)", Cause::outdated);
@@ -187,7 +187,7 @@ pugi::xml_node copy_region(pugi::xml_node region, const RegionUse& use, std::siz
 
 }  // namespace
 
-void follow_regions(pugi::xml_node root, const std::vector<WrittenImage>& images,
+void update_regions(pugi::xml_node root, const std::vector<WrittenImage>& images,
                     std::set<std::string> orphans, Findings& findings) {
     std::map all_uses = uses_of_regions(images, orphans, findings);
     std::set<std::string> removed;
@@ -195,7 +195,7 @@ void follow_regions(pugi::xml_node root, const std::vector<WrittenImage>& images
         const std::string id = region.attribute("ID").value();
         std::vector<RegionUse> uses = std::exchange(all_uses[id], {});
         // Readers show a region that no image refers to on the first image.
-        if (uses.empty() && !orphans.contains(id) && images.front().placement)
+        if (uses.empty() && !orphans.contains(id) && images.front().transform)
             uses.push_back({&images.front()});
         if (uses.empty()) {
             if (!orphans.contains(id)) findings.drop("regions of interest (OME)", Cause::outdated);
@@ -205,7 +205,7 @@ void follow_regions(pugi::xml_node root, const std::vector<WrittenImage>& images
         // The original is updated last, after all copies have been made from it.
         for (std::size_t n = uses.size(); n-- > 0;) {
             const pugi::xml_node own = n == 0 ? region : copy_region(region, uses[n], n);
-            if (follow_region(own, *uses[n].image, findings)) continue;
+            if (update_region(own, *uses[n].image, findings)) continue;
             for (const pugi::xml_node reference : uses[n].references) remove_node(reference);
             if (n == 0) removed.insert(id);
             remove_node(own);

@@ -12,9 +12,9 @@ namespace {
 using text::Notes;
 
 /// Whether each column (axis 0) or row (axis 1) of the result corresponds to exactly one of the input.
-bool keeps_lines(const PixelTransform& placement, std::size_t axis) {
-    const double origin = placement.axes.at(axis).origin;
-    return !placement.is_transposed() && span_of_pixel(placement, axis) == 1 && origin == std::floor(origin);
+bool keeps_lines(const PixelTransform& transform, std::size_t axis) {
+    const double origin = transform.axes.at(axis).origin;
+    return !transform.is_transposed() && span_of_pixel(transform, axis) == 1 && origin == std::floor(origin);
 }
 
 /// If `names` are just consecutive numbers from 0 or from 1, returns the first number.
@@ -28,18 +28,18 @@ std::optional<std::int64_t> start_of_counting(const std::vector<std::string>& na
 
 /// Gives each column or row of the result its name from the input, or a number if that is not possible.
 /// Returns false if names are lost.
-bool follow_names(std::vector<std::string>& names, const PixelTransform& placement, std::size_t axis) {
-    const std::int64_t count = axis == 0 ? placement.output.width : placement.output.height;
+bool update_names(std::vector<std::string>& names, const PixelTransform& transform, std::size_t axis) {
+    const std::int64_t count = axis == 0 ? transform.output.width : transform.output.height;
     const std::optional start = start_of_counting(names);
-    const bool follows = !start && keeps_lines(placement, axis);
+    const bool keeps_names = !start && keeps_lines(transform, axis);
     std::vector<std::string> result;
     for (std::int64_t n = 0; n < count; ++n) {
-        const double source = placement.axes.at(axis).to_input(static_cast<double>(n) + 0.5);
-        result.push_back(follows ? names.at(static_cast<std::size_t>(source))
-                                 : std::to_string(start.value_or(0) + n));
+        const double source = transform.axes.at(axis).to_input(static_cast<double>(n) + 0.5);
+        result.push_back(keeps_names ? names.at(static_cast<std::size_t>(source))
+                                     : std::to_string(start.value_or(0) + n));
     }
     names = std::move(result);
-    return follows || start;
+    return keeps_names || start;
 }
 
 void report_labels(const Notes& notes, Findings& findings) {
@@ -49,10 +49,10 @@ void report_labels(const Notes& notes, Findings& findings) {
                               are_numbers ? "numbers" : "labels"));
 }
 
-void follow_labels(Notes& notes, const PageChange& change) {
+void update_labels(Notes& notes, const PageChange& change) {
     if (notes.labels.empty()) return;
     if (notes.keeps_form) {
-        if (!follow_names(notes.labels, change.placement, 1))
+        if (!update_names(notes.labels, change.transform, 1))
             change.findings.drop("labels of rows", Cause::outdated);
         return;
     }
@@ -62,14 +62,14 @@ void follow_labels(Notes& notes, const PageChange& change) {
 
 /// A reader recognises row labels by the heading above them, so the heading is kept as long as there are
 /// labels.
-void follow_heading(Notes& notes, const PageChange& change) {
+void update_heading(Notes& notes, const PageChange& change) {
     if (!notes.heading) return;
-    const PixelTransform& placement = change.placement;
+    const PixelTransform& transform = change.transform;
     const bool keeps_columns =
-        placement.axes[0] == PixelTransform::Axis{0} && placement.input.width == placement.output.width;
+        transform.axes[0] == PixelTransform::Axis{0} && transform.input.width == transform.output.width;
     const bool only_counts = notes.heading->comment_mark.empty() && start_of_counting(notes.heading->names);
     const bool is_true =
-        keeps_columns || (!notes.heading->may_be_prose && follow_names(notes.heading->names, placement, 0));
+        keeps_columns || (!notes.heading->may_be_prose && update_names(notes.heading->names, transform, 0));
     if (!is_true)
         change.findings.drop(
             notes.heading->may_be_prose ? "heading (it may name the columns)" : "names of columns",
@@ -77,7 +77,7 @@ void follow_heading(Notes& notes, const PageChange& change) {
     if (notes.labels.empty() && (!is_true || only_counts)) notes.heading.reset();
 }
 
-void follow_preamble(Notes& notes, const PageChange& change) {
+void update_preamble(Notes& notes, const PageChange& change) {
     const Size size = change.output.size();
     std::vector<Notes::Line> kept;
     for (Notes::Line& line : notes.preamble) {
@@ -86,7 +86,7 @@ void follow_preamble(Notes& notes, const PageChange& change) {
             line.text = fmt::format("# rows: {}", size.height);
         } else if (line.text == fmt::format("# columns: {}", change.input.width)) {
             line.text = fmt::format("# columns: {}", size.width);
-        } else if (states_old_geometry(line.text, change.placement)) {
+        } else if (states_old_geometry(line.text, change.transform)) {
             change.findings.drop("comment or title that states the old size or scale", Cause::outdated);
             continue;
         }
@@ -97,23 +97,23 @@ void follow_preamble(Notes& notes, const PageChange& change) {
 
 /// Comments above or below all rows stay there. Any other comment moves with its row, and is dropped if the
 /// row is cropped away.
-void follow_comments(Notes& notes, const PageChange& change) {
-    const PixelTransform& placement = change.placement;
+void update_comments(Notes& notes, const PageChange& change) {
+    const PixelTransform& transform = change.transform;
     std::vector<Notes::Comment> kept;
     for (Notes::Comment& comment : notes.comments) {
-        if (comment.ends_row || (comment.row > 0 && comment.row < placement.input.height)) {
-            if (!keeps_lines(placement, 1)) {
+        if (comment.ends_row || (comment.row > 0 && comment.row < transform.input.height)) {
+            if (!keeps_lines(transform, 1)) {
                 change.findings.drop("comments on single rows", Cause::outdated);
                 continue;
             }
-            const double row = placement.axes[1].to_result(static_cast<double>(comment.row) + 0.5);
-            if (row < 0 || row > static_cast<double>(placement.output.height)) continue;
+            const double row = transform.axes[1].to_result(static_cast<double>(comment.row) + 0.5);
+            if (row < 0 || row > static_cast<double>(transform.output.height)) continue;
             comment.row = static_cast<std::int64_t>(row);
-        } else if (states_old_geometry(comment.text, placement)) {
+        } else if (states_old_geometry(comment.text, transform)) {
             change.findings.drop("comment or title that states the old size or scale", Cause::outdated);
             continue;
         } else if (comment.row > 0) {
-            comment.row = placement.output.height;
+            comment.row = transform.output.height;
         }
         kept.push_back(std::move(comment));
     }
@@ -122,7 +122,7 @@ void follow_comments(Notes& notes, const PageChange& change) {
     notes.comments = std::move(kept);
 }
 
-void follow_dialect(Notes& notes, const FileContext& context) {
+void update_dialect(Notes& notes, const FileContext& context) {
     if (!context.replaces_input) {
         notes.dialect = {};
     } else if (!notes.dialect.separator && lower_case(context.input.extension().native()) == ".tsv") {
@@ -142,7 +142,7 @@ void report_left_out(const Notes& notes, Findings& findings) {
 
 }  // namespace
 
-void follow_notes(Page& output, const PageChange& change, const Destination& destination) {
+void update_notes(Page& output, const PageChange& change, const Destination& destination) {
     if (destination.container != Container::text && destination.container != Container::csv) {
         report_left_out(*output.notes, change.findings);
         output.notes.reset();
@@ -150,11 +150,11 @@ void follow_notes(Page& output, const PageChange& change, const Destination& des
     }
     Notes notes = *output.notes;
     notes.keeps_form = destination.context.replaces_input;
-    follow_dialect(notes, destination.context);
-    follow_labels(notes, change);
-    follow_heading(notes, change);
-    follow_preamble(notes, change);
-    follow_comments(notes, change);
+    update_dialect(notes, destination.context);
+    update_labels(notes, change);
+    update_heading(notes, change);
+    update_preamble(notes, change);
+    update_comments(notes, change);
     output.notes = std::make_shared<const Notes>(std::move(notes));
 }
 

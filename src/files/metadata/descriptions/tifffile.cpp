@@ -77,7 +77,7 @@ bool states_only_shape(std::string_view text) {
     return !list.empty() && text.size() - list.size() <= std::string_view(R"({"shape": []})").size();
 }
 
-std::optional<std::string> follow_tifffile(std::string text, const PageChange& change, bool alone) {
+std::optional<std::string> update_tifffile(std::string text, const PageChange& change, bool alone) {
     // A "truncated" file has a directory for its first page only, whereas the output has one for every page.
     if (const std::string_view value = from_member(text, "truncated"); value.starts_with("true"))
         replace_part(text, value.substr(0, 4), "false");
@@ -86,7 +86,7 @@ std::optional<std::string> follow_tifffile(std::string text, const PageChange& c
     const int after = change.output.format.channels;
     const std::string_view list = shape_in(text);
     // If "shape" is not a list, the JSON comes from some other program and is treated as free text.
-    if (list.empty()) return states_old_geometry(text, change.placement) ? std::nullopt : std::optional(text);
+    if (list.empty()) return states_old_geometry(text, change.transform) ? std::nullopt : std::optional(text);
 
     Sides shape = sides_in(list);
     const bool is_unchanged = !alone && before == after && change.input.size() == change.output.size() &&

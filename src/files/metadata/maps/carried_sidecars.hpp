@@ -3,13 +3,13 @@
 #pragma once
 
 #include "codecs/sidecars/sidecars.hpp"
-#include "files/metadata/tags/change.hpp"
+#include "files/metadata/tags/page_change.hpp"
 
 namespace pixweld {
 
 /// The content that the sidecar `file` should have beside `output`. Unset if it would be invalid, which is
 /// reported to the findings, or if its kind is handled elsewhere.
-std::optional<std::string> follow_carried_sidecar(const Sidecar& file, const PageChange& change,
+std::optional<std::string> update_carried_sidecar(const Sidecar& file, const PageChange& change,
                                                   const std::filesystem::path& input,
                                                   const std::filesystem::path& output, Container container);
 

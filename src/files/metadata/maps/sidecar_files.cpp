@@ -18,9 +18,9 @@ bool is_same_entry(const std::filesystem::path& a, const std::filesystem::path& 
 }
 
 /// The first `max_bytes` of a file, or empty if it cannot be read.
-std::string content_if_readable(const std::filesystem::path& path, std::size_t most_bytes) {
+std::string content_if_readable(const std::filesystem::path& path, std::size_t max_bytes) {
     try {
-        return start_of_file(platform::File(path), most_bytes);
+        return start_of_file(platform::File(path), max_bytes);
     } catch (const FileError&) {
         return "";
     }
@@ -48,9 +48,9 @@ public:
         AuxXml aux = wanted.aux;
         arrange_world_file(wanted, aux);
         for (const WantedSidecars::File& file : wanted.files) {
-            if (!place(file.name, file.content) && file.is_needed) fall_back(file, aux);
+            if (!schedule_write(file.name, file.content) && file.is_needed) fall_back(file, aux);
         }
-        if (aux != AuxXml()) place({SidecarKind::aux_xml, ".aux.xml", false}, aux_xml_text(aux));
+        if (aux != AuxXml()) schedule_write({SidecarKind::aux_xml, ".aux.xml", false}, aux_xml_text(aux));
 
         // If no older output exists, a stray sidecar is removed only if GDAL would apply it to the new
         // output.
@@ -59,7 +59,7 @@ public:
             const SidecarKind kind = old.name.kind;
             const bool is_applied =
                 kind != SidecarKind::projection && kind != SidecarKind::xmp && kind != SidecarKind::catalogue;
-            if (!old.is_shared && (replaces || is_applied) && std::ranges::count(placed_, old.path) == 0)
+            if (!old.is_shared && (replaces || is_applied) && std::ranges::count(scheduled_, old.path) == 0)
                 changes_.removed.push_back(old.path);
         }
     }
@@ -67,7 +67,7 @@ public:
 private:
     /// Schedules a sidecar to be written. Returns false if a different sidecar of another file has that name,
     /// or if another file would mistake this one for its own.
-    bool place(const SidecarName& name, const std::string& content) {
+    bool schedule_write(const SidecarName& name, const std::string& content) {
         std::filesystem::path path = name.beside(image_);
         const auto old = std::ranges::find(old_, lower_case(path.native()), [](const FoundSidecar& sidecar) {
             return lower_case(sidecar.path.native());
@@ -80,7 +80,7 @@ private:
                 return content_if_readable(path, content.size() + 1) == content;
             }
         }
-        placed_.push_back(path);
+        scheduled_.push_back(path);
         changes_.written.push_back({std::move(path), content});
         return true;
     }
@@ -114,14 +114,15 @@ private:
             old_, [&](const FoundSidecar& old) { return is_world_file(old) && old.is_shared; });
         if (wanted.world_transform) {
             // An existing world file that is still correct keeps its name and its bytes.
-            constexpr std::size_t most_bytes = 1 << 20;
+            constexpr std::size_t max_bytes = 1 << 20;
             if (const auto first = std::ranges::find_if(old_, is_world_file); first != old_.end()) {
-                const std::string text = content_if_readable(first->path, most_bytes);
-                if (parse_world_file(text) == wanted.world_transform && place(first->name, text)) return;
+                const std::string text = content_if_readable(first->path, max_bytes);
+                if (parse_world_file(text) == wanted.world_transform && schedule_write(first->name, text))
+                    return;
             }
             const std::string text = world_file_text(*wanted.world_transform);
             for (const SidecarName& name : world_file_names(wanted, shared == old_.end())) {
-                if (place(name, text)) return;
+                if (schedule_write(name, text)) return;
             }
             // GDAL georeferences a PNM only by its world file, so the .aux.xml is no substitute.
             if (wanted.container == Container::pnm) {
@@ -171,7 +172,7 @@ private:
     Findings& findings_;
     SidecarChanges& changes_;
     std::vector<FoundSidecar> old_;
-    std::vector<std::filesystem::path> placed_;
+    std::vector<std::filesystem::path> scheduled_;
 };
 
 /// The other paths under which the output is replaced, because of symbolic links.

@@ -22,13 +22,13 @@ std::string wkt_of(const Sidecar* projection) {
 class SidecarPlanner {
 public:
     SidecarPlanner(const Input& input, Page& output, Container container, const PageChange& change)
-        : had_(input.sidecars),
+        : input_sidecars_(input.sidecars),
           source_(input.contents().container),
           output_(output),
           container_(container),
           change_(change),
           is_first_page_(is_first_page(input, change)) {
-        follow_sidecars();
+        update_sidecars();
     }
 
     /// `from` is the input's path. `beside` is the output's path, or empty if it cannot have sidecars.
@@ -40,13 +40,14 @@ public:
             // A Cloud-Optimised GeoTIFF is served without sidecars, so it must hold everything itself.
             const bool becomes_cog =
                 output_.storage.cloud_optimized && !change_.input.storage.cloud_optimized;
-            if (!had_.files.empty() && (source_ != container_ || becomes_cog || !can_have_sidecars_))
+            if (!input_sidecars_.files.empty() &&
+                (source_ != container_ || becomes_cog || !can_have_sidecars_))
                 embed_in_tiff();
         } else if (!can_have_sidecars_) {
-            report_unplaced();
+            report_lost_georeferencing();
         } else {
-            if (source_ != container_ || has_map_tags) move_beside();
-            move_nodata_beside();
+            if (source_ != container_ || has_map_tags) move_to_sidecars();
+            move_nodata_to_sidecar();
         }
         // JPEG compression changes the samples, which invalidates statistics. Statistics alone also do not
         // justify a new .aux.xml.
@@ -61,17 +62,19 @@ private:
         return input.sidecars.files.empty() || &change.input == &input.contents().pages.front();
     }
 
-    bool has_own_aux() const { return had_.find(SidecarKind::aux_xml) != nullptr; }
+    bool has_own_aux() const { return input_sidecars_.find(SidecarKind::aux_xml) != nullptr; }
 
     /// GDAL applies a world file to every page, but all other sidecars to the first page only.
-    void follow_sidecars() {
-        const PixelTransform& placement = change_.placement;
-        if (had_.world_transform) wanted_.world_transform = moved_transform(*had_.world_transform, placement);
+    void update_sidecars() {
+        const PixelTransform& pixel_transform = change_.transform;
+        if (input_sidecars_.world_transform)
+            wanted_.world_transform = moved_transform(*input_sidecars_.world_transform, pixel_transform);
         if (!is_first_page_ || !has_own_aux()) return;
-        AuxXml& aux = wanted_.aux = had_.aux;
-        if (aux.transform) aux.transform = moved_transform(*aux.transform, placement);
-        for (ControlPoint& point : aux.points) point.position = moved_position(point.position, placement);
-        aux.items = follow_gdal_items(std::move(aux.items), items_inside(change_.input), change_);
+        AuxXml& aux = wanted_.aux = input_sidecars_.aux;
+        if (aux.transform) aux.transform = moved_transform(*aux.transform, pixel_transform);
+        for (ControlPoint& point : aux.points)
+            point.position = moved_position(point.position, pixel_transform);
+        aux.items = update_gdal_items(std::move(aux.items), items_inside(change_.input), change_);
     }
 
     static GdalItems items_inside(const Page& page) {
@@ -79,10 +82,10 @@ private:
     }
 
     void carry_files(const std::filesystem::path& from, const std::filesystem::path& beside) {
-        for (const Sidecar& file : had_.files) {
+        for (const Sidecar& file : input_sidecars_.files) {
             const SidecarKind kind = file.name.kind;
             if (!is_first_page_ && kind != SidecarKind::projection) continue;
-            std::optional content = follow_carried_sidecar(file, change_, from, beside, container_);
+            std::optional content = update_carried_sidecar(file, change_, from, beside, container_);
             if (!content) continue;
             if (kind == SidecarKind::rpc && !rpc_) rpc_ = parse_rpc_file(*content);
             // GDAL reads an RPC file only beside a TIFF. For other formats, its coefficients become GDAL
@@ -113,15 +116,15 @@ private:
 
     /// The coordinate system that applies. Control points have their own, which is used if there is no
     /// geotransform.
-    static Crs& ruling_crs(AuxXml& map) {
+    static Crs& effective_crs(AuxXml& map) {
         return map.transform || map.points.empty() ? map.crs : map.points_crs;
     }
 
     void embed_in_tiff() {
         AuxXml map = merged();
         const bool has_keys = !GeoKeys(output_.tags).directory.empty();
-        const Sidecar* const projection = had_.find(SidecarKind::projection);
-        Crs& crs = ruling_crs(map);
+        const Sidecar* const projection = input_sidecars_.find(SidecarKind::projection);
+        Crs& crs = effective_crs(map);
         if (crs.definition.empty() && !has_keys) crs.definition = wkt_of(projection);
         const bool is_embedded = embed_crs(crs, output_.tags);
         if (has_position(map)) embed_position(map, output_.tags);
@@ -149,10 +152,10 @@ private:
         if (wanted_.world_transform) wanted_.world_transform = map.transform;
     }
 
-    void move_beside() {
+    void move_to_sidecars() {
         AuxXml map = merged();
-        const Sidecar* const projection = had_.find(SidecarKind::projection);
-        Crs& crs = ruling_crs(map);
+        const Sidecar* const projection = input_sidecars_.find(SidecarKind::projection);
+        Crs& crs = effective_crs(map);
         std::string whole = crs.definition;
         if (whole.empty()) {
             try {
@@ -172,7 +175,7 @@ private:
         std::erase_if(output_.tags, is_map_tag);
     }
 
-    void move_nodata_beside() {
+    void move_nodata_to_sidecar() {
         if (!output_.nodata) return;
         GdalItems values;
         for (int band = 0; band < output_.format.channels; ++band)
@@ -182,10 +185,10 @@ private:
     }
 
     /// Reports lost georeferencing in the user's terms. The writer would only list the tags that it drops.
-    void report_unplaced() {
+    void report_lost_georeferencing() {
         AuxXml map = merged();
-        const bool has_crs = !ruling_crs(map).definition.empty() ||
-                             had_.find(SidecarKind::projection) != nullptr ||
+        const bool has_crs = !effective_crs(map).definition.empty() ||
+                             input_sidecars_.find(SidecarKind::projection) != nullptr ||
                              GeoKeys(output_.tags).code(GeoKeys::model_type);
         if (has_position(map) || has_crs)
             change_.findings.drop(has_position(map) ? "position on the ground" : "coordinate system",
@@ -198,7 +201,7 @@ private:
         std::erase_if(output_.tags, is_map_tag);
     }
 
-    const Sidecars& had_;
+    const Sidecars& input_sidecars_;
     const Container source_;
     Page& output_;
     const Container container_;

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "codecs/input.hpp"
-#include "files/metadata/tags/change.hpp"
+#include "files/metadata/tags/page_change.hpp"
 #include "files/policy/file_context.hpp"
 
 namespace pixweld {

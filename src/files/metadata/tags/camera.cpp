@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "codecs/exif/extract_metadata.hpp"
-#include "files/metadata/tags/photographs.hpp"
-#include "files/metadata/tags/places.hpp"
+#include "files/metadata/tags/coordinates.hpp"
+#include "files/metadata/tags/tag_rules.hpp"
 
 namespace pixweld {
 namespace {
@@ -22,66 +22,65 @@ void set_sides(std::vector<Tag>& tags, std::uint32_t first, Size size) {
     }
 }
 
-bool follow_focal_plane(Tag& tag, const PixelTransform& placement) {
+bool update_focal_plane(Tag& tag, const PixelTransform& transform) {
     if (tag.type != Tag::rationals || tag.count != 1) return false;
     const std::vector old = tag.numbers<std::uint32_t>();
-    const std::size_t axis = placement.axis_from(tag.number - focal_plane_resolutions);
-    const double step = std::abs(placement.axes.at(axis).step);
+    const std::size_t axis = transform.axis_from(tag.number - focal_plane_resolutions);
+    const double step = std::abs(transform.axes.at(axis).step);
     tag.number = focal_plane_resolutions + static_cast<std::uint32_t>(axis);
     if (step != 1 && old[1] != 0)
         tag.set_numbers(std::vector{exif::fraction_of(old[0] / step / old[1], 0x1p-32)});
     return true;
 }
 
-bool follow_subject(Tag& tag, const PixelTransform& placement) {
+bool update_subject(Tag& tag, const PixelTransform& transform) {
     const std::vector old = tag.numbers<std::uint16_t>();
     std::vector<double> numbers(old.begin(), old.end());
-    if (tag.type != Tag::shorts || !places::follow_subject(numbers, placement)) return false;
+    if (tag.type != Tag::shorts || !coordinates::update_subject(numbers, transform)) return false;
     tag.set_numbers(std::vector<std::uint16_t>(numbers.begin(), numbers.end()));
     return true;
 }
 
-bool follow_focal_length(Tag& tag, const PixelTransform& placement) {
+bool update_focal_length(Tag& tag, const PixelTransform& transform) {
     if (tag.count != 1 || (tag.type != Tag::shorts && tag.type != Tag::longs)) return false;
     const double length =
-        std::round(static_cast<double>(exif::Dialect{}.load(tag.data)) * places::crop_factor(placement));
+        std::round(static_cast<double>(exif::Dialect{}.load(tag.data)) * coordinates::crop_factor(transform));
     tag.type = Tag::shorts;
     tag.set_numbers(std::vector{static_cast<std::uint16_t>(std::min(length, 65535.0))});
     return length <= 65535;
 }
 
 /// Updates one EXIF tag. If it cannot be kept, reports that and returns false.
-bool follow_setting(Tag& tag, const PageChange& change) {
-    const auto unless = [&](bool stays, const char* name, Cause cause) {
+bool update_setting(Tag& tag, const PageChange& change) {
+    const auto keep_if = [&](bool stays, const char* name, Cause cause) {
         if (!stays) change.findings.drop(name, cause);
         return stays;
     };
-    const PixelTransform& placement = change.placement;
+    const PixelTransform& transform = change.transform;
     switch (tag.number) {
         case exif_color_space:
         case exif_gamma: {
-            const bool says_nothing = tag.type == Tag::shorts && tag.string() == "\xff\xff";
-            return unless(says_nothing || change.keeps_colorimetry(), "colour space (EXIF)",
-                          Cause::requested);
+            const bool is_default = tag.type == Tag::shorts && tag.string() == "\xff\xff";
+            return keep_if(is_default || change.keeps_colorimetry(), "colour space (EXIF)", Cause::requested);
         }
         case focal_plane_resolutions:
         case focal_plane_resolutions + 1:
-            return unless(!change.moves() || follow_focal_plane(tag, placement), "resolution of the sensor",
-                          Cause::damaged);
+            return keep_if(!change.moves() || update_focal_plane(tag, transform), "resolution of the sensor",
+                           Cause::damaged);
         case subject_area:
         case subject_location:
-            return unless(!change.moves() || follow_subject(tag, placement),
-                          "place of the subject (SubjectArea)", Cause::requested);
+            return keep_if(!change.moves() || update_subject(tag, transform),
+                           "place of the subject (SubjectArea)", Cause::requested);
         case focal_length_on_film:
-            return unless(!change.moves() || follow_focal_length(tag, placement),
-                          "focal length for 35 mm film", Cause::requested);
+            return keep_if(!change.moves() || update_focal_length(tag, transform),
+                           "focal length for 35 mm film", Cause::requested);
         default: return true;
     }
 }
 
 }  // namespace
 
-void follow_exif(Exif& exif, const PageChange& change) {
+void update_exif(Exif& exif, const PageChange& change) {
     set_sides(exif.camera, pixel_dimensions, change.output.size());
     if (change.moves()) set_sides(exif.interoperability, related_sides, change.output.size());
     // The interoperability index distinguishes sRGB from Adobe RGB.
@@ -90,7 +89,7 @@ void follow_exif(Exif& exif, const PageChange& change) {
                       [](const Tag& tag) { return tag.number == interoperability_index; });
     std::vector<Tag> kept;
     for (Tag& tag : exif.camera) {
-        if (follow_setting(tag, change)) kept.push_back(std::move(tag));
+        if (update_setting(tag, change)) kept.push_back(std::move(tag));
     }
     exif.camera = std::move(kept);
 }

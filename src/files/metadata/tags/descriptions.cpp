@@ -40,9 +40,9 @@ std::vector<Tag> with_text(Tag tag, const std::optional<std::string>& text) {
     return {std::move(tag)};
 }
 
-void follow_ome_stack(const Stack& stack, std::span<Page> outputs, const Destination& destination) {
+void update_ome_stack(const PageStack& stack, std::span<Page> outputs, const Destination& destination) {
     const Tag* const own = first_of(Kind::ome, stack.stored.front());
-    const std::optional text = follow_ome(own != nullptr ? own->string() : "", stack, destination);
+    const std::optional text = update_ome(own != nullptr ? own->string() : "", stack, destination);
     const std::vector<Tag> result = with_text(
         own != nullptr ? *own : Tag{.number = Tag::description, .type = Tag::text, .name = "description"},
         text != "" ? text : std::nullopt);
@@ -54,25 +54,25 @@ void follow_ome_stack(const Stack& stack, std::span<Page> outputs, const Destina
     }
 }
 
-void follow_imagej_stack(const Stack& stack, Page& output) {
+void update_imagej_stack(const PageStack& stack, Page& output) {
     std::vector<Tag> tags;
     for (const Tag& tag : stack.stored.front().tags) {
         if (kind_of(tag) == Kind::imagej) tags.push_back(tag);
     }
-    follow_imagej(tags, stack);
+    update_imagej(tags, stack);
     replace_tags(Kind::imagej, output, tags);
 }
 
-void follow_tifffile_stack(const Stack& stack, std::span<Page> outputs) {
+void update_tifffile_stack(const PageStack& stack, std::span<Page> outputs) {
     Tag tag = *first_of(Kind::tifffile, stack.stored.front());
     if (states_only_shape(tag.string())) tag.role = Role::derived;
     // If the pages of an array no longer match each other, each page is described as an array of its own.
-    const bool falls_apart = stack.falls_apart();
-    if (falls_apart)
+    const bool has_mixed_pages = stack.has_mixed_pages();
+    if (has_mixed_pages)
         stack.findings().warn("its pages no longer form one array, so tifffile reads each by itself");
-    for (std::size_t n = 0; n < (falls_apart ? outputs.size() : 1); ++n) {
-        const std::optional text =
-            follow_tifffile(std::string(tag.string()), stack.changes[n], falls_apart || !stack.is_whole());
+    for (std::size_t n = 0; n < (has_mixed_pages ? outputs.size() : 1); ++n) {
+        const std::optional text = update_tifffile(std::string(tag.string()), stack.changes[n],
+                                                   has_mixed_pages || !stack.is_whole());
         if (!text) stack.findings().drop("description of its array (tifffile)", Cause::outdated, tag.role);
         replace_tags(Kind::tifffile, outputs[n], with_text(tag, text));
     }
@@ -85,14 +85,14 @@ std::size_t end_of_stack(Kind kind, std::span<const Page> stored, std::size_t he
     const auto continues = [&](const Page& page) {
         const Tag* const own = first_of(kind, page);
         if (kind == Kind::ome) return own == nullptr || own->data == description.data;
-        return own == nullptr && alike(page, stored[head]);
+        return own == nullptr && have_same_size_and_type(page, stored[head]);
     };
     std::size_t end = head + 1;
     while (end < stored.size() && continues(stored[end])) ++end;
     return end;
 }
 
-void follow_stacks(Kind kind, std::span<const Page> stored, std::span<const PageChange> changes,
+void update_stacks(Kind kind, std::span<const Page> stored, std::span<const PageChange> changes,
                    std::span<Page> outputs, const Destination& destination) {
     const auto skipped = static_cast<std::size_t>(&changes.front().input - stored.data());
     for (std::size_t head = 0, end = 0; head < skipped + outputs.size(); head = end) {
@@ -103,35 +103,35 @@ void follow_stacks(Kind kind, std::span<const Page> stored, std::span<const Page
 
         const std::size_t first = std::max(head, skipped);
         const std::size_t count = std::min(end, skipped + outputs.size()) - first;
-        const Stack stack{stored.subspan(head, end - head), first - head,
-                          changes.subspan(first - skipped, count)};
+        const PageStack stack{stored.subspan(head, end - head), first - head,
+                              changes.subspan(first - skipped, count)};
         const std::span written = outputs.subspan(first - skipped, count);
-        if (kind == Kind::ome) follow_ome_stack(stack, written, destination);
-        if (kind == Kind::imagej) follow_imagej_stack(stack, written.front());
-        if (kind == Kind::tifffile) follow_tifffile_stack(stack, written);
+        if (kind == Kind::ome) update_ome_stack(stack, written, destination);
+        if (kind == Kind::imagej) update_imagej_stack(stack, written.front());
+        if (kind == Kind::tifffile) update_tifffile_stack(stack, written);
     }
 }
 
 /// Handles a file that has no OME-XML of its own, but may be described by a companion file.
-void follow_companion(std::span<const Page> stored, std::span<const PageChange> changes,
+void update_companion(std::span<const Page> stored, std::span<const PageChange> changes,
                       std::span<Page> outputs, const Destination& destination) {
     const auto has_ome = [](const Page& page) { return first_of(Kind::ome, page) != nullptr; };
     if (companions_of_input(destination.context).empty() || std::ranges::any_of(stored, has_ome)) return;
     const auto skipped = static_cast<std::size_t>(&changes.front().input - stored.data());
-    follow_ome_stack({stored, skipped, changes}, outputs, destination);
+    update_ome_stack({stored, skipped, changes}, outputs, destination);
 }
 
 /// Updates a description that covers only its own page. Returns false if it must be dropped.
-bool follow_own_description(Tag& tag, const PageChange& change) {
+bool update_own_description(Tag& tag, const PageChange& change) {
     const std::string_view text = tag.string();
-    const std::optional updated = without_blanks(text).starts_with("Aperio") ? follow_aperio(text, change)
-                                  : text.starts_with("<MetaData>")           ? follow_metaseries(text, change)
+    const std::optional updated = without_blanks(text).starts_with("Aperio") ? update_aperio(text, change)
+                                  : text.starts_with("<MetaData>")           ? update_metaseries(text, change)
                                                                              : std::nullopt;
     if (updated) {
         tag.set_string(*updated);
         return true;
     }
-    if (!states_old_geometry(text, change.placement)) return true;
+    if (!states_old_geometry(text, change.transform)) return true;
     change.findings.drop("description (it states the old size or scale)", Cause::outdated);
     return false;
 }
@@ -147,14 +147,14 @@ void follow_descriptions(std::span<const Page> stored, std::span<const PageChang
         for (auto tag = tags.begin(); tag != tags.end();) {
             const bool is_own = tag->number == Tag::description && descriptions::kind_of(*tag) == Kind::other;
             tag =
-                is_own && !descriptions::follow_own_description(*tag, changes[n]) ? tags.erase(tag) : tag + 1;
+                is_own && !descriptions::update_own_description(*tag, changes[n]) ? tags.erase(tag) : tag + 1;
         }
-        if (outputs[n].notes) descriptions::follow_notes(outputs[n], changes[n], destination);
+        if (outputs[n].notes) descriptions::update_notes(outputs[n], changes[n], destination);
     }
     // OME is handled last, so that it ends up first if a page inherits several descriptions.
     for (const Kind kind : {Kind::tifffile, Kind::imagej, Kind::ome})
-        descriptions::follow_stacks(kind, stored, changes, outputs, destination);
-    descriptions::follow_companion(stored, changes, outputs, destination);
+        descriptions::update_stacks(kind, stored, changes, outputs, destination);
+    descriptions::update_companion(stored, changes, outputs, destination);
 }
 
 }  // namespace pixweld

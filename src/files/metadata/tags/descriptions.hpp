@@ -5,7 +5,7 @@
 #include <span>
 
 #include "codecs/codec.hpp"
-#include "files/metadata/tags/change.hpp"
+#include "files/metadata/tags/page_change.hpp"
 #include "files/policy/file_context.hpp"
 
 namespace pixweld {

@@ -60,25 +60,25 @@ std::string without_pixel_counts(const std::string& markup) {
     return xml_text(table);
 }
 
-class GdalFollower {
+class GdalItemUpdater {
 public:
-    explicit GdalFollower(const PageChange& change)
+    explicit GdalItemUpdater(const PageChange& change)
         : change_(change),
-          keeps_samples_(keeps_codes(change) && change.keeps_type() && !change.moves() &&
+          keeps_samples_(keeps_stored_values(change) && change.keeps_type() && !change.moves() &&
                          change.input.nodata == change.output.nodata) {}
 
     /// Appends the updated `item` to `result`: once for each channel that it applies to, or not at all if it
     /// is dropped.
-    void follow(GdalItem item, GdalItems& result) const {
+    void update(GdalItem item, GdalItems& result) const {
         // NODATA_VALUES is kept in the Page, and IMAGE_STRUCTURE describes the input's compression.
         if (upper_case(item.name) == "NODATA_VALUES" || item.domain == "IMAGE_STRUCTURE") return;
         if (is_derived(item) && item.role != "colorinterp" && !keeps_samples_) return;
         if (item.band == GdalItem::whole_image) {
-            if (follow_meaning(item) && follow_place(item)) result.push_back(std::move(item));
+            if (update_meaning(item) && update_geometry(item)) result.push_back(std::move(item));
             return;
         }
         const std::vector<int> channels = channels_of(item);
-        if (channels.empty() || !follow_meaning(item)) return;
+        if (channels.empty() || !update_meaning(item)) return;
         for (const int channel : channels) result.emplace_back(item).band = channel;
     }
 
@@ -91,7 +91,7 @@ private:
     std::vector<int> channels_of(const GdalItem& item) const {
         const bool is_interpretation = item.role == "colorinterp";
         if (expands_palette(change_)) {
-            if (item.name != "ColorTable" && !is_derived(item) && !says_nothing(item))
+            if (item.name != "ColorTable" && !is_derived(item) && !is_default(item))
                 drop("GDAL items of the palette's codes", Cause::requested);
             return {};
         }
@@ -108,25 +108,25 @@ private:
         // The items of a band that is simply left out go silently. Those of a band that is mixed into another
         // are reported.
         const bool mixes = std::ranges::count(change_.sources, -1) > 0;
-        if (channels.empty() && mixes && !is_derived(item) && !says_nothing(item))
+        if (channels.empty() && mixes && !is_derived(item) && !is_default(item))
             drop("GDAL items of the mixed bands", Cause::requested);
         return channels;
     }
 
     /// Whether an item is empty or has the default value, which GDAL's writers often store.
-    static bool says_nothing(const GdalItem& item) {
+    static bool is_default(const GdalItem& item) {
         return item.value.empty() || (item.role == "scale" && leading_number(item.value) == 1) ||
                (item.role == "offset" && leading_number(item.value) == 0);
     }
 
     /// Updates an item that describes what the samples mean. Returns false if it must be dropped.
-    bool follow_meaning(GdalItem& item) const {
+    bool update_meaning(GdalItem& item) const {
         const std::string attribute = describes_coordinates(item) ? "" : attribute_name(item);
         const bool is_scale = item.role == "scale" || attribute == "scale_factor";
         if (is_scale || item.role == "offset" || item.role == "unittype" || attribute == "add_offset" ||
             attribute == "units") {
             if (!keeps_units_up_to_gain(change_))
-                return !says_nothing(item) && drop("scale, offset and unit of its values", Cause::requested);
+                return !is_default(item) && drop("scale, offset and unit of its values", Cause::requested);
             const std::optional scale = leading_number(item.value);
             if (is_scale && scale && change_.gain != 1) item.value = fmt::format("{}", *scale / change_.gain);
             return true;
@@ -139,13 +139,13 @@ private:
             item.value = change_.output.nodata.value_or("");
             return !item.value.empty();
         }
-        if (item.role == "nodata") return follow_band_nodata();
+        if (item.role == "nodata") return update_band_nodata();
         if (item.role == "rat") {
             if (!keeps_samples_) item.value = without_pixel_counts(item.value);
-            return keeps_codes(change_) || drop("attribute table", Cause::requested);
+            return keeps_stored_values(change_) || drop("attribute table", Cause::requested);
         }
         if (item.name == "CategoryNames" || attribute == "flag_values" || attribute == "flag_meanings")
-            return keeps_codes(change_) || drop("category names", Cause::requested);
+            return keeps_stored_values(change_) || drop("category names", Cause::requested);
         if (item.name == "ColorTable")
             return (change_.keeps_levels() && keeps_numbering(change_)) ||
                    drop("colour table", Cause::requested);
@@ -155,9 +155,9 @@ private:
 
     /// A Page has one nodata value for all channels, so per-band nodata items remain only if the bands'
     /// values differ.
-    bool follow_band_nodata() const {
+    bool update_band_nodata() const {
         if (change_.input.nodata != change_.output.nodata) return false;
-        if (!keeps_codes(change_)) {
+        if (!keeps_stored_values(change_)) {
             change_.findings.lose(
                 "its bands differ in their nodata, so the steps took it for data: give one value with "
                 "`--nodata`");
@@ -166,10 +166,10 @@ private:
     }
 
     /// Updates an item that describes where the pixels are. Returns false if it must be dropped.
-    bool follow_place(GdalItem& item) const {
+    bool update_geometry(GdalItem& item) const {
         if (!change_.moves()) return true;
         if (item.domain == "TILING_SCHEME") return false;
-        if (item.domain == "GEOLOCATION") return follow_geolocation(item);
+        if (item.domain == "GEOLOCATION") return update_geolocation(item);
         if (mentions(item.value, "<SourceGCPs") && !mentions(item.value, "<CoeffX"))
             return drop("position on the ground from ArcGIS's control points", Cause::outdated);
         if (item.name == "EXIF_PixelXDimension") item.value = std::to_string(change_.output.width);
@@ -178,10 +178,10 @@ private:
     }
 
     /// Element n of the longitude and latitude arrays belongs to the pixel at OFFSET + n * STEP.
-    bool follow_geolocation(GdalItem& item) const {
-        if (change_.placement.is_transposed()) return drop("geolocation arrays", Cause::outdated);
+    bool update_geolocation(GdalItem& item) const {
+        if (change_.transform.is_transposed()) return drop("geolocation arrays", Cause::outdated);
         const std::optional number = leading_number(item.value);
-        const PixelTransform::Axis& axis = change_.placement.axes.at(item.name.starts_with("PIXEL_") ? 0 : 1);
+        const PixelTransform::Axis& axis = change_.transform.axes.at(item.name.starts_with("PIXEL_") ? 0 : 1);
         if (number && (item.name == "PIXEL_OFFSET" || item.name == "LINE_OFFSET"))
             item.value = fmt::format("{}", axis.to_result(*number) + 0.0);
         if (number && (item.name == "PIXEL_STEP" || item.name == "LINE_STEP"))
@@ -207,11 +207,11 @@ void state_implied_scales(GdalItems& items, const GdalItems& overridden, int cha
     }
 }
 
-void follow_rpc_items(GdalItems& items, const PageChange& change) {
+void update_rpc_items(GdalItems& items, const PageChange& change) {
     const auto is_rpc = [](const GdalItem& item) { return item.domain == "RPC"; };
     if (!change.moves() || std::ranges::none_of(items, is_rpc)) return;
     if (const std::optional rpc = rpc_in(items)) {
-        items = overlay_items(std::move(items), rpc_items(moved_rpc(*rpc, change.placement)));
+        items = overlay_items(std::move(items), rpc_items(moved_rpc(*rpc, change.transform)));
     } else {
         std::erase_if(items, is_rpc);
         change.findings.drop("RPC sensor model", Cause::damaged);
@@ -224,7 +224,7 @@ bool keeps_units_up_to_gain(const PageChange& change) {
     return change.values <= ValueEffect::shifts && keeps_numbering(change);
 }
 
-bool keeps_codes(const PageChange& change) {
+bool keeps_stored_values(const PageChange& change) {
     return change.values == ValueEffect::copies && change.gain == 1 && keeps_numbering(change);
 }
 
@@ -235,12 +235,12 @@ bool is_derived(const GdalItem& item) {
     return item.name.starts_with("STATISTICS_") || (item.role == "element" && item.name == "Histograms");
 }
 
-GdalItems follow_gdal_items(GdalItems items, const GdalItems& overridden, const PageChange& change) {
+GdalItems update_gdal_items(GdalItems items, const GdalItems& overridden, const PageChange& change) {
     if (change.gain != 1) state_implied_scales(items, overridden, change.input.format.channels);
-    follow_rpc_items(items, change);
-    const GdalFollower follower(change);
+    update_rpc_items(items, change);
+    const GdalItemUpdater updater(change);
     GdalItems result;
-    for (GdalItem& item : items) follower.follow(std::move(item), result);
+    for (GdalItem& item : items) updater.update(std::move(item), result);
     return result;
 }
 

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "codecs/sidecars/gdal_items.hpp"
-#include "files/metadata/tags/change.hpp"
+#include "files/metadata/tags/page_change.hpp"
 
 namespace pixweld {
 
@@ -17,13 +17,13 @@ namespace pixweld {
 bool keeps_units_up_to_gain(const PageChange& change);
 
 /// Whether every sample of the result is an unchanged stored value of the input, as class labels require.
-bool keeps_codes(const PageChange& change);
+bool keeps_stored_values(const PageChange& change);
 
 /// Whether `item` can be recomputed from the image.
 bool is_derived(const GdalItem& item);
 
 /// Returns the items for the result, without NODATA_VALUES, which is kept in the Page. `overridden` are the
 /// input's items of lower precedence, which apply where `items` has no value.
-GdalItems follow_gdal_items(GdalItems items, const GdalItems& overridden, const PageChange& change);
+GdalItems update_gdal_items(GdalItems items, const GdalItems& overridden, const PageChange& change);
 
 }  // namespace pixweld

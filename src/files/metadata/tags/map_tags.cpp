@@ -12,11 +12,11 @@ namespace {
 
 /// With a vertical system, the model's Z terms are the scale and offset of the sample values, and are updated
 /// like GDAL's items for these.
-void follow_vertical_scaling(std::vector<Tag>& tags, const PageChange& change) {
+void update_vertical_scaling(std::vector<Tag>& tags, const PageChange& change) {
     const bool keeps_units = keeps_units_up_to_gain(change);
     if ((keeps_units && change.gain == 1) || !GeoKeys(tags).code(GeoKeys::vertical_crs)) return;
     ModelTags model(tags);
-    const auto follow = [&](double& scale, double& offset) {
+    const auto update = [&](double& scale, double& offset) {
         if (keeps_units) {
             scale /= change.gain;
         } else if ((scale != 0 && scale != 1) || offset != 0) {
@@ -27,17 +27,17 @@ void follow_vertical_scaling(std::vector<Tag>& tags, const PageChange& change) {
     };
     if (model.is_grid() && model.scale.size() >= 3) {
         model.tiepoints[5] -= std::exchange(model.tiepoints[2], 0) * model.scale[2];
-        follow(model.scale[2], model.tiepoints[5]);
+        update(model.scale[2], model.tiepoints[5]);
     }
-    if (!model.matrix.empty()) follow(model.matrix[10], model.matrix[11]);
+    if (!model.matrix.empty()) update(model.matrix[10], model.matrix[11]);
     model.store_in(tags);
 }
 
 /// Inserts NODATA_VALUES at its old position, so that the tag of an unchanged image keeps its bytes.
 void state_nodata_pixel(GdalItems& items, const GdalItems& before, const std::vector<double>& pixel) {
     if (pixel.empty()) return;
-    const auto place = std::ranges::find(before, "NODATA_VALUES", &GdalItem::name) - before.begin();
-    items.insert(items.begin() + std::min(place, std::ssize(items)),
+    const auto position = std::ranges::find(before, "NODATA_VALUES", &GdalItem::name) - before.begin();
+    items.insert(items.begin() + std::min(position, std::ssize(items)),
                  {"NODATA_VALUES", fmt::format("{}", fmt::join(pixel, " "))});
 }
 
@@ -45,7 +45,7 @@ void state_nodata_pixel(GdalItems& items, const GdalItems& before, const std::ve
 
 bool is_map_tag(const Tag& tag) { return tag.number == Tag::gdal_metadata || is_geotiff_tag(tag); }
 
-void follow_map_tags(Page& output, const PageChange& change) {
+void update_map_tags(Page& output, const PageChange& change) {
     std::vector<Tag>& tags = output.tags;
     GdalItems before;
     if (const auto tag = std::ranges::find(tags, Tag::gdal_metadata, &Tag::number); tag != tags.end()) {
@@ -56,17 +56,17 @@ void follow_map_tags(Page& output, const PageChange& change) {
             tags.erase(tag);
         }
     }
-    GdalItems items = follow_gdal_items(
+    GdalItems items = update_gdal_items(
         before, vertical_scaling_in(change.input.tags, change.input.format.channels), change);
     state_nodata_pixel(items, before, output.nodata_pixel);
 
-    follow_vertical_scaling(tags, change);
+    update_vertical_scaling(tags, change);
     if (change.moves()) {
         // A flip or a rotation turns the grid into a matrix, whose Z terms GDAL does not read. They are
         // therefore also stored as items.
         const GdalItems vertical = vertical_scaling_in(tags, output.format.channels);
-        follow_georeferencing(tags, change.placement, change.findings);
-        if (!change.placement.is_upright()) items = overlay_items(vertical, items);
+        update_georeferencing(tags, change.transform, change.findings);
+        if (!change.transform.is_upright()) items = overlay_items(vertical, items);
     }
     if (items != before) set_gdal_items(tags, items);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "files/metadata/maps/sidecar_plan.hpp"
-#include "files/metadata/tags/change.hpp"
+#include "files/metadata/tags/page_change.hpp"
 
 namespace pixweld {
 
@@ -11,6 +11,6 @@ namespace pixweld {
 bool is_map_tag(const Tag& tag);
 
 /// `output` must already have its final `nodata` and `nodata_pixel`.
-void follow_map_tags(Page& output, const PageChange& change);
+void update_map_tags(Page& output, const PageChange& change);
 
 }  // namespace pixweld

@@ -6,8 +6,8 @@
 
 #include "core/formats.hpp"
 #include "core/text.hpp"
-#include "files/metadata/tags/photographs.hpp"
-#include "files/metadata/tags/places.hpp"
+#include "files/metadata/tags/coordinates.hpp"
+#include "files/metadata/tags/tag_rules.hpp"
 
 namespace pixweld {
 namespace {
@@ -66,24 +66,24 @@ std::vector<double> separated_numbers(std::string_view text, char separator, std
 }
 
 /// The ROI is the part of the sensor that the image shows, as "x-y-width-height".
-void follow_sensor_area(PlaneRecord& record, const PixelTransform& placement) {
+void update_sensor_area(PlaneRecord& record, const PixelTransform& transform) {
     const std::vector area = separated_numbers(record.get("ROI"), '-', 4);
     if (area.empty()) return record.erase("ROI");
-    const places::Shown shown(placement);
-    const double across = area[2] / static_cast<double>(placement.input.width);
-    const double down = area[3] / static_cast<double>(placement.input.height);
-    record.set("ROI",
-               fmt::format("{:.0f}-{:.0f}-{:.0f}-{:.0f}", area[0] + shown.corner[0] * across,
-                           area[1] + shown.corner[1] * down, shown.sides[0] * across, shown.sides[1] * down));
+    const coordinates::VisibleArea visible(transform);
+    const double across = area[2] / static_cast<double>(transform.input.width);
+    const double down = area[3] / static_cast<double>(transform.input.height);
+    record.set("ROI", fmt::format("{:.0f}-{:.0f}-{:.0f}-{:.0f}", area[0] + visible.corner[0] * across,
+                                  area[1] + visible.corner[1] * down, visible.sides[0] * across,
+                                  visible.sides[1] * down));
 }
 
 /// PixelSizeAffine is a matrix of two rows and three columns, which converts a displacement in pixels to one
 /// of the stage.
-void follow_pixel_size(PlaneRecord& record, const PageChange& change) {
-    const PixelTransform& placement = change.placement;
+void update_pixel_size(PlaneRecord& record, const PageChange& change) {
+    const PixelTransform& transform = change.transform;
     if (const double size = parse_exactly<double>(record.get("PixelSizeUm")).value_or(0); size > 0) {
         // Micro-Manager supports only square pixels, and uses 0 for an unknown size.
-        const std::optional step = places::uniform_step(placement);
+        const std::optional step = coordinates::uniform_step(transform);
         record.set("PixelSizeUm", fmt::format("{:#.12g}", size * step.value_or(0)));
         if (!step) change.findings.drop("pixel size for Micro-Manager", Cause::outdated);
     }
@@ -91,13 +91,13 @@ void follow_pixel_size(PlaneRecord& record, const PageChange& change) {
     if (old.empty()) return record.erase("PixelSizeAffine");
     std::vector now = old;
     for (const std::size_t n : {0, 1, 3, 4}) {
-        const PixelTransform::Axis& axis = placement.axes.at(n % 3);
+        const PixelTransform::Axis& axis = transform.axes.at(n % 3);
         now[n] = old[n - n % 3 + axis.source] * axis.step + 0.0;
     }
     record.set("PixelSizeAffine", fmt::format("{}", fmt::join(now, ";")));
 }
 
-void follow_pixel_type(PlaneRecord& record, const Page& output) {
+void update_pixel_type(PlaneRecord& record, const Page& output) {
     const Format& format = output.format;
     const std::size_t bits = 8 * size_of(format.type);
     const bool is_unsigned = format.type == SampleType::u8 || format.type == SampleType::u16;
@@ -113,19 +113,19 @@ void follow_pixel_type(PlaneRecord& record, const Page& output) {
 
 }  // namespace
 
-bool follow_micro_manager(Tag& tag, const PageChange& change) {
-    const bool same_bands = change.keeps_type() && change.keeps_channels;
-    if (!change.moves() && same_bands && change.keeps_levels()) return true;
+bool update_micro_manager(Tag& tag, const PageChange& change) {
+    const bool same_channels = change.keeps_type() && change.keeps_channels;
+    if (!change.moves() && same_channels && change.keeps_levels()) return true;
     const std::string_view text = tag.string();
     PlaneRecord record(text.substr(0, text.find('\0')));
-    if (!record) return !change.moves() && same_bands;
+    if (!record) return !change.moves() && same_channels;
     if (change.moves()) {
         record.set("Width", std::to_string(change.output.width));
         record.set("Height", std::to_string(change.output.height));
-        follow_sensor_area(record, change.placement);
-        follow_pixel_size(record, change);
+        update_sensor_area(record, change.transform);
+        update_pixel_size(record, change);
     }
-    if (!same_bands) follow_pixel_type(record, change.output);
+    if (!same_channels) update_pixel_type(record, change.output);
     // Viewers display values from 0 to 2^BitDepth, so a stale BitDepth would clip the display.
     if (!change.keeps_levels() || !change.keeps_type()) {
         const Format& format = change.output.format;

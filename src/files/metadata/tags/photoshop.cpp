@@ -7,8 +7,8 @@
 #include "codecs/photo/bytes.hpp"
 #include "codecs/photo/tags.hpp"
 #include "core/text.hpp"
-#include "files/metadata/tags/photographs.hpp"
-#include "files/metadata/tags/places.hpp"
+#include "files/metadata/tags/coordinates.hpp"
+#include "files/metadata/tags/tag_rules.hpp"
 
 namespace pixweld {
 namespace {
@@ -29,15 +29,15 @@ bool put_signed(std::string& data, std::size_t offset, double number) {
 
 /// A path is a list of records. A knot record has three points, each stored as y and then x, in fractions of
 /// the image size with 24 fractional bits.
-bool follow_path(std::string& data, const PixelTransform& placement) {
+bool update_path(std::string& data, const PixelTransform& transform) {
     constexpr std::size_t record_size = 26;
     constexpr std::array<unsigned, 4> knots = {1, 2, 4, 5};
-    if (placement.only_scales()) return true;
+    if (transform.only_scales()) return true;
     for (std::size_t start = 0; start + record_size <= data.size(); start += record_size) {
         if (std::ranges::count(knots, number_at(data, start, 2)) == 0) continue;
         for (std::size_t at = start + 2; at < start + record_size; at += 8) {
-            const auto [x, y] =
-                places::fraction(placement, {signed_at(data, at + 4) / 0x1p24, signed_at(data, at) / 0x1p24});
+            const auto [x, y] = coordinates::fraction(
+                transform, {signed_at(data, at + 4) / 0x1p24, signed_at(data, at) / 0x1p24});
             if (!put_signed(data, at, y * 0x1p24) || !put_signed(data, at + 4, x * 0x1p24)) return false;
         }
     }
@@ -45,32 +45,32 @@ bool follow_path(std::string& data, const PixelTransform& placement) {
 }
 
 /// Each axis has its pixels per inch, with 16 fractional bits, followed by two display units.
-bool follow_resolution_info(std::string& data, const PixelTransform& placement) {
+bool update_resolution_info(std::string& data, const PixelTransform& transform) {
     if (data.size() != 16) return false;
-    if (placement.is_transposed()) std::rotate(data.begin(), data.begin() + 8, data.end());
-    return put_signed(data, 0, signed_at(data, 0) / std::abs(placement.axes[0].step)) &&
-           put_signed(data, 8, signed_at(data, 8) / std::abs(placement.axes[1].step));
+    if (transform.is_transposed()) std::rotate(data.begin(), data.begin() + 8, data.end());
+    return put_signed(data, 0, signed_at(data, 0) / std::abs(transform.axes[0].step)) &&
+           put_signed(data, 8, signed_at(data, 8) / std::abs(transform.axes[1].step));
 }
 
 /// After a header, each guide has its position in 32nds of a pixel, followed by the axis on which that is
 /// measured.
-bool follow_guides(std::string& data, const PixelTransform& placement) {
+bool update_guides(std::string& data, const PixelTransform& transform) {
     constexpr std::size_t header_size = 16, guide_size = 5;
     for (std::size_t at = header_size; at + guide_size <= data.size(); at += guide_size) {
-        const std::size_t axis = placement.axis_from(data[at + 4] == 0 ? 0 : 1);
+        const std::size_t axis = transform.axis_from(data[at + 4] == 0 ? 0 : 1);
         data[at + 4] = static_cast<char>(axis);
-        if (!put_signed(data, at, 32 * placement.axes.at(axis).to_result(signed_at(data, at) / 32)))
+        if (!put_signed(data, at, 32 * transform.axes.at(axis).to_result(signed_at(data, at) / 32)))
             return false;
     }
     return true;
 }
 
 /// The resource has a version, followed by the pixel's width divided by its height.
-bool follow_pixel_shape(std::string& data, const PixelTransform& placement) {
+bool update_pixel_shape(std::string& data, const PixelTransform& transform) {
     if (data.size() != 12) return false;
     const auto ratio =
         std::bit_cast<double>(std::uint64_t{number_at(data, 4, 4)} << 32 | number_at(data, 8, 4));
-    if (placement.is_transposed() && ratio > 0)
+    if (transform.is_transposed() && ratio > 0)
         data.replace(4, 8, big_endian(std::bit_cast<std::uint64_t>(1 / ratio), 8));
     return true;
 }
@@ -88,7 +88,7 @@ struct ResourceRule {
     Tag::Describes describes = Tag::Describes::nothing_that_changes;
     Role role = Role::content;
     /// Tried if the resource is no longer valid.
-    bool (*follow)(std::string&, const PixelTransform&) = nullptr;
+    bool (*update)(std::string&, const PixelTransform&) = nullptr;
 };
 
 ResourceRule rule_for(const photo::Resource& resource, const Page& input) {
@@ -98,12 +98,12 @@ ResourceRule rule_for(const photo::Resource& resource, const Page& input) {
     constexpr unsigned first_path = 2000, last_path = 2997;
     if (resource.signature != "8BIM") return {};
     if (resource.number >= first_path && resource.number <= last_path)
-        return {"clipping path or other paths", places, Role::content, follow_path};
+        return {"clipping path or other paths", places, Role::content, update_path};
     switch (resource.number) {
-        case 0x401: return {"work path", places, Role::content, follow_path};
-        case 0x3ed: return {"copy of the resolution", places, Role::derived, follow_resolution_info};
-        case 0x408: return {"Photoshop guides", places, Role::content, follow_guides};
-        case 0x428: return {"pixel aspect ratio", places, Role::derived, follow_pixel_shape};
+        case 0x401: return {"work path", places, Role::content, update_path};
+        case 0x3ed: return {"copy of the resolution", places, Role::derived, update_resolution_info};
+        case 0x408: return {"Photoshop guides", places, Role::content, update_guides};
+        case 0x428: return {"pixel aspect ratio", places, Role::derived, update_pixel_shape};
         case 0x41a: return {"Photoshop slices", places, derived_if(!has_own_slices(resource.data))};
         case 0x40e:
         case 0x431: return {"colour samplers", places, Role::derived};
@@ -134,18 +134,18 @@ ResourceRule rule_for(const photo::Resource& resource, const Page& input) {
 
 }  // namespace
 
-bool follow_photoshop(Tag& tag, const PageChange& change) {
+bool update_photoshop(Tag& tag, const PageChange& change) {
     if (change.keeps_samples() && change.keeps_colorimetry()) return true;
     photo::Resources resources = photo::parse_resources(tag.string());
     if (!resources.is_whole) change.findings.drop("damaged part of its Photoshop resources", Cause::damaged);
     std::string kept;
     for (photo::Resource& resource : resources.list) {
         const ResourceRule rule = rule_for(resource, change.input);
-        if (stays_true(rule.describes, change) ||
-            (rule.follow != nullptr && rule.follow(resource.data, change.placement))) {
+        if (stays_valid(rule.describes, change) ||
+            (rule.update != nullptr && rule.update(resource.data, change.transform))) {
             kept += photo::resource_bytes(resource);
         } else {
-            change.findings.drop(std::string(rule.name), cause_of_ending(rule.describes), rule.role);
+            change.findings.drop(std::string(rule.name), cause_of_drop(rule.describes), rule.role);
         }
     }
     tag.set_numbers(std::vector(kept.begin(), kept.end()));

@@ -2,8 +2,8 @@
 #include "codecs/photo/xmp.hpp"
 
 #include "core/text.hpp"
-#include "files/metadata/tags/photographs.hpp"
-#include "files/metadata/tags/xmp_places.hpp"
+#include "files/metadata/tags/tag_rules.hpp"
+#include "files/metadata/tags/xmp_geometry.hpp"
 
 namespace pixweld {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 /// A group of properties that cannot be updated, and so are either kept as they are or dropped.
 struct XmpRule {
     std::string_view schema;  ///< Empty for names that several makers use, each in its own namespace.
-    std::string_view names;  ///< Each name has a space before and after it.
+    std::string_view names;   ///< Each name has a space before and after it.
     Tag::Describes describes;
     std::string_view part = "";  ///< The name to pass to Findings::drop. Empty for derived data.
 };
@@ -33,7 +33,7 @@ constexpr auto xmp_rules = std::to_array<XmpRule>({
 
 /// Phones use XMP to list what follows the picture in its file, such as a gain map or a video. Returns false
 /// if `property` refers only to attachments that were dropped.
-bool follow_attachment_list(xmp::Property& property, const PageChange& change) {
+bool update_attachment_list(xmp::Property& property, const PageChange& change) {
     const auto has_overlay = [](const Page& page) {
         return std::ranges::any_of(page.further_pictures, &FurtherPicture::overlays);
     };
@@ -53,32 +53,32 @@ bool follow_attachment_list(xmp::Property& property, const PageChange& change) {
     return property.items().size() > 1;
 }
 
-bool follow_property(xmp::Property& property, const PageChange& change) {
+bool update_property(xmp::Property& property, const PageChange& change) {
     if (property.schema == "tiff" && property.name() == "Orientation")
         property.set_text(std::to_string(change.output.orientation));
     const std::string word = " " + std::string(property.name()) + " ";
     for (const XmpRule& rule : xmp_rules) {
         if ((!rule.schema.empty() && rule.schema != property.schema) || !mentions(rule.names, word)) continue;
-        if (stays_true(rule.describes, change)) break;
-        if (!rule.part.empty()) change.findings.drop(std::string(rule.part), cause_of_ending(rule.describes));
+        if (stays_valid(rule.describes, change)) break;
+        if (!rule.part.empty()) change.findings.drop(std::string(rule.part), cause_of_drop(rule.describes));
         return false;
     }
-    return follow_attachment_list(property, change) &&
-           (!change.moves() || follow_xmp_places(property, change));
+    return update_attachment_list(property, change) &&
+           (!change.moves() || update_xmp_geometry(property, change));
 }
 
 }  // namespace
 
-bool follow_xmp(Tag& tag, const PageChange& change) {
+bool update_xmp(Tag& tag, const PageChange& change) {
     const xmp::Packet packet(tag.string());
     if (!packet) return !change.moves();
     const std::string before = packet.text();
     // A rule may read other properties, so none is removed until all have been examined.
-    std::vector<xmp::Property> ended;
+    std::vector<xmp::Property> dropped;
     for (xmp::Property property : packet.properties()) {
-        if (!follow_property(property, change)) ended.push_back(property);
+        if (!update_property(property, change)) dropped.push_back(property);
     }
-    for (xmp::Property& property : ended) property.remove();
+    for (xmp::Property& property : dropped) property.remove();
     if (const std::string after = packet.text(); after != before)
         tag.set_numbers(std::vector(after.begin(), after.end()));
     return true;

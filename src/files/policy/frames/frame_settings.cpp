@@ -28,25 +28,25 @@ void check_frames(std::span<const Page> inputs, const std::vector<Page>& outputs
 
 }  // namespace
 
-void settle_frames(FilePlan& conversion, const PixelTransform& placement, const FileOptions& options) {
-    check_frames(conversion.inputs(), conversion.outputs);
-    const Page& page = conversion.inputs().front();
-    const Plan& plan = *conversion.plans.front();
-    Page& frame = conversion.outputs.front();
-    std::vector<std::string>& notes = conversion.notes;
-    Findings& findings = conversion.findings;
+void plan_frames(FilePlan& file_plan, const PixelTransform& transform, const FileOptions& options) {
+    check_frames(file_plan.inputs(), file_plan.outputs);
+    const Page& page = file_plan.inputs().front();
+    const Plan& plan = *file_plan.plans.front();
+    Page& frame = file_plan.outputs.front();
+    std::vector<std::string>& notes = file_plan.notes;
+    Findings& findings = file_plan.findings;
 
     if (page.stream && y4m::is_interlaced(*page.stream) && !options.progressive)
-        conversion.fields.emplace(*conversion.routes.front()->pipeline, plan, page.size());
-    const bool skips_chroma_filters = conversion.fields ? conversion.fields->skip_chroma_filters()
-                                                        : can_skip_chroma_filters(plan, page.size());
+        file_plan.fields.emplace(*file_plan.routes.front()->pipeline, plan, page.size());
+    const bool skips_chroma_filters = file_plan.fields ? file_plan.fields->skip_chroma_filters()
+                                                       : can_skip_chroma_filters(plan, page.size());
     notes = describe_yuv(page, plan.input, plan.output, skips_chroma_filters, options);
     if (is_limited_gray(page, options))
         notes.insert(notes.begin(), "grey input: range limited (from the stream)");
 
-    StreamTags tags = stream_tags_of(page, plan.output, placement, options);
-    if (conversion.fields) conversion.fields->follow(tags);
-    if (conversion.container == Container::y4m) {
+    StreamTags tags = stream_tags_of(page, plan.output, transform, options);
+    if (file_plan.fields) file_plan.fields->update_field_order(tags);
+    if (file_plan.container == Container::y4m) {
         frame.stream = tags;
         // The header is built here only to report the tags that it will lack, before any frame is read.
         y4m::header_of(frame, findings);
@@ -57,7 +57,7 @@ void settle_frames(FilePlan& conversion, const PixelTransform& placement, const 
     }
     for (const std::string_view key : {"W", "H", "C", "XYSCSS=", "XCOLORRANGE="}) tags.erase(key);
     const std::string lost = page.stream ? tags.text() : "";
-    if (conversion.container == Container::raw) {
+    if (file_plan.container == Container::raw) {
         notes.push_back(fmt::format("raw frames written as {}:{}x{}{}{}", name_of(frame.format), frame.width,
                                     frame.height, lost.empty() ? "" : ", without the tags", lost));
     } else if (!lost.empty()) {

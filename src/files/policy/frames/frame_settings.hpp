@@ -8,6 +8,6 @@ namespace pixweld {
 
 /// Fills in the output's stream header and `fields`, and reports what the stream loses or what was assumed
 /// about it. Throws a FileError if the pages differ too much to be frames of one stream.
-void settle_frames(FilePlan& conversion, const PixelTransform& placement, const FileOptions& options);
+void plan_frames(FilePlan& file_plan, const PixelTransform& transform, const FileOptions& options);
 
 }  // namespace pixweld

@@ -7,7 +7,7 @@
 namespace pixweld {
 
 /// The size, colour format and field order are not updated here. An input that is not Y4M gets default tags.
-StreamTags stream_tags_of(const Page& input, const Format& target, const PixelTransform& placement,
+StreamTags stream_tags_of(const Page& input, const Format& target, const PixelTransform& transform,
                           const FileOptions& options);
 
 }  // namespace pixweld

@@ -10,7 +10,7 @@
 namespace pixweld {
 namespace {
 
-std::string_view authority(bool given, bool tagged = false) {
+std::string_view source_of_setting(bool given, bool tagged = false) {
     return given ? "as asked" : tagged ? "from the stream" : "assumed";
 }
 
@@ -101,11 +101,11 @@ std::vector<std::string> describe_yuv(const Page& page, const Format& source, co
         if (format.packing->across == 1) return text;
         return text + fmt::format(", chroma {}, sited {} ({})", chroma, to_string(yuv.siting), siting);
     };
-    std::string_view matrix = authority(options.matrix.has_value());
-    std::string_view range =
-        authority(options.range.has_value(), source.is_yuv() && page.stream && y4m::range_of(*page.stream));
+    std::string_view matrix = source_of_setting(options.matrix.has_value());
+    std::string_view range = source_of_setting(options.range.has_value(),
+                                               source.is_yuv() && page.stream && y4m::range_of(*page.stream));
     std::string_view siting =
-        authority(false, page.stream && page.stream->find("C") && y4m::states_siting(source));
+        source_of_setting(false, page.stream && page.stream->find("C") && y4m::states_siting(source));
 
     std::vector<std::string> notes;
     if (source.is_yuv()) {
@@ -118,8 +118,8 @@ std::vector<std::string> describe_yuv(const Page& page, const Format& source, co
         siting = target.yuv.siting == source.yuv.siting ? "as the input" : "as Y4M has it";
     }
     if (target.is_yuv()) {
-        notes.push_back(describe("output", target, options.out_matrix ? authority(true) : matrix,
-                                 options.out_range ? authority(true) : range, siting));
+        notes.push_back(describe("output", target, options.out_matrix ? source_of_setting(true) : matrix,
+                                 options.out_range ? source_of_setting(true) : range, siting));
     }
     return notes;
 }

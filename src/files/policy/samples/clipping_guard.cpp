@@ -73,10 +73,10 @@ ClippingTally tally_of(SampleRun run, Bounds unclipped, Bounds nodata, bool hold
 ClippingTally tally_as_doubles(SampleType type, SampleRun run, Bounds unclipped, Bounds nodata,
                                bool holds_infinity) {
     std::array<double, 1024> numbers{};
-    const std::size_t most = numbers.size() / run.stride;
+    const std::size_t limit = numbers.size() / run.stride;
     ClippingTally total;
-    for (std::size_t done = 0; done < run.count; done += most) {
-        const std::size_t count = std::min(most, run.count - done);
+    for (std::size_t done = 0; done < run.count; done += limit) {
+        const std::size_t count = std::min(limit, run.count - done);
         load_samples(type, run.first + done * run.stride * size_of(type),
                      std::span(numbers).first((count - 1) * run.stride + 1));
         const ClippingTally part = tally_of<double>(
@@ -86,20 +86,20 @@ ClippingTally tally_as_doubles(SampleType type, SampleRun run, Bounds unclipped,
     return total;
 }
 
-ClippingTally tally_of(const SampleRoute& route, SampleRun run) {
-    const Bounds unclipped = route.unclipped.value();
-    const std::optional<NodataRange> range = nodata_range(route.source);
+ClippingTally tally_of(const SampleRoute& sample_plan, SampleRun run) {
+    const Bounds unclipped = sample_plan.unclipped.value();
+    const std::optional<NodataRange> range = nodata_range(sample_plan.source);
     // Without a nodata value, the empty interval {1, 0} is used, as every number lies outside it.
     const Bounds nodata =
         range && !std::isnan(range->value) ? Bounds{range->lowest, range->highest} : Bounds{1, 0};
-    const bool holds_infinity = is_float(route.result.format.type);
-    switch (route.source.type) {
+    const bool holds_infinity = is_float(sample_plan.result.format.type);
+    switch (sample_plan.source.type) {
         case SampleType::u16: return tally_of<std::uint16_t>(run, unclipped, nodata, holds_infinity);
         case SampleType::i16: return tally_of<std::int16_t>(run, unclipped, nodata, holds_infinity);
         case SampleType::i32: return tally_of<std::int32_t>(run, unclipped, nodata, holds_infinity);
         case SampleType::f32: return tally_of<float>(run, unclipped, nodata, holds_infinity);
         case SampleType::f64: return tally_of<double>(run, unclipped, nodata, holds_infinity);
-        default: return tally_as_doubles(route.source.type, run, unclipped, nodata, holds_infinity);
+        default: return tally_as_doubles(sample_plan.source.type, run, unclipped, nodata, holds_infinity);
     }
 }
 
@@ -114,32 +114,32 @@ std::vector<int> used_color_channels(const Plan& plan) {
     return channels;
 }
 
-std::string_view clipping_remedy(const SampleRoute& route, bool has_negatives) {
-    const SampleType result = route.result.format.type;
+std::string_view clipping_remedy(const SampleRoute& sample_plan, bool has_negatives) {
+    const SampleType result = sample_plan.result.format.type;
     if (is_float(result)) return "choose a wider `--type`";
     if (has_negatives && !is_signed_integer(result)) return "choose a signed or a float `--type`";
-    if (route.gain != 1) return "give `--keep-values` to keep the numbers";
-    return is_float(route.stored.type) ? "choose a wider `--type`"
-                                       : "choose a wider `--type`, give `--rescale`";
+    if (sample_plan.gain != 1) return "give `--keep-values` to keep the numbers";
+    return is_float(sample_plan.stored.type) ? "choose a wider `--type`"
+                                             : "choose a wider `--type`, give `--rescale`";
 }
 
 /// `has_negatives` says that most of the clipped samples lie below the range.
-std::string clipping_complaint(const SampleRoute& route, bool has_negatives) {
-    const Format& result = route.result.format;
-    const Bounds room = room_in(result);
-    const double low = room.low / route.gain;
-    const double high = room.high / route.gain;
+std::string clipping_message(const SampleRoute& sample_plan, bool has_negatives) {
+    const Format& result = sample_plan.result.format;
+    const Bounds room = representable_range(result);
+    const double low = room.low / sample_plan.gain;
+    const double high = room.high / sample_plan.gain;
     return fmt::format(
         "the change from {} to {} would clip more than half of its valid samples, as they lie outside "
         "{:.10g} to {:.10g}: {}, or bring them into range with normalize(). To clip them all the same, end "
         "the pipeline with clamp({:.10g}, {:.10g}, units='stored')",
-        type_name(route.stored), type_name(result), low, high, clipping_remedy(route, has_negatives), low,
-        high);
+        type_name(sample_plan.stored), type_name(result), low, high,
+        clipping_remedy(sample_plan, has_negatives), low, high);
 }
 
 }  // namespace
 
-Bounds room_in(const Format& format) {
+Bounds representable_range(const Format& format) {
     if (!is_float(format.type))
         return {is_signed_integer(format.type) ? -highest_code(format) - 1 : 0, highest_code(format)};
     const double largest = format.type == SampleType::f16   ? 65504
@@ -148,19 +148,19 @@ Bounds room_in(const Format& format) {
     return {-largest, largest};
 }
 
-bool ClippingGuard::is_needed(const FilePlan& conversion) {
-    return std::ranges::any_of(conversion.routes,
-                               [](const auto& route) { return route->unclipped.has_value(); });
+bool ClippingGuard::is_needed(const FilePlan& file_plan) {
+    return std::ranges::any_of(file_plan.routes,
+                               [](const auto& sample_plan) { return sample_plan->unclipped.has_value(); });
 }
 
-ClippingGuard::ClippingGuard(Reader& reader, const FilePlan& conversion)
-    : reader_(reader), conversion_(conversion), regions_(conversion.routes.size()) {
+ClippingGuard::ClippingGuard(Reader& reader, const FilePlan& file_plan)
+    : reader_(reader), file_plan_(file_plan), regions_(file_plan.routes.size()) {
     for (std::size_t n = 0; n < regions_.size(); ++n) {
-        if (!conversion.routes[n]->unclipped) continue;
-        const Plan& plan = *conversion.plans[n];
-        const Page& result = conversion.outputs[n];
+        if (!file_plan.routes[n]->unclipped) continue;
+        const Plan& plan = *file_plan.plans[n];
+        const Page& result = file_plan.outputs[n];
         RoiPlan used =
-            plan_roi(plan.chain, {conversion.inputs()[n].size(), {0, result.width}, {0, result.height}});
+            plan_roi(plan.chain, {file_plan.inputs()[n].size(), {0, result.width}, {0, result.height}});
         Region& region = regions_[n];
         region = {std::move(used.rows), std::move(used.columns), used_color_channels(plan)};
         uncounted_ += region.rows.size() * region.columns.size() * std::ssize(region.channels);
@@ -169,13 +169,13 @@ ClippingGuard::ClippingGuard(Reader& reader, const FilePlan& conversion)
 
 void ClippingGuard::read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
     reader_.read(page, first_row, rows, pixels);
-    const SampleRoute& route = *conversion_.routes[index_of(page)];
+    const SampleRoute& sample_plan = *file_plan_.routes[index_of(page)];
     const Region& region = regions_[index_of(page)];
     const std::size_t row_size = contents().pages[page].row_size();
     for (const Interval part : region.rows.parts()) {
         const std::int64_t end = std::min(part.end, first_row + rows);
         for (std::int64_t row = std::max(part.begin, first_row); row < end && !has_passed(); ++row)
-            count_row(route, region, pixels + (row - first_row) * row_size);
+            count_row(sample_plan, region, pixels + (row - first_row) * row_size);
     }
 }
 
@@ -192,11 +192,11 @@ void ClippingGuard::verify(std::size_t page, std::int64_t first_row, std::int64_
     if (first_row < end) reader_.verify(page, first_row, end - first_row);
 }
 
-void ClippingGuard::count_row(const SampleRoute& route, const Region& region, const std::byte* row) {
-    const Format& format = route.source;
+void ClippingGuard::count_row(const SampleRoute& sample_plan, const Region& region, const std::byte* row) {
+    const Format& format = sample_plan.source;
     const auto channels = static_cast<std::size_t>(format.channels);
     const auto count = [&](SampleRun run) {
-        const ClippingTally tally = tally_of(route, run);
+        const ClippingTally tally = tally_of(sample_plan, run);
         uncounted_ -= static_cast<std::int64_t>(run.count);
         unclipped_ += tally.unclipped;
         clipped_ += tally.valid - tally.unclipped;
@@ -212,7 +212,8 @@ void ClippingGuard::count_row(const SampleRoute& route, const Region& region, co
                 count({first + channel * size_of(format.type), pixels, channels});
         }
     }
-    if (clipped_ > unclipped_ + uncounted_) throw FileError(clipping_complaint(route, 2 * below_ > clipped_));
+    if (clipped_ > unclipped_ + uncounted_)
+        throw FileError(clipping_message(sample_plan, 2 * below_ > clipped_));
 }
 
 }  // namespace pixweld

@@ -15,16 +15,16 @@
 namespace pixweld {
 
 /// The lowest and highest finite values that a sample of `format` can have.
-Bounds room_in(const Format& format);
+Bounds representable_range(const Format& format);
 
 class ClippingGuard final : public Reader {
 public:
     /// Whether any page of `file_plan` could be clipped.
-    static bool is_needed(const FilePlan& conversion);
+    static bool is_needed(const FilePlan& file_plan);
 
     /// `reader` must deliver the pages in the format that the pipeline expects. Both arguments must outlive
     /// the guard.
-    ClippingGuard(Reader& reader, const FilePlan& conversion);
+    ClippingGuard(Reader& reader, const FilePlan& file_plan);
 
     const Contents& contents() const override { return reader_.contents(); }
 
@@ -42,11 +42,11 @@ private:
 
     bool has_passed() const { return clipped_ + uncounted_ <= unclipped_; }
     /// Converts a page number of the file to an index into `FilePlan::inputs()`.
-    std::size_t index_of(std::size_t page) const { return page - conversion_.only_page.value_or(0); }
-    void count_row(const SampleRoute& route, const Region& region, const std::byte* row);
+    std::size_t index_of(std::size_t page) const { return page - file_plan_.only_page.value_or(0); }
+    void count_row(const SampleRoute& sample_plan, const Region& region, const std::byte* row);
 
     Reader& reader_;
-    const FilePlan& conversion_;
+    const FilePlan& file_plan_;
     std::vector<Region> regions_;
     std::int64_t uncounted_ = 0;
     std::int64_t clipped_ = 0;

@@ -16,9 +16,9 @@
 namespace pixweld {
 
 /// A CMYK profile and a cache of its transforms, each of which takes tens of milliseconds to create.
-class InkProfile {
+class CmykProfile {
 public:
-    explicit InkProfile(std::string_view bytes)
+    explicit CmykProfile(std::string_view bytes)
         : handle_(cmsOpenProfileFromMem(bytes.data(), static_cast<cmsUInt32Number>(bytes.size())),
                   cmsCloseProfile) {}
 
@@ -54,35 +54,35 @@ namespace {
 /// Converts a number of pixels that have only colour channels, scaled from 0 to 1.
 using ColorFunction = std::function<void(const double*, double*, std::size_t)>;
 
-void plain_rgb(const double* inks, double* rgb, std::size_t count) {
-    for (; count > 0; --count, inks += 4, rgb += 3) {
-        for (int color = 0; color < 3; ++color) rgb[color] = (1 - inks[color]) * (1 - inks[3]);
+void cmyk_to_rgb_without_profile(const double* cmyk, double* rgb, std::size_t count) {
+    for (; count > 0; --count, cmyk += 4, rgb += 3) {
+        for (int color = 0; color < 3; ++color) rgb[color] = (1 - cmyk[color]) * (1 - cmyk[3]);
     }
 }
 
-void plain_inks(const double* rgb, double* inks, std::size_t count) {
-    for (; count > 0; --count, rgb += 3, inks += 4) {
+void rgb_to_cmyk_without_profile(const double* rgb, double* cmyk, std::size_t count) {
+    for (; count > 0; --count, rgb += 3, cmyk += 4) {
         const double lightest = std::clamp(std::max({rgb[0], rgb[1], rgb[2]}), 0.0, 1.0);
         for (int color = 0; color < 3; ++color)
-            inks[color] = lightest > 0 ? 1 - std::clamp(rgb[color] / lightest, 0.0, 1.0) : 0;
-        inks[3] = 1 - lightest;
+            cmyk[color] = lightest > 0 ? 1 - std::clamp(rgb[color] / lightest, 0.0, 1.0) : 0;
+        cmyk[3] = 1 - lightest;
     }
 }
 
 /// A converter that applies `function` to the leading colour channels of any format. Premultiplied alpha is
 /// divided out first, and multiplied in again afterwards.
-PixelStage color_stage(const Format& from, const Format& to, ColorFunction function) {
+PixelStage color_converter(const Format& from, const Format& to, ColorFunction function) {
     const std::size_t given = from.cmyk ? 4 : 3;
     const std::size_t made = to.cmyk ? 4 : 3;
-    const int weight = from.alpha == Alpha::premultiplied ? alpha_index(from) : -1;
+    const int alpha = from.alpha == Alpha::premultiplied ? alpha_index(from) : -1;
     const double white = white_of(from);
-    return numeric_stage(
+    return numeric_converter(
         from, to,
         [=, function = std::move(function)](const double* source, double* target, const PixelRun& run) {
             std::vector<double> before(given * run.count);
             std::vector<double> after(made * run.count);
             const auto full_at = [&](std::size_t n) {
-                return weight < 0 ? white : source[n * from.channels + weight];
+                return alpha < 0 ? white : source[n * from.channels + alpha];
             };
             for (std::size_t n = 0; n < run.count; ++n) {
                 const double scale = full_at(n) == 0 ? 0 : 1 / full_at(n);
@@ -99,8 +99,8 @@ PixelStage color_stage(const Format& from, const Format& to, ColorFunction funct
         });
 }
 
-PixelStage profile_stage(const Format& from, const Format& to,
-                         const std::shared_ptr<const InkProfile>& profile) {
+PixelStage profile_converter(const Format& from, const Format& to,
+                             const std::shared_ptr<const CmykProfile>& profile) {
     const bool is_direct = from.channels + to.channels == 7 && white_of(from) == white_of(from.type) &&
                            (from.type == SampleType::u8 || from.type == SampleType::u16);
     cmsHTRANSFORM transform = profile->transform(to.cmyk, !is_direct || from.type == SampleType::u16);
@@ -109,7 +109,7 @@ PixelStage profile_stage(const Format& from, const Format& to,
         cmsDoTransform(transform, source, target, static_cast<cmsUInt32Number>(count));
     };
     if (is_direct) return {from, to, [apply](const PixelRun& run) { apply(run.from, run.to, run.count); }};
-    return color_stage(
+    return color_converter(
         from, to, [apply, separates = to.cmyk](const double* source, double* target, std::size_t count) {
             std::vector<std::uint16_t> before((separates ? 3 : 4) * count);
             std::vector<std::uint16_t> after((separates ? 4 : 3) * count);
@@ -121,9 +121,9 @@ PixelStage profile_stage(const Format& from, const Format& to,
         });
 }
 
-Format with_inks(Format format, bool cmyk) {
-    const int added = cmyk ? 1 : -1;
-    format.cmyk = cmyk;
+Format with_color_model(Format format, bool is_cmyk) {
+    const int added = is_cmyk ? 1 : -1;
+    format.cmyk = is_cmyk;
     format.channels += added;
     if (format.alpha_channel >= 0) format.alpha_channel += added;
     return format;
@@ -135,10 +135,10 @@ InkModel::InkModel(std::string_view profile) {
     constexpr std::size_t color_space_offset = 16;
     if (profile.size() < color_space_offset || profile.substr(color_space_offset, 4) != "CMYK") return;
     // The files of a batch usually share a profile, so profiles are cached.
-    auto& recent = made_once([] { return RecentCache<std::string, InkProfile>(16 << 20); });
+    auto& recent = made_once([] { return RecentCache<std::string, CmykProfile>(16 << 20); });
     profile_ = recent.get(std::string(profile), [&] {
         const ForkDelay delay;  // Little CMS takes a global lock for each new profile.
-        return std::pair(std::make_shared<const InkProfile>(profile), 3 * profile.size());
+        return std::pair(std::make_shared<const CmykProfile>(profile), 3 * profile.size());
     });
     is_damaged_ = profile_->transform(false, false) == nullptr;
     if (is_damaged_) profile_.reset();
@@ -146,14 +146,16 @@ InkModel::InkModel(std::string_view profile) {
 
 bool InkModel::can_separate() const { return !profile_ || profile_->transform(true, false) != nullptr; }
 
-PixelStage InkModel::to_rgb(const Format& inks) const {
-    const Format rgb = with_inks(inks, false);
-    return profile_ ? profile_stage(inks, rgb, profile_) : color_stage(inks, rgb, plain_rgb);
+PixelStage InkModel::to_rgb(const Format& cmyk) const {
+    const Format rgb = with_color_model(cmyk, false);
+    return profile_ ? profile_converter(cmyk, rgb, profile_)
+                    : color_converter(cmyk, rgb, cmyk_to_rgb_without_profile);
 }
 
-PixelStage InkModel::to_inks(const Format& rgb) const {
-    const Format inks = with_inks(rgb, true);
-    return profile_ ? profile_stage(rgb, inks, profile_) : color_stage(rgb, inks, plain_inks);
+PixelStage InkModel::to_cmyk(const Format& rgb) const {
+    const Format cmyk = with_color_model(rgb, true);
+    return profile_ ? profile_converter(rgb, cmyk, profile_)
+                    : color_converter(rgb, cmyk, rgb_to_cmyk_without_profile);
 }
 
 }  // namespace pixweld

@@ -10,7 +10,7 @@
 
 namespace pixweld {
 
-class InkProfile;
+class CmykProfile;
 
 class InkModel {
 public:
@@ -26,11 +26,11 @@ public:
     bool can_separate() const;
 
     // Both converters copy any channels after the colours, such as alpha, unchanged.
-    PixelStage to_rgb(const Format& inks) const;
-    PixelStage to_inks(const Format& rgb) const;
+    PixelStage to_rgb(const Format& cmyk) const;
+    PixelStage to_cmyk(const Format& rgb) const;
 
 private:
-    std::shared_ptr<const InkProfile> profile_;
+    std::shared_ptr<const CmykProfile> profile_;
     bool is_damaged_ = false;
 };
 

@@ -49,7 +49,7 @@ PixelStage mask_matching_stage(const Format& format, std::vector<double> nodata_
             }};
 }
 
-PixelStage mask_joining_stage(const Format& format) {
+PixelStage mask_joining_converter(const Format& format) {
     return {format, with_mask_channel(format),
             [size = format.pixel_size(), sample = size_of(format.type)](const PixelRun& run) {
                 std::memset(run.to, 0, run.count * (size + sample));
@@ -62,7 +62,7 @@ PixelStage mask_joining_stage(const Format& format) {
             }};
 }
 
-PixelStage mask_splitting_stage(const Format& format) {
+PixelStage mask_splitting_converter(const Format& format) {
     return {with_mask_channel(format), format,
             [size = format.pixel_size(), sample = size_of(format.type)](const PixelRun& run) {
                 for (std::size_t n = 0; n < run.count; ++n) {
@@ -77,7 +77,7 @@ PixelStage mask_widening_stage(const Format& format) {
     const double nodata = is_float(format.type) ? spare_float : std::numeric_limits<double>::quiet_NaN();
     const Format widened =
         widened_format(format, is_wide(format.type) ? SampleType::f64 : SampleType::f32, nodata);
-    return numeric_stage(
+    return numeric_converter(
         format, widened,
         [nodata, channels = format.channels](const double* from, double* to, const PixelRun& run) {
             for (std::size_t n = 0; n < run.count; ++n) {
@@ -87,9 +87,9 @@ PixelStage mask_widening_stage(const Format& format) {
         });
 }
 
-PixelStage mask_narrowing_stage(const Format& widened, const Format& format, std::vector<double> fill) {
+PixelStage mask_narrowing_converter(const Format& widened, const Format& format, std::vector<double> fill) {
     const double nodata = widened.nodata.value();
-    return numeric_stage(
+    return numeric_converter(
         widened_format(format, widened.type, nodata), format,
         [nodata, fill = std::move(fill)](const double* from, double* to, const PixelRun& run) {
             for (std::size_t n = 0; n < run.count; ++n, from += fill.size()) {

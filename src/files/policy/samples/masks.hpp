@@ -12,14 +12,14 @@ namespace pixweld {
 PixelStage mask_matching_stage(const Format& format, std::vector<double> nodata_pixel);
 
 // The first appends the mask as a last channel, and the second splits it off again.
-PixelStage mask_joining_stage(const Format& format);
-PixelStage mask_splitting_stage(const Format& format);
+PixelStage mask_joining_converter(const Format& format);
+PixelStage mask_splitting_converter(const Format& format);
 
 /// Widens the samples to floats, and sets every channel of a masked pixel to nodata.
 PixelStage mask_widening_stage(const Format& format);
 
 /// The inverse of widening: converts the pipeline's result on `widened` back to `format` and a mask. Masked
 /// pixels are set to `fill`.
-PixelStage mask_narrowing_stage(const Format& widened, const Format& format, std::vector<double> fill);
+PixelStage mask_narrowing_converter(const Format& widened, const Format& format, std::vector<double> fill);
 
 }  // namespace pixweld

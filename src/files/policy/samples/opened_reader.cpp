@@ -5,38 +5,38 @@
 namespace pixweld {
 namespace {
 
-std::int64_t rows_opened_at_once(const Page& page) {
+std::int64_t rows_per_chunk(const Page& page) {
     return fitting<std::int64_t>(64 << 10, static_cast<std::int64_t>(page.row_size()));
 }
 
 }  // namespace
 
 OpenedReader::OpenedReader(Reader& stored, const Routes& routes, std::size_t first_page)
-    : stored_(stored), routes_(routes), first_page_(first_page) {
+    : stored_(stored), sample_plans_(routes), first_page_(first_page) {
     for (const Page& page : stored_.contents().pages) contents_.pages.push_back({page.width, page.height});
     for (std::size_t n = 0; n < routes.size(); ++n)
         contents_.pages[first_page + n].format = routes[n]->source;
 }
 
 void OpenedReader::read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
-    const SampleRoute& route = *routes_[page - first_page_];
-    if (route.opening.empty()) return stored_.read(page, first_row, rows, pixels);
+    const SampleRoute& sample_plan = *sample_plans_[page - first_page_];
+    if (sample_plan.input_converters.empty()) return stored_.read(page, first_row, rows, pixels);
     const Page& stored = stored_.contents().pages[page];
-    const std::int64_t most = rows_opened_at_once(stored);
-    for (std::int64_t done = 0; done < rows; done += most) {
-        const std::int64_t count = std::min(most, rows - done);
+    const std::int64_t max_count = rows_per_chunk(stored);
+    for (std::int64_t done = 0; done < rows; done += max_count) {
+        const std::int64_t count = std::min(max_count, rows - done);
         const auto size = static_cast<std::size_t>(count * stored.width);
         auto* const mask = reinterpret_cast<std::uint8_t*>(mask_.reserve(size));
         stored_.read(page, first_row + done, count, pixels_.reserve(size * stored.format.pixel_size()));
-        if (route.reads_mask) stored_.read_mask(page, first_row + done, count, mask);
-        convert_pixels(route.opening,
+        if (sample_plan.reads_mask) stored_.read_mask(page, first_row + done, count, mask);
+        convert_pixels(sample_plan.input_converters,
                        {pixels_.data(), pixels + done * contents_.pages[page].row_size(), mask, size});
     }
 }
 
 std::uint64_t OpenedReader::memory_for(std::size_t page) const {
     const Page& stored = stored_.contents().pages[page];
-    return stored_.memory_for(page) + rows_opened_at_once(stored) * (stored.row_size() + stored.width);
+    return stored_.memory_for(page) + rows_per_chunk(stored) * (stored.row_size() + stored.width);
 }
 
 }  // namespace pixweld

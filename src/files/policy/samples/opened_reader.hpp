@@ -31,7 +31,7 @@ public:
 
 private:
     Reader& stored_;
-    const Routes& routes_;
+    const Routes& sample_plans_;
     const std::size_t first_page_;
     Contents contents_;
     Buffer pixels_;

@@ -14,7 +14,7 @@ constexpr std::uint16_t full_level = 65535;
 /// The palette as RGBA samples, padded so that every value of `index_type` has an entry.
 template <class Sample>
 std::vector<std::array<Sample, 4>> entries_of(const Palette& palette, SampleType index_type) {
-    const bool widens = sizeof(Sample) == 2 && has_narrow_colors(palette);
+    const bool widens = sizeof(Sample) == 2 && has_8_bit_colors(palette);
     std::vector<std::array<Sample, 4>> entries(std::size_t{1} << (8 * size_of(index_type)));
     for (std::size_t n = 0; n < std::min(palette.size(), entries.size()); ++n) {
         for (std::size_t channel = 0; channel < 4; ++channel) {
@@ -34,12 +34,12 @@ void look_up_bytes(const std::vector<std::array<std::uint8_t, 4>>& entries, cons
 }
 
 template <class Sample>
-PixelStage general_palette_stage(const Format& from, const Format& to, const Palette& palette) {
+PixelStage general_palette_converter(const Format& from, const Format& to, const Palette& palette) {
     // Channels after the index have the index's bit depth, which follows from the length of the palette.
     const double gain = white_of(to.type) / std::max(static_cast<double>(palette.size()) - 1, 1.0);
     const int alpha = alpha_index(to);
     const bool has_own_alpha = from.alpha != Alpha::none;
-    return numeric_stage(
+    return numeric_converter(
         from, to,
         [=, entries = entries_of<Sample>(palette, from.type)](const double* stored, double* pixel,
                                                               const PixelRun& run) {
@@ -85,7 +85,7 @@ std::shared_ptr<const Palette> display_table(const Color& color, SampleType type
     return std::make_shared<const Palette>(std::move(table));
 }
 
-bool has_narrow_colors(const Palette& palette) {
+bool has_8_bit_colors(const Palette& palette) {
     return std::ranges::all_of(palette, [](const auto& entry) {
         return std::ranges::all_of(entry, [](int level) { return level % 257 == 0 || level % 256 == 0; });
     });
@@ -114,7 +114,7 @@ std::shared_ptr<const Palette> with_transparent_entry(std::shared_ptr<const Pale
 
 PixelStage palette_stage(const Format& indices, const Palette& palette) {
     const bool is_narrow =
-        has_narrow_colors(palette) && (indices.channels == 1 || indices.type == SampleType::u8);
+        has_8_bit_colors(palette) && (indices.channels == 1 || indices.type == SampleType::u8);
     Format colors{.type = is_narrow ? SampleType::u8 : SampleType::u16,
                   .channels = indices.channels + 2,
                   .alpha = indices.alpha,
@@ -123,8 +123,8 @@ PixelStage palette_stage(const Format& indices, const Palette& palette) {
         ++colors.channels;
         colors.alpha = Alpha::straight;
     }
-    if (!is_narrow) return general_palette_stage<std::uint16_t>(indices, colors, palette);
-    if (indices.pixel_size() > 1) return general_palette_stage<std::uint8_t>(indices, colors, palette);
+    if (!is_narrow) return general_palette_converter<std::uint16_t>(indices, colors, palette);
+    if (indices.pixel_size() > 1) return general_palette_converter<std::uint8_t>(indices, colors, palette);
     return {indices, colors,
             std::bind_front(colors.channels == 3 ? look_up_bytes<3> : look_up_bytes<4>,
                             entries_of<std::uint8_t>(palette, indices.type))};

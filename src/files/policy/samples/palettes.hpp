@@ -21,7 +21,7 @@ std::optional<Color> display_color(const Palette& palette);
 std::shared_ptr<const Palette> display_table(const Color& color, SampleType type);
 
 /// Whether all colours of the palette can be stored in 8 bits without loss.
-bool has_narrow_colors(const Palette& palette);
+bool has_8_bit_colors(const Palette& palette);
 
 bool is_opaque(const Palette& palette);
 

@@ -30,21 +30,22 @@ PixelStage inversion_stage(const Format& format, SampleType type, std::optional<
                     });
                 }};
     }
-    return numeric_stage(format, result,
-                         [sum, result, before = nodata_range(format), after = nodata_range(result)](
-                             const double* from, double* to, const PixelRun& run) {
-                             std::copy_n(from, run.count * result.channels, to);
-                             for (std::size_t n = 0; n < run.count; ++n, to += result.channels) {
-                                 const bool is_nodata = before && before->contains(*to);
-                                 *to = sum - *to;
-                                 // Nodata must stay nodata, and a valid sample must not become it.
-                                 if (after && is_nodata) {
-                                     *to = after->value;
-                                 } else if (after && after->contains(as_sample(*to, result).value_or(*to))) {
-                                     *to = detour_of(result).below;
-                                 }
-                             }
-                         });
+    return numeric_converter(
+        format, result,
+        [sum, result, before = nodata_range(format), after = nodata_range(result)](
+            const double* from, double* to, const PixelRun& run) {
+            std::copy_n(from, run.count * result.channels, to);
+            for (std::size_t n = 0; n < run.count; ++n, to += result.channels) {
+                const bool is_nodata = before && before->contains(*to);
+                *to = sum - *to;
+                // Nodata must stay nodata, and a valid sample must not become it.
+                if (after && is_nodata) {
+                    *to = after->value;
+                } else if (after && after->contains(as_sample(*to, result).value_or(*to))) {
+                    *to = detour_of(result).below;
+                }
+            }
+        });
 }
 
 PixelStage color_key_stage(const Format& format, std::vector<double> key) {
@@ -52,14 +53,14 @@ PixelStage color_key_stage(const Format& format, std::vector<double> key) {
                         .channels = format.channels + 1,
                         .alpha = Alpha::straight,
                         .white = format.white};
-    return numeric_stage(format, result,
-                         [white = white_of(result), key = std::move(key)](const double* from, double* to,
-                                                                          const PixelRun& run) {
-                             for (std::size_t n = 0; n < run.count; ++n, from += key.size()) {
-                                 to = std::copy_n(from, key.size(), to);
-                                 *to++ = std::equal(key.begin(), key.end(), from) ? 0 : white;
-                             }
-                         });
+    return numeric_converter(format, result,
+                             [white = white_of(result), key = std::move(key)](const double* from, double* to,
+                                                                              const PixelRun& run) {
+                                 for (std::size_t n = 0; n < run.count; ++n, from += key.size()) {
+                                     to = std::copy_n(from, key.size(), to);
+                                     *to++ = std::equal(key.begin(), key.end(), from) ? 0 : white;
+                                 }
+                             });
 }
 
 }  // namespace pixweld

@@ -17,7 +17,7 @@ namespace pixweld {
 /// What the result of a FilePlan is for, which affects how its samples are converted.
 enum class Purpose {
     file,
-    array,  ///< The result is an in-memory array, whose user expects RGB and not CMYK.
+    array,   ///< The result is an in-memory array, whose user expects RGB and not CMYK.
     screen,  ///< The pipeline's result is displayed, so the output converters never run.
 };
 
@@ -28,25 +28,25 @@ struct RouteRequest {
     Container from;
     Container to;
     Purpose purpose;
-    bool is_map;  ///< The input is georeferenced, so its stored values are data and not shades of grey.
+    bool is_map;      ///< The input is georeferenced, so its stored values are data and not shades of grey.
     bool holds_mask;  ///< The output, or a sidecar of it, can hold a mask.
     Findings& findings;
 };
 
 struct SampleRoute {
     const Pipeline* pipeline = nullptr;  ///< A variant of the user's pipeline, which owns it.
-    PixelStages opening;
-    PixelStages closing;
+    PixelStages input_converters;
+    PixelStages output_converters;
     Format stored;  ///< The page's stored format, with the options for alpha, nodata and YUV applied.
     Format source;
     Format target;
 
-    bool reads_mask = false;  ///< The input converters need the page's mask.
-    bool converts_colors = false;  ///< If set, no channel of the result corresponds to a stored channel.
-    bool leaves_inks = false;  ///< The input is CMYK, but the result is sRGB or derived from sRGB.
-    bool applies_gamma = false;  ///< A PNG's own gamma curve is converted to that of sRGB.
-    PipelineEffect effect;  ///< The combined effect of the steps and the converters.
-    double gain = 1;  ///< The factor by which a change of type or depth multiplies the values.
+    bool reads_mask = false;        ///< The input converters need the page's mask.
+    bool converts_colors = false;   ///< If set, no channel of the result corresponds to a stored channel.
+    bool cmyk_becomes_rgb = false;  ///< The input is CMYK, but the result is sRGB or derived from sRGB.
+    bool applies_gamma = false;     ///< A PNG's own gamma curve is converted to that of sRGB.
+    PipelineEffect effect;          ///< The combined effect of the steps and the converters.
+    double gain = 1;                ///< The factor by which a change of type or depth multiplies the values.
 
     /// The range of `source` values that the result's type can hold. It is set only if the source can have
     /// values outside it and no step changes tones: see clipping_guard.hpp.
@@ -61,6 +61,6 @@ struct SampleRoute {
 SampleRoute route_of(const Page& page, int orientation, const RouteRequest& request);
 
 /// Whether `plan_samples` would give both pages the same plan.
-bool have_same_route(const Page& first, const Page& second);
+bool can_share_sample_plan(const Page& first, const Page& second);
 
 }  // namespace pixweld

@@ -31,11 +31,11 @@ using PixelStages = std::vector<PixelStage>;
 
 /// Applies `converters`, of which there must be at least one, to a run of any length. The run's mask may be
 /// null.
-void convert_pixels(const PixelStages& stages, const PixelRun& run);
+void convert_pixels(const PixelStages& converters, const PixelRun& run);
 
 /// Makes a converter from a function on doubles. `convert` receives the run's input samples, and fills in its
 /// output samples.
-PixelStage numeric_stage(const Format& from, const Format& to,
-                         std::function<void(const double*, double*, const PixelRun&)> convert);
+PixelStage numeric_converter(const Format& from, const Format& to,
+                             std::function<void(const double*, double*, const PixelRun&)> convert);
 
 }  // namespace pixweld

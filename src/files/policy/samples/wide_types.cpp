@@ -6,6 +6,7 @@
 #include "core/formats.hpp"
 #include "core/nodata.hpp"
 #include "core/samples.hpp"
+#include "ir/traits.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace pixweld {
@@ -18,14 +19,12 @@ bool picks_samples(const Pipeline& pipeline, const Format& source, Size size) {
         PipelineAccess::plan(pipeline, plain, PipelineAccess::natural_format(pipeline, plain), size);
     return plan.chain.is_exact() ||
            std::ranges::all_of(plan.chain.operations, [](const Operation& operation) {
-               if (const auto* resample = std::get_if<Resample>(&operation.primitive))
-                   return resample->copies();
-               return std::holds_alternative<Select>(operation.primitive);
+               return traits_of(operation.primitive).only_copies;
            });
 }
 
-std::optional<PixelStage> wide_conversion_stage(const Pipeline& pipeline, const Format& source,
-                                                const Format& target, Size size) {
+std::optional<PixelStage> wide_type_converter(const Pipeline& pipeline, const Format& source,
+                                              const Format& target, Size size) {
     if (!is_wide(source.type) || !is_wide(target.type) || white_of(source) != white_of(target))
         return std::nullopt;
     const std::optional<NodataRange> old_nodata = nodata_range(source);
@@ -39,7 +38,7 @@ std::optional<PixelStage> wide_conversion_stage(const Pipeline& pipeline, const 
     picked.white = source.white;
     picked.nodata = source.nodata;
     const Detour detour = nodata && !std::isnan(nodata->value) ? detour_of(target) : Detour{};
-    return numeric_stage(picked, target, [=](const double* from, double* to, const PixelRun& run) {
+    return numeric_converter(picked, target, [=](const double* from, double* to, const PixelRun& run) {
         std::transform(from, from + run.count * target.channels, to, [&](double number) {
             if (!nodata) return number;
             if (old_nodata && old_nodata->contains(number)) return nodata->value;

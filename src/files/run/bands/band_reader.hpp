@@ -28,11 +28,11 @@ public:
 
     /// Fills `pixels` with `rows`. The next call's rows must begin at `next` and end no earlier than these.
     /// `next` is unset in the last call for a page.
-    void slide(std::size_t page, Interval rows, std::optional<std::int64_t> next, std::byte* pixels);
+    void read_sliding(std::size_t page, Interval rows, std::optional<std::int64_t> next, std::byte* pixels);
 
     /// Reads `rows` on the first call, and returns the same buffer to every call up to the one that sets
     /// `last`.
-    std::shared_ptr<const Buffer> hold(std::size_t page, Interval rows, bool last);
+    std::shared_ptr<const Buffer> read_shared(std::size_t page, Interval rows, bool last);
 
 private:
     struct KeptRows {
@@ -41,24 +41,25 @@ private:
     };
 
     std::size_t size_of(Interval rows) const { return static_cast<std::size_t>(rows.size()) * row_size_; }
-    std::byte* make_room(KeptRows& kept, Interval rows) const;
+    std::byte* reserve_rows(KeptRows& kept, Interval rows) const;
     /// Copies `rows` from `kept` to `pixels`, and returns the end of the copy. An empty or reversed interval
     /// copies nothing.
-    std::byte* recall(const KeptRows& kept, Interval rows, std::byte* pixels) const;
+    std::byte* copy_kept(const KeptRows& kept, Interval rows, std::byte* pixels) const;
     void read_bottom(std::size_t page, Interval rows);
 
     Reader& reader_;
     const std::function<Reader&()> second_reader_;
     std::size_t row_size_ = 0;
     KeptRows overlap_;  ///< The rows that the previous band shares with the next.
-    std::int64_t passed_ = 0;  ///< The number of the page's rows that `slide` has read or skipped so far.
+    std::int64_t position_ =
+        0;  ///< The number of the page's rows that `read_sliding` has read or skipped so far.
     std::shared_ptr<Buffer> held_;
 
     // With a wrapping border, the first band needs the page's bottom rows and the last band needs its top
     // rows.
     KeptRows top_;
     KeptRows bottom_;
-    Reader* ahead_ = nullptr;
+    Reader* bottom_reader_ = nullptr;
 };
 
 }  // namespace pixweld

@@ -5,23 +5,25 @@
 namespace pixweld {
 
 Reader& PageSource::second_reader() {
-    const Input& input = conversion_.input;
+    const Input& input = file_plan_.input;
     Reader& stored = *readers_.emplace_back(open_again(input));
-    const auto alike = [](const Page& a, const Page& b) {
+    const auto have_same_layout = [](const Page& a, const Page& b) {
         return a.size() == b.size() && a.format == b.format && a.has_mask == b.has_mask;
     };
     if (!stored.contents().info.unsupported.empty() ||
-        !std::ranges::equal(stored.contents().pages, input.contents().pages, alike)) {
+        !std::ranges::equal(stored.contents().pages, input.contents().pages, have_same_layout)) {
         throw FileError("it changed while being read");
     }
-    return opened(stored);
+    return with_converters(stored);
 }
 
-Reader& PageSource::opened(Reader& stored) {
-    const Routes& routes = conversion_.routes;
-    if (std::ranges::all_of(routes, [](const auto& route) { return route->opening.empty(); })) return stored;
+Reader& PageSource::with_converters(Reader& stored) {
+    const Routes& routes = file_plan_.routes;
+    if (std::ranges::all_of(routes,
+                            [](const auto& sample_plan) { return sample_plan->input_converters.empty(); }))
+        return stored;
     return *readers_.emplace_back(
-        std::make_unique<OpenedReader>(stored, routes, conversion_.only_page.value_or(0)));
+        std::make_unique<OpenedReader>(stored, routes, file_plan_.only_page.value_or(0)));
 }
 
 }  // namespace pixweld

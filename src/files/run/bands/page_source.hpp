@@ -9,8 +9,8 @@ namespace pixweld {
 class PageSource {
 public:
     /// The input of `file_plan` must have pages, not frames. `file_plan` must outlive this object.
-    explicit PageSource(const FilePlan& conversion)
-        : conversion_(conversion), first_(opened(*conversion.input.pages)) {}
+    explicit PageSource(const FilePlan& file_plan)
+        : file_plan_(file_plan), first_(with_converters(*file_plan.input.pages)) {}
 
     Reader& reader() const { return first_; }
 
@@ -20,9 +20,9 @@ public:
 
 private:
     /// Wraps `stored` in a ConvertingReader if any page has input converters.
-    Reader& opened(Reader& stored);
+    Reader& with_converters(Reader& stored);
 
-    const FilePlan& conversion_;
+    const FilePlan& file_plan_;
     std::vector<std::unique_ptr<Reader>> readers_;  ///< Every reader except the one that the Input owns.
     Reader& first_;
 };

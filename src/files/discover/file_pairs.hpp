@@ -15,13 +15,13 @@ namespace pixweld {
 
 /// An input and its output. Paths are strings because a batch may have a million pairs, and a
 /// std::filesystem::path takes several times the memory of its text.
-struct Assignment {
+struct FilePair {
     std::string input;
     std::string output;
-    std::string source;  ///< `input`, with symbolic links in its folder resolved.
-    std::string destination;  ///< `output`, with all symbolic links resolved.
+    std::string source;                          ///< `input`, with symbolic links in its folder resolved.
+    std::string destination;                     ///< `output`, with all symbolic links resolved.
     std::optional<platform::FileStatus> status;  ///< The status of the input.
-    std::string error;  ///< Why the input cannot be processed, if it cannot.
+    std::string error;                           ///< Why the input cannot be processed, if it cannot.
     std::shared_ptr<const Neighbours> neighbours;
     std::vector<std::string> namesakes;  ///< The names of other outputs with the same folder and stem.
     std::uint64_t shard_key = 0;
@@ -31,16 +31,16 @@ struct Assignment {
 
 /// Removes and returns the pairs whose input is the output of another pair. They appear when a batch that
 /// writes beside its inputs has already been started.
-std::vector<Assignment> take_outputs(std::vector<Assignment>& all);
+std::vector<FilePair> remove_earlier_outputs(std::vector<FilePair>& all);
 
 /// Throws a UsageError if two outputs have the same path, or if one output's path is a folder of another's.
-void check_collisions(const std::vector<Assignment>& all);
+void check_collisions(const std::vector<FilePair>& all);
 
 /// Sets `siblings` for every pair whose output goes into a folder.
-void gather_neighbours(std::vector<Assignment>& all);
+void find_siblings(std::vector<FilePair>& all);
 
 /// Sets `same_stem_outputs` for every pair. Such outputs could compete for the same sidecar names.
-void gather_namesakes(std::vector<Assignment>& all);
+void find_same_stem_outputs(std::vector<FilePair>& all);
 
 /// The hash that assigns an input to a shard. `relative` is the input's path below the folder that the user
 /// named, or its file name if the user named the file itself. The hash must be the same on every machine and
@@ -48,6 +48,6 @@ void gather_namesakes(std::vector<Assignment>& all);
 std::uint64_t shard_key_of(std::string_view relative);
 
 /// The pairs that belong to `shard`, in their original order.
-std::vector<Assignment*> part_of(std::vector<Assignment>& all, Shard shard);
+std::vector<FilePair*> pairs_in_shard(std::vector<FilePair>& all, Shard shard);
 
 }  // namespace pixweld

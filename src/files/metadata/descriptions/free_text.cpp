@@ -10,7 +10,7 @@ namespace {
 
 /// Converts `text` to lower case and removes spaces and punctuation, so that `"Pixel_Size": 2` and
 /// `<PixelSize>2` match the same phrase. A space is kept between two numbers.
-std::string squeezed(std::string_view text) {
+std::string normalized_text(std::string_view text) {
     std::string result;
     bool skipped = false;
     for (const char symbol : lower_case(text)) {
@@ -79,15 +79,15 @@ bool states_microns_per_pixel(std::string_view original) {
 
 }  // namespace
 
-bool states_old_scale(std::string_view text, const PixelTransform& placement) {
-    const bool rescales = span_of_pixel(placement, 0) != 1 || span_of_pixel(placement, 1) != 1;
-    return rescales && (states_scale(squeezed(text)) || states_microns_per_pixel(text));
+bool states_old_scale(std::string_view text, const PixelTransform& transform) {
+    const bool rescales = span_of_pixel(transform, 0) != 1 || span_of_pixel(transform, 1) != 1;
+    return rescales && (states_scale(normalized_text(text)) || states_microns_per_pixel(text));
 }
 
-bool states_old_geometry(std::string_view text, const PixelTransform& placement) {
-    return (placement.input != placement.output &&
-            states_size(squeezed(text), placement.input, placement.output)) ||
-           states_old_scale(text, placement);
+bool states_old_geometry(std::string_view text, const PixelTransform& transform) {
+    return (transform.input != transform.output &&
+            states_size(normalized_text(text), transform.input, transform.output)) ||
+           states_old_scale(text, transform);
 }
 
 }  // namespace pixweld::descriptions

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "codecs/photo/xmp.hpp"
-#include "files/metadata/tags/change.hpp"
+#include "files/metadata/tags/page_change.hpp"
 
 namespace pixweld {
 
 /// Updates `property`. If that is not possible, reports it as dropped and returns false.
-bool follow_xmp_places(xmp::Property& property, const PageChange& change);
+bool update_xmp_geometry(xmp::Property& property, const PageChange& change);
 
 /// The part of `update_xmp_geometry` for faces and other marked regions. Returns true for any other property.
-bool follow_xmp_regions(xmp::Property& property, const PageChange& change);
+bool update_xmp_regions(xmp::Property& property, const PageChange& change);
 
 /// The numbers in an XMP array or in comma-separated text. Empty if it holds anything else.
 std::vector<double> numbers_of(const xmp::Value& value);

@@ -1,4 +1,4 @@
-#include "files/run/fields.hpp"
+#include "files/run/interlaced_fields.hpp"
 
 #include <fmt/format.h>
 
@@ -15,15 +15,23 @@ namespace {
 /// How many of the first `rows` rows are even (`parity` 0) or odd (`parity` 1).
 std::int64_t field_rows(std::int64_t rows, std::int64_t parity) { return (rows + 1 - parity) / 2; }
 
-void refuse_mixing(const OpChain& chain) {
-    for (std::size_t n = 0; n < chain.operations.size(); ++n) {
-        const Stencil* stencil = chain.stencil_at(n);
-        const Resample* resample = chain.resample_at(n);
-        const char* const step = stencil != nullptr && !stencil->fixed         ? "an area step"
-                                 : resample == nullptr                         ? nullptr
-                                 : resample->kind == Resample::Kind::resize    ? "resize"
-                                 : resample->kind == Resample::Kind::transpose ? "a quarter turn"
-                                                                               : nullptr;
+/// How an error message names `operation` if it would mix the two fields, or null if it would not.
+const char* name_if_mixing_fields(const Operation& operation) {
+    switch (operation.access()) {
+        case Access::pointwise: return nullptr;
+        case Access::stencil:
+            // Fixed stencils filter chroma, which is done within each field.
+            return std::get<Stencil>(operation.primitive).fixed ? nullptr : "an area step";
+        case Access::resample: break;
+    }
+    const Resample::Kind kind = std::get<Resample>(operation.primitive).kind;
+    if (kind == Resample::Kind::resize) return "resize";
+    return kind == Resample::Kind::transpose ? "a quarter turn" : nullptr;
+}
+
+void refuse_mixing_fields(const OpChain& chain) {
+    for (const Operation& operation : chain.operations) {
+        const char* const step = name_if_mixing_fields(operation);
         if (step == nullptr) continue;
         throw FileError(fmt::format(
             "it is interlaced, and {} would mix its fields: deinterlace it first, or give `--progressive`",
@@ -48,23 +56,23 @@ bool lacks_chroma_row(const Format& format, std::int64_t height, int parity) {
     return arrangement_of(format).row_multiple() > 1 && height % 4 == 2 && parity == 1;
 }
 
-/// Returns `field` with its chroma planes redirected to `room`, which is sized to hold complete planes.
+/// Returns `field` with its chroma planes redirected to `storage`, which is sized to hold complete planes.
 template <class Data>
-BasicView<Data> with_chroma_in(Buffer& room, BasicView<Data> field) {
+BasicView<Data> with_chroma_in(Buffer& storage, BasicView<Data> field) {
     const int planes = plane_count(field.format);
     const std::int64_t pitch = plane_row_size(field.format, 1, field.width);
     const std::int64_t size = pitch * plane_rows(field.format, 1, field.height);
-    room.reserve(static_cast<std::size_t>((planes - 1) * size));
-    for (int n = 0; n < planes - 1; ++n) field.planes.at(n) = {room.data() + n * size, pitch};
+    storage.reserve(static_cast<std::size_t>((planes - 1) * size));
+    for (int n = 0; n < planes - 1; ++n) field.planes.at(n) = {storage.data() + n * size, pitch};
     field.memory = Memory::host;
     return field;
 }
 
-/// The second field of a frame that lacks a chroma row. Its chroma is copied to `room`, with the last row
+/// The second field of a frame that lacks a chroma row. Its chroma is copied to `storage`, with the last row
 /// repeated.
-ConstView completed_field(const ConstView& frame, Buffer& room) {
-    const ConstView field = with_chroma_in(room, field_of(frame, 1));
-    std::byte* next = room.data();
+ConstView completed_field(const ConstView& frame, Buffer& storage) {
+    const ConstView field = with_chroma_in(storage, field_of(frame, 1));
+    std::byte* next = storage.data();
     for (int n = 1; n < plane_count(frame.format); ++n) {
         const ConstView plane = plane_of(frame, n);
         for (std::int64_t y = 1; y <= plane.height; y += 2) {
@@ -88,11 +96,11 @@ void store_chroma(const View& field, const View& frame) {
 
 }  // namespace
 
-Fields::Fields(const Pipeline& pipeline, const Plan& plan, Size size) {
-    refuse_mixing(plan.chain);
+InterlacedFields::InterlacedFields(const Pipeline& pipeline, const Plan& plan, Size size) {
+    refuse_mixing_fields(plan.chain);
     const bool shares_rows =
         arrangement_of(plan.input).row_multiple() > 1 || arrangement_of(plan.output).row_multiple() > 1;
-    apart_ = shares_rows && !plan.chain.operations.empty();
+    separates_fields_ = shares_rows && !plan.chain.operations.empty();
     const Size input = size;
 
     // A field gets the same steps as the frame, except that each crop is restated in the rows of that field.
@@ -100,7 +108,7 @@ Fields::Fields(const Pipeline& pipeline, const Plan& plan, Size size) {
     for (const Step& step : PipelineAccess::steps(pipeline)) {
         const std::vector<Resample> resamples = resamples_of({&step, 1});
         std::array<std::string, 2> own;
-        own.fill(apart_ ? to_string(step) : "");
+        own.fill(separates_fields_ ? to_string(step) : "");
         for (const Resample& resample : resamples) {
             for (std::size_t field = 0; resample.kind == Resample::Kind::crop && field < 2; ++field) {
                 const int parity = (field == 1) != swapped_ ? 1 : 0;
@@ -114,22 +122,22 @@ Fields::Fields(const Pipeline& pipeline, const Plan& plan, Size size) {
         for (std::size_t field = 0; field < 2; ++field)
             texts.at(field).append(texts.at(field).empty() ? "" : " | ").append(own.at(field));
     }
-    if (!apart_) {
+    if (!separates_fields_) {
         skip_chroma_filters_ = can_skip_chroma_filters(plan, input);
         return;
     }
     for (const int parity : {0, 1}) {
         if (field_rows(size.height, swapped_ ? 1 - parity : parity) == 0) continue;
-        const bool is_alike = parity == 1 && pipelines_[0] && texts[0] == texts[1];
+        const bool has_same_steps = parity == 1 && pipelines_[0] && texts[0] == texts[1];
         const Pipeline& steps =
-            pipelines_.at(parity).emplace(is_alike ? *pipelines_[0] : Pipeline(texts.at(parity)));
+            pipelines_.at(parity).emplace(has_same_steps ? *pipelines_[0] : Pipeline(texts.at(parity)));
         const Size field{input.width, field_rows(input.height, parity)};
         skip_chroma_filters_ &=
             can_skip_chroma_filters(PipelineAccess::plan(steps, plan.input, plan.output, field), field);
     }
 }
 
-void Fields::follow(StreamTags& tags) const {
+void InterlacedFields::update_field_order(StreamTags& tags) const {
     std::string order(tags.find(y4m::interlacing).value_or(""));
     constexpr std::string_view orders = "tbTB";
     const std::size_t first = order.empty() ? std::string_view::npos : orders.find(order[0]);
@@ -138,14 +146,14 @@ void Fields::follow(StreamTags& tags) const {
     tags.set(y4m::interlacing, order);
 }
 
-bool Fields::go_apart(const StreamTags& frame) const {
+bool InterlacedFields::needs_separate_fields(const StreamTags& frame) const {
     // In a Y4M stream of mixed interlacing, the third letter of a frame's tag is 'p' if its chroma was
     // subsampled progressively.
-    return apart_ && !frame.find(y4m::interlacing).value_or("").ends_with('p');
+    return separates_fields_ && !frame.find(y4m::interlacing).value_or("").ends_with('p');
 }
 
-void Fields::run_apart(const Task& frame,
-                       const std::function<void(const Pipeline&, const Task&)>& run) const {
+void InterlacedFields::run_fields_separately(
+    const Task& frame, const std::function<void(const Pipeline&, const Task&)>& run) const {
     for (const int parity : {0, 1}) {
         const std::optional<Pipeline>& steps = pipelines_.at(parity);
         if (!steps) continue;
@@ -155,10 +163,10 @@ void Fields::run_apart(const Task& frame,
         Buffer output_chroma;
         if (lacks_chroma_row(frame.input.format, frame.input.height, parity))
             task.input = completed_field(frame.input, input_chroma);
-        const bool stages_output = lacks_chroma_row(frame.output.format, frame.output.height, target);
-        if (stages_output) task.output = with_chroma_in(output_chroma, task.output);
+        const bool needs_output_copy = lacks_chroma_row(frame.output.format, frame.output.height, target);
+        if (needs_output_copy) task.output = with_chroma_in(output_chroma, task.output);
         run(*steps, task);
-        if (stages_output) store_chroma(task.output, frame.output);
+        if (needs_output_copy) store_chroma(task.output, frame.output);
     }
 }
 

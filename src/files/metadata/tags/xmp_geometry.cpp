@@ -1,11 +1,11 @@
-#include "files/metadata/tags/xmp_places.hpp"
+#include "files/metadata/tags/xmp_geometry.hpp"
 
 #include <fmt/format.h>
 
 #include "codecs/exif/extract_metadata.hpp"
 #include "core/text.hpp"
-#include "files/metadata/tags/places.hpp"
-#include "files/metadata/tags/written_numbers.hpp"
+#include "files/metadata/tags/coordinates.hpp"
+#include "files/metadata/tags/text_numbers.hpp"
 
 namespace pixweld {
 namespace {
@@ -51,17 +51,17 @@ std::string list_of(const std::vector<double>& numbers, std::string_view separat
     return text;
 }
 
-bool follow_pair(const XmpPair& pair, xmp::Value value, const PixelTransform& placement) {
+bool update_pair(const XmpPair& pair, xmp::Value value, const PixelTransform& transform) {
     using enum XmpPair::Kind;
     const std::size_t own = value.name() == pair.names[0] ? 0 : 1;
     if (pair.kind == side) {
-        value.set_text(std::to_string(own == 0 ? placement.output.width : placement.output.height));
+        value.set_text(std::to_string(own == 0 ? transform.output.width : transform.output.height));
         return true;
     }
     const std::optional number = number_in(value.text());
     if (!number) return false;
-    const std::size_t index = placement.axis_from(own);
-    const PixelTransform::Axis& axis = placement.axes.at(index);
+    const std::size_t index = transform.axis_from(own);
+    const PixelTransform::Axis& axis = transform.axes.at(index);
     value.rename(pair.names.at(index));
     value.set_text(
         pair.kind == density
@@ -75,9 +75,9 @@ bool follow_pair(const XmpPair& pair, xmp::Value value, const PixelTransform& pl
 }
 
 /// The two coefficients of tangential distortion transform like a vector, with y first and x second.
-void follow_tangential(double& down, double& across, const PixelTransform& placement) {
-    const places::Pair old = {across, down};
-    const places::Pair now = places::along_axes(placement, [&](PixelTransform::Axis axis, auto) {
+void update_tangential(double& down, double& across, const PixelTransform& transform) {
+    const coordinates::Pair old = {across, down};
+    const coordinates::Pair now = coordinates::along_axes(transform, [&](PixelTransform::Axis axis, auto) {
         return axis.step < 0 ? -old.at(axis.source) : old.at(axis.source);
     });
     across = now[0];
@@ -86,30 +86,30 @@ void follow_tangential(double& down, double& across, const PixelTransform& place
 
 /// DJI's DewarpData holds a date, two focal lengths in pixels, the principal point in pixels from the image's
 /// centre, and the distortion coefficients k1, k2, p1, p2 and k3.
-bool follow_dewarp(xmp::Value value, const PixelTransform& placement) {
+bool update_dewarp(xmp::Value value, const PixelTransform& transform) {
     const std::string text(value.text());
     const std::size_t start = text.find(';') + 1;
     std::vector numbers = listed_numbers(text.substr(start));
     if (numbers.size() != 9) return false;
-    const places::Pair from = places::sides_of(placement.input);
-    const places::Pair to = places::sides_of(placement.output);
-    const places::Pair center =
-        places::point(placement, {from[0] / 2 + numbers[2], from[1] / 2 + numbers[3]});
-    std::ranges::copy(places::lengths(placement, {numbers[0], numbers[1]}), numbers.begin());
+    const coordinates::Pair from = coordinates::sides_of(transform.input);
+    const coordinates::Pair to = coordinates::sides_of(transform.output);
+    const coordinates::Pair center =
+        coordinates::point(transform, {from[0] / 2 + numbers[2], from[1] / 2 + numbers[3]});
+    std::ranges::copy(coordinates::lengths(transform, {numbers[0], numbers[1]}), numbers.begin());
     numbers[2] = center[0] - to[0] / 2;
     numbers[3] = center[1] - to[1] / 2;
-    follow_tangential(numbers[6], numbers[7], placement);
+    update_tangential(numbers[6], numbers[7], transform);
     value.set_text(text.substr(0, start) + list_of(numbers, ","));
     return true;
 }
 
 /// The input's pixels per millimetre on the sensor, from EXIF's focal plane resolution.
-std::optional<places::Pair> pixels_per_millimeter(const Exif& exif) {
+std::optional<coordinates::Pair> pixels_per_millimeter(const Exif& exif) {
     constexpr std::uint32_t x_resolution = 41486, unit_tag = 41488;
     // Millimetres per unit, indexed by EXIF's unit code: 2 is the inch, followed by the centimetre, the
     // millimetre and the micrometre.
     constexpr std::array millimeters = {0.0, 0.0, 25.4, 10.0, 1.0, 0.001};
-    places::Pair density{};
+    coordinates::Pair density{};
     double unit = millimeters[2];
     for (const Tag& tag : exif.camera) {
         if (tag.count != 1 || tag.number < x_resolution || tag.number > unit_tag) continue;
@@ -126,25 +126,25 @@ std::optional<places::Pair> pixels_per_millimeter(const Exif& exif) {
 }
 
 /// The principal point is in millimetres on the sensor, measured from the image's corner.
-bool follow_principal_point(std::vector<double>& numbers, const PageChange& change) {
+bool update_principal_point(std::vector<double>& numbers, const PageChange& change) {
     const std::optional density = pixels_per_millimeter(change.input.exif);
     if (!density || numbers.size() != 2) return false;
-    const places::Pair at =
-        places::point(change.placement, {numbers[0] * (*density)[0], numbers[1] * (*density)[1]});
-    const places::Pair now = places::lengths(change.placement, *density);
+    const coordinates::Pair at =
+        coordinates::point(change.transform, {numbers[0] * (*density)[0], numbers[1] * (*density)[1]});
+    const coordinates::Pair now = coordinates::lengths(change.transform, *density);
     numbers = {at[0] / now[0], at[1] / now[1]};
     return true;
 }
 
 /// Updates the `numbers` of a lens calibration property, and returns whether that succeeded. Unset for any
 /// other property.
-std::optional<bool> follow_calibration(std::string_view name, std::vector<double>& numbers,
+std::optional<bool> update_calibration(std::string_view name, std::vector<double>& numbers,
                                        const PageChange& change) {
-    const PixelTransform& placement = change.placement;
-    const std::optional step = places::uniform_step(placement);
+    const PixelTransform& transform = change.transform;
+    const std::optional step = coordinates::uniform_step(transform);
     if (name == "VignettingCenter") {
         if (numbers.size() != 2) return false;
-        std::ranges::copy(places::point(placement, {numbers[0], numbers[1]}), numbers.begin());
+        std::ranges::copy(coordinates::point(transform, {numbers[0], numbers[1]}), numbers.begin());
         return true;
     }
     // The coefficients belong to the powers of a radius in pixels, starting with the first power.
@@ -157,9 +157,9 @@ std::optional<bool> follow_calibration(std::string_view name, std::vector<double
         if (numbers.size() == 1 && step) numbers[0] /= *step;
         return numbers.size() == 1 && step;
     }
-    if (name == "PrincipalPoint" && !placement.only_scales()) return follow_principal_point(numbers, change);
-    if (name == "PerspectiveDistortion" && !placement.is_upright()) {
-        if (numbers.size() == 5) follow_tangential(numbers[3], numbers[4], placement);
+    if (name == "PrincipalPoint" && !transform.only_scales()) return update_principal_point(numbers, change);
+    if (name == "PerspectiveDistortion" && !transform.is_upright()) {
+        if (numbers.size() == 5) update_tangential(numbers[3], numbers[4], transform);
         return numbers.size() == 5;
     }
     return std::nullopt;
@@ -167,7 +167,7 @@ std::optional<bool> follow_calibration(std::string_view name, std::vector<double
 
 /// Whether `property` is a Camera Raw crop or local adjustment that has not yet been applied to the pixels.
 /// Once applied, such settings are only a record, and stay valid.
-bool is_pending_edit_of_places(const xmp::Property& property) {
+bool is_pending_local_edit(const xmp::Property& property) {
     const std::string_view name = property.name();
     const bool is_crop = name.starts_with("Crop") || name == "HasCrop";
     if (property.schema != "crs" || !(is_crop || name.ends_with("BasedCorrections") ||
@@ -180,19 +180,19 @@ bool is_pending_edit_of_places(const xmp::Property& property) {
 
 /// If `property` cannot be updated for this transform, returns the name under which to report it. Otherwise
 /// empty.
-std::string name_if_outdated(const xmp::Property& property, const PixelTransform& placement) {
+std::string name_if_outdated(const xmp::Property& property, const PixelTransform& transform) {
     const std::string_view name = property.name();
-    if (property.schema == "GPano" && !placement.is_upright()) return "panorama's projection (GPano)";
+    if (property.schema == "GPano" && !transform.is_upright()) return "panorama's projection (GPano)";
     // Radiometric calibration has a term that depends on the row number.
     const bool has_row_term =
-        name == "RadiometricCalibration" && placement.axes[1] != PixelTransform::Axis{1};
+        name == "RadiometricCalibration" && transform.axes[1] != PixelTransform::Axis{1};
     if (has_row_term || name == "FisheyeAffineMatrix" || name.ends_with("HMatrix"))
         return fmt::format("camera calibration ({:.40})", name);
-    if (placement.only_scales()) return "";
+    if (transform.only_scales()) return "";
     if (name.starts_with("VignettingPolynomial2D")) return "camera calibration (VignettingPolynomial2D)";
     if (property.schema == "GDepth" || property.schema == "GFocus" || property.schema == "Device")
         return "depth map or gain map";
-    return is_pending_edit_of_places(property) ? "Camera Raw crop and local adjustments" : "";
+    return is_pending_local_edit(property) ? "Camera Raw crop and local adjustments" : "";
 }
 
 }  // namespace
@@ -219,35 +219,35 @@ void set_numbers(xmp::Value value, const std::vector<double>& numbers) {
     value.set_text(list_of(numbers, mentions(value.text(), ", ") ? ", " : ","));
 }
 
-bool follow_xmp_places(xmp::Property& property, const PageChange& change) {
-    const PixelTransform& placement = change.placement;
+bool update_xmp_geometry(xmp::Property& property, const PageChange& change) {
+    const PixelTransform& transform = change.transform;
     const std::string name(property.name());
-    const auto unless = [&](bool stays, const std::string& part, Cause cause = Cause::outdated) {
+    const auto keep_if = [&](bool stays, const std::string& part, Cause cause = Cause::outdated) {
         if (!stays) change.findings.drop(part, cause);
         return stays;
     };
-    if (const std::string part = name_if_outdated(property, placement); !part.empty())
-        return unless(false, part);
+    if (const std::string part = name_if_outdated(property, transform); !part.empty())
+        return keep_if(false, part);
     for (const XmpPair& pair : xmp_pairs) {
         if ((pair.schema.empty() || pair.schema == property.schema) &&
             std::ranges::count(pair.names, name) > 0)
-            return unless(follow_pair(pair, property, placement), name + " in XMP", Cause::damaged);
+            return keep_if(update_pair(pair, property, transform), name + " in XMP", Cause::damaged);
     }
     if (name == "DewarpData")
-        return unless(follow_dewarp(property, placement), "camera calibration (DewarpData)");
+        return keep_if(update_dewarp(property, transform), "camera calibration (DewarpData)");
 
     const std::vector old = numbers_of(property);
     std::vector numbers = old;
     if (property.schema == "exif" && (name == "SubjectArea" || name == "SubjectLocation")) {
-        if (!places::follow_subject(numbers, placement))
-            return unless(false, "place of the subject (SubjectArea)", Cause::requested);
+        if (!coordinates::update_subject(numbers, transform))
+            return keep_if(false, "place of the subject (SubjectArea)", Cause::requested);
     } else if (property.schema == "exif" && name == "FocalLengthIn35mmFilm" && numbers.size() == 1) {
-        numbers[0] = std::round(numbers[0] * places::crop_factor(placement));
-    } else if (!follow_calibration(name, numbers, change).value_or(true)) {
-        return unless(false, "camera calibration (" + name + ")");
+        numbers[0] = std::round(numbers[0] * coordinates::crop_factor(transform));
+    } else if (!update_calibration(name, numbers, change).value_or(true)) {
+        return keep_if(false, "camera calibration (" + name + ")");
     }
     if (numbers != old) set_numbers(property, numbers);
-    return follow_xmp_regions(property, change);
+    return update_xmp_regions(property, change);
 }
 
 }  // namespace pixweld

@@ -12,21 +12,22 @@
 
 namespace pixweld {
 
-class Fields {
+class InterlacedFields {
 public:
     /// `plan` is the plan for whole frames of `size`. Throws a FileError if the steps would mix the fields.
-    Fields(const Pipeline& pipeline, const Plan& plan, Size size);
+    InterlacedFields(const Pipeline& pipeline, const Plan& plan, Size size);
 
     /// Updates the interlacing tag of the stream header, or of one frame, if the steps swap the two fields.
-    void follow(StreamTags& tags) const;
+    void update_field_order(StreamTags& tags) const;
 
     /// Whether each field of a frame with these tags must be processed as an image of its own. That is so for
     /// 4:2:0, whose chroma rows alternate between the fields. In other formats no permitted step combines two
     /// rows, so the frame is processed whole.
-    bool go_apart(const StreamTags& frame) const;
+    bool needs_separate_fields(const StreamTags& frame) const;
 
     /// Calls `run` once for each field of `frame`, with that field's pipeline and task.
-    void run_apart(const Task& frame, const std::function<void(const Pipeline&, const Task&)>& run) const;
+    void run_fields_separately(const Task& frame,
+                               const std::function<void(const Pipeline&, const Task&)>& run) const;
 
     /// Whether ChromaFilter::automatic leaves the chroma of both fields unfiltered.
     bool skip_chroma_filters() const { return skip_chroma_filters_; }
@@ -37,7 +38,7 @@ private:
     std::array<std::optional<Pipeline>, 2> pipelines_;
     bool skip_chroma_filters_ = true;
     bool swapped_ = false;
-    bool apart_ = false;
+    bool separates_fields_ = false;
 };
 
 }  // namespace pixweld

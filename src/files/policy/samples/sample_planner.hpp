@@ -14,9 +14,9 @@
 
 namespace pixweld {
 
-class RoutePlanner {
+class SamplePlanner {
 public:
-    RoutePlanner(const Page& page, int orientation, const RouteRequest& request);
+    SamplePlanner(const Page& page, int orientation, const RouteRequest& request);
 
     SampleRoute plan() &&;
 
@@ -26,43 +26,43 @@ private:
     }
 
     /// Whether a container stores bare numbers, with no information on how to display them.
-    static bool is_for_numbers(Container container) {
+    static bool holds_bare_numbers(Container container) {
         return is_one_of(container, {Container::npy, Container::text, Container::csv});
     }
 
     const Pipeline& pipeline() const;
     PipelineEffect effect_on(const Format& format) const;
-    void open_with(PixelStage stage);
-    void close_first_with(PixelStage stage);
+    void append_input_converter(PixelStage converter);
+    void prepend_output_converter(PixelStage converter);
     bool changes_type() const;
     void find_mask();
     /// Whether samples of an unusual bit depth keep their stored values and their maximum, instead of being
     /// rescaled.
-    bool keeps_codes() const;
+    bool keeps_stored_values() const;
     void choose_target();
     void find_unclipped();
-    void route_mask();
+    void plan_mask();
 
     // The remaining methods deal with appearance, and are defined in sample_planner_colors.cpp.
-    void open_as_rgb(PixelStage stage);
+    void convert_input_to_rgb(PixelStage converter);
     /// In a map, PNG's transparent colour is treated as nodata, as GDAL does. In a picture it becomes alpha.
-    void open_color_key();
-    void close_color_key();
+    void plan_input_color_key();
+    void plan_output_color_key();
     /// Inverts white-is-zero samples so that the steps see black as zero, unless the steps only copy samples.
-    void open_polarity();
-    void close_polarity();
+    void plan_input_polarity();
+    void plan_output_polarity();
     bool holds_palette(const Palette& palette, const Format& format) const;
-    void open_palette();
+    void plan_input_palette();
     /// In a map, losing the indices loses the classes. In a picture the palette may only be a way to save
     /// space, which the file does not reveal.
     void report_lost_indices(bool holds, const PipelineEffect& effect);
-    bool holds_inks() const;
-    void open_inks();
+    bool holds_cmyk() const;
+    void plan_input_cmyk();
     /// Appends the steps that make the result look right in a format that cannot record a display table, a
     /// gamma or alpha.
     void append_steps();
-    void close_palette();
-    void close_inks();
+    void plan_output_palette();
+    void plan_output_cmyk();
 
     const Page& page_;
     const RouteRequest& request_;
@@ -79,8 +79,8 @@ private:
     bool is_inverted_ = false;  ///< The input converters invert the samples, so that zero is black.
     bool keeps_indices_ = false;
     std::optional<Color> display_color_;
-    std::optional<InkModel> inks_;  ///< Set if CMYK is converted to RGB for the steps.
-    SampleRoute route_;
+    std::optional<InkModel> cmyk_model_;  ///< Set if CMYK is converted to RGB for the steps.
+    SampleRoute plan_;
 };
 
 }  // namespace pixweld

@@ -10,19 +10,19 @@
 namespace pixweld {
 
 struct PageChange {
-    const Page& input;  ///< As stored, so its samples may be palette indices or CMYK.
+    const Page& input;   ///< As stored, so its samples may be palette indices or CMYK.
     const Page& output;  ///< Its metadata is still being updated.
-    PixelTransform placement;
+    PixelTransform transform;
     std::vector<int> sources;  ///< For each output channel, the input channel that it comes from, or -1.
     bool keeps_channels;
     ValueEffect values;  ///< The effect of the steps and of any sample conversion, apart from `gain`.
     /// False if the result has a different transfer curve, or the steps convert it to YUV.
     bool keeps_encoding;
-    double gain;  ///< The factor by which a change of type multiplies the values.
-    bool leaves_pages;  ///< Some pages of the input are not in the output.
+    double gain;       ///< The factor by which a change of type multiplies the values.
+    bool drops_pages;  ///< Some pages of the input are not in the output.
     Findings& findings;
 
-    bool moves() const { return !placement.is_identity(); }
+    bool moves() const { return !transform.is_identity(); }
     bool keeps_type() const {
         return input.format.type == output.format.type && input.format.bits == output.format.bits &&
                gain == 1;
