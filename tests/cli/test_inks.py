@@ -90,7 +90,7 @@ def test_rgb_output_goes_through_the_profile(depth):
 def test_the_result_is_separated_anew_with_a_warning_and_not_in_place():
     profile = press_profile()
     save_inks(iccprofile=profile)
-    assert "separated anew" in pixweld("run", "exposure(1.5)", "in.tif", "-o", "out.tif").stderr
+    assert "recomputed" in pixweld("run", "exposure(1.5)", "in.tif", "-o", "out.tif").stderr
     expected = through(exposed(through(INKS, profile, SRGB)), SRGB, profile)
     np.testing.assert_allclose(load("out.tif"), expected, atol=2)
     assert tags("out.tif")[34675] == profile

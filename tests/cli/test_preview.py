@@ -364,7 +364,7 @@ def test_the_corpus_is_shown_as_run_writes_it(corpus):
                 )
                 view = preview.view(pipeline, 422 if run.returncode else 200, file=file, width=64, height=48)
                 # An array gets the inks of CMYK, which is shown as RGB.
-                if run.returncode == 0 and view["after"]["label"] == "" and "inks" not in run.stderr:
+                if run.returncode == 0 and view["after"]["label"] == "" and "CMYK" not in run.stderr:
                     expected = np.atleast_3d(np.load("a.npy"))
                     colors = 1 if expected.shape[2] < 3 else 3
                     # Elsewhere premultiplied colour is shown straight.

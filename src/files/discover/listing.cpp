@@ -208,7 +208,7 @@ private:
             may_have_begun ? remove_earlier_outputs(pairs_) : std::vector<FilePair>();
         if (!outputs.empty()) {
             listing_.notes.insert(fmt::format(
-                "{}{} not read, as the output of another input", outputs.front().input,
+                "{}{} not read, being the output of another input", outputs.front().input,
                 outputs.size() > 1 ? fmt::format(" and {} more were", outputs.size() - 1) : " was"));
         }
         check_collisions(pairs_);

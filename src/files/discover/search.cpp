@@ -36,7 +36,7 @@ public:
 
         if (repeats_ > 0) {
             notes_.insert(fmt::format(
-                "{}{} not followed, as a link to a folder that is read already or holds the input",
+                "{}{} not followed, being a link to a folder that is already read or that holds the input",
                 first_repeat_.string(),
                 repeats_ > 1 ? fmt::format(" and {} more were", repeats_ - 1) : " was"));
         }

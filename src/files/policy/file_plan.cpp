@@ -262,7 +262,7 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
     }
     if (is_framed()) plan_frames(*this, changes.front().transform, options);
     if (changed_page && changes[*changed_page].moves() && input.sidecars.world_transform)
-        findings.lose("some pages lose their position on the ground, as one world file places them all");
+        findings.lose("some pages lose their position on the ground, as one world file applies to them all");
     if (!result_type) note_rescaling(*routes[changed_page.value_or(0)], options, notes);
     // Readers of Hamamatsu's NDPI infer from the extension alone that offsets are wider than in plain TIFF.
     if (lower_case(context.output.extension().string()) == ".ndpi")

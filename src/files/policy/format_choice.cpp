@@ -109,7 +109,7 @@ Format image_format(Format format, Container container, const FileOptions& optio
     if (container == Container::pam) return pam_format(format);
     if (container == Container::png || container == Container::jpeg || container == Container::pnm)
         return picture_format(format, container);
-    if (format.cmyk) findings.warn("the output holds the four inks, but cannot say that they are CMYK");
+    if (format.cmyk) findings.warn("the output holds the four CMYK channels, but cannot mark them as CMYK");
     format.bits = 0;
     return format;
 }
@@ -150,7 +150,7 @@ Format stored_format(const Page& page, const FileOptions& options) {
     Format format = page.format;
     if (format.bits == 0) format.white = page.maximum;
     if (options.alpha == Alpha::none && alpha_index(format) == 0)
-        throw FileError("`--alpha none` would make red of its first channel, which is alpha");
+        throw FileError("`--alpha none` would treat its first channel, which is alpha, as red");
     // `--alpha` applies to a whole batch, so it is ignored for an image that has only colour channels.
     if (options.alpha && without_padding(format).channels > (format.cmyk ? 4 : page.rgb ? 3 : 1))
         format.alpha = *options.alpha;

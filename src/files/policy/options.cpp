@@ -14,10 +14,10 @@
 namespace pixweld {
 namespace {
 
-std::int64_t parse_count(const std::string& text, std::int64_t limit, std::int64_t least = 1) {
+std::int64_t parse_count(const std::string& text, std::int64_t highest, std::int64_t lowest = 1) {
     const std::int64_t count = parse_exactly<std::int64_t>(text).value_or(-1);
-    if (count >= least && count <= limit) return count;
-    throw UsageError(fmt::format("expected a whole number from {} to {}, not '{}'", least, limit, text));
+    if (count >= lowest && count <= highest) return count;
+    throw UsageError(fmt::format("expected a whole number from {} to {}, not '{}'", lowest, highest, text));
 }
 
 double parse_value(const std::string& text) {

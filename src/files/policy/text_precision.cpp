@@ -24,7 +24,7 @@ bool takes_doubles(Container container, const text::FloatMisfits& misfits, const
 void report_rounding(const text::FloatMisfits& misfits, bool computes, const FileOptions& options,
                      FilePlan& file_plan) {
     const char* const reason =
-        computes ? "in which the steps compute" : "as which it is read for this output";
+        computes ? "in which the steps compute" : "the type in which it is read for this output";
     if (!misfits.too_large.empty())
         throw FileError(fmt::format("{} is beyond the range of float32, {}", misfits.too_large, reason));
     // A user who chooses a narrower type expects rounding, so it is not reported.
@@ -35,7 +35,7 @@ void report_rounding(const text::FloatMisfits& misfits, bool computes, const Fil
         file_plan.findings.lose(fmt::format("{} is rounded to float32, {}", cell, reason));
     } else if (!misfits.rounded.empty() && !computes && !options.type) {
         file_plan.notes.emplace_back(
-            "the numbers of text were rounded to f32, which has about 7 digits (`--type f64` keeps them)");
+            "numbers read from text were rounded to f32, which has about 7 digits (`--type f64` keeps them)");
     }
 }
 

@@ -144,7 +144,7 @@ private:
             // The steps do not suit that Image's size, so its file gets no output.
         }
         if (!transform) {
-            stack_.findings().drop("link to every series of its OME set", Cause::outdated);
+            stack_.findings().drop("link to some of the other series in its OME set", Cause::outdated);
             remove_image(image);
             return true;
         }

@@ -127,8 +127,8 @@ private:
             // GDAL georeferences a PNM only by its world file, so the .aux.xml is no substitute.
             if (wanted.container == Container::pnm) {
                 findings_.lose(
-                    "the result has no position on the ground, as its .wld would also place another file of "
-                    "the same stem: give the result another name");
+                    "the result has no position on the ground, as its .wld would also apply to another file "
+                    "of the same stem: give the result another name");
             }
             if (!aux.transform && !wanted.has_own_transform) aux.transform = wanted.world_transform;
         }
@@ -136,8 +136,8 @@ private:
             (aux.transform || wanted.has_own_transform) && !world_file_comes_first(wanted.container);
         if (shared == old_.end() || is_overridden) return;
         findings_.lose(
-            fmt::format("GDAL will place the result by a {} that belongs to another file of the same "
-                        "stem: give the result another name",
+            fmt::format("GDAL will georeference the result with a {} that belongs to another file of the "
+                        "same stem: give the result another name",
                         shared->name.ending));
     }
 

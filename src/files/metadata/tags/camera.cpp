@@ -70,10 +70,10 @@ bool update_setting(Tag& tag, const PageChange& change) {
         case subject_area:
         case subject_location:
             return keep_if(!change.moves() || update_subject(tag, transform),
-                           "place of the subject (SubjectArea)", Cause::requested);
+                           "position of the subject (SubjectArea)", Cause::requested);
         case focal_length_on_film:
             return keep_if(!change.moves() || update_focal_length(tag, transform),
-                           "focal length for 35 mm film", Cause::requested);
+                           "35 mm equivalent focal length", Cause::requested);
         default: return true;
     }
 }

@@ -92,7 +92,7 @@ private:
         const bool is_interpretation = item.role == "colorinterp";
         if (expands_palette(change_)) {
             if (item.name != "ColorTable" && !is_derived(item) && !is_default(item))
-                drop("GDAL items of the palette's codes", Cause::requested);
+                drop("GDAL metadata for the palette's classes", Cause::requested);
             return {};
         }
         const bool was_alpha = item.band == alpha_index(change_.input.format);
@@ -109,7 +109,7 @@ private:
         // are reported.
         const bool mixes = std::ranges::count(change_.sources, -1) > 0;
         if (channels.empty() && mixes && !is_derived(item) && !is_default(item))
-            drop("GDAL items of the mixed bands", Cause::requested);
+            drop("GDAL metadata for the mixed bands", Cause::requested);
         return channels;
     }
 
@@ -159,8 +159,8 @@ private:
         if (change_.input.nodata != change_.output.nodata) return false;
         if (!keeps_stored_values(change_)) {
             change_.findings.lose(
-                "its bands differ in their nodata, so the steps took it for data: give one value with "
-                "`--nodata`");
+                "its bands have different nodata values, so the steps treated these as data: give one value "
+                "with `--nodata`");
         }
         return true;
     }

@@ -85,7 +85,8 @@ void update_pixel_size(PlaneRecord& record, const PageChange& change) {
         // Micro-Manager supports only square pixels, and uses 0 for an unknown size.
         const std::optional step = coordinates::uniform_step(transform);
         record.set("PixelSizeUm", fmt::format("{:#.12g}", size * step.value_or(0)));
-        if (!step) change.findings.drop("pixel size for Micro-Manager", Cause::outdated);
+        if (!step)
+            change.findings.drop("size of a pixel (Micro-Manager knows only square ones)", Cause::outdated);
     }
     const std::vector old = separated_numbers(record.get("PixelSizeAffine"), ';', 6);
     if (old.empty()) return record.erase("PixelSizeAffine");

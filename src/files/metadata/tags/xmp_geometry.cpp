@@ -240,7 +240,7 @@ bool update_xmp_geometry(xmp::Property& property, const PageChange& change) {
     std::vector numbers = old;
     if (property.schema == "exif" && (name == "SubjectArea" || name == "SubjectLocation")) {
         if (!coordinates::update_subject(numbers, transform))
-            return keep_if(false, "place of the subject (SubjectArea)", Cause::requested);
+            return keep_if(false, "position of the subject (SubjectArea)", Cause::requested);
     } else if (property.schema == "exif" && name == "FocalLengthIn35mmFilm" && numbers.size() == 1) {
         numbers[0] = std::round(numbers[0] * coordinates::crop_factor(transform));
     } else if (!update_calibration(name, numbers, change).value_or(true)) {

@@ -98,7 +98,7 @@ bool update_xmp_regions(xmp::Property& property, const PageChange& change) {
         region.remove();
         if (outcome == RegionOutcome::cannot_update) change.findings.drop(name, Cause::outdated);
         if (outcome == RegionOutcome::cropped_away)
-            change.findings.drop("marks of the regions outside the crop", Cause::requested);
+            change.findings.drop("marked faces or regions from outside the crop", Cause::requested);
     }
     const xmp::Value sides = property.field("AppliedToDimensions");
     set_numbers(sides.field("w"), {static_cast<double>(change.output.width)});

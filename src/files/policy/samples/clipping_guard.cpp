@@ -73,10 +73,10 @@ ClippingTally tally_of(SampleRun run, Bounds unclipped, Bounds nodata, bool hold
 ClippingTally tally_as_doubles(SampleType type, SampleRun run, Bounds unclipped, Bounds nodata,
                                bool holds_infinity) {
     std::array<double, 1024> numbers{};
-    const std::size_t limit = numbers.size() / run.stride;
+    const std::size_t max_count = numbers.size() / run.stride;
     ClippingTally total;
-    for (std::size_t done = 0; done < run.count; done += limit) {
-        const std::size_t count = std::min(limit, run.count - done);
+    for (std::size_t done = 0; done < run.count; done += max_count) {
+        const std::size_t count = std::min(max_count, run.count - done);
         load_samples(type, run.first + done * run.stride * size_of(type),
                      std::span(numbers).first((count - 1) * run.stride + 1));
         const ClippingTally part = tally_of<double>(

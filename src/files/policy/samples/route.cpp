@@ -137,8 +137,9 @@ void SamplePlanner::choose_target() {
     add_gray_range_steps(variant_, page_, target, to_, options_);
     plan_.gain = white_of(target) / white_of(source);
     if (is_map_ && maximum_ != 0 && plan_.gain != 1 && !options_.type) {
-        findings_.lose(fmt::format("its codes are scaled, so that {} becomes {}: `--keep-values` keeps them",
-                                   maximum_, white_of(target)));
+        findings_.lose(
+            fmt::format("its stored values are scaled, so that {} becomes {}: `--keep-values` keeps them",
+                        maximum_, white_of(target)));
     }
     // Stretching a low bit depth keeps the meaning of each shade of grey, so the nodata value is stretched
     // too.

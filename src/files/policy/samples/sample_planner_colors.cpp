@@ -74,7 +74,7 @@ void SamplePlanner::plan_output_polarity() {
     result.storage.white_is_zero &= plan_.gain == 1;
     if (is_map_ && !result.storage.white_is_zero && plan_.effect.values <= ValueEffect::keeps &&
         !changes_type() && request_.purpose != Purpose::screen)
-        findings_.lose("its values are inverted, as white is zero in it and black is in the result");
+        findings_.lose("its values are inverted, as 0 means white in the input but black in the result");
     if (!is_inverted_ || !result.storage.white_is_zero) return;
     Format stored = plan_.target;
     if (stored.nodata) {
@@ -227,12 +227,12 @@ void SamplePlanner::plan_output_cmyk() {
         plan_.output_converters.push_back(cmyk_model_->to_cmyk(plan_.target));
         plan_.result.rgb = false;
         findings_.lose(
-            "its inks are separated anew, as these steps work on RGB: pure black and overprints may "
+            "its CMYK values are recomputed, as these steps work on RGB: pure black and overprints may "
             "change");
     } else if (has_same_colors && holds_cmyk() && is_unbounded) {
-        findings_.lose("the result is RGB, as inks cannot hold values beyond black and white");
+        findings_.lose("the result is RGB, as CMYK cannot hold values beyond black and white");
     } else if (has_same_colors && holds_cmyk()) {
-        findings_.lose("the result is sRGB, as its CMYK profile has no tables that make inks");
+        findings_.lose("the result is sRGB, as its colour profile cannot convert back to CMYK");
     } else if (has_same_colors && request_.purpose != Purpose::array) {
         findings_.lose(fmt::format("the result is RGB, made {} a colour profile, as {} cannot hold CMYK",
                                    cmyk_model_->has_profile() ? "through" : "without", name_of(to_)));
