@@ -15,6 +15,7 @@
 #include "files/run/file_job.hpp"
 #include "pixweld/error.hpp"
 #include "platform/thread_pool.hpp"
+#include "runtime/device_policy.hpp"
 #include "runtime/kernel_file.hpp"
 #include "runtime/pipeline_access.hpp"
 
@@ -181,7 +182,7 @@ Report run_files(const Pipeline& pipeline, const std::vector<std::filesystem::pa
 
 Report run_listed(const Pipeline& pipeline, Listing listing, const FileOptions& options) {
     const int threads = platform::thread_count(options.threads);
-    cpu::backend();  // An invalid PIXWELD_CPU must fail the whole command here, not each file.
+    open_cpu();  // An invalid PIXWELD_CPU must fail the whole command here, not each file.
 
     std::vector<ListedFile*> pending;
     double bytes = 0;
