@@ -64,16 +64,22 @@ private:
         return file_plan_->routes[page]->output_converters.empty() ? 1 : 2;
     }
     Banding banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const;
+    /// Takes this file's share of the batch's memory budget, waiting until its minimum is free.
     void reserve_memory();
     void run_frames(StageTimes& times);
     std::unique_lock<std::mutex> await_decoding(StageTimes& times);
+    /// Claims the next band and reads its input. Unset if the caller should leave the job.
     std::optional<Band> decode(Worker& worker);
+    /// Chooses the device, the last row and the number of threads for a band.
     void size_band(Band& band);
     void read(Band& band, Worker& worker);
     int threads_for(const Band& band) const;
+    /// The band's share of the input file's size, for scheduling and progress.
     double input_bytes_of(const Band& band) const;
     void convert_output(Band& band, StageTimes& times) const;
+    /// Lets the writer do the part of encoding that needs no particular order.
     void prepare(const Band& band, StageTimes& times);
+    /// Queues a band for writing, and returns once it is written or the file has failed.
     void encode(const Band& band, Worker& worker);
     void write(const Band& band, StageTimes& times);
     /// Runs `action`, and records any exception as the failure of the file.

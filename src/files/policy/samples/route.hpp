@@ -38,8 +38,8 @@ struct SampleRoute {
     PixelStages input_converters;
     PixelStages output_converters;
     Format stored;  ///< The page's stored format, with the options for alpha, nodata and YUV applied.
-    Format source;
-    Format target;
+    Format source;  ///< The pipeline's input.
+    Format target;  ///< The pipeline's output.
 
     bool reads_mask = false;        ///< The input converters need the page's mask.
     bool converts_colors = false;   ///< If set, no channel of the result corresponds to a stored channel.
