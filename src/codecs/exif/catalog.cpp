@@ -21,7 +21,7 @@ struct KnownTag {
     Role role = Role::content;
 };
 
-/// Runs of tags that share a name, in the order of their numbers.
+/// Ranges of tags that share a name, sorted by number.
 constexpr auto known_tags = std::to_array<KnownTag>({
     {11, 11, "name of the software", nothing_that_changes, Role::derived},
     {263, 263, "record of dithering", values, Role::derived},
@@ -127,9 +127,9 @@ constexpr auto known_tags = std::to_array<KnownTag>({
 
 static_assert(std::ranges::is_sorted(known_tags, {}, &KnownTag::last));
 
-/// First and last numbers.
+/// The first and last number of each range of tags that describe the storage.
 constexpr auto storage_tags = std::to_array<std::pair<std::uint32_t, std::uint32_t>>({
-    {254, 262},      // The role, size, depth, compression and colours.
+    {254, 262},      // NewSubfileType, the size, BitsPerSample, Compression and PhotometricInterpretation.
     {264, 266},      // Dithering cells and FillOrder.
     {273, 274},      // StripOffsets and Orientation.
     {277, 279},      // SamplesPerPixel and strips.
@@ -156,7 +156,7 @@ const KnownTag* known_tag(std::uint32_t number) {
     return found == known_tags.end() || found->first > number ? nullptr : found;
 }
 
-/// Some writers put these among the image's tags, rather than in EXIF's own directory.
+/// Some writers put these in the image's IFD rather than in the Exif IFD.
 bool is_camera_setting(std::uint32_t number) {
     return number == 33434 || number == 33437 || (number >= 34850 && number <= 34869) ||
            (number >= 36864 && number <= 37386) || (number >= 41985 && number <= 42037);
@@ -170,7 +170,7 @@ bool is_printable(std::string_view bytes) {
                                 [](unsigned char symbol) { return symbol < '\t'; });
 }
 
-/// Microscopes write the size of a pixel into tags of their own.
+/// Microscopes write the pixel size into private text tags, which is wrong once the pixels move.
 Tag::Describes subject_of_text(std::string_view content) {
     constexpr std::array words = {"pixel", "width", "resolution", "scale"};
     const std::string lower = lower_case(content);
@@ -217,7 +217,7 @@ std::optional<Tag::Describes> subject_of(const Tag& tag) {
     const bool opaque = tag.type == Tag::bytes || tag.type == Tag::undefined;
     if (opaque && tag.data.size() > 4 && !is_printable(tag.string())) return std::nullopt;
     if (is_dng(tag.number)) return levels;
-    // Private numbers may be coordinates.
+    // Numbers in a private tag may be coordinates.
     return opaque || tag.type == Tag::text ? subject_of_text(tag.string()) : places;
 }
 

@@ -6,14 +6,14 @@
 namespace pixweld::exif {
 namespace {
 
-/// `size` bytes from `offset`, less any that lie outside the file. Gives their start and their end.
+/// The start and end of `size` bytes from `offset`, clamped to the file.
 std::pair<std::uint64_t, std::uint64_t> within(const DirectoryReader& reader, std::uint64_t offset,
                                                std::uint64_t size) {
     const std::uint64_t start = std::min(offset, reader.size());
     return {start, start + std::min(size, reader.size() - start)};
 }
 
-/// Calls `use` with the offset and the size of the directory's table, and of each value outside it.
+/// Calls `use` with the offset and size of the IFD's table, and of each value that is stored outside it.
 template <class Use>
 void for_each_part(const DirectoryReader& reader, const DirectoryReader::Directory& directory,
                    std::uint64_t offset, std::uint64_t previous, Use use) {
@@ -27,7 +27,8 @@ void for_each_part(const DirectoryReader& reader, const DirectoryReader::Directo
         use(reader.offset(entry), size);
         with_values += size + size % 2;
     }
-    // tifffile repeats one directory with its values for each page of a stack, but points to the first copy.
+    // tifffile repeats one IFD with its values for each page of a stack, but points to the first copy of the
+    // values.
     use(offset, offset == previous + with_values ? with_values : table);
 }
 
@@ -54,7 +55,8 @@ Coverage::Coverage(const DirectoryReader& reader, std::uint64_t first_directory)
     add(0, 2 * reader_.dialect().offset_size());
     struct Visit {
         std::uint64_t offset = 0;
-        bool is_chained = true;  ///< EXIF's own directories may have anything in place of a link.
+        /// False for EXIF's IFDs, which may have anything in place of a next-IFD offset.
+        bool is_chained = true;
         std::uint64_t previous = 0;
     };
     std::vector<Visit> waiting = {{first_directory}};
@@ -93,7 +95,7 @@ void Coverage::add_blocks(const DirectoryReader::Directory& directory) {
     const auto room =
         static_cast<std::uint64_t>(number(compression, 1) == 1 ? 0 : std::min(2 * plain_size, 0x1p62));
 
-    // The tags of the offsets and of the sizes: of strips, of tiles, of free space and of a JPEG thumbnail.
+    // The pairs of tags that list offsets and sizes: for strips, tiles, free space and a JPEG thumbnail.
     constexpr auto lists = std::to_array<std::pair<std::uint32_t, std::uint32_t>>(
         {{273, 279}, {324, 325}, {288, 289}, {513, 514}});
     for (const auto& [offsets_tag, sizes_tag] : lists) {
@@ -151,11 +153,11 @@ bool Coverage::leads_to_data(std::uint64_t offset) {
         const std::optional table = find_directory(bytes);
         if (table && table->first <= 1) gap.abandoned_end = start + table->second;
     }
-    // An offset may lead to a directory, but not into its table.
+    // A real offset may point to the start of an abandoned IFD, but not into its table.
     return !gap.is_blank && (offset <= start + 1 || offset >= gap.abandoned_end);
 }
 
-// The entries of the width and the height come first, or after that of the subfile type.
+// An image's IFD starts with ImageWidth and ImageLength, possibly after NewSubfileType.
 std::optional<std::pair<std::size_t, std::size_t>> Coverage::find_directory(
     std::span<const std::byte> bytes) const {
     constexpr std::uint64_t subfile_type = 254, width = 256, height = 257;

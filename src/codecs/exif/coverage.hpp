@@ -1,4 +1,5 @@
-// Which bytes of a TIFF or of an EXIF block are in use, so that data outside its structure can be noticed.
+// Maps the bytes of a TIFF or an EXIF block that its IFDs account for. Any other data is not copied to the
+// output, so it must be noticed, and so must the private tags that point to it.
 #pragma once
 
 #include <map>
@@ -7,34 +8,34 @@
 
 namespace pixweld::exif {
 
-/// Just past the last byte of the directory at `offset` and of its values. Reads nothing. `previous` is the
-/// offset of the directory before it, or 0.
+/// The offset just past the last byte of the IFD at `offset` and of its values. Reads nothing. `previous` is
+/// the offset of the IFD before it, or 0.
 std::uint64_t end_of(const DirectoryReader& reader, const DirectoryReader::Directory& directory,
                      std::uint64_t offset, std::uint64_t previous);
 
 class Coverage {
 public:
-    /// Walks through all directories from the first, with their values, strips, tiles and thumbnails.
+    /// Walks all IFDs from the first, and marks their values, strips, tiles and thumbnails as used.
     Coverage(const DirectoryReader& reader, std::uint64_t first_directory);
 
-    /// Adds bytes to which no directory leads, such as the further images of a stack.
+    /// Marks bytes to which no IFD points, such as the later images of a stack.
     void add(std::uint64_t offset, std::uint64_t size);
 
-    /// Adds the values and previews of a maker note, which may lie outside its stated length.
+    /// Marks the values and previews of a maker note, which may lie outside its stated length.
     void add_note(const Exif& exif);
 
-    /// Just past the last byte in use.
+    /// The offset just past the last used byte.
     std::uint64_t end() const { return used_.rbegin()->second; }
 
-    /// How far the bytes in use may once have reached, if they end with a compressed strip or tile that an
-    /// update has made shorter.
+    /// How far the used bytes may once have reached, if they end with a compressed strip or tile that an
+    /// in-place update has made shorter.
     std::uint64_t former_end() const { return last_block_.end == end() ? last_block_.reach : end(); }
 
-    /// Drops the private tags that point to data for which nothing else accounts, as that is not copied.
+    /// Drops the private tags that point to unaccounted data, as that data is not copied.
     void drop_pointers(std::vector<Tag>& tags, Findings& findings);
 
-    /// Where `bytes` have the table of an image's directory, such as one that an editor has abandoned.
-    /// Gives its start and its end.
+    /// Searches `bytes` for the entry table of an image's IFD, such as one that an editor has abandoned.
+    /// Returns its start and its end.
     std::optional<std::pair<std::size_t, std::size_t>> find_directory(std::span<const std::byte> bytes) const;
 
 private:
@@ -44,17 +45,19 @@ private:
     /// A run of unused bytes.
     struct Gap {
         bool is_blank = true;
-        std::uint64_t abandoned_end = 0;  ///< Of the table of a directory with which it starts.
+        std::uint64_t abandoned_end = 0;  ///< If the gap starts with an abandoned IFD: the end of its table.
     };
 
+    /// A strip or tile: where it ends, and where it could end at most.
     struct Block {
         std::uint64_t end = 0;
         std::uint64_t reach = 0;
     };
 
     DirectoryReader reader_;
-    std::map<std::uint64_t, std::uint64_t> used_;  ///< The end of each run, by its start. No two touch.
-    std::map<std::uint64_t, Gap> gaps_;            ///< Those that have been read, by their starts.
+    /// Maps the start of each used run to its end. No two touch.
+    std::map<std::uint64_t, std::uint64_t> used_;
+    std::map<std::uint64_t, Gap> gaps_;  ///< The gaps that have been read so far, by start.
     Block last_block_;
 };
 

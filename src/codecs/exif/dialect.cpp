@@ -1,3 +1,4 @@
+// Field types, byte order and headers of TIFF and BigTIFF, as declared in ifd.hpp.
 #include <bit>
 
 #include "codecs/exif/directories.hpp"

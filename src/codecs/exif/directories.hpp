@@ -1,4 +1,6 @@
-// The directories that TIFF, BigTIFF and EXIF are made of, with no meaning given to their tags.
+// Reads and writes IFDs (image file directories), the tables of tags that TIFF, BigTIFF and EXIF are made of.
+// The tags are not interpreted here. The reader accepts any input: damage gives empty results rather than
+// exceptions.
 #pragma once
 
 #include <functional>
@@ -12,18 +14,19 @@ namespace pixweld::exif {
 inline constexpr std::uint32_t sub_directories = 330, camera_pointer = 34665, gps_pointer = 34853,
                                interoperability_pointer = 40965, maker_note = 37500, user_comment = 37510;
 
-// The types that Tag has no name for.
+// The field types IFD, LONG8 and IFD8, which Tag has no names for.
 inline constexpr int pointers = 13, wide_longs = 16, wide_pointers = 18;
 
-/// 0 for an unknown type.
+/// The bytes in one value of a field type, or 0 for an unknown type.
 std::size_t size_of_type(int type);
 
 /// Reverses each run of `size` bytes.
 void reverse_each(std::span<std::byte> bytes, std::size_t size);
 
+/// The byte order of a TIFF structure, and whether it is classic TIFF or BigTIFF.
 struct Dialect {
     bool big_endian = false;
-    bool wide = false;  ///< BigTIFF.
+    bool wide = false;
 
     std::size_t offset_size() const { return wide ? 8 : 4; }
     std::size_t count_size() const { return wide ? 8 : 2; }
@@ -32,23 +35,24 @@ struct Dialect {
     std::uint64_t load(std::span<const std::byte> bytes) const;
     void store(std::uint64_t value, std::span<std::byte> bytes) const;
 
-    /// Between the file's byte order and the machine's, either way.
+    /// Converts values from the file's byte order to the machine's, or back.
     void convert(int type, std::span<std::byte> values) const;
 
     std::vector<std::byte> header(std::uint64_t first_directory) const;
 };
 
-/// Trusts nothing: it stays inside the file, visits a directory once, and reads at most twice the file.
+/// Safe on hostile input: it stays inside the file, visits each IFD once, and reads at most twice the file's
+/// size in total.
 class DirectoryReader {
 public:
-    /// Fills the bytes, which lie in the file, from an offset.
+    /// Fills a span with the bytes at an offset. The range always lies inside the file.
     using Source = std::function<void(std::uint64_t, std::span<std::byte>)>;
 
     struct Entry {
         std::uint32_t number;
         int type;
         std::uint64_t count;
-        std::array<std::byte, 8> field;  ///< The values if they fit, and else their offset.
+        std::array<std::byte, 8> field;  ///< The values if they fit, or else their offset.
     };
 
     struct Directory {
@@ -60,31 +64,31 @@ public:
     DirectoryReader(Source source, std::uint64_t size, Dialect dialect)
         : source_(std::move(source)), size_(size), allowance_(2 * size), dialect_(dialect) {}
 
-    /// A reader of the same file that has read nothing yet.
+    /// A reader of the same file, with no IFDs visited and a full read budget.
     DirectoryReader afresh() const { return {source_, size_, dialect_}; }
 
     Dialect dialect() const { return dialect_; }
     std::uint64_t size() const { return size_; }
 
-    /// As much of it as is there.
+    /// Reads as much of the IFD at `offset` as the file has. It is empty if it was visited before.
     Directory directory(std::uint64_t offset);
 
-    /// Unset if the entry is damaged. Text is made to end with a zero.
+    /// The entry's value, or unset if it is damaged. Text always gets a final zero.
     std::optional<Tag> value(const Entry& entry);
 
     /// The first value of an entry of unsigned integers, or 0.
     std::uint64_t number(const Entry& entry);
 
-    /// All values of such an entry. Empty if it is damaged or of another type.
+    /// All values of an entry of unsigned integers. Empty if it is damaged or of another type.
     std::vector<std::uint64_t> numbers(const Entry& entry);
 
     std::uint64_t offset(const Entry& entry) const;
 
-    /// Bytes that lie in the file. They do not count towards the limit on reading.
+    /// Copies a range that must lie inside the file. It does not count towards the read budget.
     std::vector<std::byte> copy(std::uint64_t offset, std::uint64_t size) const;
 
 private:
-    /// Empty unless the file has them all.
+    /// Empty unless the whole range lies inside the file and within the read budget.
     std::vector<std::byte> read(std::uint64_t offset, std::uint64_t size);
 
     Source source_;
@@ -94,17 +98,17 @@ private:
     std::set<std::uint64_t> visited_;
 };
 
-/// Lays out one image's directory, its values and EXIF's directories as a run of bytes.
+/// Serialises one image's IFD, its values and its EXIF IFDs into one run of bytes.
 class DirectoryWriter {
 public:
-    /// The run is for the even offset `start` of a file. With `note_stays` it leaves the maker note's old
-    /// place free, and the caller puts the note there.
+    /// The run will be written at the even offset `start`. With `note_stays`, it leaves the maker note's
+    /// original range free, and the caller writes the note there. `exif` must outlive the writer.
     DirectoryWriter(Dialect dialect, std::uint64_t start, const Exif& exif, bool note_stays);
 
-    /// Returns the directory's offset. Rationals must be pairs of integers.
+    /// Adds the IFD and returns its offset in the file. Rationals must be pairs of integers.
     std::uint64_t add(const std::vector<Tag>& tags);
 
-    /// Where in the file the directory that was added points to the next one. It points to none.
+    /// The file offset of the added IFD's next-IFD field, which is 0 until the caller overwrites it.
     std::uint64_t link() const { return link_; }
 
     const std::vector<std::byte>& bytes() const { return bytes_; }
@@ -124,15 +128,15 @@ private:
     std::vector<std::byte> bytes_;
 };
 
-/// The maker note, unless there is none or it can be read wherever it lies and whatever the file's byte
-/// order.
+/// The maker note, if there is one that depends on its offset or on the file's byte order. Otherwise null.
 const Tag* anchored_note(const Exif& exif);
 
-/// A note that was further into its file is not worth the gap before it.
+/// A maker note keeps its offset only up to this one. Beyond it, the gap before the note would waste too
+/// much.
 inline constexpr std::uint64_t farthest_note = 1 << 18;
 
-/// For a writer that cannot leave the `anchored_note` where it was. Most notes are corrected for their new
-/// place.
+/// Called by a writer that cannot leave the `anchored_maker_note` at its offset. It reports a loss, unless
+/// the note's offsets can be corrected, as most can.
 void report_moved_note(const Exif& exif, Findings& findings);
 
 template <class Number>

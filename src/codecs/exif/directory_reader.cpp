@@ -1,3 +1,4 @@
+// IfdReader, which is declared in ifd.hpp.
 #include <limits>
 
 #include "codecs/exif/directories.hpp"

@@ -1,3 +1,4 @@
+// IfdWriter and the relocation of maker notes, which are declared in ifd.hpp.
 #include "codecs/exif/directories.hpp"
 #include "codecs/exif/maker_note.hpp"
 #include "core/numbers.hpp"
@@ -73,7 +74,7 @@ std::uint64_t DirectoryWriter::add(const std::vector<Tag>& tags, const std::vect
         put(place == position ? 0 : place, field_size);
         std::ranges::copy(tag->data, at(place, size).begin());
         dialect_.convert(tag->type, at(place, size));
-        // EXIF calls a comment bytes, but its UTF-16 is in the file's byte order.
+        // UserComment has the type UNDEFINED, but its UTF-16 text is in the file's byte order.
         if (number == user_comment && dialect_.big_endian != exif_.big_endian &&
             tag->string().starts_with({"UNICODE\0", 8}))
             reverse_each(at(place, size).subspan(8), 2);

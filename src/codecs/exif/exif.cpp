@@ -25,7 +25,7 @@ std::vector<std::byte> block_of(const std::vector<Tag>& tags, const Exif& exif, 
     return block;
 }
 
-/// Takes the largest tags out of `lists` until the block is shorter by `excess` bytes.
+/// Drops the largest tags from `lists` until the block is shorter by `excess` bytes.
 void shed(std::initializer_list<std::vector<Tag>*> lists, std::size_t excess, Findings& findings) {
     std::vector<Tag*> all;
     for (std::vector<Tag>* list : lists) {
@@ -42,7 +42,7 @@ void shed(std::initializer_list<std::vector<Tag>*> lists, std::size_t excess, Fi
     for (std::vector<Tag>* list : lists) std::erase_if(*list, [](const Tag& tag) { return tag.type == 0; });
 }
 
-/// Leaves the resolution if there is nothing else to say, as every container has a place of its own for it.
+/// Takes nothing if the block would hold only the resolution, as every format has its own place for that.
 std::vector<Tag> take_tags(Page& page) {
     std::vector<Tag> taken;
     std::vector<Tag> left;
@@ -62,7 +62,7 @@ void read_block(std::span<const std::byte> block, Page& page, Findings& findings
     const auto starts_with = [&](std::string_view mark) {
         return std::string_view(reinterpret_cast<const char*>(block.data()), block.size()).starts_with(mark);
     };
-    // JPEG's mark, which some writers repeat, or put in a PNG.
+    // JPEG's APP1 identifier, which some writers repeat, or put in a PNG.
     while (starts_with("Exif\0\0"sv)) block = block.subspan(6);
     if (block.size() < block_header_size || !(starts_with("II*\0"sv) || starts_with("MM\0*"sv))) {
         findings.drop("EXIF", Cause::damaged);

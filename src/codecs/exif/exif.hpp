@@ -1,4 +1,4 @@
-// EXIF and GPS, as a block in a JPEG or a PNG: a TIFF header and directories, with no image.
+// Reads and writes the EXIF block of a JPEG (APP1) or a PNG (eXIf): a TIFF header and IFDs, with no image.
 #pragma once
 
 #include <span>
@@ -8,13 +8,13 @@
 
 namespace pixweld::exif {
 
-/// Sets the orientation and the EXIF of `page`, and the tags of the block's first directory, in place of any
-/// with the same numbers. The thumbnail is left behind. Damage here does not spoil the picture, so it only
-/// adds to `findings`.
+/// Sets the orientation and the EXIF of `page`, and the tags of the block's IFD0, which replace any with the
+/// same numbers. The thumbnail is dropped. Damage here does not spoil the image, so it is reported to
+/// `findings` rather than thrown.
 void read_block(std::span<const std::byte> block, Page& page, Findings& findings);
 
-/// Takes the EXIF out of `page`, and the tags that a block can hold. What does not fit in `most_bytes` is
-/// named in `findings`. Empty if there is nothing to say.
+/// Takes out of `page` its EXIF and the tags that belong in a block, and returns the block. Tags that do not
+/// fit in `max_bytes` are reported to `findings`. Empty if no block is needed.
 std::vector<std::byte> take_block(Page& page, std::size_t most_bytes, Findings& findings);
 
 }  // namespace pixweld::exif

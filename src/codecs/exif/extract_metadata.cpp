@@ -20,7 +20,7 @@ bool is_one_float(std::uint32_t number) {
            number == Tag::y_position;
 }
 
-/// Pointers lead to what is not copied, and a classic TIFF has no room for 64-bit integers.
+/// IFD offsets point to data that is not copied, and a classic TIFF has no 64-bit integers.
 bool can_travel(int type) { return type != pointers && (type < wide_longs || type > wide_pointers); }
 
 double first_real(const Tag& tag) {
@@ -33,7 +33,7 @@ double first_real(const Tag& tag) {
     return pair[1] == 0 ? 0 : static_cast<double>(pair[0]) / pair[1];
 }
 
-/// Gives a tag the one form that a Page has for it. Returns false if it makes no sense.
+/// Converts a tag to the canonical type that a Page uses for it. Returns false if its value is invalid.
 bool normalize(Tag& tag) {
     if (is_one_float(tag.number) || tag.number == Tag::resolution_unit) {
         const double value = first_real(tag);
@@ -89,7 +89,7 @@ private:
         exif.states_siting |= entry.number == siting_tag;
         if (is_about_storage(entry.number) || entry.count == 0) return;
 
-        // Photoshop calls these bytes integers, but does not swap them.
+        // Photoshop declares the IPTC record as LONG, but does not swap its bytes.
         if (entry.number == Tag::iptc) as_bytes(entry);
         const auto drop = [&](Cause cause) {
             findings_.drop(name_of_tag(entry.number), cause, role_of_tag(entry.number));
@@ -107,8 +107,8 @@ private:
         result_.tags.push_back(std::move(*tag));
     }
 
-    /// Layers are in their file's byte order, while the output is little-endian. They are also held in
-    /// memory.
+    /// Photoshop's layers are in their file's byte order, while the output is little-endian. Their size is
+    /// limited because they are held in memory.
     bool has_unfit_layers(const Entry& entry) const {
         constexpr std::uint64_t most_bytes = 64 << 20;
         return entry.number == photoshop_layers && (reader_.dialect().big_endian || entry.count > most_bytes);
@@ -116,7 +116,7 @@ private:
 
     void complete_note(const Entry& entry, Tag& note) {
         if (entry.count <= Dialect{.wide = true}.offset_size()) return;
-        // Text has been given a closing zero that the file may lack.
+        // If the note was declared as text, the reader has added a final zero that the file may lack.
         note.data.resize(entry.count);
         const auto make = std::ranges::find(result_.tags, camera_make, &Tag::number);
         gather_note(reader_, reader_.offset(entry), make == result_.tags.end() ? "" : make->string(), note,
@@ -137,13 +137,13 @@ private:
                 descend(entry, "EXIF interoperability", exif.interoperability);
                 continue;
             }
-            // It is copied as it lies in the file, whatever numbers it claims to be.
+            // A maker note is copied byte for byte, whatever type it declares.
             if (number == maker_note && size_of_type(entry.type) > 1 && can_travel(entry.type))
                 as_bytes(entry);
             const bool points =
                 number == camera_pointer || number == gps_pointer || number == interoperability_pointer;
             std::optional<Tag> tag = points || !can_travel(entry.type) ? std::nullopt : reader_.value(entry);
-            // Some cameras fill a directory with empty entries.
+            // Some cameras pad an IFD with empty entries.
             damaged |= !tag && entry.count > 0;
             if (!tag) continue;
             if (number == maker_note && &tags == &exif.camera) complete_note(entry, *tag);
@@ -191,7 +191,7 @@ void mark_placeholder_resolution(std::vector<Tag>& tags) {
         if (tag.number == Tag::description)
             describes_unit |= is_imagej(tag.string()) && mentions(tag.string(), "\nunit=");
     }
-    // The inch is TIFF's default, but no writer means one pixel to it.
+    // The inch is TIFF's default unit, but no writer means 1 pixel an inch.
     if (x != y || (x > 0 && (describes_unit || has_unit.value_or(x != 1)))) return;
     for (Tag& tag : tags) {
         if (is_resolution(tag)) tag.role = Role::derived;
@@ -217,7 +217,7 @@ std::array<std::uint32_t, 2> fraction_of(double value, double tolerance) {
     constexpr double largest = std::numeric_limits<std::uint32_t>::max();
     if (!(value > 0)) return {0, 1};
     value = std::min(value, largest);
-    // The convergents of its continued fraction.
+    // Walks the convergents of the value's continued fraction.
     std::array<double, 2> before = {1, 0};
     std::array<double, 2> best = {std::floor(value), 1};
     for (double rest = value;

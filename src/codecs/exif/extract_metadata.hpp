@@ -1,4 +1,5 @@
-// Between an image's directory and the metadata of a Page, for TIFF files and EXIF blocks alike.
+// Converts between the entries of an image's IFD and the tags of a Page, for TIFF files and EXIF blocks
+// alike.
 #pragma once
 
 #include "codecs/exif/directories.hpp"
@@ -11,23 +12,24 @@ struct Harvest {
     std::uint64_t orientation = 0;
 };
 
-/// Where a directory is read from.
+/// The kind of structure that an IFD is read from.
 enum class Origin { tiff_file, exif_block };
 
-/// Collects the tags of an image's directory, and of the EXIF directories that it points to. Reports what is
-/// damaged or not safe to copy, except for the private tags that Coverage::drop_pointers must judge.
+/// Collects the tags of an image's IFD, and of the EXIF IFDs that it points to. Reports those that are
+/// damaged or not safe to copy, except for the private tags that UsedBytes::drop_offset_tags must check.
 Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory, Findings& findings,
                 Origin origin = Origin::tiff_file);
 
 bool is_resolution(const Tag& tag);
 
-/// A resolution with equal sides and no unit says nothing, so it may go without a word.
+/// Marks a resolution with equal sides and no unit as derived. It carries no information, so it may be
+/// dropped silently.
 void mark_placeholder_resolution(std::vector<Tag>& tags);
 
-/// The tags of a Page as a directory has them.
+/// Converts the tags of a Page to the form that an IFD stores.
 std::vector<Tag> stored_tags(std::vector<Tag> tags, const Exif& exif);
 
-/// The simplest fraction that differs from `value` by at most a share `tolerance` of it, or the closest.
+/// The simplest fraction within a relative `tolerance` of `value`, or else the closest that fits in 32 bits.
 std::array<std::uint32_t, 2> fraction_of(double value, double tolerance);
 
 }  // namespace pixweld::exif

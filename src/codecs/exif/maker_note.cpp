@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// How far from a note its values are looked for, which is all of a JPEG's EXIF.
+/// How far from a note its values are searched for. This covers all of a JPEG's EXIF block.
 constexpr std::int64_t note_reach = 1 << 16;
 constexpr std::int64_t note_entry_size = 12, most_note_entries = 512;
 
@@ -18,7 +18,7 @@ struct NoteEntry {
     std::uint32_t directory;  ///< As in PreviewTags.
     std::uint32_t number;
     int type;
-    std::int64_t size;  ///< Of its values, in bytes.
+    std::int64_t size;  ///< The total bytes of the entry's values.
 
     std::int64_t field() const { return place + 8; }
     bool is_sound() const { return type <= pointers && size_of_type(type) > 0 && size < 1 << 24; }
@@ -36,7 +36,7 @@ std::size_t length_of_jpeg(std::string_view bytes) {
     return 0;
 }
 
-/// Works on a copy of the bytes around the note. All places count from the file's TIFF header.
+/// Works on a copy of the bytes around the note. All positions count from the file's TIFF header.
 class NoteGatherer {
 public:
     NoteGatherer(DirectoryReader& reader, ByteRange note, std::string_view make) : note_(note), kept_{note} {
@@ -55,7 +55,7 @@ public:
             read_further_directories();
             erase_listed_previews();
         } else {
-            // Text has zero bytes only as padding.
+            // A note of plain text, which has zero bytes only as padding, holds no offsets.
             const std::string_view note = view(note_);
             layout_.stands_alone = note.size() < 14 || note.starts_with("STMN") ||
                                    note.find_first_not_of('\0', note.find('\0')) == std::string_view::npos;
@@ -89,10 +89,10 @@ private:
                 load(place + 4) * static_cast<std::int64_t>(size_of_type(type))};
     }
 
-    /// The count and the entries of the directory at `place`, without its link.
+    /// The count and the entries of the IFD at `place`, without its next-IFD offset.
     ByteRange table_at(std::int64_t place) { return {place, 2 + load(place, 2) * note_entry_size}; }
 
-    /// Positive if the bytes at `place` are likely to be a directory, and greater for a longer one.
+    /// Positive if the bytes at `place` are likely to be an IFD, and greater for a longer one.
     int likelihood_at(std::int64_t place) {
         const ByteRange table = table_at(place);
         if (!has(table) || load(place, 2) > most_note_entries) return 0;
@@ -102,7 +102,8 @@ private:
         return score;
     }
 
-    /// Signatures have many lengths, and an editor may have changed the file's byte order but not the note's.
+    /// Searches for the note's first IFD in both byte orders. Signatures have many lengths, and an editor may
+    /// have changed the file's byte order but not the note's.
     std::optional<std::int64_t> find_directory() {
         const bool of_file = layout_.dialect.big_endian;
         bool best_order = of_file;
@@ -131,7 +132,8 @@ private:
         }
     }
 
-    /// Without a signature that settles it, offsets count from where most values then fall inside the note.
+    /// Decides what the note's offsets count from. Unless a signature settles it, that is the base under
+    /// which most values fall inside the note.
     void choose_base(std::int64_t first) {
         const std::int64_t table_end = table_at(first).end();
         std::vector<ByteRange> values;
@@ -153,7 +155,7 @@ private:
         });
         is_base_sure_ = is_promised || adjoins || inside(base_) == std::ssize(values);
         layout_.stands_alone = base_ != 0 && is_base_sure_;
-        // Ricoh has offsets inside values, where they are not found.
+        // Ricoh stores offsets inside values, where they cannot be found and corrected.
         layout_.can_move = base_ == 0 && maker_ != Maker::ricoh && (maker_ != Maker::other || is_base_sure_);
     }
 
@@ -181,13 +183,13 @@ private:
         return found == entries_.end() ? nullptr : &*found;
     }
 
-    /// Some makers spoil a preview's first byte, and Sony puts 32 bytes before it.
+    /// Some makers overwrite a preview's first byte, and Sony puts 32 bytes before it.
     bool looks_like_preview(ByteRange range) {
         return range.size > 8 &&
                (view({range.offset + 1, 2}) == "\xd8\xff" || view({range.offset + 33, 2}) == "\xd8\xff");
     }
 
-    /// Whether `range` lies in the note after its first directory, and has no part of another value.
+    /// Whether `range` lies in the note after its first IFD, and overlaps no other value.
     bool is_unclaimed(ByteRange range) {
         const auto overlaps = [range](ByteRange other) {
             return other.offset < range.end() && range.offset < other.end() && other != range;
@@ -201,7 +203,7 @@ private:
     void erase_preview(ByteRange range) {
         if (range.size == 0) return;
         layout_.previews.push_back(range);
-        // An editor may have moved the note, so that its pointers lead to other values.
+        // An editor may have moved the note, so that its preview offsets now point to other values.
         if (range.offset < window_.offset || !(looks_like_preview(range) || is_unclaimed(range))) return;
         range.size = std::min(range.size, window_.end() - range.offset);
         clear(range);
@@ -236,7 +238,7 @@ private:
             const NoteEntry* const valid = tags.valid != 0 ? find(tags.directory, tags.valid) : nullptr;
             if (valid != nullptr && valid->size <= 4) clear({valid->field(), 4});
         }
-        // Canon and Ricoh have the pointer inside a record.
+        // Canon and Ricoh store the preview's offset inside a record.
         const NoteEntry* const record = find(0, maker_ == Maker::canon ? 0xb6 : 0x1001);
         const std::int64_t place = record != nullptr ? values_of(*record).offset : 0;
         if (maker_ == Maker::canon && record != nullptr && record->size >= 24 && load(place) <= record->size)
@@ -281,7 +283,7 @@ private:
         if (maker_ == Maker::canon && (footer == "II*\0"sv || footer == "MM\0*"sv))
             offsets_.push_back(note_.end() - 4);
 
-        // The room of a preview that ends the note is given up.
+        // If a preview ends the note, the note is shortened by it.
         for (const ByteRange preview : erased_) {
             const auto ends_before = [&](ByteRange each) { return each.end() <= preview.offset; };
             if (preview.offset > note_.offset + note_entry_size && preview.offset < note_.end() &&
@@ -295,7 +297,8 @@ private:
         std::ranges::sort(kept_, {}, &ByteRange::offset);
         const std::int64_t first = kept_.front().offset;
         const std::int64_t end = std::ranges::max(kept_, {}, &ByteRange::end).end();
-        // In another file, a pointer past the end of this one would lead to chance bytes.
+        // In another file, an offset past the end of this one would point to arbitrary bytes, so it gets an
+        // empty IFD.
         constexpr std::int64_t empty_directory_size = 6;
         for (const std::int64_t field : dangling_) layout_.dialect.store(end - base_, at({field, 4}));
 
@@ -316,18 +319,18 @@ private:
         exif.note_layout = std::make_shared<const NoteLayout>(std::move(layout_));
     }
 
-    ByteRange note_;  ///< As EXIF states it.
+    ByteRange note_;  ///< The note's range as EXIF states it.
     ByteRange window_;
     std::vector<std::byte> bytes_;
     Maker maker_ = Maker::other;
     NoteLayout layout_;
-    std::int64_t base_ = 0;  ///< Where the note's offsets count from.
+    std::int64_t base_ = 0;  ///< The position that the note's offsets count from.
     bool is_base_sure_ = false;
     std::vector<NoteEntry> entries_;
-    std::vector<ByteRange> kept_;  ///< The note, and then its directories and values.
+    std::vector<ByteRange> kept_;  ///< The note, and then its IFDs and values.
     std::vector<ByteRange> erased_;
-    std::vector<std::int64_t> offsets_;   ///< The fields that hold offsets.
-    std::vector<std::int64_t> dangling_;  ///< The fields that point to a directory which the file lacks.
+    std::vector<std::int64_t> offsets_;   ///< The positions of the fields that hold offsets.
+    std::vector<std::int64_t> dangling_;  ///< The fields that point to an IFD outside the file.
 };
 
 }  // namespace

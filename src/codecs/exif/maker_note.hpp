@@ -1,16 +1,16 @@
-// A camera's maker note, gathered so that it reads the same in another file.
+// Reads a camera's maker note so that it can be written into another file and still be readable.
 //
-// Most notes are a TIFF directory after a short signature. Their offsets count either from the note or from
-// the file's header, and may lead outside the length that EXIF states for the note. The note's tag keeps that
-// length as its `count`, while its `data` spans every value, with zeros between them. Previews are erased
-// from it.
+// Most notes are an IFD after a short signature. Their offsets count either from the note or from the file's
+// TIFF header, and may point outside the length that EXIF states for the note. The note's tag keeps that
+// length as its `count`, while its `data` spans every value, with zeros between them. Preview images are
+// erased from it.
 #pragma once
 
 #include "codecs/exif/directories.hpp"
 
 namespace pixweld::exif {
 
-/// Bytes of a file, counted from its TIFF header.
+/// A range of a file's bytes, counted from its TIFF header.
 struct ByteRange {
     std::int64_t offset = 0;
     std::int64_t size = 0;
@@ -20,16 +20,18 @@ struct ByteRange {
 };
 
 struct NoteLayout {
-    std::size_t start = 0;      ///< Where the note itself is in the tag's data.
+    std::size_t start = 0;      ///< The offset of the note itself within the tag's data.
     Dialect dialect;            ///< The note's own byte order.
-    bool stands_alone = false;  ///< It reads the same wherever it lies, without any change.
-    bool can_move = false;      ///< All that depends on its place is in `offsets`.
+    bool stands_alone = false;  ///< The note is valid at any offset, without any change.
+    bool can_move = false;      ///< `offsets` lists everything that depends on the note's position.
     std::vector<std::size_t>
-        offsets;                      ///< Where the tag's data has offsets that count from the file's header.
-    std::vector<ByteRange> previews;  ///< What the note pointed to, which may follow a JPEG's image.
+        offsets;  ///< The positions, in the tag's data, of offsets that count from the file's header.
+    /// The previews that the note pointed to. They may follow a JPEG's image.
+    std::vector<ByteRange> previews;
 };
 
-/// Completes `note`, which was read from `offset`, and describes it in `exif`. `make` is the camera's maker.
+/// Extends `note`, which was read from `offset`, with all its values, and records its layout in `exif`.
+/// `make` is the value of the Make tag.
 void gather_note(DirectoryReader& reader, std::uint64_t offset, std::string_view make, Tag& note, Exif& exif);
 
 }  // namespace pixweld::exif

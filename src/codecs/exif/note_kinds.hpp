@@ -1,4 +1,5 @@
-// What differs between the maker notes of camera makers: further directories, and pointers to previews.
+// The differences between camera makers' maker notes: how each is recognised, and which of its tags point to
+// nested IFDs or to previews. Only maker_note.cpp uses it.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +11,7 @@
 
 namespace pixweld::exif {
 
-/// Makers that share a layout go by one name.
+/// Makers that share a layout share a value.
 enum class Maker { other, canon, nikon, olympus, pentax, ricoh, sigma, sony };
 
 inline Maker maker_of(std::string_view note, std::string_view make) {
@@ -31,7 +32,7 @@ inline Maker maker_of(std::string_view note, std::string_view make) {
     return other;
 }
 
-/// Whether the signature promises offsets that count from the start of the note.
+/// Whether the note's signature implies that offsets count from the start of the note.
 inline bool counts_from_note(std::string_view note) {
     using namespace std::string_view_literals;
     constexpr std::array marks = {"OLYMPUS\0"sv, "OM SYSTEM"sv, "FUJIFILM"sv,  "GENERALE"sv, "Apple iOS"sv,
@@ -39,7 +40,7 @@ inline bool counts_from_note(std::string_view note) {
     return std::ranges::any_of(marks, [note](std::string_view mark) { return note.starts_with(mark); });
 }
 
-/// Whether a tag of the note's first directory leads to another directory.
+/// Whether a tag of the note's first IFD points to a nested IFD.
 inline bool leads_to_directory(Maker maker, std::uint32_t number) {
     constexpr std::array<std::uint32_t, 8> olympus = {0x2010, 0x2020, 0x2030, 0x2031,
                                                       0x2040, 0x2050, 0x3000, 0x4000};
@@ -48,13 +49,13 @@ inline bool leads_to_directory(Maker maker, std::uint32_t number) {
            (maker == Maker::sony && number == 0xb028);
 }
 
-/// The tags that give a preview's place.
+/// The tags that give a preview's offset and length.
 struct PreviewTags {
     Maker maker;
-    std::uint32_t directory;  ///< The tag that leads to their directory, or 0 for the first one.
+    std::uint32_t directory;  ///< The tag that points to their IFD, or 0 for the first IFD.
     std::uint32_t start;
     std::uint32_t length;
-    std::uint32_t valid = 0;  ///< A flag that says that there is a preview, if the maker has one.
+    std::uint32_t valid = 0;  ///< The tag that flags the preview as present, if the maker has one.
 };
 
 inline constexpr auto preview_tags = std::to_array<PreviewTags>({
@@ -69,7 +70,7 @@ inline constexpr auto preview_tags = std::to_array<PreviewTags>({
     {Maker::sony, 0xb028, 0x88, 0x89},
 });
 
-/// Whether the tag's own value is a preview, even if it lies beyond the EXIF and cannot be looked at.
+/// Whether the tag's own value is a preview, even if it lies beyond the EXIF block and cannot be examined.
 inline bool holds_preview(Maker maker, std::uint32_t number) {
     return (maker == Maker::sony && number == 0x2001) || (maker == Maker::pentax && number == 0x2000) ||
            (maker == Maker::olympus && (number == 0x81 || number == 0x100 || number == 0x280));
