@@ -1,4 +1,5 @@
-// The headers of PNG and JPEG as strings of bytes, whose numbers are big-endian.
+// Helpers for parsing and building the headers of PNG and JPEG, which are handled as strings of bytes with
+// big-endian numbers.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,7 @@ inline std::string_view view_of(std::span<const std::byte> bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-/// Of the `size` bytes from `offset`, or of those that there are.
+/// The big-endian number in `size` bytes from `offset`. Bytes past the end are left out.
 inline std::uint32_t number_at(std::string_view bytes, std::size_t offset, std::size_t size) {
     std::uint32_t number = 0;
     for (std::size_t n = offset; n < offset + size && n < bytes.size(); ++n)
@@ -30,7 +31,7 @@ inline std::string big_endian(std::uint64_t number, std::size_t size) {
     return bytes;
 }
 
-/// Takes `prefix` off `bytes`, if they start with it.
+/// Removes `prefix` from `bytes` if they start with it, and returns whether they did.
 inline bool consume(std::string_view& bytes, std::string_view prefix) {
     if (!bytes.starts_with(prefix)) return false;
     bytes.remove_prefix(prefix.size());
@@ -41,19 +42,20 @@ inline void invert(std::span<std::byte> bytes) {
     for (std::byte& byte : bytes) byte = ~byte;
 }
 
-/// A place in a file. To go past the end is a FileError that calls the file truncated.
+/// A buffered read position in a file, which must outlive it. Moving past the end throws a FileError that
+/// calls the file truncated.
 class Cursor {
 public:
-    /// Reads at least `batch` bytes at a time.
+    /// Each read from the file asks for at least `batch` bytes.
     Cursor(const platform::File& file, std::uint64_t offset, std::size_t batch)
         : file_(&file), offset_(offset), batch_(batch) {}
 
     std::uint64_t offset() const { return offset_; }
     std::uint64_t remaining() const { return file_->size() - offset_; }
 
-    /// They last until the next call.
+    /// Returns the next `count` bytes, which stay valid until the next call.
     std::string_view take(std::size_t count);
-    /// At least `count` bytes, and all further ones that have been read already. The place stays.
+    /// Returns at least `count` bytes, and any further buffered ones, without advancing.
     std::string_view peek(std::size_t count);
     std::uint32_t take_number(std::size_t size) { return number_at(take(size), 0, size); }
     void skip(std::uint64_t count);

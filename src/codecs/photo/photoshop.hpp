@@ -1,4 +1,5 @@
-// Photoshop's image resources: a list of numbered records, big-endian and padded to even lengths.
+// Parses and builds Photoshop's image resource blocks: a list of numbered records, big-endian and padded to
+// even lengths. Damage ends the list rather than throwing.
 #pragma once
 
 #include <string>
@@ -22,10 +23,10 @@ struct Resources {
 Resources parse_resources(std::string_view bytes);
 std::string resource_bytes(const Resource& resource);
 
-/// Takes the IPTC record out of `resources`, as TIFF has a tag of its own for it.
+/// Removes the IPTC record from `resources` and returns it, as TIFF has a separate tag for it.
 std::string take_iptc(std::string& resources);
 
-/// As one of Photoshop's resources.
+/// Wraps an IPTC record in an image resource block.
 std::string iptc_resource(std::string_view record);
 
 }  // namespace pixweld::photo

@@ -5,7 +5,7 @@
 namespace pixweld::photo {
 namespace {
 
-/// Half a band of the CPU's. Smaller pieces would compress worse.
+/// Half the size of a band on the CPU. Smaller pieces would compress worse.
 constexpr std::int64_t piece_bytes = 128 << 10;
 
 }  // namespace
@@ -17,7 +17,7 @@ PieceWriter::PieceWriter(const Page& page, std::int64_t least_rows)
       pieces_(divide_up(height_, piece_rows_)) {}
 
 std::uint64_t PieceWriter::memory_for(std::size_t /*page*/) const {
-    // As gathered, as filtered and as encoded.
+    // A piece exists three times: gathered, filtered and encoded.
     return 3 * rows_in(0) * row_size_;
 }
 

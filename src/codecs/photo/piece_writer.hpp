@@ -1,5 +1,6 @@
-// A writer of one page in pieces of a fixed number of rows, each encoded without the others. So threads can
-// share the work, and the file is the same however the rows arrive.
+// The base of the PNG and baseline JPEG writers. It divides one page into pieces of a fixed number of rows,
+// which a subclass encodes independently. Threads can therefore share the work, and the file is the same
+// however the rows arrive.
 #pragma once
 
 #include <map>
@@ -23,13 +24,13 @@ protected:
         std::uint32_t checksum = 0;
     };
 
-    /// A piece has a multiple of `least_rows`.
+    /// The height of a piece is a multiple of `least_rows`.
     PieceWriter(const Page& page, std::int64_t least_rows);
 
-    /// From any thread. May change `pixels`.
+    /// Encodes piece number `index`. Any thread may call it, and it may overwrite `pixels`.
     virtual Piece encode(std::int64_t index, std::int64_t rows, std::byte* pixels) const = 0;
 
-    /// In order.
+    /// Writes an encoded piece. Pieces arrive in order.
     virtual void append(std::int64_t rows, const Piece& piece) = 0;
 
     const std::int64_t height_;
@@ -43,7 +44,7 @@ private:
 
     std::mutex mutex_;
     std::map<std::int64_t, Piece> prepared_;
-    Buffer gathered_;  ///< A piece that comes in parts.
+    Buffer gathered_;  ///< Collects a piece whose rows arrive in several writes.
 };
 
 }  // namespace pixweld::photo

@@ -31,7 +31,7 @@ void add_numbers(Page& page, std::uint32_t number, int type, const std::vector<N
     page.tags.back().set_numbers(values);
 }
 
-/// Whether they differ by no more than rounding either to whole numbers would explain.
+/// Whether two resolutions differ by no more than rounding either to integers would explain.
 bool agree(const Resolution& a, const Resolution& b) {
     const auto near = [&](double first, double second) {
         return std::abs(first * a.per_meter() - second * b.per_meter()) <=
@@ -136,7 +136,7 @@ void put_resolution(Page& page, Resolution stated, Findings& findings) {
     if (known && stated.unit == Unit::none) return;
     if (known && known->unit != Unit::none) {
         if (agree(*known, stated)) return;
-        // Many programs write one of these two when they know no better.
+        // Many programs write 72 or 96 pixels an inch when they do not know the resolution.
         const auto is_default = [](const Resolution& each) {
             return agree(each, {72, 72, Unit::inch}) || agree(each, {96, 96, Unit::inch});
         };
@@ -157,7 +157,7 @@ void put_resolution(Page& page, Resolution stated, Findings& findings) {
 }
 
 std::string take_exif(Page& page, bool exactly, std::size_t most_bytes, Findings& findings) {
-    // A resolution alone would not make a block.
+    // A resolution alone would not produce a block, but an Orientation tag does.
     if (!exactly) page.exif.states_orientation = true;
     const std::vector block = exif::take_block(page, most_bytes, findings);
     erase_resolution(page);

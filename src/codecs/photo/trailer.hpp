@@ -1,4 +1,5 @@
-// The bytes that follow the end of a JPEG's or a PNG's image.
+// Finds and copies a trailer: the bytes that follow the end of a JPEG's or a PNG's image. A Trailer keeps the
+// input open rather than holding the bytes.
 #pragma once
 
 #include <functional>
@@ -11,7 +12,7 @@ namespace pixweld::photo {
 std::optional<Trailer> trailer_between(const std::shared_ptr<const platform::File>& file, std::uint64_t start,
                                        std::uint64_t end);
 
-/// Hands the bytes to `append` in order, a piece at a time.
+/// Passes the trailer's bytes to `append` in order, a piece at a time.
 void copy_trailer(const Trailer& trailer, const std::function<void(std::string_view)>& append);
 
 }  // namespace pixweld::photo

@@ -8,7 +8,7 @@
 namespace pixweld::xmp {
 namespace {
 
-/// A part of each namespace that is the same in all its versions, and the customary prefix.
+/// For each known namespace, a part of its URI that all its versions share, and its customary prefix.
 constexpr auto xmp_schemas = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"ns.adobe.com/tiff/", "tiff"},
     {"ns.adobe.com/exif/", "exif"},
@@ -33,7 +33,7 @@ constexpr auto xmp_schemas = std::to_array<std::pair<std::string_view, std::stri
     {"micasense.com", "MicaSense"},
 });
 
-/// The namespaces that an element declares, inside those of its ancestors.
+/// The namespaces that an element declares, chained to those of its ancestors.
 class XmpScope {
 public:
     XmpScope(pugi::xml_node element, const XmpScope* outer) : outer_(outer) {
@@ -44,7 +44,7 @@ public:
         }
     }
 
-    /// Careless writers leave a prefix without a proper address, and readers then go by the prefix.
+    /// Careless writers bind a prefix to no proper URI. The prefix itself then decides, as in other readers.
     std::string_view schema_of(std::string_view name) const {
         const std::string_view prefix = mentions(name, ":") ? name.substr(0, name.find(':')) : "";
         const std::string_view address = address_of(prefix).substr(0, 128);
@@ -138,7 +138,7 @@ void Value::remove() {
 }
 
 Packet::Packet(std::string_view text) {
-    // Removing an attribute takes a search through the others.
+    // Removing an attribute takes a linear search, so the number of properties is bounded.
     constexpr std::size_t most_properties = 10000;
     if (!parse_xml(text, document_)) return;
     list_properties(document_, nullptr, 0, properties_);

@@ -1,5 +1,5 @@
-// An XMP packet as a list of properties, which are known by their namespaces whatever prefixes the packet
-// uses.
+// An editable view of an XMP packet as a list of properties, which are identified by namespace whatever
+// prefixes the packet uses. Values and Properties point into their Packet, and must not outlive it.
 #pragma once
 
 #include <optional>
@@ -17,9 +17,9 @@ struct Value {
 
     explicit operator bool() const { return !element.empty(); }
 
-    /// Without the prefix.
+    /// The name without its namespace prefix.
     std::string_view name() const;
-    /// Keeps the prefix.
+    /// Changes the name and keeps the prefix.
     void rename(std::string_view name);
 
     std::string_view text() const;
@@ -44,10 +44,10 @@ public:
     /// False if the text is not well formed, or has too many properties.
     explicit operator bool() const { return is_sound_; }
 
-    /// The properties of the image itself, not the fields inside them, as they were when the text was read.
+    /// The top-level properties, without their fields, as they were when the text was parsed.
     const std::vector<Property>& properties() const { return properties_; }
 
-    /// In UTF-8, without padding.
+    /// The packet with any edits, in UTF-8 and without padding.
     std::string text() const { return xml_text(document_); }
 
 private:
@@ -56,7 +56,7 @@ private:
     bool is_sound_ = false;
 };
 
-/// As TIFF numbers them. 1 if the packet states none.
+/// The value of tiff:Orientation, from 1 to 8. It is 1 if the packet has none.
 int orientation_in(std::string_view packet);
 
 }  // namespace pixweld::xmp
