@@ -1,5 +1,6 @@
-// The mask that GDAL appends to a JPEG: a zlib stream with a bit for each pixel, lowest bit first and without
-// padding between rows, and then the length of the JPEG itself in four little-endian bytes.
+// Reads the mask that GDAL appends to a JPEG: a zlib stream with a bit for each pixel, lowest bit first and
+// without padding between rows, and then the length of the JPEG itself in four little-endian bytes. The file
+// must outlive the reader.
 #pragma once
 
 #include <zlib.h>
@@ -21,7 +22,7 @@ public:
     AppendedMask(const AppendedMask&) = delete;
     AppendedMask& operator=(const AppendedMask&) = delete;
 
-    /// Gives a byte for each of `count` pixels from the pixel `first` on, which must not go back.
+    /// Expands `count` pixels, from pixel number `first`, to a byte each. Reads must move forwards.
     void read(std::uint64_t first, std::uint64_t count, std::uint8_t* mask);
 
 private:
@@ -32,7 +33,7 @@ private:
     z_stream stream_{};
     std::vector<std::uint8_t> packed_;
     std::vector<std::uint8_t> bits_;
-    std::uint64_t first_byte_ = 0;  ///< The number of the first of `bits_` in the whole mask.
+    std::uint64_t first_byte_ = 0;  ///< The position of `bits_[0]` in the whole mask.
 };
 
 }  // namespace pixweld::jpeg

@@ -17,13 +17,13 @@ using photo::number_at;
 
 constexpr std::uint32_t picture_count_tag = 0xb001, picture_entries_tag = 0xb002, picture_ids_tag = 0xb003;
 
-/// An entry has a picture's flags and type, its size, its offset and the numbers of two dependent pictures.
+/// An MP entry has an image's flags and type, its size, its offset and the numbers of two dependent images.
 constexpr std::size_t picture_entry_size = 16, most_pictures = 1024;
 
 struct PictureIndex {
     std::vector<Tag> tags;
-    std::vector<Tag> attributes;       ///< Of the first picture, such as its place in a stereo pair.
-    std::vector<std::string> entries;  ///< Big-endian.
+    std::vector<Tag> attributes;       ///< The first image's attributes, such as its place in a stereo pair.
+    std::vector<std::string> entries;  ///< The MP entries, big-endian.
 };
 
 PictureIndex parse_index(std::string_view block) {
@@ -72,7 +72,7 @@ std::string make_index(std::string_view old_block, const std::vector<FurtherPict
     }
     if (next >> 32 != 0) throw FileError("JPEG cannot index further pictures past 4 GiB");
 
-    // Once a picture is gone, the numbers by which the others were tied together mean nothing.
+    // Once an image is dropped, the entry numbers that tie the others together are invalid.
     const bool is_complete = entries.size() == index.entries.size();
     std::string list;
     for (std::string& entry : entries) {
@@ -100,7 +100,7 @@ bool is_index(unsigned marker, std::string_view data) {
     return marker == application + 2 && data.starts_with(mark::mpf);
 }
 
-/// The bytes of a file between the end of its image and its own end.
+/// Divides the bytes after the primary image into appended images, previews and a trailer.
 class Tail {
 public:
     Tail(const std::shared_ptr<const platform::File>& file, const Segments& segments)
@@ -108,7 +108,8 @@ public:
           start_(segments.end.value_or(file->size() - segments.scan_bytes)),
           has_end_(segments.end) {}
 
-    /// An editor that changed the metadata may have left the offsets stale, but pictures follow each other.
+    /// An editor that changed the metadata may have left the offsets stale. The images are then assumed to
+    /// follow each other.
     void add_pictures(const Segment& segment, const Page& page) {
         const std::vector entries =
             parse_index(std::string_view(segment.data).substr(mark::mpf.size())).entries;
@@ -126,7 +127,7 @@ public:
         }
     }
 
-    /// A note's offset counts from the EXIF or, with some makers, from the file.
+    /// A maker note's offset counts from the EXIF block or, with some makers, from the start of the file.
     void add_preview(exif::ByteRange preview, std::uint64_t exif_offset) {
         const auto size = static_cast<std::uint64_t>(preview.size);
         const auto stated = static_cast<std::uint64_t>(preview.offset);
@@ -137,7 +138,7 @@ public:
         }
     }
 
-    /// Padding stays in front of a picture, as XMP may count it.
+    /// Padding in front of an image is kept, as the lengths in XMP may include it.
     void hand_over(Page& page) {
         std::ranges::stable_sort(pieces_, {}, [](const Piece& piece) { return piece.picture.bytes.offset; });
         std::uint64_t next = start_;
@@ -166,13 +167,14 @@ private:
         return std::string(photo::Cursor(*file_, offset, 0).take(size));
     }
 
-    /// Whether the range lies in the tail, and has the second byte of a JPEG at `skipped`.
+    /// Whether the range lies after the primary image, and has the second byte of a JPEG at offset `skipped`.
     bool has_picture(std::uint64_t offset, std::uint64_t size, std::size_t skipped) const {
         return offset >= start_ && size > 64 && offset + size <= file_->size() &&
                read(offset + skipped, 2) == "\xd8\xff";
     }
 
-    /// Phones give their maps no type in the index, and say what they are in the map's own metadata.
+    /// Phones leave gain maps and depth maps untyped in the index, and identify them in the map's own
+    /// metadata.
     void describe(FurtherPicture& picture, const Page& page) const {
         constexpr unsigned untyped = 0, gain_maps = 5;
         const unsigned type = number_at(picture.entry, 1, 1);

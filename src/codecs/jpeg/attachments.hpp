@@ -1,4 +1,5 @@
-// What follows a JPEG's image: the pictures that its MPF segment lists (CIPA DC-007), and any other bytes.
+// Reads and writes what follows a JPEG's primary image: the images that its MPF segment lists (Multi-Picture
+// Format, CIPA DC-007), and any other trailing bytes.
 #pragma once
 
 #include "codecs/jpeg/segments.hpp"
@@ -7,18 +8,19 @@
 
 namespace pixweld::jpeg {
 
-/// Sets the further pictures and the trailer of `page`, whose metadata must have been read. Previews, whether
-/// MPF or the maker note points to them, are left behind.
+/// Sets the appended images and the trailer of `page`, whose metadata must have been read. Previews are
+/// dropped, whether MPF or the maker note points to them.
 void read_attachments(const std::shared_ptr<const platform::File>& file, const Segments& segments,
                       Page& page);
 
-/// A JPEG file that is being written: its metadata, then the coded image, and then its attachments.
+/// A JPEG file that is being written: its metadata segments, then the encoded image, and then the
+/// attachments.
 class OutputFile {
 public:
     /// Takes the metadata and the attachments out of `page`, and reports what JPEG cannot hold.
     OutputFile(Output& output, Page& page, Findings& findings);
 
-    /// The coded image, in order, without the marker that starts it.
+    /// Appends the next bytes of the encoded image, which must come without its SOI marker.
     void append(std::string_view bytes);
     void commit();
 
@@ -29,9 +31,9 @@ private:
     std::vector<FurtherPicture> pictures_;
     std::optional<Trailer> trailer_;
     std::string old_index_;  ///< The input's MPF block. Empty if the output needs none.
-    std::string head_;       ///< What comes before the image, until it is written.
+    std::string head_;       ///< The segments before the image, until they are written.
     std::uint64_t index_offset_ =
-        0;  ///< Of the new MPF block, which is completed once the image's size is known.
+        0;  ///< The offset of the new MPF block, which is completed once the image's size is known.
     std::uint64_t size_ = 0;
 };
 

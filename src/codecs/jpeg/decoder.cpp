@@ -10,7 +10,7 @@
 namespace pixweld::jpeg {
 namespace {
 
-/// Encoders write about ten. Each may visit the whole image for a few bytes of the file.
+/// Encoders write about ten scans. Each may cost a pass over the whole image for a few bytes of input.
 constexpr int most_scans = 500;
 
 }  // namespace
@@ -56,7 +56,7 @@ std::uint64_t Decoder::blocks() const {
 }
 
 std::uint64_t Decoder::memory() const {
-    // A row of blocks with a row of context on either side, and a row as it is upsampled.
+    // libjpeg holds a row of blocks, a row of context on either side, and one upsampled row.
     const std::uint64_t rows = (DCTSIZE + 3) * codec_.max_v_samp_factor;
     return rows * codec_.image_width * codec_.num_components +
            (has_many_scans_ ? blocks() * sizeof(JBLOCK) : 0);
@@ -68,7 +68,7 @@ void Decoder::read_row(std::byte* pixels) {
         auto* row = reinterpret_cast<JSAMPROW>(pixels);
         jpeg_read_scanlines(&codec_, &row, 1);
     });
-    // Adobe's programs store the light that an ink leaves, and mark their files.
+    // Adobe's programs store CMYK inverted, and mark such files with an APP14 segment.
     if (codec_.num_components == 4 && codec_.saw_Adobe_marker != 0)
         photo::invert({pixels, std::size_t{4} * codec_.image_width});
     if (next_row() == codec_.image_height) finish();
@@ -76,7 +76,7 @@ void Decoder::read_row(std::byte* pixels) {
 
 void Decoder::finish() {
     if (has_end_ || has_many_scans_) return errors_.run([this] { jpeg_finish_decompress(&codec_); });
-    // A file that was cut short and then filled up, as by a download, decodes to its end without an error.
+    // A file that was cut short and then padded, as by a download, decodes to its end without an error.
     const std::uint64_t end = offset_ - source_.bytes_in_buffer;
     const std::size_t size = std::min<std::uint64_t>(end, 32);
     photo::Cursor cursor(file_, end - size, 0);
@@ -132,8 +132,8 @@ void Decoder::judge_warning() {
     Errors::throw_last(reinterpret_cast<j_common_ptr>(&codec_));
 }
 
-/// Cameras leave a few stray bytes after a scan, or pad it. More than that is the only sign there will be
-/// that damage has made the decoder lose its place and finish early.
+/// Cameras leave a few stray bytes after a scan, or pad it. Anything more is the only sign that damage has
+/// made the decoder lose synchronisation and finish early.
 bool Decoder::skipped_only_padding(std::uint64_t count) const {
     constexpr std::uint64_t few = 16;
     if (count <= few) return true;

@@ -1,5 +1,6 @@
-// The rows of a JPEG, from top to bottom. What libjpeg would only warn of and paint over is an error here.
-// Where no pixel is missing, the decoder goes on and reports a repair.
+// Decodes the rows of a JPEG from top to bottom with libjpeg. Lost data, which libjpeg would only warn about
+// and fill in, is a FileError here. After a flaw that loses no pixel, the decoder goes on and reports a
+// repair.
 #pragma once
 
 #include <string>
@@ -12,20 +13,21 @@ namespace pixweld::jpeg {
 
 class Decoder {
 public:
-    /// Reads only the headers. `has_end` says whether a marker ends the image. Repairs go to `repairs`.
+    /// Reads only the headers. `has_end` says whether the image has its EOI marker. `file` and `repairs` must
+    /// outlive the decoder.
     Decoder(const platform::File& file, bool has_end, Findings& repairs);
     Decoder(const Decoder&) = delete;
     Decoder& operator=(const Decoder&) = delete;
 
     const jpeg_decompress_struct& header() const { return codec_; }
 
-    /// Of 8x8 samples, in all channels.
+    /// The number of 8x8 blocks in all components.
     std::uint64_t blocks() const;
     std::uint64_t memory() const;
 
     std::int64_t next_row() const { return codec_.output_scanline; }
 
-    /// CMYK comes as ink. Reads on to the end of the image after the last row.
+    /// CMYK is delivered as amounts of ink. After the last row, it reads on to the end of the image.
     void read_row(std::byte* pixels);
 
 private:
@@ -33,7 +35,7 @@ private:
         ~Codec() { jpeg_destroy_decompress(this); }
     };
 
-    /// Runs a member on behalf of libjpeg.
+    /// Calls a member function from one of libjpeg's callbacks.
     template <class Pointer, class... Arguments>
     static void call_back(Pointer codec, void (Decoder::*member)(Arguments...), Arguments... arguments);
 
@@ -48,7 +50,7 @@ private:
     const platform::File& file_;
     const bool has_end_;
     Findings& repairs_;
-    std::uint64_t offset_ = 0;  ///< Of the end of `input_`.
+    std::uint64_t offset_ = 0;  ///< The file offset of the end of `input_`.
     std::string input_;
     Errors errors_{"damaged JPEG"};
     jpeg_source_mgr source_{};

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t digest_size = 32, portion_head = digest_size + 8;
 constexpr std::size_t main_room = most_segment_bytes - mark::xmp.size();
 
-/// Empty unless the portions with this digest make up a whole.
+/// Joins the portions that have this digest. Empty if they are incomplete.
 std::string extension_of(std::string_view digest, const std::vector<std::string_view>& portions) {
     std::map<std::size_t, std::string_view> by_offset;
     std::size_t size = 0;
@@ -32,7 +32,8 @@ std::string extension_of(std::string_view digest, const std::vector<std::string_
     return text.size() == size ? text : "";
 }
 
-/// Gives `to` the namespaces that hold at `from`. Returns false if there are more than any real packet has.
+/// Declares on `to` the namespaces that are in scope at `from`. Returns false if there are more than any real
+/// packet has.
 bool copy_namespaces(pugi::xml_node from, pugi::xml_node to) {
     constexpr int most_namespaces = 256;
     int count = 0;
@@ -50,7 +51,7 @@ pugi::xml_node description_of(const xmp::Property& property) {
     return property.attribute ? property.element : property.element.parent();
 }
 
-/// Copies the descriptions of `text` into `list`. Returns false if it cannot be read.
+/// Copies the rdf:Description elements of `text` into `list`. Returns false if it cannot be parsed.
 bool add_descriptions(std::string_view text, pugi::xml_node list) {
     constexpr int most_descriptions = 64;
     const xmp::Packet packet(text);

@@ -1,5 +1,6 @@
-// XMP that is too long for one segment. Its largest properties go into an extension, which is cut into
-// further segments and which the main packet names by its MD5 digest. A Page has the two as one packet.
+// Extended XMP, for a packet that is too long for one APP1 segment. The largest properties move into an
+// extension, which is split over further segments and which the main packet names by its MD5 digest. A Page
+// holds the two merged into one packet.
 #pragma once
 
 #include <string>
@@ -10,12 +11,12 @@
 
 namespace pixweld::jpeg {
 
-/// One packet with the properties of all `packets` and of the extension, of which `portions` are the
-/// segments. Both come without the marks of their segments.
+/// Merges the properties of all `packets` and of the extension, whose segments are `portions`, into one
+/// packet. Both lists come without the segments' identifiers.
 std::string join_xmp(const std::vector<std::string_view>& packets,
                      const std::vector<std::string_view>& portions, Findings& findings);
 
-/// The segments that hold `packet`.
+/// The APP1 segments that hold `packet`, extended if necessary.
 std::string xmp_segments(const std::string& packet, Findings& findings);
 
 }  // namespace pixweld::jpeg

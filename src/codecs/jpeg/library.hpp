@@ -1,32 +1,34 @@
-// libjpeg, with exceptions for its errors.
+// Includes libjpeg, and turns its errors into exceptions. Every call to libjpeg must be made inside
+// ErrorManager::run.
 #pragma once
 
 #include <csetjmp>
 #include <cstdio>
 #include <exception>
 
-// It needs <cstdio> first.
+// <jpeglib.h> needs <cstdio> first.
 #include <jpeglib.h>
 
-// Its numbers depend on what <jpeglib.h> defines.
+// The message codes in <jerror.h> depend on what <jpeglib.h> defines.
 #include <jerror.h>
 
 namespace pixweld::jpeg {
 
-/// libjpeg is C, which an exception must not cross, and it leaves an error only by a long jump.
+/// libjpeg is C, so no exception may pass through it, and its error handler can return only by longjmp.
 class Errors : public jpeg_error_mgr {
 public:
-    /// `doing` starts each message.
+    /// `doing` is the prefix of each error message.
     explicit Errors(const char* doing);
 
-    /// Calls libjpeg through `action`, which must hold nothing with a destructor.
+    /// Runs `action`, which calls libjpeg. It must hold nothing with a destructor, as longjmp would skip
+    /// that.
     template <class Action>
     void run(Action action) {
         if (setjmp(exit_) != 0) std::rethrow_exception(failure_);
         action();
     }
 
-    /// For what libjpeg calls back: if `action` throws, so does `run`.
+    /// Runs the body of a libjpeg callback. If `action` throws, the enclosing `run` rethrows the exception.
     template <class Action>
     void relay(Action action) {
         try {
@@ -38,7 +40,7 @@ public:
         std::longjmp(exit_, 1);
     }
 
-    /// The error or warning that libjpeg has just raised.
+    /// Throws the error or warning that libjpeg has just raised.
     [[noreturn]] static void throw_last(j_common_ptr codec);
 
 private:

@@ -1,4 +1,5 @@
-// Between the segments beside a JPEG's image and a page's metadata.
+// Converts between a JPEG's APPn and COM segments and a page's metadata. Damaged metadata is reported to the
+// findings, and does not fail the file.
 #pragma once
 
 #include "codecs/jpeg/segments.hpp"
@@ -6,7 +7,7 @@
 
 namespace pixweld::jpeg {
 
-/// What a kind of segment starts with.
+/// The identifiers with which the known kinds of APPn segment start.
 namespace mark {
 using namespace std::string_view_literals;
 inline constexpr auto jfif = "JFIF\0"sv, exif = "Exif\0"sv, xmp = "http://ns.adobe.com/xap/1.0/\0"sv,
@@ -15,15 +16,15 @@ inline constexpr auto jfif = "JFIF\0"sv, exif = "Exif\0"sv, xmp = "http://ns.ado
                       gain_map = "urn:iso:std:iso:ts:21496"sv;
 }  // namespace mark
 
-/// The name of a description that goes back into a comment, rather than into EXIF.
+/// The Tag::name of a description that came from a COM segment, and goes back into one rather than into EXIF.
 inline constexpr std::string_view comment_name = "JPEG comment";
 
 void read_metadata(const Segments& segments, Page& page, Findings& findings);
 
-/// Returns the segments that go first in the file, and reports what JPEG cannot hold.
+/// Takes the metadata out of `page` as the segments that follow SOI, and reports what JPEG cannot hold.
 std::string take_metadata(Page& page, Findings& findings);
 
-/// Gives `page` the segments that have no tag of TIFF's, each with its name and with what it describes.
+/// Adds to `page` the segments that have no equivalent TIFF tag, each with its name and what it describes.
 void keep_other_segments(const std::vector<const Segment*>& segments, Page& page, Findings& findings);
 
 }  // namespace pixweld::jpeg

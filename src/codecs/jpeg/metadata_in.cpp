@@ -1,3 +1,4 @@
+// Turns a JPEG's APPn and COM segments into a page's metadata.
 #include <fmt/format.h>
 
 #include <map>
@@ -12,11 +13,12 @@ namespace {
 
 using photo::consume;
 
-/// What is spread over segments, or must wait for the EXIF to be read.
+/// Metadata that is spread over several segments, or that can be applied only after the EXIF.
 struct Gathered {
     std::string exif, photoshop;
     std::vector<std::string_view> xmp, extended_xmp;
-    std::multimap<unsigned, std::string_view> profile;  ///< By its place, from 1.
+    /// The parts of the ICC profile, by sequence number from 1.
+    std::multimap<unsigned, std::string_view> profile;
     unsigned profile_parts = 0;
     std::optional<photo::Resolution> resolution;
     std::vector<std::string_view> comments;
@@ -31,7 +33,7 @@ void gather_jfif(std::string_view data, Gathered& found) {
     if (unit != Unit::none || x != y) found.resolution = {x, y, unit};
 }
 
-/// Returns false for a segment that is of no kind that has a tag.
+/// Returns false for a segment that has no equivalent TIFF tag, and is to be kept as bytes.
 bool gather(const Segment& segment, Gathered& found) {
     std::string_view data = segment.data;
     const auto is = [&](unsigned number, std::string_view start, std::size_t least = 0) {
@@ -43,7 +45,7 @@ bool gather(const Segment& segment, Gathered& found) {
     } else if (is(0, mark::jfif, 7)) {
         gather_jfif(data, found);
     } else if (is(1, mark::exif, 1)) {
-        // One that is too long for a segment goes on in the next.
+        // An EXIF block that is too long for one segment continues in the next.
         data.remove_prefix(1);
         if (!found.exif.empty() && (data.starts_with("II*") || data.starts_with({"MM\0*", 4}))) {
             found.has_second_exif |= data != found.exif;

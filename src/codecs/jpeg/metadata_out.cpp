@@ -1,3 +1,4 @@
+// Turns a page's metadata into a JPEG's APPn and COM segments.
 #include <cmath>
 
 #include "codecs/codec.hpp"
@@ -17,7 +18,7 @@ struct Density {
     bool exact = true;
 };
 
-/// JFIF has whole numbers of 16 bits, in either unit.
+/// JFIF stores the density as 16-bit integers, per inch or per centimetre.
 Density density_for(const Resolution& wanted) {
     using Unit = Resolution::Unit;
     if (wanted.unit == Unit::none) return {wanted.shape()};
@@ -38,7 +39,7 @@ Density density_for(const Resolution& wanted) {
 std::string take_jfif_and_exif(Page& page, Findings& findings) {
     const std::optional wanted = photo::resolution_of(page);
     const auto [whole, exact] = density_for(wanted.value_or(Resolution{}));
-    // JFIF would say that the image is grey or YCbCr.
+    // A JFIF segment would declare the image to be grey or YCbCr, so CMYK gets none.
     const bool has_jfif = page.format.channels != 4;
     std::string segments;
     if (has_jfif) {

@@ -1,4 +1,5 @@
-// The application segments that are carried as bytes: what is known of each kind, and a rule for the rest.
+// Classifies the APPn segments that are copied as bytes, with a table of the known kinds and a rule for the
+// rest.
 #include <fmt/format.h>
 
 #include "codecs/jpeg/metadata.hpp"
@@ -12,7 +13,7 @@ using namespace std::string_view_literals;
 using enum Tag::Describes;
 
 struct KnownSegment {
-    unsigned number;  ///< Counted from APP0.
+    unsigned number;  ///< The n of APPn.
     std::string_view mark;
     std::string_view name;
     Tag::Describes describes = nothing_that_changes;
@@ -39,7 +40,7 @@ constexpr auto known_segments = std::to_array<KnownSegment>({
     {12, "Ducky"sv, "comment and copyright (Save for Web)"},
 });
 
-/// Where a JPEG starts in `data`, if one does.
+/// The position of an embedded JPEG in `data`, or npos.
 std::size_t start_of_jpeg(std::string_view data) {
     std::size_t first = std::string_view::npos;
     for (const char marker : "\xdb\xc4\xe0\xe1"sv)
@@ -47,12 +48,13 @@ std::size_t start_of_jpeg(std::string_view data) {
     return first;
 }
 
-/// What all the unknown segments with one marker have in common, as a record may go on in the next one.
+/// All unknown segments with the same marker. They are judged together, as a record may continue in the next
+/// segment.
 struct SegmentFamily {
     std::size_t size = 0;
     bool has_picture = false;
 
-    /// Small ones hold settings. Large ones may have a value for each place, as a thermal camera's do.
+    /// Small families hold settings. Large ones may have a value for each pixel, as a thermal camera's do.
     Tag::Describes subject() const {
         constexpr std::size_t most_settings = 32 << 10;
         return has_picture ? values : size > most_settings ? framing : nothing_that_changes;
@@ -86,7 +88,7 @@ void keep_other_segments(const std::vector<const Segment*>& segments, Page& page
         has_sound |= data.starts_with("FPXR") && mentions(data, "A\0u\0d\0i\0o"sv);
         has_screen_nail |= data.starts_with("FPXR") && mentions(data, "S\0c\0r\0e\0e\0n"sv);
         if (known_segment(*segment) == nullptr) {
-            // A bare JPEG is a preview, which goes on in further segments up to its end marker.
+            // A bare JPEG is a preview, which continues in later segments up to its EOI marker.
             const std::size_t start = start_of_jpeg(data);
             if (start <= longest_preview_mark || in_preview) {
                 in_preview = !mentions(data, "\xff\xd9") && data.size() > most_segment_bytes / 2;
@@ -113,7 +115,7 @@ void keep_other_segments(const std::vector<const Segment*>& segments, Page& page
             tag.describes = known->describes;
             tag.role = known->role;
         }
-        // The image is always coded anew.
+        // The image is always re-encoded, so what describes the old encoding is dropped.
         if (tag.describes == stored_samples) {
             findings.drop(tag.name, Cause::unsupported, tag.role);
         } else {

@@ -1,3 +1,4 @@
+// The Reader of JPEG files.
 #include <fmt/format.h>
 
 #include "codecs/jpeg/appended_mask.hpp"
@@ -10,7 +11,7 @@
 namespace pixweld::jpeg {
 namespace {
 
-/// Empty if libjpeg reads such a file.
+/// Names the kind of JPEG with this SOF marker if libjpeg cannot read it. Otherwise empty.
 std::string unsupported_kind(unsigned marker, const FileInfo& info) {
     if (marker == 0xf7) return "JPEG-LS";
     if (marker == 0xde || (marker & 4) != 0) return "hierarchical JPEG";
@@ -34,7 +35,7 @@ public:
         has_end_ = segments.end.has_value();
         decoder_.emplace(*file_, has_end_, repairs_);
         memory_ = decoder_->memory();
-        // A block takes at least one Huffman code. Arithmetic coding has no such floor.
+        // Each block takes at least one Huffman code, and so one bit. Arithmetic coding has no such minimum.
         if (decoder_->header().arith_code == 0 && decoder_->blocks() / 8 > segments.scan_bytes) {
             throw FileError(
                 fmt::format("the file is truncated: {} bytes of image data cannot hold {}x{} pixels",

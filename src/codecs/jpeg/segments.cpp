@@ -7,10 +7,10 @@
 namespace pixweld::jpeg {
 namespace {
 
-/// Room for the largest ICC profile, and three times as much again.
+/// Four times the number of segments that the largest ICC profile takes.
 constexpr std::size_t most_segments = 1024;
 
-/// Stray bytes between segments are passed over.
+/// Skips any stray bytes between segments.
 unsigned next_marker(photo::Cursor& cursor) {
     for (unsigned last = 0, byte = 0;; last = byte) {
         byte = cursor.take_number(1);
@@ -38,7 +38,7 @@ void keep_segment(Segment segment, Segments& segments) {
     }
 }
 
-/// Passes over coded data and its restart markers. Unset at the end of the file.
+/// Skips entropy-coded data and its restart markers. Unset at the end of the file.
 std::optional<unsigned> marker_after_scan(photo::Cursor& cursor) {
     while (cursor.remaining() >= 2) {
         const std::string_view bytes = cursor.peek(2);

@@ -1,4 +1,5 @@
-// The segments of a JPEG file, and where its image ends.
+// Splits a JPEG file into its marker segments and finds the end of its image, without decoding it. Also
+// builds segments.
 #pragma once
 
 #include <optional>
@@ -9,7 +10,7 @@
 
 namespace pixweld::jpeg {
 
-// The second byte of some markers.
+// Markers, by the byte that follows 0xFF.
 inline constexpr unsigned baseline_frame = 0xc0, first_restart = 0xd0, image_start = 0xd8, image_end = 0xd9,
                           scan_start = 0xda, application = 0xe0, comment = 0xfe;
 
@@ -18,18 +19,18 @@ inline constexpr std::size_t most_segment_bytes = 65533;
 struct Segment {
     unsigned marker = 0;
     std::string data;
-    std::uint64_t offset = 0;  ///< Of `data` in the file.
+    std::uint64_t offset = 0;  ///< The file offset of `data`.
 };
 
 struct Segments {
     Segment frame;
-    std::vector<Segment> metadata;     ///< Comments and those of applications.
-    std::size_t unkept = 0;            ///< How many more there are than `metadata` may have.
-    std::uint64_t scan_bytes = 0;      ///< From the first scan to the end of the file.
-    std::optional<std::uint64_t> end;  ///< Just past the marker that ends the image, if there is one.
+    std::vector<Segment> metadata;  ///< The APPn and COM segments.
+    std::size_t unkept = 0;         ///< The number of such segments that were past the limit of `metadata`.
+    std::uint64_t scan_bytes = 0;   ///< The bytes from the first scan to the end of the file.
+    std::optional<std::uint64_t> end;  ///< The offset just past the EOI marker, if there is one.
 };
 
-/// Throws a FileError.
+/// Throws a FileError if the file is truncated or damaged before its first scan.
 Segments read_segments(const platform::File& file);
 
 inline std::string make_marker(unsigned marker) { return photo::big_endian(0xff00 + marker, 2); }

@@ -1,5 +1,8 @@
-// A baseline JPEG is encoded in pieces, each as an image of its own with the standard tables. Their scans are
-// then the restart intervals of one image, under the first one's header. A progressive JPEG is encoded whole.
+// The Writers of JPEG files.
+//
+// A baseline JPEG is encoded in pieces, each as a separate image with the standard Huffman tables. Their
+// scans are then joined as the restart intervals of one image, under the first piece's header. A progressive
+// JPEG is encoded whole.
 #include <fmt/format.h>
 
 #include <utility>
@@ -17,8 +20,7 @@ struct Settings {
     explicit Settings(const Page& page)
         : width(page.width), channels(page.format.channels), quality(page.storage.quality) {}
 
-    /// The side of the square of pixels that is coded together. Whoever asks for a high quality does not want
-    /// the colour at half the resolution.
+    /// The side of an MCU (minimum coded unit) in pixels. Chroma is not subsampled at a high quality.
     int unit_side() const { return channels == 3 && quality < 90 ? 2 * DCTSIZE : DCTSIZE; }
 
     std::int64_t width;
@@ -26,7 +28,7 @@ struct Settings {
     int quality;
 };
 
-/// It writes to `bytes`, which grow as needed unless `drain` is set to take them.
+/// A libjpeg compressor that writes to `bytes`, which grow as needed unless `drain` is set to consume them.
 struct Encoder : jpeg_compress_struct {
     explicit Encoder(std::size_t room) : jpeg_compress_struct{}, bytes(room, '\0') {
         err = &errors;
@@ -48,7 +50,7 @@ struct Encoder : jpeg_compress_struct {
         destination.free_in_buffer = size;
     }
 
-    // These two call libjpeg, and so belong inside `errors.run`.
+    // These two functions call libjpeg, and so must run inside `errors.run`.
     void configure(const Settings& settings, std::int64_t rows) {
         jpeg_create_compress(this);
         dest = &destination;
@@ -64,7 +66,7 @@ struct Encoder : jpeg_compress_struct {
 
     void write_rows(std::int64_t rows, std::byte* pixels) {
         const std::size_t row_size = std::size_t{image_width} * input_components;
-        // As Adobe's marker, which libjpeg writes for CMYK, promises.
+        // CMYK is stored inverted, as the Adobe APP14 segment that libjpeg writes for it declares.
         if (input_components == 4) photo::invert({pixels, rows * row_size});
         for (std::int64_t n = 0; n < rows; ++n) {
             auto* row = reinterpret_cast<JSAMPROW>(pixels + n * row_size);
@@ -82,7 +84,7 @@ class ProgressiveWriter final : public Writer {
 public:
     ProgressiveWriter(Output& output, Page& page, Findings& findings)
         : settings_(page), height_(page.height), file_(output, page, findings), encoder_(64 << 10) {
-        // The file has started the image already.
+        // OutputFile has already written the SOI marker.
         encoder_.drain = [this, skipped = std::size_t{2}](std::string_view bytes) mutable {
             file_.append(bytes.substr(std::exchange(skipped, 0)));
         };
@@ -90,7 +92,7 @@ public:
 
     std::int64_t row_multiple(std::size_t /*page*/) const override { return 1; }
 
-    /// Every scan visits the coefficients of the whole image.
+    /// Every scan visits the coefficients of the whole image, so libjpeg holds them all.
     std::uint64_t memory_for(std::size_t /*page*/) const override {
         const int side = settings_.unit_side();
         const std::int64_t width = round_up(settings_.width, side);
