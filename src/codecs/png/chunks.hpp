@@ -1,4 +1,4 @@
-// The chunks of a PNG file, and what its header and palette say.
+// Reads and builds the chunks of a PNG file, and parses its IHDR. Damage is a FileError.
 #pragma once
 
 #include <string>
@@ -9,14 +9,14 @@ namespace pixweld::png {
 
 inline constexpr std::string_view file_signature = "\x89PNG\r\n\x1a\n";
 
-/// Reads chunk after chunk. A checksum is verified when the last byte of its chunk is taken.
+/// Reads one chunk after another. A chunk's CRC is verified when its last byte is read.
 class Chunks {
 public:
-    /// A chunk starts at `offset`.
+    /// A chunk must start at `offset`. Call `next` to enter it.
     Chunks(const platform::File& file, std::uint64_t offset, std::size_t batch)
         : cursor_(file, offset, batch) {}
 
-    /// Passes over the rest of this chunk unchecked.
+    /// Moves to the next chunk. Any rest of the current one is skipped unverified.
     void next();
 
     const std::string& type() const { return type_; }
@@ -24,10 +24,10 @@ public:
     std::uint64_t offset() const { return cursor_.offset(); }
     std::size_t unread() const { return unread_; }
 
-    /// Adds at most `most` of the chunk's bytes to `bytes`.
+    /// Appends at most `most` of the chunk's unread bytes to `bytes`.
     void read(std::string& bytes, std::size_t most);
 
-    /// Reads the rest of the chunk for its checksum alone.
+    /// Reads the rest of the chunk only to verify its CRC.
     void verify();
 
 private:
@@ -36,12 +36,13 @@ private:
     std::uint64_t start_ = 0;
     std::size_t unread_ = 0;
     std::uint32_t checksum_ = 0;
-    bool open_ = false;  ///< The stored checksum is still to come.
+    bool open_ = false;  ///< The chunk's stored CRC has not been read yet.
 };
 
-/// With its length and checksum.
+/// A complete chunk, with its length and CRC.
 std::string make_chunk(std::string_view type, std::string_view data);
 
+/// The contents of IHDR, PLTE and tRNS.
 struct Header {
     // The bits of `color_type`.
     static constexpr int indexed = 1, colored = 2, with_alpha = 4;
@@ -52,7 +53,7 @@ struct Header {
     int color_type = 0;
     bool interlaced = false;
     std::string palette;
-    std::string transparency;  ///< The alphas of a palette, or the one colour that is transparent.
+    std::string transparency;  ///< The alpha of each palette entry, or the one transparent colour.
 
     bool has(int bit) const { return (color_type & bit) != 0; }
     int colors() const { return has(colored) ? 3 : 1; }
@@ -63,7 +64,7 @@ struct Header {
     }
 };
 
-/// Of the data of IHDR. Throws a FileError.
+/// Parses the data of IHDR. Throws a FileError if it is invalid.
 Header parse_header(std::string_view data);
 
 [[noreturn]] void throw_damaged(std::string_view cause);

@@ -6,7 +6,7 @@
 
 namespace pixweld::png {
 
-/// The pixels of the image that a pass has.
+/// The pixels that belong to one Adam7 pass: the first one, and the steps across and down.
 struct Lattice {
     std::int64_t first_column, first_row, across, down;
 
@@ -15,7 +15,7 @@ struct Lattice {
     }
     std::int64_t rows(const Header& header) const { return divide_up(header.height - first_row, down); }
 
-    /// With the byte that names its filter.
+    /// The bytes of a stored row, including its filter type byte.
     std::size_t row_size(const Header& header) const { return header.stored_size(columns(header)) + 1; }
 
     /// ISA-L copies its history at the end of every call, so rows are inflated many at a time.
@@ -66,10 +66,10 @@ struct Decoder::Pass {
 
     Lattice lattice;
     std::size_t columns, step, row_size;
-    std::uint64_t unread;  ///< Of the bytes that `data` has for this pass.
+    std::uint64_t unread;  ///< The bytes of this pass that are still to be inflated.
     std::unique_ptr<ImageData> data;
     std::vector<std::uint8_t> batch, row, above;
-    std::size_t used = 0, filled = 0;  ///< Of `batch`.
+    std::size_t used = 0, filled = 0;  ///< Positions in `batch`.
 };
 
 Decoder::Decoder(const platform::File& file, std::uint64_t offset, const Header& header)

@@ -1,7 +1,8 @@
-// The rows of a PNG, from top to bottom.
+// Decodes the rows of a PNG from top to bottom. The file must outlive the decoder.
 //
-// An interlaced image is seven smaller ones in turn. Each gets a place of its own in the stream, so that
-// none is held, at the price of inflating the first half of the stream twice.
+// An interlaced (Adam7) image is stored as seven passes in sequence. Each pass gets its own position in the
+// zlib stream, so that none has to be held in memory. The price is inflating the first half of the stream
+// twice.
 #pragma once
 
 #include <vector>
@@ -20,7 +21,7 @@ public:
 
     std::int64_t next_row() const { return row_; }
 
-    /// Verifies the rest of the image data after the last row.
+    /// After the last row, it verifies the rest of the image data.
     void read_row(std::uint8_t* pixels);
 
 private:

@@ -10,7 +10,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-// Of a size that every x86-64 and AArch64 has. Wider ones would not help: each pixel waits for the last.
+// Every x86-64 and AArch64 has 16-byte vectors. Wider ones would not help, as each pixel depends on the last.
 using Bytes = std::uint8_t __attribute__((vector_size(16)));
 using Shorts = std::int16_t __attribute__((vector_size(16)));
 using Longs = std::uint64_t __attribute__((vector_size(16)));
@@ -28,11 +28,12 @@ void store_eight(Shorts values, std::uint8_t* to) {
     std::memcpy(to, &low, 8);
 }
 
-// Predictions, of one byte or of a vector of them.
+// The predictors, which work on one byte or on a vector of them.
 constexpr auto from_left = [](auto left, auto /*above*/, auto /*corner*/) { return left; };
 constexpr auto from_average = [](auto left, auto above, auto /*corner*/) { return (left + above) >> 1; };
 
-/// Paeth's: the neighbour nearest to left + above - corner, in a form with few steps that depend on `left`.
+/// The Paeth predictor: the neighbour nearest to left + above - corner. Few steps of this form depend on
+/// `left`.
 constexpr auto from_nearest = [](auto left, auto above, auto corner) {
     const auto mark = corner + corner + corner - above - left;
     const auto low = left < above ? left : above;
@@ -40,7 +41,7 @@ constexpr auto from_nearest = [](auto left, auto above, auto corner) {
     return mark > low ? (high > mark ? corner : low) : high;
 };
 
-/// A pixel has at most eight bytes. The lanes beyond it hold nonsense, which the next pixel overwrites.
+/// A pixel has at most eight bytes. The lanes beyond it hold garbage, which the next pixel overwrites.
 template <class Predict>
 void add_predictions(std::size_t step, std::size_t size, const std::uint8_t* stored,
                      const std::uint8_t* above, std::uint8_t* row, Predict predict) {
@@ -74,10 +75,10 @@ void unfilter(RowFilter filter, std::size_t step, std::size_t size, const std::u
               const std::uint8_t* above, std::uint8_t* row) {
     switch (filter) {
         case RowFilter::none: std::memcpy(row, stored, size); return;
-        case RowFilter::left: return add_predictions(step, size, stored, above, row, from_left);
+        case RowFilter::sub: return add_predictions(step, size, stored, above, row, from_left);
         case RowFilter::average: return add_predictions(step, size, stored, above, row, from_average);
         case RowFilter::paeth: return add_predictions(step, size, stored, above, row, from_nearest);
-        case RowFilter::above:
+        case RowFilter::up:
             for (std::size_t n = 0; n < size; n += 8)
                 store_eight(load_eight(stored + n) + load_eight(above + n), row + n);
             return;
@@ -91,7 +92,7 @@ RowFilter filter_row(RowFilter filter, std::size_t step, std::size_t size, const
         std::memcpy(stored, row, size);
     } else if (above == nullptr) {
         subtract_predictions(step, size, row, row, stored, from_left);
-        return RowFilter::left;
+        return RowFilter::sub;
     } else if (filter == RowFilter::average) {
         subtract_predictions(step, size, row, above, stored, from_average);
     } else {

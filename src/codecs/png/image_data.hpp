@@ -1,4 +1,5 @@
-// The one zlib stream that runs through a PNG's IDAT chunks. ISA-L inflates it twice as fast as zlib would.
+// Inflates the one zlib stream that runs through a PNG's IDAT chunks, with ISA-L, which is twice as fast as
+// zlib. Damage is a FileError.
 #pragma once
 
 #include <isa-l/igzip_lib.h>
@@ -7,7 +8,7 @@
 
 namespace pixweld::png {
 
-/// A copy goes on from the same place by itself. It is too large for the stack.
+/// A copy continues independently from the same position. The object is too large for the stack.
 class ImageData {
 public:
     /// The first IDAT chunk starts at `offset`.
@@ -16,11 +17,11 @@ public:
     void read(std::uint8_t* bytes, std::size_t count);
     void skip(std::uint64_t count);
 
-    /// Verifies the checksums that are still to come.
+    /// Reads to the end of the stream, and verifies the remaining checksums.
     void finish();
 
 private:
-    /// Returns how many bytes there were, which is fewer only at the end.
+    /// Returns the number of bytes produced, which is less than `room` only at the end of the stream.
     std::size_t inflate(std::uint8_t* bytes, std::uint32_t room);
     void refill();
 

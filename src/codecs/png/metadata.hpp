@@ -1,7 +1,7 @@
-// Between the chunks beside a PNG's image and a page's metadata.
+// Converts between a PNG's ancillary chunks and a page's metadata.
 //
-// Two chunks depend on the header, and a page has them in a form that does not: bKGD as red, green and blue
-// of 16 bits, and sBIT as the bits of red, green, blue and alpha.
+// Two chunks depend on the colour type and bit depth, and a page holds them in a form that does not: bKGD as
+// 16-bit red, green and blue, and sBIT as the bits of red, green, blue and alpha.
 #pragma once
 
 #include "codecs/page.hpp"
@@ -9,7 +9,7 @@
 
 namespace pixweld::png {
 
-/// Of all such chunks as they are stored, and again of all that is inflated from them.
+/// The limit on the stored size of all ancillary chunks, and separately on all that is inflated from them.
 inline constexpr std::size_t most_metadata_bytes = 64 << 20;
 
 struct Chunk {
@@ -17,12 +17,12 @@ struct Chunk {
     std::string data;
 };
 
-/// The number that a chunk of this type has as a Tag.
+/// The Tag::number of a chunk of this type.
 inline std::uint32_t chunk_number(std::string_view type) { return photo::number_at(type, 0, 4); }
 
 void read_metadata(const std::vector<Chunk>& chunks, const Header& header, Page& page, Findings& findings);
 
-/// Returns the chunks that go between `header` and the image, and reports what PNG cannot hold.
+/// Takes the metadata out of `page` as the chunks between IHDR and IDAT, and reports what PNG cannot hold.
 std::string take_metadata(Page& page, const Header& header, Findings& findings);
 
 }  // namespace pixweld::png

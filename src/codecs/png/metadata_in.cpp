@@ -1,3 +1,4 @@
+// Turns a PNG's ancillary chunks into a page's metadata.
 #include <cmath>
 
 #include "codecs/exif/exif.hpp"
@@ -20,7 +21,7 @@ std::string_view keyword_of(const Chunk& chunk) { return is_text(chunk) ? chunk.
 struct KnownChunk {
     std::string_view types;
     std::string_view name;
-    std::optional<Tag::Describes> describes;  ///< Unset if it is never copied.
+    std::optional<Tag::Describes> describes;  ///< Unset if the chunk is never copied.
     Role role = Role::content;
 };
 
@@ -47,7 +48,7 @@ constexpr auto known_chunks = std::to_array<KnownChunk>({
     {"gmAP gdAT", "HDR gain map", std::nullopt},
 });
 
-/// ImageMagick repeats EXIF's tags as text.
+/// Whether a text chunk is ImageMagick's copy of an EXIF tag about the size or the orientation.
 bool repeats_geometry(std::string_view keyword) {
     constexpr std::array words = {"Dimension", "Orientation", "Width",    "Length",
                                   "Height",    "Resolution",  "thumbnail"};
@@ -55,7 +56,7 @@ bool repeats_geometry(std::string_view keyword) {
            std::ranges::any_of(words, [keyword](const char* word) { return mentions(keyword, word); });
 }
 
-/// The colour of bKGD, in 16 bits.
+/// The colour in bKGD as 16-bit red, green and blue.
 std::string background_of(std::string_view data, const Header& header) {
     std::string color;
     for (int n = 0; n < 3; ++n) {
@@ -100,8 +101,8 @@ void keep_chunk(const Chunk& chunk, const Header& header, Page& page, Findings& 
     } else if (chunk.type == "iCCP" || chunk.type == "pHYs") {
         return findings.drop(chunk.type == "iCCP" ? "ICC profile" : "resolution", Cause::damaged);
     } else if (chunk.type[3] <= 'Z') {
-        // A capital last letter forbids copying the chunk once the image is coded anew. ImageMagick's orNT
-        // says nothing if it is 1.
+        // A capital last letter marks the chunk as unsafe to copy once the image is re-encoded. ImageMagick's
+        // orNT carries no information if it is 1.
         const bool is_idle = chunk.type == "orNT" && number_at(chunk.data, 0, 1) <= 1;
         return findings.drop(tag.name, Cause::unsupported, is_idle ? Role::derived : Role::content);
     }
@@ -113,7 +114,7 @@ photo::Resolution parse_resolution(std::string_view data) {
     const double x = number_at(data, 0, 4);
     const double y = number_at(data, 4, 4);
     if (data[8] != 1) return {x, y};
-    // Most are whole numbers to the inch, which pixels to the metre can only come close to.
+    // Most resolutions are whole pixels per inch, which pixels per metre can only approximate.
     const photo::Resolution inches{std::round(x * 0.0254), std::round(y * 0.0254), Unit::inch};
     if (std::round(inches.x / 0.0254) == x && std::round(inches.y / 0.0254) == y) return inches;
     return {x / 100, y / 100, Unit::centimeter};
@@ -123,7 +124,7 @@ class MetadataReader {
 public:
     MetadataReader(Page& page, Findings& findings) : page_(page), findings_(findings) {}
 
-    /// These return whether the chunk is now among the page's tags.
+    /// The `take_` functions return whether the chunk has been consumed.
     bool take_exif(const Chunk& chunk) {
         const std::string_view keyword = keyword_of(chunk);
         const bool as_text = keyword == "Raw profile type exif" || keyword == "Raw profile type APP1";
@@ -132,7 +133,7 @@ public:
             as_text ? decode_raw_profile(content_of(chunk, room_).value_or("")) : chunk.data;
         if (as_text && !block.starts_with("Exif") && !block.starts_with("II") && !block.starts_with("MM"))
             return false;
-        // A copy that was kept as it is would have the picture turned twice.
+        // A second EXIF block that was kept verbatim would make readers apply its orientation again.
         if (exif_.empty()) {
             exif_ = block;
             exif::read_block(photo::bytes_of(block), page_, findings_);

@@ -1,3 +1,4 @@
+// Turns a page's metadata into a PNG's ancillary chunks.
 #include <cmath>
 
 #include "codecs/codec.hpp"
@@ -18,7 +19,7 @@ std::string take_resolution_and_exif(Page& page, Findings& findings) {
         const std::optional metric =
             has_unit ? wanted->rounded(wanted->per_meter(), wanted->unit, max_extent) : std::nullopt;
         const photo::Resolution whole = metric.value_or(wanted->shape());
-        // Rounding changes a thousand or more by too little to matter.
+        // From 1000 pixels a metre, the rounding error is too small to matter.
         exact = !has_unit || (metric && std::min(whole.x, whole.y) >= 1000);
         chunks = make_chunk("pHYs", big_endian(std::llround(whole.x), 4) +
                                         big_endian(std::llround(whole.y), 4) + big_endian(metric ? 1 : 0, 1));
@@ -27,7 +28,7 @@ std::string take_resolution_and_exif(Page& page, Findings& findings) {
     return block.empty() ? chunks : chunks + make_chunk("eXIf", block);
 }
 
-/// The data of bKGD for `header`. A palette gives its nearest colour.
+/// The data of bKGD for the colour type of `header`. An indexed image gets its nearest palette entry.
 std::string background_for(std::string_view color, const Header& header) {
     using photo::number_at;
     const std::array<double, 3> wanted = {1.0 * number_at(color, 0, 2), 1.0 * number_at(color, 2, 2),

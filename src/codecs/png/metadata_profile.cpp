@@ -14,7 +14,7 @@ using photo::number_at;
 /// The x and y of white, red, green and blue, in the order of cHRM.
 using Chromaticities = std::array<double, 8>;
 
-/// The exponent, a, b, c and d of ICC's curve: (a x + b) to that power from d on, and c x below.
+/// The exponent, a, b, c and d of ICC's parametric curve: (a x + b)^exponent for x >= d, and c x below.
 using CurveParameters = std::array<double, 5>;
 
 constexpr Chromaticities bt709_primaries = {0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06};
@@ -22,7 +22,7 @@ constexpr CurveParameters srgb_curve = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92
 
 constexpr CurveParameters power_curve(double exponent) { return {exponent, 1, 0, 0, 0}; }
 
-// These two take the codes of ITU-T H.273.
+// This function and the next take the code points of ITU-T H.273.
 std::optional<Chromaticities> primaries_of_code(unsigned code) {
     switch (code) {
         case 1: return bt709_primaries;
@@ -93,8 +93,8 @@ void restate_as_profile(Page& page) {
     const double gamma = number_at(data_of("gAMA"), 0, 4) / 1e5;
     const bool has_profile = photo::find_tag(page, Tag::icc_profile) != nullptr;
 
-    // cICP comes before a profile, that before sRGB, and that before gAMA and cHRM. An image with none of
-    // them is taken for sRGB.
+    // The order of precedence is cICP, an ICC profile, sRGB, and then gAMA and cHRM. An image with none of
+    // them is assumed to be sRGB.
     std::string profile;
     if (!codes.empty()) {
         const std::optional primaries = primaries_of_code(number_at(codes, 0, 1));

@@ -1,4 +1,5 @@
-// PNG, with ISA-L for its Deflate.
+// The PNG reader and writer: pixweld's own chunks and filters around ISA-L's Deflate. See codec.hpp for their
+// contract.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -8,7 +9,7 @@ namespace pixweld::png {
 
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file);
 
-/// Takes u8 or u16, grey or RGB, with straight alpha last or with none.
+/// Accepts u8 or u16 samples, grey or RGB, optionally with straight alpha as the last channel.
 std::unique_ptr<Writer> open_writer(Output& output, Page page, Findings& findings);
 
 }  // namespace pixweld::png

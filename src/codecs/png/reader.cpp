@@ -1,3 +1,4 @@
+// The Reader of PNG files.
 #include <fmt/format.h>
 
 #include "codecs/photo/trailer.hpp"
@@ -10,10 +11,10 @@
 namespace pixweld::png {
 namespace {
 
-/// The most that Deflate can shrink anything: 258 bytes into two bits.
+/// Deflate's highest compression ratio: 258 bytes in two bits.
 constexpr double best_ratio = 1032;
 
-// Of the chunks beside the image, a reader holds no more than this. Warnings name the rest.
+// The most ancillary chunks that a reader keeps. Any more are reported as lost.
 constexpr std::size_t most_chunks = 1000;
 
 class PngReader final : public Reader {
@@ -68,7 +69,7 @@ private:
         header_ = parse_header(data);
     }
 
-    /// Visits every chunk, as text may follow the image. Returns those that are about the image.
+    /// Visits every chunk, as text may follow the image data. Returns the metadata chunks.
     std::vector<Chunk> survey(Chunks& chunks) {
         std::vector<Chunk> others;
         std::size_t room = most_metadata_bytes;
@@ -112,7 +113,7 @@ private:
         return others;
     }
 
-    /// Returns false for a chunk that has no bearing on the pixels.
+    /// Handles a chunk that affects the pixels. Returns false for any other.
     bool interpret(const Chunk& chunk) {
         std::string& unsupported = contents_.info.unsupported;
         if (chunk.type == "IHDR") throw_damaged("it has two headers");

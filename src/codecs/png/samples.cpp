@@ -37,7 +37,7 @@ Page page_of(const Header& header) {
         return page;
     }
     page.rgb = header.has(Header::colored);
-    // The key has 16 bits a sample at any depth.
+    // tRNS stores the key with 16 bits a sample at any bit depth.
     for (std::size_t at = 0; at < header.transparency.size(); at += 2)
         page.color_key.push_back(photo::number_at(header.transparency, at, 2) % (1U << header.depth));
     return page;

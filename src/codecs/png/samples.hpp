@@ -1,4 +1,5 @@
-// From a PNG's stored pixels to whole samples in the machine's byte order.
+// Expands a PNG's unfiltered rows to whole u8 or u16 samples in the machine's byte order. Values are not
+// scaled, and palette indices stay indices.
 #pragma once
 
 #include "codecs/page.hpp"
@@ -6,7 +7,7 @@
 
 namespace pixweld::png {
 
-/// The size, the format and the meaning of the samples, without any metadata.
+/// A page with the size, the format, the palette and the colour key, but no metadata.
 Page page_of(const Header& header);
 
 class Expander {
@@ -15,7 +16,7 @@ public:
 
     std::size_t pixel_size() const { return pixel_size_; }
 
-    /// Puts `count` pixels at every `spacing`-th place from `pixels`.
+    /// Writes `count` pixels to every `spacing`-th pixel from `pixels`, as an Adam7 pass needs.
     void expand(const std::uint8_t* stored, std::size_t count, std::size_t spacing,
                 std::uint8_t* pixels) const;
 

@@ -11,7 +11,7 @@
 namespace pixweld::png {
 namespace {
 
-/// Takes it off `bytes`, with the zero that ends it.
+/// Removes a zero-terminated field from the front of `bytes`, and returns it.
 std::optional<std::string_view> take_field(std::string_view& bytes) {
     const std::size_t end = bytes.find('\0');
     if (end == std::string_view::npos) return std::nullopt;
@@ -42,7 +42,7 @@ std::optional<std::string> inflate_text(std::string_view packed, std::size_t& ro
 
 bool is_utf8(std::string_view text) { return recode(text, "UTF-8", "UTF-8").has_value(); }
 
-/// The standard says Latin-1, but many programs write UTF-8, which real Latin-1 hardly ever is.
+/// The standard says Latin-1, but many programs write UTF-8. Real Latin-1 text is hardly ever valid UTF-8.
 std::optional<std::string> to_utf8(std::string_view text) {
     return recode(text, is_utf8(text) ? "UTF-8" : "ISO-8859-1", "UTF-8");
 }

@@ -1,4 +1,5 @@
-// PNG's three kinds of text chunk, and the compression that they share with the ICC profile.
+// Decodes and builds PNG's text chunks (tEXt, zTXt and iTXt), and the iCCP chunk, which is compressed in the
+// same way.
 #pragma once
 
 #include <array>
@@ -12,11 +13,11 @@ struct Keyword {
     std::string_view word;
     std::uint32_t tag;
 
-    /// Marks a tag as one that needs no EXIF.
+    /// The Tag::name that marks a tag as coming from a text chunk, so that it is not also written to EXIF.
     std::string tag_name() const { return "PNG text " + std::string(word); }
 };
 
-/// Those that TIFF has a tag for.
+/// The keywords that have an equivalent TIFF tag.
 inline constexpr std::array<Keyword, 5> keywords = {{{"Title", 269},
                                                      {"Description", Tag::description},
                                                      {"Software", 305},
@@ -25,14 +26,15 @@ inline constexpr std::array<Keyword, 5> keywords = {{{"Title", 269},
 
 inline constexpr std::string_view xmp_keyword = "XML:com.adobe.xmp";
 
-/// The text of tEXt, zTXt or iTXt in UTF-8, or the profile of iCCP. Unset if it is damaged or inflates to
-/// more than `room`, from which that is taken.
+/// The text of tEXt, zTXt or iTXt in UTF-8, or the profile of iCCP. The inflated size is subtracted from
+/// `room`. Unset if the chunk is damaged or inflates to more than that.
 std::optional<std::string> content_of(const Chunk& chunk, std::size_t& room);
 
-/// Whether it names its language or translates its keyword, which no tag can.
+/// Whether the chunk has a language tag or a translated keyword, which no TIFF tag can hold.
 bool is_translated(const Chunk& chunk);
 
-/// The bytes that ImageMagick and ExifTool write as text under "Raw profile type". Empty if damaged.
+/// Decodes the hexadecimal text that ImageMagick and ExifTool write under "Raw profile type". Empty if it is
+/// damaged.
 std::string decode_raw_profile(std::string_view text);
 
 /// The reverse of `decode_raw_profile`, as a chunk.

@@ -1,4 +1,5 @@
-// Each piece is a run of Deflate blocks that ends on a byte and refers to nothing before it.
+// The Writer of PNG files. Each piece is a run of Deflate blocks that ends on a byte boundary and refers to
+// nothing before it, so pieces are compressed in parallel and concatenated.
 #include <fmt/format.h>
 #include <libdeflate.h>
 #include <zlib.h>
@@ -21,15 +22,17 @@ namespace {
 
 using photo::big_endian;
 
-/// Rows may be longer than a chunk, or than ISA-L takes at once.
+/// Pieces are compressed in slices, as a row may be longer than a chunk, or than ISA-L takes at once.
 constexpr std::size_t slice_bytes = 16 << 20;
 
-/// The first row of a piece cannot be predicted from above, so even wide pieces have several.
+/// The first row of a piece cannot be predicted from above, so even the pieces of a wide image have several
+/// rows.
 std::int64_t least_rows_of(const Page& page) {
     return std::clamp<std::int64_t>((1 << 20) / static_cast<std::int64_t>(page.row_size()), 1, 8);
 }
 
-/// By the hashes of a sample of the pixels. Any grey has no more than a palette's worth.
+/// Estimates the number of colours from the hashes of a sample of the pixels. Grey has a lower threshold, as
+/// any grey image would fit in a palette.
 bool has_few_colors(std::span<const std::uint8_t> pixels, std::size_t pixel_size) {
     const std::size_t stride = (pixels.size() / pixel_size / 1024 | 1) * pixel_size;
     std::bitset<4096> seen;
@@ -41,7 +44,7 @@ bool has_few_colors(std::span<const std::uint8_t> pixels, std::size_t pixel_size
     return seen.count() <= (pixel_size < 3 ? 32 : 256);
 }
 
-/// As IDAT chunks.
+/// Compresses filtered rows into IDAT chunks.
 std::string deflate_piece(std::span<std::uint8_t> bytes, bool is_first) {
     constexpr std::string_view zlib_header = "\x78\x01";
     const std::size_t largest = std::min(bytes.size(), slice_bytes);
@@ -61,7 +64,7 @@ std::string deflate_piece(std::span<std::uint8_t> bytes, bool is_first) {
     return chunks;
 }
 
-/// Puts any palette and transparency among the chunks of `head`: after those on colour, and before those that
+/// Inserts any PLTE and tRNS among the chunks of `head`: after the colour space chunks, and before those that
 /// refer to the palette.
 std::string with_palette(std::string_view head, const Header& header) {
     std::string before(file_signature);
@@ -144,8 +147,8 @@ private:
             }
             return Piece{deflate_piece(lines, index == 0), libdeflate_adler32(1, lines.data(), size)};
         };
-        // An average evens out a photograph's noise, but would add colours to a drawing. Only what is
-        // free of noise, and so shrinks well, is worth another attempt.
+        // The Average filter evens out a photograph's noise, but would add colours to a drawing. Only a piece
+        // that is free of noise, and so compresses well, is worth trying with other filters.
         const bool is_drawing = header_.has(Header::indexed) || header_.depth < 8 ||
                                 has_few_colors({samples, rows * line_size_}, pixel_size_);
         Piece best = attempt(is_drawing ? RowFilter::none : RowFilter::average);
@@ -160,7 +163,7 @@ private:
         return best;
     }
 
-    /// Only steps that compute on indices can make one that is past the palette.
+    /// Steps that compute on palette indices can produce one that is out of range.
     void check_indices(std::span<const std::uint8_t> indices) const {
         const std::size_t entries = header_.palette.size() / 3;
         if (entries == 256 || std::ranges::max(indices) < entries) return;
@@ -178,8 +181,8 @@ private:
     const Header header_;
     const std::optional<Trailer> trailer_;
     const std::size_t pixel_size_;
-    const std::size_t line_size_;  ///< Of a stored row, without the byte that names its filter.
-    std::string head_;             ///< What comes before the image, until it is written.
+    const std::size_t line_size_;  ///< The bytes of a stored row, without its filter type byte.
+    std::string head_;             ///< The chunks before the image data, until they are written.
     std::uint32_t checksum_ = 1;
 };
 
