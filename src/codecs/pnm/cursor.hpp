@@ -1,4 +1,5 @@
-// The text in a PNM file, byte by byte: headers, comments and plain samples.
+// A buffered scanner for the text in a PNM file: headers, comments and plain (ASCII) samples. The file must
+// outlive it.
 #pragma once
 
 #include <cstdint>
@@ -34,24 +35,24 @@ public:
         return symbol;
     }
 
-    /// From the # that is next, up to and with the CR or LF that ends it.
+    /// Consumes a comment, from the # at the cursor through the CR or LF that ends it.
     void take_comment(Comments& comments);
 
-    /// Passes white space and comments.
+    /// Skips white space, and collects any comments in it.
     void take_gap(Comments& comments) {
         for (int symbol = peek(); symbol == '#' || is_space(symbol); symbol = peek())
             symbol == '#' ? take_comment(comments) : void(++next_);
     }
 
-    /// Of a plain image. Those of a `bitmap` are single digits, which need nothing between them. Throws a
-    /// FileError.
+    /// Reads one sample of a plain image. The samples of a `bitmap` are single digits, which need no
+    /// separator. Throws a FileError if it is invalid.
     unsigned take_sample(bool bitmap, unsigned maxval, Comments& comments);
 
 private:
     bool refill();
 
     const platform::File& file_;
-    std::uint64_t start_ = 0;  ///< Of the chunk.
+    std::uint64_t start_ = 0;  ///< The file offset of `chunk_`.
     std::string chunk_;
     std::size_t next_ = 0;
 };

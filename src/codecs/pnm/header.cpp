@@ -120,7 +120,7 @@ private:
         interpret_tuple_type();
     }
 
-    /// It is the rest of the line, and several lines add up.
+    /// The tuple type is the rest of the line. Several TUPLTYPE lines are concatenated.
     void parse_tuple_type() {
         std::string& type = header_.tuple_type;
         for (bool gap = true; cursor_.peek() != '\n' && cursor_.peek() != Cursor::end;) {

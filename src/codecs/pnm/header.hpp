@@ -1,4 +1,4 @@
-// The header of one image.
+// Parses the header of one PBM, PGM, PPM, PAM or PFM image.
 #pragma once
 
 #include <bit>
@@ -9,34 +9,34 @@
 namespace pixweld::pnm {
 
 struct Header {
-    char kind = 0;  ///< What follows the P.
+    char kind = 0;  ///< The character after the P of the magic number.
     bool starts_with_crlf = false;
     std::uint64_t width = 0;
     std::uint64_t height = 0;
-    Format format;  ///< Of the rows that are read.
+    Format format;  ///< The format of the rows that the reader delivers.
     bool rgb = false;
     unsigned maxval = 1;
-    double scale = 1;  ///< The magnitude of PFM's.
+    double scale = 1;  ///< The magnitude of PFM's scale.
     std::endian order = std::endian::big;
-    std::string tuple_type;  ///< PAM's, if `format` and `rgb` do not say all of it.
+    std::string tuple_type;  ///< PAM's TUPLTYPE, if `format` and `rgb` do not express all of it.
     Comments comments;
 
     bool is_plain() const { return kind <= '3'; }
     bool is_bitmap() const { return kind == '1' || kind == '4'; }
     bool is_float() const { return kind == 'f' || kind == 'F'; }
 
-    /// In the file, unless it is plain.
+    /// The stored size of a row, unless the image is plain.
     std::uint64_t row_bytes() const { return is_bitmap() ? (width + 7) / 8 : width * format.pixel_size(); }
 };
 
-/// What a comment means that touches a number. Netpbm's programs end the number there, but its specification,
-/// which Pillow follows, lets the number go on after the comment.
+/// How to read a comment that directly follows a digit. Netpbm's programs end the number there, but its
+/// specification, which Pillow follows, lets the number continue after the comment.
 enum class Touching { ends_number, within_number };
 
-/// Stops right after the last word. Throws a FileError.
+/// Leaves the cursor right after the header's last token. Throws a FileError if the header is invalid.
 Header read_header(Cursor& cursor, Touching touching);
 
-/// Empty if PAM has no name for such channels.
+/// PAM's TUPLTYPE for such channels, or empty if it has none.
 std::string tuple_type_of(const Format& format, bool rgb);
 
 }  // namespace pixweld::pnm

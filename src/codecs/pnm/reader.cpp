@@ -1,3 +1,4 @@
+// The Reader of PNM, PAM and PFM files.
 #include "codecs/pnm/pnm.hpp"
 #include "codecs/pnm/survey.hpp"
 #include "codecs/raster.hpp"
@@ -5,7 +6,7 @@
 namespace pixweld::pnm {
 namespace {
 
-/// `offset` is where the samples were in the file.
+/// Throws if a sample exceeds `maxval`. `offset` is the samples' position in the file, for the message.
 template <class Sample>
 void check_codes(std::span<const std::byte> samples, unsigned maxval, std::uint64_t offset) {
     for (std::size_t at = 0; at < samples.size(); at += sizeof(Sample)) {
@@ -13,7 +14,7 @@ void check_codes(std::span<const std::byte> samples, unsigned maxval, std::uint6
     }
 }
 
-/// Whether the file could have a sample that is past its maximum.
+/// Whether the sample type can hold values above the image's maxval.
 bool has_spare_codes(const Header& header) {
     return !header.is_float() && !header.is_bitmap() && header.maxval != white_of(header.format.type);
 }
@@ -25,7 +26,7 @@ void decode(const Header& header, std::span<std::byte> samples, std::uint64_t of
     check_codes<std::uint8_t>(samples, header.maxval, offset);
 }
 
-/// In place, and so from the end. A bit that is set is black.
+/// Expands PBM's bits to bytes in place, and therefore backwards. A set bit is black.
 void unpack_bits(const Header& header, std::uint64_t rows, std::byte* pixels) {
     for (std::uint64_t y = rows; y-- > 0;) {
         const std::byte* const bits = pixels + y * header.row_bytes();
@@ -95,7 +96,7 @@ private:
     const Survey survey_;
 
     Cursor cursor_;
-    const Raster* plain_ = nullptr;  ///< The one that the cursor is in.
+    const Raster* plain_ = nullptr;  ///< The plain image that the cursor is in.
     std::uint64_t next_sample_ = 0;
 };
 

@@ -15,7 +15,7 @@ constexpr std::size_t max_images = 1 << 20;
 
 enum class Sequel { nothing, image, other };
 
-/// Leaves the cursor at the start of what follows `offset` and any white space.
+/// Classifies what follows `offset` and any white space, and leaves the cursor at its start.
 Sequel sequel_at(Cursor& cursor, std::uint64_t offset) {
     cursor.seek(offset);
     while (is_space(cursor.peek())) cursor.take();
@@ -50,7 +50,8 @@ void locate_plain(const platform::File& file, Cursor& cursor, Raster& raster) {
     }
 }
 
-/// Passes lines without samples, and takes the first start from which the image ends exactly where it may.
+/// Skips blank lines and comments after the header, and takes the first start from which the samples end
+/// exactly at the next image or at the end of the file.
 void try_later_starts(const platform::File& file, Cursor& cursor, Raster& raster) {
     constexpr std::uint64_t reach = 4096;
     const std::uint64_t bytes = raster.end - raster.start;
@@ -73,7 +74,7 @@ void try_later_starts(const platform::File& file, Cursor& cursor, Raster& raster
 }
 
 /// One byte of white space should end the header, but CRLF, a trailing space and a last comment all occur.
-/// Such bytes could as well be samples, so where the image then ends must decide.
+/// Such bytes could also be samples, so the position where the image would end decides.
 void locate_raw(const platform::File& file, Cursor& cursor, Raster& raster) {
     Header& header = raster.header;
     const std::uint64_t bytes = header.row_bytes() * header.height;
@@ -100,7 +101,8 @@ Raster locate(const platform::File& file, Cursor& cursor, std::uint64_t offset, 
     return raster;
 }
 
-/// The second reading of a header counts only if it accounts for the file and the first does not.
+/// Tries both readings of a comment after a digit. The second is used only if it accounts for the file's
+/// length and the first does not.
 Raster locate_either(const platform::File& file, Cursor& cursor, std::uint64_t offset) {
     for (const Touching touching : {Touching::ends_number, Touching::within_number}) {
         try {

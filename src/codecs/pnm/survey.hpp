@@ -1,4 +1,4 @@
-// Finding the images of a file, and that all of each is there.
+// Locates the images of a PNM file when it is opened, and checks that each is complete.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -6,6 +6,7 @@
 
 namespace pixweld::pnm {
 
+/// One image: its header, and the range of the file that holds its samples.
 struct Raster {
     Header header;
     std::uint64_t start = 0;
@@ -17,7 +18,7 @@ struct Survey {
     std::vector<Raster> rasters;  ///< One for each page.
 };
 
-/// Throws a FileError.
+/// Throws a FileError if an image is damaged or truncated.
 Survey survey(const platform::File& file);
 
 }  // namespace pixweld::pnm

@@ -1,3 +1,4 @@
+// The Writer of PNM, PAM and PFM files.
 #include <fmt/format.h>
 
 #include <utility>
@@ -14,7 +15,7 @@ namespace {
 
 bool is_pfm(const Page& page) { return page.format.type == SampleType::f32; }
 
-/// Any PNM may be called .pnm, but programs do not expect floats under the other names, or integers in a
+/// Any PNM may be called .pnm, but programs expect floats only there and in a .pfm, and no integers in a
 /// .pfm.
 void check_name(const std::filesystem::path& path, const Page& page) {
     const Extension extension = extension_of(path);
@@ -25,7 +26,8 @@ void check_name(const std::filesystem::path& path, const Page& page) {
         is_pfm(page) ? "`--type u8` or `--type u16`, or write a .pfm" : "`--type f32`, or write a .pnm"));
 }
 
-/// Every line of it becomes a comment, so that none can be read as a field or as samples.
+/// Takes the description out of `page`. Every line becomes a comment, so that none can be read as a field or
+/// as samples.
 std::string take_description(Page& page, std::size_t longest_line) {
     const auto tag = std::ranges::find(page.tags, Tag::description, &Tag::number);
     if (tag == page.tags.end() || tag->type != Tag::text) return "";
@@ -46,14 +48,14 @@ std::string take_description(Page& page, std::size_t longest_line) {
     return comments;
 }
 
-/// A bilevel image is a PBM, unless its name promises a PGM or a PPM.
+/// A bilevel image is written as PBM, unless the extension is .pgm or .ppm.
 bool is_pbm(const Page& page, Container container, const std::filesystem::path& path) {
     const std::string name = lower_case(path.extension().string());
     return container == Container::pnm && page.maximum == 1 && page.format.channels == 1 && name != ".pgm" &&
            name != ".ppm";
 }
 
-/// Takes out of `page` what the header holds.
+/// Builds the header, and takes the metadata that it holds out of `page`.
 std::string take_header(Page& page, Container container, bool is_bitmap) {
     const Format& format = page.format;
     const double maxval = page.maximum != 0 ? page.maximum : white_of(format.type);
@@ -121,9 +123,9 @@ private:
 
     Output& output_;
     std::vector<Page> pages_;
-    const bool in_order_;  ///< PFM's last row comes first.
+    const bool in_order_;  ///< False for PFM, which stores its last row first.
     std::vector<std::string> headers_;
-    std::uint64_t start_ = 0;  ///< Of the samples of the page that is being written.
+    std::uint64_t start_ = 0;  ///< The file offset of the current page's samples.
     std::uint64_t end_ = 0;
 };
 
