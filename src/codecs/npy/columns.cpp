@@ -12,7 +12,7 @@ namespace {
 constexpr std::uint64_t shortest_run = 256;
 /// Not a power of two, or the runs would compete for the same sets of the cache.
 constexpr std::uint64_t longest_run = 4000;
-/// Of the runs that are turned into rows together.
+/// The total size of the runs that are transposed together.
 constexpr std::int64_t group_bytes = 128 << 10;
 
 }  // namespace

@@ -1,7 +1,7 @@
-// Rows from an array in Fortran order, which is stored column by column.
+// Reads rows from an array in Fortran order, which is stored column by column.
 //
-// The first axis varies fastest there. So the axes that come before the rows, of pages or of channels, make a
-// cell of samples at each row of a column, and channels that come last make planes.
+// The first axis varies fastest there. So the axes before the rows (pages, or leading channels) form a cell
+// of adjacent samples at each row of a column, and trailing channels form separate planes.
 #pragma once
 
 #include <atomic>
@@ -12,18 +12,19 @@
 
 namespace pixweld::npy {
 
-/// It holds a slab of rows that takes a run of at least 256 bytes from every column, however few rows are
-/// asked for. So the number of reads for a page grows only with the size of the file, and memory only with
-/// the width. A page is spread over the whole file, so the slab has as many whole pages as are allowed.
+/// Caches a slab of rows that takes a run of at least 256 bytes from every column, however few rows are
+/// requested. The number of reads for a page therefore grows only with the size of the file, and memory only
+/// with the width. A page is spread over the whole file, so the slab holds as many whole pages as the budget
+/// allows.
 class Columns {
 public:
-    /// `page` describes each of the `pages`.
+    /// `page` describes each of the `pages`. It and `samples` must outlive the reader.
     Columns(const Samples& samples, const Page& page, std::int64_t pages);
 
-    /// Lets the slab be that much larger, for longer runs or more pages.
+    /// Lets the slab grow by `bytes`, for longer runs or more pages.
     void allow(std::uint64_t bytes) { allowed_ = bytes; }
 
-    /// Without what is allowed on top.
+    /// The memory needed, without the extra that `allow` grants.
     std::uint64_t memory() const;
 
     void read(std::int64_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels);
@@ -31,7 +32,7 @@ public:
 private:
     std::int64_t slab_rows(std::uint64_t allowed) const;
     void fill(std::int64_t first_page, std::int64_t first_row);
-    /// Reads a block of one plane, and puts the samples of the slab's pages in their places.
+    /// Reads a block of one plane, and transposes the samples of the slab's pages into the slab.
     void turn(int plane, std::int64_t x, std::int64_t columns, std::int64_t y, std::int64_t rows);
 
     const Samples& samples_;
@@ -44,9 +45,9 @@ private:
 
     Buffer slab_;
     Buffer runs_;
-    std::int64_t first_page_ = 0;  ///< The pages in the slab.
+    std::int64_t first_page_ = 0;  ///< The range of pages in the slab.
     std::int64_t end_page_ = 0;
-    std::int64_t begin_ = 0;  ///< The rows that it has of each.
+    std::int64_t begin_ = 0;  ///< The range of rows that the slab has of each page.
     std::int64_t end_ = 0;
 };
 

@@ -41,7 +41,7 @@ public:
             if (!sees("}")) expect(",");
         }
         if (keys.size() < 3 || header.type.empty()) refuse("it needs all of descr, fortran_order and shape");
-        // A length that is too great would take samples for padding, and shift the rest.
+        // An overstated header length would treat samples as padding, and shift the rest.
         if (rest_.find_first_not_of(white_space) != std::string_view::npos) expected("its end");
         return header;
     }
@@ -86,7 +86,7 @@ private:
                 std::from_chars(rest_.data(), rest_.data() + rest_.size(), sides.emplace_back());
             if (problem != std::errc()) expected("the length of a side");
             rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
-            accept("L");  // Python 2 wrote this.
+            accept("L");  // Python 2 wrote this suffix.
             if (!sees(")")) expect(",");
         }
         return sides;
@@ -126,7 +126,7 @@ std::string header_text(SampleType type, const std::vector<std::int64_t>& shape)
     std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
                                    size_of(type) == 1 ? '|' : '<', to_string(type)[0], size_of(type),
                                    fmt::join(shape, ", "));
-    // The samples start at a multiple of 64 bytes, for those who map the file.
+    // The samples start at a multiple of 64 bytes, for readers that map the file into memory.
     const std::size_t before = magic.size() + 4;
     text.resize(round_up(before + text.size() + 1, 64) - before, ' ');
     text.back() = '\n';

@@ -1,4 +1,4 @@
-// The header of a .npy file, which is a Python dictionary.
+// Parses and builds the header of a .npy file, which is a Python dictionary literal.
 #pragma once
 
 #include <cstdint>
@@ -11,16 +11,17 @@
 namespace pixweld::npy {
 
 struct Header {
-    std::string type;  ///< Such as <f4. Empty for a structured one, and then nothing else is set.
+    /// The dtype, such as <f4. Empty for a structured dtype, and then nothing else is set.
+    std::string type;
     bool fortran_order = false;
     std::vector<std::uint64_t> shape;
-    std::uint64_t size = 0;  ///< In the file, where the samples follow it.
+    std::uint64_t size = 0;  ///< The header's length in the file, which is the offset of the samples.
 };
 
-/// Throws a FileError.
+/// Throws a FileError if the header is damaged or of an unknown version.
 Header read_header(const platform::File& file);
 
-/// All that comes before the samples.
+/// The magic string, the version and the padded dictionary of a little-endian array in C order.
 std::string header_text(SampleType type, const std::vector<std::int64_t>& shape);
 
 }  // namespace pixweld::npy

@@ -1,4 +1,4 @@
-// NumPy's arrays.
+// The reader and writer of NumPy's .npy files. See codec.hpp for their contract.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -6,12 +6,12 @@
 
 namespace pixweld::npy {
 
-/// Without `axes`, it takes (height, width) and (height, width, channels), unless the shape suggests another
-/// order. It goes through 64-bit integers first, to choose a type.
+/// Without `axes`, it accepts the shapes (height, width) and (height, width, channels), unless the lengths
+/// suggest another order. Opening scans all samples of 64-bit integers, to choose a type that holds them.
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
                                     std::optional<Axes> axes = {});
 
-/// Takes any type and any channels, and pages that are all alike.
+/// Accepts any sample type and any channels. All pages must have the same size and format.
 std::unique_ptr<Writer> open_writer(Output& output, const std::vector<Page>& pages, Findings& findings);
 
 /// The shape that `open_writer` gives the array, from the first page's `storage.axes`.

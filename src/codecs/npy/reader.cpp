@@ -1,3 +1,4 @@
+// The Reader of .npy files.
 #include <fmt/format.h>
 
 #include "codecs/npy/columns.hpp"
@@ -9,7 +10,7 @@
 namespace pixweld::npy {
 namespace {
 
-/// Empty if the array is an image.
+/// Why the array cannot be read as an image, or empty if it can.
 std::string refusal_of(const Header& header, const Element& element, std::optional<Axes> axes) {
     if (header.type.empty()) return "structured arrays are not supported: save one of its fields";
     if (!element.type() && !element.is_long()) {

@@ -79,7 +79,8 @@ void Samples::for_each_long(std::uint64_t first, std::uint64_t count, Visit visi
     }
 }
 
-/// Not the narrowest type that would do: steps clip to the type, so like arrays should get the same one.
+/// Chooses among i32, u32 and f64, not the narrowest type that would do: steps clip to the type, so similar
+/// arrays should get the same one.
 std::optional<SampleType> Samples::type_of_longs(std::uint64_t count) const {
     bool as_signed = element_.kind == 'i';
     bool as_unsigned = true;

@@ -1,4 +1,5 @@
-// The samples of an array in the order of the file, as a type of ours.
+// Reads an array's samples in file order, converted to one of pixweld's sample types in the machine's byte
+// order. The file must outlive the Samples.
 #pragma once
 
 #include <bit>
@@ -8,18 +9,18 @@
 
 namespace pixweld::npy {
 
-/// How an array stores a sample.
+/// A NumPy scalar data type.
 struct Element {
-    char kind = 0;  ///< NumPy's letter, such as f.
+    char kind = 0;  ///< NumPy's kind character, such as f.
     std::size_t size = 0;
     std::endian order = std::endian::native;
 
     static Element parse(std::string_view type);
 
-    /// Such as i64, bool or complex.
+    /// The name for messages, such as i64, bool or complex.
     std::string name() const;
 
-    /// Unset for 64-bit integers, whose values decide, and for what is not supported.
+    /// Unset for unsupported types, and for 64-bit integers, whose values decide the type.
     std::optional<SampleType> type() const;
 
     bool is_long() const { return size == 8 && (kind == 'i' || kind == 'u'); }
@@ -27,10 +28,10 @@ struct Element {
 
 class Samples {
 public:
-    /// Goes through all `count` of them if they are 64-bit integers.
+    /// Scans all `count` samples if they are 64-bit integers.
     Samples(const platform::File& file, std::uint64_t start, Element element, std::uint64_t count);
 
-    /// Unset if none holds them all.
+    /// Unset if no sample type holds every value.
     std::optional<SampleType> type() const { return type_; }
 
     void read(std::uint64_t first, std::uint64_t count, std::byte* samples) const;
@@ -38,7 +39,7 @@ public:
 private:
     void read_stored(std::uint64_t first, std::span<std::byte> stored) const;
 
-    /// Calls `visit` with each value, as an integer of its own sign.
+    /// Calls `visit` with each value, as an int64_t or a uint64_t.
     template <class Visit>
     void for_each_long(std::uint64_t first, std::uint64_t count, Visit visit) const;
 

@@ -10,7 +10,7 @@
 namespace pixweld::npy {
 namespace {
 
-/// Each page has headers in memory, which a small file should not be able to multiply at will.
+/// Each page takes a Page in memory, so a small file must not be able to declare any number of them.
 constexpr std::uint64_t most_pages = 1 << 18;
 
 bool has_ambiguous_images(const Shape& shape) {

@@ -1,4 +1,4 @@
-// Which axis of an array is which.
+// Interprets the axes of an array as pages, rows, columns and channels.
 #pragma once
 
 #include "codecs/npy/header.hpp"
@@ -6,7 +6,7 @@
 
 namespace pixweld::npy {
 
-/// An array as pages. A side that it lacks is 1.
+/// An array's dimensions as pages. A missing axis has the length 1.
 struct Shape {
     std::uint64_t pages = 1;
     std::uint64_t height = 1;
@@ -21,7 +21,7 @@ Shape shape_of(const Header& header, std::optional<Axes> order);
 /// Why the array cannot be read in that order, with what to do about it. Empty if it can.
 std::string refusal_of_shape(const Header& header, std::optional<Axes> order);
 
-/// As Python prints the shape, for messages.
+/// The shape as Python prints it, for messages.
 std::string shape_text(const Header& header);
 
 }  // namespace pixweld::npy

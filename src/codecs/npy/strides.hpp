@@ -1,4 +1,4 @@
-// Copies samples between arrangements in which they lie at different distances.
+// A strided copy of samples, for interleaving, de-interleaving and transposing.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,7 @@ inline void copy_strided(const std::byte* from, std::size_t from_stride, std::by
                 : copy(std::uint64_t{});
 }
 
-/// Planes and pixels are turned into each other in pieces of this many samples, which stay in the cache.
+/// Planes are interleaved and de-interleaved in pieces of this many samples, which stay in the cache.
 inline constexpr std::int64_t plane_piece = 16 << 10;
 
 }  // namespace pixweld::npy

@@ -1,3 +1,4 @@
+// The Writer of .npy files.
 #include <fmt/format.h>
 
 #include "codecs/npy/header.hpp"
@@ -48,7 +49,7 @@ private:
     }
 
     Output& output_;
-    const Page page_;  ///< The first, which the others are like.
+    const Page page_;  ///< The first page. The others have the same size and format.
     const std::string header_;
     Buffer piece_;
 };
@@ -65,7 +66,7 @@ std::vector<std::int64_t> shape_for(const std::vector<Page>& pages) {
     const ArrayAxes& axes = page.storage.axes;
     const bool has_pages = axes.has_pages || pages.size() > 1;
     std::vector shape = {page.height, page.width};
-    // One channel at the end gets no axis, unless that would make the pages pass for rows.
+    // A single trailing channel gets no axis, unless the pages would then be mistaken for rows.
     if (page.format.channels > 1 || (axes.has_channels && (axes.channels_first || has_pages)))
         shape.insert(axes.channels_first ? shape.begin() : shape.end(), page.format.channels);
     if (has_pages) shape.insert(shape.begin(), std::ssize(pages));
