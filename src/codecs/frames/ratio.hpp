@@ -1,4 +1,4 @@
-// The ratios of Y4M's tags: the frame rate and the pixel aspect.
+// The ratios in Y4M's tags (the frame rate and the pixel aspect ratio), and rational approximations for them.
 #pragma once
 
 #include <cstdint>
@@ -17,8 +17,8 @@ struct Ratio {
     std::string text() const { return std::to_string(numerator) + ":" + std::to_string(denominator); }
 };
 
-/// Ever closer ratios of up to 31 bits, from the continued fraction of a positive `value`. The last is the
-/// simplest that equals it but for rounding, if there is one.
+/// The convergents of a positive `value`'s continued fraction that fit in 31 bits, each closer than the one
+/// before. The last is the simplest that equals it up to rounding, if there is one.
 std::vector<Ratio> approximations_of(double value);
 
 }  // namespace pixweld::y4m

@@ -30,7 +30,7 @@ FileInfo info_of(const Page& frame) {
 }  // namespace
 
 void check_frame_size(const Page& frame) {
-    // In floating point first, as a header's size may overflow anything else.
+    // The first test is in floating point, as a header's size may overflow any integer.
     if (static_cast<double>(frame.width) * static_cast<double>(frame.height) > max_frame_bytes ||
         frame.format.size_in_bytes(frame.width, frame.height) > max_frame_bytes ||
         frame.width > max_extent / frame.format.channels) {
@@ -49,11 +49,11 @@ FrameReader::FrameReader(std::unique_ptr<platform::InputStream> stream, const st
     frame_size_ = frame.format.size_in_bytes(frame.width, frame.height);
     contents_ = {info_of(frame), {frame}, {}, raw ? Container::raw : Container::y4m};
 
-    // Any frame of Y4M may have tags, so its length only bounds their number.
+    // Any Y4M frame may have tags, so the stream's length only bounds the number of frames.
     const std::optional<std::uint64_t> length = stream_->remaining();
     if (!length) return;
     contents_.frames = *length / (frame_size_ + (raw ? 0 : y4m::frame_marker.size() + 1));
-    // What is plainly wrong is refused before any work.
+    // An obviously invalid stream is rejected before any work is done.
     if (raw || contents_.frames == 0) next();
     if (raw && *length % frame_size_ != 0) check_length(*length / frame_size_, *length % frame_size_);
 }
@@ -83,7 +83,7 @@ std::optional<StreamTags> FrameReader::next() {
                                   frame_size_))
                 .substr(length));
     }
-    // Before anyone makes room for what is not there.
+    // A short frame is rejected before the caller allocates memory for it.
     if (const auto length = stream_->remaining()) check_length(frame_, *length);
     return tags;
 }

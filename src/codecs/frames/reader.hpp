@@ -1,4 +1,5 @@
-// Raw frames and Y4M, one whole frame after the other. Failures are FileErrors that give the cause.
+// Reads raw video or Y4M from a file or a pipe, one whole frame after another. One thread at a time may use a
+// reader. Failures are FileErrors that give the cause.
 #pragma once
 
 #include <memory>
@@ -13,16 +14,17 @@ void check_frame_size(const Page& frame);
 
 class FrameReader {
 public:
-    /// Of Y4M, unless `raw` is set.
+    /// The stream is Y4M, unless `raw` is set.
     FrameReader(std::unique_ptr<platform::InputStream> stream, const std::optional<RawFrames>& raw);
 
-    /// Its one page describes every frame.
+    /// The contents have one page, which describes every frame.
     const Contents& contents() const { return contents_; }
 
-    /// Waits for a frame to begin and gives its tags, or nothing at the end. `read` or `skip` must follow.
+    /// Waits for the next frame to begin and returns its tags, or nothing at the end of the stream. `read` or
+    /// `skip` must follow.
     std::optional<StreamTags> next();
 
-    /// As `next`, after passing over so many frames. It is an error if there are no more.
+    /// Skips `frame` frames and then acts as `next`, except that the end of the stream is an error.
     StreamTags skip_to(std::size_t frame);
 
     void read(std::byte* pixels);

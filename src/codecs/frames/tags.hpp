@@ -1,4 +1,5 @@
-// The words of a Y4M header or of one of its frames, such as "F25:1", in their order.
+// The tags of a Y4M stream header or frame header, such as "F25:1", as a list of words in their original
+// order.
 #pragma once
 
 #include <optional>
@@ -14,12 +15,12 @@ struct StreamTags {
     /// What follows `key` in the last word that starts with it.
     std::optional<std::string_view> find(std::string_view key) const;
 
-    /// In the place of the words that start with `key`, or else at the end.
+    /// Replaces the words that start with `key`, or appends one if there are none.
     void set(std::string_view key, std::string_view value);
 
     void erase(std::string_view key);
 
-    /// With a space before each word.
+    /// The words, each preceded by a space.
     std::string text() const;
 
     std::vector<std::string> words;

@@ -1,4 +1,6 @@
-// Whole frames, all alike and of no known number, into any container.
+// Writes an unknown number of whole frames, all of one size and format, as Y4M, as raw video or as the pages
+// of any other format. The output and the findings must outlive the writer, and one thread at a time may use
+// it.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -8,10 +10,11 @@ namespace pixweld {
 
 class FrameWriter {
 public:
-    /// `frame.count` is the most that there can be. Adds to `findings` what the file cannot hold.
+    /// `frame.count` is an upper bound on the number of frames. Whatever the format cannot hold is reported
+    /// to `findings`.
     FrameWriter(Output& output, Container container, Page frame, Findings& findings);
 
-    /// May change `pixels`.
+    /// Writes one frame, and may overwrite `pixels`.
     void write(StreamTags tags, std::byte* pixels);
 
     void commit();
@@ -28,7 +31,8 @@ private:
     std::int64_t frames_ = 0;
 
     std::unique_ptr<Writer> pages_;
-    Buffer first_;  ///< Waits until it is known whether it is the only page, and so needs no BigTIFF.
+    /// Holds the first frame until it is known whether it is the only page, which needs no BigTIFF.
+    Buffer first_;
 };
 
 }  // namespace pixweld

@@ -97,7 +97,7 @@ void write_color(StreamTags& tags, const Format& format) {
         if (!format.is_yuv()) tags.erase(subsampling);
         if (tags.find(subsampling)) tags.set(subsampling, upper_case(space.name));
     }
-    // A format of grey states no range, so its tag is the caller's to keep true.
+    // A grey Format has no range, so the caller must keep that tag up to date.
     if (format.is_yuv() && (range_of(tags) || format.yuv.range == YuvRange::full))
         tags.set(color_range, upper_case(to_string(format.yuv.range)));
 }

@@ -26,7 +26,7 @@ bool is_standard_tag(const std::string& word) {
     return standard_keys.find(word[0]) != std::string_view::npos;
 }
 
-/// Of tags with the same key, only the last counts.
+/// When several tags have the same key, only the last takes effect.
 void drop_overridden(StreamTags& tags, std::string_view key) {
     auto count =
         std::ranges::count_if(tags.words, [key](const std::string& word) { return word.starts_with(key); });
@@ -37,7 +37,7 @@ void drop_overridden(StreamTags& tags, std::string_view key) {
     tags.words = std::move(kept);
 }
 
-/// FFmpeg takes the capitals within a tag that it does not know for further tags, unless it starts with X.
+/// FFmpeg reads the capitals inside an unknown tag as further tags, unless the tag starts with X.
 void mark_extensions(StreamTags& tags) {
     for (std::string& word : tags.words) {
         if (!is_standard_tag(word) && word[0] != 'X' &&
@@ -62,7 +62,8 @@ void drop_redundant_tags(StreamTags& tags, std::string_view color_space) {
     }
 }
 
-/// Takes the closest aspect with which the header fits. Returns false, and changes nothing, if none does.
+/// Uses the closest aspect ratio with which the header fits. Returns false, and changes nothing, if none
+/// does.
 bool fit_by_aspect(StreamTags& tags) {
     if (header_fits(tags)) return true;
     const std::optional<Ratio> exact = parse_ratio(tags.find(aspect).value_or(""));
@@ -79,7 +80,7 @@ bool fit_by_aspect(StreamTags& tags) {
     return false;
 }
 
-/// Removes the longest tag that is not `needed`, so that the fewest go, and gives it.
+/// Removes and returns the longest tag that is not `needed`, so that the fewest tags are lost.
 template <class Predicate>
 std::optional<std::string> take_longest_tag(StreamTags& tags, const Predicate& needed) {
     const auto longest = std::ranges::max_element(

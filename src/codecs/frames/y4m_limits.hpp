@@ -1,7 +1,7 @@
-// Keeps the lines of a Y4M stream readable by FFmpeg, which has small buffers for them.
+// Shortens Y4M's header lines so that FFmpeg, which has small buffers for them, can read them.
 //
-// Lines that it can read stay as they are. The others lose what is redundant first, then the last digits of
-// the pixel aspect, and only then tags of extensions, which is reported as a loss.
+// Lines that fit keep their tags. The others lose redundant tags first, then the last digits of the pixel
+// aspect ratio, and only then extension tags, which is reported as a loss.
 #pragma once
 
 #include "codecs/findings.hpp"
@@ -9,7 +9,7 @@
 
 namespace pixweld::y4m {
 
-/// `color_space` is the one that the tags mean, as the tag C spells it.
+/// `color_space` is the stream's colour space, spelled as in the C tag.
 void fit_header(StreamTags& tags, std::string_view color_space, Findings& findings);
 
 void fit_frame_line(StreamTags& tags, Findings& findings);
