@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
-/// What programs write in the place of a number.
+/// Words that programs write in place of a number.
 constexpr std::array<std::string_view, 9> placeholders = {"NA",   "N/A",  "null",  "NULL", "None",
                                                           "TRUE", "True", "FALSE", "False"};
 
@@ -33,13 +33,12 @@ std::string_view unquoted(std::string_view cell) {
 
 bool is_word(std::string_view cell) {
     if (std::ranges::count(placeholders, cell) > 0) return false;
-    // Beyond ASCII lie not only letters but typographic minus signs.
+    // A non-ASCII character may be a typographic minus sign rather than a letter.
     const bool foreign = static_cast<unsigned char>(cell[0]) >= 0x80;
     return foreign ? std::ranges::none_of(cell, is_digit) : is_letter(cell[0]);
 }
 
-/// Whether the # at `at` starts what a spreadsheet in any language shows for a failed cell: #DIV/0!, #NV,
-/// ####.
+/// Whether the # at `at` starts a spreadsheet's error value in any language: #DIV/0!, #NV, ####.
 bool is_failed_cell(std::string_view line, std::size_t at) {
     const std::size_t end = std::min(line.find_first_of(" \t,;", at), line.size());
     const std::string_view name = line.substr(at + 1, end - at - 1);
@@ -47,7 +46,7 @@ bool is_failed_cell(std::string_view line, std::size_t at) {
         std::ranges::any_of(name, [](char symbol) { return symbol >= 'a' && symbol <= 'z'; }))
         return false;
     if (name.ends_with('!') || name.ends_with('?') || name.starts_with("N/") || name == "NV") return true;
-    // Anything else could be a comment in capitals or a rule, unless it stands in a cell among others.
+    // Anything else could be a comment in capitals or a ruled line, unless it is a cell among others.
     const auto delimits = [&](std::size_t position) {
         return position < line.size() && mentions(",;", line.substr(position, 1));
     };
@@ -61,7 +60,7 @@ bool is_percentage(std::string_view line, std::size_t at) {
     return at + 1 < line.size() ? mentions("\t;", line.substr(at + 1, 1)) : line.find_first_of("\t;") != npos;
 }
 
-/// Such as the dashes under a heading.
+/// Whether the line is a ruled line, such as the dashes under a heading.
 bool is_rule(std::string_view line) {
     return line.find_first_not_of("-=*_ \t") == npos &&
            (mentions(line, "---") || mentions(line, "===") || mentions(line, "***"));

@@ -83,7 +83,7 @@ bool starts_with_label(std::string_view heading, std::string_view row, Separator
     if (names.size() != cells.size()) return false;
     // pandas gives this name to an index that it has read as a column.
     if (names[0] == "Unnamed: 0") return true;
-    // Two cells alone could as well be a title that is indented, above a row of two numbers.
+    // Two cells alone could also be an indented title above a row of two numbers.
     float number = 0;
     const bool is_named = parse_number(cells[0], number) == std::errc::invalid_argument;
     return names[0].empty() && std::ranges::count(names, "") == 1 &&

@@ -1,4 +1,5 @@
-// What particular programs put in a text file that would otherwise pass for a matrix, or for part of one.
+// Recognises the output of particular programs (Octave, R, pandas, ImageJ, GIS tools) that would otherwise be
+// misread as a plain matrix, or as part of one, and words the advice for each.
 #pragma once
 
 #include <span>
@@ -9,27 +10,31 @@
 
 namespace pixweld::text {
 
-/// Why the numbers after this comment are not the rows of the image; empty if it says no such thing.
+/// If this comment shows that the numbers after it are not the image's rows, the error message. Otherwise
+/// empty.
 std::string refusal_in_comment(std::string_view comment, bool after_rows);
 
-/// Why a file with this line above its numbers is no plain matrix; empty if the line says no such thing.
+/// If this line above the numbers shows that the file is not a plain matrix, the error message. Otherwise
+/// empty.
 std::string refusal_in_title(std::string_view title);
 
-/// What to do about a cell that is not a number, starting with its punctuation; often empty.
+/// Advice to append to the error about a cell that is not a number, with its leading punctuation. Often
+/// empty.
 std::string_view advice_on(std::string_view cell);
 
-/// Whether they are 0, 1, 2 and so on, as pandas names columns that have no names.
+/// Whether the cells are 0, 1, 2 and so on, as pandas heads unnamed columns.
 bool count_from_zero(std::span<const std::string_view> cells);
 
 /// Whether `row` starts with a label, as in a table from R, pandas or ImageJ. Their `heading` then names
 /// every column but that one.
 bool starts_with_label(std::string_view heading, std::string_view row, Separator separator);
 
-/// Why the `first` and `second` line of numbers could as well be a table whose columns or rows pandas has
-/// numbered, and what to do about it. Empty if they could not. A plus sign before the first 0 settles it.
+/// An error message if the `first` and `second` line of numbers could also be a table whose columns or rows
+/// pandas has numbered. Otherwise empty. A plus sign before the first 0 marks it as data.
 std::string_view numbering_doubt(std::string_view first, std::string_view second, Separator separator);
 
-/// The first part such as "1 234" of a line with tabs, whose space may group thousands; or empty.
+/// The first cell of a tab-separated line whose space may be a thousands separator, such as "1 234". Empty if
+/// there is none.
 std::string_view spaced_thousands(std::string_view line);
 
 }  // namespace pixweld::text

@@ -1,4 +1,5 @@
-// The lines of a text file, whichever system saved it.
+// Reads the lines of a text file with any line ending and encoding. The file must outlive the reader. A copy
+// of a reader continues independently.
 #pragma once
 
 #include <cstdint>
@@ -16,10 +17,10 @@ class Lines {
 public:
     explicit Lines(const platform::File& file);
 
-    /// Without its ending, and good until the next call. Throws a FileError on binary data.
+    /// The next line without its ending, valid until the next call. Throws a FileError on binary data.
     std::optional<std::string_view> next();
 
-    /// Of the last line, from 1.
+    /// The number of the line that was returned last, from 1.
     std::int64_t number() const { return number_; }
 
     bool has_byte_order_mark() const { return is_marked_; }

@@ -15,7 +15,7 @@ constexpr std::uint64_t position_bits = (std::uint64_t{1} << 50) - 1;
 
 constexpr std::size_t most_recent_bytes = 1 << 20;
 
-/// Leaves out a plus sign and a mark without decimals, and spells the mark and the exponent as C does.
+/// Drops a plus sign and a decimal mark without decimals, and spells the mark and the exponent as C does.
 std::string plain_spelling(std::string_view cell) {
     std::string number(cell.substr(cell.starts_with('+') ? 1 : 0));
     std::ranges::replace(number, ',', '.');

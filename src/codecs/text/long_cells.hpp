@@ -1,7 +1,7 @@
-// Carries the cells that no double holds, such as 64-bit identifiers, from a text reader to a text writer.
+// Carries the cells that no double can hold, such as 64-bit identifiers, from a text reader to a text writer.
 //
-// The digits wait in a scratch file. The sample of such a cell is a NaN whose payload says where they are, so
-// it survives only steps that copy samples bit for bit.
+// The digits are kept in a scratch file. The sample of such a cell is a NaN whose payload is their position,
+// so it survives only steps that copy samples bit for bit.
 #pragma once
 
 #include <mutex>
@@ -16,17 +16,18 @@ namespace pixweld::text {
 /// One thread may add while another looks up. Failures are FileErrors.
 class LongCells {
 public:
-    /// Gives the sample that stands for `cell`, which is a number in any spelling that the reader takes.
+    /// Stores `cell`, a number in any spelling that the reader accepts, and returns the NaN that refers to
+    /// it.
     double add(std::string_view cell);
 
-    /// The number that `sample` stands for, with a decimal point. Unset if it is a number itself, or a NaN.
+    /// The digits that `sample` refers to, with a decimal point. Unset for an ordinary number or NaN.
     std::optional<std::string> find(double sample);
 
 private:
     std::mutex mutex_;
-    std::optional<platform::NewFile> file_;  ///< Has a line for each of the earlier cells.
+    std::optional<platform::NewFile> file_;  ///< Holds the older cells, one a line.
     std::uint64_t file_bytes_ = 0;
-    std::string recent_;  ///< The lines that follow those of the file.
+    std::string recent_;  ///< The newer lines, which are not in the file yet.
 };
 
 }  // namespace pixweld::text

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t max_note_bytes = 64 << 20;
 
-/// Whether `line` is the hint with which Excel is told the separator.
+/// Whether `line` is the hint that tells Excel the separator.
 bool names_separator(std::string_view line) { return line.size() == 5 && line.starts_with("sep="); }
 
 /// Inside a quoted cell, a quote that comes first or is not doubled would let the cell swallow its
@@ -119,7 +119,7 @@ std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& 
     std::string text = notes.keeps_form && notes.has_byte_order_mark ? "\xef\xbb\xbf" : "";
     if (notes.keeps_form && notes.names_separator)
         text += fmt::format("sep={}\n", static_cast<char>(separator));
-    // A title that would pass for a damaged row of the result needs a # in any case.
+    // A title that would be read back as a damaged row needs a # in any case.
     const auto mark_for = [&](std::string_view title) {
         return notes.keeps_form && is_title(without_comment(title), width) ? "" : "# ";
     };
@@ -138,7 +138,7 @@ std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& 
     const std::string mark = !heading.comment_mark.empty() ? heading.comment_mark
                              : labelled                    ? ""
                                                            : mark_for(line);
-    // Right after a #, a name may make it look like a spreadsheet's failed cell.
+    // A name right after a # may look like a spreadsheet's error value.
     const bool needs_space =
         !mark.empty() && without_comment(mark + line).find_first_not_of(" \t") != std::string_view::npos;
     return text + note_line(mark + (needs_space ? " " : "") + line, false);

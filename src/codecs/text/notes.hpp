@@ -1,5 +1,5 @@
-// What a text matrix holds besides its numbers: comments, titles, the names of its columns and rows, and its
-// dialect.
+// The annotations of a text matrix, which are all that it holds besides its numbers: comments, titles, the
+// names of its columns and rows, and its dialect. The reader collects them, and the writer prints them again.
 #pragma once
 
 #include <cstdint>
@@ -14,9 +14,9 @@ namespace pixweld::text {
 
 class LongCells;
 
-/// How a file spells its rows.
+/// How a file separates its cells and writes its decimals.
 struct Dialect {
-    std::optional<Separator> separator;  ///< A single column shows none.
+    std::optional<Separator> separator;  ///< Unset for a single column.
     bool is_spaced = false;              ///< A space follows each comma or semicolon.
     char decimal_mark = 0;               ///< 0 if no number has one.
 
@@ -30,12 +30,12 @@ struct Dialect {
 struct Notes {
     struct Line {
         std::string text;
-        bool is_title = false;  ///< Otherwise it is a comment, and has its # or %.
+        bool is_title = false;  ///< Otherwise it is a comment, including its # or %.
     };
 
     struct Comment {
-        std::int64_t row = 0;   ///< The row that it stands before. After the last, this is the height.
-        bool ends_row = false;  ///< It stands at the end of `row` instead.
+        std::int64_t row = 0;   ///< The row that it precedes, or the height if it follows the last row.
+        bool ends_row = false;  ///< It is at the end of the line of `row` instead.
         std::string text;
     };
 
@@ -45,7 +45,7 @@ struct Notes {
         std::string comment_mark;           ///< Such as "# ". Empty for a title.
         std::optional<std::string> corner;  ///< The cell above the labels of the rows.
         bool is_quoted = false;
-        bool may_be_prose = false;  ///< Only spaces separate its cells.
+        bool may_be_prose = false;  ///< Only spaces separate its cells, so it may be a sentence.
     };
 
     std::vector<Line> preamble;  ///< The lines above the heading.
@@ -53,35 +53,35 @@ struct Notes {
     std::vector<std::string> labels;  ///< One for each row, or none.
     std::vector<Comment> comments;    ///< In the order of the file.
 
-    std::int64_t title_line = 0;  ///< Where the first title and the first label are in the file, or 0.
+    std::int64_t title_line = 0;  ///< The line numbers of the first title and the first label, or 0.
     std::int64_t label_line = 0;
     bool has_byte_order_mark = false;
-    bool names_separator = false;  ///< It starts with Excel's hint, such as "sep=;".
+    bool names_separator = false;  ///< The file starts with Excel's hint, such as "sep=;".
 
-    /// A writer chooses whatever this leaves open.
+    /// The writer chooses whatever this leaves unset.
     Dialect dialect;
 
-    /// Whether a writer leaves titles and the heading bare. Otherwise it makes comments of them, so that
-    /// programs that expect only numbers can read the file.
+    /// Whether the writer prints titles and the heading as they were. Otherwise it turns them into comments,
+    /// so that programs that expect only numbers can read the file.
     bool keeps_form = false;
 
-    std::shared_ptr<LongCells> long_cells;  ///< Set if samples may stand for such cells.
+    std::shared_ptr<LongCells> long_cells;  ///< Set if samples may refer to cells that no double can hold.
 };
 
-/// Collects the notes while the rows are read.
+/// Collects the annotations while the rows are parsed.
 class NoteTaker {
 public:
     /// `line` is the whole line, and `number` counts from 1.
     void add_title(std::string_view line, std::int64_t number);
 
-    /// For a comment that has a line to itself.
+    /// Adds a comment that has a line to itself.
     void add_comment(std::string_view comment);
 
     /// `label` is unset if rows have none, and `comment` may be empty.
     void add_row(std::size_t width, Separator separator, std::optional<std::string_view> label,
                  std::string_view comment, std::int64_t number);
 
-    /// Unset if there were too many notes to hold, or a name or a label cannot be written again.
+    /// Unset if the annotations were too large to hold, or if a name or a label cannot be written again.
     std::optional<Notes> finish();
 
 private:
@@ -93,10 +93,11 @@ private:
     std::size_t bytes_ = 0;
 };
 
-/// Ends `line`, and gives it one more # if it would otherwise pass for the mark of another format.
+/// Adds a newline to `line`, and another # if it would otherwise look like the signature of an unsupported
+/// format.
 std::string note_line(std::string_view line, bool after_rows);
 
-/// The lines above the first row, for a matrix of this `width`. `dialect` has a separator.
+/// The lines above the first row, for a matrix of this `width`. `dialect` must have a separator.
 std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& dialect);
 
 /// `text` as a cell, in quotes if it needs them or `is_quoted`.

@@ -26,7 +26,7 @@ public:
         }
     }
 
-    /// Without a `precision`, it has the fewest digits that give `number` back.
+    /// Without a `precision`, the result has the fewest digits that round-trip to `number`.
     template <class... Precision>
     static Significand of(double number, Precision... precision) {
         std::array<char, 2 * most_digits> text;
@@ -41,7 +41,7 @@ public:
         return digits().substr(0, digits().find_last_not_of('0') + 1);
     }
 
-    /// What a 1 in the last digit is worth in `number`, roughly.
+    /// The approximate value of one unit in the last digit of `number`.
     double unit_in(double number) const {
         double whole = 0;
         for (const char digit : digits()) whole = 10 * whole + (digit - '0');
@@ -55,7 +55,8 @@ private:
     std::size_t count_ = 0;
 };
 
-/// NumPy prints the double 0.1 as 1.000000000000000056e-01, which is a cell that a float gives back.
+/// Whether the float's shortest decimal form parses as `number`. NumPy prints the double 0.1 as
+/// 1.000000000000000056e-01, which a float therefore preserves.
 bool is_written_as(float narrow, double number) {
     std::array<char, 32> text;
     const char* const end =

@@ -1,3 +1,4 @@
+// The Reader of text matrices.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -86,7 +87,7 @@ public:
         const DefaultFloatEnvironment environment;
         const std::size_t row_size = contents_.pages.front().row_size();
         for (std::int64_t y = first_row; y < first_row + rows; ++y, pixels += row_size) {
-            // A float is parsed as such, as rounding a double would round twice.
+            // Floats are parsed directly, as going through a double would round twice.
             if (reading_ == Reading::floats) {
                 std::memcpy(pixels, move_to(floats_, y).row().data(), row_size);
                 continue;
@@ -109,7 +110,7 @@ private:
     }
 
     double sample_of(std::string_view cell, double number) {
-        // No cell may bring a payload, which would pass for the position of a long one.
+        // A NaN in the text must not keep a payload, which would be mistaken for the position of a long cell.
         if (std::isnan(number)) return std::copysign(std::numeric_limits<double>::quiet_NaN(), number);
         const bool is_large = std::abs(number) >= double_whole_limit;
         if (reading_ == Reading::every_digit) {

@@ -13,7 +13,7 @@
 namespace pixweld::text {
 namespace {
 
-/// More than this is prose, or some other format.
+/// A file with more lines than this before its first row is prose, or some other format.
 constexpr std::size_t max_title_lines = 100;
 
 std::string at_line(std::int64_t line, std::string_view problem) {
@@ -69,7 +69,7 @@ template <class Number>
 void Rows<Number>::find_first_row() {
     struct Title {
         std::string text;
-        std::string problem;  ///< If it is read as a row. Empty if it is surely a heading.
+        std::string problem;  ///< The error if it is read as a row. Empty if it is surely a heading.
     };
     std::vector<Title> titles;
     while (width_ == 0 && titles.size() <= max_title_lines && next_line()) {
@@ -91,9 +91,9 @@ void Rows<Number>::find_first_row() {
             throw FileError(at_line(line(), refusal));
         titles.push_back({std::string(text_), problem.empty() ? "" : at_line(line(), problem)});
         if (notes_ != nullptr) notes_->add_title(std::string(text_).append(comment_), line());
-        empty_line_ = 0;  // Above a title it is no row.
+        empty_line_ = 0;  // A line of empty cells above a title is not a row.
     }
-    bool headed = false;  // What follows a heading is a row, however it looks.
+    bool headed = false;  // The line after a heading is a row, however it looks.
     for (const Title& title : titles) {
         if (headed && !title.problem.empty()) throw FileError(title.problem);
         headed = title.problem.empty();
@@ -136,7 +136,7 @@ std::string Rows<Number>::following_line() const {
     return "";
 }
 
-/// Above its index, pandas heads the columns with an empty cell and 0, 1, 2. Only the next line can tell that
+/// With an index, pandas heads the columns with an empty cell and 0, 1, 2. Only the next line can tell that
 /// from a row.
 template <class Number>
 bool Rows<Number>::is_numbered_heading() const {
@@ -144,7 +144,7 @@ bool Rows<Number>::is_numbered_heading() const {
            starts_with_label(text_, following_line(), separator_);
 }
 
-/// `title` is the last one above the row, or empty.
+/// `title` is the last title above the row, or empty.
 template <class Number>
 void Rows<Number>::check_first_row(std::string_view title) {
     std::vector<std::string_view> names;

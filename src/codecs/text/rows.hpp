@@ -1,7 +1,7 @@
-// The rows of a text matrix, as people save them from MATLAB, NumPy or a spreadsheet.
+// Parses the rows of a text matrix, as people save them from MATLAB, NumPy or a spreadsheet.
 //
-// The first row settles the separator and the width. Nothing that could be read in two ways passes in
-// silence.
+// The first row determines the separator and the width. Anything that could be read in two ways is an error
+// or a finding. The file must outlive the parser.
 #pragma once
 
 #include <span>
@@ -15,15 +15,15 @@
 
 namespace pixweld::text {
 
-/// For float and double. Failures are FileErrors that start with the line.
+/// `Number` is float or double. Failures are FileErrors that start with the line number.
 template <class Number>
 class Rows {
 public:
-    /// `notes`, if given, is told all that is not numbers.
+    /// `annotations`, if given, receives everything that is not a number.
     explicit Rows(const platform::File& file, NoteTaker* notes = nullptr) : lines_(file), notes_(notes) {}
 
-    /// Moves on to the next row, if there is one. A file without any is an error, and some errors show only
-    /// at the end.
+    /// Advances to the next row, and returns false at the end. A file without any row is an error, and some
+    /// errors are thrown only at the end.
     bool next();
 
     const std::vector<Number>& row() const { return row_; }
@@ -35,22 +35,23 @@ public:
 
     bool has_byte_order_mark() const { return lines_.has_byte_order_mark(); }
 
-    /// About the lines so far that have a second reading.
+    /// Reports the ambiguous lines so far.
     const Findings& findings() const { return findings_; }
 
-    /// Whether the first column has so far counted the rows from 0, as an index does that has no heading.
+    /// Whether the first column has so far counted the rows from 0, as an index without a heading does.
     bool counts_rows() const { return counts_rows_ && height_ > 2 && width_ > 1; }
 
     /// Whether the first row counts the columns from 0, and has no heading above it.
     bool counts_columns() const { return counts_columns_ && height_ > 1; }
 
-    /// Whether the first or the last column has so far been empty. It is left out.
+    /// Whether the first or the last column has so far been empty. Such a column is left out.
     bool has_empty_column() const { return first_is_empty_ || last_is_empty_; }
 
     /// The first line with nothing but empty cells, or 0.
     std::int64_t empty_line() const { return empty_line_; }
 
-    /// What to say if every row so far looks like 0,25, which may be one number. They are read as two.
+    /// The warning to give if every row so far looks like 0,25, which may be one number but is read as two.
+    /// Otherwise empty.
     const std::string& column_doubt() const { return column_doubt_; }
 
 private:
@@ -61,7 +62,7 @@ private:
     std::string following_line() const;
     void check_first_row(std::string_view title);
     void check_empty_cells();
-    /// These return what is wrong, or nothing.
+    /// These two return an error message, or an empty string.
     std::string parse_line();
     std::string check_shape() const;
     void check_marks();
@@ -74,25 +75,25 @@ private:
     std::string_view comment_;
     std::string_view label_;
     std::vector<std::string_view> cells_;
-    std::size_t indent_ = 0;    ///< The empty cells before the numbers.
-    std::size_t trailing_ = 0;  ///< The empty cells after them.
+    std::size_t indent_ = 0;    ///< The number of empty cells before the numbers.
+    std::size_t trailing_ = 0;  ///< The number of empty cells after them.
     std::vector<Number> row_;
 
     Separator separator_ = Separator::blanks;
     std::int64_t first_line_ = 0;
     std::size_t first_indent_ = 0;
     std::size_t width_ = 0;
-    bool labelled_ = false;  ///< The first cell of each row is not part of it.
+    bool labelled_ = false;  ///< The first cell of each row is a label.
     bool spaces_doubted_ = false;
     std::int64_t height_ = 0;
     bool counts_rows_ = true;
     bool counts_columns_ = false;
-    bool first_is_empty_ = false;  ///< Of the columns between delimiters, in every row so far.
+    bool first_is_empty_ = false;  ///< The first delimited column has been empty in every row so far.
     bool last_is_empty_ = false;
 
     Dialect dialect_;
     bool mark_is_certain_ = false;
-    std::string mark_doubt_;  ///< The error if it never becomes certain.
+    std::string mark_doubt_;  ///< The error to throw if the decimal mark is still uncertain at the end.
     std::string column_doubt_;
 
     std::int64_t empty_line_ = 0;

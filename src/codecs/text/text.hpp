@@ -1,4 +1,5 @@
-// Text matrices: one row of numbers a line.
+// The reader and writer of text matrices (.txt and .csv), which have one row of numbers a line. See codec.hpp
+// for their contract.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -8,31 +9,31 @@
 
 namespace pixweld::text {
 
-/// The samples that a reader makes of the cells.
+/// How a reader turns cells into samples.
 enum class Reading {
     floats,
-    doubles,          ///< A whole number that a double rounds is a loss, among the late findings.
-    checked_doubles,  ///< Any cell that a double rounds is one.
-    every_digit,      ///< Doubles, but for the cells that go to a text writer as LongCells.
+    doubles,          ///< A whole number that a double rounds is reported as a loss in `decoding_findings`.
+    checked_doubles,  ///< Any cell that a double rounds is reported in that way.
+    every_digit,      ///< Doubles, except that longer cells pass to a text writer through LongCells.
 };
 
-/// Reads one channel: of f32, or of f64 if the cells need doubles.
+/// Reads one channel of f32, or of f64 if the cells need doubles.
 class MatrixReader : public Reader {
 public:
     virtual const FloatMisfits& float_misfits() const = 0;
 
-    /// Changes the page. It comes before the first read.
+    /// Overrides the mode, which changes the page's sample type. Call it before the first read.
     virtual void choose(Reading reading) = 0;
 
-    /// A second reader, which gives the same samples from a position of its own.
+    /// Opens a second reader, which delivers the same samples from a position of its own.
     virtual std::unique_ptr<Reader> reopen() const = 0;
 };
 
-/// It goes through the whole file first, as nothing else gives the height.
+/// Opening parses the whole file, as nothing else gives the height.
 std::unique_ptr<MatrixReader> open_reader(std::shared_ptr<const platform::File> file);
 
-/// Writes the stored numbers, each with the fewest digits that give it back. `separator` is for a page whose
-/// notes have none.
+/// Writes the stored values, each with the fewest digits that round-trip. `separator` is used if the page's
+/// annotations specify none.
 std::unique_ptr<Writer> open_writer(Output& output, const std::vector<Page>& pages, Separator separator,
                                     Findings& findings);
 

@@ -1,3 +1,4 @@
+// The Writer of text matrices.
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
@@ -28,7 +29,8 @@ void append(fmt::memory_buffer& text, Number number) {
     fmt::format_to(fmt::appender(text), FMT_COMPILE("{}"), number);
 }
 
-/// The fewest digits of a large float, filled up with zeros, would be another whole number.
+/// A large float is written as a double, because its shortest digits padded with zeros would be another
+/// integer.
 void append_float(fmt::memory_buffer& text, float number) {
     constexpr double first_with_exponent = 1e16;
     const bool is_large = std::abs(number) > float_whole_limit && std::abs(number) < first_with_exponent;
@@ -99,7 +101,7 @@ public:
                 const std::size_t cell = text_.size();
                 append_cell(pixels);
                 if (dialect_.decimal_mark != '.' || !mark_is_certain_) settle_mark(cell);
-                // The first two rows wait for `settle_numbering`.
+                // The first two rows stay in the buffer for `disambiguate_numbering`.
                 if (text_.size() >= flush_bytes && y > 1) flush();
             }
             if (y == 0) first_row_ = {start, text_.size()};
@@ -128,7 +130,7 @@ private:
             text_.append(note_line(comment_->text, row > 0));
     }
 
-    /// Gives the last cell, which begins at `start`, the dialect's decimal mark, so that it has one reading.
+    /// Gives the last cell, which begins at `start`, the dialect's decimal mark in an unambiguous form.
     void settle_mark(std::size_t start) {
         std::string cell(text_.begin() + start, text_.end());
         const std::size_t at = cell.find('.');
@@ -165,9 +167,9 @@ private:
     const Separator separator_;
     const std::string gap_;
     const bool shows_separator_;
-    bool mark_is_certain_;  ///< No reader could take the decimal mark for one that groups thousands.
-    std::vector<Notes::Comment>::const_iterator comment_;  ///< The next to be written.
-    std::array<std::size_t, 2> first_row_ = {};            ///< Where its numbers start and end in `text_`.
+    bool mark_is_certain_;  ///< No reader could mistake the decimal mark for a thousands separator.
+    std::vector<Notes::Comment>::const_iterator comment_;  ///< The next comment to write.
+    std::array<std::size_t, 2> first_row_ = {};  ///< The range of the first row's numbers in `text_`.
     fmt::memory_buffer text_;
 };
 
