@@ -107,7 +107,7 @@ void write_control_points(pugi::xml_node list, const AuxXml& aux) {
     }
 }
 
-/// Gathers the items by band and by domain.
+/// Writes items grouped by band and by domain.
 class AuxItemWriter {
 public:
     explicit AuxItemWriter(pugi::xml_node root) : parents_{{GdalItem::whole_image, root}} {}
@@ -192,7 +192,7 @@ std::string aux_xml_text(const AuxXml& aux) {
     if (!aux.points.empty()) write_control_points(root.append_child("GCPList"), aux);
     AuxItemWriter writer(root);
     for (const GdalItem& item : aux.items) writer.write(item);
-    // Indenting would take memory by the square of the depth, which a hostile file chooses.
+    // Indenting would take memory in the square of the nesting depth, which a hostile file controls.
     std::string text = "<PAMDataset>\n";
     for (const pugi::xml_node& node : root.children()) text += "  " + xml_text(node) + "\n";
     return text + "</PAMDataset>\n";

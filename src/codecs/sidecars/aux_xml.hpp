@@ -1,4 +1,5 @@
-// The .aux.xml file, in which GDAL and ArcGIS keep what an image's own format cannot hold.
+// Parses and builds the .aux.xml sidecar (GDAL's PAM file), in which GDAL and ArcGIS keep the metadata that
+// an image's own format cannot hold.
 #pragma once
 
 #include "codecs/sidecars/gdal_items.hpp"
@@ -6,9 +7,9 @@
 
 namespace pixweld {
 
-/// A coordinate reference system. All of it is text that is passed on unread.
+/// A coordinate reference system, as text that is passed on without being parsed.
 struct Crs {
-    std::string definition;  ///< WKT, as a rule. Empty if there is no CRS.
+    std::string definition;  ///< Usually WKT. Empty if there is no CRS.
     std::string axis_mapping;
     std::string epoch;
 

@@ -9,7 +9,7 @@
 
 namespace pixweld {
 
-/// The names that matter, sorted without regard to letter case.
+/// The relevant file names of one folder, sorted without regard to letter case.
 struct SidecarFinder::Folder {
     static bool precedes(std::string_view a, std::string_view b) {
         const auto lower = [](char symbol) { return symbol >= 'A' && symbol <= 'Z' ? symbol + 32 : symbol; };
@@ -25,7 +25,7 @@ struct SidecarFinder::Folder {
         return found;
     }
 
-    /// Saves the many lookups by name for an image that has no sidecars.
+    /// A quick test that saves the many lookups by name for an image without sidecars.
     bool has_sidecar_starting_with(std::string_view stem) const {
         const auto next = std::ranges::lower_bound(sidecars, stem, precedes);
         return next != sidecars.end() && !precedes(stem, std::string_view(*next).substr(0, stem.size()));
@@ -35,14 +35,15 @@ struct SidecarFinder::Folder {
     std::vector<std::string> owners;
     std::vector<std::string> companions;
 
-    /// The companions by the files that they name. They are read when first needed.
+    /// Maps each file that a companion names to that companion. It is filled on first use.
     mutable std::multimap<std::string, std::string> companions_by_member;
     mutable std::once_flag companions_read;
 };
 
 namespace {
 
-/// Looks for `name` with its ending in lower and in upper case. A file system that ignores case gives one.
+/// Looks for `name` with its ending in lower and in upper case. On a case-insensitive file system the two
+/// count once.
 std::vector<std::filesystem::path> probe_spellings(const std::filesystem::path& image, SidecarName name) {
     std::vector<std::filesystem::path> found;
     std::optional<platform::FileIdentity> first;
@@ -132,7 +133,7 @@ std::vector<FoundSidecar> SidecarFinder::sidecars_of(const std::filesystem::path
         const std::filesystem::path usual = name.beside(image);
         std::vector paths =
             folder != nullptr ? Folder::spellings(folder->sidecars, usual) : probe_spellings(image, name);
-        // Spellings with the image's own stem come first, and of those the one in lower case.
+        // Spellings with the image's exact stem come first, and among them the one in lower case.
         const std::size_t start = usual.native().size() - name.ending.size();
         std::ranges::sort(paths, std::greater{}, [&](const std::filesystem::path& path) {
             return std::pair(path.native().compare(0, start, usual.native(), 0, start) == 0, path.native());

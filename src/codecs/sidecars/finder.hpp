@@ -1,8 +1,8 @@
 // Finds the sidecars of images, by GDAL's rules for names and letter case.
 //
-// A folder is listed once, so that an image without sidecars costs no system call, and a finder must not
-// outlive its batch. Where a folder is far larger than the batch, each possible name is looked up instead,
-// with its ending in lower and in upper case. GDAL does the same beyond 1,000 files.
+// Each folder is listed once and cached, so an image without sidecars costs no system call. A finder must
+// therefore not outlive its batch. Where a folder is far larger than the batch, each possible name is looked
+// up instead, with its ending in lower and in upper case. GDAL does the same beyond 1,000 files.
 #pragma once
 
 #include <filesystem>
@@ -24,20 +24,21 @@ struct FoundSidecar {
     bool is_shared = false;  ///< It may also belong to another file, as a.prj does to a.shp.
 };
 
-/// At most so many `bytes` from the start of `file`.
+/// The first `bytes` bytes of `file`, or all of a shorter file.
 std::string start_of_file(const platform::File& file, std::uint64_t bytes);
 
-/// Whether the file at `path` is what its `name` says. Other programs use some of these endings too, as TeX
-/// does .aux.
+/// Whether the file at `path` really is the kind of sidecar that `name` implies. Other programs use some of
+/// these endings too, as TeX uses .aux.
 bool is_real_sidecar(const std::filesystem::path& path, const SidecarName& name);
 
-/// Any thread may use it.
+/// Thread-safe.
 class SidecarFinder {
 public:
-    /// For a batch of so many `images`. With 0 it is for one quick look, and lists only small folders.
+    /// `images` is the size of the batch. With 0 the finder serves one quick lookup, and lists only small
+    /// folders.
     explicit SidecarFinder(std::size_t images = 0);
 
-    /// In the order of `sidecar_names_of`. The image itself need not exist.
+    /// The image's sidecars, in the order of `sidecar_names_of`. The image itself need not exist.
     std::vector<FoundSidecar> sidecars_of(const std::filesystem::path& image);
 
     /// The OME companions beside `image` that name it. In a folder that is not listed, only the one with the
@@ -48,7 +49,7 @@ public:
     std::vector<std::filesystem::path> other_owners(const std::filesystem::path& image,
                                                     const SidecarName& name);
 
-    /// Makes an output of the batch count among the other owners, whether it exists yet or not.
+    /// Registers an output of the batch, so that it counts in `other_owners` even before it exists.
     void expect(const std::filesystem::path& output);
 
     /// The expected outputs whose names differ from `image` only by their extension or by letter case.
@@ -63,7 +64,7 @@ private:
     const std::size_t most_entries_;
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<const Folder>> folders_;
-    std::map<std::string, std::set<std::filesystem::path>> expected_;  ///< By their paths without extension.
+    std::map<std::string, std::set<std::filesystem::path>> expected_;  ///< Keyed by path without extension.
 };
 
 }  // namespace pixweld

@@ -26,7 +26,7 @@ std::string unescaped_once(const std::string& value) {
     return document.child_value();
 }
 
-/// Two items of one list never state the same thing.
+/// The key that identifies an item within a list.
 auto subject_of_item(const GdalItem& item) {
     const bool is_named = item.role.empty() || item.role == "element";
     return std::tuple(item.band, item.role, lower_case(item.domain), is_named ? lower_case(item.name) : "");
@@ -56,7 +56,7 @@ GdalItems overlay_items(GdalItems lower, const GdalItems& upper) {
     std::set<decltype(subject_of_item({}))> stated;
     for (const GdalItem& item : upper) {
         stated.insert(subject_of_item(item));
-        // A scale and an offset count as one.
+        // A scale and an offset are replaced as a pair.
         if (item.role != "scale" && item.role != "offset") continue;
         for (const char* role : {"scale", "offset"})
             stated.insert(subject_of_item(band_property(item.band, role, "")));

@@ -1,5 +1,6 @@
-// GDAL's metadata as a flat list of items, and its form in a TIFF's tag 42112, where an item looks like
-// <Item name="SCALE" sample="0" role="scale">0.1</Item>. aux_xml.hpp has the other form of the same list.
+// GDAL's metadata as a flat list of items, and its XML form in the TIFF tag GDAL_METADATA (42112), where an
+// item looks like <Item name="SCALE" sample="0" role="scale">0.1</Item>. aux_xml.hpp has the other form of
+// the same list. "Band" is GDAL's word for a channel.
 #pragma once
 
 #include <optional>
@@ -16,7 +17,7 @@ struct GdalItem {
 
     std::string name;
     std::string value;
-    int band = whole_image;  ///< From 0.
+    int band = whole_image;  ///< Counted from 0.
 
     /// Empty for plain metadata. GDAL's roles are "scale", "offset", "unittype", "description", "colorinterp"
     /// and "rat". Only an .aux.xml has "nodata". "element" is any other XML element, which `name` names.
@@ -29,14 +30,14 @@ struct GdalItem {
 
 using GdalItems = std::vector<GdalItem>;
 
-/// An item of a band, under the name that GDAL gives those of its `role`.
+/// Makes an item of a band, under the name that GDAL uses for its `role`.
 GdalItem band_property(int band, std::string_view role, std::string value);
 
 /// Null if there is no such item.
 const GdalItem* find_property(const GdalItems& items, int band, std::string_view role);
 const GdalItem* find_item(const GdalItems& items, std::string_view name, std::string_view domain = "");
 
-/// The items of both lists. Where both state the same thing, `upper` counts.
+/// Merges two lists. Where both define the same item, `upper` wins.
 GdalItems overlay_items(GdalItems lower, const GdalItems& upper);
 
 /// Unset if `xml` is damaged.

@@ -1,4 +1,4 @@
-// XML as GDAL reads it: in whatever encoding the bytes have, with names in any letter case.
+// Helpers that read XML as GDAL does: in whatever encoding the bytes have, and with names in any letter case.
 #pragma once
 
 #include "codecs/xml.hpp"
@@ -10,7 +10,8 @@ inline bool has_name(const pugi::xml_node& node, std::string_view name) {
     return node.type() == pugi::node_element && lower_case(node.name()) == lower_case(name);
 }
 
-/// Null if `text` is not well formed, or if its root is not called `name`. Blanks between elements go.
+/// Returns the root, or null if `text` is not well formed or its root is not called `name`. White space
+/// between elements is dropped.
 inline pugi::xml_node parse_gdal_xml(std::string_view text, std::string_view name,
                                      pugi::xml_document& document) {
     const bool is_whole = document.load_buffer(text.data(), text.size());

@@ -11,7 +11,8 @@ namespace {
 Page mask_file_page(const Page& image) {
     Page mask{image.width, image.height};
     mask.storage.codec = Storage::deflate;
-    // GDAL takes the file for a mask only if it says, for each band, that all bands share it.
+    // GDAL accepts the file as a mask only if it has a flag for each band. 2 means that all bands share the
+    // mask.
     std::string items;
     for (int band = 1; band <= image.format.channels; ++band)
         items += fmt::format("  <Item name=\"INTERNAL_MASK_FLAGS_{}\">2</Item>\n", band);

@@ -1,4 +1,4 @@
-// Writing GDAL's .msk file, which holds the mask of an image whose own format has none.
+// Writes GDAL's .msk sidecar: a TIFF that holds the mask of an image whose own format has none.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -10,7 +10,7 @@ inline bool holds_mask_file(Container container) {
     return container == Container::png || container == Container::jpeg || container == Container::pnm;
 }
 
-/// Passes the pixels of `page` on to `image`, and writes its mask into `sidecar`.
+/// Wraps `image` in a writer that passes it the pixels of `page`, and writes the page's mask into `sidecar`.
 std::unique_ptr<Writer> with_mask_file(std::unique_ptr<Writer> image, const Page& page, Output& sidecar);
 
 }  // namespace pixweld

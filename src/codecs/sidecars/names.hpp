@@ -1,5 +1,5 @@
-// The names of sidecars: files beside an image that hold its georeferencing, its mask or other metadata, such
-// as a.tfw and a.tif.aux.xml beside a.tif.
+// The kinds and names of sidecars: files beside an image that hold its georeferencing, its mask or other
+// metadata, such as a.tfw and a.tif.aux.xml beside a.tif. These functions examine only names, never the disk.
 #pragma once
 
 #include <filesystem>
@@ -20,8 +20,8 @@ enum class SidecarKind {
     rpc,              ///< The rational polynomial coefficients of a satellite's sensor model.
     mapinfo,          ///< MapInfo's .tab, with control points.
     erdas,            ///< ERDAS's .aux.
-    attribute_table,  ///< ESRI's .vat.dbf, with a row for each code.
-    table_encoding,   ///< The name of that table's encoding.
+    attribute_table,  ///< ESRI's .vat.dbf, with a row for each pixel value.
+    table_encoding,   ///< The .vat.cpg, which names the attribute table's encoding.
     xmp,
     scene,      ///< A satellite scene's .IMD.
     catalogue,  ///< ArcGIS's description of a data set.
@@ -30,7 +30,8 @@ enum class SidecarKind {
 struct SidecarName {
     SidecarKind kind;
     std::string ending;
-    bool follows_stem;  ///< As in a.prj. Otherwise the ending follows the whole name, as in a.tif.ovr.
+    /// The ending replaces the extension, as in a.prj, rather than following it (a.tif.ovr).
+    bool follows_stem;
 
     std::filesystem::path beside(const std::filesystem::path& image) const;
 };

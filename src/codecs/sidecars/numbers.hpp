@@ -1,4 +1,4 @@
-// Numbers in sidecars and in GDAL's items, read as leniently as GDAL reads them.
+// Parses the numbers in sidecars and in GDAL's items as leniently as GDAL does, in any locale.
 #pragma once
 
 #include <algorithm>

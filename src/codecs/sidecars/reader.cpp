@@ -66,7 +66,7 @@ public:
 private:
     const Page& mask_page() const { return mask_->contents().pages.front(); }
 
-    /// Where each band has a mask of its own, a pixel holds data if any band does.
+    /// If each channel has its own mask, a pixel holds data if any channel does.
     void read_mask_sidecar(std::int64_t first_row, std::int64_t rows, std::uint8_t* mask) {
         const Page& page = mask_page();
         const std::size_t pixel_size = page.format.pixel_size();

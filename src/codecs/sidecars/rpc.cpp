@@ -11,8 +11,8 @@ namespace pixweld {
 namespace {
 
 struct RpcField {
-    std::string_view name;      ///< In GDAL's items and in _rpc.txt.
-    std::string_view rpb_name;  ///< In upper case.
+    std::string_view name;      ///< The name in GDAL's items and in _rpc.txt.
+    std::string_view rpb_name;  ///< The name in an .RPB file, in upper case.
     std::size_t first;
     std::size_t count = 1;
 
@@ -38,7 +38,7 @@ constexpr std::array<RpcField, 16> rpc_fields = {{{"ERR_BIAS", "ERRBIAS", 0},
 
 constexpr double unknown_rpc_error = -1;
 
-/// A coefficient, and where the text has it.
+/// A coefficient, and its range in the text.
 struct RpcNumber {
     std::size_t index;
     double value;

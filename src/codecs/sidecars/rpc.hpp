@@ -1,5 +1,5 @@
-// The rational polynomial coefficients (RPC) that place a satellite's image on the ground, in their textual
-// forms: an .RPB file, an _rpc.txt file, and GDAL's items.
+// Reads and writes the rational polynomial coefficients (RPC) that georeference a satellite image, in their
+// three textual forms: an .RPB file, an _rpc.txt file, and GDAL's items.
 #pragma once
 
 #include <array>
@@ -11,10 +11,10 @@ namespace pixweld {
 /// In the order of TIFF's tag 50844: two errors, five offsets, five scales, and four polynomials of 20 terms.
 using Rpc = std::array<double, 92>;
 
-/// Takes either kind of file. Unset if a coefficient is missing.
+/// Accepts either kind of file. Unset if a coefficient is missing.
 std::optional<Rpc> parse_rpc_file(std::string_view text);
 
-/// `text`, which `parse_rpc_file` accepts, with other coefficients. All else stays as it is.
+/// Replaces the coefficients in `text`, which `parse_rpc_file` must accept. Everything else is preserved.
 std::string rpc_file_with(std::string_view text, const Rpc& rpc);
 
 /// Unset if a coefficient is missing.

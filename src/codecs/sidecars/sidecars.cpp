@@ -19,8 +19,8 @@ namespace {
 
 constexpr std::uint64_t most_sidecar_bytes = 64 << 20;
 
-/// The factor by which a copy is smaller than `page`. Rounding hides it in small sizes, where a power of two
-/// is the likeliest.
+/// The factor by which an overview is smaller than `page`. Rounding makes it ambiguous for small sizes, where
+/// a power of two is the likeliest.
 std::int64_t overview_factor(const Page& page, Size copy) {
     const std::int64_t side = std::max(page.width, page.height);
     const std::int64_t reduced =
@@ -51,7 +51,7 @@ Overviews overviews_in_sidecar(const std::shared_ptr<const platform::File>& file
     return overviews;
 }
 
-/// GDAL uses the values only if there is one for each band.
+/// The values of NODATA_VALUES, which GDAL uses only if there is one for each channel.
 std::vector<double> nodata_pixel_in(const GdalItems& items, const Page& page) {
     const GdalItem* const item = find_item(items, "NODATA_VALUES");
     if (item == nullptr || page.has_mask) return {};
@@ -64,7 +64,7 @@ bool mentions_nodata_pixel(const Page& page) {
     return tag != page.tags.end() && mentions(tag->string(), "NODATA_VALUES");
 }
 
-/// Moves nodata from the items into the page, unless the bands differ in it.
+/// Moves nodata from the items into the page, unless it differs between channels.
 void take_nodata_items(GdalItems& items, Page& page) {
     std::set<std::optional<std::string>> values;
     for (int band = 0; band < page.format.channels; ++band) {
@@ -133,7 +133,8 @@ private:
             case SidecarKind::overviews: return page_.overviews.factors.empty();
             case SidecarKind::world_file:
             case SidecarKind::projection: return sidecars.find(found.name.kind) == nullptr;
-            // Photo editors give a raw file an .xmp, and keep that of its JPEG inside the JPEG.
+            // Photo editors give a raw file an .xmp, but embed the XMP of the JPEG beside it. So a shared
+            // .xmp is the raw file's.
             case SidecarKind::xmp: return !found.is_shared;
             default: return true;
         }

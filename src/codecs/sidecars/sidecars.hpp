@@ -1,8 +1,8 @@
-// What the sidecars of one image say. They describe its first page.
+// Loads the sidecars of one image, which describe its first page.
 //
-// Where sources disagree, GDAL's order counts. For the position of a TIFF or a JPEG that is the .aux.xml, the
-// file's own tags and then a world file. For a PNG or a PNM the world file comes first. Nodata and other
-// items in an .aux.xml override the file's own, but a mask inside a TIFF overrides a .msk.
+// Where sources disagree, GDAL's precedence applies. For the georeferencing of a TIFF or a JPEG that is the
+// .aux.xml, the file's own tags and then a world file. For a PNG or a PNM the world file comes first. Nodata
+// and other items in an .aux.xml override the file's own, but a mask inside a TIFF overrides a .msk.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -11,7 +11,7 @@
 
 namespace pixweld {
 
-/// A sidecar that is not damaged.
+/// A sidecar that was read successfully.
 struct Sidecar : FoundSidecar {
     std::string content;  ///< Empty for a mask and for overviews.
 };
@@ -19,7 +19,7 @@ struct Sidecar : FoundSidecar {
 struct Sidecars {
     std::vector<Sidecar> files;  ///< At most one world file, one .prj and one .aux.xml.
     std::optional<GeoTransform> world_transform;
-    AuxXml aux;  ///< Without the nodata that has gone into the page.
+    AuxXml aux;  ///< Any nodata value that has moved into the page is removed from it.
 
     /// Null if there is none.
     const Sidecar* find(SidecarKind kind) const;
@@ -31,19 +31,21 @@ inline bool has_sidecars(Container container) {
            container == Container::pnm;
 }
 
-/// Whether GDAL believes a world file before an .aux.xml.
+/// Whether GDAL gives a world file precedence over an .aux.xml.
 inline bool world_file_comes_first(Container container) {
     return container == Container::png || container == Container::pnm;
 }
 
-/// The well-known text in a .prj. Empty for the older syntax of keywords, which an .aux.xml does not take.
+/// The WKT (well-known text) in a .prj. Empty for the older keyword syntax, which an .aux.xml does not
+/// accept.
 std::string wkt_in(std::string_view projection);
 
-/// What a sidecar holds and how it ends, as Findings::drop takes it.
+/// The sidecar's name for Findings::drop: what it holds, and its ending.
 std::string name_of(const SidecarName& name, std::string_view remark = "");
 
-/// Reads `found`, and makes `reader` show what they and GDAL's items add to its pages: nodata, a mask,
-/// overviews and colours. A damaged sidecar is left out, and is among the reader's findings.
+/// Reads the `found` sidecars, and wraps `reader` so that its pages include what they and GDAL's items add:
+/// nodata, a mask, overviews and colours. A damaged sidecar is left out, and reported in the reader's
+/// findings.
 Sidecars read_sidecars(const std::vector<FoundSidecar>& found, std::unique_ptr<Reader>& reader);
 
 }  // namespace pixweld

@@ -43,7 +43,7 @@ std::string without_cell_counts(std::string table) {
     const std::size_t header_size =
         std::min(byte(header_size_at) + 256 * byte(header_size_at + 1), table.size());
     const std::size_t record_size = byte(record_size_at) + 256 * byte(record_size_at + 1);
-    std::size_t offset = 1;  // A record starts with a mark of deletion.
+    std::size_t offset = 1;  // A record starts with a deletion flag.
     for (std::size_t field = entry_size; field + entry_size <= header_size; field += entry_size) {
         const std::size_t size = byte(field + field_size_at);
         if (offset + size > record_size) break;

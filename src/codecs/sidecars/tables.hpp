@@ -1,4 +1,4 @@
-// Edits to MapInfo's .tab and to ESRI's .vat.dbf, which leave the rest of their bytes as they are.
+// Edits MapInfo's .tab and ESRI's .vat.dbf sidecars. All other bytes of the files are preserved.
 #pragma once
 
 #include <array>
@@ -8,11 +8,11 @@
 
 namespace pixweld {
 
-/// Makes the table name `image`, and has `move` give each control point its new column and row.
+/// Makes the table refer to `image`, and maps each control point's column and row through `move`.
 std::string edit_mapinfo_table(std::string_view table, std::string_view image,
                                const std::function<std::array<double, 2>(std::array<double, 2>)>& move);
 
-/// Empties the column in which a dBASE attribute table counts the pixels of each code.
+/// Blanks the COUNT column, in which a dBASE attribute table counts the pixels of each value.
 std::string without_cell_counts(std::string table);
 
 }  // namespace pixweld

@@ -1,4 +1,5 @@
-// ESRI's world files: six lines of numbers that place the centres of an image's pixels on the ground.
+// Parses and builds ESRI's world files: six lines of numbers that map the centres of an image's pixels to
+// ground coordinates.
 #pragma once
 
 #include <array>
@@ -12,7 +13,7 @@ namespace pixweld {
 /// count from the corner of the first pixel.
 using GeoTransform = std::array<double, 6>;
 
-/// Takes a byte order mark, any line ends, blank lines and decimal commas. Unset if `text` is damaged.
+/// Accepts a byte order mark, any line endings, blank lines and decimal commas. Unset if `text` is damaged.
 std::optional<GeoTransform> parse_world_file(std::string_view text);
 
 std::string world_file_text(const GeoTransform& transform);
