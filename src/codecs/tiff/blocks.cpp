@@ -5,7 +5,7 @@
 namespace pixweld::tiff {
 namespace {
 
-/// Where a block's pixels are in a buffer.
+/// The first pixel of a block within a buffer, and the byte strides from there.
 template <class Byte>
 struct Lattice {
     Byte* first;

@@ -1,4 +1,5 @@
-// Strips and tiles as one thing: a grid of blocks, repeated for each plane.
+// The geometry of a TIFF's blocks. A block is a strip or a tile, and the blocks of a page form a grid that is
+// repeated for each plane. As everywhere in this folder, a strip is TIFF's: a run of whole rows.
 #pragma once
 
 #include <algorithm>
@@ -10,22 +11,22 @@
 
 namespace pixweld::tiff {
 
-/// The most memory that one row of blocks may take when decoded, if their codec cannot give them in parts.
+/// The most memory that one decoded row of blocks may take, if their codec cannot decode them incrementally.
 inline constexpr std::int64_t max_block_bytes = std::int64_t{1} << 31;
 
 struct Grid {
-    /// `strip_height` counts only where the page has no tiles.
+    /// `strip_height` is used only if the page has no tiles.
     Grid(const Page& page, std::int64_t strip_height);
 
     std::int64_t image_width;
     std::int64_t image_height;
     bool tiled;
-    std::int64_t width;  ///< Of a block.
+    std::int64_t width;  ///< The width of a block. `across` and `down` count blocks.
     std::int64_t height;
     std::int64_t across;
     std::int64_t down;
     int planes;
-    int channels;  ///< In a block.
+    int channels;  ///< The channels in one block: 1 if the page is planar.
     std::int64_t sample_size;
 
     bool operator==(const Grid&) const = default;
@@ -41,7 +42,8 @@ struct Grid {
         return static_cast<std::uint32_t>((plane * down + row) * across + column);
     }
 
-    /// Copies `rows` rows to a block, from the image's rows that it covers.
+    /// Copies `rows` rows into a block. `image` points to the first of the image's rows that the block
+    /// covers.
     void from_image(const std::byte* image, int plane, std::int64_t column, std::int64_t rows,
                     std::byte* block) const;
 };

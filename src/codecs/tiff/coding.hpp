@@ -1,4 +1,5 @@
-// What a page's stored samples mean, and how they become those that the reader gives.
+// How a page's stored samples are encoded, and the colour conversion that turns them into the pixels that the
+// reader delivers.
 #pragma once
 
 #include <cstddef>
@@ -12,30 +13,30 @@
 
 namespace pixweld::tiff {
 
-/// A code is a stored sample, unpacked into a type that holds it but otherwise as it was.
+/// An unpacked sample is a stored value, widened to a type that holds it but otherwise unchanged.
 struct Coding {
     enum class Model { direct, ycbcr, lab };
 
-    int bits = 8;                      ///< Of a stored sample.
-    int channels = 1;                  ///< Of a stored pixel.
-    SampleType type = SampleType::u8;  ///< Of a code.
+    int bits = 8;                      ///< BitsPerSample.
+    int channels = 1;                  ///< SamplesPerPixel.
+    SampleType type = SampleType::u8;  ///< The type of an unpacked sample.
     Model model = Model::direct;
     Ycbcr ycbcr;
     LabEncoding lab = LabEncoding::cie;
-    std::optional<double> nodata;  ///< A code.
+    std::optional<double> nodata;  ///< The nodata value as an unpacked sample.
 
     bool operator==(const Coding&) const = default;
 
-    /// Whether codes are stored as their type has them.
+    /// Whether stored samples have the full width of `type`, and so need no unpacking.
     bool is_whole() const { return static_cast<std::size_t>(bits) == 8 * size_of(type); }
 
-    /// Whether stored samples are already those that the reader gives.
+    /// Whether stored samples need neither unpacking nor colour conversion.
     bool is_plain() const { return is_whole() && model == Model::direct; }
 
-    /// Turns a row of `count` pixels from codes into what the reader gives, in place.
+    /// Converts `count` unpacked pixels from YCbCr or Lab to RGB, in place. Other models stay as they are.
     void resolve(std::byte* pixels, std::int64_t count) const;
 
-    /// Notes the nodata value that `page` has from its tags, which fills the blocks that a sparse file lacks.
+    /// Copies the nodata value from `page`. It fills the blocks that a sparse file leaves out.
     void follow_nodata(Page& page, Findings& findings);
 };
 

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t max_messages = 16;
 
-/// Oddities that libtiff reads correctly.
+/// Parts of libtiff's messages about oddities that it reads correctly.
 constexpr auto harmless_remarks = std::to_array<std::string_view>({
     "Unknown field with tag",
     "not sorted in ascending order",
@@ -39,10 +39,10 @@ constexpr auto harmless_remarks = std::to_array<std::string_view>({
     "SamplesPerPixel tag is missing, a",
 });
 
-/// libtiff takes a directory of more tags for random bytes.
+/// libtiff rejects an IFD with more tags than this as garbage.
 constexpr std::size_t most_tags = 4096;
 
-/// Whether the count that ends at `position` is followed by that many entries, and they are too many.
+/// Whether the entry count that ends at `position` belongs to a real IFD that has too many entries.
 bool has_too_many_tags(const platform::File& file, std::uint64_t position) {
     std::array<char, 4> header{};
     file.read(0, std::as_writable_bytes(std::span(header)));

@@ -1,4 +1,6 @@
-// A libtiff handle over one of our files, whose complaints become exceptions and warnings.
+// A read-only libtiff handle over a platform::File. It collects libtiff's errors and warnings rather than
+// printing them, so that callers can turn them into exceptions or findings. A handle has a current IFD, and
+// is not thread-safe.
 #pragma once
 
 #include <tiffio.h>
@@ -20,7 +22,7 @@ inline bool has_predictor(int codec) {
 
 class Handle {
 public:
-    /// Reads `file`, which must outlive the handle, and stands on its first directory.
+    /// Opens `file`, which must outlive the handle, at its first IFD.
     explicit Handle(const platform::File& file);
     ~Handle();
     Handle(const Handle&) = delete;
@@ -31,18 +33,18 @@ public:
     /// Throws a FileError that starts with `context` if a call did not succeed, or libtiff reported an error.
     void check(bool succeeded, std::string_view context);
 
-    /// Stands on a directory, and keeps only the complaints about that one. Throws a FileError that starts
-    /// with `context` if libtiff cannot read it.
+    /// Makes the IFD at `offset` current, and keeps only the diagnostics about that one. Throws a FileError
+    /// that starts with `context` if libtiff cannot read it.
     void read_directory(std::uint64_t offset, std::string_view context);
 
-    /// Stands on a directory that has been read before, by this handle or another, and whose oddities are
-    /// known.
+    /// Makes an IFD current that was checked before, by this handle or another. Its diagnostics are
+    /// discarded.
     void turn_to(std::uint64_t directory);
 
     bool has_system_error() const { return !system_error_.empty(); }
     bool has_complaints() const { return !system_error_.empty() || !errors_.empty() || !warnings_.empty(); }
 
-    /// What libtiff has complained of since the last time, less the remarks that mean no loss.
+    /// libtiff's messages since the last call, without those that are known to be harmless.
     std::vector<std::string> take_errors();
     std::vector<std::string> take_warnings();
 
@@ -55,10 +57,10 @@ public:
 
     const platform::File& file() const { return file_; }
 
-    /// Where the directory is on which the handle stands.
+    /// The file offset of the current IFD.
     std::uint64_t offset() const { return TIFFCurrentDirOffset(tiff_); }
 
-    /// Reads a directory past libtiff: the one on which the handle stands, or the one at `offset`.
+    /// Reads the raw entries of the current IFD, or of the one at `offset`, without libtiff.
     Entries entries() const { return entries_at(offset()); }
     Entries entries_at(std::uint64_t offset) const;
 

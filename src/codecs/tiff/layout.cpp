@@ -7,10 +7,10 @@
 namespace pixweld::tiff {
 namespace {
 
-/// The largest image that may have no data at all.
+/// The largest size of a sparse image that has no blocks at all.
 constexpr double max_empty_bytes = 1 << 30;
 
-/// No valid stream of this codec expands further. 0 where there is no such bound.
+/// The highest compression ratio of any valid stream of this codec, or 0 if there is no bound.
 std::int64_t max_expansion(int codec) {
     switch (codec) {
         case COMPRESSION_NONE: return 1;
@@ -46,7 +46,7 @@ void check_limits(const Layout& layout) {
     if (block * 8 > 0x1p62) throw FileError("damaged TIFF: its blocks are larger than any file");
 }
 
-/// Whether the blocks follow each other closely, except that there is room for each one that is absent.
+/// Whether the blocks are contiguous, except for a gap exactly where each absent one would be.
 bool leaves_room(const std::vector<Extent>& extents) {
     constexpr std::uint64_t padding = 15;
     const Extent* last = nullptr;
@@ -64,8 +64,8 @@ bool leaves_room(const std::vector<Extent>& extents) {
     return room;
 }
 
-/// A sparse file gives an absent block neither offset nor size. So does one whose lists were wiped, or never
-/// filled in, but that has bytes which no block accounts for.
+/// A sparse file gives an absent block neither offset nor size. So does a file whose lists were wiped or
+/// never filled in, but that one has bytes which no block accounts for.
 void check_sparse(const Layout& layout, const std::vector<Extent>& extents, std::uint64_t file_size,
                   bool geographic) {
     const Grid& grid = layout.grid;
@@ -78,7 +78,7 @@ void check_sparse(const Layout& layout, const std::vector<Extent>& extents, std:
         throw FileError(fmt::format("damaged TIFF: it promises {}x{} pixels, and has no data",
                                     grid.image_width, grid.image_height));
     }
-    // The gaps between two blocks alone say too little: a mask or an overview may lie there.
+    // A gap between only two blocks proves nothing: a mask or an overview may lie there.
     const auto present = std::ranges::count_if(extents, [](Extent extent) { return extent.size > 0; });
     if (layout.coding.model == Coding::Model::ycbcr ||
         ((present > 2 || !geographic) && leaves_room(extents))) {
@@ -120,7 +120,8 @@ std::vector<Extent> read_extents(const Handle& handle, const Layout& layout) {
         extent = {TIFFGetStrileOffset(handle.get(), block), TIFFGetStrileByteCount(handle.get(), block)};
         // Old-style JPEG may leave the lists out or fill them wrongly, and libtiff finds the data itself.
         if (layout.codec == COMPRESSION_OJPEG) extent = {0, file_size};
-        // The stream marks its own end. Noise grows under LZW, but never to twice its size.
+        // The true size is unknown, but the stream marks its own end. Noise grows under LZW, but never to
+        // twice its size.
         if (layout.states_decoded_sizes && extent.size > 0 && extent.offset < file_size)
             extent.size = std::min(2 * std::min(extent.size, file_size) + 16, file_size - extent.offset);
     }

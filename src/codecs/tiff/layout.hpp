@@ -1,4 +1,5 @@
-// How a page's samples lie in its file.
+// Layout: how a page's samples are arranged and compressed in a TIFF that is being read. Also locates the
+// page's blocks (strips or tiles), and checks them against the file.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +12,8 @@
 
 namespace pixweld::tiff {
 
-/// Whether libtiff decompresses this codec for us. It holds all of a block's compressed bytes, and stops
-/// before any checksum, so the common codecs go their own ways.
+/// Whether libtiff decompresses this codec. It holds all of a block's compressed bytes and stops before any
+/// checksum, so the common codecs have their own decompressors.
 inline bool is_left_to_libtiff(int codec) {
     return codec != COMPRESSION_NONE && codec != COMPRESSION_JPEG && codec != COMPRESSION_THUNDERSCAN &&
            codec != COMPRESSION_PACKBITS && !has_predictor(codec);
@@ -23,22 +24,22 @@ inline bool is_fax(int codec) {
            codec == COMPRESSION_CCITTFAX3 || codec == COMPRESSION_CCITTFAX4;
 }
 
-/// Pages that are stored alike share one. A decompressed block is made of lines. A line is one row, or as
-/// many as share their chroma.
+/// Pages that are stored alike share one Layout. A decompressed block consists of lines. A line is one row
+/// or, in subsampled YCbCr, all the rows that share their chroma.
 struct Layout {
-    Grid grid;  ///< Of codes.
+    Grid grid;  ///< Its sample size is that of unpacked samples.
     Coding coding;
     int codec = COMPRESSION_NONE;
     int predictor = PREDICTOR_NONE;
     bool swapped = false;            ///< The bytes of a sample are not in the machine's order.
-    bool reversed = false;           ///< The bits of each byte in the file are lowest first.
-    std::int64_t declared_rows = 0;  ///< Of a block. It may be more than the image has.
+    bool reversed = false;           ///< FillOrder 2: the lowest bit of each byte comes first.
+    std::int64_t declared_rows = 0;  ///< RowsPerStrip or TileLength, which may exceed the image's height.
     int photometric = PHOTOMETRIC_MINISBLACK;
-    std::vector<std::byte> jpeg_tables;  ///< Those that all blocks share.
+    std::vector<std::byte> jpeg_tables;  ///< JPEGTables, which all blocks share.
     bool states_decoded_sizes = false;   ///< The byte counts are from before compression, as in Zeiss LSM.
 
-    // Known once the blocks are checked.
-    std::uint64_t largest_block = 0;  ///< In the file.
+    // These are set by `check_blocks`.
+    std::uint64_t largest_block = 0;  ///< The largest stored size of a block.
     bool sparse = false;
 
     bool operator==(const Layout&) const = default;
@@ -53,16 +54,16 @@ struct Layout {
         return divide_up(rows, rows_in_line(plane)) * line_size(plane);
     }
 
-    /// Tiles are padded at the bottom, and strips are not.
+    /// The rows stored in each block of grid row `row`. Tiles are padded at the bottom, and strips are not.
     std::int64_t stored_rows(std::int64_t row) const {
         return grid.tiled ? grid.height : grid.image_rows(row);
     }
 
-    /// Of the pixels that the reader gives.
+    /// The bytes in a pixel that the reader delivers.
     std::int64_t pixel_size() const { return coding.channels * grid.sample_size; }
     std::int64_t row_size() const { return grid.image_width * pixel_size(); }
 
-    /// Whether decompressed blocks are simply rows of those pixels.
+    /// Whether decompressed blocks are already rows of the pixels that the reader delivers.
     bool holds_rows() const { return grid.holds_rows() && coding.is_plain(); }
 
     /// Whether any row can be found in the file without touching those before it.
@@ -74,19 +75,19 @@ struct Layout {
     bool can_stream() const { return !is_left_to_libtiff(codec) || (is_fax(codec) && !grid.tiled); }
 };
 
-/// Where a block is in the file. One that a sparse file leaves out has no size.
+/// The byte range of a block in the file. A block that a sparse file leaves out has the size 0.
 struct Extent {
     std::uint64_t offset;
     std::uint64_t size;
 };
 
-/// Of the directory that `handle` stands on.
+/// The extents of all blocks of the handle's current IFD.
 std::vector<Extent> read_extents(const Handle& handle, const Layout& layout);
 
-/// Throws a FileError unless every block lies in the file and is large enough for its pixels, or has been
-/// left out on purpose. This comes before any allocation, so a header cannot make us reserve what the file
-/// does not hold. `geographic` says that the page has the tags of a program that writes sparse files.
-/// Returns the offset just past the block that lies last.
+/// Throws a FileError unless every block lies in the file and is large enough for its pixels, or was left out
+/// on purpose. This runs before any allocation, so a header cannot make the reader reserve memory for data
+/// that the file lacks. `geographic` says that the page has the tags of a GIS program, which may write sparse
+/// files. Returns the offset just past the last block in the file.
 std::uint64_t check_blocks(const Handle& handle, Layout& layout, bool geographic);
 
 }  // namespace pixweld::tiff

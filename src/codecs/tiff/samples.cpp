@@ -13,7 +13,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-/// Calls `use` with the bytes as unsigned integers of `size`.
+/// Calls `use` with the bytes as a span of unsigned integers of `size` bytes.
 template <class Use>
 void as_integers(std::span<std::byte> bytes, int size, Use use) {
     const auto view = [&]<class Integer>(Integer /*example*/) {
@@ -25,7 +25,7 @@ void as_integers(std::span<std::byte> bytes, int size, Use use) {
     if (size == 8) view(std::uint64_t{});
 }
 
-/// Keeps the sums in registers, where otherwise each would wait for the store of the one before.
+/// A prefix sum for each channel. It keeps the sums in registers, so that none waits for the previous store.
 template <class Integer, std::size_t... Channel>
 void accumulate_few(std::span<Integer> values, std::index_sequence<Channel...> /*channels*/) {
     std::array<Integer, sizeof...(Channel)> sums{};
@@ -72,7 +72,8 @@ struct ShortFloat {
     int top;  ///< The exponent of infinity.
 };
 
-/// The bits of the nearest f16. Those of positive values are in the order of the values.
+/// The bits of the nearest f16, by binary search: the bit patterns of positive values are ordered like the
+/// values.
 std::uint16_t nearest_half(double value) {
     if (std::isnan(value)) return 0x7e00;
     const ShortFloat half(16);
@@ -111,7 +112,8 @@ void undo_differences(std::span<std::byte> row, int sample_size, int channels) {
     });
 }
 
-// It stores all first bytes of a row's samples, then all second bytes, and so on, most significant first.
+// The predictor stores the most significant bytes of all of a row's samples, then all the next bytes, and so
+// on.
 void undo_float_differences(std::span<std::byte> row, int sample_size, int channels, std::byte* spare) {
     undo_differences(row, 1, channels);
     std::ranges::copy(row, spare);

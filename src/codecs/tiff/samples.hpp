@@ -1,4 +1,5 @@
-// From a block's decompressed bytes to codes: byte order, predictors and packed bits.
+// Turns a block's decompressed bytes into unpacked samples: swaps the byte order, undoes predictors and
+// unpacks bits.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +10,8 @@
 
 namespace pixweld::tiff {
 
-/// Calls `use` with a span of `count` codes. Those of f16 come as their bits.
+/// Calls `use` with a span of `count` samples of the C++ type for `type`. f16 samples are passed as their
+/// bits.
 template <class Use>
 void with_codes(SampleType type, std::byte* codes, std::int64_t count, Use use) {
     const auto as = [&]<class Code>(Code /*example*/) {
@@ -28,19 +30,21 @@ void with_codes(SampleType type, std::byte* codes, std::int64_t count, Use use) 
     }
 }
 
-/// `value` must be within the range of an integer type.
+/// Sets `count` samples to `value`, which must be in range if the type is an integer.
 void fill_codes(SampleType type, std::byte* codes, std::int64_t count, double value);
 
 /// Reverses the bytes of each sample.
 void swap_bytes(std::span<std::byte> samples, int sample_size);
 
-/// For one row of `channels` samples a pixel, in the machine's byte order.
+/// Undoes Predictor 2 (horizontal differencing) on one row, which must be in the machine's byte order.
 void undo_differences(std::span<std::byte> row, int sample_size, int channels);
 
-/// The same for the floating-point predictor, whose byte order is its own. `spare` is as long as the row.
+/// Undoes Predictor 3 (floating point) on one row, which has a byte order of its own. `spare` must be as long
+/// as the row.
 void undo_float_differences(std::span<std::byte> row, int sample_size, int channels, std::byte* spare);
 
-/// Integers are packed from the highest bit on, and floats of 16 or 24 bits are in the machine's byte order.
+/// Widens `count` samples of `bits` bits to `type`. Integers are packed from the highest bit on, and floats
+/// of 16 or 24 bits are in the machine's byte order.
 void unpack(const std::byte* packed, int bits, SampleType type, std::byte* codes, std::int64_t count);
 
 }  // namespace pixweld::tiff

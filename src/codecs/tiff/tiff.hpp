@@ -1,4 +1,7 @@
-// TIFF and BigTIFF, through libtiff.
+// The reader and writer of TIFF and BigTIFF. See codec.hpp for their contract.
+//
+// reading/ parses and classifies the IFDs when a file is opened, decoding/ turns strips and tiles into rows,
+// and writing/ does the reverse. libtiff supplies the tags that describe the storage, and some of the codecs.
 #pragma once
 
 #include "codecs/codec.hpp"

@@ -24,7 +24,8 @@ std::array<float, Count> floats_of(const Handle& handle, std::uint32_t tag, std:
 
 }  // namespace
 
-/// libtiff's, so that 8 bits come out as they do in GDAL. It expects room for them behind its structure.
+/// libtiff's conversion tables, so that 8-bit results match GDAL's. libtiff expects room for them after its
+/// struct.
 struct Ycbcr::Tables {
     TIFFYCbCrToRGB head;
     std::array<std::int32_t, 256 * 6> room;

@@ -1,4 +1,5 @@
-// YCbCr as TIFF defines it, for the pages that libjpeg does not turn into RGB.
+// Converts YCbCr, as TIFF's tags define it, to RGB, for the pages where libjpeg does not do that. Threads may
+// share a Ycbcr.
 #pragma once
 
 #include <array>
@@ -15,11 +16,11 @@ class Ycbcr {
 public:
     Ycbcr() = default;
 
-    /// For samples of 8 or 16 bits. Throws a FileError if the tags make no sense.
-    /// `upsampled` says that the codec gives each pixel its own chroma.
+    /// Reads the tags of the current IFD, for samples of 8 or 16 bits. Throws a FileError if they are
+    /// invalid. `upsampled` says that the codec already gives each pixel its own chroma.
     Ycbcr(const Handle& handle, int bits, bool upsampled);
 
-    /// How many pixels share their chroma.
+    /// The chroma subsampling factors.
     int across() const { return across_; }
     int down() const { return down_; }
     bool is_subsampled() const { return across_ * down_ > 1; }
@@ -29,10 +30,10 @@ public:
                range_ == other.range_;
     }
 
-    /// Whether JPEG's own conversion is the one that the tags ask for.
+    /// Whether the tags specify JPEG's own conversion, so that libjpeg can do it.
     bool is_as_in_jpeg() const;
 
-    /// In place, for the first three channels.
+    /// Converts the first three channels in place.
     void to_rgb(std::byte* pixels, SampleType type, int channels, std::int64_t count) const;
 
 private:
@@ -40,8 +41,9 @@ private:
 
     int across_ = 1;
     int down_ = 1;
-    std::array<float, 3> weights_{};  ///< Of red, green and blue in luma.
-    std::array<float, 6> range_{};    ///< The codes of black and of white, for each channel.
+    std::array<float, 3> weights_{};  ///< YCbCrCoefficients: the weights of red, green and blue in luma.
+    /// ReferenceBlackWhite: the code values of black and white for each channel.
+    std::array<float, 6> range_{};
     std::shared_ptr<Tables> tables_;
 };
 

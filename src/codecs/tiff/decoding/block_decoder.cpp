@@ -14,7 +14,7 @@ std::int64_t width_of(const Grid& grid, std::int64_t column) {
     return std::min(grid.width, grid.image_width - column * grid.width);
 }
 
-/// Of all planes.
+/// The decompressed bytes of `rows` rows in all planes.
 std::int64_t lines_size(const Layout& layout, std::int64_t rows) {
     return layout.size_of_rows(0, rows) + (layout.grid.planes - 1) * layout.size_of_rows(1, rows);
 }
@@ -71,10 +71,11 @@ void BlockDecoder::stream(const OpenPage& page, std::int64_t first_row, std::int
                           std::byte* pixels) {
     const Layout& layout = page.layout;
     const Grid& grid = layout.grid;
-    // The survey has seen that the blocks are there, which is all that can be known of uncompressed ones.
+    // Opening the file has checked that the blocks are present, and uncompressed ones have nothing else to
+    // verify.
     if (pixels == nullptr && layout.codec == COMPRESSION_NONE) return;
     make_streams(layout, layout.has_plain_strips() ? 0 : grid.across * grid.planes);
-    // Asked for all of a block, a decompressor may hold all of its input.
+    // A decompressor that is asked for a whole block may hold all of its input, so large requests are split.
     const std::int64_t most =
         layout.holds_rows() && layout.codec == COMPRESSION_NONE ? rows : rows_at_once(layout);
     const int down = layout.coding.ycbcr.down();
@@ -122,7 +123,7 @@ std::span<std::byte> BlockDecoder::room_for(const Layout& layout, int plane, std
     return {lines, size};
 }
 
-/// In as few reads as the places of the strips allow.
+/// Reads uncompressed strips, with one read for each run of them that is contiguous in the file.
 void BlockDecoder::read_plain_strips(const OpenPage& page, std::int64_t first_row, std::int64_t rows,
                                      std::byte* pixels) {
     const Layout& layout = page.layout;
@@ -149,7 +150,7 @@ void BlockDecoder::read_plain_strips(const OpenPage& page, std::int64_t first_ro
         converter_.convert(layout, planes_, {pixels, layout.row_size(), grid.image_width, rows});
 }
 
-/// The rows start a line, and lie in one row of blocks.
+/// The rows must start at a line, and lie in one row of blocks.
 void BlockDecoder::stream_lines(const OpenPage& page, std::int64_t first_row, std::int64_t rows,
                                 std::byte* pixels) {
     const Layout& layout = page.layout;
@@ -181,7 +182,7 @@ void BlockDecoder::stream_lines(const OpenPage& page, std::int64_t first_row, st
     next_row_ = first_row + rows;
 }
 
-/// Makes the streams those of the blocks that hold `first_row`, and no further on than that.
+/// Positions the streams in the blocks that hold `first_row`, at or before that row.
 void BlockDecoder::seek(const OpenPage& page, std::int64_t first_row) {
     const Grid& grid = page.layout.grid;
     if (block_row_ == first_row / grid.height && next_row_ <= first_row) return;

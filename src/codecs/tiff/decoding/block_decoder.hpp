@@ -1,4 +1,5 @@
-// One thread's means of turning blocks into pixels: whole, or a few rows at a time.
+// Decodes a page's blocks (strips or tiles) into pixels, either whole or streamed a few rows at a time. Each
+// thread needs its own BlockDecoder. Damage is a FileError.
 #pragma once
 
 #include <memory>
@@ -9,28 +10,28 @@
 
 namespace pixweld::tiff {
 
-/// A page with the places of its blocks.
+/// A page whose block extents have been read.
 struct OpenPage {
     const Layout& layout;
     std::vector<Extent> extents;
-    std::uint64_t directory;  ///< Its offset.
+    std::uint64_t directory;  ///< The offset of its IFD.
     Repairs& repairs;
 };
 
 class BlockDecoder {
 public:
-    /// What `decode` and `stream` hold, besides the caller's pixels.
+    /// The bytes that `decode` and `stream` hold, besides the caller's pixels.
     static std::int64_t memory_to_decode(const Layout& layout);
     static std::int64_t memory_to_stream(const Layout& layout);
 
     explicit BlockDecoder(const platform::File& file) : file_(file) {}
 
-    /// Decodes all planes of one place of the grid, whose first pixel goes to `pixels`.
+    /// Decodes the block at one position of the grid, in all planes. Its first pixel goes to `pixels`.
     void decode(const OpenPage& page, std::int64_t row, std::int64_t column, std::byte* pixels,
                 std::int64_t row_step);
 
-    /// Gives rows of the image, and goes on from there next time. With no `pixels` it only checks them.
-    /// A decoder that streams must stay with its page, and cannot go on after an error.
+    /// Decodes rows of the image, and continues from there on the next call. With null `pixels` it only
+    /// verifies them. A decoder that streams must stay with its page, and cannot be used after an error.
     void stream(const OpenPage& page, std::int64_t first_row, std::int64_t rows, std::byte* pixels);
 
 private:
@@ -43,14 +44,15 @@ private:
 
     const platform::File& file_;
     int codec_ = 0;
-    std::vector<std::unique_ptr<Decompressor>> streams_;  ///< To stream, one for each plane of each column.
-    std::vector<Buffer> lines_;                           ///< For each plane.
+    /// When streaming: one for each plane of each column of blocks.
+    std::vector<std::unique_ptr<Decompressor>> streams_;
+    std::vector<Buffer> lines_;  ///< A buffer for each plane.
     std::vector<const std::byte*> planes_;
     LineConverter converter_;
 
-    std::int64_t block_row_ = -1;  ///< Where the streams are.
+    std::int64_t block_row_ = -1;  ///< The row of blocks that the streams are in.
     std::int64_t next_row_ = 0;
-    Buffer shared_rows_;  ///< Those of one line, which the caller takes in parts.
+    Buffer shared_rows_;  ///< The rows of one subsampled line, when the caller reads it in parts.
     std::int64_t first_shared_ = -1;
 };
 

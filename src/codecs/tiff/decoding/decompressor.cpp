@@ -11,7 +11,7 @@
 namespace pixweld::tiff {
 namespace {
 
-/// The survey has seen that the block is large enough.
+/// Opening the file has checked that the block is large enough.
 class Uncompressed final : public Decompressor {
 public:
     using Decompressor::Decompressor;
@@ -68,7 +68,7 @@ private:
     }
 
     std::span<const std::byte> rest_;
-    std::size_t run_ = 0;  ///< What is left of it.
+    std::size_t run_ = 0;  ///< The bytes left in the current run.
     bool repeats_ = false;
 };
 
@@ -81,7 +81,7 @@ void read_stored(const platform::File& file, const Layout& layout, std::uint64_t
     if (layout.reversed) TIFFReverseBits(reinterpret_cast<std::uint8_t*>(bytes.data()), std::ssize(bytes));
 }
 
-// The windows are those of the usual settings.
+// The window sizes are those of the codecs' usual settings.
 std::int64_t Decompressor::memory_for(const Layout& layout, std::int64_t size) {
     const auto with_window = [size](std::int64_t window) {
         return std::min(size, window) + 2 * std::int64_t{input_size};

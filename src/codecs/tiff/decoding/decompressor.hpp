@@ -1,4 +1,6 @@
-// A block's bytes as they were before compression, from its start to its end, in parts of any size.
+// The interface of the TIFF decompressors. Each streams one block's decompressed bytes from start to end, in
+// parts of any size. For each block, call `start`, then `read` or `skip`, and then `finish`. Each thread
+// needs its own.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +15,7 @@
 
 namespace pixweld::tiff {
 
-/// Reads all of `bytes`, with their bits in the usual order.
+/// Reads all of `bytes` from the file, and undoes a reversed FillOrder.
 void read_stored(const platform::File& file, const Layout& layout, std::uint64_t offset,
                  std::span<std::byte> bytes);
 
@@ -21,23 +23,24 @@ struct StoredBlock {
     const Layout* layout = nullptr;
     std::uint32_t index = 0;
     int plane = 0;
-    std::int64_t row = 0;  ///< In the grid.
+    std::int64_t row = 0;  ///< The block's row in the grid.
     Extent extent{};
-    std::uint64_t directory = 0;  ///< The offset of the one that lists it.
+    std::uint64_t directory = 0;  ///< The offset of the IFD that lists the block.
     Repairs* repairs = nullptr;
 
-    /// When decompressed.
+    /// The block's decompressed size.
     std::size_t size() const {
         return static_cast<std::size_t>(layout->size_of_rows(plane, layout->stored_rows(row)));
     }
 };
 
-/// Serves one block after another, of one file and codec. Damage is a FileError that names the block.
+/// Decompresses one block after another, of one file and one codec. Damage is a FileError that names the
+/// block.
 class Decompressor {
 public:
     static constexpr std::size_t input_size = std::size_t{64} << 10;
 
-    /// About how many bytes one holds, to give a block of `size` in parts.
+    /// About how many bytes a decompressor holds to stream a block of `size` bytes.
     static std::int64_t memory_for(const Layout& layout, std::int64_t size);
 
     explicit Decompressor(const platform::File& file) : file_(file) {}
@@ -47,23 +50,23 @@ public:
 
     void start(const StoredBlock& block);
 
-    /// Whole lines. Unless the layout can stream, all of them at once.
+    /// Decompresses whole lines. Unless the layout `can_stream`, they must be all of the block's lines.
     void read(std::span<std::byte> lines);
     virtual void skip(std::size_t size);
 
-    /// After the last line, finds the damage that shows only at the end.
+    /// Called after the last line, to detect damage that shows only at the end, such as a wrong checksum.
     virtual void finish();
 
 protected:
     virtual void restart() = 0;
 
-    /// Returns how many bytes it gave, which is fewer than asked for only at the end of the stream.
+    /// Returns the number of bytes produced, which is less than requested only at the end of the stream.
     virtual std::size_t produce(std::span<std::byte> bytes) = 0;
 
-    /// Produces what is left after the last line, and returns its size.
+    /// Decompresses and discards what is left after the last line, and returns its size.
     std::size_t drain();
 
-    /// The next compressed bytes, which last until the next call. Empty at the end of the block.
+    /// The next compressed bytes, which stay valid until the next call. Empty at the end of the block.
     std::span<const std::byte> next_input(std::size_t most = input_size);
 
     [[noreturn]] void fail(std::string_view cause) const;
@@ -73,7 +76,7 @@ protected:
     const StoredBlock& block() const { return block_; }
     const Layout& layout() const { return *block_.layout; }
 
-    /// Takes the next `size` bytes of the block as read, and returns their offset.
+    /// Marks the next `size` stored bytes as consumed, and returns their file offset.
     std::uint64_t pass_input(std::size_t size);
     void rewind_input() { passed_ = 0; }
 
@@ -86,7 +89,7 @@ private:
 
 std::unique_ptr<Decompressor> make_decompressor(const platform::File& file, int codec);
 
-// What that chooses from.
+// The decompressors that `make_decompressor` chooses from.
 std::unique_ptr<Decompressor> make_lzw_decompressor(const platform::File& file);
 std::unique_ptr<Decompressor> make_deflate_decompressor(const platform::File& file);
 std::unique_ptr<Decompressor> make_zstd_decompressor(const platform::File& file);

@@ -1,5 +1,5 @@
-// JPEG through libjpeg itself. libtiff would hold all of a strip, and can give subsampled YCbCr only as RGB
-// of the usual coefficients.
+// Decompresses JPEG blocks with libjpeg directly. libtiff would hold all of a strip, and can deliver
+// subsampled YCbCr only as RGB of the usual coefficients.
 #include <algorithm>
 #include <array>
 
@@ -43,10 +43,10 @@ public:
     }
 
 private:
-    /// Encoders write about ten. Each may visit the whole block for a few bytes of the file.
+    /// Encoders write about ten scans. Each may cost a pass over the whole block for a few bytes of input.
     static constexpr int most_scans = 100;
 
-    /// Some encoders leave a few bytes after a scan. More are the sign of a decoder that has lost its way.
+    /// Some encoders leave a few bytes after a scan. More mean that the decoder has lost synchronisation.
     static constexpr int most_spare_bytes = 16;
 
     template <class Pointer>
@@ -58,7 +58,8 @@ private:
     void restart() override {
         const std::vector<std::byte>& tables = layout().jpeg_tables;
         errors_.run([&] {
-            // Afresh, as no block may come to depend on the tables of the one that its thread had before.
+            // The codec is recreated, so that no block depends on the tables of the one that its thread
+            // decoded before.
             jpeg_destroy_decompress(&codec_);
             jpeg_create_decompress(&codec_);
             codec_.src = &source_;
@@ -93,8 +94,9 @@ private:
         }
     }
 
-    /// The directory says what the channels are. But some writers name the colours that they gave libjpeg
-    /// rather than those that it stored, which shows in the stream's markers or in its subsampling.
+    /// PhotometricInterpretation decides what the channels are. But some writers state the colours that they
+    /// gave libjpeg rather than those that it stored, which shows in the stream's markers or in its
+    /// subsampling.
     void choose_colors() {
         const auto sampling = [this](int n) {
             return codec_.comp_info[n].h_samp_factor * codec_.comp_info[n].v_samp_factor;

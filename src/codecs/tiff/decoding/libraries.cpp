@@ -1,4 +1,5 @@
-// Deflate, ZSTD and LZMA, each followed to the end of its stream, where the checksum is.
+// The Deflate, ZSTD and LZMA decompressors. Each decodes to the end of its stream, so that the checksum is
+// verified.
 #include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <lzma.h>
@@ -13,7 +14,7 @@
 namespace pixweld::tiff {
 namespace {
 
-/// Feeds a library that takes some input and gives some output with each call.
+/// The base of decompressors whose library consumes some input and produces some output with each call.
 class Pumped : public Decompressor {
 public:
     using Decompressor::Decompressor;
@@ -28,7 +29,7 @@ protected:
     virtual void reset() = 0;
     virtual Progress pump(std::span<const std::byte> input, std::span<std::byte> output) = 0;
 
-    /// A faster way for a block that is wanted whole, which may decline.
+    /// An optional faster path for a block that is requested whole. Returns false to fall back to streaming.
     virtual bool produce_whole(std::span<std::byte> /*bytes*/) { return false; }
 
 private:

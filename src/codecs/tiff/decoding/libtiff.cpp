@@ -1,4 +1,5 @@
-// The codecs that know about images, such as fax, WebP and LERC, each through a handle of its own.
+// Decompresses the image-specific codecs, such as fax, WebP and LERC, with libtiff. Each decompressor has its
+// own handle.
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -18,12 +19,13 @@ public:
     void finish() override {}
 
 private:
-    /// What a fax's strip has for a line. A blank line has a mark but no codes, as do those that end a page.
+    /// The state of one line of a fax. A blank line has an EOL code but no data, as do those that end a page.
     enum class Line { sound, bad, blank, missing };
 
     void restart() override {
         lines_ = 0;
-        // A codec that has looked for a missing mark may expect none from then on, so it is set up anew.
+        // After searching for a missing EOL, libtiff may expect none from then on, so the codec is set up
+        // again.
         if (std::exchange(last_line_, Line::sound) == Line::missing)
             handle_.read_directory(block().directory, failure());
         handle_.turn_to(block().directory);
@@ -31,7 +33,7 @@ private:
 
     std::size_t produce(std::span<std::byte> bytes) override {
         const Grid& grid = layout().grid;
-        // Some codecs pass over what they have no data for, and it must not be left from another block.
+        // Some codecs skip the pixels that they have no data for, which must not keep another block's values.
         std::ranges::fill(bytes, std::byte{0});
         // Only line by line does the fax codec show which lines are bad, and that a strip has ended early.
         if (!layout().can_stream()) {
@@ -51,15 +53,15 @@ private:
         return bytes.size();
     }
 
-    /// Noise on a telephone line spoils single lines, which libtiff pads or cuts. Group 4 has no marks
-    /// between lines and codes each from the last, so there a bad code spoils all that follows.
+    /// Noise on a telephone line spoils single lines, which libtiff pads or cuts. Group 4 has no EOL codes
+    /// and encodes each line from the previous one, so there a bad code spoils all that follows.
     Line read_line(std::span<std::byte> line, std::uint32_t row) {
         const bool succeeded =
             TIFFReadScanline(handle_.get(), line.data(), row, static_cast<std::uint16_t>(block().plane)) == 1;
         if (succeeded && !handle_.has_complaints()) return Line::sound;
         if (handle_.has_system_error() || !(succeeded || may_end_early())) check(false);
         const std::vector<std::string> errors = handle_.take_errors(), warnings = handle_.take_warnings();
-        // Where it finds no further mark, libtiff 4.7 starts the strip again as one that has no marks.
+        // If it finds no further EOL, libtiff 4.7 restarts the strip as one without EOL codes.
         if (!warnings.empty() && mentions(warnings.front(), "without EOL") && may_end_early()) {
             std::ranges::fill(line, std::byte{0});
             return missing_line();
@@ -85,8 +87,8 @@ private:
         return Line::missing;
     }
 
-    /// Noise that hits the mark between two lines of Group 3 makes them one, so the strip runs out before its
-    /// last line. Only a stated length tells that from a truncated file.
+    /// Noise that hits the EOL between two lines of Group 3 merges them, so the strip runs out before its
+    /// last line. Only a stated StripByteCounts tells that from a truncated file.
     bool may_end_early() const {
         return layout().codec == COMPRESSION_CCITTFAX3 &&
                handle_.entries().number(TIFFTAG_STRIPBYTECOUNTS) > 0;

@@ -25,7 +25,8 @@ void interleave(std::span<const std::byte* const> lines, std::span<Code> codes) 
     }
 }
 
-/// Gives each pixel of a row its own chroma. Interleaved, a line is units of luma in rows, then Cb and Cr.
+/// Upsamples the chroma of one row by repetition. An interleaved line is a sequence of data units, each with
+/// its luma samples row by row, and then Cb and Cr.
 template <class Code>
 void spread_chroma(const Layout& layout, std::span<const std::byte* const> planes, std::int64_t row,
                    std::span<Code> codes) {
@@ -57,7 +58,8 @@ void spread_chroma(const Layout& layout, std::span<const std::byte* const> plane
 void LineConverter::restore(const Layout& layout, int plane, std::span<std::byte> lines) {
     const Coding& coding = layout.coding;
     const int sample_size = coding.bits / 8;
-    // Integers of 24 bits are packed like any odd depth, whatever the byte order. libtiff has swapped them.
+    // 24-bit integers are packed like any odd depth, whatever the byte order. Where libtiff has swapped them,
+    // that is undone.
     const bool has_order = coding.is_whole() || is_float(coding.type);
     const bool swaps = is_left_to_libtiff(layout.codec) ? !has_order && coding.bits == 24 : has_order;
     if (layout.swapped && swaps && layout.predictor != PREDICTOR_FLOATINGPOINT)

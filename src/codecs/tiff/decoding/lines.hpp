@@ -1,4 +1,5 @@
-// From the decompressed lines of a block's planes to rows of the pixels that the reader gives.
+// Converts the decompressed lines of a block's planes to the interleaved rows that the reader delivers. A
+// converter has scratch buffers, so each thread needs its own.
 #pragma once
 
 #include <cstddef>
@@ -32,7 +33,7 @@ private:
                 std::int64_t width, std::byte* codes);
 
     Buffer line_;
-    std::vector<const std::byte*> plane_lines_;  ///< The codes of one row, for each plane.
+    std::vector<const std::byte*> plane_lines_;  ///< One row of unpacked samples for each plane.
 };
 
 }  // namespace pixweld::tiff

@@ -1,4 +1,4 @@
-// TIFF's LZW, which no library gives without holding all of a strip.
+// A streaming decompressor of TIFF's LZW. No library decodes it without holding all of a strip.
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -9,8 +9,8 @@
 namespace pixweld::tiff {
 namespace {
 
-/// Each string of the table is a stretch of what has been decoded since the table was last cleared, so a code
-/// is one copy from that history, which starts with the 256 single bytes.
+/// Each string in the table is a range of the output since the last clear code, so decoding a code is one
+/// copy from that history. The history starts with the 256 single bytes.
 class LzwDecompressor final : public Decompressor {
 public:
     explicit LzwDecompressor(const platform::File& file) : Decompressor(file), history_(literals) {
@@ -46,8 +46,8 @@ private:
         int held = 0;  ///< The bits of `window` that are yet to be used.
         int width = 9;
         std::uint32_t entries = first_code;
-        std::uint32_t end = literals;  ///< Of the history.
-        std::uint32_t last_size = 0;   ///< Of the last string; 0 after a clear code.
+        std::uint32_t end = literals;  ///< The end of the history.
+        std::uint32_t last_size = 0;   ///< The length of the last string, or 0 after a clear code.
     };
 
     void restart() override {
@@ -72,7 +72,8 @@ private:
         return done;
     }
 
-    /// Adds about a batch to the history, and stops at a clear code, as what follows replaces it.
+    /// Decodes about `batch` bytes into the history. It stops at a clear code, as what follows overwrites the
+    /// history.
     template <bool OldStyle>
     Status decode() {
         State state = state_;  // A copy, which the stores of bytes cannot alias.
@@ -136,7 +137,7 @@ private:
     std::vector<std::byte> history_;
     std::array<String, max_entries> table_{};
     State state_;
-    std::size_t given_ = 0;  ///< How far the caller has had the history.
+    std::size_t given_ = 0;  ///< How much of the history has been delivered to the caller.
     Status status_ = Status::broken;
     bool old_style_ = false;
 };

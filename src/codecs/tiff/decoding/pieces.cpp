@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::int64_t wanted_piece_bytes = std::int64_t{128} << 10;
 constexpr std::int64_t always_whole_bytes = std::int64_t{1} << 20;
-constexpr std::int64_t pieces_for_each_thread = 6;  ///< Ahead of the rows being read.
+constexpr std::int64_t pieces_for_each_thread = 6;  ///< How far threads may decode ahead of the reader.
 
 }  // namespace
 
@@ -40,7 +40,7 @@ void PieceQueue::read(std::size_t number, const std::shared_ptr<const OpenPage>&
         for (std::int64_t piece = first; piece < end; ++piece) take(lock, {number, piece}, page->layout);
         request_ = {};
     } catch (...) {
-        // Others may still be writing to the caller's pixels.
+        // Other threads may still be writing to the caller's pixels.
         request_ = {};
         allowance_ = 0;
         piece_done_.wait(lock, [this] { return decoding_ == 0; });
@@ -92,7 +92,7 @@ void PieceQueue::take(Lock& lock, Position position, const Layout& layout) {
     if (end <= request.end_row) drop(position);
 }
 
-/// Makes `next_` a piece of an open page, if there is one.
+/// Opens the next page if `next_` is past the current one. Returns whether there is a piece to decode.
 bool PieceQueue::turn_page() {
     if (next_page_ && next_.piece < next_cut_->across * next_cut_->down) return true;
     if (next_page_) next_ = {next_.page + 1, 0};

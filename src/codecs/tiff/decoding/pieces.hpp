@@ -1,4 +1,5 @@
-// Decodes the blocks of a file on as many threads as offer, for one reader that takes rows in order.
+// Decodes a file's blocks in parallel, for one reader that takes rows in order. Any thread that calls
+// `decode_ahead` helps, within a memory budget. One thread at a time may call `read`.
 #pragma once
 
 #include <condition_variable>
@@ -18,39 +19,39 @@ namespace pixweld::tiff {
 struct Cut {
     explicit Cut(const Layout& layout);
 
-    std::int64_t blocks_across;  ///< In a piece.
+    std::int64_t blocks_across;  ///< The size of a piece in blocks.
     std::int64_t blocks_down;
-    std::int64_t rows;    ///< Of pixels in a piece.
-    std::int64_t across;  ///< Pieces in the page.
+    std::int64_t rows;    ///< The rows of pixels in a piece.
+    std::int64_t across;  ///< The size of the page in pieces.
     std::int64_t down;
     std::int64_t piece_bytes;
     std::int64_t decoder_bytes;
-    std::int64_t
-        whole_bytes;  ///< For one thread: a row of pieces, which may be read in parts, and a decoder.
-    std::int64_t least_bytes;  ///< That, or less if the page streams instead.
+    /// The memory that one thread needs: a row of pieces, which may be read in parts, and a decoder.
+    std::int64_t whole_bytes;
+    std::int64_t least_bytes;  ///< `whole_bytes`, or less if streaming the page takes less.
 };
 
-/// Pieces are begun strictly in the order in which they are read. One that lies within the rows being read is
-/// decoded straight into them, and any other into a buffer of its own.
+/// Pieces are started strictly in the order in which they are read. One that lies within the rows being read
+/// is decoded straight into them, and any other into a buffer of its own.
 class PieceQueue {
 public:
-    /// Gives null for a page that is past the last, or not to be read in pieces.
+    /// Opens a page for decoding ahead. Returns null if it is past the last, or is not to be read in pieces.
     using Opener = std::function<std::shared_ptr<const OpenPage>(std::size_t page)>;
 
     PieceQueue(const platform::File& file, Opener opener) : file_(file), opener_(std::move(opener)) {}
 
-    /// As a Reader's, but with no `pixels` it only checks the rows.
+    /// Like Reader::read, but with null `pixels` it only verifies the rows.
     void read(std::size_t number, const std::shared_ptr<const OpenPage>& page, std::int64_t first_row,
               std::int64_t rows, std::byte* pixels);
 
-    /// Decodes the next piece, if that keeps within the allowance on top of the least bytes.
+    /// Decodes the next piece, if that stays within the budget on top of PieceGrid::least_bytes.
     bool work_ahead();
     void allow_ahead(std::int64_t bytes);
 
 private:
     struct Position {
         std::size_t page = 0;
-        std::int64_t piece = 0;  ///< Row by row.
+        std::int64_t piece = 0;  ///< Pieces are numbered row by row.
 
         auto operator<=>(const Position&) const = default;
     };
@@ -58,9 +59,9 @@ private:
     struct Piece {
         std::int64_t first_row = 0;
         std::int64_t rows = 0;
-        std::int64_t first_column = 0;  ///< Of blocks.
+        std::int64_t first_column = 0;  ///< Counted in blocks.
         std::int64_t row_size = 0;
-        std::int64_t held_bytes = 0;  ///< 0 if it goes straight to the reader.
+        std::int64_t held_bytes = 0;  ///< 0 if the piece is decoded straight into the reader's rows.
         Buffer buffer;
         bool done = false;
         std::exception_ptr error;
@@ -86,7 +87,7 @@ private:
 
     std::mutex mutex_;
     std::condition_variable piece_done_;
-    std::map<Position, std::shared_ptr<Piece>> pieces_;  ///< Begun, and not yet read to their end.
+    std::map<Position, std::shared_ptr<Piece>> pieces_;  ///< The pieces that are started but not fully read.
     Request request_;
     Position requested_;  ///< The end of the last request.
     Position next_;

@@ -1,5 +1,5 @@
-// The places where decoding has gone on past a flaw. Any thread may use the record, and a place that is
-// decoded twice counts once.
+// Records where decoding has continued past a flaw, so that the reader can report it afterwards. It is
+// thread-safe, and a place that is decoded twice counts once.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@ namespace pixweld::tiff {
 
 class Repairs {
 public:
-    /// `place` is a row of a fax or a block of JPEG. Returns how many places of the directory are noted.
+    /// Records `place`, which is a row of a fax or a JPEG block. Returns how many places that IFD has so far.
     std::size_t note(std::uint64_t directory, std::int64_t place) {
         const std::lock_guard lock(mutex_);
         std::set<std::int64_t>& places = places_[directory];

@@ -1,4 +1,5 @@
-// ThunderScan's runs and differences of 4-bit samples. libtiff 4.5.0 silently drops a run that ends a row.
+// Decompresses ThunderScan's runs and differences of 4-bit samples. libtiff 4.5.0 silently drops a run that
+// ends a row.
 #include <algorithm>
 
 #include "codecs/tiff/decoding/decompressor.hpp"
@@ -44,7 +45,7 @@ private:
             } else if (kind == 3) {
                 put(code);
             } else {
-                // Three signed differences of 2 bits, or two of 3. The most negative one stands for none.
+                // Three signed differences of 2 bits, or two of 3. The most negative value means "skip".
                 const int bits = kind + 1;
                 const int half = 1 << kind;
                 for (int shift = 6 - bits; shift >= 0; shift -= bits) {

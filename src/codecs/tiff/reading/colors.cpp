@@ -37,7 +37,7 @@ std::string read_palette(const Handle& handle, const Coding& coding, Page& page)
         throw FileError("damaged TIFF: its palette is missing");
     Palette palette(std::size_t{1} << coding.bits);
 
-    // Old writers store colours of 8 bits as they are.
+    // Old writers store 8-bit colours without scaling them to 16 bits.
     const bool is_narrow = std::ranges::all_of(maps, [&](const std::uint16_t* map) {
         return std::ranges::max(std::span(map, palette.size())) < 256;
     });

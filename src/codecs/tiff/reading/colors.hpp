@@ -1,4 +1,4 @@
-// The colour model of the directory that a handle stands on.
+// Interprets the PhotometricInterpretation of a handle's current IFD, with its palette, inks, YCbCr or Lab.
 #pragma once
 
 #include <string>
@@ -10,8 +10,9 @@
 
 namespace pixweld::tiff {
 
-/// Given the stored samples in `coding` and `page`, makes both say what the reader gives. Returns why the
-/// page is not supported, if so. Throws a FileError if the directory contradicts itself.
+/// On entry, `coding` and `page` describe the stored samples. Updates both to describe the pixels that the
+/// reader delivers. Returns why the page is not supported, or an empty string. Throws a FileError if the IFD
+/// contradicts itself.
 std::string read_colors(const Handle& handle, Coding& coding, Page& page, Findings& findings);
 
 }  // namespace pixweld::tiff

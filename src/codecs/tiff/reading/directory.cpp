@@ -86,7 +86,7 @@ bool has_stray_predictor(Entries& entries, int codec) {
            entries.number(TIFFTAG_PREDICTOR) > PREDICTOR_NONE;
 }
 
-/// Names the process by which the first block is coded, unless it is one that libjpeg decodes.
+/// Names the JPEG process of the first block if libjpeg cannot decode it. Otherwise empty.
 std::string_view unsupported_jpeg_kind(const Handle& handle) {
     constexpr int most_segments = 32;
     std::uint64_t position = TIFFGetStrileOffset(handle.get(), 0);
@@ -97,7 +97,7 @@ std::string_view unsupported_jpeg_kind(const Handle& handle) {
         if (head[0] != 0xff || (segment == 0) != (marker == 0xd8)) break;
         if (marker == 0xf7) return "JPEG-LS";
         if (marker == 0xde) return "hierarchical JPEG";
-        // Frame headers are numbered so that the last two bits give the process.
+        // The last two bits of an SOF marker give the process.
         const bool starts_frame = marker >> 4 == 0xc && marker != 0xc4 && marker != 0xcc;
         if (starts_frame) return marker % 4 == 3 ? "lossless JPEG" : "";
         position += 2 + (segment == 0 ? 0 : head[2] * 256 + head[3]);
@@ -105,7 +105,7 @@ std::string_view unsupported_jpeg_kind(const Handle& handle) {
     return "";
 }
 
-/// Why the blocks cannot be decompressed, if so.
+/// Why the blocks cannot be decompressed, or empty if they can.
 std::string check_codec(const Handle& handle, Entries& entries, int codec, int predictor, int bits) {
     if (is_left_to_libtiff(codec) && TIFFIsCODECConfigured(static_cast<std::uint16_t>(codec)) == 0)
         return fmt::format("{} compression is not supported", codec_name(codec));
@@ -126,7 +126,7 @@ std::string check_codec(const Handle& handle, Entries& entries, int codec, int p
     return fmt::format("predictor {} with {}-bit samples is not supported", predictor, bits);
 }
 
-/// Completes `page` and `layout`, or names what stands in the way.
+/// Completes `page` and `layout`. Returns why the page is not supported, or an empty string.
 std::string interpret(const Handle& handle, Entries& entries, const std::string& stored, Page& page,
                       Layout& layout, Findings& findings) {
     Coding& coding = layout.coding;
@@ -164,7 +164,7 @@ std::vector<std::byte> jpeg_tables_of(const Handle& handle) {
     return {tables, tables + size};
 }
 
-/// `page` describes the stored samples so far.
+/// At this point `page` still describes the stored samples.
 Layout read_layout(const Handle& handle, const Page& page) {
     const std::int64_t strip_rows = handle.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP, UINT32_MAX);
     const Grid grid(page, strip_rows);

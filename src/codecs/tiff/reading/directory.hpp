@@ -1,4 +1,5 @@
-// What the directory that a handle stands on says about its image.
+// Reads the size, format and storage of the image in a handle's current IFD. Its metadata is read by
+// tags.hpp.
 #pragma once
 
 #include "codecs/page.hpp"
@@ -8,12 +9,12 @@
 namespace pixweld::tiff {
 
 struct Directory {
-    Page page;      ///< Without its tags.
+    Page page;      ///< Its tags are not filled in.
     FileInfo info;  ///< If `unsupported` is set, `page` and `layout` mean nothing.
     Layout layout;
 };
 
-/// Throws a FileError if the directory contradicts itself.
+/// Throws a FileError if the IFD contradicts itself.
 Directory read_directory(const Handle& handle, Entries& entries, Findings& findings);
 
 }  // namespace pixweld::tiff

@@ -1,5 +1,5 @@
-// The entries of one directory as the file has them. libtiff would round rationals, mend lists that are too
-// short, and pass over the tags that it does not expect.
+// The raw entries of one IFD, read without libtiff, which would round rationals, pad lists that are too
+// short, and skip the tags that it does not expect.
 #pragma once
 
 #include <cstdint>
@@ -16,18 +16,18 @@ class Entries {
 public:
     using Entry = exif::DirectoryReader::Entry;
 
-    /// Reads as much of the directory at `offset` as is there. `file` must outlive the object.
+    /// Reads as much of the IFD at `offset` as the file has. `file` must outlive the object.
     Entries(const platform::File& file, exif::Dialect dialect, std::uint64_t offset);
 
-    /// Whether it is all there and, unlike most runs of random bytes or of zeros, has mostly entries of known
-    /// types.
+    /// Whether the IFD is complete and, unlike most runs of random bytes or of zeros, has mostly entries of
+    /// known types.
     bool is_sound() const;
 
-    /// Null if the directory lacks the tag.
+    /// Null if the IFD lacks the tag.
     const Entry* find(std::uint32_t tag) const;
     bool has(std::uint32_t tag) const { return find(tag) != nullptr; }
 
-    /// How many values the file gives the tag; 0 if it has none.
+    /// The tag's number of values, or 0 if it is absent.
     std::uint64_t count(std::uint32_t tag) const { return has(tag) ? find(tag)->count : 0; }
 
     /// Unset, empty or 0 if the tag is absent, damaged or of another type.

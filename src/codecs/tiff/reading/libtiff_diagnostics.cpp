@@ -10,7 +10,7 @@
 namespace pixweld::tiff {
 namespace {
 
-/// Whether libtiff, in going on after this complaint, would have to guess at the picture.
+/// Whether libtiff would have to guess at the pixels to continue after this message.
 bool spoils_picture(std::string_view complaint) {
     constexpr std::array signs = {
         "IO error",      "Bogus",           "Wrong \"StripByteCounts", "\"Predictor\"",    "\"FillOrder\"",
@@ -18,7 +18,7 @@ bool spoils_picture(std::string_view complaint) {
     return std::ranges::any_of(signs, [&](const char* sign) { return mentions(complaint, sign); });
 }
 
-/// Metadata is read without libtiff, so what libtiff makes of such a tag says nothing of what is kept.
+/// Metadata is read without libtiff, so its messages about such tags do not affect what is kept.
 bool is_about_metadata(const Handle& handle, std::string_view complaint) {
     if (mentions(complaint, "TIFF_SETGET_UNDEFINED")) return true;
     const std::size_t start = complaint.find('"');
@@ -29,8 +29,8 @@ bool is_about_metadata(const Handle& handle, std::string_view complaint) {
            (TIFFFieldTag(field) == TIFFTAG_COLORMAP || !exif::is_about_storage(TIFFFieldTag(field)));
 }
 
-/// Whether the page is one strip that can be read whatever size the directory gives it. A compressed strip
-/// shows in decoding if it is cut short. Any other must not reach into a directory.
+/// Whether the page is one strip that can be read whatever its StripByteCounts says. Decoding detects a
+/// truncated compressed strip. An uncompressed one must not overlap an IFD.
 bool needs_no_byte_count(const Handle& handle, const Layout& layout, bool only) {
     const std::vector<Extent> blocks = read_extents(handle, layout);
     if (blocks.size() != 1) return false;

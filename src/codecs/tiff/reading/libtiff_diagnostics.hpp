@@ -1,5 +1,5 @@
-// libtiff goes on past a tag that it cannot read. This decides whether that was damage, a repair, or
-// harmless.
+// libtiff continues past a tag that it cannot read. This decides whether each of its messages means damage, a
+// repair, or nothing.
 #pragma once
 
 #include "codecs/findings.hpp"
@@ -7,9 +7,9 @@
 
 namespace pixweld::tiff {
 
-/// Takes the complaints about the directory that `handle` has just read, which is the file's `only` one or
-/// not. `layout` is null if the page is not supported. Throws a FileError if libtiff would have to guess at
-/// the picture.
+/// Takes and checks the diagnostics about the IFD that `handle` has just read. `only` says that it is the
+/// file's only IFD. `layout` is null if the page is not supported. Throws a FileError if libtiff would have
+/// to guess at the pixels.
 void judge_complaints(Handle& handle, const Layout* layout, bool only, Findings& findings);
 
 }  // namespace pixweld::tiff

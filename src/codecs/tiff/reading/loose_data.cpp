@@ -17,14 +17,16 @@ constexpr std::int64_t most_idle_bytes = 8;
 
 constexpr std::string_view padding_bytes = "\0\xff\r\n \x1a"sv;
 
-/// Microscopes keep records behind the images. Their losses are reported by name.
+/// Whether the entry shows that a microscope keeps records after the images. Their loss is reported
+/// separately, by name.
 bool announces_records(const Entries::Entry& entry) {
     return entry.number == exif::micro_manager ||
            (entry.number != TIFFTAG_SUBIFD && exif::is_bound_to_file(entry.number) &&
             exif::role_of_tag(entry.number) == Role::content);
 }
 
-/// Whether it starts as text or as a file of a common kind does, and so not as the remains of an update do.
+/// Whether the bytes start like text or like a common file format, unlike the leftovers of an in-place
+/// update.
 bool is_recognizable(std::string_view bytes) {
     constexpr std::array signatures = {"PK\3\4"sv, "%PDF"sv,  "\x89PNG"sv, "\xff\xd8\xff"sv, "II*\0"sv,
                                        "MM\0*"sv,  "II+\0"sv, "MM\0+"sv,   "Rar!"sv,         "7z\xbc\xaf"sv};

@@ -1,5 +1,5 @@
-// Data in a TIFF that is no directory, value, strip or tile, and so is not in the result. It may be appended
-// to the file, or a private tag may point to it.
+// Detects data in a TIFF that is not an IFD, a value, a strip or a tile, and so is missing from the result.
+// It may be appended to the file, or a private tag may point to it.
 #pragma once
 
 #include <span>
@@ -10,14 +10,14 @@
 
 namespace pixweld::tiff {
 
-/// The parts of a TIFF that its survey has found in use. Noting them takes no further read.
+/// The parts of a TIFF that the scan of its IFDs has found in use. Recording them takes no extra read.
 struct KnownUse {
     std::uint64_t end = 0;       ///< The file is in use at least up to here.
-    std::vector<Extent> stacks;  ///< Of the images that have no directories of their own.
+    std::vector<Extent> stacks;  ///< The images of stacks, which have no IFDs of their own.
 };
 
-/// Reports such data, and takes the tags that point to it out of `pages`. Reads the file only if a page has
-/// private numbers, or if more than a few bytes follow `known.end`.
+/// Reports such data, and removes the tags that point to it from `pages`. Reads the file only if a page has a
+/// private tag that may hold offsets, or if more than a few bytes follow `known.end`.
 void report_loose_data(const Handle& handle, std::uint64_t first_directory, const KnownUse& known,
                        std::span<Page> pages, Findings& findings);
 

@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint32_t metamorph_settings_tag = 33628, metamorph_wavelengths_tag = 33630,
                         metamorph_stage_tag = 33631, micro_manager_tag = 51123;
 
-/// Values anywhere in a file, in its byte order. Bytes past its end read as zero.
+/// Reads values anywhere in a file, in its byte order. Bytes past its end read as zero.
 struct FileValues {
     std::string text(std::uint64_t offset, std::size_t size) const {
         std::string bytes(size, '\0');
@@ -38,7 +38,7 @@ struct FileValues {
     exif::Dialect dialect;
 };
 
-/// States the size of a pixel, given in metres, as the resolution. Returns false if the size makes no sense.
+/// Sets the resolution from a pixel size in metres. Returns false if the size is implausible.
 bool set_pixel_size(std::span<Page> planes, double width, double height) {
     const auto is_plausible = [](double size) { return size > 1e-11 && size < 1; };
     if (!is_plausible(width) || !is_plausible(height)) return false;
@@ -57,7 +57,8 @@ bool set_pixel_size(std::span<Page> planes, double width, double height) {
     return true;
 }
 
-/// MetaMorph counts records where TIFF counts values. Empty unless the tag has `words` for each record.
+/// MetaMorph's counts are of records, not of values as in TIFF. Empty unless the tag has `words` LONGs for
+/// each record.
 std::vector<std::uint32_t> metamorph_records(Entries& entries, std::uint32_t tag, std::uint64_t words) {
     if (!entries.has(tag) || entries.count(tag) > entries.reader().size()) return {};
     Entries::Entry entry = *entries.find(tag);
@@ -67,7 +68,7 @@ std::vector<std::uint32_t> metamorph_records(Entries& entries, std::uint32_t tag
     return value ? value->numbers<std::uint32_t>() : std::vector<std::uint32_t>();
 }
 
-/// 0 if the unit is no length.
+/// The length of `unit` in metres, or 0 if it is not a known length.
 double metres_in(std::string_view unit) {
     const std::string name = lower_case(unit.substr(0, unit.find('\0')));
     if (name == "um" || name == "\xb5m" || name == "\xc2\xb5m" || name.starts_with("micro")) return 1e-6;
@@ -115,13 +116,13 @@ std::string quotient_text(double numerator, std::uint32_t denominator) {
     return denominator == 0 ? "" : fmt::format("{}", numerator / denominator);
 }
 
-/// A stack has one description, in which a zero ends the part of each plane.
+/// A stack has one description, in which a zero byte ends the part of each plane.
 void translate_metamorph_planes(Entries& entries, std::span<Page> planes, Findings& findings) {
     const std::vector<std::uint32_t> records = metamorph_records(entries, metamorph_planes_tag, 6);
     const std::vector<std::uint32_t> wavelengths = metamorph_records(entries, metamorph_wavelengths_tag, 2);
     const auto whole = std::ranges::find(planes.front().tags, Tag::description, &Tag::number);
     const std::string all(whole == planes.front().tags.end() ? "" : whole->string());
-    // MetaMorph's newer files have XML here, which states the same facts and would not bear further lines.
+    // MetaMorph's newer files have XML here, which states the same facts and would be broken by added lines.
     if (records.size() != 6 * planes.size() || all.starts_with('<'))
         return findings.drop("MetaMorph tags with times, Z distances and wavelengths", Cause::unsupported);
     if (whole != planes.front().tags.end()) planes.front().tags.erase(whole);
@@ -180,8 +181,8 @@ void translate_microscope_records(const platform::File& file, Entries& entries, 
     findings.drop("MetaMorph tags with stage positions and settings", Cause::unsupported);
 }
 
-// After TIFF's header come pairs of a mark and an offset or a length. The first is of an index of the
-// directories, which is derived data.
+// After the TIFF header come pairs of a magic number and an offset or a length. The first pair is for an
+// index of the IFDs, which is derived data.
 void report_micro_manager_blocks(const platform::File& file, Entries& entries, Findings& findings) {
     if (!entries.has(micro_manager_tag)) return;
     constexpr std::uint64_t display_mark = 483765892, comments_mark = 99384722, summary_mark = 2355492;

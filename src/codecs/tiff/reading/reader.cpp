@@ -1,3 +1,5 @@
+// The Reader of TIFF files. For each page it chooses between decoding whole blocks in parallel (PieceQueue)
+// and streaming them in less memory (BlockDecoder::stream).
 #include <algorithm>
 #include <atomic>
 #include <mutex>
@@ -65,7 +67,7 @@ public:
         }
     }
 
-    /// Threads that work ahead may have met flaws in a page that nobody wants.
+    /// Reports only the pages that were read, as decoding ahead may have met flaws in others.
     Findings late_findings() const override {
         Findings findings;
         for (std::size_t page = 0; page < was_read_.size(); ++page) {
@@ -103,7 +105,8 @@ private:
                 : "its JPEG data has spare bytes, which are skipped, so the picture may be damaged");
     }
 
-    /// What whole blocks need beyond the least comes out of the allowance.
+    /// Whole blocks are used if the memory that they need beyond streaming fits in the budget for decoding
+    /// ahead.
     bool is_read_in_pieces(const Layout& layout) const {
         if (layout.codec == COMPRESSION_NONE) return false;
         const Cut cut(layout);
@@ -150,7 +153,7 @@ private:
 
     std::size_t number_ = 0;
     std::shared_ptr<const OpenPage> page_;
-    std::optional<BlockDecoder> streams_;  ///< Unless the page is read in pieces.
+    std::optional<BlockDecoder> streams_;  ///< Set unless the page is read in pieces.
 
     // A mask is small and quick to decode, so the thread that reads it does that alone, in the least memory.
     std::size_t mask_number_ = 0;

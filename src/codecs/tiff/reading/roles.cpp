@@ -40,7 +40,7 @@ struct Outline {
                (width < page.width || height < page.height);
     }
 
-    /// Whether one scale gives both sides, if each may be off by `slack` pixels.
+    /// Whether the aspect ratio is that of `page`, if each side may be off by `slack` pixels.
     bool has_shape_of(const Page& page, std::int64_t slack) const {
         return std::abs(static_cast<double>(width) * static_cast<double>(page.height) -
                         static_cast<double>(height) * static_cast<double>(page.width)) <=
@@ -61,7 +61,8 @@ struct Outline {
     std::int64_t channels;
 };
 
-/// 0 for a thumbnail: a copy in strips that no whole factor explains, or one with other channels.
+/// The reduction factor, or 0 for a thumbnail: a copy in strips that no integer factor explains, or one with
+/// other channels.
 int overview_factor(const Outline& copy, const Page& page) {
     if (copy.channels != page.format.channels) return 0;
     const double ratio = page.width >= page.height
@@ -82,7 +83,7 @@ int overview_factor(const Outline& copy, const Page& page) {
     return copy.tile_side > 0 ? static_cast<int>(nearest) : 0;
 }
 
-/// Unset if the picture is no reduced copy of any candidate. Philips pads each level to whole tiles.
+/// Unset if the image is not a reduced copy of any candidate. Philips pads each level to whole tiles.
 std::optional<DirectoryRole> as_reduced_copy(const Outline& copy, std::span<const Page> candidates,
                                              Producer producer) {
     const std::int64_t slack = 1 + (producer == Producer::slide_scanner ? copy.tile_side : 0);
@@ -99,7 +100,7 @@ std::optional<DirectoryRole> as_reduced_copy(const Outline& copy, std::span<cons
     return role;
 }
 
-/// Scanners name such pictures at the start of a line of the description, or in an element of its XML.
+/// Scanners name their extra images at the start of a line of the description, or in an element of its XML.
 bool is_named(std::string_view description, std::initializer_list<std::string> names) {
     return std::ranges::any_of(names, [description](const std::string& name) {
         return description.starts_with(name) || mentions(description, '\n' + name) ||
@@ -144,7 +145,7 @@ Producer producer_of(Entries& entries) {
 DirectoryRole role_of(Entries& entries, std::span<const Page> candidates, Producer producer,
                       bool in_sub_directory) {
     using enum DirectoryRole::Kind;
-    // Reading it as a page brings out what is wrong with it.
+    // An invalid IFD is read as a page, which produces the right error.
     if (!entries.is_sound()) return {page};
     constexpr std::array image_tags = {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH, TIFFTAG_STRIPOFFSETS,
                                        TIFFTAG_TILEOFFSETS};

@@ -1,7 +1,7 @@
-// What each directory is to its file: a page, a mask, a reduced copy of a page, or a further picture.
+// Classifies each IFD of a TIFF: as a page, a mask, an overview of a page, an attachment or a thumbnail.
 //
-// NewSubfileType tells most of it. Slide scanners leave that tag out or misuse it, so their files are
-// recognised by the first directory, and their pictures are told apart by name and by shape.
+// NewSubfileType decides most cases. Slide scanners omit or misuse that tag, so their files are recognised by
+// the first IFD, and their images are told apart by name and by shape.
 #pragma once
 
 #include <cstdint>
@@ -16,30 +16,31 @@ namespace pixweld::tiff {
 /// The programs whose files need rules of their own.
 enum class Producer { other, slide_scanner, hamamatsu, zeiss_lsm, ome };
 
-/// The producer of a file whose first directory has these entries.
+/// The producer of a file whose first IFD has these entries.
 Producer producer_of(Entries& entries);
 
 struct DirectoryRole {
     enum class Kind {
         page,
-        attachment,  ///< A picture of something else, such as a slide's label.
+        attachment,  ///< An image of something else, such as a slide's label.
         mask,
         overview,
-        tags_only,      ///< It describes no image.
+        tags_only,      ///< An IFD that describes no image.
         other_derived,  ///< A thumbnail, or the mask of an overview.
     };
 
     Kind kind = Kind::page;
-    std::size_t page = 0;  ///< For an overview: which of the candidates it reduces, and by how much.
+    std::size_t page = 0;  ///< For an overview: the index of the candidate that it reduces by `factor`.
     int factor = 0;
 };
 
-/// The role of a directory other than the file's first. `candidates` are the pages to which it may belong:
-/// all earlier ones for a directory of the main chain, and the parent alone for one that is in a SubIFD.
+/// Classifies an IFD other than the file's first. `candidates` are the pages to which it may belong: all
+/// earlier ones for an IFD of the main chain, and the parent alone for a SubIFD.
 DirectoryRole role_of(Entries& entries, std::span<const Page> candidates, Producer producer,
                       bool in_sub_directory);
 
-/// Whether GDAL's metadata, of a page or of an overview, says that overviews pick samples and do not average.
+/// Whether the GDAL metadata of a page or an overview says that overviews pick samples (nearest or mode)
+/// rather than average them.
 bool states_nearest_overviews(std::string_view gdal_metadata);
 
 }  // namespace pixweld::tiff

@@ -65,7 +65,7 @@ Stack read_stack(const Handle& handle, const Entries& entries, const Layout& lay
     const bool directory_follows = handle.offset() > image->offset;
     const std::uint64_t room = (directory_follows ? handle.offset() : handle.file().size()) - image->offset;
     const bool fits = images * static_cast<double>(image->size) <= static_cast<double>(room);
-    // Other programs save one image of a stack with the tags of all.
+    // Other programs save a single image of a stack with the tags of the whole stack.
     const bool is_alone =
         directory_follows ? !is_metamorph || room < 2 * image->size : room <= image->size + 1;
     if (!fits && is_alone) return {};

@@ -1,4 +1,5 @@
-// ImageJ, tifffile and MetaMorph can give a stack one directory, whose image the others follow in the file.
+// Detects stacks that have a single IFD, as ImageJ, tifffile and MetaMorph write them: the other images
+// follow the first one in the file.
 #pragma once
 
 #include <cstdint>
@@ -9,11 +10,11 @@ namespace pixweld::tiff {
 
 struct Stack {
     std::uint64_t images = 1;
-    std::uint64_t step = 0;  ///< From one image to the next, in bytes.
+    std::uint64_t step = 0;  ///< The bytes from one image to the next.
 };
 
-/// The images that share the directory on which `handle` stands, which is the file's `only` one or not.
-/// Throws a FileError if some are cut off, or cannot be found.
+/// The images that share the handle's current IFD. `only` says that it is the file's only IFD. Throws a
+/// FileError if some images are cut off, or cannot be located.
 Stack read_stack(const Handle& handle, const Entries& entries, const Layout& layout, bool only,
                  const Page& page);
 

@@ -26,14 +26,15 @@ constexpr const char* attachment_part = "further picture";
 constexpr const char* tags_only_part = "further directory of tags without an image";
 constexpr const char* sub_image_part = "further image in a SubIFD";
 
-/// Whether GDAL's note after the header says that the file is cloud-optimised, and has not been edited since.
+/// Whether GDAL's structural metadata after the header says that the file is cloud-optimised, and has not
+/// been edited since.
 bool states_cloud_layout(const platform::File& file) {
     std::array<char, 256> start{};
     const std::string_view note(start.data(), file.read(0, std::as_writable_bytes(std::span(start))));
     return mentions(note, "\nLAYOUT=IFDS_BEFORE_DATA") && !mentions(note, "KNOWN_INCOMPATIBLE_EDITION=YES");
 }
 
-/// Where the first tile that the file holds starts; 0 if there is none.
+/// The offset of the first tile that is present, or 0 if there is none.
 std::uint64_t first_tile(Entries& entries) {
     const std::vector<std::uint64_t> offsets = entries.offsets(TIFFTAG_TILEOFFSETS);
     const auto first = std::ranges::find_if(offsets, [](std::uint64_t offset) { return offset > 0; });
@@ -64,7 +65,8 @@ private:
     FileInfo& info() { return result_.contents.info; }
     Findings& findings() { return result_.contents.findings; }
 
-    /// Returns the offset of the next directory. libtiff reads only those whose samples are needed.
+    /// Visits an IFD of the main chain, and returns the offset of the next. libtiff reads only the IFDs whose
+    /// samples are needed.
     std::uint64_t visit_chained(std::uint64_t offset) {
         Entries entries = entries_at(offset);
         last_directory_ = std::max(last_directory_, offset);
@@ -86,7 +88,7 @@ private:
         return entries.directory().next;
     }
 
-    /// Directories that do not overlap cannot take more bytes than the file has, which bounds the survey.
+    /// IFDs that do not overlap cannot take more bytes than the file has, which bounds the work of the scan.
     Entries entries_at(std::uint64_t offset) {
         Entries entries = handle_.entries_at(offset);
         directory_bytes_ += 12 * entries.directory().entries.size() +
@@ -103,7 +105,8 @@ private:
         const bool is_plain =
             first.directory().next == 0 && !first.has(TIFFTAG_SUBIFD) && !first.has(lsm_info_tag);
         if (is_plain) return;
-        // The description may be long, and the directory's own reader has a limited allowance.
+        // The entries are read again, as the description may be long and each IfdReader has a limited read
+        // budget.
         Entries entries = handle_.entries();
         producer_ = producer_of(entries);
         // These programs let their offsets overflow, which would lead to the samples of other pages.
@@ -145,7 +148,7 @@ private:
                 "its full image is in a SubIFD, as in camera raw files, which is not supported";
     }
 
-    /// The pages can do without such a part, so its damage does not fail the file.
+    /// Adds a mask or an attachment. The pages are usable without it, so its damage does not fail the file.
     template <class Add>
     void add_optional(const std::string& part, std::uint64_t offset, Add add) {
         try {
@@ -172,7 +175,7 @@ private:
             layout.coding.follow_nodata(page, findings());
             const bool geographic = facts.nodata || facts.georeferenced;
             const std::uint64_t end = check_blocks(handle_, layout, geographic);
-            // GDAL leaves empty blocks out as a matter of course. In other files they may have been lost.
+            // GDAL routinely leaves empty blocks out. In other files they may have been lost.
             if (layout.sparse && !geographic)
                 findings().warn(fmt::format("it is sparse: the {}s that it leaves out are read as 0",
                                             layout.block_kind()));
@@ -214,7 +217,7 @@ private:
             mask.format.channels != 1 || mask.format.type != SampleType::u8) {
             return findings().drop(mask_part, Cause::unsupported);
         }
-        // Zero hides a pixel, whatever colours the directory states.
+        // Zero hides a pixel, whatever the mask's PhotometricInterpretation.
         layout.coding.model = Coding::Model::direct;
         note_use(check_blocks(handle_, layout, true));
         page.has_mask = true;
@@ -234,8 +237,8 @@ private:
         overviews.factors.insert(std::ranges::upper_bound(overviews.factors, factor), factor);
     }
 
-    /// Before GDAL wrote its note, a COG showed only in the order of its parts: all directories, then the
-    /// overviews, then the full image.
+    /// Before GDAL wrote its structural metadata, a COG showed only in the order of its parts: all IFDs, then
+    /// the overviews, then the full image.
     bool is_cloud_optimized(std::uint64_t first_directory) {
         const Page& page = pages().front();
         if (pages().size() > 1 || page.storage.tile_width == 0) return false;
@@ -245,7 +248,8 @@ private:
         return last_directory_ < overview_tile_ && overview_tile_ < first_tile(full);
     }
 
-    /// Any number of pages may point to one value, and each gets a copy. Only palettes are shared again.
+    /// Bounds the total size of the metadata: any number of pages may point to one value, and each gets a
+    /// copy. Only equal palettes are shared in memory.
     void count_metadata(Page& page) {
         constexpr std::uint64_t most_shared = 256 << 20, entry_size = 12;
         for (const auto* tags :
@@ -263,7 +267,8 @@ private:
                                         most_shared >> 20));
     }
 
-    /// The metadata of a stack stays with its first image, but for the resolution and the display table.
+    /// The metadata of a stack stays with its first image, except for the resolution and the display colour
+    /// table.
     void append(Page page, const std::shared_ptr<const Layout>& layout, Stack stack) {
         for (std::uint64_t image = 0; image < stack.images; ++image)
             result_.pages.push_back({layout, handle_.offset(), image * stack.step});
@@ -284,10 +289,10 @@ private:
     KnownUse use_;
     Producer producer_ = Producer::other;
     std::shared_ptr<Layout> last_layout_;
-    std::set<std::uint64_t> visited_;  ///< SubIFDs, and their neighbours in the main chain.
+    std::set<std::uint64_t> visited_;  ///< The SubIFDs seen so far, and their neighbours in the main chain.
     std::uint64_t directory_bytes_ = 0;
     std::uint64_t metadata_bytes_ = 0;
-    std::uint64_t last_directory_ = 0;  ///< The offset of the one that is furthest into the file.
+    std::uint64_t last_directory_ = 0;  ///< The highest offset of an IFD in the main chain.
     std::uint64_t overview_tile_ = 0;   ///< Where the data of the first overview starts.
 };
 

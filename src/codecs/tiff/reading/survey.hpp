@@ -1,4 +1,5 @@
-// One pass over all directories of a file, so that what is wrong with any is known before any work.
+// Builds the index of a TIFF in one pass over all its IFDs when it is opened, so that a fault in any of them
+// is known before any pixels are processed.
 #pragma once
 
 #include <cstdint>
@@ -11,20 +12,20 @@
 
 namespace pixweld::tiff {
 
-/// Where the samples of a page or of a mask are.
+/// The location and layout of the samples of a page or a mask.
 struct StoredImage {
     std::shared_ptr<const Layout> layout;
-    std::uint64_t directory = 0;  ///< Its offset.
-    std::uint64_t shift = 0;      ///< How far its blocks are behind those that its directory lists.
+    std::uint64_t directory = 0;  ///< The offset of its IFD.
+    std::uint64_t shift = 0;      ///< Added to the IFD's block offsets, for the later images of a stack.
 };
 
 struct Survey {
     Contents contents;
     std::vector<StoredImage> pages;
-    std::map<std::size_t, StoredImage> masks;  ///< By the number of their page.
+    std::map<std::size_t, StoredImage> masks;  ///< Keyed by page number.
 };
 
-/// `handle` must be newly opened, and is left on any directory.
+/// `handle` must be newly opened, and is left at an arbitrary IFD. Throws a FileError if the file is damaged.
 Survey survey(Handle& handle);
 
 }  // namespace pixweld::tiff

@@ -11,8 +11,9 @@
 namespace pixweld::tiff {
 namespace {
 
-/// ImageJ's labels, ranges, colour tables and regions are bytes in the file's order. The first piece lists
-/// the kinds and numbers of the others. Makes them little-endian, and returns false if they make no sense.
+/// ImageJ's labels, ranges, colour tables and regions are declared as bytes, but are in the file's byte
+/// order. The first part lists the kinds and counts of the others. Converts them to little-endian, and
+/// returns false if they are invalid.
 bool unswap_imagej(Tag& metadata, const std::vector<std::uint32_t>& sizes) {
     std::span rest(metadata.data);
     if (sizes.empty() || sizes[0] % 8 != 4 ||
@@ -52,7 +53,7 @@ void settle_imagej(std::vector<Tag>& tags, bool big_endian) {
     if (metadata != tags.end()) metadata->describes = subject;
 }
 
-/// ImageJ keeps the colours in which a grey image is shown in a ColorMap.
+/// ImageJ stores the display colours of a grey image in a ColorMap.
 void add_display_table(Entries& entries, std::vector<Tag>& tags, Findings& findings) {
     // libtiff reads indices as grey if their palette is missing or of the wrong length.
     if (entries.number(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_PALETTE)
@@ -88,7 +89,7 @@ void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& fin
             continue;
         }
         if (coding.model == Coding::Model::lab) {
-            // The change to sRGB is reported itself, and takes the profile and the white point along.
+            // The conversion to sRGB is already reported, and that covers the profile and the white point.
             if (tag.describes == color_model || tag.describes == colorimetry) continue;
             constexpr std::array of_samples = {bands, values, levels, units};
             if (std::ranges::count(of_samples, tag.describes) > 0) tag.describes = stored_samples;

@@ -1,4 +1,5 @@
-// The metadata of a TIFF's directory. It is read past libtiff, which would round rationals and skip EXIF.
+// Reads the metadata of a TIFF's IFD into a Page. It does not use libtiff, which would round rationals and
+// skip EXIF.
 #pragma once
 
 #include <string_view>
@@ -9,12 +10,12 @@
 
 namespace pixweld::tiff {
 
-/// Fills in the tags, the EXIF and the nodata value of `page`, whose format must be settled.
+/// Fills in the tags, the EXIF and the nodata value of `page`, whose format must already be set.
 void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& findings);
 
 bool is_georeferenced(const Page& page);
 
-/// Empty if the page has none. Of two, the one that states the layout.
+/// The page's ImageDescription, or empty. If there are two, the one that describes the layout.
 std::string_view description_of(const Page& page);
 
 }  // namespace pixweld::tiff

@@ -8,8 +8,8 @@
 namespace pixweld::tiff {
 namespace {
 
-/// Calls `use` with each row of blocks that the rows touch: its number, how many of its rows come before
-/// them, how many are among them, and the first of those.
+/// Calls `use` for each row of blocks that the given rows touch, with its number, the count of its rows
+/// before them, the count among them, and a pointer to the first of those.
 template <class Use>
 void for_block_rows(const Grid& grid, std::int64_t first_row, std::int64_t rows, std::byte* pixels, Use use) {
     for (std::int64_t row = first_row, count = 0; row < first_row + rows; row += count) {
@@ -29,7 +29,7 @@ std::uint64_t BlockWriter::memory_for(const Page& page) {
     const PageEncoder encoder(page);
     const Grid& grid = encoder.grid();
     const std::int64_t block = grid.holds_rows() ? 0 : encoder.memory_to_cut();
-    // A row of blocks is gathered while the one before it, and its result, are in the works.
+    // One row of blocks is gathered while the previous one and its compressed form are still held.
     const std::int64_t rows =
         encoder.compresses() ? std::min<std::int64_t>(grid.down + 1, 3) * grid.image_rows(0) : 0;
     return static_cast<std::uint64_t>(block + rows * grid.image_row_size());

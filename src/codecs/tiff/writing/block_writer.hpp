@@ -1,7 +1,7 @@
-// The strips or tiles of one image of a TIFF that is being written.
+// Writes the strips or tiles of one image of a TIFF, and records their locations.
 //
-// Uncompressed rows go straight to places that are known beforehand. Compressed rows of blocks are encoded by
-// the thread that completes them, and appended in order.
+// Uncompressed rows go straight to offsets that are known beforehand. A compressed row of blocks is encoded
+// by the thread that completes it, and appended in order. Threads may use it as they use a Writer.
 #pragma once
 
 #include <map>
@@ -14,16 +14,16 @@
 
 namespace pixweld::tiff {
 
-/// A file that is handed out from front to back.
+/// A file whose space is allocated from front to back.
 struct BlockFile {
     platform::NewFile& file;
     std::uint64_t end = 0;
 
-    /// Returns the offset of `size` more bytes.
+    /// Reserves `size` more bytes, and returns their offset.
     std::uint64_t claim(std::uint64_t size) { return std::exchange(end, end + size); }
 };
 
-/// Where the blocks of an image are.
+/// The offsets and byte counts of an image's blocks.
 struct BlockPlaces {
     std::vector<std::uint64_t> offsets;
     std::vector<std::uint64_t> sizes;
@@ -33,15 +33,15 @@ class BlockWriter {
 public:
     BlockWriter(const Page& page, BlockFile& file) : encoder_(page), file_(file) {}
 
-    // These are as in Writer.
+    // These have the contracts of Writer's members of the same names.
     static std::int64_t row_multiple(const Page& page);
     static std::uint64_t memory_for(const Page& page);
-    /// The part of that which is kept from one write to the next, if `prepare` is never called.
+    /// The part of `memory_for` that is kept from one write to the next, if `prepare` is never called.
     static std::uint64_t kept_memory_for(const Page& page);
     void prepare(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
     void write(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
 
-    /// To be called once, after the last row.
+    /// Call it once, after the last row.
     BlockPlaces take_places() { return std::move(places_); }
 
 private:
@@ -59,7 +59,8 @@ private:
     void begin();
     void write_plain(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
     void encode(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
-    /// Adds to a row of blocks that comes in parts, and returns it if that makes it whole.
+    /// Adds to a row of blocks that arrives in parts. Returns its pixels once it is complete, and an empty
+    /// buffer before.
     Buffer gather(std::int64_t row, std::int64_t before, std::int64_t count, const std::byte* part);
     void append(std::int64_t row);
 
@@ -69,8 +70,8 @@ private:
     CutBuffers spare_;
 
     std::mutex mutex_;
-    std::set<std::int64_t> prepared_;  ///< The first rows of bands that are not written yet.
-    // By the number of their row of blocks.
+    std::set<std::int64_t> prepared_;  ///< The first rows of the bands that are prepared but not yet written.
+    // Both are keyed by the row of blocks.
     std::map<std::int64_t, Gathered> gathered_;
     std::map<std::int64_t, EncodedRow> encoded_;
 };

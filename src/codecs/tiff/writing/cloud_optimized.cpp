@@ -11,10 +11,11 @@
 namespace pixweld::tiff {
 namespace {
 
-/// A tile has its size before it and its last bytes again after it, by which GDAL sees that it is unchanged.
+/// The size of a tile's leader, which holds its byte count, and of its trailer, which repeats its last bytes.
+/// GDAL uses them to detect changed tiles.
 constexpr std::size_t frame_size = 4;
 
-/// GDAL's statement of the layout, which follows the header. The blank is room for a YES.
+/// GDAL's structural metadata, which follows the header. The blank leaves room to change NO to YES.
 std::string structure_text(bool has_mask) {
     const std::string items = fmt::format(
         "LAYOUT=IFDS_BEFORE_DATA\nBLOCK_ORDER=ROW_MAJOR\nBLOCK_LEADER=SIZE_AS_UINT4\n"
@@ -23,7 +24,7 @@ std::string structure_text(bool has_mask) {
     return fmt::format("GDAL_STRUCTURAL_METADATA_SIZE={:06} bytes\n{}", items.size(), items);
 }
 
-/// Calls `use` with the number of each tile's image and its number there, in the order of the file.
+/// Calls `use` with the image number and the tile number of each tile, in file order.
 template <class Use>
 void for_tiles_in_order(const Page& page, const std::vector<BlockPlaces>& places, Use use) {
     const std::size_t levels = page.overviews.factors.size();
@@ -36,7 +37,7 @@ void for_tiles_in_order(const Page& page, const std::vector<BlockPlaces>& places
     }
 }
 
-/// The header and the directories. Their size does not depend on the offsets in `places`.
+/// The header and the IFDs. Their size does not depend on the offsets in `locations`.
 std::vector<std::byte> head_of(const Page& page, const std::vector<BlockPlaces>& places,
                                exif::Dialect dialect) {
     const std::vector<Page> companions = companions_of(page);

@@ -1,7 +1,7 @@
-// The layout of a Cloud-Optimised GeoTIFF, which lets a client fetch any part with a few requests.
+// Assembles a Cloud-Optimised GeoTIFF (COG), whose layout lets a client fetch any part with a few requests.
 //
-// All directories come first, and then the tiles from the smallest overview up to the full image, each
-// followed by its mask's. The sizes of compressed tiles are known only at the end, so the tiles wait in
+// All IFDs come first, and then the tiles from the smallest overview up to the full image, each followed by
+// its mask's tile. The sizes of compressed tiles are known only at the end, so the tiles are first written to
 // scratch files.
 #pragma once
 
@@ -9,8 +9,8 @@
 
 namespace pixweld::tiff {
 
-/// `places` are those of the settled `page` in `page_blocks`, and then of its companions in
-/// `companion_blocks`.
+/// Writes the whole `file`. `locations` has the blocks of the finalised `page` in `page_blocks`, and then
+/// those of its auxiliary images in `auxiliary_blocks`.
 void write_cloud_optimized(const Page& page, const std::vector<BlockPlaces>& places,
                            const platform::File& page_blocks, const platform::File* companion_blocks,
                            platform::NewFile& file);

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int deflate_level = 6;
 constexpr int zstd_level = 3;
-/// Its dictionary already outsizes a strip, and a larger one takes long to set up.
+/// This preset's dictionary is already larger than a strip, and a larger one takes long to set up.
 constexpr int lzma_preset = 1;
 
 template <auto Release, class Object>
@@ -25,7 +25,7 @@ auto owned(Object* object) {
     return std::unique_ptr<Object, decltype(Release)>(object, Release);
 }
 
-// Each of these returns 0 if it fails.
+// Each `with_` function returns the compressed size, or 0 if it fails.
 
 /// On a photograph ISA-L is four times as fast as libdeflate, at about the same size. On a map or a mask its
 /// result can be twice as large, and there libdeflate is fast too.
@@ -46,7 +46,8 @@ std::size_t with_zstd(std::span<const std::byte> block, std::span<std::byte> roo
     return ZSTD_isError(size) != 0 ? 0 : size;
 }
 
-/// libtiff lends its encoders only to a file. This one forgets all but its one strip.
+/// libtiff's encoders can only write to a file. This fake file keeps the bytes of its one strip, and discards
+/// the rest.
 struct StripCatcher {
     std::span<std::byte> room;
     bool catching = false;

@@ -28,7 +28,7 @@ int photometric_of(const Page& page, const PageEncoder& encoder) {
     return page.storage.white_is_zero ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
 }
 
-/// All the reds, then the greens and then the blues, with an entry for every code.
+/// The ColorMap: all the reds, then the greens and then the blues, with an entry for every possible index.
 std::vector<std::uint16_t> color_map_of(const Page& page) {
     const std::size_t codes = std::size_t{1} << stored_bits(page);
     std::vector<std::uint16_t> map(3 * codes);

@@ -1,14 +1,14 @@
-// The tags of a directory that is being written.
+// Builds the tags of an output IFD: the page's metadata, and the tags that describe how it is stored.
 #pragma once
 
 #include "codecs/tiff/writing/block_writer.hpp"
 
 namespace pixweld::tiff {
 
-/// All but EXIF's directories. `page` is settled, and `wide` is for BigTIFF.
+/// All tags except the offsets of the EXIF IFDs, which IfdWriter adds. `page` must be finalised.
 std::vector<Tag> directory_tags(const Page& page, const BlockPlaces& places, bool wide);
 
-/// A tag of offsets or sizes, in the integers of TIFF or of BigTIFF.
+/// A tag that lists offsets or byte counts, as LONG in TIFF and as LONG8 in BigTIFF.
 Tag places_tag(std::uint32_t number, const std::vector<std::uint64_t>& values, bool wide);
 
 }  // namespace pixweld::tiff

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::uint64_t widest_header = 16;
 
-/// An upper bound, for a classic TIFF, that leaves out the places of the blocks.
+/// An upper bound on the size of the page's IFD in a classic TIFF, without the block offsets and byte counts.
 std::uint64_t directory_size_of(const Page& page) {
     constexpr std::uint64_t storage_tags = 512;
     std::uint64_t size =
@@ -26,7 +26,7 @@ std::uint64_t directory_size_of(const Page& page) {
     return size;
 }
 
-/// Whether the file's byte order makes no difference to what is copied into it as bytes.
+/// Whether the samples and the opaque tags, which are copied as bytes, are valid in either byte order.
 bool ignores_byte_order(const Page& page) {
     return size_of(page.format.type) == 1 &&
            std::ranges::count(page.tags, Tag::imagej_metadata, &Tag::number) == 0;
@@ -108,7 +108,7 @@ std::uint64_t TiffFileLayout::write_directory(const std::vector<Tag>& tags, cons
     const std::uint64_t offset = writer.add(tags);
     file_.file.write(file_.claim(writer.bytes().size()), writer.bytes());
     if (!is_chained) return offset;
-    // A header ends with a link like those between directories.
+    // The header ends with the first IFD's offset, in the same form as a next-IFD field.
     const std::vector header = dialect_.header(offset);
     file_.file.write(link_, link_ == 0 ? std::span(header) : std::span(header).last(dialect_.offset_size()));
     link_ = writer.link();

@@ -11,7 +11,7 @@
 namespace pixweld::tiff {
 namespace {
 
-/// A compressed strip is small enough that a band of a shrunken image has a whole one.
+/// Compressed strips are small enough that a band of a downscaled image still holds a whole one.
 std::int64_t strip_height_for(const Page& page) {
     const int codec = page.storage.codec;
     const std::size_t bytes = stored_bits(page) == 1      ? 256 << 10
@@ -35,11 +35,11 @@ BlockCoding coding_of(const Page& page, const Grid& grid) {
             storage.quality, !is_ycbcr ? 0 : storage.quality >= full_chroma_quality ? 1 : 2};
 }
 
-/// Takes from each sample the one that lies `distance` bytes before it.
+/// Subtracts from each sample the one that lies `distance` bytes before it.
 template <class Integer>
 void subtract_earlier(std::span<std::byte> row, std::size_t distance) {
-    // From the end, so that what is subtracted is still unchanged; in pieces of a fixed size, which become
-    // vector instructions.
+    // This works backwards, so that what is subtracted is still unchanged, and in pieces of a fixed size,
+    // which the compiler vectorises.
     std::size_t end = row.size();
     const auto subtract = [&]<std::size_t Size>(std::array<Integer, Size> later) {
         std::array<Integer, Size> earlier;
@@ -55,7 +55,8 @@ void subtract_earlier(std::span<std::byte> row, std::size_t distance) {
     subtract(std::array<Integer, 1>{});
 }
 
-/// All the most significant bytes of a row come first, then all the next, and so on.
+/// Reorders a row for the floating-point predictor: all the most significant bytes first, then all the next,
+/// and so on.
 void group_bytes(std::span<std::byte> row, std::size_t size, Buffer& spare) {
     const std::byte* const samples = spare.reserve(row.size());
     std::ranges::copy(row, spare.data());
@@ -66,7 +67,7 @@ void group_bytes(std::span<std::byte> row, std::size_t size, Buffer& spare) {
 }
 
 /// In wide pixels each sample of a plane lies in a cache line of its own, so a pass for each plane would take
-/// time by the square of their number. Instead, one pass takes this many bytes of each pixel.
+/// time in the square of their number. Instead, one pass takes this many bytes of each pixel.
 constexpr std::int64_t plane_group_bytes = 16;
 
 bool cuts_in_groups(const Grid& grid) {

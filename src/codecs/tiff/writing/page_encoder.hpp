@@ -1,4 +1,5 @@
-// How one page is stored, and the work that turns its rows into strips or tiles. Any thread may use it.
+// Turns a page's rows into stored strips or tiles: extracts each block, packs its bits, applies the predictor
+// and compresses it. A PageEncoder is immutable, so threads may share it.
 #pragma once
 
 #include <span>
@@ -15,7 +16,7 @@ struct EncodedRow {
     std::vector<std::size_t> sizes;
 };
 
-/// What `PageEncoder::cut` keeps from one block to the next.
+/// The scratch buffers that `PageEncoder::extract_block` keeps from one block to the next.
 struct CutBuffers {
     Buffer block;
     Buffer group;  ///< The samples of a few neighbouring planes.
@@ -23,7 +24,7 @@ struct CutBuffers {
 
 class PageEncoder {
 public:
-    /// The page's storage must be settled.
+    /// The page must be finalised.
     explicit PageEncoder(const Page& page);
 
     const Grid& grid() const { return grid_; }
@@ -34,17 +35,17 @@ public:
     /// The bytes of one row of a block, before compression.
     std::int64_t packed_row_size() const;
 
-    /// Of the image's rows at `pixels`, the part that one block has, before compression. It lies in `spare`,
-    /// or over `pixels`. Rows from `rows` up to `padded_rows` are zero. The blocks of the same rows must
-    /// be cut in order, plane after plane.
+    /// Extracts one block, uncompressed, from the image's rows at `pixels`. The result lies in `spare`, or
+    /// overwrites `pixels`. Rows from `rows` up to `padded_rows` are padding. The blocks of the same rows
+    /// must be extracted in order, plane after plane.
     std::span<std::byte> cut(std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
                              std::int64_t padded_rows, CutBuffers& spare) const;
 
-    /// The bytes that `cut` holds in its buffers, where blocks are not simply rows.
+    /// The bytes that `extract_block` holds in its buffers, where blocks are not simply rows.
     std::int64_t memory_to_cut() const;
 
-    /// `pixels` are all the image's rows in that row of blocks. It may change them unless the page has
-    /// overviews.
+    /// Compresses one row of blocks. `pixels` are all the image's rows in it, and may be overwritten unless
+    /// the page has overviews.
     EncodedRow encode(std::int64_t row, std::byte* pixels) const;
 
 private:
@@ -59,7 +60,7 @@ private:
     Grid grid_;
     BlockCoding coding_;
     int predictor_;
-    bool preserves_rows_;  ///< `encode` comes before the overviews are made of the same rows.
+    bool preserves_rows_;  ///< Set if overviews are made from the same rows after `encode`.
 };
 
 }  // namespace pixweld::tiff

@@ -1,7 +1,9 @@
-// The samples of one page of a TIFF, with its mask and its overviews, which are made in the same pass.
+// Writes the samples of one TIFF page, together with its mask and its overviews, which are made in the same
+// pass.
 //
-// Means of class codes would be classes that the map does not have, and few files say that they hold classes.
-// So one band of integers gets overviews of both kinds, until it has shown too many values to be classes.
+// Averaging a class map would invent classes, and few files say that they hold classes. So a single channel
+// of integers gets both averaged and nearest-neighbour overviews, until it has shown too many distinct values
+// to be a class map.
 #pragma once
 
 #include <optional>
@@ -13,21 +15,22 @@ namespace pixweld::tiff {
 
 class PageWriter {
 public:
-    /// `page` is settled, and must outlive the writer. The blocks of its companions go into `companion_file`,
-    /// which is null if it has none. Among the page's own blocks, their places would depend on how the rows
-    /// arrive.
+    /// `page` must be finalised, and must outlive the writer. The blocks of its auxiliary images go into
+    /// `auxiliary_file`, which is null if it has none. If they were mixed with the page's own blocks, their
+    /// offsets would depend on how the rows arrive.
     PageWriter(const Page& page, BlockFile& file, BlockFile* companion_file);
 
-    // These are as in Writer. `mask` is null unless the page has one.
+    // These have the contracts of Writer's members of the same names. `mask` is null unless the page has one.
     static std::uint64_t memory_for(const Page& page);
     void prepare(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
     void write(std::int64_t first_row, std::int64_t rows, std::byte* pixels, const std::uint8_t* mask);
 
-    /// The places of the page's blocks, and then of its companions'. To be called once, after the last row.
+    /// The locations of the page's blocks, and then of its auxiliary images' blocks. Call it once, after the
+    /// last row.
     std::vector<BlockPlaces> take_places();
 
 private:
-    /// Gives up the overviews that pick, once the page has too many values.
+    /// Counts distinct values, and abandons the nearest-neighbour overviews once there are too many.
     void count_values(const std::byte* row);
 
     const Page& page_;
@@ -35,7 +38,7 @@ private:
     std::optional<BlockWriter> mask_;
     Buffer mask_row_;
     std::optional<Pyramid> means_;
-    std::optional<Pyramid> picks_;  ///< It is the one that counts, as long as it is there.
+    std::optional<Pyramid> picks_;  ///< Takes precedence over `means_` as long as it is set.
     std::set<double> values_;
     std::vector<double> numbers_;
 };

@@ -1,4 +1,5 @@
-// The overviews of one page and their masks, each made of the one before as the page's rows pass.
+// Builds and writes the overviews of one page and their masks, row by row. Each level is made from the one
+// before it, so the page needs no second pass.
 #pragma once
 
 #include <deque>
@@ -11,8 +12,8 @@ namespace pixweld::tiff {
 
 class Pyramid {
 public:
-    /// `levels` are the overviews of `page` from the largest on, and then their masks. With `picks`, a pixel
-    /// is one of those that it covers, and else their mean.
+    /// `levels` are the overviews of `page` from the largest down, and then their masks. With `nearest`, each
+    /// pixel is one of those that it covers, and otherwise their mean.
     Pyramid(const Page& page, std::span<const Page> levels, bool picks, BlockFile& file);
 
     static std::uint64_t memory_for(const Page& page, std::span<const Page> levels);
@@ -20,7 +21,7 @@ public:
     /// Takes the page's next row, with its mask if it has one.
     void add(const std::byte* pixels, const std::uint8_t* mask) { reduce(0, pixels, mask); }
 
-    /// Appends those of the levels. To be called once, after the last row.
+    /// Appends the block locations of the levels. Call it once, after the last row.
     void take_places(std::vector<BlockPlaces>& places);
 
 private:

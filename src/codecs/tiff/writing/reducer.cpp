@@ -68,7 +68,7 @@ void Reducer::accumulate(const std::uint8_t* mask, double share) {
     }
     const int channels = format_.channels;
     const int alpha = format_.alpha == Alpha::straight ? alpha_index(format_) : -1;
-    // Where a mask exists, it alone decides.
+    // If there is a mask, nodata is ignored.
     const NodataRange absent = mask == nullptr && nodata_ ? *nodata_ : NodataRange{std::nan("")};
     for (std::int64_t x = 0; x < from_.width; ++x) {
         if (mask != nullptr && mask[x] == 0) continue;

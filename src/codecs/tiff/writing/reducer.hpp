@@ -1,7 +1,7 @@
-// Makes an overview of an image as its rows pass, holding only the sums of one row.
+// Downsamples an image to one overview, row by row, holding only the sums of one row.
 //
 // A pixel of the overview is the mean of the area that it covers, without masked pixels, nodata and NaN, and
-// with colour weighed by alpha. With `picks` it is the first pixel of that area.
+// with colour weighted by alpha. With `nearest` it is the first pixel of that area.
 #pragma once
 
 #include <vector>
@@ -13,7 +13,7 @@ namespace pixweld::tiff {
 
 class Reducer {
 public:
-    /// The samples and their meaning are those of `page`. No side of `to` is longer than that of `from`.
+    /// `page` gives the format, the nodata and the mask. No side of `to` may be longer than that of `from`.
     Reducer(const Page& page, Size from, Size to, bool picks);
 
     static std::uint64_t memory_for(const Page& page, Size from);
@@ -43,11 +43,11 @@ private:
     std::int64_t rows_taken_ = 0;
     std::int64_t rows_made_ = 0;
 
-    // For each sample of a row of the source. There are no weights if every sample counts alike.
+    // These have an entry for each sample of a source row. `weights_` is empty if all samples count equally.
     std::vector<double> numbers_;
     std::vector<double> sums_;
     std::vector<double> weights_;
-    std::vector<std::uint8_t> any_valid_;  ///< For each of its pixels, if there is a mask.
+    std::vector<std::uint8_t> any_valid_;  ///< An entry for each pixel of a source row, if there is a mask.
 
     std::vector<std::byte> pixels_;
     std::vector<std::uint8_t> mask_;

@@ -41,7 +41,7 @@ void choose_storage(Page& page) {
     Storage& storage = page.storage;
     const int read_codec = std::exchange(storage.codec, codec_for(page));
     const bool would_gain = !is_float(page.format.type) && !is_for_bilevel(read_codec) && !page.palette;
-    // Readers have no predictor for packed samples.
+    // TIFF readers do not support a predictor on packed samples.
     storage.predicted = has_predictor(storage.codec) &&
                         stored_bits(page) == 8 * static_cast<int>(size_of(page.format.type)) &&
                         (storage.predicted || (storage.codec != read_codec && would_gain));
@@ -68,7 +68,8 @@ Size reduced_size(const Page& page, int factor) {
     return {divide_up(page.width, factor), divide_up(page.height, factor)};
 }
 
-/// Leaves out the overviews that a smaller page has no room for. A COG needs them down to a single tile.
+/// Leaves out the overviews that no longer reduce a smaller page. A COG needs overviews down to a single
+/// tile.
 void choose_overviews(Page& page) {
     std::vector<int> factors;
     Size smallest = page.size();
@@ -99,7 +100,7 @@ void choose_overviews(Page& page) {
     page.overviews.factors = std::move(factors);
 }
 
-/// Drops what TIFF cannot say about `page`.
+/// Drops whatever TIFF cannot express about `page`.
 void fit_to_tiff(Page& page, Findings& findings) {
     Format& format = page.format;
     const int alpha = alpha_index(format);

@@ -1,4 +1,5 @@
-// How the pages of a TIFF that is being written are stored, and which images go with each.
+// Decides how each page of an output TIFF is stored, and which auxiliary images (its mask and overviews) go
+// with it. The rest of this folder requires pages that `finalize_page` has finalised.
 #pragma once
 
 #include <vector>
@@ -8,19 +9,19 @@
 
 namespace pixweld::tiff {
 
-/// Settles the storage and the overviews of `page`: as they were read, unless the user has chosen or that
-/// would lose samples. Drops what TIFF cannot say about the page.
+/// Chooses the storage and the overviews of `page`. They stay as they were read, unless the user has chosen
+/// others or they would lose samples. Drops the metadata that TIFF cannot express.
 void settle_page(Page& page, Findings& findings);
 
-/// The BitsPerSample of a settled page.
+/// The BitsPerSample of a finalised page.
 int stored_bits(const Page& page);
 
-/// Whether a settled page is laid out as Aperio's readers expect: a thumbnail in strips follows it, and its
-/// overviews have no flag. The thumbnail is the last of its overviews.
+/// Whether a finalised page is laid out as Aperio's readers expect: a thumbnail in strips follows it, and its
+/// overviews are not flagged in NewSubfileType. The thumbnail is the last of its overviews.
 bool is_slide(const Page& page);
 
-/// The images that go with a settled page, in the order of their directories: its mask, its overviews from
-/// the largest on, and then their masks.
+/// The auxiliary images of a finalised page, in the order of their IFDs: its mask, its overviews from the
+/// largest down, and then their masks.
 std::vector<Page> companions_of(const Page& page);
 
 }  // namespace pixweld::tiff

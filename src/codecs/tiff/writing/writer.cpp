@@ -1,3 +1,5 @@
+// The Writer of TIFF files. A PageWriter writes each page's blocks, and then either TiffFileLayout or
+// `write_cloud_optimized` completes the file.
 #include <map>
 #include <mutex>
 
@@ -10,7 +12,7 @@
 namespace pixweld::tiff {
 namespace {
 
-/// Blocks whose place in the output is not known yet.
+/// A scratch file for blocks whose offsets in the output are not known yet.
 struct ScratchBlocks {
     explicit ScratchBlocks(const Output& output) : file(output.scratch_path()) {}
 
@@ -62,7 +64,7 @@ public:
     }
 
 private:
-    /// Only the pages that are under way have one, as a file may have a million.
+    /// Only the pages in progress have a PageWriter, as a file may have a million pages.
     PageWriter& writer_of(std::size_t page) {
         const std::lock_guard lock(mutex_);
         const Page& image = pages_[page];
@@ -99,7 +101,7 @@ private:
     std::optional<TiffFileLayout> ledger_;            ///< Unset for a COG.
     std::optional<ScratchBlocks> page_scratch_;       ///< Set for a COG.
     std::optional<ScratchBlocks> companion_scratch_;  ///< For masks and overviews.
-    const std::uint8_t* mask_ = nullptr;              ///< Of the rows that are written next.
+    const std::uint8_t* mask_ = nullptr;              ///< The mask of the rows that are written next.
 
     std::mutex mutex_;
     std::map<std::size_t, PageWriter> writers_;
