@@ -1,4 +1,4 @@
-// Files and formats in words.
+// Describes the supported formats (`pixweld formats`) and single files (`inspect`).
 #include <fmt/format.h>
 
 #include "codecs/frames/y4m.hpp"

@@ -1,4 +1,5 @@
-// Tells apart the descriptions that say how to take a file's pages.
+// Recognises the ImageDescription texts that define how a TIFF's pages are arranged: those of ImageJ,
+// OME-TIFF and tifffile. The functions check only a signature, and do not validate the rest.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 
 namespace pixweld {
 
-/// Whether its first line is ImageJ's or SCIFIO's, with or without a version.
+/// Whether the description starts with the line of ImageJ or SCIFIO, with or without a version.
 inline bool is_imagej(std::string_view description) {
     description.remove_prefix(std::min(description.find_first_not_of(" \t\r\n"), description.size()));
     if (!description.starts_with("ImageJ") && !description.starts_with("SCIFIO")) return false;
@@ -15,7 +16,7 @@ inline bool is_imagej(std::string_view description) {
     return next != std::string_view::npos && (description[next] == '=' || description[next] == '\n');
 }
 
-/// Whether it is XML with an element OME, in any namespace. Prose that quotes such XML is not.
+/// Whether the description is XML with an OME element, in any namespace. Prose that quotes such XML is not.
 inline bool is_ome(std::string_view description) {
     constexpr std::string_view blanks_and_byte_order_mark = " \t\r\n\xef\xbb\xbf";
     description.remove_prefix(

@@ -1,4 +1,4 @@
-// What the extension of a file's name promises.
+// Maps the extensions of file names to formats. Only the name is examined, never the file.
 #pragma once
 
 #include <filesystem>
@@ -11,20 +11,21 @@ namespace pixweld {
 
 enum class Extension { unknown, tiff, txt, csv, y4m, raw, png, jpeg, pnm, pfm, npy, pam };
 
-/// In any letter case.
+/// Ignores letter case.
 Extension extension_of(const std::filesystem::path& path);
 
-/// Whether the extension names a kind of TIFF or JPEG, such as .svs or .mpo, rather than the format itself.
+/// Whether the extension names a variant of TIFF or JPEG, such as .svs or .mpo, rather than the format
+/// itself.
 bool has_dialect_extension(const std::filesystem::path& path);
 
 struct FileName {
     std::string stem;
-    std::string extension;  ///< With its dot. Both parts of one such as .ome.tif.
+    std::string extension;  ///< With its dot. A double extension such as .ome.tif counts as one.
 };
 
 FileName split_name(const std::filesystem::path& path);
 
-/// Unset for an unknown one.
+/// Unset for Extension::unknown.
 std::optional<Container> container_of(Extension extension);
 
 }  // namespace pixweld

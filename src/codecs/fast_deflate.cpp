@@ -18,12 +18,13 @@ std::size_t fast_deflate(std::span<const std::byte> bytes, std::span<std::byte> 
         alignas(64) std::array<std::uint8_t, ISAL_DEF_LVL3_DEFAULT> tables;
     };
     thread_local const auto state = std::make_unique<State>();
-    // ISA-L 2.30 reads parts of both that it has not set, and then sometimes finds no matches at all.
+    // ISA-L 2.30 reads uninitialised parts of the stream and the tables, and then sometimes finds no matches
+    // at all.
     std::memset(state.get(), 0, sizeof(State));
 
     isal_zstream& stream = state->stream;
     isal_deflate_stateless_init(&stream);
-    // Its faster levels hash the stream's own address.
+    // The faster levels hash the stream's own address, so their output varies from run to run.
     stream.level = 3;
     stream.level_buf = state->tables.data();
     stream.level_buf_size = static_cast<std::uint32_t>(state->tables.size());

@@ -1,4 +1,5 @@
-// Deflate by ISA-L, made to give the same bytes every time.
+// Deflate compression with ISA-L, set up so that the same input always gives the same bytes. Any thread may
+// call it.
 #pragma once
 
 #include <cstddef>
@@ -7,11 +8,11 @@
 namespace pixweld {
 
 enum class DeflateFraming {
-    zlib,   ///< A whole stream, with its header and checksum.
-    piece,  ///< Blocks that end on a byte, none of them the last, so that such pieces can be joined.
+    zlib,   ///< A complete zlib stream, with its header and checksum.
+    piece,  ///< Non-final blocks that end on a byte boundary, so that pieces can be concatenated.
 };
 
-/// Returns the size of the result, or 0 if it does not fit in `room`.
+/// Compresses `bytes` into `room`. Returns the compressed size, or 0 if it does not fit.
 std::size_t fast_deflate(std::span<const std::byte> bytes, std::span<std::byte> room, DeflateFraming framing);
 
 }  // namespace pixweld

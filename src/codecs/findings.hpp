@@ -1,7 +1,7 @@
-// What the result of one file lacks, and what else its user should know.
+// Findings: the warnings about one file, and the list of what its result loses.
 //
-// Readers, the rules for metadata and writers report facts here, and decide nothing.
-// files/policy/loss_policy.hpp turns the facts into warnings, or into the refusal to replace an input.
+// Readers, metadata rules and writers report facts here, and decide nothing. files/policy/loss_policy.hpp
+// turns the facts into warnings, or into a refusal to replace the input. A Findings is not thread-safe.
 #pragma once
 
 #include <array>
@@ -12,19 +12,20 @@
 
 namespace pixweld {
 
-/// Whether a part of a file can be made again from the rest. A part that no rule knows is content.
+/// Whether a part of a file can be recomputed from the rest. Dropping a derived part is not a loss. An
+/// unknown part counts as content.
 enum class Role {
-    content,  ///< Such as a mask, the place on the ground, calibration, layers or a further picture.
+    content,  ///< Such as a mask, georeferencing, calibration, layers or a further image.
     derived,  ///< Such as a thumbnail, an overview or statistics.
 };
 
-/// Why a part of the input is not in the result.
+/// Why a part of the input is missing from the result.
 enum class Cause {
-    unsupported,  ///< pixweld cannot move it to another file.
+    unsupported,  ///< pixweld cannot copy it to another file.
     damaged,      ///< It cannot be read.
     container,    ///< The output's format has no place for it.
-    outdated,     ///< It would be untrue after the steps, and cannot be updated.
-    requested,    ///< A step or an option takes it away by definition, as gray() does an RGB profile.
+    outdated,     ///< It would be wrong after the steps, and cannot be updated.
+    requested,    ///< A step or an option removes it by definition, as gray() removes an RGB profile.
 };
 
 struct Finding {
@@ -32,22 +33,22 @@ struct Finding {
 
     Kind kind;
     std::string text;                  ///< A sentence, or the name of a dropped part.
-    Cause cause = Cause::unsupported;  ///< Of a dropped part.
+    Cause cause = Cause::unsupported;  ///< Used only for a dropped part.
 
     auto operator<=>(const Finding&) const = default;
 };
 
-/// A list without repeats, in the order of arrival. It keeps a bounded number of each kind and cause.
+/// The distinct findings, in the order of their reports. Only the first 32 of each kind and cause are kept.
 class Findings {
 public:
-    /// Reports a fact that costs no content. `message` is a sentence about "it", the input.
+    /// Reports a fact that loses no content. `message` is a sentence that calls the input "it".
     void warn(std::string message) { add({Finding::Kind::warning, std::move(message)}); }
 
     /// Reports that content is altered or guessed, as by a repair. `consequence` is a sentence.
     void lose(std::string consequence) { add({Finding::Kind::loss, std::move(consequence)}); }
 
-    /// Reports that the result lacks `part`, which is named in a user's words and completes "the result has
-    /// no", as "position on the ground" does.
+    /// Reports that the result lacks `part`, unless the part is derived. `part` is in the user's terms and
+    /// completes the phrase "the result has no", as "position on the ground" does.
     void drop(std::string part, Cause cause, Role role = Role::content) {
         if (role == Role::content) add({Finding::Kind::dropped_part, std::move(part), cause});
     }
@@ -71,7 +72,7 @@ private:
 
     std::vector<Finding> all_;
     std::set<Finding> seen_;
-    std::array<int, 7> counts_ = {};  ///< Of warnings, of losses, and of dropped parts by their cause.
+    std::array<int, 7> counts_ = {};  ///< The numbers of warnings, of losses, and of dropped parts by cause.
 };
 
 }  // namespace pixweld

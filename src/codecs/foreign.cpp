@@ -13,7 +13,7 @@ namespace pixweld {
 void refuse_if_foreign(std::string_view start) {
     using namespace std::string_view_literals;
     struct Foreign {
-        std::string_view pattern;  ///< A ? stands for any byte.
+        std::string_view pattern;  ///< A ? matches any byte.
         std::string_view name;
         std::string_view advice = "`pixweld formats` lists those that are";
     };
@@ -70,7 +70,7 @@ void refuse_if_foreign(std::string_view start) {
 std::optional<ForeignFormat> foreign_format_named(const std::filesystem::path& path) {
     using enum ForeignFormat::Kind;
     struct Named {
-        std::string_view extensions;  ///< Each ends in a space.
+        std::string_view extensions;  ///< Each extension is followed by a space.
         ForeignFormat format;
     };
     static constexpr auto formats = std::to_array<Named>({
@@ -121,7 +121,7 @@ std::optional<ForeignFormat> foreign_format_named(const std::filesystem::path& p
          ".h265 "
          ".hevc ",
          {"compressed video", other}},
-        // ENVI and Analyze give these two names to files that hold only a header or only samples.
+        // ENVI and Analyze also use these two extensions, for files that hold only a header or only samples.
         {".hdr ", {"Radiance HDR", other}},
         {".img ", {"ERDAS Imagine and ENVI", other}},
         {".ico .icns ", {"icon", other}},

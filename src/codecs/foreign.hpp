@@ -1,4 +1,4 @@
-// Formats that are not supported, but common enough to be refused by their name.
+// Recognises common formats that pixweld does not support, so that messages can name them.
 #pragma once
 
 #include <filesystem>
@@ -7,8 +7,8 @@
 
 namespace pixweld {
 
-/// Throws a FileError if a file that starts this way is one. Some signatures are mere letters, so this is
-/// only for a file that is no text matrix.
+/// Throws a FileError that names the format if `start`, the first bytes of a file, has the signature of one.
+/// Some signatures are plain letters, so call this only for a file that is not a text matrix.
 void refuse_if_foreign(std::string_view start);
 
 struct ForeignFormat {
@@ -22,7 +22,7 @@ struct ForeignFormat {
     Kind kind;
 };
 
-/// The format that the extension of `path` promises, in any letter case.
+/// The unsupported format that the extension of `path` denotes, in any letter case.
 std::optional<ForeignFormat> foreign_format_named(const std::filesystem::path& path);
 
 bool is_camera_raw_name(const std::filesystem::path& path);

@@ -23,7 +23,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t signature_bytes = 16;
-constexpr std::size_t telling_bytes = 4096;  ///< Of a file without a signature.
+constexpr std::size_t telling_bytes = 4096;  ///< How much of a file without a signature is examined.
 constexpr std::string_view unknown_format = "not TIFF, PNG, JPEG, PNM, NumPy, Y4M or a text matrix";
 constexpr std::string_view raw_advice = "raw frames need `--raw FORMAT:WxH`";
 
@@ -52,7 +52,7 @@ constexpr std::array<Signature, 17> signatures = {{
     {"Pf", "PNM"},
 }};
 
-/// Two letters alone could as well start the title of a text matrix.
+/// A signature of two letters could also start the title of a text matrix, so what follows it is checked too.
 bool matches(const Signature& signature, std::string_view start) {
     if (!start.starts_with(signature.start)) return false;
     if (signature.start.size() > 2) return true;
@@ -61,7 +61,7 @@ bool matches(const Signature& signature, std::string_view start) {
            (next > 2 && is_digit(start[next]));
 }
 
-/// Empty if `start` has no signature.
+/// The format's name, or empty if `start` has no known signature.
 std::string_view format_starting_with(std::string_view start) {
     for (const Signature& signature : signatures) {
         if (matches(signature, start)) return signature.format;
@@ -74,8 +74,8 @@ std::string_view format_in(const platform::File& file) {
     return format_starting_with(start_of_file(file, signature_bytes));
 }
 
-/// A line such as P1 may be a title too. Only a file's name can tell that from a damaged image, and a
-/// flawless image stays one.
+/// Opens a .txt or .csv file that starts like PNM: a line such as P1 may be a title too. A flawless image is
+/// read as an image. Otherwise the name decides for a text matrix, if the file parses as one.
 std::unique_ptr<Reader> open_pnm_or_text(const std::shared_ptr<const platform::File>& file) {
     std::unique_ptr<Reader> image;
     std::string as_image;
@@ -93,7 +93,8 @@ std::unique_ptr<Reader> open_pnm_or_text(const std::shared_ptr<const platform::F
     }
 }
 
-/// Keeps raw frames, which may never end, from being copied in the hope of a text matrix.
+/// Rejects binary data early, so that raw frames, which may never end, are not spooled as a possible text
+/// matrix.
 bool could_be_text(std::string_view start) {
     if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return true;
     const auto is_control = [](char symbol) {

@@ -1,4 +1,5 @@
-// Opening a file or a pipe as what its content says that it is.
+// Opens a file or a pipe for reading. The format is detected from the content, not from the extension.
+// Failures are FileErrors.
 #pragma once
 
 #include "codecs/codec.hpp"
@@ -7,7 +8,7 @@
 
 namespace pixweld {
 
-/// What the user says of an input, which the input cannot tell itself.
+/// Facts about an input that the user supplies because the file does not state them.
 struct InputHints {
     std::optional<RawFrames> raw;
     std::optional<Axes> axes;
@@ -15,31 +16,32 @@ struct InputHints {
 
 inline InputHints hints_of(const FileOptions& options) { return {options.raw, options.axes}; }
 
-/// It has either `pages` or `frames`.
+/// An opened input. Exactly one of `pages` and `frames` is set.
 struct Input {
-    std::shared_ptr<const platform::File> file;  ///< That of the pages.
+    std::shared_ptr<const platform::File> file;  ///< The file that `pages` reads.
     std::unique_ptr<Reader> pages;
     std::unique_ptr<FrameReader> frames;
-    Sidecars sidecars;         ///< `pages` already shows their nodata, mask and overviews.
-    std::optional<Axes> axes;  ///< Those that `pages` was opened with.
+    Sidecars sidecars;         ///< Their nodata, mask and overviews are already applied to `pages`.
+    std::optional<Axes> axes;  ///< The axes that `pages` was opened with.
 
     const Contents& contents() const { return frames ? frames->contents() : pages->contents(); }
 };
 
-/// A pipe is read only if it is `piped`. One with pages is first copied to a scratch file. A batch has
-/// one `finder` for the sidecars of all its files.
+/// `piped` must be true for a pipe. Unless a pipe carries video frames, it is first copied to a scratch file.
+/// A batch passes one `finder` for all its files, so that each folder is listed once.
 Input open_input(const std::filesystem::path& path, bool piped, const InputHints& hints = {},
                  const platform::Watch& watch = {}, SidecarFinder* finder = nullptr);
 
-/// Of anything but frames. `name` only tells a title from the signature of PNM, and chooses the words of an
-/// error.
+/// Opens any format but Y4M and raw video, without its sidecars. `name` is used only to tell a text matrix's
+/// title from a PNM signature, and to word errors.
 std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
                                     const std::filesystem::path& name = {}, std::optional<Axes> axes = {});
 
-/// The container that a regular file's signature names, or else text. Unset if the file cannot be read.
+/// The format that a regular file's signature denotes, or text if it has none. Unset if the file cannot be
+/// read.
 std::optional<Container> container_by_signature(const std::filesystem::path& path);
 
-/// A second reader of the input's pages.
+/// Opens a second reader of the input's pages, with a position of its own.
 std::unique_ptr<Reader> open_again(const Input& input);
 
 }  // namespace pixweld

@@ -29,7 +29,7 @@ bool changes_nothing(const platform::NewFile& file) {
     }
 }
 
-/// Returns whether there is a sidecar at `path`.
+/// Throws if a sidecar at `path` must not be replaced. Returns whether there is one.
 bool check_replaceable(const std::filesystem::path& path) {
     const std::optional<platform::FileStatus> status = platform::status_of(path);
     if (!status) return false;
@@ -71,7 +71,7 @@ Output& Output::add_sidecar(std::filesystem::path path) {
 void Output::commit_files() {
     std::vector<platform::FileChange> changes = {{path_, &file()}};
     const bool replaces = file().finish();
-    // Through a link, an output has two names, and those of its sidecars may be two spellings of one.
+    // An output that is reached through a link has two names, so two sidecar paths may denote one file.
     std::set<std::filesystem::path> seen;
     const auto is_first_mention = [&](const std::filesystem::path& path) {
         std::error_code ignored;
@@ -92,7 +92,7 @@ void Output::commit_files() {
     for (const std::filesystem::path& path : removed_) {
         if (is_first_mention(path) && check_replaceable(path)) changes.push_back({path, nullptr});
     }
-    // Finishing waits for the disk, and the input may change during that time too.
+    // Finishing the files waits for the disk. The check comes after that, as the input may change meanwhile.
     if (last_check_) last_check_();
     if (changes.size() == 1 && unchanged.empty()) return file().move_to(path_, replaces);
     platform::commit_jointly(path_, [&] {

@@ -1,4 +1,12 @@
-// One image of a file, apart from its pixels.
+// Page: the description of one image of a file, with everything but its pixels.
+//
+// A reader fills in a Page for each image. The rules in src/files derive the output's Page from it, and a
+// writer takes out of that whatever its format can hold. A reader must set `width`, `height`, `format` and,
+// for colour, `rgb`. Every other default means that the file has no such thing.
+//
+// Metadata that several formats share is kept in TIFF's form, in `tags` and `exif`, which is how it passes
+// from one format to another. A new member for metadata also needs a line in `drop_unwritten` (codec.hpp), or
+// other writers would lose it silently.
 #pragma once
 
 #include <cstddef>
@@ -19,82 +27,94 @@ namespace text {
 struct Notes;
 }
 
-/// The axes that a NumPy array has besides those of its rows and columns, even where their length is 1.
+/// The axes that a NumPy array has besides its rows and columns, even where their length is 1.
 struct ArrayAxes {
-    bool has_pages = false;  ///< The axis of the pages comes first.
+    bool has_pages = false;  ///< The first axis counts the pages.
     bool has_channels = false;
-    bool channels_first = false;  ///< Channels come before the rows, and not after the columns.
+    bool channels_first = false;  ///< Channels come before the rows rather than after the columns.
 };
 
-/// How the samples are stored.
+/// How the samples are laid out and compressed in the file. A writer follows the input's storage where it
+/// can.
 struct Storage {
-    static constexpr int jpeg = 7, deflate = 8;  // Some values of `codec`.
+    static constexpr int jpeg = 7, deflate = 8;  // Values of `codec`.
 
-    int codec = 1;                           ///< TIFF's number for the compression that was read.
-    std::optional<Compression> compression;  ///< What to write instead, if the user has chosen.
-    bool predicted = false;
-    bool planar = false;
+    int codec = 1;  ///< The input's compression, as a value of TIFF's Compression tag.
+    /// The compression to write instead, if the user has chosen one.
+    std::optional<Compression> compression;
+    bool predicted = false;       ///< The samples have a TIFF Predictor.
+    bool planar = false;          ///< Each channel is stored separately.
     std::int64_t tile_width = 0;  ///< 0 for strips.
     std::int64_t tile_height = 0;
-    int quality = 95;              ///< For JPEG that is written.
-    bool progressive = false;      ///< For a JPEG file that is written.
-    bool white_is_zero = false;    ///< In the first channel, whose samples are as the file has them.
-    bool fills_bytes = false;      ///< Samples take whole bytes, whatever the page's maximum.
-    bool cloud_optimized = false;  ///< A TIFF whose directories come first, and then its smallest overview.
-    ArrayAxes axes;
+    int quality = 95;            ///< The quality of JPEG compression in the output.
+    bool progressive = false;    ///< Whether a JPEG file is written as progressive.
+    bool white_is_zero = false;  ///< The first channel is TIFF's WhiteIsZero. The reader does not invert it.
+    /// Samples take whole bytes rather than being packed, whatever the page's maximum.
+    bool fills_bytes = false;
+    /// A Cloud-Optimised GeoTIFF: the IFDs come first, then the smallest overview.
+    bool cloud_optimized = false;
+    ArrayAxes axes;  ///< Used only by NumPy files.
 };
 
 /// The colour of each index: red, green, blue and straight alpha, from 0 to 65535.
 using Palette = std::vector<std::array<std::uint16_t, 4>>;
 
-/// The reduced copies of a page, which are made anew from its result.
+/// The reduced-resolution copies of a page. Their pixels are never read: the writer rebuilds them from the
+/// result.
 struct Overviews {
-    std::vector<int> factors;         ///< Rising, from 2 on. Each side is divided by one, and rounded up.
-    bool in_sub_directories = false;  ///< As in OME-TIFF. Otherwise their directories follow the page's.
-    bool nearest = false;  ///< The file says that they pick samples, as classes need, and do not average.
+    std::vector<int> factors;  ///< Ascending, at least 2. Each side is divided by the factor and rounded up.
+    /// They are SubIFDs, as in OME-TIFF. Otherwise their IFDs follow the page's.
+    bool in_sub_directories = false;
+    /// The file asks for nearest-neighbour sampling, as class maps need, not averaging.
+    bool nearest = false;
 };
 
-/// Bytes that follow the end of a JPEG's or a PNG's image, and are copied as they are.
+/// A range of the input's bytes after the end of a JPEG's or a PNG's image, which is copied verbatim.
 struct Trailer {
     std::shared_ptr<const platform::File> file;
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
-    std::string name;  ///< As Findings::drop takes it.
+    std::string name;  ///< The name for Findings::drop.
 };
 
-/// A picture that follows a JPEG's own and is listed in its MPF segment, or the bytes between two pictures.
+/// An image that follows a JPEG's primary image and is listed in its MPF (Multi-Picture Format) segment, or
+/// the bytes between two such images.
 struct FurtherPicture {
     Trailer bytes;
-    std::string entry;      ///< Its 16 bytes of the MPF index, big-endian. Empty for bytes between pictures.
-    bool overlays = false;  ///< It must line up with the page, as a gain map or a depth map does.
+    std::string entry;      ///< Its 16-byte MP entry, big-endian. Empty for the bytes between images.
+    bool overlays = false;  ///< It must stay aligned with the page, as a gain map or a depth map must.
 };
 
-/// Samples are the file's own numbers: a palette's indices, and low or odd depths unscaled.
+/// Readers deliver the file's stored values: palette indices are not expanded, and samples of low or odd
+/// depths are not scaled.
 struct Page {
-    std::int64_t width = 0;  ///< As stored, whatever the orientation.
+    std::int64_t width = 0;  ///< As stored, before the orientation is applied.
     std::int64_t height = 0;
-    Format format;     ///< Codecs leave its `nodata` and `white` alone.
-    bool rgb = false;  ///< Starts with red, green and blue, rather than with bands of no stated colour.
-    std::optional<std::string> nodata;
+    Format format;     ///< Of the rows that are read or written. Readers do not set its `nodata` and `white`.
+    bool rgb = false;  ///< The first three channels are red, green and blue, rather than of no stated colour.
+    std::optional<std::string> nodata;  ///< The nodata value, as the text that GDAL stores.
     Storage storage;
-    int orientation = 1;  ///< As TIFF and EXIF number them. A writer is always given 1.
-    std::vector<Tag> tags;
+    int orientation = 1;    ///< 1 to 8, as TIFF and EXIF number them. A writer is always given 1.
+    std::vector<Tag> tags;  ///< The metadata of the image's own IFD, without storage tags.
     Exif exif;
-    std::vector<Tag> png_chunks;       ///< Those that TIFF has no tag for.
-    std::vector<Tag> jpeg_segments;    ///< The same for JPEG.
-    double pfm_scale = 1;              ///< The unit of a PFM's samples, which are not multiplied by it.
-    std::optional<StreamTags> stream;  ///< Of a frame of Y4M.
-    std::int64_t count = 1;            ///< How often a TIFF's writer may be given this page, at most.
+    std::vector<Tag> png_chunks;       ///< The PNG chunks that have no equivalent TIFF tag.
+    std::vector<Tag> jpeg_segments;    ///< The JPEG marker segments that have no equivalent TIFF tag.
+    double pfm_scale = 1;              ///< The scale in a PFM header. The samples are not multiplied by it.
+    std::optional<StreamTags> stream;  ///< The tags of the Y4M header, if the page describes video frames.
+    /// For video frames written to a TIFF: the most times that the page may be written.
+    std::int64_t count = 1;
 
-    /// The largest code, which is white, where the samples do not fill their type: 1 for bilevel, 4095 for 12
-    /// bits, or a PNM's maximum. Otherwise 0.
+    /// The largest stored value, which is white, if the samples do not use their type's whole range: 1 for
+    /// bilevel, 4095 for 12 bits, or a PNM's maxval. Otherwise 0.
     std::uint32_t maximum = 0;
-    std::shared_ptr<const Palette> palette;  ///< If set, the first channel has indices, and `rgb` is false.
+    std::shared_ptr<const Palette> palette;  ///< If set, the first channel holds indices, and `rgb` is false.
     bool has_mask = false;                   ///< See Reader::read_mask.
-    std::vector<double> nodata_pixel;  ///< GDAL's NODATA_VALUES: a pixel whose bands all match holds no data.
-    std::vector<double> color_key;     ///< PNG's transparent colour, which GDAL takes for nodata.
+    /// GDAL's NODATA_VALUES: a pixel that matches in every channel holds no data.
+    std::vector<double> nodata_pixel;
+    std::vector<double> color_key;  ///< PNG's transparent colour (tRNS), which GDAL treats as nodata.
     Overviews overviews;
-    bool is_attachment = false;  ///< A further picture, such as a slide's label, which the steps leave alone.
+    /// An extra image, such as a slide's label, to which the steps are not applied.
+    bool is_attachment = false;
     std::uint32_t subfile_type = 0;  ///< TIFF's NewSubfileType.
     std::optional<Trailer> trailer;
     std::vector<FurtherPicture> further_pictures;

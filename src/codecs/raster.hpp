@@ -1,4 +1,5 @@
-// What the formats share that store bare samples after a header.
+// Helpers for the formats that store uncompressed samples after a header: size limits, unaligned access and
+// byte order.
 #pragma once
 
 #include <algorithm>
@@ -12,12 +13,12 @@
 
 namespace pixweld::raster {
 
-/// For bytes that the file had when it was opened.
+/// Reads a range that the file had when it was opened. Throws a FileError if it has shrunk since.
 inline void read_exactly(const platform::File& file, std::uint64_t offset, std::span<std::byte> bytes) {
     if (file.read(offset, bytes) != bytes.size()) throw FileError("it changed while being read");
 }
 
-/// Throws a FileError. Within these limits, no product of the sizes overflows.
+/// Throws a FileError if the image is too large. Within these limits, no product of the sizes overflows.
 inline void check_limits(std::uint64_t width, std::uint64_t height, std::size_t pixel_size) {
     if (width > max_extent / pixel_size || height > max_extent) {
         throw FileError(std::to_string(width) + "x" + std::to_string(height) +
@@ -37,7 +38,7 @@ void store(std::byte* sample, Number number) {
     std::memcpy(sample, &number, sizeof number);
 }
 
-/// From the machine's byte order to `order`, or back.
+/// Converts samples in place from the machine's byte order to `order`, or back.
 inline void reorder(std::span<std::byte> samples, std::size_t sample_size, std::endian order) {
     if (order == std::endian::native) return;
     const auto swap_each = [samples]<class Word>(Word, auto swapped) {
@@ -54,7 +55,7 @@ inline void flip_rows(std::span<std::byte> rows, std::size_t row_size) {
         std::swap_ranges(rows.data(), rows.data() + row_size, rows.last(row_size).data());
 }
 
-/// The start of a header's word, which may be binary, for a message.
+/// The first 40 bytes of a header's token, with unprintable ones replaced, for use in a message.
 inline std::string excerpt(std::string_view word) {
     std::string text(word.substr(0, 40));
     std::ranges::replace_if(

@@ -1,4 +1,6 @@
-// Metadata as it travels from one file to another.
+// Tag and Exif: metadata in the format-independent form in which it passes from a reader to a writer. Each
+// tag says what it depends on, so that the rules in src/files/metadata can tell whether it is still true
+// after the steps.
 #pragma once
 
 #include <algorithm>
@@ -15,24 +17,27 @@
 
 namespace pixweld {
 
-/// A piece of metadata, in TIFF's terms, which those of EXIF and GeoTIFF are too.
+/// One item of metadata, modelled on a TIFF field, as those of EXIF and GeoTIFF are too. For a PNG chunk or a
+/// JPEG segment, `number` is the chunk type or the marker.
 struct Tag {
-    /// What must stay the same for the tag to stay true.
+    /// The property of the image that the tag describes, and which must stay the same for the tag to stay
+    /// true.
     enum class Describes {
         nothing_that_changes,
         color_model,
-        colorimetry,    ///< The colour model and the transfer curve, as for a profile.
-        levels,         ///< What each number means, as for a black level.
-        units,          ///< What a difference between numbers means, as for a scale.
-        framing,        ///< The picture is whole and upright, at any size.
-        layout,         ///< The size, the type, the number of channels and the pages.
-        bands,          ///< The type, and the order of the channels.
-        values,         ///< Every sample.
-        places,         ///< Where the pixels are.
-        stored_samples  ///< Those of the file, which its reader has already converted.
+        colorimetry,  ///< The colour model and the transfer curve, as for an ICC profile.
+        levels,       ///< The meaning of each sample value, as for a black level.
+        units,        ///< The meaning of a difference between values, as for a scale.
+        framing,      ///< The field of view: the image may be scaled, but not cropped, flipped or rotated.
+        layout,       ///< The size, the type, the number of channels and the pages.
+        bands,        ///< The sample type, and the order of the channels.
+        values,       ///< Every sample.
+        places,       ///< The positions of the pixels.
+        /// The samples as the file encodes them. These never survive, so neither does the tag.
+        stored_samples
     };
 
-    // Some values of `type`, and of `number`.
+    // TIFF's field types, which are values of `type`, and then well-known values of `number`.
     static constexpr int bytes = 1, text = 2, shorts = 3, longs = 4, rationals = 5, undefined = 7,
                          signed_rationals = 10, floats = 11, doubles = 12;
     static constexpr std::uint32_t description = 270, x_resolution = 282, y_resolution = 283,
@@ -45,15 +50,16 @@ struct Tag {
                                    imagej_metadata = 50839;
 
     std::uint32_t number = 0;
-    int type = 0;  ///< TIFF's code.
+    int type = 0;  ///< TIFF's field type.
     std::uint32_t count = 0;
-    std::vector<std::byte> data;  ///< In the machine's byte order. Text ends with a zero.
-    std::string name;             ///< In a user's words, as Findings::drop takes it.
+    std::vector<std::byte> data;  ///< In the machine's byte order. Text ends with a zero byte.
+    std::string name;             ///< The name for Findings::drop, in the user's terms.
     Describes describes = Describes::nothing_that_changes;
     Role role = Role::content;
 
-    /// A page's resolution and position are each one float in `data`. This is what the file had, and is
-    /// written again as long as it rounds to that float. All other rationals are pairs of integers.
+    /// A page's resolution and position tags each hold one float in `data`. This is the rational that the
+    /// file had, which is written again as long as it rounds to that float. All other rationals are pairs of
+    /// integers in `data`.
     std::array<std::uint32_t, 2> fraction = {};
 
     template <class Number>
@@ -70,7 +76,7 @@ struct Tag {
         count = static_cast<std::uint32_t>(values.size());
     }
 
-    /// Without the zero that ends text.
+    /// The data as bytes. For text, the final zero is left out.
     std::string_view string() const {
         return {reinterpret_cast<const char*>(data.data()), data.size() - (type == text ? 1 : 0)};
     }
@@ -84,19 +90,22 @@ namespace exif {
 struct NoteLayout;
 }
 
-/// EXIF's own directories. What it shares with TIFF, such as the camera's make, is among a page's tags.
+/// The Exif, GPS and Interoperability IFDs. The tags that EXIF shares with TIFF, such as the camera's make,
+/// are in Page::tags.
 struct Exif {
     std::vector<Tag> camera;
     std::vector<Tag> gps;
     std::vector<Tag> interoperability;
 
-    // Where the maker note's data was, and in which byte order. Some notes cannot be read otherwise. The
-    // data includes the values that lie outside the note's stated length: see exif/maker_note.hpp.
+    // The offset of the maker note's data in the input, and the input's byte order. Some maker notes are
+    // unreadable if either changes. The data includes any values outside the note's stated length: see
+    // exif/maker_note.hpp.
     std::uint64_t note_offset = 0;
     bool big_endian = false;
     std::shared_ptr<const exif::NoteLayout> note_layout;
 
-    // Whether the file had Orientation and YCbCrPositioning. The output then has them too, as 1.
+    // Whether the file had the tags Orientation and YCbCrPositioning. The output then has them too, with the
+    // value 1.
     bool states_orientation = false;
     bool states_siting = false;
 

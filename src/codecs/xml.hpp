@@ -1,4 +1,5 @@
-// XML documents for XMP, OME and GDAL's metadata, read so that writing them changes only what was edited.
+// Parses and prints the XML of XMP, OME and GDAL with pugixml. Comments and white space are preserved, so
+// printing a document changes only what was edited.
 #pragma once
 
 #include <pugixml.hpp>
@@ -12,7 +13,7 @@ inline bool parse_xml(std::string_view text, pugi::xml_document& document) {
     return document.load_buffer(text.data(), text.size(), pugi::parse_full | pugi::parse_ws_pcdata);
 }
 
-/// In UTF-8.
+/// The node and its children as XML in UTF-8.
 inline std::string xml_text(const pugi::xml_node& node) {
     struct Collector : pugi::xml_writer {
         void write(const void* data, std::size_t size) override {
@@ -24,7 +25,7 @@ inline std::string xml_text(const pugi::xml_node& node) {
     return std::move(collector.text);
 }
 
-/// The name without its namespace's prefix.
+/// The name without its namespace prefix.
 inline std::string_view local_name(std::string_view name) { return name.substr(name.find(':') + 1); }
 
 }  // namespace pixweld
