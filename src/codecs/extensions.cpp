@@ -8,11 +8,11 @@
 namespace pixweld {
 namespace {
 
-constexpr auto tiff_dialects =
+constexpr auto tiff_variants =
     std::to_array<std::string_view>({".gtif",   ".gtiff",   ".geotif", ".geotiff", ".cog", ".tf2",  ".tf8",
                                      ".bigtif", ".bigtiff", ".ptif",   ".ptiff",   ".tfx", ".svs",  ".ndpi",
                                      ".scn",    ".bif",     ".qptiff", ".lsm",     ".stk", ".flex", ".gel"});
-constexpr auto jpeg_dialects =
+constexpr auto jpeg_variants =
     std::to_array<std::string_view>({".mpo", ".jps", ".jif", ".jfi", ".pjpeg", ".pjp"});
 
 bool is_one_of(std::span<const std::string_view> extensions, std::string_view extension) {
@@ -35,14 +35,14 @@ Extension extension_of(const std::filesystem::path& path) {
     if (extension == ".npy") return Extension::npy;
     if (among({".raw", ".yuv"})) return Extension::raw;
     if (extension == ".y4m") return Extension::y4m;
-    if (is_one_of(tiff_dialects, extension)) return Extension::tiff;
-    if (is_one_of(jpeg_dialects, extension)) return Extension::jpeg;
+    if (is_one_of(tiff_variants, extension)) return Extension::tiff;
+    if (is_one_of(jpeg_variants, extension)) return Extension::jpeg;
     return extension == ".txt" ? Extension::txt : extension == ".csv" ? Extension::csv : Extension::unknown;
 }
 
 bool has_dialect_extension(const std::filesystem::path& path) {
     const std::string extension = lower_case(path.extension().native());
-    return is_one_of(tiff_dialects, extension) || is_one_of(jpeg_dialects, extension);
+    return is_one_of(tiff_variants, extension) || is_one_of(jpeg_variants, extension);
 }
 
 FileName split_name(const std::filesystem::path& path) {

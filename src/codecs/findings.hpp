@@ -62,10 +62,10 @@ public:
 
 private:
     void add(const Finding& finding) {
-        constexpr int most_of_a_kind = 32;
+        constexpr int max_of_a_kind = 32;
         int& count =
             counts_.at(static_cast<std::size_t>(finding.kind) + static_cast<std::size_t>(finding.cause));
-        if (count == most_of_a_kind || !seen_.insert(finding).second) return;
+        if (count == max_of_a_kind || !seen_.insert(finding).second) return;
         ++count;
         all_.push_back(finding);
     }

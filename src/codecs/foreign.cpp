@@ -10,16 +10,16 @@
 
 namespace pixweld {
 
-void refuse_if_foreign(std::string_view start) {
+void reject_unsupported_format(std::string_view start) {
     using namespace std::string_view_literals;
-    struct Foreign {
+    struct FormatSignature {
         std::string_view pattern;  ///< A ? matches any byte.
         std::string_view name;
         std::string_view advice = "`pixweld formats` lists those that are";
     };
     constexpr std::string_view unpack = "unpack it first";
     constexpr std::string_view decode = "decode it to Y4M, as with ffmpeg -i FILE -f yuv4mpegpipe -";
-    static constexpr auto formats = std::to_array<Foreign>({
+    static constexpr auto formats = std::to_array<FormatSignature>({
         {"GIF87a", "GIF"},
         {"GIF89a", "GIF"},
         {"RIFF????WEBP", "WebP"},
@@ -55,10 +55,10 @@ void refuse_if_foreign(std::string_view start) {
         {"\x28\xb5\x2f\xfd", "Zstandard", unpack},
         {"\xfd\x37zXZ", "xz", unpack},
     });
-    const auto refuse = [](const Foreign& format) {
+    const auto refuse = [](const FormatSignature& format) {
         throw FileError(fmt::format("{} files are not supported: {}", format.name, format.advice));
     };
-    for (const Foreign& format : formats) {
+    for (const FormatSignature& format : formats) {
         const auto agrees = [](char wanted, char symbol) { return wanted == '?' || wanted == symbol; };
         if (std::ranges::equal(format.pattern, start.substr(0, format.pattern.size()), agrees))
             refuse(format);

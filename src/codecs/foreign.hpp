@@ -9,7 +9,7 @@ namespace pixweld {
 
 /// Throws a FileError that names the format if `start`, the first bytes of a file, has the signature of one.
 /// Some signatures are plain letters, so call this only for a file that is not a text matrix.
-void refuse_if_foreign(std::string_view start);
+void reject_unsupported_format(std::string_view start);
 
 struct ForeignFormat {
     enum class Kind {

@@ -23,7 +23,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t signature_bytes = 16;
-constexpr std::size_t telling_bytes = 4096;  ///< How much of a file without a signature is examined.
+constexpr std::size_t sniffed_bytes = 4096;  ///< How much of a file without a signature is examined.
 constexpr std::string_view unknown_format = "not TIFF, PNG, JPEG, PNM, NumPy, Y4M or a text matrix";
 constexpr std::string_view raw_advice = "raw frames need `--raw FORMAT:WxH`";
 
@@ -129,8 +129,8 @@ Input open_input(const std::filesystem::path& path, bool piped, const InputHints
         const std::string_view format = raw ? "" : format_starting_with(stream->peek(signature_bytes));
         if (raw || format == "Y4M") return {.frames = std::make_unique<FrameReader>(std::move(stream), raw)};
         if (stream->peek(1).empty()) throw FileError("it is empty");
-        if (format.empty() && !could_be_text(stream->peek(telling_bytes))) {
-            refuse_if_foreign(stream->peek(telling_bytes));
+        if (format.empty() && !could_be_text(stream->peek(sniffed_bytes))) {
+            reject_unsupported_format(stream->peek(sniffed_bytes));
             throw FileError(fmt::format("{}; {}", unknown_format, raw_advice));
         }
         file = spool(*stream);
@@ -155,7 +155,7 @@ std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
     try {
         return text::open_reader(file);
     } catch (const FileError& error) {
-        refuse_if_foreign(start_of_file(*file, telling_bytes));
+        reject_unsupported_format(start_of_file(*file, sniffed_bytes));
         if (named_as_text) throw;
         throw FileError(fmt::format("{} ({}); {}", unknown_format, error.what(), raw_advice));
     }
@@ -175,7 +175,7 @@ std::optional<Container> container_by_signature(const std::filesystem::path& pat
 std::unique_ptr<Reader> open_again(const Input& input) {
     if (const auto* matrix = dynamic_cast<const text::MatrixReader*>(input.pages.get()))
         return matrix->reopen();
-    return amend_like(*input.pages, open_reader(input.file, {}, input.axes));
+    return with_same_sidecars(*input.pages, open_reader(input.file, {}, input.axes));
 }
 
 }  // namespace pixweld

@@ -56,7 +56,7 @@ inline void flip_rows(std::span<std::byte> rows, std::size_t row_size) {
 }
 
 /// The first 40 bytes of a header's token, with unprintable ones replaced, for use in a message.
-inline std::string excerpt(std::string_view word) {
+inline std::string printable_prefix(std::string_view word) {
     std::string text(word.substr(0, 40));
     std::ranges::replace_if(
         text, [](unsigned char symbol) { return symbol < ' ' || symbol > '~'; }, '?');

@@ -87,7 +87,7 @@ struct Tag {
 };
 
 namespace exif {
-struct NoteLayout;
+struct MakerNoteLayout;
 }
 
 /// The Exif, GPS and Interoperability IFDs. The tags that EXIF shares with TIFF, such as the camera's make,
@@ -100,14 +100,14 @@ struct Exif {
     // The offset of the maker note's data in the input, and the input's byte order. Some maker notes are
     // unreadable if either changes. The data includes any values outside the note's stated length: see
     // exif/maker_note.hpp.
-    std::uint64_t note_offset = 0;
+    std::uint64_t maker_note_offset = 0;
     bool big_endian = false;
-    std::shared_ptr<const exif::NoteLayout> note_layout;
+    std::shared_ptr<const exif::MakerNoteLayout> note_layout;
 
     // Whether the file had the tags Orientation and YCbCrPositioning. The output then has them too, with the
     // value 1.
     bool states_orientation = false;
-    bool states_siting = false;
+    bool has_ycbcr_positioning = false;
 
     bool empty() const { return camera.empty() && gps.empty() && interoperability.empty(); }
 };

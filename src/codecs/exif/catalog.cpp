@@ -196,7 +196,7 @@ Role role_of_tag(std::uint32_t number) {
     return known != nullptr ? known->role : Role::content;
 }
 
-bool is_about_storage(std::uint32_t number) {
+bool is_storage_tag(std::uint32_t number) {
     return std::ranges::any_of(
         storage_tags, [number](auto range) { return number >= range.first && number <= range.second; });
 }
@@ -226,7 +226,7 @@ std::optional<Tag::Describes> subject_in_block(const Tag& tag) {
     return nothing_that_changes;
 }
 
-bool suits_block(const Tag& tag) {
+bool belongs_in_exif_block(const Tag& tag) {
     constexpr auto elsewhere = std::to_array<std::uint32_t>(
         {Tag::xmp, Tag::iptc, Tag::photoshop, Tag::icc_profile, Tag::model_pixel_scale, Tag::model_tiepoint,
          Tag::model_transformation, Tag::geo_keys, 34736, 34737, Tag::gdal_metadata, Tag::imagej_sizes,

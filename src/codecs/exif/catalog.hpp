@@ -20,7 +20,7 @@ Role role_of_tag(std::uint32_t number);
 
 /// Whether the tag says how the samples are stored. Readers consume such tags, and writers generate their
 /// own.
-bool is_about_storage(std::uint32_t number);
+bool is_storage_tag(std::uint32_t number);
 
 /// Whether the tag is known to be useless in another file, so that its value need not even be read.
 bool is_bound_to_file(std::uint32_t number);
@@ -37,6 +37,6 @@ std::optional<Tag::Describes> subject_of(const Tag& tag);
 std::optional<Tag::Describes> subject_in_block(const Tag& tag);
 
 /// Whether other programs would look for the tag in an EXIF block.
-bool suits_block(const Tag& tag);
+bool belongs_in_exif_block(const Tag& tag);
 
 }  // namespace pixweld::exif

@@ -11,11 +11,11 @@
 
 namespace pixweld::exif {
 
-inline constexpr std::uint32_t sub_directories = 330, camera_pointer = 34665, gps_pointer = 34853,
-                               interoperability_pointer = 40965, maker_note = 37500, user_comment = 37510;
+inline constexpr std::uint32_t sub_ifds_tag = 330, exif_ifd_tag = 34665, gps_ifd_tag = 34853,
+                               interoperability_ifd_tag = 40965, maker_note = 37500, user_comment = 37510;
 
 // The field types IFD, LONG8 and IFD8, which Tag has no names for.
-inline constexpr int pointers = 13, wide_longs = 16, wide_pointers = 18;
+inline constexpr int ifd_type = 13, long8_type = 16, ifd8_type = 18;
 
 /// The bytes in one value of a field type, or 0 for an unknown type.
 std::size_t size_of_type(int type);
@@ -26,11 +26,11 @@ void reverse_each(std::span<std::byte> bytes, std::size_t size);
 /// The byte order of a TIFF structure, and whether it is classic TIFF or BigTIFF.
 struct Dialect {
     bool big_endian = false;
-    bool wide = false;
+    bool is_bigtiff = false;
 
-    std::size_t offset_size() const { return wide ? 8 : 4; }
-    std::size_t count_size() const { return wide ? 8 : 2; }
-    std::size_t entry_size() const { return wide ? 20 : 12; }
+    std::size_t offset_size() const { return is_bigtiff ? 8 : 4; }
+    std::size_t count_size() const { return is_bigtiff ? 8 : 2; }
+    std::size_t entry_size() const { return is_bigtiff ? 20 : 12; }
 
     std::uint64_t load(std::span<const std::byte> bytes) const;
     void store(std::uint64_t value, std::span<std::byte> bytes) const;
@@ -43,7 +43,7 @@ struct Dialect {
 
 /// Safe on hostile input: it stays inside the file, visits each IFD once, and reads at most twice the file's
 /// size in total.
-class DirectoryReader {
+class IfdReader {
 public:
     /// Fills a span with the bytes at an offset. The range always lies inside the file.
     using Source = std::function<void(std::uint64_t, std::span<std::byte>)>;
@@ -55,23 +55,23 @@ public:
         std::array<std::byte, 8> field;  ///< The values if they fit, or else their offset.
     };
 
-    struct Directory {
+    struct Ifd {
         std::vector<Entry> entries;
         std::uint64_t next = 0;
         bool whole = false;
     };
 
-    DirectoryReader(Source source, std::uint64_t size, Dialect dialect)
-        : source_(std::move(source)), size_(size), allowance_(2 * size), dialect_(dialect) {}
+    IfdReader(Source source, std::uint64_t size, Dialect variant)
+        : source_(std::move(source)), size_(size), read_budget_(2 * size), variant_(variant) {}
 
     /// A reader of the same file, with no IFDs visited and a full read budget.
-    DirectoryReader afresh() const { return {source_, size_, dialect_}; }
+    IfdReader fresh_copy() const { return {source_, size_, variant_}; }
 
-    Dialect dialect() const { return dialect_; }
+    Dialect variant() const { return variant_; }
     std::uint64_t size() const { return size_; }
 
     /// Reads as much of the IFD at `offset` as the file has. It is empty if it was visited before.
-    Directory directory(std::uint64_t offset);
+    Ifd directory(std::uint64_t offset);
 
     /// The entry's value, or unset if it is damaged. Text always gets a final zero.
     std::optional<Tag> value(const Entry& entry);
@@ -93,17 +93,17 @@ private:
 
     Source source_;
     std::uint64_t size_;
-    std::uint64_t allowance_;
-    Dialect dialect_;
+    std::uint64_t read_budget_;
+    Dialect variant_;
     std::set<std::uint64_t> visited_;
 };
 
 /// Serialises one image's IFD, its values and its EXIF IFDs into one run of bytes.
-class DirectoryWriter {
+class IfdWriter {
 public:
     /// The run will be written at the even offset `start`. With `note_stays`, it leaves the maker note's
     /// original range free, and the caller writes the note there. `exif` must outlive the writer.
-    DirectoryWriter(Dialect dialect, std::uint64_t start, const Exif& exif, bool note_stays);
+    IfdWriter(Dialect variant, std::uint64_t start, const Exif& exif, bool note_stays);
 
     /// Adds the IFD and returns its offset in the file. Rationals must be pairs of integers.
     std::uint64_t add(const std::vector<Tag>& tags);
@@ -116,11 +116,11 @@ public:
 private:
     std::uint64_t add(const std::vector<Tag>& tags, const std::vector<std::uint32_t>& children);
     std::uint64_t add_child(std::uint32_t pointer);
-    std::uint64_t add_note(const Tag& note);
+    std::uint64_t add_maker_note(const Tag& note);
     std::uint64_t allocate(std::size_t size);
     std::span<std::byte> at(std::uint64_t offset, std::size_t size);
 
-    Dialect dialect_;
+    Dialect variant_;
     std::uint64_t start_;
     const Exif& exif_;
     const Tag* staying_note_;
@@ -129,15 +129,15 @@ private:
 };
 
 /// The maker note, if there is one that depends on its offset or on the file's byte order. Otherwise null.
-const Tag* anchored_note(const Exif& exif);
+const Tag* anchored_maker_note(const Exif& exif);
 
 /// A maker note keeps its offset only up to this one. Beyond it, the gap before the note would waste too
 /// much.
-inline constexpr std::uint64_t farthest_note = 1 << 18;
+inline constexpr std::uint64_t max_maker_note_offset = 1 << 18;
 
 /// Called by a writer that cannot leave the `anchored_maker_note` at its offset. It reports a loss, unless
 /// the note's offsets can be corrected, as most can.
-void report_moved_note(const Exif& exif, Findings& findings);
+void report_moved_maker_note(const Exif& exif, Findings& findings);
 
 template <class Number>
 Tag tag_of(std::uint32_t number, int type, const std::vector<Number>& values) {

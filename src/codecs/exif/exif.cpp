@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "codecs/exif/catalog.hpp"
-#include "codecs/exif/coverage.hpp"
 #include "codecs/exif/extract_metadata.hpp"
+#include "codecs/exif/used_bytes.hpp"
 #include "core/numbers.hpp"
 
 namespace pixweld::exif {
@@ -13,20 +13,21 @@ namespace {
 constexpr std::size_t block_header_size = 8;
 
 std::vector<std::byte> block_of(const std::vector<Tag>& tags, const Exif& exif, bool note_stays) {
-    const Dialect dialect{.big_endian = exif.big_endian};
-    DirectoryWriter writer(dialect, block_header_size, exif, note_stays);
-    std::vector block = dialect.header(writer.add(tags));
+    const Dialect variant{.big_endian = exif.big_endian};
+    IfdWriter writer(variant, block_header_size, exif, note_stays);
+    std::vector block = variant.header(writer.add(tags));
     block.insert(block.end(), writer.bytes().begin(), writer.bytes().end());
     if (note_stays) {
-        const std::vector<std::byte>& note = anchored_note(exif)->data;
-        block.resize(std::max(block.size(), exif.note_offset + note.size()));
-        std::ranges::copy(note, &block[exif.note_offset]);
+        const std::vector<std::byte>& note = anchored_maker_note(exif)->data;
+        block.resize(std::max(block.size(), exif.maker_note_offset + note.size()));
+        std::ranges::copy(note, &block[exif.maker_note_offset]);
     }
     return block;
 }
 
 /// Drops the largest tags from `lists` until the block is shorter by `excess` bytes.
-void shed(std::initializer_list<std::vector<Tag>*> lists, std::size_t excess, Findings& findings) {
+void drop_largest_tags(std::initializer_list<std::vector<Tag>*> lists, std::size_t excess,
+                       Findings& findings) {
     std::vector<Tag*> all;
     for (std::vector<Tag>* list : lists) {
         for (Tag& tag : *list) all.push_back(&tag);
@@ -48,7 +49,7 @@ std::vector<Tag> take_tags(Page& page) {
     std::vector<Tag> left;
     std::set<std::uint32_t> seen;
     for (const Tag& tag : page.tags)
-        (suits_block(tag) && seen.insert(tag.number).second ? taken : left).push_back(tag);
+        (belongs_in_exif_block(tag) && seen.insert(tag.number).second ? taken : left).push_back(tag);
     if (page.exif.empty() && !page.exif.states_orientation && std::ranges::all_of(taken, is_resolution))
         return {};
     page.tags = std::move(left);
@@ -68,19 +69,19 @@ void read_block(std::span<const std::byte> block, Page& page, Findings& findings
         findings.drop("EXIF", Cause::damaged);
         return;
     }
-    const Dialect dialect{.big_endian = starts_with("MM")};
+    const Dialect variant{.big_endian = starts_with("MM")};
     const auto source = [block](std::uint64_t offset, std::span<std::byte> bytes) {
         std::ranges::copy(block.subspan(offset, bytes.size()), bytes.begin());
     };
-    DirectoryReader reader(source, block.size(), dialect);
-    const std::uint64_t offset = dialect.load(block.subspan(4, 4));
-    const DirectoryReader::Directory first = reader.directory(offset);
-    Harvest found = harvest(reader, first, findings, Origin::exif_block);
+    IfdReader reader(source, block.size(), variant);
+    const std::uint64_t offset = variant.load(block.subspan(4, 4));
+    const IfdReader::Ifd first = reader.directory(offset);
+    ExtractedMetadata found = extract_metadata(reader, first, findings, Origin::exif_block);
     if (!first.whole) findings.drop("damaged part of its EXIF", Cause::damaged);
     if (std::ranges::any_of(found.tags, may_hold_offsets)) {
-        Coverage coverage(reader, offset);
-        coverage.add_note(found.exif);
-        coverage.drop_pointers(found.tags, findings);
+        UsedBytes used_bytes(reader, offset);
+        used_bytes.add_maker_note(found.exif);
+        used_bytes.drop_offset_tags(found.tags, findings);
     }
 
     if (found.orientation >= 1 && found.orientation <= 8)
@@ -96,22 +97,23 @@ void read_block(std::span<const std::byte> block, Page& page, Findings& findings
     }
 }
 
-std::vector<std::byte> take_block(Page& page, std::size_t most_bytes, Findings& findings) {
+std::vector<std::byte> take_block(Page& page, std::size_t max_bytes, Findings& findings) {
     std::vector<Tag> tags = take_tags(page);
     Exif exif = std::exchange(page.exif, {});
     if (tags.empty() && exif.empty()) return {};
 
     std::vector block = block_of(tags, exif, false);
-    if (block.size() > most_bytes) {
-        shed({&tags, &exif.camera, &exif.gps, &exif.interoperability}, block.size() - most_bytes, findings);
+    if (block.size() > max_bytes) {
+        drop_largest_tags({&tags, &exif.camera, &exif.gps, &exif.interoperability}, block.size() - max_bytes,
+                          findings);
         block = block_of(tags, exif, false);
-        if (block.size() > most_bytes) return {};
+        if (block.size() > max_bytes) return {};
     }
-    if (anchored_note(exif) == nullptr) return block;
-    if (exif.note_offset <= farthest_note) {
-        if (std::vector anchored = block_of(tags, exif, true); anchored.size() <= most_bytes) return anchored;
+    if (anchored_maker_note(exif) == nullptr) return block;
+    if (exif.maker_note_offset <= max_maker_note_offset) {
+        if (std::vector anchored = block_of(tags, exif, true); anchored.size() <= max_bytes) return anchored;
     }
-    report_moved_note(exif, findings);
+    report_moved_maker_note(exif, findings);
     return block;
 }
 

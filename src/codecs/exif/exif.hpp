@@ -15,6 +15,6 @@ void read_block(std::span<const std::byte> block, Page& page, Findings& findings
 
 /// Takes out of `page` its EXIF and the tags that belong in a block, and returns the block. Tags that do not
 /// fit in `max_bytes` are reported to `findings`. Empty if no block is needed.
-std::vector<std::byte> take_block(Page& page, std::size_t most_bytes, Findings& findings);
+std::vector<std::byte> take_block(Page& page, std::size_t max_bytes, Findings& findings);
 
 }  // namespace pixweld::exif

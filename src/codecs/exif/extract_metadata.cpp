@@ -11,9 +11,9 @@
 namespace pixweld::exif {
 namespace {
 
-using Entry = DirectoryReader::Entry;
+using Entry = IfdReader::Entry;
 
-constexpr std::uint32_t orientation_tag = 274, siting_tag = 531;
+constexpr std::uint32_t orientation_tag = 274, ycbcr_positioning_tag = 531;
 
 bool is_one_float(std::uint32_t number) {
     return number == Tag::x_resolution || number == Tag::y_resolution || number == Tag::x_position ||
@@ -21,7 +21,7 @@ bool is_one_float(std::uint32_t number) {
 }
 
 /// IFD offsets point to data that is not copied, and a classic TIFF has no 64-bit integers.
-bool can_travel(int type) { return type != pointers && (type < wide_longs || type > wide_pointers); }
+bool is_copyable_type(int type) { return type != ifd_type && (type < long8_type || type > ifd8_type); }
 
 double first_real(const Tag& tag) {
     if (tag.type == Tag::floats) return tag.numbers<float>()[0];
@@ -57,13 +57,13 @@ bool normalize(Tag& tag) {
     return true;
 }
 
-class Harvester {
+class MetadataExtractor {
 public:
-    Harvester(DirectoryReader& reader, Findings& findings, Origin origin)
+    MetadataExtractor(IfdReader& reader, Findings& findings, Origin origin)
         : reader_(reader), findings_(findings), origin_(origin) {}
 
-    Harvest run(const DirectoryReader::Directory& directory) && {
-        result_.exif.big_endian = reader_.dialect().big_endian;
+    ExtractedMetadata run(const IfdReader::Ifd& directory) && {
+        result_.exif.big_endian = reader_.variant().big_endian;
         std::set<std::uint32_t> seen;
         for (const Entry& entry : directory.entries) {
             // tifffile puts its shape in a second description.
@@ -82,19 +82,19 @@ private:
 
     void visit(Entry entry) {
         Exif& exif = result_.exif;
-        if (entry.number == camera_pointer) return descend(entry, "EXIF", exif.camera);
-        if (entry.number == gps_pointer) return descend(entry, "GPS", exif.gps);
+        if (entry.number == exif_ifd_tag) return read_child_ifd(entry, "EXIF", exif.camera);
+        if (entry.number == gps_ifd_tag) return read_child_ifd(entry, "GPS", exif.gps);
         if (entry.number == orientation_tag) result_.orientation = reader_.number(entry);
         exif.states_orientation |= entry.number == orientation_tag;
-        exif.states_siting |= entry.number == siting_tag;
-        if (is_about_storage(entry.number) || entry.count == 0) return;
+        exif.has_ycbcr_positioning |= entry.number == ycbcr_positioning_tag;
+        if (is_storage_tag(entry.number) || entry.count == 0) return;
 
         // Photoshop declares the IPTC record as LONG, but does not swap its bytes.
         if (entry.number == Tag::iptc) as_bytes(entry);
         const auto drop = [&](Cause cause) {
             findings_.drop(name_of_tag(entry.number), cause, role_of_tag(entry.number));
         };
-        if (!can_travel(entry.type) || is_bound_to_file(entry.number) || has_unfit_layers(entry))
+        if (!is_copyable_type(entry.type) || is_bound_to_file(entry.number) || has_uncopyable_layers(entry))
             return drop(Cause::unsupported);
         std::optional<Tag> tag = reader_.value(entry);
         if (!tag || !normalize(*tag)) return drop(Cause::damaged);
@@ -109,40 +109,41 @@ private:
 
     /// Photoshop's layers are in their file's byte order, while the output is little-endian. Their size is
     /// limited because they are held in memory.
-    bool has_unfit_layers(const Entry& entry) const {
-        constexpr std::uint64_t most_bytes = 64 << 20;
-        return entry.number == photoshop_layers && (reader_.dialect().big_endian || entry.count > most_bytes);
+    bool has_uncopyable_layers(const Entry& entry) const {
+        constexpr std::uint64_t max_bytes = 64 << 20;
+        return entry.number == photoshop_layers && (reader_.variant().big_endian || entry.count > max_bytes);
     }
 
     void complete_note(const Entry& entry, Tag& note) {
-        if (entry.count <= Dialect{.wide = true}.offset_size()) return;
+        if (entry.count <= Dialect{.is_bigtiff = true}.offset_size()) return;
         // If the note was declared as text, the reader has added a final zero that the file may lack.
         note.data.resize(entry.count);
         const auto make = std::ranges::find(result_.tags, camera_make, &Tag::number);
-        gather_note(reader_, reader_.offset(entry), make == result_.tags.end() ? "" : make->string(), note,
-                    result_.exif);
+        read_maker_note(reader_, reader_.offset(entry), make == result_.tags.end() ? "" : make->string(),
+                        note, result_.exif);
     }
 
-    void descend(const Entry& pointer, const std::string& name, std::vector<Tag>& tags) {
+    void read_child_ifd(const Entry& pointer, const std::string& name, std::vector<Tag>& tags) {
         Exif& exif = result_.exif;
         const std::uint64_t offset = reader_.number(pointer);
         if (offset == 0) return;
-        const DirectoryReader::Directory directory = reader_.directory(offset);
+        const IfdReader::Ifd directory = reader_.directory(offset);
         bool damaged = !directory.whole;
         std::set<std::uint32_t> seen;
         for (Entry entry : directory.entries) {
             const std::uint32_t number = entry.number;
-            if (!seen.insert(number).second || is_about_storage(number)) continue;
-            if (number == interoperability_pointer && &tags == &exif.camera) {
-                descend(entry, "EXIF interoperability", exif.interoperability);
+            if (!seen.insert(number).second || is_storage_tag(number)) continue;
+            if (number == interoperability_ifd_tag && &tags == &exif.camera) {
+                read_child_ifd(entry, "EXIF interoperability", exif.interoperability);
                 continue;
             }
             // A maker note is copied byte for byte, whatever type it declares.
-            if (number == maker_note && size_of_type(entry.type) > 1 && can_travel(entry.type))
+            if (number == maker_note && size_of_type(entry.type) > 1 && is_copyable_type(entry.type))
                 as_bytes(entry);
             const bool points =
-                number == camera_pointer || number == gps_pointer || number == interoperability_pointer;
-            std::optional<Tag> tag = points || !can_travel(entry.type) ? std::nullopt : reader_.value(entry);
+                number == exif_ifd_tag || number == gps_ifd_tag || number == interoperability_ifd_tag;
+            std::optional<Tag> tag =
+                points || !is_copyable_type(entry.type) ? std::nullopt : reader_.value(entry);
             // Some cameras pad an IFD with empty entries.
             damaged |= !tag && entry.count > 0;
             if (!tag) continue;
@@ -157,17 +158,17 @@ private:
                        &tags == &exif.interoperability ? Role::derived : Role::content);
     }
 
-    DirectoryReader& reader_;
+    IfdReader& reader_;
     Findings& findings_;
     const Origin origin_;
-    Harvest result_;
+    ExtractedMetadata result_;
 };
 
 }  // namespace
 
-Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory, Findings& findings,
-                Origin origin) {
-    return Harvester(reader, findings, origin).run(directory);
+ExtractedMetadata extract_metadata(IfdReader& reader, const IfdReader::Ifd& directory, Findings& findings,
+                                   Origin origin) {
+    return MetadataExtractor(reader, findings, origin).run(directory);
 }
 
 bool is_resolution(const Tag& tag) {
@@ -209,7 +210,8 @@ std::vector<Tag> stored_tags(std::vector<Tag> tags, const Exif& exif) {
         tag.set_numbers(std::vector{fraction});
     }
     if (exif.states_orientation) tags.push_back(tag_of<std::uint16_t>(orientation_tag, Tag::shorts, {1}));
-    if (exif.states_siting) tags.push_back(tag_of<std::uint16_t>(siting_tag, Tag::shorts, {1}));
+    if (exif.has_ycbcr_positioning)
+        tags.push_back(tag_of<std::uint16_t>(ycbcr_positioning_tag, Tag::shorts, {1}));
     return tags;
 }
 

@@ -6,7 +6,7 @@
 
 namespace pixweld::exif {
 
-struct Harvest {
+struct ExtractedMetadata {
     std::vector<Tag> tags;
     Exif exif;
     std::uint64_t orientation = 0;
@@ -17,8 +17,8 @@ enum class Origin { tiff_file, exif_block };
 
 /// Collects the tags of an image's IFD, and of the EXIF IFDs that it points to. Reports those that are
 /// damaged or not safe to copy, except for the private tags that UsedBytes::drop_offset_tags must check.
-Harvest harvest(DirectoryReader& reader, const DirectoryReader::Directory& directory, Findings& findings,
-                Origin origin = Origin::tiff_file);
+ExtractedMetadata extract_metadata(IfdReader& reader, const IfdReader::Ifd& directory, Findings& findings,
+                                   Origin origin = Origin::tiff_file);
 
 bool is_resolution(const Tag& tag);
 

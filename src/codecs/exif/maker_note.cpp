@@ -1,6 +1,6 @@
 #include "codecs/exif/maker_note.hpp"
 
-#include "codecs/exif/note_kinds.hpp"
+#include "codecs/exif/maker_note_formats.hpp"
 #include "codecs/photo/bytes.hpp"
 #include "core/numbers.hpp"
 
@@ -11,7 +11,7 @@ using namespace std::string_view_literals;
 
 /// How far from a note its values are searched for. This covers all of a JPEG's EXIF block.
 constexpr std::int64_t note_reach = 1 << 16;
-constexpr std::int64_t note_entry_size = 12, most_note_entries = 512;
+constexpr std::int64_t note_entry_size = 12, max_note_entries = 512;
 
 struct NoteEntry {
     std::int64_t place;
@@ -21,8 +21,8 @@ struct NoteEntry {
     std::int64_t size;  ///< The total bytes of the entry's values.
 
     std::int64_t field() const { return place + 8; }
-    bool is_sound() const { return type <= pointers && size_of_type(type) > 0 && size < 1 << 24; }
-    bool is_long() const { return (type == Tag::longs || type == pointers) && size == 4; }
+    bool is_valid() const { return type <= ifd_type && size_of_type(type) > 0 && size < 1 << 24; }
+    bool is_long() const { return (type == Tag::longs || type == ifd_type) && size == 4; }
 };
 
 /// The length of the JPEG that `bytes` start with, or 0 if there is no whole one.
@@ -37,15 +37,15 @@ std::size_t length_of_jpeg(std::string_view bytes) {
 }
 
 /// Works on a copy of the bytes around the note. All positions count from the file's TIFF header.
-class NoteGatherer {
+class MakerNoteReader {
 public:
-    NoteGatherer(DirectoryReader& reader, ByteRange note, std::string_view make) : note_(note), kept_{note} {
+    MakerNoteReader(IfdReader& reader, ByteRange note, std::string_view make) : note_(note), kept_{note} {
         window_.offset = std::max<std::int64_t>(note.offset - note_reach, 8);
         window_.size =
             std::min(note.end() + note_reach, static_cast<std::int64_t>(reader.size())) - window_.offset;
         bytes_ = reader.copy(window_.offset, window_.size);
         maker_ = maker_of(view(note), make);
-        layout_.dialect.big_endian = reader.dialect().big_endian;
+        layout_.variant.big_endian = reader.variant().big_endian;
     }
 
     void run(Tag& tag, Exif& exif) && {
@@ -57,8 +57,9 @@ public:
         } else {
             // A note of plain text, which has zero bytes only as padding, holds no offsets.
             const std::string_view note = view(note_);
-            layout_.stands_alone = note.size() < 14 || note.starts_with("STMN") ||
-                                   note.find_first_not_of('\0', note.find('\0')) == std::string_view::npos;
+            layout_.is_position_independent =
+                note.size() < 14 || note.starts_with("STMN") ||
+                note.find_first_not_of('\0', note.find('\0')) == std::string_view::npos;
             if (note.starts_with("STMN") && note.size() >= 16)
                 erase_pointer(note_.offset + 8, note_.offset + 12, 4);
         }
@@ -74,7 +75,7 @@ private:
     }
     std::string_view view(ByteRange range) { return has(range) ? photo::view_of(at(range)) : ""; }
     std::int64_t load(std::int64_t place, std::int64_t size = 4) {
-        return has({place, size}) ? static_cast<std::int64_t>(layout_.dialect.load(at({place, size}))) : 0;
+        return has({place, size}) ? static_cast<std::int64_t>(layout_.variant.load(at({place, size}))) : 0;
     }
     void clear(ByteRange range) {
         if (has(range)) std::ranges::fill(at(range), std::byte{0});
@@ -95,22 +96,22 @@ private:
     /// Positive if the bytes at `place` are likely to be an IFD, and greater for a longer one.
     int likelihood_at(std::int64_t place) {
         const ByteRange table = table_at(place);
-        if (!has(table) || load(place, 2) > most_note_entries) return 0;
+        if (!has(table) || load(place, 2) > max_note_entries) return 0;
         int score = 0;
         for (std::int64_t entry = place + 2; entry < table.end(); entry += note_entry_size)
-            score += entry_at(entry, 0).is_sound() ? 1 : -2;
+            score += entry_at(entry, 0).is_valid() ? 1 : -2;
         return score;
     }
 
     /// Searches for the note's first IFD in both byte orders. Signatures have many lengths, and an editor may
     /// have changed the file's byte order but not the note's.
     std::optional<std::int64_t> find_directory() {
-        const bool of_file = layout_.dialect.big_endian;
+        const bool of_file = layout_.variant.big_endian;
         bool best_order = of_file;
         std::optional<std::int64_t> best;
         int best_score = 0;
         for (const bool order : {of_file, !of_file}) {
-            layout_.dialect.big_endian = order;
+            layout_.variant.big_endian = order;
             for (std::int64_t skipped = 0; skipped <= 32 && skipped + 2 <= note_.size; skipped += 2) {
                 const int score = likelihood_at(note_.offset + skipped);
                 if (score <= best_score) continue;
@@ -119,7 +120,7 @@ private:
                 best_order = order;
             }
         }
-        layout_.dialect.big_endian = best_order;
+        layout_.variant.big_endian = best_order;
         return best;
     }
 
@@ -127,7 +128,7 @@ private:
         const ByteRange table = table_at(place);
         kept_.push_back({place, std::min(table.size + 4, window_.end() - place)});
         for (place += 2; place < table.end(); place += note_entry_size) {
-            if (const NoteEntry entry = entry_at(place, directory); entry.is_sound())
+            if (const NoteEntry entry = entry_at(place, directory); entry.is_valid())
                 entries_.push_back(entry);
         }
     }
@@ -154,18 +155,18 @@ private:
             return base_ + each.offset >= table_end && base_ + each.offset <= table_end + 8;
         });
         is_base_sure_ = is_promised || adjoins || inside(base_) == std::ssize(values);
-        layout_.stands_alone = base_ != 0 && is_base_sure_;
+        layout_.is_position_independent = base_ != 0 && is_base_sure_;
         // Ricoh stores offsets inside values, where they cannot be found and corrected.
         layout_.can_move = base_ == 0 && maker_ != Maker::ricoh && (maker_ != Maker::other || is_base_sure_);
     }
 
     void read_further_directories() {
-        constexpr int most_directories = 16;
+        constexpr int max_directories = 16;
         int count = 0;
         for (const NoteEntry& entry : std::vector(entries_)) {
-            if (entry.type != pointers && !leads_to_directory(maker_, entry.number)) continue;
+            if (entry.type != ifd_type && !points_to_ifd(maker_, entry.number)) continue;
             if ((!entry.is_long() && entry.size <= 4) || load(entry.field()) == 0) continue;
-            if (++count > most_directories) break;
+            if (++count > max_directories) break;
             const std::int64_t place = base_ + load(entry.field());
             if (entry.is_long()) offsets_.push_back(entry.field());
             if (has({place, 2}) && (load(place, 2) == 0 || likelihood_at(place) > 0)) {
@@ -222,10 +223,10 @@ private:
     }
 
     void erase_listed_previews() {
-        constexpr std::size_t most_previews = 16;
+        constexpr std::size_t max_previews = 16;
         for (NoteEntry& entry : entries_) {
             if (entry.directory != 0 || entry.type != Tag::undefined || entry.size <= 4) continue;
-            if (!holds_preview(maker_, entry.number) || layout_.previews.size() == most_previews) continue;
+            if (!holds_preview(maker_, entry.number) || layout_.previews.size() == max_previews) continue;
             erase_preview(values_of(entry));
             make_empty(entry);
         }
@@ -249,10 +250,10 @@ private:
 
     /// Erases any other JPEG in or around the note, and empties the entries that lead to it.
     void erase_unlisted_previews() {
-        constexpr int most_attempts = 32;
+        constexpr int max_attempts = 32;
         const std::string_view all = view(window_);
         std::size_t start = all.find("\xff\xd8\xff");
-        for (int n = 0; n < most_attempts && start != std::string_view::npos;
+        for (int n = 0; n < max_attempts && start != std::string_view::npos;
              ++n, start = all.find("\xff\xd8\xff", start + 1)) {
             const ByteRange range{window_.offset + static_cast<std::int64_t>(start),
                                   static_cast<std::int64_t>(length_of_jpeg(all.substr(start)))};
@@ -300,7 +301,7 @@ private:
         // In another file, an offset past the end of this one would point to arbitrary bytes, so it gets an
         // empty IFD.
         constexpr std::int64_t empty_directory_size = 6;
-        for (const std::int64_t field : dangling_) layout_.dialect.store(end - base_, at({field, 4}));
+        for (const std::int64_t field : dangling_) layout_.variant.store(end - base_, at({field, 4}));
 
         tag.count = static_cast<std::uint32_t>(note_.size);
         tag.data.assign(end - first + (dangling_.empty() ? 0 : empty_directory_size), std::byte{0});
@@ -315,15 +316,15 @@ private:
         for (const std::int64_t field : offsets_) {
             if (layout_.can_move && field + 4 <= end) layout_.offsets.push_back(field - first);
         }
-        exif.note_offset = first;
-        exif.note_layout = std::make_shared<const NoteLayout>(std::move(layout_));
+        exif.maker_note_offset = first;
+        exif.note_layout = std::make_shared<const MakerNoteLayout>(std::move(layout_));
     }
 
     ByteRange note_;  ///< The note's range as EXIF states it.
     ByteRange window_;
     std::vector<std::byte> bytes_;
     Maker maker_ = Maker::other;
-    NoteLayout layout_;
+    MakerNoteLayout layout_;
     std::int64_t base_ = 0;  ///< The position that the note's offsets count from.
     bool is_base_sure_ = false;
     std::vector<NoteEntry> entries_;
@@ -335,10 +336,9 @@ private:
 
 }  // namespace
 
-void gather_note(DirectoryReader& reader, std::uint64_t offset, std::string_view make, Tag& note,
-                 Exif& exif) {
+void read_maker_note(IfdReader& reader, std::uint64_t offset, std::string_view make, Tag& note, Exif& exif) {
     const ByteRange stated{static_cast<std::int64_t>(offset), std::ssize(note.data)};
-    NoteGatherer(reader, stated, make).run(note, exif);
+    MakerNoteReader(reader, stated, make).run(note, exif);
 }
 
 }  // namespace pixweld::exif

@@ -19,11 +19,11 @@ struct ByteRange {
     bool operator==(const ByteRange&) const = default;
 };
 
-struct NoteLayout {
-    std::size_t start = 0;      ///< The offset of the note itself within the tag's data.
-    Dialect dialect;            ///< The note's own byte order.
-    bool stands_alone = false;  ///< The note is valid at any offset, without any change.
-    bool can_move = false;      ///< `offsets` lists everything that depends on the note's position.
+struct MakerNoteLayout {
+    std::size_t start = 0;                 ///< The offset of the note itself within the tag's data.
+    Dialect variant;                       ///< The note's own byte order.
+    bool is_position_independent = false;  ///< The note is valid at any offset, without any change.
+    bool can_move = false;  ///< `offsets` lists everything that depends on the note's position.
     std::vector<std::size_t>
         offsets;  ///< The positions, in the tag's data, of offsets that count from the file's header.
     /// The previews that the note pointed to. They may follow a JPEG's image.
@@ -32,6 +32,6 @@ struct NoteLayout {
 
 /// Extends `note`, which was read from `offset`, with all its values, and records its layout in `exif`.
 /// `make` is the value of the Make tag.
-void gather_note(DirectoryReader& reader, std::uint64_t offset, std::string_view make, Tag& note, Exif& exif);
+void read_maker_note(IfdReader& reader, std::uint64_t offset, std::string_view make, Tag& note, Exif& exif);
 
 }  // namespace pixweld::exif

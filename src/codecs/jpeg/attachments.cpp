@@ -18,7 +18,7 @@ using photo::number_at;
 constexpr std::uint32_t picture_count_tag = 0xb001, picture_entries_tag = 0xb002, picture_ids_tag = 0xb003;
 
 /// An MP entry has an image's flags and type, its size, its offset and the numbers of two dependent images.
-constexpr std::size_t picture_entry_size = 16, most_pictures = 1024;
+constexpr std::size_t picture_entry_size = 16, max_pictures = 1024;
 
 struct PictureIndex {
     std::vector<Tag> tags;
@@ -29,25 +29,24 @@ struct PictureIndex {
 PictureIndex parse_index(std::string_view block) {
     PictureIndex index;
     if (block.size() < 8) return index;
-    const exif::Dialect dialect{.big_endian = block.starts_with("MM")};
+    const exif::Dialect variant{.big_endian = block.starts_with("MM")};
     const auto source = [block](std::uint64_t offset, std::span<std::byte> bytes) {
         std::ranges::copy(photo::bytes_of(block.substr(offset, bytes.size())), bytes.begin());
     };
-    exif::DirectoryReader reader(source, block.size(), dialect);
-    std::uint64_t offset = dialect.load(photo::bytes_of(block.substr(4, 4)));
+    exif::IfdReader reader(source, block.size(), variant);
+    std::uint64_t offset = variant.load(photo::bytes_of(block.substr(4, 4)));
     for (std::vector<Tag>* tags : {&index.tags, &index.attributes}) {
-        const exif::DirectoryReader::Directory directory = reader.directory(offset);
-        for (const exif::DirectoryReader::Entry& entry : directory.entries) {
+        const exif::IfdReader::Ifd directory = reader.directory(offset);
+        for (const exif::IfdReader::Entry& entry : directory.entries) {
             if (std::optional tag = reader.value(entry)) tags->push_back(std::move(*tag));
         }
         offset = directory.next;
     }
     const auto list = std::ranges::find(index.tags, picture_entries_tag, &Tag::number);
     if (list == index.tags.end()) return index;
-    for (std::span rest(list->data);
-         rest.size() >= picture_entry_size && index.entries.size() < most_pictures;
+    for (std::span rest(list->data); rest.size() >= picture_entry_size && index.entries.size() < max_pictures;
          rest = rest.subspan(picture_entry_size)) {
-        if (!dialect.big_endian) {
+        if (!variant.big_endian) {
             exif::reverse_each(rest.first(12), 4);
             exif::reverse_each(rest.subspan(12, 4), 2);
         }
@@ -87,23 +86,23 @@ std::string make_index(std::string_view old_block, const std::vector<FurtherPict
         exif::tag_of(picture_count_tag, Tag::longs, std::vector{static_cast<std::uint32_t>(entries.size())}));
     index.tags.push_back(photo::opaque_tag(picture_entries_tag, "", {}, list));
 
-    const exif::Dialect dialect{.big_endian = true};
+    const exif::Dialect variant{.big_endian = true};
     const Exif none;
-    exif::DirectoryWriter writer(dialect, 8, none, false);
-    std::string block(photo::view_of(dialect.header(writer.add(index.tags))));
+    exif::IfdWriter writer(variant, 8, none, false);
+    std::string block(photo::view_of(variant.header(writer.add(index.tags))));
     const std::uint64_t link = writer.link();
     const std::uint64_t second = index.attributes.empty() ? 0 : writer.add(index.attributes);
     return block.append(photo::view_of(writer.bytes())).replace(link, 4, big_endian(second, 4));
 }
 
 bool is_index(unsigned marker, std::string_view data) {
-    return marker == application + 2 && data.starts_with(mark::mpf);
+    return marker == app0_marker + 2 && data.starts_with(identifier::mpf);
 }
 
 /// Divides the bytes after the primary image into appended images, previews and a trailer.
-class Tail {
+class TrailingData {
 public:
-    Tail(const std::shared_ptr<const platform::File>& file, const Segments& segments)
+    TrailingData(const std::shared_ptr<const platform::File>& file, const Segments& segments)
         : file_(file),
           start_(segments.end.value_or(file->size() - segments.scan_bytes)),
           has_end_(segments.end) {}
@@ -112,11 +111,12 @@ public:
     /// follow each other.
     void add_pictures(const Segment& segment, const Page& page) {
         const std::vector entries =
-            parse_index(std::string_view(segment.data).substr(mark::mpf.size())).entries;
+            parse_index(std::string_view(segment.data).substr(identifier::mpf.size())).entries;
         std::uint64_t next = start_;
         for (std::size_t n = 1; n < entries.size(); ++n) {
             const std::uint64_t size = number_at(entries[n], 4, 4);
-            const std::uint64_t stated = segment.offset + mark::mpf.size() + number_at(entries[n], 8, 4);
+            const std::uint64_t stated =
+                segment.offset + identifier::mpf.size() + number_at(entries[n], 8, 4);
             const std::uint64_t offset = has_picture(stated, size, 1) ? stated : next;
             if (!has_picture(offset, size, 1)) continue;
             constexpr unsigned large_thumbnails = 1;
@@ -139,7 +139,7 @@ public:
     }
 
     /// Padding in front of an image is kept, as the lengths in XMP may include it.
-    void hand_over(Page& page) {
+    void move_into(Page& page) {
         std::ranges::stable_sort(pieces_, {}, [](const Piece& piece) { return piece.picture.bytes.offset; });
         std::uint64_t next = start_;
         for (Piece& piece : pieces_) {
@@ -180,10 +180,11 @@ private:
         const unsigned type = number_at(picture.entry, 1, 1);
         std::string head = read(picture.bytes.offset, std::min<std::uint64_t>(picture.bytes.size, 16 << 10));
         if (const Tag* const xmp = photo::find_tag(page, Tag::xmp))
-            head += xmp->string().substr(0, most_segment_bytes);
-        const bool is_gain_map = type == gain_maps || (type == untyped && (mentions(head, "hdr-gain-map") ||
-                                                                           mentions(head, "HDRGainMap") ||
-                                                                           mentions(head, mark::gain_map)));
+            head += xmp->string().substr(0, max_segment_bytes);
+        const bool is_gain_map =
+            type == gain_maps ||
+            (type == untyped && (mentions(head, "hdr-gain-map") || mentions(head, "HDRGainMap") ||
+                                 mentions(head, identifier::gain_map)));
         const bool is_depth_map =
             type == untyped && (mentions(head, "AuxiliaryImageType") || mentions(head, "depthmap"));
         picture.overlays = is_gain_map || is_depth_map;
@@ -203,18 +204,18 @@ private:
 void read_attachments(const std::shared_ptr<const platform::File>& file, const Segments& segments,
                       Page& page) {
     if (segments.end == file->size()) return;
-    Tail tail(file, segments);
+    TrailingData tail(file, segments);
     const std::vector<Segment>& all = segments.metadata;
     const auto index =
         std::ranges::find_if(all, [](const Segment& each) { return is_index(each.marker, each.data); });
     if (index != all.end()) tail.add_pictures(*index, page);
-    const auto block =
-        std::ranges::find_if(all, [](const Segment& each) { return each.data.starts_with(mark::exif); });
+    const auto block = std::ranges::find_if(
+        all, [](const Segment& each) { return each.data.starts_with(identifier::exif); });
     if (block != all.end() && page.exif.note_layout) {
         for (const exif::ByteRange preview : page.exif.note_layout->previews)
-            tail.add_preview(preview, block->offset + mark::exif.size() + 1);
+            tail.add_preview(preview, block->offset + identifier::exif.size() + 1);
     }
-    tail.hand_over(page);
+    tail.move_into(page);
 }
 
 OutputFile::OutputFile(Output& output, Page& page, Findings& findings)
@@ -226,17 +227,17 @@ OutputFile::OutputFile(Output& output, Page& page, Findings& findings)
     const bool has_overlay = std::ranges::any_of(pictures_, &FurtherPicture::overlays);
     std::erase_if(page.jpeg_segments, [&](const Tag& tag) {
         if (!is_index(tag.number, tag.string()))
-            return !has_overlay && tag.string().starts_with(mark::gain_map);
-        if (has_listed && old_index_.empty()) old_index_ = tag.string().substr(mark::mpf.size());
+            return !has_overlay && tag.string().starts_with(identifier::gain_map);
+        if (has_listed && old_index_.empty()) old_index_ = tag.string().substr(identifier::mpf.size());
         return true;
     });
-    head_ = make_marker(image_start) + take_metadata(page, findings);
+    head_ = make_marker(soi_marker) + take_metadata(page, findings);
     if (old_index_.empty()) return;
-    const std::string index = std::string(mark::mpf) + make_index(old_index_, pictures_, 0, 0);
-    if (index.size() > most_segment_bytes)
+    const std::string index = std::string(identifier::mpf) + make_index(old_index_, pictures_, 0, 0);
+    if (index.size() > max_segment_bytes)
         throw FileError("damaged JPEG: its index of further pictures is too long");
-    head_ += make_segment(application + 2, index);
-    index_offset_ = head_.size() - index.size() + mark::mpf.size();
+    head_ += make_segment(app0_marker + 2, index);
+    index_offset_ = head_.size() - index.size() + identifier::mpf.size();
 }
 
 void OutputFile::append(std::string_view bytes) {

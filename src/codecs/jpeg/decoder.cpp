@@ -11,20 +11,20 @@ namespace pixweld::jpeg {
 namespace {
 
 /// Encoders write about ten scans. Each may cost a pass over the whole image for a few bytes of input.
-constexpr int most_scans = 500;
+constexpr int max_scans = 500;
 
 }  // namespace
 
 template <class Pointer, class... Arguments>
 void Decoder::call_back(Pointer codec, void (Decoder::*member)(Arguments...), Arguments... arguments) {
     Decoder& decoder = *static_cast<Decoder*>(codec->client_data);
-    decoder.errors_.relay([&] { (decoder.*member)(arguments...); });
+    decoder.errors_.run_callback([&] { (decoder.*member)(arguments...); });
 }
 
 Decoder::Decoder(const platform::File& file, bool has_end, Findings& repairs)
     : file_(file), has_end_(has_end), repairs_(repairs) {
     errors_.emit_message = [](j_common_ptr codec, int level) {
-        if (level < 0) call_back(codec, &Decoder::judge_warning);
+        if (level < 0) call_back(codec, &Decoder::handle_warning);
     };
     source_.init_source = source_.term_source = [](j_decompress_ptr /*codec*/) {};
     source_.fill_input_buffer = [](j_decompress_ptr codec) -> boolean {
@@ -112,11 +112,11 @@ void Decoder::skip(long count) {
 }
 
 void Decoder::count_scans() {
-    if (codec_.input_scan_number > most_scans)
-        throw FileError(fmt::format("it is past the limit of {} scans", most_scans));
+    if (codec_.input_scan_number > max_scans)
+        throw FileError(fmt::format("it is past the limit of {} scans", max_scans));
 }
 
-void Decoder::judge_warning() {
+void Decoder::handle_warning() {
     switch (errors_.msg_code) {
         case JWRN_JFIF_MAJOR:
         case JWRN_ADOBE_XFORM:
@@ -129,7 +129,7 @@ void Decoder::judge_warning() {
             return;
         default: break;
     }
-    Errors::throw_last(reinterpret_cast<j_common_ptr>(&codec_));
+    ErrorManager::throw_last(reinterpret_cast<j_common_ptr>(&codec_));
 }
 
 /// Cameras leave a few stray bytes after a scan, or pad it. Anything more is the only sign that damage has

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "codecs/findings.hpp"
-#include "codecs/jpeg/library.hpp"
+#include "codecs/jpeg/error_manager.hpp"
 #include "platform/files.hpp"
 
 namespace pixweld::jpeg {
@@ -44,7 +44,7 @@ private:
     void fill();
     void skip(long count);
     void count_scans();
-    void judge_warning();
+    void handle_warning();
     bool skipped_only_padding(std::uint64_t count) const;
 
     const platform::File& file_;
@@ -52,7 +52,7 @@ private:
     Findings& repairs_;
     std::uint64_t offset_ = 0;  ///< The file offset of the end of `input_`.
     std::string input_;
-    Errors errors_{"damaged JPEG"};
+    ErrorManager errors_{"damaged JPEG"};
     jpeg_source_mgr source_{};
     jpeg_progress_mgr progress_{};
     Codec codec_{};

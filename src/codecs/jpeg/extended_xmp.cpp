@@ -13,7 +13,7 @@ namespace pixweld::jpeg {
 namespace {
 
 constexpr std::size_t digest_size = 32, portion_head = digest_size + 8;
-constexpr std::size_t main_room = most_segment_bytes - mark::xmp.size();
+constexpr std::size_t main_room = max_segment_bytes - identifier::xmp.size();
 
 /// Joins the portions that have this digest. Empty if they are incomplete.
 std::string extension_of(std::string_view digest, const std::vector<std::string_view>& portions) {
@@ -35,12 +35,12 @@ std::string extension_of(std::string_view digest, const std::vector<std::string_
 /// Declares on `to` the namespaces that are in scope at `from`. Returns false if there are more than any real
 /// packet has.
 bool copy_namespaces(pugi::xml_node from, pugi::xml_node to) {
-    constexpr int most_namespaces = 256;
+    constexpr int max_namespaces = 256;
     int count = 0;
     for (; !from.empty(); from = from.parent()) {
         for (const pugi::xml_attribute attribute : from.attributes()) {
             if (!std::string_view(attribute.name()).starts_with("xmlns")) continue;
-            if (++count > most_namespaces) return false;
+            if (++count > max_namespaces) return false;
             if (to.attribute(attribute.name()).empty()) to.prepend_copy(attribute);
         }
     }
@@ -53,14 +53,14 @@ pugi::xml_node description_of(const xmp::Property& property) {
 
 /// Copies the rdf:Description elements of `text` into `list`. Returns false if it cannot be parsed.
 bool add_descriptions(std::string_view text, pugi::xml_node list) {
-    constexpr int most_descriptions = 64;
+    constexpr int max_descriptions = 64;
     const xmp::Packet packet(text);
     pugi::xml_node last;
     int count = 0;
     for (const xmp::Property& property : packet.properties()) {
         if (description_of(property) == last) continue;
         last = description_of(property);
-        if (++count > most_descriptions || !copy_namespaces(last.parent(), list.append_copy(last)))
+        if (++count > max_descriptions || !copy_namespaces(last.parent(), list.append_copy(last)))
             return false;
     }
     return static_cast<bool>(packet);
@@ -77,7 +77,7 @@ std::string md5_of(std::string_view text) {
 
 /// Moves the largest properties out of `packet` until it is shorter by `excess` bytes. Returns the extension.
 std::string split_off(const xmp::Packet& packet, std::size_t excess) {
-    constexpr std::size_t most_descriptions = 64;
+    constexpr std::size_t max_descriptions = 64;
     std::multimap<std::size_t, xmp::Property, std::greater<>> by_size;
     for (const xmp::Property& property : packet.properties()) {
         by_size.emplace(property.attribute ? property.name().size() + property.text().size()
@@ -96,7 +96,7 @@ std::string split_off(const xmp::Packet& packet, std::size_t excess) {
         pugi::xml_node& to = descriptions[from];
         if (to.empty()) {
             to = extension.document_element().first_child().append_child(from.name());
-            if (descriptions.size() > most_descriptions || !copy_namespaces(from, to)) break;
+            if (descriptions.size() > max_descriptions || !copy_namespaces(from, to)) break;
             if (const xmp::Value about = xmp::Value{from}.field("about")) to.append_copy(about.attribute);
         }
         property.attribute ? void(to.append_copy(property.attribute))
@@ -135,7 +135,7 @@ std::string join_xmp(const std::vector<std::string_view>& packets,
 
 std::string xmp_segments(const std::string& packet, Findings& findings) {
     const auto main_segment = [](const std::string& text) {
-        return make_segment(application + 1, std::string(mark::xmp) + text);
+        return make_segment(app0_marker + 1, std::string(identifier::xmp) + text);
     };
     if (packet.size() <= main_room) return packet.empty() ? "" : main_segment(packet);
     const xmp::Packet main(packet);
@@ -152,10 +152,10 @@ std::string xmp_segments(const std::string& packet, Findings& findings) {
             description.append_attribute("xmlns:xmpNote") = "http://ns.adobe.com/xmp/note/";
         description.append_attribute("xmpNote:HasExtendedXMP") = digest.c_str();
 
-        constexpr std::size_t room = most_segment_bytes - mark::extended_xmp.size() - portion_head;
+        constexpr std::size_t room = max_segment_bytes - identifier::extended_xmp.size() - portion_head;
         for (std::size_t done = 0; done < extension.size(); done += room) {
             segments +=
-                make_segment(application + 1, std::string(mark::extended_xmp) + digest +
+                make_segment(app0_marker + 1, std::string(identifier::extended_xmp) + digest +
                                                   photo::big_endian(extension.size(), 4) +
                                                   photo::big_endian(done, 4) + extension.substr(done, room));
         }

@@ -8,13 +8,13 @@
 namespace pixweld::jpeg {
 
 /// The identifiers with which the known kinds of APPn segment start.
-namespace mark {
+namespace identifier {
 using namespace std::string_view_literals;
 inline constexpr auto jfif = "JFIF\0"sv, exif = "Exif\0"sv, xmp = "http://ns.adobe.com/xap/1.0/\0"sv,
                       extended_xmp = "http://ns.adobe.com/xmp/extension/\0"sv,
                       icc_profile = "ICC_PROFILE\0"sv, photoshop = "Photoshop 3.0\0"sv, mpf = "MPF\0"sv,
                       gain_map = "urn:iso:std:iso:ts:21496"sv;
-}  // namespace mark
+}  // namespace identifier
 
 /// The Tag::name of a description that came from a COM segment, and goes back into one rather than into EXIF.
 inline constexpr std::string_view comment_name = "JPEG comment";

@@ -37,14 +37,14 @@ void gather_jfif(std::string_view data, Gathered& found) {
 bool gather(const Segment& segment, Gathered& found) {
     std::string_view data = segment.data;
     const auto is = [&](unsigned number, std::string_view start, std::size_t least = 0) {
-        return segment.marker == application + number && data.size() >= start.size() + least &&
+        return segment.marker == app0_marker + number && data.size() >= start.size() + least &&
                consume(data, start);
     };
-    if (segment.marker == comment) {
+    if (segment.marker == com_marker) {
         found.comments.push_back(data);
-    } else if (is(0, mark::jfif, 7)) {
+    } else if (is(0, identifier::jfif, 7)) {
         gather_jfif(data, found);
-    } else if (is(1, mark::exif, 1)) {
+    } else if (is(1, identifier::exif, 1)) {
         // An EXIF block that is too long for one segment continues in the next.
         data.remove_prefix(1);
         if (!found.exif.empty() && (data.starts_with("II*") || data.starts_with({"MM\0*", 4}))) {
@@ -52,14 +52,14 @@ bool gather(const Segment& segment, Gathered& found) {
         } else if (!found.has_second_exif) {
             found.exif += data;
         }
-    } else if (is(1, mark::xmp)) {
+    } else if (is(1, identifier::xmp)) {
         if (std::ranges::count(found.xmp, data) == 0) found.xmp.push_back(data);
-    } else if (is(1, mark::extended_xmp)) {
+    } else if (is(1, identifier::extended_xmp)) {
         found.extended_xmp.push_back(data);
-    } else if (is(2, mark::icc_profile, 2)) {
+    } else if (is(2, identifier::icc_profile, 2)) {
         found.profile.emplace(photo::number_at(data, 0, 1), data.substr(2));
         found.profile_parts = photo::number_at(data, 1, 1);
-    } else if (is(13, mark::photoshop)) {
+    } else if (is(13, identifier::photoshop)) {
         found.photoshop += data;
     } else {
         // These say how the image is encoded, or hold a thumbnail.
@@ -86,7 +86,7 @@ void put_comment(std::string_view data, Page& page) {
     if (text.empty()) return;
     if (photo::find_tag(page, Tag::description) == nullptr && text.find('\0') == std::string_view::npos)
         return photo::put_tag(page, Tag::description, text, std::string(comment_name));
-    page.jpeg_segments.push_back(photo::opaque_tag(comment, std::string(comment_name), {}, data));
+    page.jpeg_segments.push_back(photo::opaque_tag(com_marker, std::string(comment_name), {}, data));
 }
 
 }  // namespace
@@ -102,12 +102,12 @@ void read_metadata(const Segments& segments, Page& page, Findings& findings) {
     if (found.resolution) photo::put_resolution(page, *found.resolution, findings);
     put_profile(found, page, findings);
     photo::put_tag(page, Tag::xmp, join_xmp(found.xmp, found.extended_xmp, findings));
-    photo::heed_xmp_orientation(page);
+    photo::apply_xmp_orientation(page);
     photo::put_photoshop(page, std::move(found.photoshop));
     for (const std::string_view text : found.comments) put_comment(text, page);
 
     if (found.has_second_exif) findings.drop("second EXIF block", Cause::unsupported);
-    if (segments.unkept > 0)
+    if (segments.dropped_count > 0)
         findings.drop(fmt::format("metadata after the first {} segments", segments.metadata.size()),
                       Cause::unsupported);
 }

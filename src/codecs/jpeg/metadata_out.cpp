@@ -43,35 +43,36 @@ std::string take_jfif_and_exif(Page& page, Findings& findings) {
     const bool has_jfif = page.format.channels != 4;
     std::string segments;
     if (has_jfif) {
-        segments = make_segment(application, std::string(mark::jfif) + "\1\1" +
+        segments = make_segment(app0_marker, std::string(identifier::jfif) + "\1\1" +
                                                  big_endian(static_cast<unsigned>(whole.unit) - 1, 1) +
                                                  big_endian(std::lround(whole.x), 2) +
                                                  big_endian(std::lround(whole.y), 2) + big_endian(0, 2));
     }
-    const std::string start = std::string(mark::exif) + '\0';
+    const std::string start = std::string(identifier::exif) + '\0';
     const std::string block =
-        photo::take_exif(page, !wanted || (exact && has_jfif), most_segment_bytes - start.size(), findings);
-    return block.empty() ? segments : segments + make_segment(application + 1, start + block);
+        photo::take_exif(page, !wanted || (exact && has_jfif), max_segment_bytes - start.size(), findings);
+    return block.empty() ? segments : segments + make_segment(app0_marker + 1, start + block);
 }
 
 std::string take_profile(Page& page) {
-    constexpr std::size_t room = most_segment_bytes - mark::icc_profile.size() - 2;
+    constexpr std::size_t room = max_segment_bytes - identifier::icc_profile.size() - 2;
     const std::string profile = photo::take_tag(page, Tag::icc_profile, 255 * room);
     const std::size_t parts = divide_up(profile.size(), room);
     std::string segments;
     for (std::size_t n = 0; n < parts; ++n) {
-        segments += make_segment(application + 2, std::string(mark::icc_profile) + big_endian(n + 1, 1) +
-                                                      big_endian(parts, 1) + profile.substr(n * room, room));
+        segments +=
+            make_segment(app0_marker + 2, std::string(identifier::icc_profile) + big_endian(n + 1, 1) +
+                                              big_endian(parts, 1) + profile.substr(n * room, room));
     }
     return segments;
 }
 
 std::string photoshop_segments(const std::string& resources) {
-    constexpr std::size_t room = most_segment_bytes - mark::photoshop.size();
+    constexpr std::size_t room = max_segment_bytes - identifier::photoshop.size();
     std::string segments;
     for (std::size_t done = 0; done < resources.size(); done += room)
         segments +=
-            make_segment(application + 13, std::string(mark::photoshop) + resources.substr(done, room));
+            make_segment(app0_marker + 13, std::string(identifier::photoshop) + resources.substr(done, room));
     return segments;
 }
 
@@ -80,13 +81,13 @@ std::string photoshop_segments(const std::string& resources) {
 std::string take_metadata(Page& page, Findings& findings) {
     const Tag* const description = photo::find_tag(page, Tag::description);
     const bool is_comment = description != nullptr && description->name == comment_name;
-    const std::string text = is_comment ? photo::take_tag(page, Tag::description, most_segment_bytes) : "";
+    const std::string text = is_comment ? photo::take_tag(page, Tag::description, max_segment_bytes) : "";
 
     std::string segments = take_jfif_and_exif(page, findings);
     segments += xmp_segments(photo::take_tag(page, Tag::xmp), findings);
     segments += take_profile(page);
     segments += photoshop_segments(photo::take_photoshop(page));
-    if (!text.empty()) segments += make_segment(comment, text);
+    if (!text.empty()) segments += make_segment(com_marker, text);
     for (const Tag& tag : page.jpeg_segments) segments += make_segment(tag.number, tag.string());
     page.jpeg_segments.clear();
     drop_unwritten(page, findings);

@@ -14,7 +14,7 @@ using enum Tag::Describes;
 
 struct KnownSegment {
     unsigned number;  ///< The n of APPn.
-    std::string_view mark;
+    std::string_view identifier;
     std::string_view name;
     Tag::Describes describes = nothing_that_changes;
     Role role = Role::content;
@@ -22,8 +22,8 @@ struct KnownSegment {
 
 constexpr auto known_segments = std::to_array<KnownSegment>({
     {1, "FLIR\0"sv, "thermal measurements (FLIR)", framing},
-    {2, mark::mpf, "index of further pictures (MPF)", nothing_that_changes, Role::derived},
-    {2, mark::gain_map, "version of the gain map", nothing_that_changes, Role::derived},
+    {2, identifier::mpf, "index of further pictures (MPF)", nothing_that_changes, Role::derived},
+    {2, identifier::gain_map, "version of the gain map", nothing_that_changes, Role::derived},
     {2, "FPXR\0"sv, "preview (FlashPix)", values, Role::derived},
     {3, "Meta\0"sv, "camera settings (Kodak)"},
     {3, "Stim\0"sv, "layout of the stereo pair", places},
@@ -56,22 +56,22 @@ struct SegmentFamily {
 
     /// Small families hold settings. Large ones may have a value for each pixel, as a thermal camera's do.
     Tag::Describes subject() const {
-        constexpr std::size_t most_settings = 32 << 10;
-        return has_picture ? values : size > most_settings ? framing : nothing_that_changes;
+        constexpr std::size_t max_settings = 32 << 10;
+        return has_picture ? values : size > max_settings ? framing : nothing_that_changes;
     }
 };
 
 const KnownSegment* known_segment(const Segment& segment) {
     const auto* const found = std::ranges::find_if(known_segments, [&](const KnownSegment& known) {
-        return segment.marker == application + known.number && segment.data.starts_with(known.mark);
+        return segment.marker == app0_marker + known.number && segment.data.starts_with(known.identifier);
     });
     return found == known_segments.end() ? nullptr : found;
 }
 
 std::string name_of_segment(const Segment& segment) {
-    const std::string mark(segment.data.begin(), std::ranges::find_if_not(segment.data, is_letter));
-    return fmt::format("private data (JPEG APP{}{}{:.20})", segment.marker - application,
-                       mark.size() < 3 ? "" : " ", mark.size() < 3 ? "" : mark);
+    const std::string identifier(segment.data.begin(), std::ranges::find_if_not(segment.data, is_letter));
+    return fmt::format("private data (JPEG APP{}{}{:.20})", segment.marker - app0_marker,
+                       identifier.size() < 3 ? "" : " ", identifier.size() < 3 ? "" : identifier);
 }
 
 }  // namespace
@@ -82,19 +82,19 @@ void keep_other_segments(const std::vector<const Segment*>& segments, Page& page
     std::vector<const Segment*> kept;
     bool in_preview = false;
     bool has_sound = false;
-    bool has_screen_nail = false;
+    bool has_screen_preview = false;
     for (const Segment* segment : segments) {
         const std::string_view data = segment->data;
         has_sound |= data.starts_with("FPXR") && mentions(data, "A\0u\0d\0i\0o"sv);
-        has_screen_nail |= data.starts_with("FPXR") && mentions(data, "S\0c\0r\0e\0e\0n"sv);
+        has_screen_preview |= data.starts_with("FPXR") && mentions(data, "S\0c\0r\0e\0e\0n"sv);
         if (known_segment(*segment) == nullptr) {
             // A bare JPEG is a preview, which continues in later segments up to its EOI marker.
             const std::size_t start = start_of_jpeg(data);
             if (start <= longest_preview_mark || in_preview) {
-                in_preview = !mentions(data, "\xff\xd9") && data.size() > most_segment_bytes / 2;
+                in_preview = !mentions(data, "\xff\xd9") && data.size() > max_segment_bytes / 2;
                 continue;
             }
-            SegmentFamily& family = families.at(segment->marker - application);
+            SegmentFamily& family = families.at(segment->marker - app0_marker);
             family.size += data.size();
             family.has_picture |=
                 start != std::string_view::npos && mentions(data.substr(start), {"\xff\xc0\0", 3});
@@ -106,10 +106,10 @@ void keep_other_segments(const std::vector<const Segment*>& segments, Page& page
         Tag tag = photo::opaque_tag(segment->marker, "", {}, segment->data);
         if (known == nullptr) {
             tag.name = name_of_segment(*segment);
-            tag.describes = families.at(segment->marker - application).subject();
-        } else if (has_sound && known->mark.starts_with("FPXR")) {
+            tag.describes = families.at(segment->marker - app0_marker).subject();
+        } else if (has_sound && known->identifier.starts_with("FPXR")) {
             tag.name = "sound recording (FlashPix)";
-            tag.describes = has_screen_nail ? values : nothing_that_changes;
+            tag.describes = has_screen_preview ? values : nothing_that_changes;
         } else {
             tag.name = known->name;
             tag.describes = known->describes;

@@ -57,7 +57,7 @@ public:
     const Contents& contents() const override { return contents_; }
 
     void read(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
-        go_to(first_row);
+        seek_row(first_row);
         for (std::int64_t row = 0; row < rows; ++row) decoder_->read_row(pixels + row * row_size());
     }
 
@@ -68,7 +68,7 @@ public:
     }
 
     void verify(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows) override {
-        go_to(first_row + rows);
+        seek_row(first_row + rows);
     }
 
     Findings late_findings() const override { return repairs_; }
@@ -78,9 +78,9 @@ public:
 private:
     std::size_t row_size() const { return contents_.pages.front().row_size(); }
 
-    void go_to(std::int64_t row) {
+    void seek_row(std::int64_t row) {
         if (decoder_->next_row() > row) decoder_.emplace(*file_, has_end_, repairs_);
-        while (decoder_->next_row() < row) decoder_->read_row(unwanted_.reserve(row_size()));
+        while (decoder_->next_row() < row) decoder_->read_row(skipped_row_.reserve(row_size()));
     }
 
     void describe(const Segment& frame) {
@@ -107,7 +107,7 @@ private:
     std::optional<Decoder> decoder_;
     std::optional<AppendedMask> mask_;
     std::uint64_t memory_ = 0;
-    Buffer unwanted_;
+    Buffer skipped_row_;
 };
 
 }  // namespace

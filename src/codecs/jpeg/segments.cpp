@@ -8,7 +8,7 @@ namespace pixweld::jpeg {
 namespace {
 
 /// Four times the number of segments that the largest ICC profile takes.
-constexpr std::size_t most_segments = 1024;
+constexpr std::size_t max_segments = 1024;
 
 /// Skips any stray bytes between segments.
 unsigned next_marker(photo::Cursor& cursor) {
@@ -20,21 +20,21 @@ unsigned next_marker(photo::Cursor& cursor) {
 
 bool starts_frame(unsigned marker) {
     constexpr unsigned hierarchy = 0xde, jpeg_ls = 0xf7;
-    return (marker >> 4 == 0xc && (marker % 4 != 0 || marker == baseline_frame)) || marker == hierarchy ||
+    return (marker >> 4 == 0xc && (marker % 4 != 0 || marker == sof0_marker)) || marker == hierarchy ||
            marker == jpeg_ls;
 }
 
-bool stands_alone(unsigned marker) {
-    return marker == 1 || (marker >= first_restart && marker < image_start);
+bool is_standalone_marker(unsigned marker) {
+    return marker == 1 || (marker >= rst0_marker && marker < soi_marker);
 }
 
-bool is_metadata(unsigned marker) { return marker == comment || marker >> 4 == application >> 4; }
+bool is_metadata(unsigned marker) { return marker == com_marker || marker >> 4 == app0_marker >> 4; }
 
 void keep_segment(Segment segment, Segments& segments) {
-    if (segments.metadata.size() < most_segments) {
+    if (segments.metadata.size() < max_segments) {
         segments.metadata.push_back(std::move(segment));
     } else {
-        ++segments.unkept;
+        ++segments.dropped_count;
     }
 }
 
@@ -45,7 +45,7 @@ std::optional<unsigned> marker_after_scan(photo::Cursor& cursor) {
         std::size_t at = bytes.find('\xff');
         for (; at < bytes.size() - 1; at = bytes.find('\xff', at + 1)) {
             const auto marker = static_cast<unsigned char>(bytes[at + 1]);
-            if (marker == 0 || marker == 0xff || stands_alone(marker)) continue;
+            if (marker == 0 || marker == 0xff || is_standalone_marker(marker)) continue;
             cursor.skip(at + 2);
             return marker;
         }
@@ -64,20 +64,20 @@ void find_end(const platform::File& file, std::uint64_t first_scan, Segments& se
                               photo::number_at(header, 0, 1) == photo::number_at(segments.frame.data, 5, 1);
     std::vector<Segment> late;
     while (const std::optional marker = marker_after_scan(cursor)) {
-        if (*marker == image_end) {
+        if (*marker == eoi_marker) {
             segments.end = cursor.offset();
             for (Segment& segment : late) keep_segment(std::move(segment), segments);
             return;
         }
         const bool is_table = *marker == huffman_tables || *marker == conditioning ||
-                              (*marker > scan_start && *marker <= restart_interval);
-        if (!is_metadata(*marker) && !is_table && (*marker != scan_start || has_one_scan)) return;
+                              (*marker > sos_marker && *marker <= restart_interval);
+        if (!is_metadata(*marker) && !is_table && (*marker != sos_marker || has_one_scan)) return;
         if (cursor.remaining() < 2) return;
         const std::size_t size = std::max(cursor.take_number(2), 2U) - 2;
         if (size >= cursor.remaining()) return;
         const std::uint64_t offset = cursor.offset();
         const std::string_view data = cursor.take(size);
-        if (is_metadata(*marker) && late.size() <= most_segments)
+        if (is_metadata(*marker) && late.size() <= max_segments)
             late.push_back({*marker, std::string(data), offset});
         if (has_one_scan && cursor.peek(1).front() != '\xff') return;
     }
@@ -88,9 +88,9 @@ void find_end(const platform::File& file, std::uint64_t first_scan, Segments& se
 Segments read_segments(const platform::File& file) {
     Segments segments;
     photo::Cursor cursor(file, 2, 4096);
-    for (unsigned marker = 0; (marker = next_marker(cursor)) != scan_start;) {
-        if (marker == image_end) throw FileError("damaged JPEG: it ends before any image data");
-        if (stands_alone(marker) || marker == image_start) continue;
+    for (unsigned marker = 0; (marker = next_marker(cursor)) != sos_marker;) {
+        if (marker == eoi_marker) throw FileError("damaged JPEG: it ends before any image data");
+        if (is_standalone_marker(marker) || marker == soi_marker) continue;
         const std::string_view data = cursor.take(std::max(cursor.take_number(2), 2U) - 2);
         if (starts_frame(marker) && segments.frame.marker == 0) segments.frame = {marker, std::string(data)};
         if (is_metadata(marker))

@@ -11,10 +11,10 @@
 namespace pixweld::jpeg {
 
 // Markers, by the byte that follows 0xFF.
-inline constexpr unsigned baseline_frame = 0xc0, first_restart = 0xd0, image_start = 0xd8, image_end = 0xd9,
-                          scan_start = 0xda, application = 0xe0, comment = 0xfe;
+inline constexpr unsigned sof0_marker = 0xc0, rst0_marker = 0xd0, soi_marker = 0xd8, eoi_marker = 0xd9,
+                          sos_marker = 0xda, app0_marker = 0xe0, com_marker = 0xfe;
 
-inline constexpr std::size_t most_segment_bytes = 65533;
+inline constexpr std::size_t max_segment_bytes = 65533;
 
 struct Segment {
     unsigned marker = 0;
@@ -25,7 +25,7 @@ struct Segment {
 struct Segments {
     Segment frame;
     std::vector<Segment> metadata;  ///< The APPn and COM segments.
-    std::size_t unkept = 0;         ///< The number of such segments that were past the limit of `metadata`.
+    std::size_t dropped_count = 0;  ///< The number of such segments that were past the limit of `metadata`.
     std::uint64_t scan_bytes = 0;   ///< The bytes from the first scan to the end of the file.
     std::optional<std::uint64_t> end;  ///< The offset just past the EOI marker, if there is one.
 };

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "codecs/jpeg/attachments.hpp"
+#include "codecs/jpeg/error_manager.hpp"
 #include "codecs/jpeg/jpeg.hpp"
-#include "codecs/jpeg/library.hpp"
 #include "codecs/photo/piece_writer.hpp"
 #include "core/numbers.hpp"
 
@@ -21,7 +21,7 @@ struct Settings {
         : width(page.width), channels(page.format.channels), quality(page.storage.quality) {}
 
     /// The side of an MCU (minimum coded unit) in pixels. Chroma is not subsampled at a high quality.
-    int unit_side() const { return channels == 3 && quality < 90 ? 2 * DCTSIZE : DCTSIZE; }
+    int mcu_side() const { return channels == 3 && quality < 90 ? 2 * DCTSIZE : DCTSIZE; }
 
     std::int64_t width;
     int channels;
@@ -37,7 +37,7 @@ struct Encoder : jpeg_compress_struct {
         destination.init_destination = destination.term_destination = [](j_compress_ptr /*codec*/) {};
         destination.empty_output_buffer = [](j_compress_ptr codec) -> boolean {
             auto* const encoder = static_cast<Encoder*>(codec);
-            encoder->errors.relay([encoder] { encoder->make_room(); });
+            encoder->errors.run_callback([encoder] { encoder->make_room(); });
             return TRUE;
         };
     }
@@ -60,7 +60,7 @@ struct Encoder : jpeg_compress_struct {
         in_color_space = settings.channels == 1 ? JCS_GRAYSCALE : settings.channels == 3 ? JCS_RGB : JCS_CMYK;
         jpeg_set_defaults(this);
         jpeg_set_quality(this, settings.quality, TRUE);
-        comp_info[0].h_samp_factor = comp_info[0].v_samp_factor = settings.unit_side() / DCTSIZE;
+        comp_info[0].h_samp_factor = comp_info[0].v_samp_factor = settings.mcu_side() / DCTSIZE;
         write_JFIF_header = FALSE;
     }
 
@@ -74,7 +74,7 @@ struct Encoder : jpeg_compress_struct {
         }
     }
 
-    Errors errors{"cannot encode the output"};
+    ErrorManager errors{"cannot encode the output"};
     jpeg_destination_mgr destination{};
     std::string bytes;
     std::function<void(std::string_view)> drain;
@@ -94,10 +94,10 @@ public:
 
     /// Every scan visits the coefficients of the whole image, so libjpeg holds them all.
     std::uint64_t memory_for(std::size_t /*page*/) const override {
-        const int side = settings_.unit_side();
+        const int side = settings_.mcu_side();
         const std::int64_t width = round_up(settings_.width, side);
-        const std::int64_t blocks_in_unit = side * side / DCTSIZE2 + settings_.channels - 1;
-        return width / side * divide_up(height_, side) * blocks_in_unit * sizeof(JBLOCK) +
+        const std::int64_t blocks_in_mcu = side * side / DCTSIZE2 + settings_.channels - 1;
+        return width / side * divide_up(height_, side) * blocks_in_mcu * sizeof(JBLOCK) +
                2 * width * side * settings_.channels;
     }
 
@@ -129,7 +129,7 @@ private:
 class BaselineWriter final : public photo::PieceWriter {
 public:
     BaselineWriter(Output& output, Page& page, Findings& findings)
-        : PieceWriter(page, Settings(page).unit_side()), settings_(page), file_(output, page, findings) {}
+        : PieceWriter(page, Settings(page).mcu_side()), settings_(page), file_(output, page, findings) {}
 
     void commit() override { file_.commit(); }
 
@@ -138,7 +138,7 @@ private:
         Encoder encoder(rows * row_size_ / 2 + 1024);
         encoder.errors.run([&] {
             encoder.configure(settings_, rows);
-            const int side = settings_.unit_side();
+            const int side = settings_.mcu_side();
             if (pieces_ > 1)
                 encoder.restart_interval = divide_up(settings_.width, side) * (piece_rows_ / side);
             jpeg_start_compress(&encoder, TRUE);
@@ -148,11 +148,11 @@ private:
 
         std::string& bytes = encoder.bytes;
         bytes.resize(bytes.size() - encoder.destination.free_in_buffer);
-        if (index + 1 < pieces_) bytes.back() = static_cast<char>(first_restart + index % 8);
+        if (index + 1 < pieces_) bytes.back() = static_cast<char>(rst0_marker + index % 8);
         std::size_t end = 2;
-        for (unsigned marker = 0; marker != scan_start; end += 2 + photo::number_at(bytes, end + 2, 2)) {
+        for (unsigned marker = 0; marker != sos_marker; end += 2 + photo::number_at(bytes, end + 2, 2)) {
             marker = photo::number_at(bytes, end + 1, 1);
-            if (marker == baseline_frame) bytes.replace(end + 5, 2, photo::big_endian(height_, 2));
+            if (marker == sof0_marker) bytes.replace(end + 5, 2, photo::big_endian(height_, 2));
         }
         bytes.erase(0, index == 0 ? 2 : end);
         return {std::move(bytes)};

@@ -15,9 +15,9 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::string_view white_space = " \t\r\n";
 constexpr std::size_t max_header_bytes = 1 << 20;
 
-class Dictionary {
+class HeaderParser {
 public:
-    explicit Dictionary(std::string_view text) : rest_(text) {}
+    explicit HeaderParser(std::string_view text) : rest_(text) {}
 
     Header parse() {
         Header header;
@@ -36,7 +36,7 @@ public:
             } else if (key == "shape") {
                 header.shape = tuple();
             } else {
-                refuse(fmt::format("it has the unknown key '{}'", raster::excerpt(key)));
+                refuse(fmt::format("it has the unknown key '{}'", raster::printable_prefix(key)));
             }
             if (!sees("}")) expect(",");
         }
@@ -52,7 +52,7 @@ private:
     }
 
     [[noreturn]] void expected(std::string_view what) const {
-        refuse(fmt::format("expected {}, not \"{}\"", what, raster::excerpt(rest_.substr(0, 12))));
+        refuse(fmt::format("expected {}, not \"{}\"", what, raster::printable_prefix(rest_.substr(0, 12))));
     }
 
     bool sees(std::string_view word) {
@@ -117,7 +117,7 @@ Header read_header(const platform::File& file) {
     for (std::size_t n = digits.size(); n-- > 0;)
         length = length << 8 | static_cast<unsigned char>(digits[n]);
     const std::string text = header_part(file, start.size() + digits.size(), length);
-    Header header = Dictionary(text).parse();
+    Header header = HeaderParser(text).parse();
     header.size = start.size() + digits.size() + length;
     return header;
 }

@@ -1,7 +1,7 @@
 // The Reader of .npy files.
 #include <fmt/format.h>
 
-#include "codecs/npy/columns.hpp"
+#include "codecs/npy/fortran_order.hpp"
 #include "codecs/npy/npy.hpp"
 #include "codecs/npy/shape.hpp"
 #include "codecs/npy/strides.hpp"
@@ -11,46 +11,46 @@ namespace pixweld::npy {
 namespace {
 
 /// Why the array cannot be read as an image, or empty if it can.
-std::string refusal_of(const Header& header, const Element& element, std::optional<Axes> axes) {
+std::string unsupported_reason(const Header& header, const Dtype& dtype, std::optional<Axes> axes) {
     if (header.type.empty()) return "structured arrays are not supported: save one of its fields";
-    if (!element.type() && !element.is_long()) {
+    if (!dtype.type() && !dtype.is_64_bit_integer()) {
         return fmt::format(
-            "{} arrays ('{}') are not supported: {}", element.name(), raster::excerpt(header.type),
-            element.kind == 'c' ? "save np.abs(array), or the real and imaginary parts as channels"
-                                : "convert it with astype(), to float32 for example");
+            "{} arrays ('{}') are not supported: {}", dtype.name(), raster::printable_prefix(header.type),
+            dtype.kind == 'c' ? "save np.abs(array), or the real and imaginary parts as channels"
+                              : "convert it with astype(), to float32 for example");
     }
-    return refusal_of_shape(header, axes);
+    return unsupported_shape_reason(header, axes);
 }
 
-FileInfo info_of(const Header& header, const Element& element, std::optional<Axes> axes) {
+FileInfo info_of(const Header& header, const Dtype& dtype, std::optional<Axes> axes) {
     const Shape shape = shape_of(header, axes);
     const auto side = [](std::uint64_t length) { return std::min<std::uint64_t>(length, max_extent); };
     return {.container = "NumPy",
             .width = static_cast<std::int64_t>(side(shape.width)),
             .height = static_cast<std::int64_t>(side(shape.height)),
             .channels = static_cast<int>(side(shape.channels)),
-            .type = header.type.empty() ? "structured" : element.name(),
+            .type = header.type.empty() ? "structured" : dtype.name(),
             .pages = shape.pages,
             .layout = header.fortran_order ? "Fortran order" : "C order",
             .compression = "none",
-            .unsupported = refusal_of(header, element, axes)};
+            .unsupported = unsupported_reason(header, dtype, axes)};
 }
 
 class NpyReader final : public Reader {
 public:
     NpyReader(std::shared_ptr<const platform::File> file, std::optional<Axes> axes) : file_(std::move(file)) {
         const Header header = read_header(*file_);
-        const Element element = Element::parse(header.type);
-        contents_ = {.info = info_of(header, element, axes), .container = Container::npy};
+        const Dtype dtype = Dtype::parse(header.type);
+        contents_ = {.info = info_of(header, dtype, axes), .container = Container::npy};
         FileInfo& info = contents_.info;
         if (!info.unsupported.empty()) return;
 
         const Shape shape = shape_of(header, axes);
-        raster::check_limits(shape.width, shape.height, shape.channels * element.size);
+        raster::check_limits(shape.width, shape.height, shape.channels * dtype.size);
         const std::uint64_t page_samples = shape.width * shape.height * shape.channels;
-        check_length(header, shape.pages, page_samples * element.size);
+        check_length(header, shape.pages, page_samples * dtype.size);
         const std::uint64_t count = shape.pages * page_samples;
-        const std::optional<SampleType> type = samples_.emplace(*file_, header.size, element, count).type();
+        const std::optional<SampleType> type = samples_.emplace(*file_, header.size, dtype, count).type();
         if (!type) {
             info.unsupported =
                 "64-bit integers are not supported where float64 would round them, as here: convert it with "
@@ -61,15 +61,15 @@ public:
         page.storage.axes = shape.axes;
         page.storage.planar = shape.axes.channels_first && shape.channels > 1;
         contents_.pages.assign(shape.pages, page);
-        if (header.fortran_order) columns_.emplace(*samples_, contents_.pages.front(), shape.pages);
+        if (header.fortran_order) fortran_reader_.emplace(*samples_, contents_.pages.front(), shape.pages);
 
-        if (element.is_long()) {
+        if (dtype.is_64_bit_integer()) {
             contents_.findings.lose(fmt::format(
                 "its 64-bit integers are read as {}, which holds them all; for a picture of 0 to 255, add "
                 "`--type u8` and `--keep-values`",
                 to_string(*type)));
         }
-        if (element.kind == 'b') contents_.findings.lose("its booleans are read as u8, with 255 for true");
+        if (dtype.kind == 'b') contents_.findings.lose("its booleans are read as u8, with 255 for true");
         if (!axes && info.height <= 4 && info.channels > 4 && info.width > 4) {
             contents_.findings.warn(
                 fmt::format("the shape {} is read as (height, width, channels): if it is channels-first, "
@@ -82,7 +82,7 @@ public:
 
     void read(std::size_t number, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
         const auto page_number = static_cast<std::int64_t>(number);
-        if (columns_) return columns_->read(page_number, first_row, rows, pixels);
+        if (fortran_reader_) return fortran_reader_->read(page_number, first_row, rows, pixels);
         const Page& page = contents_.pages[number];
         if (page.storage.planar) return read_planes(page_number, first_row, rows, pixels);
         const std::int64_t row_samples = page.width * page.format.channels;
@@ -90,11 +90,11 @@ public:
     }
 
     void allow_ahead(std::uint64_t bytes) override {
-        if (columns_) columns_->allow(bytes);
+        if (fortran_reader_) fortran_reader_->allow(bytes);
     }
 
     std::uint64_t memory_for(std::size_t /*page*/) const override {
-        return columns_ ? columns_->memory() : 0;
+        return fortran_reader_ ? fortran_reader_->memory() : 0;
     }
 
 private:
@@ -131,7 +131,7 @@ private:
     const std::shared_ptr<const platform::File> file_;
     Contents contents_;
     std::optional<Samples> samples_;
-    std::optional<Columns> columns_;
+    std::optional<FortranOrderReader> fortran_reader_;
     Buffer piece_;
 };
 

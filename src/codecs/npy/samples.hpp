@@ -10,12 +10,12 @@
 namespace pixweld::npy {
 
 /// A NumPy scalar data type.
-struct Element {
+struct Dtype {
     char kind = 0;  ///< NumPy's kind character, such as f.
     std::size_t size = 0;
     std::endian order = std::endian::native;
 
-    static Element parse(std::string_view type);
+    static Dtype parse(std::string_view type);
 
     /// The name for messages, such as i64, bool or complex.
     std::string name() const;
@@ -23,13 +23,13 @@ struct Element {
     /// Unset for unsupported types, and for 64-bit integers, whose values decide the type.
     std::optional<SampleType> type() const;
 
-    bool is_long() const { return size == 8 && (kind == 'i' || kind == 'u'); }
+    bool is_64_bit_integer() const { return size == 8 && (kind == 'i' || kind == 'u'); }
 };
 
 class Samples {
 public:
     /// Scans all `count` samples if they are 64-bit integers.
-    Samples(const platform::File& file, std::uint64_t start, Element element, std::uint64_t count);
+    Samples(const platform::File& file, std::uint64_t start, Dtype dtype, std::uint64_t count);
 
     /// Unset if no sample type holds every value.
     std::optional<SampleType> type() const { return type_; }
@@ -41,13 +41,13 @@ private:
 
     /// Calls `visit` with each value, as an int64_t or a uint64_t.
     template <class Visit>
-    void for_each_long(std::uint64_t first, std::uint64_t count, Visit visit) const;
+    void for_each_64_bit_integer(std::uint64_t first, std::uint64_t count, Visit visit) const;
 
-    std::optional<SampleType> type_of_longs(std::uint64_t count) const;
+    std::optional<SampleType> type_of_64_bit_integers(std::uint64_t count) const;
 
     const platform::File& file_;
     const std::uint64_t start_;
-    const Element element_;
+    const Dtype dtype_;
     const std::optional<SampleType> type_;
 };
 

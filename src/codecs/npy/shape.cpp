@@ -11,7 +11,7 @@ namespace pixweld::npy {
 namespace {
 
 /// Each page takes a Page in memory, so a small file must not be able to declare any number of them.
-constexpr std::uint64_t most_pages = 1 << 18;
+constexpr std::uint64_t max_pages = 1 << 18;
 
 bool has_ambiguous_images(const Shape& shape) {
     const auto side = [](std::uint64_t length) {
@@ -42,7 +42,7 @@ Shape shape_of(const Header& header, std::optional<Axes> order) {
     return shape;
 }
 
-std::string refusal_of_shape(const Header& header, std::optional<Axes> order) {
+std::string unsupported_shape_reason(const Header& header, std::optional<Axes> order) {
     const std::size_t count = header.shape.size();
     const std::string text = shape_text(header);
     if (count < 2 || count > 4) {
@@ -75,8 +75,8 @@ std::string refusal_of_shape(const Header& header, std::optional<Axes> order) {
                                : "if it is channels-first, give `--axes chw`, and for a stack of "
                                  "images `--axes pages`");
     }
-    if (shape.pages > most_pages)
-        return fmt::format("the shape {} has more than {} pages: save it in parts", text, most_pages);
+    if (shape.pages > max_pages)
+        return fmt::format("the shape {} has more than {} pages: save it in parts", text, max_pages);
     return "";
 }
 

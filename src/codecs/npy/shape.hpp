@@ -19,7 +19,7 @@ struct Shape {
 Shape shape_of(const Header& header, std::optional<Axes> order);
 
 /// Why the array cannot be read in that order, with what to do about it. Empty if it can.
-std::string refusal_of_shape(const Header& header, std::optional<Axes> order);
+std::string unsupported_shape_reason(const Header& header, std::optional<Axes> order);
 
 /// The shape as Python prints it, for messages.
 std::string shape_text(const Header& header);

@@ -14,9 +14,9 @@ constexpr unsigned iptc_number = 0x404;
 }  // namespace
 
 Resources parse_resources(std::string_view bytes) {
-    constexpr std::size_t least_size = 12, most_resources = 1 << 16;
+    constexpr std::size_t least_size = 12, max_resources = 1 << 16;
     Resources resources;
-    while (bytes.size() >= least_size && resources.list.size() < most_resources &&
+    while (bytes.size() >= least_size && resources.list.size() < max_resources &&
            mentions("8BIM MeSa PHUT AgHg DCSR", bytes.substr(0, 4))) {
         const std::size_t name_size = number_at(bytes, 6, 1);
         const std::size_t head = 6 + round_up(1 + name_size, 2) + 4;

@@ -74,9 +74,9 @@ const Tag* find_tag(const Page& page, std::uint32_t number) {
     return found == page.tags.end() ? nullptr : &*found;
 }
 
-std::string take_tag(Page& page, std::uint32_t number, std::size_t most_bytes) {
+std::string take_tag(Page& page, std::uint32_t number, std::size_t max_bytes) {
     const Tag* const tag = find_tag(page, number);
-    if (tag == nullptr || tag->string().size() > most_bytes) return "";
+    if (tag == nullptr || tag->string().size() > max_bytes) return "";
     std::string bytes(tag->string());
     erase_tag(page, number);
     return bytes;
@@ -96,7 +96,7 @@ std::string take_photoshop(Page& page) {
     return resources;
 }
 
-void heed_xmp_orientation(Page& page) {
+void apply_xmp_orientation(Page& page) {
     const Tag* const packet = find_tag(page, Tag::xmp);
     if (packet != nullptr && !page.exif.states_orientation)
         page.orientation = xmp::orientation_in(packet->string());
@@ -156,10 +156,10 @@ void put_resolution(Page& page, Resolution stated, Findings& findings) {
     exif::mark_placeholder_resolution(page.tags);
 }
 
-std::string take_exif(Page& page, bool exactly, std::size_t most_bytes, Findings& findings) {
+std::string take_exif(Page& page, bool exactly, std::size_t max_bytes, Findings& findings) {
     // A resolution alone would not produce a block, but an Orientation tag does.
     if (!exactly) page.exif.states_orientation = true;
-    const std::vector block = exif::take_block(page, most_bytes, findings);
+    const std::vector block = exif::take_block(page, max_bytes, findings);
     erase_resolution(page);
     return std::string(view_of(block));
 }

@@ -23,7 +23,7 @@ const Tag* find_tag(const Page& page, std::uint32_t number);
 
 /// Removes a tag from `page` and returns its bytes. A tag of more than `max_bytes` stays, and the result is
 /// then empty, as it is for a missing tag.
-std::string take_tag(Page& page, std::uint32_t number, std::size_t most_bytes = SIZE_MAX);
+std::string take_tag(Page& page, std::uint32_t number, std::size_t max_bytes = SIZE_MAX);
 
 /// Sets Photoshop's resources in `page`, with any IPTC record among them as a separate tag.
 void put_photoshop(Page& page, std::string resources);
@@ -32,7 +32,7 @@ void put_photoshop(Page& page, std::string resources);
 std::string take_photoshop(Page& page);
 
 /// Sets the page's orientation from its XMP, unless it had an Orientation tag in TIFF or EXIF.
-void heed_xmp_orientation(Page& page);
+void apply_xmp_orientation(Page& page);
 
 /// Pixels per unit of length.
 struct Resolution {
@@ -59,6 +59,6 @@ void put_resolution(Page& page, Resolution stated, Findings& findings);
 
 /// Takes the EXIF and the resolution out of `page`, and returns the EXIF block, which may be empty. Unless
 /// JFIF or pHYs holds the resolution `exactly`, a block is made even if only for that.
-std::string take_exif(Page& page, bool exactly, std::size_t most_bytes, Findings& findings);
+std::string take_exif(Page& page, bool exactly, std::size_t max_bytes, Findings& findings);
 
 }  // namespace pixweld::photo

@@ -139,11 +139,11 @@ void Value::remove() {
 
 Packet::Packet(std::string_view text) {
     // Removing an attribute takes a linear search, so the number of properties is bounded.
-    constexpr std::size_t most_properties = 10000;
+    constexpr std::size_t max_properties = 10000;
     if (!parse_xml(text, document_)) return;
     list_properties(document_, nullptr, 0, properties_);
-    is_sound_ = properties_.size() <= most_properties;
-    if (!is_sound_) properties_.clear();
+    is_valid_ = properties_.size() <= max_properties;
+    if (!is_valid_) properties_.clear();
 }
 
 int orientation_in(std::string_view packet) {

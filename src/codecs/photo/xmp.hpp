@@ -42,7 +42,7 @@ public:
     explicit Packet(std::string_view text);
 
     /// False if the text is not well formed, or has too many properties.
-    explicit operator bool() const { return is_sound_; }
+    explicit operator bool() const { return is_valid_; }
 
     /// The top-level properties, without their fields, as they were when the text was parsed.
     const std::vector<Property>& properties() const { return properties_; }
@@ -53,7 +53,7 @@ public:
 private:
     pugi::xml_document document_;
     std::vector<Property> properties_;
-    bool is_sound_ = false;
+    bool is_valid_ = false;
 };
 
 /// The value of tiff:Orientation, from 1 to 8. It is 1 if the packet has none.

@@ -14,7 +14,7 @@ namespace pixweld::png {
 using photo::big_endian;
 using photo::number_at;
 
-void Chunks::next() {
+void ChunkReader::next() {
     if (open_) cursor_.skip(unread_ + 4);
     start_ = cursor_.offset();
     unread_ = cursor_.take_number(4);
@@ -26,7 +26,7 @@ void Chunks::next() {
     open_ = true;
 }
 
-void Chunks::read(std::string& bytes, std::size_t most) {
+void ChunkReader::read(std::string& bytes, std::size_t most) {
     if (!open_) return;
     const std::string_view part = cursor_.take(std::min(most, unread_));
     checksum_ = libdeflate_crc32(checksum_, part.data(), part.size());
@@ -38,7 +38,7 @@ void Chunks::read(std::string& bytes, std::size_t most) {
         throw_damaged(fmt::format("the {} chunk at byte {} fails its checksum", type_, start_));
 }
 
-void Chunks::verify() {
+void ChunkReader::verify() {
     for (std::string part; open_; part.clear()) read(part, 64 << 10);
 }
 

@@ -10,10 +10,10 @@ namespace pixweld::png {
 inline constexpr std::string_view file_signature = "\x89PNG\r\n\x1a\n";
 
 /// Reads one chunk after another. A chunk's CRC is verified when its last byte is read.
-class Chunks {
+class ChunkReader {
 public:
     /// A chunk must start at `offset`. Call `next` to enter it.
-    Chunks(const platform::File& file, std::uint64_t offset, std::size_t batch)
+    ChunkReader(const platform::File& file, std::uint64_t offset, std::size_t batch)
         : cursor_(file, offset, batch) {}
 
     /// Moves to the next chunk. Any rest of the current one is skipped unverified.

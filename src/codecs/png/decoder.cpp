@@ -1,13 +1,13 @@
 #include "codecs/png/decoder.hpp"
 
 #include "codecs/png/filters.hpp"
-#include "codecs/png/image_data.hpp"
+#include "codecs/png/idat_stream.hpp"
 #include "core/numbers.hpp"
 
 namespace pixweld::png {
 
 /// The pixels that belong to one Adam7 pass: the first one, and the steps across and down.
-struct Lattice {
+struct PassGrid {
     std::int64_t first_column, first_row, across, down;
 
     std::int64_t columns(const Header& header) const {
@@ -28,20 +28,19 @@ struct Lattice {
 
 namespace {
 
-std::vector<Lattice> lattices_of(const Header& header) {
+std::vector<PassGrid> pass_grids_of(const Header& header) {
     if (!header.interlaced) return {{0, 0, 1, 1}};
-    std::vector<Lattice> lattices = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
-                                     {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
-    std::erase_if(lattices,
-                  [&](Lattice each) { return each.columns(header) == 0 || each.rows(header) == 0; });
-    return lattices;
+    std::vector<PassGrid> grids = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
+                                   {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
+    std::erase_if(grids, [&](PassGrid each) { return each.columns(header) == 0 || each.rows(header) == 0; });
+    return grids;
 }
 
 }  // namespace
 
 struct Decoder::Pass {
-    Pass(const Header& header, Lattice where, std::unique_ptr<ImageData> source)
-        : lattice(where),
+    Pass(const Header& header, PassGrid where, std::unique_ptr<IdatStream> source)
+        : grid(where),
           columns(where.columns(header)),
           step(header.stored_size(1)),
           row_size(where.row_size(header)),
@@ -64,21 +63,21 @@ struct Decoder::Pass {
         return row.data();
     }
 
-    Lattice lattice;
+    PassGrid grid;
     std::size_t columns, step, row_size;
     std::uint64_t unread;  ///< The bytes of this pass that are still to be inflated.
-    std::unique_ptr<ImageData> data;
+    std::unique_ptr<IdatStream> data;
     std::vector<std::uint8_t> batch, row, above;
     std::size_t used = 0, filled = 0;  ///< Positions in `batch`.
 };
 
 Decoder::Decoder(const platform::File& file, std::uint64_t offset, const Header& header)
     : expander_(header), height_(header.height) {
-    for (const Lattice lattice : lattices_of(header)) {
-        auto data = passes_.empty() ? std::make_unique<ImageData>(file, offset)
-                                    : std::make_unique<ImageData>(*passes_.back().data);
+    for (const PassGrid grid : pass_grids_of(header)) {
+        auto data = passes_.empty() ? std::make_unique<IdatStream>(file, offset)
+                                    : std::make_unique<IdatStream>(*passes_.back().data);
         if (!passes_.empty()) data->skip(passes_.back().unread);
-        passes_.emplace_back(header, lattice, std::move(data));
+        passes_.emplace_back(header, grid, std::move(data));
     }
 }
 
@@ -86,17 +85,17 @@ Decoder::~Decoder() = default;
 
 std::uint64_t Decoder::memory_for(const Header& header) {
     std::uint64_t bytes = 0;
-    for (const Lattice lattice : lattices_of(header))
-        bytes += lattice.batch_size(header) + 2 * lattice.row_size(header);
+    for (const PassGrid grid : pass_grids_of(header))
+        bytes += grid.batch_size(header) + 2 * grid.row_size(header);
     return bytes;
 }
 
 void Decoder::read_row(std::uint8_t* pixels) {
     for (Pass& pass : passes_) {
-        const Lattice& lattice = pass.lattice;
-        if (row_ % lattice.down != lattice.first_row) continue;
-        expander_.expand(pass.next_row(), pass.columns, lattice.across,
-                         pixels + lattice.first_column * expander_.pixel_size());
+        const PassGrid& grid = pass.grid;
+        if (row_ % grid.down != grid.first_row) continue;
+        expander_.expand(pass.next_row(), pass.columns, grid.across,
+                         pixels + grid.first_column * expander_.pixel_size());
     }
     if (++row_ == height_) passes_.back().data->finish();
 }

@@ -27,7 +27,7 @@ public:
 private:
     struct Pass;
 
-    const Expander expander_;
+    const SampleExpander expander_;
     const std::int64_t height_;
     std::vector<Pass> passes_;
     std::int64_t row_ = 0;

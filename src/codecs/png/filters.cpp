@@ -34,7 +34,7 @@ constexpr auto from_average = [](auto left, auto above, auto /*corner*/) { retur
 
 /// The Paeth predictor: the neighbour nearest to left + above - corner. Few steps of this form depend on
 /// `left`.
-constexpr auto from_nearest = [](auto left, auto above, auto corner) {
+constexpr auto from_paeth = [](auto left, auto above, auto corner) {
     const auto mark = corner + corner + corner - above - left;
     const auto low = left < above ? left : above;
     const auto high = left > above ? left : above;
@@ -77,7 +77,7 @@ void unfilter(RowFilter filter, std::size_t step, std::size_t size, const std::u
         case RowFilter::none: std::memcpy(row, stored, size); return;
         case RowFilter::sub: return add_predictions(step, size, stored, above, row, from_left);
         case RowFilter::average: return add_predictions(step, size, stored, above, row, from_average);
-        case RowFilter::paeth: return add_predictions(step, size, stored, above, row, from_nearest);
+        case RowFilter::paeth: return add_predictions(step, size, stored, above, row, from_paeth);
         case RowFilter::up:
             for (std::size_t n = 0; n < size; n += 8)
                 store_eight(load_eight(stored + n) + load_eight(above + n), row + n);
@@ -96,7 +96,7 @@ RowFilter filter_row(RowFilter filter, std::size_t step, std::size_t size, const
     } else if (filter == RowFilter::average) {
         subtract_predictions(step, size, row, above, stored, from_average);
     } else {
-        subtract_predictions(step, size, row, above, stored, from_nearest);
+        subtract_predictions(step, size, row, above, stored, from_paeth);
     }
     return filter;
 }

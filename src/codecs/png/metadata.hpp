@@ -10,7 +10,7 @@
 namespace pixweld::png {
 
 /// The limit on the stored size of all ancillary chunks, and separately on all that is inflated from them.
-inline constexpr std::size_t most_metadata_bytes = 64 << 20;
+inline constexpr std::size_t max_metadata_bytes = 64 << 20;
 
 struct Chunk {
     std::string type;

@@ -178,7 +178,7 @@ private:
 
     Page& page_;
     Findings& findings_;
-    std::size_t room_ = most_metadata_bytes;
+    std::size_t room_ = max_metadata_bytes;
     std::string exif_;
 };
 
@@ -193,7 +193,7 @@ void read_metadata(const std::vector<Chunk>& chunks, const Header& header, Page&
     for (const Chunk* chunk : rest) {
         if (!reader.take_other(*chunk)) keep_chunk(*chunk, header, page, findings);
     }
-    photo::heed_xmp_orientation(page);
+    photo::apply_xmp_orientation(page);
 }
 
 }  // namespace pixweld::png

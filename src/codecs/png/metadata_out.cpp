@@ -24,7 +24,7 @@ std::string take_resolution_and_exif(Page& page, Findings& findings) {
         chunks = make_chunk("pHYs", big_endian(std::llround(whole.x), 4) +
                                         big_endian(std::llround(whole.y), 4) + big_endian(metric ? 1 : 0, 1));
     }
-    const std::string block = photo::take_exif(page, exact, most_metadata_bytes, findings);
+    const std::string block = photo::take_exif(page, exact, max_metadata_bytes, findings);
     return block.empty() ? chunks : chunks + make_chunk("eXIf", block);
 }
 

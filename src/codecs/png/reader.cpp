@@ -15,7 +15,7 @@ namespace {
 constexpr double best_ratio = 1032;
 
 // The most ancillary chunks that a reader keeps. Any more are reported as lost.
-constexpr std::size_t most_chunks = 1000;
+constexpr std::size_t max_chunks = 1000;
 
 class PngReader final : public Reader {
 public:
@@ -23,9 +23,9 @@ public:
         if (photo::Cursor(*file_, 0, 0).take(file_signature.size()) != file_signature)
             throw_damaged("its signature is altered, as by a transfer in text mode");
         contents_.container = Container::png;
-        Chunks chunks(*file_, file_signature.size(), 512);
+        ChunkReader chunks(*file_, file_signature.size(), 512);
         read_header(chunks);
-        const std::vector<Chunk> others = survey(chunks);
+        const std::vector<Chunk> others = scan_chunks(chunks);
         check_palette();
         describe();
         read_metadata(others, header_, contents_.pages.front(), contents_.findings);
@@ -35,13 +35,13 @@ public:
     const Contents& contents() const override { return contents_; }
 
     void read(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
-        go_to(first_row);
+        seek_row(first_row);
         for (std::int64_t row = 0; row < rows; ++row)
             decoder_->read_row(reinterpret_cast<std::uint8_t*>(pixels) + row * row_size());
     }
 
     void verify(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows) override {
-        go_to(first_row + rows);
+        seek_row(first_row + rows);
     }
 
     std::uint64_t memory_for(std::size_t /*page*/) const override {
@@ -51,13 +51,13 @@ public:
 private:
     std::size_t row_size() const { return contents_.pages.front().row_size(); }
 
-    void go_to(std::int64_t row) {
+    void seek_row(std::int64_t row) {
         if (!decoder_ || decoder_->next_row() > row) decoder_.emplace(*file_, data_offset_, header_);
         while (decoder_->next_row() < row)
-            decoder_->read_row(reinterpret_cast<std::uint8_t*>(unwanted_.reserve(row_size())));
+            decoder_->read_row(reinterpret_cast<std::uint8_t*>(skipped_row_.reserve(row_size())));
     }
 
-    void read_header(Chunks& chunks) {
+    void read_header(ChunkReader& chunks) {
         chunks.next();
         if (chunks.type() == "CgBI") {
             contents_.info.unsupported = "Apple's CgBI variant of PNG is not supported";
@@ -70,10 +70,10 @@ private:
     }
 
     /// Visits every chunk, as text may follow the image data. Returns the metadata chunks.
-    std::vector<Chunk> survey(Chunks& chunks) {
+    std::vector<Chunk> scan_chunks(ChunkReader& chunks) {
         std::vector<Chunk> others;
-        std::size_t room = most_metadata_bytes;
-        std::size_t unkept = 0;
+        std::size_t room = max_metadata_bytes;
+        std::size_t dropped_count = 0;
         std::uint64_t data_size = 0;
         for (bool after_data = false; chunks.next(), chunks.type() != "IEND";) {
             if (chunks.type() == "IDAT") {
@@ -83,7 +83,7 @@ private:
                 continue;
             }
             after_data = data_offset_ != 0;
-            const bool fits = chunks.unread() <= room && others.size() < most_chunks;
+            const bool fits = chunks.unread() <= room && others.size() < max_chunks;
             const bool matters =
                 chunks.type() == "PLTE" || chunks.type() == "tRNS" || chunks.type() == "acTL";
             Chunk chunk{chunks.type()};
@@ -91,7 +91,7 @@ private:
             chunks.verify();
             if (interpret(chunk)) continue;
             if (!fits) {
-                ++unkept;
+                ++dropped_count;
                 continue;
             }
             room -= chunk.data.size();
@@ -105,10 +105,10 @@ private:
             throw_damaged(fmt::format("{} bytes of image data cannot hold {}x{} pixels", data_size,
                                       header_.width, header_.height));
         }
-        if (unkept > 0) {
+        if (dropped_count > 0) {
             contents_.findings.lose(fmt::format(
-                "the result lacks {} of its chunks, which are past the limit of {} chunks or {} MiB", unkept,
-                most_chunks, most_metadata_bytes >> 20));
+                "the result lacks {} of its chunks, which are past the limit of {} chunks or {} MiB",
+                dropped_count, max_chunks, max_metadata_bytes >> 20));
         }
         return others;
     }
@@ -173,7 +173,7 @@ private:
     std::uint64_t data_offset_ = 0;
     std::size_t frames_ = 0;
     std::optional<Decoder> decoder_;
-    Buffer unwanted_;
+    Buffer skipped_row_;
 };
 
 }  // namespace

@@ -43,11 +43,11 @@ Page page_of(const Header& header) {
     return page;
 }
 
-Expander::Expander(const Header& header)
+SampleExpander::SampleExpander(const Header& header)
     : depth_(header.depth), pixel_size_(header.stored_size(1)), palette_size_(header.palette.size() / 3) {}
 
-void Expander::unpack_codes(const std::uint8_t* stored, std::size_t count, std::size_t spacing,
-                            std::uint8_t* pixels) const {
+void SampleExpander::unpack_samples(const std::uint8_t* stored, std::size_t count, std::size_t spacing,
+                                    std::uint8_t* pixels) const {
     const unsigned depth = depth_;
     unsigned largest = 0;
     for (std::size_t n = 0, bit = 0; n < count; ++n, bit += depth) {
@@ -59,9 +59,9 @@ void Expander::unpack_codes(const std::uint8_t* stored, std::size_t count, std::
         throw_damaged(fmt::format("a pixel has colour {} of a palette of {}", largest, palette_size_));
 }
 
-void Expander::expand(const std::uint8_t* stored, std::size_t count, std::size_t spacing,
-                      std::uint8_t* pixels) const {
-    if (depth_ < 8 || palette_size_ > 0) return unpack_codes(stored, count, spacing, pixels);
+void SampleExpander::expand(const std::uint8_t* stored, std::size_t count, std::size_t spacing,
+                            std::uint8_t* pixels) const {
+    if (depth_ < 8 || palette_size_ > 0) return unpack_samples(stored, count, spacing, pixels);
     if (spacing == 1) {
         if (depth_ == 16) return swap_samples(stored, count * pixel_size_, pixels);
         std::memcpy(pixels, stored, count * pixel_size_);

@@ -10,9 +10,9 @@ namespace pixweld::png {
 /// A page with the size, the format, the palette and the colour key, but no metadata.
 Page page_of(const Header& header);
 
-class Expander {
+class SampleExpander {
 public:
-    explicit Expander(const Header& header);
+    explicit SampleExpander(const Header& header);
 
     std::size_t pixel_size() const { return pixel_size_; }
 
@@ -21,8 +21,8 @@ public:
                 std::uint8_t* pixels) const;
 
 private:
-    void unpack_codes(const std::uint8_t* stored, std::size_t count, std::size_t spacing,
-                      std::uint8_t* pixels) const;
+    void unpack_samples(const std::uint8_t* stored, std::size_t count, std::size_t spacing,
+                        std::uint8_t* pixels) const;
 
     unsigned depth_;
     std::size_t pixel_size_;

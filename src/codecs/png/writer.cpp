@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "codecs/fast_deflate.hpp"
-#include "codecs/packed_codes.hpp"
+#include "codecs/packed_samples.hpp"
 #include "codecs/photo/piece_writer.hpp"
 #include "codecs/photo/trailer.hpp"
 #include "codecs/png/filters.hpp"
@@ -133,7 +133,7 @@ private:
         auto* const samples = reinterpret_cast<std::uint8_t*>(pixels);
         if (header_.depth == 16) swap_samples(samples, rows * row_size_, samples);
         if (!header_.palette.empty()) check_indices({samples, rows * row_size_});
-        if (header_.depth < 8) pack_codes({pixels, rows * row_size_}, row_size_, 1, header_.depth);
+        if (header_.depth < 8) pack_samples({pixels, rows * row_size_}, row_size_, 1, header_.depth);
         const std::size_t size = rows * (line_size_ + 1);
         const Buffer room(size);
         const std::span lines(reinterpret_cast<std::uint8_t*>(room.data()), size);

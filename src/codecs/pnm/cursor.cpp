@@ -34,7 +34,7 @@ void Cursor::take_comment(Comments& comments) {
 }
 
 unsigned Cursor::take_sample(bool bitmap, unsigned maxval, Comments& comments) {
-    take_gap(comments);
+    skip_separators(comments);
     const std::uint64_t start = offset();
     if (peek() == end) throw FileError("truncated PNM: it ends before its last sample");
     unsigned sample = 0;

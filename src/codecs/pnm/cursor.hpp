@@ -39,7 +39,7 @@ public:
     void take_comment(Comments& comments);
 
     /// Skips white space, and collects any comments in it.
-    void take_gap(Comments& comments) {
+    void skip_separators(Comments& comments) {
         for (int symbol = peek(); symbol == '#' || is_space(symbol); symbol = peek())
             symbol == '#' ? take_comment(comments) : void(++next_);
     }

@@ -17,7 +17,8 @@ constexpr std::uint64_t max_maxval = 65535;
 
 class HeaderParser {
 public:
-    HeaderParser(Cursor& cursor, Touching touching) : cursor_(cursor), touching_(touching) {}
+    HeaderParser(Cursor& cursor, AdjacentComment adjacent_comment)
+        : cursor_(cursor), adjacent_comment_(adjacent_comment) {}
 
     Header parse() {
         cursor_.take();
@@ -46,12 +47,12 @@ private:
     }
 
     std::string word(std::string_view meaning) {
-        cursor_.take_gap(header_.comments);
+        cursor_.skip_separators(header_.comments);
         std::string text;
         for (int symbol = cursor_.peek(); !is_space(symbol); symbol = cursor_.peek()) {
             if (symbol == Cursor::end)
                 throw FileError(fmt::format("truncated PNM: it ends in its header, at the {}", meaning));
-            if (symbol == '#' && touching_ == Touching::ends_number) break;
+            if (symbol == '#' && adjacent_comment_ == AdjacentComment::ends_number) break;
             if (text.size() == max_word) refuse(fmt::format("the {} is too long", meaning));
             symbol == '#' ? cursor_.take_comment(header_.comments)
                           : text.push_back(static_cast<char>(cursor_.take()));
@@ -70,7 +71,8 @@ private:
         const std::string text = word(meaning);
         const std::uint64_t number = number_in<std::uint64_t>(text).value_or(0);
         if (number == 0)
-            refuse(fmt::format("the {} is '{}', not a whole number above 0", meaning, raster::excerpt(text)));
+            refuse(fmt::format("the {} is '{}', not a whole number above 0", meaning,
+                               raster::printable_prefix(text)));
         if (number > most)
             throw FileError(fmt::format("its {}, {}, is past the limit of {}", meaning, number, most));
         return number;
@@ -88,7 +90,8 @@ private:
         std::ranges::replace(with_point, ',', '.');
         const double scale = number_in<double>(with_point).value_or(0);
         if (scale == 0 || !std::isfinite(scale))
-            refuse(fmt::format("the scale is '{}', not a finite number other than 0", raster::excerpt(text)));
+            refuse(fmt::format("the scale is '{}', not a finite number other than 0",
+                               raster::printable_prefix(text)));
         header_.format.type = SampleType::f32;
         header_.scale = std::abs(scale);
         header_.order = scale < 0 ? std::endian::little : std::endian::big;
@@ -112,7 +115,7 @@ private:
             } else if (key == "332") {
                 throw FileError("XV thumbnails are not supported");
             } else {
-                refuse(fmt::format("PAM has no field '{}'", raster::excerpt(key)));
+                refuse(fmt::format("PAM has no field '{}'", raster::printable_prefix(key)));
             }
         }
         if (header_.width == 0 || header_.height == 0 || format.channels == 0 || header_.maxval == 0)
@@ -150,13 +153,15 @@ private:
     }
 
     Cursor& cursor_;
-    const Touching touching_;
+    const AdjacentComment adjacent_comment_;
     Header header_;
 };
 
 }  // namespace
 
-Header read_header(Cursor& cursor, Touching touching) { return HeaderParser(cursor, touching).parse(); }
+Header read_header(Cursor& cursor, AdjacentComment adjacent_comment) {
+    return HeaderParser(cursor, adjacent_comment).parse();
+}
 
 std::string tuple_type_of(const Format& format, bool rgb) {
     const int colors = format.cmyk ? 4 : rgb ? 3 : 1;

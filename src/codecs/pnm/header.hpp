@@ -31,10 +31,10 @@ struct Header {
 
 /// How to read a comment that directly follows a digit. Netpbm's programs end the number there, but its
 /// specification, which Pillow follows, lets the number continue after the comment.
-enum class Touching { ends_number, within_number };
+enum class AdjacentComment { ends_number, within_number };
 
 /// Leaves the cursor right after the header's last token. Throws a FileError if the header is invalid.
-Header read_header(Cursor& cursor, Touching touching);
+Header read_header(Cursor& cursor, AdjacentComment adjacent_comment);
 
 /// PAM's TUPLTYPE for such channels, or empty if it has none.
 std::string tuple_type_of(const Format& format, bool rgb);

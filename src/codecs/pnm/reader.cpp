@@ -1,6 +1,6 @@
 // The Reader of PNM, PAM and PFM files.
+#include "codecs/pnm/image_index.hpp"
 #include "codecs/pnm/pnm.hpp"
-#include "codecs/pnm/survey.hpp"
 #include "codecs/raster.hpp"
 
 namespace pixweld::pnm {
@@ -8,22 +8,22 @@ namespace {
 
 /// Throws if a sample exceeds `maxval`. `offset` is the samples' position in the file, for the message.
 template <class Sample>
-void check_codes(std::span<const std::byte> samples, unsigned maxval, std::uint64_t offset) {
+void check_samples(std::span<const std::byte> samples, unsigned maxval, std::uint64_t offset) {
     for (std::size_t at = 0; at < samples.size(); at += sizeof(Sample)) {
         if (raster::load<Sample>(&samples[at]) > maxval) refuse_sample(maxval, offset + at);
     }
 }
 
 /// Whether the sample type can hold values above the image's maxval.
-bool has_spare_codes(const Header& header) {
+bool can_exceed_maxval(const Header& header) {
     return !header.is_float() && !header.is_bitmap() && header.maxval != white_of(header.format.type);
 }
 
 void decode(const Header& header, std::span<std::byte> samples, std::uint64_t offset) {
     raster::reorder(samples, size_of(header.format.type), header.order);
-    if (!has_spare_codes(header)) return;
-    if (header.maxval > 255) return check_codes<std::uint16_t>(samples, header.maxval, offset);
-    check_codes<std::uint8_t>(samples, header.maxval, offset);
+    if (!can_exceed_maxval(header)) return;
+    if (header.maxval > 255) return check_samples<std::uint16_t>(samples, header.maxval, offset);
+    check_samples<std::uint8_t>(samples, header.maxval, offset);
 }
 
 /// Expands PBM's bits to bytes in place, and therefore backwards. A set bit is black.
@@ -38,12 +38,12 @@ void unpack_bits(const Header& header, std::uint64_t rows, std::byte* pixels) {
 class PnmReader final : public Reader {
 public:
     explicit PnmReader(std::shared_ptr<const platform::File> file)
-        : file_(std::move(file)), survey_(survey(*file_)), cursor_(*file_) {}
+        : file_(std::move(file)), index_(scan_images(*file_)), cursor_(*file_) {}
 
-    const Contents& contents() const override { return survey_.contents; }
+    const Contents& contents() const override { return index_.contents; }
 
     void read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
-        const Raster& image = survey_.rasters[page];
+        const Raster& image = index_.rasters[page];
         const Header& header = image.header;
         if (header.is_plain()) return read_plain(image, first_row, rows, pixels);
 
@@ -58,9 +58,9 @@ public:
     }
 
     void verify(std::size_t page, std::int64_t first_row, std::int64_t rows) override {
-        const Raster& image = survey_.rasters[page];
+        const Raster& image = index_.rasters[page];
         const Header& header = image.header;
-        if (header.is_plain() || !has_spare_codes(header)) return;
+        if (header.is_plain() || !can_exceed_maxval(header)) return;
         std::vector<std::byte> piece;
         const std::uint64_t end = image.start + (first_row + rows) * header.row_bytes();
         for (std::uint64_t at = image.start + first_row * header.row_bytes(); at < end; at += piece.size()) {
@@ -93,7 +93,7 @@ private:
     }
 
     const std::shared_ptr<const platform::File> file_;
-    const Survey survey_;
+    const ImageIndex index_;
 
     Cursor cursor_;
     const Raster* plain_ = nullptr;  ///< The plain image that the cursor is in.

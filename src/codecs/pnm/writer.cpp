@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "codecs/extensions.hpp"
-#include "codecs/packed_codes.hpp"
+#include "codecs/packed_samples.hpp"
 #include "codecs/pnm/header.hpp"
 #include "codecs/pnm/pnm.hpp"
 #include "codecs/raster.hpp"
@@ -106,7 +106,7 @@ public:
         std::span samples(pixels, rows * page.row_size());
         if (is_bitmap) {
             for (std::byte& code : samples) code ^= std::byte{1};
-            samples = pack_codes(samples, page.row_size(), 1, 1);
+            samples = pack_samples(samples, page.row_size(), 1, 1);
         }
         raster::reorder(samples, size_of(page.format.type),
                         is_pfm(page) ? std::endian::little : std::endian::big);

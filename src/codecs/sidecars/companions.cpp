@@ -8,10 +8,10 @@
 namespace pixweld {
 
 std::string read_companion(const std::filesystem::path& path) {
-    constexpr std::uint64_t most_bytes = 256 << 20;
+    constexpr std::uint64_t max_bytes = 256 << 20;
     try {
         const platform::File file(path);
-        return file.size() <= most_bytes ? start_of_file(file, most_bytes) : "";
+        return file.size() <= max_bytes ? start_of_file(file, max_bytes) : "";
     } catch (const FileError&) {
         return "";
     }

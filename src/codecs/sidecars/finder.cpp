@@ -93,7 +93,7 @@ bool is_real_sidecar(const std::filesystem::path& path, const SidecarName& name)
 }
 
 // Looking up the names for one image takes about as long as listing 128 entries.
-SidecarFinder::SidecarFinder(std::size_t images) : most_entries_(images == 0 ? 128 : 1000 + 128 * images) {}
+SidecarFinder::SidecarFinder(std::size_t images) : max_entries_(images == 0 ? 128 : 1000 + 128 * images) {}
 
 const SidecarFinder::Folder* SidecarFinder::folder_of(const std::filesystem::path& image) {
     const std::string place = image.has_parent_path() ? image.parent_path().native() : ".";
@@ -103,12 +103,12 @@ const SidecarFinder::Folder* SidecarFinder::folder_of(const std::filesystem::pat
 
     constexpr std::size_t bytes_per_entry = 64;
     const std::optional status = platform::status_of(place);
-    if (status && status->size / bytes_per_entry > most_entries_) return nullptr;
+    if (status && status->size / bytes_per_entry > max_entries_) return nullptr;
     auto folder = std::make_shared<Folder>();
     std::error_code error;
     std::size_t entries = 0;
     for (std::filesystem::directory_iterator entry(place, error), end; entry != end; entry.increment(error)) {
-        if (++entries > most_entries_) return nullptr;
+        if (++entries > max_entries_) return nullptr;
         std::string name = entry->path().filename().native();
         const std::string lower = lower_case(name);
         const auto ends_name = [&](std::string_view extension) { return lower.ends_with(extension); };

@@ -11,23 +11,23 @@
 namespace pixweld {
 namespace {
 
-class AmendedReader final : public Reader {
+class SidecarReader final : public Reader {
 public:
-    AmendedReader(std::unique_ptr<Reader> image, Contents contents,
+    SidecarReader(std::unique_ptr<Reader> image, Contents contents,
                   std::shared_ptr<const platform::File> mask)
         : image_(std::move(image)),
           contents_(std::move(contents)),
           mask_file_(std::move(mask)),
           mask_(mask_file_ ? tiff::open_reader(mask_file_) : nullptr) {}
 
-    std::unique_ptr<Reader> amend(std::unique_ptr<Reader> image) const {
+    std::unique_ptr<Reader> wrap(std::unique_ptr<Reader> image) const {
         const auto alike = [](const Page& a, const Page& b) {
             return a.size() == b.size() && a.format == b.format;
         };
         const Contents& now = image->contents();
         if (!now.info.unsupported.empty() || !std::ranges::equal(now.pages, contents_.pages, alike))
             throw FileError("it changed while being read");
-        return amend_reader(std::move(image), contents_, mask_file_);
+        return with_sidecars(std::move(image), contents_, mask_file_);
     }
 
     const Contents& contents() const override { return contents_; }
@@ -105,14 +105,14 @@ void check_mask_sidecar(const std::shared_ptr<const platform::File>& file, const
         findings.lose("the masks of its bands become one, which hides only the pixels that all of them hide");
 }
 
-std::unique_ptr<Reader> amend_reader(std::unique_ptr<Reader> image, Contents contents,
-                                     std::shared_ptr<const platform::File> mask) {
-    return std::make_unique<AmendedReader>(std::move(image), std::move(contents), std::move(mask));
+std::unique_ptr<Reader> with_sidecars(std::unique_ptr<Reader> image, Contents contents,
+                                      std::shared_ptr<const platform::File> mask) {
+    return std::make_unique<SidecarReader>(std::move(image), std::move(contents), std::move(mask));
 }
 
-std::unique_ptr<Reader> amend_like(const Reader& first, std::unique_ptr<Reader> image) {
-    const auto* const amended = dynamic_cast<const AmendedReader*>(&first);
-    return amended != nullptr ? amended->amend(std::move(image)) : std::move(image);
+std::unique_ptr<Reader> with_same_sidecars(const Reader& first, std::unique_ptr<Reader> image) {
+    const auto* const wrapper = dynamic_cast<const SidecarReader*>(&first);
+    return wrapper != nullptr ? wrapper->wrap(std::move(image)) : std::move(image);
 }
 
 }  // namespace pixweld

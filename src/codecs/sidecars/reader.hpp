@@ -12,10 +12,10 @@ void check_mask_sidecar(const std::shared_ptr<const platform::File>& file, const
 
 /// A reader with the pixels of `image` but with `contents` in place of its own. `mask`, if set, is the first
 /// page's mask, and must have passed `check_mask_sidecar`.
-std::unique_ptr<Reader> amend_reader(std::unique_ptr<Reader> image, Contents contents,
-                                     std::shared_ptr<const platform::File> mask);
+std::unique_ptr<Reader> with_sidecars(std::unique_ptr<Reader> image, Contents contents,
+                                      std::shared_ptr<const platform::File> mask);
 
 /// Wraps `image` in the same way as `first`, if that is wrapped. Both must read the same file.
-std::unique_ptr<Reader> amend_like(const Reader& first, std::unique_ptr<Reader> image);
+std::unique_ptr<Reader> with_same_sidecars(const Reader& first, std::unique_ptr<Reader> image);
 
 }  // namespace pixweld

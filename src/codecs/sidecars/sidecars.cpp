@@ -10,14 +10,14 @@
 #include "codecs/sidecars/reader.hpp"
 #include "codecs/sidecars/rpc.hpp"
 #include "codecs/tiff/handle.hpp"
-#include "codecs/tiff/reading/roles.hpp"
+#include "codecs/tiff/reading/classify.hpp"
 #include "codecs/tiff/tiff.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld {
 namespace {
 
-constexpr std::uint64_t most_sidecar_bytes = 64 << 20;
+constexpr std::uint64_t max_sidecar_bytes = 64 << 20;
 
 /// The factor by which an overview is smaller than `page`. Rounding makes it ambiguous for small sizes, where
 /// a power of two is the likeliest.
@@ -32,7 +32,7 @@ std::int64_t overview_factor(const Page& page, Size copy) {
 }
 
 Overviews overviews_in_sidecar(const std::shared_ptr<const platform::File>& file, const Page& page) {
-    constexpr int most_directories = 64;
+    constexpr int max_directories = 64;
     constexpr std::int64_t largest_factor = 1 << 30;
     Overviews overviews;
     const tiff::Handle handle(*file);
@@ -43,7 +43,7 @@ Overviews overviews_in_sidecar(const std::shared_ptr<const platform::File>& file
             overview_factor(page, {handle.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0),
                                    handle.field<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0)});
         if (factor >= 2 && factor <= largest_factor) factors.insert(static_cast<int>(factor));
-    } while (++directories < most_directories && TIFFReadDirectory(handle.get()) == 1);
+    } while (++directories < max_directories && TIFFReadDirectory(handle.get()) == 1);
     overviews.factors.assign(factors.begin(), factors.end());
     const std::unique_ptr<Reader> reader = tiff::open_reader(file);
     for (const Tag& tag : reader->contents().pages.front().tags)
@@ -148,10 +148,10 @@ private:
             check_mask_sidecar(file, page_, contents_.findings);
             mask = file;
             page_.has_mask = true;
-        } else if (file->size() > most_sidecar_bytes) {
+        } else if (file->size() > max_sidecar_bytes) {
             return contents_.findings.drop(name_of(sidecar.name, "over 64 MiB"), Cause::unsupported);
         } else {
-            sidecar.content = start_of_file(*file, most_sidecar_bytes);
+            sidecar.content = start_of_file(*file, max_sidecar_bytes);
             parse(kind, sidecar.content);
         }
         sidecars.files.push_back(std::move(sidecar));
@@ -228,7 +228,7 @@ Sidecars read_sidecars(const std::vector<FoundSidecar>& found, std::unique_ptr<R
             page);
     }
     describe_georeferencing(sidecars, contents.info);
-    reader = amend_reader(std::move(reader), std::move(contents), loader.mask);
+    reader = with_sidecars(std::move(reader), std::move(contents), loader.mask);
     return std::move(sidecars);
 }
 

@@ -34,12 +34,12 @@ std::string_view unquoted(std::string_view cell) {
 bool is_word(std::string_view cell) {
     if (std::ranges::count(placeholders, cell) > 0) return false;
     // A non-ASCII character may be a typographic minus sign rather than a letter.
-    const bool foreign = static_cast<unsigned char>(cell[0]) >= 0x80;
-    return foreign ? std::ranges::none_of(cell, is_digit) : is_letter(cell[0]);
+    const bool is_non_ascii = static_cast<unsigned char>(cell[0]) >= 0x80;
+    return is_non_ascii ? std::ranges::none_of(cell, is_digit) : is_letter(cell[0]);
 }
 
 /// Whether the # at `at` starts a spreadsheet's error value in any language: #DIV/0!, #NV, ####.
-bool is_failed_cell(std::string_view line, std::size_t at) {
+bool is_spreadsheet_error(std::string_view line, std::size_t at) {
     const std::size_t end = std::min(line.find_first_of(" \t,;", at), line.size());
     const std::string_view name = line.substr(at + 1, end - at - 1);
     if (line[at] != '#' || name.size() < 2 ||
@@ -72,7 +72,8 @@ std::string_view without_comment(std::string_view line) {
     if (!mentions(line, "#") && !mentions(line, "%")) return line;
     for (std::size_t at = line.find_first_of("#%"); at != npos; at = line.find_first_of("#%", at + 1)) {
         const bool starts_word = at == 0 || mentions(" \t,;", line.substr(at - 1, 1));
-        if (starts_word && !is_failed_cell(line, at) && !is_percentage(line, at)) return line.substr(0, at);
+        if (starts_word && !is_spreadsheet_error(line, at) && !is_percentage(line, at))
+            return line.substr(0, at);
     }
     return line;
 }

@@ -90,7 +90,7 @@ bool starts_with_label(std::string_view heading, std::string_view row, Separator
            (from_r || is_named || cells.size() > 2 || names[1] == "0" || cells[0] == "0");
 }
 
-std::string_view numbering_doubt(std::string_view first, std::string_view second, Separator separator) {
+std::string_view numbering_ambiguity(std::string_view first, std::string_view second, Separator separator) {
     std::vector<std::string_view> top;
     std::vector<std::string_view> below;
     split(first, separator, top);

@@ -31,7 +31,7 @@ bool starts_with_label(std::string_view heading, std::string_view row, Separator
 
 /// An error message if the `first` and `second` line of numbers could also be a table whose columns or rows
 /// pandas has numbered. Otherwise empty. A plus sign before the first 0 marks it as data.
-std::string_view numbering_doubt(std::string_view first, std::string_view second, Separator separator);
+std::string_view numbering_ambiguity(std::string_view first, std::string_view second, Separator separator);
 
 /// The first cell of a tab-separated line whose space may be a thousands separator, such as "1 234". Empty if
 /// there is none.

@@ -30,7 +30,7 @@ bool ends_text(unsigned char symbol) { return symbol < 0x20 && symbol != '\t'; }
 
 }  // namespace
 
-Lines::Lines(const platform::File& file) : file_(file) {
+LineReader::LineReader(const platform::File& file) : file_(file) {
     std::string start(4, '\0');
     start.resize(file.read(0, std::as_writable_bytes(std::span(start))));
     const auto mark = std::ranges::find_if(
@@ -41,7 +41,7 @@ Lines::Lines(const platform::File& file) : file_(file) {
     offset_ = mark->bytes.size();
 }
 
-bool Lines::refill() {
+bool LineReader::refill() {
     chunk_.resize(chunk_bytes);
     chunk_.resize(file_.read(offset_, std::as_writable_bytes(std::span(chunk_))));
     next_ = 0;
@@ -63,7 +63,7 @@ bool Lines::refill() {
     return !chunk_.empty();
 }
 
-std::optional<std::string_view> Lines::next() {
+std::optional<std::string_view> LineReader::next() {
     line_.clear();
     ++number_;
     while (next_ < chunk_.size() || refill()) {

@@ -13,9 +13,9 @@ namespace pixweld::text {
 
 /// Lines end with LF, CRLF or CR. A file with the byte-order mark of UTF-16 or UTF-32 is converted to UTF-8.
 /// Any other is taken as it is, which suits every encoding that extends ASCII.
-class Lines {
+class LineReader {
 public:
-    explicit Lines(const platform::File& file);
+    explicit LineReader(const platform::File& file);
 
     /// The next line without its ending, valid until the next call. Throws a FileError on binary data.
     std::optional<std::string_view> next();

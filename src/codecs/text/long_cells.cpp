@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint64_t long_cell_mark = 0x7ffc'0000'0000'0000;
 constexpr std::uint64_t position_bits = (std::uint64_t{1} << 50) - 1;
 
-constexpr std::size_t most_recent_bytes = 1 << 20;
+constexpr std::size_t max_recent_bytes = 1 << 20;
 
 /// Drops a plus sign and a decimal mark without decimals, and spells the mark and the exponent as C does.
 std::string plain_spelling(std::string_view cell) {
@@ -29,7 +29,7 @@ std::string plain_spelling(std::string_view cell) {
 
 double LongCells::add(std::string_view cell) {
     const std::lock_guard lock(mutex_);
-    if (recent_.size() >= most_recent_bytes) {
+    if (recent_.size() >= max_recent_bytes) {
         if (!file_) file_.emplace(platform::scratch_path());
         file_->write(file_bytes_, std::as_bytes(std::span(recent_)));
         file_bytes_ += recent_.size();

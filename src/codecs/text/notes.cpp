@@ -10,7 +10,7 @@
 namespace pixweld::text {
 namespace {
 
-constexpr std::size_t max_note_bytes = 64 << 20;
+constexpr std::size_t max_annotation_bytes = 64 << 20;
 
 /// Whether `line` is the hint that tells Excel the separator.
 bool names_separator(std::string_view line) { return line.size() == 5 && line.starts_with("sep="); }
@@ -27,40 +27,41 @@ bool has_stray_quote(std::string_view cell) {
 
 }  // namespace
 
-bool NoteTaker::has_room_for(std::string_view text) {
+bool AnnotationCollector::has_room_for(std::string_view text) {
     bytes_ += text.size() + sizeof(Notes::Comment);
-    return bytes_ <= max_note_bytes;
+    return bytes_ <= max_annotation_bytes;
 }
 
-void NoteTaker::add_title(std::string_view line, std::int64_t number) {
-    notes_.names_separator = notes_.names_separator || names_separator(line);
+void AnnotationCollector::add_title(std::string_view line, std::int64_t number) {
+    annotations_.names_separator = annotations_.names_separator || names_separator(line);
     if (names_separator(line) || !has_room_for(line)) return;
-    if (notes_.title_line == 0) notes_.title_line = number;
-    notes_.preamble.push_back({std::string(line), true});
+    if (annotations_.title_line == 0) annotations_.title_line = number;
+    annotations_.preamble.push_back({std::string(line), true});
 }
 
-void NoteTaker::add_comment(std::string_view comment) {
+void AnnotationCollector::add_comment(std::string_view comment) {
     if (!has_room_for(comment)) return;
     if (rows_ == 0) {
-        notes_.preamble.push_back({std::string(comment)});
+        annotations_.preamble.push_back({std::string(comment)});
     } else {
-        notes_.comments.push_back({rows_, false, std::string(comment)});
+        annotations_.comments.push_back({rows_, false, std::string(comment)});
     }
 }
 
-void NoteTaker::add_row(std::size_t width, Separator separator, std::optional<std::string_view> label,
-                        std::string_view comment, std::int64_t number) {
+void AnnotationCollector::add_row(std::size_t width, Separator separator,
+                                  std::optional<std::string_view> label, std::string_view comment,
+                                  std::int64_t number) {
     if (rows_ == 0) find_heading(width, separator, label.has_value());
-    if (rows_ == 0 && label) notes_.label_line = number;
-    if (label && has_room_for(*label)) notes_.labels.emplace_back(*label);
+    if (rows_ == 0 && label) annotations_.label_line = number;
+    if (label && has_room_for(*label)) annotations_.labels.emplace_back(*label);
     if (!comment.empty() && has_room_for(comment))
-        notes_.comments.push_back({rows_, true, std::string(comment)});
+        annotations_.comments.push_back({rows_, true, std::string(comment)});
     ++rows_;
 }
 
 /// Only the last title can be the heading or, where there is no title, the last comment.
-void NoteTaker::find_heading(std::size_t width, Separator separator, bool labelled) {
-    std::vector<Notes::Line>& lines = notes_.preamble;
+void AnnotationCollector::find_heading(std::size_t width, Separator separator, bool labelled) {
+    std::vector<Notes::Line>& lines = annotations_.preamble;
     if (lines.empty()) return;
     const auto last_title =
         std::find_if(lines.rbegin(), lines.rend(), [](const Notes::Line& line) { return line.is_title; });
@@ -81,7 +82,7 @@ void NoteTaker::find_heading(std::size_t width, Separator separator, bool labell
     // Octave's "# columns: 2" has two words, but does not name two columns.
     if (!labelled && cells.front().ends_with(':')) return;
 
-    Notes::Heading& heading = notes_.heading.emplace();
+    Notes::Heading& heading = annotations_.heading.emplace();
     heading.names.assign(cells.begin() + (has_corner ? 1 : 0), cells.end());
     heading.comment_mark = whole.substr(0, mark);
     if (has_corner) heading.corner = cells.front();
@@ -89,19 +90,19 @@ void NoteTaker::find_heading(std::size_t width, Separator separator, bool labell
     heading.may_be_prose =
         !labelled && separator == Separator::blanks && text.find_first_of("\t\"") == std::string_view::npos;
     if (mark + text.size() < whole.size())
-        notes_.comments.push_back({0, false, std::string(whole.substr(text.size()))});
+        annotations_.comments.push_back({0, false, std::string(whole.substr(text.size()))});
     for (auto later = line + 1; later != lines.end(); ++later)
-        notes_.comments.push_back({0, false, later->text});
+        annotations_.comments.push_back({0, false, later->text});
     lines.erase(line, lines.end());
 }
 
-std::optional<Notes> NoteTaker::finish() {
-    const std::optional<Notes::Heading>& heading = notes_.heading;
-    if (bytes_ > max_note_bytes || std::ranges::any_of(notes_.labels, has_stray_quote) ||
+std::optional<Notes> AnnotationCollector::finish() {
+    const std::optional<Notes::Heading>& heading = annotations_.heading;
+    if (bytes_ > max_annotation_bytes || std::ranges::any_of(annotations_.labels, has_stray_quote) ||
         (heading && (std::ranges::any_of(heading->names, has_stray_quote) ||
                      has_stray_quote(heading->corner.value_or("")))))
         return std::nullopt;
-    return std::move(notes_);
+    return std::move(annotations_);
 }
 
 std::string cell_text(std::string_view text, Separator separator, bool is_quoted) {
@@ -110,7 +111,7 @@ std::string cell_text(std::string_view text, Separator separator, bool is_quoted
     return is_quoted || needs_quotes ? fmt::format("\"{}\"", text) : std::string(text);
 }
 
-std::string note_line(std::string_view line, bool after_rows) {
+std::string annotation_line(std::string_view line, bool after_rows) {
     return fmt::format("{}{}\n", refusal_in_comment(line, after_rows).empty() ? "" : "# ", line);
 }
 
@@ -124,7 +125,7 @@ std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& 
         return notes.keeps_form && is_title(without_comment(title), width) ? "" : "# ";
     };
     for (const Notes::Line& line : notes.preamble)
-        text += note_line((line.is_title ? mark_for(line.text) : "") + line.text, false);
+        text += annotation_line((line.is_title ? mark_for(line.text) : "") + line.text, false);
     if (!notes.heading) return text;
 
     const Notes::Heading& heading = *notes.heading;
@@ -141,7 +142,7 @@ std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& 
     // A name right after a # may look like a spreadsheet's error value.
     const bool needs_space =
         !mark.empty() && without_comment(mark + line).find_first_not_of(" \t") != std::string_view::npos;
-    return text + note_line(mark + (needs_space ? " " : "") + line, false);
+    return text + annotation_line(mark + (needs_space ? " " : "") + line, false);
 }
 
 }  // namespace pixweld::text

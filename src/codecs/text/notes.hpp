@@ -69,7 +69,7 @@ struct Notes {
 };
 
 /// Collects the annotations while the rows are parsed.
-class NoteTaker {
+class AnnotationCollector {
 public:
     /// `line` is the whole line, and `number` counts from 1.
     void add_title(std::string_view line, std::int64_t number);
@@ -88,14 +88,14 @@ private:
     bool has_room_for(std::string_view text);
     void find_heading(std::size_t width, Separator separator, bool labelled);
 
-    Notes notes_;
+    Notes annotations_;
     std::int64_t rows_ = 0;
     std::size_t bytes_ = 0;
 };
 
 /// Adds a newline to `line`, and another # if it would otherwise look like the signature of an unsupported
 /// format.
-std::string note_line(std::string_view line, bool after_rows);
+std::string annotation_line(std::string_view line, bool after_rows);
 
 /// The lines above the first row, for a matrix of this `width`. `dialect` must have a separator.
 std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& dialect);

@@ -15,13 +15,13 @@ namespace {
 /// The digits of a number from the first that is not 0, without its exponent.
 class Significand {
 public:
-    static constexpr std::size_t most_digits = 64;
+    static constexpr std::size_t max_digits = 64;
 
     explicit Significand(std::string_view number) {
         for (const char symbol : number) {
             if (is_letter(symbol)) break;
             if (!is_digit(symbol) || (symbol == '0' && count_ == 0)) continue;
-            if (count_ < most_digits) digits_[count_] = symbol;
+            if (count_ < max_digits) digits_[count_] = symbol;
             ++count_;
         }
     }
@@ -29,14 +29,14 @@ public:
     /// Without a `precision`, the result has the fewest digits that round-trip to `number`.
     template <class... Precision>
     static Significand of(double number, Precision... precision) {
-        std::array<char, 2 * most_digits> text;
+        std::array<char, 2 * max_digits> text;
         const char* const end =
             std::to_chars(text.begin(), text.end(), number, std::chars_format::scientific, precision...).ptr;
         return Significand(std::string_view(text.data(), end));
     }
 
-    bool is_cut() const { return count_ > most_digits; }
-    std::string_view digits() const { return {digits_.data(), std::min(count_, most_digits)}; }
+    bool is_cut() const { return count_ > max_digits; }
+    std::string_view digits() const { return {digits_.data(), std::min(count_, max_digits)}; }
     std::string_view without_final_zeros() const {
         return digits().substr(0, digits().find_last_not_of('0') + 1);
     }
@@ -51,7 +51,7 @@ public:
     bool reaches_ones(double number) const { return unit_in(number) < 2; }
 
 private:
-    std::array<char, most_digits> digits_;
+    std::array<char, max_digits> digits_;
     std::size_t count_ = 0;
 };
 

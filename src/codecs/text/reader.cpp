@@ -15,17 +15,17 @@
 namespace pixweld::text {
 namespace {
 
-Contents survey(const platform::File& file, FloatMisfits& misfits) {
+Contents scan_matrix(const platform::File& file, FloatMisfits& losses) {
     const DefaultFloatEnvironment environment;
-    NoteTaker taker;
-    Rows<double> rows(file, &taker);
+    AnnotationCollector collector;
+    Rows<double> rows(file, &collector);
     Page page;
     for (; rows.next(); ++page.height) {
         page.width = std::ssize(rows.row());
         for (std::size_t n = 0; n < rows.row().size(); ++n)
-            misfits.check(rows.cells()[n], rows.row()[n], rows.line());
+            losses.check(rows.cells()[n], rows.row()[n], rows.line());
     }
-    page.format.type = misfits.need_doubles() ? SampleType::f64 : SampleType::f32;
+    page.format.type = losses.need_doubles() ? SampleType::f64 : SampleType::f32;
 
     const char* const separator = rows.separator() == Separator::semicolons ? "semicolons"
                                   : rows.separator() == Separator::commas   ? "commas"
@@ -43,7 +43,7 @@ Contents survey(const platform::File& file, FloatMisfits& misfits) {
     if (rows.counts_rows() && rows.separator() != Separator::blanks)
         contents.findings.warn(
             "its first column counts from 0, and is read as data: if it is an index, save with index=False");
-    std::optional notes = taker.finish();
+    std::optional notes = collector.finish();
     if (!notes) {
         contents.findings.drop("comments or labels, which have stray quotes or are over 64 MiB",
                                Cause::unsupported);
@@ -59,28 +59,28 @@ class TextReader final : public MatrixReader {
 public:
     explicit TextReader(std::shared_ptr<const platform::File> file)
         : file_(std::move(file)),
-          contents_(survey(*file_, misfits_)),
-          reading_(misfits_.need_doubles() ? Reading::doubles : Reading::floats) {}
+          contents_(scan_matrix(*file_, losses_)),
+          mode_(losses_.need_doubles() ? Reading::doubles : Reading::floats) {}
 
-    TextReader(std::shared_ptr<const platform::File> file, Contents contents, Reading reading)
-        : file_(std::move(file)), contents_(std::move(contents)), reading_(reading) {}
+    TextReader(std::shared_ptr<const platform::File> file, Contents contents, Reading mode)
+        : file_(std::move(file)), contents_(std::move(contents)), mode_(mode) {}
 
     const Contents& contents() const override { return contents_; }
-    const FloatMisfits& float_misfits() const override { return misfits_; }
-    Findings late_findings() const override { return late_findings_; }
+    const FloatMisfits& float_misfits() const override { return losses_; }
+    Findings late_findings() const override { return decoding_findings_; }
 
-    void choose(Reading reading) override {
-        reading_ = reading;
+    void choose(Reading mode) override {
+        mode_ = mode;
         Page& page = contents_.pages.front();
-        page.format.type = reading == Reading::floats ? SampleType::f32 : SampleType::f64;
-        if (reading != Reading::every_digit) return;
+        page.format.type = mode == Reading::floats ? SampleType::f32 : SampleType::f64;
+        if (mode != Reading::every_digit) return;
         const auto notes = std::make_shared<Notes>(*page.notes);
         notes->long_cells = std::make_shared<LongCells>();
         page.notes = notes;
     }
 
     std::unique_ptr<Reader> reopen() const override {
-        return std::make_unique<TextReader>(file_, contents_, reading_);
+        return std::make_unique<TextReader>(file_, contents_, mode_);
     }
 
     void read(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
@@ -88,7 +88,7 @@ public:
         const std::size_t row_size = contents_.pages.front().row_size();
         for (std::int64_t y = first_row; y < first_row + rows; ++y, pixels += row_size) {
             // Floats are parsed directly, as going through a double would round twice.
-            if (reading_ == Reading::floats) {
+            if (mode_ == Reading::floats) {
                 std::memcpy(pixels, move_to(floats_, y).row().data(), row_size);
                 continue;
             }
@@ -113,14 +113,14 @@ private:
         // A NaN in the text must not keep a payload, which would be mistaken for the position of a long cell.
         if (std::isnan(number)) return std::copysign(std::numeric_limits<double>::quiet_NaN(), number);
         const bool is_large = std::abs(number) >= double_whole_limit;
-        if (reading_ == Reading::every_digit) {
+        if (mode_ == Reading::every_digit) {
             // The writer would give a large whole number an exponent, even where a double holds it.
             const bool is_long = (is_large && cell.size() > double_digits) || double_rounds(cell, number);
             return is_long ? contents_.pages.front().notes->long_cells->add(cell) : number;
         }
-        if ((is_large || reading_ == Reading::checked_doubles) && late_findings_.empty() &&
+        if ((is_large || mode_ == Reading::checked_doubles) && decoding_findings_.empty() &&
             double_rounds(cell, number)) {
-            late_findings_.lose(
+            decoding_findings_.lose(
                 fmt::format("{} is rounded to f64: only copying steps from text to text keep all its digits",
                             name_of_cell(cell, doubles_->line())));
         }
@@ -128,13 +128,13 @@ private:
     }
 
     const std::shared_ptr<const platform::File> file_;
-    FloatMisfits misfits_;
+    FloatMisfits losses_;
     Contents contents_;
-    Reading reading_;
+    Reading mode_;
     std::optional<Rows<float>> floats_;
     std::optional<Rows<double>> doubles_;
     std::int64_t next_row_ = 0;
-    Findings late_findings_;
+    Findings decoding_findings_;
 };
 
 }  // namespace

@@ -32,16 +32,16 @@ bool Rows<Number>::next() {
         if (problem.empty()) problem = check_shape();
         if (!problem.empty()) throw FileError(at_line(line(), problem));
     } else {
-        if (dialect_.decimal_mark != 0 && !mark_is_certain_) throw FileError(mark_doubt_);
+        if (dialect_.decimal_mark != 0 && !mark_is_certain_) throw FileError(mark_ambiguity_);
         check_empty_cells();
         return false;
     }
     last_is_empty_ = last_is_empty_ && trailing_ > 0;
     counts_rows_ = counts_rows_ && cells_.front() == std::to_string(height_);
     ++height_;
-    if (notes_ != nullptr)
-        notes_->add_row(width_, dialect_.separator.value_or(separator_),
-                        labelled_ ? std::optional(label_) : std::nullopt, comment_, line());
+    if (annotations_ != nullptr)
+        annotations_->add_row(width_, dialect_.separator.value_or(separator_),
+                              labelled_ ? std::optional(label_) : std::nullopt, comment_, line());
     check_marks();
     check_column();
     check_spaces();
@@ -57,7 +57,7 @@ bool Rows<Number>::next_line() {
             throw FileError(at_line(line(), refusal));
         if (text_.find_first_not_of(" \t,;\"") != std::string_view::npos) return true;
         if (!comment_.empty()) {
-            if (notes_ != nullptr) notes_->add_comment(comment_);
+            if (annotations_ != nullptr) annotations_->add_comment(comment_);
         } else if (text_.find_first_not_of(' ') != std::string_view::npos && empty_line_ == 0) {
             empty_line_ = line();
         }
@@ -90,7 +90,7 @@ void Rows<Number>::find_first_row() {
         if (const std::string refusal = refusal_in_title(text_); !refusal.empty())
             throw FileError(at_line(line(), refusal));
         titles.push_back({std::string(text_), problem.empty() ? "" : at_line(line(), problem)});
-        if (notes_ != nullptr) notes_->add_title(std::string(text_).append(comment_), line());
+        if (annotations_ != nullptr) annotations_->add_title(std::string(text_).append(comment_), line());
         empty_line_ = 0;  // A line of empty cells above a title is not a row.
     }
     bool headed = false;  // The line after a heading is a row, however it looks.
@@ -128,7 +128,7 @@ void Rows<Number>::find_dialect() {
 /// The next line that is not blank or a comment, or else nothing.
 template <class Number>
 std::string Rows<Number>::following_line() const {
-    Lines ahead = lines_;
+    LineReader ahead = lines_;
     while (const std::optional<std::string_view> whole = ahead.next()) {
         const std::string_view text = without_comment(*whole);
         if (text.find_first_not_of(" \t") != std::string_view::npos) return std::string(text);
@@ -153,8 +153,8 @@ void Rows<Number>::check_first_row(std::string_view title) {
     if (!is_heading) {
         if (cells_.front() != "0") return;
         counts_columns_ = count_from_zero(cells_);
-        const std::string_view doubt = numbering_doubt(text_, following_line(), separator_);
-        if (!doubt.empty()) throw FileError(at_line(line(), doubt));
+        const std::string_view ambiguity = numbering_ambiguity(text_, following_line(), separator_);
+        if (!ambiguity.empty()) throw FileError(at_line(line(), ambiguity));
         return;
     }
     for (std::size_t n = labelled_ ? 1 : 0; n < names.size(); ++n) {
@@ -235,7 +235,7 @@ void Rows<Number>::check_marks() {
         if (cell[at] == ',' && width_ == 1 && separator_ == Separator::blanks && !mentions(text_, "\""))
             throw FileError(ambiguous("in a single column, write a decimal point; else the rows are ragged"));
         if (dialect_.decimal_mark == 0)
-            mark_doubt_ = ambiguous("remove a thousands separator, or write a fourth decimal");
+            mark_ambiguity_ = ambiguous("remove a thousands separator, or write a fourth decimal");
         dialect_.decimal_mark = cell[at];
         mark_is_certain_ = mark_is_certain_ || dialect_.decimal_mark == usual_decimal_mark(separator_) ||
                            !may_group_thousands(cell, at);
@@ -246,9 +246,9 @@ template <class Number>
 void Rows<Number>::check_column() {
     float number = 0;
     if (width_ != 2 || parse_number(text_, number) != std::errc()) {
-        column_doubt_.clear();
+        column_ambiguity_.clear();
     } else if (line() == first_line_) {
-        column_doubt_ =
+        column_ambiguity_ =
             at_line(line(), fmt::format("'{:.40}' is ambiguous: it reads as two numbers; write a "
                                         "decimal point for one, or a space after the comma for two",
                                         text_));
@@ -257,10 +257,10 @@ void Rows<Number>::check_column() {
 
 template <class Number>
 void Rows<Number>::check_spaces() {
-    if (spaces_doubted_ || separator_ != Separator::blanks) return;
+    if (spaces_reported_ || separator_ != Separator::blanks) return;
     const std::string_view cell = spaced_thousands(text_);
     if (cell.empty()) return;
-    spaces_doubted_ = true;
+    spaces_reported_ = true;
     findings_.lose(at_line(line(), fmt::format("'{:.40}' is ambiguous: it reads as several numbers; if "
                                                "the space groups thousands, save without it",
                                                cell)));

@@ -20,7 +20,8 @@ template <class Number>
 class Rows {
 public:
     /// `annotations`, if given, receives everything that is not a number.
-    explicit Rows(const platform::File& file, NoteTaker* notes = nullptr) : lines_(file), notes_(notes) {}
+    explicit Rows(const platform::File& file, AnnotationCollector* notes = nullptr)
+        : lines_(file), annotations_(notes) {}
 
     /// Advances to the next row, and returns false at the end. A file without any row is an error, and some
     /// errors are thrown only at the end.
@@ -52,7 +53,7 @@ public:
 
     /// The warning to give if every row so far looks like 0,25, which may be one number but is read as two.
     /// Otherwise empty.
-    const std::string& column_doubt() const { return column_doubt_; }
+    const std::string& column_doubt() const { return column_ambiguity_; }
 
 private:
     bool next_line();
@@ -69,8 +70,8 @@ private:
     void check_column();
     void check_spaces();
 
-    Lines lines_;
-    NoteTaker* notes_;
+    LineReader lines_;
+    AnnotationCollector* annotations_;
     std::string_view text_;
     std::string_view comment_;
     std::string_view label_;
@@ -84,7 +85,7 @@ private:
     std::size_t first_indent_ = 0;
     std::size_t width_ = 0;
     bool labelled_ = false;  ///< The first cell of each row is a label.
-    bool spaces_doubted_ = false;
+    bool spaces_reported_ = false;
     std::int64_t height_ = 0;
     bool counts_rows_ = true;
     bool counts_columns_ = false;
@@ -93,8 +94,8 @@ private:
 
     Dialect dialect_;
     bool mark_is_certain_ = false;
-    std::string mark_doubt_;  ///< The error to throw if the decimal mark is still uncertain at the end.
-    std::string column_doubt_;
+    std::string mark_ambiguity_;  ///< The error to throw if the decimal mark is still uncertain at the end.
+    std::string column_ambiguity_;
 
     std::int64_t empty_line_ = 0;
     Findings findings_;

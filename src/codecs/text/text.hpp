@@ -23,7 +23,7 @@ public:
     virtual const FloatMisfits& float_misfits() const = 0;
 
     /// Overrides the mode, which changes the page's sample type. Call it before the first read.
-    virtual void choose(Reading reading) = 0;
+    virtual void choose(Reading mode) = 0;
 
     /// Opens a second reader, which delivers the same samples from a position of its own.
     virtual std::unique_ptr<Reader> reopen() const = 0;

@@ -60,7 +60,7 @@ void append_sample(fmt::memory_buffer& text, SampleType type, const std::byte* s
     }
 }
 
-Dialect settled_dialect(Dialect dialect, Separator separator) {
+Dialect completed_dialect(Dialect dialect, Separator separator) {
     dialect.separator = dialect.separator.value_or(separator);
     if (dialect.decimal_mark == 0) dialect.decimal_mark = usual_decimal_mark(*dialect.separator);
     return dialect;
@@ -72,15 +72,15 @@ public:
         : output_(output),
           width_(page.width),
           type_(page.format.type),
-          notes_(page.notes ? page.notes : std::make_shared<const Notes>()),
-          dialect_(settled_dialect(notes_->dialect, separator)),
+          annotations_(page.notes ? page.notes : std::make_shared<const Notes>()),
+          dialect_(completed_dialect(annotations_->dialect, separator)),
           separator_(dialect_.separator.value()),
           gap_(dialect_.gap()),
-          shows_separator_(width_ > 1 || !notes_->labels.empty()),
+          shows_separator_(width_ > 1 || !annotations_->labels.empty()),
           mark_is_certain_(dialect_.decimal_mark ==
                            usual_decimal_mark(shows_separator_ ? separator_ : Separator::blanks)),
-          comment_(notes_->comments.begin()) {
-        text_.append(preamble_text(*notes_, static_cast<std::size_t>(width_), dialect_));
+          comment_(annotations_->comments.begin()) {
+        text_.append(preamble_text(*annotations_, static_cast<std::size_t>(width_), dialect_));
     }
 
     std::int64_t row_multiple(std::size_t /*page*/) const override { return 1; }
@@ -90,9 +90,9 @@ public:
         const std::size_t sample_size = size_of(type_);
         for (std::int64_t y = first_row; y < first_row + rows; ++y) {
             append_comments_before(y);
-            if (!notes_->labels.empty()) {
-                text_.append(cell_text(notes_->labels.at(static_cast<std::size_t>(y)), separator_,
-                                       notes_->heading->is_quoted));
+            if (!annotations_->labels.empty()) {
+                text_.append(cell_text(annotations_->labels.at(static_cast<std::size_t>(y)), separator_,
+                                       annotations_->heading->is_quoted));
                 text_.append(gap_);
             }
             const std::size_t start = text_.size();
@@ -100,13 +100,13 @@ public:
                 if (x > 0) text_.append(gap_);
                 const std::size_t cell = text_.size();
                 append_cell(pixels);
-                if (dialect_.decimal_mark != '.' || !mark_is_certain_) settle_mark(cell);
+                if (dialect_.decimal_mark != '.' || !mark_is_certain_) apply_decimal_mark(cell);
                 // The first two rows stay in the buffer for `disambiguate_numbering`.
                 if (text_.size() >= flush_bytes && y > 1) flush();
             }
             if (y == 0) first_row_ = {start, text_.size()};
-            if (y == 1) settle_numbering(start);
-            if (comment_ != notes_->comments.end() && comment_->row == y)
+            if (y == 1) disambiguate_numbering(start);
+            if (comment_ != annotations_->comments.end() && comment_->row == y)
                 text_.append("  " + comment_++->text);
             text_.push_back('\n');
         }
@@ -120,18 +120,20 @@ public:
 
 private:
     void append_cell(const std::byte* sample) {
-        const std::optional digits =
-            notes_->long_cells ? notes_->long_cells->find(raster::load<double>(sample)) : std::nullopt;
+        const std::optional digits = annotations_->long_cells
+                                         ? annotations_->long_cells->find(raster::load<double>(sample))
+                                         : std::nullopt;
         digits ? text_.append(*digits) : append_sample(text_, type_, sample);
     }
 
     void append_comments_before(std::int64_t row) {
-        for (; comment_ != notes_->comments.end() && comment_->row <= row && !comment_->ends_row; ++comment_)
-            text_.append(note_line(comment_->text, row > 0));
+        for (; comment_ != annotations_->comments.end() && comment_->row <= row && !comment_->ends_row;
+             ++comment_)
+            text_.append(annotation_line(comment_->text, row > 0));
     }
 
     /// Gives the last cell, which begins at `start`, the dialect's decimal mark in an unambiguous form.
-    void settle_mark(std::size_t start) {
+    void apply_decimal_mark(std::size_t start) {
         std::string cell(text_.begin() + start, text_.end());
         const std::size_t at = cell.find('.');
         if (at == std::string::npos) return;
@@ -143,12 +145,12 @@ private:
     }
 
     /// Writes the first 0 as +0 where the numbers would otherwise look like a table's header or index.
-    void settle_numbering(std::size_t second_row) {
+    void disambiguate_numbering(std::size_t second_row) {
         const std::string_view text(text_.data(), text_.size());
         const auto [start, end] = first_row_;
         const std::string_view first = text.substr(start, end - start);
-        if (!notes_->labels.empty() ||
-            numbering_doubt(first, text.substr(second_row), separator_of(first)).empty())
+        if (!annotations_->labels.empty() ||
+            numbering_ambiguity(first, text.substr(second_row), separator_of(first)).empty())
             return;
         text_.push_back('+');
         std::rotate(text_.begin() + start, text_.end() - 1, text_.end());
@@ -162,7 +164,7 @@ private:
     Output& output_;
     const std::int64_t width_;
     const SampleType type_;
-    const std::shared_ptr<const Notes> notes_;
+    const std::shared_ptr<const Notes> annotations_;
     const Dialect dialect_;
     const Separator separator_;
     const std::string gap_;

@@ -7,7 +7,7 @@ namespace {
 
 /// The first pixel of a block within a buffer, and the byte strides from there.
 template <class Byte>
-struct Lattice {
+struct StridedPixels {
     Byte* first;
     std::int64_t row_step;
     std::int64_t pixel_step;
@@ -21,19 +21,19 @@ void copy_spaced(const std::byte* source, std::int64_t source_step, std::byte* t
 }
 
 template <class Byte>
-Lattice<Byte> in_block(const Grid& grid, Byte* block) {
+StridedPixels<Byte> in_block(const Grid& grid, Byte* block) {
     return {block, grid.row_size(), grid.channels * grid.sample_size};
 }
 
 template <class Byte>
-Lattice<Byte> in_image(const Grid& grid, Byte* image, int plane, std::int64_t column) {
+StridedPixels<Byte> in_image(const Grid& grid, Byte* image, int plane, std::int64_t column) {
     const std::int64_t pixel_size = grid.sample_size * grid.channels * grid.planes;
     return {image + column * grid.width * pixel_size + plane * grid.sample_size, grid.image_row_size(),
             pixel_size};
 }
 
-void copy(const Grid& grid, Lattice<const std::byte> source, Lattice<std::byte> target, std::int64_t column,
-          std::int64_t rows) {
+void copy(const Grid& grid, StridedPixels<const std::byte> source, StridedPixels<std::byte> target,
+          std::int64_t column, std::int64_t rows) {
     const std::int64_t pixels = std::min(grid.width, grid.image_width - column * grid.width);
     const auto copy_samples = grid.sample_size == 1   ? copy_spaced<1>
                               : grid.sample_size == 2 ? copy_spaced<2>

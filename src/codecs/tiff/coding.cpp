@@ -7,12 +7,12 @@
 
 namespace pixweld::tiff {
 
-void Coding::resolve(std::byte* pixels, std::int64_t count) const {
+void Coding::convert_colors(std::byte* pixels, std::int64_t count) const {
     if (model == Model::ycbcr) ycbcr.to_rgb(pixels, type, channels, count);
     if (model == Model::lab) lab_to_srgb(pixels, type, channels, count, lab);
 }
 
-void Coding::follow_nodata(Page& page, Findings& findings) {
+void Coding::adopt_nodata(Page& page, Findings& findings) {
     if (!page.nodata) return;
     nodata = parse_nodata(*page.nodata);
     if (nodata) nodata = as_sample(*nodata, {.type = type});

@@ -28,16 +28,16 @@ struct Coding {
     bool operator==(const Coding&) const = default;
 
     /// Whether stored samples have the full width of `type`, and so need no unpacking.
-    bool is_whole() const { return static_cast<std::size_t>(bits) == 8 * size_of(type); }
+    bool fills_type() const { return static_cast<std::size_t>(bits) == 8 * size_of(type); }
 
     /// Whether stored samples need neither unpacking nor colour conversion.
-    bool is_plain() const { return is_whole() && model == Model::direct; }
+    bool is_plain() const { return fills_type() && model == Model::direct; }
 
     /// Converts `count` unpacked pixels from YCbCr or Lab to RGB, in place. Other models stay as they are.
-    void resolve(std::byte* pixels, std::int64_t count) const;
+    void convert_colors(std::byte* pixels, std::int64_t count) const;
 
     /// Copies the nodata value from `page`. It fills the blocks that a sparse file leaves out.
-    void follow_nodata(Page& page, Findings& findings);
+    void adopt_nodata(Page& page, Findings& findings);
 };
 
 }  // namespace pixweld::tiff

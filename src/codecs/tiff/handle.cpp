@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t max_messages = 16;
 
 /// Parts of libtiff's messages about oddities that it reads correctly.
-constexpr auto harmless_remarks = std::to_array<std::string_view>({
+constexpr auto harmless_messages = std::to_array<std::string_view>({
     "Unknown field with tag",
     "not sorted in ascending order",
     "does not end in null byte",
@@ -40,16 +40,17 @@ constexpr auto harmless_remarks = std::to_array<std::string_view>({
 });
 
 /// libtiff rejects an IFD with more tags than this as garbage.
-constexpr std::size_t most_tags = 4096;
+constexpr std::size_t max_tags = 4096;
 
 /// Whether the entry count that ends at `position` belongs to a real IFD that has too many entries.
 bool has_too_many_tags(const platform::File& file, std::uint64_t position) {
     std::array<char, 4> header{};
     file.read(0, std::as_writable_bytes(std::span(header)));
-    const exif::Dialect dialect{.big_endian = header[0] == 'M', .wide = header[2] == 43 || header[3] == 43};
-    const Entries entries(file, dialect, position - dialect.count_size());
-    const std::vector<Entries::Entry>& found = entries.directory().entries;
-    return found.size() >= most_tags && std::ranges::all_of(found, [](const Entries::Entry& entry) {
+    const exif::Dialect variant{.big_endian = header[0] == 'M',
+                                .is_bigtiff = header[2] == 43 || header[3] == 43};
+    const IfdEntries entries(file, variant, position - variant.count_size());
+    const std::vector<IfdEntries::Entry>& found = entries.directory().entries;
+    return found.size() >= max_tags && std::ranges::all_of(found, [](const IfdEntries::Entry& entry) {
                return exif::size_of_type(entry.type) > 0;
            });
 }
@@ -94,7 +95,7 @@ struct Handle::Callbacks {
         if (text.starts_with(": ")) text.remove_prefix(2);
         const auto is_in_text = [text](std::string_view remark) { return mentions(text, remark); };
         auto& list = *static_cast<std::vector<std::string>*>(messages);
-        if (list.size() < max_messages && std::ranges::none_of(harmless_remarks, is_in_text))
+        if (list.size() < max_messages && std::ranges::none_of(harmless_messages, is_in_text))
             list.emplace_back(text);
         return 1;
     }
@@ -130,14 +131,15 @@ void Handle::read_directory(std::uint64_t offset, std::string_view context) {
     if (TIFFSetSubDirectory(tiff_, offset) != 1) check(false, context);
 }
 
-void Handle::turn_to(std::uint64_t directory) {
+void Handle::select_directory(std::uint64_t directory) {
     if (offset() != directory) read_directory(directory, "cannot return to a page");
     errors_.clear();
     warnings_.clear();
 }
 
-Entries Handle::entries_at(std::uint64_t offset) const {
-    return {file_, {.big_endian = TIFFIsBigEndian(tiff_) != 0, .wide = TIFFIsBigTIFF(tiff_) != 0}, offset};
+IfdEntries Handle::entries_at(std::uint64_t offset) const {
+    return {
+        file_, {.big_endian = TIFFIsBigEndian(tiff_) != 0, .is_bigtiff = TIFFIsBigTIFF(tiff_) != 0}, offset};
 }
 
 std::vector<std::string> Handle::take_errors() { return std::exchange(errors_, {}); }

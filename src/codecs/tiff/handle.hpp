@@ -39,10 +39,10 @@ public:
 
     /// Makes an IFD current that was checked before, by this handle or another. Its diagnostics are
     /// discarded.
-    void turn_to(std::uint64_t directory);
+    void select_directory(std::uint64_t directory);
 
     bool has_system_error() const { return !system_error_.empty(); }
-    bool has_complaints() const { return !system_error_.empty() || !errors_.empty() || !warnings_.empty(); }
+    bool has_diagnostics() const { return !system_error_.empty() || !errors_.empty() || !warnings_.empty(); }
 
     /// libtiff's messages since the last call, without those that are known to be harmless.
     std::vector<std::string> take_errors();
@@ -61,8 +61,8 @@ public:
     std::uint64_t offset() const { return TIFFCurrentDirOffset(tiff_); }
 
     /// Reads the raw entries of the current IFD, or of the one at `offset`, without libtiff.
-    Entries entries() const { return entries_at(offset()); }
-    Entries entries_at(std::uint64_t offset) const;
+    IfdEntries entries() const { return entries_at(offset()); }
+    IfdEntries entries_at(std::uint64_t offset) const;
 
 private:
     struct Callbacks;

@@ -25,21 +25,21 @@ cmsHTRANSFORM make_lab_transform(bool is_wide) {
     return transform;
 }
 
-template <class Code>
-void convert_lab(Code* pixels, int channels, std::int64_t count, LabEncoding encoding) {
-    constexpr bool is_wide = sizeof(Code) == 2;
+template <class Sample>
+void convert_lab(Sample* pixels, int channels, std::int64_t count, LabEncoding encoding) {
+    constexpr bool is_wide = sizeof(Sample) == 2;
     cmsHTRANSFORM transform = made_once([] { return make_lab_transform(is_wide); });
     const bool is_cie = encoding == LabEncoding::cie;
     const int sign = !is_cie ? 0 : is_wide ? 0x8000 : 0x80;
-    std::array<std::array<Code, 3>, 256> colors;
+    std::array<std::array<Sample, 3>, 256> colors;
     for (std::int64_t first = 0; first < count; first += std::ssize(colors)) {
         const auto size = static_cast<cmsUInt32Number>(std::min(std::ssize(colors), count - first));
-        Code* const start = pixels + first * channels;
+        Sample* const start = pixels + first * channels;
         for (std::size_t n = 0; n < size; ++n) {
-            const Code* const pixel = start + n * channels;
+            const Sample* const pixel = start + n * channels;
             const int lightness = is_wide && is_cie ? (pixel[0] * 256 + 128) / 257 : pixel[0];
-            colors[n] = {static_cast<Code>(lightness), static_cast<Code>(pixel[1] ^ sign),
-                         static_cast<Code>(pixel[2] ^ sign)};
+            colors[n] = {static_cast<Sample>(lightness), static_cast<Sample>(pixel[1] ^ sign),
+                         static_cast<Sample>(pixel[2] ^ sign)};
         }
         cmsDoTransform(transform, colors.data(), colors.data(), size);
         for (std::size_t n = 0; n < size; ++n) std::ranges::copy(colors[n], start + n * channels);

@@ -25,7 +25,7 @@ std::int64_t max_expansion(int codec) {
 
 /// libtiff fills lists that are too short with zeros, which would look like blocks that were left out.
 bool lists_all_blocks(const Handle& handle, std::size_t blocks) {
-    const Entries entries = handle.entries();
+    const IfdEntries entries = handle.entries();
     const auto longer = [&](std::uint16_t strips, std::uint16_t tiles) {
         return std::max(entries.count(strips), entries.count(tiles));
     };

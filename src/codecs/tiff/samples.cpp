@@ -33,22 +33,22 @@ void accumulate_few(std::span<Integer> values, std::index_sequence<Channel...> /
         ((pixel[Channel] = sums[Channel] += pixel[Channel]), ...);
 }
 
-template <class Code>
-void unpack_integers(const std::byte* packed, int bits, std::span<Code> codes) {
-    if (sizeof(Code) == 1 && bits == 1) {
-        for (; codes.size() >= 8; codes = codes.subspan(8)) {
+template <class Sample>
+void unpack_integers(const std::byte* packed, int bits, std::span<Sample> samples) {
+    if (sizeof(Sample) == 1 && bits == 1) {
+        for (; samples.size() >= 8; samples = samples.subspan(8)) {
             // The product has a copy of the byte every 9 bits, which puts one bit at the top of each byte.
             const std::uint64_t spread =
                 (std::to_integer<std::uint64_t>(*packed++) * 0x8040201008040201U >> 7) & 0x0101010101010101U;
-            std::memcpy(codes.data(), &spread, 8);
+            std::memcpy(samples.data(), &spread, 8);
         }
     }
-    using Wide = std::conditional_t<std::is_signed_v<Code>, std::int64_t, std::uint64_t>;
+    using Wide = std::conditional_t<std::is_signed_v<Sample>, std::int64_t, std::uint64_t>;
     std::uint64_t window = 0;
     int held = 0;
-    for (Code& code : codes) {
+    for (Sample& sample : samples) {
         for (; held < bits; held += 8) window = window << 8 | std::to_integer<std::uint64_t>(*packed++);
-        code = static_cast<Code>(static_cast<Wide>(window << (64 - held)) >> (64 - bits));
+        sample = static_cast<Sample>(static_cast<Wide>(window << (64 - held)) >> (64 - bits));
         held -= bits;
     }
 }
@@ -88,10 +88,10 @@ std::uint16_t nearest_half(double value) {
 
 }  // namespace
 
-void fill_codes(SampleType type, std::byte* codes, std::int64_t count, double value) {
+void fill_samples(SampleType type, std::byte* samples, std::int64_t count, double value) {
     if (type == SampleType::f16) value = nearest_half(value);
-    with_codes(type, codes, count, [value]<class Code>(std::span<Code> row) {
-        std::ranges::fill(row, static_cast<Code>(value));
+    with_samples(type, samples, count, [value]<class Sample>(std::span<Sample> row) {
+        std::ranges::fill(row, static_cast<Sample>(value));
     });
 }
 
@@ -103,7 +103,7 @@ void swap_bytes(std::span<std::byte> samples, int sample_size) {
     raster::reorder(samples, static_cast<std::size_t>(sample_size), std::endian::big);
 }
 
-void undo_differences(std::span<std::byte> row, int sample_size, int channels) {
+void undo_horizontal_predictor(std::span<std::byte> row, int sample_size, int channels) {
     as_integers(row, sample_size, [stride = static_cast<std::size_t>(channels)](auto values) {
         if (stride == 1) return accumulate_few(values, std::make_index_sequence<1>());
         if (stride == 3) return accumulate_few(values, std::make_index_sequence<3>());
@@ -114,8 +114,8 @@ void undo_differences(std::span<std::byte> row, int sample_size, int channels) {
 
 // The predictor stores the most significant bytes of all of a row's samples, then all the next bytes, and so
 // on.
-void undo_float_differences(std::span<std::byte> row, int sample_size, int channels, std::byte* spare) {
-    undo_differences(row, 1, channels);
+void undo_float_predictor(std::span<std::byte> row, int sample_size, int channels, std::byte* spare) {
+    undo_horizontal_predictor(row, 1, channels);
     std::ranges::copy(row, spare);
     const auto size = static_cast<std::size_t>(sample_size);
     const std::size_t samples = row.size() / size;
@@ -124,17 +124,17 @@ void undo_float_differences(std::span<std::byte> row, int sample_size, int chann
     }
 }
 
-void unpack(const std::byte* packed, int bits, SampleType type, std::byte* codes, std::int64_t count) {
-    with_codes(type, codes, count, [&]<class Code>(std::span<Code> row) {
-        if constexpr (std::is_integral_v<Code>) {
+void unpack(const std::byte* packed, int bits, SampleType type, std::byte* samples, std::int64_t count) {
+    with_samples(type, samples, count, [&]<class Sample>(std::span<Sample> row) {
+        if constexpr (std::is_integral_v<Sample>) {
             unpack_integers(packed, bits, row);
         } else {
             const ShortFloat format(bits);
-            for (Code& code : row) {
+            for (Sample& sample : row) {
                 std::uint32_t stored = 0;
                 std::memcpy(&stored, packed, static_cast<std::size_t>(bits / 8));
                 packed += bits / 8;
-                code = format.value_of(stored);
+                sample = format.value_of(stored);
             }
         }
     });

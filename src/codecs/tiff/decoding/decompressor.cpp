@@ -15,14 +15,14 @@ namespace {
 class Uncompressed final : public Decompressor {
 public:
     using Decompressor::Decompressor;
-    void skip(std::size_t size) override { pass_input(size); }
+    void skip(std::size_t size) override { consume_input(size); }
     void finish() override {}
 
 private:
     void restart() override {}
 
     std::size_t produce(std::span<std::byte> bytes) override {
-        read_stored(file(), layout(), pass_input(bytes.size()), bytes);
+        read_stored(file(), layout(), consume_input(bytes.size()), bytes);
         return bytes.size();
     }
 };
@@ -100,7 +100,7 @@ std::int64_t Decompressor::memory_for(const Layout& layout, std::int64_t size) {
 
 void Decompressor::start(const StoredBlock& block) {
     block_ = block;
-    passed_ = 0;
+    consumed_ = 0;
     restart();
 }
 
@@ -132,15 +132,15 @@ std::size_t Decompressor::drain() {
 }
 
 std::span<const std::byte> Decompressor::next_input(std::size_t most) {
-    const std::size_t size = std::min<std::uint64_t>(most, block_.extent.size - passed_);
+    const std::size_t size = std::min<std::uint64_t>(most, block_.extent.size - consumed_);
     if (size == 0) return {};
     const std::span bytes(input_.reserve(size), size);
-    read_stored(file_, layout(), pass_input(size), bytes);
+    read_stored(file_, layout(), consume_input(size), bytes);
     return bytes;
 }
 
-std::uint64_t Decompressor::pass_input(std::size_t size) {
-    return block_.extent.offset + std::exchange(passed_, passed_ + size);
+std::uint64_t Decompressor::consume_input(std::size_t size) {
+    return block_.extent.offset + std::exchange(consumed_, consumed_ + size);
 }
 
 std::string Decompressor::failure() const {

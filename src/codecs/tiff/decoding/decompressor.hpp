@@ -77,13 +77,13 @@ protected:
     const Layout& layout() const { return *block_.layout; }
 
     /// Marks the next `size` stored bytes as consumed, and returns their file offset.
-    std::uint64_t pass_input(std::size_t size);
-    void rewind_input() { passed_ = 0; }
+    std::uint64_t consume_input(std::size_t size);
+    void rewind_input() { consumed_ = 0; }
 
 private:
     const platform::File& file_;
     StoredBlock block_;
-    std::uint64_t passed_ = 0;
+    std::uint64_t consumed_ = 0;
     Buffer input_;
 };
 

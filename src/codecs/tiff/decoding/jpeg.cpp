@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "codecs/jpeg/library.hpp"
+#include "codecs/jpeg/error_manager.hpp"
 #include "codecs/tiff/decoding/decompressor.hpp"
 
 namespace pixweld::tiff {
@@ -12,9 +12,9 @@ namespace {
 class JpegDecompressor final : public Decompressor {
 public:
     explicit JpegDecompressor(const platform::File& file) : Decompressor(file) {
-        errors_.error_exit = [](j_common_ptr codec) { call_back(codec, &JpegDecompressor::complain); };
+        errors_.error_exit = [](j_common_ptr codec) { call_back(codec, &JpegDecompressor::throw_error); };
         errors_.emit_message = [](j_common_ptr codec, int level) {
-            if (level < 0) call_back(codec, &JpegDecompressor::judge_warning);
+            if (level < 0) call_back(codec, &JpegDecompressor::handle_warning);
         };
         source_.init_source = source_.term_source = [](j_decompress_ptr /*codec*/) {};
         source_.fill_input_buffer = [](j_decompress_ptr codec) -> boolean {
@@ -44,15 +44,15 @@ public:
 
 private:
     /// Encoders write about ten scans. Each may cost a pass over the whole block for a few bytes of input.
-    static constexpr int most_scans = 100;
+    static constexpr int max_scans = 100;
 
     /// Some encoders leave a few bytes after a scan. More mean that the decoder has lost synchronisation.
-    static constexpr int most_spare_bytes = 16;
+    static constexpr int max_spare_bytes = 16;
 
     template <class Pointer>
     static void call_back(Pointer codec, void (JpegDecompressor::*member)()) {
         auto& self = *static_cast<JpegDecompressor*>(codec->client_data);
-        self.errors_.relay([&] { (self.*member)(); });
+        self.errors_.run_callback([&] { (self.*member)(); });
     }
 
     void restart() override {
@@ -140,27 +140,27 @@ private:
     }
 
     void count_scans() {
-        if (codec_.input_scan_number > most_scans) fail("it has too many JPEG scans");
+        if (codec_.input_scan_number > max_scans) fail("it has too many JPEG scans");
     }
 
     /// libjpeg reports lost data as a mere warning.
-    void judge_warning() {
+    void handle_warning() {
         const int code = errors_.msg_code;
         if (code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL) return;
-        if (code != JWRN_EXTRANEOUS_DATA) return complain();
+        if (code != JWRN_EXTRANEOUS_DATA) return throw_error();
         if (codec_.input_scan_number == 0) return;
-        if (errors_.msg_parm.i[0] > most_spare_bytes) return complain();
+        if (errors_.msg_parm.i[0] > max_spare_bytes) return throw_error();
         block().repairs->note(block().directory, block().index);
     }
 
-    void complain() {
+    void throw_error() {
         if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
         std::array<char, JMSG_LENGTH_MAX> message{};
         errors_.format_message(reinterpret_cast<j_common_ptr>(&codec_), message.data());
         fail(message.data());
     }
 
-    jpeg::Errors errors_{"damaged TIFF"};
+    jpeg::ErrorManager errors_{"damaged TIFF"};
     jpeg_source_mgr source_{};
     jpeg_progress_mgr progress_{};
     jpeg_decompress_struct codec_{};

@@ -15,7 +15,7 @@ namespace pixweld::tiff {
 namespace {
 
 /// The base of decompressors whose library consumes some input and produces some output with each call.
-class Pumped : public Decompressor {
+class StreamingDecompressor : public Decompressor {
 public:
     using Decompressor::Decompressor;
 
@@ -27,7 +27,7 @@ protected:
     };
 
     virtual void reset() = 0;
-    virtual Progress pump(std::span<const std::byte> input, std::span<std::byte> output) = 0;
+    virtual Progress decompress_some(std::span<const std::byte> input, std::span<std::byte> output) = 0;
 
     /// An optional faster path for a block that is requested whole. Returns false to fall back to streaming.
     virtual bool produce_whole(std::span<std::byte> /*bytes*/) { return false; }
@@ -49,7 +49,7 @@ private:
         std::size_t done = 0;
         while (done < bytes.size() && !ended_) {
             if (rest_.empty()) rest_ = next_input();
-            const Progress progress = pump(rest_, bytes.subspan(done));
+            const Progress progress = decompress_some(rest_, bytes.subspan(done));
             ended_ = progress.ended;
             if (progress.taken + progress.given == 0 && !ended_) fail("its data ends early");
             rest_ = rest_.subspan(progress.taken);
@@ -64,9 +64,9 @@ private:
 };
 
 /// libdeflate starts faster, but only ISA-L can stop in the middle.
-class DeflateDecompressor final : public Pumped {
+class DeflateDecompressor final : public StreamingDecompressor {
 public:
-    using Pumped::Pumped;
+    using StreamingDecompressor::StreamingDecompressor;
 
     ~DeflateDecompressor() override { libdeflate_free_decompressor(whole_); }
 
@@ -85,7 +85,7 @@ private:
         stream_->crc_flag = ISAL_ZLIB;
     }
 
-    Progress pump(std::span<const std::byte> input, std::span<std::byte> output) override {
+    Progress decompress_some(std::span<const std::byte> input, std::span<std::byte> output) override {
         const std::size_t room = std::min<std::size_t>(output.size(), 1 << 30);
         inflate_state& stream = *stream_;
         stream.next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(input.data()));
@@ -101,9 +101,9 @@ private:
     libdeflate_decompressor* whole_ = nullptr;
 };
 
-class ZstdDecompressor final : public Pumped {
+class ZstdDecompressor final : public StreamingDecompressor {
 public:
-    using Pumped::Pumped;
+    using StreamingDecompressor::StreamingDecompressor;
     ~ZstdDecompressor() override { ZSTD_freeDCtx(context_); }
 
 private:
@@ -113,7 +113,7 @@ private:
         ZSTD_DCtx_reset(context_, ZSTD_reset_session_only);
     }
 
-    Progress pump(std::span<const std::byte> input, std::span<std::byte> output) override {
+    Progress decompress_some(std::span<const std::byte> input, std::span<std::byte> output) override {
         ZSTD_inBuffer source{input.data(), input.size(), 0};
         ZSTD_outBuffer target{output.data(), output.size(), 0};
         const std::size_t status = ZSTD_decompressStream(context_, &target, &source);
@@ -124,9 +124,9 @@ private:
     ZSTD_DCtx* context_ = nullptr;
 };
 
-class LzmaDecompressor final : public Pumped {
+class LzmaDecompressor final : public StreamingDecompressor {
 public:
-    using Pumped::Pumped;
+    using StreamingDecompressor::StreamingDecompressor;
     ~LzmaDecompressor() override { lzma_end(&stream_); }
 
 private:
@@ -134,7 +134,7 @@ private:
         if (lzma_stream_decoder(&stream_, max_block_bytes, 0) != LZMA_OK) throw std::bad_alloc();
     }
 
-    Progress pump(std::span<const std::byte> input, std::span<std::byte> output) override {
+    Progress decompress_some(std::span<const std::byte> input, std::span<std::byte> output) override {
         stream_.next_in = reinterpret_cast<const std::uint8_t*>(input.data());
         stream_.avail_in = input.size();
         stream_.next_out = reinterpret_cast<std::uint8_t*>(output.data());

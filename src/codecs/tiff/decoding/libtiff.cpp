@@ -28,7 +28,7 @@ private:
         // again.
         if (std::exchange(last_line_, Line::sound) == Line::missing)
             handle_.read_directory(block().directory, failure());
-        handle_.turn_to(block().directory);
+        handle_.select_directory(block().directory);
     }
 
     std::size_t produce(std::span<std::byte> bytes) override {
@@ -58,7 +58,7 @@ private:
     Line read_line(std::span<std::byte> line, std::uint32_t row) {
         const bool succeeded =
             TIFFReadScanline(handle_.get(), line.data(), row, static_cast<std::uint16_t>(block().plane)) == 1;
-        if (succeeded && !handle_.has_complaints()) return Line::sound;
+        if (succeeded && !handle_.has_diagnostics()) return Line::sound;
         if (handle_.has_system_error() || !(succeeded || may_end_early())) check(false);
         const std::vector<std::string> errors = handle_.take_errors(), warnings = handle_.take_warnings();
         // If it finds no further EOL, libtiff 4.7 restarts the strip as one without EOL codes.
@@ -105,7 +105,7 @@ private:
 
     /// The fax codecs report lost data as a mere warning.
     void check(bool succeeded) {
-        if (succeeded && !handle_.has_complaints()) return;
+        if (succeeded && !handle_.has_diagnostics()) return;
         constexpr long libtiff_4_7 = 20240911;
         const bool may_be_valid = TIFFLIB_VERSION < libtiff_4_7 && layout().codec == COMPRESSION_LERC &&
                                   is_float(layout().coding.type) && layout().grid.channels > 1;

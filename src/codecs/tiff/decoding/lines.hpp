@@ -13,7 +13,7 @@
 namespace pixweld::tiff {
 
 /// A rectangle of pixels to be filled.
-struct Canvas {
+struct PixelRect {
     std::byte* first;
     std::int64_t row_step;
     std::int64_t width;
@@ -26,11 +26,11 @@ public:
     void restore(const Layout& layout, int plane, std::span<std::byte> lines);
 
     /// `planes` has each plane's restored lines, or null where a sparse file leaves them out.
-    void convert(const Layout& layout, std::span<const std::byte* const> planes, const Canvas& canvas);
+    void convert(const Layout& layout, std::span<const std::byte* const> planes, const PixelRect& target);
 
 private:
     void gather(const Layout& layout, std::span<const std::byte* const> planes, std::int64_t row,
-                std::int64_t width, std::byte* codes);
+                std::int64_t width, std::byte* samples);
 
     Buffer line_;
     std::vector<const std::byte*> plane_lines_;  ///< One row of unpacked samples for each plane.

@@ -11,7 +11,7 @@ constexpr std::int64_t pieces_for_each_thread = 6;  ///< How far threads may dec
 
 }  // namespace
 
-Cut::Cut(const Layout& layout) : decoder_bytes(BlockDecoder::memory_to_decode(layout)) {
+PieceGrid::PieceGrid(const Layout& layout) : decoder_bytes(BlockDecoder::memory_to_decode(layout)) {
     const Grid& grid = layout.grid;
     const std::int64_t block_bytes =
         grid.image_rows(0) * std::min(grid.width, grid.image_width) * layout.pixel_size();
@@ -29,9 +29,9 @@ Cut::Cut(const Layout& layout) : decoder_bytes(BlockDecoder::memory_to_decode(la
 
 void PieceQueue::read(std::size_t number, const std::shared_ptr<const OpenPage>& page, std::int64_t first_row,
                       std::int64_t rows, std::byte* pixels) {
-    const Cut cut(page->layout);
-    const std::int64_t first = first_row / cut.rows * cut.across;
-    const std::int64_t end = divide_up(first_row + rows, cut.rows) * cut.across;
+    const PieceGrid piece_grid(page->layout);
+    const std::int64_t first = first_row / piece_grid.rows * piece_grid.across;
+    const std::int64_t end = divide_up(first_row + rows, piece_grid.rows) * piece_grid.across;
     Lock lock(mutex_);
     seek({number, first}, page);
     request_ = {number, first_row, first_row + rows, pixels};
@@ -42,7 +42,7 @@ void PieceQueue::read(std::size_t number, const std::shared_ptr<const OpenPage>&
     } catch (...) {
         // Other threads may still be writing to the caller's pixels.
         request_ = {};
-        allowance_ = 0;
+        ahead_budget_ = 0;
         piece_done_.wait(lock, [this] { return decoding_ == 0; });
         while (!pieces_.empty()) drop(pieces_.begin()->first);
         throw;
@@ -57,7 +57,7 @@ bool PieceQueue::work_ahead() {
 
 void PieceQueue::allow_ahead(std::int64_t bytes) {
     const Lock lock(mutex_);
-    allowance_ = bytes;
+    ahead_budget_ = bytes;
 }
 
 void PieceQueue::seek(Position position, const std::shared_ptr<const OpenPage>& page) {
@@ -66,7 +66,7 @@ void PieceQueue::seek(Position position, const std::shared_ptr<const OpenPage>& 
     if (begun) return;
     next_ = position;
     next_page_ = page;
-    next_cut_.emplace(page->layout);
+    next_piece_grid_.emplace(page->layout);
 }
 
 void PieceQueue::take(Lock& lock, Position position, const Layout& layout) {
@@ -93,37 +93,37 @@ void PieceQueue::take(Lock& lock, Position position, const Layout& layout) {
 }
 
 /// Opens the next page if `next_` is past the current one. Returns whether there is a piece to decode.
-bool PieceQueue::turn_page() {
-    if (next_page_ && next_.piece < next_cut_->across * next_cut_->down) return true;
+bool PieceQueue::advance_page() {
+    if (next_page_ && next_.piece < next_piece_grid_->across * next_piece_grid_->down) return true;
     if (next_page_) next_ = {next_.page + 1, 0};
     next_page_ = opener_(next_.page);
-    if (next_page_) next_cut_.emplace(next_page_->layout);
+    if (next_page_) next_piece_grid_.emplace(next_page_->layout);
     return next_page_ != nullptr;
 }
 
 bool PieceQueue::decode_next(Lock& lock, bool needed) {
-    if ((!needed && allowance_ == 0) || !turn_page()) return false;
+    if ((!needed && ahead_budget_ == 0) || !advance_page()) return false;
     const std::shared_ptr<const OpenPage> page = next_page_;
     const Layout& layout = page->layout;
     const Grid& grid = layout.grid;
-    const Cut cut = *next_cut_;
-    const std::int64_t top = next_.piece / cut.across * cut.blocks_down;
-    const std::int64_t left = next_.piece % cut.across * cut.blocks_across;
+    const PieceGrid piece_grid = *next_piece_grid_;
+    const std::int64_t top = next_.piece / piece_grid.across * piece_grid.blocks_down;
+    const std::int64_t left = next_.piece % piece_grid.across * piece_grid.blocks_across;
     const std::int64_t first_row = top * grid.height;
-    const std::int64_t rows = std::min(cut.rows, grid.image_height - first_row);
+    const std::int64_t rows = std::min(piece_grid.rows, grid.image_height - first_row);
     const bool direct = request_.pixels != nullptr && request_.page == next_.page &&
                         request_.first_row <= first_row && first_row + rows <= request_.end_row;
-    const std::int64_t bytes = direct ? 0 : cut.piece_bytes;
+    const std::int64_t bytes = direct ? 0 : piece_grid.piece_bytes;
     const bool far = std::distance(pieces_.lower_bound(requested_), pieces_.end()) >=
                      pieces_for_each_thread * (std::ssize(helpers_) + 1);
-    const bool large =
-        held_bytes_ + bytes + (decoding_ + 1) * cut.decoder_bytes > cut.least_bytes + allowance_;
+    const bool large = held_bytes_ + bytes + (decoding_ + 1) * piece_grid.decoder_bytes >
+                       piece_grid.least_bytes + ahead_budget_;
     if (!needed && (large || far)) return false;
 
     const std::int64_t block_step = grid.width * layout.pixel_size();
     const auto piece = std::make_shared<Piece>(
         Piece{first_row, rows, left,
-              std::min(cut.blocks_across * block_step, layout.row_size() - left * block_step), bytes});
+              std::min(piece_grid.blocks_across * block_step, layout.row_size() - left * block_step), bytes});
     if (!direct && !idle_buffers_.empty()) {
         piece->buffer = std::move(idle_buffers_.back());
         idle_buffers_.pop_back();

@@ -16,8 +16,8 @@
 namespace pixweld::tiff {
 
 /// How a page is divided into pieces: rectangles of enough blocks to be worth handing to a thread.
-struct Cut {
-    explicit Cut(const Layout& layout);
+struct PieceGrid {
+    explicit PieceGrid(const Layout& layout);
 
     std::int64_t blocks_across;  ///< The size of a piece in blocks.
     std::int64_t blocks_down;
@@ -79,7 +79,7 @@ private:
     void seek(Position position, const std::shared_ptr<const OpenPage>& page);
     void take(Lock& lock, Position position, const Layout& layout);
     bool decode_next(Lock& lock, bool needed);
-    bool turn_page();
+    bool advance_page();
     void drop(Position position);
 
     const platform::File& file_;
@@ -92,9 +92,9 @@ private:
     Position requested_;  ///< The end of the last request.
     Position next_;
     std::shared_ptr<const OpenPage> next_page_;  ///< Null until it is opened.
-    std::optional<Cut> next_cut_;
+    std::optional<PieceGrid> next_piece_grid_;
 
-    std::int64_t allowance_ = 0;
+    std::int64_t ahead_budget_ = 0;
     std::int64_t held_bytes_ = 0;
     int decoding_ = 0;
     std::set<std::thread::id> helpers_;

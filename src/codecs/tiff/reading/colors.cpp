@@ -52,7 +52,7 @@ std::string read_palette(const Handle& handle, const Coding& coding, Page& page)
 }
 
 std::string read_ycbcr(const Handle& handle, Coding& coding, const Storage& storage) {
-    if (!is_u8_or_u16(coding.type) || !coding.is_whole())
+    if (!is_u8_or_u16(coding.type) || !coding.fills_type())
         return "YCbCr is supported only with unsigned samples of 8 or 16 bits";
     const bool upsampled = storage.codec == COMPRESSION_JPEG && !storage.planar;
     const Ycbcr ycbcr(handle, coding.bits, upsampled);
@@ -71,7 +71,7 @@ std::string read_ycbcr(const Handle& handle, Coding& coding, const Storage& stor
 std::string read_lab(int photometric, Coding& coding, Page& page, Findings& findings) {
     // Some writers call the samples signed, as two of the three are.
     const std::size_t size = size_of(coding.type);
-    if (!coding.is_whole() || is_float(coding.type) || size > 2 || !starts_with_colors(page.format, 3))
+    if (!coding.fills_type() || is_float(coding.type) || size > 2 || !starts_with_colors(page.format, 3))
         return "Lab is supported only with three channels of 8- or 16-bit integers";
     page.format.type = coding.type = size == 1 ? SampleType::u8 : SampleType::u16;
     page.rgb = true;

@@ -81,16 +81,16 @@ std::optional<SampleType> type_for(std::string_view stored, int bits) {
 }
 
 /// libtiff ignores a predictor with these codecs and tifffile applies it, so nobody can say what was meant.
-bool has_stray_predictor(Entries& entries, int codec) {
+bool has_stray_predictor(IfdEntries& entries, int codec) {
     return (codec == COMPRESSION_NONE || codec == COMPRESSION_PACKBITS) &&
            entries.number(TIFFTAG_PREDICTOR) > PREDICTOR_NONE;
 }
 
 /// Names the JPEG process of the first block if libjpeg cannot decode it. Otherwise empty.
 std::string_view unsupported_jpeg_kind(const Handle& handle) {
-    constexpr int most_segments = 32;
+    constexpr int max_segments = 32;
     std::uint64_t position = TIFFGetStrileOffset(handle.get(), 0);
-    for (int segment = 0; segment < most_segments && position < handle.file().size(); ++segment) {
+    for (int segment = 0; segment < max_segments && position < handle.file().size(); ++segment) {
         std::array<std::uint8_t, 4> head{};
         handle.file().read(position, std::as_writable_bytes(std::span(head)));
         const int marker = head[1];
@@ -106,7 +106,7 @@ std::string_view unsupported_jpeg_kind(const Handle& handle) {
 }
 
 /// Why the blocks cannot be decompressed, or empty if they can.
-std::string check_codec(const Handle& handle, Entries& entries, int codec, int predictor, int bits) {
+std::string check_codec(const Handle& handle, IfdEntries& entries, int codec, int predictor, int bits) {
     if (is_left_to_libtiff(codec) && TIFFIsCODECConfigured(static_cast<std::uint16_t>(codec)) == 0)
         return fmt::format("{} compression is not supported", codec_name(codec));
     if (codec == COMPRESSION_JPEG || codec == COMPRESSION_OJPEG) {
@@ -127,24 +127,24 @@ std::string check_codec(const Handle& handle, Entries& entries, int codec, int p
 }
 
 /// Completes `page` and `layout`. Returns why the page is not supported, or an empty string.
-std::string interpret(const Handle& handle, Entries& entries, const std::string& stored, Page& page,
+std::string interpret(const Handle& handle, IfdEntries& entries, const std::string& stored, Page& page,
                       Layout& layout, Findings& findings) {
     Coding& coding = layout.coding;
     Format& format = page.format;
-    if (std::string obstacle = check_codec(handle, entries, layout.codec, layout.predictor, coding.bits);
-        !obstacle.empty())
-        return obstacle;
+    if (std::string unsupported = check_codec(handle, entries, layout.codec, layout.predictor, coding.bits);
+        !unsupported.empty())
+        return unsupported;
     const std::optional<SampleType> type = type_for(stored, coding.bits);
     if (!type) return fmt::format("{}-bit samples ({}) are not supported", coding.bits, stored);
     if (handle.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) != 1)
         return "volumes (ImageDepth) are not supported";
     format.type = coding.type = *type;
-    if (!coding.is_whole() && !is_float(*type) && !is_signed_integer(*type)) {
+    if (!coding.fills_type() && !is_float(*type) && !is_signed_integer(*type)) {
         page.maximum = (std::uint32_t{1} << coding.bits) - 1;
         if (*type == SampleType::u16) format.bits = coding.bits;
     }
-    if (std::string obstacle = read_colors(handle, coding, page, findings); !obstacle.empty())
-        return obstacle;
+    if (std::string unsupported = read_colors(handle, coding, page, findings); !unsupported.empty())
+        return unsupported;
     layout.grid.sample_size = static_cast<std::int64_t>(size_of(coding.type));
 
     if (format.channels > max_channels)
@@ -187,7 +187,7 @@ Layout read_layout(const Handle& handle, const Page& page) {
 
 }  // namespace
 
-Directory read_directory(const Handle& handle, Entries& entries, Findings& findings) {
+ImageDirectory read_directory(const Handle& handle, IfdEntries& entries, Findings& findings) {
     Page page;
     page.width = handle.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0);
     page.height = handle.field<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0);

@@ -8,13 +8,13 @@
 
 namespace pixweld::tiff {
 
-struct Directory {
+struct ImageDirectory {
     Page page;      ///< Its tags are not filled in.
     FileInfo info;  ///< If `unsupported` is set, `page` and `layout` mean nothing.
     Layout layout;
 };
 
 /// Throws a FileError if the IFD contradicts itself.
-Directory read_directory(const Handle& handle, Entries& entries, Findings& findings);
+ImageDirectory read_directory(const Handle& handle, IfdEntries& entries, Findings& findings);
 
 }  // namespace pixweld::tiff

@@ -12,16 +12,16 @@
 
 namespace pixweld::tiff {
 
-class Entries {
+class IfdEntries {
 public:
-    using Entry = exif::DirectoryReader::Entry;
+    using Entry = exif::IfdReader::Entry;
 
     /// Reads as much of the IFD at `offset` as the file has. `file` must outlive the object.
-    Entries(const platform::File& file, exif::Dialect dialect, std::uint64_t offset);
+    IfdEntries(const platform::File& file, exif::Dialect variant, std::uint64_t offset);
 
     /// Whether the IFD is complete and, unlike most runs of random bytes or of zeros, has mostly entries of
     /// known types.
-    bool is_sound() const;
+    bool is_valid() const;
 
     /// Null if the IFD lacks the tag.
     const Entry* find(std::uint32_t tag) const;
@@ -36,12 +36,12 @@ public:
     std::uint64_t number(std::uint32_t tag);
     std::vector<std::uint64_t> offsets(std::uint32_t tag);
 
-    exif::DirectoryReader& reader() { return reader_; }
-    const exif::DirectoryReader::Directory& directory() const { return directory_; }
+    exif::IfdReader& reader() { return reader_; }
+    const exif::IfdReader::Ifd& directory() const { return directory_; }
 
 private:
-    exif::DirectoryReader reader_;
-    exif::DirectoryReader::Directory directory_;
+    exif::IfdReader reader_;
+    exif::IfdReader::Ifd directory_;
 };
 
 }  // namespace pixweld::tiff

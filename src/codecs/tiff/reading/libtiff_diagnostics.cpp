@@ -11,22 +11,22 @@ namespace pixweld::tiff {
 namespace {
 
 /// Whether libtiff would have to guess at the pixels to continue after this message.
-bool spoils_picture(std::string_view complaint) {
+bool spoils_picture(std::string_view message) {
     constexpr std::array signs = {
         "IO error",      "Bogus",           "Wrong \"StripByteCounts", "\"Predictor\"",    "\"FillOrder\"",
         "\"Photometric", "\"Orientation\"", "\"SampleFormat\"",        "\"ExtraSamples\"", "42113"};
-    return std::ranges::any_of(signs, [&](const char* sign) { return mentions(complaint, sign); });
+    return std::ranges::any_of(signs, [&](const char* sign) { return mentions(message, sign); });
 }
 
 /// Metadata is read without libtiff, so its messages about such tags do not affect what is kept.
-bool is_about_metadata(const Handle& handle, std::string_view complaint) {
-    if (mentions(complaint, "TIFF_SETGET_UNDEFINED")) return true;
-    const std::size_t start = complaint.find('"');
+bool is_about_metadata(const Handle& handle, std::string_view message) {
+    if (mentions(message, "TIFF_SETGET_UNDEFINED")) return true;
+    const std::size_t start = message.find('"');
     if (start == std::string_view::npos) return false;
-    const std::string name(complaint.substr(start + 1, complaint.find('"', start + 1) - start - 1));
+    const std::string name(message.substr(start + 1, message.find('"', start + 1) - start - 1));
     const TIFFField* const field = TIFFFieldWithName(handle.get(), name.c_str());
     return field != nullptr &&
-           (TIFFFieldTag(field) == TIFFTAG_COLORMAP || !exif::is_about_storage(TIFFFieldTag(field)));
+           (TIFFFieldTag(field) == TIFFTAG_COLORMAP || !exif::is_storage_tag(TIFFFieldTag(field)));
 }
 
 /// Whether the page is one strip that can be read whatever its StripByteCounts says. Decoding detects a
@@ -38,26 +38,26 @@ bool needs_no_byte_count(const Handle& handle, const Layout& layout, bool only) 
     const auto is_outside = [strip = blocks.front()](std::uint64_t directory) {
         return directory < strip.offset || directory >= strip.offset + strip.size;
     };
-    Entries entries = handle.entries();
+    IfdEntries entries = handle.entries();
     return !layout.grid.tiled && (only || entries.number(TIFFTAG_STRIPBYTECOUNTS) == 0) &&
            is_outside(handle.offset()) && is_outside(entries.directory().next);
 }
 
 }  // namespace
 
-void judge_complaints(Handle& handle, const Layout* layout, bool only, Findings& findings) {
-    for (const std::vector<std::string>& complaints : {handle.take_errors(), handle.take_warnings()}) {
-        for (const std::string& complaint : complaints) {
-            const bool is_mended = mentions(complaint, "missing required \"StripByteCounts") ||
-                                   (mentions(complaint, "Bogus \"StripByteCounts") && layout != nullptr &&
+void check_diagnostics(Handle& handle, const Layout* layout, bool only, Findings& findings) {
+    for (const std::vector<std::string>& messages : {handle.take_errors(), handle.take_warnings()}) {
+        for (const std::string& message : messages) {
+            const bool is_mended = mentions(message, "missing required \"StripByteCounts") ||
+                                   (mentions(message, "Bogus \"StripByteCounts") && layout != nullptr &&
                                     needs_no_byte_count(handle, *layout, only));
             if (is_mended) {
                 findings.lose(
                     "the length of its image data (StripByteCounts) is missing or wrong, and is guessed");
-            } else if (spoils_picture(complaint)) {
-                throw FileError("truncated or damaged TIFF: " + complaint);
-            } else if (!is_about_metadata(handle, complaint)) {
-                findings.lose("its directory is faulty, and is read as libtiff repairs it: " + complaint);
+            } else if (spoils_picture(message)) {
+                throw FileError("truncated or damaged TIFF: " + message);
+            } else if (!is_about_metadata(handle, message)) {
+                findings.lose("its directory is faulty, and is read as libtiff repairs it: " + message);
             }
         }
     }

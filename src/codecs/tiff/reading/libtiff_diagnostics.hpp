@@ -10,6 +10,6 @@ namespace pixweld::tiff {
 /// Takes and checks the diagnostics about the IFD that `handle` has just read. `only` says that it is the
 /// file's only IFD. `layout` is null if the page is not supported. Throws a FileError if libtiff would have
 /// to guess at the pixels.
-void judge_complaints(Handle& handle, const Layout* layout, bool only, Findings& findings);
+void check_diagnostics(Handle& handle, const Layout* layout, bool only, Findings& findings);
 
 }  // namespace pixweld::tiff

@@ -26,7 +26,7 @@ struct FileValues {
 
     std::uint64_t number(std::uint64_t offset, std::size_t size = 4) const {
         const std::string bytes = text(offset, size);
-        return dialect.load(std::as_bytes(std::span(bytes)));
+        return variant.load(std::as_bytes(std::span(bytes)));
     }
 
     double fraction(std::uint64_t offset) const {
@@ -35,7 +35,7 @@ struct FileValues {
     }
 
     const platform::File& file;
-    exif::Dialect dialect;
+    exif::Dialect variant;
 };
 
 /// Sets the resolution from a pixel size in metres. Returns false if the size is implausible.
@@ -59,9 +59,9 @@ bool set_pixel_size(std::span<Page> planes, double width, double height) {
 
 /// MetaMorph's counts are of records, not of values as in TIFF. Empty unless the tag has `words` LONGs for
 /// each record.
-std::vector<std::uint32_t> metamorph_records(Entries& entries, std::uint32_t tag, std::uint64_t words) {
+std::vector<std::uint32_t> metamorph_records(IfdEntries& entries, std::uint32_t tag, std::uint64_t words) {
     if (!entries.has(tag) || entries.count(tag) > entries.reader().size()) return {};
-    Entries::Entry entry = *entries.find(tag);
+    IfdEntries::Entry entry = *entries.find(tag);
     entry.type = Tag::longs;
     entry.count *= words;
     const std::optional<Tag> value = entries.reader().value(entry);
@@ -76,7 +76,7 @@ double metres_in(std::string_view unit) {
 }
 
 /// The settings are pairs of a key and either a number or an offset.
-void translate_metamorph_calibration(const FileValues& values, Entries& entries, std::span<Page> planes,
+void translate_metamorph_calibration(const FileValues& values, IfdEntries& entries, std::span<Page> planes,
                                      Findings& findings) {
     constexpr std::uint32_t is_calibrated = 3, pixel_width = 4, pixel_height = 5, unit = 6;
     constexpr std::uint64_t longest_unit = 32;
@@ -96,8 +96,8 @@ void translate_metamorph_calibration(const FileValues& values, Entries& entries,
 
 /// MetaMorph's Julian days start at midnight. Empty if there is no such date.
 std::string metamorph_time(std::int64_t day, std::uint32_t milliseconds) {
-    constexpr std::int64_t unix_epoch = 2440587, most_days = 100'000;
-    if (std::abs(day - unix_epoch) > most_days) return "";
+    constexpr std::int64_t unix_epoch = 2440587, max_days = 100'000;
+    if (std::abs(day - unix_epoch) > max_days) return "";
     const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(day - unix_epoch))};
     return fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}.{:03}", static_cast<int>(date.year()),
                        static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
@@ -117,7 +117,7 @@ std::string quotient_text(double numerator, std::uint32_t denominator) {
 }
 
 /// A stack has one description, in which a zero byte ends the part of each plane.
-void translate_metamorph_planes(Entries& entries, std::span<Page> planes, Findings& findings) {
+void translate_metamorph_planes(IfdEntries& entries, std::span<Page> planes, Findings& findings) {
     const std::vector<std::uint32_t> records = metamorph_records(entries, metamorph_planes_tag, 6);
     const std::vector<std::uint32_t> wavelengths = metamorph_records(entries, metamorph_wavelengths_tag, 2);
     const auto whole = std::ranges::find(planes.front().tags, Tag::description, &Tag::number);
@@ -151,7 +151,7 @@ void translate_metamorph_planes(Entries& entries, std::span<Page> planes, Findin
         "of the pages");
 }
 
-void translate_lsm_info(const FileValues& values, Entries& entries, std::span<Page> planes,
+void translate_lsm_info(const FileValues& values, IfdEntries& entries, std::span<Page> planes,
                         Findings& findings) {
     constexpr std::uint64_t voxel_size = 40;
     const std::uint64_t offset = entries.reader().offset(*entries.find(lsm_info_tag)) + voxel_size;
@@ -170,11 +170,11 @@ bool is_microscope_record(std::uint32_t tag) {
     return (tag >= metamorph_settings_tag && tag <= metamorph_stage_tag) || tag == lsm_info_tag;
 }
 
-void translate_microscope_records(const platform::File& file, Entries& entries, std::span<Page> planes,
+void translate_microscope_records(const platform::File& file, IfdEntries& entries, std::span<Page> planes,
                                   Findings& findings) {
-    if (std::ranges::none_of(entries.directory().entries, is_microscope_record, &Entries::Entry::number))
+    if (std::ranges::none_of(entries.directory().entries, is_microscope_record, &IfdEntries::Entry::number))
         return;
-    const FileValues values{file, entries.reader().dialect()};
+    const FileValues values{file, entries.reader().variant()};
     if (entries.has(lsm_info_tag)) return translate_lsm_info(values, entries, planes, findings);
     translate_metamorph_calibration(values, entries, planes, findings);
     translate_metamorph_planes(entries, planes, findings);
@@ -183,10 +183,10 @@ void translate_microscope_records(const platform::File& file, Entries& entries, 
 
 // After the TIFF header come pairs of a magic number and an offset or a length. The first pair is for an
 // index of the IFDs, which is derived data.
-void report_micro_manager_blocks(const platform::File& file, Entries& entries, Findings& findings) {
+void report_micro_manager_blocks(const platform::File& file, IfdEntries& entries, Findings& findings) {
     if (!entries.has(micro_manager_tag)) return;
     constexpr std::uint64_t display_mark = 483765892, comments_mark = 99384722, summary_mark = 2355492;
-    const FileValues values{file, entries.reader().dialect()};
+    const FileValues values{file, entries.reader().variant()};
     const auto has_text = [&](std::uint64_t offset) {
         constexpr std::array blank = {"", "{}", "[]", "null", R"({"Summary":""})"};
         constexpr std::uint64_t longer_than_blank = 32;

@@ -19,10 +19,10 @@ inline constexpr std::uint32_t metamorph_planes_tag = 33629, lsm_info_tag = 3441
 bool is_microscope_record(std::uint32_t tag);
 
 /// `planes` are the pages that share the IFD. On entry, only the first has the description.
-void translate_microscope_records(const platform::File& file, Entries& entries, std::span<Page> planes,
+void translate_microscope_records(const platform::File& file, IfdEntries& entries, std::span<Page> planes,
                                   Findings& findings);
 
 /// Reports Micro-Manager's metadata blocks as dropped. `entries` must be the file's first IFD.
-void report_micro_manager_blocks(const platform::File& file, Entries& entries, Findings& findings);
+void report_micro_manager_blocks(const platform::File& file, IfdEntries& entries, Findings& findings);
 
 }  // namespace pixweld::tiff

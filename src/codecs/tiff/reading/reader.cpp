@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "codecs/tiff/decoding/pieces.hpp"
-#include "codecs/tiff/reading/survey.hpp"
+#include "codecs/tiff/reading/file_index.hpp"
 #include "codecs/tiff/tiff.hpp"
 #include "pixweld/error.hpp"
 
@@ -17,14 +17,15 @@ namespace {
 constexpr std::int64_t max_whole_block = std::int64_t{32} << 20;
 
 std::uint64_t least_memory(const Layout& layout) {
-    return static_cast<std::uint64_t>(
-        layout.codec == COMPRESSION_NONE ? BlockDecoder::memory_to_stream(layout) : Cut(layout).least_bytes);
+    return static_cast<std::uint64_t>(layout.codec == COMPRESSION_NONE
+                                          ? BlockDecoder::memory_to_stream(layout)
+                                          : PieceGrid(layout).least_bytes);
 }
 
 /// Whether whole blocks take no more memory than streams would.
 bool is_least_in_pieces(const Layout& layout) {
-    const Cut cut(layout);
-    return layout.codec != COMPRESSION_NONE && cut.whole_bytes == cut.least_bytes;
+    const PieceGrid piece_grid(layout);
+    return layout.codec != COMPRESSION_NONE && piece_grid.whole_bytes == piece_grid.least_bytes;
 }
 
 class TiffReader final : public Reader {
@@ -32,14 +33,14 @@ public:
     explicit TiffReader(std::shared_ptr<const platform::File> file)
         : file_(std::move(file)),
           handle_(*file_),
-          survey_(survey(handle_)),
+          index_(scan_ifds(handle_)),
           pieces_(*file_, [this](std::size_t page) { return open_ahead(page); }) {}
 
-    const Contents& contents() const override { return survey_.contents; }
+    const Contents& contents() const override { return index_.contents; }
 
     void read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
         if (rows <= 0) return;
-        if (!page_ || page != number_) turn_to(page);
+        if (!page_ || page != number_) open_page(page);
         if (!streams_) return pieces_.read(page, page_, first_row, rows, pixels);
         try {
             streams_->stream(*page_, first_row, rows, pixels);
@@ -52,7 +53,7 @@ public:
     void read_mask(std::size_t page, std::int64_t first_row, std::int64_t rows, std::uint8_t* mask) override {
         if (rows <= 0) return;
         if (!mask_ || page != mask_number_) {
-            mask_ = open(survey_.masks.at(page));
+            mask_ = open(index_.masks.at(page));
             mask_number_ = page;
             mask_streams_.emplace(*file_);
             mask_pieces_.emplace(*file_, [](std::size_t /*page*/) { return nullptr; });
@@ -71,9 +72,9 @@ public:
     Findings late_findings() const override {
         Findings findings;
         for (std::size_t page = 0; page < was_read_.size(); ++page) {
-            if (was_read_[page]) report_repairs(survey_.pages[page], findings);
+            if (was_read_[page]) report_repairs(index_.pages[page], findings);
         }
-        for (const auto& [page, mask] : survey_.masks) report_repairs(mask, findings);
+        for (const auto& [page, mask] : index_.masks) report_repairs(mask, findings);
         return findings;
     }
 
@@ -84,18 +85,18 @@ public:
     bool work_ahead() override { return pieces_.work_ahead(); }
 
     void allow_ahead(std::uint64_t bytes) override {
-        allowance_ = static_cast<std::int64_t>(std::min(bytes, std::uint64_t{1} << 60));
-        pieces_.allow_ahead(allowance_);
+        ahead_budget_ = static_cast<std::int64_t>(std::min(bytes, std::uint64_t{1} << 60));
+        pieces_.allow_ahead(ahead_budget_);
     }
 
     std::uint64_t memory_for(std::size_t page) const override {
-        const auto mask = survey_.masks.find(page);
+        const auto mask = index_.masks.find(page);
         return least_memory(layout_of(page)) +
-               (mask == survey_.masks.end() ? 0 : least_memory(*mask->second.layout));
+               (mask == index_.masks.end() ? 0 : least_memory(*mask->second.layout));
     }
 
 private:
-    const Layout& layout_of(std::size_t page) const { return *survey_.pages[page].layout; }
+    const Layout& layout_of(std::size_t page) const { return *index_.pages[page].layout; }
 
     void report_repairs(const StoredImage& image, Findings& findings) const {
         if (!repairs_.has_any(image.directory)) return;
@@ -109,14 +110,14 @@ private:
     /// ahead.
     bool is_read_in_pieces(const Layout& layout) const {
         if (layout.codec == COMPRESSION_NONE) return false;
-        const Cut cut(layout);
-        const std::int64_t extra = cut.whole_bytes - cut.least_bytes;
+        const PieceGrid piece_grid(layout);
+        const std::int64_t extra = piece_grid.whole_bytes - piece_grid.least_bytes;
         const bool huge = layout.size_of_rows(0, layout.grid.height) * layout.grid.planes > max_whole_block;
-        return extra == 0 || (!huge && extra <= allowance_);
+        return extra == 0 || (!huge && extra <= ahead_budget_);
     }
 
-    void turn_to(std::size_t page) {
-        page_ = open(survey_.pages[page]);
+    void open_page(std::size_t page) {
+        page_ = open(index_.pages[page]);
         number_ = page;
         was_read_[page] = true;
         streams_.reset();
@@ -125,7 +126,7 @@ private:
 
     std::shared_ptr<const OpenPage> open(const StoredImage& stored) {
         const std::lock_guard lock(opening_);
-        handle_.turn_to(stored.directory);
+        handle_.select_directory(stored.directory);
         std::vector<Extent> extents = read_extents(handle_, *stored.layout);
         for (Extent& extent : extents) extent.offset += stored.shift;
         return std::make_shared<OpenPage>(
@@ -134,9 +135,8 @@ private:
 
     std::shared_ptr<const OpenPage> open_ahead(std::size_t page) {
         try {
-            return page < survey_.pages.size() && is_read_in_pieces(layout_of(page))
-                       ? open(survey_.pages[page])
-                       : nullptr;
+            return page < index_.pages.size() && is_read_in_pieces(layout_of(page)) ? open(index_.pages[page])
+                                                                                    : nullptr;
         } catch (const FileError&) {
             return nullptr;  // Whoever reads the page will meet the same error.
         }
@@ -145,10 +145,10 @@ private:
     std::shared_ptr<const platform::File> file_;
     std::mutex opening_;  ///< Guards the handle.
     Handle handle_;
-    const Survey survey_;
+    const FileIndex index_;
     Repairs repairs_;
-    std::vector<bool> was_read_ = std::vector<bool>(survey_.pages.size());
-    std::atomic<std::int64_t> allowance_ = 0;
+    std::vector<bool> was_read_ = std::vector<bool>(index_.pages.size());
+    std::atomic<std::int64_t> ahead_budget_ = 0;
     PieceQueue pieces_;
 
     std::size_t number_ = 0;

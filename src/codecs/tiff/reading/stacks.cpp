@@ -50,8 +50,8 @@ std::optional<Extent> extent_of_image(const Handle& handle, const Layout& layout
 
 }  // namespace
 
-Stack read_stack(const Handle& handle, const Entries& entries, const Layout& layout, bool only,
-                 const Page& page) {
+ImageStack read_stack(const Handle& handle, const IfdEntries& entries, const Layout& layout, bool only,
+                      const Page& page) {
     const bool is_metamorph = only && entries.has(metamorph_planes_tag);
     const double images = is_metamorph ? static_cast<double>(entries.count(metamorph_planes_tag))
                                        : described_images(description_of(page), layout, only);

@@ -8,14 +8,14 @@
 
 namespace pixweld::tiff {
 
-struct Stack {
+struct ImageStack {
     std::uint64_t images = 1;
     std::uint64_t step = 0;  ///< The bytes from one image to the next.
 };
 
 /// The images that share the handle's current IFD. `only` says that it is the file's only IFD. Throws a
 /// FileError if some images are cut off, or cannot be located.
-Stack read_stack(const Handle& handle, const Entries& entries, const Layout& layout, bool only,
-                 const Page& page);
+ImageStack read_stack(const Handle& handle, const IfdEntries& entries, const Layout& layout, bool only,
+                      const Page& page);
 
 }  // namespace pixweld::tiff

@@ -38,7 +38,7 @@ bool unswap_imagej(Tag& metadata, const std::vector<std::uint32_t>& sizes) {
     return true;
 }
 
-void settle_imagej(std::vector<Tag>& tags, bool big_endian) {
+void prepare_imagej_tags(std::vector<Tag>& tags, bool big_endian) {
     using enum Tag::Describes;
     const auto sizes = std::ranges::find(tags, Tag::imagej_sizes, &Tag::number);
     const auto metadata = std::ranges::find(tags, Tag::imagej_metadata, &Tag::number);
@@ -54,7 +54,7 @@ void settle_imagej(std::vector<Tag>& tags, bool big_endian) {
 }
 
 /// ImageJ stores the display colours of a grey image in a ColorMap.
-void add_display_table(Entries& entries, std::vector<Tag>& tags, Findings& findings) {
+void add_display_table(IfdEntries& entries, std::vector<Tag>& tags, Findings& findings) {
     // libtiff reads indices as grey if their palette is missing or of the wrong length.
     if (entries.number(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_PALETTE)
         return findings.drop("palette", Cause::damaged);
@@ -69,14 +69,14 @@ void add_display_table(Entries& entries, std::vector<Tag>& tags, Findings& findi
 
 }  // namespace
 
-void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& findings) {
+void read_tags(IfdEntries& entries, const Coding& coding, Page& page, Findings& findings) {
     using enum Tag::Describes;
-    exif::DirectoryReader::Directory directory = entries.directory();
-    std::erase_if(directory.entries, [](const Entries::Entry& entry) {
+    exif::IfdReader::Ifd directory = entries.directory();
+    std::erase_if(directory.entries, [](const IfdEntries::Entry& entry) {
         return entry.number == TIFFTAG_SUBIFD || is_microscope_record(entry.number);
     });
-    exif::Harvest found = exif::harvest(entries.reader(), directory, findings);
-    settle_imagej(found.tags, entries.reader().dialect().big_endian);
+    exif::ExtractedMetadata found = exif::extract_metadata(entries.reader(), directory, findings);
+    prepare_imagej_tags(found.tags, entries.reader().variant().big_endian);
     if (!page.palette) add_display_table(entries, found.tags, findings);
     page.tags.reserve(found.tags.size());
     for (Tag& tag : found.tags) {
@@ -97,7 +97,7 @@ void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& fin
         page.tags.push_back(std::move(tag));
     }
     page.exif = std::move(found.exif);
-    photo::heed_xmp_orientation(page);
+    photo::apply_xmp_orientation(page);
 }
 
 bool is_georeferenced(const Page& page) {

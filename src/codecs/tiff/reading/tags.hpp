@@ -11,7 +11,7 @@
 namespace pixweld::tiff {
 
 /// Fills in the tags, the EXIF and the nodata value of `page`, whose format must already be set.
-void read_tags(Entries& entries, const Coding& coding, Page& page, Findings& findings);
+void read_tags(IfdEntries& entries, const Coding& coding, Page& page, Findings& findings);
 
 bool is_georeferenced(const Page& page);
 

@@ -28,7 +28,7 @@ std::int64_t BlockWriter::row_multiple(const Page& page) {
 std::uint64_t BlockWriter::memory_for(const Page& page) {
     const PageEncoder encoder(page);
     const Grid& grid = encoder.grid();
-    const std::int64_t block = grid.holds_rows() ? 0 : encoder.memory_to_cut();
+    const std::int64_t block = grid.holds_rows() ? 0 : encoder.memory_to_extract();
     // One row of blocks is gathered while the previous one and its compressed form are still held.
     const std::int64_t rows =
         encoder.compresses() ? std::min<std::int64_t>(grid.down + 1, 3) * grid.image_rows(0) : 0;
@@ -63,12 +63,12 @@ void BlockWriter::begin() {
     const Grid& grid = encoder_.grid();
     const auto blocks = static_cast<std::size_t>(grid.planes * grid.down * grid.across);
     if (blocks > max_extent) throw FileError("the result is past the limit of 2^31 - 1 strips or tiles");
-    places_ = {std::vector<std::uint64_t>(blocks), std::vector<std::uint64_t>(blocks)};
+    locations_ = {std::vector<std::uint64_t>(blocks), std::vector<std::uint64_t>(blocks)};
     for (std::size_t n = 0; n < blocks && !encoder_.compresses(); ++n) {
         const std::int64_t rows =
             grid.tiled ? grid.height : grid.image_rows(static_cast<std::int64_t>(n) % grid.down);
-        places_.sizes[n] = static_cast<std::uint64_t>(rows * encoder_.packed_row_size());
-        places_.offsets[n] = file_.claim(places_.sizes[n]);
+        locations_.sizes[n] = static_cast<std::uint64_t>(rows * encoder_.packed_row_size());
+        locations_.offsets[n] = file_.claim(locations_.sizes[n]);
     }
 }
 
@@ -79,8 +79,8 @@ void BlockWriter::write_plain(std::int64_t first_row, std::int64_t rows, std::by
         const auto skipped = static_cast<std::uint64_t>(before * encoder_.packed_row_size());
         for (int plane = 0; plane < grid.planes; ++plane) {
             for (std::int64_t column = 0; column < grid.across; ++column) {
-                file_.file.write(places_.offsets[grid.index(plane, row, column)] + skipped,
-                                 encoder_.cut(part, plane, column, count, count, spare_));
+                file_.file.write(locations_.offsets[grid.index(plane, row, column)] + skipped,
+                                 encoder_.extract_block(part, plane, column, count, count, spare_));
             }
         }
     };
@@ -124,8 +124,8 @@ void BlockWriter::append(std::int64_t row) {
     auto size = encoded.sizes.begin();
     for (int plane = 0; plane < grid.planes; ++plane) {
         for (std::int64_t column = 0; column < grid.across; ++column, offset += *size++) {
-            places_.offsets[grid.index(plane, row, column)] = offset;
-            places_.sizes[grid.index(plane, row, column)] = *size;
+            locations_.offsets[grid.index(plane, row, column)] = offset;
+            locations_.sizes[grid.index(plane, row, column)] = *size;
         }
     }
 }

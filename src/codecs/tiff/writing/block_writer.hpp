@@ -24,7 +24,7 @@ struct BlockFile {
 };
 
 /// The offsets and byte counts of an image's blocks.
-struct BlockPlaces {
+struct BlockLocations {
     std::vector<std::uint64_t> offsets;
     std::vector<std::uint64_t> sizes;
 };
@@ -42,7 +42,7 @@ public:
     void write(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
 
     /// Call it once, after the last row.
-    BlockPlaces take_places() { return std::move(places_); }
+    BlockLocations take_locations() { return std::move(locations_); }
 
 private:
     struct Gathered {
@@ -66,8 +66,8 @@ private:
 
     const PageEncoder encoder_;
     BlockFile& file_;
-    BlockPlaces places_;
-    CutBuffers spare_;
+    BlockLocations locations_;
+    BlockBuffers spare_;
 
     std::mutex mutex_;
     std::set<std::int64_t> prepared_;  ///< The first rows of the bands that are prepared but not yet written.

@@ -13,10 +13,10 @@ namespace {
 
 /// The size of a tile's leader, which holds its byte count, and of its trailer, which repeats its last bytes.
 /// GDAL uses them to detect changed tiles.
-constexpr std::size_t frame_size = 4;
+constexpr std::size_t leader_size = 4;
 
 /// GDAL's structural metadata, which follows the header. The blank leaves room to change NO to YES.
-std::string structure_text(bool has_mask) {
+std::string structural_metadata(bool has_mask) {
     const std::string items = fmt::format(
         "LAYOUT=IFDS_BEFORE_DATA\nBLOCK_ORDER=ROW_MAJOR\nBLOCK_LEADER=SIZE_AS_UINT4\n"
         "BLOCK_TRAILER=LAST_4_BYTES_REPEATED\nKNOWN_INCOMPATIBLE_EDITION=NO\n {}",
@@ -26,11 +26,11 @@ std::string structure_text(bool has_mask) {
 
 /// Calls `use` with the image number and the tile number of each tile, in file order.
 template <class Use>
-void for_tiles_in_order(const Page& page, const std::vector<BlockPlaces>& places, Use use) {
+void for_tiles_in_order(const Page& page, const std::vector<BlockLocations>& locations, Use use) {
     const std::size_t levels = page.overviews.factors.size();
     for (std::size_t level = levels + 1; level-- > 0;) {
         const std::size_t image = level > 0 && page.has_mask ? level + 1 : level;
-        for (std::size_t tile = 0; tile < places[image].sizes.size(); ++tile) {
+        for (std::size_t tile = 0; tile < locations[image].sizes.size(); ++tile) {
             use(image, tile);
             if (page.has_mask) use(level == 0 ? 1 : image + levels, tile);
         }
@@ -38,18 +38,19 @@ void for_tiles_in_order(const Page& page, const std::vector<BlockPlaces>& places
 }
 
 /// The header and the IFDs. Their size does not depend on the offsets in `locations`.
-std::vector<std::byte> head_of(const Page& page, const std::vector<BlockPlaces>& places,
-                               exif::Dialect dialect) {
-    const std::vector<Page> companions = companions_of(page);
-    std::vector<std::byte> head = dialect.header(0);
-    std::uint64_t link = head.size() - dialect.offset_size();
-    for (const char symbol : structure_text(page.has_mask)) head.push_back(static_cast<std::byte>(symbol));
-    for (std::size_t n = 0; n < places.size(); ++n) {
-        const Page& image = n == 0 ? page : companions[n - 1];
+std::vector<std::byte> head_of(const Page& page, const std::vector<BlockLocations>& locations,
+                               exif::Dialect variant) {
+    const std::vector<Page> auxiliaries = auxiliary_images_of(page);
+    std::vector<std::byte> head = variant.header(0);
+    std::uint64_t link = head.size() - variant.offset_size();
+    for (const char symbol : structural_metadata(page.has_mask))
+        head.push_back(static_cast<std::byte>(symbol));
+    for (std::size_t n = 0; n < locations.size(); ++n) {
+        const Page& image = n == 0 ? page : auxiliaries[n - 1];
         head.resize(round_up(head.size(), 2));
-        exif::DirectoryWriter writer(dialect, head.size(), image.exif, false);
-        dialect.store(writer.add(directory_tags(image, places[n], dialect.wide)),
-                      std::span(head).subspan(link, dialect.offset_size()));
+        exif::IfdWriter writer(variant, head.size(), image.exif, false);
+        variant.store(writer.add(directory_tags(image, locations[n], variant.is_bigtiff)),
+                      std::span(head).subspan(link, variant.offset_size()));
         link = writer.link();
         head.insert(head.end(), writer.bytes().begin(), writer.bytes().end());
     }
@@ -58,33 +59,33 @@ std::vector<std::byte> head_of(const Page& page, const std::vector<BlockPlaces>&
 
 }  // namespace
 
-void write_cloud_optimized(const Page& page, const std::vector<BlockPlaces>& places,
-                           const platform::File& page_blocks, const platform::File* companion_blocks,
+void write_cloud_optimized(const Page& page, const std::vector<BlockLocations>& locations,
+                           const platform::File& page_blocks, const platform::File* auxiliary_blocks,
                            platform::NewFile& file) {
-    std::vector<BlockPlaces> final_places = places;
-    exif::Dialect dialect;
+    std::vector<BlockLocations> final_locations = locations;
+    exif::Dialect variant;
     const auto lay_out = [&] {
-        std::uint64_t end = head_of(page, places, dialect).size();
-        for_tiles_in_order(page, places, [&](std::size_t image, std::size_t tile) {
-            final_places[image].offsets[tile] = end + frame_size;
-            end += places[image].sizes[tile] + 2 * frame_size;
+        std::uint64_t end = head_of(page, locations, variant).size();
+        for_tiles_in_order(page, locations, [&](std::size_t image, std::size_t tile) {
+            final_locations[image].offsets[tile] = end + leader_size;
+            end += locations[image].sizes[tile] + 2 * leader_size;
         });
         return end;
     };
-    dialect.wide = lay_out() > std::numeric_limits<std::uint32_t>::max();
-    if (dialect.wide) lay_out();
-    file.write(0, head_of(page, final_places, dialect));
+    variant.is_bigtiff = lay_out() > std::numeric_limits<std::uint32_t>::max();
+    if (variant.is_bigtiff) lay_out();
+    file.write(0, head_of(page, final_locations, variant));
 
     std::vector<std::byte> framed;
-    for_tiles_in_order(page, places, [&](std::size_t image, std::size_t tile) {
-        const std::size_t size = places[image].sizes[tile];
+    for_tiles_in_order(page, locations, [&](std::size_t image, std::size_t tile) {
+        const std::size_t size = locations[image].sizes[tile];
         // The padding at the end of an uncompressed image was never written.
-        framed.assign(size + 2 * frame_size, std::byte{0});
-        dialect.store(size, std::span(framed).first(frame_size));
-        (image == 0 ? page_blocks : *companion_blocks)
-            .read(places[image].offsets[tile], std::span(framed).subspan(frame_size, size));
-        std::copy_n(&framed[size], frame_size, &framed[size + frame_size]);
-        file.write(final_places[image].offsets[tile] - frame_size, framed);
+        framed.assign(size + 2 * leader_size, std::byte{0});
+        variant.store(size, std::span(framed).first(leader_size));
+        (image == 0 ? page_blocks : *auxiliary_blocks)
+            .read(locations[image].offsets[tile], std::span(framed).subspan(leader_size, size));
+        std::copy_n(&framed[size], leader_size, &framed[size + leader_size]);
+        file.write(final_locations[image].offsets[tile] - leader_size, framed);
     });
 }
 

@@ -11,8 +11,8 @@ namespace pixweld::tiff {
 
 /// Writes the whole `file`. `locations` has the blocks of the finalised `page` in `page_blocks`, and then
 /// those of its auxiliary images in `auxiliary_blocks`.
-void write_cloud_optimized(const Page& page, const std::vector<BlockPlaces>& places,
-                           const platform::File& page_blocks, const platform::File* companion_blocks,
+void write_cloud_optimized(const Page& page, const std::vector<BlockLocations>& locations,
+                           const platform::File& page_blocks, const platform::File* auxiliary_blocks,
                            platform::NewFile& file);
 
 }  // namespace pixweld::tiff

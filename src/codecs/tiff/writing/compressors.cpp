@@ -48,13 +48,13 @@ std::size_t with_zstd(std::span<const std::byte> block, std::span<std::byte> roo
 
 /// libtiff's encoders can only write to a file. This fake file keeps the bytes of its one strip, and discards
 /// the rest.
-struct StripCatcher {
+struct StripCapture {
     std::span<std::byte> room;
-    bool catching = false;
+    bool is_capturing = false;
 
     static tmsize_t write(thandle_t handle, void* data, tmsize_t size) {
-        auto& self = *static_cast<StripCatcher*>(handle);
-        if (!self.catching) return size;
+        auto& self = *static_cast<StripCapture*>(handle);
+        if (!self.is_capturing) return size;
         if (size > std::ssize(self.room)) return -1;
         std::copy_n(static_cast<const std::byte*>(data), size, self.room.data());
         self.room = self.room.subspan(static_cast<std::size_t>(size));
@@ -74,20 +74,20 @@ struct StripCatcher {
 };
 
 std::size_t with_libtiff(const BlockCoding& coding, std::span<std::byte> block, std::span<std::byte> room) {
-    StripCatcher catcher{room};
+    StripCapture capture{room};
     const auto options = owned<TIFFOpenOptionsFree>(TIFFOpenOptionsAlloc());
-    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), StripCatcher::ignore, nullptr);
-    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), StripCatcher::ignore, nullptr);
+    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), StripCapture::ignore, nullptr);
+    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), StripCapture::ignore, nullptr);
     const auto tiff = owned<TIFFClose>(
-        TIFFClientOpenExt("", "w8", &catcher, StripCatcher::read, StripCatcher::write, StripCatcher::seek,
-                          StripCatcher::close, StripCatcher::size, nullptr, nullptr, options.get()));
+        TIFFClientOpenExt("", "w8", &capture, StripCapture::read, StripCapture::write, StripCapture::seek,
+                          StripCapture::close, StripCapture::size, nullptr, nullptr, options.get()));
     const auto set = [&](std::uint32_t tag, auto value) { return TIFFSetField(tiff.get(), tag, value) == 1; };
     // Only JPEG and fax look at pixels. The others take a row as bytes.
     const int codec = coding.codec;
     const bool is_jpeg = codec == COMPRESSION_JPEG;
     const bool sees_pixels = is_jpeg || is_fax(codec);
     const auto rows = static_cast<std::uint32_t>(std::ssize(block) / coding.row_size());
-    catcher.catching =
+    capture.is_capturing =
         set(TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(sees_pixels ? coding.width : coding.row_size())) &&
         set(TIFFTAG_IMAGELENGTH, rows) && set(TIFFTAG_BITSPERSAMPLE, sees_pixels ? coding.bits : 8) &&
         set(TIFFTAG_COMPRESSION, codec) &&
@@ -95,18 +95,19 @@ std::size_t with_libtiff(const BlockCoding& coding, std::span<std::byte> block, 
     if (is_jpeg) {
         // Each block gets tables of its own, so that threads share nothing.
         const bool is_ycbcr = coding.chroma_step != 0;
-        catcher.catching = catcher.catching && set(TIFFTAG_SAMPLESPERPIXEL, coding.channels) &&
-                           set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
-                           set(TIFFTAG_PHOTOMETRIC, is_ycbcr ? PHOTOMETRIC_YCBCR : PHOTOMETRIC_MINISBLACK) &&
-                           set(TIFFTAG_JPEGQUALITY, coding.quality) && set(TIFFTAG_JPEGTABLESMODE, 0) &&
-                           (!is_ycbcr || (TIFFSetField(tiff.get(), TIFFTAG_YCBCRSUBSAMPLING,
-                                                       coding.chroma_step, coding.chroma_step) == 1 &&
-                                          set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB)));
+        capture.is_capturing =
+            capture.is_capturing && set(TIFFTAG_SAMPLESPERPIXEL, coding.channels) &&
+            set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
+            set(TIFFTAG_PHOTOMETRIC, is_ycbcr ? PHOTOMETRIC_YCBCR : PHOTOMETRIC_MINISBLACK) &&
+            set(TIFFTAG_JPEGQUALITY, coding.quality) && set(TIFFTAG_JPEGTABLESMODE, 0) &&
+            (!is_ycbcr || (TIFFSetField(tiff.get(), TIFFTAG_YCBCRSUBSAMPLING, coding.chroma_step,
+                                        coding.chroma_step) == 1 &&
+                           set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB)));
     }
     const bool done =
-        catcher.catching && TIFFWriteEncodedStrip(tiff.get(), 0, block.data(), std::ssize(block)) > 0;
-    catcher.catching = false;
-    return done ? room.size() - catcher.room.size() : 0;
+        capture.is_capturing && TIFFWriteEncodedStrip(tiff.get(), 0, block.data(), std::ssize(block)) > 0;
+    capture.is_capturing = false;
+    return done ? room.size() - capture.room.size() : 0;
 }
 
 }  // namespace

@@ -41,12 +41,12 @@ std::vector<std::uint16_t> color_map_of(const Page& page) {
 
 }  // namespace
 
-Tag places_tag(std::uint32_t number, const std::vector<std::uint64_t>& values, bool wide) {
-    if (wide) return exif::tag_of(number, exif::wide_longs, values);
+Tag locations_tag(std::uint32_t number, const std::vector<std::uint64_t>& values, bool is_bigtiff) {
+    if (is_bigtiff) return exif::tag_of(number, exif::long8_type, values);
     return exif::tag_of(number, Tag::longs, std::vector<std::uint32_t>(values.begin(), values.end()));
 }
 
-std::vector<Tag> directory_tags(const Page& page, const BlockPlaces& places, bool wide) {
+std::vector<Tag> directory_tags(const Page& page, const BlockLocations& locations, bool is_bigtiff) {
     std::vector<Tag> tags = exif::stored_tags(page.tags, page.exif);
     const auto set = [&](Tag tag) {
         std::erase_if(tags, [&](const Tag& other) { return other.number == tag.number; });
@@ -95,8 +95,10 @@ std::vector<Tag> directory_tags(const Page& page, const BlockPlaces& places, boo
     if (encoder.predictor() != PREDICTOR_NONE) set_shorts(TIFFTAG_PREDICTOR, encoder.predictor());
     if (grid.tiled) set_long(TIFFTAG_TILEWIDTH, grid.width);
     set_long(grid.tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, grid.height);
-    set(places_tag(grid.tiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS, places.offsets, wide));
-    set(places_tag(grid.tiled ? TIFFTAG_TILEBYTECOUNTS : TIFFTAG_STRIPBYTECOUNTS, places.sizes, wide));
+    set(locations_tag(grid.tiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS, locations.offsets,
+                      is_bigtiff));
+    set(locations_tag(grid.tiled ? TIFFTAG_TILEBYTECOUNTS : TIFFTAG_STRIPBYTECOUNTS, locations.sizes,
+                      is_bigtiff));
     return tags;
 }
 

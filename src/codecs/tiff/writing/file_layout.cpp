@@ -37,42 +37,42 @@ bool ignores_byte_order(const Page& page) {
 TiffFileLayout::TiffFileLayout(BlockFile& file, const std::vector<Page>& pages, Findings& findings)
     : file_(file), pages_(pages) {
     file_.claim(widest_header);
-    dialect_.wide = pages_.front().count == std::numeric_limits<std::int64_t>::max();
+    variant_.is_bigtiff = pages_.front().count == std::numeric_limits<std::int64_t>::max();
     place_maker_note(findings);
 }
 
 void TiffFileLayout::place_maker_note(Findings& findings) {
     for (std::size_t n = 0; n < pages_.size(); ++n) {
         const Exif& exif = pages_[n].exif;
-        const Tag* note = exif::anchored_note(exif);
+        const Tag* note = exif::anchored_maker_note(exif);
         if (note == nullptr) continue;
-        const bool keeps_place =
-            !noted_page_ && exif.note_offset >= file_.end && exif.note_offset <= exif::farthest_note;
+        const bool keeps_place = !maker_note_page_ && exif.maker_note_offset >= file_.end &&
+                                 exif.maker_note_offset <= exif::max_maker_note_offset;
         const bool keeps_order = !exif.big_endian || std::ranges::all_of(pages_, ignores_byte_order);
-        if (!keeps_place || !keeps_order) exif::report_moved_note(exif, findings);
+        if (!keeps_place || !keeps_order) exif::report_moved_maker_note(exif, findings);
         if (!keeps_place) continue;
-        noted_page_ = n;
-        dialect_.big_endian = exif.big_endian && keeps_order;
-        file_.file.write(exif.note_offset, note->data);
-        file_.end = round_up(exif.note_offset + note->data.size(), widest_header);
+        maker_note_page_ = n;
+        variant_.big_endian = exif.big_endian && keeps_order;
+        file_.file.write(exif.maker_note_offset, note->data);
+        file_.end = round_up(exif.maker_note_offset + note->data.size(), widest_header);
     }
 }
 
 void TiffFileLayout::add(Image image) {
     images_.push_back(std::move(image));
-    if (dialect_.wide) write_directories();
+    if (variant_.is_bigtiff) write_directories();
 }
 
 void TiffFileLayout::finish() {
-    dialect_.wide = dialect_.wide || passes_classic_limit();
+    variant_.is_bigtiff = variant_.is_bigtiff || passes_classic_limit();
     write_directories();
 }
 
 bool TiffFileLayout::passes_classic_limit() const {
     std::uint64_t size = file_.end;
     for (const Image& image : images_) {
-        for (const BlockPlaces& places : image.places)
-            size += directory_size_of(pages_[image.page]) + 8 * places.offsets.size();
+        for (const BlockLocations& locations : image.locations)
+            size += directory_size_of(pages_[image.page]) + 8 * locations.offsets.size();
     }
     return size > std::numeric_limits<std::uint32_t>::max();
 }
@@ -80,23 +80,24 @@ bool TiffFileLayout::passes_classic_limit() const {
 void TiffFileLayout::write_directories() {
     for (const Image& image : images_) {
         const Page& page = pages_[image.page];
-        const std::vector<Page> companions = companions_of(page);
-        const auto write_companions = [&](bool are_chained) {
+        const std::vector<Page> auxiliaries = auxiliary_images_of(page);
+        const auto write_auxiliaries = [&](bool are_chained) {
             std::vector<std::uint64_t> offsets;
-            const std::size_t first = is_slide(page) ? companions.size() - 1 : 0;
-            for (std::size_t turn = 0; turn < companions.size(); ++turn) {
-                const std::size_t n = (first + turn) % companions.size();
-                offsets.push_back(
-                    write_directory(directory_tags(companions[n], image.places[n + 1], dialect_.wide), {},
-                                    false, are_chained));
+            const std::size_t first = is_slide(page) ? auxiliaries.size() - 1 : 0;
+            for (std::size_t position = 0; position < auxiliaries.size(); ++position) {
+                const std::size_t n = (first + position) % auxiliaries.size();
+                offsets.push_back(write_directory(
+                    directory_tags(auxiliaries[n], image.locations[n + 1], variant_.is_bigtiff), {}, false,
+                    are_chained));
             }
             return offsets;
         };
-        std::vector<Tag> tags = directory_tags(page, image.places.front(), dialect_.wide);
-        const bool are_nested = page.overviews.in_sub_directories && !companions.empty();
-        if (are_nested) tags.push_back(places_tag(TIFFTAG_SUBIFD, write_companions(false), dialect_.wide));
-        write_directory(tags, page.exif, noted_page_ == image.page, true);
-        if (!are_nested) write_companions(true);
+        std::vector<Tag> tags = directory_tags(page, image.locations.front(), variant_.is_bigtiff);
+        const bool are_nested = page.overviews.in_sub_directories && !auxiliaries.empty();
+        if (are_nested)
+            tags.push_back(locations_tag(TIFFTAG_SUBIFD, write_auxiliaries(false), variant_.is_bigtiff));
+        write_directory(tags, page.exif, maker_note_page_ == image.page, true);
+        if (!are_nested) write_auxiliaries(true);
     }
     images_.clear();
 }
@@ -104,13 +105,13 @@ void TiffFileLayout::write_directories() {
 std::uint64_t TiffFileLayout::write_directory(const std::vector<Tag>& tags, const Exif& exif, bool note_stays,
                                               bool is_chained) {
     file_.end = round_up(file_.end, 2);
-    exif::DirectoryWriter writer(dialect_, file_.end, exif, note_stays);
+    exif::IfdWriter writer(variant_, file_.end, exif, note_stays);
     const std::uint64_t offset = writer.add(tags);
     file_.file.write(file_.claim(writer.bytes().size()), writer.bytes());
     if (!is_chained) return offset;
     // The header ends with the first IFD's offset, in the same form as a next-IFD field.
-    const std::vector header = dialect_.header(offset);
-    file_.file.write(link_, link_ == 0 ? std::span(header) : std::span(header).last(dialect_.offset_size()));
+    const std::vector header = variant_.header(offset);
+    file_.file.write(link_, link_ == 0 ? std::span(header) : std::span(header).last(variant_.offset_size()));
     link_ = writer.link();
     return offset;
 }

@@ -17,7 +17,7 @@ public:
     /// One written image. A page that describes video frames is written many times.
     struct Image {
         std::size_t page = 0;
-        std::vector<BlockPlaces> places;  ///< The blocks of the page, and then of its auxiliary images.
+        std::vector<BlockLocations> locations;  ///< The blocks of the page, and then of its auxiliary images.
     };
 
     /// `pages` must be finalised, and must outlive this object. It reserves the start of `file` for the
@@ -37,9 +37,9 @@ private:
 
     BlockFile& file_;
     const std::vector<Page>& pages_;
-    exif::Dialect dialect_;
-    std::optional<std::size_t> noted_page_;  ///< The page whose maker note keeps its original offset.
-    std::vector<Image> images_;              ///< The images whose IFDs are still to be written.
+    exif::Dialect variant_;
+    std::optional<std::size_t> maker_note_page_;  ///< The page whose maker note keeps its original offset.
+    std::vector<Image> images_;                   ///< The images whose IFDs are still to be written.
     std::uint64_t link_ = 0;  ///< The offset of the next-IFD field of the last IFD in the chain.
 };
 

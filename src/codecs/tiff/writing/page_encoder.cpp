@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "codecs/packed_codes.hpp"
+#include "codecs/packed_samples.hpp"
 #include "codecs/tiff/writing/storage.hpp"
 #include "core/formats.hpp"
 
@@ -70,7 +70,7 @@ void group_bytes(std::span<std::byte> row, std::size_t size, Buffer& spare) {
 /// time in the square of their number. Instead, one pass takes this many bytes of each pixel.
 constexpr std::int64_t plane_group_bytes = 16;
 
-bool cuts_in_groups(const Grid& grid) {
+bool extracts_in_groups(const Grid& grid) {
     return grid.planes > 1 && grid.planes * grid.sample_size > 3 * plane_group_bytes;
 }
 
@@ -88,8 +88,9 @@ bool PageEncoder::compresses() const { return coding_.codec != COMPRESSION_NONE;
 
 std::int64_t PageEncoder::packed_row_size() const { return coding_.row_size(); }
 
-std::span<std::byte> PageEncoder::cut(std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
-                                      std::int64_t padded_rows, CutBuffers& spare) const {
+std::span<std::byte> PageEncoder::extract_block(std::byte* pixels, int plane, std::int64_t column,
+                                                std::int64_t rows, std::int64_t padded_rows,
+                                                BlockBuffers& spare) const {
     const auto size = static_cast<std::size_t>(padded_rows * grid_.row_size());
     const bool copies = !grid_.holds_rows() || preserves_rows_;
     const std::span block(copies ? spare.block.reserve(size) : pixels, size);
@@ -102,17 +103,17 @@ std::span<std::byte> PageEncoder::cut(std::byte* pixels, int plane, std::int64_t
     }
     const auto sample_size = static_cast<std::size_t>(grid_.sample_size);
     if (coding_.bits == 8 * grid_.sample_size) return block;
-    return pack_codes(block, static_cast<std::size_t>(grid_.row_size()), sample_size, coding_.bits);
+    return pack_samples(block, static_cast<std::size_t>(grid_.row_size()), sample_size, coding_.bits);
 }
 
-std::int64_t PageEncoder::memory_to_cut() const {
+std::int64_t PageEncoder::memory_to_extract() const {
     return grid_.height * grid_.row_size() +
-           (cuts_in_groups(grid_) ? grid_.image_rows(0) * grid_.image_width * plane_group_bytes : 0);
+           (extracts_in_groups(grid_) ? grid_.image_rows(0) * grid_.image_width * plane_group_bytes : 0);
 }
 
 void PageEncoder::copy_block(const std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
-                             CutBuffers& spare) const {
-    if (!cuts_in_groups(grid_)) return grid_.from_image(pixels, plane, column, rows, spare.block.data());
+                             BlockBuffers& spare) const {
+    if (!extracts_in_groups(grid_)) return grid_.from_image(pixels, plane, column, rows, spare.block.data());
     Grid group = grid_;
     group.planes = static_cast<int>(plane_group_bytes / grid_.sample_size);
     // The last group overlaps the one before it, so that it is full too.
@@ -157,10 +158,10 @@ EncodedRow PageEncoder::encode(std::int64_t row, std::byte* pixels) const {
     const std::size_t bound = compressed_bound(coding_, padded_rows);
     EncodedRow encoded{Buffer(bound * static_cast<std::size_t>(grid_.planes * grid_.across))};
     std::byte* next = encoded.bytes.data();
-    CutBuffers spare;
+    BlockBuffers spare;
     for (int plane = 0; plane < grid_.planes; ++plane) {
         for (std::int64_t column = 0; column < grid_.across; ++column) {
-            const std::span block = cut(pixels, plane, column, rows, padded_rows, spare);
+            const std::span block = extract_block(pixels, plane, column, rows, padded_rows, spare);
             if (predictor_ != PREDICTOR_NONE) predict(block);
             encoded.sizes.push_back(compress_block(coding_, block, {next, bound}));
             next += encoded.sizes.back();

@@ -17,7 +17,7 @@ struct EncodedRow {
 };
 
 /// The scratch buffers that `PageEncoder::extract_block` keeps from one block to the next.
-struct CutBuffers {
+struct BlockBuffers {
     Buffer block;
     Buffer group;  ///< The samples of a few neighbouring planes.
 };
@@ -38,11 +38,11 @@ public:
     /// Extracts one block, uncompressed, from the image's rows at `pixels`. The result lies in `spare`, or
     /// overwrites `pixels`. Rows from `rows` up to `padded_rows` are padding. The blocks of the same rows
     /// must be extracted in order, plane after plane.
-    std::span<std::byte> cut(std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
-                             std::int64_t padded_rows, CutBuffers& spare) const;
+    std::span<std::byte> extract_block(std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
+                                       std::int64_t padded_rows, BlockBuffers& spare) const;
 
     /// The bytes that `extract_block` holds in its buffers, where blocks are not simply rows.
-    std::int64_t memory_to_cut() const;
+    std::int64_t memory_to_extract() const;
 
     /// Compresses one row of blocks. `pixels` are all the image's rows in it, and may be overwritten unless
     /// the page has overviews.
@@ -50,7 +50,7 @@ public:
 
 private:
     void copy_block(const std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
-                    CutBuffers& spare) const;
+                    BlockBuffers& spare) const;
 
     /// Repeats the last column and row into the padding, whose edge JPEG would otherwise smear into the
     /// image.

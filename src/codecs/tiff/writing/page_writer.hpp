@@ -18,7 +18,7 @@ public:
     /// `page` must be finalised, and must outlive the writer. The blocks of its auxiliary images go into
     /// `auxiliary_file`, which is null if it has none. If they were mixed with the page's own blocks, their
     /// offsets would depend on how the rows arrive.
-    PageWriter(const Page& page, BlockFile& file, BlockFile* companion_file);
+    PageWriter(const Page& page, BlockFile& file, BlockFile* auxiliary_file);
 
     // These have the contracts of Writer's members of the same names. `mask` is null unless the page has one.
     static std::uint64_t memory_for(const Page& page);
@@ -27,7 +27,7 @@ public:
 
     /// The locations of the page's blocks, and then of its auxiliary images' blocks. Call it once, after the
     /// last row.
-    std::vector<BlockPlaces> take_places();
+    std::vector<BlockLocations> take_locations();
 
 private:
     /// Counts distinct values, and abandons the nearest-neighbour overviews once there are too many.
@@ -38,7 +38,7 @@ private:
     std::optional<BlockWriter> mask_;
     Buffer mask_row_;
     std::optional<Pyramid> means_;
-    std::optional<Pyramid> picks_;  ///< Takes precedence over `means_` as long as it is set.
+    std::optional<Pyramid> nearest_;  ///< Takes precedence over `means_` as long as it is set.
     std::set<double> values_;
     std::vector<double> numbers_;
 };

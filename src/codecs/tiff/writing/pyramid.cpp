@@ -2,11 +2,11 @@
 
 namespace pixweld::tiff {
 
-Pyramid::Pyramid(const Page& page, std::span<const Page> levels, bool picks, BlockFile& file) {
+Pyramid::Pyramid(const Page& page, std::span<const Page> levels, bool nearest, BlockFile& file) {
     for (const Page& level : levels) images_.emplace_back(level, file);
     Size above = page.size();
     for (const Page& overview : levels.first(page.overviews.factors.size()))
-        reducers_.emplace_back(page, std::exchange(above, overview.size()), overview.size(), picks);
+        downsamplers_.emplace_back(page, std::exchange(above, overview.size()), overview.size(), nearest);
 }
 
 std::uint64_t Pyramid::memory_for(const Page& page, std::span<const Page> levels) {
@@ -18,22 +18,22 @@ std::uint64_t Pyramid::memory_for(const Page& page, std::span<const Page> levels
     }
     Size above = page.size();
     for (const Page& overview : levels.first(page.overviews.factors.size()))
-        bytes += Reducer::memory_for(page, std::exchange(above, overview.size()));
+        bytes += Downsampler::memory_for(page, std::exchange(above, overview.size()));
     return bytes + encoded;
 }
 
 void Pyramid::reduce(std::size_t level, const std::byte* pixels, const std::uint8_t* mask) {
-    Reducer& reducer = reducers_[level];
-    if (!reducer.add(pixels, mask)) return;
-    if (level + 1 < reducers_.size()) reduce(level + 1, reducer.pixels(), reducer.mask());
-    images_[level].write(reducer.row(), 1, reducer.pixels());
+    Downsampler& downsampler = downsamplers_[level];
+    if (!downsampler.add(pixels, mask)) return;
+    if (level + 1 < downsamplers_.size()) reduce(level + 1, downsampler.pixels(), downsampler.mask());
+    images_[level].write(downsampler.row(), 1, downsampler.pixels());
     if (mask != nullptr)
-        images_[level + reducers_.size()].write(reducer.row(), 1,
-                                                reinterpret_cast<std::byte*>(reducer.mask()));
+        images_[level + downsamplers_.size()].write(downsampler.row(), 1,
+                                                    reinterpret_cast<std::byte*>(downsampler.mask()));
 }
 
-void Pyramid::take_places(std::vector<BlockPlaces>& places) {
-    for (BlockWriter& image : images_) places.push_back(image.take_places());
+void Pyramid::take_locations(std::vector<BlockLocations>& locations) {
+    for (BlockWriter& image : images_) locations.push_back(image.take_locations());
 }
 
 }  // namespace pixweld::tiff

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "codecs/tiff/writing/block_writer.hpp"
-#include "codecs/tiff/writing/reducer.hpp"
+#include "codecs/tiff/writing/downsampler.hpp"
 
 namespace pixweld::tiff {
 
@@ -14,7 +14,7 @@ class Pyramid {
 public:
     /// `levels` are the overviews of `page` from the largest down, and then their masks. With `nearest`, each
     /// pixel is one of those that it covers, and otherwise their mean.
-    Pyramid(const Page& page, std::span<const Page> levels, bool picks, BlockFile& file);
+    Pyramid(const Page& page, std::span<const Page> levels, bool nearest, BlockFile& file);
 
     static std::uint64_t memory_for(const Page& page, std::span<const Page> levels);
 
@@ -22,13 +22,13 @@ public:
     void add(const std::byte* pixels, const std::uint8_t* mask) { reduce(0, pixels, mask); }
 
     /// Appends the block locations of the levels. Call it once, after the last row.
-    void take_places(std::vector<BlockPlaces>& places);
+    void take_locations(std::vector<BlockLocations>& locations);
 
 private:
     void reduce(std::size_t level, const std::byte* pixels, const std::uint8_t* mask);
 
     std::deque<BlockWriter> images_;
-    std::vector<Reducer> reducers_;
+    std::vector<Downsampler> downsamplers_;
 };
 
 }  // namespace pixweld::tiff

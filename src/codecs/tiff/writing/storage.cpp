@@ -19,7 +19,7 @@ namespace {
 constexpr std::int64_t tile_multiple = 16;
 constexpr std::int64_t usual_tile_side = 256;
 constexpr std::int64_t widest_jpeg = 65500;
-constexpr int most_jpeg_channels = 4;
+constexpr int max_jpeg_channels = 4;
 
 bool is_for_bilevel(int codec) { return is_fax(codec) || codec == COMPRESSION_JBIG; }
 
@@ -46,7 +46,7 @@ void choose_storage(Page& page) {
                         stored_bits(page) == 8 * static_cast<int>(size_of(page.format.type)) &&
                         (storage.predicted || (storage.codec != read_codec && would_gain));
     const bool is_jpeg = storage.codec == COMPRESSION_JPEG;
-    storage.planar = is_jpeg ? page.format.channels > most_jpeg_channels
+    storage.planar = is_jpeg ? page.format.channels > max_jpeg_channels
                              : storage.planar && page.format.channels > 1 && !storage.cloud_optimized;
     if (storage.planar && storage.cloud_optimized)
         throw FileError("a Cloud-Optimised GeoTIFF of more than 4 bands cannot have `--compress jpeg`");
@@ -56,12 +56,12 @@ void choose_storage(Page& page) {
         (is_jpeg && std::max(storage.tile_width, storage.tile_height) > widest_jpeg))
         storage.tile_width = storage.tile_height = usual_tile_side;
     // A large tile is mostly padding after a crop.
-    const auto settle = [](std::int64_t& side, std::int64_t of_image) {
+    const auto limit_tile_side = [](std::int64_t& side, std::int64_t of_image) {
         constexpr std::int64_t largest_usual = 1024;
         side = round_up(std::min(side, std::max(of_image, largest_usual)), tile_multiple);
     };
-    settle(storage.tile_width, page.width);
-    settle(storage.tile_height, page.height);
+    limit_tile_side(storage.tile_width, page.width);
+    limit_tile_side(storage.tile_height, page.height);
 }
 
 Size reduced_size(const Page& page, int factor) {
@@ -113,7 +113,7 @@ void fit_to_tiff(Page& page, Findings& findings) {
     };
     page.rgb = page.rgb && starts_with_colors(3);
     format.cmyk = format.cmyk && starts_with_colors(4);
-    page.exif.states_siting = false;
+    page.exif.has_ycbcr_positioning = false;
     drop_unwritten({.png_chunks = std::move(page.png_chunks),
                     .jpeg_segments = std::move(page.jpeg_segments),
                     .pfm_scale = page.pfm_scale,
@@ -162,7 +162,7 @@ Page mask_of(const Page& page) {
 
 }  // namespace
 
-void settle_page(Page& page, Findings& findings) {
+void finalize_page(Page& page, Findings& findings) {
     choose_storage(page);
     choose_overviews(page);
     fit_to_tiff(page, findings);
@@ -181,13 +181,13 @@ int stored_bits(const Page& page) {
                      : static_cast<int>(8 * size_of(page.format.type));
 }
 
-std::vector<Page> companions_of(const Page& page) {
-    std::vector<Page> companions;
-    if (page.has_mask) companions.push_back(mask_of(page));
-    for (const int factor : page.overviews.factors) companions.push_back(overview_of(page, factor));
+std::vector<Page> auxiliary_images_of(const Page& page) {
+    std::vector<Page> auxiliaries;
+    if (page.has_mask) auxiliaries.push_back(mask_of(page));
+    for (const int factor : page.overviews.factors) auxiliaries.push_back(overview_of(page, factor));
     for (std::size_t n = 1; page.has_mask && n <= page.overviews.factors.size(); ++n)
-        companions.push_back(mask_of(companions[n]));
-    return companions;
+        auxiliaries.push_back(mask_of(auxiliaries[n]));
+    return auxiliaries;
 }
 
 }  // namespace pixweld::tiff

@@ -11,7 +11,7 @@ namespace pixweld::tiff {
 
 /// Chooses the storage and the overviews of `page`. They stay as they were read, unless the user has chosen
 /// others or they would lose samples. Drops the metadata that TIFF cannot express.
-void settle_page(Page& page, Findings& findings);
+void finalize_page(Page& page, Findings& findings);
 
 /// The BitsPerSample of a finalised page.
 int stored_bits(const Page& page);
@@ -22,6 +22,6 @@ bool is_slide(const Page& page);
 
 /// The auxiliary images of a finalised page, in the order of their IFDs: its mask, its overviews from the
 /// largest down, and then their masks.
-std::vector<Page> companions_of(const Page& page);
+std::vector<Page> auxiliary_images_of(const Page& page);
 
 }  // namespace pixweld::tiff

@@ -25,13 +25,13 @@ public:
     TiffWriter(Output& output, std::vector<Page> pages, Findings& findings)
         : output_(output), pages_(std::move(pages)), blocks_{output.file()} {
         if (!pages_.front().storage.cloud_optimized) {
-            ledger_.emplace(blocks_, pages_, findings);
+            layout_.emplace(blocks_, pages_, findings);
             return;
         }
         if (pages_.front().count > 1)
             throw FileError("a Cloud-Optimised GeoTIFF holds one frame: choose one with `--page`");
-        if (exif::anchored_note(pages_.front().exif) != nullptr)
-            exif::report_moved_note(pages_.front().exif, findings);
+        if (exif::anchored_maker_note(pages_.front().exif) != nullptr)
+            exif::report_moved_maker_note(pages_.front().exif, findings);
         page_scratch_.emplace(output);
     }
 
@@ -53,13 +53,13 @@ public:
         PageWriter& writer = writer_of(page);
         writer.write(first_row, rows, pixels, std::exchange(mask_, nullptr));
         if (first_row + rows < pages_[page].height) return;
-        finish_image(page, writer.take_places());
+        finish_image(page, writer.take_locations());
         const std::lock_guard lock(mutex_);
         writers_.erase(page);
     }
 
     void commit() override {
-        if (ledger_) ledger_->finish();
+        if (layout_) layout_->finish();
         output_.commit();
     }
 
@@ -68,39 +68,39 @@ private:
     PageWriter& writer_of(std::size_t page) {
         const std::lock_guard lock(mutex_);
         const Page& image = pages_[page];
-        if (!companion_scratch_ && (image.has_mask || !image.overviews.factors.empty()))
-            companion_scratch_.emplace(output_);
+        if (!auxiliary_scratch_ && (image.has_mask || !image.overviews.factors.empty()))
+            auxiliary_scratch_.emplace(output_);
         return writers_
             .try_emplace(page, image, page_scratch_ ? page_scratch_->blocks : blocks_,
-                         companion_scratch_ ? &companion_scratch_->blocks : nullptr)
+                         auxiliary_scratch_ ? &auxiliary_scratch_->blocks : nullptr)
             .first->second;
     }
 
-    void finish_image(std::size_t page, std::vector<BlockPlaces> places) {
-        if (!ledger_) {
-            return write_cloud_optimized(pages_[page], places, page_scratch_->file,
-                                         companion_scratch_ ? &companion_scratch_->file : nullptr,
+    void finish_image(std::size_t page, std::vector<BlockLocations> locations) {
+        if (!layout_) {
+            return write_cloud_optimized(pages_[page], locations, page_scratch_->file,
+                                         auxiliary_scratch_ ? &auxiliary_scratch_->file : nullptr,
                                          blocks_.file);
         }
         std::vector<std::byte> block;
-        for (BlockPlaces& companion : std::span(places).subspan(1)) {
-            for (std::size_t n = 0; n < companion.sizes.size(); ++n) {
+        for (BlockLocations& auxiliary : std::span(locations).subspan(1)) {
+            for (std::size_t n = 0; n < auxiliary.sizes.size(); ++n) {
                 // The padding at the end of an uncompressed image was never written.
-                block.assign(companion.sizes[n], std::byte{0});
-                companion_scratch_->file.read(companion.offsets[n], block);
-                companion.offsets[n] = blocks_.claim(block.size());
-                blocks_.file.write(companion.offsets[n], block);
+                block.assign(auxiliary.sizes[n], std::byte{0});
+                auxiliary_scratch_->file.read(auxiliary.offsets[n], block);
+                auxiliary.offsets[n] = blocks_.claim(block.size());
+                blocks_.file.write(auxiliary.offsets[n], block);
             }
         }
-        ledger_->add({page, std::move(places)});
+        layout_->add({page, std::move(locations)});
     }
 
     Output& output_;
     const std::vector<Page> pages_;
     BlockFile blocks_;
-    std::optional<TiffFileLayout> ledger_;            ///< Unset for a COG.
+    std::optional<TiffFileLayout> layout_;            ///< Unset for a COG.
     std::optional<ScratchBlocks> page_scratch_;       ///< Set for a COG.
-    std::optional<ScratchBlocks> companion_scratch_;  ///< For masks and overviews.
+    std::optional<ScratchBlocks> auxiliary_scratch_;  ///< For masks and overviews.
     const std::uint8_t* mask_ = nullptr;              ///< The mask of the rows that are written next.
 
     std::mutex mutex_;
@@ -110,7 +110,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Writer> open_writer(Output& output, std::vector<Page> pages, Findings& findings) {
-    for (Page& page : pages) settle_page(page, findings);
+    for (Page& page : pages) finalize_page(page, findings);
     return std::make_unique<TiffWriter>(output, std::move(pages), findings);
 }
 

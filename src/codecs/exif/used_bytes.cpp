@@ -1,4 +1,4 @@
-#include "codecs/exif/coverage.hpp"
+#include "codecs/exif/used_bytes.hpp"
 
 #include "codecs/exif/catalog.hpp"
 #include "codecs/exif/maker_note.hpp"
@@ -7,7 +7,7 @@ namespace pixweld::exif {
 namespace {
 
 /// The start and end of `size` bytes from `offset`, clamped to the file.
-std::pair<std::uint64_t, std::uint64_t> within(const DirectoryReader& reader, std::uint64_t offset,
+std::pair<std::uint64_t, std::uint64_t> within(const IfdReader& reader, std::uint64_t offset,
                                                std::uint64_t size) {
     const std::uint64_t start = std::min(offset, reader.size());
     return {start, start + std::min(size, reader.size() - start)};
@@ -15,15 +15,15 @@ std::pair<std::uint64_t, std::uint64_t> within(const DirectoryReader& reader, st
 
 /// Calls `use` with the offset and size of the IFD's table, and of each value that is stored outside it.
 template <class Use>
-void for_each_part(const DirectoryReader& reader, const DirectoryReader::Directory& directory,
-                   std::uint64_t offset, std::uint64_t previous, Use use) {
-    const Dialect dialect = reader.dialect();
+void for_each_part(const IfdReader& reader, const IfdReader::Ifd& directory, std::uint64_t offset,
+                   std::uint64_t previous, Use use) {
+    const Dialect variant = reader.variant();
     const std::uint64_t table =
-        dialect.count_size() + directory.entries.size() * dialect.entry_size() + dialect.offset_size();
+        variant.count_size() + directory.entries.size() * variant.entry_size() + variant.offset_size();
     std::uint64_t with_values = table;
-    for (const DirectoryReader::Entry& entry : directory.entries) {
+    for (const IfdReader::Entry& entry : directory.entries) {
         const std::uint64_t size = std::min(entry.count, reader.size()) * size_of_type(entry.type);
-        if (size <= dialect.offset_size()) continue;
+        if (size <= variant.offset_size()) continue;
         use(reader.offset(entry), size);
         with_values += size + size % 2;
     }
@@ -32,18 +32,17 @@ void for_each_part(const DirectoryReader& reader, const DirectoryReader::Directo
     use(offset, offset == previous + with_values ? with_values : table);
 }
 
-bool leads_to_directories(const DirectoryReader::Entry& entry) {
+bool points_to_ifds(const IfdReader::Entry& entry) {
     constexpr std::uint32_t fax_parameters = 400;
-    constexpr std::array numbers = {sub_directories, fax_parameters, camera_pointer, gps_pointer,
-                                    interoperability_pointer};
-    return entry.type == pointers || entry.type == wide_pointers ||
-           std::ranges::count(numbers, entry.number) > 0;
+    constexpr std::array numbers = {sub_ifds_tag, fax_parameters, exif_ifd_tag, gps_ifd_tag,
+                                    interoperability_ifd_tag};
+    return entry.type == ifd_type || entry.type == ifd8_type || std::ranges::count(numbers, entry.number) > 0;
 }
 
 }  // namespace
 
-std::uint64_t end_of(const DirectoryReader& reader, const DirectoryReader::Directory& directory,
-                     std::uint64_t offset, std::uint64_t previous) {
+std::uint64_t end_of(const IfdReader& reader, const IfdReader::Ifd& directory, std::uint64_t offset,
+                     std::uint64_t previous) {
     std::uint64_t end = 0;
     for_each_part(reader, directory, offset, previous, [&](std::uint64_t start, std::uint64_t size) {
         end = std::max(end, within(reader, start, size).second);
@@ -51,8 +50,8 @@ std::uint64_t end_of(const DirectoryReader& reader, const DirectoryReader::Direc
     return end;
 }
 
-Coverage::Coverage(const DirectoryReader& reader, std::uint64_t first_directory) : reader_(reader.afresh()) {
-    add(0, 2 * reader_.dialect().offset_size());
+UsedBytes::UsedBytes(const IfdReader& reader, std::uint64_t first_directory) : reader_(reader.fresh_copy()) {
+    add(0, 2 * reader_.variant().offset_size());
     struct Visit {
         std::uint64_t offset = 0;
         /// False for EXIF's IFDs, which may have anything in place of a next-IFD offset.
@@ -63,23 +62,23 @@ Coverage::Coverage(const DirectoryReader& reader, std::uint64_t first_directory)
     while (!waiting.empty()) {
         const auto [offset, is_chained, previous] = waiting.back();
         waiting.pop_back();
-        const DirectoryReader::Directory directory = reader_.directory(offset);
+        const IfdReader::Ifd directory = reader_.directory(offset);
         if (directory.entries.empty() && !directory.whole) continue;
         for_each_part(reader_, directory, offset, previous,
                       [this](std::uint64_t start, std::uint64_t size) { add(start, size); });
         add_blocks(directory);
         if (is_chained) waiting.push_back({directory.next, true, offset});
-        for (const DirectoryReader::Entry& entry : directory.entries) {
-            if (!leads_to_directories(entry)) continue;
+        for (const IfdReader::Entry& entry : directory.entries) {
+            if (!points_to_ifds(entry)) continue;
             for (const std::uint64_t child : reader_.numbers(entry))
-                waiting.push_back({child, entry.number == sub_directories});
+                waiting.push_back({child, entry.number == sub_ifds_tag});
         }
     }
 }
 
-void Coverage::add_blocks(const DirectoryReader::Directory& directory) {
+void UsedBytes::add_blocks(const IfdReader::Ifd& directory) {
     const auto numbers = [&](std::uint32_t tag) {
-        const auto found = std::ranges::find(directory.entries, tag, &DirectoryReader::Entry::number);
+        const auto found = std::ranges::find(directory.entries, tag, &IfdReader::Entry::number);
         return found == directory.entries.end() ? std::vector<std::uint64_t>() : reader_.numbers(*found);
     };
     const auto number = [&](std::uint32_t tag, double fallback) {
@@ -110,7 +109,7 @@ void Coverage::add_blocks(const DirectoryReader::Directory& directory) {
     }
 }
 
-void Coverage::add(std::uint64_t offset, std::uint64_t size) {
+void UsedBytes::add(std::uint64_t offset, std::uint64_t size) {
     auto [start, end] = within(reader_, offset, size);
     if (start == end) return;
     auto next = used_.upper_bound(start);
@@ -120,26 +119,27 @@ void Coverage::add(std::uint64_t offset, std::uint64_t size) {
     used_.emplace_hint(next, start, end);
 }
 
-void Coverage::add_note(const Exif& exif) {
+void UsedBytes::add_maker_note(const Exif& exif) {
     const auto note = std::ranges::find(exif.camera, maker_note, &Tag::number);
     if (note == exif.camera.end() || !exif.note_layout) return;
-    add(exif.note_offset, note->data.size());
+    add(exif.maker_note_offset, note->data.size());
     for (const ByteRange preview : exif.note_layout->previews)
         add(static_cast<std::uint64_t>(preview.offset), static_cast<std::uint64_t>(preview.size));
 }
 
-void Coverage::drop_pointers(std::vector<Tag>& tags, Findings& findings) {
+void UsedBytes::drop_offset_tags(std::vector<Tag>& tags, Findings& findings) {
     std::erase_if(tags, [&](const Tag& tag) {
         const bool points = may_hold_offsets(tag) &&
-                            std::ranges::any_of(tag.numbers<std::uint32_t>(),
-                                                [this](std::uint32_t value) { return leads_to_data(value); });
+                            std::ranges::any_of(tag.numbers<std::uint32_t>(), [this](std::uint32_t value) {
+                                return points_to_data(value);
+                            });
         if (points) findings.drop(tag.name, Cause::unsupported);
         return points;
     });
 }
 
-bool Coverage::leads_to_data(std::uint64_t offset) {
-    constexpr std::uint64_t least_data = 4, most_read = 1 << 20;
+bool UsedBytes::points_to_data(std::uint64_t offset) {
+    constexpr std::uint64_t least_data = 4, max_read = 1 << 20;
     const auto next = used_.upper_bound(offset);
     const std::uint64_t start = std::prev(next)->second;
     const std::uint64_t end = next == used_.end() ? reader_.size() : next->first;
@@ -147,9 +147,9 @@ bool Coverage::leads_to_data(std::uint64_t offset) {
     const auto [found, is_new] = gaps_.try_emplace(start);
     Gap& gap = found->second;
     if (is_new) {
-        const std::vector bytes = reader_.copy(start, std::min(end - start, most_read));
+        const std::vector bytes = reader_.copy(start, std::min(end - start, max_read));
         gap.is_blank =
-            end - start <= most_read && std::ranges::count(bytes, std::byte{0}) == std::ssize(bytes);
+            end - start <= max_read && std::ranges::count(bytes, std::byte{0}) == std::ssize(bytes);
         const std::optional table = find_directory(bytes);
         if (table && table->first <= 1) gap.abandoned_end = start + table->second;
     }
@@ -158,21 +158,21 @@ bool Coverage::leads_to_data(std::uint64_t offset) {
 }
 
 // An image's IFD starts with ImageWidth and ImageLength, possibly after NewSubfileType.
-std::optional<std::pair<std::size_t, std::size_t>> Coverage::find_directory(
+std::optional<std::pair<std::size_t, std::size_t>> UsedBytes::find_directory(
     std::span<const std::byte> bytes) const {
     constexpr std::uint64_t subfile_type = 254, width = 256, height = 257;
-    const Dialect dialect = reader_.dialect();
-    const std::size_t step = dialect.entry_size();
+    const Dialect variant = reader_.variant();
+    const std::size_t step = variant.entry_size();
     const auto has_entry = [&](std::size_t at, std::uint64_t tag) {
-        return at + step <= bytes.size() && dialect.load(bytes.subspan(at, 2)) == tag &&
-               dialect.load(bytes.subspan(at + 4, dialect.offset_size())) == 1;
+        return at + step <= bytes.size() && variant.load(bytes.subspan(at, 2)) == tag &&
+               variant.load(bytes.subspan(at + 4, variant.offset_size())) == 1;
     };
-    for (std::size_t at = dialect.count_size(); at < bytes.size(); ++at) {
+    for (std::size_t at = variant.count_size(); at < bytes.size(); ++at) {
         const std::size_t sides = has_entry(at, subfile_type) ? at + step : at;
         if (!has_entry(sides, width) || !has_entry(sides + step, height)) continue;
-        const std::size_t start = at - dialect.count_size();
-        const std::uint64_t count = dialect.load(bytes.subspan(start, dialect.count_size()));
-        return {{start, at + std::min<std::uint64_t>(count, bytes.size()) * step + dialect.offset_size()}};
+        const std::size_t start = at - variant.count_size();
+        const std::uint64_t count = variant.load(bytes.subspan(start, variant.count_size()));
+        return {{start, at + std::min<std::uint64_t>(count, bytes.size()) * step + variant.offset_size()}};
     }
     return std::nullopt;
 }

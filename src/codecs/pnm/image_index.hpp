@@ -13,12 +13,12 @@ struct Raster {
     std::uint64_t end = 0;
 };
 
-struct Survey {
+struct ImageIndex {
     Contents contents;
     std::vector<Raster> rasters;  ///< One for each page.
 };
 
 /// Throws a FileError if an image is damaged or truncated.
-Survey survey(const platform::File& file);
+ImageIndex scan_images(const platform::File& file);
 
 }  // namespace pixweld::pnm

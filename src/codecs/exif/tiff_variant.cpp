@@ -40,8 +40,8 @@ std::vector<std::byte> Dialect::header(std::uint64_t first_directory) const {
     std::vector<std::byte> bytes(2 * offset_size());
     const std::span all(bytes);
     std::ranges::fill(all.first(2), static_cast<std::byte>(big_endian ? 'M' : 'I'));
-    store(wide ? 43 : 42, all.subspan(2, 2));
-    if (wide) store(offset_size(), all.subspan(4, 2));
+    store(is_bigtiff ? 43 : 42, all.subspan(2, 2));
+    if (is_bigtiff) store(offset_size(), all.subspan(4, 2));
     store(first_directory, all.last(offset_size()));
     return bytes;
 }

@@ -9,10 +9,10 @@
 namespace pixweld::png {
 
 /// A copy continues independently from the same position. The object is too large for the stack.
-class ImageData {
+class IdatStream {
 public:
     /// The first IDAT chunk starts at `offset`.
-    ImageData(const platform::File& file, std::uint64_t offset);
+    IdatStream(const platform::File& file, std::uint64_t offset);
 
     void read(std::uint8_t* bytes, std::size_t count);
     void skip(std::uint64_t count);
@@ -25,7 +25,7 @@ private:
     std::size_t inflate(std::uint8_t* bytes, std::uint32_t room);
     void refill();
 
-    Chunks chunks_;
+    ChunkReader chunks_;
     std::string input_;  ///< Its last `state_.avail_in` bytes are unread.
     inflate_state state_{};
 };

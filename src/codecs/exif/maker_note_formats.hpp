@@ -41,7 +41,7 @@ inline bool counts_from_note(std::string_view note) {
 }
 
 /// Whether a tag of the note's first IFD points to a nested IFD.
-inline bool leads_to_directory(Maker maker, std::uint32_t number) {
+inline bool points_to_ifd(Maker maker, std::uint32_t number) {
     constexpr std::array<std::uint32_t, 8> olympus = {0x2010, 0x2020, 0x2030, 0x2031,
                                                       0x2040, 0x2050, 0x3000, 0x4000};
     return (maker == Maker::nikon && (number == 0x11 || number == 0xe10)) ||

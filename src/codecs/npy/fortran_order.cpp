@@ -1,4 +1,4 @@
-#include "codecs/npy/columns.hpp"
+#include "codecs/npy/fortran_order.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -17,7 +17,7 @@ constexpr std::int64_t group_bytes = 128 << 10;
 
 }  // namespace
 
-Columns::Columns(const Samples& samples, const Page& page, std::int64_t pages)
+FortranOrderReader::FortranOrderReader(const Samples& samples, const Page& page, std::int64_t pages)
     : samples_(samples),
       page_(page),
       pages_(pages),
@@ -25,7 +25,7 @@ Columns::Columns(const Samples& samples, const Page& page, std::int64_t pages)
       cell_samples_(pages * (page.format.channels / planes_)),
       cell_bytes_(cell_samples_ * static_cast<std::int64_t>(size_of(page.format.type))) {}
 
-std::int64_t Columns::slab_rows(std::uint64_t allowed) const {
+std::int64_t FortranOrderReader::slab_rows(std::uint64_t allowed) const {
     const std::uint64_t spare_rows = allowed / page_.row_size();
     if (pages_ > 1 && std::cmp_greater_equal(spare_rows, page_.height)) return page_.height;
     const std::uint64_t rows =
@@ -33,11 +33,12 @@ std::int64_t Columns::slab_rows(std::uint64_t allowed) const {
     return std::min(static_cast<std::int64_t>(rows), page_.height);
 }
 
-std::uint64_t Columns::memory() const {
+std::uint64_t FortranOrderReader::memory() const {
     return slab_rows(0) * page_.row_size() + std::max(group_bytes, cell_bytes_);
 }
 
-void Columns::read(std::int64_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
+void FortranOrderReader::read(std::int64_t page, std::int64_t first_row, std::int64_t rows,
+                              std::byte* pixels) {
     const std::size_t row_size = page_.row_size();
     for (std::int64_t y = first_row; y < first_row + rows;) {
         if (page < first_page_ || page >= end_page_ || y < begin_ || y >= end_) fill(page, y);
@@ -48,7 +49,7 @@ void Columns::read(std::int64_t page, std::int64_t first_row, std::int64_t rows,
     }
 }
 
-void Columns::fill(std::int64_t first_page, std::int64_t first_row) {
+void FortranOrderReader::fill(std::int64_t first_page, std::int64_t first_row) {
     const std::uint64_t allowed = allowed_;
     const std::int64_t rows = slab_rows(allowed);
     const std::uint64_t page_bytes = rows * page_.row_size();
@@ -67,7 +68,8 @@ void Columns::fill(std::int64_t first_page, std::int64_t first_row) {
         for (std::int64_t x = 0; x < page_.width; x += group) {
             for (int plane = 0; plane < planes_; ++plane) {
                 for (std::int64_t y = begin_; y < end_; y += run_rows)
-                    turn(plane, x, std::min(group, page_.width - x), y, std::min(run_rows, end_ - y));
+                    transpose_block(plane, x, std::min(group, page_.width - x), y,
+                                    std::min(run_rows, end_ - y));
             }
         }
     } catch (...) {
@@ -76,7 +78,8 @@ void Columns::fill(std::int64_t first_page, std::int64_t first_row) {
     }
 }
 
-void Columns::turn(int plane, std::int64_t x, std::int64_t columns, std::int64_t y, std::int64_t rows) {
+void FortranOrderReader::transpose_block(int plane, std::int64_t x, std::int64_t columns, std::int64_t y,
+                                         std::int64_t rows) {
     const std::int64_t run_bytes = rows * cell_bytes_;
     std::byte* const runs = runs_.reserve(columns * run_bytes);
     // Whole columns lie end to end, and one read gets them all.

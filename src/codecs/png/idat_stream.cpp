@@ -1,4 +1,4 @@
-#include "codecs/png/image_data.hpp"
+#include "codecs/png/idat_stream.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -10,20 +10,21 @@ constexpr std::size_t input_bytes = 64 << 10;
 
 }  // namespace
 
-ImageData::ImageData(const platform::File& file, std::uint64_t offset) : chunks_(file, offset, input_bytes) {
+IdatStream::IdatStream(const platform::File& file, std::uint64_t offset)
+    : chunks_(file, offset, input_bytes) {
     chunks_.next();
     isal_inflate_init(&state_);
     state_.crc_flag = ISAL_ZLIB;
 }
 
-void ImageData::read(std::uint8_t* bytes, std::size_t count) {
+void IdatStream::read(std::uint8_t* bytes, std::size_t count) {
     for (std::size_t done = 0, part = 0; done < count; done += part) {
         part = std::min<std::size_t>(count - done, 1 << 30);
         if (inflate(bytes + done, part) < part) throw_damaged("its image data ends before its last row");
     }
 }
 
-void ImageData::skip(std::uint64_t count) {
+void IdatStream::skip(std::uint64_t count) {
     std::vector<std::uint8_t> room(std::min<std::uint64_t>(count, input_bytes));
     for (std::size_t part = 0; count > 0; count -= part) {
         part = std::min<std::uint64_t>(count, room.size());
@@ -31,14 +32,14 @@ void ImageData::skip(std::uint64_t count) {
     }
 }
 
-void ImageData::finish() {
+void IdatStream::finish() {
     // Some encoders add rows or bytes after the last row, which do no harm.
     std::vector<std::uint8_t> room(4096);
     while (state_.block_state != ISAL_BLOCK_FINISH) inflate(room.data(), room.size());
     for (; chunks_.type() == "IDAT"; chunks_.next()) chunks_.verify();
 }
 
-std::size_t ImageData::inflate(std::uint8_t* bytes, std::uint32_t room) {
+std::size_t IdatStream::inflate(std::uint8_t* bytes, std::uint32_t room) {
     state_.next_out = bytes;
     state_.avail_out = room;
     while (state_.avail_out > 0 && state_.block_state != ISAL_BLOCK_FINISH) {
@@ -53,7 +54,7 @@ std::size_t ImageData::inflate(std::uint8_t* bytes, std::uint32_t room) {
     return room - state_.avail_out;
 }
 
-void ImageData::refill() {
+void IdatStream::refill() {
     input_.clear();
     while (input_.size() < input_bytes && chunks_.type() == "IDAT") {
         chunks_.read(input_, input_bytes - input_.size());

@@ -16,10 +16,10 @@ namespace pixweld::npy {
 /// requested. The number of reads for a page therefore grows only with the size of the file, and memory only
 /// with the width. A page is spread over the whole file, so the slab holds as many whole pages as the budget
 /// allows.
-class Columns {
+class FortranOrderReader {
 public:
     /// `page` describes each of the `pages`. It and `samples` must outlive the reader.
-    Columns(const Samples& samples, const Page& page, std::int64_t pages);
+    FortranOrderReader(const Samples& samples, const Page& page, std::int64_t pages);
 
     /// Lets the slab grow by `bytes`, for longer runs or more pages.
     void allow(std::uint64_t bytes) { allowed_ = bytes; }
@@ -33,7 +33,7 @@ private:
     std::int64_t slab_rows(std::uint64_t allowed) const;
     void fill(std::int64_t first_page, std::int64_t first_row);
     /// Reads a block of one plane, and transposes the samples of the slab's pages into the slab.
-    void turn(int plane, std::int64_t x, std::int64_t columns, std::int64_t y, std::int64_t rows);
+    void transpose_block(int plane, std::int64_t x, std::int64_t columns, std::int64_t y, std::int64_t rows);
 
     const Samples& samples_;
     const Page& page_;

@@ -19,13 +19,13 @@ struct StoredImage {
     std::uint64_t shift = 0;      ///< Added to the IFD's block offsets, for the later images of a stack.
 };
 
-struct Survey {
+struct FileIndex {
     Contents contents;
     std::vector<StoredImage> pages;
     std::map<std::size_t, StoredImage> masks;  ///< Keyed by page number.
 };
 
 /// `handle` must be newly opened, and is left at an arbitrary IFD. Throws a FileError if the file is damaged.
-Survey survey(Handle& handle);
+FileIndex scan_ifds(Handle& handle);
 
 }  // namespace pixweld::tiff

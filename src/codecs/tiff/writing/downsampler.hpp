@@ -11,10 +11,10 @@
 
 namespace pixweld::tiff {
 
-class Reducer {
+class Downsampler {
 public:
     /// `page` gives the format, the nodata and the mask. No side of `to` may be longer than that of `from`.
-    Reducer(const Page& page, Size from, Size to, bool picks);
+    Downsampler(const Page& page, Size from, Size to, bool nearest);
 
     static std::uint64_t memory_for(const Page& page, Size from);
 
@@ -37,7 +37,7 @@ private:
     const Format format_;
     const std::optional<NodataRange> nodata_;
     const std::vector<double> nodata_pixel_;
-    const bool picks_;
+    const bool nearest_;
     const Size from_;
     const Size to_;
     std::int64_t rows_taken_ = 0;

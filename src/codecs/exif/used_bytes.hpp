@@ -10,37 +10,37 @@ namespace pixweld::exif {
 
 /// The offset just past the last byte of the IFD at `offset` and of its values. Reads nothing. `previous` is
 /// the offset of the IFD before it, or 0.
-std::uint64_t end_of(const DirectoryReader& reader, const DirectoryReader::Directory& directory,
-                     std::uint64_t offset, std::uint64_t previous);
+std::uint64_t end_of(const IfdReader& reader, const IfdReader::Ifd& directory, std::uint64_t offset,
+                     std::uint64_t previous);
 
-class Coverage {
+class UsedBytes {
 public:
     /// Walks all IFDs from the first, and marks their values, strips, tiles and thumbnails as used.
-    Coverage(const DirectoryReader& reader, std::uint64_t first_directory);
+    UsedBytes(const IfdReader& reader, std::uint64_t first_directory);
 
     /// Marks bytes to which no IFD points, such as the later images of a stack.
     void add(std::uint64_t offset, std::uint64_t size);
 
     /// Marks the values and previews of a maker note, which may lie outside its stated length.
-    void add_note(const Exif& exif);
+    void add_maker_note(const Exif& exif);
 
     /// The offset just past the last used byte.
     std::uint64_t end() const { return used_.rbegin()->second; }
 
     /// How far the used bytes may once have reached, if they end with a compressed strip or tile that an
     /// in-place update has made shorter.
-    std::uint64_t former_end() const { return last_block_.end == end() ? last_block_.reach : end(); }
+    std::uint64_t end_before_update() const { return last_block_.end == end() ? last_block_.reach : end(); }
 
     /// Drops the private tags that point to unaccounted data, as that data is not copied.
-    void drop_pointers(std::vector<Tag>& tags, Findings& findings);
+    void drop_offset_tags(std::vector<Tag>& tags, Findings& findings);
 
     /// Searches `bytes` for the entry table of an image's IFD, such as one that an editor has abandoned.
     /// Returns its start and its end.
     std::optional<std::pair<std::size_t, std::size_t>> find_directory(std::span<const std::byte> bytes) const;
 
 private:
-    void add_blocks(const DirectoryReader::Directory& directory);
-    bool leads_to_data(std::uint64_t offset);
+    void add_blocks(const IfdReader::Ifd& directory);
+    bool points_to_data(std::uint64_t offset);
 
     /// A run of unused bytes.
     struct Gap {
@@ -54,7 +54,7 @@ private:
         std::uint64_t reach = 0;
     };
 
-    DirectoryReader reader_;
+    IfdReader reader_;
     /// Maps the start of each used run to its end. No two touch.
     std::map<std::uint64_t, std::uint64_t> used_;
     std::map<std::uint64_t, Gap> gaps_;  ///< The gaps that have been read so far, by start.

@@ -1,4 +1,4 @@
-#include "codecs/jpeg/library.hpp"
+#include "codecs/jpeg/error_manager.hpp"
 
 #include <fmt/format.h>
 
@@ -8,19 +8,19 @@
 
 namespace pixweld::jpeg {
 
-Errors::Errors(const char* doing) : jpeg_error_mgr{}, doing_(doing) {
+ErrorManager::ErrorManager(const char* doing) : jpeg_error_mgr{}, doing_(doing) {
     jpeg_std_error(this);
     error_exit = [](j_common_ptr codec) {
-        static_cast<Errors*>(codec->err)->relay([codec] { throw_last(codec); });
+        static_cast<ErrorManager*>(codec->err)->run_callback([codec] { throw_last(codec); });
     };
     output_message = [](j_common_ptr /*codec*/) {};
 }
 
-void Errors::throw_last(j_common_ptr codec) {
+void ErrorManager::throw_last(j_common_ptr codec) {
     if (codec->err->msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
     std::array<char, JMSG_LENGTH_MAX> message{};
     codec->err->format_message(codec, message.data());
-    throw FileError(fmt::format("{}: {}", static_cast<Errors*>(codec->err)->doing_, message.data()));
+    throw FileError(fmt::format("{}: {}", static_cast<ErrorManager*>(codec->err)->doing_, message.data()));
 }
 
 }  // namespace pixweld::jpeg

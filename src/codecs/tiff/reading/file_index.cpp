@@ -1,4 +1,4 @@
-#include "codecs/tiff/reading/survey.hpp"
+#include "codecs/tiff/reading/file_index.hpp"
 
 #include <fmt/format.h>
 
@@ -7,14 +7,14 @@
 #include <set>
 #include <utility>
 
-#include "codecs/exif/coverage.hpp"
+#include "codecs/exif/used_bytes.hpp"
+#include "codecs/tiff/reading/classify.hpp"
 #include "codecs/tiff/reading/directory.hpp"
 #include "codecs/tiff/reading/libtiff_diagnostics.hpp"
-#include "codecs/tiff/reading/loose_data.hpp"
 #include "codecs/tiff/reading/microscopes.hpp"
-#include "codecs/tiff/reading/roles.hpp"
 #include "codecs/tiff/reading/stacks.hpp"
 #include "codecs/tiff/reading/tags.hpp"
+#include "codecs/tiff/reading/unreferenced_data.hpp"
 #include "core/text.hpp"
 #include "pixweld/error.hpp"
 
@@ -35,17 +35,17 @@ bool states_cloud_layout(const platform::File& file) {
 }
 
 /// The offset of the first tile that is present, or 0 if there is none.
-std::uint64_t first_tile(Entries& entries) {
+std::uint64_t first_tile(IfdEntries& entries) {
     const std::vector<std::uint64_t> offsets = entries.offsets(TIFFTAG_TILEOFFSETS);
     const auto first = std::ranges::find_if(offsets, [](std::uint64_t offset) { return offset > 0; });
     return first == offsets.end() ? 0 : *first;
 }
 
-class Surveyor {
+class IfdScanner {
 public:
-    explicit Surveyor(Handle& handle) : handle_(handle), file_size_(handle.file().size()) {}
+    explicit IfdScanner(Handle& handle) : handle_(handle), file_size_(handle.file().size()) {}
 
-    Survey run() && {
+    FileIndex run() && {
         const std::uint64_t first_directory = handle_.offset();
         std::set<std::uint64_t> chain;
         for (std::uint64_t offset = first_directory; offset != 0; offset = visit_chained(offset)) {
@@ -54,12 +54,12 @@ public:
         info().pages = pages().size();
         pages().front().storage.cloud_optimized = is_cloud_optimized(first_directory);
         if (info().unsupported.empty())
-            report_loose_data(handle_, first_directory, use_, pages(), findings());
+            report_unreferenced_data(handle_, first_directory, known_extents_, pages(), findings());
         return std::move(result_);
     }
 
 private:
-    using Kind = DirectoryRole::Kind;
+    using Kind = IfdClass::Kind;
 
     std::vector<Page>& pages() { return result_.contents.pages; }
     FileInfo& info() { return result_.contents.info; }
@@ -68,46 +68,47 @@ private:
     /// Visits an IFD of the main chain, and returns the offset of the next. libtiff reads only the IFDs whose
     /// samples are needed.
     std::uint64_t visit_chained(std::uint64_t offset) {
-        Entries entries = entries_at(offset);
+        IfdEntries entries = entries_at(offset);
         last_directory_ = std::max(last_directory_, offset);
         const bool is_first = pages().empty();
-        const DirectoryRole role = is_first ? DirectoryRole{} : role_of(entries, pages(), producer_, false);
+        const IfdClass ifd_class = is_first ? IfdClass{} : classify_ifd(entries, pages(), producer_, false);
         if (is_first) recognize_producer(entries);
-        if (role.kind == Kind::page) {
+        if (ifd_class.kind == Kind::page) {
             if (!is_first)
                 handle_.read_directory(
                     offset, fmt::format("truncated or damaged TIFF after page {}", pages().size() - 1));
             add_page(entries, false);
         }
-        if (role.kind == Kind::attachment)
+        if (ifd_class.kind == Kind::attachment)
             add_optional(attachment_part, offset, [&] { add_page(entries, true); });
-        if (role.kind == Kind::mask) add_optional(mask_part, offset, [&] { add_mask(entries); });
-        if (role.kind == Kind::overview) add_overview(pages()[role.page], role.factor, entries, false);
-        if (role.kind == Kind::tags_only) findings().drop(tags_only_part, Cause::unsupported);
+        if (ifd_class.kind == Kind::mask) add_optional(mask_part, offset, [&] { add_mask(entries); });
+        if (ifd_class.kind == Kind::overview)
+            add_overview(pages()[ifd_class.page], ifd_class.factor, entries, false);
+        if (ifd_class.kind == Kind::tags_only) findings().drop(tags_only_part, Cause::unsupported);
         if (entries.has(TIFFTAG_SUBIFD)) visit_sub_directories(offset, entries);
         return entries.directory().next;
     }
 
     /// IFDs that do not overlap cannot take more bytes than the file has, which bounds the work of the scan.
-    Entries entries_at(std::uint64_t offset) {
-        Entries entries = handle_.entries_at(offset);
+    IfdEntries entries_at(std::uint64_t offset) {
+        IfdEntries entries = handle_.entries_at(offset);
         directory_bytes_ += 12 * entries.directory().entries.size() +
                             std::min(entries.count(TIFFTAG_SUBIFD), file_size_ / 4) * 4;
         if (directory_bytes_ > 2 * file_size_) throw FileError("damaged TIFF: its directories overlap");
-        note_use(exif::end_of(entries.reader(), entries.directory(), offset, last_directory_));
+        record_use(exif::end_of(entries.reader(), entries.directory(), offset, last_directory_));
         return entries;
     }
 
-    void note_use(std::uint64_t end) { use_.end = std::max(use_.end, end); }
+    void record_use(std::uint64_t end) { known_extents_.end = std::max(known_extents_.end, end); }
 
-    void recognize_producer(Entries& first) {
+    void recognize_producer(IfdEntries& first) {
         report_micro_manager_blocks(handle_.file(), first, findings());
         const bool is_plain =
             first.directory().next == 0 && !first.has(TIFFTAG_SUBIFD) && !first.has(lsm_info_tag);
         if (is_plain) return;
         // The entries are read again, as the description may be long and each IfdReader has a limited read
         // budget.
-        Entries entries = handle_.entries();
+        IfdEntries entries = handle_.entries();
         producer_ = producer_of(entries);
         // These programs let their offsets overflow, which would lead to the samples of other pages.
         if ((producer_ == Producer::zeiss_lsm || producer_ == Producer::hamamatsu) && file_size_ > UINT32_MAX)
@@ -115,15 +116,15 @@ private:
     }
 
     /// SubIFDs may be listed, chained or nested, or all three at once.
-    void visit_sub_directories(std::uint64_t parent_offset, Entries& parent) {
+    void visit_sub_directories(std::uint64_t parent_offset, IfdEntries& parent) {
         std::vector<std::uint64_t> waiting = parent.offsets(TIFFTAG_SUBIFD);
         visited_.insert({0, parent_offset, parent.directory().next});
         while (!waiting.empty()) {
             const std::uint64_t offset = waiting.back();
             waiting.pop_back();
             if (!visited_.insert(offset).second) continue;
-            Entries entries = entries_at(offset);
-            if (!entries.is_sound()) {
+            IfdEntries entries = entries_at(offset);
+            if (!entries.is_valid()) {
                 findings().drop(sub_image_part, Cause::damaged);
                 continue;
             }
@@ -134,13 +135,13 @@ private:
         }
     }
 
-    void visit_sub_directory(std::uint64_t offset, Entries& entries) {
+    void visit_sub_directory(std::uint64_t offset, IfdEntries& entries) {
         Page& page = pages().back();
-        const DirectoryRole role = role_of(entries, {&page, 1}, producer_, true);
-        if (role.kind == Kind::overview) add_overview(page, role.factor, entries, true);
-        if (role.kind == Kind::mask) add_optional(mask_part, offset, [&] { add_mask(entries); });
-        if (role.kind == Kind::tags_only) findings().drop(tags_only_part, Cause::unsupported);
-        if (role.kind != Kind::page && role.kind != Kind::attachment) return;
+        const IfdClass ifd_class = classify_ifd(entries, {&page, 1}, producer_, true);
+        if (ifd_class.kind == Kind::overview) add_overview(page, ifd_class.factor, entries, true);
+        if (ifd_class.kind == Kind::mask) add_optional(mask_part, offset, [&] { add_mask(entries); });
+        if (ifd_class.kind == Kind::tags_only) findings().drop(tags_only_part, Cause::unsupported);
+        if (ifd_class.kind != Kind::page && ifd_class.kind != Kind::attachment) return;
         findings().drop(sub_image_part, Cause::unsupported);
         if ((page.subfile_type & FILETYPE_REDUCEDIMAGE) != 0 && !page.is_attachment &&
             info().unsupported.empty())
@@ -159,21 +160,21 @@ private:
         }
     }
 
-    void add_page(Entries& entries, bool is_attachment) {
-        auto [page, facts, layout] = read_directory(handle_, entries, findings());
-        if (is_attachment && !facts.unsupported.empty())
+    void add_page(IfdEntries& entries, bool is_attachment) {
+        auto [page, image_info, layout] = read_directory(handle_, entries, findings());
+        if (is_attachment && !image_info.unsupported.empty())
             return findings().drop(attachment_part, Cause::unsupported);
         page.is_attachment = is_attachment;
         read_tags(entries, layout.coding, page, findings());
         count_metadata(page);
-        facts.nodata = page.nodata;
-        facts.georeferenced = is_georeferenced(page);
+        image_info.nodata = page.nodata;
+        image_info.georeferenced = is_georeferenced(page);
         const bool only = pages().empty() && entries.directory().next == 0;
         layout.states_decoded_sizes = producer_ == Producer::zeiss_lsm && layout.codec == COMPRESSION_LZW;
-        Stack stack;
-        if (facts.unsupported.empty()) {
-            layout.coding.follow_nodata(page, findings());
-            const bool geographic = facts.nodata || facts.georeferenced;
+        ImageStack stack;
+        if (image_info.unsupported.empty()) {
+            layout.coding.adopt_nodata(page, findings());
+            const bool geographic = image_info.nodata || image_info.georeferenced;
             const std::uint64_t end = check_blocks(handle_, layout, geographic);
             // GDAL routinely leaves empty blocks out. In other files they may have been lost.
             if (layout.sparse && !geographic)
@@ -181,15 +182,15 @@ private:
                                             layout.block_kind()));
             stack = read_stack(handle_, entries, layout, only, page);
             const Extent further_images{end, (stack.images - 1) * stack.step};
-            if (further_images.size > 0) use_.stacks.push_back(further_images);
-            note_use(end + further_images.size);
+            if (further_images.size > 0) known_extents_.stacks.push_back(further_images);
+            record_use(end + further_images.size);
         }
-        judge_complaints(handle_, facts.unsupported.empty() ? &layout : nullptr, only, findings());
+        check_diagnostics(handle_, image_info.unsupported.empty() ? &layout : nullptr, only, findings());
 
         if (pages().empty()) {
-            info() = std::move(facts);
-        } else if (info().unsupported.empty() && !facts.unsupported.empty()) {
-            info().unsupported = fmt::format("page {}: {}", pages().size(), facts.unsupported);
+            info() = std::move(image_info);
+        } else if (info().unsupported.empty() && !image_info.unsupported.empty()) {
+            info().unsupported = fmt::format("page {}: {}", pages().size(), image_info.unsupported);
         }
         append(std::move(page), shared(std::move(layout)), stack);
         translate_microscope_records(handle_.file(), entries, std::span(pages()).last(stack.images),
@@ -209,23 +210,23 @@ private:
         return last_layout_ = std::make_shared<Layout>(std::move(layout));
     }
 
-    void add_mask(Entries& entries) {
+    void add_mask(IfdEntries& entries) {
         Findings unused;
-        auto [mask, facts, layout] = read_directory(handle_, entries, unused);
+        auto [mask, image_info, layout] = read_directory(handle_, entries, unused);
         Page& page = pages().back();
-        if (!facts.unsupported.empty() || page.has_mask || mask.size() != page.size() ||
+        if (!image_info.unsupported.empty() || page.has_mask || mask.size() != page.size() ||
             mask.format.channels != 1 || mask.format.type != SampleType::u8) {
             return findings().drop(mask_part, Cause::unsupported);
         }
         // Zero hides a pixel, whatever the mask's PhotometricInterpretation.
         layout.coding.model = Coding::Model::direct;
-        note_use(check_blocks(handle_, layout, true));
+        record_use(check_blocks(handle_, layout, true));
         page.has_mask = true;
         result_.masks[pages().size() - 1] = {std::make_shared<const Layout>(std::move(layout)),
                                              handle_.offset()};
     }
 
-    void add_overview(Page& page, int factor, Entries& entries, bool in_sub_directory) {
+    void add_overview(Page& page, int factor, IfdEntries& entries, bool in_sub_directory) {
         Overviews& overviews = page.overviews;
         if (overviews.factors.empty()) {
             const auto items = std::ranges::find(page.tags, Tag::gdal_metadata, &Tag::number);
@@ -244,14 +245,14 @@ private:
         if (pages().size() > 1 || page.storage.tile_width == 0) return false;
         if (states_cloud_layout(handle_.file())) return true;
         if (page.overviews.factors.empty() || page.overviews.in_sub_directories) return false;
-        Entries full = handle_.entries_at(first_directory);
+        IfdEntries full = handle_.entries_at(first_directory);
         return last_directory_ < overview_tile_ && overview_tile_ < first_tile(full);
     }
 
     /// Bounds the total size of the metadata: any number of pages may point to one value, and each gets a
     /// copy. Only equal palettes are shared in memory.
     void count_metadata(Page& page) {
-        constexpr std::uint64_t most_shared = 256 << 20, entry_size = 12;
+        constexpr std::uint64_t max_shared = 256 << 20, entry_size = 12;
         for (const auto* tags :
              {&page.tags, &page.exif.camera, &page.exif.gps, &page.exif.interoperability}) {
             for (const Tag& tag : *tags) metadata_bytes_ += tag.data.size() + entry_size;
@@ -262,14 +263,14 @@ private:
         } else if (page.palette) {
             metadata_bytes_ += page.palette->size() * 6;
         }
-        if (metadata_bytes_ > file_size_ + most_shared)
+        if (metadata_bytes_ > file_size_ + max_shared)
             throw FileError(fmt::format("its pages repeat more than {} MiB of metadata, which is the limit",
-                                        most_shared >> 20));
+                                        max_shared >> 20));
     }
 
     /// The metadata of a stack stays with its first image, except for the resolution and the display colour
     /// table.
-    void append(Page page, const std::shared_ptr<const Layout>& layout, Stack stack) {
+    void append(Page page, const std::shared_ptr<const Layout>& layout, ImageStack stack) {
         for (std::uint64_t image = 0; image < stack.images; ++image)
             result_.pages.push_back({layout, handle_.offset(), image * stack.step});
         pages().push_back(std::move(page));
@@ -285,8 +286,8 @@ private:
 
     Handle& handle_;
     std::uint64_t file_size_;
-    Survey result_;
-    KnownUse use_;
+    FileIndex result_;
+    KnownExtents known_extents_;
     Producer producer_ = Producer::other;
     std::shared_ptr<Layout> last_layout_;
     std::set<std::uint64_t> visited_;  ///< The SubIFDs seen so far, and their neighbours in the main chain.
@@ -298,6 +299,6 @@ private:
 
 }  // namespace
 
-Survey survey(Handle& handle) { return Surveyor(handle).run(); }
+FileIndex scan_ifds(Handle& handle) { return IfdScanner(handle).run(); }
 
 }  // namespace pixweld::tiff

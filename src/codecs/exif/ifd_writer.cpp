@@ -8,104 +8,105 @@ namespace {
 
 /// Corrects the offsets in a copy of the maker note's `data`, which is to be written at `offset`.
 void move_note(const Exif& exif, std::span<std::byte> data, std::uint64_t offset) {
-    const NoteLayout& layout = *exif.note_layout;
+    const MakerNoteLayout& layout = *exif.note_layout;
     for (const std::size_t place : layout.offsets) {
         const std::span field = data.subspan(place, 4);
-        layout.dialect.store(layout.dialect.load(field) + offset - exif.note_offset, field);
+        layout.variant.store(layout.variant.load(field) + offset - exif.maker_note_offset, field);
     }
 }
 
 }  // namespace
 
-const Tag* anchored_note(const Exif& exif) {
+const Tag* anchored_maker_note(const Exif& exif) {
     const auto note = std::ranges::find(exif.camera, maker_note, &Tag::number);
-    return note == exif.camera.end() || !exif.note_layout || exif.note_layout->stands_alone ? nullptr
-                                                                                            : &*note;
+    return note == exif.camera.end() || !exif.note_layout || exif.note_layout->is_position_independent
+               ? nullptr
+               : &*note;
 }
 
-void report_moved_note(const Exif& exif, Findings& findings) {
+void report_moved_maker_note(const Exif& exif, Findings& findings) {
     if (exif.note_layout->can_move) return;
     findings.lose(
         "programs may misread the camera's maker note, which cannot keep its offset and byte order");
 }
 
-DirectoryWriter::DirectoryWriter(Dialect dialect, std::uint64_t start, const Exif& exif, bool note_stays)
-    : dialect_(dialect),
+IfdWriter::IfdWriter(Dialect variant, std::uint64_t start, const Exif& exif, bool note_stays)
+    : variant_(variant),
       start_(start),
       exif_(exif),
-      staying_note_(note_stays ? anchored_note(exif) : nullptr) {}
+      staying_note_(note_stays ? anchored_maker_note(exif) : nullptr) {}
 
-std::uint64_t DirectoryWriter::add(const std::vector<Tag>& tags) {
+std::uint64_t IfdWriter::add(const std::vector<Tag>& tags) {
     std::vector<std::uint32_t> children;
-    if (!exif_.camera.empty() || !exif_.interoperability.empty()) children.push_back(camera_pointer);
-    if (!exif_.gps.empty()) children.push_back(gps_pointer);
+    if (!exif_.camera.empty() || !exif_.interoperability.empty()) children.push_back(exif_ifd_tag);
+    if (!exif_.gps.empty()) children.push_back(gps_ifd_tag);
     const std::uint64_t offset = add(tags, children);
-    link_ = offset + dialect_.count_size() + (tags.size() + children.size()) * dialect_.entry_size();
+    link_ = offset + variant_.count_size() + (tags.size() + children.size()) * variant_.entry_size();
     return offset;
 }
 
-std::uint64_t DirectoryWriter::add(const std::vector<Tag>& tags, const std::vector<std::uint32_t>& children) {
+std::uint64_t IfdWriter::add(const std::vector<Tag>& tags, const std::vector<std::uint32_t>& children) {
     std::vector<std::pair<std::uint32_t, const Tag*>> entries;
     entries.reserve(tags.size() + children.size());
     for (const Tag& tag : tags) entries.emplace_back(tag.number, &tag);
     for (const std::uint32_t pointer : children) entries.emplace_back(pointer, nullptr);
     std::ranges::sort(entries);
 
-    const std::size_t field_size = dialect_.offset_size();
+    const std::size_t field_size = variant_.offset_size();
     const std::uint64_t offset =
-        allocate(dialect_.count_size() + entries.size() * dialect_.entry_size() + field_size);
+        allocate(variant_.count_size() + entries.size() * variant_.entry_size() + field_size);
     std::uint64_t position = offset;
     const auto put = [&](std::uint64_t value, std::size_t size) {
-        dialect_.store(value, at(position, size));
+        variant_.store(value, at(position, size));
         position += size;
     };
-    put(entries.size(), dialect_.count_size());
+    put(entries.size(), variant_.count_size());
     for (const auto& [number, tag] : entries) {
-        const int pointer_type = dialect_.wide ? wide_pointers : Tag::longs;
+        const int pointer_type = variant_.is_bigtiff ? ifd8_type : Tag::longs;
         put(number, 2);
         put(static_cast<std::uint64_t>(tag != nullptr ? tag->type : pointer_type), 2);
         put(tag != nullptr ? tag->count : 1, field_size);
         if (tag == nullptr || (number == maker_note && &tags == &exif_.camera && exif_.note_layout)) {
-            put(tag == nullptr ? add_child(number) : add_note(*tag), field_size);
+            put(tag == nullptr ? add_child(number) : add_maker_note(*tag), field_size);
             continue;
         }
         const std::size_t size = tag->data.size();
         const std::uint64_t place = size <= field_size ? position : allocate(size);
         put(place == position ? 0 : place, field_size);
         std::ranges::copy(tag->data, at(place, size).begin());
-        dialect_.convert(tag->type, at(place, size));
+        variant_.convert(tag->type, at(place, size));
         // UserComment has the type UNDEFINED, but its UTF-16 text is in the file's byte order.
-        if (number == user_comment && dialect_.big_endian != exif_.big_endian &&
+        if (number == user_comment && variant_.big_endian != exif_.big_endian &&
             tag->string().starts_with({"UNICODE\0", 8}))
             reverse_each(at(place, size).subspan(8), 2);
     }
     return offset;
 }
 
-std::uint64_t DirectoryWriter::add_child(std::uint32_t pointer) {
-    if (pointer == gps_pointer) return add(exif_.gps, {});
-    if (pointer == interoperability_pointer) return add(exif_.interoperability, {});
+std::uint64_t IfdWriter::add_child(std::uint32_t pointer) {
+    if (pointer == gps_ifd_tag) return add(exif_.gps, {});
+    if (pointer == interoperability_ifd_tag) return add(exif_.interoperability, {});
     if (exif_.interoperability.empty()) return add(exif_.camera, {});
-    return add(exif_.camera, {interoperability_pointer});
+    return add(exif_.camera, {interoperability_ifd_tag});
 }
 
-std::uint64_t DirectoryWriter::add_note(const Tag& note) {
-    if (&note == staying_note_) return exif_.note_offset + exif_.note_layout->start;
+std::uint64_t IfdWriter::add_maker_note(const Tag& note) {
+    if (&note == staying_note_) return exif_.maker_note_offset + exif_.note_layout->start;
     const std::uint64_t place = allocate(note.data.size());
     std::ranges::copy(note.data, at(place, note.data.size()).begin());
     move_note(exif_, at(place, note.data.size()), place);
     return place + exif_.note_layout->start;
 }
 
-std::uint64_t DirectoryWriter::allocate(std::size_t size) {
+std::uint64_t IfdWriter::allocate(std::size_t size) {
     std::uint64_t offset = start_ + bytes_.size();
-    if (staying_note_ != nullptr && offset + size > exif_.note_offset)
-        offset = std::max(offset, round_up(exif_.note_offset + staying_note_->data.size(), 2));
+    if (staying_note_ != nullptr && offset + size > exif_.maker_note_offset)
+        offset = std::max(offset, round_up(exif_.maker_note_offset + staying_note_->data.size(), 2));
     bytes_.resize(round_up(offset + size - start_, 2));
     return offset;
 }
 
-std::span<std::byte> DirectoryWriter::at(std::uint64_t offset, std::size_t size) {
+std::span<std::byte> IfdWriter::at(std::uint64_t offset, std::size_t size) {
     return std::span(bytes_).subspan(offset - start_, size);
 }
 

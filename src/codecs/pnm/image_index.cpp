@@ -1,4 +1,4 @@
-#include "codecs/pnm/survey.hpp"
+#include "codecs/pnm/image_index.hpp"
 
 #include <fmt/format.h>
 
@@ -13,18 +13,18 @@ namespace {
 
 constexpr std::size_t max_images = 1 << 20;
 
-enum class Sequel { nothing, image, other };
+enum class Following { nothing, image, other };
 
 /// Classifies what follows `offset` and any white space, and leaves the cursor at its start.
-Sequel sequel_at(Cursor& cursor, std::uint64_t offset) {
+Following what_follows(Cursor& cursor, std::uint64_t offset) {
     cursor.seek(offset);
     while (is_space(cursor.peek())) cursor.take();
-    if (cursor.peek() != 'P') return cursor.peek() == Cursor::end ? Sequel::nothing : Sequel::other;
+    if (cursor.peek() != 'P') return cursor.peek() == Cursor::end ? Following::nothing : Following::other;
     cursor.take();
     const int kind = cursor.peek();
     cursor.seek(cursor.offset() - 1);
     const bool known = kind == Cursor::end || (kind >= '1' && kind <= '7') || kind == 'f' || kind == 'F';
-    return known ? Sequel::image : Sequel::other;
+    return known ? Following::image : Following::other;
 }
 
 void check_room(const platform::File& file, const Raster& raster, std::uint64_t bytes) {
@@ -42,7 +42,7 @@ void locate_plain(const platform::File& file, Cursor& cursor, Raster& raster) {
     check_room(file, raster, header.is_bitmap() ? samples : 2 * samples);
     for (std::uint64_t n = 0; n < samples; ++n)
         cursor.take_sample(header.is_bitmap(), header.maxval, header.comments);
-    cursor.take_gap(header.comments);
+    cursor.skip_separators(header.comments);
     raster.end = cursor.offset();
     if (is_digit(static_cast<char>(cursor.peek()))) {
         throw FileError(fmt::format("damaged PNM: it has more samples than the {}x{} that its header gives",
@@ -65,7 +65,7 @@ void try_later_starts(const platform::File& file, Cursor& cursor, Raster& raster
         if (bytes > file.size() - start) return;
         if (symbol != '#' && symbol != '\n') continue;
         cursor.seek(start + bytes);
-        if (is_space(cursor.peek()) || sequel_at(cursor, start + bytes) == Sequel::other) continue;
+        if (is_space(cursor.peek()) || what_follows(cursor, start + bytes) == Following::other) continue;
         raster.header.comments.text += comments.text;
         raster.start = start;
         raster.end = start + bytes;
@@ -84,19 +84,20 @@ void locate_raw(const platform::File& file, Cursor& cursor, Raster& raster) {
     raster.start = cursor.offset() + (crlf ? 1 : 0);
     check_room(file, raster, bytes);
     raster.end = raster.start + bytes;
-    const bool fits = sequel_at(cursor, raster.end) != Sequel::other;
+    const bool fits = what_follows(cursor, raster.end) != Following::other;
     if (fits && (delimiter == '\n' || crlf || cursor.offset() == raster.end)) return;
     try_later_starts(file, cursor, raster);
-    if (crlf && sequel_at(cursor, raster.end) == Sequel::other) {
+    if (crlf && what_follows(cursor, raster.end) == Following::other) {
         throw FileError(
             "damaged PNM: its lines end with CRLF and it is too long, as after being written or copied as "
             "text");
     }
 }
 
-Raster locate(const platform::File& file, Cursor& cursor, std::uint64_t offset, Touching touching) {
+Raster locate(const platform::File& file, Cursor& cursor, std::uint64_t offset,
+              AdjacentComment adjacent_comment) {
     cursor.seek(offset);
-    Raster raster{read_header(cursor, touching)};
+    Raster raster{read_header(cursor, adjacent_comment)};
     raster.header.is_plain() ? locate_plain(file, cursor, raster) : locate_raw(file, cursor, raster);
     return raster;
 }
@@ -104,15 +105,16 @@ Raster locate(const platform::File& file, Cursor& cursor, std::uint64_t offset, 
 /// Tries both readings of a comment after a digit. The second is used only if it accounts for the file's
 /// length and the first does not.
 Raster locate_either(const platform::File& file, Cursor& cursor, std::uint64_t offset) {
-    for (const Touching touching : {Touching::ends_number, Touching::within_number}) {
+    for (const AdjacentComment adjacent_comment :
+         {AdjacentComment::ends_number, AdjacentComment::within_number}) {
         try {
-            Raster raster = locate(file, cursor, offset, touching);
-            if (sequel_at(cursor, raster.end) != Sequel::other) return raster;
+            Raster raster = locate(file, cursor, offset, adjacent_comment);
+            if (what_follows(cursor, raster.end) != Following::other) return raster;
         } catch (const FileError&) {
             continue;
         }
     }
-    return locate(file, cursor, offset, Touching::ends_number);
+    return locate(file, cursor, offset, AdjacentComment::ends_number);
 }
 
 void keep_comments(std::string text, Page& page, Findings& findings) {
@@ -136,7 +138,8 @@ Page page_of(Header& header, Findings& findings) {
     page.storage.fills_bytes = header.maxval > 1;
     keep_comments(std::exchange(header.comments.text, {}), page, findings);
     if (!header.tuple_type.empty())
-        findings.drop(fmt::format("tuple type ({})", raster::excerpt(header.tuple_type)), Cause::unsupported);
+        findings.drop(fmt::format("tuple type ({})", raster::printable_prefix(header.tuple_type)),
+                      Cause::unsupported);
     if (!header.is_float() && header.maxval != white_of(header.format.type)) page.maximum = header.maxval;
     return page;
 }
@@ -164,13 +167,13 @@ FileInfo info_of(const Header& header, const std::vector<Page>& pages) {
 
 }  // namespace
 
-Survey survey(const platform::File& file) {
-    Survey found{{.container = Container::pnm}};
+ImageIndex scan_images(const platform::File& file) {
+    ImageIndex found{{.container = Container::pnm}};
     Contents& contents = found.contents;
     Cursor cursor(file);
-    Sequel sequel = sequel_at(cursor, 0);
-    if (sequel != Sequel::image) throw FileError("damaged PNM: it has no signature");
-    while (sequel == Sequel::image) {
+    Following following = what_follows(cursor, 0);
+    if (following != Following::image) throw FileError("damaged PNM: it has no signature");
+    while (following == Following::image) {
         const std::size_t page = found.rasters.size();
         if (page == max_images) throw FileError(fmt::format("it is past the limit of {} images", max_images));
         try {
@@ -181,9 +184,9 @@ Survey survey(const platform::File& file) {
         }
         contents.pages.push_back(page_of(found.rasters.back().header, contents.findings));
         if (found.rasters.back().header.kind == '7') contents.container = Container::pam;
-        sequel = sequel_at(cursor, found.rasters.back().end);
+        following = what_follows(cursor, found.rasters.back().end);
     }
-    if (sequel == Sequel::other) {
+    if (following == Following::other) {
         contents.findings.lose(
             fmt::format("the result lacks the {} bytes after its last image; the header's size may be wrong",
                         file.size() - found.rasters.back().end));

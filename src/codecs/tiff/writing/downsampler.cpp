@@ -1,4 +1,4 @@
-#include "codecs/tiff/writing/reducer.hpp"
+#include "codecs/tiff/writing/downsampler.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,16 +9,16 @@
 
 namespace pixweld::tiff {
 
-Reducer::Reducer(const Page& page, Size from, Size to, bool picks)
+Downsampler::Downsampler(const Page& page, Size from, Size to, bool nearest)
     : format_(page.format),
       nodata_(nodata_range(page.format)),
       nodata_pixel_(page.nodata_pixel),
-      picks_(picks),
+      nearest_(nearest),
       from_(from),
       to_(to),
       pixels_(to.width * format_.pixel_size()),
       mask_(page.has_mask ? to.width : 0) {
-    if (picks_) return;
+    if (nearest_) return;
     const auto samples = static_cast<std::size_t>(from.width * format_.channels);
     numbers_.resize(samples);
     sums_.resize(samples);
@@ -27,12 +27,12 @@ Reducer::Reducer(const Page& page, Size from, Size to, bool picks)
     if (page.has_mask) any_valid_.resize(from.width);
 }
 
-std::uint64_t Reducer::memory_for(const Page& page, Size from) {
+std::uint64_t Downsampler::memory_for(const Page& page, Size from) {
     return from.width * (page.format.channels * 4 * sizeof(double) + page.format.pixel_size() + 2);
 }
 
-bool Reducer::add(const std::byte* pixels, const std::uint8_t* mask) {
-    if (picks_) return pick(pixels, mask);
+bool Downsampler::add(const std::byte* pixels, const std::uint8_t* mask) {
+    if (nearest_) return pick(pixels, mask);
     load_samples(format_.type, pixels, numbers_);
     // In these units a row of the source is `to_.height` tall, and one of the result `from_.height`.
     const std::int64_t beyond = ++rows_taken_ * to_.height - (rows_made_ + 1) * from_.height;
@@ -46,7 +46,7 @@ bool Reducer::add(const std::byte* pixels, const std::uint8_t* mask) {
     return true;
 }
 
-bool Reducer::pick(const std::byte* pixels, const std::uint8_t* mask) {
+bool Downsampler::pick(const std::byte* pixels, const std::uint8_t* mask) {
     const auto source_of = [](std::int64_t position, std::int64_t from, std::int64_t to) {
         return (position * from + to / 2) / to;
     };
@@ -61,7 +61,7 @@ bool Reducer::pick(const std::byte* pixels, const std::uint8_t* mask) {
     return true;
 }
 
-void Reducer::accumulate(const std::uint8_t* mask, double share) {
+void Downsampler::accumulate(const std::uint8_t* mask, double share) {
     if (weights_.empty()) {
         for (std::size_t n = 0; n < sums_.size(); ++n) sums_[n] += share * numbers_[n];
         return;
@@ -84,7 +84,7 @@ void Reducer::accumulate(const std::uint8_t* mask, double share) {
     }
 }
 
-void Reducer::finish_row() {
+void Downsampler::finish_row() {
     const auto channels = static_cast<std::size_t>(format_.channels);
     std::vector<double> means(to_.width * channels);
     for (std::int64_t x = 0; x < to_.width; ++x) {
@@ -114,7 +114,7 @@ void Reducer::finish_row() {
     ++rows_made_;
 }
 
-double Reducer::stored_mean(double sum, double weight, std::size_t channel) const {
+double Downsampler::stored_mean(double sum, double weight, std::size_t channel) const {
     if (weight == 0) {
         if (!nodata_pixel_.empty()) return nodata_pixel_[channel];
         const bool stands_for_nan = mask_.empty() && format_.alpha == Alpha::none;

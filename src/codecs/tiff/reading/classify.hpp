@@ -17,9 +17,9 @@ namespace pixweld::tiff {
 enum class Producer { other, slide_scanner, hamamatsu, zeiss_lsm, ome };
 
 /// The producer of a file whose first IFD has these entries.
-Producer producer_of(Entries& entries);
+Producer producer_of(IfdEntries& entries);
 
-struct DirectoryRole {
+struct IfdClass {
     enum class Kind {
         page,
         attachment,  ///< An image of something else, such as a slide's label.
@@ -36,7 +36,7 @@ struct DirectoryRole {
 
 /// Classifies an IFD other than the file's first. `candidates` are the pages to which it may belong: all
 /// earlier ones for an IFD of the main chain, and the parent alone for a SubIFD.
-DirectoryRole role_of(Entries& entries, std::span<const Page> candidates, Producer producer,
+IfdClass classify_ifd(IfdEntries& entries, std::span<const Page> candidates, Producer producer,
                       bool in_sub_directory);
 
 /// Whether the GDAL metadata of a page or an overview says that overviews pick samples (nearest or mode)

@@ -11,14 +11,14 @@
 namespace pixweld::tiff {
 
 /// The parts of a TIFF that the scan of its IFDs has found in use. Recording them takes no extra read.
-struct KnownUse {
+struct KnownExtents {
     std::uint64_t end = 0;       ///< The file is in use at least up to here.
     std::vector<Extent> stacks;  ///< The images of stacks, which have no IFDs of their own.
 };
 
 /// Reports such data, and removes the tags that point to it from `pages`. Reads the file only if a page has a
 /// private tag that may hold offsets, or if more than a few bytes follow `known.end`.
-void report_loose_data(const Handle& handle, std::uint64_t first_directory, const KnownUse& known,
-                       std::span<Page> pages, Findings& findings);
+void report_unreferenced_data(const Handle& handle, std::uint64_t first_directory, const KnownExtents& known,
+                              std::span<Page> pages, Findings& findings);
 
 }  // namespace pixweld::tiff

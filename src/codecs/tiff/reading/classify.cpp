@@ -1,4 +1,4 @@
-#include "codecs/tiff/reading/roles.hpp"
+#include "codecs/tiff/reading/classify.hpp"
 
 #include <tiff.h>
 
@@ -22,16 +22,16 @@ constexpr std::uint32_t ndpi_version_tag = 65420, ndpi_lens_tag = 65421;
 constexpr std::int64_t largest_padded_thumbnail = 256;
 
 /// Some files list each level for all pages in turn. This bounds the search for the page of an overview.
-constexpr std::size_t most_pages_before_overview = 256;
+constexpr std::size_t max_pages_before_overview = 256;
 
-struct Outline {
-    explicit Outline(Entries& entries)
+struct ImageShape {
+    explicit ImageShape(IfdEntries& entries)
         : width(side(entries, TIFFTAG_IMAGEWIDTH)),
           height(side(entries, TIFFTAG_IMAGELENGTH)),
           tile_side(std::max(side(entries, TIFFTAG_TILEWIDTH), side(entries, TIFFTAG_TILELENGTH))),
           channels(std::max<std::int64_t>(side(entries, TIFFTAG_SAMPLESPERPIXEL), 1)) {}
 
-    static std::int64_t side(Entries& entries, std::uint32_t tag) {
+    static std::int64_t side(IfdEntries& entries, std::uint32_t tag) {
         return static_cast<std::uint32_t>(entries.number(tag));
     }
 
@@ -63,7 +63,7 @@ struct Outline {
 
 /// The reduction factor, or 0 for a thumbnail: a copy in strips that no integer factor explains, or one with
 /// other channels.
-int overview_factor(const Outline& copy, const Page& page) {
+int overview_factor(const ImageShape& copy, const Page& page) {
     if (copy.channels != page.format.channels) return 0;
     const double ratio = page.width >= page.height
                              ? static_cast<double>(page.width) / static_cast<double>(copy.width)
@@ -84,20 +84,20 @@ int overview_factor(const Outline& copy, const Page& page) {
 }
 
 /// Unset if the image is not a reduced copy of any candidate. Philips pads each level to whole tiles.
-std::optional<DirectoryRole> as_reduced_copy(const Outline& copy, std::span<const Page> candidates,
-                                             Producer producer) {
+std::optional<IfdClass> as_reduced_copy(const ImageShape& copy, std::span<const Page> candidates,
+                                        Producer producer) {
     const std::int64_t slack = 1 + (producer == Producer::slide_scanner ? copy.tile_side : 0);
-    const std::size_t first = candidates.size() - std::min(candidates.size(), most_pages_before_overview);
-    std::optional<DirectoryRole> role;
+    const std::size_t first = candidates.size() - std::min(candidates.size(), max_pages_before_overview);
+    std::optional<IfdClass> ifd_class;
     for (std::size_t number = candidates.size(); number-- > first;) {
         const Page& page = candidates[number];
         if (page.is_attachment || !copy.is_smaller_than(page) || !copy.has_shape_of(page, slack)) continue;
-        role = {DirectoryRole::Kind::other_derived};
+        ifd_class = {IfdClass::Kind::other_derived};
         const int factor = overview_factor(copy, page);
         if (factor > 0 && std::ranges::count(page.overviews.factors, factor) == 0)
-            return {{DirectoryRole::Kind::overview, number, factor}};
+            return {{IfdClass::Kind::overview, number, factor}};
     }
-    return role;
+    return ifd_class;
 }
 
 /// Scanners name their extra images at the start of a line of the description, or in an element of its XML.
@@ -108,8 +108,8 @@ bool is_named(std::string_view description, std::initializer_list<std::string> n
     });
 }
 
-DirectoryRole role_in_slide(Entries& entries, std::span<const Page> candidates, bool is_flagged) {
-    using enum DirectoryRole::Kind;
+IfdClass classify_slide_ifd(IfdEntries& entries, std::span<const Page> candidates, bool is_flagged) {
+    using enum IfdClass::Kind;
     const std::string description = lower_case(entries.text(Tag::description));
     // Hamamatsu gives the picture of the whole slide, and its map of the tissue, a negative magnification.
     const std::optional<Tag> lens = entries.value(ndpi_lens_tag);
@@ -119,17 +119,17 @@ DirectoryRole role_in_slide(Entries& entries, std::span<const Page> candidates, 
         return {attachment};
     if (is_named(description, {"thumbnail"})) return {other_derived};
 
-    const Outline outline(entries);
-    const std::optional<DirectoryRole> copy = as_reduced_copy(outline, candidates, Producer::slide_scanner);
-    const bool is_apart = outline.tile_side == 0 && candidates.front().storage.tile_width > 0;
-    if (!is_apart) return copy.value_or(DirectoryRole{page});
+    const ImageShape shape(entries);
+    const std::optional<IfdClass> copy = as_reduced_copy(shape, candidates, Producer::slide_scanner);
+    const bool is_apart = shape.tile_side == 0 && candidates.front().storage.tile_width > 0;
+    if (!is_apart) return copy.value_or(IfdClass{page});
     // Among tiled levels, Aperio flags only the label and the macro picture, which it does not always name.
     return {copy && !is_flagged ? other_derived : attachment};
 }
 
 }  // namespace
 
-Producer producer_of(Entries& entries) {
+Producer producer_of(IfdEntries& entries) {
     if (entries.has(lsm_info_tag)) return Producer::zeiss_lsm;
     const std::string description = entries.text(Tag::description);
     if (entries.has(ndpi_version_tag)) return Producer::hamamatsu;
@@ -142,11 +142,11 @@ Producer producer_of(Entries& entries) {
     return is_slide ? Producer::slide_scanner : Producer::other;
 }
 
-DirectoryRole role_of(Entries& entries, std::span<const Page> candidates, Producer producer,
+IfdClass classify_ifd(IfdEntries& entries, std::span<const Page> candidates, Producer producer,
                       bool in_sub_directory) {
-    using enum DirectoryRole::Kind;
+    using enum IfdClass::Kind;
     // An invalid IFD is read as a page, which produces the right error.
-    if (!entries.is_sound()) return {page};
+    if (!entries.is_valid()) return {page};
     constexpr std::array image_tags = {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH, TIFFTAG_STRIPOFFSETS,
                                        TIFFTAG_TILEOFFSETS};
     // EXIF stores a thumbnail as a JPEG file, and states no size.
@@ -158,15 +158,14 @@ DirectoryRole role_of(Entries& entries, std::span<const Page> candidates, Produc
     if ((type & FILETYPE_MASK) != 0) return {is_flagged ? other_derived : mask};
     if (producer == Producer::zeiss_lsm && is_flagged) return {other_derived};
     if ((producer == Producer::slide_scanner || producer == Producer::hamamatsu) && !in_sub_directory)
-        return role_in_slide(entries, candidates, is_flagged);
+        return classify_slide_ifd(entries, candidates, is_flagged);
     // OME-TIFF has no other use for SubIFDs, and only recommends the flag.
     if (!is_flagged && !(producer == Producer::ome && in_sub_directory)) return {page};
 
-    const Outline outline(entries);
-    if (const std::optional<DirectoryRole> copy = as_reduced_copy(outline, candidates, producer))
-        return *copy;
-    if (!is_flagged || !outline.is_smaller_than(candidates.back())) return {page};
-    return {std::max(outline.width, outline.height) <= largest_padded_thumbnail ? other_derived : attachment};
+    const ImageShape shape(entries);
+    if (const std::optional<IfdClass> copy = as_reduced_copy(shape, candidates, producer)) return *copy;
+    if (!is_flagged || !shape.is_smaller_than(candidates.back())) return {page};
+    return {std::max(shape.width, shape.height) <= largest_padded_thumbnail ? other_derived : attachment};
 }
 
 bool states_nearest_overviews(std::string_view gdal_metadata) {

@@ -15,10 +15,10 @@
 namespace pixweld::jpeg {
 
 /// libjpeg is C, so no exception may pass through it, and its error handler can return only by longjmp.
-class Errors : public jpeg_error_mgr {
+class ErrorManager : public jpeg_error_mgr {
 public:
     /// `doing` is the prefix of each error message.
-    explicit Errors(const char* doing);
+    explicit ErrorManager(const char* doing);
 
     /// Runs `action`, which calls libjpeg. It must hold nothing with a destructor, as longjmp would skip
     /// that.
@@ -30,7 +30,7 @@ public:
 
     /// Runs the body of a libjpeg callback. If `action` throws, the enclosing `run` rethrows the exception.
     template <class Action>
-    void relay(Action action) {
+    void run_callback(Action action) {
         try {
             action();
             return;
