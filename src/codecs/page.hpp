@@ -90,7 +90,7 @@ struct FurtherPicture {
 struct Page {
     std::int64_t width = 0;  ///< As stored, before the orientation is applied.
     std::int64_t height = 0;
-    Format format;     ///< Of the rows that are read or written. Readers do not set its `nodata` and `white`.
+    Format format;     ///< The format of the rows. Readers do not set its `nodata` and `white`.
     bool rgb = false;  ///< The first three channels are red, green and blue, rather than of no stated colour.
     std::optional<std::string> nodata;  ///< The nodata value, as the text that GDAL stores.
     Storage storage;

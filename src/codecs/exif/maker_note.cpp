@@ -15,7 +15,7 @@ constexpr std::int64_t note_entry_size = 12, max_note_entries = 512;
 
 struct NoteEntry {
     std::int64_t place;
-    std::uint32_t directory;  ///< As in PreviewTags.
+    std::uint32_t directory;  ///< The tag that points to its IFD, or 0 for the first IFD.
     std::uint32_t number;
     int type;
     std::int64_t size;  ///< The total bytes of the entry's values.

@@ -24,8 +24,8 @@ struct MakerNoteLayout {
     Dialect variant;                       ///< The note's own byte order.
     bool is_position_independent = false;  ///< The note is valid at any offset, without any change.
     bool can_move = false;  ///< `offsets` lists everything that depends on the note's position.
-    std::vector<std::size_t>
-        offsets;  ///< The positions, in the tag's data, of offsets that count from the file's header.
+    /// The positions, in the tag's data, of offsets that count from the file's header.
+    std::vector<std::size_t> offsets;
     /// The previews that the note pointed to. They may follow a JPEG's image.
     std::vector<ByteRange> previews;
 };

@@ -32,8 +32,8 @@ private:
     std::optional<Trailer> trailer_;
     std::string old_index_;  ///< The input's MPF block. Empty if the output needs none.
     std::string head_;       ///< The segments before the image, until they are written.
-    std::uint64_t index_offset_ =
-        0;  ///< The offset of the new MPF block, which is completed once the image's size is known.
+    /// The offset of the new MPF block, which is completed once the image's size is known.
+    std::uint64_t index_offset_ = 0;
     std::uint64_t size_ = 0;
 };
 

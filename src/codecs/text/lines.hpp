@@ -29,7 +29,7 @@ private:
     bool refill();
 
     const platform::File& file_;
-    const char* encoding_ = nullptr;  ///< As iconv names it. Null if the text needs no conversion.
+    const char* encoding_ = nullptr;  ///< The name for iconv. Null if the text needs no conversion.
     bool is_marked_ = false;
     std::uint64_t offset_ = 0;
     std::string chunk_;

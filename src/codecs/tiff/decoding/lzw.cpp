@@ -29,7 +29,7 @@ public:
 
 private:
     static constexpr std::uint32_t literals = 256, clear_code = 256, end_code = 257, first_code = 258;
-    static constexpr std::uint32_t max_entries = 4096 + 1024;  ///< As libtiff allows, for late clear codes.
+    static constexpr std::uint32_t max_entries = 4096 + 1024;  ///< libtiff's limit, for late clear codes.
     static constexpr std::size_t batch = std::size_t{32} << 10;
     static constexpr std::size_t word = 16;
 

@@ -37,7 +37,7 @@ bool is_recognizable(std::string_view bytes) {
            });
 }
 
-/// Editors leave behind what they no longer need: the directories and tiles of deleted overviews or pages,
+/// Editors leave behind what they no longer need: the IFDs and tiles of deleted overviews or pages,
 /// and the rest of a block that they have rewritten shorter. Of a long tail, only both ends are read.
 bool has_appended_data(const exif::IfdReader& reader, const exif::UsedBytes& used_bytes) {
     constexpr std::uint64_t max_read = 1 << 20;
