@@ -1,4 +1,4 @@
-// A step of your own that blends two inputs of different formats, and then one of pixweld's.
+// Blends two inputs of different formats with a functor of your own, and then runs one of pixweld's steps.
 #include "support.hpp"
 
 using namespace pixweld::kernels;

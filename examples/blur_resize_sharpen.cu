@@ -22,7 +22,7 @@ int main() {
         launch(thumbnail<Thumbnail<Gpu>>, work, large.source(), small.target());
     });
 
-    // Halving weighs four pixels by 1, 3, 3 and 1, or those of them that lie in the image.
+    // The expected result. Halving weights four pixels by 1, 3, 3 and 1, leaving out any beyond the image.
     const auto resized = [&](int x, int y, int channel) {
         double sum = 0, weights = 0;
         for (int n = 0; n < 16; ++n) {

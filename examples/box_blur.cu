@@ -1,4 +1,4 @@
-// A box blur on a tile in shared memory. The halo and the bytes follow from the description.
+// A box blur on a tile in shared memory. The halo and the size of shared memory follow from the Weld's type.
 #include "support.hpp"
 
 using namespace pixweld::kernels;

@@ -1,4 +1,4 @@
-// Greyscale from a CUDA array. A Texture is made of a cudaTextureObject_t in the same way.
+// Converts a CUDA array to greyscale. A Texture can be made from a cudaTextureObject_t in the same way.
 #include "support.hpp"
 
 using namespace pixweld::kernels;

@@ -1,5 +1,5 @@
-// RGB to yuv420p, with the mean of 2x2 pixels as their chroma. Without ChromaFilter::nearest the chroma has a
-// halo, and the same kernel works in shared memory.
+// Converts RGB to yuv420p, with each chroma sample the mean of 2x2 pixels. Without ChromaFilter::nearest the
+// chroma filter would need a halo, and the same kernel would work in shared memory instead of registers.
 #include "support.hpp"
 
 using namespace pixweld::kernels;

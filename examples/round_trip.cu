@@ -1,4 +1,4 @@
-// An rgb24 image to floats in registers, and back.
+// The smallest kernel: reads an rgb24 image into floats in registers, and writes it back.
 #include "support.hpp"
 
 using namespace pixweld::kernels;

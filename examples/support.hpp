@@ -1,4 +1,4 @@
-// What the examples share: images that both the host and the GPU can reach, and the check of a result.
+// What the examples share: images that both the host and the GPU can access, and the check of a result.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +18,7 @@ inline void check(cudaError_t result) {
     std::exit(EXIT_FAILURE);
 }
 
-/// An image of 8-bit samples in managed memory. It starts as noise.
+/// An image of 8-bit samples in managed memory, filled with noise.
 template <class Format>
 struct Image {
     explicit Image(Extent extent) : size(extent) {
@@ -32,7 +32,8 @@ struct Image {
     pixweld::kernels::Source<Format> source() const { return {bytes, size}; }
     pixweld::kernels::Target<Format> target() const { return {bytes, size}; }
 
-    /// Of an interleaved image, or of the first plane. Beyond the image it is the nearest.
+    /// A sample of an interleaved image, or of the first plane. Positions beyond the image give the nearest
+    /// pixel.
     double operator()(int x, int y, int channel = 0) const {
         const int pixel = std::clamp(y, 0, size.height - 1) * size.width + std::clamp(x, 0, size.width - 1);
         return bytes[pixel * (Format::channels / Format::planes) + channel];
@@ -42,8 +43,8 @@ struct Image {
     unsigned char* bytes = nullptr;
 };
 
-/// Waits for the GPU, and compares each of `samples` with the exact value that expected(x, y, channel) gives.
-/// Returns the number that are not that value clipped and rounded, apart from float32's own error.
+/// Waits for the GPU, and compares each of `samples` with the exact value expected(x, y, channel). Returns
+/// the number of samples that differ from it after clipping and rounding, allowing for float32's own error.
 template <class Expected>
 int count_wrong(const unsigned char* samples, Extent size, int channels, const Expected& expected) {
     check(cudaDeviceSynchronize());

@@ -1,3 +1,4 @@
+// Tests a Weld's traits, its device calls in users' kernels, and the mistakes that it reports at run time.
 #include "library/harness.hpp"
 
 namespace library {
@@ -7,7 +8,7 @@ using pixweld::UsageError;
 using support::fails_with;
 using support::run_on_cpu;
 
-// Traits, against halos that are summed by hand.
+// The traits must match halos that were added up by hand.
 using Photo = Weld<From<Rgb24>, Median<5>, Exposure, Box<7, 3>, Tiling<32, 16>, Threads<64>>;
 static_assert(std::is_same_v<Photo::Value, float> && Photo::white == 255 && !Photo::in_registers);
 static_assert(Photo::threads == 64 && Photo::pixels_per_thread == 8 && Photo::step_count == 3);
@@ -185,7 +186,7 @@ struct Launch {
     Extent source = {8, 8}, target = {8, 8};
     int threads = Guarded::threads, blocks = 1, bytes = Guarded::shared_bytes;
 
-    /// Ends the process, with 0 only if the kernel ran to its end.
+    /// Launches the kernel and exits the process. The status is 0 only if the kernel ran to its end.
     [[noreturn]] void operator()() const {
         const OnGpu first(noise(source, named("gray"))), second(noise(target, named("gray")));
         detail::start(slips, {blocks, threads, bytes, nullptr}, Guarded({8, 8}, {}, {{distance}}),

@@ -1,3 +1,5 @@
+// Tests that the kernel library reads and writes every memory format, including users' own, as a pipeline
+// does.
 #include "library/harness.hpp"
 
 namespace library {
@@ -53,7 +55,8 @@ TEST_F(Library, ReadsAndWritesEveryYuvFormat) {
     expect_calls<From<Yuv420p10>, To<Yuv444p>>(between("yuv420p10", "yuv444p"), Abs());
     expect_calls<From<Yuv444p>, To<Yuyv422>>(between("yuv444p", "yuyv422"), Abs());
 #if defined(__CUDACC__)
-    // These differ from those above only in tables that the pipelines' tests cover, and take long to emulate.
+    // These formats differ from those above only in tables that the pipelines' tests cover, and are slow to
+    // emulate.
     expect_both<From<Uyvy422>, To<Y210>>(between("uyvy422", "y210"), Abs());
     expect_both<From<Y210>, To<Nv21>>(between("y210", "nv21"), Abs());
     expect_both<From<Nv21>, To<P010>>(between("nv21", "p010"), Abs());
@@ -94,7 +97,7 @@ TEST_F(Library, RunRepacksYuvExactly) {
     expect_run<From<V210>, To<Yuv422p10>>({named("v210"), "", named("yuv422p10")});
 }
 
-/// As yuyv422, with V first.
+/// The same layout as yuyv422, but with V before U.
 struct Yvyu : YuvPacking<8, 2, 1> {
     static constexpr int planes = 1, group = 2;
 

@@ -1,4 +1,5 @@
-// Compares what the kernel library writes with a pipeline on the CPU, which the oracle checks in turn.
+// Helpers that compare the kernel library's output, byte for byte, with that of a pipeline on the CPU. Other
+// tests check that pipeline against the oracle.
 #pragma once
 
 #include <functional>
@@ -16,7 +17,7 @@ using pixweld::Format;
 using pixweld::SampleType;
 using support::Canvas;
 
-/// With the library's default for chroma.
+/// The named format, with the chroma filter that the kernel library uses by default.
 inline Format named(const char* name) {
     Format format = Format::named(name);
     if (format.is_yuv()) format.yuv.chroma = ChromaFilter::linear;
@@ -34,7 +35,8 @@ protected:
     }
 };
 
-/// A canvas's bytes in device memory of exactly their size, so that a sanitizer sees any stray access.
+/// A copy of a canvas in device memory. It has exactly the canvas's size, so that a sanitizer sees any stray
+/// access.
 class OnGpu {
 public:
     explicit OnGpu(Canvas canvas) : canvas_(std::move(canvas)) {
@@ -90,7 +92,7 @@ struct Case {
     Format input;
     std::string pipeline;
     Format output = input;
-    /// Smaller than a window, odd, over several tiles, and with whole, aligned runs.
+    /// Sizes that are smaller than a window, odd, several tiles large, and made of complete, aligned runs.
     std::vector<Extent> sizes = {
         {1, 1},  {2, 3},      {7, 2},      {131, 37}, {96, 18},
 #if defined(__CUDACC__)
@@ -126,7 +128,7 @@ __global__ void by_calls(const __grid_constant__ Work work, Source<typename Work
     work.exgest(output, target);
 }
 
-/// A kernel of ingest, compute and exgest.
+/// Checks a case with a kernel that calls ingest, compute and exgest.
 template <class... Options, class... Steps>
 void expect_calls(const Case& test, const Steps&... steps) {
     using Work = Weld<Options..., Steps...>;
@@ -136,7 +138,7 @@ void expect_calls(const Case& test, const Steps&... steps) {
     });
 }
 
-/// The whole-chain helper.
+/// Checks a case with `run`.
 template <class... Options, class... Steps>
 void expect_run(const Case& test, const Steps&... steps) {
     using Work = Weld<Options..., Steps...>;

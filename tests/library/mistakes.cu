@@ -1,5 +1,6 @@
-// Wrong compositions. Each line that ends in `refused:` must give one error, with those words in it, and no
-// other line any. test_compiling.py checks that.
+// Wrong uses of the kernel library, which must not compile. Each line with a `refused:` comment must give
+// exactly one error, which contains the comment's words. No other line may give any. test_compiling.py checks
+// that.
 #include "pixweld/device/library.hpp"
 
 using namespace pixweld::kernels;
@@ -17,7 +18,7 @@ __global__ void by_calls(const __grid_constant__ Work work, SourceOf<Work> sourc
     work.exgest(output, target);
 }
 
-/// All that a program does with a description, none of which may add a second error.
+/// Does everything that a program does with a Weld. None of it may add a second error.
 template <class... Parts>
 void use(void* data = nullptr) {
     using Work = Weld<Parts...>;
@@ -119,7 +120,8 @@ __global__ void calls(Blur blur, Tone tone, Half half, Source<Rgb24> rgb, Source
     blur.ingest(target, input);              // refused: reads a Source or a Texture
 }
 
-// Like all the others, it is found only at the end of the file. An earlier error would hide them.
+// A template delays this error until the end of the file, like all the others. An earlier error would hide
+// them.
 template <class... Types>
 int bytes_of() {
     return Tiles<Types...>::bytes;

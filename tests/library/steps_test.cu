@@ -1,3 +1,4 @@
+// Tests that every step of the kernel library writes the same bytes as the pipeline step of the same name.
 #include "library/harness.hpp"
 
 namespace library {

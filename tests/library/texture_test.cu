@@ -1,3 +1,4 @@
+// Tests ingest from CUDA arrays and texture objects. The emulator has no textures, so these need a real GPU.
 #include "library/harness.hpp"
 
 namespace library {
@@ -85,7 +86,7 @@ TEST_F(Library, IngestsAnObjectOverAnArrayAsStoredWhateverItsView) {
 
 TEST_F(Library, IngestsTextureObjectsAsStoredHoweverTheyRead) {
     for (const bool filters : {false, true}) {
-        // Only an aligned image can be a texture.
+        // A texture needs an aligned address and pitch, hence the width of 128.
         const Canvas input = noise({128, 9}, named("rgba"));
         const OnGpu source(input), target(Canvas(128, 9, named("gray")));
         cudaResourceDesc resource = {};

@@ -1,4 +1,8 @@
-// All that a pipeline's kernels are made of. Users' own kernels include library.hpp.
+// Everything that a pipeline's generated kernels use. A generated source includes this header, names one
+// engine type and calls its `run`. Users' own kernels include library.hpp instead.
+//
+// An engine is a class template with `threads` (its block size), `Arguments` (the kernel's parameters, which
+// the host fills in) and `run`, which every thread of the grid calls.
 #pragma once
 
 #include "pixweld/device/engines/direct/direct.hpp"

@@ -1,7 +1,8 @@
-// The few machine operations that the kernel library needs, for CUDA and for a host compiler.
+// The machine operations that device code needs. Each has a CUDA version, and a portable version with which a
+// host compiler builds the same code for the CPU backend and the emulator.
 //
-// No header that all.hpp reaches includes anything from outside pixweld/device: one standard header would
-// multiply the time that NVRTC takes by ten.
+// No header that all.hpp reaches may include anything from outside pixweld/device: a single standard header
+// would make NVRTC ten times slower.
 #pragma once
 
 #if defined(__CUDACC__)
@@ -43,6 +44,7 @@ struct Choice<false, A, B> {
 };
 template <bool First, class A, class B>
 using Either = typename Choice<First, A, B>::Type;
+/// The equivalent of std::conditional_t.
 
 /// Nibble n of `selector` picks byte n of the result from the eight bytes of `low` and `high`.
 PIXWELD_DEVICE Word permute_bytes(Word low, Word high, Word selector) {
@@ -73,7 +75,8 @@ PIXWELD_DEVICE int count_ones(Word word) {
 #endif
 }
 
-/// Lets the lanes of a warp take one branch together, where that branch is right for all of them.
+/// Whether `condition` holds in any active thread of the warp. It lets the warp take one branch together, so
+/// that branch must also be correct for the threads whose condition is false.
 PIXWELD_DEVICE bool is_true_in_any_lane(bool condition) {
 #if defined(__CUDACC__)
     return __any_sync(__activemask(), condition) != 0;
@@ -100,7 +103,8 @@ PIXWELD_DEVICE Address bits_of_double(double value) {
 
 PIXWELD_DEVICE Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
-/// Keeps the compiler from taking an address apart again, only to add its parts at every use.
+/// Hides an address from the optimiser, which would otherwise split it up and add its parts again at every
+/// use.
 template <class Element>
 PIXWELD_DEVICE Element* kept(Element* address) {
 #if defined(__CUDACC__)
@@ -109,7 +113,8 @@ PIXWELD_DEVICE Element* kept(Element* address) {
     return address;
 }
 
-/// Keeps it from converting a sum at every exit of the loop that makes it, where it would then hold it twice.
+/// Hides a sum from the optimiser, which would otherwise convert it at every exit of the loop that computes
+/// it, and so hold it in two registers.
 PIXWELD_DEVICE float kept(float value) {
 #if defined(__CUDACC__)
     asm volatile("" : "+f"(value));
@@ -117,24 +122,26 @@ PIXWELD_DEVICE float kept(float value) {
     return value;
 }
 
-/// Asks for global memory to be brought into the second-level cache.
+/// Prefetches global memory into the L2 cache.
 PIXWELD_DEVICE void prefetch([[maybe_unused]] const Byte* address) {
 #if defined(__CUDACC__)
     asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
 #endif
 }
 
-/// Words that move in one instruction. The alignment also lets a sanitizer catch an address that a GPU would
-/// fault on.
+/// Words that are loaded or stored by one instruction. The alignment also lets a sanitizer catch an address
+/// that a GPU would fault on.
 template <int Count>
 struct alignas(4 * Count) AlignedWords {
     Word words[Count];
 };
 
-// One instruction for `Count` words (1, 2 or 4) of global memory, aligned to their size. Left to itself,
-// the compiler splits some of these, and a store in pieces takes twice as long.
-// An `Early` load stays where it is written. The assembler would move any other past the exits of a loop, to
-// just before its use.
+// Loads and stores of `Count` words (1, 2 or 4) of global memory in one instruction. The address must be
+// aligned to their total size. They are written in assembly because the compiler splits some of them, and a
+// split store takes twice as long.
+//
+// An `Early` load stays where it is written. The assembler moves any other load past the exits of a loop, to
+// just before its first use.
 #if defined(__CUDACC__)
 #define PIXWELD_LOAD(type, ...)                                                                         \
     if constexpr (Early) {                                                                              \
@@ -194,14 +201,15 @@ PIXWELD_DEVICE void store_words(Byte* target, const Word* words) {
 }
 #endif
 
-// Copies of `Count` words from global to shared memory, which run behind the thread's back where the GPU can.
-// `wait_for_copies` returns when no more than `Groups` of the latest groups are unfinished.
+// Copies of `Count` words from global to shared memory, which are asynchronous on compute capability 8.0 and
+// later. `commit_async_copies` closes a group of copies, and `wait_for_async_copies` returns once at most the
+// latest `Groups` groups are unfinished.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 inline constexpr bool copies_are_worthwhile = true;
 
 template <int Count>
 PIXWELD_DEVICE void start_copy(const Byte* source, Word* target) {
-    // Through the first-level cache: past it, rows that start inside a sector took a tenth longer.
+    // The copy goes through the L1 cache. Bypassing it made rows that start inside a sector 10% slower.
     asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(Word(__cvta_generic_to_shared(target))),
                  "l"(__cvta_generic_to_global(source)), "n"(4 * Count)
                  : "memory");
@@ -215,7 +223,7 @@ PIXWELD_DEVICE void wait_for_copies() {
 #if defined(__CUDACC__)
 inline constexpr bool copies_are_worthwhile = false;
 #else
-inline constexpr bool copies_are_worthwhile = true;  // So that a host runs the code that newer GPUs do.
+inline constexpr bool copies_are_worthwhile = true;  // So that the emulator runs the same code as newer GPUs.
 #endif
 
 template <int Count>

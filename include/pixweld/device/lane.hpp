@@ -1,8 +1,12 @@
-// The lane vocabulary for one float at a time, and the arithmetic that is written in it.
+// The basic floating-point operations on one value, and the arithmetic (arithmetic/*.inl) that is built on
+// them.
 //
-// The CPU backend offers the same names for whole vectors. Every operation here has exactly one correct
-// result, which is why all devices write the same bytes. The rounding intrinsics are spelled out so that
-// this holds whatever the compiler is told about contraction.
+// `Lane` is the type that this arithmetic computes with. Here it is one float. The CPU backend defines the
+// same names for a SIMD vector, with one sample in each vector lane. (In the engines, a lower-case "lane" is
+// a thread of a warp: see engines/common/strip.hpp.)
+//
+// Every operation has exactly one correct result, which is why all devices write the same bytes. The rounding
+// intrinsics are spelled out so that this holds whatever the compiler's options for contraction are.
 #pragma once
 
 #include "pixweld/device/intrinsics.hpp"
@@ -22,12 +26,12 @@ PIXWELD_DEVICE Lane multiply_add(Lane a, Lane b, Lane c) { return __fmaf_rn(a, b
 PIXWELD_DEVICE Lane square_root(Lane x) { return __fsqrt_rn(x); }
 PIXWELD_DEVICE Bits bits_of(Lane x) { return __float_as_uint(x); }
 PIXWELD_DEVICE Lane from_bits(Bits bits) { return __uint_as_float(bits); }
-/// Cheap limits: a NaN gives `bound`, and a zero may come out with either sign.
+/// Cheap clamps. A NaN gives `bound`, and a zero may come out with either sign.
 PIXWELD_DEVICE Lane at_least(Lane x, Lane bound) { return fmaxf(x, bound); }
 PIXWELD_DEVICE Lane at_most(Lane x, Lane bound) { return fminf(x, bound); }
 PIXWELD_DEVICE Lane saturate(Lane x) { return __saturatef(x); }
-/// `divide` without its branch for extreme exponents, so that several can overlap. It is the same where both
-/// sizes are between 2^-60 and 2^60. Of a smaller `a` the quotient may be off by a rounding.
+/// `divide` without its branch for extreme exponents, so that several divisions can overlap. The result is
+/// the same if both magnitudes are between 2^-60 and 2^60. For a smaller `a` it may be off by one rounding.
 PIXWELD_DEVICE Lane divide_moderate(Lane a, Lane b) {
     Lane estimate;
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(b));

@@ -1,4 +1,5 @@
-// The kernel library: pixweld's steps inside your own CUDA kernel. See docs/kernel-library.md.
+// The kernel library: pixweld's steps as calls inside your own CUDA kernel. This is the only header to
+// include, and there is nothing to link. It needs C++20. See docs/kernel-library.md.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -1,4 +1,5 @@
-// What lies beyond an image's edge, and which cells of a window count. Shared with the host.
+// Border modes and window shapes of neighbourhood filters. A "cell" is one position of a window. Host code
+// uses these functions too, so that all backends agree on which samples a window covers.
 #pragma once
 
 #include "pixweld/device/intrinsics.hpp"
@@ -13,15 +14,16 @@ enum class Border {
     constant,
 };
 
-/// The position from 0 to `size` - 1 whose sample stands at `position`, however far outside that lies.
-/// A constant border has no such sample, and gives the nearest.
+/// Maps a position, however far outside the image, to the position from 0 to `size` - 1 whose sample the
+/// border puts there. A constant border has no such sample, and gives the nearest position.
 template <class Integer>
 PIXWELD_CONSTEXPR Integer extend(Border border, Integer position, Integer size) {
-    // Not a minimum and a maximum: for sm_90, CUDA 13.0 miscompiles a comparison of those with `position`.
+    // This is not a clamp by min and max: for sm_90, CUDA 13.0 miscompiles the comparison of such a clamp
+    // with `position`.
     if (position >= 0 && position < size) return position;
     if (border == Border::replicate || border == Border::constant || size == 1)
         return position < 0 ? 0 : size - 1;
-    // In whole laps of the image, so that no period of twice its size can overflow.
+    // This counts crossings of the image rather than whole periods, as twice the size could overflow.
     const Integer lap = border == Border::mirror ? size - 1 : size;
     const Integer distance = position >= 0 ? position : border == Border::mirror ? -position : -1 - position;
     const Integer laps = distance / lap;
@@ -32,13 +34,14 @@ PIXWELD_CONSTEXPR Integer extend(Border border, Integer position, Integer size) 
 
 enum class Shape { square, cross, disk };
 
-/// Whether a cell of the square around a window belongs to it. Only a square may have two different radii.
+/// Whether the cell at (dx, dy) from the centre belongs to the window. Only a square may have two different
+/// radii.
 PIXWELD_CONSTEXPR bool has_cell(Shape shape, int radius, int dx, int dy) {
     if (shape == Shape::cross) return dx == 0 || dy == 0;
     return shape == Shape::square || dx * dx + dy * dy <= radius * radius + radius;
 }
 
-/// How far a window reaches up and down in the column that is `dx` from its centre.
+/// The vertical radius of a window in the column that is `dx` from its centre.
 PIXWELD_CONSTEXPR int column_reach(Shape shape, int radius_y, int dx) {
     int reach = radius_y;
     while (!has_cell(shape, radius_y, dx, reach)) --reach;
@@ -51,10 +54,11 @@ PIXWELD_CONSTEXPR int cells_in(Shape shape, int radius_x, int radius_y) {
     return cells;
 }
 
-/// The largest window whose median a GPU finds with a sorting network, whatever its shape and its type.
+/// The largest window whose median a GPU finds with a sorting network for every shape and sample type.
 inline constexpr int max_network_cells = 49;
 
-/// One chain of more products than this would lose too many digits, so a window is then added line by line.
+/// Whether a window is summed line by line. One running sum over more than 256 products would lose too much
+/// precision.
 PIXWELD_CONSTEXPR bool adds_by_rows(int radius_x, int radius_y) {
     return (2 * radius_x + 1) * (2 * radius_y + 1) > 256;
 }

@@ -1,5 +1,5 @@
-// As much of CUDA's runtime as the kernel library uses, for a host compiler: device memory is the heap, and a
-// launch runs at once on the emulator's grid.
+// A stand-in for the parts of CUDA's runtime that the kernel library uses, so that a host compiler can build
+// its tests. Device memory is the heap, and a launch runs synchronously on the emulator's grid.
 #pragma once
 
 #include <cstdlib>
@@ -36,7 +36,7 @@ enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 enum cudaLaunchAttributeID { cudaLaunchAttributeProgrammaticStreamSerialization };
 
-/// Each is its own value, for a small GPU of sm_86.
+/// Each enumerator's value is also the attribute's value. Together they describe a small sm_86 GPU.
 enum cudaDeviceAttr {
     cudaDevAttrMultiProcessorCount = 1,
     cudaDevAttrComputeCapabilityMajor = 8,

@@ -1,8 +1,8 @@
-// All arithmetic on samples, written once in the lane vocabulary of pixweld/device/lane.hpp.
+// All arithmetic on samples, written once in terms of the operations of pixweld/device/lane.hpp.
 //
-// The .inl files have neither a guard nor a namespace. They are read once for scalars and once more for
-// each CPU instruction set, inside that set's namespace: a template would not do, because a function takes
-// its instruction set from where it is defined and not from where it is used.
+// The .inl files have no include guard and no namespace. They are included once for scalars, and once more
+// for each CPU instruction set inside that set's namespace. Templates would not work, because a function is
+// compiled for the instruction set in force where it is defined, not where it is used.
 
 #include "pixweld/device/arithmetic/elementary.inl"
 #include "pixweld/device/arithmetic/nodata.inl"

@@ -1,8 +1,10 @@
-// How a tone function treats alpha and a bilateral filter nodata, and the most constants of a tone.
+// Enums and limits that the arithmetic needs. They are in an ordinary header because the .inl files are
+// included several times, and these must be the same types each time.
 #pragma once
 
 namespace pixweld::device {
 
+/// How a tone function f treats a colour sample x whose pixel has alpha a.
 enum class AlphaMode {
     none,              ///< f(x): there is no alpha, or it is straight.
     keep_transparent,  ///< Premultiplied, and f(x / a) * a = f(x): only samples of alpha 0 need care.
@@ -11,7 +13,8 @@ enum class AlphaMode {
     unpremultiply,     ///< f(x) / a, and 0 where alpha is not positive.
 };
 
-/// Where the input of a bilateral filter has nodata: nowhere, in all channels of a pixel at once, or in any.
+/// Where a filter's input may have nodata: nowhere, in all channels of a pixel together, or in any single
+/// sample.
 enum class Holes { none, pixels, samples };
 
 inline constexpr int max_tone_constants = 7;

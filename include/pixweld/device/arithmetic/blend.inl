@@ -1,7 +1,7 @@
-// Blend functions: a sample of each of `inputs` images in, one sample out. The last input is the original
-// that the others were made from. `cost` estimates GPU instructions.
+// Blend functions, which combine one sample from each of `inputs` images into one sample. The last input is
+// always the original image that the others were computed from. `cost` estimates GPU instructions.
 
-/// Moves the original away from its blur. Constants: by how many times their difference.
+/// Unsharp masking. Inputs: the blur and the original. Constants: the amount.
 struct Unsharp {
     static constexpr const char* name = "Unsharp";
     static constexpr int inputs = 2, constant_count = 1, cost = 2;
@@ -11,7 +11,8 @@ struct Unsharp {
     }
 };
 
-/// A result, except where the original has one value. Constants: that value.
+/// Passes a result through, except where the original has a given value, which is kept. Constants: that
+/// value.
 struct KeepValue {
     static constexpr const char* name = "KeepValue";
     static constexpr int inputs = 2, constant_count = 1, cost = 2;
@@ -21,7 +22,7 @@ struct KeepValue {
     }
 };
 
-/// KeepValue of the mark, for a result that may itself happen to be the mark.
+/// KeepValue for the nodata marker. It also moves a valid result that happens to equal the marker.
 struct KeepNodata {
     static constexpr const char* name = "KeepNodata";
     static constexpr int inputs = 2, constant_count = 1, cost = 4;
@@ -31,7 +32,7 @@ struct KeepNodata {
     }
 };
 
-/// The mark where all three samples are nodata. Constants: the result elsewhere.
+/// Gives the nodata marker where all three samples are nodata. Constants: the result everywhere else.
 struct AllNodata {
     static constexpr const char* name = "AllNodata";
     static constexpr int inputs = 3, constant_count = 1, cost = 4;
@@ -42,22 +43,22 @@ struct AllNodata {
     }
 };
 
-/// A kernel's sum with the original in place of nodata, from the weight that fell on nodata and the sum over
-/// the valid samples. Its constant is unused.
+/// Completes a convolution in which nodata samples count as the window's centre. Inputs: the total weight
+/// that fell on nodata, the sum over the valid samples, and the original. Its constant is unused.
 struct AddCentre {
     static constexpr const char* name = "AddCentre";
     static constexpr int inputs = 3, constant_count = 1, cost = 7;
     template <class Samples>
     static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* /*constants*/) {
-        // An infinite centre must not reach a result that gives it no weight.
+        // An infinite centre must not affect a result in which it has no weight.
         const Lane sum =
             choose(equal(samples[0], 0.0F), samples[1], multiply_add(samples[0], samples[2], samples[1]));
         return choose(is_nodata(samples[2]), nodata_mark, as_valid(sum));
     }
 };
 
-/// The mean of the valid samples, from their weight and their sum, or 0 if they have no positive weight.
-/// Constants: the weight below which the original is taken instead.
+/// The mean of the valid samples, or 0 if their weight is not positive. Inputs: their total weight, their
+/// weighted sum, and the original. Constants: the weight below which the original is used instead.
 struct Renormalise {
     static constexpr const char* name = "Renormalise";
     static constexpr int inputs = 3, constant_count = 1, cost = 26;
@@ -70,20 +71,22 @@ struct Renormalise {
                       choose(less(weight, constants[0]), original, as_valid(mean)));
     }
 
-    /// A tiny difference is the rounding of the two sums, which would make a flat area rough.
+    /// Returns `original` if `mean` differs from it only by the rounding of the two sums, so that a flat area
+    /// stays flat.
     static PIXWELD_DEVICE Lane steadied(Lane mean, Lane original) {
         const Lane noise = multiply(size_of_number(original), 0x1p-21F);
         return choose(less(size_of_number(subtract(mean, original)), noise), original, mean);
     }
 };
 
-/// Renormalise and then StoreCode, whose constants follow.
+/// Renormalise followed by StoreCode, fused. Constants: that of Renormalise, then those of StoreCode.
 struct StoreMean : Renormalise {
     static constexpr const char* name = "StoreMean";
     static constexpr int constant_count = 4, cost = 20;
     template <class Samples>
     static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
-        // A weight that counts has a valid centre's in it, and so is moderate. Any larger sum is clipped too.
+        // `divide_moderate` is safe here. Any weight that is used includes that of a valid centre, so it is
+        // not tiny, and a sum beyond 2^60 would be clipped afterwards anyway.
         const Lane sum = at_most(at_least(samples[1], -0x1p60F), 0x1p60F);
         const Lane mean = choose(less(samples[0], constants[0]), samples[2],
                                  steadied(divide_moderate(sum, samples[0]), samples[2]));
@@ -92,7 +95,7 @@ struct StoreMean : Renormalise {
     }
 };
 
-/// Unsharp with the mean of the valid samples for its blur, from their weight and their sum.
+/// Unsharp masking whose blur is the mean of the valid samples. Inputs: the same as for Renormalise.
 struct UnsharpValid {
     static constexpr const char* name = "UnsharpValid";
     static constexpr int inputs = 3, constant_count = 1, cost = 24;
@@ -105,6 +108,6 @@ struct UnsharpValid {
     }
 };
 
-/// As ToneFunctions.
+/// A function's index in this list is its number in plans and in interpreted programs.
 using BlendFunctions =
     FunctionList<Unsharp, KeepValue, KeepNodata, AllNodata, AddCentre, Renormalise, StoreMean, UnsharpValid>;

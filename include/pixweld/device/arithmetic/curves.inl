@@ -1,4 +1,5 @@
-// The shapes of the tone curves, on values that are not negative and with white at 1.
+// The shapes of gamma and transfer curves. Each takes a value that is not negative, with white at 1. `Curve`
+// in tone.inl adds the scaling and the sign.
 
 /// Constants: the exponent.
 struct PowerShape {
@@ -6,8 +7,8 @@ struct PowerShape {
     static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) { return power(x, constants[0]); }
 };
 
-/// Linear light to a curve with a straight toe, such as sRGB.
-/// Constants: where the toe ends, its slope, the offset, the exponent.
+/// Encodes linear light with a curve that has a linear toe, such as sRGB. Constants: where the toe ends, its
+/// slope, the offset, the exponent.
 struct ToeEncodeShape {
     static constexpr int constant_count = 4;
     static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
@@ -18,7 +19,7 @@ struct ToeEncodeShape {
     }
 };
 
-/// The way back. Constants: where the toe ends, 1 / slope, 1 / (1 + offset), the exponent.
+/// The inverse of ToeEncodeShape. Constants: where the toe ends, 1 / slope, 1 / (1 + offset), the exponent.
 struct ToeDecodeShape {
     static constexpr int constant_count = 4;
     static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
@@ -27,8 +28,9 @@ struct ToeDecodeShape {
     }
 };
 
-// SMPTE ST 2084. As printed, its formulas cancel so badly in float32 that they miss 16-bit accuracy.
-// Since 1 - c1 = c2 - c3, both can be written in terms of the distance from 1, where nothing cancels.
+// The perceptual quantiser of SMPTE ST 2084. As published, its formulas suffer so much cancellation in
+// float32 that they miss 16-bit accuracy. Since 1 - c1 = c2 - c3, both directions can be written in terms of
+// the distance from 1, where nothing cancels.
 inline constexpr float pq_m1 = 2610.0F / 16384;
 inline constexpr float pq_m2 = 2523.0F / 32;
 inline constexpr float pq_c3 = 2392.0F / 128;
@@ -59,7 +61,7 @@ struct PqDecodeShape {
     }
 };
 
-// ITU-R BT.2100 hybrid log-gamma, with its factor `a` turned to base 2.
+// The hybrid log-gamma of ITU-R BT.2100, with its factor `a` converted for base-2 logarithms.
 inline constexpr float hlg_a = 0.123957430F;
 inline constexpr float hlg_b = 0.28466892F;
 inline constexpr float hlg_c = 0.55991073F;

@@ -1,16 +1,18 @@
-// Signs, ranks, logarithms and powers. The library's own, as no two math libraries agree to the bit.
+// Signs, minima and maxima, logarithms and powers. pixweld has its own, because no two maths libraries agree
+// in every bit.
 
 inline constexpr Word sign_bit = 0x80000000;
 inline constexpr Word infinity_bits = 0x7f800000;
 
-/// Adding this to a value of magnitude under 2^22 rounds it, ties to even, into the sum's low bits.
+/// Adding this to a value whose magnitude is under 2^22 rounds the value to an integer, ties to even, and
+/// leaves that integer in the low bits of the sum.
 inline constexpr float rounding_bias = 12582912.0F;
 inline constexpr Word rounding_bias_bits = 0x4b400000;
 
 PIXWELD_DEVICE Lane infinity() { return from_bits(infinity_bits); }
 PIXWELD_DEVICE Lane magnitude(Lane x) { return from_bits(bits_of(x) & ~sign_bit); }
 
-/// The same, where a NaN need not keep its bits. A GPU then has it for nothing.
+/// `magnitude` for callers that do not need a NaN's bits preserved. On a GPU it costs no instruction.
 PIXWELD_DEVICE Lane size_of_number(Lane x) {
 #if defined(__CUDACC__)
     return fabsf(x);
@@ -24,12 +26,12 @@ PIXWELD_DEVICE Lane times_sign_of(Lane value, Lane source) {
     return from_bits(bits_of(value) ^ (bits_of(source) & sign_bit));
 }
 
-/// The larger value, with -0 below +0; NaN where `x` is.
+/// The larger value, with -0 below +0. It is NaN if `x` is.
 PIXWELD_DEVICE Lane maximum(Lane x, Lane bound) {
     return choose(equal(x, bound), from_bits(bits_of(x) & bits_of(bound)), choose(less(x, bound), bound, x));
 }
 
-/// The smaller value, with -0 below +0; NaN where `x` is.
+/// The smaller value, with -0 below +0. It is NaN if `x` is.
 PIXWELD_DEVICE Lane minimum(Lane x, Lane bound) {
     return choose(equal(x, bound), from_bits(bits_of(x) | bits_of(bound)), choose(less(bound, x), bound, x));
 }
@@ -61,7 +63,7 @@ struct Logarithm {
     Lane fraction;
 };
 
-/// Meaningful for positive, finite x, subnormals included.
+/// log2(x), for positive and finite x, including subnormals.
 PIXWELD_DEVICE Logarithm logarithm(Lane x) {
     constexpr Word one = 0x3f800000;
     constexpr Word root_half = 0x3f3504f3;
@@ -81,14 +83,16 @@ PIXWELD_DEVICE Lane exponential(Logarithm value, Lane factor) {
     const Lane rest = multiply_add(factor, value.fraction,
                                    multiply_add(factor, value.whole, subtract(rounding_bias, biased)));
     const Lane mantissa = add(exp2_minus_one(at_most(at_least(rest, -1.0F), 1.0F)), 1.0F);
-    // Two factors, as one power of two cannot span the range from subnormal to infinite.
+    // The exponent is applied as two factors, since one power of two cannot span the range from subnormal to
+    // infinite.
     const Bits exponents = bits_of(biased) - (rounding_bias_bits - 2 * 127);
     const Bits half = shift_right<1>(exponents);
     return multiply(multiply(mantissa, from_bits(shift_left<23>(half))),
                     from_bits(shift_left<23>(exponents - half)));
 }
 
-/// x^exponent for x that is not negative and a positive exponent. Zero, infinity and NaN stay.
+/// x^exponent, for x that is not negative and a positive exponent. Zero, infinity and NaN are returned
+/// unchanged.
 PIXWELD_DEVICE Lane power(Lane x, Lane exponent) {
     const Lane result = exponential(logarithm(x), exponent);
     return choose(less(x, infinity()), choose(less(0.0F, x), result, x), x);

@@ -1,4 +1,4 @@
-// One row of a colour matrix.
+// Applies one row of a colour matrix to a pixel. The order of the additions is part of the result.
 
 /// `constants` holds `count` weights and then an offset; `samples[n]` gives the pixel's n-th channel.
 /// The offset is multiplied by `coverage`: alpha for premultiplied colour, else 1.

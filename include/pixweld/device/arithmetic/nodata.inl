@@ -1,16 +1,18 @@
-// Tone functions for nodata. Between the two ends of a chain, it is one float that no valid sample is.
+// The nodata marker, and the tone functions that convert to and from it. Between the two ends of a chain,
+// nodata is one particular float, which valid samples are kept from equalling.
 //
-// NaN would not do, as an image may have both. Nor would the declared value, which a valid sample may pass
-// through on its way.
+// The marker cannot be NaN, because an image may have both NaN and nodata. Nor can it be the image's declared
+// nodata value, which a valid sample may take on between two steps.
 
 inline constexpr float nodata_mark = -0x1.b3c5a6p126F;
 
 PIXWELD_DEVICE Mask is_nodata(Lane x) { return equal(x, nodata_mark); }
 
-/// Moves a sample that happens to be the mark by its last bit.
+/// Changes the last bit of a valid sample that happens to equal the marker.
 PIXWELD_DEVICE Lane as_valid(Lane x) { return choose(is_nodata(x), -0x1.b3c5a8p126F, x); }
 
-/// Constants: the least and the greatest sample that is nodata, and what a NaN becomes.
+/// Replaces stored nodata by the marker. Constants: the lowest and the highest value that count as nodata,
+/// and the replacement for NaN.
 struct MarkNodata {
     static constexpr const char* name = "MarkNodata";
     static constexpr const char* units = "===";
@@ -24,7 +26,7 @@ struct MarkNodata {
     }
 };
 
-/// Constants: a value, and what it becomes.
+/// Replaces one value by another. Constants: the old value and the new one.
 struct Substitute {
     static constexpr const char* name = "Substitute";
     static constexpr const char* units = "==";
@@ -35,7 +37,7 @@ struct Substitute {
     }
 };
 
-/// Constants: what nodata becomes, and what all else does.
+/// Makes a mask of the nodata. Constants: the result for nodata, and the result for all other samples.
 struct ReplaceNodata {
     static constexpr const char* name = "ReplaceNodata";
     static constexpr const char* units = "==";
@@ -46,8 +48,9 @@ struct ReplaceNodata {
     }
 };
 
-/// Constants: the stored nodata; the least and the greatest float that would be stored as that; where those
-/// below it go, and where the others; and what a NaN becomes.
+/// Replaces the marker by the stored nodata value, and moves valid samples that would be stored as that
+/// value. Constants: the nodata value; the lowest and the highest float that would be stored as it; the
+/// replacement for those below it, and for the others; the replacement for NaN.
 struct StoreNodata {
     static constexpr const char* name = "StoreNodata";
     static constexpr const char* units = "======";
@@ -60,8 +63,8 @@ struct StoreNodata {
     }
 };
 
-/// StoreNodata for unsigned integers whose nodata is their lowest or their highest code.
-/// Constants: the nodata, and the lowest and the highest of the other codes.
+/// A cheaper StoreNodata for unsigned integers whose nodata is their lowest or highest value. Constants: the
+/// nodata value, then the lowest and the highest valid value.
 struct StoreCode {
     static constexpr const char* name = "StoreCode";
     static constexpr const char* units = "===";

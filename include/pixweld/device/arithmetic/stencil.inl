@@ -1,4 +1,5 @@
-// Arithmetic on a sample's neighbours. `at(dx, dy)` gives the one that lies dx to the right and dy down.
+// The arithmetic of the 3x3 filters and of the bilateral filter. `at(dx, dy)` returns the sample that is dx
+// to the right of the centre and dy below it.
 
 struct Laplacian {
     template <class At>
@@ -23,7 +24,8 @@ struct Sobel {
         const Lane rising = subtract(at(1, -1), at(-1, 1));
         const Lane across = multiply_add(2.0F, subtract(at(1, 0), at(-1, 0)), add(falling, rising));
         const Lane down = multiply_add(2.0F, subtract(at(0, 1), at(0, -1)), subtract(falling, rising));
-        // Squares need twice the exponent's range, and measured data does come in units of 1e-20.
+        // Rescale before squaring: squares need twice the exponent range, and real data does come in units of
+        // 1e-20.
         const Lane size = add(size_of_number(across), size_of_number(down));
         const Lane scale = choose(less(size, 0x1p-40F), 0x1p90F, choose(less(size, 0x1p60F), 1.0F, 0x1p-70F));
         const Lane x = multiply(across, scale);
@@ -33,7 +35,7 @@ struct Sobel {
     }
 };
 
-/// The neighbours that `at` gives, with the centre in place of each that is `hole`.
+/// Wraps `at` so that each neighbour that equals `nodata` is replaced by the centre.
 template <class At>
 struct CentreForHoles {
     const At& at;
@@ -47,8 +49,8 @@ struct CentreForHoles {
     }
 };
 
-/// One of the functions above on an image with holes. The result is the mark where the centre is a hole.
-/// `Guarded` may be false if no valid result can be as large as the mark.
+/// Applies one of the functions above to an image with nodata. The result is the nodata marker where the
+/// centre is nodata. `Guarded` may be false if no valid result can be as large as the marker.
 template <class Function, bool Guarded = true, class At>
 PIXWELD_DEVICE Lane apply_around_holes(const At& at, Lane hole, const float* constants) {
     const Lane centre = at(0, 0);
@@ -56,11 +58,12 @@ PIXWELD_DEVICE Lane apply_around_holes(const At& at, Lane hole, const float* con
     return choose(equal(centre, hole), nodata_mark, Guarded ? as_valid(result) : result);
 }
 
-/// A bilateral weight falls through at most this many halvings from that of the centre.
+/// The smallest bilateral weight is that of the centre, halved this many times.
 inline constexpr float bilateral_halvings = 160;
 
-/// 2^56 at the centre, so that even the smallest weight is far from subnormal, where CPUs are slow.
-/// `distance` is the squared difference in colour; `color` and `space` are in units of `bilateral_halvings`.
+/// A neighbour's weight. The centre's is 2^56, so that even the smallest is far from subnormal, where CPUs
+/// are slow. `distance` is the squared difference in colour. `color` and `space` are in units of
+/// `bilateral_halvings`.
 PIXWELD_DEVICE Lane bilateral_weight(Lane distance, Lane color, Lane space) {
     const Lane fall = saturate(multiply_add(distance, color, space));
     const Lane biased = multiply_add(fall, -bilateral_halvings, rounding_bias);
@@ -72,14 +75,15 @@ PIXWELD_DEVICE Lane bilateral_weight(Lane distance, Lane color, Lane space) {
     return from_bits(bits_of(multiply_add(sum, rest, 0x1p56F)) + shift_left<23>(bits_of(biased)));
 }
 
-/// The sums of a bilateral filter on `count` channels, which start at 0. Each argument of a class type gives
-/// channels by index. Differences are summed, so that a flat area stays exactly as it is.
+/// Accumulates a bilateral filter over `count` channels. Sums and totals must start at 0, and every argument
+/// of class type is indexed by channel. It sums differences from the centre, so a flat area stays exactly as
+/// it is.
 ///
-/// A neighbour's distance in colour is that over the channels in which both it and the centre are valid, and
-/// it takes part in just those.
+/// With nodata, a neighbour's colour distance covers only the channels in which both it and the centre are
+/// valid, and it contributes only to those channels.
 template <Holes Kind>
 struct BilateralSums {
-    /// How many totals of weights there are.
+    /// The number of weight totals: one for each channel if channels have nodata independently.
     static PIXWELD_CONSTEXPR int totals_for(int count) { return Kind == Holes::samples ? count : 1; }
 
     template <class Neighbour, class Centre, class Sums, class Totals>
@@ -116,7 +120,7 @@ struct BilateralSums {
     /// Turns `sums` into the results.
     template <class Centre, class Sums, class Totals>
     static PIXWELD_DEVICE void finish(const Centre& centre, int count, Sums& sums, const Totals& totals) {
-        // A NaN in any channel leaves the weights of all without a meaning.
+        // A NaN in any channel makes the weights of all channels meaningless.
         Lane share = Kind == Holes::samples ? Lane(1.0F) : divide(1.0F, totals[0]);
         for (int channel = 0; channel < count; ++channel)
             share = choose(is_nan(sums[channel]), sums[channel], share);

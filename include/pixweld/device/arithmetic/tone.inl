@@ -1,8 +1,8 @@
-// Tone functions: one sample in, one sample out.
-//
-// Samples are in code values, so each function says how its constants depend on the value of white: in
-// `units`, '=' is a plain number, '*' is multiplied by white and '/' is divided by it. `cost` estimates GPU
-// instructions. `homogeneous` promises f(a * x) = a * f(x).
+// Tone functions, which map one sample to one sample. Each is a type with `apply` and these members:
+// - `units` has a character for each constant. Samples are in code values, so a constant may depend on the
+//   value of white: '=' is a plain number, '*' is multiplied by white and '/' is divided by it.
+// - `cost` estimates GPU instructions.
+// - `homogeneous` promises that f(a * x) = a * f(x).
 
 struct Scale {
     static constexpr const char* name = "Scale";
@@ -12,8 +12,9 @@ struct Scale {
     static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) { return multiply(x, constants[0]); }
 };
 
-/// By a white: an odd number or a power of two. Constants: that, and its reciprocal. The excess of the first
-/// guess is then exact, and one correction gives the bits of a true division for every float.
+/// Divides by a white level, which must be odd or a power of two. Constants: the divisor and its reciprocal.
+/// With such a divisor the error of the first guess is computed exactly, and one correction gives the bits of
+/// a true division for every float.
 struct Divide {
     static constexpr const char* name = "Divide";
     static constexpr const char* units = "==";
@@ -21,7 +22,7 @@ struct Divide {
     static constexpr bool homogeneous = true;
     static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {
         const Lane guess = multiply(x, constants[1]);
-        // The limit only replaces the NaN that an infinity gives.
+        // The clamp only replaces the NaN that an infinite `x` produces.
         const Lane excess = at_most(multiply_add(guess, constants[0], negate(x)), 0x1p127F);
         return multiply_add(excess, -constants[1], guess);
     }
@@ -66,7 +67,8 @@ struct Threshold {
     }
 };
 
-/// A shape, mirrored for negative samples. Constants: into the shape's unit, back, then the shape's own.
+/// Applies a shape of curves.inl, mirrored for negative samples. Constants: the factor from samples to the
+/// shape's scale, the factor back, and then the shape's own constants.
 template <class Shape, int Cost>
 struct Curve {
     static constexpr const char* units = "/*=====";
@@ -106,8 +108,8 @@ struct HlgDecode : Curve<HlgDecodeShape, 34> {
 template <class... Functions>
 struct FunctionList {};
 
-/// A function's place in this list is its number in plans and in interpreted programs. Those for
-/// nodata come last.
+/// A function's index in this list is its number in plans and in interpreted programs. The nodata functions
+/// come last.
 using ToneFunctions = FunctionList<Scale, Divide, Affine, Absolute, Clamp, Threshold, Power, ToeEncode,
                                    ToeDecode, PqEncode, PqDecode, HlgEncode, HlgDecode, MarkNodata,
                                    Substitute, ReplaceNodata, StoreNodata, StoreCode>;

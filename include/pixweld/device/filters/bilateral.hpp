@@ -1,4 +1,5 @@
-// The bilateral filter. Constants: as `bilateral_weight` takes them, `color` and then `space` for each tap.
+// The bilateral filter. Constants: the `color` argument of `bilateral_weight`, and then its `space` argument
+// for each tap, column by column.
 #pragma once
 
 #include "pixweld/device/filters/stage.hpp"
@@ -11,7 +12,7 @@ struct Bilateral : Window<Radius, Radius> {
     static constexpr int constant_count = 1 + side * side;
     static constexpr bool joint = true;
 
-    /// `at` gives anything that has the channels by index.
+    /// `at` may return any type that can be indexed by channel.
     template <int Count, class At, int Channels>
     static PIXWELD_DEVICE void apply(const At& at, const float* constants,
                                      Pixel<Channels> (&results)[Count]) {

@@ -1,14 +1,15 @@
-// The lower and the higher of two values, and sorting networks made of them.
+// The minimum and maximum of floats and of packed integers, and sorting networks built from them.
 //
-// The compiler drops every comparison that a wanted rank does not depend on, which turns a network that
-// sorts into one that selects.
+// The compiler removes every comparison that the ranks in use do not depend on, which turns a sorting network
+// into a selection network.
 #pragma once
 
 #include "pixweld/device/formats/samples.hpp"
 
 namespace pixweld::device {
 
-// With -0 below +0, and NaN if either is. A rank depends on all inputs, so any NaN among them reaches it.
+// Minimum and maximum with -0 below +0. The result is NaN if either input is. Every rank depends on all
+// inputs, so a NaN anywhere in a window reaches the result.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 PIXWELD_DEVICE float lower(float a, float b) {
     asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
@@ -26,8 +27,8 @@ PIXWELD_DEVICE float lower(float a, float b) { return is_nan(b) ? b : minimum(a,
 PIXWELD_DEVICE float higher(float a, float b) { return is_nan(b) ? b : maximum(a, b); }
 #endif
 
-/// Two integer samples in the halves of a word. One of 8 bits stands in both bytes of its half, which
-/// keeps its order and takes one instruction to arrange.
+/// Two integer samples in the halves of a word, so that one instruction compares both. An 8-bit sample fills
+/// both bytes of its half, which preserves the order and takes only one instruction to arrange.
 template <class Sample>
 struct Pair {
     Word halves;
@@ -79,7 +80,8 @@ PIXWELD_DEVICE Value highest(Value a, Value b, Value c) {
 template <class Value>
 PIXWELD_DEVICE Value middle(Value a, Value b, Value c) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    // With instructions for three operands, the sum less both extremes is cheaper. Carries cancel.
+    // With three-operand min and max, the sum minus both extremes is cheaper. Carries between the halves
+    // cancel.
     if constexpr (requires { a.halves; }) {
         return {a.halves + b.halves + c.halves - lowest(a, b, c).halves - highest(a, b, c).halves};
     } else
@@ -87,6 +89,7 @@ PIXWELD_DEVICE Value middle(Value a, Value b, Value c) {
         return higher(lower(a, b), lower(higher(a, b), c));
 }
 
+/// A short list of values in registers, which the sorting networks work on.
 template <class Value, int Size>
 struct Keys {
     Value values[Size > 0 ? Size : 1];
@@ -104,12 +107,13 @@ struct Keys {
 };
 
 #if defined(__CUDACC__)
-/// The compiler cannot know these, so it leaves a product by one of them to the multiplier.
+/// 1 and -1, hidden from the compiler so that it really multiplies by them.
 static __constant__ Word opaque_signs[2] = {1, ~0U};
 #endif
 
-/// `Both`: each of the two will be used. Comparisons run at half the rate of instructions, so the higher of a
-/// pair is then left to the idle multiplier, as the sum less the lower. Carries cancel.
+/// Sorts two values. `Both` says that both results will be used. Comparisons run at half rate, so the higher
+/// of two Pairs is then computed on the idle multiplier, as the sum minus the lower. Carries between the
+/// halves cancel.
 template <bool Both, class Value>
 PIXWELD_DEVICE Keys<Value, 2> in_order(Value a, Value b) {
     const Value low = lower(a, b);
@@ -121,8 +125,8 @@ PIXWELD_DEVICE Keys<Value, 2> in_order(Value a, Value b) {
         return {{low, higher(a, b)}};
 }
 
-/// Batcher's odd-even merge of two sorted lists of any lengths. `All` of the result will be used, or only
-/// some.
+/// Batcher's odd-even merge of two sorted lists of any lengths. `All` says that every element of the result
+/// will be used.
 template <bool All, class Value, int A, int B>
 PIXWELD_DEVICE Keys<Value, A + B> merged(const Keys<Value, A>& a, const Keys<Value, B>& b) {
     if constexpr (A == 0) {
@@ -163,7 +167,7 @@ PIXWELD_DEVICE Keys<Value, Size> sorted(const Keys<Value, Size>& keys) {
     }
 }
 
-/// The median of two sorted lists together, of which `few` is the shorter.
+/// The median of the union of two sorted lists, of which `few` is the shorter.
 template <class Value, int Many, int Few>
 PIXWELD_DEVICE Value median_of(const Keys<Value, Many>& many, const Keys<Value, Few>& few) {
     constexpr int rank = (Many + Few) / 2;

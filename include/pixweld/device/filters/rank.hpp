@@ -1,5 +1,5 @@
-// Filters that pick a sample of the window by its rank. `Sample` is F32, unless all values are known to be
-// those of an integer type of up to 16 bits.
+// Rank filters: minimum, maximum and median. `Sample` is F32, unless all values are known to be those of an
+// integer type of up to 16 bits. For the interface see stage.hpp.
 #pragma once
 
 #include "pixweld/device/filters/order.hpp"
@@ -12,11 +12,11 @@ struct Rank : Window<RadiusX, RadiusY, Cells> {
     using Sample = SampleType;
     static constexpr bool integer = Sample::size <= 2;
     static constexpr int cells = cells_in(Cells, RadiusX, RadiusY);
-    /// Small windows are unrolled whole, and may lie in registers.
+    /// Small windows are fully unrolled, so they can be held in registers.
     static constexpr bool small = cells <= max_network_cells;
 
-    /// Calls visit(dx, dy) for each cell. A column is visited outward from its centre, so that however far it
-    /// reaches, results that lie above each other share their loads.
+    /// Calls visit(dx, dy) for each cell. Each column is visited outward from its centre, so that vertically
+    /// adjacent results share their loads however tall the column is.
     template <class Visit>
     static PIXWELD_DEVICE void for_each_cell(const Visit& visit) {
         [[maybe_unused]] constexpr int unrolled = small ? 2 * RadiusX + 1 : 1;
@@ -49,7 +49,7 @@ struct Extreme : Rank<RadiusX, RadiusY, Cells, Sample> {
     }
 };
 
-/// `Sorts` asks for a network in a square that is not small.
+/// `Sorts` forces a sorting network for a square window that is not small.
 template <int Radius, Shape Cells, class Sample, bool Sorts = false>
 struct Median : Rank<Radius, Radius, Cells, Sample> {
     static constexpr int side = 2 * Radius + 1;
@@ -62,8 +62,8 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
         return sorted(column);
     }
 
-    /// `line(n, offset)` gives a sorted column of the n-th result's window. Results that are `Stride` apart
-    /// are next to each other, and share columns and the merging of them.
+    /// `line(n, offset)` returns a sorted column of the n-th result's window. Results whose indices are
+    /// `Stride` apart are neighbours, and share both their columns and the merges of those columns.
     template <int Stride, int Count, class SortedLine, class Value>
     static PIXWELD_DEVICE void apply_sorted(const SortedLine& line, const float* /*constants*/,
                                             Value (&results)[Count]) {
@@ -86,7 +86,8 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
     template <int Count, class At, class Value>
     static PIXWELD_DEVICE void apply(const At& at, const float* constants, Value (&results)[Count]) {
         if constexpr (presorts) {
-            // Engines that call this have their results in a column, so here the lines are rows.
+            // The engines that call this compute vertically adjacent results, so here the sorted lines are
+            // rows.
             apply_sorted<1>([&](int n, int dy) { return sorted<multiplies>(row_of(at, n, dy)); }, constants,
                             results);
         } else if constexpr (Median::small) {
@@ -99,7 +100,8 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
     }
 
 protected:
-    /// See `in_order`. A wider network then has too few registers.
+    /// Whether to use the multiplier as `in_order` describes. A wider network would then run out of
+    /// registers.
     static constexpr bool multiplies = Radius <= 2;
 
     template <class At>
@@ -118,7 +120,8 @@ protected:
         return keys;
     }
 
-    /// Calls visit(n, many, few) with the n-th window as two sorted lists: one line, and all the others.
+    /// Calls visit(n, many, few) with the n-th window as two sorted lists: `few` is one line, and `many` all
+    /// the others.
     template <int Stride, int Count, class SortedLine, class Visit>
     static PIXWELD_DEVICE void for_each_window(const SortedLine& line, const Visit& visit) {
         if constexpr (Radius > 2) {
@@ -134,7 +137,7 @@ protected:
         }
     }
 
-    /// Finds the value that has `rank(n)` cells of the n-th window before it.
+    /// Finds the value at index `rank(n)` of the n-th window in sorted order, without sorting it.
     template <int Count, class At, class RankOf>
     static PIXWELD_DEVICE void search(const At& at, const RankOf& rank, float (&results)[Count]) {
         if constexpr (Median::integer) {
@@ -155,7 +158,8 @@ private:
         }
     }
 
-    /// Four results share all lines but three. Left to find that itself, the compiler takes seconds longer.
+    /// Four neighbouring results share all their lines but three. The compiler can find that by itself, but
+    /// takes seconds longer.
     template <int Count, class SortedLine, class Visit>
     static PIXWELD_DEVICE void for_each_window_in_fours(const SortedLine& line, const Visit& visit) {
         PIXWELD_UNROLL
@@ -171,7 +175,7 @@ private:
         }
     }
 
-    // The result is the highest value with no more than its rank of cells below it: found bit by bit.
+    // Finds, bit by bit, the highest value that has at most `rank` cells below it.
     template <int Count, class At, class RankOf>
     static PIXWELD_DEVICE void search_codes(const At& at, const RankOf& rank, float (&results)[Count]) {
         PIXWELD_UNROLL
@@ -190,7 +194,7 @@ private:
 
     template <int Count, class At, class RankOf>
     static PIXWELD_DEVICE void search_floats(const At& at, const RankOf& rank, float (&results)[Count]) {
-        // Signed integers that are in the floats' order. Doing it twice gives the bits back.
+        // Maps floats to signed integers in the same order. The mapping is its own inverse.
         const auto key_of = [](Word bits) { return int(bits ^ Word(int(bits) >> 31) >> 1); };
         Word found[Count];
         PIXWELD_UNROLL

@@ -1,12 +1,12 @@
-// Filters and their composition.
+// The interface of neighbourhood filters, and Stage and Stages, which compose them for the engines.
 //
-// A filter is a type with the members of `Window`, and a function that makes several results at once:
+// A filter is a type with the members of `Window`, and a function that computes several results at once:
 //
 //     template <int Count, class At, class Value>
 //     static void apply(const At& at, const float* constants, Value (&results)[Count]);
 //
-// `at(n, dx, dy)` gives a neighbour of the n-th result. An engine chooses results that lie close together,
-// so that the compiler finds the loads and the work that they share.
+// `at(n, dx, dy)` returns a neighbour of the n-th result. Engines choose results that are close together, so
+// that the compiler can share loads and arithmetic among them.
 #pragma once
 
 #include "pixweld/device/jobs/stencil_job.hpp"
@@ -17,7 +17,7 @@ namespace pixweld::device {
 
 template <int RadiusX, int RadiusY, Shape Cells = Shape::square>
 struct Window {
-    /// The most that the window can reach.
+    /// The largest radii that the filter can have.
     static constexpr int radius_x = RadiusX;
     static constexpr int radius_y = RadiusY;
     static constexpr Shape shape = Cells;
@@ -25,21 +25,22 @@ struct Window {
 
     static constexpr bool line = false;
     static constexpr bool dense = false;
-    static constexpr bool joint = false;    ///< Its values are whole pixels, not samples.
-    static constexpr bool integer = false;  ///< Its values are those of an integer type, and stay so.
-    static constexpr bool skips = false;    ///< It is a rank filter that leaves out holes.
-    /// It has `presorted`, which makes `line_size` values of a column, and `apply_sorted`, which takes those.
+    static constexpr bool joint = false;  ///< It computes with whole pixels, not single samples.
+    static constexpr bool integer = false;  ///< Its inputs and results are values of an integer type.
+    static constexpr bool skips = false;  ///< It is a rank filter that ignores nodata samples.
+    /// It has `presorted`, which reduces a column to `line_size` values, and `apply_sorted`, which takes
+    /// those columns.
     static constexpr bool presorts = false;
     static constexpr int line_size = 2 * RadiusY + 1;
     static constexpr bool searches = false;  ///< It is a median that is too wide for a sorting network.
 
-    /// What it does reach.
+    /// The radii at run time, which may be smaller than `radius_x` and `radius_y`.
     static PIXWELD_DEVICE int reach_x(const float* /*constants*/) { return RadiusX; }
     static PIXWELD_DEVICE int reach_y(const float* /*constants*/) { return RadiusY; }
 };
 
-/// A filter on the first `Count` channels, and the pointwise chain that follows it.
-/// Constants: the fill, that of the last filtered channel, the filter's, the chain's.
+/// A filter on the first `Count` channels, and the pointwise chain that follows it. Constants: the fill of a
+/// constant border, the fill for the last filtered channel, the filter's constants, the chain's constants.
 template <class FilterType, int Count, Border Edge, class Operations = Chain<>>
 struct Stage {
     using Filter = FilterType;
@@ -56,14 +57,16 @@ struct Stage {
         return constants + 2 + Filter::constant_count;
     }
 
-    /// Whether an engine must put this border around the stage's input, on an axis with this radius. It need
-    /// not where it has read the source with that border and nothing has looked along the axis since.
-    /// A wrapped border survives only other wrapped borders, and must not follow any else.
+    /// Whether an engine must fill in this border around the stage's input, along an axis with this radius.
+    /// `still_as_read` says that the source was read with this border and no earlier stage filters along the
+    /// axis, so that the border is already there. A wrapped border is never filled in: it must come from the
+    /// source, so it may follow only other wrapped borders.
     static PIXWELD_CONSTEXPR bool needs_border(int radius, bool still_as_read) {
         return radius > 0 && Edge != Border::wrap && (Edge == Border::constant || !still_as_read);
     }
 };
 
+/// A list of stages, with their total radii.
 template <class... All>
 struct Stages {
     static constexpr bool empty = true;
@@ -85,7 +88,7 @@ struct Stages<Head, Others...> {
     static constexpr int radius_x = Filter::radius_x + Rest::radius_x;
     static constexpr int radius_y = Filter::radius_y + Rest::radius_y;
 
-    /// The borders to read the source with: those of the first stage that looks along each axis.
+    /// The borders to read the source with: for each axis, that of the first stage that filters along it.
     static constexpr Border border_x = Filter::radius_x > 0 ? First::border : Rest::border_x;
     static constexpr Border border_y = Filter::radius_y > 0 ? First::border : Rest::border_y;
 

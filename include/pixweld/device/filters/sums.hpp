@@ -1,19 +1,20 @@
-// Filters that weigh and add their neighbours.
+// Filters that compute weighted sums of their neighbours, and the fixed 3x3 filters. The order of the
+// additions is part of the result, and all backends keep it. For the interface see stage.hpp.
 #pragma once
 
 #include "pixweld/device/filters/stage.hpp"
 
 namespace pixweld::device {
 
-/// Weights along one axis. Unless `Exact`, the radius is a value, and the type's is only its limit.
-/// Constants: the radius as an integer's bits, a spare one, then the weights.
+/// A convolution along one axis. Unless `Exact`, the radius is a run-time value and the template's radius is
+/// only its limit. Constants: the radius as the bits of an int, an unused one, then the weights.
 template <int RadiusX, int RadiusY, bool Exact = true>
 struct Line : Window<RadiusX, RadiusY> {
     static_assert((RadiusX == 0) != (RadiusY == 0), "a line lies along one axis");
     static constexpr int constant_count = 2 + padded(2 * (RadiusX + RadiusY) + 1);
     static constexpr bool line = true;
 
-    /// Adding to this changes nothing, not even the sign of a zero.
+    /// The initial sum. Adding a value to -0 gives that value, even a zero with its sign.
     static constexpr float start = -0.0F;
 
     static PIXWELD_DEVICE const float* weights(const float* constants) { return constants + 2; }
@@ -41,8 +42,9 @@ struct Line : Window<RadiusX, RadiusY> {
     }
 };
 
-/// Any kernel. A weight of zero is left out, so that a NaN under it does not spread.
-/// Constants: two spare ones, then padded rows of weights. After each row stands 1 if it has a zero.
+/// A two-dimensional kernel. Taps of weight zero are skipped, so that a NaN under them does not spread.
+/// Constants: two unused ones, then the padded rows of weights. The float after each row is 1 if the row has
+/// a zero.
 template <int RadiusX, int RadiusY>
 struct Dense : Window<RadiusX, RadiusY> {
     static constexpr int width = 2 * RadiusX + 1, height = 2 * RadiusY + 1;
@@ -56,7 +58,7 @@ struct Dense : Window<RadiusX, RadiusY> {
 
     static PIXWELD_DEVICE bool has_zero(const float* row) { return bits_of(row[width]) != 0; }
 
-    /// Adds to `results` what add_row(row, sums) adds for each of `rows`.
+    /// Calls add_row(row, sums) for each of `rows` rows, and accumulates the sums in `results`.
     template <int Unrolled, int Count, class AddRow>
     static PIXWELD_DEVICE void add_rows(int rows, float (&results)[Count], const AddRow& add_row) {
         PIXWELD_UNROLL_BY(Unrolled)
@@ -92,7 +94,7 @@ struct Dense : Window<RadiusX, RadiusY> {
     }
 };
 
-/// A dense kernel along one axis, with weights that are known to be these eighths.
+/// A kernel along one axis whose weights, in eighths, are known at compile time. Chroma filters use it.
 template <bool Down, int... Weights>
 struct Eighths : Window<Down ? 0 : sizeof...(Weights) / 2, Down ? sizeof...(Weights) / 2 : 0> {
     template <int Count, class At>
@@ -112,7 +114,7 @@ struct Eighths : Window<Down ? 0 : sizeof...(Weights) / 2, Down ? sizeof...(Weig
     }
 };
 
-/// One of the functions on 3x3 in arithmetic/stencil.inl.
+/// One of the 3x3 functions of arithmetic/stencil.inl.
 template <class Function, Shape Cells, int Constants = 0>
 struct Function3x3 : Window<1, 1, Cells> {
     static constexpr int constant_count = Constants;
@@ -126,7 +128,8 @@ struct Function3x3 : Window<1, 1, Cells> {
     }
 };
 
-/// A Stencil on an image with holes: see `apply_around_holes`. Constants: the hole, then the function's.
+/// A Function3x3 on an image with nodata: see `apply_around_nodata`. Constants: the nodata value, then the
+/// function's constants.
 template <class Plain, bool Guarded>
 struct ValidFunction3x3;
 

@@ -1,14 +1,14 @@
-// Rank filters that leave out the holes of a window, and give a hole where its centre is one.
+// Rank filters that ignore the nodata samples of a window. The result is nodata where the window's centre is.
 //
-// Constants: the value that holes have. `Lowest` says that it is the lowest code of an integer type.
+// Constants: the nodata value. `Lowest` says that it is the lowest value of an integer type.
 #pragma once
 
 #include "pixweld/device/filters/rank.hpp"
 
 namespace pixweld::device {
 
-/// Tells holes from valid samples. Flags and counts are integers in a word: one for a float, and one in each
-/// half for a Pair.
+/// Distinguishes nodata from valid samples. Flags and counts are integers in a word: one for a float, and one
+/// in each half of the word for a Pair.
 template <class Value, bool Lowest>
 struct HoleFinder {
     static constexpr Word one = 1;
@@ -21,7 +21,7 @@ struct HoleFinder {
     static PIXWELD_DEVICE float bottom() { return from_bits(sign_bit | infinity_bits); }
     static PIXWELD_DEVICE float top() { return from_bits(infinity_bits); }
 
-    // A count travels among a line's samples.
+    // These casts let a count be stored among the samples of a line.
     static PIXWELD_DEVICE float as_value(Word count) { return from_bits(count); }
     static PIXWELD_DEVICE Word as_count(float value) { return bits_of(value); }
 };
@@ -50,7 +50,7 @@ struct HoleFinder<Pair<Sample>, Lowest> {
     static PIXWELD_DEVICE Word as_count(Two value) { return value.halves; }
 };
 
-/// A hole becomes the value that loses every comparison.
+/// Replaces nodata by the value that loses every comparison.
 template <bool Highest, class Value, bool Lowest>
 PIXWELD_DEVICE Value as_loser(const HoleFinder<Value, Lowest>& finder, Value sample) {
     if constexpr (Highest && Lowest) return sample;
@@ -77,7 +77,7 @@ struct ValidRank<Extreme<Highest, RadiusX, RadiusY, Cells, Sample>, Lowest>
         return {{result}};
     }
 
-    /// `results` holds the centres at first.
+    /// On entry, `results` must hold the windows' centres.
     template <int Stride, int Count, class Line, class Value>
     static PIXWELD_DEVICE void apply_sorted(const Line& line, const float* constants,
                                             Value (&results)[Count]) {
@@ -109,8 +109,8 @@ private:
     }
 };
 
-/// Holes are sorted below all samples. The lower middle of the valid ones then lies above the window's middle
-/// by half of the holes, rounded down.
+/// Nodata is sorted below all valid samples. The lower median of the valid samples then lies above the middle
+/// of the window by half the number of nodata samples, rounded down.
 template <int Radius, Shape Cells, class Sample, bool Lowest>
 struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, Cells, Sample> {
     using Plain = Median<Radius, Cells, Sample>;
@@ -119,7 +119,7 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
     static constexpr bool skips = true;
     static constexpr int line_size = side + (Plain::presorts ? 1 : 0);
 
-    /// The sorted samples, and then the count of the valid ones.
+    /// Returns the sorted samples, followed by the number of valid ones.
     template <class Value>
     static PIXWELD_DEVICE Keys<Value, side + 1> presorted(Keys<Value, side> column, const float* constants) {
         const HoleFinder<Value, Lowest> finder(constants);
@@ -132,7 +132,7 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
         return line;
     }
 
-    /// `results` holds the centres at first.
+    /// On entry, `results` must hold the windows' centres.
     template <int Stride, int Count, class Line, class Value>
     static PIXWELD_DEVICE void apply_sorted(const Line& line, const float* constants,
                                             Value (&results)[Count]) {
@@ -153,7 +153,8 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
         }
 
         const auto samples = [&](int n, int offset) { return line(n, offset).template part<0, side>(); };
-        // Away from the edge of a large hole, windows seldom have more than a few, which take far less work.
+        // Except at the edge of a large nodata area, windows seldom have more than a few nodata samples, and
+        // that case takes far less work.
         if (Radius > 2 ||
             is_true_in_any_lane((any_counts & ~(((2U << few_digits) - 1) * Finder::one)) != 0)) {
             select_all<Stride, digits, Finder>(samples, holes, results);
@@ -198,11 +199,11 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
     }
 
 private:
-    // The binary digits of half of a small window's holes: of any window's, and of the usual ones'.
+    // The number of bits in half the nodata count: for any small window, and for the usual case of few.
     static constexpr int digits = cells < 8 ? 2 : cells < 16 ? 3 : cells < 32 ? 4 : 5;
     static constexpr int few_digits = Radius - 1;
 
-    /// Gives the count of the valid samples.
+    /// Replaces nodata by the lowest value, and returns the number of valid samples.
     template <class Finder, class Value, int Size>
     static PIXWELD_DEVICE Word sink_holes(const Finder& finder, Keys<Value, Size>& samples) {
         Word valid = 0;
@@ -222,7 +223,7 @@ private:
         });
     }
 
-    /// As `median_of`, once `many` has moved down by half of `holes`, one binary digit at a time.
+    /// `median_of`, after shifting `many` down by half of `nodata_count`, one bit of that distance at a time.
     template <int Digits, class Finder, class Value, int Many, int Few>
     static PIXWELD_DEVICE Value select(Keys<Value, Many> many, const Keys<Value, Few>& few, Word holes) {
         constexpr int middle = cells / 2;

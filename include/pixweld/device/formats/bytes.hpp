@@ -1,11 +1,12 @@
-// A few consecutive bytes held in registers, and the ways to move them to and from memory.
+// A few consecutive bytes held in registers, and their loads and stores. Each function states the alignment
+// that it needs and any bytes beyond its own that it touches.
 #pragma once
 
 #include "pixweld/device/intrinsics.hpp"
 
 namespace pixweld::device {
 
-/// The widest access, up to 16 bytes, of which `size` is a multiple.
+/// The widest memory access, up to 16 bytes, that divides `size`.
 PIXWELD_CONSTEXPR int access_width(int size) { return (size & -size) < 16 ? (size & -size) : 16; }
 
 template <int Size>
@@ -15,14 +16,15 @@ struct Bytes {
 
     Word words[word_count];
 
-    /// The `Length` (1 or 2) bytes at `position`, below the upper bytes of `fill`.
+    /// Returns `fill` with its low `Length` (1 or 2) bytes replaced by the bytes at `position`.
     template <int Length>
     PIXWELD_DEVICE Word extract(int position, Word fill) const {
         const Word first = position % 4;
         return permute_bytes(words[position / 4], fill, Length == 1 ? 0x7650 + first : 0x7610 + first * 0x11);
     }
 
-    /// Puts the low `Length` (1 or 2) bytes of `value` at `position`. Fill each word from its start.
+    /// Puts the low `Length` (1 or 2) bytes of `value` at `position`. Each word must be filled in order from
+    /// its first byte.
     template <int Length>
     PIXWELD_DEVICE void append(int position, Word value) {
         const int first = position % 4;
@@ -34,7 +36,7 @@ struct Bytes {
                                                        : 0x4210);
     }
 
-    /// `source` is a multiple of `alignment`.
+    /// `source` must be a multiple of `alignment`.
     template <bool Early = false>
     PIXWELD_DEVICE void load_aligned(const Byte* source) {
         if constexpr (alignment == 1) {
@@ -47,8 +49,8 @@ struct Bytes {
         }
     }
 
-    /// As `load_aligned` and `store_aligned`, where the address is a multiple of `access_width(Size)`, even
-    /// of 2.
+    /// `load_whole` and `store_whole` are like `load_aligned` and `store_aligned`, but also make 2-byte
+    /// accesses. The address must be a multiple of `access_width(Size)`.
     PIXWELD_DEVICE void load_whole(const Byte* source) {
         if constexpr (access_width(Size) != 2) {
             load_aligned(source);
@@ -59,7 +61,7 @@ struct Bytes {
         }
     }
 
-    /// `load_whole` for words or half of one, well before their use.
+    /// `load_whole` for a load that is issued well before its use: see `Early` in intrinsics.hpp.
     PIXWELD_DEVICE void load_early(const Byte* source) {
         static_assert(Size == 2 || Size % 4 == 0);
         if constexpr (Size == 2) {
@@ -80,7 +82,7 @@ struct Bytes {
         }
     }
 
-    /// Loads from any address through whole words, so up to 3 bytes before and 7 after must be readable.
+    /// Loads from any address by reading whole words, so up to 3 bytes before and 7 after must be readable.
     PIXWELD_DEVICE void load_shifted(const Byte* source) {
         const Word skew = Word(address_of(source) % 4);
         const auto* aligned = reinterpret_cast<const Word*>(source - skew);
@@ -93,13 +95,13 @@ struct Bytes {
         }
     }
 
-    /// Touches only the bytes from `begin` to `end`; the others become zero.
+    /// Reads only the bytes from `begin` up to `end`. The others become zero.
     PIXWELD_DEVICE void load_part(const Byte* source, int begin, int end) {
         PIXWELD_UNROLL
         for (int n = 0; n < Size; ++n) append<1>(n, n >= begin && n < end ? source[n] : 0);
     }
 
-    // As `load_aligned` and `store_aligned`, for whole words of shared memory.
+    // `load_aligned` and `store_aligned` for shared memory. `Size` must be whole words.
     PIXWELD_DEVICE void load_shared(const Byte* source) {
         PIXWELD_UNROLL
         for (int n = 0; n < Size / alignment; ++n) {
@@ -140,7 +142,8 @@ struct Bytes {
     }
 };
 
-/// `Bytes::load_shifted` for global memory in two halves, since the second waits for the loads of the first.
+/// `Bytes::load_shifted` for global memory, split in two. `load` issues the loads, and `shifted` waits for
+/// them, so other work can go in between.
 template <int Size>
 struct Skewed {
     static constexpr int count = Bytes<Size>::word_count;
@@ -172,12 +175,12 @@ struct Skewed {
     }
 };
 
-/// How bytes lie to the ends of their row, which may be too near for a Skewed. Loading them singly would wait
-/// for them at once. So that is left until they are wanted, and a Skewed a little further in brings them to
-/// the nearest cache before.
+/// Handles bytes that are so near an end of their row that an UnalignedLoad would read outside it. They must
+/// be loaded one by one, which stalls the thread at once. So that is put off until they are needed, and an
+/// UnalignedLoad a little further inside the row first brings them into the L1 cache.
 struct RowEnds {
-    int detour = 0;         ///< To that one. It is 0 for bytes that need none.
-    bool has_words = true;  ///< The row is long enough for any.
+    int detour = 0;  ///< The offset to that safe load, or 0 if the bytes are not near an end.
+    bool has_words = true;  ///< Whether the row is long enough for any UnalignedLoad.
 
     template <int Size>
     PIXWELD_DEVICE void find(Offset offset, Offset row_size) {
@@ -186,7 +189,7 @@ struct RowEnds {
         has_words = row_size >= 3 + touched<Size>;
     }
 
-    /// How many lie in the row, or more than all.
+    /// How many of the bytes lie inside the row. It may exceed `Size`.
     template <int Size>
     PIXWELD_DEVICE int inside() const {
         return touched<Size> + detour;

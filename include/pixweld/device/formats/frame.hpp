@@ -1,14 +1,19 @@
-// What the engines for frames ask of a format. They work on runs: consecutive pixels of a row, with the bytes
-// that these have in every plane.
+// The interface of the memory formats that the frame, resize and gather engines read and write, and its
+// implementation for whole samples. These engines work on runs (see interleaved.hpp), with the run's bytes
+// from every plane. A format has these static members:
 //
-//     static constexpr int channels, planes;
-//     static constexpr int across, down;  // Pixels that share the first two channels.
-//     static constexpr int run_size(int plane, int pixels);  // In bytes, the same for all but the first
-//     plane. static Offset offset_of(int plane, int x); static Offset row_size(int plane, int width);
+//     int channels, planes;
+//     int across, down;                     // This many pixels share the first two channels (chroma).
+//     int run_size(int plane, int pixels);  // In bytes. It is the same for all planes after the first.
+//     Offset offset_of(int plane, int x);   // In bytes, from the start of the row.
+//     Offset row_size(int plane, int width);
 //
-//     template <int Pixels> static float decode(const FrameRun<Format, Pixels>&, int pixel, int channel);
-//     // From at(pixel, channel). Only the first `inside` pixels lie in the image.
-//     template <int Pixels, class At> static void encode(FrameRun<Format, Pixels>&, const At&, int inside);
+//     template <int Pixels>
+//     float decode(const FrameRun<Format, Pixels>&, int pixel, int channel);
+//
+//     // Encodes the samples at(pixel, channel). Only the first `inside` pixels lie in the image.
+//     template <int Pixels, class At>
+//     void encode(FrameRun<Format, Pixels>&, const At& at, int inside);
 #pragma once
 
 #include "pixweld/device/formats/samples.hpp"
@@ -18,7 +23,7 @@ namespace pixweld::device {
 
 template <class Format, int Pixels>
 struct FrameRun {
-    /// Where a plane's bytes are in `bytes`. Each starts a word.
+    /// The offset of a plane's bytes in `bytes`. Each plane starts a new word.
     static PIXWELD_CONSTEXPR int start(int plane) {
         const int first = (Format::run_size(0, Pixels) + 3) / 4;
         return plane == 0 ? 0 : 4 * (first + (plane - 1) * ((Format::run_size(1, Pixels) + 3) / 4));
@@ -41,7 +46,7 @@ struct FrameRun {
     }
 };
 
-/// Fills `bytes` with as many samples as it holds.
+/// Encodes `values` as consecutive samples that fill `bytes`.
 template <class Sample, int Size>
 PIXWELD_DEVICE void encode_samples(Bytes<Size>& bytes, const float (&values)[Size / Sample::size]) {
     if constexpr (is_same<Sample, U8>) {
@@ -54,7 +59,7 @@ PIXWELD_DEVICE void encode_samples(Bytes<Size>& bytes, const float (&values)[Siz
     }
 }
 
-/// Whole samples, either side by side or with a plane for each channel.
+/// A format of whole samples, either interleaved or with a plane for each channel.
 template <class SampleType, int Channels, bool InPlanes>
 struct Plain {
     using Sample = SampleType;

@@ -1,5 +1,7 @@
-// Pixels whose channels lie side by side. A format alone knows where samples are; engines ask it for
-// runs of consecutive pixels.
+// The interleaved format, as the pointwise, sliding-window, separable and tile engines use it.
+//
+// Engines never compute a sample's position themselves. They load and store runs: a run is a fixed number of
+// consecutive pixels of one row, which one thread holds in its registers.
 #pragma once
 
 #include "pixweld/device/formats/samples.hpp"
@@ -14,14 +16,14 @@ struct Interleaved {
     static constexpr int channels = Channels;
     static constexpr int pixel_size = Channels * Sample::size;
 
-    /// `Pixels` consecutive pixels of a row that is `width` wide, starting at `x`. A run may hang over
-    /// either end of the row.
+    /// `Pixels` consecutive pixels from column `x` of a row that is `width` pixels wide. A run may extend
+    /// beyond either end of the row, and its functions then touch no memory outside it.
     template <int Pixels>
     struct Run {
         using Sample = SampleType;
         using Storage = Bytes<Pixels * pixel_size>;
         static constexpr int pixels = Pixels;
-        /// The pixels that must lie on either side of a run for `load_shifted`.
+        /// The pixels of the row that `load_shifted` needs on either side of a run.
         static constexpr int margin = (7 + pixel_size - 1) / pixel_size;
         Storage bytes;
 
@@ -37,8 +39,8 @@ struct Interleaved {
             return (address_of(surface.data) | Address(surface.pitch)) % Storage::alignment == 0;
         }
 
-        /// How many pixels before row `y` the first run must start for all runs to be aligned, if any
-        /// number does that. It solves lead * pixel_size = address (mod alignment).
+        /// How many pixels before the start of row `y` the first run must begin for all runs to be aligned,
+        /// if that is possible. It solves lead * pixel_size = address (mod alignment).
         static PIXWELD_DEVICE int lead(const Surface& surface, Word y) {
             constexpr Word even = pixel_size & -pixel_size;
             constexpr Word odd = pixel_size / even;
@@ -59,7 +61,8 @@ struct Interleaved {
             bytes.load_part(locate(surface, x, y), first_byte(x), last_byte(x, width));
         }
 
-        /// From `x`, which is inside the row, going on at the row's start whenever it ends.
+        /// Loads from `x`, which must be inside the row, and continues at the row's start whenever it reaches
+        /// the end.
         PIXWELD_DEVICE void load_wrapped(const Surface& surface, Word x, Word y, Word width) {
             PIXWELD_UNROLL
             for (int n = 0; n < Pixels * pixel_size; ++n) {
@@ -98,7 +101,7 @@ struct Interleaved {
             Sample::put(bytes, pixel * Channels + channel, raw);
         }
 
-        /// Sets every sample to the float that `at(pixel, channel)` gives.
+        /// Sets every sample from the float that `at(pixel, channel)` returns.
         template <class At>
         PIXWELD_DEVICE void encode(At&& at) {
             const auto sample = [&](int n) -> float { return at(n / Channels, n % Channels); };

@@ -1,4 +1,5 @@
-// The samples of U32, I32 and F64 as keys: unsigned integers in the samples' order. Shared with the host.
+// Maps U32, I32 and F64 samples to keys and back. Keys are unsigned integers that sort in the same order as
+// the samples, so rank filters can compare these types exactly. The CPU backend uses the same keys.
 //
 // Among doubles, -0 lies below +0, and every NaN has the highest key.
 #pragma once

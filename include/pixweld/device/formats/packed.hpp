@@ -1,4 +1,4 @@
-// A format from a packing's table of fields. See formats/frame.hpp for its members.
+// Turns a packing (see packings/packing.hpp) into a format with the interface of formats/frame.hpp.
 #pragma once
 
 #include "pixweld/device/formats/frame.hpp"
@@ -6,7 +6,8 @@
 
 namespace pixweld::device {
 
-/// Runs are whole groups. Shared chroma is repeated on reading, and taken from its first pixel on writing.
+/// A run must consist of whole groups. Reading repeats shared chroma for each of its pixels, and writing
+/// takes it from the first of them.
 template <class Packing>
 struct Packed {
     static constexpr int channels = 3, planes = Packing::planes, across = Packing::across,
@@ -64,7 +65,7 @@ struct Packed {
 private:
     static constexpr int bits = Packing::bits, group = Packing::group, highest = (1 << bits) - 1;
 
-    /// The bits of a run that come before a sample.
+    /// The bit offset of a sample within a run.
     template <int Pixels>
     static PIXWELD_CONSTEXPR int position_of(int pixel, int channel) {
         static_assert(Pixels % group == 0, "a run is whole groups of pixels");
@@ -72,7 +73,7 @@ private:
         return 8 * (FrameRun<Packed, Pixels>::start(field.plane) + run_size(field.plane, pixel)) + field.bit;
     }
 
-    /// Between a word of memory and one whose bits are in the packing's order.
+    /// Converts, in either direction, between a word in memory and one whose bits are in the packing's order.
     static PIXWELD_DEVICE Word in_order(Word word) {
         return Packing::big_endian ? permute_bytes(word, 0, 0x0123) : word;
     }

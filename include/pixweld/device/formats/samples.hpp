@@ -1,6 +1,8 @@
-// The sample types. Each turns its stored bits (`Raw`) into a float in code values and back.
+// The sample types. Each has `decode` and `encode`, which convert between its stored bits (`Raw`) and a float
+// in code values (0 to 255 for U8). Encoding an integer rounds and clips. The host converts samples with the
+// same code.
 //
-// `get` and `put` move sample n of a run of bytes without looking at it; samples are put in order.
+// `get` and `put` read and write the stored bits of sample n in a run of bytes. Samples must be put in order.
 #pragma once
 
 #include "pixweld/device/formats/bytes.hpp"
@@ -13,8 +15,8 @@ struct NarrowSample {
     using Raw = Word;
     static constexpr int size = Size;
 
-    // Conversion instructions run at a quarter of the rate of the others. Placed under the bits of the
-    // rounding bias, an integer is already a float, and one subtraction finishes the job.
+    // Conversion instructions run at a quarter of the rate of others. So `get` puts the integer into the low
+    // bits of the rounding bias, which makes it a float that `decode` only needs to subtract from.
     template <int Total>
     static PIXWELD_DEVICE Raw get(const Bytes<Total>& bytes, int n) {
         return bytes.template extract<Size>(n * Size, rounding_bias_bits);
@@ -39,7 +41,7 @@ using I8 = NarrowInteger<1, -128, 127>;
 using U16 = NarrowInteger<2, 0, 65535>;
 using I16 = NarrowInteger<2, -32768, 32767>;
 
-/// Four samples of U8 in a word. Newer GPUs round, clip and pack two of them in one instruction.
+/// Encodes four U8 samples into a word. Newer GPUs round, clip and pack two of them in one instruction.
 PIXWELD_DEVICE Word encode_bytes(float a, float b, float c, float d) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 860
     Word word;
@@ -68,8 +70,8 @@ struct F16 : NarrowSample<2> {
     }
     static PIXWELD_DEVICE Word encode(float value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-        // Not cvt.rn.f16.f32: where the low byte of its 16-bit result is stored, the assembler of CUDA 13.0
-        // converts the value to an integer instead of taking its bits.
+        // This avoids cvt.rn.f16.f32. If the low byte of its 16-bit result is stored, the assembler of CUDA
+        // 13.0 converts the value to an integer instead of taking its bits.
         Word pair;
         asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(0.0F), "f"(value));
         return pair;
@@ -141,15 +143,15 @@ struct F64 {
     static PIXWELD_DEVICE Raw encode(float value) { return bits_of_double(value); }
 };
 
-/// As decode(get(bytes, n)). Unsigned codes take one instruction instead of two, but a slow one: that pays
-/// where several others come between two of them.
+/// The same result as decode(get(bytes, n)). For U8 and U16 it takes one instruction instead of two, but a
+/// slow one, which pays if several other instructions come between two conversions.
 template <class Sample, int Total>
 PIXWELD_DEVICE float convert_sample(const Bytes<Total>& bytes, int n) {
 #if defined(__CUDACC__)
     if constexpr (is_same<Sample, U8> || is_same<Sample, U16>) {
         constexpr int bits = 8 * Sample::size;
         float value;
-        // Only in this form does the assembler let the conversion pick the bytes.
+        // Only in this form does the assembler fold the choice of bytes into the conversion.
         asm("{ .reg .b32 code; bfe.u32 code, %1, %2, %3; cvt.rn.f32.u32 %0, code; }"
             : "=f"(value)
             : "r"(bytes.words[n * bits / 32]), "r"(n * bits % 32), "n"(bits));
@@ -159,7 +161,7 @@ PIXWELD_DEVICE float convert_sample(const Bytes<Total>& bytes, int n) {
     return Sample::decode(Sample::get(bytes, n));
 }
 
-/// One sample at any address.
+/// Loads one sample from any address.
 template <class Sample>
 PIXWELD_DEVICE typename Sample::Raw load_sample(const Byte* address) {
     Bytes<Sample::size> bytes;

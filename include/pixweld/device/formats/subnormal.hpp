@@ -1,8 +1,8 @@
-// Unsigned codes on their way into weighted sums, without being converted.
+// Feeds U8 and U16 samples into weighted sums without converting them to floats.
 //
-// The bits of a code, as they are, are that code times the least number of float32 or float64. Weights that
-// are larger by a power of two keep every product and sum among the normal numbers, so each rounds as it
-// would have.
+// Read as a float32 or float64, the bits of an unsigned integer are a subnormal number: the integer times the
+// smallest positive value. Scaling the weights up by a power of two keeps every product and sum normal, so
+// each rounds exactly as it would have after a conversion.
 #pragma once
 
 #include "pixweld/device/formats/frame.hpp"
@@ -29,15 +29,16 @@ requires(is_same<Sample, U8> || is_same<Sample, U16>) struct FaintOf<Plain<Sampl
     using Type = Plain<FaintCode<Sample::size>, Channels, InPlanes>;
 };
 
-/// The same format if it has no such codes.
+/// `Format` with its samples read as subnormals, or `Format` itself if they are not plain U8 or U16.
 template <class Format>
 using FaintFormat = typename FaintOf<Format>::Type;
 
-/// For a resize's weights. None is above 2^7, and none of a sum in float32 between 0 and 2^-80.
+/// Scales a resize's weights up, and its finished sums back. No weight may exceed 2^7, and in a float32 sum
+/// none may lie between 0 and 2^-80.
 template <class Sum>
 struct Faint;
 
-/// Its least number is 2^-149.
+/// The smallest float32 is 2^-149.
 template <>
 struct Faint<float> {
     static PIXWELD_DEVICE float sample(float code) { return code; }
@@ -45,7 +46,7 @@ struct Faint<float> {
     static PIXWELD_DEVICE float finished(float sum) { return multiply(sum, 0x1p29F); }
 };
 
-/// Its least number is 2^-1074.
+/// The smallest float64 is 2^-1074.
 template <>
 struct Faint<double> {
     static PIXWELD_DEVICE double sample(float code) { return double_from_words(bits_of(code), 0); }

@@ -1,4 +1,4 @@
-// Where an image's bytes are. Shared with the host, which fills these in.
+// The address and pitch of one plane of an image in device memory. It owns nothing. The host fills it in.
 #pragma once
 
 #include "pixweld/device/intrinsics.hpp"

@@ -1,21 +1,23 @@
-// Images of any sizes under one flat grid. Shared with the host, which fills these in.
+// Batches: images of different sizes under one one-dimensional grid. The host fills in these structs.
 //
-// A block takes one tile of one image, and a job says which tiles are an image's.
+// A job describes one image, and owns the consecutive tiles from its `first_tile` on. Each block processes
+// one tile, and calls `find` on one of the three containers below to get that tile's job.
 #pragma once
 
 #include "pixweld/device/formats/surface.hpp"
 
 namespace pixweld::device {
 
-/// A row is cut into runs, and a tile is a fixed number of consecutive runs.
+/// An image for the pointwise engines. Each row is cut into runs (see formats/interleaved.hpp), and a tile is
+/// a fixed number of consecutive runs.
 struct PointwiseJob {
     static constexpr int inline_capacity = 64;
     Surface source;
     Surface target;
     Word width;
     Word height;
-    Word runs_per_row;  ///< Times `height`, at most 2^31.
-    Word first_tile;    ///< The tiles of all jobs before this one.
+    Word runs_per_row;  ///< `runs_per_row` * `height` must not exceed 2^31.
+    Word first_tile;  ///< The number of tiles in all jobs before this one.
 };
 
 template <class Job>
@@ -24,15 +26,16 @@ struct OneJob {
     PIXWELD_DEVICE const Job& find(Word /*tile*/) const { return job; }
 };
 
-/// Jobs that travel in the kernel's parameters, which spares the stream a copy before the launch.
+/// Jobs that are passed in the kernel's parameters, which saves a copy to the GPU before the launch.
 template <class Job>
 struct InlineJobs {
     static constexpr int sections = 128;
 
     Job jobs[Job::inline_capacity];
     Word count;
-    /// The grid in sections of 2^shift tiles, and the job in which each starts. A block has little else to do
-    /// before its loads, so the six dependent steps of a binary search would show.
+    /// An index for `find`: the grid is cut into sections of 2^shift tiles, and `first_jobs` has the job in
+    /// which each section starts. A block has little else to do before its loads, so the six dependent steps
+    /// of a binary search would be a noticeable delay.
     Word shift;
     Byte first_jobs[sections];
 
@@ -44,6 +47,7 @@ struct InlineJobs {
     }
 };
 
+/// Jobs in global memory, for batches that are too large for the kernel's parameters.
 template <class Job>
 struct StoredJobs {
     const Job* jobs;

@@ -1,4 +1,5 @@
-// A pointwise chain as data, for the interpreter. Shared with the host, which fills these in.
+// A pointwise chain encoded as data, which engines/pointwise/interpreter.hpp executes. The host fills in
+// these structs, and keeps the arrays that they point to alive until the kernel has finished.
 #pragma once
 
 #include "pixweld/device/arithmetic/alpha_mode.hpp"
@@ -10,23 +11,25 @@ struct Instruction {
     enum Kind : int { tone, matrix, select, blending };
 
     Kind kind;
-    int function;          ///< Tone and blend: the place in its list.
-    AlphaMode alpha_mode;  ///< Matrix: anything but `none` means premultiplied.
-    int channels;          ///< Of the result.
-    int count;             ///< Tone and blend: the channels that it changes. Matrix: rows.
-    int stride;            ///< From one channel's constants to the next.
-    int first_constant;    ///< Select: its constant, then its picks.
+    int function;  ///< Tone and blend: the index in ToneFunctions or BlendFunctions.
+    AlphaMode alpha_mode;  ///< For a matrix, anything but `none` means premultiplied alpha.
+    int channels;  ///< The number of channels after this instruction.
+    int count;  ///< Tone and blend: the number of channels that it changes. Matrix: the number of rows.
+    int stride;  ///< The distance from one channel's constants to the next channel's.
+    /// Index into Program::constants. A selection has its fill value there, and then its picks.
+    int first_constant;
 };
 
 struct Program {
-    /// The most samples in a tile, at any point of the chain.
+    /// The most samples that a tile may have at any point of the chain.
     static constexpr int tile_samples = 2048;
-    /// Two tiles of floats, and one of stored samples of the widest type.
+    /// Room for two tiles of floats, and one tile of stored samples of the widest type.
     static constexpr int shared_bytes = tile_samples * (2 * 4 + 8);
     static constexpr int threads = 256;
 
     const Instruction* instructions;
-    const float* constants;  ///< Starts with each output channel's source, as in Copies.
+    /// Starts with one entry for each output channel, with the meaning that it has in Copies.
+    const float* constants;
     int instruction_count;
     int source_channels;
     int tile_pixels;

@@ -1,23 +1,24 @@
-// The shared memory of the separable engine, in floats. Shared with the host.
+// The layout of the separable engine's shared memory, counted in floats. The kernel and the host both use it,
+// so the launch's size always matches the kernel.
 #pragma once
 
 #include "pixweld/device/jobs/stencil_job.hpp"
 
 namespace pixweld::device {
 
-/// So that a thread that walks down has three or four samples of each row.
+/// The columns that a thread filters vertically, chosen so that it has three or four samples of each row.
 PIXWELD_CONSTEXPR int columns_per_thread(int filtered) { return larger(4 / filtered, 1); }
 
-/// First come the offsets of the source's rows, then the filtered channels between the two filters, those
-/// that are only carried along, and the results as they are stored.
+/// Shared memory holds, in this order: the byte offsets of the source's rows, the filtered channels after the
+/// vertical filter, the channels that pass through unfiltered, and the results in the target's format.
 struct SeparableTile {
     int width;
-    int radius_x;  ///< The most.
+    int radius_x;  ///< The largest radii that the kernel is compiled for.
     int radius_y;
     int widening;
-    int filtered;  ///< Channels.
+    int filtered;  ///< The numbers of channels that are filtered, and that pass through unchanged.
     int carried;
-    int target_size;  ///< Bytes of a column.
+    int target_size;  ///< The bytes of one column of the target.
 
     PIXWELD_CONSTEXPR int columns() const { return (width + 2 * padded(radius_x)) * widening; }
     PIXWELD_CONSTEXPR int stride(int channels) const { return tile_row_floats(1, columns() * channels); }

@@ -1,4 +1,6 @@
-// Whether the tiles and images that a device call is given go together. Each call reports its first mistake.
+// Compile-time checks that the tiles and images passed to a Weld's device calls fit together. Each check
+// reports only the call's first mistake, with a static_assert, and returns false so that the call's body is
+// not compiled.
 #pragma once
 
 #include "pixweld/device/library/transfer.hpp"
@@ -10,14 +12,14 @@ inline constexpr bool is_own = false;
 template <class Plan, int Steps, class Meaning, bool InRegisters>
 inline constexpr bool is_own<Plan, Tile<Plan, Steps, Meaning, InRegisters>> = true;
 
-/// Whether both give each block, and in registers each thread, the same pixels.
+/// Whether two plans give the same pixels to each block, and also to each thread if both work in registers.
 template <class A, class B>
 inline constexpr bool tile_alike = (A::tile_width == B::tile_width) && (A::tile_height == B::tile_height) &&
                                    (A::threads == B::threads) &&
                                    (!A::in_registers || !B::in_registers ||
                                     (A::run == B::run && A::unit_rows == B::unit_rows));
 
-/// Whether samples that mean `Given` may stand where `Wanted` is meant.
+/// Whether samples with the meaning `Given` may be used where `Wanted` is expected.
 template <class Given, class Wanted>
 inline constexpr bool means_alike = (Given::channels == Wanted::channels) &&
                                     (Given::alpha == Wanted::alpha) && (Given::white == Wanted::white);
@@ -32,7 +34,8 @@ inline constexpr bool is_target = false;
 template <class Format>
 inline constexpr bool is_target<Target<Format>> = true;
 
-/// Whether there is more to check. The mistake of a plan that is not valid has been reported.
+/// Whether all `Types` are tiles of valid plans, so that checking can go on. An invalid plan has already
+/// reported its mistake.
 template <class Plan, class... Types>
 constexpr bool are_tiles() {
     if constexpr ((IsTile<Types> && ...)) {
@@ -146,7 +149,8 @@ constexpr bool can_compute() {
     }
 }
 
-/// Whether `Input` has every pixel of `Output`, where the thread that makes it can reach it.
+/// Whether `Input` holds every pixel of `Output`, in a place that the thread which computes that pixel can
+/// read.
 template <class Output, class Input>
 constexpr bool covers() {
     using Wanted = typename Output::Plan;
@@ -171,7 +175,7 @@ constexpr bool can_transform() {
     }
 }
 
-// See `level_of`.
+// The checks as constants, because device code may not call host functions even at compile time.
 template <class Plan, class Image, class Type>
 inline constexpr bool ingests = can_ingest<Plan, Image, Type>();
 template <class Plan, class Type>

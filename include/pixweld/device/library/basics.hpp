@@ -1,4 +1,5 @@
-// The vocabulary that all of the kernel library shares, and how it reports mistakes at run time.
+// The types and helpers that all of the kernel library shares, and its run-time checks. Host checks throw
+// UsageError or DeviceError. A failed device check stops the kernel.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -38,9 +39,9 @@ struct Halo {
     bool operator==(const Halo&) const = default;
 };
 
-/// So that a row's samples, and a position with its halo, fit in an int.
+/// The largest side of an image. A row's sample count, and a position plus its halo, must fit in an int.
 inline constexpr int max_side = 1 << 24;
-/// A thread holds several whole pixels at a time.
+/// The limit on channels, which exists because a thread holds several whole pixels in registers.
 inline constexpr int max_pixel_channels = 32;
 
 namespace detail {
@@ -63,17 +64,17 @@ constexpr List<First..., Second...> operator+(List<First...>, List<Second...>) {
     return {};
 }
 
-/// For a static_assert that is to fail only once it is instantiated.
+/// Makes a static_assert fail only when its template is instantiated.
 template <class...>
 inline constexpr bool never = false;
 
-/// Whether a const `Function` makes exactly a `Result` of the `Arguments`.
+/// Whether calling a const `Function` with `Arguments` returns exactly `Result`.
 template <class Function, class Result, class... Arguments>
 concept Gives = requires(const Function& function, Arguments... arguments) {
     { function(arguments...) } -> std::same_as<Result>;
 };
 
-/// A value that travels among a kernel's constants, which are floats.
+/// The floats that a value occupies when its bytes are stored among a kernel's constants.
 template <class Value>
 inline constexpr int floats_for = (sizeof(Value) + 3) / 4;
 
@@ -109,11 +110,11 @@ inline void check_extent(Extent size) {
 
 inline void check(cudaError_t result, const char* action) {
     if (result == cudaSuccess) return;
-    cudaGetLastError();  // Or the caller's next look would find it again.
+    cudaGetLastError();  // Clears the error, so that the caller's next check does not find it again.
     throw DeviceError(std::string(action) + " failed: " + cudaGetErrorString(result));
 }
 
-/// Stops the kernel as a failed assert does, with or without NDEBUG, and prints `problem` once.
+/// Unless `holds`, prints `problem` once and stops the kernel as a failed assert does, even with NDEBUG.
 PIXWELD_DEVICE void require(bool holds, const char* problem) {
     if (holds) return;
 #if defined(__CUDA_ARCH__)

@@ -1,4 +1,5 @@
-// Between a format's samples and those that steps see. Formats are types, so these constants are compiled in.
+// The pointwise conversions between a format's stored samples and the samples that steps see: channel order,
+// YUV, alpha and white. Formats are types, so these constants are computed at compile time.
 #pragma once
 
 #include "pixweld/device/filters/sums.hpp"
@@ -8,7 +9,8 @@ namespace pixweld::kernels::detail {
 
 using values::ChromaTaps;
 
-/// Where a format stores red, green, blue, any further channels and alpha.
+/// `at(channel)` is the position at which a format stores a channel. Channels are numbered red, green, blue,
+/// any others, and alpha.
 template <class Format>
 struct StoredOrder {
     static constexpr int at(int channel) {
@@ -33,7 +35,7 @@ using ChromaFilterOf = Either<
     Taps == ChromaTaps::pair, device::Eighths<Down, 0, 4, 4>,
     Either<Taps == ChromaTaps::tent, device::Eighths<Down, 2, 4, 2>, device::Eighths<Down, 0, 1, 3, 3, 1>>>;
 
-/// What follows the chroma filters, which go down and then across.
+/// The conversion on ingest: the vertical chroma filter, the horizontal one, and then the pointwise `recipe`.
 template <class Format>
 struct Reading {
     static constexpr ChromaTaps down = values::reading_taps(Format::yuv, Format::Storage::down, true);
@@ -56,12 +58,13 @@ struct Reading {
     using Sequence = typename decltype(make())::Sequence;
 };
 
-/// From samples that mean `Given` to the chroma filters, which go across and then down.
+/// The conversion on exgest, from samples with the meaning `Given`: the pointwise `recipe`, the horizontal
+/// chroma filter, and then the vertical one.
 template <class Format, class Given>
 class Writing {
     static constexpr int colors = colors_of<Format>;
     static constexpr bool has_alpha = Given::alpha != Alpha::none, wants_alpha = Format::alpha != Alpha::none;
-    /// The two disagree on whether the last channel is alpha, so the channels go across as they are.
+    /// If the two differ only in whether the last channel is alpha, the channels are written as they are.
     static constexpr bool as_they_are = Format::channels == Given::channels && has_alpha != wants_alpha;
     static constexpr bool fits =
         as_they_are || colors == Given::colors || (Given::colors == 1 && colors == 3);
@@ -123,7 +126,7 @@ public:
     static constexpr ChromaTaps across = values::writing_taps(Format::yuv, Format::Storage::across, false);
     static constexpr ChromaTaps down = values::writing_taps(Format::yuv, Format::Storage::down, true);
 
-    /// Before the channels are put in the stored order.
+    /// The part of `recipe` before the channels are put in their stored order.
     static constexpr auto fitting = fit();
     static constexpr auto recipe =
         select<Alpha::none, Format::channels, typename StoredOrder<Format>::Inverse>(fitting);
@@ -131,7 +134,7 @@ public:
     using Sequence = typename decltype(recipe)::Sequence;
 };
 
-/// The pixels beyond a tile that writing `Format` reads, on each side of an axis.
+/// The halo that the chroma filter of a target in `Format` needs on each side, along one axis.
 template <class Format, bool Down>
 inline constexpr int chroma_halo =
     (Down ? Format::Storage::down : Format::Storage::across) > 1 && Format::yuv.chroma

@@ -1,4 +1,5 @@
-// Keeps device resources for as long as a copy of a kernel's argument lives, or a kernel that had one.
+// Shared ownership of the tables and texture objects that a kernel's argument refers to. They are freed once
+// the last copy of the argument has been destroyed and the GPU has finished its work.
 #pragma once
 
 #include <memory>
@@ -8,7 +9,8 @@
 
 namespace pixweld::kernels::detail {
 
-/// A launch copies its bytes to the device, where they mean nothing and are left alone.
+/// A launch copies this object's bytes to the device. They are meaningless there, and device code never uses
+/// them.
 class DeviceResources {
 public:
     DeviceResources() = default;
@@ -29,7 +31,8 @@ public:
 #endif
     }
 
-    /// `release` is called after the last copy has gone, and the present GPU has finished its work.
+    /// Calls `release` after the last copy of this object has been destroyed and the current GPU has finished
+    /// its work.
     template <class Release>
     void keep(Release release) {
         std::shared_ptr<void> resource(nullptr, [release](void* /*nothing*/) {
@@ -40,7 +43,7 @@ public:
         kept_->push_back(std::move(resource));
     }
 
-    /// A copy of `values` on the present GPU, which any stream may use at once.
+    /// Copies `values` to the current GPU, and owns the copy. Any stream may use it as soon as this returns.
     template <class Value>
     const Value* upload(const std::vector<Value>& values) {
         void* copy = nullptr;

@@ -1,4 +1,5 @@
-// Memory formats as types: what pixweld::Format says at run time.
+// Memory formats as types: the compile-time counterpart of pixweld::Format. An option that does not apply to
+// its format is a compile error.
 #pragma once
 
 #include "pixweld/device/library/basics.hpp"
@@ -13,13 +14,13 @@ using device::F16, device::F32, device::F64, device::I16, device::I32, device::I
 using pixweld::Alpha, pixweld::ChannelOrder, pixweld::ChromaFilter, pixweld::ChromaSiting, pixweld::YuvMatrix,
     pixweld::YuvRange;
 
-// For packings of your own. See packings/packing.hpp.
+// The names that a packing of your own needs. See packings/packing.hpp.
 using device::blue_difference, device::Field, device::luma, device::red_difference, device::RgbPacking,
     device::YuvPacking;
 
 enum class AlphaPlace { last, first };
 
-/// For U16 that uses only its low 9 to 15 bits.
+/// An option for U16 samples that use only their low 9 to 15 bits.
 enum class UsedBits : int {};
 
 namespace detail {
@@ -33,13 +34,14 @@ inline constexpr Offset white_of_sample = is_same<Sample, U8>    ? 255
                                           : is_same<Sample, I32> ? 2147483647
                                                                  : 1;
 
-/// `StorageType` is as formats/frame.hpp describes. `SampleType` is void unless samples are whole.
+/// `StorageType` has the interface of formats/frame.hpp. `SampleType` is void for formats that are made of
+/// bit fields.
 template <class StorageType, class SampleType, Offset White>
 struct FormatBase {
     using Storage = StorageType;
     using Sample = SampleType;
     static constexpr int channels = Storage::channels, planes = Storage::planes;
-    static constexpr int group = 1;  ///< A row is whole groups of this many pixels.
+    static constexpr int group = 1;  ///< A row consists of whole groups of this many pixels.
     static constexpr Offset white = White;
     static constexpr int bits = 0;
     static constexpr bool interleaved = false, is_yuv = false, clips_to_white = false;
@@ -51,7 +53,7 @@ struct FormatBase {
     static_assert(channels >= 1 && channels <= max_pixel_channels, "pixweld: a format has 1 to 32 channels");
 };
 
-/// The last of `options` that has the type of `chosen`, or that.
+/// The last of `options` that has the same type as `chosen`, or `chosen` if there is none.
 template <class Type, class... Options>
 constexpr Type option_or(Type chosen, Options... options) {
     [[maybe_unused]] const auto take = [&chosen](auto option) {
@@ -74,7 +76,7 @@ inline constexpr bool takes_option =
 template <class Format>
 inline constexpr int colors_of = Format::channels - (Format::alpha == Alpha::none ? 0 : 1);
 
-/// Whether float32 cannot hold every sample.
+/// Whether the format has samples that float32 cannot hold exactly.
 template <class Format>
 inline constexpr bool is_wide = is_among<typename Format::Sample, U32, I32, F64>;
 
@@ -85,7 +87,7 @@ concept IsFormat = requires {
 
 }  // namespace detail
 
-/// Whole samples, side by side.
+/// Whole samples, with the channels of each pixel next to each other.
 template <class Sample, int Channels>
 struct Interleaved
     : detail::FormatBase<device::Plain<Sample, Channels, false>, Sample, detail::white_of_sample<Sample>> {
@@ -97,7 +99,7 @@ template <class Sample, int Channels>
 struct Planar
     : detail::FormatBase<device::Plain<Sample, Channels, true>, Sample, detail::white_of_sample<Sample>> {};
 
-/// Three channels in the fields that a packing lists.
+/// Three channels in the bit fields that a packing describes.
 template <class PackingType>
 struct Packed : detail::FormatBase<device::Packed<PackingType>, void, (1 << PackingType::bits) - 1> {
     using Packing = PackingType;
@@ -110,13 +112,13 @@ struct Packed : detail::FormatBase<device::Packed<PackingType>, void, (1 << Pack
         "outside their group");
 };
 
-/// Pixels of up to four bytes, which a codec of your own takes apart and puts together. See storage.hpp.
+/// Pixels of up to four bytes, which a codec of your own decodes and encodes. See storage.hpp.
 template <class Codec>
 struct Coded : detail::FormatBase<detail::CodedStorage<Codec>, void, Codec::white> {};
 
-/// `Format` with other options, in any order: an Alpha, an AlphaPlace, a ChannelOrder, UsedBits, and for YUV
-/// a YuvMatrix, a YuvRange, a ChromaFilter and a ChromaSiting. The filter is linear or nearest: a kernel
-/// may do anything between ingest and exgest, so neither can choose it automatically.
+/// `Format` with options changed, in any order: an Alpha, an AlphaPlace, a ChannelOrder, UsedBits, and for
+/// YUV a YuvMatrix, a YuvRange, a ChromaFilter and a ChromaSiting. The chroma filter must be linear or
+/// nearest. It cannot be automatic, because a kernel may do anything between ingest and exgest.
 template <class Format, auto... Options>
 struct With : Format {
     static constexpr Alpha alpha = detail::option_or(Format::alpha, Options...);
@@ -138,7 +140,7 @@ struct With : Format {
 
 namespace detail {
 
-/// Red, green and blue at these bits of a word. Its fourth byte is unused, and is written as 255.
+/// Red, green and blue at the given bit offsets of a word. The fourth byte is unused, and is written as 255.
 template <int Red, int Green, int Blue>
 struct PaddedCodec {
     static constexpr int size = 4, channels = 3, white = 255;
@@ -155,7 +157,7 @@ struct PaddedCodec {
 
 template <int Red, int Green, int Blue>
 struct Padded : Coded<PaddedCodec<Red, Green, Blue>> {
-    static constexpr int bits = 8;  ///< A texel is then four bytes, as that of Bgra is.
+    static constexpr int bits = 8;  ///< This makes a texel four separate bytes, as for Bgra.
 };
 
 }  // namespace detail

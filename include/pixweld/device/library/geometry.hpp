@@ -1,6 +1,8 @@
-// The sizes of a chain's tiles, and where each lies in shared memory. All of it runs in the compiler.
+// Computes, at compile time, the size of a tile at each point of a chain and the buffer of shared memory that
+// holds it.
 //
-// Level n is the image before primitive n, and the last level is the result.
+// A "level" is the image between two primitives: level n is the input of primitive n, and the last level is
+// the result.
 #pragma once
 
 #include <algorithm>
@@ -12,26 +14,27 @@ namespace pixweld::kernels::detail {
 
 enum class Kind { point, area, resample, shift };
 
-/// A thread filters this many rows at once, unless the filter is a weighted sum.
+/// A thread filters this many vertically adjacent results at once, unless the filter is a weighted sum.
 inline constexpr int stacked_rows = 2;
 
-/// What a primitive needs: for n results on an axis, n * shrink + 2 * halo sources.
+/// What planning needs to know about a primitive. For n results along an axis, it reads n * shrink + 2 * halo
+/// inputs.
 struct Reach {
     Kind kind;
-    int channels;  ///< Of its result.
+    int channels;  ///< The channels of its result.
     int constants;
-    bool custom = false;  ///< The user's code, which is shown no cell without a meaning.
+    bool custom = false;  ///< It calls the user's code, which must never see a cell whose value is undefined.
     int halo_x = 0, halo_y = 0;
     int shrink_x = 1, shrink_y = 1;
     bool transposes = false;
-    int row_multiple = 1;  ///< It makes rows in groups of this many, needed or not.
+    int row_multiple = 1;  ///< It computes rows in groups of this many, even if fewer are needed.
     bool wraps = false;
 };
 
 template <std::size_t Count>
 using Reaches = std::array<Reach, Count>;
 
-/// Where the constants of primitive `n` start, or where all end.
+/// The offset of the constants of primitive `n`. For n = Count it is the total size.
 template <std::size_t Count>
 constexpr int constants_before(const Reaches<Count>& reaches, int n) {
     int offset = 0;
@@ -45,22 +48,23 @@ constexpr int constants_before(const Reaches<Count>& reaches, int n) {
 
 struct Level {
     int channels;
-    int columns, rows;  ///< The most that later primitives need.
+    int columns, rows;  ///< The largest size that later primitives need.
     int halo_x, halo_y;
-    int moves = 0;       ///< The later primitives that move pixels.
-    bool wraps = false;  ///< A later one has a wrapped border, so cells beyond the image have a meaning.
+    int moves = 0;  ///< The number of later primitives that move pixels.
+    /// A later primitive has a wrapped border, so cells beyond the image hold real values.
+    bool wraps = false;
     int stored_rows = 0;
 
     constexpr int floats() const { return device::tile_floats(channels, columns, stored_rows); }
 
-    /// The level before a primitive, apart from its channels.
+    /// The level before a primitive, given this level after it. `channels` is not updated.
     constexpr Level before(const Reach& reach) const {
         Level level = *this;
         if (reach.transposes) {
             std::swap(level.columns, level.rows);
             std::swap(level.halo_x, level.halo_y);
         }
-        // The limit keeps a hopeless chain from overflowing before it is refused.
+        // The limit keeps an impossibly large chain from overflowing before it is refused.
         const auto grown = [](int count, int shrink, int more) {
             return std::min(count * shrink + more, 2048);
         };
@@ -82,7 +86,7 @@ constexpr Levels<Count> levels_of(const Reaches<Count>& reaches, int channels, L
     Levels<Count> levels = {};
     levels[Count] = result;
     for (int n = int(Count) - 1; n >= 0; --n) levels[n] = levels[n + 1].before(reaches[n]);
-    // Levels with only pointwise work between them may share their memory, so they have the same rows.
+    // Levels with only pointwise work between them may share a buffer, so they get the same number of rows.
     for (int first = 0, last = 0; first <= int(Count); first = ++last) {
         while (last < int(Count) && reaches[last].kind == Kind::point) ++last;
         int rows = device::next_multiple(levels[first].rows, first > 0 ? reaches[first - 1].row_multiple : 1);
@@ -100,7 +104,8 @@ constexpr Levels<Count> levels_of(const Reaches<Count>& reaches, int channels, L
 
 enum class Buffer { input, output, first_scratch, second_scratch };
 
-/// One primitive that is not pointwise, or any number that are, from one buffer to another or in place.
+/// One primitive that is not pointwise, or any number of pointwise ones. It goes from one buffer to another,
+/// or works in place.
 struct Pass {
     int begin, end;
     Kind kind;
@@ -117,7 +122,8 @@ struct Schedule {
     constexpr int scratch_floats() const { return first_floats + second_floats; }
 };
 
-/// From level `begin` to level `end`. Unless `keep`, the input is scratch once it has been read.
+/// Assigns buffers to the passes from level `begin` to level `end`. Unless `keep`, the input is reused as
+/// scratch once it has been read.
 template <std::size_t Count>
 constexpr Schedule<Count> schedule_of(const Reaches<Count>& reaches, const Levels<Count>& levels, int begin,
                                       int end, bool keep) {
@@ -156,7 +162,8 @@ constexpr Schedule<Count> schedule_of(const Reaches<Count>& reaches, const Level
     return schedule;
 }
 
-/// Whether each wrapped border finds the cells that ingest put beyond the image.
+/// Whether every wrapped border comes before all other borders and all moves. Only then does it find the
+/// cells that ingest filled in beyond the image.
 template <std::size_t Count>
 constexpr bool wraps_come_first(const Reaches<Count>& reaches) {
     bool as_read = true;

@@ -1,4 +1,5 @@
-// Images in pitched device memory, and the bytes of a run on their way to and from it.
+// Source and Target: images in pitched device memory, at any address and pitch. They do not own the memory.
+// Their constructors run on the host, and throw a UsageError for a null address, a bad size or a short pitch.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +11,7 @@
 
 namespace pixweld::kernels {
 
-/// The top row of a plane, and the bytes from one row to the next. The pitch may be negative.
+/// The address of a plane's top row, and the bytes from one row to the next. The pitch may be negative.
 template <class Data>
 struct Plane {
     Data* data;
@@ -32,7 +33,7 @@ class Pitched {
 public:
     using Format = FormatType;
 
-    /// Rows and planes follow each other without a gap.
+    /// An image whose rows and planes follow each other without gaps.
     Pitched(Data* data, Extent extent) : size(extent) {
         check_extent(size);
         expect(data != nullptr, "an image's address is null");
@@ -75,7 +76,7 @@ private:
 
 }  // namespace detail
 
-/// The bytes of an image whose rows and planes follow each other without a gap.
+/// The bytes of an image whose rows and planes follow each other without gaps.
 template <class Format>
 constexpr std::size_t size_in_bytes(Extent size) {
     std::size_t bytes = 0;
@@ -89,7 +90,7 @@ template <class Format>
 struct Source : detail::Pitched<Format, const void> {
     using detail::Pitched<Format, const void>::Pitched;
 
-    /// The bytes from `offset` in a row of a plane. Those that the row does not have are not touched.
+    /// Starts loading `Size` bytes from `offset` in a row of a plane. No byte outside the row is read.
     template <int Size>
     PIXWELD_DEVICE device::Skewed<Size> load(int plane, detail::Offset offset, int row) const {
         const detail::Byte* address = this->planes[plane].data + row * this->planes[plane].pitch + offset;
@@ -111,7 +112,8 @@ template <class Format>
 struct Target : detail::Pitched<Format, void> {
     using detail::Pitched<Format, void>::Pitched;
 
-    /// Those of `bytes` that the row has room for. After the `last` run, the row's padding becomes zero.
+    /// Stores as many of `bytes` as the row has room for. If this is the row's `last` run, it also zeroes the
+    /// row's padding.
     template <int Size>
     PIXWELD_DEVICE void store(int plane, detail::Offset offset, int row, const device::Bytes<Size>& bytes,
                               bool last) const {

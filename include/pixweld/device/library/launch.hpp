@@ -1,4 +1,6 @@
-// Host helpers: launching a kernel as its description asks, and choosing a description for the present GPU.
+// Host functions that launch a user's kernel with the grid, block and shared memory of its Weld, and that
+// choose a Weld for the current GPU. Launches are asynchronous. Mistakes throw UsageError, and CUDA's
+// failures DeviceError.
 #pragma once
 
 #include "pixweld/device/library/weld.hpp"
@@ -19,7 +21,7 @@ struct Grid {
     int threads;
     Offset shared_bytes;
     cudaStream_t stream;
-    bool waits = false;  ///< The kernel calls `wait_for_earlier_kernels`, so it may start early.
+    bool waits = false;  ///< The kernel calls `wait_for_earlier_kernels`, so it may be started early.
 };
 
 template <class... Parameters, class... Arguments>
@@ -47,12 +49,12 @@ void start(void (*kernel)(Parameters...), const Grid& grid, const Arguments&... 
     configuration.dynamicSmemBytes = grid.shared_bytes;
     configuration.stream = grid.stream;
     configuration.attrs = &early;
-    // Code that was compiled for an older GPU has no instruction to wait with, whatever GPU it runs on.
+    // Code that was compiled for an older architecture lacks the wait instruction, whatever GPU it runs on.
     configuration.numAttrs = grid.waits && compiled.ptxVersion >= 90 ? 1 : 0;
     check(cudaLaunchKernelEx(&configuration, kernel, arguments...), "launching the kernel");
 }
 
-/// The bytes of a plane, from its lowest address.
+/// The memory of one plane, described from its lowest address with a pitch that is not negative.
 struct Span {
     Address first;
     Offset pitch, row_size, rows;
@@ -61,7 +63,7 @@ struct Span {
         if (other.first < first) return other.meets(*this);
         const auto distance = Offset(other.first - first);
         if (distance >= pitch * (rows - 1) + row_size) return false;
-        // Two windows of one larger image may lie side by side.
+        // Two crops of one larger image may lie side by side without sharing a byte.
         return pitch != other.pitch || pitch == 0 || distance % pitch < row_size ||
                (distance % pitch + other.row_size > pitch && distance / pitch + 1 < rows);
     }
@@ -80,7 +82,7 @@ Span span_of(const Image& image, int plane) {
 template <class Work>
 void check_apart(const auto& /*other*/, const auto& /*another*/) {}
 
-/// A block must not write what another has yet to read.
+/// Throws if a target overlaps a source, since a block could then overwrite what another has yet to read.
 template <class Work, class From, class To>
 void check_apart(const Source<From>& source, const Target<To>& target) {
     bool in_place = false;
@@ -97,8 +99,9 @@ void check_apart(const Source<From>& source, const Target<To>& target) {
 
 }  // namespace detail
 
-/// Launches kernel(work, arguments...) with the grid and the block of `work`, and shared memory for `Memory`:
-/// the kernel's Tiles, if they are not the Weld's own Memory. It refuses a Target that overlaps a Source.
+/// Launches kernel(work, arguments...) with the grid and block of `work`. If the kernel's Tiles are not the
+/// Weld's own Memory, name them as `Memory`. Throws a UsageError if a Target among the arguments overlaps a
+/// Source, unless the work can be done in place.
 template <class Memory = void, class... Parameters, class... Parts, class... Arguments>
 void launch(cudaStream_t stream, void (*kernel)(Parameters...), const Weld<Parts...>& work,
             const Arguments&... arguments) {
@@ -112,14 +115,14 @@ void launch(cudaStream_t stream, void (*kernel)(Parameters...), const Weld<Parts
     detail::start(kernel, {work.blocks(), Work::threads, bytes, stream}, work, arguments...);
 }
 
-/// The same on the default stream.
+/// Launches on the default stream.
 template <class Memory = void, class... Parameters, class... Parts, class... Arguments>
 void launch(void (*kernel)(Parameters...), const Weld<Parts...>& work, const Arguments&... arguments) {
     launch<Memory>(cudaStream_t{}, kernel, work, arguments...);
 }
 
-/// Calls use(Architecture<n>()) with the highest of `Numbers` that the present GPU has reached and has the
-/// shared memory of. Throws a DeviceError if there is none.
+/// Calls use(Architecture<n>()) with the highest n among `Numbers` for which the current GPU has both the
+/// compute capability and the shared memory. Throws a DeviceError if there is none.
 template <int... Numbers, class Use>
 void for_present_gpu(const Use& use) {
     const int present = 10 * detail::attribute_of_gpu(cudaDevAttrComputeCapabilityMajor) +

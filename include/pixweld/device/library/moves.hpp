@@ -1,4 +1,6 @@
-// The primitives that change an image's size or move its pixels, from one tile to the next.
+// The primitives that resize an image or move its pixels, from one tile in shared memory to another. Each has
+// `before`, which gives the region of its input that a region of its result needs, and `run`, which all
+// threads of the block call.
 #pragma once
 
 #include "pixweld/device/engines/common/planes.hpp"
@@ -8,16 +10,16 @@
 
 namespace pixweld::kernels::detail {
 
-/// The rectangle of an image that a tile holds. It may reach beyond the image.
+/// The rectangle of an image that a tile holds. It may extend beyond the image.
 struct Place {
     int x, y, columns, rows;
-    Extent image = {};  ///< Of no width, where the tile holds nothing.
+    Extent image = {};  ///< The size of the whole image. A width of 0 means that the tile holds nothing.
 
     PIXWELD_DEVICE Place grown(int across, int down) const {
         return {x - across, y - down, columns + 2 * across, rows + 2 * down, image};
     }
 
-    /// The part within the image.
+    /// This region, clipped to the image.
     PIXWELD_DEVICE Place inside() const {
         const int left = device::larger(x, 0), top = device::larger(y, 0);
         return {left, top, device::smaller(x + columns, image.width) - left,
@@ -30,7 +32,7 @@ struct Place {
     }
 };
 
-/// Calls visit(x, y) for this thread's share of a place's pixels.
+/// Calls visit(x, y) for this thread's share of a region's pixels.
 template <int Threads, class Visit>
 PIXWELD_DEVICE void for_each_pixel(const Place& place, const Visit& visit) {
     device::for_each_cell<Threads>(place.columns, place.rows,
@@ -53,7 +55,8 @@ PIXWELD_DEVICE void put_pixel(const Planes& planes, int x, int y, const Pixel<Pl
         *planes.cell(0, channel, x - planes.x, y - planes.y) = pixel[channel];
 }
 
-/// The result at (a, b), or at (b, a) if it transposes, is the source at (x + a * step_x, y + b * step_y).
+/// A crop, flip or rotation. The result at (a, b), or at (b, a) if it transposes, is the source at (x + a *
+/// step_x, y + b * step_y).
 struct ShiftValues {
     Extent source;
     int x, y, step_x, step_y;
@@ -87,18 +90,19 @@ struct Shift {
     }
 };
 
-/// Of one result along an axis: its taps, and the window that they lie in.
+/// The taps of one result along an axis (`first`, `count`), and the filter's window around them (`begin`,
+/// `end`).
 struct alignas(16) TapSpan {
     int first, count, begin, end;
 };
 
 struct ResampleValues {
     const TapSpan* spans;
-    const float* weights;  ///< The first of every result, then the second of every result, and so on.
+    const float* weights;  ///< The first weight of every result, then the second of every result, and so on.
     int from, to;
 };
 
-/// A resize along one axis, which shrinks it by at most `Shrink`.
+/// A resize along one axis, which shrinks it by a factor of at most `Shrink`.
 template <bool Down, ResizeFilter Filter, int Shrink, int Channels>
 struct Resample {
     static constexpr int halo =
@@ -113,7 +117,7 @@ struct Resample {
 
     static PIXWELD_DEVICE Place before(const Place& result, const float* constants) {
         const auto axis = from_constants<ResampleValues>(constants);
-        // The other axis keeps its cells beyond the image, so that columns stay in their groups of four.
+        // The other axis keeps its cells beyond the image, so that columns stay aligned in groups of four.
         const Place in = result.inside();
         const int begin = axis.spans[Down ? in.y : in.x].begin;
         const int count = axis.spans[(Down ? in.y + in.rows : in.x + in.columns) - 1].end - begin;
@@ -121,7 +125,7 @@ struct Resample {
         return {begin, result.y, count, result.rows, {axis.from, result.image.height}};
     }
 
-    /// A thread makes four results that share their taps.
+    /// Each thread computes four results that share their taps.
     template <int Threads, class Input, class Output>
     static PIXWELD_DEVICE void run(const Input& input, const Output& output, const Place& result,
                                    const float* constants) {
@@ -137,7 +141,7 @@ struct Resample {
             });
         } else {
             device::for_each_cell<Threads>(in.columns, (in.rows + 3) / 4, [&](int column, int quad) {
-                // Where the rows run out, the last is made again.
+                // Beyond the last row, that row is computed again.
                 const auto row = [&](int n) {
                     return in.y - output.y + device::smaller(4 * quad + n, in.rows - 1);
                 };

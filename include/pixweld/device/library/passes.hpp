@@ -1,4 +1,5 @@
-// Runs a range of a plan's primitives from one tile to another, with the tile engine's stages.
+// Implements `compute` in shared memory: runs a range of a plan's primitives from one tile to another, with
+// the tile engine's stages. All threads of the block call it together, and it ends with a barrier.
 #pragma once
 
 #include "pixweld/device/engines/tile/stage.hpp"
@@ -7,7 +8,7 @@
 
 namespace pixweld::kernels::detail {
 
-/// The pointwise operations from `Begin`.
+/// The Chain of the pointwise primitives from `Begin` on.
 template <class Plan, int Begin, int... N>
 device::Chain<typename PrimitiveOf<Plan, Begin + N>::Operation...> chain_from(
     std::integer_sequence<int, N...>);
@@ -20,7 +21,7 @@ struct Operations {
     static constexpr int constants = constants_before(Plan::reaches, Begin);
 };
 
-/// What a block needs of level `N`, given what it needs of level `Last`.
+/// The region of level `N` that a block needs in order to compute the region `last` of level `Last`.
 template <class Plan, int N, int Last>
 PIXWELD_DEVICE Place place_before(const Place& last, const float* constants) {
     if constexpr (N == Last) {
@@ -37,7 +38,8 @@ PIXWELD_DEVICE Place place_before(const Place& last, const float* constants) {
     }
 }
 
-/// A filter that the tile engine applies sample by sample, around each result.
+/// Makes the tile engine apply a Line like any other filter, around each result's centre, instead of with its
+/// faster sums.
 template <class Filter>
 struct Centred : Filter {
     static constexpr bool line = false;
@@ -57,7 +59,7 @@ class Passes {
     template <int N>
     using PlanesAt = device::Planes<1, level_of<Plan, N>.channels, level_of<Plan, N>.columns>;
 
-    /// Where cells have a meaning.
+    /// The part of a region whose cells hold real values.
     template <int N>
     static PIXWELD_DEVICE Place meaningful(const Place& place) {
         constexpr bool wraps = level_of<Plan, N>.wraps;
@@ -109,7 +111,8 @@ class Passes {
             output.rows = device::next_multiple(output.rows, multiple);
             input.rows = output.rows + 2 * radius_y;
             if constexpr (may_fall_short<Filter>) {
-                // The faster sums take a window to start at the tile's first cell.
+                // The faster sums assume that the first window starts at the tile's first cell, which needs
+                // the full radius.
                 if (Filter::reach(constants) != radius_x + radius_y) {
                     return device::TileStage<device::Stage<Centred<Filter>, Stage::count, Stage::border>,
                                              Layout, PlanesAt<N>, PlanesAt<N + 1>>::run(input, output,
@@ -124,7 +127,8 @@ class Passes {
     }
 
 public:
-    /// From pass `Index` on. `buffers` are in the order of Buffer, and `last` is the place of level `End`.
+    /// Runs the passes from `Index` on. `buffers` is indexed by Buffer, and `last` is the region of level
+    /// `End`.
     template <int Begin, int End, int Index = 0>
     static PIXWELD_DEVICE void run(float* const (&buffers)[4], const Place& last, const float* constants) {
         if constexpr (Index < schedule_for<Plan, Begin, End>.count) {

@@ -1,4 +1,5 @@
-// All that follows from a description's parts: its primitives, its tiles and what is wrong with it.
+// Plan derives everything that follows from a Weld's template arguments: its primitives, tile size, block
+// size and shared memory. It runs at compile time, and reports a wrong composition with one static_assert.
 #pragma once
 
 #include "pixweld/device/library/conversions.hpp"
@@ -11,7 +12,8 @@ struct NamesLower {
     int lower;
 };
 
-/// Its `lower` is ambiguous if `Part` has one. A call would not tell that without compiling the step.
+/// Detects a step. `Probe::lower` is ambiguous exactly if `Part` has a `lower`. Testing a call instead would
+/// compile the step.
 template <class Part>
 struct Probe : Part, NamesLower {};
 
@@ -40,7 +42,7 @@ constexpr int length(List<Types...>) {
     return sizeof...(Types);
 }
 
-/// The recipe before each step, and after the last.
+/// Lists the type of the recipe before each step, and after the last.
 template <class Image, class Steps>
 struct Lowering {
     using Recipes = List<Image>;
@@ -74,7 +76,8 @@ constexpr std::array<int, sizeof...(Recipes)> counts_of(List<Recipes...>) {
     return {Recipes::count...};
 }
 
-/// The format that holds a result without a conversion, as far as `Source` says.
+/// The target format if there is no To<>: the source's format, or an interleaved one if the steps change the
+/// channels or the alpha.
 template <class Source, class Result>
 using Natural =
     Either<Source::channels == Result::channels && Source::alpha == Result::alpha, Source,
@@ -113,7 +116,7 @@ public:
 
     static constexpr int count = Whole::count;
     static constexpr auto reaches = Whole::reaches;
-    /// The level before each step, and after the last.
+    /// The index of the level before each step, and after the last.
     static constexpr auto starts = counts_of(Recipes());
     static constexpr bool keep = given<Role::keeping> > 0;
 
@@ -136,7 +139,7 @@ private:
             {0, tile.width + 2 * needs.halo_x, tile.height + 2 * needs.halo_y, needs.halo_x, needs.halo_y});
     }
 
-    /// For all steps at once, and for any one of them.
+    /// The scratch floats that suffice both for all steps in one call and for any single step.
     static constexpr int scratch_for(const Levels<count>& all) {
         int floats = schedule_of(reaches, all, 0, count, keep).scratch_floats();
         for (int step = 0; step < step_count; ++step)
@@ -186,7 +189,7 @@ public:
         return {level.halo_x, level.halo_y, level.halo_x, level.halo_y};
     }
 
-    // In registers, a thread has `units` of `run` by `unit_rows` pixels.
+    // In registers, each thread holds `units` blocks of pixels, each `run` wide and `unit_rows` tall.
     static constexpr int run = register_run(needs, tile_width), unit_rows = needs.down;
     static constexpr int units = (tile_width / run * (tile_height / unit_rows) + threads - 1) / threads;
 
@@ -203,7 +206,7 @@ public:
             ? Mistake::register_room
         : bytes > shared_limit ? Mistake::shared_room
                                : Mistake::none;
-    /// What is built on a plan that is not valid stays silent, so that one mistake gets one message.
+    /// Code that depends on an invalid plan reports nothing further, so that one mistake gets one message.
     static constexpr bool valid = mistake == Mistake::none;
 
     static_assert(mistake != Mistake::part,
@@ -232,7 +235,8 @@ public:
         "less halo, or a larger Architecture<>");
 };
 
-// Device code may read constants, but call nothing of the host's, not even while it compiles.
+// A plan's values as constants. Device code may read constants, but may not call host functions, even at
+// compile time.
 template <class Plan, int N>
 inline constexpr Level level_of = Plan::levels[N];
 template <class Plan, int N>

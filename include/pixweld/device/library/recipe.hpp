@@ -1,7 +1,8 @@
-// What a step lowers itself with: the compile-time twin of a pipeline's builder.
+// Recipe, and the functions with which a step's `lower` turns it into primitives. They are the compile-time
+// counterpart of a pipeline's builder, and must lower each step in the same way to give the same bytes.
 //
-// A recipe's type lists primitives and says what the samples mean after them. Its value holds their
-// constants, laid out as the engines expect them. Each function here gives a longer recipe.
+// A recipe's type lists the primitives so far, and says what the samples mean after them. Its value holds
+// their constants, in the layout that the engines expect. Each function here returns a longer recipe.
 #pragma once
 
 #include <span>
@@ -23,8 +24,8 @@ using device::AlphaMode;
 
 constexpr Address first_bits(int count) { return count >= 64 ? ~Address{0} : (Address{1} << count) - 1; }
 
-/// Red is first and alpha is last. `Rounded` has a bit for each channel that still holds a wide sample as
-/// ingest rounded it.
+/// What an image's samples mean. Red is always first and alpha last. `Rounded` has a bit for each channel
+/// that holds a U32, I32 or F64 sample which ingest rounded to float32 and no step has changed since.
 template <int Channels, Alpha Kind, Offset White, Address Rounded = 0>
 struct Meaning {
     static constexpr int channels = Channels, colors = Channels - (Kind == Alpha::none ? 0 : 1);
@@ -32,7 +33,7 @@ struct Meaning {
     static constexpr Offset white = White;
     static constexpr Address rounded = Rounded;
 
-    /// After arithmetic on the first `Count` channels.
+    /// The meaning after arithmetic on the first `Count` channels.
     template <int Count>
     using Computed = Meaning<Channels, Kind, White, Rounded & ~first_bits(Count)>;
 };
@@ -46,7 +47,7 @@ concept CallsFunctor = requires {
     typename Type::Functor;
 };
 
-/// A pointwise operation that gives `Channels`.
+/// A pointwise primitive whose result has `Channels` channels.
 template <class OperationType, int Channels>
 struct Point {
     using Operation = OperationType;
@@ -56,7 +57,7 @@ struct Point {
                                     .custom = CallsFunctor<Operation>};
 };
 
-/// A filter on the first `Count` of `Channels`.
+/// A neighbourhood filter on the first `Count` of `Channels` channels.
 template <class FilterType, int Count, Border Edge, int Channels>
 struct Area {
     using Filter = FilterType;
@@ -84,13 +85,13 @@ struct Recipe {
     DeviceResources* keeper = nullptr;
 };
 
-/// The pointwise operations of a list of primitives.
+/// The Chain of a list of pointwise primitives.
 template <class... Primitives>
 device::Chain<typename Primitives::Operation...> chain_of(List<Primitives...>);
 template <class Sequence>
 using ChainOf = decltype(chain_of(Sequence()));
 
-/// `image`, with its samples taken to mean `After`.
+/// Returns `image` with the meaning of its samples changed to `After`, and no primitive added.
 template <class After, class Before, class... Primitives>
 constexpr Recipe<After, Primitives...> relabel(const Recipe<Before, Primitives...>& image) {
     Recipe<After, Primitives...> result = {.size = image.size, .keeper = image.keeper};
@@ -107,7 +108,7 @@ constexpr auto append(const Recipe<Before, Primitives...>& image, std::span<cons
     return result;
 }
 
-/// `Function` on the first `Count` channels, with constants in code values.
+/// Applies the tone `Function` to the first `Count` channels. The constants are in code values.
 template <class Function, int Count, AlphaMode Alpha = AlphaMode::none, int Sets = 1, class Image>
 constexpr auto tone_in_codes(const Image& image,
                              const std::array<float, Sets * Function::constant_count>& constants) {
@@ -116,7 +117,8 @@ constexpr auto tone_in_codes(const Image& image,
                   typename Before::template Computed<Count>>(image, constants);
 }
 
-/// Keeps the given channels, of which the last is then `Kind` of alpha. A negative pick gives white.
+/// Selects the given channels. The result has alpha of `Kind` in its last channel. A negative pick gives
+/// white.
 template <Alpha Kind, int... Picks, class Image>
 constexpr auto select(const Image& image, std::integer_sequence<int, Picks...> /*picks*/) {
     using Before = typename Image::Result;
@@ -137,7 +139,7 @@ constexpr auto select(const Image& image, std::integer_sequence<int, Picks...> /
     }
 }
 
-/// `Count` picks, of which `Pick::at(n)` gives each.
+/// Selects the `Count` channels `Pick::at(0)`, `Pick::at(1)` and so on.
 template <Alpha Kind, int Count, class Pick, class Image>
 constexpr auto select(const Image& image) {
     return [&]<int... N>(std::integer_sequence<int, N...>) {
@@ -146,7 +148,8 @@ constexpr auto select(const Image& image) {
     (std::make_integer_sequence<int, Count>());
 }
 
-/// Replaces the first `Columns` channels by `Rows`. Offsets are multiplied by `unit`.
+/// Applies a matrix that replaces the first `Columns` channels by `Rows` channels. Offsets are multiplied by
+/// `unit`.
 template <int Rows, int Columns, class Image, class Weights, class Offsets>
 constexpr auto mix_in_units(const Image& image, const Weights& weights, const Offsets& offsets, double unit) {
     using Before = typename Image::Result;
@@ -162,7 +165,7 @@ constexpr auto mix_in_units(const Image& image, const Weights& weights, const Of
         image, constants);
 }
 
-/// `Filter` on the first `Count` channels. The fills are in code values.
+/// Applies `Filter` to the first `Count` channels. The border's fills are in code values.
 template <class Filter, int Count, Border Edge, class Image>
 auto filter_in_codes(const Image& image, double fill, double last_fill, std::span<const float> own) {
     using Before = typename Image::Result;
@@ -176,7 +179,8 @@ auto filter_in_codes(const Image& image, double fill, double last_fill, std::spa
         image, constants);
 }
 
-/// Gives `work(image)`, with colour weighed by straight alpha meanwhile.
+/// Returns `work(image)`. If alpha is straight, colour is multiplied by it before `work` and divided by it
+/// afterwards.
 template <class Image, class Work>
 auto weighed(const Image& image, const Work& work) {
     using Before = typename Image::Result;

@@ -1,4 +1,5 @@
-// The whole chain in one call, with a kernel of the library's own.
+// `run`, which processes an image with a Weld and needs no kernel from the user. It launches asynchronously,
+// and throws a UsageError if the images do not have the Weld's sizes or overlap.
 #pragma once
 
 #include "pixweld/device/library/launch.hpp"
@@ -18,7 +19,8 @@ __global__ void __launch_bounds__(Work::threads)
     work.exgest(output, target);
 }
 
-/// The host cannot name an engine's own: nvcc hides from it the types that device functions deduce.
+/// The same type as the engine's `Arguments`. The host cannot name that, because nvcc hides from it the types
+/// that device functions deduce.
 template <class Way>
 using ArgumentsOf = device::StencilArguments<device::OneJob<typename Way::Job>, Way::constant_count>;
 
@@ -30,7 +32,7 @@ __global__ void __launch_bounds__(Way::threads)
     Way::template Engine<Aligned>::run(arguments);
 }
 
-/// Whether every row of every plane is whole, aligned runs.
+/// Whether every row of every plane consists of complete, aligned runs.
 template <class Way, class Image>
 bool is_aligned(const Image& image) {
     using Storage = typename Image::Format::Storage;
@@ -52,7 +54,7 @@ void run_in_strips(const float* constants, const Source<From>& source, const Tar
     constexpr int columns = values::strip_columns(load.halo_x, Way::pixels);
     constexpr int warps = Way::threads / device::warp_size;
     const auto [width, height] = source.size;
-    // A strip also writes the zeros that pad a row.
+    // The strips must also cover a row's padding, which they fill with zeros.
     const Offset groups = (To::Storage::row_size(0, width) - 1) / To::Storage::run_size(0, To::group) + 1;
     const auto across = Word((groups * To::group * Way::widening + columns - 1) / columns);
 
@@ -93,7 +95,7 @@ void run_in_strips(const float* constants, const Source<From>& source, const Tar
     start(kernel, {(strips + warps - 1) / warps, Way::threads, 4 * words, stream, true}, arguments);
 }
 
-/// Whether every line has all the weights that it has room for.
+/// Whether every Line with a run-time radius has the largest radius that its type allows.
 template <class Plan, int... N>
 bool are_lines_full([[maybe_unused]] const float* constants, std::integer_sequence<int, N...>) {
     [[maybe_unused]] const auto is_full = [&](const Reach& reach, int offset) {
@@ -104,11 +106,13 @@ bool are_lines_full([[maybe_unused]] const float* constants, std::integer_sequen
         ...);
 }
 
-/// The engine for pitched memory, or void.
+/// Returns a List that holds the SlidingWindowPlan or FramePlan for these images, or void if they go through
+/// tiles.
 template <class Plan, class Image, class To>
 auto way_for() {
     using From = typename Image::Format;
-    // Registers alone suit pointwise work on interleaved pixels better: rgb24 took a third longer as a frame.
+    // Pointwise work on interleaved pixels is faster in register tiles: rgb24 took a third longer in the
+    // frame engine.
     if constexpr (!is_same<Image, Source<From>> ||
                   (Plan::in_registers && From::interleaved && To::interleaved)) {
         return List<void>();
@@ -123,8 +127,8 @@ auto way_for() {
 
 }  // namespace detail
 
-/// Ingests, computes and exgests, in the order of `stream`. Small windows, and pointwise steps on planes or
-/// packings, go to the engines that a pipeline would use. The rest goes through the description's tiles.
+/// Ingests, computes and exgests on `stream`. Small windows, and pointwise steps on planar or packed formats,
+/// go to the engines that a pipeline would use. All other work goes through the Weld's tiles.
 template <class... Parts, class Image, class Format>
 void run(const Weld<Parts...>& work, const Image& source, const Target<Format>& target,
          cudaStream_t stream = {}) {

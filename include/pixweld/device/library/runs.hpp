@@ -1,5 +1,5 @@
-// Runs of pixels between an image and floats. Shared chroma is spread and gathered here, with the filters
-// that a pipeline puts around its steps.
+// Reads one run of pixels from an image into floats, and writes one back, in any format. Subsampled chroma is
+// upsampled and downsampled here, with the same filters that a pipeline puts around its steps.
 #pragma once
 
 #include "pixweld/device/engines/common/strip.hpp"
@@ -10,7 +10,8 @@ namespace pixweld::kernels::detail {
 
 using device::FloatRow;
 
-/// nvcc refuses these calls if a packing's table is for the host alone. In device::Packed it would only warn.
+/// Makes it an error if a packing's functions are for the host only. nvcc refuses these calls, but would only
+/// warn about those in device::Packed.
 template <class Format>
 PIXWELD_DEVICE void refuse_host_tables() {
     if constexpr (requires { typename Format::Packing; }) {
@@ -19,7 +20,7 @@ PIXWELD_DEVICE void refuse_host_tables() {
     }
 }
 
-/// `values` start at column `x`. Those just beyond the image become those at its edge.
+/// `values` start at column `x`. Replaces those just beyond the image by the value at its edge.
 template <int Count>
 PIXWELD_DEVICE void replicate_edges(float (&values)[Count], int x, int width) {
     PIXWELD_UNROLL
@@ -40,7 +41,7 @@ PIXWELD_DEVICE float filter_chroma(const At& at) {
     }
 }
 
-/// The bytes of a run, which may still be on their way. Pixels beyond the image have no meaning.
+/// The bytes of a run, whose loads may still be in flight. Pixels beyond the image have arbitrary values.
 template <class Format, int Pixels>
 class Fetched {
     using Storage = typename Format::Storage;
@@ -48,7 +49,7 @@ class Fetched {
     static constexpr int other_size = Storage::run_size(Format::planes > 1 ? 1 : 0, Pixels);
 
 public:
-    /// `x` is a multiple of the format's group, and `y` is in the image.
+    /// `x` must be a multiple of the format's group, and `y` must be inside the image.
     template <bool ChromaOnly = false, class Image>
     PIXWELD_DEVICE void load(const Image& source, int x, int y) {
         if (!ChromaOnly || Format::planes == 1)
@@ -73,7 +74,7 @@ public:
         return row;
     }
 
-    /// As steps see them. The arguments are those of `load`.
+    /// The run's pixels as steps see them. Pass the same arguments as to `load`.
     template <class Image>
     PIXWELD_DEVICE FloatRow<Pixels, Format::channels> pixels(const Image& source, int x, int y) const {
         using Read = Reading<Format>;
@@ -85,7 +86,7 @@ public:
     }
 
 private:
-    /// Of a run, and of the pixel on either side.
+    /// The chroma of a run, and of one more pixel on either side.
     struct Chroma {
         float values[2][Pixels + 2];
     };
@@ -113,7 +114,8 @@ private:
         using Read = Reading<Format>;
         Chroma own = with_sides(row, source, x, y);
         if constexpr (Read::down != ChromaTaps::none) {
-            // Of the rows above and below, one has this row's chroma.
+            // Either the row above or the row below shares this row's chroma, so only the other one is
+            // loaded.
             const int towards = y % 2 == 0 ? -1 : 1;
             const int other_y = device::extend(Border::replicate, y + towards, source.size.height);
             Fetched fetched = {};
@@ -158,8 +160,8 @@ PIXWELD_DEVICE void store_run(const Target<Format>& target, int x, int y, int pl
     }
 }
 
-/// Writes the run at (x, y), in as many rows as share their chroma. `row_at(dy)` gives a row of the image
-/// with the format's chroma halo on either side, or the nearest row where there is none.
+/// Writes the run at (x, y), in all the rows that share their chroma. `row_at(dy)` must return the run in row
+/// y + dy with the format's chroma halo on either side, or the nearest row if that one is outside the image.
 template <class Meaning, int Pixels, class Format, class RowAt>
 PIXWELD_DEVICE void write_runs(const Target<Format>& target, int x, int y, const RowAt& row_at) {
     using Write = Writing<Format, Meaning>;

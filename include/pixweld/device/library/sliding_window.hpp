@@ -1,4 +1,6 @@
-// A description as the types that a pipeline would give the march and frame engines, where they can take it.
+// Translates a Weld into the types that a pipeline would generate for the sliding-window or the frame engine,
+// so that `run` can use those engines. SlidingWindowPlan and FramePlan have `pixels` equal to 0 if their
+// engine cannot run the Weld.
 #pragma once
 
 #include "pixweld/device/engines/frame/frame_engine.hpp"
@@ -8,7 +10,8 @@
 
 namespace pixweld::kernels::detail {
 
-/// Primitives as the engines take them: a pointwise chain, and stages that each end in another.
+/// Regroups primitives as the engines take them: a pointwise chain, and then stages that each end in a
+/// pointwise chain.
 template <class Sequence>
 struct Grouped {
     using Before = device::Chain<>;
@@ -33,7 +36,7 @@ struct Grouped<List<Area<Filter, Count, Edge, Channels>, Later...>> {
         decltype(prepend<device::Stage<Filter, Count, Edge, typename Rest::Before>>(typename Rest::All()));
 };
 
-/// A filter on samples that are still those of an integer type, if it can make use of that.
+/// The version of a filter for samples that are still integers of type `Sample`. Only rank filters have one.
 template <class Filter, class Sample>
 struct OnCodes {
     using Type = Filter;
@@ -56,7 +59,8 @@ struct Full<device::Line<RadiusX, RadiusY, false>> {
     using Type = device::Line<RadiusX, RadiusY, true>;
 };
 
-/// What the engines can make of a primitive. `Single` is it on one channel, if it treats all `alike`.
+/// How the engines can run a primitive. `alike` says that it treats all channels alike, and `Single` is then
+/// its form for one channel. `On<Sample>` is its form for samples of that type.
 template <class Primitive>
 struct Traits {
     static constexpr bool alike = false, ranks = false, falls_short = false;
@@ -76,7 +80,8 @@ struct Traits<Point<device::Tone<Function, Count, 1, AlphaMode::none>, Count>> {
 template <class Filter, int Count, Border Edge, int Channels>
 struct Traits<Area<Filter, Count, Edge, Channels>> {
     static constexpr bool alike = Count == Channels;
-    /// A constant border's fill need not be a code.
+    /// Whether it can compare integers. A constant border rules that out, as its fill need not be a whole
+    /// number.
     static constexpr bool ranks =
         !is_same<typename OnCodes<Filter, U8>::Type, Filter> && Edge != Border::constant;
     static constexpr bool falls_short = may_fall_short<Filter>;
@@ -122,7 +127,7 @@ constexpr bool can_march(List<Primitives...>) {
     return (can(List<Primitives>()) && ...);
 }
 
-/// The primitives from `Begin`, on samples of `Sample`.
+/// The primitives from `Begin` on, in their form for samples of type `Sample`.
 template <class Sample, int Begin, class Sequence, int... N>
 List<typename Traits<typename Sequence::template At<Begin + N>>::template On<Sample>...> slice(
     Sequence, std::integer_sequence<int, N...>);
@@ -137,9 +142,9 @@ template <ChromaTaps Taps, bool Down>
 using ChromaStage =
     Either<Taps == ChromaTaps::none, List<>, List<Area<ChromaFilterOf<Taps, Down>, 2, Border::replicate, 3>>>;
 
-/// What a lane that marches with a run of pixels holds.
+/// Estimates the registers and the halo of a thread that holds a run of `pixels` pixels.
 struct Load {
-    int channels;  ///< The most at any level.
+    int channels;  ///< The most channels at any level.
     int halo_x = 0, halo_y = 0;
     int registers = 0;
 
@@ -167,13 +172,13 @@ struct Load {
     }
 };
 
-/// The constants of primitives that come from several recipes, one after the other.
+/// Copies constants from several recipes, in order, into the layout of the primitives in `Sequence`.
 template <class Sequence>
 class Joined {
 public:
     explicit Joined(float* constants) : constants_(constants) {}
 
-    /// The primitives of `Part` from `begin` to `end`.
+    /// Appends the constants of the primitives of `Part` from `begin` up to `end`.
     template <class Part>
     void add(Part /*part*/, const float* constants, int begin = 0, int end = length(Part())) {
         constexpr auto theirs = reaches_of(Part());
@@ -183,7 +188,7 @@ public:
         }
     }
 
-    /// Chroma filters have no constants.
+    /// Skips primitives whose constants need no values, such as the chroma filters.
     void skip(int count) { count_ += count; }
 
 private:
@@ -191,17 +196,18 @@ private:
     int count_ = 0;
 };
 
-/// Between two interleaved formats, with at least one filter.
+/// The plan for the sliding-window engine, which needs two interleaved formats and at least one filter.
 template <class Plan, class From, class To>
 struct Marching {
     using Steps = typename Plan::Whole::Sequence;
     using Read = Reading<From>;
     using Write = Writing<To, typename Plan::Whole::Result>;
 
-    /// Rank filters treat all channels alike, so they may come before the channels are put in order.
+    /// The number of leading rank filters that run on the stored integers. They treat all channels alike, so
+    /// they may come before the channels are reordered.
     static constexpr int on_codes =
         is_among<typename From::Sample, U8, I8, U16, I16> ? leading_ranks(Steps()) : 0;
-    /// Then a pixel's channels are as many pixels of a wider image, and their order does not matter.
+    /// Whether the interleaved channels are flattened into one, which also makes their order irrelevant.
     static constexpr bool widens = From::channels == To::channels && From::order == To::order &&
                                    From::alpha == To::alpha && From::alpha_place == To::alpha_place &&
                                    are_alike(Steps() + typename Write::Fitting());
@@ -220,7 +226,7 @@ struct Marching {
         return {reaches_of(Sequence()), From::channels / widening, run, widening, on_codes};
     }
 
-    /// 0 if there is no run that suits.
+    /// The pixels in each thread's run, or 0 if no run fits the engine's limits.
     static constexpr int pixels = [] {
         const bool can = From::interleaved && To::interleaved && !Plan::is_pointwise && can_march(Steps());
         for (int run = values::max_values_per_lane; can && run > 0; run /= 2) {
@@ -266,7 +272,7 @@ constexpr bool has_same_samples() {
     return false;
 }
 
-/// Between any two formats.
+/// The plan for the frame engine, which takes any two formats.
 template <class Plan, class From, class To>
 struct Framing {
     using Steps = typename Plan::Whole::Sequence;

@@ -1,4 +1,4 @@
-// What lets users bring formats of their own: the check of a packing, and storage through a codec.
+// Support for users' own formats: the compile-time check of a packing, and the storage format for a codec.
 #pragma once
 
 #include "pixweld/device/formats/packed.hpp"
@@ -6,7 +6,7 @@
 
 namespace pixweld::kernels::detail {
 
-/// Whether device::Packed reads and writes what the packing's table says.
+/// Whether a packing follows the rules that device::Packed relies on to read and write it correctly.
 template <class Packing>
 constexpr bool is_sound() {
     constexpr int bits = Packing::bits, group = Packing::group, planes = Packing::planes;
@@ -30,7 +30,8 @@ constexpr bool is_sound() {
                 (planes > 1 && (field.plane == 0) != (channel == device::luma))) {
                 return false;
             }
-            // A plane of luma alone ends with the last pixel, so each has bytes of its own.
+            // A plane that holds only luma ends with the last pixel, so each pixel's field must lie in its
+            // own bytes.
             const int share = 8 * Packing::group_size(0) / group;
             if (planes > 1 && field.plane == 0 &&
                 (field.bit < n * share || field.bit + bits > (n + 1) * share))
@@ -45,11 +46,11 @@ constexpr bool is_sound() {
     return true;
 }
 
-/// A codec is a type with these members. A pixel's bytes make a word with the first in its lowest bits.
+/// A codec is a type with the members below. `word` holds a pixel's bytes, with the first in its lowest bits.
 ///
 ///     static constexpr int size, channels, white;  // `size` is in bytes.
 ///     static __device__ Pixel<channels> decode(unsigned word);
-///     static __device__ unsigned encode(Pixel<channels>);  // Samples are clipped to 0 and `white`.
+///     static __device__ unsigned encode(Pixel<channels>);  // Samples arrive clipped to 0 and `white`.
 template <class Codec>
 struct CodedStorage {
     static constexpr int channels = Codec::channels, planes = 1, across = 1, down = 1;

@@ -1,4 +1,5 @@
-// Ingest from texture objects and CUDA arrays.
+// Texture, a source that reads from CUDA texture objects or arrays. Its constructors run on the host, and
+// throw a UsageError that names the texel they need if the texture does not match the format.
 #pragma once
 
 #include <initializer_list>
@@ -9,7 +10,7 @@
 namespace pixweld::kernels {
 namespace detail {
 
-/// How a texture holds a row's bytes.
+/// The texel that a plane's texture must have.
 struct Texel {
     int component_size;
     int components;
@@ -35,9 +36,12 @@ constexpr Texel texel_of(int plane) {
 
 /// An image to read, with a 2D texture object or a CUDA array for each plane. It owns neither.
 ///
-/// A texel is a pixel where that has 1, 2 or 4 samples, and else one sample. In a packing it is a sample of
-/// luma, a group of chroma, or a whole group. Samples are read as they are stored, so for an array, or for an
-/// object that filters, normalises or has a view, this makes its own; the last copy then waits for the GPU.
+/// A texel is one pixel if a pixel has 1, 2 or 4 samples, and otherwise one sample. In a packed format it is
+/// a luma sample, a group's chroma, or a whole group.
+///
+/// Samples are always read as they are stored. So for an array, or for an object that filters, normalises or
+/// has a view, a Texture creates an object of its own. Its last copy waits for the GPU before it destroys
+/// that object.
 template <class FormatType>
 class Texture {
 public:
@@ -49,7 +53,7 @@ public:
     Texture(std::initializer_list<cudaTextureObject_t> planes, Extent extent) : Texture(planes, extent, 0) {}
     Texture(std::initializer_list<cudaArray_t> planes, Extent extent) : Texture(planes, extent, 0) {}
 
-    /// As that of a Source.
+    /// Does the same as Source::load.
     template <int Size>
     PIXWELD_DEVICE device::Skewed<Size> load(int plane, detail::Offset offset, int row) const {
         if constexpr (Format::planes > 1) {
@@ -82,7 +86,7 @@ private:
         cudaTextureDesc reading = {};
         detail::check(cudaGetTextureObjectResourceDesc(&resource, object), "asking about a texture");
         detail::check(cudaGetTextureObjectTextureDesc(&reading, object), "asking about a texture");
-        // An object without a view may be said to have one, so this is no ground for refusing it.
+        // CUDA may report a view for an object that has none, so a view is no reason to refuse the object.
         cudaResourceViewDesc view = {};
         const bool may_have_view = resource.resType == cudaResourceTypeArray &&
                                    cudaGetTextureObjectResourceViewDesc(&view, object) == cudaSuccess &&
@@ -128,7 +132,7 @@ private:
         const cudaChannelFormatKind kind = is_float    ? cudaChannelFormatKindFloat
                                            : is_signed ? cudaChannelFormatKindSigned
                                                        : cudaChannelFormatKindUnsigned;
-        // What pads a row need not be there.
+        // The texture need not include a row's padding.
         const detail::Offset row_size =
             std::min(Format::Storage::row_size(plane, size.width),
                      Format::Storage::offset_of(plane, device::next_multiple(size.width, Format::group)));

@@ -1,4 +1,6 @@
-// What holds a block's pixels as floats between two calls, and how shared memory is cut into such holders.
+// Tiles, which hold a block's pixels as floats between two calls of a Weld, in shared memory or in registers.
+// The class Tiles divides the kernel's dynamic shared memory among them. A tile records the region that it
+// holds, which is how a call detects one that was never filled.
 #pragma once
 
 #include <utility>
@@ -14,7 +16,7 @@ namespace detail {
 template <class Plan, int Steps, class Meaning, bool InRegisters = Plan::in_registers>
 struct Tile;
 
-/// The image after `Steps` of a description's steps.
+/// What both kinds of tile share. A tile holds the image after the first `Steps` steps of a Weld.
 template <class PlanType, int Steps, class MeaningType>
 struct TileBase {
     using Plan = PlanType;
@@ -44,7 +46,7 @@ struct Tile<Plan, Steps, Meaning, false> : TileBase<Plan, Steps, Meaning> {
 
     PIXWELD_DEVICE explicit Tile(float* memory) : data(memory) {}
 
-    // A copy would not know when the original is filled or used up.
+    // A copy would not notice when the original is filled or used as scratch.
     Tile(const Tile&) = delete;
 
     PIXWELD_DEVICE Planes planes() const {
@@ -61,7 +63,7 @@ struct Tile<Plan, Steps, Meaning, true> : TileBase<Plan, Steps, Meaning> {
     static constexpr int bytes = 0;
     static constexpr int slots = Plan::units * Plan::unit_rows * Plan::run;
 
-    /// Unit by unit, and in each row by row.
+    /// The thread's pixels, unit by unit, and row by row within each unit. For units see Plan.
     Pixel<Meaning::channels> pixels[slots] = {};
 
     PIXWELD_DEVICE explicit Tile(float* /*memory*/) {}
@@ -83,7 +85,7 @@ PIXWELD_DEVICE void for_each_unit(const Place& place, const Visit& visit) {
     }
 }
 
-/// Calls visit(slot, x, y) for each pixel of the image that this thread has in registers.
+/// Calls visit(slot, x, y) for each pixel of the image that this thread holds in registers.
 template <class Plan, class Visit>
 PIXWELD_DEVICE void for_each_slot(const Place& place, const Visit& visit) {
     constexpr int slots = Plan::unit_rows * Plan::run;
@@ -145,7 +147,8 @@ constexpr int shared_limit_of() {
 
 }  // namespace detail
 
-/// An array of your own among the tiles. It starts with any values, and you put the barriers around it.
+/// An array of your own among the tiles. It is uninitialised, and you must put the barriers around your
+/// accesses.
 template <class Element, int Count>
 struct SharedArray {
     static_assert(alignof(Element) <= 16 && Count >= 1,
@@ -158,8 +161,8 @@ struct SharedArray {
     PIXWELD_DEVICE Element& operator[](int n) const { return data[n]; }
 };
 
-/// All tiles, scratch and arrays of a kernel, side by side from the start of its dynamic shared memory.
-/// Make one, and take it apart with a structured binding.
+/// All tiles, scratch and arrays of a kernel, laid out in order from the start of its dynamic shared memory.
+/// Construct one in the kernel, and unpack it with a structured binding.
 template <class... Types>
 class Tiles : detail::Slots<std::make_integer_sequence<int, sizeof...(Types)>, Types...> {
     using Base = detail::Slots<std::make_integer_sequence<int, sizeof...(Types)>, Types...>;

@@ -1,4 +1,5 @@
-// Whole tiles between an image and shared memory or registers.
+// Implements ingest and exgest: moves whole tiles between an image and shared memory or registers. All
+// threads of the block call these together, and the caller supplies the barrier that follows.
 #pragma once
 
 #include "pixweld/device/library/runs.hpp"
@@ -6,7 +7,7 @@
 
 namespace pixweld::kernels::detail {
 
-/// The shortest run that is whole groups of a format and of a tile.
+/// The shortest run that consists of whole groups of the format, and of whole quads of a tile.
 template <class Format>
 inline constexpr int shortest_run = std::lcm(4, Format::group);
 
@@ -23,7 +24,7 @@ PIXWELD_DEVICE void read_to_registers(const Image& source, Tile& tile) {
     using Plan = typename Tile::Plan;
     constexpr int run = Plan::run, rows = Plan::unit_rows;
     const auto row_of = [&](int y) { return device::smaller(y, source.size.height - 1); };
-    // All loads start before any is waited for.
+    // Issue all loads before anything waits for one.
     Fetched<typename Image::Format, run> fetched[Plan::units * rows] = {};
     for_each_unit<Plan>(tile.place, [&](int unit, int x, int y) {
         PIXWELD_UNROLL
@@ -62,7 +63,7 @@ PIXWELD_DEVICE void write_from_registers(const Tile& tile, const Target<Format>&
     });
 }
 
-/// The cells beside the image, one by one, from its other side.
+/// Fills the cells to the left and right of the image, one by one, from the image's opposite side.
 template <class Image, class Tile>
 PIXWELD_DEVICE void read_wrapped_columns(const Image& source, const Tile& tile) {
     constexpr int group = Image::Format::group;
@@ -95,7 +96,7 @@ PIXWELD_DEVICE void read_to_shared(const Image& source, const Tile& tile) {
     const auto planes = tile.planes();
     const int first_x = device::divide_down(place.x, Format::group) * Format::group;
 
-    // Calls visit(n, x, y, row) for each run of a batch that has a meaning.
+    // Calls visit(n, x, y, row) for each run of a batch that covers pixels which the tile needs.
     const auto for_each_run = [&](int first_round, const auto& visit) {
         PIXWELD_UNROLL
         for (int n = 0; n < batch; ++n) {
@@ -139,7 +140,8 @@ PIXWELD_DEVICE void write_from_shared(const Tile& tile, const Target<Format>& ta
     using Plan = typename Tile::Plan;
     constexpr int shortest = shortest_run<Format>;
     constexpr int side = chroma_halo<Format, false>, down = Format::Storage::down;
-    // Narrow stores would take more instructions than the rest. Shared chroma has no registers to spare.
+    // Double a run whose stores would be so narrow that they took more instructions than all the rest.
+    // Formats with subsampled chroma have no registers to spare for that.
     constexpr bool doubles = Format::Storage::across == 1 && Format::Storage::run_size(0, shortest) <= 4 &&
                              Plan::tile_width % (2 * shortest) == 0;
     constexpr int run = doubles ? 2 * shortest : shortest;

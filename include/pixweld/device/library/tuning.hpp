@@ -1,4 +1,5 @@
-// The tile and the block that a description gets where it names none. They never change a result.
+// Chooses the tile size and block size of a Weld that names none. They never change a result. The constants
+// are fitted to an H100.
 #pragma once
 
 #include <numeric>
@@ -9,16 +10,17 @@
 
 namespace pixweld::kernels::detail {
 
-/// What the formats and the steps ask of a tile.
+/// What the formats and the steps require of a tile.
 struct Needs {
-    int group;  ///< Columns that go together: a multiple of 4.
-    int down;   ///< Rows that do.
+    int group;  ///< The tile's width must be a multiple of this, which is itself a multiple of 4.
+    int down;  ///< The tile's height must be a multiple of this.
     int halo_x, halo_y;
-    int channels;     ///< The most at any level.
-    int target_size;  ///< The most bytes that `group` pixels have in a plane of a target.
+    int channels;  ///< The most channels at any level.
+    int target_size;  ///< The most bytes that `group` pixels take in a plane of any target.
 };
 
-/// The consecutive pixels of a row that a thread holds in registers. `width` is 0 if it is still open.
+/// The length of the run that a thread holds in registers. `width` is the tile's width, or 0 if that is not
+/// chosen yet.
 constexpr int register_run(const Needs& needs, int width) {
     for (int times = 16 / needs.group; times > 1; times /= 2) {
         const int run = times * needs.group;
@@ -38,27 +40,28 @@ constexpr Extent register_tile(const Needs& needs, int threads) {
     return {device::warp_size * register_run(needs, 0), threads / device::warp_size * rows};
 }
 
-/// More would gain a tenth on the largest tiles, but a kernel with many registers could then not be launched.
+/// The block size for tiles in shared memory. More threads would gain 10% on the largest tiles, but a kernel
+/// that uses many registers could then not be launched.
 constexpr int shared_threads(Extent tile, int bytes) {
     return tile.width * tile.height >= 2048 || bytes > 40 * 1024 ? 256 : 128;
 }
 
-/// What the ragged ends of a row cost, which favours wide tiles.
+/// The cost of the partly used ends of a row, in cells. It favours wide tiles.
 inline constexpr int cells_per_row = 8;
 
-/// What a tile would take.
+/// The shared memory and the work that a tile size leads to.
 struct Footprint {
     long long bytes;
-    double cells;  ///< Of all levels.
+    double cells;  ///< The total over all levels.
 };
 
-/// A large tile recomputes little halo, and a small one leaves room for the other blocks that hide its
-/// waiting. If none fits in `limit` bytes, it is the smallest.
+/// Chooses the tile size for shared memory. A large tile recomputes little halo, and a small one leaves room
+/// for other blocks, which hide its latency. If no candidate fits in `limit` bytes, it returns the smallest.
 template <class Measure>
 constexpr Extent shared_tile(const Needs& needs, int limit, const Measure& measure) {
     constexpr Extent candidates[] = {{128, 32}, {64, 32}, {64, 16}, {32, 32}, {64, 8}, {32, 16},
                                      {16, 16},  {16, 8},  {8, 8},   {8, 4},   {4, 2}};
-    constexpr double cells_per_block = 1500;  // What starting and ending one costs.
+    constexpr double cells_per_block = 1500;  // The fixed cost of starting and ending a block.
     constexpr double waiting = 2;
     Extent best = {};
     double lowest = 0;

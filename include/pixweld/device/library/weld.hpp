@@ -1,4 +1,6 @@
-// A description with its values: the traits, and the calls that a kernel makes.
+// Weld, the kernel library's main type: its compile-time traits, and the calls that a kernel makes on it.
+// Construct a Weld on the host and pass it to the kernel. Its calls never change it, so any number of
+// launches may share one.
 #pragma once
 
 #include "pixweld/device/library/agreement.hpp"
@@ -20,7 +22,7 @@ public:
     using SourceFormat = typename Plan::SourceFormat;
     using TargetFormat = typename Plan::Targets::template At<0>;
 
-    /// What steps compute in. Samples keep the source's code values, so 1 is `white`.
+    /// The type that steps compute in. Samples keep the source's code values, so full intensity is `white`.
     using Value = float;
     static constexpr float white = SourceFormat::white;
 
@@ -37,22 +39,22 @@ public:
     using After = Tile<Plan, Count, typename Plan::template MeaningAfter<Count>>;
     using Input = After<0>;
     using Output = After<step_count>;
-    /// Enough for all steps in one call, and for any one of them.
+    /// Enough scratch for all steps in one call, and for any single step.
     using Scratch = detail::Scratch<Plan::scratch_floats>;
     template <class Before, class Later>
     using ScratchBetween =
         detail::Scratch<in_registers ? 0 : schedule_for<Plan, Before::level, Later::level>.scratch_floats()>;
-    /// What most kernels need, and what `launch` makes room for unless it is told otherwise.
+    /// The tiles that most kernels need. `launch` reserves shared memory for these unless it is given others.
     using Memory = Tiles<Input, Output, Scratch>;
     static constexpr int shared_bytes = int(Memory::bytes);
 
-    /// What step `N`, counted from 0, reads around its results, in pixels of its input.
+    /// The halo that step `N`, counted from 0, reads around its results, in pixels of its input.
     template <int N>
     static constexpr Halo step_halo = Plan::halo_of(N);
-    /// That of all steps and of the targets' chroma, in pixels of the source.
+    /// The halo of all steps and of the targets' chroma filters together, in pixels of the source.
     static constexpr Halo halo = {Input::shape.halo_x, Input::shape.halo_y, Input::shape.halo_x,
                                   Input::shape.halo_y};
-    /// The same with the cells by which Input is padded, to whole groups of columns and of rows.
+    /// `halo` plus the cells that pad Input to whole groups of columns and rows.
     static constexpr Halo padded_halo = {
         halo.left, halo.top,
         halo.right + (in_registers ? 0 : device::padded(Input::columns) - Input::columns),
@@ -61,7 +63,8 @@ public:
     /// Whether `compute` from Input to Output leaves Input as it is.
     static constexpr bool keeps_input = in_registers || schedule_for<Plan, 0, Plan::count>.keeps_input;
 
-    /// For a source of that size. Throws a UsageError if a value does not suit its step.
+    /// Prepares the steps for a source of the given size. Throws a UsageError if a value does not suit its
+    /// step.
     explicit Welded(Extent source, const Steps&... steps) : source_(source) {
         check_extent(source);
         DeviceResources keeper;
@@ -77,17 +80,18 @@ public:
         reciprocal_ = ~Word{0} / across_;
     }
 
-    /// With every step's defaults.
+    /// Uses the default values of every step.
     explicit Welded(Extent source) requires(step_count > 0) : Welded(source, Steps{}...) {}
 
     __host__ __device__ Extent source_size() const { return source_; }
     __host__ __device__ Extent result_size() const { return result_; }
-    /// The grid's size in x. Its y and z are yours.
+    /// The grid's size in x. The library does not use y and z, so they are free for your own use.
     __host__ __device__ unsigned blocks() const { return blocks_; }
 
-    // All threads of a block make each of the following calls together. None needs a barrier around it.
+    // All threads of a block must make each of the following calls together. None needs a barrier around it.
 
-    /// Fills `tile`, halo included, from a Source or a Texture of the size that the image has there.
+    /// Fills `tile`, including its halo, from a Source or a Texture. That must have the image's size at the
+    /// tile's point in the chain.
     template <class Image, class Type>
     PIXWELD_DEVICE void ingest(const Image& source, Type& tile) const {
         if constexpr (ingests<Plan, Image, Type>) {
@@ -103,7 +107,7 @@ public:
         }
     }
 
-    /// Runs the steps that lie between the two tiles. It may use up `before`: see KeepInput.
+    /// Runs the steps that lie between the two tiles. It may overwrite `before`: see KeepInput.
     template <class Before, class Later, class Spare = detail::Scratch<0>>
     PIXWELD_DEVICE void compute(Before& before, Later& after, const Spare& scratch = Spare(nullptr)) const {
         if constexpr (computes<Plan, Before, Later, Spare>) {
@@ -132,8 +136,8 @@ public:
         }
     }
 
-    /// Sets each pixel of `output`, halo included, to function(pixels...) or function(x, y, pixels...), with
-    /// the pixel that each of `inputs` has there. `output` may be one of them.
+    /// Sets each pixel of `output`, including its halo, to function(pixels...) or function(x, y, pixels...).
+    /// `pixels` are those of `inputs` at the same position. `output` may be one of the inputs.
     template <class Type, class Function, class... Inputs>
     PIXWELD_DEVICE void transform(Type& output, const Function& function, const Inputs&... inputs) const {
         if constexpr (transforms<Plan, Type, Inputs...>) {
@@ -155,7 +159,8 @@ public:
         }
     }
 
-    /// Calls function(x, y, pixel), in the whole grid exactly once for each pixel of the image.
+    /// Calls function(x, y, pixel) for the block's own pixels, so that the whole grid visits each pixel of
+    /// the image exactly once.
     template <class Type, class Function>
     PIXWELD_DEVICE void inspect(const Type& tile, const Function& function) const {
         if constexpr (inspects<Plan, Type>) {
@@ -187,7 +192,7 @@ public:
         }
     }
 
-    /// For `run`.
+    /// The primitives' constants, which `run` passes to the engines.
     const float* constants() const { return constants_; }
 
 private:
@@ -244,8 +249,9 @@ private:
 
 }  // namespace detail
 
-/// Steps in their order, and any of the options in parts.hpp. The type has the traits. An object has the
-/// image's size and the steps' values, and goes to a kernel as a `const __grid_constant__` parameter.
+/// `Parts` are the steps in their order, and any of the options in options.hpp. The type has the traits. An
+/// object holds the image's size and the steps' values, and is passed to a kernel as a `const
+/// __grid_constant__` parameter.
 template <class... Parts>
 struct Weld : detail::Welded<detail::Plan<Parts...>> {
     using detail::Welded<detail::Plan<Parts...>>::Welded;

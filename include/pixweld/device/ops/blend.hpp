@@ -1,11 +1,13 @@
-// Makes one image of several: each has `Count` channels, and they follow each other at the start of a pixel.
+// The pointwise operation that combines several images into one with a function of arithmetic/blend.inl. The
+// images are stacked as channels: each has `Count` channels, and they follow each other from the pixel's
+// first channel on. Any further channels pass through.
 #pragma once
 
 #include "pixweld/device/ops/chain.hpp"
 
 namespace pixweld::device {
 
-/// One channel of each of those images.
+/// Indexes the same channel of each of the stacked images.
 struct Strided {
     const float* first;
     int stride;

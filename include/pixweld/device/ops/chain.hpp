@@ -1,8 +1,13 @@
-// Pointwise operations and their composition.
+// The interface of pointwise operations, and Chain, which applies several in order.
 //
-// An operation is a type with `constant_count`, `shared_count`, `prepare` and `apply`. Structure is in the
-// type; values come from `constants`, so that changing one compiles nothing. Where a pixel has alpha, it
-// is the last channel.
+// An operation is a type with these static members:
+// - `constant_count`: the number of floats that it reads from `constants`.
+// - `shared_count`: the number of floats of shared memory that it needs.
+// - `prepare(constants, shared)` fills that shared memory, once for each block.
+// - `apply(pixel, constants, shared)` returns the new pixel, which may have another number of channels.
+//
+// The type fixes only the structure. Values come from `constants`, so changing one needs no new kernel. If a
+// pixel has alpha, it is the last channel.
 #pragma once
 
 #include "pixweld/device/lane.hpp"
@@ -40,7 +45,7 @@ struct Chain<First, Others...> {
     static constexpr int constant_count = First::constant_count + Rest::constant_count;
     static constexpr int shared_count = First::shared_count + Rest::shared_count;
 
-    /// Every thread of the block calls this, and a barrier follows, if `shared_count` is not zero.
+    /// Unless `shared_count` is zero, every thread of the block must call this, followed by a barrier.
     static PIXWELD_DEVICE void prepare(const float* constants, float* shared) {
         First::prepare(constants, shared);
         Rest::prepare(constants + First::constant_count, shared + First::shared_count);

@@ -1,4 +1,6 @@
-// Replaces the first `Columns` channels by `Rows` mixtures of them, and keeps the rest.
+// The pointwise operation that applies a colour matrix. It replaces the first `Columns` channels by `Rows`
+// weighted sums of them, and keeps the other channels. Constants: for each row, its weights and then its
+// offset.
 #pragma once
 
 #include "pixweld/device/ops/chain.hpp"

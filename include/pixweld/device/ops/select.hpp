@@ -1,11 +1,11 @@
-// Picks, repeats and reorders channels. In registers this costs nothing.
+// The pointwise operation that picks, repeats and reorders channels. In registers it costs no instructions.
 #pragma once
 
 #include "pixweld/device/ops/chain.hpp"
 
 namespace pixweld::device {
 
-/// A negative pick gives the one constant.
+/// Output channel n is input channel `Picks[n]`. A negative pick gives the operation's only constant instead.
 template <int... Picks>
 struct Select : Unshared {
     static constexpr int constant_count = 1;

@@ -1,12 +1,13 @@
-// Tones on samples that are whole numbers from 0 to 255, through a table in shared memory.
+// The pointwise operation that replaces tone functions by a look-up table in shared memory. Its input samples
+// must be whole numbers from 0 to 255.
 #pragma once
 
 #include "pixweld/device/ops/chain.hpp"
 
 namespace pixweld::device {
 
-/// Each block works its table out for itself, an entry a thread. That is a small share of its work, gives
-/// the bits that `Tones` would, and leaves no buffer to upload or to keep alive.
+/// Each block computes the table itself, one entry for each thread. That is a small part of its work, gives
+/// the same bits as `Tones` would, and needs no buffer to be uploaded or kept alive.
 template <int Channels, class Tones>
 struct Table {
     static constexpr int entries = 256;

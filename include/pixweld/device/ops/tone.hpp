@@ -1,11 +1,11 @@
-// A tone function on the first `Count` channels.
+// The pointwise operation that applies a function of arithmetic/tone.inl to the first `Count` channels.
 #pragma once
 
 #include "pixweld/device/ops/chain.hpp"
 
 namespace pixweld::device {
 
-/// `Sets` is 1 where the channels share their constants, else `Count`.
+/// `Sets` is the number of sets of constants: 1 if all channels share one, otherwise `Count`.
 template <class Function, int Count, int Sets = 1, AlphaMode Alpha = AlphaMode::none>
 struct Tone : Unshared {
     static constexpr int constant_count = Sets * Function::constant_count;

@@ -1,4 +1,5 @@
-// The registry of packings. One that is listed here can be named, read and written on every device.
+// The registry of packings. Listing a packing here is all it takes for it to be named, read and written on
+// every device.
 #pragma once
 
 #include "pixweld/device/packings/alternating.hpp"

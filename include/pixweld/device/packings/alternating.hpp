@@ -1,11 +1,11 @@
-// YUV 4:2:2 in one plane, where luma and chroma take turns.
+// YUV 4:2:2 in one plane, in which luma and chroma samples alternate.
 #pragma once
 
 #include "pixweld/device/packings/packing.hpp"
 
 namespace pixweld::device {
 
-/// Samples stand in the highest bits of their integers.
+/// Each sample is in the high bits of its 8-bit or 16-bit container.
 template <int Bits, bool LumaFirst>
 struct Alternating : YuvPacking<Bits, 2, 1> {
     static constexpr const char* help = LumaFirst ? "Y U Y V in one plane" : "U Y V Y in one plane";

@@ -5,7 +5,7 @@
 
 namespace pixweld::device {
 
-/// Samples stand in the lowest bits of their integers.
+/// Each sample is in the low bits of its 8-bit or 16-bit container.
 template <int Bits, int Across, int Down>
 struct ThreePlanes : YuvPacking<Bits, Across, Down> {
     static constexpr const char* help = "planes of Y, U and V";

@@ -1,11 +1,11 @@
-// YUV with a plane of luma and one of chroma pairs, as hardware decoders give it.
+// Semi-planar YUV, as hardware decoders produce it: a plane of luma, and a plane of chroma pairs.
 #pragma once
 
 #include "pixweld/device/packings/packing.hpp"
 
 namespace pixweld::device {
 
-/// Samples stand in the highest bits of their integers.
+/// Each sample is in the high bits of its 8-bit or 16-bit container.
 template <int Bits, int Down, int First = blue_difference>
 struct TwoPlanes : YuvPacking<Bits, 2, Down> {
     static constexpr const char* help =

@@ -5,7 +5,7 @@
 
 namespace pixweld::device {
 
-/// The samples U Y V Y without a gap.
+/// 10-bit samples in the order U Y V Y, with no padding between them.
 struct Uyvp : YuvPacking<10, 2, 1> {
     static constexpr const char* name = "uyvp";
     static constexpr const char* help = "2 pixels in 5 bytes, as RFC 4175";

@@ -5,7 +5,7 @@
 
 namespace pixweld::device {
 
-/// The samples U Y V Y and so on, three to each 32-bit word.
+/// 10-bit samples in the order U Y V Y, three in each 32-bit word.
 struct V210 : YuvPacking<10, 2, 1> {
     static constexpr const char* name = "v210";
     static constexpr const char* help = "6 pixels in 16 bytes, rows padded to 128 bytes";

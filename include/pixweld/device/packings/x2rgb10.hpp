@@ -1,4 +1,4 @@
-// RGB as displays with 10 bits take it.
+// RGB in 32-bit words, as 10-bit displays take it.
 #pragma once
 
 #include "pixweld/device/packings/packing.hpp"

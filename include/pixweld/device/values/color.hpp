@@ -1,4 +1,5 @@
-// The matrices, curves and chroma filters of the colour standards.
+// The matrices, transfer curves and chroma filters of the colour standards, computed on the host in float64.
+// Pipelines and the kernel library both take them from here.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +20,7 @@ constexpr Triple weights_of(GrayWeights weights) {
                                            : Triple{1.0 / 3, 1.0 / 3, 1.0 / 3};
 }
 
-/// slope * x up to `linear_end`, then (1 + offset) * x^exponent - offset.
+/// A transfer curve with a linear toe: slope * x up to `linear_end`, then (1 + offset) * x^exponent - offset.
 struct ToeCurve {
     double linear_end;
     double encoded_end;
@@ -37,19 +38,20 @@ struct ToeCurve {
 inline constexpr ToeCurve srgb_curve = {0.0031308, 0.04045, 12.92, 0.055, 1 / 2.4};  // IEC 61966-2-1
 inline constexpr ToeCurve bt709_curve = {0.018, 0.081, 4.5, 0.099, 0.45};            // ITU-R BT.709
 
-/// Three channels from three.
+/// An affine transform of three channels.
 struct Mixture {
     std::array<Triple, 3> rows;
     Triple offsets;
 };
 
-/// How the standards' Y from 0 to 1, and U and V from -1/2 to 1/2, become samples. In the order U, V, Y.
+/// Maps the standards' Y (0 to 1) and U and V (-1/2 to 1/2) to samples: sample = value * span + zero.
+/// Channels are in the order U, V, Y.
 struct Coding {
     Triple spans;
     Triple zeros;
-    Triple shares;  ///< Of red, green and blue in Y.
+    Triple shares;  ///< The weights of red, green and blue in Y.
 
-    /// `unit` is the sample that stands for one code.
+    /// `unit` is the size of one code value, in the units of the samples.
     constexpr Coding(const Yuv& yuv, int bits, double unit) {
         const double step = unit * (1 << (bits - 8));
         const double full = unit * ((1 << bits) - 1);
@@ -62,7 +64,7 @@ struct Coding {
         shares = {red, 1 - red - blue, blue};
     }
 
-    /// From RGB whose white is `white`.
+    /// The transform from RGB, with its white at `white`, to YUV samples.
     constexpr Mixture from_rgb(double white) const {
         const auto [red, green, blue] = shares;
         Mixture mixture = {{{{-red, -green, 1 - blue}, {1 - red, -green, -blue}, {red, green, blue}}}, zeros};
@@ -73,7 +75,7 @@ struct Coding {
         return mixture;
     }
 
-    /// Its inverse, on samples from which the zeros have been taken.
+    /// The inverse of `from_rgb`. The caller must subtract `zeros` from the samples first.
     constexpr Mixture to_rgb(double white) const {
         const auto [red, green, blue] = shares;
         const double u = 2 * (1 - blue) * white / spans[0];
@@ -83,13 +85,13 @@ struct Coding {
     }
 };
 
-/// From the order U, V, Y to that of the steps.
+/// Reorders U, V, Y into Y, U, V, the order that steps use.
 template <class Values>
 constexpr void put_luma_first(Values& values) {
     std::rotate(values.begin(), values.begin() + device::luma, values.end());
 }
 
-// The steps `to_yuv` and `to_rgb`, which code as for 8 bits.
+// The transforms of the steps `to_yuv` and `to_rgb`. They use the levels of 8-bit YUV, with white at 1.
 constexpr Mixture to_yuv(const Yuv& yuv) {
     Mixture mixture = Coding(yuv, 8, 1.0 / 255).from_rgb(1);
     put_luma_first(mixture.rows);
@@ -109,15 +111,16 @@ constexpr Mixture to_rgb(const Yuv& yuv) {
     return mixture;
 }
 
-// Ingest repeats a chroma sample and exgest keeps the first of two, so all the rest is filters at full size.
-// On repeated samples, `pair` interpolates co-sited chroma and `tent` centred chroma.
+// The filters that upsample and downsample chroma. Reading a frame only repeats each chroma sample, and
+// writing only keeps the first of two, so the real filtering is done at full resolution. On repeated samples,
+// `pair` interpolates co-sited chroma and `tent` interpolates centred chroma.
 enum class ChromaTaps { none, pair, tent, wide };
 
 constexpr bool is_cosited(const Yuv& yuv, bool down) {
     return yuv.siting == ChromaSiting::top_left || (!down && yuv.siting == ChromaSiting::left);
 }
 
-// On an axis along which `sharing` pixels have one chroma sample.
+// The filter after reading, for an axis along which `sharing` pixels share one chroma sample.
 constexpr ChromaTaps reading_taps(const Yuv& yuv, int sharing, bool down) {
     if (sharing == 1 || yuv.chroma == ChromaFilter::nearest) return ChromaTaps::none;
     return is_cosited(yuv, down) ? ChromaTaps::pair : ChromaTaps::tent;
@@ -129,8 +132,8 @@ constexpr ChromaTaps writing_taps(const Yuv& yuv, int sharing, bool down) {
     return is_cosited(yuv, down) ? ChromaTaps::tent : ChromaTaps::wide;
 }
 
-/// Whether two YUV formats have their chroma at the same places in the picture. A packing is anything with
-/// `bits`, `across` and `down`.
+/// Whether two YUV formats have their chroma samples at the same positions in the picture. `From` and `To`
+/// may be any types with `bits`, `across` and `down`.
 template <class From, class To>
 constexpr bool has_same_chroma_grid(const From& from, const Yuv& from_yuv, const To& to, const Yuv& to_yuv) {
     const auto sited_alike = [&](int sharing, bool down) {
@@ -140,7 +143,7 @@ constexpr bool has_same_chroma_grid(const From& from, const Yuv& from_yuv, const
            sited_alike(from.down, true);
 }
 
-/// Whether the samples of one YUV format are those of another, in other places in memory.
+/// Whether two YUV formats hold the same samples, and differ only in how memory is laid out.
 template <class From, class To>
 constexpr bool has_same_samples(const From& from, const Yuv& from_yuv, const To& to, const Yuv& to_yuv) {
     return from.bits == to.bits && from_yuv.matrix == to_yuv.matrix && from_yuv.range == to_yuv.range &&

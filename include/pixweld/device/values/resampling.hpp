@@ -1,4 +1,5 @@
-// The weights of a resize. Positions are worked out in integers, so that no size is a special case.
+// The taps and weights of a resize, computed on the host for every backend. Positions are computed in
+// integers, so they are exact and no size is a special case.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +17,7 @@ enum class ResizeFilter { lanczos, cubic, linear, area, nearest };
 
 namespace pixweld::values {
 
-/// A sum of more taps is made in float64, to keep the stated accuracy.
+/// A sum of more taps than this is computed in float64, to keep the documented accuracy.
 inline constexpr int longest_float_sum = 128;
 
 /// The width of a filter, in pixels of the smaller image.
@@ -27,7 +28,8 @@ constexpr int span_of(ResizeFilter filter) {
                                             : 1;
 }
 
-/// Whether a resize shrinks one side and grows the other so much that one pass would be quadratic work.
+/// Whether a resize shrinks one side and enlarges the other so much that a single pass would do quadratic
+/// work.
 constexpr bool is_lopsided(std::int64_t width, std::int64_t height, std::int64_t new_width,
                            std::int64_t new_height) {
     constexpr std::int64_t harmless_pixels = 1 << 24;
@@ -47,10 +49,10 @@ struct Resampling {
         std::int64_t end;
     };
 
-    /// The sources of result `n`. Neither end falls as `n` grows.
+    /// The source positions that result `n` reads. Neither end decreases as `n` grows.
     Window window_of(std::int64_t n) const {
         if (filter == ResizeFilter::area) return {n * from / to, ((n + 1) * from + to - 1) / to};
-        // In units of 1 / (2 to), source x has its centre at (2x + 1) to.
+        // In units of 1 / (2 * to), source position x has its centre at (2x + 1) * to.
         const std::int64_t centre = (2 * n + 1) * from;
         const std::int64_t nearest = centre / (2 * to);
         if (filter == ResizeFilter::nearest) return {nearest, nearest + 1};
@@ -60,7 +62,8 @@ struct Resampling {
                 std::min(nearest + (reach + past) / (2 * to) + 1, from)};
     }
 
-    /// Appends the weights of result `n`, without the zeros at either end, and gives its first source.
+    /// Appends the normalised weights of result `n` to `taps`, without the zeros at either end. Returns the
+    /// source position of the first.
     std::int64_t add_taps(std::int64_t n, std::vector<float>& taps) {
         Window window = window_of(n);
         while (weight_of(n, window.begin) == 0) ++window.begin;
@@ -73,7 +76,7 @@ struct Resampling {
         return window.begin;
     }
 
-    /// Not yet normalised.
+    /// The weight of `source` in result `n`, before normalisation.
     double weight_of(std::int64_t n, std::int64_t source) const {
         if (filter == ResizeFilter::nearest) return 1;
         if (filter == ResizeFilter::area)
@@ -90,7 +93,7 @@ struct Resampling {
         return 3 * std::sin(angle) * std::sin(angle / 3) / (angle * angle);
     }
 
-    std::vector<double> weights = {};  ///< Kept between results, to spare allocations.
+    std::vector<double> weights = {};  ///< Scratch for `add_taps`, kept to avoid allocations.
 };
 
 }  // namespace pixweld::values

@@ -1,4 +1,5 @@
-// The weights of filters.
+// The weights of neighbourhood filters, computed on the host, and their layout as the constants of the types
+// in filters/. Pipelines and the kernel library both take them from here.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +20,7 @@ inline int three_sigma(double sigma) { return static_cast<int>(std::ceil(3 * sig
 inline std::vector<double> gaussian_weights(double sigma, int radius) {
     std::vector<double> weights;
     for (int n = -radius; n <= radius; ++n) {
-        // A smaller weight adds nothing that shows, and would soon be subnormal, which slows a CPU a
+        // A smaller weight has no visible effect and soon leads to subnormal numbers, which slow a CPU a
         // hundredfold.
         const double weight = std::exp(-0.5 * (n / sigma) * (n / sigma));
         if (weight >= 0x1p-90) weights.push_back(weight);
@@ -29,16 +30,17 @@ inline std::vector<double> gaussian_weights(double sigma, int radius) {
     return weights;
 }
 
-/// A power of two keeps the sums of integers exact, and those of floats from overflowing.
+/// The weight of each tap of a box filter. A power of two keeps sums of integers exact, and keeps sums of
+/// floats from overflowing.
 constexpr double box_weight(int size) { return 1.0 / std::bit_ceil(static_cast<unsigned>(size)); }
 
-/// What makes a mean of such sums.
+/// The factor that turns a sum with `box_weight` on both axes into a mean.
 constexpr double box_gain(int width, int height) {
     return 1 / (width * box_weight(width) * height * box_weight(height));
 }
 
-/// The rows of a kernel to correlate with, one after the other. An even side has its centre just past the
-/// middle, so a zero after its end makes it odd.
+/// Flattens a correlation kernel row by row, and pads it to odd sides. An even side has its centre just past
+/// the middle, so the zero goes at its end.
 inline std::vector<float> odd_kernel(const std::vector<std::vector<double>>& rows) {
     const std::size_t width = rows[0].size() | 1;
     std::vector<float> weights(width * (rows.size() | 1));
@@ -66,12 +68,13 @@ inline std::vector<float> dense_constants(const std::vector<float>& weights, int
     return constants;
 }
 
-/// Differences are squared, so data in very small or large units is first multiplied by this.
+/// The factor by which samples are scaled before a bilateral filter. The filter squares differences, which
+/// would underflow or overflow for data in very small or very large units.
 constexpr double bilateral_gain(double sigma_color) {
     return sigma_color < 0x1p-40 ? 0x1p60 : sigma_color > 0x1p40 ? 0x1p-60 : 1;
 }
 
-/// The constants of a `Bilateral`. `sigma_color` is in the units of the samples that it sees.
+/// The constants of a `Bilateral`. `sigma_color` is in the units of the samples that the filter reads.
 inline std::vector<float> bilateral_constants(int radius, double sigma_space, double sigma_color) {
     const auto fall = [](double square, double deviation) {
         const double halvings = std::numbers::log2e * square / (2 * deviation * deviation);

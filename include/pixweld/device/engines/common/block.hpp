@@ -1,4 +1,4 @@
-// What a block has from its launch.
+// What every engine needs from its launch: the dynamic shared memory, and the wait for earlier kernels.
 #pragma once
 
 #include "pixweld/device/intrinsics.hpp"
@@ -14,9 +14,9 @@ PIXWELD_DEVICE Element* shared_memory() {
     return reinterpret_cast<Element*>(pixweld_shared_memory);
 }
 
-/// A kernel that is launched with programmatic stream serialization must call this before it touches memory.
-/// `MakesWay` lets the next such kernel take its place on the GPU early. Its blocks then go wherever there is
-/// room, which shares them out unevenly if they are too few to fill it.
+/// A kernel that is launched with programmatic stream serialization must call this before it touches global
+/// memory. With `LaunchesDependents`, the next such kernel may start its blocks early. They then go wherever
+/// there is room, which spreads them unevenly if they are too few to fill the GPU.
 template <bool MakesWay = true>
 PIXWELD_DEVICE void wait_for_earlier_kernels() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900

@@ -1,4 +1,5 @@
-// A rectangle of an image in shared memory, as planes of floats.
+// A rectangle of an image in shared memory, as planes of floats, and loops that share work among a block's
+// threads. Nothing here puts a barrier before its accesses: that is up to the caller.
 #pragma once
 
 #include "pixweld/device/filters/stage.hpp"
@@ -6,7 +7,7 @@
 
 namespace pixweld::device {
 
-/// Four floats that move in one instruction.
+/// Four floats that are loaded or stored by one instruction.
 struct alignas(16) Quad {
     float values[4];
 
@@ -21,10 +22,10 @@ PIXWELD_DEVICE void for_each_item(Word count, const Visit& visit) {
     for (Word item = threadIdx.x; item < count; item += Threads) visit(item);
 }
 
-/// The same for a grid of items, with visit(column, row).
+/// Calls visit(column, row) for this thread's share of a grid of items.
 template <int Threads, class Visit>
 PIXWELD_DEVICE void for_each_cell(Word columns, Word rows, const Visit& visit) {
-    // Exact for the few items that a tile has, and far cheaper than a division of integers.
+    // This is exact for the few items that a tile has, and far cheaper than an integer division.
     const float reciprocal = 1 / float(columns);
     for_each_item<Threads>(columns * rows, [&](Word item) {
         const Word row = Word((float(item) + 0.5F) * reciprocal);
@@ -32,7 +33,7 @@ PIXWELD_DEVICE void for_each_cell(Word columns, Word rows, const Visit& visit) {
     });
 }
 
-/// `Bands` of a widened image, each with the `Channels` of a pixel.
+/// Holds `ChannelGroups` groups (see Tile) of `Channels` planes each. It does not own the memory.
 template <int Bands, int Channels, int Width>
 struct Planes {
     static constexpr int bands = Bands, channels = Channels, width = Width;
@@ -40,23 +41,23 @@ struct Planes {
     static constexpr int stride = tile_row_floats(Bands * Channels, Width);
 
     float* data;
-    int x;  ///< Where its first cell lies in the image, which may be outside.
+    int x;  ///< The position of the first cell in the image. It may be outside the image.
     int y;
-    int columns;  ///< Fewer than `Width` where a line is shorter than its limit.
+    int columns;  ///< Fewer than `Width` if a filter's radius is below its limit.
     int rows;
 
     PIXWELD_DEVICE float* cell(int band, int channel, int column, int row) const {
         return data + row * stride + (band * Channels + channel) * 4 * quads + column;
     }
 
-    /// In the `plane`-th of those that hold the first `Count` channels of each band.
+    /// A cell of a filtered plane. `plane` counts only the first `Count` channels of each channel group.
     template <int Count>
     PIXWELD_DEVICE float* filtered(Word plane, int column, int row) const {
         return Count == Channels ? cell(0, plane, column, row)
                                  : cell(plane / Count, plane % Count, column, row);
     }
 
-    /// Four pixels of all bands.
+    /// Four consecutive pixels of all planes.
     struct Group {
         Quad planes[Bands * Channels];
 
@@ -71,7 +72,8 @@ struct Planes {
         return group;
     }
 
-    /// Stores the result of a pointwise chain on four pixels, whose samples `at(pixel, plane)` gives.
+    /// Applies a pointwise chain to four pixels, whose samples are `at(pixel, plane)`, and stores the
+    /// results.
     template <class Operations, int Inputs, class At>
     PIXWELD_DEVICE void store(int column, int row, At&& at, const float* constants,
                               const float* shared) const {
@@ -98,8 +100,9 @@ struct Planes {
         return group;
     }
 
-    /// Puts the border of stage `Own` into the cells that lie outside the image on the given axes. The cell
-    /// that one of them copies lies within any window that holds both it and a pixel of the image.
+    /// Fills the cells that lie outside the image, along the given axes, with the border of `ThisStage`. All
+    /// threads of the block must call it. A cell that is needed is always copied from within the tile,
+    /// because any window that covers both it and a pixel of the image also covers the cell that it copies.
     template <class Own, int Threads, bool Across, bool Down>
     PIXWELD_DEVICE void put_border(const StencilJob& job, const float* constants) const {
         if (!(Across && (x < 0 || x + columns > job.width)) && !(Down && (y < 0 || y + rows > job.height)))

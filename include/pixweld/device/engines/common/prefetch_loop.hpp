@@ -1,12 +1,16 @@
-// Loops that ask for what a step needs some steps before it.
+// Software-pipelined loops, which issue the loads of an iteration several iterations before they are used.
+//
+// Check the machine code after any change. All loads of such a loop share one scoreboard, so a wait that the
+// assembler puts after the next loads have been issued waits for those too.
 #pragma once
 
 #include "pixweld/device/intrinsics.hpp"
 
 namespace pixweld::device {
 
-/// Calls consume(decode(load(step), step), step) for each of one or more `steps`, with `Depth` loads under
-/// way at a time. Moving one from register to register would wait for it, so the loop is unrolled that often.
+/// Calls consume(decode(load(step), step), step) for each of `steps` (at least one), with `Depth` loads in
+/// flight. Moving a pending load to another register would wait for it, so the loop is unrolled `Depth`
+/// times.
 template <int Depth, class Load, class Decode, class Consume>
 PIXWELD_DEVICE void for_each_loaded(int steps, const Load& load, const Decode& decode,
                                     const Consume& consume) {
@@ -31,10 +35,11 @@ PIXWELD_DEVICE void for_each_loaded(int steps, const Load& load, const Decode& d
     } while (first < steps);
 }
 
-/// Calls consume(load(step), step, step % Size) for as many whole batches of `Size` as cover the `steps`, and
-/// start(step) before each, from -Size on. It loads one batch more. A wait for one load is a wait for all, so
-/// unlike for_each_loaded it makes them together. That takes more moves, and pays only where there are too
-/// few warps to hide the wait behind.
+/// Calls consume(load(step), step, step % Size) for as many whole batches of `Size` as it takes to cover
+/// `steps`. It calls start(step) before each batch, beginning at -Size, and loads one batch beyond the last.
+///
+/// Waiting for one load waits for all, so unlike `for_each_loaded` this issues a batch's loads together. That
+/// costs more register moves, and pays only if there are too few warps to hide the latency.
 template <int Size, class Start, class Load, class Consume>
 PIXWELD_DEVICE void for_each_in_batches(int steps, const Start& start, const Load& load,
                                         const Consume& consume) {
@@ -42,8 +47,9 @@ PIXWELD_DEVICE void for_each_in_batches(int steps, const Start& start, const Loa
         decltype(load(0)) items[Size];
     };
     Batch next = {};
-    // The first turn only loads. A batch that came from before the loop would be awaited in every turn, after
-    // the next has been asked for. The branch also keeps the assembler from moving the loads below the sums.
+    // The first iteration only loads. If the first batch were loaded before the loop, every iteration would
+    // wait just after issuing the next loads. The branch also keeps the assembler from moving the loads below
+    // the sums.
     PIXWELD_NO_UNROLL
     for (int first = -Size; first < steps; first += Size) {
         const Batch batch = next;

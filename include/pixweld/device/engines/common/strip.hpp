@@ -1,4 +1,8 @@
-// One row of a strip, in the registers of a warp: each lane holds a run of consecutive pixels.
+// One row of a strip, held in the registers of a warp.
+//
+// A strip is a range of columns that one warp processes from top to bottom. A "lane" is one of the warp's 32
+// threads. Each lane holds a run of consecutive pixels, and the runs follow each other in the order of the
+// lanes. Functions that shuffle or synchronise must be called by the whole warp.
 #pragma once
 
 #include "pixweld/device/filters/order.hpp"
@@ -8,7 +12,7 @@
 
 namespace pixweld::device {
 
-/// The `word` of the lane that is `distance` to the right. Past the warp's ends it is not defined.
+/// The `word` of the lane that is `distance` to the right. The result is undefined beyond the warp's ends.
 PIXWELD_DEVICE Word from_lane(Word word, int distance) {
     if (distance == 0) return word;
     return distance < 0 ? __shfl_up_sync(~0U, word, -distance) : __shfl_down_sync(~0U, word, distance);
@@ -16,7 +20,7 @@ PIXWELD_DEVICE Word from_lane(Word word, int distance) {
 
 PIXWELD_DEVICE int lane_index() { return int(threadIdx.x % warp_size); }
 
-/// In a block of `Threads`. The shuffle tells the compiler that all lanes have the same.
+/// The warp's index in a block of `Threads`. The shuffle tells the compiler that it is the same in all lanes.
 template <int Threads>
 PIXWELD_DEVICE int warp_index() {
     const int warp = Threads == warp_size ? 0 : int(threadIdx.x / warp_size);
@@ -27,8 +31,8 @@ PIXWELD_DEVICE int warp_index() {
 #endif
 }
 
-/// A warp stores `size` bytes of shared memory, at most `Most`, at any address and in whole sectors of
-/// memory. It may read a word more.
+/// The warp copies `size` bytes, at most `MaxSize`, from shared memory to a global address of any alignment,
+/// writing whole sectors where it can. It may read one word beyond `size`.
 template <int Most>
 PIXWELD_DEVICE void store_staged(const Word* staged, Byte* target, int size) {
     const int lane = lane_index();
@@ -47,8 +51,8 @@ PIXWELD_DEVICE void store_staged(const Word* staged, Byte* target, int size) {
     if (tail < Word(size)) target[tail] = reinterpret_cast<const Byte*>(staged)[tail];
 }
 
-/// The same from the `run` of each lane from `first_lane` on. `exchange` holds the warp's runs and a word
-/// more.
+/// Stores `size` bytes from the runs of the lanes from `first_lane` on, through `store_staged`. `exchange` is
+/// shared memory with room for all the warp's runs and one more word.
 template <int Size>
 PIXWELD_DEVICE void store_strip(const Bytes<Size>& run, int first_lane, Byte* target, int size,
                                 Word* exchange) {
@@ -62,8 +66,9 @@ PIXWELD_DEVICE void store_strip(const Bytes<Size>& run, int first_lane, Byte* ta
     __syncwarp();
 }
 
-// Both kinds of row have the same members. `get` and `set` move a pixel's sample as bits, `bits` gives those
-// of a number, and `beside` is an element that may lie in another lane.
+// FloatRow and IntegerRow hold a lane's run, and have the same members. `get` and `set` access a sample as
+// raw bits, and `bits` converts a number to such bits. `neighbour` reads an element whose index may lie
+// outside the run, and so in another lane.
 
 template <int Pixels, int Channels>
 struct FloatRow {
@@ -98,8 +103,8 @@ struct FloatRow {
     }
 };
 
-/// Integers for rank filters. Each pixel of the run's first half is paired with its like in the second, so
-/// that both of a pair have their neighbours in the same places.
+/// A run of integer samples for rank filters, two to a register. Pixel n of the run's first half is paired
+/// with pixel n of its second half, so that the neighbours of a pair form pairs too.
 template <class Sample, int Pixels, int Channels>
 struct CodeRow {
     using Value = Pair<Sample>;
@@ -125,7 +130,7 @@ struct CodeRow {
     template <class Run>
     PIXWELD_DEVICE void write(Run& run) const {
         if constexpr (is_same<typename Run::Sample, Sample>) {
-            // Two consecutive samples of the run, as a pair.
+            // Packs two consecutive samples of the run into a word.
             const auto two = [&](int n) {
                 const int first = n / Channels;
                 const int second = (n + 1) / Channels;
@@ -136,7 +141,7 @@ struct CodeRow {
             PIXWELD_UNROLL
             for (int n = 0; n < Run::Storage::word_count; ++n) {
                 if constexpr (Sample::size == 1 && length * Channels % 4 == 0) {
-                    // One permutation serves a word in each half of the run.
+                    // Each inner permutation is shared by two words, one in each half of the run.
                     constexpr int half = Run::Storage::word_count / 2;
                     const auto pair = [&](int sample) {
                         return values[sample % Channels][sample / Channels].halves;
@@ -183,11 +188,11 @@ struct CodeRow {
     }
 
 private:
-    /// Selects the first sample of a word for both halves.
+    /// The byte selector that copies a word's first sample into both halves.
     static constexpr Word spread = Sample::size == 1 ? 0x0000 : 0x1010;
 };
 
-/// `row` after a pointwise chain.
+/// Applies a pointwise chain to each pixel of `row`.
 template <class Operations, class Row>
 PIXWELD_DEVICE auto apply_to_row(const Row& row, const float* constants, const float* shared) {
     if constexpr (is_same<Operations, Chain<>>) {

@@ -1,5 +1,5 @@
-// Weighted sums of samples in shared memory, many at a time, so that each sample is loaded once for all taps
-// of a batch that need it.
+// Weighted sums over samples in shared memory. A thread computes many neighbouring results at once, so it
+// loads each sample only once for a whole batch of taps. Loads may run past the last tap: see `tile_floats`.
 #pragma once
 
 #include "pixweld/device/engines/common/planes.hpp"
@@ -8,7 +8,8 @@ namespace pixweld::device {
 
 inline constexpr int taps_per_batch = 16;
 
-/// Sums for consecutive cells of a row over taps, of which there are at most `Most`, `Step` apart.
+/// Horizontal sums for `Count` consecutive cells. There are at most `MaxTaps` taps, which are `Step` cells
+/// apart.
 template <int Count, int Most, int Step = 1>
 struct RowSums {
     float (&sums)[Count];
@@ -18,7 +19,8 @@ struct RowSums {
 
     PIXWELD_DEVICE void begin(int first_tap) { batch = samples + first_tap * Step; }
 
-    /// The cells up to which `tap` has loaded. A small window is loaded at once, well ahead of its use.
+    /// The number of cells that have been loaded by the time `tap` is added. A small window is loaded all at
+    /// once, well ahead of its use.
     static PIXWELD_CONSTEXPR int loaded_by(int tap) {
         return tap < 0 ? 0
                        : next_multiple(Count + (Step > 1                 ? tap * Step
@@ -42,7 +44,7 @@ struct RowSums {
     }
 };
 
-/// Sums for a group of rows, four cells wide. `load(row)` gives the cells of a row.
+/// Vertical sums for a group of rows that is four cells wide. `load(row)` returns the four cells of a row.
 template <class Load>
 struct ColumnSums {
     Quad (&sums)[row_group];
@@ -67,7 +69,8 @@ struct ColumnSums {
     }
 };
 
-/// Adds an odd number of taps, at most `Most`, in whole batches and a last one that may have one more.
+/// Adds an odd number of taps, at most `MaxTaps`. They go in whole batches, and then a last batch that may
+/// have one tap more.
 template <int Most, bool SkipsZeros, class Sums>
 PIXWELD_DEVICE void add_taps(Sums sums, const float* weights, int taps) {
     int first = 0;
@@ -105,7 +108,7 @@ PIXWELD_DEVICE void sum_along_row(const float* samples, const float* constants, 
                                             Line::weights(constants), 2 * Line::reach(constants) + 1);
 }
 
-/// Stores a group of rows of four results, `Stride` apart.
+/// Filters four columns vertically, and stores a group of rows that are `Stride` floats apart.
 template <class Line, int Stride, class Load>
 PIXWELD_DEVICE void sum_down_columns(const Load& load, const float* constants, float* target) {
     Quad results[row_group];

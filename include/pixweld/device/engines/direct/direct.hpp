@@ -1,6 +1,6 @@
-// The direct engine: one filter, straight from memory, with a thread for each sample, or for each
-// pixel if the filter joins channels. It is the slowest, and
-// has no limit on the window or on the channels.
+// The direct engine: one filter that reads its windows straight from global memory. It has one thread for
+// each sample, or for each pixel if the filter uses whole pixels. It is the slowest engine, but has no limit
+// on the window's size or the number of channels.
 #pragma once
 
 #include "pixweld/device/engines/common/block.hpp"
@@ -10,10 +10,10 @@
 
 namespace pixweld::device {
 
-/// A thread's sample, in a grid whose blocks each take a piece of one row.
+/// The sample that a thread computes, in a grid where each block covers a piece of one row.
 struct SamplePlace {
     int x;
-    int row;      ///< Of the target.
+    int row;  ///< The row in the target.
     int channel;  ///< From 0 to `samples` - 1.
 
     PIXWELD_DEVICE SamplePlace(const StencilJob& job, Word samples) {
@@ -26,7 +26,7 @@ struct SamplePlace {
     }
 };
 
-/// A pixel has `Widening` times `Channels` samples. A filter that joins channels has no widening.
+/// A pixel has `Widening` times `Channels` samples. `Widening` must be 1 if the filter uses whole pixels.
 template <class SourceSample, int Channels, int Widening, class Own, class TargetSample, class Jobs>
 class Direct {
 public:
@@ -72,7 +72,7 @@ private:
 
     struct StoredPixel {
         const Byte* address;
-        const float* fills;  ///< Null unless it lies in a constant border.
+        const float* fills;  ///< Null unless the pixel lies in a constant border.
 
         PIXWELD_DEVICE float operator[](int channel) const {
             if (fills != nullptr) return Own::fill(fills, channel);
@@ -81,8 +81,8 @@ private:
     };
 };
 
-/// Puts back the stored bits of samples that no step changed, where float32 could not carry them through
-/// the filters. Constants: for each channel of the target, that of the source or -1.
+/// Copies the stored bits of channels that no step changed from the source to the target, for types that
+/// float32 could not carry through the filters. Constants: for each target channel, its source channel or -1.
 template <class Sample, int SourceChannels, int TargetChannels, class Jobs>
 class Restore {
 public:

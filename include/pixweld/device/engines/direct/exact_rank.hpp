@@ -1,5 +1,6 @@
-// The engine for rank filters on the types that float32 cannot hold. As in the direct engine, a thread makes
-// one sample straight from memory, but it compares the stored bits.
+// The engine for rank filters on U32, I32 and F64, which float32 cannot hold exactly. As in the direct
+// engine, each thread computes one sample straight from global memory. It compares keys (formats/keys.hpp),
+// so the result is always one of the stored values.
 #pragma once
 
 #include "pixweld/device/engines/direct/direct.hpp"
@@ -10,7 +11,7 @@ namespace pixweld::device {
 
 enum class RankKind { minimum, median, maximum };
 
-/// A key that the sorting networks take.
+/// Wraps a key for the sorting networks.
 template <class Key>
 struct Ordered {
     Key key;
@@ -19,9 +20,9 @@ struct Ordered {
     friend PIXWELD_DEVICE Ordered higher(Ordered a, Ordered b) { return a.key < b.key ? b : a; }
 };
 
-/// A pixel has `Samples`, and `Cells` is a Rank that names the window.
-/// Constants: four stored samples, in two words each. They are the fill, the nodata, and the least and the
-/// greatest sample that counts as nodata.
+/// A pixel has `Samples` samples, and `Cells` is a Rank that describes the window. Constants: four stored
+/// samples of two words each. They are the border's fill, the nodata value, and the lowest and the highest
+/// value that count as nodata.
 template <class Sample, int Samples, RankKind Kind, class Cells, Border Edge, bool HasHoles, class Jobs>
 class ExactRank {
 public:
@@ -91,8 +92,8 @@ private:
         }
     }
 
-    /// The valid key that has `before` others before it. Each pass halves the range, and then narrows it to
-    /// the keys that are in it, so there are few more passes than the window's cells have binary digits.
+    /// Finds the valid key at index `before` in sorted order. Each pass halves the range and then shrinks it
+    /// to the keys that are in it, so the passes are few more than log2 of the window's cells.
     template <class At, class IsHole>
     static PIXWELD_DEVICE Key bisect(const At& at, const IsHole& is_hole, int before, Key least,
                                      Key greatest) {

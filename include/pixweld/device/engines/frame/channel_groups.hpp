@@ -1,4 +1,5 @@
-// A few neighbouring channels of an interleaved image that has too many for a frame engine to take at once.
+// A format for a few adjacent channels of an interleaved image that has too many channels to process at once,
+// with its specialisations of Ingest and Exgest. They access one sample at a time, at any alignment.
 #pragma once
 
 #include "pixweld/device/engines/frame/exgest.hpp"
@@ -6,7 +7,7 @@
 
 namespace pixweld::device {
 
-/// `Channels` of the `Total`, from the one at the frame's address.
+/// `Channels` out of `Total` channels, starting with the one that the frame's address points to.
 template <class Sample, int Channels, int Total>
 struct Bands {
     static constexpr int channels = Channels;

@@ -1,4 +1,5 @@
-// How a warp writes the rows of its strip to a frame, from the top.
+// Exgest converts a warp's rows of floats to a frame's format, and stores them from the top of the strip
+// down. The whole warp must call `store` together. No byte outside a row is written.
 #pragma once
 
 #include "pixweld/device/engines/sliding_window/stage.hpp"
@@ -7,7 +8,7 @@
 
 namespace pixweld::device {
 
-/// The lanes of a strip that store their runs. The others only supply a halo.
+/// The lanes of a warp that store their runs. The others only supply the halo.
 struct StoringLanes {
     int first;
     int count;
@@ -15,14 +16,15 @@ struct StoringLanes {
     PIXWELD_DEVICE bool has_own() const { return Word(lane_index() - first) < Word(count); }
 };
 
-/// `Aligned` is as for Ingest. With `Averages`, shared chroma is the mean of its pixels: the bits that
-/// filters would give, without their halo.
+/// `Aligned` means the same as for Ingest. With `Averages`, a shared chroma sample is the mean of its pixels.
+/// That gives the same bits as the equivalent filters, but needs no halo.
 template <class Format, int Pixels, bool Aligned, bool Averages>
 class Exgest {
 public:
     using Row = FloatRow<Pixels, Format::channels>;
 
-    /// `y` is a row of the target, and does not split shared chroma.
+    /// `y` is the first row to write in the target. It must not fall between two rows that share their
+    /// chroma.
     PIXWELD_DEVICE Exgest(const FrameJob& job, const Strip& strip, StoringLanes lanes, int y)
         : strip_(strip), lanes_(lanes), x_(strip.x + lane_index() * Pixels), y_(y), rows_(job.rows) {
         PIXWELD_UNROLL
@@ -53,7 +55,7 @@ public:
 private:
     PIXWELD_DEVICE int first_x() const { return strip_.x + lanes_.first * Pixels; }
 
-    /// A last column or row without a partner stands for both.
+    /// Averages the chroma of each block of pixels. A last column or row without a partner is used twice.
     PIXWELD_DEVICE void average(Row& row, int inside, bool upper) {
         PIXWELD_UNROLL
         for (int n = 0; n < 2 * Pixels; n += 2) {
@@ -91,7 +93,7 @@ private:
     int y_;
     int rows_;
     Surface planes_[Format::planes];
-    float halves_[Pixels] = {};  ///< Of the chroma of the upper row.
+    float halves_[Pixels] = {};  ///< Half of the upper row's chroma, to which the lower row's is added.
 };
 
 }  // namespace pixweld::device

@@ -1,4 +1,5 @@
-// The frame engine: the march engine's stages, or none, between any two formats. Each warp has its own strip.
+// The frame engine: a pointwise chain and any small filters, between any two memory formats. It uses the
+// stages of the sliding-window engine, always in floats. Each warp of a block has its own strip.
 #pragma once
 
 #include "pixweld/device/engines/common/prefetch_loop.hpp"
@@ -8,14 +9,15 @@
 
 namespace pixweld::device {
 
-/// How work is dealt out. It never changes a result.
+/// How the work is divided among threads. It never changes a result.
 template <int PixelsPerLane, int Threads, int Depth, int ExchangeWords, bool SourceAligned,
           bool TargetAligned>
 struct FrameShape {
     static constexpr int pixels = PixelsPerLane;
     static constexpr int threads = Threads;
-    static constexpr int depth = Depth;  ///< Rows that a lane has asked for and not yet used.
-    /// For each lane: a channel of its run if there are filters, and any plane of it for the target.
+    static constexpr int depth = Depth;  ///< The number of row loads that a lane has in flight.
+    /// Words of shared memory for each lane. They must hold any one plane of its run in the target, and also
+    /// one channel of the run as floats if there are filters.
     static constexpr int exchange = ExchangeWords;
     static constexpr bool source_aligned = SourceAligned, target_aligned = TargetAligned;  ///< See Ingest.
 };

@@ -1,4 +1,5 @@
-// How a lane reads its run from the rows of a frame.
+// Ingest reads a lane's run from the rows of a frame, and converts it to floats. `load` only issues the loads
+// and `decode` waits for them, so a caller can keep several rows in flight. No byte outside a row is read.
 #pragma once
 
 #include "pixweld/device/engines/common/strip.hpp"
@@ -7,7 +8,7 @@
 
 namespace pixweld::device {
 
-/// `Aligned` promises that every row of every plane is whole, aligned runs.
+/// `Aligned` promises that every row of every plane consists of complete, aligned runs.
 template <class Format, int Pixels, bool Aligned>
 class Ingest {
     static constexpr int first_size = Format::run_size(0, Pixels), other_size = Format::run_size(1, Pixels);
@@ -15,13 +16,13 @@ class Ingest {
 public:
     using Row = FloatRow<Pixels, Format::channels>;
 
-    /// Bytes that may still be on their way.
+    /// The bytes of a run, whose loads may still be in flight.
     struct Loaded {
         Skewed<first_size> first;
         Skewed<other_size> others[Format::planes];
     };
 
-    /// A run outside the image gives samples without a meaning.
+    /// A run that starts outside the image gives arbitrary samples.
     PIXWELD_DEVICE Ingest(const FrameJob& job, int x) {
         if (Word(x) >= Word(job.width)) x = 0;
         PIXWELD_UNROLL
@@ -53,7 +54,7 @@ public:
         for (int n = 0; n < Format::planes; ++n) prefetch(locate(n, y));
     }
 
-    /// What was loaded of row `y`.
+    /// Converts the result of `load(y)`.
     PIXWELD_DEVICE Row decode(const Loaded& loaded, Word y) const {
         FrameRun<Format, Pixels> run;
         run.set(0, bytes_of(0, y, loaded.first));
@@ -92,7 +93,7 @@ private:
         }
     }
 
-    RowEnds ends_[2];  ///< In the first plane, and in the others.
+    RowEnds ends_[2];  ///< One for the first plane, and one for all others.
     Surface planes_[Format::planes];
 };
 

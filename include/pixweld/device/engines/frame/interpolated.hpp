@@ -1,14 +1,15 @@
-// Chroma that two rows share, interpolated down the columns as it is read.
+// A specialisation of Ingest that interpolates 4:2:0 chroma vertically while it reads.
 //
-// These are sums of a few quarters of integers, so they have the bits of the filter that they stand for. That
-// would take a halo of rows, and keep the filters after it from reading their own border.
+// The results are sums of a few quarters of integers, which are exact, so they have the same bits as the
+// vertical filter that they replace. That filter would need a halo of rows, and would keep the filters after
+// it from reading the source with their own border.
 #pragma once
 
 #include "pixweld/device/engines/frame/ingest.hpp"
 
 namespace pixweld::device {
 
-/// `Cosited`: the chroma lies on the upper of its rows, and else between them.
+/// With `Cosited`, a chroma sample lies on the upper of its two rows. Otherwise it lies between them.
 template <class Format, bool Cosited>
 struct Interpolated {};
 

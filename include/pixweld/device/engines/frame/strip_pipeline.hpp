@@ -1,4 +1,5 @@
-// What a warp of a frame engine does to the rows of its strip, between reading and writing them.
+// The work that a warp of the frame or resize engine does on the rows of its strip, between reading and
+// writing them.
 #pragma once
 
 #include "pixweld/device/engines/common/block.hpp"
@@ -7,8 +8,9 @@
 
 namespace pixweld::device {
 
-/// A pointwise chain and then small filters, none of which wraps. A table of the chain starts shared memory.
-/// The image has `Widening` of the formats' pixels in each of its own, and a job counts the former.
+/// A pointwise chain followed by small filters, none of which may have a wrapped border. If the chain has a
+/// look-up table, it is at the start of shared memory. For `Widening` see SlidingWindow; here the job's width
+/// counts the formats' pixels.
 template <class Before, class All, int Widening = 1>
 struct StripPipeline {
     static constexpr int constant_count = padded(Before::constant_count) + All::constant_count;
@@ -21,7 +23,7 @@ struct StripPipeline {
         return (All::radius_x * Widening + pixels - 1) / pixels;
     }
 
-    /// Every thread of the block calls this first.
+    /// Every thread of the block must call this first.
     static PIXWELD_DEVICE void prepare([[maybe_unused]] const float* constants) {
         if constexpr (shared_count > 0) {
             Before::prepare(constants, shared_memory<float>());
@@ -29,14 +31,14 @@ struct StripPipeline {
         }
     }
 
-    /// All that it does, where it has no filters.
+    /// Applies the pointwise chain, which is the whole pipeline if there are no filters.
     template <class Row>
     static PIXWELD_DEVICE auto apply(const Row& row, const float* constants) {
         return apply_to_row<Before>(row, constants, shared_memory<float>());
     }
 
-    /// Takes `steps` rows, and gives those from `y` on. Unless `AsRead`, those beyond the image may hold
-    /// anything.
+    /// One pass down a strip. It must be pushed `steps` rows, and emits the results from row `y` on. Unless
+    /// `AsRead`, pushed rows that lie beyond the image may hold anything.
     template <class Row, bool AsRead>
     class Walk {
         using Marchers =
@@ -48,10 +50,10 @@ struct StripPipeline {
         PIXWELD_DEVICE Walk(const Strip& strip, int y, int rows, const float* constants)
             : steps(rows + 2 * radius_y), strip_(strip), top_(y - radius_y), constants_(constants) {}
 
-        /// The row of the image that a step must be given.
+        /// The row of the image that must be pushed at `step`.
         PIXWELD_DEVICE int row_at(int step) const {
             if (radius_y == 0) return top_ + step;
-            // The same as `extend`, in one instruction.
+            // This is equivalent to `extend`, but takes one instruction.
             if (All::border_y == Border::replicate) return larger(smaller(top_ + step, strip_.height - 1), 0);
             return extend(All::border_y, top_ + step, strip_.height);
         }
@@ -72,7 +74,7 @@ struct StripPipeline {
     };
 };
 
-/// The strip of a warp whose first lane is at `x`.
+/// The strip of a warp whose first lane is at column `x`.
 template <int Pixels>
 PIXWELD_DEVICE Strip strip_at(int x, int width, int height, Word* exchange) {
     return {x, width, height, x < 0 || x + warp_size * Pixels > width, exchange};

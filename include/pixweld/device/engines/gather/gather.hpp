@@ -1,5 +1,6 @@
-// The gather engine: each sample of the result is one of the source, bit for bit if the types agree. It turns
-// images, moves them between planes and pixels, and has no limit on the type or the channels.
+// The gather engine: each sample of the result is a copy of one source sample, bit for bit if the types are
+// the same. It rotates images and converts between planar and interleaved layouts, for any sample type and
+// any number of channels.
 #pragma once
 
 #include "pixweld/device/engines/common/block.hpp"
@@ -9,7 +10,7 @@
 
 namespace pixweld::device {
 
-/// Both formats are Plain.
+/// Both formats must be Plain.
 template <class Source, bool Transposed, class Target, class Jobs>
 class Gather {
 public:
@@ -34,9 +35,10 @@ private:
     static constexpr Offset pixel_size = Source::run_size(0, 1);
     static constexpr TurnedTile tile = {channels, To::size};
 
-    /// The threads read along the source's rows, and then a warp writes along each of the result's.
+    /// Transposes a tile through shared memory, so that both the reads and the writes run along rows. A warp
+    /// writes each row of the result.
     static PIXWELD_DEVICE void turn(const GatherJob& job, int x, int y) {
-        constexpr int batch = 16;  // Loads that are under way at once.
+        constexpr int batch = 16;  // The number of loads in flight.
         constexpr int stride = tile.stride(), target_size = channels * To::size;
         const int columns = smaller(job.result_width - x, tile.columns());
         const int rows = smaller(job.rows - y, tile.rows());
@@ -76,8 +78,8 @@ private:
         }
     }
 
-    /// A thread takes one sample in each of some rows, so that under a transposition the cache has most of
-    /// them from the row before.
+    /// Each thread copies one sample from each of several consecutive rows. In a transposition those are
+    /// close together in the source, so most come from the cache.
     static PIXWELD_DEVICE void copy(const GatherJob& job, Word index, int first) {
         constexpr int batch = 8;
         if (index >= Word(job.result_width) * channels) return;

@@ -1,20 +1,20 @@
-// Several frame engines on one source, in one kernel.
+// Runs several frame or resize engines on the same source in one kernel.
 //
-// Each block takes its share of every engine's tiles. All go down the image at about the same pace, so the
-// rows that one engine has fetched are in the cache for the others, and memory is read once.
+// Each block takes its share of every engine's tiles. All engines move down the image at about the same pace,
+// so the rows that one has fetched are in the cache for the others, and memory is read only once.
 #pragma once
 
 #include "pixweld/device/engines/common/block.hpp"
 
 namespace pixweld::device {
 
-/// How an engine's tiles are spread over a grid that has no fewer blocks.
+/// How an engine's tiles are spread over the grid, which has at least as many blocks as the engine has tiles.
 struct Share {
     Word count;
-    Word last_step;  ///< The tiles from one block to the next, in units of 2^-32, less one unit.
+    Word last_step;  ///< Tiles for each block, in units of 2^-32, minus one unit so that a ratio of 1 fits.
 };
 
-/// `Second` may be a MultiOutput itself. Both have blocks of the same size.
+/// `Second` may be a MultiOutput itself. Both engines must have the same block size.
 template <class First, class Second>
 struct MultiOutput {
     static constexpr int threads = First::threads;

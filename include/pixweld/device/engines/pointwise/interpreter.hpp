@@ -1,6 +1,6 @@
-// Any pointwise chain in one kernel of fixed size, for those that are too long or have too many channels
-// to unroll into registers. A block keeps a run of pixels in shared memory and applies one instruction at
-// a time to all of its samples.
+// The interpreter: one kernel of fixed size that runs any pointwise chain. It is for chains that are too
+// long, or have too many channels, to be unrolled into registers. A block holds consecutive pixels of one row
+// in shared memory, and applies one instruction at a time to all of their samples.
 #pragma once
 
 #include "pixweld/device/engines/common/block.hpp"
@@ -29,7 +29,8 @@ public:
         const Word x = (blockIdx.x - job.first_tile) % job.runs_per_row * program.tile_pixels;
         const Word pixels = job.width - x < Word(program.tile_pixels) ? job.width - x : program.tile_pixels;
 
-        // Stored samples are kept so that the target may be the source.
+        // The stored samples are kept for channels that are copied, since the target may overwrite the
+        // source.
         auto* stored = shared_memory<typename SourceSample::Raw>();
         Samples tile = {shared_memory<float>() + 2 * Program::tile_samples, pixels,
                         Word(program.source_channels)};
@@ -72,10 +73,10 @@ private:
         Word channels;
     };
 
-    /// Sets every sample of `result` to compute(the input pixel, the channel).
+    /// Sets every sample of `result` to compute(input pixel, channel).
     template <class Compute>
     static PIXWELD_DEVICE void fill(const Samples& input, const Samples& result, Compute compute) {
-        // Stepping the pixel and the channel spares a division for each sample.
+        // Stepping the pixel and the channel avoids a division for each sample.
         const Word pixel_step = threads / result.channels;
         const Word channel_step = threads % result.channels;
         Word pixel = threadIdx.x / result.channels;

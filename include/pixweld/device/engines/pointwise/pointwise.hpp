@@ -1,4 +1,5 @@
-// The stream engine: a chain of pointwise operations between one load and one store, all in registers.
+// The pointwise engine: each thread loads a few runs of interleaved pixels, applies a chain of pointwise
+// operations in registers, and stores them. Images may have any address and pitch.
 #pragma once
 
 #include "pixweld/device/engines/common/block.hpp"
@@ -7,7 +8,7 @@
 
 namespace pixweld::device {
 
-/// How work is dealt out. It never changes a result.
+/// How the work is divided among threads. It never changes a result.
 template <int PixelsPerRun, int RunsPerThread, int Threads>
 struct PointwiseShape {
     static constexpr int pixels = PixelsPerRun;
@@ -15,8 +16,8 @@ struct PointwiseShape {
     static constexpr int threads = Threads;
 };
 
-/// For each output channel, the input channel whose stored bits it takes, or -1 for the chain's result.
-/// Samples that no operation changes bypass float32, which could not hold the wider types.
+/// For each output channel, the input channel whose stored bits it copies, or -1 for the chain's result.
+/// Samples that no operation changes bypass float32, which cannot hold the wider types exactly.
 template <int... Sources>
 struct Copies {
     static PIXWELD_CONSTEXPR int source(int channel) {
@@ -44,10 +45,10 @@ public:
         const Byte* sources[Layout::runs];
         Byte* targets[Layout::runs];
         const bool regular = locate(job, first_run, sources, targets);
-        // Only now, so that the search for the job overlaps the kernel before.
+        // The wait comes this late so that the search for the job overlaps the previous kernel.
         wait_for_earlier_kernels();
 
-        // All loads are in flight before anything waits for one.
+        // Issue all loads before anything waits for one.
         SourceRun inputs[Layout::runs];
         if (regular) {
             PIXWELD_UNROLL
@@ -78,16 +79,19 @@ private:
         Word y;
     };
 
-    /// Runs are aligned to the target: a misaligned load costs a shift, a misaligned store goes by bytes.
+    /// Runs are aligned to the target, because a misaligned load costs only a shift but a misaligned store
+    /// goes byte by byte.
     static PIXWELD_DEVICE Place place_of(const PointwiseJob& job, Word run) {
         const Word y = run / job.runs_per_row;
         return {Offset{run - y * job.runs_per_row} * Layout::pixels - TargetRun::lead(job.target, y), y};
     }
 
-    /// Finds this thread's runs, and says whether all of them are whole and aligned on both sides.
+    /// Computes the addresses of this thread's runs. Returns whether all are complete, and aligned in both
+    /// images.
     static PIXWELD_DEVICE bool locate(const PointwiseJob& job, Word first_run, const Byte** sources,
                                       Byte** targets) {
-        // An image without padding arrives as one row, and needs a fifth of the instructions.
+        // The host passes an image without row padding as a single row, which needs a fifth of the
+        // instructions.
         if (job.height == 1 && first_run + (Layout::runs - 1) * threads < job.width / Layout::pixels &&
             SourceRun::is_aligned(job.source.data) && TargetRun::is_aligned(job.target.data)) {
             PIXWELD_UNROLL

@@ -1,7 +1,9 @@
-// From the source of a resize to the sums of one strip of its result, by one warp.
+// The resampler with which a single warp computes one strip of a resize's result. It needs no block-wide
+// barrier.
 //
-// It makes four rows at a time. First its lanes walk down the source, and sum those rows into shared memory.
-// Then each lane sums along them for four columns, so every weight serves four rows.
+// It computes four rows at a time. First the lanes walk down the source, and put the column sums for those
+// four rows into shared memory. Then each lane sums along the rows for its four result columns, so every
+// weight serves four rows.
 #pragma once
 
 #include "pixweld/device/engines/common/prefetch_loop.hpp"
@@ -22,7 +24,8 @@ public:
     PIXWELD_DEVICE Resampler(const Own& strip, Word* shared)
         : strip_(strip), between_{reinterpret_cast<Quad*>(shared)} {}
 
-    // Where shared memory holds all of the strip's source, it is filled once for any number of groups.
+    // If shared memory holds the column sums of the whole strip, one `fill` serves any number of calls of
+    // `sum_along`.
     template <class All>
     PIXWELD_DEVICE void fill(const TapGroup taps) const {
         fill<All>(taps, strip_.first_quad, strip_.end_quad);
@@ -45,7 +48,7 @@ public:
         } while (Layout::reach != Reach::one_pass && first < strip_.end_quad);
     }
 
-    /// Leaves the lane's results in shared memory.
+    /// Stores the lane's results in shared memory, for `kept_sums`.
     template <class All>
     PIXWELD_DEVICE void keep(const All& sums) const {
         __syncwarp();
@@ -53,7 +56,7 @@ public:
         for (int n = 0; n < rows; ++n) between_.store(lane_index(), n, sums.finished(n));
     }
 
-    /// The lane's sums in the `index`-th row.
+    /// The lane's results in row `index` of the four.
     template <class Sum>
     PIXWELD_DEVICE typename Own::Line kept_sums(int index) const {
         return between_.load(rows * lane_index() + index);
@@ -63,7 +66,7 @@ private:
     using Reader = typename Own::Reader;
     static constexpr int weights_under_way = 4;
 
-    /// Puts the sums down the source's quads from `first` to `end` into shared memory.
+    /// Puts the column sums for the source's quads from `first` up to `end` into shared memory.
     template <class All>
     PIXWELD_DEVICE void fill(const TapGroup taps, int first, int end) const {
         int quad = first;
@@ -75,12 +78,12 @@ private:
         __syncwarp();
     }
 
-    /// One walk of those: `count` quads, from `slot` on.
+    /// One walk down the source, for `count` quads from `first` on. They go to shared memory from `slot` on.
     template <class All>
     PIXWELD_DEVICE void sum_down(const TapGroup taps, int first, int count, int slot) const {
         const int begin = strip_.first_line(taps), end = strip_.end_line(taps);
-        // The last term is 0. Without it the first weight is loaded once for all walks, and awaited too
-        // early.
+        // The last term is always 0. Without it the compiler loads the first weight once for all walks, and
+        // waits for it too early.
         const Quad* const weights = reinterpret_cast<const Quad*>(strip_.job.lines) +
                                     (taps.weights + (begin - taps.first) + Word(slot) / 256);
         const int quad = Own::own_quad();
@@ -112,7 +115,7 @@ private:
 
     template <class All>
     PIXWELD_DEVICE void sum_along(const OwnTaps own, int first_quad, int end_quad, All& sums) const {
-        // Of the group's taps, those that shared memory holds.
+        // Find the part of the group's taps whose column sums are in shared memory.
         constexpr bool whole = Layout::reach == Reach::one_pass;
         const int first = first_quad * Own::group;
         const int begin = whole ? own.first : larger(own.first, first);

@@ -1,4 +1,8 @@
-// The resize engine: a resize, a crop or a flip, with small filters on either side, between any two formats.
+// The resize engine: a resize, crop or flip between any two memory formats, with pointwise operations and
+// small filters before and after it.
+//
+// A "group" is four consecutive columns of the result, and a "quad" is four consecutive columns of the
+// source. A lane holds one of either.
 #pragma once
 
 #include "pixweld/device/engines/frame/exgest.hpp"
@@ -7,22 +11,24 @@
 
 namespace pixweld::device {
 
-/// How work is dealt out. It never changes a result. See FrameShape.
+/// How the work is divided among threads. It never changes a result. See FrameShape for the common members.
 template <int Threads, bool Team, int Depth, bool Rounds, int ExchangeWords, bool SourceAligned,
           bool TargetAligned, Reach Most>
 struct ResizeShape {
     static constexpr int threads = Threads;
-    static constexpr bool team = Team;  ///< A block is one, has one strip, and may have fewer threads.
+    /// All warps of a block cooperate on one strip. The block may then have fewer than `Threads` threads.
+    static constexpr bool team = Team;
     static constexpr int depth = Depth;
-    /// What follows the sums is pointwise and short. A strip is then four rows, and may be wider than its
-    /// warp.
+    /// The work after the resize is pointwise and short. A strip is then four rows tall and may be wider than
+    /// a warp, which covers it in several rounds.
     static constexpr bool rounds = Rounds;
     static constexpr int exchange = ExchangeWords;
     static constexpr bool source_aligned = SourceAligned, target_aligned = TargetAligned;
     static constexpr Reach reach = Most;
 };
 
-/// `Front` and `Back` are the Legs before and after, and `Known` is a TapFacts. For `Averages` see Exgest.
+/// `Front` and `Back` are the StripPipelines before and after the resize, and `Traits` is a TapTraits. For
+/// `Averages` see Exgest.
 template <class Source, class Front, class Known, class Back, class Target, bool Averages, class Layout,
           class Jobs>
 class Resize {
@@ -44,7 +50,7 @@ public:
             job, int(column) * job.strip_groups - back_halo, own,
             Layout::team ? shared + blockDim.x / warp_size * exchange_size : own + exchange_size,
             arguments.constants);
-        // Asked for now, it arrives with what the constructor reads.
+        // Loaded this early, the taps arrive together with what the constructor loads.
         const TapGroup taps = Layout::rounds ? job.lines[Word(smaller(y, end - 1)) / group] : TapGroup{};
         wait_for_earlier_kernels<!Layout::team>();
         Front::prepare(arguments.constants);
@@ -74,7 +80,7 @@ private:
           own_(job, first_group, exchange, constants),
           sampler_(own_, between) {}
 
-    /// The rows from `begin` to `end`.
+    /// Computes and stores the rows from `begin` up to `end`.
     template <class Sum>
     PIXWELD_DEVICE void write(int begin, int end, [[maybe_unused]] const TapGroup taps) const {
         if constexpr (Layout::rounds) {
@@ -84,7 +90,8 @@ private:
         }
     }
 
-    /// Where the image grows, one walk down the source gives the lanes several rounds of work.
+    /// Covers a strip of four rows in rounds. When the image is enlarged, one walk down the source supplies
+    /// several rounds.
     template <class Totals>
     PIXWELD_DEVICE void walk_across(int begin, int end, const TapGroup taps) const {
         constexpr bool whole = Layout::reach == Reach::one_pass;
@@ -119,7 +126,8 @@ private:
         const int top = begin - Back::radius_y;
         PIXWELD_NO_UNROLL
         for (int y = top & -rows; y < top + walk.steps; y += rows) {
-            // The sums go through shared memory, so that what follows stands only once.
+            // The sums go through shared memory, so that the code after them is compiled once and not for
+            // each row.
             const bool inside = Back::radius_y == 0 || Word(y) < Word(own_.job.result_height);
             if constexpr (Layout::team) {
                 if (inside) sampler_.template resample<Sum>(own_.job.lines[Word(y) / rows]);
@@ -145,7 +153,7 @@ private:
             walk.push(row, step, [&](const typename BackWalk::Result& result) { target.store(result); });
     }
 
-    const float* constants_;  ///< Of `Back`.
+    const float* constants_;  ///< The constants of `Back`.
     Own own_;
     Sampler sampler_;
 };

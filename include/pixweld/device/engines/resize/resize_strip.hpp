@@ -1,4 +1,5 @@
-// Where one strip of a resize's result has its source, whoever makes the sums.
+// The geometry of one strip of a resize: which source columns, rows and weights it needs. Both resamplers use
+// it. For "group" and "quad" see resize.hpp.
 #pragma once
 
 #include "pixweld/device/engines/frame/ingest.hpp"
@@ -7,7 +8,7 @@
 
 namespace pixweld::device {
 
-/// See Resize. The strip has `Halo` more groups of columns on either side.
+/// For the template parameters see Resize. The strip has `Halo` extra groups of columns on either side.
 template <class Source, class Front, class Known, int Halo, class Layout>
 class ResizeStrip {
 public:
@@ -20,9 +21,9 @@ public:
     using Line = FloatRow<group, summed>;
 
     static constexpr int front_halo = Front::halo_lanes(group);
-    /// The quads that one walk down the source gives.
+    /// The number of quads that one walk down the source produces.
     static constexpr int chunk = warp_size - 2 * front_halo;
-    /// So far does a walk ask the cache for rows.
+    /// How many rows ahead a walk prefetches.
     static constexpr int rows_ahead = Layout::depth + 16;
 
     PIXWELD_DEVICE ResizeStrip(const ResizeJob& whole, int first, Word* words, const float* front_constants)
@@ -33,7 +34,7 @@ public:
           constants(front_constants) {
         const int left = job.columns[larger(first_group, 0)];
         const int right = job.columns[last_group()];
-        // A flip takes the source from the right.
+        // A flip reads the source from right to left.
         first_quad = Word(smaller(left, right)) / group;
         end_quad = (Word(larger(left, right)) + job.sources + group - 1) / group;
     }
@@ -48,7 +49,8 @@ public:
         return reinterpret_cast<const Quad*>(job.columns) + ((Word(groups) + 3) / 4 + skipped);
     }
 
-    /// The taps of a group of columns. The weights on each next source are `groups` further.
+    /// The taps of one group of columns. The weights for each further source column are `groups` quads
+    /// further on.
     struct OwnTaps {
         int first;
         const Quad* weights;
@@ -59,7 +61,8 @@ public:
         return {job.columns[own], column_weights(own)};
     }
 
-    // The rows to walk. A band has the sources of its own rows only, and what the filters need around them.
+    // The range of source rows to walk. A band of an image holds only the source rows of its own results, and
+    // their halo, so the range is clipped to those.
     PIXWELD_DEVICE int first_line(const TapGroup taps) const {
         return larger(taps.first, job.top > 0 ? job.top + Front::radius_y : 0);
     }
@@ -68,12 +71,12 @@ public:
                        job.bottom < job.height ? job.bottom - Front::radius_y : job.height);
     }
 
-    /// The source's tap that a `step` of a walk finishes.
+    /// The index of the tap whose source row the front filters emit at `step` of a walk.
     static PIXWELD_DEVICE int tap_at(int step) {
         return Front::radius_y > 0 ? larger(step - 2 * Front::radius_y, 0) : step;
     }
 
-    // For a walk that gives `count` quads from `first` on.
+    // The strip, and this lane's place in it, for a walk that produces `count` quads from `first` on.
     PIXWELD_DEVICE Strip walked(int first) const {
         return strip_at<group>((first - front_halo) * group, job.width, job.height, exchange);
     }
@@ -82,8 +85,8 @@ public:
         return (first + smaller(own_quad(), count + front_halo - 1)) * group;
     }
 
-    /// Those that the first loads do not take. The lanes share them out, so that one instruction asks for
-    /// eight.
+    /// Prefetches the rows after those that the first loads read. The lanes take different rows, so one
+    /// instruction prefetches eight.
     template <class AnyReader>
     static PIXWELD_DEVICE void ask_for_early_rows(const AnyReader& source, const FrontWalk& walk) {
         PIXWELD_UNROLL
@@ -91,7 +94,7 @@ public:
             source.ask_for(walk.row_at(smaller(step + lane_index() % 8, walk.steps - 1)));
     }
 
-    /// The source's columns that the lane's picked channels are from.
+    /// The source columns that the lane's picked channels are copied from.
     struct Nearest {
         int columns[group];
     };
@@ -106,7 +109,7 @@ public:
         return own;
     }
 
-    /// The lane's pixels in row `y` of the result, from their `sums`.
+    /// The lane's pixels in row `y` of the result: `sums`, followed by the picked channels.
     PIXWELD_DEVICE Row with_picked(const Line& sums, [[maybe_unused]] const Nearest& own,
                                    [[maybe_unused]] int y) const {
         if constexpr (Known::picked == 0) {
@@ -134,11 +137,11 @@ public:
     }
 
     const ResizeJob& job;
-    int first_group;  ///< Of the strip's columns, with their halo.
-    int groups;       ///< Of the result's columns.
+    int first_group;  ///< The strip's first group of columns, including its halo.
+    int groups;  ///< The number of groups across the whole result.
     Word* exchange;
     const float* constants;
-    int first_quad;  ///< Of all that the strip has taps on.
+    int first_quad;  ///< The range of source quads that the strip reads.
     int end_quad;
 };
 

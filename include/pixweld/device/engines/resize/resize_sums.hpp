@@ -1,4 +1,5 @@
-// The sums of a resize, for four rows of four results at a time.
+// The accumulators of a resize, which hold four rows of four results in a lane's registers, and the buffer in
+// shared memory between the vertical and the horizontal sums.
 #pragma once
 
 #include "pixweld/device/engines/common/planes.hpp"
@@ -7,18 +8,19 @@
 
 namespace pixweld::device {
 
-/// What is known of a resize's taps and samples.
+/// What is known at compile time about a resize's taps and samples.
 template <bool Copies, bool Sparse, bool Finite, bool SignedZeros, int Picked = 0>
 struct TapFacts {
     static constexpr bool copies = Copies;  ///< Each result has one tap, of weight 1.
-    static constexpr bool sparse = Sparse;  ///< Few results share a source.
-    /// A weight of zero is no tap, so that a NaN beside a result's window stays out of it. That needs no test
-    /// where all samples are finite, and none is a -0 to be copied.
+    static constexpr bool sparse = Sparse;  ///< Few results share a source sample, so many weights are zero.
+    /// All samples are finite, and there is no -0 to be copied. Otherwise taps of weight zero must be
+    /// skipped, so that a NaN just outside a result's window does not reach it.
     static constexpr bool finite = Finite;
-    static constexpr bool signed_zeros = SignedZeros;  ///< What follows can tell -0 from +0.
-    static constexpr int picked = Picked;  ///< So many of the last channels are those of the nearest source.
+    static constexpr bool signed_zeros = SignedZeros;  ///< Later operations can distinguish -0 from +0.
+    /// This many of the last channels are copied from the nearest source pixel instead of being summed.
+    static constexpr int picked = Picked;
 
-    /// From -0, a single tap of weight 1 copies any sample.
+    /// The initial sum. Starting from -0, a single tap of weight 1 copies any sample exactly.
     static constexpr float start = Copies && !Finite ? -0.0F : 0.0F;
 
     template <class Weight>
@@ -26,7 +28,7 @@ struct TapFacts {
         return (Sparse || !Finite) && weight == 0;
     }
 
-    /// After the second sum, a zero is +0.
+    /// Turns -0 into +0 after the horizontal sum, if that matters.
     static PIXWELD_DEVICE float finished(float sum) { return SignedZeros && !Copies ? add(sum, 0.0F) : sum; }
 };
 
@@ -34,8 +36,8 @@ PIXWELD_DEVICE void add_tap(float& sum, float weight, float sample) {
     sum = multiply_add(weight, sample, sum);
 }
 
-/// Both have the digits of a float32 at most. So the product is exact, and the same whether or not it is
-/// fused.
+/// Both factors have at most the precision of a float32. So the product is exact, and fusing it changes
+/// nothing.
 PIXWELD_DEVICE void add_tap(double& sum, double weight, double sample) {
 #if defined(__CUDACC__)
     sum = __fma_rn(weight, sample, sum);
@@ -44,7 +46,7 @@ PIXWELD_DEVICE void add_tap(double& sum, double weight, double sample) {
 #endif
 }
 
-/// Something of a source, with the weights that four results have on it.
+/// Data of one source row, with the weights that four results give it.
 template <class Value>
 struct Weighed {
     Value value;
@@ -57,7 +59,7 @@ PIXWELD_DEVICE Quad load_weights(const Quad* place) {
     return {{from_bits(words[0]), from_bits(words[1]), from_bits(words[2]), from_bits(words[3])}};
 }
 
-/// Four results on one axis, each for a line of four pixels along the other.
+/// Accumulates four consecutive results along one axis, for each of four pixels along the other axis.
 template <class Sum, int Channels, class Known>
 class Sums {
 public:
@@ -68,8 +70,8 @@ public:
         for (int n = 0; n < 4 * samples; ++n) values_[n / samples][n % samples] = Known::start;
     }
 
-    /// `source` may have more channels than are summed. Unless the whole warp has the `SameWeights`, a branch
-    /// around those of zero costs more than it spares.
+    /// Adds one source line, which may have more channels than are summed. `SameWeights` says that the whole
+    /// warp has the same weights. Otherwise a branch around zero weights costs more than it saves.
     template <bool SameWeights, int All>
     PIXWELD_DEVICE void add_source(const Quad& weights, const FloatRow<4, All>& source) {
         PIXWELD_UNROLL
@@ -81,7 +83,7 @@ public:
         }
     }
 
-    /// The four results for one pixel of the lines, which make a line along their own axis.
+    /// The four results for one of the four pixels, as a line along the axis that was summed.
     PIXWELD_DEVICE Line turned(int pixel) const {
         Line floats;
         PIXWELD_UNROLL
@@ -90,7 +92,7 @@ public:
         return floats;
     }
 
-    /// The same after the second sum.
+    /// `transposed` for the final, horizontal sums.
     PIXWELD_DEVICE Line finished(int pixel) const {
         Line floats = turned(pixel);
         PIXWELD_UNROLL
@@ -100,13 +102,13 @@ public:
     }
 
 private:
-    static constexpr int samples = 4 * Channels;  ///< Of a line.
+    static constexpr int samples = 4 * Channels;  ///< The samples in one line.
 
     Sum values_[4][samples];
 };
 
-/// Lines of four pixels in a warp's shared memory. The pixels lie swapped in pairs, which puts each sum in
-/// another bank of registers than its weight.
+/// Lines of four pixels in a warp's shared memory. The pixels are swapped in pairs, which puts each sum in a
+/// different register bank from its weight.
 template <class Line>
 struct Between {
     Quad* data;
@@ -122,7 +124,7 @@ struct Between {
         return line;
     }
 
-    /// Into the slot 4 * `quad` + `n`.
+    /// Stores `line` in slot 4 * `quad` + `n`.
     PIXWELD_DEVICE void store(Word quad, int n, const Line& line) const {
         PIXWELD_UNROLL
         for (int channel = 0; channel < Line::channels; ++channel) {

@@ -1,7 +1,7 @@
-// As Resampler, for a steep reduction, which has too few results to fill a GPU that way.
+// The resampler for steep reductions, which have too few results to fill a GPU with one warp for each strip.
 //
-// All warps of a block make one strip, two rows at a time. Each walks down its own chunk of the source. Then
-// each thread sums along for one column and one channel.
+// All warps of a block cooperate on one strip, two rows at a time. Each warp walks down its own chunk of the
+// source's columns. Then each thread sums along the rows for one column and one channel of the result.
 #pragma once
 
 #include "pixweld/device/engines/common/prefetch_loop.hpp"
@@ -10,7 +10,8 @@
 
 namespace pixweld::device {
 
-/// Steps beyond the taps have weights of zero, and those beyond a pass have samples of zero.
+/// Its loops run in whole batches. Iterations beyond the last tap have weights of zero, and those beyond the
+/// columns of a pass have samples of zero.
 template <class Source, class Front, class Known, int Halo, class Layout>
 class TeamResampler {
     using Own = ResizeStrip<Source, Front, Known, Halo, Layout>;
@@ -21,7 +22,7 @@ public:
     PIXWELD_DEVICE TeamResampler(const Own& strip, Word* shared)
         : strip_(strip), warps_(int(blockDim.x / warp_size)), shared_(shared) {}
 
-    /// All threads call this. It leaves the results in shared memory.
+    /// Every thread of the block must call this. It leaves the results in shared memory, for `kept_sums`.
     template <class Sum>
     PIXWELD_DEVICE void resample(const TapGroup taps) const {
         const int slot = warp_index<Layout::threads>() * Own::chunk;
@@ -45,7 +46,7 @@ public:
         }
     }
 
-    /// The lane's sums in the `index`-th row.
+    /// The lane's results in row `index` of the two.
     template <class Sum>
     PIXWELD_DEVICE typename Own::Line kept_sums(int index) const {
         typename Own::Line line;
@@ -59,12 +60,12 @@ public:
 
 private:
     static constexpr int group = Own::group;
-    static constexpr int samples = group * Own::summed;  ///< That a lane has of a row.
+    static constexpr int samples = group * Own::summed;  ///< The samples that a lane holds of one row.
     static constexpr bool faint = Front::empty && !is_same<FaintFormat<Source>, Source>;
     static_assert(Layout::depth == 1 || Front::radius_y == 0,
                   "a filter would take a step too many for a row");
 
-    /// One for each of the rows.
+    /// One value for each of the two rows.
     template <class Value>
     struct alignas(rows * sizeof(Value)) Both {
         Value values[rows];
@@ -83,13 +84,14 @@ private:
                ((row * Own::summed + channel) * TeamMemory::columns + column);
     }
 
-    /// The sums down one column of the source, rounded to float32.
+    /// The vertical sums of one source column, rounded to float32 precision.
     template <class Sum>
     PIXWELD_DEVICE Both<Sum>* between(int channel, int slot) const {
         return pairs<Sum>(memory().start_of(channel) + slot);
     }
 
-    /// One walk: `count` quads from `first` on, into shared memory from the quad at `slot` on.
+    /// One walk down the source, for `count` quads from `first` on. They go to shared memory from quad `slot`
+    /// on.
     template <class Sum>
     PIXWELD_DEVICE void sum_down(const TapGroup taps, int first, int count, int slot) const {
         using Reader = Ingest<Either<faint, FaintFormat<Source>, Source>, group, Layout::source_aligned>;
@@ -130,8 +132,8 @@ private:
         }
     }
 
-    /// Those of a walk's steps. Each lane loads and converts those of one step, and shares them with its
-    /// warp.
+    /// The weights of a walk. Each lane loads and converts the weights of one step, and shares them with its
+    /// warp through shared memory.
     template <class Sum>
     class StagedWeights {
     public:
@@ -185,7 +187,8 @@ private:
         }
     }
 
-    /// Adds the taps on the quads from `first` to `end` to the totals of one of the strip's columns.
+    /// Adds the taps that fall on the quads from `first` up to `end` to the totals of one of the strip's
+    /// columns.
     template <class Sum>
     PIXWELD_DEVICE void sum_along(Word column, Word channel, int first, int end) const {
         struct alignas(sizeof(Quad)) Four {

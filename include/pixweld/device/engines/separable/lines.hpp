@@ -1,4 +1,5 @@
-// What the separable engine does along one axis: a weighted sum or an extreme, for many results at once.
+// The one-dimensional filters of the separable engine: weighted sums, minima and maxima. Each computes many
+// neighbouring results at once.
 #pragma once
 
 #include "pixweld/device/engines/common/taps.hpp"
@@ -7,15 +8,12 @@
 
 namespace pixweld::device {
 
-/// All have these functions.
-///
-/// `fold` takes one more tap into one result, which begins as `start`.
-///
-/// `down` makes a group of rows. `take(row, slot)` gives the pixels of one row after another, and `slot` is
-/// the row modulo `row_group`, which the compiler knows even where it does not know the row.
-///
-/// `along` makes consecutive results from samples whose taps lie `Step` apart. The first `skipped` taps
-/// after `samples` are not the filter's, so that `samples` can be aligned whatever the radius.
+/// Every specialisation has these functions:
+/// - `fold` adds one tap to one result, which begins as `start()`.
+/// - `down` computes a group of rows. It calls `take(row, slot)` for the pixels of each input row in order.
+///   `slot` is the row modulo `row_group`, which is a compile-time constant even where the row is not.
+/// - `along` computes consecutive results from samples whose taps are `Step` apart. It ignores the first
+///   `skipped` taps after `samples`, so that `samples` can be aligned whatever the radius.
 template <class Filter>
 struct Lines;
 
@@ -41,7 +39,7 @@ struct Lines<Line<RadiusX, RadiusY, false>> {
             PIXWELD_UNROLL
             for (int n = 0; n < Count; ++n) sums[row][n] = multiply(weights[0], window[row][n]);
         }
-        // After as many taps as it has rows, the window is back in the same registers.
+        // The window is a ring, which is back in the same registers after `row_group` taps.
         const int taps = 2 * Filter::reach(constants) + 1;
         PIXWELD_NO_UNROLL
         for (int first = 1;; first += row_group) {
@@ -126,8 +124,8 @@ struct Lines<Extreme<Highest, RadiusX, RadiusY, Shape::square, Sample>> {
     }
 
 private:
-    /// Neighbouring windows share their middle, and each adds a piece of what lies before and after that.
-    /// A result then takes about three comparisons, however wide its window.
+    /// The van Herk/Gil-Werman method: neighbouring windows share their middle, and each adds a prefix and a
+    /// suffix to it. A result takes about three comparisons, however wide its window is.
     template <int Count, class At, class Result>
     static PIXWELD_DEVICE void slide(const At& at, const Result& result) {
         PIXWELD_UNROLL

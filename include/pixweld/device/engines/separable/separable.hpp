@@ -1,8 +1,9 @@
-// The separable engine: a filter down the columns and then one along the rows, as a blur or an erosion is.
+// The separable engine: a vertical filter followed by a horizontal one, as in a blur or an erosion, on
+// interleaved images.
 //
-// A tile is one group of rows, and wide. Its threads first walk down the source itself, which the cache has
-// from the tiles above, and only their results go through shared memory. Channels stay interleaved there, so
-// any number of them is as good as one.
+// A tile is wide, and one group of rows tall. The vertical filter reads global memory directly, which the
+// tiles above have brought into the cache, and only its results go through shared memory. Channels stay
+// interleaved there, so any number of channels is as efficient as one.
 #pragma once
 
 #include "pixweld/device/engines/common/block.hpp"
@@ -13,20 +14,20 @@
 
 namespace pixweld::device {
 
-/// How work is dealt out. It never changes a result.
+/// How the work is divided among threads. It never changes a result.
 template <int Width, int Threads, int Run, bool Aligned>
 struct SeparableShape {
     static constexpr int width = Width;
     static constexpr int threads = Threads;
-    static constexpr int run = Run;  ///< Pixels that a thread makes at once along a row.
-    /// A promise that what a thread takes of a row of the source can be loaded as it is.
+    static constexpr int run = Run;  ///< Pixels that a thread filters horizontally at once.
+    /// A promise that each thread's part of a source row is aligned, and can be loaded without shifting.
     static constexpr bool aligned = Aligned;
 
     static_assert(Width % Run == 0 && Run % 4 == 0);
 };
 
-/// The image has `Widening` of the formats' pixels in each of its own, and a column is one of those.
-/// `Before` is a pointwise chain.
+/// `Before` is a pointwise chain, and `AllStages` the two filters. For `Widening` see SlidingWindow. A
+/// "column" here is one pixel of `Source` and `Target`.
 template <class Source, int Widening, class Before, class All, class Target, class Layout, class Jobs>
 class Separable {
 public:
@@ -71,7 +72,7 @@ private:
     using SourceRun = typename Source::template Run<own_columns>;
     using Loaded =
         Either<Layout::aligned, typename SourceRun::Storage, Skewed<own_columns * Source::pixel_size>>;
-    /// Rows that a thread has asked for and not yet used.
+    /// The number of row loads that a thread has in flight.
     static constexpr int depth = sizeof(Loaded) <= 4 ? row_group : row_group / 2;
 
     PIXWELD_DEVICE Separable(const StencilJob& job, int x, int y, const float* constants)
@@ -90,8 +91,8 @@ private:
         return reinterpret_cast<Offset*>(shared_memory<float>() + Before::shared_count);
     }
 
-    /// With these, the top and the bottom of the image need no other code. The last row stands again for
-    /// those that are asked for in vain.
+    /// Fills the table of row offsets, which applies the top and bottom borders so that no other code has to.
+    /// The last row is repeated for the loads that run ahead past the end.
     PIXWELD_DEVICE void locate_rows() const {
         const int rows = row_group + 2 * reach_y_;
         for_each_item<threads>(rows + depth, [&](int row) {
@@ -117,7 +118,8 @@ private:
         bytes.store_shared(reinterpret_cast<Byte*>(target));
     }
 
-    /// Columns count from the left of the halo. Those in and near the border are taken one by one.
+    /// Runs the vertical filter. Columns are counted from the left of the halo. Those in and near the border
+    /// are filtered one by one.
     PIXWELD_DEVICE void filter_columns() const {
         constexpr int margin = Layout::aligned ? 0 : SourceRun::margin;
         const int origin = (x_ - halo_) * Widening;
@@ -140,7 +142,8 @@ private:
         });
     }
 
-    /// The leanest loop would wait for its conversions, so it decodes every fourth sample without one.
+    /// The shortest loop would be limited by the rate of conversion instructions, so it decodes every fourth
+    /// sample without one.
     static PIXWELD_DEVICE Pixel<Source::channels> pixel_of(const SourceRun& run, int index) {
         Pixel<Source::channels> pixel = run.pixel(index);
         PIXWELD_UNROLL
@@ -152,7 +155,7 @@ private:
         return pixel;
     }
 
-    /// `Count` channels from `First` on, of each of a thread's columns.
+    /// `Count` channels from `First` on, for each of the thread's columns.
     template <int First, int Count>
     PIXWELD_DEVICE Pixel<own_columns * Count> samples_of(const Loaded& loaded, int row) const {
         SourceRun run;
@@ -234,7 +237,7 @@ private:
                 result[channel];
     }
 
-    /// Consecutive threads take consecutive rows, which lie in different banks.
+    /// Runs the horizontal filter. Consecutive threads take consecutive rows, which lie in different banks.
     PIXWELD_DEVICE void filter_rows() const {
         constexpr int columns = Layout::run * Widening;
         for_each_item<threads>(Word(width_ + Layout::run - 1) / Layout::run * row_group, [&](Word item) {
@@ -265,7 +268,7 @@ private:
         });
     }
 
-    /// A warp for each row.
+    /// Copies the results to the target, with one warp for each row.
     PIXWELD_DEVICE void write(int first) const {
         constexpr int pixel_size = Widening * Target::pixel_size;
         PIXWELD_NO_UNROLL
@@ -289,15 +292,15 @@ private:
     }
 
     const StencilJob& job_;
-    const float* before_;  ///< The constants of each part.
+    const float* before_;  ///< The constants of the pointwise chain, and of the two stages.
     const float* down_;
     const float* along_;
     int reach_x_;
     int reach_y_;
     int x_;
-    int top_;    ///< The first row that any result has a tap on.
-    int halo_;   ///< The reach, rounded up so that the tile's loads stay aligned.
-    int width_;  ///< Within the image.
+    int top_;  ///< The first source row that any result reads.
+    int halo_;  ///< The horizontal radius, rounded up so that loads from the tile stay aligned.
+    int width_;  ///< The tile's width, clipped to the image.
 };
 
 }  // namespace pixweld::device

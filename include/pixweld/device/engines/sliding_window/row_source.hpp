@@ -1,4 +1,5 @@
-// How the march engine reads a lane's run from one row after another, each asked for well before its turn.
+// How a lane of the sliding-window engine reads its run from consecutive rows. Both readers request each row
+// well before it is used, and `take` must be called once for each row, in order.
 #pragma once
 
 #include "pixweld/device/formats/bytes.hpp"
@@ -7,7 +8,7 @@
 
 namespace pixweld::device {
 
-/// The address of a column in consecutive rows, which may lie beyond the image.
+/// Steps down one column of the source. Rows beyond the image map to those that the border repeats.
 template <Border Edge>
 class RowCursor {
 public:
@@ -24,7 +25,7 @@ public:
         return address;
     }
 
-    /// Asks the cache for the row that lies so far below the next.
+    /// Prefetches the row that is `rows` below the next one.
     PIXWELD_DEVICE void ask_for(int rows) const {
         if (y_ + rows < job_.height && y_ >= 0) prefetch(address_ + rows * job_.source.pitch);
     }
@@ -40,7 +41,8 @@ private:
     Byte* address_;
 };
 
-/// For aligned runs. They are copied into `Ahead` slots of shared memory, which takes no registers.
+/// The reader for aligned runs. It copies them asynchronously into a ring of `Ahead` slots in shared memory,
+/// which needs no registers.
 template <class Run, Border Edge, int Ahead>
 class QueuedRows {
 public:
@@ -79,8 +81,9 @@ private:
     int left_;
 };
 
-/// For runs at any address, unless all are `Whole` and aligned. The next is in registers, and later ones are
-/// on their way to the cache. With `Wraps`, a run goes on at the start of its row.
+/// The reader that loads into registers. It holds the next run, and prefetches later ones into the cache.
+/// Runs may have any address, unless `Whole` promises that all are complete and aligned. With `Wraps`, a run
+/// that reaches the end of its row continues at the start.
 template <class Run, Border Edge, int Ahead, bool Whole, bool Wraps>
 class LoadedRows {
 public:

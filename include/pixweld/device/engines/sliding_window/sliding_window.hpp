@@ -1,7 +1,8 @@
-// The march engine: small windows held in registers while a warp walks down a strip of the image.
+// The sliding-window engine, for chains of small filters on interleaved images. A warp walks down a strip of
+// the image, and keeps the rows that each filter's window covers in registers.
 //
-// A block is one warp. Its lanes hold consecutive runs of a row and get their neighbours' samples by
-// shuffles, so the lanes at its two ends only supply a halo.
+// A block is one warp. Its lanes hold consecutive runs of a row, and get their neighbours' samples by
+// shuffles. The lanes at the warp's two ends therefore only supply the halo, and store nothing.
 #pragma once
 
 #include "pixweld/device/engines/common/block.hpp"
@@ -11,19 +12,22 @@
 
 namespace pixweld::device {
 
-/// How work is dealt out. It never changes a result.
+/// How the work is divided among threads. It never changes a result.
 template <int PixelsPerLane, int RowsAhead, bool Aligned = false, int Unrolled = 1>
 struct SlidingWindowShape {
     static constexpr int pixels = PixelsPerLane;
-    static constexpr int ahead = RowsAhead;  ///< How early a row is asked for.
-    /// A promise that every row of every image is whole, aligned runs. It halves the code.
+    static constexpr int ahead = RowsAhead;  ///< How many rows ahead of its use a row is requested.
+    /// A promise that every row of every image consists of complete, aligned runs. It halves the code.
     static constexpr bool aligned = Aligned;
-    /// Rows in one turn of the loop. More spare moves between registers, but soon lose more in the
-    /// instruction cache.
+    /// Rows in one iteration of the loop. Unrolling saves moves between registers, but soon costs more than
+    /// that in the instruction cache.
     static constexpr int unrolled = Unrolled;
 };
 
-/// The image has `Widening` of the formats' pixels in each of its own. `Before` is a pointwise chain.
+/// `Before` is a pointwise chain, and `AllStages` the Stages that follow it.
+///
+/// If all channels are treated alike, interleaved channels are flattened into one: each pixel of the image
+/// counts as `Widening` pixels of `Source` and `Target`, and the columns of a window lie that far apart.
 template <class Source, int Widening, class Before, class All, class Target, class Layout, class Jobs>
 class SlidingWindow {
 public:
@@ -71,7 +75,7 @@ private:
     using FirstRow = decltype(apply_to_row<Before>(SourceRow{}, nullptr, nullptr));
     static_assert(stored_pixels > 0, "the halo is wider than a warp");
 
-    /// `Regular`: every lane's run is aligned, and wholly inside the image or wholly outside.
+    /// `Regular` says that every lane's run is aligned, and either wholly inside the image or wholly outside.
     template <bool Regular>
     static PIXWELD_DEVICE void walk(const StencilJob& job, const Strip& strip, int first, int rows,
                                     const float* constants) {

@@ -1,5 +1,6 @@
-// The march engine's stages: each keeps the last rows of its input in registers, and for every row that it
-// is given passes one on.
+// The stages of the sliding-window engine, which the frame and resize engines use too. Each stage keeps the
+// last rows of its input in registers. Once its window is full, it passes on one row for each row that it is
+// given. The whole warp must call `push` together.
 #pragma once
 
 #include "pixweld/device/engines/common/strip.hpp"
@@ -7,16 +8,18 @@
 
 namespace pixweld::device {
 
-/// Where a warp works. Columns are those of the widened image.
+/// Where a warp works. Columns are counted after widening (see SlidingWindow).
 struct Strip {
-    int x;  ///< Of the first lane's first pixel.
+    int x;  ///< The column of the first lane's first pixel.
     int width;
     int height;
-    bool at_edge;    ///< It reaches beyond the left or the right of the image.
+    bool at_edge;  ///< The strip extends beyond the left or the right edge of the image.
     Word* exchange;  ///< Shared memory for one channel of a row.
 };
 
-/// `Widening` columns lie between two of a window. `AsRead`: no earlier stage looks up or down.
+/// Runs the first of `AllStages`, and holds the later ones. The columns of a window are `Widening` apart.
+/// `AsRead` says that no earlier stage filters vertically, so rows beyond the image still hold the border
+/// that they were read with.
 template <class Input, class All, int Widening, bool AsRead = true, bool Empty = All::empty>
 struct Marcher {
     using Result = Input;
@@ -42,8 +45,8 @@ class Marcher<Input, All, Widening, AsRead, false> {
     static constexpr int height = 2 * radius + 1;
     static constexpr int halo = Filter::radius_x * Widening;
 
-    /// A line down the columns keeps unfinished sums in place of rows, which then move up as they are added
-    /// to. That leaves no rows to copy a border from.
+    /// A vertical Line keeps partial sums instead of rows, and each sum moves up one place as a tap is added
+    /// to it. That leaves no rows to copy a border from, so it works only if no such copy is needed.
     static constexpr bool accumulates = Filter::line && radius > 0 &&
                                         (Own::border == Border::constant ||
                                          !Own::needs_border(radius, AsRead));
@@ -51,8 +54,8 @@ class Marcher<Input, All, Widening, AsRead, false> {
 public:
     using Result = typename Later::Result;
 
-    /// Takes row `y`, before which `earlier` meaningful rows have come. Once there have been enough for all
-    /// stages, it calls `emit` with the next row of the result.
+    /// Takes row `y`, which follows `earlier` valid rows. Once all stages have had enough rows, it calls
+    /// `emit` with the next row of the result.
     template <class Emit>
     PIXWELD_DEVICE void push(const Input& input, int y, int earlier, const Strip& strip,
                              const float* constants, const Emit& emit) {
@@ -80,8 +83,8 @@ public:
             later_.push(row, y - radius, earlier - 2 * radius, strip, constants + Own::constant_count, emit);
         };
         if constexpr (All::Rest::radius_y > 0) {
-            // They get a row even while there is none, or theirs could not stay in fixed registers.
-            // Unfinished sums will do for that, and cost nothing.
+            // Later stages get a row even before there is a valid one, or their rows could not stay in fixed
+            // registers. Partial sums serve as that dummy row, and cost nothing.
             pass_on(accumulates || earlier >= 2 * radius ? result() : Output{});
         } else if (earlier >= 2 * radius) {
             pass_on(result());
@@ -101,7 +104,7 @@ private:
         }
     }
 
-    /// The window's column through element `n`, in the form that the filter takes it.
+    /// The window's column through element `n`, presorted if the filter needs that.
     PIXWELD_DEVICE Column line_at(int channel, int n, [[maybe_unused]] const float* constants) const {
         Keys<Value, height> column;
         PIXWELD_UNROLL
@@ -154,7 +157,8 @@ private:
         return result;
     }
 
-    /// Puts the border into the cells beside the image. Those that they copy always lie within the window.
+    /// Fills the cells to the left and right of the image with the border. The cells that they copy always
+    /// lie within the window.
     static PIXWELD_DEVICE void border_columns(Row& row, const Strip& strip, const float* constants) {
         const int lane = lane_index();
         PIXWELD_UNROLL
@@ -184,7 +188,7 @@ private:
         }
     }
 
-    /// The same for the rows above and below the image, when the window's centre is on row `y`.
+    /// Fills the rows above and below the image with the border, for a window that is centred on row `y`.
     PIXWELD_DEVICE void border_rows(int y, int image_height, const float* constants) {
         if constexpr (Own::border == Border::constant) {
             if (Word(y + radius) < Word(image_height)) return;

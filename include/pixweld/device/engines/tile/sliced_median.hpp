@@ -1,14 +1,16 @@
-// The median of a wide window in a tile, from its highest bit down.
+// A bit-sliced median for wide windows in a tile. It finds the median's bits from the highest down.
 //
-// Each 32 rows of a column are turned into words that have one bit of every row. A window is then a few
-// words, and one instruction counts a whole column of the cells that can still be its median.
+// Each block of 32 rows of a column is transposed into words that hold one bit of every row. One bit of a
+// window then fits in a few words, and a single popcount covers a whole column of the cells that can still be
+// the median.
 #pragma once
 
 #include "pixweld/device/engines/common/planes.hpp"
 
 namespace pixweld::device {
 
-/// It spoils the filtered planes of its input, which must have room for whole blocks of `sliced_rows`.
+/// It overwrites the filtered planes of its input, which must have room for whole blocks of `sliced_rows`
+/// rows. All threads of the block must call `run`.
 template <class Own, int Threads, class Input, class Output>
 class SlicedMedian {
 public:
@@ -38,7 +40,7 @@ private:
     static constexpr int stack = sliced_stack(radius);
     static constexpr int words = sliced_words(radius), per_word = words < side ? 2 : 1;
 
-    /// Its low `bits` are in the samples' order, with NaN last.
+    /// A key whose low `bits` bits sort in the same order as the samples, with NaN last.
     static PIXWELD_DEVICE Word key_of(float sample) {
         if constexpr (Filter::integer) {
             return bits_of(add(sample, rounding_bias - Sample::lowest));
@@ -55,7 +57,7 @@ private:
         }
     }
 
-    /// Afterwards row n has bit n of the keys that were in each row.
+    /// Transposes one block of a column, so that row n holds bit n of the keys of all its rows.
     static PIXWELD_DEVICE void turn(float* top) {
         Word rows[sliced_rows];
         PIXWELD_UNROLL
@@ -76,7 +78,7 @@ private:
         for (int n = 0; n < bits; ++n) top[n * Input::stride] = from_bits(rows[n]);
     }
 
-    /// The cells that a word has of the window of the highest result in a stack.
+    /// The mask of the cells in word `word` that belong to the window of a stack's top result.
     static PIXWELD_CONSTEXPR Word cells_of(int word) {
         Word cells = 0;
         for (int column = word * per_word; column < smaller((word + 1) * per_word, side); ++column) {
@@ -86,8 +88,8 @@ private:
         return cells;
     }
 
-    /// One bit of the cells of a stack's windows, which start `shift` rows into the block at `upper` and go
-    /// on in that at `under`.
+    /// Loads one bit of all cells in a stack's windows. They start `shift` rows into the block at `upper`,
+    /// and continue in the block at `under`.
     static PIXWELD_DEVICE void load_bit(const float* upper, const float* under, Word shift, int bit,
                                         Word (&ones)[words]) {
         const auto column = [&](int n) {
@@ -116,7 +118,7 @@ private:
 
         Word candidates[stack][words];
         Word nans[words];
-        int below[stack];  // The candidates that lie under the median.
+        int below[stack];  // The number of candidates that are below the median.
         Word found[stack] = {};
         PIXWELD_UNROLL
         for (int n = 0; n < stack; ++n) {

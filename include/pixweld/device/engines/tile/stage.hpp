@@ -1,5 +1,8 @@
-// One filter from planes to planes. A result's cell is that of its window's top left corner, so every
-// window that a thread starts on is aligned, whatever the radius.
+// Applies one filter to a tile, from one set of planes in shared memory to another. All threads of the block
+// must call `run`, with a barrier before and after it.
+//
+// A result is stored at the position of its window's top left corner, so the first window of each thread is
+// aligned whatever the radius.
 #pragma once
 
 #include "pixweld/device/engines/common/taps.hpp"
@@ -8,8 +11,9 @@
 
 namespace pixweld::device {
 
-/// `InQuads` is for a small window on samples. A pipeline has the march engine for those. `Sliced` is for a
-/// wide median whose input suits a SlicedMedian.
+/// `InQuads` selects the path for small windows on single samples. Only the kernel library uses it, since a
+/// pipeline gives those to the sliding-window engine. `Sliced` selects SlicedMedian for a wide median, whose
+/// input must then meet that class's requirements.
 template <class Own, class Layout, class Input, class Output, bool InQuads = false, bool Sliced = false>
 class TileStage {
     using Filter = typename Own::Filter;
@@ -42,7 +46,8 @@ private:
         constexpr int most = 2 * Filter::radius_x + 1;
         constexpr Word runs = (Output::width + length - 1) / length;
         const Word items = planes * runs * output.rows;
-        // All threads go through each round, which lets a warp hold the weights once and not in every lane.
+        // Even idle threads go through each round, so the warp can hold the weights once rather than in every
+        // thread.
         PIXWELD_NO_UNROLL
         for (Word first = 0; first < items; first += threads) {
             const bool idle = first + threadIdx.x >= items;
@@ -54,8 +59,7 @@ private:
             const float* samples = input.template filtered<count>(plane, column, row);
             float results[length];
             if constexpr (Filter::dense) {
-                // Those rows of the kernel that the input has the rows for, added to what earlier pieces
-                // gave.
+                // Add the kernel's rows that this piece of the input covers to the sums from earlier pieces.
                 const int top = Layout::piece > 0 ? input.y - output.y + Filter::radius_y : 0;
                 const int lines = Layout::piece > 0 ? input.rows - output.rows + 1 : Filter::height;
                 PIXWELD_UNROLL
@@ -65,7 +69,7 @@ private:
                 Filter::template add_rows<1>(lines, results, [&](int line, float(&sums)[length]) {
                     const RowSums<length, most> row_sums = {sums, samples + line * Input::stride};
                     const float* weights = Filter::weights(constants, top + line);
-                    // The test of each weight is a cost that most rows can be spared.
+                    // Most rows have no zero, and can skip the test of each weight.
                     if (Filter::has_zero(weights)) {
                         add_taps<most, true>(row_sums, weights, most);
                     } else {
@@ -84,7 +88,8 @@ private:
         }
     }
 
-    /// Calls visit(plane, column, row) for the first cell of each group of `Columns` by `Rows`.
+    /// Calls visit(plane, column, row) with the first cell of each of this thread's blocks of `Columns` by
+    /// `Rows` results.
     template <Word PlaneCount, int Columns, int Rows, class Visit>
     static PIXWELD_DEVICE void for_each_group(const Output& output, const Visit& visit) {
         for_each_cell<threads>((output.columns + Columns - 1) / Columns, PlaneCount * (output.rows / Rows),
@@ -111,8 +116,8 @@ private:
             float results[rows];
             const auto at = [&](int n, int dx, int dy) { return centre[(n + dy) * Input::stride + dx]; };
             if constexpr (Filter::integer && Filter::presorts && rows > 1) {
-                // Pairing the two halves of the stack costs far less than the half of a network that it
-                // saves.
+                // Pair the upper half of the results with the lower. That halves the sorting network, and
+                // costs far less than it saves.
                 using Two = Pair<typename Filter::Sample>;
                 Two pairs[rows / 2];
                 Filter::apply(
@@ -129,7 +134,8 @@ private:
         });
     }
 
-    /// A thread makes four columns, whose windows it loads whole. Single samples would meet in the banks.
+    /// Each thread computes four columns, and loads their windows as quads. Loading single samples would
+    /// cause bank conflicts.
     static PIXWELD_DEVICE void on_quads(const Input& input, const Output& output, const float* constants) {
         constexpr int rows = Layout::stack, radius_x = Filter::radius_x, radius_y = Filter::radius_y;
         constexpr int quads = 1 + (2 * radius_x + 3) / 4;

@@ -1,5 +1,6 @@
-// The tile engine: wide windows. A block reads a tile with its halo into shared memory, takes it through
-// the stages from one end of that memory to the other and back, and writes what is left of it.
+// The tile engine, for chains of wide filters on interleaved images. A block reads a tile with its halo into
+// shared memory, and runs the stages on it. Their outputs alternate between the two ends of shared memory,
+// and each is smaller than its input by the filter's radius. The block then writes the last output.
 #pragma once
 
 #include "pixweld/device/engines/common/block.hpp"
@@ -8,21 +9,24 @@
 
 namespace pixweld::device {
 
-/// How work is dealt out. It never changes a result.
+/// How the work is divided among threads. It never changes a result.
 template <int Width, int Bands, int Threads, int Run, int Stack, int Piece = 0>
 struct TileShape {
     static constexpr int width = Width;
-    static constexpr int bands = Bands;  ///< Of a widened image, in one tile.
+    static constexpr int bands = Bands;  ///< How many of the image's channel groups one tile holds.
     static constexpr int threads = Threads;
-    static constexpr int run = Run;      ///< Results that a thread makes at once, of sums along rows.
-    static constexpr int stack = Stack;  ///< The same for filters that are no sums, in a column.
-    /// Unless 0, the only stage is a dense kernel that is added by rows, and a tile is read anew for this
-    /// many.
+    static constexpr int run = Run;  ///< Horizontally adjacent results that a thread sums at once.
+    /// Vertically adjacent results that a thread computes at once, for filters that are not sums.
+    static constexpr int stack = Stack;
+    /// If not 0, the only stage is a dense kernel that is summed row by row. It is applied in pieces of this
+    /// many rows, and the tile is read again for each piece.
     static constexpr int piece = Piece;
     static_assert(Width % 4 == 0 && Run % 4 == 0 && row_group % Stack == 0);
 };
 
-/// The image has `Widening` of the formats' pixels in each of its own. `Before` is a pointwise chain.
+/// `Before` is a pointwise chain, and `AllStages` the Stages that follow it. Each pixel of the image consists
+/// of `Widening` channel groups, each of which is one pixel of `Source` and `Target` and is filtered
+/// independently.
 template <class Source, int Widening, class Before, class All, class Target, class Layout, class Jobs>
 class Tile {
 public:
@@ -39,7 +43,8 @@ public:
         const int rows = job.rows - first < arguments.tile_rows ? job.rows - first : arguments.tile_rows;
         const int x = int(column / groups) * Layout::width;
         const int y = job.first_row + first;
-        // The last group of bands overlaps the one before, and writes the same bytes there.
+        // The last tile across the channel groups overlaps the one before it, and writes the same bytes
+        // there.
         const Place place = {job, band + bands > Widening ? Widening - bands : band, rows,
                              arguments.shared_floats};
 
@@ -83,7 +88,7 @@ private:
                                                                     shared_memory<float>());
     }
 
-    /// The rows that the stages `Later` need, to give `rows`.
+    /// The input rows that the stages `Later` need in order to compute `rows` rows.
     template <class Later>
     static PIXWELD_DEVICE int rows_for(int rows, const float* constants) {
         if constexpr (Later::empty) {
@@ -96,7 +101,8 @@ private:
         }
     }
 
-    /// Planes for `input` less a margin, at the end of shared memory or at its start.
+    /// Planes that cover `input` without a margin of `across` and `down`, placed at the end or the start of
+    /// shared memory.
     template <class Result, bool AtEnd, class Input>
     static PIXWELD_DEVICE Result inside(const Place& place, const Input& input, int across, int down,
                                         int rows) {

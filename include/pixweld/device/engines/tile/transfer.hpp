@@ -1,8 +1,10 @@
-// Between an image in memory and a tile's planes.
+// Reads a tile from an interleaved image in global memory into planes in shared memory, and writes it back.
+// All threads of the block must make each call, and the caller supplies the barriers.
 //
-// Small pixels move in runs of four with all their bands. Others move one band at a time, by consecutive
-// threads for consecutive bands, since runs of them would lie too far apart for whole sectors of memory.
-// Either way a thread keeps to its column, which spares it most of the arithmetic on addresses.
+// Small pixels move in runs of four, with all their channel groups. Larger pixels move one channel group at a
+// time, with consecutive threads on consecutive groups, because runs of them would lie too far apart to fill
+// whole sectors of memory. Either way a thread stays in one column, which saves most of the address
+// arithmetic.
 #pragma once
 
 #include "pixweld/device/engines/common/planes.hpp"
@@ -10,7 +12,8 @@
 
 namespace pixweld::device {
 
-/// Deals out `Columns` columns. Calls visit(column, first row, rows from one of this thread's to the next).
+/// Distributes up to `Columns` columns over the block. For each of this thread's columns it calls
+/// visit(column, first row, step between its rows).
 template <int Threads, int Columns, class Visit>
 PIXWELD_DEVICE void for_each_column(int used, const Visit& visit) {
     constexpr int across = Columns < Threads ? Columns : Threads;
@@ -23,8 +26,8 @@ PIXWELD_DEVICE void for_each_column(int used, const Visit& visit) {
     }
 }
 
-/// Calls use(row, load(the image's row)) for a thread's rows. Without a branch between them, the loads of a
-/// batch are in flight at once.
+/// Calls use(row, load(image row)) for each of this thread's rows. There is no branch between the loads of a
+/// batch, so they are all in flight at once.
 template <int Batch, Border Edge, class Input, class Load, class Use>
 PIXWELD_DEVICE void for_each_row(const Input& planes, int height, int first_row, int step, const Load& load,
                                  const Use& use) {
@@ -46,7 +49,8 @@ PIXWELD_DEVICE void for_each_row(const Input& planes, int height, int first_row,
     }
 }
 
-/// The same for `Size` bytes that lie at `top` in the image's first row, with the margins of `load_shifted`.
+/// `for_each_row` for the `Size` bytes at `top` in the image's first row, and those below them. The rows must
+/// have the margins that `load_shifted` needs.
 template <int Size, int Batch, Border Edge, class Input, class Use>
 PIXWELD_DEVICE void read_rows(const Input& planes, const StencilJob& job, const Byte* top, int first_row,
                               int step, const Use& use) {
@@ -61,7 +65,7 @@ PIXWELD_DEVICE void read_rows(const Input& planes, const StencilJob& job, const 
             planes, job.height, first_row, step, load,
             [&](int row, const Skewed<Size>& loaded) { use(row, loaded.in_place()); });
     }
-    // Each row is a step from the one before and skewed alike, which halves the instructions.
+    // Here all rows are evenly spaced and have the same misalignment, which halves the instructions.
     const Word skew = Word(address_of(top) % 4);
     const Byte* next = top - skew + (planes.y + first_row) * pitch;
     PIXWELD_NO_UNROLL
@@ -79,7 +83,8 @@ PIXWELD_DEVICE void read_rows(const Input& planes, const StencilJob& job, const 
     }
 }
 
-/// The image has `Widening` pixels of `Format` in each of its own, and a tile `Bands` of those.
+/// Each pixel of the image consists of `Widening` pixels of `Format`, and a tile holds `ChannelGroups` of
+/// those.
 template <class Format, int Widening, int Bands, int Threads>
 class TileTransfer {
     using Sample = typename Format::Sample;
@@ -88,7 +93,8 @@ class TileTransfer {
     static constexpr bool in_runs = moves_in_runs(Bands == Widening, Bands* Format::pixel_size);
 
 public:
-    /// Fills `planes` with the result of a pointwise chain on the source, extended by the given borders.
+    /// Fills `planes` from the source, extended by the given borders, and applies a pointwise chain on the
+    /// way.
     template <class Operations, Border Across, Border Down, class Input>
     static PIXWELD_DEVICE void read(const StencilJob& job, int first_band, const Input& planes,
                                     const float* constants, const float* shared) {
@@ -150,7 +156,7 @@ public:
         }
     }
 
-    /// Stores the result of a pointwise chain on the first `rows` of `planes`.
+    /// Applies a pointwise chain to the first `rows` rows of `planes`, and stores them in the target.
     template <class Operations, class Output>
     static PIXWELD_DEVICE void write(const StencilJob& job, int first_band, const Output& planes, int rows,
                                      const float* constants) {
@@ -189,7 +195,7 @@ public:
         }
     }
 
-    /// Asks the cache for `Width` by `rows` pixels of the source.
+    /// Prefetches `Width` by `rows` pixels of the source.
     template <int Width>
     static PIXWELD_DEVICE void ask_for(const StencilJob& job, int x, Word y, int rows) {
         constexpr int piece = 64;
@@ -204,7 +210,7 @@ public:
     }
 
 private:
-    /// A run near an edge.
+    /// Loads a run near the left or right edge sample by sample, applying the border.
     template <Border Across, bool Aligned>
     static PIXWELD_DEVICE Four gather(const StencilJob& job, int x, Word y) {
         Four run;

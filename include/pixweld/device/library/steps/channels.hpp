@@ -1,4 +1,5 @@
-// Steps that pick and mix channels.
+// The steps that select and mix channels. They do the same as a pipeline's steps of the same names
+// (docs/steps.md). Their offsets are given with white at 1.
 #pragma once
 
 #include "pixweld/device/library/steps/parameters.hpp"
@@ -9,7 +10,7 @@ using values::GrayWeights;
 
 namespace detail {
 
-/// As `mix_in_units`, with white at 1.
+/// `mix_in_units` for offsets that are given with white at 1.
 template <int Count, int Columns, class Image, class Weights, class Offsets>
 auto mix(const Image& image, const Weights& weights, const Offsets& offsets) {
     using Before = typename Image::Result;
@@ -42,7 +43,8 @@ struct Gray {
     }
 };
 
-/// Alpha stays alpha where it is picked last. Picked alone, it is the picture.
+/// Selects channels by index. Alpha remains alpha if it is picked last. If only alpha is picked, it becomes
+/// an ordinary channel.
 template <int... Picks>
 struct Channels {
     template <class Image>
@@ -66,7 +68,7 @@ struct Channels {
     }
 };
 
-/// Each of the `Count` rows makes one channel of the result, from all colour channels.
+/// Each of the `Count` rows computes one channel of the result from all colour channels.
 template <int Count>
 struct ColorMatrix {
     static_assert(Count >= 1 && Count < max_pixel_channels, "pixweld: a ColorMatrix has 1 to 31 rows");

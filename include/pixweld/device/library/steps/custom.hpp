@@ -1,8 +1,8 @@
-// The user's own functors as steps.
+// The steps that run the user's own functors.
 //
-// They see all channels in code values, with red first and alpha last. A functor may be called more than once
-// for a pixel, and for results that are thrown away, so it has no side effects. If `Count` is given and
-// differs from the channels that it sees, its result has that many, and no alpha.
+// A functor sees all channels in code values, with red first and alpha last. It may be called more than once
+// for a pixel, and for results that are discarded, so it must have no side effects. If `Count` is given and
+// differs from the number of input channels, the result has `Count` channels and no alpha.
 #pragma once
 
 #include <type_traits>
@@ -26,7 +26,7 @@ constexpr void check_functor() {
 template <class Functor, int Count, class Argument>
 PIXWELD_DEVICE Pixel<Count> call(const float* constants, const Argument& argument) {
     if constexpr (!std::is_trivially_copyable_v<Functor>) {
-        return {};  // `check_functor` has said so.
+        return {};  // `check_functor` has already reported this.
     } else if constexpr (Gives<Functor, Pixel<Count>, const Argument&>) {
         const auto functor = from_constants<Functor>(constants);
         return functor(argument);
@@ -59,7 +59,7 @@ struct CustomFilter : device::Window<RadiusX, RadiusY> {
 
 }  // namespace detail
 
-/// The window around a pixel.
+/// The window around a pixel, which a Neighborhood passes to its functor.
 template <int Channels>
 class Neighbors {
 public:
@@ -71,7 +71,8 @@ public:
           radius_x_(radius_x),
           radius_y_(radius_y) {}
 
-    /// The pixel that is `dx` to the right and `dy` down.
+    /// The pixel that is `dx` to the right of the centre and `dy` below it. Going beyond the radius stops the
+    /// kernel.
     PIXWELD_DEVICE Pixel<Channels> operator()(int dx, int dy) const {
         detail::require(dx >= -radius_x_ && dx <= radius_x_ && dy >= -radius_y_ && dy <= radius_y_,
                         "a functor reads beyond the radius of its Neighborhood");
@@ -87,7 +88,7 @@ private:
     int row_stride_, channel_stride_, radius_x_, radius_y_;
 };
 
-/// `Functor` makes a Pixel of a Pixel.
+/// A step whose `Functor` takes a Pixel and returns a Pixel.
 template <class Functor, int Count = 0>
 struct Pointwise {
     Functor functor = {};
@@ -102,7 +103,7 @@ struct Pointwise {
     }
 };
 
-/// `Functor` makes a Pixel of Neighbors.
+/// A step whose `Functor` takes Neighbors and returns a Pixel.
 template <class Functor, int RadiusX, int RadiusY = RadiusX, Border Edge = Border::replicate, int Count = 0>
 struct Neighborhood {
     static_assert(RadiusX >= 0 && RadiusY >= 0, "pixweld: a radius is not negative");

@@ -1,5 +1,6 @@
-// Steps that look at neighbours. The window and the border are in the type. `fill` is the value of a constant
-// border.
+// The steps that read a neighbourhood. They do the same as a pipeline's steps of the same names
+// (docs/steps.md). The window and the border mode are template arguments. `fill` is the value of a constant
+// border, with white at 1.
 #pragma once
 
 #include "pixweld/device/filters/bilateral.hpp"
@@ -26,7 +27,7 @@ auto filter(const Image& image, double fill, std::span<const float> constants = 
     return filter_in_codes<Filter, count, Edge>(image, code, code, constants);
 }
 
-/// A line's weights, of which there may be fewer than `Radius` allows unless `Exact`.
+/// The weights of a Line. Unless `Exact`, there may be fewer than `Radius` allows.
 template <int Radius, bool Exact>
 struct Side {
     std::vector<double> weights;
@@ -45,13 +46,13 @@ auto line(const Image& image, const Side<Radius, Exact>& side, double fill, doub
 
 template <int Count, Border Edge, class Image>
 auto lines(const Image& image, const auto& column, const auto& row, double fill, double last_fill) {
-    // Beside the image, the rows meet what the columns' filter makes of the fill.
+    // Beside the image, the horizontal filter reads the fill as the vertical filter would have left it.
     const double sum = std::accumulate(column.weights.begin(), column.weights.end(), 0.0);
     return line<false, Count, Edge>(line<true, Count, Edge>(image, column, fill, last_fill), row, fill * sum,
                                     last_fill * sum);
 }
 
-/// Alpha is filtered too, and colour is weighed by it. `finish` makes a mean of the sums.
+/// A separable blur. Alpha is blurred too, and colour is weighted by it. `finish` turns the sums into means.
 template <Border Edge, class Image>
 auto blur(const Image& image, const auto& column, const auto& row, double fill, const auto& finish) {
     using Before = typename Image::Result;
@@ -72,7 +73,7 @@ Side<Most, false> gaussian_side(double sigma, int radius, const char* step) {
                      std::to_string(radius) + ", which is ceil(3 sigma) unless given");
 }
 
-/// Repeats the colour channels.
+/// Picks the colour channels twice, followed by any alpha.
 template <int Colors>
 struct ColorsTwice {
     static constexpr int at(int channel) { return channel < Colors ? channel : channel - Colors; }
@@ -96,7 +97,8 @@ struct Weighted {
 
 enum class Rank { lowest, middle, highest };
 
-/// Code between steps may leave any float in a tile, so these do not count on whole numbers.
+/// Median, Erode and Dilate. They compare floats, because user code between steps may leave any float in a
+/// tile.
 template <Rank Which, int Size, Shape Cells, Border Edge>
 struct Ranked {
     static_assert(Size >= 1 && Size <= 31 && Size % 2 == 1,
@@ -115,7 +117,7 @@ struct Ranked {
         } else if constexpr (shape != Shape::square) {
             return filter<device::Extreme<highest, radius, radius, shape, F32>, Edge, true>(image, fill);
         } else {
-            // The extreme of a square is that of its columns' extremes.
+            // The minimum or maximum of a square is separable.
             return filter<device::Extreme<highest, radius, 0, shape, F32>, Edge, true>(
                 filter<device::Extreme<highest, 0, radius, shape, F32>, Edge, true>(image, fill), fill);
         }
@@ -155,13 +157,13 @@ struct Box {
     }
 };
 
-/// For radii up to `Most`, and fastest at that.
+/// Supports radii up to `Most`, and is fastest at exactly `Most`.
 template <int Most, Border Edge = Border::replicate>
 struct Gaussian {
     static_assert(Most >= 0, "pixweld: a radius is not negative");
 
     double sigma = detail::needed;
-    int radius = -1;  ///< Where the weights end: ceil(3 sigma), unless given.
+    int radius = -1;  ///< The kernel's radius. The default is ceil(3 sigma).
     double fill = 0;
 
     auto lower(const auto& image) const {
@@ -170,7 +172,7 @@ struct Gaussian {
     }
 };
 
-/// For ceil(3 sigma) up to `Most`, and fastest at that.
+/// Supports a radius, ceil(3 sigma), of up to `Most`, and is fastest at exactly `Most`.
 template <int Most, Border Edge = Border::replicate>
 struct Unsharp {
     static_assert(Most >= 0, "pixweld: a radius is not negative");
@@ -208,7 +210,8 @@ struct Bilateral {
         const double sigma = sigma_color * Before::white;
         detail::expect(sigma_space > 0 && std::isfinite(sigma_space) && sigma > 0 && std::isfinite(sigma),
                        "Bilateral needs a finite sigma_space and sigma_color above 0");
-        // Whether the gain is 1 is not known when this compiles, and then it changes nothing.
+        // The scaling is always compiled in, as the gain is known only at run time. A gain of 1 changes
+        // nothing.
         const double gain = values::bilateral_gain(sigma);
         const auto scaled = [](const auto& samples, double by) {
             return detail::tone_in_codes<device::Scale, Before::colors>(samples, {float(by)});

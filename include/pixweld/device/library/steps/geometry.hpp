@@ -1,4 +1,5 @@
-// Steps that change the size or move pixels.
+// The steps that change an image's size or move its pixels. They do the same as a pipeline's steps of the
+// same names (docs/steps.md). A Resize uploads its tables to the current GPU when its Weld is constructed.
 #pragma once
 
 #include "pixweld/device/library/moves.hpp"
@@ -56,7 +57,7 @@ auto reverse(const Image& image, bool across, bool down) {
 
 }  // namespace detail
 
-/// To any size that makes neither side more than `Shrink` times smaller. Tiles grow with `Shrink`.
+/// Resizes to any size that shrinks neither side by more than a factor of `Shrink`. Tiles grow with `Shrink`.
 template <ResizeFilter Filter = ResizeFilter::lanczos, int Shrink = 2>
 struct Resize {
     static constexpr bool valid =
@@ -118,7 +119,7 @@ struct Flip {
     }
 };
 
-/// Clockwise.
+/// Rotates clockwise.
 template <int Degrees>
 struct Rotate {
     static_assert(Degrees == 90 || Degrees == 180 || Degrees == 270, "pixweld: Rotate takes 90, 180 or 270");

@@ -1,4 +1,4 @@
-// The kinds of value that steps are given.
+// The types of the steps' run-time parameters, for the host only. Their checks throw UsageError.
 #pragma once
 
 #include <cmath>
@@ -39,7 +39,7 @@ using Rows = std::vector<std::vector<double>>;
 
 namespace detail {
 
-/// The default of a parameter that has none: every step refuses it.
+/// The default of a parameter that must be given. It is NaN, which every step refuses.
 inline constexpr double needed = std::numeric_limits<double>::quiet_NaN();
 
 inline void check_rows(const Rows& rows, int width, int height, const char* step) {

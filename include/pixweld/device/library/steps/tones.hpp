@@ -1,4 +1,5 @@
-// Steps that change each colour sample by itself. Parameters are as in a pipeline, with white at 1.
+// The steps that change each colour sample independently. They do the same as a pipeline's steps of the same
+// names (docs/steps.md), and their parameters are given with white at 1.
 #pragma once
 
 #include <cmath>
@@ -8,8 +9,8 @@
 namespace pixweld::kernels {
 namespace detail {
 
-/// Dividing by alpha and multiplying again is not exact, so a tone that changes nothing is left out.
-/// Constants: whether it is, and the operation's.
+/// An operation that can be skipped at run time. Dividing by alpha and multiplying again is not exact, so a
+/// tone that changes nothing must not run. Constants: whether to skip it, then the operation's constants.
 template <class Operation>
 struct Skippable : device::Unshared {
     static constexpr int constant_count = 1 + Operation::constant_count;
@@ -21,7 +22,8 @@ struct Skippable : device::Unshared {
     }
 };
 
-/// `Function` on the colour channels, given each of its constants. Unless `Each`, the channels share them.
+/// Applies `Function` to the colour channels. `given` has one entry for each of its constants. With `Each`,
+/// every channel has its own set.
 template <class Function, bool Each = false, class Image>
 auto tone(const Image& image, const std::vector<PerChannel>& given, bool changes_nothing = false) {
     using Before = typename Image::Result;
@@ -29,7 +31,7 @@ auto tone(const Image& image, const std::vector<PerChannel>& given, bool changes
     constexpr AlphaMode alpha_mode = Before::alpha != Alpha::premultiplied ? AlphaMode::none
                                      : Function::homogeneous               ? AlphaMode::keep_transparent
                                                                            : AlphaMode::as_straight;
-    // Colour divided by alpha has its white at 1, whatever the type.
+    // Colour that is divided by alpha has its white at 1, whatever the sample type.
     constexpr bool divides = alpha_mode == AlphaMode::as_straight;
     std::vector<float> constants;
     if (divides) constants.push_back(changes_nothing);
