@@ -106,7 +106,7 @@ PIXWELD_DEVICE Address address_of(const void* pointer) { return reinterpret_cast
 /// Hides an address from the optimiser, which would otherwise split it up and add its parts again at every
 /// use.
 template <class Element>
-PIXWELD_DEVICE Element* kept(Element* address) {
+PIXWELD_DEVICE Element* opaque(Element* address) {
 #if defined(__CUDACC__)
     asm("" : "+l"(address));
 #endif
@@ -115,7 +115,7 @@ PIXWELD_DEVICE Element* kept(Element* address) {
 
 /// Hides a sum from the optimiser, which would otherwise convert it at every exit of the loop that computes
 /// it, and so hold it in two registers.
-PIXWELD_DEVICE float kept(float value) {
+PIXWELD_DEVICE float opaque(float value) {
 #if defined(__CUDACC__)
     asm volatile("" : "+f"(value));
 #endif
@@ -205,34 +205,34 @@ PIXWELD_DEVICE void store_words(Byte* target, const Word* words) {
 // later. `commit_async_copies` closes a group of copies, and `wait_for_async_copies` returns once at most the
 // latest `Groups` groups are unfinished.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-inline constexpr bool copies_are_worthwhile = true;
+inline constexpr bool has_async_copies = true;
 
 template <int Count>
-PIXWELD_DEVICE void start_copy(const Byte* source, Word* target) {
+PIXWELD_DEVICE void start_async_copy(const Byte* source, Word* target) {
     // The copy goes through the L1 cache. Bypassing it made rows that start inside a sector 10% slower.
     asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(Word(__cvta_generic_to_shared(target))),
                  "l"(__cvta_generic_to_global(source)), "n"(4 * Count)
                  : "memory");
 }
-PIXWELD_DEVICE void group_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+PIXWELD_DEVICE void commit_async_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 template <int Groups>
-PIXWELD_DEVICE void wait_for_copies() {
+PIXWELD_DEVICE void wait_for_async_copies() {
     asm volatile("cp.async.wait_group %0;" ::"n"(Groups) : "memory");
 }
 #else
 #if defined(__CUDACC__)
-inline constexpr bool copies_are_worthwhile = false;
+inline constexpr bool has_async_copies = false;
 #else
-inline constexpr bool copies_are_worthwhile = true;  // So that the emulator runs the same code as newer GPUs.
+inline constexpr bool has_async_copies = true;  // So that the emulator runs the same code as newer GPUs.
 #endif
 
 template <int Count>
-PIXWELD_DEVICE void start_copy(const Byte* source, Word* target) {
+PIXWELD_DEVICE void start_async_copy(const Byte* source, Word* target) {
     load_words<Count>(source, target);
 }
-PIXWELD_DEVICE void group_copies() {}
+PIXWELD_DEVICE void commit_async_copies() {}
 template <int Groups>
-PIXWELD_DEVICE void wait_for_copies() {}
+PIXWELD_DEVICE void wait_for_async_copies() {}
 #endif
 
 }  // namespace pixweld::device

@@ -24,11 +24,11 @@ PIXWELD_CONSTEXPR Integer extend(Border border, Integer position, Integer size) 
     if (border == Border::replicate || border == Border::constant || size == 1)
         return position < 0 ? 0 : size - 1;
     // This counts crossings of the image rather than whole periods, as twice the size could overflow.
-    const Integer lap = border == Border::mirror ? size - 1 : size;
+    const Integer span = border == Border::mirror ? size - 1 : size;
     const Integer distance = position >= 0 ? position : border == Border::mirror ? -position : -1 - position;
-    const Integer laps = distance / lap;
-    const Integer rest = distance - laps * lap;
-    const bool backward = border == Border::wrap ? position < 0 : laps % 2 == 1;
+    const Integer crossings = distance / span;
+    const Integer rest = distance - crossings * span;
+    const bool backward = border == Border::wrap ? position < 0 : crossings % 2 == 1;
     return backward ? size - 1 - rest : rest;
 }
 
@@ -43,9 +43,9 @@ PIXWELD_CONSTEXPR bool has_cell(Shape shape, int radius, int dx, int dy) {
 
 /// The vertical radius of a window in the column that is `dx` from its centre.
 PIXWELD_CONSTEXPR int column_reach(Shape shape, int radius_y, int dx) {
-    int reach = radius_y;
-    while (!has_cell(shape, radius_y, dx, reach)) --reach;
-    return reach;
+    int radius = radius_y;
+    while (!has_cell(shape, radius_y, dx, radius)) --radius;
+    return radius;
 }
 
 PIXWELD_CONSTEXPR int cells_in(Shape shape, int radius_x, int radius_y) {

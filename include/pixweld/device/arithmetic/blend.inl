@@ -66,16 +66,17 @@ struct Renormalise {
     static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
         const Lane weight = samples[0];
         const Lane original = samples[2];
-        const Lane mean = steadied(choose(less(0.0F, weight), divide(samples[1], weight), 0.0F), original);
+        const Lane mean =
+            snap_to_original(choose(less(0.0F, weight), divide(samples[1], weight), 0.0F), original);
         return choose(is_nodata(original), nodata_mark,
                       choose(less(weight, constants[0]), original, as_valid(mean)));
     }
 
     /// Returns `original` if `mean` differs from it only by the rounding of the two sums, so that a flat area
     /// stays flat.
-    static PIXWELD_DEVICE Lane steadied(Lane mean, Lane original) {
-        const Lane noise = multiply(size_of_number(original), 0x1p-21F);
-        return choose(less(size_of_number(subtract(mean, original)), noise), original, mean);
+    static PIXWELD_DEVICE Lane snap_to_original(Lane mean, Lane original) {
+        const Lane noise = multiply(fast_magnitude(original), 0x1p-21F);
+        return choose(less(fast_magnitude(subtract(mean, original)), noise), original, mean);
     }
 };
 
@@ -89,7 +90,7 @@ struct StoreMean : Renormalise {
         // not tiny, and a sum beyond 2^60 would be clipped afterwards anyway.
         const Lane sum = at_most(at_least(samples[1], -0x1p60F), 0x1p60F);
         const Lane mean = choose(less(samples[0], constants[0]), samples[2],
-                                 steadied(divide_moderate(sum, samples[0]), samples[2]));
+                                 snap_to_original(divide_moderate(sum, samples[0]), samples[2]));
         return choose(is_nodata(samples[2]), constants[1],
                       at_most(at_least(mean, constants[2]), constants[3]));
     }
@@ -102,7 +103,7 @@ struct UnsharpValid {
     template <class Samples>
     static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
         const Lane original = samples[2];
-        const Lane mean = Renormalise::steadied(divide(samples[1], samples[0]), original);
+        const Lane mean = Renormalise::snap_to_original(divide(samples[1], samples[0]), original);
         return choose(is_nodata(original), nodata_mark,
                       as_valid(multiply_add(constants[0], subtract(original, mean), original)));
     }

@@ -13,7 +13,7 @@ PIXWELD_DEVICE Lane infinity() { return from_bits(infinity_bits); }
 PIXWELD_DEVICE Lane magnitude(Lane x) { return from_bits(bits_of(x) & ~sign_bit); }
 
 /// `magnitude` for callers that do not need a NaN's bits preserved. On a GPU it costs no instruction.
-PIXWELD_DEVICE Lane size_of_number(Lane x) {
+PIXWELD_DEVICE Lane fast_magnitude(Lane x) {
 #if defined(__CUDACC__)
     return fabsf(x);
 #else

@@ -26,7 +26,7 @@ struct Sobel {
         const Lane down = multiply_add(2.0F, subtract(at(0, 1), at(0, -1)), subtract(falling, rising));
         // Rescale before squaring: squares need twice the exponent range, and real data does come in units of
         // 1e-20.
-        const Lane size = add(size_of_number(across), size_of_number(down));
+        const Lane size = add(fast_magnitude(across), fast_magnitude(down));
         const Lane scale = choose(less(size, 0x1p-40F), 0x1p90F, choose(less(size, 0x1p60F), 1.0F, 0x1p-70F));
         const Lane x = multiply(across, scale);
         const Lane y = multiply(down, scale);
@@ -37,25 +37,25 @@ struct Sobel {
 
 /// Wraps `at` so that each neighbour that equals `nodata` is replaced by the centre.
 template <class At>
-struct CentreForHoles {
+struct CentreForNodata {
     const At& at;
-    Lane hole;
+    Lane nodata;
     Lane centre;
 
     PIXWELD_DEVICE Lane operator()(int dx, int dy) const {
         if (dx == 0 && dy == 0) return centre;
         const Lane neighbour = at(dx, dy);
-        return choose(equal(neighbour, hole), centre, neighbour);
+        return choose(equal(neighbour, nodata), centre, neighbour);
     }
 };
 
 /// Applies one of the functions above to an image with nodata. The result is the nodata marker where the
 /// centre is nodata. `Guarded` may be false if no valid result can be as large as the marker.
 template <class Function, bool Guarded = true, class At>
-PIXWELD_DEVICE Lane apply_around_holes(const At& at, Lane hole, const float* constants) {
+PIXWELD_DEVICE Lane apply_around_holes(const At& at, Lane nodata, const float* constants) {
     const Lane centre = at(0, 0);
-    const Lane result = Function::apply(CentreForHoles<At>{at, hole, centre}, constants);
-    return choose(equal(centre, hole), nodata_mark, Guarded ? as_valid(result) : result);
+    const Lane result = Function::apply(CentreForNodata<At>{at, nodata, centre}, constants);
+    return choose(equal(centre, nodata), nodata_mark, Guarded ? as_valid(result) : result);
 }
 
 /// The smallest bilateral weight is that of the centre, halved this many times.

@@ -10,7 +10,7 @@ template <int Radius, Holes Kind = Holes::none>
 struct Bilateral : Window<Radius, Radius> {
     static constexpr int side = 2 * Radius + 1;
     static constexpr int constant_count = 1 + side * side;
-    static constexpr bool joint = true;
+    static constexpr bool uses_whole_pixels = true;
 
     /// `at` may return any type that can be indexed by channel.
     template <int Count, class At, int Channels>

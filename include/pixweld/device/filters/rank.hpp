@@ -141,7 +141,7 @@ protected:
     template <int Count, class At, class RankOf>
     static PIXWELD_DEVICE void search(const At& at, const RankOf& rank, float (&results)[Count]) {
         if constexpr (Median::integer) {
-            search_codes(at, rank, results);
+            search_integers(at, rank, results);
         } else {
             search_floats(at, rank, results);
         }
@@ -177,7 +177,7 @@ private:
 
     // Finds, bit by bit, the highest value that has at most `rank` cells below it.
     template <int Count, class At, class RankOf>
-    static PIXWELD_DEVICE void search_codes(const At& at, const RankOf& rank, float (&results)[Count]) {
+    static PIXWELD_DEVICE void search_integers(const At& at, const RankOf& rank, float (&results)[Count]) {
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n) results[n] = Sample::lowest;
         PIXWELD_NO_UNROLL

@@ -9,7 +9,7 @@
 // that the compiler can share loads and arithmetic among them.
 #pragma once
 
-#include "pixweld/device/jobs/stencil_job.hpp"
+#include "pixweld/device/integers.hpp"
 #include "pixweld/device/ops/chain.hpp"
 #include "pixweld/device/window.hpp"
 
@@ -25,9 +25,9 @@ struct Window {
 
     static constexpr bool line = false;
     static constexpr bool dense = false;
-    static constexpr bool joint = false;  ///< It computes with whole pixels, not single samples.
-    static constexpr bool integer = false;  ///< Its inputs and results are values of an integer type.
-    static constexpr bool skips = false;  ///< It is a rank filter that ignores nodata samples.
+    static constexpr bool uses_whole_pixels = false;  ///< It computes with whole pixels, not single samples.
+    static constexpr bool integer = false;       ///< Its inputs and results are values of an integer type.
+    static constexpr bool skips_nodata = false;  ///< It is a rank filter that ignores nodata samples.
     /// It has `presorted`, which reduces a column to `line_size` values, and `apply_sorted`, which takes
     /// those columns.
     static constexpr bool presorts = false;
@@ -35,8 +35,8 @@ struct Window {
     static constexpr bool searches = false;  ///< It is a median that is too wide for a sorting network.
 
     /// The radii at run time, which may be smaller than `radius_x` and `radius_y`.
-    static PIXWELD_DEVICE int reach_x(const float* /*constants*/) { return RadiusX; }
-    static PIXWELD_DEVICE int reach_y(const float* /*constants*/) { return RadiusY; }
+    static PIXWELD_DEVICE int actual_radius_x(const float* /*constants*/) { return RadiusX; }
+    static PIXWELD_DEVICE int actual_radius_y(const float* /*constants*/) { return RadiusY; }
 };
 
 /// A filter on the first `Count` channels, and the pointwise chain that follows it. Constants: the fill of a
@@ -73,8 +73,8 @@ struct Stages {
     static constexpr int constant_count = 0, radius_x = 0, radius_y = 0;
     static constexpr Border border_x = Border::replicate, border_y = Border::replicate;
 
-    static PIXWELD_DEVICE int reach_x(const float* /*constants*/) { return 0; }
-    static PIXWELD_DEVICE int reach_y(const float* /*constants*/) { return 0; }
+    static PIXWELD_DEVICE int actual_radius_x(const float* /*constants*/) { return 0; }
+    static PIXWELD_DEVICE int actual_radius_y(const float* /*constants*/) { return 0; }
 };
 
 template <class Head, class... Others>
@@ -92,13 +92,13 @@ struct Stages<Head, Others...> {
     static constexpr Border border_x = Filter::radius_x > 0 ? First::border : Rest::border_x;
     static constexpr Border border_y = Filter::radius_y > 0 ? First::border : Rest::border_y;
 
-    static PIXWELD_DEVICE int reach_x(const float* constants) {
-        return Filter::reach_x(First::of_filter(constants)) +
-               Rest::reach_x(constants + First::constant_count);
+    static PIXWELD_DEVICE int actual_radius_x(const float* constants) {
+        return Filter::actual_radius_x(First::of_filter(constants)) +
+               Rest::actual_radius_x(constants + First::constant_count);
     }
-    static PIXWELD_DEVICE int reach_y(const float* constants) {
-        return Filter::reach_y(First::of_filter(constants)) +
-               Rest::reach_y(constants + First::constant_count);
+    static PIXWELD_DEVICE int actual_radius_y(const float* constants) {
+        return Filter::actual_radius_y(First::of_filter(constants)) +
+               Rest::actual_radius_y(constants + First::constant_count);
     }
 };
 

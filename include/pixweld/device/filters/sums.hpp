@@ -18,16 +18,20 @@ struct Line : Window<RadiusX, RadiusY> {
     static constexpr float start = -0.0F;
 
     static PIXWELD_DEVICE const float* weights(const float* constants) { return constants + 2; }
-    static PIXWELD_DEVICE int reach(const float* constants) {
+    static PIXWELD_DEVICE int actual_radius(const float* constants) {
         return Exact ? RadiusX + RadiusY : int(bits_of(constants[0]));
     }
-    static PIXWELD_DEVICE int reach_x(const float* constants) { return RadiusX > 0 ? reach(constants) : 0; }
-    static PIXWELD_DEVICE int reach_y(const float* constants) { return RadiusY > 0 ? reach(constants) : 0; }
+    static PIXWELD_DEVICE int actual_radius_x(const float* constants) {
+        return RadiusX > 0 ? actual_radius(constants) : 0;
+    }
+    static PIXWELD_DEVICE int actual_radius_y(const float* constants) {
+        return RadiusY > 0 ? actual_radius(constants) : 0;
+    }
 
     template <int Count, class At>
     static PIXWELD_DEVICE void apply(const At& at, const float* constants, float (&results)[Count]) {
         [[maybe_unused]] constexpr int unrolled = Exact ? 2 * (RadiusX + RadiusY) + 1 : 4;
-        const int radius = reach(constants);
+        const int radius = actual_radius(constants);
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n) results[n] = start;
         PIXWELD_UNROLL_BY(unrolled)

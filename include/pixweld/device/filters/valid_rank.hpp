@@ -10,13 +10,13 @@ namespace pixweld::device {
 /// Distinguishes nodata from valid samples. Flags and counts are integers in a word: one for a float, and one
 /// in each half of the word for a Pair.
 template <class Value, bool Lowest>
-struct HoleFinder {
+struct NodataDetector {
     static constexpr Word one = 1;
-    float hole;
+    float nodata;
 
-    PIXWELD_DEVICE explicit HoleFinder(const float* constants) : hole(constants[0]) {}
+    PIXWELD_DEVICE explicit NodataDetector(const float* constants) : nodata(constants[0]) {}
 
-    PIXWELD_DEVICE Word is_valid(float sample) const { return sample != hole ? 1 : 0; }
+    PIXWELD_DEVICE Word is_valid(float sample) const { return sample != nodata ? 1 : 0; }
     static PIXWELD_DEVICE float pick(Word flag, float yes, float no) { return flag != 0 ? yes : no; }
     static PIXWELD_DEVICE float bottom() { return from_bits(sign_bit | infinity_bits); }
     static PIXWELD_DEVICE float top() { return from_bits(infinity_bits); }
@@ -27,16 +27,16 @@ struct HoleFinder {
 };
 
 template <class Sample, bool Lowest>
-struct HoleFinder<Pair<Sample>, Lowest> {
+struct NodataDetector<Pair<Sample>, Lowest> {
     using Two = Pair<Sample>;
     static constexpr Word one = 0x10001;
-    Two hole;
+    Two nodata;
 
-    PIXWELD_DEVICE explicit HoleFinder(const float* constants)
-        : hole(Lowest ? bottom() : Two::of(constants[0], constants[0])) {}
+    PIXWELD_DEVICE explicit NodataDetector(const float* constants)
+        : nodata(Lowest ? bottom() : Two::of(constants[0], constants[0])) {}
 
     PIXWELD_DEVICE Word is_valid(Two samples) const {
-        return lower(Pair<U16>{samples.halves ^ hole.halves}, {one}).halves;
+        return lower(Pair<U16>{samples.halves ^ nodata.halves}, {one}).halves;
     }
     static PIXWELD_DEVICE Two pick(Word flags, Two yes, Two no) {
         return {no.halves ^ ((yes.halves ^ no.halves) & flags * 0xffff)};
@@ -52,9 +52,9 @@ struct HoleFinder<Pair<Sample>, Lowest> {
 
 /// Replaces nodata by the value that loses every comparison.
 template <bool Highest, class Value, bool Lowest>
-PIXWELD_DEVICE Value as_loser(const HoleFinder<Value, Lowest>& finder, Value sample) {
+PIXWELD_DEVICE Value as_loser(const NodataDetector<Value, Lowest>& detector, Value sample) {
     if constexpr (Highest && Lowest) return sample;
-    return finder.pick(finder.is_valid(sample), sample, Highest ? finder.bottom() : finder.top());
+    return detector.pick(detector.is_valid(sample), sample, Highest ? detector.bottom() : detector.top());
 }
 
 template <class Plain, bool Lowest>
@@ -64,16 +64,16 @@ template <bool Highest, int RadiusX, int RadiusY, Shape Cells, class Sample, boo
 struct ValidRank<Extreme<Highest, RadiusX, RadiusY, Cells, Sample>, Lowest>
     : Rank<RadiusX, RadiusY, Cells, Sample> {
     static constexpr int constant_count = 1;
-    static constexpr bool skips = true;
+    static constexpr bool skips_nodata = true;
     static constexpr bool presorts = Cells == Shape::square;
     static constexpr int line_size = presorts ? 1 : 2 * RadiusY + 1;
 
     template <class Value, int Size>
     static PIXWELD_DEVICE Keys<Value, 1> presorted(const Keys<Value, Size>& column, const float* constants) {
-        const HoleFinder<Value, Lowest> finder(constants);
-        Value result = as_loser<Highest>(finder, column[0]);
+        const NodataDetector<Value, Lowest> detector(constants);
+        Value result = as_loser<Highest>(detector, column[0]);
         PIXWELD_UNROLL
-        for (int n = 1; n < Size; ++n) result = winner(result, as_loser<Highest>(finder, column[n]));
+        for (int n = 1; n < Size; ++n) result = winner(result, as_loser<Highest>(detector, column[n]));
         return {{result}};
     }
 
@@ -81,25 +81,25 @@ struct ValidRank<Extreme<Highest, RadiusX, RadiusY, Cells, Sample>, Lowest>
     template <int Stride, int Count, class Line, class Value>
     static PIXWELD_DEVICE void apply_sorted(const Line& line, const float* constants,
                                             Value (&results)[Count]) {
-        const HoleFinder<Value, Lowest> finder(constants);
+        const NodataDetector<Value, Lowest> detector(constants);
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n) {
             Value result = line(n, -RadiusX)[0];
             PIXWELD_UNROLL
             for (int dx = 1 - RadiusX; dx <= RadiusX; ++dx) result = winner(result, line(n, dx)[0]);
-            results[n] = finder.pick(finder.is_valid(results[n]), result, finder.hole);
+            results[n] = detector.pick(detector.is_valid(results[n]), result, detector.nodata);
         }
     }
 
     template <int Count, class At, class Value>
     static PIXWELD_DEVICE void apply(const At& at, const float* constants, Value (&results)[Count]) {
-        const HoleFinder<Value, Lowest> finder(constants);
+        const NodataDetector<Value, Lowest> detector(constants);
         Extreme<Highest, RadiusX, RadiusY, Cells, Sample>::apply(
-            [&](int n, int dx, int dy) { return as_loser<Highest>(finder, at(n, dx, dy)); }, constants,
+            [&](int n, int dx, int dy) { return as_loser<Highest>(detector, at(n, dx, dy)); }, constants,
             results);
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n)
-            results[n] = finder.pick(finder.is_valid(at(n, 0, 0)), results[n], finder.hole);
+            results[n] = detector.pick(detector.is_valid(at(n, 0, 0)), results[n], detector.nodata);
     }
 
 private:
@@ -116,19 +116,19 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
     using Plain = Median<Radius, Cells, Sample>;
     using Plain::cells, Plain::side;
     static constexpr int constant_count = 1;
-    static constexpr bool skips = true;
+    static constexpr bool skips_nodata = true;
     static constexpr int line_size = side + (Plain::presorts ? 1 : 0);
 
     /// Returns the sorted samples, followed by the number of valid ones.
     template <class Value>
     static PIXWELD_DEVICE Keys<Value, side + 1> presorted(Keys<Value, side> column, const float* constants) {
-        const HoleFinder<Value, Lowest> finder(constants);
-        const Word valid = sink_holes(finder, column);
+        const NodataDetector<Value, Lowest> detector(constants);
+        const Word valid = sink_nodata(detector, column);
         column = sorted<Plain::multiplies>(column);
         Keys<Value, side + 1> line;
         PIXWELD_UNROLL
         for (int n = 0; n < side; ++n) line[n] = column[n];
-        line[side] = finder.as_value(valid);
+        line[side] = detector.as_value(valid);
         return line;
     }
 
@@ -136,9 +136,9 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
     template <int Stride, int Count, class Line, class Value>
     static PIXWELD_DEVICE void apply_sorted(const Line& line, const float* constants,
                                             Value (&results)[Count]) {
-        using Finder = HoleFinder<Value, Lowest>;
-        const Finder finder(constants);
-        Word holes[Count];
+        using Detector = NodataDetector<Value, Lowest>;
+        const Detector detector(constants);
+        Word nodata_count[Count];
         Word is_valid[Count];
         Word any_counts = 0;
         PIXWELD_UNROLL
@@ -146,31 +146,31 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
             Word valid = 0;
             PIXWELD_UNROLL
             for (int offset = -Radius; offset <= Radius; ++offset)
-                valid += finder.as_count(line(n, offset)[side]);
-            holes[n] = cells * Finder::one - valid;
-            is_valid[n] = finder.is_valid(results[n]);
-            any_counts |= holes[n] & is_valid[n] * 0xffff;
+                valid += detector.as_count(line(n, offset)[side]);
+            nodata_count[n] = cells * Detector::one - valid;
+            is_valid[n] = detector.is_valid(results[n]);
+            any_counts |= nodata_count[n] & is_valid[n] * 0xffff;
         }
 
         const auto samples = [&](int n, int offset) { return line(n, offset).template part<0, side>(); };
         // Except at the edge of a large nodata area, windows seldom have more than a few nodata samples, and
         // that case takes far less work.
         if (Radius > 2 ||
-            is_true_in_any_lane((any_counts & ~(((2U << few_digits) - 1) * Finder::one)) != 0)) {
-            select_all<Stride, digits, Finder>(samples, holes, results);
+            is_true_in_any_lane((any_counts & ~(((2U << few_digits) - 1) * Detector::one)) != 0)) {
+            select_all<Stride, digits, Detector>(samples, nodata_count, results);
         } else if constexpr (few_digits == 0) {
             Plain::template apply_sorted<Stride>(samples, constants, results);
         } else if constexpr (Radius == 2) {
-            select_all<Stride, few_digits, Finder>(samples, holes, results);
+            select_all<Stride, few_digits, Detector>(samples, nodata_count, results);
         }
         PIXWELD_UNROLL
-        for (int n = 0; n < Count; ++n) results[n] = finder.pick(is_valid[n], results[n], finder.hole);
+        for (int n = 0; n < Count; ++n) results[n] = detector.pick(is_valid[n], results[n], detector.nodata);
     }
 
     template <int Count, class At, class Value>
     static PIXWELD_DEVICE void apply(const At& at, const float* constants, Value (&results)[Count]) {
-        using Finder = HoleFinder<Value, Lowest>;
-        const Finder finder(constants);
+        using Detector = NodataDetector<Value, Lowest>;
+        const Detector detector(constants);
         if constexpr (Plain::presorts) {
             PIXWELD_UNROLL
             for (int n = 0; n < Count; ++n) results[n] = at(n, 0, 0);
@@ -181,21 +181,21 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
             PIXWELD_UNROLL
             for (int n = 0; n < Count; ++n) {
                 Keys<Value, cells> window = Plain::window_of(at, n);
-                const Word holes = cells * Finder::one - sink_holes(finder, window);
-                results[n] = select<digits, Finder>(sorted<false>(window), Keys<Value, 0>{}, holes);
+                const Word nodata_count = cells * Detector::one - sink_nodata(detector, window);
+                results[n] = select<digits, Detector>(sorted<false>(window), Keys<Value, 0>{}, nodata_count);
             }
         } else {
             Word valid[Count] = {};
             Plain::for_each_cell([&](int dx, int dy) {
                 PIXWELD_UNROLL
-                for (int n = 0; n < Count; ++n) valid[n] += finder.is_valid(at(n, dx, dy));
+                for (int n = 0; n < Count; ++n) valid[n] += detector.is_valid(at(n, dx, dy));
             });
-            Plain::search([&](int n, int dx, int dy) { return as_loser<true>(finder, at(n, dx, dy)); },
+            Plain::search([&](int n, int dx, int dy) { return as_loser<true>(detector, at(n, dx, dy)); },
                           [&](int n) { return float(cells / 2 + (cells - valid[n]) / 2); }, results);
         }
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n)
-            results[n] = finder.pick(finder.is_valid(at(n, 0, 0)), results[n], finder.hole);
+            results[n] = detector.pick(detector.is_valid(at(n, 0, 0)), results[n], detector.nodata);
     }
 
 private:
@@ -204,37 +204,38 @@ private:
     static constexpr int few_digits = Radius - 1;
 
     /// Replaces nodata by the lowest value, and returns the number of valid samples.
-    template <class Finder, class Value, int Size>
-    static PIXWELD_DEVICE Word sink_holes(const Finder& finder, Keys<Value, Size>& samples) {
+    template <class Detector, class Value, int Size>
+    static PIXWELD_DEVICE Word sink_nodata(const Detector& detector, Keys<Value, Size>& samples) {
         Word valid = 0;
         PIXWELD_UNROLL
         for (int n = 0; n < Size; ++n) {
-            valid += finder.is_valid(samples[n]);
-            samples[n] = as_loser<true>(finder, samples[n]);
+            valid += detector.is_valid(samples[n]);
+            samples[n] = as_loser<true>(detector, samples[n]);
         }
         return valid;
     }
 
-    template <int Stride, int Digits, class Finder, int Count, class Line, class Value>
-    static PIXWELD_DEVICE void select_all(const Line& line, const Word (&holes)[Count],
+    template <int Stride, int Digits, class Detector, int Count, class Line, class Value>
+    static PIXWELD_DEVICE void select_all(const Line& line, const Word (&nodata_count)[Count],
                                           Value (&results)[Count]) {
         Plain::template for_each_window<Stride, Count>(line, [&](int n, const auto& many, const auto& few) {
-            results[n] = select<Digits, Finder>(many, few, holes[n]);
+            results[n] = select<Digits, Detector>(many, few, nodata_count[n]);
         });
     }
 
     /// `median_of`, after shifting `many` down by half of `nodata_count`, one bit of that distance at a time.
-    template <int Digits, class Finder, class Value, int Many, int Few>
-    static PIXWELD_DEVICE Value select(Keys<Value, Many> many, const Keys<Value, Few>& few, Word holes) {
+    template <int Digits, class Detector, class Value, int Many, int Few>
+    static PIXWELD_DEVICE Value select(Keys<Value, Many> many, const Keys<Value, Few>& few,
+                                       Word nodata_count) {
         constexpr int middle = cells / 2;
         PIXWELD_UNROLL
         for (int digit = Digits - 1; digit >= 0; --digit) {
-            const Word moves = holes >> (digit + 1) & Finder::one;
+            const Word moves = nodata_count >> (digit + 1) & Detector::one;
             PIXWELD_UNROLL
             for (int n = middle - Few; n < Many; ++n) {
                 const int from = n + (1 << digit);
-                many[n] =
-                    Finder::pick(moves, from < Many ? many[smaller(from, Many - 1)] : Finder::top(), many[n]);
+                many[n] = Detector::pick(moves, from < Many ? many[smaller(from, Many - 1)] : Detector::top(),
+                                         many[n]);
             }
         }
         return median_of(many, few);

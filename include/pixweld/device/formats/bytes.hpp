@@ -145,7 +145,7 @@ struct Bytes {
 /// `Bytes::load_shifted` for global memory, split in two. `load` issues the loads, and `shifted` waits for
 /// them, so other work can go in between.
 template <int Size>
-struct Skewed {
+struct UnalignedLoad {
     static constexpr int count = Bytes<Size>::word_count;
 
     Bytes<Size> bytes;
@@ -165,7 +165,7 @@ struct Skewed {
             load_words<1, Early>(aligned + 4 * n, n < count ? bytes.words + n : &beyond);
     }
 
-    PIXWELD_DEVICE Bytes<Size> in_place() const {
+    PIXWELD_DEVICE Bytes<Size> shifted() const {
         Bytes<Size> result;
         PIXWELD_UNROLL
         for (int n = 0; n < count; ++n)
@@ -178,21 +178,21 @@ struct Skewed {
 /// Handles bytes that are so near an end of their row that an UnalignedLoad would read outside it. They must
 /// be loaded one by one, which stalls the thread at once. So that is put off until they are needed, and an
 /// UnalignedLoad a little further inside the row first brings them into the L1 cache.
-struct RowEnds {
-    int detour = 0;  ///< The offset to that safe load, or 0 if the bytes are not near an end.
+struct RowEndGuard {
+    int inset = 0;          ///< The offset to that safe load, or 0 if the bytes are not near an end.
     bool has_words = true;  ///< Whether the row is long enough for any UnalignedLoad.
 
     template <int Size>
     PIXWELD_DEVICE void find(Offset offset, Offset row_size) {
         const Offset over = offset + touched<Size> - row_size;
-        detour = over > 0 ? -int(over) : offset < 3 ? 3 - int(offset) : 0;
+        inset = over > 0 ? -int(over) : offset < 3 ? 3 - int(offset) : 0;
         has_words = row_size >= 3 + touched<Size>;
     }
 
     /// How many of the bytes lie inside the row. It may exceed `Size`.
     template <int Size>
     PIXWELD_DEVICE int inside() const {
-        return touched<Size> + detour;
+        return touched<Size> + inset;
     }
 
 private:

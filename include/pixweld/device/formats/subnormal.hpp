@@ -10,7 +10,7 @@
 namespace pixweld::device {
 
 template <int Size>
-struct FaintCode {
+struct SubnormalSample {
     static constexpr int size = Size;
 
     template <int Total>
@@ -21,26 +21,27 @@ struct FaintCode {
 };
 
 template <class Format>
-struct FaintOf {
+struct SubnormalFormatOf {
     using Type = Format;
 };
 template <class Sample, int Channels, bool InPlanes>
-requires(is_same<Sample, U8> || is_same<Sample, U16>) struct FaintOf<Plain<Sample, Channels, InPlanes>> {
-    using Type = Plain<FaintCode<Sample::size>, Channels, InPlanes>;
+requires(is_same<Sample, U8> ||
+         is_same<Sample, U16>) struct SubnormalFormatOf<Plain<Sample, Channels, InPlanes>> {
+    using Type = Plain<SubnormalSample<Sample::size>, Channels, InPlanes>;
 };
 
 /// `Format` with its samples read as subnormals, or `Format` itself if they are not plain U8 or U16.
 template <class Format>
-using FaintFormat = typename FaintOf<Format>::Type;
+using SubnormalFormat = typename SubnormalFormatOf<Format>::Type;
 
 /// Scales a resize's weights up, and its finished sums back. No weight may exceed 2^7, and in a float32 sum
 /// none may lie between 0 and 2^-80.
 template <class Sum>
-struct Faint;
+struct SubnormalScaling;
 
 /// The smallest float32 is 2^-149.
 template <>
-struct Faint<float> {
+struct SubnormalScaling<float> {
     static PIXWELD_DEVICE float sample(float code) { return code; }
     static PIXWELD_DEVICE float weight(float plain) { return multiply(plain, 0x1p120F); }
     static PIXWELD_DEVICE float finished(float sum) { return multiply(sum, 0x1p29F); }
@@ -48,7 +49,7 @@ struct Faint<float> {
 
 /// The smallest float64 is 2^-1074.
 template <>
-struct Faint<double> {
+struct SubnormalScaling<double> {
     static PIXWELD_DEVICE double sample(float code) { return double_from_words(bits_of(code), 0); }
     static PIXWELD_DEVICE double weight(float plain) { return double{plain} * 0x1p1000; }
     static PIXWELD_DEVICE float finished(double sum) { return float(sum * 0x1p74); }

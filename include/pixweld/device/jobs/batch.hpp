@@ -17,7 +17,7 @@ struct PointwiseJob {
     Word width;
     Word height;
     Word runs_per_row;  ///< `runs_per_row` * `height` must not exceed 2^31.
-    Word first_tile;  ///< The number of tiles in all jobs before this one.
+    Word first_tile;    ///< The number of tiles in all jobs before this one.
 };
 
 template <class Job>

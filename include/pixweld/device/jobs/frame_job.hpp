@@ -27,9 +27,9 @@ struct FrameJob {
     int top;  ///< The source's rows from `top` up to `bottom` are in memory.
     int bottom;
     int first_row;  ///< The row of the result that the target's first row receives.
-    int rows;  ///< The target's height.
+    int rows;       ///< The target's height.
     Word first_tile;
-    Word across;  ///< The number of tiles or strips side by side.
+    Word across;      ///< The number of tiles or strips side by side.
     Word reciprocal;  ///< (2^32 - 1) / `across`: see `place_in_grid`.
     int result_width;
 

@@ -11,10 +11,10 @@ struct Instruction {
     enum Kind : int { tone, matrix, select, blending };
 
     Kind kind;
-    int function;  ///< Tone and blend: the index in ToneFunctions or BlendFunctions.
+    int function;          ///< Tone and blend: the index in ToneFunctions or BlendFunctions.
     AlphaMode alpha_mode;  ///< For a matrix, anything but `none` means premultiplied alpha.
-    int channels;  ///< The number of channels after this instruction.
-    int count;  ///< Tone and blend: the number of channels that it changes. Matrix: the number of rows.
+    int channels;          ///< The number of channels after this instruction.
+    int count;   ///< Tone and blend: the number of channels that it changes. Matrix: the number of rows.
     int stride;  ///< The distance from one channel's constants to the next channel's.
     /// Index into Program::constants. A selection has its fill value there, and then its picks.
     int first_constant;

@@ -3,11 +3,10 @@
 // use.
 #pragma once
 
+#include "pixweld/device/integers.hpp"
 #include "pixweld/device/jobs/batch.hpp"
 
 namespace pixweld::device {
-
-inline constexpr int warp_size = 32;
 
 /// The block size of the engines that have one thread for each sample.
 inline constexpr int sample_threads = 256;
@@ -34,9 +33,9 @@ struct StencilJob {
     Surface source;
     Surface target;
     int width;
-    int height;  ///< The source's height.
+    int height;     ///< The source's height.
     int first_row;  ///< The row of the result that the target's first row receives.
-    int rows;  ///< The target's height.
+    int rows;       ///< The target's height.
     Word first_tile;
     Word reciprocal;  ///< See `place_in_grid`.
 
@@ -59,31 +58,18 @@ struct StencilArguments {
 };
 
 /// Whether the tile engine loads and stores pixels of this size in runs of four. See TileTransfer.
-PIXWELD_CONSTEXPR bool moves_in_runs(bool all_bands, int pixel_size) { return all_bands && pixel_size <= 6; }
+PIXWELD_CONSTEXPR bool moves_in_runs(bool all_channel_groups, int pixel_size) {
+    return all_channel_groups && pixel_size <= 6;
+}
 
 /// A tile's rows are computed in groups of this many.
 inline constexpr int row_group = 8;
-
-PIXWELD_CONSTEXPR int smaller(int a, int b) { return a < b ? a : b; }
-PIXWELD_CONSTEXPR int larger(int a, int b) { return a < b ? b : a; }
-
-PIXWELD_CONSTEXPR int next_multiple(int value, int multiple) {
-    return (value + multiple - 1) / multiple * multiple;
-}
-
-PIXWELD_CONSTEXPR int divide_down(int value, int divisor) {
-    return (value < 0 ? value - divisor + 1 : value) / divisor;
-}
 
 // The sizes of SlicedMedian: the rows whose bits share a word, the vertically adjacent results that one
 // thread computes, and the words that hold one bit of all their windows.
 inline constexpr int sliced_rows = 32;
 PIXWELD_CONSTEXPR int sliced_stack(int radius) { return radius < 7 ? 4 : 2; }
 PIXWELD_CONSTEXPR int sliced_words(int radius) { return radius < 8 ? radius + 1 : 2 * radius + 1; }
-
-/// Rounds a number of floats up to a multiple of 16 bytes. Groups of constants start at such multiples, so
-/// that weights can be loaded four at a time.
-PIXWELD_CONSTEXPR int padded(int count) { return next_multiple(count, 4); }
 
 /// The stride of a tile's rows in shared memory, where each row holds all planes. It is an odd multiple of 16
 /// bytes, so that threads on consecutive rows use different banks.

@@ -46,7 +46,7 @@ struct Reading {
         if constexpr (Format::is_yuv) {
             const values::Coding coding(Format::yuv, Format::bits, 1);
             const values::Mixture mixture = coding.to_rgb(Format::white);
-            const auto centred = tone_in_codes<device::Affine, 3, AlphaMode::none, 3>(
+            const auto centred = tone_in_code_values<device::Affine, 3, AlphaMode::none, 3>(
                 stored, {1, float(-coding.zeros[0]), 1, float(-coding.zeros[1]), 1, float(-coding.zeros[2])});
             return mix_in_units<3, 3>(centred, mixture.rows, mixture.offsets, 1);
         } else {
@@ -87,9 +87,10 @@ class Writing {
         if constexpr (alpha == Format::alpha) {
             return image;
         } else if constexpr (Format::alpha == Alpha::premultiplied) {
-            return tone_in_codes<device::Divide, colors, AlphaMode::premultiply>(image, {white, 1 / white});
+            return tone_in_code_values<device::Divide, colors, AlphaMode::premultiply>(image,
+                                                                                       {white, 1 / white});
         } else {
-            return tone_in_codes<device::Scale, colors, AlphaMode::unpremultiply>(image, {white});
+            return tone_in_code_values<device::Scale, colors, AlphaMode::unpremultiply>(image, {white});
         }
     }
 
@@ -101,17 +102,18 @@ class Writing {
         } else if constexpr (from == to) {
             return fit_alpha();
         } else if constexpr (values::divides_exactly(from, to)) {
-            return tone_in_codes<device::Divide, Format::channels>(fit_alpha(),
-                                                                   {float(from / to), 1 / float(from / to)});
+            return tone_in_code_values<device::Divide, Format::channels>(
+                fit_alpha(), {float(from / to), 1 / float(from / to)});
         } else {
-            return tone_in_codes<device::Scale, Format::channels>(fit_alpha(),
-                                                                  {values::gain_between(from, to)});
+            return tone_in_code_values<device::Scale, Format::channels>(fit_alpha(),
+                                                                        {values::gain_between(from, to)});
         }
     }
 
     static constexpr auto fit() {
         if constexpr (Format::clips_to_white) {
-            return tone_in_codes<device::Clamp, Format::channels>(fit_white(), {0, float(Format::white)});
+            return tone_in_code_values<device::Clamp, Format::channels>(fit_white(),
+                                                                        {0, float(Format::white)});
         } else {
             return fit_white();
         }

@@ -107,7 +107,7 @@ struct Packed : detail::FormatBase<device::Packed<PackingType>, void, (1 << Pack
     static constexpr bool is_yuv = Packing::yuv;
 
     static_assert(
-        detail::is_sound<Packing>(),
+        detail::is_valid_packing<Packing>(),
         "pixweld: the packing breaks a rule of packings/packing.hpp, or has fields that overlap or lie "
         "outside their group");
 };

@@ -12,14 +12,14 @@
 
 namespace pixweld::kernels::detail {
 
-enum class Kind { point, area, resample, shift };
+enum class Kind { pointwise, stencil, resample, shift };
 
 /// A thread filters this many vertically adjacent results at once, unless the filter is a weighted sum.
 inline constexpr int stacked_rows = 2;
 
 /// What planning needs to know about a primitive. For n results along an axis, it reads n * shrink + 2 * halo
 /// inputs.
-struct Reach {
+struct PrimitiveInfo {
     Kind kind;
     int channels;  ///< The channels of its result.
     int constants;
@@ -32,16 +32,16 @@ struct Reach {
 };
 
 template <std::size_t Count>
-using Reaches = std::array<Reach, Count>;
+using PrimitiveInfos = std::array<PrimitiveInfo, Count>;
 
 /// The offset of the constants of primitive `n`. For n = Count it is the total size.
 template <std::size_t Count>
-constexpr int constants_before(const Reaches<Count>& reaches, int n) {
+constexpr int constants_before(const PrimitiveInfos<Count>& infos, int n) {
     int offset = 0;
     for (int index = 0; index < int(Count); ++index) {
-        if (reaches[index].kind != Kind::point) offset = device::padded(offset);
+        if (infos[index].kind != Kind::pointwise) offset = device::padded(offset);
         if (index == n) break;
-        offset += reaches[index].constants;
+        offset += infos[index].constants;
     }
     return offset;
 }
@@ -58,9 +58,9 @@ struct Level {
     constexpr int floats() const { return device::tile_floats(channels, columns, stored_rows); }
 
     /// The level before a primitive, given this level after it. `channels` is not updated.
-    constexpr Level before(const Reach& reach) const {
+    constexpr Level before(const PrimitiveInfo& info) const {
         Level level = *this;
-        if (reach.transposes) {
+        if (info.transposes) {
             std::swap(level.columns, level.rows);
             std::swap(level.halo_x, level.halo_y);
         }
@@ -68,12 +68,12 @@ struct Level {
         const auto grown = [](int count, int shrink, int more) {
             return std::min(count * shrink + more, 2048);
         };
-        level.columns = grown(level.columns, reach.shrink_x, 2 * reach.halo_x);
-        level.rows = grown(level.rows, reach.shrink_y, 2 * reach.halo_y);
-        level.halo_x = grown(level.halo_x, reach.shrink_x, reach.halo_x);
-        level.halo_y = grown(level.halo_y, reach.shrink_y, reach.halo_y);
-        level.moves += reach.kind == Kind::resample || reach.kind == Kind::shift;
-        level.wraps |= reach.wraps;
+        level.columns = grown(level.columns, info.shrink_x, 2 * info.halo_x);
+        level.rows = grown(level.rows, info.shrink_y, 2 * info.halo_y);
+        level.halo_x = grown(level.halo_x, info.shrink_x, info.halo_x);
+        level.halo_y = grown(level.halo_y, info.shrink_y, info.halo_y);
+        level.moves += info.kind == Kind::resample || info.kind == Kind::shift;
+        level.wraps |= info.wraps;
         return level;
     }
 };
@@ -82,21 +82,21 @@ template <std::size_t Count>
 using Levels = std::array<Level, Count + 1>;
 
 template <std::size_t Count>
-constexpr Levels<Count> levels_of(const Reaches<Count>& reaches, int channels, Level result) {
+constexpr Levels<Count> levels_of(const PrimitiveInfos<Count>& infos, int channels, Level result) {
     Levels<Count> levels = {};
     levels[Count] = result;
-    for (int n = int(Count) - 1; n >= 0; --n) levels[n] = levels[n + 1].before(reaches[n]);
+    for (int n = int(Count) - 1; n >= 0; --n) levels[n] = levels[n + 1].before(infos[n]);
     // Levels with only pointwise work between them may share a buffer, so they get the same number of rows.
     for (int first = 0, last = 0; first <= int(Count); first = ++last) {
-        while (last < int(Count) && reaches[last].kind == Kind::point) ++last;
-        int rows = device::next_multiple(levels[first].rows, first > 0 ? reaches[first - 1].row_multiple : 1);
-        if (last < int(Count) && reaches[last].kind == Kind::area) {
-            rows = std::max(rows, device::next_multiple(levels[last + 1].rows, reaches[last].row_multiple) +
-                                      2 * reaches[last].halo_y);
+        while (last < int(Count) && infos[last].kind == Kind::pointwise) ++last;
+        int rows = device::next_multiple(levels[first].rows, first > 0 ? infos[first - 1].row_multiple : 1);
+        if (last < int(Count) && infos[last].kind == Kind::stencil) {
+            rows = std::max(rows, device::next_multiple(levels[last + 1].rows, infos[last].row_multiple) +
+                                      2 * infos[last].halo_y);
         }
         for (int n = first; n <= last; ++n) {
             levels[n].stored_rows = rows;
-            levels[n].channels = n > 0 ? reaches[n - 1].channels : channels;
+            levels[n].channels = n > 0 ? infos[n - 1].channels : channels;
         }
     }
     return levels;
@@ -125,19 +125,19 @@ struct Schedule {
 /// Assigns buffers to the passes from level `begin` to level `end`. Unless `keep`, the input is reused as
 /// scratch once it has been read.
 template <std::size_t Count>
-constexpr Schedule<Count> schedule_of(const Reaches<Count>& reaches, const Levels<Count>& levels, int begin,
-                                      int end, bool keep) {
+constexpr Schedule<Count> schedule_of(const PrimitiveInfos<Count>& infos, const Levels<Count>& levels,
+                                      int begin, int end, bool keep) {
     Schedule<Count> schedule;
-    const auto is_point = [&](int n) { return n < end && reaches[n].kind == Kind::point; };
+    const auto is_pointwise = [&](int n) { return n < end && infos[n].kind == Kind::pointwise; };
     const auto could_stay = [&](const Pass& pass) {
-        return is_point(pass.begin) && levels[pass.begin].channels == levels[pass.end].channels;
+        return is_pointwise(pass.begin) && levels[pass.begin].channels == levels[pass.end].channels;
     };
     int last_mover = 0;
     for (int first = begin; schedule.count == 0 || first < end;) {
         int last = std::min(first + 1, end);
-        while (is_point(first) && is_point(last)) ++last;
+        while (is_pointwise(first) && is_pointwise(last)) ++last;
         schedule.passes[schedule.count] = {
-            first, last, first < end ? reaches[first].kind : Kind::point, {}, {}};
+            first, last, first < end ? infos[first].kind : Kind::pointwise, {}, {}};
         if (!could_stay(schedule.passes[schedule.count])) last_mover = schedule.count;
         ++schedule.count;
         first = last;
@@ -165,11 +165,11 @@ constexpr Schedule<Count> schedule_of(const Reaches<Count>& reaches, const Level
 /// Whether every wrapped border comes before all other borders and all moves. Only then does it find the
 /// cells that ingest filled in beyond the image.
 template <std::size_t Count>
-constexpr bool wraps_come_first(const Reaches<Count>& reaches) {
+constexpr bool wraps_come_first(const PrimitiveInfos<Count>& infos) {
     bool as_read = true;
-    for (const Reach& reach : reaches) {
-        if (reach.wraps && !as_read) return false;
-        as_read &= reach.kind == Kind::point || reach.wraps;
+    for (const PrimitiveInfo& info : infos) {
+        if (info.wraps && !as_read) return false;
+        as_read &= info.kind == Kind::pointwise || info.wraps;
     }
     return true;
 }

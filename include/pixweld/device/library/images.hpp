@@ -92,10 +92,10 @@ struct Source : detail::Pitched<Format, const void> {
 
     /// Starts loading `Size` bytes from `offset` in a row of a plane. No byte outside the row is read.
     template <int Size>
-    PIXWELD_DEVICE device::Skewed<Size> load(int plane, detail::Offset offset, int row) const {
+    PIXWELD_DEVICE device::UnalignedLoad<Size> load(int plane, detail::Offset offset, int row) const {
         const detail::Byte* address = this->planes[plane].data + row * this->planes[plane].pitch + offset;
         const detail::Offset rest = Format::Storage::row_size(plane, this->size.width) - offset;
-        device::Skewed<Size> loaded = {};
+        device::UnalignedLoad<Size> loaded = {};
         if (offset >= 0 && rest >= Size && device::address_of(address) % device::access_width(Size) == 0) {
             loaded.bytes.load_whole(address);
         } else if (offset >= 3 && rest >= Size + 7) {

@@ -11,22 +11,22 @@
 namespace pixweld::kernels::detail {
 
 /// The rectangle of an image that a tile holds. It may extend beyond the image.
-struct Place {
+struct Region {
     int x, y, columns, rows;
     Extent image = {};  ///< The size of the whole image. A width of 0 means that the tile holds nothing.
 
-    PIXWELD_DEVICE Place grown(int across, int down) const {
+    PIXWELD_DEVICE Region grown(int across, int down) const {
         return {x - across, y - down, columns + 2 * across, rows + 2 * down, image};
     }
 
     /// This region, clipped to the image.
-    PIXWELD_DEVICE Place inside() const {
+    PIXWELD_DEVICE Region inside() const {
         const int left = device::larger(x, 0), top = device::larger(y, 0);
         return {left, top, device::smaller(x + columns, image.width) - left,
                 device::smaller(y + rows, image.height) - top, image};
     }
 
-    PIXWELD_DEVICE bool holds(const Place& other) const {
+    PIXWELD_DEVICE bool holds(const Region& other) const {
         return image == other.image && x <= other.x && y <= other.y &&
                x + columns >= other.x + other.columns && y + rows >= other.y + other.rows;
     }
@@ -34,9 +34,9 @@ struct Place {
 
 /// Calls visit(x, y) for this thread's share of a region's pixels.
 template <int Threads, class Visit>
-PIXWELD_DEVICE void for_each_pixel(const Place& place, const Visit& visit) {
-    device::for_each_cell<Threads>(place.columns, place.rows,
-                                   [&](int column, int row) { visit(place.x + column, place.y + row); });
+PIXWELD_DEVICE void for_each_pixel(const Region& region, const Visit& visit) {
+    device::for_each_cell<Threads>(region.columns, region.rows,
+                                   [&](int column, int row) { visit(region.x + column, region.y + row); });
 }
 
 template <class Planes>
@@ -64,22 +64,22 @@ struct ShiftValues {
 
 template <bool Transposes, int Channels>
 struct Shift {
-    static constexpr Reach reach = {.kind = Kind::shift,
-                                    .channels = Channels,
-                                    .constants = floats_for<ShiftValues>,
-                                    .transposes = Transposes};
+    static constexpr PrimitiveInfo info = {.kind = Kind::shift,
+                                           .channels = Channels,
+                                           .constants = floats_for<ShiftValues>,
+                                           .transposes = Transposes};
 
-    static PIXWELD_DEVICE Place before(const Place& result, const float* constants) {
+    static PIXWELD_DEVICE Region before(const Region& result, const float* constants) {
         const auto shift = from_constants<ShiftValues>(constants);
-        const Place in = result.inside();
-        const Place own = Transposes ? Place{in.y, in.x, in.rows, in.columns} : in;
+        const Region in = result.inside();
+        const Region own = Transposes ? Region{in.y, in.x, in.rows, in.columns} : in;
         return {shift.x + (shift.step_x > 0 ? own.x : 1 - own.x - own.columns),
                 shift.y + (shift.step_y > 0 ? own.y : 1 - own.y - own.rows), own.columns, own.rows,
                 shift.source};
     }
 
     template <int Threads, class Input, class Output>
-    static PIXWELD_DEVICE void run(const Input& input, const Output& output, const Place& result,
+    static PIXWELD_DEVICE void run(const Input& input, const Output& output, const Region& result,
                                    const float* constants) {
         const auto shift = from_constants<ShiftValues>(constants);
         for_each_pixel<Threads>(result.inside(), [&](int x, int y) {
@@ -107,18 +107,18 @@ template <bool Down, ResizeFilter Filter, int Shrink, int Channels>
 struct Resample {
     static constexpr int halo =
         Filter == ResizeFilter::area ? 1 : ((values::span_of(Filter) - 1) * Shrink + 1) / 2;
-    static constexpr Reach reach = {.kind = Kind::resample,
-                                    .channels = Channels,
-                                    .constants = floats_for<ResampleValues>,
-                                    .halo_x = Down ? 0 : halo,
-                                    .halo_y = Down ? halo : 0,
-                                    .shrink_x = Down ? 1 : Shrink,
-                                    .shrink_y = Down ? Shrink : 1};
+    static constexpr PrimitiveInfo info = {.kind = Kind::resample,
+                                           .channels = Channels,
+                                           .constants = floats_for<ResampleValues>,
+                                           .halo_x = Down ? 0 : halo,
+                                           .halo_y = Down ? halo : 0,
+                                           .shrink_x = Down ? 1 : Shrink,
+                                           .shrink_y = Down ? Shrink : 1};
 
-    static PIXWELD_DEVICE Place before(const Place& result, const float* constants) {
+    static PIXWELD_DEVICE Region before(const Region& result, const float* constants) {
         const auto axis = from_constants<ResampleValues>(constants);
         // The other axis keeps its cells beyond the image, so that columns stay aligned in groups of four.
-        const Place in = result.inside();
+        const Region in = result.inside();
         const int begin = axis.spans[Down ? in.y : in.x].begin;
         const int count = axis.spans[(Down ? in.y + in.rows : in.x + in.columns) - 1].end - begin;
         if (Down) return {result.x, begin, result.columns, count, {result.image.width, axis.from}};
@@ -127,10 +127,10 @@ struct Resample {
 
     /// Each thread computes four results that share their taps.
     template <int Threads, class Input, class Output>
-    static PIXWELD_DEVICE void run(const Input& input, const Output& output, const Place& result,
+    static PIXWELD_DEVICE void run(const Input& input, const Output& output, const Region& result,
                                    const float* constants) {
         const auto axis = from_constants<ResampleValues>(constants);
-        const Place in = result.inside();
+        const Region in = result.inside();
         if constexpr (Down) {
             device::for_each_cell<Threads>((result.columns + 3) / 4, in.rows, [&](int quad, int row) {
                 const auto sums = sum<typename Output::Group>(

@@ -16,21 +16,21 @@ device::Chain<typename PrimitiveOf<Plan, Begin + N>::Operation...> chain_from(
 template <class Plan, int Begin, int End>
 struct Operations {
     using Type = decltype(chain_from<Plan, Begin>(std::make_integer_sequence<int, End - Begin>()));
-    static constexpr bool custom = std::any_of(Plan::reaches.begin() + Begin, Plan::reaches.begin() + End,
-                                               [](const Reach& reach) { return reach.custom; });
-    static constexpr int constants = constants_before(Plan::reaches, Begin);
+    static constexpr bool custom = std::any_of(Plan::infos.begin() + Begin, Plan::infos.begin() + End,
+                                               [](const PrimitiveInfo& info) { return info.custom; });
+    static constexpr int constants = constants_before(Plan::infos, Begin);
 };
 
 /// The region of level `N` that a block needs in order to compute the region `last` of level `Last`.
 template <class Plan, int N, int Last>
-PIXWELD_DEVICE Place place_before(const Place& last, const float* constants) {
+PIXWELD_DEVICE Region region_before(const Region& last, const float* constants) {
     if constexpr (N == Last) {
         return last;
     } else {
         using Primitive = PrimitiveOf<Plan, N>;
-        const Place after = place_before<Plan, N + 1, Last>(last, constants);
-        if constexpr (Primitive::reach.kind == Kind::point || Primitive::reach.kind == Kind::area) {
-            constexpr int across = Primitive::reach.halo_x, down = Primitive::reach.halo_y;
+        const Region after = region_before<Plan, N + 1, Last>(last, constants);
+        if constexpr (Primitive::info.kind == Kind::pointwise || Primitive::info.kind == Kind::stencil) {
+            constexpr int across = Primitive::info.halo_x, down = Primitive::info.halo_y;
             return after.grown(across, down);
         } else {
             return Primitive::before(after, constants + constants_of<Plan, N>);
@@ -46,13 +46,13 @@ struct Centred : Filter {
 };
 
 template <class Filter>
-inline constexpr bool may_fall_short = false;
+inline constexpr bool has_variable_radius = false;
 template <int RadiusX, int RadiusY>
-inline constexpr bool may_fall_short<device::Line<RadiusX, RadiusY, false>> = true;
+inline constexpr bool has_variable_radius<device::Line<RadiusX, RadiusY, false>> = true;
 
 template <class Plan>
 class Passes {
-    struct Layout {
+    struct Config {
         static constexpr int threads = Plan::threads, run = 8, stack = stacked_rows, piece = 0;
     };
 
@@ -61,23 +61,23 @@ class Passes {
 
     /// The part of a region whose cells hold real values.
     template <int N>
-    static PIXWELD_DEVICE Place meaningful(const Place& place) {
+    static PIXWELD_DEVICE Region meaningful(const Region& region) {
         constexpr bool wraps = level_of<Plan, N>.wraps;
-        return wraps ? place : place.inside();
+        return wraps ? region : region.inside();
     }
 
     template <int Begin, int End>
     static PIXWELD_DEVICE void pointwise(const PlanesAt<Begin>& input, const PlanesAt<End>& output,
-                                         const Place& place, const float* constants) {
+                                         const Region& region, const float* constants) {
         using Range = Operations<Plan, Begin, End>;
         constants += Range::constants;
         if constexpr (Range::custom) {
-            for_each_pixel<Plan::threads>(meaningful<End>(place), [&](int x, int y) {
+            for_each_pixel<Plan::threads>(meaningful<End>(region), [&](int x, int y) {
                 put_pixel(output, x, y, Range::Type::apply(pixel_at(input, x, y), constants, nullptr));
             });
         } else {
             constexpr Word quads = PlanesAt<End>::quads;
-            device::for_each_item<Plan::threads>(quads * place.rows, [&](Word item) {
+            device::for_each_item<Plan::threads>(quads * region.rows, [&](Word item) {
                 const int column = item % quads * 4, row = item / quads;
                 output.template store<typename Range::Type, PlanesAt<Begin>::channels>(
                     column, row, input.load(column, row), constants, nullptr);
@@ -86,20 +86,20 @@ class Passes {
     }
 
     template <int N>
-    static PIXWELD_DEVICE void filter(PlanesAt<N> input, PlanesAt<N + 1> output, const Place& place,
+    static PIXWELD_DEVICE void filter(PlanesAt<N> input, PlanesAt<N + 1> output, const Region& region,
                                       const float* constants) {
         using Stage = typename PrimitiveOf<Plan, N>::Stage;
         using Filter = typename Stage::Filter;
         constexpr int radius_x = Filter::radius_x, radius_y = Filter::radius_y;
         if constexpr (Stage::border != Border::wrap) {
             device::StencilJob job = {};
-            job.width = place.image.width;
-            job.height = place.image.height;
+            job.width = region.image.width;
+            job.height = region.image.height;
             input.template put_border<Stage, Plan::threads, (radius_x > 0), (radius_y > 0)>(job, constants);
         }
         constants = Stage::of_filter(constants);
         if constexpr (is_custom<Plan, N>) {
-            for_each_pixel<Plan::threads>(meaningful<N + 1>(place), [&](int x, int y) {
+            for_each_pixel<Plan::threads>(meaningful<N + 1>(region), [&](int x, int y) {
                 const Neighbors<PlanesAt<N>::channels> neighbors(input.cell(0, 0, x - input.x, y - input.y),
                                                                  input.stride, 4 * input.quads, radius_x,
                                                                  radius_y);
@@ -107,21 +107,21 @@ class Passes {
                           call<typename Filter::Functor, PlanesAt<N + 1>::channels>(constants, neighbors));
             });
         } else {
-            constexpr int multiple = PrimitiveOf<Plan, N>::reach.row_multiple;
+            constexpr int multiple = PrimitiveOf<Plan, N>::info.row_multiple;
             output.rows = device::next_multiple(output.rows, multiple);
             input.rows = output.rows + 2 * radius_y;
-            if constexpr (may_fall_short<Filter>) {
+            if constexpr (has_variable_radius<Filter>) {
                 // The faster sums assume that the first window starts at the tile's first cell, which needs
                 // the full radius.
-                if (Filter::reach(constants) != radius_x + radius_y) {
+                if (Filter::actual_radius(constants) != radius_x + radius_y) {
                     return device::TileStage<device::Stage<Centred<Filter>, Stage::count, Stage::border>,
-                                             Layout, PlanesAt<N>, PlanesAt<N + 1>>::run(input, output,
+                                             Config, PlanesAt<N>, PlanesAt<N + 1>>::run(input, output,
                                                                                         constants);
                 }
             }
-            constexpr bool in_quads =
-                !Filter::line && !Filter::dense && !Filter::joint && radius_x <= 2 && radius_y <= 2;
-            device::TileStage<Stage, Layout, PlanesAt<N>, PlanesAt<N + 1>, in_quads>::run(input, output,
+            constexpr bool in_quads = !Filter::line && !Filter::dense && !Filter::uses_whole_pixels &&
+                                      radius_x <= 2 && radius_y <= 2;
+            device::TileStage<Stage, Config, PlanesAt<N>, PlanesAt<N + 1>, in_quads>::run(input, output,
                                                                                           constants);
         }
     }
@@ -130,18 +130,18 @@ public:
     /// Runs the passes from `Index` on. `buffers` is indexed by Buffer, and `last` is the region of level
     /// `End`.
     template <int Begin, int End, int Index = 0>
-    static PIXWELD_DEVICE void run(float* const (&buffers)[4], const Place& last, const float* constants) {
+    static PIXWELD_DEVICE void run(float* const (&buffers)[4], const Region& last, const float* constants) {
         if constexpr (Index < schedule_for<Plan, Begin, End>.count) {
             constexpr Pass pass = schedule_for<Plan, Begin, End>.passes[Index];
-            const Place before = place_before<Plan, pass.begin, End>(last, constants);
-            const Place after = place_before<Plan, pass.end, End>(last, constants);
+            const Region before = region_before<Plan, pass.begin, End>(last, constants);
+            const Region after = region_before<Plan, pass.end, End>(last, constants);
             const PlanesAt<pass.begin> input = {buffers[int(pass.from)], before.x, before.y, before.columns,
                                                 before.rows};
             const PlanesAt<pass.end> output = {buffers[int(pass.to)], after.x, after.y, after.columns,
                                                after.rows};
-            if constexpr (pass.kind == Kind::point) {
+            if constexpr (pass.kind == Kind::pointwise) {
                 pointwise<pass.begin, pass.end>(input, output, after, constants);
-            } else if constexpr (pass.kind == Kind::area) {
+            } else if constexpr (pass.kind == Kind::stencil) {
                 filter<pass.begin>(input, output, after, constants + constants_of<Plan, pass.begin>);
             } else {
                 PrimitiveOf<Plan, pass.begin>::template run<Plan::threads>(

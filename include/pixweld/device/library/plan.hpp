@@ -3,7 +3,7 @@
 #pragma once
 
 #include "pixweld/device/library/conversions.hpp"
-#include "pixweld/device/library/parts.hpp"
+#include "pixweld/device/library/options.hpp"
 #include "pixweld/device/library/tuning.hpp"
 
 namespace pixweld::kernels::detail {
@@ -59,7 +59,7 @@ constexpr bool are_formats(List<Formats...>) {
 }
 
 template <class... Sources, class... Targets>
-constexpr Needs needs_of(List<Sources...>, List<Targets...>) {
+constexpr TileRequirements needs_of(List<Sources...>, List<Targets...>) {
     int group = 4;
     ((group = std::lcm(group, Sources::group)), ...);
     ((group = std::lcm(group, Targets::group)), ...);
@@ -79,7 +79,7 @@ constexpr std::array<int, sizeof...(Recipes)> counts_of(List<Recipes...>) {
 /// The target format if there is no To<>: the source's format, or an interleaved one if the steps change the
 /// channels or the alpha.
 template <class Source, class Result>
-using Natural =
+using DefaultTarget =
     Either<Source::channels == Result::channels && Source::alpha == Result::alpha, Source,
            With<Interleaved<Either<!is_same<typename Source::Sample, void>, typename Source::Sample,
                                    Either<(Source::white > 255), U16, U8>>,
@@ -109,53 +109,53 @@ public:
     static constexpr int step_count = length(Steps());
     using Whole = typename Recipes::template At<step_count>;
     using Targets = Either<has_formats && (given<Role::to> > 0), GivenTargets,
-                           List<Natural<SourceFormat, typename Whole::Result>>>;
+                           List<DefaultTarget<SourceFormat, typename Whole::Result>>>;
     template <int Count>
     using MeaningAfter = typename Recipes::template At<Count>::Result;
     using Gpu = Chosen<Role::architecture, Architecture<75>>;
 
     static constexpr int count = Whole::count;
-    static constexpr auto reaches = Whole::reaches;
+    static constexpr auto infos = Whole::infos;
     /// The index of the level before each step, and after the last.
     static constexpr auto starts = counts_of(Recipes());
     static constexpr bool keep = given<Role::keeping> > 0;
 
-    static constexpr Needs needs = [] {
-        Needs all = needs_of(Sources(), Targets());
-        for (const Reach& reach : reaches) all.channels = std::max(all.channels, reach.channels);
+    static constexpr TileRequirements needs = [] {
+        TileRequirements all = needs_of(Sources(), Targets());
+        for (const PrimitiveInfo& info : infos) all.channels = std::max(all.channels, info.channels);
         return all;
     }();
 
-    static constexpr bool is_pointwise = needs.halo_x + needs.halo_y == 0 &&
-                                         std::all_of(reaches.begin(), reaches.end(), [](const Reach& reach) {
-                                             return reach.kind == Kind::point;
-                                         });
+    static constexpr bool is_pointwise =
+        needs.halo_x + needs.halo_y == 0 &&
+        std::all_of(infos.begin(), infos.end(),
+                    [](const PrimitiveInfo& info) { return info.kind == Kind::pointwise; });
     static constexpr bool in_registers = is_pointwise && !is_same<Chosen<Role::placement, void>, InShared>;
 
 private:
     static constexpr Levels<count> levels_for(Extent tile) {
         return levels_of(
-            reaches, SourceFormat::channels,
+            infos, SourceFormat::channels,
             {0, tile.width + 2 * needs.halo_x, tile.height + 2 * needs.halo_y, needs.halo_x, needs.halo_y});
     }
 
     /// The scratch floats that suffice both for all steps in one call and for any single step.
     static constexpr int scratch_for(const Levels<count>& all) {
-        int floats = schedule_of(reaches, all, 0, count, keep).scratch_floats();
+        int floats = schedule_of(infos, all, 0, count, keep).scratch_floats();
         for (int step = 0; step < step_count; ++step)
-            floats = std::max(
-                floats, schedule_of(reaches, all, starts[step], starts[step + 1], keep).scratch_floats());
+            floats = std::max(floats,
+                              schedule_of(infos, all, starts[step], starts[step + 1], keep).scratch_floats());
         return floats;
     }
 
-    static constexpr Footprint footprint_of(Extent tile) {
+    static constexpr TileCost cost_of(Extent tile) {
         const Levels<count> all = levels_for(tile);
-        Footprint footprint = {4 * (Offset{all[0].floats()} + all[count].floats() + scratch_for(all)), 0};
+        TileCost tile_cost = {4 * (Offset{all[0].floats()} + all[count].floats() + scratch_for(all)), 0};
         for (int n = 0; n <= count; ++n) {
-            if (n == 0 || n == count || reaches[n - 1].kind != Kind::point)
-                footprint.cells += (all[n].columns + cells_per_row) * all[n].stored_rows;
+            if (n == 0 || n == count || infos[n - 1].kind != Kind::pointwise)
+                tile_cost.cells += (all[n].columns + cells_per_row) * all[n].stored_rows;
         }
-        return footprint;
+        return tile_cost;
     }
 
     using GivenTile = Chosen<Role::tile_size, Tiling<0, 0>>;
@@ -170,9 +170,9 @@ private:
     static constexpr Extent tile = [] {
         if (tile_suits) return Extent{GivenTile::width, GivenTile::height};
         if (in_registers) return register_tile(needs, threads_suit ? given_threads : register_threads);
-        return shared_tile(needs, Gpu::shared_bytes, footprint_of);
+        return shared_tile(needs, Gpu::shared_bytes, cost_of);
     }();
-    static constexpr long long bytes = in_registers ? 0 : footprint_of(tile).bytes;
+    static constexpr long long bytes = in_registers ? 0 : cost_of(tile).bytes;
 
 public:
     static constexpr int tile_width = tile.width, tile_height = tile.height;
@@ -185,7 +185,7 @@ public:
 
     static constexpr Halo halo_of(int step) {
         Level level = {};
-        for (int n = starts[step + 1] - 1; n >= starts[step]; --n) level = level.before(reaches[n]);
+        for (int n = starts[step + 1] - 1; n >= starts[step]; --n) level = level.before(infos[n]);
         return {level.halo_x, level.halo_y, level.halo_x, level.halo_y};
     }
 
@@ -200,7 +200,7 @@ public:
             ? Mistake::repeated
         : !threads_suit                                                        ? Mistake::threads
         : !is_pointwise && is_same<Chosen<Role::placement, void>, InRegisters> ? Mistake::registers
-        : !wraps_come_first(reaches)                                           ? Mistake::wrap
+        : !wraps_come_first(infos)                                             ? Mistake::wrap
         : given<Role::tile_size> > 0 && !tile_suits                            ? Mistake::tile
         : in_registers && units > 1 && units* run* unit_rows* needs.channels > max_register_samples
             ? Mistake::register_room
@@ -242,11 +242,11 @@ inline constexpr Level level_of = Plan::levels[N];
 template <class Plan, int N>
 inline constexpr int start_of = Plan::starts[N];
 template <class Plan, int N>
-inline constexpr int constants_of = constants_before(Plan::reaches, N);
+inline constexpr int constants_of = constants_before(Plan::infos, N);
 template <class Plan, int N>
-inline constexpr bool is_custom = Plan::reaches[N].custom;
+inline constexpr bool is_custom = Plan::infos[N].custom;
 template <class Plan, int Begin, int End>
-inline constexpr auto schedule_for = schedule_of(Plan::reaches, Plan::levels, Begin, End, Plan::keep);
+inline constexpr auto schedule_for = schedule_of(Plan::infos, Plan::levels, Begin, End, Plan::keep);
 template <class Plan, int N>
 using PrimitiveOf = typename Plan::Whole::Sequence::template At<N>;
 

@@ -49,21 +49,21 @@ concept CallsFunctor = requires {
 
 /// A pointwise primitive whose result has `Channels` channels.
 template <class OperationType, int Channels>
-struct Point {
+struct PointOperation {
     using Operation = OperationType;
-    static constexpr Reach reach = {.kind = Kind::point,
-                                    .channels = Channels,
-                                    .constants = Operation::constant_count,
-                                    .custom = CallsFunctor<Operation>};
+    static constexpr PrimitiveInfo info = {.kind = Kind::pointwise,
+                                           .channels = Channels,
+                                           .constants = Operation::constant_count,
+                                           .custom = CallsFunctor<Operation>};
 };
 
 /// A neighbourhood filter on the first `Count` of `Channels` channels.
 template <class FilterType, int Count, Border Edge, int Channels>
-struct Area {
+struct Stencil {
     using Filter = FilterType;
     using Stage = device::Stage<Filter, Count, Edge>;
-    static constexpr Reach reach = {
-        .kind = Kind::area,
+    static constexpr PrimitiveInfo info = {
+        .kind = Kind::stencil,
         .channels = Channels,
         .constants = 2 + Filter::constant_count,
         .custom = CallsFunctor<Filter>,
@@ -77,12 +77,12 @@ template <class MeaningType, class... Primitives>
 struct Recipe {
     using Result = MeaningType;
     using Sequence = List<Primitives...>;
-    static constexpr std::array<Reach, sizeof...(Primitives)> reaches = {Primitives::reach...};
-    static constexpr int count = sizeof...(Primitives), constant_count = constants_before(reaches, count);
+    static constexpr std::array<PrimitiveInfo, sizeof...(Primitives)> infos = {Primitives::info...};
+    static constexpr int count = sizeof...(Primitives), constant_count = constants_before(infos, count);
 
     float constants[constant_count + 1] = {};
     Extent size = {};
-    DeviceResources* keeper = nullptr;
+    DeviceResources* resources = nullptr;
 };
 
 /// The Chain of a list of pointwise primitives.
@@ -94,26 +94,26 @@ using ChainOf = decltype(chain_of(Sequence()));
 /// Returns `image` with the meaning of its samples changed to `After`, and no primitive added.
 template <class After, class Before, class... Primitives>
 constexpr Recipe<After, Primitives...> relabel(const Recipe<Before, Primitives...>& image) {
-    Recipe<After, Primitives...> result = {.size = image.size, .keeper = image.keeper};
+    Recipe<After, Primitives...> result = {.size = image.size, .resources = image.resources};
     std::copy_n(image.constants, image.constant_count, result.constants);
     return result;
 }
 
 template <class Primitive, class After, class Before, class... Primitives>
 constexpr auto append(const Recipe<Before, Primitives...>& image, std::span<const float> constants) {
-    Recipe<After, Primitives..., Primitive> result = {.size = image.size, .keeper = image.keeper};
+    Recipe<After, Primitives..., Primitive> result = {.size = image.size, .resources = image.resources};
     std::copy_n(image.constants, image.constant_count, result.constants);
     std::copy(constants.begin(), constants.end(),
-              result.constants + constants_before(result.reaches, image.count));
+              result.constants + constants_before(result.infos, image.count));
     return result;
 }
 
 /// Applies the tone `Function` to the first `Count` channels. The constants are in code values.
 template <class Function, int Count, AlphaMode Alpha = AlphaMode::none, int Sets = 1, class Image>
-constexpr auto tone_in_codes(const Image& image,
-                             const std::array<float, Sets * Function::constant_count>& constants) {
+constexpr auto tone_in_code_values(const Image& image,
+                                   const std::array<float, Sets * Function::constant_count>& constants) {
     using Before = typename Image::Result;
-    return append<Point<device::Tone<Function, Count, Sets, Alpha>, Before::channels>,
+    return append<PointOperation<device::Tone<Function, Count, Sets, Alpha>, Before::channels>,
                   typename Before::template Computed<Count>>(image, constants);
 }
 
@@ -134,8 +134,8 @@ constexpr auto select(const Image& image, std::integer_sequence<int, Picks...> /
                           std::make_integer_sequence<int, Before::channels>>) {
         return relabel<After>(image);
     } else {
-        return append<Point<device::Select<Picks...>, channels>, After>(image,
-                                                                        std::array{float(Before::white)});
+        return append<PointOperation<device::Select<Picks...>, channels>, After>(
+            image, std::array{float(Before::white)});
     }
 }
 
@@ -160,14 +160,15 @@ constexpr auto mix_in_units(const Image& image, const Weights& weights, const Of
         constants[row * (Columns + 1) + Columns] = values::narrow(offsets[row] * unit);
     }
     constexpr int channels = Before::channels - Columns + Rows;
-    return append<Point<device::Matrix<Rows, Columns, Before::alpha == Alpha::premultiplied>, channels>,
-                  Meaning<channels, Before::alpha, Before::white, (Before::rounded >> Columns << Rows)>>(
-        image, constants);
+    return append<
+        PointOperation<device::Matrix<Rows, Columns, Before::alpha == Alpha::premultiplied>, channels>,
+        Meaning<channels, Before::alpha, Before::white, (Before::rounded >> Columns << Rows)>>(image,
+                                                                                               constants);
 }
 
 /// Applies `Filter` to the first `Count` channels. The border's fills are in code values.
 template <class Filter, int Count, Border Edge, class Image>
-auto filter_in_codes(const Image& image, double fill, double last_fill, std::span<const float> own) {
+auto filter_in_code_values(const Image& image, double fill, double last_fill, std::span<const float> own) {
     using Before = typename Image::Result;
     std::vector<float> constants(2);
     if (Edge == Border::constant) {
@@ -175,18 +176,19 @@ auto filter_in_codes(const Image& image, double fill, double last_fill, std::spa
         constants[1] = values::narrow(last_fill);
     }
     constants.insert(constants.end(), own.begin(), own.end());
-    return append<Area<Filter, Count, Edge, Before::channels>, typename Before::template Computed<Count>>(
+    return append<Stencil<Filter, Count, Edge, Before::channels>, typename Before::template Computed<Count>>(
         image, constants);
 }
 
 /// Returns `work(image)`. If alpha is straight, colour is multiplied by it before `work` and divided by it
 /// afterwards.
 template <class Image, class Work>
-auto weighed(const Image& image, const Work& work) {
+auto with_premultiplied_alpha(const Image& image, const Work& work) {
     using Before = typename Image::Result;
     if constexpr (Before::alpha == Alpha::straight) {
-        return tone_in_codes<device::Scale, Before::colors, AlphaMode::unpremultiply>(
-            work(tone_in_codes<device::Scale, Before::colors, AlphaMode::premultiply>(image, {1})), {1});
+        return tone_in_code_values<device::Scale, Before::colors, AlphaMode::unpremultiply>(
+            work(tone_in_code_values<device::Scale, Before::colors, AlphaMode::premultiply>(image, {1})),
+            {1});
     } else {
         return work(image);
     }

@@ -21,105 +21,110 @@ __global__ void __launch_bounds__(Work::threads)
 
 /// The same type as the engine's `Arguments`. The host cannot name that, because nvcc hides from it the types
 /// that device functions deduce.
-template <class Way>
-using ArgumentsOf = device::StencilArguments<device::OneJob<typename Way::Job>, Way::constant_count>;
+template <class EnginePlan>
+using ArgumentsOf =
+    device::StencilArguments<device::OneJob<typename EnginePlan::Job>, EnginePlan::constant_count>;
 
-template <class Way, class From, class To, bool Aligned>
-__global__ void __launch_bounds__(Way::threads)
-    strip_kernel(const __grid_constant__ ArgumentsOf<Way> arguments) {
+template <class EnginePlan, class From, class To, bool Aligned>
+__global__ void __launch_bounds__(EnginePlan::threads)
+    strip_kernel(const __grid_constant__ ArgumentsOf<EnginePlan> arguments) {
     refuse_host_tables<From>();
     refuse_host_tables<To>();
-    Way::template Engine<Aligned>::run(arguments);
+    EnginePlan::template Engine<Aligned>::run(arguments);
 }
 
 /// Whether every row of every plane consists of complete, aligned runs.
-template <class Way, class Image>
+template <class EnginePlan, class Image>
 bool is_aligned(const Image& image) {
     using Storage = typename Image::Format::Storage;
     const int width = image.size.width;
-    bool aligned = width * Way::widening % Way::pixels == 0;
+    bool aligned = width * EnginePlan::widening % EnginePlan::pixels == 0;
     for (int plane = 0; plane < Image::Format::planes; ++plane) {
         const Address both =
             reinterpret_cast<Address>(image.planes[plane].data) | Address(image.planes[plane].pitch);
-        aligned &= both % device::access_width(Storage::run_size(plane, Way::pixels) / Way::widening) == 0 &&
+        aligned &= both % device::access_width(Storage::run_size(plane, EnginePlan::pixels) /
+                                               EnginePlan::widening) ==
+                       0 &&
                    Storage::row_size(plane, width) == Storage::offset_of(plane, width);
     }
     return aligned;
 }
 
-template <class Way, class From, class To>
+template <class EnginePlan, class From, class To>
 void run_in_strips(const float* constants, const Source<From>& source, const Target<To>& target,
                    cudaStream_t stream) {
-    constexpr Load load = Way::load_with(Way::pixels);
-    constexpr int columns = values::strip_columns(load.halo_x, Way::pixels);
-    constexpr int warps = Way::threads / device::warp_size;
+    constexpr RegisterUse usage = EnginePlan::register_use(EnginePlan::pixels);
+    constexpr int columns = values::strip_columns(usage.halo_x, EnginePlan::pixels);
+    constexpr int warps = EnginePlan::threads / device::warp_size;
     const auto [width, height] = source.size;
     // The strips must also cover a row's padding, which they fill with zeros.
     const Offset groups = (To::Storage::row_size(0, width) - 1) / To::Storage::run_size(0, To::group) + 1;
-    const auto across = Word((groups * To::group * Way::widening + columns - 1) / columns);
+    const auto across = Word((groups * To::group * EnginePlan::widening + columns - 1) / columns);
 
-    ArgumentsOf<Way> arguments = {};
-    Way::put_constants(constants, arguments.constants);
+    ArgumentsOf<EnginePlan> arguments = {};
+    EnginePlan::put_constants(constants, arguments.constants);
     auto& job = arguments.jobs.job;
     job.width = width;
     job.height = job.rows = height;
     job.reciprocal = ~Word{0} / across;
     int words = 0;
-    if constexpr (is_same<typename Way::Job, device::StencilJob>) {
+    if constexpr (is_same<typename EnginePlan::Job, device::StencilJob>) {
         job.source = source.planes[0];
         job.target = target.planes[0];
-        words = values::march_words(Way::pixels, values::rows_ahead, Way::source_size, Way::target_size);
+        words = values::march_words(EnginePlan::pixels, values::rows_ahead, EnginePlan::source_size,
+                                    EnginePlan::target_size);
     } else {
         std::copy_n(source.planes, From::planes, job.source.planes);
         std::copy_n(target.planes, To::planes, job.target.planes);
         job.bottom = height;
         job.across = across;
         job.result_width = width;
-        words = warps * device::exchange_words(Way::exchange);
+        words = warps * device::exchange_words(EnginePlan::exchange);
     }
-    const bool aligned = is_aligned<Way>(source) && is_aligned<Way>(target);
-    const auto kernel = aligned ? strip_kernel<Way, From, To, true> : strip_kernel<Way, From, To, false>;
+    const bool aligned = is_aligned<EnginePlan>(source) && is_aligned<EnginePlan>(target);
+    const auto kernel =
+        aligned ? strip_kernel<EnginePlan, From, To, true> : strip_kernel<EnginePlan, From, To, false>;
 
     int blocks = 0;
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, Way::threads, 4 * words),
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, EnginePlan::threads, 4 * words),
           "loading the kernel");
     const int resident = std::max(blocks, 1) * warps * attribute_of_gpu(cudaDevAttrMultiProcessorCount);
-    constexpr bool light =
-        load.halo_y <= 1 || From::Storage::run_size(0, Way::pixels) >= 4 * Way::pixels * From::channels;
-    const int tallest = load.halo_x + load.halo_y > 0 ? values::tallest_strip(load.halo_y, light) : 2;
+    constexpr bool light = usage.halo_y <= 1 || From::Storage::run_size(0, EnginePlan::pixels) >=
+                                                    4 * EnginePlan::pixels * From::channels;
+    const int tallest = usage.halo_x + usage.halo_y > 0 ? values::tallest_strip(usage.halo_y, light) : 2;
     const int rows = device::next_multiple(values::strip_height(Offset{across} * height, tallest, resident),
                                            To::Storage::down);
     arguments.tile_rows = rows;
     const Offset strips = Offset{across} * ((height + rows - 1) / rows);
     expect(strips <= 0x7fffffff, "the image is too large for one launch");
-    start(kernel, {(strips + warps - 1) / warps, Way::threads, 4 * words, stream, true}, arguments);
+    start(kernel, {(strips + warps - 1) / warps, EnginePlan::threads, 4 * words, stream, true}, arguments);
 }
 
 /// Whether every Line with a run-time radius has the largest radius that its type allows.
 template <class Plan, int... N>
 bool are_lines_full([[maybe_unused]] const float* constants, std::integer_sequence<int, N...>) {
-    [[maybe_unused]] const auto is_full = [&](const Reach& reach, int offset) {
-        return std::bit_cast<int>(constants[offset + 2]) == reach.halo_x + reach.halo_y;
+    [[maybe_unused]] const auto is_full = [&](const PrimitiveInfo& info, int offset) {
+        return std::bit_cast<int>(constants[offset + 2]) == info.halo_x + info.halo_y;
     };
     return (
-        (!Traits<PrimitiveOf<Plan, N>>::falls_short || is_full(Plan::reaches[N], constants_of<Plan, N>)) &&
+        (!Traits<PrimitiveOf<Plan, N>>::variable_radius || is_full(Plan::infos[N], constants_of<Plan, N>)) &&
         ...);
 }
 
 /// Returns a List that holds the SlidingWindowPlan or FramePlan for these images, or void if they go through
 /// tiles.
 template <class Plan, class Image, class To>
-auto way_for() {
+auto engine_plan_for() {
     using From = typename Image::Format;
     // Pointwise work on interleaved pixels is faster in register tiles: rgb24 took a third longer in the
     // frame engine.
     if constexpr (!is_same<Image, Source<From>> ||
                   (Plan::in_registers && From::interleaved && To::interleaved)) {
         return List<void>();
-    } else if constexpr (Marching<Plan, From, To>::pixels > 0) {
-        return List<Marching<Plan, From, To>>();
-    } else if constexpr (Framing<Plan, From, To>::pixels > 0) {
-        return List<Framing<Plan, From, To>>();
+    } else if constexpr (SlidingWindowPlan<Plan, From, To>::pixels > 0) {
+        return List<SlidingWindowPlan<Plan, From, To>>();
+    } else if constexpr (FramePlan<Plan, From, To>::pixels > 0) {
+        return List<FramePlan<Plan, From, To>>();
     } else {
         return List<void>();
     }
@@ -141,15 +146,15 @@ void run(const Weld<Parts...>& work, const Image& source, const Target<Format>& 
                              detail::to_string(target.size) + " and the source " +
                              detail::to_string(source.size));
         }
-        using Way = typename decltype(detail::way_for<Plan, Image, Format>())::template At<0>;
-        constexpr bool marches = !detail::is_same<Way, void>;
+        using EnginePlan = typename decltype(detail::engine_plan_for<Plan, Image, Format>())::template At<0>;
+        constexpr bool uses_strips = !detail::is_same<EnginePlan, void>;
         detail::check_apart<Work>(source, target);
-        if constexpr (marches) {
+        if constexpr (uses_strips) {
             if (detail::are_lines_full<Plan>(work.constants(),
                                              std::make_integer_sequence<int, Plan::count>()))
-                return detail::run_in_strips<Way>(work.constants(), source, target, stream);
+                return detail::run_in_strips<EnginePlan>(work.constants(), source, target, stream);
         }
-        if constexpr (!marches || detail::any_falls_short(typename Plan::Whole::Sequence())) {
+        if constexpr (!uses_strips || detail::any_variable_radius(typename Plan::Whole::Sequence())) {
             static_assert(Plan::count > 0 || !detail::has_same_samples<typename Image::Format, Format>(),
                           "pixweld: this source cannot be repacked exactly; to go through RGB, add Exposure");
             detail::start(detail::tile_kernel<Work, Image, Format>,

@@ -22,14 +22,14 @@ template <class Type, template <class...> class Of, class... Types>
 Of<Type, Types...> prepend(Of<Types...>);
 
 template <class Operation, int Channels, class... Later>
-struct Grouped<List<Point<Operation, Channels>, Later...>> {
+struct Grouped<List<PointOperation<Operation, Channels>, Later...>> {
     using Rest = Grouped<List<Later...>>;
     using Before = decltype(prepend<Operation>(typename Rest::Before()));
     using All = typename Rest::All;
 };
 
 template <class Filter, int Count, Border Edge, int Channels, class... Later>
-struct Grouped<List<Area<Filter, Count, Edge, Channels>, Later...>> {
+struct Grouped<List<Stencil<Filter, Count, Edge, Channels>, Later...>> {
     using Rest = Grouped<List<Later...>>;
     using Before = device::Chain<>;
     using All =
@@ -38,24 +38,24 @@ struct Grouped<List<Area<Filter, Count, Edge, Channels>, Later...>> {
 
 /// The version of a filter for samples that are still integers of type `Sample`. Only rank filters have one.
 template <class Filter, class Sample>
-struct OnCodes {
+struct OnIntegers {
     using Type = Filter;
 };
 template <int Radius, Shape Cells, class Sample>
-struct OnCodes<device::Median<Radius, Cells, F32>, Sample> {
+struct OnIntegers<device::Median<Radius, Cells, F32>, Sample> {
     using Type = device::Median<Radius, Cells, Sample>;
 };
 template <bool Highest, int RadiusX, int RadiusY, Shape Cells, class Sample>
-struct OnCodes<device::Extreme<Highest, RadiusX, RadiusY, Cells, F32>, Sample> {
+struct OnIntegers<device::Extreme<Highest, RadiusX, RadiusY, Cells, F32>, Sample> {
     using Type = device::Extreme<Highest, RadiusX, RadiusY, Cells, Sample>;
 };
 
 template <class Filter>
-struct Full {
+struct AtFullRadius {
     using Type = Filter;
 };
 template <int RadiusX, int RadiusY>
-struct Full<device::Line<RadiusX, RadiusY, false>> {
+struct AtFullRadius<device::Line<RadiusX, RadiusY, false>> {
     using Type = device::Line<RadiusX, RadiusY, true>;
 };
 
@@ -63,31 +63,32 @@ struct Full<device::Line<RadiusX, RadiusY, false>> {
 /// its form for one channel. `On<Sample>` is its form for samples of that type.
 template <class Primitive>
 struct Traits {
-    static constexpr bool alike = false, ranks = false, falls_short = false;
+    static constexpr bool alike = false, ranks = false, variable_radius = false;
     template <class Sample>
     using On = Primitive;
     using Single = Primitive;
 };
 
 template <class Function, int Count>
-struct Traits<Point<device::Tone<Function, Count, 1, AlphaMode::none>, Count>> {
-    static constexpr bool alike = true, ranks = false, falls_short = false;
+struct Traits<PointOperation<device::Tone<Function, Count, 1, AlphaMode::none>, Count>> {
+    static constexpr bool alike = true, ranks = false, variable_radius = false;
     template <class Sample>
-    using On = Point<device::Tone<Function, Count, 1, AlphaMode::none>, Count>;
-    using Single = Point<device::Tone<Function, 1, 1, AlphaMode::none>, 1>;
+    using On = PointOperation<device::Tone<Function, Count, 1, AlphaMode::none>, Count>;
+    using Single = PointOperation<device::Tone<Function, 1, 1, AlphaMode::none>, 1>;
 };
 
 template <class Filter, int Count, Border Edge, int Channels>
-struct Traits<Area<Filter, Count, Edge, Channels>> {
+struct Traits<Stencil<Filter, Count, Edge, Channels>> {
     static constexpr bool alike = Count == Channels;
     /// Whether it can compare integers. A constant border rules that out, as its fill need not be a whole
     /// number.
     static constexpr bool ranks =
-        !is_same<typename OnCodes<Filter, U8>::Type, Filter> && Edge != Border::constant;
-    static constexpr bool falls_short = may_fall_short<Filter>;
+        !is_same<typename OnIntegers<Filter, U8>::Type, Filter> && Edge != Border::constant;
+    static constexpr bool variable_radius = has_variable_radius<Filter>;
     template <class Sample>
-    using On = Area<typename Full<typename OnCodes<Filter, Sample>::Type>::Type, Count, Edge, Channels>;
-    using Single = Area<Filter, 1, Edge, 1>;
+    using On = Stencil<typename AtFullRadius<typename OnIntegers<Filter, Sample>::Type>::Type, Count, Edge,
+                       Channels>;
+    using Single = Stencil<Filter, 1, Edge, 1>;
 };
 
 template <class... Primitives>
@@ -96,8 +97,8 @@ constexpr bool are_alike(List<Primitives...>) {
 }
 
 template <class... Primitives>
-constexpr bool any_falls_short(List<Primitives...>) {
-    return (Traits<Primitives>::falls_short || ...);
+constexpr bool any_variable_radius(List<Primitives...>) {
+    return (Traits<Primitives>::variable_radius || ...);
 }
 
 template <class... Primitives>
@@ -108,20 +109,20 @@ constexpr int leading_ranks(List<Primitives...>) {
 }
 
 template <class... Primitives>
-constexpr Reaches<sizeof...(Primitives)> reaches_of(List<Primitives...>) {
-    return {Primitives::reach...};
+constexpr PrimitiveInfos<sizeof...(Primitives)> infos_of(List<Primitives...>) {
+    return {Primitives::info...};
 }
 
 template <class... Primitives>
-constexpr bool can_march(List<Primitives...>) {
+constexpr bool fits_sliding_window(List<Primitives...>) {
     const auto can = []<class Primitive>(List<Primitive>) {
-        constexpr Reach reach = Primitive::reach;
-        if constexpr (reach.kind == Kind::area) {
-            return !reach.custom && !reach.wraps && !Primitive::Filter::joint &&
-                   std::max(reach.halo_x, reach.halo_y) <= values::max_march_radius &&
-                   reach.halo_x + reach.halo_y > 0;
+        constexpr PrimitiveInfo info = Primitive::info;
+        if constexpr (info.kind == Kind::stencil) {
+            return !info.custom && !info.wraps && !Primitive::Filter::uses_whole_pixels &&
+                   std::max(info.halo_x, info.halo_y) <= values::max_march_radius &&
+                   info.halo_x + info.halo_y > 0;
         }
-        return reach.kind == Kind::point;
+        return info.kind == Kind::pointwise;
     };
     (void)can;
     return (can(List<Primitives>()) && ...);
@@ -139,29 +140,30 @@ template <class... Primitives>
 List<typename Traits<Primitives>::Single...> singles_of(List<Primitives...>);
 
 template <ChromaTaps Taps, bool Down>
-using ChromaStage =
-    Either<Taps == ChromaTaps::none, List<>, List<Area<ChromaFilterOf<Taps, Down>, 2, Border::replicate, 3>>>;
+using ChromaStage = Either<Taps == ChromaTaps::none, List<>,
+                           List<Stencil<ChromaFilterOf<Taps, Down>, 2, Border::replicate, 3>>>;
 
 /// Estimates the registers and the halo of a thread that holds a run of `pixels` pixels.
-struct Load {
+struct RegisterUse {
     int channels;  ///< The most channels at any level.
     int halo_x = 0, halo_y = 0;
     int registers = 0;
 
     template <std::size_t Count>
-    constexpr Load(const Reaches<Count>& reaches, int source_channels, int pixels, int widening, int on_codes)
+    constexpr RegisterUse(const PrimitiveInfos<Count>& infos, int source_channels, int pixels, int widening,
+                          int integer_filters)
         : channels(source_channels) {
         int working = 0;
-        for (const Reach& reach : reaches) {
-            channels = std::max(channels, reach.channels);
-            if (reach.kind != Kind::area) continue;
-            const int length = on_codes-- > 0 ? pixels / 2 : pixels;
-            const int height = 2 * reach.halo_y + 1;
-            halo_x += reach.halo_x * widening;
-            halo_y += reach.halo_y;
-            registers += (height - 1) * length * reach.channels;
+        for (const PrimitiveInfo& info : infos) {
+            channels = std::max(channels, info.channels);
+            if (info.kind != Kind::stencil) continue;
+            const int length = integer_filters-- > 0 ? pixels / 2 : pixels;
+            const int height = 2 * info.halo_y + 1;
+            halo_x += info.halo_x * widening;
+            halo_y += info.halo_y;
+            registers += (height - 1) * length * info.channels;
             working = std::max(working,
-                               2 * length * reach.channels + (2 * reach.halo_x * widening + length) * height);
+                               2 * length * info.channels + (2 * info.halo_x * widening + length) * height);
         }
         registers += working;
     }
@@ -174,17 +176,17 @@ struct Load {
 
 /// Copies constants from several recipes, in order, into the layout of the primitives in `Sequence`.
 template <class Sequence>
-class Joined {
+class ConstantWriter {
 public:
-    explicit Joined(float* constants) : constants_(constants) {}
+    explicit ConstantWriter(float* constants) : constants_(constants) {}
 
     /// Appends the constants of the primitives of `Part` from `begin` up to `end`.
     template <class Part>
     void add(Part /*part*/, const float* constants, int begin = 0, int end = length(Part())) {
-        constexpr auto theirs = reaches_of(Part());
+        constexpr auto theirs = infos_of(Part());
         for (int n = begin; n < end; ++n, ++count_) {
             std::copy_n(constants + constants_before(theirs, n), theirs[n].constants,
-                        constants_ + constants_before(reaches_of(Sequence()), count_));
+                        constants_ + constants_before(infos_of(Sequence()), count_));
         }
     }
 
@@ -198,14 +200,14 @@ private:
 
 /// The plan for the sliding-window engine, which needs two interleaved formats and at least one filter.
 template <class Plan, class From, class To>
-struct Marching {
+struct SlidingWindowPlan {
     using Steps = typename Plan::Whole::Sequence;
     using Read = Reading<From>;
     using Write = Writing<To, typename Plan::Whole::Result>;
 
     /// The number of leading rank filters that run on the stored integers. They treat all channels alike, so
     /// they may come before the channels are reordered.
-    static constexpr int on_codes =
+    static constexpr int integer_filters =
         is_among<typename From::Sample, U8, I8, U16, I16> ? leading_ranks(Steps()) : 0;
     /// Whether the interleaved channels are flattened into one, which also makes their order irrelevant.
     static constexpr bool widens = From::channels == To::channels && From::order == To::order &&
@@ -213,8 +215,8 @@ struct Marching {
                                    are_alike(Steps() + typename Write::Fitting());
     static constexpr int widening = widens ? From::channels : 1;
 
-    using First = Slice<Steps, 0, on_codes, typename From::Sample>;
-    using Rest = Slice<Steps, on_codes, Plan::count, F32>;
+    using First = Slice<Steps, 0, integer_filters, typename From::Sample>;
+    using Rest = Slice<Steps, integer_filters, Plan::count, F32>;
     using Sequence =
         Either<widens, decltype(singles_of(First() + Rest() + typename Write::Fitting())),
                decltype(First() + typename Read::Sequence() + Rest() + typename Write::Sequence())>;
@@ -222,20 +224,21 @@ struct Marching {
     static constexpr int source_size = From::Storage::run_size(0, 1) / widening;
     static constexpr int target_size = To::Storage::run_size(0, 1) / widening;
 
-    static constexpr Load load_with(int run) {
-        return {reaches_of(Sequence()), From::channels / widening, run, widening, on_codes};
+    static constexpr RegisterUse register_use(int run) {
+        return {infos_of(Sequence()), From::channels / widening, run, widening, integer_filters};
     }
 
     /// The pixels in each thread's run, or 0 if no run fits the engine's limits.
     static constexpr int pixels = [] {
-        const bool can = From::interleaved && To::interleaved && !Plan::is_pointwise && can_march(Steps());
+        const bool can =
+            From::interleaved && To::interleaved && !Plan::is_pointwise && fits_sliding_window(Steps());
         for (int run = values::max_values_per_lane; can && run > 0; run /= 2) {
-            const Load load = load_with(run);
-            if (load.halo_x + load.halo_y > 0 && load.suits(run) &&
-                run * load.channels <= values::max_values_per_lane &&
+            const RegisterUse usage = register_use(run);
+            if (usage.halo_x + usage.halo_y > 0 && usage.suits(run) &&
+                run * usage.channels <= values::max_values_per_lane &&
                 run * source_size <= values::max_source_run_bytes && run * source_size % 4 == 0 &&
                 run * target_size <= 2 * values::good_target_run_bytes && run * target_size % 4 == 0 &&
-                (on_codes == 0 || run % 2 == 0)) {
+                (integer_filters == 0 || run % 2 == 0)) {
                 return run;
             }
         }
@@ -243,11 +246,11 @@ struct Marching {
     }();
 
     static void put_constants(const float* of_steps, float* constants) {
-        Joined<Sequence> joined(constants);
-        joined.add(Steps(), of_steps, 0, on_codes);
-        if (!widens) joined.add(typename Read::Sequence(), Read::recipe.constants);
-        joined.add(Steps(), of_steps, on_codes);
-        joined.add(Either<widens, typename Write::Fitting, typename Write::Sequence>(),
+        ConstantWriter<Sequence> writer(constants);
+        writer.add(Steps(), of_steps, 0, integer_filters);
+        if (!widens) writer.add(typename Read::Sequence(), Read::recipe.constants);
+        writer.add(Steps(), of_steps, integer_filters);
+        writer.add(Either<widens, typename Write::Fitting, typename Write::Sequence>(),
                    Write::recipe.constants);
     }
 
@@ -261,7 +264,7 @@ struct Marching {
                               device::OneJob<Job>>;
     static constexpr int threads = device::warp_size;
     static constexpr int constant_count =
-        device::padded(constants_before(reaches_of(Sequence()), length(Sequence())));
+        device::padded(constants_before(infos_of(Sequence()), length(Sequence())));
 };
 
 template <class From, class To>
@@ -274,7 +277,7 @@ constexpr bool has_same_samples() {
 
 /// The plan for the frame engine, which takes any two formats.
 template <class Plan, class From, class To>
-struct Framing {
+struct FramePlan {
     using Steps = typename Plan::Whole::Sequence;
     using Read = Reading<From>;
     using Write = Writing<To, typename Plan::Whole::Result>;
@@ -283,26 +286,28 @@ struct Framing {
     static constexpr bool averages = !repacks && Write::across == ChromaTaps::pair;
     using Source = Either<repacks || Read::down == ChromaTaps::none, typename From::Storage,
                           device::Interpolated<typename From::Storage, Read::down == ChromaTaps::pair>>;
-    using Spreading = ChromaStage<Read::across, false>;
-    using Gathering =
+    using Upsampling = ChromaStage<Read::across, false>;
+    using Downsampling =
         Either<averages, List<>,
                decltype(ChromaStage<Write::across, false>() + ChromaStage<Write::down, true>())>;
     using Sequence =
         Either<repacks, List<>,
-               decltype(Spreading() + typename Read::Sequence() + Slice<Steps, 0, Plan::count, F32>() +
-                        typename Write::Sequence() + Gathering())>;
+               decltype(Upsampling() + typename Read::Sequence() + Slice<Steps, 0, Plan::count, F32>() +
+                        typename Write::Sequence() + Downsampling())>;
 
     static constexpr int widening = 1;
-    static constexpr Load load_with(int run) { return {reaches_of(Sequence()), From::channels, run, 1, 0}; }
-    static constexpr bool filters = load_with(1).halo_x + load_with(1).halo_y > 0;
+    static constexpr RegisterUse register_use(int run) {
+        return {infos_of(Sequence()), From::channels, run, 1, 0};
+    }
+    static constexpr bool filters = register_use(1).halo_x + register_use(1).halo_y > 0;
 
     static constexpr int pixels = [] {
-        const bool can = From::planes <= 3 && To::planes <= 3 && can_march(Steps());
+        const bool can = From::planes <= 3 && To::planes <= 3 && fits_sliding_window(Steps());
         int chosen = 0;
         for (const int run : {16, 8, 4, 2, 1, 6, 12, 3}) {
-            const Load load = load_with(run);
-            if (!can || run % From::group != 0 || run % To::group != 0 || !load.suits(run) ||
-                run * load.channels >
+            const RegisterUse usage = register_use(run);
+            if (!can || run % From::group != 0 || run % To::group != 0 || !usage.suits(run) ||
+                run * usage.channels >
                     (filters ? values::max_filtered_values : values::max_unfiltered_values) ||
                 std::max(From::Storage::run_size(0, run), To::Storage::run_size(0, run)) >
                     values::max_frame_run_bytes) {
@@ -316,11 +321,11 @@ struct Framing {
 
     static void put_constants(const float* of_steps, float* constants) {
         if (repacks) return;
-        Joined<Sequence> joined(constants);
-        joined.skip(length(Spreading()));
-        joined.add(typename Read::Sequence(), Read::recipe.constants);
-        joined.add(Steps(), of_steps);
-        joined.add(typename Write::Sequence(), Write::recipe.constants);
+        ConstantWriter<Sequence> writer(constants);
+        writer.skip(length(Upsampling()));
+        writer.add(typename Read::Sequence(), Read::recipe.constants);
+        writer.add(Steps(), of_steps);
+        writer.add(typename Write::Sequence(), Write::recipe.constants);
     }
 
     using Job = device::FrameJob;
@@ -334,7 +339,7 @@ struct Framing {
         device::FrameShape<pixels, threads, filters ? 1 : 2, exchange, Aligned, Aligned>,
         device::OneJob<Job>>;
     static constexpr int constant_count =
-        device::padded(device::padded(constants_before(reaches_of(Sequence()), length(Sequence()))) + 1);
+        device::padded(device::padded(constants_before(infos_of(Sequence()), length(Sequence()))) + 1);
 };
 
 }  // namespace pixweld::kernels::detail

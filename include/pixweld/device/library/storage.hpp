@@ -8,7 +8,7 @@ namespace pixweld::kernels::detail {
 
 /// Whether a packing follows the rules that device::Packed relies on to read and write it correctly.
 template <class Packing>
-constexpr bool is_sound() {
+constexpr bool is_valid_packing() {
     constexpr int bits = Packing::bits, group = Packing::group, planes = Packing::planes;
     if (bits < (Packing::yuv ? 8 : 1) || bits > 16 || planes < 1 || planes > 3 || Packing::across <= 0 ||
         Packing::across > 2 || Packing::down <= 0 || Packing::down > (planes > 1 ? 2 : 1) || group < 1 ||

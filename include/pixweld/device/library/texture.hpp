@@ -55,7 +55,7 @@ public:
 
     /// Does the same as Source::load.
     template <int Size>
-    PIXWELD_DEVICE device::Skewed<Size> load(int plane, detail::Offset offset, int row) const {
+    PIXWELD_DEVICE device::UnalignedLoad<Size> load(int plane, detail::Offset offset, int row) const {
         if constexpr (Format::planes > 1) {
             if (plane > 0)
                 return fetch<Size, later.component_size, later.components>(plane, int(offset), row);
@@ -111,7 +111,7 @@ private:
         reading.addressMode[0] = reading.addressMode[1] = cudaAddressModeClamp;
         cudaTextureObject_t object = 0;
         detail::check(cudaCreateTextureObject(&object, &resource, &reading, nullptr), "making a texture");
-        keeper_.keep([object] { cudaDestroyTextureObject(object); });
+        resources_.keep([object] { cudaDestroyTextureObject(object); });
         return object;
     }
 
@@ -151,10 +151,10 @@ private:
     }
 
     template <int Size, int Bytes, int Components>
-    PIXWELD_DEVICE device::Skewed<Size> fetch(int plane, int offset, int row) const {
+    PIXWELD_DEVICE device::UnalignedLoad<Size> fetch(int plane, int offset, int row) const {
         using Vector = detail::Either<is_float, float4, detail::Either<is_signed, int4, uint4>>;
         constexpr int texel_size = Bytes * Components;
-        device::Skewed<Size> loaded = {};
+        device::UnalignedLoad<Size> loaded = {};
         PIXWELD_UNROLL
         for (int texel = 0; texel < Size / texel_size; ++texel) {
             const Vector held =
@@ -179,7 +179,7 @@ private:
     }
 
     cudaTextureObject_t objects_[Format::planes] = {};
-    detail::DeviceResources keeper_;
+    detail::DeviceResources resources_;
 };
 
 }  // namespace pixweld::kernels

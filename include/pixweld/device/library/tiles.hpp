@@ -31,7 +31,7 @@ struct TileBase {
     template <class Format>
     using For = Tile<Plan, Steps, MeaningOf<Format>>;
 
-    Place place = {};
+    Region region = {};
 };
 
 template <class Plan, int Steps, class Meaning>
@@ -50,7 +50,7 @@ struct Tile<Plan, Steps, Meaning, false> : TileBase<Plan, Steps, Meaning> {
     Tile(const Tile&) = delete;
 
     PIXWELD_DEVICE Planes planes() const {
-        return {data, this->place.x, this->place.y, this->place.columns, this->place.rows};
+        return {data, this->region.x, this->region.y, this->region.columns, this->region.rows};
     }
     PIXWELD_DEVICE Pixel<Meaning::channels> at(int /*slot*/, int x, int y) const {
         return pixel_at(planes(), x, y);
@@ -73,26 +73,26 @@ struct Tile<Plan, Steps, Meaning, true> : TileBase<Plan, Steps, Meaning> {
 
 /// Calls visit(unit, x, y) for each of this thread's units that starts within the image.
 template <class Plan, class Visit>
-PIXWELD_DEVICE void for_each_unit(const Place& place, const Visit& visit) {
+PIXWELD_DEVICE void for_each_unit(const Region& region, const Visit& visit) {
     constexpr Word across = Plan::tile_width / Plan::run;
     PIXWELD_UNROLL
     for (int unit = 0; unit < Plan::units; ++unit) {
         const Word item = threadIdx.x + unit * Plan::threads;
-        const int x = place.x + int(item % across) * Plan::run;
+        const int x = region.x + int(item % across) * Plan::run;
         const int row = int(item / across) * Plan::unit_rows;
-        if (row < Plan::tile_height && x < place.image.width && place.y + row < place.image.height)
-            visit(unit, x, place.y + row);
+        if (row < Plan::tile_height && x < region.image.width && region.y + row < region.image.height)
+            visit(unit, x, region.y + row);
     }
 }
 
 /// Calls visit(slot, x, y) for each pixel of the image that this thread holds in registers.
 template <class Plan, class Visit>
-PIXWELD_DEVICE void for_each_slot(const Place& place, const Visit& visit) {
+PIXWELD_DEVICE void for_each_slot(const Region& region, const Visit& visit) {
     constexpr int slots = Plan::unit_rows * Plan::run;
-    for_each_unit<Plan>(place, [&](int unit, int x, int y) {
+    for_each_unit<Plan>(region, [&](int unit, int x, int y) {
         PIXWELD_UNROLL
         for (int n = 0; n < slots; ++n) {
-            if (x + n % Plan::run < place.image.width && y + n / Plan::run < place.image.height)
+            if (x + n % Plan::run < region.image.width && y + n / Plan::run < region.image.height)
                 visit(unit * slots + n, x + n % Plan::run, y + n / Plan::run);
         }
     });
@@ -105,7 +105,7 @@ concept IsTile = requires {
 
 template <class Type>
 PIXWELD_DEVICE void require_filled(const Type& tile) {
-    require(tile.place.image.width > 0,
+    require(tile.region.image.width > 0,
             "a tile is read that was never filled, or that compute has used as scratch (see KeepInput)");
 }
 

@@ -2,7 +2,7 @@
 // threads of the block call these together, and the caller supplies the barrier that follows.
 #pragma once
 
-#include "pixweld/device/library/runs.hpp"
+#include "pixweld/device/library/pixel_runs.hpp"
 #include "pixweld/device/library/tiles.hpp"
 
 namespace pixweld::kernels::detail {
@@ -26,11 +26,11 @@ PIXWELD_DEVICE void read_to_registers(const Image& source, Tile& tile) {
     const auto row_of = [&](int y) { return device::smaller(y, source.size.height - 1); };
     // Issue all loads before anything waits for one.
     Fetched<typename Image::Format, run> fetched[Plan::units * rows] = {};
-    for_each_unit<Plan>(tile.place, [&](int unit, int x, int y) {
+    for_each_unit<Plan>(tile.region, [&](int unit, int x, int y) {
         PIXWELD_UNROLL
         for (int row = 0; row < rows; ++row) fetched[unit * rows + row].load(source, x, row_of(y + row));
     });
-    for_each_unit<Plan>(tile.place, [&](int unit, int x, int y) {
+    for_each_unit<Plan>(tile.region, [&](int unit, int x, int y) {
         PIXWELD_UNROLL
         for (int row = 0; row < rows; ++row) {
             const auto pixels = fetched[unit * rows + row].pixels(source, x, row_of(y + row));
@@ -44,7 +44,7 @@ template <class Tile, class Format>
 PIXWELD_DEVICE void write_from_registers(const Tile& tile, const Target<Format>& target) {
     using Plan = typename Tile::Plan;
     constexpr int run = Plan::run, rows = Plan::unit_rows;
-    for_each_unit<Plan>(tile.place, [&](int unit, int x, int y) {
+    for_each_unit<Plan>(tile.region, [&](int unit, int x, int y) {
         PIXWELD_UNROLL
         for (int first = 0; first < rows; first += Format::Storage::down) {
             if (y + first >= target.size.height) break;
@@ -67,13 +67,13 @@ PIXWELD_DEVICE void write_from_registers(const Tile& tile, const Target<Format>&
 template <class Image, class Tile>
 PIXWELD_DEVICE void read_wrapped_columns(const Image& source, const Tile& tile) {
     constexpr int group = Image::Format::group;
-    const Place& place = tile.place;
-    if (place.x >= 0 && place.x + place.columns <= place.image.width) return;
+    const Region& region = tile.region;
+    if (region.x >= 0 && region.x + region.columns <= region.image.width) return;
     __syncthreads();
-    for_each_pixel<Tile::Plan::threads>(place, [&](int x, int y) {
-        if (x >= 0 && x < place.image.width) return;
-        const int column = device::extend(Border::wrap, x, place.image.width);
-        const int row = device::extend(Border::wrap, y, place.image.height);
+    for_each_pixel<Tile::Plan::threads>(region, [&](int x, int y) {
+        if (x >= 0 && x < region.image.width) return;
+        const int column = device::extend(Border::wrap, x, region.image.width);
+        const int row = device::extend(Border::wrap, y, region.image.height);
         Fetched<typename Image::Format, group> fetched = {};
         fetched.load(source, column - column % group, row);
         const auto pixels = fetched.pixels(source, column - column % group, row);
@@ -92,9 +92,9 @@ PIXWELD_DEVICE void read_to_shared(const Image& source, const Tile& tile) {
     constexpr int rounds = (across * Tile::rows + threads - 1) / threads;
     constexpr int most = device::larger(device::smaller(24 * 4 / sizeof(Fetched<Format, run>), 4), 1);
     constexpr int batches = (rounds + most - 1) / most, batch = (rounds + batches - 1) / batches;
-    const Place& place = tile.place;
+    const Region& region = tile.region;
     const auto planes = tile.planes();
-    const int first_x = device::divide_down(place.x, Format::group) * Format::group;
+    const int first_x = device::divide_down(region.x, Format::group) * Format::group;
 
     // Calls visit(n, x, y, row) for each run of a batch that covers pixels which the tile needs.
     const auto for_each_run = [&](int first_round, const auto& visit) {
@@ -103,16 +103,17 @@ PIXWELD_DEVICE void read_to_shared(const Image& source, const Tile& tile) {
             const Word item = (first_round + n) * threads + threadIdx.x;
             const int x = first_x + int(item % across) * run;
             const int row = int(item / across);
-            const int y = Tile::shape.wraps ? device::extend(Border::wrap, place.y + row, place.image.height)
-                                            : place.y + row;
-            if (row < place.rows && Word(y) < Word(place.image.height) && x + run > 0 &&
-                x < device::smaller(place.x + place.columns, place.image.width)) {
+            const int y = Tile::shape.wraps
+                              ? device::extend(Border::wrap, region.y + row, region.image.height)
+                              : region.y + row;
+            if (row < region.rows && Word(y) < Word(region.image.height) && x + run > 0 &&
+                x < device::smaller(region.x + region.columns, region.image.width)) {
                 visit(n, x, y, row);
             }
         }
     };
     PIXWELD_NO_UNROLL
-    for (int round = 0; round * threads < int(across) * place.rows; round += batch) {
+    for (int round = 0; round * threads < int(across) * region.rows; round += batch) {
         Fetched<Format, run> fetched[batch] = {};
         for_each_run(round, [&](int n, int x, int y, int /*row*/) { fetched[n].load(source, x, y); });
         for_each_run(round, [&](int n, int x, int y, int row) {
@@ -120,13 +121,13 @@ PIXWELD_DEVICE void read_to_shared(const Image& source, const Tile& tile) {
             PIXWELD_UNROLL
             for (int channel = 0; channel < Format::channels; ++channel) {
                 const float* samples = pixels.values[channel];
-                float* cells = planes.cell(0, channel, x - place.x, row);
+                float* cells = planes.cell(0, channel, x - region.x, row);
                 if constexpr (Format::group == 1) {
                     device::Quad{{samples[0], samples[1], samples[2], samples[3]}}.store(cells);
                 } else {
                     PIXWELD_UNROLL
                     for (int pixel = 0; pixel < run; ++pixel) {
-                        if (Word(x - place.x + pixel) < Word(place.columns)) cells[pixel] = samples[pixel];
+                        if (Word(x - region.x + pixel) < Word(region.columns)) cells[pixel] = samples[pixel];
                     }
                 }
             }

@@ -11,17 +11,17 @@
 namespace pixweld::kernels::detail {
 
 /// What the formats and the steps require of a tile.
-struct Needs {
+struct TileRequirements {
     int group;  ///< The tile's width must be a multiple of this, which is itself a multiple of 4.
-    int down;  ///< The tile's height must be a multiple of this.
+    int down;   ///< The tile's height must be a multiple of this.
     int halo_x, halo_y;
-    int channels;  ///< The most channels at any level.
+    int channels;     ///< The most channels at any level.
     int target_size;  ///< The most bytes that `group` pixels take in a plane of any target.
 };
 
 /// The length of the run that a thread holds in registers. `width` is the tile's width, or 0 if that is not
 /// chosen yet.
-constexpr int register_run(const Needs& needs, int width) {
+constexpr int register_run(const TileRequirements& needs, int width) {
     for (int times = 16 / needs.group; times > 1; times /= 2) {
         const int run = times * needs.group;
         if (run * needs.channels <= values::max_unfiltered_values && width % run == 0 &&
@@ -35,7 +35,7 @@ constexpr int register_run(const Needs& needs, int width) {
 inline constexpr int register_threads = 128;
 inline constexpr int max_register_samples = 256;
 
-constexpr Extent register_tile(const Needs& needs, int threads) {
+constexpr Extent register_tile(const TileRequirements& needs, int threads) {
     const int rows = needs.channels * needs.group > 64 ? needs.down : 2;
     return {device::warp_size * register_run(needs, 0), threads / device::warp_size * rows};
 }
@@ -50,7 +50,7 @@ constexpr int shared_threads(Extent tile, int bytes) {
 inline constexpr int cells_per_row = 8;
 
 /// The shared memory and the work that a tile size leads to.
-struct Footprint {
+struct TileCost {
     long long bytes;
     double cells;  ///< The total over all levels.
 };
@@ -58,7 +58,7 @@ struct Footprint {
 /// Chooses the tile size for shared memory. A large tile recomputes little halo, and a small one leaves room
 /// for other blocks, which hide its latency. If no candidate fits in `limit` bytes, it returns the smallest.
 template <class Measure>
-constexpr Extent shared_tile(const Needs& needs, int limit, const Measure& measure) {
+constexpr Extent shared_tile(const TileRequirements& needs, int limit, const Measure& measure) {
     constexpr Extent candidates[] = {{128, 32}, {64, 32}, {64, 16}, {32, 32}, {64, 8}, {32, 16},
                                      {16, 16},  {16, 8},  {8, 8},   {8, 4},   {4, 2}};
     constexpr double cells_per_block = 1500;  // The fixed cost of starting and ending a block.
@@ -67,12 +67,12 @@ constexpr Extent shared_tile(const Needs& needs, int limit, const Measure& measu
     double lowest = 0;
     for (Extent tile : candidates) {
         tile.width = std::max(tile.width / needs.group, 1) * needs.group;
-        const Footprint footprint = measure(tile);
-        const long long blocks = std::min<long long>(limit / footprint.bytes, 8);
+        const TileCost tile_cost = measure(tile);
+        const long long blocks = std::min<long long>(limit / tile_cost.bytes, 8);
         if (lowest == 0) best = tile;
         if (blocks == 0) continue;
         const double cost =
-            (footprint.cells + cells_per_block) / (tile.width * tile.height) * (1 + waiting / double(blocks));
+            (tile_cost.cells + cells_per_block) / (tile.width * tile.height) * (1 + waiting / double(blocks));
         if (lowest == 0 || cost < lowest) {
             lowest = cost;
             best = tile;

@@ -3,19 +3,19 @@
 // launches may share one.
 #pragma once
 
-#include "pixweld/device/library/agreement.hpp"
+#include "pixweld/device/library/call_checks.hpp"
 #include "pixweld/device/library/passes.hpp"
 
 namespace pixweld::kernels {
 namespace detail {
 
-struct NothingToKeep {};
+struct NoResources {};
 
 template <class PlanType, class Steps = typename PlanType::Steps>
-class Welded;
+class WeldBase;
 
 template <class PlanType, class... Steps>
-class Welded<PlanType, List<Steps...>> {
+class WeldBase<PlanType, List<Steps...>> {
 public:
     using Plan = PlanType;
 
@@ -65,13 +65,13 @@ public:
 
     /// Prepares the steps for a source of the given size. Throws a UsageError if a value does not suit its
     /// step.
-    explicit Welded(Extent source, const Steps&... steps) : source_(source) {
+    explicit WeldBase(Extent source, const Steps&... steps) : source_(source) {
         check_extent(source);
-        DeviceResources keeper;
+        DeviceResources resources;
         const auto whole =
-            lower(typename Plan::Recipes::template At<0>{.size = source, .keeper = &keeper}, steps...);
+            lower(typename Plan::Recipes::template At<0>{.size = source, .resources = &resources}, steps...);
         std::copy_n(whole.constants, whole.constant_count, constants_);
-        if constexpr (has_tables) keeper_ = keeper;
+        if constexpr (has_tables) resources_ = resources;
         result_ = whole.size;
         across_ = (result_.width + tile_width - 1) / tile_width;
         const Offset all = Offset{across_} * ((result_.height + tile_height - 1) / tile_height);
@@ -81,7 +81,7 @@ public:
     }
 
     /// Uses the default values of every step.
-    explicit Welded(Extent source) requires(step_count > 0) : Welded(source, Steps{}...) {}
+    explicit WeldBase(Extent source) requires(step_count > 0) : WeldBase(source, Steps{}...) {}
 
     __host__ __device__ Extent source_size() const { return source_; }
     __host__ __device__ Extent result_size() const { return result_; }
@@ -95,8 +95,8 @@ public:
     template <class Image, class Type>
     PIXWELD_DEVICE void ingest(const Image& source, Type& tile) const {
         if constexpr (ingests<Plan, Image, Type>) {
-            tile.place = place_of<Type>();
-            require(source.size == tile.place.image,
+            tile.region = region_of<Type>();
+            require(source.size == tile.region.image,
                     "a source does not have the size that the Weld was made for");
             if constexpr (in_registers) {
                 read_to_registers(source, tile);
@@ -112,8 +112,8 @@ public:
     PIXWELD_DEVICE void compute(Before& before, Later& after, const Spare& scratch = Spare(nullptr)) const {
         if constexpr (computes<Plan, Before, Later, Spare>) {
             constexpr int begin = Before::level, end = Later::level;
-            const Place place = place_of<Later>();
-            require_holds(before, place_before<Plan, begin, end>(place, constants_));
+            const Region region = region_of<Later>();
+            require_holds(before, region_before<Plan, begin, end>(region, constants_));
             if constexpr (in_registers) {
                 using Range = Operations<Plan, begin, end>;
                 const auto apply = [&](int slot, int /*x*/, int /*y*/) {
@@ -121,7 +121,7 @@ public:
                         Range::Type::apply(before.pixels[slot], constants_ + Range::constants, nullptr);
                 };
                 if constexpr (Range::custom) {
-                    for_each_slot<Plan>(place, apply);
+                    for_each_slot<Plan>(region, apply);
                 } else {
                     PIXWELD_UNROLL
                     for (int slot = 0; slot < Before::slots; ++slot) apply(slot, 0, 0);
@@ -129,10 +129,10 @@ public:
             } else {
                 constexpr int first_floats = schedule_for<Plan, begin, end>.first_floats;
                 Passes<Plan>::template run<begin, end>(
-                    {before.data, after.data, scratch.data, scratch.data + first_floats}, place, constants_);
-                if constexpr (!schedule_for<Plan, begin, end>.keeps_input) before.place = {};
+                    {before.data, after.data, scratch.data, scratch.data + first_floats}, region, constants_);
+                if constexpr (!schedule_for<Plan, begin, end>.keeps_input) before.region = {};
             }
-            after.place = place;
+            after.region = region;
         }
     }
 
@@ -141,17 +141,17 @@ public:
     template <class Type, class Function, class... Inputs>
     PIXWELD_DEVICE void transform(Type& output, const Function& function, const Inputs&... inputs) const {
         if constexpr (transforms<Plan, Type, Inputs...>) {
-            const Place place = place_of<Type>();
-            (require_holds(inputs, place), ...);
-            output.place = place;
+            const Region region = region_of<Type>();
+            (require_holds(inputs, region), ...);
+            output.region = region;
             const auto result = [&](int slot, int x, int y) {
-                return transformed<Type>(function, place.image, x, y, inputs.at(slot, x, y)...);
+                return transformed<Type>(function, region.image, x, y, inputs.at(slot, x, y)...);
             };
             if constexpr (in_registers) {
                 for_each_slot<Plan>(
-                    place, [&](int slot, int x, int y) { output.pixels[slot] = result(slot, x, y); });
+                    region, [&](int slot, int x, int y) { output.pixels[slot] = result(slot, x, y); });
             } else {
-                for_each_pixel<threads>(Type::shape.wraps ? place : place.inside(), [&](int x, int y) {
+                for_each_pixel<threads>(Type::shape.wraps ? region : region.inside(), [&](int x, int y) {
                     put_pixel(output.planes(), x, y, result(0, x, y));
                 });
             }
@@ -167,10 +167,10 @@ public:
             require_filled(tile);
             if constexpr (Type::in_registers) {
                 for_each_slot<typename Type::Plan>(
-                    tile.place, [&](int slot, int x, int y) { function(x, y, tile.pixels[slot]); });
+                    tile.region, [&](int slot, int x, int y) { function(x, y, tile.pixels[slot]); });
             } else {
                 constexpr int across = Type::shape.halo_x, down = Type::shape.halo_y;
-                for_each_pixel<threads>(tile.place.grown(-across, -down).inside(),
+                for_each_pixel<threads>(tile.region.grown(-across, -down).inside(),
                                         [&](int x, int y) { function(x, y, tile.at(0, x, y)); });
                 __syncthreads();
             }
@@ -182,7 +182,7 @@ public:
     PIXWELD_DEVICE void exgest(const Type& tile, const Image& target) const {
         if constexpr (exgests<Plan, Type, Image>) {
             require_filled(tile);
-            require(target.size == tile.place.image, "a target does not have the size of the result");
+            require(target.size == tile.region.image, "a target does not have the size of the result");
             if constexpr (Type::in_registers) {
                 write_from_registers(tile, target);
             } else {
@@ -197,8 +197,8 @@ public:
 
 private:
     static constexpr bool has_tables =
-        std::any_of(Plan::reaches.begin(), Plan::reaches.end(),
-                    [](const Reach& reach) { return reach.kind == Kind::resample; });
+        std::any_of(Plan::infos.begin(), Plan::infos.end(),
+                    [](const PrimitiveInfo& info) { return info.kind == Kind::resample; });
 
     static auto lower(const auto& image) { return image; }
     static auto lower(const auto& image, const auto& step, const auto&... later) {
@@ -206,14 +206,14 @@ private:
     }
 
     template <class Type>
-    PIXWELD_DEVICE Place place_of() const {
+    PIXWELD_DEVICE Region region_of() const {
         require(blockDim.x == threads && blockDim.y * blockDim.z == 1 && gridDim.x == blocks_,
                 "the kernel was not launched with the Weld's blocks() and threads");
         const auto [column, row] = device::place_in_grid(blockIdx.x, across_, reciprocal_);
-        const Place own = {int(column) * tile_width, int(row) * tile_height, tile_width, tile_height,
-                           result_};
+        const Region own = {int(column) * tile_width, int(row) * tile_height, tile_width, tile_height,
+                            result_};
         constexpr int across = Output::shape.halo_x, down = Output::shape.halo_y;
-        return place_before<Plan, Type::level, Plan::count>(own.grown(across, down), constants_);
+        return region_before<Plan, Type::level, Plan::count>(own.grown(across, down), constants_);
     }
 
     template <class Type, class Function, class... Pixels>
@@ -235,16 +235,16 @@ private:
     }
 
     template <class Type>
-    static PIXWELD_DEVICE void require_holds(const Type& tile, const Place& place) {
+    static PIXWELD_DEVICE void require_holds(const Type& tile, const Region& region) {
         require_filled(tile);
-        require(tile.place.holds(place), "a tile was filled by a Weld that was made for other sizes");
+        require(tile.region.holds(region), "a tile was filled by a Weld that was made for other sizes");
     }
 
     alignas(16) float constants_[Plan::Whole::constant_count + 1] = {};
     Extent source_;
     Extent result_;
     Word across_, reciprocal_, blocks_;
-    Either<has_tables, DeviceResources, NothingToKeep> keeper_;
+    Either<has_tables, DeviceResources, NoResources> resources_;
 };
 
 }  // namespace detail
@@ -253,8 +253,8 @@ private:
 /// object holds the image's size and the steps' values, and is passed to a kernel as a `const
 /// __grid_constant__` parameter.
 template <class... Parts>
-struct Weld : detail::Welded<detail::Plan<Parts...>> {
-    using detail::Welded<detail::Plan<Parts...>>::Welded;
+struct Weld : detail::WeldBase<detail::Plan<Parts...>> {
+    using detail::WeldBase<detail::Plan<Parts...>>::WeldBase;
 };
 
 }  // namespace pixweld::kernels

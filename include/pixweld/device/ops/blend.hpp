@@ -16,7 +16,7 @@ struct Strided {
 };
 
 template <class Function, int Count>
-struct Blend : Unshared {
+struct Blend : NoSharedMemory {
     static constexpr int constant_count = Function::constant_count;
 
     template <int Channels>

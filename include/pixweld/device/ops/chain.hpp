@@ -23,13 +23,13 @@ struct Pixel {
 };
 
 /// The base of operations that keep nothing in shared memory.
-struct Unshared {
+struct NoSharedMemory {
     static constexpr int shared_count = 0;
     static PIXWELD_DEVICE void prepare(const float* /*constants*/, float* /*shared*/) {}
 };
 
 template <class... Operations>
-struct Chain : Unshared {
+struct Chain : NoSharedMemory {
     static constexpr int constant_count = 0;
 
     template <int Channels>

@@ -8,7 +8,7 @@
 namespace pixweld::device {
 
 template <int Rows, int Columns, bool Premultiplied = false>
-struct Matrix : Unshared {
+struct Matrix : NoSharedMemory {
     static constexpr int constant_count = Rows * (Columns + 1);
 
     template <int Channels>

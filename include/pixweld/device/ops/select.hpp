@@ -7,7 +7,7 @@ namespace pixweld::device {
 
 /// Output channel n is input channel `Picks[n]`. A negative pick gives the operation's only constant instead.
 template <int... Picks>
-struct Select : Unshared {
+struct Select : NoSharedMemory {
     static constexpr int constant_count = 1;
 
     template <int Channels>

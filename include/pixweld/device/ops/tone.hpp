@@ -7,7 +7,7 @@ namespace pixweld::device {
 
 /// `Sets` is the number of sets of constants: 1 if all channels share one, otherwise `Count`.
 template <class Function, int Count, int Sets = 1, AlphaMode Alpha = AlphaMode::none>
-struct Tone : Unshared {
+struct Tone : NoSharedMemory {
     static constexpr int constant_count = Sets * Function::constant_count;
 
     template <int Channels>

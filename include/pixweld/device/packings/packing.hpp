@@ -30,7 +30,7 @@ template <int Bits, int Across, int Down>
 struct YuvPacking {
     static constexpr bool yuv = true;
     static constexpr int bits = Bits, across = Across, down = Down;
-    static constexpr int row_alignment = 1;    ///< A row is padded to a multiple of this many bytes.
+    static constexpr int row_alignment = 1;  ///< A row is padded to a multiple of this many bytes.
     /// If true, bits are counted from the highest bit of the first byte.
     static constexpr bool big_endian = false;
 };

@@ -49,7 +49,7 @@ struct Mixture {
 struct Coding {
     Triple spans;
     Triple zeros;
-    Triple shares;  ///< The weights of red, green and blue in Y.
+    Triple luma_weights;  ///< The weights of red, green and blue in Y.
 
     /// `unit` is the size of one code value, in the units of the samples.
     constexpr Coding(const Yuv& yuv, int bits, double unit) {
@@ -61,12 +61,12 @@ struct Coding {
         const auto [red, blue] = yuv.matrix == YuvMatrix::bt601   ? std::array{0.299, 0.114}
                                  : yuv.matrix == YuvMatrix::bt709 ? std::array{0.2126, 0.0722}
                                                                   : std::array{0.2627, 0.0593};
-        shares = {red, 1 - red - blue, blue};
+        luma_weights = {red, 1 - red - blue, blue};
     }
 
     /// The transform from RGB, with its white at `white`, to YUV samples.
     constexpr Mixture from_rgb(double white) const {
-        const auto [red, green, blue] = shares;
+        const auto [red, green, blue] = luma_weights;
         Mixture mixture = {{{{-red, -green, 1 - blue}, {1 - red, -green, -blue}, {red, green, blue}}}, zeros};
         const Triple divisors = {2 * (1 - blue), 2 * (1 - red), 1.0};
         for (std::size_t row = 0; row < 3; ++row) {
@@ -77,7 +77,7 @@ struct Coding {
 
     /// The inverse of `from_rgb`. The caller must subtract `zeros` from the samples first.
     constexpr Mixture to_rgb(double white) const {
-        const auto [red, green, blue] = shares;
+        const auto [red, green, blue] = luma_weights;
         const double u = 2 * (1 - blue) * white / spans[0];
         const double v = 2 * (1 - red) * white / spans[1];
         const double y = white / spans[device::luma];

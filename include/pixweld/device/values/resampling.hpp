@@ -57,9 +57,9 @@ struct Resampling {
         const std::int64_t nearest = centre / (2 * to);
         if (filter == ResizeFilter::nearest) return {nearest, nearest + 1};
         const std::int64_t past = centre - (2 * nearest + 1) * to;
-        const std::int64_t reach = span_of(filter) * std::max(from, to) - 1;
-        return {std::max<std::int64_t>(nearest - (reach - past) / (2 * to), 0),
-                std::min(nearest + (reach + past) / (2 * to) + 1, from)};
+        const std::int64_t radius = span_of(filter) * std::max(from, to) - 1;
+        return {std::max<std::int64_t>(nearest - (radius - past) / (2 * to), 0),
+                std::min(nearest + (radius + past) / (2 * to) + 1, from)};
     }
 
     /// Appends the normalised weights of result `n` to `taps`, without the zeros at either end. Returns the

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "pixweld/device/jobs/stencil_job.hpp"
+#include "pixweld/device/integers.hpp"
 
 namespace pixweld::values {
 

@@ -9,7 +9,7 @@
 #include <numeric>
 #include <vector>
 
-#include "pixweld/device/jobs/stencil_job.hpp"
+#include "pixweld/device/integers.hpp"
 #include "pixweld/device/lane.hpp"
 #include "pixweld/device/values/numbers.hpp"
 

@@ -17,11 +17,11 @@ PIXWELD_DEVICE Element* shared_memory() {
 /// A kernel that is launched with programmatic stream serialization must call this before it touches global
 /// memory. With `LaunchesDependents`, the next such kernel may start its blocks early. They then go wherever
 /// there is room, which spreads them unevenly if they are too few to fill the GPU.
-template <bool MakesWay = true>
+template <bool LaunchesDependents = true>
 PIXWELD_DEVICE void wait_for_earlier_kernels() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    if constexpr (MakesWay) asm volatile("griddepcontrol.launch_dependents;");
+    if constexpr (LaunchesDependents) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

@@ -34,11 +34,11 @@ PIXWELD_DEVICE void for_each_cell(Word columns, Word rows, const Visit& visit) {
 }
 
 /// Holds `ChannelGroups` groups (see Tile) of `Channels` planes each. It does not own the memory.
-template <int Bands, int Channels, int Width>
+template <int ChannelGroups, int Channels, int Width>
 struct Planes {
-    static constexpr int bands = Bands, channels = Channels, width = Width;
+    static constexpr int channel_groups = ChannelGroups, channels = Channels, width = Width;
     static constexpr int quads = (Width + 3) / 4;
-    static constexpr int stride = tile_row_floats(Bands * Channels, Width);
+    static constexpr int stride = tile_row_floats(ChannelGroups * Channels, Width);
 
     float* data;
     int x;  ///< The position of the first cell in the image. It may be outside the image.
@@ -46,8 +46,8 @@ struct Planes {
     int columns;  ///< Fewer than `Width` if a filter's radius is below its limit.
     int rows;
 
-    PIXWELD_DEVICE float* cell(int band, int channel, int column, int row) const {
-        return data + row * stride + (band * Channels + channel) * 4 * quads + column;
+    PIXWELD_DEVICE float* cell(int channel_group, int channel, int column, int row) const {
+        return data + row * stride + (channel_group * Channels + channel) * 4 * quads + column;
     }
 
     /// A cell of a filtered plane. `plane` counts only the first `Count` channels of each channel group.
@@ -59,7 +59,7 @@ struct Planes {
 
     /// Four consecutive pixels of all planes.
     struct Group {
-        Quad planes[Bands * Channels];
+        Quad planes[ChannelGroups * Channels];
 
         PIXWELD_DEVICE float& operator()(int pixel, int plane) { return planes[plane].values[pixel]; }
     };
@@ -67,7 +67,7 @@ struct Planes {
     PIXWELD_DEVICE Group load(int column, int row) const {
         Group group;
         PIXWELD_UNROLL
-        for (int plane = 0; plane < Bands * Channels; ++plane)
+        for (int plane = 0; plane < ChannelGroups * Channels; ++plane)
             group.planes[plane] = Quad::load(cell(0, plane, column, row));
         return group;
     }
@@ -79,7 +79,7 @@ struct Planes {
                               const float* shared) const {
         const Group group = transformed<Operations, Inputs>(at, constants, shared);
         PIXWELD_UNROLL
-        for (int plane = 0; plane < Bands * Channels; ++plane)
+        for (int plane = 0; plane < ChannelGroups * Channels; ++plane)
             group.planes[plane].store(cell(0, plane, column, row));
     }
 
@@ -87,7 +87,7 @@ struct Planes {
     static PIXWELD_DEVICE Group transformed(At&& at, const float* constants, const float* shared) {
         Group group;
         PIXWELD_UNROLL
-        for (int n = 0; n < 4 * Bands; ++n) {
+        for (int n = 0; n < 4 * ChannelGroups; ++n) {
             Pixel<Inputs> before;
             PIXWELD_UNROLL
             for (int channel = 0; channel < Inputs; ++channel)
@@ -103,24 +103,25 @@ struct Planes {
     /// Fills the cells that lie outside the image, along the given axes, with the border of `ThisStage`. All
     /// threads of the block must call it. A cell that is needed is always copied from within the tile,
     /// because any window that covers both it and a pixel of the image also covers the cell that it copies.
-    template <class Own, int Threads, bool Across, bool Down>
+    template <class ThisStage, int Threads, bool Across, bool Down>
     PIXWELD_DEVICE void put_border(const StencilJob& job, const float* constants) const {
         if (!(Across && (x < 0 || x + columns > job.width)) && !(Down && (y < 0 || y + rows > job.height)))
             return;
         for_each_item<Threads>(rows * Width, [&](Word item) {
             const int column = item % Width;
             const int row = item / Width;
-            const int source_column = Across ? extend(Own::border, x + column, job.width) - x : column;
-            const int source_row = Down ? extend(Own::border, y + row, job.height) - y : row;
+            const int source_column = Across ? extend(ThisStage::border, x + column, job.width) - x : column;
+            const int source_row = Down ? extend(ThisStage::border, y + row, job.height) - y : row;
             if (source_column == column && source_row == row) return;
-            if (Own::border != Border::constant &&
+            if (ThisStage::border != Border::constant &&
                 (Word(source_column) >= Width || Word(source_row) >= Word(rows)))
                 return;
             PIXWELD_UNROLL
-            for (int plane = 0; plane < Bands * Own::count; ++plane) {
-                *filtered<Own::count>(plane, column, row) =
-                    Own::border == Border::constant ? Own::fill(constants, plane % Own::count)
-                                                    : *filtered<Own::count>(plane, source_column, source_row);
+            for (int plane = 0; plane < ChannelGroups * ThisStage::count; ++plane) {
+                *filtered<ThisStage::count>(plane, column, row) =
+                    ThisStage::border == Border::constant
+                        ? ThisStage::fill(constants, plane % ThisStage::count)
+                        : *filtered<ThisStage::count>(plane, source_column, source_row);
             }
         });
         __syncthreads();

@@ -33,15 +33,15 @@ PIXWELD_DEVICE int warp_index() {
 
 /// The warp copies `size` bytes, at most `MaxSize`, from shared memory to a global address of any alignment,
 /// writing whole sectors where it can. It may read one word beyond `size`.
-template <int Most>
+template <int MaxSize>
 PIXWELD_DEVICE void store_staged(const Word* staged, Byte* target, int size) {
     const int lane = lane_index();
     const Word head = smaller(int(-address_of(target) % warp_size), size);
     const int whole = (size - head) / 4;
     const Word* const source = staged + head / 4 + lane;
-    Byte* const own = kept(target + (head + 4 * lane));
+    Byte* const own = opaque(target + (head + 4 * lane));
     PIXWELD_UNROLL_BY(8)
-    for (int n = 0; n < Most / 4; n += warp_size) {
+    for (int n = 0; n < MaxSize / 4; n += warp_size) {
         if (n >= whole - lane) continue;
         const Word word = funnel_shift(source[n], source[n + 1], head % 4 * 8);
         store_words<1>(own + 4 * n, &word);
@@ -97,7 +97,7 @@ struct FloatRow {
     PIXWELD_DEVICE void set(int channel, int pixel, Word word) { values[channel][pixel] = from_bits(word); }
     static PIXWELD_DEVICE Word bits(float number) { return bits_of(number); }
 
-    static PIXWELD_DEVICE float beside(const float (&line)[length], int index) {
+    static PIXWELD_DEVICE float neighbour(const float (&line)[length], int index) {
         const int lane = divide_down(index, length);
         return from_bits(from_lane(bits_of(line[index - lane * length]), lane));
     }
@@ -106,7 +106,7 @@ struct FloatRow {
 /// A run of integer samples for rank filters, two to a register. Pixel n of the run's first half is paired
 /// with pixel n of its second half, so that the neighbours of a pair form pairs too.
 template <class Sample, int Pixels, int Channels>
-struct CodeRow {
+struct IntegerRow {
     using Value = Pair<Sample>;
     static constexpr int pixels = Pixels, channels = Channels, length = Pixels / 2;
     static_assert(Pixels % 2 == 0);
@@ -114,8 +114,8 @@ struct CodeRow {
     Value values[Channels][length];
 
     template <class Run>
-    static PIXWELD_DEVICE CodeRow read(const Run& run) {
-        CodeRow row;
+    static PIXWELD_DEVICE IntegerRow read(const Run& run) {
+        IntegerRow row;
         PIXWELD_UNROLL
         for (int n = 0; n < length * Channels; ++n) {
             const int low = n * Sample::size;
@@ -179,7 +179,7 @@ struct CodeRow {
     }
     static PIXWELD_DEVICE Word bits(float number) { return permute_bytes(Sample::encode(number), 0, spread); }
 
-    static PIXWELD_DEVICE Value beside(const Value (&line)[length], int index) {
+    static PIXWELD_DEVICE Value neighbour(const Value (&line)[length], int index) {
         const int half = divide_down(index, length);
         const int lane = divide_down(half, 2);
         const Word halves = line[index - half * length].halves;

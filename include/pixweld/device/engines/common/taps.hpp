@@ -10,7 +10,7 @@ inline constexpr int taps_per_batch = 16;
 
 /// Horizontal sums for `Count` consecutive cells. There are at most `MaxTaps` taps, which are `Step` cells
 /// apart.
-template <int Count, int Most, int Step = 1>
+template <int Count, int MaxTaps, int Step = 1>
 struct RowSums {
     float (&sums)[Count];
     const float* samples;
@@ -23,9 +23,9 @@ struct RowSums {
     /// once, well ahead of its use.
     static PIXWELD_CONSTEXPR int loaded_by(int tap) {
         return tap < 0 ? 0
-                       : next_multiple(Count + (Step > 1                 ? tap * Step
-                                                : Most <= taps_per_batch ? Most - 1
-                                                                         : taps_per_batch),
+                       : next_multiple(Count + (Step > 1                    ? tap * Step
+                                                : MaxTaps <= taps_per_batch ? MaxTaps - 1
+                                                                            : taps_per_batch),
                                        4);
     }
 
@@ -71,7 +71,7 @@ struct ColumnSums {
 
 /// Adds an odd number of taps, at most `MaxTaps`. They go in whole batches, and then a last batch that may
 /// have one tap more.
-template <int Most, bool SkipsZeros, class Sums>
+template <int MaxTaps, bool SkipsZeros, class Sums>
 PIXWELD_DEVICE void add_taps(Sums sums, const float* weights, int taps) {
     int first = 0;
     Quad four;
@@ -81,7 +81,7 @@ PIXWELD_DEVICE void add_taps(Sums sums, const float* weights, int taps) {
         sums.load_for(tap);
         if (!SkipsZeros || weight != 0) sums.add(tap, weight);
     };
-    if constexpr (Most > taps_per_batch + 1) {
+    if constexpr (MaxTaps > taps_per_batch + 1) {
         PIXWELD_NO_UNROLL
         for (; first < (taps - 2) / taps_per_batch * taps_per_batch; first += taps_per_batch) {
             sums.begin(first);
@@ -93,7 +93,7 @@ PIXWELD_DEVICE void add_taps(Sums sums, const float* weights, int taps) {
     sums.begin(first);
     add_tap(0);
     PIXWELD_UNROLL
-    for (int tap = 1; tap < (Most < taps_per_batch ? Most : taps_per_batch); tap += 2) {
+    for (int tap = 1; tap < (MaxTaps < taps_per_batch ? MaxTaps : taps_per_batch); tap += 2) {
         if (first + tap == taps) return;
         add_tap(tap);
         add_tap(tap + 1);
@@ -105,7 +105,7 @@ PIXWELD_DEVICE void sum_along_row(const float* samples, const float* constants, 
     PIXWELD_UNROLL
     for (int n = 0; n < Count; ++n) results[n] = Line::start;
     add_taps<2 * Line::radius_x + 1, false>(RowSums<Count, 2 * Line::radius_x + 1, Step>{results, samples},
-                                            Line::weights(constants), 2 * Line::reach(constants) + 1);
+                                            Line::weights(constants), 2 * Line::actual_radius(constants) + 1);
 }
 
 /// Filters four columns vertically, and stores a group of rows that are `Stride` floats apart.
@@ -115,7 +115,7 @@ PIXWELD_DEVICE void sum_down_columns(const Load& load, const float* constants, f
     PIXWELD_UNROLL
     for (int n = 0; n < 4 * row_group; ++n) results[n / 4].values[n % 4] = Line::start;
     add_taps<2 * Line::radius_y + 1, false>(ColumnSums<Load>{results, load}, Line::weights(constants),
-                                            2 * Line::reach(constants) + 1);
+                                            2 * Line::actual_radius(constants) + 1);
     PIXWELD_UNROLL
     for (int n = 0; n < row_group; ++n) results[n].store(target + n * Stride);
 }

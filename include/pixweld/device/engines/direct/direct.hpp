@@ -13,7 +13,7 @@ namespace pixweld::device {
 /// The sample that a thread computes, in a grid where each block covers a piece of one row.
 struct SamplePlace {
     int x;
-    int row;  ///< The row in the target.
+    int row;      ///< The row in the target.
     int channel;  ///< From 0 to `samples` - 1.
 
     PIXWELD_DEVICE SamplePlace(const StencilJob& job, Word samples) {
@@ -27,11 +27,11 @@ struct SamplePlace {
 };
 
 /// A pixel has `Widening` times `Channels` samples. `Widening` must be 1 if the filter uses whole pixels.
-template <class SourceSample, int Channels, int Widening, class Own, class TargetSample, class Jobs>
+template <class SourceSample, int Channels, int Widening, class ThisStage, class TargetSample, class Jobs>
 class Direct {
 public:
     static constexpr int threads = sample_threads;
-    using Arguments = StencilArguments<Jobs, Own::constant_count>;
+    using Arguments = StencilArguments<Jobs, ThisStage::constant_count>;
 
     static PIXWELD_DEVICE void run(const Arguments& arguments) {
         const StencilJob job = arguments.jobs.find(blockIdx.x);
@@ -41,41 +41,41 @@ public:
 
         const int first_channel = place.channel % Channels;
         const auto at = [&](int /*n*/, int dx, int dy) {
-            const int x = extend(Own::border, place.x + dx, job.width);
-            const int y = extend(Own::border, job.first_row + place.row + dy, job.height);
+            const int x = extend(ThisStage::border, place.x + dx, job.width);
+            const int y = extend(ThisStage::border, job.first_row + place.row + dy, job.height);
             const Offset sample = Offset{x} * Channels * Widening + place.channel - first_channel;
-            const bool filled =
-                Own::border == Border::constant && (x != place.x + dx || y != job.first_row + place.row + dy);
+            const bool filled = ThisStage::border == Border::constant &&
+                                (x != place.x + dx || y != job.first_row + place.row + dy);
             return StoredPixel{job.source.data + y * job.source.pitch + sample * SourceSample::size,
                                filled ? arguments.constants : nullptr};
         };
-        Pixel<Own::Filter::joint ? Own::count : 1> results[1];
-        const float* constants = Own::of_filter(arguments.constants);
-        if constexpr (Own::Filter::joint) {
-            Own::Filter::apply(at, constants, results);
-        } else if (first_channel < Own::count) {
-            Own::Filter::apply([&](int n, int dx, int dy) { return at(n, dx, dy)[first_channel]; }, constants,
-                               results[0].samples);
+        Pixel<ThisStage::Filter::uses_whole_pixels ? ThisStage::count : 1> results[1];
+        const float* constants = ThisStage::of_filter(arguments.constants);
+        if constexpr (ThisStage::Filter::uses_whole_pixels) {
+            ThisStage::Filter::apply(at, constants, results);
+        } else if (first_channel < ThisStage::count) {
+            ThisStage::Filter::apply([&](int n, int dx, int dy) { return at(n, dx, dy)[first_channel]; },
+                                     constants, results[0].samples);
         }
 
         Byte* target = job.target.data + place.row * job.target.pitch +
                        (Offset{place.x} * Channels * Widening + place.channel) * TargetSample::size;
         for (int n = 0; n < own_channels; ++n) {
             const float result =
-                first_channel + n < Own::count ? results[0][n] : at(0, 0, 0)[first_channel + n];
+                first_channel + n < ThisStage::count ? results[0][n] : at(0, 0, 0)[first_channel + n];
             store_sample<TargetSample>(target + n * TargetSample::size, TargetSample::encode(result));
         }
     }
 
 private:
-    static constexpr int own_channels = Own::Filter::joint ? Channels : 1;
+    static constexpr int own_channels = ThisStage::Filter::uses_whole_pixels ? Channels : 1;
 
     struct StoredPixel {
         const Byte* address;
         const float* fills;  ///< Null unless the pixel lies in a constant border.
 
         PIXWELD_DEVICE float operator[](int channel) const {
-            if (fills != nullptr) return Own::fill(fills, channel);
+            if (fills != nullptr) return ThisStage::fill(fills, channel);
             return SourceSample::decode(load_sample<SourceSample>(address + channel * SourceSample::size));
         }
     };

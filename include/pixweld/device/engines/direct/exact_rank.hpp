@@ -23,7 +23,7 @@ struct Ordered {
 /// A pixel has `Samples` samples, and `Cells` is a Rank that describes the window. Constants: four stored
 /// samples of two words each. They are the border's fill, the nodata value, and the lowest and the highest
 /// value that count as nodata.
-template <class Sample, int Samples, RankKind Kind, class Cells, Border Edge, bool HasHoles, class Jobs>
+template <class Sample, int Samples, RankKind Kind, class Cells, Border Edge, bool HasNodata, class Jobs>
 class ExactRank {
 public:
     static constexpr int threads = sample_threads;
@@ -39,9 +39,11 @@ public:
             return key_of_sample<Sample>(Key(Address{bits_of(arguments.constants[2 * n + 1])} << 32 |
                                              bits_of(arguments.constants[2 * n])));
         };
-        const Key fill = constant(0), first_hole = constant(2), last_hole = constant(3);
+        const Key fill = constant(0), first_nodata = constant(2), last_nodata = constant(3);
         const int x = place.x, y = job.first_row + place.row;
-        const auto is_hole = [&](Key key) { return HasHoles && key >= first_hole && key <= last_hole; };
+        const auto is_nodata_key = [&](Key key) {
+            return HasNodata && key >= first_nodata && key <= last_nodata;
+        };
         const auto stored_at = [&](int column, int row) {
             return key_of_sample<Sample>(
                 load_sample<Sample>(job.source.data + row * job.source.pitch +
@@ -52,7 +54,7 @@ public:
             return Edge == Border::constant && (column != x + dx || row != y + dy) ? fill
                                                                                    : stored_at(column, row);
         };
-        const Key result = is_hole(stored_at(x, y)) ? constant(1) : rank(at, is_hole);
+        const Key result = is_nodata_key(stored_at(x, y)) ? constant(1) : rank(at, is_nodata_key);
         store_sample<Sample>(job.target.data + place.row * job.target.pitch +
                                  (Offset{x} * Samples + place.channel) * Sample::size,
                              sample_of_key<Sample>(result));
@@ -61,11 +63,11 @@ public:
 private:
     using Key = typename Sample::Raw;
     static constexpr Key top = ~Key{};
-    static constexpr int most_sorted_cells = 25;
+    static constexpr int max_sorted_cells = 25;
 
-    template <class At, class IsHole>
-    static PIXWELD_DEVICE Key rank(const At& at, const IsHole& is_hole) {
-        constexpr bool sorts = Kind == RankKind::median && Cells::cells <= most_sorted_cells;
+    template <class At, class IsNodata>
+    static PIXWELD_DEVICE Key rank(const At& at, const IsNodata& is_nodata_key) {
+        constexpr bool sorts = Kind == RankKind::median && Cells::cells <= max_sorted_cells;
         Keys<Ordered<Key>, sorts ? Cells::cells : 0> window;
         int next = 0;
         int valid = 0;
@@ -73,8 +75,8 @@ private:
         Key greatest = 0;
         Cells::for_each_cell([&](int dx, int dy) {
             const Key key = at(dx, dy);
-            if constexpr (sorts) window[next++] = {is_hole(key) ? 0 : key};
-            if (is_hole(key)) return;
+            if constexpr (sorts) window[next++] = {is_nodata_key(key) ? 0 : key};
+            if (is_nodata_key(key)) return;
             ++valid;
             least = key < least ? key : least;
             greatest = key > greatest ? key : greatest;
@@ -88,14 +90,15 @@ private:
                 result = Cells::cells - valid >= 2 * n ? window[Cells::cells / 2 + n].key : result;
             return result;
         } else {
-            return Kind == RankKind::minimum ? least : bisect(at, is_hole, (valid - 1) / 2, least, greatest);
+            return Kind == RankKind::minimum ? least
+                                             : bisect(at, is_nodata_key, (valid - 1) / 2, least, greatest);
         }
     }
 
     /// Finds the valid key at index `before` in sorted order. Each pass halves the range and then shrinks it
     /// to the keys that are in it, so the passes are few more than log2 of the window's cells.
-    template <class At, class IsHole>
-    static PIXWELD_DEVICE Key bisect(const At& at, const IsHole& is_hole, int before, Key least,
+    template <class At, class IsNodata>
+    static PIXWELD_DEVICE Key bisect(const At& at, const IsNodata& is_nodata_key, int before, Key least,
                                      Key greatest) {
         while (least < greatest) {
             const Key middle = least + (greatest - least) / 2;
@@ -104,7 +107,7 @@ private:
             Key over = greatest;
             Cells::for_each_cell([&](int dx, int dy) {
                 const Key key = at(dx, dy);
-                if (is_hole(key)) return;
+                if (is_nodata_key(key)) return;
                 count += key <= middle ? 1 : 0;
                 under = key <= middle && key > under ? key : under;
                 over = key > middle && key < over ? key : over;

@@ -39,7 +39,7 @@ public:
         return row;
     }
 
-    PIXWELD_DEVICE void ask_for(Word /*y*/) const {}
+    PIXWELD_DEVICE void prefetch_row(Word /*y*/) const {}
     static PIXWELD_DEVICE Row decode(const Row& row, Word /*y*/) { return row; }
 
 private:

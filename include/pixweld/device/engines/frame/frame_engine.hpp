@@ -23,10 +23,10 @@ struct FrameShape {
 };
 
 /// `Work` is a StripPipeline. For `Averages` see Exgest.
-template <class Source, class Work, class Target, bool Averages, class Layout, class Jobs>
+template <class Source, class Work, class Target, bool Averages, class Config, class Jobs>
 class FrameEngine {
 public:
-    static constexpr int threads = Layout::threads;
+    static constexpr int threads = Config::threads;
     using Arguments = StencilArguments<Jobs, padded(Work::constant_count + 1)>;
 
     static PIXWELD_DEVICE void run(const Arguments& arguments, Word block = blockIdx.x) {
@@ -37,16 +37,16 @@ public:
         const int rows = smaller(job.rows - first, arguments.tile_rows);
         const Strip strip = strip_at<pixels>(
             (int(column) * lanes.count - lanes.first) * pixels, job.width, job.height,
-            shared_memory<Word>() + Work::shared_count + warp * exchange_words(Layout::exchange));
+            shared_memory<Word>() + Work::shared_count + warp * exchange_words(Config::exchange));
         const Reader source(job, strip.x + lane_index() * pixels);
-        Exgest<Target, pixels, Layout::target_aligned, Averages> target(job, strip,
+        Exgest<Target, pixels, Config::target_aligned, Averages> target(job, strip,
                                                                         {lanes.first, lanes.count}, first);
         Walk walk(strip, job.first_row + first, rows, arguments.constants);
         wait_for_earlier_kernels();
         Work::prepare(arguments.constants);
         if (rows <= 0) return;
 
-        for_each_loaded<Layout::depth>(
+        for_each_loaded<Config::depth>(
             walk.steps, [&](int step) { return source.load(walk.row_at(step)); },
             [&](const typename Reader::Loaded& loaded, int step) {
                 return source.decode(loaded, walk.row_at(step));
@@ -57,11 +57,11 @@ public:
     }
 
 private:
-    static constexpr int pixels = Layout::pixels;
+    static constexpr int pixels = Config::pixels;
     static constexpr StoringLanes lanes = {Work::halo_lanes(pixels),
                                            warp_size - 2 * Work::halo_lanes(pixels)};
 
-    using Reader = Ingest<Source, pixels, Layout::source_aligned>;
+    using Reader = Ingest<Source, pixels, Config::source_aligned>;
     using Walk = typename Work::template Walk<typename Reader::Row, true>;
 };
 

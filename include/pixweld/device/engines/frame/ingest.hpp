@@ -18,8 +18,8 @@ public:
 
     /// The bytes of a run, whose loads may still be in flight.
     struct Loaded {
-        Skewed<first_size> first;
-        Skewed<other_size> others[Format::planes];
+        UnalignedLoad<first_size> first;
+        UnalignedLoad<other_size> others[Format::planes];
     };
 
     /// A run that starts outside the image gives arbitrary samples.
@@ -33,7 +33,7 @@ public:
                        : ends_[1].template find<other_size>(offset, Format::row_size(n, job.width));
             }
             planes_[n] = job.source.plane(n);
-            planes_[n].data = kept(planes_[n].data + offset + ends_[n > 0].detour);
+            planes_[n].data = opaque(planes_[n].data + offset + ends_[n > 0].inset);
         }
     }
 
@@ -49,7 +49,7 @@ public:
         return loaded;
     }
 
-    PIXWELD_DEVICE void ask_for(Word y) const {
+    PIXWELD_DEVICE void prefetch_row(Word y) const {
         PIXWELD_UNROLL
         for (int n = 0; n < Format::planes; ++n) prefetch(locate(n, y));
     }
@@ -73,7 +73,7 @@ private:
     }
 
     template <int Size>
-    PIXWELD_DEVICE void load_plane(int plane, Word y, Skewed<Size>& loaded) const {
+    PIXWELD_DEVICE void load_plane(int plane, Word y, UnalignedLoad<Size>& loaded) const {
         if constexpr (Aligned) {
             loaded.bytes.load_whole(locate(plane, y));
         } else if (ends_[plane > 0].has_words) {
@@ -82,18 +82,18 @@ private:
     }
 
     template <int Size>
-    PIXWELD_DEVICE Bytes<Size> bytes_of(int plane, Word y, const Skewed<Size>& loaded) const {
+    PIXWELD_DEVICE Bytes<Size> bytes_of(int plane, Word y, const UnalignedLoad<Size>& loaded) const {
         if constexpr (Aligned) {
             return loaded.bytes;
         } else {
-            const RowEnds& ends = ends_[plane > 0];
-            Bytes<Size> bytes = loaded.in_place();
-            if (ends.detour != 0) bytes.load_part(locate(plane, y) - ends.detour, 0, ends.inside<Size>());
+            const RowEndGuard& ends = ends_[plane > 0];
+            Bytes<Size> bytes = loaded.shifted();
+            if (ends.inset != 0) bytes.load_part(locate(plane, y) - ends.inset, 0, ends.inside<Size>());
             return bytes;
         }
     }
 
-    RowEnds ends_[2];  ///< One for the first plane, and one for all others.
+    RowEndGuard ends_[2];  ///< One for the first plane, and one for all others.
     Surface planes_[Format::planes];
 };
 

@@ -33,7 +33,7 @@ public:
         return {nearest_.load(y), nearest_.load_later_planes(other_row(y))};
     }
 
-    PIXWELD_DEVICE void ask_for(Word y) const { nearest_.ask_for(y); }
+    PIXWELD_DEVICE void prefetch_row(Word y) const { nearest_.prefetch_row(y); }
 
     PIXWELD_DEVICE Row decode(const Loaded& loaded, Word y) const {
         constexpr float share = Cosited ? 0.5F : 0.25F;

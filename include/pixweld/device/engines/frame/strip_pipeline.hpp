@@ -11,16 +11,16 @@ namespace pixweld::device {
 /// A pointwise chain followed by small filters, none of which may have a wrapped border. If the chain has a
 /// look-up table, it is at the start of shared memory. For `Widening` see SlidingWindow; here the job's width
 /// counts the formats' pixels.
-template <class Before, class All, int Widening = 1>
+template <class Before, class AllStages, int Widening = 1>
 struct StripPipeline {
-    static constexpr int constant_count = padded(Before::constant_count) + All::constant_count;
+    static constexpr int constant_count = padded(Before::constant_count) + AllStages::constant_count;
     static constexpr int shared_count = Before::shared_count;
-    static constexpr bool filters = !All::empty;
+    static constexpr bool filters = !AllStages::empty;
     static constexpr bool empty = !filters && is_same<Before, Chain<>>;
-    static constexpr int radius_y = All::radius_y;
+    static constexpr int radius_y = AllStages::radius_y;
 
     static PIXWELD_CONSTEXPR int halo_lanes(int pixels) {
-        return (All::radius_x * Widening + pixels - 1) / pixels;
+        return (AllStages::radius_x * Widening + pixels - 1) / pixels;
     }
 
     /// Every thread of the block must call this first.
@@ -41,11 +41,11 @@ struct StripPipeline {
     /// `AsRead`, pushed rows that lie beyond the image may hold anything.
     template <class Row, bool AsRead>
     class Walk {
-        using Marchers =
-            Marcher<decltype(apply_to_row<Before>(Row{}, nullptr, nullptr)), All, Widening, AsRead>;
+        using SlidingStages = SlidingStage<decltype(apply_to_row<Before>(Row{}, nullptr, nullptr)), AllStages,
+                                           Widening, AsRead>;
 
     public:
-        using Result = typename Marchers::Result;
+        using Result = typename SlidingStages::Result;
 
         PIXWELD_DEVICE Walk(const Strip& strip, int y, int rows, const float* constants)
             : steps(rows + 2 * radius_y), strip_(strip), top_(y - radius_y), constants_(constants) {}
@@ -54,8 +54,9 @@ struct StripPipeline {
         PIXWELD_DEVICE int row_at(int step) const {
             if (radius_y == 0) return top_ + step;
             // This is equivalent to `extend`, but takes one instruction.
-            if (All::border_y == Border::replicate) return larger(smaller(top_ + step, strip_.height - 1), 0);
-            return extend(All::border_y, top_ + step, strip_.height);
+            if (AllStages::border_y == Border::replicate)
+                return larger(smaller(top_ + step, strip_.height - 1), 0);
+            return extend(AllStages::border_y, top_ + step, strip_.height);
         }
 
         template <class Emit>
@@ -70,7 +71,7 @@ struct StripPipeline {
         const Strip& strip_;
         int top_;
         const float* constants_;
-        Marchers stages_;
+        SlidingStages stages_;
     };
 };
 

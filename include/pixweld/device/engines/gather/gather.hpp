@@ -22,7 +22,7 @@ public:
         const auto [column, row] = job.place_of(blockIdx.x - job.first_tile);
         wait_for_earlier_kernels();
         if constexpr (Transposed && TurnedTile::suits(channels, Target::planes)) {
-            turn(job, int(column) * tile.columns(), int(row) * tile.rows());
+            transpose(job, int(column) * tile.columns(), int(row) * tile.rows());
         } else {
             copy(job, column * threads + threadIdx.x, int(row) * gather_rows);
         }
@@ -37,7 +37,7 @@ private:
 
     /// Transposes a tile through shared memory, so that both the reads and the writes run along rows. A warp
     /// writes each row of the result.
-    static PIXWELD_DEVICE void turn(const GatherJob& job, int x, int y) {
+    static PIXWELD_DEVICE void transpose(const GatherJob& job, int x, int y) {
         constexpr int batch = 16;  // The number of loads in flight.
         constexpr int stride = tile.stride(), target_size = channels * To::size;
         const int columns = smaller(job.result_width - x, tile.columns());

@@ -9,7 +9,7 @@
 namespace pixweld::device {
 
 /// How an engine's tiles are spread over the grid, which has at least as many blocks as the engine has tiles.
-struct Share {
+struct TileShare {
     Word count;
     Word last_step;  ///< Tiles for each block, in units of 2^-32, minus one unit so that a ratio of 1 fits.
 };
@@ -21,8 +21,8 @@ struct MultiOutput {
     static_assert(threads == Second::threads, "engines that share a kernel need blocks of one size");
 
     struct Arguments {
-        Share first_share;
-        Share second_share;
+        TileShare first_share;
+        TileShare second_share;
         typename First::Arguments first;
         typename Second::Arguments second;
     };
@@ -35,7 +35,7 @@ struct MultiOutput {
 
 private:
     template <class Engine>
-    static PIXWELD_DEVICE void take_share(const typename Engine::Arguments& arguments, Share share,
+    static PIXWELD_DEVICE void take_share(const typename Engine::Arguments& arguments, TileShare share,
                                           Word block) {
         const Address step = Address{share.last_step} + 1;
         const auto own = Word(block * step >> 32);

@@ -28,10 +28,10 @@ struct Copies {
     }
 };
 
-template <class Source, class Operations, class Target, class Copied, class Layout, class Jobs>
+template <class Source, class Operations, class Target, class Copied, class Config, class Jobs>
 class PointwiseEngine {
 public:
-    static constexpr int threads = Layout::threads;
+    static constexpr int threads = Config::threads;
 
     struct Arguments {
         Jobs jobs;
@@ -40,19 +40,19 @@ public:
 
     static PIXWELD_DEVICE void run(const Arguments& arguments) {
         const PointwiseJob& job = arguments.jobs.find(blockIdx.x);
-        const Word first_run = (blockIdx.x - job.first_tile) * (Layout::runs * threads) + threadIdx.x;
+        const Word first_run = (blockIdx.x - job.first_tile) * (Config::runs * threads) + threadIdx.x;
 
-        const Byte* sources[Layout::runs];
-        Byte* targets[Layout::runs];
+        const Byte* sources[Config::runs];
+        Byte* targets[Config::runs];
         const bool regular = locate(job, first_run, sources, targets);
         // The wait comes this late so that the search for the job overlaps the previous kernel.
         wait_for_earlier_kernels();
 
         // Issue all loads before anything waits for one.
-        SourceRun inputs[Layout::runs];
+        SourceRun inputs[Config::runs];
         if (regular) {
             PIXWELD_UNROLL
-            for (int n = 0; n < Layout::runs; ++n) inputs[n].bytes.load_aligned(sources[n]);
+            for (int n = 0; n < Config::runs; ++n) inputs[n].bytes.load_aligned(sources[n]);
         }
         if constexpr (Operations::shared_count > 0) {
             Operations::prepare(arguments.constants, shared_memory<float>());
@@ -60,19 +60,19 @@ public:
         }
         if (regular) {
             PIXWELD_UNROLL
-            for (int n = 0; n < Layout::runs; ++n) {
+            for (int n = 0; n < Config::runs; ++n) {
                 compute(inputs[n], arguments.constants).bytes.store_aligned(targets[n]);
             }
         } else {
             PIXWELD_NO_UNROLL
-            for (int n = 0; n < Layout::runs; ++n)
+            for (int n = 0; n < Config::runs; ++n)
                 run_anywhere(job, first_run + n * threads, arguments.constants);
         }
     }
 
 private:
-    using SourceRun = typename Source::template Run<Layout::pixels>;
-    using TargetRun = typename Target::template Run<Layout::pixels>;
+    using SourceRun = typename Source::template Run<Config::pixels>;
+    using TargetRun = typename Target::template Run<Config::pixels>;
 
     struct Place {
         Offset x;
@@ -83,7 +83,7 @@ private:
     /// goes byte by byte.
     static PIXWELD_DEVICE Place place_of(const PointwiseJob& job, Word run) {
         const Word y = run / job.runs_per_row;
-        return {Offset{run - y * job.runs_per_row} * Layout::pixels - TargetRun::lead(job.target, y), y};
+        return {Offset{run - y * job.runs_per_row} * Config::pixels - TargetRun::lead(job.target, y), y};
     }
 
     /// Computes the addresses of this thread's runs. Returns whether all are complete, and aligned in both
@@ -92,11 +92,11 @@ private:
                                       Byte** targets) {
         // The host passes an image without row padding as a single row, which needs a fifth of the
         // instructions.
-        if (job.height == 1 && first_run + (Layout::runs - 1) * threads < job.width / Layout::pixels &&
+        if (job.height == 1 && first_run + (Config::runs - 1) * threads < job.width / Config::pixels &&
             SourceRun::is_aligned(job.source.data) && TargetRun::is_aligned(job.target.data)) {
             PIXWELD_UNROLL
-            for (int n = 0; n < Layout::runs; ++n) {
-                const Offset x = (Offset{first_run} + n * threads) * Layout::pixels;
+            for (int n = 0; n < Config::runs; ++n) {
+                const Offset x = (Offset{first_run} + n * threads) * Config::pixels;
                 sources[n] = SourceRun::locate(job.source, x, 0);
                 targets[n] = TargetRun::locate(job.target, x, 0);
             }
@@ -104,11 +104,11 @@ private:
         }
         bool regular = true;
         PIXWELD_UNROLL
-        for (int n = 0; n < Layout::runs; ++n) {
+        for (int n = 0; n < Config::runs; ++n) {
             const Place place = place_of(job, first_run + n * threads);
             sources[n] = SourceRun::locate(job.source, place.x, place.y);
             targets[n] = TargetRun::locate(job.target, place.x, place.y);
-            regular &= (place.y < job.height) & (place.x >= 0) & (place.x + Layout::pixels <= job.width) &
+            regular &= (place.y < job.height) & (place.x >= 0) & (place.x + Config::pixels <= job.width) &
                        SourceRun::is_aligned(sources[n]) & TargetRun::is_aligned(targets[n]);
         }
         return regular;
@@ -126,7 +126,7 @@ private:
         using Raw = typename Target::Sample::Raw;
         TargetRun output;
         PIXWELD_UNROLL
-        for (int n = 0; n < Layout::pixels; ++n) {
+        for (int n = 0; n < Config::pixels; ++n) {
             const Pixel<Target::channels> result =
                 Operations::apply(input.pixel(n), constants, shared_memory<float>());
             PIXWELD_UNROLL

@@ -11,18 +11,18 @@
 
 namespace pixweld::device {
 
-template <class Source, class Front, class Known, int Halo, class Layout>
+template <class Source, class Front, class Traits, int Halo, class Config>
 class Resampler {
-    using Own = ResizeStrip<Source, Front, Known, Halo, Layout>;
-    using OwnTaps = typename Own::OwnTaps;
+    using Geometry = ResizeStrip<Source, Front, Traits, Halo, Config>;
+    using OwnTaps = typename Geometry::OwnTaps;
 
 public:
     static constexpr int rows = TapGroup::results;
     template <class Sum>
-    using Totals = Sums<Sum, Own::summed, Known>;
+    using Totals = Sums<Sum, Geometry::summed, Traits>;
 
-    PIXWELD_DEVICE Resampler(const Own& strip, Word* shared)
-        : strip_(strip), between_{reinterpret_cast<Quad*>(shared)} {}
+    PIXWELD_DEVICE Resampler(const Geometry& strip, Word* shared)
+        : strip_(strip), column_sums_{reinterpret_cast<Quad*>(shared)} {}
 
     // If shared memory holds the column sums of the whole strip, one `fill` serves any number of calls of
     // `sum_along`.
@@ -40,12 +40,12 @@ public:
         int first = strip_.first_quad;
         PIXWELD_NO_UNROLL
         do {
-            const int end = smaller(first + chunks_at_once * Own::chunk, strip_.end_quad);
+            const int end = smaller(first + chunks_at_once * Geometry::chunk, strip_.end_quad);
             __syncwarp();
             fill<All>(taps, first, end);
             sum_along(own, first, end, sums);
             first = end;
-        } while (Layout::reach != Reach::one_pass && first < strip_.end_quad);
+        } while (Config::capability != Reach::one_pass && first < strip_.end_quad);
     }
 
     /// Stores the lane's results in shared memory, for `kept_sums`.
@@ -53,18 +53,18 @@ public:
     PIXWELD_DEVICE void keep(const All& sums) const {
         __syncwarp();
         PIXWELD_UNROLL
-        for (int n = 0; n < rows; ++n) between_.store(lane_index(), n, sums.finished(n));
+        for (int n = 0; n < rows; ++n) column_sums_.store(lane_index(), n, sums.finished(n));
     }
 
     /// The lane's results in row `index` of the four.
     template <class Sum>
-    PIXWELD_DEVICE typename Own::Line kept_sums(int index) const {
-        return between_.load(rows * lane_index() + index);
+    PIXWELD_DEVICE typename Geometry::Line kept_sums(int index) const {
+        return column_sums_.load(rows * lane_index() + index);
     }
 
 private:
-    using Reader = typename Own::Reader;
-    static constexpr int weights_under_way = 4;
+    using Reader = typename Geometry::Reader;
+    static constexpr int weights_in_flight = 4;
 
     /// Puts the column sums for the source's quads from `first` up to `end` into shared memory.
     template <class All>
@@ -72,8 +72,8 @@ private:
         int quad = first;
         PIXWELD_NO_UNROLL
         do {
-            sum_down<All>(taps, quad, smaller(end - quad, Own::chunk), quad - first);
-            quad += Own::chunk;
+            sum_down<All>(taps, quad, smaller(end - quad, Geometry::chunk), quad - first);
+            quad += Geometry::chunk;
         } while (quad < end);
         __syncwarp();
     }
@@ -86,56 +86,56 @@ private:
         // waits for it too early.
         const Quad* const weights = reinterpret_cast<const Quad*>(strip_.job.lines) +
                                     (taps.weights + (begin - taps.first) + Word(slot) / 256);
-        const int quad = Own::own_quad();
+        const int quad = Geometry::own_quad();
         const Strip walked = strip_.walked(first);
-        const Reader source(strip_.job, Own::own_x(first, count));
-        typename Own::FrontWalk walk(walked, begin, end - begin, strip_.constants);
-        Own::ask_for_early_rows(source, walk);
+        const Reader source(strip_.job, Geometry::own_x(first, count));
+        typename Geometry::FrontWalk walk(walked, begin, end - begin, strip_.constants);
+        Geometry::prefetch_first_rows(source, walk);
 
-        using Loaded = Weighed<typename Reader::Loaded>;
-        using Read = Weighed<typename Reader::Row>;
+        using Loaded = WithWeights<typename Reader::Loaded>;
+        using Read = WithWeights<typename Reader::Row>;
         All sums;
-        for_each_loaded<Layout::depth>(
+        for_each_loaded<Config::depth>(
             walk.steps,
             [&](int step) {
-                return Loaded{source.load(walk.row_at(step)), load_weights(weights + Own::tap_at(step))};
+                return Loaded{source.load(walk.row_at(step)), load_weights(weights + Geometry::tap_at(step))};
             },
             [&](const Loaded& loaded, int step) {
                 return Read{source.decode(loaded.value, walk.row_at(step)), loaded.weights};
             },
             [&](const Read& read, int step) {
-                walk.push(read.value, step, [&](const typename Own::Row& row) {
+                walk.push(read.value, step, [&](const typename Geometry::Row& row) {
                     sums.template add_source<true>(read.weights, row);
                 });
             });
         if (Word(quad) >= Word(count)) return;
         PIXWELD_UNROLL
-        for (int n = 0; n < Own::group; ++n) between_.store(slot + quad, n, sums.turned(n));
+        for (int n = 0; n < Geometry::group; ++n) column_sums_.store(slot + quad, n, sums.transposed(n));
     }
 
     template <class All>
     PIXWELD_DEVICE void sum_along(const OwnTaps own, int first_quad, int end_quad, All& sums) const {
         // Find the part of the group's taps whose column sums are in shared memory.
-        constexpr bool whole = Layout::reach == Reach::one_pass;
-        const int first = first_quad * Own::group;
+        constexpr bool whole = Config::capability == Reach::one_pass;
+        const int first = first_quad * Geometry::group;
         const int begin = whole ? own.first : larger(own.first, first);
         const int slot = begin - first;
-        const int count =
-            whole ? strip_.job.sources
-                  : smaller(own.first - first + strip_.job.sources, (end_quad - first_quad) * Own::group) -
-                        slot;
+        const int count = whole ? strip_.job.sources
+                                : smaller(own.first - first + strip_.job.sources,
+                                          (end_quad - first_quad) * Geometry::group) -
+                                      slot;
         if (!whole && count <= 0) return;
         const Quad* const weights = own.weights + Offset{begin - own.first} * strip_.groups;
-        for_each_loaded<weights_under_way>(
+        for_each_loaded<weights_in_flight>(
             count, [&](int step) { return load_weights(weights + Word(step) * Word(strip_.groups)); },
             [](const Quad& loaded, int /*step*/) { return loaded; },
             [&](const Quad& loaded, int step) {
-                sums.template add_source<false>(loaded, between_.load(slot + step));
+                sums.template add_source<false>(loaded, column_sums_.load(slot + step));
             });
     }
 
-    Own strip_;
-    Between<typename Own::Line> between_;
+    Geometry strip_;
+    ColumnSumBuffer<typename Geometry::Line> column_sums_;
 };
 
 }  // namespace pixweld::device

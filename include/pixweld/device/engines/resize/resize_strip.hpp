@@ -9,22 +9,22 @@
 namespace pixweld::device {
 
 /// For the template parameters see Resize. The strip has `Halo` extra groups of columns on either side.
-template <class Source, class Front, class Known, int Halo, class Layout>
+template <class Source, class Front, class Traits, int Halo, class Config>
 class ResizeStrip {
 public:
     static constexpr int group = TapGroup::results;
-    using Reader = Ingest<Source, group, Layout::source_aligned>;
+    using Reader = Ingest<Source, group, Config::source_aligned>;
     using FrontWalk = typename Front::template Walk<typename Reader::Row, true>;
     using Row = typename FrontWalk::Result;
 
-    static constexpr int summed = Row::channels - Known::picked;
+    static constexpr int summed = Row::channels - Traits::picked;
     using Line = FloatRow<group, summed>;
 
     static constexpr int front_halo = Front::halo_lanes(group);
     /// The number of quads that one walk down the source produces.
     static constexpr int chunk = warp_size - 2 * front_halo;
     /// How many rows ahead a walk prefetches.
-    static constexpr int rows_ahead = Layout::depth + 16;
+    static constexpr int rows_ahead = Config::depth + 16;
 
     PIXWELD_DEVICE ResizeStrip(const ResizeJob& whole, int first, Word* words, const float* front_constants)
         : job(whole),
@@ -88,10 +88,10 @@ public:
     /// Prefetches the rows after those that the first loads read. The lanes take different rows, so one
     /// instruction prefetches eight.
     template <class AnyReader>
-    static PIXWELD_DEVICE void ask_for_early_rows(const AnyReader& source, const FrontWalk& walk) {
+    static PIXWELD_DEVICE void prefetch_first_rows(const AnyReader& source, const FrontWalk& walk) {
         PIXWELD_UNROLL
-        for (int step = Layout::depth; step < rows_ahead; step += 8)
-            source.ask_for(walk.row_at(smaller(step + lane_index() % 8, walk.steps - 1)));
+        for (int step = Config::depth; step < rows_ahead; step += 8)
+            source.prefetch_row(walk.row_at(smaller(step + lane_index() % 8, walk.steps - 1)));
     }
 
     /// The source columns that the lane's picked channels are copied from.
@@ -102,7 +102,7 @@ public:
     PIXWELD_DEVICE Nearest nearest() const {
         Nearest own = {};
         PIXWELD_UNROLL
-        for (int n = 0; n < group && Known::picked > 0; ++n) {
+        for (int n = 0; n < group && Traits::picked > 0; ++n) {
             const int x = (first_group + lane_index()) * group + n;
             own.columns[n] = job.nearest_columns[smaller(larger(x, 0), job.result_width - 1)];
         }
@@ -112,11 +112,11 @@ public:
     /// The lane's pixels in row `y` of the result: `sums`, followed by the picked channels.
     PIXWELD_DEVICE Row with_picked(const Line& sums, [[maybe_unused]] const Nearest& own,
                                    [[maybe_unused]] int y) const {
-        if constexpr (Known::picked == 0) {
+        if constexpr (Traits::picked == 0) {
             return sums;
         } else {
             static_assert(!Front::filters);
-            using Single = Ingest<Source, 1, Layout::source_aligned>;
+            using Single = Ingest<Source, 1, Config::source_aligned>;
             const auto source = [&](int n) { return Single(job, own.columns[n]); };
             const Single sources[group] = {source(0), source(1), source(2), source(3)};
             typename Single::Loaded loaded[group];
@@ -138,7 +138,7 @@ public:
 
     const ResizeJob& job;
     int first_group;  ///< The strip's first group of columns, including its halo.
-    int groups;  ///< The number of groups across the whole result.
+    int groups;       ///< The number of groups across the whole result.
     Word* exchange;
     const float* constants;
     int first_quad;  ///< The range of source quads that the strip reads.

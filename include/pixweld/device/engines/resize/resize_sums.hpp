@@ -48,7 +48,7 @@ PIXWELD_DEVICE void add_tap(double& sum, double weight, double sample) {
 
 /// Data of one source row, with the weights that four results give it.
 template <class Value>
-struct Weighed {
+struct WithWeights {
     Value value;
     Quad weights;
 };
@@ -60,14 +60,14 @@ PIXWELD_DEVICE Quad load_weights(const Quad* place) {
 }
 
 /// Accumulates four consecutive results along one axis, for each of four pixels along the other axis.
-template <class Sum, int Channels, class Known>
+template <class Sum, int Channels, class Traits>
 class Sums {
 public:
     using Line = FloatRow<4, Channels>;
 
     PIXWELD_DEVICE Sums() {
         PIXWELD_UNROLL
-        for (int n = 0; n < 4 * samples; ++n) values_[n / samples][n % samples] = Known::start;
+        for (int n = 0; n < 4 * samples; ++n) values_[n / samples][n % samples] = Traits::start;
     }
 
     /// Adds one source line, which may have more channels than are summed. `SameWeights` says that the whole
@@ -76,7 +76,7 @@ public:
     PIXWELD_DEVICE void add_source(const Quad& weights, const FloatRow<4, All>& source) {
         PIXWELD_UNROLL
         for (int result = 0; result < 4; ++result) {
-            if ((SameWeights || !Known::finite) && Known::skips(weights.values[result])) continue;
+            if ((SameWeights || !Traits::finite) && Traits::skips(weights.values[result])) continue;
             PIXWELD_UNROLL
             for (int n = 0; n < samples; ++n)
                 add_tap(values_[result][n], weights.values[result], source.values[n / 4][n % 4]);
@@ -84,7 +84,7 @@ public:
     }
 
     /// The four results for one of the four pixels, as a line along the axis that was summed.
-    PIXWELD_DEVICE Line turned(int pixel) const {
+    PIXWELD_DEVICE Line transposed(int pixel) const {
         Line floats;
         PIXWELD_UNROLL
         for (int n = 0; n < samples; ++n)
@@ -94,10 +94,10 @@ public:
 
     /// `transposed` for the final, horizontal sums.
     PIXWELD_DEVICE Line finished(int pixel) const {
-        Line floats = turned(pixel);
+        Line floats = transposed(pixel);
         PIXWELD_UNROLL
         for (int n = 0; n < samples; ++n)
-            floats.values[n / 4][n % 4] = Known::finished(floats.values[n / 4][n % 4]);
+            floats.values[n / 4][n % 4] = Traits::finished(floats.values[n / 4][n % 4]);
         return floats;
     }
 
@@ -110,7 +110,7 @@ private:
 /// Lines of four pixels in a warp's shared memory. The pixels are swapped in pairs, which puts each sum in a
 /// different register bank from its weight.
 template <class Line>
-struct Between {
+struct ColumnSumBuffer {
     Quad* data;
 
     PIXWELD_DEVICE Line load(Word slot) const {

@@ -8,7 +8,7 @@
 
 #include "pixweld/device/engines/common/block.hpp"
 #include "pixweld/device/engines/common/strip.hpp"
-#include "pixweld/device/engines/separable/lines.hpp"
+#include "pixweld/device/engines/separable/axis_filter.hpp"
 #include "pixweld/device/formats/interleaved.hpp"
 #include "pixweld/device/jobs/separable_tile.hpp"
 
@@ -28,18 +28,18 @@ struct SeparableShape {
 
 /// `Before` is a pointwise chain, and `AllStages` the two filters. For `Widening` see SlidingWindow. A
 /// "column" here is one pixel of `Source` and `Target`.
-template <class Source, int Widening, class Before, class All, class Target, class Layout, class Jobs>
+template <class Source, int Widening, class Before, class AllStages, class Target, class Config, class Jobs>
 class Separable {
 public:
-    static constexpr int threads = Layout::threads;
-    using Arguments = StencilArguments<Jobs, padded(Before::constant_count) + All::constant_count>;
+    static constexpr int threads = Config::threads;
+    using Arguments = StencilArguments<Jobs, padded(Before::constant_count) + AllStages::constant_count>;
 
     static PIXWELD_DEVICE void run(const Arguments& arguments) {
         const StencilJob job = arguments.jobs.find(blockIdx.x);
         const auto [column, row] =
-            job.place_of(blockIdx.x, (Word(job.width) + Layout::width - 1) / Layout::width);
+            job.place_of(blockIdx.x, (Word(job.width) + Config::width - 1) / Config::width);
         const int first = int(row) * row_group;
-        const Separable tile(job, int(column) * Layout::width, job.first_row + first, arguments.constants);
+        const Separable tile(job, int(column) * Config::width, job.first_row + first, arguments.constants);
 
         tile.locate_rows();
         Before::prepare(arguments.constants, shared_memory<float>());
@@ -53,15 +53,17 @@ public:
     }
 
 private:
-    using Down = typename All::First;
-    using Along = typename All::Rest::First;
+    using Down = typename AllStages::First;
+    using Along = typename AllStages::Rest::First;
     static constexpr int channels = channels_after<Before, Source::channels>;
     static constexpr int filtered = Down::count, carried = channels - filtered;
-    static_assert(Down::Filter::radius_x == 0 && Along::Filter::radius_y == 0 && All::Rest::Rest::empty &&
-                  Along::count == filtered && is_same<typename Down::After, Chain<>>);
+    static_assert(Down::Filter::radius_x == 0 && Along::Filter::radius_y == 0 &&
+                  AllStages::Rest::Rest::empty && Along::count == filtered &&
+                  is_same<typename Down::After, Chain<>>);
 
-    static constexpr SeparableTile shape = {Layout::width, All::radius_x, All::radius_y,     Widening,
-                                            filtered,      carried,       Target::pixel_size};
+    static constexpr SeparableTile shape = {
+        Config::width, AllStages::radius_x, AllStages::radius_y, Widening, filtered,
+        carried,       Target::pixel_size};
     static constexpr int own_columns = columns_per_thread(filtered);
     static constexpr int between_stride = shape.stride(filtered), carried_stride = shape.stride(carried);
     static constexpr int result_stride = shape.result_stride();
@@ -71,7 +73,7 @@ private:
 
     using SourceRun = typename Source::template Run<own_columns>;
     using Loaded =
-        Either<Layout::aligned, typename SourceRun::Storage, Skewed<own_columns * Source::pixel_size>>;
+        Either<Config::aligned, typename SourceRun::Storage, UnalignedLoad<own_columns * Source::pixel_size>>;
     /// The number of row loads that a thread has in flight.
     static constexpr int depth = sizeof(Loaded) <= 4 ? row_group : row_group / 2;
 
@@ -80,12 +82,12 @@ private:
           before_(constants),
           down_(constants + padded(Before::constant_count)),
           along_(down_ + Down::constant_count),
-          reach_x_(All::reach_x(down_)),
-          reach_y_(All::reach_y(down_)),
+          radius_x_(AllStages::actual_radius_x(down_)),
+          radius_y_(AllStages::actual_radius_y(down_)),
           x_(x),
-          top_(y - reach_y_),
-          halo_(padded(reach_x_)),
-          width_(smaller(job.width - x, Layout::width)) {}
+          top_(y - radius_y_),
+          halo_(padded(radius_x_)),
+          width_(smaller(job.width - x, Config::width)) {}
 
     static PIXWELD_DEVICE Offset* row_offsets() {
         return reinterpret_cast<Offset*>(shared_memory<float>() + Before::shared_count);
@@ -94,7 +96,7 @@ private:
     /// Fills the table of row offsets, which applies the top and bottom borders so that no other code has to.
     /// The last row is repeated for the loads that run ahead past the end.
     PIXWELD_DEVICE void locate_rows() const {
-        const int rows = row_group + 2 * reach_y_;
+        const int rows = row_group + 2 * radius_y_;
         for_each_item<threads>(rows + depth, [&](int row) {
             row_offsets()[row] =
                 extend(Down::border, top_ + smaller(row, rows - 1), job_.height) * job_.source.pitch;
@@ -114,17 +116,17 @@ private:
     static PIXWELD_DEVICE void store(float* target, const Pixel<Count>& samples) {
         Bytes<4 * Count> bytes;
         PIXWELD_UNROLL
-        for (int n = 0; n < Count; ++n) bytes.words[n] = bits_of(kept(samples[n]));
+        for (int n = 0; n < Count; ++n) bytes.words[n] = bits_of(opaque(samples[n]));
         bytes.store_shared(reinterpret_cast<Byte*>(target));
     }
 
     /// Runs the vertical filter. Columns are counted from the left of the halo. Those in and near the border
     /// are filtered one by one.
     PIXWELD_DEVICE void filter_columns() const {
-        constexpr int margin = Layout::aligned ? 0 : SourceRun::margin;
+        constexpr int margin = Config::aligned ? 0 : SourceRun::margin;
         const int origin = (x_ - halo_) * Widening;
-        const int begin = (halo_ - reach_x_) * Widening;
-        const int end = (halo_ + width_ + reach_x_) * Widening;
+        const int begin = (halo_ - radius_x_) * Widening;
+        const int end = (halo_ + width_ + radius_x_) * Widening;
         const int first = next_multiple(larger(margin - origin, 0), own_columns);
         const int last = smaller(end + own_columns - 1, job_.width * Widening - margin - origin);
         const Word runs = Word(larger(last - first, 0)) / own_columns;
@@ -149,7 +151,7 @@ private:
         PIXWELD_UNROLL
         for (int channel = 0; channel < Source::channels; ++channel) {
             const int n = index * Source::channels + channel;
-            if (n % 4 < 3 || !Layout::aligned || !Down::Filter::line)
+            if (n % 4 < 3 || !Config::aligned || !Down::Filter::line)
                 pixel[channel] = convert_sample<typename Source::Sample>(run.bytes, n);
         }
         return pixel;
@@ -159,10 +161,10 @@ private:
     template <int First, int Count>
     PIXWELD_DEVICE Pixel<own_columns * Count> samples_of(const Loaded& loaded, int row) const {
         SourceRun run;
-        if constexpr (Layout::aligned) {
+        if constexpr (Config::aligned) {
             run.bytes = loaded;
         } else {
-            run.bytes = loaded.in_place();
+            run.bytes = loaded.shifted();
         }
         Pixel<own_columns * Count> samples;
         PIXWELD_UNROLL
@@ -176,9 +178,9 @@ private:
     }
 
     PIXWELD_DEVICE void filter_run(int column, Byte* top) const {
-        const auto load = [top = kept(top)](int row) {
+        const auto load = [top = opaque(top)](int row) {
             Loaded loaded;
-            if constexpr (Layout::aligned) {
+            if constexpr (Config::aligned) {
                 loaded.load_early(top + row_offsets()[row]);
             } else {
                 loaded.template load<true>(top + row_offsets()[row]);
@@ -190,27 +192,27 @@ private:
         for (int row = 0; row < depth; ++row) queue[row] = load(row);
         const auto take = [&](int row, int slot) {
             const auto samples = samples_of<0, filtered>(queue[slot % depth], row);
-            if (Down::Filter::line || row + depth < row_group + 2 * All::radius_y)
+            if (Down::Filter::line || row + depth < row_group + 2 * AllStages::radius_y)
                 queue[slot % depth] = load(row + depth);
             return samples;
         };
         Pixel<own_columns * filtered> results[row_group];
-        Lines<typename Down::Filter>::down(take, Down::of_filter(down_), results);
+        AxisFilter<typename Down::Filter>::down(take, Down::of_filter(down_), results);
         PIXWELD_UNROLL
         for (int row = 0; row < row_group; ++row) store(between_at(column, row), results[row]);
 
         if constexpr (carried > 0) {
             Loaded centres[row_group];
             PIXWELD_UNROLL
-            for (int row = 0; row < row_group; ++row) centres[row] = load(reach_y_ + row);
+            for (int row = 0; row < row_group; ++row) centres[row] = load(radius_y_ + row);
             PIXWELD_UNROLL
             for (int row = 0; row < row_group; ++row)
-                store(carried_at(column, row), samples_of<filtered, carried>(centres[row], reach_y_ + row));
+                store(carried_at(column, row), samples_of<filtered, carried>(centres[row], radius_y_ + row));
         }
     }
 
     PIXWELD_DEVICE void filter_one(int column, int image_column, int row) const {
-        using Folds = Lines<typename Down::Filter>;
+        using Folds = AxisFilter<typename Down::Filter>;
         const int x = divide_down(image_column, Widening);
         const int inside = extend(Along::border, x, job_.width);
         const Byte* const source = SourceRun::locate(job_.source, image_column + (inside - x) * Widening, 0);
@@ -219,13 +221,13 @@ private:
             run.bytes.load_part(source + row_offsets()[line], 0, Source::pixel_size);
             return input_of(run.pixel(0), line);
         };
-        Pixel<channels> result = input_at(row + reach_y_);
+        Pixel<channels> result = input_at(row + radius_y_);
         const bool filled = Along::border == Border::constant && inside != x;
         PIXWELD_UNROLL
         for (int channel = 0; channel < filtered; ++channel)
             result[channel] = filled ? Along::fill(along_, channel) : Folds::start();
         PIXWELD_UNROLL_BY(4)
-        for (int tap = 0; tap <= (filled ? -1 : 2 * reach_y_); ++tap) {
+        for (int tap = 0; tap <= (filled ? -1 : 2 * radius_y_); ++tap) {
             const Pixel<channels> pixel = input_at(row + tap);
             PIXWELD_UNROLL
             for (int channel = 0; channel < filtered; ++channel)
@@ -239,13 +241,13 @@ private:
 
     /// Runs the horizontal filter. Consecutive threads take consecutive rows, which lie in different banks.
     PIXWELD_DEVICE void filter_rows() const {
-        constexpr int columns = Layout::run * Widening;
-        for_each_item<threads>(Word(width_ + Layout::run - 1) / Layout::run * row_group, [&](Word item) {
+        constexpr int columns = Config::run * Widening;
+        for_each_item<threads>(Word(width_ + Config::run - 1) / Config::run * row_group, [&](Word item) {
             const int column = item / row_group * columns;
             const int row = item % row_group;
             float results[columns * filtered];
-            Lines<typename Along::Filter>::template along<Widening * filtered>(
-                between_at(column, row), halo_ - reach_x_, Along::of_filter(along_), results);
+            AxisFilter<typename Along::Filter>::template along<Widening * filtered>(
+                between_at(column, row), halo_ - radius_x_, Along::of_filter(along_), results);
 
             Bytes<4 * columns * larger(carried, 1)> others;
             if constexpr (carried > 0)
@@ -257,7 +259,7 @@ private:
                 PIXWELD_UNROLL
                 for (int channel = 0; channel < channels; ++channel) {
                     pixel[channel] = channel < filtered
-                                         ? kept(results[n * filtered + channel])
+                                         ? opaque(results[n * filtered + channel])
                                          : from_bits(others.words[n * carried + channel - filtered]);
                 }
                 pixels[n] = Along::After::apply(pixel, Along::of_after(along_), nullptr);
@@ -274,7 +276,7 @@ private:
         PIXWELD_NO_UNROLL
         for (int row = threadIdx.x / warp_size; row < smaller(job_.rows - first, row_group);
              row += threads / warp_size) {
-            store_staged<Layout::width * pixel_size>(
+            store_staged<Config::width * pixel_size>(
                 results_of(row),
                 job_.target.data + (first + row) * job_.target.pitch + Offset{x_} * pixel_size,
                 width_ * pixel_size);
@@ -295,11 +297,11 @@ private:
     const float* before_;  ///< The constants of the pointwise chain, and of the two stages.
     const float* down_;
     const float* along_;
-    int reach_x_;
-    int reach_y_;
+    int radius_x_;
+    int radius_y_;
     int x_;
-    int top_;  ///< The first source row that any result reads.
-    int halo_;  ///< The horizontal radius, rounded up so that loads from the tile stay aligned.
+    int top_;    ///< The first source row that any result reads.
+    int halo_;   ///< The horizontal radius, rounded up so that loads from the tile stay aligned.
     int width_;  ///< The tile's width, clipped to the image.
 };
 

@@ -26,7 +26,7 @@ public:
     }
 
     /// Prefetches the row that is `rows` below the next one.
-    PIXWELD_DEVICE void ask_for(int rows) const {
+    PIXWELD_DEVICE void prefetch_row(int rows) const {
         if (y_ + rows < job_.height && y_ >= 0) prefetch(address_ + rows * job_.source.pitch);
     }
 
@@ -49,12 +49,12 @@ public:
     PIXWELD_DEVICE QueuedRows(const StencilJob& job, int x, int y, int count, Word* shared)
         : cursor_(job, Run::locate(job.source, x, 0), y), slots_(shared + threadIdx.x * words), left_(count) {
         PIXWELD_UNROLL
-        for (int slot = 0; slot < Ahead - 1; ++slot) ask(slot);
+        for (int slot = 0; slot < Ahead - 1; ++slot) request_row(slot);
     }
 
     PIXWELD_DEVICE Run take(Word step) {
-        ask((step + Ahead - 1) % Ahead);
-        wait_for_copies<Ahead - 1>();
+        request_row((step + Ahead - 1) % Ahead);
+        wait_for_async_copies<Ahead - 1>();
         Run run;
         run.bytes.load_shared(reinterpret_cast<const Byte*>(slot_at(step % Ahead)));
         return run;
@@ -66,14 +66,14 @@ private:
 
     PIXWELD_DEVICE Word* slot_at(Word slot) const { return slots_ + slot * warp_size * words; }
 
-    PIXWELD_DEVICE void ask(Word slot) {
+    PIXWELD_DEVICE void request_row(Word slot) {
         const Byte* source = cursor_.next();
         if (left_-- > 0) {
             PIXWELD_UNROLL
             for (int first = 0; first < words; first += piece)
-                start_copy<piece>(source + 4 * first, slot_at(slot) + first);
+                start_async_copy<piece>(source + 4 * first, slot_at(slot) + first);
         }
-        group_copies();
+        commit_async_copies();
     }
 
     RowCursor<Edge> cursor_;
@@ -89,23 +89,23 @@ class LoadedRows {
 public:
     PIXWELD_DEVICE LoadedRows(const StencilJob& job, int x, int width, int y, int count)
         : ends_(ends_of(x, width)),
-          rows_(job, Run::locate(job.source, x, 0) + ends_.detour, y),
+          rows_(job, Run::locate(job.source, x, 0) + ends_.inset, y),
           x_(x),
           width_(width),
           count_(count) {
         load();
         PIXWELD_NO_UNROLL
-        for (int n = 0; n < Ahead - 1; ++n) rows_.ask_for(n);
+        for (int n = 0; n < Ahead - 1; ++n) rows_.prefetch_row(n);
     }
 
     PIXWELD_DEVICE Run take(int step) {
-        Run run = {Whole ? next_.bytes : next_.in_place()};
-        if (ends_.detour != 0) {
-            Byte* const own = address_ - ends_.detour;
+        Run run = {Whole ? next_.bytes : next_.shifted()};
+        if (ends_.inset != 0) {
+            Byte* const own = address_ - ends_.inset;
             Wraps ? run.load_wrapped({own - Offset{x_} * pixel_size, 0}, x_, 0, width_)
                   : run.bytes.load_part(own, 0, ends_.inside<sizeof(Run)>());
         }
-        if (step + Ahead < count_) rows_.ask_for(Ahead - 1);
+        if (step + Ahead < count_) rows_.prefetch_row(Ahead - 1);
         if (step + 1 < count_) load();
         return run;
     }
@@ -113,8 +113,8 @@ public:
 private:
     static constexpr int pixel_size = sizeof(Run) / Run::pixels;
 
-    static PIXWELD_DEVICE RowEnds ends_of(Offset x, Offset width) {
-        RowEnds ends;
+    static PIXWELD_DEVICE RowEndGuard ends_of(Offset x, Offset width) {
+        RowEndGuard ends;
         if constexpr (!Whole) ends.find<sizeof(Run)>(x * pixel_size, width * pixel_size);
         return ends;
     }
@@ -128,13 +128,13 @@ private:
         }
     }
 
-    RowEnds ends_;
+    RowEndGuard ends_;
     RowCursor<Edge> rows_;
     int x_;
     int width_;
     int count_;
     Byte* address_;
-    Skewed<sizeof(Run)> next_ = {};
+    UnalignedLoad<sizeof(Run)> next_ = {};
 };
 
 }  // namespace pixweld::device

@@ -28,11 +28,11 @@ struct SlidingWindowShape {
 ///
 /// If all channels are treated alike, interleaved channels are flattened into one: each pixel of the image
 /// counts as `Widening` pixels of `Source` and `Target`, and the columns of a window lie that far apart.
-template <class Source, int Widening, class Before, class All, class Target, class Layout, class Jobs>
+template <class Source, int Widening, class Before, class AllStages, class Target, class Config, class Jobs>
 class SlidingWindow {
 public:
     static constexpr int threads = warp_size;
-    using Arguments = StencilArguments<Jobs, padded(Before::constant_count) + All::constant_count>;
+    using Arguments = StencilArguments<Jobs, padded(Before::constant_count) + AllStages::constant_count>;
 
     static PIXWELD_DEVICE void run(const Arguments& arguments) {
         const StencilJob job = arguments.jobs.find(blockIdx.x);
@@ -44,7 +44,7 @@ public:
         const int x = int(column) * stored_pixels - halo_lanes * pixels;
         const Strip strip = {x, width, job.height, x < 0 || x + warp_size * pixels > width,
                              shared_memory<Word>() + Before::shared_count +
-                                 Layout::ahead * warp_size * SourceRun::Storage::word_count};
+                                 Config::ahead * warp_size * SourceRun::Storage::word_count};
         const bool regular = SourceRun::has_aligned_rows(job.source) &&
                              TargetRun::has_aligned_rows(job.target) &&
                              (width % pixels == 0 || (x + warp_size * pixels <= width && (x >= 0 || !wraps)));
@@ -53,7 +53,7 @@ public:
             Before::prepare(arguments.constants, shared_memory<float>());
             __syncthreads();
         }
-        if constexpr (Layout::aligned) {
+        if constexpr (Config::aligned) {
             walk<true>(job, strip, first, rows, arguments.constants);
         } else if (regular) {
             walk<true>(job, strip, first, rows, arguments.constants);
@@ -63,15 +63,16 @@ public:
     }
 
 private:
-    static constexpr int pixels = Layout::pixels;
-    static constexpr int halo_lanes = (All::radius_x * Widening + pixels - 1) / pixels;
+    static constexpr int pixels = Config::pixels;
+    static constexpr int halo_lanes = (AllStages::radius_x * Widening + pixels - 1) / pixels;
     static constexpr int stored_pixels = (warp_size - 2 * halo_lanes) * pixels;
-    static constexpr bool wraps = All::border_x == Border::wrap;
+    static constexpr bool wraps = AllStages::border_x == Border::wrap;
 
     using SourceRun = typename Source::template Run<pixels>;
     using TargetRun = typename Target::template Run<pixels>;
-    using SourceRow = Either<All::Filter::integer, CodeRow<typename Source::Sample, pixels, Source::channels>,
-                             FloatRow<pixels, Source::channels>>;
+    using SourceRow =
+        Either<AllStages::Filter::integer, IntegerRow<typename Source::Sample, pixels, Source::channels>,
+               FloatRow<pixels, Source::channels>>;
     using FirstRow = decltype(apply_to_row<Before>(SourceRow{}, nullptr, nullptr));
     static_assert(stored_pixels > 0, "the halo is wider than a warp");
 
@@ -84,22 +85,22 @@ private:
         const bool inside = x >= 0 && x < strip.width;
         const bool stores = inside && lane >= halo_lanes && lane < warp_size - halo_lanes;
         const int source_x = wraps ? extend(Border::wrap, x, strip.width) : inside ? x : 0;
-        const int top = job.first_row + first - All::radius_y;
-        const int steps = rows + 2 * All::radius_y;
+        const int top = job.first_row + first - AllStages::radius_y;
+        const int steps = rows + 2 * AllStages::radius_y;
 
         auto source = [&] {
-            if constexpr (Regular && copies_are_worthwhile) {
-                return QueuedRows<SourceRun, All::border_y, Layout::ahead>(
+            if constexpr (Regular && has_async_copies) {
+                return QueuedRows<SourceRun, AllStages::border_y, Config::ahead>(
                     job, source_x, top, steps, shared_memory<Word>() + Before::shared_count);
             } else {
-                return LoadedRows<SourceRun, All::border_y, Layout::ahead, Regular, wraps>(
+                return LoadedRows<SourceRun, AllStages::border_y, Config::ahead, Regular, wraps>(
                     job, source_x, strip.width, top, steps);
             }
         }();
 
-        using Marchers = Marcher<FirstRow, All, Widening>;
+        using SlidingStages = SlidingStage<FirstRow, AllStages, Widening>;
         Byte* target = TargetRun::locate(job.target, Regular ? x : strip.x + halo_lanes * pixels, first);
-        const auto store = [&](const typename Marchers::Result& result) {
+        const auto store = [&](const typename SlidingStages::Result& result) {
             TargetRun output;
             result.write(output);
             if constexpr (!Regular) {
@@ -113,8 +114,8 @@ private:
             target += job.target.pitch;
         };
 
-        [[maybe_unused]] constexpr int unrolled = Layout::unrolled;
-        Marchers stages;
+        [[maybe_unused]] constexpr int unrolled = Config::unrolled;
+        SlidingStages stages;
         PIXWELD_UNROLL_BY(unrolled)
         for (int step = 0; step < steps; ++step) {
             const FirstRow row =

@@ -13,15 +13,15 @@ struct Strip {
     int x;  ///< The column of the first lane's first pixel.
     int width;
     int height;
-    bool at_edge;  ///< The strip extends beyond the left or the right edge of the image.
+    bool at_edge;    ///< The strip extends beyond the left or the right edge of the image.
     Word* exchange;  ///< Shared memory for one channel of a row.
 };
 
 /// Runs the first of `AllStages`, and holds the later ones. The columns of a window are `Widening` apart.
 /// `AsRead` says that no earlier stage filters vertically, so rows beyond the image still hold the border
 /// that they were read with.
-template <class Input, class All, int Widening, bool AsRead = true, bool Empty = All::empty>
-struct Marcher {
+template <class Input, class AllStages, int Widening, bool AsRead = true, bool Empty = AllStages::empty>
+struct SlidingStage {
     using Result = Input;
 
     template <class Emit>
@@ -31,25 +31,25 @@ struct Marcher {
     }
 };
 
-template <class Input, class All, int Widening, bool AsRead>
-class Marcher<Input, All, Widening, AsRead, false> {
-    using Own = typename All::First;
-    using Filter = typename Own::Filter;
+template <class Input, class AllStages, int Widening, bool AsRead>
+class SlidingStage<Input, AllStages, Widening, AsRead, false> {
+    using ThisStage = typename AllStages::First;
+    using Filter = typename ThisStage::Filter;
     using Row = Either<Filter::integer, Input, FloatRow<Input::pixels, Input::channels>>;
     using Value = typename Row::Value;
     using Column = Keys<Value, Filter::line_size>;
-    using Output = decltype(apply_to_row<typename Own::After>(Row{}, nullptr, nullptr));
+    using Output = decltype(apply_to_row<typename ThisStage::After>(Row{}, nullptr, nullptr));
 
     static constexpr int radius = Filter::radius_y;
-    using Later = Marcher<Output, typename All::Rest, Widening, AsRead && radius == 0>;
+    using Later = SlidingStage<Output, typename AllStages::Rest, Widening, AsRead && radius == 0>;
     static constexpr int height = 2 * radius + 1;
     static constexpr int halo = Filter::radius_x * Widening;
 
     /// A vertical Line keeps partial sums instead of rows, and each sum moves up one place as a tap is added
     /// to it. That leaves no rows to copy a border from, so it works only if no such copy is needed.
     static constexpr bool accumulates = Filter::line && radius > 0 &&
-                                        (Own::border == Border::constant ||
-                                         !Own::needs_border(radius, AsRead));
+                                        (ThisStage::border == Border::constant ||
+                                         !ThisStage::needs_border(radius, AsRead));
 
 public:
     using Result = typename Later::Result;
@@ -66,23 +66,24 @@ public:
         } else {
             rows_[height - 1] = input.floats();
         }
-        if constexpr (Own::needs_border(halo, false)) {
+        if constexpr (ThisStage::needs_border(halo, false)) {
             if (strip.at_edge) border_columns(rows_[height - 1], strip, constants);
         }
-        if constexpr (Own::needs_border(radius, AsRead)) {
+        if constexpr (ThisStage::needs_border(radius, AsRead)) {
             if (y < 2 * radius || y >= strip.height) border_rows(y - radius, strip.height, constants);
         }
 
-        if constexpr (accumulates) accumulate(Own::of_filter(constants));
+        if constexpr (accumulates) accumulate(ThisStage::of_filter(constants));
 
         const auto result = [&] {
-            return apply_to_row<typename Own::After>(filter(Own::of_filter(constants)),
-                                                     Own::of_after(constants), nullptr);
+            return apply_to_row<typename ThisStage::After>(filter(ThisStage::of_filter(constants)),
+                                                           ThisStage::of_after(constants), nullptr);
         };
         const auto pass_on = [&](const Output& row) {
-            later_.push(row, y - radius, earlier - 2 * radius, strip, constants + Own::constant_count, emit);
+            later_.push(row, y - radius, earlier - 2 * radius, strip, constants + ThisStage::constant_count,
+                        emit);
         };
-        if constexpr (All::Rest::radius_y > 0) {
+        if constexpr (AllStages::Rest::radius_y > 0) {
             // Later stages get a row even before there is a valid one, or their rows could not stay in fixed
             // registers. Partial sums serve as that dummy row, and cost nothing.
             pass_on(accumulates || earlier >= 2 * radius ? result() : Output{});
@@ -96,7 +97,7 @@ private:
         PIXWELD_UNROLL
         for (int tap = height - 1; tap >= 0; --tap) {
             PIXWELD_UNROLL
-            for (int n = 0; n < Own::count * Row::length; ++n) {
+            for (int n = 0; n < ThisStage::count * Row::length; ++n) {
                 sums_[tap][n] = multiply_add(Filter::weights(constants)[tap],
                                              rows_[height - 1].values[n / Row::length][n % Row::length],
                                              tap > 0 ? sums_[tap - 1][n] : Filter::start);
@@ -120,11 +121,11 @@ private:
         Row result = rows_[radius];
         if constexpr (accumulates) {
             PIXWELD_UNROLL
-            for (int n = 0; n < Own::count * Row::length; ++n)
+            for (int n = 0; n < ThisStage::count * Row::length; ++n)
                 result.values[n / Row::length][n % Row::length] = sums_[height - 1][n];
         }
         PIXWELD_UNROLL
-        for (int channel = 0; channel < (accumulates ? 0 : Own::count); ++channel) {
+        for (int channel = 0; channel < (accumulates ? 0 : ThisStage::count); ++channel) {
             Value lines[Filter::line_size][Row::length];
             PIXWELD_UNROLL
             for (int n = 0; n < Row::length; ++n) {
@@ -140,7 +141,7 @@ private:
                 PIXWELD_UNROLL
                 for (int row = 0; row < Filter::line_size; ++row) {
                     if (has_cell(Filter::shape, radius, (beyond + Widening - 1) / Widening, row - radius)) {
-                        columns[halo + n][row] = Row::beside(lines[row], n);
+                        columns[halo + n][row] = Row::neighbour(lines[row], n);
                     }
                 }
             }
@@ -162,7 +163,7 @@ private:
     static PIXWELD_DEVICE void border_columns(Row& row, const Strip& strip, const float* constants) {
         const int lane = lane_index();
         PIXWELD_UNROLL
-        for (int channel = 0; channel < Own::count; ++channel) {
+        for (int channel = 0; channel < ThisStage::count; ++channel) {
             PIXWELD_UNROLL
             for (int n = 0; n < Row::pixels; ++n) strip.exchange[n * warp_size + lane] = row.get(channel, n);
             __syncwarp();
@@ -173,13 +174,13 @@ private:
                 const int pixel = divide_down(x, Widening);
                 const Word target = x - strip.x;
                 const Word source =
-                    target + (extend(Own::border, pixel, strip.width / Widening) - pixel) * Widening;
+                    target + (extend(ThisStage::border, pixel, strip.width / Widening) - pixel) * Widening;
                 const auto place = [](Word n) { return n % Row::pixels * warp_size + n / Row::pixels; };
                 if (cell >= 2 * halo || target >= Row::pixels * warp_size ||
                     source >= Row::pixels * warp_size)
                     continue;
-                strip.exchange[place(target)] = Own::border == Border::constant
-                                                    ? Row::bits(Own::fill(constants, channel))
+                strip.exchange[place(target)] = ThisStage::border == Border::constant
+                                                    ? Row::bits(ThisStage::fill(constants, channel))
                                                     : strip.exchange[place(source)];
             }
             __syncwarp();
@@ -190,26 +191,27 @@ private:
 
     /// Fills the rows above and below the image with the border, for a window that is centred on row `y`.
     PIXWELD_DEVICE void border_rows(int y, int image_height, const float* constants) {
-        if constexpr (Own::border == Border::constant) {
+        if constexpr (ThisStage::border == Border::constant) {
             if (Word(y + radius) < Word(image_height)) return;
             PIXWELD_UNROLL
-            for (int n = 0; n < Own::count * Row::pixels; ++n) {
+            for (int n = 0; n < ThisStage::count * Row::pixels; ++n) {
                 const int channel = n / Row::pixels;
-                rows_[height - 1].set(channel, n % Row::pixels, Row::bits(Own::fill(constants, channel)));
+                rows_[height - 1].set(channel, n % Row::pixels,
+                                      Row::bits(ThisStage::fill(constants, channel)));
             }
         } else {
             if (Word(y) >= Word(image_height)) return;
             PIXWELD_UNROLL
             for (int target = -radius; target <= radius; ++target) {
-                const int wanted = extend(Own::border, y + target, image_height) - y;
+                const int wanted = extend(ThisStage::border, y + target, image_height) - y;
                 PIXWELD_UNROLL
                 for (int source = -radius; source <= radius; ++source) {
-                    const bool possible = Own::border == Border::replicate
+                    const bool possible = ThisStage::border == Border::replicate
                                               ? source * target >= 0 && source * source < target * target
                                               : target != 0 && source != target;
                     if (!possible || source != wanted) continue;
                     PIXWELD_UNROLL
-                    for (int n = 0; n < Own::count * Row::length; ++n) {
+                    for (int n = 0; n < ThisStage::count * Row::length; ++n) {
                         rows_[radius + target].values[n / Row::length][n % Row::length] =
                             rows_[radius + source].values[n / Row::length][n % Row::length];
                     }
@@ -219,7 +221,7 @@ private:
     }
 
     Row rows_[height] = {};
-    float sums_[accumulates ? height : 1][Own::count * Row::length] = {};
+    float sums_[accumulates ? height : 1][ThisStage::count * Row::length] = {};
     Later later_;
 };
 

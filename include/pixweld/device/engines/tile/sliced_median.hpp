@@ -11,30 +11,31 @@ namespace pixweld::device {
 
 /// It overwrites the filtered planes of its input, which must have room for whole blocks of `sliced_rows`
 /// rows. All threads of the block must call `run`.
-template <class Own, int Threads, class Input, class Output>
+template <class ThisStage, int Threads, class Input, class Output>
 class SlicedMedian {
 public:
     static PIXWELD_DEVICE void run(const Input& input, const Output& output, const float* constants) {
         const int blocks = (input.rows + sliced_rows - 1) / sliced_rows;
         for_each_cell<Threads>(input.columns, planes * blocks, [&](int column, Word line) {
-            turn(input.template filtered<Own::count>(line % planes, column, line / planes * sliced_rows));
+            transpose_bits(input.template filtered<ThisStage::count>(line % planes, column,
+                                                                     line / planes * sliced_rows));
         });
         __syncthreads();
         for_each_cell<Threads>(output.columns, planes * (output.rows / stack), [&](int column, Word line) {
             const int row = line / planes * stack;
             const auto block = [&](int n) {
-                return input.template filtered<Own::count>(line % planes, column,
-                                                           smaller(n, blocks - 1) * sliced_rows);
+                return input.template filtered<ThisStage::count>(line % planes, column,
+                                                                 smaller(n, blocks - 1) * sliced_rows);
             };
             select(block(row / sliced_rows), block(row / sliced_rows + 1), row % sliced_rows, constants,
-                   output.template filtered<Own::count>(line % planes, column, row));
+                   output.template filtered<ThisStage::count>(line % planes, column, row));
         });
     }
 
 private:
-    using Filter = typename Own::Filter;
+    using Filter = typename ThisStage::Filter;
     using Sample = typename Filter::Sample;
-    static constexpr Word planes = Input::bands * Own::count;
+    static constexpr Word planes = Input::channel_groups * ThisStage::count;
     static constexpr int radius = Filter::radius_x, side = 2 * radius + 1;
     static constexpr int bits = 8 * Sample::size;
     static constexpr int stack = sliced_stack(radius);
@@ -58,7 +59,7 @@ private:
     }
 
     /// Transposes one block of a column, so that row n holds bit n of the keys of all its rows.
-    static PIXWELD_DEVICE void turn(float* top) {
+    static PIXWELD_DEVICE void transpose_bits(float* top) {
         Word rows[sliced_rows];
         PIXWELD_UNROLL
         for (int n = 0; n < sliced_rows; ++n) rows[n] = key_of(top[n * Input::stride]);
@@ -82,8 +83,8 @@ private:
     static PIXWELD_CONSTEXPR Word cells_of(int word) {
         Word cells = 0;
         for (int column = word * per_word; column < smaller((word + 1) * per_word, side); ++column) {
-            const int reach = column_reach(Filter::shape, radius, column - radius);
-            cells |= ((2U << 2 * reach) - 1) << (radius - reach + column % per_word * 16);
+            const int extent = column_reach(Filter::shape, radius, column - radius);
+            cells |= ((2U << 2 * extent) - 1) << (radius - extent + column % per_word * 16);
         }
         return cells;
     }
@@ -109,7 +110,7 @@ private:
         Word ones[words];
         Word valid[words] = {};
         PIXWELD_NO_UNROLL
-        for (int bit = 0; bit < (Filter::skips ? bits : 0); ++bit) {
+        for (int bit = 0; bit < (Filter::skips_nodata ? bits : 0); ++bit) {
             load_bit(upper, under, shift, bit, ones);
             PIXWELD_UNROLL
             for (int word = 0; word < words; ++word)
@@ -125,11 +126,11 @@ private:
             int count = 0;
             PIXWELD_UNROLL
             for (int word = 0; word < words; ++word) {
-                candidates[n][word] = cells_of(word) << n & (Filter::skips ? valid[word] : ~Word{});
+                candidates[n][word] = cells_of(word) << n & (Filter::skips_nodata ? valid[word] : ~Word{});
                 count += count_ones(candidates[n][word]);
                 nans[word] = ~Word{};
             }
-            below[n] = Filter::skips ? (count - 1) / 2 : Filter::cells / 2;
+            below[n] = Filter::skips_nodata ? (count - 1) / 2 : Filter::cells / 2;
         }
 
         PIXWELD_NO_UNROLL
@@ -157,9 +158,11 @@ private:
             PIXWELD_UNROLL
             for (int word = 0; word < (Filter::integer ? 0 : words); ++word)
                 any |= nans[word] & cells_of(word) << n;
-            const bool is_hole =
-                Filter::skips && (valid[radius / per_word] >> (radius + radius % per_word * 16 + n) & 1) == 0;
-            target[n * Output::stride] = is_hole ? constants[0] : sample_of(any == 0 ? found[n] : ~Word{});
+            const bool centre_is_nodata =
+                Filter::skips_nodata &&
+                (valid[radius / per_word] >> (radius + radius % per_word * 16 + n) & 1) == 0;
+            target[n * Output::stride] =
+                centre_is_nodata ? constants[0] : sample_of(any == 0 ? found[n] : ~Word{});
         }
     }
 };

@@ -14,20 +14,20 @@ namespace pixweld::device {
 /// `InQuads` selects the path for small windows on single samples. Only the kernel library uses it, since a
 /// pipeline gives those to the sliding-window engine. `Sliced` selects SlicedMedian for a wide median, whose
 /// input must then meet that class's requirements.
-template <class Own, class Layout, class Input, class Output, bool InQuads = false, bool Sliced = false>
+template <class ThisStage, class Config, class Input, class Output, bool InQuads = false, bool Sliced = false>
 class TileStage {
-    using Filter = typename Own::Filter;
-    static constexpr int count = Own::count;
-    static constexpr Word planes = Input::bands * count;
-    static constexpr int threads = Layout::threads;
+    using Filter = typename ThisStage::Filter;
+    static constexpr int count = ThisStage::count;
+    static constexpr Word planes = Input::channel_groups * count;
+    static constexpr int threads = Config::threads;
 
 public:
     static PIXWELD_DEVICE void run(const Input& input, const Output& output, const float* constants) {
         if constexpr (InQuads) {
             on_quads(input, output, constants);
         } else if constexpr (Sliced) {
-            SlicedMedian<Own, threads, Input, Output>::run(input, output, constants);
-        } else if constexpr (Filter::joint) {
+            SlicedMedian<ThisStage, threads, Input, Output>::run(input, output, constants);
+        } else if constexpr (Filter::uses_whole_pixels) {
             on_pixels(input, output, constants);
         } else if constexpr (!Filter::line && !Filter::dense) {
             on_samples(input, output, constants);
@@ -42,8 +42,8 @@ public:
 
 private:
     static PIXWELD_DEVICE void along_rows(const Input& input, const Output& output, const float* constants) {
-        constexpr int length = Layout::run;
-        constexpr int most = 2 * Filter::radius_x + 1;
+        constexpr int length = Config::run;
+        constexpr int taps = 2 * Filter::radius_x + 1;
         constexpr Word runs = (Output::width + length - 1) / length;
         const Word items = planes * runs * output.rows;
         // Even idle threads go through each round, so the warp can hold the weights once rather than in every
@@ -60,20 +60,20 @@ private:
             float results[length];
             if constexpr (Filter::dense) {
                 // Add the kernel's rows that this piece of the input covers to the sums from earlier pieces.
-                const int top = Layout::piece > 0 ? input.y - output.y + Filter::radius_y : 0;
-                const int lines = Layout::piece > 0 ? input.rows - output.rows + 1 : Filter::height;
+                const int top = Config::piece > 0 ? input.y - output.y + Filter::radius_y : 0;
+                const int lines = Config::piece > 0 ? input.rows - output.rows + 1 : Filter::height;
                 PIXWELD_UNROLL
                 for (int n = 0; n < length; ++n)
                     results[n] =
                         top > 0 && !idle ? *output.template filtered<count>(plane, column + n, row) : 0;
                 Filter::template add_rows<1>(lines, results, [&](int line, float(&sums)[length]) {
-                    const RowSums<length, most> row_sums = {sums, samples + line * Input::stride};
+                    const RowSums<length, taps> row_sums = {sums, samples + line * Input::stride};
                     const float* weights = Filter::weights(constants, top + line);
                     // Most rows have no zero, and can skip the test of each weight.
                     if (Filter::has_zero(weights)) {
-                        add_taps<most, true>(row_sums, weights, most);
+                        add_taps<taps, true>(row_sums, weights, taps);
                     } else {
-                        add_taps<most, false>(row_sums, weights, most);
+                        add_taps<taps, false>(row_sums, weights, taps);
                     }
                 });
             } else {
@@ -109,7 +109,7 @@ private:
     }
 
     static PIXWELD_DEVICE void on_samples(const Input& input, const Output& output, const float* constants) {
-        constexpr int rows = Layout::stack;
+        constexpr int rows = Config::stack;
         for_each_group<planes, 1, rows>(output, [&](Word plane, int column, int row) {
             const float* centre =
                 input.template filtered<count>(plane, column + Filter::radius_x, row + Filter::radius_y);
@@ -137,7 +137,7 @@ private:
     /// Each thread computes four columns, and loads their windows as quads. Loading single samples would
     /// cause bank conflicts.
     static PIXWELD_DEVICE void on_quads(const Input& input, const Output& output, const float* constants) {
-        constexpr int rows = Layout::stack, radius_x = Filter::radius_x, radius_y = Filter::radius_y;
+        constexpr int rows = Config::stack, radius_x = Filter::radius_x, radius_y = Filter::radius_y;
         constexpr int quads = 1 + (2 * radius_x + 3) / 4;
         for_each_group<planes, 4, rows>(output, [&](Word plane, int column, int row) {
             Quad window[rows + 2 * radius_y][quads];
@@ -165,9 +165,10 @@ private:
     }
 
     static PIXWELD_DEVICE void on_pixels(const Input& input, const Output& output, const float* constants) {
-        constexpr int rows = Layout::stack;
-        for_each_group<Input::bands, 1, rows>(output, [&](Word band, int column, int row) {
-            const float* centre = input.cell(band, 0, column + Filter::radius_x, row + Filter::radius_y);
+        constexpr int rows = Config::stack;
+        for_each_group<Input::channel_groups, 1, rows>(output, [&](Word channel_group, int column, int row) {
+            const float* centre =
+                input.cell(channel_group, 0, column + Filter::radius_x, row + Filter::radius_y);
             const auto at = [&](int n, int dx, int dy) {
                 Pixel<count> pixel;
                 PIXWELD_UNROLL
@@ -180,23 +181,26 @@ private:
             Filter::apply(at, constants, results);
             PIXWELD_UNROLL
             for (int n = 0; n < rows * count; ++n)
-                *output.cell(band, n % count, column, row + n / count) = results[n / count][n % count];
+                *output.cell(channel_group, n % count, column, row + n / count) =
+                    results[n / count][n % count];
         });
     }
 
     static PIXWELD_DEVICE void pass_through(const Input& input, const Output& output) {
         constexpr Word others = count < Input::channels ? Input::channels - count : 1;
-        for_each_group<Input::bands * others, 1, row_group>(output, [&](Word plane, int column, int row) {
-            const int band = plane / others;
-            const int channel = count + plane % others;
-            const float* source =
-                input.cell(band, channel, column + output.x - input.x, row + output.y - input.y);
-            float values[row_group];
-            PIXWELD_UNROLL
-            for (int n = 0; n < row_group; ++n) values[n] = source[n * Input::stride];
-            PIXWELD_UNROLL
-            for (int n = 0; n < row_group; ++n) *output.cell(band, channel, column, row + n) = values[n];
-        });
+        for_each_group<Input::channel_groups * others, 1, row_group>(
+            output, [&](Word plane, int column, int row) {
+                const int channel_group = plane / others;
+                const int channel = count + plane % others;
+                const float* source =
+                    input.cell(channel_group, channel, column + output.x - input.x, row + output.y - input.y);
+                float values[row_group];
+                PIXWELD_UNROLL
+                for (int n = 0; n < row_group; ++n) values[n] = source[n * Input::stride];
+                PIXWELD_UNROLL
+                for (int n = 0; n < row_group; ++n)
+                    *output.cell(channel_group, channel, column, row + n) = values[n];
+            });
     }
 };
 

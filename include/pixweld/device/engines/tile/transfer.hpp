@@ -57,20 +57,20 @@ PIXWELD_DEVICE void read_rows(const Input& planes, const StencilJob& job, const 
     const Offset pitch = job.source.pitch;
     if (pitch % 4 != 0 || planes.y < 0 || planes.y + planes.rows > job.height) {
         const auto load = [&](Word y) {
-            Skewed<Size> loaded;
+            UnalignedLoad<Size> loaded;
             loaded.load(top + y * pitch);
             return loaded;
         };
         return for_each_row<3, Edge>(
             planes, job.height, first_row, step, load,
-            [&](int row, const Skewed<Size>& loaded) { use(row, loaded.in_place()); });
+            [&](int row, const UnalignedLoad<Size>& loaded) { use(row, loaded.shifted()); });
     }
     // Here all rows are evenly spaced and have the same misalignment, which halves the instructions.
     const Word skew = Word(address_of(top) % 4);
     const Byte* next = top - skew + (planes.y + first_row) * pitch;
     PIXWELD_NO_UNROLL
     for (int first = first_row; first < planes.rows; first += Batch * step) {
-        Skewed<Size> loaded[Batch] = {};
+        UnalignedLoad<Size> loaded[Batch] = {};
         PIXWELD_UNROLL
         for (int n = 0; n < Batch; ++n, next += step * pitch) {
             if (first + n * step < planes.rows) loaded[n].load(next, skew);
@@ -78,25 +78,26 @@ PIXWELD_DEVICE void read_rows(const Input& planes, const StencilJob& job, const 
         PIXWELD_UNROLL
         for (int n = 0; n < Batch; ++n) {
             loaded[n].shift = 8 * skew;
-            if (first + n * step < planes.rows) use(first + n * step, loaded[n].in_place());
+            if (first + n * step < planes.rows) use(first + n * step, loaded[n].shifted());
         }
     }
 }
 
 /// Each pixel of the image consists of `Widening` pixels of `Format`, and a tile holds `ChannelGroups` of
 /// those.
-template <class Format, int Widening, int Bands, int Threads>
+template <class Format, int Widening, int ChannelGroups, int Threads>
 class TileTransfer {
     using Sample = typename Format::Sample;
     using Single = typename Format::template Run<1>;
-    using Four = typename Interleaved<Sample, Bands * Format::channels>::template Run<4>;
-    static constexpr bool in_runs = moves_in_runs(Bands == Widening, Bands* Format::pixel_size);
+    using Four = typename Interleaved<Sample, ChannelGroups * Format::channels>::template Run<4>;
+    static constexpr bool in_runs =
+        moves_in_runs(ChannelGroups == Widening, ChannelGroups* Format::pixel_size);
 
 public:
     /// Fills `planes` from the source, extended by the given borders, and applies a pointwise chain on the
     /// way.
     template <class Operations, Border Across, Border Down, class Input>
-    static PIXWELD_DEVICE void read(const StencilJob& job, int first_band, const Input& planes,
+    static PIXWELD_DEVICE void read(const StencilJob& job, int first_group, const Input& planes,
                                     const float* constants, const float* shared) {
         if constexpr (in_runs) {
             for_each_column<Threads, Input::quads>(
@@ -124,18 +125,18 @@ public:
                     }
                 });
         } else {
-            for_each_column<Threads, Input::width * Bands>(
-                planes.columns * Bands, [&](int item, int first_row, int step) {
-                    const int column = Word(item) / Bands;
-                    const int band = Word(item) % Bands;
-                    const Offset x =
-                        Offset{extend(Across, planes.x + column, job.width)} * Widening + first_band + band;
+            for_each_column<Threads, Input::width * ChannelGroups>(
+                planes.columns * ChannelGroups, [&](int item, int first_row, int step) {
+                    const int column = Word(item) / ChannelGroups;
+                    const int channel_group = Word(item) % ChannelGroups;
+                    const Offset x = Offset{extend(Across, planes.x + column, job.width)} * Widening +
+                                     first_group + channel_group;
                     const auto store = [&](int row, const Single& single) {
                         const Pixel<Input::channels> pixel =
                             Operations::apply(single.pixel(0), constants, shared);
                         PIXWELD_UNROLL
                         for (int channel = 0; channel < Input::channels; ++channel)
-                            *planes.cell(band, channel, column, row) = pixel[channel];
+                            *planes.cell(channel_group, channel, column, row) = pixel[channel];
                     };
                     const auto loader = [&](bool aligned) {
                         return [&job, x, aligned](Word y) {
@@ -158,12 +159,12 @@ public:
 
     /// Applies a pointwise chain to the first `rows` rows of `planes`, and stores them in the target.
     template <class Operations, class Output>
-    static PIXWELD_DEVICE void write(const StencilJob& job, int first_band, const Output& planes, int rows,
+    static PIXWELD_DEVICE void write(const StencilJob& job, int first_group, const Output& planes, int rows,
                                      const float* constants) {
         const int columns = job.width - planes.x < Output::width ? job.width - planes.x : Output::width;
         const int top = planes.y - job.first_row;
         if constexpr (in_runs) {
-            using Finished = Planes<Bands, Format::channels, Output::width>;
+            using Finished = Planes<ChannelGroups, Format::channels, Output::width>;
             for_each_column<Threads, Output::quads>(
                 (columns + 3) / 4, [&](int quad, int first_row, int step) {
                     PIXWELD_NO_UNROLL
@@ -175,17 +176,17 @@ public:
                     }
                 });
         } else {
-            for_each_column<Threads, Output::width * Bands>(
-                columns * Bands, [&](int item, int first_row, int step) {
-                    const int column = Word(item) / Bands;
-                    const int band = Word(item) % Bands;
-                    const int x = (planes.x + column) * Widening + first_band + band;
+            for_each_column<Threads, Output::width * ChannelGroups>(
+                columns * ChannelGroups, [&](int item, int first_row, int step) {
+                    const int column = Word(item) / ChannelGroups;
+                    const int channel_group = Word(item) % ChannelGroups;
+                    const int x = (planes.x + column) * Widening + first_group + channel_group;
                     PIXWELD_NO_UNROLL
                     for (int row = first_row; row < rows; row += step) {
                         Pixel<Output::channels> filtered;
                         PIXWELD_UNROLL
                         for (int channel = 0; channel < Output::channels; ++channel)
-                            filtered[channel] = *planes.cell(band, channel, column, row);
+                            filtered[channel] = *planes.cell(channel_group, channel, column, row);
                         const Pixel<Format::channels> pixel = Operations::apply(filtered, constants, nullptr);
                         Single single;
                         single.encode([&](int /*pixel*/, int channel) { return pixel[channel]; });
@@ -197,7 +198,7 @@ public:
 
     /// Prefetches `Width` by `rows` pixels of the source.
     template <int Width>
-    static PIXWELD_DEVICE void ask_for(const StencilJob& job, int x, Word y, int rows) {
+    static PIXWELD_DEVICE void prefetch_tile(const StencilJob& job, int x, Word y, int rows) {
         constexpr int piece = 64;
         constexpr int pixel_size = Widening * Format::pixel_size;
         constexpr Word pieces = (Width * pixel_size + piece - 1) / piece;
@@ -218,7 +219,7 @@ private:
         for (int pixel = 0; pixel < 4; ++pixel) {
             const Byte* address = Four::locate(job.source, extend(Across, x + pixel, job.width), y);
             PIXWELD_UNROLL
-            for (int plane = 0; plane < Bands * Format::channels; ++plane) {
+            for (int plane = 0; plane < ChannelGroups * Format::channels; ++plane) {
                 Bytes<Sample::size> bytes;
                 Aligned ? bytes.load_aligned(address + plane * Sample::size)
                         : bytes.load_part(address + plane * Sample::size, 0, Sample::size);

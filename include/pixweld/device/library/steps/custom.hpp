@@ -40,7 +40,7 @@ PIXWELD_DEVICE Pixel<Count> call(const float* constants, const Argument& argumen
 }
 
 template <class FunctorType, int Count>
-struct CustomOperation : device::Unshared {
+struct CustomOperation : device::NoSharedMemory {
     using Functor = FunctorType;
     static constexpr int constant_count = floats_for<Functor>;
 
@@ -98,8 +98,8 @@ struct Pointwise {
         detail::check_functor<Functor, Count>();
         using After = detail::CustomMeaning<typename Image::Result, Count>;
         return detail::append<
-            detail::Point<detail::CustomOperation<Functor, After::channels>, After::channels>, After>(
-            image, detail::as_constants(functor));
+            detail::PointOperation<detail::CustomOperation<Functor, After::channels>, After::channels>,
+            After>(image, detail::as_constants(functor));
     }
 };
 
@@ -116,10 +116,10 @@ struct Neighborhood {
         detail::check_functor<Functor, Count>();
         using After = detail::CustomMeaning<typename Image::Result, Count>;
         const auto own = detail::as_constants(functor);
-        std::vector<float> constants(2, values::narrow(detail::fill_in_codes<Image>(fill)));
+        std::vector<float> constants(2, values::narrow(detail::fill_in_code_values<Image>(fill)));
         constants.insert(constants.end(), own.begin(), own.end());
-        return detail::append<detail::Area<detail::CustomFilter<Functor, RadiusX, RadiusY>,
-                                           Image::Result::channels, Edge, After::channels>,
+        return detail::append<detail::Stencil<detail::CustomFilter<Functor, RadiusX, RadiusY>,
+                                              Image::Result::channels, Edge, After::channels>,
                               After>(image, constants);
     }
 };

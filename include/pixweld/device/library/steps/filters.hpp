@@ -14,7 +14,7 @@ namespace pixweld::kernels {
 namespace detail {
 
 template <class Image>
-double fill_in_codes(double fill) {
+double fill_in_code_values(double fill) {
     expect(std::isfinite(fill), "a border's fill must be finite");
     return fill * Image::Result::white;
 }
@@ -22,25 +22,25 @@ double fill_in_codes(double fill) {
 template <class Filter, Border Edge, bool AlphaToo = false, class Image>
 auto filter(const Image& image, double fill, std::span<const float> constants = {}) {
     using Before = typename Image::Result;
-    const double code = fill_in_codes<Image>(fill);
+    const double fill_value = fill_in_code_values<Image>(fill);
     constexpr int count = AlphaToo ? Before::channels : Before::colors;
-    return filter_in_codes<Filter, count, Edge>(image, code, code, constants);
+    return filter_in_code_values<Filter, count, Edge>(image, fill_value, fill_value, constants);
 }
 
 /// The weights of a Line. Unless `Exact`, there may be fewer than `Radius` allows.
 template <int Radius, bool Exact>
-struct Side {
+struct LineWeights {
     std::vector<double> weights;
 };
 
 template <bool Down, int Count, Border Edge, int Radius, bool Exact, class Image>
-auto line(const Image& image, const Side<Radius, Exact>& side, double fill, double last_fill) {
+auto line(const Image& image, const LineWeights<Radius, Exact>& profile, double fill, double last_fill) {
     if constexpr (Radius == 0) {
         return image;
     } else {
-        return filter_in_codes<device::Line<Down ? 0 : Radius, Down ? Radius : 0, Exact>, Count, Edge>(
+        return filter_in_code_values<device::Line<Down ? 0 : Radius, Down ? Radius : 0, Exact>, Count, Edge>(
             image, fill, last_fill,
-            values::line_constants({side.weights.begin(), side.weights.end()}, 2 * Radius + 1));
+            values::line_constants({profile.weights.begin(), profile.weights.end()}, 2 * Radius + 1));
     }
 }
 
@@ -56,15 +56,16 @@ auto lines(const Image& image, const auto& column, const auto& row, double fill,
 template <Border Edge, class Image>
 auto blur(const Image& image, const auto& column, const auto& row, double fill, const auto& finish) {
     using Before = typename Image::Result;
-    const double code = fill_in_codes<Image>(fill);
-    return weighed(image, [&](const auto& colors) {
+    const double fill_value = fill_in_code_values<Image>(fill);
+    return with_premultiplied_alpha(image, [&](const auto& colors) {
         return finish(lines<Before::channels, Edge>(
-            colors, column, row, Before::alpha == Alpha::straight ? code * code : code, code));
+            colors, column, row, Before::alpha == Alpha::straight ? fill_value * fill_value : fill_value,
+            fill_value));
     });
 }
 
 template <int Most>
-Side<Most, false> gaussian_side(double sigma, int radius, const char* step) {
+LineWeights<Most, false> gaussian_line(double sigma, int radius, const char* step) {
     if (!(sigma > 0 && sigma <= 200))
         throw UsageError(std::string(step) + " needs a sigma above 0 and up to 200");
     if (radius < 0) radius = values::three_sigma(sigma);
@@ -125,7 +126,7 @@ struct Ranked {
 };
 
 template <class Function, Shape Cells, Border Edge>
-struct Fixed {
+struct Fixed3x3 {
     double fill = 0;
 
     auto lower(const auto& image) const {
@@ -144,13 +145,14 @@ struct Box {
 
     template <class Image>
     auto lower(const Image& image) const {
-        const detail::Side<Height / 2, true> column = {std::vector(Height, values::box_weight(Height))};
-        const detail::Side<Width / 2, true> row = {std::vector(Width, values::box_weight(Width))};
+        const detail::LineWeights<Height / 2, true> column = {
+            std::vector(Height, values::box_weight(Height))};
+        const detail::LineWeights<Width / 2, true> row = {std::vector(Width, values::box_weight(Width))};
         return detail::blur<Edge>(image, column, row, fill, [](const auto& sums) {
             if constexpr (Width * Height == 1) {
                 return sums;
             } else {
-                return detail::tone_in_codes<device::Scale, Image::Result::channels>(
+                return detail::tone_in_code_values<device::Scale, Image::Result::channels>(
                     sums, {float(values::box_gain(Width, Height))});
             }
         });
@@ -162,13 +164,13 @@ template <int Most, Border Edge = Border::replicate>
 struct Gaussian {
     static_assert(Most >= 0, "pixweld: a radius is not negative");
 
-    double sigma = detail::needed;
+    double sigma = detail::required;
     int radius = -1;  ///< The kernel's radius. The default is ceil(3 sigma).
     double fill = 0;
 
     auto lower(const auto& image) const {
-        const auto side = detail::gaussian_side<Most>(sigma, radius, "Gaussian");
-        return detail::blur<Edge>(image, side, side, fill, [](const auto& sums) { return sums; });
+        const auto profile = detail::gaussian_line<Most>(sigma, radius, "Gaussian");
+        return detail::blur<Edge>(image, profile, profile, fill, [](const auto& sums) { return sums; });
     }
 };
 
@@ -177,7 +179,7 @@ template <int Most, Border Edge = Border::replicate>
 struct Unsharp {
     static_assert(Most >= 0, "pixweld: a radius is not negative");
 
-    double sigma = detail::needed;
+    double sigma = detail::required;
     double amount = 1;
     double fill = 0;
 
@@ -186,13 +188,15 @@ struct Unsharp {
         using Before = typename Image::Result;
         constexpr int colors = Before::colors;
         detail::expect(std::isfinite(amount), "Unsharp needs a finite amount");
-        const auto side = detail::gaussian_side<Most>(sigma, -1, "Unsharp");
-        const double code = detail::fill_in_codes<Image>(fill);
+        const auto profile = detail::gaussian_line<Most>(sigma, -1, "Unsharp");
+        const double fill_value = detail::fill_in_code_values<Image>(fill);
         const auto twice =
             detail::select<Before::alpha, Before::channels + colors, detail::ColorsTwice<colors>>(image);
-        return detail::append<detail::Point<device::Blend<device::Unsharp, colors>, Before::channels>,
-                              typename Before::template Computed<colors>>(
-            detail::lines<colors, Edge>(twice, side, side, code, code), std::array{values::narrow(amount)});
+        return detail::append<
+            detail::PointOperation<device::Blend<device::Unsharp, colors>, Before::channels>,
+            typename Before::template Computed<colors>>(
+            detail::lines<colors, Edge>(twice, profile, profile, fill_value, fill_value),
+            std::array{values::narrow(amount)});
     }
 };
 
@@ -200,8 +204,8 @@ template <int Radius, Border Edge = Border::replicate>
 struct Bilateral {
     static_assert(Radius >= 0, "pixweld: a radius is not negative");
 
-    double sigma_space = detail::needed;
-    double sigma_color = detail::needed;
+    double sigma_space = detail::required;
+    double sigma_color = detail::required;
     double fill = 0;
 
     template <class Image>
@@ -214,7 +218,7 @@ struct Bilateral {
         // nothing.
         const double gain = values::bilateral_gain(sigma);
         const auto scaled = [](const auto& samples, double by) {
-            return detail::tone_in_codes<device::Scale, Before::colors>(samples, {float(by)});
+            return detail::tone_in_code_values<device::Scale, Before::colors>(samples, {float(by)});
         };
         return scaled(detail::filter<device::Bilateral<Radius>, Edge>(
                           scaled(image, gain), fill * gain,
@@ -230,10 +234,10 @@ template <int Width, int Height = Width, Border Edge = Border::replicate>
 using Correlate = detail::Weighted<Width, Height, Edge, false>;
 
 template <Border Edge = Border::replicate>
-using Laplacian = detail::Fixed<device::Laplacian, Shape::cross, Edge>;
+using Laplacian = detail::Fixed3x3<device::Laplacian, Shape::cross, Edge>;
 
 template <Border Edge = Border::replicate>
-using Sobel = detail::Fixed<device::Sobel, Shape::square, Edge>;
+using Sobel = detail::Fixed3x3<device::Sobel, Shape::square, Edge>;
 
 template <Border Edge = Border::replicate>
 struct Sharpen {

@@ -11,7 +11,7 @@ using pixweld::ResizeFilter;
 
 namespace detail {
 
-inline ResampleValues upload_taps(ResizeFilter filter, int from, int to, DeviceResources& keeper) {
+inline ResampleValues upload_taps(ResizeFilter filter, int from, int to, DeviceResources& resources) {
     values::Resampling axis = {from == to ? ResizeFilter::nearest : filter, from, to};
     std::vector<TapSpan> spans;
     std::vector<float> weights;
@@ -24,7 +24,7 @@ inline ResampleValues upload_taps(ResizeFilter filter, int from, int to, DeviceR
         weights.resize(std::max(weights.size(), taps.size() * to));
         for (std::size_t tap = 0; tap < taps.size(); ++tap) weights[tap * to + n] = taps[tap];
     }
-    return {keeper.upload(spans), keeper.upload(weights), from, to};
+    return {resources.upload(spans), resources.upload(weights), from, to};
 }
 
 template <bool Down, ResizeFilter Filter, int Shrink, class Image>
@@ -33,7 +33,7 @@ auto resample(const Image& image, int to) {
     using After = typename Before::template Computed<Filter == ResizeFilter::nearest ? 0 : Before::channels>;
     auto result = append<Resample<Down, Filter, Shrink, Before::channels>, After>(
         image,
-        as_constants(upload_taps(Filter, Down ? image.size.height : image.size.width, to, *image.keeper)));
+        as_constants(upload_taps(Filter, Down ? image.size.height : image.size.width, to, *image.resources)));
     (Down ? result.size.height : result.size.width) = to;
     return result;
 }
@@ -88,7 +88,7 @@ struct Resize {
         if constexpr (Filter == ResizeFilter::nearest) {
             return both(image);
         } else {
-            return detail::weighed(image, both);
+            return detail::with_premultiplied_alpha(image, both);
         }
     }
 };

@@ -40,7 +40,7 @@ using Rows = std::vector<std::vector<double>>;
 namespace detail {
 
 /// The default of a parameter that must be given. It is NaN, which every step refuses.
-inline constexpr double needed = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double required = std::numeric_limits<double>::quiet_NaN();
 
 inline void check_rows(const Rows& rows, int width, int height, const char* step) {
     bool right = rows.size() == std::size_t(height);

@@ -12,7 +12,7 @@ namespace detail {
 /// An operation that can be skipped at run time. Dividing by alpha and multiplying again is not exact, so a
 /// tone that changes nothing must not run. Constants: whether to skip it, then the operation's constants.
 template <class Operation>
-struct Skippable : device::Unshared {
+struct Skippable : device::NoSharedMemory {
     static constexpr int constant_count = 1 + Operation::constant_count;
 
     template <int Channels>
@@ -42,7 +42,7 @@ auto tone(const Image& image, const std::vector<PerChannel>& given, bool changes
         }
     }
     using Tone = device::Tone<Function, Before::colors, sets, alpha_mode>;
-    return append<Point<Either<divides, Skippable<Tone>, Tone>, Before::channels>,
+    return append<PointOperation<Either<divides, Skippable<Tone>, Tone>, Before::channels>,
                   typename Before::template Computed<Before::colors>>(image, constants);
 }
 
@@ -56,7 +56,7 @@ auto curve(const Image& image, std::span<const double> shape, bool changes_nothi
 }  // namespace detail
 
 struct Exposure {
-    double gain = detail::needed;
+    double gain = detail::required;
 
     auto lower(const auto& image) const {
         detail::expect(std::isfinite(gain), "Exposure needs a finite gain");
@@ -65,7 +65,7 @@ struct Exposure {
 };
 
 struct Linear {
-    PerChannel scale = detail::needed;
+    PerChannel scale = detail::required;
     PerChannel offset = 0;
 
     auto lower(const auto& image) const {
@@ -76,8 +76,8 @@ struct Linear {
 };
 
 struct Normalize {
-    PerChannel mean = detail::needed;
-    PerChannel std = detail::needed;
+    PerChannel mean = detail::required;
+    PerChannel std = detail::required;
 
     auto lower(const auto& image) const {
         PerChannel offsets = mean;
@@ -110,7 +110,7 @@ struct Clamp {
 };
 
 struct Threshold {
-    double t = detail::needed;
+    double t = detail::required;
 
     auto lower(const auto& image) const {
         detail::expect(std::isfinite(t), "Threshold needs a finite t");
@@ -119,7 +119,7 @@ struct Threshold {
 };
 
 struct Gamma {
-    double g = detail::needed;
+    double g = detail::required;
 
     auto lower(const auto& image) const {
         detail::expect(std::isfinite(g) && g > 0, "Gamma needs a finite g above 0");

@@ -61,12 +61,12 @@ public:
         }
     }
 
-    PIXWELD_DEVICE FloatRow<Pixels, Format::channels> codes() const {
+    PIXWELD_DEVICE FloatRow<Pixels, Format::channels> code_values() const {
         refuse_host_tables<Format>();
         device::FrameRun<Storage, Pixels> run;
-        run.set(0, first_.in_place());
+        run.set(0, first_.shifted());
         PIXWELD_UNROLL
-        for (int plane = 1; plane < Format::planes; ++plane) run.set(plane, others_[plane].in_place());
+        for (int plane = 1; plane < Format::planes; ++plane) run.set(plane, others_[plane].shifted());
         FloatRow<Pixels, Format::channels> row;
         PIXWELD_UNROLL
         for (int n = 0; n < Pixels * Format::channels; ++n)
@@ -78,9 +78,9 @@ public:
     template <class Image>
     PIXWELD_DEVICE FloatRow<Pixels, Format::channels> pixels(const Image& source, int x, int y) const {
         using Read = Reading<Format>;
-        FloatRow<Pixels, Format::channels> row = codes();
+        FloatRow<Pixels, Format::channels> row = code_values();
         if constexpr (Read::down != ChromaTaps::none || Read::across != ChromaTaps::none)
-            spread_chroma(row, source, x, y);
+            upsample_chroma(row, source, x, y);
         constexpr auto recipe = Read::recipe;
         return device::apply_to_row<ChainOf<typename Read::Sequence>>(row, recipe.constants, nullptr);
     }
@@ -101,16 +101,16 @@ private:
         Chroma chroma;
         PIXWELD_UNROLL
         for (int channel = 0; channel < 2; ++channel) {
-            chroma.values[channel][0] = left.codes().values[channel][group - 1];
+            chroma.values[channel][0] = left.code_values().values[channel][group - 1];
             PIXWELD_UNROLL
             for (int n = 0; n < Pixels; ++n) chroma.values[channel][n + 1] = row.values[channel][n];
-            chroma.values[channel][Pixels + 1] = right.codes().values[channel][0];
+            chroma.values[channel][Pixels + 1] = right.code_values().values[channel][0];
         }
         return chroma;
     }
 
     template <class Image>
-    static PIXWELD_DEVICE void spread_chroma(FloatRow<Pixels, 3>& row, const Image& source, int x, int y) {
+    static PIXWELD_DEVICE void upsample_chroma(FloatRow<Pixels, 3>& row, const Image& source, int x, int y) {
         using Read = Reading<Format>;
         Chroma own = with_sides(row, source, x, y);
         if constexpr (Read::down != ChromaTaps::none) {
@@ -120,7 +120,7 @@ private:
             const int other_y = device::extend(Border::replicate, y + towards, source.size.height);
             Fetched fetched = {};
             fetched.template load<true>(source, x, other_y);
-            const Chroma other = with_sides(fetched.codes(), source, x, other_y);
+            const Chroma other = with_sides(fetched.code_values(), source, x, other_y);
             PIXWELD_UNROLL
             for (int n = 0; n < 2 * (Pixels + 2); ++n) {
                 float& value = own.values[n % 2][n / 2];
@@ -139,8 +139,8 @@ private:
         }
     }
 
-    device::Skewed<first_size> first_;
-    device::Skewed<other_size> others_[Format::planes];
+    device::UnalignedLoad<first_size> first_;
+    device::UnalignedLoad<other_size> others_[Format::planes];
 };
 
 template <class Format, int Pixels, class At>

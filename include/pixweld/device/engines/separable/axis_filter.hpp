@@ -15,10 +15,10 @@ namespace pixweld::device {
 /// - `along` computes consecutive results from samples whose taps are `Step` apart. It ignores the first
 ///   `skipped` taps after `samples`, so that `samples` can be aligned whatever the radius.
 template <class Filter>
-struct Lines;
+struct AxisFilter;
 
 template <int RadiusX, int RadiusY>
-struct Lines<Line<RadiusX, RadiusY, false>> {
+struct AxisFilter<Line<RadiusX, RadiusY, false>> {
     using Filter = Line<RadiusX, RadiusY, false>;
     static_assert((RadiusX + RadiusY) % 4 == 0, "the loops read weights ahead");
 
@@ -40,7 +40,7 @@ struct Lines<Line<RadiusX, RadiusY, false>> {
             for (int n = 0; n < Count; ++n) sums[row][n] = multiply(weights[0], window[row][n]);
         }
         // The window is a ring, which is back in the same registers after `row_group` taps.
-        const int taps = 2 * Filter::reach(constants) + 1;
+        const int taps = 2 * Filter::actual_radius(constants) + 1;
         PIXWELD_NO_UNROLL
         for (int first = 1;; first += row_group) {
             PIXWELD_UNROLL
@@ -63,7 +63,7 @@ struct Lines<Line<RadiusX, RadiusY, false>> {
         constexpr bool at_once = 2 * RadiusX <= taps_per_batch;
         constexpr int batch = at_once ? 2 * RadiusX + 1 : taps_per_batch;
         const float* weights = Filter::weights(constants) - skipped;
-        const int end = skipped + 2 * Filter::reach(constants) + 1;
+        const int end = skipped + 2 * Filter::actual_radius(constants) + 1;
         RowSums<Count, batch, Step> row = {sums, samples};
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n) sums[n] = start();
@@ -81,7 +81,7 @@ struct Lines<Line<RadiusX, RadiusY, false>> {
 };
 
 template <bool Highest, int RadiusX, int RadiusY, class Sample>
-struct Lines<Extreme<Highest, RadiusX, RadiusY, Shape::square, Sample>> {
+struct AxisFilter<Extreme<Highest, RadiusX, RadiusY, Shape::square, Sample>> {
     static constexpr int radius = RadiusX + RadiusY, taps = 2 * radius + 1;
 
     static PIXWELD_DEVICE float start() {
