@@ -6,11 +6,13 @@
 #include "core/fork_safety.hpp"
 #include "core/numbers.hpp"
 #include "core/stopwatch.hpp"
-#include "cpu/pointwise/pointwise_kernel.hpp"
+#include "cpu/executable.hpp"
+#include "cpu/pointwise/pointwise_engine.hpp"
 #include "cpu/schedule/node_executable.hpp"
 #include "cpu/schedule/scratch.hpp"
 #include "cpu/schedule/tiling.hpp"
 #include "cpu/stencil/stencil_executable.hpp"
+#include "ir/describe.hpp"
 #include "pixweld/error.hpp"
 #include "platform/system.hpp"
 #include "platform/thread_pool.hpp"
@@ -18,17 +20,18 @@
 namespace pixweld::cpu {
 namespace {
 
-/// Consecutive pixels of a task, counted along its rows.
+/// The pixels that one thread processes at a time: a range of a task's pixels in row-major order.
 struct Piece {
     const Task* task;
     std::int64_t first;
     std::int64_t count;
 };
 
-class PointwiseExecutable final : public Executable {
+/// Runs a pointwise chain between interleaved images.
+class PointwiseExecutable final : public CpuExecutable {
 public:
     PointwiseExecutable(const OpChain& chain, const Routines& routines)
-        : stream_(chain, routines),
+        : pointwise_(chain, routines),
           piece_pixels_(
               round_up(static_cast<std::int64_t>(instructions_per_piece / chain.cost() / chain.widening) + 1,
                        granule)) {}
@@ -49,6 +52,11 @@ public:
         if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
     }
 
+    std::vector<PassSummary> passes(Size size, int /*threads*/) const override {
+        const OpChain& chain = pointwise_.chain();
+        return {{"pointwise", &chain, describe_operations(chain), size, size}};
+    }
+
 private:
     void run_piece(const Piece& piece) const {
         const DefaultFloatEnvironment environment;
@@ -64,13 +72,14 @@ private:
             const std::int64_t x = next % width;
             const std::int64_t y = next / width;
             const std::int64_t count = std::min(width - x, end - next);
-            stream_.run({row_of(input, y) + x * input_pixel}, {row_of(output, y) + x * output_pixel},
-                        static_cast<std::size_t>(count * stream_.chain().widening), stream_scratch());
+            pointwise_.run({row_of(input, y) + x * input_pixel}, {row_of(output, y) + x * output_pixel},
+                           static_cast<std::size_t>(count * pointwise_.chain().widening),
+                           pointwise_scratch());
             next += count;
         }
     }
 
-    PointwiseKernel stream_;
+    PointwiseEngine pointwise_;
     std::int64_t piece_pixels_;
 };
 
@@ -87,18 +96,28 @@ const Routines& chosen_routines() {
 
 }  // namespace
 
+std::unique_ptr<CpuExecutable> make_executable(const OpChain& chain, const Routines& routines) {
+    const DefaultFloatEnvironment environment;
+    // Only nodes read and write planar and packed images, so they take those whatever the access pattern.
+    switch (chain.access()) {
+        case Access::pointwise:
+            if (chain.is_interleaved()) return std::make_unique<PointwiseExecutable>(chain, routines);
+            break;
+        case Access::stencil:
+            if (chain.is_interleaved()) return prepare_stencils(chain, routines);
+            break;
+        case Access::resample: break;
+    }
+    return prepare_nodes(chain, routines);
+}
+
 std::string CpuBackend::name() const {
     return fmt::format("cpu ({}, {})", platform::cpu_name(), instruction_set());
 }
 
 std::unique_ptr<Executable> CpuBackend::prepare(const OpChain& chain) {
-    const DefaultFloatEnvironment environment;
-    if (chain.resamples() || !chain.is_interleaved()) return prepare_legs(chain, routines_);
-    if (!chain.is_pointwise()) return prepare_filter(chain, routines_);
-    return std::make_unique<PointwiseExecutable>(chain, routines_);
+    return make_executable(chain, routines_);
 }
-
-std::string CpuBackend::describe(const Plan& /*plan*/, Size /*size*/) const { return {}; }
 
 CpuBackend& backend() {
     return made_once([] { return CpuBackend(chosen_routines()); });

@@ -1,4 +1,9 @@
-// The CPU as a backend.
+// The CPU backend, and all that the rest of pixweld needs of src/cpu.
+//
+// A chain runs in one of three ways. A pointwise chain goes through the pointwise engine (pointwise/), and a
+// chain with stencils through the sliding-window engine (stencil/). A chain that resamples, or that has a
+// planar or packed image at either end, is split into nodes (schedule/). The output bytes depend on neither
+// the instruction set nor the number of threads. Any number of threads may use a backend at once.
 #pragma once
 
 #include "cpu/simd/routines.hpp"
@@ -22,10 +27,12 @@ private:
     const Routines& routines_;
 };
 
-/// With the best instruction set, or the one that PIXWELD_CPU names.
+/// The process's CPU backend. It uses the best instruction set, or the one that PIXWELD_CPU names. Throws a
+/// UsageError if this CPU lacks that one.
 CpuBackend& backend();
 
-/// For one band of an image of `size`. The band's largest intermediate image has so many `pixels`.
+/// Estimates the memory that `chain` needs for one band of an image of `size`. `pixels` is the pixel count of
+/// the band's largest intermediate image.
 WorkingMemory estimate_working_memory(const OpChain& chain, Size size, double pixels);
 
 }  // namespace pixweld::cpu

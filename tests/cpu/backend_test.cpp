@@ -1,3 +1,4 @@
+// Tests the CPU backend's pointwise engine, its instruction sets and the thread pool.
 #include "cpu/backend.hpp"
 
 #include <cfenv>
@@ -68,7 +69,7 @@ TEST(Cpu, IsRightOnBothSidesOfEveryChunkSize) {
     }
 }
 
-TEST(Cpu, ConvertsCodesInOnePassToTheDefinedBytes) {
+TEST(Cpu, ConvertsIntegersInOnePassToTheDefinedBytes) {
     Random random(3);
     using enum SampleType;
     for (const SampleType from : {u8, u16}) {
@@ -125,10 +126,10 @@ TEST(Cpu, IgnoresTheCallersFloatingPointModes) {
     EXPECT_THAT(output.samples(), testing::ElementsAre(0x3p-132, 0.75 + 0x1p-23));
 }
 
-TEST(ThreadPool, HelpersJoinInWhetherTheyAreAwakeOrAsleep) {
+TEST(ThreadPool, WorkersJoinInWhetherTheyAreAwakeOrAsleep) {
     for (const int pause : {0, 0, 5, 0, 5}) {
         std::this_thread::sleep_for(std::chrono::milliseconds(pause));
-        // No index ends before all have begun, so each needs a thread of its own.
+        // No call returns before all three have begun, so each needs a thread of its own.
         std::atomic<int> begun = 0;
         std::atomic<int> ended = 0;
         platform::parallel_for(3, 3, [&](std::size_t index) {
@@ -140,7 +141,7 @@ TEST(ThreadPool, HelpersJoinInWhetherTheyAreAwakeOrAsleep) {
     }
 }
 
-TEST(ThreadPool, RunsEachIndexOnceAndHandsOnAFailure) {
+TEST(ThreadPool, RunsEachIndexOnceAndPropagatesAnException) {
     std::vector<std::atomic<int>> visits(1000);
     platform::parallel_for(10, 4, [&](std::size_t outer) {
         platform::parallel_for(100, 3, [&](std::size_t inner) { ++visits[outer * 100 + inner]; });

@@ -1,4 +1,4 @@
-// The routines of the area primitives.
+// Tests the SIMD routines for stencils against the reference implementation, on every instruction set.
 #include <cstring>
 
 #include "cpu/trial.hpp"
@@ -8,7 +8,7 @@ namespace {
 using namespace pixweld;
 using namespace support;
 
-/// Some of its weights are zero, singly and in whole rows.
+/// A convolution kernel as pipeline text. Some single weights and some whole rows are zero.
 std::string random_kernel(int width, int height, Random& random) {
     std::vector<std::string> rows(height);
     for (std::string& row : rows) {
@@ -49,7 +49,8 @@ TEST(CpuFilters, RanksEveryTypeInEveryShape) {
 TEST(CpuFilters, FindsWideMediansAcrossPiecesAndChannels) {
     Random random(8);
     using enum SampleType;
-    // A row has a whole piece and a part of one. Pixels are shorter than a segment of it, or longer.
+    // Each row spans one whole piece of the bit-sliced median and part of another. Some pixels are shorter
+    // than a segment of a piece, and some longer.
     for (const auto& [format, width] :
          {std::pair{Format{u8, 1}, 390}, {{i16, 3}, 107}, {{f32, 1}, 270}, {{u8, 131}, 3}, {{f32, 35}, 8}}) {
         const std::string text = fmt::format("median(9, {})", shape_names[width % shape_names.size()]);
@@ -67,20 +68,20 @@ TEST(CpuFilters, RanksLeaveOutNodataOfAnyValue) {
              {"median(3) | dilate(3, border=constant, fill=0.2)", "erode(11) | exposure(2)",
               "median(9, cross, border=wrap) | erode(5, disk) | flip(horizontal)"}) {
             Trial trial(text, format, format, 24, 9, random);
-            // The nodata's neighbours in value must keep their order.
+            // Use the values just above and below nodata, whose order must survive the conversion to keys.
             const int lowest = type == i8 || type == i16 ? -(1 << (8 * size_of(type) - 1)) : 0;
             const int first = std::clamp(nodata - 3, lowest, lowest + (1 << 8 * size_of(type)) - 7);
-            const int hole = nodata;
+            const int missing = nodata;
             trial.refill([&](std::size_t /*n*/) {
                 const int other = first + static_cast<int>(random() % 6);
-                return random() % 5 == 0 ? hole : other + (other >= hole ? 1 : 0);
+                return random() % 5 == 0 ? missing : other + (other >= missing ? 1 : 0);
             });
             trial.expect_from_every_instruction_set();
         }
     }
 }
 
-TEST(CpuFilters, RanksEveryTypeWithHolesAndWideTypesWithout) {
+TEST(CpuFilters, RanksEveryTypeWithNodataAndWideTypesWithout) {
     Random random(11);
     using enum SampleType;
     const std::vector<Format> formats = {{.type = u8, .nodata = 0},
@@ -109,7 +110,7 @@ TEST(CpuFilters, FindsExtremesOfEverySize) {
             const char* step = random() % 2 == 0 ? "erode" : "dilate";
             const std::string text = fmt::format("{}({}, {}, border={}, fill=1)", step, size, shape,
                                                  border_names[random() % border_names.size()]);
-            // Either wide or tall, as the reference visits every cell.
+            // The image is either wide or tall but never both, because the reference visits every cell.
             const bool wide = random() % 2 == 0;
             Trial(text, format, format, wide ? size + 3 : 2, wide ? 2 : size + 2, random)
                 .expect_from_every_instruction_set();
@@ -142,12 +143,12 @@ TEST(CpuFilters, AddsDenseKernelsInTheDefinedOrder) {
     Trial("convolve([[0, 0, 0]])", gray, gray, 9, 5, random, true).expect_from_every_instruction_set();
 }
 
-TEST(CpuFilters, CarriesTheMostChannels) {
+TEST(CpuFilters, HandlesTheMaximumChannelCount) {
     Random random(4);
     const Format format{SampleType::u32, max_channels, Alpha::straight};
     const Trial trial("unsharp(0.3) | bilateral(1, 1, 5, units=fraction)", format, format, 3, 2, random);
     ASSERT_EQ(trial.chain.widest_pixel(), 2 * max_channels - 1);
-    EXPECT_TRUE(trial.is_met_by([&](const Task& task) { trial.run(task, 2); }));
+    EXPECT_TRUE(trial.is_matched_by([&](const Task& task) { trial.run(task, 2); }));
     trial.expect_in_place(2);
 }
 
@@ -159,7 +160,7 @@ TEST(CpuFilters, IsRightOnBothSidesOfEveryVectorAndChunkSize) {
             for (std::int64_t width = size - 1; width <= size + 1; ++width) {
                 const Trial trial("erode(3, cross) | box([3, 1], border=mirror)", format, format, width, 2,
                                   random);
-                EXPECT_TRUE(trial.is_met_by([&](const Task& task) { trial.run(task, 1); }));
+                EXPECT_TRUE(trial.is_matched_by([&](const Task& task) { trial.run(task, 1); }));
             }
         }
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <stdexcept>
 
 #include "cpu/backend.hpp"
 #include "pixweld/device/ops/blend.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 using namespace pixweld;
 
-/// Interleaved floats, in the kernel's own pixels.
+/// An image of interleaved floats. `channels` counts those of the chain, which may be flattened.
 struct Floats {
     std::int64_t width;
     std::int64_t height;
@@ -43,7 +44,7 @@ void run_pointwise(const ConstView& input, const View& output, int widening,
     cpu::backend().prepare(chain)->run({&task, 1}, {.threads = 1});
 }
 
-/// The neighbours of one of the kernel's pixels.
+/// Reads the neighbours of one sample, with the stencil's border rule.
 struct Around {
     const Floats& image;
     const Stencil& stencil;
@@ -142,11 +143,17 @@ float filtered(const Around& at) {
         case Stencil::Kind::laplacian: return stencil<device::Laplacian>(at);
         case Stencil::Kind::sharpen: return stencil<device::Sharpen>(at);
         case Stencil::Kind::sobel: return stencil<device::Sobel>(at);
-        default: return at.stencil.is_rank() ? ranked(at) : weighted_sum(at);
+        case Stencil::Kind::minimum:
+        case Stencil::Kind::median:
+        case Stencil::Kind::maximum: return ranked(at);
+        case Stencil::Kind::line:
+        case Stencil::Kind::dense: return weighted_sum(at);
+        case Stencil::Kind::bilateral: break;
     }
+    throw std::logic_error("a bilateral filter computes all its channels together");
 }
 
-/// One axis of a reshape. `Sum` is void for one that copies.
+/// Resamples along one axis. `Sum` is the type of the sums, or void if the resample only copies.
 template <class Sum>
 Floats resampled(const Floats& before, const AxisMap& map, bool down) {
     Floats after{down ? before.width : map.to, down ? map.to : before.height, before.channels, 1};
@@ -180,7 +187,7 @@ Floats resampled(const Floats& before, const AxisMap& map, bool down) {
     return after;
 }
 
-Floats reshaped(const Resample& resample, const Floats& before) {
+Floats resampled_image(const Resample& resample, const Floats& before) {
     if (resample.kind == Resample::Kind::transpose) {
         Floats after{before.height, before.width, before.channels, 1};
         for (std::int64_t pixel = 0; pixel < after.width * after.height; ++pixel) {
@@ -212,50 +219,75 @@ float blended(const Blend& blend, const float* first, device::FunctionList<Funct
     return functions.at(blend.function.index)({first, blend.count}, blend.constants.data());
 }
 
-Floats applied(const Operation& operation, Floats before) {
-    if (const auto* resample = std::get_if<Resample>(&operation.primitive))
-        return reshaped(*resample, before);
-    Floats after{before.width, before.height, operation.channels, before.widening};
-    const auto* stencil = std::get_if<Stencil>(&operation.primitive);
-    const auto* blend = std::get_if<Blend>(&operation.primitive);
-    if (stencil == nullptr && blend == nullptr) {
-        run_pointwise(before.view(), after.view(), before.widening, {operation});
-        return after;
-    }
+/// An image of `channels` channels, for which `compute(source, result, x, y)` writes the first of each pixel.
+/// The others are the last channels of `before`.
+template <class Compute>
+Floats mapped(const Floats& before, int channels, const Compute& compute) {
+    Floats after{before.width, before.height, channels, before.widening};
     const std::int64_t row = before.width * before.widening;
     for (std::int64_t pixel = 0; pixel < row * before.height; ++pixel) {
         const float* source = &before.samples[pixel * before.channels];
-        float* result = &after.samples[pixel * after.channels];
-        std::copy_n(source + before.channels - after.channels, after.channels, result);
-        if (blend != nullptr) {
-            for (int n = 0; n < blend->count; ++n)
-                result[n] = blended(*blend, source + n, device::BlendFunctions{});
-        } else if (stencil->kind == Stencil::Kind::bilateral) {
-            using enum device::Holes;
-            const std::array by_holes = {bilateral<none>, bilateral<pixels>, bilateral<samples>};
-            by_holes.at(static_cast<std::size_t>(stencil->kind_of_holes()))(
-                {before, *stencil, pixel % row, pixel / row, 0}, result);
-        } else {
-            for (int n = 0; n < stencil->count; ++n)
-                result[n] = filtered({before, *stencil, pixel % row, pixel / row, n});
-        }
+        float* result = &after.samples[pixel * channels];
+        std::copy_n(source + before.channels - channels, channels, result);
+        compute(source, result, pixel % row, pixel / row);
     }
     return after;
 }
 
-/// For each pixel of the result, the number of the one that it is a copy of.
+void filter_pixel(const Floats& image, const Stencil& stencil, std::int64_t x, std::int64_t y,
+                  float* result) {
+    if (stencil.kind == Stencil::Kind::bilateral) {
+        using enum device::Holes;
+        const std::array by_nodata = {bilateral<none>, bilateral<pixels>, bilateral<samples>};
+        return by_nodata.at(static_cast<std::size_t>(stencil.kind_of_holes()))({image, stencil, x, y, 0},
+                                                                               result);
+    }
+    for (int n = 0; n < stencil.count; ++n) result[n] = filtered({image, stencil, x, y, n});
+}
+
+Floats applied(const Operation& operation, Floats before) {
+    const auto delegated = [&] {
+        Floats after{before.width, before.height, operation.channels, before.widening};
+        run_pointwise(before.view(), after.view(), before.widening, {operation});
+        return after;
+    };
+    return match(
+        operation.primitive, [&](const Tone& /*tone*/) { return delegated(); },
+        [&](const Matrix& /*matrix*/) { return delegated(); },
+        [&](const Select& /*select*/) { return delegated(); },
+        [&](const Blend& blend) {
+            return mapped(before, operation.channels,
+                          [&](const float* source, float* result, auto /*x*/, auto /*y*/) {
+                              for (int n = 0; n < blend.count; ++n)
+                                  result[n] = blended(blend, source + n, device::BlendFunctions{});
+                          });
+        },
+        [&](const Stencil& stencil) {
+            return mapped(before, operation.channels,
+                          [&](const float* /*source*/, float* result, auto x, auto y) {
+                              filter_pixel(before, stencil, x, y, result);
+                          });
+        },
+        [&](const Resample& resample) { return resampled_image(resample, before); });
+}
+
+/// For each pixel of the result, the index of the input pixel that it is a copy of.
 std::vector<float> origins_of(const OpChain& chain, Size size) {
     Floats numbers{size.width, size.height, 1, 1};
     std::iota(numbers.samples.begin(), numbers.samples.end(), 0.0F);
     for (std::size_t n = 0; n < chain.operations.size(); ++n) {
-        if (const Resample* resample = chain.resample_at(n)) numbers = reshaped(*resample, numbers);
+        switch (chain.operations[n].access()) {
+            case Access::pointwise:
+            case Access::stencil: break;
+            case Access::resample: numbers = resampled_image(*chain.resample_at(n), numbers); break;
+        }
     }
     return numbers.samples;
 }
 
 void run_interleaved(const OpChain& chain, const Canvas& input, Canvas& output);
 
-/// Floats cannot hold the samples of an exact kernel, but they can hold their places in order.
+/// Runs an exact chain. Floats cannot hold its samples, so each is replaced by its rank among all of them.
 void run_on_ordinals(OpChain chain, const Canvas& input, Canvas& output) {
     const auto precedes = [](double a, double b) {
         return a == b ? std::signbit(a) && !std::signbit(b) : a < b;
@@ -318,7 +350,7 @@ void run_interleaved(const OpChain& chain, const Canvas& input, Canvas& output) 
     }
 }
 
-/// A canvas has Y, U and V, and a kernel U, V and Y.
+/// Rotates the channels of YUV pixels: a Canvas orders them Y, U, V, and a chain U, V, Y.
 std::vector<double> rotated(std::vector<double> samples, const Format& format, int first) {
     for (auto pixel = samples.begin(); format.is_yuv() && pixel != samples.end(); pixel += 3)
         std::rotate(pixel, pixel + first, pixel + 3);

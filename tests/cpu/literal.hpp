@@ -1,4 +1,5 @@
-// A kernel done as its primitives are defined: one at a time, on whole images, sample by sample.
+// A reference implementation that follows the definitions of the primitives literally: one operation at a
+// time, on whole images, sample by sample. It is slow, so keep images small.
 #pragma once
 
 #include "ir/plan.hpp"
@@ -6,8 +7,8 @@
 
 namespace support {
 
-/// Writes the very bytes that a backend must. Only tones, matrices and conversions are left to the CPU
-/// backend.
+/// Writes exactly the bytes that every backend must write. Only tones, matrices, selections and type
+/// conversions are delegated to the CPU backend.
 void run_literally(const pixweld::OpChain& chain, const Canvas& input, Canvas& output);
 
 }  // namespace support

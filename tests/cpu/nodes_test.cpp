@@ -1,6 +1,7 @@
-// Reshapes, planes and packings.
+// Tests the CPU's nodes, which handle resamples and planar and packed formats.
 #include "core/numbers.hpp"
 #include "cpu/pointwise/packer.hpp"
+#include "cpu/resample/yuv_nodes.hpp"
 #include "cpu/schedule/node_pipeline.hpp"
 #include "cpu/trial.hpp"
 #include "ir/band_tasks.hpp"
@@ -21,12 +22,13 @@ Trial named_trial(const std::string& text, const char* from, const char* to, Siz
         random};
 }
 
-Trial random_leg_trial(int seed, Random& random) {
+Trial random_node_trial(int seed, Random& random) {
     return sized_trial(
         seed % 2 == 0 ? random_format_scenario(random) : random_reshape_scenario(random, {70, 24}), random);
 }
 
-/// Each band is given a copy of just the rows that it needs, so that a sanitizer sees any other.
+/// Runs the task in random bands. Each gets a copy of only the input rows that it needs, so that a sanitizer
+/// detects a read of any other.
 void run_in_bands(const Trial& trial, const Task& task, Random& random) {
     const int multiple = trial.chain.target_arrangement.row_multiple();
     for (std::int64_t top = 0, rows = 0; top < task.output.height; top += rows) {
@@ -40,32 +42,34 @@ void run_in_bands(const Trial& trial, const Task& task, Random& random) {
     }
 }
 
-TEST(CpuLegs, EveryInstructionSetAndAnyBandsGiveTheBytesOfThePrimitives) {
+TEST(CpuNodes, EveryInstructionSetAndAnyBandsGiveTheBytesOfThePrimitives) {
     for (int seed = 0; seed < rounds(120); ++seed) {
         Random random(seed);
-        const Trial trial = random_leg_trial(seed, random);
+        const Trial trial = random_node_trial(seed, random);
         trial.expect_from_every_instruction_set();
-        ASSERT_TRUE(trial.is_met_by([&](const Task& task) { run_in_bands(trial, task, random); })) << seed;
+        ASSERT_TRUE(trial.is_matched_by([&](const Task& task) { run_in_bands(trial, task, random); }))
+            << seed;
     }
 }
 
-TEST(CpuLegs, NodataGivesTheBytesOfThePrimitives) {
+TEST(CpuNodes, NodataGivesTheBytesOfThePrimitives) {
     for (int seed = 0; seed < rounds(40); ++seed) {
         Random random(seed);
         const Trial trial = sized_trial(random_nodata_scenario(random, {50, 20}), random);
         trial.expect_from_every_instruction_set();
-        ASSERT_TRUE(trial.is_met_by([&](const Task& task) { run_in_bands(trial, task, random); })) << seed;
+        ASSERT_TRUE(trial.is_matched_by([&](const Task& task) { run_in_bands(trial, task, random); }))
+            << seed;
     }
 }
 
-/// Runs all the legs together on random tiles, the last one first.
+/// Runs all nodes as one pipeline on random tiles, from the bottom right to the top left.
 void run_in_tiles(const Trial& trial, const Task& task, Random& random) {
     const OpChain& chain = trial.chain;
     const cpu::Nodes nodes = cpu::nodes_of(chain, best_routines());
-    std::vector<cpu::BoundNode> laps;
+    std::vector<cpu::BoundNode> bound;
     for (const auto& node : nodes)
-        laps.push_back({node.get(), node->geometry_for(laps.empty() ? size_of(task.input)
-                                                                    : laps.back().geometry.output)});
+        bound.push_back({node.get(), node->geometry_for(bound.empty() ? size_of(task.input)
+                                                                      : bound.back().geometry.output)});
     const auto packer_for = [](const Arrangement& arrangement) {
         return arrangement.packing == nullptr
                    ? nullptr
@@ -82,21 +86,82 @@ void run_in_tiles(const Trial& trial, const Task& task, Random& random) {
         top = before(bottom, chain.target_arrangement.row_multiple());
         for (std::int64_t right = task.output.width, left = 0; right > 0; right = left) {
             left = before(right, chain.target_arrangement.column_multiple());
-            cpu::run_laps(laps, input, output, {{left, right}, {top, bottom}});
+            cpu::run_nodes(bound, input, output, {{left, right}, {top, bottom}});
         }
     }
 }
 
-TEST(CpuLegs, AnyTileIsPartOfTheWhole) {
+TEST(CpuNodes, AnyTilesGiveTheBytesOfTheWholeImage) {
     for (int seed = 0; seed < rounds(80); ++seed) {
         Random random(1000 + seed);
-        const Trial trial = random_leg_trial(seed, random);
+        const Trial trial = random_node_trial(seed, random);
         if (trial.chain.is_interleaved() && !trial.chain.resamples()) continue;
-        ASSERT_TRUE(trial.is_met_by([&](const Task& task) { run_in_tiles(trial, task, random); })) << seed;
+        ASSERT_TRUE(trial.is_matched_by([&](const Task& task) { run_in_tiles(trial, task, random); }))
+            << seed;
     }
 }
 
-TEST(CpuLegs, EveryPackingIsReadAndWrittenInWholeVectorsAndBesideThem) {
+/// An image of zeros that fails the test if anything outside `allowed` is read.
+class FencedInput final : public cpu::Input {
+public:
+    FencedInput(Size size, const cpu::Tile& allowed, const Format& format)
+        : Input(size), allowed_(allowed), zeros_((size.width + 2 * cpu::granule) * format.channels) {
+        planes_.fill(reinterpret_cast<const std::byte*>(zeros_.data()));
+    }
+
+    cpu::PointwiseEngine::Source read(std::int64_t y, Interval columns, int /*run*/) override {
+        EXPECT_TRUE(y >= allowed_.rows.begin && y < allowed_.rows.end) << "row " << y;
+        EXPECT_TRUE(columns.begin >= allowed_.columns.begin && columns.end <= allowed_.columns.end)
+            << "columns " << columns.begin << " to " << columns.end;
+        return {.planes = planes_.data()};
+    }
+
+private:
+    cpu::Tile allowed_;
+    std::vector<double> zeros_;
+    std::array<const std::byte*, cpu::max_planes> planes_;
+};
+
+/// Runs `node` on a random tile, with an input that is fenced to the tile's required input.
+void run_fenced(const cpu::Node& node, const cpu::NodeGeometry& geometry, Random& random) {
+    const auto interval = [&](std::int64_t length, std::int64_t multiple) {
+        const std::int64_t begin = static_cast<std::int64_t>(random() % length) / multiple * multiple;
+        const auto size =
+            round_up<std::int64_t>(from_one_to(static_cast<int>(length - begin), random), multiple);
+        return Interval{begin, std::min(begin + size, length)};
+    };
+    const Arrangement& target = node.chain().target_arrangement;
+    const cpu::Tile tile{interval(geometry.output.width, target.column_multiple()),
+                         interval(geometry.output.height, target.row_multiple())};
+    std::optional<cpu::Packer> packer;
+    if (target.packing != nullptr) packer.emplace(*target.packing, best_routines());
+    std::vector<std::byte> memory(node.target.size_in_bytes(geometry.output.width, geometry.output.height));
+    cpu::Output output(
+        {packed_view(memory.data(), geometry.output, node.target), 0, 0, packer ? &*packer : nullptr});
+    FencedInput input(geometry.input, node.required_input(geometry, tile), node.chain().source_format());
+    node.run(geometry, input, output, tile);
+}
+
+TEST(CpuNodes, NoNodeReadsBeyondItsRequiredInput) {
+    for (int seed = 0; seed < rounds(200) && !HasFailure(); ++seed) {
+        SCOPED_TRACE(seed);
+        Random random(seed);
+        const SizedScenario scenario =
+            seed % 2 == 0 ? random_format_scenario(random) : random_reshape_scenario(random, {70, 24});
+        const Pipeline pipeline(oracle::text_of(scenario.steps));
+        const OpChain& chain = PipelineAccess::plan(pipeline, scenario.input, scenario.output).chain;
+        if (chain.is_interleaved() && !chain.resamples()) continue;
+        Size size = scenario.input_size;
+        for (const auto& node : cpu::nodes_of(chain, best_routines())) {
+            const cpu::NodeGeometry geometry = node->geometry_for(size);
+            // The YUV reading node takes its input from memory, and not through Input::read.
+            if (cpu::yuv_reading_operations(node->chain()) == 0) run_fenced(*node, geometry, random);
+            size = geometry.output;
+        }
+    }
+}
+
+TEST(CpuNodes, EveryPackingIsReadAndWrittenInWholeVectorsAndRemainders) {
     Random random(1);
     for (const Packing& packing : packings()) {
         const std::string name(packing.name);
@@ -110,7 +175,7 @@ TEST(CpuLegs, EveryPackingIsReadAndWrittenInWholeVectorsAndBesideThem) {
     }
 }
 
-TEST(CpuLegs, APackingNeedsNothingButItsTable) {
+TEST(CpuNodes, APackingNeedsNothingButItsTable) {
     // 4:1:1 in three planes, with samples that straddle three bytes.
     const Packing packing{
         "new",
@@ -146,7 +211,7 @@ TEST(CpuLegs, APackingNeedsNothingButItsTable) {
                                               0x1fff, 4));
 }
 
-TEST(CpuLegs, AResizeTakesItsSourcesInPieces) {
+TEST(CpuNodes, AResizeTakesItsSourcesInPieces) {
     Random random(2);
     for (const auto& [text, width, height] : {std::tuple{"resize(1, 2)", 30000, 1},
                                               {"resize(2, 1, area)", 1, 30000},
@@ -156,14 +221,14 @@ TEST(CpuLegs, AResizeTakesItsSourcesInPieces) {
                                               {"resize(30000, 1)", 1, 2},
                                               {"resize(1, 3000, linear)", 2, 1}}) {
         const Trial trial(text, gray, gray, width, height, random);
-        EXPECT_TRUE(trial.is_met_by([&](const Task& task) { trial.run(task, 3); }));
+        EXPECT_TRUE(trial.is_matched_by([&](const Task& task) { trial.run(task, 3); }));
     }
     const Format many{.type = SampleType::i16, .channels = 256, .planar = true};
     const Trial trial("resize(20, 1) | rotate(90)", many, many, 140, 1, random);
-    EXPECT_TRUE(trial.is_met_by([&](const Task& task) { trial.run(task, 1); }));
+    EXPECT_TRUE(trial.is_matched_by([&](const Task& task) { trial.run(task, 1); }));
 }
 
-TEST(CpuLegs, AResizeLeavesOutZeroWeightsAndGivesNoNegativeZero) {
+TEST(CpuNodes, AResizeLeavesOutZeroWeightsAndGivesNoNegativeZero) {
     Random random(3);
     for (const char* text : {"resize(scale=3)", "resize(8, 3)", "resize(24, 5, cubic)"}) {
         Trial trial(text, gray, gray, 24, 9, random);
@@ -176,17 +241,17 @@ TEST(CpuLegs, AResizeLeavesOutZeroWeightsAndGivesNoNegativeZero) {
     }
 }
 
-TEST(CpuLegs, LongChainsStopOnTheWay) {
+TEST(CpuNodes, LongChainsAreSplitByBuffers) {
     Random random(4);
     const std::array steps = {"resize(9, 6)", "rotate(90)", "box(3, border=wrap)", "flip(vertical)",
                               "resize(5, 11, area)"};
     std::string text = "crop(1, 1, 7, 7)";
     for (std::size_t step = 1; step < 1000; ++step) text += fmt::format(" | {}", steps[step % steps.size()]);
     const Trial trial = named_trial(text, "gray16", "grayf32", {9, 8}, random);
-    EXPECT_TRUE(trial.is_met_by([&](const Task& task) { trial.run(task, 2); }));
+    EXPECT_TRUE(trial.is_matched_by([&](const Task& task) { trial.run(task, 2); }));
 }
 
-TEST(CpuLegs, ThreadsAndBatchesChangeNothing) {
+TEST(CpuNodes, ThreadsAndBatchesChangeNothing) {
     Random random(5);
     for (const auto& [text, from, to] :
          {std::tuple{"median(3) | resize(scale=0.7) | gaussian(1, border=wrap)", "nv12", "v210"},
@@ -214,7 +279,7 @@ TEST(CpuLegs, ThreadsAndBatchesChangeNothing) {
     }
 }
 
-TEST(CpuLegs, TheOutputMayBeTheInput) {
+TEST(CpuNodes, TheOutputMayBeTheInput) {
     Random random(6);
     for (const auto& [text, from, to] : {std::tuple{"flip(horizontal)", "rgb24", "bgr24"},
                                          {"flip(horizontal) | invert()", "gbrp", "rgbp"},
@@ -232,19 +297,19 @@ TEST(CpuLegs, TheOutputMayBeTheInput) {
         View output = both.view();
         output.format = trial.blank.format();
         trial.run(checked_task(both.view(), output, both.size()), 3);
-        EXPECT_TRUE(trial.is_met_by([&](const Task& task) { copy_rows(output, task.output); }));
+        EXPECT_TRUE(trial.is_matched_by([&](const Task& task) { copy_rows(output, task.output); }));
         EXPECT_TRUE(both.has_untouched_padding());
     }
 }
 
-TEST(CpuLegs, NoImageOnTheWayIsHeldWhole) {
+TEST(CpuNodes, NoIntermediateImageIsHeldWhole) {
     const Pipeline pipeline(
         "resize(1500, 1500, linear) | flip(vertical) | box(3, border=wrap) | resize(1, 1, area)");
     Canvas pixel = Canvas::of(Format::named("grayf32"), {0.5});
     const auto run = [&] {
         pipeline.run(pixel.view(), pixel.view(), {.device = Device::cpu(), .threads = 1});
     };
-    // The image in the middle would have 2,200 pages.
+    // The intermediate image would take 2,200 pages.
     EXPECT_LT(new_pages_of(run), 1000);
     EXPECT_NEAR(pixel.samples()[0], 0.5, 1e-6);
 }

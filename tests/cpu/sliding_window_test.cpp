@@ -1,4 +1,4 @@
-// Tiles, bands, rings and threads.
+// Tests that the sliding-window engine writes the same bytes for any tiles, bands and number of threads.
 #include "cpu/stencil/sliding_window.hpp"
 
 #include "cpu/trial.hpp"
@@ -8,7 +8,8 @@ namespace {
 using namespace pixweld;
 using namespace support;
 
-/// Filters with borders of every kind, so that each kind comes before and after each other.
+/// A pipeline of random filters with random borders, so that each kind of border precedes and follows every
+/// other.
 std::string random_chain(int steps, int largest, Random& random) {
     std::vector<std::string> all(steps);
     for (std::string& step : all) {
@@ -22,7 +23,7 @@ std::string random_chain(int steps, int largest, Random& random) {
     return fmt::format("{}", fmt::join(all, " | "));
 }
 
-TEST(CpuMarch, AnyTileIsPartOfTheWhole) {
+TEST(CpuSlidingWindow, AnyTilesGiveTheBytesOfTheWholeImage) {
     for (int seed = 0; seed < rounds(100); ++seed) {
         Random random(seed);
         const Format format = seed % 4 == 0 ? Format{SampleType::u8, 2, Alpha::straight} : gray;
@@ -31,24 +32,24 @@ TEST(CpuMarch, AnyTileIsPartOfTheWhole) {
         const Trial trial(random_chain(from_one_to(4, random), 7, random) + " | sharpen()", format, format,
                           width, height, random);
         const cpu::StencilChain stencils(trial.chain, best_routines());
-        ASSERT_TRUE(trial.is_met_by([&](const Task& task) {
+        ASSERT_TRUE(trial.is_matched_by([&](const Task& task) {
             for (int top = 0, bottom = 0; top < height; top = bottom) {
                 bottom = top + from_one_to(height - top, random);
                 for (int left = 0, right = 0; left < width; left = right) {
                     right = left + from_one_to(width - left, random);
-                    cpu::march(stencils, task, {}, {{left, right}, {top, bottom}});
+                    cpu::run_sliding_window(stencils, task, {}, {{left, right}, {top, bottom}});
                 }
             }
         })) << seed;
     }
 }
 
-TEST(CpuMarch, AnOutputMayHoldSomeRowsOfTheResult) {
+TEST(CpuSlidingWindow, AnOutputMayHoldSomeRowsOfTheResult) {
     for (int seed = 0; seed < rounds(30); ++seed) {
         Random random(seed);
         const Trial trial = seed < 2 ? Trial(seed == 0 ? "" : "gamma(2)", gray, gray, 5, 9, random)
                                      : random_trial(random, 6, 30);
-        ASSERT_TRUE(trial.is_met_by([&](const Task& task) {
+        ASSERT_TRUE(trial.is_matched_by([&](const Task& task) {
             for (std::int64_t top = 0, rows = 0; top < task.input.height; top += rows) {
                 rows = from_one_to(static_cast<int>(task.input.height - top), random);
                 trial.run({task.input, rows_of(task.output, top, rows), top}, 2);
@@ -57,15 +58,17 @@ TEST(CpuMarch, AnOutputMayHoldSomeRowsOfTheResult) {
     }
 }
 
-TEST(CpuMarch, LongChainsGiveTheSameBytesWholeOrCut) {
+TEST(CpuSlidingWindow, LongChainsGiveTheSameBytesWholeOrCut) {
     Random random(6);
     const cpu::Routines& routines = best_routines();
     const Trial tall("median(3) | " + random_chain(30, 5, random), Format::named("gray16"), gray, 2, 200,
                      random);
     ASSERT_GT(cpu::short_chains(tall.chain, routines).size(), 1);
     const cpu::StencilChain uncut(tall.chain, routines);
-    EXPECT_TRUE(tall.is_met_by([&](const Task& task) { cpu::march(uncut, task, {}, {{0, 2}, {0, 200}}); }));
-    EXPECT_TRUE(tall.is_met_by([&](const Task& task) {
+    EXPECT_TRUE(tall.is_matched_by([&](const Task& task) {
+        cpu::run_sliding_window(uncut, task, {}, {{0, 2}, {0, 200}});
+    }));
+    EXPECT_TRUE(tall.is_matched_by([&](const Task& task) {
         for (int top = 0; top < 200; top += 50) tall.run({task.input, rows_of(task.output, top, 50), top}, 3);
     }));
 
@@ -73,13 +76,15 @@ TEST(CpuMarch, LongChainsGiveTheSameBytesWholeOrCut) {
     for (int step = 1; step < 1000; ++step)
         wraps += step % 2 == 0 ? " | box(3, border=wrap)" : " | sharpen(0.1, border=wrap)";
     const Trial small(wraps, gray, gray, 3, 5, random);
-    EXPECT_TRUE(small.is_met_by([&](const Task& task) { small.run(task, 2); }));
+    EXPECT_TRUE(small.is_matched_by([&](const Task& task) { small.run(task, 2); }));
     const cpu::StencilChain whole(small.chain, routines);
-    EXPECT_TRUE(small.is_met_by([&](const Task& task) { cpu::march(whole, task, {}, {{0, 3}, {0, 5}}); }));
+    EXPECT_TRUE(small.is_matched_by([&](const Task& task) {
+        cpu::run_sliding_window(whole, task, {}, {{0, 3}, {0, 5}});
+    }));
     small.expect_in_place(2);
 }
 
-TEST(CpuMarch, AKernelMayStartAndEndAnywhereInAChain) {
+TEST(CpuSlidingWindow, AChainMayBeSplitAtAnyOperation) {
     Random random(8);
     const Format format{SampleType::f32, 4, Alpha::straight};
     const Trial trial("unsharp(1, border=wrap) | box(3, border=constant, fill=0.5) | median(3)", format,
@@ -91,7 +96,7 @@ TEST(CpuMarch, AKernelMayStartAndEndAnywhereInAChain) {
         const auto run = [](const OpChain& chain, const ConstView& input, const View& output) {
             cpu::backend().prepare(chain)->run(std::array{checked_task(input, output, size_of(output))}, {});
         };
-        EXPECT_TRUE(trial.is_met_by([&](const Task& task) {
+        EXPECT_TRUE(trial.is_matched_by([&](const Task& task) {
             Canvas between(9, 7, {format.type, channels});
             run(make_chain(format.type, 4, {all.begin(), cut}, format.type), task.input, between.view());
             run(make_chain(format.type, channels, {cut, all.end()}, format.type), between.view(),
@@ -100,7 +105,7 @@ TEST(CpuMarch, AKernelMayStartAndEndAnywhereInAChain) {
     }
 }
 
-TEST(CpuMarch, ThreadsAndWorkingInPlaceChangeNothing) {
+TEST(CpuSlidingWindow, ThreadsAndWorkingInPlaceChangeNothing) {
     Random random(7);
     const Format format = Format::named("rgb24");
     for (const std::string_view border : border_names) {
@@ -125,7 +130,7 @@ TEST(CpuMarch, ThreadsAndWorkingInPlaceChangeNothing) {
     }
 }
 
-TEST(CpuMarch, MemoryDoesNotGrowWithTheHeight) {
+TEST(CpuSlidingWindow, MemoryDoesNotGrowWithTheHeight) {
     const Pipeline pipeline("sharpen(border=wrap) | box(3) | laplacian(border=wrap)");
     const auto pages_for = [&](int height) {
         Canvas image(256, height, gray);
@@ -133,7 +138,7 @@ TEST(CpuMarch, MemoryDoesNotGrowWithTheHeight) {
             [&] { pipeline.run(image.view(), image.view(), {.device = Device::cpu(), .threads = 2}); });
     };
     pages_for(100);
-    // A copy of the image, or one between two steps, would have 2,000 pages.
+    // A copy of the image, or an intermediate image, would take 2,000 pages.
     EXPECT_LT(pages_for(8000), 500);
 }
 

@@ -1,4 +1,4 @@
-// Lines that one stage runs together, and sums that it finds in integers.
+// Tests when a stage joins two lines or sums in integers, and that neither changes the result.
 #include "cpu/stencil/stencil_spec.hpp"
 
 #include "cpu/trial.hpp"
@@ -8,17 +8,17 @@ namespace {
 using namespace pixweld;
 using namespace support;
 
-cpu::StencilSpec first_duty(const OpChain& chain) {
+cpu::StencilSpec first_spec(const OpChain& chain) {
     std::size_t index = 0;
     while (chain.stencil_at(index) == nullptr) ++index;
     return cpu::stencil_spec_at(chain, index);
 }
 
-cpu::StencilSpec first_duty(const std::string& text, const Format& format) {
-    return first_duty(PipelineAccess::plan(Pipeline(text), format, format).chain);
+cpu::StencilSpec first_spec(const std::string& text, const Format& format) {
+    return first_spec(PipelineAccess::plan(Pipeline(text), format, format).chain);
 }
 
-TEST(CpuDuty, SumsCodesInTheNarrowestTypeThatIsExact) {
+TEST(CpuStencilSpec, SumsIntegersInTheNarrowestTypeThatIsExact) {
     using enum SampleType;
     struct Case {
         SampleType type;
@@ -33,7 +33,7 @@ TEST(CpuDuty, SumsCodesInTheNarrowestTypeThatIsExact) {
           Case{u16, 17, 15, u16, f32}, Case{u16, 37, 7, f32, f32}, Case{i8, 3, 3, f32, f32}}) {
         Trial trial(fmt::format("box([{}, {}])", box.width, box.height), {box.type, 1}, {box.type, 1}, 3, 2,
                     random);
-        const cpu::StencilSpec spec = first_duty(trial.chain);
+        const cpu::StencilSpec spec = first_spec(trial.chain);
         EXPECT_EQ(spec.input, box.input) << trial.name;
         EXPECT_EQ(spec.working, box.working) << trial.name;
         const double highest = box.type == u16 ? 65535 : box.type == u8 ? 255 : 127;
@@ -42,19 +42,19 @@ TEST(CpuDuty, SumsCodesInTheNarrowestTypeThatIsExact) {
     }
 }
 
-TEST(CpuDuty, DividesEverySumOfBytesAsFloatsDo) {
+TEST(CpuStencilSpec, DividesEverySumOfBytesAsFloatsDo) {
     Random random(2);
     const Format format = Format::named("gray");
     for (const int size : {3, 9}) {
         // Along this ramp, each window's sum is one more than the last.
         Trial trial(fmt::format("box([{}, 1])", size), format, format, std::int64_t{256} * size, 1, random);
         trial.refill([&](std::size_t x) { return std::floor(static_cast<double>(x) / size); });
-        ASSERT_TRUE(first_duty(trial.chain).divisor);
+        ASSERT_TRUE(first_spec(trial.chain).divisor);
         trial.expect_from_every_instruction_set();
     }
     for (int size = 3; size <= 255; size += 2) {
         const std::optional<cpu::Divisor> divisor =
-            first_duty(fmt::format("box([1, {}])", size), format).divisor;
+            first_spec(fmt::format("box([1, {}])", size), format).divisor;
         const auto cells = static_cast<unsigned>(size);
         for (unsigned sum = 0; divisor && sum <= 255 * cells; ++sum) {
             if (divisor->divide(sum) != (2 * sum + cells) / (2 * cells)) FAIL() << sum << " of " << size;
@@ -62,7 +62,7 @@ TEST(CpuDuty, DividesEverySumOfBytesAsFloatsDo) {
     }
 }
 
-TEST(CpuDuty, SumsGiveTheDefinedBytesWhateverSurroundsThem) {
+TEST(CpuStencilSpec, SumsGiveTheDefinedBytesWhateverSurroundsThem) {
     const std::array formats = {Format::named("gray"), Format::named("rgb24"), Format::named("rgbp"),
                                 Format::named("gray16"), Format{SampleType::u8, 5}};
     const std::array before = {"", "", "median(3) | ", "invert() | "};
@@ -87,32 +87,32 @@ TEST(CpuDuty, SumsGiveTheDefinedBytesWhateverSurroundsThem) {
     }
 }
 
-TEST(CpuDuty, JoinsLinesOnlyWhereTheFirstMakesTheFillOfTheSecond) {
+TEST(CpuStencilSpec, JoinsLinesOnlyWhereTheFirstMakesTheFillOfTheSecond) {
     Random random(3);
     std::array<int, 3> counts{};
     for (int sixteenths = 0; sixteenths < 16; ++sixteenths) {
         const Trial trial(fmt::format("gaussian(1.3, border=constant, fill={})", sixteenths / 16.1), gray,
                           gray, 5, 2, random);
-        ++counts.at(first_duty(trial.chain).operations);
+        ++counts.at(first_spec(trial.chain).operations);
         trial.expect_from_every_instruction_set();
     }
     EXPECT_GT(counts[1], 0);
     EXPECT_GT(counts[2], 0);
 }
 
-TEST(CpuDuty, LinesAcrossTakeAnyStepOnBothSidesOfTheWidestMargin) {
+TEST(CpuStencilSpec, LinesAcrossTakeAnyStepOnBothSidesOfTheWidestMargin) {
     Random random(4);
     for (const auto& [channels, radius] :
          {std::pair{2, 9}, {3, 6}, {5, 4}, {15, 2}, {16, 8}, {17, 2}, {43, 3}}) {
         const Format format{SampleType::f32, channels};
         const Trial trial(fmt::format("gaussian(3, {}, border=wrap)", radius), format, format,
                           2 + 64 / channels, 3, random, channels == 5);
-        EXPECT_EQ(first_duty(trial.chain).operations, channels == 43 ? 1 : 2);
+        EXPECT_EQ(first_spec(trial.chain).operations, channels == 43 ? 1 : 2);
         trial.expect_from_every_instruction_set();
     }
     const Format many{SampleType::u8, 205};
     const Trial trial("box([11, 3], border=mirror)", many, many, 3, 2, random);
-    EXPECT_EQ(first_duty(trial.chain).operations, 1);
+    EXPECT_EQ(first_spec(trial.chain).operations, 1);
     trial.expect_from_every_instruction_set();
 }
 

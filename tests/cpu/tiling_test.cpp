@@ -1,4 +1,4 @@
-// How evenly the threads are served.
+// Tests that tiles cover an image exactly once and load the threads evenly.
 #include "cpu/schedule/tiling.hpp"
 
 #include <algorithm>
@@ -16,19 +16,19 @@ TEST(CpuTiling, TilesCoverTheWholeOnce) {
     for (int seed = 0; seed < rounds(200); ++seed) {
         Random random(seed);
         const cpu::Tile whole{{3, 3 + from_one_to(40, random)}, {8, 8 + from_one_to(500, random)}};
-        const cpu::Banding banding{.row_work = 1e7 / from_one_to(100, random),
-                                   .thrifty_rows = 1.0 * from_one_to(40, random),
-                                   .least_rows = 1,
+        const cpu::BandCosts costs{.row_work = 1e7 / from_one_to(100, random),
+                                   .efficient_rows = 1.0 * from_one_to(40, random),
+                                   .min_rows = 1,
                                    .multiple = seed % 2 == 0 ? 4 : 16};
         const std::int64_t strip_width = from_one_to(50, random);
-        const cpu::Tiling tiling(whole, strip_width, banding, from_one_to(20, random));
+        const cpu::Tiling tiling(whole, strip_width, costs, from_one_to(20, random));
         std::int64_t x = whole.columns.begin;
         std::int64_t y = whole.rows.begin;
         for (std::size_t n = 0; n < tiling.size(); ++n) {
             const cpu::Tile tile = tiling[n];
             ASSERT_EQ(std::pair(tile.columns.begin, tile.rows.begin), std::pair(x, y)) << seed;
             ASSERT_GT(area_of(tile), 0) << seed;
-            ASSERT_EQ((y - whole.rows.begin) % banding.multiple, 0) << seed;
+            ASSERT_EQ((y - whole.rows.begin) % costs.multiple, 0) << seed;
             x = tile.columns.end == whole.columns.end ? whole.columns.begin : tile.columns.end;
             if (x == whole.columns.begin) y = tile.rows.end;
         }

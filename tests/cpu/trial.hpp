@@ -1,4 +1,4 @@
-// Holding the CPU backend to the bytes that the primitives define.
+// A fixture that compares the CPU backend's output, byte for byte, with the reference in cpu/literal.hpp.
 #pragma once
 
 #include <fmt/format.h>
@@ -19,7 +19,7 @@ inline const pixweld::Format gray = pixweld::Format::named("grayf32");
 
 inline const pixweld::cpu::Routines& best_routines() { return *pixweld::cpu::available_routines().front(); }
 
-/// A pipeline with a random input, and the bytes that its primitives define.
+/// One test case: a pipeline, a random input, and the output that the reference computes from them.
 struct Trial {
     Trial(const std::string& text, const pixweld::Format& from, const pixweld::Format& to, std::int64_t width,
           std::int64_t height, Random& random, bool wild = false)
@@ -34,7 +34,8 @@ struct Trial {
         run_literally(chain, input, expected);
     }
 
-    /// Replaces the input by what `sample` gives for each place in `Canvas::samples`.
+    /// Sets sample n of the input, in the order of `Canvas::samples`, to `sample(n)`, and recomputes the
+    /// expected output.
     void refill(const std::function<double(std::size_t)>& sample) {
         std::vector<double> samples = input.samples();
         for (std::size_t n = 0; n < samples.size(); ++n) samples[n] = sample(n);
@@ -42,8 +43,8 @@ struct Trial {
         run_literally(chain, input, expected);
     }
 
-    /// Whether `fill` writes the expected bytes when it is given the task.
-    testing::AssertionResult is_met_by(const std::function<void(const pixweld::Task&)>& fill) const {
+    /// Whether `fill`, given a task with a blank output, writes the expected bytes.
+    testing::AssertionResult is_matched_by(const std::function<void(const pixweld::Task&)>& fill) const {
         Canvas actual = blank;
         fill(checked_task(input.view(), actual.view(), actual.size()));
         return actual.has_bytes_of(expected) << ": " << name;
@@ -56,7 +57,7 @@ struct Trial {
 
     void expect_from_every_instruction_set() const {
         for (const pixweld::cpu::Routines* routines : pixweld::cpu::available_routines()) {
-            EXPECT_TRUE(is_met_by([&](const pixweld::Task& task) { run(task, 1, *routines); }))
+            EXPECT_TRUE(is_matched_by([&](const pixweld::Task& task) { run(task, 1, *routines); }))
                 << routines->instruction_set;
         }
     }
@@ -90,14 +91,14 @@ inline Trial random_trial(Random& random, int widest, int highest) {
             random() % 4 == 0};
 }
 
-/// The pages that the process touches for the first time while it does `work`.
+/// The number of memory pages that the process faults in during `work`.
 inline long new_pages_of(const std::function<void()>& work) {
     const auto faults = [] {
         rusage usage{};
         getrusage(RUSAGE_SELF, &usage);
         return usage.ru_minflt;
     };
-    malloc_trim(0);  // Or memory that was freed earlier would be used unseen.
+    malloc_trim(0);  // Otherwise memory that was freed earlier could be reused without a fault.
     const long before = faults();
     work();
     return faults() - before;

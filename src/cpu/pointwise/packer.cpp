@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "core/numbers.hpp"
-#include "cpu/pointwise/pointwise_kernel.hpp"
+#include "cpu/pointwise/pointwise_engine.hpp"
 
 namespace pixweld::cpu {
 namespace {
@@ -12,7 +12,8 @@ namespace {
 constexpr std::size_t shuffle_size = sizeof(Shuffle::Indices);
 constexpr std::uint8_t no_byte = 128;
 
-/// How many steps stay within `size` bytes, though each touches a whole shuffle's.
+/// The number of shuffle steps that stay within `size` bytes. Each step touches all 16 bytes of a shuffle,
+/// even if it advances by fewer.
 std::size_t steps_within(std::size_t size, const Shuffle& shuffle) {
     if (shuffle.stored_step == 0 || size < shuffle_size) return 0;
     return (size - shuffle_size) / static_cast<std::size_t>(shuffle.stored_step) + 1;
@@ -24,7 +25,7 @@ Packer::Packer(const Packing& packing, const Routines& routines)
     : packing_(packing), routines_(routines), sample_size_(device::container_size(packing.bits)) {
     for (int index = 0; index < 3; ++index) {
         Channel& channel = channels_[index];
-        const int count = packing.group / sharers(index);
+        const int count = packing.group / pixels_per_sample(index);
         const int bits = packing.bits;
         channel.plane = packing.field(index, 0).plane;
         channel.is_plain =
@@ -32,9 +33,9 @@ Packer::Packer(const Packing& packing, const Routines& routines)
         for (int n = 0; n < count; ++n) {
             const int bit = packing.field(index, n).bit;
             const int bytes = divide_up(bit % 8 + bits, 8);
-            channel.places.push_back(packing.big_endian
-                                         ? Place{bit / 8 + bytes - 1, -1, bytes, 8 * bytes - bit % 8 - bits}
-                                         : Place{bit / 8, 1, bytes, bit % 8});
+            channel.places.push_back(
+                packing.big_endian ? ByteField{bit / 8 + bytes - 1, -1, bytes, 8 * bytes - bit % 8 - bits}
+                                   : ByteField{bit / 8, 1, bytes, bit % 8});
             channel.is_plain &= bit == n * bits;
         }
     }
@@ -48,7 +49,7 @@ void Packer::plan_shuffles(int plane) {
     for (const Channel& channel : channels_) {
         if (channel.plane != plane) continue;
         groups = std::min(groups, shuffle_size / (channel.places.size() * sample_size_));
-        for (const Place& place : channel.places) {
+        for (const ByteField& place : channel.places) {
             if (static_cast<std::size_t>(place.count) != sample_size_) return;
         }
     }
@@ -60,7 +61,7 @@ void Packer::plan_shuffles(int plane) {
                    packing_.bits};
         for (Shuffle::Indices& indices : shuffle.scatter) indices.fill(no_byte);
         for (std::size_t n = 0; n < groups * count; ++n) {
-            const Place& place = channel.places[n % count];
+            const ByteField& place = channel.places[n % count];
             for (int byte = 0; byte < place.count; ++byte) {
                 const std::size_t stored = n / count * group_size + (place.lowest + byte * place.direction);
                 shuffle.gather[n * sample_size_ + byte] = static_cast<std::uint8_t>(stored);
@@ -74,26 +75,26 @@ void Packer::plan_shuffles(int plane) {
 }
 
 const std::byte* Packer::unpack(const ConstView& view, int index, std::int64_t y, Interval columns,
-                                std::byte* room) const {
+                                std::byte* buffer) const {
     const Channel& channel = channels_[index];
     const ConstView plane = plane_of(view, channel.plane);
     const std::int64_t group_size = packing_.group_size(channel.plane);
     const std::int64_t offset = columns.begin / packing_.group * group_size;
     const std::byte* stored = row_of(plane, channel.plane == 0 ? y : y / packing_.down) + offset;
     const auto rest = static_cast<std::size_t>(plane.width - offset);
-    const auto count = static_cast<std::size_t>(divide_up(columns.size(), sharers(index)));
+    const auto count = static_cast<std::size_t>(divide_up(columns.size(), pixels_per_sample(index)));
     if (channel.is_plain) {
         if (is_aligned(stored, sample_size_) && round_up(count, granule) * sample_size_ <= rest)
             return stored;
-        std::memcpy(room, stored, count * sample_size_);
-        return room;
+        std::memcpy(buffer, stored, count * sample_size_);
+        return buffer;
     }
 
     const Shuffle& shuffle = channel.shuffle;
     std::size_t steps = steps_within(rest, shuffle);
     if (steps > 0) {
         steps = std::min(steps, divide_up(count * sample_size_, shuffle.sample_step));
-        routines_.nodes->unpack[sample_size_ - 1](shuffle, stored, room, steps);
+        routines_.nodes->unpack[sample_size_ - 1](shuffle, stored, buffer, steps);
     }
     stored += steps * shuffle.stored_step;
     for (std::size_t n = steps * shuffle.sample_step / sample_size_; n < count; stored += group_size) {
@@ -104,13 +105,13 @@ const std::byte* Packer::unpack(const ConstView& view, int index, std::int64_t y
                         << 8 * byte;
             word = word >> place->shift & ((1U << packing_.bits) - 1);
             if (sample_size_ == 1) {
-                room[n] = static_cast<std::byte>(word);
+                buffer[n] = static_cast<std::byte>(word);
             } else {
-                reinterpret_cast<std::uint16_t*>(room)[n] = static_cast<std::uint16_t>(word);
+                reinterpret_cast<std::uint16_t*>(buffer)[n] = static_cast<std::uint16_t>(word);
             }
         }
     }
-    return room;
+    return buffer;
 }
 
 void Packer::pack(const View& view, int index, std::int64_t y, Interval columns,
@@ -128,7 +129,7 @@ void Packer::pack(const View& view, int index, std::int64_t y, Interval columns,
     for (int n = 0; n < 3; ++n) {
         if (channels_[n].plane != index) continue;
         if (channels_[n].is_plain) {
-            const std::size_t used = divide_up(columns.size(), sharers(n)) * sample_size_;
+            const std::size_t used = divide_up(columns.size(), pixels_per_sample(n)) * sample_size_;
             std::memcpy(stored, samples[n], used);
             std::memset(stored + used, 0, size - used);
             return;
@@ -145,7 +146,7 @@ void Packer::pack(const View& view, int index, std::int64_t y, Interval columns,
     for (int which = 0; which < 3; ++which) {
         const Channel& channel = channels_[which];
         if (channel.plane != index) continue;
-        const auto count = static_cast<std::size_t>(divide_up(columns.size(), sharers(which)));
+        const auto count = static_cast<std::size_t>(divide_up(columns.size(), pixels_per_sample(which)));
         std::size_t n = steps * channel.shuffle.sample_step / sample_size_;
         for (std::byte* group = stored + done; n < count; group += group_size) {
             for (auto place = channel.places.begin(); place != channel.places.end() && n < count;

@@ -1,4 +1,6 @@
-// Reads and writes the rows of any packing, from nothing but its table of fields.
+// Unpacks and packs the rows of any packed format, such as NV12 or v210, driven only by the packing's table
+// of bit fields. A Packer is immutable, so threads may share it. The packing and the routines must outlive
+// it.
 #pragma once
 
 #include <array>
@@ -10,8 +12,9 @@
 
 namespace pixweld::cpu {
 
-/// A channel's samples lie side by side here, shared chroma only once, with room for a granule beyond them.
-/// Columns are the image's, and begin with a group.
+/// Unpacked, a channel is an array of samples in which subsampled chroma appears only once. Each array must
+/// have a granule of padding after its end. Columns are numbered as in the image, and a range of them must
+/// begin at a boundary of the packing's pixel groups.
 class Packer {
 public:
     Packer(const Packing& packing, const Routines& routines);
@@ -19,39 +22,43 @@ public:
     const Packing& packing() const { return packing_; }
     std::size_t sample_size() const { return sample_size_; }
 
-    /// How many neighbouring pixels share a sample of the channel.
-    int sharers(int channel) const { return channel == device::luma ? 1 : packing_.across; }
+    /// The number of horizontally adjacent pixels that share one sample of `channel`.
+    int pixels_per_sample(int channel) const { return channel == device::luma ? 1 : packing_.across; }
 
-    /// The samples of row `y`, in `room` unless they can be used where they lie.
+    /// Returns one channel's samples of row `y`. They are unpacked into `buffer`, unless they can be used in
+    /// place.
     const std::byte* unpack(const ConstView& view, int channel, std::int64_t y, Interval columns,
-                            std::byte* room) const;
+                            std::byte* buffer) const;
 
-    /// Writes one plane's part of row `y`. The columns end with a group or with the row.
+    /// Writes the part of row `y` that lies in `plane`. `columns` must end at a group boundary or at the
+    /// row's end.
     void pack(const View& view, int plane, std::int64_t y, Interval columns,
               const std::array<const std::byte*, 3>& samples) const;
 
-    /// Of the first plane and one other, for whoever is at row `y` and column `x`. Two planes of chroma take
-    /// turns. The row may lie outside the view.
+    /// Prefetch hints for code that is working at row `y` and column `x`: one for the first plane, and one
+    /// for a chroma plane. Two chroma planes alternate from row to row. The hinted rows may lie outside the
+    /// view.
     std::array<RowAhead, 2> rows_ahead(const ConstView& view, std::int64_t y, std::int64_t x) const;
 
-    // Between shared chroma and chroma for each of `count` pixels.
+    // Convert between subsampled chroma and one sample for each of `count` pixels. `repeat` duplicates the
+    // samples, and `pick` keeps the first of each group.
     void repeat(const std::byte* shared, std::byte* samples, std::size_t count) const;
     void pick(const std::byte* samples, std::byte* shared, std::size_t count) const;
 
 private:
-    /// The bytes of a group that hold a sample.
-    struct Place {
-        int lowest;     ///< The least significant one.
-        int direction;  ///< To the next.
+    /// The bytes within a pixel group that hold one sample.
+    struct ByteField {
+        int lowest;     ///< The offset of the least significant byte.
+        int direction;  ///< The step to the next more significant byte: 1 or -1.
         int count;
-        int shift;  ///< Of the sample within them.
+        int shift;  ///< The position of the sample's lowest bit within those bytes.
     };
 
     struct Channel {
         int plane;
-        std::vector<Place> places;
-        bool is_plain;    ///< Whether the plane is just these samples.
-        Shuffle shuffle;  ///< Without steps where 16 bytes will not do.
+        std::vector<ByteField> places;
+        bool is_plain;    ///< Whether the plane is a plain array of this channel's samples.
+        Shuffle shuffle;  ///< Its steps are 0 if a 16-byte shuffle cannot handle the plane.
     };
 
     void plan_shuffles(int plane);

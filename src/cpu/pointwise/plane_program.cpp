@@ -6,17 +6,18 @@
 namespace pixweld::cpu {
 namespace {
 
-/// Writes passes in which each result is named by the index of its pass.
-class PassWriter {
+/// Translates a chain into passes in SSA form: a pass's inputs are the indices of the passes that compute
+/// them. compile_planes assigns the planes afterwards.
+class PlanePassBuilder {
 public:
-    std::vector<Pass> write(const OpChain& chain) && {
+    std::vector<PlanePass> write(const OpChain& chain) && {
         for (int channel = 0; channel < chain.source_channels; ++channel) {
-            channels_.push_back(add({.kind = Pass::Kind::decode, .channel = channel}));
+            channels_.push_back(add({.kind = PlanePass::Kind::decode, .channel = channel}));
         }
         for (std::size_t n = 0; n < chain.operations.size(); ++n) {
             const Primitive& primitive = chain.operations[n].primitive;
             if (n < chain.table_begin || n >= chain.table_end) {
-                std::visit([&](const auto& kind) { apply(kind, primitive); }, primitive);
+                apply(primitive);
             } else if (n == chain.table_begin) {
                 look_up();
             }
@@ -29,51 +30,64 @@ public:
     }
 
 private:
-    int add(Pass pass) {
+    int add(PlanePass pass) {
         passes_.push_back(std::move(pass));
         return static_cast<int>(passes_.size()) - 1;
     }
 
-    /// Many kernels end by scaling, which is not worth a pass of its own, and some do nothing else.
+    /// Adds the pass that stores `channel`. Many chains end with a gain, which is folded into this pass. If
+    /// nothing else lies between decoding and encoding, the two are fused as well.
     void encode(const OpChain& chain, int channel) {
-        Pass pass{.kind = Pass::Kind::encode, .inputs = {channels_[channel]}, .channel = channel};
-        const Pass& last = passes_[channels_[channel]];
-        if (last.kind == Pass::Kind::tone && last.inputs.size() == 1 &&
+        PlanePass pass{.kind = PlanePass::Kind::encode, .inputs = {channels_[channel]}, .channel = channel};
+        const PlanePass& last = passes_[channels_[channel]];
+        if (last.kind == PlanePass::Kind::tone && last.inputs.size() == 1 &&
             std::get<Tone>(*last.primitive).function.index == tone_function<device::Scale>.index) {
             pass.inputs = last.inputs;
             pass.gain = *last.constants;
         }
-        const Pass& first = passes_[pass.inputs.front()];
-        const bool from_codes = chain.source_type == SampleType::u8 || chain.source_type == SampleType::u16;
+        const PlanePass& first = passes_[pass.inputs.front()];
+        const bool from_integers =
+            chain.source_type == SampleType::u8 || chain.source_type == SampleType::u16;
         const bool just_decodes = chain.target_type == SampleType::f32 && pass.gain == 1;
-        const auto straight = [&](Pass::Kind kind) {
-            return Pass{.kind = kind,
-                        .channel = channel,
-                        .source = first.channel,
-                        .table = first.table,
-                        .gain = pass.gain};
+        const auto direct_pass = [&](PlanePass::Kind kind) {
+            return PlanePass{.kind = kind,
+                             .channel = channel,
+                             .source = first.channel,
+                             .table = first.table,
+                             .gain = pass.gain};
         };
-        if (first.kind == Pass::Kind::decode && from_codes && rescaled_index(chain.target_type) >= 0 &&
-            !just_decodes) {
-            pass = straight(Pass::Kind::rescale);
-        } else if (first.kind == Pass::Kind::look_up && chain.target_type == SampleType::u8) {
-            pass = straight(Pass::Kind::translate);
+        if (first.kind == PlanePass::Kind::decode && from_integers &&
+            rescaled_index(chain.target_type) >= 0 && !just_decodes) {
+            pass = direct_pass(PlanePass::Kind::rescale);
+        } else if (first.kind == PlanePass::Kind::look_up && chain.target_type == SampleType::u8) {
+            pass = direct_pass(PlanePass::Kind::translate);
         }
         add(std::move(pass));
     }
 
-    /// Only a selection can precede a table, so each channel is still a stored one.
+    /// Only a Select can precede the table, so each channel is still a channel of the source.
     void look_up() {
         int table = 0;
         for (int& value : channels_) {
-            value = add({.kind = Pass::Kind::look_up, .channel = passes_[value].channel, .table = table++});
+            value =
+                add({.kind = PlanePass::Kind::look_up, .channel = passes_[value].channel, .table = table++});
         }
+    }
+
+    void apply(const Primitive& primitive) {
+        const auto refuse = [] { throw std::logic_error("the chain is not pointwise"); };
+        match(
+            primitive, [&](const Tone& tone) { apply(tone, primitive); },
+            [&](const Matrix& matrix) { apply(matrix, primitive); },
+            [&](const Select& select) { apply(select); },
+            [&](const Blend& blend) { apply(blend, primitive); },
+            [&](const Stencil& /*stencil*/) { refuse(); }, [&](const Resample& /*resample*/) { refuse(); });
     }
 
     void apply(const Tone& tone, const Primitive& primitive) {
         for (int channel = 0; channel < tone.count; ++channel) {
-            Pass pass{
-                .kind = Pass::Kind::tone,
+            PlanePass pass{
+                .kind = PlanePass::Kind::tone,
                 .inputs = {channels_[channel]},
                 .primitive = &primitive,
                 .constants = tone.constants.data() + static_cast<std::ptrdiff_t>(channel) * tone.stride()};
@@ -88,25 +102,26 @@ private:
         channels_.erase(channels_.begin(), channels_.begin() + matrix.columns);
         for (std::ptrdiff_t row = 0; row < matrix.rows; ++row) {
             channels_.insert(channels_.begin() + row,
-                             add({.kind = Pass::Kind::mix,
+                             add({.kind = PlanePass::Kind::mix,
                                   .inputs = inputs,
                                   .primitive = &primitive,
                                   .constants = matrix.constants.data() + row * (matrix.columns + 1)}));
         }
     }
 
-    void apply(const Select& select, const Primitive& /*primitive*/) {
+    void apply(const Select& select) {
         std::vector<int> picked = select.picks;
         for (int& pick : picked) {
-            pick = pick < 0 ? add({.kind = Pass::Kind::fill, .constants = &select.fill}) : channels_[pick];
+            pick =
+                pick < 0 ? add({.kind = PlanePass::Kind::fill, .constants = &select.fill}) : channels_[pick];
         }
         channels_ = std::move(picked);
     }
 
     void apply(const Blend& blend, const Primitive& primitive) {
         for (int channel = 0; channel < blend.count; ++channel) {
-            Pass pass{
-                .kind = Pass::Kind::blend, .primitive = &primitive, .constants = blend.constants.data()};
+            PlanePass pass{
+                .kind = PlanePass::Kind::blend, .primitive = &primitive, .constants = blend.constants.data()};
             for (int n = 0; n < blend.function.inputs; ++n)
                 pass.inputs.push_back(channels_[n * blend.count + channel]);
             channels_[blend.dropped() + channel] = add(std::move(pass));
@@ -114,19 +129,14 @@ private:
         channels_.erase(channels_.begin(), channels_.begin() + blend.dropped());
     }
 
-    template <class Other>
-    void apply(const Other& /*other*/, const Primitive& /*primitive*/) {
-        throw std::logic_error("the kernel is not pointwise");
-    }
-
-    std::vector<Pass> passes_;
+    std::vector<PlanePass> passes_;
     std::vector<int> channels_;
 };
 
 }  // namespace
 
 PlaneProgram compile_planes(const OpChain& chain) {
-    std::vector<Pass> passes = PassWriter().write(chain);
+    std::vector<PlanePass> passes = PlanePassBuilder().write(chain);
 
     std::vector<int> readers(passes.size());
     const auto is_needed = [&](std::size_t n) { return readers[n] > 0 || passes[n].stores(); };
@@ -135,15 +145,16 @@ PlaneProgram compile_planes(const OpChain& chain) {
         for (const int input : passes[n].inputs) ++readers[input];
     }
 
-    // Floats need no conversion, so they are read and written where they lie.
+    // Float32 samples need no conversion, so passes read and write the source's and the target's planes
+    // directly.
     std::vector<int> plane_of(passes.size(), -1);
     std::vector<bool> dropped(passes.size());
     for (std::size_t n = 0; n < passes.size(); ++n) {
-        const Pass& pass = passes[n];
-        if (pass.kind == Pass::Kind::decode && chain.source_type == SampleType::f32) {
+        const PlanePass& pass = passes[n];
+        if (pass.kind == PlanePass::Kind::decode && chain.source_type == SampleType::f32) {
             plane_of[n] = pass.channel;
             dropped[n] = true;
-        } else if (pass.kind == Pass::Kind::encode && chain.target_type == SampleType::f32 &&
+        } else if (pass.kind == PlanePass::Kind::encode && chain.target_type == SampleType::f32 &&
                    pass.gain == 1 && plane_of[pass.inputs[0]] < 0) {
             plane_of[pass.inputs[0]] = chain.source_channels + pass.channel;
             dropped[n] = true;
@@ -155,7 +166,7 @@ PlaneProgram compile_planes(const OpChain& chain) {
     std::vector<int> free_planes;
     for (std::size_t n = 0; n < passes.size(); ++n) {
         if (!is_needed(n) || dropped[n]) continue;
-        Pass& pass = passes[n];
+        PlanePass& pass = passes[n];
         for (int& input : pass.inputs) {
             if (--readers[input] == 0 && plane_of[input] >= first_scratch)
                 free_planes.push_back(plane_of[input]);

@@ -1,7 +1,7 @@
-// A kernel as a list of passes over planes of floats, each of which makes one channel.
+// Compiles a pointwise chain into a list of passes over planes of floats. Each pass computes one channel.
 //
-// Selections cost nothing, channels that nobody reads are never converted, and a plane is used again as soon
-// as its value is dead, so that a chunk stays in the first-level cache.
+// A Select costs nothing, and channels that nothing reads are never converted. A plane is reused as soon as
+// its value is dead, so that a chunk of pixels stays in the L1 cache.
 #pragma once
 
 #include <cstddef>
@@ -11,46 +11,46 @@
 
 namespace pixweld::cpu {
 
-struct Pass {
+struct PlanePass {
     enum class Kind {
-        decode,   ///< From the stored samples of `channel`.
-        look_up,  ///< The same through the kernel's table, whose channel is `table`.
+        decode,   ///< Converts the stored samples of source channel `channel` to floats.
+        look_up,  ///< Like `decode`, but through channel `table` of the chain's lookup table.
         fill,
         tone,
         mix,
         blend,
-        encode,     ///< To the stored samples of `channel`.
-        rescale,    ///< The same straight from the stored samples of `source`.
-        translate,  ///< The same from bytes to bytes, through the table.
+        encode,     ///< Converts floats to the stored samples of target channel `channel`.
+        rescale,    ///< Decodes source channel `source` and encodes it, in one pass.
+        translate,  ///< Like `rescale`, but from u8 to u8 through the lookup table.
     };
 
     Kind kind;
-    std::vector<int> inputs = {};  ///< Planes. Alpha, where a pass needs it, comes last.
+    std::vector<int> inputs = {};  ///< Plane numbers. Alpha, where a pass needs it, comes last.
     int result = -1;
     int channel = 0;
     int source = 0;
     int table = 0;
     float gain = 1;                        ///< Applied while encoding.
-    const Primitive* primitive = nullptr;  ///< Points into the kernel.
+    const Primitive* primitive = nullptr;  ///< Points into the chain.
     const float* constants = nullptr;
 
-    bool is_straight() const { return kind == Kind::rescale || kind == Kind::translate; }
-    bool stores() const { return kind == Kind::encode || is_straight(); }
+    bool is_direct() const { return kind == Kind::rescale || kind == Kind::translate; }
+    bool stores() const { return kind == Kind::encode || is_direct(); }
 };
 
-/// The first planes are the source's channels, and the next the target's. Passes use them directly where they
-/// hold float32. The scratch planes follow.
+/// Planes are numbered in this order: the source's channels, the target's channels, the scratch planes.
+/// Passes use the first two kinds directly only where they hold float32.
 struct PlaneProgram {
-    std::vector<Pass> passes;
+    std::vector<PlanePass> passes;
     int scratch_planes = 0;
 };
 
-/// The place of a type in Routines::rescale, or -1.
+/// The index of `type` in Routines::rescale, or -1 if it has none.
 inline int rescaled_index(SampleType type) {
     return type == SampleType::u8 ? 0 : type == SampleType::u16 ? 1 : type == SampleType::f32 ? 2 : -1;
 }
 
-/// `kernel` must outlive the result.
+/// `chain` must be pointwise, and must outlive the result.
 PlaneProgram compile_planes(const OpChain& chain);
 
 }  // namespace pixweld::cpu

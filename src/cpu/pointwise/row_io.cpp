@@ -9,8 +9,8 @@
 namespace pixweld::cpu {
 namespace {
 
-/// One plane is interleaved, whatever its format says.
-bool has_whole_pixels(const Format& format) {
+/// Whether pixels are interleaved. A single channel counts as interleaved even if its format says planar.
+bool has_interleaved_pixels(const Format& format) {
     return format.packing == nullptr && (!format.planar || format.channels == 1);
 }
 
@@ -18,15 +18,16 @@ template <class Data>
 Lookahead lookahead_in(const Patch<Data>& patch, std::int64_t y, std::int64_t x, std::size_t sample_size) {
     const BasicView<Data>& view = patch.view;
     if (view.format.packing != nullptr || patch.padded) return {};
-    const int planes = has_whole_pixels(view.format) ? 1 : view.format.channels;
+    const int planes = has_interleaved_pixels(view.format) ? 1 : view.format.channels;
     const std::size_t pixel_size = sample_size * static_cast<std::size_t>(view.format.channels / planes);
     const auto first = reinterpret_cast<std::uintptr_t>(view.data);
-    // Planes are nearly always evenly spaced, and a wrong hint does no harm.
+    // Assume evenly spaced planes. They nearly always are, and a wrong prefetch hint does no harm.
     return {first + (y - patch.y) * view.pitch + (x - patch.x) * pixel_size, view.pitch, pixel_size, planes,
             planes > 1 ? reinterpret_cast<std::uintptr_t>(view.planes[0].data) - first : 0};
 }
 
-/// Finds the columns in each plane of a planar patch, and says whether a stream can use them there.
+/// Sets `planes` to the start of `columns` in row `y` of each plane. Returns whether all are aligned as the
+/// pointwise engine requires.
 template <class Data, class Byte>
 bool find_planes(const Patch<Data>& patch, std::int64_t y, Interval columns, std::size_t sample_size,
                  Byte** planes) {
@@ -44,8 +45,9 @@ bool find_planes(const Patch<Data>& patch, std::int64_t y, Interval columns, std
     return aligned;
 }
 
-/// The bytes of a plane for so many columns, and for those that shared chroma and whole groups add.
-std::size_t room_for(Interval columns, std::size_t sample_size, const Packing* packing) {
+/// The bytes of a scratch plane for `columns`, including the extra columns that subsampled chroma and whole
+/// pixel groups add.
+std::size_t scratch_plane_size(Interval columns, std::size_t sample_size, const Packing* packing) {
     const auto multiple = granule * static_cast<std::size_t>(packing == nullptr ? 1 : packing->across);
     return plane_size_for((round_up(static_cast<std::size_t>(columns.size()), multiple) + granule) *
                           sample_size);
@@ -60,7 +62,7 @@ void prefetch(const Lookahead& rows, std::int64_t pixels) {
         for (std::size_t done = 0; done < size; done += granule)
             __builtin_prefetch(reinterpret_cast<const void*>(first + done), 0, 2);
     }
-    asm volatile("");  // Or GCC finds that the function has no effect, and drops its calls.
+    asm volatile("");  // Otherwise GCC decides that the function has no effect, and drops its calls.
 }
 
 StoredInput::StoredInput(const Patch<const void>& patch, Size size,
@@ -72,9 +74,9 @@ void StoredInput::move_to(const Patch<const void>& patch) {
     sample_size_ = size_of(patch.view.format.type);
 }
 
-PointwiseKernel::Source StoredInput::read(std::int64_t y, Interval columns, int /*run*/) {
+PointwiseEngine::Source StoredInput::read(std::int64_t y, Interval columns, int /*run*/) {
     const Format& format = patch_.view.format;
-    if (has_whole_pixels(format)) {
+    if (has_interleaved_pixels(format)) {
         const std::byte* row = moved_rows_.empty() ? row_of(patch_.view, y - patch_.y) : moved_rows_[y];
         return {row + static_cast<std::size_t>((columns.begin - patch_.x) * format.channels) * sample_size_};
     }
@@ -84,15 +86,16 @@ PointwiseKernel::Source StoredInput::read(std::int64_t y, Interval columns, int 
 
 void StoredInput::read_planes(std::int64_t y, Interval columns) {
     const std::int64_t padded = round_up<std::int64_t>(columns.size(), granule);
-    const bool has_room = patch_.padded || columns.begin - patch_.x + padded <= patch_.view.width;
-    if (find_planes(patch_, y, columns, sample_size_, planes_.data()) && has_room && !keeps_apart_) return;
+    const bool has_padding = patch_.padded || columns.begin - patch_.x + padded <= patch_.view.width;
+    if (find_planes(patch_, y, columns, sample_size_, planes_.data()) && has_padding && !copies_planes_)
+        return;
 
-    const std::size_t plane_size = room_for(columns, sample_size_, nullptr);
+    const std::size_t plane_size = scratch_plane_size(columns, sample_size_, nullptr);
     const std::size_t size = static_cast<std::size_t>(columns.size()) * sample_size_;
     std::byte* copy = scratch_.reserve(plane_size * patch_.view.format.channels);
     for (int n = 0; n < patch_.view.format.channels; ++n, copy += plane_size) {
         std::memcpy(copy, planes_[n], size);
-        // Leftovers might be slow subnormals.
+        // Clear the padding: stale bytes there could be subnormal floats, which are slow.
         std::memset(copy + size, 0, padded * sample_size_ - size);
         planes_[n] = copy;
     }
@@ -101,23 +104,23 @@ void StoredInput::read_planes(std::int64_t y, Interval columns) {
 void StoredInput::read_packed(std::int64_t y, Interval columns) {
     const Packer& packer = *patch_.packer;
     const std::int64_t skipped = columns.begin % packer.packing().group;
-    // A stream reads whole granules from the first column that is wanted.
+    // The pointwise engine reads whole granules, counted from the first requested column.
     columns = {columns.begin - skipped,
                std::min(columns.begin + round_up<std::int64_t>(columns.size(), granule), size().width)};
-    const std::size_t plane_size = room_for(columns, sample_size_, &packer.packing());
+    const std::size_t plane_size = scratch_plane_size(columns, sample_size_, &packer.packing());
     const auto count = static_cast<std::size_t>(columns.size());
     std::byte* const shared = scratch_.reserve(4 * plane_size);
     for (int channel = 0; channel < 3; ++channel) {
-        std::byte* room = shared + (channel + 1) * plane_size;
-        const bool repeats = packer.sharers(channel) > 1;
+        std::byte* buffer = shared + (channel + 1) * plane_size;
+        const bool repeats = packer.pixels_per_sample(channel) > 1;
         const std::byte* samples =
-            packer.unpack(patch_.view, channel, y - patch_.y, columns, repeats ? shared : room);
+            packer.unpack(patch_.view, channel, y - patch_.y, columns, repeats ? shared : buffer);
         if (repeats) {
-            packer.repeat(samples, room, count);
-        } else if (samples != room) {
-            std::memcpy(room, samples, count * sample_size_);
+            packer.repeat(samples, buffer, count);
+        } else if (samples != buffer) {
+            std::memcpy(buffer, samples, count * sample_size_);
         }
-        planes_[channel] = room + skipped * sample_size_;
+        planes_[channel] = buffer + skipped * sample_size_;
     }
 }
 
@@ -129,44 +132,44 @@ Output::Output(const Patch<void>& patch) : patch_(patch), sample_size_(size_of(p
 
 std::byte* Output::pixels(std::int64_t y, std::int64_t x) const {
     const Format& format = patch_.view.format;
-    if (!has_whole_pixels(format)) return nullptr;
+    if (!has_interleaved_pixels(format)) return nullptr;
     return row_of(patch_.view, y - patch_.y) +
            static_cast<std::size_t>((x - patch_.x) * format.channels) * sample_size_;
 }
 
 std::byte* const* Output::planes(std::int64_t y, Interval columns) {
     if (!patch_.view.format.planar) return nullptr;
-    const bool has_room =
+    const bool has_padding =
         columns.size() % granule == 0 || (patch_.padded && columns.end == patch_.x + patch_.view.width);
-    return find_planes(patch_, y, columns, sample_size_, planes_.data()) && has_room ? planes_.data()
-                                                                                     : nullptr;
+    return find_planes(patch_, y, columns, sample_size_, planes_.data()) && has_padding ? planes_.data()
+                                                                                        : nullptr;
 }
 
-void Output::write(const PointwiseKernel& stream, PointwiseKernel::Source source, std::int64_t y,
+void Output::write(const PointwiseEngine& pointwise, PointwiseEngine::Source source, std::int64_t y,
                    Interval columns) {
-    const auto count = static_cast<std::size_t>(columns.size() * stream.chain().widening);
+    const auto count = static_cast<std::size_t>(columns.size() * pointwise.chain().widening);
     if (std::byte* first = pixels(y, columns.begin))
-        return stream.run(source, {first}, count, stream_scratch());
+        return pointwise.run(source, {first}, count, pointwise_scratch());
     if (planes(y, columns) != nullptr)
-        return stream.run(source, {.planes = planes_.data()}, count, stream_scratch());
+        return pointwise.run(source, {.planes = planes_.data()}, count, pointwise_scratch());
 
     const Format& format = patch_.view.format;
-    const std::size_t plane_size = room_for(columns, sample_size_, format.packing);
-    std::byte* const room = scratch_.reserve(plane_size * (format.channels + 2));
-    std::array<std::byte*, max_planes> rooms;
-    for (int n = 0; n < format.channels; ++n) rooms[n] = room + (n + 2) * plane_size;
-    stream.run(source, {.planes = rooms.data()}, count, stream_scratch());
+    const std::size_t plane_size = scratch_plane_size(columns, sample_size_, format.packing);
+    std::byte* const buffer = scratch_.reserve(plane_size * (format.channels + 2));
+    std::array<std::byte*, max_planes> buffers;
+    for (int n = 0; n < format.channels; ++n) buffers[n] = buffer + (n + 2) * plane_size;
+    pointwise.run(source, {.planes = buffers.data()}, count, pointwise_scratch());
     if (format.planar) {
-        for (int n = 0; n < format.channels; ++n) std::memcpy(planes_[n], rooms[n], count * sample_size_);
+        for (int n = 0; n < format.channels; ++n) std::memcpy(planes_[n], buffers[n], count * sample_size_);
         return;
     }
 
     const Packer& packer = *patch_.packer;
     const bool has_chroma = y % format.packing->down == 0;
-    std::array<const std::byte*, 3> samples = {rooms[0], rooms[1], rooms[2]};
-    for (int n = 0; n < 2 && has_chroma && packer.sharers(n) > 1; ++n) {
-        packer.pick(rooms[n], room + n * plane_size, count);
-        samples[n] = room + n * plane_size;
+    std::array<const std::byte*, 3> samples = {buffers[0], buffers[1], buffers[2]};
+    for (int n = 0; n < 2 && has_chroma && packer.pixels_per_sample(n) > 1; ++n) {
+        packer.pick(buffers[n], buffer + n * plane_size, count);
+        samples[n] = buffer + n * plane_size;
     }
     for (int plane = 0; plane < (has_chroma ? format.packing->planes : 1); ++plane)
         packer.pack(patch_.view, plane, y - patch_.y, columns, samples);

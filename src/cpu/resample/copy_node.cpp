@@ -1,4 +1,5 @@
-// The legs for reshapes that copy. Pointwise operations do not care where a pixel is, so all come afterwards.
+// The nodes for resamples that only copy pixels: crops, flips, nearest-neighbour resizes and transpositions.
+// Pointwise operations do not depend on a pixel's position, so a node applies all of them after the copy.
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -7,15 +8,16 @@
 #include "core/numbers.hpp"
 #include "cpu/schedule/node.hpp"
 #include "cpu/stencil/ring.hpp"
+#include "ir/describe.hpp"
 
 namespace pixweld::cpu {
 namespace {
 
-/// A transposition turns blocks of about this size, so that it uses whole cache lines on both sides.
-constexpr std::int64_t turned_side = 128;
-constexpr std::int64_t turned_bytes = 256 << 10;
+/// A transposition works on blocks of about this size, so that it reads and writes whole cache lines.
+constexpr std::int64_t transpose_block_side = 128;
+constexpr std::int64_t transpose_block_bytes = 256 << 10;
 
-/// Calls `work` with the size, as a constant if it is a common one.
+/// Calls `work(size)`, passing common sizes as compile-time constants.
 template <class Work>
 void with_known_size(std::size_t size, const Work& work) {
     const auto among = [&]<std::size_t... Sizes>(std::index_sequence<Sizes...>) {
@@ -24,10 +26,10 @@ void with_known_size(std::size_t size, const Work& work) {
     if (!among(std::index_sequence<1, 2, 3, 4, 6, 8, 12, 16>())) work(size);
 }
 
-/// Rows of pixels that have been moved, interleaved or in planes as their source is.
-class Moved {
+/// Scratch rows for pixels that have been moved. They are interleaved or planar, like their source.
+class MovedRows {
 public:
-    Moved(const OpChain& chain, std::int64_t width, std::int64_t height)
+    MovedRows(const OpChain& chain, std::int64_t width, std::int64_t height)
         : channels_(chain.source_channels),
           sample_size_(size_of(chain.source_type)),
           plane_size_(plane_size_for(round_up<std::size_t>(width + granule / 4, granule) * sample_size_)),
@@ -37,13 +39,14 @@ public:
 
     std::size_t pitch() const { return plane_size_ * static_cast<std::size_t>(channels_); }
 
-    /// Calls `move` for each plane with its source, its first row here, and the size of what it moves.
+    /// Calls `move(from, to, size)` for each plane of `source`. `to` is that plane's first row in this
+    /// buffer, and `size` is the byte size of one element: a sample if planar, a pixel if interleaved.
     template <class Move>
-    void take(PointwiseKernel::Source source, const Move& move) {
+    void take(PointwiseEngine::Source source, const Move& move) {
         if (source.planes == nullptr)
             return with_known_size(sample_size_ * channels_,
                                    [&](auto size) { move(source.pixels, memory_, size); });
-        // Leftovers beside the samples might be slow subnormals.
+        // Clear the padding: stale bytes there could be subnormal floats, which are slow.
         for (std::int64_t n = 0; !is_planar_ && n < height_ * channels_; ++n)
             std::memset(memory_ + n * plane_size_ + used_, 0, plane_size_ - used_);
         is_planar_ = true;
@@ -52,7 +55,7 @@ public:
         });
     }
 
-    PointwiseKernel::Source row(std::int64_t y) {
+    PointwiseEngine::Source row(std::int64_t y) {
         const std::byte* first = memory_ + y * pitch();
         if (!is_planar_) return {first};
         for (int n = 0; n < channels_; ++n) planes_[n] = first + n * plane_size_;
@@ -71,16 +74,17 @@ private:
     std::array<const std::byte*, max_planes> planes_;
 };
 
-OpChain without_reshapes(OpChain part) {
-    std::erase_if(part.operations, [](const Operation& operation) {
+OpChain without_resamples(OpChain chain) {
+    std::erase_if(chain.operations, [](const Operation& operation) {
         return std::holds_alternative<Resample>(operation.primitive);
     });
-    return pointwise_part(part, 0, part.operations.size(), part.source_type, part.target_type);
+    return pointwise_part(chain, 0, chain.operations.size(), chain.source_type, chain.target_type);
 }
 
-/// Writes as many of the last of `count` things of `size` bytes as suit whole shuffles, last first.
-std::size_t reverse_most(const LegRoutines& routines, const std::byte* from, std::byte* to, std::size_t size,
-                         std::size_t count) {
+/// Reverses a row of `count` elements of `size` bytes, as far as whole byte shuffles reach. Returns the
+/// number of elements written to `to`. The caller copies the rest.
+std::size_t reverse_with_shuffles(const NodeRoutines& routines, const std::byte* from, std::byte* to,
+                                  std::size_t size, std::size_t count) {
     constexpr std::size_t block = sizeof(Shuffle::Indices);
     if (routines.unpack[0] == nullptr || 2 * size > block || count * size < block) return 0;
     const std::size_t step = block / size * size;
@@ -92,39 +96,55 @@ std::size_t reverse_most(const LegRoutines& routines, const std::byte* from, std
     return steps * step / size;
 }
 
-/// Crops, flips and the nearest source.
-class PickingLeg final : public Node {
+/// A node that moves pixels, and then applies all its pointwise operations.
+class CopyNode : public Node {
 public:
-    PickingLeg(const OpChain& part, std::size_t resample, const Routines& routines)
-        : Node(part),
+    CopyNode(const OpChain& chain, std::size_t resample, const Routines& routines)
+        : Node(chain), pointwise_(without_resamples(chain), routines), first_resample_(resample) {}
+
+    std::string describe() const override {
+        return describe_range(first_resample_,
+                              first_resample_ + fused_resample_count(chain(), first_resample_)) +
+               describe_operations(pointwise_.chain());
+    }
+
+protected:
+    const PointwiseEngine& pointwise() const { return pointwise_; }
+
+private:
+    PointwiseEngine pointwise_;
+    std::size_t first_resample_;
+};
+
+/// A crop, a flip or a nearest-neighbour resize.
+class NearestNode final : public CopyNode {
+public:
+    NearestNode(const OpChain& chain, std::size_t resample, const Routines& routines)
+        : CopyNode(chain, resample, routines),
           routines_(*routines.nodes),
-          reshape_(*part.resample_at(resample)),
-          stream_(without_reshapes(part), routines) {}
+          resample_(*chain.resample_at(resample)) {}
 
     NodeGeometry geometry_for(Size input) const override {
-        const AxisMap map = reshape_.across(input);
-        const std::int64_t width = streaming_width(stream_.chain());
-        NodeGeometry geometry{input, reshape_.size_after(input),
+        const AxisMap map = resample_.across(input);
+        const std::int64_t width = streaming_width(pointwise().chain());
+        NodeGeometry geometry{input, resample_.size_after(input),
                               std::clamp<std::int64_t>(width * map.to / map.from, 1, width), 1, width};
         if (!map.only_shifts()) geometry.across = taps_of(map);
         return geometry;
     }
 
-    Tile sources_of(const NodeGeometry& geometry, const Tile& tile) const override {
-        return {reshape_.across(geometry.input).sources_of(tile.columns),
-                reshape_.down(geometry.input).sources_of(tile.rows)};
-    }
-
     void run(const NodeGeometry& geometry, Input& input, Output& output, const Tile& tile) const override {
-        const AxisMap down = reshape_.down(geometry.input);
-        const Tile sources = sources_of(geometry, tile);
-        Moved moved(stream_.chain(), geometry.across ? tile.columns.size() : 0, 1);
+        const AxisMap down = resample_.down(geometry.input);
+        const Tile sources{resample_.across(geometry.input).sources_of(tile.columns),
+                           down.sources_of(tile.rows)};
+        MovedRows moved(pointwise().chain(), geometry.across ? tile.columns.size() : 0, 1);
         const auto pick = [&](const std::byte* from, std::byte* to, auto size) {
             const std::int32_t* columns = geometry.across->firsts.data();
             const std::int64_t first = sources.columns.begin;
             const std::size_t done =
-                reshape_.kind == Resample::Kind::flip_across
-                    ? reverse_most(routines_, from, to, size, static_cast<std::size_t>(tile.columns.size()))
+                resample_.kind == Resample::Kind::flip_across
+                    ? reverse_with_shuffles(routines_, from, to, size,
+                                            static_cast<std::size_t>(tile.columns.size()))
                     : 0;
             to += done * size;
 #pragma GCC unroll 4
@@ -135,7 +155,7 @@ public:
         };
 
         input.expect({sources.rows});
-        PointwiseKernel::Source row;
+        PointwiseEngine::Source row;
         for (std::int64_t y = tile.rows.begin, held = -1; y < tile.rows.end; ++y) {
             const std::int64_t source = down.sources_of({y, y + 1}).begin;
             if (std::exchange(held, source) != source) {
@@ -145,52 +165,45 @@ public:
                     row = moved.row(0);
                 }
             }
-            output.write(stream_, row, y, tile.columns);
+            output.write(pointwise(), row, y, tile.columns);
         }
     }
 
-    bool keeps_rows() const override { return reshape_.kind == Resample::Kind::flip_across; }
+    bool runs_in_place() const override { return resample_.kind == Resample::Kind::flip_across; }
+
+    std::string_view name() const override { return "copy"; }
 
 private:
-    const LegRoutines& routines_;
-    Resample reshape_;
-    PointwiseKernel stream_;
+    const NodeRoutines& routines_;
+    Resample resample_;
 };
 
-/// Takes in a flip that follows, as in a rotation.
-class TransposingLeg final : public Node {
+/// A transposition, fused with a flip that follows it. Together the two are a rotation by 90 degrees.
+class TransposeNode final : public CopyNode {
 public:
-    TransposingLeg(const OpChain& part, std::size_t resample, const Routines& routines)
-        : Node(part),
-          stream_(without_reshapes(part), routines),
-          block_rows_(std::clamp<std::int64_t>(
-              turned_bytes / turned_side / static_cast<std::int64_t>(part.source_pixel_size()), batch_rows,
-              turned_side)) {
-        const Resample* flip = reshapes_at(part, resample) > 1 ? part.resample_at(resample + 1) : nullptr;
+    TransposeNode(const OpChain& chain, std::size_t resample, const Routines& routines)
+        : CopyNode(chain, resample, routines),
+          block_rows_(std::clamp<std::int64_t>(transpose_block_bytes / transpose_block_side /
+                                                   static_cast<std::int64_t>(chain.source_pixel_size()),
+                                               batch_rows, transpose_block_side)) {
+        const Resample* flip =
+            fused_resample_count(chain, resample) > 1 ? chain.resample_at(resample + 1) : nullptr;
         flips_across_ = flip != nullptr && flip->kind == Resample::Kind::flip_across;
         flips_down_ = flip != nullptr && flip->kind == Resample::Kind::flip_down;
     }
 
     NodeGeometry geometry_for(Size input) const override {
-        return {input, {input.height, input.width}, turned_side, block_rows_, block_rows_};
-    }
-
-    Tile sources_of(const NodeGeometry& geometry, const Tile& tile) const override {
-        const auto flipped = [](Interval part, std::int64_t size) {
-            return Interval{size - part.end, size - part.begin};
-        };
-        return {flips_down_ ? flipped(tile.rows, geometry.output.height) : tile.rows,
-                flips_across_ ? flipped(tile.columns, geometry.output.width) : tile.columns};
+        return {input, {input.height, input.width}, transpose_block_side, block_rows_, block_rows_};
     }
 
     void run(const NodeGeometry& geometry, Input& input, Output& output, const Tile& tile) const override {
         constexpr std::int64_t ahead = 8;
         const std::int64_t direction = flips_across_ ? -1 : 1;
-        Moved moved(stream_.chain(), tile.columns.size(), std::min(block_rows_, tile.rows.size()));
-        input.expect({sources_of(geometry, tile).rows});
+        MovedRows moved(pointwise().chain(), tile.columns.size(), std::min(block_rows_, tile.rows.size()));
+        input.expect({untransposed(geometry, tile).rows});
         for (std::int64_t top = tile.rows.begin; top < tile.rows.end; top += block_rows_) {
             const Interval rows{top, std::min(top + block_rows_, tile.rows.end)};
-            const Tile sources = sources_of(geometry, {tile.columns, rows});
+            const Tile sources = untransposed(geometry, {tile.columns, rows});
             std::int64_t y = flips_across_ ? sources.rows.end - 1 : sources.rows.begin;
             for (std::int64_t x = 0; x < tile.columns.size(); ++x, y += direction) {
                 prefetch(input.lookahead(y + direction * ahead, sources.columns.begin), rows.size());
@@ -200,13 +213,25 @@ public:
                 });
             }
             for (std::int64_t n = 0; n < rows.size(); ++n)
-                output.write(stream_, moved.row(flips_down_ ? rows.size() - 1 - n : n), top + n,
+                output.write(pointwise(), moved.row(flips_down_ ? rows.size() - 1 - n : n), top + n,
                              tile.columns);
         }
     }
 
+    std::string_view name() const override { return "transpose"; }
+
 private:
-    /// A row becomes a column. A power of two is moved at once, and the next column overwrites the excess.
+    /// Where the pixels of `block` lie in the input.
+    Tile untransposed(const NodeGeometry& geometry, const Tile& block) const {
+        const auto flipped = [](Interval part, std::int64_t size) {
+            return Interval{size - part.end, size - part.begin};
+        };
+        return {flips_down_ ? flipped(block.rows, geometry.output.height) : block.rows,
+                flips_across_ ? flipped(block.columns, geometry.output.width) : block.columns};
+    }
+
+    /// Copies a row into a column. Each element is copied as a power of two of bytes, which is faster. The
+    /// next column overwrites the excess.
     template <class ByteCount>
     static void spread(const std::byte* from, std::byte* to, ByteCount size, std::size_t pitch,
                        std::size_t count) {
@@ -216,7 +241,6 @@ private:
         std::memcpy(to, from, size);
     }
 
-    PointwiseKernel stream_;
     std::int64_t block_rows_;
     bool flips_across_;
     bool flips_down_;
@@ -224,17 +248,17 @@ private:
 
 }  // namespace
 
-std::size_t reshapes_at(const OpChain& chain, std::size_t resample) {
+std::size_t fused_resample_count(const OpChain& chain, std::size_t resample) {
     using enum Resample::Kind;
     const Resample* next = resample + 1 < chain.operations.size() ? chain.resample_at(resample + 1) : nullptr;
     const bool flips = next != nullptr && (next->kind == flip_across || next->kind == flip_down);
     return flips && chain.resample_at(resample)->kind == transpose ? 2 : 1;
 }
 
-std::unique_ptr<Node> make_move_leg(const OpChain& part, std::size_t resample, const Routines& routines) {
-    if (part.resample_at(resample)->kind == Resample::Kind::transpose)
-        return std::make_unique<TransposingLeg>(part, resample, routines);
-    return std::make_unique<PickingLeg>(part, resample, routines);
+std::unique_ptr<Node> make_copy_node(const OpChain& chain, std::size_t resample, const Routines& routines) {
+    if (chain.resample_at(resample)->kind == Resample::Kind::transpose)
+        return std::make_unique<TransposeNode>(chain, resample, routines);
+    return std::make_unique<NearestNode>(chain, resample, routines);
 }
 
 }  // namespace pixweld::cpu

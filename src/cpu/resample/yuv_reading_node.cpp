@@ -1,3 +1,4 @@
+// The node that converts 4:2:2 or 4:2:0 YUV to RGB: see yuv_nodes.hpp.
 #include <algorithm>
 #include <utility>
 
@@ -8,51 +9,56 @@
 namespace pixweld::cpu {
 namespace {
 
-/// Its rows of floats then fit in the first-level cache.
+/// The strip width at which the node's rows of floats fit in the L1 cache.
 constexpr std::int64_t reading_width = 4096;
 
-/// What the routine does beyond the matrix, and the stream that does the rest.
-struct Finish {
-    LegRoutines::Result result = LegRoutines::float_planes;
+/// How the work after the colour matrix is divided. The SIMD routine may reorder, round and interleave the
+/// channels itself, and the pointwise chain `rest` does what remains.
+struct OutputPlan {
+    NodeRoutines::Result result = NodeRoutines::float_planes;
     FromYuv row = {};
-    std::array<int, 3> planes = {0, 1, 2};  ///< Of red, green and blue.
+    std::array<int, 3> planes = {0, 1, 2};  ///< The result planes that take red, green and blue.
     OpChain rest;
 };
 
-Finish finish_of(const OpChain& part, std::size_t done, const LegRoutines& routines) {
-    const std::size_t count = part.operations.size();
-    const auto* select = done < count ? std::get_if<Select>(&part.operations[done].primitive) : nullptr;
+OutputPlan output_plan_of(const OpChain& chain, std::size_t done, const NodeRoutines& routines) {
+    const std::size_t count = chain.operations.size();
+    const auto* select = done < count ? std::get_if<Select>(&chain.operations[done].primitive) : nullptr;
     const std::vector<int> picks = select != nullptr ? select->picks : std::vector{0, 1, 2};
     const std::size_t selected = done + (select != nullptr ? 1 : 0);
-    const bool encodes = part.source_type == SampleType::u8 && part.target_type == SampleType::u8 &&
-                         selected == count && routines.from_yuv[0][LegRoutines::byte_planes] != nullptr;
-    Finish finish{.result = encodes ? LegRoutines::byte_planes : LegRoutines::float_planes};
+    const bool encodes = chain.source_type == SampleType::u8 && chain.target_type == SampleType::u8 &&
+                         selected == count && routines.from_yuv[0][NodeRoutines::byte_planes] != nullptr;
+    OutputPlan plan{.result = encodes ? NodeRoutines::byte_planes : NodeRoutines::float_planes};
 
     std::vector<int> colors = picks;
     const bool fills = picks.size() == 4 && (picks.front() < 0 || picks.back() < 0) && select->fill == 255;
     if (fills) colors.erase(picks.front() < 0 ? colors.begin() : colors.end() - 1);
-    if (encodes && part.target_arrangement.is_interleaved() &&
+    if (encodes && chain.target_arrangement.is_interleaved() &&
         (colors == std::vector{0, 1, 2} || colors == std::vector{2, 1, 0})) {
-        finish.result = fills ? LegRoutines::byte_quadruples : LegRoutines::byte_triples;
-        finish.row = {.blue_first = colors[0] == 2, .fill_first = picks.front() < 0, .fill = 255};
+        plan.result = fills ? NodeRoutines::byte_quadruples : NodeRoutines::byte_triples;
+        plan.row = {.blue_first = colors[0] == 2, .fill_first = picks.front() < 0, .fill = 255};
         done = selected;
-    } else if (std::ranges::is_permutation(picks, finish.planes)) {
-        for (int n = 0; n < 3; ++n) finish.planes[picks[n]] = n;
+    } else if (std::ranges::is_permutation(picks, plan.planes)) {
+        for (int n = 0; n < 3; ++n) plan.planes[picks[n]] = n;
         done = selected;
     }
-    finish.rest =
-        pointwise_part(part, done, count, encodes ? SampleType::u8 : SampleType::f32, part.target_type);
-    return finish;
+    plan.rest =
+        pointwise_part(chain, done, count, encodes ? SampleType::u8 : SampleType::f32, chain.target_type);
+    return plan;
 }
 
-/// The chroma of some columns as floats, with a neighbour beyond each end.
+/// `columns`, which begin at a pixel group, with the group before them and the pair of pixels after them.
+Interval with_chroma_neighbours(Interval columns, std::int64_t group, std::int64_t width) {
+    return {std::max<std::int64_t>(columns.begin - group, 0), std::min(columns.end + 2, width)};
+}
+
+/// Decodes the chroma of a range of columns to floats, with one more sample beyond each end. It caches the
+/// last two rows.
 class ChromaRows {
 public:
     ChromaRows(const StoredInput& input, Interval columns, const Routines& routines)
         : patch_(input.patch()), routines_(routines) {
-        const std::int64_t group = patch_.packer->packing().group;
-        columns_ = {std::max<std::int64_t>(columns.begin - group, 0),
-                    std::min(columns.end + 2, input.size().width)};
+        columns_ = with_chroma_neighbours(columns, patch_.packer->packing().group, input.size().width);
         skipped_ = static_cast<std::size_t>(columns.begin - columns_.begin) / 2;
         count_ = static_cast<std::size_t>(divide_up<std::int64_t>(columns_.size(), 2));
         pitch_ = plane_size_for((round_up(count_, granule) + 2 * granule) * sizeof(float)) / sizeof(float);
@@ -60,22 +66,22 @@ public:
         std::fill_n(memory_, 7 * pitch_, 0.0F);
     }
 
-    /// The row that the image's row `y` has.
+    /// The stored chroma row that belongs to image row `y`.
     const float* stored(int channel, std::int64_t y) {
         const std::int64_t row = y / patch_.packer->packing().down;
         const std::size_t slot = 2 * static_cast<std::size_t>(row % 2) + static_cast<std::size_t>(channel);
         float* first = plane(slot) - skipped_;
         if (std::exchange(held_[slot], row) == row) return plane(slot);
-        const std::byte* codes = patch_.packer->unpack(patch_.view, channel, y - patch_.y, columns_,
-                                                       reinterpret_cast<std::byte*>(plane(6)));
-        routines_.decode[static_cast<std::size_t>(patch_.view.format.type)](codes, first,
+        const std::byte* code_values = patch_.packer->unpack(patch_.view, channel, y - patch_.y, columns_,
+                                                             reinterpret_cast<std::byte*>(plane(6)));
+        routines_.decode[static_cast<std::size_t>(patch_.view.format.type)](code_values, first,
                                                                             round_up(count_, granule));
         first[-1] = first[0];
         first[count_] = first[count_ - 1];
         return plane(slot);
     }
 
-    /// With a share of the row that the image's row `other` has.
+    /// The chroma of image row `y`, blended with that of image row `other`, which has the weight `share`.
     const float* between(int channel, std::int64_t y, std::int64_t other, float share) {
         const float* const rows[] = {stored(channel, y) - skipped_, stored(channel, other) - skipped_};
         const float weights[] = {1 - share, share, 0};
@@ -100,24 +106,24 @@ private:
     std::array<std::int64_t, 4> held_ = {-1, -1, -1, -1};
 };
 
-class YuvReadingLeg final : public Node {
+class YuvReadingNode final : public Node {
 public:
-    YuvReadingLeg(const OpChain& part, std::size_t done, Finish finish, const Routines& routines)
-        : Node(part),
+    YuvReadingNode(const OpChain& chain, std::size_t done, OutputPlan plan, const Routines& routines)
+        : Node(chain),
           routines_(routines),
-          result_(finish.result),
-          row_(finish.row),
-          planes_(finish.planes),
-          rest_(std::move(finish.rest), routines) {
-        const std::vector<float>& centring = std::get<Tone>(part.operations[done - 2].primitive).constants;
-        const std::vector<float>& matrix = std::get<Matrix>(part.operations[done - 1].primitive).constants;
+          result_(plan.result),
+          row_(plan.row),
+          planes_(plan.planes),
+          rest_(std::move(plan.rest), routines) {
+        const std::vector<float>& centring = std::get<Tone>(chain.operations[done - 2].primitive).constants;
+        const std::vector<float>& matrix = std::get<Matrix>(chain.operations[done - 1].primitive).constants;
         row_.offsets = {centring[1], centring[3], centring[5]};
         row_.luma_weight = matrix[2];
         row_.red_weight = matrix[1];
         row_.green_weights = {matrix[4], matrix[5]};
         row_.blue_weight = matrix[8];
         for (std::size_t n = 0; n + 2 < done; ++n) {
-            const Stencil& stencil = *part.stencil_at(n);
+            const Stencil& stencil = *chain.stencil_at(n);
             (stencil.radius_y > 0 ? above_ : row_.left) = stencil.constants.front();
             (stencil.radius_y > 0 ? below_ : row_.right) = stencil.constants.back();
         }
@@ -127,30 +133,27 @@ public:
         return {input, input, reading_width, 8, reading_width};
     }
 
-    /// As the first leg, it is not asked for the sake of another.
-    Tile sources_of(const NodeGeometry& /*geometry*/, const Tile& tile) const override { return tile; }
-
     void run(const NodeGeometry& geometry, Input& given, Output& output, const Tile& tile) const override {
         const auto& input = dynamic_cast<const StoredInput&>(given);
         const Patch<const void>& patch = input.patch();
         const std::int64_t skipped = tile.columns.begin % patch.packer->packing().group;
         const Interval columns{tile.columns.begin - skipped, tile.columns.end};
         const auto count = round_up<std::size_t>(columns.size(), granule);
-        const bool makes_pixels = result_ >= LegRoutines::byte_triples;
+        const bool makes_pixels = result_ >= NodeRoutines::byte_triples;
         const std::size_t plane_size = plane_size_for((count + granule) * sizeof(float));
         Scratch scratch;
         std::byte* const memory = scratch.reserve(4 * plane_size);
-        const std::array<std::byte*, 3> rooms = {memory, memory + plane_size, memory + 2 * plane_size};
+        const std::array<std::byte*, 3> buffers = {memory, memory + plane_size, memory + 2 * plane_size};
         const std::size_t result_size = size_of(rest_.chain().source_type);
         std::array<const std::byte*, 3> results{};
         for (std::size_t n = 0; n < 3; ++n) {
-            // Leftovers might be slow subnormals.
-            std::fill_n(rooms[n] + count * result_size, granule * result_size, std::byte{});
-            results[n] = rooms[n] + skipped * result_size;
+            // Clear the padding: stale bytes there could be subnormal floats, which are slow.
+            std::fill_n(buffers[n] + count * result_size, granule * result_size, std::byte{});
+            results[n] = buffers[n] + skipped * result_size;
         }
-        const PointwiseKernel::Source made = makes_pixels
-                                                 ? PointwiseKernel::Source{memory + skipped * target.channels}
-                                                 : PointwiseKernel::Source{.planes = results.data()};
+        const PointwiseEngine::Source made = makes_pixels
+                                                 ? PointwiseEngine::Source{memory + skipped * target.channels}
+                                                 : PointwiseEngine::Source{.planes = results.data()};
 
         const auto convert = routines_.nodes->from_yuv[patch.packer->sample_size() - 1][result_];
         ChromaRows chroma(input, columns, routines_);
@@ -166,26 +169,39 @@ public:
             for (int n = 0; n < 2; ++n)
                 row.chroma[n] = share == 0 ? chroma.stored(n, y) : chroma.between(n, y, other, share);
 
-            // Where it can, the routine writes to the output itself.
+            // Where possible, the routine writes directly to the output.
             const bool is_final = skipped == 0 && rest_.is_copy();
             std::byte* const* planes = is_final ? output.planes(y, columns) : nullptr;
             const bool pixels = is_final && makes_pixels && columns.size() % granule == 0;
             for (int n = 0; n < 3; ++n)
-                row.results[n] = (planes != nullptr ? planes : rooms.data())[planes_[n]];
+                row.results[n] = (planes != nullptr ? planes : buffers.data())[planes_[n]];
             if (pixels) row.results[0] = output.pixels(y, columns.begin);
             convert(row);
             if (planes == nullptr && !pixels) output.write(rest_, made, y, tile.columns);
         }
     }
 
-private:
-    const Routines& routines_;
-    LegRoutines::Result result_;
-    FromYuv row_;  ///< What all rows have in common.
-    std::array<int, 3> planes_;
-    PointwiseKernel rest_;
+    std::string_view name() const override { return "YUV to RGB"; }
 
-    // As FromYuv::left and FromYuv::right, for pairs of rows.
+    std::string describe() const override { return describe_range(0, chain().operations.size()); }
+
+private:
+    /// The node unpacks whole pixel groups. It also loads the chroma on either side of them, even if the
+    /// chain does not interpolate it.
+    Tile aligned_input(const NodeGeometry& geometry, const Tile& /*tile*/,
+                       const Tile& required) const override {
+        const std::int64_t group = chain().source_arrangement.packing->group;
+        const Interval groups{required.columns.begin / group * group, required.columns.end};
+        return {with_chroma_neighbours(groups, group, geometry.input.width), required.rows};
+    }
+
+    const Routines& routines_;
+    NodeRoutines::Result result_;
+    FromYuv row_;  ///< The arguments that are the same for all rows.
+    std::array<int, 3> planes_;
+    PointwiseEngine rest_;
+
+    // The vertical counterparts of FromYuv::left and FromYuv::right.
     float above_ = 0;
     float below_ = 0;
 };
@@ -196,7 +212,7 @@ bool is_centring(const Primitive& primitive) {
            tone->sets == 3 && tone->constants[0] == 1 && tone->constants[2] == 1 && tone->constants[4] == 1;
 }
 
-/// Whether it has no weights but those of FromYuv.
+/// Whether `primitive` is a 3x3 matrix whose only non-zero weights are those that FromYuv has fields for.
 bool is_yuv_matrix(const Primitive& primitive) {
     const auto* matrix = std::get_if<Matrix>(&primitive);
     if (matrix == nullptr || matrix->rows != 3 || matrix->columns != 3) return false;
@@ -221,9 +237,10 @@ std::size_t yuv_reading_operations(const OpChain& chain) {
                                                                                                        : 0;
 }
 
-std::unique_ptr<Node> make_yuv_reading_leg(const OpChain& part, const Routines& routines) {
-    const std::size_t done = yuv_reading_operations(part);
-    return std::make_unique<YuvReadingLeg>(part, done, finish_of(part, done, *routines.nodes), routines);
+std::unique_ptr<Node> make_yuv_reading_node(const OpChain& chain, const Routines& routines) {
+    const std::size_t done = yuv_reading_operations(chain);
+    return std::make_unique<YuvReadingNode>(chain, done, output_plan_of(chain, done, *routines.nodes),
+                                            routines);
 }
 
 }  // namespace pixweld::cpu

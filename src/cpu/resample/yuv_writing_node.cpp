@@ -1,17 +1,19 @@
+// The node that converts RGB to 4:2:2 or 4:2:0 YUV: see yuv_nodes.hpp.
 #include <algorithm>
 
 #include "core/numbers.hpp"
 #include "cpu/resample/yuv_nodes.hpp"
 #include "cpu/stencil/ring.hpp"
+#include "ir/describe.hpp"
 
 namespace pixweld::cpu {
 namespace {
 
-/// Of a row of a strip's source, which the leg before may have to keep in a cache by the dozen.
+/// The size of one input row of a strip. The node before may have to keep dozens of such rows in cache.
 constexpr std::size_t writing_bytes = 10 << 10;
 constexpr int longest_chroma_filter = 5;
 
-/// The taps of a chroma filter that are not zero, as Routines::mix takes them.
+/// The non-zero taps of a chroma filter, in the form that Routines::mix takes. The default is the identity.
 struct ChromaTaps {
     ChromaTaps() = default;
     explicit ChromaTaps(const Stencil& stencil) {
@@ -28,8 +30,9 @@ struct ChromaTaps {
 
     int count() const { return static_cast<int>(offsets.size()); }
 
-    /// The sources of the even positions among `results`, from an even one.
-    Interval sources_of(Interval results, std::int64_t size) const {
+    /// `results`, widened by the taps of its even positions, on an axis of length `size`. It must begin at an
+    /// even position.
+    Interval with_taps(Interval results, std::int64_t size) const {
         const std::int64_t last = (results.end - 1) / 2 * 2;
         return {std::max<std::int64_t>(results.begin + std::min(offsets.front(), 0), 0),
                 std::min(std::max(last + offsets.back() + 1, results.end), size)};
@@ -39,30 +42,31 @@ struct ChromaTaps {
     std::vector<float> weights = {1, 0};
 };
 
+/// The parameters of a conversion, which all tiles share.
 struct YuvWriting {
     const Routines& routines;
-    PointwiseKernel before;
+    PointwiseEngine before;
     std::vector<float> matrix;
     ChromaTaps across;
     ChromaTaps down;
     SampleType type;
 };
 
-/// The work on one tile.
-class Subsampling {
+/// Converts and subsamples one tile.
+class TileSubsampler {
 public:
-    Subsampling(const YuvWriting& writing, Input& input, const Patch<void>& target, const Tile& tile,
-                const Tile& sources)
+    TileSubsampler(const YuvWriting& writing, Input& input, const Patch<void>& target, const Tile& tile,
+                   const Tile& sources)
         : writing_(writing),
           input_(input),
           target_(target),
           tile_(tile),
           sources_(sources),
           count_(round_up<std::size_t>(sources.columns.size(), granule)),
-          shared_count_(round_up<std::size_t>(divide_up<std::int64_t>(tile.columns.size(), 2), granule)),
+          chroma_count_(round_up<std::size_t>(divide_up<std::int64_t>(tile.columns.size(), 2), granule)),
           plane_size_(plane_size_for((count_ + 2 * granule) * sizeof(float))),
           memory_(scratch_.reserve(planes * plane_size_)) {
-        // Leftovers beside the samples might be slow subnormals.
+        // Clear the padding: stale bytes there could be subnormal floats, which are slow.
         const auto used = static_cast<std::size_t>(sources.columns.size());
         for (int n = 0; n < 3; ++n) std::fill(floats(colors + n) + used, floats(colors + n) + count_, 0.0F);
         for (int n = 0; n < 4; ++n) std::fill_n(floats(halves + n) + count_ / 2, granule, 0.0F);
@@ -74,13 +78,14 @@ public:
         input_.expect({sources_.rows});
         std::int64_t next = tile_.rows.begin;  // The first row whose chroma is still to be written.
         for (std::int64_t y = sources_.rows.begin; y < sources_.rows.end; ++y) {
-            std::array<const std::byte*, 3> samples = {bytes(codes), bytes(codes + 1), convert(y)};
+            std::array<const std::byte*, 3> samples = {bytes(code_values), bytes(code_values + 1),
+                                                       convert(y)};
             for (int channel = 0; channel < 2; ++channel) filter_across(channel, y);
             const std::int64_t last = input_.size().height - 1;
             for (; next < tile_.rows.end && std::min(next + writing_.down.offsets.back(), last) <= y;
                  next += down) {
                 for (int channel = 0; channel < 2; ++channel)
-                    encode(filter_down(channel, next), codes + channel, shared_count_);
+                    encode(filter_down(channel, next), code_values + channel, chroma_count_);
                 for (int plane = 1; plane < packer.packing().planes; ++plane)
                     packer.pack(target_.view, plane, next - target_.y, tile_.columns, samples);
             }
@@ -90,8 +95,8 @@ public:
     }
 
 private:
-    // The planes, of which each kind has several.
-    static constexpr int colors = 0, luma = 3, halves = 4, sums = 8, codes = 9, ring = 12;
+    // The index of the first scratch plane of each kind.
+    static constexpr int colors = 0, luma = 3, halves = 4, sums = 8, code_values = 9, ring = 12;
     static constexpr int planes = ring + 2 * longest_chroma_filter;
 
     float* floats(int plane) const {
@@ -103,7 +108,8 @@ private:
         return floats(ring + 2 * static_cast<int>(y % writing_.down.count()) + channel);
     }
 
-    /// Where the chroma of column `x` is, which may be just beyond the sources.
+    /// The address of the chroma of column `x`, which may lie just outside the source columns. Even and odd
+    /// columns have separate planes.
     float* chroma_at(int channel, std::int64_t x) const {
         const std::int64_t place = x - sources_.columns.begin;
         return floats(halves + 2 * channel + static_cast<int>(place & 1)) + (place >> 1);
@@ -113,28 +119,30 @@ private:
         writing_.routines.encode[static_cast<std::size_t>(writing_.type)](values, 1, bytes(plane), count);
     }
 
-    /// Applies the matrix to row `y`, and gives the codes of the tile's luma.
+    /// Applies the colour matrix to row `y`, and returns the luma code values of the tile's columns.
     const std::byte* convert(std::int64_t y) {
-        const std::array<std::byte*, 3> rooms = {bytes(colors), bytes(colors + 1), bytes(colors + 2)};
-        PointwiseKernel::Source source = input_.read(y, sources_.columns);
+        const std::array<std::byte*, 3> buffers = {bytes(colors), bytes(colors + 1), bytes(colors + 2)};
+        PointwiseEngine::Source source = input_.read(y, sources_.columns);
         if (source.planes == nullptr || !writing_.before.is_copy()) {
-            writing_.before.run(source, {.planes = rooms.data()},
-                                static_cast<std::size_t>(sources_.columns.size()), stream_scratch());
-            source.planes = rooms.data();
+            writing_.before.run(source, {.planes = buffers.data()},
+                                static_cast<std::size_t>(sources_.columns.size()), pointwise_scratch());
+            source.planes = buffers.data();
         }
         const auto& routines =
             writing_.routines.nodes->to_yuv[writing_.before.chain().target_type == SampleType::u8];
-        const bool encodes = writing_.type == SampleType::u8 && routines[LegRoutines::byte_planes] != nullptr;
-        routines[encodes ? LegRoutines::byte_planes : LegRoutines::float_planes](
+        const bool encodes =
+            writing_.type == SampleType::u8 && routines[NodeRoutines::byte_planes] != nullptr;
+        routines[encodes ? NodeRoutines::byte_planes : NodeRoutines::float_planes](
             {source.planes,
              writing_.matrix.data(),
-             bytes(encodes ? codes + 2 : luma),
+             bytes(encodes ? code_values + 2 : luma),
              {{{floats(halves), floats(halves + 1)}, {floats(halves + 2), floats(halves + 3)}}},
              count_,
              target_.packer->rows_ahead(target_.view, y - target_.y, tile_.columns.begin),
              row_ahead(input_.lookahead(y + 1, sources_.columns.begin), memory_)});
-        if (!encodes) encode(floats(luma), codes + 2, count_);
-        return bytes(codes + 2) + (tile_.columns.begin - sources_.columns.begin) * size_of(writing_.type);
+        if (!encodes) encode(floats(luma), code_values + 2, count_);
+        return bytes(code_values + 2) +
+               (tile_.columns.begin - sources_.columns.begin) * size_of(writing_.type);
     }
 
     void filter_across(int channel, std::int64_t y) const {
@@ -148,7 +156,7 @@ private:
         for (int n = 0; n < taps.count(); ++n)
             rows[n] = chroma_at(channel, tile_.columns.begin + taps.offsets[n]);
         writing_.routines.mix(rows.data(), taps.count(), nullptr, taps.weights.data(), ring_row(channel, y),
-                              shared_count_);
+                              chroma_count_);
     }
 
     const float* filter_down(int channel, std::int64_t y) const {
@@ -159,7 +167,7 @@ private:
             rows[n] =
                 ring_row(channel, std::clamp<std::int64_t>(y + taps.offsets[n], 0, input_.size().height - 1));
         writing_.routines.mix(rows.data(), taps.count(), nullptr, taps.weights.data(), floats(sums),
-                              shared_count_);
+                              chroma_count_);
         return floats(sums);
     }
 
@@ -168,30 +176,31 @@ private:
     const Patch<void>& target_;
     Tile tile_;
     Tile sources_;
-    std::size_t count_;         ///< Of the sources' columns, in whole granules.
-    std::size_t shared_count_;  ///< The same for the tile's chroma.
+    std::size_t count_;         ///< The number of source columns, rounded up to granules.
+    std::size_t chroma_count_;  ///< The number of chroma samples in a row of the tile, rounded likewise.
     std::size_t plane_size_;
     Scratch scratch_;
     std::byte* memory_;
 };
 
-/// The operations before the matrix. They leave bytes as they are if they only select.
-OpChain before_the_matrix(const OpChain& part, std::size_t matrix) {
-    const bool keeps_bytes = part.type_at(static_cast<std::ptrdiff_t>(matrix)) == SampleType::u8;
-    return pointwise_part(part, 0, matrix, part.source_type, keeps_bytes ? SampleType::u8 : SampleType::f32);
+/// The pointwise chain before the colour matrix. If it only selects channels of u8, its result stays u8.
+OpChain before_the_matrix(const OpChain& chain, std::size_t matrix) {
+    const bool keeps_bytes = chain.type_at(static_cast<std::ptrdiff_t>(matrix)) == SampleType::u8;
+    return pointwise_part(chain, 0, matrix, chain.source_type,
+                          keeps_bytes ? SampleType::u8 : SampleType::f32);
 }
 
-class YuvWritingLeg final : public Node {
+class YuvWritingNode final : public Node {
 public:
-    YuvWritingLeg(const OpChain& part, std::size_t matrix, const Routines& routines)
-        : Node(part),
+    YuvWritingNode(const OpChain& chain, std::size_t matrix, const Routines& routines)
+        : Node(chain),
           writing_{
               routines,
-              {before_the_matrix(part, matrix), routines},
-              std::get<Matrix>(part.operations[matrix].primitive).constants,
-              ChromaTaps(*part.stencil_at(matrix + 1)),
-              matrix + 2 < part.operations.size() ? ChromaTaps(*part.stencil_at(matrix + 2)) : ChromaTaps(),
-              part.target_type} {}
+              {before_the_matrix(chain, matrix), routines},
+              std::get<Matrix>(chain.operations[matrix].primitive).constants,
+              ChromaTaps(*chain.stencil_at(matrix + 1)),
+              matrix + 2 < chain.operations.size() ? ChromaTaps(*chain.stencil_at(matrix + 2)) : ChromaTaps(),
+              chain.target_type} {}
 
     NodeGeometry geometry_for(Size input) const override {
         const auto width = static_cast<std::int64_t>(
@@ -199,18 +208,35 @@ public:
         return {input, input, width, 16 * (writing_.down.count() - 1) + 1, width};
     }
 
-    Tile sources_of(const NodeGeometry& geometry, const Tile& tile) const override {
-        Tile sources{writing_.across.sources_of(tile.columns, geometry.input.width),
-                     writing_.down.sources_of(tile.rows, geometry.input.height)};
-        sources.columns.begin -= sources.columns.begin % 2;
-        return sources;
+    void run(const NodeGeometry& geometry, Input& input, Output& output, const Tile& tile) const override {
+        TileSubsampler(writing_, input, output.patch(), tile, chroma_window(geometry, tile)).run();
     }
 
-    void run(const NodeGeometry& geometry, Input& input, Output& output, const Tile& tile) const override {
-        Subsampling(writing_, input, output.patch(), tile, sources_of(geometry, tile)).run();
+    std::string_view name() const override { return "RGB to YUV"; }
+
+    std::string describe() const override {
+        const OpChain& before = writing_.before.chain();
+        return describe_operations(before) +
+               describe_range(before.operations.size(), chain().operations.size());
     }
 
 private:
+    /// `tile` with the pixels that its chroma samples are filtered from, starting at a whole pair.
+    Tile chroma_window(const NodeGeometry& geometry, const Tile& tile) const {
+        Tile window{writing_.across.with_taps(tile.columns, geometry.input.width),
+                    writing_.down.with_taps(tile.rows, geometry.input.height)};
+        window.columns.begin -= window.columns.begin % 2;
+        return window;
+    }
+
+    /// The primitives filter chroma at every pixel, with symmetric windows that are padded with zero weights.
+    /// The node filters only the samples that are stored, so it reads up to two pixels less on each side: for
+    /// the usual 4:2:0, no row outside the tile. The nodes before it need not compute what it does not read.
+    Tile aligned_input(const NodeGeometry& geometry, const Tile& tile,
+                       const Tile& /*required*/) const override {
+        return chroma_window(geometry, tile);
+    }
+
     YuvWriting writing_;
 };
 
@@ -233,9 +259,9 @@ std::size_t yuv_writing_operations(const OpChain& chain) {
     return matrix != nullptr && matrix->rows == 3 && matrix->columns == 3 ? count : 0;
 }
 
-std::unique_ptr<Node> make_yuv_writing_leg(const OpChain& part, const Routines& routines) {
-    return std::make_unique<YuvWritingLeg>(part, part.operations.size() - yuv_writing_operations(part),
-                                           routines);
+std::unique_ptr<Node> make_yuv_writing_node(const OpChain& chain, const Routines& routines) {
+    return std::make_unique<YuvWritingNode>(chain, chain.operations.size() - yuv_writing_operations(chain),
+                                            routines);
 }
 
 }  // namespace pixweld::cpu

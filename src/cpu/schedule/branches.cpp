@@ -1,4 +1,5 @@
-// Several outputs from one input on the CPU.
+// Multi-output on the CPU: several chains process the same input band by band, so that it is read from main
+// memory only once.
 #include <algorithm>
 #include <vector>
 
@@ -11,9 +12,10 @@
 namespace pixweld::cpu {
 namespace {
 
-/// Of the source. The first branch leaves it in the core's cache for the others.
+/// The size of a band of the input. The first branch leaves the band in the core's cache for the others.
 constexpr std::size_t shared_band_bytes = 512 << 10;
-/// Every band computes its halo again, so it has this many times the rows of the thinnest.
+/// Every band recomputes its halo. To keep that cheap, a band has at least this many times the input rows of
+/// the thinnest possible band.
 constexpr std::int64_t shared_band_thickness = 12;
 
 struct Branches {
@@ -32,35 +34,35 @@ struct Branches {
     }
 };
 
-/// Each thread takes a band of the source through all branches.
+/// Splits the input into about `count` bands. Each thread takes one band at a time through all branches.
 void run_in_shared_bands(const Branches& branches, std::int64_t count, int threads) {
     if (count > threads) count -= count % threads;
     const RunOptions options{.threads = static_cast<int>(divide_up<std::int64_t>(threads, count))};
-    const BranchBands sweep(branches.chains, branches.tasks);
+    const BranchBands bands(branches.chains, branches.tasks);
     platform::parallel_for(static_cast<std::size_t>(count), threads, [&](std::size_t band) {
         for (std::size_t n = 0; n < branches.tasks.size(); ++n) {
             const Interval rows =
-                sweep.output_rows(n, Fraction{}.part(static_cast<std::int64_t>(band), count));
+                bands.output_rows(n, Fraction{}.part(static_cast<std::int64_t>(band), count));
             if (rows.size() == 0) continue;
-            const Task task = sweep.band(n, rows);
+            const Task task = bands.band(n, rows);
             branches.executables[n]->run({&task, 1}, options);
         }
     });
 }
 
-void run_branches_on_cpu(const Branches& all, int threads) {
+void run_all_branches(const Branches& all, int threads) {
     const ConstView& input = all.tasks[0].input;
-    const BranchBands sweep(all.chains, all.tasks);
+    const BranchBands bands(all.chains, all.tasks);
     Branches sharing;
     auto count = static_cast<std::int64_t>(packed_size(input) / shared_band_bytes);
     for (std::size_t n = 0; n < all.tasks.size(); ++n) {
-        const std::int64_t most =
-            input.height / (shared_band_thickness * sweep.thinnest_band(n).input.height);
-        if (std::min(count, most) < 2) {
+        const std::int64_t max_count =
+            input.height / (shared_band_thickness * bands.thinnest_band(n).input.height);
+        if (std::min(count, max_count) < 2) {
             all.run_whole(n, threads);
         } else {
             sharing.add(all.chains[n], all.executables[n], all.tasks[n]);
-            count = std::min(count, most);
+            count = std::min(count, max_count);
         }
     }
     if (sharing.tasks.size() == 1) sharing.run_whole(0, threads);
@@ -75,7 +77,7 @@ void CpuBackend::run_branches(std::span<const OpChain* const> chains,
     const Stopwatch stopwatch;
     Branches all;
     for (std::size_t n = 0; n < tasks.size(); ++n) all.add(chains[n], executables[n], tasks[n]);
-    run_branches_on_cpu(all, platform::thread_count(options.threads));
+    run_all_branches(all, platform::thread_count(options.threads));
     if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
 }
 

@@ -1,4 +1,4 @@
-// How much working memory the CPU backend takes, so that a batch can keep within its limit.
+// Estimates the CPU backend's working memory, so that a run over many files can stay within its memory limit.
 #include <algorithm>
 
 #include "cpu/backend.hpp"
@@ -7,8 +7,8 @@
 namespace pixweld::cpu {
 namespace {
 
-constexpr double least_scratch_bytes = 256 << 10;
-constexpr double largest_buffer_bytes = 32 << 20;
+constexpr double min_scratch_bytes = 256 << 10;
+constexpr double max_buffer_bytes = 32 << 20;
 
 double float_bytes(const OpChain& chain, double pixels) {
     return sizeof(float) * pixels * chain.widest_pixel() * chain.widening;
@@ -21,24 +21,26 @@ std::ptrdiff_t resizes_in(const OpChain& chain) {
     });
 }
 
-/// An estimate of the floats that each thread holds for a band whose largest image has `pixels`.
+/// Estimates the scratch memory of each thread, for a band whose largest intermediate image has `pixels`
+/// pixels.
 double scratch_bytes(const OpChain& chain, Size size, double pixels) {
     constexpr double resized_pixels = 64 << 10;
     if (chain.is_pointwise()) return 0;
     const Footprint halo = chain.footprint();
     const double column = float_bytes(chain, static_cast<double>(2 * halo.rows + 8));
-    // A strip is from 8 to 32 halos wide, as its rings allow, and has a halo on either side.
+    // A strip is 8 to 32 halos wide, depending on the size of its ring buffers, plus a halo on either side.
     const auto reach = static_cast<double>(halo.columns);
     const double strip = std::clamp(kept_scratch_bytes / (2 * column), 8 * reach, 32 * reach) + 2 * reach;
     const double rings = column * std::min(strip, static_cast<double>(size.width) + 2 * reach);
     const double resizing = resizes_in(chain) > 0 ? float_bytes(chain, resized_pixels) : 0;
-    return std::min(std::max<double>(least_scratch_bytes, rings + resizing), float_bytes(chain, 2 * pixels));
+    return std::min(std::max<double>(min_scratch_bytes, rings + resizing), float_bytes(chain, 2 * pixels));
 }
 
-/// Resizes and filters that would repeat each other's work have a buffer between them.
+/// Estimates the shared intermediate buffer. Resizes and tall stencils get one between them, as they would
+/// otherwise recompute too much of each other's halo.
 double buffer_bytes(const OpChain& chain, double pixels) {
     const bool buffered = resizes_in(chain) + (chain.footprint().rows > 8 ? 1 : 0) > 1;
-    return buffered ? std::min<double>(float_bytes(chain, pixels), largest_buffer_bytes) : 0;
+    return buffered ? std::min<double>(float_bytes(chain, pixels), max_buffer_bytes) : 0;
 }
 
 }  // namespace

@@ -1,54 +1,59 @@
-// Cutting a kernel into legs, and the legs that are just a stream or a chain.
+// Splits a chain into nodes, and defines the nodes that only wrap the pointwise or the sliding-window engine.
 #include "cpu/schedule/node.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 #include <utility>
 
 #include "core/formats.hpp"
 #include "core/numbers.hpp"
 #include "cpu/resample/yuv_nodes.hpp"
 #include "cpu/stencil/sliding_window.hpp"
+#include "ir/describe.hpp"
+#include "ir/required_region.hpp"
 
 namespace pixweld::cpu {
 namespace {
 
 constexpr std::int64_t streaming_samples = 16 << 10;
 
-/// A band should be this many times the work that it repeats of its neighbours'.
+/// A band should do this many times the work that it spends on recomputing its halo.
 constexpr double band_to_halo = 16;
 
-class PointwiseLeg final : public Node {
+/// A pointwise chain with a planar or packed image at either end.
+class PointwiseNode final : public Node {
 public:
-    PointwiseLeg(const OpChain& part, const Routines& routines) : Node(part), stream_(part, routines) {}
+    PointwiseNode(const OpChain& part, const Routines& routines) : Node(part), pointwise_(part, routines) {}
 
     NodeGeometry geometry_for(Size input) const override {
-        const std::int64_t width = streaming_width(stream_.chain());
+        const std::int64_t width = streaming_width(chain());
         return {input, input, width, 1, width};
     }
-
-    Tile sources_of(const NodeGeometry& /*geometry*/, const Tile& tile) const override { return tile; }
 
     void run(const NodeGeometry& /*geometry*/, Input& input, Output& output,
              const Tile& tile) const override {
         input.expect({tile.rows});
         for (std::int64_t y = tile.rows.begin; y < tile.rows.end; ++y)
-            output.write(stream_, input.read(y, tile.columns), y, tile.columns);
+            output.write(pointwise_, input.read(y, tile.columns), y, tile.columns);
     }
 
-    /// The second of two rows that share their chroma sees it overwritten, which only a repacking ignores.
-    bool keeps_rows() const override {
-        const OpChain& chain = stream_.chain();
-        return chain.operations.empty() || chain.source_arrangement.row_multiple() == 1;
+    /// Where two rows share their chroma, writing the first in place overwrites the chroma of the second.
+    /// Only a pure repacking is unaffected by that.
+    bool runs_in_place() const override {
+        return chain().operations.empty() || chain().source_arrangement.row_multiple() == 1;
     }
+
+    std::string_view name() const override { return "pointwise"; }
 
 private:
-    PointwiseKernel stream_;
+    PointwiseEngine pointwise_;
 };
 
-class FilterLeg final : public Node {
+/// Consecutive stencils, with the pointwise operations around them.
+class StencilNode final : public Node {
 public:
-    FilterLeg(const OpChain& part, const Routines& routines) : Node(part), stencils_(part, routines) {}
+    StencilNode(const OpChain& part, const Routines& routines) : Node(part), stencils_(part, routines) {}
 
     NodeGeometry geometry_for(Size input) const override {
         const std::int64_t width = strip_width_for(stencils_, input.width);
@@ -58,28 +63,22 @@ public:
                 width + 2 * stencils_.footprint.columns};
     }
 
-    Tile sources_of(const NodeGeometry& geometry, const Tile& tile) const override {
-        const auto hull = [](const BandInput& input, std::int64_t size) {
-            return input.parts[1].size() > 0 ? Interval{0, size} : input.parts[0];
-        };
-        const auto [width, height] = geometry.input;
-        return {hull(stencils_.footprint.columns_for(tile.columns, width), width),
-                hull(stencils_.footprint.rows_for(tile.rows, height), height)};
-    }
-
     void run(const NodeGeometry& /*geometry*/, Input& input, Output& output,
              const Tile& tile) const override {
-        march(stencils_, input, output, tile);
+        run_sliding_window(stencils_, input, output, tile);
     }
 
     bool computes_halo() const override { return true; }
+
+    std::string_view name() const override { return "sliding window"; }
 
 private:
     StencilChain stencils_;
 };
 
-/// As OpChain::slice, but never widened. Between legs an image is planar, unless its pixels have only moved.
-OpChain part_for_leg(const OpChain& chain, std::size_t begin, std::size_t end, bool is_last) {
+/// The operations from `begin` to `end` as a node's chain. Unlike OpChain::slice, it never flattens the
+/// channels. An image between two nodes is planar, unless interleaved pixels have only been moved so far.
+OpChain chain_for_node(const OpChain& chain, std::size_t begin, std::size_t end, bool is_last) {
     const auto& all = chain.operations;
     OpChain part = pointwise_part(chain, begin, end,
                                   begin == 0 ? chain.source_type : chain.type_at(std::ptrdiff_t(begin)),
@@ -95,6 +94,19 @@ OpChain part_for_leg(const OpChain& chain, std::size_t begin, std::size_t end, b
 }
 
 }  // namespace
+
+Tile Node::required_input(const NodeGeometry& geometry, const Tile& tile) const {
+    const Region region = required_region(chain_, geometry.input, {tile.columns, tile.rows});
+    return aligned_input(geometry, tile, {region.columns.hull(), region.rows.hull()});
+}
+
+std::string Node::describe() const { return describe_operations(chain_); }
+
+std::string Node::describe_range(std::size_t begin, std::size_t end) const {
+    OpChain range{};
+    range.operations.assign(chain_.operations.data() + begin, chain_.operations.data() + end);
+    return describe_operations(range);
+}
 
 OpChain pointwise_part(const OpChain& part, std::size_t begin, std::size_t end, SampleType from,
                        SampleType to) {
@@ -117,30 +129,35 @@ Nodes nodes_of(const OpChain& chain, const Routines& routines) {
     const std::size_t writing = yuv_writing_operations(chain);
     const std::size_t limit = count - writing;
     const auto past_pointwise = [&](std::size_t n) {
-        while (n < limit && chain.stencil_at(n) == nullptr && chain.resample_at(n) == nullptr) ++n;
+        while (n < limit && chain.operations[n].is_pointwise()) ++n;
         return n;
     };
 
-    // Pointwise operations go with the leg before them, where there is one.
+    // A pointwise operation joins the node before it, or the first node if there is none before.
     Nodes nodes;
     std::size_t begin = 0;
     const auto take_until = [&](std::size_t end) {
-        return part_for_leg(chain, std::exchange(begin, end), end, end == count);
+        return chain_for_node(chain, std::exchange(begin, end), end, end == count);
     };
-    if (reading > 0) nodes.push_back(make_yuv_reading_leg(take_until(past_pointwise(reading)), routines));
+    if (reading > 0) nodes.push_back(make_yuv_reading_node(take_until(past_pointwise(reading)), routines));
     for (std::size_t next = past_pointwise(begin); next < limit; next = begin) {
-        if (const Resample* resample = chain.resample_at(next)) {
-            const std::size_t place = next - begin;
-            const auto make = resample->copies() ? make_move_leg : make_resize_leg;
-            nodes.push_back(
-                make(take_until(past_pointwise(next + reshapes_at(chain, next))), place, routines));
-        } else {
-            nodes.push_back(
-                std::make_unique<FilterLeg>(take_until(short_chain_end(chain, begin, limit)), routines));
+        switch (chain.operations[next].access()) {
+            case Access::pointwise: throw std::logic_error("a pointwise operation cannot start a node");
+            case Access::stencil:
+                nodes.push_back(std::make_unique<StencilNode>(
+                    take_until(short_chain_end(chain, begin, limit)), routines));
+                break;
+            case Access::resample: {
+                const std::size_t index = next - begin;
+                const std::size_t end = past_pointwise(next + fused_resample_count(chain, next));
+                const auto make = chain.resample_at(next)->copies() ? make_copy_node : make_resize_node;
+                nodes.push_back(make(take_until(end), index, routines));
+                break;
+            }
         }
     }
-    if (writing > 0) nodes.push_back(make_yuv_writing_leg(take_until(count), routines));
-    if (nodes.empty()) nodes.push_back(std::make_unique<PointwiseLeg>(chain, routines));
+    if (writing > 0) nodes.push_back(make_yuv_writing_node(take_until(count), routines));
+    if (nodes.empty()) nodes.push_back(std::make_unique<PointwiseNode>(chain, routines));
     return nodes;
 }
 

@@ -7,95 +7,149 @@
 #include "core/float_environment.hpp"
 #include "core/numbers.hpp"
 #include "core/stopwatch.hpp"
-#include "cpu/backend.hpp"
 #include "cpu/schedule/node_pipeline.hpp"
 #include "platform/thread_pool.hpp"
 
 namespace pixweld::cpu {
 namespace {
 
-/// Laps run together while none does its work more often than this, and while their bands fit a cache.
-constexpr double most_repetition = 2;
-constexpr std::size_t most_laps_together = 8;
+/// Nodes are fused into one pipeline as long as none computes its pixels more often than this on average.
+constexpr double max_recomputation = 2;
 
-/// A larger image between two laps is made in parts, if those need little of each other.
-constexpr std::size_t largest_stop_bytes = 32 << 20;
+/// The bands between more nodes than this would not fit in cache together.
+constexpr std::size_t max_fused_nodes = 8;
+
+/// A larger buffer between two nodes is avoided by computing the result in parts, if those overlap little.
+constexpr std::size_t max_intermediate_bytes = 32 << 20;
+
+Size extent_of(const Tile& tile) { return {tile.columns.size(), tile.rows.size()}; }
 
 double pixels_in(const Tile& tile) {
     return static_cast<double>(tile.columns.size()) * static_cast<double>(tile.rows.size());
 }
 
-/// What each lap must make for the last to make `wanted`.
-std::vector<Tile> needs_of(std::span<const BoundNode> laps, const Tile& wanted) {
-    std::vector<Tile> needs(laps.size(), wanted);
-    for (std::size_t n = laps.size() - 1; n > 0; --n)
-        needs[n - 1] = laps[n].node->sources_of(laps[n].geometry, needs[n]);
-    return needs;
+std::vector<BoundNode> bind_nodes(const Nodes& nodes, Size size) {
+    std::vector<BoundNode> bound;
+    bound.reserve(nodes.size());
+    for (const auto& node : nodes)
+        size = bound.emplace_back(BoundNode{node.get(), node->geometry_for(size)}).geometry.output;
+    return bound;
 }
 
-/// In instructions, as OpChain::cost.
-double work_of(std::span<const BoundNode> laps, Tile tile) {
-    double work = 0;
-    for (auto lap = laps.rbegin(); lap != laps.rend(); ++lap) {
-        const Tile sources = lap->node->sources_of(lap->geometry, tile);
-        work += lap->node->cost * std::max(pixels_in(tile), pixels_in(sources));
-        tile = sources;
+/// The region of each node's input that `result` needs, followed by `result` itself.
+std::vector<Tile> regions_for(std::span<const BoundNode> nodes, const Tile& result) {
+    std::vector<Tile> regions(nodes.size() + 1, result);
+    for (std::size_t n = nodes.size(); n-- > 0;)
+        regions[n] = nodes[n].node->required_input(nodes[n].geometry, regions[n + 1]);
+    return regions;
+}
+
+/// Consecutive nodes and the regions that they work on: node n reads `regions[n]` and writes `regions[n +
+/// 1]`.
+struct NodeRange {
+    std::span<const BoundNode> nodes;
+    std::span<const Tile> regions;
+
+    const Tile& result() const { return regions.back(); }
+
+    NodeRange first(std::size_t count) const { return {nodes.first(count), regions.first(count + 1)}; }
+    NodeRange last(std::size_t count) const { return {nodes.last(count), regions.last(count + 1)}; }
+
+    /// The layout of a buffer for the result.
+    TileLayout buffer_layout() const { return {nodes.back().node->target, result()}; }
+
+    /// Estimated instructions, as in OpChain::cost.
+    double work() const {
+        double sum = 0;
+        for (std::size_t n = nodes.size(); n-- > 0;)
+            sum += nodes[n].node->cost * std::max(pixels_in(regions[n + 1]), pixels_in(regions[n]));
+        return sum;
     }
-    return work;
-}
+};
 
-/// How `wanted` of the last lap's result is shared out among so many threads.
-Tiling tiling_of(std::span<const BoundNode> laps, const Tile& wanted, int threads, bool whole_rows = false) {
-    const BoundNode& last = laps.back();
-    const std::int64_t width = wanted.columns.size();
+/// Divides the result of `range` into tiles for `threads` threads.
+Tiling tiling_of(const NodeRange& range, int threads, bool whole_rows = false) {
+    const BoundNode& last = range.nodes.back();
+    const std::int64_t width = range.result().columns.size();
     const std::int64_t strip_width =
         whole_rows ? width
                    : even_strip_width(last, width, arrangement_of(last.node->target).column_multiple());
-    const double row_work = work_of(laps, wanted) / pixels_in(wanted) * static_cast<double>(strip_width);
-    const auto least_rows = static_cast<double>(last.geometry.least_rows);
-    return {wanted,
+    const double row_work = range.work() / pixels_in(range.result()) * static_cast<double>(strip_width);
+    const auto min_rows = static_cast<double>(last.geometry.min_rows);
+    return {range.result(),
             strip_width,
             {.row_work = row_work,
-             .thrifty_rows = least_rows,
-             .least_rows = least_rows / 8,
+             .efficient_rows = min_rows,
+             .min_rows = min_rows / 8,
              .multiple = last.geometry.row_multiple},
             threads};
 }
 
-/// How many of the last laps should run together, judged by a tile in the middle.
-std::size_t laps_together(std::span<const BoundNode> laps, std::span<const Tile> needs, int threads) {
-    const std::size_t most = std::min(laps.size(), most_laps_together);
-    if (most == 1) return 1;
-    Size size = tiling_of(laps.last(most), needs.back(), threads).usual_size();
-    double repetition = 1;
-    for (std::size_t count = 0; count < most; ++count) {
-        const BoundNode& lap = laps[laps.size() - 1 - count];
-        const Tile& all = needs[needs.size() - 1 - count];
+/// How many of the last nodes of `range` to fuse. It follows a typical tile in the middle of the image back
+/// through the nodes, until the halos make one of them recompute too much.
+std::size_t fusable_count(const NodeRange& range, int threads) {
+    const std::size_t limit = std::min(range.nodes.size(), max_fused_nodes);
+    if (limit == 1) return 1;
+    Size size = tiling_of(range.last(limit), threads).typical_size();
+    double recomputation = 1;
+    for (std::size_t count = 0; count < limit; ++count) {
+        const std::size_t index = range.nodes.size() - 1 - count;
+        const BoundNode& bound = range.nodes[index];
+        const Tile& all = range.regions[index + 1];
         if (count > 0) {
-            size.height = std::min(size.height, relayed_rows(lap, size.width));
-            size.width = std::min(size.width, even_strip_width(lap, size.width));
+            size.height = std::min(size.height, pipelined_rows(bound, size.width));
+            size.width = std::min(size.width, even_strip_width(bound, size.width));
         }
         const auto middle = [](Interval whole, std::int64_t part) {
             const std::int64_t begin = whole.begin + std::max<std::int64_t>(whole.size() - part, 0) / 2;
             return Interval{begin, std::min(begin + part, whole.end)};
         };
         const Tile tile{middle(all.columns, size.width), middle(all.rows, size.height)};
-        const Tile sources = lap.node->sources_of(lap.geometry, tile);
-        const double growth =
-            std::max(pixels_in(sources) / pixels_in(lap.node->sources_of(lap.geometry, all)) *
-                         pixels_in(all) / pixels_in(tile),
-                     1.0);
-        if (count > 0 && repetition * (lap.node->computes_halo() ? growth : 1) > most_repetition)
+        const Tile sources = bound.node->required_input(bound.geometry, tile);
+        const double growth = std::max(
+            pixels_in(sources) / pixels_in(range.regions[index]) * pixels_in(all) / pixels_in(tile), 1.0);
+        if (count > 0 && recomputation * (bound.node->computes_halo() ? growth : 1) > max_recomputation)
             return count;
-        repetition *= growth;
-        size = {std::min(sources.columns.size(), lap.geometry.read_width), sources.rows.size()};
+        recomputation *= growth;
+        size = {std::min(sources.columns.size(), bound.geometry.read_width), sources.rows.size()};
     }
-    return most;
+    return limit;
 }
 
-/// Laps that run together, from one image in memory to another.
-struct Stretch {
-    std::span<const BoundNode> laps;
+/// Splits `range` into groups of fused nodes, in order. A buffer lies between each group and the next.
+std::vector<NodeRange> fused_groups(NodeRange range, int threads) {
+    std::vector<NodeRange> groups;
+    while (!range.nodes.empty()) {
+        const std::size_t count = fusable_count(range, threads);
+        groups.push_back(range.last(count));
+        range = range.first(range.nodes.size() - count);
+    }
+    std::ranges::reverse(groups);
+    return groups;
+}
+
+/// The regions for the upper and the lower half of the result, if computing them separately is worthwhile:
+/// the buffers between `groups` are too large, and the halves overlap little. Otherwise there are none.
+std::vector<std::vector<Tile>> halves_of(const NodeRange& range, std::span<const NodeRange> groups) {
+    const auto needs_large_buffer = [](const NodeRange& group) {
+        return group.buffer_layout().size_in_bytes() > max_intermediate_bytes;
+    };
+    const auto [columns, rows] = range.result();
+    const std::int64_t middle = rows.begin + round_up(rows.size() / 2, batch_rows);
+    if (std::ranges::none_of(groups.first(groups.size() - 1), needs_large_buffer) || middle <= rows.begin ||
+        middle >= rows.end) {
+        return {};
+    }
+    std::vector<std::vector<Tile>> halves = {regions_for(range.nodes, {columns, {rows.begin, middle}}),
+                                             regions_for(range.nodes, {columns, {middle, rows.end}})};
+    const double work = NodeRange{range.nodes, halves[0]}.work() + NodeRange{range.nodes, halves[1]}.work();
+    if (work < 1.15 * range.work()) return halves;
+    return {};
+}
+
+/// A group of fused nodes between two images in memory, divided into tiles that any thread may run.
+struct TiledGroup {
+    std::span<const BoundNode> nodes;
     Patch<const void> source;
     Patch<void> target;
     Tiling tiling;
@@ -103,67 +157,58 @@ struct Stretch {
 
     void run(std::size_t tile) const {
         const DefaultFloatEnvironment environment;
-        StoredInput input(source, laps.front().geometry.input);
-        if (in_place) input.keep_apart();
+        StoredInput input(source, nodes.front().geometry.input);
+        if (in_place) input.always_copy_planes();
         Output output(target);
-        run_laps(laps, input, output, tiling[tile]);
+        run_nodes(nodes, input, output, tiling[tile]);
     }
 };
 
-/// Where laps that run together end, and what the last of them makes.
-struct BufferPoint {
-    std::size_t end;
-    Tile tile;
-};
-
-std::vector<BufferPoint> halts_for(std::span<const BoundNode> laps, const Tile& wanted, int threads) {
-    const std::vector<Tile> needs = needs_of(laps, wanted);
-    std::vector<BufferPoint> halts;
-    for (std::size_t end = laps.size(); end > 0;
-         end -= laps_together(laps.first(end), std::span(needs).first(end), threads)) {
-        halts.push_back({end, needs[end - 1]});
+/// Computes the result of `range` group by group. The images between the groups alternate between `buffers`.
+void run_groups(const NodeRange& range, Patch<const void> source, const Patch<void>& target, int threads,
+                std::array<Buffer, 2>& buffers) {
+    const std::vector<NodeRange> groups = fused_groups(range, threads);
+    if (const auto halves = halves_of(range, groups); !halves.empty()) {
+        for (const std::vector<Tile>& half : halves)
+            run_groups({range.nodes, half}, source, target, threads, buffers);
+        return;
     }
-    std::ranges::reverse(halts);
-    return halts;
-}
-
-/// Of the images between the laps.
-std::size_t largest_stop(std::span<const BoundNode> laps, const std::vector<BufferPoint>& halts) {
-    std::size_t largest = 0;
-    for (const BufferPoint& halt : std::span(halts).first(halts.size() - 1))
-        largest = std::max(largest, Band(laps[halt.end - 1].node->target, halt.tile).size_in_bytes());
-    return largest;
-}
-
-/// Makes `wanted` of the result, with images in `buffers` wherever the laps do not run together.
-void run_with_halts(std::span<const BoundNode> laps, Patch<const void> source, const Patch<void>& target,
-                    const Tile& wanted, int threads, std::array<Buffer, 2>& buffers) {
-    const std::vector<BufferPoint> halts = halts_for(laps, wanted, threads);
-    const std::int64_t middle = wanted.rows.begin + round_up(wanted.rows.size() / 2, batch_rows);
-    if (largest_stop(laps, halts) > largest_stop_bytes && middle > wanted.rows.begin &&
-        middle < wanted.rows.end) {
-        const std::array<Tile, 2> halves = {
-            {{wanted.columns, {wanted.rows.begin, middle}}, {wanted.columns, {middle, wanted.rows.end}}}};
-        if (work_of(laps, halves[0]) + work_of(laps, halves[1]) < 1.15 * work_of(laps, wanted)) {
-            for (const Tile& half : halves) run_with_halts(laps, source, target, half, threads, buffers);
-            return;
+    for (std::size_t n = 0; n < groups.size(); ++n) {
+        TiledGroup tiled{groups[n].nodes, source, target, tiling_of(groups[n], threads)};
+        if (n + 1 < groups.size()) {
+            const TileLayout layout = groups[n].buffer_layout();
+            tiled.target = layout.at(buffers[n % 2].reserve(layout.size_in_bytes()));
         }
-    }
-    for (std::size_t n = 0, begin = 0; n < halts.size(); begin = halts[n++].end) {
-        const std::span<const BoundNode> together = laps.subspan(begin, halts[n].end - begin);
-        Stretch stretch{together, source, target, tiling_of(together, halts[n].tile, threads)};
-        if (n + 1 < halts.size()) {
-            const Band band(together.back().node->target, halts[n].tile);
-            stretch.target = band.at(buffers[n % 2].reserve(band.size_in_bytes()));
-        }
-        platform::parallel_for(stretch.tiling.size(), threads, [&](std::size_t tile) { stretch.run(tile); });
-        source = stretch.target.for_reading();
+        platform::parallel_for(tiled.tiling.size(), threads, [&](std::size_t tile) { tiled.run(tile); });
+        source = tiled.target.for_reading();
     }
 }
 
-class LegExecutable final : public Executable {
+/// One pass for each node, grouped as run_groups would. Where that works in parts, the first part is taken
+/// as typical. The sizes of the passes are left to the caller.
+std::vector<PassSummary> passes_of(const NodeRange& range, int threads) {
+    const std::vector<NodeRange> groups = fused_groups(range, threads);
+    if (const auto halves = halves_of(range, groups); !halves.empty())
+        return passes_of({range.nodes, halves.front()}, threads);
+    std::vector<PassSummary> passes;
+    for (const NodeRange& group : groups) {
+        for (const BoundNode& bound : group.nodes) {
+            passes.push_back({.engine = bound.node->name(),
+                              .chain = &bound.node->chain(),
+                              .operations = bound.node->describe(),
+                              .source = passes.empty() ? Storage::task : passes.back().target,
+                              .target = Storage::cache});
+        }
+        passes.back().target = Storage::buffer;
+        passes.back().strip_width = tiling_of(group, threads).typical_size().width;
+    }
+    passes.back().target = Storage::task;
+    return passes;
+}
+
+class NodeExecutable final : public CpuExecutable {
 public:
-    LegExecutable(const OpChain& chain, const Routines& routines) : legs_(nodes_of(chain, routines)) {
+    NodeExecutable(const OpChain& chain, const Routines& routines) : nodes_(nodes_of(chain, routines)) {
         if (const Packing* packing = chain.source_arrangement.packing) unpacker_.emplace(*packing, routines);
         if (const Packing* packing = chain.target_arrangement.packing) packer_.emplace(*packing, routines);
     }
@@ -171,90 +216,103 @@ public:
     void run(std::span<const Task> tasks, const RunOptions& options) const override {
         const Stopwatch stopwatch;
         const int threads = platform::thread_count(options.threads);
-        std::vector<Errand> errands(tasks.size());
-        // The taps of a batch of many sizes are a good part of its work.
-        platform::parallel_for(tasks.size(), threads,
-                               [&](std::size_t n) { errands[n] = errand_for(tasks[n]); });
+        std::vector<BoundTask> all(tasks.size());
+        // Bind in parallel: in a batch of many sizes, computing the taps is a good part of the work.
+        platform::parallel_for(tasks.size(), threads, [&](std::size_t n) { all[n] = bind_task(tasks[n]); });
         double work = 0;
-        for (const Errand& errand : errands) work += errand.work;
+        for (const BoundTask& task : all) work += task.range().work();
 
-        // The threads share all tiles that depend on no other, and tasks that are too small to share out.
+        // A large task that needs buffers runs at once, on all threads. Everything else goes into one list of
+        // pieces: the tiles of the tasks that are a single group, and each small task with buffers as a
+        // whole.
         std::vector<std::size_t> first_pieces = {0};
-        for (Errand& errand : errands) {
-            const auto share = std::min(static_cast<int>(std::ceil(threads * (errand.work / work))), threads);
-            errand.stretch = single_stretch(errand, share);
-            if (!errand.stretch && share > 1) run_alone(errand, threads);
-            first_pieces.push_back(first_pieces.back() + (errand.stretch ? errand.stretch->tiling.size()
-                                                          : share > 1    ? 0
-                                                                         : 1));
+        for (BoundTask& task : all) {
+            const auto share =
+                std::min(static_cast<int>(std::ceil(threads * (task.range().work() / work))), threads);
+            task.group = as_single_group(task, share);
+            if (!task.group && share > 1) run_with_buffers(task, threads);
+            first_pieces.push_back(first_pieces.back() + (task.group  ? task.group->tiling.size()
+                                                          : share > 1 ? 0
+                                                                      : 1));
         }
         platform::parallel_for(first_pieces.back(), threads, [&](std::size_t piece) {
             const auto first = std::ranges::upper_bound(first_pieces, piece) - 1;
-            const Errand& errand = errands[first - first_pieces.begin()];
-            errand.stretch ? errand.stretch->run(piece - *first) : run_alone(errand, 1);
+            const BoundTask& task = all[first - first_pieces.begin()];
+            task.group ? task.group->run(piece - *first) : run_with_buffers(task, 1);
         });
         if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
     }
 
+    std::vector<PassSummary> passes(Size size, int threads) const override {
+        const std::vector<BoundNode> nodes = bind_nodes(nodes_, size);
+        const Size result = nodes.back().geometry.output;
+        const std::vector<Tile> regions = regions_for(nodes, {{0, result.width}, {0, result.height}});
+        std::vector<PassSummary> all = passes_of({nodes, regions}, threads);
+        for (std::size_t n = 0; n < all.size(); ++n) {
+            all[n].input = extent_of(regions[n]);
+            all[n].output = extent_of(regions[n + 1]);
+        }
+        return all;
+    }
+
 private:
-    /// A task, as the legs see it.
-    struct Errand {
-        std::vector<BoundNode> laps;
+    /// A task, with the nodes bound to its image size.
+    struct BoundTask {
+        std::vector<BoundNode> nodes;
+        std::vector<Tile> regions = {};
         Patch<const void> source;
         Patch<void> target;
-        Tile wanted;
-        double work = 0;
-        bool in_place = false;  ///< Each row of the output lies on that row of the input.
-        bool overwrites = false;
-        std::optional<Stretch> stretch;
+        bool in_place = false;    ///< Whether each row of the output lies on the same row of the input.
+        bool overwrites = false;  ///< Whether the output shares memory with the input, in place or not.
+        std::optional<TiledGroup> group = {};  ///< Set if the task runs as one group, with no buffer.
+
+        NodeRange range() const { return {nodes, regions}; }
     };
 
-    Errand errand_for(const Task& task) const {
-        Errand errand{
-            .source = {task.input, 0, task.rows_above, unpacker_ ? &*unpacker_ : nullptr},
-            .target = {task.output, 0, task.first_row, packer_ ? &*packer_ : nullptr},
-            .wanted = {{0, task.output.width}, {task.first_row, task.first_row + task.output.height}}};
-        Size size = task.whole_input();
-        for (const auto& node : legs_)
-            size = errand.laps.emplace_back(BoundNode{node.get(), node->geometry_for(size)}).geometry.output;
-        errand.work = work_of(errand.laps, errand.wanted);
+    BoundTask bind_task(const Task& task) const {
+        BoundTask bound{.nodes = bind_nodes(nodes_, task.whole_input()),
+                        .source = {task.input, 0, task.rows_above, unpacker_ ? &*unpacker_ : nullptr},
+                        .target = {task.output, 0, task.first_row, packer_ ? &*packer_ : nullptr}};
+        bound.regions = regions_for(
+            bound.nodes, {{0, task.output.width}, {task.first_row, task.first_row + task.output.height}});
         const std::int64_t row = task.first_row - task.rows_above;
-        errand.in_place = row >= 0 && row < task.input.height && task.output.data == row_of(task.input, row);
-        errand.overwrites = errand.in_place || task.output.data == task.input.data;
-        return errand;
+        bound.in_place = row >= 0 && row < task.input.height && task.output.data == row_of(task.input, row);
+        bound.overwrites = bound.in_place || task.output.data == task.input.data;
+        return bound;
     }
 
-    static std::optional<Stretch> single_stretch(const Errand& errand, int threads) {
-        const std::span<const BoundNode> laps = errand.laps;
-        if (errand.overwrites && !(errand.in_place && laps.size() == 1 && laps[0].node->keeps_rows()))
+    /// The task as one group, unless it needs a buffer between two nodes or a copy of its input.
+    static std::optional<TiledGroup> as_single_group(const BoundTask& task, int threads) {
+        if (task.overwrites &&
+            !(task.in_place && task.nodes.size() == 1 && task.nodes[0].node->runs_in_place()))
             return {};
-        if (laps_together(laps, needs_of(laps, errand.wanted), threads) < laps.size()) return {};
-        return Stretch{laps, errand.source, errand.target,
-                       tiling_of(laps, errand.wanted, threads, errand.in_place), errand.in_place};
+        if (fusable_count(task.range(), threads) < task.nodes.size()) return {};
+        return TiledGroup{task.nodes, task.source, task.target,
+                          tiling_of(task.range(), threads, task.in_place), task.in_place};
     }
 
-    static void run_alone(const Errand& errand, int threads) {
-        Patch<const void> source = errand.source;
+    static void run_with_buffers(const BoundTask& task, int threads) {
+        Patch<const void> source = task.source;
         Buffer copy;
-        if (errand.overwrites) {
+        if (task.overwrites) {
             const View packed =
                 packed_like(source.view, copy.reserve(packed_size(source.view)), Memory::host);
             copy_rows(source.view, packed);
             source.view = packed;
         }
         std::array<Buffer, 2> buffers;
-        run_with_halts(errand.laps, source, errand.target, errand.wanted, threads, buffers);
+        run_groups(task.range(), source, task.target, threads, buffers);
     }
 
-    Nodes legs_;
+    Nodes nodes_;
     std::optional<Packer> unpacker_;
     std::optional<Packer> packer_;
 };
 
 }  // namespace
 
-std::unique_ptr<Executable> prepare_legs(const OpChain& chain, const Routines& routines) {
-    return std::make_unique<LegExecutable>(chain, routines);
+std::unique_ptr<CpuExecutable> prepare_nodes(const OpChain& chain, const Routines& routines) {
+    return std::make_unique<NodeExecutable>(chain, routines);
 }
 
 }  // namespace pixweld::cpu

@@ -1,13 +1,13 @@
-// Runs a kernel that reshapes, or whose source or target is not interleaved, on the threads.
+// Runs a chain as a sequence of nodes on the thread pool. This path takes every chain that resamples, or
+// whose source or target is planar or packed.
 #pragma once
 
 #include <memory>
 
-#include "cpu/simd/routines.hpp"
-#include "ir/backend.hpp"
+#include "cpu/executable.hpp"
 
 namespace pixweld::cpu {
 
-std::unique_ptr<Executable> prepare_legs(const OpChain& chain, const Routines& routines);
+std::unique_ptr<CpuExecutable> prepare_nodes(const OpChain& chain, const Routines& routines);
 
 }  // namespace pixweld::cpu

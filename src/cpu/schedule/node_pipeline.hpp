@@ -1,4 +1,5 @@
-// Legs that run together, each pulling bands of rows from the one before while they are in a cache.
+// Runs consecutive nodes as a pipeline on the calling thread. Each node pulls bands of rows from the node
+// before it and uses them while they are still in cache, so no intermediate image exists as a whole.
 #pragma once
 
 #include <span>
@@ -7,16 +8,16 @@
 
 namespace pixweld::cpu {
 
-/// A leg, for an image of one size.
+/// A node together with its geometry for one image size.
 struct BoundNode {
     const Node* node;
     NodeGeometry geometry;
 };
 
-/// Room for a rectangle of what a leg makes.
-class Band {
+/// The memory layout of one tile of a node's result. It owns no memory.
+class TileLayout {
 public:
-    Band(const Format& format, const Tile& tile);
+    TileLayout(const Format& format, const Tile& tile);
 
     std::size_t size_in_bytes() const { return size_; }
 
@@ -29,13 +30,14 @@ private:
     std::size_t size_;
 };
 
-/// The width of the strips in which `lap` makes so many columns. They begin at multiples of `group`.
-std::int64_t even_strip_width(const BoundNode& lap, std::int64_t columns, std::int64_t group = 1);
+/// The width that divides `columns` columns of the node's result into about equal strips. It is a multiple of
+/// `group`.
+std::int64_t even_strip_width(const BoundNode& bound, std::int64_t columns, std::int64_t group = 1);
 
-/// How many rows of so many columns `lap` makes at a time for the next.
-std::int64_t relayed_rows(const BoundNode& lap, std::int64_t columns);
+/// The number of rows that the node computes at a time for the next bound, if that reads `columns` columns.
+std::int64_t pipelined_rows(const BoundNode& bound, std::int64_t columns);
 
-/// Makes `tile` of the last lap's result, where `source` is what the first reads.
-void run_laps(std::span<const BoundNode> laps, Input& source, Output& output, const Tile& tile);
+/// Computes `tile` of the last node's result. `source` is the input of the first node.
+void run_nodes(std::span<const BoundNode> nodes, Input& source, Output& output, const Tile& tile);
 
 }  // namespace pixweld::cpu

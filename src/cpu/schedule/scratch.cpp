@@ -7,7 +7,8 @@
 namespace pixweld::cpu {
 namespace {
 
-struct Lender {
+/// One thread's retained buffers, one for each nesting depth of Scratch objects.
+struct ScratchStack {
     struct Kept {
         Buffer buffer;
         std::size_t size = 0;
@@ -15,34 +16,35 @@ struct Lender {
 
     std::vector<Kept> by_depth;
     std::size_t size = 0;
-    std::size_t loans = 0;
+    std::size_t depth = 0;
 };
 
-thread_local Lender lender;
-std::atomic<std::size_t> most_kept = 2 * kept_scratch_bytes;
+thread_local ScratchStack scratch_stack;
+std::atomic<std::size_t> max_retained_bytes = 2 * kept_scratch_bytes;
 
 }  // namespace
 
-void limit_kept_scratch(std::size_t bytes) { most_kept = std::min(bytes, 2 * kept_scratch_bytes); }
+void limit_kept_scratch(std::size_t bytes) { max_retained_bytes = std::min(bytes, 2 * kept_scratch_bytes); }
 
-Scratch::Scratch() : depth_(lender.loans) {
-    if (depth_ == lender.by_depth.size()) lender.by_depth.emplace_back();
-    ++lender.loans;
+Scratch::Scratch() : depth_(scratch_stack.depth) {
+    if (depth_ == scratch_stack.by_depth.size()) scratch_stack.by_depth.emplace_back();
+    ++scratch_stack.depth;
 }
 
-Scratch::~Scratch() { --lender.loans; }
+Scratch::~Scratch() { --scratch_stack.depth; }
 
 std::byte* Scratch::reserve(std::size_t size) {
-    Lender::Kept& kept = lender.by_depth[depth_];
+    ScratchStack::Kept& kept = scratch_stack.by_depth[depth_];
     if (size <= kept.size) return kept.buffer.data();
-    if (size > kept_scratch_bytes || lender.size - kept.size + size > most_kept) return own_.reserve(size);
+    if (size > kept_scratch_bytes || scratch_stack.size - kept.size + size > max_retained_bytes)
+        return own_.reserve(size);
     kept.buffer.reserve(size);
-    lender.size += size - kept.size;
+    scratch_stack.size += size - kept.size;
     kept.size = size;
     return kept.buffer.data();
 }
 
-Buffer& stream_scratch() {
+Buffer& pointwise_scratch() {
     thread_local Buffer buffer;
     return buffer;
 }

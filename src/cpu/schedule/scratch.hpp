@@ -1,4 +1,5 @@
-// Working memory that a thread keeps from tile to tile, as fresh pages cost more than the work on them.
+// Scratch memory that each thread retains from one tile to the next, because faulting in fresh pages costs
+// more than the work done on them. It is freed when the thread ends.
 #pragma once
 
 #include <cstddef>
@@ -7,13 +8,16 @@
 
 namespace pixweld::cpu {
 
-/// A thread keeps this much for one loan, and twice as much in all. Larger needs are allocated each time.
+/// The largest buffer that a thread retains. It retains twice as much in total. Larger requests are allocated
+/// and freed each time.
 inline constexpr std::size_t kept_scratch_bytes = 8 << 20;
 
-/// Lowers what each thread of the process keeps in all from now on, or raises it again.
+/// Sets the total up to which each thread of the process may grow its retained memory. The default is also
+/// the maximum.
 void limit_kept_scratch(std::size_t bytes = 2 * kept_scratch_bytes);
 
-/// A loan of the calling thread's memory. Loans end in the opposite order to that in which they began.
+/// A buffer borrowed from the calling thread's retained memory. Scratch objects must be destroyed on the
+/// thread that constructed them, in the reverse order of construction.
 class Scratch {
 public:
     Scratch();
@@ -21,7 +25,7 @@ public:
     Scratch& operator=(const Scratch&) = delete;
     ~Scratch();
 
-    /// As Buffer::reserve.
+    /// Returns at least `size` bytes, as Buffer::reserve does. Earlier contents may be lost.
     std::byte* reserve(std::size_t size);
 
 private:
@@ -29,7 +33,7 @@ private:
     Buffer own_;
 };
 
-/// For PointwiseKernel::run, which never calls another.
-Buffer& stream_scratch();
+/// The calling thread's buffer for PointwiseEngine::run. One is enough, as those calls never nest.
+Buffer& pointwise_scratch();
 
 }  // namespace pixweld::cpu

@@ -10,21 +10,22 @@
 namespace pixweld::cpu {
 namespace {
 
-/// Most of a small second-level cache. Narrower strips stream less well from memory.
+/// The target size of all ring buffers of a strip: most of a small L2 cache. Narrower strips would stream
+/// less well from main memory.
 constexpr std::size_t ring_bytes = 384 << 10;
 
-/// A tile should be this many times the work that it repeats of its neighbours'.
+/// A tile should do this many times the work that it spends on recomputing its halo.
 constexpr std::int64_t halo_ratio = 16;
 
-/// Where that would make the rings larger than a thread keeps, this many times will do.
-constexpr std::int64_t least_halo_ratio = 4;
+/// The ratio that is accepted where `halo_ratio` would make the ring buffers larger than a thread retains.
+constexpr std::int64_t min_halo_ratio = 4;
 
-/// Where each thread could have this many thrifty tiles, bands get shorter down the image. The first then
-/// repeat little work, and the threads finish together.
+/// If there are at least this many efficient tiles for each thread, bands get shorter towards the bottom of
+/// the image. The tall first bands recompute little, and the short last ones let the threads finish together.
 constexpr std::int64_t tapered_rounds = 4;
 
-/// A tapered tile is this part of a thread's share of what is left, so a slow thread does not hold up the
-/// rest.
+/// A tapered tile takes 1 / `taper` of a thread's share of the remaining rows, so that a slow thread does not
+/// hold up the others.
 constexpr std::int64_t taper = 2;
 
 }  // namespace
@@ -32,35 +33,34 @@ constexpr std::int64_t taper = 2;
 std::int64_t strip_width_for(const StencilChain& stencils, std::int64_t width) {
     const std::int64_t halo = 2 * stencils.footprint.columns;
     const auto kept = static_cast<std::int64_t>(kept_scratch_bytes / 2 / stencils.column_size);
-    const std::int64_t narrowest = std::max(std::clamp(kept, least_halo_ratio * halo, halo_ratio * halo),
+    const std::int64_t narrowest = std::max(std::clamp(kept, min_halo_ratio * halo, halo_ratio * halo),
                                             divide_up<std::int64_t>(4 * granule, stencils.widening));
     const auto cached = static_cast<std::int64_t>(fitting(ring_bytes, stencils.column_size));
     const std::int64_t strips = std::min(divide_up(width, cached), fitting(width, narrowest));
     return divide_up(width, strips);
 }
 
-Tiling::Tiling(const Tile& whole, std::int64_t strip_width, const Banding& banding, int threads)
+Tiling::Tiling(const Tile& whole, std::int64_t strip_width, const BandCosts& costs, int threads)
     : whole_(whole), strip_width_(strip_width), strips_(divide_up(whole.columns.size(), strip_width)) {
     const std::int64_t height = whole.rows.size();
     const auto worthwhile = [&](double rows) {
-        rows = std::max(
-            {rows, instructions_per_piece / banding.row_work, static_cast<double>(banding.multiple)});
+        rows = std::max({rows, instructions_per_piece / costs.row_work, static_cast<double>(costs.multiple)});
         return static_cast<std::int64_t>(std::ceil(rows));
     };
     const std::int64_t rounds =
-        banding.allocates
+        costs.allocates
             ? 1
-            : fitting<std::int64_t>(fitting(height, worthwhile(banding.thrifty_rows)) * strips_, threads);
+            : fitting<std::int64_t>(fitting(height, worthwhile(costs.efficient_rows)) * strips_, threads);
     const bool tapers = threads > 1 && rounds >= tapered_rounds;
     const std::int64_t even_bands = threads == 1 ? 1
-                                                 : std::min(fitting(height, worthwhile(banding.least_rows)),
+                                                 : std::min(fitting(height, worthwhile(costs.min_rows)),
                                                             fitting(rounds * threads, strips_));
     const std::int64_t shortest =
-        tapers ? worthwhile(banding.thrifty_rows / taper) : divide_up(height, even_bands);
+        tapers ? worthwhile(costs.efficient_rows / taper) : divide_up(height, even_bands);
     for (std::int64_t y = whole.rows.begin; y < whole.rows.end; bottoms_.push_back(y)) {
         const std::int64_t share = (whole.rows.end - y) * std::min<std::int64_t>(strips_, threads) / threads;
         const std::int64_t rows = std::max(shortest, tapers ? share / taper : 0);
-        y = std::min(y + round_up(rows, banding.multiple), whole.rows.end);
+        y = std::min(y + round_up(rows, costs.multiple), whole.rows.end);
     }
 }
 
@@ -72,8 +72,8 @@ Tiling::Tiling(const StencilChain& stencils, std::int64_t width, std::int64_t he
 Tiling::Tiling(const StencilChain& stencils, const Tile& whole, std::int64_t strip_width, int threads)
     : Tiling(whole, strip_width,
              {.row_work = stencils.cost * static_cast<double>(strip_width),
-              .thrifty_rows = halo_ratio * stencils.repeated_rows,
-              .least_rows = stencils.repeated_rows,
+              .efficient_rows = halo_ratio * stencils.repeated_rows,
+              .min_rows = stencils.repeated_rows,
               .allocates = stencils.column_size * static_cast<std::size_t>(strip_width) > kept_scratch_bytes},
              threads) {}
 
@@ -84,7 +84,7 @@ Tile Tiling::operator[](std::size_t index) const {
             {band == 0 ? whole_.rows.begin : bottoms_[band - 1], bottoms_[band]}};
 }
 
-Size Tiling::usual_size() const {
+Size Tiling::typical_size() const {
     return {std::min(strip_width_, whole_.columns.size()),
             divide_up(whole_.rows.size(), std::ssize(bottoms_))};
 }

@@ -1,4 +1,4 @@
-// Between stored pixels and planes of floats. Read once for each instruction set.
+// Conversions between stored pixels and planes of floats. Included once for each instruction set.
 
 template <class Sample>
 PIXWELD_DEVICE void copy_strided(const Sample* source, std::size_t source_step, Sample* target,
@@ -86,7 +86,7 @@ void decode_half(const std::byte* samples, float* result, std::size_t count) {
     }
 }
 
-/// The values that are to be written: samples times a gain.
+/// Supplies the values to be encoded: samples multiplied by a gain.
 template <class Sample>
 struct Scaled {
     const Sample* samples;
@@ -111,7 +111,7 @@ PIXWELD_DEVICE void write_narrow(Values values, std::byte* result, std::size_t c
         as<Unsigned>(result)[n] = static_cast<Unsigned>(hn::GetLane(Quantize(values(n)).vector));
     }
 #else
-    // Packing whole vectors takes fewer shuffles than narrowing each by itself.
+    // Packing whole vectors takes fewer shuffles than narrowing each vector separately.
     constexpr hn::Repartition<std::uint16_t, decltype(floats)> halves;
     constexpr hn::Repartition<std::uint8_t, decltype(floats)> bytes;
     for (std::size_t n = 0; n < count; n += 4 * lanes) {
@@ -141,7 +141,7 @@ PIXWELD_DEVICE void write_integers(Values values, std::byte* result, std::size_t
 }
 
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-/// Rounds four vectors and clips them to bytes. What is not a 32-bit integer, NaN included, gives 0.
+/// Rounds four vectors and clamps them to bytes. NaN and values beyond the range of int32 give 0.
 PIXWELD_DEVICE WordVector pack_bytes(FloatVector a, FloatVector b, FloatVector c, FloatVector d) {
 #if HWY_TARGET == HWY_AVX2
     const __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(a.raw), _mm256_cvtps_epi32(b.raw));
@@ -154,20 +154,20 @@ PIXWELD_DEVICE WordVector pack_bytes(FloatVector a, FloatVector b, FloatVector c
     const WordVector packed{_mm512_packus_epi16(low, high)};
     static constexpr std::int32_t order[] = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
 #endif
-    // The packs work within each 16 bytes.
+    // The pack instructions work within each 16-byte block, so the order must be restored.
     return hn::TableLookupLanes(packed, hn::SetTableIndices(words, order));
 }
 
-/// The commonest output takes half the instructions with packs that Highway does not offer.
+/// Bytes are the most common output. The x86 pack instructions, which Highway does not offer, halve the work.
 template <class Values>
 PIXWELD_DEVICE void write_bytes(Values values, std::byte* result, std::size_t count) {
     constexpr hn::Repartition<std::uint8_t, decltype(floats)> bytes;
     for (std::size_t n = 0; n < count; n += 4 * lanes) {
-        // In this order of its operands, the limit keeps a NaN.
-        const WordVector codes = pack_bytes(
+        // With its operands in this order, `at_most` passes a NaN through.
+        const WordVector code_values = pack_bytes(
             at_most(255.0F, values(n)).vector, at_most(255.0F, values(n + lanes)).vector,
             at_most(255.0F, values(n + 2 * lanes)).vector, at_most(255.0F, values(n + 3 * lanes)).vector);
-        hn::StoreU(hn::BitCast(bytes, codes), bytes, as<std::uint8_t>(result) + n);
+        hn::StoreU(hn::BitCast(bytes, code_values), bytes, as<std::uint8_t>(result) + n);
     }
 }
 #else
@@ -206,7 +206,7 @@ inline constexpr std::array<Routines::Rescale*, 3> rescalers = {
     rescale<Sample, write_integers<std::uint16_t, Scaled<Sample>>>,
     rescale<Sample, write_floats<Scaled<Sample>>>};
 
-// The types that are wider than float32 are rare, and make do with the kernel library's scalar conversions.
+// The types that are wider than float32 are rare, so they use the kernel library's scalar conversions.
 template <class Sample>
 void decode_wide(const std::byte* samples, float* result, std::size_t count) {
     for (std::size_t n = 0; n < count; ++n) result[n] = Sample::decode(as<typename Sample::Raw>(samples)[n]);

@@ -1,28 +1,29 @@
-// Kernels of any weights. Read once for each instruction set.
+// Convolution with an arbitrary 2D kernel. Included once for each instruction set.
 
-// As many sums as the registers hold: with a load for every product or two, loads that straddle cache lines
-// would set the pace.
+// Keep as many sums as the registers hold. With a load for every one or two products, loads that straddle
+// cache lines would be the bottleneck.
 inline constexpr int dense_rows = HWY_TARGET == HWY_AVX3 ? 4 : 2;
 inline constexpr std::size_t dense_vectors = 4;
 inline constexpr std::size_t dense_sums = dense_rows * dense_vectors;
 
-/// Adds the run if its users are those from `First` to `Last`, and else tries the next such pair.
+/// Adds `run` to the sums of its result rows. The recursion turns that range of rows into the compile-time
+/// constants `First` and `Last`.
 template <int First = 0, int Last = dense_rows - 1>
 PIXWELD_DEVICE void add_run(const TapRun& run, const float* samples, std::ptrdiff_t step, Lane* sums) {
     if constexpr (First < Last && Last + 1 == dense_rows) {
-        if (run.first_user > First) return add_run<First + 1>(run, samples, step, sums);
+        if (run.first_result > First) return add_run<First + 1>(run, samples, step, sums);
     }
     if constexpr (Last > First) {
-        if (run.last_user < Last) return add_run<First, Last - 1>(run, samples, step, sums);
+        if (run.last_result < Last) return add_run<First, Last - 1>(run, samples, step, sums);
     }
     for (int cell = 0; cell < run.length; ++cell, samples += step) {
         HWY_UNROLL(4)
         for (std::size_t part = 0; part < dense_vectors; ++part) {
             const Lane sample = load_once(samples + part * lanes);
             HWY_UNROLL(4)
-            for (int user = First; user <= Last; ++user) {
-                Lane& sum = sums[user * dense_vectors + part];
-                sum = multiply_add(run.weights[user][cell], sample, sum);
+            for (int result = First; result <= Last; ++result) {
+                Lane& sum = sums[result * dense_vectors + part];
+                sum = multiply_add(run.weights[result][cell], sample, sum);
             }
         }
     }
@@ -32,7 +33,7 @@ template <bool ByRows>
 void add_runs(const Window& given) {
     const Window window = given;
     for (std::size_t n = 0; n < window.count; n += dense_vectors * lanes) {
-        look_ahead(window, n);
+        prefetch_next_batch(window, n);
         for (int y = 0; y < window.height; y += dense_rows) {
             Lane sums[dense_sums];
             float totals[dense_sums * lanes];
@@ -44,7 +45,8 @@ void add_runs(const Window& given) {
             for (const TapRun& run : window.runs) {
                 add_run(run, as<float>(window.rows[y + run.row]) + run.offset + n, window.step, sums);
                 if (!ByRows || !run.ends_sum) continue;
-                // A total is never -0, so a row without weights, which adds +0, may be left out or not.
+                // A total is never -0, so it makes no difference whether a kernel row without weights adds
+                // its +0.
                 HWY_UNROLL(16)
                 for (std::size_t part = 0; part < dense_sums; ++part) {
                     store(add(load(totals + part * lanes), sums[part]), totals + part * lanes);

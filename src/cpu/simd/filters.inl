@@ -1,4 +1,5 @@
-// The area primitives of device/arithmetic/stencil.inl. Read once for each instruction set.
+// The fixed 3x3 stencils and the bilateral filter, whose arithmetic is in device/arithmetic/stencil.inl.
+// Included once for each instruction set.
 
 struct Neighbours {
     const float* rows[3];
@@ -8,12 +9,12 @@ struct Neighbours {
     PIXWELD_DEVICE Lane operator()(int dx, int dy) const { return load(rows[dy + 1] + dx * step + position); }
 };
 
-template <class Function, int Constants, bool HasHoles>
+template <class Function, int Constants, bool HasNodata>
 void stencil_of(const Window& given) {
     const Window window = given;
     const float constant = Constants > 0 ? window.constants[0] : 0;
     for (std::size_t n = 0; n < window.count; n += granule) {
-        look_ahead(window, n);
+        prefetch_next_batch(window, n);
         for (int y = 0; y < window.height; ++y) {
             const std::byte* const* rows = window.rows + y;
             Neighbours at{
@@ -21,8 +22,8 @@ void stencil_of(const Window& given) {
             float* result = as<float>(window.results[y]) + n;
             HWY_UNROLL(4)
             for (; at.position < granule; at.position += lanes)
-                store(HasHoles ? apply_around_holes<Function>(at, window.hole, &constant)
-                               : Function::apply(at, &constant),
+                store(HasNodata ? apply_around_holes<Function>(at, window.nodata_value, &constant)
+                                : Function::apply(at, &constant),
                       result + at.position);
         }
     }
@@ -30,8 +31,8 @@ void stencil_of(const Window& given) {
 
 template <class Function, int Constants>
 void stencil(const Window& window) {
-    window.holes == Holes::none ? stencil_of<Function, Constants, false>(window)
-                                : stencil_of<Function, Constants, true>(window);
+    window.nodata == Holes::none ? stencil_of<Function, Constants, false>(window)
+                                 : stencil_of<Function, Constants, true>(window);
 }
 
 struct PlanarPixel {
@@ -41,7 +42,7 @@ struct PlanarPixel {
     PIXWELD_DEVICE Lane operator[](int channel) const { return load(first + channel * plane_samples); }
 };
 
-/// `Channels` is 0 for any number, whose sums then do not stay in registers.
+/// A `Channels` of 0 takes the channel count at run time. The sums then do not stay in registers.
 template <int Channels, Holes Kind = Holes::none>
 HWY_FLATTEN void bilateral_of(const Window& given) {
     using Sums = BilateralSums<Kind>;
@@ -87,8 +88,8 @@ HWY_FLATTEN void bilateral_of(const Window& given) {
 }
 
 void bilateral(const Window& window) {
-    if (window.holes == Holes::pixels) return bilateral_of<3, Holes::pixels>(window);
-    if (window.holes == Holes::samples)
+    if (window.nodata == Holes::pixels) return bilateral_of<3, Holes::pixels>(window);
+    if (window.nodata == Holes::samples)
         return window.channels == 1 ? bilateral_of<1, Holes::samples>(window)
                                     : bilateral_of<0, Holes::samples>(window);
     if (window.channels == 1) return bilateral_of<1>(window);

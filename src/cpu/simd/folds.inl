@@ -1,6 +1,7 @@
-// Sums of codes and extremes of keys. Read once for each instruction set.
+// Window reductions ("folds"): sums of code values, and minima and maxima of keys. Included once for each
+// instruction set.
 //
-// They are exact, so a window's cells may be folded in any order and in any groups.
+// All are exact, so a window's cells may be combined in any order and in any groups.
 
 struct Total {
     template <class Vector>
@@ -29,11 +30,12 @@ struct Highest {
     static constexpr Key neutral = 0;
 };
 
-/// The windows of a batch share all but three of their rows.
+/// Reduces a column for each row of a batch. The four windows share all but three of their rows, and the
+/// shared rows are reduced only once.
 template <class Fold, class Sample, class Result>
 void fold_down(const Window& given) {
     static_assert(batch_rows == 4);
-    // Integers are added sooner than each could be converted.
+    // Adding integers and converting the sum is faster than converting each sample.
     using Value = std::conditional_t<std::is_same_v<Result, float>, std::int32_t, Result>;
     constexpr hn::ScalableTag<Value> tag;
     constexpr std::size_t step = hn::MaxLanes(tag);
@@ -59,7 +61,7 @@ void fold_down(const Window& given) {
     if (cells == 1) {
         for (int y = 0; y < window.height; ++y) {
             for (std::size_t n = 0; n < window.count; n += step) {
-                look_ahead<1>(window, n, y);
+                prefetch_next_batch<1>(window, n, y);
                 keep(cell(window.rows[y], n), window.results[y], n);
             }
         }
@@ -68,7 +70,7 @@ void fold_down(const Window& given) {
     const std::byte* const top[] = {window.rows[0], window.rows[1], window.rows[2]};
     const std::byte* const bottom[] = {window.rows[cells], window.rows[cells + 1], window.rows[cells + 2]};
     for (std::size_t first = 0; first < window.count; first += parts * step) {
-        look_ahead(window, first);
+        prefetch_next_batch(window, first);
         hn::Vec<decltype(tag)> shared[parts];
         HWY_UNROLL(4)
         for (auto& part : shared) part = hn::Set(tag, Fold::template neutral<Value>);
@@ -110,7 +112,8 @@ PIXWELD_DEVICE void store_folded(Vector folded, const Divisor& divisor, Result* 
     }
 }
 
-/// Row `y` from `first` on, in as many blocks of so many vectors as fit. Returns where those end.
+/// Reduces row `y` from sample `first` on, in as many blocks of `Parts` vectors as fit. Returns the first
+/// sample that is left.
 template <class Fold, class Value, class Result, std::size_t Parts>
 PIXWELD_DEVICE std::size_t fold_blocks(const Window& window, int y, std::size_t first) {
     constexpr hn::ScalableTag<Value> tag;
@@ -120,7 +123,7 @@ PIXWELD_DEVICE std::size_t fold_blocks(const Window& window, int y, std::size_t 
     Result* const result = as<Result>(window.results[y]);
     for (; first + Parts * step <= window.count; first += Parts * step) {
         HWY_UNROLL(8)
-        for (std::size_t n = 0; n < Parts * step; n += granule) look_ahead<1>(window, first + n, y);
+        for (std::size_t n = 0; n < Parts * step; n += granule) prefetch_next_batch<1>(window, first + n, y);
         hn::Vec<decltype(tag)> folded[Parts];
         HWY_UNROLL(8)
         for (std::size_t part = 0; part < Parts; ++part)
@@ -138,13 +141,14 @@ PIXWELD_DEVICE std::size_t fold_blocks(const Window& window, int y, std::size_t 
     return first;
 }
 
-/// A narrower result is a mean.
+/// Reduces an arbitrary list of taps. If `Result` is narrower than `Value`, the sum is divided to give a
+/// mean.
 template <class Fold, class Value, class Result = Value>
 void fold_taps(const Window& given) {
     const Window window = given;
     constexpr std::size_t granule_vectors = granule / hn::MaxLanes(hn::ScalableTag<Value>());
     for (int y = 0; y < window.height; ++y) {
-        // Finding a tap's cells takes as long as folding a few vectors of them.
+        // Use large blocks first: addressing a tap takes as long as reducing a few vectors.
         const std::size_t done = fold_blocks<Fold, Value, Result, 8>(window, y, 0);
         if constexpr (granule_vectors < 8) fold_blocks<Fold, Value, Result, granule_vectors>(window, y, done);
     }

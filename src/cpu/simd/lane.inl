@@ -1,4 +1,5 @@
-// The lane vocabulary of pixweld/device/lane.hpp for whole vectors. Read once for each instruction set.
+// Implements the operations of pixweld/device/lane.hpp on SIMD vectors, so that the arithmetic which the GPU
+// uses compiles for the CPU too. Included once for each instruction set.
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -15,7 +16,7 @@ using FloatVector = hn::Vec<decltype(floats)>;
 using WordVector = hn::Vec<decltype(words)>;
 using Mask = hn::Mask<decltype(floats)>;
 
-// The conversions are implicit so that the arithmetic can write a number where it means a vector of them.
+// The conversions are implicit so that the shared arithmetic can use a scalar where a vector is needed.
 // NOLINTBEGIN(google-explicit-constructor)
 struct Lane {
     Lane() = default;
@@ -43,7 +44,7 @@ Sample* as(std::byte* bytes) {
 PIXWELD_DEVICE Lane load(const float* values) { return hn::LoadU(floats, values); }
 PIXWELD_DEVICE void store(Lane lane, float* values) { hn::StoreU(lane.vector, floats, values); }
 
-/// For a value with several uses, for each of which GCC would load it again.
+/// Loads a value that is used several times. GCC would otherwise repeat the load for each use.
 PIXWELD_DEVICE Lane load_once(const float* values) {
     Lane lane = load(values);
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
@@ -59,7 +60,7 @@ PIXWELD_DEVICE Lane negate(Lane x) { return hn::Neg(x.vector); }
 PIXWELD_DEVICE Lane divide(Lane a, Lane b) { return hn::Div(a.vector, b.vector); }
 PIXWELD_DEVICE Lane divide_moderate(Lane a, Lane b) { return divide(a, b); }
 
-// Highway's MulAdd rounds twice where the machine has no such instruction, and its portable Sqrt estimates.
+// Without hardware FMA, Highway's MulAdd rounds twice. Its portable Sqrt is only an estimate.
 #if HWY_NATIVE_FMA
 PIXWELD_DEVICE Lane multiply_add(Lane a, Lane b, Lane c) { return hn::MulAdd(a.vector, b.vector, c.vector); }
 PIXWELD_DEVICE Lane square_root(Lane x) { return hn::Sqrt(x.vector); }
@@ -90,7 +91,7 @@ PIXWELD_DEVICE Lane choose(Mask mask, Lane yes, Lane no) {
     return hn::IfThenElse(mask, yes.vector, no.vector);
 }
 
-// On x86 alone, Max and Min are defined to give their second operand for a NaN.
+// Only on x86 are Max and Min defined to return their second operand for a NaN.
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
 PIXWELD_DEVICE Lane at_least(Lane x, Lane bound) { return hn::Max(x.vector, bound.vector); }
 PIXWELD_DEVICE Lane at_most(Lane x, Lane bound) { return hn::Min(x.vector, bound.vector); }

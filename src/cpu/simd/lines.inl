@@ -1,10 +1,10 @@
-// Weights along one axis. Read once for each instruction set.
+// One-dimensional convolutions ("lines"), horizontal and vertical. Included once for each instruction set.
 
 #if HWY_TARGET == HWY_AVX3
-/// Here every load but an aligned one straddles two cache lines, and takes twice as long as a product. So of
-/// two rows, one has its cells loaded while the other has them picked from aligned vectors.
+/// With AVX-512 every unaligned load straddles two cache lines and takes twice as long as a product. So rows
+/// go in pairs: one uses unaligned loads, while the other permutes its samples out of aligned vectors.
 void line_across(const Window& given) {
-    const Window window = given;  // A store may alias anything but a local.
+    const Window window = given;  // Stores cannot alias a local copy, so it stays in registers.
     constexpr std::size_t parts = granule / lanes;
     constexpr auto whole = static_cast<std::ptrdiff_t>(lanes);
     const Tap left = window.taps.front();
@@ -15,10 +15,10 @@ void line_across(const Window& given) {
     for (int upper = 0; upper < window.height; upper += 2) {
         const int lower = std::min(upper + 1, window.height - 1);
         for (std::size_t n = 0; n < window.count; n += granule) {
-            look_ahead<2>(window, n, upper);
+            prefetch_next_batch<2>(window, n, upper);
             const float* cells = as<float>(window.rows[upper + left.row]) + left.offset + n;
             const float* aligned = as<float>(window.rows[lower + left.row]) + left.offset + n - first_shift;
-            // A product is the same with -0 added, whatever its sign.
+            // Start from -0: adding it changes no product, not even the sign of a zero.
             Lane sums[2][parts];
             HWY_UNROLL(4)
             for (std::size_t part = 0; part < parts; ++part) sums[0][part] = sums[1][part] = -0.0F;
@@ -56,14 +56,14 @@ void line_across(const Window& given) {
 inline constexpr std::size_t block_vectors = std::min<std::size_t>(8, granule / lanes);
 
 void line_across(const Window& given) {
-    const Window window = given;  // A store may alias anything but a local.
+    const Window window = given;  // Stores cannot alias a local copy, so it stays in registers.
     const std::size_t taps = window.taps.size();
     const Tap left = window.taps.front();
     for (int y = 0; y < window.height; ++y) {
         float* result = as<float>(window.results[y]);
         const float* row = as<float>(window.rows[y + left.row]) + left.offset;
         for (std::size_t n = 0; n < window.count; n += block_vectors * lanes) {
-            look_ahead<1>(window, n, y);
+            prefetch_next_batch<1>(window, n, y);
             Lane sums[block_vectors];
             const float* samples = row + n;
             HWY_UNROLL(8)
@@ -87,7 +87,7 @@ void line_across(const Window& given) {
 }
 #endif
 
-/// The sums of a batch's windows in two neighbouring vectors, which take in each row of the input once.
+/// The vertical sums of a batch of rows, two vectors wide. Each input row is loaded once for all of them.
 struct ColumnSums {
     const std::byte* const* next_row;
     const float* next_weight;
@@ -95,7 +95,8 @@ struct ColumnSums {
     Lane weights[batch_rows];
     Lane sums[batch_rows][2];
 
-    /// Adds the next row to the windows from `First` to `Last`. Each takes over the weight of the one above.
+    /// Adds the next input row to the result rows from `First` to `Last`. Each result row takes the weight
+    /// that the row above it used last. With `StartsLast`, this is the first tap of row `Last`.
     template <int First, int Last, bool StartsLast = false>
     PIXWELD_DEVICE void add_row() {
         HWY_UNROLL(4)
@@ -114,8 +115,8 @@ struct ColumnSums {
     }
 };
 
-/// Adds the taps from `first` to `end`, as the top window numbers them. Between two calls, the sums wait in
-/// the results.
+/// Adds the taps from `first` to `end`, numbered as for the batch's top row. Between calls, the partial sums
+/// are kept in the result rows. `Opens` marks the first call.
 template <bool Opens>
 void add_taps_down(const Window& given, std::size_t first, std::size_t end) {
     static_assert(batch_rows == 4);
@@ -126,7 +127,7 @@ void add_taps_down(const Window& given, std::size_t first, std::size_t end) {
         columns.next_weight = window.constants + first;
         columns.position = n;
         if constexpr (Opens) {
-            look_ahead(window, n);
+            prefetch_next_batch(window, n);
             columns.add_row<0, 0, true>();
             columns.add_row<0, 1, true>();
             columns.add_row<0, 2, true>();
@@ -165,7 +166,8 @@ void add_taps_down(const Window& given, std::size_t first, std::size_t end) {
     }
 }
 
-/// A tall window has more rows than the caches hold or a prefetcher follows, so it takes a few at a time.
+/// A tall window has more rows than the caches hold or the prefetcher can track, so it is summed a few taps
+/// at a time.
 void line_down(const Window& window) {
     constexpr std::size_t taps_at_once = 16;
     const std::size_t taps = window.taps.size();

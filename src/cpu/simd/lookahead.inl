@@ -1,8 +1,9 @@
-// Asking for the rows of the next batch during the work on this one. Read once for each instruction set.
+// Prefetches the rows of the next batch while the current one is computed. Included once for each instruction
+// set.
 
-/// To be called as the work reaches `position`, at every granule or more often.
+/// Call this as the work reaches sample `position`, at least once for every granule.
 template <int Rows = batch_rows>
-PIXWELD_DEVICE void look_ahead(const Window& window, std::size_t position, int first_row = 0) {
+PIXWELD_DEVICE void prefetch_next_batch(const Window& window, std::size_t position, int first_row = 0) {
     if (position % granule != 0) return;
     HWY_UNROLL(2)
     for (const Lookahead& rows : window.ahead) {

@@ -1,6 +1,7 @@
-// Sorting networks on vectors of keys. Read once for each instruction set.
+// Sorting networks on vectors of keys. Included once for each instruction set.
 //
-// They sort in full. Inlined into a caller that wants a few of the ranks, the compiler drops the rest.
+// They sort completely. When they are inlined into a caller that uses only a few ranks, the compiler drops
+// the unused comparisons.
 
 template <class Key>
 inline constexpr hn::ScalableTag<Key> keys;
@@ -8,7 +9,7 @@ inline constexpr hn::ScalableTag<Key> keys;
 template <class Key>
 using KeyVector = hn::Vec<hn::ScalableTag<Key>>;
 
-/// In each lane, `Size` keys from the lowest up.
+/// `Size` keys in each lane, in ascending order.
 template <class Key, int Size>
 struct Sorted {
     KeyVector<Key> at[std::max(Size, 1)];
@@ -27,7 +28,7 @@ template <class Key, int Left, int Right>
 Sorted<Key, Left + Right> merged(const Sorted<Key, Left>& left, const Sorted<Key, Right>& right) {
     Sorted<Key, Left + Right> all;
     if constexpr (Left == 0 || Right == 0) {
-        // Copied as a whole, the keys would go through memory.
+        // Copy element by element, because copying the struct would go through memory.
         HWY_UNROLL(32)
         for (int n = 0; n < Left + Right; ++n) all.at[n] = Left == 0 ? right.at[n] : left.at[n];
     } else if constexpr (Left + Right == 2) {
@@ -51,7 +52,7 @@ Sorted<Key, Left + Right> merged(const Sorted<Key, Left>& left, const Sorted<Key
     return all;
 }
 
-/// `Size` of the cells from `first` on, each of which `cells` loads by its number.
+/// Sorts the `Size` cells from `first` on. `cells(n)` loads cell n.
 template <class Key, int Size, class Cells>
 Sorted<Key, Size> sorted(const Cells& cells, int first = 0) {
     if constexpr (Size == 1) {
@@ -62,7 +63,8 @@ Sorted<Key, Size> sorted(const Cells& cells, int first = 0) {
     }
 }
 
-/// Of the keys of both together: the least that can be the highest of a lower half taken from the two.
+/// The median of two sorted lists together. Of all ways to take the lower half from the two lists, it is the
+/// smallest maximum.
 template <class Key, int Many, int Few>
 KeyVector<Key> median_of(const Sorted<Key, Many>& many, const Sorted<Key, Few>& few) {
     constexpr int middle = (Many + Few) / 2;

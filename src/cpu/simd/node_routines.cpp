@@ -1,4 +1,5 @@
-// Highway reads this file again for each instruction set. routines.cpp chooses among them.
+// Compiles the NodeRoutines. Highway includes this file again for each instruction set, and routines.cpp
+// chooses among the results.
 #include "cpu/simd/node_routines.hpp"
 
 #include <algorithm>
@@ -27,7 +28,7 @@ namespace {
 
 }  // namespace
 
-extern const LegRoutines leg_routines = {
+extern const NodeRoutines node_routines = {
     .sum_rows = {sum_rows<float>, sum_rows<double>},
     .narrow = narrow,
     .transpose = transpose,

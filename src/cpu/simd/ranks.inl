@@ -1,7 +1,7 @@
-// Minimum, median and maximum of keys. Read once for each instruction set.
+// Rank filters on keys: minimum, median and maximum. Included once for each instruction set.
 //
-// A NaN has the key that wins a minimum or maximum, and for a median the highest. Holes have the key at the
-// other end.
+// NaN has the key that wins a minimum or a maximum, and in a median the highest key. Nodata has the key at
+// the opposite end.
 
 template <class Key>
 inline constexpr std::size_t key_lanes = hn::MaxLanes(keys<Key>);
@@ -60,8 +60,8 @@ struct TapCells {
     }
 };
 
-/// `median`, or NaN where the window's `highest` is that. Integers are tested against the key 0 instead,
-/// which is the highest only of a window whose median it is too.
+/// Returns `median`, or NaN where the window's `highest` key is NaN. For integers the test is against the key
+/// 0 instead, which changes nothing: if the highest key is 0, so is the median.
 template <class Key>
 PIXWELD_DEVICE KeyVector<Key> unless_nan(const Window& window, KeyVector<Key> median,
                                          KeyVector<Key> highest) {
@@ -71,30 +71,31 @@ PIXWELD_DEVICE KeyVector<Key> unless_nan(const Window& window, KeyVector<Key> me
 }
 
 template <class Key>
-void keep_holes(const Window& window) {
-    const auto hole = hn::Set(keys<Key>, window.holes_are_top ? std::numeric_limits<Key>::max() : 0);
+void keep_nodata(const Window& window) {
+    const auto nodata = hn::Set(keys<Key>, window.nodata_is_highest ? std::numeric_limits<Key>::max() : 0);
     for (int y = 0; y < window.height; ++y) {
         Key* const result = as<Key>(window.results[y]);
         for (std::size_t n = 0, count = window.count; n < count; n += key_lanes<Key>) {
-            look_ahead<1>(window, n, y);
+            prefetch_next_batch<1>(window, n, y);
             const TapCells<Key> cells{window.rows + y, window.taps.data(), n};
-            hn::StoreU(hn::IfThenElse(hn::Eq(cells(0), hole), hole, cells(1)), keys<Key>, result + n);
+            hn::StoreU(hn::IfThenElse(hn::Eq(cells(0), nodata), nodata, cells(1)), keys<Key>, result + n);
         }
     }
 }
 
-/// The lower middle of the valid cells lies above `median` by half of the holes. Each pass moves up to the
-/// next key of the window, until enough cells lie at or below it.
+/// Corrects a `median` that counted nodata as the lowest keys. The lower median of the valid cells ranks
+/// higher by half the number of nodata cells. Each iteration moves up to the window's next key, until enough
+/// cells lie at or below it.
 template <class Key>
 PIXWELD_DEVICE KeyVector<Key> median_of_valid(const TapCells<Key>& cells, std::size_t count,
                                               KeyVector<Key> median) {
     const auto zero = hn::Zero(keys<Key>);
     const auto ones_where = [](auto mask) HWY_ATTR { return hn::VecFromMask(keys<Key>, mask); };
-    auto holes = zero;
+    auto nodata_count = zero;
     for (std::size_t cell = 0; cell < count; ++cell)
-        holes = hn::Sub(holes, ones_where(hn::Eq(cells(cell), zero)));
-    const auto is_hole = hn::Eq(cells(count / 2), zero);
-    const auto moves = hn::IfThenZeroElse(is_hole, hn::ShiftRight<1>(holes));
+        nodata_count = hn::Sub(nodata_count, ones_where(hn::Eq(cells(cell), zero)));
+    const auto is_nodata = hn::Eq(cells(count / 2), zero);
+    const auto moves = hn::IfThenZeroElse(is_nodata, hn::ShiftRight<1>(nodata_count));
     const auto rank = hn::Add(hn::Set(keys<Key>, static_cast<Key>(count / 2)), moves);
     for (bool is_found = hn::AllTrue(keys<Key>, hn::Eq(moves, zero)); !is_found;) {
         auto reached = zero;
@@ -107,19 +108,19 @@ PIXWELD_DEVICE KeyVector<Key> median_of_valid(const TapCells<Key>& cells, std::s
         }
         const auto falls_short = hn::Eq(hn::Min(reached, rank), reached);
         median = hn::IfThenElse(falls_short, next, median);
-        // The next key brings at least one cell more.
+        // The next key adds at least one cell, so a shortfall of one needs no further iteration.
         is_found = hn::AllTrue(keys<Key>, hn::Eq(hn::Max(reached, rank), reached));
     }
-    return hn::IfThenZeroElse(is_hole, median);
+    return hn::IfThenZeroElse(is_nodata, median);
 }
 
 template <class Key>
-void skip_holes(const Window& window) {
+void skip_nodata(const Window& window) {
     const std::size_t count = window.taps.size() - 2;
     for (int y = 0; y < window.height; ++y) {
         Key* const result = as<Key>(window.results[y]);
         for (std::size_t n = 0; n < window.count; n += key_lanes<Key>) {
-            look_ahead<1>(window, n, y);
+            prefetch_next_batch<1>(window, n, y);
             const TapCells<Key> cells{window.rows + y, window.taps.data(), n};
             const bool is_whole = hn::AllFalse(keys<Key>, hn::Eq(cells(count), hn::Zero(keys<Key>)));
             hn::StoreU(is_whole ? cells(count + 1) : median_of_valid(cells, count, cells(count + 1)),
@@ -138,7 +139,8 @@ struct RowCells {
     }
 };
 
-/// The windows of a batch overlap, so each row is sorted once, and so are the rows that windows share.
+/// The medians of a batch of square windows. The windows overlap, so each row is sorted only once, and the
+/// rows that they share are merged only once.
 template <class Key, int Radius>
 struct SquareBatch {
     static constexpr int side = 2 * Radius + 1;
@@ -185,7 +187,7 @@ HWY_FLATTEN void square_median(const Window& given) {
     std::copy_n(given.rows, std::size(rows), rows);
     window.rows = rows;
     for (std::size_t n = 0; n < window.count; n += key_lanes<Key>) {
-        look_ahead(window, n);
+        prefetch_next_batch(window, n);
         SquareBatch<Key, Radius>{window, n}.run();
     }
 }
@@ -194,7 +196,7 @@ template <class Key, int Cells>
 HWY_FLATTEN void network_median(const Window& given) {
     const Window window = given;
     for (std::size_t n = 0; n < window.count; n += key_lanes<Key>) {
-        look_ahead(window, n);
+        prefetch_next_batch(window, n);
         for (int y = 0; y < window.height; ++y) {
             const TapCells<Key> cells{window.rows + y, window.taps.data(), n};
             const auto many = sorted<Key, Cells / 2 + 1>(cells);
@@ -206,7 +208,7 @@ HWY_FLATTEN void network_median(const Window& given) {
     }
 }
 
-/// The largest networks take seconds to compile, which neither CPUs without FMA nor doubles are worth.
+/// The largest networks take seconds to compile, which is not worthwhile for CPUs without FMA or for float64.
 template <class Key>
 inline constexpr bool has_large_networks = HWY_NATIVE_FMA && sizeof(Key) < sizeof(double);
 
@@ -242,6 +244,6 @@ inline constexpr Routines::Ranks ranks = {
     .square_median = {median_of_square<Key, 1>(), median_of_square<Key, 2>(), median_of_square<Key, 3>()},
     .flip_sign = flip_sign<Key>,
     .move_key = move_key<Key>,
-    .keep_holes = keep_holes<Key>,
-    .skip_holes = skip_holes<Key>,
+    .keep_nodata = keep_nodata<Key>,
+    .skip_nodata = skip_nodata<Key>,
 };

@@ -1,7 +1,7 @@
-// Highway reads this file again for each instruction set.
+// Compiles the Routines. Highway includes this file again for each instruction set.
 //
-// Only its headers are used, and the dispatch is done here: Debian's libhwy.so calibrates a timer as it
-// loads, which adds 6 ms to every process.
+// Only Highway's headers are used, and the dispatch is done here, because Debian's libhwy.so calibrates a
+// timer as it loads, which adds 6 ms to every process.
 #include "cpu/simd/routines.hpp"
 
 #include <algorithm>
@@ -26,7 +26,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace pixweld::cpu::HWY_NAMESPACE {
 
-extern const LegRoutines leg_routines;
+extern const NodeRoutines node_routines;
 
 namespace {
 
@@ -81,7 +81,8 @@ struct PlaneColumn {
     PIXWELD_DEVICE Lane operator[](int channel) const { return load(planes[channel] + position); }
 };
 
-/// In local arrays the planes and the constants cannot alias the result, so they stay in registers.
+/// A matrix row with few columns. Local copies of the planes and constants cannot alias the result, so they
+/// stay in registers.
 template <int Columns>
 void mix_few(const float* const* planes, const float* constants, float* result, std::size_t count) {
     const float* local_planes[Columns];
@@ -164,7 +165,7 @@ constexpr Routines routines = {
     .ranks = {ranks<std::uint8_t>, ranks<std::uint16_t>, ranks<std::uint32_t>, ranks<std::uint64_t>},
     .floats_to_keys = {floats_to_keys<~Word{0}>, floats_to_keys<0>},
     .keys_to_floats = keys_to_floats,
-    .nodes = &leg_routines,
+    .nodes = &node_routines,
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
-// Between a packing's planes and the samples of its channels. Read once for each instruction set.
+// Byte shuffles between the planes of a packed format and arrays of samples. Included once for each
+// instruction set.
 
 #if HWY_TARGET == HWY_SCALAR
-inline constexpr std::array<LegRoutines::Unpack*, 2> unpackers = {};
-inline constexpr std::array<LegRoutines::Pack*, 2> packers = {};
+inline constexpr std::array<NodeRoutines::Unpack*, 2> unpackers = {};
+inline constexpr std::array<NodeRoutines::Pack*, 2> packers = {};
 #else
 inline constexpr hn::Full128<std::uint8_t> block_bytes;
 inline constexpr hn::Full128<std::uint16_t> block_samples;
@@ -29,7 +30,7 @@ void unpack(const Shuffle& shuffle, const std::byte* stored, std::byte* samples,
 template <bool Wide, int Channels>
 void pack_channels(const Shuffle* given, const std::byte* const* samples, std::byte* stored,
                    std::size_t steps) {
-    // A store may alias anything but a local.
+    // Stores cannot alias local copies, so these stay in registers.
     Shuffle shuffles[Channels];
     const std::byte* next[Channels];
     std::copy_n(given, Channels, shuffles);
@@ -62,6 +63,6 @@ void pack(const Shuffle* shuffles, const std::byte* const* samples, int channels
     pack_channels<Wide, 3>(shuffles, samples, stored, steps);
 }
 
-inline constexpr std::array<LegRoutines::Unpack*, 2> unpackers = {unpack<false>, unpack<true>};
-inline constexpr std::array<LegRoutines::Pack*, 2> packers = {pack<false>, pack<true>};
+inline constexpr std::array<NodeRoutines::Unpack*, 2> unpackers = {unpack<false>, unpack<true>};
+inline constexpr std::array<NodeRoutines::Pack*, 2> packers = {pack<false>, pack<true>};
 #endif

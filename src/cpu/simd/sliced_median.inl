@@ -1,13 +1,14 @@
-// The median of a wide window, from its highest bit down. Read once for each instruction set.
+// A bit-sliced median for wide windows, found from the highest bit down. Included once for each instruction
+// set.
 //
-// Keys are turned so that a lane has one bit of as many windows as a key has bits: those at one place in each
-// of the batch's rows, and in each of a few segments of a row. Cells are then counted by logic alone, for all
-// bits of a vector at once.
+// The keys are transposed into bit planes, so that a lane holds one bit from each of as many windows as a key
+// has bits. These windows lie at the same position in each row of the batch, and in each of a few segments of
+// a row. Cells are then counted with bitwise logic alone, for all bits of a vector at once.
 
 template <class Key>
 class SlicedMedian {
 public:
-    /// For pieces of `size` samples of each row.
+    /// Prepares for pieces of `size` samples of each row.
     SlicedMedian(const Window& window, std::size_t size)
         : window_(window),
           radius_(window.taps.back().offset / static_cast<int>(window.step)),
@@ -25,13 +26,13 @@ public:
         }
     }
 
-    /// The piece from sample `first` on.
+    /// Computes the piece that starts at sample `first`.
     void run(std::size_t first) const {
-        for (int row = 0; row <= 2 * radius_; ++row) turn_row(row, first);
+        for (int row = 0; row <= 2 * radius_; ++row) transpose_row(row, first);
         for (std::size_t place = 0; place < length_; place += width) {
             Vector found[bits];
             select(place, found);
-            turn(found);
+            transpose_bits(found);
             for (std::size_t n = 0; n < window_.height * segments; ++n)
                 hn::StoreU(found[n], tag,
                            as<Key>(window_.results[n / segments]) + first + n % segments * length_ + place);
@@ -39,23 +40,24 @@ public:
     }
 
 private:
-    /// Wider vectors would be longer than the segments of a granule.
+    /// Vectors are capped, as wider ones would be longer than the segments of a one-granule piece.
     static constexpr hn::CappedTag<Key, granule / 2 / sizeof(Key)> tag = {};
     using Vector = hn::Vec<std::remove_const_t<decltype(tag)>>;
     static constexpr std::size_t width = hn::MaxLanes(tag);
     static constexpr std::size_t bits = 8 * sizeof(Key);
     static constexpr std::size_t segments = bits / batch_rows;
-    /// A group of cells is added to these in registers, and gives one carry.
+    /// The low binary digits of a count. A group of cells is added to them in registers, and gives one carry.
     static constexpr int low_digits = 3;
     static constexpr std::size_t group = 1 << low_digits;
     static constexpr int max_digits = std::bit_width(max_cells / 2);
 
-    /// The plane after the bits' marks each NaN, and the next each valid cell.
+    /// The bit plane for `bit`. Plane number `bits` marks the NaNs, and the next one the valid cells.
     Key* plane(std::size_t bit) const { return as<Key>(window_.scratch) + bit * layout_.plane_keys; }
 
-    /// Afterwards vector n has bit n of the keys that were in each vector.
+    /// Transposes the bit matrix in each lane. Afterwards, vector n holds bit n of every original vector's
+    /// key.
     template <int Distance = bits / 2>
-    static PIXWELD_DEVICE void turn(Vector (&vectors)[bits]) {
+    static PIXWELD_DEVICE void transpose_bits(Vector (&vectors)[bits]) {
         const Vector low = hn::Set(
             tag, static_cast<Key>(std::numeric_limits<Key>::max() / ((std::uint64_t{1} << Distance) + 1)));
         HWY_UNROLL(16)
@@ -66,12 +68,12 @@ private:
             under = hn::Xor(under, swapped);
             upper = hn::Xor(upper, hn::ShiftLeft<Distance>(swapped));
         }
-        if constexpr (Distance > 1) turn<Distance / 2>(vectors);
+        if constexpr (Distance > 1) transpose_bits<Distance / 2>(vectors);
     }
 
-    /// All that a row of the window has cells on. Columns that lie further apart than a segment is long are
-    /// brought together.
-    void turn_row(int row, std::size_t first) const {
+    /// Writes the bit planes for all keys that row `row` of the window reads. Columns that lie more than a
+    /// segment apart are packed together.
+    void transpose_row(int row, std::size_t first) const {
         const std::size_t last = (radius_ + reaches_[row]) * stride_ + length_ - width;
         for (std::size_t next = (radius_ - reaches_[row]) * stride_; next < last + width; next += width) {
             const std::size_t place = std::min(next, last);
@@ -82,7 +84,7 @@ private:
             for (std::size_t n = 0; n < bits; ++n)
                 vectors[n] = hn::LoadU(
                     tag, as<Key>(window_.rows[row + n / segments]) + offset + n % segments * length_);
-            turn(vectors);
+            transpose_bits(vectors);
             Key* target = plane(0) + row * layout_.row_keys + place;
             Vector is_nan = sizeof(Key) >= sizeof(float) && window_.has_nans ? vectors[0] : hn::Zero(tag);
             for (const Vector vector : vectors) {
@@ -91,14 +93,14 @@ private:
                 is_nan = hn::And(is_nan, vector);
             }
             hn::StoreU(is_nan, tag, target);
-            if (window_.holes == Holes::none) continue;
+            if (window_.nodata == Holes::none) continue;
             Vector is_valid = hn::Zero(tag);
             for (const Vector vector : vectors) is_valid = hn::Or(is_valid, vector);
             hn::StoreU(is_valid, tag, target + layout_.plane_keys);
         }
     }
 
-    /// Adds two bits to `digit`, and returns the carry.
+    /// A full adder: adds the bits `a` and `b` to `digit`, and returns the carry.
     static PIXWELD_DEVICE Vector add(Vector& digit, Vector a, Vector b) {
         const Vector odd = hn::Xor(a, b);
         const Vector carry = hn::Or(hn::And(a, b), hn::And(odd, digit));
@@ -106,7 +108,8 @@ private:
         return carry;
     }
 
-    /// Adds the bit that `bit_of` gives for each cell to `count`, and returns where that overflowed.
+    /// Adds `bit_of(cell)` for every cell to the binary counter `count`. Returns the bits in which it
+    /// overflowed.
     template <class BitOf>
     PIXWELD_DEVICE Vector count_cells(Vector (&count)[max_digits], const BitOf& bit_of) const {
         const Vector none = hn::Zero(tag);
@@ -127,7 +130,7 @@ private:
         return overflow;
     }
 
-    /// The bits of the medians at `place`.
+    /// Finds the bits of the medians at position `place` of the segments.
     void select(std::size_t place, Vector (&found)[bits]) const {
         const std::size_t cells = window_.taps.size();
         const Vector none = hn::Zero(tag);
@@ -138,18 +141,19 @@ private:
             if constexpr (sizeof(Key) >= sizeof(float))
                 any_nan = hn::Or(any_nan, hn::LoadU(tag, plane(bits) + place + places_[cell]));
         }
-        // Counts the cells known to lie above the median, from a start that overflows at more than half.
+        // Counts the cells known to lie above the median. The counter starts so that it overflows at more
+        // than half of the cells.
         Vector above[max_digits];
         const std::size_t start = (std::size_t{1} << digits_) - (cells / 2 + 1);
         for (int n = 0; n < max_digits; ++n) above[n] = (start >> n & 1) != 0 ? hn::Not(none) : none;
-        if (window_.holes != Holes::none) {
-            // Holes lie below all cells, so every second one counts as above instead.
+        if (window_.nodata != Holes::none) {
+            // Nodata sorts below every valid cell. Counting every second one as above cancels its effect.
             Vector is_odd = none;
             count_cells(above, [&](std::size_t cell) HWY_ATTR {
-                const Vector is_hole =
+                const Vector is_nodata =
                     hn::AndNot(hn::LoadU(tag, plane(bits + 1) + place + places_[cell]), candidates[cell]);
-                is_odd = hn::Xor(is_odd, is_hole);
-                return hn::AndNot(is_odd, is_hole);
+                is_odd = hn::Xor(is_odd, is_nodata);
+                return hn::AndNot(is_odd, is_nodata);
             });
         }
 
@@ -176,13 +180,13 @@ private:
 
     const Window& window_;
     int radius_;
-    std::size_t length_;  ///< Of a segment.
-    std::size_t stride_;  ///< In a plane, from a column of the window to the next.
+    std::size_t length_;  ///< Samples in a segment.
+    std::size_t stride_;  ///< Keys in a bit plane from one column of the window to the next.
     BitPlanes layout_;
     std::size_t groups_;
-    int digits_;                                        ///< Of a count.
-    std::uint32_t places_[round_up(max_cells, group)];  ///< Of the cells, in a plane.
-    int reaches_[max_side] = {};                        ///< Of the rows, to either side.
+    int digits_;                                        ///< Binary digits in a counter.
+    std::uint32_t places_[round_up(max_cells, group)];  ///< Each cell's offset in a bit plane.
+    int reaches_[max_side] = {};                        ///< The horizontal radius of each row.
 };
 
 template <class Key>
@@ -191,7 +195,7 @@ HWY_FLATTEN void sliced_median(const Window& window) {
         const std::size_t size = std::min(window.count - first, BitPlanes::piece);
         const SlicedMedian<Key> median(window, size);
         for (; first + size <= window.count; first += size) {
-            for (std::size_t n = 0; n < size; n += granule) look_ahead(window, first + n);
+            for (std::size_t n = 0; n < size; n += granule) prefetch_next_batch(window, first + n);
             median.run(first);
         }
     }

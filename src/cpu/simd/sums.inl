@@ -1,4 +1,4 @@
-// The sums of a resize. Read once for each instruction set.
+// The weighted sums and the transposition of a resize. Included once for each instruction set.
 
 inline constexpr hn::ScalableTag<double> doubles;
 inline constexpr hn::Rebind<float, decltype(doubles)> narrowed;
@@ -7,17 +7,18 @@ PIXWELD_DEVICE FloatVector add_product(float weight, const float* samples, Float
     return multiply_add(weight, load(samples), sum).vector;
 }
 
-/// The product is exact, so it does not matter whether the machine fuses it.
+/// A product of two floats is exact in float64, so it does not matter whether the CPU fuses the addition.
 PIXWELD_DEVICE auto add_product(float weight, const float* samples, hn::Vec<decltype(doubles)> sum) {
     return hn::MulAdd(hn::Set(doubles, weight), hn::PromoteTo(doubles, hn::LoadU(narrowed, samples)), sum);
 }
 
-/// Some vectors of every sum, so that the rows which they share stay in the first-level cache.
+/// Computes `Vectors` vectors of every sum, so that the source rows which the sums share stay in the L1
+/// cache. Returns the number of samples done.
 template <class Sum, std::size_t Vectors>
 std::size_t sum_block(const RowSums& given, std::size_t position) {
     constexpr hn::ScalableTag<Sum> tag;
     constexpr std::size_t step = hn::MaxLanes(tag);
-    const RowSums job = given;  // A store may alias anything but a local.
+    const RowSums job = given;  // Stores cannot alias a local copy, so it stays in registers.
     const std::int32_t* firsts = job.taps->firsts.data();
     const std::size_t* starts = job.taps->starts.data();
     const float* weights = job.taps->weights.data();
@@ -43,7 +44,7 @@ std::size_t sum_block(const RowSums& given, std::size_t position) {
             for (std::size_t part = 0; part < Vectors; ++part)
                 sums[part] = add_product(weight[tap], samples + part * step, sums[part]);
         }
-        // A sum that has underflowed may be -0.
+        // A sum that has underflowed may be -0. Adding +0 makes it +0.
         HWY_UNROLL(8)
         for (std::size_t part = 0; part < Vectors; ++part)
             hn::StoreU(hn::Add(sums[part], hn::Zero(tag)), tag, target + part * step);
@@ -72,7 +73,7 @@ void narrow(const double* sums, float* result, std::size_t count) {
 }
 
 #if HWY_TARGET == HWY_AVX2
-/// Its shuffles are cheap only within halves, so the loads bring the halves together.
+/// AVX2 shuffles are cheap only within 128-bit halves, so the loads do the exchange between halves.
 PIXWELD_DEVICE void transpose_square(const float* source, std::size_t source_pitch, float* target,
                                      std::size_t target_pitch) {
     HWY_UNROLL(2)
@@ -92,7 +93,7 @@ PIXWELD_DEVICE void transpose_square(const float* source, std::size_t source_pit
     }
 }
 #else
-/// Each round moves the lowest bit of a sample's position to the top.
+/// Each round rotates the bits of a sample's index by one place, moving the lowest bit to the top.
 PIXWELD_DEVICE void transpose_square(const float* source, std::size_t source_pitch, float* target,
                                      std::size_t target_pitch) {
     constexpr int rounds = std::countr_zero(lanes);

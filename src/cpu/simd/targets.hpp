@@ -1,4 +1,4 @@
-// The instruction sets that Highway compiles the routines for. It comes before any header of Highway's.
+// Selects the instruction sets that Highway compiles the routines for. Include it before any Highway header.
 #pragma once
 
 #define HWY_IS_DEBUG_BUILD 0

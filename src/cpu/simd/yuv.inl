@@ -1,17 +1,19 @@
-// Between RGB and YUV whose pixels share their chroma in pairs. Read once for each instruction set.
+// Conversions between RGB and YUV in which pairs of pixels share their chroma. Included once for each
+// instruction set.
 //
-// The first and the second pixels of the pairs have vectors of their own, so no chroma has to change lanes.
+// The first and the second pixels of the pairs go in separate vectors, so chroma never has to move between
+// lanes.
 
-using Result = LegRoutines::Result;
+using Result = NodeRoutines::Result;
 
 struct Pairs {
     Lane first;
     Lane second;
 };
 
-/// Asks for as many lines as the two vectors from `pair` on have, at `PairSize` bytes a pair.
+/// Prefetches the cache lines for two vectors of pairs from `pair` on, at `PairSize` bytes for each pair.
 template <std::size_t PairSize>
-PIXWELD_DEVICE void ask_for(const RowAhead& row, std::size_t pair) {
+PIXWELD_DEVICE void prefetch_pairs(const RowAhead& row, std::size_t pair) {
     HWY_UNROLL(4)
     for (std::size_t done = 0; done < 2 * lanes * PairSize; done += 64)
         __builtin_prefetch(reinterpret_cast<const void*>(row.first + pair * row.pair_size + done), 0, 2);
@@ -47,37 +49,37 @@ PIXWELD_DEVICE Pairs load_pairs(const std::byte* samples, std::size_t position) 
 inline constexpr bool packs_pairs = true;
 inline constexpr hn::Repartition<std::uint8_t, decltype(floats)> pair_bytes;
 
-/// Rounds and clips to bytes, in the order of the pixels. What is not a 32-bit integer, as NaN, gives 0.
+/// Rounds and clamps to bytes, in pixel order. NaN and values beyond the range of int32 give 0.
 PIXWELD_DEVICE hn::Vec<decltype(pair_bytes)> pack_pairs(const Pairs& a, const Pairs& b) {
-    // The packs work within each 16 bytes.
+    // The pack instructions work within each 16-byte block, so the order must be restored.
     alignas(16) static constexpr std::uint8_t order[] = {0, 4,  1, 5,  2,  6,  3,  7,
                                                          8, 12, 9, 13, 10, 14, 11, 15};
-    const auto in_turn = hn::LoadDup128(pair_bytes, order).raw;
+    const auto pixel_order = hn::LoadDup128(pair_bytes, order).raw;
 #if HWY_TARGET == HWY_AVX2
     const __m256i low =
         _mm256_packs_epi32(_mm256_cvtps_epi32(a.first.vector.raw), _mm256_cvtps_epi32(a.second.vector.raw));
     const __m256i high =
         _mm256_packs_epi32(_mm256_cvtps_epi32(b.first.vector.raw), _mm256_cvtps_epi32(b.second.vector.raw));
-    return {_mm256_permute4x64_epi64(_mm256_shuffle_epi8(_mm256_packus_epi16(low, high), in_turn), 0xd8)};
+    return {_mm256_permute4x64_epi64(_mm256_shuffle_epi8(_mm256_packus_epi16(low, high), pixel_order), 0xd8)};
 #else
     const __m512i low =
         _mm512_packs_epi32(_mm512_cvtps_epi32(a.first.vector.raw), _mm512_cvtps_epi32(a.second.vector.raw));
     const __m512i high =
         _mm512_packs_epi32(_mm512_cvtps_epi32(b.first.vector.raw), _mm512_cvtps_epi32(b.second.vector.raw));
     return {_mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7),
-                                     _mm512_shuffle_epi8(_mm512_packus_epi16(low, high), in_turn))};
+                                     _mm512_shuffle_epi8(_mm512_packus_epi16(low, high), pixel_order))};
 #endif
 }
 #else
 inline constexpr bool packs_pairs = false;
 #endif
 
-/// Two vectors of pairs for each channel.
+/// Stores two vectors of pairs for each channel, if `Kind` is planar.
 template <Result Kind, int Channels>
 PIXWELD_DEVICE void store_pairs(const Pairs (&pairs)[Channels][2], std::byte* const* results,
                                 std::size_t position) {
     HWY_UNROLL(3)
-    for (int channel = 0; Kind == LegRoutines::float_planes && channel < Channels; ++channel) {
+    for (int channel = 0; Kind == NodeRoutines::float_planes && channel < Channels; ++channel) {
         float* result = as<float>(results[channel]) + position;
         const auto& [a, b] = pairs[channel];
         hn::StoreInterleaved2(a.first.vector, a.second.vector, floats, result);
@@ -85,14 +87,15 @@ PIXWELD_DEVICE void store_pairs(const Pairs (&pairs)[Channels][2], std::byte* co
     }
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
     HWY_UNROLL(3)
-    for (int channel = 0; Kind == LegRoutines::byte_planes && channel < Channels; ++channel) {
+    for (int channel = 0; Kind == NodeRoutines::byte_planes && channel < Channels; ++channel) {
         hn::StoreU(pack_pairs(pairs[channel][0], pairs[channel][1]), pair_bytes,
                    as<std::uint8_t>(results[channel]) + position);
     }
 #endif
 }
 
-/// Codes times eighths are exact, so chroma may be centred and interpolated in any order.
+/// Centres and interpolates chroma. Code values times eighths are exact in float32, so the order of the two
+/// does not matter.
 template <bool Left, bool Right>
 PIXWELD_DEVICE Pairs chroma_pairs(const FromYuv& row, int channel, std::size_t pair) {
     const float* samples = row.chroma[channel] + pair;
@@ -106,14 +109,14 @@ template <Result Kind>
 PIXWELD_DEVICE void store_colors(const FromYuv& row, const Pairs (&colors)[3][2], std::size_t position) {
     store_pairs<Kind>(colors, row.results.data(), position);
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-    if constexpr (Kind == LegRoutines::byte_triples || Kind == LegRoutines::byte_quadruples) {
+    if constexpr (Kind == NodeRoutines::byte_triples || Kind == NodeRoutines::byte_quadruples) {
         auto first = pack_pairs(colors[0][0], colors[0][1]);
         const auto second = pack_pairs(colors[1][0], colors[1][1]);
         auto third = pack_pairs(colors[2][0], colors[2][1]);
         if (row.blue_first) std::swap(first, third);
         const auto fill = hn::Set(pair_bytes, row.fill);
         auto* pixels = as<std::uint8_t>(row.results[0]);
-        if (Kind == LegRoutines::byte_triples) {
+        if (Kind == NodeRoutines::byte_triples) {
             hn::StoreInterleaved3(first, second, third, pair_bytes, pixels + 3 * position);
         } else if (row.fill_first) {
             hn::StoreInterleaved4(fill, first, second, third, pair_bytes, pixels + 4 * position);
@@ -124,8 +127,8 @@ PIXWELD_DEVICE void store_colors(const FromYuv& row, const Pairs (&colors)[3][2]
 #endif
 }
 
-/// The start of device::mix for each colour. Its zeros can change only the sign of a zero, and adding the
-/// luma, which is never -0, makes that +0 either way.
+/// The chroma terms of device::mix for each colour, without the terms that are zero. Those could change only
+/// the sign of a zero, and adding the luma term, which is never -0, makes that +0 either way.
 PIXWELD_DEVICE std::array<Lane, 3> mix_chroma(const FromYuv& row, Lane u, Lane v) {
     return {multiply(row.red_weight, v),
             multiply_add(row.green_weights[1], v, multiply(row.green_weights[0], u)),
@@ -134,11 +137,11 @@ PIXWELD_DEVICE std::array<Lane, 3> mix_chroma(const FromYuv& row, Lane u, Lane v
 
 template <class Sample, Result Kind, bool Left, bool Right>
 void from_pairs(const FromYuv& given) {
-    const FromYuv row = given;  // A store may alias anything but a local.
+    const FromYuv row = given;  // Stores cannot alias a local copy, so it stays in registers.
     for (std::size_t n = 0; n < row.count / 2; n += 2 * lanes) {
-        ask_for<2 * sizeof(Sample)>(row.planes_ahead[0], n);
-        ask_for<2 * sizeof(Sample)>(row.planes_ahead[1], n);
-        ask_for<8>(row.pixels_ahead, n);
+        prefetch_pairs<2 * sizeof(Sample)>(row.planes_ahead[0], n);
+        prefetch_pairs<2 * sizeof(Sample)>(row.planes_ahead[1], n);
+        prefetch_pairs<8>(row.pixels_ahead, n);
         Pairs colors[3][2];
         HWY_UNROLL(2)
         for (std::size_t part = 0; part < 2; ++part) {
@@ -166,7 +169,7 @@ void from_yuv(const FromYuv& row) {
     from_pairs<Sample, Kind, false, false>(row);
 }
 
-/// As device::mix.
+/// One row of the matrix, in the same order of operations as device::mix.
 PIXWELD_DEVICE Lane mix_colors(const float* weights, Lane red, Lane green, Lane blue) {
     return multiply_add(weights[2], blue,
                         multiply_add(weights[1], green, multiply_add(weights[0], red, weights[3])));
@@ -179,9 +182,9 @@ void to_yuv(const ToYuv& given) {
     float matrix[3][4];
     std::copy_n(row.matrix, 12, &matrix[0][0]);
     for (std::size_t n = 0; n < row.count; n += 4 * lanes) {
-        ask_for<2>(row.planes_ahead[0], n / 2);
-        ask_for<2>(row.planes_ahead[1], n / 2);
-        ask_for<8>(row.pixels_ahead, n / 2);
+        prefetch_pairs<2>(row.planes_ahead[0], n / 2);
+        prefetch_pairs<2>(row.planes_ahead[1], n / 2);
+        prefetch_pairs<8>(row.pixels_ahead, n / 2);
         Pairs luma[1][2];
         HWY_UNROLL(2)
         for (std::size_t part = 0; part < 2; ++part) {
@@ -197,8 +200,8 @@ void to_yuv(const ToYuv& given) {
                 if (channel < 2) {
                     store(mixed.first, row.chroma[channel][0] + position / 2);
                     store(mixed.second, row.chroma[channel][1] + position / 2);
-                } else if (Kind == LegRoutines::byte_planes && std::is_same_v<Sample, float>) {
-                    // In this order of its operands, the limit keeps a NaN.
+                } else if (Kind == NodeRoutines::byte_planes && std::is_same_v<Sample, float>) {
+                    // With its operands in this order, `at_most` passes a NaN through.
                     luma[0][part] = {at_most(255.0F, mixed.first), at_most(255.0F, mixed.second)};
                 } else {
                     luma[0][part] = mixed;
@@ -210,8 +213,8 @@ void to_yuv(const ToYuv& given) {
 }
 
 template <class Sample>
-constexpr std::array<LegRoutines::ReadYuv*, 4> list_yuv_readers() {
-    using enum LegRoutines::Result;
+constexpr std::array<NodeRoutines::ReadYuv*, 4> list_yuv_readers() {
+    using enum NodeRoutines::Result;
     if constexpr (packs_pairs && sizeof(Sample) == 1)
         return {from_yuv<Sample, float_planes>, from_yuv<Sample, byte_planes>, from_yuv<Sample, byte_triples>,
                 from_yuv<Sample, byte_quadruples>};
@@ -219,8 +222,8 @@ constexpr std::array<LegRoutines::ReadYuv*, 4> list_yuv_readers() {
 }
 
 template <class Sample>
-constexpr std::array<LegRoutines::WriteYuv*, 2> list_yuv_writers() {
-    using enum LegRoutines::Result;
+constexpr std::array<NodeRoutines::WriteYuv*, 2> list_yuv_writers() {
+    using enum NodeRoutines::Result;
     if constexpr (packs_pairs) return {to_yuv<Sample, float_planes>, to_yuv<Sample, byte_planes>};
     return {to_yuv<Sample, float_planes>};
 }

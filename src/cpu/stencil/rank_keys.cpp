@@ -41,10 +41,10 @@ RankKeys::RankKeys(const StencilSpec& spec, const Routines& routines) {
         last_key_ = key_of_double(stencil.holes->highest);
         return;
     }
-    alignas(granule) std::array<std::byte, granule * sizeof(float)> hole{};
-    store_samples(spec.input, {&stencil.holes->value, 1}, hole.data());
-    from_samples(hole.data(), granule);
-    std::memcpy(&own_key_, hole.data(), size);
+    alignas(granule) std::array<std::byte, granule * sizeof(float)> nodata{};
+    store_samples(spec.input, {&stencil.holes->value, 1}, nodata.data());
+    from_samples(nodata.data(), granule);
+    std::memcpy(&own_key_, nodata.data(), size);
     if (own_key_ != losing_key_) move_key_ = ranks.move_key;
 }
 
@@ -52,7 +52,8 @@ void RankKeys::from_samples(std::byte* plane, std::size_t count) const {
     if (to_keys_ != nullptr) to_keys_(plane, count);
     if (move_key_ != nullptr) move_key_(plane, count, own_key_, losing_key_);
     if (!has_doubles_) return;
-    // No number has the key at either end, so neither the holes nor NaN need any other to move.
+    // No float64 number has the lowest or the highest key, so nodata and NaN can take those without shifting
+    // others.
     const std::uint64_t first = first_key_, last = last_key_, losing = losing_key_;
     for (std::uint64_t& sample : std::span(reinterpret_cast<std::uint64_t*>(plane), count)) {
         const std::uint64_t key = device::key_of_sample<device::F64>(sample);

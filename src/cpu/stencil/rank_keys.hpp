@@ -1,4 +1,5 @@
-// Between the samples of a rank filter and the keys that its routines compare: see ranks.inl.
+// Converts between a rank filter's samples and its keys: the unsigned integers, in the same order, that the
+// routines in simd/ranks.inl compare. NaN and nodata get the keys at the two ends of the range.
 #pragma once
 
 #include <cstddef>
@@ -10,10 +11,10 @@ namespace pixweld::cpu {
 
 class RankKeys {
 public:
-    /// For any other filter, the keys are the samples.
+    /// If `spec` is not a rank filter, both conversions do nothing.
     RankKeys(const StencilSpec& spec, const Routines& routines);
 
-    // In place. `count` is a multiple of `granule`.
+    // Both convert in place. `count` must be a multiple of `granule`.
     void from_samples(std::byte* plane, std::size_t count) const;
     void to_samples(std::byte* plane, std::size_t count) const;
 
@@ -23,7 +24,8 @@ private:
     Routines::MoveKey* move_key_ = nullptr;
     bool has_doubles_ = false;
 
-    // The keys that holes would have by their value, and the one that they get.
+    // By its value, nodata would have the key `own_key_`, or for float64 any from `first_key_` to
+    // `last_key_`. It gets `losing_key_` instead, which never wins a minimum or maximum.
     std::uint64_t own_key_ = 0;
     std::uint64_t first_key_ = 1;
     std::uint64_t last_key_ = 0;

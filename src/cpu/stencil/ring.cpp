@@ -5,7 +5,7 @@
 namespace pixweld::cpu {
 
 Ring::Ring(const Stage& stage, std::size_t columns, std::int64_t height, std::int64_t first_result,
-           bool may_go_round)
+           bool may_wrap)
     : stage_(&stage),
       columns_(columns),
       samples_(round_up(columns * stage.column_size() / stage.sample_size(), granule)),
@@ -16,13 +16,14 @@ Ring::Ring(const Stage& stage, std::size_t columns, std::int64_t height, std::in
     const std::int64_t radius = stage.stencil().radius_y;
     const bool wraps = stage.stencil().border == Border::wrap;
     first_row_ = device::extend(wraps ? Border::wrap : Border::replicate, first_result - radius, height);
-    kept_ = may_go_round ? 2 * radius : 0;
+    kept_ = may_wrap ? 2 * radius : 0;
     slots_ = std::min(kept_ + 2 * radius + batch_rows, height);
 }
 
-void Ring::settle(std::byte* memory) {
+void Ring::attach(std::byte* memory) {
     origin_ = memory + margin_;
-    // What lies beside the samples never reaches the result, but as leftovers it might be slow subnormals.
+    // Clear the padding. It never reaches the result, but stale bytes there could be subnormal floats, which
+    // are slow.
     const std::size_t end = margin_ + columns_ * stage_->column_size();
     for (std::byte* plane = memory; plane < memory + size_in_bytes(); plane += plane_size_) {
         std::memset(plane, 0, margin_);
@@ -36,7 +37,7 @@ void Ring::settle(std::byte* memory) {
 void Ring::accept(bool left, bool right) {
     std::byte* plane = row(arrived_++);
     for (int channel = 0; channel < stage_->stencil().count; ++channel, plane += plane_size_) {
-        stage_->admit(plane, samples_);
+        stage_->to_keys(plane, samples_);
         if (left) extend_side(channel, plane, -stage_->stencil().radius_x);
         if (right) extend_side(channel, plane, static_cast<std::int64_t>(columns_));
     }

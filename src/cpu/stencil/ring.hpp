@@ -1,8 +1,8 @@
-// The few rows of a stage's input that its window still needs.
+// The ring buffer that holds the few input rows that a stage's window still needs. It owns no memory.
 //
-// Rows arrive in order from a first one, and go on at the top after the image's last. That is how a border
-// that wraps gets the far end before the near one, with no row made twice. Whoever goes all the way round
-// needs the rows that came first once more, so those are kept.
+// Rows arrive in order from `first_row()`, and continue at the top of the image after its last row. A
+// wrapping border thus gets the far edge before the near one, and no row is computed twice. A tile that wraps
+// all the way round needs the first rows again at its end, so those are retained.
 #pragma once
 
 #include <algorithm>
@@ -14,42 +14,44 @@
 
 namespace pixweld::cpu {
 
-/// Bytes from a plane of at least `size` to the next. An odd number of cache lines spreads the planes over
-/// all of a cache's sets.
+/// The pitch for planes of at least `size` bytes. It is an odd number of cache lines, which spreads the
+/// planes over all cache sets.
 inline std::size_t plane_size_for(std::size_t size) { return (divide_up(size, granule) | 1) * granule; }
 
 class Ring {
 public:
-    /// The stage makes rows from `first_result` on, of `columns` each, in an image of `height`.
+    /// The stage will compute rows of `columns` columns from row `first_result` on, in an image of
+    /// `height` rows. `may_wrap` says whether this stage or a later one wraps vertically.
     Ring(const Stage& stage, std::size_t columns, std::int64_t height, std::int64_t first_result,
-         bool may_go_round);
+         bool may_wrap);
 
     std::size_t size_in_bytes() const { return row_size_ * static_cast<std::size_t>(slots_ + 1); }
 
-    /// Starts to use `memory`, which is aligned to a granule.
-    void settle(std::byte* memory);
+    /// Starts to use `memory`, which must have `size_in_bytes()` bytes and be aligned to a granule.
+    void attach(std::byte* memory);
 
     std::size_t plane_size() const { return plane_size_; }
     std::int64_t first_row() const { return first_row_; }
 
-    /// How many rows must have arrived before the one that stands at `y`, which may be beyond the image.
-    /// It is -1 for a row of a constant border.
-    std::int64_t turn_of(std::int64_t y) const {
+    /// The position in the order of arrival of the row that supplies image row `y`, which may lie outside the
+    /// image. It is -1 for a row of a constant border.
+    std::int64_t arrival_index(std::int64_t y) const {
         const Border border = stage_->stencil().border;
         if (border == Border::constant && (y < 0 || y >= height_)) return -1;
-        const std::int64_t turn = device::extend(border, y, height_) - first_row_;
-        return turn < 0 ? turn + height_ : turn;
+        const std::int64_t index = device::extend(border, y, height_) - first_row_;
+        return index < 0 ? index + height_ : index;
     }
 
-    /// The first sample of the first plane.
-    std::byte* row(std::int64_t turn) const {
-        const std::int64_t slot = turn < slots_ ? turn : kept_ + (turn - kept_) % (slots_ - kept_);
+    /// The first sample of the first plane of the row with that arrival index.
+    std::byte* row(std::int64_t index) const {
+        const std::int64_t slot = index < slots_ ? index : kept_ + (index - kept_) % (slots_ - kept_);
         return origin_ + static_cast<std::size_t>(slot + 1) * row_size_;
     }
 
     std::int64_t arrived() const { return arrived_; }
 
-    /// Takes in the row that has been written to `row(arrived())`, and extends it on the sides named.
+    /// Completes the row that has been written to `row(arrived())`: converts it to the stage's keys, and adds
+    /// the border on the chosen sides.
     void accept(bool left, bool right);
 
 private:
@@ -57,7 +59,7 @@ private:
 
     const Stage* stage_;
     std::size_t columns_;
-    std::size_t samples_;  ///< Rounded up to granules.
+    std::size_t samples_;  ///< Samples in a row, rounded up to granules.
     std::int64_t height_;
     std::int64_t first_row_;
     std::int64_t kept_;

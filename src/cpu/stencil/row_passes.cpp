@@ -11,42 +11,47 @@
 namespace pixweld::cpu {
 namespace {
 
-/// From this many cells on, a row is folded in groups first. A group's store costs about as much as a cell.
-constexpr int fewest_grouped_cells = 11;
+/// A window at least this wide is reduced in groups of cells first. Storing a group costs about as much as
+/// one more cell.
+constexpr int min_grouped_width = 11;
 
-class SweepWriter {
+/// Chooses the routines and the taps for one stage.
+class RowPassBuilder {
 public:
-    SweepWriter(const StencilSpec& spec, int widening, const Routines& routines)
-        : spec_(spec), area_(spec.stencil), widening_(widening), routines_(routines) {}
+    RowPassBuilder(const StencilSpec& spec, int widening, const Routines& routines)
+        : spec_(spec), stencil_(spec.stencil), widening_(widening), routines_(routines) {}
 
     std::vector<RowPass> write() && {
-        const float* constants = area_.constants.data();
-        switch (area_.kind) {
-            case Stencil::Kind::line: spec_.sums_codes() ? sum_codes() : weigh_lines(); break;
+        const float* constants = stencil_.constants.data();
+        switch (stencil_.kind) {
+            case Stencil::Kind::line: spec_.sums_code_values() ? sum_code_values() : convolve_lines(); break;
             case Stencil::Kind::dense: add({routines_.dense, {}, dense_runs()}); break;
             case Stencil::Kind::laplacian: add({routines_.laplacian}); break;
             case Stencil::Kind::sharpen: add({routines_.sharpen, {}, {}, constants}); break;
             case Stencil::Kind::sobel: add({routines_.sobel}); break;
             case Stencil::Kind::minimum: find_extreme(ranks().minimum); break;
-            case Stencil::Kind::median: area_.holes ? find_median_of_valid() : find_median(); break;
+            case Stencil::Kind::median: stencil_.holes ? find_median_of_valid() : find_median(); break;
             case Stencil::Kind::maximum: find_extreme(ranks().maximum); break;
-            case Stencil::Kind::bilateral: weigh_bilaterally(); break;
+            case Stencil::Kind::bilateral: filter_bilaterally(); break;
         }
-        if (area_.holes && area_.is_rank() && !is_small_median())
-            add({ranks().keep_holes, {{area_.radius_y, 0}, {last_rows(), 0}}});
-        return std::move(sweeps_);
+        if (stencil_.holes && stencil_.is_rank() && !is_small_median())
+            add({ranks().keep_nodata, {{stencil_.radius_y, 0}, {last_rows(), 0}}});
+        return std::move(passes_);
     }
 
 private:
-    /// The first row of what the latest sweep makes.
-    int last_rows() const { return window_rows(area_) + batch_rows * static_cast<int>(sweeps_.size() - 1); }
+    /// The tap row number of the first row that the most recently added pass writes.
+    int last_rows() const {
+        return window_rows(stencil_) + batch_rows * static_cast<int>(passes_.size() - 1);
+    }
 
-    int add(RowPass sweep) {
-        sweeps_.push_back(std::move(sweep));
+    int add(RowPass pass) {
+        passes_.push_back(std::move(pass));
         return last_rows();
     }
 
-    /// Two margins make whole granules, and one keeps the vectors of the input aligned.
+    /// The margin in samples for `columns` columns. It is rounded so that two margins make whole granules,
+    /// and so that the input's vectors stay aligned.
     std::size_t margin_for(int columns) const {
         return round_up(static_cast<std::size_t>(columns) * widening_,
                         std::max(granule / 2, granule / size_of(spec_.input)));
@@ -54,21 +59,21 @@ private:
 
     const Routines::Ranks& ranks() const { return routines_.ranks[std::countr_zero(size_of(spec_.input))]; }
 
-    int reach_at(int dx) const { return device::column_reach(area_.shape, area_.radius_y, dx); }
+    int reach_at(int dx) const { return device::column_reach(stencil_.shape, stencil_.radius_y, dx); }
 
-    /// Column by column, which is the order of a bilateral filter's weights.
+    /// All cells of the window, column by column. That is the order of a bilateral filter's weights.
     std::vector<Tap> window_taps() const {
         std::vector<Tap> taps;
-        for (int dx = -area_.radius_x; dx <= area_.radius_x; ++dx) {
+        for (int dx = -stencil_.radius_x; dx <= stencil_.radius_x; ++dx) {
             const int reach = reach_at(dx);
-            for (int dy = -reach; dy <= reach; ++dy) taps.push_back({area_.radius_y + dy, dx * widening_});
+            for (int dy = -reach; dy <= reach; ++dy) taps.push_back({stencil_.radius_y + dy, dx * widening_});
         }
         return taps;
     }
 
     std::vector<Tap> column_taps() const {
         std::vector<Tap> taps;
-        for (int row = 0; row <= 2 * area_.radius_y; ++row) taps.push_back({row, 0});
+        for (int row = 0; row <= 2 * stencil_.radius_y; ++row) taps.push_back({row, 0});
         return taps;
     }
 
@@ -78,35 +83,39 @@ private:
         return taps;
     }
 
-    void weigh_lines() {
-        const float* weights = area_.constants.data();
+    void convolve_lines() {
+        const float* weights = stencil_.constants.data();
         int row = 0;
-        if (area_.radius_y > 0) {
-            row = add({routines_.line_down, column_taps(), {}, weights, margin_for(area_.radius_x)});
-            weights += sweeps_.back().taps.size();
+        if (stencil_.radius_y > 0) {
+            row = add({routines_.line_down, column_taps(), {}, weights, margin_for(stencil_.radius_x)});
+            weights += passes_.back().taps.size();
         }
-        if (area_.radius_x > 0)
-            add({routines_.line_across, row_taps(row, -area_.radius_x, 2 * area_.radius_x + 1), {}, weights});
+        if (stencil_.radius_x > 0)
+            add({routines_.line_across,
+                 row_taps(row, -stencil_.radius_x, 2 * stencil_.radius_x + 1),
+                 {},
+                 weights});
     }
 
-    void sum_codes() {
+    void sum_code_values() {
         fold_rectangle(spec_.working == SampleType::u16 ? routines_.short_byte_sum
                        : spec_.input == SampleType::u8  ? routines_.byte_sum
                                                         : routines_.word_sum);
         if (!spec_.divisor) return;
-        if (area_.radius_x == 0) add({nullptr, {{last_rows(), 0}}});
-        sweeps_.back().routine = routines_.byte_mean;
+        if (stencil_.radius_x == 0) add({nullptr, {{last_rows(), 0}}});
+        passes_.back().routine = routines_.byte_mean;
     }
 
     void find_extreme(const Routines::Fold& fold) {
-        area_.shape == Shape::square ? fold_rectangle(fold) : fold_shape(fold);
+        stencil_.shape == Shape::square ? fold_rectangle(fold) : fold_shape(fold);
     }
 
-    /// A long row is folded in two steps, each of which has about the root of its cells.
+    /// Reduces vertically and then horizontally. A wide window takes two horizontal passes, each with about
+    /// the square root of its width in taps.
     void fold_rectangle(const Routines::Fold& fold) {
-        const int radius = area_.radius_x;
+        const int radius = stencil_.radius_x;
         const int width = 2 * radius + 1;
-        if (width < fewest_grouped_cells) {
+        if (width < min_grouped_width) {
             const int columns =
                 add({.routine = fold.down, .taps = column_taps(), .margin = margin_for(radius)});
             if (radius > 0) add({fold.taps, row_taps(columns, -radius, width)});
@@ -126,19 +135,19 @@ private:
         add({fold.taps, std::move(taps)});
     }
 
-    /// Columns grow from the shape's side to its centre, so each is folded from the one before and a few more
-    /// cells. The other side has the same columns.
+    /// The columns of a cross or a disk get taller towards its centre, so each is reduced from the previous
+    /// column and a few more cells. The two halves of the shape share their columns.
     void fold_shape(const Routines::Fold& fold) {
-        const int middle = area_.radius_y;
+        const int middle = stencil_.radius_y;
         std::vector<Tap> across;
         int column = middle;
         int reach = 0;
-        for (int dx = area_.radius_x; dx >= 0; --dx) {
+        for (int dx = stencil_.radius_x; dx >= 0; --dx) {
             std::vector<Tap> taps = {{column, 0}};
             for (const int wanted = reach_at(dx); reach < wanted; ++reach)
                 taps.insert(taps.end(), {{middle - reach - 1, 0}, {middle + reach + 1, 0}});
             if (taps.size() > 1)
-                column = add({.routine = fold.taps, .taps = taps, .margin = margin_for(area_.radius_x)});
+                column = add({.routine = fold.taps, .taps = taps, .margin = margin_for(stencil_.radius_x)});
             across.push_back({column, dx * widening_});
             if (dx > 0) across.push_back({column, -dx * widening_});
         }
@@ -146,21 +155,22 @@ private:
     }
 
     void find_median() {
-        const int radius = area_.radius_x;
-        if (radius != area_.radius_y || 2 * radius + 1 > static_cast<int>(max_side))
+        const int radius = stencil_.radius_x;
+        if (radius != stencil_.radius_y || 2 * radius + 1 > static_cast<int>(max_side))
             throw std::logic_error("no median has such a window");
         const bool has_network =
-            area_.shape == Shape::square && radius > 0 && radius <= std::ssize(ranks().square_median);
+            stencil_.shape == Shape::square && radius > 0 && radius <= std::ssize(ranks().square_median);
         add({.routine = has_network ? ranks().square_median[radius - 1] : ranks().median,
              .taps = window_taps(),
              .scratch_size = BitPlanes(radius, widening_, size_of(spec_.input)).size});
     }
 
     bool is_small_median() const {
-        return area_.kind == Stencil::Kind::median && area_.cells() <= device::max_network_cells;
+        return stencil_.kind == Stencil::Kind::median && stencil_.cells() <= device::max_network_cells;
     }
 
-    /// A network knows nothing of holes, and the window's minimum tells where there are any.
+    /// A sorting network cannot skip nodata, so a last pass corrects its result. The window's minimum shows
+    /// where that is necessary.
     void find_median_of_valid() {
         if (!is_small_median()) return find_median();
         find_extreme(ranks().minimum);
@@ -168,64 +178,65 @@ private:
         taps.push_back({last_rows(), 0});
         find_median();
         taps.push_back({last_rows(), 0});
-        add({ranks().skip_holes, std::move(taps)});
+        add({ranks().skip_nodata, std::move(taps)});
     }
 
-    void weigh_bilaterally() {
+    void filter_bilaterally() {
         std::vector<Tap> taps = window_taps();
-        for (std::size_t n = 0; n < taps.size(); ++n) taps[n].weight = area_.constants[n + 1];
-        add({routines_.bilateral, std::move(taps), {}, area_.constants.data()});
+        for (std::size_t n = 0; n < taps.size(); ++n) taps[n].weight = stencil_.constants[n + 1];
+        add({routines_.bilateral, std::move(taps), {}, stencil_.constants.data()});
     }
 
-    /// Null for a zero, and above or below the kernel.
+    /// The kernel's weight at (`x`, `y`), or null if it is zero or `y` lies outside the kernel.
     const float* dense_weight(int x, int y) const {
-        if (y < 0 || y > 2 * area_.radius_y) return nullptr;
-        const float& weight = area_.constants[y * (2 * area_.radius_x + 1) + x];
+        if (y < 0 || y > 2 * stencil_.radius_y) return nullptr;
+        const float& weight = stencil_.constants[y * (2 * stencil_.radius_x + 1) + x];
         return weight == 0 ? nullptr : &weight;
     }
 
-    /// A bit for each row of the result that has a weight for this cell of the input.
-    unsigned users_of(int x, int y) const {
-        unsigned users = 0;
-        for (int user = 0; user < routines_.dense_rows; ++user)
-            users |= dense_weight(x, y - user) != nullptr ? 1U << user : 0;
-        return users;
+    /// A bit mask of the result rows that have a non-zero weight for the input cell (`x`, `y`).
+    unsigned results_using(int x, int y) const {
+        unsigned results = 0;
+        for (int result = 0; result < routines_.dense_rows; ++result)
+            results |= dense_weight(x, y - result) != nullptr ? 1U << result : 0;
+        return results;
     }
 
     std::vector<TapRun> dense_runs() const {
-        const int width = 2 * area_.radius_x + 1;
+        const int width = 2 * stencil_.radius_x + 1;
         std::vector<TapRun> runs;
-        for (int y = 0; y < 2 * area_.radius_y + routines_.dense_rows; ++y) {
+        for (int y = 0; y < 2 * stencil_.radius_y + routines_.dense_rows; ++y) {
             for (int x = 0, end = 1; x < width; x = end++) {
-                unsigned users = users_of(x, y);
-                while (end < width && users_of(end, y) == users) ++end;
-                // Users that are not neighbours take turns.
-                while (users != 0) {
-                    const int first = std::countr_zero(users);
-                    const int last = first + std::countr_one(users >> first) - 1;
-                    TapRun run{y, (x - area_.radius_x) * widening_, end - x, first, last, {}, false};
-                    for (int user = first; user <= last; ++user)
-                        run.weights[user] = dense_weight(x, y - user);
+                unsigned results = results_using(x, y);
+                while (end < width && results_using(end, y) == results) ++end;
+                // A run serves only consecutive result rows, so a mask with gaps becomes several runs.
+                while (results != 0) {
+                    const int first = std::countr_zero(results);
+                    const int last = first + std::countr_one(results >> first) - 1;
+                    TapRun run{y, (x - stencil_.radius_x) * widening_, end - x, first, last, {}, false};
+                    for (int result = first; result <= last; ++result)
+                        run.weights[result] = dense_weight(x, y - result);
                     runs.push_back(run);
-                    users &= ~0U << (last + 1);
+                    results &= ~0U << (last + 1);
                 }
             }
-            if (!runs.empty()) runs.back().ends_sum = device::adds_by_rows(area_.radius_x, area_.radius_y);
+            if (!runs.empty())
+                runs.back().ends_sum = device::adds_by_rows(stencil_.radius_x, stencil_.radius_y);
         }
         return runs;
     }
 
     const StencilSpec& spec_;
-    const Stencil& area_;
+    const Stencil& stencil_;
     int widening_;
     const Routines& routines_;
-    std::vector<RowPass> sweeps_;
+    std::vector<RowPass> passes_;
 };
 
 }  // namespace
 
 std::vector<RowPass> row_passes_of(const StencilSpec& spec, int widening, const Routines& routines) {
-    return SweepWriter(spec, widening, routines).write();
+    return RowPassBuilder(spec, widening, routines).write();
 }
 
 }  // namespace pixweld::cpu

@@ -1,7 +1,7 @@
-// A stage's work as calls of routines, each of which sweeps along a batch of rows.
+// Breaks one stage's stencil into row passes: calls of SIMD routines that each run along a batch of rows.
 //
-// The last sweep makes the result, and each of the others a batch of rows for those after it. A tap numbers
-// the rows of the input first, and then those of each sweep in turn.
+// The last pass writes the result. Each earlier pass writes a batch of intermediate rows for the later ones.
+// Tap::row numbers the input's rows first, followed by the rows of each pass in order.
 #pragma once
 
 #include <cstddef>
@@ -17,11 +17,11 @@ struct RowPass {
     std::vector<Tap> taps = {};
     std::vector<TapRun> runs = {};
     const float* constants = nullptr;
-    std::size_t margin = 0;  ///< The samples that it makes beyond each end of the result.
+    std::size_t margin = 0;  ///< The samples that the pass computes beyond each end of the result.
     std::size_t scratch_size = 0;
 };
 
-/// The rows of the input that a batch reads.
+/// The number of input rows that one batch of result rows reads.
 inline int window_rows(const Stencil& stencil) { return 2 * stencil.radius_y + batch_rows; }
 
 /// `spec` must outlive the result.

@@ -10,11 +10,12 @@
 namespace pixweld::cpu {
 namespace {
 
-/// The columns that a tile depends on are put side by side, as the rows of a band are, and every stage treats
-/// them as a whole image. What it gets wrong at their false edges lies too far away to reach the tile.
-class March {
+/// Computes one tile. The input columns that the tile needs are placed side by side, even where a wrapping
+/// border takes them from both edges, and every stage treats them as a whole image. The errors at the
+/// artificial edges of that image lie too far away to reach the tile.
+class SlidingWindow {
 public:
-    March(const StencilChain& stencils, Input& input, Output& output, const Tile& tile)
+    SlidingWindow(const StencilChain& stencils, Input& input, Output& output, const Tile& tile)
         : stencils_(stencils),
           input_(input),
           output_(output),
@@ -45,13 +46,13 @@ private:
 
     void make_rings() {
         std::int64_t first = tile_.rows.begin;
-        bool may_go_round = false;
+        bool may_wrap = false;
         std::size_t size = 0;
         std::size_t workspace_size = 0;
         rings_.reserve(stencils_.stages.size());
         for (auto stage = stencils_.stages.rbegin(); stage != stencils_.stages.rend(); ++stage) {
-            may_go_round |= stage->stencil().radius_y > 0 && stage->stencil().border == Border::wrap;
-            const Ring& ring = rings_.emplace_back(*stage, columns_.height(), height_, first, may_go_round);
+            may_wrap |= stage->stencil().radius_y > 0 && stage->stencil().border == Border::wrap;
+            const Ring& ring = rings_.emplace_back(*stage, columns_.height(), height_, first, may_wrap);
             first = ring.first_row();
             size += ring.size_in_bytes();
             result_row_size_ = std::max(result_row_size_, result_plane_size_ * stage->stencil().count);
@@ -63,25 +64,26 @@ private:
         workspace_ = results_ + batch_rows * result_row_size_;
         std::byte* next = workspace_ + workspace_size;
         for (Ring& ring : rings_) {
-            ring.settle(next);
+            ring.attach(next);
             next += ring.size_in_bytes();
         }
     }
 
-    /// Until `turns` rows have arrived in the ring of stage `index`.
-    void pull(std::size_t index, std::int64_t turns) {
+    /// Computes or loads rows until `count` of them have arrived in the ring buffer of stage `index`.
+    void pull(std::size_t index, std::int64_t count) {
         Ring& ring = rings_[index];
-        while (ring.arrived() < turns) {
+        while (ring.arrived() < count) {
             const std::int64_t y = (ring.first_row() + ring.arrived()) % height_;
             const std::int64_t height =
-                index == 0 ? 1 : std::min({std::int64_t{batch_rows}, turns - ring.arrived(), height_ - y});
+                index == 0 ? 1 : std::min({std::int64_t{batch_rows}, count - ring.arrived(), height_ - y});
             index == 0 ? load(y) : filter(index - 1, y, height);
             for (std::int64_t n = 0; n < height; ++n) ring.accept(at_left_edge_, at_right_edge_);
         }
     }
 
-    /// The planes of the row that is `ahead` of the next to arrive at stage `index`.
-    PointwiseKernel::Target arrival(std::size_t index, std::int64_t ahead, std::size_t first_sample = 0) {
+    /// The planes for a row of stage `index`'s ring buffer: the next row to arrive, or the one `ahead` rows
+    /// after it.
+    PointwiseEngine::Target arrival(std::size_t index, std::int64_t ahead, std::size_t first_sample = 0) {
         const Ring& ring = rings_[index];
         const Stage& stage = stencils_.stages[index];
         std::byte* first = ring.row(ring.arrived() + ahead) + first_sample * stage.sample_size();
@@ -91,12 +93,12 @@ private:
     }
 
     void load(std::int64_t y) {
-        const PointwiseKernel& stream = stencils_.streams.front();
+        const PointwiseEngine& pointwise = stencils_.pointwise.front();
         std::size_t done = 0;
         for (int run = 0; run < 2 && columns_.parts[run].size() > 0; ++run) {
             const Interval& part = columns_.parts[run];
-            stream.run(input_.read(y, part, run), arrival(0, 0, done), samples_in(part.size()),
-                       stream_scratch());
+            pointwise.run(input_.read(y, part, run), arrival(0, 0, done), samples_in(part.size()),
+                          pointwise_scratch());
             done += samples_in(part.size());
         }
     }
@@ -106,21 +108,23 @@ private:
         const Ring& ring = rings_[index];
         const std::int64_t top = y - stencils_.stages[index].stencil().radius_y;
         const std::int64_t bottom = y + height - 1 + stencils_.stages[index].stencil().radius_y;
-        std::int64_t last_turn = 0;
-        for (std::int64_t row = top; row <= bottom; ++row) last_turn = std::max(last_turn, ring.turn_of(row));
-        pull(index, last_turn + 1);
+        std::int64_t last_arrival = 0;
+        for (std::int64_t row = top; row <= bottom; ++row)
+            last_arrival = std::max(last_arrival, ring.arrival_index(row));
+        pull(index, last_arrival + 1);
 
         window_.clear();
-        for (std::int64_t row = top; row <= bottom; ++row) window_.push_back(ring.row(ring.turn_of(row)));
+        for (std::int64_t row = top; row <= bottom; ++row)
+            window_.push_back(ring.row(ring.arrival_index(row)));
         window_.insert(window_.end(), batch_rows - height, window_.back());
     }
 
-    /// The rows that the batch after the one at `y` will read from main memory, and those that it will write.
+    /// Prefetch hints for the input rows and the output rows of the batch after the one at `y`.
     std::array<Lookahead, 2> lookahead(std::size_t index, std::int64_t y) const {
         std::array<Lookahead, 2> ahead;
         const std::int64_t later_rows =
             index == 0 ? stencils_.footprint.rows - stencils_.stages[0].stencil().radius_y : 0;
-        // Below the tile they are another thread's.
+        // The rows below the tile belong to another thread.
         if (y + batch_rows >= tile_.rows.end + later_rows) return ahead;
         if (index == 0)
             ahead[0] = input_.lookahead(y + batch_rows + stencils_.stages[0].stencil().radius_y,
@@ -131,17 +135,19 @@ private:
         return ahead;
     }
 
-    /// Makes `height` rows from `y` on with stage `index`, and sends them to the next ring or to the output.
+    /// Computes `height` rows from `y` on with stage `index`, and sends them to the next ring buffer or to
+    /// the output.
     void filter(std::size_t index, std::int64_t y, std::int64_t height) {
         open_window(index, y, height);
         const Stage& stage = stencils_.stages[index];
         StageWork work{window_, rings_[index].plane_size(), lookahead(index, y), workspace_,
                        static_cast<int>(height)};
         const bool last = index + 1 == rings_.size();
-        const bool needs_stream =
-            !stencils_.streams[index + 1].is_copy() || stage.stencil().count < stage.channels();
-        if (!needs_stream && !last) return filter_into(rings_[index + 1], stage, work);
-        if (!needs_stream && suits_output(stage, y, height)) return filter_into_output(stage, y, work);
+        const bool needs_pointwise =
+            !stencils_.pointwise[index + 1].is_copy() || stage.stencil().count < stage.channels();
+        if (!needs_pointwise && !last) return filter_into(rings_[index + 1], stage, work);
+        if (!needs_pointwise && can_write_directly(stage, y, height))
+            return filter_into_output(stage, y, work);
 
         work.first = last ? tile_first_ / granule * granule : 0;
         work.count = (last ? round_up(tile_first_ + tile_samples_, granule) : samples_) - work.first;
@@ -159,8 +165,9 @@ private:
         stage.run(work);
     }
 
-    /// Whether the output's rows are like planes, which the routines can write.
-    bool suits_output(const Stage& stage, std::int64_t y, std::int64_t height) const {
+    /// Whether the routines can write these output rows directly, which requires one channel of aligned
+    /// samples.
+    bool can_write_directly(const Stage& stage, std::int64_t y, std::int64_t height) const {
         bool suits = stage.channels() == 1 && tile_samples_ >= granule;
         for (std::int64_t row = y; suits && row < y + height; ++row) {
             const std::byte* pixels = output_.pixels(row, tile_.columns.begin);
@@ -169,7 +176,8 @@ private:
         return suits;
     }
 
-    /// Nothing beside the tile may be written, so a last part of a granule overlaps the one before.
+    /// Nothing outside the tile may be written, so a last partial granule is computed as a whole one that
+    /// overlaps the one before.
     void filter_into_output(const Stage& stage, std::int64_t y, StageWork& work) const {
         const auto make = [&](std::size_t first, std::size_t count) {
             work.first = tile_first_ + first;
@@ -182,10 +190,10 @@ private:
         if (tile_samples_ % granule != 0) make(tile_samples_ - granule, granule);
     }
 
-    /// Runs row `y`, the one at `place` in its batch, through the stream that follows stage `index`.
+    /// Runs row `y`, which is row `place` of its batch, through the pointwise operations after stage `index`.
     void send(std::size_t index, std::int64_t y, std::int64_t place) {
         const Stage& stage = stencils_.stages[index];
-        const PointwiseKernel& stream = stencils_.streams[index + 1];
+        const PointwiseEngine& pointwise = stencils_.pointwise[index + 1];
         const bool last = index + 1 == rings_.size();
         const std::size_t skipped = last ? tile_first_ * stage.result_size() : 0;
         const std::byte* results = results_ + place * result_row_size_ + skipped;
@@ -195,9 +203,9 @@ private:
                                     ? results + channel * result_plane_size_
                                     : originals + channel * rings_[index].plane_size();
         }
-        const PointwiseKernel::Source source{.planes = sources_.data()};
-        last ? output_.write(stream, source, y, tile_.columns)
-             : stream.run(source, arrival(index + 1, place), samples_, stream_scratch());
+        const PointwiseEngine::Source source{.planes = sources_.data()};
+        last ? output_.write(pointwise, source, y, tile_.columns)
+             : pointwise.run(source, arrival(index + 1, place), samples_, pointwise_scratch());
     }
 
     const StencilChain& stencils_;
@@ -208,13 +216,13 @@ private:
     BandInput columns_;
     bool at_left_edge_;
     bool at_right_edge_;
-    std::size_t samples_;     ///< Of a row, rounded up to granules.
-    std::size_t tile_first_;  ///< The first of those that is the tile's.
+    std::size_t samples_;     ///< Samples in a row including its halo, rounded up to granules.
+    std::size_t tile_first_;  ///< The first of those samples that belongs to the tile.
     std::size_t tile_samples_;
     std::vector<Ring> rings_;
     Scratch memory_;
 
-    // A stage uses these only once it has pulled its rows, so all share them.
+    // All stages share the following buffers, since a stage uses them only after it has pulled its rows.
     std::size_t result_plane_size_;
     std::size_t result_row_size_ = 0;
     std::byte* results_ = nullptr;
@@ -226,17 +234,17 @@ private:
 
 }  // namespace
 
-void march(const StencilChain& stencils, Input& input, Output& output, const Tile& tile) {
-    March(stencils, input, output, tile).run();
+void run_sliding_window(const StencilChain& stencils, Input& input, Output& output, const Tile& tile) {
+    SlidingWindow(stencils, input, output, tile).run();
 }
 
-void march(const StencilChain& stencils, const Task& task, std::span<const std::byte* const> input_rows,
-           const Tile& tile) {
+void run_sliding_window(const StencilChain& stencils, const Task& task,
+                        std::span<const std::byte* const> input_rows, const Tile& tile) {
     const DefaultFloatEnvironment environment;
     StoredInput input({task.input}, size_of(task.input), input_rows);
     Output output({task.output, 0, task.first_row});
-    march(stencils, input, output,
-          {tile.columns, {task.first_row + tile.rows.begin, task.first_row + tile.rows.end}});
+    run_sliding_window(stencils, input, output,
+                       {tile.columns, {task.first_row + tile.rows.begin, task.first_row + tile.rows.end}});
 }
 
 }  // namespace pixweld::cpu

@@ -1,5 +1,5 @@
-// The CPU's engine for filters: it walks down a tile, and each stage pulls the rows that it needs into its
-// ring.
+// The CPU's sliding-window engine, which runs a chain of stencils on one tile, on the calling thread. It
+// walks down the tile, and each stage pulls the rows that it needs from the stage before into a ring buffer.
 #pragma once
 
 #include <cstddef>
@@ -12,12 +12,12 @@
 
 namespace pixweld::cpu {
 
-/// No row is read twice, nor after its result is written.
-void march(const StencilChain& stencils, Input& input, Output& output, const Tile& tile);
+/// Computes `tile`. No input row is read twice, or after the same row of the result has been written.
+void run_sliding_window(const StencilChain& stencils, Input& input, Output& output, const Tile& tile);
 
-/// For interleaved images, where the tile's rows are those of the task's output. If `input_rows` is not
-/// empty, it says where each row of the input is to be read.
-void march(const StencilChain& stencils, const Task& task, std::span<const std::byte* const> input_rows,
-           const Tile& tile);
+/// Computes one tile of a task with interleaved images. The tile's rows count from the top of the task's
+/// output. If `input_rows` is not empty, it gives the address of each input row.
+void run_sliding_window(const StencilChain& stencils, const Task& task,
+                        std::span<const std::byte* const> input_rows, const Tile& tile);
 
 }  // namespace pixweld::cpu

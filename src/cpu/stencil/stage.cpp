@@ -13,7 +13,7 @@
 namespace pixweld::cpu {
 namespace {
 
-/// The rows that are asked for while a channel is filtered from sample `first` on.
+/// The part of `rows` to prefetch while one of `channels` channels is filtered from sample `first` on.
 Lookahead share_of(Lookahead rows, std::size_t channel, std::size_t channels, std::ptrdiff_t first,
                    std::size_t count) {
     rows.first += static_cast<std::uintptr_t>(first) * rows.pixel_size;
@@ -35,7 +35,7 @@ Stage::Stage(StencilSpec spec, int channels, int widening, const Routines& routi
       sample_size_(size_of(spec_.input)),
       working_size_(size_of(spec_.working)),
       result_size_(size_of(spec_.result)),
-      sweeps_(row_passes_of(spec_, widening, routines)),
+      passes_(row_passes_of(spec_, widening, routines)),
       keys_(spec_, routines) {
     for (const bool last : {false, true}) {
         std::array<float, granule> values{};
@@ -44,16 +44,16 @@ Stage::Stage(StencilSpec spec, int channels, int widening, const Routines& routi
         routines.encode[static_cast<std::size_t>(spec_.input)](values.data(), 1, samples, granule);
         if (stencil().exact_fill)
             store_samples(spec_.input, std::vector(granule, *stencil().exact_fill), samples);
-        admit(samples, granule);
+        to_keys(samples, granule);
     }
 }
 
 std::size_t Stage::margin() const {
-    return std::max(static_cast<std::size_t>(stencil().radius_x) * widening_, sweeps_.front().margin);
+    return std::max(static_cast<std::size_t>(stencil().radius_x) * widening_, passes_.front().margin);
 }
 
 std::size_t Stage::working_row_size(std::size_t count) const {
-    return plane_size_for((count + 2 * sweeps_.front().margin + granule) * working_size_);
+    return plane_size_for((count + 2 * passes_.front().margin + granule) * working_size_);
 }
 
 std::size_t Stage::table_size() const {
@@ -61,13 +61,14 @@ std::size_t Stage::table_size() const {
                     granule);
 }
 
-/// After a table of the rows that taps number, and the rows that sweeps leave for later ones.
+/// The offset of the routines' scratch memory in the workspace. Before it lie the table of row pointers that
+/// the taps index, and the intermediate rows between passes.
 std::size_t Stage::scratch_start(std::size_t count) const {
     return table_size() + working_rows() * working_row_size(count);
 }
 
 std::size_t Stage::workspace_size(std::size_t count) const {
-    return scratch_start(count) + std::ranges::max_element(sweeps_, {}, &RowPass::scratch_size)->scratch_size;
+    return scratch_start(count) + std::ranges::max_element(passes_, {}, &RowPass::scratch_size)->scratch_size;
 }
 
 void Stage::fill(int channel, std::byte* samples, std::size_t count) const {
@@ -83,9 +84,9 @@ void Stage::run(const StageWork& work) const {
                   .step = widening_,
                   .divisor = spec_.divisor.value_or(Divisor{}),
                   .scratch = work.workspace + scratch_start(work.count),
-                  .holes = stencil().kind_of_holes(),
-                  .hole = stencil().holes && stencil().is_fixed_3x3() ? stencil().hole() : 0,
-                  .holes_are_top = stencil().kind == Stencil::Kind::minimum,
+                  .nodata = stencil().kind_of_holes(),
+                  .nodata_value = stencil().holes && stencil().is_fixed_3x3() ? stencil().hole() : 0,
+                  .nodata_is_highest = stencil().kind == Stencil::Kind::minimum,
                   .has_nans = is_float(spec_.input),
                   .channels = stencil().kind == Stencil::Kind::bilateral ? stencil().count : 1,
                   .plane_size = work.plane_size,
@@ -99,28 +100,28 @@ void Stage::run(const StageWork& work) const {
 void Stage::run_channel(const StageWork& work, std::size_t channel, Window& window) const {
     const auto channels = static_cast<std::size_t>(stencil().count);
     const std::size_t row_size = working_row_size(work.count);
-    for (std::size_t index = 0; index < sweeps_.size(); ++index) {
-        const RowPass& sweep = sweeps_[index];
-        const auto first = static_cast<std::ptrdiff_t>(work.first - sweep.margin);
+    for (std::size_t index = 0; index < passes_.size(); ++index) {
+        const RowPass& pass = passes_[index];
+        const auto first = static_cast<std::ptrdiff_t>(work.first - pass.margin);
         auto* entry = reinterpret_cast<const std::byte**>(work.workspace);
         for (const std::byte* row : work.rows)
             *entry++ = row + channel * work.plane_size + first * static_cast<std::ptrdiff_t>(sample_size_);
         std::byte* made =
-            work.workspace + table_size() + (sweeps_.front().margin - sweep.margin) * working_size_;
+            work.workspace + table_size() + (passes_.front().margin - pass.margin) * working_size_;
         for (std::size_t n = 0; n < index * batch_rows; ++n, made += row_size) *entry++ = made;
 
-        const bool is_last = index + 1 == sweeps_.size();
+        const bool is_last = index + 1 == passes_.size();
         for (int y = 0; y < work.height; ++y)
             window.results[y] =
                 is_last ? work.results[y] + channel * work.result_plane_size : made + y * row_size;
-        window.count = work.count + 2 * sweep.margin;
-        window.taps = sweep.taps;
-        window.runs = sweep.runs;
-        window.constants = sweep.constants;
+        window.count = work.count + 2 * pass.margin;
+        window.taps = pass.taps;
+        window.runs = pass.runs;
+        window.constants = pass.constants;
         window.ahead = {};
         if (index == 0) window.ahead[0] = share_of(work.ahead[0], channel, channels, first, window.count);
         if (is_last) window.ahead[1] = share_of(work.ahead[1], channel, channels, first, window.count);
-        sweep.routine(window);
+        pass.routine(window);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 #include <utility>
 
 #include "cpu/schedule/node.hpp"
@@ -13,12 +14,13 @@ constexpr std::size_t short_chain_rows = 160;
 
 std::size_t ring_rows_of(const Stencil& stencil) { return static_cast<std::size_t>(window_rows(stencil)); }
 
-/// Makes `part` multiply its source by `unit`, a power of two under which all samples stay exact.
+/// Makes the pointwise chain `part` multiply its source by `unit`, a power of two that scales every sample
+/// exactly.
 void scale_source(OpChain& part, float unit) {
     const int channels = part.source_channels;
     const float gain = part.operations.empty() ? 0 : gain_of(part.operations.front()).value_or(0) * unit;
     if (std::isnormal(gain)) {
-        // Either way, the same product is rounded once.
+        // Merge `unit` into the leading gain. Merged or not, the same product is rounded once.
         std::get<Tone>(part.operations.front().primitive).constants = {gain};
     } else {
         const Tone scale{tone_function<device::Scale>, channels, 1, AlphaMode::none, {unit}};
@@ -26,12 +28,13 @@ void scale_source(OpChain& part, float unit) {
     }
 }
 
-/// Cuts a kernel into consecutive parts.
-class Slicer {
+/// Cuts a chain into consecutive parts, from its start.
+class ChainSlicer {
 public:
-    explicit Slicer(const OpChain& chain) : chain_(chain), type_(chain.source_type) {}
+    explicit ChainSlicer(const OpChain& chain) : chain_(chain), type_(chain.source_type) {}
 
-    /// The operations up to `end`, which is that of the kernel or the index of an area primitive.
+    /// Takes the operations up to `end`, with a result of `type`. `end` is the end of the chain or the index
+    /// of a stencil.
     OpChain take_until(std::size_t end, SampleType type) {
         const auto& all = chain_.operations;
         OpChain part{type_,
@@ -52,7 +55,7 @@ public:
         return part;
     }
 
-    /// Passes over what a stage does.
+    /// Skips the operations that the stage with this `spec` performs.
     void skip(const StencilSpec& spec) {
         next_ += spec.operations;
         type_ = spec.result;
@@ -72,15 +75,19 @@ private:
 
 }  // namespace
 
-StencilChain::StencilChain(const OpChain& chain, const Routines& routines)
-    : widening(chain.widening), footprint(chain.footprint()) {
-    Slicer slicer(chain);
+StencilChain::StencilChain(OpChain whole, const Routines& routines)
+    : chain(std::move(whole)), widening(chain.widening), footprint(chain.footprint()) {
+    ChainSlicer slicer(chain);
     const std::size_t count = chain.operations.size();
     for (std::size_t n = 0; n < count; ++n) {
-        if (chain.stencil_at(n) == nullptr) continue;
+        switch (chain.operations[n].access()) {
+            case Access::pointwise: continue;
+            case Access::stencil: break;
+            case Access::resample: throw std::logic_error("the sliding-window engine cannot resample");
+        }
         const StencilSpec spec = stencil_spec_at(chain, n);
         const Stencil& stencil = spec.stencil;
-        const OpChain& before = streams.emplace_back(slicer.take_until(n, spec.input), routines).chain();
+        const OpChain& before = pointwise.emplace_back(slicer.take_until(n, spec.input), routines).chain();
         const Stage& stage = stages.emplace_back(spec, before.target_channels(), widening, routines);
         slicer.skip(spec);
 
@@ -94,7 +101,7 @@ StencilChain::StencilChain(const OpChain& chain, const Routines& routines)
         for (std::size_t more = spec.operations - 1; more > 0; --more)
             cost += cost_of(chain.operations[++n].primitive);
     }
-    cost += streams.emplace_back(slicer.take_until(count, chain.target_type), routines).chain().cost();
+    cost += pointwise.emplace_back(slicer.take_until(count, chain.target_type), routines).chain().cost();
     repeated_rows /= cost;
     cost *= widening;
 }
@@ -102,11 +109,14 @@ StencilChain::StencilChain(const OpChain& chain, const Routines& routines)
 std::size_t short_chain_end(const OpChain& chain, std::size_t begin, std::size_t limit) {
     std::size_t rows = 0;
     for (std::size_t n = begin; n < limit; ++n) {
-        if (chain.resample_at(n) != nullptr) return n;
-        const Stencil* stencil = chain.stencil_at(n);
-        if (stencil == nullptr) continue;
-        if (rows > 0 && rows + ring_rows_of(*stencil) > short_chain_rows) return n;
-        rows += ring_rows_of(*stencil);
+        switch (chain.operations[n].access()) {
+            case Access::pointwise: continue;
+            case Access::stencil: break;
+            case Access::resample: return n;
+        }
+        const std::size_t more = ring_rows_of(*chain.stencil_at(n));
+        if (rows > 0 && rows + more > short_chain_rows) return n;
+        rows += more;
     }
     return limit;
 }
@@ -114,7 +124,7 @@ std::size_t short_chain_end(const OpChain& chain, std::size_t begin, std::size_t
 std::deque<StencilChain> short_chains(const OpChain& chain, const Routines& routines) {
     const std::size_t count = chain.operations.size();
     std::deque<StencilChain> chains;
-    Slicer slicer(chain);
+    ChainSlicer slicer(chain);
     for (std::size_t end = 0; end < count;) {
         end = short_chain_end(chain, end, count);
         const SampleType type = end == count                                           ? chain.target_type

@@ -1,35 +1,38 @@
-// A kernel with area primitives as a chain of stages, with a stream before each and one after the last.
+// A chain of stencils and pointwise operations, prepared for the sliding-window engine. The stencils become
+// stages, with a pointwise engine before each stage and one after the last. Threads may share the result.
 #pragma once
 
 #include <cstddef>
 #include <deque>
 
-#include "cpu/pointwise/pointwise_kernel.hpp"
+#include "cpu/pointwise/pointwise_engine.hpp"
 #include "cpu/stencil/stage.hpp"
 #include "ir/plan.hpp"
 
 namespace pixweld::cpu {
 
-/// Leaves the kernel's `copies` to its user.
+/// The chain must not resample. Its `copies` are not applied: the caller restores those channels.
 struct StencilChain {
-    StencilChain(const OpChain& chain, const Routines& routines);
+    StencilChain(OpChain whole, const Routines& routines);
 
+    OpChain chain;
     std::deque<Stage> stages;
-    std::deque<PointwiseKernel> streams;
+    std::deque<PointwiseEngine> pointwise;  ///< Element n runs before stage n.
     int widening;
     Footprint footprint;
 
-    std::size_t ring_rows = 0;    ///< Of all stages together.
-    std::size_t column_size = 0;  ///< Bytes of those rows and the stages' own, for each column.
-    double cost = 0;              ///< Of a pixel of the image, as OpChain::cost.
-    double repeated_rows = 0;     ///< What a band computes beyond itself, as so many rows of the whole chain.
+    std::size_t ring_rows = 0;    ///< The rows in the ring buffers of all stages together.
+    std::size_t column_size = 0;  ///< Bytes of ring buffers and workspace for each column of a strip.
+    double cost = 0;              ///< Instructions for each pixel of the image, as in OpChain::cost.
+    double repeated_rows = 0;     ///< The work that a band spends on its halo, in rows of the whole chain.
 };
 
-/// Where a chain from `begin` must end for its rings to have few rows, or no more than one window's. That is
-/// at the next reshape or at `limit`, if not before.
+/// The end of the longest run of operations from `begin` whose ring buffers together have few rows. The run
+/// includes at least its first stencil, and stops at the next resample or at `limit` at the latest.
 std::size_t short_chain_end(const OpChain& chain, std::size_t begin, std::size_t limit);
 
-/// `kernel` in such pieces, each of which reads what the one before it writes. None if the whole is one.
+/// Splits `chain` into such runs, each of which reads the result of the one before. Returns none if the whole
+/// chain is short enough.
 std::deque<StencilChain> short_chains(const OpChain& chain, const Routines& routines);
 
 }  // namespace pixweld::cpu

@@ -8,8 +8,8 @@
 
 #include "core/buffer.hpp"
 #include "core/stopwatch.hpp"
-#include "cpu/backend.hpp"
 #include "cpu/stencil/sliding_window.hpp"
+#include "ir/describe.hpp"
 #include "platform/thread_pool.hpp"
 
 namespace pixweld::cpu {
@@ -17,7 +17,8 @@ namespace {
 
 bool is_in_place(const Task& task) { return task.output.data == row_of(task.input, task.first_row); }
 
-/// A task in tiles. In place these are bands, and the rows that one needs of another are put aside first.
+/// A task divided into tiles. In place, the tiles are whole bands, and the rows that one band needs from
+/// another are saved before any band is overwritten.
 struct Job {
     Job(const StencilChain& stencils, const Task& whole, int threads)
         : task(whole), tiling(stencils, task.output.width, task.output.height, threads, is_in_place(task)) {
@@ -64,18 +65,19 @@ void run_chain(const StencilChain& stencils, std::span<const Task> tasks, int th
     platform::parallel_for(first_tiles.back(), threads, [&](std::size_t tile) {
         const auto first = std::ranges::upper_bound(first_tiles, tile) - 1;
         const Job& job = jobs[first - first_tiles.begin()];
-        march(stencils, job.task, job.input_rows, job.tiling[tile - *first]);
+        run_sliding_window(stencils, job.task, job.input_rows, job.tiling[tile - *first]);
     });
 }
 
-/// Runs the chains one after the other, each for the rows that the later ones need.
-void run_in_turn(const std::deque<StencilChain>& chains, Footprint rest, Task task, int threads) {
+/// Runs `chains` one after the other with buffers between them. Each computes only the rows that the later
+/// ones need. `rest` is the footprint of all of them.
+void run_with_buffers(const std::deque<StencilChain>& chains, Footprint rest, Task task, int threads) {
     std::array<Buffer, 2> buffers;
     for (std::size_t n = 0; n + 1 < chains.size(); ++n) {
         rest.rows -= chains[n].footprint.rows;
         const BandInput needed =
             rest.rows_for({task.first_row, task.first_row + task.output.height}, task.input.height);
-        const OpChain& last = chains[n].streams.back().chain();
+        const OpChain& last = chains[n].pointwise.back().chain();
         View between{nullptr,
                      task.input.width,
                      needed.height(),
@@ -92,20 +94,21 @@ void run_in_turn(const std::deque<StencilChain>& chains, Footprint rest, Task ta
     run_chain(chains.back(), {&task, 1}, threads);
 }
 
-class FilterExecutable final : public Executable {
+class StencilExecutable final : public CpuExecutable {
 public:
-    FilterExecutable(const OpChain& chain, const Routines& routines)
+    StencilExecutable(const OpChain& chain, const Routines& routines)
         : stencils_(chain, routines),
           short_chains_(short_chains(chain, routines)),
-          copies_(chain.copies),
-          has_copies_(std::ranges::max(copies_) >= 0) {}
+          restore_{chain.source_type, chain.target_type, chain.source_channels, {},
+                   chain.copies,      chain.widening},
+          has_copies_(std::ranges::max(chain.copies) >= 0) {}
 
     void run(std::span<const Task> tasks, const RunOptions& options) const override {
         const Stopwatch stopwatch;
         const int threads = platform::thread_count(options.threads);
         std::vector<Task> plain;
         for (const Task& task : tasks) {
-            if (needs_own_input(task) || is_better_cut(task, threads)) {
+            if (needs_input_copy(task) || should_split(size_of(task.input), threads)) {
                 run_alone(task, threads);
             } else {
                 plain.push_back(task);
@@ -116,47 +119,67 @@ public:
         if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
     }
 
+    std::vector<PassSummary> passes(Size size, int threads) const override {
+        std::vector<PassSummary> all;
+        const auto add = [&](const StencilChain& part) {
+            const Tiling tiling(part, size.width, size.height, threads, false);
+            all.push_back({"sliding window", &part.chain, describe_operations(part.chain), size, size,
+                           Storage::buffer, Storage::buffer, tiling.typical_size().width});
+        };
+        if (should_split(size, threads)) {
+            for (const StencilChain& part : short_chains_) add(part);
+        } else {
+            add(stencils_);
+        }
+        all.front().source = all.back().target = Storage::task;
+        if (has_copies_) {
+            all.push_back({"copies the samples that no step changes", &restore_, {}, size, size});
+        }
+        return all;
+    }
+
 private:
-    /// Whether the output overwrites rows that are read later on.
-    bool needs_own_input(const Task& task) const {
+    /// Whether the output would overwrite input that is still needed, so that the input must be copied first.
+    bool needs_input_copy(const Task& task) const {
         return is_in_place(task) ? has_copies_ : task.output.data == task.input.data;
     }
 
-    /// Where the threads' rings would hold about as many pixels as the image has, whole images between the
-    /// parts of a long chain take no more memory. The parts repeat less of their neighbours' work, and their
-    /// rings fit a cache.
-    bool is_better_cut(const Task& task, int threads) const {
+    /// Whether to run a long chain in parts with buffers between them. If the ring buffers of all threads
+    /// would hold about as many pixels as the image, whole intermediate images take no more memory. The parts
+    /// recompute less halo, and their ring buffers fit in cache.
+    bool should_split(Size input, int threads) const {
         if (short_chains_.empty()) return false;
         const auto ring_pixels =
-            static_cast<std::int64_t>(stencils_.ring_rows) * strip_width_for(stencils_, task.input.width);
-        return task.input.width * task.input.height < ring_pixels * std::max(threads, 4);
+            static_cast<std::int64_t>(stencils_.ring_rows) * strip_width_for(stencils_, input.width);
+        return input.width * input.height < ring_pixels * std::max(threads, 4);
     }
 
     void run_alone(Task task, int threads) const {
         Buffer copy;
-        if (needs_own_input(task)) {
+        if (needs_input_copy(task)) {
             const View packed = packed_like(task.input, copy.reserve(packed_size(task.input)), Memory::host);
             copy_rows(task.input, packed);
             task.input = packed;
         }
-        is_better_cut(task, threads) ? run_in_turn(short_chains_, stencils_.footprint, task, threads)
-                                     : run_chain(stencils_, {&task, 1}, threads);
+        should_split(size_of(task.input), threads)
+            ? run_with_buffers(short_chains_, stencils_.footprint, task, threads)
+            : run_chain(stencils_, {&task, 1}, threads);
         copy_channels(task, threads);
     }
 
-    /// Restores the bits that float32 has dropped from channels which no primitive changes.
+    /// Copies the channels that no primitive changes from the input, to restore the bits that float32 has
+    /// dropped.
     void copy_channels(const Task& task, int threads) const {
         if (!has_copies_) return;
-        const OpChain& first = stencils_.streams.front().chain();
-        const std::size_t size = size_of(first.source_type);
-        const std::size_t source_pixel = first.source_pixel_size();
+        const std::size_t size = size_of(restore_.source_type);
+        const std::size_t source_pixel = restore_.source_pixel_size();
         platform::parallel_for(static_cast<std::size_t>(task.output.height), threads, [&](std::size_t row) {
             const auto y = static_cast<std::int64_t>(row);
             const std::byte* source = row_of(task.input, task.first_row + y);
             std::byte* target = row_of(task.output, y);
             for (std::int64_t x = 0; x < task.output.width * stencils_.widening;
                  ++x, source += source_pixel) {
-                for (const int copied : copies_) {
+                for (const int copied : restore_.copies) {
                     if (copied >= 0) std::memcpy(target, source + copied * size, size);
                     target += size;
                 }
@@ -166,14 +189,15 @@ private:
 
     StencilChain stencils_;
     std::deque<StencilChain> short_chains_;
-    std::vector<int> copies_;
+    OpChain restore_;  ///< What `copy_channels` does: it has the whole chain's ends and copies, and no
+                       ///< operations.
     bool has_copies_;
 };
 
 }  // namespace
 
-std::unique_ptr<Executable> prepare_filter(const OpChain& chain, const Routines& routines) {
-    return std::make_unique<FilterExecutable>(chain, routines);
+std::unique_ptr<CpuExecutable> prepare_stencils(const OpChain& chain, const Routines& routines) {
+    return std::make_unique<StencilExecutable>(chain, routines);
 }
 
 }  // namespace pixweld::cpu

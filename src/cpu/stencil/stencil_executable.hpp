@@ -1,13 +1,13 @@
-// Runs a kernel that has area primitives on the threads.
+// Runs a chain with stencils on the thread pool, tile by tile, with the sliding-window engine. The chain must
+// not resample, and both its images must be interleaved.
 #pragma once
 
 #include <memory>
 
-#include "cpu/simd/routines.hpp"
-#include "ir/backend.hpp"
+#include "cpu/executable.hpp"
 
 namespace pixweld::cpu {
 
-std::unique_ptr<Executable> prepare_filter(const OpChain& chain, const Routines& routines);
+std::unique_ptr<CpuExecutable> prepare_stencils(const OpChain& chain, const Routines& routines);
 
 }  // namespace pixweld::cpu

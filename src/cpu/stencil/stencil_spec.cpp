@@ -13,22 +13,23 @@
 namespace pixweld::cpu {
 namespace {
 
-// Joined to a line across, a line down is also run in the margins, which would dwarf a narrow image. These
-// are the widest, in samples. A sum of codes gains enough to be worth more.
-constexpr int widest_weighed_margin = 128;
-constexpr int widest_summed_margin = 1024;
+// When a vertical line is joined with a horizontal one, it also runs over the margins, which can be much
+// wider than a narrow image. These are the widest margins, in samples, for which joining pays. An integer sum
+// gains more from it, so its limit is higher.
+constexpr int max_convolved_margin = 128;
+constexpr int max_summed_margin = 1024;
 
-/// Up to here, a float holds every integer.
+/// Float32 represents every integer up to this one.
 constexpr double largest_exact_sum = 1 << std::numeric_limits<float>::digits;
 
-/// The weight of a sum's codes stays far from where floats underflow.
-constexpr float least_summed_weight = 0x1p-32F;
+/// The smallest weight for which an integer sum is used. It keeps the products far from float underflow.
+constexpr float min_summed_weight = 0x1p-32F;
 
 bool is_extreme(const Stencil& stencil) {
     return stencil.kind == Stencil::Kind::minimum || stencil.kind == Stencil::Kind::maximum;
 }
 
-/// What the line `down` makes of a column that lies wholly in its constant border.
+/// The result of the vertical line `down` on a column that lies entirely in a constant border of `fill`.
 float fill_after(const Stencil& down, float fill) {
     if (down.kind != Stencil::Kind::line) return fill;
     float sum = down.constants.front() * fill;
@@ -36,8 +37,9 @@ float fill_after(const Stencil& down, float fill) {
     return sum;
 }
 
-/// One window extends its input sideways, and two lines extend what lies between them. That comes to the
-/// same, unless the second line has a fill that the first does not make.
+/// Whether a vertical and a horizontal line can run as one window. One window adds the side borders to its
+/// input, whereas two lines add them to the intermediate image. The results are equal, unless the border is
+/// constant and the first line does not turn its own fill into that of the second.
 bool can_join(const Stencil& down, const Stencil& across) {
     const auto makes = [&](float fill, float wanted) {
         return std::bit_cast<std::uint32_t>(fill_after(down, fill)) == std::bit_cast<std::uint32_t>(wanted);
@@ -56,8 +58,8 @@ Stencil joined(Stencil down, const Stencil& across) {
     return down;
 }
 
-/// Whether the samples before operation `index` are all values of the source's type.
-bool holds_codes(const OpChain& chain, std::size_t index) {
+/// Whether every sample before operation `index` is still a value of the source's type.
+bool holds_code_values(const OpChain& chain, std::size_t index) {
     return std::ranges::all_of(std::span(chain.operations).first(index), [&](const Operation& operation) {
         const auto* select = std::get_if<Select>(&operation.primitive);
         return select != nullptr ? std::ranges::min(select->picks) >= 0
@@ -65,38 +67,38 @@ bool holds_codes(const OpChain& chain, std::size_t index) {
     });
 }
 
-/// The power of two that all of a line's weights are, or 0.
+/// The weight of all taps of `line` if they are the same power of two, and otherwise 0.
 float common_weight(const Stencil& line) {
     const float weight = line.constants.front();
     int exponent = 0;
-    const bool suits = std::frexp(weight, &exponent) == 0.5F && weight >= least_summed_weight && weight <= 1;
+    const bool suits = std::frexp(weight, &exponent) == 0.5F && weight >= min_summed_weight && weight <= 1;
     return suits && std::ranges::count(line.constants, weight) == std::ssize(line.constants) ? weight : 0;
 }
 
-/// Divides by `cells`, if for every sum of so many bytes that gives the code which multiplying by `gain`
-/// does.
+/// An integer division by `cells`, provided that for every sum of `cells` bytes it gives the same code value
+/// as multiplying by `gain` in float32 and rounding.
 std::optional<Divisor> divisor_for(unsigned cells, float gain) {
     const int shift = static_cast<int>(std::bit_width(cells)) - 1;
     const Divisor divisor{static_cast<std::uint16_t>(cells / 2),
                           static_cast<std::uint16_t>(divide_up(1U << (16 + shift), cells)), shift};
-    // Neither way falls as the sum grows, so they need only agree on the first and the last sum of each code.
-    for (unsigned code = 0; code <= UINT8_MAX; ++code) {
-        for (const unsigned sum : {std::max(code * cells, cells / 2) - cells / 2,
-                                   std::min(code * cells + cells / 2, UINT8_MAX * cells)}) {
-            if (divisor.divide(sum) != code ||
-                std::nearbyint(static_cast<float>(sum) * gain) != static_cast<float>(code))
+    // Both methods are monotonic, so they need only agree on the first and the last sum of each code value.
+    for (unsigned mean = 0; mean <= UINT8_MAX; ++mean) {
+        for (const unsigned sum : {std::max(mean * cells, cells / 2) - cells / 2,
+                                   std::min(mean * cells + cells / 2, UINT8_MAX * cells)}) {
+            if (divisor.divide(sum) != mean ||
+                std::nearbyint(static_cast<float>(sum) * gain) != static_cast<float>(mean))
                 return {};
         }
     }
     return divisor;
 }
 
-/// Makes a sum of bytes take on the kernel's last operation, if that follows it and finds the mean.
-void take_on_mean(const OpChain& chain, std::size_t index, StencilSpec& sum) {
+/// Fuses the chain's last operation into a sum of bytes, if it follows directly and scales the sum to a mean.
+void fuse_mean(const OpChain& chain, std::size_t index, StencilSpec& sum) {
     if (sum.working != SampleType::u16 || chain.target_type != SampleType::u8 ||
         index + sum.operations + 1 != chain.operations.size())
         return;
-    // Any gain that passes is far from underflow, so its product with the unit is exact.
+    // Any gain that divisor_for accepts is far from underflow, so its product with the unit is exact.
     const float gain = gain_of(chain.operations.back()).value_or(0) * sum.unit;
     sum.divisor = divisor_for(static_cast<unsigned>(sum.stencil.cells()), gain);
     if (!sum.divisor) return;
@@ -105,7 +107,7 @@ void take_on_mean(const OpChain& chain, std::size_t index, StencilSpec& sum) {
     sum.unit = 1;
 }
 
-/// The lines that `spec` stands for as a sum of codes, if that is exact.
+/// Rewrites the lines of `spec` as an integer sum of code values, if that gives exactly the same result.
 std::optional<StencilSpec> as_sum(const OpChain& chain, std::size_t index, StencilSpec spec) {
     const Stencil& stencil = spec.stencil;
     const SampleType type = chain.source_type;
@@ -115,18 +117,18 @@ std::optional<StencilSpec> as_sum(const OpChain& chain, std::size_t index, Stenc
 
     const double highest = type == SampleType::u8 ? UINT8_MAX : UINT16_MAX;
     const double largest_sum = highest * stencil.cells();
-    const auto is_code = [&](float fill) {
+    const auto is_code_value = [&](float fill) {
         return !std::signbit(fill) && fill <= highest && fill == std::floor(fill);
     };
-    if (spec.unit == 0 || largest_sum > largest_exact_sum || !is_code(stencil.fill) ||
-        !is_code(stencil.last_fill) || stencil.count != chain.operations[index].channels ||
-        stencil.radius_x * chain.widening > widest_summed_margin || !holds_codes(chain, index)) {
+    if (spec.unit == 0 || largest_sum > largest_exact_sum || !is_code_value(stencil.fill) ||
+        !is_code_value(stencil.last_fill) || stencil.count != chain.operations[index].channels ||
+        stencil.radius_x * chain.widening > max_summed_margin || !holds_code_values(chain, index)) {
         return {};
     }
     spec.input = type;
     spec.working = spec.result =
         type == SampleType::u8 && largest_sum <= UINT16_MAX ? SampleType::u16 : SampleType::f32;
-    take_on_mean(chain, index, spec);
+    fuse_mean(chain, index, spec);
     return spec;
 }
 
@@ -148,7 +150,7 @@ StencilSpec stencil_spec_at(const OpChain& chain, std::size_t index) {
         (type == SampleType::f32 || stencil.exact_fill || index + 1 < chain.integer_operations())) {
         StencilSpec both{joined(stencil, *next), 2, type, type, type};
         if (const std::optional<StencilSpec> sum = as_sum(chain, index, both)) return *sum;
-        if (is_extreme(stencil) || next->radius_x * chain.widening <= widest_weighed_margin) return both;
+        if (is_extreme(stencil) || next->radius_x * chain.widening <= max_convolved_margin) return both;
     }
     return as_sum(chain, index, alone).value_or(alone);
 }

@@ -1,4 +1,4 @@
-#include "cpu/pointwise/pointwise_kernel.hpp"
+#include "cpu/pointwise/pointwise_engine.hpp"
 
 #include <algorithm>
 #include <array>
@@ -14,37 +14,41 @@ namespace {
 
 constexpr std::size_t table_entries = ByteTable().size();
 
-/// Of the planes of floats. With the stored samples on both sides, a chunk fits in any first-level cache.
+/// The total size of a chunk's float planes. With its source and target samples, a chunk then fits in any L1
+/// cache.
 constexpr std::size_t chunk_bytes = 4096;
 
 }  // namespace
 
-/// Where a chunk is at each stage. The pointers are left unset until they are needed, as rows may be short.
-struct PointwiseKernel::Workspace {
+/// The addresses of a chunk's data at each stage. They are left uninitialised until needed, because that
+/// would cost too much on short rows.
+struct PointwiseEngine::Workspace {
     float* planes;
     std::byte* padded_source;
     std::byte* padded_target;
-    std::array<std::byte*, max_planes> split;          ///< Null for a channel that nobody reads.
-    std::array<const std::byte*, max_planes> sources;  ///< Each channel's stored samples.
+    std::array<std::byte*, max_planes> split;          ///< De-interleaved source. Null for an unread channel.
+    std::array<const std::byte*, max_planes> sources;  ///< Each source channel's stored samples.
     std::array<std::byte*, max_planes> encoded;
-    std::array<const std::byte*, max_planes> finished;  ///< From `encoded`, or from `sources` for a copy.
+    /// Each target channel: from `encoded`, or from `sources` if it is copied.
+    std::array<const std::byte*, max_planes> finished;
     std::array<const float*, max_planes> inputs;
 };
 
-PointwiseKernel::PointwiseKernel(OpChain chain, const Routines& routines)
+PointwiseEngine::PointwiseEngine(OpChain chain, const Routines& routines)
     : chain_(std::move(chain)),
       routines_(routines),
       program_(compile_planes(chain_)),
       source_size_(size_of(chain_.source_type)),
       target_size_(size_of(chain_.target_type)),
       reads_(static_cast<std::size_t>(chain_.source_channels)) {
-    // Straight passes need no floats, but their channels still take room on both sides.
+    // Direct passes need no float planes, but their source and target samples still take room in the cache.
     const auto planes = std::max<std::ptrdiff_t>(
-        {program_.scratch_planes, std::ranges::count_if(program_.passes, &Pass::is_straight), 1});
+        {program_.scratch_planes, std::ranges::count_if(program_.passes, &PlanePass::is_direct), 1});
     chunk_ = fitting(chunk_bytes, sizeof(float) * static_cast<std::size_t>(planes) * granule) * granule;
-    for (const Pass& pass : program_.passes) {
-        if (pass.kind == Pass::Kind::decode || pass.kind == Pass::Kind::look_up) reads_[pass.channel] = true;
-        if (pass.is_straight()) reads_[pass.source] = true;
+    for (const PlanePass& pass : program_.passes) {
+        if (pass.kind == PlanePass::Kind::decode || pass.kind == PlanePass::Kind::look_up)
+            reads_[pass.channel] = true;
+        if (pass.is_direct()) reads_[pass.source] = true;
         for (const int plane : pass.inputs) {
             if (plane < chain_.source_channels) reads_[plane] = true;
         }
@@ -53,21 +57,22 @@ PointwiseKernel::PointwiseKernel(OpChain chain, const Routines& routines)
         if (source >= 0) reads_[source] = true;
     }
     if (chain_.has_table()) build_tables();
-    is_straight_ = reads_.size() == 1 && chain_.copies.size() == 1 && program_.passes.size() == 1 &&
-                   (program_.passes[0].kind == Pass::Kind::decode || program_.passes[0].stores());
+    is_single_conversion_ =
+        reads_.size() == 1 && chain_.copies.size() == 1 && program_.passes.size() == 1 &&
+        (program_.passes[0].kind == PlanePass::Kind::decode || program_.passes[0].stores());
 }
 
-void PointwiseKernel::build_tables() {
+void PointwiseEngine::build_tables() {
     const Operation* const operations = chain_.operations.data();
     const int channels = operations[chain_.table_begin].channels;
     tables_.resize(static_cast<std::size_t>(channels) * table_entries);
-    std::array<std::byte, table_entries> codes{};
-    for (std::size_t n = 0; n < table_entries; ++n) codes[n] = static_cast<std::byte>(n);
-    const std::vector<const std::byte*> sources(static_cast<std::size_t>(channels), codes.data());
+    std::array<std::byte, table_entries> code_values{};
+    for (std::size_t n = 0; n < table_entries; ++n) code_values[n] = static_cast<std::byte>(n);
+    const std::vector<const std::byte*> sources(static_cast<std::size_t>(channels), code_values.data());
     std::vector<std::byte*> targets;
     for (std::size_t n = 0; n < tables_.size(); n += table_entries)
         targets.push_back(reinterpret_cast<std::byte*>(&tables_[n]));
-    const PointwiseKernel untabulated({SampleType::u8,
+    const PointwiseEngine untabulated({SampleType::u8,
                                        SampleType::f32,
                                        channels,
                                        {operations + chain_.table_begin, operations + chain_.table_end},
@@ -77,19 +82,19 @@ void PointwiseKernel::build_tables() {
     untabulated.run({.planes = sources.data()}, {.planes = targets.data()}, table_entries, scratch);
 
     byte_tables_.resize(chain_.copies.size());
-    for (const Pass& pass : program_.passes) {
-        if (pass.kind != Pass::Kind::translate) continue;
+    for (const PlanePass& pass : program_.passes) {
+        if (pass.kind != PlanePass::Kind::translate) continue;
         routines_.encode[static_cast<std::size_t>(SampleType::u8)](
             &tables_[pass.table * table_entries], pass.gain,
             reinterpret_cast<std::byte*>(byte_tables_[pass.channel].data()), table_entries);
     }
 }
 
-bool PointwiseKernel::is_aligned_for(const Source& source, const Target& target) const {
+bool PointwiseEngine::is_aligned_for(const Source& source, const Target& target) const {
     return is_aligned(source.pixels, source_size_) && is_aligned(target.pixels, target_size_);
 }
 
-void PointwiseKernel::run(const Source& source, const Target& target, std::size_t pixels,
+void PointwiseEngine::run(const Source& source, const Target& target, std::size_t pixels,
                           Buffer& scratch) const {
     const bool interleaved = source.planes == nullptr && target.planes == nullptr;
     const std::byte* const from = source.planes == nullptr ? source.pixels : *source.planes;
@@ -100,16 +105,16 @@ void PointwiseKernel::run(const Source& source, const Target& target, std::size_
     }
 
     if (source.planes != nullptr && target.planes != nullptr) pixels = round_up(pixels, granule);
-    const std::size_t done = is_aligned_for(source, target) ? run_straight(from, to, pixels) : 0;
+    const std::size_t done = is_aligned_for(source, target) ? run_single_conversion(from, to, pixels) : 0;
     if (done == pixels) return;
     if (done == 0 || interleaved) return run_chunks(source, target, done, pixels, scratch);
-    // As in run_chunks, some pixels are done twice.
+    // Finish with a whole granule that overlaps the one before, as run_chunks does.
     const std::size_t last = pixels - granule;
-    run_straight(from + last * source_size_, to + last * target_size_, granule);
+    run_single_conversion(from + last * source_size_, to + last * target_size_, granule);
 }
 
-/// The pixels from `done` on.
-void PointwiseKernel::run_chunks(const Source& source, const Target& target, std::size_t done,
+/// Processes the pixels from `done` up to `pixels`, chunk by chunk.
+void PointwiseEngine::run_chunks(const Source& source, const Target& target, std::size_t done,
                                  std::size_t pixels, Buffer& scratch) const {
     const std::size_t source_pixel = source_size_ * reads_.size();
     const std::size_t target_pixel = target_size_ * chain_.copies.size();
@@ -127,7 +132,8 @@ void PointwiseKernel::run_chunks(const Source& source, const Target& target, std
         space.encoded[channel] = take(target_size_);
 
     const bool aligned = is_aligned_for(source, target);
-    // Doing some pixels twice is cheaper than padding the last few, but would be wrong in place.
+    // Overlapping the last granule with the one before is cheaper than padding it, but would be wrong in
+    // place.
     const bool may_repeat = aligned && (source.planes != nullptr || target.planes != nullptr);
     while (done < pixels) {
         if (may_repeat && done > 0) done = std::min(done, pixels - granule);
@@ -154,40 +160,42 @@ void PointwiseKernel::run_chunks(const Source& source, const Target& target, std
     }
 }
 
-/// Returns how many pixels it has done.
-std::size_t PointwiseKernel::run_straight(const std::byte* source, std::byte* target,
-                                          std::size_t pixels) const {
-    if (!is_straight_) return 0;
+/// Converts all whole granules at once, if the chain is a single conversion. Returns the number of pixels
+/// done.
+std::size_t PointwiseEngine::run_single_conversion(const std::byte* source, std::byte* target,
+                                                   std::size_t pixels) const {
+    if (!is_single_conversion_) return 0;
     const std::size_t count = pixels / granule * granule;
     convert(program_.passes.front(), source, target, count);
     return count;
 }
 
-/// For the passes that read or write stored samples, other than `look_up`.
-void PointwiseKernel::convert(const Pass& pass, const std::byte* source, std::byte* target,
+/// Runs a pass that reads or writes stored samples, other than `look_up`.
+void PointwiseEngine::convert(const PlanePass& pass, const std::byte* source, std::byte* target,
                               std::size_t count) const {
     const SampleType from = chain_.source_type;
     const SampleType to = chain_.target_type;
-    if (pass.kind == Pass::Kind::decode) {
+    if (pass.kind == PlanePass::Kind::decode) {
         routines_.decode[static_cast<std::size_t>(from)](source, reinterpret_cast<float*>(target), count);
-    } else if (pass.kind == Pass::Kind::encode) {
+    } else if (pass.kind == PlanePass::Kind::encode) {
         routines_.encode[static_cast<std::size_t>(to)](reinterpret_cast<const float*>(source), pass.gain,
                                                        target, count);
-    } else if (pass.kind == Pass::Kind::rescale) {
+    } else if (pass.kind == PlanePass::Kind::rescale) {
         routines_.rescale[rescaled_index(from)][rescaled_index(to)](source, pass.gain, target, count);
     } else {
         routines_.translate(source, byte_tables_[pass.channel], target, count);
     }
 }
 
-/// Interleaved ends point at the chunk itself, and planes have it at `first`.
-void PointwiseKernel::run_chunk(const Source& source, const Target& target, std::size_t first,
+/// An interleaved source or target points at the chunk itself. In a planar one, the chunk starts at sample
+/// `first`.
+void PointwiseEngine::run_chunk(const Source& source, const Target& target, std::size_t first,
                                 std::size_t count, Workspace& space) const {
     const int target_channels = chain_.target_channels();
     if (target.planes != nullptr) {
         for (int channel = 0; channel < target_channels; ++channel) {
             space.encoded[channel] = target.planes[channel] + first * target_size_;
-            // A channel that is copied is split off straight to its place.
+            // A copied channel is de-interleaved directly into its target plane.
             const int copied = chain_.copies[channel];
             if (copied >= 0) space.sources[copied] = space.split[copied] = space.encoded[channel];
         }
@@ -204,7 +212,7 @@ void PointwiseKernel::run_chunk(const Source& source, const Target& target, std:
                                                         space.split.data(), count);
     }
 
-    for (const Pass& pass : program_.passes) run_pass(pass, count, space);
+    for (const PlanePass& pass : program_.passes) run_pass(pass, count, space);
 
     const bool merges = target.planes == nullptr && target_channels > 1;
     for (int channel = 0; channel < target_channels; ++channel) {
@@ -219,7 +227,7 @@ void PointwiseKernel::run_chunk(const Source& source, const Target& target, std:
     }
 }
 
-void PointwiseKernel::run_pass(const Pass& pass, std::size_t count, Workspace& space) const {
+void PointwiseEngine::run_pass(const PlanePass& pass, std::size_t count, Workspace& space) const {
     const auto plane = [&](int index) {
         index -= chain_.source_channels;
         if (index < chain_.target_channels()) return reinterpret_cast<float*>(space.encoded[index]);
@@ -230,26 +238,27 @@ void PointwiseKernel::run_pass(const Pass& pass, std::size_t count, Workspace& s
                                               : plane(index);
     };
     switch (pass.kind) {
-        case Pass::Kind::decode:
+        case PlanePass::Kind::decode:
             return convert(pass, space.sources[pass.channel],
                            reinterpret_cast<std::byte*>(plane(pass.result)), count);
-        case Pass::Kind::look_up: {
+        case PlanePass::Kind::look_up: {
             // Plain loads, which need no version for each instruction set.
             const float* table = &tables_[static_cast<std::size_t>(pass.table) * table_entries];
-            const std::byte* codes = space.sources[pass.channel];
+            const std::byte* code_values = space.sources[pass.channel];
             float* result = plane(pass.result);
 #pragma GCC unroll 8
-            for (std::size_t n = 0; n < count; ++n) result[n] = table[std::to_integer<std::size_t>(codes[n])];
+            for (std::size_t n = 0; n < count; ++n)
+                result[n] = table[std::to_integer<std::size_t>(code_values[n])];
             return;
         }
-        case Pass::Kind::fill: return routines_.fill(*pass.constants, plane(pass.result), count);
-        case Pass::Kind::tone: {
+        case PlanePass::Kind::fill: return routines_.fill(*pass.constants, plane(pass.result), count);
+        case PlanePass::Kind::tone: {
             const Tone& tone = std::get<Tone>(*pass.primitive);
             return routines_.tones[tone.function.index](tone.alpha_mode, input(pass.inputs.front()),
                                                         input(pass.inputs.back()), pass.constants,
                                                         plane(pass.result), count);
         }
-        case Pass::Kind::mix: {
+        case PlanePass::Kind::mix: {
             const Matrix& matrix = std::get<Matrix>(*pass.primitive);
             for (int column = 0; column < matrix.columns; ++column)
                 space.inputs[column] = input(pass.inputs[column]);
@@ -257,15 +266,15 @@ void PointwiseKernel::run_pass(const Pass& pass, std::size_t count, Workspace& s
                                  matrix.premultiplied ? input(pass.inputs.back()) : nullptr, pass.constants,
                                  plane(pass.result), count);
         }
-        case Pass::Kind::blend:
+        case PlanePass::Kind::blend:
             std::ranges::transform(pass.inputs, space.inputs.begin(), input);
             return routines_.blends[std::get<Blend>(*pass.primitive).function.index](
                 space.inputs.data(), pass.constants, plane(pass.result), count);
-        case Pass::Kind::encode:
+        case PlanePass::Kind::encode:
             return convert(pass, reinterpret_cast<const std::byte*>(input(pass.inputs.front())),
                            space.encoded[pass.channel], count);
-        case Pass::Kind::rescale:
-        case Pass::Kind::translate:
+        case PlanePass::Kind::rescale:
+        case PlanePass::Kind::translate:
             return convert(pass, space.sources[pass.source], space.encoded[pass.channel], count);
     }
 }
