@@ -1,6 +1,6 @@
 """preview_on_gpu.py FOLDER: the previews of the pixweld on the PATH are the same from a GPU as from the CPU.
 
-It also times a view on each, from the request to the last byte. It needs tests/cli on PYTHONPATH.
+It also times a view on each, from the request to the last byte. It needs tests/cli/helpers on PYTHONPATH.
 """
 
 import os

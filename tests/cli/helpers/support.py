@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import tifffile
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / os.environ.get("PIXWELD_BUILD", "build")
 PROGRAM = BUILD / "bin/pixweld"
 SANITIZED = BUILD.name == "sanitize"
