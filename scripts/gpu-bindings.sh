@@ -1,5 +1,5 @@
-# The part of scripts/gpu-check for Python and C#, which sources it.
-# Where it runs, python3 needs pytest, tifffile, PyTorch, CuPy, JAX and dask[distributed].
+# The `bindings` part of scripts/gpu-check, which sources this file: Python and C# on a real GPU.
+# On the GPU's machine, python3 needs pytest, tifffile, PyTorch, CuPy, JAX and dask[distributed].
 # dotnet must be on the PATH.
 # shellcheck shell=bash
 

@@ -1,33 +1,43 @@
 find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/((disguise|emulator|fingerprint|install|library)/.*|fuzz/main\\.cpp)$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/((emulator|fingerprint|install|library|shim)/.*|fuzz/main\\.cpp)$")
 if(NOT pixweld_has_cuda)
+  # Of the GPU's tests, only those of its planner need no toolkit.
   list(FILTER test_sources EXCLUDE REGEX "/tests/gpu/")
+  file(GLOB_RECURSE planner_tests CONFIGURE_DEPENDS gpu/plan/*.cpp)
+  list(APPEND test_sources ${planner_tests})
 endif()
 add_executable(pixweld-tests ${test_sources})
 pixweld_unite_by_folder(pixweld-tests "${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(pixweld-tests PRIVATE . ../src)
 target_link_libraries(pixweld-tests PRIVATE pixweld fmt::fmt GTest::gmock GTest::gtest_main)
 target_compile_definitions(pixweld-tests PRIVATE "PIXWELD_FUZZ_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/fuzz\"")
-# Tests are mostly glue, and take far longer to optimise than to run. The oracle's windows do not.
+# Tests are mostly glue, and take far longer to optimise than to run. The oracle's filters are the exception.
 target_compile_options(pixweld-tests PRIVATE -O0)
 set_source_files_properties(oracle/filters.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(pixweld-tests PRIVATE ${pixweld_common_headers} <random> <gmock/gmock.h>)
 
-# For scripts/fingerprint.
+# The programs that the Python tests run, and the emulator, which is added below. `scripts/test STAGE` builds this.
+add_custom_target(pixweld-programs)
+add_dependencies(pixweld-programs pixweld-cli)
+if(TARGET pixweld-preview)
+  add_dependencies(pixweld-programs pixweld-preview)
+endif()
+
+# Prints the hashes of outputs for scripts/fingerprint.
 file(GLOB scenario_sources CONFIGURE_DEPENDS oracle/*.cpp support/canvas.cpp support/choices.cpp support/*scenario.cpp)
 add_executable(pixweld-fingerprint EXCLUDE_FROM_ALL fingerprint/main.cpp ${scenario_sources})
 target_include_directories(pixweld-fingerprint PRIVATE . ../src)
 target_link_libraries(pixweld-fingerprint PRIVATE pixweld fmt::fmt GTest::gtest)
 target_compile_options(pixweld-fingerprint PRIVATE -O0)
 
-# In shares, which run side by side.
-foreach(share RANGE 3)
-  add_test(NAME cpu-${share} COMMAND pixweld-tests --gtest_filter=-Gpu*:Nvrtc*)
-  set_tests_properties(cpu-${share} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${share}")
+# The CPU's tests are split into shards, which ctest runs in parallel.
+foreach(shard RANGE 3)
+  add_test(NAME cpu-${shard} COMMAND pixweld-tests --gtest_filter=-Gpu*:Nvrtc*)
+  set_tests_properties(cpu-${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
   if(PIXWELD_SANITIZE)
-    set_property(TEST cpu-${share} APPEND PROPERTY ENVIRONMENT PIXWELD_TEST_EFFORT=0.3)
+    set_property(TEST cpu-${shard} APPEND PROPERTY ENVIRONMENT PIXWELD_TEST_EFFORT=0.3)
   endif()
 endforeach()
 
@@ -38,7 +48,7 @@ if(NOT pixweld_has_cuda)
 endif()
 target_include_directories(pixweld-tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
-# Takes the place of both the driver and NVRTC.
+# The emulator is loaded in place of both the CUDA driver and NVRTC.
 file(GLOB_RECURSE emulator_sources CONFIGURE_DEPENDS emulator/*.cpp)
 add_library(pixweld-emulator MODULE ${emulator_sources})
 pixweld_unite_by_folder(pixweld-emulator "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -50,22 +60,25 @@ target_compile_definitions(pixweld-emulator PRIVATE
   "EMULATOR_COMPILER=\"${CMAKE_CXX_COMPILER}\""
   "EMULATOR_WRAPPER=\"${CMAKE_CURRENT_SOURCE_DIR}/emulator/kernel.cpp.in\""
   "EMULATOR_FLAGS=\"-std=c++20 -shared -fPIC -fvisibility=hidden -ffp-contract=off -g1 ${sanitizer_flags}\"")
-# Threads take turns at every barrier and shuffle.
+# The scheduler switches fibers at every barrier and shuffle, so it is optimised in every build.
 set_source_files_properties(emulator/grid.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fcf-protection=none")
 target_link_libraries(pixweld-emulator PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(pixweld-tests pixweld-emulator)
+add_dependencies(pixweld-programs pixweld-emulator)
 
-# Makes a real GPU pass for a smaller one, for scripts/gpu-check. The real libraries serve what it does not define.
+# The shim makes a real GPU report the limits of a smaller one, for scripts/gpu-check. It is linked with the real
+# driver and NVRTC, which serve the calls that it does not define.
 if(TARGET CUDA::cuda_driver AND TARGET CUDA::nvrtc AND NOT PIXWELD_SANITIZE)
-  add_library(pixweld-disguise MODULE EXCLUDE_FROM_ALL disguise/disguise.cpp)
-  set_target_properties(pixweld-disguise PROPERTIES
+  add_library(pixweld-shim MODULE EXCLUDE_FROM_ALL shim/shim.cpp)
+  set_target_properties(pixweld-shim PROPERTIES
     CXX_VISIBILITY_PRESET default SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-  target_link_options(pixweld-disguise PRIVATE LINKER:--no-as-needed)
-  target_link_libraries(pixweld-disguise PRIVATE CUDA::cuda_driver CUDA::nvrtc ${CMAKE_DL_LIBS})
+  target_link_options(pixweld-shim PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(pixweld-shim PRIVATE CUDA::cuda_driver CUDA::nvrtc ${CMAKE_DL_LIBS})
 endif()
 
 if(PIXWELD_SANITIZE)
   set(emulator "$<TARGET_FILE:pixweld-emulator>")
-  # The long suites run side by side. GpuEmulated counts the kernels that its process loads, so it runs alone.
+  # The long suites run in parallel. GpuEmulated counts the kernels that its process loads, so it runs alone.
   set(suites GpuFrames GpuEmulatedFrames GpuFilters GpuEngines GpuKernels GpuEmulated)
   list(JOIN suites ".*:" named)
   foreach(suite IN LISTS suites ITEMS others)

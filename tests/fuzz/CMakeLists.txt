@@ -13,7 +13,7 @@ pkg_check_modules(codecs REQUIRED IMPORTED_TARGET lcms2 libdeflate libisal libjp
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 add_compile_options(-O1 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERTIONS ${sanitizers}
                     -fsanitize=fuzzer-no-link)
-# What no target calls is dropped, and so are its needs for the other codecs and their libraries.
+# The linker drops the code that no target calls, and with it the references to the sources that are left out.
 add_link_options(${sanitizers} -fsanitize=fuzzer -fuse-ld=lld -Wl,--gc-sections -Wl,-z,start-stop-gc)
 
 set(patterns codecs/* files/metadata/* core/* ir/* lower/* steps/* syntax/* runtime/kernel_file platform/*)

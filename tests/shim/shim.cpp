@@ -1,9 +1,9 @@
 // Makes a real GPU pass for a smaller one, with an older driver. The library takes the place of both the
 // driver and NVRTC, and is linked with the real ones, which serve every call that it does not define.
 //
-//   PIXWELD_DISGUISE_GPU      75 for a T4, 86 for an RTX 3060 or 120 for an RTX 5070
-//   PIXWELD_DISGUISE_DRIVER   the driver's version, such as 12000
-//   PIXWELD_DISGUISE_POOLS    0 for a driver without memory pools
+//   PIXWELD_SHIM_GPU      75 for a T4, 86 for an RTX 3060 or 120 for an RTX 5070
+//   PIXWELD_SHIM_DRIVER   the driver's version, such as 12000
+//   PIXWELD_SHIM_POOLS    0 for a driver without memory pools
 //
 // Where a cubin is asked for, NVRTC makes PTX of that architecture, which the driver translates for the real
 // GPU.
@@ -41,17 +41,17 @@ int setting(const char* variable, int usual) {
 
 const Model& model() {
     const auto found =
-        std::ranges::find(models, setting("PIXWELD_DISGUISE_GPU", 75), &Model::compute_capability);
+        std::ranges::find(models, setting("PIXWELD_SHIM_GPU", 75), &Model::compute_capability);
     return models.at(found - models.begin());
 }
 
-bool has_pools() { return setting("PIXWELD_DISGUISE_POOLS", 1) != 0; }
+bool has_pools() { return setting("PIXWELD_SHIM_POOLS", 1) != 0; }
 
 }  // namespace
 
 CUresult cuDriverGetVersion(int* version) {
     const CUresult result = REAL(cuDriverGetVersion)(version);
-    *version = setting("PIXWELD_DISGUISE_DRIVER", *version);
+    *version = setting("PIXWELD_SHIM_DRIVER", *version);
     return result;
 }
 
