@@ -63,7 +63,6 @@ target_compile_definitions(pixweld-emulator PRIVATE
 # The scheduler switches fibers at every barrier and shuffle, so it is optimised in every build.
 set_source_files_properties(emulator/grid.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fcf-protection=none")
 target_link_libraries(pixweld-emulator PRIVATE ${CMAKE_DL_LIBS})
-add_dependencies(pixweld-tests pixweld-emulator)
 add_dependencies(pixweld-programs pixweld-emulator)
 
 # The shim makes a real GPU report the limits of a smaller one, for scripts/gpu-check. It is linked with the real

@@ -13,7 +13,7 @@ TEST(FormatNames, AreThoseThatTheOracleKnows) {
     EXPECT_THAT(format_names(), testing::UnorderedElementsAreArray(oracle::format_names()));
     for (const std::string& name : oracle::format_names()) {
         EXPECT_EQ(Format::named(name + "le"), Format::named(name));
-        EXPECT_EQ(Format::named(name).is_yuv(), oracle::Layout(Format::named(name)).is_yuv()) << name;
+        EXPECT_EQ(Format::named(name).is_yuv(), oracle::FormatLayout(Format::named(name)).is_yuv()) << name;
     }
     for (const char* wrong : {"", "le", "nv13", "p010be", "NV12"})
         EXPECT_THAT([=] { Format::named(wrong); }, fails_with<UsageError>("unknown memory format")) << wrong;

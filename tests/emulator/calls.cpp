@@ -29,7 +29,7 @@ long count(const char* function, long more) {
     return tallies()[function] += more;
 }
 
-bool is_doomed(const char* function) {
+bool should_fail(const char* function) {
     const long call = count(function, 1);
     const char* request = std::getenv("PIXWELD_EMULATOR_FAIL");
     const std::string prefix = std::string(function) + ":";

@@ -1,10 +1,10 @@
-// The driver's errors, GPUs and contexts.
+// The emulated driver's error strings, GPUs and contexts.
 #include <array>
 #include <sstream>
 
-#include "machine.hpp"
+#include "driver_state.hpp"
 
-using emulator::machine;
+using emulator::driver_state;
 
 namespace {
 
@@ -13,15 +13,15 @@ struct ContextStack {
     std::size_t depth;
 };
 
-// LeakSanitizer crashes on the thread storage that a loaded library would otherwise get.
+// LeakSanitizer crashes on the dynamic thread-local storage that a dlopened library would otherwise get.
 __attribute__((tls_model("initial-exec"))) thread_local ContextStack context_stack{};
 
-struct ErrorWords {
+struct ErrorStrings {
     const char* name;
     const char* text;
 };
 
-ErrorWords words_for(CUresult error) {
+ErrorStrings strings_for(CUresult error) {
     switch (error) {
         case CUDA_ERROR_OUT_OF_MEMORY: return {"CUDA_ERROR_OUT_OF_MEMORY", "out of memory"};
         case CUDA_ERROR_DEVICE_UNAVAILABLE: return {"CUDA_ERROR_DEVICE_UNAVAILABLE", "the GPU is busy"};
@@ -50,14 +50,14 @@ int attribute_of(const CUctx_st& gpu, CUdevice_attribute attribute) {
 CUcontext retain(CUctx_st& gpu) {
     if (gpu.id != 0) return &gpu;
     emulator::count(("contexts of GPU " + std::to_string(gpu.index)).c_str(), 1);
-    gpu.id = ++machine().contexts_made;
+    gpu.id = ++driver_state().contexts_created;
     gpu.default_stream = emulator::make_stream(&gpu);
     return &gpu;
 }
 
-/// As in CUDA, the handle stays the same, and stays current wherever it was.
+/// Resets a context. As in CUDA, its handle stays the same, and stays current on every thread where it was.
 void reset(CUctx_st& gpu) {
-    for (CUstream_st& stream : machine().streams) {
+    for (CUstream_st& stream : driver_state().streams) {
         if (stream.context_id == gpu.id) stream.finish();
     }
     emulator::free_all(&gpu);
@@ -65,8 +65,8 @@ void reset(CUctx_st& gpu) {
 }
 
 CUresult finish_unless_capturing() {
-    for (CUgraph capture : machine().captures) capture->is_invalidated = true;
-    if (!machine().captures.empty()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    for (CUgraph capture : driver_state().captures) capture->is_invalidated = true;
+    if (!driver_state().captures.empty()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     emulator::finish_context();
     return CUDA_SUCCESS;
 }
@@ -79,9 +79,9 @@ int CUctx_st::max_shared_bytes() const {
     return compute_capability == 90 || compute_capability == 100 ? 227 << 10 : 99 << 10;
 }
 
-emulator::Machine& emulator::machine() {
+emulator::DriverState& emulator::driver_state() {
     static auto* const instance = [] {
-        auto* const made = new Machine;
+        auto* const made = new DriverState;
         const char* const chosen = std::getenv("PIXWELD_EMULATOR_GPUS");
         std::istringstream capabilities(chosen != nullptr ? chosen : "90");
         for (std::string capability; std::getline(capabilities, capability, ',');)
@@ -101,30 +101,30 @@ void emulator::check_owner(unsigned long long id, const char* handle) {
 }
 
 void emulator::finish_context() {
-    for (CUstream_st& stream : machine().streams) {
+    for (CUstream_st& stream : driver_state().streams) {
         if (stream.context_id == current_context()->id) stream.finish();
     }
 }
 
 CUresult cuInit(unsigned /*flags*/) { ANYWHERE(); }
 CUresult cuDriverGetVersion(int* version) { ANYWHERE(*version = emulator::driver_version()); }
-CUresult cuGetErrorName(CUresult error, const char** name) { ANYWHERE(*name = words_for(error).name); }
-CUresult cuGetErrorString(CUresult error, const char** text) { ANYWHERE(*text = words_for(error).text); }
+CUresult cuGetErrorName(CUresult error, const char** name) { ANYWHERE(*name = strings_for(error).name); }
+CUresult cuGetErrorString(CUresult error, const char** text) { ANYWHERE(*text = strings_for(error).text); }
 
-CUresult cuDeviceGetCount(int* count) { ANYWHERE(*count = static_cast<int>(machine().gpus.size())); }
+CUresult cuDeviceGetCount(int* count) { ANYWHERE(*count = static_cast<int>(driver_state().gpus.size())); }
 CUresult cuDeviceGet(CUdevice* device, int index) { ANYWHERE(*device = index); }
 CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
     ANYWHERE(std::strncpy(name, "emulated GPU", size));
 }
 CUresult cuDeviceTotalMem(std::size_t* size, CUdevice /*device*/) { ANYWHERE(*size = std::size_t{1} << 30); }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
-    ANYWHERE(*value = attribute_of(machine().gpus.at(device), attribute));
+    ANYWHERE(*value = attribute_of(driver_state().gpus.at(device), attribute));
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
-    ANYWHERE(*context = retain(machine().gpus.at(device)));
+    ANYWHERE(*context = retain(driver_state().gpus.at(device)));
 }
-CUresult cuDevicePrimaryCtxReset(CUdevice device) { ANYWHERE(reset(machine().gpus.at(device))); }
+CUresult cuDevicePrimaryCtxReset(CUdevice device) { ANYWHERE(reset(driver_state().gpus.at(device))); }
 
 CUresult cuCtxGetCurrent(CUcontext* context) { ANYWHERE(*context = emulator::current_context()); }
 CUresult cuCtxGetDevice(CUdevice* device) { IN_CONTEXT(*device = emulator::current_context()->index); }

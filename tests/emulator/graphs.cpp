@@ -1,10 +1,10 @@
-// The driver's stream capture and graphs, with CUDA's rules for what invalidates a capture.
+// The emulated driver's stream capture and graphs, with CUDA's rules for what invalidates a capture.
 #include <algorithm>
 #include <utility>
 
-#include "machine.hpp"
+#include "driver_state.hpp"
 
-using emulator::machine;
+using emulator::driver_state;
 using emulator::resolve;
 
 struct CUgraphExec_st {
@@ -17,7 +17,7 @@ struct CUuserObject_st {
 
 namespace {
 
-// LeakSanitizer crashes on the thread storage that a loaded library would otherwise get.
+// LeakSanitizer crashes on the dynamic thread-local storage that a dlopened library would otherwise get.
 __attribute__((tls_model("initial-exec"))) thread_local CUstreamCaptureMode thread_mode =
     CU_STREAM_CAPTURE_MODE_GLOBAL;
 
@@ -26,7 +26,7 @@ CUresult capture_status(CUstream stream, CUstreamCaptureStatus* status) {
         return other.is_blocking && other.capture != nullptr;
     };
     if (stream == stream->context->default_stream &&
-        std::ranges::any_of(machine().streams, blocks_the_default))
+        std::ranges::any_of(driver_state().streams, blocks_the_default))
         return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
     *status = stream->capture == nullptr        ? CU_STREAM_CAPTURE_STATUS_NONE
               : stream->capture->is_invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
@@ -36,7 +36,7 @@ CUresult capture_status(CUstream stream, CUstreamCaptureStatus* status) {
 
 CUresult end_capture(CUstream stream, CUgraph* graph) {
     *graph = std::exchange(stream->capture, nullptr);
-    std::erase(machine().captures, *graph);
+    std::erase(driver_state().captures, *graph);
     if (!(*graph)->is_invalidated) return CUDA_SUCCESS;
     delete std::exchange(*graph, nullptr);
     return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
@@ -47,7 +47,7 @@ CUresult end_capture(CUstream stream, CUgraph* graph) {
 bool emulator::breaks_a_capture() {
     if (thread_mode == CU_STREAM_CAPTURE_MODE_RELAXED) return false;
     bool breaks = false;
-    for (CUgraph capture : machine().captures) {
+    for (CUgraph capture : driver_state().captures) {
         const bool forbids =
             capture->thread == std::this_thread::get_id()
                 ? capture->mode != CU_STREAM_CAPTURE_MODE_RELAXED
@@ -64,7 +64,7 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
     IN_CONTEXT(resolve(stream)->capture =
-                   machine().captures.emplace_back(new CUgraph_st{mode, std::this_thread::get_id()}));
+                   driver_state().captures.emplace_back(new CUgraph_st{mode, std::this_thread::get_id()}));
 }
 CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
     IN_CONTEXT(return end_capture(resolve(stream), graph));
@@ -86,7 +86,7 @@ CUresult cuUserObjectCreate(CUuserObject* object, void* data, CUhostFn destroy, 
 }
 CUresult cuUserObjectRelease(CUuserObject object, unsigned /*references*/) { IN_CONTEXT(delete object); }
 
-/// Only with CU_GRAPH_USER_OBJECT_MOVE.
+/// Always behaves as with CU_GRAPH_USER_OBJECT_MOVE: the graph takes over the caller's reference.
 CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned /*references*/,
                                  unsigned /*flags*/) {
     IN_CONTEXT(graph->owned.push_back(object->reference); delete object);

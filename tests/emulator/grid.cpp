@@ -35,11 +35,12 @@ struct Scheduler {
     const EmulatedKernel* kernel = nullptr;
     const void* arguments = nullptr;
     EmulatedThread state{};
-    Fiber home;
-    Fiber* running = nullptr;  ///< Null while a thread runs on the caller's stack.
+    Fiber caller;
+    Fiber* running = nullptr;  ///< Null while a CUDA thread runs directly on the caller's stack.
     std::vector<std::unique_ptr<char[]>> stacks;
     std::mt19937 random{1};
-    /// Two sets, as a thread may offer its next word before the others have taken its last.
+    /// The words of a shuffle, double-buffered: a thread may offer its next word before the others have read
+    /// its last.
     unsigned offered[2][warp_size] = {};
 };
 
@@ -65,7 +66,8 @@ __attribute__((noinline, no_sanitize_address)) void jump_to(Fiber& target) {
     __builtin_longjmp(target.resume_point, 1);
 }
 
-/// Not swapcontext, whose system call would take most of the time. A fiber's first turn needs its `start`.
+/// Switches fibers. This avoids swapcontext, whose system call would take most of the time. `start` is needed
+/// the first time that a fiber runs.
 __attribute__((noinline, no_sanitize_address)) void switch_to(Fiber& origin, Fiber& target,
                                                               const ucontext_t* start = nullptr) {
     void* saved = nullptr;
@@ -81,7 +83,7 @@ void wait_at_barrier(Wait wait) {
     Scheduler& all = scheduler();
     if (all.running == nullptr) die("a thread waits at a barrier that another thread never reached");
     all.running->wait = wait;
-    switch_to(*all.running, all.home);
+    switch_to(*all.running, all.caller);
 }
 
 void barrier() { wait_at_barrier(Wait::for_block); }
@@ -100,10 +102,10 @@ unsigned shuffle(unsigned word, int distance) {
 
 __attribute__((no_sanitize_address)) void fiber_main() {
     Scheduler& all = scheduler();
-    arrived(nullptr, all.home);
+    arrived(nullptr, all.caller);
     all.kernel->run(all.arguments, &all.state);
     all.running->wait = Wait::finished;
-    switch_to(*all.running, all.home);
+    switch_to(*all.running, all.caller);
 }
 
 void resume(Fiber& fiber, unsigned thread) {
@@ -117,9 +119,9 @@ void resume(Fiber& fiber, unsigned thread) {
         fiber.stack = start.uc_stack.ss_sp = all.stacks[thread].get();
         fiber.size = start.uc_stack.ss_size = stack_size;
         makecontext(&start, fiber_main, 0);
-        switch_to(all.home, fiber, &start);
+        switch_to(all.caller, fiber, &start);
     } else {
-        switch_to(all.home, fiber);
+        switch_to(all.caller, fiber);
     }
     all.running = nullptr;
 }
@@ -131,7 +133,7 @@ std::vector<unsigned> shuffled(unsigned count) {
     return order;
 }
 
-/// Until its threads wait for the block or have finished.
+/// Runs a warp until all its threads wait at a block barrier or have finished, and returns which.
 Wait run_warp(std::vector<Fiber>& fibers, unsigned first, bool first_round) {
     Scheduler& all = scheduler();
     for (;; first_round = false) {
@@ -139,7 +141,7 @@ Wait run_warp(std::vector<Fiber>& fibers, unsigned first, bool first_round) {
         const Fiber& leader = fibers[first + order[0]];
         for (const unsigned lane : order) {
             if (first_round && leader.wait == Wait::finished) {
-                // There is no barrier, so the others need no fibers.
+                // The first thread finished without a barrier, so the others need no fibers.
                 all.state.thread.x = first + lane;
                 all.kernel->run(all.arguments, &all.state);
                 continue;
@@ -173,7 +175,8 @@ void run_grid(const EmulatedKernel& kernel, const void* arguments, unsigned bloc
     all.arguments = arguments;
     std::vector<Fiber> fibers(threads);
     for (const unsigned block : shuffled(blocks)) {
-        // Of the exact size and full of NaNs, so that reading too far or too early shows.
+        // Shared memory has the exact size and starts as NaNs, so that reading too far or too early is
+        // noticed.
         std::vector<unsigned char> shared(shared_bytes, 0xff);
         all.state = {{0}, {block}, {threads}, shared.data(), barrier, warp_barrier, shuffle};
         run_block(fibers);

@@ -1,61 +1,65 @@
-// The driver's allocations and copies. The tallies "device bytes" and "pinned bytes" have what is allocated.
+// The emulated driver's allocations and copies. The tallies "device bytes" and "pinned bytes" hold the sizes
+// that are currently allocated.
 #include <algorithm>
 #include <bit>
 #include <climits>
 
-#include "machine.hpp"
+#include "driver_state.hpp"
 
-using emulator::Blocks;
-using emulator::machine;
+using emulator::Allocations;
+using emulator::driver_state;
 using emulator::resolve;
 
 namespace {
 
-const emulator::Block* block_holding(const Blocks& blocks, const void* address, std::size_t size) {
+const emulator::Allocation* allocation_holding(const Allocations& allocations, const void* address,
+                                               std::size_t size) {
     const auto* first = static_cast<const char*>(address);
-    auto block = blocks.upper_bound(first);
-    if (block == blocks.begin()) return nullptr;
-    --block;
-    return first + size <= block->first + block->second.size ? &block->second : nullptr;
+    auto allocation = allocations.upper_bound(first);
+    if (allocation == allocations.begin()) return nullptr;
+    --allocation;
+    return first + size <= allocation->first + allocation->second.size ? &allocation->second : nullptr;
 }
 
-long tally_bytes(const Blocks& blocks, long more) {
-    return emulator::count(&blocks == &machine().device_blocks ? "device bytes" : "pinned bytes", more);
+long tally_bytes(const Allocations& allocations, long more) {
+    return emulator::count(
+        &allocations == &driver_state().device_allocations ? "device bytes" : "pinned bytes", more);
 }
 
-void* allocate(Blocks& blocks, std::size_t size) {
-    void* block = nullptr;
-    if (posix_memalign(&block, 256, size) != 0) emulator::die("out of memory");
-    blocks[static_cast<char*>(std::memset(block, 0xcd, size))] = {size, emulator::current_context()};
-    tally_bytes(blocks, static_cast<long>(size));
-    return block;
+void* allocate(Allocations& allocations, std::size_t size) {
+    void* allocation = nullptr;
+    if (posix_memalign(&allocation, 256, size) != 0) emulator::die("out of memory");
+    allocations[static_cast<char*>(std::memset(allocation, 0xcd, size))] = {size,
+                                                                            emulator::current_context()};
+    tally_bytes(allocations, static_cast<long>(size));
+    return allocation;
 }
 
-void free_block(Blocks& blocks, const void* address) {
-    const auto block = blocks.find(static_cast<const char*>(address));
-    if (block == blocks.end()) emulator::die("freeing what was not allocated");
-    tally_bytes(blocks, -static_cast<long>(block->second.size));
-    std::free(const_cast<char*>(block->first));
-    blocks.erase(block);
+void free_allocation(Allocations& allocations, const void* address) {
+    const auto allocation = allocations.find(static_cast<const char*>(address));
+    if (allocation == allocations.end()) emulator::die("freeing what was not allocated");
+    tally_bytes(allocations, -static_cast<long>(allocation->second.size));
+    std::free(const_cast<char*>(allocation->first));
+    allocations.erase(allocation);
 }
 
-CUresult allocate_on_device(CUdeviceptr* block, std::size_t size) {
-    if (tally_bytes(machine().device_blocks, 0) + static_cast<long>(size) >
+CUresult allocate_on_device(CUdeviceptr* allocation, std::size_t size) {
+    if (tally_bytes(driver_state().device_allocations, 0) + static_cast<long>(size) >
         emulator::setting("PIXWELD_EMULATOR_MEMORY", LONG_MAX)) {
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
-    *block = std::bit_cast<CUdeviceptr>(allocate(machine().device_blocks, size));
+    *allocation = std::bit_cast<CUdeviceptr>(allocate(driver_state().device_allocations, size));
     return CUDA_SUCCESS;
 }
 
-/// A captured allocation belongs to the graph.
-CUresult allocate_in_order(CUdeviceptr* block, std::size_t size, CUstream stream) {
+/// A stream-ordered allocation. If the stream is being captured, the graph owns the memory.
+CUresult allocate_in_order(CUdeviceptr* allocation, std::size_t size, CUstream stream) {
     if (stream->capture == nullptr && emulator::breaks_a_capture())
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-    const CUresult result = allocate_on_device(block, size);
+    const CUresult result = allocate_on_device(allocation, size);
     if (result == CUDA_SUCCESS && stream->capture != nullptr) {
-        stream->capture->owned.emplace_back(std::bit_cast<void*>(*block), [](void* address) {
-            free_block(machine().device_blocks, address);
+        stream->capture->owned.emplace_back(std::bit_cast<void*>(*allocation), [](void* address) {
+            free_allocation(driver_state().device_allocations, address);
         });
     }
     return result;
@@ -67,21 +71,21 @@ struct Rows {
     std::size_t pitch;
 };
 
-/// As in CUDA, a copy waits unless its host side is pinned.
+/// Queues a copy. As in CUDA, it is synchronous unless its host memory is pinned.
 CUresult copy(Rows<char> target, Rows<const char> source, std::size_t width, std::size_t height,
               bool to_device, CUstream stream) {
-    const auto lies_in = [&](const Blocks& blocks, bool is_target) {
-        return (is_target
-                    ? block_holding(blocks, target.first, target.pitch * (height - 1) + width)
-                    : block_holding(blocks, source.first, source.pitch * (height - 1) + width)) != nullptr;
+    const auto lies_in = [&](const Allocations& allocations, bool is_target) {
+        return (is_target ? allocation_holding(allocations, target.first, target.pitch * (height - 1) + width)
+                          : allocation_holding(allocations, source.first,
+                                               source.pitch * (height - 1) + width)) != nullptr;
     };
-    if (!lies_in(machine().device_blocks, to_device)) return CUDA_ERROR_INVALID_VALUE;
+    if (!lies_in(driver_state().device_allocations, to_device)) return CUDA_ERROR_INVALID_VALUE;
     emulator::count(to_device ? "bytes uploaded" : "bytes downloaded", static_cast<long>(width * height));
     stream->add([=] {
         for (std::size_t y = 0; y < height; ++y)
             std::memcpy(target.first + y * target.pitch, source.first + y * source.pitch, width);
     });
-    if (!lies_in(machine().pinned_blocks, !to_device)) {
+    if (!lies_in(driver_state().pinned_allocations, !to_device)) {
         emulator::count("synchronous copies", 1);
         stream->finish();
     }
@@ -101,18 +105,20 @@ CUresult copy_pitched(const CUDA_MEMCPY2D& r, CUstream stream) {
 }
 
 CUresult find_gpu(int* index, const void* address) {
-    const emulator::Block* block = block_holding(machine().device_blocks, address, 1);
-    if (block == nullptr) return CUDA_ERROR_INVALID_VALUE;
-    *index = block->context->index;
+    const emulator::Allocation* allocation =
+        allocation_holding(driver_state().device_allocations, address, 1);
+    if (allocation == nullptr) return CUDA_ERROR_INVALID_VALUE;
+    *index = allocation->context->index;
     return CUDA_SUCCESS;
 }
 
 }  // namespace
 
 void emulator::free_all(CUcontext context) {
-    for (Blocks* blocks : {&machine().device_blocks, &machine().pinned_blocks}) {
-        for (const auto& [address, block] : Blocks(*blocks)) {
-            if (block.context == context) free_block(*blocks, address);
+    for (Allocations* allocations :
+         {&driver_state().device_allocations, &driver_state().pinned_allocations}) {
+        for (const auto& [address, allocation] : Allocations(*allocations)) {
+            if (allocation.context == context) free_allocation(*allocations, address);
         }
     }
 }
@@ -121,38 +127,41 @@ CUresult cuPointerGetAttribute(void* index, CUpointer_attribute /*attribute*/, C
     ANYWHERE(return find_gpu(static_cast<int*>(index), std::bit_cast<void*>(address)));
 }
 
-CUresult cuMemAlloc(CUdeviceptr* block, std::size_t size) {
-    WITH_CARE(return allocate_on_device(block, size));
+CUresult cuMemAlloc(CUdeviceptr* allocation, std::size_t size) {
+    UNLESS_CAPTURING(return allocate_on_device(allocation, size));
 }
-CUresult cuMemHostAlloc(void** block, std::size_t size, unsigned /*flags*/) {
-    WITH_CARE(*block = allocate(machine().pinned_blocks, size));
+CUresult cuMemHostAlloc(void** allocation, std::size_t size, unsigned /*flags*/) {
+    UNLESS_CAPTURING(*allocation = allocate(driver_state().pinned_allocations, size));
 }
-CUresult cuMemFree(CUdeviceptr block) {
-    WITH_CARE(emulator::finish_context(); free_block(machine().device_blocks, std::bit_cast<void*>(block)));
+CUresult cuMemFree(CUdeviceptr allocation) {
+    UNLESS_CAPTURING(emulator::finish_context();
+                     free_allocation(driver_state().device_allocations, std::bit_cast<void*>(allocation)));
 }
-CUresult cuMemFreeHost(void* block) {
-    WITH_CARE(emulator::finish_context(); free_block(machine().pinned_blocks, block));
+CUresult cuMemFreeHost(void* allocation) {
+    UNLESS_CAPTURING(emulator::finish_context();
+                     free_allocation(driver_state().pinned_allocations, allocation));
 }
 
 CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* /*properties*/) {
-    WITH_CARE(*pool = reinterpret_cast<CUmemoryPool>(&machine());
-              return emulator::setting("PIXWELD_EMULATOR_POOLS", 1) != 0 ? CUDA_SUCCESS
-                                                                         : CUDA_ERROR_NOT_SUPPORTED);
+    UNLESS_CAPTURING(*pool = reinterpret_cast<CUmemoryPool>(&driver_state());
+                     return emulator::setting("PIXWELD_EMULATOR_POOLS", 1) != 0 ? CUDA_SUCCESS
+                                                                                : CUDA_ERROR_NOT_SUPPORTED);
 }
 CUresult cuMemPoolDestroy(CUmemoryPool /*pool*/) { ANYWHERE(); }
-CUresult cuMemPoolTrimTo(CUmemoryPool /*pool*/, std::size_t /*kept*/) { WITH_CARE(); }
+CUresult cuMemPoolTrimTo(CUmemoryPool /*pool*/, std::size_t /*kept*/) { UNLESS_CAPTURING(); }
 CUresult cuMemPoolSetAttribute(CUmemoryPool /*pool*/, CUmemPool_attribute /*attribute*/, void* /*value*/) {
-    WITH_CARE();
+    UNLESS_CAPTURING();
 }
 
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr* block, std::size_t size, CUmemoryPool /*pool*/,
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr* allocation, std::size_t size, CUmemoryPool /*pool*/,
                                  CUstream stream) {
-    IN_CONTEXT(return allocate_in_order(block, size, resolve(stream)));
+    IN_CONTEXT(return allocate_in_order(allocation, size, resolve(stream)));
 }
 
-CUresult cuMemFreeAsync(CUdeviceptr block, CUstream stream) {
-    IN_CONTEXT(if (resolve(stream)->capture == nullptr) resolve(stream)->add(
-        [block] { free_block(machine().device_blocks, std::bit_cast<void*>(block)); }));
+CUresult cuMemFreeAsync(CUdeviceptr allocation, CUstream stream) {
+    IN_CONTEXT(if (resolve(stream)->capture == nullptr) resolve(stream)->add([allocation] {
+        free_allocation(driver_state().device_allocations, std::bit_cast<void*>(allocation));
+    }));
 }
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr target, const void* source, std::size_t size, CUstream stream) {

@@ -1,4 +1,5 @@
-// NVRTC's interface over the host compiler. Its cubins and its PTX are a CodeHeader and a shared library.
+// Emulates NVRTC with the host's C++ compiler. A "cubin" or "PTX" from here is a CodeHeader followed by a
+// shared library.
 #include <dlfcn.h>
 #include <nvrtc.h>
 
@@ -39,12 +40,12 @@ std::string for_shell(const std::string& word) {
     return result + "'";
 }
 
-nvrtcResult give(std::size_t value, std::size_t* size) {
+nvrtcResult return_size(std::size_t value, std::size_t* size) {
     *size = value;
     return NVRTC_SUCCESS;
 }
 
-/// A copy of the emulator under the name of NVRTC 12 plays 12.0.
+/// The emulated NVRTC version. A copy of the emulator that is named libnvrtc.so.12 defaults to 12.0.
 int compiler_version() {
     Dl_info self{};
     dladdr(reinterpret_cast<const void*>(&compiler_version), &self);
@@ -99,7 +100,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int /*count*/, const char* 
     emulator::count((target + " by NVRTC " + std::to_string(compiler_version())).c_str(), 1);
     const int architecture = std::stoi(target.substr(target.find('_') + 1));
     if (std::ranges::count(known_architectures(), architecture) == 0) return NVRTC_ERROR_INVALID_OPTION;
-    if (emulator::is_doomed(__func__)) return NVRTC_ERROR_COMPILATION;
+    if (emulator::should_fail(__func__)) return NVRTC_ERROR_COMPILATION;
     Program& program = from(handle);
     std::string name = fs::temp_directory_path() / "pixweld-emulator-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) return NVRTC_ERROR_INTERNAL_ERROR;
@@ -124,11 +125,11 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int /*count*/, const char* 
 }
 
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram handle, std::size_t* size) {
-    return give(from(handle).log.size() + 1, size);
+    return return_size(from(handle).log.size() + 1, size);
 }
 
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram handle, std::size_t* size) {
-    return give(from(handle).cubin.size(), size);
+    return return_size(from(handle).cubin.size(), size);
 }
 
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram handle, char* log) {
@@ -142,7 +143,7 @@ nvrtcResult nvrtcGetCUBIN(nvrtcProgram handle, char* cubin) {
 }
 
 nvrtcResult nvrtcGetPTXSize(nvrtcProgram handle, std::size_t* size) {
-    return give(from(handle).ptx.size(), size);
+    return return_size(from(handle).ptx.size(), size);
 }
 
 nvrtcResult nvrtcGetPTX(nvrtcProgram handle, char* ptx) {

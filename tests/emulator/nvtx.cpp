@@ -1,4 +1,4 @@
-// A profiler, as far as NVTX can tell: with NVTX_INJECTION64_PATH naming the emulator, each range is printed.
+// A minimal NVTX profiler: if NVTX_INJECTION64_PATH names the emulator, each range's name is printed.
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>

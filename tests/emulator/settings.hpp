@@ -1,4 +1,5 @@
-// The machine that the emulator plays, which tests choose through the environment: see docs/testing.md.
+// What the emulated driver and the emulated NVRTC share: the format of compiled code, and reading the
+// environment variables that choose the emulated machine. docs/testing.md lists those.
 #pragma once
 
 #include <cstdint>
@@ -7,16 +8,16 @@
 
 namespace emulator {
 
-inline long setting(const char* variable, long usual) {
+inline long setting(const char* variable, long fallback) {
     const char* value = std::getenv(variable);
-    return value != nullptr ? std::stol(value) : usual;
+    return value != nullptr ? std::stol(value) : fallback;
 }
 
-/// The start of the emulated compiler's code, which a shared library follows.
+/// The start of the code that the emulated NVRTC produces. A shared library follows it.
 struct CodeHeader {
-    std::uint64_t size;  ///< Of the library.
+    std::uint64_t size;  ///< The size of the shared library in bytes.
     int compiler;        ///< 12010 for NVRTC 12.1.
-    int architecture;    ///< 90 for 9.0.
+    int architecture;    ///< 90 for compute capability 9.0.
     int is_ptx;
     int unused;
 };

@@ -1,5 +1,5 @@
-// The driver's streams and events.
-#include "machine.hpp"
+// The emulated driver's streams and events.
+#include "driver_state.hpp"
 
 using emulator::resolve;
 
@@ -19,8 +19,9 @@ CUevent checked(CUevent event) {
     return event;
 }
 
-/// A capture forbids waiting for its stream. CUDA lets it record events, but the host could never see them
-/// happen, so the emulator forbids that too.
+/// Runs `action`, unless the stream is being captured, which invalidates the capture. CUDA forbids waiting
+/// for such a stream. It allows recording events there, but the host could never see them complete, so the
+/// emulator forbids that too.
 CUresult unless_captured(CUstream stream, const std::function<void()>& action) {
     if (stream->capture != nullptr) {
         stream->capture->is_invalidated = true;
@@ -48,7 +49,7 @@ bool is_default(CUstream stream) { return stream == nullptr || stream == CU_STRE
 }  // namespace
 
 CUstream emulator::make_stream(CUcontext context) {
-    return &machine().streams.emplace_back(CUstream_st{context, context->id});
+    return &driver_state().streams.emplace_back(CUstream_st{context, context->id});
 }
 
 CUstream emulator::resolve(CUstream stream) {
@@ -63,7 +64,7 @@ CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
 }
 CUresult cuStreamDestroy(CUstream stream) { IN_CONTEXT(resolve(stream)->finish()); }
 CUresult cuStreamSynchronize(CUstream stream) {
-    WITH_CARE(return unless_captured(resolve(stream), [&] { resolve(stream)->finish(); }));
+    UNLESS_CAPTURING(return unless_captured(resolve(stream), [&] { resolve(stream)->finish(); }));
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
@@ -84,10 +85,10 @@ CUresult cuEventCreate(CUevent* event, unsigned /*flags*/) {
 }
 CUresult cuEventDestroy(CUevent event) { IN_CONTEXT(delete checked(event)); }
 CUresult cuEventQuery(CUevent event) {
-    WITH_CARE(return checked(event)->has_happened() ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY);
+    UNLESS_CAPTURING(return checked(event)->has_happened() ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY);
 }
 CUresult cuEventSynchronize(CUevent event) {
-    WITH_CARE(resolve(checked(event)->stream)->run_until(event->position));
+    UNLESS_CAPTURING(resolve(checked(event)->stream)->run_until(event->position));
 }
 CUresult cuEventRecord(CUevent event, CUstream stream) {
     IN_CONTEXT(return unless_captured(resolve(stream), [&] { record(checked(event), resolve(stream)); }));

@@ -1,11 +1,11 @@
-// What the emulated driver and a kernel compiled for the host agree on.
+// The interface between the emulated driver and a kernel that is compiled for the host.
 #pragma once
 
 struct EmulatedIndex {
     unsigned x;
 };
 
-/// The driver keeps it up to date for whichever thread is running.
+/// The running CUDA thread's view of its launch. The scheduler updates it whenever it switches threads.
 struct EmulatedThread {
     EmulatedIndex thread;
     EmulatedIndex block;
@@ -13,11 +13,11 @@ struct EmulatedThread {
     unsigned char* shared_memory;
     void (*barrier)();
     void (*warp_barrier)();
-    /// The word of the lane `distance` further on. The whole warp must take part.
+    /// Returns the word of the lane that is `distance` higher. The whole warp must take part.
     unsigned (*shuffle)(unsigned word, int distance);
 };
 
-/// Each module exports one, as `pixweld_emulated_kernel`.
+/// A compiled kernel. Each module exports one, as `pixweld_emulated_kernel`.
 struct EmulatedKernel {
     unsigned long argument_size;
     int max_threads;

@@ -26,7 +26,7 @@ void print_hashes(std::string_view kind, const std::function<SizedScenario(Rando
     for (int seed = 0; seed < pipelines_per_kind; ++seed) {
         Random random(seed);
         const SizedScenario scenario = make_scenario(random);
-        // Without NaNs in the input, whose payloads pixweld does not promise to keep.
+        // No random bits, as those include NaNs, whose payloads pixweld does not promise to keep.
         const Canvas input = scenario.input_canvas(random, false);
         Canvas output = scenario.output_canvas(random);
         pixweld::Pipeline(oracle::text_of(scenario.steps))

@@ -1,4 +1,5 @@
-// The input is a description and, after a zero byte, a region in ImageJ's format.
+// The fuzz target for image descriptions. Its input is a description and, after a zero byte, a region in
+// ImageJ's format.
 #include "files/metadata/tags/descriptions.hpp"
 
 #include "codecs/descriptions.hpp"
@@ -22,28 +23,28 @@ pixweld::Page described_page(std::string_view input) {
     Tag metadata{Tag::imagej_metadata, Tag::bytes};
     pixweld::descriptions::write_imagej_entries({{"over", {rest}}, {"rang", {rest}}, {"luts", {rest, rest}}},
                                                 sizes, metadata);
-    // The list of entries is the input's too, if it starts like one.
+    // If the rest starts with ImageJ's signature, it also overwrites the list of entries.
     if (rest.starts_with("JIJI")) std::ranges::copy(std::as_bytes(std::span(rest)), metadata.data.begin());
     page.tags.insert(page.tags.end(), {sizes, metadata});
     return page;
 }
 
-/// Turns and shrinks `count` pages from `first` on, and makes them grey. Returns whether a description is
-/// left.
+/// Updates the descriptions as if `count` pages from `first` on were rotated, shrunk and made grey. Returns
+/// whether the output still has a description.
 bool follow_some_pages(const std::vector<pixweld::Page>& stored, std::size_t first, std::size_t count) {
-    pixweld::PixelTransform placement({}, stored.front().size());
-    placement.output = {2, 3};
-    placement.axes = {{{1, 5, -2}, {0, 1, 2}}};
+    pixweld::PixelTransform transform({}, stored.front().size());
+    transform.output = {2, 3};
+    transform.axes = {{{1, 5, -2}, {0, 1, 2}}};
     pixweld::Findings findings;
     std::vector outputs(stored.begin() + first, stored.begin() + first + count);
     std::vector<pixweld::PageChange> changes;
     for (std::size_t n = 0; n < count; ++n) {
-        outputs[n].width = placement.output.width;
-        outputs[n].height = placement.output.height;
+        outputs[n].width = transform.output.width;
+        outputs[n].height = transform.output.height;
         outputs[n].format = {pixweld::SampleType::u16};
         changes.push_back({stored[first + n],
                            outputs[n],
-                           placement,
+                           transform,
                            {0},
                            stored.front().format.channels == 1,
                            pixweld::ValueEffect::keeps,

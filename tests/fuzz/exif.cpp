@@ -1,3 +1,4 @@
+// The fuzz target for EXIF blocks: whatever is read must survive being written and read again.
 #include "codecs/exif/exif.hpp"
 
 #include <algorithm>
@@ -8,7 +9,8 @@
 namespace fuzz {
 namespace {
 
-/// A maker note is gathered anew at each reading, with whatever then lies around it.
+/// Maker notes' bytes are not compared: each reading gathers a note anew, with whatever bytes then surround
+/// it.
 bool same_directory(const std::vector<pixweld::Tag>& a, const std::vector<pixweld::Tag>& b) {
     return std::ranges::is_permutation(a, b, [](const pixweld::Tag& one, const pixweld::Tag& other) {
         return one.number == other.number && one.type == other.type &&
@@ -27,9 +29,9 @@ bool exif(std::string_view input) {
     require(page.orientation >= 1 && page.orientation <= 8, "the orientation is one of the eight");
     page.orientation = 1;
 
-    pixweld::Page cramped = page;
+    pixweld::Page truncated = page;
     const std::size_t room = input.size() / 2;
-    require(pixweld::exif::take_block(cramped, room, findings).size() <= room, "a block keeps to its room");
+    require(pixweld::exif::take_block(truncated, room, findings).size() <= room, "a block keeps to its room");
 
     findings = {};
     const pixweld::Exif before = page.exif;

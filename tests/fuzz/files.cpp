@@ -16,7 +16,7 @@ using Source = std::shared_ptr<const platform::File>;
 
 struct Decoded {
     Contents contents;
-    std::vector<Pixels> pixels;  ///< Of each page.
+    std::vector<Pixels> pixels;  ///< The pixels of each page.
 };
 
 Decoded decode(const Codec& codec, const Source& file) {
@@ -37,7 +37,8 @@ Decoded decode(const Codec& codec, const Source& file) {
     return decoded;
 }
 
-/// Calls `visit` with the first row and the height of ever taller bands.
+/// Splits a page into bands of 1, 2, 3, ... rows, and calls `visit` with the first row and the height of
+/// each.
 template <class Visit>
 void for_each_band(const Page& page, Visit visit) {
     for (std::int64_t y = 0, rows = 1; y < page.height; y += rows++)

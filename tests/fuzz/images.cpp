@@ -1,3 +1,4 @@
+// The fuzz targets for .npy, PNM and text matrices.
 #include <algorithm>
 
 #include "codecs/npy/npy.hpp"
@@ -14,7 +15,7 @@ std::unique_ptr<pixweld::Reader> open_array(std::shared_ptr<const pixweld::platf
     return pixweld::npy::open_reader(std::move(file), Order);
 }
 
-/// The type that the cells need may change once they are written, so it is fixed here.
+/// Always reads doubles, because the type that the reader would choose may differ after a round trip.
 std::unique_ptr<pixweld::Reader> open_matrix(std::shared_ptr<const pixweld::platform::File> file) {
     std::unique_ptr<pixweld::text::MatrixReader> reader = pixweld::text::open_reader(std::move(file));
     reader->choose(pixweld::text::Reading::doubles);

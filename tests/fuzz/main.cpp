@@ -1,4 +1,4 @@
-// Built once for each target.
+// libFuzzer's entry points. This file is built once for each target, which FUZZ_TARGET names.
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chose the name.
 extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
-    // At the limit on CPU time: SIGUSR1 asks libFuzzer to finish its input and to report.
+    // At the limit on CPU time, raise SIGUSR1, which makes libFuzzer finish its current input and report.
     std::signal(SIGXCPU, [](int) { std::raise(SIGUSR1); });
     return 0;
 }

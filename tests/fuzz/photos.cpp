@@ -1,3 +1,4 @@
+// The fuzz targets for JPEG and PNG.
 #include <zlib.h>
 
 #include "codecs/jpeg/jpeg.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 using namespace pixweld;
 
-/// No mutation would get past them otherwise.
+/// Recomputes the CRC of each chunk. Otherwise the reader would refuse nearly every mutation at once.
 std::string with_right_checksums(std::string png) {
     for (std::size_t start = 8, size = 0; start + 12 <= png.size(); start += size + 12) {
         size = photo::number_at(png, start, 4);
@@ -23,26 +24,26 @@ std::string with_right_checksums(std::string png) {
     return png;
 }
 
-/// Takes the metadata through its rules, as for a quarter turn of a crop.
+/// Applies the metadata rules as if the image were cropped and rotated by 90 degrees.
 void follow_metadata(const Page& input) {
-    PixelTransform placement({}, input.size());
-    placement.output = {(input.height + 1) / 2, input.width};
-    placement.axes = {{{1, static_cast<double>(placement.output.width), -1}, {0}}};
+    PixelTransform transform({}, input.size());
+    transform.output = {(input.height + 1) / 2, input.width};
+    transform.axes = {{{1, static_cast<double>(transform.output.width), -1}, {0}}};
     Page output = input;
-    output.width = placement.output.width;
-    output.height = placement.output.height;
+    output.width = transform.output.width;
+    output.height = transform.output.height;
     Findings findings;
-    follow_tags(output, {input, output, placement, {}, true, ValueEffect::keeps, true, 1, false, findings},
+    follow_tags(output, {input, output, transform, {}, true, ValueEffect::keeps, true, 1, false, findings},
                 Container::jpeg);
 }
 
-/// Like `round_trip`, for formats in which a few bytes can be a large image.
+/// Like `round_trip`, for compressed formats, in which a few bytes can describe a large image.
 template <class OpenReader, class OpenWriter>
 bool read_and_rewrite(OpenReader open_reader, OpenWriter open_writer, bool is_exact, std::string_view input) {
     const auto read_all = [&](const std::filesystem::path& path) {
         const std::unique_ptr<Reader> reader = open_reader(std::make_shared<platform::File>(path));
         const FileInfo& info = reader->contents().info;
-        if (!info.unsupported.empty() || info.width * info.height > 1 << 16) throw FileError("passed over");
+        if (!info.unsupported.empty() || info.width * info.height > 1 << 16) throw FileError("skipped");
         const Page& page = reader->contents().pages.at(0);
         std::vector<std::byte> pixels(page.height * page.row_size());
         reader->read(0, 0, page.height, pixels.data());

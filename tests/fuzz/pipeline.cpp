@@ -1,3 +1,4 @@
+// The fuzz target for a pipeline's text: each step that parses must also parse back from its canonical text.
 #include <algorithm>
 
 #include "core/text.hpp"
@@ -18,7 +19,7 @@ bool same_value(const pixweld::Literal& a, const pixweld::Literal& b) {
 }  // namespace
 
 bool pipeline(std::string_view input) {
-    // A kernel's name must not lead out of the current folder.
+    // The name of a file of weights must not lead out of the current folder.
     if (pixweld::mentions(input, "/")) return false;
     std::vector<pixweld::Step> steps;
     try {

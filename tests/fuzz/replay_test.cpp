@@ -1,4 +1,5 @@
-// Keeps the targets working, and what they have found fixed, without libFuzzer.
+// Replays the fuzzers' seeds and findings without libFuzzer, so that the targets keep working and the bugs
+// that they found stay fixed.
 #include <gtest/gtest.h>
 
 #include <cstdlib>

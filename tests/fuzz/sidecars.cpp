@@ -1,4 +1,5 @@
-// Every parser of sidecars gets the same input, which is accepted if one of them takes it.
+// The fuzz target for sidecar files. Every parser gets the same input, which counts as accepted if any of
+// them accepts it.
 #include <algorithm>
 #include <cmath>
 

@@ -1,7 +1,7 @@
-// One function for each parser, for libFuzzer and for the test that replays its inputs.
+// The fuzz targets, one for each parser. libFuzzer and replay_test.cpp both call them.
 //
-// Each returns whether the parser accepted the input. A refusal is no fault, but any exception that leaves
-// the function is one.
+// Each returns whether the parser accepted the input. Refusing an input is correct behaviour, but any
+// exception that leaves a target is a bug.
 #pragma once
 
 #include <stdexcept>

@@ -1,3 +1,4 @@
+// The fuzz target for TIFF: reading in bands must give the same pixels as reading whole pages.
 #include "codecs/tiff/tiff.hpp"
 
 #include <algorithm>
@@ -9,7 +10,8 @@
 
 namespace fuzz {
 
-// libtiff parses the directories, but LZW, PackBits, packed bits, masks, SubIFDs and stacks are read here.
+// libtiff parses the directories, but pixweld's own code reads LZW, PackBits, packed bits, masks, SubIFDs and
+// stacks.
 bool tiff(std::string_view input) {
     using namespace pixweld;
     const auto file = std::make_shared<platform::File>(file_with(input));
@@ -23,7 +25,7 @@ bool tiff(std::string_view input) {
             const Page& page = contents.pages[number];
             if (pixels.size() + page.height * page.row_size() > 1 << 18 ||
                 reader->memory_for(number) > 1 << 22)
-                throw FileError("passed over");
+                throw FileError("skipped");
             std::vector<std::uint8_t> mask(page.has_mask ? page.height * page.width : 0);
             for (std::int64_t y = 0; y < page.height; y += band) {
                 const std::int64_t rows = std::min(band, page.height - y);

@@ -1,3 +1,4 @@
+// The fuzz target for Y4M streams: whatever is read must survive being written and read again.
 #include "codecs/frames/y4m.hpp"
 #include "codecs/frames/reader.hpp"
 #include "fuzz/files.hpp"
@@ -30,7 +31,7 @@ Video read_video(std::string_view input) {
 }  // namespace
 
 bool y4m(std::string_view input) {
-    // Nothing else gets to the reader.
+    // pixweld gives this reader only inputs that start with the signature.
     if (!input.starts_with(pixweld::y4m::signature)) return false;
     Video first;
     try {

@@ -1,4 +1,4 @@
-// Exceptions keep their types on their way out of the shared library.
+// Checks that exceptions keep their types when they leave the shared library.
 #include <cstdio>
 #include <pixweld/pixweld.hpp>
 

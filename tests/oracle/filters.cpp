@@ -1,4 +1,4 @@
-// The steps that look at neighbours, each as one plain window around every pixel.
+// The oracle's neighbourhood filters. Each evaluates its whole window at every pixel, with no shortcuts.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,14 +11,14 @@ namespace {
 
 using pixweld::Alpha;
 
-/// The index that stands at `index` on a line that the border extends, or -1 for the fill.
-int source_of(int index, int size, const std::string& border) {
+/// Maps an index outside a line to the index that the border mode reads, or to -1 for the fill value.
+int source_of(int index, int size, const std::string& mode) {
     while (index < 0 || index >= size) {
-        if (border == "constant") return -1;
-        if (border == "replicate" || size == 1) return index < 0 ? 0 : size - 1;
-        if (border == "wrap") index += index < 0 ? size : -size;
-        if (border == "reflect") index = index < 0 ? -1 - index : 2 * size - 1 - index;
-        if (border == "mirror") index = index < 0 ? -index : 2 * size - 2 - index;
+        if (mode == "constant") return -1;
+        if (mode == "replicate" || size == 1) return index < 0 ? 0 : size - 1;
+        if (mode == "wrap") index += index < 0 ? size : -size;
+        if (mode == "reflect") index = index < 0 ? -1 - index : 2 * size - 1 - index;
+        if (mode == "mirror") index = index < 0 ? -index : 2 * size - 2 - index;
     }
     return index;
 }
@@ -35,41 +35,44 @@ struct Window {
     }
 };
 
-/// `change` starts from the window's centre, and looks no further than `reach`.
-Step filter(const std::string& name, const std::string& arguments, const Edge& edge, int reach,
+/// Makes a filter step. `change` gets each pixel's window and a copy of its centre to modify, and may read up
+/// to `radius` pixels away.
+Step filter(const std::string& name, const std::string& arguments, const BorderSpec& border, int radius,
             const std::function<void(const Window&, Pixel&)>& change) {
     const auto extend = [=](int size) {
         std::vector<int> indices;
-        for (int n = -reach; n < size + reach; ++n) indices.push_back(source_of(n, size, edge.border));
+        for (int n = -radius; n < size + radius; ++n) indices.push_back(source_of(n, size, border.mode));
         return indices;
     };
     return {fmt::format("{}({}{}border={}, fill={})", name, arguments, arguments.empty() ? "" : ", ",
-                        edge.border, edge.fill),
+                        border.mode, border.fill),
             [=](Image& image) {
                 const Image before = image;
-                const Pixel fill{Numbers(image.pixels[0].colors.size(), edge.fill), image.pixels[0].kind,
-                                 edge.fill};
+                const Pixel fill{Numbers(image.pixels[0].colors.size(), border.fill), image.pixels[0].kind,
+                                 border.fill};
                 const std::vector<int> columns = extend(image.width);
                 const std::vector<int> rows = extend(image.height);
                 for (int y = 0; y < image.height; ++y) {
                     for (int x = 0; x < image.width; ++x) {
-                        change({&before, &fill, &columns[reach + x], &rows[reach + y]},
+                        change({&before, &fill, &columns[radius + x], &rows[radius + y]},
                                image.pixels[y * image.width + x]);
                     }
                 }
             }};
 }
 
-/// A filter that replaces each colour channel alone, and leaves alpha.
-Step color_filter(const std::string& name, const std::string& arguments, const Edge& edge, int reach,
+/// Makes a filter step that computes each colour channel separately, and leaves alpha unchanged.
+Step color_filter(const std::string& name, const std::string& arguments, const BorderSpec& border, int radius,
                   const std::function<double(const Window&, std::size_t)>& value) {
-    return filter(name, arguments, edge, reach, [value](const Window& window, Pixel& pixel) {
+    return filter(name, arguments, border, radius, [value](const Window& window, Pixel& pixel) {
         for (std::size_t channel = 0; channel < pixel.colors.size(); ++channel)
             pixel.colors[channel] = value(window, channel);
     });
 }
 
-int reach_of(const Kernel& kernel) { return static_cast<int>(std::max(kernel.size(), kernel[0].size()) / 2); }
+int radius_of(const Kernel& kernel) {
+    return static_cast<int>(std::max(kernel.size(), kernel[0].size()) / 2);
+}
 
 /// `direction` is 1 to correlate and -1 to convolve.
 template <class Sample>
@@ -92,33 +95,34 @@ double color_sum(const Kernel& kernel, const Window& window, std::size_t channel
                         [channel](const Pixel& pixel) { return pixel.colors[channel]; });
 }
 
-Step linear_filter(const std::string& name, const Kernel& kernel, int direction, const Edge& edge) {
-    return color_filter(name, text_of_rows(kernel), edge, reach_of(kernel),
+Step linear_filter(const std::string& name, const Kernel& kernel, int direction, const BorderSpec& border) {
+    return color_filter(name, text_of_rows(kernel), border, radius_of(kernel),
                         [=](const Window& window, std::size_t channel) {
                             return color_sum(kernel, window, channel, direction);
                         });
 }
 
-Step blur(const std::string& name, const std::string& arguments, const Kernel& kernel, const Edge& edge) {
-    return filter(name, arguments, edge, reach_of(kernel), [kernel](const Window& window, Pixel& pixel) {
+Step blur(const std::string& name, const std::string& arguments, const Kernel& kernel,
+          const BorderSpec& border) {
+    return filter(name, arguments, border, radius_of(kernel), [kernel](const Window& window, Pixel& pixel) {
         if (pixel.kind != Alpha::none) {
             pixel.alpha = weighted_sum(kernel, window, 1, [](const Pixel& other) { return other.alpha; });
         }
         for (std::size_t channel = 0; channel < pixel.colors.size(); ++channel) {
-            const auto weighed = [channel](const Pixel& other) {
+            const auto premultiplied = [channel](const Pixel& other) {
                 return other.colors[channel] * other.alpha;
             };
             pixel.colors[channel] = pixel.kind != Alpha::straight ? color_sum(kernel, window, channel)
                                     : pixel.alpha <= 0
                                         ? 0
-                                        : weighted_sum(kernel, window, 1, weighed) / pixel.alpha;
+                                        : weighted_sum(kernel, window, 1, premultiplied) / pixel.alpha;
         }
     });
 }
 
 int three_sigma(double sigma) { return static_cast<int>(std::ceil(3 * sigma)); }
 
-Kernel bell(double sigma, int radius) {
+Kernel gaussian_kernel(double sigma, int radius) {
     Kernel kernel;
     double total = 0;
     for (int dy = -radius; dy <= radius; ++dy) {
@@ -138,15 +142,16 @@ double laplacian_at(const Window& window, std::size_t channel) {
     return color_sum(kernel, window, channel);
 }
 
-/// `place` is 0 for the lowest and 1 for the highest.
-double ranked(Numbers& values, double place) {
+/// Picks a value by rank: `quantile` is 0 for the lowest and 1 for the highest. Any NaN gives NaN.
+double value_at_rank(Numbers& values, double quantile) {
     if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return NAN;
     std::ranges::sort(
         values, [](double a, double b) { return a == b ? std::signbit(a) && !std::signbit(b) : a < b; });
-    return values[static_cast<std::size_t>(place * static_cast<double>(values.size() - 1))];
+    return values[static_cast<std::size_t>(quantile * static_cast<double>(values.size() - 1))];
 }
 
-Step rank(const std::string& name, double place, int size, const std::string& shape, const Edge& edge) {
+Step rank(const std::string& name, double quantile, int size, const std::string& shape,
+          const BorderSpec& border) {
     const int r = size / 2;
     std::vector<std::pair<int, int>> cells;
     for (int dy = -r; dy <= r; ++dy) {
@@ -157,12 +162,12 @@ Step rank(const std::string& name, double place, int size, const std::string& sh
         }
     }
     return filter(
-        name, fmt::format("{}, shape={}", size, shape), edge, r, [=](const Window& window, Pixel& pixel) {
+        name, fmt::format("{}, shape={}", size, shape), border, r, [=](const Window& window, Pixel& pixel) {
             Numbers values;
             const auto pick = [&](const auto& sample) {
                 values.clear();
                 for (const auto& [dx, dy] : cells) values.push_back(sample(window.at(dx, dy)));
-                return ranked(values, place);
+                return value_at_rank(values, quantile);
             };
             for (std::size_t channel = 0; channel < pixel.colors.size(); ++channel) {
                 pixel.colors[channel] = pick([channel](const Pixel& other) { return other.colors[channel]; });
@@ -173,66 +178,70 @@ Step rank(const std::string& name, double place, int size, const std::string& sh
 
 }  // namespace
 
-Step convolve(const Kernel& kernel, const Edge& edge) { return linear_filter("convolve", kernel, -1, edge); }
-
-Step correlate(const Kernel& kernel, const Edge& edge) { return linear_filter("correlate", kernel, 1, edge); }
-
-Step box(int width, int height, const Edge& edge) {
-    return blur("box", width == height ? std::to_string(width) : fmt::format("[{}, {}]", width, height),
-                Kernel(height, Numbers(width, 1.0 / (width * height))), edge);
+Step convolve(const Kernel& kernel, const BorderSpec& border) {
+    return linear_filter("convolve", kernel, -1, border);
 }
 
-Step gaussian(double sigma, int radius, const Edge& edge) {
+Step correlate(const Kernel& kernel, const BorderSpec& border) {
+    return linear_filter("correlate", kernel, 1, border);
+}
+
+Step box(int width, int height, const BorderSpec& border) {
+    return blur("box", width == height ? std::to_string(width) : fmt::format("[{}, {}]", width, height),
+                Kernel(height, Numbers(width, 1.0 / (width * height))), border);
+}
+
+Step gaussian(double sigma, int radius, const BorderSpec& border) {
     return blur("gaussian",
                 radius < 0 ? fmt::format("{}", sigma) : fmt::format("{}, radius={}", sigma, radius),
-                bell(sigma, radius < 0 ? three_sigma(sigma) : radius), edge);
+                gaussian_kernel(sigma, radius < 0 ? three_sigma(sigma) : radius), border);
 }
 
-Step laplacian(const Edge& edge) { return color_filter("laplacian", "", edge, 1, laplacian_at); }
+Step laplacian(const BorderSpec& border) { return color_filter("laplacian", "", border, 1, laplacian_at); }
 
-Step sobel(const Edge& edge) {
-    // One side less the other, so that equal sides give exactly 0.
+Step sobel(const BorderSpec& border) {
+    // Each side is summed separately before subtracting, so that equal sides give exactly 0.
     const Kernel right = {{0, 0, 1}, {0, 0, 2}, {0, 0, 1}};
     const Kernel left = {{1, 0, 0}, {2, 0, 0}, {1, 0, 0}};
     const Kernel below = {{0, 0, 0}, {0, 0, 0}, {1, 2, 1}};
     const Kernel above = {{1, 2, 1}, {0, 0, 0}, {0, 0, 0}};
-    return color_filter("sobel", "", edge, 1, [=](const Window& window, std::size_t channel) {
+    return color_filter("sobel", "", border, 1, [=](const Window& window, std::size_t channel) {
         const double gx = color_sum(right, window, channel) - color_sum(left, window, channel);
         const double gy = color_sum(below, window, channel) - color_sum(above, window, channel);
         return std::sqrt(gx * gx + gy * gy);
     });
 }
 
-Step sharpen(double amount, const Edge& edge) {
-    return color_filter("sharpen", fmt::format("{}", amount), edge, 1,
+Step sharpen(double amount, const BorderSpec& border) {
+    return color_filter("sharpen", fmt::format("{}", amount), border, 1,
                         [=](const Window& window, std::size_t channel) {
                             return window.at(0, 0).colors[channel] - amount * laplacian_at(window, channel);
                         });
 }
 
-Step unsharp(double sigma, double amount, const Edge& edge) {
-    const Kernel kernel = bell(sigma, three_sigma(sigma));
-    return color_filter("unsharp", fmt::format("{}, amount={}", sigma, amount), edge, reach_of(kernel),
+Step unsharp(double sigma, double amount, const BorderSpec& border) {
+    const Kernel kernel = gaussian_kernel(sigma, three_sigma(sigma));
+    return color_filter("unsharp", fmt::format("{}, amount={}", sigma, amount), border, radius_of(kernel),
                         [=](const Window& window, std::size_t channel) {
                             const double x = window.at(0, 0).colors[channel];
                             return x + amount * (x - color_sum(kernel, window, channel));
                         });
 }
 
-Step median(int size, const std::string& shape, const Edge& edge) {
-    return rank("median", 0.5, size, shape, edge);
+Step median(int size, const std::string& shape, const BorderSpec& border) {
+    return rank("median", 0.5, size, shape, border);
 }
 
-Step erode(int size, const std::string& shape, const Edge& edge) {
-    return rank("erode", 0, size, shape, edge);
+Step erode(int size, const std::string& shape, const BorderSpec& border) {
+    return rank("erode", 0, size, shape, border);
 }
 
-Step dilate(int size, const std::string& shape, const Edge& edge) {
-    return rank("dilate", 1, size, shape, edge);
+Step dilate(int size, const std::string& shape, const BorderSpec& border) {
+    return rank("dilate", 1, size, shape, border);
 }
 
-Step bilateral(int radius, double sigma_space, double sigma_color, const Edge& edge) {
-    return filter("bilateral", fmt::format("{}, {}, {}", radius, sigma_space, sigma_color), edge, radius,
+Step bilateral(int radius, double sigma_space, double sigma_color, const BorderSpec& border) {
+    return filter("bilateral", fmt::format("{}, {}, {}", radius, sigma_space, sigma_color), border, radius,
                   [=](const Window& window, Pixel& pixel) {
                       Numbers sums(pixel.colors.size());
                       double total = 0;

@@ -1,4 +1,4 @@
-// The steps that change the size or move pixels.
+// The oracle's resize, crop, flip and rotate.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -39,7 +39,7 @@ std::vector<Tap> taps_for(std::int64_t result, std::int64_t from, std::int64_t t
         const double covered = std::min(left + 1, centre + ratio / 2) - std::max(left, centre - ratio / 2);
         const double weight = filter == "area" ? std::max(covered, 0.0)
                                                : response(filter, std::abs(left + 0.5 - centre) / width);
-        // What is zero but for rounding must not spread a NaN.
+        // A weight that is zero except for rounding error must not spread a NaN.
         if (std::abs(weight) < 1e-12) continue;
         taps.push_back({static_cast<std::int64_t>(left), weight});
         total += weight;
@@ -48,7 +48,7 @@ std::vector<Tap> taps_for(std::int64_t result, std::int64_t from, std::int64_t t
     return taps;
 }
 
-/// Resizes each of the `count` rows, and gives them back as columns.
+/// Resizes each of the `count` rows to `to` samples, and returns the result transposed.
 Numbers resized_rows(const Numbers& samples, std::int64_t count, std::int64_t to, const std::string& filter) {
     const std::int64_t from = std::ssize(samples) / count;
     Numbers columns;
@@ -67,7 +67,8 @@ Numbers resized_rows(const Numbers& samples, std::int64_t count, std::int64_t to
 
 Size extent_of(const Image& image) { return {image.width, image.height}; }
 
-/// `source` gives the column and the row that a result comes from, in an image of the size `from`.
+/// Makes a step that only moves pixels. `source` maps an output position to the column and row of an input of
+/// the size `from`.
 Step movement(std::string text, const std::function<Size(Size)>& size_after,
               const std::function<std::pair<std::int64_t, std::int64_t>(int x, int y, Size from)>& source) {
     const auto apply = [=](Image& image) {
@@ -91,17 +92,17 @@ void resample(Image& image, Size size, const std::string& filter) {
         return resized(samples, extent_of(image), size, filter);
     };
     const Pixel& first = image.pixels[0];
-    const bool weighs = first.kind == Alpha::straight;
+    const bool is_straight = first.kind == Alpha::straight;
     std::vector<Pixel> pixels(size.width * size.height, first);
     if (first.kind != Alpha::none) {
         const Numbers alphas = plane([](const Pixel& pixel) { return pixel.alpha; });
         for (std::size_t n = 0; n < pixels.size(); ++n) pixels[n].alpha = alphas[n];
     }
     for (std::size_t channel = 0; channel < first.colors.size(); ++channel) {
-        const Numbers sums =
-            plane([=](const Pixel& pixel) { return pixel.colors[channel] * (weighs ? pixel.alpha : 1); });
+        const Numbers sums = plane(
+            [=](const Pixel& pixel) { return pixel.colors[channel] * (is_straight ? pixel.alpha : 1); });
         for (std::size_t n = 0; n < pixels.size(); ++n) {
-            const double alpha = weighs ? pixels[n].alpha : 1;
+            const double alpha = is_straight ? pixels[n].alpha : 1;
             pixels[n].colors[channel] = alpha <= 0 ? 0 : sums[n] / alpha;
         }
     }

@@ -7,9 +7,9 @@
 namespace oracle {
 namespace {
 
-using Storage = Layout::Kind;
+using Storage = FormatLayout::Kind;
 
-constexpr Layout::Packed packed_formats[] = {
+constexpr FormatLayout::Packed packed_formats[] = {
     {"x2rgb10", Storage::x2rgb10, 10},
     {"yuyv422", Storage::yuyv, 8, 2},
     {"uyvy422", Storage::uyvy, 8, 2},
@@ -41,10 +41,10 @@ constexpr Layout::Packed packed_formats[] = {
     {"yuv444p16", Storage::three_planes, 16},
 };
 
-Layout::Packed packed_of(const pixweld::Format& format) {
+FormatLayout::Packed packed_of(const pixweld::Format& format) {
     if (format.packing == nullptr) return {.kind = format.planar ? Storage::planar : Storage::interleaved};
     const std::string name = to_string(format);
-    for (const Layout::Packed& packed : packed_formats) {
+    for (const FormatLayout::Packed& packed : packed_formats) {
         if (name == packed.name) return packed;
     }
     throw std::logic_error("the oracle does not know " + name);
@@ -56,7 +56,7 @@ std::int64_t groups_of(std::int64_t size, std::int64_t count) { return (count + 
 
 std::vector<std::string> packed_format_names() {
     std::vector<std::string> names;
-    for (const Layout::Packed& packed : packed_formats) names.emplace_back(packed.name);
+    for (const FormatLayout::Packed& packed : packed_formats) names.emplace_back(packed.name);
     return names;
 }
 
@@ -69,16 +69,16 @@ std::vector<std::string> format_names() {
     return names;
 }
 
-Layout::Layout(const pixweld::Format& format)
+FormatLayout::FormatLayout(const pixweld::Format& format)
     : packed(packed_of(format)),
       type_(format.type),
       channels_(format.channels),
       used_bits_(is_packed() ? packed.bits : format.bits),
       size_(is_packed() ? (packed.bits + 7) / 8 : static_cast<int>(size_of(format.type))) {}
 
-double Layout::white() const { return used_bits_ != 0 ? (1 << used_bits_) - 1 : oracle::white(type_); }
+double FormatLayout::white() const { return used_bits_ != 0 ? (1 << used_bits_) - 1 : oracle::white(type_); }
 
-int Layout::planes() const {
+int FormatLayout::planes() const {
     switch (packed.kind) {
         case Kind::planar: return channels_;
         case Kind::uv_plane:
@@ -88,8 +88,8 @@ int Layout::planes() const {
     }
 }
 
-std::int64_t Layout::row_size(int plane, std::int64_t width) const {
-    const std::int64_t chroma = groups_of(packed.across, width);
+std::int64_t FormatLayout::row_size(int plane, std::int64_t width) const {
+    const std::int64_t chroma = groups_of(packed.chroma_step_x, width);
     switch (packed.kind) {
         case Kind::interleaved: return width * channels_ * size_;
         case Kind::x2rgb10: return width * 4;
@@ -103,16 +103,16 @@ std::int64_t Layout::row_size(int plane, std::int64_t width) const {
     }
 }
 
-std::int64_t Layout::rows(int plane, std::int64_t height) const {
-    return plane == 0 ? height : groups_of(packed.down, height);
+std::int64_t FormatLayout::rows(int plane, std::int64_t height) const {
+    return plane == 0 ? height : groups_of(packed.chroma_step_y, height);
 }
 
-Layout::Place Layout::place_of(int channel, std::int64_t x, std::int64_t y) const {
+FormatLayout::Location FormatLayout::location_of(int channel, std::int64_t x, std::int64_t y) const {
     const int shift = packed.spare_low_bits;
-    // Its number in the sequence U Y V Y.
+    // The sample's index in the sequence U Y V Y.
     const std::int64_t n = channel == 0 ? 2 * x + 1 : x / 2 * 4 + (channel == 1 ? 0 : 2);
     const auto in_word = [y](std::int64_t word, std::int64_t bit) {
-        return Place{0, y, 4 * word + bit / 8, static_cast<int>(bit % 8)};
+        return Location{0, y, 4 * word + bit / 8, static_cast<int>(bit % 8)};
     };
     switch (packed.kind) {
         case Kind::interleaved: return {0, y, (x * channels_ + channel) * size_};
@@ -124,21 +124,21 @@ Layout::Place Layout::place_of(int channel, std::int64_t x, std::int64_t y) cons
         default: break;
     }
     if (channel == 0) return {0, y, x * size_, shift};
-    x /= packed.across;
-    y /= packed.down;
+    x /= packed.chroma_step_x;
+    y /= packed.chroma_step_y;
     if (packed.kind == Kind::uv_plane) return {1, y, (2 * x + channel - 1) * size_, shift};
     if (packed.kind == Kind::vu_plane) return {1, y, (2 * x + 2 - channel) * size_, shift};
     return {channel, y, x * size_};
 }
 
-double Layout::read(const std::byte* address, int shift) const {
+double FormatLayout::read(const std::byte* address, int shift) const {
     if (packed.bits % 8 == 0) return read_sample(address, type_);
     const int low = packed.kind == Kind::uyvp ? 1 : 0;
     return (static_cast<int>(address[low]) | static_cast<int>(address[1 - low]) << 8) >> shift &
            ((1 << packed.bits) - 1);
 }
 
-void Layout::write(std::byte* address, int shift, double value) const {
+void FormatLayout::write(std::byte* address, int shift, double value) const {
     if (packed.bits % 8 == 0) return write_sample(address, type_, value);
     const int low = packed.kind == Kind::uyvp ? 1 : 0;
     const int others = (static_cast<int>(address[low]) | static_cast<int>(address[1 - low]) << 8) &

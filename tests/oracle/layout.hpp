@@ -1,4 +1,5 @@
-// Where each memory format has its samples, from the formats' published descriptions.
+// Where each memory format stores its samples. This is written from the formats' published descriptions, and
+// does not use pixweld's tables of packings.
 #pragma once
 
 #include <cstddef>
@@ -10,13 +11,14 @@
 
 namespace oracle {
 
-/// The formats that are neither interleaved nor planar samples of a whole type.
+/// The names of the packed formats: those that are not simply interleaved or planar samples of one type.
 std::vector<std::string> packed_format_names();
 
 std::vector<std::string> format_names();
 
-/// Channels count in their stored order, but those of a packed format are Y, U, V or R, G, B.
-class Layout {
+/// Locates, reads and writes the samples of a format. Channels are numbered in their stored order, but those
+/// of a packed format are Y, U, V or R, G, B.
+class FormatLayout {
 public:
     enum class Kind {
         interleaved,
@@ -35,19 +37,19 @@ public:
         const char* name = "";
         Kind kind = Kind::interleaved;
         int bits = 0;
-        int across = 1;  ///< Pixels that share chroma.
-        int down = 1;
+        int chroma_step_x = 1;  ///< How many pixels of a row share a chroma sample.
+        int chroma_step_y = 1;
         int spare_low_bits = 0;
     };
 
-    struct Place {
+    struct Location {
         int plane;
         std::int64_t row;
         std::int64_t byte;
         int shift = 0;
     };
 
-    explicit Layout(const pixweld::Format& format);
+    explicit FormatLayout(const pixweld::Format& format);
 
     bool is_packed() const { return packed.bits != 0; }
     bool is_yuv() const { return is_packed() && packed.kind != Kind::x2rgb10; }
@@ -59,10 +61,10 @@ public:
     std::int64_t row_size(int plane, std::int64_t width) const;
     std::int64_t rows(int plane, std::int64_t height) const;
 
-    /// Pixels that share a sample get the same place.
-    Place place_of(int channel, std::int64_t x, std::int64_t y) const;
+    /// Pixels that share a chroma sample get the same location for it.
+    Location location_of(int channel, std::int64_t x, std::int64_t y) const;
 
-    /// In code values. `address` is that of the place's byte.
+    /// Reads a code value. `address` points to the location's byte.
     double read(const std::byte* address, int shift) const;
     void write(std::byte* address, int shift, double value) const;
 
@@ -71,8 +73,8 @@ public:
 private:
     pixweld::SampleType type_;
     int channels_;
-    int used_bits_;  ///< 0 if they are all those of the type.
-    int size_;       ///< Of a sample's type.
+    int used_bits_;  ///< 0 if a sample uses all bits of its type.
+    int size_;       ///< The size of the sample type in bytes.
 };
 
 }  // namespace oracle

@@ -1,5 +1,5 @@
-// The definitions of the steps in float64, as the manual and the standards give them.
-// It shares no arithmetic with the product.
+// The oracle: a naive float64 implementation of every step, written from the manual and the standards. It
+// shares no arithmetic with pixweld, so the two are unlikely to make the same mistake.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,7 @@
 
 namespace oracle {
 
-/// Red first, with white at 1.
+/// A pixel with its colours in RGB order, and with white at 1.
 struct Pixel {
     std::vector<double> colors;
     pixweld::Alpha kind = pixweld::Alpha::none;
@@ -24,6 +24,7 @@ struct Image {
     std::vector<Pixel> pixels;  ///< Row by row from the top.
 };
 
+/// One step: its text in pixweld's syntax, and the oracle's implementation of it.
 struct Step {
     std::string text;
     std::function<void(Image&)> apply;
@@ -43,43 +44,44 @@ Step threshold(double t);
 Step transfer(const std::string& source, const std::string& target);
 Step gray(const std::string& weights);
 Step color_matrix(const std::vector<Numbers>& rows, const Numbers& offset);
-/// Picks colours, and then alpha if `alpha_index` is not negative.
+/// Picks the channels `colors`, and then alpha if `alpha_index` is not negative.
 Step channels(const std::vector<int>& colors, int alpha_index);
 Step to_yuv(int matrix, const std::string& range);
 Step to_rgb(int matrix, const std::string& range);
 
-struct Edge {
-    std::string border = "replicate";
+/// How a filter extends the image: the `border` and `fill` arguments of its step.
+struct BorderSpec {
+    std::string mode = "replicate";
     double fill = 0;
 };
 
 using Kernel = std::vector<Numbers>;
 
-Step convolve(const Kernel& kernel, const Edge& edge = {});
-Step correlate(const Kernel& kernel, const Edge& edge = {});
-Step box(int width, int height, const Edge& edge = {});
-/// A negative radius is left out of the text.
-Step gaussian(double sigma, int radius = -1, const Edge& edge = {});
-Step laplacian(const Edge& edge = {});
-Step sobel(const Edge& edge = {});
-Step sharpen(double amount, const Edge& edge = {});
-Step unsharp(double sigma, double amount, const Edge& edge = {});
-Step median(int size, const std::string& shape = "square", const Edge& edge = {});
-Step erode(int size, const std::string& shape = "square", const Edge& edge = {});
-Step dilate(int size, const std::string& shape = "square", const Edge& edge = {});
-Step bilateral(int radius, double sigma_space, double sigma_color, const Edge& edge = {});
+Step convolve(const Kernel& kernel, const BorderSpec& border = {});
+Step correlate(const Kernel& kernel, const BorderSpec& border = {});
+Step box(int width, int height, const BorderSpec& border = {});
+/// A negative radius is left out of the text, so that the step derives it from sigma.
+Step gaussian(double sigma, int radius = -1, const BorderSpec& border = {});
+Step laplacian(const BorderSpec& border = {});
+Step sobel(const BorderSpec& border = {});
+Step sharpen(double amount, const BorderSpec& border = {});
+Step unsharp(double sigma, double amount, const BorderSpec& border = {});
+Step median(int size, const std::string& shape = "square", const BorderSpec& border = {});
+Step erode(int size, const std::string& shape = "square", const BorderSpec& border = {});
+Step dilate(int size, const std::string& shape = "square", const BorderSpec& border = {});
+Step bilateral(int radius, double sigma_space, double sigma_color, const BorderSpec& border = {});
 
-/// A side of 0 is left out of the text.
+/// A side of 0 is left out of the text, so that the step derives it from the aspect ratio.
 Step resize(std::int64_t width, std::int64_t height, const std::string& filter = "lanczos");
 Step resize_to_percent(int percent, const std::string& filter = "lanczos");
 Step crop(std::int64_t left, std::int64_t top, std::int64_t width, std::int64_t height);
 Step flip(const std::string& direction);
 Step rotate(int degrees);
 
-/// One channel, row by row, through any filter but nearest.
+/// Resizes one channel, whose samples are given row by row, with any filter but nearest.
 Numbers resized(const Numbers& samples, pixweld::Size from, pixweld::Size to, const std::string& filter);
 
-/// As nested lists.
+/// Writes a matrix as nested lists.
 std::string text_of_rows(const std::vector<Numbers>& rows);
 
 std::string text_of(const std::vector<Step>& steps);

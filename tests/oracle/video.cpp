@@ -34,7 +34,7 @@ public:
 
     explicit Standard(const Format& format)
         : Standard(std::stoi(to_string(format.yuv.matrix)), format.yuv.range == pixweld::YuvRange::limited,
-                   Layout(format).packed.bits) {}
+                   FormatLayout(format).packed.bits) {}
 
     void to_yuv(Image& image) const {
         for (Pixel& pixel : image.pixels) {
@@ -71,30 +71,30 @@ private:
     double chroma_span_;
 };
 
-enum class Axis { across, down };
+enum class Axis { horizontal, vertical };
 
 bool is_subsampled(const Format& format, Axis axis) {
-    const Layout layout(format);
-    return (axis == Axis::across ? layout.packed.across : layout.packed.down) == 2;
+    const FormatLayout layout(format);
+    return (axis == Axis::horizontal ? layout.packed.chroma_step_x : layout.packed.chroma_step_y) == 2;
 }
 
 bool is_centred(const Format& format, Axis axis) {
     return format.yuv.siting == ChromaSiting::center ||
-           (format.yuv.siting == ChromaSiting::left && axis == Axis::down);
+           (format.yuv.siting == ChromaSiting::left && axis == Axis::vertical);
 }
 
-/// Replaces each line of U and of V by what `change` makes of it, along the axes that are subsampled.
+/// Applies `change` to each line of U and of V, along the axes that are subsampled.
 void change_chroma(Image& image, const Format& format, Numbers (*change)(const Numbers&, bool, bool)) {
-    for (const Axis axis : {Axis::across, Axis::down}) {
+    for (const Axis axis : {Axis::horizontal, Axis::vertical}) {
         if (!is_subsampled(format, axis)) continue;
-        const bool across = axis == Axis::across;
-        for (int line = 0; line < (across ? image.height : image.width); ++line) {
+        const bool horizontal = axis == Axis::horizontal;
+        for (int line = 0; line < (horizontal ? image.height : image.width); ++line) {
             for (const int channel : {1, 2}) {
                 const auto sample = [&](int n) -> double& {
-                    return image.pixels[across ? line * image.width + n : n * image.width + line]
+                    return image.pixels[horizontal ? line * image.width + n : n * image.width + line]
                         .colors[channel];
                 };
-                Numbers values(across ? image.width : image.height);
+                Numbers values(horizontal ? image.width : image.height);
                 for (int n = 0; n < std::ssize(values); ++n) values[n] = sample(n);
                 values = change(values, format.yuv.chroma == ChromaFilter::nearest, is_centred(format, axis));
                 for (int n = 0; n < std::ssize(values); ++n) sample(n) = values[n];
@@ -103,8 +103,8 @@ void change_chroma(Image& image, const Format& format, Numbers (*change)(const N
     }
 }
 
-/// From a line that has each chroma sample at both of its pixels.
-Numbers interpolated(const Numbers& line, bool nearest, bool centred) {
+/// Upsamples a line of chroma. The input has each chroma sample repeated at both of its pixels.
+Numbers upsampled(const Numbers& line, bool nearest, bool centred) {
     if (nearest) return line;
     const auto last = static_cast<int>(line.size() - 1) / 2;
     const auto chroma = [&](double n) {
@@ -119,8 +119,8 @@ Numbers interpolated(const Numbers& line, bool nearest, bool centred) {
     return result;
 }
 
-/// To such a line.
-Numbers decimated(const Numbers& line, bool nearest, bool centred) {
+/// Downsamples a line of chroma. The result has each chroma sample repeated at both of its pixels.
+Numbers downsampled(const Numbers& line, bool nearest, bool centred) {
     const auto pixel = [&](int x) { return line[std::clamp(x, 0, static_cast<int>(line.size()) - 1)]; };
     Numbers result;
     for (int n = 0; n < std::ssize(line); ++n) {
@@ -146,7 +146,7 @@ Step to_rgb(int matrix, const std::string& range) {
 
 Image unpacked(const Numbers& samples, pixweld::Size size, const Format& format) {
     Image image{static_cast<int>(size.width), static_cast<int>(size.height), {}};
-    const double white = Layout(format).white();
+    const double white = FormatLayout(format).white();
     for (auto first = samples.begin(); first != samples.end(); first += format.channels) {
         Pixel& pixel = image.pixels.emplace_back(Pixel{{first, first + format.channels}, format.alpha});
         Numbers& colors = pixel.colors;
@@ -166,8 +166,8 @@ Image unpacked(const Numbers& samples, pixweld::Size size, const Format& format)
 }
 
 Image decoded(Image image, const Format& format) {
-    if (!Layout(format).is_yuv()) return image;
-    change_chroma(image, format, interpolated);
+    if (!FormatLayout(format).is_yuv()) return image;
+    change_chroma(image, format, upsampled);
     Standard(format).to_rgb(image);
     return image;
 }
@@ -180,9 +180,9 @@ Image encoded(Image image, const Format& format) {
         if (pixel.kind == Alpha::none) pixel.alpha = 1;
         pixel.kind = format.alpha;
     }
-    if (!Layout(format).is_yuv()) return image;
+    if (!FormatLayout(format).is_yuv()) return image;
     Standard(format).to_yuv(image);
-    change_chroma(image, format, decimated);
+    change_chroma(image, format, downsampled);
     return image;
 }
 
@@ -191,9 +191,9 @@ bool is_repack(const Format& from, const Format& to) {
         return is_subsampled(from, axis) == is_subsampled(to, axis) &&
                (!is_subsampled(from, axis) || is_centred(from, axis) == is_centred(to, axis));
     };
-    return Layout(from).is_yuv() && Layout(to).is_yuv() && Layout(from).white() == Layout(to).white() &&
-           from.yuv.matrix == to.yuv.matrix && from.yuv.range == to.yuv.range && is_alike(Axis::across) &&
-           is_alike(Axis::down);
+    return FormatLayout(from).is_yuv() && FormatLayout(to).is_yuv() &&
+           FormatLayout(from).white() == FormatLayout(to).white() && from.yuv.matrix == to.yuv.matrix &&
+           from.yuv.range == to.yuv.range && is_alike(Axis::horizontal) && is_alike(Axis::vertical);
 }
 
 }  // namespace oracle

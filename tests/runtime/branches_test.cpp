@@ -10,32 +10,32 @@ namespace {
 using namespace pixweld;
 using namespace support;
 
-struct Wish {
+struct BranchSpec {
     const char* text;
     const char* format;
 };
 
-/// The reference is a call for each branch.
-void expect_bytes_of_separate_calls(Size size, const char* format, const std::vector<Wish>& wishes,
+/// Checks that `run_branches` writes the same bytes as a separate call for each branch.
+void expect_bytes_of_separate_calls(Size size, const char* format, const std::vector<BranchSpec>& specs,
                                     int threads) {
     Random random(1);
     Canvas input(size.width, size.height, Format::named(format), {1, 3});
     std::ranges::generate(input.bytes, [&] { return static_cast<std::byte>(random() % 61); });
     std::deque<Canvas> outputs;
     std::vector<Branch> branches;
-    for (const Wish& wish : wishes) {
-        const Pipeline pipeline(wish.text);
+    for (const BranchSpec& spec : specs) {
+        const Pipeline pipeline(spec.text);
         const Size result = pipeline.output_size(size);
         branches.push_back(
-            {pipeline, outputs.emplace_back(result.width, result.height, Format::named(wish.format)).view()});
+            {pipeline, outputs.emplace_back(result.width, result.height, Format::named(spec.format)).view()});
     }
     std::deque<Canvas> expected = outputs;
     Timing timing;
     run_branches(input.view(), branches, {.device = Device::cpu(), .threads = threads, .timing = &timing});
     EXPECT_GT(timing.compute, 0);
-    for (std::size_t n = 0; n < wishes.size(); ++n) {
+    for (std::size_t n = 0; n < specs.size(); ++n) {
         branches[n].pipeline.run(input.view(), expected[n].view(), {.device = Device::cpu()});
-        EXPECT_TRUE(outputs[n].has_bytes_of(expected[n])) << wishes[n].text;
+        EXPECT_TRUE(outputs[n].has_bytes_of(expected[n])) << specs[n].text;
     }
 }
 
@@ -45,12 +45,13 @@ TEST(Branches, GiveTheBytesOfSeparateCalls) {
 }
 
 TEST(Branches, GiveThoseBytesInSharedBandsToo) {
-    // Large enough for three bands, and mostly cropped to keep it quick. The last needs the whole input.
-    const std::vector<Wish> wishes = {{"crop(0, 0, 33, 1001) | sharpen()", "nv12"},
-                                      {"crop(9, 0, 40, 1001) | resize(8, 170, area)", "rgbpf32"},
-                                      {"crop(5, 301, 9, 333) | flip(vertical)", "yuv420p"},
-                                      {"crop(0, 0, 9, 1001) | rotate(90)", "rgb24"}};
-    expect_bytes_of_separate_calls({530, 1001}, "p010", wishes, 5);
+    // The input is large enough for three bands, and is cropped to keep the test quick. The last branch needs
+    // all rows of the input at once.
+    const std::vector<BranchSpec> specs = {{"crop(0, 0, 33, 1001) | sharpen()", "nv12"},
+                                           {"crop(9, 0, 40, 1001) | resize(8, 170, area)", "rgbpf32"},
+                                           {"crop(5, 301, 9, 333) | flip(vertical)", "yuv420p"},
+                                           {"crop(0, 0, 9, 1001) | rotate(90)", "rgb24"}};
+    expect_bytes_of_separate_calls({530, 1001}, "p010", specs, 5);
 }
 
 TEST(Branches, AreAllCheckedBeforeAnyIsWritten) {

@@ -1,4 +1,4 @@
-// Nodata, depths, whites and inks as a program states them in a Format.
+// The members of a Format that give samples their meaning: nodata, bit depth, white and CMYK.
 #include <cmath>
 
 #include "support/canvas.hpp"
@@ -53,7 +53,7 @@ TEST(FormatMeanings, TwelveBitsHaveTheirOwnWhite) {
     EXPECT_THROW(run_row("", {.bits = 12}, {0}), UsageError);
 }
 
-TEST(FormatMeanings, StepsSeeOneMinusInk) {
+TEST(FormatMeanings, StepsWorkOnOneMinusInk) {
     const Format cmyk{.channels = 4, .cmyk = true};
     EXPECT_EQ(run_row("exposure(2)", cmyk, {255, 200, 100, 250}), (Samples{255, 145, 0, 245}));
     EXPECT_EQ(run_row("channels([3])", cmyk, {1, 2, 3, 250}), Samples{5});

@@ -1,3 +1,4 @@
+// Pipeline::run on the CPU: checks of its views, work in place, batches and concurrent calls.
 #include <thread>
 
 #include "support/errors.hpp"
@@ -47,7 +48,7 @@ TEST(Pipeline, RefusesImpossibleViewsBeforeWriting) {
     EXPECT_THAT(pixels, testing::Each(1));
 }
 
-TEST(Pipeline, WorksInPlaceBetweenWindowsAndOnNothing) {
+TEST(Pipeline, WorksInPlaceBetweenInterleavedViewsAndOnEmptyImages) {
     std::vector<std::uint8_t> pixels = {1, 2, 3, 4, 5, 6};
     const View whole{pixels.data(), 2, 1, Format::named("rgb24")};
     Pipeline("channels([2, 1, 0])").run(whole, whole);

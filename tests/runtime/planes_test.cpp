@@ -1,4 +1,4 @@
-// Views with several planes: where those lie when the caller does not say, and which are refused.
+// Views with several planes: where the planes are by default, and which arrangements are refused.
 #include "support/errors.hpp"
 #include "support/scenario.hpp"
 
@@ -8,7 +8,8 @@ using namespace pixweld;
 using namespace support;
 using testing::ElementsAre;
 
-/// Each byte of the memory holds its own offset, so a packed copy of the view shows which were read.
+/// Returns the offsets that a view reads. Each byte of its memory holds its own offset, so a contiguous copy
+/// shows them.
 std::vector<int> offsets_read(const char* name, Size size, std::ptrdiff_t pitch, int second = 0,
                               std::ptrdiff_t second_pitch = 0) {
     std::vector<std::uint8_t> memory(256);
@@ -40,7 +41,7 @@ TEST(Planes, OfAnInputMayBeTheSameMemory) {
     EXPECT_THAT(pixels, ElementsAre(1, 1, 1, 2, 2, 2));
 }
 
-TEST(Planes, ThatCannotBeAreRefusedBeforeWriting) {
+TEST(Planes, AreRefusedBeforeWritingIfImpossible) {
     std::vector<std::uint8_t> memory(1000, 1);
     const auto frame = [&](const char* name, int first, std::ptrdiff_t pitch = 0, int second = 0,
                            std::ptrdiff_t second_pitch = 0) {

@@ -1,12 +1,12 @@
-// Makes a real GPU pass for a smaller one, with an older driver. The library takes the place of both the
-// driver and NVRTC, and is linked with the real ones, which serve every call that it does not define.
+// A shim that makes a real GPU report the limits of a smaller one, and an older driver. It is loaded in place
+// of both the driver and NVRTC, and is linked with the real ones, which serve every call that it does not
+// define.
 //
 //   PIXWELD_SHIM_GPU      75 for a T4, 86 for an RTX 3060 or 120 for an RTX 5070
 //   PIXWELD_SHIM_DRIVER   the driver's version, such as 12000
 //   PIXWELD_SHIM_POOLS    0 for a driver without memory pools
 //
-// Where a cubin is asked for, NVRTC makes PTX of that architecture, which the driver translates for the real
-// GPU.
+// A request for a cubin gets PTX of that architecture instead, which the driver compiles for the real GPU.
 #include <cuda.h>
 #include <dlfcn.h>
 #include <nvrtc.h>
@@ -34,14 +34,13 @@ constexpr std::array models = {Model{75, 40, 64 << 10, 64 << 10, 1024},
                                Model{86, 28, 99 << 10, 100 << 10, 1536},
                                Model{120, 48, 99 << 10, 100 << 10, 1536}};
 
-int setting(const char* variable, int usual) {
+int setting(const char* variable, int fallback) {
     const char* value = std::getenv(variable);
-    return value != nullptr ? std::stoi(value) : usual;
+    return value != nullptr ? std::stoi(value) : fallback;
 }
 
 const Model& model() {
-    const auto found =
-        std::ranges::find(models, setting("PIXWELD_SHIM_GPU", 75), &Model::compute_capability);
+    const auto found = std::ranges::find(models, setting("PIXWELD_SHIM_GPU", 75), &Model::compute_capability);
     return models.at(found - models.begin());
 }
 
@@ -75,7 +74,8 @@ CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) {
     return has_pools() ? REAL(cuMemPoolCreate)(pool, properties) : CUDA_ERROR_NOT_SUPPORTED;
 }
 
-/// The real driver then refuses any launch that asks for more.
+/// Enforces the smaller GPU's limit of shared memory. The real driver then refuses any launch that needs
+/// more.
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
     if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value > model().shared_per_block)
         return CUDA_ERROR_INVALID_VALUE;
@@ -92,9 +92,10 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
 }
 
 /// No launch attribute that pixweld uses exists before compute capability 9.0.
-CUresult cuLaunchKernelEx(const CUlaunchConfig* shape, CUfunction function, void** parameters, void** extra) {
-    if (shape->numAttrs > 0 && model().compute_capability < 90) return CUDA_ERROR_INVALID_VALUE;
-    return REAL(cuLaunchKernelEx)(shape, function, parameters, extra);
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters,
+                          void** extra) {
+    if (config->numAttrs > 0 && model().compute_capability < 90) return CUDA_ERROR_INVALID_VALUE;
+    return REAL(cuLaunchKernelEx)(config, function, parameters, extra);
 }
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* const* options) {

@@ -1,4 +1,4 @@
-// The stated accuracy, against the float64 oracle.
+// Checks the accuracy that the manual states, against the float64 oracle.
 #include <cmath>
 #include <numeric>
 
@@ -27,7 +27,8 @@ void expect_accurate(const oracle::Step& step, const Canvas& input, SampleType t
     EXPECT_TRUE(matches_oracle({step}, input, output)) << step.text << " to " << to_string(type);
 }
 
-/// hlg grows exponentially, so after a filter with some gain it would leave the range of float32.
+/// Clamps the input of each hlg curve. It grows exponentially, so after a filter with some gain it would
+/// overflow float32.
 std::vector<oracle::Step> within_float32(const std::vector<oracle::Step>& steps) {
     std::vector<oracle::Step> bounded;
     for (const oracle::Step& step : steps) {
@@ -37,7 +38,7 @@ std::vector<oracle::Step> within_float32(const std::vector<oracle::Step>& steps)
     return bounded;
 }
 
-TEST(Accuracy, CurvesOverTheCodes) {
+TEST(Accuracy, CurvesOverAllCodeValues) {
     std::vector<double> codes(256);
     std::iota(codes.begin(), codes.end(), 0);
     const Canvas bytes = Canvas::of({u8}, codes);
@@ -63,29 +64,29 @@ TEST(Accuracy, GammaAtEveryMagnitude) {
 }
 
 void expect_accurate(const Scenario& scenario, std::int64_t width, std::int64_t height, int seed,
-                     Random& random, Coverage& coverage) {
+                     Random& random, ComparisonCounts& counts) {
     Canvas input(width, height, scenario.input, random_placement(random));
     Canvas output(width, height, scenario.output, random_placement(random));
     input.fill_plausibly(random);
     Pipeline(oracle::text_of(scenario.steps)).run(input.view(), output.view());
-    EXPECT_TRUE(matches_oracle(scenario.steps, input, output, &coverage))
+    EXPECT_TRUE(matches_oracle(scenario.steps, input, output, &counts))
         << "seed " << seed << ": " << scenario.describe();
 }
 
 TEST(Accuracy, RandomPipelinesFormatsAndLayouts) {
-    Coverage coverage;
+    ComparisonCounts counts;
     for (int seed = 0; seed < rounds(400); ++seed) {
         Random random(seed);
         const Scenario scenario = random_scenario(random);
         const auto width = static_cast<std::int64_t>(40 + random() % 60);
         const auto height = static_cast<std::int64_t>(1 + random() % 3);
-        expect_accurate(scenario, width, height, seed, random, coverage);
+        expect_accurate(scenario, width, height, seed, random, counts);
     }
-    EXPECT_LT(coverage.excused * 200, coverage.compared);
+    EXPECT_LT(counts.excused * 200, counts.compared);
 }
 
 TEST(Accuracy, RandomFilterChainsFromOnePixelUp) {
-    Coverage coverage;
+    ComparisonCounts counts;
     for (int seed = 0; seed < rounds(400); ++seed) {
         Random random(seed);
         Scenario scenario = random_filter_scenario(random);
@@ -95,27 +96,28 @@ TEST(Accuracy, RandomFilterChainsFromOnePixelUp) {
         };
         const int width = side(scenario.input.channels > 8 ? 12 : 40);
         const int height = side(12);
-        expect_accurate(scenario, width, height, seed, random, coverage);
+        expect_accurate(scenario, width, height, seed, random, counts);
     }
-    EXPECT_LT(coverage.excused * 200, coverage.compared);
+    EXPECT_LT(counts.excused * 200, counts.compared);
 }
 
 void expect_accurate(SizedScenario (*make_scenario)(Random&, Size), Size largest, int count) {
-    Coverage coverage;
+    ComparisonCounts counts;
     for (int seed = 0; seed < count; ++seed) {
         Random random(seed);
         SizedScenario scenario = make_scenario(random, largest);
         scenario.steps = within_float32(scenario.steps);
-        // Random YUV lies far outside the range of a curve, and one from pq to pq alone would leave a repack.
+        // Clamp first, as random YUV lies far outside a transfer curve's range. It also keeps a lone transfer
+        // from pq to pq, which does nothing, from becoming an exact repack.
         if (scenario.input.is_yuv() && oracle::text_of(scenario.steps).find("transfer") != std::string::npos)
             scenario.steps.insert(scenario.steps.begin(), oracle::clamp(-0.25, 1.25));
         const Canvas input = scenario.input_canvas(random, false);
         Canvas output = scenario.output_canvas(random);
         Pipeline(oracle::text_of(scenario.steps)).run(input.view(), output.view());
-        EXPECT_TRUE(matches_oracle(scenario.steps, input, output, &coverage))
+        EXPECT_TRUE(matches_oracle(scenario.steps, input, output, &counts))
             << "seed " << seed << ": " << scenario.describe();
     }
-    EXPECT_LT(coverage.excused * 200, coverage.compared);
+    EXPECT_LT(counts.excused * 200, counts.compared);
 }
 
 TEST(Accuracy, RandomPairingsOfMemoryFormats) {
@@ -134,9 +136,10 @@ TEST(Accuracy, FusingGeometryChangesNoBit) {
         scenario.input.type = f32;
         scenario.input.bits = 0;
         const Canvas input = scenario.input_canvas(random);
-        Canvas apart = input;
-        for (const oracle::Step& step : scenario.steps) apart = run_on_cpu(step.text, apart);
-        EXPECT_TRUE(run_on_cpu(oracle::text_of(scenario.steps), input, apart.format()).has_bytes_of(apart))
+        Canvas unfused = input;
+        for (const oracle::Step& step : scenario.steps) unfused = run_on_cpu(step.text, unfused);
+        EXPECT_TRUE(
+            run_on_cpu(oracle::text_of(scenario.steps), input, unfused.format()).has_bytes_of(unfused))
             << "seed " << seed << ": " << scenario.describe();
     }
 }
@@ -149,10 +152,10 @@ TEST(Accuracy, FusingChangesNoBit) {
             scenario.input.type = f32;
             Canvas input(35, 2 + seed % 4, scenario.input);
             input.fill_plausibly(random);
-            Canvas apart = input;
-            for (const oracle::Step& step : scenario.steps) apart = run_on_cpu(step.text, apart);
+            Canvas unfused = input;
+            for (const oracle::Step& step : scenario.steps) unfused = run_on_cpu(step.text, unfused);
             EXPECT_TRUE(
-                run_on_cpu(oracle::text_of(scenario.steps), input, apart.format()).has_bytes_of(apart))
+                run_on_cpu(oracle::text_of(scenario.steps), input, unfused.format()).has_bytes_of(unfused))
                 << scenario.describe();
         }
     }

@@ -1,4 +1,4 @@
-// Each filter alone against the float64 oracle, with no sample excused.
+// Checks each filter alone against the float64 oracle, with no sample excused.
 
 #include "oracle/samples.hpp"
 #include "support/scenario.hpp"
@@ -9,21 +9,21 @@ using namespace pixweld;
 using namespace support;
 using enum SampleType;
 
-std::vector<oracle::Edge> edges() {
+std::vector<oracle::BorderSpec> borders() {
     return {{"replicate"}, {"reflect"}, {"mirror"}, {"wrap"}, {"constant", 0.25}};
 }
 
-std::vector<oracle::Step> filters(const oracle::Edge& edge) {
+std::vector<oracle::Step> filters(const oracle::BorderSpec& border) {
     const oracle::Kernel uneven = {{0.3, -0.1, 0, 0.2}, {0.1, 0.4, 0.25, -0.15}};
-    return {oracle::convolve(uneven, edge),    oracle::correlate(uneven, edge),
-            oracle::box(3, 7, edge),           oracle::gaussian(1.3, -1, edge),
-            oracle::laplacian(edge),           oracle::sobel(edge),
-            oracle::sharpen(0.7, edge),        oracle::unsharp(0.9, 1.5, edge),
-            oracle::median(5, "square", edge), oracle::erode(7, "disk", edge),
-            oracle::dilate(5, "cross", edge),  oracle::bilateral(2, 1.5, 0.2, edge)};
+    return {oracle::convolve(uneven, border),    oracle::correlate(uneven, border),
+            oracle::box(3, 7, border),           oracle::gaussian(1.3, -1, border),
+            oracle::laplacian(border),           oracle::sobel(border),
+            oracle::sharpen(0.7, border),        oracle::unsharp(0.9, 1.5, border),
+            oracle::median(5, "square", border), oracle::erode(7, "disk", border),
+            oracle::dilate(5, "cross", border),  oracle::bilateral(2, 1.5, 0.2, border)};
 }
 
-/// Samples from `low` to `high` times white.
+/// An image of uniform noise from `low` to `high` times white.
 Canvas noise(int width, int height, const Format& format, double low = 0, double high = 1) {
     Random random(width + 100 * height);
     std::vector<double> samples(static_cast<std::size_t>(width) * height * format.channels);
@@ -40,8 +40,9 @@ void expect_accurate(const oracle::Step& step, const Canvas& input) {
 
 TEST(FilterAccuracy, AtEveryBorderFromOnePixelUp) {
     for (const auto& [width, height] : {std::pair{1, 1}, {2, 1}, {1, 2}, {2, 3}, {1, 9}, {9, 1}, {19, 10}}) {
-        for (const oracle::Edge& edge : edges()) {
-            for (const oracle::Step& step : filters(edge)) expect_accurate(step, noise(width, height, {u16}));
+        for (const oracle::BorderSpec& border : borders()) {
+            for (const oracle::Step& step : filters(border))
+                expect_accurate(step, noise(width, height, {u16}));
         }
     }
 }
@@ -56,9 +57,9 @@ TEST(FilterAccuracy, AtEveryTypeAndKindOfAlpha) {
     }
 }
 
-TEST(FilterAccuracy, OnEveryBand) {
-    for (const int bands : {17, max_channels}) {
-        const Canvas input = noise(5, 3, {f32, bands}, 0.4, 0.5);
+TEST(FilterAccuracy, OnEveryChannel) {
+    for (const int channels : {17, max_channels}) {
+        const Canvas input = noise(5, 3, {f32, channels}, 0.4, 0.5);
         for (const oracle::Step& step : filters({})) expect_accurate(step, input);
     }
 }
@@ -68,13 +69,14 @@ TEST(FilterAccuracy, RanksOfEverySizeAndShape) {
         const Canvas input = noise(9, 6, {std::array{u8, f32, u16}[size / 2 % 3]});
         for (const char* shape : {"square", "cross", "disk"}) {
             for (const auto rank : {oracle::median, oracle::erode, oracle::dilate}) {
-                expect_accurate(rank(size, shape, edges()[size / 2 % 5]), input);
+                expect_accurate(rank(size, shape, borders()[size / 2 % 5]), input);
             }
         }
     }
 }
 
-/// Flat images are the hardest for long sums: their rounding errors all lean one way.
+/// Checks noise and flat images. Flat ones are the hardest for long sums, as all rounding errors have the
+/// same sign.
 void expect_accurate_when_flat_too(const oracle::Step& step) {
     for (const SampleType type : {u16, f32}) {
         expect_accurate(step, noise(3, 2, {type}));
@@ -83,7 +85,8 @@ void expect_accurate_when_flat_too(const oracle::Step& step) {
 }
 
 TEST(FilterAccuracy, OfTheLargestBlurs) {
-    for (const oracle::Edge& edge : edges()) expect_accurate_when_flat_too(oracle::box(255, 255, edge));
+    for (const oracle::BorderSpec& border : borders())
+        expect_accurate_when_flat_too(oracle::box(255, 255, border));
     expect_accurate_when_flat_too(oracle::gaussian(200, -1, {"reflect"}));
     expect_accurate_when_flat_too(oracle::unsharp(200, 1, {"constant", 0.9}));
 }
@@ -107,7 +110,7 @@ TEST(FilterAccuracy, OfTheLargestRanks) {
 TEST(FilterAccuracy, OfLargeBilaterals) {
     expect_accurate(oracle::bilateral(127, 80, 0.5, {"constant", 0.25}), noise(3, 2, {f32}));
     expect_accurate_when_flat_too(oracle::bilateral(40, 30, 0.5, {"reflect"}));
-    // Beside an edge, half of the window adds the same difference again and again.
+    // Beside an edge, half of the window adds the same difference many times, so rounding errors add up.
     for (const Canvas& edge : {Canvas::of({f32}, {0.1, 0.93}), Canvas::of({u16}, {6553, 60947})}) {
         for (const int radius : {15, 31, 127}) expect_accurate(oracle::bilateral(radius, 1e4, 1.1), edge);
     }
@@ -116,9 +119,9 @@ TEST(FilterAccuracy, OfLargeBilaterals) {
 TEST(FilterAccuracy, InVerySmallAndVeryLargeUnits) {
     for (const double unit : {1e-30, 1e-20, 1e20, 1e30}) {
         const Canvas input = noise(9, 5, {f32, 3}, -unit, unit);
-        const oracle::Edge edge = {"constant", unit / 2};
-        for (const oracle::Step& step : filters(edge)) expect_accurate(step, input);
-        expect_accurate(oracle::bilateral(2, 1.5, unit / 2, edge), input);
+        const oracle::BorderSpec border = {"constant", unit / 2};
+        for (const oracle::Step& step : filters(border)) expect_accurate(step, input);
+        expect_accurate(oracle::bilateral(2, 1.5, unit / 2, border), input);
     }
 }
 

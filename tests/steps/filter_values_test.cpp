@@ -1,4 +1,5 @@
-// Results of filters worked out by hand, and the samples that they must not touch.
+// Checks filters against results that were worked out by hand, and checks the samples that they must not
+// change.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -21,7 +22,7 @@ std::vector<double> run_on_dot(const std::string& pipeline, int size) {
     return run_on_cpu(pipeline, Canvas::of({f32}, dot, size)).samples();
 }
 
-TEST(Filters, ConvolveStampsItsKernelAndCorrelateTurnsIt) {
+TEST(Filters, ConvolveStampsItsKernelAndCorrelateRotatesIt) {
     const std::string kernel = "([[1, 2, 3], [4, 5, 6], [7, 8, 9]])";
     EXPECT_THAT(run_on_dot("convolve" + kernel, 3), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8, 9));
     EXPECT_THAT(run_on_dot("correlate" + kernel, 3), ElementsAre(9, 8, 7, 6, 5, 4, 3, 2, 1));
@@ -50,7 +51,7 @@ TEST(Filters, ExtendTheImageByEachBorder) {
 
 TEST(Filters, ExtendTheirOwnInputAndNotTheImage) {
     EXPECT_THAT(run_row("invert() | erode(3, border=constant)", {u8}, {5}), ElementsAre(0));
-    // Two shifts that would cancel on an image that was extended once.
+    // These two shifts would cancel if the image were extended only once.
     EXPECT_THAT(run_row("correlate([[0, 0, 1]]) | correlate([[1, 0, 0]])", {u8}, {1, 2, 3}),
                 ElementsAre(2, 2, 3));
 }
@@ -77,7 +78,7 @@ TEST(Filters, BlurStraightAlphaWithoutAFringe) {
                 ElementsAre(0, -0.25, 0, -0.25, 0, -0.25));
 }
 
-TEST(Filters, TakeNoUnmarkedBandForAlpha) {
+TEST(Filters, TakeNoUnmarkedChannelForAlpha) {
     EXPECT_THAT(run_row("box(3)", {u8, 4}, {255, 0, 0, 255, 0, 255, 0, 0}),
                 ElementsAre(170, 85, 0, 170, 85, 170, 0, 85));
 }
@@ -89,7 +90,7 @@ TEST(Filters, RankAlphaAsAnyChannel) {
     EXPECT_THAT(run_row("dilate(3)", format, {1, 30, 9, 0}), ElementsAre(9, 30, 9, 30));
 }
 
-TEST(Filters, ThatLeaveAlphaKeepMoreBitsOfItThanFloat32Has) {
+TEST(Filters, PassAlphaThroughWithMoreBitsThanFloat32Has) {
     Random random(1);
     for (const SampleType type : {u32, i32, f64}) {
         for (const Format& format : {Format{type, 4, Alpha::straight}, {type, 2, Alpha::premultiplied, 0}}) {
@@ -133,7 +134,7 @@ TEST(Filters, AGaussianEndsWhereItsWeightsVanish) {
 }
 
 TEST(Filters, BilateralSpreadsNaNToEveryColor) {
-    // The weight of such a neighbour is unknown, so any number would be a plausible wrong one.
+    // The weight of a neighbour with a NaN is unknown, so any number would look plausible and be wrong.
     EXPECT_THAT(run_row("bilateral(1, 1, 0.01)", {f32, 2}, {0.1, 0.1, NAN, 0.9}), testing::Each(IsNan()));
 }
 
@@ -149,7 +150,7 @@ TEST(Filters, RankZerosInfinitiesAndNaNExactly) {
         const auto rank = std::array{oracle::median, oracle::erode, oracle::dilate}[round % 3];
         const oracle::Step step =
             rank(3 + round / 9 % 4 * 2, std::array{"square", "cross", "disk"}[round / 3 % 3], {});
-        // A few neighbouring values at a time, so that each pair of them decides some windows.
+        // Use three adjacent values at a time, so that the order of each pair decides some windows.
         const std::size_t first = random() % (values.size() - 2);
         oracle::Image image{24, 5, {}};
         std::vector<double> samples;

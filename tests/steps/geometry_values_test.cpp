@@ -34,7 +34,7 @@ TEST(Geometry, MovesPixels) {
     }
 }
 
-/// `input` with its pixels where the oracle puts them.
+/// Copies the bytes of each pixel of `input` to the position that the oracle moves it to.
 Canvas moved_bit_for_bit(const Canvas& input, const std::vector<oracle::Step>& steps) {
     oracle::Image places{static_cast<int>(input.size().width), static_cast<int>(input.size().height), {}};
     for (int n = 0; n < input.pixels(); ++n) places.pixels.push_back({{static_cast<double>(n)}});
@@ -88,7 +88,7 @@ TEST(Resize, SamplesAtPixelCentres) {
 TEST(Resize, HasTheWeightsOfItsFilter) {
     EXPECT_THAT(run_row("resize(2, 1, area)", {u8}, {30, 60, 120}), ElementsAre(40, 100));
     EXPECT_THAT(run_row("resize(3, 1, area)", {u8}, {30, 60}), ElementsAre(30, 45, 60));
-    // Of the weights 1, 3, 3, 1 the first falls outside.
+    // The first of the weights 1, 3, 3, 1 falls outside the image.
     EXPECT_THAT(run_row("resize(2, 1, linear)", {u8}, {70, 0, 140, 0}), ElementsAre(50, 60));
     // Catmull-Rom at 1/4, 3/4, 5/4 and 7/4.
     EXPECT_THAT(run_row("resize(14, 1, cubic)", {f32}, {0, 0, 0, 128, 0, 0, 0}),
@@ -102,7 +102,7 @@ TEST(Resize, DoesNotAlias) {
                 testing::Each(testing::AllOf(testing::Ge(113), testing::Le(142))));
 }
 
-TEST(Resize, WeighsColourByAlpha) {
+TEST(Resize, WeightsColourByAlpha) {
     const Format straight = Format::named("rgba");
     EXPECT_THAT(run_row("resize(1, 1, area)", straight, {255, 255, 255, 255, 0, 0, 0, 0}),
                 ElementsAre(255, 255, 255, 128));

@@ -12,11 +12,11 @@ using support::run_row;
 using testing::ElementsAre;
 using enum pixweld::SampleType;
 
-TEST(Levels, CountInTheWhiteOfTheFormat) {
+TEST(Levels, AreRelativeToTheWhiteOfTheFormat) {
     const char* const text = "threshold(127, units=stored)";
     EXPECT_THAT(run_row(text, {.type = u16, .bits = 10}, {127, 128}), ElementsAre(0, 1023));
     EXPECT_THAT(run_row(text, {.type = f32, .white = 255}, {127, 128}), ElementsAre(0, 255));
-    // With white at 1, fractions are stored numbers, and any sample of the type can reach the step.
+    // If white is 1, fractions equal stored values, and a sample may still be anywhere in its type's range.
     EXPECT_THAT(run_row("threshold(127)", {.type = u16, .white = 1}, {127, 128}), ElementsAre(0, 1));
     EXPECT_THAT([] { Pipeline("threshold(127)").warnings({u16}, {f32}); },
                 support::fails_with<pixweld::UsageError>("threshold(127, units='stored')"));

@@ -9,15 +9,15 @@ using namespace pixweld;
 using namespace support;
 using enum SampleType;
 
-constexpr std::array weighing_filters = {"lanczos", "cubic", "linear", "area"};
+constexpr std::array weighted_filters = {"lanczos", "cubic", "linear", "area"};
 
-/// Of one channel. It spares the oracle's images, which are slow at these sizes.
+/// Checks the resize of one channel. It avoids oracle::Image, which is slow at these sizes.
 testing::AssertionResult resizes_within(double tolerance, const Canvas& input, const oracle::Numbers& samples,
                                         Size size, const std::string& filter) {
     const oracle::Step step = oracle::resize(size.width, size.height, filter);
     const oracle::Numbers expected = oracle::resized(samples, input.size(), size, filter);
     const oracle::Numbers actual = run_on_cpu(step.text, input).samples();
-    const double white = oracle::Layout(input.format()).white();
+    const double white = oracle::FormatLayout(input.format()).white();
     for (std::size_t n = 0; n < expected.size(); ++n) {
         if (std::abs(actual[n] - std::clamp(expected[n], 0.0, white)) <= tolerance) continue;
         return testing::AssertionFailure()
@@ -40,7 +40,7 @@ TEST(ResizeAccuracy, AtWholeRatiosAndBesideThem) {
         for (const bool down : {false, true}) {
             Canvas strip(down ? 5 : from, down ? from : 5, {u16});
             strip.fill_wildly(random);
-            for (const char* filter : weighing_filters)
+            for (const char* filter : weighted_filters)
                 EXPECT_TRUE(
                     resizes_within(1, strip, strip.samples(), down ? Size{3, to} : Size{to, 3}, filter));
         }
@@ -54,7 +54,7 @@ TEST(ResizeAccuracy, OfLongSums) {
         oracle::Numbers samples(size.width * size.height);
         for (double& sample : samples) sample = random() % 50 == 0 ? 65000 : 65533;
         const Canvas input = Canvas::of({u16}, samples, static_cast<int>(size.height));
-        for (const char* filter : weighing_filters) {
+        for (const char* filter : weighted_filters) {
             EXPECT_TRUE(resizes_within(1, input, samples, {1, 1}, filter));
             EXPECT_TRUE(resizes_within(1, input, samples, {3, 2}, filter));
         }
@@ -62,7 +62,7 @@ TEST(ResizeAccuracy, OfLongSums) {
 }
 
 TEST(ResizeAccuracy, FromAWideStripToATallOne) {
-    // Summing down first would take 10^10 steps.
+    // Resizing vertically first would take 10^10 operations.
     Random random(4);
     constexpr std::int64_t side = 100000;
     Canvas strip(side, 2, {u16});
@@ -92,7 +92,8 @@ TEST(ResizeAccuracy, AfterAFilterThatDoublesTheMostChannels) {
     Random random(6);
     Canvas input(5, 4, {u8, max_channels});
     input.fill_wildly(random);
-    // An amount of 0 changes nothing, but the blur still travels beside the original.
+    // An amount of 0 changes nothing, but the chain still carries the blurred channels beside the original
+    // ones.
     const oracle::Step step = oracle::resize(3, 2, "linear");
     EXPECT_TRUE(matches_oracle({step}, input, run_on_cpu("unsharp(1, 0) | " + step.text, input)));
 }

@@ -1,4 +1,4 @@
-// Results worked out by hand, or taken from the standards.
+// Checks pointwise steps against results that were worked out by hand or taken from the standards.
 #include <fmt/format.h>
 
 #include <bit>
@@ -60,7 +60,7 @@ TEST(Steps, RescaleBetweenTypes) {
 TEST(Steps, DivideByWhiteToTheLastBit) {
     std::vector<double> codes(65536);
     std::iota(codes.begin(), codes.end(), 0);
-    // The results are subnormal, then plain, then partly infinite.
+    // The first gain gives subnormal results, the next two normal ones, and the last some infinite ones.
     for (const float gain : {0x1p-140F, -1.0F, 0.3F, 0x1p113F}) {
         const std::vector<double> results =
             run_row(fmt::format("exposure({})", double{gain}), {u16}, codes, Format{f32});
@@ -98,7 +98,7 @@ TEST(Steps, MatchTheStandardsReferenceLevels) {
 }
 
 TEST(Steps, MatchTheStandardsCurvesInBothDirections) {
-    // Signal and linear light, on each piece of each curve. In PQ, 0.1, 92.2457 and 203 cd/m2.
+    // Pairs of signal and linear light, on each piece of each curve. PQ's are at 0.1, 92.2457 and 203 cd/m2.
     const std::tuple<std::string, double, double> points[] = {
         {"srgb", 0.02584, 0.002},  {"srgb", 0.5, 0.2140411},
         {"bt709", 0.045, 0.01},    {"bt709", 0.5, 0.2595894},

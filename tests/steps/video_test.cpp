@@ -43,7 +43,7 @@ const Numbers bars = {1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 1, 0, 1, 0, 1, 1, 0, 0, 0, 0
 const Numbers bars_601 = {235, 128, 128, 210, 16, 146, 170, 166, 16,  145, 54,  34,
                           106, 202, 222, 81,  90, 240, 41,  240, 110, 16,  128, 128};
 
-TEST(Video, ColourBarsHaveTheirStandardCodes) {
+TEST(Video, ColourBarsHaveTheirStandardCodeValues) {
     const std::tuple<const char*, Yuv, Numbers> cases[] = {
         {"yuv444p", {bt601}, bars_601},
         {"yuv444p", {bt709}, {235, 128, 128, 219, 16,  138, 188, 154, 16,  173, 42,  26,
@@ -56,11 +56,11 @@ TEST(Video, ColourBarsHaveTheirStandardCodes) {
     for (const auto& [name, yuv, codes] : cases) {
         const Format format = video_format(name, yuv);
         EXPECT_EQ(run_row("", rgb_floats, bars, format), codes);
-        // The codes are rounded, by up to half of one in Y and in U or V.
-        const double rounding = 1.7 / oracle::Layout(format).white();
+        // The code values are rounded, by up to 0.5 in Y and in U or V.
+        const double rounding = 1.7 / oracle::FormatLayout(format).white();
         EXPECT_THAT(run_row("", format, codes, rgb_floats), Pointwise(DoubleNear(rounding), bars));
     }
-    // As in JPEG, where 255.5 is clipped.
+    // Full range, as in JPEG, where 255.5 is clipped to 255.
     EXPECT_THAT(
         run_row("", rgb_bytes, {255, 0, 0, 0, 255, 0, 0, 0, 255}, video_format("yuv444p", {bt601, full})),
         ElementsAre(76, 85, 255, 150, 44, 21, 29, 255, 107));
@@ -96,13 +96,13 @@ TEST(Video, RedIsRedInEveryFormat) {
     for (const std::string& name : oracle::format_names()) {
         if (name.starts_with("gray")) continue;
         const Format format = video_format(name, {bt601});
-        const double white = oracle::Layout(format).white();
+        const double white = oracle::FormatLayout(format).white();
         Numbers red = {white, 0, 0, white};
         if (name.starts_with("bgr") || name == "gbrp") red = {0, 0, white, white};
         if (name == "argb" || name == "0rgb") red = {white, white, 0, 0};
         if (name == "0bgr") red = {white, 0, 0, white};
         if (format.is_yuv()) {
-            // BT.601's codes of 8 bits before they are rounded.
+            // BT.601's 8-bit code values of red, before rounding.
             red = {81.481, 90.2032, 240};
             for (double& code : red) code = std::round(code * (white + 1) / 256);
         }
@@ -130,7 +130,7 @@ TEST(Video, UyvpIsThePixelGroupOfRfc4175) {
     EXPECT_EQ(read, planes);
 }
 
-TEST(Video, ChromaIsInterpolatedAndGatheredAtItsSiting) {
+TEST(Video, ChromaIsResampledAtItsSiting) {
     using enum ChromaSiting;
     const Numbers shared = {128, 100, 128, 128, 100, 128, 128, 180, 128, 128, 180, 128};
     const Numbers full_size = {128, 40, 128, 128, 80, 128, 128, 160, 128, 128, 240, 128};
@@ -200,7 +200,7 @@ TEST(Video, RepacksExactlyAndClearsSpareBits) {
     EXPECT_EQ(repacks, 63);
 }
 
-TEST(Video, EveryMeaningMatchesTheOracleInBothDirections) {
+TEST(Video, EveryYuvSettingMatchesTheOracleInBothDirections) {
     Random random(3);
     Canvas picture(7, 5, rgb_floats);
     picture.fill_plausibly(random);
@@ -222,11 +222,11 @@ TEST(Video, NearestChromaLetsGeometryKeepTheCodes) {
     for (const char* name : {"nv12", "p010", "p216"}) {
         Canvas frame(8, 6, video_format(name, {.chroma = ChromaFilter::nearest}));
         frame.fill_plausibly(random);
-        const Canvas turned = run_on_cpu("rotate(180)", frame);
+        const Canvas rotated = run_on_cpu("rotate(180)", frame);
         for (int channel = 0; channel < 3; ++channel) {
             Numbers expected = channel_of(frame.samples(), channel);
             std::ranges::reverse(expected);
-            EXPECT_EQ(channel_of(turned.samples(), channel), expected) << name;
+            EXPECT_EQ(channel_of(rotated.samples(), channel), expected) << name;
         }
     }
 }

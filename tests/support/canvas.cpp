@@ -10,9 +10,9 @@
 namespace support {
 namespace {
 
-using Place = oracle::Layout::Place;
+using Location = oracle::FormatLayout::Location;
 
-constexpr std::byte marker{0xa5};
+constexpr std::byte canary{0xa5};
 
 }  // namespace
 
@@ -20,7 +20,7 @@ template <class Visit>
 void Canvas::for_each_row(const Visit& visit) const {
     for (int plane = 0; plane < std::ssize(planes_); ++plane) {
         for (std::int64_t row = 0; row < planes_[plane].rows; ++row)
-            visit(Place{plane, row, 0}, planes_[plane].row_size);
+            visit(Location{plane, row, 0}, planes_[plane].row_size);
     }
 }
 
@@ -33,14 +33,14 @@ Canvas::Canvas(std::int64_t width, std::int64_t height, const pixweld::Format& f
         const std::int64_t size = layout_.row_size(plane, width);
         const std::int64_t rows = layout_.rows(plane, height);
         const int padding =
-            placement.padding + placement.later_padding * (count > 3 ? std::min(plane, 1) : plane);
+            placement.padding + placement.plane_padding_step * (count > 3 ? std::min(plane, 1) : plane);
         const std::int64_t pitch = size + padding;
         const std::int64_t last = end + std::max<std::int64_t>(rows - 1, 0) * pitch;
         planes_[plane] =
             placement.bottom_up ? Plane{last, -pitch, size, rows} : Plane{end, pitch, size, rows};
         end = last + (rows > 0 ? size : 0) + placement.gap;
     }
-    bytes.assign(end, marker);
+    bytes.assign(end, canary);
 }
 
 Canvas Canvas::of(const pixweld::Format& format, const std::vector<double>& samples, int height,
@@ -50,13 +50,13 @@ Canvas Canvas::of(const pixweld::Format& format, const std::vector<double>& samp
     return canvas;
 }
 
-std::size_t Canvas::offset_of(const Place& place) const {
-    const Plane& plane = planes_[place.plane];
-    return plane.top + place.row * plane.pitch + place.byte;
+std::size_t Canvas::offset_of(const Location& location) const {
+    const Plane& plane = planes_[location.plane];
+    return plane.top + location.row * plane.pitch + location.byte;
 }
 
 std::size_t Canvas::offset_of(std::int64_t pixel, int channel) const {
-    return offset_of(layout_.place_of(channel, pixel % width_, pixel / width_));
+    return offset_of(layout_.location_of(channel, pixel % width_, pixel / width_));
 }
 
 pixweld::View Canvas::view_at(void* base, pixweld::Memory memory) const {
@@ -72,19 +72,21 @@ std::vector<double> Canvas::samples() const {
     double* next = all.data();
     for (std::int64_t pixel = 0; pixel < pixels(); ++pixel) {
         for (int channel = 0; channel < format_.channels; ++channel) {
-            const Place place = layout_.place_of(channel, pixel % width_, pixel / width_);
-            *next++ = layout_.read(&bytes[offset_of(place)], place.shift);
+            const Location location = layout_.location_of(channel, pixel % width_, pixel / width_);
+            *next++ = layout_.read(&bytes[offset_of(location)], location.shift);
         }
     }
     return all;
 }
 
 void Canvas::set_samples(const std::vector<double>& samples) {
-    for_each_row([&](const Place& row, std::int64_t size) { std::memset(&bytes[offset_of(row)], 0, size); });
+    for_each_row(
+        [&](const Location& row, std::int64_t size) { std::memset(&bytes[offset_of(row)], 0, size); });
     for (std::int64_t pixel = pixels() - 1; pixel >= 0; --pixel) {
         for (int channel = 0; channel < format_.channels; ++channel) {
-            const Place place = layout_.place_of(channel, pixel % width_, pixel / width_);
-            layout_.write(&bytes[offset_of(place)], place.shift, samples[pixel * format_.channels + channel]);
+            const Location location = layout_.location_of(channel, pixel % width_, pixel / width_);
+            layout_.write(&bytes[offset_of(location)], location.shift,
+                          samples[pixel * format_.channels + channel]);
         }
     }
 }
@@ -107,21 +109,22 @@ void Canvas::fill_plausibly(Random& random) {
         }
     }
     set_samples(all);
-    punch_holes(random);
+    scatter_nodata(random);
 }
 
-/// In runs, of one channel or of all. Holes are few in some images, and most of the samples in others.
-void Canvas::punch_holes(Random& random) {
+/// Writes runs of nodata, in one channel or in all. The density is random too: some images get few nodata
+/// samples, and others mostly nodata.
+void Canvas::scatter_nodata(Random& random) {
     if (!format_.nodata) return;
     const std::int64_t rarity = std::array{200, 30, 4}[random() % 3];
-    for (std::int64_t holes = 1 + pixels() * format_.channels / rarity; holes > 0; --holes) {
+    for (std::int64_t runs = 1 + pixels() * format_.channels / rarity; runs > 0; --runs) {
         const auto first = static_cast<std::int64_t>(random() % pixels());
-        const auto own = static_cast<int>(random() % format_.channels);
-        const bool is_whole = random() % 4 == 0;
+        const auto chosen_channel = static_cast<int>(random() % format_.channels);
+        const bool is_whole_pixel = random() % 4 == 0;
         const std::int64_t end = std::min(first + (random() % 4 == 0 ? 12 : 1), pixels());
         for (std::int64_t pixel = first; pixel < end; ++pixel) {
             for (int channel = 0; channel < format_.channels; ++channel) {
-                if (is_whole || channel == own)
+                if (is_whole_pixel || channel == chosen_channel)
                     oracle::write_sample(&bytes[offset_of(pixel, channel)], format_.type, *format_.nodata);
             }
         }
@@ -133,7 +136,7 @@ void Canvas::fill_wildly(Random& random) {
                                     -HUGE_VAL, double{NAN}, 1e-40, 6e-8, 65504.0};
     const int step = layout_.is_packed() ? 1 : static_cast<int>(size_of(format_.type));
     const bool floats = oracle::is_float(format_.type);
-    for_each_row([&](const Place& row, std::int64_t size) {
+    for_each_row([&](const Location& row, std::int64_t size) {
         std::byte* const first = &bytes[offset_of(row)];
         for (std::byte* sample = first; sample != first + size; sample += step) {
             const std::uint64_t bits = random();
@@ -142,14 +145,14 @@ void Canvas::fill_wildly(Random& random) {
                 oracle::write_sample(sample, format_.type, special[random() % special.size()]);
         }
     });
-    punch_holes(random);
+    scatter_nodata(random);
 }
 
 testing::AssertionResult Canvas::has_bytes_of(const Canvas& other) const {
     if (size() != other.size()) return testing::AssertionFailure() << "the sizes differ";
     if (bytes == other.bytes) return testing::AssertionSuccess();
     bool same_rows = true;
-    for_each_row([&](const Place& row, std::int64_t size) {
+    for_each_row([&](const Location& row, std::int64_t size) {
         same_rows &= std::memcmp(&bytes[offset_of(row)], &other.bytes[other.offset_of(row)], size) == 0;
     });
     if (same_rows) return has_untouched_padding();
@@ -170,12 +173,12 @@ testing::AssertionResult Canvas::has_bytes_of(const Canvas& other) const {
 
 testing::AssertionResult Canvas::has_untouched_padding() const {
     std::vector<std::byte> rest = bytes;
-    for_each_row([&](const Place& row, std::int64_t size) {
-        std::memset(&rest[offset_of(row)], static_cast<int>(marker), size);
+    for_each_row([&](const Location& row, std::int64_t size) {
+        std::memset(&rest[offset_of(row)], static_cast<int>(canary), size);
     });
-    // Each byte equals the next.
+    // All bytes are the canary if the first is, and each equals the next.
     if (rest.empty() ||
-        (rest[0] == marker && std::memcmp(rest.data(), rest.data() + 1, rest.size() - 1) == 0))
+        (rest[0] == canary && std::memcmp(rest.data(), rest.data() + 1, rest.size() - 1) == 0))
         return testing::AssertionSuccess();
     return testing::AssertionFailure() << "padding was overwritten";
 }

@@ -1,4 +1,4 @@
-// Other tests rely on a canvas to show every wrong byte, and on scenarios to be valid.
+// Tests of the test helpers: a TestImage must notice every wrong byte, and random scenarios must be valid.
 #include "runtime/tasks.hpp"
 #include "support/scenario.hpp"
 

@@ -61,7 +61,7 @@ int random_radius(Random& random) {
     return random() % 8 == 0 ? 3 + static_cast<int>(random() % 8) : one_of(random, {1, 1, 1, 2, 2});
 }
 
-/// Of any parity, often with zeros, and with a gain of at most 2.
+/// A kernel with odd or even sides, often with zero weights, and with a gain of at most 2.
 oracle::Kernel random_kernel(Random& random, int size) {
     const auto side = [&] { return one_of(random, {size, size, size, size, size - 1, size - 1, 1, 3}); };
     const int width = side();
@@ -92,36 +92,36 @@ pixweld::Format format_for(Random& random, const oracle::Pixel& shape, SampleTyp
     return format;
 }
 
-oracle::Edge random_edge(Random& random) {
-    // A fill is given with other borders too, which must ignore it.
+oracle::BorderSpec random_border(Random& random) {
+    // Every border mode gets a fill value, which all but `constant` must ignore.
     return {one_of(random, {"replicate", "reflect", "mirror", "wrap", "constant"}),
             one_of(random, {0.0, 0.0, 1.0, between(random, 0, 1), between(random, -0.25, 1.25)})};
 }
 
-oracle::Step random_rank(Random& random, const oracle::Edge& edge) {
+oracle::Step random_rank(Random& random, const oracle::BorderSpec& border) {
     const auto rank = one_of(random, {oracle::median, oracle::median, oracle::erode, oracle::dilate});
     const int size = 2 * random_radius(random) + 1;
-    return rank(size, one_of(random, {"square", "square", "cross", "disk"}), edge);
+    return rank(size, one_of(random, {"square", "square", "cross", "disk"}), border);
 }
 
-oracle::Step random_filter(Random& random, const oracle::Edge& edge) {
+oracle::Step random_filter(Random& random, const oracle::BorderSpec& border) {
     const int radius = random_radius(random);
     const int size = 2 * radius + 1;
     const double sigma = between(random, (radius - 0.4) / 3, (radius - 0.01) / 3);
     const double amount = between(random, -0.3, 1.2);
     switch (random() % 12) {
-        case 0: return oracle::convolve(random_kernel(random, size), edge);
-        case 1: return oracle::correlate(random_kernel(random, size), edge);
-        case 2: return oracle::box(size, one_of(random, {size, size, size, 1, 3, 7}), edge);
+        case 0: return oracle::convolve(random_kernel(random, size), border);
+        case 1: return oracle::correlate(random_kernel(random, size), border);
+        case 2: return oracle::box(size, one_of(random, {size, size, size, 1, 3, 7}), border);
         case 3:
-            return random() % 2 == 0 ? oracle::gaussian(sigma, -1, edge)
-                                     : oracle::gaussian(3 * sigma, radius, edge);
-        case 4: return oracle::laplacian(edge);
-        case 5: return oracle::sobel(edge);
-        case 6: return oracle::sharpen(amount, edge);
-        case 7: return oracle::unsharp(sigma, amount, edge);
-        case 8: return oracle::bilateral(radius, 3 * sigma, between(random, 0.05, 0.6), edge);
-        default: return random_rank(random, edge);
+            return random() % 2 == 0 ? oracle::gaussian(sigma, -1, border)
+                                     : oracle::gaussian(3 * sigma, radius, border);
+        case 4: return oracle::laplacian(border);
+        case 5: return oracle::sobel(border);
+        case 6: return oracle::sharpen(amount, border);
+        case 7: return oracle::unsharp(sigma, amount, border);
+        case 8: return oracle::bilateral(radius, 3 * sigma, between(random, 0.05, 0.6), border);
+        default: return random_rank(random, border);
     }
 }
 

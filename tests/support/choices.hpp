@@ -1,4 +1,5 @@
-// The random parts that scenarios are made of.
+// The random choices that scenarios are made of: types, formats, borders and steps. Seeds must keep giving
+// the same scenarios, or scripts/fingerprint cannot compare two builds.
 #pragma once
 
 #include "oracle/oracle.hpp"
@@ -13,17 +14,18 @@ Value one_of(Random& random, std::initializer_list<Value> values) {
 
 pixweld::SampleType random_type(Random& random);
 
-/// One pixel, which follows the channels through the steps.
+/// A one-pixel image with random channels and alpha. Applying steps to it tracks how they change the
+/// channels.
 oracle::Image random_shape(Random& random, std::initializer_list<int> color_counts);
 
-/// An interleaved one.
+/// A random interleaved format with the channels of `shape`.
 pixweld::Format format_for(Random& random, const oracle::Pixel& shape, pixweld::SampleType type);
 
 void add_pointwise_steps(Random& random, std::size_t count, std::vector<oracle::Step>& steps,
                          oracle::Image& shape);
 
-oracle::Edge random_edge(Random& random);
-oracle::Step random_rank(Random& random, const oracle::Edge& edge);
-oracle::Step random_filter(Random& random, const oracle::Edge& edge);
+oracle::BorderSpec random_border(Random& random);
+oracle::Step random_rank(Random& random, const oracle::BorderSpec& border);
+oracle::Step random_filter(Random& random, const oracle::BorderSpec& border);
 
 }  // namespace support

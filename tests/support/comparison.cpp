@@ -16,7 +16,7 @@ oracle::Image image_of(const Canvas& canvas) {
     return oracle::unpacked(canvas.samples(), canvas.size(), canvas.format());
 }
 
-/// For each pixel its colours and then alpha.
+/// Flattens an image: each pixel's colours, and then its alpha.
 Numbers samples_of(const oracle::Image& image) {
     Numbers samples;
     for (const oracle::Pixel& pixel : image.pixels) {
@@ -31,13 +31,14 @@ Numbers evaluate(const std::vector<oracle::Step>& steps, oracle::Image image, co
     return samples_of(oracle::encoded(std::move(image), output));
 }
 
-constexpr int trial_count = 16;
+constexpr int perturbation_count = 16;
 
-/// Moves every value by a float32 error before each step: in trial 0 up, in 1 down, and later at random.
-Numbers evaluate_nudged(const std::vector<oracle::Step>& steps, oracle::Image image,
-                        const pixweld::Format& output, int trial) {
-    Random random(trial);
-    const auto error = [&] { return (trial < 2 ? trial : random() % 2) == 0 ? 3e-7 : -3e-7; };
+/// Like `evaluate`, but adds a float32 rounding error to every value before each step. Perturbation 0 moves
+/// all values up, 1 moves all down, and the others choose at random.
+Numbers evaluate_perturbed(const std::vector<oracle::Step>& steps, oracle::Image image,
+                           const pixweld::Format& output, int perturbation) {
+    Random random(perturbation);
+    const auto error = [&] { return (perturbation < 2 ? perturbation : random() % 2) == 0 ? 3e-7 : -3e-7; };
     for (const oracle::Step& step : steps) {
         for (oracle::Pixel& pixel : image.pixels) {
             for (double& color : pixel.colors) color += error() * std::max(std::abs(color), 0.25);
@@ -48,13 +49,13 @@ Numbers evaluate_nudged(const std::vector<oracle::Step>& steps, oracle::Image im
     return samples_of(oracle::encoded(std::move(image), output));
 }
 
-/// With white at 1.
+/// The allowed error of a sample, with white at 1.
 double tolerance(SampleType type, double white, double expected, double largest) {
     if (type == SampleType::f16) return 1e-5 * largest + std::max(std::abs(expected) / 2048, 0x1p-25);
     if (oracle::is_float(type)) return 1e-5 * largest;
     if (size_of(type) > 2) return 1e-5;
-    // Half a code is rounding. Nine and ten bits may use the same part of their range for arithmetic as
-    // eight.
+    // Rounding takes half a code value. Nine and ten bits may spend the same fraction of their range on
+    // arithmetic error as eight bits do.
     return (white == 511 || white == 1023 ? 0.54 : size_of(type) == 1 ? 0.51 : 1) / white;
 }
 
@@ -68,9 +69,9 @@ double as_stored(double value, SampleType type) {
 }  // namespace
 
 testing::AssertionResult matches_oracle(const std::vector<oracle::Step>& steps, const Canvas& input,
-                                        const Canvas& output, Coverage* coverage) {
+                                        const Canvas& output, ComparisonCounts* counts) {
     const SampleType type = output.format().type;
-    const double white = oracle::Layout(output.format()).white();
+    const double white = oracle::FormatLayout(output.format()).white();
     const oracle::Image source = oracle::decoded(image_of(input), input.format());
     const bool repacks = steps.empty() && oracle::is_repack(input.format(), output.format());
     const Numbers expected = repacks ? samples_of(image_of(input)) : evaluate(steps, source, output.format());
@@ -81,12 +82,12 @@ testing::AssertionResult matches_oracle(const std::vector<oracle::Step>& steps, 
         if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
     }
 
-    std::vector<Numbers> trials;
+    std::vector<Numbers> perturbed;
     const auto is_sensitive = [&](std::size_t n, double margin) {
-        for (int trial = 0; trial < trial_count; ++trial) {
-            if (trial == std::ssize(trials))
-                trials.push_back(evaluate_nudged(steps, source, output.format(), trial));
-            if (!(std::abs(trials[trial][n] - expected[n]) <= margin)) return true;
+        for (int perturbation = 0; perturbation < perturbation_count; ++perturbation) {
+            if (perturbation == std::ssize(perturbed))
+                perturbed.push_back(evaluate_perturbed(steps, source, output.format(), perturbation));
+            if (!(std::abs(perturbed[perturbation][n] - expected[n]) <= margin)) return true;
         }
         return false;
     };
@@ -96,9 +97,9 @@ testing::AssertionResult matches_oracle(const std::vector<oracle::Step>& steps, 
         const double found = actual[n];
         if (std::abs(found - wanted) <= allowed || found == wanted ||
             (std::isnan(found) && std::isnan(wanted))) {
-            if (coverage != nullptr) ++coverage->compared;
-        } else if (coverage != nullptr && is_sensitive(n, std::min(allowed / 2, 2e-5 * largest))) {
-            ++coverage->excused;
+            if (counts != nullptr) ++counts->compared;
+        } else if (counts != nullptr && is_sensitive(n, std::min(allowed / 2, 2e-5 * largest))) {
+            ++counts->excused;
         } else {
             const std::size_t pixel = n / output.format().channels;
             const auto [width, height] = output.size();

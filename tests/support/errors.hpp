@@ -1,3 +1,4 @@
+// A matcher for exceptions and their messages.
 #pragma once
 
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-// Files for tests.
+// Temporary folders and whole-file reading for tests.
 #pragma once
 
 #include <cstdlib>
@@ -9,6 +9,7 @@
 
 namespace support {
 
+/// A new temporary folder, which is removed with its contents on destruction.
 class ScratchFolder {
 public:
     ScratchFolder() {

@@ -1,3 +1,4 @@
+// Random scenarios whose formats have nodata.
 #include <cmath>
 
 #include "core/formats.hpp"
@@ -20,7 +21,7 @@ SizedScenario random_nodata_scenario(Random& random, pixweld::Size largest) {
         }
     } while (scenario.input.packing != nullptr || scenario.output.packing != nullptr);
 
-    // These are the values that kernels find by themselves.
+    // Kernels recognise these nodata values by themselves.
     for (pixweld::Format* format : {&scenario.input, &scenario.output}) {
         const double nan = std::nan("");
         format->nodata = format->type == pixweld::SampleType::f64 ? nan

@@ -9,7 +9,7 @@
 namespace support {
 namespace {
 
-Canvas stacked(const Canvas& whole, const pixweld::IntervalSet& columns, const pixweld::IntervalSet& rows) {
+Canvas gathered(const Canvas& whole, const pixweld::IntervalSet& columns, const pixweld::IntervalSet& rows) {
     const pixweld::Format& format = whole.format();
     Canvas part(columns.size(), rows.size(), format);
     for (std::int64_t pixel = 0; pixel < part.pixels(); ++pixel) {
@@ -23,7 +23,7 @@ Canvas stacked(const Canvas& whole, const pixweld::IntervalSet& columns, const p
     return part;
 }
 
-/// Often at an end, where borders matter.
+/// A random interval of a line. It is often at one end, where borders matter.
 pixweld::Interval random_interval(Random& random, std::int64_t size) {
     const auto length = static_cast<std::int64_t>(1 + random() % (random() % 4 == 0 ? size : size / 4 + 1));
     const auto any = static_cast<std::int64_t>(random() % (size - length + 1));
@@ -44,14 +44,14 @@ void expect_excerpts(Random& random, const std::string& text, const Canvas& inpu
         const Interval rows = random_interval(random, whole.size().height);
         const RoiPlan roi = plan_roi(chain, {input.size(), columns, rows});
         const Pipeline narrowed = PipelineAccess::for_roi(pipeline, roi);
-        const Canvas source = stacked(input, roi.columns, roi.rows);
+        const Canvas source = gathered(input, roi.columns, roi.rows);
         const Size size = narrowed.output_size(source.size());
         Canvas result(size.width, size.height, output);
         narrowed.run(source.view(), result.view(), {.device = device});
 
-        const Canvas found = stacked(result, IntervalSet({{roi.x, roi.x + columns.size()}}),
-                                     IntervalSet({{roi.y, roi.y + rows.size()}}));
-        ASSERT_TRUE(found.has_bytes_of(stacked(whole, IntervalSet({columns}), IntervalSet({rows}))))
+        const Canvas found = gathered(result, IntervalSet({{roi.x, roi.x + columns.size()}}),
+                                      IntervalSet({{roi.y, roi.y + rows.size()}}));
+        ASSERT_TRUE(found.has_bytes_of(gathered(whole, IntervalSet({columns}), IntervalSet({rows}))))
             << fmt::format("{}, columns {} to {}, rows {} to {}", text, columns.begin, columns.end,
                            rows.begin, rows.end);
     }

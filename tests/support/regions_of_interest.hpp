@@ -1,11 +1,12 @@
+// Checks that a region of interest, computed alone, has the same bytes as that part of the whole result.
 #pragma once
 
 #include "support/scenario.hpp"
 
 namespace support {
 
-/// Computes random rectangles of a random chain's result on `device`, each from its excerpt of the input
-/// alone, and compares them with the whole result on the CPU.
+/// Computes random rectangles of a random pipeline's result on `device`, each from only the input that its
+/// RoiPlan names, and compares them with the whole result from the CPU.
 void expect_excerpts_of_random_chain(Random& random, pixweld::Size largest, pixweld::Device device,
                                      int rectangles);
 

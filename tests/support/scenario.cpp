@@ -33,7 +33,7 @@ Scenario random_scenario(Random& random) {
 Scenario random_filter_scenario(Random& random) {
     oracle::Image shape = random() % 8 == 0 ? random_shape(random, {5, 7, 17, 60})
                                             : random_shape(random, {1, 1, 1, 2, 3, 3, 3, 4});
-    // Ranks of stored integers have ways of their own.
+    // Rank filters on stored integers have code paths of their own, so make them frequent.
     const bool ranks_integers = random() % 4 == 0;
     const SampleType type =
         ranks_integers ? one_of(random, {SampleType::u8, SampleType::u8, SampleType::u8, SampleType::u16,
@@ -42,16 +42,16 @@ Scenario random_filter_scenario(Random& random) {
     Scenario scenario;
     scenario.input = format_for(random, shape.pixels[0], type);
     const bool mixes_borders = random() % 3 == 0;
-    oracle::Edge edge = random_edge(random);
+    oracle::BorderSpec border = random_border(random);
     const auto add_a_few = [&] {
         add_pointwise_steps(random, one_of(random, {0, 0, 0, 1, 1, 2}), scenario.steps, shape);
     };
     if (!ranks_integers) add_a_few();
     for (int count = one_of(random, {1, 1, 2, 2, 3, 4}); count > 0; --count) {
-        scenario.steps.push_back(ranks_integers && scenario.steps.empty() ? random_rank(random, edge)
-                                                                          : random_filter(random, edge));
+        scenario.steps.push_back(ranks_integers && scenario.steps.empty() ? random_rank(random, border)
+                                                                          : random_filter(random, border));
         add_a_few();
-        if (mixes_borders) edge = random_edge(random);
+        if (mixes_borders) border = random_border(random);
     }
     choose_output(random, scenario, shape);
     return scenario;
@@ -64,7 +64,7 @@ Placement random_placement(Random& random) {
     placement.bottom_up = seed % 6 == 0;
     Random planes(seed);
     placement.gap = one_of(planes, {0, 0, 0, 0, 1, 16, 35});
-    placement.later_padding = one_of(planes, {0, 0, 0, 1, 6, 16});
+    placement.plane_padding_step = one_of(planes, {0, 0, 0, 1, 6, 16});
     placement.planes_reversed = planes() % 4 == 0;
     return placement;
 }

@@ -1,4 +1,5 @@
-// Seeded random pipelines with formats that suit them.
+// Scenarios: seeded random pipelines, with input and output formats that suit them. The same seed always
+// gives the same scenario.
 #pragma once
 
 #include "support/comparison.hpp"
@@ -13,39 +14,42 @@ struct Scenario {
     std::string describe() const;
 };
 
-/// Up to 4 pointwise steps.
+/// A scenario of up to 4 pointwise steps.
 Scenario random_scenario(Random& random);
 
-/// 1 to 4 filters, with windows up to 21 pixels wide, among pointwise steps.
+/// A scenario of 1 to 4 filters, with windows up to 21 pixels wide, among pointwise steps.
 Scenario random_filter_scenario(Random& random);
 
+/// A scenario that also fixes the sizes of its images.
 struct SizedScenario : Scenario {
     pixweld::Size input_size;
     pixweld::Size output_size;
 
-    /// At a random placement. One in four is filled wildly, if that is allowed.
-    Canvas input_canvas(Random& random, bool maybe_wild = true) const;
+    /// A random input with a random buffer layout. One in four is filled with random bits, if that is
+    /// allowed.
+    Canvas input_canvas(Random& random, bool allow_random_bits = true) const;
     Canvas output_canvas(Random& random) const;
 
     std::string describe() const;
 };
 
-/// Any pairing of memory formats, mostly packings, with no steps, pointwise steps or filters.
+/// A scenario between any two memory formats, mostly packed ones, with no steps, pointwise steps or filters.
 SizedScenario random_format_scenario(Random& random, pixweld::Size largest = {100, 12});
 
-/// 1 to 3 of resize, crop, flip and rotate, among other steps and between any formats. No image on the way
-/// has a side beyond the longer of `largest`.
+/// A scenario with 1 to 3 of resize, crop, flip and rotate, among other steps and between any formats. No
+/// intermediate image has a side above the longer side of `largest`.
 SizedScenario random_reshape_scenario(Random& random, pixweld::Size largest = {70, 40});
 
-/// The same, or filters alone, between formats that have nodata. Its canvases then have holes.
+/// A scenario of geometry, filters or pointwise steps between formats that have nodata. Its inputs contain
+/// nodata samples.
 SizedScenario random_nodata_scenario(Random& random, pixweld::Size largest);
 
-/// With a random meaning, if it is YUV.
+/// The format of that name. A YUV format gets a random matrix, range, chroma filter and siting.
 pixweld::Format random_named_format(Random& random, const std::string& name);
 
 Placement random_placement(Random& random);
 
-/// `count`, times PIXWELD_TEST_EFFORT if that is set.
+/// The number of random cases to run: `count`, times PIXWELD_TEST_EFFORT if that is set.
 int rounds(int count);
 
 }  // namespace support

@@ -1,4 +1,4 @@
-// The scenarios that bring their own sizes: memory formats and geometry.
+// The scenarios that fix their image sizes: memory formats and geometry.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -37,13 +37,13 @@ oracle::Image shape_of(const Format& format) {
     return oracle::unpacked(oracle::Numbers(format.channels, 1), {1, 1}, format);
 }
 
-/// A named format that the result can be converted to, or else a format with the result's channels.
+/// A named format that the result can be converted to, or else an unpacked format with the result's channels.
 Format format_for_result(Random& random, const Format& input, const oracle::Pixel& shape, bool named) {
     Format format = any_named_format(random);
     const std::size_t colors = shape.colors.size();
     if (named && (colors == 1 || (colors == 3 && format.channels >= 3))) {
         if (format.alpha != Alpha::none && shape.kind != Alpha::none) format.alpha = shape.kind;
-        // Often alike, for exact repacks.
+        // Often keep the input's YUV settings, so that some scenarios are exact repacks.
         if (format.is_yuv() && input.is_yuv() && random() % 2 == 0) format.yuv = input.yuv;
         return format;
     }
@@ -64,11 +64,11 @@ void add_color_steps(Random& random, int count, SizedScenario& scenario, oracle:
 }
 
 void add_filter(Random& random, SizedScenario& scenario) {
-    const oracle::Edge edge = random_edge(random);
-    scenario.steps.push_back(random_filter(random, edge));
+    const oracle::BorderSpec border = random_border(random);
+    scenario.steps.push_back(random_filter(random, border));
 }
 
-bool shares_chroma(const Format& format) { return oracle::Layout(format).packed.across > 1; }
+bool shares_chroma(const Format& format) { return oracle::FormatLayout(format).packed.chroma_step_x > 1; }
 
 oracle::Step random_resize(Random& random, Size size, std::int64_t most, bool may_derive) {
     const std::string filter = one_of(random, {"lanczos", "cubic", "linear", "area", "nearest"});
@@ -89,7 +89,7 @@ oracle::Step random_resize(Random& random, Size size, std::int64_t most, bool ma
     return may_derive && fits && random() % 3 == 0 ? derived : oracle::resize(width, height, filter);
 }
 
-oracle::Step random_reshape(Random& random, Size size, std::int64_t most, bool may_derive) {
+oracle::Step random_geometry_step(Random& random, Size size, std::int64_t most, bool may_derive) {
     switch (random() % 8) {
         case 0: return oracle::flip(one_of(random, {"horizontal", "vertical"}));
         case 1: return oracle::rotate(one_of(random, {90, 180, 270}));
@@ -121,9 +121,13 @@ Format any_unpacked_format(Random& random, bool planar) {
 
 }  // namespace
 
-Canvas SizedScenario::input_canvas(Random& random, bool maybe_wild) const {
+Canvas SizedScenario::input_canvas(Random& random, bool allow_random_bits) const {
     Canvas canvas(input_size.width, input_size.height, input, random_placement(random));
-    maybe_wild&& random() % 4 == 0 ? canvas.fill_wildly(random) : canvas.fill_plausibly(random);
+    if (allow_random_bits && random() % 4 == 0) {
+        canvas.fill_wildly(random);
+    } else {
+        canvas.fill_plausibly(random);
+    }
     return canvas;
 }
 
@@ -132,14 +136,14 @@ Canvas SizedScenario::output_canvas(Random& random) const {
 }
 
 std::string SizedScenario::describe() const {
-    const auto meaning = [](const Format& format) {
+    const auto yuv_settings = [](const Format& format) {
         const pixweld::Yuv& yuv = format.yuv;
         return !format.is_yuv() ? "no YUV"
                                 : fmt::format("{} {} {} {}", to_string(yuv.matrix), to_string(yuv.range),
                                               to_string(yuv.chroma), to_string(yuv.siting));
     };
     return fmt::format("{}x{} of {} ({} -> {})", input_size.width, input_size.height, Scenario::describe(),
-                       meaning(input), meaning(output));
+                       yuv_settings(input), yuv_settings(output));
 }
 
 Format random_named_format(Random& random, const std::string& name) {
@@ -169,7 +173,8 @@ SizedScenario random_reshape_scenario(Random& random, Size largest) {
         random() % 3 == 0 ? any_named_format(random) : any_unpacked_format(random, random() % 5 == 0);
     SizedScenario scenario = start_scenario(random, input, largest);
     oracle::Image shape = shape_of(input);
-    // The oracle derives sides without regard to the formats, so those with subsampled chroma get none.
+    // The oracle derives a resize's other side without regard to the formats, so no side may be derived where
+    // chroma is subsampled.
     const bool may_derive = !shares_chroma(input) && random() % 3 != 0;
     const bool bare = random() % 3 == 0;
     const auto add_others = [&] {
@@ -179,8 +184,8 @@ SizedScenario random_reshape_scenario(Random& random, Size largest) {
     };
     add_others();
     for (int count = one_of(random, {1, 1, 1, 2, 2, 3}); count > 0; --count) {
-        scenario.steps.push_back(random_reshape(random, scenario.output_size,
-                                                std::max(largest.width, largest.height), may_derive));
+        scenario.steps.push_back(random_geometry_step(random, scenario.output_size,
+                                                      std::max(largest.width, largest.height), may_derive));
         scenario.output_size = scenario.steps.back().size_after(scenario.output_size);
         add_others();
     }

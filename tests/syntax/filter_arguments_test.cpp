@@ -1,3 +1,4 @@
+// The errors for wrong arguments of filters, and convolution kernels that are read from files.
 #include <sys/stat.h>
 
 #include "pixweld/pixweld.hpp"

@@ -1,3 +1,4 @@
+// The arguments of resize, crop, flip and rotate, and the output sizes that they give.
 #include "pixweld/pixweld.hpp"
 #include "support/errors.hpp"
 
@@ -77,7 +78,7 @@ TEST(OutputSize, TakesAScaleAsTheDecimalThatWasWritten) {
     }
 }
 
-TEST(OutputSize, RefusesWhatCannotBe) {
+TEST(OutputSize, RefusesImpossibleSizes) {
     const auto sizing = [](const char* text, Size size) { return [=] { Pipeline(text).output_size(size); }; };
     EXPECT_THAT(sizing("crop(1, 0, 4, 3)", {4, 3}),
                 fails_with<UsageError>("4x3 at (1, 0) reaches beyond the image, which is 4x3"));

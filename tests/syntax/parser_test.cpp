@@ -1,3 +1,4 @@
+// The syntax of a pipeline's text: what is accepted, its canonical form, and where errors point.
 #include <random>
 
 #include "pixweld/pixweld.hpp"
@@ -92,7 +93,7 @@ TEST(Parser, DrawsACaretUnderTheMistake) {
                 fails_with<PipelineError>("\n  abs() | gamma(-1)\n                ^"));
 }
 
-TEST(Parser, HoldsItsLimits) {
+TEST(Parser, EnforcesItsLimits) {
     const Pipeline longest(repeated("abs()", 1000));
     EXPECT_THAT([] { Pipeline(repeated("abs()", 1001)); }, fails_with<PipelineError>("at most 1000 steps"));
     EXPECT_THAT([&] { longest | Pipeline("abs()"); }, fails_with<UsageError>("at most 1000 steps"));

@@ -1,8 +1,9 @@
-// The state behind the CUDA driver's interface, which the emulator keeps in host memory.
+// The state of the emulated CUDA driver, which is all in host memory, and the macros that its entry points
+// are written with.
 //
-// Queued work runs as late as it may, when somebody waits for it, so that a missing wait or a buffer that
-// is used again too soon gives wrong bytes. Calls that need a context fail without one. The use of a handle
-// from before a reset, or of another GPU's, ends the process.
+// Queued work runs as late as it may, when something waits for it, so that a missing wait or a buffer that is
+// reused too soon gives wrong bytes. Calls that need a context fail without one. Using a handle from before a
+// reset, or from another GPU, aborts the process.
 #pragma once
 
 #include <cuda.h>
@@ -24,7 +25,7 @@
 struct CUctx_st {
     int index = 0;
     int compute_capability = 0;
-    unsigned long long id = 0;  ///< A new one for each life, and 0 while the context does not exist.
+    unsigned long long id = 0;  ///< A new id each time the context is created, and 0 while it does not exist.
     CUstream default_stream = nullptr;
 
     int max_shared_bytes() const;
@@ -35,7 +36,8 @@ struct CUgraph_st {
     std::thread::id thread;
     bool is_invalidated = false;
     std::vector<std::function<void()>> nodes;
-    std::vector<std::shared_ptr<void>> owned;  ///< User objects and allocations, which executables share.
+    /// User objects and allocations, shared with executable graphs.
+    std::vector<std::shared_ptr<void>> owned;
 };
 
 struct CUstream_st {
@@ -63,13 +65,13 @@ struct CUstream_st {
 
 namespace emulator {
 
-inline constexpr int max_pitch = 1 << 20;  // Far less than a real one, so that tests can exceed it.
+inline constexpr int max_pitch = 1 << 20;  // Far below a real GPU's limit, so that tests can exceed it.
 
-struct Block {
+struct Allocation {
     std::size_t size;
     CUcontext context;
 };
-using Blocks = std::map<const char*, Block>;
+using Allocations = std::map<const char*, Allocation>;
 
 struct LoadedKernel {
     unsigned long long context_id;
@@ -77,57 +79,60 @@ struct LoadedKernel {
     unsigned shared_limit = 48 << 10;
 };
 
-struct Machine {
+/// Entry points hold `mutex` while they use the other members.
+struct DriverState {
     std::mutex mutex;
     std::vector<CUctx_st> gpus;
-    unsigned long long contexts_made = 0;
+    unsigned long long contexts_created = 0;
     std::deque<CUstream_st> streams;
     std::vector<CUgraph> captures;
-    Blocks device_blocks;
-    Blocks pinned_blocks;
+    Allocations device_allocations;
+    Allocations pinned_allocations;
     std::map<CUmodule, LoadedKernel> modules;
     std::map<CUfunction, LoadedKernel> functions;
 };
 
-Machine& machine();
+DriverState& driver_state();
 
 inline int driver_version() { return static_cast<int>(setting("PIXWELD_EMULATOR_DRIVER", 13000)); }
 
-/// The calling thread's, or null.
+/// The calling thread's current context, or null.
 CUcontext current_context();
 
-/// Ends the process unless a handle that was made in the context `id` may be used in the current one.
+/// Aborts unless a handle that was made in the context `id` may be used in the current context.
 void check_owner(unsigned long long id, const char* handle);
 
-/// Gives the current context's default stream for null.
+/// Returns `stream` after checking its context, or the current context's default stream for null.
 CUstream resolve(CUstream stream);
 
 CUstream make_stream(CUcontext context);
 
-/// Runs all that is queued in the current context.
+/// Runs all work that is queued in the current context.
 void finish_context();
 
 /// Frees the memory of a context that is reset.
 void free_all(CUcontext context);
 
-/// Invalidates the captures that forbid this thread to allocate or wait, and says whether there are any.
+/// Invalidates the stream captures that forbid this thread to allocate or wait, and returns whether there are
+/// any.
 bool breaks_a_capture();
 
-/// `care` is `context` for a call that a capture forbids unless the thread's mode is relaxed.
-enum class Needs { nothing, context, care };
+/// What an entry point requires. `no_capture` is a context, and also no stream capture that forbids the call.
+/// A thread in the relaxed capture mode is never forbidden.
+enum class Needs { nothing, context, no_capture };
 
 template <class Body>
 CUresult call(const char* function, Needs needs, Body body) {
-    if (is_doomed(function)) {
+    if (should_fail(function)) {
         if (const std::optional<int> code = requested_error()) return static_cast<CUresult>(*code);
         return std::strstr(function, "Alloc") != nullptr ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_UNKNOWN;
     }
-    const std::lock_guard lock(machine().mutex);
+    const std::lock_guard lock(driver_state().mutex);
     if (needs != Needs::nothing) {
         if (current_context() == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
         if (current_context()->id == 0) return CUDA_ERROR_CONTEXT_IS_DESTROYED;
     }
-    if (needs == Needs::care && breaks_a_capture()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    if (needs == Needs::no_capture && breaks_a_capture()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     if constexpr (std::is_void_v<decltype(body())>) {
         body();
         return CUDA_SUCCESS;
@@ -138,7 +143,9 @@ CUresult call(const char* function, Needs needs, Body body) {
 
 }  // namespace emulator
 
-// Each is the body of an entry point.
+// Each macro is the whole body of an entry point: it counts the call, injects faults, takes the lock and
+// checks the entry point's `Needs`.
 #define ANYWHERE(...) return emulator::call(__func__, emulator::Needs::nothing, [&] { __VA_ARGS__; })
 #define IN_CONTEXT(...) return emulator::call(__func__, emulator::Needs::context, [&] { __VA_ARGS__; })
-#define WITH_CARE(...) return emulator::call(__func__, emulator::Needs::care, [&] { __VA_ARGS__; })
+#define UNLESS_CAPTURING(...) \
+    return emulator::call(__func__, emulator::Needs::no_capture, [&] { __VA_ARGS__; })
