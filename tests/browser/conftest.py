@@ -19,7 +19,10 @@ def browser():
 
 @pytest.fixture
 def visit(browser, tmp_path, monkeypatch):
-    """Opens an address. The page may raise no error, open no dialog, and ask nothing of anybody else."""
+    """Yields a function that opens a URL.
+
+    The test fails if the page raises an error, opens a dialog or makes a request to another address.
+    """
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PIXWELD_CUDA_DRIVER", "no-such-driver.so")
     contexts, problems = [], []

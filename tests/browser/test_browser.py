@@ -30,7 +30,10 @@ def written(page, source="a.tif"):
 
 
 def assert_shows(page, before, after, corner=None, split=0.5, zoom=1):
-    """Of images larger than the stage, and apart from the labels and the divider."""
+    """Compares a screenshot of the stage with two images that are larger than it.
+
+    The areas of the labels and the divider are left out.
+    """
     settle(page)
     shown = screen(page.locator("#stage"))
     height, width = shown.shape[:2]
@@ -255,5 +258,5 @@ def test_the_report(visit):
     assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [120, 120, 240, 240]
     for side, expected in [("Before", pixels), ("After", load(f"out/{MARKUP}"))]:
         shown = screen(page.get_by_alt_text(f"{side}: in/{MARKUP}"))
-        # A screenshot has one more row or column where the picture starts between two.
+        # A screenshot has one more row or column if the picture starts at a fractional position.
         assert any(np.array_equal(shown[y : y + 100, x : x + 120], expected) for x in (0, 1) for y in (0, 1))

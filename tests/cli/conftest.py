@@ -11,7 +11,7 @@ from support import BUILD
 def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PIXWELD_CACHE_DIR", str(tmp_path / ".cache"))
-    # Even on a machine with a GPU, only the tests that ask for the emulated one find any.
+    # Even on a machine with a GPU, a test finds none unless it uses the `emulator` fixture.
     monkeypatch.setenv("PIXWELD_CUDA_DRIVER", "no-such-driver.so")
 
 

@@ -1,4 +1,4 @@
-"""The commands that only look."""
+"""The commands that write no image: help, steps, info, explain and devices."""
 
 import re
 

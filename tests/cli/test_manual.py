@@ -1,4 +1,4 @@
-"""What the manual has from a generator is up to date, and shows something."""
+"""The generated parts of the manual are up to date, and their pictures show something."""
 
 import json
 import re

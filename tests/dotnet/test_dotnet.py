@@ -38,7 +38,7 @@ CONSUMER = """<Project Sdk="Microsoft.NET.Sdk">
 
 @pytest.fixture(scope="module")
 def dotnet(tmp_path_factory):
-    """Runs the SDK's command, with no GPU in sight and nothing left behind."""
+    """Provides a function that runs `dotnet` with the GPU hidden and a temporary home folder."""
     if SANITIZED:
         pytest.skip("the .NET runtime cannot load a sanitized library")
     found = shutil.which(ROOT / "build/conda/lib/dotnet/dotnet") or shutil.which("dotnet")
@@ -54,7 +54,7 @@ def dotnet(tmp_path_factory):
         "DOTNET_GENERATE_ASPNET_CERTIFICATE": "0",
         "DOTNET_NOLOGO": "1",
         "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
-        "DOTNET_TieredPGO": "0",  # Builds are too short to repay it.
+        "DOTNET_TieredPGO": "0",  # The builds are too short to gain from it.
         "NUGET_PACKAGES": home / "packages",
         "MSBUILDDISABLENODEREUSE": "1",
         "UseSharedCompilation": "false",
@@ -138,7 +138,7 @@ def test_packing_without_the_native_library_says_what_to_do(dotnet, tmp_path):
 def test_the_examples_of_the_page_print_what_they_say_in_a_fresh_project(dotnet, package, tmp_path):
     page = (ROOT / "docs/dotnet.md").read_text(encoding="utf-8")
     examples = re.findall(r"^```csharp\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    # They make one program, since a build takes seconds.
+    # The examples are joined into one program, since each build takes seconds.
     using = re.compile(r"^using [\w.]+;\n", re.MULTILINE)
     directives = sorted(set(using.findall("".join(examples))))
     blocks = [f"{{\n{using.sub('', example)}}}\n" for example in examples]

@@ -1,4 +1,4 @@
-"""past_2_31.py FOLDER DEVICE...: a 30000x30000 RGB TIFF goes through the pixweld on the PATH.
+"""past_2_31.py FOLDER DEVICE...: runs the pixweld on the PATH on a 30000x30000 RGB TIFF.
 
 Offsets pass 2^31 in the input, and 2^32 in the 16-bit output, which must be BigTIFF. It needs 5.4 GB in
 FOLDER for each device. It reads and writes TIFF itself, so that NumPy is all that must be installed.
@@ -13,7 +13,7 @@ import numpy as np
 
 SIDE = 30_000
 ROW_BYTES = 3 * SIDE
-# The first and the last, and those around the 2^31st byte at either depth.
+# The rows with data: the first, the last, and those around byte 2^31 at either bit depth.
 MARKED_ROWS = [0, 2**30 // ROW_BYTES, 2**31 // ROW_BYTES, 2**31 // ROW_BYTES + 1, SIDE - 1]
 
 
@@ -24,7 +24,7 @@ def input_row(y):
 
 
 def write_input(path):
-    """In one strip, and with holes for the rows that are not marked."""
+    """Writes a TIFF of one strip, as a sparse file in which only the marked rows have data."""
     start = 256
     fields = {
         256: SIDE,
@@ -47,7 +47,7 @@ def write_input(path):
 
 
 def read_fields(data, big):
-    """The whole numbers of the first directory."""
+    """Returns the integer tags of the first directory."""
     word, count_type = (np.dtype("<u8"),) * 2 if big else (np.dtype("<u4"), np.dtype("<u2"))
 
     def numbers(kind, place, count=1):
@@ -96,7 +96,7 @@ def main(folder, *devices):
         ("box([1, 3])", "u16", "<u2", True, blurred_and_widened),
     ]:
         outputs = [Path(folder, f"large-{n}.tif") for n in range(len(devices))]
-        # Side by side, as each mostly waits for its one file to be written.
+        # The runs go in parallel, as each mostly waits for its one file to be written.
         runs = [
             subprocess.Popen(
                 ["pixweld", "run", pipeline, source, "-o", output, "--type", name, "--device", device]

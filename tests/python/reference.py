@@ -1,3 +1,5 @@
+"""The references that the Python package's results are compared with."""
+
 import tempfile
 from pathlib import Path
 
@@ -8,7 +10,7 @@ PHOTO = "median(3) | exposure(1.5) | sharpen()"
 
 
 def by_command(pipeline, pixels, *options):
-    """What the command line makes of an H x W or H x W x C array, on the CPU."""
+    """Returns the command line's result for an H x W or H x W x C array, computed on the CPU."""
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "in.npy"), Path(folder, "out.npy")
         np.save(source, np.ascontiguousarray(pixels))

@@ -229,7 +229,7 @@ def test_frames_to_a_tensor():
     text, frames = "resize(4, 3, area) | normalize(0.5, 0.25)", noise((2, 9, 16))
     keywords = {"format": "nv12", "out_format": "rgbpf32", "range": "full", "chroma": "nearest"}
     options = "--raw-out", "rgbpf32", "--range", "full", "--chroma", "nearest"
-    # As a decoder's surfaces are, with padded rows.
+    # The rows are padded, as those of a video decoder's surfaces are.
     tensor = pw.Pipeline(text)(frames[..., :12], batch=True, **keywords)
     assert tensor.shape == (2, 3, 3, 4)
     assert tensor.tobytes() == raw_by_command(text, frames[..., :12], "nv12:12x6", *options)

@@ -1,4 +1,4 @@
-"""A real local cluster of several processes."""
+"""Dask on a real local cluster of several processes."""
 
 import os
 import signal
@@ -18,7 +18,7 @@ photo = pw.Pipeline(PHOTO)
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    """Its workers have another working folder than the tests."""
+    """Starts a cluster whose workers have a different working folder from the tests."""
     options = {
         "host": "127.0.0.1",
         "dashboard_address": None,

@@ -24,7 +24,7 @@ PIPELINES = [
 
 
 def computed(lazy):
-    """Also checks that each chunk has the shape and the type that were promised."""
+    """Computes a Dask array, and checks that each chunk has the shape and the type that it declared."""
     for index in np.ndindex(lazy.numblocks):
         block = lazy.blocks[index]
         found = block.compute(scheduler="sync")

@@ -1,3 +1,5 @@
+"""Reading, writing and running files from Python, with the command line as the reference."""
+
 import os
 import signal
 import subprocess
@@ -250,7 +252,7 @@ def test_ctrl_c_stops_a_batch_and_names_the_replaced_inputs():
         save(f"in/{n:03}.tif", pixels)
     first = Path("in/000.tif").stat().st_ino
     script = "import pixweld as pw; pw.median(15).run('in', 'in', in_place=True, threads=1, device='cpu')"
-    # A shell has its background jobs ignore the signal.
+    # A shell makes its background jobs ignore SIGINT, so restore the handler.
     script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); " + script
     with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, text=True) as process:
         while Path("in/000.tif").stat().st_ino == first and process.poll() is None:

@@ -1,4 +1,4 @@
-"""The package on machines with other GPUs, which the emulator plays, and in CUDA graphs on a real one."""
+"""The package on emulated machines with other GPUs, and in CUDA graphs on a real GPU."""
 
 import os
 import subprocess
@@ -10,7 +10,7 @@ from reference import by_command
 from support import BUILD, assert_same, noise
 from test_python_libraries import make
 
-# The script plays a host program that has made GPU 3 current, as torch.cuda.set_device(3) does.
+# This script acts as a host program that has made GPU 3 current, as torch.cuda.set_device(3) does.
 ON_GPU_3 = """
 import ctypes, os, numpy as np, pixweld as pw
 cuda = ctypes.CDLL(os.environ["PIXWELD_CUDA_DRIVER"])
@@ -63,7 +63,7 @@ def test_the_threads_gpu_is_used_and_the_cpu_takes_over_when_it_fails():
 def test_torch_captures_a_first_call_and_replays_it(text):
     library = make("torch-cuda")
     torch, pipeline = library.module, pw.Pipeline(text)
-    # So many images do not fit among a launch's parameters.
+    # The batch has too many images for a launch's parameters.
     source, graph = library.put(noise((150, 50, 70, 3))), torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         result = pipeline(source, batch=True)

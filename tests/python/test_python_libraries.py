@@ -92,7 +92,7 @@ def test_batches_lists_and_formats(library):
     )
     assert_same(library.get(batch), np.moveaxis(np.stack(expected), -1, 1))
 
-    # Two of one shape, whose results must not share a buffer.
+    # Two images have the same shape, and their results must not share a buffer.
     mixed = [noise((9, 14, 3), seed=1), noise((9, 14, 3), seed=2), noise((50, 3), "f4")]
     for image, result in zip(mixed, photo([library.put(image) for image in mixed]), strict=True):
         assert_same(library.get(result), by_command(PHOTO, image))
@@ -208,7 +208,7 @@ def test_what_jax_cannot_do(library):
     assert_same(library.get(traced(array)), by_command(PHOTO, pixels))
 
 
-# In these, the input is filled only after a long kernel, so that work on any other stream reads it too soon.
+# The next tests fill the input only after a long kernel, so that work on any other stream reads it too soon.
 
 
 @on("torch-cuda")
@@ -219,7 +219,7 @@ def test_torchs_current_stream(library, text):
     for stream in (torch.cuda.Stream(), torch.cuda.default_stream(), torch.cuda.Stream()):
         late = torch.zeros_like(source)
         with torch.cuda.stream(stream):
-            pipeline(source).clone()  # So that nothing is left to compile or to allocate.
+            pipeline(source).clone()  # A warm-up, so that nothing is left to compile or allocate.
             torch.cuda.synchronize()
             torch.cuda._sleep(500_000_000)
             result = pipeline(late.copy_(source)).clone()
@@ -269,7 +269,7 @@ def test_jaxs_own_streams(library):
         matrix = jax.lax.fori_loop(0, 200, lambda _, each: each @ each, matrix)
         return image + matrix[0, 1].astype(image.dtype)
 
-    # Slow enough that JAX would read its result too soon.
+    # The filter is slow enough that JAX would read the result too soon if it did not wait.
     text, identity = "median(21)", jax.numpy.eye(4096)
     expected, pipeline = by_command(text, pixels), pw.Pipeline(text)
     for _ in range(3):

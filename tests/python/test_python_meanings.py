@@ -1,4 +1,4 @@
-"""What an array from pw.read remembers, and the axes of other arrays. GDAL and NumPy judge the results."""
+"""The metadata that arrays from pw.read carry, and the axes of other arrays, against GDAL and NumPy."""
 
 import copy
 import pickle

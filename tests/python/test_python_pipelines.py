@@ -1,3 +1,5 @@
+"""Pipelines as Python values: their text, the functions of the steps, pickling and errors."""
+
 import ast
 import copy
 import inspect

@@ -11,7 +11,7 @@ from support import ROOT, assert_same, noise, pixweld, save
 
 STRINGS = re.compile(r"""//[^\n]*|'(?:[^'\\]|\\.)'|(?:"(?:[^"\\\n]|\\.)*"\s*)+""")
 MARK = re.compile(r"`--([a-z-]+|\{\})(?: [^ `]+)?`")
-# The first has the arguments of NVRTC, and the second the command's own spelling.
+# These files hold flags that are not messages: NVRTC's arguments, and the command's own spelling.
 NOT_MESSAGES = {"src/gpu/jit/compiler.cpp", "src/core/spelling.cpp"}
 
 

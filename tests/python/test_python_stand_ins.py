@@ -1,4 +1,4 @@
-"""Tensors and arrays that have no memory to read are an exception wherever they are given."""
+"""Tensors and arrays without memory to read, such as tracers, raise an exception wherever they go in."""
 
 import ctypes
 from pathlib import Path

@@ -40,7 +40,7 @@ def test_padded_pixels_in_chunks():
 
 
 def test_each_frame_of_a_list_has_the_matrix_of_its_size():
-    # These are the codes of (191, 0, 0) by BT.601 and by BT.709.
+    # These are the code values of (191, 0, 0) by BT.601 and by BT.709.
     frames = [flat_nv12(16, 2, 65, 100, 212), flat_nv12(1280, 2, 51, 109, 212)]
     for pixels in pw.Pipeline()(frames, format="nv12", out_format="rgb24"):
         assert np.abs(pixels.astype(int) - (191, 0, 0)).max() <= 2

@@ -1,4 +1,4 @@
-"""What follows the image in a JPEG or a PNG: further pictures, gain maps, videos and other bytes."""
+"""Data that follows the image in a JPEG or a PNG: further pictures, gain maps, videos and other bytes."""
 
 import re
 import struct
@@ -15,7 +15,7 @@ LARGE_THUMBNAIL, STEREO, UNTYPED = 0x010001, 0x020002, 0
 
 
 def with_pictures(pictures, *segments):
-    """A JPEG with a little-endian MPF index of `pictures`, each of which is a type and its bytes."""
+    """Returns a JPEG with a little-endian MPF index of `pictures`, each a pair of a type and its bytes."""
 
     def first(size):
         entries, offset = struct.pack("<3I2H", 0x20030000, size, 0, 0, 0), size - 10

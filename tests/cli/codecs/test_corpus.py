@@ -1,5 +1,8 @@
-"""Real files, from the folder that PIXWELD_CORPUS names. Each comes through with the picture that other
-programs find in it, or is of a kind that is refused by name."""
+"""Real files, from the folder that PIXWELD_CORPUS names.
+
+Each output must have the picture that other programs read from the input, unless the input is of a kind that
+pixweld refuses with a message that names the kind.
+"""
 
 import json
 import re
@@ -18,10 +21,10 @@ from support import assert_same, exposed, load, pixweld, report, tags
 from tifffile import PHOTOMETRIC
 
 REFUSED = ("LogLuv", "64-bit samples", "12-bit JPEG")
-# They say how the input was encoded, so they go without a warning.
+# These tags describe how the input was encoded, so they are dropped without a warning.
 ENCODING_TAGS = {254, 255, 266, 278, 292, 293, 317, 320, 326, 327, 328, 332, 334, 338, 347, 433}
 ENCODING_TAGS |= {*range(512, 522), *range(529, 533), *range(32995, 32999)}
-# The same in exiftool's names, with what is derived. IFD1 is the thumbnail.
+# The encoding tags by exiftool's names, and the values that it derives. IFD1 is the thumbnail.
 OF_THE_ENCODING = re.compile(
     "(System|File|JFIF|Adobe|IFD1):.*|ExifIFD:ExifImage(Width|Height)"
     "|IFD0:(Orientation|YCbCrPositioning|ReferenceBlackWhite|Image(Width|Height)|BitsPerSample|SamplesPerPixel"
@@ -38,7 +41,7 @@ def test_the_main_job_on_real_aerials(corpus):
 
 
 def passed_through(folder, *options):
-    """The report's entries of the files that were written, which must be nearly all."""
+    """Runs the folder's files, and returns the report's entries of those written. Nearly all must be."""
     files = report("exposure(1)", *sorted(folder.iterdir()), "-o", "out", *options, status=None)["files"]
     for file in files:
         assert file["status"] == "ok" or any(kind in file["error"] for kind in REFUSED), file
@@ -55,10 +58,10 @@ def upright(pixels, orientation):
 
 
 def picture_of(page, path):
-    """With white at 1, and how far from that a faithful copy may be."""
+    """Returns the page's picture with white at 1, and the tolerance for a faithful copy."""
     if page.photometric == PHOTOMETRIC.YCBCR and page.compression != tifffile.COMPRESSION.JPEG:
         with rasterio.open(f"GTIFF_DIR:{page.index + 1}:{path}") as file:
-            # GDAL converts with tables of integers.
+            # GDAL converts YCbCr with integer lookup tables, so it may be off by one.
             return file.read((1, 2, 3)).transpose(1, 2, 0) / 255, 1.01 / 255
     pixels = page.asarray().transpose(1, 2, 0) if page.axes == "SYX" else np.atleast_3d(page.asarray())
     if page.photometric == PHOTOMETRIC.PALETTE:
@@ -117,7 +120,7 @@ def test_gdal_finds_the_same_maps(corpus):
         with rasterio.open(file["input"]) as source, rasterio.open(file["output"]) as result:
             assert facts_of(result) == facts_of(source), file
             assert_same(result.read_masks(), source.read_masks())
-            # Decoders of JPEG differ in how they spread chroma.
+            # JPEG decoders differ in how they upsample chroma.
             if source.compression != Compression.jpeg:
                 assert_same(result.read(), source.read())
             if source.tags(ns="IMAGE_STRUCTURE").get("LAYOUT") == "COG":

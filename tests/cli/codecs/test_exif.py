@@ -31,7 +31,7 @@ def save_photo(path, block, **options):
 
 
 def exif_of(path):
-    """The first directory, the camera's, GPS's and the interoperability directory."""
+    """Returns four directories: IFD0, the camera's, the GPS directory and the interoperability directory."""
     with Image.open(path) as image:
         exif = image.getexif()
         camera = exif.get_ifd(CAMERA)
@@ -44,7 +44,7 @@ def fractions(values):
 
 
 def stream_of(path):
-    """From the TIFF header on."""
+    """Returns the file's bytes from its TIFF header on."""
     data = Path(path).read_bytes()
     return data[min(at for mark in [b"II*\0", b"MM\0*"] if (at := data.find(mark)) >= 0) :]
 

@@ -1,4 +1,4 @@
-"""Raw frames and Y4M: their tags, what YUV is taken to mean, and which format comes out."""
+"""Raw frames and Y4M: their tags, how their YUV is interpreted, and which format is written."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import pytest
 import tifffile
 from support import assert_pages, files_in, noise, piped, pixweld, report, save, save_pages, y4m
 
-# The bytes of a 5x3 frame.
+# The size in bytes of a 5x3 frame in each Y4M colour space.
 SPACES = {"420jpeg": 27, "420mpeg2": 27, "420paldv": 27, "420": 27, "422": 33, "444": 45, "mono": 15}
 SPACES |= {"420p10": 54, "422p10": 66, "444p10": 90, "mono16": 30, "420p12": 54, "444p16": 90, "mono10": 30}
 

@@ -145,7 +145,7 @@ def test_silent_damage():
 def test_empty_promise_and_kinds_that_are_refused_by_name():
     good, frame = encode(), b"\xff\xc0"
     huge = struct.pack(">2H", 65500, 65500)
-    # Flat grey, whose scan of the first coefficients may be repeated.
+    # A flat grey image, whose DC scan can be repeated.
     flat = patched(encode(Image.new("L", (8, 8), 128), progressive=True), b"\xff\xda", 9, b"\0")
     head, scan = flat[: flat.index(b"\xff\xc4", flat.index(b"\xff\xda"))].split(b"\xff\xda")
     cases = {

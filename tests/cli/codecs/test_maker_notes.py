@@ -1,4 +1,4 @@
-"""Maker notes read the same in the output, wherever their values lie, and keep no preview."""
+"""Maker notes read the same in the output, wherever their values are stored, and lose their previews."""
 
 import struct
 from pathlib import Path
@@ -12,13 +12,13 @@ NOTE = 200  # Where each note starts in its EXIF block.
 
 
 def directory(order, *entries):
-    """Each entry is a number, a type, a count and a value of 32 bits."""
+    """Packs a TIFF directory. Each entry is a tag number, a type, a count and a 32-bit value."""
     packed = b"".join(struct.pack(order + "HHII", *entry) for entry in entries)
     return struct.pack(order + "H", len(entries)) + packed + bytes(4)
 
 
 def photo(order, make, note, elsewhere=None):
-    """A JPEG whose EXIF has `note`, and further bytes at the offsets that `elsewhere` gives."""
+    """Returns a JPEG whose EXIF has the maker note `note`. `elsewhere` maps offsets to further bytes."""
     pieces = {
         0: (b"II*\0" if order == "<" else b"MM\0*") + struct.pack(order + "I", 8),
         8: directory(order, (271, 2, len(make) + 1, 100), (34665, 4, 1, 50)),

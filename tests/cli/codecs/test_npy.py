@@ -75,7 +75,7 @@ def test_large_arrays_go_through_in_bands(order):
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need more address space")
-def test_fortran_order_is_not_held_to_turn_it():
+def test_fortran_order_is_not_held_in_memory_to_transpose_it():
     array = np.lib.format.open_memmap("a.npy", "w+", "f8", (16384, 1024), fortran_order=True)
     array[-1, 5] = 7
     array.flush()

@@ -44,7 +44,7 @@ def chunks_of(path):
 
 
 def scanlines(samples, depth):
-    """The rows take the five filters in turn."""
+    """Returns PNG's filtered scanlines. Successive rows cycle through the five filter types."""
     height, _, channels = samples.shape
     if depth < 8:
         rows = np.packbits(np.unpackbits(samples, axis=2)[..., -depth:].reshape(height, -1), axis=1)
@@ -108,7 +108,7 @@ def test_the_stream_may_be_cut_anywhere_and_have_more_than_the_rows():
         "extra row": assemble((300, 150), zlib.compress(lines + bytes(901))),
         "extra bytes": assemble((300, 150), zlib.compress(lines) + b"more") + b"trailer",
     }
-    # Empty blocks move the checksum across the end of the reader's second 64 KiB.
+    # Empty deflate blocks move the checksum across the end of the reader's second 64 KiB.
     packer = zlib.compressobj(1)
     body = packer.compress(lines) + packer.flush(zlib.Z_SYNC_FLUSH)
     for shift in range(8):

@@ -1,4 +1,4 @@
-"""PBM, PGM, PPM, PAM and PFM, with Pillow and with NumPy by the formats' definitions as the references."""
+"""PBM, PGM, PPM, PAM and PFM. The references are Pillow, and NumPy code after the formats' definitions."""
 
 import io
 import resource
@@ -25,7 +25,7 @@ from support import (
     tags,
 )
 
-# Its first samples could be taken for the end of a header.
+# The first samples are a newline, a space and "#", which could be mistaken for part of the header.
 GREY = np.array([[10, 32, 35], [13, 255, 10]], "u1")
 RAW = GREY.tobytes()
 
@@ -178,7 +178,7 @@ def test_the_last_rows_can_be_read_first():
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need more address space")
-def test_a_pfm_is_not_held_to_turn_it_over():
+def test_a_pfm_is_not_held_in_memory_to_flip_it():
     with open("a.pfm", "wb") as file:
         file.write(b"Pf\n4096 8192\n-1.0\n" + np.float32(7).tobytes())
         file.truncate(file.tell() - 4 + (128 << 20))

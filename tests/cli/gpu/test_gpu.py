@@ -71,7 +71,7 @@ def test_auto_opens_the_gpu_for_heavy_work_only_and_survives_its_failure(monkeyp
     pixels = save("in/a.tif", noise((1000, 1000), "u2"))
     assert report("exposure(1.5)", "in", "-o", "out")["notes"] == []
 
-    # Files of the same size that turn out not to be images make the batch look heavy, and cost no time.
+    # These files of the same size make the batch look heavy, and cost no time as they are not images.
     for n in range(400):
         with open(f"in/b{n}.tif", "wb") as file:
             file.truncate(2_000_000)

@@ -1,4 +1,4 @@
-"""A GPU that is busy, full or failing, and a kernel cache that is of no use."""
+"""A GPU that is busy, full or failing, and a kernel cache that is unusable."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from support import PROGRAM, SANITIZED, assert_same, exposed, files_in, load, no
 
 pytestmark = pytest.mark.usefixtures("emulator")
 
-# Heavy enough by its estimate for `auto` to want a GPU, and exact.
+# This pipeline is exact, and its estimated cost is high enough for `auto` to choose a GPU.
 PIPELINE = "gamma(1) | " * 4 + "exposure(1.5)"
 BUSY = 46
 
@@ -29,10 +29,10 @@ def _with_one_cache(_in_a_scratch_folder, kernels, monkeypatch):
 
 
 def run_automatically():
-    """Runs on a.tif, and once more on its bytes when the GPU has been opened or has failed to."""
+    """Runs a.tif with `auto`, and the same bytes again once the GPU has opened or has failed to."""
     if not Path("late.tif").exists():
         os.mkfifo("late.tif")
-        # It makes the batch look heavy, and costs no time as it is no image.
+        # This file makes the batch look heavy, and costs no time as it is not an image.
         with open("heavy.tif", "wb") as file:
             file.truncate(1 << 36)
     shutil.rmtree("out", ignore_errors=True)
@@ -51,7 +51,10 @@ def run_automatically():
 
 
 def failures(run, monkeypatch):
-    """Each driver call that `run` makes: its first and last use, or with more effort every one."""
+    """Makes each driver call of `run` fail in turn, and yields the call and the use that fails.
+
+    That is its first and its last use, or every use if PIXWELD_TEST_EFFORT is above 1.
+    """
     run()
     with monkeypatch.context() as counting:
         counting.setenv("PIXWELD_EMULATOR_TALLY", "tally")
@@ -60,7 +63,7 @@ def failures(run, monkeypatch):
         line.split(":") for line in Path("tally").read_text().splitlines() if line.startswith("cu")
     )
     assert {"cuInit", "cuMemAlloc_v2", "cuMemcpyDtoHAsync_v2", "cuLaunchKernelEx"} <= tallies.keys()
-    # The first three only give things back, and work goes on without an answer from the others.
+    # The first three calls only release things, and pixweld carries on if the other three fail.
     harmless = ["cuCtxPopCurrent_v2", "cuEventDestroy_v2", "cuStreamDestroy_v2"]
     for call in [*harmless, "cuCtxGetDevice", "cuCtxGetId", "cuThreadExchangeStreamCaptureMode"]:
         tallies.pop(call, None)

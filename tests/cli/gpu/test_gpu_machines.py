@@ -15,7 +15,10 @@ ON_THE_GPU = ["exposure(1.5)", "a.tif", "-o", "b.tif", "--device", "gpu"]
 
 @pytest.fixture
 def machine(monkeypatch):
-    """Sets the emulator's variables, and gives a function for what it has counted in the last run."""
+    """Returns a function that sets the emulator's variables.
+
+    That function returns another, which reads the emulator's call counts of the last run.
+    """
 
     def stage(**settings):
         for name, value in {**settings, "tally": "tally"}.items():
@@ -26,12 +29,12 @@ def machine(monkeypatch):
 
 
 def install_nvrtc(path):
-    """The emulator plays the major version that its file is named for."""
+    """Copies the emulator to `path`. As NVRTC, it reports the major version in its file's name."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(os.environ["PIXWELD_CUDA_DRIVER"], path)
 
 
-def test_an_old_first_gpu_is_passed_over_for_one_that_is_newer_than_nvrtc(machine, monkeypatch):
+def test_an_old_first_gpu_is_skipped_for_one_that_is_newer_than_nvrtc(machine, monkeypatch):
     pixels = save("a.tif")
     library = Path("cuda.so").resolve()
     install_nvrtc(library)

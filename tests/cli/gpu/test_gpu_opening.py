@@ -11,7 +11,7 @@ import pytest
 from support import PROGRAM, files_in, noise, pixweld, save
 
 PIPELINE = "bilateral(3, 2, 0.1)"
-# Every other symbol is found in the emulator, which it is linked with.
+# A driver that waits for the test. It is linked with the emulator, which provides all other symbols.
 HELD_DRIVER = """
 #include <dlfcn.h>
 #include <unistd.h>
@@ -36,7 +36,7 @@ def run_before_the_gpu_opens(count, threads, **options):
     """Returns the summary of a batch of `count` images, and the milliseconds until they were written."""
     for n in range(count):
         save(f"in/{n}.tif", noise((600, 800, 3), seed=n))
-    # It makes the batch look heavy, and costs no time as it is no image.
+    # This file makes the batch look heavy, and costs no time as it is not an image.
     with open("in/heavy.tif", "wb") as file:
         file.truncate(1 << 36)
     command = [PROGRAM, "run", PIPELINE, "in", "-o", "out", "--threads", str(threads), "--json"]
@@ -47,7 +47,7 @@ def run_before_the_gpu_opens(count, threads, **options):
                 assert time.monotonic() - start < 120, "the CPU waits for the GPU"
                 time.sleep(0.001)
             elapsed = time.monotonic() - start
-            # Nothing shows when the batch has counted its last file.
+            # There is no sign of when the batch has counted its last file, so wait a while.
             time.sleep(0.5)
         finally:
             Path("go").touch()

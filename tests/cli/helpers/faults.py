@@ -1,4 +1,4 @@
-"""Faults of the system, for one process: each function here gives a `preexec_fn` for it."""
+"""Injects faults of the operating system into one process. Each fault is a `preexec_fn` for subprocess."""
 
 import ctypes
 import errno
@@ -27,6 +27,7 @@ def control(option, *values):
 
 
 def if_possible(prepare):
+    """Returns `prepare`, or skips the test if this system does not allow it."""
     try:
         subprocess.run(["true"], preexec_fn=prepare, check=True)
     except subprocess.SubprocessError:
@@ -35,7 +36,7 @@ def if_possible(prepare):
 
 
 def answer(call, verdict, argument=0, test=IS_AT_LEAST, value=0):
-    """A seccomp filter that gives `verdict` in place of each `call` whose `argument` passes the test."""
+    """Returns a seccomp filter: each system call `call` whose `argument` passes the test gets `verdict`."""
     if platform.machine() not in CALLS:
         pytest.skip("the system calls of this processor are not listed")
     steps = [
@@ -62,7 +63,7 @@ def disk_full_from(offset):
 
 
 def killed_from(offset):
-    """As abruptly as by SIGKILL, though the signal is SIGSYS."""
+    """Kills the process when it writes at or past `offset`, with SIGSYS but as abruptly as SIGKILL."""
     return answer("pwrite", KILL, 3, IS_AT_LEAST, offset)
 
 
@@ -75,20 +76,23 @@ def failing(call, code):
 
 
 def no_unnamed_files():
-    """As on NFS."""
+    """Makes O_TMPFILE fail, as on NFS."""
     return answer("openat", FAIL | errno.EOPNOTSUPP, 2, HAS_BITS, os.O_TMPFILE & ~os.O_DIRECTORY)
 
 
 def no_symbolic_links():
-    """As on FAT."""
+    """Makes symlink fail, as on FAT."""
     return failing("symlink", errno.EPERM)
 
 
 def unable_to_give_files_away():
+    """Drops CAP_CHOWN."""
     return if_possible(lambda: control(DROP_CAPABILITY, 0))
 
 
 def bound_by_permissions():
+    """Makes root obey file permissions, by dropping CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH."""
+
     def prepare():
         for overrides_permissions in [1, 2] if os.geteuid() == 0 else []:
             control(DROP_CAPABILITY, overrides_permissions)
@@ -97,7 +101,7 @@ def bound_by_permissions():
 
 
 def default_signals():
-    """A job in the background or under nohup inherits some that are ignored."""
+    """Restores the default signal actions. A job in the background or under nohup ignores some signals."""
 
     def prepare():
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

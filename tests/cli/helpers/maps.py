@@ -1,4 +1,4 @@
-"""Maps as GDAL writes and sees them."""
+"""Writes and reads georeferenced rasters with GDAL, through rasterio."""
 
 import subprocess
 from pathlib import Path
@@ -22,7 +22,7 @@ def write_map(
     resampling=Resampling.average,
     **options,
 ):
-    """`bands` is C x H x W, and `mask` is true where a pixel is valid."""
+    """Writes a GeoTIFF and returns `bands`, which is C x H x W. `mask` is true where a pixel is valid."""
     count, height, width = bands.shape
     options = {"driver": "GTiff", **PLACE, **options}
     with (
@@ -43,7 +43,7 @@ def write_map(
 
 
 def read_map(path, level=None):
-    """The bands of the image or of an overview, and where its first band is valid."""
+    """Returns the channels of the image or of an overview, and where the first channel is valid."""
     with rasterio.open(path, **{} if level is None else {"overview_level": level}) as file:
         return file.read(), file.read_masks(1) > 0
 

@@ -1,4 +1,4 @@
-"""Builds photographs with metadata byte by byte, and asks ExifTool about them."""
+"""Builds photographs with metadata byte by byte, and reads their tags with ExifTool."""
 
 import io
 import json
@@ -31,7 +31,7 @@ NAMESPACES = {
 
 
 def packet(attributes="", elements=""):
-    """XMP in which the prefix `t` is TIFF's, and the prefix `tiff` is not."""
+    """Returns an XMP packet. To catch matching by prefix, `t` is TIFF's namespace and `tiff` is not."""
     used = (name for name in NAMESPACES if f"{name}:" in attributes + elements)
     declared = " ".join(f'xmlns:{name}="{NAMESPACES[name]}"' for name in used)
     return (
@@ -62,7 +62,7 @@ def png(chunks, pixels=None):
 
 
 def exiftool(*arguments):
-    """The tags of each file among the arguments, by their names."""
+    """Runs ExifTool, and returns a dictionary of tags for each file among the arguments."""
     result = subprocess.run(["exiftool", "-j", "-n", *arguments], capture_output=True, check=True)
     return [
         {name: value for name, value in file.items() if name != "SourceFile"}
@@ -71,13 +71,13 @@ def exiftool(*arguments):
 
 
 def replace(pipeline, name):
-    """Runs in place, which must go without a word."""
+    """Runs in place, which must print no warning, and returns the file's new bytes."""
     assert pixweld("run", pipeline, name, "--in-place").stderr == ""
     return Path(name).read_bytes()
 
 
 def refusal(pipeline, name):
-    """Runs in place, which must fail and leave the file alone."""
+    """Runs in place, which must fail and leave the file unchanged, and returns the messages."""
     before = Path(name).read_bytes()
     messages = pixweld("run", pipeline, name, "--in-place", status=1).stderr
     assert Path(name).read_bytes() == before

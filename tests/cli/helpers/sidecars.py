@@ -1,4 +1,4 @@
-"""Small maps with sidecars, and what GDAL sees of them."""
+"""Writes small maps with sidecar files, and checks how GDAL reads them."""
 
 import warnings
 from pathlib import Path
@@ -32,7 +32,7 @@ def save_plain(path, *sidecars):
 
 
 def save_geotiff(path, dtype="uint8", count=1, scaling=None, **options):
-    """Returns the file, which is still open for more metadata."""
+    """Writes a 12x8 GeoTIFF, and returns the file still open for more metadata."""
     Path(path).parent.mkdir(exist_ok=True)
     if not {"gcps", "rpcs"} & options.keys():
         options = {"crs": UTM, "transform": PLACE} | options
@@ -48,13 +48,17 @@ def aux_xml(dataset="", band=""):
 
 
 def seen(path, *names):
+    """Returns the attributes `names` of the dataset that GDAL opens, or the value itself for one name."""
     with open_by_gdal(path) as file:
         values = [getattr(file, name) for name in names]
     return values if len(names) > 1 else values[0]
 
 
 def assert_placed(path, place, move=None):
-    """`move` takes positions in the file to those in the image that `place` belongs to."""
+    """Checks that the file's geotransform is `place` after `move`.
+
+    `move` maps positions in the file to positions in the image whose geotransform is `place`.
+    """
     found, place, move = (
         np.reshape(tuple(each), (3, 3))
         for each in [seen(path, "transform"), place, move or Affine.identity()]

@@ -1,4 +1,7 @@
-"""Runs the command one system call at a time. What is on the disk at a stop is what a kill there leaves."""
+"""Runs pixweld one system call at a time, with ptrace.
+
+The state of the disk at each stop is what a kill at that point would leave.
+"""
 
 import contextlib
 import ctypes
@@ -22,17 +25,20 @@ def is_at_call_on(process, name):
     """Whether the stopped process is at a call whose first or second argument is a path with `name` in it."""
     with open(f"/proc/{process}/mem", "rb", buffering=0) as memory:
         for address in Path(f"/proc/{process}/syscall").read_text().split()[1:3]:
-            with contextlib.suppress(OSError, OverflowError):  # The argument is no address.
+            with contextlib.suppress(OSError, OverflowError):  # The argument may not be an address.
                 if name in os.pread(memory.fileno(), 1024, int(address, 16)).partition(b"\0")[0]:
                     return True
     return False
 
 
 def run_in_steps(arguments, at_stop, fault=lambda: None):
-    """Calls `at_stop(pid)` before and after each call until it returns True. Gives the status and errors."""
+    """Runs pixweld, and returns its exit status and its messages.
+
+    `at_stop(pid)` is called before and after each system call, until it returns True.
+    """
     command = [PROGRAM, "run", *arguments, "--threads", "1", "--device", "cpu", "--quiet"]
     prepare = faults.together(fault, lambda: trace(TRACE_ME))
-    # The leak checker traces the process itself.
+    # LeakSanitizer needs ptrace itself, so it must be off.
     environment = os.environ | {"ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"}
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, preexec_fn=prepare, env=environment

@@ -1,3 +1,5 @@
+"""What all the Python tests share: running pixweld, and writing and reading simple images."""
+
 import json
 import os
 import resource
@@ -15,6 +17,7 @@ SANITIZED = BUILD.name == "sanitize"
 
 
 def pixweld(*arguments, status=0, **options):
+    """Runs the program and checks its exit status, unless `status` is None. A sanitizer's report fails."""
     result = subprocess.run(
         [PROGRAM, *arguments], capture_output=True, text=True, errors="replace", timeout=120, **options
     )
@@ -25,6 +28,7 @@ def pixweld(*arguments, status=0, **options):
 
 
 def report(*arguments, **options):
+    """Runs `pixweld run`, and returns its JSON report."""
     return json.loads(pixweld("run", *arguments, "--json", **options).stdout)
 
 
@@ -43,7 +47,7 @@ def write_inputs(extension, files):
 
 
 def assert_all_refused(extension, cases, pipelines=("",)):
-    """`cases` has each file's name, with its bytes and some words of its error."""
+    """Checks that every file fails. `cases` maps each name to its bytes and part of its error message."""
     write_inputs(extension, {name: data for name, (data, _) in cases.items()})
     for pipeline in pipelines:
         files = report(pipeline, "in", "-o", "out", status=1)["files"]
@@ -83,6 +87,7 @@ def tags(path):
 
 
 def exposed(pixels, gain=1.5):
+    """Returns the expected result of `exposure(gain)`."""
     if pixels.dtype.kind == "f":
         return (pixels.astype("f4") * np.float32(gain)).astype(pixels.dtype)
     limits = np.iinfo(pixels.dtype)
@@ -105,6 +110,7 @@ def forge(path, fields, data=b""):
 
 
 def whole_numbers(shape, seed=0):
+    """Returns float32 noise of whole numbers, on which filters with whole weights are exact."""
     return noise(shape, seed=seed).astype("f4")
 
 
@@ -123,7 +129,7 @@ def assert_pages(path, expected):
 
 
 def limit_data(mebibytes):
-    """For `preexec_fn`."""
+    """Returns a `preexec_fn` that limits the process's data memory."""
     return lambda: resource.setrlimit(resource.RLIMIT_DATA, (mebibytes << 20, mebibytes << 20))
 
 

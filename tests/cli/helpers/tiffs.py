@@ -1,4 +1,4 @@
-"""TIFFs made by hand, for what no library writes."""
+"""Builds TIFFs byte by byte, for the cases that no library writes."""
 
 import struct
 from pathlib import Path
@@ -22,7 +22,7 @@ def entry_of(tag, value):
 
 
 def build(path, shape, blocks, fields, order="<"):
-    """A grey TIFF of one strip, unless `fields` say otherwise. A block of None is left out of the file."""
+    """Writes a TIFF, grey and of one strip unless `fields` say otherwise. A block of None is left out."""
     sizes = [len(block or b"") for block in blocks]
     offsets = [8 + sum(sizes[:n]) if size else 0 for n, size in enumerate(sizes)]
     body = b"".join(block or b"" for block in blocks)
@@ -42,19 +42,19 @@ def build(path, shape, blocks, fields, order="<"):
 
 
 def packed(codes, bits):
-    """Each row from its highest bit on, padded to whole bytes."""
+    """Packs samples of `bits` bits, the most significant bit first, with each row padded to whole bytes."""
     digits = codes.astype("i8").reshape(len(codes), -1, 1) >> np.arange(bits)[::-1] & 1
     return np.packbits(digits.reshape(len(codes), -1).astype("u1"), axis=1).tobytes()
 
 
 def picture(path):
-    """The first page, interleaved."""
+    """Returns the first page with its channels interleaved."""
     with tifffile.TiffFile(path) as file:
         page = file.pages[0]
         return page.asarray().transpose(1, 2, 0) if page.axes == "SYX" else page.asarray()
 
 
 def copy_all(*options, status=0):
-    """Copies the folder `in` to `out`, and returns what the report says of each file, by its stem."""
+    """Copies the folder `in` to `out`, and returns the report's entry of each file, by the file's stem."""
     files = report("", "in", "-o", "out", "--compress", "none", *options, status=status)["files"]
     return {Path(file["input"]).stem: file for file in files}

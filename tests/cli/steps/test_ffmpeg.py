@@ -11,14 +11,14 @@ from support import assert_same, load, noise, pixweld, save
 
 pytestmark = pytest.mark.skipif(shutil.which("ffmpeg") is None, reason="ffmpeg is not installed")
 
-# FFmpeg has these two as codecs of yuv422p10.
+# FFmpeg treats these two formats as codecs of yuv422p10.
 CODECS = {"v210": "v210", "uyvp": "bitpacked"}
 EXACT = "flags=neighbor+accurate_rnd+full_chroma_int+full_chroma_inp+bitexact"
 
 
 @cache
 def abilities():
-    """For each pixel format, I if FFmpeg converts from it and O if it converts to it."""
+    """Maps each pixel format to its flags: I if FFmpeg converts from it, and O if it converts to it."""
     listing = subprocess.check_output(["ffmpeg", "-v", "error", "-pix_fmts"], text=True)
     rows = [line.split() for line in listing.partition("-----")[2].strip().splitlines()]
     return {row[1]: row[0][:2] for row in rows} | dict.fromkeys(CODECS, "IO")
@@ -93,7 +93,7 @@ def test_yuv_layouts(planar, names):
     # The width is no multiple of v210's groups, and FFmpeg 5.1 decodes nothing of fewer than 4 rows of it.
     size = "50x8"
     count = 50 * 8 * (3 if "420" in planar else 4) // 2
-    # FFmpeg keeps v210 clear of the codes that SDI reserves.
+    # FFmpeg clips v210 to avoid the code values that SDI reserves.
     planes = noise(count, "u2") % 1016 + 4 if planar.endswith("10") else noise(count)
     planes.tofile("planes")
     ffmpeg = Conversions(size)
@@ -105,7 +105,7 @@ def test_yuv_layouts(planar, names):
     ffmpeg.run()
     for name in names:
         assert_near(np.fromfile(f"their_reading_{name}", planes.dtype), planes, 0, name)
-        # Where FFmpeg only reads a format, it has just vouched for our file.
+        # If FFmpeg cannot write a format, use pixweld's file, which FFmpeg has just read correctly.
         source = f"their_{name}" if Path(f"their_{name}").exists() else f"our_{name}"
         assert Path(source).read_bytes() == Path(f"our_{name}").read_bytes(), name
         convert(source, name, size, "our_reading", planar)
@@ -113,7 +113,7 @@ def test_yuv_layouts(planar, names):
 
 
 def test_p216():
-    # A limited code of 10 bits is exactly 64 of these.
+    # In the limited range, a 16-bit code value is exactly 64 times the 10-bit one.
     planes = noise(50 * 3 * 2, "u2") >> 6
     planes.tofile("planes10")
     (planes << 6).tofile("planes16")
@@ -137,7 +137,7 @@ def test_p216():
         ("rgba", "u1", 4, ["rgba", "bgra", "argb"], 0),
         ("rgb48be", ">u2", 3, ["rgb48"], 0),
         ("rgba64be", ">u2", 4, ["rgba64"], 0),
-        # FFmpeg takes this one through 8-bit YUV, where two pixels share their chroma.
+        # FFmpeg converts this format through 8-bit YUV, in which two pixels share their chroma.
         ("rgb24", "u1", 3, ["x2rgb10"], 5),
     ],
 )
@@ -161,7 +161,7 @@ def test_rgb_and_grey_layouts(plain, dtype, channels, names, tolerance):
 
 
 def test_planar_yuv_has_the_same_colours():
-    # Odd sides, and slopes so gentle that the filter for chroma hardly matters.
+    # The sides are odd, and the gradients so gentle that the choice of chroma filter hardly matters.
     y, x = np.mgrid[:35, :51]
     pixels = np.dstack([220 - x, 30 + x, 20 + y]).astype("u1")
     pixels.tofile("rgb")

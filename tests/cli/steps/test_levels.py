@@ -20,7 +20,7 @@ def result_of(pipeline, name="in.tif", *options):
 
 
 def offers_for(pipeline, name="in.tif", *options):
-    """The calls in stored units, as a fraction, and as it was meant to the letter."""
+    """Returns the three calls that the error suggests: in stored units, as a fraction, and literally."""
     error = report(pipeline, name, "-o", "refused.npy", *options, status=1)["files"][0]["error"]
     assert not Path("refused.npy").exists()
     return re.search(r"write (\w+\(.*\)) or (\w+\(.*\))\. If .* write (\w+\(.*\))$", error).groups()

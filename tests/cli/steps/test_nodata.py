@@ -42,7 +42,10 @@ def white_of(dtype):
 
 
 def scene(shape, dtype, nodata, seed=0):
-    """Valid samples from 0.3 to 0.6 of white, single holes, and a block of them. Also gives the holes."""
+    """Returns an image and its nodata mask.
+
+    Valid samples are from 0.3 to 0.6 of white. There are single nodata samples and a block of them.
+    """
     random = np.random.default_rng(seed)
     pixels = (random.uniform(0.3, 0.6, shape) * white_of(dtype)).astype(dtype)
     holes = random.random(shape) < 0.03
@@ -53,7 +56,7 @@ def scene(shape, dtype, nodata, seed=0):
 
 
 def check(result, values, holes, nodata):
-    """`values` has white at 1."""
+    """Checks that `result` is nodata exactly at `holes`, and elsewhere near `values`, whose white is 1."""
     assert_same(np.isnan(result) if np.isnan(nodata) else result == result.dtype.type(nodata), holes)
     white = white_of(result.dtype)
     np.testing.assert_allclose(
@@ -76,14 +79,14 @@ def mean_of_valid(function, values, holes, fill=0):
 
 
 def windows(image, window, mode="edge", fill=0):
-    """The cells of each sample's window, along a new last axis."""
+    """Returns the samples in each sample's window, along a new last axis."""
     reach = [(side // 2, side // 2) for side in window.shape] + [(0, 0)] * (image.ndim - 2)
     padded = np.pad(image, reach, mode, **({"constant_values": fill} if mode == "constant" else {}))
     return np.lib.stride_tricks.sliding_window_view(padded, window.shape, (0, 1))[..., window]
 
 
 def ranked(values, holes, window, place, mode="edge", fill=0):
-    """`place` is 0 for the lowest valid cell and 1 for the highest."""
+    """A rank filter that ignores nodata. `place` is 0 for the lowest valid sample and 1 for the highest."""
     cells, absent = windows(values, window, mode, fill), windows(holes, window, mode)
     in_order = np.take_along_axis(cells, np.lexsort((cells, absent)), -1)
     index = (place * np.maximum((~absent).sum(-1, keepdims=True) - 1, 0)).astype(int)
@@ -239,7 +242,7 @@ def test_unsharp_and_bilateral_take_the_valid_samples(dtype, nodata):
 
 
 @pytest.mark.parametrize(("dtype", "nodata"), [("u1", 0), ("i2", -9999), ("f4", np.nan), ("i4", -(2**31))])
-def test_holes_stay_through_tones_between_filters(dtype, nodata):
+def test_nodata_survives_tone_steps_between_filters(dtype, nodata):
     pixels, holes = scene((21, 30, 3), dtype, nodata)
     middle = np.clip(ranked(units(pixels, holes), holes, SQUARE, 0.5) ** 0.5 * 1.1, 0, 0.8)
     result = run("median(3) | gamma(2) | exposure(1.1) | clamp(0, 0.8) | erode(3)", pixels, nodata)
@@ -294,7 +297,7 @@ def test_infrared_beside_rgb_is_nodata_alone():
     assert run("color_matrix([[0.5, 0.5, 0, 0.1]])", pixels, 0, **BANDS).tolist() == [[80, 0, 0]]
     smooth = run("bilateral(1, 1, 1)", pixels, 0, **BANDS)
     assert smooth.tolist() == [[[1, 120, 90, 200], [1, 120, 90, 0], [0, 0, 0, 200]]]
-    # Infrared that is missing cannot come back as a colour.
+    # A missing infrared sample must not become a valid colour.
     false_color = "color_matrix([[0, 0, 0, 1], [1, 0, 0, 0], [0, 1, 0, 0]]) | gray(mean)"
     assert run(false_color, pixels, 0, **BANDS).tolist() == [[107, 0, 0]]
 
@@ -334,7 +337,7 @@ def test_a_float_tag_matches_what_gdal_masks(dtype, tag):
         assert_same(gdal_holes("b.tif"), holes)
         assert pipeline == "erode(3)" or (result[0][holes[1]] == 100).all()
 
-    # Valid results that land on or beside the tag move out of its range.
+    # Valid results at or near the nodata value are moved out of the range that GDAL takes for nodata.
     with np.errstate(over="ignore"):
         smaller = (near / 2**40).astype("f4")[None]
     if np.isfinite(smaller).any():
@@ -342,7 +345,7 @@ def test_a_float_tag_matches_what_gdal_masks(dtype, tag):
         assert not gdal_holes("b.tif").any()
 
 
-def test_a_real_scene_keeps_its_holes_and_gets_no_more(corpus):
+def test_a_real_scene_keeps_its_nodata_and_gets_no_more(corpus):
     path = corpus / "tiff/rio_RGB.byte.tif"
     holes = load(path) == 0
     for pipeline in ["unsharp(3)", "median(5) | sharpen()", "sobel()", "erode(9)"]:
@@ -481,7 +484,7 @@ def test_the_tag_is_parsed_as_a_double_and_then_cast():
         ("-inf", -np.inf),
     ]:
         assert_same(run("box(3)", np.array([[2, value]], "f4"), text), np.array([[2, value]], "f4"))
-    # No u8 is -9999, or 1.5.
+    # A u8 sample can be neither -9999 nor 1.5.
     for text in ["-9999", "1.5"]:
         assert run("exposure(2)", np.array([[241, 0, 1]], "u1"), text).tolist() == [[255, 0, 2]]
         assert tags("b.tif")[NODATA] == text

@@ -1,4 +1,4 @@
-"""Geometry against Pillow, whose mode F rounds to nothing coarser than float32."""
+"""Geometry against Pillow, in its mode F, which keeps the precision of float32."""
 
 import numpy as np
 import pytest
@@ -34,7 +34,7 @@ def test_resize_of_floats(name):
     for image, result in zip(images, run_on_all(f"resize({width}, {height}, {name})", images), strict=True):
         source = image
         if name == "area":
-            # Pillow's box takes a pixel whole or not at all, which is exact coverage only at a whole ratio.
+            # Pillow's box filter takes a pixel whole or not at all, so it equals `area` only at whole ratios.
             source = image.repeat(height, 0).repeat(width, 1)
         expected = resized(source, (width, height), name)
         tolerance = 0 if name == "nearest" else 1e-5 * abs(expected).max()
@@ -68,7 +68,7 @@ def test_resize_weighs_colour_by_alpha():
     [
         ("flip(horizontal)", Image.Transpose.FLIP_LEFT_RIGHT),
         ("flip(vertical)", Image.Transpose.FLIP_TOP_BOTTOM),
-        # Pillow turns anticlockwise.
+        # Pillow rotates anticlockwise.
         ("rotate(90)", Image.Transpose.ROTATE_270),
         ("rotate(180)", Image.Transpose.ROTATE_180),
         ("rotate(270)", Image.Transpose.ROTATE_90),

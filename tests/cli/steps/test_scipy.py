@@ -26,7 +26,7 @@ class Filter:
     name: str
     arguments: list
     reach: int
-    function: Callable  # Of one band, and SciPy's `mode` and `cval`.
+    function: Callable  # It takes one channel, and SciPy's `mode` and `cval`.
 
     def text(self, border):
         return f"{self.name}({', '.join(map(str, [*self.arguments, f'border={border}', f'fill={FILL}']))})"
@@ -84,7 +84,7 @@ def sharpen(amount):
 
 def sobel():
     def strength(x, mode="constant", cval=0):
-        # SciPy's second pass would meet the fill, where it should meet the fill's derivative.
+        # SciPy's second pass would pad with the fill value, where the fill's derivative is needed.
         if mode == "constant":
             return strength(np.pad(x, 1, constant_values=cval), "nearest")[1:-1, 1:-1]
         return np.hypot(ndimage.sobel(x, 0, mode=mode), ndimage.sobel(x, 1, mode=mode))
@@ -111,7 +111,7 @@ def white(pixels):
 
 
 def expected(pixels, chain):
-    """With white at 1, unclipped."""
+    """Returns SciPy's result of the steps, unclipped and with white at 1."""
     bands = list(np.moveaxis(np.atleast_3d(pixels).astype("f8") / white(pixels), 2, 0))
     for step, border in chain:
         bands = [step.apply(band, border) for band in bands]
@@ -127,7 +127,7 @@ def check(chain, images):
         actual, wanted = load(f"out/{n}.tif"), expected(pixels, chain)
         assert actual.dtype == pixels.dtype
         if pixels.dtype.kind == "f":
-            # Where everything cancels, as on one pixel, the input sets the scale.
+            # If all terms cancel, as in a one-pixel image, the tolerance is relative to the input.
             allowed = 1e-5 * (
                 abs(wanted).max() if wanted.size > 6 else max(abs(wanted).max(), abs(pixels).max())
             )

@@ -1,4 +1,4 @@
-"""Bytes of a TIFF that no directory accounts for, and tags that say nothing."""
+"""Bytes of a TIFF that no directory refers to, and tags that carry no information."""
 
 import io
 import struct
@@ -56,7 +56,7 @@ def warnings_by_name():
 
 
 def write_ordinary_files():
-    """Each kind ends with another of its parts."""
+    """Writes valid TIFFs from several writers, which end with different parts of the file's structure."""
     stack = noise((5, 30, 40))
     save("in/plain.tif")
     save("in/big.tif", bigtiff=True, byteorder=">")

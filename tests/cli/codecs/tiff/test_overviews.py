@@ -14,7 +14,7 @@ from support import assert_same, files_in, noise, pixweld, report, save
 def assert_levels_show(path, bands, factors):
     assert factors_of(path) == factors
     for level, factor in enumerate(factors):
-        # Each level is made of the one before, and so rounds once more.
+        # Each level is computed from the previous one, so it adds one more rounding error.
         np.testing.assert_allclose(
             read_map(path, level)[0], block_means(bands, factor), atol=0.501 * (level + 1)
         )
@@ -65,7 +65,7 @@ def test_overviews_average_only_valid_pixels(kind):
             block_means(heights * valid, factor)[0, overview_valid]
             / block_means(valid[None], factor)[0, overview_valid]
         )
-        # A smaller level weighs the pixels of the one before alike, however many valid ones they cover.
+        # A level gives equal weight to the previous level's pixels, however many valid pixels each covers.
         np.testing.assert_allclose(overview[0, overview_valid], means, atol=0.5 if level == 0 else 128)
 
 

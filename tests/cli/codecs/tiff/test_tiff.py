@@ -1,4 +1,4 @@
-"""What comes in goes out, or is named."""
+"""TIFF round trips: whatever the input holds is written to the output, or is named in a message."""
 
 import itertools
 from pathlib import Path
@@ -28,7 +28,7 @@ def test_every_layout_and_compression_keeps_its_samples(dtype):
         itertools.product(codecs, blocks, bands, "<>")
     ):
         if predicted == 3 and order == ">":
-            continue  # Writers disagree on the order of the bytes there.
+            continue  # Writers disagree on the byte order of big-endian predicted floats.
         shape = {None: (37, 45), "contig": (37, 45, count), "separate": (count, 37, 45)}[planar]
         options = {"compression": codec, "predictor": predicted, "byteorder": order, "bigtiff": n % 5 == 0}
         originals[f"{n}.tif"] = save(

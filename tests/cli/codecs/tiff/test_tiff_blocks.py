@@ -1,4 +1,4 @@
-"""Strips and tiles: every codec, on many threads or as a stream, left out or damaged."""
+"""TIFF strips and tiles: every codec, decoded on many threads or as a stream, sparse or damaged."""
 
 import lzma
 import resource
@@ -24,7 +24,7 @@ ENCODERS = {
 
 
 def patches(shape):
-    """Noise, runs and repeated rows, so that codecs use their short strings and their long ones."""
+    """Returns noise, runs and repeated rows, so that the codecs use both short and long matches."""
     pixels = noise(shape) // 16
     pixels[shape[0] // 4 : shape[0] // 2] = 7
     pixels[shape[0] // 2 : -shape[0] // 4] = pixels[0]
@@ -45,7 +45,7 @@ def test_every_codec_of_libtiff():
             with rasterio.open(f"in/{name}.tif", "w", "GTiff", 90, 70, 3, **options) as file:
                 file.write(pixels.transpose(2, 0, 1))
             expected[name] = picture(f"in/{name}.tif") if codec == "jpeg" else pixels
-    # A sample, differences of +1, none and -1, of +3 and -2, and a run of two.
+    # ThunderScan codes: a raw sample; the deltas +1, none and -1; the deltas +3 and -2; and a run of two.
     build("in/thunder.tif", (1, 7), [bytes([0xC3, 0b01011011, 0b10011110, 2])], {258: 4, 259: 32809})
     expected["thunder"] = np.array([[3, 4, 3, 6, 4, 4, 4]], "u1")
     files = copy_all()

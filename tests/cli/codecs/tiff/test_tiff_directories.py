@@ -1,4 +1,4 @@
-"""Which directories of a TIFF are pages, and what becomes of the others and of microscopes' records."""
+"""Which directories of a TIFF are pages, and what happens to the others and to microscopes' records."""
 
 import struct
 from pathlib import Path
@@ -18,7 +18,7 @@ def write_all(path, *images):
 
 
 def assert_lost(path, *parts):
-    """The parts are named in a warning, and keep the file from being replaced."""
+    """Checks that a warning names each of `parts` as lost, and that they make --in-place fail."""
     before = Path(path).read_bytes()
     warnings = pixweld("run", "invert()", path, "-o", "out.tif").stderr
     error = pixweld("run", "invert()", path, "--in-place", status=1).stderr
@@ -91,7 +91,7 @@ def test_the_tags_of_white_is_zero_samples_stay_while_they_are_stored_so():
 
 
 def metamorph_stack(path, planes, stated):
-    """The directory follows the planes and the records, as MetaMorph writes it."""
+    """Writes a stack as MetaMorph does, with the directory after the planes and the records."""
     body = planes.tobytes()
 
     def place(data):
@@ -142,7 +142,7 @@ def test_zeiss_lsm_keeps_its_samples_and_its_pixel_size():
     info = struct.pack("<10i3d", 0x0400494C, 224, 30, 20, 1, 2, 1, 1, 0, 0, 2e-7, 4e-7, 1e-6).ljust(
         224, b"\0"
     )
-    # Two channels are called RGB, and the byte counts are those from before compression.
+    # The file labels its two channels RGB, and its byte counts are the sizes before compression.
     fields = {258: [8, 8], 259: 5, 262: 2, 277: 2, 279: [600, 600], 284: 2, 34412: info}
     build("a.lsm", (20, 30), [imagecodecs.lzw_encode(plane.tobytes()) for plane in pixels], fields)
     assert_lost("a.lsm", "Zeiss LSM")

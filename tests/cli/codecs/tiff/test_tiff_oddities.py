@@ -32,13 +32,13 @@ def fax_codes(runs):
 
 
 def save_fax(path, height, bits, fields=None):
-    """A Group 3 page, 16 pixels wide."""
+    """Writes a Group 3 fax page that is 16 pixels wide."""
     data = np.packbits([int(bit) for bit in bits]).tobytes()
     build(path, (height, 16), [data], {258: 1, 259: 3, 262: 0} | (fields or {}))
 
 
 def fax(path, lines):
-    """Each line is its runs, from white on."""
+    """Writes a fax. Each of `lines` is a list of run lengths, starting with a white run."""
     save_fax(path, len(lines), "".join(EOL + fax_codes(runs) for runs in lines) + EOL * 6)
 
 

@@ -1,4 +1,4 @@
-"""Every depth and colour model of TIFF opens as the picture that it stands for."""
+"""TIFFs of every bit depth and colour model are decoded to the picture that they represent."""
 
 import itertools
 import zlib
@@ -49,7 +49,7 @@ def test_every_odd_depth_in_every_layout(kind):
     assert len(files) == 3 * len(expected)
     for name, file in files.items():
         bits = int(name.split("-")[0])
-        # GDAL reads no signed type of an odd depth, so those are written in whole bytes.
+        # GDAL cannot read signed samples of an odd depth, so pixweld writes those in whole bytes.
         assert tags(file["output"])[258] == (bits if kind == "u" else 8 * expected[bits].itemsize,) * 3
         assert_same(read_with_gdal(file["output"]), expected[bits])
     assert f"{kind}5" in pixweld("info", "in/5-tiles.tif").stdout
@@ -201,7 +201,7 @@ def rgb_of(ycbcr, weights=(0.299, 0.587, 0.114), levels=None):
 
 
 def save_ycbcr(path, shape, across, down, dtype, planar, fields, strip_rows=8):
-    """Returns YCbCr for each pixel."""
+    """Writes a TIFF with subsampled YCbCr, and returns the Y, Cb and Cr of each pixel."""
     height, width = shape
     chroma = noise((-(-height // down), -(-width // across), 2), dtype)
     luma = noise((len(chroma) * down, chroma.shape[1] * across), dtype, 1)
@@ -230,7 +230,7 @@ def test_ycbcr_of_any_subsampling_opens_as_rgb():
         )
     ):
         ycbcr = save_ycbcr(f"in/{n}.tif", (19, 21), *factors, dtype, planar, fields)
-        # libtiff's tables, which GDAL uses too, cut off the fractions of each channel.
+        # libtiff's lookup tables, which GDAL uses too, truncate each channel.
         tolerance = 3.5 if 532 in fields else 1
         expected[str(n)] = rgb_of(ycbcr, fields.get(529, (0.299, 0.587, 0.114)), fields.get(532)), tolerance
     for name, file in copy_all().items():

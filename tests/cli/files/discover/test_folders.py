@@ -1,4 +1,4 @@
-"""Which files a command takes, what it calls their results, and which commands are wrong."""
+"""Which files a command finds, how it names their outputs, and which commands are refused."""
 
 import io
 from pathlib import Path
@@ -30,7 +30,7 @@ def test_whole_families_are_taken_and_keep_their_extensions():
     assert [file["input"] for file in summary["files"] if file["warnings"]] == ["in/ndpi.ndpi"]
     assert files_in("out") == files_in("in")
     for name in tiffs:
-        # tifffile would take a file for a maker's own kind by its name alone.
+        # Read from memory, as tifffile would infer a vendor's format from the file's extension alone.
         assert_same(load(io.BytesIO(Path(name.replace("in/", "out/")).read_bytes())), 255 - pixels)
     for name in jpegs:
         with Image.open(name.replace("in/", "out/")) as image:

@@ -1,4 +1,4 @@
-"""The descriptions of tifffile, Aperio, MetaMorph and others, as tifffile reads them."""
+"""The ImageDescription texts of tifffile, Aperio, MetaMorph and others, as tifffile reads them."""
 
 import pytest
 import tifffile
@@ -64,7 +64,7 @@ def test_a_later_page_has_what_the_first_of_its_own_array_says():
 
 
 def describe(text, pipeline, *options):
-    """Returns the warnings and the description of the result, for an image of 64x32."""
+    """Runs a 64x32 image whose description is `text`. Returns the warnings and the output's description."""
     tifffile.imwrite("a.tif", noise((32, 64), "u2"), description=text, metadata=None, tile=(16, 16))
     return run(pipeline, *options), tags("b.tif").get(270)
 

@@ -29,7 +29,7 @@ def doubles(fields):
 
 
 def on_the_ground(fields, positions):
-    """As the GeoTIFF standard has it."""
+    """Maps raster positions to ground coordinates, as the GeoTIFF standard defines it."""
     raster = positions.reshape(-1, 2) - (0.5 if fields[KEYS][7] == 2 else 0)
     if SCALE in fields:
         assert TRANSFORMATION not in fields
@@ -46,7 +46,7 @@ def on_the_ground(fields, positions):
 
 
 def seen_at(coefficients, terms):
-    """The position that RPC00B gives a place on the ground, whose 20 polynomial terms are `terms`."""
+    """Returns the raster position of a ground point by RPC00B. `terms` are its 20 polynomial terms."""
     line, line_divisor, sample, sample_divisor = np.reshape(coefficients[12:], (4, 20)) @ terms
     row = coefficients[2] + coefficients[7] * line / line_divisor
     return np.array([coefficients[3] + coefficients[8] * sample / sample_divisor, row]) + 0.5
@@ -186,7 +186,7 @@ def test_a_negative_y_scale_is_read_as_gdal_reads_it(pipeline):
         )
 
 
-def test_gdal_finds_a_file_that_was_stored_turned_where_it_was():
+def test_gdal_finds_a_file_that_was_stored_rotated_where_it_was():
     save("a.tif", POSITIONS, extratags=[*doubles(GRID), (274, "H", 1, 6)])
     pixweld("run", "", "a.tif", "-o", "b.tif")
     assert tags("b.tif")[274] == 1

@@ -1,4 +1,4 @@
-"""Metadata that gives values a meaning, or lies on the picture: levels, colour, paths, layers and planes."""
+"""Metadata tied to the values or the positions of pixels: levels, colour, paths, layers and planes."""
 
 import io
 import json

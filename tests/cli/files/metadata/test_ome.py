@@ -8,7 +8,7 @@ import pytest
 import tifffile
 from support import assert_same, files_in, noise, pixweld, tags
 
-STACK = noise((2, 3, 6, 8), "u2")  # Of C, Z, Y and X.
+STACK = noise((2, 3, 6, 8), "u2")  # The axes are C, Z, Y and X.
 NAMESPACE = "http://www.openmicroscopy.org/Schemas/OME/2016-06"
 
 
@@ -21,7 +21,7 @@ def document(number, body):
 
 
 def image(names, extra="", index=0, size=(8, 6)):
-    """An Image of STACK whose two channels are in the files `names`, which maps each name to its number."""
+    """Returns the OME Image element of STACK. `names` has the name and UUID number of each channel's file."""
     runs = "".join(
         f'<TiffData FirstC="{c}" IFD="{3 * names[:c].count(file)}" PlaneCount="3">'
         f'<UUID FileName="{file[0]}">{uuid(file[1])}</UUID></TiffData>'
@@ -70,7 +70,10 @@ def values(root, element, attribute):
 
 
 def read_as_bioformats(path):
-    """The planes of the first Image. File names decide, and every UUID must be that of the file it names."""
+    """Returns the planes of the first Image.
+
+    Files are found by name, and every UUID must be that of the file that it refers to.
+    """
     root, folder = root_of(path), Path(path).parent
     if (link := root.find("{*}BinaryOnly")) is not None:
         root = root_of(folder / link.get("MetadataFile"))

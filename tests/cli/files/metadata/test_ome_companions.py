@@ -1,4 +1,4 @@
-"""A .companion.ome goes with the TIFFs that it names, whether or not they name it."""
+"""A .companion.ome file is carried along with the TIFFs that it names, whether or not they name it."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Sidecars that an output needs, and those of older outputs and of other files."""
+"""The sidecars that an output needs, and what happens to those of older outputs and of other files."""
 
 import subprocess
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Sidecars that an input has: GDAL must see the same map in the result."""
+"""The sidecars of an input are carried to the output, in which GDAL must see the same map."""
 
 import re
 import struct

@@ -1,4 +1,4 @@
-"""XMP is read by namespace, and follows the steps. ExifTool is the reference."""
+"""XMP is parsed by namespace, and is updated to match the steps. ExifTool is the reference."""
 
 import hashlib
 import re

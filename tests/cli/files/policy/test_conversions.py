@@ -1,4 +1,4 @@
-"""What the options and the output's format make of a picture: pages, orientation, depths and inks."""
+"""How the options and the output's format change a picture: pages, orientation, bit depths and inks."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Depths that are no whole number of bytes keep their codes."""
+"""Bit depths that are not a whole number of bytes keep their code values."""
 
 from pathlib import Path
 

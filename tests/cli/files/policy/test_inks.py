@@ -1,4 +1,4 @@
-"""CMYK: tone steps see RGB, and Little CMS, through Pillow, says what a profile makes of it."""
+"""CMYK: tone steps work on RGB. Little CMS, through Pillow, is the reference for ICC profiles."""
 
 import io
 import struct
@@ -14,7 +14,7 @@ INKS = noise((20, 30, 4))
 
 
 def lookup_tag(table):
-    """ICC's lut8Type, for a table that has an axis for each input and then one for the outputs."""
+    """Packs an ICC lut8Type tag. `table` has an axis for each input, and a last one for the outputs."""
     inputs, outputs = table.ndim - 1, table.shape[-1]
     identity = struct.pack(">9i", *(65536 * np.eye(3, dtype=int)).flat)
     head = b"mft1" + bytes(4) + bytes([inputs, outputs, len(table), 0]) + identity
@@ -27,7 +27,7 @@ def lookup_tag(table):
 
 
 def press_profile(separates=True):
-    """An invented press, whose black is not black and whose inks are dull."""
+    """Returns the ICC profile of an invented press, whose black is not black and whose inks are dull."""
     cyan, magenta, yellow, black = np.mgrid[:2, :2, :2, :2]
     light = (1 - 0.3 * cyan) * (1 - 0.4 * magenta) * (1 - 0.1 * yellow) * (1 - 0.8 * black)
     to_lab = np.stack(

@@ -1,4 +1,4 @@
-"""Masks act as nodata in every band, and GDAL finds the same valid pixels in the output."""
+"""Masks act as nodata in every channel, and GDAL finds the same valid pixels in the output."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Steps change the pages that they are meant for, and the others stay."""
+"""Steps change only the pages that they are meant for, and the other pages are kept."""
 
 from pathlib import Path
 

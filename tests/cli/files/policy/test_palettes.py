@@ -1,4 +1,4 @@
-"""Class codes stay codes under copies, and a microscope's display table stays a table under any step."""
+"""Palettes: class indices survive steps that only copy, and a microscope's display table survives all."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A format without alpha, or without a word on gamma, gets the picture as a viewer would have shown it."""
+"""A format that cannot store alpha or gamma gets the picture as a viewer would have shown it."""
 
 import struct
 from pathlib import Path

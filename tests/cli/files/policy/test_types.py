@@ -82,7 +82,7 @@ def test_normalize_sees_colours_and_leaves_alpha():
 
     save("in.tif", pixels, photometric="separated")
     light = 1 - pixels / 255
-    # The colours of the inks are rounded to u8 first.
+    # The RGB that the inks convert to is rounded to u8 first.
     assert_close(converted(IMAGENET), normalized(255 * light[..., :3] * light[..., 3:]), 0.01)
 
 
@@ -208,8 +208,8 @@ def test_only_samples_that_reach_the_result_count():
 
 
 @pytest.mark.parametrize("pipeline", ["box(3, border=wrap)", "resize(400, 5, nearest)"])
-def test_the_verdict_is_of_the_whole_file_however_it_is_cut(pipeline):
-    # The first page is clipped and the second is not, so one sample of the third decides.
+def test_clipping_is_judged_over_the_whole_file_however_it_is_split(pipeline):
+    # Exactly half of the samples are clipped, so one more sample in the third page makes the run fail.
     pages = np.zeros((3, 300, 400), "f4")
     pages[0] = pages[2, :, :200] = 2
     for status in [0, 1]:

@@ -1,4 +1,4 @@
-"""What video gets by default: its matrix, its chroma, its sizes and its depth, with FFmpeg as the judge."""
+"""The defaults for video: matrix, chroma, sizes and bit depth, with FFmpeg as the reference."""
 
 import shutil
 import subprocess

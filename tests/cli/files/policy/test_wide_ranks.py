@@ -7,7 +7,7 @@ from support import assert_same, load, pixweld, save
 
 
 def crowded(dtype, shape=(19, 70, 2)):
-    """Samples that float32 cannot tell apart, and the type's limits."""
+    """Returns samples that float32 cannot distinguish, and samples at the type's limits."""
     random = np.random.default_rng(0)
     if dtype == "f8":
         pixels = 1 + random.random(shape) * 1e-12

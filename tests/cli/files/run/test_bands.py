@@ -1,4 +1,4 @@
-"""Filters from files, which pass through in bands, beside SciPy on whole images.
+"""Filters on files, which are processed in bands, against SciPy on whole images.
 
 The filters here are exact on integers, so a single wrong row of a halo shows.
 """
@@ -30,7 +30,10 @@ MODES = {
 
 
 def chain(*stages):
-    """For each halo and border, a step that weighs the middle row of its window and those at both ends."""
+    """Returns a pipeline and its SciPy reference, with a step for each pair of a halo and a border.
+
+    Each step is a weighted sum of the first, the middle and the last row of its window.
+    """
     kernels = [np.r_[1, [0] * (halo - 1), 2, [0] * (halo - 1), -3].astype(int)[:, None] for halo, _ in stages]
     steps = [f"correlate({k.tolist()}, {border})" for k, (_, border) in zip(kernels, stages, strict=True)]
 
@@ -94,7 +97,7 @@ def test_text_that_wraps_around():
 def test_a_batch_of_colour_images(device, request):
     if device == "gpu":
         request.getfixturevalue("emulator")
-    # The first has two bands even on a GPU, whose bands are larger.
+    # The first image has two bands even on a GPU, whose bands are larger.
     images = {"a.tif": noise((1030, 700, 3)), "b.tif": noise((20, 30, 3))}
     for name, pixels in images.items():
         save(f"in/{name}", pixels)
@@ -111,7 +114,7 @@ def test_a_filter_of_one_row_does_not_run_in_place():
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
 def test_memory_does_not_grow_with_the_height():
-    # 120 MB, as a file with a hole in it.
+    # A sparse file of 120 MB.
     tifffile.imwrite("a.tif", shape=(20_000, 2000, 3), dtype="u1", photometric="rgb")
     pixweld(
         *["run", "invert() | gaussian(2, border=wrap)", "a.tif", "-o", "b.tif"],

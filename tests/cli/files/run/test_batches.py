@@ -1,4 +1,4 @@
-"""Batches that are shared out, resumed, tangled in links, oddly named or large."""
+"""Batches that are sharded, resumed, full of links, oddly named or large."""
 
 import os
 import shutil
@@ -133,7 +133,7 @@ def test_a_batch_that_writes_beside_its_inputs_resumes(named):
     Path("in/a_x.tif").write_text("older")
     inputs = [f"./in/{name}" for name in files_in("in")] if named else ["in"]
     command = ["exposure(1.5)", *inputs, "-o", "in", "--suffix", "_x"]
-    # It could as well be an original.
+    # pixweld cannot know whether a_x.tif is an older output or an original.
     for options in [[], ["--shard", "0/2"]]:
         assert "resume with --skip-existing" in pixweld("run", *command, *options, status=2).stderr
 
@@ -185,7 +185,7 @@ def test_any_name_goes_through_and_is_shown_as_text():
         "снимок صورة 写真 🙂".encode(): None,
         "\u202efit\u2066\u2028\x85".encode(): r"\xe2\x80\xaefit\xe2\x81\xa6\xe2\x80\xa8\xc2\x85",
         b"\x1b]0;title\x07\r": r"\x1b]0;title\x07\x0d",
-        # Too long a form, half of a UTF-16 pair, past the last character, and cut short.
+        # Invalid UTF-8: an overlong form, a surrogate, a code point past U+10FFFF, and a truncated sequence.
         b"\xe0\x80\x9b\xed\xa0\x80\xf4\x90\x80\x80\xe6": r"\xe0\x80\x9b\xed\xa0\x80\xf4\x90\x80\x80\xe6",
     }
     pixels = save("in/plain.tif")

@@ -17,7 +17,7 @@ OUTPUTS += ["y4m", "raw --raw-out gray"]
 
 def command_over_an_older(output):
     extension, *options = output.split()
-    # A frame goes out in one piece.
+    # A frame is written in one piece, so these formats need two frames.
     for height in [300, 300] if extension in ("y4m", "raw") else [1500]:
         save("a.tif", noise((height, 1000)), append=True)
     older = Path(f"out/b.{extension}")
@@ -35,7 +35,7 @@ def test_a_full_disk_or_a_kill_in_mid_write_leaves_the_older_output(output):
         assert files_in("out") == [older.name]
     pixweld(*command, status=-signal.SIGSYS, preexec_fn=faults.killed_from(50_000))
     assert older.read_text() == "older"
-    # Only where the file system has no unnamed files can a kill leave a hidden one.
+    # A kill may leave a hidden temporary file, but only on a file system without O_TMPFILE.
     assert [name for name in files_in("out") if not name.startswith(".")] == [older.name]
 
 
@@ -87,7 +87,7 @@ def test_what_may_not_be_read_or_written_fails_alone():
 
 
 def start_writing(*arguments, **options):
-    """Returns once the process has a temporary file in `out`."""
+    """Starts a run, and returns its process once that has a temporary file in `out`."""
     fault = faults.together(faults.no_unnamed_files(), faults.default_signals())
     command = [PROGRAM, "run", *arguments, "--device", "cpu", "--threads", "1"]
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=fault, **options)
@@ -121,7 +121,7 @@ def test_a_signal_leaves_no_temporary_file_and_the_batch_resumes(number):
 def test_a_signal_does_not_wait_for_a_band_that_takes_hours(again):
     pixels = save("out/a.tif", noise((1000, 1000), "f4"))
     endless = "|".join(["bilateral(15, 9, 0.5)"] * 900)
-    # Work in place waits for its report, unless it is told twice.
+    # A run with --in-place waits to print its report, unless it gets a second signal.
     output = ["out/a.tif", "--in-place"] if again else ["out/b.tif"]
     with start_writing(endless, "out/a.tif", "-o", *output) as process:
         try:

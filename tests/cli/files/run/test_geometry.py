@@ -1,4 +1,4 @@
-"""Crop, resize, flip and rotate from files, which pass through in bands."""
+"""Crop, resize, flip and rotate on files, which are processed in bands."""
 
 from pathlib import Path
 
@@ -59,7 +59,7 @@ def test_pages_of_different_sizes(pipeline, reference):
     ],
 )
 def test_bands_give_the_bytes_of_the_whole_image(pipeline, layout):
-    # Wide, so that there are several bands, and as a frame it goes through whole.
+    # The TIFF is wide enough for several bands. The raw frame, the reference, is processed whole.
     pixels = save("a.tif", noise((300, WIDTH), "f4"), **layout)
     Path("a.raw").write_bytes(pixels)
     pixweld("run", pipeline, "a.tif", "-o", "b.tif", "--threads", "3")
@@ -109,7 +109,7 @@ def test_nodata_passes_where_samples_are_copied():
     [("resize(width=20, filter=area)", 80), ("crop(1, 1, 1990, 19990)", 80), ("rotate(90)", 210)],
 )
 def test_memory_holds_the_page_once_at_most(pipeline, mebibytes):
-    # 120 MB, as a file with a hole in it.
+    # A sparse file of 120 MB.
     tifffile.imwrite("a.tif", shape=(20_000, 2000, 3), dtype="u1", photometric="rgb")
     options = ["--threads", "2", "--compress", "zstd", "--device", "cpu"]
     pixweld("run", pipeline, "a.tif", "-o", "b.tif", *options, preexec_fn=limit_data(mebibytes))

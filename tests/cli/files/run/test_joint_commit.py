@@ -1,4 +1,4 @@
-"""An image and its sidecars change at one moment, wherever a run is killed."""
+"""An image and its sidecars are replaced atomically together, at whatever point a run is killed."""
 
 import errno
 import os
@@ -33,7 +33,7 @@ def _maps(_in_a_scratch_folder):
 
 
 def visible(folder):
-    """What a reader finds."""
+    """Returns the name and the bytes of each file that a reader finds in the folder."""
     return {path.name: path.read_bytes() for path in Path(folder).glob("[!.]*") if path.exists()}
 
 
@@ -42,7 +42,7 @@ def entries(folder):
 
 
 def moments_of(arguments, *fault):
-    """Copies of `maps` in each state that it goes through."""
+    """Traces a run, and returns a copy of the folder `maps` in each state that it goes through."""
     states, copies = [], []
 
     def copy_if_changed(_):
@@ -59,7 +59,10 @@ def assert_tidy(folder):
 
 
 def settle(copy, name):
-    """A run that writes nothing, as its input is empty, meets what is left of the output `name`."""
+    """Makes pixweld clean up after a killed commit of `name`, and returns the visible files.
+
+    The run that does so writes nothing itself, as its input is empty.
+    """
     Path("empty.tif").touch()
     pixweld("run", "", "empty.tif", "-o", f"{copy}/{name}", status=1)
     assert_tidy(copy)
@@ -137,7 +140,7 @@ def test_an_image_whose_sidecars_stay_takes_one_rename():
         frozenset((path.name, path.read_bytes()) for path in Path(copy).iterdir() if path.is_file())
         for copy in copies
     }
-    assert len(states) == 3  # Before, with a temporary name, and after.
+    assert len(states) == 3  # Before the commit, with a temporary name, and after it.
     assert Path("maps/a.tfw").stat().st_mtime_ns == world.st_mtime_ns
 
 
@@ -157,7 +160,7 @@ def test_runs_that_write_the_same_image_at_once_leave_one_of_their_images():
 
 @pytest.fixture
 def commit_folder():
-    """Where a commit of maps/a.tif has its hidden folder, learnt from one that is made."""
+    """Returns the hidden folder that a commit of maps/a.tif uses, by watching one such commit."""
     copies = moments_of(COMMANDS["in place"])
     (name,) = {path.name for copy in copies for path in Path(copy).glob(".pixweld-commit-*")}
     return Path("maps", name)
@@ -204,7 +207,7 @@ def test_a_folder_that_cannot_be_removed_is_an_error_with_its_cause(commit_folde
 
 @pytest.mark.parametrize(("rival", "output"), [("finished", "old"), ("killed", "old"), ("finished", "new")])
 def test_another_commit_between_any_two_calls_leaves_an_image_with_its_own_sidecar(rival, output):
-    """An old output has this run's world file already. The rival's is another."""
+    """An older output already has this run's world file. The rival run writes a different one."""
     Path("maps/a.tif.ovr").unlink()
     arguments = ["invert()", "source.tif", "-o", "maps/a.tif"]
     pixweld("run", *arguments)
@@ -216,7 +219,7 @@ def test_another_commit_between_any_two_calls_leaves_an_image_with_its_own_sidec
     rivals_state = copies[-1] if rival == "finished" else linked[-1]
 
     def with_rival_at(moment):
-        """Returns how many moments there were at which the rival would not have had to wait."""
+        """Returns at how many points the rival could have committed without waiting."""
         shutil.rmtree("maps")
         shutil.copytree("start", "maps")
         moments = 0

@@ -1,4 +1,4 @@
-"""--memory, against what the system says that the process took."""
+"""--memory, against the peak memory that the system reports for the process."""
 
 import re
 import subprocess
@@ -60,13 +60,13 @@ def test_bands_of_a_narrow_image_are_not_single_rows():
 
 
 def save_blank(path, *shape):
-    """As a file with a hole in it."""
+    """Writes a black RGB TIFF as a sparse file."""
     Path(path).parent.mkdir(exist_ok=True)
     tifffile.imwrite(path, shape=(*shape, 3), dtype="u1", photometric="rgb")
 
 
 def peak_mebibytes(*arguments):
-    """Through GNU time, as a child of this process would start with this process's peak."""
+    """Measures a run with GNU time, as a direct child would inherit this process's peak."""
     command = ["time", "--format", "%M", PROGRAM, "run", *arguments, "--quiet"]
     return int(subprocess.run(command, check=True, capture_output=True).stderr) / 1024
 

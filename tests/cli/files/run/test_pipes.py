@@ -171,7 +171,7 @@ def test_an_endless_stream_ends_while_its_output_is_full(end):
 
 def test_an_interruption_ends_a_wait_for_input_and_leaves_no_file():
     with running("", "-", "-o", "out.raw", "--raw", "gray:2000x1000") as process:
-        # More than a pipe holds, so pixweld is reading when this returns.
+        # This is more than a pipe holds, so pixweld is reading when the write returns.
         process.stdin.write(bytes(4_000_000))
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE) == -signal.SIGINT

@@ -18,7 +18,7 @@ as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files
 
 
 def acl(user, group, others=0):
-    """The owner may read and write, and user 4321 has rights of his own."""
+    """Packs a POSIX ACL in which the owner may read and write, and user 4321 has an entry of its own."""
     rights = [
         (OWNER, 6, -1),
         (USER, user, 4321),
@@ -120,7 +120,7 @@ def replace(pixels):
 
 def rewrite_and_hide_it(pixels):
     before = os.stat("in/a.tif")
-    # The clock of a file system may be coarse.
+    # A file system's timestamps may be coarse.
     while os.stat("in/a.tif").st_ctime_ns == before.st_ctime_ns:
         save("in/a.tif", pixels)
         os.utime("in/a.tif", ns=(before.st_atime_ns, before.st_mtime_ns))

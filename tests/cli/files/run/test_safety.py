@@ -87,7 +87,7 @@ def test_an_interrupted_write_leaves_the_older_output(interruption):
         process.send_signal(interruption)
     assert process.returncode == -interruption
     assert_same(load("out/a.tif"), older)
-    # Only where the file system has no unnamed files can a kill leave a hidden one.
+    # A kill may leave a hidden temporary file, but only on a file system without O_TMPFILE.
     left = [name for name in files_in("out") if interruption != signal.SIGKILL or not name.startswith(".")]
     assert left == ["a.tif"]
 
@@ -204,7 +204,7 @@ def test_any_damage_to_a_directory_is_survived():
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need far more memory")
 def test_memory_does_not_grow_with_the_image():
-    # One uncompressed strip of 300 MB, as a file with a hole in it.
+    # A sparse file with one uncompressed strip of 300 MB.
     side = 10_000
     tifffile.imwrite("a.tif", shape=(side, side, 3), dtype="u1", photometric="rgb", rowsperstrip=side)
     pixweld(
