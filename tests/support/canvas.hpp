@@ -21,8 +21,8 @@ struct Placement {
     int padding = 0;  ///< Bytes between rows.
     bool bottom_up = false;
     int gap = 0;  ///< Bytes after each plane. With 0, a sanitizer catches a read past the last plane.
-    int plane_padding_step =
-        0;  ///< Extra padding: once for the second plane, and twice for the last of three.
+    /// Extra bytes between rows: once for the second plane, and twice for the last of three.
+    int plane_padding_step = 0;
     bool planes_reversed = false;
 };
 
