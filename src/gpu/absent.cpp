@@ -1,4 +1,4 @@
-// Takes the place of this folder in a build without the CUDA toolkit.
+// Implements gpu/backend.hpp in a build without the CUDA toolkit, where only gpu/plan is compiled beside it.
 #include "gpu/backend.hpp"
 #include "pixweld/error.hpp"
 

@@ -9,6 +9,7 @@
 
 #include "core/trace.hpp"
 #include "gpu/driver/inventory.hpp"
+#include "gpu/plan/partition.hpp"
 #include "gpu/transfer/executable.hpp"
 #include "pixweld/error.hpp"
 
@@ -55,7 +56,7 @@ GpuBackend* live_backend(int index) {
     return known != nullptr && !known->gpu.was_reset() ? known : nullptr;
 }
 
-/// Needs the mutex.
+/// The caller must hold `opening_mutex`.
 void close_after_reset(int index) {
     if (GpuBackend* const stale = open_backends[index].exchange(nullptr)) stale->gpu.scratch().abandon();
 }
@@ -69,7 +70,7 @@ GpuBackend& open(int index) {
     const TraceRange range("open GPU");
     const GpuInfo info = supported_gpu(index);
     close_after_reset(index);
-    // Pipelines and images may refer to a backend long after a reset, so none is ever destroyed.
+    // Pipelines and images may still refer to a backend long after a reset, so none is ever destroyed.
     static auto* const all = new std::list<GpuBackend>;
     open_backends[index] = &all->emplace_back(info);
     has_opened_any = true;

@@ -1,4 +1,4 @@
-// Memory, streams, caches and failures.
+// The GPU backend's handling of memory, streams, caches and failures.
 #include <cstring>
 #include <thread>
 
@@ -22,7 +22,7 @@ Canvas noise(std::int64_t width, std::int64_t height, const Format& format = rgb
     return canvas;
 }
 
-TEST_F(GpuBackend, CarriesHostImagesThereAndBack) {
+TEST_F(GpuBackend, UploadsAndDownloadsHostImages) {
     const Pipeline pipeline("exposure(1.5)");
     const Canvas input = noise(37, 5, rgb, {1, 3, true});
     const Canvas blank(37, 5, rgb, {2, 7});
@@ -125,11 +125,11 @@ TEST_F(GpuBackend, ReachesPastFourGibibytes) {
     Pipeline().run(last_row, result.view());
     EXPECT_TRUE(result.has_bytes_of(on_cpu(pipeline, mark, mark)));
 
-    // More than fits in transit at once.
+    // This image is larger than the device memory that one call may use for copies of host images.
     const Canvas tall = noise(4000, 4000, rgb, {0, 5});
-    Canvas carried = tall;
-    pipeline.run(tall.view(), carried.view(), {.device = Device::gpu()});
-    EXPECT_TRUE(carried.has_bytes_of(on_cpu(pipeline, tall, tall)));
+    Canvas on_host = tall;
+    pipeline.run(tall.view(), on_host.view(), {.device = Device::gpu()});
+    EXPECT_TRUE(on_host.has_bytes_of(on_cpu(pipeline, tall, tall)));
 }
 
 TEST_F(GpuEmulated, AChainOnABatchIsOneLaunch) {
@@ -206,14 +206,14 @@ TEST_F(GpuEmulated, EveryFailingCallIsReportedAndSurvived) {
     for (const char* function : {"cuCtxGetCurrent", "cuMemcpyHtoDAsync_v2", "cuMemcpyDtoHAsync_v2",
                                  "cuLaunchKernelEx", "cuEventRecord", "cuEventCreate", "cuEventSynchronize",
                                  "cuStreamSynchronize", "cuEventElapsedTime", "cuStreamIsCapturing"}) {
-        doom(function, 1);
+        make_fail(function, 1);
         EXPECT_THAT(run, fails_with<DeviceError>(std::string(function) + " failed: emulated failure"));
         recover();
         output = input;
         run();
         EXPECT_TRUE(output.has_bytes_of(on_cpu(pipeline, input, input))) << function;
     }
-    doom("cuMemAlloc_v2", 1);
+    make_fail("cuMemAlloc_v2", 1);
     EXPECT_THAT([] { Image(3000, 3000, rgb, Memory::device); },
                 fails_with<DeviceError>("CUDA_ERROR_OUT_OF_MEMORY"));
 }

@@ -1,7 +1,7 @@
-// Under `auto` the CPU does the work on host memory that a GPU fails at.
+// With the device `auto`, the CPU takes over work on host memory when the GPU fails.
 #include "cpu/backend.hpp"
 #include "gpu/driver/host_program.hpp"
-#include "gpu/planned.hpp"
+#include "gpu/partitioned_pipeline.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "support/errors.hpp"
 
@@ -20,13 +20,14 @@ protected:
 };
 
 TEST_F(GpuEmulatedFallback, TakesOverFromACompilerThatFailsAndDoesNotAskAgain) {
-    // No other test compiles this chain, and it is heavy enough for `auto` to want a GPU that is open.
+    // No other test compiles this chain, and it is heavy enough for `auto` to choose a GPU that is already
+    // open.
     const std::string text = "bilateral(4, 2, 0.1) | abs() | invert()";
     const Canvas input = plausible_canvas({64, 48});
     const Canvas expected = on_cpu(Pipeline(text), input, input);
     cuda::backend(0);
     for (const bool as_branch : {false, true}) {
-        doom("nvrtcCompileProgram", 1);
+        make_fail("nvrtcCompileProgram", 1);
         const long before = calls("nvrtcCompileProgram");
         for (int call = 0; call < 3; ++call) {
             Canvas pixels = input;
@@ -50,14 +51,15 @@ TEST_F(GpuEmulatedFallback, TakesOverFromAGpuThatCannotLoadOrAllocate) {
         reset_gpu();
         gpu_context();
         release_gpu_memory();
-        // A stream makes `auto` try the GPU at any size. The input is still on its way there.
+        // A stream makes `auto` try the GPU at any size. The copy that fills the input is still queued on
+        // that stream.
         CUstream stream = new_stream();
         const DeviceCanvas source(input);
         void* pinned = nullptr;
         cuda::driver().allocate_pinned(&pinned, input.bytes.size(), 0);
         cuda::driver().download(pinned, cuda::device_pointer(source.view().data), input.bytes.size(), stream);
 
-        doom(function, 1);
+        make_fail(function, 1);
         const long before = calls(function);
         Canvas output = input;
         pipeline.run(input.view_at(pinned, Memory::host), output.view(), {.stream = stream});
@@ -69,25 +71,25 @@ TEST_F(GpuEmulatedFallback, TakesOverFromAGpuThatCannotLoadOrAllocate) {
 }
 
 TEST_F(GpuEmulatedFallback, FinishesABatchInPlaceWhereverTheGpuStopped) {
-    constexpr cuda::TransferTuning many_waves = {
-        .wave_overhead = 1, .smallest_wave = 300, .staging_piece = 60};
-    cuda::TransferTuning many_loads = many_waves;
-    many_loads.transit_limit = 1500;
-    many_loads.staging_limit = 900;
+    constexpr cuda::TransferTuning many_chunks = {
+        .chunk_overhead = 1, .smallest_chunk = 300, .staging_piece = 60};
+    cuda::TransferTuning many_batches = many_chunks;
+    many_batches.host_copy_limit = 1500;
+    many_batches.staging_limit = 900;
     const std::vector<std::pair<const char*, Format>> chains = {{"exposure(1.5)", rgb},
                                                                 {"erode(3)", Format::named("gray16")}};
     for (const auto& [text, format] : chains) {
         const Pipeline pipeline(text);
         const OpChain& chain = PipelineAccess::plan(pipeline, format, format).chain;
         const std::array inputs = {plausible_canvas({11, 9}, format), plausible_canvas({11, 90}, format)};
-        for (const cuda::TransferTuning& tuning : {many_waves, many_loads}) {
+        for (const cuda::TransferTuning& tuning : {many_chunks, many_batches}) {
             const cuda::GpuExecutable executable(cuda::open_gpu(0), chain, partition(chain), tuning);
             int failures = 0;
             for (int launch = 1; launch == failures + 1; ++launch) {
                 std::array images = inputs;
                 const std::array tasks = {Task{images[0].view(), images[0].view()},
                                           Task{images[1].view(), images[1].view()}};
-                doom("cuLaunchKernelEx", launch);
+                make_fail("cuLaunchKernelEx", launch);
                 executable.run_with_rescue(tasks, {},
                                            [&](const DeviceError&, std::span<const Task> remaining) {
                                                ++failures;
@@ -107,7 +109,7 @@ TEST_F(GpuEmulatedFallback, SaysSoIfAnOverwrittenInputCannotBeRestored) {
     const Pipeline pipeline("exposure(1.5)");
     Canvas pixels = plausible_canvas({11, 7});
     const RunOptions options{.stream = new_stream()};
-    doom("cuMemcpyDtoHAsync_v2", 1);
+    make_fail("cuMemcpyDtoHAsync_v2", 1);
     EXPECT_THAT([&] { pipeline.run(pixels.view(), pixels.view(), options); },
                 fails_with<DeviceError>("overwritten in part"));
 }

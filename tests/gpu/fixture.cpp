@@ -14,7 +14,7 @@ namespace {
 using namespace pixweld;
 using cuda::driver;
 
-constexpr const char* doom_variable = "PIXWELD_EMULATOR_FAIL";
+constexpr const char* failure_variable = "PIXWELD_EMULATOR_FAIL";
 
 auto* call_counter() {
     const platform::Library library(platform::cuda_driver_names());
@@ -66,11 +66,11 @@ void EmulatedGpuTest::TearDown() {
 
 long EmulatedGpuTest::calls(const char* function) { return call_counter()(function); }
 
-void EmulatedGpuTest::doom(const char* function, long nth) {
-    setenv(doom_variable, (function + (":" + std::to_string(calls(function) + nth))).c_str(), 1);
+void EmulatedGpuTest::make_fail(const char* function, long nth) {
+    setenv(failure_variable, (function + (":" + std::to_string(calls(function) + nth))).c_str(), 1);
 }
 
-void EmulatedGpuTest::recover() { unsetenv(doom_variable); }
+void EmulatedGpuTest::recover() { unsetenv(failure_variable); }
 
 DeviceCanvas::DeviceCanvas(Canvas canvas) : canvas_(std::move(canvas)) {
     driver().allocate(&memory_, canvas_.bytes.size());

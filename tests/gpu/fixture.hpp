@@ -1,4 +1,5 @@
-// Tests that need a GPU: a real one, or the emulator. Their suites' names start with "Gpu".
+// Fixtures and helpers for tests that need a GPU, real or emulated. The names of their suites must start with
+// "Gpu", which is how the build selects them.
 #pragma once
 
 #include <functional>
@@ -30,7 +31,7 @@ protected:
     static long calls(const char* function);
 
     /// Makes the calls to `function` fail, from the `nth` next one on, until `recover`.
-    static void doom(const char* function, long nth);
+    static void make_fail(const char* function, long nth);
     static void recover();
 };
 
@@ -39,7 +40,8 @@ CUcontext gpu_context();
 
 CUstream new_stream();
 
-/// On all cores: most of the time goes into compiling, which runs side by side.
+/// Calls `body` for each seed below `count`, on all cores. Most of the time goes into compiling, which runs
+/// in parallel.
 void for_each_seed(std::size_t count, const std::function<void(std::size_t, Random&)>& body);
 
 /// A canvas's bytes in device memory of exactly their size, so that a sanitizer sees any stray access.
@@ -58,10 +60,10 @@ private:
     CUdeviceptr memory_ = 0;
 };
 
-/// `blank`, with what the CPU makes of `input` in it.
+/// `blank` after the CPU has written the result for `input` into it.
 Canvas on_cpu(const pixweld::Pipeline& pipeline, const Canvas& input, Canvas blank);
 
-/// The same for the GPU, with both images in device memory.
+/// `blank` after the GPU has written the result into it, with both images in device memory.
 Canvas on_gpu(const pixweld::Pipeline& pipeline, const Canvas& input, const Canvas& blank);
 
 }  // namespace support

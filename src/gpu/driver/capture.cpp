@@ -32,15 +32,16 @@ void GraphMemory::keep(CUstream stream, std::vector<std::shared_ptr<const void>>
     CUgraph graph = nullptr;
     driver().capture_info(stream, &status, nullptr, &graph, nullptr, nullptr);
 
-    std::list<Share> added(1);
+    std::list<Holding> added(1);
     added.front().memory = std::move(memory);
-    // The driver's thread may make no CUDA call, so it only marks the share.
-    const CUhostFn mark = [](void* share) { static_cast<Share*>(share)->is_unused = true; };
+    // This runs on a thread of the driver, which must make no CUDA call. So it only marks the memory as
+    // unused.
+    const CUhostFn mark = [](void* holding) { static_cast<Holding*>(holding)->is_unused = true; };
     CUuserObject object = nullptr;
     driver().create_user_object(&object, &added.front(), mark, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
     {
         const std::lock_guard lock(mutex_);
-        shares_.splice(shares_.end(), added);
+        holdings_.splice(holdings_.end(), added);
     }
     const CUresult result = driver().give_to_graph.unchecked(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE);
     if (result != CUDA_SUCCESS) driver().release_user_object.unchecked(object, 1);
@@ -49,7 +50,7 @@ void GraphMemory::keep(CUstream stream, std::vector<std::shared_ptr<const void>>
 
 void GraphMemory::reclaim() {
     const std::lock_guard lock(mutex_);
-    shares_.remove_if([](const Share& share) { return share.is_unused.load(); });
+    holdings_.remove_if([](const Holding& holding) { return holding.is_unused.load(); });
 }
 
 }  // namespace pixweld::cuda

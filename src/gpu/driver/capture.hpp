@@ -1,5 +1,5 @@
-// Calls on a stream that is being captured into a CUDA graph. The graph may run at any time and any number of
-// times, so it must own whatever memory of pixweld's its kernels use.
+// Support for calls on a stream that is being captured into a CUDA graph. The graph may run at any time and
+// any number of times, so it must own all of pixweld's memory that its kernels use.
 #pragma once
 
 #include <atomic>
@@ -12,11 +12,12 @@
 
 namespace pixweld::cuda {
 
-/// Throws a UsageError if a capture keeps `stream` from taking any work. Needs a current context.
+/// Whether `stream` is being captured. Throws a UsageError if a capture keeps it from taking any work. Needs
+/// a current context.
 bool is_captured(CUstream stream);
 
-/// Throws a UsageError if `stream` is being captured, and leaves the capture valid. `what` starts the
-/// message.
+/// Throws a UsageError if `stream` is being captured, and leaves the capture valid. `what` is the subject of
+/// the message.
 void refuse_capture(CUstream stream, const char* what);
 
 /// The memory that graphs own. Safe to use from many threads at once.
@@ -30,13 +31,13 @@ public:
     void reclaim();
 
 private:
-    struct Share {
+    struct Holding {
         std::vector<std::shared_ptr<const void>> memory;
         std::atomic<bool> is_unused = false;
     };
 
     std::mutex mutex_;
-    std::list<Share> shares_;
+    std::list<Holding> holdings_;
 };
 
 }  // namespace pixweld::cuda

@@ -66,6 +66,14 @@ Driver load_driver() {
     return functions;
 }
 
+/// A driver function, if pixweld or the host program has already loaded the driver, and otherwise null.
+/// Loading it is slow, and a process that has not done so has no current GPU.
+template <class Signature>
+Signature* without_loading(DriverFunction<Signature> Driver::*function, const char* name) {
+    if (const Driver* loaded = loaded_driver) return (loaded->*function).address;
+    return reinterpret_cast<Signature*>(platform::symbol_of_loaded_driver(name));
+}
+
 }  // namespace
 
 const Driver& driver() {
@@ -84,18 +92,11 @@ const Driver& driver() {
 
 int current_gpu() {
     if (is_forked()) return -1;
-    // Loading the driver takes long, and a process that has not done so has no current GPU.
-    const Driver* const loaded = loaded_driver;
-    auto* const ask_context = loaded != nullptr ? loaded->current_context.address
-                                                : reinterpret_cast<CUresult (*)(CUcontext*)>(
-                                                      platform::symbol_of_loaded_driver("cuCtxGetCurrent"));
-    // Asking for the device without a context would be an error in the eyes of compute-sanitizer.
+    auto* const ask_context = without_loading(&Driver::current_context, "cuCtxGetCurrent");
+    // compute-sanitizer reports an error if the device is queried without a context.
     CUcontext context = nullptr;
     if (ask_context == nullptr || ask_context(&context) != CUDA_SUCCESS || context == nullptr) return -1;
-    auto* const ask_device =
-        loaded != nullptr
-            ? loaded->current_device.address
-            : reinterpret_cast<CUresult (*)(CUdevice*)>(platform::symbol_of_loaded_driver("cuCtxGetDevice"));
+    auto* const ask_device = without_loading(&Driver::current_device, "cuCtxGetDevice");
     CUdevice device = 0;
     return ask_device(&device) == CUDA_SUCCESS ? device : -1;
 }
@@ -132,7 +133,7 @@ int device_attribute(int gpu, CUdevice_attribute attribute) {
     return value;
 }
 
-// Any other failure is left to the next call that needs the context.
+// Any failure other than a destroyed context is left for the next call that needs the context to report.
 bool Context::was_reset() const {
     unsigned long long id = id_;
     const CUresult result = driver().context_id.unchecked(handle_, &id);

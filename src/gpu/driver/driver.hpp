@@ -1,4 +1,8 @@
-// The CUDA driver, opened at run time. Calling one of its functions checks the result.
+// The CUDA driver, loaded at run time so that pixweld also starts where there is none, and owners for its
+// handles.
+//
+// Calling a function of `driver()` checks the result and throws a DeviceError on failure. Streams and events
+// must be created and destroyed while their context is current.
 #pragma once
 
 #include <cuda.h>
@@ -12,8 +16,8 @@ namespace pixweld::cuda {
 void check(CUresult result, const char* call);
 
 /// While any thread captures a CUDA graph in the global mode, CUDA forbids all threads to allocate or wait,
-/// and a call that tries invalidates the capture. This lifts the ban for one thread, which is safe because
-/// no graph depends on such a call of pixweld's being replayed.
+/// and a call that tries invalidates the capture. This lifts the ban for one thread while it lives. That is
+/// safe because no graph depends on replaying such a call made by pixweld.
 class RelaxedCapture {
 public:
     RelaxedCapture();
@@ -35,7 +39,7 @@ struct DriverFunction<CUresult(Parameters...)> {
     CUresult (*address)(Parameters...) = nullptr;
     bool relaxes_capture = false;
 
-    /// For results that the caller handles, and for destructors.
+    /// Returns the result instead of throwing: for errors that the caller handles, and for destructors.
     CUresult unchecked(Parameters... arguments) const {
         if (!relaxes_capture) return address(arguments...);
         const RelaxedCapture relaxed;
@@ -50,8 +54,8 @@ struct DriverFunction<CUresult(Parameters...)> {
 extern "C" CUresult cuStreamGetCaptureInfo_v2(CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*,
                                               const CUgraphNode**, std::size_t*);
 
-// Each symbol is spelled with the version that drivers have had since CUDA 12.0. A capture allows the
-// functions of the first list, and those of the second are called under a RelaxedCapture.
+// Each symbol is spelled with the version that drivers have had since CUDA 12.0. The functions of the first
+// list are allowed during a graph capture. Those of the second are called under a RelaxedCapture.
 #define PIXWELD_CAPTURE_SAFE_FUNCTIONS(X)                       \
     X(initialize, cuInit)                                       \
     X(driver_version, cuDriverGetVersion)                       \
@@ -69,7 +73,7 @@ extern "C" CUresult cuStreamGetCaptureInfo_v2(CUstream, CUstreamCaptureStatus*, 
     X(pop_context, cuCtxPopCurrent_v2)                          \
     X(pointer_attribute, cuPointerGetAttribute)                 \
     X(stream_context, cuStreamGetCtx)                           \
-    X(hold_stream, cuStreamWaitEvent)                           \
+    X(stream_wait_event, cuStreamWaitEvent)                     \
     X(record_event, cuEventRecord)                              \
     X(is_capturing, cuStreamIsCapturing)                        \
     X(capture_info, cuStreamGetCaptureInfo_v2)                  \
@@ -121,19 +125,20 @@ struct Driver {
 /// Loads and initialises the driver on first use. Throws a DeviceError that says why it could not.
 const Driver& driver();
 
-/// Whether this process is a fork of one that had loaded the driver, which cannot serve it.
+/// Whether this process is a fork of one that had loaded the driver. The driver does not work in such a fork.
 bool is_forked();
 
 /// Held while a timed call queues its work, and while memory or a stream is created. Creating either stalls
-/// all other driver calls for milliseconds, and between two events such a stall would count as work.
+/// all other driver calls for milliseconds, and a stall between two timing events would be counted as work.
 std::recursive_mutex& submission_mutex();
 
 inline CUdeviceptr device_pointer(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
 
 int device_attribute(int gpu, CUdevice_attribute attribute);
 
-/// One life of a primary context. A reset by the host program keeps the handle, but destroys all memory,
-/// modules, streams and events, whose handles may then name the host's new ones.
+/// A primary context, until its next reset. A reset by the host program keeps the context's handle but
+/// destroys all memory, modules, streams and events. Their handles may then be reused for the host program's
+/// new ones.
 class Context {
 public:
     explicit Context(CUcontext handle) : handle_(handle) { driver().context_id(handle, &id_); }
@@ -146,7 +151,7 @@ private:
     unsigned long long id_ = 0;
 };
 
-/// Makes a context the thread's for a while, and leaves the host program's as it was.
+/// Makes a context current on this thread while it lives, and then restores the host program's.
 class ContextScope {
 public:
     explicit ContextScope(CUcontext context);
@@ -158,7 +163,7 @@ private:
     bool pushed_ = false;
 };
 
-/// It does not wait for the default stream.
+/// A non-blocking stream, which does not synchronise with the default stream.
 class Stream {
 public:
     Stream();

@@ -44,7 +44,7 @@ std::vector<GpuInfo> find_usable_gpus() {
             compiler_identity().target_for(info.compute_capability);
             gpus.push_back(std::move(info));
         } catch (const DeviceError&) {
-            // A reason that installing something would remove is worth more than another GPU's age.
+            // Prefer to report a problem that installing something would fix over one GPU's being too old.
             if (!reason || describe_gpu(index).compute_capability >= oldest_architecture)
                 reason = std::current_exception();
         }

@@ -1,4 +1,5 @@
-// The machine's GPUs, and which of them pixweld can use. Nothing here creates a context.
+// Finds the machine's GPUs, and which of them pixweld can use. Nothing here creates a context. The source
+// file also implements the queries of gpu/backend.hpp that open no GPU.
 #pragma once
 
 #include "pixweld/devices.hpp"
@@ -8,7 +9,7 @@ namespace pixweld::cuda {
 inline constexpr int max_gpus = 64;
 
 /// Throws a DeviceError if the driver cannot be loaded, or if this process is a fork of one that had loaded
-/// it. No fork gets past this, so the locks that follow it need not be safe in one.
+/// it. No such fork gets past this call, so locks that are taken after it need not be fork-safe.
 void require_driver();
 
 /// Throws a DeviceError if there is no such GPU, or if it is too old.

@@ -10,7 +10,8 @@
 namespace pixweld::cuda {
 
 MemoryPool::Lease MemoryPool::take(std::size_t size) {
-    // Eight sizes to each power of two: few enough for blocks to be used again, and little waste.
+    // Round up to one of eight sizes for each power of two: few enough for blocks to be reused, with little
+    // waste.
     size = round_up(std::max<std::size_t>(size, 1), std::max<std::size_t>(std::bit_floor(size) / 8, 4096));
     std::size_t generous = size;
     {
@@ -22,8 +23,8 @@ MemoryPool::Lease MemoryPool::take(std::size_t size) {
             idle_.erase(found);
             return lease;
         }
-        // A block that is a little too small shows that sizes vary. Growing in small steps would fill the
-        // pool with such blocks, which would then have to be freed.
+        // An idle block that is a little too small shows that sizes vary. Growing in small steps would fill
+        // the pool with such blocks, which would then have to be freed. So grow to a power of two.
         if (found != idle_.begin() && 2 * std::prev(found)->first > size) generous = std::bit_ceil(size);
     }
 
@@ -59,7 +60,7 @@ CUresult MemoryPool::allocate(std::byte*& block, std::size_t size) const {
     return result;
 }
 
-// Freeing fails only once the context is lost, which the next call that matters reports.
+// Freeing fails only once the context is lost, which the next checked call reports.
 void MemoryPool::free(std::byte* block) const {
     if (kind_ == Memory::pinned) {
         driver().free_pinned.unchecked(block);
@@ -72,14 +73,15 @@ void MemoryPool::give_back(std::byte* block, std::size_t size) noexcept {
     if (is_forked()) return;
     try {
         const std::lock_guard lock(mutex_);
-        // One that could never be kept goes first, and displaces nothing.
-        idle_.emplace(size, Idle{block, size > idle_limit_ ? 0 : ++turns_});
+        // A block that is too large ever to be kept counts as the oldest, so it is freed first and displaces
+        // no other.
+        idle_.emplace(size, Idle{block, size > idle_limit_ ? 0 : ++returns_});
         idle_size_ += size;
-        // A reset has freed the blocks already, and their addresses may now be somebody else's.
+        // After a reset the blocks are already freed, and their addresses may belong to someone else.
         while (idle_size_ > idle_limit_ && !context_.was_reset()) {
             const ContextScope scope(context_.get());
-            const auto oldest =
-                std::ranges::min_element(idle_, {}, [](const auto& idle) { return idle.second.turn; });
+            const auto oldest = std::ranges::min_element(
+                idle_, {}, [](const auto& idle) { return idle.second.return_order; });
             free(oldest->second.block);
             idle_size_ -= oldest->first;
             idle_.erase(oldest);

@@ -1,5 +1,8 @@
-// Pinned or device memory that is kept for the next call: pinning costs half a millisecond a megabyte,
-// and freeing either kind waits for the whole GPU.
+// A pool of pinned or device memory that is kept for later calls, because pinning costs half a millisecond a
+// megabyte and freeing either kind waits for the whole GPU.
+//
+// It is safe to use from many threads at once, and must outlive its leases. A returned block can be reused at
+// once, so a lease must not be dropped while queued work still uses it.
 #pragma once
 
 #include <cstddef>
@@ -21,7 +24,8 @@ public:
     };
     using Lease = std::unique_ptr<std::byte, GiveBack>;
 
-    /// Keeps at most `idle_limit` bytes that nobody uses: the latest, which the next call is likely to want.
+    /// Keeps at most `idle_limit` bytes of unused blocks. It keeps the most recently returned, which the next
+    /// call is likely to want.
     MemoryPool(CUcontext context, Memory kind, std::size_t idle_limit)
         : context_(context), kind_(kind), idle_limit_(idle_limit) {}
 
@@ -41,11 +45,11 @@ private:
 
     struct Idle {
         std::byte* block;
-        std::size_t turn;  ///< In which it came back.
+        std::size_t return_order;  ///< Counts up with each block that is returned.
     };
     std::mutex mutex_;
     std::multimap<std::size_t, Idle> idle_;  ///< By size.
-    std::size_t turns_ = 0;
+    std::size_t returns_ = 0;
     std::size_t idle_size_ = 0;
 };
 

@@ -9,12 +9,13 @@ namespace pixweld::cuda {
 CUmemoryPool ScratchPool::ordered_pool() {
     const std::lock_guard lock(mutex_);
     if (ordered_pool_) return *ordered_pool_;
-    // Not the GPU's default pool, which gives its memory back at every wait and is the host program's to set.
+    // The GPU's default pool will not do: it frees its memory at every wait, and its settings are the host
+    // program's.
     CUmemPoolProps properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED};
     properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
     properties.location.id = gpu_;
     CUmemoryPool pool = nullptr;
-    // A pool reserves much address space, so a limit on that refuses it too.
+    // A pool reserves much address space, so creating one also fails under a limit on that.
     if (device_attribute(gpu_, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) == 0 ||
         driver().create_pool.unchecked(&pool, &properties) != CUDA_SUCCESS) {
         return ordered_pool_.emplace(nullptr);
@@ -37,8 +38,9 @@ std::list<ScratchPool::Block> ScratchPool::take_block(std::size_t size, CUstream
             return block.stream == stream && block.memory.get_deleter().size >= size;
         });
         if (found != blocks_.end()) {
-            // An equal handle may name another stream by now, or another thread's default stream.
-            driver().hold_stream(stream, found->finished.get(), CU_EVENT_WAIT_DEFAULT);
+            // Wait even though the handles are equal. The handle may have been reused for another stream, or
+            // may be another thread's default stream.
+            driver().stream_wait_event(stream, found->finished.get(), CU_EVENT_WAIT_DEFAULT);
             taken.splice(taken.end(), blocks_, found);
             return taken;
         }

@@ -1,5 +1,5 @@
-// Device memory for the work that is queued on a stream. It is taken and given back in the stream's order, so
-// calls that follow each other use the same bytes without the host waiting for any.
+// Temporary device memory for work that is queued on a stream. It is allocated and freed in stream order, so
+// consecutive calls reuse the same bytes and the host never waits.
 #pragma once
 
 #include <list>
@@ -11,17 +11,18 @@
 
 namespace pixweld::cuda {
 
-/// The source of one GPU's scratch memory: a memory pool of the driver's, or where it has none, as on some
-/// virtual GPUs, plain blocks with an event each. The methods need the GPU's context to be current.
+/// The source of one GPU's scratch memory. It uses a stream-ordered pool of the driver. Where the driver has
+/// none, as on some virtual GPUs, it uses plain blocks with an event each. The methods need the GPU's context
+/// to be current.
 class ScratchPool {
 public:
     ScratchPool(int gpu, MemoryPool& device, GraphMemory& graphs, std::size_t idle_limit)
         : gpu_(gpu), device_(device), graphs_(graphs), idle_limit_(idle_limit) {}
 
-    /// Gives up the memory that no queued work uses.
+    /// Frees the memory that no queued work uses.
     void release();
 
-    /// For a GPU that was reset, which the driver's pools outlive. Needs no context.
+    /// Destroys the driver's pool after a reset of the GPU, which such a pool outlives. Needs no context.
     void abandon();
 
 private:
@@ -45,7 +46,7 @@ private:
 
     std::mutex mutex_;
     std::optional<CUmemoryPool> ordered_pool_;  ///< Unset until it is first needed.
-    std::list<Block> blocks_;                   ///< Given back, but perhaps still in use on their streams.
+    std::list<Block> blocks_;  ///< Blocks that were returned, but may still be in use on their streams.
 };
 
 /// Memory for the work that is queued on `stream` while this lives.
@@ -63,7 +64,8 @@ private:
     CUstream stream_;
     std::byte* data_ = nullptr;
     bool is_from_driver_ = false;
-    std::list<ScratchPool::Block> block_;  ///< At most one.
+    /// The block in use, if the memory is not from the driver's pool or a graph's.
+    std::list<ScratchPool::Block> block_;
 };
 
 }  // namespace pixweld::cuda

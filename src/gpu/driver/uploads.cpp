@@ -7,7 +7,7 @@
 namespace pixweld::cuda {
 namespace {
 
-// A host that is further ahead of a stream than this waits for that stream's oldest launch.
+// When a stream has more pending launches or bytes than this, the host waits for its oldest launch.
 constexpr std::size_t max_pending_launches = 256;
 constexpr std::size_t max_pending_bytes = 32 << 20;
 
@@ -18,14 +18,16 @@ void Uploader::deliver(const Uploads& uploads, CUstream stream, const std::funct
         give_to_graph(uploads, stream);
         return launch();
     }
-    const auto needs_care = [](const auto& upload) { return !upload->is_resident || !upload->has_arrived_; };
-    if (std::ranges::any_of(uploads, needs_care)) reclaim();
-    if (std::ranges::none_of(uploads, needs_care)) return launch();
+    const auto needs_tracking = [](const auto& upload) {
+        return !upload->is_resident || !upload->has_arrived_;
+    };
+    if (std::ranges::any_of(uploads, needs_tracking)) reclaim();
+    if (std::ranges::none_of(uploads, needs_tracking)) return launch();
     wait_for_room(stream);
 
     std::list<Pending> added(1);
     Pending& pending = added.front();
-    std::ranges::copy_if(uploads, std::back_inserter(pending.uploads), needs_care);
+    std::ranges::copy_if(uploads, std::back_inserter(pending.uploads), needs_tracking);
     std::ranges::sort(pending.uploads);
     pending.uploads.erase(std::unique(pending.uploads.begin(), pending.uploads.end()), pending.uploads.end());
     for (const auto& upload : pending.uploads) pending.bytes += upload->capacity();
@@ -43,8 +45,8 @@ void Uploader::deliver(const Uploads& uploads, CUstream stream, const std::funct
     backlog.launches.splice(backlog.launches.end(), added);
 }
 
-/// Bytes that are still on their way on another stream are sent again, which is harmless as they are the
-/// same.
+/// Bytes that are still being copied on another stream are sent again, which is harmless as they are
+/// identical.
 void Uploader::enqueue_copies(Pending& pending, CUstream stream) {
     std::size_t size = 0;
     for (const auto& upload : pending.uploads) size += upload->has_arrived_ ? 0 : upload->capacity();
@@ -62,19 +64,19 @@ void Uploader::enqueue_copies(Pending& pending, CUstream stream) {
     }
 }
 
-/// The bytes go at once and on another stream, so that the graph holds no copy that every replay would
-/// repeat.
+/// The bytes are copied at once and on another stream, so that the graph holds no copy that every replay
+/// would repeat.
 void Uploader::give_to_graph(const Uploads& uploads, CUstream stream) {
     if (!std::ranges::all_of(uploads, [](const auto& upload) { return upload->has_arrived_.load(); })) {
         const std::lock_guard stalling(submission_mutex());
         const std::lock_guard lock(mutex_);
-        if (!beside_captures_) beside_captures_.emplace();
+        if (!uncaptured_stream_) uncaptured_stream_.emplace();
         for (const auto& upload : uploads) {
             if (const std::vector<std::byte>& bytes = upload->waiting_; !bytes.empty())
                 driver().upload(device_pointer(upload->data()), bytes.data(), bytes.size(),
-                                beside_captures_->get());
+                                uncaptured_stream_->get());
         }
-        driver().wait_for_stream(beside_captures_->get());
+        driver().wait_for_stream(uncaptured_stream_->get());
         mark_arrived(uploads);
     }
     graphs_.keep(stream, {uploads.begin(), uploads.end()});

@@ -1,6 +1,6 @@
-// The bytes that kernels read besides pixels: tables of taps, and the jobs and weights that do not fit among
-// a launch's parameters. They travel in the order of the launch's stream, and an event tells when their
-// memory may be used again, so the host never waits for the whole GPU.
+// Copies to the GPU the bytes that kernels read besides pixels: tables of taps, and jobs and weights that do
+// not fit among a launch's parameters. The copies are queued on the launch's stream, and an event shows when
+// their memory may be reused, so the host never waits for the whole GPU.
 #pragma once
 
 #include <atomic>
@@ -17,7 +17,7 @@
 
 namespace pixweld::cuda {
 
-/// Bytes that have their place in device memory, where an Uploader puts them before a kernel needs them.
+/// Bytes with device memory allocated for them. An Uploader copies them there before a kernel needs them.
 class Upload {
 public:
     Upload(MemoryPool& device, std::span<const std::byte> bytes)
@@ -26,14 +26,15 @@ public:
     const std::byte* data() const { return memory_.get(); }
     std::size_t capacity() const { return memory_.get_deleter().size; }
 
-    /// Set if the owner waits for the whole GPU before it drops the bytes. Launches then need no event.
+    /// Set if the owner waits for the whole GPU before it drops the upload. Launches then need no event.
     bool is_resident = false;
 
 private:
     friend class Uploader;
 
     MemoryPool::Lease memory_;
-    mutable std::vector<std::byte> waiting_;  ///< Empty once the bytes are known to have arrived.
+    /// The copy on the host, until the upload is known to be complete.
+    mutable std::vector<std::byte> waiting_;
     mutable std::atomic<bool> has_arrived_ = false;
 };
 
@@ -44,8 +45,8 @@ class Uploader {
 public:
     Uploader(MemoryPool& pinned, GraphMemory& graphs) : pinned_(pinned), graphs_(graphs) {}
 
-    /// Calls `launch`, which queues a kernel on `stream` that reads `uploads`. They arrive before the kernel
-    /// starts, and last until it has run.
+    /// Calls `launch`, which must queue on `stream` a kernel that reads `uploads`. The uploads are complete
+    /// before the kernel starts, and are kept until it has run.
     void deliver(const Uploads& uploads, CUstream stream, const std::function<void()>& launch);
 
     /// Drops what was kept for the launches that have run.
@@ -60,7 +61,8 @@ private:
         Event finished{CU_EVENT_DISABLE_TIMING};
     };
 
-    /// The launches of one stream, oldest first. A busy stream must hold up no other.
+    /// The pending launches of one stream, oldest first. They are kept by stream so that a busy one delays no
+    /// other.
     struct Backlog {
         std::list<Pending> launches;
         std::size_t bytes = 0;
@@ -76,9 +78,9 @@ private:
     MemoryPool& pinned_;
     GraphMemory& graphs_;
 
-    std::mutex mutex_;  ///< It also guards each upload's waiting bytes.
+    std::mutex mutex_;  ///< Also guards each upload's `waiting_`.
     std::map<CUstream, Backlog> backlogs_;
-    std::optional<Stream> beside_captures_;
+    std::optional<Stream> uncaptured_stream_;
 };
 
 }  // namespace pixweld::cuda

@@ -63,7 +63,7 @@ std::vector<std::string> compiler_names(int driver_version) {
     std::vector<std::string> names;
     for (int major = major_of(driver_version); major >= oldest_major; --major)
         std::ranges::move(platform::nvrtc_names(major), std::back_inserter(names));
-    // This one cannot serve, but finding it explains why there is no usable GPU.
+    // The next major version cannot be used, but finding it lets the error say why there is no usable GPU.
     std::ranges::move(platform::nvrtc_names(major_of(driver_version) + 1), std::back_inserter(names));
     return names;
 }
@@ -136,7 +136,8 @@ Compiler::~Compiler() = default;
 
 Compiled Compiler::compile(const std::string& source, Target target) const {
     const TraceRange range("compile");
-    // NVRTC 13.0 looks for its second library on the loader's path only, but takes one that is loaded.
+    // NVRTC 13.0 looks for its builtins library only on the loader's path, but accepts one that is already
+    // loaded.
     std::call_once(loaded_builtins_, [this] {
         const platform::Library builtins(
             platform::nvrtc_builtins_names(file_, major_of(identity_.version), minor_of(identity_.version)));

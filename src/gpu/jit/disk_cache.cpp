@@ -1,4 +1,4 @@
-// An entry is a line with the CRC-32 of the rest, the whole key, a zero byte, and the value.
+// An entry's file holds a line with the CRC-32 of the rest, then the whole key, a zero byte, and the value.
 #include "gpu/jit/disk_cache.hpp"
 
 #include <fmt/format.h>
@@ -58,14 +58,14 @@ void DiskCache::store(std::string_view key, std::string_view value) const {
     const std::string body = std::string(key).append(1, '\0').append(value);
     const std::string entry = checksum_line(body) + body;
     try {
-        // What is in the folder gets run, so nobody else may write there.
+        // The folder holds code that gets executed, so nobody else may write there.
         if (fs::create_directories(folder_)) fs::permissions(folder_, fs::perms::owner_all);
         platform::NewFile file(path_of(key));
         file.write(0, std::as_bytes(std::span(entry)));
         file.commit();
         trim();
     } catch (const std::runtime_error&) {
-        // Read-only or full, or another process is trimming it too.
+        // The disk is read-only or full, or another process is trimming the cache too.
     }
 }
 

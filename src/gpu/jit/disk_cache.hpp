@@ -1,5 +1,6 @@
-// Compiled kernels, kept between processes. It is only a cache: an entry that is missing, damaged or
-// cannot be written costs a compilation and is never an error.
+// A store of keys and values on disk, which keeps compiled kernels between processes. Several processes may
+// use it at once. An entry that is missing, damaged or cannot be written only costs a compilation, and is
+// never an error.
 #pragma once
 
 #include <cstdint>
@@ -29,7 +30,7 @@ private:
     std::uintmax_t limit_;
 };
 
-/// A short name for `key`, for files.
+/// A hash of `key` that can serve as a file name.
 std::string entry_name(std::string_view key);
 
 }  // namespace pixweld::cuda

@@ -1,4 +1,5 @@
-// A record has three lines: NVRTC's file, that file's stamp, and the numbers of its identity.
+// A compiler's record on disk has three lines: NVRTC's path, that file's stamp, and the numbers of its
+// CompilerIdentity.
 #include "gpu/jit/installed_compiler.hpp"
 
 #include <fmt/format.h>
@@ -24,7 +25,7 @@ std::optional<DiskCache> compiler_records() {
     return std::nullopt;
 }
 
-/// It changes when another NVRTC might be found.
+/// The key of the record. It changes whenever the search might find another NVRTC.
 std::string search_key() {
     std::string key = fmt::format("{}\n{}\n", driver().version, platform::loader_state());
     for (const std::string& name : compiler_names(driver().version))

@@ -9,30 +9,30 @@
 
 namespace pixweld::cuda {
 
-std::size_t Arguments::limit_for(std::size_t size) {
+std::size_t KernelArguments::limit_for(std::size_t size) {
     constexpr std::size_t large_size = 32752;
     if (size <= max_size || size > large_size) return max_size;
     return std::min(driver().version, compiler_identity().version) >= 12010 ? large_size : max_size;
 }
 
-void Arguments::add_bytes(std::span<const std::byte> bytes) {
-    // Enough for most launches, and little enough for the allocator's fastest lists.
+void KernelArguments::add_bytes(std::span<const std::byte> bytes) {
+    // Enough for most launches, and small enough for the allocator's fastest free lists.
     constexpr std::size_t usual_size = 1000;
     bytes_.reserve(usual_size);
     bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
 }
 
-void Arguments::align() { bytes_.resize(round_up(bytes_.size(), alignment)); }
+void KernelArguments::align() { bytes_.resize(round_up(bytes_.size(), alignment)); }
 
-void Arguments::add_stored(std::span<const std::byte> bytes) {
+void KernelArguments::add_stored(std::span<const std::byte> bytes) {
     stored_.resize(round_up(stored_.size(), alignment));
     pointers_.push_back({bytes_.size(), stored_.size()});
     add(CUdeviceptr{});
     stored_.insert(stored_.end(), bytes.begin(), bytes.end());
 }
 
-void* Arguments::finish(Gpu& gpu, Uploads& uploads) {
-    // The structure ends with a spare constant and padding, which the driver reads too.
+void* KernelArguments::finish(Gpu& gpu, Uploads& uploads) {
+    // The kernel's structure ends with a spare constant and padding, which the driver reads too.
     bytes_.resize(round_up(bytes_.size() + sizeof(float), alignment));
     if (!pointers_.empty()) uploads.push_back(std::make_shared<Upload>(gpu.pool(Memory::device), stored_));
     for (const Pointer& pointer : pointers_) {
@@ -50,8 +50,8 @@ int Launch::resident_warps(const Gpu& gpu) const {
 
 void Launch::enqueue(Gpu& gpu, CUstream stream) {
     const TraceRange range("kernel");
-    // Hopper can place this kernel's blocks while the one before drains, which saves a microsecond a launch.
-    // The kernel waits for that one before it touches memory: see `wait_for_earlier_kernels`.
+    // Hopper GPUs can place this kernel's blocks while the previous kernel drains, which saves a microsecond
+    // a launch. This kernel waits for that one before it touches memory: see `wait_for_earlier_kernels`.
     CUlaunchAttribute overlap{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
     overlap.value.programmaticStreamSerializationAllowed = 1;
     const CUlaunchConfig configuration{.gridDimX = blocks,

@@ -1,4 +1,5 @@
-// One launch of a kernel, ready to be queued.
+// One launch of a compiled kernel, with its grid and arguments, ready to be queued once. A Launch keeps the
+// device memory that its arguments point to, and queueing it extends that until the kernel has run.
 #pragma once
 
 #include <cstddef>
@@ -6,19 +7,20 @@
 #include <span>
 #include <vector>
 
-#include "gpu/launch/gpu.hpp"
+#include "gpu/launch/open_gpu.hpp"
 
 namespace pixweld::cuda {
 
-/// The bytes of an engine's `Arguments`, put together member by member.
-class Arguments {
+/// The bytes of a kernel's `Arguments` structure, appended member by member.
+class KernelArguments {
 public:
-    /// The most that every driver allows.
+    /// The most bytes of parameters that every driver allows.
     static constexpr std::size_t max_size = 4096;
     static constexpr std::size_t alignment = 16;
 
-    /// What can be had for `size` bytes: more than `max_size` from CUDA 12.1 on. Weights among the parameters
-    /// are read into registers that a warp shares, and a wide kernel then runs a sixth faster.
+    /// The limit for a launch that wants `size` bytes of parameters. From CUDA 12.1 on it can exceed
+    /// `max_size`. That is worth having: weights among the parameters are read into registers that a warp
+    /// shares, and a wide convolution then runs a sixth faster.
     static std::size_t limit_for(std::size_t size);
 
     template <class Value>
@@ -30,19 +32,20 @@ public:
 
     void align();
 
-    /// Adds a pointer to a copy of `bytes` that lasts as long as the launch.
+    /// Adds a pointer to a copy of `bytes` in device memory, which lasts as long as the launch.
     void add_stored(std::span<const std::byte> bytes);
 
-    /// Of arguments that have nothing stored.
+    /// The bytes so far. They are complete only if `add_stored` has not been called.
     std::span<const std::byte> bytes() const { return bytes_; }
 
-    /// Gives the bytes for the driver. What is stored gets its place on the GPU, and is added to `uploads`.
+    /// Returns the bytes to pass to the driver. Stored bytes get their device memory here, which is added to
+    /// `uploads`.
     void* finish(Gpu& gpu, Uploads& uploads);
 
 private:
     struct Pointer {
         std::size_t position;
-        std::size_t offset;  ///< Into `stored_`.
+        std::size_t offset;  ///< Where in `stored_` it points.
     };
 
     std::vector<std::byte> bytes_;
@@ -55,13 +58,13 @@ struct Launch {
     unsigned blocks = 0;
     unsigned threads = 0;
     unsigned shared_bytes = 0;
-    Arguments arguments;
-    Uploads uploads;  ///< The memory that the arguments point to.
+    KernelArguments arguments;
+    Uploads uploads;  ///< The device memory that the arguments point to.
 
     /// Needs the GPU's context to be current.
     void enqueue(Gpu& gpu, CUstream stream);
 
-    /// Of this launch, on the whole GPU at once.
+    /// How many warps of this launch the whole GPU can hold at once.
     int resident_warps(const Gpu& gpu) const;
 };
 

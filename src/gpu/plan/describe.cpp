@@ -1,33 +1,10 @@
-// A plan in words.
+// The text that `pixweld explain` shows for a GPU: each kernel with its engine and its operations.
 #include <fmt/format.h>
 
 #include "gpu/plan/partition.hpp"
 
 namespace pixweld {
 namespace {
-
-std::string engine_of(const FusedKernel& part) {
-    const LaunchConfig& config = part.config;
-    switch (config.engine) {
-        case Engine::stream: return "stream engine";
-        case Engine::march:
-            return fmt::format("march engine, strips of {} {}", strip_width(part.chain, config),
-                               part.chain.widening > 1 ? "samples" : "pixels");
-        case Engine::tile:
-            return fmt::format("tile engine, tiles of {}x{}{}", config.width, config.rows,
-                               config.bands < separate_bands(part.chain)
-                                   ? fmt::format(" in {} of the channels", config.bands)
-                                   : "");
-        case Engine::separable:
-            return fmt::format("separable engine, tiles of {}x{}", config.width, config.rows);
-        case Engine::direct: return "direct engine";
-        case Engine::frame: return fmt::format("frame engine, {} pixels a thread", config.width);
-        case Engine::resize: return "resize engine";
-        case Engine::gather: return "gather engine";
-        case Engine::restore: break;
-    }
-    return "copies the samples that no step changes";
-}
 
 std::string halo_of(const OpChain& chain) {
     const Footprint halo = chain.footprint();
@@ -42,16 +19,16 @@ std::string buffer_of(SampleType type, int channels) {
 }  // namespace
 
 std::string describe_kernels(const Plan& plan, Size size, const GpuLimits& limits) {
-    const std::vector<FusedKernel> parts = partition(plan.chain, limits);
+    const std::vector<FusedKernel> kernels = partition(plan.chain, limits);
     std::string text;
     std::size_t read = 0;
     std::size_t written = 0;
-    for (std::size_t n = 0; n < parts.size(); ++n) {
-        const OpChain& chain = parts[n].chain;
-        const bool first = n == 0 || parts[n].config.engine == Engine::restore;
-        const bool last = n + 1 == parts.size() || parts[n + 1].config.engine == Engine::restore;
-        text += fmt::format("kernel {} of {}: {}, halo {}\n", n + 1, parts.size(), engine_of(parts[n]),
-                            halo_of(chain));
+    for (std::size_t n = 0; n < kernels.size(); ++n) {
+        const OpChain& chain = kernels[n].chain;
+        const bool first = n == 0 || kernels[n].engine().reads_original_input();
+        const bool last = n + 1 == kernels.size() || kernels[n + 1].engine().reads_original_input();
+        text += fmt::format("kernel {} of {}: {}, halo {}\n", n + 1, kernels.size(),
+                            kernels[n].engine().describe(kernels[n]), halo_of(chain));
         text += fmt::format("  read    {}{}\n",
                             first ? to_string(plan.input)
                                   : buffer_of(chain.source_type, chain.source_channels * chain.widening),

@@ -1,4 +1,6 @@
-// A kernel as the engines for frames take it.
+// Splits a chain into the parts that the frame and resize engines run: the operations before the resamples,
+// the resamples themselves, and the operations after them. Also gives the source position of each output row
+// and column.
 #pragma once
 
 #include <optional>
@@ -9,29 +11,30 @@
 
 namespace pixweld {
 
-/// Both kernels are on floats, and only their operations count.
+/// `front` and `back` are chains on floats. Only their operations are meaningful, not their formats.
 struct FrameSplit {
-    OpChain front;  ///< All that there is, if there are no reshapes.
+    OpChain front;  ///< The whole chain if there are no resamples.
     std::vector<Resample> resamples;
     OpChain back;
 
-    // See device::TapFacts.
-    int picked = 0;  ///< As in Resample.
+    // Properties of the taps and samples that allow shorter code. See device::TapFacts.
+    int picked = 0;  ///< The number of trailing channels that take the nearest source, as in Resample.
     bool copies = true;
     bool sparse = true;
     bool finite = false;
     bool signed_zeros = true;
 
-    /// The filters that make shared chroma the mean of its pixels are left to the exgest.
+    /// Whether the exgest averages the pixels that share a chroma sample. The filters for that are then not
+    /// in `front` or `back`.
     bool averages = false;
-    /// The filter that interpolates chroma down the columns is left to the ingest.
+    /// How the ingest interpolates chroma vertically. The filter for that is then not in `front`.
     values::ChromaTaps interpolation = values::ChromaTaps::none;
 };
 
-/// Unset if the reshapes do not come down to one table of taps for each axis.
+/// Unset if the resamples cannot be merged into one table of taps for each axis.
 std::optional<FrameSplit> frame_split_of(const OpChain& chain);
 
-/// The sources of the columns and of the rows of a kernel's result, as one map after another from the input.
+/// The maps from a chain's input to the columns and to the rows of its result, in the order that they apply.
 struct AxisMaps {
     std::vector<AxisMap> across;
     std::vector<AxisMap> down;

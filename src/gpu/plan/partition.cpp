@@ -3,16 +3,18 @@
 #include <algorithm>
 #include <limits>
 
+#include "gpu/plan/costs.hpp"
+#include "gpu/plan/engines/list.hpp"
+#include "gpu/plan/stages.hpp"
 #include "gpu/plan/tuning.hpp"
 #include "ir/nodata_shortcuts.hpp"
-#include "pixweld/device/jobs/frame_job.hpp"
+#include "pixweld/device/values/sliding_window.hpp"
 
 namespace pixweld {
 namespace {
 
-bool streams(const OpChain& chain) { return chain.is_pointwise() && chain.is_interleaved(); }
-
-/// A kernel can wrap a border only by reading its source that way, which other borders before it would undo.
+/// Whether one kernel can run all stencils of `chain`. A kernel implements a wrapped border by reading its
+/// source with wrapping, which an earlier stencil with another border on the same axis would undo.
 bool can_fuse(const OpChain& chain) {
     bool wrapped_across = true;
     bool wrapped_down = true;
@@ -30,9 +32,10 @@ bool can_fuse(const OpChain& chain) {
     return filters <= tuning::plan::max_filters && chain.operations.size() <= tuning::plan::max_operations;
 }
 
-class Planner {
+/// Finds the cheapest set of cuts by dynamic programming over the positions between operations.
+class Partitioner {
 public:
-    Planner(const OpChain& whole, const GpuLimits& limits, const PartitionOptions& options)
+    Partitioner(const OpChain& whole, const GpuLimits& limits, const PartitionOptions& options)
         : whole_(whole), limits_(limits), options_(options) {}
 
     std::vector<FusedKernel> plan() const {
@@ -41,39 +44,39 @@ public:
         for (std::size_t last = 1; last < cuts.size(); ++last) {
             for (std::size_t first = last; first-- > 0;) {
                 OpChain chain = whole_.slice(cuts[first].position, cuts[last].position);
-                if (!streams(chain) && !can_fuse(chain)) break;
-                // A longer part may still have an engine, as where this one would read too many channels.
-                std::optional<FusedKernel> part = cheapest_part(std::move(chain));
-                if (!part) continue;
-                const double cost = cuts[first].cost + time_of(part->chain, part->config);
-                if (cost < cuts[last].cost) cuts[last] = {cuts[last].position, cost, first, std::move(part)};
+                if (class_of(chain) != ChainClass::pointwise && !can_fuse(chain)) break;
+                // A longer slice may still have an engine, for example where this one would read too many
+                // channels.
+                std::optional<FusedKernel> kernel = cheapest_kernel(std::move(chain));
+                if (!kernel) continue;
+                const double cost = cuts[first].cost + time_of(kernel->chain, kernel->config);
+                if (cost < cuts[last].cost)
+                    cuts[last] = {cuts[last].position, cost, first, std::move(kernel)};
                 if (!options_.fuse) break;
             }
         }
-        std::vector<FusedKernel> parts;
+        std::vector<FusedKernel> kernels;
         for (std::size_t cut = cuts.size() - 1; cut > 0; cut = cuts[cut].previous)
-            parts.push_back(std::move(*cuts[cut].part));
-        std::ranges::reverse(parts);
-        return parts;
+            kernels.push_back(std::move(*cuts[cut].kernel));
+        std::ranges::reverse(kernels);
+        return kernels;
     }
 
 private:
-    /// The cheapest way to get as far as `position`.
+    /// The cheapest way to run the chain up to `position`: as far as cut `previous`, and then `kernel`.
     struct Cut {
-        std::ptrdiff_t position;  ///< As OpChain::slice has it.
+        std::ptrdiff_t position;  ///< In the numbering of OpChain::slice.
         double cost = std::numeric_limits<double>::infinity();
         std::size_t previous = 0;
-        std::optional<FusedKernel> part = {};
+        std::optional<FusedKernel> kernel = {};
     };
 
     std::vector<Cut> possible_cuts() const {
         const std::size_t count = whole_.operations.size();
-        const auto is_pointwise = [this](std::size_t n) {
-            return whole_.stencil_at(n) == nullptr && whole_.resample_at(n) == nullptr;
-        };
+        const auto is_pointwise = [this](std::size_t n) { return whole_.operations[n].is_pointwise(); };
         std::vector<Cut> cuts;
         if (!whole_.source_arrangement.is_interleaved()) cuts.push_back({-1});
-        // A run of pointwise operations stays whole: no cut inside it could save anything.
+        // Consecutive pointwise operations stay together, as a cut between them could save nothing.
         for (std::size_t n = 0; n <= count; ++n) {
             if (n == 0 || n == count || !is_pointwise(n - 1) || !is_pointwise(n))
                 cuts.push_back({static_cast<std::ptrdiff_t>(n)});
@@ -82,32 +85,22 @@ private:
         return cuts;
     }
 
-    std::vector<std::optional<LaunchConfig>> layouts_of(const OpChain& chain) const {
-        if (chain.resamples() || !chain.is_interleaved())
-            return {frame_layout(chain), resize_layout(chain, limits_), gather_layout(chain)};
-        if (chain.is_exact()) return {direct_layout(chain)};
-        return {options_.march ? march_layout(chain) : std::nullopt,
-                options_.tile ? tile_layout(chain, limits_) : std::nullopt,
-                options_.separable ? separable_layout(chain, limits_) : std::nullopt, direct_layout(chain)};
-    }
-
-    std::optional<FusedKernel> cheapest_part(OpChain chain) const {
-        if (streams(chain)) return FusedKernel{chain, {Engine::stream, chain.cost()}};
-
+    std::optional<FusedKernel> cheapest_kernel(OpChain chain) const {
         std::optional<LaunchConfig> best;
-        for (const std::optional<LaunchConfig>& config : layouts_of(chain)) {
+        for (const Engine* engine : candidate_engines()) {
+            if (std::ranges::count(options_.excluded, engine) > 0) continue;
+            const std::optional<LaunchConfig> config = engine->cheapest_config(chain, limits_);
             if (config && (!best || time_of(chain, *config) < time_of(chain, *best))) best = config;
         }
         if (!best) return std::nullopt;
         return FusedKernel{std::move(chain), *best};
     }
 
+    /// The estimated time for each pixel of the image, with arithmetic, memory traffic and the launch.
     static double time_of(const OpChain& chain, const LaunchConfig& config) {
         const double memory = memory_cost(chain);
         const auto [less, more] = std::minmax(memory, config.cost);
-        const double unhidden = config.engine == Engine::tile || config.engine == Engine::separable
-                                    ? tuning::plan::unhidden_share_of_tiles
-                                    : tuning::plan::unhidden_share;
+        const double unhidden = config.engine->unhidden_share();
         return chain.widening * (more + unhidden * less + tuning::plan::launch_cost * chain.source_channels);
     }
 
@@ -116,36 +109,42 @@ private:
     const PartitionOptions& options_;
 };
 
+FusedKernel kernel_on(const Engine& engine, const OpChain& chain, const GpuLimits& limits) {
+    return {chain, engine.cheapest_config(chain, limits).value()};
+}
+
+/// Whether the chain's kernels would not copy the stored bits of the channels that it leaves unchanged.
+bool needs_restoring(const OpChain& chain) {
+    switch (chain.access()) {
+        case Access::stencil: return std::ranges::max(chain.copies) >= 0;
+        case Access::pointwise:
+        case Access::resample: break;
+    }
+    return false;
+}
+
 }  // namespace
 
 std::vector<FusedKernel> partition(const OpChain& whole, const GpuLimits& limits,
                                    const PartitionOptions& options) {
-    if (streams(whole)) return {{whole, {}}};
-    std::vector<FusedKernel> parts =
-        Planner(with_separable_extremes(whole, values::max_march_radius), limits, options).plan();
-    if (!whole.is_pointwise() && !whole.resamples() && std::ranges::max(whole.copies) >= 0) {
-        parts.push_back({{whole.source_type, whole.target_type, whole.source_channels, {}, whole.copies},
-                         {Engine::restore}});
+    if (class_of(whole) == ChainClass::pointwise) return {kernel_on(pointwise_engine(), whole, limits)};
+    std::vector<FusedKernel> kernels =
+        Partitioner(with_separable_extremes(whole, values::max_march_radius), limits, options).plan();
+    if (needs_restoring(whole)) {
+        const OpChain copies{whole.source_type, whole.target_type, whole.source_channels, {}, whole.copies};
+        kernels.push_back(kernel_on(restore_engine(), copies, limits));
     }
-    return parts;
+    return kernels;
 }
 
-std::optional<FusedKernel> for_shared_launch(const FusedKernel& part, const GpuLimits& limits) {
-    if (part.config.engine == Engine::resize) {
-        LaunchConfig config = part.config;
-        config.threads = values::frame_threads;
-        if (4 * frame_shared_floats(part.chain, config, device::chunks_at_once) > limits.shared_per_block)
-            return std::nullopt;
-        return FusedKernel{part.chain, config};
-    }
-    // Ranks are several times as fast in the march engine, on integers.
-    std::optional<LaunchConfig> config = frame_layout(part.chain);
-    if (!config || (part.config.engine != Engine::frame && part.chain.integer_operations() > 0))
-        return std::nullopt;
-    config->threads = values::frame_threads;
-    // Beside a resize's registers there is room for few warps, so each must ask for more rows.
-    config->tallest = std::max(config->tallest, 4);
-    return FusedKernel{part.chain, *config};
+std::optional<FusedKernel> for_multi_output(const FusedKernel& kernel, const GpuLimits& limits) {
+    std::optional<LaunchConfig> config = kernel.engine().multi_output_config(kernel, limits);
+    // The frame engine can take over from the others. But it works on floats, and the sliding-window engine
+    // ranks integers several times as fast.
+    if (!config && kernel.chain.integer_operations() == 0)
+        config = frame_engine().multi_output_config(kernel, limits);
+    if (!config) return std::nullopt;
+    return FusedKernel{kernel.chain, *config};
 }
 
 }  // namespace pixweld

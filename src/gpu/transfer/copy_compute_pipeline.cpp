@@ -4,7 +4,6 @@
 
 #include "core/buffer.hpp"
 #include "core/trace.hpp"
-#include "cpu/backend.hpp"
 #include "gpu/backend.hpp"
 #include "platform/thread_pool.hpp"
 
@@ -59,19 +58,19 @@ void enqueue_transfers(std::span<const Transfer> transfers, const char* name, CU
 
 }  // namespace
 
-void CopyComputePipeline::run(const MemoryBatch& load) const {
+void CopyComputePipeline::run(const MemoryBatch& batch) const {
     const bool overlap = options_.timing == nullptr;
-    TransferPlan transit(gpu_, load, tuning_, overlap);
+    TransferPlan plan(gpu_, batch, tuning_, overlap);
     last_download_ = nullptr;
     try {
-        for (std::span<TransferChunk> waves = transit.waves(); !waves.empty();) {
-            Staging staging(gpu_, overlap ? waves : waves.first(1), tuning_);
-            run_staged(staging, waves.first(staging.wave_count()));
-            waves = waves.subspan(staging.wave_count());
+        for (std::span<TransferChunk> chunks = plan.chunks(); !chunks.empty();) {
+            Staging staging(gpu_, overlap ? chunks : chunks.first(1), tuning_);
+            run_staged(staging, chunks.first(staging.chunk_count()));
+            chunks = chunks.subspan(staging.chunk_count());
         }
     } catch (const DeviceError& error) {
         try {
-            if (last_download_ != nullptr) undo({transit.waves().data(), last_download_ + 1});
+            if (last_download_ != nullptr) undo({plan.chunks().data(), last_download_ + 1});
         } catch (const DeviceError&) {
             throw InputLost(fmt::format("{}; the input may be overwritten in part", error.what()));
         }
@@ -79,95 +78,98 @@ void CopyComputePipeline::run(const MemoryBatch& load) const {
     }
 }
 
-/// A row is uploaded no later than the wave that overwrites it, and its copy on the GPU is never changed.
-/// This allocates nothing from the driver, since an allocation may be what has failed.
-void CopyComputePipeline::undo(std::span<const TransferChunk> waves) const {
+/// Restores the host inputs that `chunks` have overwritten. That is possible because a row is uploaded no
+/// later than the chunk that overwrites it, and its copy on the GPU never changes. This allocates nothing
+/// from the driver, since an allocation may be what has failed.
+void CopyComputePipeline::undo(std::span<const TransferChunk> chunks) const {
     Buffer buffer;
-    for (const TransferChunk& wave : waves) {
-        for (const auto& [on_gpu, original] : wave.undoings) {
+    for (const TransferChunk& chunk : chunks) {
+        for (const auto& [on_gpu, original] : chunk.restorations) {
             const View copy = packed_like(on_gpu, buffer.reserve(packed_size(on_gpu)), Memory::host);
-            enqueue_transfers(std::array{Transfer{on_gpu, copy}}, "download", queue_.first.get());
-            driver().wait_for_stream(queue_.first.get());
+            enqueue_transfers(std::array{Transfer{on_gpu, copy}}, "download", call_streams_.first.get());
+            driver().wait_for_stream(call_streams_.first.get());
             copy_rows(copy, original);
         }
     }
 }
 
-void CopyComputePipeline::download(const TransferChunk& wave, CUstream stream) const {
-    if (!wave.downloads.empty()) last_download_ = &wave;
-    enqueue_transfers(wave.downloads, "download", stream);
+void CopyComputePipeline::download(const TransferChunk& chunk, CUstream stream) const {
+    if (!chunk.downloads.empty()) last_download_ = &chunk;
+    enqueue_transfers(chunk.downloads, "download", stream);
 }
 
-CopyComputePipeline::Streams CopyComputePipeline::streams_for(std::size_t waves) const {
-    if (waves == 1) return {queue_.first.get(), queue_.first.get(), queue_.first.get()};
-    if (!queue_.second) queue_.second.emplace();
-    if (!queue_.third) queue_.third.emplace();
-    return {queue_.first.get(), queue_.second->get(), queue_.third->get()};
+CopyComputePipeline::StageStreams CopyComputePipeline::streams_for(std::size_t chunks) const {
+    if (chunks == 1) return {call_streams_.first.get(), call_streams_.first.get(), call_streams_.first.get()};
+    if (!call_streams_.second) call_streams_.second.emplace();
+    if (!call_streams_.third) call_streams_.third.emplace();
+    return {call_streams_.first.get(), call_streams_.second->get(), call_streams_.third->get()};
 }
 
-/// A wait holds what the event stood for when it was queued, so one event serves all.
+/// Makes `to` wait for the work that is queued on `from`. One event serves all calls, since a wait refers to
+/// the event as it was recorded when the wait was queued.
 void CopyComputePipeline::hand_over(CUstream from, CUstream to) const {
     if (from == to) return;
-    queue_.handover.record(from);
-    driver().hold_stream(to, queue_.handover.get(), CU_EVENT_WAIT_DEFAULT);
+    call_streams_.handover.record(from);
+    driver().stream_wait_event(to, call_streams_.handover.get(), CU_EVENT_WAIT_DEFAULT);
 }
 
-void CopyComputePipeline::run_staged(Staging& staging, std::span<const TransferChunk> waves) const {
-    const Streams streams = streams_for(waves.size());
+void CopyComputePipeline::run_staged(Staging& staging, std::span<const TransferChunk> chunks) const {
+    const StageStreams streams = streams_for(chunks.size());
     const auto drain = [&](const auto& wait) {
         wait(streams.upload);
         if (streams.compute == streams.upload) return;
         wait(streams.compute);
         wait(streams.download);
     };
-    while (queue_.arrivals.size() < waves.size()) queue_.arrivals.emplace_back(CU_EVENT_DISABLE_TIMING);
+    while (call_streams_.arrivals.size() < chunks.size())
+        call_streams_.arrivals.emplace_back(CU_EVENT_DISABLE_TIMING);
     try {
         staging.run(
             platform::thread_count(options_.threads),
             [&](std::size_t n) {
                 const ContextScope scope(gpu_.context());
-                options_.timing == nullptr ? submit(waves[n], streams)
-                                           : submit_timed(waves[n], streams.upload);
-                if (staging.awaits(n)) queue_.arrivals[n].record(streams.download);
+                options_.timing == nullptr ? submit(chunks[n], streams)
+                                           : submit_timed(chunks[n], streams.upload);
+                if (staging.awaits(n)) call_streams_.arrivals[n].record(streams.download);
             },
             [&](std::size_t n) {
                 const ContextScope scope(gpu_.context());
-                queue_.arrivals[n].wait();
+                call_streams_.arrivals[n].wait();
             });
         drain(driver().wait_for_stream);
     } catch (...) {
-        // What was queued must not outlive the buffers.
+        // The queued work must finish before its buffers are freed.
         drain([](CUstream stream) { driver().wait_for_stream.unchecked(stream); });
         throw;
     }
     if (Timing* timing = options_.timing) {
-        timing->upload += queue_.uploaded.milliseconds_since(queue_.started);
-        timing->compute += queue_.computed.milliseconds_since(queue_.uploaded);
-        timing->download += queue_.downloaded.milliseconds_since(queue_.computed);
+        timing->upload += call_streams_.uploaded.milliseconds_since(call_streams_.started);
+        timing->compute += call_streams_.computed.milliseconds_since(call_streams_.uploaded);
+        timing->download += call_streams_.downloaded.milliseconds_since(call_streams_.computed);
     }
 }
 
-void CopyComputePipeline::submit(const TransferChunk& wave, const Streams& streams) const {
-    enqueue_transfers(wave.uploads, "upload", streams.upload);
-    if (!wave.tasks.empty()) {
+void CopyComputePipeline::submit(const TransferChunk& chunk, const StageStreams& streams) const {
+    enqueue_transfers(chunk.uploads, "upload", streams.upload);
+    if (!chunk.tasks.empty()) {
         hand_over(streams.upload, streams.compute);
-        Work(gpu_, branches_, wave.tasks, streams.compute).enqueue();
+        BranchLaunches(gpu_, branches_, chunk.tasks, streams.compute).enqueue();
     }
-    if (wave.downloads.empty()) return;
+    if (chunk.downloads.empty()) return;
     hand_over(streams.compute, streams.download);
-    download(wave, streams.download);
+    download(chunk, streams.download);
 }
 
-void CopyComputePipeline::submit_timed(const TransferChunk& wave, CUstream stream) const {
-    Work work(gpu_, branches_, wave.tasks, stream);
+void CopyComputePipeline::submit_timed(const TransferChunk& chunk, CUstream stream) const {
+    BranchLaunches work(gpu_, branches_, chunk.tasks, stream);
     const std::lock_guard uninterrupted(submission_mutex());
-    queue_.started.record(stream);
-    enqueue_transfers(wave.uploads, "upload", stream);
-    queue_.uploaded.record(stream);
+    call_streams_.started.record(stream);
+    enqueue_transfers(chunk.uploads, "upload", stream);
+    call_streams_.uploaded.record(stream);
     work.enqueue();
-    queue_.computed.record(stream);
-    download(wave, stream);
-    queue_.downloaded.record(stream);
+    call_streams_.computed.record(stream);
+    download(chunk, stream);
+    call_streams_.downloaded.record(stream);
 }
 
 }  // namespace pixweld::cuda

@@ -1,5 +1,5 @@
-// Queues waves on three streams, so that one is uploaded while the one before is computed and the one before
-// that is downloaded.
+// Overlaps PCIe transfers with kernels. Transfer chunks are queued on three streams, so that one is uploaded
+// while the previous one is computed and the one before that is downloaded.
 #pragma once
 
 #include <span>
@@ -9,43 +9,45 @@
 
 namespace pixweld::cuda {
 
-/// The methods need the GPU's context to be current. All arguments must outlive it.
+/// An object serves one call. The methods need the GPU's context to be current, and the constructor's
+/// arguments must outlive the object.
 class CopyComputePipeline {
 public:
-    /// With `timing`, stages do not overlap, so that each is timed alone.
-    CopyComputePipeline(Gpu& gpu, Queue& queue, std::span<const Sequence* const> branches,
+    /// If `options` asks for timing, the stages do not overlap, so that each is timed alone.
+    CopyComputePipeline(Gpu& gpu, CallStreams& streams, std::span<const KernelSequence* const> branches,
                         const TransferTuning& tuning, const RunOptions& options)
-        : gpu_(gpu), queue_(queue), branches_(branches), tuning_(tuning), options_(options) {}
+        : gpu_(gpu), call_streams_(streams), branches_(branches), tuning_(tuning), options_(options) {}
 
-    /// Makes everything later wait for what `stream` has now.
-    void follow(CUstream stream) const { hand_over(stream, queue_.first.get()); }
+    /// Makes all later work wait for what is already queued on `stream`.
+    void follow(CUstream stream) const { hand_over(stream, call_streams_.first.get()); }
 
-    /// When this returns or throws, nothing of the load is still queued. If the GPU fails, inputs in host
-    /// memory that the load has overwritten are restored, or else the exception is an InputLost.
-    void run(const MemoryBatch& load) const;
+    /// When this returns or throws, nothing of the batch is still queued. If the GPU fails, any inputs in
+    /// host memory that the batch has overwritten are restored. If that fails too, the exception is an
+    /// InputLost.
+    void run(const MemoryBatch& batch) const;
 
 private:
-    struct Streams {
+    struct StageStreams {
         CUstream upload;
         CUstream compute;
         CUstream download;
     };
 
-    Streams streams_for(std::size_t waves) const;
+    StageStreams streams_for(std::size_t chunks) const;
     void hand_over(CUstream from, CUstream to) const;
-    void run_staged(Staging& staging, std::span<const TransferChunk> waves) const;
-    void submit(const TransferChunk& wave, const Streams& streams) const;
-    void submit_timed(const TransferChunk& wave, CUstream stream) const;
-    void download(const TransferChunk& wave, CUstream stream) const;
-    void undo(std::span<const TransferChunk> waves) const;
+    void run_staged(Staging& staging, std::span<const TransferChunk> chunks) const;
+    void submit(const TransferChunk& chunk, const StageStreams& streams) const;
+    void submit_timed(const TransferChunk& chunk, CUstream stream) const;
+    void download(const TransferChunk& chunk, CUstream stream) const;
+    void undo(std::span<const TransferChunk> chunks) const;
 
     Gpu& gpu_;
-    Queue& queue_;
-    std::span<const Sequence* const> branches_;
+    CallStreams& call_streams_;
+    std::span<const KernelSequence* const> branches_;
     const TransferTuning& tuning_;
     const RunOptions& options_;
     mutable const TransferChunk* last_download_ =
-        nullptr;  ///< The load's latest wave that may have written to the host.
+        nullptr;  ///< The batch's latest chunk that may have written to host memory.
 };
 
 }  // namespace pixweld::cuda

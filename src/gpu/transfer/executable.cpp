@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "gpu/plan/partition.hpp"
 #include "gpu/transfer/copy_compute_pipeline.hpp"
 #include "ir/band_tasks.hpp"
 
@@ -20,27 +21,29 @@ bool touches_device(const Task& task) {
 
 bool is_in_place(const Task& task) { return task.input.data == task.output.data; }
 
-/// Prepares a call that has images in host memory or is timed, and so waits for the GPU.
+/// Checks and synchronises the caller's stream for a call that waits for the GPU, because it has images in
+/// host memory or is timed.
 void prepare_to_wait(std::span<const Task> tasks, const RunOptions& options) {
     auto* const stream = static_cast<CUstream>(options.stream);
-    const bool carries = !std::ranges::all_of(tasks, is_on_device);
-    if (!carries && options.timing == nullptr) return;
+    const bool transfers = !std::ranges::all_of(tasks, is_on_device);
+    if (!transfers && options.timing == nullptr) return;
     if (stream != nullptr || std::ranges::any_of(tasks, touches_device))
-        refuse_capture(stream, carries ? "a call on an image in host memory" : "a timed call");
-    // The host may read an input itself, so whatever the caller has queued to fill it must be over.
-    if (carries && stream != nullptr) driver().wait_for_stream(stream);
+        refuse_capture(stream, transfers ? "a call on an image in host memory" : "a timed call");
+    // The host may read an input itself, so any work that the caller has queued to fill it must have
+    // finished.
+    if (transfers && stream != nullptr) driver().wait_for_stream(stream);
 }
 
 }  // namespace
 
-GpuExecutable::GpuExecutable(Gpu& gpu, OpChain chain, std::vector<FusedKernel> parts,
+GpuExecutable::GpuExecutable(Gpu& gpu, OpChain chain, std::vector<FusedKernel> kernels,
                              const TransferTuning& tuning)
     : gpu_(gpu),
       chain_(std::move(chain)),
       works_in_place_(chain_.is_pointwise() && chain_.is_interleaved()),
       tuning_(tuning),
-      sequence_(gpu, std::move(parts)),
-      copier_(gpu, {make_chain(SampleType::u8, 1, {}, SampleType::u8), {}}) {}
+      sequence_(gpu, std::move(kernels)),
+      copier_(make_launcher(gpu, partition(make_chain(SampleType::u8, 1, {}, SampleType::u8)).front())) {}
 
 void GpuExecutable::run(std::span<const Task> tasks, const RunOptions& options) const {
     const ContextScope scope(gpu_.context());
@@ -50,7 +53,7 @@ void GpuExecutable::run(std::span<const Task> tasks, const RunOptions& options) 
     if (!originals.tasks.empty()) tasks = originals.tasks;
 
     if (options.timing == nullptr && std::ranges::all_of(tasks, is_on_device) && fits_at_once(tasks)) {
-        Sequence::Call call = sequence_.plan(tasks, stream);
+        KernelSequence::Call call = sequence_.plan(tasks, stream);
         for (Launch& launch : call.launches) launch.enqueue(gpu_, stream);
         return;
     }
@@ -70,8 +73,8 @@ void GpuExecutable::run_with_rescue(std::span<const Task> tasks, const RunOption
     } catch (const InputLost&) {
         throw;
     } catch (const DeviceError& error) {
-        // The load that failed has restored its inputs. An image that earlier loads have changed in part
-        // either needs none of those rows again, or is read from its saved original.
+        // The batch that failed has restored its inputs. An image that earlier batches have partly
+        // overwritten either needs none of those rows again, or is read from its saved original.
         std::vector<Task> remaining;
         for (std::size_t n = 0; n < tasks.size(); ++n) {
             if (const std::int64_t rows = tasks[n].output.height - rows_done[n]; rows > 0)
@@ -85,7 +88,7 @@ void GpuExecutable::run_with_rescue(std::span<const Task> tasks, const RunOption
 void GpuExecutable::run_branches(std::span<const GpuExecutable* const> branches, std::span<const Task> tasks,
                                  const RunOptions& options) {
     std::vector<const OpChain*> chains;
-    std::vector<const Sequence*> sequences;
+    std::vector<const KernelSequence*> sequences;
     chains.reserve(branches.size());
     sequences.reserve(branches.size());
     for (const GpuExecutable* branch : branches) {
@@ -112,15 +115,15 @@ GpuExecutable::Originals GpuExecutable::save_originals(std::span<const Task> tas
             for (int n = 0; n < plane_count(copy.format); ++n)
                 copies.push_back({plane_of(task.input, n), plane_of(copy, n)});
             task.input = copy;
-        } else if (ImageWork(std::array{&chain_}, std::array{&sequence_}, {&task, 1}, tuning_).load_count() >
+        } else if (ImageWork(std::array{&chain_}, std::array{&sequence_}, {&task, 1}, tuning_).batch_count() >
                    1) {
-            // Within one load, the copy on the GPU is the original.
+            // If one memory batch holds the whole image, its copy on the GPU serves as the original.
             const View copy =
                 packed_like(task.input, originals.on_host.emplace_back(size).data(), Memory::host);
             copy_rows(std::exchange(task.input, copy), copy);
         }
     }
-    if (!copies.empty()) copier_.plan(copies).enqueue(gpu_, stream);
+    if (!copies.empty()) copier_->plan(copies).enqueue(gpu_, stream);
     return originals;
 }
 
@@ -132,32 +135,34 @@ bool GpuExecutable::fits_at_once(std::span<const Task> tasks) const {
 }
 
 void GpuExecutable::run_in_memory_batches(std::span<const OpChain* const> chains,
-                                          std::span<const Sequence* const> sequences,
+                                          std::span<const KernelSequence* const> sequences,
                                           std::span<const Task> tasks, const RunOptions& options,
                                           std::span<std::int64_t> rows_done) const {
     auto* const stream = static_cast<CUstream>(options.stream);
-    std::vector<ImageWork> cargoes;
-    cargoes.reserve(tasks.size() / chains.size());
+    std::vector<ImageWork> images;
+    images.reserve(tasks.size() / chains.size());
     for (std::size_t n = 0; n < tasks.size(); n += chains.size())
-        cargoes.emplace_back(chains, sequences, tasks.subspan(n, chains.size()), tuning_);
-    const std::vector<MemoryBatch> loads = in_memory_batches(cargoes);
+        images.emplace_back(chains, sequences, tasks.subspan(n, chains.size()), tuning_);
+    const std::vector<MemoryBatch> batches = in_memory_batches(images);
 
     if (options.timing == nullptr && std::ranges::all_of(tasks, is_on_device)) {
-        // With nothing to carry, a load is one wave.
-        for (const MemoryBatch& load : loads)
-            Work(gpu_, sequences, TransferPlan(gpu_, load, tuning_, false).waves()[0].tasks, stream)
+        // With nothing to transfer, a memory batch is a single chunk.
+        for (const MemoryBatch& batch : batches)
+            BranchLaunches(gpu_, sequences, TransferPlan(gpu_, batch, tuning_, false).chunks()[0].tasks,
+                           stream)
                 .enqueue();
         return;
     }
-    gpu_.with_queue([&](Queue& queue) {
-        const CopyComputePipeline relay(gpu_, queue, sequences, tuning_, options);
-        // Device memory is ordered by the caller's stream, even the default one.
-        if (std::ranges::any_of(tasks, touches_device)) relay.follow(stream);
-        for (const MemoryBatch& load : loads) {
-            relay.run(load);
+    gpu_.with_streams([&](CallStreams& streams) {
+        const CopyComputePipeline pipeline(gpu_, streams, sequences, tuning_, options);
+        // Access to images in device memory must be ordered after the caller's stream, even if that is the
+        // default one.
+        if (std::ranges::any_of(tasks, touches_device)) pipeline.follow(stream);
+        for (const MemoryBatch& batch : batches) {
+            pipeline.run(batch);
             if (rows_done.empty()) continue;
-            for (const auto& [cargo, stretch] : load)
-                rows_done[cargo - cargoes.data()] = cargo->output_rows(0, stretch).end;
+            for (const auto& [image, stretch] : batch)
+                rows_done[image - images.data()] = image->output_rows(0, stretch).end;
         }
     });
 }

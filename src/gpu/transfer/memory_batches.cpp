@@ -6,10 +6,11 @@
 namespace pixweld::cuda {
 namespace {
 
-/// A band has at least this many times the bytes of the thinnest, whatever memory that takes.
-constexpr double least_thickness = 4;
+/// A band has at least this many times the bytes of the thinnest possible band, even if that exceeds the
+/// limits.
+constexpr double min_band_factor = 4;
 
-double carried_size(const ConstView& view, Interval rows) {
+double transferred_size(const ConstView& view, Interval rows) {
     return view.memory == Memory::device
                ? 0
                : static_cast<double>(view.format.size_in_bytes(view.width, rows.size()));
@@ -17,24 +18,24 @@ double carried_size(const ConstView& view, Interval rows) {
 
 }  // namespace
 
-ImageWork::ImageWork(std::span<const OpChain* const> chains, std::span<const Sequence* const> sequences,
+ImageWork::ImageWork(std::span<const OpChain* const> chains, std::span<const KernelSequence* const> sequences,
                      std::span<const Task> tasks, const TransferTuning& tuning)
     : BranchBands(chains, tasks), sequences_(sequences), tuning_(tuning) {}
 
-double ImageWork::carried_bytes(Fraction stretch) const {
-    double bytes = carried_size(tasks()[0].input, input_rows(stretch));
+double ImageWork::transferred_bytes(Fraction stretch) const {
+    double bytes = transferred_size(tasks()[0].input, input_rows(stretch));
     for (std::size_t n = 0; n < tasks().size(); ++n)
-        bytes += carried_size(tasks()[n].output, output_rows(n, stretch));
+        bytes += transferred_size(tasks()[n].output, output_rows(n, stretch));
     return bytes;
 }
 
-double ImageWork::weight(Fraction stretch) const {
+double ImageWork::memory_share(Fraction stretch) const {
     double buffers = 0;
     for (std::size_t n = 0; n < tasks().size(); ++n) {
         if (const Interval rows = output_rows(n, stretch); rows.size() > 0 && sequences_[n]->has_buffers())
             buffers += static_cast<double>(sequences_[n]->buffer_bytes(band(n, rows)));
     }
-    return std::max(carried_bytes(stretch) / tuning_.transit_limit, buffers / tuning_.buffer_limit);
+    return std::max(transferred_bytes(stretch) / tuning_.host_copy_limit, buffers / tuning_.buffer_limit);
 }
 
 std::int64_t ImageWork::band_count(Fraction stretch, double wanted) const {
@@ -48,37 +49,38 @@ std::int64_t ImageWork::band_count(Fraction stretch, double wanted) const {
     for (std::size_t n = 0; n < tasks().size(); ++n) {
         const Task all = band(n, {0, tasks()[n].output.height});
         const Task thin = thinnest_band(n);
-        // As under a transposition or a wrapped border. Only a small source is worth going through again.
+        // Every band needs the whole source, as with a transposition or a wrapped border. Only a small source
+        // is worth reading repeatedly.
         if (thin.input.height == all.input.height &&
-            static_cast<double>(packed_size(all.input)) > tuning_.smallest_wave) {
+            static_cast<double>(packed_size(all.input)) > tuning_.smallest_chunk) {
             return 1;
         }
         whole += bytes_of(n, all);
         thinnest += bytes_of(n, thin);
     }
-    const double most = (stretch.end - stretch.begin) * whole / (least_thickness * thinnest);
+    const double most = (stretch.end - stretch.begin) * whole / (min_band_factor * thinnest);
     return static_cast<std::int64_t>(std::clamp(most, 1.0, wanted));
 }
 
-std::int64_t ImageWork::load_count() const { return band_count({}, std::ceil(weight({}))); }
+std::int64_t ImageWork::batch_count() const { return band_count({}, std::ceil(memory_share({}))); }
 
-std::vector<MemoryBatch> in_memory_batches(std::span<const ImageWork> cargoes) {
-    std::vector<MemoryBatch> loads(1);
+std::vector<MemoryBatch> in_memory_batches(std::span<const ImageWork> images) {
+    std::vector<MemoryBatch> batches(1);
     double filled = 0;
-    for (const ImageWork& cargo : cargoes) {
-        const std::int64_t count = cargo.load_count();
+    for (const ImageWork& image : images) {
+        const std::int64_t count = image.batch_count();
         for (std::int64_t n = 0; n < count; ++n) {
             const Fraction stretch = Fraction{}.part(n, count);
-            const double weight = cargo.weight(stretch);
-            if (filled > 0 && filled + weight > 1) {
-                loads.emplace_back();
+            const double memory_share = image.memory_share(stretch);
+            if (filled > 0 && filled + memory_share > 1) {
+                batches.emplace_back();
                 filled = 0;
             }
-            loads.back().push_back({&cargo, stretch});
-            filled += weight;
+            batches.back().push_back({&image, stretch});
+            filled += memory_share;
         }
     }
-    return loads;
+    return batches;
 }
 
 }  // namespace pixweld::cuda

@@ -1,5 +1,7 @@
-// Host memory that the GPU cannot copy at speed goes through pinned memory, on several threads, while the
-// waves before it are on the link.
+// Stages host memory that the GPU cannot copy at full speed through pinned memory. Several threads pack and
+// unpack the rows of one transfer chunk while other chunks cross PCIe.
+//
+// A Staging is run once, and must live until all that was submitted has finished.
 #pragma once
 
 #include <condition_variable>
@@ -14,28 +16,28 @@ namespace pixweld::cuda {
 
 class Staging {
 public:
-    /// Takes as many of `waves` as fit in the staging limit, and at least one. Their transfers are redirected
-    /// to pinned memory where they need it.
-    Staging(Gpu& gpu, std::span<TransferChunk> waves, const TransferTuning& tuning);
+    /// Takes as many of `chunks` as fit in the staging limit, and at least one. Their transfers are
+    /// redirected to pinned memory where they need it.
+    Staging(Gpu& gpu, std::span<TransferChunk> chunks, const TransferTuning& tuning);
 
-    std::size_t wave_count() const { return missing_.size(); }
+    std::size_t chunk_count() const { return missing_.size(); }
 
-    /// Whether `run` will wait for this wave's downloads.
-    bool awaits(std::size_t wave) const { return awaited_[wave]; }
+    /// Whether `run` will wait for this chunk's downloads.
+    bool awaits(std::size_t chunk) const { return awaited_[chunk]; }
 
-    /// Calls `submit` for each wave once its uploads are packed, and `await` before it unpacks its downloads.
-    /// Both are called in order and for one wave at a time, from any thread.
+    /// Calls `submit` for each chunk once its uploads are packed, and `await` before it unpacks the chunk's
+    /// downloads. Each is called in order and for one chunk at a time, from any thread.
     void run(int threads, const std::function<void(std::size_t)>& submit,
              const std::function<void(std::size_t)>& await);
 
 private:
     struct Piece {
         Transfer transfer;
-        std::size_t wave;
+        std::size_t chunk;
     };
 
     void submit_ready(std::unique_lock<std::mutex>& lock, const std::function<void(std::size_t)>& submit);
-    bool has_arrived(std::size_t wave, const std::function<void(std::size_t)>& await);
+    bool has_arrived(std::size_t chunk, const std::function<void(std::size_t)>& await);
 
     MemoryPool::Lease memory_;
     int useful_threads_ = 1;
@@ -45,7 +47,7 @@ private:
 
     std::mutex mutex_;
     std::condition_variable progress_;
-    std::vector<std::size_t> missing_;  ///< For each wave, the pieces that are not packed yet.
+    std::vector<std::size_t> missing_;  ///< For each chunk, the pieces that are not packed yet.
     std::size_t submitted_ = 0;
     std::size_t arrived_ = 0;
     bool submitting_ = false;

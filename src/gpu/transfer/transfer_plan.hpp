@@ -1,10 +1,12 @@
-// What of a load is uploaded, computed and downloaded when. Nothing is queued here.
+// Cuts a memory batch into transfer chunks, which say what is uploaded, computed and downloaded in which
+// order. Nothing is queued here. The plan owns the device copies of host images, so it must outlive the
+// queued work.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "gpu/launch/work.hpp"
+#include "gpu/launch/branch_launches.hpp"
 #include "gpu/transfer/memory_batches.hpp"
 
 namespace pixweld::cuda {
@@ -14,34 +16,36 @@ struct Transfer {
     ConstView from;
     View to;
 
-    /// The height of equal pieces that have from `bytes` to twice as many, as far as rows can be cut.
+    /// The height of equal pieces of between `bytes` and twice as many, as nearly as whole rows allow.
     std::int64_t piece_rows(double bytes) const;
 
-    /// At most `count` rows.
+    /// The transfer of at most `count` rows, from row `first` on.
     Transfer rows(std::int64_t first, std::int64_t count) const;
 };
 
-/// Its three parts follow each other, and the same parts of earlier waves. Any of them may be empty.
+/// One step of the copy-compute pipeline. Its uploads, tasks and downloads run in that order, and each after
+/// the same part of the previous chunk. Any of them may be empty.
 struct TransferChunk {
     std::vector<Transfer> uploads;
-    BranchTasks tasks;  ///< With every view on the GPU.
+    BranchTasks tasks;  ///< All their views are in device memory.
     std::vector<Transfer> downloads;
 
-    /// The reverse of each upload from an image that is also its own output, for undoing the downloads.
-    std::vector<Transfer> undoings;
+    /// The reverse of each upload from an image that is also its own output. They restore the input after a
+    /// failure.
+    std::vector<Transfer> restorations;
 };
 
-/// Gives the load's host images copies on the GPU, which fill from the top down. So no row is uploaded twice,
-/// and no wave waits for memory that an earlier one uses.
+/// Each host image of the batch gets a copy in device memory, which fills from the top down. So no row is
+/// uploaded twice, and no chunk waits for memory that an earlier one uses.
 class TransferPlan {
 public:
-    /// Unless they are to `overlap`, the waves are as few as the staging memory allows.
-    TransferPlan(Gpu& gpu, const MemoryBatch& load, const TransferTuning& tuning, bool overlap);
+    /// Without `overlap`, the chunks are as few as the staging memory allows.
+    TransferPlan(Gpu& gpu, const MemoryBatch& batch, const TransferTuning& tuning, bool overlap);
 
-    std::span<TransferChunk> waves() { return waves_; }
+    std::span<TransferChunk> chunks() { return chunks_; }
 
 private:
-    /// Some rows of an image, on the GPU.
+    /// A copy in device memory of the rows `held` of a host image.
     struct Mirror {
         View view;
         Interval held;
@@ -50,15 +54,15 @@ private:
     };
 
     Mirror mirror(const ConstView& image, Interval rows);
-    void add(const ImageSlice& portion);
+    void add(const ImageSlice& slice);
     void add_transfer(const Transfer& transfer, std::vector<Transfer> TransferChunk::*direction);
-    void start_wave();
+    void start_chunk();
 
     MemoryPool::Lease memory_;
     std::byte* next_ = nullptr;
-    double wave_size_ = 0;
-    double filled_ = 0;  ///< Of the last wave.
-    std::vector<TransferChunk> waves_;
+    double chunk_size_ = 0;
+    double filled_ = 0;  ///< Bytes that the last chunk transfers so far.
+    std::vector<TransferChunk> chunks_;
 };
 
 }  // namespace pixweld::cuda

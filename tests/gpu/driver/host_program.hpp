@@ -1,10 +1,10 @@
-// What a host program does to CUDA around pixweld's calls: it captures graphs, and resets the GPU.
+// Helpers that act as a host program around pixweld's calls: they capture CUDA graphs and reset the GPU.
 #pragma once
 
 #include "gpu/fixture.hpp"
 #include "platform/cuda_libraries.hpp"
 
-/// A function of the driver that pixweld itself has no use for, under its name in the toolkit's header.
+/// A driver function that pixweld itself does not use, by its name in the toolkit's header.
 #define DRIVER_CALL(name) support::driver_function<decltype(name)>(DRIVER_SYMBOL(name))
 #define DRIVER_SYMBOL(name) #name
 
@@ -36,7 +36,7 @@ private:
     CUgraphExec executable_ = nullptr;
 };
 
-/// As cudaDeviceReset does for the first GPU. The context does not exist again until somebody retains it.
+/// Resets the first GPU as cudaDeviceReset does. Its context does not exist again until somebody retains it.
 inline void reset_gpu() { DRIVER_CALL(cuDevicePrimaryCtxReset)(0); }
 
 inline Canvas plausible_canvas(pixweld::Size size, const pixweld::Format& format = rgb, int seed = 0) {
@@ -62,7 +62,7 @@ struct DeviceJob {
         return target.download(stream).has_bytes_of(on_cpu(pipeline, input, blank));
     }
 
-    /// Gives the input other pixels, in the order of `stream`.
+    /// Fills the input with other pixels, after the work that is queued on `stream`.
     void refill(int seed, CUstream stream) {
         input = plausible_canvas(input.size(), input.format(), seed);
         pixweld::cuda::driver().upload(pixweld::cuda::device_pointer(source.view().data), input.bytes.data(),

@@ -7,7 +7,7 @@
 #include <deque>
 #include <thread>
 
-#include "gpu/planned.hpp"
+#include "gpu/partitioned_pipeline.hpp"
 #include "support/errors.hpp"
 
 namespace {
@@ -20,8 +20,9 @@ using GpuRelease = GpuTest;
 using GpuReset = GpuTest;
 using GpuEmulatedHost = EmulatedGpuTest;
 
-/// A plain launch, and those that need tables, a buffer between two kernels, and stored weights.
-std::deque<DeviceJob> jobs_of_every_need() {
+/// A plain launch, and launches that need tables of taps, a buffer between two kernels, and weights in device
+/// memory.
+std::deque<DeviceJob> jobs_of_every_kind() {
     std::deque<DeviceJob> jobs;
     jobs.emplace_back("exposure(1.5)");
     jobs.emplace_back("rotate(90)");
@@ -35,9 +36,9 @@ std::deque<DeviceJob> jobs_of_every_need() {
     return jobs;
 }
 
-void expect_every_need_met() {
+void expect_every_kind_runs() {
     CUstream stream = new_stream();
-    for (const DeviceJob& job : jobs_of_every_need()) {
+    for (const DeviceJob& job : jobs_of_every_kind()) {
         for (int round = 0; round < 3; ++round) job.run(stream);
         EXPECT_TRUE(job.is_right(stream)) << job.pipeline.text();
     }
@@ -45,7 +46,7 @@ void expect_every_need_met() {
 
 void expect_graphs_keep_their_memory() {
     CUstream stream = new_stream();
-    std::deque<DeviceJob> jobs = jobs_of_every_need();
+    std::deque<DeviceJob> jobs = jobs_of_every_kind();
     const CapturedGraph graph(stream, [&] {
         for (const DeviceJob& job : jobs) job.run(stream);
     });
@@ -65,7 +66,7 @@ void expect_graphs_keep_their_memory() {
 
 TEST_F(GpuGraphs, ReplayCallsOfEveryKind) { expect_graphs_keep_their_memory(); }
 
-TEST_F(GpuGraphs, ReplayAReshapeInPlace) {
+TEST_F(GpuGraphs, ReplayAResampleInPlace) {
     CUstream stream = new_stream();
     const DeviceJob job("flip(vertical)");
     const CapturedGraph graph(
@@ -104,7 +105,7 @@ TEST_F(GpuGraphs, AreNotDisturbedByCallsOfOtherThreads) {
     CUstream captured = new_stream();
     CUstream plain = new_stream();
     const DeviceJob job("exposure(1.5)");
-    const std::deque<DeviceJob> others = jobs_of_every_need();
+    const std::deque<DeviceJob> others = jobs_of_every_kind();
     Canvas host = job.blank;
     release_gpu_memory();
     const CapturedGraph graph(captured, [&] {
@@ -121,7 +122,7 @@ TEST_F(GpuGraphs, AreNotDisturbedByCallsOfOtherThreads) {
 }
 
 TEST_F(GpuRelease, IsSafeBesideRunningCalls) {
-    std::deque<DeviceJob> jobs = jobs_of_every_need();
+    std::deque<DeviceJob> jobs = jobs_of_every_kind();
     std::atomic<bool> is_done = false;
     std::jthread caller([&] {
         const cuda::ContextScope scope(gpu_context());
@@ -149,9 +150,9 @@ TEST_F(GpuReset, LeavesPipelinesWorkingAndOldImagesHarmless) {
         Canvas output = blank;
         pipeline.run(input.view(), output.view(), {.device = Device::gpu()});
         EXPECT_TRUE(output.has_bytes_of(on_cpu(pipeline, input, blank)));
-        expect_every_need_met();
+        expect_every_kind_runs();
 
-        // The pool keeps no block of the larger size, and so would free it.
+        // The larger image exceeds what the pool keeps, so dropping it would make the pool free it.
         const std::int64_t rows = is_thorough() ? 20'000 : 1;
         std::optional<Image> old(std::in_place, 10'000, rows, rgb, Memory::device);
         reset_gpu();
@@ -181,7 +182,7 @@ TEST_F(GpuEmulatedHost, ReleaseFreesAllButWhatImagesAndGraphsHold) {
         const Image image(5, 5, rgb, Memory::pinned);
         const CapturedGraph graph(stream, [&] { job.run(stream); });
         const auto with_graph = held();
-        expect_every_need_met();
+        expect_every_kind_runs();
         Canvas pixels = plausible_canvas({9, 9});
         job.pipeline.run(pixels.view(), pixels.view(), {.device = Device::gpu()});
         EXPECT_GT(held(), with_graph);

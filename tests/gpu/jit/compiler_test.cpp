@@ -1,8 +1,9 @@
-// Real cubins. NVRTC needs no GPU.
+// Generated kernels compile with the real NVRTC, without warnings or spills. This needs no GPU.
 #include "gpu/jit/compiler.hpp"
 
 #include "gpu/fixture.hpp"
-#include "gpu/plan/generator.hpp"
+#include "gpu/plan/partition.hpp"
+#include "gpu/plan/type_names.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "support/errors.hpp"
 #include "support/scenario.hpp"
@@ -37,27 +38,25 @@ protected:
     }
 
     static void expect_clean(const std::string& text, const Format& input, const Format& output,
-                             int architecture, cuda::JobStorage storage = cuda::JobStorage::one) {
+                             int architecture, JobStorage storage = JobStorage::one) {
         // Turing has the least shared memory.
         const GpuLimits limits = architecture == 75 ? GpuLimits{40, 64 << 10, 64 << 10} : GpuLimits{};
-        for (const FusedKernel& part :
+        for (const FusedKernel& kernel :
              partition(PipelineAccess::plan(Pipeline(text), input, output).chain, limits)) {
-            const bool aligned = architecture != 80;
-            const std::string source =
-                part.config.takes_frames()
-                    ? cuda::generate_source(cuda::generate_engine(part, {storage, aligned, aligned}))
-                    : generate_source(part, cuda::choose_schedule(part), storage);
-            expect_clean(source, architecture);
+            // Engines for stencils are compiled in their unaligned variant only.
+            const bool aligned = architecture != 80 && class_of(kernel.chain) == ChainClass::frame;
+            expect_clean(kernel_source(kernel.engine().type_name(kernel, {storage, aligned, aligned})),
+                         architecture);
         }
     }
 };
 
 TEST_F(Nvrtc, BuildsEachEngineForEachArchitectureWithoutSpills) {
     for (const int architecture : {75, 80, 90, 120}) {
-        expect_clean("exposure(1.5)", rgb, rgb, architecture, cuda::JobStorage::parameters);
+        expect_clean("exposure(1.5)", rgb, rgb, architecture, JobStorage::parameters);
         expect_clean("gamma(2.2) | gray()", Format::named("bgra"), {SampleType::f16}, architecture);
         expect_clean("channels([1])", {SampleType::u16, 40}, {SampleType::f64}, architecture,
-                     cuda::JobStorage::memory);
+                     JobStorage::memory);
     }
 }
 
@@ -65,30 +64,29 @@ TEST_F(Nvrtc, BuildsTheFilterEnginesForEachArchitectureWithoutSpills) {
     for (const int architecture : {75, 80, 90, 120}) {
         expect_clean("median(3) | exposure(1.5) | sharpen()", rgb, rgb, architecture);
         expect_clean("gaussian(2) | erode(3, border=wrap)", rgb, {SampleType::f32, 3}, architecture,
-                     cuda::JobStorage::parameters);
+                     JobStorage::parameters);
         expect_clean("median(9) | median(5)", {.nodata = 0}, {.nodata = 0}, architecture);
         expect_clean("bilateral(2, 1, 1)", {SampleType::f16, 9}, {SampleType::f16, 9}, architecture,
-                     cuda::JobStorage::memory);
+                     JobStorage::memory);
     }
 }
 
 TEST_F(Nvrtc, BuildsTheFrameEnginesForEachArchitectureWithoutSpills) {
     for (const int architecture : {75, 80, 90, 120}) {
         expect_clean("sharpen()", Format::named("nv12"), Format::named("v210"), architecture);
-        expect_clean("resize(scale=0.5)", rgb, rgb, architecture, cuda::JobStorage::parameters);
+        expect_clean("resize(scale=0.5)", rgb, rgb, architecture, JobStorage::parameters);
         expect_clean("resize(9, 9) | rotate(90)", Format::named("bgra"), Format::named("rgba64"),
-                     architecture, cuda::JobStorage::memory);
+                     architecture, JobStorage::memory);
     }
 }
 
 TEST_F(Nvrtc, BuildsTeamsForEachArchitectureWithoutSpills) {
     const Pipeline pipeline("resize(9, 9)");
-    const FusedKernel part = partition(PipelineAccess::plan(pipeline, rgb, rgb).chain, {}).front();
+    const FusedKernel kernel = partition(PipelineAccess::plan(pipeline, rgb, rgb).chain, {}).front();
     for (const int architecture : {75, 80, 90, 120}) {
         const bool aligned = architecture != 80;
-        const cuda::FrameVariant variant = {cuda::JobStorage::one, aligned, aligned, device::Reach::long_sums,
-                                            true};
-        expect_clean(cuda::generate_source(cuda::generate_engine(part, variant)), architecture);
+        const KernelVariant variant = {JobStorage::one, aligned, aligned, device::Reach::long_sums, true};
+        expect_clean(kernel_source(kernel.engine().type_name(kernel, variant)), architecture);
     }
 }
 
@@ -116,7 +114,7 @@ TEST_F(Nvrtc, GivesPtxToAGpuThatItDoesNotKnow) {
     EXPECT_EQ(code.back(), '\0');
 }
 
-TEST_F(Nvrtc, ReportsTheCompilersWords) {
+TEST_F(Nvrtc, ReportsTheCompilersMessage) {
     EXPECT_THAT([] { toolkit_compiler().compile("#error nonsense", {90}); },
                 fails_with<DeviceError>("nonsense"));
 }

@@ -1,3 +1,4 @@
+// The disk cache returns only intact entries, stays within its limit, and never fails.
 #include "gpu/jit/disk_cache.hpp"
 
 #include <gtest/gtest.h>

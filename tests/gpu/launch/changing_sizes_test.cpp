@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "gpu/driver/host_program.hpp"
+#include "gpu/partitioned_pipeline.hpp"
 #include "gpu/plan/frame_split.hpp"
-#include "gpu/planned.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace {
@@ -109,7 +109,7 @@ TEST_F(GpuEmulatedSizes, APoolGrowsInStepsThatNeedNoFreeing) {
     EXPECT_EQ(stalls(), stalls_before);
 }
 
-/// Keeps a stream busy for as long as it lives, or until its patience ends.
+/// Keeps a stream busy for as long as it lives, but for at most 90 seconds.
 class BusyStream {
 public:
     BusyStream() {
@@ -138,7 +138,7 @@ private:
 TEST_F(GpuChangingSizes, ThousandsOfResizesPassABusyStream) {
     if (!is_thorough() || platform::symbol_of_loaded_driver("cuLaunchHostFunc") == nullptr)
         GTEST_SKIP() << "it needs a real GPU, and PIXWELD_TEST_EFFORT of 2 or more";
-    // The tables for these widths come to several times what is kept.
+    // The tables for these widths add up to several times what the cache keeps.
     constexpr int count = 3000;
     const Canvas input = plausible_canvas({8000, 16});
     const Canvas blank(4000, count, rgb);
@@ -159,7 +159,7 @@ TEST_F(GpuChangingSizes, ThousandsOfResizesPassABusyStream) {
     Canvas expected = blank;
     resize_all(input.view(), expected.view(), {.device = Device::cpu()});
 
-    // Loading a kernel does wait for the whole GPU, so the first round loads them all.
+    // Loading a kernel waits for the whole GPU, so a first round loads them all.
     resize_all(source.view(), target.view(), {.stream = stream});
     EXPECT_TRUE(target.download(stream).has_bytes_of(expected));
     {

@@ -4,7 +4,9 @@
 #include <list>
 #include <thread>
 
-#include "gpu/planned.hpp"
+#include "gpu/partitioned_pipeline.hpp"
+#include "gpu/plan/engines/list.hpp"
+#include "gpu/plan/engines/sliding_window.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace {
@@ -18,8 +20,9 @@ using GpuEngines = GpuTest;
 
 const Format gray = Format::named("gray");
 
-constexpr PartitionOptions tiles_only = {.march = false, .separable = false};
-constexpr PartitionOptions direct_only = {.march = false, .separable = false, .tile = false};
+const PartitionOptions tiles_only = {.excluded = {&sliding_window_engine(), &separable_engine()}};
+const PartitionOptions direct_only = {
+    .excluded = {&sliding_window_engine(), &separable_engine(), &tile_engine()}};
 
 int up_to(Random& random, int most) { return 1 + static_cast<int>(random() % most); }
 
@@ -29,14 +32,15 @@ TEST_F(GpuFilters, RandomChainsFusedAndCut) {
         SCOPED_TRACE(fmt::format("seed {}: {}", seed, scenario.describe()));
         for (const PartitionOptions& options :
              {PartitionOptions{}, std::array{cut_everywhere, tiles_only, direct_only}[seed % 3]}) {
-            const Planned planned(oracle::text_of(scenario.steps), scenario.input, scenario.output, options);
+            const PartitionedPipeline partitioned(oracle::text_of(scenario.steps), scenario.input,
+                                                  scenario.output, options);
             const int reach = static_cast<int>(std::sqrt(rounds(150) / scenario.input.channels)) + 2;
-            planned.expect_cpu_bytes(random, 1, 1, {1, 0});
+            partitioned.expect_cpu_bytes(random, 1, 1, {1, 0});
             for (const int most : {4, reach}) {
                 const int width = up_to(random, 3 * most);
                 const int height = up_to(random, most);
                 const Placement source = random_placement(random);
-                planned.expect_cpu_bytes(random, width, height, source, random_placement(random));
+                partitioned.expect_cpu_bytes(random, width, height, source, random_placement(random));
             }
         }
     });
@@ -45,7 +49,7 @@ TEST_F(GpuFilters, RandomChainsFusedAndCut) {
 struct Case {
     std::string text;
     Format input;
-    Engine engine;
+    std::string_view engine;
     SampleType output = input.type;
 };
 
@@ -55,77 +59,76 @@ Format output_of(const Case& example) {
     return output;
 }
 
-/// In one kernel, so that later stages must put their own borders around what earlier ones made.
+/// Chains that run as one kernel, so that later stages must put their own borders around the results of
+/// earlier ones.
 std::vector<Case> fused_cases() {
     const Format bgra = Format::named("bgra");
     const Format marked{.channels = 3, .nodata = 255};
     const Format heights{.type = f32, .nodata = -9999};
     std::vector<Case> cases = {
-        {"median(3) | exposure(1.5) | sharpen()", marked, Engine::march},
-        {"erode(3, border=constant, fill=1) | median(3, cross, border=mirror)", {i16, 2}, Engine::march},
+        {"median(3) | exposure(1.5) | sharpen()", marked, "sliding-window"},
+        {"erode(3, border=constant, fill=1) | median(3, cross, border=mirror)", {i16, 2}, "sliding-window"},
         {"sobel(border=wrap) | correlate([[1, 0], [2, -1], [0.5, 3], [1, 1]], border=reflect)",
          {f32},
-         Engine::march},
-        {"gamma(2) | box(3, border=constant, fill=0.5)", bgra, Engine::march},
-        {"median(5, border=reflect)", {i8}, Engine::march, f16},
-        {"gaussian(1.5, border=mirror) | abs() | box([9, 3], border=reflect)", {u16}, Engine::tile},
-        {"unsharp(1, border=constant, fill=0.25)", rgb, Engine::tile},
-        {"unsharp(3, border=mirror)", rgb, Engine::separable},
-        {"gaussian(1.5, border=wrap) | gray()", {i16, 4}, Engine::separable, f32},
-        {"bilateral(1, 2, 0.3, border=wrap)", bgra, Engine::tile},
-        {"box([41, 1], border=wrap)", {f32, 11}, Engine::tile},
-        {"gamma(2) | gaussian(1.6, border=constant, fill=0.5)", bgra, Engine::separable},
-        {"erode(7, border=reflect)", {u16, 5}, Engine::separable},
-        {"median(7)", {.type = i16, .nodata = 0}, Engine::tile},
-        {"median(9, border=mirror)", {.nodata = 255}, Engine::tile},
+         "sliding-window"},
+        {"gamma(2) | box(3, border=constant, fill=0.5)", bgra, "sliding-window"},
+        {"median(5, border=reflect)", {i8}, "sliding-window", f16},
+        {"gaussian(1.5, border=mirror) | abs() | box([9, 3], border=reflect)", {u16}, "tile"},
+        {"unsharp(1, border=constant, fill=0.25)", rgb, "tile"},
+        {"unsharp(3, border=mirror)", rgb, "separable"},
+        {"gaussian(1.5, border=wrap) | gray()", {i16, 4}, "separable", f32},
+        {"bilateral(1, 2, 0.3, border=wrap)", bgra, "tile"},
+        {"box([41, 1], border=wrap)", {f32, 11}, "tile"},
+        {"gamma(2) | gaussian(1.6, border=constant, fill=0.5)", bgra, "separable"},
+        {"erode(7, border=reflect)", {u16, 5}, "separable"},
+        {"median(7)", {.type = i16, .nodata = 0}, "tile"},
+        {"median(9, border=mirror)", {.nodata = 255}, "tile"},
     };
     if (!is_thorough()) return cases;
     cases.insert(
         cases.end(),
         {
-            {"median(3) | exposure(1.5) | sharpen()", rgb, Engine::march},
-            {"median(5, border=constant, fill=0.2)", marked, Engine::march},
-            {"dilate(5) | erode(3, cross)", {.type = i8, .channels = 2, .nodata = -128}, Engine::march},
-            {"gaussian(2)", rgb, Engine::separable},
-            {"gaussian(2, border=wrap)", marked, Engine::separable},
-            {"gaussian(3.3)", {f32}, Engine::separable},
-            {"gaussian(10.3, border=reflect)", {f16, 3}, Engine::separable},
-            {"linear([1, 2, 3]) | box([7, 15], border=constant)", rgb, Engine::separable, u16},
-            {"gray() | box([19, 3])", rgb, Engine::separable},
-            {"unsharp(2.3, border=wrap)", bgra, Engine::separable},
-            {"box(11)", {u8, 2, Alpha::straight}, Engine::separable},
-            {"gaussian(1.3)", {i16, 13}, Engine::separable},
-            {"dilate(31, border=constant, fill=0.5)", {f32, 3}, Engine::separable},
-            {"erode(11, border=wrap)", marked, Engine::separable},
-            {"median(7, border=wrap)", rgb, Engine::tile},
-            {"median(13, disk, border=constant, fill=1)", {i16, 3}, Engine::tile},
-            {"median(9, border=wrap)", {.type = u16, .channels = 2, .nodata = 0}, Engine::tile},
-            {"median(9, border=reflect) | exposure(2)", {f16, 3}, Engine::tile},
-            {"median(15) | invert()", {f32}, Engine::tile},
-            {"median(17, border=reflect)", {u16}, Engine::tile},
-            {"median(31, cross)", {i8}, Engine::tile},
-            {"median(5)", {.channels = 3, .nodata = 0}, Engine::march},
-            {"median(3) | dilate(5)", {.type = i16, .nodata = -32768}, Engine::march},
+            {"median(3) | exposure(1.5) | sharpen()", rgb, "sliding-window"},
+            {"median(5, border=constant, fill=0.2)", marked, "sliding-window"},
+            {"dilate(5) | erode(3, cross)", {.type = i8, .channels = 2, .nodata = -128}, "sliding-window"},
+            {"gaussian(2)", rgb, "separable"},
+            {"gaussian(2, border=wrap)", marked, "separable"},
+            {"gaussian(3.3)", {f32}, "separable"},
+            {"gaussian(10.3, border=reflect)", {f16, 3}, "separable"},
+            {"linear([1, 2, 3]) | box([7, 15], border=constant)", rgb, "separable", u16},
+            {"gray() | box([19, 3])", rgb, "separable"},
+            {"unsharp(2.3, border=wrap)", bgra, "separable"},
+            {"box(11)", {u8, 2, Alpha::straight}, "separable"},
+            {"gaussian(1.3)", {i16, 13}, "separable"},
+            {"dilate(31, border=constant, fill=0.5)", {f32, 3}, "separable"},
+            {"erode(11, border=wrap)", marked, "separable"},
+            {"median(7, border=wrap)", rgb, "tile"},
+            {"median(13, disk, border=constant, fill=1)", {i16, 3}, "tile"},
+            {"median(9, border=wrap)", {.type = u16, .channels = 2, .nodata = 0}, "tile"},
+            {"median(9, border=reflect) | exposure(2)", {f16, 3}, "tile"},
+            {"median(15) | invert()", {f32}, "tile"},
+            {"median(17, border=reflect)", {u16}, "tile"},
+            {"median(31, cross)", {i8}, "tile"},
+            {"median(5)", {.channels = 3, .nodata = 0}, "sliding-window"},
+            {"median(3) | dilate(5)", {.type = i16, .nodata = -32768}, "sliding-window"},
             {"erode(5, border=constant, fill=0.2) | median(5, disk)",
              {.type = u16, .nodata = 9},
-             Engine::march},
-            {"median(5, border=mirror) | erode(3)", heights, Engine::march},
-            {"sobel() | laplacian(border=constant)", heights, Engine::march},
-            {"median(3) | dilate(3)", marked, Engine::tile},
-            {"median(5)", marked, Engine::tile},
-            {"median(7)", heights, Engine::tile},
-            {"erode(9, disk)", heights, Engine::tile},
-            {"median(7, disk)", marked, Engine::tile},
-            {"median(19, disk, border=constant)", heights, Engine::tile},
-            {"dilate(9, border=constant, fill=0.5)", heights, Engine::separable},
-            {"unsharp(2)", marked, Engine::separable},
-            {"bilateral(2, 2, 0.3)", marked, Engine::tile},
-            {"bilateral(2, 2, 0.3, border=constant)",
-             {.type = f32, .channels = 2, .nodata = -1},
-             Engine::tile},
+             "sliding-window"},
+            {"median(5, border=mirror) | erode(3)", heights, "sliding-window"},
+            {"sobel() | laplacian(border=constant)", heights, "sliding-window"},
+            {"median(3) | dilate(3)", marked, "tile"},
+            {"median(5)", marked, "tile"},
+            {"median(7)", heights, "tile"},
+            {"erode(9, disk)", heights, "tile"},
+            {"median(7, disk)", marked, "tile"},
+            {"median(19, disk, border=constant)", heights, "tile"},
+            {"dilate(9, border=constant, fill=0.5)", heights, "separable"},
+            {"unsharp(2)", marked, "separable"},
+            {"bilateral(2, 2, 0.3)", marked, "tile"},
+            {"bilateral(2, 2, 0.3, border=constant)", {.type = f32, .channels = 2, .nodata = -1}, "tile"},
             {"correlate([[1, 0, 2, 3, 0, 1, 1]])",
              {.channels = 4, .alpha = Alpha::straight, .nodata = 0},
-             Engine::tile},
+             "tile"},
         });
     return cases;
 }
@@ -144,8 +147,8 @@ TEST_F(GpuEngines, RanksWideTypesAsTheyAreStored) {
     for_each_seed(cases.size(), [&](std::size_t n, Random& random) {
         const auto& [text, format] = cases[n];
         SCOPED_TRACE(text);
-        const Planned planned(text, format, Pipeline(text).output_format(format));
-        for (const int side : {1, 9, 20}) planned.expect_cpu_bytes(random, side, side, {side % 2, 1});
+        const PartitionedPipeline partitioned(text, format, Pipeline(text).output_format(format));
+        for (const int side : {1, 9, 20}) partitioned.expect_cpu_bytes(random, side, side, {side % 2, 1});
     });
 }
 
@@ -154,32 +157,35 @@ TEST_F(GpuEngines, BothSidesOfEveryStripAndTile) {
     for_each_seed(cases.size(), [&](std::size_t n, Random& random) {
         const Case& example = cases[n];
         SCOPED_TRACE(example.text);
-        const Planned planned(example.text, example.input, output_of(example),
-                              example.engine == Engine::tile ? tiles_only : PartitionOptions{});
-        const auto& [chain, config] = planned.parts[0];
+        const PartitionedPipeline partitioned(example.text, example.input, output_of(example),
+                                              example.engine == "tile" ? tiles_only : PartitionOptions{});
+        const auto& [chain, config] = partitioned.kernels[0];
         if (has_tuned_plans()) {
-            ASSERT_EQ(planned.parts.size(), 1);
-            ASSERT_EQ(config.engine, example.engine);
+            ASSERT_EQ(partitioned.kernels.size(), 1);
+            ASSERT_EQ(config.engine->name(), example.engine);
         }
-        const int width = std::max(
-            config.engine == Engine::march ? strip_width(chain, config) / chain.widening : config.width, 2);
+        const int width =
+            std::max(config.engine->name() == "sliding-window" ? strip_width(chain, config) / chain.widening
+                                                               : config.width,
+                     2);
         const int rows = std::max(config.rows, 2);
         for (int more = -1; more <= 1; ++more) {
-            planned.expect_cpu_bytes(random, 2 + more, 2 - more);
-            planned.expect_cpu_bytes(random, width + more, 3, {}, {more + 1, 1});
-            planned.expect_cpu_bytes(random, 3, rows + more, {1, 0, true});
+            partitioned.expect_cpu_bytes(random, 2 + more, 2 - more);
+            partitioned.expect_cpu_bytes(random, width + more, 3, {}, {more + 1, 1});
+            partitioned.expect_cpu_bytes(random, 3, rows + more, {1, 0, true});
         }
-        // Aligned rows, with a tile in the middle that touches no edge, and only its rows wanted.
+        // Aligned rows, wide enough for a tile in the middle that touches no edge. Only a band in the middle
+        // is computed.
         const int wide = (2 * width + 48) / 16 * 16;
-        planned.expect_cpu_bytes(random, wide, 40, {}, {}, 15, 5);
+        partitioned.expect_cpu_bytes(random, wide, 40, {}, {}, 15, 5);
         if (!is_thorough()) return;
         for (int more = std::max(-17, 1 - 2 * width); more <= 17; ++more) {
             const int padding =
                 (16 - (2 * width + more) * static_cast<int>(example.input.pixel_size()) % 16) % 16;
-            planned.expect_cpu_bytes(random, 2 * width + more, 3 * rows + more % 3, {0, padding},
-                                     {0, padding});
+            partitioned.expect_cpu_bytes(random, 2 * width + more, 3 * rows + more % 3, {0, padding},
+                                         {0, padding});
         }
-        planned.expect_cpu_bytes(random, 4 * wide, 700);
+        partitioned.expect_cpu_bytes(random, 4 * wide, 700);
     });
 }
 
@@ -218,9 +224,9 @@ TEST_F(GpuEngines, WideWindowsAndWidePixels) {
     }
     for_each_seed(cases.size(), [&](std::size_t n, Random& random) {
         SCOPED_TRACE(cases[n].text.substr(0, 80));
-        const Planned planned(cases[n].text, cases[n].input, output_of(cases[n]));
-        planned.expect_cpu_bytes(random, 7, 3, {1, 2}, {3, 0, true});
-        if (is_thorough()) planned.expect_cpu_bytes(random, 150, 70, {}, {}, 3, 60);
+        const PartitionedPipeline partitioned(cases[n].text, cases[n].input, output_of(cases[n]));
+        partitioned.expect_cpu_bytes(random, 7, 3, {1, 2}, {3, 0, true});
+        if (is_thorough()) partitioned.expect_cpu_bytes(random, 150, 70, {}, {}, 3, 60);
     });
 }
 
@@ -228,15 +234,15 @@ TEST_F(GpuEngines, DenseKernelsInFineAndInCoarseTiles) {
     if (!is_thorough()) GTEST_SKIP() << "the emulator has too few multiprocessors to need fine tiles";
     Random random(2);
     for (const Format& format : {Format{f32}, rgb}) {
-        const Planned planned(random_kernel(random, 11, 9, false), format, format);
-        // The rows of the source start between two floats, and those of the target on one.
+        const PartitionedPipeline partitioned(random_kernel(random, 11, 9, false), format, format);
+        // The source's rows are not aligned to floats, and the target's are.
         for (const int side : {60, 150, 301, 1200})
-            planned.expect_cpu_bytes(random, side, side, {2, 0}, {4, 4});
+            partitioned.expect_cpu_bytes(random, side, side, {2, 0}, {4, 4});
     }
 }
 
 TEST_F(GpuFilters, InPlaceInBatchesAndOnTheHost) {
-    // The first has more jobs than fit among the parameters, and the second must be cut.
+    // The first case has more jobs than fit among the parameters, and the second needs two kernels.
     for (const auto& [text, count] : {std::pair{"sharpen()", 49}, {"sharpen() | sharpen(border=wrap)", 3}}) {
         const Pipeline pipeline(text);
         Random random(1);
@@ -268,9 +274,9 @@ TEST_F(GpuFilters, InBandsWhereMemoryWouldGrowTooLarge) {
         const Pipeline pipeline(text);
         const Canvas expected = on_cpu(pipeline, input, input);
         EXPECT_TRUE(on_gpu(pipeline, input, input).bytes == expected.bytes) << text;
-        Canvas carried = input;
-        pipeline.run(carried.view(), carried.view(), {.device = Device::gpu()});
-        EXPECT_TRUE(carried.bytes == expected.bytes) << text;
+        Canvas on_host = input;
+        pipeline.run(on_host.view(), on_host.view(), {.device = Device::gpu()});
+        EXPECT_TRUE(on_host.bytes == expected.bytes) << text;
     }
 }
 
@@ -289,7 +295,7 @@ TEST_F(GpuFilters, GiveTheSortedMedianEveryTime) {
 }
 
 TEST_F(GpuFilters, KeepTheWeightsOfThreadsAndStreamsApart) {
-    // The weights of the second do not fit among the parameters, and the third has a buffer between kernels.
+    // The second case's weights do not fit among the parameters, and the third has a buffer between kernels.
     for (const auto& [side, more] : {std::pair{3, ""}, {91, ""}, {3, " | sharpen(border=wrap)"}}) {
         std::vector<std::jthread> threads;
         for (const int seed : {1, 2}) {
@@ -303,7 +309,7 @@ TEST_F(GpuFilters, KeepTheWeightsOfThreadsAndStreamsApart) {
                 const DeviceCanvas source(input);
                 const DeviceCanvas target(input);
                 CUstream stream = new_stream();
-                // The emulator takes ten seconds for each round of the large kernel.
+                // The emulator takes ten seconds for each round of the large convolution.
                 const int few = side > 3 ? 1 : 4;
                 for (int left = is_thorough() ? 1000 : few; left-- > 0;) {
                     pipeline.run(source.view(), target.view(), {.stream = stream});

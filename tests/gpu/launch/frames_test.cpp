@@ -1,10 +1,10 @@
-// Memory formats and reshapes write the CPU's bytes, in every engine and however a chain is cut.
+// Memory formats and resamples write the CPU's bytes, in every engine and however a chain is cut.
 #include <fmt/format.h>
 
 #include <list>
 
 #include "core/formats.hpp"
-#include "gpu/planned.hpp"
+#include "gpu/partitioned_pipeline.hpp"
 #include "support/regions_of_interest.hpp"
 
 namespace {
@@ -24,22 +24,23 @@ Format with_chroma(const char* name, ChromaFilter chroma, ChromaSiting siting = 
 
 Format nearest(const char* name) { return with_chroma(name, ChromaFilter::nearest); }
 
-/// The whole, and then a band in its middle.
+/// Compares the whole result, and then a random band of it.
 void expect_scenario(Random& random, const SizedScenario& scenario, const PartitionOptions& options) {
     SCOPED_TRACE(scenario.describe());
-    const Planned planned(oracle::text_of(scenario.steps), scenario.input, scenario.output, options);
+    const PartitionedPipeline partitioned(oracle::text_of(scenario.steps), scenario.input, scenario.output,
+                                          options);
     const auto [width, height] = scenario.input_size;
     const Placement source = random_placement(random);
     const Placement target = random_placement(random);
-    planned.expect_cpu_bytes(random, width, height, source, target);
+    partitioned.expect_cpu_bytes(random, width, height, source, target);
     const int pairs = static_cast<int>(scenario.output_size.height / 2);
     if (pairs < 2) return;
     const auto first = static_cast<int>(random() % pairs);
-    planned.expect_cpu_bytes(random, width, height, source, target, 2 * first,
-                             2 + 2 * static_cast<int>(random() % (pairs - first)));
+    partitioned.expect_cpu_bytes(random, width, height, source, target, 2 * first,
+                                 2 + 2 * static_cast<int>(random() % (pairs - first)));
 }
 
-TEST_F(GpuFrames, RandomFormatsAndReshapesFusedAndCut) {
+TEST_F(GpuFrames, RandomFormatsAndResamplesFusedAndCut) {
     for_each_seed(is_thorough() ? rounds(20) : 2, [](std::size_t seed, Random& random) {
         const Size largest = is_thorough() && seed % 3 != 0 ? Size{400, 150} : Size{40, 12};
         expect_scenario(random,
@@ -49,7 +50,7 @@ TEST_F(GpuFrames, RandomFormatsAndReshapesFusedAndCut) {
     });
 }
 
-TEST_F(GpuFrames, ExcerptsHaveTheBytesOfTheWhole) {
+TEST_F(GpuFrames, RegionsOfInterestHaveTheBytesOfTheWhole) {
     Random random(3);
     Canvas input(60, 24, {});
     input.fill_plausibly(random);
@@ -88,26 +89,26 @@ TEST_F(GpuFrames, NodataInEachKindOfStep) {
         const std::string& text = texts[n % texts.size()];
         const Format& format = formats[n / texts.size()];
         SCOPED_TRACE(text + " on " + to_string(format));
-        const Planned planned(text, format, Pipeline(text).output_format(format));
-        planned.expect_cpu_bytes(random, is_thorough() ? 333 : 41, is_thorough() ? 97 : 13);
+        const PartitionedPipeline partitioned(text, format, Pipeline(text).output_format(format));
+        partitioned.expect_cpu_bytes(random, is_thorough() ? 333 : 41, is_thorough() ? 97 : 13);
     });
 }
 
-// A real GPU divides in another way for these.
-TEST_F(GpuFrames, MeansOfAnySizeBecomeCodes) {
+// A real GPU uses another method of division when the mean of the valid samples is stored as an integer.
+TEST_F(GpuFrames, MeansOfAnySizeAreStoredAsIntegers) {
     if (!is_thorough()) GTEST_SKIP() << "too many kernels for the emulator: set PIXWELD_TEST_EFFORT=2";
     const std::vector<std::string> texts = {"box(3)", "box(61)", "gaussian(2)", "resize(scale=1.7)"};
     for_each_seed(2 * texts.size(), [&](std::size_t n, Random& random) {
         SCOPED_TRACE(texts[n / 2]);
-        const Planned planned(texts[n / 2],
-                              {.type = n % 2 == 0 ? SampleType::f32 : SampleType::u16, .nodata = 0},
-                              {.type = SampleType::u16, .nodata = 65535});
-        for (int more = 0; more < 12; ++more) planned.expect_cpu_bytes(random, 500 + more, 200);
+        const PartitionedPipeline partitioned(
+            texts[n / 2], {.type = n % 2 == 0 ? SampleType::f32 : SampleType::u16, .nodata = 0},
+            {.type = SampleType::u16, .nodata = 65535});
+        for (int more = 0; more < 12; ++more) partitioned.expect_cpu_bytes(random, 500 + more, 200);
     });
 }
 
 TEST_F(GpuFrames, EveryFormatIsReadAndWritten) {
-    // Each is written from the one before it, so that one kernel tries two.
+    // Each format is converted to the next in the list, so that one kernel tests two.
     std::vector<std::string_view> names = format_names();
     std::erase_if(names, [](std::string_view name) { return name.starts_with("gray"); });
     if (!is_thorough()) names = {"v210", "uyvp", "gbrp", "0bgr"};
@@ -116,11 +117,12 @@ TEST_F(GpuFrames, EveryFormatIsReadAndWritten) {
         const std::string to(names[(n + 1) % names.size()]);
         SCOPED_TRACE(from + " to " + to);
         const Format input = random_named_format(random, from);
-        const Planned planned("", input, random_named_format(random, to));
-        planned.expect_cpu_bytes(random, 1, 1, {1, 0}, {3, 0});
-        planned.expect_cpu_bytes(random, 261, 7, {0, 1}, {1, 2, true});
+        const PartitionedPipeline partitioned("", input, random_named_format(random, to));
+        partitioned.expect_cpu_bytes(random, 1, 1, {1, 0}, {3, 0});
+        partitioned.expect_cpu_bytes(random, 261, 7, {0, 1}, {1, 2, true});
         if (!is_thorough()) return;
-        for (const int width : {2, 47, 48, 768, 770}) planned.expect_cpu_bytes(random, width, 35 + width % 3);
+        for (const int width : {2, 47, 48, 768, 770})
+            partitioned.expect_cpu_bytes(random, width, 35 + width % 3);
     });
 }
 
@@ -128,7 +130,7 @@ struct FrameCase {
     std::string text;
     Format input;
     Format output;
-    Engine engine;
+    std::string_view engine;
     Size size;
 };
 
@@ -139,25 +141,25 @@ std::vector<FrameCase> frame_cases() {
         {"gaussian(1, radius=2) | exposure(1.5) | sharpen()",
          nearest("nv12"),
          nearest("yuv420p"),
-         Engine::frame,
+         "frame",
          {125, 19}},
         {"resize(scale=0.6) | sharpen(border=constant)",
          Format::named("p010"),
          nearest("nv21"),
-         Engine::resize,
+         "resize",
          {131, 57}},
         {"crop(3, 1, 30, 17) | resize(135, 35, cubic) | flip(horizontal)",
          floats,
          floats,
-         Engine::resize,
+         "resize",
          {37, 19}},
-        {"resize(5, 3, area)", {SampleType::u16, 10}, {SampleType::u16, 10}, Engine::resize, {701, 5}},
+        {"resize(5, 3, area)", {SampleType::u16, 10}, {SampleType::u16, 10}, "resize", {701, 5}},
         {"rotate(270) | crop(1, 2, 9, 40)",
          {SampleType::f64, 7},
          {.type = SampleType::f64, .channels = 7, .planar = true},
-         Engine::gather,
+         "gather",
          {43, 11}},
-        {"rotate(90)", rgb24, rgb24, Engine::gather, {67, 70}},
+        {"rotate(90)", rgb24, rgb24, "gather", {67, 70}},
     };
     if (!is_thorough()) return cases;
     const Format bgra = Format::named("bgra");
@@ -167,60 +169,56 @@ std::vector<FrameCase> frame_cases() {
     cases.insert(
         cases.end(),
         {
-            {"", rgb24, nearest("yuv420p"), Engine::frame, {1920, 1080}},
-            {"", nearest("nv12"), rgb24, Engine::frame, {1920, 1080}},
-            {"gamma(2.2)", rgb24, centred, Engine::frame, {640, 360}},
+            {"", rgb24, nearest("yuv420p"), "frame", {1920, 1080}},
+            {"", nearest("nv12"), rgb24, "frame", {1920, 1080}},
+            {"gamma(2.2)", rgb24, centred, "frame", {640, 360}},
             {"gaussian(1, radius=2) | exposure(1.5) | sharpen()",
              Format::named("nv12"),
              Format::named("yuv420p"),
-             Engine::frame,
+             "frame",
              {640, 360}},
-            {"box(3, border=mirror) | resize(scale=0.6) | sharpen()",
-             floats,
-             floats,
-             Engine::resize,
-             {131, 57}},
-            {"resize(scale=0.5)", rgb24, rgb24, Engine::resize, {1920, 1080}},
-            {"resize(scale=2, filter=cubic)", rgb24, rgb24, Engine::resize, {640, 360}},
-            {"resize(scale=0.97)", bgra, bgra, Engine::resize, {640, 360}},
-            {"resize(width=112)", rgb24, nearest("uyvp"), Engine::resize, {1920, 1080}},
-            {"resize(width=64)", rgb24, rgb24, Engine::resize, {3840, 400}},
-            {"gamma(2) | resize(40, 9) | sharpen() | box(3)", rgb24, rgb24, Engine::resize, {2000, 300}},
-            {"sharpen() | resize(3, 5) | flip(horizontal)", floats, floats, Engine::resize, {5000, 40}},
-            {"resize(30, 6, area)", marked, marked, Engine::resize, {1500, 100}},
-            {"resize(16, 9)", centred, centred, Engine::resize, {1920, 1080}},
+            {"box(3, border=mirror) | resize(scale=0.6) | sharpen()", floats, floats, "resize", {131, 57}},
+            {"resize(scale=0.5)", rgb24, rgb24, "resize", {1920, 1080}},
+            {"resize(scale=2, filter=cubic)", rgb24, rgb24, "resize", {640, 360}},
+            {"resize(scale=0.97)", bgra, bgra, "resize", {640, 360}},
+            {"resize(width=112)", rgb24, nearest("uyvp"), "resize", {1920, 1080}},
+            {"resize(width=64)", rgb24, rgb24, "resize", {3840, 400}},
+            {"gamma(2) | resize(40, 9) | sharpen() | box(3)", rgb24, rgb24, "resize", {2000, 300}},
+            {"sharpen() | resize(3, 5) | flip(horizontal)", floats, floats, "resize", {5000, 40}},
+            {"resize(30, 6, area)", marked, marked, "resize", {1500, 100}},
+            {"resize(16, 9)", centred, centred, "resize", {1920, 1080}},
             {"resize(640, 360, area) | normalize(0.5, 0.25)",
              nearest("nv12"),
              Format::named("rgbpf32"),
-             Engine::resize,
+             "resize",
              {1920, 1080}},
             {"transfer(srgb, linear) | resize(300, 700, linear) | median(3)",
              rgb24,
              Format::named("rgbpf16"),
-             Engine::resize,
+             "resize",
              {900, 200}},
             {"exposure(-1) | flip(vertical) | resize(50, 500, nearest)",
              Format::named("gray"),
              floats,
-             Engine::resize,
+             "resize",
              {900, 200}},
-            {"exposure(1e38) | resize(scale=0.4)", Format::named("gray"), floats, Engine::resize, {900, 200}},
-            {"resize(scale=0.7)", {SampleType::u8, 5}, {SampleType::u8, 5}, Engine::resize, {200, 30}},
-            {"resize(scale=0.1)", {SampleType::u16, 8}, {SampleType::f16, 8}, Engine::resize, {900, 50}},
-            {"resize(scale=0.5)", marked, marked, Engine::resize, {300, 40}},
-            {"resize(scale=1.7, filter=cubic) | sharpen()", heights, heights, Engine::resize, {90, 20}},
+            {"exposure(1e38) | resize(scale=0.4)", Format::named("gray"), floats, "resize", {900, 200}},
+            {"resize(scale=0.7)", {SampleType::u8, 5}, {SampleType::u8, 5}, "resize", {200, 30}},
+            {"resize(scale=0.1)", {SampleType::u16, 8}, {SampleType::f16, 8}, "resize", {900, 50}},
+            {"resize(scale=0.5)", marked, marked, "resize", {300, 40}},
+            {"resize(scale=1.7, filter=cubic) | sharpen()", heights, heights, "resize", {90, 20}},
             {"",
              with_chroma("nv12", ChromaFilter::linear, ChromaSiting::top_left),
              rgb24,
-             Engine::frame,
+             "frame",
              {200, 21}},
             {"rotate(270)",
              {.type = SampleType::f64, .channels = 3, .planar = true},
              {SampleType::f64, 3},
-             Engine::gather,
+             "gather",
              {70, 40}},
-            {"rotate(90)", {SampleType::u16}, {SampleType::u16}, Engine::gather, {300, 70}},
-            {"rotate(90)", bgra, bgra, Engine::gather, {640, 360}},
+            {"rotate(90)", {SampleType::u16}, {SampleType::u16}, "gather", {300, 70}},
+            {"rotate(90)", bgra, bgra, "gather", {640, 360}},
         });
     return cases;
 }
@@ -230,20 +228,21 @@ TEST_F(GpuFrames, ChainsRunInOneKernelAtAnySize) {
     for_each_seed(cases.size(), [&](std::size_t n, Random& random) {
         const auto& [text, input, output, engine, size] = cases[n];
         SCOPED_TRACE(fmt::format("{} from {} to {}", text, to_string(input), to_string(output)));
-        const Planned planned(text, input, output);
+        const PartitionedPipeline partitioned(text, input, output);
         if (has_tuned_plans()) {
-            ASSERT_EQ(planned.parts.size(), 1);
-            ASSERT_EQ(planned.parts[0].config.engine, engine);
+            ASSERT_EQ(partitioned.kernels.size(), 1);
+            ASSERT_EQ(partitioned.kernels[0].config.engine->name(), engine);
         }
-        planned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, true});
-        planned.expect_cpu_bytes(random, size.width, size.height, {1, 0}, {1, 0}, 0, 2);
+        partitioned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, true});
+        partitioned.expect_cpu_bytes(random, size.width, size.height, {1, 0}, {1, 0}, 0, 2);
         if (!is_thorough()) return;
         for (int more = 0; more < 18; ++more)
-            planned.expect_cpu_bytes(random, size.width + more, size.height + 3 * more);
+            partitioned.expect_cpu_bytes(random, size.width + more, size.height + 3 * more);
         const auto rows = static_cast<int>(Pipeline(text).output_size(size).height);
-        planned.expect_cpu_bytes(random, size.width, size.height, {}, {}, rows / 4 * 2, rows - rows / 4 * 2);
+        partitioned.expect_cpu_bytes(random, size.width, size.height, {}, {}, rows / 4 * 2,
+                                     rows - rows / 4 * 2);
         if (text.find("crop") != std::string::npos) return;
-        for (const int side : {1, 2, 3}) planned.expect_cpu_bytes(random, side, 4 - side);
+        for (const int side : {1, 2, 3}) partitioned.expect_cpu_bytes(random, side, 4 - side);
     });
 }
 

@@ -1,8 +1,8 @@
-// Steep reductions, whose strips are made by teams of warps.
+// Resizes that reduce steeply, whose strips are computed by teams of warps.
 #include <fmt/format.h>
 
-#include "gpu/launch/frame_launcher.hpp"
-#include "gpu/planned.hpp"
+#include "gpu/launch/launcher.hpp"
+#include "gpu/partitioned_pipeline.hpp"
 
 namespace {
 
@@ -21,7 +21,7 @@ struct SteepCase {
 std::vector<SteepCase> steep_cases() {
     using enum device::Reach;
     const Format rgb24 = Format::named("rgb24");
-    // The source of the first's one strip takes two passes.
+    // The first case has one strip, whose source takes two passes.
     std::vector<SteepCase> cases = {{"resize(3, 5)", {SampleType::u8, 2}, {1100, 27}, long_sums},
                                     {"resize(37, 3)", {SampleType::u16}, {700, 50}, passes}};
     if (!is_thorough()) return cases;
@@ -43,21 +43,21 @@ std::vector<SteepCase> steep_cases() {
     return cases;
 }
 
-/// Floats show a sum that is rounded differently.
+/// A float output, where possible, since it reveals a sum that is rounded differently.
 Format output_for(Format input) {
     if (!input.is_yuv()) input.type = SampleType::f32;
     return input;
 }
 
-cuda::FrameVariant variant_for(const FusedKernel& part, const SteepCase& steep) {
+KernelVariant variant_for(const FusedKernel& kernel, const SteepCase& steep) {
     const Size result = Pipeline(steep.text).output_size(steep.size);
     const DeviceCanvas source(Canvas(steep.size.width, steep.size.height, steep.format));
     const DeviceCanvas target(Canvas(result.width, result.height, output_for(steep.format)));
     const Task task = {source.view(), target.view()};
     cuda::Gpu& gpu = cuda::open_gpu(0);
     const cuda::ContextScope scope(gpu.context());
-    cuda::FrameVariant variant;
-    cuda::FrameLauncher(gpu, part).lay_out({&task, 1}, variant);
+    KernelVariant variant;
+    cuda::make_launcher(gpu, kernel)->lay_out({&task, 1}, variant);
     return variant;
 }
 
@@ -66,20 +66,20 @@ TEST_F(GpuTeams, WriteTheCpusBytes) {
     for_each_seed(cases.size(), [&](std::size_t n, Random& random) {
         const auto& [text, format, size, reach] = cases[n];
         SCOPED_TRACE(fmt::format("{} on {}", text, to_string(format)));
-        const Planned planned(text, format, output_for(format));
+        const PartitionedPipeline partitioned(text, format, output_for(format));
         if (has_tuned_plans()) {
-            ASSERT_EQ(planned.parts.size(), 1);
-            const cuda::FrameVariant variant = variant_for(planned.parts[0], cases[n]);
+            ASSERT_EQ(partitioned.kernels.size(), 1);
+            const KernelVariant variant = variant_for(partitioned.kernels[0], cases[n]);
             ASSERT_TRUE(variant.team);
             ASSERT_EQ(variant.reach, reach);
         }
-        planned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, true});
+        partitioned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, true});
         // A band, which ends inside a pair of rows where the format lets it.
-        planned.expect_cpu_bytes(random, size.width + 1, size.height + 1, {1, 0}, {1, 0}, 2,
-                                 format.is_yuv() ? 2 : 1);
+        partitioned.expect_cpu_bytes(random, size.width + 1, size.height + 1, {1, 0}, {1, 0}, 2,
+                                     format.is_yuv() ? 2 : 1);
         if (!is_thorough()) return;
         for (int more = 0; more < 5; ++more)
-            planned.expect_cpu_bytes(random, size.width + 2 * more, size.height + more);
+            partitioned.expect_cpu_bytes(random, size.width + 2 * more, size.height + more);
     });
 }
 

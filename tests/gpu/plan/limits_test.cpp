@@ -1,5 +1,8 @@
-// No plan asks for more than the smaller GPUs have. This needs neither a GPU nor NVRTC.
-#include "gpu/plan/schedule.hpp"
+// No kernel needs more threads or shared memory than the smaller GPUs have. This needs neither a GPU nor
+// NVRTC.
+#include "gpu/plan/engines/list.hpp"
+#include "gpu/plan/engines/resize.hpp"
+#include "gpu/plan/partition.hpp"
 #include "pixweld/device/jobs/frame_job.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "support/scenario.hpp"
@@ -9,35 +12,29 @@ namespace {
 using namespace pixweld;
 using namespace support;
 
-/// A T4 has compute capability 7.5, and an RTX 3060 has 8.6, with the limits of 8.9 and 12.0.
-constexpr std::array small_machines = {GpuLimits{40, 64 << 10, 64 << 10}, GpuLimits{28, 99 << 10, 100 << 10}};
+/// A T4 (compute capability 7.5) and an RTX 3060 (8.6). GPUs of 8.9 and 12.0 have the same limits as the
+/// latter.
+constexpr std::array small_gpus = {GpuLimits{40, 64 << 10, 64 << 10}, GpuLimits{28, 99 << 10, 100 << 10}};
 
-// A kernel's launch bounds make the compiler fit a block's registers into the 65,536 that all GPUs have.
-void expect_part_fits(const FusedKernel& part, const GpuLimits& limits) {
-    const auto& [chain, config] = part;
-    if (!config.takes_frames()) {
-        const cuda::Schedule schedule = cuda::choose_schedule(part);
-        EXPECT_LE(schedule.shared_bytes, static_cast<unsigned>(limits.shared_per_block));
-        EXPECT_THAT(schedule.threads, testing::AllOf(testing::Ge(device::warp_size), testing::Le(1024)));
-        return;
-    }
+// Registers need no check: a kernel's launch bounds make the compiler fit a block into the 65,536 that all
+// GPUs have.
+void expect_kernel_fits(const FusedKernel& kernel, const GpuLimits& limits) {
+    const auto& [chain, config] = kernel;
     EXPECT_THAT(config.threads, testing::AllOf(testing::Ge(device::warp_size), testing::Le(1024)));
-    if (config.engine == Engine::gather) return;
-    const bool resizes = config.engine == Engine::resize;
-    EXPECT_LE(4 * frame_shared_floats(chain, config, resizes ? device::chunks_at_once : 1),
-              limits.shared_per_block);
-    EXPECT_LE(resizes ? 4 * team_shared_floats(chain, config, 1, true) : 0, limits.shared_per_block);
+    EXPECT_LE(4 * kernel.engine().shared_floats(kernel), limits.shared_per_block);
+    if (config.engine != &resize_engine()) return;
+    EXPECT_LE(4 * resize_team_floats(chain, config, 1, true), limits.shared_per_block);
 }
 
 void expect_chain_fits(const std::string& text, const Format& input, const Format& output) {
     SCOPED_TRACE(text + " on " + to_string(input));
     const Pipeline pipeline(text);
-    for (const GpuLimits& limits : small_machines) {
-        for (const FusedKernel& part :
+    for (const GpuLimits& limits : small_gpus) {
+        for (const FusedKernel& kernel :
              partition(PipelineAccess::plan(pipeline, input, output).chain, limits)) {
-            expect_part_fits(part, limits);
-            if (const std::optional<FusedKernel> shared = for_shared_launch(part, limits))
-                expect_part_fits(*shared, limits);
+            expect_kernel_fits(kernel, limits);
+            if (const std::optional<FusedKernel> shared = for_multi_output(kernel, limits))
+                expect_kernel_fits(*shared, limits);
         }
     }
 }
@@ -64,11 +61,11 @@ TEST(SmallGpus, HoldRandomChains) {
     }
 }
 
-TEST(SmallGpus, HoldEveryTurnedTile) {
+TEST(SmallGpus, HoldEveryTransposedTile) {
     for (int channels = 1; device::TurnedTile::suits(channels, 1); ++channels) {
         for (const int sample_size : {1, 2, 4, 8}) {
             const device::TurnedTile tile{channels, sample_size};
-            EXPECT_LE(4 * tile.rows() * tile.stride(), small_machines[0].shared_per_block);
+            EXPECT_LE(4 * tile.rows() * tile.stride(), small_gpus[0].shared_per_block);
         }
     }
 }

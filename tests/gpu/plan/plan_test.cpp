@@ -1,3 +1,4 @@
+// How chains are simplified and partitioned, and when a GPU is chosen. This needs no CUDA toolkit.
 #include "gpu/plan/partition.hpp"
 
 #include <gmock/gmock.h>
@@ -17,7 +18,7 @@ Plan plan_of(const std::string& text, const char* input, const char* output) {
 
 TEST(Plan, SeesChannelsThatAreTreatedAlikeAsOne) {
     EXPECT_EQ(describe_kernels(plan_of("exposure(1.5) | invert()", "bgr24", "bgr24"), {10, 1}),
-              "kernel 1 of 1: stream engine, halo 0\n"
+              "kernel 1 of 1: pointwise engine, halo 0\n"
               "  read    3 x u8, blue first, as one channel since all are treated alike\n"
               "  apply   tone Scale(1.5) on 1 channel\n"
               "  apply   tone Affine(-1, 255) on 1 channel\n"
@@ -28,9 +29,9 @@ TEST(Plan, SeesChannelsThatAreTreatedAlikeAsOne) {
     EXPECT_EQ(plan_of("linear([1, 2, 3])", "rgb24", "rgb24").chain.widening, 1);
 }
 
-TEST(Plan, TabulatesCurvesOnBytesUpToTheFirstMixture) {
+TEST(Plan, TabulatesCurvesOnBytesUpToTheFirstMatrix) {
     EXPECT_EQ(describe_kernels(plan_of("gamma(0.5) | gray() | gamma(2)", "bgra", "gray"), {1, 1}),
-              "kernel 1 of 1: stream engine, halo 0\n"
+              "kernel 1 of 1: pointwise engine, halo 0\n"
               "  read    4 x u8, blue first, straight alpha in channel 3\n"
               "  apply   select [2, 1, 0, 3]\n"
               "  table   tone Power(0.003921569, 255, 2) on 3 channels\n"
@@ -54,18 +55,18 @@ TEST(Plan, CopiesWhatNoStepChanges) {
     EXPECT_FALSE(plan_of("channels([2, 1, 0])", "rgb24", "rgb24").keeps_channels());
 }
 
-std::vector<Engine> engines_of(const Plan& plan, const GpuLimits& limits = {},
-                               const PartitionOptions& options = {}) {
-    std::vector<Engine> engines;
-    for (const FusedKernel& part : partition(plan.chain, limits, options))
-        engines.push_back(part.config.engine);
+std::vector<std::string_view> engines_of(const Plan& plan, const GpuLimits& limits = {},
+                                         const PartitionOptions& options = {}) {
+    std::vector<std::string_view> engines;
+    for (const FusedKernel& kernel : partition(plan.chain, limits, options))
+        engines.push_back(kernel.engine().name());
     return engines;
 }
 
 TEST(Partition, FusesSmallWindowsAndAddsTheirHalos) {
     const Plan photo = plan_of("median(3) | exposure(1.5) | sharpen()", "rgb24", "rgb24");
     EXPECT_EQ(describe_kernels(photo, {10, 1}),
-              "kernel 1 of 1: march engine, strips of 480 samples, halo 2\n"
+              "kernel 1 of 1: sliding-window engine, strips of 480 samples, halo 2\n"
               "  read    3 x u8, as one channel since all are treated alike\n"
               "  apply   median 3x3 on 1 channel, border replicate\n"
               "  apply   tone Scale(1.5) on 1 channel\n"
@@ -78,24 +79,23 @@ TEST(Partition, FusesSmallWindowsAndAddsTheirHalos) {
 }
 
 TEST(Partition, ChoosesTheEngineByTheWindow) {
-    using enum Engine;
     const auto engines = [](const char* text) { return engines_of(plan_of(text, "rgb24", "rgb24")); };
-    EXPECT_THAT(engines("gaussian(0.5)"), ElementsAre(march));
-    EXPECT_THAT(engines("gaussian(2) | gamma(2)"), ElementsAre(separable));
-    EXPECT_THAT(engines("bilateral(3, 2, 0.1) | gray()"), ElementsAre(tile));
-    EXPECT_THAT(engines("gaussian(100)"), ElementsAre(tile, tile));
-    // A wrapped border needs the far side of what the filter before has made.
-    EXPECT_THAT(engines("sharpen() | sharpen(border=wrap)"), ElementsAre(march, march));
-    EXPECT_THAT(engines("sharpen(border=wrap) | sharpen()"), ElementsAre(march));
+    EXPECT_THAT(engines("gaussian(0.5)"), ElementsAre("sliding-window"));
+    EXPECT_THAT(engines("gaussian(2) | gamma(2)"), ElementsAre("separable"));
+    EXPECT_THAT(engines("bilateral(3, 2, 0.1) | gray()"), ElementsAre("tile"));
+    EXPECT_THAT(engines("gaussian(100)"), ElementsAre("tile", "tile"));
+    // A wrapped border needs the previous filter's results from the far side of the image.
+    EXPECT_THAT(engines("sharpen() | sharpen(border=wrap)"), ElementsAre("sliding-window", "sliding-window"));
+    EXPECT_THAT(engines("sharpen(border=wrap) | sharpen()"), ElementsAre("sliding-window"));
 }
 
 TEST(Partition, KeepsItsEngineWithAlphaNodataOrAFifthChannel) {
-    using enum Engine;
     for (const Format& format : {Format::named("rgba"), {.channels = 3, .nodata = 0}, {SampleType::u16, 5}}) {
-        for (const auto& [text, engine] : {std::pair{"median(3) | exposure(1.5) | sharpen()", march},
-                                           {"gaussian(2)", separable},
-                                           {"erode(9)", separable},
-                                           {"resize(scale=0.5)", resize}}) {
+        for (const auto& [text, engine] :
+             {std::pair{"median(3) | exposure(1.5) | sharpen()", "sliding-window"},
+              {"gaussian(2)", "separable"},
+              {"erode(9)", "separable"},
+              {"resize(scale=0.5)", "resize"}}) {
             EXPECT_THAT(engines_of(PipelineAccess::plan(Pipeline(text), format, format)), ElementsAre(engine))
                 << text << " on " << to_string(format);
         }
@@ -119,10 +119,10 @@ TEST(Partition, FindsAWayWithLittleSharedMemory) {
     const GpuLimits small{1, 16 << 10, 16 << 10};
     for (const char* text :
          {"gaussian(200)", "bilateral(127, 9, 1) | median(31)", "unsharp(50) | box(255)"}) {
-        for (const FusedKernel& part : partition(plan_of(text, "rgba64", "rgba64").chain, small)) {
-            EXPECT_NE(part.config.engine, Engine::separable) << text;
-            if (part.config.engine != Engine::tile) continue;
-            EXPECT_LE(4 * tile_shared_floats(part.chain, part.config), small.shared_per_block) << text;
+        for (const FusedKernel& kernel : partition(plan_of(text, "rgba64", "rgba64").chain, small)) {
+            EXPECT_NE(kernel.engine().name(), "separable") << text;
+            if (kernel.engine().name() != "tile") continue;
+            EXPECT_LE(4 * kernel.engine().shared_floats(kernel), small.shared_per_block) << text;
         }
     }
 }
@@ -130,9 +130,9 @@ TEST(Partition, FindsAWayWithLittleSharedMemory) {
 TEST(Partition, CostsNoMoreThanInProportionToABlursRadius) {
     const auto cost = [](int sigma) {
         double total = 0;
-        for (const FusedKernel& part :
+        for (const FusedKernel& kernel :
              partition(plan_of("gaussian(" + std::to_string(sigma) + ")", "rgb24", "rgb24").chain))
-            total += part.config.cost;
+            total += kernel.config.cost;
         return total;
     };
     for (const int sigma : {5, 10, 20, 40, 80}) EXPECT_LT(cost(2 * sigma), 2.5 * cost(sigma)) << sigma;
@@ -148,7 +148,7 @@ TEST(Partition, UnpacksFiltersResizesAndPacksInOneKernel) {
     }
 }
 
-TEST(Plan, ShrinksALopsidedImageBeforeItGrowsTheOtherSide) {
+TEST(Plan, ShrinksOneAxisBeforeItEnlargesTheOther) {
     const auto described = [](const char* text, Size size) {
         return describe_kernels(PipelineAccess::plan(Pipeline(text), Format{}, Format{}, size), size);
     };
@@ -165,7 +165,7 @@ TEST(DeviceChoice, OpensAGpuForHeavyWorkOnly) {
     EXPECT_TRUE(estimate_times(heavy, 1e9, 16, true).favours_gpu());
 }
 
-TEST(DeviceChoice, KnowsThatTheCpuRanksBytesSoonerThanFloats) {
+TEST(DeviceChoice, KnowsThatTheCpuRanksBytesFasterThanFloats) {
     constexpr double frames = 4 * 3840 * 2160;
     EXPECT_FALSE(estimate_times(plan_of("median(9)", "rgb24", "rgb24"), frames, 2, true).favours_gpu());
     EXPECT_TRUE(estimate_times(plan_of("median(9)", "rgbpf32", "rgbpf32"), frames, 2, true).favours_gpu());

@@ -1,10 +1,12 @@
-// Host images in waves and loads. The tuning is scaled down, so that a small image is cut as a large one is.
+// Host images in transfer chunks and memory batches. The tuning is scaled down, so that a small image is cut
+// as a large one would be.
 #include <fmt/format.h>
 
 #include <cstring>
 #include <deque>
 
 #include "gpu/fixture.hpp"
+#include "gpu/plan/partition.hpp"
 #include "gpu/transfer/executable.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "support/errors.hpp"
@@ -14,17 +16,17 @@ namespace {
 using namespace pixweld;
 using namespace support;
 
-using GpuTransit = GpuTest;
-using GpuEmulatedTransit = EmulatedGpuTest;
+using GpuTransfers = GpuTest;
+using GpuEmulatedTransfers = EmulatedGpuTest;
 
-constexpr cuda::TransferTuning small_waves = {
-    .wave_overhead = 1, .smallest_wave = 300, .staging_piece = 60, .shortest_direct_row = 8};
+constexpr cuda::TransferTuning small_chunks = {
+    .chunk_overhead = 1, .smallest_chunk = 300, .staging_piece = 60, .shortest_direct_row = 8};
 constexpr std::array all_memories = {Memory::host, Memory::pinned, Memory::device};
 
 /// A canvas's bytes in memory of any kind.
-class Placed {
+class PlacedCanvas {
 public:
-    Placed(Canvas canvas, Memory memory) : canvas_(std::move(canvas)) {
+    PlacedCanvas(Canvas canvas, Memory memory) : canvas_(std::move(canvas)) {
         if (memory == Memory::device) {
             view = device_.emplace(canvas_).view();
             return;
@@ -49,17 +51,17 @@ private:
     std::optional<DeviceCanvas> device_;
 };
 
-struct Route {
+struct TransferCase {
     const char* text;
     const char* input;
     const char* output = input;
 };
 
-/// A pipeline as the GPU runs it with some tuning.
-struct Tuned {
-    Tuned(const Route& route, const cuda::TransferTuning& tuning)
-        : pipeline(route.text),
-          plan(PipelineAccess::plan(pipeline, Format::named(route.input), Format::named(route.output))),
+/// A pipeline prepared for the GPU with a given TransferTuning.
+struct TunedPipeline {
+    TunedPipeline(const TransferCase& example, const cuda::TransferTuning& tuning)
+        : pipeline(example.text),
+          plan(PipelineAccess::plan(pipeline, Format::named(example.input), Format::named(example.output))),
           executable(cuda::open_gpu(0), plan.chain, partition(plan.chain, cuda::open_gpu(0).limits()),
                      tuning) {}
 
@@ -68,12 +70,12 @@ struct Tuned {
         return {size.width, size.height, plan.output, placement};
     }
 
-    /// Returns whether the output gets the CPU's bytes.
-    testing::AssertionResult carries(const Canvas& input, Memory memory,
-                                     const RunOptions& options = {}) const {
+    /// Runs with both images in `memory`, and returns whether the output has the CPU's bytes.
+    testing::AssertionResult matches_cpu(const Canvas& input, Memory memory,
+                                         const RunOptions& options = {}) const {
         const Canvas blank = blank_for(input, {0, 3});
-        const Placed source(input, memory);
-        const Placed target(blank, memory);
+        const PlacedCanvas source(input, memory);
+        const PlacedCanvas target(blank, memory);
         executable.run(std::array{Task{source.view, target.view}}, options);
         return target.content().has_bytes_of(on_cpu(pipeline, input, blank));
     }
@@ -90,28 +92,29 @@ Canvas random_canvas(Random& random, Size size, const Format& format, Placement 
 }
 
 cuda::TransferTuning random_tuning(Random& random) {
-    cuda::TransferTuning tuning = small_waves;
-    if (random() % 2 == 0) tuning.transit_limit = 1500;
+    cuda::TransferTuning tuning = small_chunks;
+    if (random() % 2 == 0) tuning.host_copy_limit = 1500;
     if (random() % 2 == 0) tuning.buffer_limit = 3000;
     if (random() % 2 == 0) tuning.staging_limit = 900;
     return tuning;
 }
 
-/// A batch of any mixture of memories, some of it in place.
-void expect_batch_arrives(const Route& route, Random& random) {
-    const Tuned tuned(route, random_tuning(random));
-    std::deque<Placed> images;
+/// Runs a batch with a random mixture of kinds of memory, some of it in place.
+void expect_batch_arrives(const TransferCase& example, Random& random) {
+    const TunedPipeline tuned(example, random_tuning(random));
+    std::deque<PlacedCanvas> images;
     std::vector<Task> tasks;
-    std::vector<std::pair<const Placed*, Canvas>> expected;
+    std::vector<std::pair<const PlacedCanvas*, Canvas>> expected;
     for (std::size_t count = random() % 3 == 0 ? 3 : 1; tasks.size() < count;) {
         const Size size{static_cast<std::int64_t>(9 + random() % 6),
                         static_cast<std::int64_t>(40 + random() % 60)};
         const Canvas input = random_canvas(random, size, tuned.plan.input, random_placement(random));
-        const Placed& source = images.emplace_back(input, all_memories[random() % 3]);
+        const PlacedCanvas& source = images.emplace_back(input, all_memories[random() % 3]);
         const bool in_place = tuned.plan.input == tuned.plan.output &&
                               tuned.pipeline.output_size(size) == size && random() % 2 == 0;
         const Canvas blank = in_place ? input : tuned.blank_for(input, random_placement(random));
-        const Placed& target = in_place ? source : images.emplace_back(blank, all_memories[random() % 3]);
+        const PlacedCanvas& target =
+            in_place ? source : images.emplace_back(blank, all_memories[random() % 3]);
         tasks.push_back({source.view, target.view});
         expected.emplace_back(&target, on_cpu(tuned.pipeline, input, blank));
     }
@@ -121,64 +124,64 @@ void expect_batch_arrives(const Route& route, Random& random) {
     for (const auto& [target, bytes] : expected) EXPECT_TRUE(target->content().has_bytes_of(bytes));
 }
 
-void expect_routes_arrive(const std::vector<Route>& routes) {
-    for_each_seed(routes.size(), [&](std::size_t n, Random& random) {
+void expect_cases_arrive(const std::vector<TransferCase>& cases) {
+    for_each_seed(cases.size(), [&](std::size_t n, Random& random) {
         for (int round = 0; round < rounds(12); ++round) {
-            SCOPED_TRACE(fmt::format("{} on {}, round {}", routes[n].text, routes[n].input, round));
-            expect_batch_arrives(routes[n], random);
+            SCOPED_TRACE(fmt::format("{} on {}, round {}", cases[n].text, cases[n].input, round));
+            expect_batch_arrives(cases[n], random);
         }
     });
 }
 
-TEST_F(GpuTransit, FiltersGiveTheCpusBytesHoweverTheyAreCut) {
-    expect_routes_arrive(
+TEST_F(GpuTransfers, FiltersGiveTheCpusBytesHoweverTheyAreCut) {
+    expect_cases_arrive(
         {{"exposure(1.5)", "rgb24"}, {"erode(3)", "gray16"}, {"erode(3) | erode(3, border=wrap)", "gray16"}});
 }
 
-TEST_F(GpuTransit, PlanesAndReshapesGiveTheCpusBytesHoweverTheyAreCut) {
-    expect_routes_arrive({{"invert()", "nv12"},
-                          {"flip(vertical)", "rgb24"},
-                          {"rotate(90)", "rgb24"},
-                          {"crop(1, 7, 8, 31) | resize(5, 77, linear)", "rgbp", "yuv420p"}});
+TEST_F(GpuTransfers, PlanesAndResamplesGiveTheCpusBytesHoweverTheyAreCut) {
+    expect_cases_arrive({{"invert()", "nv12"},
+                         {"flip(vertical)", "rgb24"},
+                         {"rotate(90)", "rgb24"},
+                         {"crop(1, 7, 8, 31) | resize(5, 77, linear)", "rgbp", "yuv420p"}});
 }
 
-TEST_F(GpuTransit, BranchesGiveTheCpusBytesHoweverTheyAreCut) {
-    const std::array<Route, 3> routes = {
+TEST_F(GpuTransfers, BranchesGiveTheCpusBytesHoweverTheyAreCut) {
+    const std::array<TransferCase, 3> cases = {
         {{"exposure(1.5)", "rgb24"}, {"flip(vertical)", "rgb24"}, {"crop(2, 21, 5, 17)", "rgb24"}}};
     for_each_seed(rounds(12), [&](std::size_t /*seed*/, Random& random) {
         const cuda::TransferTuning tuning = random_tuning(random);
         const Canvas input =
             random_canvas(random, {11, 67}, Format::named("rgb24"), random_placement(random));
-        const Placed source(input, all_memories[random() % 3]);
-        std::deque<Tuned> branches;
-        std::deque<Placed> targets;
+        const PlacedCanvas source(input, all_memories[random() % 3]);
+        std::deque<TunedPipeline> branches;
+        std::deque<PlacedCanvas> targets;
         std::vector<const cuda::GpuExecutable*> executables;
         std::vector<Task> tasks;
-        for (const Route& route : routes) {
-            const Tuned& branch = branches.emplace_back(route, tuning);
+        for (const TransferCase& example : cases) {
+            const TunedPipeline& branch = branches.emplace_back(example, tuning);
             executables.push_back(&branch.executable);
             tasks.push_back({source.view,
                              targets.emplace_back(branch.blank_for(input), all_memories[random() % 3]).view});
         }
         cuda::GpuExecutable::run_branches(executables, tasks, {});
-        for (std::size_t n = 0; n < routes.size(); ++n) {
+        for (std::size_t n = 0; n < cases.size(); ++n) {
             const Canvas expected = on_cpu(branches[n].pipeline, input, branches[n].blank_for(input));
-            EXPECT_TRUE(targets[n].content().has_bytes_of(expected)) << routes[n].text;
+            EXPECT_TRUE(targets[n].content().has_bytes_of(expected)) << cases[n].text;
         }
     });
 }
 
-TEST_F(GpuTransit, WavesFollowWhatTheCallerHasQueued) {
+TEST_F(GpuTransfers, ChunksFollowWhatTheCallerHasQueued) {
     Random random(1);
-    const Tuned tuned({"exposure(1.5)", "rgb24"}, small_waves);
+    const TunedPipeline tuned({"exposure(1.5)", "rgb24"}, small_chunks);
     const Canvas input = random_canvas(random, {12, 60}, tuned.plan.input);
     const Canvas blank = tuned.blank_for(input);
-    const Placed original(input, Memory::device);
+    const PlacedCanvas original(input, Memory::device);
     const std::array<std::pair<Memory, CUstream>, 3> arrivals = {
         {{Memory::device, nullptr}, {Memory::device, new_stream()}, {Memory::pinned, new_stream()}}};
     for (const auto& [memory, stream] : arrivals) {
-        const Placed source(blank, memory);
-        const Placed target(blank, Memory::host);
+        const PlacedCanvas source(blank, memory);
+        const PlacedCanvas target(blank, Memory::host);
         if (memory == Memory::device) {
             Pipeline().run(original.view, source.view, {.stream = stream});
         } else {
@@ -190,18 +193,18 @@ TEST_F(GpuTransit, WavesFollowWhatTheCallerHasQueued) {
     }
 }
 
-TEST_F(GpuEmulatedTransit, EachRowCrossesOnceAndPinnedRowsAsTheyLie) {
+TEST_F(GpuEmulatedTransfers, EachRowIsCopiedOnceAndPinnedRowsAreNotStaged) {
     Random random(2);
     const Canvas input = random_canvas(random, {12, 90}, Format::named("gray16"), {0, 5});
     constexpr long bytes = 12L * 90 * 2;
     for (const Memory memory : {Memory::host, Memory::pinned}) {
         for (const bool wraps : {false, true}) {
-            const Tuned tuned({wraps ? "erode(3, border=wrap)" : "erode(3)", "gray16"}, small_waves);
+            const TunedPipeline tuned({wraps ? "erode(3, border=wrap)" : "erode(3)", "gray16"}, small_chunks);
             const long uploaded = calls("bytes uploaded");
             const long downloaded = calls("bytes downloaded");
             const long launches = calls("cuLaunchKernelEx");
             const long pitched = calls("cuMemcpy2DAsync_v2");
-            EXPECT_TRUE(tuned.carries(input, memory));
+            EXPECT_TRUE(tuned.matches_cpu(input, memory));
             EXPECT_EQ(calls("bytes uploaded") - uploaded, bytes);
             EXPECT_EQ(calls("bytes downloaded") - downloaded, bytes);
             EXPECT_EQ(calls("cuLaunchKernelEx") - launches > 1, !wraps);
@@ -210,7 +213,7 @@ TEST_F(GpuEmulatedTransit, EachRowCrossesOnceAndPinnedRowsAsTheyLie) {
     }
 }
 
-TEST_F(GpuEmulatedTransit, BranchesShareOneUpload) {
+TEST_F(GpuEmulatedTransfers, BranchesShareOneUpload) {
     Random random(3);
     const Canvas input = random_canvas(random, {12, 9}, Format::named("rgb24"));
     const std::array pipelines = {Pipeline("exposure(1.5)"), Pipeline("exposure(0.5)")};
@@ -223,17 +226,17 @@ TEST_F(GpuEmulatedTransit, BranchesShareOneUpload) {
         EXPECT_TRUE(outputs[n].has_bytes_of(on_cpu(pipelines[n], input, input)));
 }
 
-TEST_F(GpuEmulatedTransit, APitchTooLargeForACopyIsPacked) {
+TEST_F(GpuEmulatedTransfers, APitchTooLargeForACopyIsPacked) {
     Random random(4);
-    const Tuned tuned({"exposure(1.5)", "rgb24"}, small_waves);
+    const TunedPipeline tuned({"exposure(1.5)", "rgb24"}, small_chunks);
     const auto padding = static_cast<int>(cuda::open_gpu(0).max_pitch());
     EXPECT_TRUE(
-        tuned.carries(random_canvas(random, {12, 2}, tuned.plan.input, {0, padding}), Memory::pinned));
+        tuned.matches_cpu(random_canvas(random, {12, 2}, tuned.plan.input, {0, padding}), Memory::pinned));
 }
 
-TEST_F(GpuEmulatedTransit, AFailureMidwayIsReportedAndSurvived) {
+TEST_F(GpuEmulatedTransfers, AFailureMidwayIsReportedAndSurvived) {
     Random random(5);
-    const Tuned tuned({"exposure(1.5)", "rgb24"}, small_waves);
+    const TunedPipeline tuned({"exposure(1.5)", "rgb24"}, small_chunks);
     const Canvas input = random_canvas(random, {12, 60}, tuned.plan.input, {0, 5});
     const std::vector<std::pair<const char*, Memory>> failures = {
         {"cuMemcpyHtoDAsync_v2", Memory::host}, {"cuMemcpyDtoHAsync_v2", Memory::host},
@@ -242,8 +245,8 @@ TEST_F(GpuEmulatedTransit, AFailureMidwayIsReportedAndSurvived) {
         {"cuStreamWaitEvent", Memory::pinned},  {"cuMemcpy2DAsync_v2", Memory::pinned}};
     for (const auto& failure : failures) {
         for (const int threads : {1, 4}) {
-            const auto run = [&] { return tuned.carries(input, failure.second, {.threads = threads}); };
-            doom(failure.first, 4);
+            const auto run = [&] { return tuned.matches_cpu(input, failure.second, {.threads = threads}); };
+            make_fail(failure.first, 4);
             EXPECT_THAT(run, fails_with<DeviceError>(std::string(failure.first) + " failed"));
             recover();
             EXPECT_TRUE(run()) << failure.first;

@@ -1,14 +1,22 @@
-// Which kernels the separable engine takes, and in what tiles.
+// The separable engine: a vertical and then a horizontal filter of any radius, such as a Gaussian blur or a
+// square erosion. Threads filter down the columns straight from global memory into a tile in shared memory,
+// and then along the tile's rows.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/numbers.hpp"
-#include "gpu/plan/launch_config.hpp"
+#include "gpu/plan/constants.hpp"
+#include "gpu/plan/costs.hpp"
+#include "gpu/plan/engines/list.hpp"
 #include "gpu/plan/tuning.hpp"
+#include "gpu/plan/type_names.hpp"
 #include "pixweld/device/jobs/separable_tile.hpp"
 
 namespace pixweld {
 namespace {
 
+/// Whether the stages are a vertical line filter, directly followed by a horizontal one on the same channels.
 bool is_separable(const std::vector<FilterStage>& stages) {
     const auto is_line = [](const Stencil& stencil) {
         return stencil.kind == Stencil::Kind::line ||
@@ -24,32 +32,27 @@ bool is_separable(const std::vector<FilterStage>& stages) {
 device::SeparableTile tile_of(const OpChain& chain, const std::vector<FilterStage>& stages, int width) {
     const int filtered = stages[0].stencil.count;
     return {width,
-            stages[1].capacity_x(Engine::separable),
-            stages[0].capacity_y(Engine::separable),
+            stages[1].capacity_x(),
+            stages[0].capacity_y(),
             chain.widening,
             filtered,
             stages[0].channels - filtered,
             static_cast<int>(chain.target_pixel_size())};
 }
 
-/// For each result of a filter along one axis.
+/// Instructions for each result of a one-dimensional filter.
 double line_cost(const FilterStage& stage, int radius) {
     return stage.stencil.kind == Stencil::Kind::line ? tuning::separable::tap_cost * (2 * radius + 1)
                                                      : tuning::separable::extreme_cost;
 }
 
-}  // namespace
-
-int separable_shared_floats(const OpChain& chain, const LaunchConfig& config) {
-    return table_floats(chain) + tile_of(chain, stages_of(chain), config.width).size();
-}
-
+/// The bytes that a thread loads from each row of the source.
 int separable_load_size(const OpChain& chain) {
     return device::columns_per_thread(stages_of(chain)[0].stencil.count) *
            static_cast<int>(chain.source_pixel_size());
 }
 
-std::optional<LaunchConfig> separable_layout(const OpChain& chain, const GpuLimits& limits) {
+std::optional<LaunchConfig> cheapest_separable_config(const OpChain& chain, const GpuLimits& limits) {
     using device::row_group;
     const std::vector<FilterStage> stages = stages_of(chain);
     if (!is_separable(stages)) return std::nullopt;
@@ -74,13 +77,13 @@ std::optional<LaunchConfig> separable_layout(const OpChain& chain, const GpuLimi
         const bool has_bytes =
             load_size == 4 && own_columns * filtered == 4 && step >= 3 && stages[0].channels == filtered;
         if (threads == tuning::separable::threads_for_bytes && !has_bytes) continue;
-        // The widest tile whose columns the threads take in one round.
+        // The widest tile for which the threads can take all source columns, halo included, in one round.
         device::SeparableTile tile = tile_of(chain, stages, 0);
         tile.width = (threads * own_columns - tile.columns()) / chain.widening / run * run;
         if (tile.width <= 0) continue;
-        const std::optional<double> crowding =
-            crowding_of(table_floats(chain) + tile.size(), threads, limits);
-        if (!crowding) continue;
+        const std::optional<double> slowdown =
+            occupancy_slowdown(table_floats(chain) + tile.size(), threads, limits);
+        if (!slowdown) continue;
 
         const double reads = 1 + 2.0 * tile.radius_y / row_group + (tile.carried > 0 ? 1 : 0);
         const double down = std::max(reads * (before + tuning::separable::load_cost / own_columns) +
@@ -90,18 +93,66 @@ std::optional<LaunchConfig> separable_layout(const OpChain& chain, const GpuLimi
                              tuning::separable::stored_byte_cost * tile.target_size;
         const bool is_wide = threads == tuning::separable::threads.front();
         const double cost =
-            *crowding * (is_wide ? tuning::separable::slowing_of_two_blocks : 1) *
+            *slowdown * (is_wide ? tuning::separable::two_block_slowdown : 1) *
             (along + (down * tile.columns() + tuning::separable::thread_cost * threads / row_group) /
                          (tile.width * chain.widening));
         if (best && cost >= best->cost) continue;
-        best = {.engine = Engine::separable,
+        best = {.engine = &separable_engine(),
                 .cost = cost,
                 .width = tile.width,
                 .rows = row_group,
                 .threads = threads,
-                .run = run};
+                .run_length = run};
     }
     return best;
+}
+
+class SeparableEngine final : public Engine {
+public:
+    std::string_view name() const override { return "separable"; }
+
+    std::string describe(const FusedKernel& kernel) const override {
+        return fmt::format("separable engine, tiles of {}x{}", kernel.config.width, kernel.config.rows);
+    }
+
+    std::optional<LaunchConfig> cheapest_config(const OpChain& chain,
+                                                const GpuLimits& limits) const override {
+        if (class_of(chain) != ChainClass::stencil || chain.is_exact()) return std::nullopt;
+        return cheapest_separable_config(chain, limits);
+    }
+
+    double unhidden_share() const override { return tuning::plan::unhidden_share_of_tiles; }
+
+    std::string type_name(const FusedKernel& kernel, const KernelVariant& variant) const override {
+        const auto& [chain, config] = kernel;
+        const std::string shape = fmt::format("SeparableShape<{}, {}, {}, {}>", config.width, config.threads,
+                                              config.run_length, variant.is_aligned());
+        return staged_type_name({"Separable", chain.widening, {}, shape}, chain, variant.storage);
+    }
+
+    std::vector<float> constants(const FusedKernel& kernel) const override {
+        return stage_constants(kernel.chain, {});
+    }
+
+    int shared_floats(const FusedKernel& kernel) const override {
+        const auto& [chain, config] = kernel;
+        return table_floats(chain) + tile_of(chain, stages_of(chain), config.width).size();
+    }
+
+    KernelGrid grid(const FusedKernel& kernel, const GpuLimits& /*limits*/) const override {
+        StencilGrid tiles{.tile_width = kernel.config.width};
+        // The aligned variant needs only loads that are a half-word or whole words, and takes any width.
+        if (const int bytes = separable_load_size(kernel.chain); bytes == 2 || bytes % 4 == 0)
+            tiles.runs = RunSizes{.pixels = 1, .source_bytes = {bytes}, .target_bytes = {}};
+        return tiles;
+    }
+};
+
+}  // namespace
+
+const Engine& separable_engine() {
+    static constexpr SeparableEngine engine;
+    return engine;
 }
 
 }  // namespace pixweld

@@ -1,15 +1,19 @@
-// Putting the jobs of a batch into a launch. See pixweld/device/jobs/batch.hpp.
+// What all launchers share: numbering the tiles of a launch, and passing its jobs to the kernel. A job
+// describes one image, or part of one. See pixweld/device/jobs/batch.hpp.
 #pragma once
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
+#include <span>
 #include <utility>
 
 #include "core/formats.hpp"
+#include "core/views.hpp"
 #include "gpu/launch/launch.hpp"
-#include "gpu/plan/generator.hpp"
+#include "gpu/plan/engine.hpp"
+#include "pixweld/device/formats/bytes.hpp"
 #include "pixweld/device/jobs/stencil_job.hpp"
 #include "pixweld/error.hpp"
 
@@ -22,13 +26,24 @@ device::Surface surface_of(const BasicView<Data>& view) {
     return {static_cast<device::Byte*>(const_cast<void*>(static_cast<const void*>(view.data))), view.pitch};
 }
 
-/// Gives the first of `count` more tiles.
+/// Whether each row of each plane of `view` is aligned for the widest access to a run of so many bytes.
+inline bool has_aligned_rows(const ConstView& view, std::span<const int> run_bytes) {
+    for (int plane = 0; plane < std::ssize(run_bytes); ++plane) {
+        const auto [data, pitch] = place_of(view, plane);
+        if (((device_pointer(data) | pitch) & (device::access_width(run_bytes[plane]) - 1)) != 0)
+            return false;
+    }
+    return true;
+}
+
+/// Adds `count` blocks to the launch, and returns the index of the first.
 inline Word add_tiles(Launch& launch, std::int64_t count) {
     if (launch.blocks + count > max_extent)
         throw UsageError("the batch is too large for one launch: split it");
     return std::exchange(launch.blocks, launch.blocks + static_cast<Word>(count));
 }
 
+/// The jobs with their index: for each equal section of the tiles, the job that holds its first tile.
 template <class Job>
 device::InlineJobs<Job> inline_jobs(const std::vector<Job>& jobs, Word tiles) {
     constexpr Word sections = device::InlineJobs<Job>::sections;
@@ -43,7 +58,8 @@ device::InlineJobs<Job> inline_jobs(const std::vector<Job>& jobs, Word tiles) {
     return batch;
 }
 
-/// Starts the arguments with the jobs, among the parameters if they fit in `room`.
+/// Starts the launch's arguments with the jobs. They go among the parameters if they fit in `room` bytes, and
+/// otherwise into device memory.
 template <class Job>
 JobStorage add_jobs(Launch& launch, const std::vector<Job>& jobs, std::ptrdiff_t room) {
     if (jobs.size() == 1 && std::cmp_less_equal(sizeof(Job), room)) {

@@ -1,9 +1,10 @@
-#include "gpu/launch/resize_strips.hpp"
+#include "gpu/launch/launchers/resize_strips.hpp"
 
 #include <algorithm>
 #include <limits>
 
 #include "core/numbers.hpp"
+#include "gpu/plan/engines/resize.hpp"
 #include "gpu/plan/tuning.hpp"
 
 namespace pixweld::cuda {
@@ -11,8 +12,8 @@ namespace {
 
 constexpr int group_side = device::TapGroup::results;
 
-int halo_groups(const OpChain& leg) {
-    return static_cast<int>(divide_up(leg.footprint().columns, group_side));
+int halo_groups(const OpChain& segment) {
+    return static_cast<int>(divide_up(segment.footprint().columns, group_side));
 }
 
 struct Estimate {
@@ -20,10 +21,11 @@ struct Estimate {
     double time = std::numeric_limits<double>::infinity();
 };
 
-/// Tries every width of a strip.
+/// Finds the fastest width of a strip by estimating the time for each. Widths count groups of four result
+/// columns.
 class Estimator {
 public:
-    Estimator(const FrameSplit& split, const Table& columns, const std::vector<AxisMap>& down,
+    Estimator(const FrameSplit& split, const TapTable& columns, const std::vector<AxisMap>& down,
               std::int64_t strip_rows, const GpuLimits& limits)
         : columns_(columns),
           down_(down),
@@ -38,18 +40,18 @@ public:
         const double walk = tuning::resize::source_row_cost * rows_under(group_side);
         const int most = std::min(
             rounds ? tuning::resize::max_rounds * device::warp_size : device::warp_size - 2 * halo_, count_);
-        // Beyond a warp, a few more make little difference.
+        // Beyond one warp's width, a few more groups make little difference.
         for (int groups = 1; groups <= most; groups += groups < device::warp_size ? 1 : 4) {
             const int walks = walks_for(groups);
             const int passes = divide_up(walks, device::chunks_at_once);
-            const int turns = divide_up(groups, device::warp_size);
-            // Shared memory for a second walk would leave room for fewer warps than the rounds need.
-            if (turns > 1 && walks > 1) break;
-            const double instructions =
-                tuning::resize::group_cost * (1 + turns) + walk * walks +
-                tuning::resize::source_column_cost * turns * passes * sources_within(device::chunks_at_once);
+            const int store_rounds = divide_up(groups, device::warp_size);
+            // Shared memory for a second chunk would leave room for fewer warps than several rounds need.
+            if (store_rounds > 1 && walks > 1) break;
+            const double instructions = tuning::resize::group_cost * (1 + store_rounds) + walk * walks +
+                                        tuning::resize::source_column_cost * store_rounds * passes *
+                                            sources_within(device::chunks_at_once);
             const double time =
-                instructions * (passes > 1 ? tuning::resize::slowing_of_passes : 1) * warps_for(groups);
+                instructions * (passes > 1 ? tuning::resize::multi_pass_slowdown : 1) * warps_for(groups);
             if (time >= best.time) continue;
             best = {{groups, widest_for(groups) > device::warp_size ? device::chunks_at_once : 1,
                      passes > 1 ? device::Reach::passes : device::Reach::one_pass},
@@ -61,7 +63,7 @@ public:
     Estimate in_teams(int channels, int most_warps) const {
         Estimate best;
         const double walk = tuning::resize::team_row_cost * rows_under(device::TeamMemory::rows);
-        // The first warp has a lane for each group.
+        // The team's first warp has a lane for each group.
         for (int groups = 1; groups <= std::min(device::warp_size - 2 * halo_, count_); ++groups) {
             const int walks = walks_for(groups);
             const int passes = divide_up(walks, most_warps);
@@ -71,25 +73,26 @@ public:
             const double instructions =
                 2 * tuning::resize::group_cost +
                 passes * (walk + tuning::resize::team_column_cost * rounds * sources_within(warps));
-            // Teams are few, so the busiest scheduler of the busiest multiprocessor sets the time.
+            // Teams are few, so the busiest scheduler of the busiest multiprocessor determines the time.
             const std::int64_t teams =
                 divide_up(count_, groups) * strip_rows_ * (group_side / device::TeamMemory::rows);
             const std::int64_t most =
                 round_up(divide_up(teams, multiprocessors_) * warps, tuning::resize::schedulers) +
                 tuning::resize::team_waiting_warps;
-            const double time = tuning::resize::slowing_of_teams * instructions *
-                                static_cast<double>(most * multiprocessors_);
+            const double time =
+                tuning::resize::team_slowdown * instructions * static_cast<double>(most * multiprocessors_);
             if (time < best.time) best = {{groups, warps, device::Reach::passes}, time};
         }
         return best;
     }
 
+    /// Whether the resize reduces by so much that teams are worth considering.
     bool is_steep() const {
-        return std::max(columns_.sources, rows_under(group_side)) >= tuning::resize::least_team_sources;
+        return std::max(columns_.sources, rows_under(group_side)) >= tuning::resize::min_team_sources;
     }
 
 private:
-    /// The source's rows that so many `results` have taps on.
+    /// How many source rows so many consecutive `results` have taps on.
     int rows_under(int results) const {
         std::int64_t rows = results;
         for (const AxisMap& map : down_)
@@ -98,7 +101,7 @@ private:
         return static_cast<int>(rows);
     }
 
-    /// The most quads of the source that a strip has taps on.
+    /// The most quads of source columns that any strip of so many `groups` has taps on.
     int widest_for(int groups) const {
         const std::vector<int>& firsts = columns_.firsts;
         int widest = 0;
@@ -114,18 +117,19 @@ private:
 
     int sources_within(int walks) const { return std::min(columns_.sources, walks * chunk_ * group_side); }
 
-    /// Fewer than keep the GPU busy take nearly as long.
+    /// The warps of the launch, as they count for its time. Too few to keep the GPU busy take nearly as long
+    /// as enough.
     double warps_for(int groups) const {
         const auto warps = static_cast<double>(divide_up(count_, groups) * strip_rows_);
         const auto busy = static_cast<double>(tuning::resize::busy_warps * multiprocessors_);
         return std::max(warps, busy + (warps - busy) / 100);
     }
 
-    const Table& columns_;
+    const TapTable& columns_;
     const std::vector<AxisMap>& down_;
-    int count_;  ///< Of the groups of columns.
-    int halo_;
-    int chunk_;
+    int count_;  ///< Groups of columns in a row of the result.
+    int halo_;   ///< Groups on either side of a strip, for the stencils after the resize.
+    int chunk_;  ///< Quads of source columns that one walk down the rows yields.
     std::int64_t strip_rows_;
     std::int64_t multiprocessors_;
 };
@@ -143,18 +147,18 @@ int resize_strip_rows(const FrameSplit& split, Size all, const GpuLimits& limits
            static_cast<int>(std::clamp<std::int64_t>(groups, 1, tuning::resize::max_groups_down));
 }
 
-StripWidths resize_strip_widths(const FusedKernel& part, const FrameSplit& split, const Table& columns,
+StripWidths resize_strip_widths(const FusedKernel& kernel, const FrameSplit& split, const TapTable& columns,
                                 const std::vector<AxisMap>& down, std::int64_t strip_rows,
                                 const GpuLimits& limits) {
     const Estimator estimator(split, columns, down, strip_rows, limits);
-    const Estimate alone = estimator.alone(part.config.rounds);
+    const Estimate alone = estimator.alone(kernel.config.has_rounds);
     // A team of one fits any GPU.
     int warps = device::max_team_warps;
     while (warps > 1 &&
-           4 * team_shared_floats(part.chain, part.config, warps, true) > limits.shared_per_block)
+           4 * resize_team_floats(kernel.chain, kernel.config, warps, true) > limits.shared_per_block)
         --warps;
-    const Estimate together = estimator.in_teams(part.config.bands, warps);
-    return {alone.width, together.width, estimator.is_steep() && together.time < alone.time};
+    const Estimate as_teams = estimator.in_teams(kernel.config.channels, warps);
+    return {alone.width, as_teams.width, estimator.is_steep() && as_teams.time < alone.time};
 }
 
 }  // namespace pixweld::cuda

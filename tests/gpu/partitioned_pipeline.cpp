@@ -1,4 +1,4 @@
-#include "gpu/planned.hpp"
+#include "gpu/partitioned_pipeline.hpp"
 
 #include "ir/band_tasks.hpp"
 #include "runtime/pipeline_access.hpp"
@@ -7,15 +7,16 @@ namespace support {
 
 using namespace pixweld;
 
-Planned::Planned(const std::string& text, const Format& input, const Format& output,
-                 const PartitionOptions& options)
+PartitionedPipeline::PartitionedPipeline(const std::string& text, const Format& input, const Format& output,
+                                         const PartitionOptions& options)
     : pipeline_(text),
       plan_(PipelineAccess::plan(pipeline_, input, output)),
-      parts(partition(plan_.chain, cuda::open_gpu(0).limits(), options)),
-      executable_(cuda::open_gpu(0), plan_.chain, parts) {}
+      kernels(partition(plan_.chain, cuda::open_gpu(0).limits(), options)),
+      executable_(cuda::open_gpu(0), plan_.chain, kernels) {}
 
-void Planned::expect_cpu_bytes(Random& random, std::int64_t width, std::int64_t height, Placement source,
-                               Placement target, int first_row, int rows) const {
+void PartitionedPipeline::expect_cpu_bytes(Random& random, std::int64_t width, std::int64_t height,
+                                           Placement source, Placement target, int first_row,
+                                           int rows) const {
     Canvas input(width, height, plan_.input, source);
     random() % 3 == 0 ? input.fill_wildly(random) : input.fill_plausibly(random);
     const Size result = pipeline_.output_size({width, height});
@@ -27,7 +28,7 @@ void Planned::expect_cpu_bytes(Random& random, std::int64_t width, std::int64_t 
     PipelineAccess::run(pipeline_, {input.view(), expected.view(), first_row}, {.device = Device::cpu()});
     EXPECT_TRUE(to.download().has_bytes_of(expected))
         << width << "x" << height << " from row " << first_row << ", offsets " << source.offset << " and "
-        << target.offset << ", " << parts.size() << " kernels";
+        << target.offset << ", " << kernels.size() << " kernels";
 }
 
 }  // namespace support

@@ -1,6 +1,9 @@
-// One open GPU and what is kept for it. It works in the primary context, which the host program's CUDA
-// runtime uses too, and is never destroyed: at exit the driver may be gone before it. If the host resets the
-// GPU, a new Gpu takes its place and the old one's handles are never used again.
+// One open GPU with its memory pools, caches and compiled kernels. It is safe to use from many threads at
+// once.
+//
+// It works in the primary context, which the host program's CUDA runtime uses too. It is never destroyed,
+// since at exit the driver may be gone first. If the host program resets the GPU, a new Gpu takes its place
+// and the old one's handles are never used again.
 #pragma once
 
 #include <cstddef>
@@ -16,19 +19,20 @@
 #include "gpu/driver/memory_pool.hpp"
 #include "gpu/driver/scratch.hpp"
 #include "gpu/driver/uploads.hpp"
-#include "gpu/launch/tables.hpp"
+#include "gpu/launch/tap_tables.hpp"
 #include "gpu/plan/launch_config.hpp"
 #include "pixweld/devices.hpp"
 
 namespace pixweld::cuda {
 
-/// The streams and events of one call at a time.
-struct Queue {
+/// The streams and events that one call uses for images in host memory, or for timing.
+struct CallStreams {
     Stream first;
-    std::optional<Stream> second, third;  ///< Once a call has overlapped its stages.
+    /// Created when a call first overlaps its transfers with its kernels.
+    std::optional<Stream> second, third;
 
-    Event handover{CU_EVENT_DISABLE_TIMING};        ///< From one stream to another.
-    std::deque<Event> arrivals;                     ///< Of downloads.
+    Event handover{CU_EVENT_DISABLE_TIMING};  ///< Makes one stream wait for another.
+    std::deque<Event> arrivals;               ///< One for each transfer chunk, recorded after its downloads.
     Event started, uploaded, computed, downloaded;  ///< For timing.
 };
 
@@ -39,8 +43,9 @@ public:
 
     const GpuInfo& info() const { return info_; }
     const GpuLimits& limits() const { return limits_; }
-    std::ptrdiff_t max_pitch() const { return max_pitch_; }        ///< Of a copy.
-    bool overlaps_launches() const { return overlaps_launches_; }  ///< By programmatic stream serialization.
+    std::ptrdiff_t max_pitch() const { return max_pitch_; }  ///< The largest pitch that a 2D copy accepts.
+    /// Whether programmatic stream serialisation is available.
+    bool overlaps_launches() const { return overlaps_launches_; }
     CUcontext context() const { return context_.get(); }
     bool was_reset() const { return context_.was_reset(); }
 
@@ -49,11 +54,12 @@ public:
     TableCache& tables() { return tables_; }
     Uploader& uploader() { return uploader_; }
 
-    /// The entry point of `source`: already loaded, or from the disk cache, or compiled.
+    /// The kernel in `source`. It is taken from memory or from the disk cache if possible, and otherwise
+    /// compiled.
     CUfunction function(const std::string& source);
 
-    /// Lends a queue to `use`.
-    void with_queue(const std::function<void(Queue&)>& use);
+    /// Calls `use` with streams that no other call is using.
+    void with_streams(const std::function<void(CallStreams&)>& use);
 
     /// Waits for the whole GPU, and frees the memory that no call, image or graph holds.
     void release_memory();
@@ -80,10 +86,10 @@ private:
 
     std::mutex mutex_;
     std::map<std::string, Function> functions_;
-    std::list<Queue> idle_queues_;
+    std::list<CallStreams> idle_streams_;
 };
 
-/// That of `backend(index)`.
+/// The Gpu behind `backend(index)`.
 Gpu& open_gpu(int index);
 
 }  // namespace pixweld::cuda

@@ -1,11 +1,11 @@
-#include "gpu/launch/gpu.hpp"
+#include "gpu/launch/open_gpu.hpp"
 
 #include <fstream>
 #include <optional>
 
 #include "gpu/jit/disk_cache.hpp"
 #include "gpu/jit/installed_compiler.hpp"
-#include "gpu/plan/generator.hpp"
+#include "gpu/plan/type_names.hpp"
 #include "pixweld/error.hpp"
 #include "platform/system.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t idle_pinned_limit = std::size_t{256} << 20;
 constexpr std::size_t idle_device_limit = std::size_t{512} << 20;
-/// Earlier drivers cannot capture a launch with programmatic stream serialization in a graph.
+/// Earlier drivers cannot capture a launch with programmatic stream serialisation in a CUDA graph.
 constexpr int first_driver_for_overlap = 12030;
 
 CUcontext primary_context(int index) {
@@ -67,7 +67,8 @@ CUmodule Gpu::load_module(const std::string& source) const {
     std::string key = expected.key(source, target);
     std::optional<std::string> code = cache ? cache->load(key) : std::nullopt;
     if (!code) {
-        // The loader may give another NVRTC than the one on record, if the host program has loaded its own.
+        // The NVRTC that gets loaded may differ from the recorded one, if the host program has loaded its
+        // own.
         const CompilerIdentity& actual = compiler().identity();
         target = actual.target_for(info_.compute_capability);
         key = actual.key(source, target);
@@ -81,15 +82,15 @@ CUmodule Gpu::load_module(const std::string& source) const {
 }
 
 CUfunction Gpu::function(const std::string& source) {
-    std::unique_lock all(mutex_);
+    std::unique_lock map_lock(mutex_);
     Function& function = functions_[source];
-    all.unlock();
+    map_lock.unlock();
 
-    // Different kernels compile side by side, and the same one once.
-    const std::lock_guard one(function.mutex);
+    // Different kernels compile in parallel, and each only once.
+    const std::lock_guard compile_lock(function.mutex);
     if (function.handle == nullptr) {
         CUfunction handle = nullptr;
-        driver().module_function(&handle, load_module(source), entry_point);
+        driver().module_function(&handle, load_module(source), kernel_entry_point);
         driver().set_function_attribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                         limits_.shared_per_block);
         function.handle = handle;
@@ -97,16 +98,16 @@ CUfunction Gpu::function(const std::string& source) {
     return function.handle;
 }
 
-void Gpu::with_queue(const std::function<void(Queue&)>& use) {
-    std::list<Queue> taken;
+void Gpu::with_streams(const std::function<void(CallStreams&)>& use) {
+    std::list<CallStreams> taken;
     {
         const std::lock_guard lock(mutex_);
-        if (!idle_queues_.empty()) taken.splice(taken.end(), idle_queues_, idle_queues_.begin());
+        if (!idle_streams_.empty()) taken.splice(taken.end(), idle_streams_, idle_streams_.begin());
     }
     if (taken.empty()) taken.emplace_back();
     use(taken.front());
     const std::lock_guard lock(mutex_);
-    idle_queues_.splice(idle_queues_.begin(), taken);
+    idle_streams_.splice(idle_streams_.begin(), taken);
 }
 
 void Gpu::release_memory() {

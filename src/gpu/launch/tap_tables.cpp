@@ -1,4 +1,4 @@
-#include "gpu/launch/tables.hpp"
+#include "gpu/launch/tap_tables.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -14,7 +14,7 @@ namespace {
 
 using device::TapGroup;
 
-/// The taps of several maps as one.
+/// The taps of several consecutive maps, composed into those of one.
 class JoinedTaps {
 public:
     struct Result {
@@ -45,7 +45,7 @@ private:
 constexpr std::size_t group_results = TapGroup::results;
 constexpr std::size_t group_floats = sizeof(TapGroup) / sizeof(float);
 
-/// All that the group of so many `results` from `first` has taps on.
+/// The sources that any of so many `results`, from result `first` on, has a tap on.
 Interval group_sources(const JoinedTaps& taps, std::size_t first, std::size_t results) {
     Interval all{max_extent, 0};
     for (std::size_t n = first; n < std::min(first + results, taps.size()); ++n) {
@@ -55,8 +55,8 @@ Interval group_sources(const JoinedTaps& taps, std::size_t first, std::size_t re
     return all;
 }
 
-/// Writes the weights of such a group. Those on `source` go to `place`, and those on each next one
-/// `stride` floats further.
+/// Writes the weights of so many `results`, from result `first` on. The weights on `source` go to `place`,
+/// and those on each following source `stride` floats further.
 void put_weights(const JoinedTaps& taps, std::size_t first, std::size_t results, std::int64_t source,
                  float* place, std::size_t stride) {
     for (std::size_t n = first; n < std::min(first + results, taps.size()); ++n) {
@@ -72,7 +72,7 @@ void put_group(Interval sources, std::size_t weights, float* place) {
     std::memcpy(place, &group, sizeof group);
 }
 
-/// In groups of so many `results`.
+/// The table for the rows, in groups of so many `results`.
 std::vector<float> table_of_lines(const JoinedTaps& taps, std::size_t results) {
     std::vector<float> table(divide_up(taps.size(), results) * group_floats);
     for (std::size_t first = 0; first < taps.size(); first += results) {
@@ -85,7 +85,8 @@ std::vector<float> table_of_lines(const JoinedTaps& taps, std::size_t results) {
     return table;
 }
 
-/// What both kinds of table of columns start with.
+/// The first source of each group of columns, which both kinds of column table start with. Also fills
+/// `facts`.
 std::vector<float> firsts_of_columns(const JoinedTaps& taps, ColumnGroups& facts) {
     int end = 0;
     for (std::size_t first = 0; first < taps.size(); first += group_results) {
@@ -96,7 +97,7 @@ std::vector<float> firsts_of_columns(const JoinedTaps& taps, ColumnGroups& facts
     }
     std::vector<float> table(round_up(facts.firsts.size(), 4));
     for (std::size_t n = 0; n < facts.firsts.size(); ++n) {
-        // All groups have as many sources, and none may reach beyond the image.
+        // All groups have the same number of sources, and none may reach beyond the image.
         facts.firsts[n] = std::min(facts.firsts[n], end - facts.sources);
         table[n] = std::bit_cast<float>(facts.firsts[n]);
     }
@@ -115,7 +116,8 @@ std::vector<float> table_of_columns(const JoinedTaps& taps, ColumnGroups& facts)
     return table;
 }
 
-/// A batch of zeros follows each column's weights, and one more the last, since a team reads so far ahead.
+/// A batch of zeros follows each column's weights, and one more ends the table, since a team reads that far
+/// ahead.
 std::vector<float> table_of_team_columns(const JoinedTaps& taps, ColumnGroups& facts) {
     constexpr int quad = 4;
     std::vector<float> table = firsts_of_columns(taps, facts);
@@ -133,11 +135,11 @@ std::vector<float> table_of_team_columns(const JoinedTaps& taps, ColumnGroups& f
     return table;
 }
 
-std::shared_ptr<Table> make_table(MemoryPool& device, TableKind kind, const std::vector<AxisMap>& maps) {
+std::shared_ptr<TapTable> make_table(MemoryPool& device, TableKind kind, const std::vector<AxisMap>& maps) {
     const JoinedTaps taps(maps);
     ColumnGroups facts;
     const auto holding = [&](const auto& numbers) {
-        return std::make_shared<Table>(device, std::as_bytes(std::span(numbers)), std::move(facts));
+        return std::make_shared<TapTable>(device, std::as_bytes(std::span(numbers)), std::move(facts));
     };
     if (kind == TableKind::resize_columns) return holding(table_of_columns(taps, facts));
     if (kind == TableKind::resize_lines) return holding(table_of_lines(taps, group_results));
@@ -154,9 +156,9 @@ TableCache::TableCache(MemoryPool& device, std::size_t resident_limit, std::size
     : device_(device),
       resident_limit_(resident_limit),
       recent_limit_(recent_limit),
-      recent_(std::make_shared<RecentCache<Key, Table>>(recent_limit)) {}
+      recent_(std::make_shared<RecentCache<Key, TapTable>>(recent_limit)) {}
 
-std::shared_ptr<const Table> TableCache::get(TableKind kind, const std::vector<AxisMap>& maps) {
+std::shared_ptr<const TapTable> TableCache::get(TableKind kind, const std::vector<AxisMap>& maps) {
     const Key key{kind, maps};
     std::unique_lock lock(mutex_);
     if (const auto found = resident_.find(key); found != resident_.end()) return found->second;
@@ -164,7 +166,7 @@ std::shared_ptr<const Table> TableCache::get(TableKind kind, const std::vector<A
     lock.unlock();
 
     return recent->get(key, [&] {
-        const std::shared_ptr<Table> table = make_table(device_, kind, maps);
+        const std::shared_ptr<TapTable> table = make_table(device_, kind, maps);
         const std::lock_guard adding(mutex_);
         if (resident_bytes_ + table->capacity() <= resident_limit_ && resident_.emplace(key, table).second) {
             table->is_resident = true;
@@ -177,9 +179,10 @@ std::shared_ptr<const Table> TableCache::get(TableKind kind, const std::vector<A
 Uploads TableCache::clear() {
     Uploads unused;
     const std::lock_guard lock(mutex_);
-    recent_ = std::make_shared<RecentCache<Key, Table>>(recent_limit_);
+    recent_ = std::make_shared<RecentCache<Key, TapTable>>(recent_limit_);
     std::erase_if(resident_, [&](const auto& entry) {
-        // A call that holds a table may not have queued its kernel yet, so no wait would cover that kernel.
+        // A call that holds a table may not have queued its kernel yet, so waiting for the GPU would not
+        // cover it.
         if (entry.second.use_count() > 1) return false;
         resident_bytes_ -= entry.second->capacity();
         unused.push_back(entry.second);

@@ -1,9 +1,9 @@
-// The kernels write the CPU's bytes.
+// The pointwise engine and its interpreter write the CPU's bytes.
 #include <cstring>
 #include <list>
 
 #include "gpu/fixture.hpp"
-#include "gpu/plan/schedule.hpp"
+#include "gpu/plan/partition.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace {
@@ -24,8 +24,12 @@ protected:
             << width << "x" << height << ", offsets " << source.offset << " and " << target.offset;
     }
 
-    static cuda::Schedule schedule_of(const Pipeline& pipeline, const Format& input, const Format& output) {
-        return cuda::choose_schedule({PipelineAccess::plan(pipeline, input, output).chain, {}});
+    static FusedKernel kernel_of(const Pipeline& pipeline, const Format& input, const Format& output) {
+        return partition(PipelineAccess::plan(pipeline, input, output).chain).front();
+    }
+
+    static PointwiseGrid grid_of(const FusedKernel& kernel) {
+        return std::get<PointwiseGrid>(kernel.engine().grid(kernel, {}));
     }
 
     Random random{1};
@@ -37,10 +41,10 @@ TEST_F(GpuKernels, RandomPipelinesFormatsAndLayouts) {
         SCOPED_TRACE("seed " + std::to_string(seed) + ": " + scenario.describe());
         const Pipeline pipeline(oracle::text_of(scenario.steps));
         expect_same(own, pipeline, scenario.input, scenario.output, 9000 / scenario.input.channels / 3, 3);
-        for (int config = 0; config < 4; ++config) {
+        for (int height = 1; height <= 4; ++height) {
             const auto width = static_cast<std::int64_t>(1 + own() % 150);
             const Placement source = random_placement(own);
-            expect_same(own, pipeline, scenario.input, scenario.output, width, 1 + config, source,
+            expect_same(own, pipeline, scenario.input, scenario.output, width, height, source,
                         random_placement(own));
         }
     });
@@ -54,9 +58,10 @@ TEST_F(GpuKernels, BothSidesOfEveryRunAndTile) {
         const Pipeline pipeline(text);
         const Format input = Format::named(input_name);
         const Format output = Format::named(output_name);
-        const cuda::Schedule schedule = schedule_of(pipeline, input, output);
-        const int run = schedule.pixels_per_run;
-        for (const int size : {2, run, run * schedule.threads, run * schedule.runs_per_tile()}) {
+        const FusedKernel kernel = kernel_of(pipeline, input, output);
+        const PointwiseGrid grid = grid_of(kernel);
+        const int run = grid.pixels_per_run;
+        for (const int size : {2, run, run * kernel.config.threads, run * grid.runs_per_block}) {
             for (int width = size - 1; width <= size + 1; ++width) {
                 expect_same(random, pipeline, input, output, width, 1);
                 expect_same(random, pipeline, input, output, width, 2, {0, 16}, {3, 1});
@@ -85,7 +90,7 @@ TEST_F(GpuKernels, EveryHalfFloatAndEveryRoundingToOne) {
     Canvas halves(65536, 1, {f16});
     for (std::uint32_t bits = 0; bits < 65536; ++bits)
         std::memcpy(&halves.bytes[std::size_t{2} * bits], &bits, 2);
-    // One and a half times each value lands on ties, subnormals and overflow.
+    // Multiplying every value by 1.5 produces ties, subnormals and overflow.
     const Pipeline pipeline("exposure(1.5)");
     EXPECT_TRUE(on_gpu(pipeline, halves, halves).has_bytes_of(on_cpu(pipeline, halves, halves)));
 }
@@ -103,7 +108,7 @@ TEST_F(GpuKernels, TheLongestChainAndTheWidestPixelAreInterpreted) {
     std::string text = "channels([2, 1, 0, 3])";
     for (int n = 0; n < 333; ++n) text += "|gamma(1.001)|linear([1, 0.9999, 1.0001])|invert()";
     const Format premultiplied{u16, 4, Alpha::premultiplied};
-    ASSERT_TRUE(schedule_of(Pipeline(text), premultiplied, premultiplied).interpreted);
+    ASSERT_TRUE(grid_of(kernel_of(Pipeline(text), premultiplied, premultiplied)).interpreted);
     expect_same(random, Pipeline(text), premultiplied, premultiplied, 5, 1);
 
     std::vector<oracle::Numbers> rows(max_channels, oracle::Numbers(max_channels));

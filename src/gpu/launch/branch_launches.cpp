@@ -1,13 +1,14 @@
-#include "gpu/launch/work.hpp"
+#include "gpu/launch/branch_launches.hpp"
 
 namespace pixweld::cuda {
 
-Work::Work(Gpu& gpu, std::span<const Sequence* const> branches, const BranchTasks& tasks, CUstream stream)
+BranchLaunches::BranchLaunches(Gpu& gpu, std::span<const KernelSequence* const> branches,
+                               const BranchTasks& tasks, CUstream stream)
     : gpu_(gpu), stream_(stream) {
     if (tasks.size() > 1 && std::ranges::all_of(tasks, [](const auto& own) { return own.size() == 1; })) {
         std::vector<Task> one_each;
         for (const auto& own : tasks) one_each.push_back(own.front());
-        if (std::optional<Launch> launch = launch_together(gpu, branches, one_each)) {
+        if (std::optional<Launch> launch = multi_output_launch(gpu, branches, one_each)) {
             calls_.push_back({Scratch(gpu.scratch(), 0, stream), {std::move(*launch)}});
             return;
         }
@@ -18,8 +19,8 @@ Work::Work(Gpu& gpu, std::span<const Sequence* const> branches, const BranchTask
     }
 }
 
-void Work::enqueue() {
-    for (Sequence::Call& call : calls_) {
+void BranchLaunches::enqueue() {
+    for (KernelSequence::Call& call : calls_) {
         for (Launch& launch : call.launches) launch.enqueue(gpu_, stream_);
     }
 }

@@ -1,0 +1,21 @@
+// The shared memory of the resize engine. It depends on the strips that a launch chooses for its images, so
+// the launcher computes it with these functions. All sizes are in floats.
+//
+// A chunk is the source columns that a warp sums in one walk down the rows. A team is a block whose warps
+// compute one strip together: see device::TeamResampler.
+#pragma once
+
+#include "gpu/plan/launch_config.hpp"
+
+namespace pixweld {
+
+/// One warp's part, with room for so many `chunks`.
+int resize_warp_floats(const LaunchConfig& config, int chunks);
+
+/// A whole block's, where each warp has its own strip.
+int resize_block_floats(const OpChain& chain, const LaunchConfig& config, int chunks);
+
+/// A whole block's, where it is a team of so many `warps`.
+int resize_team_floats(const OpChain& chain, const LaunchConfig& config, int warps, bool long_sums);
+
+}  // namespace pixweld
