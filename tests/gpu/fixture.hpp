@@ -22,7 +22,7 @@ private:
     std::optional<pixweld::cuda::ContextScope> scope_;
 };
 
-/// For tests that count the driver's calls or make them fail.
+/// A fixture for tests that count the driver's calls or make them fail.
 class EmulatedGpuTest : public GpuTest {
 protected:
     void SetUp() override;

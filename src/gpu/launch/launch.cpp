@@ -6,6 +6,7 @@
 #include "core/numbers.hpp"
 #include "core/trace.hpp"
 #include "gpu/jit/installed_compiler.hpp"
+#include "pixweld/device/jobs/stencil_job.hpp"
 
 namespace pixweld::cuda {
 

@@ -35,7 +35,7 @@ CUfunction Launcher::function(const KernelVariant& variant) const {
 Launcher::CachedVariant& Launcher::cached(const KernelVariant& variant) const {
     const std::size_t kind =
         3 * static_cast<std::size_t>(variant.storage) + static_cast<std::size_t>(variant.reach);
-    return variants_.at(8 * kind + (variant.team ? 4 : 0) + (variant.source_aligned ? 2 : 0) +
+    return variants_.at(8 * kind + (variant.cooperative ? 4 : 0) + (variant.source_aligned ? 2 : 0) +
                         (variant.target_aligned ? 1 : 0));
 }
 

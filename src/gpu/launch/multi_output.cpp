@@ -39,7 +39,7 @@ std::optional<Launch> multi_output_launch(Gpu& gpu, std::span<const KernelSequen
         const Launcher& launcher = *sequences[n]->multi_output_launcher();
         KernelVariant variant;
         Launch own = launcher.lay_out(tasks.subspan(n, 1), variant);
-        if (variant.storage != JobStorage::one || variant.team) return std::nullopt;
+        if (variant.storage != JobStorage::one || variant.cooperative) return std::nullopt;
         const std::string& own_type = launcher.type_name(variant);
         if (joint_type.empty()) {
             joint_type = own_type;

@@ -33,7 +33,7 @@ struct CallStreams {
 
     Event handover{CU_EVENT_DISABLE_TIMING};  ///< Makes one stream wait for another.
     std::deque<Event> arrivals;               ///< One for each transfer chunk, recorded after its downloads.
-    Event started, uploaded, computed, downloaded;  ///< For timing.
+    Event started, uploaded, computed, downloaded;  ///< Recorded by a timed call.
 };
 
 /// The methods need `context()` to be current.

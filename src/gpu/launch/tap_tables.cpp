@@ -116,9 +116,9 @@ std::vector<float> table_of_columns(const JoinedTaps& taps, ColumnGroups& facts)
     return table;
 }
 
-/// A batch of zeros follows each column's weights, and one more ends the table, since a team reads that far
-/// ahead.
-std::vector<float> table_of_team_columns(const JoinedTaps& taps, ColumnGroups& facts) {
+/// A batch of zeros follows each column's weights, and one more ends the table, since the kernel reads that
+/// far ahead.
+std::vector<float> table_of_cooperative_columns(const JoinedTaps& taps, ColumnGroups& facts) {
     constexpr int quad = 4;
     std::vector<float> table = firsts_of_columns(taps, facts);
     const std::size_t start = table.size();
@@ -143,8 +143,8 @@ std::shared_ptr<TapTable> make_table(MemoryPool& device, TableKind kind, const s
     };
     if (kind == TableKind::resize_columns) return holding(table_of_columns(taps, facts));
     if (kind == TableKind::resize_lines) return holding(table_of_lines(taps, group_results));
-    if (kind == TableKind::team_columns) return holding(table_of_team_columns(taps, facts));
-    if (kind == TableKind::team_lines) return holding(table_of_lines(taps, device::TeamMemory::rows));
+    if (kind == TableKind::cooperative_columns) return holding(table_of_cooperative_columns(taps, facts));
+    if (kind == TableKind::cooperative_lines) return holding(table_of_lines(taps, device::TeamMemory::rows));
     std::vector<int> firsts(taps.size());
     for (std::size_t n = 0; n < firsts.size(); ++n) firsts[n] = taps[n].first;
     return holding(firsts);

@@ -16,7 +16,7 @@
 namespace pixweld::cuda {
 
 /// The layouts are described in pixweld/device/jobs/frame_job.hpp.
-enum class TableKind { resize_columns, resize_lines, team_columns, team_lines, gather };
+enum class TableKind { resize_columns, resize_lines, cooperative_columns, cooperative_lines, gather };
 
 /// What the host needs to know about a resize's column table: each group's first source, and how many sources
 /// all groups have.

@@ -31,7 +31,7 @@ struct KernelVariant {
 
     // These apply to the resize engine only. See device::ResizeShape.
     device::Reach reach = device::Reach::one_pass;
-    bool team = false;
+    bool cooperative = false;
 
     bool is_aligned() const { return source_aligned && target_aligned; }
 };

@@ -181,18 +181,18 @@ inline constexpr double group_cost = 150;  ///< The cost of starting a strip, an
 /// Sums that are kept between passes take registers, so fewer warps are resident.
 inline constexpr double multi_pass_slowdown = 1.2;
 
-/// The fewest sources of a group of columns or rows for which teams are used. With fewer, a team gains too
+/// The fewest sources of a group of columns or rows for which warps cooperate. With fewer, that gains too
 /// little to be worth compiling another kernel.
-inline constexpr int min_team_sources = 32;
-/// Bytes that a lane of a team loads at once. Its registers hold two such batches.
-inline constexpr int team_batch_bytes = 96;
-inline constexpr double team_row_cost = 54;
-inline constexpr double team_column_cost = 4;
+inline constexpr int min_cooperative_sources = 32;
+/// Bytes that a lane of a cooperative block loads at once. Its registers hold two such batches.
+inline constexpr int cooperative_batch_bytes = 96;
+inline constexpr double cooperative_row_cost = 54;
+inline constexpr double cooperative_column_cost = 4;
 inline constexpr int schedulers = 4;
 /// With so few warps a multiprocessor cannot hide all latency. The waiting takes as long as this many more
 /// warps would.
-inline constexpr int team_waiting_warps = 4;
-inline constexpr double team_slowdown = 1.1;
+inline constexpr int cooperative_waiting_warps = 4;
+inline constexpr double cooperative_slowdown = 1.1;
 }  // namespace resize
 
 }  // namespace pixweld::tuning

@@ -80,7 +80,7 @@ TEST_F(Nvrtc, BuildsTheFrameEnginesForEachArchitectureWithoutSpills) {
     }
 }
 
-TEST_F(Nvrtc, BuildsTeamsForEachArchitectureWithoutSpills) {
+TEST_F(Nvrtc, BuildsTheCooperativeResizeForEachArchitectureWithoutSpills) {
     const Pipeline pipeline("resize(9, 9)");
     const FusedKernel kernel = partition(PipelineAccess::plan(pipeline, rgb, rgb).chain, {}).front();
     for (const int architecture : {75, 80, 90, 120}) {

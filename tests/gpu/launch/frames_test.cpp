@@ -94,7 +94,8 @@ TEST_F(GpuFrames, NodataInEachKindOfStep) {
     });
 }
 
-// A real GPU uses another method of division when the mean of the valid samples is stored as an integer.
+// A real GPU computes these means of the valid samples with `divide_moderate`, which the emulator replaces by
+// a plain division.
 TEST_F(GpuFrames, MeansOfAnySizeAreStoredAsIntegers) {
     if (!is_thorough()) GTEST_SKIP() << "too many kernels for the emulator: set PIXWELD_TEST_EFFORT=2";
     const std::vector<std::string> texts = {"box(3)", "box(61)", "gaussian(2)", "resize(scale=1.7)"};

@@ -40,7 +40,7 @@ private:
         int rows = 0;
         int chunks = 1;
         device::Reach reach = device::Reach::one_pass;
-        bool team = false;
+        bool cooperative = false;
     };
 
     std::vector<device::ResizeJob> resize_jobs(std::span<const Task> tasks, Launch& launch,
@@ -67,13 +67,14 @@ Launch ResizeLauncher::lay_out(std::span<const Task> tasks, KernelVariant& varia
     Strips strips;
     const std::vector<device::ResizeJob> jobs = resize_jobs(tasks, launch, strips);
     variant.reach = strips.reach;
-    variant.team = strips.team;
-    if (strips.team) launch.threads = static_cast<unsigned>(strips.chunks * warp_size);
-    const int shared_floats = strips.team ? resize_team_floats(chain, config, strips.chunks,
-                                                               strips.reach == device::Reach::long_sums)
-                                          : resize_block_floats(chain, config, strips.chunks);
+    variant.cooperative = strips.cooperative;
+    if (strips.cooperative) launch.threads = static_cast<unsigned>(strips.chunks * warp_size);
+    const int shared_floats = strips.cooperative
+                                  ? resize_cooperative_floats(chain, config, strips.chunks,
+                                                              strips.reach == device::Reach::long_sums)
+                                  : resize_block_floats(chain, config, strips.chunks);
     launch.shared_bytes = static_cast<unsigned>(sizeof(float) * shared_floats);
-    const int warp_floats = resize_warp_floats(config, strips.team ? 0 : strips.chunks);
+    const int warp_floats = resize_warp_floats(config, strips.cooperative ? 0 : strips.chunks);
     variant.storage = add_frame_arguments(launch, jobs, strips.rows, warp_floats, constants());
     return launch;
 }
@@ -89,8 +90,8 @@ std::vector<device::ResizeJob> ResizeLauncher::resize_jobs(std::span<const Task>
     for (const Task& task : tasks) rows += task.output.height * divide_up(chain.source_channels, taken);
     strips.rows = resize_strip_rows(grid_.split, {widest.width, rows}, gpu().limits());
     const std::int64_t strip_rows = divide_up(rows, strips.rows);
-    strips.team = strip_widths(widest, false, strip_rows).prefers_teams;
-    if (strips.team && grid_.split.back.footprint().rows == 0) strips.rows = device::TeamMemory::rows;
+    strips.cooperative = strip_widths(widest, false, strip_rows).prefers_cooperation;
+    if (strips.cooperative && grid_.split.back.footprint().rows == 0) strips.rows = device::TeamMemory::rows;
 
     std::vector<device::ResizeJob> jobs;
     const int filtered = chain.source_channels - (grid_.in_channel_groups ? grid_.split.picked : 0);
@@ -101,8 +102,9 @@ std::vector<device::ResizeJob> ResizeLauncher::resize_jobs(std::span<const Task>
                 set_taps(job, task.whole_input(), channels.begin > 0, strip_rows, launch, strips);
             const int top = device::resize_top(static_cast<int>(task.first_row),
                                                static_cast<int>(grid_.split.back.footprint().rows));
-            const std::int64_t down = divide_up(task.first_row + task.output.height - top,
-                                                strips.rows * (strips.team ? 1 : config.threads / warp_size));
+            const std::int64_t down =
+                divide_up(task.first_row + task.output.height - top,
+                          strips.rows * (strips.cooperative ? 1 : config.threads / warp_size));
             const std::int64_t across = divide_up(task.output.width, TapGroup::results * job.strip_groups);
             for (std::int64_t channel = channels.begin; channel < channels.end; channel += taken) {
                 // The last group of channels overlaps the previous one, and writes the same bytes there.
@@ -126,10 +128,10 @@ void ResizeLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, 
         job.nearest_columns = source_table(gpu(), picks.across, launch);
         job.nearest_lines = source_table(gpu(), picks.down, launch);
     }
-    const auto columns =
-        gpu().tables().get(strips.team ? TableKind::team_columns : TableKind::resize_columns, maps.across);
-    const auto lines =
-        gpu().tables().get(strips.team ? TableKind::team_lines : TableKind::resize_lines, maps.down);
+    const auto columns = gpu().tables().get(
+        strips.cooperative ? TableKind::cooperative_columns : TableKind::resize_columns, maps.across);
+    const auto lines = gpu().tables().get(
+        strips.cooperative ? TableKind::cooperative_lines : TableKind::resize_lines, maps.down);
     launch.uploads.insert(launch.uploads.end(), {columns, lines});
     job.columns = reinterpret_cast<const int*>(columns->data());
     job.lines = reinterpret_cast<const TapGroup*>(lines->data());
@@ -138,7 +140,7 @@ void ResizeLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, 
     job.long_sums = std::ranges::any_of(maps.across, &AxisMap::has_long_sums) ||
                     std::ranges::any_of(maps.down, &AxisMap::has_long_sums);
     const StripWidths widths = strip_widths(input, nearest, strip_rows);
-    const StripWidth& width = strips.team ? widths.in_teams : widths.alone;
+    const StripWidth& width = strips.cooperative ? widths.cooperating : widths.alone;
     job.strip_groups = width.groups;
     strips.chunks = std::max(strips.chunks, width.chunks);
     strips.reach = std::max(strips.reach, job.long_sums != 0 ? device::Reach::long_sums : width.reach);

@@ -60,10 +60,10 @@ public:
         return best;
     }
 
-    Estimate in_teams(int channels, int most_warps) const {
+    Estimate cooperating(int channels, int most_warps) const {
         Estimate best;
-        const double walk = tuning::resize::team_row_cost * rows_under(device::TeamMemory::rows);
-        // The team's first warp has a lane for each group.
+        const double walk = tuning::resize::cooperative_row_cost * rows_under(device::TeamMemory::rows);
+        // The block's first warp has a lane for each group.
         for (int groups = 1; groups <= std::min(device::warp_size - 2 * halo_, count_); ++groups) {
             const int walks = walks_for(groups);
             const int passes = divide_up(walks, most_warps);
@@ -72,23 +72,24 @@ public:
                 divide_up((groups + 2 * halo_) * group_side * channels, warps * device::warp_size);
             const double instructions =
                 2 * tuning::resize::group_cost +
-                passes * (walk + tuning::resize::team_column_cost * rounds * sources_within(warps));
-            // Teams are few, so the busiest scheduler of the busiest multiprocessor determines the time.
-            const std::int64_t teams =
+                passes * (walk + tuning::resize::cooperative_column_cost * rounds * sources_within(warps));
+            // Cooperative blocks are few, so the busiest scheduler of the busiest multiprocessor determines
+            // the time.
+            const std::int64_t blocks =
                 divide_up(count_, groups) * strip_rows_ * (group_side / device::TeamMemory::rows);
             const std::int64_t most =
-                round_up(divide_up(teams, multiprocessors_) * warps, tuning::resize::schedulers) +
-                tuning::resize::team_waiting_warps;
-            const double time =
-                tuning::resize::team_slowdown * instructions * static_cast<double>(most * multiprocessors_);
+                round_up(divide_up(blocks, multiprocessors_) * warps, tuning::resize::schedulers) +
+                tuning::resize::cooperative_waiting_warps;
+            const double time = tuning::resize::cooperative_slowdown * instructions *
+                                static_cast<double>(most * multiprocessors_);
             if (time < best.time) best = {{groups, warps, device::Reach::passes}, time};
         }
         return best;
     }
 
-    /// Whether the resize reduces by so much that teams are worth considering.
+    /// Whether the resize reduces by so much that cooperative blocks are worth considering.
     bool is_steep() const {
-        return std::max(columns_.sources, rows_under(group_side)) >= tuning::resize::min_team_sources;
+        return std::max(columns_.sources, rows_under(group_side)) >= tuning::resize::min_cooperative_sources;
     }
 
 private:
@@ -152,13 +153,13 @@ StripWidths resize_strip_widths(const FusedKernel& kernel, const FrameSplit& spl
                                 const GpuLimits& limits) {
     const Estimator estimator(split, columns, down, strip_rows, limits);
     const Estimate alone = estimator.alone(kernel.config.has_rounds);
-    // A team of one fits any GPU.
+    // A block of one warp fits any GPU.
     int warps = device::max_team_warps;
     while (warps > 1 &&
-           4 * resize_team_floats(kernel.chain, kernel.config, warps, true) > limits.shared_per_block)
+           4 * resize_cooperative_floats(kernel.chain, kernel.config, warps, true) > limits.shared_per_block)
         --warps;
-    const Estimate as_teams = estimator.in_teams(kernel.config.channels, warps);
-    return {alone.width, as_teams.width, estimator.is_steep() && as_teams.time < alone.time};
+    const Estimate together = estimator.cooperating(kernel.config.channels, warps);
+    return {alone.width, together.width, estimator.is_steep() && together.time < alone.time};
 }
 
 }  // namespace pixweld::cuda

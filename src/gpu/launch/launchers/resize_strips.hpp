@@ -1,5 +1,6 @@
 // Chooses the size of a resize's strips, from the ratio of the sizes and from how many strips it takes to
-// fill the GPU. No choice changes a result. For chunks and teams, see gpu/plan/engines/resize.hpp.
+// fill the GPU. No choice changes a result. For chunks and cooperative blocks, see
+// gpu/plan/engines/resize.hpp.
 #pragma once
 
 #include "gpu/launch/tap_tables.hpp"
@@ -14,15 +15,15 @@ int resize_strip_rows(const FrameSplit& split, Size all, const GpuLimits& limits
 
 struct StripWidth {
     int groups;  ///< Groups of four result columns.
-    int chunks;  ///< The chunks that shared memory must hold. A team has a warp for each.
+    int chunks;  ///< The chunks that shared memory must hold. A cooperative block has a warp for each.
     device::Reach reach;
 };
 
-/// The best width for strips that one warp computes alone, and for strips that a team computes.
+/// The best width for strips that one warp computes alone, and for strips that a cooperative block computes.
 struct StripWidths {
     StripWidth alone;
-    StripWidth in_teams;
-    bool prefers_teams;
+    StripWidth cooperating;
+    bool prefers_cooperation;
 };
 
 /// `strip_rows` is the number of rows of strips in the whole launch.

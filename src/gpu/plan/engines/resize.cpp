@@ -34,15 +34,15 @@ bool resizes_at_once(const OpChain& chain, const FrameSplit& split) {
            (split.picked == 0 || (split.front.is_pointwise() && chain.source_arrangement.packing == nullptr));
 }
 
-/// Channel groups are stored sample by sample, so they are the only case with no exchange between lanes.
+/// Channel groups are the only case in which the lanes exchange no samples, so that identifies them.
 bool in_channel_groups(const LaunchConfig& config) { return config.exchange_words == 0; }
 
-/// `config`, changed for blocks that are teams of so many `warps`.
-LaunchConfig in_teams(const OpChain& chain, LaunchConfig config, int warps) {
+/// `config`, changed for blocks in which so many `warps` cooperate.
+LaunchConfig cooperating(const OpChain& chain, LaunchConfig config, int warps) {
     config.threads = warps * warp_size;
     config.has_rounds = false;
     const double run_bytes = config.width * bytes_per_pixel(chain.source_format());
-    while (config.prefetch > 1 && config.prefetch * run_bytes > tuning::resize::team_batch_bytes)
+    while (config.prefetch > 1 && config.prefetch * run_bytes > tuning::resize::cooperative_batch_bytes)
         config.prefetch /= 2;
     return config;
 }
@@ -113,16 +113,16 @@ public:
         static constexpr std::array reaches = {"one_pass", "passes", "long_sums"};
         const OpChain& chain = kernel.chain;
         const LaunchConfig config =
-            variant.team ? in_teams(chain, kernel.config, device::max_team_warps) : kernel.config;
+            variant.cooperative ? cooperating(chain, kernel.config, device::max_team_warps) : kernel.config;
         const FrameSplit split = frame_split_of(chain).value();
         const int taken = in_channel_groups(config) ? config.channels : max_channels;
         const std::string facts =
             fmt::format("TapFacts<{}, {}, {}, {}, {}>", split.copies, split.sparse, split.finite,
                         split.signed_zeros, in_channel_groups(config) ? 0 : split.picked);
-        const std::string shape =
-            fmt::format("ResizeShape<{}, {}, {}, {}, {}, {}, {}, Reach::{}>", config.threads, variant.team,
-                        config.prefetch, config.has_rounds, config.exchange_words, variant.source_aligned,
-                        variant.target_aligned, reaches.at(static_cast<std::size_t>(variant.reach)));
+        const std::string shape = fmt::format(
+            "ResizeShape<{}, {}, {}, {}, {}, {}, {}, Reach::{}>", config.threads, variant.cooperative,
+            config.prefetch, config.has_rounds, config.exchange_words, variant.source_aligned,
+            variant.target_aligned, reaches.at(static_cast<std::size_t>(variant.reach)));
         return fmt::format(
             "Resize<{},\n    {}, {},\n    {},\n    {}, {}, {}, {}<ResizeJob>>",
             source_type_name(chain, split, taken), segment_type_name(split.front), facts,
@@ -135,7 +135,7 @@ public:
         return split_constants(frame_split_of(kernel.chain).value());
     }
 
-    /// The most that a block needs, unless it is a team.
+    /// The most that a block needs, unless it is cooperative.
     int shared_floats(const FusedKernel& kernel) const override {
         return resize_block_floats(kernel.chain, kernel.config, device::chunks_at_once);
     }
@@ -158,8 +158,8 @@ int resize_block_floats(const OpChain& chain, const LaunchConfig& config, int ch
     return table_floats(chain) + config.threads / warp_size * resize_warp_floats(config, chunks);
 }
 
-int resize_team_floats(const OpChain& chain, const LaunchConfig& config, int warps, bool long_sums) {
-    return resize_block_floats(chain, in_teams(chain, config, warps), 0) +
+int resize_cooperative_floats(const OpChain& chain, const LaunchConfig& config, int warps, bool long_sums) {
+    return resize_block_floats(chain, cooperating(chain, config, warps), 0) +
            device::TeamMemory{config.channels, warps}.floats(long_sums);
 }
 

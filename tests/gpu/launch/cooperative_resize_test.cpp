@@ -1,4 +1,4 @@
-// Resizes that reduce steeply, whose strips are computed by teams of warps.
+// Resizes that reduce steeply, whose strips are computed by cooperating warps.
 #include <fmt/format.h>
 
 #include "gpu/launch/launcher.hpp"
@@ -9,7 +9,7 @@ namespace {
 using namespace pixweld;
 using namespace support;
 
-using GpuTeams = GpuTest;
+using GpuCooperativeResize = GpuTest;
 
 struct SteepCase {
     std::string text;
@@ -61,7 +61,7 @@ KernelVariant variant_for(const FusedKernel& kernel, const SteepCase& steep) {
     return variant;
 }
 
-TEST_F(GpuTeams, WriteTheCpusBytes) {
+TEST_F(GpuCooperativeResize, WriteTheCpusBytes) {
     const std::vector<SteepCase> cases = steep_cases();
     for_each_seed(cases.size(), [&](std::size_t n, Random& random) {
         const auto& [text, format, size, reach] = cases[n];
@@ -70,7 +70,7 @@ TEST_F(GpuTeams, WriteTheCpusBytes) {
         if (has_tuned_plans()) {
             ASSERT_EQ(partitioned.kernels.size(), 1);
             const KernelVariant variant = variant_for(partitioned.kernels[0], cases[n]);
-            ASSERT_TRUE(variant.team);
+            ASSERT_TRUE(variant.cooperative);
             ASSERT_EQ(variant.reach, reach);
         }
         partitioned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, true});
