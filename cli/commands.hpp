@@ -1,4 +1,5 @@
-// The commands. Each returns the exit status, or throws.
+// The subcommands of `pixweld`. Each returns the process's exit status, or throws an Error, which
+// run_command_line prints and turns into a status.
 #pragma once
 
 #include <optional>
@@ -13,7 +14,7 @@ inline constexpr int all_done = 0;
 inline constexpr int file_failed = 1;
 inline constexpr int wrong_command = 2;
 
-/// The command line, parsed. Each command reads the members that it has options for.
+/// The parsed command line. Each subcommand reads only the members that its own options set.
 struct Request {
     std::string pipeline;
     std::vector<std::string> inputs;
@@ -26,7 +27,8 @@ struct Request {
     std::optional<std::string> report;
     int port = 0;
     bool opens_browser = true;
-    std::vector<std::string> option_words;  ///< That gave `options`, for a command that `preview` writes.
+    /// The arguments that set `options`, which the preview repeats in the `run` command that it offers.
+    std::vector<std::string> option_words;
 };
 
 int run(const Request& request);

@@ -1,4 +1,4 @@
-// The commands that only look.
+// The subcommands that only print information: info, steps, formats, explain and devices.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>

@@ -1,4 +1,3 @@
-// The command line's grammar and exit status. What the commands do is in commands.hpp.
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
@@ -14,7 +13,7 @@ namespace {
 using namespace pixweld;
 using namespace pixweld::cli;
 
-/// Adds an option that FileOptions::set knows.
+/// Adds an option whose value is parsed by FileOptions::set.
 void add_choice(CLI::App& command, FileOptions& options, const std::string& name, const std::string& choices,
                 const std::string& help) {
     const auto take = [&options, name](const std::string& text) { options.set(name.substr(2), text); };
@@ -137,7 +136,8 @@ void add_preview_options(CLI::App& command, Request& request) {
     });
 }
 
-/// The arguments as CLI11 wants them, last first. It would read a path such as "[2024]" as a list.
+/// The arguments in reverse order, as CLI11 expects them. An existing path such as "[2024]" gets the prefix
+/// "./", because CLI11 would otherwise parse it as a list.
 std::vector<std::string> arguments_for_parser(int count, char** values) {
     std::vector<std::string> arguments(values + 1, values + count);
     for (std::size_t n = 1; n < arguments.size(); ++n) {

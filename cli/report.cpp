@@ -27,7 +27,7 @@ Json to_json(const FileResult& file) {
     return json;
 }
 
-/// Each frame of a stream counts as one.
+/// `total` divided by the number of images written. Each frame of a video counts as one image.
 double per_image(double total, const Report& report) {
     std::int64_t images = 0;
     for (const FileResult& file : report.files)
@@ -115,7 +115,7 @@ void print_json(const Report& report) {
     text.replace(text.rfind('\n'), std::string::npos, ",\n  \"files\": [");
     std::fputs(text.c_str(), stdout);
 
-    // A line at a time: a document of all the files would take more memory than the batch did.
+    // The files are printed one at a time: a JSON tree of them all would take more memory than the batch did.
     for (const FileResult& file : report.files) {
         std::fputs(&file == report.files.data() ? "\n    " : ",\n    ", stdout);
         std::fputs(to_json(file).dump(-1, ' ', true, Json::error_handler_t::replace).c_str(), stdout);

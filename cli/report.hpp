@@ -1,4 +1,4 @@
-// A batch's report, for people and for programs.
+// Formats the Report of a finished batch, as text for people and as JSON for programs.
 #pragma once
 
 #include <string>
@@ -8,15 +8,15 @@
 
 namespace pixweld::cli {
 
-/// Files with the same warning share a line.
+/// One line for each distinct warning, which names the first few files that have it.
 std::vector<std::string> warning_lines(const Report& report);
 
-/// Errors and warnings, on standard error.
+/// Prints the warnings, and the errors of failed files, on standard error.
 void print_problems(const Report& report);
 
 std::string summary(const Report& report);
 
-/// On standard output.
+/// Prints the whole report as JSON on standard output.
 void print_json(const Report& report);
 
 }  // namespace pixweld::cli

@@ -1,3 +1,4 @@
+// `pixweld run`: processes a batch of files, with a progress bar, a summary and an orderly stop on Ctrl-C.
 #include <unistd.h>
 
 #include <chrono>
@@ -85,7 +86,7 @@ Report run_with_progress(const Request& request, std::optional<ContactSheet>& sh
 }
 
 void report_interruption(const Request& request, const Report& report) {
-    // Nothing else would tell a replaced input from one that is still to do.
+    // Without this list, the user could not tell the replaced inputs from those still to be processed.
     for (const FileResult& file : report.files) {
         if (request.options.in_place && file.status == FileResult::Status::ok)
             complain("written", file.output.string());
@@ -106,7 +107,7 @@ int run(const Request& request) {
     std::optional<ContactSheet> sheet;
     const Report report = run_with_progress(request, sheet);
     if (interrupted) {
-        // Ctrl-C ends the reader of a pipe too.
+        // Ctrl-C also ends the process that reads our messages through a pipe.
         std::signal(SIGPIPE, SIG_IGN);
         report_interruption(request, report);
         die_of(interrupting_signal);

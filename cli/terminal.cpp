@@ -11,13 +11,13 @@
 namespace pixweld::cli {
 namespace {
 
-/// Controls, separators of lines, and marks that change the direction of the text around them.
+/// True for control characters, line separators, and marks that change the direction of the surrounding text.
 bool acts_on_text(char32_t code) {
     return code < 0xa0 || code == 0x61c || code == 0x200e || code == 0x200f ||
            (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x206f);
 }
 
-/// The bytes of the printable UTF-8 character that `text` starts with, or 0.
+/// The length in bytes of the UTF-8 character at the start of `text`, or 0 if it is invalid or not printable.
 std::size_t printable_length(std::string_view text) {
     const auto byte = [text](std::size_t n) {
         return n < text.size() ? static_cast<unsigned char>(text[n]) : 0;

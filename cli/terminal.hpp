@@ -1,4 +1,5 @@
-// Printing that is safe whatever a file's name or tags contain, and the progress bar.
+// Terminal output: messages that are safe to print whatever a file's name or tags contain, and the progress
+// bar.
 #pragma once
 
 #include <chrono>
@@ -10,7 +11,8 @@ namespace pixweld::cli {
 
 enum class Lines { escape, keep };
 
-/// Spells out what a terminal might act on: controls, marks of direction and bytes that are not UTF-8.
+/// Escapes, as \xNN, whatever a terminal might act on: control characters, text direction marks and invalid
+/// UTF-8.
 std::string printable(std::string_view text, Lines lines = Lines::escape);
 
 /// Prints "pixweld: `kind`: `text`" on standard error.
@@ -22,7 +24,7 @@ bool is_standard_output(const std::string& path);
 /// Unless the process was started with that signal ignored, as under nohup.
 void handle_signal(int signal, void (*handler)(int));
 
-/// One line of standard error, which it erases in the end.
+/// A progress bar on one line of standard error. The destructor erases it.
 class ProgressBar {
 public:
     static bool is_wanted();

@@ -22,13 +22,14 @@ public:
           black_(format.cmyk ? 3 : -1),
           nodata_(stored_nodata(format)),
           highest_(static_cast<Number>(highest_code(format))) {
-        // Where nodata has taken a limit, valid samples stop one code short of it.
+        // If the nodata value is the lowest or highest code value, valid samples clip at the one next to it.
         if (nodata_ == lowest_) ++lowest_;
         if (nodata_ == highest_) --highest_;
     }
 
     void count(const std::byte* row, std::int64_t width, Clipping& total) const {
-        // With the layout known, the loop over the channels is gone.
+        // The common channel counts are passed as constants, so that the compiler unrolls the loop over
+        // channels.
         if (channels_ == 4 && alpha_ == 3) return count_with_exceptions(row, width, 4, 3, total);
         if (alpha_ >= 0 || black_ >= 0 || nodata_)
             return count_with_exceptions(row, width, channels_, alpha_, total);
@@ -40,7 +41,7 @@ public:
 private:
     [[gnu::always_inline]] void count_with_exceptions(const std::byte* row, std::int64_t width, int channels,
                                                       int alpha, Clipping& total) const {
-        Clipping part;  // A local stays in registers, which `total` cannot beside a pointer to bytes.
+        Clipping part;  // A local stays in registers. `total` cannot, as `row` may alias it.
         for (std::int64_t x = 0; x < width; ++x) {
             const auto sample_at = [&](int channel) {
                 return raster::load<Number>(row + (x * channels + channel) * sizeof(Number));
@@ -64,7 +65,8 @@ private:
 
     [[gnu::always_inline]] void count_all(const std::byte* row, std::int64_t width, int channels,
                                           Clipping& total) const {
-        // Flags first, in chunks of a fixed length, which the compiler makes vectors of.
+        // The samples are flagged first, in chunks of a fixed length, so that the compiler vectorises the
+        // loop.
         constexpr int chunk = 1024;
         constexpr std::uint8_t is_low = 1;
         constexpr std::uint8_t is_high = 2;
@@ -79,7 +81,7 @@ private:
                 flags[n] = (samples[n] == lowest_ ? is_low : 0) | (samples[n] == highest_ ? is_high : 0);
                 any |= flags[n];
             }
-            // By the flags of a pixel, in 16 bits each.
+            // Four 16-bit counters, indexed by a pixel's combined flags.
             std::uint64_t counts = 0;
             for (int pixel = 0; any != 0 && pixel < pixels; ++pixel) {
                 int both = 0;

@@ -1,5 +1,5 @@
-// How many pixels have a colour sample at a limit of its type. Floats have no limits, and it is no loss for
-// CMYK to have no black.
+// Counts clipped pixels: those with a colour sample at the lowest or highest value of its integer type.
+// Floats never count as clipped, and neither does the absence of black ink in CMYK.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 namespace pixweld::cli {
 
 struct Clipping {
-    std::int64_t pixels = 0;  ///< Those that are neither transparent nor all nodata; 0 for floats.
+    std::int64_t pixels = 0;  ///< Excludes transparent and all-nodata pixels. 0 for floats.
     std::int64_t low = 0;
     std::int64_t high = 0;
     std::int64_t either = 0;
@@ -21,7 +21,7 @@ struct Clipping {
     }
 };
 
-/// Of a plain image.
+/// `image` must have a plain format (see plain_images.hpp).
 Clipping count_clipped(const ConstView& image, int threads);
 
 }  // namespace pixweld::cli

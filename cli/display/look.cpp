@@ -20,14 +20,18 @@ float saturated(double value) {
     return static_cast<float>(std::clamp(value, -largest, largest));
 }
 
-/// A pixel is one vector. With scalars and their branches, painting took ten times as long as the steps.
+/// Each pixel is one SIMD vector. With scalar code and its branches, painting took ten times as long as the
+/// steps.
 using Floats = float __attribute__((vector_size(16)));
 using Integers = std::int32_t __attribute__((vector_size(16)));
 
+/// Converts rows from the display format to 8-bit RGBA.
 struct Brush {
     float low;
     float gain;
-    float missing;  ///< In place of nodata among valid samples, as the black of an RGB image often is.
+    /// The value shown for a nodata sample in a pixel that also has valid ones. In RGB images, nodata is
+    /// often just black.
+    float missing;
 
     template <int Colors, bool HasAlpha>
     void paint(const float* from, std::int64_t width, std::byte* to) const {

@@ -1,7 +1,8 @@
-// How an image of any format gets onto a screen that has 8 bits of red, green and blue.
+// Maps an image of any plain format to the 8-bit RGBA of a screen, in two stages.
 //
-// The engine first makes it *shown*: floats with 1 for white, one or three colours and then any straight
-// alpha, and NaN for nodata. Painting stretches those to bytes.
+// First a pipeline converts the image to the *display format*: floats with 1 for white, one or three colour
+// channels followed by straight alpha if there is any, and NaN for nodata. Then `paint` stretches these
+// floats to bytes.
 #pragma once
 
 #include <array>
@@ -12,11 +13,11 @@
 
 namespace pixweld::cli {
 
-/// The colour channels for red, green and blue, where an image is neither grey, RGB nor CMYK.
+/// The colour channels to show as red, green and blue, for an image that is not grey, RGB or CMYK.
 using Bands = std::array<int, 3>;
 inline constexpr Bands first_bands = {0, 1, 2};
 
-/// The shown values that become black and white.
+/// The values, in the display format, that are painted as black and as white.
 struct Levels {
     double low = 0;
     double high = 1;
@@ -24,25 +25,27 @@ struct Levels {
 
 class Look {
 public:
-    /// For plain images of `format`. A band that they lack stands for their last.
+    /// For images of the plain format `format`. A channel number that is too high selects the last channel.
     explicit Look(const Format& format, Bands bands = first_bands);
 
     const Format& stored_format() const { return stored_; }
     const Format& shown_format() const { return shown_; }
     bool picks_bands() const { return bands_.has_value(); }
 
-    /// Whether there is no agreed way to show it, or its values may fill only a sliver of their range.
+    /// True if the image has no standard appearance, or if its values may fill only a small part of their
+    /// type's range.
     bool needs_stretch() const { return picks_bands() || stored_.type != SampleType::u8; }
 
-    /// Makes an image shown, and reduces it to `size` if that is set.
+    /// The steps that convert an image to the display format, and reduce it to `size` if that is set.
     Pipeline pipeline(std::optional<Size> size = {}) const;
 
     Image show(const ConstView& image, std::optional<Size> size = {}) const;
 
-    /// Fills `rgba`, which has no padding. A pixel that is all nodata or NaN is transparent.
+    /// Converts an image in the display format to `rgba`, whose rows have no padding. A pixel whose colours
+    /// are all nodata or NaN becomes transparent.
     void paint(const ConstView& shown, Levels levels, std::byte* rgba, int threads) const;
 
-    /// Such as "bands 0, 1, 2 of 5"; empty where all are shown as they are.
+    /// A caption such as "bands 0, 1, 2 of 5". Empty if all channels are shown unchanged.
     std::string describe_bands() const;
 
 private:

@@ -1,5 +1,5 @@
-// An even grid of an image's pixels, gathered from its rows as they go by. It stands in for the image where
-// looking at every pixel would not pay: in a thumbnail, a histogram or a percentile.
+// Collects an evenly spaced grid of an image's pixels while its rows stream past. Thumbnails, histograms and
+// percentiles use the grid where reading every pixel would cost too much.
 #pragma once
 
 #include <vector>
@@ -10,13 +10,14 @@ namespace pixweld::cli {
 
 class Sampler {
 public:
-    /// For a plain image of the size `whole`. The grid is at most `wanted`, and coarser for very deep pixels.
+    /// For an image of size `whole` in a plain format. The grid is at most `wanted` in size, and smaller
+    /// where pixels have very many bytes.
     Sampler(Size whole, const Format& format, Size wanted);
 
-    /// Threads may bring different rows at once.
+    /// Copies the grid's pixels out of these rows. Several threads may call this at once with different rows.
     void take(std::int64_t first_row, const ConstView& rows);
 
-    /// Those that it needs, rising.
+    /// The image rows that the grid samples, in ascending order.
     const std::vector<std::int64_t>& rows() const { return rows_; }
 
     Size whole() const { return whole_; }

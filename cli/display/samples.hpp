@@ -1,4 +1,6 @@
-// Stored pixels as a person reads them: interleaved, with red first.
+// Images in a *plain format*: one plane of interleaved samples, with red first and no padding channel or
+// packing. Code that inspects or displays pixels handles only these. Every file format is plain, except for
+// some formats of video frames.
 #pragma once
 
 #include <string>
@@ -9,12 +11,12 @@
 
 namespace pixweld::cli {
 
-/// `format` itself, unless it is one that only frames have.
+/// The plain format that holds the same samples. It equals `format` unless that is a video format.
 Format plain_format(const Format& format);
 
 Image plain_copy(const ConstView& frame, int threads);
 
-/// Of a plain image.
+/// A view of a rectangle of a plain image.
 template <class Data>
 BasicView<Data> rectangle_of(BasicView<Data> view, Interval columns, Interval rows) {
     const auto pixel_size = static_cast<std::int64_t>(view.format.pixel_size());
@@ -24,10 +26,10 @@ BasicView<Data> rectangle_of(BasicView<Data> view, Interval columns, Interval ro
     return view;
 }
 
-/// The samples of the first pixel of a plain image, as numbers or as "nodata".
+/// The samples of a plain image's first pixel, each as a number or as "nodata".
 std::vector<std::string> spell_pixel(const ConstView& image);
 
-/// Such as "3 × u8" or "4 × u16 with alpha".
+/// A caption such as "3 × u8" or "4 × u16 with alpha".
 std::string describe_samples(const Format& format);
 
 }  // namespace pixweld::cli

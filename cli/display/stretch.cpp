@@ -11,10 +11,11 @@
 namespace pixweld::cli {
 namespace {
 
-/// Of the samples, at each end. A few hot pixels would otherwise set the range.
+/// The fraction of samples that a stretch ignores at each end. A few hot pixels would otherwise set the
+/// range.
 constexpr double stretched_tail = 0.01;
 
-/// Calls `visit` with the colour and the value of each sample that is finite and not transparent.
+/// Calls `visit` with the colour channel and the value of each sample that is finite and not transparent.
 template <class Visit>
 void visit_visible(const Look& look, const ConstView& sample, const Visit& visit) {
     const Image shown = look.show(sample);
@@ -35,7 +36,8 @@ std::vector<float> visible_values(const Look& look, const ConstView& sample) {
     return values;
 }
 
-/// All but `tail` at each end, unless that leaves a single value.
+/// The range of `values` without the fraction `tail` at each end. If that range is a single value, the full
+/// range is used.
 Levels range_of(std::vector<float> values, double tail) {
     if (values.empty()) return {};
     for (const double share : {tail, 0.0}) {
@@ -47,12 +49,13 @@ Levels range_of(std::vector<float> values, double tail) {
         std::nth_element(low, high, values.end());
         if (lowest < *high) return {lowest, *high};
     }
-    // A flat image is shown grey, so that a change either way shows.
+    // A flat image is shown as mid-grey, so that a change in either direction is visible.
     const float only = values[0];
     return only == 0 ? Levels{} : Levels{only - std::abs(only), only + std::abs(only)};
 }
 
-/// Whether next to all of `values` are outside. A view of the source's darkest corner is not.
+/// Whether over 98% of `values` lie outside `extremes`. The test uses the source's extremes and not its
+/// stretch, so that a view of the source's darkest corner does not count as outside.
 bool lies_beyond(std::span<const float> values, Levels extremes) {
     const auto is_within = [&](float value) { return value >= extremes.low && value <= extremes.high; };
     return 50 * std::ranges::count_if(values, is_within) < std::ssize(values);

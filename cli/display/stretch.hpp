@@ -1,4 +1,5 @@
-// Which values of an image become black and white on the screen. It never touches what is written.
+// The display stretch, which chooses the values that appear as black and white on the screen, and the
+// histogram. Neither affects the files that are written.
 #pragma once
 
 #include <string>
@@ -9,8 +10,10 @@
 namespace pixweld::cli {
 
 enum class StretchRule {
-    automatic,  ///< Only where a look needs it, and by the source's range, so that a change of gain shows.
-    own,        ///< Each image by its own range.
+    /// Stretches only where the DisplayMapping needs it. The result uses the source's range, so that a change
+    /// of gain is visible.
+    automatic,
+    own,  ///< Stretches each image by its own range.
     none,
 };
 
@@ -19,30 +22,30 @@ struct Stretch {
         none,
         own,
         source,
-        apart,  ///< Its own, since the source's would show nothing.
+        apart,  ///< The result's own range, as the source's would show nothing.
     };
 
     Kind kind = Kind::none;
     Levels levels;
-    Levels extremes;  ///< Of a source's values.
+    Levels extremes;  ///< The lowest and highest value. Set only for a source.
 };
 
-// `sample` is a grid of the image's stored pixels.
+// In the functions below, `sample` is a GridSampler's grid of the image's stored pixels.
 Stretch stretch_of_source(const Look& look, const ConstView& sample, StretchRule rule);
 Stretch stretch_of_result(const Look& look, const ConstView& sample, StretchRule rule, const Stretch& source);
 
-/// For whoever looks at the picture; empty where it has the stored values.
+/// A caption that tells the viewer how the picture differs from the stored values. Empty if it does not.
 std::string label_of(const Look& look, const Stretch& stretch);
 
 struct Histogram {
     static constexpr int bins = 256;
 
-    double low = 0;  ///< The stored value in the middle of the first bin, which also has all below it.
+    double low = 0;  ///< The stored value at the centre of the first bin, which also counts all lower values.
     double high = 0;
     std::vector<std::vector<int>> colors;
 };
 
-/// Over the range of `stretch`, and further if the values go further.
+/// The histogram covers the range of `stretch`, and is widened where the values go beyond that.
 Histogram histogram_of(const Look& look, const ConstView& sample, const Stretch& stretch);
 
 }  // namespace pixweld::cli

@@ -7,7 +7,7 @@
 namespace pixweld::cli {
 namespace {
 
-/// Along each side of a pixel of the picture. A single one would make noise look as strong as at full size.
+/// Samples along each side of a thumbnail's pixel. With only one, noise would look as strong as at full size.
 constexpr std::int64_t samples_a_pixel = 3;
 
 Size thumbnail_size(Size whole, std::int64_t side) {

@@ -1,4 +1,4 @@
-// Small pictures of large images.
+// Builds the thumbnail of an image from its rows as they stream past, without holding the whole image.
 #pragma once
 
 #include "display/sampler.hpp"
@@ -8,15 +8,16 @@ namespace pixweld::cli {
 
 class Thumbnail {
 public:
-    /// For a plain image as it is stored. The picture will be upright, and at most `side` pixels long.
+    /// `whole` and the plain `format` describe the image as it is stored. The thumbnail is upright, and its
+    /// longer side has at most `side` pixels.
     Thumbnail(Size whole, const Format& format, int orientation, std::int64_t side);
 
-    /// It must be given its rows before the picture is painted.
+    /// Feed the image's rows to this sampler before calling `paint`.
     Sampler& sampler() { return sampler_; }
     ConstView sample() const { return sampler_.view(); }
     const Look& look() const { return look_; }
 
-    /// As rgba.
+    /// The thumbnail, in the format rgba.
     Image paint(const Stretch& stretch) const;
 
     bool is_reduced() const { return size_ != sampler_.whole(); }

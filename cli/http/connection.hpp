@@ -1,5 +1,6 @@
-// A socket as cpp-httplib reads it, but with a limit on the bytes and the time of a request. The library's
-// own stream would let a line of a header grow without end.
+// A client's socket as a cpp-httplib Stream that limits the size and the duration of each request. The
+// library's own stream would let a header line grow without bound. One thread uses a Connection, which owns
+// the socket.
 #pragma once
 
 #include <httplib.h>
@@ -18,14 +19,15 @@ public:
     Connection& operator=(const Connection&) = delete;
 
     ~Connection() override {
-        // Closing with bytes unread would reset the connection, and the client would lose its refusal.
+        // Drain the input first. Closing with unread bytes would reset the connection, and the client would
+        // lose the error response.
         shutdown(socket_, SHUT_WR);
         deadline_ = Clock::now() + std::chrono::seconds(1);
         while (fill()) continue;
         close(socket_);
     }
 
-    /// Returns false if no request comes soon.
+    /// Waits for the next request and resets the limits for it. Returns false if the client stays idle.
     bool await_request() {
         allowed_ = most_head_bytes;
         deadline_ = Clock::now() + idle_time;
@@ -49,7 +51,7 @@ public:
     }
 
     ssize_t write(const char* bytes, std::size_t size) override {
-        // The library takes a short write of a header for a whole one.
+        // Write everything, because the library mistakes a short write of a header for a complete one.
         std::size_t done = 0;
         while (done < size) {
             if (!is_writable()) return -1;
@@ -60,7 +62,7 @@ public:
         return static_cast<ssize_t>(size);
     }
 
-    // Both ends are this machine, and nothing asks for the ports.
+    // Both ends are on this machine, and no handler needs the ports.
     void get_remote_ip_and_port(std::string& address, int& /*port*/) const override { address = "127.0.0.1"; }
     void get_local_ip_and_port(std::string& address, int& /*port*/) const override { address = "127.0.0.1"; }
     socket_t socket() const override { return socket_; }
@@ -87,7 +89,7 @@ private:
 
     const socket_t socket_;
     std::array<char, 16 << 10> buffer_{};
-    std::string_view ahead_;  ///< Within `buffer_`.
+    std::string_view ahead_;  ///< The bytes of `buffer_` that have been received but not yet read.
     std::size_t allowed_ = 0;
     Clock::time_point deadline_;
 };

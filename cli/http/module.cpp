@@ -1,4 +1,3 @@
-// Serves a Service with cpp-httplib.
 #include <charconv>
 #include <memory>
 
@@ -9,10 +8,11 @@
 namespace pixweld::cli::http {
 namespace {
 
-/// Each holds a thread, and a browser opens six.
+/// Each connection occupies a thread, and a browser opens six.
 constexpr std::size_t most_connections = 32;
 
-/// A connection has one thread, on which the library calls the handlers.
+/// The state of the request that this thread is serving. The library calls a connection's handlers on that
+/// connection's thread, and has no other way to pass state to them.
 struct Exchange {
     Connection& connection;
     bool is_complete = false;  ///< The request was read to its end, so another can follow.
@@ -29,7 +29,8 @@ Request translate(const httplib::Request& given) {
 void deliver(Response response, httplib::Response& sent) {
     sent.status = response.status;
     for (const auto& [name, value] : response.headers) sent.set_header(name, value);
-    // The library would compress a body of text, which takes longer than sending it.
+    // Always use a content provider. The library would compress a plain text body, which takes longer than
+    // sending it.
     if (!response.read) {
         response.size = response.body.size();
         response.read = [body = std::make_shared<std::string>(std::move(response.body))](
@@ -49,7 +50,7 @@ public:
     explicit Server(const Service& service) : service_(service) {
         new_task_queue = [] { return new httplib::ThreadPool(most_connections); };
         set_tcp_nodelay(true);
-        // The library's own choice would let a second program listen on the same port.
+        // The library's default socket options would let a second program listen on the same port.
         set_socket_options([](socket_t socket) {
             const int on = 1;
             setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
@@ -64,7 +65,7 @@ public:
             exchange->is_complete = true;
             deliver(service_.answer(translate(request)), response);
         });
-        // Or the library would promise to keep a connection that is about to be closed.
+        // Without this, the library would advertise keep-alive on a connection that is about to be closed.
         set_post_routing_handler([](const httplib::Request& /*request*/, httplib::Response& response) {
             response.headers.erase("Keep-Alive");
             if (!exchange->is_complete && !response.has_header("Connection"))
@@ -79,7 +80,7 @@ public:
         } else if (!bind_to_port("127.0.0.1", port)) {
             port = -1;
         }
-        // The library's queue of five is shorter than a page's first burst.
+        // The library's backlog of five connections is too short for the page's first burst of requests.
         if (port < 0 || ::listen(svr_sock_, SOMAXCONN) != 0) return errno;
         service_.listening(port);
         listen_after_bind();
@@ -87,7 +88,8 @@ public:
     }
 
 private:
-    /// Unset if the body is to be read.
+    /// Answers a request from its headers alone where possible. Returns nothing if the body must be read
+    /// first.
     std::optional<Response> answer_head(const httplib::Request& given) const {
         const Request request = translate(given);
         if (std::optional<Response> refusal = service_.screen(request)) return refusal;

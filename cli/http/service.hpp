@@ -1,4 +1,4 @@
-// Between the program and its module that speaks HTTP. No exception crosses from one to the other.
+// A small HTTP server on 127.0.0.1. This interface keeps cpp-httplib out of the rest of the preview.
 #pragma once
 
 #include <cstdint>
@@ -16,10 +16,11 @@ struct Request {
     std::string method;
     std::string path;
     std::multimap<std::string, std::string> query;
-    std::multimap<std::string, std::string> headers;  ///< By their names in lower case.
+    std::multimap<std::string, std::string> headers;  ///< The names are in lower case.
     std::string_view body;
 
-    /// Whether the client has closed the connection, as a page does when it wants something else by now.
+    /// Whether the client has closed the connection, which the page does when a newer request supersedes this
+    /// one.
     std::function<bool()> is_abandoned;
 };
 
@@ -29,23 +30,24 @@ struct Response {
     std::string body;
     std::vector<std::pair<std::string, std::string>> headers = {};
 
-    /// In place of `body`, if it is set: gives some of `size` bytes from an offset on, or none if it fails.
+    /// If set, it replaces `body`. It returns the next piece of a body of `size` bytes, starting at the given
+    /// offset, or an empty piece on failure.
     std::function<std::string_view(std::uint64_t)> read = nullptr;
     std::uint64_t size = 0;
 };
 
 struct Service {
-    int port = 0;  ///< Of 127.0.0.1; 0 for any that is free.
+    int port = 0;  ///< On 127.0.0.1. With 0, the system chooses a free one.
     std::size_t most_body_bytes = 0;
     std::function<void(int port)> listening;
 
-    // Several threads call these at once.
-    /// Gives a refusal, if any, before the body is read.
+    // Several threads call the handlers below at once.
+    /// Sees the headers before the body is read. Returns a response to reject the request.
     std::function<std::optional<Response>(const Request&)> screen;
     std::function<Response(const Request&)> answer;
 };
 
-/// The module's one function. It returns only if it fails, with the `errno`.
+/// Serves requests until the process ends. Returns only on failure, with the cause.
 using Serve = int(const Service&);
 inline constexpr const char* serve_symbol = "pixweld_serve_http";
 

@@ -1,4 +1,5 @@
-// `pixweld preview`: serves the page until the process is told to end.
+// The program `pixweld-preview`, which `pixweld preview` executes. It serves the preview's page until it is
+// interrupted.
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -29,7 +30,7 @@ http::Serve& load_server() {
     return *reinterpret_cast<http::Serve*>(library.symbol(http::serve_symbol));
 }
 
-/// The page's markup, with each {{name}} replaced by that file, and {{nonce}} by `nonce`.
+/// index.html, with each {{name}} replaced by the embedded file of that name, and {{nonce}} by `nonce`.
 std::string assemble_page(std::string_view nonce) {
     std::string_view rest = embedded_file("index.html");
     std::string page;
@@ -42,6 +43,7 @@ std::string assemble_page(std::string_view nonce) {
     return page.append(rest);
 }
 
+/// The preview's web site: the page, the routes behind it, and the checks that guard both.
 class Site {
 public:
     explicit Site(const Request& command) : routes_(command) {}
@@ -88,7 +90,6 @@ private:
     const std::string page_ = assemble_page(nonce_);
 };
 
-/// That is how a preview is meant to end.
 extern "C" void end_preview(int /*signal*/) {
     abandon_outputs();
     _exit(all_done);
@@ -97,7 +98,7 @@ extern "C" void end_preview(int /*signal*/) {
 }  // namespace
 
 int preview(const Request& request) {
-    // Or each of the server's threads would keep the pictures that it has freed.
+    // Otherwise each of the server's threads would keep the memory of the pictures that it has freed.
     platform::use_one_heap();
     Site site(request);
     http::Serve& serve = load_server();

@@ -8,9 +8,10 @@
 namespace pixweld::cli {
 namespace {
 
+/// The estimated cost of processing a whole file.
 struct DownloadLoad {
     Estimate estimate{0, 0};
-    double bytes = 0;  ///< Before compression.
+    double bytes = 0;  ///< The output's size before compression.
 };
 
 DownloadLoad load_of(const FilePlan& conversion, int threads) {
@@ -49,7 +50,8 @@ std::shared_ptr<const platform::File> make_download(const Pipeline& pipeline, Li
     };
     const DownloadLoad load = load_of(file.opened.emplace(file.open(pipeline, options)), engine.threads());
     check_download_size(load.bytes);
-    // The batch chooses for itself, and would take a GPU for whatever is near the limit.
+    // This only checks the time limit. The batch chooses its own device, and would also choose a GPU for any
+    // work near the limit.
     engine.run(load.estimate, [&](const RunOptions& device) {
         limits::check_time(seconds_on(device, load.estimate), limits::download_estimate, download_advice);
     });

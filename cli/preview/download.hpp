@@ -1,4 +1,4 @@
-// The file that `run` would write.
+// The page's "Download result": produces the same file that `pixweld run` would write.
 #pragma once
 
 #include <memory>
@@ -9,8 +9,8 @@
 
 namespace pixweld::cli {
 
-/// The result has no name, so nothing is left of it when the process ends. Throws an Error if the file fails
-/// or is past the limits.
+/// Returns an unnamed temporary file, so nothing is left behind when the process ends. Throws an Error if
+/// processing fails or would exceed the preview's limits.
 std::shared_ptr<const platform::File> make_download(const Pipeline& pipeline, ListedFile file,
                                                     FileOptions options, Engine& engine,
                                                     const RequestScope& errand);

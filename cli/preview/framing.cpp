@@ -11,11 +11,12 @@ constexpr double largest_fit = 8;
 double fitting_zoom(Size image, Size room) {
     const double zoom = std::min(static_cast<double>(room.width) / static_cast<double>(image.width),
                                  static_cast<double>(room.height) / static_cast<double>(image.height));
-    // Only by whole numbers do all enlarged pixels stay alike.
+    // Enlargement is by whole factors only, so that all enlarged pixels have the same size.
     return zoom < 1 ? zoom : std::min(std::floor(zoom), largest_fit);
 }
 
-/// Of `size` shown pixels, each of which takes `scale` of the screen's `room`.
+/// The visible range, along one axis, of `size` pixels that each cover `scale` screen pixels, when the
+/// viewport is `room` screen pixels long.
 Interval visible_part(std::int64_t size, double scale, std::int64_t room, double center) {
     const auto count = static_cast<double>(size);
     const double span = static_cast<double>(room) / scale;

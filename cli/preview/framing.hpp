@@ -1,4 +1,5 @@
-// Which part of an image a page has room for. cli/page/camera.js places pictures by the same rule.
+// Works out which part of an image is visible in the browser, and at what scale. cli/page/camera.js positions
+// the pictures by the same rule, so the two must change together.
 #pragma once
 
 #include <array>
@@ -10,18 +11,19 @@
 namespace pixweld::cli {
 
 struct Viewport {
-    Size size;                     ///< In pixels of the screen.
-    std::optional<double> zoom;    ///< Those for each of the image's; unset to fit it in.
-    std::array<double, 2> center;  ///< As shares of the image's width and height.
+    Size size;  ///< In screen pixels.
+    std::optional<double> zoom;  ///< Screen pixels per image pixel. Unset to fit the image in.
+    std::array<double, 2> center;  ///< As fractions of the image's width and height.
 };
 
 struct Framing {
     Framing(Size image, const Viewport& viewport);
 
-    double fit;  ///< The zoom that shows all of it.
-    /// What the image is reduced to. It is never enlarged, as the page can repeat pixels itself.
+    double fit;  ///< The zoom at which the whole image fits.
+    /// The size of the whole image after reduction. The server never enlarges, as the page can repeat pixels
+    /// itself.
     Size shown;
-    Interval columns;  ///< Of that.
+    Interval columns;  ///< The visible columns and rows of the reduced image.
     Interval rows;
 };
 

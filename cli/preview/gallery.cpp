@@ -13,7 +13,8 @@ std::string resolved_name(const std::filesystem::path& path) {
     return std::filesystem::canonical(path, ignored).native();
 }
 
-/// With the slash it is a folder, even for raw frames.
+/// A name for an output folder that does not exist yet. The trailing slash makes `run` treat it as a folder
+/// even for raw frames.
 std::string unused_folder() {
     for (int n = 1;; ++n) {
         std::string name = n == 1 ? "output" : fmt::format("output-{}", n);
@@ -41,7 +42,6 @@ Gallery::Gallery(const std::filesystem::path& input, const FileOptions& options)
     if (is_folder_) return;
     try {
         listed(0);
-        // Opening a text matrix reads all of it, and the address should not wait for that.
         const Extension extension = extension_of(input);
         if (extension != Extension::txt && extension != Extension::csv) open(0);
     } catch (const FileError& error) {

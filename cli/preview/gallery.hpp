@@ -1,4 +1,5 @@
-// The files that a preview was started on. A page knows them by number, and can name no other.
+// The files that the preview was started on. The page refers to them by index only, so it cannot reach any
+// other file. The list never changes, and any thread may use it.
 #pragma once
 
 #include "files/discover/listing.hpp"
@@ -7,27 +8,28 @@ namespace pixweld::cli {
 
 class Gallery {
 public:
-    /// Lists `input` as `run` would. Throws a UsageError, or a FileError for a lone file that is no image.
+    /// Lists `input` as `run` would. Throws a UsageError, or a FileError if `input` is a single file that is
+    /// not an image.
     Gallery(const std::filesystem::path& input, const FileOptions& options);
 
     std::size_t size() const { return files_.size(); }
 
-    /// From the folder, if it is in one.
+    /// The path relative to the input folder, or the base name of a single input file.
     std::string name(std::size_t file) const;
 
     bool is_folder() const { return is_folder_; }
 
-    /// Where a batch replaces nothing that was there at the start. It stays the same, or a second batch over
-    /// the current folder would take the results of the first as inputs.
+    /// The output folder for the offered `run` command. It did not exist when the preview started. The name
+    /// stays fixed, or a second run over the current folder would take the first run's results as inputs.
     const std::string& output() const { return output_; }
 
-    /// For a batch of that file alone. Throws a FileError if it cannot be read, or if a link has since made
-    /// its name lead elsewhere.
+    /// The file as an entry for a batch of one. Throws a FileError if it cannot be read, or if a symbolic
+    /// link has since redirected its name.
     ListedFile listed(std::size_t file) const;
 
     Input open(std::size_t file) const;
 
-    /// Changes when the file does.
+    /// A string that changes when the file does.
     std::string stamp(std::size_t file) const;
 
 private:

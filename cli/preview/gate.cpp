@@ -16,8 +16,8 @@ std::optional<std::string_view> only_value(const std::multimap<std::string, std:
     return values.find(name)->second;
 }
 
-/// A site can make its own name lead to this machine, but cannot have one of these. The port may be any, as a
-/// tunnel's end has its own.
+/// Guards against DNS rebinding: a site can point its own name at this machine, but cannot use one of these
+/// names. Any port is accepted, because an SSH tunnel's local end may use another.
 bool names_this_machine(std::string_view host) {
     const std::size_t colon = host.rfind(':');
     if (colon != std::string_view::npos && std::ranges::all_of(host.substr(colon + 1), is_digit))
@@ -25,7 +25,7 @@ bool names_this_machine(std::string_view host) {
     return host == "127.0.0.1" || lower_case(host) == "localhost" || host == "[::1]";
 }
 
-/// In a time that does not tell how much of it is right.
+/// Compares in constant time, so that timing does not reveal how much of a guess is right.
 bool is_token(std::string_view given, std::string_view token) {
     if (given.size() != token.size()) return false;
     int differences = 0;

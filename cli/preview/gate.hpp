@@ -1,18 +1,19 @@
-// Who may talk to a preview. Other users of the machine can reach its port, and so can any site that is open
-// in the user's browser.
+// Decides which requests the preview accepts. Other users of the machine can reach its port, and so can any
+// site that is open in the user's browser, so each request needs a secret token and the right Host and
+// Origin.
 #pragma once
 
 #include "http/service.hpp"
 
 namespace pixweld::cli {
 
-/// 128 bits from the system, in hexadecimal.
+/// 128 secure random bits, in hexadecimal.
 std::string random_token();
 
-/// Why a request may not pass, or nothing.
+/// The reason to reject the request, or nothing if it is allowed.
 std::optional<std::string_view> objection_to(const http::Request& request, std::string_view token);
 
-/// The value of a header that occurs once.
+/// The value of a header, unless it is missing or repeated.
 std::optional<std::string_view> only_header(const http::Request& request, const std::string& name);
 
 }  // namespace pixweld::cli

@@ -15,10 +15,10 @@
 namespace pixweld::cli {
 namespace {
 
-/// For the strips and tiles that other threads decode before their turn.
+/// The memory for strips and tiles that helper threads decode before they are read.
 constexpr std::uint64_t bytes_read_ahead = 32 << 20;
 
-/// Lets a conversion be worked out again and again without opening the file.
+/// A Reader without pixels. It lets a FilePlan be built for each new pipeline without reopening the file.
 class HeadersOnly final : public Reader {
 public:
     explicit HeadersOnly(Contents contents) : contents_(std::move(contents)) {}
@@ -34,7 +34,7 @@ private:
     Contents contents_;
 };
 
-/// Until they are destroyed.
+/// Threads that decode ahead of `reader` until they are destroyed.
 std::vector<std::jthread> helpers_of(Reader& reader, int count) {
     std::vector<std::jthread> helpers(static_cast<std::size_t>(count));
     for (std::jthread& helper : helpers) {
@@ -44,7 +44,7 @@ std::vector<std::jthread> helpers_of(Reader& reader, int count) {
                     if (!reader.work_ahead()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
                 }
             } catch (const std::exception&) {
-                // The reading meets the same damage, and reports it.
+                // The reading thread will meet the same damage, and report it.
             }
         });
     }
@@ -63,7 +63,7 @@ PageFacts::PageFacts(const Contents& contents, std::size_t number, std::optional
         throw FileError(fmt::format("there is no {} {}: it has {}, numbered from 0",
                                     has_frames() ? "frame" : "page", number, pages_));
     }
-    // Without the metadata that changes no pixel.
+    // Keep only the metadata that affects pixels.
     Page& page = contents_.pages.emplace_back(contents.pages[has_frames() ? 0 : number]);
     std::erase_if(page.tags,
                   [&](const Tag& tag) { return tag.number != Tag::icc_profile || !page.format.cmyk; });
@@ -78,7 +78,8 @@ PageFacts::PageFacts(const Contents& contents, std::size_t number, std::optional
     options_.page.reset();
     check_sizes(page.size(), {}, options_);
 
-    // The output's own options may be what is wrong, and the source can be shown all the same.
+    // Only the options for reading are used, so that the source can be shown even if an output option is
+    // wrong.
     const FileOptions reading{.alpha = options_.alpha,
                               .ignore_nodata = options_.ignore_nodata,
                               .matrix = options_.matrix,

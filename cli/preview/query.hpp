@@ -1,4 +1,5 @@
-// The JSON of a request. Whatever is missing, of another type or out of range is a BadRequest.
+// Typed access to the JSON body of a request. A field that is missing, has the wrong type or is out of range
+// throws a BadRequest.
 #pragma once
 
 #include <fmt/format.h>

@@ -7,10 +7,11 @@
 namespace pixweld::cli {
 namespace {
 
-/// A stale request ends within about this time, unless bands so thin would mostly compute their halos.
+/// The target time and size of a band. An abandoned request ends within about this time, unless such thin
+/// bands would mostly compute their halos.
 constexpr double band_seconds = 0.02;
 constexpr double band_bytes = 16 << 20;
-/// After so long, the pace tells whether a view would end in time.
+/// After this long, the rate of progress is used to predict whether a view will finish within its limit.
 constexpr double pacing_seconds = 2;
 constexpr Size histogram_grid = {320, 320};
 
@@ -53,14 +54,15 @@ public:
             band.showing.run(result, rows_of(rendering.shown, y - framing_.rows.begin, rows.size()),
                              {.device = Device::cpu(), .threads = threads_});
 
-            // Under a reduction, neighbouring bands may share a row.
+            // When the image is reduced, adjacent bands may share an input row, which must be counted once.
             const Interval made = band.showing.rows().parts()[0];
             const ConstView fresh = rows_of(result, counted - made.begin, made.end - counted);
             rendering.sampler.take(counted - top, fresh);
             rendering.clipping += count_clipped(fresh, threads_);
             counted = made.end;
 
-            // The first band may have waited for the compiler, and a few more for anything.
+            // The first band is not timed, as it may have waited for a kernel to compile. A prediction is
+            // made only after `pacing_seconds`, as the next few may be slow too.
             const std::int64_t paced = rows.end - framing_.rows.begin - height;
             if (paced <= 0) pace = {};
             if (const double seconds = pace.milliseconds() / 1000; seconds > pacing_seconds && paced > 0) {
@@ -72,6 +74,7 @@ public:
     }
 
 private:
+    /// The two stages of one band: the user's steps, and the conversion of their result for display.
     struct Band {
         Part showing;
         Part steps;
@@ -87,7 +90,8 @@ private:
         return framing_.shown == layer_.size() ? "choose lighter steps" : "zoom in";
     }
 
-    /// Checks the limits too.
+    /// Halves the band until it meets the targets. Throws a UsageError if the band exceeds the preview's
+    /// limits.
     std::int64_t band_height(const RunOptions& device) const {
         struct Trial {
             std::int64_t rows;

@@ -1,4 +1,5 @@
-// The work for one request, which ends as soon as nobody waits for it or its time is up.
+// The lifetime of the work for one request: it waits for its turn, and must stop once the client has gone or
+// its time is up. The work calls `check` regularly to find out.
 #pragma once
 
 #include <functional>
@@ -9,25 +10,27 @@
 
 namespace pixweld::cli {
 
+/// The client has closed the connection, so nobody waits for the response.
 class Abandoned : public Error {
 public:
     Abandoned() : Error("the request was dropped") {}
 };
 
-/// Requests of one kind take turns, so that memory and cores are spent on one of each.
+/// Requests of one kind share a mutex, so that only one of each kind uses memory and cores at a time.
 using Lane = std::timed_mutex;
 
 class RequestScope {
 public:
-    /// Waits for its turn. From then on it has `seconds`.
+    /// Waits for `mutex` and holds it until destruction. The limit of `seconds` counts from when it is
+    /// acquired.
     RequestScope(Lane& lane, std::function<bool()> is_abandoned, double seconds);
 
-    /// Waits for another lane too.
+    /// Acquires a mutex. Throws Abandoned if the client leaves during the wait.
     std::unique_lock<Lane> enter(Lane& lane) const;
 
     bool is_abandoned() const { return is_abandoned_(); }
 
-    /// Whether the work should end. `check` throws if so.
+    /// Whether the work should stop. `check` throws if so.
     bool is_over() const { return is_abandoned() || milliseconds() > 1000 * seconds_; }
     void check() const;
 

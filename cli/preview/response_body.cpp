@@ -7,7 +7,7 @@ std::byte* ResponseBody::add_picture(Size size, Json& entry) {
     entry["offset"] = offset;
     entry["size"] = describe_size(size);
     const auto length = static_cast<std::size_t>(4 * size.width * size.height);
-    // So that the description does not make it move.
+    // The spare room lets the JSON be appended without moving the pixels.
     bytes_.reserve(offset + length + (64 << 10));
     bytes_.resize(offset + length);
     return reinterpret_cast<std::byte*>(bytes_.data() + offset);

@@ -1,4 +1,4 @@
-// The bodies of answers.
+// Builds the bodies of responses. cli/page/server.js decodes them.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -12,11 +12,12 @@ using Json = nlohmann::json;
 
 inline Json describe_size(Size size) { return {size.width, size.height}; }
 
-/// Pictures as rgba, one after the other; then JSON that describes them; then the length of that in four
-/// bytes, lowest first.
+/// A binary body: any number of RGBA pictures, then JSON that describes them, then the length of the JSON as
+/// a little-endian 32-bit integer.
 class ResponseBody {
 public:
-    /// Makes room, and gives it. `entry` gets its place.
+    /// Appends room for a picture and returns its address, which is valid until the next call. Records its
+    /// offset and size in `entry`.
     std::byte* add_picture(Size size, Json& entry);
 
     std::string close(const Json& description) &&;
@@ -25,7 +26,7 @@ private:
     std::string bytes_;
 };
 
-/// Valid even where a text in it is not UTF-8.
+/// Serialises `json`, replacing any invalid UTF-8 in its strings.
 std::string dump(const Json& json);
 
 }  // namespace pixweld::cli

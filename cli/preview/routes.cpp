@@ -78,7 +78,7 @@ http::Response Routes::answer(const http::Request& request) {
     } catch (const Abandoned& error) {
         return failure(409, error.what());
     } catch (const PipelineError& error) {
-        // The page marks the place itself.
+        // Strip the message's column prefix and quoted text, as the page marks the position itself.
         std::string_view message = error.what();
         message =
             message.substr(0, message.rfind('\n', message.rfind('\n') - 1)).substr(message.find(": ") + 2);
@@ -198,7 +198,8 @@ Routes::Held Routes::hold(const Query& query, const RequestScope& errand) {
     const auto turn = errand.enter(loading_);
     if (held_.key == key) return held_;
     held_ = {};
-    // A slider that is moved drops the request, but the next one will want the same file.
+    // Moving a slider abandons the request, but the next one will need the same file. So loading stops only
+    // if another file is wanted.
     PageReader reader = read(file, page, [&] {
         if (wanted_ != file && errand.is_abandoned()) throw Abandoned();
     });
@@ -206,7 +207,7 @@ Routes::Held Routes::hold(const Query& query, const RequestScope& errand) {
 }
 
 std::string Routes::run_command(const std::string& pipeline) const {
-    // Otherwise it would be taken for an option, or for a list.
+    // Without the prefix, `run` would parse such a name as an option or a list.
     const std::string& input = command_.file;
     const bool needs_folder = input.starts_with('-') || input.starts_with('[');
     std::vector<std::string> words = {

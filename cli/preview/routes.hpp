@@ -1,5 +1,5 @@
-// What the page can ask, once it has been let in. These routes are between the program and its own page, and
-// are no public interface.
+// The requests that the page can make once access control has accepted them. They are a private protocol
+// between the program and its own page, not a public interface.
 #pragma once
 
 #include "commands.hpp"
@@ -13,12 +13,13 @@ namespace pixweld::cli {
 
 class Routes {
 public:
-    /// Throws an Error if the command is wrong.
+    /// `invocation` must outlive this object. Throws an Error if its pipeline, input or options are wrong.
     explicit Routes(const Request& command);
 
     static bool has(std::string_view path);
 
-    /// For a POST to a path that it has. Any number of threads may call this at once.
+    /// Answers a POST to a path for which `has` is true. Errors become responses. Any number of threads may
+    /// call this at once.
     http::Response answer(const http::Request& request);
 
 private:
@@ -40,7 +41,7 @@ private:
     std::size_t file_of(const Query& query) const;
     std::size_t page_of(const Query& query) const;
     PageReader read(std::size_t file, std::size_t page, platform::Watch watch) const;
-    /// One source at a time is in memory.
+    /// The page that the query names, loaded if it is not the cached one. Only one page is cached at a time.
     Held hold(const Query& query, const RequestScope& errand);
     std::string run_command(const std::string& pipeline) const;
 
@@ -55,9 +56,9 @@ private:
     Lane browsing_;
     Lane downloading_;
     Lane loading_;
-    Canvas canvas_;  ///< For the view whose turn it is.
+    Canvas canvas_;  ///< Guarded by `viewing_`.
     Held held_;
-    std::atomic<std::size_t> wanted_ = 0;  ///< The file of the latest view that was asked for.
+    std::atomic<std::size_t> wanted_ = 0;  ///< The file of the most recently requested view.
 };
 
 }  // namespace pixweld::cli

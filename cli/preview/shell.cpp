@@ -18,7 +18,7 @@ std::string shell_word(const std::string& word) {
 
     std::string inner;
     if (printable(word, Lines::keep) != word) {
-        // In octal, since some shells take more than two digits after \x.
+        // Octal escapes, since some shells read more than two digits after \x.
         for (const char symbol : word) {
             inner += is_plain(symbol) ? std::string(1, symbol)
                                       : fmt::format("\\{:03o}", static_cast<unsigned char>(symbol));

@@ -1,4 +1,4 @@
-// A command line as text.
+// Quotes a command for the user to paste into a shell.
 #pragma once
 
 #include <span>
@@ -6,8 +6,8 @@
 
 namespace pixweld::cli {
 
-/// What a shell splits back into exactly `words`. Any POSIX shell does, unless a word has characters that
-/// cannot be shown: those take the $'...' of bash, zsh and ksh.
+/// A line that a shell splits back into exactly `words`. It works in any POSIX shell, unless a word has
+/// unprintable characters, which need the $'...' syntax of bash, zsh and ksh.
 std::string shell_line(std::span<const std::string> words);
 
 }  // namespace pixweld::cli

@@ -1,4 +1,5 @@
-// The page that is being looked at, and the two images that are made of it.
+// The page or frame that is being previewed, held in memory, and the "before" and "after" images derived from
+// it. Several threads may use a SourcePage at once.
 #pragma once
 
 #include <memory>
@@ -8,13 +9,13 @@
 
 namespace pixweld::cli {
 
-/// An image that is computed only where it is looked at.
+/// A pipeline's result, which is computed only for the regions that are viewed.
 struct Layer {
     std::shared_ptr<const Resident> input;
     Pipeline pipeline;
     Format format;
-    std::vector<std::string> remarks = {};  ///< What `run` would warn of, or note.
-    std::string device = {};  ///< Set if `input` is the result already: where that was computed.
+    std::vector<std::string> remarks = {};  ///< The warnings and notes that `run` would print.
+    std::string device = {};  ///< If `input` already is the result, the device that computed it.
 
     Size size() const { return pipeline.output_size(size_of(input->on_host())); }
 
@@ -30,20 +31,21 @@ public:
 
     const PageFacts& facts() const { return facts_; }
 
-    /// Of the plain pixels.
+    /// A grid of the page's pixels in the plain format, for choosing a stretch.
     ConstView sample() const { return sampler_.view(); }
 
-    /// The source after just those steps that move pixels, so that it lines up with the result.
+    /// The source after only those steps that move pixels, so that it lines up with the result.
     Layer before(const Pipeline& pipeline) const;
 
-    /// The pixels that `run` would write. Throws an Error if it would fail.
+    /// The pixels that `run` would write. Throws an Error if `run` would fail.
     Layer after(const Pipeline& pipeline, Engine& engine) const;
 
 private:
-    /// The plain pixels, or their RGB if they are inks and the steps need that.
+    /// The plain pixels, converted to RGB if they are CMYK and the steps need RGB.
     std::shared_ptr<const Resident> rows_for(const SampleRoute& route) const;
 
-    /// Shared chroma and fields have no excerpts, so a frame is computed whole.
+    /// A video frame is computed whole, as regions of interest do not support subsampled chroma or interlaced
+    /// fields.
     Layer whole_frame(const FilePlan& conversion, Engine& engine) const;
 
     const PageFacts facts_;
@@ -56,7 +58,8 @@ private:
     mutable std::shared_ptr<const Resident> rgb_;
 
     mutable std::mutex framing_;
-    mutable std::optional<std::pair<std::string, Layer>> last_frame_;  ///< With its pipeline's text.
+    /// The most recent whole frame, with the text of its pipeline.
+    mutable std::optional<std::pair<std::string, Layer>> last_frame_;
 };
 
 }  // namespace pixweld::cli

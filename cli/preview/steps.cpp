@@ -16,7 +16,7 @@ namespace {
 Json describe_slider(const StepDefinition& step, std::string_view parameter) {
     const auto slider = std::ranges::find(step.sliders, parameter, &Slider::parameter);
     if (slider == step.sliders.end()) return nullptr;
-    // As an index into a width and a height.
+    // The side is sent as an index into [width, height].
     const Json side =
         slider->side == Slider::Side::none ? Json() : Json(slider->side == Slider::Side::width ? 0 : 1);
     return {{"low", slider->low},           {"high", slider->high}, {"step", slider->step},  {"side", side},

@@ -19,6 +19,7 @@ Json describe_clipping(const Clipping& clipping, const Format& format) {
             {"either", clipping.share(clipping.either)}};
 }
 
+/// Builds the response to one ViewRequest.
 class ViewMaker {
 public:
     ViewMaker(const Source& source, const ViewRequest& request, Engine& engine, RequestScope& errand,
@@ -42,14 +43,15 @@ public:
                      {"frames", facts.has_frames()}}},
                    {"bands", bands_of(source_look_)}};
         if (!attempt([this] { add_after(); })) answer_["after"] = nullptr;
-        // It may be the moving of pixels that fails, and there is no result to line up with.
+        // If the steps failed, their geometry may be the cause and there is no result to line up with, so the
+        // source is shown as it is.
         if (!attempt([this] { add_before(answer_["after"].is_null() ? Pipeline() : request_.pipeline); }))
             answer_["before"] = nullptr;
         return std::move(parcel_).close(answer_);
     }
 
 private:
-    /// How many there are to choose from.
+    /// The number of channels that the user can choose from, or 0 if there is no choice.
     static int bands_of(const Look& look) {
         return look.picks_bands() ? color_channels(look.stored_format()) : 0;
     }

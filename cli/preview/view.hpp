@@ -1,4 +1,4 @@
-// The answer to the page's main request: before and after, where they are visible.
+// Answers the page's main request: the visible region of the image, before and after the steps.
 #pragma once
 
 #include "display/stretch.hpp"
@@ -11,11 +11,13 @@ struct ViewRequest {
     Viewport viewport;
     StretchRule rule;
     Bands bands;
-    std::string source_key;  ///< Differs whenever the source does.
-    std::string known;       ///< The key of the "before" that the page has, which is then not sent again.
+    std::string source_key;  ///< Changes whenever the source does.
+    /// The key of the "before" picture that the page already has, which is then not sent again.
+    std::string known;
 };
 
-/// A Parcel. If the steps cannot be run, it has their error and the source alone.
+/// Returns the bytes of a ResponseBody. If the steps cannot be run, it holds their error and only the
+/// source's picture.
 std::string make_view(const Source& source, const ViewRequest& request, Engine& engine, RequestScope& errand,
                       Canvas& canvas);
 

@@ -18,10 +18,10 @@ namespace {
 
 constexpr std::int64_t sheet_picture_side = 240;
 
-/// One end of a file.
+/// What is collected about a file's input, or about its output.
 struct SheetSide {
     std::string caption;
-    std::optional<Thumbnail> thumbnail;  ///< Of the first page.
+    std::optional<Thumbnail> thumbnail;  ///< Shows the first page.
     Clipping clipping;
 
     PixelStages to_colors;  ///< For samples that are no picture as they are stored.
@@ -98,7 +98,8 @@ public:
     }
 
 private:
-    /// A file never fails because of its entry. Gives the milliseconds taken.
+    /// Runs `action` and returns the milliseconds that it took. An exception is only recorded in the entry,
+    /// since a file must never fail because of the report.
     template <class Action>
     double attempt(const Action& action) {
         const Stopwatch stopwatch;
@@ -136,7 +137,7 @@ private:
     std::mutex mutex_;
     std::optional<SheetSide> before_;
     std::optional<SheetSide> after_;
-    bool has_seen_ = false;  ///< A stream may have no frames.
+    bool has_seen_ = false;  ///< Stays false for a video without frames.
 };
 
 }  // namespace
@@ -149,7 +150,7 @@ ContactSheet::ContactSheet(const std::filesystem::path& path, const Pipeline& pi
     std::size_t place = 0;
     for (std::size_t n = 0; n < entries_.size(); ++n) {
         if (!listing.files[n].pending) continue;
-        // Spread evenly, as the first files of a folder are often alike.
+        // Thumbnails are spread evenly over the batch, as the first files of a folder are often alike.
         entries_[n].is_pictured = place++ * most_pictured % pending < most_pictured;
         listing.files[n].observer = [this, n](const FilePlan& conversion) {
             return std::make_unique<SheetObserver>(entries_[n], conversion);

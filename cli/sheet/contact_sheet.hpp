@@ -1,4 +1,5 @@
-// `run --report`: what is noted of each file while a batch has it, for one page in the end.
+// The HTML report of `run --report`. It observes each file while the batch processes it, collecting
+// thumbnails, clipping counts and times, and writes one page at the end. It must outlive the batch.
 #pragma once
 
 #include <string>
@@ -9,42 +10,44 @@
 namespace pixweld::cli {
 
 struct SheetPicture {
-    std::string address;  ///< A data URL.
+    std::string address;  ///< The encoded thumbnail, as a data URL.
     Size size;
-    std::string caption;  ///< Of the image itself: its size, its samples and any stretch.
+    std::string caption;  ///< Describes the full image: its size, sample format and any stretch.
 };
 
+/// What the report has collected about one file.
 struct SheetEntry {
     Clipping before;
     Clipping after;
     StageTimes times;
-    double own_milliseconds = 0;    ///< For the counts and the pictures.
-    double own_among_decoding = 0;  ///< The part of that which the batch counts as decoding.
+    double own_milliseconds = 0;  ///< Time spent on the counts and the thumbnails.
+    double own_among_decoding = 0;  ///< The part of that time which the batch counted as decoding.
     bool is_pictured = false;
-    std::vector<SheetPicture> pictures;  ///< Before and after.
-    std::string failure;                 ///< Why a file that was written has neither counts nor pictures.
+    std::vector<SheetPicture> pictures;  ///< The input's, then the output's.
+    std::string failure;  ///< Why a file that was written has no counts or thumbnails.
 };
 
 class ContactSheet {
 public:
     static constexpr std::size_t most_pictured = 120;
 
-    /// Has the files of `listing` observed. Throws a UsageError if `path` cannot be written, or if it would
-    /// replace anything that the batch reads or writes. `inputs` are those that were named.
+    /// Attaches an observer to each file of `listing`. Throws a UsageError if `path` cannot be written, or
+    /// would replace anything that the batch reads or writes. `inputs` are the paths on the command line.
     ContactSheet(const std::filesystem::path& path, const Pipeline& pipeline,
                  const std::vector<std::string>& inputs, Listing& listing);
     ContactSheet(const ContactSheet&) = delete;
     ContactSheet& operator=(const ContactSheet&) = delete;
 
-    /// Takes the sheet's own time out of that of decoding.
+    /// Subtracts the report's own overhead from the batch's decoding time.
     void correct_times(Report& report) const;
 
-    /// The file appears whole or not at all. Throws a FileError.
+    /// Writes the page atomically. Throws a FileError.
     void write(std::string_view pipeline, const Report& report) const;
 
 private:
     std::filesystem::path path_;
-    std::vector<SheetEntry> entries_;  ///< As the listing's files, and so as the report's.
+    /// In the order of the listing's files, which is also that of the Report's.
+    std::vector<SheetEntry> entries_;
 };
 
 }  // namespace pixweld::cli

@@ -1,4 +1,4 @@
-// A picture as text that a page can hold.
+// Encodes a picture as a data URL, so that an HTML page can contain it.
 #pragma once
 
 #include <string>
@@ -7,7 +7,8 @@
 
 namespace pixweld::cli {
 
-/// A data URL of an rgba picture: JPEG, at a fifth of the size, if it is opaque and `may_lose`; else PNG.
+/// `picture` has the format rgba. It is encoded as PNG, or as JPEG (a fifth of the size) if it is opaque and
+/// `allow_lossy` is set.
 std::string data_url(const ConstView& picture, bool may_lose);
 
 }  // namespace pixweld::cli

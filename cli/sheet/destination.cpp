@@ -26,7 +26,7 @@ void check_not_read(const platform::FileStatus& existing, const Pipeline& pipeli
         if (status && status->identity == existing.identity)
             throw UsageError(fmt::format("it would replace the {} {}", what, other.string()));
     };
-    // The listing has only those of one shard.
+    // The listing has only the inputs of one shard, so the named ones are checked too.
     for (const std::string& input : inputs) check(input, "input");
     for (const ListedFile& file : listing.files) check(file.result.input, "input");
     for (const fs::path& kernel : kernel_files(PipelineAccess::steps(pipeline))) check(kernel, "kernel file");
@@ -45,7 +45,8 @@ void check_not_written(const fs::path& resolved, const std::optional<platform::F
     }
 }
 
-/// Leaves nothing behind, not even the folders that are still to be made.
+/// Throws a FileError if `path` cannot be created. It leaves nothing behind, so where folders are still
+/// missing it tests the nearest one that exists.
 void try_to_write(fs::path path) {
     while (!platform::status_of(path.parent_path()) && path.has_relative_path()) path = path.parent_path();
     const platform::NewFile trial(path);
@@ -59,7 +60,7 @@ fs::path checked_destination(const fs::path& path, const Pipeline& pipeline,
         if (!path.has_filename() || platform::is_stream(path))
             throw UsageError("it must name a file, such as report.html");
         const fs::path resolved = resolve_output(path);
-        // As when a pattern of the shell follows the option.
+        // This catches `--report *.tif`, where the shell's first match becomes the option's value.
         if (extension_of(path) != Extension::unknown || extension_of(resolved) != Extension::unknown)
             throw UsageError("that is the name of an image, but the report is a page: end it in .html");
         const std::optional<platform::FileStatus> existing = platform::status_of(resolved);

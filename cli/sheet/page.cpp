@@ -11,7 +11,7 @@
 namespace pixweld::cli {
 namespace {
 
-/// A browser takes seconds over a longer table.
+/// A browser takes seconds to lay out a longer table.
 constexpr std::size_t most_clipping_rows = 10000;
 constexpr std::size_t most_slow_rows = 10;
 
@@ -84,7 +84,7 @@ private:
 
     void end_table() { add("</tbody></table></div>\n"); }
 
-    /// The written files with the highest scores first, and at most so many.
+    /// The indices of at most `most` written files, with the highest score first.
     template <class Score>
     std::vector<std::size_t> highest(std::size_t most, const Score& score) const {
         std::vector<std::size_t> order = written_;

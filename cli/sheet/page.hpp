@@ -1,4 +1,4 @@
-// The page of `--report`. It has no script, and loads nothing.
+// Generates the HTML of `run --report`. The page is self-contained: it has no script and loads nothing.
 #pragma once
 
 #include <span>
@@ -7,7 +7,7 @@
 
 namespace pixweld::cli {
 
-/// There is an entry for each of the report's files.
+/// `entries` has one element for each of the report's files.
 std::string sheet_page(std::string_view pipeline, const Report& report, std::span<const SheetEntry> entries);
 
 }  // namespace pixweld::cli

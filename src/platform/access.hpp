@@ -1,13 +1,13 @@
-// Who may use a file, and how a new file inherits that from the one that it replaces. Nobody gains access on
-// the way, not even for a moment. Failures are FileErrors that give the cause.
+// Checks of a file's access rights.
 #pragma once
 
 #include <filesystem>
 
 namespace pixweld::platform {
 
-/// Whether the file's mode says that its owner may not write it, or this process may not. A rename could
-/// replace such a file all the same, and root could write it. False if there is no file.
+/// True if the file's mode denies its owner write access, or if this process has none. Callers must check
+/// this themselves, since a rename would replace such a file regardless, and root could write it. False if
+/// there is no file.
 bool is_write_protected(const std::filesystem::path& path);
 
 enum class Inheritance {

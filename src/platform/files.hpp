@@ -1,5 +1,5 @@
-// Files that are read at any offset, and files that appear whole or not at all.
-// Failures are FileErrors that give the cause; the caller adds which file it was.
+// Regular files: File reads at any offset, and NewFile writes a file that appears atomically. Failures are
+// FileErrors that give the cause; the caller adds the file's name.
 #pragma once
 
 #include <compare>
@@ -11,7 +11,7 @@
 
 namespace pixweld::platform {
 
-/// Equal for all names of one file, through links of either kind.
+/// Equal for all names of one file, whether they are hard or symbolic links.
 struct FileIdentity {
     std::uint64_t volume;
     std::uint64_t index;
@@ -28,17 +28,19 @@ struct FileStatus {
     Kind kind;
     FileIdentity identity;
     std::uint64_t size;
-    std::int64_t modified = 0;  ///< When its content was last written, in nanoseconds. Anyone may set this.
-    std::int64_t changed = 0;   ///< When anything about it last changed, such as `modified` or `names`.
-    std::uint32_t names = 1;    ///< The number of its hard links.
+    /// When the content was last written, in nanoseconds. Programs can set this to any value.
+    std::int64_t modified = 0;
+    std::int64_t changed = 0;  ///< When the content or any attribute last changed.
+    std::uint32_t names = 1;  ///< The number of hard links.
 };
 
-/// Follows links. Unset if there is nothing there that can be reached.
+/// Follows symbolic links. Unset if the path does not exist or cannot be reached.
 std::optional<FileStatus> status_of(const std::filesystem::path& path);
 
-/// For a NewFile that is never committed.
+/// A path in the folder for temporary files, to construct a NewFile that is never committed.
 std::filesystem::path scratch_path();
 
+/// An open regular file. Several threads may read it at once.
 class File {
 public:
     /// Opens a regular file for reading.
@@ -49,7 +51,7 @@ public:
 
     std::uint64_t size() const { return size_; }
 
-    /// Fills `bytes`, unless the file ends first. Returns how many it read.
+    /// Fills `bytes`, unless the file ends first. Returns the number of bytes read.
     std::size_t read(std::uint64_t offset, std::span<std::byte> bytes) const;
 
 protected:
@@ -59,11 +61,12 @@ protected:
     std::uint64_t size_ = 0;
 };
 
-/// Takes the place of `path` on `commit`. Until then, and if that never happens, nothing there changes.
+/// A file that atomically replaces `path` on `commit`. Until then nothing at `path` changes, and without a
+/// commit the new file is discarded.
 class NewFile : public File {
 public:
-    /// It gets the access rights of the file that it replaces. If there is none, it is no more open than the
-    /// file at `guide`, if there is one.
+    /// The file inherits the access rights of the one that it replaces. If it replaces none, its rights are
+    /// no wider than those of `rights_model`, if that file exists.
     explicit NewFile(std::filesystem::path path, std::filesystem::path guide = {});
     ~NewFile();
     NewFile(const NewFile&) = delete;
@@ -73,11 +76,12 @@ public:
 
     void write(std::uint64_t offset, std::span<const std::byte> bytes);
 
-    /// Fails if the file that it would replace is write-protected.
+    /// Throws if the file to be replaced is write-protected.
     void commit();
 
-    // The halves of `commit`, for files that change together. `finish` does all that is slow or likely to
-    // fail, and returns whether there is a file to replace. `move_to` takes a name on the same file system.
+    // The two halves of `commit`, for files that must change together. `finish` does everything that is slow
+    // or likely to fail, and returns whether there is a file to replace. `move_to` needs a name on the same
+    // file system.
     bool finish();
     void move_to(const std::filesystem::path& name, bool replaces);
 

@@ -1,18 +1,19 @@
-// How much memory there is.
+// How much memory the process may use, and process-wide settings of the allocator.
 #pragma once
 
 #include <cstdint>
 
 namespace pixweld::platform {
 
-/// In bytes: the machine's, or less where a container or a resource limit says so.
+/// The machine's physical memory in bytes, or less where a container or a resource limit restricts it.
 std::uint64_t memory_limit();
 
-/// From now on, the whole process gives large blocks back to the system as soon as they are freed. Otherwise
-/// each thread keeps some for itself, which is faster.
+/// Makes the allocator return large blocks to the system as soon as they are freed. By default each thread
+/// keeps some for reuse, which is faster.
 void return_freed_memory();
 
-/// From now on, what one thread frees serves the others. Call it before they start.
+/// Makes all threads share one heap, so that memory freed by one is reused by the others. Call it before
+/// starting them.
 void use_one_heap();
 
 }  // namespace pixweld::platform

@@ -1,5 +1,5 @@
-// Files that are read or written from front to back, and so may be pipes. "-" is the standard one.
-// Failures are FileErrors that give the cause.
+// Sequential input and output, which also works on pipes and devices. The path "-" means standard input or
+// output. Failures are FileErrors that give the cause.
 #pragma once
 
 #include <atomic>
@@ -15,22 +15,23 @@ namespace pixweld::platform {
 
 enum class Direction { in, out };
 
-/// Whether `path` is a pipe or a device, or stands for a file that the process was given open.
+/// Whether `path` is a pipe or a device, or names a file that the process inherited open, such as /dev/stdin.
 bool is_stream(const std::filesystem::path& path);
 
-/// Also of "-".
+/// As `status_of(path)`, but it also accepts "-", whose meaning depends on `direction`.
 std::optional<FileStatus> status_of(const std::filesystem::path& path, Direction direction);
 
-/// Is called several times a second while a stream waits, and ends the wait by throwing. May be empty.
+/// A callback that is called several times a second during a long wait, and cancels it by throwing. May be
+/// empty.
 using Watch = std::function<void()>;
 
-/// Whoever was reading the output has stopped.
+/// The process that was reading the output has closed it.
 class OutputClosed : public FileError {
 public:
     OutputClosed() : FileError("the output was closed") {}
 };
 
-/// It never waits for more bytes than it was asked for.
+/// Never waits for more bytes than the caller has requested.
 class InputStream {
 public:
     InputStream(const std::filesystem::path& path, Watch watch);
@@ -38,13 +39,13 @@ public:
     InputStream(const InputStream&) = delete;
     InputStream& operator=(const InputStream&) = delete;
 
-    /// Known for a regular file only.
+    /// The number of unread bytes, which is known only for a regular file.
     std::optional<std::uint64_t> remaining() const;
 
-    /// What has arrived and is still to be read: at least `count` bytes, unless the stream ends first.
+    /// The bytes that have arrived but are not yet read: at least `count`, unless the stream ends first.
     std::string_view peek(std::size_t count);
 
-    // These return how many bytes there were, which is fewer only at the end.
+    // These return the number of bytes read or skipped, which is short only at the end of the stream.
     std::size_t read(std::span<std::byte> bytes);
     std::uint64_t skip(std::uint64_t count);
 
@@ -53,9 +54,9 @@ private:
 
     int descriptor_ = -1;
     Watch watch_;
-    std::optional<std::uint64_t> unread_;  ///< Of a regular file, apart from `ahead_`.
+    std::optional<std::uint64_t> unread_;  ///< For a regular file, the bytes left beyond `ahead_`.
     std::vector<char> buffer_;
-    std::string_view ahead_;  ///< Within `buffer_`.
+    std::string_view ahead_;  ///< The bytes of `buffer_` that were peeked at but not yet read.
 };
 
 class OutputStream {
@@ -66,10 +67,10 @@ public:
     OutputStream(const OutputStream&) = delete;
     OutputStream& operator=(const OutputStream&) = delete;
 
-    /// Throws OutputClosed rather than raise a signal.
+    /// Throws OutputClosed, and raises no signal, if the reader has gone.
     void write(std::span<const std::byte> bytes);
 
-    /// Throws OutputClosed if a write would. Another thread may be writing.
+    /// Throws OutputClosed if the reader has gone. It may be called while another thread is writing.
     void check();
 
 private:
@@ -80,7 +81,8 @@ private:
     std::mutex opening_;
     std::atomic<int> descriptor_ = -1;
     bool socket_ = false;
-    bool blocks_ = false;  ///< A long write could wait for the reader, with no way to end it.
+    /// The handle is in blocking mode, so a long write could wait for the reader with no way to cancel it.
+    bool blocks_ = false;
 };
 
 }  // namespace pixweld::platform

@@ -1,4 +1,4 @@
-// Facts about the machine and the process, and loading libraries into it.
+// Facts about the machine and the user's environment, and the loading of shared libraries.
 #pragma once
 
 #include <filesystem>
@@ -9,21 +9,23 @@
 
 namespace pixweld::platform {
 
-/// Unset where the variable is missing or empty.
+/// The value of an environment variable. Unset if it is missing or empty.
 std::optional<std::string> environment(const char* name);
 
-/// The cores that the process may use, given its affinity and its container's quota.
+/// The number of cores that the process may use, given its affinity and its container's quota.
 int usable_cores();
 
 std::string cpu_name();
 
-/// Has `reset` called in the child of every later fork, which has none of the other threads.
+/// Registers `reset` to be called in the child after every later fork. The child has none of the parent's
+/// other threads.
 void on_fork(void (*reset)());
 
 /// The user's folder for pixweld's caches, which need not exist yet.
 std::optional<std::filesystem::path> cache_folder();
 
-/// Asks the desktop, or else $BROWSER, and does not wait. Where there is neither, it does nothing.
+/// Opens a URL with the desktop's browser, or else with $BROWSER, without waiting. Does nothing if there is
+/// neither.
 void open_in_browser(const std::string& address);
 
 /// A shared library, which stays loaded for the life of the process.

@@ -1,5 +1,5 @@
-// The names that unfinished files have, so that `abandon_outputs` can remove them at any moment.
-// Failures are FileErrors that give the cause.
+// A registry of the temporary names of unfinished files, so that `abandon_outputs` can remove them at any
+// moment, even from a signal handler. Failures are FileErrors that give the cause.
 #pragma once
 
 #include <filesystem>
@@ -7,15 +7,16 @@
 
 namespace pixweld::platform {
 
-/// Calls `create` with unused names beside `path` until one is not taken, and returns that one. `create` sets
-/// `errno` where it returns false.
+/// Calls `create` with candidate names beside `path` until one is free, then registers and returns that name.
+/// `create` must set `errno` when it returns false.
 std::filesystem::path create_temporary(const std::filesystem::path& path,
                                        const std::function<bool(const char*)>& create);
 
 void rename_temporary(const std::filesystem::path& temporary, const std::filesystem::path& path);
 void remove_temporary(const std::filesystem::path& temporary);
 
-/// Runs `changes` to their end before `abandon_outputs` returns, or else does not start them.
+/// Runs `changes` as a unit with respect to `abandon_outputs`: they either complete before it returns, or
+/// never start.
 void without_interruption(const std::function<void()>& changes);
 
 }  // namespace pixweld::platform

@@ -18,11 +18,11 @@
 namespace pixweld::platform {
 namespace {
 
-/// Falling asleep and being woken takes tens of microseconds, a good part of a loop over one frame on many
-/// cores. Loops often follow each other closely, so a thread stays awake this long first.
+/// Going to sleep and being woken takes tens of microseconds, which on many cores is a good part of a loop
+/// over one frame. Loops often follow each other closely, so a thread spins this long before it sleeps.
 constexpr std::chrono::microseconds wakefulness{200};
 
-/// Takes the lock as soon as `is_ready` holds, or else when it is time to sleep.
+/// Spins until `is_ready` holds or `spin_time` has passed, and then takes the lock.
 template <class Condition>
 void lock_when(std::unique_lock<std::mutex>& lock, const Condition& is_ready) {
     const auto end = std::chrono::steady_clock::now() + wakefulness;
@@ -32,13 +32,15 @@ void lock_when(std::unique_lock<std::mutex>& lock, const Condition& is_ready) {
     lock.lock();
 }
 
+/// One call of parallel_for. Threads claim its indices one at a time.
 struct Loop {
     const std::function<void(std::size_t)>& body;
     std::size_t count;
     std::atomic<std::size_t> next = 0;
     std::atomic<bool> failed = false;
     std::exception_ptr failure = nullptr;
-    std::atomic<std::size_t> helpers = 0;  ///< Changed only under the pool's mutex.
+    /// The pool's threads that are working on it. Changed only under the pool's mutex.
+    std::atomic<std::size_t> helpers = 0;
 
     void work() noexcept {
         try {
@@ -50,6 +52,7 @@ struct Loop {
     }
 };
 
+/// A loop posts one invitation for each helper that it could use, and idle threads take them in order.
 class Pool {
 public:
     void run(Loop& loop, std::size_t helpers) {
@@ -59,11 +62,12 @@ public:
             has_invitations_ = true;
         }
         for (std::size_t n = 0; n < helpers; ++n) invited_.notify_one();
-        // After the invitations, so that the first new thread is at work while the others are being started.
+        // Threads are started after the invitations are posted, so that the first works while the others
+        // start.
         grow(helpers);
         loop.work();
 
-        // Nobody waits for a helper that has not started, so a busy pool cannot stall a caller.
+        // Unclaimed invitations are withdrawn, so that a busy pool cannot stall the caller.
         std::unique_lock lock(mutex_);
         std::erase(invitations_, &loop);
         has_invitations_ = !invitations_.empty();
@@ -78,7 +82,7 @@ private:
         try {
             for (; size_ < size; ++size_) std::thread([this] { serve(); }).detach();
         } catch (const std::exception&) {
-            // The work gets done with fewer threads.
+            // If no more threads can be started, the work gets done with fewer.
         }
     }
 
@@ -86,8 +90,7 @@ private:
         std::unique_lock lock(mutex_, std::defer_lock);
         while (true) {
             lock_when(lock, [this] {
-                // On a busy machine this may cost a time slice, so only a thread that nobody waits for
-                // yields.
+                // On a busy machine a yield may cost a time slice, so only an idle thread does it.
                 if (!has_invitations_) std::this_thread::yield();
                 return has_invitations_.load();
             });
@@ -108,7 +111,7 @@ private:
     std::condition_variable invited_;
     std::condition_variable left_;
     std::deque<Loop*> invitations_;
-    std::atomic<bool> has_invitations_ = false;  ///< For those who watch without the mutex.
+    std::atomic<bool> has_invitations_ = false;  ///< For spinning threads, which do not hold the mutex.
     std::mutex growing_;
     std::size_t size_ = 0;
 };

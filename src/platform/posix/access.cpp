@@ -20,7 +20,8 @@ namespace {
 constexpr const char* posix_acl_name = "system.posix_acl_access";
 constexpr const char* nfs_acl_name = "system.nfs4_acl";
 
-/// `query` is a call that fills a buffer, or gives the size that it needs. Unset with `errno` if it fails.
+/// Runs a call in the style of getxattr, which fills a buffer or returns the size that it needs. On failure,
+/// returns nothing and leaves `errno` set.
 template <class Query>
 std::optional<std::string> query_bytes(const Query& query) {
     while (true) {
@@ -36,7 +37,8 @@ std::optional<std::string> query_bytes(const Query& query) {
 std::vector<std::string> attribute_names(const std::filesystem::path& path) {
     const auto list =
         query_bytes([&](char* bytes, std::size_t size) { return listxattr(path.c_str(), bytes, size); });
-    if (!list && errno == ENOENT && status_of(path)) return attribute_names(path);  // It was being replaced.
+    // The file was being replaced.
+    if (!list && errno == ENOENT && status_of(path)) return attribute_names(path);
     if (!list && errno != EOPNOTSUPP && errno != ENOSYS) fail("read the attributes of the older output");
     std::vector<std::string> names;
     for (std::size_t start = 0; list && start < list->size(); start += names.back().size() + 1)
@@ -54,19 +56,20 @@ bool set_attribute(int file, const char* name, const std::optional<std::string>&
 }
 
 void copy_attribute(const std::filesystem::path& model, int file, const std::string& name) {
-    // Privileges and signatures were given to the old content, and the kernel drops them on a write too.
+    // Capabilities and signatures apply to the old content only. Linux also drops them when a file is
+    // written.
     if (name.starts_with("system.") || name == "security.capability" || name == "security.ima" ||
         name == "security.evm")
         return;
     if (set_attribute(file, name.c_str(), attribute_of(model, name.c_str()))) return;
-    // Some attributes are the system's own, and only it may set them.
+    // Some attributes belong to the system, and only it may set them.
     const bool is_refused = errno == EPERM || errno == EACCES || errno == EOPNOTSUPP || errno == EINVAL;
     if (errno != ENODATA && (!is_refused || name.starts_with("user.")))
         fail(fmt::format("keep the attribute {} of the older output", name));
 }
 
-// Where the group cannot be kept, the members of the old group fall among the others, and anybody may be in
-// the new one. Both classes then get only the rights that each of those had.
+// If the file's group cannot be kept, members of the old group become "others", and anybody may be in the new
+// group. So both classes get only the rights that the old group and the others had in common.
 mode_t mode_for_another_group(mode_t mode) {
     const mode_t common = mode & mode >> 3 & S_IRWXO;
     return (mode & S_IRWXU) | common << 3 | common;
@@ -110,7 +113,7 @@ bool inherit_from(const std::filesystem::path& model, int file, Inheritance inhe
         for (const std::string& name : names) copy_attribute(model, file, name);
     }
 
-    // The group comes before its rights. The owner comes last, as only the owner may set those.
+    // The group is set before its rights. The owner is set last, as only the owner may change the rights.
     struct stat own {};
     if (fstat(file, &own) != 0) fail("write the output");
     const bool keeps_group =
@@ -121,15 +124,15 @@ bool inherit_from(const std::filesystem::path& model, int file, Inheritance inhe
         if (!set_attribute(file, posix_acl_name, acl)) fail("keep the ACL of the older output");
     } else if (!(keeps_group && has(nfs_acl_name) &&
                  set_attribute(file, nfs_acl_name, attribute_of(model, nfs_acl_name)))) {
-        // The folder's default ACL has given the file entries that the mode would switch on.
+        // Remove the entries inherited from the folder's default ACL, which setting the mode would activate.
         if (fremovexattr(file, posix_acl_name) != 0 && errno != ENODATA && errno != EOPNOTSUPP &&
             errno != ENOSYS && errno != EPERM)
             fail("keep the access rights of the older output");
-        // Some file systems have no modes.
+        // Failure is ignored, as some file systems have no modes.
         fchmod(file, keeps_group ? older.st_mode & 0777 : mode_for_another_group(older.st_mode));
     }
     if (own.st_uid != older.st_uid) {
-        // Only root may give a file away.
+        // Failure is ignored, as only root may change a file's owner.
         [[maybe_unused]] const int ignored = fchown(file, older.st_uid, static_cast<gid_t>(-1));
     }
     return true;

@@ -9,7 +9,7 @@ std::vector<ControlGroup> control_groups(const std::string& controller) {
     const std::filesystem::path root = "/sys/fs/cgroup";
     std::vector<ControlGroup> groups;
     std::ifstream own("/proc/self/cgroup");
-    // A line is NUMBER:CONTROLLERS:/GROUP, and version 2 names no controllers.
+    // Each line is NUMBER:CONTROLLERS:/GROUP. In version 2, CONTROLLERS is empty.
     for (std::string line; std::getline(own, line);) {
         const std::size_t first = line.find(':') + 1;
         const std::size_t end = line.find(":/");

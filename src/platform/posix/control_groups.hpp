@@ -1,4 +1,4 @@
-// Linux's control groups, by which a container or a job scheduler limits a process.
+// Finds the Linux control groups (cgroups) through which a container or a job scheduler limits this process.
 #pragma once
 
 #include <filesystem>
@@ -12,7 +12,8 @@ struct ControlGroup {
     int version;
 };
 
-/// The process's group for a `controller` such as "cpu", and those above it: the tightest limit counts.
+/// The process's group for a `controller` such as "cpu", and all its ancestors. The tightest of their limits
+/// applies.
 std::vector<ControlGroup> control_groups(const std::string& controller);
 
 }  // namespace pixweld::platform

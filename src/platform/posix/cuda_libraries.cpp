@@ -91,7 +91,7 @@ std::vector<std::string> nvrtc_builtins_names(const std::filesystem::path& nvrtc
 }
 
 std::string file_stamp(const std::filesystem::path& path) {
-    // Installers may give every release the same time of modification, but cannot set the time of change.
+    // This uses ctime. Installers may give every release the same mtime, but cannot set the ctime.
     struct stat status {};
     if (stat(path.c_str(), &status) != 0) return {};
     return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec,

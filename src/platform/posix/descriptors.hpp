@@ -1,4 +1,4 @@
-// What the files for Linux share.
+// Helpers for file descriptors, `errno` and `stat` that the POSIX implementations share.
 #pragma once
 
 #include <fmt/format.h>
@@ -13,13 +13,13 @@
 
 namespace pixweld::platform {
 
-/// Gives `errno` as the cause.
+/// Throws a FileError that reads "cannot `action`", with `errno` as the cause.
 [[noreturn]] inline void fail(std::string_view action) {
     const int code = errno;
     throw FileError(fmt::format("cannot {}: {}", action, std::generic_category().message(code)));
 }
 
-/// A time beyond the year 2255 counts as that year.
+/// A time beyond the year 2255 is clamped, so that the result cannot overflow.
 inline std::int64_t nanoseconds_of(const timespec& time) {
     constexpr std::int64_t most_seconds = 9'000'000'000;
     return std::clamp<std::int64_t>(time.tv_sec, -most_seconds, most_seconds) * 1'000'000'000 + time.tv_nsec;

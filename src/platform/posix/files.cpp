@@ -32,7 +32,7 @@ std::filesystem::path scratch_path() {
     return std::filesystem::path(environment("TMPDIR").value_or("/tmp")) / "scratch";
 }
 
-// Delegating makes the object whole at once, so that the destructor closes the file if this throws.
+// Delegating completes the object first, so that the destructor closes the file if this constructor throws.
 File::File(const std::filesystem::path& path) : File() {
     // Without O_NONBLOCK, opening a pipe would wait for a writer.
     handle_ = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -63,11 +63,11 @@ std::size_t File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
 NewFile::NewFile(std::filesystem::path path, std::filesystem::path guide)
     : path_(std::move(path)), guide_(std::move(guide)) {
     const bool replaces = access(path_.c_str(), F_OK) == 0;
-    // Otherwise this would show only when all the work is done.
+    // Otherwise a name that is too long would be reported only after all the work is done.
     if (!replaces && errno == ENAMETOOLONG) fail("create the output");
-    // Whoever opened the file before it inherits its rights could go on reading it.
+    // The file starts private, as anyone who opened it before it inherits its rights could go on reading it.
     const mode_t mode = replaces || (!guide_.empty() && access(guide_.c_str(), F_OK) == 0) ? 0600 : 0666;
-    // A file without a name leaves nothing behind even after SIGKILL. It is named through /proc.
+    // An unnamed file leaves nothing behind even after SIGKILL. Giving it a name later needs /proc.
     const bool can_name_later = made_once([] { return access("/proc/self/fd", X_OK) == 0; });
     const std::filesystem::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
     if (can_name_later) handle_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
@@ -103,7 +103,8 @@ bool NewFile::finish() {
         throw FileError(
             fmt::format("cannot replace {}, which is write-protected", path_.filename().string()));
     const bool joins_older = !replaces && !guide_.empty() && inherit_from(guide_, file, Inheritance::access);
-    // A power cut must not lose both versions. Where there is nothing to lose, a batch need not wait.
+    // Flush before replacing, so that a power cut cannot lose both versions. A file that has no older version
+    // skips the wait.
     if ((replaces || joins_older) && fdatasync(file) != 0 && errno != EINVAL) fail("write the output");
     return replaces;
 }
@@ -115,14 +116,15 @@ void NewFile::move_to(const std::filesystem::path& name, bool replaces) {
         const auto link_as = [&unnamed](const char* link) {
             return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, link, AT_SYMLINK_FOLLOW) == 0;
         };
-        // Only a rename can replace a file. Closing a copy first shows what closing the file would.
+        // Where nothing is replaced, link the file into place; replacing needs a rename. Closing a duplicate
+        // first reveals any error that closing the file would.
         if (const int copy = replaces ? -1 : fcntl(file, F_DUPFD_CLOEXEC, 0); copy >= 0) {
             if (close(copy) != 0 && errno != EINTR) fail("write the output");
             if (link_as(name.c_str())) return;
         }
         temporary_ = create_temporary(path_, link_as);
     }
-    // Network file systems report a full disk only now.
+    // Network file systems report a full disk only on closing.
     handle_ = -1;
     if (close(file) != 0 && errno != EINTR) fail("write the output");
     rename_temporary(temporary_, name);

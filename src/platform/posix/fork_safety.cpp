@@ -1,3 +1,4 @@
+// Implements ForkDelay of core/fork_safety.hpp with pthread_atfork.
 #include <pthread.h>
 
 #include <algorithm>
@@ -10,10 +11,11 @@
 namespace pixweld {
 namespace {
 
-/// Counts the threads that delay forks, and keeps new ones out while a fork is under way.
+/// Counts the threads that are delaying forks, and keeps new ones out while a fork is in progress.
 ///
-/// A thread counts itself and then looks for a fork, and a fork counts itself and then looks for threads, so
-/// at least one sees the other. Both poll, since a lock or a condition variable would itself be inherited.
+/// A thread registers itself and then checks for a fork, and a fork registers itself and then checks for
+/// threads, so at least one sees the other. Both poll, since a lock or a condition variable would itself be
+/// inherited by the child.
 class ForkGate {
 public:
     static void enter() {
@@ -51,7 +53,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    /// Threads are spread over several cache lines, so that their calls do not slow each other.
+    /// Threads are spread over counters in separate cache lines, so that they do not contend.
     struct alignas(64) Counter {
         std::atomic<int> threads;
     };
@@ -61,7 +63,8 @@ private:
         int nesting;
     };
 
-    /// A library may fork while the thread that called it delays forks, which must not wait for itself.
+    /// The calling thread's own contribution to `counter`. A library may fork while the thread that called it
+    /// is delaying forks, and that thread must not wait for itself.
     static int own_share(const Counter& counter) {
         return thread.counter == &counter && thread.nesting > 0 ? 1 : 0;
     }
@@ -80,7 +83,8 @@ private:
     static inline thread_local Thread thread;
 };
 
-// The handlers are set as the library loads, because a first use could itself be cut in two by a fork.
+// The handlers are registered when the library loads, because a fork could interrupt a registration on first
+// use.
 [[maybe_unused]] const int fork_handlers =
     pthread_atfork(ForkGate::before_fork, ForkGate::in_parent, ForkGate::in_child);
 

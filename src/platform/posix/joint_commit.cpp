@@ -17,22 +17,22 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view commit_folder_prefix = ".pixweld-commit-";
-/// How often a lookup is tried while other commits keep changing the name.
+/// How often a lookup is retried while other commits keep changing the name.
 constexpr int most_attempts = 100;
 
-/// Empty if `path` is no symbolic link.
+/// Empty if `path` is not a symbolic link.
 fs::path target_of_link(const fs::path& path) {
     std::error_code ignored;
     return fs::read_symlink(path, ignored);
 }
 
-/// The name of the commit's folder, if `file` lies in `old`, `new` or `current` of one.
+/// The name of the commit folder whose `old`, `new` or `current` holds `file`. Empty if there is none.
 std::string commit_folder_holding(const fs::path& file) {
     const std::string folder = file.parent_path().parent_path().filename();
     return folder.starts_with(commit_folder_prefix) ? folder : "";
 }
 
-/// The name of the folder that a link to `target` leads through, if it is the link of a commit.
+/// The name of the commit folder that a link to `target` leads through. Empty if it is not a commit's link.
 std::string commit_folder_in(const fs::path& target) {
     return target.parent_path().filename() == "current" ? commit_folder_holding(target) : "";
 }
@@ -42,12 +42,13 @@ bool has_entry(const fs::path& path) {
     return lstat(path.c_str(), &status) == 0;
 }
 
-/// Takes the result of a system call.
+/// Throws a FileError if `result`, from a system call, is not 0.
 void require_success(int result) {
     if (result != 0) fail("put the output in place");
 }
 
-/// Whether a call that makes a link has made it. False if it cannot, as opposed to having failed.
+/// Interprets the result of link or symlink. Returns false if such a link is not possible here, and throws on
+/// any other failure.
 bool is_link_made(int result) {
     if (result != 0 &&
         (errno == EPERM || errno == EOPNOTSUPP || errno == ENOSYS || errno == EXDEV || errno == EMLINK))
@@ -66,13 +67,13 @@ void unlink_if_present(const fs::path& path) {
     if (const int result = unlink(path.c_str()); result != 0 && errno != ENOENT) require_success(result);
 }
 
-/// Makes `link` show what `name` shows, if that is anything. Returns false if it cannot.
+/// Makes `link` refer to the same file as `name`, if `name` exists. Returns false if links are not possible.
 bool link_old_file(const fs::path& name, const fs::path& link) {
-    // A sidecar that is a user's link stays one if the commit is undone.
+    // A sidecar that is the user's own symbolic link must still be one if the commit is undone.
     const fs::path target = target_of_link(name);
     if (!target.empty() && commit_folder_in(target).empty())
         return is_link_made(symlink((name.parent_path() / target).c_str(), link.c_str()));
-    // Another commit that writes the same sidecar may replace it under the lookup.
+    // Another commit that writes the same sidecar may replace it during the lookup.
     for (int attempt = 1;; ++attempt) {
         const int result = linkat(AT_FDCWD, name.c_str(), AT_FDCWD, link.c_str(), AT_SYMLINK_FOLLOW);
         if (result == 0 || errno != ENOENT || attempt == most_attempts) return is_link_made(result);
@@ -80,7 +81,8 @@ bool link_old_file(const fs::path& name, const fs::path& link) {
     }
 }
 
-/// The hidden folder of one image. Each file is known by its number in `names_`, and the image is number 0.
+/// The hidden commit folder of one image. Each file is named by its index in `names_`, and the image has
+/// index 0.
 class CommitFolder {
 public:
     explicit CommitFolder(const fs::path& image)
@@ -91,11 +93,13 @@ public:
     CommitFolder(const CommitFolder&) = delete;
     CommitFolder& operator=(const CommitFolder&) = delete;
 
-    /// Returns false if there is no folder, or none any more.
+    /// Waits for the folder's lock. Returns false if the folder does not exist, or was removed during the
+    /// wait.
     bool lock() {
         lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         if (lock_ < 0) return false;
-        // A file system without locks cannot keep two runs that write the same image apart.
+        // Failure is ignored: on a file system without locks, two runs that write the same image cannot be
+        // kept apart.
         while (flock(lock_, LOCK_EX) != 0 && errno == EINTR) {
         }
         struct stat held {};
@@ -136,7 +140,7 @@ private:
         lock_ = -1;
     }
 
-    /// After a failure, which stays the cause. A later run settles what this cannot.
+    /// Cleans up after a failure without hiding that failure. A later run recovers whatever this cannot.
     bool try_to_settle() {
         try {
             settle();
@@ -156,16 +160,16 @@ private:
                 if (errno != ENOENT) fail("put the output in place");
                 continue;
             }
-            // Before the lock was taken, another run may have put its own folder here and been killed.
+            // Before the lock was taken, another run may have created its own folder here and been killed.
             std::error_code ignored;
             if (is_new && fs::is_empty(path_, ignored)) break;
-            // A folder found here after the removal is another run's, so only the error shows a failure.
+            // Only the error shows a failed removal. A folder that exists afterwards may be another run's.
             if (const std::error_code error = settle())
                 throw FileError(fmt::format("cannot remove {}: {}", path_.string(), error.message()));
         }
     }
 
-    /// The files are in place by now, so a failure here is none of the commit.
+    /// The files are already in place, so a failure here does not fail the commit.
     std::error_code remove_folder() {
         std::error_code error;
         fs::remove(path_ / "names", error);
@@ -174,11 +178,12 @@ private:
         return error;
     }
 
-    /// Records the names as relative paths, as the whole folder may be moved before a later run settles it.
+    /// Records the names as relative paths, as the parent folder may be moved before a later run recovers it.
     void write_names() const {
         std::string text;
         for (const fs::path& name : names_) text += name.lexically_relative(path_).native() + '\0';
-        // With an older image as its guide, the list is flushed. A power cut must not leave links without it.
+        // With the older image as its rights model, the list is flushed to disk. A power cut must not leave
+        // links without the list.
         NewFile list(path_ / "names", names_.front());
         list.write(0, std::as_bytes(std::span(text)));
         list.commit();
@@ -226,8 +231,8 @@ private:
         names_.clear();
         for (const FileChange& change : changes)
             names_.push_back(fs::canonical(fs::absolute(change.path).parent_path()) / change.path.filename());
-        // Whoever may read the files must be able to follow the links, whatever the umask. But a file from
-        // another folder must not become reachable here.
+        // Anyone who may read the files must be able to follow the links, whatever the umask. But a file from
+        // another folder must not become reachable through this one.
         if (std::ranges::all_of(names_, [&](const fs::path& name) { return is_beside(name); }))
             fchmod(lock_, 0755);
         link_old_files() ? commit_by_links(changes) : commit_by_moves(changes);
@@ -249,7 +254,8 @@ private:
         }
     }
 
-    /// A name that is no link of this commit has not been reached yet, is done, or has been written since.
+    /// Names that are not links of this commit are left alone: they were not reached, are already done, or
+    /// have been written since.
     void settle_links(const char* side) const {
         for (std::size_t n = 0; n < names_.size(); ++n) {
             if (commit_folder_in(target_of_link(names_[n])) != name_) continue;
@@ -257,7 +263,8 @@ private:
         }
     }
 
-    /// Each file waits beside its own name, as the names may lie on several file systems.
+    /// Where a file is staged if there are no links: beside its final name, as the names may be on different
+    /// file systems.
     fs::path aside(const char* side, std::size_t number) const {
         return names_[number].parent_path() / fmt::format("{}-{}-{}", name_, side, number);
     }
@@ -273,8 +280,8 @@ private:
         settle_moves();
     }
 
-    /// The new image is the first file to be put aside and the last to be removed, so it tells which way to
-    /// go.
+    /// The new image is staged first and removed last. While it is still staged, the commit is undone;
+    /// otherwise it is completed.
     void settle_moves() const {
         if (names_.empty()) return;
         const bool is_old = has_entry(aside("new", 0));
@@ -318,11 +325,12 @@ fs::path resolve_links(const fs::path& path, std::error_code& error) {
     for (int attempt = 1;; ++attempt) {
         if (const std::optional<fs::path> link = link_of_commit(path))
             return resolve_links(link->parent_path() / ".", error) / link->filename();
-        // The first round ends at a folder that does not exist yet, and a ".." may lead back out of that to
-        // links.
+        // Two rounds are needed: the first stops at a folder that does not exist yet, and a ".." may lead
+        // back out of it to more links.
         fs::path resolved = fs::absolute(path, error);
         for (int round = 0; round < 2 && !error; ++round) resolved = fs::weakly_canonical(resolved, error);
-        // A commit that began after the check has led the lookup into its folder, which may be gone again.
+        // Retry if a commit that began after the check has led the lookup into its folder, which may be gone
+        // again.
         const bool met_commit = error == std::errc::no_such_file_or_directory ||
                                 !commit_folder_holding(resolved).empty() ||
                                 (!target_of_link(resolved).empty() && status_of(resolved));

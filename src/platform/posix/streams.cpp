@@ -18,7 +18,8 @@ namespace {
 constexpr int watch_milliseconds = 50;
 constexpr std::size_t look_ahead_bytes = 4096;
 
-/// The descriptor that `path` stands for, or -1. Opening such a path afresh would lose a file's position.
+/// The inherited descriptor that `path` names, or -1. Opening such a path again would lose the file's
+/// position.
 int inherited(const std::filesystem::path& path, Direction direction) {
     const std::string_view name = path.native();
     if (name == "-") return direction == Direction::in ? STDIN_FILENO : STDOUT_FILENO;
@@ -31,7 +32,7 @@ int inherited(const std::filesystem::path& path, Direction direction) {
     return -1;
 }
 
-/// A pipe holds 64 KiB by default, which makes its two ends take hundreds of turns for a frame.
+/// A pipe holds 64 KiB by default, which makes its two ends switch hundreds of times for each frame.
 void enlarge_pipe(int pipe) {
     constexpr int size = 1 << 20;
     if (fcntl(pipe, F_GETPIPE_SZ) < size) fcntl(pipe, F_SETPIPE_SZ, size);
@@ -44,7 +45,8 @@ void await(int file, short event, const Watch& watch) {
     } while (poll(&request, 1, watch_milliseconds) <= 0);
 }
 
-/// A library cannot choose what SIGPIPE does to the process.
+/// Writes with SIGPIPE blocked and then discards it, since a library must not change how the process handles
+/// that signal.
 ssize_t write_without_signal(int file, std::span<const std::byte> bytes) {
     sigset_t broken_pipe;
     sigset_t before;
@@ -161,7 +163,8 @@ bool OutputStream::try_to_open() {
         file = open(path_.c_str(), flags);
         if (file < 0 && is_pipe && errno == ENXIO) return false;
     } else {
-        // Other processes share the given descriptor's flags, so O_NONBLOCK needs one of our own.
+        // The inherited descriptor's flags are shared with other processes, so the pipe is reopened to get
+        // O_NONBLOCK.
         if (is_pipe && (fcntl(given, F_GETFL) & O_ACCMODE) != O_RDONLY)
             file = open(fmt::format("/proc/self/fd/{}", given).c_str(), flags);
         blocks_ = is_pipe && file < 0;

@@ -23,7 +23,7 @@
 namespace pixweld::platform {
 namespace {
 
-/// The cores' worth of time that control groups allow, or infinity.
+/// The CPU quota of the process's control groups, in cores, or infinity if there is none.
 double cpu_quota() {
     double cores = HUGE_VAL;
     const auto limit = [&cores](std::istream& quota_text, std::istream& period_text) {
@@ -86,7 +86,7 @@ void open_in_browser(const std::string& address) {
     std::string argument = address;
     const std::array<char*, 3> arguments = {program.data(), argument.data(), nullptr};
 
-    // The browser must outlive Ctrl-C, and hold neither the terminal nor a socket of ours.
+    // The browser must survive Ctrl-C, and must inherit neither the terminal nor our sockets.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
@@ -103,7 +103,7 @@ void open_in_browser(const std::string& address) {
 }
 
 Library::Library(const std::vector<std::string>& names) {
-    const ForkDelay delay;  // A child cannot use a loader that was interrupted.
+    const ForkDelay delay;  // A child forked during dlopen could not use the dynamic loader.
     for (const std::string& name : names) {
         handle_ = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
         if (handle_ != nullptr) return;

@@ -16,12 +16,13 @@
 namespace pixweld::platform {
 namespace {
 
-/// A signal handler can take no lock. It shuts out new changes instead, and waits for those under way.
+/// Guards a change to temporary names against `abandon_outputs`. That may run in a signal handler, which
+/// cannot take a lock, so it blocks new changes with a flag and waits for those in progress.
 class NameChange {
 public:
     NameChange() {
         if (depth++ > 0) return;
-        // A handler that ran on this thread would wait for itself.
+        // Block signals, as a handler that ran on this thread would wait for itself.
         sigset_t all;
         sigfillset(&all);
         pthread_sigmask(SIG_BLOCK, &all, &blocked_before_);
@@ -58,18 +59,19 @@ public:
         for (const std::string& name : *names) unlink(name.c_str());
     }
 
-    /// A child neither waits for its parent's changes nor removes its parent's files.
+    /// Runs in a forked child, which must neither wait for its parent's changes nor remove its parent's
+    /// files.
     static void start_afresh() {
         under_way = depth > 0 ? 1 : 0;
         if (names != nullptr) names->clear();
     }
 
 private:
-    static inline thread_local int depth = 0;  ///< A change within another one is part of that.
+    static inline thread_local int depth = 0;  ///< Nested changes count as one.
     static inline std::atomic<int> under_way = 0;
     static inline std::atomic<bool> shut_out = false;
     static inline ForkSafeMutex mutex;
-    /// Never destroyed, as a signal may come while the process ends.
+    /// Never destroyed, as a signal may arrive while the process is exiting.
     static inline std::set<std::string>* names = nullptr;
 
     sigset_t blocked_before_{};
@@ -84,7 +86,7 @@ std::filesystem::path create_temporary(const std::filesystem::path& path,
     static std::atomic<unsigned> counter = 0;
     const NameChange change;
     while (true) {
-        // The leading dot keeps it out of a later batch over this folder.
+        // The leading dot hides the file from a later batch over this folder.
         std::filesystem::path name = path.parent_path() / fmt::format(".pixweld-{}-{}", getpid(), counter++);
         if (create(name.c_str())) {
             NameChange::add(name);
