@@ -134,7 +134,7 @@ endif()
 
 find_package(CLI11 2.1 REQUIRED)
 add_subdirectory(cli)
-export(TARGETS pixweld pixweld-cli FILE pixweld-built.cmake)
+export(TARGETS pixweld ${pixweld_programs} FILE pixweld-built.cmake)
 
 # pixweld itself needs no nvcc, which does not accept every host compiler.
 if(pixweld_has_cuda AND (PIXWELD_BENCH OR PIXWELD_TESTS) AND NOT PIXWELD_SANITIZE)

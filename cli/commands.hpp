@@ -10,12 +10,12 @@
 
 namespace pixweld::cli {
 
-inline constexpr int all_done = 0;
-inline constexpr int file_failed = 1;
-inline constexpr int wrong_command = 2;
+inline constexpr int exit_success = 0;
+inline constexpr int exit_file_failed = 1;
+inline constexpr int exit_usage_error = 2;
 
 /// The parsed command line. Each subcommand reads only the members that its own options set.
-struct Request {
+struct Invocation {
     std::string pipeline;
     std::vector<std::string> inputs;
     std::string output;
@@ -28,15 +28,14 @@ struct Request {
     int port = 0;
     bool opens_browser = true;
     /// The arguments that set `options`, which the preview repeats in the `run` command that it offers.
-    std::vector<std::string> option_words;
+    std::vector<std::string> option_arguments;
 };
 
-int run(const Request& request);
-int preview(const Request& request);
-int info(const Request& request);
-int list_steps(const Request& request);
-int list_formats(const Request& request);
-int explain_file(const Request& request);
-int list_devices(const Request& request);
+int run(const Invocation& invocation);
+int info(const Invocation& invocation);
+int list_steps(const Invocation& invocation);
+int list_formats(const Invocation& invocation);
+int explain_file(const Invocation& invocation);
+int list_devices(const Invocation& invocation);
 
 }  // namespace pixweld::cli

@@ -65,24 +65,25 @@ void print_as_json(const std::vector<StepInfo>& steps) {
 
 }  // namespace
 
-int info(const Request& request) {
-    int status = all_done;
-    for (const std::string& path : request.inputs) {
+int info(const Invocation& invocation) {
+    int status = exit_success;
+    for (const std::string& path : invocation.inputs) {
         try {
-            print_file(path, inspect_with(path, request.options));
+            print_file(path, inspect_with(path, invocation.options));
         } catch (const FileError& error) {
-            complain("error", error.what());
-            status = file_failed;
+            print_diagnostic("error", error.what());
+            status = exit_file_failed;
         }
     }
     return status;
 }
 
-int list_steps(const Request& request) {
-    const std::vector<StepInfo> chosen = request.step.empty() ? steps() : std::vector{step(request.step)};
-    if (request.json) {
+int list_steps(const Invocation& invocation) {
+    const std::vector<StepInfo> chosen =
+        invocation.step.empty() ? steps() : std::vector{step(invocation.step)};
+    if (invocation.json) {
         print_as_json(chosen);
-        return all_done;
+        return exit_success;
     }
     const char* separator = "";
     for (const StepInfo& each : chosen) {
@@ -90,21 +91,21 @@ int list_steps(const Request& request) {
         print_step(each);
         separator = "\n";
     }
-    return all_done;
+    return exit_success;
 }
 
-int list_formats(const Request& /*request*/) {
+int list_formats(const Invocation& /*invocation*/) {
     fmt::print("{}", describe_formats());
-    return all_done;
+    return exit_success;
 }
 
-int explain_file(const Request& request) {
-    fmt::print("{}",
-               printable(explain(Pipeline(request.pipeline), request.file, request.options), Lines::keep));
-    return all_done;
+int explain_file(const Invocation& invocation) {
+    fmt::print("{}", printable(explain(Pipeline(invocation.pipeline), invocation.file, invocation.options),
+                               Lines::keep));
+    return exit_success;
 }
 
-int list_devices(const Request& /*request*/) {
+int list_devices(const Invocation& /*invocation*/) {
     const CpuInfo cpu = cpu_info();
     fmt::print("cpu: {}, {} thread{}, using {} (of {})\n", cpu.name, cpu.threads, cpu.threads == 1 ? "" : "s",
                cpu.instruction_set, fmt::join(cpu.instruction_sets, ", "));
@@ -116,7 +117,7 @@ int list_devices(const Request& /*request*/) {
     } catch (const DeviceError& error) {
         fmt::print("{}\n", printable(error.what()));
     }
-    return all_done;
+    return exit_success;
 }
 
 }  // namespace pixweld::cli

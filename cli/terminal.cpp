@@ -1,18 +1,17 @@
 #include "terminal.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
-#include <cstdlib>
+
+#include "platform/streams.hpp"
+#include "platform/system.hpp"
 
 namespace pixweld::cli {
 namespace {
 
 /// True for control characters, line separators, and marks that change the direction of the surrounding text.
-bool acts_on_text(char32_t code) {
+bool is_control_character(char32_t code) {
     return code < 0xa0 || code == 0x61c || code == 0x200e || code == 0x200f ||
            (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x206f);
 }
@@ -33,7 +32,7 @@ std::size_t printable_length(std::string_view text) {
     }
     const std::size_t shortest = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
     const bool is_character = code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-    return length == shortest && is_character && !acts_on_text(code) ? length : 0;
+    return length == shortest && is_character && !is_control_character(code) ? length : 0;
 }
 
 }  // namespace
@@ -52,26 +51,12 @@ std::string printable(std::string_view text, Lines lines) {
     return result;
 }
 
-void complain(std::string_view kind, std::string_view text, Lines lines) {
+void print_diagnostic(std::string_view kind, std::string_view text, Lines lines) {
     std::fputs(fmt::format("pixweld: {}: {}\n", kind, printable(text, lines)).c_str(), stderr);
 }
 
-bool is_standard_output(const std::string& path) {
-    struct stat named {};
-    struct stat standard {};
-    if (path == "-" || path == "/dev/stdout") return true;
-    // /dev/null can take both.
-    return stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
-           !S_ISCHR(named.st_mode) && named.st_dev == standard.st_dev && named.st_ino == standard.st_ino;
-}
-
-void handle_signal(int signal, void (*handler)(int)) {
-    if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
-}
-
 bool ProgressBar::is_wanted() {
-    const char* terminal = std::getenv("TERM");
-    return isatty(STDERR_FILENO) == 1 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+    return platform::is_standard_error_a_terminal() && platform::environment("TERM") != "dumb";
 }
 
 ProgressBar::~ProgressBar() {

@@ -16,13 +16,7 @@ enum class Lines { escape, keep };
 std::string printable(std::string_view text, Lines lines = Lines::escape);
 
 /// Prints "pixweld: `kind`: `text`" on standard error.
-void complain(std::string_view kind, std::string_view text, Lines lines = Lines::escape);
-
-/// Whether what is printed would land in the file or the pipe of that name.
-bool is_standard_output(const std::string& path);
-
-/// Unless the process was started with that signal ignored, as under nohup.
-void handle_signal(int signal, void (*handler)(int));
+void print_diagnostic(std::string_view kind, std::string_view text, Lines lines = Lines::escape);
 
 /// A progress bar on one line of standard error. The destructor erases it.
 class ProgressBar {

@@ -1,4 +1,4 @@
-# Writes a C++ file that has the assembler include other files, for cli/embedded.hpp.
+# Generates the C++ file that implements cli/embedded.hpp. It embeds each file with the assembler's .incbin.
 # Run with -DFILES=<a list of paths> -DOUTPUT=<the file>.
 set(definitions "")
 set(choices "")
@@ -6,7 +6,7 @@ foreach(path IN LISTS FILES)
   cmake_path(GET path FILENAME name)
   string(MAKE_C_IDENTIFIER "embedded_${name}" symbol)
   file(SIZE "${path}" size)
-  # A compiler's cache does not see what the assembler includes.
+  # A compiler cache does not see what the assembler includes, so the source carries each file's digest.
   file(SHA256 "${path}" digest)
   string(APPEND definitions "asm(R\"pixweld(.pushsection .rodata # ${digest}
 .globl ${symbol}

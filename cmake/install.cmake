@@ -1,8 +1,8 @@
-# The shared library, what `cmake --install` puts where, and the Debian package.
+# Defines the shared library, the rules for `cmake --install`, and the Debian package.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# pixweld's own programs link the static library, which starts sooner and shows the tests its insides.
+# pixweld's own programs link the static library, which starts faster and gives the tests its internal symbols.
 add_library(pixweld-shared SHARED $<TARGET_OBJECTS:pixweld>)
 set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")
 set_target_properties(pixweld-shared PROPERTIES
@@ -10,14 +10,14 @@ set_target_properties(pixweld-shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 target_link_libraries(pixweld-shared PRIVATE ${pixweld_dependencies})
-# Its threads sleep in its code until the process ends, so it is never unloaded.
+# The thread pool sleeps in the library's code until the process ends, so it must never be unloaded.
 target_link_options(pixweld-shared PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,nodelete)
 target_include_directories(pixweld-shared INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_features(pixweld-shared INTERFACE cxx_std_20)
 
 install(TARGETS pixweld-shared EXPORT pixweld)
-install(TARGETS pixweld-cli)
+install(TARGETS ${pixweld_programs})
 install(DIRECTORY include/pixweld TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
@@ -28,7 +28,7 @@ install(EXPORT pixweld FILE pixweld-config.cmake NAMESPACE pixweld:: DESTINATION
 write_basic_package_version_file(pixweld-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/pixweld-config-version.cmake" DESTINATION "${package_folder}")
 
-# Relative, since the prefix may be chosen as late as `cmake --install --prefix`.
+# The paths in pixweld.pc are relative, since the prefix may be chosen as late as `cmake --install --prefix`.
 file(RELATIVE_PATH libdir_in_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 file(RELATIVE_PATH includedir_in_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 file(RELATIVE_PATH pkgconfig_to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
@@ -45,16 +45,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The command, the library for C and C++, and the headers for CUDA kernels.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # That cannot see the libraries which are opened at run time: libgeotiff, and that of the preview's module.
+  # dpkg-shlibdeps cannot see libgeotiff, which is loaded at run time.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgeotiff5 (>= 1.6)")
-  if(pixweld_httplib)
-    file(REAL_PATH "${pixweld_httplib}" httplib_file)
-    execute_process(COMMAND dpkg-query --search "${httplib_file}" OUTPUT_VARIABLE httplib_owner ERROR_QUIET)
-    string(REGEX REPLACE ":.*" "" httplib_owner "${httplib_owner}")
-    if(httplib_owner)
-      string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${httplib_owner}")
-    endif()
-  endif()
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
   include(CPack)

@@ -23,6 +23,9 @@ target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 
 if(SKBUILD)
   install(TARGETS _native DESTINATION pixweld)
-  # The program itself: a launcher in Python would take longer to start than most batches take.
+  # The executables themselves: a launcher in Python would take longer to start than most batches take.
   install(PROGRAMS $<TARGET_FILE:pixweld-cli> DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+  if(TARGET pixweld-preview)
+    install(PROGRAMS $<TARGET_FILE:pixweld-preview> DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+  endif()
 endif()

@@ -4,7 +4,7 @@
 #include <limits>
 #include <mutex>
 
-#include "codecs/raster.hpp"
+#include "core/formats.hpp"
 #include "core/nodata.hpp"
 #include "core/numbers.hpp"
 #include "core/views.hpp"
@@ -27,7 +27,7 @@ public:
         if (nodata_ == highest_) --highest_;
     }
 
-    void count(const std::byte* row, std::int64_t width, Clipping& total) const {
+    void count(const std::byte* row, std::int64_t width, ClippingCounts& total) const {
         // The common channel counts are passed as constants, so that the compiler unrolls the loop over
         // channels.
         if (channels_ == 4 && alpha_ == 3) return count_with_exceptions(row, width, 4, 3, total);
@@ -40,11 +40,13 @@ public:
 
 private:
     [[gnu::always_inline]] void count_with_exceptions(const std::byte* row, std::int64_t width, int channels,
-                                                      int alpha, Clipping& total) const {
-        Clipping part;  // A local stays in registers. `total` cannot, as `row` may alias it.
+                                                      int alpha, ClippingCounts& total) const {
+        ClippingCounts part;  // A local stays in registers. `total` cannot, as `row` may alias it.
         for (std::int64_t x = 0; x < width; ++x) {
             const auto sample_at = [&](int channel) {
-                return raster::load<Number>(row + (x * channels + channel) * sizeof(Number));
+                Number sample;
+                std::memcpy(&sample, row + (x * channels + channel) * sizeof sample, sizeof sample);
+                return sample;
             };
             if (alpha >= 0 && sample_at(alpha) <= 0) continue;
             bool has_data = false;
@@ -64,7 +66,7 @@ private:
     }
 
     [[gnu::always_inline]] void count_all(const std::byte* row, std::int64_t width, int channels,
-                                          Clipping& total) const {
+                                          ClippingCounts& total) const {
         // The samples are flagged first, in chunks of a fixed length, so that the compiler vectorises the
         // loop.
         constexpr int chunk = 1024;
@@ -108,13 +110,13 @@ private:
 };
 
 template <class Number>
-Clipping count_clipped_as(const ConstView& image, int threads) {
+ClippingCounts count_clipped_as(const ConstView& image, int threads) {
     const ClipCounter<Number> counter(image.format);
     const std::int64_t rows = fitting<std::int64_t>(256 << 10, row_size(image));
-    Clipping total;
+    ClippingCounts total;
     std::mutex mutex;
     platform::parallel_for(divide_up(image.height, rows), threads, [&](std::int64_t piece) {
-        Clipping part;
+        ClippingCounts part;
         for (std::int64_t y = piece * rows; y < std::min((piece + 1) * rows, image.height); ++y)
             counter.count(row_of(image, y), image.width, part);
         const std::lock_guard lock(mutex);
@@ -125,7 +127,7 @@ Clipping count_clipped_as(const ConstView& image, int threads) {
 
 }  // namespace
 
-Clipping& Clipping::operator+=(const Clipping& other) {
+ClippingCounts& ClippingCounts::operator+=(const ClippingCounts& other) {
     pixels += other.pixels;
     low += other.low;
     high += other.high;
@@ -133,7 +135,7 @@ Clipping& Clipping::operator+=(const Clipping& other) {
     return *this;
 }
 
-Clipping count_clipped(const ConstView& image, int threads) {
+ClippingCounts count_clipped(const ConstView& image, int threads) {
     switch (image.format.type) {
         case SampleType::u8: return count_clipped_as<std::uint8_t>(image, threads);
         case SampleType::i8: return count_clipped_as<std::int8_t>(image, threads);

@@ -8,20 +8,20 @@
 
 namespace pixweld::cli {
 
-struct Clipping {
+struct ClippingCounts {
     std::int64_t pixels = 0;  ///< Excludes transparent and all-nodata pixels. 0 for floats.
     std::int64_t low = 0;
     std::int64_t high = 0;
     std::int64_t either = 0;
 
-    Clipping& operator+=(const Clipping& other);
+    ClippingCounts& operator+=(const ClippingCounts& other);
 
-    double share(std::int64_t count) const {
+    double fraction(std::int64_t count) const {
         return pixels == 0 ? 0 : static_cast<double>(count) / static_cast<double>(pixels);
     }
 };
 
 /// `image` must have a plain format (see plain_images.hpp).
-Clipping count_clipped(const ConstView& image, int threads);
+ClippingCounts count_clipped(const ConstView& image, int threads);
 
 }  // namespace pixweld::cli

@@ -17,11 +17,11 @@ constexpr double stretched_tail = 0.01;
 
 /// Calls `visit` with the colour channel and the value of each sample that is finite and not transparent.
 template <class Visit>
-void visit_visible(const Look& look, const ConstView& sample, const Visit& visit) {
-    const Image shown = look.show(sample);
-    const Format& format = look.shown_format();
+void visit_visible(const DisplayMapping& mapping, const ConstView& sample, const Visit& visit) {
+    const Image displayed = mapping.to_display(sample);
+    const Format& format = mapping.display_format();
     const int colors = color_channels(format);
-    const auto* pixel = static_cast<const float*>(shown.view().data);
+    const auto* pixel = static_cast<const float*>(displayed.view().data);
     for (std::int64_t n = 0; n < sample.width * sample.height; ++n, pixel += format.channels) {
         if (colors < format.channels && pixel[colors] <= 0) continue;
         for (int color = 0; color < colors; ++color) {
@@ -30,9 +30,9 @@ void visit_visible(const Look& look, const ConstView& sample, const Visit& visit
     }
 }
 
-std::vector<float> visible_values(const Look& look, const ConstView& sample) {
+std::vector<float> visible_values(const DisplayMapping& mapping, const ConstView& sample) {
     std::vector<float> values;
-    visit_visible(look, sample, [&](int /*color*/, float value) { values.push_back(value); });
+    visit_visible(mapping, sample, [&](int /*color*/, float value) { values.push_back(value); });
     return values;
 }
 
@@ -40,8 +40,8 @@ std::vector<float> visible_values(const Look& look, const ConstView& sample) {
 /// range is used.
 Levels range_of(std::vector<float> values, double tail) {
     if (values.empty()) return {};
-    for (const double share : {tail, 0.0}) {
-        const auto skipped = static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+    for (const double fraction : {tail, 0.0}) {
+        const auto skipped = static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size()));
         const auto low = values.begin() + skipped;
         const auto high = values.end() - 1 - skipped;
         std::nth_element(values.begin(), low, values.end());
@@ -56,61 +56,61 @@ Levels range_of(std::vector<float> values, double tail) {
 
 /// Whether over 98% of `values` lie outside `extremes`. The test uses the source's extremes and not its
 /// stretch, so that a view of the source's darkest corner does not count as outside.
-bool lies_beyond(std::span<const float> values, Levels extremes) {
+bool lies_outside(std::span<const float> values, Levels extremes) {
     const auto is_within = [&](float value) { return value >= extremes.low && value <= extremes.high; };
     return 50 * std::ranges::count_if(values, is_within) < std::ssize(values);
 }
 
-bool is_stretched(const Look& look, StretchRule rule) {
-    return rule == StretchRule::own || (rule == StretchRule::automatic && look.needs_stretch());
+bool is_stretched(const DisplayMapping& mapping, StretchRule rule) {
+    return rule == StretchRule::own || (rule == StretchRule::automatic && mapping.needs_stretch());
 }
 
-std::string spell_level(double shown, const Format& format) {
-    const double stored = shown * white_of(format);
+std::string format_level(double displayed, const Format& format) {
+    const double stored = displayed * white_of(format);
     return is_float(format.type) ? fmt::format("{:.5g}", stored) : fmt::format("{:.0f}", stored);
 }
 
 }  // namespace
 
-Stretch stretch_of_source(const Look& look, const ConstView& sample, StretchRule rule) {
-    if (!is_stretched(look, rule)) return {};
-    const std::vector<float> values = visible_values(look, sample);
+Stretch stretch_of_source(const DisplayMapping& mapping, const ConstView& sample, StretchRule rule) {
+    if (!is_stretched(mapping, rule)) return {};
+    const std::vector<float> values = visible_values(mapping, sample);
     return {Stretch::Kind::own, range_of(values, stretched_tail), range_of(values, 0)};
 }
 
-Stretch stretch_of_result(const Look& look, const ConstView& sample, StretchRule rule,
+Stretch stretch_of_result(const DisplayMapping& mapping, const ConstView& sample, StretchRule rule,
                           const Stretch& source) {
-    if (!is_stretched(look, rule)) return {};
-    std::vector<float> values = visible_values(look, sample);
+    if (!is_stretched(mapping, rule)) return {};
+    std::vector<float> values = visible_values(mapping, sample);
     if (rule == StretchRule::own) return {Stretch::Kind::own, range_of(std::move(values), stretched_tail)};
-    if (!lies_beyond(values, source.extremes)) return {Stretch::Kind::source, source.levels};
-    return {Stretch::Kind::apart, range_of(std::move(values), stretched_tail)};
+    if (!lies_outside(values, source.extremes)) return {Stretch::Kind::source, source.levels};
+    return {Stretch::Kind::own_out_of_range, range_of(std::move(values), stretched_tail)};
 }
 
-std::string label_of(const Look& look, const Stretch& stretch) {
-    std::string label = look.describe_bands();
-    if (stretch.kind == Stretch::Kind::none && !look.needs_stretch()) return label;
+std::string stretch_label(const DisplayMapping& mapping, const Stretch& stretch) {
+    std::string label = mapping.describe_channels();
+    if (stretch.kind == Stretch::Kind::none && !mapping.needs_stretch()) return label;
     constexpr std::array phrases = {"no stretch: {} to {}", "display stretch {} to {}",
                                     "display stretch {} to {}, as the source",
                                     "beyond the source's values, so its own display stretch {} to {}"};
     if (!label.empty()) label += "; ";
     return label + fmt::format(fmt::runtime(phrases.at(static_cast<std::size_t>(stretch.kind))),
-                               spell_level(stretch.levels.low, look.stored_format()),
-                               spell_level(stretch.levels.high, look.stored_format()));
+                               format_level(stretch.levels.low, mapping.stored_format()),
+                               format_level(stretch.levels.high, mapping.stored_format()));
 }
 
-Histogram histogram_of(const Look& look, const ConstView& sample, const Stretch& stretch) {
+Histogram histogram_of(const DisplayMapping& mapping, const ConstView& sample, const Stretch& stretch) {
     Levels range;
-    if (look.stored_format().type != SampleType::u8) {
-        const Levels own = range_of(visible_values(look, sample), stretched_tail / 10);
+    if (mapping.stored_format().type != SampleType::u8) {
+        const Levels own = range_of(visible_values(mapping, sample), stretched_tail / 10);
         range = {std::min(stretch.levels.low, own.low), std::max(stretch.levels.high, own.high)};
     }
-    const double white = white_of(look.stored_format());
+    const double white = white_of(mapping.stored_format());
     Histogram histogram{range.low * white, range.high * white};
-    histogram.colors.assign(color_channels(look.shown_format()), std::vector<int>(Histogram::bins));
+    histogram.colors.assign(color_channels(mapping.display_format()), std::vector<int>(Histogram::bins));
     constexpr double last = Histogram::bins - 1;
     const double gain = last / (range.high - range.low);
-    visit_visible(look, sample, [&](int color, float value) {
+    visit_visible(mapping, sample, [&](int color, float value) {
         const double place = std::clamp((value - range.low) * gain + 0.5, 0.0, last);
         ++histogram.colors[color][static_cast<std::size_t>(place)];
     });

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "display/look.hpp"
+#include "display/display_mapping.hpp"
 
 namespace pixweld::cli {
 
@@ -22,7 +22,7 @@ struct Stretch {
         none,
         own,
         source,
-        apart,  ///< The result's own range, as the source's would show nothing.
+        own_out_of_range,  ///< The result's own range, as the source's would show nothing.
     };
 
     Kind kind = Kind::none;
@@ -31,11 +31,12 @@ struct Stretch {
 };
 
 // In the functions below, `sample` is a GridSampler's grid of the image's stored pixels.
-Stretch stretch_of_source(const Look& look, const ConstView& sample, StretchRule rule);
-Stretch stretch_of_result(const Look& look, const ConstView& sample, StretchRule rule, const Stretch& source);
+Stretch stretch_of_source(const DisplayMapping& mapping, const ConstView& sample, StretchRule rule);
+Stretch stretch_of_result(const DisplayMapping& mapping, const ConstView& sample, StretchRule rule,
+                          const Stretch& source);
 
 /// A caption that tells the viewer how the picture differs from the stored values. Empty if it does not.
-std::string label_of(const Look& look, const Stretch& stretch);
+std::string stretch_label(const DisplayMapping& mapping, const Stretch& stretch);
 
 struct Histogram {
     static constexpr int bins = 256;
@@ -46,6 +47,6 @@ struct Histogram {
 };
 
 /// The histogram covers the range of `stretch`, and is widened where the values go beyond that.
-Histogram histogram_of(const Look& look, const ConstView& sample, const Stretch& stretch);
+Histogram histogram_of(const DisplayMapping& mapping, const ConstView& sample, const Stretch& stretch);
 
 }  // namespace pixweld::cli

@@ -8,7 +8,7 @@ namespace pixweld::cli {
 namespace {
 
 /// Samples along each side of a thumbnail's pixel. With only one, noise would look as strong as at full size.
-constexpr std::int64_t samples_a_pixel = 3;
+constexpr std::int64_t samples_per_pixel = 3;
 
 Size thumbnail_size(Size whole, std::int64_t side) {
     const std::int64_t longest = std::max({whole.width, whole.height, side});
@@ -22,14 +22,15 @@ Size thumbnail_size(Size whole, std::int64_t side) {
 
 Thumbnail::Thumbnail(Size whole, const Format& format, int orientation, std::int64_t side)
     : size_(thumbnail_size(whole, side)),
-      sampler_(whole, format, {samples_a_pixel * size_.width, samples_a_pixel * size_.height}),
-      look_(format),
+      sampler_(whole, format, {samples_per_pixel * size_.width, samples_per_pixel * size_.height}),
+      mapping_(format),
       orientation_(orientation) {}
 
 Image Thumbnail::paint(const Stretch& stretch) const {
     const Format rgba = Format::named("rgba");
     const Image painted(size_.width, size_.height, rgba);
-    look_.paint(look_.show(sample(), size_).view(), stretch.levels, bytes_at(painted.view().data), 1);
+    mapping_.paint(mapping_.to_display(sample(), size_).view(), stretch.levels, bytes_at(painted.view().data),
+                   1);
 
     const Pipeline none;
     const Pipeline& turn = PipelineAccess::variant(none, {orientation_});

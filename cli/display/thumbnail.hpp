@@ -1,7 +1,7 @@
 // Builds the thumbnail of an image from its rows as they stream past, without holding the whole image.
 #pragma once
 
-#include "display/sampler.hpp"
+#include "display/grid_sampler.hpp"
 #include "display/stretch.hpp"
 
 namespace pixweld::cli {
@@ -13,9 +13,9 @@ public:
     Thumbnail(Size whole, const Format& format, int orientation, std::int64_t side);
 
     /// Feed the image's rows to this sampler before calling `paint`.
-    Sampler& sampler() { return sampler_; }
+    GridSampler& sampler() { return sampler_; }
     ConstView sample() const { return sampler_.view(); }
-    const Look& look() const { return look_; }
+    const DisplayMapping& mapping() const { return mapping_; }
 
     /// The thumbnail, in the format rgba.
     Image paint(const Stretch& stretch) const;
@@ -24,8 +24,8 @@ public:
 
 private:
     Size size_;
-    Sampler sampler_;
-    Look look_;
+    GridSampler sampler_;
+    DisplayMapping mapping_;
     int orientation_;
 };
 

@@ -1,7 +1,7 @@
-// Taking the result away: as a command, or as a file.
+// The "Copy command" and "Download result" buttons.
 
 class Actions {
-    /** `chosenFile` gives the number of the file on the stage. */
+    /** `chosenFile` returns the index of the file on the stage. */
     constructor(editor, chosenFile) {
         this.editor = editor;
         this.chosenFile = chosenFile;
@@ -46,7 +46,7 @@ class Actions {
             const name = decodeURIComponent(response.headers.get('Content-Disposition').split('\'\'')[1]);
             const address = URL.createObjectURL(await response.blob());
             make('a', {href: address, download: name}).click();
-            // The browser may still be copying from it.
+            // The URL is kept for a minute, as the browser may still be copying from it.
             setTimeout(() => URL.revokeObjectURL(address), 60000);
             this.say(`Downloaded ${name}`);
         } catch (error) {

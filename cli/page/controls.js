@@ -1,20 +1,20 @@
-// The controls of one step, all made from its schema. A value is text, as a pipeline would have it; an empty
-// one stands for the default.
+// The controls of one step, generated from its schema. Each value is text, as it would be written in a
+// pipeline. An empty value means the default.
 
-const mostSliders = 8;
+const maxSliders = 8;
 let controlCount = 0;
 
-/** The numbers of a value that is a number or a flat list, and else none. */
+/** The numbers in a value that is a number or a flat list. Empty for any other value. */
 function numbersIn(value) {
     const items = value.replace(/^[[(](.*?),?\s*[\])]$/s, '$1').split(',');
     const numbers = items.map(item => item.trim() === '' ? NaN : Number(item));
     return numbers.every(Number.isFinite) ? numbers : [];
 }
 
-/** In the pipeline's text, `2,5` would become two values, and the second would go to the next parameter. */
+/** Rejects a value such as `2,5`, whose second half would become the step's next argument. */
 function isOneValue(value) { return /^[[('"]/.test(value) || !/[,|=()]/.test(value); }
 
-/** The range of a level's slider in whole stored numbers. */
+/** The range of a level's slider, converted from fractions of white to whole stored values. */
 function inStoredUnits({low, high, side}, white) {
     return {low: Math.ceil(low * white), high: Math.ceil(high * white), step: 1, side};
 }
@@ -49,12 +49,12 @@ class Control {
     }
 
     /**
-     * `size` is that of the step's input, if it is known, and `taken` what another parameter uses of it.
+     * `size` is the size of the step's input, if known. `taken` is subtracted from the slider's maximum.
      * `white` is the number that means white in the step's units.
      */
     show(value, size, taken, white) {
         this.white = this.parameter.level ? white : 1;
-        // A level that is left out stays a fraction.
+        // A default level is a fraction of white, so it is scaled for display in stored units.
         const isScaled = this.white !== 1 && this.parameter.default !== '';
         const text = value || (isScaled ? String(this.parameter.default * white) : this.parameter.default);
         if (this.isChoice) {
@@ -69,7 +69,7 @@ class Control {
 
     showSliders(numbers, size, taken) {
         this.numbers = numbers;
-        const count = numbers.length > mostSliders ? 0 : Math.max(numbers.length, 1);
+        const count = numbers.length > maxSliders ? 0 : Math.max(numbers.length, 1);
         if (this.sliders.length !== count) {
             for (const slider of this.sliders) slider.remove();
             this.sliders = Array.from({length: count}, (_, index) => this.makeSlider(index, count));
@@ -79,7 +79,7 @@ class Control {
         const {low, high, step, side} = this.white === 1 ? range : inStoredUnits(range, this.white);
         const unit = side === null ? 1 : size?.[side] ?? 1000;
         for (const [index, slider] of this.sliders.entries()) {
-            // A scale that changed under the hand would make the value jump.
+            // Changing the range of a slider that is being dragged would make its value jump.
             if (document.activeElement === slider) continue;
             const number = numbers[index] ?? clamp(unit, low, high * unit);
             const outside = Math.ceil(Math.max(low - number, 0) / step);
@@ -106,7 +106,9 @@ class Control {
 }
 
 class StepCard {
-    /** `onChange` is given a parameter's index and value, and `onMove` -1, 1, or 0 to remove the step. */
+    /**
+     * `onChange` receives a parameter's index and value. `onMove` receives -1, 1, or 0 to remove the step.
+     */
     constructor(schema, onChange, onMove) {
         this.name = schema.name;
         const button = (symbol, action, move) =>
@@ -119,7 +121,7 @@ class StepCard {
             (parameter, index) => new Control(schema.name, parameter, value => onChange(index, value)));
         this.error = make('p', {className: 'error'});
 
-        // Borders and the like are seldom wanted, and would push the other steps out of sight.
+        // Minor parameters such as borders are folded away, as they would push the other steps out of sight.
         const minor = this.controls.filter(({parameter}) => parameter.default !== '' && !parameter.slider);
         const folded = minor.length > 1 ? minor : [];
         const title = make('div', {className: 'title'}, make('h3', {title: schema.help}, schema.name),
@@ -141,7 +143,7 @@ class StepCard {
             const taken = Number(textOf(control.parameter.slider?.less)) || 0;
             control.show(step.values[index], step.size, taken, isStored ? white : 1);
         }
-        // Not `disabled`, which would take the focus away.
+        // This avoids `disabled`, which would take the focus away.
         this.buttons.get(-1).ariaDisabled = isFirst;
         this.buttons.get(1).ariaDisabled = isLast;
     }

@@ -1,4 +1,5 @@
-// The pipeline, as text and as a list of steps. Only the program parses the text; the steps write it.
+// Edits the pipeline both as text and as a list of step cards. Only the server parses the text; a change on a
+// card rewrites it.
 
 class Editor {
     /** `onChange` is called when `pipeline` or `command` may have changed. */
@@ -8,9 +9,9 @@ class Editor {
         this.field = byId('text');
         this.steps = [];
         this.cards = [];
-        this.lastGood = text;
-        this.isWrong = false;
-        this.command = '';  // Empty while the text is wrong.
+        this.lastValid = text;
+        this.isInvalid = false;
+        this.command = '';  // Empty while the text is invalid.
         this.size = null;
         this.white = 1;
         this.even = false;  // Whether resize rounds the sides that it derives to even numbers.
@@ -19,7 +20,7 @@ class Editor {
         this.outline = new Refresher(signal => this.read(signal));
 
         this.field.addEventListener('input', () => {
-            // Until the outline comes, the steps are those of an older text.
+            // Until the new outline arrives, the cards show an older text and must not be edited.
             byId('steps').inert = true;
             this.changed();
         });
@@ -27,15 +28,15 @@ class Editor {
         byId('new-step').value = 'exposure';
         byId('add').addEventListener('click', () => this.add(this.schemas.get(byId('new-step').value)));
         this.field.value = text;
-        this.showMistake(null);
+        this.showSyntaxError(null);
         this.outline.refresh();
     }
 
-    /** What to show: the text, or while that is known to be wrong, the last that was right. */
-    get pipeline() { return this.isWrong ? this.lastGood : this.field.value; }
+    /** The pipeline to show: the text, or the last valid one while the text is known to be invalid. */
+    get pipeline() { return this.isInvalid ? this.lastValid : this.field.value; }
 
-    /** The image's size and white, which set the ranges of sliders, and why the steps cannot be run on it. */
-    fit(size, white, even, error) {
+    /** `size` and `white` set the ranges of sliders. `error` is why the steps cannot run on the image. */
+    setImage(size, white, even, error) {
         this.runError = error;
         this.showErrors();
         if (String(size) === String(this.size) && white === this.white && even === this.even) return;
@@ -46,7 +47,7 @@ class Editor {
     }
 
     changed() {
-        this.isWrong = false;
+        this.isInvalid = false;
         this.markText(null);
         this.outline.refresh();
         this.onChange();
@@ -56,26 +57,26 @@ class Editor {
         const pipeline = this.field.value;
         const [width, height] = this.size ?? [];
         const answer =
-            await ask('outline', {pipeline, width, height, even: this.even}, signal).catch(error => {
-                if (error instanceof Refusal) return {error};
+            await requestJson('outline', {pipeline, width, height, even: this.even}, signal).catch(error => {
+                if (error instanceof RequestError) return {error};
                 throw error;
             });
         if (pipeline !== this.field.value) return;
-        this.isWrong = 'error' in answer;
+        this.isInvalid = 'error' in answer;
         this.command = answer.command ?? '';
-        this.showMistake(answer.error);
-        if (!this.isWrong) {
-            this.lastGood = pipeline;
+        this.showSyntaxError(answer.error);
+        if (!this.isInvalid) {
+            this.lastValid = pipeline;
             this.steps = answer.steps;
             byId('steps').inert = false;
             this.showSteps();
         }
         this.focusesLast = false;
-        byId('add').disabled = this.isWrong;
+        byId('add').disabled = this.isInvalid;
         this.onChange();
     }
 
-    showMistake(mistake) {
+    showSyntaxError(mistake) {
         const place = mistake?.column ? `Column ${mistake.column}: ` : '';
         byId('mistake').textContent = mistake ? place + mistake.message : '';
         this.field.ariaInvalid = Boolean(mistake);
@@ -83,7 +84,7 @@ class Editor {
     }
 
     markText(column) {
-        // The space stands for the end, where something may be missing.
+        // The extra space gives an error at the end of the text something to mark.
         const characters = [...this.field.value, ' '];
         const start = column ? column - 1 : characters.length;
         const [, word = '', rest = ''] = characters.slice(start).join('').match(/^([\w.+-]+|.)(.*)$/su) ?? [];
@@ -126,7 +127,7 @@ class Editor {
         return card;
     }
 
-    /** The other steps keep their text as it was typed. */
+    /** Sets one argument and rewrites that step's text. The other steps keep their text as it was typed. */
     set(card, index, value) {
         const step = this.steps[this.cards.indexOf(card)];
         const parameters = this.schemas.get(step.name).parameters;

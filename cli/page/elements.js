@@ -1,4 +1,5 @@
-// Nothing on this page is made from markup, so names and messages stay text whatever they contain.
+// Helpers for the DOM. No element is ever built from markup, so names and messages stay plain text whatever
+// they contain.
 
 const byId = id => document.getElementById(id);
 
@@ -18,7 +19,7 @@ function drawPixels(canvas, pixels) {
     canvas.getContext('2d').putImageData(pixels, 0, 0);
 }
 
-/** `handle` returns whether it took the key. Those with a modifier are left to the browser. */
+/** `handle` returns whether it used the key. Keys with Ctrl, Alt or Meta are left to the browser. */
 function onKey(element, handle) {
     element.addEventListener('keydown', event => {
         if (event.ctrlKey || event.altKey || event.metaKey || !handle(event)) return;

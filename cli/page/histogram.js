@@ -1,12 +1,14 @@
-// The histogram, and the shares of clipped pixels.
+// Draws the histogram and the percentages of clipped pixels.
 
-function asPercent(share) { return share > 0 && share < 0.00005 ? '<0.01%' : `${(100 * share).toFixed(2)}%`; }
+function asPercent(fraction) {
+    return fraction > 0 && fraction < 0.00005 ? '<0.01%' : `${(100 * fraction).toFixed(2)}%`;
+}
 
 function drawHistogram(canvas, colors) {
     const context = canvas.getContext('2d');
     const {width, height} = canvas;
     context.clearRect(0, 0, width, height);
-    // Clipping piles up in the end bins, which would flatten all the others.
+    // The end bins do not set the scale: clipped values pile up there, and would flatten all the others.
     const tallest = Math.max(1, ...colors.flatMap(bins => bins.slice(1, -1)));
     const fills = colors.length === 1 ? ['#b4b4b4'] : ['#b82828', '#1f9a2e', '#2f55d4'];
     context.globalCompositeOperation = 'lighten';
@@ -21,13 +23,13 @@ function drawHistogram(canvas, colors) {
 }
 
 /** Either picture may be null. */
-function showMeasures(before, after) {
+function showStatistics(before, after) {
     drawHistogram(byId('histogram'), after?.histogram.colors ?? []);
     const [low, high] = byId('axis').children;
-    const spelled = value =>
+    const formatted = value =>
         after ? String(Math.abs(value) >= 1000 ? Math.round(value) : +value.toPrecision(4)) : '';
-    low.textContent = spelled(after?.histogram.low);
-    high.textContent = spelled(after?.histogram.high);
+    low.textContent = formatted(after?.histogram.low);
+    high.textContent = formatted(after?.histogram.high);
 
     const clipped = byId('clipped');
     if (!after?.clipped)

@@ -1,14 +1,14 @@
-// Joins the parts, and keeps the pictures true to them.
+// Connects the page's components, and requests new pictures whenever their state changes.
 
 class Preview {
     constructor(start) {
         this.start = start;
         this.view = new Refresher(signal => this.fetchView(signal), busy => byId('stage').ariaBusy = busy);
         this.pixel = new Refresher(signal => this.fetchPixel(signal));
-        this.asked = null;  // The pipeline of the latest view.
-        this.shown = null;  // The request that the pictures on the stage answer.
+        this.requestedPipeline = null;  // The pipeline of the latest view request.
+        this.shown = null;              // The request whose pictures are on the stage.
 
-        // First, as it takes room from the stage.
+        // The strip is created first, as it takes room from the stage.
         this.strip = start.folder ? new Strip(start.files, () => this.chooseFile()) : null;
         this.stage = new Stage(start.limits, () => this.view.refresh(), () => this.pixel.refresh());
         this.editor = new Editor(start.steps, start.pipeline, () => this.followEditor());
@@ -33,8 +33,8 @@ class Preview {
 
     followEditor() {
         this.actions.update();
-        if (this.editor.pipeline === this.asked) return;
-        this.asked = this.editor.pipeline;
+        if (this.editor.pipeline === this.requestedPipeline) return;
+        this.requestedPipeline = this.editor.pipeline;
         this.view.refresh();
     }
 
@@ -43,16 +43,16 @@ class Preview {
         const subject = {file: this.file, page: this.page, pipeline: this.editor.pipeline};
         const request =
             {...subject, ...this.stage.camera.request, stretch: byId('stretch').value, red, green, blue};
-        this.asked = subject.pipeline;
+        this.requestedPipeline = subject.pipeline;
         if (JSON.stringify(request) === JSON.stringify(this.shown)) return;
         const begin = performance.now();
         try {
             const known = this.stage.pictures.before?.key;
-            const {answer, pixelsOf} = await askForPictures('view', {...request, known}, signal);
+            const {answer, pixelsOf} = await requestPictures('view', {...request, known}, signal);
             this.showView(answer, pixelsOf, performance.now() - begin);
             this.shown = request;
         } catch (error) {
-            // The editor shows a mistake in the text, and then asks again with the last good one.
+            // The editor reports a syntax error, and then requests the view of the last valid text.
             if (signal.aborted || error.column) return;
             this.showView({error: error.message, before: null, after: null});
             this.shown = null;
@@ -65,8 +65,8 @@ class Preview {
         stage.show('after', after, after && pixelsOf(after));
         if (before !== undefined) stage.show('before', before, before && pixelsOf(before));
         byId('problem').textContent = error;
-        this.editor.fit(image?.size ?? null, image?.white ?? 1, image?.even ?? false, error);
-        showMeasures(stage.pictures.before, after);
+        this.editor.setImage(image?.size ?? null, image?.white ?? 1, image?.even ?? false, error);
+        showStatistics(stage.pictures.before, after);
         byId('remarks').replaceChildren(...(after?.remarks ?? []).map(remark => make('li', {}, remark)));
 
         const source = image ? `${image.size.join('×')}, ${image.samples}` : '';
@@ -77,7 +77,7 @@ class Preview {
             `${after.milliseconds.toFixed(1)} ms for ${after.pixels.join('×')} pixels, ` +
                 `${milliseconds.toFixed(0)} ms in all, on ${after.device}` :
             '';
-        // A page that cannot be read keeps the field that leads away from it.
+        // If a page cannot be read, the page field stays visible so that the user can choose another.
         if (image || this.page === 0) this.showChoices(image ?? {pages: 1}, bands ?? 0);
     }
 
@@ -93,11 +93,11 @@ class Preview {
     async fetchPixel(signal) {
         const {probe, pictures} = this.stage;
         let text = '';
-        // Asking for a page that is on its way out would have the program read it again.
+        // Asking about a page that is being replaced would make the server load it again.
         if (probe && pictures.after && this.shown.file === this.file && this.shown.page === this.page) {
             const [x, y] = probe;
-            // The view reports whatever goes wrong here too.
-            const values = await ask('pixel', {...this.shown, x, y}, signal).catch(() => null);
+            // Errors are ignored, as the view request reports the same ones.
+            const values = await requestJson('pixel', {...this.shown, x, y}, signal).catch(() => null);
             const listed = side => `    ${side} ${values[side].join(', ')}`;
             if (values) text = `x ${x}, y ${y}${listed('before')}${listed('after')}`;
         }
@@ -106,7 +106,7 @@ class Preview {
 }
 
 try {
-    new Preview(await ask('start', {}));
+    new Preview(await requestJson('start', {}));
 } catch (error) {
     byId('problem').textContent = error.message;
 }

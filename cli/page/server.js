@@ -1,9 +1,9 @@
-// Requests to the program that serves this page.
+// Requests to pixweld-preview, which serves this page. cli/preview/routes answers them.
 
 const token = new URLSearchParams(location.search).get('token');
 
-class Refusal extends Error {
-    /** `column` is that of a mistake in the pipeline's text, from 1. */
+class RequestError extends Error {
+    /** For a syntax error, `column` is its position in the pipeline's text, counted from 1. */
     constructor(message, column) {
         super(message);
         this.column = column;
@@ -14,17 +14,18 @@ async function post(route, request, signal) {
     const options = {method: 'POST', headers: {'Content-Type': 'application/json'}, signal};
     const response =
         await fetch(`${route}?token=${token}`, {...options, body: JSON.stringify(request)}).catch(error => {
-            throw signal?.aborted ? error : new Refusal('The preview has ended, or is out of reach.');
+            throw signal?.aborted ? error : new RequestError('The preview has ended, or is out of reach.');
         });
     if (response.ok) return response;
-    if (response.headers.get('Content-Type') !== 'application/json') throw new Refusal(await response.text());
+    if (response.headers.get('Content-Type') !== 'application/json')
+        throw new RequestError(await response.text());
     const {error, column} = await response.json();
-    throw new Refusal(error, column);
+    throw new RequestError(error, column);
 }
 
-async function ask(route, request, signal) { return (await post(route, request, signal)).json(); }
+async function requestJson(route, request, signal) { return (await post(route, request, signal)).json(); }
 
-/** One for each route, used again and again: arrayBuffer() takes three times as long as reading into it. */
+/** One reused buffer for each route. arrayBuffer() takes three times as long as reading into one. */
 const buffers = new Map();
 
 async function readBody(route, response) {
@@ -34,7 +35,7 @@ async function readBody(route, response) {
     const reader = response.body.getReader({mode: 'byob'});
     for (let filled = 0; filled < size;) {
         const {value, done} = await reader.read(new Uint8Array(buffer, filled, size - filled));
-        if (done) throw new Refusal('The answer was cut short.');
+        if (done) throw new RequestError('The answer was cut short.');
         buffer = value.buffer;
         filled += value.length;
     }
@@ -43,10 +44,10 @@ async function readBody(route, response) {
 }
 
 /**
- * For a parcel as cli/preview/response_body.hpp describes it. `pixelsOf` takes the entry of a picture, and what it
- * gives lasts until the route is asked again.
+ * Decodes a ResponseBody of cli/preview/routes/response_body.hpp. `pixelsOf` takes a picture's entry in the
+ * answer, and returns pixels that are valid until the next request to the same route.
  */
-async function askForPictures(route, request, signal) {
+async function requestPictures(route, request, signal) {
     const body = await readBody(route, await post(route, request, signal));
     const bytes = body.buffer;
     const end = body.length - 4;
@@ -58,11 +59,11 @@ async function askForPictures(route, request, signal) {
 }
 
 /**
- * Keeps something up to date with one request at a time. A quick one is left to finish, so that a slider in
- * motion shows pictures; a slow one is dropped for the newer, which also ends its work in the program.
+ * Keeps something up to date with one request at a time. A quick request is left to finish, so that a moving
+ * slider shows pictures. A slow one is aborted in favour of the newer, which also stops the server's work.
  */
 class Refresher {
-    /** `work` is given a signal, and reads the state as it is by then. */
+    /** `work` receives an AbortSignal, and must read the page's state at the time when it is called. */
     constructor(work, onBusy = () => {}) {
         this.work = work;
         this.onBusy = onBusy;
@@ -72,10 +73,11 @@ class Refresher {
     }
 
     refresh() {
-        const patience = 200;
+        const graceMilliseconds = 200;
         const running = this.running;
         if (running && !this.isStale)
-            setTimeout(() => running.controller.abort(), running.start + patience - performance.now());
+            setTimeout(() => running.controller.abort(),
+                       running.start + graceMilliseconds - performance.now());
         this.isStale = true;
         if (!running) this.settled = this.run();
     }

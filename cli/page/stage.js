@@ -1,4 +1,4 @@
-// The two pictures, the divider between them, and the pointer and the keys that move over them.
+// The stage: the "before" and "after" pictures, the divider between them, and navigation by pointer and keys.
 
 const arrows = {
     ArrowLeft: [-1, 0],
@@ -8,17 +8,17 @@ const arrows = {
 };
 
 class Stage {
-    /** `onMove` is for a change of what is visible, and `onProbe` for one of `probe`. */
+    /** `onMove` is called when the visible region changes, and `onProbe` when `probe` does. */
     constructor(limits, onMove, onProbe) {
         this.element = byId('stage');
         this.camera = new Camera(limits);
         this.onMove = onMove;
         this.onProbe = onProbe;
         this.pictures = {before: null, after: null};
-        this.probe = null;  // The pixel to read.
+        this.probe = null;  // The pixel whose values are displayed.
         this.pointer = null;
-        this.isMarked = false;  // The keys chose that pixel.
-        this.divide(50);
+        this.isMarked = false;  // Whether that pixel was chosen with the keyboard.
+        this.setDivider(50);
         this.followSize();
         this.followPointer();
         this.followKeys();
@@ -40,38 +40,40 @@ class Stage {
         byId('after').hidden = byId('divider').hidden = !this.pictures.after;
         const leading = this.pictures.after ?? this.pictures.before;
         if (leading) Object.assign(this.camera, {image: leading.image, fit: leading.fit});
-        if (this.isMarked) this.aim(this.probe.map((at, axis) => Math.min(at, this.camera.image[axis] - 1)));
+        if (this.isMarked)
+            this.setProbe(this.probe.map((at, axis) => Math.min(at, this.camera.image[axis] - 1)));
         this.place();
     }
 
-    /** Until the program answers, the pictures that are here follow the camera. */
+    /** Positions the current pictures for the camera, so that they move before the server answers. */
     place() {
         const camera = this.camera;
-        const split = Math.round(camera.room[0] * (this.pictures.after ? this.division / 100 : 1));
+        const split = Math.round(camera.viewport[0] * (this.pictures.after ? this.dividerPercent / 100 : 1));
         this.element.style.setProperty('--split', `${split / devicePixelRatio}px`);
         for (const [side, picture] of Object.entries(this.pictures)) {
             if (!picture) continue;
             const edgeAt = offset => {
-                const share = [0, 1].map(axis => (picture.corner[axis] + offset[axis]) / picture.shown[axis]);
-                const [x, y] = camera.pointAt(share);
+                const fraction =
+                    [0, 1].map(axis => (picture.corner[axis] + offset[axis]) / picture.shown[axis]);
+                const [x, y] = camera.pointAt(fraction);
                 return [side === 'after' ? x - split : x, y];
             };
-            this.cover(byId(side).firstElementChild, edgeAt([0, 0]), edgeAt(picture.size));
+            this.setBounds(byId(side).firstElementChild, edgeAt([0, 0]), edgeAt(picture.size));
         }
         byId('zoom').textContent = `${(100 * camera.zoom).toFixed(camera.zoom < 0.1 ? 1 : 0)}%`;
         byId('fit').ariaPressed = camera.chosenZoom === null;
         byId('actual').ariaPressed = camera.chosenZoom === 1;
-        if (this.pointer) this.aim(camera.pixelAt(this.pointer));
+        if (this.pointer) this.setProbe(camera.pixelAt(this.pointer));
 
         byId('marker').hidden = !this.isMarked;
         if (!this.isMarked) return;
         const around = (end, margin) =>
             camera.pointAt(this.probe.map((at, axis) => (at + end) / camera.image[axis]))
                 .map(at => at + margin);
-        this.cover(byId('marker'), around(0, -4), around(1, 4));
+        this.setBounds(byId('marker'), around(0, -4), around(1, 4));
     }
 
-    cover(element, from, to) {
+    setBounds(element, from, to) {
         const [left, top] = from.map(Math.round);
         const box = {left, top, width: Math.round(to[0]) - left, height: Math.round(to[1]) - top};
         for (const [name, length] of Object.entries(box))
@@ -83,21 +85,21 @@ class Stage {
         this.onMove();
     }
 
-    aim(pixel) {
+    setProbe(pixel) {
         if (String(pixel) === String(this.probe)) return;
         this.probe = pixel;
         this.onProbe();
     }
 
-    divide(percent) {
-        this.division = clamp(percent, 0, 100);
-        byId('divider').ariaValueNow = Math.round(this.division);
+    setDivider(percent) {
+        this.dividerPercent = clamp(percent, 0, 100);
+        byId('divider').ariaValueNow = Math.round(this.dividerPercent);
         this.place();
     }
 
     pointOf(event) {
         const box = this.element.getBoundingClientRect();
-        // The middle of the screen's pixel, from the corner as it is drawn.
+        // The centre of the device pixel, measured from the stage's corner as it is drawn.
         return [[event.clientX, box.left], [event.clientY, box.top]].map(
             ([at, corner]) =>
                 Math.floor(at * devicePixelRatio) - Math.round(corner * devicePixelRatio) + 0.5);
@@ -106,14 +108,14 @@ class Stage {
     followSize() {
         const measure = () => {
             const box = this.element.getBoundingClientRect();
-            const before = String(this.camera.room);
+            const before = String(this.camera.viewport);
             this.camera.resize([box.width, box.height].map(length => Math.round(length * devicePixelRatio)));
-            return String(this.camera.room) !== before;
+            return String(this.camera.viewport) !== before;
         };
         measure();
         const follow = () => measure() && this.moved();
         new ResizeObserver(follow).observe(this.element);
-        // On another screen, only the size of a pixel may change.
+        // Moving to another screen may change the pixel ratio without a resize.
         const followScreen = () =>
             matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', () => {
                 follow();
@@ -124,23 +126,23 @@ class Stage {
 
     followPointer() {
         const {element, camera} = this;
-        let held = null;
+        let grabbed = null;
         element.addEventListener('pointerdown', event => {
             if (event.button !== 0) return;
-            held = camera.shareAt(this.pointOf(event));
+            grabbed = camera.fractionAt(this.pointOf(event));
             element.setPointerCapture(event.pointerId);
         });
-        element.addEventListener('lostpointercapture', () => held = null);
+        element.addEventListener('lostpointercapture', () => grabbed = null);
         element.addEventListener('pointermove', event => {
             this.pointer = this.pointOf(event);
             this.isMarked = false;
             const before = String(camera.center);
-            if (held) camera.bring(held, this.pointer);
+            if (grabbed) camera.panTo(grabbed, this.pointer);
             String(camera.center) === before ? this.place() : this.moved();
         });
         element.addEventListener('pointerleave', () => {
             this.pointer = null;
-            if (!this.isMarked) this.aim(null);
+            if (!this.isMarked) this.setProbe(null);
         });
         element.addEventListener('wheel', event => {
             event.preventDefault();
@@ -184,7 +186,7 @@ class Stage {
 
     pan(direction) {
         const camera = this.camera;
-        camera.bring(camera.shareAt(camera.middle),
+        camera.panTo(camera.fractionAt(camera.middle),
                      camera.middle.map((at, axis) => at * (1 - direction[axis] / 4)));
         this.moved();
     }
@@ -192,14 +194,14 @@ class Stage {
     moveMarker(direction) {
         const camera = this.camera;
         const isInView = pixel => camera.pointAt(pixel.map((at, axis) => (at + 0.5) / camera.image[axis]))
-                                      .every((at, axis) => at >= 0 && at < camera.room[axis]);
+                                      .every((at, axis) => at >= 0 && at < camera.viewport[axis]);
         const stride = Math.ceil(1 / camera.zoom);
         const next =
             this.probe?.map((at, axis) => clamp(at + stride * direction[axis], 0, camera.image[axis] - 1));
         const pixel = next && isInView(next) ? next : camera.pixelAt(camera.middle);
         this.pointer = null;
         this.isMarked = pixel !== null;
-        this.aim(pixel);
+        this.setProbe(pixel);
         this.place();
     }
 
@@ -212,11 +214,11 @@ class Stage {
         divider.addEventListener('pointermove', event => {
             const box = this.element.getBoundingClientRect();
             if (divider.hasPointerCapture(event.pointerId))
-                this.divide(100 * (event.clientX - box.left) / box.width);
+                this.setDivider(100 * (event.clientX - box.left) / box.width);
         });
         const moves = {ArrowLeft: -2, ArrowDown: -2, ArrowRight: 2, ArrowUp: 2, Home: -100, End: 100};
         onKey(divider, event => {
-            if (moves[event.key]) this.divide(this.division + moves[event.key]);
+            if (moves[event.key]) this.setDivider(this.dividerPercent + moves[event.key]);
             return moves[event.key];
         });
     }

@@ -1,9 +1,10 @@
-// The thumbnails of a folder. It may have a million files, so only those in sight have elements or are read.
+// The strip of a folder's thumbnails. A folder may have a million files, so only the visible ones get
+// elements and are loaded.
 
 const stripPitch = 108;
-/** Browsers cut a wider element short. Beyond it, a pixel of scrolling passes more than one of the strip. */
+/** Browsers truncate wider elements. A longer strip moves by more than one pixel per pixel of scrolling. */
 const widestTrack = 8e6;
-const mostThumbnailsKept = 500;
+const maxCachedThumbnails = 500;
 
 class Strip {
     constructor(names, onChoose) {
@@ -11,8 +12,8 @@ class Strip {
         this.names = names;
         this.onChoose = onChoose;
         this.chosen = 0;
-        this.tiles = new Map();       // By the number of the file.
-        this.thumbnails = new Map();  // The same: a canvas, or why there is none.
+        this.tiles = new Map();       // Keyed by the file's index.
+        this.thumbnails = new Map();  // Keyed likewise. Each is a canvas, or an error label.
         this.loading = null;
 
         this.element.hidden = false;
@@ -33,8 +34,8 @@ class Strip {
         });
     }
 
-    /** Pixels of the strip for each of scrolling. */
-    get gear() {
+    /** Pixels of the strip per pixel of scrolling. */
+    get scrollRatio() {
         const room = this.element.clientWidth;
         return this.length <= widestTrack ? 1 : (this.length - room) / (widestTrack - room);
     }
@@ -43,16 +44,16 @@ class Strip {
         if (file === this.chosen) return;
         this.chosen = file;
         const left = file * stripPitch;
-        const start = clamp(this.element.scrollLeft * this.gear,
+        const start = clamp(this.element.scrollLeft * this.scrollRatio,
                             left + stripPitch + 8 - this.element.clientWidth, left);
-        this.element.scrollLeft = start / this.gear;
+        this.element.scrollLeft = start / this.scrollRatio;
         this.layOut();
         this.onChoose();
     }
 
     layOut() {
         const {scrollLeft, clientWidth} = this.element;
-        const start = scrollLeft * this.gear;
+        const start = scrollLeft * this.scrollRatio;
         const first = Math.max(Math.floor(start / stripPitch) - 1, 0);
         const last = Math.min(Math.ceil((start + clientWidth) / stripPitch), this.names.length - 1);
         for (const [file, tile] of this.tiles) {
@@ -81,7 +82,7 @@ class Strip {
         return Object.assign(tile, {ariaPosInSet: file + 1, ariaSetSize: this.names.length});
     }
 
-    /** One at a time, which leaves the browser's other connections and the cores to the view. */
+    /** Loads thumbnails one at a time, leaving the other connections and cores free for the main view. */
     async load() {
         for (let file;
              (file = [...this.tiles.keys()].find(each => !this.thumbnails.has(each))) !== undefined;) {
@@ -89,7 +90,7 @@ class Strip {
             this.loading = {file, controller};
             let thumbnail = make('canvas');
             try {
-                const {answer, pixelsOf} = await askForPictures('thumbnail', {file}, controller.signal);
+                const {answer, pixelsOf} = await requestPictures('thumbnail', {file}, controller.signal);
                 drawPixels(thumbnail, pixelsOf(answer));
             } catch (error) {
                 if (controller.signal.aborted) continue;
@@ -97,7 +98,7 @@ class Strip {
             }
             this.thumbnails.set(file, thumbnail);
             this.tiles.get(file)?.firstElementChild.replaceChildren(thumbnail);
-            if (this.thumbnails.size > mostThumbnailsKept)
+            if (this.thumbnails.size > maxCachedThumbnails)
                 this.thumbnails.delete(this.thumbnails.keys().next().value);
         }
         this.loading = null;

@@ -14,11 +14,11 @@ void check_time(double seconds, double limit, std::string_view advice) {
                                  std::ceil(seconds), limit, advice));
 }
 
-void check_part(double seconds, double bytes, std::string_view advice) {
-    check_time(seconds, part_seconds, advice);
-    if (bytes <= part_bytes) return;
+void check_call(double seconds, double bytes, std::string_view advice) {
+    check_time(seconds, call_seconds, advice);
+    if (bytes <= call_bytes) return;
     throw UsageError(fmt::format("this would take {:.1f} GiB at once, and the preview's limit is {} GiB: {}",
-                                 bytes / (1 << 30), part_bytes / (1 << 30), advice));
+                                 bytes / (1 << 30), call_bytes / (1 << 30), advice));
 }
 
 }  // namespace pixweld::cli::limits

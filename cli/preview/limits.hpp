@@ -24,14 +24,14 @@ inline constexpr double download_seconds = 300;
 
 // A call to a pipeline cannot be interrupted, so these limits are checked beforehand against an estimate,
 // which may be off by a factor of ten.
-inline constexpr double part_seconds = 10;
-inline constexpr double part_bytes = 1 << 30;
+inline constexpr double call_seconds = 10;
+inline constexpr double call_bytes = 1 << 30;
 inline constexpr double download_estimate = 100;
 
 inline constexpr std::uint64_t download_bytes = std::uint64_t{4} << 30;
 
 // These throw a UsageError if the work exceeds a limit. `advice` tells the user what to do instead.
 void check_time(double seconds, double limit, std::string_view advice);
-void check_part(double seconds, double bytes, std::string_view advice);
+void check_call(double seconds, double bytes, std::string_view advice);
 
 }  // namespace pixweld::cli::limits

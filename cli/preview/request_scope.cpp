@@ -4,11 +4,11 @@
 
 namespace pixweld::cli {
 
-RequestScope::RequestScope(Lane& lane, std::function<bool()> is_abandoned, double seconds)
-    : is_abandoned_(std::move(is_abandoned)), seconds_(seconds), turn_(enter(lane)) {}
+RequestScope::RequestScope(RequestMutex& mutex, std::function<bool()> is_abandoned, double seconds)
+    : is_abandoned_(std::move(is_abandoned)), seconds_(seconds), turn_(enter(mutex)) {}
 
-std::unique_lock<Lane> RequestScope::enter(Lane& lane) const {
-    std::unique_lock turn(lane, std::defer_lock);
+std::unique_lock<RequestMutex> RequestScope::enter(RequestMutex& mutex) const {
+    std::unique_lock turn(mutex, std::defer_lock);
     while (!is_abandoned()) {
         if (turn.try_lock_for(std::chrono::milliseconds(20))) return turn;
     }
@@ -17,7 +17,8 @@ std::unique_lock<Lane> RequestScope::enter(Lane& lane) const {
 
 void RequestScope::check() const {
     if (is_abandoned()) throw Abandoned();
-    if (is_over()) throw UsageError(fmt::format("this was stopped at the preview's limit of {} s", seconds_));
+    if (should_stop())
+        throw UsageError(fmt::format("this was stopped at the preview's limit of {} s", seconds_));
 }
 
 }  // namespace pixweld::cli

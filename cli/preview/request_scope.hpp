@@ -17,21 +17,21 @@ public:
 };
 
 /// Requests of one kind share a mutex, so that only one of each kind uses memory and cores at a time.
-using Lane = std::timed_mutex;
+using RequestMutex = std::timed_mutex;
 
 class RequestScope {
 public:
     /// Waits for `mutex` and holds it until destruction. The limit of `seconds` counts from when it is
     /// acquired.
-    RequestScope(Lane& lane, std::function<bool()> is_abandoned, double seconds);
+    RequestScope(RequestMutex& mutex, std::function<bool()> is_abandoned, double seconds);
 
     /// Acquires a mutex. Throws Abandoned if the client leaves during the wait.
-    std::unique_lock<Lane> enter(Lane& lane) const;
+    std::unique_lock<RequestMutex> enter(RequestMutex& mutex) const;
 
     bool is_abandoned() const { return is_abandoned_(); }
 
     /// Whether the work should stop. `check` throws if so.
-    bool is_over() const { return is_abandoned() || milliseconds() > 1000 * seconds_; }
+    bool should_stop() const { return is_abandoned() || milliseconds() > 1000 * seconds_; }
     void check() const;
 
     void restart_clock() { clock_ = {}; }
@@ -40,7 +40,7 @@ public:
 private:
     const std::function<bool()> is_abandoned_;
     const double seconds_;
-    const std::unique_lock<Lane> turn_;
+    const std::unique_lock<RequestMutex> turn_;
     Stopwatch clock_;
 };
 

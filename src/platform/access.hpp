@@ -10,12 +10,4 @@ namespace pixweld::platform {
 /// there is no file.
 bool is_write_protected(const std::filesystem::path& path);
 
-enum class Inheritance {
-    access,                 ///< Owner and group where that is allowed, mode and ACL.
-    access_and_attributes,  ///< All extended attributes too, except for those that vouch for the content.
-};
-
-/// Gives the open `file` what `model` has. Returns false if there is no `model`.
-bool inherit_from(const std::filesystem::path& model, int file, Inheritance inheritance);
-
 }  // namespace pixweld::platform

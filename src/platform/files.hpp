@@ -31,7 +31,7 @@ struct FileStatus {
     /// When the content was last written, in nanoseconds. Programs can set this to any value.
     std::int64_t modified = 0;
     std::int64_t changed = 0;  ///< When the content or any attribute last changed.
-    std::uint32_t names = 1;  ///< The number of hard links.
+    std::uint32_t names = 1;   ///< The number of hard links.
 };
 
 /// Follows symbolic links. Unset if the path does not exist or cannot be reached.
@@ -67,7 +67,7 @@ class NewFile : public File {
 public:
     /// The file inherits the access rights of the one that it replaces. If it replaces none, its rights are
     /// no wider than those of `rights_model`, if that file exists.
-    explicit NewFile(std::filesystem::path path, std::filesystem::path guide = {});
+    explicit NewFile(std::filesystem::path path, std::filesystem::path rights_model = {});
     ~NewFile();
     NewFile(const NewFile&) = delete;
     NewFile& operator=(const NewFile&) = delete;
@@ -87,7 +87,7 @@ public:
 
 private:
     std::filesystem::path path_;
-    std::filesystem::path guide_;
+    std::filesystem::path rights_model_;
     std::filesystem::path temporary_;  ///< Empty while the file has no name.
 };
 

@@ -21,6 +21,11 @@ bool is_stream(const std::filesystem::path& path);
 /// As `status_of(path)`, but it also accepts "-", whose meaning depends on `direction`.
 std::optional<FileStatus> status_of(const std::filesystem::path& path, Direction direction);
 
+/// Whether text printed on standard output would end up in the file or pipe `path`.
+bool is_standard_output(const std::filesystem::path& path);
+
+bool is_standard_error_a_terminal();
+
 /// A callback that is called several times a second during a long wait, and cancels it by throwing. May be
 /// empty.
 using Watch = std::function<void()>;
@@ -52,7 +57,7 @@ public:
 private:
     std::size_t read_some(void* bytes, std::size_t room);
 
-    int descriptor_ = -1;
+    std::intptr_t handle_ = -1;
     Watch watch_;
     std::optional<std::uint64_t> unread_;  ///< For a regular file, the bytes left beyond `ahead_`.
     std::vector<char> buffer_;
@@ -79,7 +84,7 @@ private:
     const std::filesystem::path path_;
     Watch watch_;
     std::mutex opening_;
-    std::atomic<int> descriptor_ = -1;
+    std::atomic<std::intptr_t> handle_ = -1;
     bool socket_ = false;
     /// The handle is in blocking mode, so a long write could wait for the reader with no way to cancel it.
     bool blocks_ = false;

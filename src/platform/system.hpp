@@ -1,9 +1,9 @@
 // Facts about the machine and the user's environment, and the loading of shared libraries.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -24,6 +24,9 @@ void on_fork(void (*reset)());
 /// The user's folder for pixweld's caches, which need not exist yet.
 std::optional<std::filesystem::path> cache_folder();
 
+/// Random bits that are fit for a secret.
+std::uint32_t secure_random_bits();
+
 /// Opens a URL with the desktop's browser, or else with $BROWSER, without waiting. Does nothing if there is
 /// neither.
 void open_in_browser(const std::string& address);
@@ -33,9 +36,6 @@ class Library {
 public:
     /// Opens the first of `names` that can be opened.
     explicit Library(const std::vector<std::string>& names);
-
-    /// Opens one from the bytes of its file.
-    explicit Library(std::span<const std::byte> image);
 
     explicit operator bool() const { return handle_ != nullptr; }
 

@@ -20,12 +20,12 @@ namespace {
 
 /// Going to sleep and being woken takes tens of microseconds, which on many cores is a good part of a loop
 /// over one frame. Loops often follow each other closely, so a thread spins this long before it sleeps.
-constexpr std::chrono::microseconds wakefulness{200};
+constexpr std::chrono::microseconds spin_time{200};
 
 /// Spins until `is_ready` holds or `spin_time` has passed, and then takes the lock.
 template <class Condition>
 void lock_when(std::unique_lock<std::mutex>& lock, const Condition& is_ready) {
-    const auto end = std::chrono::steady_clock::now() + wakefulness;
+    const auto end = std::chrono::steady_clock::now() + spin_time;
     do {
         if (is_ready() && lock.try_lock()) return;
     } while (std::chrono::steady_clock::now() < end);
@@ -33,7 +33,7 @@ void lock_when(std::unique_lock<std::mutex>& lock, const Condition& is_ready) {
 }
 
 /// One call of parallel_for. Threads claim its indices one at a time.
-struct Loop {
+struct ParallelLoop {
     const std::function<void(std::size_t)>& body;
     std::size_t count;
     std::atomic<std::size_t> next = 0;
@@ -53,9 +53,9 @@ struct Loop {
 };
 
 /// A loop posts one invitation for each helper that it could use, and idle threads take them in order.
-class Pool {
+class ThreadPool {
 public:
-    void run(Loop& loop, std::size_t helpers) {
+    void run(ParallelLoop& loop, std::size_t helpers) {
         {
             const std::lock_guard lock(mutex_);
             invitations_.insert(invitations_.end(), helpers, &loop);
@@ -73,7 +73,7 @@ public:
         has_invitations_ = !invitations_.empty();
         lock.unlock();
         lock_when(lock, [&] { return loop.helpers == 0; });
-        left_.wait(lock, [&] { return loop.helpers == 0; });
+        helper_finished_.wait(lock, [&] { return loop.helpers == 0; });
     }
 
 private:
@@ -95,22 +95,22 @@ private:
                 return has_invitations_.load();
             });
             invited_.wait(lock, [this] { return !invitations_.empty(); });
-            Loop& loop = *invitations_.front();
+            ParallelLoop& loop = *invitations_.front();
             invitations_.pop_front();
             has_invitations_ = !invitations_.empty();
             ++loop.helpers;
             lock.unlock();
             loop.work();
             lock_when(lock, [] { return true; });
-            if (--loop.helpers == 0) left_.notify_all();
+            if (--loop.helpers == 0) helper_finished_.notify_all();
             lock.unlock();
         }
     }
 
     std::mutex mutex_;
     std::condition_variable invited_;
-    std::condition_variable left_;
-    std::deque<Loop*> invitations_;
+    std::condition_variable helper_finished_;
+    std::deque<ParallelLoop*> invitations_;
     std::atomic<bool> has_invitations_ = false;  ///< For spinning threads, which do not hold the mutex.
     std::mutex growing_;
     std::size_t size_ = 0;
@@ -120,8 +120,8 @@ private:
 
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& body) {
     // A forked child has none of its parent's threads.
-    static constinit PerProcess<Pool> pool;
-    Loop loop{body, count};
+    static constinit PerProcess<ThreadPool> pool;
+    ParallelLoop loop{body, count};
     if (count > 1 && threads > 1) {
         pool.get().run(loop, std::min(count, static_cast<std::size_t>(threads)) - 1);
     } else {

@@ -37,6 +37,11 @@ def check_the_main_job(program, aerial):
     assert_same(load("output/field_exposure.tif"), exposed(aerial))
 
 
+def check_the_preview(program):
+    with previewing("aerials", program=program) as preview:
+        assert b"<canvas" in preview.fetch("GET", f"/?{preview.query}").body
+
+
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     """Moved after the installation, which nothing in it may mind."""
@@ -54,6 +59,11 @@ def built_with_cmake(prefix, language, sources):
     flags = f"-DCMAKE_{language}_FLAGS=-Wall -Wpedantic -Werror"
     run("cmake", "-S", ".", "-B", "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}", flags)
     run("cmake", "--build", "build")
+
+
+def test_the_installed_programs(prefix, aerial):
+    check_the_main_job(prefix / "bin/pixweld", aerial)
+    check_the_preview(prefix / "bin/pixweld")
 
 
 def test_the_c_page_with_cmake(prefix, aerial):
@@ -126,14 +136,14 @@ def test_the_debian_package(aerial):
     run("dpkg-deb", "--extract", package, "root")
     assert len([*Path("root/usr").rglob("libpixweld.so*"), *Path("root/usr").rglob("pixweld.h")]) == 4
     check_the_main_job("root/usr/bin/pixweld", aerial)
+    check_the_preview("root/usr/bin/pixweld")
 
 
 def check_pip_install(requirement, aerial):
     run(sys.executable, "-m", "venv", "--without-pip", "fresh")
     run(sys.executable, "-m", "pip", "--python", "fresh", "install", "--no-compile", requirement)
     check_the_main_job("fresh/bin/pixweld", aerial)
-    with previewing("aerials", program="fresh/bin/pixweld") as preview:
-        assert b"<canvas" in preview.fetch("GET", f"/?{preview.query}").body
+    check_the_preview("fresh/bin/pixweld")
     script = "import pixweld as pw; pw.write('a.tif', pw.exposure(1.5)(pw.read('aerials/field.tif')))"
     run("fresh/bin/python", "-c", script + "; pw.exposure(1.5).run('aerials', 'batch')")
     assert_same(load("a.tif"), exposed(aerial))

@@ -13,6 +13,7 @@
 
 #include "platform/access.hpp"
 #include "platform/posix/descriptors.hpp"
+#include "platform/posix/inheritance.hpp"
 
 namespace pixweld::platform {
 namespace {

@@ -13,6 +13,9 @@
 
 namespace pixweld::platform {
 
+/// The file descriptor in a handle of one of the portable classes.
+inline int descriptor(std::intptr_t handle) { return static_cast<int>(handle); }
+
 /// Throws a FileError that reads "cannot `action`", with `errno` as the cause.
 [[noreturn]] inline void fail(std::string_view action) {
     const int code = errno;
@@ -21,8 +24,8 @@ namespace pixweld::platform {
 
 /// A time beyond the year 2255 is clamped, so that the result cannot overflow.
 inline std::int64_t nanoseconds_of(const timespec& time) {
-    constexpr std::int64_t most_seconds = 9'000'000'000;
-    return std::clamp<std::int64_t>(time.tv_sec, -most_seconds, most_seconds) * 1'000'000'000 + time.tv_nsec;
+    constexpr std::int64_t max_seconds = 9'000'000'000;
+    return std::clamp<std::int64_t>(time.tv_sec, -max_seconds, max_seconds) * 1'000'000'000 + time.tv_nsec;
 }
 
 inline FileStatus status_from(const struct stat& status) {

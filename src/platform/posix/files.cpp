@@ -12,15 +12,11 @@
 #include "platform/access.hpp"
 #include "platform/files.hpp"
 #include "platform/posix/descriptors.hpp"
+#include "platform/posix/inheritance.hpp"
+#include "platform/posix/temporaries.hpp"
 #include "platform/system.hpp"
-#include "platform/temporaries.hpp"
 
 namespace pixweld::platform {
-namespace {
-
-int descriptor(std::intptr_t handle) { return static_cast<int>(handle); }
-
-}  // namespace
 
 std::optional<FileStatus> status_of(const std::filesystem::path& path) {
     struct stat status {};
@@ -60,13 +56,14 @@ std::size_t File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
     return done;
 }
 
-NewFile::NewFile(std::filesystem::path path, std::filesystem::path guide)
-    : path_(std::move(path)), guide_(std::move(guide)) {
+NewFile::NewFile(std::filesystem::path path, std::filesystem::path rights_model)
+    : path_(std::move(path)), rights_model_(std::move(rights_model)) {
     const bool replaces = access(path_.c_str(), F_OK) == 0;
     // Otherwise a name that is too long would be reported only after all the work is done.
     if (!replaces && errno == ENAMETOOLONG) fail("create the output");
     // The file starts private, as anyone who opened it before it inherits its rights could go on reading it.
-    const mode_t mode = replaces || (!guide_.empty() && access(guide_.c_str(), F_OK) == 0) ? 0600 : 0666;
+    const mode_t mode =
+        replaces || (!rights_model_.empty() && access(rights_model_.c_str(), F_OK) == 0) ? 0600 : 0666;
     // An unnamed file leaves nothing behind even after SIGKILL. Giving it a name later needs /proc.
     const bool can_name_later = made_once([] { return access("/proc/self/fd", X_OK) == 0; });
     const std::filesystem::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
@@ -102,10 +99,11 @@ bool NewFile::finish() {
     if (replaces && is_write_protected(path_))
         throw FileError(
             fmt::format("cannot replace {}, which is write-protected", path_.filename().string()));
-    const bool joins_older = !replaces && !guide_.empty() && inherit_from(guide_, file, Inheritance::access);
+    const bool accompanies_older =
+        !replaces && !rights_model_.empty() && inherit_from(rights_model_, file, Inheritance::access);
     // Flush before replacing, so that a power cut cannot lose both versions. A file that has no older version
     // skips the wait.
-    if ((replaces || joins_older) && fdatasync(file) != 0 && errno != EINVAL) fail("write the output");
+    if ((replaces || accompanies_older) && fdatasync(file) != 0 && errno != EINVAL) fail("write the output");
     return replaces;
 }
 

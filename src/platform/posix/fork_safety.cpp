@@ -22,7 +22,7 @@ public:
         if (thread.nesting++ > 0) return;
         if (thread.counter == nullptr) thread.counter = &counters[next_counter++ % counters.size()];
         ++thread.counter->threads;
-        while (forks > 0 && is_patient()) {
+        while (forks > 0 && is_before_deadline()) {
             --thread.counter->threads;
             wait_until([] { return forks == 0; });
             ++thread.counter->threads;
@@ -37,13 +37,13 @@ public:
         deadline = Clock::now() + std::chrono::seconds(10);
         ++forks;
         for (const Counter& counter : counters)
-            wait_until([&] { return counter.threads <= own_share(counter); });
+            wait_until([&] { return counter.threads <= own_count(counter); });
     }
 
     static void in_parent() { --forks; }
 
     static void in_child() {
-        for (Counter& counter : counters) counter.threads = own_share(counter);
+        for (Counter& counter : counters) counter.threads = own_count(counter);
         forks = 0;
         ++depth;
     }
@@ -65,15 +65,15 @@ private:
 
     /// The calling thread's own contribution to `counter`. A library may fork while the thread that called it
     /// is delaying forks, and that thread must not wait for itself.
-    static int own_share(const Counter& counter) {
+    static int own_count(const Counter& counter) {
         return thread.counter == &counter && thread.nesting > 0 ? 1 : 0;
     }
 
-    static bool is_patient() { return Clock::now() < deadline.load(); }
+    static bool is_before_deadline() { return Clock::now() < deadline.load(); }
 
     template <class Condition>
     static void wait_until(const Condition& holds) {
-        while (!holds() && is_patient()) std::this_thread::sleep_for(std::chrono::microseconds(50));
+        while (!holds() && is_before_deadline()) std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
 
     static inline std::array<Counter, 32> counters;

@@ -9,7 +9,7 @@
 
 #include "platform/joint_commit.hpp"
 #include "platform/posix/descriptors.hpp"
-#include "platform/temporaries.hpp"
+#include "platform/posix/temporaries.hpp"
 
 namespace pixweld::platform {
 namespace {
@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view commit_folder_prefix = ".pixweld-commit-";
 /// How often a lookup is retried while other commits keep changing the name.
-constexpr int most_attempts = 100;
+constexpr int max_attempts = 100;
 
 /// Empty if `path` is not a symbolic link.
 fs::path target_of_link(const fs::path& path) {
@@ -76,7 +76,7 @@ bool link_old_file(const fs::path& name, const fs::path& link) {
     // Another commit that writes the same sidecar may replace it during the lookup.
     for (int attempt = 1;; ++attempt) {
         const int result = linkat(AT_FDCWD, name.c_str(), AT_FDCWD, link.c_str(), AT_SYMLINK_FOLLOW);
-        if (result == 0 || errno != ENOENT || attempt == most_attempts) return is_link_made(result);
+        if (result == 0 || errno != ENOENT || attempt == max_attempts) return is_link_made(result);
         if (!status_of(name)) return true;
     }
 }
@@ -112,10 +112,10 @@ public:
 
     /// Completes or undoes whatever the locked folder records, and removes the folder. Returns the error
     /// that kept the folder from being removed, if any.
-    std::error_code settle() {
+    std::error_code recover() {
         read_names();
         const fs::path side = target_of_link(path_ / "current");
-        side.empty() ? settle_moves() : settle_links(side == "new" ? "new" : "old");
+        side.empty() ? recover_moves() : recover_links(side == "new" ? "new" : "old");
         return remove_folder();
     }
 
@@ -125,7 +125,7 @@ public:
             const std::span<const FileChange> changes = choose();
             changes.size() == 1 ? changes[0].file->move_to(changes[0].path, false) : commit_several(changes);
         } catch (...) {
-            if (!try_to_settle() || !is_image_new_) throw;
+            if (!try_to_recover() || !is_image_new_) throw;
             return;
         }
         remove_folder();
@@ -141,9 +141,9 @@ private:
     }
 
     /// Cleans up after a failure without hiding that failure. A later run recovers whatever this cannot.
-    bool try_to_settle() {
+    bool try_to_recover() {
         try {
-            settle();
+            recover();
             return true;
         } catch (const FileError&) {
             return false;
@@ -164,7 +164,7 @@ private:
             std::error_code ignored;
             if (is_new && fs::is_empty(path_, ignored)) break;
             // Only the error shows a failed removal. A folder that exists afterwards may be another run's.
-            if (const std::error_code error = settle())
+            if (const std::error_code error = recover())
                 throw FileError(fmt::format("cannot remove {}: {}", path_.string(), error.message()));
         }
     }
@@ -256,7 +256,7 @@ private:
 
     /// Names that are not links of this commit are left alone: they were not reached, are already done, or
     /// have been written since.
-    void settle_links(const char* side) const {
+    void recover_links(const char* side) const {
         for (std::size_t n = 0; n < names_.size(); ++n) {
             if (commit_folder_in(target_of_link(names_[n])) != name_) continue;
             if (!rename_if_present(inside(side, n), names_[n])) unlink_if_present(names_[n]);
@@ -265,31 +265,31 @@ private:
 
     /// Where a file is staged if there are no links: beside its final name, as the names may be on different
     /// file systems.
-    fs::path aside(const char* side, std::size_t number) const {
+    fs::path staged(const char* side, std::size_t number) const {
         return names_[number].parent_path() / fmt::format("{}-{}-{}", name_, side, number);
     }
 
     void commit_by_moves(std::span<const FileChange> changes) {
         write_names();
         for (std::size_t n = 0; n < changes.size(); ++n) {
-            if (changes[n].file != nullptr) changes[n].file->move_to(aside("new", n), false);
+            if (changes[n].file != nullptr) changes[n].file->move_to(staged("new", n), false);
         }
-        for (std::size_t n = 1; n < changes.size(); ++n) rename_if_present(names_[n], aside("old", n));
-        require_success(std::rename(aside("new", 0).c_str(), names_[0].c_str()));
+        for (std::size_t n = 1; n < changes.size(); ++n) rename_if_present(names_[n], staged("old", n));
+        require_success(std::rename(staged("new", 0).c_str(), names_[0].c_str()));
         is_image_new_ = true;
-        settle_moves();
+        recover_moves();
     }
 
     /// The new image is staged first and removed last. While it is still staged, the commit is undone;
     /// otherwise it is completed.
-    void settle_moves() const {
+    void recover_moves() const {
         if (names_.empty()) return;
-        const bool is_old = has_entry(aside("new", 0));
+        const bool is_old = has_entry(staged("new", 0));
         for (std::size_t n = 1; n < names_.size(); ++n) {
-            rename_if_present(aside(is_old ? "old" : "new", n), names_[n]);
-            unlink_if_present(aside(is_old ? "new" : "old", n));
+            rename_if_present(staged(is_old ? "old" : "new", n), names_[n]);
+            unlink_if_present(staged(is_old ? "new" : "old", n));
         }
-        unlink_if_present(aside("new", 0));
+        unlink_if_present(staged("new", 0));
     }
 
     const std::string name_;
@@ -307,12 +307,12 @@ void commit_jointly(const fs::path& image, const std::function<std::span<const F
 
 void finish_interrupted_commit(const fs::path& image) {
     CommitFolder folder(image);
-    if (folder.lock()) without_interruption([&] { folder.settle(); });
+    if (folder.lock()) without_interruption([&] { folder.recover(); });
 }
 
 std::optional<fs::path> link_of_commit(fs::path path) {
-    constexpr int most_links = 40;
-    for (int n = 0; n < most_links; ++n) {
+    constexpr int max_links = 40;
+    for (int n = 0; n < max_links; ++n) {
         const fs::path target = target_of_link(path);
         if (target.empty()) break;
         if (!commit_folder_in(target).empty()) return path;
@@ -334,7 +334,7 @@ fs::path resolve_links(const fs::path& path, std::error_code& error) {
         const bool met_commit = error == std::errc::no_such_file_or_directory ||
                                 !commit_folder_holding(resolved).empty() ||
                                 (!target_of_link(resolved).empty() && status_of(resolved));
-        if (!met_commit || attempt == most_attempts) return resolved;
+        if (!met_commit || attempt == max_attempts) return resolved;
     }
 }
 

@@ -15,12 +15,12 @@
 namespace pixweld::platform {
 namespace {
 
-constexpr int watch_milliseconds = 50;
+constexpr int poll_milliseconds = 50;
 constexpr std::size_t look_ahead_bytes = 4096;
 
 /// The inherited descriptor that `path` names, or -1. Opening such a path again would lose the file's
 /// position.
-int inherited(const std::filesystem::path& path, Direction direction) {
+int inherited_descriptor(const std::filesystem::path& path, Direction direction) {
     const std::string_view name = path.native();
     if (name == "-") return direction == Direction::in ? STDIN_FILENO : STDOUT_FILENO;
     if (name == "/dev/stdin") return STDIN_FILENO;
@@ -42,7 +42,7 @@ void await(int file, short event, const Watch& watch) {
     pollfd request{file, event, 0};
     do {
         if (watch) watch();
-    } while (poll(&request, 1, watch_milliseconds) <= 0);
+    } while (poll(&request, 1, poll_milliseconds) <= 0);
 }
 
 /// Writes with SIGPIPE blocked and then discards it, since a library must not change how the process handles
@@ -65,31 +65,42 @@ ssize_t write_without_signal(int file, std::span<const std::byte> bytes) {
 }  // namespace
 
 bool is_stream(const std::filesystem::path& path) {
-    if (inherited(path, Direction::in) >= 0) return true;
+    if (inherited_descriptor(path, Direction::in) >= 0) return true;
     const std::optional<FileStatus> status = status_of(path);
     return status && (status->kind == FileStatus::Kind::pipe || status->kind == FileStatus::Kind::device);
 }
 
 std::optional<FileStatus> status_of(const std::filesystem::path& path, Direction direction) {
-    const int given = inherited(path, direction);
+    const int given = inherited_descriptor(path, direction);
     if (given < 0) return status_of(path);
     struct stat status {};
     return fstat(given, &status) == 0 ? std::optional(status_from(status)) : std::nullopt;
 }
 
-InputStream::InputStream(const std::filesystem::path& path, Watch watch) : watch_(std::move(watch)) {
-    const int given = inherited(path, Direction::in);
-    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    descriptor_ = given >= 0 ? fcntl(given, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
-                             : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    struct stat status {};
-    if (descriptor_ < 0 || fstat(descriptor_, &status) != 0) fail("open");
-    if (S_ISFIFO(status.st_mode)) enlarge_pipe(descriptor_);
-    if (S_ISREG(status.st_mode))
-        unread_ = std::max<off_t>(status.st_size - lseek(descriptor_, 0, SEEK_CUR), 0);
+bool is_standard_output(const std::filesystem::path& path) {
+    if (path.native() == "-" || path.native() == "/dev/stdout") return true;
+    struct stat named {};
+    struct stat standard {};
+    // A character device such as /dev/null can take both the text and the output.
+    return stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+           !S_ISCHR(named.st_mode) && named.st_dev == standard.st_dev && named.st_ino == standard.st_ino;
 }
 
-InputStream::~InputStream() { close(descriptor_); }
+bool is_standard_error_a_terminal() { return isatty(STDERR_FILENO) == 1; }
+
+InputStream::InputStream(const std::filesystem::path& path, Watch watch) : watch_(std::move(watch)) {
+    const int given = inherited_descriptor(path, Direction::in);
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    handle_ = given >= 0 ? fcntl(given, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                         : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    struct stat status {};
+    if (handle_ < 0 || fstat(descriptor(handle_), &status) != 0) fail("open");
+    if (S_ISFIFO(status.st_mode)) enlarge_pipe(descriptor(handle_));
+    if (S_ISREG(status.st_mode))
+        unread_ = std::max<off_t>(status.st_size - lseek(descriptor(handle_), 0, SEEK_CUR), 0);
+}
+
+InputStream::~InputStream() { close(descriptor(handle_)); }
 
 std::optional<std::uint64_t> InputStream::remaining() const {
     return unread_ ? std::optional(*unread_ + ahead_.size()) : std::nullopt;
@@ -98,8 +109,8 @@ std::optional<std::uint64_t> InputStream::remaining() const {
 std::size_t InputStream::read_some(void* bytes, std::size_t room) {
     if (unread_) room = std::min<std::uint64_t>(room, *unread_);
     while (true) {
-        if (!unread_) await(descriptor_, POLLIN, watch_);
-        const ssize_t count = ::read(descriptor_, bytes, room);
+        if (!unread_) await(descriptor(handle_), POLLIN, watch_);
+        const ssize_t count = ::read(descriptor(handle_), bytes, room);
         if (count < 0 && (errno == EINTR || errno == EAGAIN)) continue;
         if (count < 0) fail("read");
         if (unread_) *unread_ -= static_cast<std::uint64_t>(count);
@@ -135,7 +146,7 @@ std::uint64_t InputStream::skip(std::uint64_t count) {
     }
     const std::uint64_t rest = std::min(count - done, unread_.value_or(0));
     if (rest == 0) return done;
-    if (lseek(descriptor_, static_cast<off_t>(rest), SEEK_CUR) < 0) fail("read");
+    if (lseek(descriptor(handle_), static_cast<off_t>(rest), SEEK_CUR) < 0) fail("read");
     unread_ = unread_.value_or(0) - rest;
     return done + rest;
 }
@@ -146,14 +157,14 @@ OutputStream::OutputStream(std::filesystem::path path, Watch watch)
 }
 
 OutputStream::~OutputStream() {
-    if (descriptor_ >= 0) close(descriptor_);
+    if (handle_ >= 0) close(descriptor(handle_));
 }
 
 bool OutputStream::try_to_open() {
     const std::lock_guard lock(opening_);
-    if (descriptor_ >= 0) return true;
+    if (handle_ >= 0) return true;
     constexpr int flags = O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-    const int given = inherited(path_, Direction::out);
+    const int given = inherited_descriptor(path_, Direction::out);
     struct stat status {};
     if ((given >= 0 ? fstat(given, &status) : stat(path_.c_str(), &status)) != 0) fail("open the output");
     const bool is_pipe = S_ISFIFO(status.st_mode);
@@ -173,21 +184,21 @@ bool OutputStream::try_to_open() {
     if (file < 0) fail("open the output");
     if (is_pipe) enlarge_pipe(file);
     socket_ = S_ISSOCK(status.st_mode);
-    descriptor_ = file;
+    handle_ = file;
     return true;
 }
 
 void OutputStream::write(std::span<const std::byte> bytes) {
     while (!try_to_open()) {
         if (watch_) watch_();
-        poll(nullptr, 0, watch_milliseconds);
+        poll(nullptr, 0, poll_milliseconds);
     }
     while (!bytes.empty()) {
-        await(descriptor_, POLLOUT, watch_);
+        await(descriptor(handle_), POLLOUT, watch_);
         const auto part = blocks_ ? bytes.first(std::min<std::size_t>(bytes.size(), PIPE_BUF)) : bytes;
-        const ssize_t count = socket_
-                                  ? send(descriptor_, part.data(), part.size(), MSG_DONTWAIT | MSG_NOSIGNAL)
-                                  : write_without_signal(descriptor_, part);
+        const ssize_t count =
+            socket_ ? send(descriptor(handle_), part.data(), part.size(), MSG_DONTWAIT | MSG_NOSIGNAL)
+                    : write_without_signal(descriptor(handle_), part);
         if (count < 0 && (errno == EPIPE || errno == ECONNRESET)) throw OutputClosed();
         if (count < 0 && errno != EINTR && errno != EAGAIN) fail("write the output");
         if (count > 0) bytes = bytes.subspan(static_cast<std::size_t>(count));
@@ -196,7 +207,7 @@ void OutputStream::write(std::span<const std::byte> bytes) {
 
 void OutputStream::check() {
     if (!try_to_open()) return;
-    pollfd request{descriptor_, POLLOUT, 0};
+    pollfd request{descriptor(handle_), POLLOUT, 0};
     if (poll(&request, 1, 0) > 0 && (request.revents & (POLLERR | POLLHUP)) != 0) throw OutputClosed();
 }
 

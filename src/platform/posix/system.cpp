@@ -3,17 +3,15 @@
 #include <pthread.h>
 #include <sched.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
-#include <system_error>
+#include <random>
 #include <thread>
 
 #include "core/fork_safety.hpp"
@@ -78,6 +76,8 @@ std::optional<std::filesystem::path> cache_folder() {
     return std::nullopt;
 }
 
+std::uint32_t secure_random_bits() { return std::random_device("/dev/urandom")(); }
+
 void open_in_browser(const std::string& address) {
     // Without a display, xdg-open would start a browser in the terminal.
     const bool has_desktop = environment("DISPLAY") || environment("WAYLAND_DISPLAY");
@@ -109,16 +109,6 @@ Library::Library(const std::vector<std::string>& names) {
         if (handle_ != nullptr) return;
         const char* reason = dlerror();
         if (error_.empty()) error_ = reason != nullptr ? reason : name;
-    }
-}
-
-Library::Library(std::span<const std::byte> image) {
-    // It stays open, as the loader would take another library with the same number for this one.
-    const int file = memfd_create("pixweld", MFD_CLOEXEC);
-    if (file >= 0 && write(file, image.data(), image.size()) == std::ssize(image)) {
-        *this = Library({"/proc/self/fd/" + std::to_string(file)});
-    } else {
-        error_ = std::generic_category().message(errno);
     }
 }
 

@@ -10,8 +10,8 @@
 #include "core/fork_safety.hpp"
 #include "pixweld/shutdown.hpp"
 #include "platform/posix/descriptors.hpp"
+#include "platform/posix/temporaries.hpp"
 #include "platform/system.hpp"
-#include "platform/temporaries.hpp"
 
 namespace pixweld::platform {
 namespace {
@@ -26,15 +26,15 @@ public:
         sigset_t all;
         sigfillset(&all);
         pthread_sigmask(SIG_BLOCK, &all, &blocked_before_);
-        ++under_way;
-        if (!shut_out) return;
-        --under_way;
+        ++in_progress;
+        if (!is_shutting_down) return;
+        --in_progress;
         while (true) pause();
     }
 
     ~NameChange() {
         if (--depth > 0) return;
-        --under_way;
+        --in_progress;
         pthread_sigmask(SIG_SETMASK, &blocked_before_, nullptr);
     }
 
@@ -53,23 +53,23 @@ public:
     }
 
     static void remove_all() {
-        shut_out = true;
-        while (under_way > 0) poll(nullptr, 0, 1);
+        is_shutting_down = true;
+        while (in_progress > 0) poll(nullptr, 0, 1);
         if (names == nullptr) return;
         for (const std::string& name : *names) unlink(name.c_str());
     }
 
     /// Runs in a forked child, which must neither wait for its parent's changes nor remove its parent's
     /// files.
-    static void start_afresh() {
-        under_way = depth > 0 ? 1 : 0;
+    static void reset_in_child() {
+        in_progress = depth > 0 ? 1 : 0;
         if (names != nullptr) names->clear();
     }
 
 private:
     static inline thread_local int depth = 0;  ///< Nested changes count as one.
-    static inline std::atomic<int> under_way = 0;
-    static inline std::atomic<bool> shut_out = false;
+    static inline std::atomic<int> in_progress = 0;
+    static inline std::atomic<bool> is_shutting_down = false;
     static inline ForkSafeMutex mutex;
     /// Never destroyed, as a signal may arrive while the process is exiting.
     static inline std::set<std::string>* names = nullptr;
@@ -77,7 +77,7 @@ private:
     sigset_t blocked_before_{};
 };
 
-[[maybe_unused]] const bool children_start_afresh = (on_fork(NameChange::start_afresh), true);
+[[maybe_unused]] const bool resets_in_children = (on_fork(NameChange::reset_in_child), true);
 
 }  // namespace
 

@@ -2,13 +2,15 @@
 
 import os
 import re
+import shutil
 import socket
+import subprocess
 import time
 from pathlib import Path
 
 import pytest
 from previewing import DISPLAY, VIEW, previewing
-from support import SANITIZED, assert_same, files_in, forge, noise, pixweld, save
+from support import PROGRAM, SANITIZED, assert_same, files_in, forge, noise, pixweld, save
 
 JSON = {"Content-Type": "application/json"}
 not_sanitized = pytest.mark.skipif(SANITIZED, reason="it would take minutes under the sanitizers")
@@ -200,6 +202,35 @@ def test_a_wrong_command_serves_nothing(preview):
         result = pixweld("preview", *arguments, status=status)
         assert cause in result.stderr
         assert result.stdout == ""
+
+
+def test_the_second_program_is_taken_only_from_beside_the_first(monkeypatch):
+    save("a.tif")
+    Path("alone").mkdir()
+    alone = Path(shutil.copy(PROGRAM, "alone")).resolve()
+    Path("pixweld-preview").symlink_to(PROGRAM.with_name("pixweld-preview"))
+    monkeypatch.setenv("PATH", f"{Path.cwd()}:{os.environ['PATH']}")
+
+    def run_alone(*arguments):
+        return subprocess.run([alone, *arguments], capture_output=True, text=True, timeout=30)
+
+    result = run_alone("preview", "a.tif", "--no-open")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert f"cannot run {alone}-preview: No such file" in result.stderr
+    assert "--no-open" in run_alone("preview", "--help").stdout
+    assert run_alone("run", "", "a.tif", "-o", "b.tif").returncode == 0
+
+
+def test_a_link_to_the_program_finds_the_second_one():
+    save("a.tif")
+    Path("link").symlink_to(PROGRAM)
+    with previewing("a.tif", program="./link") as preview:
+        assert preview.post("start")["files"] == ["a.tif"]
+
+
+def test_only_the_preview_loads_the_http_library():
+    libraries = subprocess.check_output(["ldd", PROGRAM], text=True)
+    assert not re.search("httplib|libssl|libcrypto", libraries)
 
 
 def test_the_browser_is_opened_unless_told_not_to(monkeypatch):
