@@ -12,7 +12,7 @@ namespace pixweld::cli {
 
 inline constexpr int exit_success = 0;
 inline constexpr int exit_file_failed = 1;
-inline constexpr int exit_usage_error = 2;
+inline constexpr int exit_usage_error = 2;  ///< Nothing was written.
 
 /// The parsed command line. Each subcommand reads only the members that its own options set.
 struct Invocation {

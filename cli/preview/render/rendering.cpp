@@ -50,7 +50,7 @@ public:
             const Band band = band_of(rows);
             const Stopwatch stopwatch;
             const ConstView result = image_.compute(band.steps, device, buffers.band);
-            rendering.engine_milliseconds += stopwatch.milliseconds();
+            rendering.step_milliseconds += stopwatch.milliseconds();
             band.display.run(result, rows_of(rendering.pixels, y - region_.rows.begin, rows.size()),
                              {.device = Device::cpu(), .threads = threads_});
 
@@ -61,8 +61,8 @@ public:
             rendering.clipping += count_clipped(uncounted, threads_);
             counted = computed.end;
 
-            // The first band is not timed, as it may have waited for a kernel to compile. A prediction is
-            // made only after `pacing_seconds`, as the next few may be slow too.
+            // The first band is not timed, as it may have waited for a kernel to compile. The prediction
+            // waits for `pacing_seconds`, so that a few slow bands do not decide it.
             const std::int64_t paced = rows.end - region_.rows.begin - height;
             if (paced <= 0) pace = {};
             if (const double seconds = pace.milliseconds() / 1000; seconds > pacing_seconds && paced > 0) {

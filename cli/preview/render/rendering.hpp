@@ -26,7 +26,7 @@ struct Rendering {
     ClippingCounts clipping;
 
     std::string device;
-    double engine_milliseconds = 0;  ///< The time of the image's own steps alone.
+    double step_milliseconds = 0;  ///< The time of the image's own steps alone.
 };
 
 /// The result points into `buffers`. Throws a UsageError as soon as the work is known to exceed the limits.

@@ -56,6 +56,7 @@ private:
         return mapping.picks_channels() ? color_channels(mapping.stored_format()) : 0;
     }
 
+    /// Runs `action` with a fresh time limit. Returns false if it fails, and records the first such error.
     bool attempt(const std::function<void()>& action) {
         try {
             scope_.restart_clock();
@@ -98,7 +99,7 @@ private:
         Json& after = answer_["after"] = add_picture(image, mapping, region, rendering, stretch);
         after["histogram"] = {{"low", histogram.low}, {"high", histogram.high}, {"colors", histogram.colors}};
         after["device"] = rendering.device;
-        after["milliseconds"] = preparation + rendering.engine_milliseconds;
+        after["milliseconds"] = preparation + rendering.step_milliseconds;
         after["pixels"] = describe_size(rendering.sampler.whole());
         after["remarks"] = Json::array();
         for (const std::string& message : image.messages) after["remarks"].push_back(printable(message));
