@@ -23,7 +23,7 @@ pack_dotnet() {
 check_bindings() {
     export PATH=$PATH:$PWD/build/conda/lib/dotnet DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
     PIXWELD_BUILD=$1/python stage "Python" python3 -m pytest tests/python/test_python_{libraries,manual}.py
-    stage "Python's calls" python3 bench/python_call.py
+    stage "Python's calls" python3 bench/python/call.py
     stage "C#" dotnet "$1/dotnet/Pixweld.Tests.dll" gpu "$1/python/bin/pixweld"
     stage "The C# sample" dotnet "$1/dotnet/Pixweld.Sample.dll"
 }

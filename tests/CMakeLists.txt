@@ -26,7 +26,7 @@ if(TARGET pixweld-preview)
 endif()
 
 # Prints the hashes of outputs for scripts/fingerprint.
-file(GLOB scenario_sources CONFIGURE_DEPENDS oracle/*.cpp support/canvas.cpp support/choices.cpp support/*scenario.cpp)
+file(GLOB scenario_sources CONFIGURE_DEPENDS oracle/*.cpp support/test_image.cpp support/choices.cpp support/*scenario.cpp)
 add_executable(pixweld-fingerprint EXCLUDE_FROM_ALL fingerprint/main.cpp ${scenario_sources})
 target_include_directories(pixweld-fingerprint PRIVATE . ../src)
 target_link_libraries(pixweld-fingerprint PRIVATE pixweld fmt::fmt GTest::gtest)

@@ -21,7 +21,7 @@ public:
           alpha_(alpha_index(format)),
           black_(format.cmyk ? 3 : -1),
           nodata_(stored_nodata(format)),
-          highest_(static_cast<Number>(highest_code(format))) {
+          highest_(static_cast<Number>(highest_stored_value(format))) {
         // If the nodata value is the lowest or highest code value, valid samples clip at the one next to it.
         if (nodata_ == lowest_) ++lowest_;
         if (nodata_ == highest_) --highest_;

@@ -18,7 +18,7 @@ void append_base64(std::span<const std::byte> bytes, std::string& text) {
 }
 
 bool is_opaque(const ConstView& picture) {
-    for (std::size_t at = 3; at < packed_size(picture); at += 4) {
+    for (std::size_t at = 3; at < contiguous_size(picture); at += 4) {
         if (bytes_at(picture.data)[at] != std::byte{255}) return false;
     }
     return true;

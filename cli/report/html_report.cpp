@@ -51,7 +51,7 @@ public:
         });
     }
 
-    void see_input(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept override {
+    void on_input_rows(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept override {
         const double milliseconds = attempt([&] { see(before_.value(), page, first_row, rows); });
         if (is_framed_) return;
         const std::lock_guard lock(mutex_);
@@ -59,7 +59,7 @@ public:
         entry_.decode_milliseconds -= milliseconds;
     }
 
-    void see_output(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept override {
+    void on_output_rows(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept override {
         attempt([&] { see(after_.value(), page, first_row, rows); });
     }
 

@@ -35,7 +35,7 @@ inline bool has_frames(Container container) {
 }
 
 /// Whether a file of this format can hold more than one page.
-inline bool holds_pages(Container container) {
+inline bool supports_multiple_pages(Container container) {
     return container == Container::tiff || container == Container::pnm || container == Container::pam ||
            has_frames(container);
 }
@@ -80,7 +80,7 @@ public:
     }
 
     /// The findings that only decoding has revealed, such as a repair. Call it when all reading is done.
-    virtual Findings late_findings() const { return {}; }
+    virtual Findings decoding_findings() const { return {}; }
 
     /// Called in place of `read` for rows that are not needed. It throws on the damage that reading them
     /// would find, so that a crop does not hide a damaged file.
@@ -88,11 +88,11 @@ public:
 
     /// Decodes one piece (a few strips or tiles) that later reads will need. Returns false if there is none,
     /// or if the budget has no room for it. Any thread may call this at any time, even while another reads.
-    virtual bool work_ahead() { return false; }
+    virtual bool decode_ahead() { return false; }
 
     /// Lets the reader hold this many bytes on top of `memory_for`, for `decode_ahead` or for larger buffers.
     /// The budget starts at 0.
-    virtual void allow_ahead(std::uint64_t /*bytes*/) {}
+    virtual void set_decode_ahead_budget(std::uint64_t /*bytes*/) {}
 
     /// The most bytes of pixel data, compressed or not, that the reader itself holds while it reads `page`.
     /// Opening a file must allocate none of them, as the caller reserves the memory only afterwards.

@@ -40,7 +40,7 @@ Extension extension_of(const std::filesystem::path& path) {
     return extension == ".txt" ? Extension::txt : extension == ".csv" ? Extension::csv : Extension::unknown;
 }
 
-bool has_dialect_extension(const std::filesystem::path& path) {
+bool has_variant_extension(const std::filesystem::path& path) {
     const std::string extension = lower_case(path.extension().native());
     return is_one_of(tiff_variants, extension) || is_one_of(jpeg_variants, extension);
 }

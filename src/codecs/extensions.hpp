@@ -16,7 +16,7 @@ Extension extension_of(const std::filesystem::path& path);
 
 /// Whether the extension names a variant of TIFF or JPEG, such as .svs or .mpo, rather than the format
 /// itself.
-bool has_dialect_extension(const std::filesystem::path& path);
+bool has_variant_extension(const std::filesystem::path& path);
 
 struct FileName {
     std::string stem;

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "codecs/extensions.hpp"
-#include "codecs/foreign.hpp"
 #include "codecs/frames/y4m.hpp"
 #include "codecs/jpeg/jpeg.hpp"
 #include "codecs/npy/npy.hpp"
@@ -15,6 +14,7 @@
 #include "codecs/sidecars/reader.hpp"
 #include "codecs/text/text.hpp"
 #include "codecs/tiff/tiff.hpp"
+#include "codecs/unsupported_formats.hpp"
 #include "core/text.hpp"
 
 namespace pixweld {
@@ -121,11 +121,11 @@ std::shared_ptr<const platform::File> spool(platform::InputStream& stream) {
 }  // namespace
 
 Input open_input(const std::filesystem::path& path, bool piped, const InputHints& hints,
-                 const platform::Watch& watch, SidecarFinder* finder) {
+                 const platform::CancelCheck& cancel_check, SidecarFinder* finder) {
     const std::optional<RawFrames>& raw = hints.raw;
     std::shared_ptr<const platform::File> file = piped ? nullptr : std::make_shared<platform::File>(path);
     if (piped || raw || format_in(*file) == "Y4M") {
-        auto stream = std::make_unique<platform::InputStream>(path, watch);
+        auto stream = std::make_unique<platform::InputStream>(path, cancel_check);
         const std::string_view format = raw ? "" : format_starting_with(stream->peek(signature_bytes));
         if (raw || format == "Y4M") return {.frames = std::make_unique<FrameReader>(std::move(stream), raw)};
         if (stream->peek(1).empty()) throw FileError("it is empty");
@@ -172,7 +172,7 @@ std::optional<Container> container_by_signature(const std::filesystem::path& pat
     }
 }
 
-std::unique_ptr<Reader> open_again(const Input& input) {
+std::unique_ptr<Reader> reopen_pages(const Input& input) {
     if (const auto* matrix = dynamic_cast<const text::MatrixReader*>(input.pages.get()))
         return matrix->reopen();
     return with_same_sidecars(*input.pages, open_reader(input.file, {}, input.axes));

@@ -30,7 +30,7 @@ struct Input {
 /// `piped` must be true for a pipe. Unless a pipe carries video frames, it is first copied to a scratch file.
 /// A batch passes one `finder` for all its files, so that each folder is listed once.
 Input open_input(const std::filesystem::path& path, bool piped, const InputHints& hints = {},
-                 const platform::Watch& watch = {}, SidecarFinder* finder = nullptr);
+                 const platform::CancelCheck& cancel_check = {}, SidecarFinder* finder = nullptr);
 
 /// Opens any format but Y4M and raw video, without its sidecars. `name` is used only to tell a text matrix's
 /// title from a PNM signature, and to word errors.
@@ -42,6 +42,6 @@ std::unique_ptr<Reader> open_reader(std::shared_ptr<const platform::File> file,
 std::optional<Container> container_by_signature(const std::filesystem::path& path);
 
 /// Opens a second reader of the input's pages, with a position of its own.
-std::unique_ptr<Reader> open_again(const Input& input);
+std::unique_ptr<Reader> reopen_pages(const Input& input);
 
 }  // namespace pixweld

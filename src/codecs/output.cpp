@@ -42,10 +42,10 @@ bool check_replaceable(const std::filesystem::path& path) {
 
 }  // namespace
 
-Output::Output(std::filesystem::path path, bool piped, platform::Watch watch, Sink sink)
+Output::Output(std::filesystem::path path, bool piped, platform::CancelCheck cancel_check, Sink sink)
     : path_(std::move(path)), sink_(std::move(sink)) {
     if (!piped) return;
-    pipe_.emplace(path_, std::move(watch));
+    pipe_.emplace(path_, std::move(cancel_check));
     sink_ = [this](std::span<const std::byte> bytes) { pipe_->write(bytes); };
 }
 

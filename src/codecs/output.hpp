@@ -16,8 +16,9 @@ public:
     /// A callback that receives the bytes in order, as a pipe does.
     using Sink = std::function<void(std::span<const std::byte>)>;
 
-    /// Creates no file yet. `watch` applies only to a pipe. With a `sink`, the path serves only as a name.
-    Output(std::filesystem::path path, bool piped, platform::Watch watch, Sink sink = nullptr);
+    /// Creates no file yet. `cancel_check` applies only to a pipe. With a `sink`, the path serves only as a
+    /// name.
+    Output(std::filesystem::path path, bool piped, platform::CancelCheck cancel_check, Sink sink = nullptr);
 
     const std::filesystem::path& path() const { return path_; }
 

@@ -24,7 +24,7 @@
 namespace pixweld {
 
 namespace text {
-struct Notes;
+struct Annotations;
 }
 
 /// The axes that a NumPy array has besides its rows and columns, even where their length is 1.
@@ -79,7 +79,7 @@ struct Trailer {
 
 /// An image that follows a JPEG's primary image and is listed in its MPF (Multi-Picture Format) segment, or
 /// the bytes between two such images.
-struct FurtherPicture {
+struct AppendedImage {
     Trailer bytes;
     std::string entry;      ///< Its 16-byte MP entry, big-endian. Empty for the bytes between images.
     bool overlays = false;  ///< It must stay aligned with the page, as a gain map or a depth map must.
@@ -117,8 +117,9 @@ struct Page {
     bool is_attachment = false;
     std::uint32_t subfile_type = 0;  ///< TIFF's NewSubfileType.
     std::optional<Trailer> trailer;
-    std::vector<FurtherPicture> further_pictures;
-    std::shared_ptr<const text::Notes> notes;  ///< The comments, titles and labels of a text matrix.
+    std::vector<AppendedImage> appended_images;
+    std::shared_ptr<const text::Annotations>
+        annotations;  ///< The comments, titles and labels of a text matrix.
 
     Size size() const { return {width, height}; }
     std::size_t row_size() const { return static_cast<std::size_t>(width) * format.pixel_size(); }

@@ -102,7 +102,7 @@ struct Exif {
     // exif/maker_note.hpp.
     std::uint64_t maker_note_offset = 0;
     bool big_endian = false;
-    std::shared_ptr<const exif::MakerNoteLayout> note_layout;
+    std::shared_ptr<const exif::MakerNoteLayout> maker_note_layout;
 
     // Whether the file had the tags Orientation and YCbCrPositioning. The output then has them too, with the
     // value 1.

@@ -204,9 +204,11 @@ bool is_wide(SampleType type) { return size_of(type) >= 4 && type != SampleType:
 
 double white_of(SampleType type) { return properties_of(type).white; }
 
-double white_of(const Format& format) { return format.white != 0 ? format.white : highest_code(format); }
+double white_of(const Format& format) {
+    return format.white != 0 ? format.white : highest_stored_value(format);
+}
 
-double highest_code(const Format& format) {
+double highest_stored_value(const Format& format) {
     const int bits = format.packing != nullptr ? format.packing->bits : format.bits;
     return bits != 0 ? (1 << bits) - 1 : white_of(format.type);
 }

@@ -26,7 +26,7 @@ double white_of(SampleType type);
 double white_of(const Format& format);
 
 /// The largest stored value of an integer format, such as 1023 for 10 bits.
-double highest_code(const Format& format);
+double highest_stored_value(const Format& format);
 
 /// The index of the alpha channel as it is stored, or -1 if there is none.
 int alpha_index(const Format& format);

@@ -83,8 +83,8 @@ std::optional<double> parse_nodata(std::string_view text) {
 
 std::optional<double> as_sample(double value, const Format& format) {
     if (!is_float(format.type)) {
-        const bool held =
-            value == std::floor(value) && value >= lowest_code(format) && value <= highest_code(format);
+        const bool held = value == std::floor(value) && value >= lowest_code(format) &&
+                          value <= highest_stored_value(format);
         return held ? std::optional(value + 0.0) : std::nullopt;
     }
     if (format.type == SampleType::f64 || !std::isfinite(value)) return value;
@@ -109,13 +109,13 @@ std::optional<NodataRange> nodata_range(const Format& format) {
                                             : NodataRange{*nodata};
 }
 
-bool float_tells_nodata(const Format& format) {
+bool float_distinguishes_nodata(const Format& format) {
     const std::optional<double> nodata = stored_nodata(format);
     return !nodata || !is_wide(format.type) || std::isnan(*nodata) ||
            (format.type != SampleType::f64 && std::abs(*nodata) < 0x1p22);
 }
 
-Detour detour_of(const Format& format) {
+NodataNeighbours nodata_neighbours(const Format& format) {
     const auto [nodata, lowest, highest] = nodata_range(format).value();
     const bool floats = is_float(format.type);
     const double below = floats ? next_sample(lowest, -infinity, format.type) : nodata - 1;

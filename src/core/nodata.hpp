@@ -36,16 +36,16 @@ struct NodataRange {
 std::optional<NodataRange> nodata_range(const Format& format);
 
 /// Whether the format's nodata value can still be told from its neighbours after conversion to float32.
-bool float_tells_nodata(const Format& format);
+bool float_distinguishes_nodata(const Format& format);
 
 /// The values that replace a valid result which would otherwise be stored as nodata: the nearest valid sample
 /// on either side. At a limit of the type, both are on the same side.
-struct Detour {
+struct NodataNeighbours {
     double below;
     double above;
 };
 
 /// `format` must have a stored nodata value that is not NaN.
-Detour detour_of(const Format& format);
+NodataNeighbours nodata_neighbours(const Format& format);
 
 }  // namespace pixweld

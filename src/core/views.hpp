@@ -41,7 +41,7 @@ inline double area_of(Size size) {
 }
 
 template <class Data>
-std::size_t packed_size(const BasicView<Data>& view) {
+std::size_t contiguous_size(const BasicView<Data>& view) {
     return view.format.size_in_bytes(view.width, view.height);
 }
 
@@ -70,7 +70,7 @@ BasicView<Data> plane_of(const BasicView<Data>& view, int plane) {
 
 /// Whether the view's rows and planes follow each other in memory without gaps.
 template <class Data>
-bool is_packed(const BasicView<Data>& view) {
+bool is_contiguous(const BasicView<Data>& view) {
     if (plane_count(view.format) == 1) return view.height == 1 || view.pitch == row_size(view);
     auto* next = bytes_at(view.data);
     for (int n = 0; n < plane_count(view.format); ++n) {
@@ -95,7 +95,7 @@ BasicView<Data> rows_of(BasicView<Data> view, std::int64_t first, std::int64_t c
 }
 
 /// An image at `data`, without padding.
-inline View packed_view(void* data, Size size, const Format& format, Memory memory = Memory::host) {
+inline View contiguous_view(void* data, Size size, const Format& format, Memory memory = Memory::host) {
     View view{data, size.width, size.height, format, plane_row_size(format, 0, size.width), memory};
     for (int n = 1; n < std::min(plane_count(format), 3); ++n) {
         const View before = plane_of(view, n - 1);
@@ -105,8 +105,8 @@ inline View packed_view(void* data, Size size, const Format& format, Memory memo
 }
 
 template <class Data>
-View packed_like(const BasicView<Data>& view, void* data, Memory memory) {
-    return packed_view(data, size_of(view), view.format, memory);
+View contiguous_like(const BasicView<Data>& view, void* data, Memory memory) {
+    return contiguous_view(data, size_of(view), view.format, memory);
 }
 
 /// Copies all planes. The views have the same size and format, and lie in host memory.
@@ -138,7 +138,7 @@ struct Task {
     Size whole_input() const { return {input.width, rows_above + input.height + rows_below}; }
 
     /// The task for at most `count` rows of the output. Only for a pointwise chain between interleaved
-    /// images: others need `band_of` in ir/band_tasks.hpp.
+    /// images: others need `band_of` in ir/regions/band_tasks.hpp.
     Task rows(std::int64_t first, std::int64_t count) const {
         count = std::min(count, output.height - first);
         return {rows_of(input, first_row + first, count), rows_of(output, first, count)};

@@ -52,7 +52,7 @@ public:
         if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
     }
 
-    std::vector<PassSummary> passes(Size size, int /*threads*/) const override {
+    std::vector<NodeSummary> summaries(Size size, int /*threads*/) const override {
         const OpChain& chain = pointwise_.chain();
         return {{"pointwise", &chain, describe_operations(chain), size, size}};
     }
@@ -66,7 +66,7 @@ private:
         const auto input_pixel = static_cast<std::int64_t>(input.format.pixel_size());
         const auto output_pixel = static_cast<std::int64_t>(output.format.pixel_size());
         const std::int64_t width =
-            is_packed(input) && is_packed(output) ? input.width * input.height : input.width;
+            is_contiguous(input) && is_contiguous(output) ? input.width * input.height : input.width;
 
         for (std::int64_t next = piece.first, end = next + piece.count; next < end;) {
             const std::int64_t x = next % width;

@@ -9,6 +9,8 @@
 #include "cpu/simd/routines.hpp"
 #include "ir/backend.hpp"
 
+#include <optional>
+
 namespace pixweld::cpu {
 
 class CpuBackend final : public Backend {
@@ -34,5 +36,9 @@ CpuBackend& backend();
 /// Estimates the memory that `chain` needs for one band of an image of `size`. `pixels` is the pixel count of
 /// the band's largest intermediate image.
 WorkingMemory estimate_working_memory(const OpChain& chain, Size size, double pixels);
+
+/// Limits the scratch memory that each thread of the process retains between tasks. Unset restores the
+/// default, which is also the maximum.
+void limit_kept_scratch(std::optional<std::size_t> bytes);
 
 }  // namespace pixweld::cpu

@@ -95,7 +95,7 @@ void store_by_clipping(std::vector<Operation>& operations, SampleType target) {
 
 }  // namespace
 
-void shorten_nodata(std::vector<Operation>& operations, SampleType source, SampleType target) {
+void drop_redundant_nodata_tests(std::vector<Operation>& operations, SampleType source, SampleType target) {
     drop_needless_guards(operations, source);
     join_mark_and_stencil(operations);
     store_by_clipping(operations, target);

@@ -11,7 +11,7 @@
 namespace pixweld {
 
 /// Removes the redundant tests from all `operations` of a chain between images of these types.
-void shorten_nodata(std::vector<Operation>& operations, SampleType source, SampleType target);
+void drop_redundant_nodata_tests(std::vector<Operation>& operations, SampleType source, SampleType target);
 
 /// Splits each square minimum or maximum that skips nodata and has a radius over `widest` into a vertical and
 /// a horizontal one. Nodata first becomes a value that loses every comparison, and is restored from the

@@ -86,7 +86,7 @@ int OpChain::widest_pixel() const {
     return channels;
 }
 
-bool ranks_codes(const Operation& operation, SampleType type) {
+bool ranks_stored_samples(const Operation& operation, SampleType type) {
     const auto* stencil = std::get_if<Stencil>(&operation.primitive);
     if (stencil == nullptr || !stencil->is_rank()) return false;
     if (is_float(type) || is_wide(type)) return stencil->exact_fill.has_value();
@@ -99,7 +99,7 @@ bool ranks_codes(const Operation& operation, SampleType type) {
 
 std::size_t OpChain::integer_operations() const {
     const auto keeps_codes = [this](const Operation& operation) {
-        return ranks_codes(operation, source_type);
+        return ranks_stored_samples(operation, source_type);
     };
     return static_cast<std::size_t>(std::ranges::find_if_not(operations, keeps_codes) - operations.begin());
 }

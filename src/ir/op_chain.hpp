@@ -110,7 +110,7 @@ struct OpChain {
     std::size_t integer_operations() const;
 
     /// The combined footprint of the stencils, of all operations or of a range. It ignores resamples: for
-    /// those, see ir/required_region.hpp.
+    /// those, see ir/regions/required_region.hpp.
     Footprint footprint() const { return footprint(0, operations.size()); }
     Footprint footprint(std::size_t begin, std::size_t end) const;
 
@@ -128,6 +128,6 @@ OpChain make_chain(SampleType source_type, int source_channels, std::vector<Oper
 
 /// Whether `operation` is a rank filter that can work on stored samples of `type`. That holds for integers of
 /// up to 16 bits if the border's fill is such an integer, and for wide types if the filter is exact.
-bool ranks_codes(const Operation& operation, SampleType type);
+bool ranks_stored_samples(const Operation& operation, SampleType type);
 
 }  // namespace pixweld

@@ -56,14 +56,14 @@ void append(std::vector<Operation>& operations, Operation next, int source_chann
 /// channels, after those that the blend changes.
 std::vector<Operation> chain_of(Graph graph, int source_channels) {
     std::vector<int> carried_from(graph.size() + 1);
-    for (const Node& node : graph) {
+    for (const GraphNode& node : graph) {
         if (node.inputs.size() > 1) carried_from[node.inputs[1]] = std::get<Blend>(node.primitive).count;
     }
     std::vector<Operation> operations;
     int channels = source_channels;
     int carried = 0;
     for (std::size_t n = 0; n < graph.size(); ++n) {
-        Node& node = graph[n];
+        GraphNode& node = graph[n];
         if (node.inputs[0] != static_cast<ValueId>(n) || (carried > 0 && carried_from[n] > 0))
             throw std::logic_error("the graph cannot be made a chain");
         if (carried_from[n] > 0) {
@@ -258,7 +258,7 @@ Plan make_plan(const Format& input, Graph graph, const Format& output, Effects e
     };
     std::vector<Operation> operations = chain_of(std::move(graph), input.channels);
     if (input.padding != Padding::none) drop_padding_after_ranks(operations, input.channels);
-    shorten_nodata(operations, input.type, output.type);
+    drop_redundant_nodata_tests(operations, input.type, output.type);
     if (operations.empty() && input.type != output.type && (input.planar || output.planar)) {
         // An operation that does nothing gives `slice` a position on either side of the change of type.
         std::vector<int> picks(static_cast<std::size_t>(input.channels));

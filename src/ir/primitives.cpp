@@ -41,7 +41,7 @@ int cost_with_holes(const Stencil& stencil) {
     const int plain = cost_per_sample(stencil);
     if (stencil.is_fixed_3x3()) return plain + (stencil.kind == Stencil::Kind::sobel ? 14 : 9);
     if (stencil.kind == Stencil::Kind::bilateral)
-        return plain + (stencil.has_whole_holes ? 1 : 3) * stencil.cells();
+        return plain + (stencil.has_whole_pixel_nodata ? 1 : 3) * stencil.cells();
     if (stencil.kind == Stencil::Kind::median) return plain + stencil.cells();
     // A square is reduced down its columns first, so its cost is linear in the radius.
     return stencil.shape == Shape::square ? 8 * stencil.radius_y + 2 * stencil.radius_x + 6 : 2 * plain;
@@ -59,9 +59,9 @@ std::string in_words(const Stencil& stencil) {
         2 * stencil.radius_x + 1, 2 * stencil.radius_y + 1,
         shapes.at(static_cast<std::size_t>(stencil.shape)), stencil.count, stencil.count == 1 ? "" : "s",
         border_names.at(static_cast<std::size_t>(stencil.border)),
-        !stencil.holes                                ? ""
-        : stencil.holes->value == device::nodata_mark ? ", without nodata"
-                                                      : fmt::format(", without {}", stencil.holes->value));
+        !stencil.holes                                  ? ""
+        : stencil.holes->value == device::nodata_marker ? ", without nodata"
+                                                        : fmt::format(", without {}", stencil.holes->value));
 }
 
 }  // namespace

@@ -101,7 +101,7 @@ struct Select {
 };
 
 /// Combines `function.inputs` images of `count` channels each into one. The images lie side by side in the
-/// first channels of a pixel. In a graph, a Node may instead name the second of two images as its second
+/// first channels of a pixel. In a graph, a GraphNode may instead name the second of two images as its second
 /// input.
 struct Blend {
     BlendFunction function;
@@ -155,12 +155,12 @@ struct Stencil {
     /// parameter.
     bool fixed = false;
 
-    /// The samples that a window leaves out as nodata: either the marker device::nodata_mark, or the stored
+    /// The samples that a window leaves out as nodata: either the marker device::nodata_marker, or the stored
     /// nodata value. Lines and dense kernels never have any.
     std::optional<NodataRange> holes = std::nullopt;
     /// For a bilateral filter: whether a pixel is nodata in all of its channels or in none.
-    bool has_whole_holes = false;
-    bool is_moderate = false;  ///< Whether valid results are known to stay far below device::nodata_mark.
+    bool has_whole_pixel_nodata = false;
+    bool is_moderate = false;  ///< Whether valid results are known to stay far below device::nodata_marker.
 
     /// If set, this rank filter is "exact": it compares the stored samples of a wide type, and not floats.
     /// The value then replaces `fill`.
@@ -172,10 +172,10 @@ struct Stencil {
     }
     /// The value of the nodata samples as a float. Not for an exact filter.
     float hole() const { return values::narrow(holes.value().value); }
-    device::Holes kind_of_holes() const {
-        return !holes            ? device::Holes::none
-               : has_whole_holes ? device::Holes::pixels
-                                 : device::Holes::samples;
+    device::NodataPattern nodata_mode() const {
+        return !holes                   ? device::NodataPattern::none
+               : has_whole_pixel_nodata ? device::NodataPattern::pixels
+                                        : device::NodataPattern::samples;
     }
     int cells() const { return device::cells_in(shape, radius_x, radius_y); }
 
@@ -192,14 +192,14 @@ using Primitive = std::variant<Tone, Matrix, Select, Blend, Stencil, Resample>;
 /// Identifies an image in a graph: 0 is the input, and node n produces value n + 1.
 using ValueId = int;
 
-struct Node {
+struct GraphNode {
     Primitive primitive;
     std::vector<ValueId> inputs;
     int channels;  ///< The number of channels of the result.
 };
 
 /// Every node comes after its inputs, and the last value is the result.
-using Graph = std::vector<Node>;
+using Graph = std::vector<GraphNode>;
 
 template <class... Cases>
 struct Overloaded : Cases... {

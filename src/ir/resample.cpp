@@ -93,7 +93,7 @@ TwoPassResizes two_pass_resizes_among(std::span<const Resample> resamples, Size 
     for (std::size_t n = 0; n < resamples.size(); ++n) {
         const Size result = resamples[n].size_after(size);
         if (resamples[n].kind == Resample::Kind::resize &&
-            values::is_lopsided(size.width, size.height, result.width, result.height)) {
+            values::resize_needs_two_passes(size.width, size.height, result.width, result.height)) {
             two_pass_resizes[n] =
                 result.height > size.height ? Resample::Side::height : Resample::Side::width;
         }

@@ -24,7 +24,7 @@ namespace pixweld {
 inline constexpr std::array<std::string_view, 5> resize_filter_names = {"lanczos", "cubic", "linear", "area",
                                                                         "nearest"};
 
-/// Restricts a resize along one axis to a region of interest: see ir/roi.hpp.
+/// Restricts a resize along one axis to a region of interest: see ir/regions/roi.hpp.
 struct AxisRoi {
     std::int64_t from = 0;  ///< The lengths of the whole input and the whole output.
     std::int64_t to = 0;

@@ -22,7 +22,7 @@ SampleType OpChain::type_at(std::ptrdiff_t position) const {
     if (position <= 0) return source_type;
     const auto cut = operations.begin() + position;
     if (std::all_of(operations.begin(), cut, [this](const Operation& operation) {
-            return only_moves(operation) || ranks_codes(operation, source_type);
+            return only_moves(operation) || ranks_stored_samples(operation, source_type);
         })) {
         return source_type;
     }

@@ -137,7 +137,7 @@ void Builder::add_tone(const ToneFunction& function, const std::vector<PerChanne
     for (int set = 0; set < tone.sets; ++set) {
         for (std::size_t n = 0; n < constants.size(); ++n) {
             const double value = constants[n][constants[n].size() == 1 ? 0 : set];
-            tone.constants.push_back(values::in_codes(value, function.units[n], white));
+            tone.constants.push_back(values::in_code_values(value, function.units[n], white));
         }
     }
     apply(std::move(tone));
@@ -379,19 +379,19 @@ Plan Builder::finish(const Format& stored) && {
                     channels_,
                     1,
                     AlphaMode::none,
-                    {0, narrow(highest_code(output))}},
+                    {0, narrow(highest_stored_value(output))}},
                channels_);
     select(inverse(stored_order(output)));
     if (stored.padding != Padding::none) {
         std::vector<int> picks = first_channels(channels_);
         picks.insert(stored.padding == Padding::first ? picks.begin() : picks.end(), -1);
-        append(Select{std::move(picks), narrow(highest_code(stored))}, stored.channels);
+        append(Select{std::move(picks), narrow(highest_stored_value(stored))}, stored.channels);
     }
     if (computes_ && effects_.changes_values && is_wide(input_.type) && may_show_rounding)
         effects_.warnings.emplace_back(
             "the samples go through arithmetic in float32, which keeps 24 bits of them");
     const auto for_kernel = [this](Format format) {
-        if (marked_ && !float_tells_nodata(format)) format.type = SampleType::f32;
+        if (marked_ && !float_distinguishes_nodata(format)) format.type = SampleType::f32;
         return format;
     };
     Plan plan = make_plan(for_kernel(input_), std::move(graph_), for_kernel(stored), std::move(effects_));

@@ -204,7 +204,7 @@ private:
     bool alpha_moved_ = false;  ///< Whether the user has put alpha among the colours on purpose.
     bool cmyk_;                 ///< Whether the first four channels are still CMYK.
     bool computes_ = false;
-    bool marked_ = false;  ///< Whether nodata has become device::nodata_mark.
+    bool marked_ = false;  ///< Whether nodata has become device::nodata_marker.
     /// For each channel, the input channel that it comes from unmixed, or one of the two constants below.
     std::vector<int> origins_;
     static constexpr int joined_origin = -1, mixed_origin = -2;

@@ -26,7 +26,7 @@ double valid_sample(double number, const Format& format) {
     load_samples(format.type, stored.data(), {&sample, 1});
     const std::optional<NodataRange> nodata = nodata_range(format);
     if (!nodata || !nodata->contains(sample)) return sample;
-    return number < nodata->value ? detour_of(format).below : detour_of(format).above;
+    return number < nodata->value ? nodata_neighbours(format).below : nodata_neighbours(format).above;
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ void Builder::filter(Stencil stencil, const BorderSpec& border) {
     begin_arithmetic();
     const int count = color_channels();
     if (!marked_ || stencil.is_fixed_3x3()) {
-        if (marked_) stencil.holes = {device::nodata_mark};
+        if (marked_) stencil.holes = {device::nodata_marker};
         return add_stencil(std::move(stencil), count, border);
     }
     // A convolution is linear, so the weight that falls on nodata can be summed separately and then given to
@@ -71,7 +71,7 @@ bool Builder::ranks_stored(const BorderSpec& border) const {
 
 void Builder::rank(Stencil stencil, const BorderSpec& border) {
     if (!ranks_stored(border)) begin_arithmetic();
-    stencil.holes = marked_ ? NodataRange{device::nodata_mark} : nodata_range(input_);
+    stencil.holes = marked_ ? NodataRange{device::nodata_marker} : nodata_range(input_);
     if (!computes_ && is_wide(input_.type))
         stencil.exact_fill = valid_sample(fill_of(border) * white_, input_);
     if (stencil.holes || stencil.kind == Stencil::Kind::median || stencil.shape != Shape::square)
@@ -84,17 +84,19 @@ void Builder::rank(Stencil stencil, const BorderSpec& border) {
 }
 
 void Builder::leave_exact_ranks() {
-    const auto is_filter = [](const Node& node) { return std::holds_alternative<Stencil>(node.primitive); };
+    const auto is_filter = [](const GraphNode& node) {
+        return std::holds_alternative<Stencil>(node.primitive);
+    };
     if (std::ranges::none_of(graph_, is_filter)) return;
     // So far the graph is a simple chain, and no node depends on whether nodata is marked. So the marking can
     // move to its start.
     Graph earlier = std::exchange(graph_, {});
     channels_ = input_.channels;
     if (stored_nodata(input_)) mark_nodata();
-    for (Node& node : earlier) {
+    for (GraphNode& node : earlier) {
         if (auto* stencil = std::get_if<Stencil>(&node.primitive)) {
             stencil->exact_fill.reset();
-            if (marked_) stencil->holes = {device::nodata_mark};
+            if (marked_) stencil->holes = {device::nodata_marker};
         }
         append(std::move(node.primitive), node.channels);
     }
@@ -192,8 +194,8 @@ void Builder::bilateral(int radius, double sigma_space, double sigma_color, cons
                     values::bilateral_constants(radius, sigma_space, sigma_color * white_ * gain)};
     const bool by_pixel = begin_mixing();
     begin_arithmetic();
-    if (marked_) stencil.holes = {device::nodata_mark};
-    stencil.has_whole_holes = by_pixel && color_channels() == 3;
+    if (marked_) stencil.holes = {device::nodata_marker};
+    stencil.has_whole_pixel_nodata = by_pixel && color_channels() == 3;
     if (by_pixel) join_color_nodata();
     if (gain != 1) scale(color_channels(), gain);
     add_stencil(std::move(stencil), color_channels(), {border.border, border.fill * gain});

@@ -1,6 +1,6 @@
 // The Builder's methods for nodata.
 //
-// Between steps, nodata is one particular float, the marker device::nodata_mark. Within a step, extra
+// Between steps, nodata is one particular float, the marker device::nodata_marker. Within a step, extra
 // channels carry the masks and originals that it needs, so that the engines need not know about nodata.
 #include <fmt/format.h>
 
@@ -43,9 +43,9 @@ float edge_toward(float neighbour, const Format& format) {
 std::vector<float> storing_constants(const Format& format) {
     const auto nodata = static_cast<float>(stored_nodata(format).value());
     if (std::isnan(nodata)) return {nodata, 1, 0, 0, 0, nodata};
-    const Detour detour = detour_of(format);
-    const auto below = static_cast<float>(detour.below);
-    const auto above = static_cast<float>(detour.above);
+    const NodataNeighbours neighbours = nodata_neighbours(format);
+    const auto below = static_cast<float>(neighbours.below);
+    const auto above = static_cast<float>(neighbours.above);
     // At a limit of the type, integers are clipped onto the nodata value, while floats overflow to infinity.
     const auto edge = [&](float neighbour, float outward) {
         if ((neighbour > nodata) == (outward > 0)) return edge_toward(neighbour, format);
@@ -69,13 +69,14 @@ void Builder::arrange(std::initializer_list<std::array<int, 2>> groups, int rest
 void Builder::mark_nodata() {
     marked_ = true;
     effects_.changes_values = true;
-    if (!float_tells_nodata(input_)) return;
+    if (!float_distinguishes_nodata(input_)) return;
     const std::optional<NodataRange> nodata = nodata_range(input_);
     if (nodata && !is_float(input_.type))
-        return append(plain_tone<device::Substitute>(channels_, {narrow(nodata->value), device::nodata_mark}),
-                      channels_);
+        return append(
+            plain_tone<device::Substitute>(channels_, {narrow(nodata->value), device::nodata_marker}),
+            channels_);
     // The range from 1 to 0 is empty, so only NaN matches.
-    std::vector constants = {1.0F, 0.0F, nodata ? device::nodata_mark : no_number};
+    std::vector constants = {1.0F, 0.0F, nodata ? device::nodata_marker : no_number};
     if (nodata && !std::isnan(nodata->value))
         constants = {narrow(nodata->lowest), narrow(nodata->highest), no_number};
     append(plain_tone<device::MarkNodata>(channels_, std::move(constants)), channels_);
@@ -92,18 +93,18 @@ void Builder::store_nodata(const Format& output, bool mixes_by_pixel) {
             fmt::format("the input has nodata, so the output needs a nodata value that {} can hold",
                         to_string(output.type)));
     }
-    if (float_tells_nodata(output))
+    if (float_distinguishes_nodata(output))
         append(plain_tone<device::StoreNodata>(channels_, storing_constants(output)), channels_);
 }
 
 void Builder::replace_nodata(int count, float by, std::optional<float> others) {
     append(others ? plain_tone<device::ReplaceNodata>(count, {by, *others})
-                  : plain_tone<device::Substitute>(count, {device::nodata_mark, by}),
+                  : plain_tone<device::Substitute>(count, {device::nodata_marker, by}),
            channels_);
 }
 
 void Builder::keep_nodata(int count) {
-    append(Blend{blend_function<device::KeepNodata>, count, {device::nodata_mark}}, channels_ - count);
+    append(Blend{blend_function<device::KeepNodata>, count, {device::nodata_marker}}, channels_ - count);
 }
 
 void Builder::split_nodata(int count, float for_nodata) {
@@ -214,7 +215,7 @@ void Builder::flag_rows(const Matrix& matrix) {
     arrange({{0, columns}}, 0);
     replace_nodata(columns, 1, 0);
     append(std::move(contributors), channels_ - columns + rows);
-    append(plain_tone<device::Threshold>(rows, {0, device::nodata_mark}), channels_);
+    append(plain_tone<device::Threshold>(rows, {0, device::nodata_marker}), channels_);
     arrange({{rows, columns}, {0, rows}}, rows + columns);
 }
 

@@ -8,24 +8,24 @@ namespace pixweld {
 namespace {
 
 using values::ChromaTaps;
-using values::Coding;
-using values::Mixture;
+using values::ColorTransform;
+using values::YuvCoding;
 
-Matrix matrix_of(const Mixture& mixture) {
+Matrix matrix_of(const ColorTransform& color_transform) {
     Matrix matrix{3, 3, false, {}};
     for (std::size_t row = 0; row < 3; ++row) {
-        for (const double weight : mixture.rows[row]) matrix.constants.push_back(narrow(weight));
-        matrix.constants.push_back(narrow(mixture.offsets[row]));
+        for (const double weight : color_transform.rows[row]) matrix.constants.push_back(narrow(weight));
+        matrix.constants.push_back(narrow(color_transform.offsets[row]));
     }
     return matrix;
 }
 
-void mix_colors(const Mixture& mixture, Builder& image) {
+void mix_colors(const ColorTransform& color_transform, Builder& image) {
     if (image.color_channels() < 3) throw UsageError("the image needs three colour channels");
     std::vector<std::vector<double>> rows;
-    rows.reserve(std::size(mixture.rows));
-    for (const values::Triple& row : mixture.rows) rows.emplace_back(row.begin(), row.end());
-    image.mix(rows, {mixture.offsets.begin(), mixture.offsets.end()});
+    rows.reserve(std::size(color_transform.rows));
+    for (const values::Triple& row : color_transform.rows) rows.emplace_back(row.begin(), row.end());
+    image.mix(rows, {color_transform.offsets.begin(), color_transform.offsets.end()});
 }
 
 Stencil chroma_filter(ChromaTaps taps, bool down) {
@@ -49,7 +49,7 @@ void Builder::read_yuv() {
     }
     // The offsets are subtracted before the matrix and not within it, so that black is exactly 0 and grey has
     // three equal channels.
-    const Coding coding(yuv, input_.packing->bits, 1);
+    const YuvCoding coding(yuv, input_.packing->bits, 1);
     Tone centre{tone_function<device::Affine>, 3, 3, AlphaMode::none, {}};
     for (const double zero : coding.zeros)
         centre.constants.insert(centre.constants.end(), {1, narrow(-zero)});
@@ -60,7 +60,7 @@ void Builder::read_yuv() {
 
 void Builder::write_yuv(const Format& output) {
     const Yuv& yuv = output.yuv;
-    const Coding coding(yuv, output.packing->bits, 1);
+    const YuvCoding coding(yuv, output.packing->bits, 1);
     append(matrix_of(coding.from_rgb(white_)), 3);
     for (const bool down : {false, true}) {
         const ChromaTaps taps = values::writing_taps(yuv, sharing(*output.packing, down), down);

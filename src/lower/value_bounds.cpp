@@ -117,7 +117,7 @@ ChannelBounds bounds_after(const Resample& resample, ChannelBounds channels) {
     return channels;
 }
 
-ChannelBounds blend_bounds(const Blend& blend, const Node& node, std::span<const ChannelBounds> values) {
+ChannelBounds blend_bounds(const Blend& blend, const GraphNode& node, std::span<const ChannelBounds> values) {
     ChannelBounds result(static_cast<std::size_t>(node.channels), no_bounds);
     if (blend.function.index != blend_function<device::Unsharp>.index || node.inputs.size() != 2)
         return result;
@@ -137,7 +137,7 @@ ValueBounds::ValueBounds(int channels, double low, double high)
     : values_{ChannelBounds(static_cast<std::size_t>(channels), {low, high})} {}
 
 double ValueBounds::largest_magnitude(const Graph& graph) {
-    for (const Node& node : std::span(graph).subspan(values_.size() - 1)) {
+    for (const GraphNode& node : std::span(graph).subspan(values_.size() - 1)) {
         const ChannelBounds& input = values_[node.inputs[0]];
         values_.push_back(match(
             node.primitive, [&](const Tone& tone) { return bounds_after(tone, input); },

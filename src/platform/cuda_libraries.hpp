@@ -28,6 +28,6 @@ std::string file_stamp(const std::filesystem::path& path);
 std::string loader_state();
 
 /// The path of the shared library or program that is loaded at `address`.
-std::filesystem::path file_holding(const void* address);
+std::filesystem::path binary_containing(const void* address);
 
 }  // namespace pixweld::platform

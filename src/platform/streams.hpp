@@ -28,7 +28,7 @@ bool is_standard_error_a_terminal();
 
 /// A callback that is called several times a second during a long wait, and cancels it by throwing. May be
 /// empty.
-using Watch = std::function<void()>;
+using CancelCheck = std::function<void()>;
 
 /// The process that was reading the output has closed it.
 class OutputClosed : public FileError {
@@ -39,7 +39,7 @@ public:
 /// Never waits for more bytes than the caller has requested.
 class InputStream {
 public:
-    InputStream(const std::filesystem::path& path, Watch watch);
+    InputStream(const std::filesystem::path& path, CancelCheck cancel_check);
     ~InputStream();
     InputStream(const InputStream&) = delete;
     InputStream& operator=(const InputStream&) = delete;
@@ -58,7 +58,7 @@ private:
     std::size_t read_some(void* bytes, std::size_t room);
 
     std::intptr_t handle_ = -1;
-    Watch watch_;
+    CancelCheck cancel_check_;
     std::optional<std::uint64_t> unread_;  ///< For a regular file, the bytes left beyond `ahead_`.
     std::vector<char> buffer_;
     std::string_view ahead_;  ///< The bytes of `buffer_` that were peeked at but not yet read.
@@ -67,7 +67,7 @@ private:
 class OutputStream {
 public:
     /// Does not wait for a named pipe to have a reader.
-    OutputStream(std::filesystem::path path, Watch watch);
+    OutputStream(std::filesystem::path path, CancelCheck cancel_check);
     ~OutputStream();
     OutputStream(const OutputStream&) = delete;
     OutputStream& operator=(const OutputStream&) = delete;
@@ -82,7 +82,7 @@ private:
     bool try_to_open();
 
     const std::filesystem::path path_;
-    Watch watch_;
+    CancelCheck cancel_check_;
     std::mutex opening_;
     std::atomic<std::intptr_t> handle_ = -1;
     bool socket_ = false;

@@ -31,6 +31,9 @@ std::uint32_t secure_random_bits();
 /// neither.
 void open_in_browser(const std::string& address);
 
+/// The file name of a major version of a shared library on this system, such as libgeotiff.so.5.
+std::string library_file_name(const std::string& name, int major);
+
 /// A shared library, which stays loaded for the life of the process.
 class Library {
 public:

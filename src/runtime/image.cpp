@@ -10,9 +10,9 @@ Image::Image(std::int64_t width, std::int64_t height, const Format& format, Memo
     : view_{nullptr, width, height, format, 0, memory} {
     validate(width, height, format);
     storage_ = allocate_storage(memory, gpu, size_in_bytes());
-    view_ = packed_like(view_, storage_.get(), memory);
+    view_ = contiguous_like(view_, storage_.get(), memory);
 }
 
-std::size_t Image::size_in_bytes() const { return packed_size(view_); }
+std::size_t Image::size_in_bytes() const { return contiguous_size(view_); }
 
 }  // namespace pixweld

@@ -17,7 +17,7 @@ constexpr std::uint64_t max_file_bytes = 16 << 20;
 
 /// Kernels are square, or odd on both sides. Any other shape suggests that a header or an empty line was
 /// misread.
-void check_unusual_shape(const text::Rows<double>& rows, std::size_t width, std::size_t height) {
+void check_unusual_shape(const text::RowParser<double>& rows, std::size_t width, std::size_t height) {
     if (width == height || (width % 2 == 1 && height % 2 == 1)) return;
     if (rows.counts_columns())
         throw FileError(
@@ -36,7 +36,7 @@ Literal read_matrix(const platform::File& file, std::size_t position) {
         throw FileError(fmt::format("it has {} MiB, but {}", file.size() >> 20, limit));
 
     Literal matrix{.kind = Literal::Kind::list, .position = position};
-    text::Rows<double> rows(file);
+    text::RowParser<double> rows(file);
     std::int64_t matrix_line = 0;
     while (rows.next()) {
         const auto refuse = [&](const std::string& problem) {
@@ -72,9 +72,9 @@ Literal read_matrix(const platform::File& file, std::size_t position) {
     const auto starts_with_minus_zero = [&](const Literal& row) {
         return starts_with_zero(row) && std::signbit(row.items[0].number);
     };
-    if (!rows.column_doubt().empty() && (std::ranges::all_of(matrix.items, starts_with_zero) ||
-                                         std::ranges::any_of(matrix.items, starts_with_minus_zero)))
-        throw FileError(rows.column_doubt());
+    if (!rows.column_ambiguity().empty() && (std::ranges::all_of(matrix.items, starts_with_zero) ||
+                                             std::ranges::any_of(matrix.items, starts_with_minus_zero)))
+        throw FileError(rows.column_ambiguity());
     return matrix;
 }
 
@@ -82,15 +82,15 @@ Literal read_matrix(const platform::File& file, std::size_t position) {
 
 Literal read_kernel(const StepDefinition& step, const Literal& name) {
     if (name.text.find('\0') != std::string::npos)
-        throw Mistake{name.position, fmt::format("{}: a file's name cannot have a zero byte", step.name)};
+        throw ParseError{name.position, fmt::format("{}: a file's name cannot have a zero byte", step.name)};
     try {
         Literal matrix = read_matrix(platform::File(name.text), name.position);
         std::error_code ignored;
         matrix.text = std::filesystem::absolute(name.text, ignored).string();
         return matrix;
     } catch (const FileError& error) {
-        throw Mistake{name.position,
-                      fmt::format("{}: kernel file '{}': {}", step.name, name.text, error.what())};
+        throw ParseError{name.position,
+                         fmt::format("{}: kernel file '{}': {}", step.name, name.text, error.what())};
     }
 }
 

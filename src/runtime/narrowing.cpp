@@ -45,26 +45,26 @@ void mark_wide(const ConstView& source, const View& floats) {
     using Sample = WideSample<Number>;
     convert_samples<Number, float>(source, floats, [nodata](Number sample) {
         const float value = Sample::decode(std::bit_cast<typename Sample::Raw>(sample));
-        return nodata.contains(sample) ? device::nodata_mark : device::as_valid(value);
+        return nodata.contains(sample) ? device::nodata_marker : device::as_valid(value);
     });
 }
 
 template <class Number>
 void store_wide(const ConstView& floats, const View& target) {
     const NodataRange nodata = nodata_range(target.format).value();
-    const Detour detour = detour_of(target.format);
+    const NodataNeighbours neighbours = nodata_neighbours(target.format);
     convert_samples<float, Number>(floats, target, [&](float value) {
         if (device::is_nodata(value)) return static_cast<Number>(nodata.value);
         const auto sample = std::bit_cast<Number>(WideSample<Number>::encode(value));
         if (!nodata.contains(sample)) return sample;
-        return static_cast<Number>(value < nodata.value ? detour.below : detour.above);
+        return static_cast<Number>(value < nodata.value ? neighbours.below : neighbours.above);
     });
 }
 
 /// A contiguous float32 image in `buffer`, with the size and the arrangement of `view`.
 View floats_like(ConstView view, Buffer& buffer) {
     view.format.type = SampleType::f32;
-    return packed_like(view, buffer.reserve(packed_size(view)), Memory::host);
+    return contiguous_like(view, buffer.reserve(contiguous_size(view)), Memory::host);
 }
 
 class Narrowing final : public Executable {
@@ -74,7 +74,7 @@ public:
     void run(std::span<const Task> tasks, const RunOptions& options) const override {
         for (const Task& task : tasks) {
             if (task.input.memory != Memory::device && task.output.memory != Memory::device) continue;
-            const Format& format = float_tells_nodata(plan_.input) ? plan_.output : plan_.input;
+            const Format& format = float_distinguishes_nodata(plan_.input) ? plan_.output : plan_.input;
             throw UsageError(fmt::format("the nodata of {} needs images in host memory", to_string(format)));
         }
         Buffer input;

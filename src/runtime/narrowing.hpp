@@ -1,7 +1,7 @@
 // Handles nodata values that float32 cannot tell from their neighbours, such as the largest u32 or any f64.
 //
 // The host finds the nodata samples in the stored type before the chain runs, and puts them back afterwards.
-// At such an end, the chain itself has float32 samples, with device::nodata_mark for nodata.
+// At such an end, the chain itself has float32 samples, with device::nodata_marker for nodata.
 #pragma once
 
 #include "ir/backend.hpp"

@@ -129,7 +129,7 @@ private:
         Plan plan = lower(steps, resolved(input), two_pass_resizes, output.is_yuv()).finish(resolved(output));
         plan.input = input;
         plan.output = output;
-        if (roi_) narrow_to(*roi_, plan.chain);
+        if (roi_) restrict_to_roi(*roi_, plan.chain);
         return plans.emplace_back(std::move(plan));
     }
 

@@ -6,7 +6,7 @@
 
 #include "core/views.hpp"
 #include "ir/backend.hpp"
-#include "ir/roi.hpp"
+#include "ir/regions/roi.hpp"
 #include "pixweld/pipeline.hpp"
 #include "steps/step.hpp"
 
@@ -51,8 +51,8 @@ struct PipelineAccess {
     static const Plan& plan(const Pipeline& pipeline, const Format& input, const Format& output,
                             std::optional<Size> size = {});
 
-    /// A pipeline that computes a region of interest from its compacted input: see ir/roi.hpp. It may only be
-    /// run.
+    /// A pipeline that computes a region of interest from its compacted input: see ir/regions/roi.hpp. It may
+    /// only be run.
     static Pipeline for_roi(const Pipeline& pipeline, const RoiPlan& roi);
 
     /// The executable for one of the pipeline's own plans.

@@ -175,7 +175,7 @@ void check_levels(std::span<const Step> steps, const Format& input, std::optiona
     plain.nodata.reset();
     if (plain.alpha == Alpha::premultiplied) plain.alpha = Alpha::straight;
     Builder image(plain, {});
-    const double top = highest.value_or(highest_code(input));
+    const double top = highest.value_or(highest_stored_value(input));
     ValueBounds bounds(input.channels, is_signed_integer(input.type) ? -top - 1 : 0, top);
     const Step* scaling = nullptr;
     for (std::size_t n = 0; n < steps.size(); ++n) {

@@ -96,8 +96,8 @@ private:
     }
 
     [[noreturn]] void refuse(const Literal& value, std::string_view found) const {
-        throw Mistake{value.position, fmt::format("{}: {} must be {}, not {}", step_.name, parameter_.name,
-                                                  accepts(parameter_), found)};
+        throw ParseError{value.position, fmt::format("{}: {} must be {}, not {}", step_.name, parameter_.name,
+                                                     accepts(parameter_), found)};
     }
 
     const StepDefinition& step_;

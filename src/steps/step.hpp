@@ -37,7 +37,7 @@ struct Literal {
 };
 
 /// An error at one byte of the pipeline's text. The parser turns it into a PipelineError.
-struct Mistake {
+struct ParseError {
     std::size_t position;
     std::string message;
 };
@@ -133,7 +133,7 @@ struct StepDefinition {
     /// The step's effect on the meaning of values. Null means that it remaps them, which is the safe guess
     /// for metadata.
     StepEffect (*effect)(const Step&, const StepInput&) = nullptr;
-    /// Checks that involve more than one parameter. Throws a Mistake.
+    /// Checks that involve more than one parameter. Throws a ParseError.
     void (*check)(const Step&) = nullptr;
     /// The resamples of a step that changes the size or moves pixels. They do not depend on the format.
     std::vector<Resample> (*resamples)(const Step&) = nullptr;
@@ -162,7 +162,7 @@ struct Step {
     std::vector<std::vector<double>> matrix(std::string_view name) const;
 };
 
-/// Throws a Mistake unless `value` suits `parameter`.
+/// Throws a ParseError unless `value` suits `parameter`.
 void check_argument(const StepDefinition& step, const Parameter& parameter, const Literal& value);
 
 /// What `parameter` accepts, in words.

@@ -75,7 +75,7 @@ private:
     }
 
     [[noreturn]] void refuse(std::size_t position, std::string_view problem) const {
-        throw Mistake{position, fmt::format("{}: {}; write {}", step_.name, problem, signature(step_))};
+        throw ParseError{position, fmt::format("{}: {}; write {}", step_.name, problem, signature(step_))};
     }
 
     const StepDefinition& step_;
@@ -90,7 +90,7 @@ Step parse_step(Scanner& scanner, const KernelReader& kernel_reader) {
     const std::string_view name = scanner.word();
     if (name.empty()) scanner.expected("the name of a step");
     const StepDefinition* definition = find_step(name);
-    if (definition == nullptr) throw Mistake{start, unknown_step(name)};
+    if (definition == nullptr) throw ParseError{start, unknown_step(name)};
     if (!scanner.accept('(')) scanner.expected(fmt::format("'(', as in {}", definition->example));
 
     Binding binding(*definition, kernel_reader);
@@ -108,7 +108,7 @@ std::vector<Step> parse_steps(std::string_view text, const KernelReader& kernel_
     if (scanner.at_end()) return steps;
     do {
         if (steps.size() == max_steps) {
-            throw Mistake{scanner.position(), fmt::format("a pipeline has at most {} steps", max_steps)};
+            throw ParseError{scanner.position(), fmt::format("a pipeline has at most {} steps", max_steps)};
         }
         steps.push_back(parse_step(scanner, kernel_reader));
     } while (scanner.accept('|'));
@@ -139,7 +139,7 @@ std::string quote_with_caret(std::string_view text, std::size_t position) {
 
 }  // namespace
 
-PipelineError error_at(std::string_view text, const Mistake& mistake) {
+PipelineError error_at(std::string_view text, const ParseError& mistake) {
     const std::size_t column = characters_in(text.substr(0, mistake.position)) + 1;
     return {fmt::format("pipeline, column {}: {}\n{}", column, mistake.message,
                         quote_with_caret(text, mistake.position)),
@@ -149,7 +149,7 @@ PipelineError error_at(std::string_view text, const Mistake& mistake) {
 std::vector<Step> parse_pipeline(std::string_view text, const KernelReader& kernel_reader) {
     try {
         return parse_steps(text, kernel_reader);
-    } catch (const Mistake& mistake) {
+    } catch (const ParseError& mistake) {
         throw error_at(text, mistake);
     }
 }

@@ -23,6 +23,6 @@ using KernelReader = std::function<Literal(const StepDefinition&, const Literal&
 /// Throws a PipelineError that points at the first error in `text`.
 std::vector<Step> parse_pipeline(std::string_view text, const KernelReader& kernel_reader);
 
-PipelineError error_at(std::string_view text, const Mistake& mistake);
+PipelineError error_at(std::string_view text, const ParseError& mistake);
 
 }  // namespace pixweld

@@ -52,7 +52,7 @@ Literal Scanner::literal(int depth) {
 
 Literal Scanner::list(std::size_t start, char closing, int depth) {
     if (depth > max_list_depth)
-        throw Mistake{start, fmt::format("lists nest at most {} deep", max_list_depth)};
+        throw ParseError{start, fmt::format("lists nest at most {} deep", max_list_depth)};
     Literal result{.kind = Literal::Kind::list, .position = start};
     while (!accept(closing)) {
         result.items.push_back(literal(depth));
@@ -68,7 +68,7 @@ Literal Scanner::list(std::size_t start, char closing, int depth) {
 Literal Scanner::quoted(std::size_t start) {
     // There are no escapes, so that a Windows path can be written as it is.
     const std::size_t end = text_.find(text_[start], next_);
-    if (end == std::string_view::npos) throw Mistake{start, "this string has no closing quote"};
+    if (end == std::string_view::npos) throw ParseError{start, "this string has no closing quote"};
     next_ = end + 1;
     return {.kind = Literal::Kind::text,
             .text = std::string(text_.substr(start + 1, end - start - 1)),
@@ -85,24 +85,24 @@ Literal Scanner::number(std::size_t start) {
     const char* const end = text_.data() + text_.size();
     const auto [rest, problem] = std::from_chars(text_.data() + next_, end, value);
     if (problem == std::errc::invalid_argument) expected("a value");
-    if (problem == std::errc::result_out_of_range) throw Mistake{start, "this number is out of range"};
+    if (problem == std::errc::result_out_of_range) throw ParseError{start, "this number is out of range"};
     next_ = static_cast<std::size_t>(rest - text_.data());
     if (rest != end && (is_letter(*rest) || *rest == '.')) {
-        throw Mistake{start, "this is not a number: write one like 2, -0.5 or 1e-3"};
+        throw ParseError{start, "this is not a number: write one like 2, -0.5 or 1e-3"};
     }
     return {.number = negative ? -value : value, .position = start};
 }
 
 void Scanner::expected(std::string_view what) {
-    if (at_end()) throw Mistake{next_, fmt::format("expected {}, but the pipeline ends here", what)};
+    if (at_end()) throw ParseError{next_, fmt::format("expected {}, but the pipeline ends here", what)};
     std::size_t end = next_ + 1;
     while (end < text_.size() && end < next_ + 4 && is_continuation(text_[end])) ++end;
     const auto first = static_cast<unsigned char>(text_[next_]);
     if (first < 0x20)
-        throw Mistake{next_, fmt::format("expected {}, not the control character {}", what, first)};
-    throw Mistake{next_,
-                  fmt::format("expected {}, not '{}'{}", what, text_.substr(next_, end - next_),
-                              first >= 0x80 ? " (only plain ASCII quotes, signs and spaces count)" : "")};
+        throw ParseError{next_, fmt::format("expected {}, not the control character {}", what, first)};
+    throw ParseError{next_,
+                     fmt::format("expected {}, not '{}'{}", what, text_.substr(next_, end - next_),
+                                 first >= 0x80 ? " (only plain ASCII quotes, signs and spaces count)" : "")};
 }
 
 }  // namespace pixweld

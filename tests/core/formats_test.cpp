@@ -30,7 +30,7 @@ TEST(FormatSizes, RoundChromaAndGroupsUp) {
         for (const int width : {1, 2, 3, 5, 6, 7, 47, 48, 49}) {
             for (const int height : {1, 2, 3}) {
                 EXPECT_EQ(Image(width, height, format).size_in_bytes(),
-                          Canvas(width, height, format).bytes.size())
+                          TestImage(width, height, format).bytes.size())
                     << width << "x" << height << " of " << name;
             }
         }

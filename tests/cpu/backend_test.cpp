@@ -21,7 +21,8 @@ namespace {
 using namespace pixweld;
 using namespace support;
 
-void run_with(const cpu::Routines& routines, const Pipeline& pipeline, const Canvas& input, Canvas& output) {
+void run_with(const cpu::Routines& routines, const Pipeline& pipeline, const TestImage& input,
+              TestImage& output) {
     const Task task = checked_task(input.view(), output.view(), output.size());
     const Plan& plan = PipelineAccess::plan(pipeline, input.format(), output.format());
     cpu::CpuBackend(routines).prepare(plan.chain)->run({&task, 1}, {});
@@ -38,10 +39,10 @@ TEST_P(InstructionSet, WritesTheBaselinesBytes) {
         Random random(seed);
         const Scenario scenario = random_scenario(random);
         const auto width = static_cast<std::int64_t>(1 + random() % 200);
-        Canvas input(width, 2, scenario.input, random_placement(random));
-        seed % 2 == 0 ? input.fill_plausibly(random) : input.fill_wildly(random);
-        Canvas expected(width, 2, scenario.output, random_placement(random));
-        Canvas actual = expected;
+        TestImage input(width, 2, scenario.input, random_buffer_layout(random));
+        seed % 2 == 0 ? input.fill_random(random) : input.fill_random_bits(random);
+        TestImage expected(width, 2, scenario.output, random_buffer_layout(random));
+        TestImage actual = expected;
         const Pipeline pipeline(oracle::text_of(scenario.steps));
         run_with(*all.back(), pipeline, input, expected);
         run_with(**found, pipeline, input, actual);
@@ -59,9 +60,9 @@ TEST(Cpu, IsRightOnBothSidesOfEveryChunkSize) {
     for (const char* name : {"gray", "rgba64"}) {
         for (const std::int64_t size : {2, 64, 128, 256, 512, 1024, 2048}) {
             for (std::int64_t width = size - 1; width <= size + 1; ++width) {
-                Canvas input(width, 1, Format::named(name));
-                Canvas output = input;
-                input.fill_plausibly(random);
+                TestImage input(width, 1, Format::named(name));
+                TestImage output = input;
+                input.fill_random(random);
                 pipeline.run(input.view(), output.view());
                 EXPECT_TRUE(matches_oracle(steps, input, output)) << name << " " << width;
             }
@@ -99,19 +100,19 @@ TEST(Cpu, TranslatesEveryByteThroughItsChannelsTable) {
 
 TEST(Cpu, WritesTheSameBytesWithAnyNumberOfThreads) {
     Random random(2);
-    Canvas input(331, 100, Format::named("rgb48"), {2, 6});
-    input.fill_wildly(random);
+    TestImage input(331, 100, Format::named("rgb48"), {2, 6});
+    input.fill_random_bits(random);
     const Pipeline pipeline("transfer(pq, srgb) | gray()");
-    Canvas alone(331, 100, Format::named("gray16"), {0, 2});
-    Canvas shared = alone;
+    TestImage alone(331, 100, Format::named("gray16"), {0, 2});
+    TestImage shared = alone;
     pipeline.run(input.view(), alone.view(), {.threads = 1});
     pipeline.run(input.view(), shared.view(), {.threads = 7});
     EXPECT_TRUE(shared.has_bytes_of(alone));
 }
 
 TEST(Cpu, IgnoresTheCallersFloatingPointModes) {
-    const Canvas input = Canvas::of({SampleType::f32, 2}, {0x1p-130, 1 + 0x1p-23});
-    Canvas output = input;
+    const TestImage input = TestImage::of({SampleType::f32, 2}, {0x1p-130, 1 + 0x1p-23});
+    TestImage output = input;
     const Pipeline pipeline("exposure(0.75)");
     std::fenv_t saved{};
     std::fegetenv(&saved);

@@ -94,7 +94,7 @@ float ranked(const Around& at) {
     if (stencil.holes && at(0, 0) == stencil.hole()) return stencil.hole();
     std::vector<float> cells;
     for (int dx = -stencil.radius_x; dx <= stencil.radius_x; ++dx) {
-        const int reach = device::column_reach(stencil.shape, stencil.radius_y, dx);
+        const int reach = device::column_radius(stencil.shape, stencil.radius_y, dx);
         for (int dy = -reach; dy <= reach; ++dy) {
             if (stencil.holes && at(dx, dy) == stencil.hole()) continue;
             if (std::isnan(cells.emplace_back(at(dx, dy)))) return NAN;
@@ -108,7 +108,7 @@ float ranked(const Around& at) {
     return cells[rank];
 }
 
-template <device::Holes Kind>
+template <device::NodataPattern Kind>
 void bilateral(const Around& at, float* result) {
     using Sums = device::BilateralSums<Kind>;
     const Stencil& stencil = at.stencil;
@@ -134,7 +134,7 @@ void bilateral(const Around& at, float* result) {
 template <class Function>
 float stencil(const Around& at) {
     const float* constants = at.stencil.constants.data();
-    return at.stencil.holes ? device::apply_around_holes<Function>(at, at.stencil.hole(), constants)
+    return at.stencil.holes ? device::apply_around_nodata<Function>(at, at.stencil.hole(), constants)
                             : Function::apply(at, constants);
 }
 
@@ -237,10 +237,10 @@ Floats mapped(const Floats& before, int channels, const Compute& compute) {
 void filter_pixel(const Floats& image, const Stencil& stencil, std::int64_t x, std::int64_t y,
                   float* result) {
     if (stencil.kind == Stencil::Kind::bilateral) {
-        using enum device::Holes;
+        using enum device::NodataPattern;
         const std::array by_nodata = {bilateral<none>, bilateral<pixels>, bilateral<samples>};
-        return by_nodata.at(static_cast<std::size_t>(stencil.kind_of_holes()))({image, stencil, x, y, 0},
-                                                                               result);
+        return by_nodata.at(static_cast<std::size_t>(stencil.nodata_mode()))({image, stencil, x, y, 0},
+                                                                             result);
     }
     for (int n = 0; n < stencil.count; ++n) result[n] = filtered({image, stencil, x, y, n});
 }
@@ -285,10 +285,10 @@ std::vector<float> origins_of(const OpChain& chain, Size size) {
     return numbers.samples;
 }
 
-void run_interleaved(const OpChain& chain, const Canvas& input, Canvas& output);
+void run_interleaved(const OpChain& chain, const TestImage& input, TestImage& output);
 
 /// Runs an exact chain. Floats cannot hold its samples, so each is replaced by its rank among all of them.
-void run_on_ordinals(OpChain chain, const Canvas& input, Canvas& output) {
+void run_on_ordinals(OpChain chain, const TestImage& input, TestImage& output) {
     const auto precedes = [](double a, double b) {
         return a == b ? std::signbit(a) && !std::signbit(b) : a < b;
     };
@@ -319,8 +319,9 @@ void run_on_ordinals(OpChain chain, const Canvas& input, Canvas& output) {
         }
     }
     const auto height = static_cast<int>(input.size().height);
-    Canvas places(output.size().width, output.size().height, {SampleType::f32, output.format().channels});
-    run_interleaved(chain, Canvas::of({SampleType::f32, input.format().channels}, samples, height), places);
+    TestImage places(output.size().width, output.size().height, {SampleType::f32, output.format().channels});
+    run_interleaved(chain, TestImage::of({SampleType::f32, input.format().channels}, samples, height),
+                    places);
     samples = places.samples();
     for (double& sample : samples) {
         if (!std::isnan(sample))
@@ -329,7 +330,7 @@ void run_on_ordinals(OpChain chain, const Canvas& input, Canvas& output) {
     output.set_samples(samples);
 }
 
-void run_interleaved(const OpChain& chain, const Canvas& input, Canvas& output) {
+void run_interleaved(const OpChain& chain, const TestImage& input, TestImage& output) {
     if (chain.is_exact()) return run_on_ordinals(chain, input, output);
     const Task task = checked_task(input.view(), output.view(), output.size());
     Floats image{task.input.width, task.input.height, chain.source_channels, chain.widening};
@@ -350,7 +351,7 @@ void run_interleaved(const OpChain& chain, const Canvas& input, Canvas& output) 
     }
 }
 
-/// Rotates the channels of YUV pixels: a Canvas orders them Y, U, V, and a chain U, V, Y.
+/// Rotates the channels of YUV pixels: a TestImage orders them Y, U, V, and a chain U, V, Y.
 std::vector<double> rotated(std::vector<double> samples, const Format& format, int first) {
     for (auto pixel = samples.begin(); format.is_yuv() && pixel != samples.end(); pixel += 3)
         std::rotate(pixel, pixel + first, pixel + 3);
@@ -359,14 +360,14 @@ std::vector<double> rotated(std::vector<double> samples, const Format& format, i
 
 }  // namespace
 
-void run_literally(const OpChain& chain, const Canvas& input, Canvas& output) {
+void run_literally(const OpChain& chain, const TestImage& input, TestImage& output) {
     if (chain.is_interleaved()) return run_interleaved(chain, input, output);
     const Format& from = input.format();
     const Format& to = output.format();
-    Canvas result(output.size().width, output.size().height, {to.type, to.channels});
+    TestImage result(output.size().width, output.size().height, {to.type, to.channels});
     run_interleaved(chain,
-                    Canvas::of({from.type, from.channels}, rotated(input.samples(), from, 1),
-                               static_cast<int>(input.size().height)),
+                    TestImage::of({from.type, from.channels}, rotated(input.samples(), from, 1),
+                                  static_cast<int>(input.size().height)),
                     result);
     std::vector<double> samples = rotated(result.samples(), to, 2);
     for (std::size_t n = 0; to.packing != nullptr && n < samples.size(); ++n)

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "ir/plan.hpp"
-#include "support/canvas.hpp"
+#include "support/test_image.hpp"
 
 namespace support {
 
 /// Writes exactly the bytes that every backend must write. Only tones, matrices, selections and type
 /// conversions are delegated to the CPU backend.
-void run_literally(const pixweld::OpChain& chain, const Canvas& input, Canvas& output);
+void run_literally(const pixweld::OpChain& chain, const TestImage& input, TestImage& output);
 
 }  // namespace support

@@ -4,7 +4,7 @@
 #include "cpu/resample/yuv_nodes.hpp"
 #include "cpu/schedule/node_pipeline.hpp"
 #include "cpu/trial.hpp"
-#include "ir/band_tasks.hpp"
+#include "ir/regions/band_tasks.hpp"
 
 namespace {
 
@@ -24,7 +24,7 @@ Trial named_trial(const std::string& text, const char* from, const char* to, Siz
 
 Trial random_node_trial(int seed, Random& random) {
     return sized_trial(
-        seed % 2 == 0 ? random_format_scenario(random) : random_reshape_scenario(random, {70, 24}), random);
+        seed % 2 == 0 ? random_format_scenario(random) : random_geometry_scenario(random, {70, 24}), random);
 }
 
 /// Runs the task in random bands. Each gets a copy of only the input rows that it needs, so that a sanitizer
@@ -35,7 +35,7 @@ void run_in_bands(const Trial& trial, const Task& task, Random& random) {
         rows = round_up(from_one_to(static_cast<int>(task.output.height - top), random), multiple);
         Task band = band_of(trial.chain, task, top, rows);
         const Image copy(band.input.width, band.input.height, band.input.format);
-        const View own = packed_like(band.input, copy.view().data, Memory::host);
+        const View own = contiguous_like(band.input, copy.view().data, Memory::host);
         copy_rows(band.input, own);
         band.input = own;
         trial.run(band, 2);
@@ -137,7 +137,7 @@ void run_fenced(const cpu::Node& node, const cpu::NodeGeometry& geometry, Random
     if (target.packing != nullptr) packer.emplace(*target.packing, best_routines());
     std::vector<std::byte> memory(node.target.size_in_bytes(geometry.output.width, geometry.output.height));
     cpu::Output output(
-        {packed_view(memory.data(), geometry.output, node.target), 0, 0, packer ? &*packer : nullptr});
+        {contiguous_view(memory.data(), geometry.output, node.target), 0, 0, packer ? &*packer : nullptr});
     FencedInput input(geometry.input, node.required_input(geometry, tile), node.chain().source_format());
     node.run(geometry, input, output, tile);
 }
@@ -147,7 +147,7 @@ TEST(CpuNodes, NoNodeReadsBeyondItsRequiredInput) {
         SCOPED_TRACE(seed);
         Random random(seed);
         const SizedScenario scenario =
-            seed % 2 == 0 ? random_format_scenario(random) : random_reshape_scenario(random, {70, 24});
+            seed % 2 == 0 ? random_format_scenario(random) : random_geometry_scenario(random, {70, 24});
         const Pipeline pipeline(oracle::text_of(scenario.steps));
         const OpChain& chain = PipelineAccess::plan(pipeline, scenario.input, scenario.output).chain;
         if (chain.is_interleaved() && !chain.resamples()) continue;
@@ -196,8 +196,8 @@ TEST(CpuNodes, APackingNeedsNothingButItsTable) {
     const Format plain{SampleType::u16, 3};
     std::vector<std::uint16_t> samples = {0x1001, 0xffff, 1, 0, 0, 2, 0, 0, 3, 0, 0, 4};
     std::vector<std::uint8_t> bytes(16, 0xee);
-    const View pixels = packed_view(samples.data(), {4, 1}, plain);
-    const View stored = packed_view(bytes.data(), {4, 1}, packed);
+    const View pixels = contiguous_view(samples.data(), {4, 1}, plain);
+    const View stored = contiguous_view(bytes.data(), {4, 1}, packed);
     const auto run = [&](const View& from, const View& to) {
         cpu::backend()
             .prepare(make_chain(plain.type, 3, {}, plain.type, arrangement_of(from.format),
@@ -257,19 +257,19 @@ TEST(CpuNodes, ThreadsAndBatchesChangeNothing) {
          {std::tuple{"median(3) | resize(scale=0.7) | gaussian(1, border=wrap)", "nv12", "v210"},
           {"gaussian(12) | resize(scale=1.3, filter=cubic) | rotate(270)", "yuyv422", "gbrp"}}) {
         const Pipeline pipeline(text);
-        std::vector<Canvas> inputs;
-        std::vector<Canvas> alone;
+        std::vector<TestImage> inputs;
+        std::vector<TestImage> alone;
         for (const Size size : {Size{1301, 75}, {9, 5}, {70, 301}}) {
-            Canvas& input = inputs.emplace_back(size.width, size.height, Format::named(from));
+            TestImage& input = inputs.emplace_back(size.width, size.height, Format::named(from));
             std::ranges::generate(input.bytes, [&] { return static_cast<std::byte>(random()); });
             const Size result = pipeline.output_size(size);
             pipeline.run(input.view(),
                          alone.emplace_back(result.width, result.height, Format::named(to)).view(),
                          {.device = Device::cpu(), .threads = 1});
         }
-        std::vector<Canvas> together;
+        std::vector<TestImage> together;
         together.reserve(alone.size());
-        for (const Canvas& like : alone)
+        for (const TestImage& like : alone)
             together.emplace_back(like.size().width, like.size().height, like.format());
         pipeline.run(std::array<ConstView, 3>{inputs[0].view(), inputs[1].view(), inputs[2].view()},
                      std::array{together[0].view(), together[1].view(), together[2].view()},
@@ -293,7 +293,7 @@ TEST(CpuNodes, TheOutputMayBeTheInput) {
                                          {"", "rgbp", "yuv444p"},
                                          {"", "x2rgb10", "bgra"}}) {
         const Trial trial(text, Format::named(from), Format::named(to), 128, 6, random);
-        Canvas both = trial.input;
+        TestImage both = trial.input;
         View output = both.view();
         output.format = trial.blank.format();
         trial.run(checked_task(both.view(), output, both.size()), 3);
@@ -305,7 +305,7 @@ TEST(CpuNodes, TheOutputMayBeTheInput) {
 TEST(CpuNodes, NoIntermediateImageIsHeldWhole) {
     const Pipeline pipeline(
         "resize(1500, 1500, linear) | flip(vertical) | box(3, border=wrap) | resize(1, 1, area)");
-    Canvas pixel = Canvas::of(Format::named("grayf32"), {0.5});
+    TestImage pixel = TestImage::of(Format::named("grayf32"), {0.5});
     const auto run = [&] {
         pipeline.run(pixel.view(), pixel.view(), {.device = Device::cpu(), .threads = 1});
     };

@@ -97,7 +97,7 @@ TEST(CpuSlidingWindow, AChainMayBeSplitAtAnyOperation) {
             cpu::backend().prepare(chain)->run(std::array{checked_task(input, output, size_of(output))}, {});
         };
         EXPECT_TRUE(trial.is_matched_by([&](const Task& task) {
-            Canvas between(9, 7, {format.type, channels});
+            TestImage between(9, 7, {format.type, channels});
             run(make_chain(format.type, 4, {all.begin(), cut}, format.type), task.input, between.view());
             run(make_chain(format.type, channels, {cut, all.end()}, format.type), between.view(),
                 task.output);
@@ -111,16 +111,16 @@ TEST(CpuSlidingWindow, ThreadsAndWorkingInPlaceChangeNothing) {
     for (const std::string_view border : border_names) {
         const Pipeline pipeline(
             fmt::format("median(5) | gaussian(1, border={0}) | dilate(3, border={0})", border));
-        Canvas input(300, 101, format, random_placement(random));
-        input.fill_plausibly(random);
+        TestImage input(300, 101, format, random_buffer_layout(random));
+        input.fill_random(random);
         const cpu::StencilChain stencils(PipelineAccess::plan(pipeline, format, format).chain,
                                          best_routines());
         ASSERT_GT(cpu::Tiling(stencils, 300, 101, 7, true).size(), 3);
-        Canvas alone = input;
+        TestImage alone = input;
         pipeline.run(input.view(), alone.view(), {.device = Device::cpu(), .threads = 1});
         for (const int threads : {1, 2, 7}) {
-            Canvas apart = input;
-            Canvas both = input;
+            TestImage apart = input;
+            TestImage both = input;
             pipeline.run(std::array<ConstView, 2>{input.view(), both.view()},
                          std::array{apart.view(), both.view()},
                          {.device = Device::cpu(), .threads = 2 * threads - 1});
@@ -133,7 +133,7 @@ TEST(CpuSlidingWindow, ThreadsAndWorkingInPlaceChangeNothing) {
 TEST(CpuSlidingWindow, MemoryDoesNotGrowWithTheHeight) {
     const Pipeline pipeline("sharpen(border=wrap) | box(3) | laplacian(border=wrap)");
     const auto pages_for = [&](int height) {
-        Canvas image(256, height, gray);
+        TestImage image(256, height, gray);
         return new_pages_of(
             [&] { pipeline.run(image.view(), image.view(), {.device = Device::cpu(), .threads = 2}); });
     };

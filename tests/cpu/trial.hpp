@@ -26,15 +26,15 @@ struct Trial {
         : name(fmt::format("{:.400} on {}x{} of {}", text, width, height, to_string(from))),
           pipeline(text),
           chain(pixweld::PipelineAccess::plan(pipeline, from, to).chain),
-          input(width, height, from, random_placement(random)),
+          input(width, height, from, random_buffer_layout(random)),
           blank(pipeline.output_size(input.size()).width, pipeline.output_size(input.size()).height, to,
-                random_placement(random)),
+                random_buffer_layout(random)),
           expected(blank) {
-        wild ? input.fill_wildly(random) : input.fill_plausibly(random);
+        wild ? input.fill_random_bits(random) : input.fill_random(random);
         run_literally(chain, input, expected);
     }
 
-    /// Sets sample n of the input, in the order of `Canvas::samples`, to `sample(n)`, and recomputes the
+    /// Sets sample n of the input, in the order of `TestImage::samples`, to `sample(n)`, and recomputes the
     /// expected output.
     void refill(const std::function<double(std::size_t)>& sample) {
         std::vector<double> samples = input.samples();
@@ -45,7 +45,7 @@ struct Trial {
 
     /// Whether `fill`, given a task with a blank output, writes the expected bytes.
     testing::AssertionResult is_matched_by(const std::function<void(const pixweld::Task&)>& fill) const {
-        Canvas actual = blank;
+        TestImage actual = blank;
         fill(checked_task(input.view(), actual.view(), actual.size()));
         return actual.has_bytes_of(expected) << ": " << name;
     }
@@ -63,7 +63,7 @@ struct Trial {
     }
 
     void expect_in_place(int threads) const {
-        Canvas both = input;
+        TestImage both = input;
         run(checked_task(both.view(), both.view(), both.size()), threads);
         EXPECT_TRUE(both.has_bytes_of(expected)) << name << ", in place on " << threads << " threads";
     }
@@ -71,9 +71,9 @@ struct Trial {
     std::string name;
     pixweld::Pipeline pipeline;
     const pixweld::OpChain& chain;
-    Canvas input;
-    Canvas blank;
-    Canvas expected;
+    TestImage input;
+    TestImage blank;
+    TestImage expected;
 };
 
 inline int from_one_to(int most, Random& random) { return static_cast<int>(1 + random() % most); }

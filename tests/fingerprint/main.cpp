@@ -27,8 +27,8 @@ void print_hashes(std::string_view kind, const std::function<SizedScenario(Rando
         Random random(seed);
         const SizedScenario scenario = make_scenario(random);
         // No random bits, as those include NaNs, whose payloads pixweld does not promise to keep.
-        const Canvas input = scenario.input_canvas(random, false);
-        Canvas output = scenario.output_canvas(random);
+        const TestImage input = scenario.random_input(random, false);
+        TestImage output = scenario.blank_output(random);
         pixweld::Pipeline(oracle::text_of(scenario.steps))
             .run(input.view(), output.view(), {.device = pixweld::Device::cpu(), .threads = 1 + seed % 4});
         const std::string_view bytes(reinterpret_cast<const char*>(output.bytes.data()), output.bytes.size());
@@ -45,6 +45,6 @@ int main() {
     print_hashes("filter",
                  [](Random& random) { return with_random_size(random, random_filter_scenario(random)); });
     print_hashes("format", [](Random& random) { return random_format_scenario(random, largest_image); });
-    print_hashes("geometry", [](Random& random) { return random_reshape_scenario(random, largest_image); });
+    print_hashes("geometry", [](Random& random) { return random_geometry_scenario(random, largest_image); });
     print_hashes("nodata", [](Random& random) { return random_nodata_scenario(random, largest_image); });
 }

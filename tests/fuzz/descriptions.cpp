@@ -55,7 +55,7 @@ bool follow_some_pages(const std::vector<pixweld::Page>& stored, std::size_t fir
     }
     const pixweld::FileContext context;
     pixweld::SidecarChanges sidecars;
-    pixweld::follow_descriptions(stored, changes, outputs, {{}, pixweld::Container::tiff, context, sidecars});
+    pixweld::update_descriptions(stored, changes, outputs, {{}, pixweld::Container::tiff, context, sidecars});
 
     const auto result = std::ranges::find(outputs.front().tags, Tag::description, &Tag::number);
     if (result == outputs.front().tags.end()) return false;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 #include "fuzz/targets.hpp"
 
 namespace fuzz {
@@ -43,7 +43,7 @@ bool exif(std::string_view input) {
     require(same_directory(before.camera, again.exif.camera) && same_directory(before.gps, again.exif.gps) &&
                 same_directory(before.interoperability, again.exif.interoperability),
             "the directories come back");
-    require(!findings.empty() || before.note_layout ||
+    require(!findings.empty() || before.maker_note_layout ||
                 pixweld::exif::take_block(again, jpeg_room, findings) == block,
             "the block comes back");
     return accepted;

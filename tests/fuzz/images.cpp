@@ -18,7 +18,7 @@ std::unique_ptr<pixweld::Reader> open_array(std::shared_ptr<const pixweld::platf
 /// Always reads doubles, because the type that the reader would choose may differ after a round trip.
 std::unique_ptr<pixweld::Reader> open_matrix(std::shared_ptr<const pixweld::platform::File> file) {
     std::unique_ptr<pixweld::text::MatrixReader> reader = pixweld::text::open_reader(std::move(file));
-    reader->choose(pixweld::text::Reading::doubles);
+    reader->choose(pixweld::text::ReadMode::doubles);
     return reader;
 }
 

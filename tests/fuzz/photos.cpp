@@ -33,7 +33,7 @@ void follow_metadata(const Page& input) {
     output.width = transform.output.width;
     output.height = transform.output.height;
     Findings findings;
-    follow_tags(output, {input, output, transform, {}, true, ValueEffect::keeps, true, 1, false, findings},
+    update_tags(output, {input, output, transform, {}, true, ValueEffect::keeps, true, 1, false, findings},
                 Container::jpeg);
 }
 

@@ -19,7 +19,7 @@ bool tiff(std::string_view input) {
         const std::unique_ptr<Reader> reader = pixweld::tiff::open_reader(file);
         const Contents& contents = reader->contents();
         if (!contents.info.unsupported.empty()) throw FileError(contents.info.unsupported);
-        reader->allow_ahead(1 << 20);
+        reader->set_decode_ahead_budget(1 << 20);
         std::vector<std::byte> pixels;
         for (std::size_t number = 0; number < contents.pages.size(); ++number) {
             const Page& page = contents.pages[number];
@@ -32,7 +32,7 @@ bool tiff(std::string_view input) {
                 const std::size_t start = pixels.size();
                 pixels.resize(start + rows * page.row_size());
                 reader->read(number, y, rows, &pixels[start]);
-                if (y % 2 == 1) reader->work_ahead();
+                if (y % 2 == 1) reader->decode_ahead();
                 if (page.has_mask) reader->read_mask(number, y, rows, &mask[y * page.width]);
             }
             std::ranges::copy(std::as_bytes(std::span(mask)), std::back_inserter(pixels));

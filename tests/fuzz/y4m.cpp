@@ -14,7 +14,8 @@ struct Video {
 
 Video read_video(std::string_view input) {
     pixweld::FrameReader reader(
-        std::make_unique<pixweld::platform::InputStream>(file_with(input), pixweld::platform::Watch()), {});
+        std::make_unique<pixweld::platform::InputStream>(file_with(input), pixweld::platform::CancelCheck()),
+        {});
     Video video{reader.contents().pages.front()};
     const std::size_t size = video.frame.format.size_in_bytes(video.frame.width, video.frame.height);
     std::int64_t frames = 0;

@@ -15,20 +15,21 @@ using cuda::driver;
 using GpuBackend = GpuTest;
 using GpuEmulated = EmulatedGpuTest;
 
-Canvas noise(std::int64_t width, std::int64_t height, const Format& format = rgb, Placement placement = {}) {
+TestImage noise(std::int64_t width, std::int64_t height, const Format& format = rgb,
+                BufferLayout buffer_layout = {}) {
     Random random(width);
-    Canvas canvas(width, height, format, placement);
-    canvas.fill_wildly(random);
-    return canvas;
+    TestImage test_image(width, height, format, buffer_layout);
+    test_image.fill_random_bits(random);
+    return test_image;
 }
 
 TEST_F(GpuBackend, UploadsAndDownloadsHostImages) {
     const Pipeline pipeline("exposure(1.5)");
-    const Canvas input = noise(37, 5, rgb, {1, 3, true});
-    const Canvas blank(37, 5, rgb, {2, 7});
-    const Canvas expected = on_cpu(pipeline, input, blank);
+    const TestImage input = noise(37, 5, rgb, {1, 3, true});
+    const TestImage blank(37, 5, rgb, {2, 7});
+    const TestImage expected = on_cpu(pipeline, input, blank);
 
-    Canvas output = blank;
+    TestImage output = blank;
     Timing timing;
     pipeline.run(input.view(), output.view(), {.device = Device::gpu(), .timing = &timing});
     EXPECT_TRUE(output.has_bytes_of(expected));
@@ -47,9 +48,9 @@ TEST_F(GpuBackend, UploadsAndDownloadsHostImages) {
 }
 
 TEST_F(GpuBackend, OrdersItsWorkOnTheCallersStream) {
-    const Canvas input = noise(rounds(300), 20);
-    const DeviceCanvas first(input);
-    const DeviceCanvas second(input);
+    const TestImage input = noise(rounds(300), 20);
+    const DeviceTestImage first(input);
+    const DeviceTestImage second(input);
     CUstream stream = new_stream();
     // Each launch reads what the one before wrote, and overwrites what that one read.
     const Pipeline darker("linear(1, -0.00392156862745098)");
@@ -57,7 +58,7 @@ TEST_F(GpuBackend, OrdersItsWorkOnTheCallersStream) {
         darker.run(first.view(), second.view(), {.stream = stream});
         darker.run(second.view(), first.view(), {.stream = stream});
     }
-    Canvas expected = input;
+    TestImage expected = input;
     for (std::byte& sample : expected.bytes)
         sample = std::byte(std::max(std::to_integer<int>(sample) - 10, 0));
     EXPECT_TRUE(first.download(stream).has_bytes_of(expected));
@@ -66,16 +67,16 @@ TEST_F(GpuBackend, OrdersItsWorkOnTheCallersStream) {
 TEST_F(GpuBackend, SharesNoStateBetweenThreadsAndStreams) {
     // The second format is interpreted, so its weights travel in a buffer and not in the parameters.
     for (const Format& format : {rgb, Format{SampleType::u16, 20}}) {
-        const Canvas input = noise(9, 1, format);
+        const TestImage input = noise(9, 1, format);
         std::vector<std::jthread> threads;
         for (const double gain : {0.3, 1.7}) {
             threads.emplace_back([&, gain] {
                 const cuda::ContextScope scope(gpu_context());
                 oracle::Numbers gains(format.channels, gain);
                 const Pipeline pipeline(oracle::linear(gains, {0}).text);
-                const Canvas expected = on_cpu(pipeline, input, input);
-                const DeviceCanvas source(input);
-                const DeviceCanvas target(input);
+                const TestImage expected = on_cpu(pipeline, input, input);
+                const DeviceTestImage source(input);
+                const DeviceTestImage target(input);
                 CUstream stream = new_stream();
                 for (int round = 0; round < rounds(40); ++round) {
                     pipeline.run(source.view(), target.view(), {.stream = stream});
@@ -89,7 +90,7 @@ TEST_F(GpuBackend, SharesNoStateBetweenThreadsAndStreams) {
 
 TEST_F(GpuBackend, LeavesTheThreadsContextAsItWas) {
     std::jthread([] {
-        Canvas pixels = noise(8, 1);
+        TestImage pixels = noise(8, 1);
         Pipeline("exposure(1.5)").run(pixels.view(), pixels.view(), {.device = Device::gpu()});
         CUcontext current = gpu_context();
         driver().current_context(&current);
@@ -98,8 +99,8 @@ TEST_F(GpuBackend, LeavesTheThreadsContextAsItWas) {
 }
 
 TEST_F(GpuBackend, RefusesTheWrongDevice) {
-    Canvas host = noise(8, 1);
-    const DeviceCanvas device(host);
+    TestImage host = noise(8, 1);
+    const DeviceTestImage device(host);
     const Pipeline pipeline;
     EXPECT_THAT([&] { pipeline.run(device.view(), host.view(), {.device = Device::cpu()}); },
                 fails_with<UsageError>("the pixels are on GPU 0"));
@@ -118,25 +119,25 @@ TEST_F(GpuBackend, ReachesPastFourGibibytes) {
     last_row.height = 1;
 
     const Pipeline pipeline("exposure(1.5)");
-    const Canvas mark = noise(side, 1);
-    Canvas result = mark;
+    const TestImage mark = noise(side, 1);
+    TestImage result = mark;
     Pipeline().run(mark.view(), last_row);
     pipeline.run(large.view(), large.view());
     Pipeline().run(last_row, result.view());
     EXPECT_TRUE(result.has_bytes_of(on_cpu(pipeline, mark, mark)));
 
     // This image is larger than the device memory that one call may use for copies of host images.
-    const Canvas tall = noise(4000, 4000, rgb, {0, 5});
-    Canvas on_host = tall;
+    const TestImage tall = noise(4000, 4000, rgb, {0, 5});
+    TestImage on_host = tall;
     pipeline.run(tall.view(), on_host.view(), {.device = Device::gpu()});
     EXPECT_TRUE(on_host.has_bytes_of(on_cpu(pipeline, tall, tall)));
 }
 
 TEST_F(GpuEmulated, AChainOnABatchIsOneLaunch) {
-    std::vector<Canvas> canvases = {noise(5, 3), noise(40, 1), noise(1, 9)};
+    std::vector<TestImage> test_images = {noise(5, 3), noise(40, 1), noise(1, 9)};
     std::vector<View> views;
-    views.reserve(canvases.size());
-    for (Canvas& canvas : canvases) views.push_back(canvas.view());
+    views.reserve(test_images.size());
+    for (TestImage& test_image : test_images) views.push_back(test_image.view());
     const std::vector<ConstView> inputs(views.begin(), views.end());
     const long before = calls("cuLaunchKernelEx");
     Pipeline("exposure(1.5) | channels([2, 1, 0]) | invert()").run(inputs, views, {.device = Device::gpu()});
@@ -145,10 +146,10 @@ TEST_F(GpuEmulated, AChainOnABatchIsOneLaunch) {
 
 TEST_F(GpuEmulated, NewValuesAndSizesCompileAndAllocateNothing) {
     const auto sweep = [](double value, std::int64_t width) {
-        Canvas pixels = noise(width, 2);
+        TestImage pixels = noise(width, 2);
         const Pipeline pipeline(oracle::text_of(
             {oracle::exposure(value), oracle::gamma(value), oracle::linear({value}, {value - 1})}));
-        const Canvas expected = on_cpu(pipeline, pixels, pixels);
+        const TestImage expected = on_cpu(pipeline, pixels, pixels);
         pipeline.run(pixels.view(), pixels.view(), {.device = Device::gpu()});
         EXPECT_TRUE(pixels.has_bytes_of(expected));
         return std::array{calls("cuModuleLoadData"), calls("cuMemAlloc_v2"), calls("cuMemHostAlloc"),
@@ -176,9 +177,9 @@ TEST_F(GpuEmulated, NewGainsWeightsAndNearbySigmasCompileNothing) {
     const auto kernels_for = [](const std::function<std::vector<oracle::Step>(double)>& steps) {
         const long before = calls("cuModuleLoadData");
         for (int n = 0; n <= 8; ++n) {
-            Canvas pixels = noise(5, 2, {SampleType::u16});
+            TestImage pixels = noise(5, 2, {SampleType::u16});
             const Pipeline pipeline(oracle::text_of(steps(n / 8.0)));
-            const Canvas expected = on_cpu(pipeline, pixels, pixels);
+            const TestImage expected = on_cpu(pipeline, pixels, pixels);
             pipeline.run(pixels.view(), pixels.view(), {.device = Device::gpu()});
             EXPECT_TRUE(pixels.has_bytes_of(expected)) << pipeline.text();
         }
@@ -196,9 +197,9 @@ TEST_F(GpuEmulated, NewGainsWeightsAndNearbySigmasCompileNothing) {
 }
 
 TEST_F(GpuEmulated, EveryFailingCallIsReportedAndSurvived) {
-    const Canvas input = noise(9, 2, {SampleType::u16, 20});
+    const TestImage input = noise(9, 2, {SampleType::u16, 20});
     const Pipeline pipeline(oracle::linear(oracle::Numbers(20, 0.5), {0}).text);
-    Canvas output = input;
+    TestImage output = input;
     Timing timing;
     const auto run = [&] {
         pipeline.run(input.view(), output.view(), {.device = Device::gpu(), .timing = &timing});

@@ -23,21 +23,21 @@ TEST_F(GpuEmulatedFallback, TakesOverFromACompilerThatFailsAndDoesNotAskAgain) {
     // No other test compiles this chain, and it is heavy enough for `auto` to choose a GPU that is already
     // open.
     const std::string text = "bilateral(4, 2, 0.1) | abs() | invert()";
-    const Canvas input = plausible_canvas({64, 48});
-    const Canvas expected = on_cpu(Pipeline(text), input, input);
+    const TestImage input = seeded_test_image({64, 48});
+    const TestImage expected = on_cpu(Pipeline(text), input, input);
     cuda::backend(0);
     for (const bool as_branch : {false, true}) {
         make_fail("nvrtcCompileProgram", 1);
         const long before = calls("nvrtcCompileProgram");
         for (int call = 0; call < 3; ++call) {
-            Canvas pixels = input;
+            TestImage pixels = input;
             const std::array branches = {Branch{Pipeline(text), pixels.view()}};
             as_branch ? run_branches(input.view(), branches, {.threads = 1})
                       : Pipeline(text).run(pixels.view(), pixels.view(), {.threads = 1});
             EXPECT_TRUE(pixels.has_bytes_of(expected));
         }
         EXPECT_EQ(calls("nvrtcCompileProgram") - before, 1);
-        Canvas pixels = input;
+        TestImage pixels = input;
         EXPECT_THAT([&] { Pipeline(text).run(input.view(), pixels.view(), {.device = Device::gpu()}); },
                     fails_with<DeviceError>("NVRTC"));
         release_gpu_memory();
@@ -46,7 +46,7 @@ TEST_F(GpuEmulatedFallback, TakesOverFromACompilerThatFailsAndDoesNotAskAgain) {
 
 TEST_F(GpuEmulatedFallback, TakesOverFromAGpuThatCannotLoadOrAllocate) {
     const Pipeline pipeline("exposure(1.5)");
-    const Canvas input = plausible_canvas({11, 7});
+    const TestImage input = seeded_test_image({11, 7});
     for (const char* function : {"cuModuleLoadData", "cuMemAlloc_v2", "cuMemHostAlloc", "cuStreamCreate"}) {
         reset_gpu();
         gpu_context();
@@ -54,14 +54,14 @@ TEST_F(GpuEmulatedFallback, TakesOverFromAGpuThatCannotLoadOrAllocate) {
         // A stream makes `auto` try the GPU at any size. The copy that fills the input is still queued on
         // that stream.
         CUstream stream = new_stream();
-        const DeviceCanvas source(input);
+        const DeviceTestImage source(input);
         void* pinned = nullptr;
         cuda::driver().allocate_pinned(&pinned, input.bytes.size(), 0);
         cuda::driver().download(pinned, cuda::device_pointer(source.view().data), input.bytes.size(), stream);
 
         make_fail(function, 1);
         const long before = calls(function);
-        Canvas output = input;
+        TestImage output = input;
         pipeline.run(input.view_at(pinned, Memory::host), output.view(), {.stream = stream});
         EXPECT_GT(calls(function), before) << function;
         EXPECT_TRUE(output.has_bytes_of(on_cpu(pipeline, input, input))) << function;
@@ -81,7 +81,7 @@ TEST_F(GpuEmulatedFallback, FinishesABatchInPlaceWhereverTheGpuStopped) {
     for (const auto& [text, format] : chains) {
         const Pipeline pipeline(text);
         const OpChain& chain = PipelineAccess::plan(pipeline, format, format).chain;
-        const std::array inputs = {plausible_canvas({11, 9}, format), plausible_canvas({11, 90}, format)};
+        const std::array inputs = {seeded_test_image({11, 9}, format), seeded_test_image({11, 90}, format)};
         for (const cuda::TransferTuning& tuning : {many_chunks, many_batches}) {
             const cuda::GpuExecutable executable(cuda::open_gpu(0), chain, partition(chain), tuning);
             int failures = 0;
@@ -107,7 +107,7 @@ TEST_F(GpuEmulatedFallback, FinishesABatchInPlaceWhereverTheGpuStopped) {
 
 TEST_F(GpuEmulatedFallback, SaysSoIfAnOverwrittenInputCannotBeRestored) {
     const Pipeline pipeline("exposure(1.5)");
-    Canvas pixels = plausible_canvas({11, 7});
+    TestImage pixels = seeded_test_image({11, 7});
     const RunOptions options{.stream = new_stream()};
     make_fail("cuMemcpyDtoHAsync_v2", 1);
     EXPECT_THAT([&] { pipeline.run(pixels.view(), pixels.view(), options); },

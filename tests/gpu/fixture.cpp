@@ -72,31 +72,33 @@ void EmulatedGpuTest::make_fail(const char* function, long nth) {
 
 void EmulatedGpuTest::recover() { unsetenv(failure_variable); }
 
-DeviceCanvas::DeviceCanvas(Canvas canvas) : canvas_(std::move(canvas)) {
-    driver().allocate(&memory_, canvas_.bytes.size());
-    driver().upload(memory_, canvas_.bytes.data(), canvas_.bytes.size(), nullptr);
+DeviceTestImage::DeviceTestImage(TestImage test_image) : test_image_(std::move(test_image)) {
+    driver().allocate(&memory_, test_image_.bytes.size());
+    driver().upload(memory_, test_image_.bytes.data(), test_image_.bytes.size(), nullptr);
     driver().wait_for_stream(nullptr);
 }
 
-DeviceCanvas::~DeviceCanvas() { driver().free.unchecked(memory_); }
+DeviceTestImage::~DeviceTestImage() { driver().free.unchecked(memory_); }
 
-View DeviceCanvas::view() const { return canvas_.view_at(std::bit_cast<void*>(memory_), Memory::device); }
+View DeviceTestImage::view() const {
+    return test_image_.view_at(std::bit_cast<void*>(memory_), Memory::device);
+}
 
-Canvas DeviceCanvas::download(CUstream stream) const {
-    Canvas result = canvas_;
+TestImage DeviceTestImage::download(CUstream stream) const {
+    TestImage result = test_image_;
     driver().download(result.bytes.data(), memory_, result.bytes.size(), stream);
     driver().wait_for_stream(stream);
     return result;
 }
 
-Canvas on_cpu(const Pipeline& pipeline, const Canvas& input, Canvas blank) {
+TestImage on_cpu(const Pipeline& pipeline, const TestImage& input, TestImage blank) {
     pipeline.run(input.view(), blank.view(), {.device = Device::cpu()});
     return blank;
 }
 
-Canvas on_gpu(const Pipeline& pipeline, const Canvas& input, const Canvas& blank) {
-    const DeviceCanvas source(input);
-    const DeviceCanvas target(blank);
+TestImage on_gpu(const Pipeline& pipeline, const TestImage& input, const TestImage& blank) {
+    const DeviceTestImage source(input);
+    const DeviceTestImage target(blank);
     pipeline.run(source.view(), target.view());
     return target.download();
 }

@@ -44,26 +44,26 @@ CUstream new_stream();
 /// in parallel.
 void for_each_seed(std::size_t count, const std::function<void(std::size_t, Random&)>& body);
 
-/// A canvas's bytes in device memory of exactly their size, so that a sanitizer sees any stray access.
-class DeviceCanvas {
+/// A test image's bytes in device memory of exactly their size, so that a sanitizer sees any stray access.
+class DeviceTestImage {
 public:
-    explicit DeviceCanvas(Canvas canvas);
-    ~DeviceCanvas();
-    DeviceCanvas(const DeviceCanvas&) = delete;
-    DeviceCanvas& operator=(const DeviceCanvas&) = delete;
+    explicit DeviceTestImage(TestImage test_image);
+    ~DeviceTestImage();
+    DeviceTestImage(const DeviceTestImage&) = delete;
+    DeviceTestImage& operator=(const DeviceTestImage&) = delete;
 
     pixweld::View view() const;
-    Canvas download(CUstream stream = nullptr) const;
+    TestImage download(CUstream stream = nullptr) const;
 
 private:
-    Canvas canvas_;
+    TestImage test_image_;
     CUdeviceptr memory_ = 0;
 };
 
 /// `blank` after the CPU has written the result for `input` into it.
-Canvas on_cpu(const pixweld::Pipeline& pipeline, const Canvas& input, Canvas blank);
+TestImage on_cpu(const pixweld::Pipeline& pipeline, const TestImage& input, TestImage blank);
 
 /// `blank` after the GPU has written the result into it, with both images in device memory.
-Canvas on_gpu(const pixweld::Pipeline& pipeline, const Canvas& input, const Canvas& blank);
+TestImage on_gpu(const pixweld::Pipeline& pipeline, const TestImage& input, const TestImage& blank);
 
 }  // namespace support

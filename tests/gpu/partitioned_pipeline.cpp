@@ -1,6 +1,6 @@
 #include "gpu/partitioned_pipeline.hpp"
 
-#include "ir/band_tasks.hpp"
+#include "ir/regions/band_tasks.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace support {
@@ -15,14 +15,14 @@ PartitionedPipeline::PartitionedPipeline(const std::string& text, const Format& 
       executable_(cuda::open_gpu(0), plan_.chain, kernels) {}
 
 void PartitionedPipeline::expect_cpu_bytes(Random& random, std::int64_t width, std::int64_t height,
-                                           Placement source, Placement target, int first_row,
+                                           BufferLayout source, BufferLayout target, int first_row,
                                            int rows) const {
-    Canvas input(width, height, plan_.input, source);
-    random() % 3 == 0 ? input.fill_wildly(random) : input.fill_plausibly(random);
+    TestImage input(width, height, plan_.input, source);
+    random() % 3 == 0 ? input.fill_random_bits(random) : input.fill_random(random);
     const Size result = pipeline_.output_size({width, height});
-    Canvas expected(result.width, rows == 0 ? result.height : rows, plan_.output, target);
-    const DeviceCanvas from(input);
-    const DeviceCanvas to(expected);
+    TestImage expected(result.width, rows == 0 ? result.height : rows, plan_.output, target);
+    const DeviceTestImage from(input);
+    const DeviceTestImage to(expected);
     const Task task = band_of(plan_.chain, {from.view(), to.view(), first_row}, 0, expected.size().height);
     executable_.run({&task, 1}, {});
     PipelineAccess::run(pipeline_, {input.view(), expected.view(), first_row}, {.device = Device::cpu()});

@@ -21,8 +21,8 @@ public:
 
     /// Compares `rows` rows of the result from `first_row` on, or the whole result if `rows` is 0, for random
     /// pixels. The GPU is given only the input rows that it needs.
-    void expect_cpu_bytes(Random& random, std::int64_t width, std::int64_t height, Placement source = {},
-                          Placement target = {}, int first_row = 0, int rows = 0) const;
+    void expect_cpu_bytes(Random& random, std::int64_t width, std::int64_t height, BufferLayout source = {},
+                          BufferLayout target = {}, int first_row = 0, int rows = 0) const;
 
 private:
     pixweld::cuda::GpuExecutable executable_;

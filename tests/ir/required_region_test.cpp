@@ -1,5 +1,5 @@
 // Bounds inference, against regions worked by hand and against the pixels that really affect a result.
-#include "ir/required_region.hpp"
+#include "ir/regions/required_region.hpp"
 
 #include <gmock/gmock.h>
 

@@ -44,8 +44,8 @@ __global__ void between_steps(const __grid_constant__ Between work, Source<Rgb24
 }
 
 TEST_F(Library, RunsTheUsersCodeBetweenStepsAndWritesSeveralTargets) {
-    const Canvas input = noise({131, 45}, rgb);
-    const OnGpu source(input), halfway(Canvas(131, 45, rgb)), frame(Canvas(131, 45, named("nv12")));
+    const TestImage input = noise({131, 45}, rgb);
+    const OnGpu source(input), halfway(TestImage(131, 45, rgb)), frame(TestImage(131, 45, named("nv12")));
     launch<Tiles<Between::Input, Between::After<1>, Between::Output, Between::Scratch>>(
         between_steps, Between(source.size()), source.source<Rgb24>(), halfway.target<Rgb24>(),
         frame.target<Nv12>());
@@ -84,7 +84,7 @@ __global__ void several_sources(const __grid_constant__ Spread spread, const __g
 
 TEST_F(Library, CombinesSeveralSourcesAndWelds) {
     const Extent size = {75, 21};
-    const Canvas image = noise(size, named("gray")), mask = noise(size, named("gray16"));
+    const TestImage image = noise(size, named("gray")), mask = noise(size, named("gray16"));
     const std::vector<double> own = image.samples(), wanted = mask.samples();
     std::vector<double> expected = run_on_cpu("dilate(5)", image).samples();
     double sum = 0;
@@ -93,7 +93,7 @@ TEST_F(Library, CombinesSeveralSourcesAndWelds) {
         expected[n] = wanted[n] > 30000 ? expected[n] - own[n] : diagonal;
         sum += expected[n] + own[n];
     }
-    const OnGpu first(image), second(mask), target(image), total(Canvas::of({SampleType::i32}, {0}));
+    const OnGpu first(image), second(mask), target(image), total(TestImage::of({SampleType::i32}, {0}));
     launch<Both>(several_sources, Spread(size), Masked(size), first.source<Gray8>(), second.source<Gray16>(),
                  target.target<Gray8>(), reinterpret_cast<int*>(total.target<Gray8>().planes[0].data));
     EXPECT_EQ(target.download().samples(), expected);
@@ -101,7 +101,7 @@ TEST_F(Library, CombinesSeveralSourcesAndWelds) {
 }
 
 TEST_F(Library, WorksInPlaceOnlyWithoutAHalo) {
-    const Canvas input = noise({40, 6}, named("gray"));
+    const TestImage input = noise({40, 6}, named("gray"));
     const OnGpu image(input);
     using Negative = Weld<From<Gray8>, Invert>;
     launch(by_calls<Negative>, Negative(image.size()), image.source<Gray8>(), image.target<Gray8>());

@@ -108,14 +108,14 @@ struct Yvyu : YuvPacking<8, 2, 1> {
 };
 
 TEST_F(Library, TakesAPackingOfTheUsers) {
-    const auto swap_chroma = [](Canvas canvas) {
-        for (std::size_t n = 1; n < canvas.bytes.size(); n += 4)
-            std::swap(canvas.bytes[n], canvas.bytes[n + 2]);
-        return canvas;
+    const auto swap_chroma = [](TestImage test_image) {
+        for (std::size_t n = 1; n < test_image.bytes.size(); n += 4)
+            std::swap(test_image.bytes[n], test_image.bytes[n + 2]);
+        return test_image;
     };
     using Work = Weld<From<Packed<Yvyu>>, Exposure>;
-    const Canvas input = noise({70, 20}, named("yuyv422"));
-    const Canvas expected = swap_chroma(support::run_on_cpu("exposure(0.5)", input));
+    const TestImage input = noise({70, 20}, named("yuyv422"));
+    const TestImage expected = swap_chroma(support::run_on_cpu("exposure(0.5)", input));
     const OnGpu source(swap_chroma(input)), first(input), second(input);
     const Work work(source.size(), {0.5});
     launch(by_calls<Work>, work, source.source<Packed<Yvyu>>(), first.target<Packed<Yvyu>>());
@@ -138,7 +138,7 @@ struct Rgb565 {
 
 TEST_F(Library, TakesACodecOfTheUsersAndClipsForIt) {
     using Work = Weld<From<Coded<Rgb565>>, Exposure>;
-    const Canvas input = noise({71, 9}, named("gray16"), {.offset = 1});
+    const TestImage input = noise({71, 9}, named("gray16"), {.offset = 1});
     std::vector<double> expected = input.samples();
     for (double& sample : expected) {
         const auto word = static_cast<int>(sample);

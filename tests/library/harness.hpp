@@ -7,15 +7,15 @@
 #include <vector>
 
 #include "pixweld/device/library.hpp"
-#include "support/canvas.hpp"
 #include "support/errors.hpp"
+#include "support/test_image.hpp"
 
 namespace library {
 
 using namespace pixweld::kernels;
 using pixweld::Format;
 using pixweld::SampleType;
-using support::Canvas;
+using support::TestImage;
 
 /// The named format, with the chroma filter that the kernel library uses by default.
 inline Format named(const char* name) {
@@ -35,18 +35,18 @@ protected:
     }
 };
 
-/// A copy of a canvas in device memory. It has exactly the canvas's size, so that a sanitizer sees any stray
-/// access.
+/// A copy of a test image in device memory. It has exactly the test image's size, so that a sanitizer sees
+/// any stray access.
 class OnGpu {
 public:
-    explicit OnGpu(Canvas canvas) : canvas_(std::move(canvas)) {
-        EXPECT_EQ(cudaMalloc(&memory_, canvas_.bytes.size()), cudaSuccess);
-        cudaMemcpy(memory_, canvas_.bytes.data(), canvas_.bytes.size(), cudaMemcpyHostToDevice);
+    explicit OnGpu(TestImage test_image) : test_image_(std::move(test_image)) {
+        EXPECT_EQ(cudaMalloc(&memory_, test_image_.bytes.size()), cudaSuccess);
+        cudaMemcpy(memory_, test_image_.bytes.data(), test_image_.bytes.size(), cudaMemcpyHostToDevice);
     }
     OnGpu(const OnGpu&) = delete;
     ~OnGpu() { cudaFree(memory_); }
 
-    Extent size() const { return {int(canvas_.size().width), int(canvas_.size().height)}; }
+    Extent size() const { return {int(test_image_.size().width), int(test_image_.size().height)}; }
 
     template <class Type>
     Source<Type> source() const {
@@ -57,8 +57,8 @@ public:
         return {planes<void>(Type::planes), size()};
     }
 
-    Canvas download() const {
-        Canvas result = canvas_;
+    TestImage download() const {
+        TestImage result = test_image_;
         EXPECT_EQ(cudaMemcpy(result.bytes.data(), memory_, result.bytes.size(), cudaMemcpyDeviceToHost),
                   cudaSuccess);
         return result;
@@ -67,7 +67,7 @@ public:
 private:
     template <class Data>
     std::vector<Plane<Data>> planes(int count) const {
-        const pixweld::View view = canvas_.view_at(memory_, pixweld::Memory::device);
+        const pixweld::View view = test_image_.view_at(memory_, pixweld::Memory::device);
         std::vector<Plane<Data>> all = {{view.data, view.pitch}, {view.planes[0].data, view.planes[0].pitch}};
         auto* const third = static_cast<char*>(view.planes[1].data);
         for (int n = 0; n < count - 2; ++n)
@@ -77,15 +77,16 @@ private:
         return all;
     }
 
-    Canvas canvas_;
+    TestImage test_image_;
     void* memory_ = nullptr;
 };
 
-inline Canvas noise(Extent size, const Format& format, support::Placement placement = {}, bool wild = false) {
+inline TestImage noise(Extent size, const Format& format, support::BufferLayout buffer_layout = {},
+                       bool wild = false) {
     static support::Random random(1);
-    Canvas canvas(size.width, size.height, format, placement);
-    wild ? canvas.fill_wildly(random) : canvas.fill_plausibly(random);
-    return canvas;
+    TestImage test_image(size.width, size.height, format, buffer_layout);
+    wild ? test_image.fill_random_bits(random) : test_image.fill_random(random);
+    return test_image;
 }
 
 struct Case {
@@ -103,12 +104,13 @@ struct Case {
 
 inline void expect_same(const Case& test, const std::function<void(const OnGpu&, const OnGpu&)>& convert) {
     const pixweld::Pipeline pipeline(test.pipeline);
-    const support::Placement placements[] = {{}, {.offset = 1, .padding = 3, .bottom_up = true, .gap = 5}};
+    const support::BufferLayout buffer_layouts[] = {{},
+                                                    {.offset = 1, .padding = 3, .bottom_up = true, .gap = 5}};
     for (const Extent size : test.sizes) {
         for (const bool awkward : {false, true}) {
-            const Canvas input = noise(size, test.input, placements[awkward], awkward);
+            const TestImage input = noise(size, test.input, buffer_layouts[awkward], awkward);
             const pixweld::Size result = pipeline.output_size(input.size());
-            Canvas expected(result.width, result.height, test.output, placements[awkward]);
+            TestImage expected(result.width, result.height, test.output, buffer_layouts[awkward]);
             const OnGpu source(input), target(expected);
             convert(source, target);
             pipeline.run(input.view(), expected.view(), {.device = pixweld::Device::cpu()});

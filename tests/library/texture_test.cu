@@ -87,8 +87,8 @@ TEST_F(Library, IngestsAnObjectOverAnArrayAsStoredWhateverItsView) {
 TEST_F(Library, IngestsTextureObjectsAsStoredHoweverTheyRead) {
     for (const bool filters : {false, true}) {
         // A texture needs an aligned address and pitch, hence the width of 128.
-        const Canvas input = noise({128, 9}, named("rgba"));
-        const OnGpu source(input), target(Canvas(128, 9, named("gray")));
+        const TestImage input = noise({128, 9}, named("rgba"));
+        const OnGpu source(input), target(TestImage(128, 9, named("gray")));
         cudaResourceDesc resource = {};
         resource.resType = cudaResourceTypePitch2D;
         resource.res.pitch2D = {source.source<Rgba>().planes[0].data, cudaCreateChannelDesc<uchar4>(), 128, 9,

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "support/canvas.hpp"
 #include "support/errors.hpp"
+#include "support/test_image.hpp"
 
 namespace {
 
@@ -19,9 +19,9 @@ struct BranchSpec {
 void expect_bytes_of_separate_calls(Size size, const char* format, const std::vector<BranchSpec>& specs,
                                     int threads) {
     Random random(1);
-    Canvas input(size.width, size.height, Format::named(format), {1, 3});
+    TestImage input(size.width, size.height, Format::named(format), {1, 3});
     std::ranges::generate(input.bytes, [&] { return static_cast<std::byte>(random() % 61); });
-    std::deque<Canvas> outputs;
+    std::deque<TestImage> outputs;
     std::vector<Branch> branches;
     for (const BranchSpec& spec : specs) {
         const Pipeline pipeline(spec.text);
@@ -29,7 +29,7 @@ void expect_bytes_of_separate_calls(Size size, const char* format, const std::ve
         branches.push_back(
             {pipeline, outputs.emplace_back(result.width, result.height, Format::named(spec.format)).view()});
     }
-    std::deque<Canvas> expected = outputs;
+    std::deque<TestImage> expected = outputs;
     Timing timing;
     run_branches(input.view(), branches, {.device = Device::cpu(), .threads = threads, .timing = &timing});
     EXPECT_GT(timing.compute, 0);
@@ -55,10 +55,10 @@ TEST(Branches, GiveThoseBytesInSharedBandsToo) {
 }
 
 TEST(Branches, AreAllCheckedBeforeAnyIsWritten) {
-    Canvas input = Canvas::of(Format::named("gray"), {1, 2, 3, 4}, 2);
-    const Canvas blank(2, 2, input.format());
-    Canvas first = blank;
-    Canvas second = blank;
+    TestImage input = TestImage::of(Format::named("gray"), {1, 2, 3, 4}, 2);
+    const TestImage blank(2, 2, input.format());
+    TestImage first = blank;
+    TestImage second = blank;
     const auto with = [&](const char* text, const View& output) {
         return [&, text, output] {
             run_branches(input.view(), {{{Pipeline(), first.view()}, {Pipeline(text), output}}});

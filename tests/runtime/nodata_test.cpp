@@ -1,8 +1,8 @@
 // The members of a Format that give samples their meaning: nodata, bit depth, white and CMYK.
 #include <cmath>
 
-#include "support/canvas.hpp"
 #include "support/errors.hpp"
+#include "support/test_image.hpp"
 
 namespace {
 
@@ -36,9 +36,9 @@ TEST(FormatMeanings, MeansOfAnySizeAreClippedToValidCodes) {
 
 TEST(FormatMeanings, WideNodataInPlanesAndBranches) {
     const Format format{.type = SampleType::u32, .channels = 2, .planar = true, .nodata = 4294967295};
-    const Canvas input = Canvas::of(format, {4294967295, 4294967294, 8, 4294967295}, 2, {.padding = 5});
-    Canvas halved(1, 2, format);
-    Canvas same(1, 2, format);
+    const TestImage input = TestImage::of(format, {4294967295, 4294967294, 8, 4294967295}, 2, {.padding = 5});
+    TestImage halved(1, 2, format);
+    TestImage same(1, 2, format);
     const std::array branches = {Branch{Pipeline("exposure(0.5)"), halved.view()},
                                  Branch{Pipeline(), same.view()}};
     run_branches(input.view(), branches, {.device = Device::cpu()});

@@ -60,9 +60,9 @@ TEST(Pipeline, WorksInPlaceBetweenInterleavedViewsAndOnEmptyImages) {
 }
 
 TEST(Pipeline, FiltersInPlaceAsIntoAnotherImage) {
-    const auto expect_same = [](const std::string& text, const Canvas& input, int threads) {
-        Canvas apart = input;
-        Canvas same = input;
+    const auto expect_same = [](const std::string& text, const TestImage& input, int threads) {
+        TestImage apart = input;
+        TestImage same = input;
         Pipeline(text).run(input.view(), apart.view());
         Pipeline(text).run(same.view(), same.view(), {.threads = threads});
         EXPECT_TRUE(same.has_bytes_of(apart)) << text << " on " << to_string(input.format());
@@ -73,13 +73,13 @@ TEST(Pipeline, FiltersInPlaceAsIntoAnotherImage) {
         if (scenario.output.channels != scenario.input.channels ||
             scenario.output.alpha != scenario.input.alpha)
             continue;
-        Canvas input(1 + round % 23, 1 + round % 37, scenario.input, random_placement(random));
-        input.fill_plausibly(random);
+        TestImage input(1 + round % 23, 1 + round % 37, scenario.input, random_buffer_layout(random));
+        input.fill_random(random);
         expect_same(oracle::text_of(scenario.steps), input, 1);
     }
     // Large enough to be shared among threads.
-    Canvas large(1100, 300, gray);
-    large.fill_wildly(random);
+    TestImage large(1100, 300, gray);
+    large.fill_random_bits(random);
     expect_same("box(3, border=wrap) | dilate(3)", large, 4);
 }
 
@@ -93,15 +93,15 @@ TEST(Pipeline, FiltersNoPixels) {
 
 TEST(Pipeline, TakesABatchOfMixedSizesAndFormats) {
     Random random(1);
-    std::vector<Canvas> inputs;
+    std::vector<TestImage> inputs;
     for (const char* name : {"gray", "rgba", "rgb48", "gray", "grayf32"}) {
-        inputs.emplace_back(1 + random() % 90, 3, Format::named(name), random_placement(random));
+        inputs.emplace_back(1 + random() % 90, 3, Format::named(name), random_buffer_layout(random));
     }
-    std::vector<Canvas> outputs = inputs;
+    std::vector<TestImage> outputs = inputs;
     std::vector<ConstView> sources;
     std::vector<View> targets;
     for (std::size_t n = 0; n < inputs.size(); ++n) {
-        inputs[n].fill_plausibly(random);
+        inputs[n].fill_random(random);
         sources.push_back(inputs[n].view());
         targets.push_back(outputs[n].view());
     }
@@ -118,13 +118,13 @@ TEST(Pipeline, BringsABatchOfMixedSizesToOneTensor) {
     const std::vector<oracle::Step> steps = {oracle::resize(12, 7, "cubic"),
                                              oracle::normalize({0.45}, {0.25})};
     Random random(1);
-    std::vector<Canvas> inputs;
-    std::vector<Canvas> outputs;
+    std::vector<TestImage> inputs;
+    std::vector<TestImage> outputs;
     for (const auto& [width, height] : {Size{1, 1}, {12, 7}, {61, 9}, {5, 40}, {24, 14}, {61, 9}}) {
         for (const char* name : {"nv12", "bgr24"}) {
-            inputs.emplace_back(width, height, Format::named(name), random_placement(random))
-                .fill_plausibly(random);
-            outputs.emplace_back(12, 7, Format::named("rgbpf32"), random_placement(random));
+            inputs.emplace_back(width, height, Format::named(name), random_buffer_layout(random))
+                .fill_random(random);
+            outputs.emplace_back(12, 7, Format::named("rgbpf32"), random_buffer_layout(random));
         }
     }
     std::vector<ConstView> sources;
@@ -137,7 +137,7 @@ TEST(Pipeline, BringsABatchOfMixedSizesToOneTensor) {
     for (std::size_t n = 0; n < inputs.size(); ++n)
         EXPECT_TRUE(matches_oracle(steps, inputs[n], outputs[n])) << n;
 
-    const std::vector<Canvas> before = outputs;
+    const std::vector<TestImage> before = outputs;
     std::ranges::reverse(sources);
     EXPECT_THAT([&] { Pipeline("crop(0, 0, 12, 7)").run(sources, targets); },
                 fails_with<UsageError>("beyond the image, which is 5x40"));
@@ -152,9 +152,9 @@ TEST(Pipeline, IsSafeFromManyThreads) {
         threads.emplace_back([&shared, seed] {
             Random random(seed);
             for (int round = 0; round < 40; ++round) {
-                Canvas input(33, 2, {static_cast<SampleType>(random() % 4), 1 + round % 5});
-                Canvas output = input;
-                input.fill_plausibly(random);
+                TestImage input(33, 2, {static_cast<SampleType>(random() % 4), 1 + round % 5});
+                TestImage output = input;
+                input.fill_random(random);
                 shared.run(input.view(), output.view());
                 EXPECT_TRUE(matches_oracle({oracle::gamma(0.7), oracle::invert()}, input, output));
             }
@@ -164,14 +164,14 @@ TEST(Pipeline, IsSafeFromManyThreads) {
 
 TEST(Pipeline, KeepsTheWeightsOfConcurrentRunsApart) {
     Random random(1);
-    Canvas input(24, 8, gray);
-    input.fill_plausibly(random);
+    TestImage input(24, 8, gray);
+    input.fill_random(random);
     const auto repeat = [&input](const oracle::Step& step) {
-        const Canvas alone = run_on_cpu(step.text, input);
+        const TestImage alone = run_on_cpu(step.text, input);
         EXPECT_TRUE(matches_oracle({step}, input, alone));
         return [&input, alone, pipeline = Pipeline(step.text)] {
             for (int round = 0; round < 1000; ++round) {
-                Canvas output = input;
+                TestImage output = input;
                 pipeline.run(input.view(), output.view(), {.device = Device::cpu()});
                 ASSERT_TRUE(output.has_bytes_of(alone)) << "round " << round;
             }

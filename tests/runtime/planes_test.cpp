@@ -101,10 +101,10 @@ TEST(Planes, AreChangedInPlaceAsIntoAnotherImage) {
                                        {"gbrp", "yuv444p"},
                                        {"rgba", "x2rgb10"},
                                        {"bgr24", "rgb24"}}) {
-            const Placement placement = random_placement(random);
-            Canvas input(21, 21, Format::named(from), placement);
-            input.fill_plausibly(random);
-            Canvas both(21, 21, Format::named(to), placement);
+            const BufferLayout buffer_layout = random_buffer_layout(random);
+            TestImage input(21, 21, Format::named(from), buffer_layout);
+            input.fill_random(random);
+            TestImage both(21, 21, Format::named(to), buffer_layout);
             both.bytes = input.bytes;
             Pipeline(text).run(input.view_at(both.bytes.data(), Memory::host), both.view());
             EXPECT_TRUE(both.has_bytes_of(run_on_cpu(text, input, both.format()))) << text << " on " << from;

@@ -21,8 +21,8 @@ std::vector<oracle::Step> curves() {
     return all;
 }
 
-void expect_accurate(const oracle::Step& step, const Canvas& input, SampleType type) {
-    Canvas output(input.pixels(), 1, {type});
+void expect_accurate(const oracle::Step& step, const TestImage& input, SampleType type) {
+    TestImage output(input.pixels(), 1, {type});
     Pipeline(step.text).run(input.view(), output.view());
     EXPECT_TRUE(matches_oracle({step}, input, output)) << step.text << " to " << to_string(type);
 }
@@ -41,10 +41,10 @@ std::vector<oracle::Step> within_float32(const std::vector<oracle::Step>& steps)
 TEST(Accuracy, CurvesOverAllCodeValues) {
     std::vector<double> codes(256);
     std::iota(codes.begin(), codes.end(), 0);
-    const Canvas bytes = Canvas::of({u8}, codes);
+    const TestImage bytes = TestImage::of({u8}, codes);
     codes.clear();
     for (int code = 65535; code >= 0; code -= std::max(1, 15 / rounds(1))) codes.push_back(code);
-    const Canvas words = Canvas::of({u16}, codes);
+    const TestImage words = TestImage::of({u16}, codes);
     for (const oracle::Step& step : curves()) {
         expect_accurate(step, bytes, u8);
         expect_accurate(step, words, u16);
@@ -59,15 +59,15 @@ TEST(Accuracy, GammaAtEveryMagnitude) {
         for (double& value : values)
             value = std::ldexp(std::uniform_real_distribution(-2.0, 2.0)(random), exponent);
         for (const double g : {1.2, 2.2, 7.0})
-            expect_accurate(oracle::gamma(g), Canvas::of({f32}, values), f32);
+            expect_accurate(oracle::gamma(g), TestImage::of({f32}, values), f32);
     }
 }
 
 void expect_accurate(const Scenario& scenario, std::int64_t width, std::int64_t height, int seed,
                      Random& random, ComparisonCounts& counts) {
-    Canvas input(width, height, scenario.input, random_placement(random));
-    Canvas output(width, height, scenario.output, random_placement(random));
-    input.fill_plausibly(random);
+    TestImage input(width, height, scenario.input, random_buffer_layout(random));
+    TestImage output(width, height, scenario.output, random_buffer_layout(random));
+    input.fill_random(random);
     Pipeline(oracle::text_of(scenario.steps)).run(input.view(), output.view());
     EXPECT_TRUE(matches_oracle(scenario.steps, input, output, &counts))
         << "seed " << seed << ": " << scenario.describe();
@@ -111,8 +111,8 @@ void expect_accurate(SizedScenario (*make_scenario)(Random&, Size), Size largest
         // from pq to pq, which does nothing, from becoming an exact repack.
         if (scenario.input.is_yuv() && oracle::text_of(scenario.steps).find("transfer") != std::string::npos)
             scenario.steps.insert(scenario.steps.begin(), oracle::clamp(-0.25, 1.25));
-        const Canvas input = scenario.input_canvas(random, false);
-        Canvas output = scenario.output_canvas(random);
+        const TestImage input = scenario.random_input(random, false);
+        TestImage output = scenario.blank_output(random);
         Pipeline(oracle::text_of(scenario.steps)).run(input.view(), output.view());
         EXPECT_TRUE(matches_oracle(scenario.steps, input, output, &counts))
             << "seed " << seed << ": " << scenario.describe();
@@ -125,18 +125,18 @@ TEST(Accuracy, RandomPairingsOfMemoryFormats) {
 }
 
 TEST(Accuracy, RandomGeometryAmongOtherSteps) {
-    expect_accurate(random_reshape_scenario, {28, 16}, rounds(300));
+    expect_accurate(random_geometry_scenario, {28, 16}, rounds(300));
 }
 
 TEST(Accuracy, FusingGeometryChangesNoBit) {
     for (int seed = 0; seed < rounds(100); ++seed) {
         Random random(seed);
-        SizedScenario scenario = random_reshape_scenario(random, {28, 16});
+        SizedScenario scenario = random_geometry_scenario(random, {28, 16});
         if (scenario.input.packing != nullptr) continue;
         scenario.input.type = f32;
         scenario.input.bits = 0;
-        const Canvas input = scenario.input_canvas(random);
-        Canvas unfused = input;
+        const TestImage input = scenario.random_input(random);
+        TestImage unfused = input;
         for (const oracle::Step& step : scenario.steps) unfused = run_on_cpu(step.text, unfused);
         EXPECT_TRUE(
             run_on_cpu(oracle::text_of(scenario.steps), input, unfused.format()).has_bytes_of(unfused))
@@ -150,9 +150,9 @@ TEST(Accuracy, FusingChangesNoBit) {
             Random random(seed);
             Scenario scenario = make_scenario(random);
             scenario.input.type = f32;
-            Canvas input(35, 2 + seed % 4, scenario.input);
-            input.fill_plausibly(random);
-            Canvas unfused = input;
+            TestImage input(35, 2 + seed % 4, scenario.input);
+            input.fill_random(random);
+            TestImage unfused = input;
             for (const oracle::Step& step : scenario.steps) unfused = run_on_cpu(step.text, unfused);
             EXPECT_TRUE(
                 run_on_cpu(oracle::text_of(scenario.steps), input, unfused.format()).has_bytes_of(unfused))

@@ -24,16 +24,16 @@ std::vector<oracle::Step> filters(const oracle::BorderSpec& border) {
 }
 
 /// An image of uniform noise from `low` to `high` times white.
-Canvas noise(int width, int height, const Format& format, double low = 0, double high = 1) {
+TestImage noise(int width, int height, const Format& format, double low = 0, double high = 1) {
     Random random(width + 100 * height);
     std::vector<double> samples(static_cast<std::size_t>(width) * height * format.channels);
     for (double& sample : samples) {
         sample = (low + (high - low) * std::uniform_real_distribution()(random)) * oracle::white(format.type);
     }
-    return Canvas::of(format, samples, height);
+    return TestImage::of(format, samples, height);
 }
 
-void expect_accurate(const oracle::Step& step, const Canvas& input) {
+void expect_accurate(const oracle::Step& step, const TestImage& input) {
     EXPECT_TRUE(matches_oracle({step}, input, run_on_cpu(step.text, input)))
         << step.text.substr(0, 100) << " on " << to_string(input.format());
 }
@@ -51,7 +51,7 @@ TEST(FilterAccuracy, AtEveryTypeAndKindOfAlpha) {
     for (const SampleType type : {u8, i8, u16, i16, u32, i32, f16, f32, f64}) {
         for (const Format& format :
              {Format{type, 3}, {type, 4, Alpha::straight}, {type, 2, Alpha::premultiplied}}) {
-            const Canvas input = noise(9, 5, format);
+            const TestImage input = noise(9, 5, format);
             for (const oracle::Step& step : filters({"constant", 0.25})) expect_accurate(step, input);
         }
     }
@@ -59,14 +59,14 @@ TEST(FilterAccuracy, AtEveryTypeAndKindOfAlpha) {
 
 TEST(FilterAccuracy, OnEveryChannel) {
     for (const int channels : {17, max_channels}) {
-        const Canvas input = noise(5, 3, {f32, channels}, 0.4, 0.5);
+        const TestImage input = noise(5, 3, {f32, channels}, 0.4, 0.5);
         for (const oracle::Step& step : filters({})) expect_accurate(step, input);
     }
 }
 
 TEST(FilterAccuracy, RanksOfEverySizeAndShape) {
     for (int size = 1; size <= 31; size += 2) {
-        const Canvas input = noise(9, 6, {std::array{u8, f32, u16}[size / 2 % 3]});
+        const TestImage input = noise(9, 6, {std::array{u8, f32, u16}[size / 2 % 3]});
         for (const char* shape : {"square", "cross", "disk"}) {
             for (const auto rank : {oracle::median, oracle::erode, oracle::dilate}) {
                 expect_accurate(rank(size, shape, borders()[size / 2 % 5]), input);
@@ -111,14 +111,14 @@ TEST(FilterAccuracy, OfLargeBilaterals) {
     expect_accurate(oracle::bilateral(127, 80, 0.5, {"constant", 0.25}), noise(3, 2, {f32}));
     expect_accurate_when_flat_too(oracle::bilateral(40, 30, 0.5, {"reflect"}));
     // Beside an edge, half of the window adds the same difference many times, so rounding errors add up.
-    for (const Canvas& edge : {Canvas::of({f32}, {0.1, 0.93}), Canvas::of({u16}, {6553, 60947})}) {
+    for (const TestImage& edge : {TestImage::of({f32}, {0.1, 0.93}), TestImage::of({u16}, {6553, 60947})}) {
         for (const int radius : {15, 31, 127}) expect_accurate(oracle::bilateral(radius, 1e4, 1.1), edge);
     }
 }
 
 TEST(FilterAccuracy, InVerySmallAndVeryLargeUnits) {
     for (const double unit : {1e-30, 1e-20, 1e20, 1e30}) {
-        const Canvas input = noise(9, 5, {f32, 3}, -unit, unit);
+        const TestImage input = noise(9, 5, {f32, 3}, -unit, unit);
         const oracle::BorderSpec border = {"constant", unit / 2};
         for (const oracle::Step& step : filters(border)) expect_accurate(step, input);
         expect_accurate(oracle::bilateral(2, 1.5, unit / 2, border), input);
@@ -126,7 +126,7 @@ TEST(FilterAccuracy, InVerySmallAndVeryLargeUnits) {
 }
 
 TEST(FilterAccuracy, WithExtremeSigmas) {
-    const Canvas input = noise(9, 5, {u16, 3});
+    const TestImage input = noise(9, 5, {u16, 3});
     for (const double sigma : {1e-30, 1e-3, 0.1}) expect_accurate(oracle::gaussian(sigma), input);
     for (const double space : {1e-30, 2.0, 1e30}) {
         for (const double color : {1e-30, 1e-3, 1e30}) {

@@ -19,7 +19,7 @@ const Format straight_rgba = Format::named("rgba");
 std::vector<double> run_on_dot(const std::string& pipeline, int size) {
     std::vector<double> dot(static_cast<std::size_t>(size) * size);
     dot[dot.size() / 2] = 1;
-    return run_on_cpu(pipeline, Canvas::of({f32}, dot, size)).samples();
+    return run_on_cpu(pipeline, TestImage::of({f32}, dot, size)).samples();
 }
 
 TEST(Filters, ConvolveStampsItsKernelAndCorrelateRotatesIt) {
@@ -32,9 +32,9 @@ TEST(Filters, CentreAnEvenKernelJustPastItsMiddle) {
     const std::vector<double> line = {-1, 2, 3, -2, 0, 1, 2};
     const auto expected = ElementsAre(15, 5, -9, 7, 6, 7, -1);
     EXPECT_THAT(run_row("convolve([[2, 4, -1, 1]], border=constant)", {f32}, line), expected);
-    EXPECT_THAT(
-        run_on_cpu("convolve([[2], [4], [-1], [1]], border=constant)", Canvas::of({f32}, line, 7)).samples(),
-        expected);
+    EXPECT_THAT(run_on_cpu("convolve([[2], [4], [-1], [1]], border=constant)", TestImage::of({f32}, line, 7))
+                    .samples(),
+                expected);
     EXPECT_THAT(run_on_dot("correlate([[1, 2], [3, 4]])", 3), ElementsAre(0, 0, 0, 0, 4, 3, 0, 2, 1));
 }
 
@@ -94,13 +94,13 @@ TEST(Filters, PassAlphaThroughWithMoreBitsThanFloat32Has) {
     Random random(1);
     for (const SampleType type : {u32, i32, f64}) {
         for (const Format& format : {Format{type, 4, Alpha::straight}, {type, 2, Alpha::premultiplied, 0}}) {
-            Canvas input(21, 4, format);
-            input.fill_wildly(random);
-            const auto alphas = [&](const Canvas& canvas) {
+            TestImage input(21, 4, format);
+            input.fill_random_bits(random);
+            const auto alphas = [&](const TestImage& test_image) {
                 const std::size_t place = format.alpha_channel == 0 ? 0 : format.pixel_size() - size_of(type);
                 std::vector<std::byte> bytes;
-                for (std::int64_t n = 0; n < canvas.pixels(); ++n) {
-                    std::copy_n(&canvas.bytes[canvas.offset_of(n) + place], size_of(type),
+                for (std::int64_t n = 0; n < test_image.pixels(); ++n) {
+                    std::copy_n(&test_image.bytes[test_image.offset_of(n) + place], size_of(type),
                                 std::back_inserter(bytes));
                 }
                 return bytes;
@@ -160,26 +160,26 @@ TEST(Filters, RankZerosInfinitiesAndNaNExactly) {
             image.pixels.push_back({{samples.back()}});
         }
         const Format format{std::array{f32, f16, f64}[random() % 3]};
-        const Canvas output = run_on_cpu(step.text, Canvas::of(format, samples, image.height));
+        const TestImage output = run_on_cpu(step.text, TestImage::of(format, samples, image.height));
         step.apply(image);
         std::ranges::transform(image.pixels, samples.begin(),
                                [](const oracle::Pixel& pixel) { return pixel.colors[0]; });
-        EXPECT_TRUE(output.has_bytes_of(Canvas::of(format, samples, image.height)))
+        EXPECT_TRUE(output.has_bytes_of(TestImage::of(format, samples, image.height)))
             << step.text << " on " << to_string(format);
     }
 }
 
 TEST(Filters, GiveTheSortedMedianEveryTime) {
     Random random(1);
-    Canvas input(40, 16, {u8});
-    input.fill_wildly(random);
+    TestImage input(40, 16, {u8});
+    input.fill_random_bits(random);
     for (int size = 3; size <= 15; size += 2) {
         const oracle::Step step = oracle::median(size);
-        const Canvas first = run_on_cpu(step.text, input);
+        const TestImage first = run_on_cpu(step.text, input);
         ASSERT_TRUE(matches_oracle({step}, input, first)) << step.text;
         const Pipeline pipeline(step.text);
         for (int round = 0; round < rounds(15); ++round) {
-            Canvas output = input;
+            TestImage output = input;
             pipeline.run(input.view(), output.view(), {.device = Device::cpu(), .threads = 1 + round % 4});
             ASSERT_TRUE(output.has_bytes_of(first)) << step.text;
         }

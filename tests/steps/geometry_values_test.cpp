@@ -14,7 +14,7 @@ using testing::ElementsAre;
 using testing::IsNan;
 
 TEST(Geometry, MovesPixels) {
-    const Canvas input = Canvas::of({u8}, {1, 2, 3, 4, 5, 6}, 2);
+    const TestImage input = TestImage::of({u8}, {1, 2, 3, 4, 5, 6}, 2);
     const std::tuple<const char*, Size, std::vector<double>> cases[] = {
         {"flip(horizontal)", {3, 2}, {3, 2, 1, 6, 5, 4}},
         {"flip(vertical)", {3, 2}, {4, 5, 6, 1, 2, 3}},
@@ -28,18 +28,18 @@ TEST(Geometry, MovesPixels) {
         {"dilate(3) | crop(0, 0, 2, 1)", {2, 1}, {5, 6}},
     };
     for (const auto& [text, size, samples] : cases) {
-        const Canvas output = run_on_cpu(text, input);
+        const TestImage output = run_on_cpu(text, input);
         EXPECT_EQ(output.size(), size) << text;
         EXPECT_EQ(output.samples(), samples) << text;
     }
 }
 
 /// Copies the bytes of each pixel of `input` to the position that the oracle moves it to.
-Canvas moved_bit_for_bit(const Canvas& input, const std::vector<oracle::Step>& steps) {
+TestImage moved_bit_for_bit(const TestImage& input, const std::vector<oracle::Step>& steps) {
     oracle::Image places{static_cast<int>(input.size().width), static_cast<int>(input.size().height), {}};
     for (int n = 0; n < input.pixels(); ++n) places.pixels.push_back({{static_cast<double>(n)}});
     for (const oracle::Step& step : steps) step.apply(places);
-    Canvas moved(places.width, places.height, input.format());
+    TestImage moved(places.width, places.height, input.format());
     for (int n = 0; n < moved.pixels(); ++n) {
         for (int channel = 0; channel < input.format().channels; ++channel) {
             std::memcpy(&moved.bytes[moved.offset_of(n, channel)],
@@ -65,8 +65,8 @@ TEST(Geometry, CopiesEveryBitOfEveryType) {
         for (const Format& format :
              {Format{type}, Format{type, 4, Alpha::straight, 0, ChannelOrder::bgr},
               Format{.type = type, .channels = 5, .alpha = Alpha::premultiplied, .planar = true}}) {
-            Canvas input(21, 5, format, random_placement(random));
-            input.fill_wildly(random);
+            TestImage input(21, 5, format, random_buffer_layout(random));
+            input.fill_random_bits(random);
             for (const std::vector<oracle::Step>& steps : chains) {
                 const std::string text = oracle::text_of(steps);
                 EXPECT_TRUE(run_on_cpu(text, input).has_bytes_of(moved_bit_for_bit(input, steps)))
@@ -133,7 +133,7 @@ TEST(Resize, RefusesAnImpossibleSizeBetweenSteps) {
 }
 
 TEST(Resize, KeepsAFlatImageFlat) {
-    const Canvas input = Canvas::of({u16}, std::vector<double>(37 * 23, 65534), 23);
+    const TestImage input = TestImage::of({u16}, std::vector<double>(37 * 23, 65534), 23);
     for (const char* filter : {"lanczos", "cubic", "linear", "area"}) {
         for (const oracle::Step& step : {oracle::resize(100, 3, filter), oracle::resize(1, 24, filter)})
             EXPECT_THAT(run_on_cpu(step.text, input).samples(), testing::Each(65534)) << step.text;

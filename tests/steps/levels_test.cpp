@@ -1,8 +1,8 @@
 // Levels and result types through the C++ API, whose formats may have any white.
 #include <gmock/gmock.h>
 
-#include "support/canvas.hpp"
 #include "support/errors.hpp"
+#include "support/test_image.hpp"
 
 namespace {
 

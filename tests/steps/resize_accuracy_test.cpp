@@ -12,8 +12,9 @@ using enum SampleType;
 constexpr std::array weighted_filters = {"lanczos", "cubic", "linear", "area"};
 
 /// Checks the resize of one channel. It avoids oracle::Image, which is slow at these sizes.
-testing::AssertionResult resizes_within(double tolerance, const Canvas& input, const oracle::Numbers& samples,
-                                        Size size, const std::string& filter) {
+testing::AssertionResult resizes_within(double tolerance, const TestImage& input,
+                                        const oracle::Numbers& samples, Size size,
+                                        const std::string& filter) {
     const oracle::Step step = oracle::resize(size.width, size.height, filter);
     const oracle::Numbers expected = oracle::resized(samples, input.size(), size, filter);
     const oracle::Numbers actual = run_on_cpu(step.text, input).samples();
@@ -28,8 +29,8 @@ testing::AssertionResult resizes_within(double tolerance, const Canvas& input, c
 
 TEST(ResizeAccuracy, AtWholeRatiosAndBesideThem) {
     Random random(1);
-    Canvas frame(1280, 960, {u8});
-    frame.fill_wildly(random);
+    TestImage frame(1280, 960, {u8});
+    frame.fill_random_bits(random);
     const oracle::Numbers samples = frame.samples();
     EXPECT_TRUE(resizes_within(0.51, frame, samples, {320, 240}, "area"));
     EXPECT_TRUE(resizes_within(0.51, frame, samples, {300, 225}, "linear"));
@@ -38,8 +39,8 @@ TEST(ResizeAccuracy, AtWholeRatiosAndBesideThem) {
     for (const auto& [from, to] :
          {std::pair{1280, 640}, {1280, 320}, {1280, 300}, {1280, 301}, {1080, 224}, {224, 448}}) {
         for (const bool down : {false, true}) {
-            Canvas strip(down ? 5 : from, down ? from : 5, {u16});
-            strip.fill_wildly(random);
+            TestImage strip(down ? 5 : from, down ? from : 5, {u16});
+            strip.fill_random_bits(random);
             for (const char* filter : weighted_filters)
                 EXPECT_TRUE(
                     resizes_within(1, strip, strip.samples(), down ? Size{3, to} : Size{to, 3}, filter));
@@ -53,7 +54,7 @@ TEST(ResizeAccuracy, OfLongSums) {
         // Nearly equal terms round the same way, so that their errors add up.
         oracle::Numbers samples(size.width * size.height);
         for (double& sample : samples) sample = random() % 50 == 0 ? 65000 : 65533;
-        const Canvas input = Canvas::of({u16}, samples, static_cast<int>(size.height));
+        const TestImage input = TestImage::of({u16}, samples, static_cast<int>(size.height));
         for (const char* filter : weighted_filters) {
             EXPECT_TRUE(resizes_within(1, input, samples, {1, 1}, filter));
             EXPECT_TRUE(resizes_within(1, input, samples, {3, 2}, filter));
@@ -65,8 +66,8 @@ TEST(ResizeAccuracy, FromAWideStripToATallOne) {
     // Resizing vertically first would take 10^10 operations.
     Random random(4);
     constexpr std::int64_t side = 100000;
-    Canvas strip(side, 2, {u16});
-    strip.fill_wildly(random);
+    TestImage strip(side, 2, {u16});
+    strip.fill_random_bits(random);
     for (const char* filter : {"lanczos", "area"}) {
         const oracle::Numbers narrow = oracle::resized(strip.samples(), {side, 2}, {3, 2}, filter);
         EXPECT_THAT(
@@ -78,8 +79,8 @@ TEST(ResizeAccuracy, FromAWideStripToATallOne) {
 TEST(ResizeAccuracy, FromATallStripToAWideOne) {
     Random random(5);
     constexpr std::int64_t side = 100000;
-    Canvas strip(2, side, {u16});
-    strip.fill_wildly(random);
+    TestImage strip(2, side, {u16});
+    strip.fill_random_bits(random);
     for (const char* filter : {"lanczos", "area"}) {
         const oracle::Numbers low = oracle::resized(strip.samples(), {2, side}, {2, 3}, filter);
         EXPECT_THAT(
@@ -90,8 +91,8 @@ TEST(ResizeAccuracy, FromATallStripToAWideOne) {
 
 TEST(ResizeAccuracy, AfterAFilterThatDoublesTheMostChannels) {
     Random random(6);
-    Canvas input(5, 4, {u8, max_channels});
-    input.fill_wildly(random);
+    TestImage input(5, 4, {u8, max_channels});
+    input.fill_random_bits(random);
     // An amount of 0 changes nothing, but the chain still carries the blurred channels beside the original
     // ones.
     const oracle::Step step = oracle::resize(3, 2, "linear");
@@ -101,8 +102,8 @@ TEST(ResizeAccuracy, AfterAFilterThatDoublesTheMostChannels) {
 TEST(ResizeAccuracy, BetweenAllSmallSizes) {
     Random random(3);
     for (int from = 1; from <= 9; ++from) {
-        Canvas input(from, 10 - from, {f32});
-        input.fill_plausibly(random);
+        TestImage input(from, 10 - from, {f32});
+        input.fill_random(random);
         for (const int to : {1, 2, 3, 4, 5, 6, 7, 8, 9, 27, 301}) {
             for (const char* filter : {"lanczos", "cubic", "linear", "area", "nearest"}) {
                 const oracle::Step step = oracle::resize(to, 1 + to * 4 % 9, filter);

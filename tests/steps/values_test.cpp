@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "support/canvas.hpp"
 #include "support/errors.hpp"
+#include "support/test_image.hpp"
 
 namespace {
 

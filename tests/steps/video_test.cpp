@@ -107,8 +107,8 @@ TEST(Video, RedIsRedInEveryFormat) {
             for (double& code : red) code = std::round(code * (white + 1) / 256);
         }
         red.resize(format.channels);
-        const Canvas pure = Canvas::of(rgb_bytes, tiled({255, 0, 0}, 21), 3);
-        const Canvas stored = Canvas::of(format, tiled(red, 21), 3);
+        const TestImage pure = TestImage::of(rgb_bytes, tiled({255, 0, 0}, 21), 3);
+        const TestImage stored = TestImage::of(format, tiled(red, 21), 3);
         EXPECT_TRUE(run_on_cpu("", pure, format).has_bytes_of(stored)) << name;
         EXPECT_THAT(run_on_cpu("", stored, rgb_bytes).samples(), Pointwise(DoubleNear(1), pure.samples()))
             << name;
@@ -138,9 +138,9 @@ TEST(Video, ChromaIsResampledAtItsSiting) {
                               const Numbers& written) {
         const Format format = video_format("yuv420p", {bt709, limited, filter, siting});
         const Format unshared = Format::named("yuv444p");
-        EXPECT_EQ(channel_of(run_on_cpu("", Canvas::of(format, shared, height), unshared).samples(), 1),
+        EXPECT_EQ(channel_of(run_on_cpu("", TestImage::of(format, shared, height), unshared).samples(), 1),
                   read);
-        EXPECT_EQ(channel_of(run_on_cpu("", Canvas::of(unshared, full_size, height), format).samples(), 1),
+        EXPECT_EQ(channel_of(run_on_cpu("", TestImage::of(unshared, full_size, height), format).samples(), 1),
                   written);
     };
     for (const int height : {1, 4}) {
@@ -172,12 +172,12 @@ TEST(Video, AnOddFrameIsRedToItsLastRowAndColumn) {
 
 TEST(Video, PaddingDoesNotReachThePicture) {
     Random random(1);
-    Canvas tight(1366, 768, Format::named("nv12"));
-    tight.fill_wildly(random);
+    TestImage tight(1366, 768, Format::named("nv12"));
+    tight.fill_random_bits(random);
     std::vector<std::byte> padded(1408 * 1152, std::byte{0xff});
     for (std::size_t row = 0; row < 1152; ++row)
         std::memcpy(&padded[row * 1408], &tight.bytes[row * 1366], 1366);
-    Canvas output(1366, 768, tight.format());
+    TestImage output(1366, 768, tight.format());
     Pipeline("box(5)").run(View{padded.data(), 1366, 768, tight.format(), 1408}, output.view());
     EXPECT_TRUE(output.has_bytes_of(run_on_cpu("box(5)", tight)));
 }
@@ -190,9 +190,9 @@ TEST(Video, RepacksExactlyAndClearsSpareBits) {
             const Format source = random_named_format(random, from);
             const Format target = video_format(to, source.yuv);
             if (from != to && !oracle::is_repack(source, target)) continue;
-            Canvas input(1 + repacks * 7 % 53, 1 + repacks % 4, source, random_placement(random));
-            input.fill_wildly(random);
-            const Canvas expected = Canvas::of(target, input.samples(), 1 + repacks % 4);
+            TestImage input(1 + repacks * 7 % 53, 1 + repacks % 4, source, random_buffer_layout(random));
+            input.fill_random_bits(random);
+            const TestImage expected = TestImage::of(target, input.samples(), 1 + repacks % 4);
             EXPECT_TRUE(run_on_cpu("", input, target).has_bytes_of(expected)) << from << " to " << to;
             ++repacks;
         }
@@ -202,15 +202,15 @@ TEST(Video, RepacksExactlyAndClearsSpareBits) {
 
 TEST(Video, EveryYuvSettingMatchesTheOracleInBothDirections) {
     Random random(3);
-    Canvas picture(7, 5, rgb_floats);
-    picture.fill_plausibly(random);
+    TestImage picture(7, 5, rgb_floats);
+    picture.fill_random(random);
     for (const char* name : {"nv12", "yuv420p10", "p216"}) {
         for (int n = 0; n < 36; ++n) {
             const Format format =
                 video_format(name, {static_cast<YuvMatrix>(n % 3), static_cast<YuvRange>(n / 3 % 2),
                                     static_cast<ChromaFilter>(n / 6 % 2), static_cast<ChromaSiting>(n / 12)});
-            Canvas frame(5 + n % 2, 3 + n / 2 % 2, format);
-            frame.fill_plausibly(random);
+            TestImage frame(5 + n % 2, 3 + n / 2 % 2, format);
+            frame.fill_random(random);
             EXPECT_TRUE(matches_oracle({}, frame, run_on_cpu("", frame, rgb_floats))) << name << " " << n;
             EXPECT_TRUE(matches_oracle({}, picture, run_on_cpu("", picture, format))) << name << " " << n;
         }
@@ -220,9 +220,9 @@ TEST(Video, EveryYuvSettingMatchesTheOracleInBothDirections) {
 TEST(Video, NearestChromaLetsGeometryKeepTheCodes) {
     Random random(4);
     for (const char* name : {"nv12", "p010", "p216"}) {
-        Canvas frame(8, 6, video_format(name, {.chroma = ChromaFilter::nearest}));
-        frame.fill_plausibly(random);
-        const Canvas rotated = run_on_cpu("rotate(180)", frame);
+        TestImage frame(8, 6, video_format(name, {.chroma = ChromaFilter::nearest}));
+        frame.fill_random(random);
+        const TestImage rotated = run_on_cpu("rotate(180)", frame);
         for (int channel = 0; channel < 3; ++channel) {
             Numbers expected = channel_of(frame.samples(), channel);
             std::ranges::reverse(expected);
@@ -249,17 +249,17 @@ TEST(Video, ChromaIsFilteredOnlyWhereItsGroupsAreBroken) {
     };
     Random random(5);
     for (const auto& [text, name, size, filter] : cases) {
-        Canvas frame(size.width, size.height, Format::named(name));
-        frame.fill_plausibly(random);
-        const Canvas stated = Canvas::of(video_format(name, {.chroma = filter}), frame.samples(),
-                                         static_cast<int>(size.height));
+        TestImage frame(size.width, size.height, Format::named(name));
+        frame.fill_random(random);
+        const TestImage stated = TestImage::of(video_format(name, {.chroma = filter}), frame.samples(),
+                                               static_cast<int>(size.height));
         EXPECT_TRUE(run_on_cpu(text, frame).has_bytes_of(run_on_cpu(text, stated))) << text << " on " << name;
     }
 }
 
 TEST(Video, ChromaIsMovedBetweenSitingsThatDiffer) {
-    const Canvas frame =
-        Canvas::of(Format::named("yuv422p"), {128, 100, 128, 128, 100, 128, 128, 180, 128, 128, 180, 128});
+    const TestImage frame =
+        TestImage::of(Format::named("yuv422p"), {128, 100, 128, 128, 100, 128, 128, 180, 128, 128, 180, 128});
     const Format centred = video_format("yuv422p", {.siting = ChromaSiting::center});
     EXPECT_THAT(channel_of(run_on_cpu("", frame, centred).samples(), 1), ElementsAre(125, 125, 175, 175));
 }
@@ -274,18 +274,18 @@ TEST(Video, ADerivedSideIsEvenUnlessTheOutputIsSizedWithoutTheFormats) {
     EXPECT_EQ(Pipeline("resize(scale=0.01)").output_size({22, 18}, nv12, nv12), (Size{2, 2}));
 
     Random random(6);
-    Canvas frame(22, 18, nv12);
-    frame.fill_plausibly(random);
+    TestImage frame(22, 18, nv12);
+    frame.fill_random(random);
     for (const int width : {7, 8}) {
-        const Canvas expected = run_on_cpu("resize(" + std::to_string(width) + ", 6)", frame);
-        Canvas alone(width, 6, nv12);
-        Canvas branch = alone;
+        const TestImage expected = run_on_cpu("resize(" + std::to_string(width) + ", 6)", frame);
+        TestImage alone(width, 6, nv12);
+        TestImage branch = alone;
         pipeline.run(frame.view(), alone.view());
         run_branches(frame.view(), std::array{Branch{pipeline, branch.view()}});
         EXPECT_TRUE(alone.has_bytes_of(expected));
         EXPECT_TRUE(branch.has_bytes_of(expected));
     }
-    Canvas wrong(9, 6, nv12);
+    TestImage wrong(9, 6, nv12);
     EXPECT_THAT([&] { pipeline.run(frame.view(), wrong.view()); }, fails_with<UsageError>("gives 8x6"));
 }
 

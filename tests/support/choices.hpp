@@ -3,7 +3,7 @@
 #pragma once
 
 #include "oracle/oracle.hpp"
-#include "support/canvas.hpp"
+#include "support/test_image.hpp"
 
 namespace support {
 

@@ -12,8 +12,8 @@ namespace {
 using oracle::Numbers;
 using pixweld::SampleType;
 
-oracle::Image image_of(const Canvas& canvas) {
-    return oracle::unpacked(canvas.samples(), canvas.size(), canvas.format());
+oracle::Image image_of(const TestImage& test_image) {
+    return oracle::unpacked(test_image.samples(), test_image.size(), test_image.format());
 }
 
 /// Flattens an image: each pixel's colours, and then its alpha.
@@ -68,8 +68,8 @@ double as_stored(double value, SampleType type) {
 
 }  // namespace
 
-testing::AssertionResult matches_oracle(const std::vector<oracle::Step>& steps, const Canvas& input,
-                                        const Canvas& output, ComparisonCounts* counts) {
+testing::AssertionResult matches_oracle(const std::vector<oracle::Step>& steps, const TestImage& input,
+                                        const TestImage& output, ComparisonCounts* counts) {
     const SampleType type = output.format().type;
     const double white = oracle::FormatLayout(output.format()).white();
     const oracle::Image source = oracle::decoded(image_of(input), input.format());

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "oracle/oracle.hpp"
-#include "support/canvas.hpp"
+#include "support/test_image.hpp"
 
 namespace support {
 
@@ -16,7 +16,7 @@ struct ComparisonCounts {
 ///
 /// If `counts` is given, a sample is excused where a float32 rounding error between two steps could move it
 /// by a large part of the tolerance, as beside a threshold. The caller must then check that few were excused.
-testing::AssertionResult matches_oracle(const std::vector<oracle::Step>& steps, const Canvas& input,
-                                        const Canvas& output, ComparisonCounts* counts = nullptr);
+testing::AssertionResult matches_oracle(const std::vector<oracle::Step>& steps, const TestImage& input,
+                                        const TestImage& output, ComparisonCounts* counts = nullptr);
 
 }  // namespace support

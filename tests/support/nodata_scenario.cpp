@@ -12,7 +12,7 @@ SizedScenario random_nodata_scenario(Random& random, pixweld::Size largest) {
     const bool resamples = random() % 2 == 0;
     do {
         if (resamples) {
-            scenario = random_reshape_scenario(random, largest);
+            scenario = random_geometry_scenario(random, largest);
         } else {
             const pixweld::Size size{static_cast<std::int64_t>(1 + random() % largest.width),
                                      static_cast<std::int64_t>(1 + random() % largest.height)};

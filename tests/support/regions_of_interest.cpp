@@ -9,9 +9,10 @@
 namespace support {
 namespace {
 
-Canvas gathered(const Canvas& whole, const pixweld::IntervalSet& columns, const pixweld::IntervalSet& rows) {
+TestImage gathered(const TestImage& whole, const pixweld::IntervalSet& columns,
+                   const pixweld::IntervalSet& rows) {
     const pixweld::Format& format = whole.format();
-    Canvas part(columns.size(), rows.size(), format);
+    TestImage part(columns.size(), rows.size(), format);
     for (std::int64_t pixel = 0; pixel < part.pixels(); ++pixel) {
         const std::int64_t source = rows.position_at(pixel / columns.size()) * whole.size().width +
                                     columns.position_at(pixel % columns.size());
@@ -33,40 +34,40 @@ pixweld::Interval random_interval(Random& random, std::int64_t size) {
 
 }  // namespace
 
-void expect_excerpts(Random& random, const std::string& text, const Canvas& input,
-                     const pixweld::Format& output, pixweld::Device device, int rectangles) {
+void expect_rois_match_whole(Random& random, const std::string& text, const TestImage& input,
+                             const pixweld::Format& output, pixweld::Device device, int rectangles) {
     using namespace pixweld;
     const Pipeline pipeline(text);
-    const Canvas whole = run_on_cpu(text, input, output);
+    const TestImage whole = run_on_cpu(text, input, output);
     const OpChain& chain = PipelineAccess::plan(pipeline, input.format(), output, input.size()).chain;
     for (; rectangles > 0; --rectangles) {
         const Interval columns = random_interval(random, whole.size().width);
         const Interval rows = random_interval(random, whole.size().height);
         const RoiPlan roi = plan_roi(chain, {input.size(), columns, rows});
         const Pipeline narrowed = PipelineAccess::for_roi(pipeline, roi);
-        const Canvas source = gathered(input, roi.columns, roi.rows);
+        const TestImage source = gathered(input, roi.columns, roi.rows);
         const Size size = narrowed.output_size(source.size());
-        Canvas result(size.width, size.height, output);
+        TestImage result(size.width, size.height, output);
         narrowed.run(source.view(), result.view(), {.device = device});
 
-        const Canvas found = gathered(result, IntervalSet({{roi.x, roi.x + columns.size()}}),
-                                      IntervalSet({{roi.y, roi.y + rows.size()}}));
+        const TestImage found = gathered(result, IntervalSet({{roi.x, roi.x + columns.size()}}),
+                                         IntervalSet({{roi.y, roi.y + rows.size()}}));
         ASSERT_TRUE(found.has_bytes_of(gathered(whole, IntervalSet({columns}), IntervalSet({rows}))))
             << fmt::format("{}, columns {} to {}, rows {} to {}", text, columns.begin, columns.end,
                            rows.begin, rows.end);
     }
 }
 
-void expect_excerpts_of_random_chain(Random& random, pixweld::Size largest, pixweld::Device device,
-                                     int rectangles) {
+void expect_rois_of_random_pipeline_match_whole(Random& random, pixweld::Size largest, pixweld::Device device,
+                                                int rectangles) {
     SizedScenario scenario;
     do {
         scenario = random() % 4 == 0 ? random_nodata_scenario(random, largest)
-                                     : random_reshape_scenario(random, largest);
+                                     : random_geometry_scenario(random, largest);
     } while (scenario.input.packing != nullptr || scenario.output.packing != nullptr);
     SCOPED_TRACE(scenario.describe());
-    expect_excerpts(random, oracle::text_of(scenario.steps), scenario.input_canvas(random), scenario.output,
-                    device, rectangles);
+    expect_rois_match_whole(random, oracle::text_of(scenario.steps), scenario.random_input(random),
+                            scenario.output, device, rectangles);
 }
 
 }  // namespace support

@@ -57,16 +57,16 @@ Scenario random_filter_scenario(Random& random) {
     return scenario;
 }
 
-Placement random_placement(Random& random) {
-    Placement placement{one_of(random, {0, 0, 0, 1, 2, 3, 4, 8, 13}),
-                        one_of(random, {0, 0, 0, 1, 5, 16, 64})};
+BufferLayout random_buffer_layout(Random& random) {
+    BufferLayout buffer_layout{one_of(random, {0, 0, 0, 1, 2, 3, 4, 8, 13}),
+                               one_of(random, {0, 0, 0, 1, 5, 16, 64})};
     const std::uint64_t seed = random();
-    placement.bottom_up = seed % 6 == 0;
+    buffer_layout.bottom_up = seed % 6 == 0;
     Random planes(seed);
-    placement.gap = one_of(planes, {0, 0, 0, 0, 1, 16, 35});
-    placement.plane_padding_step = one_of(planes, {0, 0, 0, 1, 6, 16});
-    placement.planes_reversed = planes() % 4 == 0;
-    return placement;
+    buffer_layout.gap = one_of(planes, {0, 0, 0, 0, 1, 16, 35});
+    buffer_layout.plane_padding_step = one_of(planes, {0, 0, 0, 1, 6, 16});
+    buffer_layout.planes_reversed = planes() % 4 == 0;
+    return buffer_layout;
 }
 
 int rounds(int count) {

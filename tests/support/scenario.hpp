@@ -27,8 +27,8 @@ struct SizedScenario : Scenario {
 
     /// A random input with a random buffer layout. One in four is filled with random bits, if that is
     /// allowed.
-    Canvas input_canvas(Random& random, bool allow_random_bits = true) const;
-    Canvas output_canvas(Random& random) const;
+    TestImage random_input(Random& random, bool allow_random_bits = true) const;
+    TestImage blank_output(Random& random) const;
 
     std::string describe() const;
 };
@@ -38,7 +38,7 @@ SizedScenario random_format_scenario(Random& random, pixweld::Size largest = {10
 
 /// A scenario with 1 to 3 of resize, crop, flip and rotate, among other steps and between any formats. No
 /// intermediate image has a side above the longer side of `largest`.
-SizedScenario random_reshape_scenario(Random& random, pixweld::Size largest = {70, 40});
+SizedScenario random_geometry_scenario(Random& random, pixweld::Size largest = {70, 40});
 
 /// A scenario of geometry, filters or pointwise steps between formats that have nodata. Its inputs contain
 /// nodata samples.
@@ -47,7 +47,7 @@ SizedScenario random_nodata_scenario(Random& random, pixweld::Size largest);
 /// The format of that name. A YUV format gets a random matrix, range, chroma filter and siting.
 pixweld::Format random_named_format(Random& random, const std::string& name);
 
-Placement random_placement(Random& random);
+BufferLayout random_buffer_layout(Random& random);
 
 /// The number of random cases to run: `count`, times PIXWELD_TEST_EFFORT if that is set.
 int rounds(int count);

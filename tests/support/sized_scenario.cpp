@@ -121,18 +121,18 @@ Format any_unpacked_format(Random& random, bool planar) {
 
 }  // namespace
 
-Canvas SizedScenario::input_canvas(Random& random, bool allow_random_bits) const {
-    Canvas canvas(input_size.width, input_size.height, input, random_placement(random));
+TestImage SizedScenario::random_input(Random& random, bool allow_random_bits) const {
+    TestImage test_image(input_size.width, input_size.height, input, random_buffer_layout(random));
     if (allow_random_bits && random() % 4 == 0) {
-        canvas.fill_wildly(random);
+        test_image.fill_random_bits(random);
     } else {
-        canvas.fill_plausibly(random);
+        test_image.fill_random(random);
     }
-    return canvas;
+    return test_image;
 }
 
-Canvas SizedScenario::output_canvas(Random& random) const {
-    return {output_size.width, output_size.height, output, random_placement(random)};
+TestImage SizedScenario::blank_output(Random& random) const {
+    return {output_size.width, output_size.height, output, random_buffer_layout(random)};
 }
 
 std::string SizedScenario::describe() const {
@@ -168,7 +168,7 @@ SizedScenario random_format_scenario(Random& random, Size largest) {
     return scenario;
 }
 
-SizedScenario random_reshape_scenario(Random& random, Size largest) {
+SizedScenario random_geometry_scenario(Random& random, Size largest) {
     const Format input =
         random() % 3 == 0 ? any_named_format(random) : any_unpacked_format(random, random() % 5 == 0);
     SizedScenario scenario = start_scenario(random, input, largest);

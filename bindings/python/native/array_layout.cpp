@@ -165,7 +165,7 @@ ArrayLayout input_layout(std::span<const std::int64_t> shape, SampleType element
     if (options.nodata && format.packing != nullptr)
         throw UsageError(fmt::format("nodata does not apply to {}", format.packing->name));
     format.nodata = options.nodata;
-    const double white = keywords.white ? static_cast<double>(*keywords.white) : highest_code(format);
+    const double white = keywords.white ? static_cast<double>(*keywords.white) : highest_stored_value(format);
     if (!is_float(format.type) && format.nodata > white && format.nodata <= white_of(format.type)) {
         throw UsageError(fmt::format(
             "the nodata value {} is above white, which is {}: give the nodata samples a number up to "

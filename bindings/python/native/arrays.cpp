@@ -36,7 +36,7 @@ bool set_packed_pitches(View& view, const Array& array, int first) {
     }
     view.pitch = view.planes[0].pitch = view.planes[1].pitch = stride_of(array, first, row);
     return is_contiguous(array, first + 1) && view.pitch >= row &&
-           array.shape(first) * static_cast<std::size_t>(row) == packed_size(view);
+           array.shape(first) * static_cast<std::size_t>(row) == contiguous_size(view);
 }
 
 /// Sets the pitch and planes of a view whose array has axes for rows, columns and channels, and decides from

@@ -15,11 +15,11 @@ namespace {
 
 using ResultMask = nb::ndarray<std::uint8_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
-/// An image with a mask or a non-standard white. It runs through an ArrayRoute, apart from the call's other
+/// An image with a mask or a non-standard white. It runs through an ArrayPlan, apart from the call's other
 /// images.
 struct RoutedImage {
     std::size_t number;  ///< Its index in the call's inputs and outputs.
-    ArrayRoute route;
+    ArrayPlan array_plan;
     std::optional<Mask> mask;
     std::optional<ResultMask> result_mask;
 };
@@ -52,8 +52,8 @@ public:
             plan_result(named);
         }
         if (!add(array, layout_in_output(*result_, shape_of(array), element), outputs_)) return false;
-        if (route_ && array.size() != 0)
-            routed_.push_back({outputs_.size() - 1, std::move(*route_), input_.mask});
+        if (array_plan_ && array.size() != 0)
+            routed_.push_back({outputs_.size() - 1, std::move(*array_plan_), input_.mask});
         return true;
     }
 
@@ -64,13 +64,14 @@ public:
         const Format& format = result.format;
         if (result.batched || format.packing != nullptr || format.order != ChannelOrder::rgb ||
             format.padding != Padding::none) {
-            if (result_facts_.has_mask)
+            if (result_sample_info_.has_mask)
                 add_warnings({"the result has no mask of valid pixels, as its format is not RGB"});
             return {};
         }
-        return {metadata_of(result.format, result_facts_, result.channel_axis == 0),
-                result_facts_.has_mask ? std::optional(Dimensions{result.size.height, result.size.width})
-                                       : std::nullopt};
+        return {metadata_of(result.format, result_sample_info_, result.channel_axis == 0),
+                result_sample_info_.has_mask
+                    ? std::optional(Dimensions{result.size.height, result.size.width})
+                    : std::nullopt};
     }
 
     /// Adds the buffer that receives the latest output's mask. It has the shape that `describe_result`
@@ -99,21 +100,21 @@ private:
         return nb::make_tuple(result_->shape, dtype_name(result_->element));
     }
 
-    /// Works out the result of the latest input, and whether that input needs an ArrayRoute.
+    /// Works out the result of the latest input, and whether that input needs an ArrayPlan.
     void plan_result(const Keywords& keywords) {
         if (input_.was_read_channels_first && !keywords.channels_first && !keywords.out_format) {
             Keywords as_input = keywords;
             as_input.channels_first = true;
             return plan_result(as_input);
         }
-        if (input_.facts.need_route()) return plan_route(keywords);
-        route_.reset();
-        result_facts_ = {};
+        if (input_.sample_info.needs_sample_plan()) return plan_route(keywords);
+        array_plan_.reset();
+        result_sample_info_ = {};
         result_ = result_layout(pipeline_, input_.layout, keywords);
         add_warnings(pipeline_.warnings(input_.layout.format, result_->format));
     }
 
-    /// An ArrayRoute's result has the input's own layout, and is then converted to `out_format`.
+    /// An ArrayPlan's result has the input's own layout, and is then converted to `out_format`.
     void plan_route(const Keywords& keywords) {
         const ArrayLayout& layout = input_.layout;
         const std::optional<Format>& named = keywords.out_format;
@@ -121,14 +122,15 @@ private:
             PipelineAccess::for_formats(pipeline_, layout.format, named.value_or(layout.format));
         FileOptions options = keywords.common;
         if (named) options.type = named->packing != nullptr ? SampleType::f32 : named->type;
-        add_warnings(route_.emplace(steps, layout.size, layout.format, input_.facts, options).warnings());
-        Format format = route_->result_format();
-        result_facts_ = route_->result_facts();
+        add_warnings(
+            array_plan_.emplace(steps, layout.size, layout.format, input_.sample_info, options).warnings());
+        Format format = array_plan_->result_format();
+        result_sample_info_ = array_plan_->result_sample_info();
         if (named) {
             const Pipeline& copy = made_once([] { return Pipeline(); });
             format = result_format(copy, format, keywords);
-            add_warnings(copy.warnings(route_->result_format(), format));
-            result_facts_.nodata_pixel.clear();
+            add_warnings(copy.warnings(array_plan_->result_format(), format));
+            result_sample_info_.nodata_pixel.clear();
         }
         result_ = result_layout_for(format, steps.output_size(layout.size), layout, keywords);
     }
@@ -152,9 +154,9 @@ private:
             outputs.push_back(outputs_.at(n));
         }
         pipeline_.run(inputs, outputs, options);
-        for (const auto& [number, route, mask, result_mask] : routed_) {
-            route.run(inputs_[number], mask ? mask->data() : nullptr, outputs_[number],
-                      result_mask ? result_mask->data() : nullptr, options);
+        for (const auto& [number, array_plan, mask, result_mask] : routed_) {
+            array_plan.run(inputs_[number], mask ? mask->data() : nullptr, outputs_[number],
+                           result_mask ? result_mask->data() : nullptr, options);
         }
     }
 
@@ -183,9 +185,9 @@ private:
 
     // These describe the latest input.
     InputArray input_{};
-    std::optional<ArrayRoute> route_;
+    std::optional<ArrayPlan> array_plan_;
     std::optional<ArrayLayout> result_;
-    SampleFacts result_facts_;
+    SampleInfo result_sample_info_;
 };
 
 }  // namespace

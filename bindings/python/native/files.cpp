@@ -10,7 +10,7 @@
 #include "files/run/runner.hpp"
 #include "metadata.hpp"
 #include "module.hpp"
-#include "runtime/gpu_policy.hpp"
+#include "runtime/device_policy.hpp"
 
 namespace pixweld::python {
 namespace {
@@ -37,7 +37,7 @@ nb::tuple read_file(const Path& path, const Keywords& keywords) {
     Dimensions shape = {view.height, view.width};
     if (view.format.channels > 1) shape.push_back(view.format.channels);
     return nb::make_tuple(as_byte_array(image.pixels), shape, dtype_name(view.format.type),
-                          metadata_of(view.format, image.facts, false),
+                          metadata_of(view.format, image.sample_info, false),
                           image.mask ? as_byte_array(*image.mask) : nb::none(),
                           python_messages(image.warnings));
 }
@@ -55,7 +55,7 @@ nb::object write_file(const Path& path, const Array& array, const Keywords& keyw
     if (!views) return nb::none();
     if (views->empty()) throw UsageError("an image without pixels cannot be written");
     return python_messages(without_gil(
-        [&] { return write_image(path, views->front(), input.facts, input.mask_bytes(), options); }));
+        [&] { return write_image(path, views->front(), input.sample_info, input.mask_bytes(), options); }));
 }
 
 nb::dict inspect_file(const Path& path, const Keywords& keywords) {
@@ -129,14 +129,14 @@ public:
     nb::tuple list_jobs(const std::vector<Path>& inputs, const Path& output) const {
         const Listing listing = without_gil([&] { return list_files(pipeline_, inputs, output, options_); });
         nb::list files;
-        nb::list neighbours;
-        std::map<const Neighbours*, std::size_t> numbers;
-        const auto number_of = [&](const Neighbours* list) -> std::optional<std::size_t> {
+        nb::list siblings;
+        std::map<const SiblingInputs*, std::size_t> numbers;
+        const auto number_of = [&](const SiblingInputs* list) -> std::optional<std::size_t> {
             if (list == nullptr) return std::nullopt;
             const auto [entry, is_new] = numbers.try_emplace(list, numbers.size());
             if (is_new) {
                 const std::string text = list->packed();
-                neighbours.append(nb::bytes(text.data(), text.size()));
+                siblings.append(nb::bytes(text.data(), text.size()));
             }
             return entry->second;
         };
@@ -151,32 +151,32 @@ public:
                        absolute(file.result.output),
                        file.destination,
                        container,
-                       number_of(file.neighbours.get()),
-                       std::vector<Path>(file.namesakes.begin(), file.namesakes.end()),
+                       number_of(file.siblings.get()),
+                       std::vector<Path>(file.same_stem_outputs.begin(), file.same_stem_outputs.end()),
                        file.size};
             files.append(nb::make_tuple(to_python(file.result), job));
         }
-        return nb::make_tuple(files, neighbours,
-                              python_messages({listing.notes.begin(), listing.notes.end()}),
+        return nb::make_tuple(files, siblings, python_messages({listing.notes.begin(), listing.notes.end()}),
                               to_python(listing.passed_over));
     }
 
     /// Runs some of the jobs that `list_jobs` returned, usually in another process.
-    nb::tuple run_jobs(const std::vector<Job>& jobs, const std::vector<nb::bytes>& neighbours) const {
+    nb::tuple run_jobs(const std::vector<Job>& jobs, const std::vector<nb::bytes>& siblings) const {
         Listing listing;
         const auto sidecar_finder = std::make_shared<SidecarFinder>(jobs.size());
-        std::map<std::size_t, std::shared_ptr<const Neighbours>> unpacked;
-        for (const auto& [input, output, destination, container, number, namesakes, size] : jobs) {
+        std::map<std::size_t, std::shared_ptr<const SiblingInputs>> unpacked;
+        for (const auto& [input, output, destination, container, number, same_stem_outputs, size] : jobs) {
             ListedFile& file = listing.files.emplace_back(ListedFile{{input, output}, destination, size});
             if (container) file.container = static_cast<Container>(*container);
-            file.namesakes.assign(namesakes.begin(), namesakes.end());
+            file.same_stem_outputs.assign(same_stem_outputs.begin(), same_stem_outputs.end());
             file.sidecar_finder = sidecar_finder;
             if (!number) continue;
-            std::shared_ptr<const Neighbours>& list = unpacked[*number];
-            const nb::bytes& text = neighbours.at(*number);
+            std::shared_ptr<const SiblingInputs>& list = unpacked[*number];
+            const nb::bytes& text = siblings.at(*number);
             if (!list)
-                list = std::make_shared<const Neighbours>(Neighbours::unpack({text.c_str(), text.size()}));
-            file.neighbours = list;
+                list =
+                    std::make_shared<const SiblingInputs>(SiblingInputs::unpack({text.c_str(), text.size()}));
+            file.siblings = list;
         }
         return to_python(
             without_gil([&] { return run_batch_chunk(pipeline_, std::move(listing), options_); }));

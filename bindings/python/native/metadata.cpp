@@ -18,9 +18,9 @@ void set_white(InputArray& input, const Array& array, std::int64_t white) {
     const auto largest = static_cast<std::int64_t>(white_of(format.type));
     if (white < 1 || white > largest)
         throw UsageError(fmt::format("white must be from 1 to {}, not {}", largest, white));
-    input.facts.maximum = white == largest ? 0 : static_cast<std::uint32_t>(white);
+    input.sample_info.maximum = white == largest ? 0 : static_cast<std::uint32_t>(white);
     format.bits = 0;
-    format.white = input.facts.maximum;
+    format.white = input.sample_info.maximum;
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ InputArray interpret_input(const Array& array, const Metadata& metadata, const s
     InputArray input{input_layout(shape_of(array), element_type_of(array), keywords), {.maximum = maximum}};
     input.was_read_channels_first = channels_first;
     if (mask && !options.ignore_nodata) {
-        input.facts = {maximum, true, nodata_pixel};
+        input.sample_info = {maximum, true, nodata_pixel};
         input.mask = mask;
     }
 
@@ -53,7 +53,7 @@ InputArray interpret_input(const Array& array, const Metadata& metadata, const s
     const bool has_metadata_alpha = !options.alpha && !keywords.format && alpha != Alpha::none;
     const bool has_other_axes =
         keywords.batch || format.packing != nullptr || (input.layout.channel_axis == 0) != channels_first;
-    if (has_other_axes && (has_metadata_alpha || input.facts.need_route())) {
+    if (has_other_axes && (has_metadata_alpha || input.sample_info.needs_sample_plan())) {
         throw UsageError(
             "the keywords give the array other axes than it was read with, so its alpha, mask or white "
             "cannot apply: pass numpy.asarray(array)");
@@ -78,15 +78,15 @@ InputArray interpret_input(const Array& array, const Metadata& metadata, const s
     return input;
 }
 
-Metadata metadata_of(const Format& format, const SampleFacts& facts, bool channels_first) {
+Metadata metadata_of(const Format& format, const SampleInfo& sample_info, bool channels_first) {
     const int alpha = alpha_index(format);
     return {channels_first,
             to_string(format.alpha),
             alpha == format.channels - 1 ? -1 : alpha,
             format.nodata,
             format.bits,
-            facts.maximum,
-            facts.nodata_pixel};
+            sample_info.maximum,
+            sample_info.nodata_pixel};
 }
 
 }  // namespace pixweld::python

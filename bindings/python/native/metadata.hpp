@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "arrays.hpp"
-#include "files/run/array_route.hpp"
+#include "files/run/array_plan.hpp"
 
 namespace pixweld::python {
 
@@ -22,7 +22,7 @@ using Mask =
 /// An input array's layout and metadata, once the keywords have been applied.
 struct InputArray {
     ArrayLayout layout;
-    SampleFacts facts;
+    SampleInfo sample_info;
     std::optional<Mask> mask;
     bool was_read_channels_first = false;
 
@@ -38,6 +38,6 @@ InputArray interpret_input(const Array& array, const Metadata& metadata, const s
                            Keywords keywords);
 
 /// The metadata for an ImageArray that holds an image of this format.
-Metadata metadata_of(const Format& format, const SampleFacts& facts, bool channels_first);
+Metadata metadata_of(const Format& format, const SampleInfo& sample_info, bool channels_first);
 
 }  // namespace pixweld::python

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "core/spelling.hpp"
-#include "gpu/backend.hpp"
+#include "runtime/device_policy.hpp"
 #include "spelling.hpp"
 
 namespace pixweld::python {
@@ -66,7 +66,9 @@ void bind_keywords(nb::module_& module) {
              });
 }
 
-void wait_for_stream(int gpu, std::uintptr_t stream) { cuda::wait_for(gpu, reinterpret_cast<void*>(stream)); }
+void wait_for_stream(int gpu, std::uintptr_t stream) {
+    pixweld::wait_for_stream(gpu, reinterpret_cast<void*>(stream));
+}
 
 }  // namespace
 

@@ -44,7 +44,7 @@ ConstView LazyImage::compute(const RoiPipeline& region, const RunOptions& option
         buffer->size_in_bytes() < output_format.size_in_bytes(output.width, output.height)) {
         buffer.emplace(output.width, output.height, output_format, memory, gpu);
     }
-    const View result = packed_view(buffer->view().data, output, output_format, memory);
+    const View result = contiguous_view(buffer->view().data, output, output_format, memory);
     region.run(needed, result, options);
     return rectangle_of(result, region.region_columns(), region.region_rows());
 }

@@ -31,10 +31,10 @@ public:
     Rendering blank(RenderBuffers& buffers) const {
         const Size size{region_.columns.size(), region_.rows.size()};
         const Format& format = mapping_.display_format();
-        return {
-            packed_view(buffers.pixels.reserve(format.size_in_bytes(size.width, size.height)), size, format),
-            GridSampler({all_.display.columns().size(), all_.display.rows().size()}, image_.format,
-                        histogram_grid)};
+        return {contiguous_view(buffers.pixels.reserve(format.size_in_bytes(size.width, size.height)), size,
+                                format),
+                GridSampler({all_.display.columns().size(), all_.display.rows().size()}, image_.format,
+                            histogram_grid)};
     }
 
     void fill(Rendering& rendering, const RunOptions& device, const RequestScope& scope,

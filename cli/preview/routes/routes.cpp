@@ -190,8 +190,8 @@ std::size_t Routes::page_of(const Query& query) const {
     return invocation_.options.page.value_or(static_cast<std::size_t>(query.whole("page", 0, max_extent)));
 }
 
-PageReader Routes::read(std::size_t file, std::size_t page, platform::Watch watch) const {
-    return {files_.listed(file), page, invocation_.options, std::move(watch)};
+PageReader Routes::read(std::size_t file, std::size_t page, platform::CancelCheck cancel_check) const {
+    return {files_.listed(file), page, invocation_.options, std::move(cancel_check)};
 }
 
 Routes::CachedSource Routes::load_source(const Query& query, const RequestScope& scope) {

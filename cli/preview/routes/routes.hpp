@@ -40,7 +40,7 @@ private:
 
     std::size_t file_of(const Query& query) const;
     std::size_t page_of(const Query& query) const;
-    PageReader read(std::size_t file, std::size_t page, platform::Watch watch) const;
+    PageReader read(std::size_t file, std::size_t page, platform::CancelCheck cancel_check) const;
     /// The page that the query names, loaded if it is not the cached one. Only one page is cached at a time.
     CachedSource load_source(const Query& query, const RequestScope& scope);
     std::string run_command(const std::string& pipeline) const;

@@ -42,7 +42,7 @@ PIXWELD_CONSTEXPR bool has_cell(Shape shape, int radius, int dx, int dy) {
 }
 
 /// The vertical radius of a window in the column that is `dx` from its centre.
-PIXWELD_CONSTEXPR int column_reach(Shape shape, int radius_y, int dx) {
+PIXWELD_CONSTEXPR int column_radius(Shape shape, int radius_y, int dx) {
     int radius = radius_y;
     while (!has_cell(shape, radius_y, dx, radius)) --radius;
     return radius;
@@ -50,7 +50,7 @@ PIXWELD_CONSTEXPR int column_reach(Shape shape, int radius_y, int dx) {
 
 PIXWELD_CONSTEXPR int cells_in(Shape shape, int radius_x, int radius_y) {
     int cells = 0;
-    for (int dx = -radius_x; dx <= radius_x; ++dx) cells += 2 * column_reach(shape, radius_y, dx) + 1;
+    for (int dx = -radius_x; dx <= radius_x; ++dx) cells += 2 * column_radius(shape, radius_y, dx) + 1;
     return cells;
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "codecs/descriptions.hpp"
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 #include "core/text.hpp"
 
 namespace pixweld::exif {

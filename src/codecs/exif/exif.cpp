@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t block_header_size = 8;
 
 std::vector<std::byte> block_of(const std::vector<Tag>& tags, const Exif& exif, bool note_stays) {
-    const Dialect variant{.big_endian = exif.big_endian};
+    const TiffVariant variant{.big_endian = exif.big_endian};
     IfdWriter writer(variant, block_header_size, exif, note_stays);
     std::vector block = variant.header(writer.add(tags));
     block.insert(block.end(), writer.bytes().begin(), writer.bytes().end());
@@ -36,7 +36,7 @@ void drop_largest_tags(std::initializer_list<std::vector<Tag>*> lists, std::size
     std::size_t saved = 0;
     for (auto next = all.begin(); next != all.end() && saved < excess; ++next) {
         Tag& tag = **next;
-        saved += Dialect{}.entry_size() + (tag.data.size() > 4 ? round_up(tag.data.size(), 2) : 0);
+        saved += TiffVariant{}.entry_size() + (tag.data.size() > 4 ? round_up(tag.data.size(), 2) : 0);
         findings.drop(tag.name + " of that size", Cause::container, tag.role);
         tag.type = 0;
     }
@@ -69,7 +69,7 @@ void read_block(std::span<const std::byte> block, Page& page, Findings& findings
         findings.drop("EXIF", Cause::damaged);
         return;
     }
-    const Dialect variant{.big_endian = starts_with("MM")};
+    const TiffVariant variant{.big_endian = starts_with("MM")};
     const auto source = [block](std::uint64_t offset, std::span<std::byte> bytes) {
         std::ranges::copy(block.subspan(offset, bytes.size()), bytes.begin());
     };

@@ -115,7 +115,7 @@ private:
     }
 
     void complete_note(const Entry& entry, Tag& note) {
-        if (entry.count <= Dialect{.is_bigtiff = true}.offset_size()) return;
+        if (entry.count <= TiffVariant{.is_bigtiff = true}.offset_size()) return;
         // If the note was declared as text, the reader has added a final zero that the file may lack.
         note.data.resize(entry.count);
         const auto make = std::ranges::find(result_.tags, camera_make, &Tag::number);

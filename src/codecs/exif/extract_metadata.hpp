@@ -2,7 +2,7 @@
 // alike.
 #pragma once
 
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 
 namespace pixweld::exif {
 

@@ -1,7 +1,7 @@
 // IfdReader, which is declared in ifd.hpp.
 #include <limits>
 
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 
 namespace pixweld::exif {
 namespace {
@@ -85,7 +85,7 @@ std::vector<std::uint64_t> IfdReader::numbers(const Entry& entry) {
     const std::size_t size = size_of_type(entry.type);
     std::vector<std::uint64_t> values(tag->count);
     for (std::size_t n = 0; n < values.size(); ++n)
-        values[n] = Dialect{}.load(std::span(tag->data).subspan(n * size, size));
+        values[n] = TiffVariant{}.load(std::span(tag->data).subspan(n * size, size));
     return values;
 }
 

@@ -1,5 +1,5 @@
 // IfdWriter and the relocation of maker notes, which are declared in ifd.hpp.
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 #include "codecs/exif/maker_note.hpp"
 #include "core/numbers.hpp"
 
@@ -8,7 +8,7 @@ namespace {
 
 /// Corrects the offsets in a copy of the maker note's `data`, which is to be written at `offset`.
 void move_note(const Exif& exif, std::span<std::byte> data, std::uint64_t offset) {
-    const MakerNoteLayout& layout = *exif.note_layout;
+    const MakerNoteLayout& layout = *exif.maker_note_layout;
     for (const std::size_t place : layout.offsets) {
         const std::span field = data.subspan(place, 4);
         layout.variant.store(layout.variant.load(field) + offset - exif.maker_note_offset, field);
@@ -19,18 +19,19 @@ void move_note(const Exif& exif, std::span<std::byte> data, std::uint64_t offset
 
 const Tag* anchored_maker_note(const Exif& exif) {
     const auto note = std::ranges::find(exif.camera, maker_note, &Tag::number);
-    return note == exif.camera.end() || !exif.note_layout || exif.note_layout->is_position_independent
+    return note == exif.camera.end() || !exif.maker_note_layout ||
+                   exif.maker_note_layout->is_position_independent
                ? nullptr
                : &*note;
 }
 
 void report_moved_maker_note(const Exif& exif, Findings& findings) {
-    if (exif.note_layout->can_move) return;
+    if (exif.maker_note_layout->can_move) return;
     findings.lose(
         "programs may misread the camera's maker note, which cannot keep its offset and byte order");
 }
 
-IfdWriter::IfdWriter(Dialect variant, std::uint64_t start, const Exif& exif, bool note_stays)
+IfdWriter::IfdWriter(TiffVariant variant, std::uint64_t start, const Exif& exif, bool note_stays)
     : variant_(variant),
       start_(start),
       exif_(exif),
@@ -66,7 +67,7 @@ std::uint64_t IfdWriter::add(const std::vector<Tag>& tags, const std::vector<std
         put(number, 2);
         put(static_cast<std::uint64_t>(tag != nullptr ? tag->type : pointer_type), 2);
         put(tag != nullptr ? tag->count : 1, field_size);
-        if (tag == nullptr || (number == maker_note && &tags == &exif_.camera && exif_.note_layout)) {
+        if (tag == nullptr || (number == maker_note && &tags == &exif_.camera && exif_.maker_note_layout)) {
             put(tag == nullptr ? add_child(number) : add_maker_note(*tag), field_size);
             continue;
         }
@@ -91,11 +92,11 @@ std::uint64_t IfdWriter::add_child(std::uint32_t pointer) {
 }
 
 std::uint64_t IfdWriter::add_maker_note(const Tag& note) {
-    if (&note == staying_note_) return exif_.maker_note_offset + exif_.note_layout->start;
+    if (&note == staying_note_) return exif_.maker_note_offset + exif_.maker_note_layout->start;
     const std::uint64_t place = allocate(note.data.size());
     std::ranges::copy(note.data, at(place, note.data.size()).begin());
     move_note(exif_, at(place, note.data.size()), place);
-    return place + exif_.note_layout->start;
+    return place + exif_.maker_note_layout->start;
 }
 
 std::uint64_t IfdWriter::allocate(std::size_t size) {

@@ -317,7 +317,7 @@ private:
             if (layout_.can_move && field + 4 <= end) layout_.offsets.push_back(field - first);
         }
         exif.maker_note_offset = first;
-        exif.note_layout = std::make_shared<const MakerNoteLayout>(std::move(layout_));
+        exif.maker_note_layout = std::make_shared<const MakerNoteLayout>(std::move(layout_));
     }
 
     ByteRange note_;  ///< The note's range as EXIF states it.

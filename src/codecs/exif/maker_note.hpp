@@ -6,7 +6,7 @@
 // erased from it.
 #pragma once
 
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 
 namespace pixweld::exif {
 
@@ -21,7 +21,7 @@ struct ByteRange {
 
 struct MakerNoteLayout {
     std::size_t start = 0;                 ///< The offset of the note itself within the tag's data.
-    Dialect variant;                       ///< The note's own byte order.
+    TiffVariant variant;                   ///< The note's own byte order.
     bool is_position_independent = false;  ///< The note is valid at any offset, without any change.
     bool can_move = false;  ///< `offsets` lists everything that depends on the note's position.
     /// The positions, in the tag's data, of offsets that count from the file's header.

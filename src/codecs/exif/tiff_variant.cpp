@@ -1,7 +1,7 @@
 // Field types, byte order and headers of TIFF and BigTIFF, as declared in ifd.hpp.
 #include <bit>
 
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 
 namespace pixweld::exif {
 
@@ -18,25 +18,25 @@ void reverse_each(std::span<std::byte> bytes, std::size_t size) {
         std::ranges::reverse(bytes.first(size));
 }
 
-std::uint64_t Dialect::load(std::span<const std::byte> bytes) const {
+std::uint64_t TiffVariant::load(std::span<const std::byte> bytes) const {
     std::uint64_t value = 0;
     for (std::size_t n = 0; n < bytes.size(); ++n)
         value = value << 8 | std::to_integer<std::uint64_t>(bytes[big_endian ? n : bytes.size() - 1 - n]);
     return value;
 }
 
-void Dialect::store(std::uint64_t value, std::span<std::byte> bytes) const {
+void TiffVariant::store(std::uint64_t value, std::span<std::byte> bytes) const {
     for (std::size_t n = 0; n < bytes.size(); ++n, value >>= 8)
         bytes[big_endian ? bytes.size() - 1 - n : n] = static_cast<std::byte>(value);
 }
 
-void Dialect::convert(int type, std::span<std::byte> values) const {
+void TiffVariant::convert(int type, std::span<std::byte> values) const {
     if (big_endian)
         reverse_each(values,
                      type == Tag::rationals || type == Tag::signed_rationals ? 4 : size_of_type(type));
 }
 
-std::vector<std::byte> Dialect::header(std::uint64_t first_directory) const {
+std::vector<std::byte> TiffVariant::header(std::uint64_t first_directory) const {
     std::vector<std::byte> bytes(2 * offset_size());
     const std::span all(bytes);
     std::ranges::fill(all.first(2), static_cast<std::byte>(big_endian ? 'M' : 'I'));

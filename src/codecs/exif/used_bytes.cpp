@@ -17,7 +17,7 @@ std::pair<std::uint64_t, std::uint64_t> within(const IfdReader& reader, std::uin
 template <class Use>
 void for_each_part(const IfdReader& reader, const IfdReader::Ifd& directory, std::uint64_t offset,
                    std::uint64_t previous, Use use) {
-    const Dialect variant = reader.variant();
+    const TiffVariant variant = reader.variant();
     const std::uint64_t table =
         variant.count_size() + directory.entries.size() * variant.entry_size() + variant.offset_size();
     std::uint64_t with_values = table;
@@ -121,9 +121,9 @@ void UsedBytes::add(std::uint64_t offset, std::uint64_t size) {
 
 void UsedBytes::add_maker_note(const Exif& exif) {
     const auto note = std::ranges::find(exif.camera, maker_note, &Tag::number);
-    if (note == exif.camera.end() || !exif.note_layout) return;
+    if (note == exif.camera.end() || !exif.maker_note_layout) return;
     add(exif.maker_note_offset, note->data.size());
-    for (const ByteRange preview : exif.note_layout->previews)
+    for (const ByteRange preview : exif.maker_note_layout->previews)
         add(static_cast<std::uint64_t>(preview.offset), static_cast<std::uint64_t>(preview.size));
 }
 
@@ -161,7 +161,7 @@ bool UsedBytes::points_to_data(std::uint64_t offset) {
 std::optional<std::pair<std::size_t, std::size_t>> UsedBytes::find_directory(
     std::span<const std::byte> bytes) const {
     constexpr std::uint64_t subfile_type = 254, width = 256, height = 257;
-    const Dialect variant = reader_.variant();
+    const TiffVariant variant = reader_.variant();
     const std::size_t step = variant.entry_size();
     const auto has_entry = [&](std::size_t at, std::uint64_t tag) {
         return at + step <= bytes.size() && variant.load(bytes.subspan(at, 2)) == tag &&

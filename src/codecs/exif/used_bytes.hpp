@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 
 namespace pixweld::exif {
 

@@ -28,7 +28,7 @@ void FrameWriter::write(StreamTags tags, std::byte* pixels) {
         output_.append({pixels, frame_size_});
     } else if (frames_ == 0) {
         std::copy_n(pixels, frame_size_, first_.reserve(frame_size_));
-    } else if (!holds_pages(container_)) {
+    } else if (!supports_multiple_pages(container_)) {
         throw FileError(
             "the output holds one frame, and there are more: choose one with `--page`, or write a TIFF");
     } else {

@@ -29,7 +29,7 @@ struct PictureIndex {
 PictureIndex parse_index(std::string_view block) {
     PictureIndex index;
     if (block.size() < 8) return index;
-    const exif::Dialect variant{.big_endian = block.starts_with("MM")};
+    const exif::TiffVariant variant{.big_endian = block.starts_with("MM")};
     const auto source = [block](std::uint64_t offset, std::span<std::byte> bytes) {
         std::ranges::copy(photo::bytes_of(block.substr(offset, bytes.size())), bytes.begin());
     };
@@ -56,13 +56,13 @@ PictureIndex parse_index(std::string_view block) {
 }
 
 /// The MPF block for `pictures`, which follow an image of `image_size` bytes. The block lies at `offset`.
-std::string make_index(std::string_view old_block, const std::vector<FurtherPicture>& pictures,
+std::string make_index(std::string_view old_block, const std::vector<AppendedImage>& pictures,
                        std::uint64_t image_size, std::uint64_t offset) {
     PictureIndex index = parse_index(old_block);
     std::vector<std::string> entries = {
         index.entries.at(0).replace(4, 8, big_endian(image_size, 4) + big_endian(0, 4))};
     std::uint64_t next = image_size;
-    for (const FurtherPicture& picture : pictures) {
+    for (const AppendedImage& picture : pictures) {
         if (!picture.entry.empty()) {
             entries.push_back(picture.entry);
             entries.back().replace(4, 8, big_endian(picture.bytes.size, 4) + big_endian(next - offset, 4));
@@ -86,7 +86,7 @@ std::string make_index(std::string_view old_block, const std::vector<FurtherPict
         exif::tag_of(picture_count_tag, Tag::longs, std::vector{static_cast<std::uint32_t>(entries.size())}));
     index.tags.push_back(photo::opaque_tag(picture_entries_tag, "", {}, list));
 
-    const exif::Dialect variant{.big_endian = true};
+    const exif::TiffVariant variant{.big_endian = true};
     const Exif none;
     exif::IfdWriter writer(variant, 8, none, false);
     std::string block(photo::view_of(variant.header(writer.add(index.tags))));
@@ -147,19 +147,19 @@ public:
             if (bytes.offset > next && (has_end_ || next != start_)) {
                 const std::optional between = photo::trailer_between(file_, next, bytes.offset);
                 if (between || !piece.is_preview)
-                    page.further_pictures.push_back(
+                    page.appended_images.push_back(
                         {between.value_or(Trailer{file_, next, bytes.offset - next})});
             }
             const bool is_new = bytes.offset >= next;
             next = std::max(next, bytes.offset + bytes.size);
-            if (is_new && !piece.is_preview) page.further_pictures.push_back(std::move(piece.picture));
+            if (is_new && !piece.is_preview) page.appended_images.push_back(std::move(piece.picture));
         }
         if (has_end_ || next != start_) page.trailer = photo::trailer_between(file_, next, file_->size());
     }
 
 private:
     struct Piece {
-        FurtherPicture picture;
+        AppendedImage picture;
         bool is_preview;
     };
 
@@ -175,7 +175,7 @@ private:
 
     /// Phones leave gain maps and depth maps untyped in the index, and identify them in the map's own
     /// metadata.
-    void describe(FurtherPicture& picture, const Page& page) const {
+    void describe(AppendedImage& picture, const Page& page) const {
         constexpr unsigned untyped = 0, gain_maps = 5;
         const unsigned type = number_at(picture.entry, 1, 1);
         std::string head = read(picture.bytes.offset, std::min<std::uint64_t>(picture.bytes.size, 16 << 10));
@@ -211,8 +211,8 @@ void read_attachments(const std::shared_ptr<const platform::File>& file, const S
     if (index != all.end()) tail.add_pictures(*index, page);
     const auto block = std::ranges::find_if(
         all, [](const Segment& each) { return each.data.starts_with(identifier::exif); });
-    if (block != all.end() && page.exif.note_layout) {
-        for (const exif::ByteRange preview : page.exif.note_layout->previews)
+    if (block != all.end() && page.exif.maker_note_layout) {
+        for (const exif::ByteRange preview : page.exif.maker_note_layout->previews)
             tail.add_preview(preview, block->offset + identifier::exif.size() + 1);
     }
     tail.move_into(page);
@@ -220,11 +220,11 @@ void read_attachments(const std::shared_ptr<const platform::File>& file, const S
 
 OutputFile::OutputFile(Output& output, Page& page, Findings& findings)
     : output_(output),
-      pictures_(std::exchange(page.further_pictures, {})),
+      pictures_(std::exchange(page.appended_images, {})),
       trailer_(std::exchange(page.trailer, {})) {
     const bool has_listed =
-        std::ranges::any_of(pictures_, [](const FurtherPicture& each) { return !each.entry.empty(); });
-    const bool has_overlay = std::ranges::any_of(pictures_, &FurtherPicture::overlays);
+        std::ranges::any_of(pictures_, [](const AppendedImage& each) { return !each.entry.empty(); });
+    const bool has_overlay = std::ranges::any_of(pictures_, &AppendedImage::overlays);
     std::erase_if(page.jpeg_segments, [&](const Tag& tag) {
         if (!is_index(tag.number, tag.string()))
             return !has_overlay && tag.string().starts_with(identifier::gain_map);
@@ -250,7 +250,7 @@ void OutputFile::commit() {
         output_.file().write(index_offset_,
                              photo::bytes_of(make_index(old_index_, pictures_, size_, index_offset_)));
     const auto put_piece = [this](std::string_view bytes) { put(bytes); };
-    for (const FurtherPicture& picture : pictures_) photo::copy_trailer(picture.bytes, put_piece);
+    for (const AppendedImage& picture : pictures_) photo::copy_trailer(picture.bytes, put_piece);
     if (trailer_) photo::copy_trailer(*trailer_, put_piece);
     output_.commit();
 }

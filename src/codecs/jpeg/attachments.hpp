@@ -28,7 +28,7 @@ private:
     void put(std::string_view bytes);
 
     Output& output_;
-    std::vector<FurtherPicture> pictures_;
+    std::vector<AppendedImage> pictures_;
     std::optional<Trailer> trailer_;
     std::string old_index_;  ///< The input's MPF block. Empty if the output needs none.
     std::string head_;       ///< The segments before the image, until they are written.

@@ -71,7 +71,7 @@ public:
         seek_row(first_row + rows);
     }
 
-    Findings late_findings() const override { return repairs_; }
+    Findings decoding_findings() const override { return repairs_; }
 
     std::uint64_t memory_for(std::size_t /*page*/) const override { return memory_ + row_size(); }
 

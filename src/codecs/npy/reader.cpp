@@ -89,7 +89,7 @@ public:
         samples_->read((page_number * page.height + first_row) * row_samples, rows * row_samples, pixels);
     }
 
-    void allow_ahead(std::uint64_t bytes) override {
+    void set_decode_ahead_budget(std::uint64_t bytes) override {
         if (fortran_reader_) fortran_reader_->allow(bytes);
     }
 

@@ -82,7 +82,7 @@ std::string profile_of(const Chromaticities& points, const CurveParameters& para
 
 }  // namespace
 
-void restate_as_profile(Page& page) {
+void convert_to_icc_profile(Page& page) {
     const auto data_of = [&](std::string_view type) {
         const auto found = std::ranges::find(page.png_chunks, chunk_number(type), &Tag::number);
         return found == page.png_chunks.end() ? "" : found->string();

@@ -8,6 +8,6 @@ namespace pixweld::png {
 
 /// Replaces gAMA, cHRM, sRGB and cICP in `page` with an equivalent ICC profile. A cICP that no profile can
 /// express, such as PQ or HLG, stays.
-void restate_as_profile(Page& page);
+void convert_to_icc_profile(Page& page);
 
 }  // namespace pixweld::png

@@ -17,7 +17,7 @@ std::string read_companion(const std::filesystem::path& path) {
     }
 }
 
-std::filesystem::path path_meant_by(const std::string& file_name) {
+std::filesystem::path resolve_ome_file_name(const std::string& file_name) {
     const bool is_absolute = file_name.starts_with('/') || mentions(file_name, "\\");
     return is_absolute ? file_name.substr(file_name.find_last_of("/\\") + 1) : file_name;
 }
@@ -26,7 +26,7 @@ std::set<std::string> members_of_companion(const std::filesystem::path& path) {
     struct Collector : pugi::xml_tree_walker {
         bool for_each(pugi::xml_node& node) override {
             if (local_name(node.name()) == "UUID" && local_name(node.parent().name()) == "TiffData")
-                names.insert(path_meant_by(node.attribute("FileName").value()).lexically_normal());
+                names.insert(resolve_ome_file_name(node.attribute("FileName").value()).lexically_normal());
             return true;
         }
         std::set<std::string> names;

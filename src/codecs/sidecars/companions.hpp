@@ -13,7 +13,7 @@ std::string read_companion(const std::filesystem::path& path);
 
 /// The path, relative to the XML's folder, that a FileName attribute refers to. Old writers gave absolute
 /// paths, of which readers take the last component.
-std::filesystem::path path_meant_by(const std::string& file_name);
+std::filesystem::path resolve_ome_file_name(const std::string& file_name);
 
 /// The files that hold a companion's planes, relative to its folder. Empty if it is damaged.
 std::set<std::string> members_of_companion(const std::filesystem::path& path);

@@ -45,9 +45,9 @@ public:
         }
     }
 
-    Findings late_findings() const override {
-        Findings findings = image_->late_findings();
-        if (mask_) findings.add(mask_->late_findings());
+    Findings decoding_findings() const override {
+        Findings findings = image_->decoding_findings();
+        if (mask_) findings.add(mask_->decoding_findings());
         return findings;
     }
 
@@ -55,8 +55,8 @@ public:
         image_->verify(page, first_row, rows);
     }
 
-    bool work_ahead() override { return image_->work_ahead(); }
-    void allow_ahead(std::uint64_t bytes) override { image_->allow_ahead(bytes); }
+    bool decode_ahead() override { return image_->decode_ahead(); }
+    void set_decode_ahead_budget(std::uint64_t bytes) override { image_->set_decode_ahead_budget(bytes); }
 
     std::uint64_t memory_for(std::size_t page) const override {
         const bool has_sidecar = page == 0 && mask_;

@@ -66,7 +66,7 @@ bool is_written_as(float narrow, double number) {
 
 }  // namespace
 
-void FloatMisfits::check(std::string_view cell, double number, std::int64_t line) {
+void Float32Losses::check(std::string_view cell, double number, std::int64_t line) {
     using Limits = std::numeric_limits<float>;
     const double magnitude = std::abs(number);
     const bool is_ordinary = magnitude >= Limits::min() && magnitude <= float_whole_limit;

@@ -17,7 +17,7 @@ inline constexpr double float_whole_limit = 0x1p24, double_whole_limit = 0x1p53;
 inline constexpr std::size_t double_digits = 15;
 
 /// The first cell of each kind that float32 would change, as "line 2: '16777217'". Empty if there is none.
-struct FloatMisfits {
+struct Float32Losses {
     std::string rounded;  ///< A cell that would change in any way.
     std::string whole;    ///< A cell whose digits before the decimal mark would change.
     std::string too_small;

@@ -15,10 +15,10 @@
 namespace pixweld::text {
 namespace {
 
-Contents scan_matrix(const platform::File& file, FloatMisfits& losses) {
+Contents scan_matrix(const platform::File& file, Float32Losses& losses) {
     const DefaultFloatEnvironment environment;
     AnnotationCollector collector;
-    Rows<double> rows(file, &collector);
+    RowParser<double> rows(file, &collector);
     Page page;
     for (; rows.next(); ++page.height) {
         page.width = std::ssize(rows.row());
@@ -39,19 +39,19 @@ Contents scan_matrix(const platform::File& file, FloatMisfits& losses) {
                         .layout = fmt::format("separated by {}", separator),
                         .compression = "none"};
     Contents contents{info, {page}, rows.findings(), Container::text};
-    if (!rows.column_doubt().empty()) contents.findings.lose(rows.column_doubt());
+    if (!rows.column_ambiguity().empty()) contents.findings.lose(rows.column_ambiguity());
     if (rows.counts_rows() && rows.separator() != Separator::blanks)
         contents.findings.warn(
             "its first column counts from 0, and is read as data: if it is an index, save with index=False");
-    std::optional notes = collector.finish();
-    if (!notes) {
+    std::optional annotations = collector.finish();
+    if (!annotations) {
         contents.findings.drop("comments or labels, which have stray quotes or are over 64 MiB",
                                Cause::unsupported);
-        notes.emplace();
+        annotations.emplace();
     }
-    notes->has_byte_order_mark = rows.has_byte_order_mark();
-    notes->dialect = rows.dialect();
-    contents.pages.front().notes = std::make_shared<const Notes>(std::move(*notes));
+    annotations->has_byte_order_mark = rows.has_byte_order_mark();
+    annotations->dialect = rows.dialect();
+    contents.pages.front().annotations = std::make_shared<const Annotations>(std::move(*annotations));
     return contents;
 }
 
@@ -60,23 +60,23 @@ public:
     explicit TextReader(std::shared_ptr<const platform::File> file)
         : file_(std::move(file)),
           contents_(scan_matrix(*file_, losses_)),
-          mode_(losses_.need_doubles() ? Reading::doubles : Reading::floats) {}
+          mode_(losses_.need_doubles() ? ReadMode::doubles : ReadMode::floats) {}
 
-    TextReader(std::shared_ptr<const platform::File> file, Contents contents, Reading mode)
+    TextReader(std::shared_ptr<const platform::File> file, Contents contents, ReadMode mode)
         : file_(std::move(file)), contents_(std::move(contents)), mode_(mode) {}
 
     const Contents& contents() const override { return contents_; }
-    const FloatMisfits& float_misfits() const override { return losses_; }
-    Findings late_findings() const override { return decoding_findings_; }
+    const Float32Losses& float32_losses() const override { return losses_; }
+    Findings decoding_findings() const override { return decoding_findings_; }
 
-    void choose(Reading mode) override {
+    void choose(ReadMode mode) override {
         mode_ = mode;
         Page& page = contents_.pages.front();
-        page.format.type = mode == Reading::floats ? SampleType::f32 : SampleType::f64;
-        if (mode != Reading::every_digit) return;
-        const auto notes = std::make_shared<Notes>(*page.notes);
-        notes->long_cells = std::make_shared<LongCells>();
-        page.notes = notes;
+        page.format.type = mode == ReadMode::floats ? SampleType::f32 : SampleType::f64;
+        if (mode != ReadMode::every_digit) return;
+        const auto annotations = std::make_shared<Annotations>(*page.annotations);
+        annotations->long_cells = std::make_shared<LongCells>();
+        page.annotations = annotations;
     }
 
     std::unique_ptr<Reader> reopen() const override {
@@ -88,11 +88,11 @@ public:
         const std::size_t row_size = contents_.pages.front().row_size();
         for (std::int64_t y = first_row; y < first_row + rows; ++y, pixels += row_size) {
             // Floats are parsed directly, as going through a double would round twice.
-            if (mode_ == Reading::floats) {
+            if (mode_ == ReadMode::floats) {
                 std::memcpy(pixels, move_to(floats_, y).row().data(), row_size);
                 continue;
             }
-            const Rows<double>& line = move_to(doubles_, y);
+            const RowParser<double>& line = move_to(doubles_, y);
             for (std::size_t n = 0; n < line.row().size(); ++n)
                 raster::store(pixels + n * sizeof(double), sample_of(line.cells()[n], line.row()[n]));
         }
@@ -100,7 +100,7 @@ public:
 
 private:
     template <class Number>
-    const Rows<Number>& move_to(std::optional<Rows<Number>>& rows, std::int64_t row) {
+    const RowParser<Number>& move_to(std::optional<RowParser<Number>>& rows, std::int64_t row) {
         if (!rows) rows.emplace(*file_);
         for (; next_row_ <= row; ++next_row_) {
             if (!rows->next() || std::ssize(rows->row()) != contents_.pages.front().width)
@@ -113,12 +113,12 @@ private:
         // A NaN in the text must not keep a payload, which would be mistaken for the position of a long cell.
         if (std::isnan(number)) return std::copysign(std::numeric_limits<double>::quiet_NaN(), number);
         const bool is_large = std::abs(number) >= double_whole_limit;
-        if (mode_ == Reading::every_digit) {
+        if (mode_ == ReadMode::every_digit) {
             // The writer would give a large whole number an exponent, even where a double holds it.
             const bool is_long = (is_large && cell.size() > double_digits) || double_rounds(cell, number);
-            return is_long ? contents_.pages.front().notes->long_cells->add(cell) : number;
+            return is_long ? contents_.pages.front().annotations->long_cells->add(cell) : number;
         }
-        if ((is_large || mode_ == Reading::checked_doubles) && decoding_findings_.empty() &&
+        if ((is_large || mode_ == ReadMode::checked_doubles) && decoding_findings_.empty() &&
             double_rounds(cell, number)) {
             decoding_findings_.lose(
                 fmt::format("{} is rounded to f64: only copying steps from text to text keep all its digits",
@@ -128,11 +128,11 @@ private:
     }
 
     const std::shared_ptr<const platform::File> file_;
-    FloatMisfits losses_;
+    Float32Losses losses_;
     Contents contents_;
-    Reading mode_;
-    std::optional<Rows<float>> floats_;
-    std::optional<Rows<double>> doubles_;
+    ReadMode mode_;
+    std::optional<RowParser<float>> floats_;
+    std::optional<RowParser<double>> doubles_;
     std::int64_t next_row_ = 0;
     Findings decoding_findings_;
 };

@@ -23,7 +23,7 @@ std::string at_line(std::int64_t line, std::string_view problem) {
 }  // namespace
 
 template <class Number>
-bool Rows<Number>::next() {
+bool RowParser<Number>::next() {
     const DefaultFloatEnvironment environment;
     if (width_ == 0) {
         find_first_row();
@@ -49,7 +49,7 @@ bool Rows<Number>::next() {
 }
 
 template <class Number>
-bool Rows<Number>::next_line() {
+bool RowParser<Number>::next_line() {
     while (const std::optional<std::string_view> whole = lines_.next()) {
         text_ = without_comment(*whole);
         comment_ = whole->substr(text_.size());
@@ -66,7 +66,7 @@ bool Rows<Number>::next_line() {
 }
 
 template <class Number>
-void Rows<Number>::find_first_row() {
+void RowParser<Number>::find_first_row() {
     struct Title {
         std::string text;
         std::string problem;  ///< The error if it is read as a row. Empty if it is surely a heading.
@@ -114,7 +114,7 @@ void Rows<Number>::find_first_row() {
 }
 
 template <class Number>
-void Rows<Number>::find_dialect() {
+void RowParser<Number>::find_dialect() {
     if (cells_.size() < 2) return;
     const std::size_t first = text_.find_first_not_of(" \t");
     const std::string_view inner = text_.substr(first, text_.find_last_not_of(" \t") + 1 - first);
@@ -127,7 +127,7 @@ void Rows<Number>::find_dialect() {
 
 /// The next line that is not blank or a comment, or else nothing.
 template <class Number>
-std::string Rows<Number>::following_line() const {
+std::string RowParser<Number>::following_line() const {
     LineReader ahead = lines_;
     while (const std::optional<std::string_view> whole = ahead.next()) {
         const std::string_view text = without_comment(*whole);
@@ -139,14 +139,14 @@ std::string Rows<Number>::following_line() const {
 /// With an index, pandas heads the columns with an empty cell and 0, 1, 2. Only the next line can tell that
 /// from a row.
 template <class Number>
-bool Rows<Number>::is_numbered_heading() const {
+bool RowParser<Number>::is_numbered_heading() const {
     return !labelled_ && indent_ == 1 && count_from_zero(std::span(cells_).subspan(1)) &&
            starts_with_label(text_, following_line(), separator_);
 }
 
 /// `title` is the last title above the row, or empty.
 template <class Number>
-void Rows<Number>::check_first_row(std::string_view title) {
+void RowParser<Number>::check_first_row(std::string_view title) {
     std::vector<std::string_view> names;
     split(title, separator_, names);
     const bool is_heading = names.size() >= cells_.size() && names.size() <= cells_.size() + trailing_;
@@ -169,7 +169,7 @@ void Rows<Number>::check_first_row(std::string_view title) {
 
 /// Spreadsheets pad a table with empty cells, and pandas writes NaN as one.
 template <class Number>
-void Rows<Number>::check_empty_cells() {
+void RowParser<Number>::check_empty_cells() {
     constexpr std::string_view advice = "write nan for missing values (pandas: na_rep='nan')";
     if (first_is_empty_ && last_is_empty_) {
         throw FileError(at_line(
@@ -187,7 +187,7 @@ void Rows<Number>::check_empty_cells() {
 }
 
 template <class Number>
-std::string Rows<Number>::parse_line() {
+std::string RowParser<Number>::parse_line() {
     trailing_ = split(text_, separator_, cells_);
     if (!comment_.empty()) trailing_ = 0;
     if (labelled_ && !cells_.empty()) label_ = std::exchange(cells_.front(), {});
@@ -207,7 +207,7 @@ std::string Rows<Number>::parse_line() {
 }
 
 template <class Number>
-std::string Rows<Number>::check_shape() const {
+std::string RowParser<Number>::check_shape() const {
     if (row_.size() != width_ && cells_.size() != first_indent_ + width_) {
         return fmt::format("a row of {} after a row of {} on line {}: all must be equally long{}",
                            row_.size(), width_, first_line_,
@@ -221,7 +221,7 @@ std::string Rows<Number>::check_shape() const {
 }
 
 template <class Number>
-void Rows<Number>::check_marks() {
+void RowParser<Number>::check_marks() {
     if (mark_is_certain_ && !mentions(text_, dialect_.decimal_mark == '.' ? "," : ".")) return;
     for (const std::string_view cell : cells_) {
         const std::size_t at = std::min(cell.find('.'), cell.find(','));
@@ -243,7 +243,7 @@ void Rows<Number>::check_marks() {
 }
 
 template <class Number>
-void Rows<Number>::check_column() {
+void RowParser<Number>::check_column() {
     float number = 0;
     if (width_ != 2 || parse_number(text_, number) != std::errc()) {
         column_ambiguity_.clear();
@@ -256,7 +256,7 @@ void Rows<Number>::check_column() {
 }
 
 template <class Number>
-void Rows<Number>::check_spaces() {
+void RowParser<Number>::check_spaces() {
     if (spaces_reported_ || separator_ != Separator::blanks) return;
     const std::string_view cell = spaced_thousands(text_);
     if (cell.empty()) return;
@@ -266,7 +266,7 @@ void Rows<Number>::check_spaces() {
                                                cell)));
 }
 
-template class Rows<float>;
-template class Rows<double>;
+template class RowParser<float>;
+template class RowParser<double>;
 
 }  // namespace pixweld::text

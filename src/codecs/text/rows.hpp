@@ -9,19 +9,19 @@
 #include <vector>
 
 #include "codecs/findings.hpp"
+#include "codecs/text/annotations.hpp"
 #include "codecs/text/cells.hpp"
 #include "codecs/text/lines.hpp"
-#include "codecs/text/notes.hpp"
 
 namespace pixweld::text {
 
 /// `Number` is float or double. Failures are FileErrors that start with the line number.
 template <class Number>
-class Rows {
+class RowParser {
 public:
     /// `annotations`, if given, receives everything that is not a number.
-    explicit Rows(const platform::File& file, AnnotationCollector* notes = nullptr)
-        : lines_(file), annotations_(notes) {}
+    explicit RowParser(const platform::File& file, AnnotationCollector* annotations = nullptr)
+        : lines_(file), annotations_(annotations) {}
 
     /// Advances to the next row, and returns false at the end. A file without any row is an error, and some
     /// errors are thrown only at the end.
@@ -53,7 +53,7 @@ public:
 
     /// The warning to give if every row so far looks like 0,25, which may be one number but is read as two.
     /// Otherwise empty.
-    const std::string& column_doubt() const { return column_ambiguity_; }
+    const std::string& column_ambiguity() const { return column_ambiguity_; }
 
 private:
     bool next_line();

@@ -10,7 +10,7 @@
 namespace pixweld::text {
 
 /// How a reader turns cells into samples.
-enum class Reading {
+enum class ReadMode {
     floats,
     doubles,          ///< A whole number that a double rounds is reported as a loss in `decoding_findings`.
     checked_doubles,  ///< Any cell that a double rounds is reported in that way.
@@ -20,10 +20,10 @@ enum class Reading {
 /// Reads one channel of f32, or of f64 if the cells need doubles.
 class MatrixReader : public Reader {
 public:
-    virtual const FloatMisfits& float_misfits() const = 0;
+    virtual const Float32Losses& float32_losses() const = 0;
 
     /// Overrides the mode, which changes the page's sample type. Call it before the first read.
-    virtual void choose(Reading mode) = 0;
+    virtual void choose(ReadMode mode) = 0;
 
     /// Opens a second reader, which delivers the same samples from a position of its own.
     virtual std::unique_ptr<Reader> reopen() const = 0;

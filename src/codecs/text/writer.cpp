@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "codecs/raster.hpp"
+#include "codecs/text/annotations.hpp"
 #include "codecs/text/dialects.hpp"
 #include "codecs/text/long_cells.hpp"
-#include "codecs/text/notes.hpp"
 #include "codecs/text/text.hpp"
 #include "core/float_environment.hpp"
 #include "core/text.hpp"
@@ -72,7 +72,7 @@ public:
         : output_(output),
           width_(page.width),
           type_(page.format.type),
-          annotations_(page.notes ? page.notes : std::make_shared<const Notes>()),
+          annotations_(page.annotations ? page.annotations : std::make_shared<const Annotations>()),
           dialect_(completed_dialect(annotations_->dialect, separator)),
           separator_(dialect_.separator.value()),
           gap_(dialect_.gap()),
@@ -164,13 +164,13 @@ private:
     Output& output_;
     const std::int64_t width_;
     const SampleType type_;
-    const std::shared_ptr<const Notes> annotations_;
+    const std::shared_ptr<const Annotations> annotations_;
     const Dialect dialect_;
     const Separator separator_;
     const std::string gap_;
     const bool shows_separator_;
     bool mark_is_certain_;  ///< No reader could mistake the decimal mark for a thousands separator.
-    std::vector<Notes::Comment>::const_iterator comment_;  ///< The next comment to write.
+    std::vector<Annotations::Comment>::const_iterator comment_;  ///< The next comment to write.
     std::array<std::size_t, 2> first_row_ = {};  ///< The range of the first row's numbers in `text_`.
     fmt::memory_buffer text_;
 };

@@ -46,8 +46,8 @@ constexpr std::size_t max_tags = 4096;
 bool has_too_many_tags(const platform::File& file, std::uint64_t position) {
     std::array<char, 4> header{};
     file.read(0, std::as_writable_bytes(std::span(header)));
-    const exif::Dialect variant{.big_endian = header[0] == 'M',
-                                .is_bigtiff = header[2] == 43 || header[3] == 43};
+    const exif::TiffVariant variant{.big_endian = header[0] == 'M',
+                                    .is_bigtiff = header[2] == 43 || header[3] == 43};
     const IfdEntries entries(file, variant, position - variant.count_size());
     const std::vector<IfdEntries::Entry>& found = entries.directory().entries;
     return found.size() >= max_tags && std::ranges::all_of(found, [](const IfdEntries::Entry& entry) {

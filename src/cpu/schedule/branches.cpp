@@ -6,7 +6,7 @@
 #include "core/numbers.hpp"
 #include "core/stopwatch.hpp"
 #include "cpu/backend.hpp"
-#include "ir/branch_bands.hpp"
+#include "ir/regions/branch_bands.hpp"
 #include "platform/thread_pool.hpp"
 
 namespace pixweld::cpu {
@@ -54,7 +54,7 @@ void run_all_branches(const Branches& all, int threads) {
     const ConstView& input = all.tasks[0].input;
     const BranchBands bands(all.chains, all.tasks);
     Branches sharing;
-    auto count = static_cast<std::int64_t>(packed_size(input) / shared_band_bytes);
+    auto count = static_cast<std::int64_t>(contiguous_size(input) / shared_band_bytes);
     for (std::size_t n = 0; n < all.tasks.size(); ++n) {
         const std::int64_t max_count =
             input.height / (shared_band_thickness * bands.thinnest_band(n).input.height);

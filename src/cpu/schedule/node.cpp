@@ -11,7 +11,7 @@
 #include "cpu/resample/yuv_nodes.hpp"
 #include "cpu/stencil/sliding_window.hpp"
 #include "ir/describe.hpp"
-#include "ir/required_region.hpp"
+#include "ir/regions/required_region.hpp"
 
 namespace pixweld::cpu {
 namespace {

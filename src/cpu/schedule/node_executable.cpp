@@ -184,26 +184,26 @@ void run_groups(const NodeRange& range, Patch<const void> source, const Patch<vo
     }
 }
 
-/// One pass for each node, grouped as run_groups would. Where that works in parts, the first part is taken
-/// as typical. The sizes of the passes are left to the caller.
-std::vector<PassSummary> passes_of(const NodeRange& range, int threads) {
+/// One summary for each node, grouped as run_groups would. Where that works in parts, the first part is taken
+/// as typical. The sizes in the summaries are left to the caller.
+std::vector<NodeSummary> summaries_of(const NodeRange& range, int threads) {
     const std::vector<NodeRange> groups = fused_groups(range, threads);
     if (const auto halves = halves_of(range, groups); !halves.empty())
-        return passes_of({range.nodes, halves.front()}, threads);
-    std::vector<PassSummary> passes;
+        return summaries_of({range.nodes, halves.front()}, threads);
+    std::vector<NodeSummary> summaries;
     for (const NodeRange& group : groups) {
         for (const BoundNode& bound : group.nodes) {
-            passes.push_back({.engine = bound.node->name(),
-                              .chain = &bound.node->chain(),
-                              .operations = bound.node->describe(),
-                              .source = passes.empty() ? Storage::task : passes.back().target,
-                              .target = Storage::cache});
+            summaries.push_back({.engine = bound.node->name(),
+                                 .chain = &bound.node->chain(),
+                                 .operations = bound.node->describe(),
+                                 .source = summaries.empty() ? Storage::task : summaries.back().target,
+                                 .target = Storage::cache});
         }
-        passes.back().target = Storage::buffer;
-        passes.back().strip_width = tiling_of(group, threads).typical_size().width;
+        summaries.back().target = Storage::buffer;
+        summaries.back().strip_width = tiling_of(group, threads).typical_size().width;
     }
-    passes.back().target = Storage::task;
-    return passes;
+    summaries.back().target = Storage::task;
+    return summaries;
 }
 
 class NodeExecutable final : public CpuExecutable {
@@ -243,11 +243,11 @@ public:
         if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
     }
 
-    std::vector<PassSummary> passes(Size size, int threads) const override {
+    std::vector<NodeSummary> summaries(Size size, int threads) const override {
         const std::vector<BoundNode> nodes = bind_nodes(nodes_, size);
         const Size result = nodes.back().geometry.output;
         const std::vector<Tile> regions = regions_for(nodes, {{0, result.width}, {0, result.height}});
-        std::vector<PassSummary> all = passes_of({nodes, regions}, threads);
+        std::vector<NodeSummary> all = summaries_of({nodes, regions}, threads);
         for (std::size_t n = 0; n < all.size(); ++n) {
             all[n].input = extent_of(regions[n]);
             all[n].output = extent_of(regions[n + 1]);
@@ -296,7 +296,7 @@ private:
         Buffer copy;
         if (task.overwrites) {
             const View packed =
-                packed_like(source.view, copy.reserve(packed_size(source.view)), Memory::host);
+                contiguous_like(source.view, copy.reserve(contiguous_size(source.view)), Memory::host);
             copy_rows(source.view, packed);
             source.view = packed;
         }

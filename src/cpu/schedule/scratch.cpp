@@ -4,6 +4,8 @@
 #include <atomic>
 #include <vector>
 
+#include "cpu/backend.hpp"
+
 namespace pixweld::cpu {
 namespace {
 
@@ -24,7 +26,10 @@ std::atomic<std::size_t> max_retained_bytes = 2 * kept_scratch_bytes;
 
 }  // namespace
 
-void limit_kept_scratch(std::size_t bytes) { max_retained_bytes = std::min(bytes, 2 * kept_scratch_bytes); }
+void limit_kept_scratch(std::optional<std::size_t> bytes) {
+    constexpr std::size_t most = 2 * kept_scratch_bytes;
+    max_retained_bytes = std::min(bytes.value_or(most), most);
+}
 
 Scratch::Scratch() : depth_(scratch_stack.depth) {
     if (depth_ == scratch_stack.by_depth.size()) scratch_stack.by_depth.emplace_back();

@@ -12,10 +12,6 @@ namespace pixweld::cpu {
 /// and freed each time.
 inline constexpr std::size_t kept_scratch_bytes = 8 << 20;
 
-/// Sets the total up to which each thread of the process may grow its retained memory. The default is also
-/// the maximum.
-void limit_kept_scratch(std::size_t bytes = 2 * kept_scratch_bytes);
-
 /// A buffer borrowed from the calling thread's retained memory. Scratch objects must be destroyed on the
 /// thread that constructed them, in the reverse order of construction.
 class Scratch {

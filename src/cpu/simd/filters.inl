@@ -22,7 +22,7 @@ void stencil_of(const Window& given) {
             float* result = as<float>(window.results[y]) + n;
             HWY_UNROLL(4)
             for (; at.position < granule; at.position += lanes)
-                store(HasNodata ? apply_around_holes<Function>(at, window.nodata_value, &constant)
+                store(HasNodata ? apply_around_nodata<Function>(at, window.nodata_value, &constant)
                                 : Function::apply(at, &constant),
                       result + at.position);
         }
@@ -31,8 +31,8 @@ void stencil_of(const Window& given) {
 
 template <class Function, int Constants>
 void stencil(const Window& window) {
-    window.nodata == Holes::none ? stencil_of<Function, Constants, false>(window)
-                                 : stencil_of<Function, Constants, true>(window);
+    window.nodata == NodataPattern::none ? stencil_of<Function, Constants, false>(window)
+                                         : stencil_of<Function, Constants, true>(window);
 }
 
 struct PlanarPixel {
@@ -43,7 +43,7 @@ struct PlanarPixel {
 };
 
 /// A `Channels` of 0 takes the channel count at run time. The sums then do not stay in registers.
-template <int Channels, Holes Kind = Holes::none>
+template <int Channels, NodataPattern Kind = NodataPattern::none>
 HWY_FLATTEN void bilateral_of(const Window& given) {
     using Sums = BilateralSums<Kind>;
     const Window window = given;
@@ -88,10 +88,10 @@ HWY_FLATTEN void bilateral_of(const Window& given) {
 }
 
 void bilateral(const Window& window) {
-    if (window.nodata == Holes::pixels) return bilateral_of<3, Holes::pixels>(window);
-    if (window.nodata == Holes::samples)
-        return window.channels == 1 ? bilateral_of<1, Holes::samples>(window)
-                                    : bilateral_of<0, Holes::samples>(window);
+    if (window.nodata == NodataPattern::pixels) return bilateral_of<3, NodataPattern::pixels>(window);
+    if (window.nodata == NodataPattern::samples)
+        return window.channels == 1 ? bilateral_of<1, NodataPattern::samples>(window)
+                                    : bilateral_of<0, NodataPattern::samples>(window);
     if (window.channels == 1) return bilateral_of<1>(window);
     if (window.channels == 3) return bilateral_of<3>(window);
     if (window.channels == 4) return bilateral_of<4>(window);

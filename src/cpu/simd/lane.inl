@@ -4,7 +4,7 @@
 namespace hn = hwy::HWY_NAMESPACE;
 
 using device::AlphaMode;
-using device::Holes;
+using device::NodataPattern;
 using device::Word;
 
 inline constexpr hn::ScalableTag<float> floats;

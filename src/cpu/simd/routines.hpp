@@ -106,8 +106,8 @@ struct Window {
     std::byte* scratch;              ///< RowPass::scratch_size bytes.
     std::array<Lookahead, 2> ahead;  ///< Prefetch hints for the input and the output.
 
-    device::Holes nodata;    ///< Whether the input has nodata, and of which kind.
-    float nodata_value;      ///< The value of nodata samples, for the fixed 3x3 stencils.
+    device::NodataPattern nodata;  ///< Whether the input has nodata, and of which kind.
+    float nodata_value;            ///< The value of nodata samples, for the fixed 3x3 stencils.
     bool nodata_is_highest;  ///< Whether a rank filter's nodata has the highest key. Otherwise it has the key
                              ///< 0.
     bool has_nans;           ///< Whether a median's keys come from floats, so that the highest key means NaN.

@@ -93,7 +93,7 @@ private:
                 is_nan = hn::And(is_nan, vector);
             }
             hn::StoreU(is_nan, tag, target);
-            if (window_.nodata == Holes::none) continue;
+            if (window_.nodata == NodataPattern::none) continue;
             Vector is_valid = hn::Zero(tag);
             for (const Vector vector : vectors) is_valid = hn::Or(is_valid, vector);
             hn::StoreU(is_valid, tag, target + layout_.plane_keys);
@@ -146,7 +146,7 @@ private:
         Vector above[max_digits];
         const std::size_t start = (std::size_t{1} << digits_) - (cells / 2 + 1);
         for (int n = 0; n < max_digits; ++n) above[n] = (start >> n & 1) != 0 ? hn::Not(none) : none;
-        if (window_.nodata != Holes::none) {
+        if (window_.nodata != NodataPattern::none) {
             // Nodata sorts below every valid cell. Counting every second one as above cancels its effect.
             Vector is_odd = none;
             count_cells(above, [&](std::size_t cell) HWY_ATTR {

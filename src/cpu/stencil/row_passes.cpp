@@ -59,7 +59,7 @@ private:
 
     const Routines::Ranks& ranks() const { return routines_.ranks[std::countr_zero(size_of(spec_.input))]; }
 
-    int reach_at(int dx) const { return device::column_reach(stencil_.shape, stencil_.radius_y, dx); }
+    int reach_at(int dx) const { return device::column_radius(stencil_.shape, stencil_.radius_y, dx); }
 
     /// All cells of the window, column by column. That is the order of a bilateral filter's weights.
     std::vector<Tap> window_taps() const {

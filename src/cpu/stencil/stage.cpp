@@ -84,7 +84,7 @@ void Stage::run(const StageWork& work) const {
                   .step = widening_,
                   .divisor = spec_.divisor.value_or(Divisor{}),
                   .scratch = work.workspace + scratch_start(work.count),
-                  .nodata = stencil().kind_of_holes(),
+                  .nodata = stencil().nodata_mode(),
                   .nodata_value = stencil().holes && stencil().is_fixed_3x3() ? stencil().hole() : 0,
                   .nodata_is_highest = stencil().kind == Stencil::Kind::minimum,
                   .has_nans = is_float(spec_.input),

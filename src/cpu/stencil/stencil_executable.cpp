@@ -83,7 +83,7 @@ void run_with_buffers(const std::deque<StencilChain>& chains, Footprint rest, Ta
                      needed.height(),
                      {last.target_type, last.target_channels() * last.widening}};
         between.pitch = row_size(between);
-        between.data = buffers[n % 2].reserve(packed_size(between));
+        between.data = buffers[n % 2].reserve(contiguous_size(between));
         const auto [upper, lower] = needed.parts;
         std::vector<Task> parts = {{task.input, rows_of(between, 0, upper.size()), upper.begin}};
         if (lower.size() > 0)
@@ -119,8 +119,8 @@ public:
         if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
     }
 
-    std::vector<PassSummary> passes(Size size, int threads) const override {
-        std::vector<PassSummary> all;
+    std::vector<NodeSummary> summaries(Size size, int threads) const override {
+        std::vector<NodeSummary> all;
         const auto add = [&](const StencilChain& part) {
             const Tiling tiling(part, size.width, size.height, threads, false);
             all.push_back({"sliding window", &part.chain, describe_operations(part.chain), size, size,
@@ -157,7 +157,8 @@ private:
     void run_alone(Task task, int threads) const {
         Buffer copy;
         if (needs_input_copy(task)) {
-            const View packed = packed_like(task.input, copy.reserve(packed_size(task.input)), Memory::host);
+            const View packed =
+                contiguous_like(task.input, copy.reserve(contiguous_size(task.input)), Memory::host);
             copy_rows(task.input, packed);
             task.input = packed;
         }

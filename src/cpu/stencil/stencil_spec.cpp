@@ -63,7 +63,7 @@ bool holds_code_values(const OpChain& chain, std::size_t index) {
     return std::ranges::all_of(std::span(chain.operations).first(index), [&](const Operation& operation) {
         const auto* select = std::get_if<Select>(&operation.primitive);
         return select != nullptr ? std::ranges::min(select->picks) >= 0
-                                 : ranks_codes(operation, chain.source_type);
+                                 : ranks_stored_samples(operation, chain.source_type);
     });
 }
 

@@ -78,8 +78,8 @@ void find_siblings(std::vector<FilePair>& all) {
         std::vector<std::string> names;
         names.reserve(members.size());
         for (const FilePair* member : members) names.push_back(member->source.substr(folders.first.size()));
-        const auto neighbours = std::make_shared<const Neighbours>(std::move(names));
-        for (FilePair* member : members) member->neighbours = neighbours;
+        const auto siblings = std::make_shared<const SiblingInputs>(std::move(names));
+        for (FilePair* member : members) member->siblings = siblings;
     }
 }
 
@@ -102,7 +102,8 @@ void find_same_stem_outputs(std::vector<FilePair>& all) {
         for (auto one = first; one != last && last - first <= max_same_stem; ++one) {
             for (auto other = first; other != last; ++other) {
                 if (other != one)
-                    one->second->namesakes.push_back(std::filesystem::path(other->second->output).filename());
+                    one->second->same_stem_outputs.push_back(
+                        std::filesystem::path(other->second->output).filename());
             }
         }
     }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "files/discover/neighbours.hpp"
+#include "files/discover/sibling_inputs.hpp"
 #include "pixweld/files.hpp"
 #include "platform/files.hpp"
 
@@ -22,8 +22,9 @@ struct FilePair {
     std::string destination;                     ///< `output`, with all symbolic links resolved.
     std::optional<platform::FileStatus> status;  ///< The status of the input.
     std::string error;                           ///< Why the input cannot be processed, if it cannot.
-    std::shared_ptr<const Neighbours> neighbours;
-    std::vector<std::string> namesakes;  ///< The names of other outputs with the same folder and stem.
+    std::shared_ptr<const SiblingInputs> siblings;
+    std::vector<std::string>
+        same_stem_outputs;  ///< The names of other outputs with the same folder and stem.
     std::uint64_t shard_key = 0;
     bool output_is_link = false;
     bool piped = false;  ///< Whether the input is a pipe.

@@ -36,10 +36,10 @@ FileContext context_of(const ListedFile& file, const FileOptions& options) {
         context.replaces_input = existing && existing->identity == before->identity;
     }
     if (context.input.empty() || context.output.empty()) return context;
-    context.output_of_sibling = [input = context.input, output = context.output, neighbours = file.neighbours,
+    context.output_of_sibling = [input = context.input, output = context.output, siblings = file.siblings,
                                  &options](const std::string& name) -> std::optional<std::filesystem::path> {
         if (name == input.filename().native()) return output;
-        if (!neighbours || !neighbours->contains(name)) return std::nullopt;
+        if (!siblings || !siblings->contains(name)) return std::nullopt;
         return output.parent_path() / name_in_folder(name, options);
     };
     return context;
@@ -48,11 +48,13 @@ FileContext context_of(const ListedFile& file, const FileOptions& options) {
 }  // namespace
 
 FilePlan ListedFile::open(const Pipeline& pipeline, const FileOptions& options,
-                          const platform::Watch& watch) const {
+                          const platform::CancelCheck& cancel_check) const {
     FileContext context = context_of(*this, options);
     context.sidecar_finder = sidecar_finder;
-    for (const std::string& name : namesakes) sidecar_finder->expect(result.output.parent_path() / name);
-    Input input = open_input(result.input, piped_input, hints_of(options), watch, sidecar_finder.get());
+    for (const std::string& name : same_stem_outputs)
+        sidecar_finder->expect(result.output.parent_path() / name);
+    Input input =
+        open_input(result.input, piped_input, hints_of(options), cancel_check, sidecar_finder.get());
     std::optional<Container> chosen = container;
     // Text is written with commas if its name ends in .csv.
     const bool is_text = chosen.value_or(input.contents().container) == Container::text;

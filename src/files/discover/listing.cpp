@@ -6,7 +6,7 @@
 #include <map>
 
 #include "codecs/extensions.hpp"
-#include "codecs/foreign.hpp"
+#include "codecs/unsupported_formats.hpp"
 #include "files/discover/file_pairs.hpp"
 #include "files/discover/search.hpp"
 #include "files/discover/skipped_files.hpp"
@@ -44,7 +44,7 @@ void check_options(const fs::path& output, const FileOptions& options) {
 }
 
 void refuse_foreign_output(const fs::path& output) {
-    const std::optional<ForeignFormat> foreign = foreign_format_named(output);
+    const std::optional<UnsupportedFormat> foreign = unsupported_format_of(output);
     if (!foreign) return;
     throw UsageError(fmt::format(
         "cannot write {0}, as {1} files are not supported: `pixweld formats` lists those that are, and {0}/ "
@@ -239,8 +239,8 @@ private:
         file.destination = pair.destination;
         file.size = pair.status ? pair.status->size : 0;
         file.container = container_;
-        file.neighbours = pair.neighbours;
-        file.namesakes = pair.namesakes;
+        file.siblings = pair.siblings;
+        file.same_stem_outputs = pair.same_stem_outputs;
         file.piped_input = pair.piped;
         file.piped_output = piped_;
         file.pending = result.error.empty();

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "codecs/codec.hpp"
-#include "files/discover/neighbours.hpp"
+#include "files/discover/sibling_inputs.hpp"
 #include "files/policy/file_plan.hpp"
 #include "files/run/observer.hpp"
 #include "pixweld/files.hpp"
@@ -30,9 +30,10 @@ struct ListedFile {
     bool piped_input = false;
     bool piped_output = false;
     bool output_closed = false;
-    std::vector<std::string> notes;                ///< Notes for the summary of the batch.
-    std::shared_ptr<const Neighbours> neighbours;  ///< Null unless the output goes into a folder.
-    std::vector<std::string> namesakes;  ///< The names of other outputs with the same folder and stem.
+    std::vector<std::string> notes;                 ///< Notes for the summary of the batch.
+    std::shared_ptr<const SiblingInputs> siblings;  ///< Null unless the output goes into a folder.
+    std::vector<std::string>
+        same_stem_outputs;  ///< The names of other outputs with the same folder and stem.
     std::shared_ptr<SidecarFinder> sidecar_finder;  ///< Shared by all files of the listing.
 
     /// If set, this makes the writer instead of the output's codec, and no file is written.
@@ -44,7 +45,7 @@ struct ListedFile {
 
     /// Opens the input and plans its processing. `options` must outlive the result.
     FilePlan open(const Pipeline& pipeline, const FileOptions& options,
-                  const platform::Watch& watch = {}) const;
+                  const platform::CancelCheck& cancel_check = {}) const;
 };
 
 struct Listing {

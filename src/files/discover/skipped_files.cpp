@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "codecs/extensions.hpp"
-#include "codecs/foreign.hpp"
 #include "codecs/input.hpp"
 #include "codecs/sidecars/companions.hpp"
 #include "codecs/sidecars/names.hpp"
+#include "codecs/unsupported_formats.hpp"
 #include "core/text.hpp"
 
 namespace pixweld {
@@ -49,8 +49,8 @@ bool is_input_name(const std::filesystem::path& name) {
     const Extension extension = extension_of(name);
     if (extension != Extension::unknown)
         return extension != Extension::txt && extension != Extension::csv && extension != Extension::raw;
-    const std::optional<ForeignFormat> foreign = foreign_format_named(name);
-    return foreign && foreign->kind == ForeignFormat::Kind::image;
+    const std::optional<UnsupportedFormat> foreign = unsupported_format_of(name);
+    return foreign && foreign->kind == UnsupportedFormat::Kind::image;
 }
 
 void SidecarOwners::add_image(const std::string& path) {
@@ -90,7 +90,7 @@ bool may_have_owner(const std::filesystem::path& path) {
 
 std::string unreadable_format(const std::filesystem::path& file) {
     if (extension_of(file) != Extension::unknown) return "";
-    const std::optional<ForeignFormat> foreign = foreign_format_named(file);
+    const std::optional<UnsupportedFormat> foreign = unsupported_format_of(file);
     if (!foreign || container_by_signature(file).value_or(Container::text) != Container::text) return "";
     return fmt::format("{} files are not supported: `pixweld formats` lists those that are", foreign->name);
 }

@@ -2,32 +2,32 @@
 
 #include "files/facade/plain_images.hpp"
 #include "files/policy/samples/palettes.hpp"
-#include "files/policy/samples/picture_stages.hpp"
+#include "files/policy/samples/picture_converters.hpp"
 
 namespace pixweld {
 
 ObservedPixels::ObservedPixels(const Page& page, const Format& stored)
     : size_(page.size()), orientation_(page.orientation), format_(stored) {
     if (page.palette) {
-        to_colors_ = {palette_stage(stored, *with_transparent_entry(page.palette, stored.nodata))};
+        to_colors_ = {palette_converter(stored, *with_transparent_entry(page.palette, stored.nodata))};
     } else if (page.storage.white_is_zero) {
-        to_colors_ = {inversion_stage(stored, stored.type, inverted_nodata(stored))};
+        to_colors_ = {inversion_converter(stored, stored.type, inverted_nodata(stored))};
     } else if (!page.color_key.empty()) {
-        to_colors_ = {color_key_stage(stored, page.color_key)};
+        to_colors_ = {color_key_converter(stored, page.color_key)};
     }
     if (!to_colors_.empty()) format_ = to_colors_.back().to;
 }
 
 ObservedPixels ObservedPixels::of_input(const FilePlan& plan) {
     const Page& page = plan.inputs().front();
-    if (!plan.is_framed()) return {page, plan.routes.front()->stored};
+    if (!plan.is_framed()) return {page, plan.sample_plans.front()->stored};
     // Whole frames are observed as the steps receive them, with any palette already resolved.
     return {Page{.width = page.width, .height = page.height, .orientation = page.orientation},
-            plan.routes.front()->source};
+            plan.sample_plans.front()->source};
 }
 
 ObservedPixels ObservedPixels::of_output(const FilePlan& plan) {
-    return {plan.outputs.front(), plan.routes.front()->result.format};
+    return {plan.outputs.front(), plan.sample_plans.front()->result.format};
 }
 
 ConstView ObservedPixels::viewable(std::size_t page, ConstView rows, std::optional<Image>& buffer) const {

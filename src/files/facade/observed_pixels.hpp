@@ -33,7 +33,7 @@ private:
     Size size_;
     int orientation_;
     Format format_;
-    PixelStages to_colors_;  ///< Empty if the stored samples are colours already.
+    PixelConverters to_colors_;  ///< Empty if the stored samples are colours already.
 };
 
 }  // namespace pixweld

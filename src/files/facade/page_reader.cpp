@@ -10,8 +10,8 @@
 #include "files/facade/plain_images.hpp"
 #include "files/policy/frames/yuv_choice.hpp"
 #include "files/policy/loss_policy.hpp"
+#include "files/policy/samples/cmyk.hpp"
 #include "files/policy/samples/gamma.hpp"
-#include "files/policy/samples/inks.hpp"
 #include "files/policy/samples/masks.hpp"
 #include "files/run/bands/memory_budget.hpp"
 #include "platform/thread_pool.hpp"
@@ -46,7 +46,7 @@ std::vector<std::jthread> start_decoding_helpers(Reader& reader, int count) {
         helper = std::jthread([&reader](const std::stop_token& stop) {
             try {
                 while (!stop.stop_requested()) {
-                    if (!reader.work_ahead()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+                    if (!reader.decode_ahead()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
                 }
             } catch (const std::exception&) {
                 // The reading thread will meet the same damage, and report it.
@@ -90,7 +90,7 @@ PageInfo::PageInfo(const Contents& contents, std::size_t number, std::optional<C
     page.exif = {};
     page.jpeg_segments.clear();
     page.trailer.reset();
-    page.further_pictures.clear();
+    page.appended_images.clear();
     page.is_attachment = false;
     options_.page.reset();
     check_sizes(page.size(), {}, options_);
@@ -106,23 +106,24 @@ PageInfo::PageInfo(const Contents& contents, std::size_t number, std::optional<C
                               .palette = options_.palette};
     Findings findings;
     const Container any = has_frames() ? Container::raw : Container::tiff;
-    const SampleRoute route = route_of(page, 1,
-                                       {Pipeline(), reading, contents.container, any, Purpose::screen,
-                                        contents.info.georeferenced, true, findings});
-    routes_.push_back(std::make_shared<SampleRoute>(route));
+    const SamplePlan sample_plan =
+        plan_samples(page, 1,
+                     {Pipeline(), reading, contents.container, any, Purpose::screen,
+                      contents.info.georeferenced, true, findings});
+    sample_plans_.push_back(std::make_shared<SamplePlan>(sample_plan));
 }
 
 bool PageInfo::has_even_sides() const { return pixweld::has_even_sides(page().format, options_); }
 
 Image PageInfo::cmyk_to_rgb(const ConstView& inks) const {
     const Tag* const profile = photo::find_tag(page(), Tag::icc_profile);
-    PixelStages stages;
+    PixelConverters stages;
     // The reader has turned any mask into nodata, so a mask is rebuilt to carry it through the conversion.
     if (inks.format.nodata)
         stages.push_back(
-            mask_matching_stage(inks.format, std::vector(inks.format.channels, *inks.format.nodata)));
-    stages.push_back(InkModel(profile != nullptr ? profile->string() : "").to_rgb(inks.format));
-    if (inks.format.nodata) stages.push_back(mask_widening_stage(stages.back().to));
+            mask_matching_converter(inks.format, std::vector(inks.format.channels, *inks.format.nodata)));
+    stages.push_back(CmykModel(profile != nullptr ? profile->string() : "").to_rgb(inks.format));
+    if (inks.format.nodata) stages.push_back(mask_widening_converter(stages.back().to));
     Image rgb(inks.width, inks.height, stages.back().to);
     for (std::int64_t y = 0; y < inks.height; ++y)
         convert_pixels(
@@ -148,13 +149,13 @@ void PagePlan::run_frame(const ConstView& input, const StreamTags& tags, const V
 }
 
 PageReader::PageReader(const ListedFile& file, std::size_t number, const FileOptions& options,
-                       platform::Watch watch)
+                       platform::CancelCheck cancel_check)
     : input_(open_supported(file, options)),
       number_(number),
       options_(options),
-      watch_(std::move(watch)),
+      cancel_check_(std::move(cancel_check)),
       info_(input_.contents(), number, file.container, options) {
-    if (input_.pages) opened_.emplace(*input_.pages, info_.routes_, number);
+    if (input_.pages) opened_.emplace(*input_.pages, info_.sample_plans_, number);
 }
 
 void PageReader::check_memory(std::uint64_t bytes) const {
@@ -175,11 +176,11 @@ Image PageReader::read_all(StreamTags& tags) {
         input_.frames->read(bytes_at(image.view().data));
         return image;
     }
-    input_.pages->allow_ahead(page_prefetch_bytes);
+    input_.pages->set_decode_ahead_budget(page_prefetch_bytes);
     const auto helpers = start_decoding_helpers(*input_.pages, platform::thread_count(options_.threads) - 1);
     const std::int64_t rows = fitting<std::int64_t>(1 << 20, row_size(image.view()));
     for (std::int64_t y = 0; y < page.height; y += rows) {
-        watch_();
+        cancel_check_();
         opened_->read(number_, y, std::min(rows, page.height - y), row_of(image.view(), y));
     }
     return image;
@@ -194,7 +195,7 @@ void PageReader::read_rows(std::span<const std::int64_t> wanted,
     check_memory(info_.format().size_in_bytes(info_.page().width, 1));
     const Image row(info_.page().width, 1, info_.format());
     for (const std::int64_t y : wanted) {
-        watch_();
+        cancel_check_();
         opened_->read(number_, y, 1, bytes_at(row.view().data));
         receive(y, row.view());
     }

@@ -24,7 +24,7 @@ public:
 
     /// The format in which PageReader delivers the pixels: a palette as its colours, a mask as nodata, and
     /// CMYK as its inks. For video it may not be a plain format.
-    const Format& format() const { return routes_.front()->source; }
+    const Format& format() const { return sample_plans_.front()->source; }
 
     /// The number of the file's pages or frames. It may be too high for Y4M whose frames have tags.
     std::size_t pages() const { return pages_; }
@@ -51,7 +51,8 @@ private:
     std::size_t pages_;
     std::optional<Container> container_;
     FileOptions options_;
-    Routes routes_;  ///< One route, of which only the opening stages and the source format may be used.
+    SamplePlans
+        sample_plans_;  ///< One route, of which only the opening stages and the source format may be used.
 };
 
 /// What `run` would do to a page with one pipeline.
@@ -61,13 +62,13 @@ public:
     PagePlan(const PageInfo& info, const Pipeline& pipeline);
 
     /// The user's pipeline with the steps that this page needs added, such as those that set it upright.
-    const Pipeline& pipeline() const { return *file_plan_.routes.front()->pipeline; }
+    const Pipeline& pipeline() const { return *file_plan_.sample_plans.front()->pipeline; }
     const Plan& plan() const { return *file_plan_.plans.front(); }
     const Format& output_format() const { return plan().output; }
     Size output_size() const { return file_plan_.outputs.front().size(); }
 
     /// Whether the pipeline takes CMYK. If not, a CMYK page must first go through PageInfo::cmyk_to_rgb.
-    bool takes_cmyk() const { return file_plan_.routes.front()->source.cmyk; }
+    bool takes_cmyk() const { return file_plan_.sample_plans.front()->source.cmyk; }
 
     /// The warnings and notes that `run` would print, with options in the library's neutral spelling.
     std::vector<std::string> messages() const;
@@ -86,8 +87,9 @@ private:
 class PageReader {
 public:
     /// Opens the file, and throws an Error if it or the page cannot be run. `options` must outlive the
-    /// reader. `watch` is called between bands, and cancels the reading by throwing.
-    PageReader(const ListedFile& file, std::size_t number, const FileOptions& options, platform::Watch watch);
+    /// reader. `cancel_check` is called between bands, and cancels the reading by throwing.
+    PageReader(const ListedFile& file, std::size_t number, const FileOptions& options,
+               platform::CancelCheck cancel_check);
 
     const PageInfo& info() const { return info_; }
 
@@ -107,9 +109,9 @@ private:
     Input input_;
     const std::size_t number_;
     const FileOptions& options_;
-    const platform::Watch watch_;
+    const platform::CancelCheck cancel_check_;
     const PageInfo info_;
-    std::optional<OpenedReader> opened_;
+    std::optional<ConvertingReader> opened_;
 };
 
 }  // namespace pixweld

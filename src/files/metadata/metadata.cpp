@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "codecs/exif/catalog.hpp"
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 #include "codecs/photo/bytes.hpp"
 #include "codecs/photo/tags.hpp"
 #include "codecs/png/metadata_profile.hpp"
@@ -158,13 +158,13 @@ bool trailer_overlays(const Page& page) {
     const Tag* const xmp = photo::find_tag(page, Tag::xmp);
     return xmp != nullptr &&
            (mentions(xmp->string(), "ns.google.com/photos/dd/") ||
-            (page.further_pictures.empty() && mentions(xmp->string(), "ns.adobe.com/hdr-gain-map/")));
+            (page.appended_images.empty() && mentions(xmp->string(), "ns.adobe.com/hdr-gain-map/")));
 }
 
 void update_attachments(Page& output, const PageChange& change, Container container) {
     // A depth map or gain map may differ in size from its picture, so it stays valid after a plain resize.
     const bool lines_up = change.transform.only_scales();
-    std::erase_if(output.further_pictures, [&](const FurtherPicture& picture) {
+    std::erase_if(output.appended_images, [&](const AppendedImage& picture) {
         const std::optional cause = container != Container::jpeg               ? Cause::container
                                     : !picture.overlays                        ? std::optional<Cause>()
                                     : !lines_up || !change.keeps_colorimetry() ? Cause::outdated
@@ -211,7 +211,7 @@ Cause cause_of_drop(Tag::Describes subject) {
     return std::ranges::count(meanings, subject) > 0 ? Cause::requested : Cause::outdated;
 }
 
-void follow_tags(Page& output, const PageChange& change, Container container) {
+void update_tags(Page& output, const PageChange& change, Container container) {
     // XMP lists the attachments, so they must be decided first.
     update_attachments(output, change, container);
     update_each(output.tags, change, update_tag);
@@ -220,7 +220,7 @@ void follow_tags(Page& output, const PageChange& change, Container container) {
                 [](Tag& tag, const PageChange& what) { return stays_valid(tag.describes, what); });
     update_exif(output.exif, change);
     if (!output.png_chunks.empty() && (container == Container::tiff || container == Container::jpeg))
-        png::restate_as_profile(output);
+        png::convert_to_icc_profile(output);
 }
 
 }  // namespace pixweld

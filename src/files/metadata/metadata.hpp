@@ -9,6 +9,6 @@ namespace pixweld {
 
 /// `output` must start with a copy of the input's metadata, and will be written as `container`. Descriptions
 /// and geospatial tags are left to `update_descriptions` and `update_map_tags`.
-void follow_tags(Page& output, const PageChange& change, Container container);
+void update_tags(Page& output, const PageChange& change, Container container);
 
 }  // namespace pixweld

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "codecs/extensions.hpp"
-#include "codecs/foreign.hpp"
 #include "codecs/frames/y4m.hpp"
+#include "codecs/unsupported_formats.hpp"
 #include "core/text.hpp"
 #include "files/policy/type_change.hpp"
 
@@ -64,7 +64,7 @@ std::string extension_in_folder(const std::filesystem::path& input, const std::s
         // In place, a new extension would create a second file instead of replacing the input.
         if (options.in_place) return own;
         if (asked == ".cog") return own.substr(0, own.rfind('.')) + ".tif";
-        if (!has_dialect_extension(input) || asked == lower_case(own)) return own;
+        if (!has_variant_extension(input) || asked == lower_case(own)) return own;
     }
     constexpr std::array extensions = {".tif", ".txt", ".csv", ".y4m", ".raw",
                                        ".png", ".jpg", ".pnm", ".npy", ".pam"};

@@ -50,7 +50,7 @@ bool has_classes(const Page& page, std::span<const Resample> resamples) {
            });
 }
 
-Page output_page(const Page& input, const SampleRoute& sample_plan, const Plan& plan, Size size,
+Page output_page(const Page& input, const SamplePlan& sample_plan, const Plan& plan, Size size,
                  const FileOptions& options) {
     Page output = input;
     const Page& result = sample_plan.result;
@@ -82,7 +82,7 @@ Page output_page(const Page& input, const SampleRoute& sample_plan, const Plan& 
     return output;
 }
 
-PageChange change_of(const Page& input, const Page& output, const SampleRoute& sample_plan, const Plan& plan,
+PageChange change_of(const Page& input, const Page& output, const SamplePlan& sample_plan, const Plan& plan,
                      const PixelTransform& transform, bool drops_pages, Findings& findings) {
     std::vector<int> sources = plan.channel_sources();
     sources.resize(static_cast<std::size_t>(output.format.channels));
@@ -152,7 +152,7 @@ std::uint64_t table_bytes_of(std::size_t pages, std::span<const Resample> resamp
     return bytes - std::min(bytes, free_bytes);
 }
 
-void note_rescaling(const SampleRoute& sample_plan, const FileOptions& options,
+void note_rescaling(const SamplePlan& sample_plan, const FileOptions& options,
                     std::vector<std::string>& notes) {
     const Format& from = sample_plan.source;
     const Format& to = sample_plan.target;
@@ -197,7 +197,7 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
     if (contents.container == Container::text) choose_text_precision(*this, pipeline, options);
     const bool is_cog = container == Container::tiff && requests_cog(options, context);
     const bool holds_several =
-        container == Container::npy ? options.axes.has_value() : holds_pages(container);
+        container == Container::npy ? options.axes.has_value() : supports_multiple_pages(container);
     const std::optional<std::size_t> changed_page = choose_pages(*this, holds_several && !is_cog);
     const bool holds_mask = container == Container::tiff || purpose != Purpose::file ||
                             (holds_mask_file(container) && !context.output.empty() && inputs().size() == 1);
@@ -226,12 +226,12 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
 
         const bool shares_plan = std::exchange(was_untouched, is_untouched) == is_untouched &&
                                  !changes.empty() && can_share_sample_plan(changes.back().input, page);
-        routes.push_back(shares_plan ? routes.back()
-                                     : std::make_shared<SampleRoute>(
-                                           route_of(page, orientation,
-                                                    {steps, choices, contents.container, container, purpose,
-                                                     contents.info.georeferenced, holds_mask, findings})));
-        const SampleRoute& sample_plan = *routes.back();
+        sample_plans.push_back(shares_plan ? sample_plans.back()
+                                           : std::make_shared<SamplePlan>(plan_samples(
+                                                 page, orientation,
+                                                 {steps, choices, contents.container, container, purpose,
+                                                  contents.info.georeferenced, holds_mask, findings})));
+        const SamplePlan& sample_plan = *sample_plans.back();
         const Plan& plan =
             PipelineAccess::plan(*sample_plan.pipeline, sample_plan.source, sample_plan.target, page.size());
         plans.push_back(&plan);
@@ -247,13 +247,13 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
         if (is_cog && !output.storage.cloud_optimized) make_cloud_optimized(output.storage);
         changes.push_back(change_of(page, output, sample_plan, plan, transform,
                                     inputs().size() < contents.pages.size(), findings));
-        follow_tags(output, changes.back(), container);
+        update_tags(output, changes.back(), container);
         update_map_tags(output, changes.back());
         pixels += page.width * page.height;
         output_pixels += output.width * output.height;
     }
     if (container == Container::npy) choose_array_axes(*this, options);
-    follow_descriptions(contents.pages, changes, outputs,
+    update_descriptions(contents.pages, changes, outputs,
                         {resamples_of(PipelineAccess::steps(pipeline)), container, context, sidecars});
     plan_sidecars(input, outputs.front(), container, changes.front(), context, sidecars);
     if (input.frames && !only_page) {
@@ -263,7 +263,7 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
     if (is_framed()) plan_frames(*this, changes.front().transform, options);
     if (changed_page && changes[*changed_page].moves() && input.sidecars.world_transform)
         findings.lose("some pages lose their position on the ground, as one world file applies to them all");
-    if (!result_type) note_rescaling(*routes[changed_page.value_or(0)], options, notes);
+    if (!result_type) note_rescaling(*sample_plans[changed_page.value_or(0)], options, notes);
     // Readers of Hamamatsu's NDPI infer from the extension alone that offsets are wider than in plain TIFF.
     if (lower_case(context.output.extension().string()) == ".ndpi")
         findings.lose("the result is a plain TIFF, which readers of NDPI open only if it is named .tif");
@@ -271,7 +271,7 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
 
 void FilePlan::run_frame(std::size_t page, const StreamTags& tags, const Task& frame,
                          const std::function<void(const Pipeline&, const Task&)>& run) const {
-    if (!fields || !fields->needs_separate_fields(tags)) return run(*routes[page]->pipeline, frame);
+    if (!fields || !fields->needs_separate_fields(tags)) return run(*sample_plans[page]->pipeline, frame);
     fields->run_fields_separately(frame, run);
 }
 

@@ -10,7 +10,7 @@
 
 #include "codecs/input.hpp"
 #include "files/policy/file_context.hpp"
-#include "files/policy/samples/opened_reader.hpp"
+#include "files/policy/samples/converting_reader.hpp"
 #include "files/run/interlaced_fields.hpp"
 #include "ir/plan.hpp"
 
@@ -46,7 +46,7 @@ struct FilePlan {
     std::optional<std::size_t> only_page;  ///< If set, the output has only this page or frame of the input.
 
     // The next three have one element per page of `inputs()`. For video input, one element serves all frames.
-    Routes routes;
+    SamplePlans sample_plans;
     std::vector<const Plan*> plans;  ///< Owned by the pipelines in `sample_plans`.
 
     std::vector<Page> outputs;

@@ -14,14 +14,14 @@ namespace {
 bool is_text(Container container) { return container == Container::text || container == Container::csv; }
 
 /// Whether the output will have a type that is more precise than f32.
-bool takes_doubles(Container container, const text::FloatMisfits& misfits, const FileOptions& options) {
+bool takes_doubles(Container container, const text::Float32Losses& misfits, const FileOptions& options) {
     if (options.type)
         return options.type == SampleType::f64 || (is_wide(*options.type) && options.keep_values);
     return is_text(container) ||
            (misfits.need_doubles() && (container == Container::tiff || container == Container::npy));
 }
 
-void report_rounding(const text::FloatMisfits& misfits, bool computes, const FileOptions& options,
+void report_rounding(const text::Float32Losses& misfits, bool computes, const FileOptions& options,
                      FilePlan& file_plan) {
     const char* const reason =
         computes ? "in which the steps compute" : "the type in which it is read for this output";
@@ -48,18 +48,18 @@ void choose_text_precision(FilePlan& file_plan, const Pipeline& pipeline, const 
     const Format doubles{SampleType::f64};
     const Size size = reader->contents().pages.front().size();
     const bool computes = !picks_samples(pipeline, doubles, size);
-    if (computes || !takes_doubles(file_plan.container, reader->float_misfits(), options)) {
-        report_rounding(reader->float_misfits(), computes, options, file_plan);
-        return reader->choose(text::Reading::floats);
+    if (computes || !takes_doubles(file_plan.container, reader->float32_losses(), options)) {
+        report_rounding(reader->float32_losses(), computes, options, file_plan);
+        return reader->choose(text::ReadMode::floats);
     }
     if (!is_text(file_plan.container) || options.type.value_or(SampleType::f64) != SampleType::f64)
-        return reader->choose(text::Reading::doubles);
+        return reader->choose(text::ReadMode::doubles);
     const bool only_copies =
         effect_of(PipelineAccess::steps(pipeline), doubles, size).values == ValueEffect::copies;
     // A cell with more digits than a double holds is carried as a NaN, which a new nodata value could
     // replace.
-    reader->choose(only_copies && !options.out_nodata ? text::Reading::every_digit
-                                                      : text::Reading::checked_doubles);
+    reader->choose(only_copies && !options.out_nodata ? text::ReadMode::every_digit
+                                                      : text::ReadMode::checked_doubles);
 }
 
 }  // namespace pixweld

@@ -7,7 +7,7 @@
 #include "files/policy/loss_policy.hpp"
 #include "files/run/frame_job.hpp"
 #include "files/run/output_commit.hpp"
-#include "ir/band_tasks.hpp"
+#include "ir/regions/band_tasks.hpp"
 
 namespace pixweld {
 namespace {
@@ -31,7 +31,7 @@ void FileJob::work(Worker& worker) {
     run_or_fail([&] {
         if (open(worker.times)) run_frames(worker.times);
         while (std::optional<Band> band = decode(worker)) {
-            batch_.dispatcher.run(*file_plan_->routes[band->page]->pipeline, band->task, band->on_gpu,
+            batch_.dispatcher.run(*file_plan_->sample_plans[band->page]->pipeline, band->task, band->on_gpu,
                                   band->threads, worker.times);
             convert_output(*band, worker.times);
             prepare(*band, worker.times);
@@ -83,13 +83,13 @@ bool FileJob::open(StageTimes& times) {
         // The output is opened first, because the process that feeds the input may be waiting for that.
         output_.emplace(
             file_.destination, file_.piped_output, [this] { batch_.check_cancel(); }, file_.sink);
-        const auto watch = [this] {
+        const auto cancel_check = [this] {
             batch_.check_cancel();
             if (abandoned_) throw Error("abandoned");
             output_->check();
         };
         file_plan_.swap(file_.opened);
-        if (!file_plan_) file_plan_.emplace(file_.open(batch_.pipeline, batch_.options, watch));
+        if (!file_plan_) file_plan_.emplace(file_.open(batch_.pipeline, batch_.options, cancel_check));
         prepare_commit(*output_, *file_plan_, batch_.options);
         if (file_.observer) observer_ = file_.observer(*file_plan_);
         if (file_plan_->is_framed()) {
@@ -153,7 +153,7 @@ void FileJob::reserve_memory() {
     // Prefetch memory helps even a single thread: with room for whole strips or tiles, a reader need not
     // decode them incrementally, which is slower.
     const std::uint64_t prefetch_bytes = std::min((memory_.bytes() - needed) / 4, max_prefetch_bytes);
-    file_plan_->input.pages->allow_ahead(prefetch_bytes);
+    file_plan_->input.pages->set_decode_ahead_budget(prefetch_bytes);
     allowance_ = memory_.bytes() - prefetch_bytes;
 }
 
@@ -179,7 +179,7 @@ std::unique_lock<std::mutex> FileJob::await_decoding(StageTimes& times) {
     while (!lock.try_lock()) {
         if (Reader* const reader = prefetch_reader_; reader != nullptr && !failed_) {
             const TimedStage stage("decode", times.decode);
-            if (reader->work_ahead()) continue;
+            if (reader->decode_ahead()) continue;
         }
         lock.lock();
         break;
@@ -240,7 +240,7 @@ void FileJob::read(Band& band, Worker& worker) {
         const std::size_t bytes = format.size_in_bytes(rows.width, std::max(rows.height, room));
         const View whole =
             batch_.dispatcher.reserve(buffer, std::max(bytes, banding_->least_bytes), band.on_gpu);
-        return packed_view(whole.data, rows, format, whole.memory);
+        return contiguous_view(whole.data, rows, format, whole.memory);
     };
     const auto input_of = [&](std::int64_t rows) {
         return view_in(worker.input, plan.input, {size.width, rows}, banding_->input_rows);
@@ -265,7 +265,7 @@ void FileJob::read(Band& band, Worker& worker) {
     View input;
     if (const std::optional<Interval> held = banding_->held) {
         band.held = reader_->read_shared(page, *held, last);
-        const View all = packed_view(band.held->data(), {size.width, held->size()}, plan.input);
+        const View all = contiguous_view(band.held->data(), {size.width, held->size()}, plan.input);
         input = rows_of(all, rows.begin - held->begin, rows.size());
     } else {
         input = input_of(rows.size());
@@ -292,7 +292,7 @@ double FileJob::input_bytes_of(const Band& band) const {
 }
 
 void FileJob::convert_output(Band& band, StageTimes& times) const {
-    const PixelStages& converters = file_plan_->routes[band.page]->output_converters;
+    const PixelConverters& converters = file_plan_->sample_plans[band.page]->output_converters;
     const Page& page = file_plan_->outputs[band.page];
     band.pixels = bytes_at(band.task.output.data);
     if (!converters.empty()) {
@@ -305,8 +305,8 @@ void FileJob::convert_output(Band& band, StageTimes& times) const {
         band.pixels = band.converted->data();
     }
     if (observer_)
-        observer_->see_output(band.page, band.rows.begin,
-                              packed_view(band.pixels, {page.width, band.rows.size()}, page.format));
+        observer_->on_output_rows(band.page, band.rows.begin,
+                                  contiguous_view(band.pixels, {page.width, band.rows.size()}, page.format));
 }
 
 void FileJob::prepare(const Band& band, StageTimes& times) {

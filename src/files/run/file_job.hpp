@@ -61,7 +61,7 @@ private:
     std::uint64_t codec_bytes(std::size_t page) const;
     /// The factor on a page's band memory. Output converters make a second copy of each band.
     int band_copies(std::size_t page) const {
-        return file_plan_->routes[page]->output_converters.empty() ? 1 : 2;
+        return file_plan_->sample_plans[page]->output_converters.empty() ? 1 : 2;
     }
     Banding banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const;
     /// Takes this file's share of the batch's memory budget, waiting until its minimum is free.

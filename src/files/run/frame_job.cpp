@@ -146,8 +146,8 @@ private:
         compute(frame, worker);
         if (!frame.on_gpu) sequencer_.finish(FrameSequencer::computing);
         if (observer_ != nullptr && number == 0) {
-            observer_->see_input(0, 0, frame.task.input);
-            observer_->see_output(0, 0, frame.task.output);
+            observer_->on_input_rows(0, 0, frame.task.input);
+            observer_->on_output_rows(0, 0, frame.task.output);
         }
 
         if (!sequencer_.await(FrameSequencer::writing, number)) return false;
@@ -214,7 +214,7 @@ private:
     View view_in(std::optional<Image>& buffer, Size size, const Format& format, bool on_gpu) {
         const View whole =
             batch_.dispatcher.reserve(buffer, format.size_in_bytes(size.width, size.height), on_gpu);
-        return packed_view(whole.data, size, format, whole.memory);
+        return contiguous_view(whole.data, size, format, whole.memory);
     }
 
     const Batch& batch_;

@@ -24,7 +24,8 @@ public:
     std::int64_t row_multiple(std::size_t /*page*/) const override { return 1; }
 
     void write(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
-        copy_rows(packed_view(pixels, {image_.width, rows}, image_.format), rows_of(image_, first_row, rows));
+        copy_rows(contiguous_view(pixels, {image_.width, rows}, image_.format),
+                  rows_of(image_, first_row, rows));
     }
 
     void write_mask(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows,
@@ -44,19 +45,20 @@ class MemoryReader final : public Reader {
 public:
     /// `image` must be in host memory. It is either a packed frame, or has interleaved channels in the order
     /// that files use.
-    MemoryReader(const ConstView& image, const SampleFacts& facts, const std::uint8_t* mask)
+    MemoryReader(const ConstView& image, const SampleInfo& sample_info, const std::uint8_t* mask)
         : image_(image), mask_(mask) {
         if (image_.pitch == 0) image_.pitch = row_size(image);
         const int colors = color_channels(image.format);
         contents_.container = image.format.packing != nullptr ? Container::raw : Container::npy;
-        contents_.pages.push_back(page_of(size_of(image), image.format, facts));
+        contents_.pages.push_back(page_of(size_of(image), image.format, sample_info));
         contents_.pages.back().rgb = colors == 3 || colors == 4;
     }
 
     const Contents& contents() const override { return contents_; }
 
     void read(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
-        copy_rows(rows_of(image_, first_row, rows), packed_view(pixels, {image_.width, rows}, image_.format));
+        copy_rows(rows_of(image_, first_row, rows),
+                  contiguous_view(pixels, {image_.width, rows}, image_.format));
     }
 
     void read_mask(std::size_t /*page*/, std::int64_t first_row, std::int64_t rows,
@@ -148,9 +150,9 @@ LoadedImage read_image(const std::filesystem::path& path, FileOptions options) {
         // findings are kept.
         file_plan.findings = file_plan.input.contents().findings;
         const Page& page = file_plan.outputs.front();
-        if (file_plan.input.frames) return LoadedImage{read_frame(file_plan), SampleFacts::of(page)};
+        if (file_plan.input.frames) return LoadedImage{read_frame(file_plan), SampleInfo::of(page)};
 
-        LoadedImage image{Image(page.width, page.height, page.format), SampleFacts::of(page)};
+        LoadedImage image{Image(page.width, page.height, page.format), SampleInfo::of(page)};
         if (page.has_mask) image.mask.emplace(page.width, page.height, Format{});
         file.writer = [&image](const FilePlan&) { return std::make_unique<MemoryWriter>(image); };
         image.warnings = run_one(pipeline, std::move(file), options);
@@ -159,7 +161,7 @@ LoadedImage read_image(const std::filesystem::path& path, FileOptions options) {
 }
 
 std::vector<std::string> write_image(const std::filesystem::path& path, const ConstView& image,
-                                     const SampleFacts& facts, const std::uint8_t* mask,
+                                     const SampleInfo& sample_info, const std::uint8_t* mask,
                                      FileOptions options) {
     options.device = Device::cpu();
     return with_path_in_errors(path, options, [&] {
@@ -195,13 +197,14 @@ std::vector<std::string> write_image(const std::filesystem::path& path, const Co
             source = copy.emplace(image.width, image.height, plain).view();
             pipeline.run(image, copy->view());
         }
-        if (facts.maximum != 0) check_samples_within_white(source, facts.maximum);
+        if (sample_info.maximum != 0) check_samples_within_white(source, sample_info.maximum);
         // In a PNG, a second or fourth channel can only be alpha.
         if (container == Container::png && plain.channels % 2 == 0 && plain.alpha == Alpha::none)
             source.format.alpha = Alpha::straight;
 
-        ListedFile file{.destination = destination, .size = packed_size(source)};
-        file.opened.emplace(pipeline, Input{.pages = std::make_unique<MemoryReader>(source, facts, mask)},
+        ListedFile file{.destination = destination, .size = contiguous_size(source)};
+        file.opened.emplace(pipeline,
+                            Input{.pages = std::make_unique<MemoryReader>(source, sample_info, mask)},
                             container, options, FileContext{.output = path});
         return run_one(pipeline, std::move(file), options);
     });

@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "files/run/array_route.hpp"
+#include "files/run/array_plan.hpp"
 #include "pixweld/files.hpp"
 
 namespace pixweld {
 
 struct LoadedImage {
     Image pixels;  ///< Its format includes the alpha mode and the nodata value.
-    SampleFacts facts;
+    SampleInfo sample_info;
     std::optional<Image> mask;
     std::vector<std::string> warnings;
 };
@@ -26,6 +26,7 @@ LoadedImage read_image(const std::filesystem::path& path, FileOptions options);
 /// Writes `image` in the format that the extension of `path` names, and returns the warnings. `mask` must be
 /// in host memory, with no padding between rows.
 std::vector<std::string> write_image(const std::filesystem::path& path, const ConstView& image,
-                                     const SampleFacts& facts, const std::uint8_t* mask, FileOptions options);
+                                     const SampleInfo& sample_info, const std::uint8_t* mask,
+                                     FileOptions options);
 
 }  // namespace pixweld

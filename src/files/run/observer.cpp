@@ -19,14 +19,15 @@ public:
         reader_->read(page, first_row, rows, pixels);
         const std::size_t number = file_plan_.only_page ? 0 : page;
         const Size size{contents().pages[page].width, rows};
-        observer_.see_input(number, first_row, packed_view(pixels, size, file_plan_.routes[number]->stored));
+        observer_.on_input_rows(number, first_row,
+                                contiguous_view(pixels, size, file_plan_.sample_plans[number]->stored));
     }
 
     void read_mask(std::size_t page, std::int64_t first_row, std::int64_t rows, std::uint8_t* mask) override {
         reader_->read_mask(page, first_row, rows, mask);
     }
 
-    Findings late_findings() const override { return reader_->late_findings(); }
+    Findings decoding_findings() const override { return reader_->decoding_findings(); }
 
     void verify(std::size_t page, std::int64_t first_row, std::int64_t rows) override {
         const auto row_size = static_cast<std::int64_t>(contents().pages[page].row_size());
@@ -36,8 +37,8 @@ public:
             read(page, first_row + done, std::min(at_once, rows - done), buffer.data());
     }
 
-    bool work_ahead() override { return reader_->work_ahead(); }
-    void allow_ahead(std::uint64_t bytes) override { reader_->allow_ahead(bytes); }
+    bool decode_ahead() override { return reader_->decode_ahead(); }
+    void set_decode_ahead_budget(std::uint64_t bytes) override { reader_->set_decode_ahead_budget(bytes); }
     std::uint64_t memory_for(std::size_t page) const override { return reader_->memory_for(page); }
 
 private:

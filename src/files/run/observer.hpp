@@ -15,8 +15,8 @@ public:
 
     /// Input rows as they are stored: orientation is not applied, palette indices are not expanded, and
     /// masked pixels keep their values.
-    virtual void see_input(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept = 0;
-    virtual void see_output(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept = 0;
+    virtual void on_input_rows(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept = 0;
+    virtual void on_output_rows(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept = 0;
 
     /// Called once the output has been written successfully.
     virtual void finish() noexcept = 0;

@@ -16,7 +16,7 @@ void prepare_commit(Output& output, FilePlan& file_plan, const FileOptions& opti
         // The check is therefore removed as it runs.
         if (const auto check_unchanged = std::exchange(file_plan.context.check_unchanged, nullptr))
             check_unchanged();
-        if (file_plan.input.pages) file_plan.findings.add(file_plan.input.pages->late_findings());
+        if (file_plan.input.pages) file_plan.findings.add(file_plan.input.pages->decoding_findings());
         check_losses(file_plan, options);
     });
 }

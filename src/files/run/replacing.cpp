@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "codecs/foreign.hpp"
+#include "codecs/unsupported_formats.hpp"
 #include "pixweld/error.hpp"
 #include "platform/access.hpp"
 #include "platform/joint_commit.hpp"

@@ -22,9 +22,9 @@ std::string dotted(int version) { return fmt::format("{}.{}", major_of(version),
 std::string how_to_install(int driver_version) {
     const int major = major_of(driver_version);
     return fmt::format(
-        "install the CUDA toolkit {} or run `pip install {}`, or set PIXWELD_NVRTC to a libnvrtc.so.{}",
-        major, major == 12 ? "nvidia-cuda-nvrtc-cu12" : fmt::format("'nvidia-cuda-nvrtc=={}.*'", major),
-        major);
+        "install the CUDA toolkit {} or run `pip install {}`, or set PIXWELD_NVRTC to a {}", major,
+        major == 12 ? "nvidia-cuda-nvrtc-cu12" : fmt::format("'nvidia-cuda-nvrtc=={}.*'", major),
+        platform::library_file_name("nvrtc", major));
 }
 
 std::vector<std::string> options_for(Target target) {
@@ -111,7 +111,7 @@ Compiler::Compiler(int driver_version) : identity_{driver_version} {
                         library.error(), how_to_install(driver_version)));
     }
     nvrtc_ = std::make_unique<const Functions>(std::move(library));
-    file_ = platform::file_holding(reinterpret_cast<const void*>(nvrtc_->version));
+    file_ = platform::binary_containing(reinterpret_cast<const void*>(nvrtc_->version));
     std::error_code ignored;
     identity_.file_size = std::filesystem::file_size(file_, ignored);
 

@@ -3,7 +3,7 @@
 #include "core/formats.hpp"
 #include "core/numbers.hpp"
 #include "gpu/plan/partition.hpp"
-#include "ir/band_tasks.hpp"
+#include "ir/regions/band_tasks.hpp"
 
 namespace pixweld::cuda {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::ptrdiff_t buffer_row_alignment = 16;
 View buffer_for(const OpChain& writer, const RowRange& range, std::byte* data) {
     validate_size(range.size.width, range.size.height, writer.target_format().channels);
     View buffer =
-        packed_view(data, {range.size.width, range.rows.size()}, writer.target_format(), Memory::device);
+        contiguous_view(data, {range.size.width, range.rows.size()}, writer.target_format(), Memory::device);
     buffer.pitch = round_up(buffer.pitch, buffer_row_alignment);
     return buffer;
 }

@@ -65,7 +65,8 @@ private:
     std::vector<float> constants_;
     unsigned shared_bytes_;
 
-    /// One for each JobStorage, each device::Reach, and each combination of the variant's three flags.
+    /// One for each JobStorage, each device::ResizeCapability, and each combination of the variant's three
+    /// flags.
     mutable std::array<CachedVariant, std::size_t{3} * 3 * 8> variants_;
 };
 

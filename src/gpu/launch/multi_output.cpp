@@ -13,7 +13,7 @@ namespace {
 /// More outputs would be slow to compile.
 constexpr std::size_t max_outputs = 4;
 
-/// A device::Share: how the tiles of `launch` are spread over the `blocks` of the joint launch. An output
+/// A device::TileShare: how the tiles of `launch` are spread over the `blocks` of the joint launch. An output
 /// with fewer tiles has larger ones, and the GPU would idle while the last of them finish. So its tiles start
 /// early, by as many blocks as the GPU holds at once.
 std::array<unsigned, 2> share_of(const Launch& launch, unsigned blocks, const GpuLimits& limits) {

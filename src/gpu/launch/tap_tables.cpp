@@ -128,10 +128,10 @@ std::vector<float> table_of_cooperative_columns(const JoinedTaps& taps, ColumnGr
         const Interval quads = {sources.begin / quad, divide_up(sources.end, quad)};
         const std::size_t place = table.size();
         put_group(quads, (place - start) / quad, &table[start + n * group_floats]);
-        table.resize(place + quad * quads.size() + device::TeamMemory::batch);
+        table.resize(place + quad * quads.size() + device::CooperativeMemory::batch);
         put_weights(taps, n, 1, quad * quads.begin, &table[place], 1);
     }
-    table.resize(table.size() + device::TeamMemory::batch);
+    table.resize(table.size() + device::CooperativeMemory::batch);
     return table;
 }
 
@@ -144,7 +144,8 @@ std::shared_ptr<TapTable> make_table(MemoryPool& device, TableKind kind, const s
     if (kind == TableKind::resize_columns) return holding(table_of_columns(taps, facts));
     if (kind == TableKind::resize_lines) return holding(table_of_lines(taps, group_results));
     if (kind == TableKind::cooperative_columns) return holding(table_of_cooperative_columns(taps, facts));
-    if (kind == TableKind::cooperative_lines) return holding(table_of_lines(taps, device::TeamMemory::rows));
+    if (kind == TableKind::cooperative_lines)
+        return holding(table_of_lines(taps, device::CooperativeMemory::rows));
     std::vector<int> firsts(taps.size());
     for (std::size_t n = 0; n < firsts.size(); ++n) firsts[n] = taps[n].first;
     return holding(firsts);

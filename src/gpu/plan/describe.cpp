@@ -2,15 +2,10 @@
 #include <fmt/format.h>
 
 #include "gpu/plan/partition.hpp"
+#include "ir/describe.hpp"
 
 namespace pixweld {
 namespace {
-
-std::string halo_of(const OpChain& chain) {
-    const Footprint halo = chain.footprint();
-    return halo.columns == halo.rows ? fmt::format("{}", halo.rows)
-                                     : fmt::format("{} across and {} down", halo.columns, halo.rows);
-}
 
 std::string buffer_of(SampleType type, int channels) {
     return fmt::format("{} x {}, a buffer", channels, to_string(type));
@@ -28,16 +23,12 @@ std::string describe_kernels(const Plan& plan, Size size, const GpuLimits& limit
         const bool first = n == 0 || kernels[n].engine().reads_original_input();
         const bool last = n + 1 == kernels.size() || kernels[n + 1].engine().reads_original_input();
         text += fmt::format("kernel {} of {}: {}, halo {}\n", n + 1, kernels.size(),
-                            kernels[n].engine().describe(kernels[n]), halo_of(chain));
+                            kernels[n].engine().describe(kernels[n]), describe_halo(chain));
         text += fmt::format("  read    {}{}\n",
                             first ? to_string(plan.input)
                                   : buffer_of(chain.source_type, chain.source_channels * chain.widening),
                             chain.widening > 1 ? ", as one channel since all are treated alike" : "");
-        for (std::size_t index = 0; index < chain.operations.size(); ++index) {
-            const bool tabulated = index >= chain.table_begin && index < chain.table_end;
-            text += fmt::format("  {}   {}\n", tabulated ? "table" : "apply",
-                                to_string(chain.operations[index].primitive));
-        }
+        text += describe_operations(chain);
         text += fmt::format("  write   {}\n",
                             last ? to_string(plan.output)
                                  : buffer_of(chain.target_type, chain.target_channels() * chain.widening));
@@ -45,7 +36,7 @@ std::string describe_kernels(const Plan& plan, Size size, const GpuLimits& limit
         size = chain.size_after(size);
         written += chain.target_format().size_in_bytes(size.width, size.height);
     }
-    return text + fmt::format("bytes moved: {} ({} read, {} written)\n", read + written, read, written);
+    return text + describe_traffic(read, written);
 }
 
 }  // namespace pixweld

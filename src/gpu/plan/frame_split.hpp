@@ -17,7 +17,7 @@ struct FrameSplit {
     std::vector<Resample> resamples;
     OpChain back;
 
-    // Properties of the taps and samples that allow shorter code. See device::TapFacts.
+    // Properties of the taps and samples that allow shorter code. See device::TapTraits.
     int picked = 0;  ///< The number of trailing channels that take the nearest source, as in Resample.
     bool copies = true;
     bool sparse = true;

@@ -69,7 +69,7 @@ struct ResizeGrid {
 /// The grid of a device::GatherJob.
 struct GatherGrid {
     /// Set if a block transposes a tile in shared memory. Otherwise each thread copies a column of samples.
-    std::optional<device::TurnedTile> transposed_tile;
+    std::optional<device::TransposedTile> transposed_tile;
 };
 
 using KernelGrid = std::variant<PointwiseGrid, StencilGrid, FrameGrid, ResizeGrid, GatherGrid>;

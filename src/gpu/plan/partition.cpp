@@ -129,7 +129,8 @@ std::vector<FusedKernel> partition(const OpChain& whole, const GpuLimits& limits
                                    const PartitionOptions& options) {
     if (class_of(whole) == ChainClass::pointwise) return {kernel_on(pointwise_engine(), whole, limits)};
     std::vector<FusedKernel> kernels =
-        Partitioner(with_separable_extremes(whole, values::max_march_radius), limits, options).plan();
+        Partitioner(with_separable_extremes(whole, values::max_sliding_window_radius), limits, options)
+            .plan();
     if (needs_restoring(whole)) {
         const OpChain copies{whole.source_type, whole.target_type, whole.source_channels, {}, whole.copies};
         kernels.push_back(kernel_on(restore_engine(), copies, limits));

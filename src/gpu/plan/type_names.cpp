@@ -63,9 +63,9 @@ std::string plain_filter_type(const FilterStage& stage, const StageOptions& opti
             return fmt::format("Median<{}, {}, {}>", stencil.radius_x, cells,
                                options.large_networks && stage.has_large_network());
         case Stencil::Kind::bilateral:
-            return fmt::format("Bilateral<{}, Holes::{}>", stencil.radius_x,
-                               std::array{"none", "pixels", "samples"}.at(
-                                   static_cast<std::size_t>(stencil.kind_of_holes())));
+            return fmt::format(
+                "Bilateral<{}, NodataPattern::{}>", stencil.radius_x,
+                std::array{"none", "pixels", "samples"}.at(static_cast<std::size_t>(stencil.nodata_mode())));
         case Stencil::Kind::minimum:
         case Stencil::Kind::maximum: break;
     }
@@ -104,7 +104,8 @@ std::string interleaved_type_name(SampleType type, int channels) {
 std::string frame_type_name(SampleType type, int channels, Arrangement arrangement, int taken) {
     if (arrangement.packing != nullptr)
         return fmt::format("Packed<{}>", capitalised(std::string(arrangement.packing->name)));
-    if (taken < channels) return fmt::format("Bands<{}, {}, {}>", sample_type_name(type), taken, channels);
+    if (taken < channels)
+        return fmt::format("ChannelGroup<{}, {}, {}>", sample_type_name(type), taken, channels);
     return fmt::format("Plain<{}, {}, {}>", sample_type_name(type), channels, arrangement.planar);
 }
 

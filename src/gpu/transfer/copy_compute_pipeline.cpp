@@ -13,9 +13,9 @@ namespace {
 void enqueue_bytes(const Transfer& transfer, CUstream stream) {
     const auto& [from, to] = transfer;
     if (to.memory == Memory::device) {
-        driver().upload(device_pointer(to.data), from.data, packed_size(from), stream);
+        driver().upload(device_pointer(to.data), from.data, contiguous_size(from), stream);
     } else {
-        driver().download(to.data, device_pointer(from.data), packed_size(from), stream);
+        driver().download(to.data, device_pointer(from.data), contiguous_size(from), stream);
     }
 }
 
@@ -42,7 +42,7 @@ void enqueue_padded_plane(const Transfer& plane, CUstream stream) {
 void enqueue_transfers(std::span<const Transfer> transfers, const char* name, CUstream stream) {
     const TraceRange range(name);
     const auto is_one_run = [](const Transfer& transfer) {
-        return is_packed(transfer.from) && is_packed(transfer.to);
+        return is_contiguous(transfer.from) && is_contiguous(transfer.to);
     };
     for (const Transfer& transfer : transfers) {
         if (is_one_run(transfer)) {
@@ -85,7 +85,7 @@ void CopyComputePipeline::undo(std::span<const TransferChunk> chunks) const {
     Buffer buffer;
     for (const TransferChunk& chunk : chunks) {
         for (const auto& [on_gpu, original] : chunk.restorations) {
-            const View copy = packed_like(on_gpu, buffer.reserve(packed_size(on_gpu)), Memory::host);
+            const View copy = contiguous_like(on_gpu, buffer.reserve(contiguous_size(on_gpu)), Memory::host);
             enqueue_transfers(std::array{Transfer{on_gpu, copy}}, "download", call_streams_.first.get());
             driver().wait_for_stream(call_streams_.first.get());
             copy_rows(copy, original);

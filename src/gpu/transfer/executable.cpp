@@ -6,7 +6,7 @@
 
 #include "gpu/plan/partition.hpp"
 #include "gpu/transfer/copy_compute_pipeline.hpp"
-#include "ir/band_tasks.hpp"
+#include "ir/regions/band_tasks.hpp"
 
 namespace pixweld::cuda {
 namespace {
@@ -107,11 +107,11 @@ GpuExecutable::Originals GpuExecutable::save_originals(std::span<const Task> tas
     std::vector<Task> copies;
     for (Task& task : originals.tasks) {
         if (!is_in_place(task)) continue;
-        const std::size_t size = packed_size(task.input);
+        const std::size_t size = contiguous_size(task.input);
         if (task.input.memory == Memory::device) {
-            const View copy =
-                packed_like(task.input, originals.on_device.emplace_back(gpu_.scratch(), size, stream).data(),
-                            Memory::device);
+            const View copy = contiguous_like(
+                task.input, originals.on_device.emplace_back(gpu_.scratch(), size, stream).data(),
+                Memory::device);
             for (int n = 0; n < plane_count(copy.format); ++n)
                 copies.push_back({plane_of(task.input, n), plane_of(copy, n)});
             task.input = copy;
@@ -119,7 +119,7 @@ GpuExecutable::Originals GpuExecutable::save_originals(std::span<const Task> tas
                    1) {
             // If one memory batch holds the whole image, its copy on the GPU serves as the original.
             const View copy =
-                packed_like(task.input, originals.on_host.emplace_back(size).data(), Memory::host);
+                contiguous_like(task.input, originals.on_host.emplace_back(size).data(), Memory::host);
             copy_rows(std::exchange(task.input, copy), copy);
         }
     }

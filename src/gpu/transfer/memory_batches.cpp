@@ -41,7 +41,7 @@ double ImageWork::memory_share(Fraction stretch) const {
 std::int64_t ImageWork::band_count(Fraction stretch, double wanted) const {
     if (wanted < 2) return 1;
     const auto bytes_of = [this](std::size_t branch, const Task& task) {
-        return static_cast<double>(packed_size(task.input) + packed_size(task.output) +
+        return static_cast<double>(contiguous_size(task.input) + contiguous_size(task.output) +
                                    sequences_[branch]->buffer_bytes(task));
     };
     double whole = 0;
@@ -52,7 +52,7 @@ std::int64_t ImageWork::band_count(Fraction stretch, double wanted) const {
         // Every band needs the whole source, as with a transposition or a wrapped border. Only a small source
         // is worth reading repeatedly.
         if (thin.input.height == all.input.height &&
-            static_cast<double>(packed_size(all.input)) > tuning_.smallest_chunk) {
+            static_cast<double>(contiguous_size(all.input)) > tuning_.smallest_chunk) {
             return 1;
         }
         whole += bytes_of(n, all);

@@ -7,7 +7,7 @@
 
 #include "gpu/launch/kernel_sequence.hpp"
 #include "gpu/transfer/transfer_tuning.hpp"
-#include "ir/branch_bands.hpp"
+#include "ir/regions/branch_bands.hpp"
 
 namespace pixweld::cuda {
 

@@ -17,10 +17,10 @@ std::size_t staged_size(const ConstView& host, const Gpu& gpu, const TransferTun
     bool direct = host.memory == Memory::pinned;
     for (int n = 0; direct && n < plane_count(host.format); ++n) {
         const ConstView plane = plane_of(host, n);
-        direct = is_packed(plane) || (plane.width >= tuning.shortest_direct_row && plane.pitch > 0 &&
-                                      plane.pitch <= gpu.max_pitch());
+        direct = is_contiguous(plane) || (plane.width >= tuning.shortest_direct_row && plane.pitch > 0 &&
+                                          plane.pitch <= gpu.max_pitch());
     }
-    return direct ? 0 : round_up(packed_size(host), staging_alignment);
+    return direct ? 0 : round_up(contiguous_size(host), staging_alignment);
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ Staging::Staging(Gpu& gpu, std::span<TransferChunk> chunks, const TransferTuning
     std::byte* next = memory_.get();
     const auto pinned_copy = [&](const ConstView& host) {
         const std::size_t bytes = staged_size(host, gpu, tuning);
-        return bytes == 0 ? View{} : packed_like(host, std::exchange(next, next + bytes), Memory::pinned);
+        return bytes == 0 ? View{} : contiguous_like(host, std::exchange(next, next + bytes), Memory::pinned);
     };
     const auto add = [&](std::vector<Piece>& pieces, const Transfer& transfer, std::size_t chunk) {
         const std::int64_t rows = transfer.piece_rows(tuning.staging_piece);

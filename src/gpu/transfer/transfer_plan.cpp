@@ -27,7 +27,7 @@ double best_chunk_size(double bytes, int planes, const TransferTuning& tuning) {
 
 std::int64_t Transfer::piece_rows(double bytes) const {
     const auto count =
-        static_cast<std::int64_t>(std::max(static_cast<double>(packed_size(from)) / bytes, 1.0));
+        static_cast<std::int64_t>(std::max(static_cast<double>(contiguous_size(from)) / bytes, 1.0));
     return round_up(divide_up(from.height, count), arrangement_of(from.format).row_multiple());
 }
 
@@ -56,8 +56,8 @@ TransferPlan::TransferPlan(Gpu& gpu, const MemoryBatch& batch, const TransferTun
 
 TransferPlan::Mirror TransferPlan::mirror(const ConstView& image, Interval rows) {
     if (image.memory == Memory::device) return {};
-    const View view = packed_view(next_, {image.width, rows.size()}, image.format, Memory::device);
-    next_ += round_up(packed_size(view), mirror_alignment);
+    const View view = contiguous_view(next_, {image.width, rows.size()}, image.format, Memory::device);
+    next_ += round_up(contiguous_size(view), mirror_alignment);
     return {view, rows};
 }
 
@@ -119,7 +119,7 @@ void TransferPlan::add_transfer(const Transfer& transfer, std::vector<Transfer> 
     for (std::int64_t first = 0; first < transfer.from.height; first += rows) {
         if (first > 0) start_chunk();
         const Transfer& piece = (chunks_.back().*direction).emplace_back(transfer.rows(first, rows));
-        filled_ += static_cast<double>(packed_size(piece.from));
+        filled_ += static_cast<double>(contiguous_size(piece.from));
     }
 }
 

@@ -31,7 +31,7 @@ Folders versioned_entries(const std::filesystem::path& folder, std::string_view 
 /// The folders that pip may have installed packages into, starting with the one that holds pixweld's module.
 Folders python_package_folders() {
     Folders folders = {
-        file_holding(reinterpret_cast<const void*>(&file_holding)).parent_path().parent_path()};
+        binary_containing(reinterpret_cast<const void*>(&binary_containing)).parent_path().parent_path()};
     std::istringstream python_path(environment("PYTHONPATH").value_or(""));
     for (std::string folder; std::getline(python_path, folder, ':');) folders.emplace_back(folder);
 
@@ -102,7 +102,7 @@ std::string loader_state() {
     return environment("LD_LIBRARY_PATH").value_or("") + " " + file_stamp("/etc/ld.so.cache");
 }
 
-std::filesystem::path file_holding(const void* address) {
+std::filesystem::path binary_containing(const void* address) {
     Dl_info found{};
     return dladdr(address, &found) != 0 && found.dli_fname != nullptr ? found.dli_fname : "";
 }

@@ -38,10 +38,10 @@ void enlarge_pipe(int pipe) {
     if (fcntl(pipe, F_GETPIPE_SZ) < size) fcntl(pipe, F_SETPIPE_SZ, size);
 }
 
-void await(int file, short event, const Watch& watch) {
+void await(int file, short event, const CancelCheck& cancel_check) {
     pollfd request{file, event, 0};
     do {
-        if (watch) watch();
+        if (cancel_check) cancel_check();
     } while (poll(&request, 1, poll_milliseconds) <= 0);
 }
 
@@ -88,7 +88,8 @@ bool is_standard_output(const std::filesystem::path& path) {
 
 bool is_standard_error_a_terminal() { return isatty(STDERR_FILENO) == 1; }
 
-InputStream::InputStream(const std::filesystem::path& path, Watch watch) : watch_(std::move(watch)) {
+InputStream::InputStream(const std::filesystem::path& path, CancelCheck cancel_check)
+    : cancel_check_(std::move(cancel_check)) {
     const int given = inherited_descriptor(path, Direction::in);
     // Without O_NONBLOCK, opening a named pipe would wait for a writer.
     handle_ = given >= 0 ? fcntl(given, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
@@ -109,7 +110,7 @@ std::optional<std::uint64_t> InputStream::remaining() const {
 std::size_t InputStream::read_some(void* bytes, std::size_t room) {
     if (unread_) room = std::min<std::uint64_t>(room, *unread_);
     while (true) {
-        if (!unread_) await(descriptor(handle_), POLLIN, watch_);
+        if (!unread_) await(descriptor(handle_), POLLIN, cancel_check_);
         const ssize_t count = ::read(descriptor(handle_), bytes, room);
         if (count < 0 && (errno == EINTR || errno == EAGAIN)) continue;
         if (count < 0) fail("read");
@@ -151,8 +152,8 @@ std::uint64_t InputStream::skip(std::uint64_t count) {
     return done + rest;
 }
 
-OutputStream::OutputStream(std::filesystem::path path, Watch watch)
-    : path_(std::move(path)), watch_(std::move(watch)) {
+OutputStream::OutputStream(std::filesystem::path path, CancelCheck cancel_check)
+    : path_(std::move(path)), cancel_check_(std::move(cancel_check)) {
     try_to_open();
 }
 
@@ -190,11 +191,11 @@ bool OutputStream::try_to_open() {
 
 void OutputStream::write(std::span<const std::byte> bytes) {
     while (!try_to_open()) {
-        if (watch_) watch_();
+        if (cancel_check_) cancel_check_();
         poll(nullptr, 0, poll_milliseconds);
     }
     while (!bytes.empty()) {
-        await(descriptor(handle_), POLLOUT, watch_);
+        await(descriptor(handle_), POLLOUT, cancel_check_);
         const auto part = blocks_ ? bytes.first(std::min<std::size_t>(bytes.size(), PIPE_BUF)) : bytes;
         const ssize_t count =
             socket_ ? send(descriptor(handle_), part.data(), part.size(), MSG_DONTWAIT | MSG_NOSIGNAL)

@@ -102,6 +102,10 @@ void open_in_browser(const std::string& address) {
     posix_spawnattr_destroy(&attributes);
 }
 
+std::string library_file_name(const std::string& name, int major) {
+    return "lib" + name + ".so." + std::to_string(major);
+}
+
 Library::Library(const std::vector<std::string>& names) {
     const ForkDelay delay;  // A child forked during dlopen could not use the dynamic loader.
     for (const std::string& name : names) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/packings.hpp"
-#include "ir/roi.hpp"
+#include "ir/regions/roi.hpp"
 #include "pixweld/error.hpp"
 #include "runtime/pipeline_access.hpp"
 #include "steps/lowering.hpp"

@@ -25,17 +25,17 @@ Pipeline RestrictedParser::parse(std::string_view text) const {
     std::vector<Step> steps = parse_pipeline(text, [&](const StepDefinition& step, const Literal& name) {
         const auto known = kernels_.find(name.text);
         if (known == kernels_.end()) {
-            throw Mistake{name.position,
-                          fmt::format("{}: the page cannot open kernel files: give the numbers, or "
-                                      "name the file in the pipeline of `pixweld preview`",
-                                      step.name)};
+            throw ParseError{name.position,
+                             fmt::format("{}: the page cannot open kernel files: give the numbers, or "
+                                         "name the file in the pipeline of `pixweld preview`",
+                                         step.name)};
         }
         Literal matrix = known->second;
         matrix.position = name.position;
         for (const Literal& row : matrix.items) weights += row.items.size();
         if (weights > limits_.kernel_weights) {
-            throw Mistake{name.position, fmt::format("a preview takes at most {} weights from files",
-                                                     limits_.kernel_weights)};
+            throw ParseError{name.position, fmt::format("a preview takes at most {} weights from files",
+                                                        limits_.kernel_weights)};
         }
         return matrix;
     });

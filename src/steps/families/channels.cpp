@@ -38,9 +38,9 @@ void check_color_matrix(const Step& step) {
     const Literal& offset = step.argument("offset");
     const std::size_t rows = step.argument("matrix").items.size();
     if (offset.kind != Literal::Kind::list || offset.items.size() == rows) return;
-    throw Mistake{offset.position,
-                  fmt::format("color_matrix: offset has {} values, but the matrix has {} rows",
-                              offset.items.size(), rows)};
+    throw ParseError{offset.position,
+                     fmt::format("color_matrix: offset has {} values, but the matrix has {} rows",
+                                 offset.items.size(), rows)};
 }
 
 StepEffect gray_effect(const Step& /*step*/, const StepInput& input) {

@@ -25,9 +25,9 @@ std::int64_t pixels_in(const Step& step, std::string_view name) {
 void check_resize(const Step& step) {
     const bool sized = is_given(step, "width") || is_given(step, "height");
     if (sized != is_given(step, "scale")) return;
-    throw Mistake{step.argument("scale").position, sized
-                                                       ? "resize: give a size or a scale, not both"
-                                                       : "resize: give a width, a height, both, or a scale"};
+    throw ParseError{step.argument("scale").position,
+                     sized ? "resize: give a size or a scale, not both"
+                           : "resize: give a width, a height, both, or a scale"};
 }
 
 std::vector<Resample> resize_of(const Step& step) {

@@ -31,9 +31,9 @@ void check_clamp(const Step& step) {
             ? fmt::format(". For the image's own numbers, write clamp({}, units='stored')",
                           step.number("low"))
             : "";
-    throw Mistake{step.argument("low").position,
-                  fmt::format("clamp: low ({}) must not be above high ({}){}", step.number("low"),
-                              step.number("high"), advice)};
+    throw ParseError{step.argument("low").position,
+                     fmt::format("clamp: low ({}) must not be above high ({}){}", step.number("low"),
+                                 step.number("high"), advice)};
 }
 
 void lower_threshold(const Step& step, Builder& image) {

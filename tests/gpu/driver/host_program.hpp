@@ -39,11 +39,11 @@ private:
 /// Resets the first GPU as cudaDeviceReset does. Its context does not exist again until somebody retains it.
 inline void reset_gpu() { DRIVER_CALL(cuDevicePrimaryCtxReset)(0); }
 
-inline Canvas plausible_canvas(pixweld::Size size, const pixweld::Format& format = rgb, int seed = 0) {
+inline TestImage seeded_test_image(pixweld::Size size, const pixweld::Format& format = rgb, int seed = 0) {
     Random random(seed);
-    Canvas canvas(size.width, size.height, format);
-    canvas.fill_plausibly(random);
-    return canvas;
+    TestImage test_image(size.width, size.height, format);
+    test_image.fill_random(random);
+    return test_image;
 }
 
 /// A pipeline with an input and an output in device memory, and the bytes that the CPU gives.
@@ -51,7 +51,7 @@ struct DeviceJob {
     explicit DeviceJob(const std::string& text, const pixweld::Format& format = rgb,
                        pixweld::Size size = {11, 7})
         : pipeline(text),
-          input(plausible_canvas(size, format)),
+          input(seeded_test_image(size, format)),
           blank(pipeline.output_size(size).width, pipeline.output_size(size).height, format),
           source(input),
           target(blank) {}
@@ -64,17 +64,17 @@ struct DeviceJob {
 
     /// Fills the input with other pixels, after the work that is queued on `stream`.
     void refill(int seed, CUstream stream) {
-        input = plausible_canvas(input.size(), input.format(), seed);
+        input = seeded_test_image(input.size(), input.format(), seed);
         pixweld::cuda::driver().upload(pixweld::cuda::device_pointer(source.view().data), input.bytes.data(),
                                        input.bytes.size(), stream);
         pixweld::cuda::driver().wait_for_stream(stream);
     }
 
     pixweld::Pipeline pipeline;
-    Canvas input;
-    Canvas blank;
-    DeviceCanvas source;
-    DeviceCanvas target;
+    TestImage input;
+    TestImage blank;
+    DeviceTestImage source;
+    DeviceTestImage target;
 };
 
 }  // namespace support

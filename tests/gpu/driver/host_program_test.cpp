@@ -80,7 +80,7 @@ TEST_F(GpuGraphs, ReplayAResampleInPlace) {
 TEST_F(GpuGraphs, RefuseCallsThatWaitAndStayValid) {
     CUstream stream = new_stream();
     const DeviceJob job("exposure(1.5)");
-    Canvas host = job.blank;
+    TestImage host = job.blank;
     Timing timing;
     const CapturedGraph graph(stream, [&] {
         const auto refused = fails_with<UsageError>("cannot be captured in a CUDA graph");
@@ -106,7 +106,7 @@ TEST_F(GpuGraphs, AreNotDisturbedByCallsOfOtherThreads) {
     CUstream plain = new_stream();
     const DeviceJob job("exposure(1.5)");
     const std::deque<DeviceJob> others = jobs_of_every_kind();
-    Canvas host = job.blank;
+    TestImage host = job.blank;
     release_gpu_memory();
     const CapturedGraph graph(captured, [&] {
         job.run(captured);
@@ -144,10 +144,10 @@ TEST_F(GpuRelease, IsSafeBesideRunningCalls) {
 
 TEST_F(GpuReset, LeavesPipelinesWorkingAndOldImagesHarmless) {
     const Pipeline pipeline("rotate(90)");
-    const Canvas input = plausible_canvas({11, 7});
-    const Canvas blank(7, 11, rgb);
+    const TestImage input = seeded_test_image({11, 7});
+    const TestImage blank(7, 11, rgb);
     for (int life = 0; life < 3; ++life) {
-        Canvas output = blank;
+        TestImage output = blank;
         pipeline.run(input.view(), output.view(), {.device = Device::gpu()});
         EXPECT_TRUE(output.has_bytes_of(on_cpu(pipeline, input, blank)));
         expect_every_kind_runs();
@@ -159,7 +159,7 @@ TEST_F(GpuReset, LeavesPipelinesWorkingAndOldImagesHarmless) {
         if (life == 0) continue;
         if (life == 1) release_gpu_memory();
         gpu_context();
-        const DeviceCanvas hosts_own(input);
+        const DeviceTestImage hosts_own(input);
         old.reset();
         release_gpu_memory();
         EXPECT_TRUE(hosts_own.download().has_bytes_of(input));
@@ -183,7 +183,7 @@ TEST_F(GpuEmulatedHost, ReleaseFreesAllButWhatImagesAndGraphsHold) {
         const CapturedGraph graph(stream, [&] { job.run(stream); });
         const auto with_graph = held();
         expect_every_kind_runs();
-        Canvas pixels = plausible_canvas({9, 9});
+        TestImage pixels = seeded_test_image({9, 9});
         job.pipeline.run(pixels.view(), pixels.view(), {.device = Device::gpu()});
         EXPECT_GT(held(), with_graph);
         release_gpu_memory();

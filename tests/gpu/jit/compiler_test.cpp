@@ -85,7 +85,8 @@ TEST_F(Nvrtc, BuildsTheCooperativeResizeForEachArchitectureWithoutSpills) {
     const FusedKernel kernel = partition(PipelineAccess::plan(pipeline, rgb, rgb).chain, {}).front();
     for (const int architecture : {75, 80, 90, 120}) {
         const bool aligned = architecture != 80;
-        const KernelVariant variant = {JobStorage::one, aligned, aligned, device::Reach::long_sums, true};
+        const KernelVariant variant = {JobStorage::one, aligned, aligned, device::ResizeCapability::long_sums,
+                                       true};
         expect_clean(kernel_source(kernel.engine().type_name(kernel, variant)), architecture);
     }
 }

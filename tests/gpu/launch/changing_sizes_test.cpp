@@ -140,10 +140,10 @@ TEST_F(GpuChangingSizes, ThousandsOfResizesPassABusyStream) {
         GTEST_SKIP() << "it needs a real GPU, and PIXWELD_TEST_EFFORT of 2 or more";
     // The tables for these widths add up to several times what the cache keeps.
     constexpr int count = 3000;
-    const Canvas input = plausible_canvas({8000, 16});
-    const Canvas blank(4000, count, rgb);
-    const DeviceCanvas source(input);
-    const DeviceCanvas target(blank);
+    const TestImage input = seeded_test_image({8000, 16});
+    const TestImage blank(4000, count, rgb);
+    const DeviceTestImage source(input);
+    const DeviceTestImage target(blank);
     CUstream stream = new_stream();
     const auto resize_all = [&](ConstView from, const View& all, const RunOptions& options) {
         Random random(1);
@@ -156,7 +156,7 @@ TEST_F(GpuChangingSizes, ThousandsOfResizesPassABusyStream) {
             Pipeline(fmt::format("resize({}, 1)", to.width)).run(from, to, options);
         }
     };
-    Canvas expected = blank;
+    TestImage expected = blank;
     resize_all(input.view(), expected.view(), {.device = Device::cpu()});
 
     // Loading a kernel waits for the whole GPU, so a first round loads them all.

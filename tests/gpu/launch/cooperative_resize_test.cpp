@@ -15,11 +15,11 @@ struct SteepCase {
     std::string text;
     Format format;
     Size size;
-    device::Reach reach;
+    device::ResizeCapability reach;
 };
 
 std::vector<SteepCase> steep_cases() {
-    using enum device::Reach;
+    using enum device::ResizeCapability;
     const Format rgb24 = Format::named("rgb24");
     // The first case has one strip, whose source takes two passes.
     std::vector<SteepCase> cases = {{"resize(3, 5)", {SampleType::u8, 2}, {1100, 27}, long_sums},
@@ -51,8 +51,8 @@ Format output_for(Format input) {
 
 KernelVariant variant_for(const FusedKernel& kernel, const SteepCase& steep) {
     const Size result = Pipeline(steep.text).output_size(steep.size);
-    const DeviceCanvas source(Canvas(steep.size.width, steep.size.height, steep.format));
-    const DeviceCanvas target(Canvas(result.width, result.height, output_for(steep.format)));
+    const DeviceTestImage source(TestImage(steep.size.width, steep.size.height, steep.format));
+    const DeviceTestImage target(TestImage(result.width, result.height, output_for(steep.format)));
     const Task task = {source.view(), target.view()};
     cuda::Gpu& gpu = cuda::open_gpu(0);
     const cuda::ContextScope scope(gpu.context());

@@ -39,8 +39,8 @@ TEST_F(GpuFilters, RandomChainsFusedAndCut) {
             for (const int most : {4, reach}) {
                 const int width = up_to(random, 3 * most);
                 const int height = up_to(random, most);
-                const Placement source = random_placement(random);
-                partitioned.expect_cpu_bytes(random, width, height, source, random_placement(random));
+                const BufferLayout source = random_buffer_layout(random);
+                partitioned.expect_cpu_bytes(random, width, height, source, random_buffer_layout(random));
             }
         }
     });
@@ -247,12 +247,12 @@ TEST_F(GpuFilters, InPlaceInBatchesAndOnTheHost) {
         const Pipeline pipeline(text);
         Random random(1);
 
-        std::list<DeviceCanvas> memory;
+        std::list<DeviceTestImage> memory;
         std::vector<View> views;
-        std::vector<Canvas> expected;
+        std::vector<TestImage> expected;
         for (int n = 0; n < count; ++n) {
-            Canvas input(up_to(random, 20), 1 + n % 6, gray, {1, n % 3});
-            input.fill_wildly(random);
+            TestImage input(up_to(random, 20), 1 + n % 6, gray, {1, n % 3});
+            input.fill_random_bits(random);
             expected.push_back(on_cpu(pipeline, input, input));
             views.push_back(memory.emplace_back(input).view());
             if (n > 0) continue;
@@ -261,20 +261,21 @@ TEST_F(GpuFilters, InPlaceInBatchesAndOnTheHost) {
         }
         pipeline.run(std::vector<ConstView>(views.begin(), views.end()), views);
         auto result = memory.begin();
-        for (const Canvas& wanted : expected) EXPECT_TRUE(result++->download().has_bytes_of(wanted)) << text;
+        for (const TestImage& wanted : expected)
+            EXPECT_TRUE(result++->download().has_bytes_of(wanted)) << text;
     }
 }
 
 TEST_F(GpuFilters, InBandsWhereMemoryWouldGrowTooLarge) {
     if (usable_gpus()[0].memory < std::size_t{4} << 30) GTEST_SKIP() << "it needs a GPU with 4 GiB";
     Random random(1);
-    Canvas input(6000, 8000, rgb, {0, 5});
+    TestImage input(6000, 8000, rgb, {0, 5});
     for (std::byte& sample : input.bytes) sample = static_cast<std::byte>(random());
     for (const char* text : {"gaussian(12, border=mirror) | median(3)", "box(3) | box(3, border=wrap)"}) {
         const Pipeline pipeline(text);
-        const Canvas expected = on_cpu(pipeline, input, input);
+        const TestImage expected = on_cpu(pipeline, input, input);
         EXPECT_TRUE(on_gpu(pipeline, input, input).bytes == expected.bytes) << text;
-        Canvas on_host = input;
+        TestImage on_host = input;
         pipeline.run(on_host.view(), on_host.view(), {.device = Device::gpu()});
         EXPECT_TRUE(on_host.bytes == expected.bytes) << text;
     }
@@ -285,9 +286,9 @@ TEST_F(GpuFilters, GiveTheSortedMedianEveryTime) {
     for_each_seed(7, [](std::size_t n, Random& random) {
         const oracle::Step median = oracle::median(3 + 2 * static_cast<int>(n));
         const Pipeline pipeline(median.text);
-        Canvas input(150, 90, gray);
-        input.fill_wildly(random);
-        const Canvas first = on_gpu(pipeline, input, input);
+        TestImage input(150, 90, gray);
+        input.fill_random_bits(random);
+        const TestImage first = on_gpu(pipeline, input, input);
         EXPECT_TRUE(matches_oracle({median}, input, first));
         for (int round = 1; round < 100; ++round)
             ASSERT_TRUE(on_gpu(pipeline, input, input).has_bytes_of(first));
@@ -303,11 +304,11 @@ TEST_F(GpuFilters, KeepTheWeightsOfThreadsAndStreamsApart) {
                 const cuda::ContextScope scope(gpu_context());
                 Random random(seed);
                 const Pipeline pipeline(random_kernel(random, side, side, false) + more);
-                Canvas input(5, 2, gray);
-                input.fill_wildly(random);
-                const Canvas expected = on_cpu(pipeline, input, input);
-                const DeviceCanvas source(input);
-                const DeviceCanvas target(input);
+                TestImage input(5, 2, gray);
+                input.fill_random_bits(random);
+                const TestImage expected = on_cpu(pipeline, input, input);
+                const DeviceTestImage source(input);
+                const DeviceTestImage target(input);
                 CUstream stream = new_stream();
                 // The emulator takes ten seconds for each round of the large convolution.
                 const int few = side > 3 ? 1 : 4;

@@ -30,8 +30,8 @@ void expect_scenario(Random& random, const SizedScenario& scenario, const Partit
     const PartitionedPipeline partitioned(oracle::text_of(scenario.steps), scenario.input, scenario.output,
                                           options);
     const auto [width, height] = scenario.input_size;
-    const Placement source = random_placement(random);
-    const Placement target = random_placement(random);
+    const BufferLayout source = random_buffer_layout(random);
+    const BufferLayout target = random_buffer_layout(random);
     partitioned.expect_cpu_bytes(random, width, height, source, target);
     const int pairs = static_cast<int>(scenario.output_size.height / 2);
     if (pairs < 2) return;
@@ -45,20 +45,21 @@ TEST_F(GpuFrames, RandomFormatsAndResamplesFusedAndCut) {
         const Size largest = is_thorough() && seed % 3 != 0 ? Size{400, 150} : Size{40, 12};
         expect_scenario(random,
                         seed % 2 == 0 ? random_format_scenario(random, largest)
-                                      : random_reshape_scenario(random, largest),
+                                      : random_geometry_scenario(random, largest),
                         seed % 8 < 6 ? PartitionOptions{} : cut_everywhere);
     });
 }
 
 TEST_F(GpuFrames, RegionsOfInterestHaveTheBytesOfTheWhole) {
     Random random(3);
-    Canvas input(60, 24, {});
-    input.fill_plausibly(random);
-    expect_excerpts(random, "resize(41, 17) | box(3, border=wrap)", input, {}, Device::gpu(),
-                    is_thorough() ? 30 : 2);
+    TestImage input(60, 24, {});
+    input.fill_random(random);
+    expect_rois_match_whole(random, "resize(41, 17) | box(3, border=wrap)", input, {}, Device::gpu(),
+                            is_thorough() ? 30 : 2);
     if (!is_thorough()) return;
     for_each_seed(rounds(12), [](std::size_t seed, Random& own) {
-        expect_excerpts_of_random_chain(own, seed % 3 != 0 ? Size{400, 150} : Size{60, 30}, Device::gpu(), 4);
+        expect_rois_of_random_pipeline_match_whole(own, seed % 3 != 0 ? Size{400, 150} : Size{60, 30},
+                                                   Device::gpu(), 4);
     });
 }
 
@@ -250,23 +251,23 @@ TEST_F(GpuFrames, ChainsRunInOneKernelAtAnySize) {
 /// Runs `pipeline` on all `sizes` in one call.
 void expect_batch_like_cpu(const Pipeline& pipeline, const Format& format, const std::vector<Size>& sizes) {
     Random random(5);
-    std::vector<Canvas> expected;
-    std::list<DeviceCanvas> sources;
-    std::list<DeviceCanvas> targets;
+    std::vector<TestImage> expected;
+    std::list<DeviceTestImage> sources;
+    std::list<DeviceTestImage> targets;
     std::vector<ConstView> inputs;
     std::vector<View> outputs;
     for (const Size size : sizes) {
-        Canvas input(size.width, size.height, format, {1, 0});
-        input.fill_plausibly(random);
+        TestImage input(size.width, size.height, format, {1, 0});
+        input.fill_random(random);
         const Size result = pipeline.output_size(size);
-        const Canvas blank(result.width, result.height, format, {1, 0});
+        const TestImage blank(result.width, result.height, format, {1, 0});
         expected.push_back(on_cpu(pipeline, input, blank));
         inputs.push_back(sources.emplace_back(input).view());
         outputs.push_back(targets.emplace_back(blank).view());
     }
     pipeline.run(inputs, outputs);
     std::size_t n = 0;
-    for (const DeviceCanvas& target : targets)
+    for (const DeviceTestImage& target : targets)
         EXPECT_TRUE(target.download().has_bytes_of(expected[n++])) << "image " << n;
 }
 
@@ -310,21 +311,21 @@ TEST_F(GpuFrames, TablesThatAreDroppedOutliveTheirKernels) {
 
 void expect_branches_like_cpu(Size size, const std::vector<std::pair<std::string, Format>>& wanted) {
     Random random(6);
-    Canvas input(size.width, size.height, nearest("nv12"));
-    input.fill_plausibly(random);
-    const DeviceCanvas source(input);
-    std::vector<Canvas> expected;
-    std::list<DeviceCanvas> targets;
+    TestImage input(size.width, size.height, nearest("nv12"));
+    input.fill_random(random);
+    const DeviceTestImage source(input);
+    std::vector<TestImage> expected;
+    std::list<DeviceTestImage> targets;
     std::vector<Branch> branches;
     for (const auto& [text, format] : wanted) {
         const Pipeline pipeline(text);
-        const Canvas blank(pipeline.output_size(size).width, pipeline.output_size(size).height, format);
+        const TestImage blank(pipeline.output_size(size).width, pipeline.output_size(size).height, format);
         expected.push_back(on_cpu(pipeline, input, blank));
         branches.push_back({pipeline, targets.emplace_back(blank).view()});
     }
     run_branches(source.view(), branches);
     std::size_t n = 0;
-    for (const DeviceCanvas& target : targets)
+    for (const DeviceTestImage& target : targets)
         EXPECT_TRUE(target.download().has_bytes_of(expected[n++])) << "branch " << n;
 }
 

@@ -16,10 +16,10 @@ class GpuKernels : public GpuTest {
 protected:
     static void expect_same(Random& chance, const Pipeline& pipeline, const Format& input,
                             const Format& output, std::int64_t width, std::int64_t height,
-                            Placement source = {}, Placement target = {}) {
-        Canvas pixels(width, height, input, source);
-        chance() % 2 == 0 ? pixels.fill_plausibly(chance) : pixels.fill_wildly(chance);
-        const Canvas blank(width, height, output, target);
+                            BufferLayout source = {}, BufferLayout target = {}) {
+        TestImage pixels(width, height, input, source);
+        chance() % 2 == 0 ? pixels.fill_random(chance) : pixels.fill_random_bits(chance);
+        const TestImage blank(width, height, output, target);
         EXPECT_TRUE(on_gpu(pipeline, pixels, blank).has_bytes_of(on_cpu(pipeline, pixels, blank)))
             << width << "x" << height << ", offsets " << source.offset << " and " << target.offset;
     }
@@ -43,9 +43,9 @@ TEST_F(GpuKernels, RandomPipelinesFormatsAndLayouts) {
         expect_same(own, pipeline, scenario.input, scenario.output, 9000 / scenario.input.channels / 3, 3);
         for (int height = 1; height <= 4; ++height) {
             const auto width = static_cast<std::int64_t>(1 + own() % 150);
-            const Placement source = random_placement(own);
+            const BufferLayout source = random_buffer_layout(own);
             expect_same(own, pipeline, scenario.input, scenario.output, width, height, source,
-                        random_placement(own));
+                        random_buffer_layout(own));
         }
     });
 }
@@ -87,7 +87,7 @@ TEST_F(GpuKernels, EveryTypeInRunsThatEndInsideAWord) {
 }
 
 TEST_F(GpuKernels, EveryHalfFloatAndEveryRoundingToOne) {
-    Canvas halves(65536, 1, {f16});
+    TestImage halves(65536, 1, {f16});
     for (std::uint32_t bits = 0; bits < 65536; ++bits)
         std::memcpy(&halves.bytes[std::size_t{2} * bits], &bits, 2);
     // Multiplying every value by 1.5 produces ties, subnormals and overflow.
@@ -123,9 +123,9 @@ TEST_F(GpuKernels, InPlace) {
         std::vector<int> order;
         for (int channel = channels; channel-- > 0;) order.push_back(channel);
         const Pipeline pipeline(oracle::channels(order, -1).text);
-        Canvas pixels(700, 2, {u16, channels}, {1, 2});
-        pixels.fill_wildly(random);
-        const DeviceCanvas memory(pixels);
+        TestImage pixels(700, 2, {u16, channels}, {1, 2});
+        pixels.fill_random_bits(random);
+        const DeviceTestImage memory(pixels);
         pipeline.run(memory.view(), memory.view());
         EXPECT_TRUE(memory.download().has_bytes_of(on_cpu(pipeline, pixels, pixels)));
     }
@@ -134,22 +134,23 @@ TEST_F(GpuKernels, InPlace) {
 TEST_F(GpuKernels, BatchesOfMixedSizes) {
     const Pipeline pipeline("exposure(1.5)");
     for (const int count : {2, 64, 65}) {
-        std::list<DeviceCanvas> memory;
+        std::list<DeviceTestImage> memory;
         std::vector<ConstView> inputs;
         std::vector<View> outputs;
-        std::vector<Canvas> expected;
+        std::vector<TestImage> expected;
         for (int n = 0; n < count; ++n) {
             const auto width = static_cast<std::int64_t>(1 + random() % (n % 8 == 1 ? 2000 : 50));
-            Canvas input(width, 1 + n % 3, Format::named("rgb24"), random_placement(random));
-            const Canvas blank = input;
-            input.fill_wildly(random);
+            TestImage input(width, 1 + n % 3, Format::named("rgb24"), random_buffer_layout(random));
+            const TestImage blank = input;
+            input.fill_random_bits(random);
             expected.push_back(on_cpu(pipeline, input, blank));
             inputs.push_back(memory.emplace_front(input).view());
             outputs.push_back(memory.emplace_back(blank).view());
         }
         pipeline.run(inputs, outputs);
         auto output = std::next(memory.begin(), count);
-        for (const Canvas& wanted : expected) EXPECT_TRUE(output++->download().has_bytes_of(wanted)) << count;
+        for (const TestImage& wanted : expected)
+            EXPECT_TRUE(output++->download().has_bytes_of(wanted)) << count;
     }
 }
 

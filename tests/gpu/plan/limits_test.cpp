@@ -55,16 +55,16 @@ TEST(SmallGpus, HoldRandomChains) {
         Random random(seed);
         for (const Scenario& scenario : std::array<Scenario, 4>{
                  random_filter_scenario(random), random_format_scenario(random),
-                 random_reshape_scenario(random), random_nodata_scenario(random, {70, 40})}) {
+                 random_geometry_scenario(random), random_nodata_scenario(random, {70, 40})}) {
             expect_chain_fits(oracle::text_of(scenario.steps), scenario.input, scenario.output);
         }
     }
 }
 
 TEST(SmallGpus, HoldEveryTransposedTile) {
-    for (int channels = 1; device::TurnedTile::suits(channels, 1); ++channels) {
+    for (int channels = 1; device::TransposedTile::suits(channels, 1); ++channels) {
         for (const int sample_size : {1, 2, 4, 8}) {
-            const device::TurnedTile tile{channels, sample_size};
+            const device::TransposedTile tile{channels, sample_size};
             EXPECT_LE(4 * tile.rows() * tile.stride(), small_gpus[0].shared_per_block);
         }
     }

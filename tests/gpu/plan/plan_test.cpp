@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "runtime/device_choice.hpp"
 #include "runtime/pipeline_access.hpp"
+#include "runtime/time_estimate.hpp"
 
 namespace {
 

@@ -23,22 +23,22 @@ constexpr cuda::TransferTuning small_chunks = {
     .chunk_overhead = 1, .smallest_chunk = 300, .staging_piece = 60, .shortest_direct_row = 8};
 constexpr std::array all_memories = {Memory::host, Memory::pinned, Memory::device};
 
-/// A canvas's bytes in memory of any kind.
+/// A test image's bytes in memory of any kind.
 class PlacedCanvas {
 public:
-    PlacedCanvas(Canvas canvas, Memory memory) : canvas_(std::move(canvas)) {
+    PlacedCanvas(TestImage test_image, Memory memory) : test_image_(std::move(test_image)) {
         if (memory == Memory::device) {
-            view = device_.emplace(canvas_).view();
+            view = device_.emplace(test_image_).view();
             return;
         }
-        view = canvas_.view_at(host_.emplace(std::ssize(canvas_.bytes), 1, Format{}, memory).view().data,
-                               memory);
-        std::memcpy(host_->view().data, canvas_.bytes.data(), canvas_.bytes.size());
+        view = test_image_.view_at(
+            host_.emplace(std::ssize(test_image_.bytes), 1, Format{}, memory).view().data, memory);
+        std::memcpy(host_->view().data, test_image_.bytes.data(), test_image_.bytes.size());
     }
 
-    Canvas content() const {
+    TestImage content() const {
         if (device_) return device_->download();
-        Canvas result = canvas_;
+        TestImage result = test_image_;
         std::memcpy(result.bytes.data(), host_->view().data, result.bytes.size());
         return result;
     }
@@ -46,9 +46,9 @@ public:
     View view;
 
 private:
-    Canvas canvas_;
+    TestImage test_image_;
     std::optional<Image> host_;
-    std::optional<DeviceCanvas> device_;
+    std::optional<DeviceTestImage> device_;
 };
 
 struct TransferCase {
@@ -65,15 +65,15 @@ struct TunedPipeline {
           executable(cuda::open_gpu(0), plan.chain, partition(plan.chain, cuda::open_gpu(0).limits()),
                      tuning) {}
 
-    Canvas blank_for(const Canvas& input, Placement placement = {}) const {
+    TestImage blank_for(const TestImage& input, BufferLayout buffer_layout = {}) const {
         const Size size = pipeline.output_size(input.size());
-        return {size.width, size.height, plan.output, placement};
+        return {size.width, size.height, plan.output, buffer_layout};
     }
 
     /// Runs with both images in `memory`, and returns whether the output has the CPU's bytes.
-    testing::AssertionResult matches_cpu(const Canvas& input, Memory memory,
+    testing::AssertionResult matches_cpu(const TestImage& input, Memory memory,
                                          const RunOptions& options = {}) const {
-        const Canvas blank = blank_for(input, {0, 3});
+        const TestImage blank = blank_for(input, {0, 3});
         const PlacedCanvas source(input, memory);
         const PlacedCanvas target(blank, memory);
         executable.run(std::array{Task{source.view, target.view}}, options);
@@ -85,10 +85,11 @@ struct TunedPipeline {
     cuda::GpuExecutable executable;
 };
 
-Canvas random_canvas(Random& random, Size size, const Format& format, Placement placement = {}) {
-    Canvas canvas(size.width, size.height, format, placement);
-    canvas.fill_plausibly(random);
-    return canvas;
+TestImage random_test_image(Random& random, Size size, const Format& format,
+                            BufferLayout buffer_layout = {}) {
+    TestImage test_image(size.width, size.height, format, buffer_layout);
+    test_image.fill_random(random);
+    return test_image;
 }
 
 cuda::TransferTuning random_tuning(Random& random) {
@@ -104,15 +105,16 @@ void expect_batch_arrives(const TransferCase& example, Random& random) {
     const TunedPipeline tuned(example, random_tuning(random));
     std::deque<PlacedCanvas> images;
     std::vector<Task> tasks;
-    std::vector<std::pair<const PlacedCanvas*, Canvas>> expected;
+    std::vector<std::pair<const PlacedCanvas*, TestImage>> expected;
     for (std::size_t count = random() % 3 == 0 ? 3 : 1; tasks.size() < count;) {
         const Size size{static_cast<std::int64_t>(9 + random() % 6),
                         static_cast<std::int64_t>(40 + random() % 60)};
-        const Canvas input = random_canvas(random, size, tuned.plan.input, random_placement(random));
+        const TestImage input =
+            random_test_image(random, size, tuned.plan.input, random_buffer_layout(random));
         const PlacedCanvas& source = images.emplace_back(input, all_memories[random() % 3]);
         const bool in_place = tuned.plan.input == tuned.plan.output &&
                               tuned.pipeline.output_size(size) == size && random() % 2 == 0;
-        const Canvas blank = in_place ? input : tuned.blank_for(input, random_placement(random));
+        const TestImage blank = in_place ? input : tuned.blank_for(input, random_buffer_layout(random));
         const PlacedCanvas& target =
             in_place ? source : images.emplace_back(blank, all_memories[random() % 3]);
         tasks.push_back({source.view, target.view});
@@ -150,8 +152,8 @@ TEST_F(GpuTransfers, BranchesGiveTheCpusBytesHoweverTheyAreCut) {
         {{"exposure(1.5)", "rgb24"}, {"flip(vertical)", "rgb24"}, {"crop(2, 21, 5, 17)", "rgb24"}}};
     for_each_seed(rounds(12), [&](std::size_t /*seed*/, Random& random) {
         const cuda::TransferTuning tuning = random_tuning(random);
-        const Canvas input =
-            random_canvas(random, {11, 67}, Format::named("rgb24"), random_placement(random));
+        const TestImage input =
+            random_test_image(random, {11, 67}, Format::named("rgb24"), random_buffer_layout(random));
         const PlacedCanvas source(input, all_memories[random() % 3]);
         std::deque<TunedPipeline> branches;
         std::deque<PlacedCanvas> targets;
@@ -165,7 +167,7 @@ TEST_F(GpuTransfers, BranchesGiveTheCpusBytesHoweverTheyAreCut) {
         }
         cuda::GpuExecutable::run_branches(executables, tasks, {});
         for (std::size_t n = 0; n < cases.size(); ++n) {
-            const Canvas expected = on_cpu(branches[n].pipeline, input, branches[n].blank_for(input));
+            const TestImage expected = on_cpu(branches[n].pipeline, input, branches[n].blank_for(input));
             EXPECT_TRUE(targets[n].content().has_bytes_of(expected)) << cases[n].text;
         }
     });
@@ -174,8 +176,8 @@ TEST_F(GpuTransfers, BranchesGiveTheCpusBytesHoweverTheyAreCut) {
 TEST_F(GpuTransfers, ChunksFollowWhatTheCallerHasQueued) {
     Random random(1);
     const TunedPipeline tuned({"exposure(1.5)", "rgb24"}, small_chunks);
-    const Canvas input = random_canvas(random, {12, 60}, tuned.plan.input);
-    const Canvas blank = tuned.blank_for(input);
+    const TestImage input = random_test_image(random, {12, 60}, tuned.plan.input);
+    const TestImage blank = tuned.blank_for(input);
     const PlacedCanvas original(input, Memory::device);
     const std::array<std::pair<Memory, CUstream>, 3> arrivals = {
         {{Memory::device, nullptr}, {Memory::device, new_stream()}, {Memory::pinned, new_stream()}}};
@@ -195,7 +197,7 @@ TEST_F(GpuTransfers, ChunksFollowWhatTheCallerHasQueued) {
 
 TEST_F(GpuEmulatedTransfers, EachRowIsCopiedOnceAndPinnedRowsAreNotStaged) {
     Random random(2);
-    const Canvas input = random_canvas(random, {12, 90}, Format::named("gray16"), {0, 5});
+    const TestImage input = random_test_image(random, {12, 90}, Format::named("gray16"), {0, 5});
     constexpr long bytes = 12L * 90 * 2;
     for (const Memory memory : {Memory::host, Memory::pinned}) {
         for (const bool wraps : {false, true}) {
@@ -215,7 +217,7 @@ TEST_F(GpuEmulatedTransfers, EachRowIsCopiedOnceAndPinnedRowsAreNotStaged) {
 
 TEST_F(GpuEmulatedTransfers, BranchesShareOneUpload) {
     Random random(3);
-    const Canvas input = random_canvas(random, {12, 9}, Format::named("rgb24"));
+    const TestImage input = random_test_image(random, {12, 9}, Format::named("rgb24"));
     const std::array pipelines = {Pipeline("exposure(1.5)"), Pipeline("exposure(0.5)")};
     std::array outputs = {input, input};
     const long uploaded = calls("bytes uploaded");
@@ -230,14 +232,14 @@ TEST_F(GpuEmulatedTransfers, APitchTooLargeForACopyIsPacked) {
     Random random(4);
     const TunedPipeline tuned({"exposure(1.5)", "rgb24"}, small_chunks);
     const auto padding = static_cast<int>(cuda::open_gpu(0).max_pitch());
-    EXPECT_TRUE(
-        tuned.matches_cpu(random_canvas(random, {12, 2}, tuned.plan.input, {0, padding}), Memory::pinned));
+    EXPECT_TRUE(tuned.matches_cpu(random_test_image(random, {12, 2}, tuned.plan.input, {0, padding}),
+                                  Memory::pinned));
 }
 
 TEST_F(GpuEmulatedTransfers, AFailureMidwayIsReportedAndSurvived) {
     Random random(5);
     const TunedPipeline tuned({"exposure(1.5)", "rgb24"}, small_chunks);
-    const Canvas input = random_canvas(random, {12, 60}, tuned.plan.input, {0, 5});
+    const TestImage input = random_test_image(random, {12, 60}, tuned.plan.input, {0, 5});
     const std::vector<std::pair<const char*, Memory>> failures = {
         {"cuMemcpyHtoDAsync_v2", Memory::host}, {"cuMemcpyDtoHAsync_v2", Memory::host},
         {"cuEventSynchronize", Memory::host},   {"cuEventRecord", Memory::host},

@@ -15,7 +15,7 @@ enum class AlphaMode {
 
 /// Where a filter's input may have nodata: nowhere, in all channels of a pixel together, or in any single
 /// sample.
-enum class Holes { none, pixels, samples };
+enum class NodataPattern { none, pixels, samples };
 
 inline constexpr int max_tone_constants = 7;
 

@@ -38,7 +38,7 @@ struct AllNodata {
     static constexpr int inputs = 3, constant_count = 1, cost = 4;
     template <class Samples>
     static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
-        const Lane last = choose(is_nodata(samples[2]), nodata_mark, constants[0]);
+        const Lane last = choose(is_nodata(samples[2]), nodata_marker, constants[0]);
         return choose(is_nodata(samples[0]), choose(is_nodata(samples[1]), last, constants[0]), constants[0]);
     }
 };
@@ -53,7 +53,7 @@ struct AddCentre {
         // An infinite centre must not affect a result in which it has no weight.
         const Lane sum =
             choose(equal(samples[0], 0.0F), samples[1], multiply_add(samples[0], samples[2], samples[1]));
-        return choose(is_nodata(samples[2]), nodata_mark, as_valid(sum));
+        return choose(is_nodata(samples[2]), nodata_marker, as_valid(sum));
     }
 };
 
@@ -68,7 +68,7 @@ struct Renormalise {
         const Lane original = samples[2];
         const Lane mean =
             snap_to_original(choose(less(0.0F, weight), divide(samples[1], weight), 0.0F), original);
-        return choose(is_nodata(original), nodata_mark,
+        return choose(is_nodata(original), nodata_marker,
                       choose(less(weight, constants[0]), original, as_valid(mean)));
     }
 
@@ -104,7 +104,7 @@ struct UnsharpValid {
     static PIXWELD_DEVICE Lane apply(const Samples& samples, const float* constants) {
         const Lane original = samples[2];
         const Lane mean = Renormalise::snap_to_original(divide(samples[1], samples[0]), original);
-        return choose(is_nodata(original), nodata_mark,
+        return choose(is_nodata(original), nodata_marker,
                       as_valid(multiply_add(constants[0], subtract(original, mean), original)));
     }
 };

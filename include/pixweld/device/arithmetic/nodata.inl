@@ -4,9 +4,9 @@
 // The marker cannot be NaN, because an image may have both NaN and nodata. Nor can it be the image's declared
 // nodata value, which a valid sample may take on between two steps.
 
-inline constexpr float nodata_mark = -0x1.b3c5a6p126F;
+inline constexpr float nodata_marker = -0x1.b3c5a6p126F;
 
-PIXWELD_DEVICE Mask is_nodata(Lane x) { return equal(x, nodata_mark); }
+PIXWELD_DEVICE Mask is_nodata(Lane x) { return equal(x, nodata_marker); }
 
 /// Changes the last bit of a valid sample that happens to equal the marker.
 PIXWELD_DEVICE Lane as_valid(Lane x) { return choose(is_nodata(x), -0x1.b3c5a8p126F, x); }
@@ -22,7 +22,7 @@ struct MarkNodata {
         const Lane valid = as_valid(x);
         return choose(
             is_nan(x), constants[2],
-            choose(less(x, constants[0]), valid, choose(less(constants[1], x), valid, nodata_mark)));
+            choose(less(x, constants[0]), valid, choose(less(constants[1], x), valid, nodata_marker)));
     }
 };
 

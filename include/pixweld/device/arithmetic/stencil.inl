@@ -52,10 +52,10 @@ struct CentreForNodata {
 /// Applies one of the functions above to an image with nodata. The result is the nodata marker where the
 /// centre is nodata. `Guarded` may be false if no valid result can be as large as the marker.
 template <class Function, bool Guarded = true, class At>
-PIXWELD_DEVICE Lane apply_around_holes(const At& at, Lane nodata, const float* constants) {
+PIXWELD_DEVICE Lane apply_around_nodata(const At& at, Lane nodata, const float* constants) {
     const Lane centre = at(0, 0);
     const Lane result = Function::apply(CentreForNodata<At>{at, nodata, centre}, constants);
-    return choose(equal(centre, nodata), nodata_mark, Guarded ? as_valid(result) : result);
+    return choose(equal(centre, nodata), nodata_marker, Guarded ? as_valid(result) : result);
 }
 
 /// The smallest bilateral weight is that of the centre, halved this many times.
@@ -81,10 +81,10 @@ PIXWELD_DEVICE Lane bilateral_weight(Lane distance, Lane color, Lane space) {
 ///
 /// With nodata, a neighbour's colour distance covers only the channels in which both it and the centre are
 /// valid, and it contributes only to those channels.
-template <Holes Kind>
+template <NodataPattern Kind>
 struct BilateralSums {
     /// The number of weight totals: one for each channel if channels have nodata independently.
-    static PIXWELD_CONSTEXPR int totals_for(int count) { return Kind == Holes::samples ? count : 1; }
+    static PIXWELD_CONSTEXPR int totals_for(int count) { return Kind == NodataPattern::samples ? count : 1; }
 
     template <class Neighbour, class Centre, class Sums, class Totals>
     static PIXWELD_DEVICE void add_tap(const Neighbour& neighbour, const Centre& centre, int count,
@@ -96,13 +96,13 @@ struct BilateralSums {
             distance = multiply_add(next, next, distance);
         }
         Lane weight = bilateral_weight(distance, color, space);
-        if constexpr (Kind == Holes::pixels) weight = choose(is_nodata(neighbour[0]), 0.0F, weight);
+        if constexpr (Kind == NodataPattern::pixels) weight = choose(is_nodata(neighbour[0]), 0.0F, weight);
         for (int channel = 0; channel < count; ++channel)
             sums[channel] =
                 multiply_add(weight, difference(neighbour[channel], centre[channel]), sums[channel]);
         for (int channel = 0; channel < totals_for(count); ++channel) {
             const Lane total = add(totals[channel], weight);
-            totals[channel] = Kind == Holes::samples
+            totals[channel] = Kind == NodataPattern::samples
                                   ? choose(is_nodata(neighbour[channel]), totals[channel], total)
                                   : total;
         }
@@ -121,22 +121,22 @@ struct BilateralSums {
     template <class Centre, class Sums, class Totals>
     static PIXWELD_DEVICE void finish(const Centre& centre, int count, Sums& sums, const Totals& totals) {
         // A NaN in any channel makes the weights of all channels meaningless.
-        Lane share = Kind == Holes::samples ? Lane(1.0F) : divide(1.0F, totals[0]);
+        Lane share = Kind == NodataPattern::samples ? Lane(1.0F) : divide(1.0F, totals[0]);
         for (int channel = 0; channel < count; ++channel)
             share = choose(is_nan(sums[channel]), sums[channel], share);
         for (int channel = 0; channel < count; ++channel) {
-            const Lane own = Kind == Holes::samples ? divide(share, totals[channel]) : share;
+            const Lane own = Kind == NodataPattern::samples ? divide(share, totals[channel]) : share;
             const Lane result = multiply_add(sums[channel], own, centre[channel]);
-            sums[channel] = Kind == Holes::none
+            sums[channel] = Kind == NodataPattern::none
                                 ? result
-                                : choose(is_nodata(centre[channel]), nodata_mark, as_valid(result));
+                                : choose(is_nodata(centre[channel]), nodata_marker, as_valid(result));
         }
     }
 
 private:
     static PIXWELD_DEVICE Lane difference(Lane neighbour, Lane centre) {
         const Lane plain = subtract(neighbour, centre);
-        return Kind != Holes::samples
+        return Kind != NodataPattern::samples
                    ? plain
                    : choose(is_nodata(neighbour), 0.0F, choose(is_nodata(centre), 0.0F, plain));
     }

@@ -6,7 +6,7 @@
 
 namespace pixweld::device {
 
-template <int Radius, Holes Kind = Holes::none>
+template <int Radius, NodataPattern Kind = NodataPattern::none>
 struct Bilateral : Window<Radius, Radius> {
     static constexpr int side = 2 * Radius + 1;
     static constexpr int constant_count = 1 + side * side;

@@ -145,8 +145,8 @@ struct ValidFunction3x3<Function3x3<Function, Cells, Constants>, Guarded> : Wind
     static PIXWELD_DEVICE void apply(const At& at, const float* constants, float (&results)[Count]) {
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n) {
-            results[n] = apply_around_holes<Function, Guarded>([&](int dx, int dy) { return at(n, dx, dy); },
-                                                               constants[0], constants + 1);
+            results[n] = apply_around_nodata<Function, Guarded>([&](int dx, int dy) { return at(n, dx, dy); },
+                                                                constants[0], constants + 1);
         }
     }
 };

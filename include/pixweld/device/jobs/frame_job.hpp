@@ -80,12 +80,12 @@ PIXWELD_CONSTEXPR int exchange_words(int words) { return words == 0 ? 0 : warp_s
 inline constexpr int chunks_at_once = 2;
 
 /// In a steep reduction, up to this many warps cooperate on one strip.
-inline constexpr int max_team_warps = 8;
+inline constexpr int max_cooperating_warps = 8;
 
 /// The layout of the cooperative resampler's shared memory, in pairs of sums (one sum for each of two rows).
 /// First come the totals of the results, then for each channel the column sums of every warp's chunk, and
 /// last each warp's weights.
-struct TeamMemory {
+struct CooperativeMemory {
     static constexpr int rows = 2;
     /// The most columns in a strip of the result, and in one warp's chunk of the source.
     static constexpr int columns = warp_size * TapGroup::results;
@@ -110,7 +110,7 @@ struct TeamMemory {
 PIXWELD_CONSTEXPR int quads_of_eight(int channels) { return 8 * channels + 1; }
 
 /// What a resize kernel is compiled to handle. Each value includes those before it.
-enum class Reach {
+enum class ResizeCapability {
     one_pass,  ///< Shared memory holds all source columns of a strip at once.
     passes,
     long_sums,  ///< Sums with many taps are also supported, and are computed in float64.
@@ -127,7 +127,7 @@ PIXWELD_CONSTEXPR int resize_top(int first_row, int radius) {
 inline constexpr int gather_rows = 32;
 
 /// The size of the tile through which the gather engine transposes an image in shared memory.
-struct TurnedTile {
+struct TransposedTile {
     int channels;
     int sample_size;
 

@@ -44,11 +44,11 @@ struct Reading {
     static constexpr auto make() {
         const Recipe<MeaningOf<Format>> stored;
         if constexpr (Format::is_yuv) {
-            const values::Coding coding(Format::yuv, Format::bits, 1);
-            const values::Mixture mixture = coding.to_rgb(Format::white);
+            const values::YuvCoding coding(Format::yuv, Format::bits, 1);
+            const values::ColorTransform color_transform = coding.to_rgb(Format::white);
             const auto centred = tone_in_code_values<device::Affine, 3, AlphaMode::none, 3>(
                 stored, {1, float(-coding.zeros[0]), 1, float(-coding.zeros[1]), 1, float(-coding.zeros[2])});
-            return mix_in_units<3, 3>(centred, mixture.rows, mixture.offsets, 1);
+            return mix_in_units<3, 3>(centred, color_transform.rows, color_transform.offsets, 1);
         } else {
             return select<Format::alpha, Format::channels, StoredOrder<Format>>(stored);
         }
@@ -97,8 +97,9 @@ class Writing {
     static constexpr auto fit_white() {
         constexpr double from = Given::white, to = Format::white;
         if constexpr (Format::is_yuv) {
-            const values::Mixture mixture = values::Coding(Format::yuv, Format::bits, 1).from_rgb(from);
-            return mix_in_units<3, 3>(fit_alpha(), mixture.rows, mixture.offsets, 1);
+            const values::ColorTransform color_transform =
+                values::YuvCoding(Format::yuv, Format::bits, 1).from_rgb(from);
+            return mix_in_units<3, 3>(fit_alpha(), color_transform.rows, color_transform.offsets, 1);
         } else if constexpr (from == to) {
             return fit_alpha();
         } else if constexpr (values::divides_exactly(from, to)) {

@@ -71,8 +71,8 @@ void run_in_strips(const float* constants, const Source<From>& source, const Tar
     if constexpr (is_same<typename EnginePlan::Job, device::StencilJob>) {
         job.source = source.planes[0];
         job.target = target.planes[0];
-        words = values::march_words(EnginePlan::pixels, values::rows_ahead, EnginePlan::source_size,
-                                    EnginePlan::target_size);
+        words = values::sliding_window_shared_words(EnginePlan::pixels, values::rows_ahead,
+                                                    EnginePlan::source_size, EnginePlan::target_size);
     } else {
         std::copy_n(source.planes, From::planes, job.source.planes);
         std::copy_n(target.planes, To::planes, job.target.planes);

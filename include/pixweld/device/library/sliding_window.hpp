@@ -119,7 +119,7 @@ constexpr bool fits_sliding_window(List<Primitives...>) {
         constexpr PrimitiveInfo info = Primitive::info;
         if constexpr (info.kind == Kind::stencil) {
             return !info.custom && !info.wraps && !Primitive::Filter::uses_whole_pixels &&
-                   std::max(info.halo_x, info.halo_y) <= values::max_march_radius &&
+                   std::max(info.halo_x, info.halo_y) <= values::max_sliding_window_radius &&
                    info.halo_x + info.halo_y > 0;
         }
         return info.kind == Kind::pointwise;
@@ -169,7 +169,7 @@ struct RegisterUse {
     }
 
     constexpr bool suits(int pixels) const {
-        return registers <= values::max_march_registers &&
+        return registers <= values::max_sliding_window_registers &&
                2 * values::strip_columns(halo_x, pixels) >= device::warp_size * pixels;
     }
 };

@@ -39,20 +39,20 @@ inline constexpr ToeCurve srgb_curve = {0.0031308, 0.04045, 12.92, 0.055, 1 / 2.
 inline constexpr ToeCurve bt709_curve = {0.018, 0.081, 4.5, 0.099, 0.45};            // ITU-R BT.709
 
 /// An affine transform of three channels.
-struct Mixture {
+struct ColorTransform {
     std::array<Triple, 3> rows;
     Triple offsets;
 };
 
 /// Maps the standards' Y (0 to 1) and U and V (-1/2 to 1/2) to samples: sample = value * span + zero.
 /// Channels are in the order U, V, Y.
-struct Coding {
+struct YuvCoding {
     Triple spans;
     Triple zeros;
     Triple luma_weights;  ///< The weights of red, green and blue in Y.
 
     /// `unit` is the size of one code value, in the units of the samples.
-    constexpr Coding(const Yuv& yuv, int bits, double unit) {
+    constexpr YuvCoding(const Yuv& yuv, int bits, double unit) {
         const double step = unit * (1 << (bits - 8));
         const double full = unit * ((1 << bits) - 1);
         const bool limited = yuv.range == YuvRange::limited;
@@ -65,18 +65,19 @@ struct Coding {
     }
 
     /// The transform from RGB, with its white at `white`, to YUV samples.
-    constexpr Mixture from_rgb(double white) const {
+    constexpr ColorTransform from_rgb(double white) const {
         const auto [red, green, blue] = luma_weights;
-        Mixture mixture = {{{{-red, -green, 1 - blue}, {1 - red, -green, -blue}, {red, green, blue}}}, zeros};
+        ColorTransform color_transform = {
+            {{{-red, -green, 1 - blue}, {1 - red, -green, -blue}, {red, green, blue}}}, zeros};
         const Triple divisors = {2 * (1 - blue), 2 * (1 - red), 1.0};
         for (std::size_t row = 0; row < 3; ++row) {
-            for (double& weight : mixture.rows[row]) weight *= spans[row] / divisors[row] / white;
+            for (double& weight : color_transform.rows[row]) weight *= spans[row] / divisors[row] / white;
         }
-        return mixture;
+        return color_transform;
     }
 
     /// The inverse of `from_rgb`. The caller must subtract `zeros` from the samples first.
-    constexpr Mixture to_rgb(double white) const {
+    constexpr ColorTransform to_rgb(double white) const {
         const auto [red, green, blue] = luma_weights;
         const double u = 2 * (1 - blue) * white / spans[0];
         const double v = 2 * (1 - red) * white / spans[1];
@@ -92,23 +93,23 @@ constexpr void put_luma_first(Values& values) {
 }
 
 // The transforms of the steps `to_yuv` and `to_rgb`. They use the levels of 8-bit YUV, with white at 1.
-constexpr Mixture to_yuv(const Yuv& yuv) {
-    Mixture mixture = Coding(yuv, 8, 1.0 / 255).from_rgb(1);
-    put_luma_first(mixture.rows);
-    put_luma_first(mixture.offsets);
-    return mixture;
+constexpr ColorTransform to_yuv(const Yuv& yuv) {
+    ColorTransform color_transform = YuvCoding(yuv, 8, 1.0 / 255).from_rgb(1);
+    put_luma_first(color_transform.rows);
+    put_luma_first(color_transform.offsets);
+    return color_transform;
 }
 
-constexpr Mixture to_rgb(const Yuv& yuv) {
-    const Coding coding(yuv, 8, 1.0 / 255);
-    Mixture mixture = coding.to_rgb(1);
+constexpr ColorTransform to_rgb(const Yuv& yuv) {
+    const YuvCoding coding(yuv, 8, 1.0 / 255);
+    ColorTransform color_transform = coding.to_rgb(1);
     for (std::size_t n = 0; n < 3; ++n) {
-        Triple& row = mixture.rows[n];
-        mixture.offsets[n] =
+        Triple& row = color_transform.rows[n];
+        color_transform.offsets[n] =
             -(row[0] * coding.zeros[0] + row[1] * coding.zeros[1] + row[2] * coding.zeros[2]);
         put_luma_first(row);
     }
-    return mixture;
+    return color_transform;
 }
 
 // The filters that upsample and downsample chroma. Reading a frame only repeats each chroma sample, and

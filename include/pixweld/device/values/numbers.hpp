@@ -21,7 +21,7 @@ constexpr float narrow(double value) {
 
 /// Converts a tone function's constant, given with white at 1, to code values. For `unit` see
 /// arithmetic/tone.inl.
-constexpr float in_codes(double value, char unit, double white) {
+constexpr float in_code_values(double value, char unit, double white) {
     return narrow(unit == '*' ? value * white : unit == '/' ? value / white : value);
 }
 

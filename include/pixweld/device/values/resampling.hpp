@@ -30,8 +30,8 @@ constexpr int span_of(ResizeFilter filter) {
 
 /// Whether a resize shrinks one side and enlarges the other so much that a single pass would do quadratic
 /// work.
-constexpr bool is_lopsided(std::int64_t width, std::int64_t height, std::int64_t new_width,
-                           std::int64_t new_height) {
+constexpr bool resize_needs_two_passes(std::int64_t width, std::int64_t height, std::int64_t new_width,
+                                       std::int64_t new_height) {
     constexpr std::int64_t harmless_pixels = 1 << 24;
     constexpr std::int64_t harmless_ratio = 8;
     const std::int64_t between = std::max(width * new_height, new_width * height);

@@ -10,8 +10,8 @@
 namespace pixweld::values {
 
 /// Each radius needs its own kernel in these engines, so wider filters are left to the other engines.
-inline constexpr int max_march_radius = 2;
-inline constexpr int max_march_registers = 160;
+inline constexpr int max_sliding_window_radius = 2;
+inline constexpr int max_sliding_window_registers = 160;
 
 // Limits of the sliding-window engine.
 inline constexpr int max_values_per_lane = 16;
@@ -58,7 +58,7 @@ constexpr int strip_columns(int halo, int pixels) {
 
 /// The words of shared memory that the sliding-window engine needs, without any look-up table. The sizes are
 /// the bytes of one pixel.
-constexpr int march_words(int pixels, int ahead, int source_size, int target_size) {
+constexpr int sliding_window_shared_words(int pixels, int ahead, int source_size, int target_size) {
     return device::warp_size *
                (ahead * pixels * source_size / 4 + std::max(pixels, pixels * target_size / 4)) +
            1;

@@ -49,13 +49,13 @@ void PieceQueue::read(std::size_t number, const std::shared_ptr<const OpenPage>&
     }
 }
 
-bool PieceQueue::work_ahead() {
+bool PieceQueue::decode_ahead() {
     Lock lock(mutex_);
     helpers_.insert(std::this_thread::get_id());
     return decode_next(lock, false);
 }
 
-void PieceQueue::allow_ahead(std::int64_t bytes) {
+void PieceQueue::set_decode_ahead_budget(std::int64_t bytes) {
     const Lock lock(mutex_);
     ahead_budget_ = bytes;
 }

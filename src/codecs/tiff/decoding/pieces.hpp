@@ -45,8 +45,8 @@ public:
               std::int64_t rows, std::byte* pixels);
 
     /// Decodes the next piece, if that stays within the budget on top of PieceGrid::least_bytes.
-    bool work_ahead();
-    void allow_ahead(std::int64_t bytes);
+    bool decode_ahead();
+    void set_decode_ahead_budget(std::int64_t bytes);
 
 private:
     struct Position {

@@ -6,7 +6,7 @@
 
 namespace pixweld::tiff {
 
-IfdEntries::IfdEntries(const platform::File& file, exif::Dialect variant, std::uint64_t offset)
+IfdEntries::IfdEntries(const platform::File& file, exif::TiffVariant variant, std::uint64_t offset)
     : reader_(
           [&file](std::uint64_t position, std::span<std::byte> bytes) {
               if (file.read(position, bytes) != bytes.size()) throw FileError("cannot read its tags");

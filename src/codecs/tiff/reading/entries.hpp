@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 #include "platform/files.hpp"
 
 namespace pixweld::tiff {
@@ -17,7 +17,7 @@ public:
     using Entry = exif::IfdReader::Entry;
 
     /// Reads as much of the IFD at `offset` as the file has. `file` must outlive the object.
-    IfdEntries(const platform::File& file, exif::Dialect variant, std::uint64_t offset);
+    IfdEntries(const platform::File& file, exif::TiffVariant variant, std::uint64_t offset);
 
     /// Whether the IFD is complete and, unlike most runs of random bytes or of zeros, has mostly entries of
     /// known types.

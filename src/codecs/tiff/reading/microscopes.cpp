@@ -35,7 +35,7 @@ struct FileValues {
     }
 
     const platform::File& file;
-    exif::Dialect variant;
+    exif::TiffVariant variant;
 };
 
 /// Sets the resolution from a pixel size in metres. Returns false if the size is implausible.

@@ -69,7 +69,7 @@ public:
     }
 
     /// Reports only the pages that were read, as decoding ahead may have met flaws in others.
-    Findings late_findings() const override {
+    Findings decoding_findings() const override {
         Findings findings;
         for (std::size_t page = 0; page < was_read_.size(); ++page) {
             if (was_read_[page]) report_repairs(index_.pages[page], findings);
@@ -82,11 +82,11 @@ public:
         read(page, first_row, rows, nullptr);
     }
 
-    bool work_ahead() override { return pieces_.work_ahead(); }
+    bool decode_ahead() override { return pieces_.decode_ahead(); }
 
-    void allow_ahead(std::uint64_t bytes) override {
+    void set_decode_ahead_budget(std::uint64_t bytes) override {
         ahead_budget_ = static_cast<std::int64_t>(std::min(bytes, std::uint64_t{1} << 60));
-        pieces_.allow_ahead(ahead_budget_);
+        pieces_.set_decode_ahead_budget(ahead_budget_);
     }
 
     std::uint64_t memory_for(std::size_t page) const override {

@@ -27,7 +27,7 @@ bool unswap_imagej(Tag& metadata, const std::vector<std::uint32_t>& sizes) {
         const std::size_t width = kind == "rang"                                       ? 8
                                   : kind == "info" || kind == "labl" || kind == "prop" ? 2
                                                                                        : 1;
-        for (auto count = exif::Dialect{.big_endian = true}.load(list.subspan(at + 4, 4)); count > 0;
+        for (auto count = exif::TiffVariant{.big_endian = true}.load(list.subspan(at + 4, 4)); count > 0;
              --count) {
             if (size == sizes.end()) return false;
             exif::reverse_each(rest.first(*size), width);

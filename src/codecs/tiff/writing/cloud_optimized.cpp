@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 #include "codecs/tiff/writing/directory_tags.hpp"
 #include "codecs/tiff/writing/storage.hpp"
 
@@ -39,7 +39,7 @@ void for_tiles_in_order(const Page& page, const std::vector<BlockLocations>& loc
 
 /// The header and the IFDs. Their size does not depend on the offsets in `locations`.
 std::vector<std::byte> head_of(const Page& page, const std::vector<BlockLocations>& locations,
-                               exif::Dialect variant) {
+                               exif::TiffVariant variant) {
     const std::vector<Page> auxiliaries = auxiliary_images_of(page);
     std::vector<std::byte> head = variant.header(0);
     std::uint64_t link = head.size() - variant.offset_size();
@@ -63,7 +63,7 @@ void write_cloud_optimized(const Page& page, const std::vector<BlockLocations>& 
                            const platform::File& page_blocks, const platform::File* auxiliary_blocks,
                            platform::NewFile& file) {
     std::vector<BlockLocations> final_locations = locations;
-    exif::Dialect variant;
+    exif::TiffVariant variant;
     const auto lay_out = [&] {
         std::uint64_t end = head_of(page, locations, variant).size();
         for_tiles_in_order(page, locations, [&](std::size_t image, std::size_t tile) {

@@ -125,7 +125,7 @@ double Downsampler::stored_mean(double sum, double weight, std::size_t channel) 
     // A mean of valid samples must not be stored as nodata.
     const double rounded = is_float(format_.type) ? mean : std::nearbyint(mean);
     if (!nodata_->contains(as_sample(rounded, format_).value_or(rounded))) return mean;
-    const Detour detour = detour_of(format_);
+    const NodataNeighbours detour = nodata_neighbours(format_);
     return mean < nodata_->value ? detour.below : detour.above;
 }
 

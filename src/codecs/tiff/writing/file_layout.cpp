@@ -21,7 +21,7 @@ std::uint64_t directory_size_of(const Page& page) {
         storage_tags + 8 * page.format.channels + (page.palette ? 6 << stored_bits(page) : 0);
     for (const std::vector<Tag>* tags :
          {&page.tags, &page.exif.camera, &page.exif.gps, &page.exif.interoperability}) {
-        for (const Tag& tag : *tags) size += exif::Dialect{}.entry_size() + tag.data.size() + 1;
+        for (const Tag& tag : *tags) size += exif::TiffVariant{}.entry_size() + tag.data.size() + 1;
     }
     return size;
 }

@@ -5,7 +5,7 @@
 // BigTIFF from the start, so that each IFD can be written at once and forgotten.
 #pragma once
 
-#include "codecs/exif/directories.hpp"
+#include "codecs/exif/ifd.hpp"
 #include "codecs/findings.hpp"
 #include "codecs/page.hpp"
 #include "codecs/tiff/writing/block_writer.hpp"
@@ -37,7 +37,7 @@ private:
 
     BlockFile& file_;
     const std::vector<Page>& pages_;
-    exif::Dialect variant_;
+    exif::TiffVariant variant_;
     std::optional<std::size_t> maker_note_page_;  ///< The page whose maker note keeps its original offset.
     std::vector<Image> images_;                   ///< The images whose IFDs are still to be written.
     std::uint64_t link_ = 0;  ///< The offset of the next-IFD field of the last IFD in the chain.

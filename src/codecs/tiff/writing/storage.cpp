@@ -118,7 +118,7 @@ void fit_to_tiff(Page& page, Findings& findings) {
                     .jpeg_segments = std::move(page.jpeg_segments),
                     .pfm_scale = page.pfm_scale,
                     .trailer = page.trailer,
-                    .further_pictures = page.further_pictures},
+                    .appended_images = page.appended_images},
                    findings);
 }
 

@@ -55,7 +55,7 @@ FileSet::FileSet(pugi::xml_node root, const FileReference& own, fs::path folder)
 std::string FileSet::key_of(pugi::xml_node uuid) const {
     const std::string name = uuid.attribute("FileName").value();
     if (name.empty()) return uuid.text().get();
-    return (folder_ / path_meant_by(name)).lexically_normal().string();
+    return (folder_ / resolve_ome_file_name(name)).lexically_normal().string();
 }
 
 bool FileSet::is_own(pugi::xml_node tiff_data) const {

@@ -2,14 +2,14 @@
 // column.
 #include <fmt/format.h>
 
-#include "codecs/text/notes.hpp"
+#include "codecs/text/annotations.hpp"
 #include "core/text.hpp"
 #include "files/metadata/descriptions/rules.hpp"
 
 namespace pixweld::descriptions {
 namespace {
 
-using text::Notes;
+using text::Annotations;
 
 /// Whether each column (axis 0) or row (axis 1) of the result corresponds to exactly one of the input.
 bool keeps_lines(const PixelTransform& transform, std::size_t axis) {
@@ -42,45 +42,46 @@ bool update_names(std::vector<std::string>& names, const PixelTransform& transfo
     return keeps_names || start;
 }
 
-void report_labels(const Notes& notes, Findings& findings) {
+void report_labels(const Annotations& annotations, Findings& findings) {
     const bool are_numbers = std::ranges::all_of(
-        notes.labels, [](const std::string& label) { return std::ranges::all_of(label, is_digit); });
-    findings.lose(fmt::format("line {}: the first column, which {} the rows, is left out", notes.label_line,
-                              are_numbers ? "numbers" : "labels"));
+        annotations.labels, [](const std::string& label) { return std::ranges::all_of(label, is_digit); });
+    findings.lose(fmt::format("line {}: the first column, which {} the rows, is left out",
+                              annotations.label_line, are_numbers ? "numbers" : "labels"));
 }
 
-void update_labels(Notes& notes, const PageChange& change) {
-    if (notes.labels.empty()) return;
-    if (notes.keeps_form) {
-        if (!update_names(notes.labels, change.transform, 1))
+void update_labels(Annotations& annotations, const PageChange& change) {
+    if (annotations.labels.empty()) return;
+    if (annotations.keeps_form) {
+        if (!update_names(annotations.labels, change.transform, 1))
             change.findings.drop("labels of rows", Cause::outdated);
         return;
     }
-    if (!start_of_counting(notes.labels)) report_labels(notes, change.findings);
-    notes.labels.clear();
+    if (!start_of_counting(annotations.labels)) report_labels(annotations, change.findings);
+    annotations.labels.clear();
 }
 
 /// A reader recognises row labels by the heading above them, so the heading is kept as long as there are
 /// labels.
-void update_heading(Notes& notes, const PageChange& change) {
-    if (!notes.heading) return;
+void update_heading(Annotations& annotations, const PageChange& change) {
+    if (!annotations.heading) return;
     const PixelTransform& transform = change.transform;
     const bool keeps_columns =
         transform.axes[0] == PixelTransform::Axis{0} && transform.input.width == transform.output.width;
-    const bool only_counts = notes.heading->comment_mark.empty() && start_of_counting(notes.heading->names);
-    const bool is_true =
-        keeps_columns || (!notes.heading->may_be_prose && update_names(notes.heading->names, transform, 0));
+    const bool only_counts =
+        annotations.heading->comment_mark.empty() && start_of_counting(annotations.heading->names);
+    const bool is_true = keeps_columns || (!annotations.heading->may_be_prose &&
+                                           update_names(annotations.heading->names, transform, 0));
     if (!is_true)
         change.findings.drop(
-            notes.heading->may_be_prose ? "heading (it may name the columns)" : "names of columns",
+            annotations.heading->may_be_prose ? "heading (it may name the columns)" : "names of columns",
             Cause::outdated);
-    if (notes.labels.empty() && (!is_true || only_counts)) notes.heading.reset();
+    if (annotations.labels.empty() && (!is_true || only_counts)) annotations.heading.reset();
 }
 
-void update_preamble(Notes& notes, const PageChange& change) {
+void update_preamble(Annotations& annotations, const PageChange& change) {
     const Size size = change.output.size();
-    std::vector<Notes::Line> kept;
-    for (Notes::Line& line : notes.preamble) {
+    std::vector<Annotations::Line> kept;
+    for (Annotations::Line& line : annotations.preamble) {
         // Octave reads as many rows and columns as these comments state.
         if (line.text == fmt::format("# rows: {}", change.input.height)) {
             line.text = fmt::format("# rows: {}", size.height);
@@ -92,15 +93,15 @@ void update_preamble(Notes& notes, const PageChange& change) {
         }
         kept.push_back(std::move(line));
     }
-    notes.preamble = std::move(kept);
+    annotations.preamble = std::move(kept);
 }
 
 /// Comments above or below all rows stay there. Any other comment moves with its row, and is dropped if the
 /// row is cropped away.
-void update_comments(Notes& notes, const PageChange& change) {
+void update_comments(Annotations& annotations, const PageChange& change) {
     const PixelTransform& transform = change.transform;
-    std::vector<Notes::Comment> kept;
-    for (Notes::Comment& comment : notes.comments) {
+    std::vector<Annotations::Comment> kept;
+    for (Annotations::Comment& comment : annotations.comments) {
         if (comment.ends_row || (comment.row > 0 && comment.row < transform.input.height)) {
             if (!keeps_lines(transform, 1)) {
                 change.findings.drop("comments on single rows", Cause::outdated);
@@ -117,26 +118,27 @@ void update_comments(Notes& notes, const PageChange& change) {
         }
         kept.push_back(std::move(comment));
     }
-    std::ranges::stable_sort(
-        kept, {}, [](const Notes::Comment& comment) { return std::pair(comment.row, comment.ends_row); });
-    notes.comments = std::move(kept);
+    std::ranges::stable_sort(kept, {}, [](const Annotations::Comment& comment) {
+        return std::pair(comment.row, comment.ends_row);
+    });
+    annotations.comments = std::move(kept);
 }
 
-void update_dialect(Notes& notes, const FileContext& context) {
+void update_dialect(Annotations& annotations, const FileContext& context) {
     if (!context.replaces_input) {
-        notes.dialect = {};
-    } else if (!notes.dialect.separator && lower_case(context.input.extension().native()) == ".tsv") {
-        notes.dialect.separator = text::Separator::tabs;
+        annotations.dialect = {};
+    } else if (!annotations.dialect.separator && lower_case(context.input.extension().native()) == ".tsv") {
+        annotations.dialect.separator = text::Separator::tabs;
     }
 }
 
-void report_left_out(const Notes& notes, Findings& findings) {
-    if (notes.title_line > 0)
-        findings.lose(fmt::format("line {}: the title that starts here is left out", notes.title_line));
-    if (notes.label_line > 0) report_labels(notes, findings);
-    const bool has_comments = !notes.comments.empty() ||
-                              (notes.heading && !notes.heading->comment_mark.empty()) ||
-                              !std::ranges::all_of(notes.preamble, &Notes::Line::is_title);
+void report_left_out(const Annotations& annotations, Findings& findings) {
+    if (annotations.title_line > 0)
+        findings.lose(fmt::format("line {}: the title that starts here is left out", annotations.title_line));
+    if (annotations.label_line > 0) report_labels(annotations, findings);
+    const bool has_comments = !annotations.comments.empty() ||
+                              (annotations.heading && !annotations.heading->comment_mark.empty()) ||
+                              !std::ranges::all_of(annotations.preamble, &Annotations::Line::is_title);
     if (has_comments) findings.lose("its comments are left out, as only a text output keeps them");
 }
 
@@ -144,18 +146,18 @@ void report_left_out(const Notes& notes, Findings& findings) {
 
 void update_notes(Page& output, const PageChange& change, const Destination& destination) {
     if (destination.container != Container::text && destination.container != Container::csv) {
-        report_left_out(*output.notes, change.findings);
-        output.notes.reset();
+        report_left_out(*output.annotations, change.findings);
+        output.annotations.reset();
         return;
     }
-    Notes notes = *output.notes;
-    notes.keeps_form = destination.context.replaces_input;
-    update_dialect(notes, destination.context);
-    update_labels(notes, change);
-    update_heading(notes, change);
-    update_preamble(notes, change);
-    update_comments(notes, change);
-    output.notes = std::make_shared<const Notes>(std::move(notes));
+    Annotations annotations = *output.annotations;
+    annotations.keeps_form = destination.context.replaces_input;
+    update_dialect(annotations, destination.context);
+    update_labels(annotations, change);
+    update_heading(annotations, change);
+    update_preamble(annotations, change);
+    update_comments(annotations, change);
+    output.annotations = std::make_shared<const Annotations>(std::move(annotations));
 }
 
 }  // namespace pixweld::descriptions

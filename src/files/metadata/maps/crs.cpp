@@ -21,7 +21,7 @@ namespace {
 /// Looks up a function of libgeotiff, or of PROJ, which libgeotiff links to.
 void* geotiff_symbol(const char* name) {
     const platform::Library& library =
-        made_once([] { return platform::Library(std::vector<std::string>{"libgeotiff.so.5"}); });
+        made_once([] { return platform::Library({platform::library_file_name("geotiff", 5)}); });
     void* const symbol = library ? library.symbol(name) : nullptr;
     if (symbol == nullptr) throw FileError("it needs libgeotiff 1.6 or later, which is not installed");
     return symbol;

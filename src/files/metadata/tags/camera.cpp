@@ -43,8 +43,8 @@ bool update_subject(Tag& tag, const PixelTransform& transform) {
 
 bool update_focal_length(Tag& tag, const PixelTransform& transform) {
     if (tag.count != 1 || (tag.type != Tag::shorts && tag.type != Tag::longs)) return false;
-    const double length =
-        std::round(static_cast<double>(exif::Dialect{}.load(tag.data)) * coordinates::crop_factor(transform));
+    const double length = std::round(static_cast<double>(exif::TiffVariant{}.load(tag.data)) *
+                                     coordinates::crop_factor(transform));
     tag.type = Tag::shorts;
     tag.set_numbers(std::vector{static_cast<std::uint16_t>(std::min(length, 65535.0))});
     return length <= 65535;

@@ -139,7 +139,7 @@ bool update_own_description(Tag& tag, const PageChange& change) {
 }  // namespace
 }  // namespace descriptions
 
-void follow_descriptions(std::span<const Page> stored, std::span<const PageChange> changes,
+void update_descriptions(std::span<const Page> stored, std::span<const PageChange> changes,
                          std::span<Page> outputs, const Destination& destination) {
     using descriptions::Kind;
     for (std::size_t n = 0; n < outputs.size(); ++n) {
@@ -149,7 +149,7 @@ void follow_descriptions(std::span<const Page> stored, std::span<const PageChang
             tag =
                 is_own && !descriptions::update_own_description(*tag, changes[n]) ? tags.erase(tag) : tag + 1;
         }
-        if (outputs[n].notes) descriptions::update_notes(outputs[n], changes[n], destination);
+        if (outputs[n].annotations) descriptions::update_notes(outputs[n], changes[n], destination);
     }
     // OME is handled last, so that it ends up first if a page inherits several descriptions.
     for (const Kind kind : {Kind::tifffile, Kind::imagej, Kind::ome})

@@ -26,7 +26,7 @@ struct Destination {
 
 /// `changes` has one element for each of `outputs`. `stored` has all pages of the file, and the inputs of
 /// `changes` must be consecutive elements of it.
-void follow_descriptions(std::span<const Page> stored, std::span<const PageChange> changes,
+void update_descriptions(std::span<const Page> stored, std::span<const PageChange> changes,
                          std::span<Page> outputs, const Destination& destination);
 
 /// Whether `input` has an OME companion file, while its existing `output` has neither a companion nor

@@ -35,7 +35,7 @@ constexpr auto xmp_rules = std::to_array<XmpRule>({
 /// if `property` refers only to attachments that were dropped.
 bool update_attachment_list(xmp::Property& property, const PageChange& change) {
     const auto has_overlay = [](const Page& page) {
-        return std::ranges::any_of(page.further_pictures, &FurtherPicture::overlays);
+        return std::ranges::any_of(page.appended_images, &AppendedImage::overlays);
     };
     const bool lost_trailer = change.input.trailer && !change.output.trailer;
     const bool lost_maps = has_overlay(change.input) ? !has_overlay(change.output) : lost_trailer;

@@ -12,7 +12,7 @@
 #include "core/nodata.hpp"
 #include "core/samples.hpp"
 #include "files/policy/format_choice.hpp"
-#include "ir/roi.hpp"
+#include "ir/regions/roi.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld {
@@ -86,7 +86,7 @@ ClippingTally tally_as_doubles(SampleType type, SampleRun run, Bounds unclipped,
     return total;
 }
 
-ClippingTally tally_of(const SampleRoute& sample_plan, SampleRun run) {
+ClippingTally tally_of(const SamplePlan& sample_plan, SampleRun run) {
     const Bounds unclipped = sample_plan.unclipped.value();
     const std::optional<NodataRange> range = nodata_range(sample_plan.source);
     // Without a nodata value, the empty interval {1, 0} is used, as every number lies outside it.
@@ -114,7 +114,7 @@ std::vector<int> used_color_channels(const Plan& plan) {
     return channels;
 }
 
-std::string_view clipping_remedy(const SampleRoute& sample_plan, bool has_negatives) {
+std::string_view clipping_remedy(const SamplePlan& sample_plan, bool has_negatives) {
     const SampleType result = sample_plan.result.format.type;
     if (is_float(result)) return "choose a wider `--type`";
     if (has_negatives && !is_signed_integer(result)) return "choose a signed or a float `--type`";
@@ -124,7 +124,7 @@ std::string_view clipping_remedy(const SampleRoute& sample_plan, bool has_negati
 }
 
 /// `has_negatives` says that most of the clipped samples lie below the range.
-std::string clipping_message(const SampleRoute& sample_plan, bool has_negatives) {
+std::string clipping_message(const SamplePlan& sample_plan, bool has_negatives) {
     const Format& result = sample_plan.result.format;
     const Bounds room = representable_range(result);
     const double low = room.low / sample_plan.gain;
@@ -141,7 +141,8 @@ std::string clipping_message(const SampleRoute& sample_plan, bool has_negatives)
 
 Bounds representable_range(const Format& format) {
     if (!is_float(format.type))
-        return {is_signed_integer(format.type) ? -highest_code(format) - 1 : 0, highest_code(format)};
+        return {is_signed_integer(format.type) ? -highest_stored_value(format) - 1 : 0,
+                highest_stored_value(format)};
     const double largest = format.type == SampleType::f16   ? 65504
                            : format.type == SampleType::f32 ? std::numeric_limits<float>::max()
                                                             : std::numeric_limits<double>::max();
@@ -149,14 +150,14 @@ Bounds representable_range(const Format& format) {
 }
 
 bool ClippingGuard::is_needed(const FilePlan& file_plan) {
-    return std::ranges::any_of(file_plan.routes,
+    return std::ranges::any_of(file_plan.sample_plans,
                                [](const auto& sample_plan) { return sample_plan->unclipped.has_value(); });
 }
 
 ClippingGuard::ClippingGuard(Reader& reader, const FilePlan& file_plan)
-    : reader_(reader), file_plan_(file_plan), regions_(file_plan.routes.size()) {
+    : reader_(reader), file_plan_(file_plan), regions_(file_plan.sample_plans.size()) {
     for (std::size_t n = 0; n < regions_.size(); ++n) {
-        if (!file_plan.routes[n]->unclipped) continue;
+        if (!file_plan.sample_plans[n]->unclipped) continue;
         const Plan& plan = *file_plan.plans[n];
         const Page& result = file_plan.outputs[n];
         RoiPlan used =
@@ -169,7 +170,7 @@ ClippingGuard::ClippingGuard(Reader& reader, const FilePlan& file_plan)
 
 void ClippingGuard::read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
     reader_.read(page, first_row, rows, pixels);
-    const SampleRoute& sample_plan = *file_plan_.routes[index_of(page)];
+    const SamplePlan& sample_plan = *file_plan_.sample_plans[index_of(page)];
     const Region& region = regions_[index_of(page)];
     const std::size_t row_size = contents().pages[page].row_size();
     for (const Interval part : region.rows.parts()) {
@@ -192,7 +193,7 @@ void ClippingGuard::verify(std::size_t page, std::int64_t first_row, std::int64_
     if (first_row < end) reader_.verify(page, first_row, end - first_row);
 }
 
-void ClippingGuard::count_row(const SampleRoute& sample_plan, const Region& region, const std::byte* row) {
+void ClippingGuard::count_row(const SamplePlan& sample_plan, const Region& region, const std::byte* row) {
     const Format& format = sample_plan.source;
     const auto channels = static_cast<std::size_t>(format.channels);
     const auto count = [&](SampleRun run) {

@@ -43,7 +43,7 @@ private:
     bool has_passed() const { return clipped_ + uncounted_ <= unclipped_; }
     /// Converts a page number of the file to an index into `FilePlan::inputs()`.
     std::size_t index_of(std::size_t page) const { return page - file_plan_.only_page.value_or(0); }
-    void count_row(const SampleRoute& sample_plan, const Region& region, const std::byte* row);
+    void count_row(const SamplePlan& sample_plan, const Region& region, const std::byte* row);
 
     Reader& reader_;
     const FilePlan& file_plan_;

@@ -34,7 +34,7 @@ Format widened_format(Format format, SampleType type, double nodata) {
 
 }  // namespace
 
-PixelStage mask_matching_stage(const Format& format, std::vector<double> nodata_pixel) {
+PixelConverter mask_matching_converter(const Format& format, std::vector<double> nodata_pixel) {
     // A value that the type cannot represent is left as it is, and so matches no sample.
     for (double& value : nodata_pixel) value = as_sample(value, format).value_or(value);
     return {format, format, [format, nodata_pixel](const PixelRun& run) {
@@ -49,7 +49,7 @@ PixelStage mask_matching_stage(const Format& format, std::vector<double> nodata_
             }};
 }
 
-PixelStage mask_joining_converter(const Format& format) {
+PixelConverter mask_joining_converter(const Format& format) {
     return {format, with_mask_channel(format),
             [size = format.pixel_size(), sample = size_of(format.type)](const PixelRun& run) {
                 std::memset(run.to, 0, run.count * (size + sample));
@@ -62,7 +62,7 @@ PixelStage mask_joining_converter(const Format& format) {
             }};
 }
 
-PixelStage mask_splitting_converter(const Format& format) {
+PixelConverter mask_splitting_converter(const Format& format) {
     return {with_mask_channel(format), format,
             [size = format.pixel_size(), sample = size_of(format.type)](const PixelRun& run) {
                 for (std::size_t n = 0; n < run.count; ++n) {
@@ -73,7 +73,7 @@ PixelStage mask_splitting_converter(const Format& format) {
             }};
 }
 
-PixelStage mask_widening_stage(const Format& format) {
+PixelConverter mask_widening_converter(const Format& format) {
     const double nodata = is_float(format.type) ? spare_float : std::numeric_limits<double>::quiet_NaN();
     const Format widened =
         widened_format(format, is_wide(format.type) ? SampleType::f64 : SampleType::f32, nodata);
@@ -87,7 +87,8 @@ PixelStage mask_widening_stage(const Format& format) {
         });
 }
 
-PixelStage mask_narrowing_converter(const Format& widened, const Format& format, std::vector<double> fill) {
+PixelConverter mask_narrowing_converter(const Format& widened, const Format& format,
+                                        std::vector<double> fill) {
     const double nodata = widened.nodata.value();
     return numeric_converter(
         widened_format(format, widened.type, nodata), format,

@@ -4,22 +4,23 @@
 // Otherwise the image is widened to floats, in which a spare value can serve as nodata.
 #pragma once
 
-#include "files/policy/samples/stages.hpp"
+#include "files/policy/samples/converters.hpp"
 
 namespace pixweld {
 
 /// Copies the pixels unchanged, and masks those whose channels all match `nodata_pixel`.
-PixelStage mask_matching_stage(const Format& format, std::vector<double> nodata_pixel);
+PixelConverter mask_matching_converter(const Format& format, std::vector<double> nodata_pixel);
 
 // The first appends the mask as a last channel, and the second splits it off again.
-PixelStage mask_joining_converter(const Format& format);
-PixelStage mask_splitting_converter(const Format& format);
+PixelConverter mask_joining_converter(const Format& format);
+PixelConverter mask_splitting_converter(const Format& format);
 
 /// Widens the samples to floats, and sets every channel of a masked pixel to nodata.
-PixelStage mask_widening_stage(const Format& format);
+PixelConverter mask_widening_converter(const Format& format);
 
 /// The inverse of widening: converts the pipeline's result on `widened` back to `format` and a mask. Masked
 /// pixels are set to `fill`.
-PixelStage mask_narrowing_converter(const Format& widened, const Format& format, std::vector<double> fill);
+PixelConverter mask_narrowing_converter(const Format& widened, const Format& format,
+                                        std::vector<double> fill);
 
 }  // namespace pixweld

@@ -34,7 +34,7 @@ void look_up_bytes(const std::vector<std::array<std::uint8_t, 4>>& entries, cons
 }
 
 template <class Sample>
-PixelStage general_palette_converter(const Format& from, const Format& to, const Palette& palette) {
+PixelConverter general_palette_converter(const Format& from, const Format& to, const Palette& palette) {
     // Channels after the index have the index's bit depth, which follows from the length of the palette.
     const double gain = white_of(to.type) / std::max(static_cast<double>(palette.size()) - 1, 1.0);
     const int alpha = alpha_index(to);
@@ -112,7 +112,7 @@ std::shared_ptr<const Palette> with_transparent_entry(std::shared_ptr<const Pale
     return std::make_shared<const Palette>(std::move(changed));
 }
 
-PixelStage palette_stage(const Format& indices, const Palette& palette) {
+PixelConverter palette_converter(const Format& indices, const Palette& palette) {
     const bool is_narrow =
         has_8_bit_colors(palette) && (indices.channels == 1 || indices.type == SampleType::u8);
     Format colors{.type = is_narrow ? SampleType::u8 : SampleType::u16,

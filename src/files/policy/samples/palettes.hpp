@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "codecs/page.hpp"
-#include "files/policy/samples/stages.hpp"
+#include "files/policy/samples/converters.hpp"
 
 namespace pixweld {
 
@@ -34,6 +34,6 @@ std::shared_ptr<const Palette> with_transparent_entry(std::shared_ptr<const Pale
 
 /// A converter that replaces the first channel of `indices` by its RGB colour, and adds alpha if the palette
 /// has transparency.
-PixelStage palette_stage(const Format& indices, const Palette& palette);
+PixelConverter palette_converter(const Format& indices, const Palette& palette);
 
 }  // namespace pixweld

@@ -7,18 +7,18 @@
 
 #include <algorithm>
 
-#include "files/policy/samples/inks.hpp"
+#include "files/policy/samples/cmyk.hpp"
 #include "files/policy/samples/palettes.hpp"
-#include "files/policy/samples/route.hpp"
+#include "files/policy/samples/sample_plan.hpp"
 #include "runtime/pipeline_access.hpp"
 
 namespace pixweld {
 
 class SamplePlanner {
 public:
-    SamplePlanner(const Page& page, int orientation, const RouteRequest& request);
+    SamplePlanner(const Page& page, int orientation, const SamplePlanRequest& request);
 
-    SampleRoute plan() &&;
+    SamplePlan plan() &&;
 
 private:
     static bool is_one_of(Container container, std::initializer_list<Container> containers) {
@@ -32,8 +32,8 @@ private:
 
     const Pipeline& pipeline() const;
     PipelineEffect effect_on(const Format& format) const;
-    void append_input_converter(PixelStage converter);
-    void prepend_output_converter(PixelStage converter);
+    void append_input_converter(PixelConverter converter);
+    void prepend_output_converter(PixelConverter converter);
     bool changes_type() const;
     void find_mask();
     /// Whether samples of an unusual bit depth keep their stored values and their maximum, instead of being
@@ -44,7 +44,7 @@ private:
     void plan_mask();
 
     // The remaining methods deal with appearance, and are defined in sample_planner_colors.cpp.
-    void convert_input_to_rgb(PixelStage converter);
+    void convert_input_to_rgb(PixelConverter converter);
     /// In a map, PNG's transparent colour is treated as nodata, as GDAL does. In a picture it becomes alpha.
     void plan_input_color_key();
     void plan_output_color_key();
@@ -65,7 +65,7 @@ private:
     void plan_output_cmyk();
 
     const Page& page_;
-    const RouteRequest& request_;
+    const SamplePlanRequest& request_;
     const FileOptions& options_;
     Findings& findings_;
     const Container to_;
@@ -79,8 +79,8 @@ private:
     bool is_inverted_ = false;  ///< The input converters invert the samples, so that zero is black.
     bool keeps_indices_ = false;
     std::optional<Color> display_color_;
-    std::optional<InkModel> cmyk_model_;  ///< Set if CMYK is converted to RGB for the steps.
-    SampleRoute plan_;
+    std::optional<CmykModel> cmyk_model_;  ///< Set if CMYK is converted to RGB for the steps.
+    SamplePlan plan_;
 };
 
 }  // namespace pixweld

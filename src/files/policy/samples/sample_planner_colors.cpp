@@ -9,13 +9,13 @@
 #include "core/nodata.hpp"
 #include "files/policy/samples/gamma.hpp"
 #include "files/policy/samples/masks.hpp"
-#include "files/policy/samples/picture_stages.hpp"
+#include "files/policy/samples/picture_converters.hpp"
 #include "files/policy/samples/sample_planner.hpp"
 #include "steps/lowering.hpp"
 
 namespace pixweld {
 
-void SamplePlanner::convert_input_to_rgb(PixelStage converter) {
+void SamplePlanner::convert_input_to_rgb(PixelConverter converter) {
     append_input_converter(std::move(converter));
     plan_.effect = effect_on(plan_.source);
     plan_.effect.values = ValueEffect::remaps;
@@ -33,7 +33,7 @@ void SamplePlanner::plan_input_color_key() {
         plan_.stored.nodata = key[0];
         return;
     }
-    PixelStage with_alpha = color_key_stage(plan_.source, key);
+    PixelConverter with_alpha = color_key_converter(plan_.source, key);
     plan_.effect = effect_on(with_alpha.to);
     variant_.only_geometry = to_ == Container::png && request_.purpose == Purpose::file && !changes_type() &&
                              plan_.effect.only_moves_pixels();
@@ -64,7 +64,7 @@ void SamplePlanner::plan_input_polarity() {
     Format stored = plan_.source;
     stored.nodata = plan_.stored.nodata;
     // Inverted f16 samples need f32, because 1 - x has more digits than f16 holds.
-    append_input_converter(inversion_stage(
+    append_input_converter(inversion_converter(
         stored, stored.type == SampleType::f16 ? SampleType::f32 : stored.type, inverted_nodata(stored)));
     if (plan_.source.nodata) nodata_ = fmt::to_string(*plan_.source.nodata);
 }
@@ -82,7 +82,7 @@ void SamplePlanner::plan_output_polarity() {
         result.nodata = fmt::to_string(stored.nodata.value());
         plan_.target.nodata = inverted_nodata(stored);
     }
-    plan_.output_converters.push_back(inversion_stage(plan_.target, stored.type, stored.nodata));
+    plan_.output_converters.push_back(inversion_converter(plan_.target, stored.type, stored.nodata));
 }
 
 bool SamplePlanner::holds_palette(const Palette& palette, const Format& format) const {
@@ -99,8 +99,8 @@ void SamplePlanner::plan_input_palette() {
     keeps_indices_ = display_color_ || options_.palette == PaletteUse::indices;
     if (keeps_indices_) return;
 
-    PixelStage colors =
-        palette_stage(plan_.source, *with_transparent_entry(page_.palette, plan_.stored.nodata));
+    PixelConverter colors =
+        palette_converter(plan_.source, *with_transparent_entry(page_.palette, plan_.stored.nodata));
     const bool rescales =
         options_.type.value_or(page_.format.type) != page_.format.type && !options_.keep_values;
     const PipelineEffect effect = effect_on(colors.to);
@@ -153,7 +153,7 @@ void SamplePlanner::plan_input_cmyk() {
         is_masked_ = request_.holds_mask;
         if (!is_masked_) findings_.drop("nodata", Cause::container);
         append_input_converter(
-            mask_matching_stage(plan_.source, std::vector(page_.format.channels, *nodata)));
+            mask_matching_converter(plan_.source, std::vector(page_.format.channels, *nodata)));
     }
     convert_input_to_rgb(cmyk_model_->to_rgb(plan_.source));
 }

@@ -23,8 +23,8 @@ bool picks_samples(const Pipeline& pipeline, const Format& source, Size size) {
            });
 }
 
-std::optional<PixelStage> wide_type_converter(const Pipeline& pipeline, const Format& source,
-                                              const Format& target, Size size) {
+std::optional<PixelConverter> wide_type_converter(const Pipeline& pipeline, const Format& source,
+                                                  const Format& target, Size size) {
     if (!is_wide(source.type) || !is_wide(target.type) || white_of(source) != white_of(target))
         return std::nullopt;
     const std::optional<NodataRange> old_nodata = nodata_range(source);
@@ -37,7 +37,8 @@ std::optional<PixelStage> wide_type_converter(const Pipeline& pipeline, const Fo
     picked.type = source.type;
     picked.white = source.white;
     picked.nodata = source.nodata;
-    const Detour detour = nodata && !std::isnan(nodata->value) ? detour_of(target) : Detour{};
+    const NodataNeighbours neighbours =
+        nodata && !std::isnan(nodata->value) ? nodata_neighbours(target) : NodataNeighbours{};
     return numeric_converter(picked, target, [=](const double* from, double* to, const PixelRun& run) {
         std::transform(from, from + run.count * target.channels, to, [&](double number) {
             if (!nodata) return number;
@@ -49,7 +50,7 @@ std::optional<PixelStage> wide_type_converter(const Pipeline& pipeline, const Fo
                 load_samples(target.type, sample.data(), {&stored, 1});
             }
             if (std::isnan(stored) || !nodata->contains(stored)) return number;
-            return number < nodata->value ? detour.below : detour.above;
+            return number < nodata->value ? neighbours.below : neighbours.above;
         });
     });
 }

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "files/policy/samples/stages.hpp"
+#include "files/policy/samples/converters.hpp"
 #include "pixweld/pipeline.hpp"
 
 namespace pixweld {
@@ -15,7 +15,7 @@ bool picks_samples(const Pipeline& pipeline, const Format& source, Size size);
 /// The output converter that turns such a result into `target` exactly, where `target` keeps the values but
 /// has another wide type or another nodata value. The backends would make that change through float32. Unset
 /// in all other cases.
-std::optional<PixelStage> wide_type_converter(const Pipeline& pipeline, const Format& source,
-                                              const Format& target, Size size);
+std::optional<PixelConverter> wide_type_converter(const Pipeline& pipeline, const Format& source,
+                                                  const Format& target, Size size);
 
 }  // namespace pixweld

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/numbers.hpp"
-#include "ir/required_region.hpp"
+#include "ir/regions/required_region.hpp"
 #include "runtime/working_memory.hpp"
 
 namespace pixweld {

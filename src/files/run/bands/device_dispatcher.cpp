@@ -6,7 +6,7 @@
 
 #include "core/numbers.hpp"
 #include "core/trace.hpp"
-#include "ir/band_tasks.hpp"
+#include "ir/regions/band_tasks.hpp"
 #include "pixweld/error.hpp"
 #include "platform/system.hpp"
 #include "runtime/pipeline_access.hpp"
@@ -130,11 +130,11 @@ void DeviceDispatcher::run(const Pipeline& pipeline, const Task& task, bool on_g
             give_up_gpu(error);
         }
     }
-    const Throttle::Pass pass(throttle_);
+    const Throttle::Permit permit(throttle_);
     const TraceRange range("compute");
     Timing timing;
     PipelineAccess::run(pipeline, task,
-                        {.device = Device::cpu(), .threads = pass.threads_of(threads), .timing = &timing});
+                        {.device = Device::cpu(), .threads = permit.threads_of(threads), .timing = &timing});
     times.cpu += timing.compute;
     used_cpu_ = true;
 }

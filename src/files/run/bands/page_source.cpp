@@ -6,7 +6,7 @@ namespace pixweld {
 
 Reader& PageSource::second_reader() {
     const Input& input = file_plan_.input;
-    Reader& stored = *readers_.emplace_back(open_again(input));
+    Reader& stored = *readers_.emplace_back(reopen_pages(input));
     const auto have_same_layout = [](const Page& a, const Page& b) {
         return a.size() == b.size() && a.format == b.format && a.has_mask == b.has_mask;
     };
@@ -18,12 +18,12 @@ Reader& PageSource::second_reader() {
 }
 
 Reader& PageSource::with_converters(Reader& stored) {
-    const Routes& routes = file_plan_.routes;
-    if (std::ranges::all_of(routes,
+    const SamplePlans& sample_plans = file_plan_.sample_plans;
+    if (std::ranges::all_of(sample_plans,
                             [](const auto& sample_plan) { return sample_plan->input_converters.empty(); }))
         return stored;
     return *readers_.emplace_back(
-        std::make_unique<OpenedReader>(stored, routes, file_plan_.only_page.value_or(0)));
+        std::make_unique<ConvertingReader>(stored, sample_plans, file_plan_.only_page.value_or(0)));
 }
 
 }  // namespace pixweld

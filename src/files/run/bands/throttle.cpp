@@ -10,13 +10,13 @@ void Throttle::limit(int threads) {
 
 void Throttle::enter() {
     std::unique_lock lock(mutex_);
-    freed_.wait(lock, [this] { return limit_ == 0 || passes_ < limit_; });
-    ++passes_;
+    freed_.wait(lock, [this] { return limit_ == 0 || permits_ < limit_; });
+    ++permits_;
 }
 
 void Throttle::leave() {
     const std::lock_guard lock(mutex_);
-    --passes_;
+    --permits_;
     freed_.notify_one();
 }
 

@@ -13,16 +13,16 @@ class Throttle {
 public:
     /// Permission to compute, held for the object's lifetime. The constructor waits for it, and takes no lock
     /// while there is no limit.
-    class Pass {
+    class Permit {
     public:
-        explicit Pass(Throttle& throttle) : throttle_(throttle), limit_(throttle.limit_) {
+        explicit Permit(Throttle& throttle) : throttle_(throttle), limit_(throttle.limit_) {
             if (limit_ > 0) throttle_.enter();
         }
-        ~Pass() {
+        ~Permit() {
             if (limit_ > 0) throttle_.leave();
         }
-        Pass(const Pass&) = delete;
-        Pass& operator=(const Pass&) = delete;
+        Permit(const Permit&) = delete;
+        Permit& operator=(const Permit&) = delete;
 
         int threads_of(int wanted) const { return limit_ > 0 ? std::min(wanted, limit_) : wanted; }
 
@@ -41,7 +41,7 @@ private:
     std::mutex mutex_;
     std::condition_variable freed_;
     std::atomic<int> limit_ = 0;
-    int passes_ = 0;
+    int permits_ = 0;
 };
 
 }  // namespace pixweld

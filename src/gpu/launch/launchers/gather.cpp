@@ -15,7 +15,7 @@ public:
 
     Launch lay_out(std::span<const Task> tasks, KernelVariant& variant) const override {
         const OpChain& chain = kernel().chain;
-        const std::optional<device::TurnedTile>& tile = grid_.transposed_tile;
+        const std::optional<device::TransposedTile>& tile = grid_.transposed_tile;
         Launch launch = empty_launch();
         std::vector<device::GatherJob> jobs;
         for (const Task& task : tasks) {

@@ -41,7 +41,7 @@ public:
 private:
     /// Also adds the job's blocks to `launch`. `width` is that of the widened image.
     device::PointwiseJob job_of(const Task& band, std::int64_t width, Launch& launch) const {
-        const bool packed = is_packed(band.input) && is_packed(band.output);
+        const bool packed = is_contiguous(band.input) && is_contiguous(band.output);
         const std::int64_t columns = packed ? width * band.input.height : width;
         const std::int64_t rows = packed ? 1 : band.input.height;
         // The engine starts a row's first run before the row, where that aligns its stores.

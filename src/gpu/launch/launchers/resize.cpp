@@ -39,7 +39,7 @@ private:
     struct Strips {
         int rows = 0;
         int chunks = 1;
-        device::Reach reach = device::Reach::one_pass;
+        device::ResizeCapability reach = device::ResizeCapability::one_pass;
         bool cooperative = false;
     };
 
@@ -69,10 +69,10 @@ Launch ResizeLauncher::lay_out(std::span<const Task> tasks, KernelVariant& varia
     variant.reach = strips.reach;
     variant.cooperative = strips.cooperative;
     if (strips.cooperative) launch.threads = static_cast<unsigned>(strips.chunks * warp_size);
-    const int shared_floats = strips.cooperative
-                                  ? resize_cooperative_floats(chain, config, strips.chunks,
-                                                              strips.reach == device::Reach::long_sums)
-                                  : resize_block_floats(chain, config, strips.chunks);
+    const int shared_floats =
+        strips.cooperative ? resize_cooperative_floats(chain, config, strips.chunks,
+                                                       strips.reach == device::ResizeCapability::long_sums)
+                           : resize_block_floats(chain, config, strips.chunks);
     launch.shared_bytes = static_cast<unsigned>(sizeof(float) * shared_floats);
     const int warp_floats = resize_warp_floats(config, strips.cooperative ? 0 : strips.chunks);
     variant.storage = add_frame_arguments(launch, jobs, strips.rows, warp_floats, constants());
@@ -91,7 +91,8 @@ std::vector<device::ResizeJob> ResizeLauncher::resize_jobs(std::span<const Task>
     strips.rows = resize_strip_rows(grid_.split, {widest.width, rows}, gpu().limits());
     const std::int64_t strip_rows = divide_up(rows, strips.rows);
     strips.cooperative = strip_widths(widest, false, strip_rows).prefers_cooperation;
-    if (strips.cooperative && grid_.split.back.footprint().rows == 0) strips.rows = device::TeamMemory::rows;
+    if (strips.cooperative && grid_.split.back.footprint().rows == 0)
+        strips.rows = device::CooperativeMemory::rows;
 
     std::vector<device::ResizeJob> jobs;
     const int filtered = chain.source_channels - (grid_.in_channel_groups ? grid_.split.picked : 0);
@@ -143,7 +144,8 @@ void ResizeLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, 
     const StripWidth& width = strips.cooperative ? widths.cooperating : widths.alone;
     job.strip_groups = width.groups;
     strips.chunks = std::max(strips.chunks, width.chunks);
-    strips.reach = std::max(strips.reach, job.long_sums != 0 ? device::Reach::long_sums : width.reach);
+    strips.reach =
+        std::max(strips.reach, job.long_sums != 0 ? device::ResizeCapability::long_sums : width.reach);
 }
 
 StripWidths ResizeLauncher::strip_widths(Size input, bool nearest, std::int64_t strip_rows) const {

@@ -54,7 +54,7 @@ public:
                 instructions * (passes > 1 ? tuning::resize::multi_pass_slowdown : 1) * warps_for(groups);
             if (time >= best.time) continue;
             best = {{groups, widest_for(groups) > device::warp_size ? device::chunks_at_once : 1,
-                     passes > 1 ? device::Reach::passes : device::Reach::one_pass},
+                     passes > 1 ? device::ResizeCapability::passes : device::ResizeCapability::one_pass},
                     time};
         }
         return best;
@@ -62,7 +62,8 @@ public:
 
     Estimate cooperating(int channels, int most_warps) const {
         Estimate best;
-        const double walk = tuning::resize::cooperative_row_cost * rows_under(device::TeamMemory::rows);
+        const double walk =
+            tuning::resize::cooperative_row_cost * rows_under(device::CooperativeMemory::rows);
         // The block's first warp has a lane for each group.
         for (int groups = 1; groups <= std::min(device::warp_size - 2 * halo_, count_); ++groups) {
             const int walks = walks_for(groups);
@@ -76,13 +77,13 @@ public:
             // Cooperative blocks are few, so the busiest scheduler of the busiest multiprocessor determines
             // the time.
             const std::int64_t blocks =
-                divide_up(count_, groups) * strip_rows_ * (group_side / device::TeamMemory::rows);
+                divide_up(count_, groups) * strip_rows_ * (group_side / device::CooperativeMemory::rows);
             const std::int64_t most =
                 round_up(divide_up(blocks, multiprocessors_) * warps, tuning::resize::schedulers) +
                 tuning::resize::cooperative_waiting_warps;
             const double time = tuning::resize::cooperative_slowdown * instructions *
                                 static_cast<double>(most * multiprocessors_);
-            if (time < best.time) best = {{groups, warps, device::Reach::passes}, time};
+            if (time < best.time) best = {{groups, warps, device::ResizeCapability::passes}, time};
         }
         return best;
     }
@@ -154,7 +155,7 @@ StripWidths resize_strip_widths(const FusedKernel& kernel, const FrameSplit& spl
     const Estimator estimator(split, columns, down, strip_rows, limits);
     const Estimate alone = estimator.alone(kernel.config.has_rounds);
     // A block of one warp fits any GPU.
-    int warps = device::max_team_warps;
+    int warps = device::max_cooperating_warps;
     while (warps > 1 &&
            4 * resize_cooperative_floats(kernel.chain, kernel.config, warps, true) > limits.shared_per_block)
         --warps;

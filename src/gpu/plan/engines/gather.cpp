@@ -11,11 +11,11 @@
 namespace pixweld {
 namespace {
 
-std::optional<device::TurnedTile> transposed_tile_of(const OpChain& chain) {
+std::optional<device::TransposedTile> transposed_tile_of(const OpChain& chain) {
     if (!transposes(chain) ||
-        !device::TurnedTile::suits(chain.source_channels, plane_count(chain.target_format())))
+        !device::TransposedTile::suits(chain.source_channels, plane_count(chain.target_format())))
         return std::nullopt;
-    return device::TurnedTile{chain.source_channels, static_cast<int>(size_of(chain.target_type))};
+    return device::TransposedTile{chain.source_channels, static_cast<int>(size_of(chain.target_type))};
 }
 
 class GatherEngine final : public Engine {
@@ -49,7 +49,7 @@ public:
     std::vector<float> constants(const FusedKernel& /*kernel*/) const override { return split_constants({}); }
 
     int shared_floats(const FusedKernel& kernel) const override {
-        const std::optional<device::TurnedTile> tile = transposed_tile_of(kernel.chain);
+        const std::optional<device::TransposedTile> tile = transposed_tile_of(kernel.chain);
         return tile ? tile->rows() * tile->stride() : 0;
     }
 

@@ -112,17 +112,19 @@ public:
     std::string type_name(const FusedKernel& kernel, const KernelVariant& variant) const override {
         static constexpr std::array reaches = {"one_pass", "passes", "long_sums"};
         const OpChain& chain = kernel.chain;
-        const LaunchConfig config =
-            variant.cooperative ? cooperating(chain, kernel.config, device::max_team_warps) : kernel.config;
+        const LaunchConfig config = variant.cooperative
+                                        ? cooperating(chain, kernel.config, device::max_cooperating_warps)
+                                        : kernel.config;
         const FrameSplit split = frame_split_of(chain).value();
         const int taken = in_channel_groups(config) ? config.channels : max_channels;
         const std::string facts =
-            fmt::format("TapFacts<{}, {}, {}, {}, {}>", split.copies, split.sparse, split.finite,
+            fmt::format("TapTraits<{}, {}, {}, {}, {}>", split.copies, split.sparse, split.finite,
                         split.signed_zeros, in_channel_groups(config) ? 0 : split.picked);
-        const std::string shape = fmt::format(
-            "ResizeShape<{}, {}, {}, {}, {}, {}, {}, Reach::{}>", config.threads, variant.cooperative,
-            config.prefetch, config.has_rounds, config.exchange_words, variant.source_aligned,
-            variant.target_aligned, reaches.at(static_cast<std::size_t>(variant.reach)));
+        const std::string shape =
+            fmt::format("ResizeShape<{}, {}, {}, {}, {}, {}, {}, ResizeCapability::{}>", config.threads,
+                        variant.cooperative, config.prefetch, config.has_rounds, config.exchange_words,
+                        variant.source_aligned, variant.target_aligned,
+                        reaches.at(static_cast<std::size_t>(variant.reach)));
         return fmt::format(
             "Resize<{},\n    {}, {},\n    {},\n    {}, {}, {}, {}<ResizeJob>>",
             source_type_name(chain, split, taken), segment_type_name(split.front), facts,
@@ -160,7 +162,7 @@ int resize_block_floats(const OpChain& chain, const LaunchConfig& config, int ch
 
 int resize_cooperative_floats(const OpChain& chain, const LaunchConfig& config, int warps, bool long_sums) {
     return resize_block_floats(chain, cooperating(chain, config, warps), 0) +
-           device::TeamMemory{config.channels, warps}.floats(long_sums);
+           device::CooperativeMemory{config.channels, warps}.floats(long_sums);
 }
 
 const Engine& resize_engine() {

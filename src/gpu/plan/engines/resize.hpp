@@ -2,7 +2,7 @@
 // the launcher computes it with these functions. All sizes are in floats.
 //
 // A chunk is the source columns that a warp sums in one walk down the rows. In a cooperative block, all warps
-// compute one strip together: see device::TeamResampler.
+// compute one strip together: see device::CooperativeResampler.
 #pragma once
 
 #include "gpu/plan/launch_config.hpp"

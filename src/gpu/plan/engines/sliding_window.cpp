@@ -89,9 +89,10 @@ public:
 
     int shared_floats(const FusedKernel& kernel) const override {
         const auto& [chain, config] = kernel;
-        return table_floats(chain) + values::march_words(config.width, config.prefetch,
-                                                         static_cast<int>(chain.source_pixel_size()),
-                                                         static_cast<int>(chain.target_pixel_size()));
+        return table_floats(chain) +
+               values::sliding_window_shared_words(config.width, config.prefetch,
+                                                   static_cast<int>(chain.source_pixel_size()),
+                                                   static_cast<int>(chain.target_pixel_size()));
     }
 
     KernelGrid grid(const FusedKernel& kernel, const GpuLimits& /*limits*/) const override {
@@ -116,7 +117,7 @@ bool can_slide(const OpChain& chain) {
     return std::ranges::none_of(stages_of(chain), [](const FilterStage& stage) {
         const Stencil& stencil = stage.stencil;
         return stencil.kind == Stencil::Kind::bilateral ||
-               std::max(stencil.radius_x, stencil.radius_y) > values::max_march_radius;
+               std::max(stencil.radius_x, stencil.radius_y) > values::max_sliding_window_radius;
     });
 }
 

@@ -15,7 +15,7 @@ struct LaneLoad {
     double instructions;
     int registers;
 
-    bool fits(int most_registers = values::max_march_registers) const;
+    bool fits(int most_registers = values::max_sliding_window_registers) const;
 };
 
 /// The load of a lane whose run has so many `pixels`.

@@ -9,7 +9,7 @@ namespace pixweld::device {
 
 /// `Channels` out of `Total` channels, starting with the one that the frame's address points to.
 template <class Sample, int Channels, int Total>
-struct Bands {
+struct ChannelGroup {
     static constexpr int channels = Channels;
 
     static PIXWELD_DEVICE Byte* locate(const Surface& surface, Offset x, Word y, int channel) {
@@ -18,8 +18,8 @@ struct Bands {
 };
 
 template <class Sample, int Channels, int Total, int Pixels, bool Aligned>
-class Ingest<Bands<Sample, Channels, Total>, Pixels, Aligned> {
-    using Format = Bands<Sample, Channels, Total>;
+class Ingest<ChannelGroup<Sample, Channels, Total>, Pixels, Aligned> {
+    using Format = ChannelGroup<Sample, Channels, Total>;
 
 public:
     using Row = FloatRow<Pixels, Channels>;
@@ -49,8 +49,8 @@ private:
 };
 
 template <class Sample, int Channels, int Total, int Pixels, bool Aligned>
-class Exgest<Bands<Sample, Channels, Total>, Pixels, Aligned, false> {
-    using Format = Bands<Sample, Channels, Total>;
+class Exgest<ChannelGroup<Sample, Channels, Total>, Pixels, Aligned, false> {
+    using Format = ChannelGroup<Sample, Channels, Total>;
 
 public:
     PIXWELD_DEVICE Exgest(const FrameJob& job, const Strip& strip, StoringLanes lanes, int y)

@@ -21,7 +21,7 @@ public:
         const GatherJob& job = arguments.jobs.find(blockIdx.x);
         const auto [column, row] = job.place_of(blockIdx.x - job.first_tile);
         wait_for_earlier_kernels();
-        if constexpr (Transposed && TurnedTile::suits(channels, Target::planes)) {
+        if constexpr (Transposed && TransposedTile::suits(channels, Target::planes)) {
             transpose(job, int(column) * tile.columns(), int(row) * tile.rows());
         } else {
             copy(job, column * threads + threadIdx.x, int(row) * gather_rows);
@@ -33,7 +33,7 @@ private:
     using To = typename Target::Sample;
     static constexpr int channels = Source::channels;
     static constexpr Offset pixel_size = Source::run_size(0, 1);
-    static constexpr TurnedTile tile = {channels, To::size};
+    static constexpr TransposedTile tile = {channels, To::size};
 
     /// Transposes a tile through shared memory, so that both the reads and the writes run along rows. A warp
     /// writes each row of the result.

@@ -17,7 +17,7 @@ class CooperativeResampler {
     using Geometry = ResizeStrip<Source, Front, Traits, Halo, Config>;
 
 public:
-    static constexpr int rows = TeamMemory::rows;
+    static constexpr int rows = CooperativeMemory::rows;
 
     PIXWELD_DEVICE CooperativeResampler(const Geometry& strip, Word* shared)
         : strip_(strip), warps_(int(blockDim.x / warp_size)), shared_(shared) {}
@@ -29,14 +29,15 @@ public:
         const Word items = (strip_.last_group() + 1 - strip_.first_group) * group * Geometry::summed;
         __syncthreads();
         PIXWELD_NO_UNROLL
-        for (Word n = threadIdx.x; n < rows * Geometry::summed * TeamMemory::columns; n += blockDim.x)
+        for (Word n = threadIdx.x; n < rows * Geometry::summed * CooperativeMemory::columns; n += blockDim.x)
             *total<Sum>(0, 0, n) = Traits::start;
         PIXWELD_NO_UNROLL
         for (int first = strip_.first_quad; first < strip_.end_quad; first += warps_ * Geometry::chunk) {
             const int count = smaller(warps_ * Geometry::chunk, strip_.end_quad - first);
             if (slot < count) sum_down<Sum>(taps, first + slot, smaller(count - slot, Geometry::chunk), slot);
             PIXWELD_UNROLL
-            for (int channel = 0; channel < Geometry::summed && threadIdx.x < TeamMemory::batch; ++channel)
+            for (int channel = 0; channel < Geometry::summed && threadIdx.x < CooperativeMemory::batch;
+                 ++channel)
                 *column_sums<Sum>(channel, count * group + threadIdx.x) = {{Traits::start, Traits::start}};
             __syncthreads();
             PIXWELD_NO_UNROLL
@@ -71,7 +72,7 @@ private:
         Value values[rows];
     };
 
-    PIXWELD_DEVICE TeamMemory memory() const { return {Geometry::summed, warps_}; }
+    PIXWELD_DEVICE CooperativeMemory memory() const { return {Geometry::summed, warps_}; }
 
     template <class Sum>
     PIXWELD_DEVICE RowPair<Sum>* pairs(int first) const {
@@ -81,7 +82,7 @@ private:
     template <class Sum>
     PIXWELD_DEVICE Sum* total(int row, int channel, int column) const {
         return reinterpret_cast<Sum*>(shared_) +
-               ((row * Geometry::summed + channel) * TeamMemory::columns + column);
+               ((row * Geometry::summed + channel) * CooperativeMemory::columns + column);
     }
 
     /// The vertical sums of one source column, rounded to float32 precision.
@@ -209,7 +210,7 @@ private:
         const auto* const sources =
             reinterpret_cast<const Four*>(column_sums<Sum>(channel, (begin - first) * group));
         Sum sums[rows] = {*total<Sum>(0, channel, column), *total<Sum>(1, channel, column)};
-        for_each_in_batches<TeamMemory::batch / group>(
+        for_each_in_batches<CooperativeMemory::batch / group>(
             quads, [](int /*step*/) {}, [&](int step) { return load_weights(weights + step); },
             [&](const Quad& four, int step, int /*in_batch*/) {
                 const Four source = sources[step];

@@ -45,7 +45,7 @@ public:
             fill<All>(taps, first, end);
             sum_along(own, first, end, sums);
             first = end;
-        } while (Config::capability != Reach::one_pass && first < strip_.end_quad);
+        } while (Config::capability != ResizeCapability::one_pass && first < strip_.end_quad);
     }
 
     /// Stores the lane's results in shared memory, for `kept_sums`.
@@ -116,7 +116,7 @@ private:
     template <class All>
     PIXWELD_DEVICE void sum_along(const OwnTaps own, int first_quad, int end_quad, All& sums) const {
         // Find the part of the group's taps whose column sums are in shared memory.
-        constexpr bool whole = Config::capability == Reach::one_pass;
+        constexpr bool whole = Config::capability == ResizeCapability::one_pass;
         const int first = first_quad * Geometry::group;
         const int begin = whole ? own.first : larger(own.first, first);
         const int slot = begin - first;

@@ -13,7 +13,7 @@ namespace pixweld::device {
 
 /// How the work is divided among threads. It never changes a result. See FrameShape for the common members.
 template <int Threads, bool Cooperative, int Depth, bool Rounds, int ExchangeWords, bool SourceAligned,
-          bool TargetAligned, Reach Capability>
+          bool TargetAligned, ResizeCapability Capability>
 struct ResizeShape {
     static constexpr int threads = Threads;
     /// All warps of a block cooperate on one strip. The block may then have fewer than `Threads` threads.
@@ -24,7 +24,7 @@ struct ResizeShape {
     static constexpr bool rounds = Rounds;
     static constexpr int exchange = ExchangeWords;
     static constexpr bool source_aligned = SourceAligned, target_aligned = TargetAligned;
-    static constexpr Reach capability = Capability;
+    static constexpr ResizeCapability capability = Capability;
 };
 
 /// `Front` and `Back` are the StripPipelines before and after the resize, and `Traits` is a TapTraits. For
@@ -55,7 +55,7 @@ public:
         wait_for_earlier_kernels<!Config::cooperative>();
         Front::prepare(arguments.constants);
         if (begin >= end) return;
-        if constexpr (Config::capability == Reach::long_sums) {
+        if constexpr (Config::capability == ResizeCapability::long_sums) {
             if (job.long_sums != 0) return strip.template write<double>(begin, end, taps);
         }
         strip.template write<float>(begin, end, taps);
@@ -95,7 +95,7 @@ private:
     /// several rounds.
     template <class Totals>
     PIXWELD_DEVICE void walk_across(int begin, int end, const TapGroup taps) const {
-        constexpr bool whole = Config::capability == Reach::one_pass;
+        constexpr bool whole = Config::capability == ResizeCapability::one_pass;
         auto own = geometry_.own_taps(geometry_.first_group + lane_index());
         if constexpr (whole) sampler_.template fill<Totals>(taps);
         int first = geometry_.first_group;

@@ -10,7 +10,7 @@ namespace pixweld::device {
 
 /// What is known at compile time about a resize's taps and samples.
 template <bool Copies, bool Sparse, bool Finite, bool SignedZeros, int Picked = 0>
-struct TapFacts {
+struct TapTraits {
     static constexpr bool copies = Copies;  ///< Each result has one tap, of weight 1.
     static constexpr bool sparse = Sparse;  ///< Few results share a source sample, so many weights are zero.
     /// All samples are finite, and there is no -0 to be copied. Otherwise taps of weight zero must be

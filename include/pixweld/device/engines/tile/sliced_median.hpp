@@ -83,7 +83,7 @@ private:
     static PIXWELD_CONSTEXPR Word cells_of(int word) {
         Word cells = 0;
         for (int column = word * per_word; column < smaller((word + 1) * per_word, side); ++column) {
-            const int extent = column_reach(Filter::shape, radius, column - radius);
+            const int extent = column_radius(Filter::shape, radius, column - radius);
             cells |= ((2U << 2 * extent) - 1) << (radius - extent + column % per_word * 16);
         }
         return cells;

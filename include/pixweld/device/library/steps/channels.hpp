@@ -19,9 +19,9 @@ auto mix(const Image& image, const Weights& weights, const Offsets& offsets) {
 }
 
 template <class Image>
-auto mix_colors(const Image& image, const values::Mixture& mixture) {
+auto mix_colors(const Image& image, const values::ColorTransform& color_transform) {
     if constexpr (Image::Result::colors >= 3) {
-        return mix<3, 3>(image, mixture.rows, mixture.offsets);
+        return mix<3, 3>(image, color_transform.rows, color_transform.offsets);
     } else {
         static_assert(never<Image>, "pixweld: ToYuv and ToRgb need three colour channels");
         return image;

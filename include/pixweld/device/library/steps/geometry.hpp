@@ -78,8 +78,9 @@ struct Resize {
                              detail::to_string(from) + " cannot become " +
                              detail::to_string({width, height}));
         }
-        detail::expect(height <= from.height || !values::is_lopsided(from.width, from.height, width, height),
-                       "to make a large image far narrower and far taller, resize its width first");
+        detail::expect(
+            height <= from.height || !values::resize_needs_two_passes(from.width, from.height, width, height),
+            "to make a large image far narrower and far taller, resize its width first");
         const auto both = [this](const auto& samples) {
             constexpr int most = valid ? Shrink : 1;
             return detail::resample<false, Filter, most>(

@@ -37,8 +37,8 @@ auto tone(const Image& image, const std::vector<PerChannel>& given, bool changes
     if (divides) constants.push_back(changes_nothing);
     for (int set = 0; set < sets; ++set) {
         for (std::size_t n = 0; n < given.size(); ++n) {
-            constants.push_back(
-                values::in_codes(given[n].at(set, sets), Function::units[n], divides ? 1 : Before::white));
+            constants.push_back(values::in_code_values(given[n].at(set, sets), Function::units[n],
+                                                       divides ? 1 : Before::white));
         }
     }
     using Tone = device::Tone<Function, Before::colors, sets, alpha_mode>;

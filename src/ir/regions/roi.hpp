@@ -37,7 +37,7 @@ struct RoiPlan {
 RoiPlan plan_roi(const OpChain& chain, const Roi& roi);
 
 /// Replaces the resamples of `chain` by those of its RoiPlan.
-void narrow_to(const Roi& roi, OpChain& chain);
+void restrict_to_roi(const Roi& roi, OpChain& chain);
 
 /// The boundaries between an image's chunks, horizontally and vertically. Each list rises from 0 to the
 /// image's size.

@@ -7,38 +7,38 @@
 #include <string>
 #include <vector>
 
-#include "files/policy/samples/route.hpp"
+#include "files/policy/samples/sample_plan.hpp"
 
 namespace pixweld {
 
 /// The properties of a Page that affect what its samples mean, but that a Format cannot express.
-struct SampleFacts {
+struct SampleInfo {
     std::uint32_t maximum = 0;
     bool has_mask = false;  ///< The mask has one byte per pixel: 1 if the pixel is valid, otherwise 0.
     std::vector<double> nodata_pixel;
 
-    static SampleFacts of(const Page& page) { return {page.maximum, page.has_mask, page.nodata_pixel}; }
+    static SampleInfo of(const Page& page) { return {page.maximum, page.has_mask, page.nodata_pixel}; }
 
     /// Whether running the pipeline with a Format alone would give other results than it does for the file.
-    bool need_route() const { return maximum != 0 || has_mask; }
+    bool needs_sample_plan() const { return maximum != 0 || has_mask; }
 };
 
 /// Copies a file's mask bytes to an in-memory mask, turning every nonzero byte into 1.
 void store_mask(std::span<const std::uint8_t> mask, std::uint8_t* target);
 
 /// Describes an in-memory image as the page of a file that holds it.
-Page page_of(Size size, const Format& format, const SampleFacts& facts);
+Page page_of(Size size, const Format& format, const SampleInfo& sample_info);
 
 /// A pipeline planned for one size, format and SampleInfo. It can be run on any number of such images.
-class ArrayRoute {
+class ArrayPlan {
 public:
     /// `format` must be interleaved. Its alpha and nodata override those in `options`. `pipeline` must
     /// outlive this object. Throws a UsageError if the steps or the options do not suit the image.
-    ArrayRoute(const Pipeline& pipeline, Size size, const Format& format, const SampleFacts& facts,
-               FileOptions options);
+    ArrayPlan(const Pipeline& pipeline, Size size, const Format& format, const SampleInfo& sample_info,
+              FileOptions options);
 
     const Format& result_format() const { return sample_plan_.result.format; }
-    SampleFacts result_facts() const { return SampleFacts::of(sample_plan_.result); }
+    SampleInfo result_sample_info() const { return SampleInfo::of(sample_plan_.result); }
     const std::vector<std::string>& warnings() const { return warnings_; }
 
     /// `input` must be in host memory, and may be planar. `output` may be in any memory, and of any format
@@ -47,7 +47,7 @@ public:
              const RunOptions& options) const;
 
 private:
-    SampleRoute sample_plan_;
+    SamplePlan sample_plan_;
     std::vector<std::string> warnings_;
 };
 

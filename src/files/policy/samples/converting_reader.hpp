@@ -6,17 +6,17 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "files/policy/samples/route.hpp"
+#include "files/policy/samples/sample_plan.hpp"
 
 namespace pixweld {
 
-using Routes = std::vector<std::shared_ptr<const SampleRoute>>;
+using SamplePlans = std::vector<std::shared_ptr<const SamplePlan>>;
 
-class OpenedReader final : public Reader {
+class ConvertingReader final : public Reader {
 public:
     /// `sample_plans` belong to the pages from `first_page` on, and only these pages may be read. `stored`
     /// and `sample_plans` must outlive the reader.
-    OpenedReader(Reader& stored, const Routes& routes, std::size_t first_page);
+    ConvertingReader(Reader& stored, const SamplePlans& sample_plans, std::size_t first_page);
 
     /// Only the size and the format of each page are filled in.
     const Contents& contents() const override { return contents_; }
@@ -31,7 +31,7 @@ public:
 
 private:
     Reader& stored_;
-    const Routes& sample_plans_;
+    const SamplePlans& sample_plans_;
     const std::size_t first_page_;
     Contents contents_;
     Buffer pixels_;

@@ -1,9 +1,9 @@
-#include "ir/branch_bands.hpp"
+#include "ir/regions/branch_bands.hpp"
 
 #include <algorithm>
 
 #include "core/numbers.hpp"
-#include "ir/band_tasks.hpp"
+#include "ir/regions/band_tasks.hpp"
 
 namespace pixweld {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/views.hpp"
-#include "ir/required_region.hpp"
+#include "ir/regions/required_region.hpp"
 
 namespace pixweld {
 

@@ -6,16 +6,16 @@
 #include <memory>
 #include <string_view>
 
-#include "files/policy/samples/stages.hpp"
+#include "files/policy/samples/converters.hpp"
 
 namespace pixweld {
 
 class CmykProfile;
 
-class InkModel {
+class CmykModel {
 public:
     /// `profile` is the image's ICC profile, or empty. A profile for another colour model is ignored.
-    explicit InkModel(std::string_view profile);
+    explicit CmykModel(std::string_view profile);
 
     bool has_profile() const { return profile_ != nullptr; }
 
@@ -26,8 +26,8 @@ public:
     bool can_separate() const;
 
     // Both converters copy any channels after the colours, such as alpha, unchanged.
-    PixelStage to_rgb(const Format& cmyk) const;
-    PixelStage to_cmyk(const Format& rgb) const;
+    PixelConverter to_rgb(const Format& cmyk) const;
+    PixelConverter to_cmyk(const Format& rgb) const;
 
 private:
     std::shared_ptr<const CmykProfile> profile_;

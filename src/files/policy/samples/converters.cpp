@@ -1,4 +1,4 @@
-#include "files/policy/samples/stages.hpp"
+#include "files/policy/samples/converters.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 
 namespace pixweld {
 
-void convert_pixels(const PixelStages& converters, const PixelRun& run) {
+void convert_pixels(const PixelConverters& converters, const PixelRun& run) {
     // The run is split into pieces that stay in the cache from one converter to the next.
     constexpr std::size_t piece_samples = 8192;
     const std::size_t max_count =
@@ -30,8 +30,8 @@ void convert_pixels(const PixelStages& converters, const PixelRun& run) {
     }
 }
 
-PixelStage numeric_converter(const Format& from, const Format& to,
-                             std::function<void(const double*, double*, const PixelRun&)> convert) {
+PixelConverter numeric_converter(const Format& from, const Format& to,
+                                 std::function<void(const double*, double*, const PixelRun&)> convert) {
     return {from, to, [from, to, convert = std::move(convert)](const PixelRun& run) {
                 const std::size_t given = run.count * static_cast<std::size_t>(from.channels);
                 const std::size_t made = run.count * static_cast<std::size_t>(to.channels);

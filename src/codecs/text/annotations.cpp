@@ -1,4 +1,4 @@
-#include "codecs/text/notes.hpp"
+#include "codecs/text/annotations.hpp"
 
 #include <fmt/format.h>
 
@@ -28,7 +28,7 @@ bool has_stray_quote(std::string_view cell) {
 }  // namespace
 
 bool AnnotationCollector::has_room_for(std::string_view text) {
-    bytes_ += text.size() + sizeof(Notes::Comment);
+    bytes_ += text.size() + sizeof(Annotations::Comment);
     return bytes_ <= max_annotation_bytes;
 }
 
@@ -61,10 +61,10 @@ void AnnotationCollector::add_row(std::size_t width, Separator separator,
 
 /// Only the last title can be the heading or, where there is no title, the last comment.
 void AnnotationCollector::find_heading(std::size_t width, Separator separator, bool labelled) {
-    std::vector<Notes::Line>& lines = annotations_.preamble;
+    std::vector<Annotations::Line>& lines = annotations_.preamble;
     if (lines.empty()) return;
-    const auto last_title =
-        std::find_if(lines.rbegin(), lines.rend(), [](const Notes::Line& line) { return line.is_title; });
+    const auto last_title = std::find_if(lines.rbegin(), lines.rend(),
+                                         [](const Annotations::Line& line) { return line.is_title; });
     const auto line = last_title == lines.rend() ? lines.end() - 1 : last_title.base() - 1;
 
     const std::string_view whole = line->text;
@@ -82,7 +82,7 @@ void AnnotationCollector::find_heading(std::size_t width, Separator separator, b
     // Octave's "# columns: 2" has two words, but does not name two columns.
     if (!labelled && cells.front().ends_with(':')) return;
 
-    Notes::Heading& heading = annotations_.heading.emplace();
+    Annotations::Heading& heading = annotations_.heading.emplace();
     heading.names.assign(cells.begin() + (has_corner ? 1 : 0), cells.end());
     heading.comment_mark = whole.substr(0, mark);
     if (has_corner) heading.corner = cells.front();
@@ -96,8 +96,8 @@ void AnnotationCollector::find_heading(std::size_t width, Separator separator, b
     lines.erase(line, lines.end());
 }
 
-std::optional<Notes> AnnotationCollector::finish() {
-    const std::optional<Notes::Heading>& heading = annotations_.heading;
+std::optional<Annotations> AnnotationCollector::finish() {
+    const std::optional<Annotations::Heading>& heading = annotations_.heading;
     if (bytes_ > max_annotation_bytes || std::ranges::any_of(annotations_.labels, has_stray_quote) ||
         (heading && (std::ranges::any_of(heading->names, has_stray_quote) ||
                      has_stray_quote(heading->corner.value_or("")))))
@@ -115,21 +115,21 @@ std::string annotation_line(std::string_view line, bool after_rows) {
     return fmt::format("{}{}\n", refusal_in_comment(line, after_rows).empty() ? "" : "# ", line);
 }
 
-std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& dialect) {
+std::string preamble_text(const Annotations& annotations, std::size_t width, const Dialect& dialect) {
     const Separator separator = dialect.separator.value();
-    std::string text = notes.keeps_form && notes.has_byte_order_mark ? "\xef\xbb\xbf" : "";
-    if (notes.keeps_form && notes.names_separator)
+    std::string text = annotations.keeps_form && annotations.has_byte_order_mark ? "\xef\xbb\xbf" : "";
+    if (annotations.keeps_form && annotations.names_separator)
         text += fmt::format("sep={}\n", static_cast<char>(separator));
     // A title that would be read back as a damaged row needs a # in any case.
     const auto mark_for = [&](std::string_view title) {
-        return notes.keeps_form && is_title(without_comment(title), width) ? "" : "# ";
+        return annotations.keeps_form && is_title(without_comment(title), width) ? "" : "# ";
     };
-    for (const Notes::Line& line : notes.preamble)
+    for (const Annotations::Line& line : annotations.preamble)
         text += annotation_line((line.is_title ? mark_for(line.text) : "") + line.text, false);
-    if (!notes.heading) return text;
+    if (!annotations.heading) return text;
 
-    const Notes::Heading& heading = *notes.heading;
-    const bool labelled = !notes.labels.empty();
+    const Annotations::Heading& heading = *annotations.heading;
+    const bool labelled = !annotations.labels.empty();
     std::vector<std::string> cells = heading.names;
     if (labelled && heading.corner) cells.insert(cells.begin(), *heading.corner);
     for (std::string& cell : cells) {

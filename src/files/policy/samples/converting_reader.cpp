@@ -1,4 +1,4 @@
-#include "files/policy/samples/opened_reader.hpp"
+#include "files/policy/samples/converting_reader.hpp"
 
 #include "core/numbers.hpp"
 
@@ -11,15 +11,15 @@ std::int64_t rows_per_chunk(const Page& page) {
 
 }  // namespace
 
-OpenedReader::OpenedReader(Reader& stored, const Routes& routes, std::size_t first_page)
-    : stored_(stored), sample_plans_(routes), first_page_(first_page) {
+ConvertingReader::ConvertingReader(Reader& stored, const SamplePlans& sample_plans, std::size_t first_page)
+    : stored_(stored), sample_plans_(sample_plans), first_page_(first_page) {
     for (const Page& page : stored_.contents().pages) contents_.pages.push_back({page.width, page.height});
-    for (std::size_t n = 0; n < routes.size(); ++n)
-        contents_.pages[first_page + n].format = routes[n]->source;
+    for (std::size_t n = 0; n < sample_plans.size(); ++n)
+        contents_.pages[first_page + n].format = sample_plans[n]->source;
 }
 
-void OpenedReader::read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
-    const SampleRoute& sample_plan = *sample_plans_[page - first_page_];
+void ConvertingReader::read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
+    const SamplePlan& sample_plan = *sample_plans_[page - first_page_];
     if (sample_plan.input_converters.empty()) return stored_.read(page, first_row, rows, pixels);
     const Page& stored = stored_.contents().pages[page];
     const std::int64_t max_count = rows_per_chunk(stored);
@@ -34,7 +34,7 @@ void OpenedReader::read(std::size_t page, std::int64_t first_row, std::int64_t r
     }
 }
 
-std::uint64_t OpenedReader::memory_for(std::size_t page) const {
+std::uint64_t ConvertingReader::memory_for(std::size_t page) const {
     const Page& stored = stored_.contents().pages[page];
     return stored_.memory_for(page) + rows_per_chunk(stored) * (stored.row_size() + stored.width);
 }

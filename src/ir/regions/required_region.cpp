@@ -1,4 +1,4 @@
-#include "ir/required_region.hpp"
+#include "ir/regions/required_region.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "codecs/foreign.hpp"
+#include "codecs/unsupported_formats.hpp"
 
 #include <fmt/format.h>
 
@@ -67,11 +67,11 @@ void reject_unsupported_format(std::string_view start) {
     if (start.starts_with("<?xml") && mentions(start, "<svg")) refuse({"", "SVG"});
 }
 
-std::optional<ForeignFormat> foreign_format_named(const std::filesystem::path& path) {
-    using enum ForeignFormat::Kind;
+std::optional<UnsupportedFormat> unsupported_format_of(const std::filesystem::path& path) {
+    using enum UnsupportedFormat::Kind;
     struct Named {
         std::string_view extensions;  ///< Each extension is followed by a space.
-        ForeignFormat format;
+        UnsupportedFormat format;
     };
     static constexpr auto formats = std::to_array<Named>({
         {".heic .heif .hif ", {"HEIC", image}},
@@ -146,8 +146,8 @@ std::optional<ForeignFormat> foreign_format_named(const std::filesystem::path& p
 }
 
 bool is_camera_raw_name(const std::filesystem::path& path) {
-    const std::optional<ForeignFormat> format = foreign_format_named(path);
-    return format && format->kind == ForeignFormat::Kind::camera_raw;
+    const std::optional<UnsupportedFormat> format = unsupported_format_of(path);
+    return format && format->kind == UnsupportedFormat::Kind::camera_raw;
 }
 
 }  // namespace pixweld

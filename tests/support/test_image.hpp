@@ -16,7 +16,7 @@ namespace support {
 using Random = std::mt19937_64;
 
 /// Where a test image's rows and planes lie in its allocation.
-struct Placement {
+struct BufferLayout {
     int offset = 0;   ///< Bytes before the first row.
     int padding = 0;  ///< Bytes between rows.
     bool bottom_up = false;
@@ -26,19 +26,20 @@ struct Placement {
     bool planes_reversed = false;
 };
 
-class Canvas {
+class TestImage {
 public:
     /// Every byte starts as a canary value, so that a missing write or a stray one is noticed.
-    Canvas(std::int64_t width, std::int64_t height, const pixweld::Format& format, Placement placement = {});
+    TestImage(std::int64_t width, std::int64_t height, const pixweld::Format& format,
+              BufferLayout buffer_layout = {});
 
     /// Makes an image from samples in the order of `samples()`. Subsampled chroma is taken from the first
     /// pixel that shares it.
-    static Canvas of(const pixweld::Format& format, const std::vector<double>& samples, int height = 1,
-                     Placement placement = {});
+    static TestImage of(const pixweld::Format& format, const std::vector<double>& samples, int height = 1,
+                        BufferLayout buffer_layout = {});
 
     /// A view with explicit pitches and planes.
     pixweld::View view() { return view_at(bytes.data(), pixweld::Memory::host); }
-    pixweld::ConstView view() const { return const_cast<Canvas&>(*this).view(); }
+    pixweld::ConstView view() const { return const_cast<TestImage&>(*this).view(); }
 
     /// The view of a copy of `bytes` that starts at `base`.
     pixweld::View view_at(void* base, pixweld::Memory memory) const;
@@ -59,15 +60,15 @@ public:
 
     /// Fills the image with valid random samples: integers over their whole range, floats a little beyond 0
     /// to 1, and premultiplied colour scaled by alpha. Some are nodata, if the format has that.
-    void fill_plausibly(Random& random);
+    void fill_random(Random& random);
 
     /// Fills the rows with random bits, including the spare bits of a packed format. Floats include
     /// infinities, NaNs, subnormals and both zeros. Some samples are nodata, if the format has that.
-    void fill_wildly(Random& random);
+    void fill_random_bits(Random& random);
 
     /// Compares every byte of the rows, except the payloads of NaNs, and checks that the padding is
     /// untouched.
-    testing::AssertionResult has_bytes_of(const Canvas& other) const;
+    testing::AssertionResult has_bytes_of(const TestImage& other) const;
 
     /// Checks that all bytes outside the rows still hold the canary.
     testing::AssertionResult has_untouched_padding() const;
@@ -101,8 +102,8 @@ private:
 };
 
 /// Runs `pipeline` on the CPU. `output` defaults to the format that the pipeline chooses.
-Canvas run_on_cpu(const std::string& pipeline, const Canvas& input,
-                  std::optional<pixweld::Format> output = {});
+TestImage run_on_cpu(const std::string& pipeline, const TestImage& input,
+                     std::optional<pixweld::Format> output = {});
 
 /// Runs `pipeline` on one row of samples on the CPU.
 std::vector<double> run_row(const std::string& pipeline, const pixweld::Format& input,

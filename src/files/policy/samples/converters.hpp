@@ -21,21 +21,21 @@ struct PixelRun {
 };
 
 /// Converts each pixel independently of the others. Several threads may call `convert` at once.
-struct PixelStage {
+struct PixelConverter {
     Format from;
     Format to;
     std::function<void(const PixelRun&)> convert;
 };
 
-using PixelStages = std::vector<PixelStage>;
+using PixelConverters = std::vector<PixelConverter>;
 
 /// Applies `converters`, of which there must be at least one, to a run of any length. The run's mask may be
 /// null.
-void convert_pixels(const PixelStages& converters, const PixelRun& run);
+void convert_pixels(const PixelConverters& converters, const PixelRun& run);
 
 /// Makes a converter from a function on doubles. `convert` receives the run's input samples, and fills in its
 /// output samples.
-PixelStage numeric_converter(const Format& from, const Format& to,
-                             std::function<void(const double*, double*, const PixelRun&)> convert);
+PixelConverter numeric_converter(const Format& from, const Format& to,
+                                 std::function<void(const double*, double*, const PixelRun&)> convert);
 
 }  // namespace pixweld

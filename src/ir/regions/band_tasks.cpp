@@ -1,4 +1,4 @@
-#include "ir/band_tasks.hpp"
+#include "ir/regions/band_tasks.hpp"
 
 #include <algorithm>
 

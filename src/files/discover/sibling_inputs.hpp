@@ -9,15 +9,15 @@
 namespace pixweld {
 
 /// The names of the inputs that are in one folder and whose outputs go into one folder.
-class Neighbours {
+class SiblingInputs {
 public:
-    explicit Neighbours(std::vector<std::string> names);
+    explicit SiblingInputs(std::vector<std::string> names);
 
     bool contains(std::string_view name) const;
 
     // Serialisation, for sending the list to another process.
     std::string packed() const;
-    static Neighbours unpack(std::string_view text);
+    static SiblingInputs unpack(std::string_view text);
 
 private:
     std::vector<std::string> names_;  ///< Sorted.

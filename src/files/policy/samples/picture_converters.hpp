@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "files/policy/samples/stages.hpp"
+#include "files/policy/samples/converters.hpp"
 
 namespace pixweld {
 
@@ -13,9 +13,9 @@ std::optional<double> inverted_nodata(const Format& format);
 
 /// Swaps black and white in the first channel. The result has the sample type `type` and the nodata value
 /// `nodata`.
-PixelStage inversion_stage(const Format& format, SampleType type, std::optional<double> nodata);
+PixelConverter inversion_converter(const Format& format, SampleType type, std::optional<double> nodata);
 
 /// Adds an alpha channel that is 0 where a pixel equals `key`. A depth below 8 bits is later stretched to 8.
-PixelStage color_key_stage(const Format& format, std::vector<double> key);
+PixelConverter color_key_converter(const Format& format, std::vector<double> key);
 
 }  // namespace pixweld

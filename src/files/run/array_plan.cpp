@@ -1,4 +1,4 @@
-#include "files/run/array_route.hpp"
+#include "files/run/array_plan.hpp"
 
 #include <fmt/format.h>
 
@@ -30,7 +30,7 @@ void change_layout(const ConstView& source, const View& target, const RunOptions
 }
 
 /// Applies `converters` to a whole interleaved image, in parallel. Either mask may be null.
-void convert_image(const PixelStages& converters, const ConstView& source, const std::uint8_t* mask,
+void convert_image(const PixelConverters& converters, const ConstView& source, const std::uint8_t* mask,
                    const View& target, std::uint8_t* result_mask, int threads) {
     const std::int64_t width = source.width;
     const auto rows = fitting<std::int64_t>(1 << 16, width);
@@ -52,27 +52,27 @@ void store_mask(std::span<const std::uint8_t> mask, std::uint8_t* target) {
     std::ranges::transform(mask, target, [](std::uint8_t code) { return code != 0; });
 }
 
-Page page_of(Size size, const Format& format, const SampleFacts& facts) {
+Page page_of(Size size, const Format& format, const SampleInfo& sample_info) {
     Page page{size.width, size.height, format};
     if (format.nodata) page.nodata = fmt::to_string(*format.nodata);
     page.format.nodata.reset();
     page.format.white = 0;
-    page.maximum = facts.maximum;
-    page.has_mask = facts.has_mask;
-    page.nodata_pixel = facts.nodata_pixel;
+    page.maximum = sample_info.maximum;
+    page.has_mask = sample_info.has_mask;
+    page.nodata_pixel = sample_info.nodata_pixel;
     return page;
 }
 
-ArrayRoute::ArrayRoute(const Pipeline& pipeline, Size size, const Format& format, const SampleFacts& facts,
-                       FileOptions options) {
+ArrayPlan::ArrayPlan(const Pipeline& pipeline, Size size, const Format& format, const SampleInfo& sample_info,
+                     FileOptions options) {
     options.alpha.reset();
     options.nodata.reset();
-    const Page page = page_of(size, format, facts);
+    const Page page = page_of(size, format, sample_info);
     if (const auto type = result_type_of(PipelineAccess::steps(pipeline)); type && !options.type)
         options = with_result_type(options, *type, page);
     Findings findings;
     try {
-        sample_plan_ = route_of(
+        sample_plan_ = plan_samples(
             page, 1,
             {pipeline, options, Container::npy, Container::npy, Purpose::array, false, true, findings});
     } catch (const FileError& error) {
@@ -84,8 +84,8 @@ ArrayRoute::ArrayRoute(const Pipeline& pipeline, Size size, const Format& format
     warnings_ = warnings_of(findings, Container::npy);
 }
 
-void ArrayRoute::run(const ConstView& input, const std::uint8_t* mask, const View& output,
-                     std::uint8_t* result_mask, const RunOptions& options) const {
+void ArrayPlan::run(const ConstView& input, const std::uint8_t* mask, const View& output,
+                    std::uint8_t* result_mask, const RunOptions& options) const {
     const auto image_for = [](std::optional<Image>& image, Size size, const Format& format) {
         return image.emplace(size.width, size.height, format).view();
     };

@@ -1,4 +1,4 @@
-#include "files/policy/samples/route.hpp"
+#include "files/policy/samples/sample_plan.hpp"
 #include "files/policy/samples/clipping_guard.hpp"
 
 #include <fmt/format.h>
@@ -19,7 +19,7 @@ namespace pixweld {
 namespace {
 
 /// Clips results to `maximum`, or to one less if `maximum` is the nodata value.
-PixelStage clipping_converter(const Format& format, double maximum) {
+PixelConverter clipping_converter(const Format& format, double maximum) {
     const double top = stored_nodata(format) == maximum ? maximum - 1 : maximum;
     return numeric_converter(format, format, [=](const double* from, double* to, const PixelRun& run) {
         std::transform(from, from + run.count * format.channels, to,
@@ -29,7 +29,7 @@ PixelStage clipping_converter(const Format& format, double maximum) {
 
 }  // namespace
 
-SamplePlanner::SamplePlanner(const Page& page, int orientation, const RouteRequest& request)
+SamplePlanner::SamplePlanner(const Page& page, int orientation, const SamplePlanRequest& request)
     : page_(page),
       request_(request),
       options_(request.options),
@@ -41,10 +41,10 @@ SamplePlanner::SamplePlanner(const Page& page, int orientation, const RouteReque
       variant_{orientation},
       nodata_(declared_nodata(page, options_)),
       nodata_pixel_(page.nodata_pixel),
-      maximum_(page.format.bits != 0 ? static_cast<std::uint32_t>(highest_code(page.format)) : page.maximum) {
-}
+      maximum_(page.format.bits != 0 ? static_cast<std::uint32_t>(highest_stored_value(page.format))
+                                     : page.maximum) {}
 
-SampleRoute SamplePlanner::plan() && {
+SamplePlan SamplePlanner::plan() && {
     plan_.stored = plan_.source = stored_format(page_, options_);
     if (nodata_) plan_.stored.nodata = parse_nodata(*nodata_);
     plan_.result.rgb = page_.rgb;
@@ -77,11 +77,11 @@ PipelineEffect SamplePlanner::effect_on(const Format& format) const {
     return effect_of(PipelineAccess::steps(pipeline()), format, page_.size());
 }
 
-void SamplePlanner::append_input_converter(PixelStage converter) {
+void SamplePlanner::append_input_converter(PixelConverter converter) {
     plan_.source = plan_.input_converters.emplace_back(std::move(converter)).to;
 }
 
-void SamplePlanner::prepend_output_converter(PixelStage converter) {
+void SamplePlanner::prepend_output_converter(PixelConverter converter) {
     plan_.target =
         plan_.output_converters.insert(plan_.output_converters.begin(), std::move(converter))->from;
 }
@@ -98,7 +98,7 @@ void SamplePlanner::find_mask() {
     if (has_frames(to_)) return;
     is_masked_ = true;
     plan_.reads_mask = page_.has_mask;
-    if (!page_.has_mask) append_input_converter(mask_matching_stage(plan_.source, nodata_pixel_));
+    if (!page_.has_mask) append_input_converter(mask_matching_converter(plan_.source, nodata_pixel_));
 }
 
 bool SamplePlanner::keeps_stored_values() const {
@@ -181,7 +181,7 @@ void SamplePlanner::plan_mask() {
         // well.
         result.has_mask = is_lossy_ && request_.holds_mask && stored_nodata(result.format);
         if (result.has_mask)
-            plan_.output_converters.push_back(mask_matching_stage(
+            plan_.output_converters.push_back(mask_matching_converter(
                 result.format, std::vector(result.format.channels, *result.format.nodata)));
         return;
     }
@@ -207,12 +207,12 @@ void SamplePlanner::plan_mask() {
     }
     std::vector fill(plan_.target.channels, stored_nodata(plan_.target).value_or(0));
     if (const int alpha = alpha_index(plan_.target); alpha >= 0) fill[alpha] = 0;
-    append_input_converter(mask_widening_stage(plan_.source));
+    append_input_converter(mask_widening_converter(plan_.source));
     prepend_output_converter(
         mask_narrowing_converter(plan_.source, plan_.target, keeps_pixel ? nodata_pixel_ : fill));
 }
 
-SampleRoute route_of(const Page& page, int orientation, const RouteRequest& request) {
+SamplePlan plan_samples(const Page& page, int orientation, const SamplePlanRequest& request) {
     return SamplePlanner(page, orientation, request).plan();
 }
 

@@ -1,4 +1,4 @@
-#include "support/canvas.hpp"
+#include "support/test_image.hpp"
 
 #include <algorithm>
 #include <array>
@@ -17,49 +17,50 @@ constexpr std::byte canary{0xa5};
 }  // namespace
 
 template <class Visit>
-void Canvas::for_each_row(const Visit& visit) const {
+void TestImage::for_each_row(const Visit& visit) const {
     for (int plane = 0; plane < std::ssize(planes_); ++plane) {
         for (std::int64_t row = 0; row < planes_[plane].rows; ++row)
             visit(Location{plane, row, 0}, planes_[plane].row_size);
     }
 }
 
-Canvas::Canvas(std::int64_t width, std::int64_t height, const pixweld::Format& format, Placement placement)
+TestImage::TestImage(std::int64_t width, std::int64_t height, const pixweld::Format& format,
+                     BufferLayout buffer_layout)
     : width_(width), height_(height), format_(format), layout_(format), planes_(layout_.planes()) {
     const int count = layout_.planes();
-    std::int64_t end = placement.offset;
+    std::int64_t end = buffer_layout.offset;
     for (int n = 0; n < count; ++n) {
-        const int plane = placement.planes_reversed ? count - 1 - n : n;
+        const int plane = buffer_layout.planes_reversed ? count - 1 - n : n;
         const std::int64_t size = layout_.row_size(plane, width);
         const std::int64_t rows = layout_.rows(plane, height);
-        const int padding =
-            placement.padding + placement.plane_padding_step * (count > 3 ? std::min(plane, 1) : plane);
+        const int padding = buffer_layout.padding +
+                            buffer_layout.plane_padding_step * (count > 3 ? std::min(plane, 1) : plane);
         const std::int64_t pitch = size + padding;
         const std::int64_t last = end + std::max<std::int64_t>(rows - 1, 0) * pitch;
         planes_[plane] =
-            placement.bottom_up ? Plane{last, -pitch, size, rows} : Plane{end, pitch, size, rows};
-        end = last + (rows > 0 ? size : 0) + placement.gap;
+            buffer_layout.bottom_up ? Plane{last, -pitch, size, rows} : Plane{end, pitch, size, rows};
+        end = last + (rows > 0 ? size : 0) + buffer_layout.gap;
     }
     bytes.assign(end, canary);
 }
 
-Canvas Canvas::of(const pixweld::Format& format, const std::vector<double>& samples, int height,
-                  Placement placement) {
-    Canvas canvas(std::ssize(samples) / format.channels / height, height, format, placement);
-    canvas.set_samples(samples);
-    return canvas;
+TestImage TestImage::of(const pixweld::Format& format, const std::vector<double>& samples, int height,
+                        BufferLayout buffer_layout) {
+    TestImage test_image(std::ssize(samples) / format.channels / height, height, format, buffer_layout);
+    test_image.set_samples(samples);
+    return test_image;
 }
 
-std::size_t Canvas::offset_of(const Location& location) const {
+std::size_t TestImage::offset_of(const Location& location) const {
     const Plane& plane = planes_[location.plane];
     return plane.top + location.row * plane.pitch + location.byte;
 }
 
-std::size_t Canvas::offset_of(std::int64_t pixel, int channel) const {
+std::size_t TestImage::offset_of(std::int64_t pixel, int channel) const {
     return offset_of(layout_.location_of(channel, pixel % width_, pixel / width_));
 }
 
-pixweld::View Canvas::view_at(void* base, pixweld::Memory memory) const {
+pixweld::View TestImage::view_at(void* base, pixweld::Memory memory) const {
     auto* const start = static_cast<std::byte*>(base);
     pixweld::View view{start + planes_[0].top, width_, height_, format_, planes_[0].pitch, memory};
     for (std::size_t n = 1; n < planes_.size() && n < 3; ++n)
@@ -67,7 +68,7 @@ pixweld::View Canvas::view_at(void* base, pixweld::Memory memory) const {
     return view;
 }
 
-std::vector<double> Canvas::samples() const {
+std::vector<double> TestImage::samples() const {
     std::vector<double> all(pixels() * format_.channels);
     double* next = all.data();
     for (std::int64_t pixel = 0; pixel < pixels(); ++pixel) {
@@ -79,7 +80,7 @@ std::vector<double> Canvas::samples() const {
     return all;
 }
 
-void Canvas::set_samples(const std::vector<double>& samples) {
+void TestImage::set_samples(const std::vector<double>& samples) {
     for_each_row(
         [&](const Location& row, std::int64_t size) { std::memset(&bytes[offset_of(row)], 0, size); });
     for (std::int64_t pixel = pixels() - 1; pixel >= 0; --pixel) {
@@ -91,7 +92,7 @@ void Canvas::set_samples(const std::vector<double>& samples) {
     }
 }
 
-void Canvas::fill_plausibly(Random& random) {
+void TestImage::fill_random(Random& random) {
     const pixweld::SampleType type = format_.type;
     const double white = layout_.white();
     std::uniform_real_distribution<double> any(oracle::is_float(type) ? -0.25 : oracle::lowest(type) / white,
@@ -114,7 +115,7 @@ void Canvas::fill_plausibly(Random& random) {
 
 /// Writes runs of nodata, in one channel or in all. The density is random too: some images get few nodata
 /// samples, and others mostly nodata.
-void Canvas::scatter_nodata(Random& random) {
+void TestImage::scatter_nodata(Random& random) {
     if (!format_.nodata) return;
     const std::int64_t rarity = std::array{200, 30, 4}[random() % 3];
     for (std::int64_t runs = 1 + pixels() * format_.channels / rarity; runs > 0; --runs) {
@@ -131,7 +132,7 @@ void Canvas::scatter_nodata(Random& random) {
     }
 }
 
-void Canvas::fill_wildly(Random& random) {
+void TestImage::fill_random_bits(Random& random) {
     constexpr std::array special = {0.0,       -0.0,        1.0,   -1.0, 0.5,    HUGE_VAL,
                                     -HUGE_VAL, double{NAN}, 1e-40, 6e-8, 65504.0};
     const int step = layout_.is_packed() ? 1 : static_cast<int>(size_of(format_.type));
@@ -148,7 +149,7 @@ void Canvas::fill_wildly(Random& random) {
     scatter_nodata(random);
 }
 
-testing::AssertionResult Canvas::has_bytes_of(const Canvas& other) const {
+testing::AssertionResult TestImage::has_bytes_of(const TestImage& other) const {
     if (size() != other.size()) return testing::AssertionFailure() << "the sizes differ";
     if (bytes == other.bytes) return testing::AssertionSuccess();
     bool same_rows = true;
@@ -171,7 +172,7 @@ testing::AssertionResult Canvas::has_bytes_of(const Canvas& other) const {
     return has_untouched_padding();
 }
 
-testing::AssertionResult Canvas::has_untouched_padding() const {
+testing::AssertionResult TestImage::has_untouched_padding() const {
     std::vector<std::byte> rest = bytes;
     for_each_row([&](const Location& row, std::int64_t size) {
         std::memset(&rest[offset_of(row)], static_cast<int>(canary), size);
@@ -183,24 +184,25 @@ testing::AssertionResult Canvas::has_untouched_padding() const {
     return testing::AssertionFailure() << "padding was overwritten";
 }
 
-testing::AssertionResult Canvas::has_zero_spare_bits() const {
+testing::AssertionResult TestImage::has_zero_spare_bits() const {
     if (!layout_.is_packed()) return testing::AssertionSuccess();
-    Canvas clean = *this;
+    TestImage clean = *this;
     clean.set_samples(samples());
     return has_bytes_of(clean);
 }
 
-Canvas run_on_cpu(const std::string& pipeline, const Canvas& input, std::optional<pixweld::Format> output) {
+TestImage run_on_cpu(const std::string& pipeline, const TestImage& input,
+                     std::optional<pixweld::Format> output) {
     const pixweld::Pipeline steps(pipeline);
     const pixweld::Size size = steps.output_size(input.size());
-    Canvas target(size.width, size.height, output ? *output : steps.output_format(input.format()));
+    TestImage target(size.width, size.height, output ? *output : steps.output_format(input.format()));
     steps.run(input.view(), target.view(), {.device = pixweld::Device::cpu()});
     return target;
 }
 
 std::vector<double> run_row(const std::string& pipeline, const pixweld::Format& input,
                             const std::vector<double>& samples, std::optional<pixweld::Format> output) {
-    return run_on_cpu(pipeline, Canvas::of(input, samples), output).samples();
+    return run_on_cpu(pipeline, TestImage::of(input, samples), output).samples();
 }
 
 }  // namespace support

@@ -24,7 +24,7 @@ std::size_t size_of_type(int type);
 void reverse_each(std::span<std::byte> bytes, std::size_t size);
 
 /// The byte order of a TIFF structure, and whether it is classic TIFF or BigTIFF.
-struct Dialect {
+struct TiffVariant {
     bool big_endian = false;
     bool is_bigtiff = false;
 
@@ -61,13 +61,13 @@ public:
         bool whole = false;
     };
 
-    IfdReader(Source source, std::uint64_t size, Dialect variant)
+    IfdReader(Source source, std::uint64_t size, TiffVariant variant)
         : source_(std::move(source)), size_(size), read_budget_(2 * size), variant_(variant) {}
 
     /// A reader of the same file, with no IFDs visited and a full read budget.
     IfdReader fresh_copy() const { return {source_, size_, variant_}; }
 
-    Dialect variant() const { return variant_; }
+    TiffVariant variant() const { return variant_; }
     std::uint64_t size() const { return size_; }
 
     /// Reads as much of the IFD at `offset` as the file has. It is empty if it was visited before.
@@ -94,7 +94,7 @@ private:
     Source source_;
     std::uint64_t size_;
     std::uint64_t read_budget_;
-    Dialect variant_;
+    TiffVariant variant_;
     std::set<std::uint64_t> visited_;
 };
 
@@ -103,7 +103,7 @@ class IfdWriter {
 public:
     /// The run will be written at the even offset `start`. With `note_stays`, it leaves the maker note's
     /// original range free, and the caller writes the note there. `exif` must outlive the writer.
-    IfdWriter(Dialect variant, std::uint64_t start, const Exif& exif, bool note_stays);
+    IfdWriter(TiffVariant variant, std::uint64_t start, const Exif& exif, bool note_stays);
 
     /// Adds the IFD and returns its offset in the file. Rationals must be pairs of integers.
     std::uint64_t add(const std::vector<Tag>& tags);
@@ -120,7 +120,7 @@ private:
     std::uint64_t allocate(std::size_t size);
     std::span<std::byte> at(std::uint64_t offset, std::size_t size);
 
-    Dialect variant_;
+    TiffVariant variant_;
     std::uint64_t start_;
     const Exif& exif_;
     const Tag* staying_note_;

@@ -1,4 +1,4 @@
-#include "files/policy/samples/picture_stages.hpp"
+#include "files/policy/samples/picture_converters.hpp"
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ std::optional<double> inverted_nodata(const Format& format) {
     return nodata && color_channels(format) == 1 ? inversion_sum(format) - *nodata : format.nodata;
 }
 
-PixelStage inversion_stage(const Format& format, SampleType type, std::optional<double> nodata) {
+PixelConverter inversion_converter(const Format& format, SampleType type, std::optional<double> nodata) {
     Format result = format;
     result.type = type;
     result.nodata = nodata;
@@ -42,13 +42,13 @@ PixelStage inversion_stage(const Format& format, SampleType type, std::optional<
                 if (after && is_nodata) {
                     *to = after->value;
                 } else if (after && after->contains(as_sample(*to, result).value_or(*to))) {
-                    *to = detour_of(result).below;
+                    *to = nodata_neighbours(result).below;
                 }
             }
         });
 }
 
-PixelStage color_key_stage(const Format& format, std::vector<double> key) {
+PixelConverter color_key_converter(const Format& format, std::vector<double> key) {
     const Format result{.type = format.type,
                         .channels = format.channels + 1,
                         .alpha = Alpha::straight,

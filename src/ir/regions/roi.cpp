@@ -1,9 +1,9 @@
-#include "ir/roi.hpp"
+#include "ir/regions/roi.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "ir/required_region.hpp"
+#include "ir/regions/required_region.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld {
@@ -69,7 +69,7 @@ RoiPlan plan_roi(const OpChain& chain, const Roi& roi) {
     return plan;
 }
 
-void narrow_to(const Roi& roi, OpChain& chain) {
+void restrict_to_roi(const Roi& roi, OpChain& chain) {
     const RoiPlan plan = plan_roi(chain, roi);
     auto next = plan.resamples.begin();
     for (Operation& operation : chain.operations) {

@@ -27,7 +27,7 @@ struct Dialect {
 };
 
 /// The text is in UTF-8 if the file had a byte-order mark, and otherwise in the file's own bytes.
-struct Notes {
+struct Annotations {
     struct Line {
         std::string text;
         bool is_title = false;  ///< Otherwise it is a comment, including its # or %.
@@ -82,13 +82,13 @@ public:
                  std::string_view comment, std::int64_t number);
 
     /// Unset if the annotations were too large to hold, or if a name or a label cannot be written again.
-    std::optional<Notes> finish();
+    std::optional<Annotations> finish();
 
 private:
     bool has_room_for(std::string_view text);
     void find_heading(std::size_t width, Separator separator, bool labelled);
 
-    Notes annotations_;
+    Annotations annotations_;
     std::int64_t rows_ = 0;
     std::size_t bytes_ = 0;
 };
@@ -98,7 +98,7 @@ private:
 std::string annotation_line(std::string_view line, bool after_rows);
 
 /// The lines above the first row, for a matrix of this `width`. `dialect` must have a separator.
-std::string preamble_text(const Notes& notes, std::size_t width, const Dialect& dialect);
+std::string preamble_text(const Annotations& annotations, std::size_t width, const Dialect& dialect);
 
 /// `text` as a cell, in quotes if it needs them or `is_quoted`.
 std::string cell_text(std::string_view text, Separator separator, bool is_quoted);

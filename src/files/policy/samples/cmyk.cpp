@@ -1,4 +1,4 @@
-#include "files/policy/samples/inks.hpp"
+#include "files/policy/samples/cmyk.hpp"
 
 #include <lcms2.h>
 
@@ -71,7 +71,7 @@ void rgb_to_cmyk_without_profile(const double* rgb, double* cmyk, std::size_t co
 
 /// A converter that applies `function` to the leading colour channels of any format. Premultiplied alpha is
 /// divided out first, and multiplied in again afterwards.
-PixelStage color_converter(const Format& from, const Format& to, ColorFunction function) {
+PixelConverter color_converter(const Format& from, const Format& to, ColorFunction function) {
     const std::size_t given = from.cmyk ? 4 : 3;
     const std::size_t made = to.cmyk ? 4 : 3;
     const int alpha = from.alpha == Alpha::premultiplied ? alpha_index(from) : -1;
@@ -99,8 +99,8 @@ PixelStage color_converter(const Format& from, const Format& to, ColorFunction f
         });
 }
 
-PixelStage profile_converter(const Format& from, const Format& to,
-                             const std::shared_ptr<const CmykProfile>& profile) {
+PixelConverter profile_converter(const Format& from, const Format& to,
+                                 const std::shared_ptr<const CmykProfile>& profile) {
     const bool is_direct = from.channels + to.channels == 7 && white_of(from) == white_of(from.type) &&
                            (from.type == SampleType::u8 || from.type == SampleType::u16);
     cmsHTRANSFORM transform = profile->transform(to.cmyk, !is_direct || from.type == SampleType::u16);
@@ -131,7 +131,7 @@ Format with_color_model(Format format, bool is_cmyk) {
 
 }  // namespace
 
-InkModel::InkModel(std::string_view profile) {
+CmykModel::CmykModel(std::string_view profile) {
     constexpr std::size_t color_space_offset = 16;
     if (profile.size() < color_space_offset || profile.substr(color_space_offset, 4) != "CMYK") return;
     // The files of a batch usually share a profile, so profiles are cached.
@@ -144,15 +144,15 @@ InkModel::InkModel(std::string_view profile) {
     if (is_damaged_) profile_.reset();
 }
 
-bool InkModel::can_separate() const { return !profile_ || profile_->transform(true, false) != nullptr; }
+bool CmykModel::can_separate() const { return !profile_ || profile_->transform(true, false) != nullptr; }
 
-PixelStage InkModel::to_rgb(const Format& cmyk) const {
+PixelConverter CmykModel::to_rgb(const Format& cmyk) const {
     const Format rgb = with_color_model(cmyk, false);
     return profile_ ? profile_converter(cmyk, rgb, profile_)
                     : color_converter(cmyk, rgb, cmyk_to_rgb_without_profile);
 }
 
-PixelStage InkModel::to_cmyk(const Format& rgb) const {
+PixelConverter CmykModel::to_cmyk(const Format& rgb) const {
     const Format cmyk = with_color_model(rgb, true);
     return profile_ ? profile_converter(rgb, cmyk, profile_)
                     : color_converter(rgb, cmyk, rgb_to_cmyk_without_profile);

@@ -9,7 +9,7 @@
 
 #include "codecs/codec.hpp"
 #include "core/bounds.hpp"
-#include "files/policy/samples/stages.hpp"
+#include "files/policy/samples/converters.hpp"
 #include "steps/effects.hpp"
 
 namespace pixweld {
@@ -22,7 +22,7 @@ enum class Purpose {
 };
 
 /// Everything besides the page itself that a SamplePlan depends on.
-struct RouteRequest {
+struct SamplePlanRequest {
     const Pipeline& pipeline;
     const FileOptions& options;
     Container from;
@@ -33,10 +33,10 @@ struct RouteRequest {
     Findings& findings;
 };
 
-struct SampleRoute {
+struct SamplePlan {
     const Pipeline* pipeline = nullptr;  ///< A variant of the user's pipeline, which owns it.
-    PixelStages input_converters;
-    PixelStages output_converters;
+    PixelConverters input_converters;
+    PixelConverters output_converters;
     Format stored;  ///< The page's stored format, with the options for alpha, nodata and YUV applied.
     Format source;  ///< The pipeline's input.
     Format target;  ///< The pipeline's output.
@@ -58,7 +58,7 @@ struct SampleRoute {
 
 /// Plans the conversions for `page`. Throws an Error if the page does not suit the steps, the options or the
 /// output.
-SampleRoute route_of(const Page& page, int orientation, const RouteRequest& request);
+SamplePlan plan_samples(const Page& page, int orientation, const SamplePlanRequest& request);
 
 /// Whether `plan_samples` would give both pages the same plan.
 bool can_share_sample_plan(const Page& first, const Page& second);

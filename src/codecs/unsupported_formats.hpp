@@ -11,7 +11,7 @@ namespace pixweld {
 /// Some signatures are plain letters, so call this only for a file that is not a text matrix.
 void reject_unsupported_format(std::string_view start);
 
-struct ForeignFormat {
+struct UnsupportedFormat {
     enum class Kind {
         image,
         camera_raw,
@@ -23,7 +23,7 @@ struct ForeignFormat {
 };
 
 /// The unsupported format that the extension of `path` denotes, in any letter case.
-std::optional<ForeignFormat> foreign_format_named(const std::filesystem::path& path);
+std::optional<UnsupportedFormat> unsupported_format_of(const std::filesystem::path& path);
 
 bool is_camera_raw_name(const std::filesystem::path& path);
 
