@@ -194,7 +194,7 @@ int dispatch(std::vector<std::string> arguments, const Subcommand& preview) {
     listing.add_option("NAME", invocation.step, "Only this step");
     listing.add_flag("--json", invocation.json, "Print the list as JSON");
     add_command("formats", "List the file formats and the memory formats", "", list_formats);
-    CLI::App& explanation = *add_command("explain", "Show the kernels, bytes moved and device for a file",
+    CLI::App& explanation = *add_command("explain", "Show the device and its plan for a file",
                                          "\"median(3) | sharpen()\" scan.tif", explain_file);
     explanation.add_option("PIPELINE", invocation.pipeline, "Steps joined by |")->required();
     explanation.add_option("FILE", invocation.file, "The input, of which nothing is computed")->required();

@@ -187,7 +187,8 @@ struct Report {
 PIXWELD_API Report run_files(const Pipeline& pipeline, const std::vector<std::filesystem::path>& inputs,
                              const std::filesystem::path& output, const FileOptions& options = {});
 
-/// Describes in words what `run_files` would do with one file: kernels, halos, bytes moved and the device.
+/// Describes in words what `run_files` would do with one file: the device that it would choose, that device's
+/// plan, and the bytes moved.
 PIXWELD_API std::string explain(const Pipeline& pipeline, const std::filesystem::path& input,
                                 const FileOptions& options = {});
 

@@ -132,8 +132,9 @@ Parameter units_parameter() {
     return {.name = "units",
             .kind = Parameter::Kind::choice,
             .help =
-                "of the levels: white is 1 in a fraction, and stored means the input's own numbers; auto is "
-                "fraction, but refuses a level far beyond an image of integers",
+                "the units of the levels: in a fraction white is 1, and stored means the input's stored "
+                "values; auto is "
+                "fraction, but refuses a level far beyond the range of an integer image",
             .default_value = "auto",
             .choices = {"auto", "fraction", "stored"}};
 }

@@ -43,9 +43,26 @@ def test_info():
 def test_explain():
     save("a.tif", noise((10, 20, 3)))
     text = pixweld("explain", "exposure(1.5) | gray() | gamma(2)", "a.tif", "--type", "u16").stdout
-    for words in ["kernel 1 of 1", "halo 0", "bytes moved: 1000 (600 read, 400 written)", "device: cpu"]:
+    for words in ["node 1 of 1: pointwise", "halo 0", "bytes moved: 1000 (600 read, 400 written)", "device: cpu"]:
         assert words in text
+    assert "kernel" not in text
     assert "a.tif: step 1" in pixweld("explain", "channels([3])", "a.tif", status=1).stderr
+
+
+def test_explain_shows_the_plan_of_the_device_that_would_run(emulator, monkeypatch):
+    save("a.tif", noise((1000, 1000, 3)))
+    light, heavy = "median(3)", "bilateral(40, 20, 0.1)"
+
+    def device_and_plan(steps, *options):
+        text = pixweld("explain", steps, "a.tif", "--threads", "1", *options).stdout
+        return re.search(r"^device: (cpu|gpu)", text, re.M)[1], set(re.findall(r"^(\w+) \d+ of ", text, re.M))
+
+    assert device_and_plan(light) == ("cpu", {"node"})
+    assert device_and_plan(light, "--device", "gpu") == ("gpu", {"kernel"})
+    assert device_and_plan(heavy) == ("gpu", {"kernel"})
+    assert device_and_plan(heavy, "--device", "cpu") == ("cpu", {"node"})
+    monkeypatch.setenv("PIXWELD_EMULATOR_FAIL", "cuInit:1")
+    assert device_and_plan(heavy) == ("cpu", {"node"})
 
 
 def test_devices(monkeypatch):

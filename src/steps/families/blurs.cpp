@@ -59,20 +59,20 @@ std::vector<StepDefinition> blur_steps() {
     const Parameter sigma = {"sigma", number, "the standard deviation, in pixels", "", blur_sigma};
     return {
         {.name = "box",
-         .help = "The mean of a window. Alpha is filtered too, and colour is weighed by it.",
+         .help = "The mean of a window. Alpha is filtered too, and colour is weighted by alpha.",
          .example = "box(5)",
-         .parameters = with_border({{"size", size, "of the window, in pixels", "", box_size}}),
+         .parameters = with_border({{"size", size, "the side of the window, in pixels", "", box_size}}),
          .sliders = {{"size", 1, 31, 2}},
          .lower = lower_box,
          .effect = box_effect},
         {.name = "gaussian",
-         .help =
-             "A Gaussian blur, sampled and normalised. Alpha is filtered too, and colour is weighed by it.",
+         .help = "A Gaussian blur, sampled and normalised. Alpha is filtered too, and colour is weighted by "
+                 "alpha.",
          .example = "gaussian(2)",
          .parameters = with_border({sigma,
                                     {"radius",
                                      number,
-                                     "where the weights end; auto is ceil(3 sigma)",
+                                     "the radius at which the weights end; auto is ceil(3 sigma)",
                                      "auto",
                                      gaussian_radius,
                                      {"auto"}}}),
@@ -82,7 +82,7 @@ std::vector<StepDefinition> blur_steps() {
         {.name = "unsharp",
          .help = "Sharpens by x + amount * (x - gaussian), on each colour channel alone.",
          .example = "unsharp(2, amount=1.5)",
-         .parameters = with_border({sigma, {"amount", number, "0 changes nothing", "1"}}),
+         .parameters = with_border({sigma, {"amount", number, "the strength; 0 changes nothing", "1"}}),
          .sliders = {{"sigma", 0.1, 20, 0.1}, {"amount", 0, 5, 0.05}},
          .lower = lower_unsharp,
          .effect = unsharp_effect},
@@ -91,7 +91,7 @@ std::vector<StepDefinition> blur_steps() {
                  "difference in colour, each as a Gaussian.",
          .example = "bilateral(3, 2, 0.1)",
          .parameters = with_border(
-             {{"radius", number, "of the square window", "", bilateral_radius},
+             {{"radius", number, "the radius of the square window", "", bilateral_radius},
               {"sigma_space", number, "the standard deviation of distance, in pixels", "", ranges::positive},
               level({"sigma_color", number, "the standard deviation of colour, as a level", "",
                      ranges::positive})}),

@@ -50,15 +50,15 @@ std::vector<StepDefinition> curve_steps() {
     const std::vector<std::string_view> curves = {"linear", "srgb", "bt709", "pq", "hlg"};
     return {
         {.name = "gamma",
-         .help = "Raises to the power 1/g. Negative values mirror.",
+         .help = "Raises to the power 1/g. For negative values, the curve is mirrored.",
          .example = "gamma(2.2)",
-         .parameters = {{"g", number, "above 1 lifts the shadows", "", ranges::positive}},
+         .parameters = {{"g", number, "the gamma; above 1 lifts the shadows", "", ranges::positive}},
          .sliders = {{"g", 0.2, 4, 0.01}},
          .lower = lower_gamma,
          .effect = gamma_effect},
         {.name = "transfer",
          .help = "Converts between transfer curves. bt709 is the camera curve, linear 1 is 10,000 cd/m2 for "
-                 "pq, and hlg has no OOTF. Negative values mirror.",
+                 "pq, and hlg has no OOTF. For negative values, the curve is mirrored.",
          .example = "transfer(srgb, linear)",
          .parameters = {{.name = "source", .kind = choice, .help = "the input's curve", .choices = curves},
                         {.name = "target", .kind = choice, .help = "the result's curve", .choices = curves}},

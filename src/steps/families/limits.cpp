@@ -63,7 +63,7 @@ std::vector<StepDefinition> limit_steps() {
          .effect = clamp_effect,
          .check = check_clamp},
         {.name = "threshold",
-         .help = "White where x > t, else 0. NaN stays NaN.",
+         .help = "Gives white where x > t, and 0 elsewhere. NaN stays NaN.",
          .example = "threshold(0.5)",
          .parameters = {level({"t", number, "the highest level that gives 0"})},
          .sliders = {{"t", 0, 1, 0.005}},

@@ -48,12 +48,12 @@ std::vector<StepDefinition> linear_steps() {
         {.name = "exposure",
          .help = "Brightens or darkens: x * gain.",
          .example = "exposure(1.5)",
-         .parameters = {{"gain", number, "2 is one stop brighter"}},
+         .parameters = {{"gain", number, "the factor; 2 is one stop brighter"}},
          .sliders = {{"gain", 0, 4, 0.01}},
          .lower = lower_exposure,
          .effect = exposure_effect},
         {.name = "linear",
-         .help = "x * scale + offset.",
+         .help = "Multiplies and adds: x * scale + offset.",
          .example = "linear([1.1, 1, 0.9], offset=0.02)",
          .parameters = {{"scale", per_channel, "the factor"},
                         level({"offset", per_channel, "the level added", "0"})},
@@ -61,7 +61,8 @@ std::vector<StepDefinition> linear_steps() {
          .lower = lower_linear,
          .effect = linear_effect},
         {.name = "normalize",
-         .help = "(x - mean) / std, as a model expects its input. The result is f32, unless a type is named "
+         .help = "Computes (x - mean) / std, as a model expects its input. The result is f32, unless a type "
+                 "is named "
                  "or the output holds only integers.",
          .example = "normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])",
          .parameters = {level({"mean", per_channel, "the level that becomes 0"}),

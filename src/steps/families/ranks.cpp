@@ -24,7 +24,7 @@ StepEffect rank_effect(const Step& step, const StepInput& /*input*/) {
 
 std::vector<StepDefinition> rank_steps() {
     const std::vector<Parameter> window =
-        with_border({{"size", Parameter::Kind::number, "of the window, in pixels", "", rank_size},
+        with_border({{"size", Parameter::Kind::number, "the side of the window, in pixels", "", rank_size},
                      {.name = "shape",
                       .kind = Parameter::Kind::choice,
                       .help = "a disk of radius r has the cells with dx^2 + dy^2 <= r^2 + r",
@@ -33,21 +33,22 @@ std::vector<StepDefinition> rank_steps() {
     const std::vector<Slider> sliders = {{"size", 1, 31, 2}};
     return {
         {.name = "median",
-         .help = "The median of a window, in every channel, alpha too. NaN where the window has one.",
+         .help = "The median of a window, in every channel, alpha too. A NaN in the window gives NaN.",
          .example = "median(3)",
          .parameters = window,
          .sliders = sliders,
          .lower = lower_rank<Stencil::Kind::median>,
          .effect = rank_effect},
         {.name = "erode",
-         .help = "The lowest sample of a window, in every channel, alpha too. NaN where the window has one.",
+         .help = "The lowest sample of a window, in every channel, alpha too. A NaN in the window gives NaN.",
          .example = "erode(5)",
          .parameters = window,
          .sliders = sliders,
          .lower = lower_rank<Stencil::Kind::minimum>,
          .effect = rank_effect},
         {.name = "dilate",
-         .help = "The highest sample of a window, in every channel, alpha too. NaN where the window has one.",
+         .help =
+             "The highest sample of a window, in every channel, alpha too. A NaN in the window gives NaN.",
          .example = "dilate(5, shape=disk)",
          .parameters = window,
          .sliders = sliders,

@@ -48,26 +48,26 @@ class Preview:
         return json.loads(body) if response.getheader("Content-Type") == "application/json" else body
 
     def view(self, pipeline, status=200, **request):
-        parcel = self.post("view", status, pipeline=pipeline, **{**VIEW, **DISPLAY, **request})
+        body = self.post("view", status, pipeline=pipeline, **{**VIEW, **DISPLAY, **request})
         if status != 200:
-            return parcel
-        answer = description(parcel)
+            return body
+        answer = description(body)
         for side in filter(answer.get, ("before", "after")):
-            answer[side]["rgba"] = picture(parcel, answer[side])
+            answer[side]["rgba"] = picture(body, answer[side])
         return answer
 
     def thumbnail(self, file):
-        parcel = self.post("thumbnail", file=file)
-        return picture(parcel, description(parcel))
+        body = self.post("thumbnail", file=file)
+        return picture(body, description(body))
 
 
-def description(parcel):
-    return json.loads(parcel[-4 - int.from_bytes(parcel[-4:], "little") : -4])
+def description(body):
+    return json.loads(body[-4 - int.from_bytes(body[-4:], "little") : -4])
 
 
-def picture(parcel, entry):
+def picture(body, entry):
     width, height = entry["size"]
-    return np.frombuffer(parcel, "u1", 4 * width * height, entry["offset"]).reshape(height, width, 4)
+    return np.frombuffer(body, "u1", 4 * width * height, entry["offset"]).reshape(height, width, 4)
 
 
 def window(pixels, entry):
