@@ -131,6 +131,7 @@ void add_preview_options(CLI::App& command, Invocation& invocation) {
     shared.add_flag("--recursive", invocation.options.recursive, "Descend into folders");
     add_encoding_options(shared, invocation.options);
     add_processing_options(shared, invocation.options);
+    // Record the options as they were given, for the `run` command that the page offers.
     shared.callback([&] {
         for (const CLI::Option* option : shared.get_options()) {
             if (option->count() == 0) continue;
@@ -163,6 +164,7 @@ std::string footer_with(const std::string& example) {
         example);
 }
 
+/// Defines the subcommands, runs the one that `arguments` select, and returns its exit status.
 int dispatch(std::vector<std::string> arguments, const Subcommand& preview) {
     const std::string run_example = "\"exposure(1.5)\" aerials -o output --suffix _exposure";
     CLI::App app(

@@ -19,12 +19,12 @@ struct Invocation {
     std::string pipeline;
     std::vector<std::string> inputs;
     std::string output;
-    std::string file;
-    std::string step;
+    std::string file;  ///< The single input of `preview` and `explain`.
+    std::string step;  ///< The one step that `steps` should describe, or empty for all.
     FileOptions options;
     bool json = false;
     bool quiet = false;
-    std::optional<std::string> report;
+    std::optional<std::string> report;  ///< The path of the HTML report.
     int port = 0;
     bool opens_browser = true;
     /// The arguments that set `options`, which the preview repeats in the `run` command that it offers.

@@ -111,14 +111,16 @@ void print_json(const Report& report) {
                          {"download", on_gpu(stages.gpu.download)},
                          {"encode", stages.encode}}},
                        {"notes", report.notes}};
-    std::string text = json.dump(2, ' ', true, Json::error_handler_t::replace);
+    std::string text = json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+    // Replace the object's closing brace by the start of one more member.
     text.replace(text.rfind('\n'), std::string::npos, ",\n  \"files\": [");
     std::fputs(text.c_str(), stdout);
 
     // The files are printed one at a time: a JSON tree of them all would take more memory than the batch did.
     for (const FileResult& file : report.files) {
         std::fputs(&file == report.files.data() ? "\n    " : ",\n    ", stdout);
-        std::fputs(to_json(file).dump(-1, ' ', true, Json::error_handler_t::replace).c_str(), stdout);
+        std::fputs(to_json(file).dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace).c_str(),
+                   stdout);
     }
     std::fputs("\n  ]\n}\n", stdout);
 }

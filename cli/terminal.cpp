@@ -60,6 +60,7 @@ bool ProgressBar::is_wanted() {
 }
 
 ProgressBar::~ProgressBar() {
+    // The escape sequence erases the rest of the line.
     if (drawn_) std::fputs("\r\x1b[K", stderr);
 }
 

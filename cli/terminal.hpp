@@ -9,6 +9,7 @@
 
 namespace pixweld::cli {
 
+/// Whether line breaks are escaped like other control characters, or kept.
 enum class Lines { escape, keep };
 
 /// Escapes, as \xNN, whatever a terminal might act on: control characters, text direction marks and invalid
@@ -21,6 +22,7 @@ void print_diagnostic(std::string_view kind, std::string_view text, Lines lines 
 /// A progress bar on one line of standard error. The destructor erases it.
 class ProgressBar {
 public:
+    /// Whether standard error is a terminal that can redraw a line.
     static bool is_wanted();
 
     ProgressBar() = default;

@@ -13,6 +13,7 @@
 namespace pixweld::cli {
 namespace {
 
+/// Counts the clipped pixels in rows whose samples have the integer type `Number`.
 template <class Number>
 class ClipCounter {
 public:
@@ -30,17 +31,18 @@ public:
     void count(const std::byte* row, std::int64_t width, ClippingCounts& total) const {
         // The common channel counts are passed as constants, so that the compiler unrolls the loop over
         // channels.
-        if (channels_ == 4 && alpha_ == 3) return count_with_exceptions(row, width, 4, 3, total);
+        if (channels_ == 4 && alpha_ == 3) return count_special_row(row, width, 4, 3, total);
         if (alpha_ >= 0 || black_ >= 0 || nodata_)
-            return count_with_exceptions(row, width, channels_, alpha_, total);
-        if (channels_ == 1) return count_all(row, width, 1, total);
-        if (channels_ == 3) return count_all(row, width, 3, total);
-        count_all(row, width, channels_, total);
+            return count_special_row(row, width, channels_, alpha_, total);
+        if (channels_ == 1) return count_plain_row(row, width, 1, total);
+        if (channels_ == 3) return count_plain_row(row, width, 3, total);
+        count_plain_row(row, width, channels_, total);
     }
 
 private:
-    [[gnu::always_inline]] void count_with_exceptions(const std::byte* row, std::int64_t width, int channels,
-                                                      int alpha, ClippingCounts& total) const {
+    /// Counts a row that may have alpha, nodata or black ink. `alpha` is a channel's index, or -1.
+    [[gnu::always_inline]] void count_special_row(const std::byte* row, std::int64_t width, int channels,
+                                                  int alpha, ClippingCounts& total) const {
         ClippingCounts part;  // A local stays in registers. `total` cannot, as `row` may alias it.
         for (std::int64_t x = 0; x < width; ++x) {
             const auto sample_at = [&](int channel) {
@@ -65,8 +67,9 @@ private:
         total += part;
     }
 
-    [[gnu::always_inline]] void count_all(const std::byte* row, std::int64_t width, int channels,
-                                          ClippingCounts& total) const {
+    /// Counts a row in which every sample is an ordinary colour.
+    [[gnu::always_inline]] void count_plain_row(const std::byte* row, std::int64_t width, int channels,
+                                                ClippingCounts& total) const {
         // The samples are flagged first, in chunks of a fixed length, so that the compiler vectorises the
         // loop.
         constexpr int chunk = 1024;
@@ -86,24 +89,24 @@ private:
             // Four 16-bit counters, indexed by a pixel's combined flags.
             std::uint64_t counts = 0;
             for (int pixel = 0; any != 0 && pixel < pixels; ++pixel) {
-                int both = 0;
+                int pixel_flags = 0;
 #pragma GCC unroll 3
                 for (int channel = 0; channel < channels; ++channel)
-                    both |= flags[pixel * channels + channel];
-                counts += std::uint64_t{1} << 16 * both;
+                    pixel_flags |= flags[pixel * channels + channel];
+                counts += std::uint64_t{1} << 16 * pixel_flags;
             }
-            const auto with = [counts](int both) {
-                return static_cast<std::int64_t>(counts >> 16 * both & 0xffff);
+            const auto pixels_with = [counts](int pixel_flags) {
+                return static_cast<std::int64_t>(counts >> 16 * pixel_flags & 0xffff);
             };
-            const std::int64_t twice = with(is_low | is_high);
-            total +=
-                {pixels, with(is_low) + twice, with(is_high) + twice, with(is_low) + with(is_high) + twice};
+            const std::int64_t low_and_high = pixels_with(is_low | is_high);
+            total += {pixels, pixels_with(is_low) + low_and_high, pixels_with(is_high) + low_and_high,
+                      pixels_with(is_low) + pixels_with(is_high) + low_and_high};
         }
     }
 
     int channels_;
-    int alpha_;
-    int black_;
+    int alpha_;  ///< The alpha channel, or -1.
+    int black_;  ///< The K channel of CMYK, or -1.
     std::optional<double> nodata_;
     Number lowest_ = std::numeric_limits<Number>::min();
     Number highest_;
@@ -112,6 +115,7 @@ private:
 template <class Number>
 ClippingCounts count_clipped_as(const ConstView& image, int threads) {
     const ClipCounter<Number> counter(image.format);
+    // Each thread takes about 256 KiB at a time.
     const std::int64_t rows = fitting<std::int64_t>(256 << 10, row_size(image));
     ClippingCounts total;
     std::mutex mutex;

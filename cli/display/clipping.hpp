@@ -12,7 +12,7 @@ struct ClippingCounts {
     std::int64_t pixels = 0;  ///< Excludes transparent and all-nodata pixels. 0 for floats.
     std::int64_t low = 0;     ///< Pixels with a sample at the lowest value.
     std::int64_t high = 0;
-    std::int64_t either = 0;
+    std::int64_t either = 0;  ///< Pixels that count as low, as high or as both.
 
     ClippingCounts& operator+=(const ClippingCounts& other);
 

@@ -16,6 +16,7 @@
 namespace pixweld::cli {
 namespace {
 
+/// Converts to float, clamping to the finite range.
 float saturated(double value) {
     constexpr double largest = std::numeric_limits<float>::max();
     return static_cast<float>(std::clamp(value, -largest, largest));
@@ -42,8 +43,9 @@ struct RowPainter {
         constexpr Floats black = {};
         constexpr Floats white = {255, 255, 255, 255};
         for (std::int64_t x = 0; x < width; ++x, from += Colors + (HasAlpha ? 1 : 0), to += 4) {
+            // With one colour, all three indices are 0.
             Floats values = {from[0], from[Colors / 2], from[Colors - 1], HasAlpha ? from[Colors] : 1};
-            const Integers is_valid = values == values;
+            const Integers is_valid = values == values;  // All bits are set, except for NaN.
             values = ((is_valid ? values : fills) - lows) * gains + 0.5F;
             values = values > black ? values : black;
             const Integers codes = __builtin_convertvector(values < white ? values : white, Integers);
@@ -74,6 +76,7 @@ Pipeline DisplayMapping::pipeline(std::optional<Size> size) const {
     std::vector<std::string> steps;
     const int alpha = alpha_index(stored_);
     std::vector<int> picks;
+    // `channels_` counts only colours, so the numbers from alpha's on are one higher in the image.
     if (channels_) {
         for (const int channel : *channels_)
             picks.push_back(alpha >= 0 && channel >= alpha ? channel + 1 : channel);
@@ -92,9 +95,11 @@ Image DisplayMapping::to_display(const ConstView& image, std::optional<Size> siz
     return displayed;
 }
 
-void DisplayMapping::paint(const ConstView& displayed, Levels levels, std::byte* rgba, int threads) const {
-    const RowPainter painter{saturated(levels.low), saturated(255 / (levels.high - levels.low)),
+void DisplayMapping::paint(const ConstView& displayed, DisplayRange range, std::byte* rgba,
+                           int threads) const {
+    const RowPainter painter{saturated(range.low), saturated(255 / (range.high - range.low)),
                              saturated(stored_nodata(stored_).value_or(std::nan("")) / white_of(stored_))};
+    // One to four channels are grey, grey with alpha, RGB, and RGB with alpha.
     const auto paint_row = std::array{&RowPainter::paint<1, false>, &RowPainter::paint<1, true>,
                                       &RowPainter::paint<3, false>, &RowPainter::paint<3, true>}
                                .at(static_cast<std::size_t>(display_.channels - 1));

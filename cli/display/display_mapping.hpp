@@ -18,7 +18,7 @@ using DisplayChannels = std::array<int, 3>;
 inline constexpr DisplayChannels default_display_channels = {0, 1, 2};
 
 /// The values, in the display format, that are painted as black and as white.
-struct Levels {
+struct DisplayRange {
     double low = 0;
     double high = 1;
 };
@@ -39,11 +39,12 @@ public:
     /// The steps that convert an image to the display format, and reduce it to `size` if that is set.
     Pipeline pipeline(std::optional<Size> size = {}) const;
 
+    /// Runs `pipeline(size)` on the calling thread.
     Image to_display(const ConstView& image, std::optional<Size> size = {}) const;
 
     /// Converts an image in the display format to `rgba`, whose rows have no padding. A pixel whose colours
     /// are all nodata or NaN becomes transparent.
-    void paint(const ConstView& displayed, Levels levels, std::byte* rgba, int threads) const;
+    void paint(const ConstView& displayed, DisplayRange range, std::byte* rgba, int threads) const;
 
     /// A caption such as "bands 0, 1, 2 of 5". Empty if all channels are shown unchanged.
     std::string describe_channels() const;

@@ -17,6 +17,7 @@ Image grid_for(Size whole, const Format& format, Size wanted) {
     return {grid.width, grid.height, format};
 }
 
+/// The middle pixel of each of `cells` equal parts of a line of `size` pixels.
 std::vector<std::int64_t> centers_of(std::int64_t cells, std::int64_t size) {
     std::vector<std::int64_t> centers(static_cast<std::size_t>(cells));
     for (std::int64_t n = 0; n < cells; ++n) centers[n] = (2 * n + 1) * size / (2 * cells);

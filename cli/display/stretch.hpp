@@ -17,6 +17,7 @@ enum class StretchRule {
     none,
 };
 
+/// The display range that was chosen for an image, and whose values it was derived from.
 struct Stretch {
     enum class Kind {
         none,
@@ -26,13 +27,13 @@ struct Stretch {
     };
 
     Kind kind = Kind::none;
-    Levels levels;
-    Levels extremes;  ///< The lowest and highest value. Set only for a source.
+    DisplayRange range;
+    DisplayRange extremes;  ///< The lowest and highest value. Set only for a source.
 };
 
-// In the functions below, `sample` is a GridSampler's grid of the image's stored pixels.
-Stretch stretch_of_source(const DisplayMapping& mapping, const ConstView& sample, StretchRule rule);
-Stretch stretch_of_result(const DisplayMapping& mapping, const ConstView& sample, StretchRule rule,
+// In the functions below, `grid` holds the stored pixels that a GridSampler has collected.
+Stretch stretch_of_source(const DisplayMapping& mapping, const ConstView& grid, StretchRule rule);
+Stretch stretch_of_result(const DisplayMapping& mapping, const ConstView& grid, StretchRule rule,
                           const Stretch& source);
 
 /// A caption that tells the viewer how the picture differs from the stored values. Empty if it does not.
@@ -43,10 +44,10 @@ struct Histogram {
 
     double low = 0;  ///< The stored value at the centre of the first bin, which also counts all lower values.
     double high = 0;
-    std::vector<std::vector<int>> colors;
+    std::vector<std::vector<int>> colors;  ///< The bins of each displayed colour channel.
 };
 
 /// The histogram covers the range of `stretch`, and is widened where the values go beyond that.
-Histogram histogram_of(const DisplayMapping& mapping, const ConstView& sample, const Stretch& stretch);
+Histogram histogram_of(const DisplayMapping& mapping, const ConstView& grid, const Stretch& stretch);
 
 }  // namespace pixweld::cli

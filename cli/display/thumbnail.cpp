@@ -7,9 +7,11 @@
 namespace pixweld::cli {
 namespace {
 
-/// Samples along each side of a thumbnail's pixel. With only one, noise would look as strong as at full size.
-constexpr std::int64_t samples_per_pixel = 3;
+/// Grid points along each side of a thumbnail's pixel. With only one, noise would look as strong as at full
+/// size.
+constexpr std::int64_t grid_points_per_pixel = 3;
 
+/// Reduces `whole` so that its longer side is at most `side`, rounding to the nearest pixel.
 Size thumbnail_size(Size whole, std::int64_t side) {
     const std::int64_t longest = std::max({whole.width, whole.height, side});
     const auto scaled = [&](std::int64_t length) {
@@ -22,21 +24,21 @@ Size thumbnail_size(Size whole, std::int64_t side) {
 
 Thumbnail::Thumbnail(Size whole, const Format& format, int orientation, std::int64_t side)
     : size_(thumbnail_size(whole, side)),
-      sampler_(whole, format, {samples_per_pixel * size_.width, samples_per_pixel * size_.height}),
+      sampler_(whole, format, {grid_points_per_pixel * size_.width, grid_points_per_pixel * size_.height}),
       mapping_(format),
       orientation_(orientation) {}
 
 Image Thumbnail::paint(const Stretch& stretch) const {
     const Format rgba = Format::named("rgba");
     const Image painted(size_.width, size_.height, rgba);
-    mapping_.paint(mapping_.to_display(sample(), size_).view(), stretch.levels, bytes_at(painted.view().data),
-                   1);
+    mapping_.paint(mapping_.to_display(grid(), size_).view(), stretch.range, bytes_at(painted.view().data),
+                   /*threads=*/1);
 
     const Pipeline none;
-    const Pipeline& turn = PipelineAccess::variant(none, {orientation_});
-    const Size size = turn.output_size(size_);
+    const Pipeline& orient = PipelineAccess::variant(none, {orientation_});
+    const Size size = orient.output_size(size_);
     Image upright(size.width, size.height, rgba);
-    turn.run(painted.view(), upright.view(), {.device = Device::cpu(), .threads = 1});
+    orient.run(painted.view(), upright.view(), {.device = Device::cpu(), .threads = 1});
     return upright;
 }
 

@@ -14,7 +14,7 @@ public:
 
     /// Feed the image's rows to this sampler before calling `paint`.
     GridSampler& sampler() { return sampler_; }
-    ConstView sample() const { return sampler_.view(); }
+    ConstView grid() const { return sampler_.view(); }
     const DisplayMapping& mapping() const { return mapping_; }
 
     /// The thumbnail, in the format rgba.

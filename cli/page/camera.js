@@ -13,6 +13,7 @@ class Camera {
 
     get zoom() { return this.chosenZoom ?? this.fit; }
 
+    /** The camera's fields of a view request. */
     get request() {
         const [[width, height], [x, y]] = [this.viewport, this.center];
         return {width, height, x, y, zoom: this.chosenZoom};
@@ -24,8 +25,10 @@ class Camera {
         this.viewport = [width, clamp(viewport[1], 1, maxRows)];
     }
 
+    /** The image's length on the stage, including what lies outside the viewport. */
     length(axis) { return Math.max(Math.round(this.image[axis] * this.zoom), 1); }
 
+    /** Where the image starts on the stage. An image that fits is centred. */
     origin(axis) {
         const spare = this.viewport[axis] - this.length(axis);
         if (spare >= 0) return Math.floor(spare / 2);

@@ -19,6 +19,7 @@ function inStoredUnits({low, high, side}, white) {
     return {low: Math.ceil(low * white), high: Math.ceil(high * white), step: 1, side};
 }
 
+/** The field or menu of one parameter, with a slider for each of its numbers. */
 class Control {
     constructor(stepName, parameter, onChange) {
         this.name = `${stepName} ${parameter.name}`;
@@ -77,11 +78,13 @@ class Control {
         }
         const range = this.parameter.slider;
         const {low, high, step, side} = this.white === 1 ? range : inStoredUnits(range, this.white);
+        // If the range is a multiple of the image's width or height, 1000 is used until that is known.
         const unit = side === null ? 1 : size?.[side] ?? 1000;
         for (const [index, slider] of this.sliders.entries()) {
             // Changing the range of a slider that is being dragged would make its value jump.
             if (document.activeElement === slider) continue;
             const number = numbers[index] ?? clamp(unit, low, high * unit);
+            // The range is extended by whole steps to include a number that was typed below it.
             const outside = Math.ceil(Math.max(low - number, 0) / step);
             Object.assign(slider, {
                 min: +(low - outside * step).toPrecision(12),
@@ -105,6 +108,7 @@ class Control {
     }
 }
 
+/** One step in the list: its controls, and buttons that move or remove it. */
 class StepCard {
     /**
      * `onChange` receives a parameter's index and value. `onMove` receives -1, 1, or 0 to remove the step.

@@ -16,6 +16,7 @@ class Editor {
         this.white = 1;
         this.even = false;  // Whether resize rounds the sides that it derives to even numbers.
         this.runError = '';
+        // Whether the last card gets the focus when the next outline arrives, as it has just been added.
         this.focusesLast = false;
         this.outline = new Refresher(signal => this.read(signal));
 
@@ -53,6 +54,7 @@ class Editor {
         this.onChange();
     }
 
+    /** Has the server parse the text, and shows the steps or the syntax error. */
     async read(signal) {
         const pipeline = this.field.value;
         const [width, height] = this.size ?? [];
@@ -83,6 +85,7 @@ class Editor {
         this.markText(mistake?.column);
     }
 
+    /** Highlights the word that starts at `column`, or nothing if there is no column. */
     markText(column) {
         // The extra space gives an error at the end of the text something to mark.
         const characters = [...this.field.value, ' '];
@@ -133,6 +136,7 @@ class Editor {
         const parameters = this.schemas.get(step.name).parameters;
         const excluded = numbersIn(value).length > 0 ? parameters[index].slider?.excludes ?? [] : [];
         step.values[index] = value;
+        // Arguments are named from the first that is left out or has a default, and positional before it.
         let hasGap = false;
         const written = parameters.flatMap(({name, default: fallback}, place) => {
             if (excluded.includes(name)) step.values[place] = '';
@@ -164,6 +168,7 @@ class Editor {
         this.field.dispatchEvent(new Event('input'));
     }
 
+    /** Rebuilds the text from the steps. */
     write() {
         this.field.value = this.steps.map(step => step.text).join(' | ');
         this.changed();

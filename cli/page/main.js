@@ -81,6 +81,7 @@ class Preview {
         if (image || this.page === 0) this.showChoices(image ?? {pages: 1}, bands ?? 0);
     }
 
+    /** Shows the fields for the page or frame, and for the displayed channels, if there is a choice. */
     showChoices({pages, frames}, bands) {
         byId('paging').hidden = pages === 1;
         byId('page').max = pages - 1;

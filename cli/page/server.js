@@ -69,7 +69,7 @@ class Refresher {
         this.onBusy = onBusy;
         this.running = null;
         this.isStale = false;
-        this.settled = Promise.resolve();
+        this.settled = Promise.resolve();  // Resolves when no request is running or due.
     }
 
     refresh() {

@@ -105,6 +105,7 @@ class Stage {
                 Math.floor(at * devicePixelRatio) - Math.round(corner * devicePixelRatio) + 0.5);
     }
 
+    /** Keeps the camera's viewport at the stage's size. */
     followSize() {
         const measure = () => {
             const box = this.element.getBoundingClientRect();
@@ -195,6 +196,7 @@ class Stage {
         const camera = this.camera;
         const isInView = pixel => camera.pointAt(pixel.map((at, axis) => (at + 0.5) / camera.image[axis]))
                                       .every((at, axis) => at >= 0 && at < camera.viewport[axis]);
+        // A reduced image has several pixels to each screen pixel, and the marker must visibly move.
         const stride = Math.ceil(1 / camera.zoom);
         const next =
             this.probe?.map((at, axis) => clamp(at + stride * direction[axis], 0, camera.image[axis] - 1));

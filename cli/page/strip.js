@@ -1,6 +1,7 @@
 // The strip of a folder's thumbnails. A folder may have a million files, so only the visible ones get
 // elements and are loaded.
 
+/** The distance from one thumbnail to the next in CSS pixels: their width in page.css, and a gap. */
 const stripPitch = 108;
 /** Browsers truncate wider elements. A longer strip moves by more than one pixel per pixel of scrolling. */
 const widestTrack = 8e6;

@@ -26,7 +26,7 @@ inline constexpr double download_seconds = 300;
 // which may be off by a factor of ten.
 inline constexpr double call_seconds = 10;
 inline constexpr double call_bytes = 1 << 30;
-inline constexpr double download_estimate = 100;
+inline constexpr double download_estimated_seconds = 100;
 
 inline constexpr std::uint64_t download_bytes = std::uint64_t{4} << 30;
 

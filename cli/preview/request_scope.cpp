@@ -5,12 +5,12 @@
 namespace pixweld::cli {
 
 RequestScope::RequestScope(RequestMutex& mutex, std::function<bool()> is_abandoned, double seconds)
-    : is_abandoned_(std::move(is_abandoned)), seconds_(seconds), turn_(enter(mutex)) {}
+    : is_abandoned_(std::move(is_abandoned)), seconds_(seconds), lock_(acquire(mutex)) {}
 
-std::unique_lock<RequestMutex> RequestScope::enter(RequestMutex& mutex) const {
-    std::unique_lock turn(mutex, std::defer_lock);
+std::unique_lock<RequestMutex> RequestScope::acquire(RequestMutex& mutex) const {
+    std::unique_lock lock(mutex, std::defer_lock);
     while (!is_abandoned()) {
-        if (turn.try_lock_for(std::chrono::milliseconds(20))) return turn;
+        if (lock.try_lock_for(std::chrono::milliseconds(20))) return lock;
     }
     throw Abandoned();
 }

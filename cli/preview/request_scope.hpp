@@ -26,7 +26,7 @@ public:
     RequestScope(RequestMutex& mutex, std::function<bool()> is_abandoned, double seconds);
 
     /// Acquires a mutex. Throws Abandoned if the client leaves during the wait.
-    std::unique_lock<RequestMutex> enter(RequestMutex& mutex) const;
+    std::unique_lock<RequestMutex> acquire(RequestMutex& mutex) const;
 
     bool is_abandoned() const { return is_abandoned_(); }
 
@@ -40,7 +40,7 @@ public:
 private:
     const std::function<bool()> is_abandoned_;
     const double seconds_;
-    const std::unique_lock<RequestMutex> turn_;
+    const std::unique_lock<RequestMutex> lock_;
     Stopwatch clock_;
 };
 

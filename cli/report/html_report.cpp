@@ -18,15 +18,16 @@ namespace {
 constexpr std::int64_t report_thumbnail_side = 240;
 
 /// What is collected about a file's input, or about its output.
-struct ObservedSide {
+struct ObservedImage {
     ObservedPixels pixels;
     std::string caption;
     std::optional<Thumbnail> thumbnail;  ///< Shows the first page.
     ClippingCounts clipping;
 
-    ObservedSide(ObservedPixels observed, bool has_thumbnail) : pixels(std::move(observed)) {
+    ObservedImage(ObservedPixels observed, bool has_thumbnail) : pixels(std::move(observed)) {
         if (!has_thumbnail) return;
         const Size stored = pixels.size();
+        // EXIF orientations 5 to 8 swap the axes.
         const Size upright = pixels.orientation() > 4 ? Size{stored.height, stored.width} : stored;
         caption = fmt::format("{}×{}, {}", upright.width, upright.height, describe_samples(pixels.format()));
         thumbnail.emplace(stored, plain_format(pixels.format()), pixels.orientation(), report_thumbnail_side);
@@ -52,7 +53,8 @@ public:
     }
 
     void on_input_rows(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept override {
-        const double milliseconds = attempt([&] { see(before_.value(), page, first_row, rows); });
+        const double milliseconds = attempt([&] { observe_rows(before_.value(), page, first_row, rows); });
+        // For a file that runs in bands, the batch counts the time of this call as decoding.
         if (is_framed_) return;
         const std::lock_guard lock(mutex_);
         entry_.overhead_in_decoding += milliseconds;
@@ -60,21 +62,20 @@ public:
     }
 
     void on_output_rows(std::size_t page, std::int64_t first_row, const ConstView& rows) noexcept override {
-        attempt([&] { see(after_.value(), page, first_row, rows); });
+        attempt([&] { observe_rows(after_.value(), page, first_row, rows); });
     }
 
     void finish() noexcept override {
         if (!entry_.failure.empty()) return;
         entry_.before = before_->clipping;
         entry_.after = after_->clipping;
-        if (!entry_.has_thumbnails || !has_seen_) return;
+        if (!entry_.has_thumbnails || !has_observed_rows_) return;
         attempt([&] {
             const Thumbnail& before = *before_->thumbnail;
             const Thumbnail& after = *after_->thumbnail;
-            const Stretch source =
-                stretch_of_source(before.mapping(), before.sample(), StretchRule::automatic);
+            const Stretch source = stretch_of_source(before.mapping(), before.grid(), StretchRule::automatic);
             const Stretch result =
-                stretch_of_result(after.mapping(), after.sample(), StretchRule::automatic, source);
+                stretch_of_result(after.mapping(), after.grid(), StretchRule::automatic, source);
             entry_.pictures = {before_->picture(source), after_->picture(result)};
         });
     }
@@ -104,22 +105,23 @@ private:
         return milliseconds;
     }
 
-    void see(ObservedSide& side, std::size_t page, std::int64_t first_row, ConstView rows) {
+    /// Adds rows to the image's thumbnail and clipping counts.
+    void observe_rows(ObservedImage& image, std::size_t page, std::int64_t first_row, ConstView rows) {
         std::optional<Image> copy;
-        rows = side.pixels.viewable(page, rows, copy);
-        if (side.thumbnail && page == 0) side.thumbnail->sampler().add_rows(first_row, rows);
-        const ClippingCounts clipping = count_clipped(rows, 1);
+        rows = image.pixels.viewable(page, rows, copy);
+        if (image.thumbnail && page == 0) image.thumbnail->sampler().add_rows(first_row, rows);
+        const ClippingCounts clipping = count_clipped(rows, /*threads=*/1);
         const std::lock_guard lock(mutex_);
-        side.clipping += clipping;
-        has_seen_ = true;
+        image.clipping += clipping;
+        has_observed_rows_ = true;
     }
 
     ReportEntry& entry_;
-    const bool is_framed_;
+    const bool is_framed_;  ///< The file runs in whole video frames.
     std::mutex mutex_;
-    std::optional<ObservedSide> before_;
-    std::optional<ObservedSide> after_;
-    bool has_seen_ = false;  ///< Stays false for a video without frames.
+    std::optional<ObservedImage> before_;
+    std::optional<ObservedImage> after_;
+    bool has_observed_rows_ = false;  ///< Stays false for a video without frames.
 };
 
 }  // namespace

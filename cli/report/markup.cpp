@@ -30,7 +30,7 @@ std::string as_percent(const ClippingCounts& clipping, std::int64_t count) {
     return count > 0 && percent < 0.005 ? "&lt;0.01%" : fmt::format("{:.2f}%", percent);
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
+std::string count_with_noun(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
@@ -82,7 +82,7 @@ private:
 
     /// The indices of at most `most` written files, with the highest score first.
     template <class Score>
-    std::vector<std::size_t> highest(std::size_t most, const Score& score) const {
+    std::vector<std::size_t> highest_scoring(std::size_t most, const Score& score) const {
         std::vector<std::size_t> order = written_;
         std::ranges::stable_sort(order, std::greater(), [&](std::size_t n) { return score(entries_[n]); });
         order.resize(std::min(order.size(), most));
@@ -91,7 +91,7 @@ private:
 
     void add_overview() {
         add(R"(<p id="overview"><b>{} written</b>, <b class="{}">{} failed</b>, {} skipped: )",
-            counted(report_.images, "image"), report_.failed > 0 ? "bad" : "good", report_.failed,
+            count_with_noun(report_.images, "image"), report_.failed > 0 ? "bad" : "good", report_.failed,
             report_.skipped);
         add("{} pixels in {:.3f} s on {}</p>\n", report_.pixels, report_.seconds, as_html(report_.device));
         for (const std::string& note : report_.notes) add("<p class=\"hint\">{}</p>\n", as_html(note));
@@ -119,7 +119,7 @@ private:
         }
         if (warnings.empty()) return;
         add("<details{}><summary>{}</summary><ul id=\"warnings\">\n", warnings.size() <= 5 ? " open" : "",
-            counted(warnings.size(), "warning"));
+            count_with_noun(warnings.size(), "warning"));
         for (const std::string& warning : warnings) add("<li>{}</li>\n", as_html(warning));
         add("</ul></details>\n");
     }
@@ -129,7 +129,7 @@ private:
         add("<h2 id=\"pictures\">Before and after</h2>\n"
             R"(<p class="hint" id="shown">Showing {} of {} written. A report has thumbnails of at most {}, )"
             "spread evenly over the batch, and of a file's first page or frame.</p>\n<div class=\"pairs\">\n",
-            std::ranges::count_if(written_, is_shown), counted(written_.size(), "image"),
+            std::ranges::count_if(written_, is_shown), count_with_noun(written_.size(), "image"),
             HtmlReport::max_thumbnails);
         for (const std::size_t n : written_) {
             if (!is_shown(n)) continue;
@@ -150,9 +150,10 @@ private:
     }
 
     void add_clipping() {
-        const std::vector<std::size_t> order = highest(max_clipping_rows, [](const ReportEntry& entry) {
-            return entry.after.fraction(entry.after.either) - entry.before.fraction(entry.before.either);
-        });
+        const std::vector<std::size_t> order =
+            highest_scoring(max_clipping_rows, [](const ReportEntry& entry) {
+                return entry.after.fraction(entry.after.either) - entry.before.fraction(entry.before.either);
+            });
         add("<h2 id=\"clipped\">Clipping</h2>\n<p class=\"hint\">The share of pixels that have a colour "
             "sample at the lowest or the highest value of its type, with the largest increase first. "
             "Transparent pixels and nodata do not count, and floats (–) are never clipped. All pages count, "
@@ -204,7 +205,7 @@ private:
         };
         add("<h3>The slowest files</h3>\n");
         begin_table("slowest", {"File", "Pixels", "Decode ms", "Compute ms", "Encode ms"});
-        for (const std::size_t n : highest(max_slow_rows, total_of)) {
+        for (const std::size_t n : highest_scoring(max_slow_rows, total_of)) {
             const ReportEntry& entry = entries_[n];
             add("<tr><td>{}</td><td>{}</td><td>{:.1f}</td><td>{:.1f}</td><td>{:.1f}</td></tr>\n", name(n),
                 report_.files[n].pixels, entry.decode_milliseconds, entry.compute_milliseconds,
@@ -215,7 +216,7 @@ private:
 
     const Report& report_;
     const std::span<const ReportEntry> entries_;
-    std::vector<std::size_t> written_;
+    std::vector<std::size_t> written_;  ///< The indices of the files that were written.
     std::string html_;
 };
 

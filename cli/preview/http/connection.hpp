@@ -36,6 +36,7 @@ public:
         return true;
     }
 
+    /// Lets the library read so many more bytes, once the headers have been accepted.
     void allow_body(std::size_t bytes) { bytes_allowed_ = bytes; }
     bool is_closed() const { return socket_.is_closed_by_peer(); }
 

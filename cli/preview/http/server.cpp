@@ -110,14 +110,18 @@ private:
         return std::nullopt;
     }
 
+    /// Serves one request. It is a template so that `requires` can test for the library's version.
     template <class Self>
     static bool process_one(Self& self, Connection& connection, bool& closed) {
         const auto ignore_ranges = [](httplib::Request& request) { request.ranges.clear(); };
         // Later versions of the library take the addresses too.
-        if constexpr (requires { self.process_request(connection, false, closed, ignore_ranges); }) {
-            return self.process_request(connection, false, closed, ignore_ranges);
+        if constexpr (requires {
+                          self.process_request(connection, /*close_connection=*/false, closed, ignore_ranges);
+                      }) {
+            return self.process_request(connection, /*close_connection=*/false, closed, ignore_ranges);
         } else {
-            return self.process_request(connection, "", 0, "", 0, false, closed, ignore_ranges);
+            return self.process_request(connection, "", 0, "", 0, /*close_connection=*/false, closed,
+                                        ignore_ranges);
         }
     }
 

@@ -50,7 +50,8 @@ ConstView LazyImage::compute(const RoiPipeline& region, const RunOptions& option
 }
 
 Estimate estimate_of(const RoiPipeline& region, int threads) {
-    return estimate_times(region.plan(), area_of(region.input_size()), threads, true, region.input_size());
+    return estimate_times(region.plan(), area_of(region.input_size()), threads, /*pinned=*/true,
+                          region.input_size());
 }
 
 }  // namespace pixweld::cli

@@ -3,20 +3,21 @@
 
 #include <memory>
 
-#include "preview/engine.hpp"
+#include "preview/device_runner.hpp"
 #include "runtime/facade/roi_pipeline.hpp"
 
 namespace pixweld::cli {
 
 struct LazyImage {
-    std::shared_ptr<const Resident> input;
+    std::shared_ptr<const ResidentImage> input;
     Pipeline pipeline;
-    Format format;
+    Format format;                           ///< The result's format.
     std::vector<std::string> messages = {};  ///< The warnings and notes that `run` would print.
     std::string device = {};  ///< If `input` already is the result, the device that computed it.
 
     Size size() const { return pipeline.output_size(size_of(input->on_host())); }
 
+    /// The pipeline that computes just this rectangle of the result.
     RoiPipeline roi(Interval columns, Interval rows) const {
         const ConstView whole = input->on_host();
         return {pipeline, whole.format, format, {size_of(whole), columns, rows}};

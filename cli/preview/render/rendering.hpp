@@ -31,9 +31,10 @@ struct Rendering {
 
 /// The result points into `buffers`. Throws a UsageError as soon as the work is known to exceed the limits.
 Rendering render(const LazyImage& image, const DisplayMapping& mapping, const VisibleRegion& region,
-                 Engine& engine, const RequestScope& scope, RenderBuffers& buffers);
+                 DeviceRunner& runner, const RequestScope& scope, RenderBuffers& buffers);
 
 /// The stored samples of one pixel, as text.
-std::vector<std::string> read_pixel(const LazyImage& image, std::int64_t x, std::int64_t y, Engine& engine);
+std::vector<std::string> read_pixel(const LazyImage& image, std::int64_t x, std::int64_t y,
+                                    DeviceRunner& runner);
 
 }  // namespace pixweld::cli

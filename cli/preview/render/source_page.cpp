@@ -7,10 +7,10 @@
 namespace pixweld::cli {
 namespace {
 
-std::shared_ptr<const Resident> plain_resident(const Image& image, int threads) {
+std::shared_ptr<const ResidentImage> plain_resident(const Image& image, int threads) {
     const Format& format = image.view().format;
-    return std::make_shared<Resident>(plain_format(format) == format ? image
-                                                                     : plain_copy(image.view(), threads));
+    return std::make_shared<ResidentImage>(
+        plain_format(format) == format ? image : plain_copy(image.view(), threads));
 }
 
 }  // namespace
@@ -29,24 +29,24 @@ LazyImage SourcePage::before(const Pipeline& pipeline) const {
     return {plain_, PipelineAccess::variant(pipeline, geometry), plain_->on_host().format};
 }
 
-std::shared_ptr<const Resident> SourcePage::input_for(const PagePlan& plan) const {
+std::shared_ptr<const ResidentImage> SourcePage::input_for(const PagePlan& plan) const {
     if (!plain_->on_host().format.cmyk || plan.takes_cmyk()) return plain_;
     const std::lock_guard lock(rgb_mutex_);
-    if (!rgb_) rgb_ = std::make_shared<Resident>(info_.cmyk_to_rgb(plain_->on_host()));
+    if (!rgb_) rgb_ = std::make_shared<ResidentImage>(info_.cmyk_to_rgb(plain_->on_host()));
     return rgb_;
 }
 
-LazyImage SourcePage::after(const Pipeline& pipeline, Engine& engine) const {
+LazyImage SourcePage::after(const Pipeline& pipeline, DeviceRunner& runner) const {
     const PagePlan plan(info_, pipeline);
     LazyImage image = plan.is_whole_frame()
-                          ? whole_frame(plan, engine)
+                          ? whole_frame(plan, runner)
                           : LazyImage{input_for(plan), plan.pipeline(), plan.output_format()};
     for (const std::string& message : plan.messages())
         image.messages.push_back(spelled(message, spell_as_flag));
     return image;
 }
 
-LazyImage SourcePage::whole_frame(const PagePlan& plan, Engine& engine) const {
+LazyImage SourcePage::whole_frame(const PagePlan& plan, DeviceRunner& runner) const {
     const std::string text = plan.pipeline().text();
     const std::lock_guard lock(frame_mutex_);
     if (last_frame_ && last_frame_->first == text) return last_frame_->second;
@@ -54,16 +54,17 @@ LazyImage SourcePage::whole_frame(const PagePlan& plan, Engine& engine) const {
     const Format& format = plan.output_format();
     const Size input = info_.size();
     const Size output = plan.output_size();
-    const Estimate estimate = estimate_times(plan.plan(), area_of(input), engine.threads(), false, input);
+    const Estimate estimate =
+        estimate_times(plan.plan(), area_of(input), runner.threads(), /*pinned=*/false, input);
     LazyImage image{.format = plain_format(format)};
-    image.device = engine.run(estimate, [&](const RunOptions& options) {
+    image.device = runner.run(estimate, [&](const RunOptions& options) {
         limits::check_call(seconds_on(options, estimate),
                            static_cast<double>(format.size_in_bytes(output.width, output.height)),
                            "a frame of video is computed whole");
         const Image frame(output.width, output.height, format);
         plan.run_frame(info_.has_frames() ? stored_.view() : input_for(plan)->on_host(), tags_, frame.view(),
                        options);
-        image.input = plain_resident(frame, engine.threads());
+        image.input = plain_resident(frame, runner.threads());
     });
     return last_frame_.emplace(text, std::move(image)).second;
 }

@@ -6,20 +6,22 @@
 namespace pixweld::cli {
 namespace {
 
-constexpr double largest_fit = 8;
+/// The most that a small image is enlarged to fill the viewport.
+constexpr double max_fitting_zoom = 8;
 
-double fitting_zoom(Size image, Size room) {
-    const double zoom = std::min(static_cast<double>(room.width) / static_cast<double>(image.width),
-                                 static_cast<double>(room.height) / static_cast<double>(image.height));
+double fitting_zoom(Size image, Size viewport_size) {
+    const double zoom =
+        std::min(static_cast<double>(viewport_size.width) / static_cast<double>(image.width),
+                 static_cast<double>(viewport_size.height) / static_cast<double>(image.height));
     // Enlargement is by whole factors only, so that all enlarged pixels have the same size.
-    return zoom < 1 ? zoom : std::min(std::floor(zoom), largest_fit);
+    return zoom < 1 ? zoom : std::min(std::floor(zoom), max_fitting_zoom);
 }
 
 /// The visible range, along one axis, of `size` pixels that each cover `scale` screen pixels, when the
-/// viewport is `room` screen pixels long.
-Interval visible_part(std::int64_t size, double scale, std::int64_t room, double center) {
+/// viewport is `viewport_size` screen pixels long.
+Interval visible_part(std::int64_t size, double scale, std::int64_t viewport_size, double center) {
     const auto count = static_cast<double>(size);
-    const double span = static_cast<double>(room) / scale;
+    const double span = static_cast<double>(viewport_size) / scale;
     const double first = std::clamp(center * count - span / 2, 0.0, std::max(count - span, 0.0));
     return {static_cast<std::int64_t>(first),
             std::min(static_cast<std::int64_t>(std::ceil(first + span)), size)};

@@ -22,7 +22,7 @@ DownloadCost download_cost(const FilePlan& file_plan, int threads) {
         const Size size = file_plan.inputs()[n].size();
         const Page& output = file_plan.outputs[n];
         const Estimate page =
-            estimate_times(*file_plan.plans[n], frames * area_of(size), threads, true, size);
+            estimate_times(*file_plan.plans[n], frames * area_of(size), threads, /*pinned=*/true, size);
         cost.estimate.cpu_seconds += page.cpu_seconds;
         cost.estimate.gpu_seconds += page.gpu_seconds;
         cost.bytes += frames * static_cast<double>(output.format.size_in_bytes(output.width, output.height));
@@ -41,7 +41,7 @@ void check_download_size(double bytes) {
 }  // namespace
 
 std::shared_ptr<const platform::File> make_download(const Pipeline& pipeline, ListedFile file,
-                                                    FileOptions options, Engine& engine,
+                                                    FileOptions options, DeviceRunner& runner,
                                                     const RequestScope& scope) {
     const auto result = std::make_shared<platform::NewFile>(platform::scratch_path());
     file.sink = [&](std::span<const std::byte> bytes) {
@@ -49,12 +49,13 @@ std::shared_ptr<const platform::File> make_download(const Pipeline& pipeline, Li
         result->write(result->size(), bytes);
     };
     const DownloadCost cost =
-        download_cost(file.opened.emplace(file.open(pipeline, options)), engine.threads());
+        download_cost(file.opened.emplace(file.open(pipeline, options)), runner.threads());
     check_download_size(cost.bytes);
     // This only checks the time limit. The batch chooses its own device, and would also choose a GPU for any
     // work near the limit.
-    engine.run(cost.estimate, [&](const RunOptions& device) {
-        limits::check_time(seconds_on(device, cost.estimate), limits::download_estimate, download_advice);
+    runner.run(cost.estimate, [&](const RunOptions& device) {
+        limits::check_time(seconds_on(device, cost.estimate), limits::download_estimated_seconds,
+                           download_advice);
     });
 
     std::atomic<bool> cancel = false;

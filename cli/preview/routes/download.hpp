@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "files/discover/listing.hpp"
-#include "preview/engine.hpp"
+#include "preview/device_runner.hpp"
 #include "preview/request_scope.hpp"
 
 namespace pixweld::cli {
@@ -12,7 +12,7 @@ namespace pixweld::cli {
 /// Returns an unnamed temporary file, so nothing is left behind when the process ends. Throws an Error if
 /// processing fails or would exceed the preview's limits.
 std::shared_ptr<const platform::File> make_download(const Pipeline& pipeline, ListedFile file,
-                                                    FileOptions options, Engine& engine,
+                                                    FileOptions options, DeviceRunner& runner,
                                                     const RequestScope& scope);
 
 }  // namespace pixweld::cli

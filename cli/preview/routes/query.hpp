@@ -17,7 +17,8 @@ public:
 
 class Query {
 public:
-    explicit Query(std::string_view body) : json_(nlohmann::json::parse(body, nullptr, false)) {
+    explicit Query(std::string_view body)
+        : json_(nlohmann::json::parse(body, nullptr, /*allow_exceptions=*/false)) {
         if (!json_.is_object()) throw BadRequest("the body must be a JSON object");
     }
 
@@ -37,7 +38,7 @@ public:
         throw BadRequest(fmt::format("{} must be a number from {} to {}", key, low, high));
     }
 
-    std::int64_t whole(const char* key, std::int64_t low, std::int64_t high) const {
+    std::int64_t whole_number(const char* key, std::int64_t low, std::int64_t high) const {
         const double value = number(key, static_cast<double>(low), static_cast<double>(high));
         if (value != std::floor(value)) throw BadRequest(fmt::format("{} must be a whole number", key));
         return static_cast<std::int64_t>(value);

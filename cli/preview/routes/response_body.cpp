@@ -20,6 +20,8 @@ std::string ResponseBody::close(const Json& description) && {
     return std::move(bytes_);
 }
 
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+std::string dump(const Json& json) {
+    return json.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+}
 
 }  // namespace pixweld::cli

@@ -20,6 +20,7 @@ public:
     /// offset and size in `entry`.
     std::byte* add_picture(Size size, Json& entry);
 
+    /// Appends the JSON and its length, and returns the finished body.
     std::string close(const Json& description) &&;
 
 private:

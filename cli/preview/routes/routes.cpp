@@ -28,17 +28,17 @@ http::Response failure(int status, std::string_view message) {
 }
 
 Viewport viewport_of(const Query& query) {
-    Viewport viewport{
-        {query.whole("width", 1, limits::view_side), query.whole("height", 1, limits::view_side)},
-        std::nullopt,
-        {query.number("x", 0, 1), query.number("y", 0, 1)}};
+    Viewport viewport{{query.whole_number("width", 1, limits::view_side),
+                       query.whole_number("height", 1, limits::view_side)},
+                      std::nullopt,
+                      {query.number("x", 0, 1), query.number("y", 0, 1)}};
     if (viewport.size.width * viewport.size.height > limits::view_pixels)
         throw BadRequest(fmt::format("a view has at most {} pixels", limits::view_pixels));
     if (query.has("zoom")) viewport.zoom = query.number("zoom", 0, limits::zoom);
     return viewport;
 }
 
-StretchRule rule_of(const Query& query) {
+StretchRule stretch_rule_of(const Query& query) {
     const std::string& name = query.text("stretch");
     if (name == "auto") return StretchRule::automatic;
     if (name == "own") return StretchRule::own;
@@ -48,7 +48,7 @@ StretchRule rule_of(const Query& query) {
 
 DisplayChannels display_channels_of(const Query& query) {
     const auto channel = [&](const char* key) {
-        return static_cast<int>(query.whole(key, 0, max_channels - 1));
+        return static_cast<int>(query.whole_number(key, 0, max_channels - 1));
     };
     return {channel("red"), channel("green"), channel("blue")};
 }
@@ -59,7 +59,7 @@ Routes::Routes(const Invocation& invocation)
     : invocation_(invocation),
       parser_(invocation.pipeline, {limits::steps, limits::kernel_weights}),
       files_(invocation.file, invocation.options),
-      engine_(invocation.options) {}
+      runner_(invocation.options) {}
 
 const std::map<std::string_view, Routes::Route>& Routes::all() {
     static const std::map<std::string_view, Route> routes = {
@@ -108,8 +108,8 @@ http::Response Routes::outline(const Query& query, const http::Request& request)
     const std::string& text = query.text("pipeline");
     std::optional<Size> size;
     if (query.has("width"))
-        size = {query.whole("width", 1, max_extent), query.whole("height", 1, max_extent)};
-    const RequestScope scope(parsing_, request.is_abandoned, limits::view_seconds);
+        size = {query.whole_number("width", 1, max_extent), query.whole_number("height", 1, max_extent)};
+    const RequestScope scope(outline_mutex_, request.is_abandoned, limits::view_seconds);
     const Pipeline pipeline = parser_.parse(text);
     const Pipeline& sized = PipelineAccess::variant(pipeline, {.even_sides = query.is_true("even")});
     return json_response(
@@ -117,29 +117,29 @@ http::Response Routes::outline(const Query& query, const http::Request& request)
 }
 
 http::Response Routes::view(const Query& query, const http::Request& request) {
-    ViewRequest view{{}, viewport_of(query), rule_of(query), display_channels_of(query)};
-    if (query.has("known")) view.known = query.text("known");
-    wanted_ = file_of(query);
-    RequestScope scope(viewing_, request.is_abandoned, limits::view_seconds);
+    ViewRequest view{{}, viewport_of(query), stretch_rule_of(query), display_channels_of(query)};
+    if (query.has("known")) view.known_before_key = query.text("known");
+    wanted_file_ = file_of(query);
+    RequestScope scope(view_mutex_, request.is_abandoned, limits::view_seconds);
     view.pipeline = parser_.parse(query.text("pipeline"));
     const CachedSource cached = load_source(query, scope);
     view.source_key = cached.key;
-    return binary_response(make_view(*cached.source, view, engine_, scope, buffers_));
+    return binary_response(make_view(*cached.source, view, runner_, scope, buffers_));
 }
 
 http::Response Routes::pixel(const Query& query, const http::Request& request) {
-    const RequestScope scope(probing_, request.is_abandoned, limits::view_seconds);
+    const RequestScope scope(pixel_mutex_, request.is_abandoned, limits::view_seconds);
     const Pipeline pipeline = parser_.parse(query.text("pipeline"));
-    const std::int64_t x = query.whole("x", 0, max_extent);
-    const std::int64_t y = query.whole("y", 0, max_extent);
+    const std::int64_t x = query.whole_number("x", 0, max_extent);
+    const std::int64_t y = query.whole_number("y", 0, max_extent);
     const CachedSource cached = load_source(query, scope);
-    const LazyImage after = cached.source->after(pipeline, engine_);
-    return json_response({{"before", read_pixel(cached.source->before(pipeline), x, y, engine_)},
-                          {"after", read_pixel(after, x, y, engine_)}});
+    const LazyImage after = cached.source->after(pipeline, runner_);
+    return json_response({{"before", read_pixel(cached.source->before(pipeline), x, y, runner_)},
+                          {"after", read_pixel(after, x, y, runner_)}});
 }
 
 http::Response Routes::thumbnail(const Query& query, const http::Request& request) {
-    const RequestScope scope(browsing_, request.is_abandoned, limits::view_seconds);
+    const RequestScope scope(thumbnail_mutex_, request.is_abandoned, limits::view_seconds);
     PageReader reader = read(file_of(query), invocation_.options.page.value_or(0), [&] { scope.check(); });
     const PageInfo& info = reader.info();
     Thumbnail thumbnail(info.size(), plain_format(info.format()), info.orientation(), strip_thumbnail_side);
@@ -148,7 +148,7 @@ http::Response Routes::thumbnail(const Query& query, const http::Request& reques
         sampler.add_rows(first_row, rows);
     });
     const Image picture =
-        thumbnail.paint(stretch_of_source(thumbnail.mapping(), thumbnail.sample(), StretchRule::automatic));
+        thumbnail.paint(stretch_of_source(thumbnail.mapping(), thumbnail.grid(), StretchRule::automatic));
 
     ResponseBody body;
     Json entry;
@@ -158,13 +158,14 @@ http::Response Routes::thumbnail(const Query& query, const http::Request& reques
 }
 
 http::Response Routes::download(const Query& query, const http::Request& request) {
-    const RequestScope scope(downloading_, request.is_abandoned, limits::download_seconds);
+    const RequestScope scope(download_mutex_, request.is_abandoned, limits::download_seconds);
     const Pipeline pipeline = parser_.parse(query.text("pipeline"));
     ListedFile listed = files_.listed(file_of(query));
     const std::filesystem::path output = listed.result.output.filename();
-    const auto file = make_download(pipeline, std::move(listed), invocation_.options, engine_, scope);
+    const auto file = make_download(pipeline, std::move(listed), invocation_.options, runner_, scope);
 
     std::string name;
+    // Every byte is percent-encoded, so that any name is safe in the header.
     for (const unsigned char symbol :
          printable(output.stem().native() + "_result" + output.extension().native()))
         name += fmt::format("%{:02X}", symbol);
@@ -183,11 +184,12 @@ http::Response Routes::download(const Query& query, const http::Request& request
 }
 
 std::size_t Routes::file_of(const Query& query) const {
-    return static_cast<std::size_t>(query.whole("file", 0, std::ssize(files_) - 1));
+    return static_cast<std::size_t>(query.whole_number("file", 0, std::ssize(files_) - 1));
 }
 
 std::size_t Routes::page_of(const Query& query) const {
-    return invocation_.options.page.value_or(static_cast<std::size_t>(query.whole("page", 0, max_extent)));
+    return invocation_.options.page.value_or(
+        static_cast<std::size_t>(query.whole_number("page", 0, max_extent)));
 }
 
 PageReader Routes::read(std::size_t file, std::size_t page, platform::CancelCheck cancel_check) const {
@@ -198,15 +200,15 @@ Routes::CachedSource Routes::load_source(const Query& query, const RequestScope&
     const std::size_t file = file_of(query);
     const std::size_t page = page_of(query);
     const std::string key = fmt::format("{} {} {}", file, page, files_.stamp(file));
-    const auto turn = scope.enter(loading_);
+    const auto lock = scope.acquire(cache_mutex_);
     if (cached_.key == key) return cached_;
     cached_ = {};
     // Moving a slider abandons the request, but the next one will need the same file. So loading stops only
     // if another file is wanted.
     PageReader reader = read(file, page, [&] {
-        if (wanted_ != file && scope.is_abandoned()) throw Abandoned();
+        if (wanted_file_ != file && scope.is_abandoned()) throw Abandoned();
     });
-    return cached_ = {key, std::make_shared<SourcePage>(reader, engine_.threads())};
+    return cached_ = {key, std::make_shared<SourcePage>(reader, runner_.threads())};
 }
 
 std::string Routes::run_command(const std::string& pipeline) const {

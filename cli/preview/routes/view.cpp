@@ -22,15 +22,15 @@ Json describe_clipping(const ClippingCounts& clipping, const Format& format) {
 /// Builds the response to one ViewRequest.
 class ViewMaker {
 public:
-    ViewMaker(const SourcePage& source, const ViewRequest& request, Engine& engine, RequestScope& scope,
+    ViewMaker(const SourcePage& source, const ViewRequest& request, DeviceRunner& runner, RequestScope& scope,
               RenderBuffers& buffers)
         : source_(source),
           request_(request),
-          engine_(engine),
+          runner_(runner),
           scope_(scope),
           buffers_(buffers),
-          source_mapping_(source.sample().format, request.channels),
-          source_stretch_(stretch_of_source(source_mapping_, source.sample(), request.rule)) {}
+          source_mapping_(source.grid().format, request.channels),
+          source_stretch_(stretch_of_source(source_mapping_, source.grid(), request.rule)) {}
 
     std::string make() && {
         const PageInfo& info = source_.info();
@@ -81,20 +81,20 @@ private:
                       {"label", stretch_label(mapping, stretch)},
                       {"clipped", describe_clipping(rendering.clipping, image.format)}};
         const ConstView pixels = rendering.pixels;
-        mapping.paint(pixels, stretch.levels, body_.add_picture(size_of(pixels), entry), engine_.threads());
+        mapping.paint(pixels, stretch.range, body_.add_picture(size_of(pixels), entry), runner_.threads());
         return entry;
     }
 
     void add_after() {
         const Stopwatch stopwatch;
-        const LazyImage image = source_.after(request_.pipeline, engine_);
+        const LazyImage image = source_.after(request_.pipeline, runner_);
         const double preparation = stopwatch.milliseconds();
         const DisplayMapping mapping(image.format, request_.channels);
         const VisibleRegion region(image.size(), request_.viewport);
-        const Rendering rendering = render(image, mapping, region, engine_, scope_, buffers_);
-        const ConstView sample = rendering.sampler.view();
-        const Stretch stretch = stretch_of_result(mapping, sample, request_.rule, source_stretch_);
-        const Histogram histogram = histogram_of(mapping, sample, stretch);
+        const Rendering rendering = render(image, mapping, region, runner_, scope_, buffers_);
+        const ConstView grid = rendering.sampler.view();
+        const Stretch stretch = stretch_of_result(mapping, grid, request_.rule, source_stretch_);
+        const Histogram histogram = histogram_of(mapping, grid, stretch);
 
         Json& after = answer_["after"] = add_picture(image, mapping, region, rendering, stretch);
         after["histogram"] = {{"low", histogram.low}, {"high", histogram.high}, {"colors", histogram.colors}};
@@ -103,11 +103,12 @@ private:
         after["pixels"] = describe_size(rendering.sampler.whole());
         after["remarks"] = Json::array();
         for (const std::string& message : image.messages) after["remarks"].push_back(printable(message));
-        if (const std::string note = engine_.note(); !note.empty())
+        if (const std::string note = runner_.note(); !note.empty())
             after["remarks"].push_back(printable(note));
         answer_["bands"] = std::max(selectable_channels(mapping), selectable_channels(source_mapping_));
     }
 
+    /// Adds the source's picture in the geometry of `pipeline`, unless the page already has that picture.
     void add_before(const Pipeline& pipeline) {
         const LazyImage image = source_.before(pipeline);
         const VisibleRegion region(image.size(), request_.viewport);
@@ -116,8 +117,8 @@ private:
                         region.reduced.width, region.reduced.height, region.columns.begin, region.columns.end,
                         region.rows.begin, region.rows.end, region.fit, static_cast<int>(request_.rule),
                         fmt::join(request_.channels, ","));
-        if (key == request_.known) return;
-        const Rendering rendering = render(image, source_mapping_, region, engine_, scope_, buffers_);
+        if (key == request_.known_before_key) return;
+        const Rendering rendering = render(image, source_mapping_, region, runner_, scope_, buffers_);
         Json& before = answer_["before"] =
             add_picture(image, source_mapping_, region, rendering, source_stretch_);
         before["key"] = key;
@@ -126,7 +127,7 @@ private:
 
     const SourcePage& source_;
     const ViewRequest& request_;
-    Engine& engine_;
+    DeviceRunner& runner_;
     RequestScope& scope_;
     RenderBuffers& buffers_;
     const DisplayMapping source_mapping_;
@@ -137,9 +138,9 @@ private:
 
 }  // namespace
 
-std::string make_view(const SourcePage& source, const ViewRequest& request, Engine& engine,
+std::string make_view(const SourcePage& source, const ViewRequest& request, DeviceRunner& runner,
                       RequestScope& scope, RenderBuffers& buffers) {
-    return ViewMaker(source, request, engine, scope, buffers).make();
+    return ViewMaker(source, request, runner, scope, buffers).make();
 }
 
 }  // namespace pixweld::cli

@@ -13,12 +13,12 @@ struct ViewRequest {
     DisplayChannels channels;
     std::string source_key;  ///< Changes whenever the source does.
     /// The key of the "before" picture that the page already has, which is then not sent again.
-    std::string known;
+    std::string known_before_key;
 };
 
 /// Returns the bytes of a ResponseBody. If the steps cannot be run, it holds their error and only the
 /// source's picture.
-std::string make_view(const SourcePage& source, const ViewRequest& request, Engine& engine,
+std::string make_view(const SourcePage& source, const ViewRequest& request, DeviceRunner& runner,
                       RequestScope& scope, RenderBuffers& buffers);
 
 }  // namespace pixweld::cli

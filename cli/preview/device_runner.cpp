@@ -1,4 +1,4 @@
-#include "preview/engine.hpp"
+#include "preview/device_runner.hpp"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,7 @@ void copy_pixels(const ConstView& from, const View& to, const RunOptions& option
     copy.run(plane_of(from, 0), plane_of(to, 0), options);
 }
 
-ConstView Resident::for_gpu(int index) const {
+ConstView ResidentImage::for_gpu(int index) const {
     const std::lock_guard lock(uploading_);
     if (for_gpu_) return *for_gpu_;
     const ConstView host = on_host();
@@ -25,14 +25,14 @@ ConstView Resident::for_gpu(int index) const {
     }
 }
 
-Engine::Engine(const FileOptions& options)
+DeviceRunner::DeviceRunner(const FileOptions& options)
     : policy_(options.device), threads_(platform::thread_count(options.threads)) {
     // A wrong PIXWELD_CPU or an unusable GPU is an error of the command, and not of each view.
     open_cpu();
     if (options.device.kind == Device::Kind::gpu) policy_.open_gpu();
 }
 
-std::string Engine::run(const Estimate& estimate, const std::function<void(const RunOptions&)>& work) {
+std::string DeviceRunner::run(const Estimate& estimate, const std::function<void(const RunOptions&)>& work) {
     const bool on_gpu = wants_gpu(policy_.device(), estimate, Goal::responsiveness);
     const auto run_on = [&](const OpenDevice& device) {
         work({.device = device.device(), .threads = threads_});
@@ -40,7 +40,7 @@ std::string Engine::run(const Estimate& estimate, const std::function<void(const
     return policy_.run(on_gpu, run_on).backend->name();
 }
 
-std::string Engine::note() const {
+std::string DeviceRunner::note() const {
     // On a machine without a GPU, a note beside every view would only be noise.
     const std::optional<Fallback> fallback = policy_.fallback();
     return fallback && fallback->gpu_was_open ? fallback->note() : "";

@@ -14,9 +14,9 @@ namespace pixweld::cli {
 
 /// An image that stays in memory from one request to the next: on the host, and also on the GPU once that has
 /// needed it.
-class Resident {
+class ResidentImage {
 public:
-    explicit Resident(Image pixels) : host_(std::move(pixels)) {}
+    explicit ResidentImage(Image pixels) : host_(std::move(pixels)) {}
 
     ConstView on_host() const { return host_.view(); }
 
@@ -27,21 +27,22 @@ public:
 private:
     Image host_;
     mutable std::mutex uploading_;
-    mutable std::optional<ConstView> for_gpu_;
+    mutable std::optional<ConstView> for_gpu_;  ///< Once set, a view of `device_` or else of `host_`.
     mutable std::optional<Image> device_;
 };
 
 /// Copies between two interleaved views of the same size and format, in any kinds of memory.
 void copy_pixels(const ConstView& from, const View& to, const RunOptions& options);
 
-class Engine {
+/// Chooses the device for each piece of the preview's work. All requests share one.
+class DeviceRunner {
 public:
     /// Throws a DeviceError if the options name a GPU that is not usable.
-    explicit Engine(const FileOptions& options);
+    explicit DeviceRunner(const FileOptions& options);
 
     int threads() const { return threads_; }
 
-    /// Calls `work` with the options of the device that suits `estimate`, and returns that device's name.
+    /// Calls `work` with the options of the device chosen for `estimate`, and returns that device's name.
     /// Under `auto`, if the GPU fails, it calls `work` again for the CPU.
     std::string run(const Estimate& estimate, const std::function<void(const RunOptions&)>& work);
 
@@ -53,6 +54,7 @@ private:
     const int threads_;
 };
 
+/// The estimated time on the device that the options name.
 double seconds_on(const RunOptions& device, const Estimate& estimate);
 
 }  // namespace pixweld::cli
