@@ -85,8 +85,8 @@ pixweld_status pixweld_report_totals(const pixweld_report* report, pixweld_total
         const std::shared_ptr<const ReportObject> object = reports().get(report);
         const pixweld::Report& all = object->report;
         write_struct(totals,
-                     {0, all.files.size(), all.images, all.failed, all.skipped, all.pixels, all.seconds,
-                      all.device.c_str(), object->notes.c_str(), object->passed_over.c_str()},
+                     {/*struct_size=*/0, all.files.size(), all.images, all.failed, all.skipped, all.pixels,
+                      all.seconds, all.device.c_str(), object->notes.c_str(), object->passed_over.c_str()},
                      "totals");
     });
 }
@@ -101,9 +101,10 @@ pixweld_status pixweld_report_file(const pixweld_report* report, size_t index, p
                 fmt::format("there is no file {}: the report has {}, numbered from 0", index, files.size()));
         }
         const pixweld::FileResult& result = files[index];
-        write_struct(file,
-                     {0, result.input.c_str(), result.output.c_str(), interned(to_string(result.status)),
-                      result.error.c_str(), object->warnings[index].c_str()},
-                     "file");
+        write_struct(
+            file,
+            {/*struct_size=*/0, result.input.c_str(), result.output.c_str(),
+             interned(to_string(result.status)), result.error.c_str(), object->warnings[index].c_str()},
+            "file");
     });
 }

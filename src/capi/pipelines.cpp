@@ -28,6 +28,7 @@ std::vector<BasicView<Data>> views_from(const pixweld_view* first, std::size_t c
 
 void run_views(const Pipeline& pipeline, std::span<const ConstView> inputs, std::span<const View> outputs,
                const pixweld_run_options& given) {
+    // Zeroing the timing first also checks its struct_size before any work is done.
     if (given.timing != nullptr) write_struct(given.timing, {}, "timing");
     if (!std::in_range<int>(given.threads))
         throw UsageError(fmt::format("there cannot be {} threads", given.threads));
@@ -39,7 +40,8 @@ void run_views(const Pipeline& pipeline, std::span<const ConstView> inputs, std:
                   .stream = given.stream,
                   .timing = given.timing != nullptr ? &timing : nullptr});
     if (given.timing != nullptr)
-        write_struct(given.timing, {0, timing.upload, timing.compute, timing.download}, "timing");
+        write_struct(given.timing, {/*struct_size=*/0, timing.upload, timing.compute, timing.download},
+                     "timing");
 }
 
 }  // namespace

@@ -84,6 +84,7 @@ pixweld_view describe_view(Size size, const Format& format, Memory memory) {
         view.type = interned(to_string(format.type));
         view.channels = without_padding(format).channels;
         view.planar = format.planar ? 1 : 0;
+        // Without a format's name, a view can only have alpha as its last channel.
         if (alpha_index(format) != format.channels - 1) view.alpha = interned(to_string(Alpha::none));
     }
     if (format.is_yuv()) {

@@ -55,6 +55,7 @@ public:
     std::uint64_t skip(std::uint64_t count);
 
 private:
+    /// Reads up to `room` bytes, bypassing `ahead_`. Waits for at least one, and returns 0 at the end.
     std::size_t read_some(void* bytes, std::size_t room);
 
     std::intptr_t handle_ = -1;
@@ -79,15 +80,16 @@ public:
     void check();
 
 private:
+    /// Opens the output unless it is open already. Returns false while a named pipe has no reader.
     bool try_to_open();
 
     const std::filesystem::path path_;
     CancelCheck cancel_check_;
     std::mutex opening_;
     std::atomic<std::intptr_t> handle_ = -1;
-    bool socket_ = false;
+    bool is_socket_ = false;
     /// The handle is in blocking mode, so a long write could wait for the reader with no way to cancel it.
-    bool blocks_ = false;
+    bool is_blocking_ = false;
 };
 
 }  // namespace pixweld::platform

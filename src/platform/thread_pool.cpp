@@ -55,6 +55,7 @@ struct ParallelLoop {
 /// A loop posts one invitation for each helper that it could use, and idle threads take them in order.
 class ThreadPool {
 public:
+    /// Runs `loop` to its end on the calling thread and up to `helpers` of the pool's.
     void run(ParallelLoop& loop, std::size_t helpers) {
         {
             const std::lock_guard lock(mutex_);
@@ -86,6 +87,7 @@ private:
         }
     }
 
+    /// The main loop of each of the pool's threads.
     [[noreturn]] void serve() {
         std::unique_lock lock(mutex_, std::defer_lock);
         while (true) {

@@ -28,6 +28,7 @@ std::int64_t product(std::span<const std::int64_t> numbers) {
 SampleType packed_element_type(const Packing& packing) {
     int bytes = 0;
     for (int plane = 0; plane < packing.planes; ++plane) bytes += packing.group_size(plane);
+    // A group has a luma sample for each pixel, and two chroma samples for every `across` pixels.
     const int samples = packing.group + 2 * packing.group / packing.across;
     return bytes == 2 * samples ? SampleType::u16 : SampleType::u8;
 }
@@ -47,6 +48,7 @@ std::optional<Size> size_from_rows(const Format& format, std::span<const std::in
     const std::int64_t row = bytes / shape[0];
     if (row % packing.group_size(0) != 0) return std::nullopt;
     const std::int64_t width = row / packing.group_size(0) * packing.group;
+    // `down` rows are the fewest that have chroma of their own, so the height is a multiple of them.
     const Size size{width, bytes * packing.down / frame_bytes(format, {width, packing.down})};
     return frame_bytes(format, size) == bytes ? std::optional(size) : std::nullopt;
 }
@@ -115,6 +117,8 @@ void parse_plain_shape(ArrayLayout& layout, std::span<const std::int64_t> shape,
     layout.format.planar = false;
 }
 
+/// Sets the dtype and shape of a packed or YUV result: the input's if packing and size are unchanged, else
+/// rows as long as the first plane's if the frame divides into them, else one flat axis.
 void set_packed_shape(ArrayLayout& result, const ArrayLayout& input) {
     const Packing& packing = *result.format.packing;
     const bool as_input = input.format.packing == &packing;
@@ -123,9 +127,9 @@ void set_packed_shape(ArrayLayout& result, const ArrayLayout& input) {
         result.shape = input.shape;
         return;
     }
-    const auto word = static_cast<std::int64_t>(size_of(result.element));
-    const std::int64_t all = frame_bytes(result.format, result.size) / word;
-    const std::int64_t row = plane_row_size(result.format, 0, result.size.width) / word;
+    const auto element_size = static_cast<std::int64_t>(size_of(result.element));
+    const std::int64_t all = frame_bytes(result.format, result.size) / element_size;
+    const std::int64_t row = plane_row_size(result.format, 0, result.size.width) / element_size;
     if (row > 0 && all % row == 0 && result.size.width % packing.across == 0) {
         result.shape.insert(result.shape.end(), {all / row, row});
     } else {
@@ -133,10 +137,13 @@ void set_packed_shape(ArrayLayout& result, const ArrayLayout& input) {
     }
 }
 
+/// Sets the shape and axes of a result that is not packed.
 void set_plain_shape(ArrayLayout& result, const ArrayLayout& input, const Keywords& keywords) {
     const std::optional<Format>& named = keywords.out_format ? keywords.out_format : keywords.format;
     const bool channels_first = keywords.channels_first.value_or(false) || (named && named->planar);
     const bool input_has_axis = input.channel_axis >= 0;
+    // A result of one channel keeps the input's channel axis, unless that axis is last and had several
+    // channels.
     const bool has_axis =
         result.format.channels > 1 || (input_has_axis && (channels_first || input.format.channels == 1));
     const auto add_channels = [&] {

@@ -18,17 +18,17 @@ struct Keywords {
     FileOptions common;  ///< The keywords that are also options of `pixweld run`.
     std::optional<Format> format;
     std::optional<Format> out_format;
-    std::optional<Size> size;
+    std::optional<Size> size;  ///< A frame's size, for a packed format whose shape does not give it.
     std::optional<bool> channels_first;
     bool batch = false;
-    std::optional<std::int64_t> white;
+    std::optional<std::int64_t> white;  ///< The code value that means 1.
 };
 
 /// How an array holds one image, or a batch of images of one size.
 struct ArrayLayout {
     Dimensions shape;
-    SampleType element;
-    Format format;  ///< Never marked planar, because that depends on the strides: see `views_of`.
+    SampleType element;  ///< The array's dtype, which for a packed format may differ from `format.type`.
+    Format format;       ///< Never marked planar, because that depends on the strides: see `views_of`.
     Size size;
     bool batched = false;  ///< The first axis counts the images.
 
@@ -49,7 +49,8 @@ ArrayLayout result_layout(const Pipeline& pipeline, const ArrayLayout& input, co
 Format result_format(const Pipeline& pipeline, const Format& input, const Keywords& keywords);
 ArrayLayout result_layout_for(Format format, Size size, const ArrayLayout& input, const Keywords& keywords);
 
-/// Checks that the array given as `out=` suits `result`, and returns the result's layout in that array.
+/// Checks that the `out=` array has the shape and dtype of `result`, and returns the result's layout in that
+/// array.
 ArrayLayout layout_in_output(ArrayLayout result, std::span<const std::int64_t> shape, SampleType element);
 
 /// NumPy's name for the type, such as "uint8".

@@ -17,8 +17,8 @@ using ResultMask = nb::ndarray<std::uint8_t, nb::ndim<2>, nb::c_contig, nb::devi
 
 /// An image with a mask or a non-standard white. It runs through an ArrayPlan, apart from the call's other
 /// images.
-struct RoutedImage {
-    std::size_t number;  ///< Its index in the call's inputs and outputs.
+struct ArrayPlanImage {
+    std::size_t index;  ///< Its index in the call's inputs and outputs.
     ArrayPlan array_plan;
     std::optional<Mask> mask;
     std::optional<ResultMask> result_mask;
@@ -51,9 +51,9 @@ public:
             named.common.type = element;
             plan_result(named);
         }
-        if (!add(array, layout_in_output(*result_, shape_of(array), element), outputs_)) return false;
+        if (!add_views(array, layout_in_output(*result_, shape_of(array), element), outputs_)) return false;
         if (array_plan_ && array.size() != 0)
-            routed_.push_back({outputs_.size() - 1, std::move(*array_plan_), input_.mask});
+            array_plan_images_.push_back({outputs_.size() - 1, std::move(*array_plan_), input_.mask});
         return true;
     }
 
@@ -77,17 +77,19 @@ public:
     /// Adds the buffer that receives the latest output's mask. It has the shape that `describe_result`
     /// returned.
     void add_result_mask(const ResultMask& mask) {
-        if (mask.size() != 0) routed_.back().result_mask = mask;
+        if (mask.size() != 0) array_plan_images_.back().result_mask = mask;
     }
 
-    /// Runs the pipeline on all images with the GIL released, and returns the warnings.
+    /// Runs the pipeline on all images with the GIL released, and returns the warnings. Set `may_overlap` if
+    /// the user supplied the outputs, which must then be checked against the other images.
     nb::list run(std::uintptr_t stream, bool may_overlap) const {
         {
             const GilRelease gil_release;
             if (may_overlap) check_apart(inputs_, outputs_);
             const RunOptions options{keywords_.common.device, keywords_.common.threads,
                                      reinterpret_cast<void*>(stream)};
-            routed_.empty() ? pipeline_.run(inputs_, outputs_, options) : run_with_routes(options);
+            array_plan_images_.empty() ? pipeline_.run(inputs_, outputs_, options)
+                                       : run_with_array_plans(options);
         }
         return python_messages(warnings_);
     }
@@ -96,7 +98,7 @@ private:
     nb::object add_interpreted_input(const Array& array, InputArray input) {
         input_ = std::move(input);
         plan_result(keywords_);
-        if (!add(array, input_.layout, inputs_)) return nb::none();
+        if (!add_views(array, input_.layout, inputs_)) return nb::none();
         return nb::make_tuple(result_->shape, dtype_name(result_->element));
     }
 
@@ -107,7 +109,7 @@ private:
             as_input.channels_first = true;
             return plan_result(as_input);
         }
-        if (input_.sample_info.needs_sample_plan()) return plan_route(keywords);
+        if (input_.sample_info.needs_sample_plan()) return make_array_plan(keywords);
         array_plan_.reset();
         result_sample_info_ = {};
         result_ = result_layout(pipeline_, input_.layout, keywords);
@@ -115,7 +117,7 @@ private:
     }
 
     /// An ArrayPlan's result has the input's own layout, and is then converted to `out_format`.
-    void plan_route(const Keywords& keywords) {
+    void make_array_plan(const Keywords& keywords) {
         const ArrayLayout& layout = input_.layout;
         const std::optional<Format>& named = keywords.out_format;
         const Pipeline& steps =
@@ -141,12 +143,13 @@ private:
         }
     }
 
-    void run_with_routes(const RunOptions& options) const {
+    /// Runs the ordinary images as one batch, and then each image that has an ArrayPlan.
+    void run_with_array_plans(const RunOptions& options) const {
         std::vector<ConstView> inputs;
         std::vector<View> outputs;
-        auto next = routed_.begin();
+        auto next = array_plan_images_.begin();
         for (std::size_t n = 0; n < inputs_.size(); ++n) {
-            if (next != routed_.end() && next->number == n) {
+            if (next != array_plan_images_.end() && next->index == n) {
                 ++next;
                 continue;
             }
@@ -154,14 +157,15 @@ private:
             outputs.push_back(outputs_.at(n));
         }
         pipeline_.run(inputs, outputs, options);
-        for (const auto& [number, array_plan, mask, result_mask] : routed_) {
-            array_plan.run(inputs_[number], mask ? mask->data() : nullptr, outputs_[number],
+        for (const auto& [index, array_plan, mask, result_mask] : array_plan_images_) {
+            array_plan.run(inputs_[index], mask ? mask->data() : nullptr, outputs_[index],
                            result_mask ? result_mask->data() : nullptr, options);
         }
     }
 
+    /// Appends the views of the array's images to `all`. Returns false if the array must be copied first.
     template <class Views>
-    bool add(const Array& array, const ArrayLayout& layout, Views& all) {
+    bool add_views(const Array& array, const ArrayLayout& layout, Views& all) {
         if (memory_of(array) == Memory::device) {
             if (gpu_.value_or(array.device_id()) != array.device_id())
                 throw UsageError("the arrays of one call must be on one GPU");
@@ -179,7 +183,7 @@ private:
     std::vector<Array> arrays_;  ///< These references keep the pixels alive while the GIL is released.
     std::vector<ConstView> inputs_;
     std::vector<View> outputs_;
-    std::vector<RoutedImage> routed_;
+    std::vector<ArrayPlanImage> array_plan_images_;
     std::optional<int> gpu_;
     std::vector<std::string> warnings_;
 

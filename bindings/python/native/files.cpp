@@ -37,7 +37,7 @@ nb::tuple read_file(const Path& path, const Keywords& keywords) {
     Dimensions shape = {view.height, view.width};
     if (view.format.channels > 1) shape.push_back(view.format.channels);
     return nb::make_tuple(as_byte_array(image.pixels), shape, dtype_name(view.format.type),
-                          metadata_of(view.format, image.sample_info, false),
+                          metadata_of(view.format, image.sample_info, /*channels_first=*/false),
                           image.mask ? as_byte_array(*image.mask) : nb::none(),
                           python_messages(image.warnings));
 }
@@ -130,10 +130,11 @@ public:
         const Listing listing = without_gil([&] { return list_files(pipeline_, inputs, output, options_); });
         nb::list files;
         nb::list siblings;
-        std::map<const SiblingInputs*, std::size_t> numbers;
-        const auto number_of = [&](const SiblingInputs* list) -> std::optional<std::size_t> {
+        // Many files share one list, so each list is serialised once and the jobs hold its index.
+        std::map<const SiblingInputs*, std::size_t> list_indices;
+        const auto index_of = [&](const SiblingInputs* list) -> std::optional<std::size_t> {
             if (list == nullptr) return std::nullopt;
-            const auto [entry, is_new] = numbers.try_emplace(list, numbers.size());
+            const auto [entry, is_new] = list_indices.try_emplace(list, list_indices.size());
             if (is_new) {
                 const std::string text = list->packed();
                 siblings.append(nb::bytes(text.data(), text.size()));
@@ -151,7 +152,7 @@ public:
                        absolute(file.result.output),
                        file.destination,
                        container,
-                       number_of(file.siblings.get()),
+                       index_of(file.siblings.get()),
                        std::vector<Path>(file.same_stem_outputs.begin(), file.same_stem_outputs.end()),
                        file.size};
             files.append(nb::make_tuple(to_python(file.result), job));
@@ -165,14 +166,15 @@ public:
         Listing listing;
         const auto sidecar_finder = std::make_shared<SidecarFinder>(jobs.size());
         std::map<std::size_t, std::shared_ptr<const SiblingInputs>> unpacked;
-        for (const auto& [input, output, destination, container, number, same_stem_outputs, size] : jobs) {
+        for (const auto& [input, output, destination, container, list_index, same_stem_outputs, size] :
+             jobs) {
             ListedFile& file = listing.files.emplace_back(ListedFile{{input, output}, destination, size});
             if (container) file.container = static_cast<Container>(*container);
             file.same_stem_outputs.assign(same_stem_outputs.begin(), same_stem_outputs.end());
             file.sidecar_finder = sidecar_finder;
-            if (!number) continue;
-            std::shared_ptr<const SiblingInputs>& list = unpacked[*number];
-            const nb::bytes& text = siblings.at(*number);
+            if (!list_index) continue;
+            std::shared_ptr<const SiblingInputs>& list = unpacked[*list_index];
+            const nb::bytes& text = siblings.at(*list_index);
             if (!list)
                 list =
                     std::make_shared<const SiblingInputs>(SiblingInputs::unpack({text.c_str(), text.size()}));

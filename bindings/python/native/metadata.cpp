@@ -44,7 +44,7 @@ InputArray interpret_input(const Array& array, const Metadata& metadata, const s
     InputArray input{input_layout(shape_of(array), element_type_of(array), keywords), {.maximum = maximum}};
     input.was_read_channels_first = channels_first;
     if (mask && !options.ignore_nodata) {
-        input.sample_info = {maximum, true, nodata_pixel};
+        input.sample_info = {.maximum = maximum, .has_mask = true, .nodata_pixel = nodata_pixel};
         input.mask = mask;
     }
 

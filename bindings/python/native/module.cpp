@@ -12,6 +12,7 @@
 namespace pixweld::python {
 namespace {
 
+/// Sets Python's pending exception to an instance of the class `kind` of _errors.py.
 template <class... Details>
 void raise_error(const char* kind, const Error& error, Details... details) {
     const nb::object type = nb::module_::import_("pixweld._errors").attr(kind);

@@ -31,6 +31,7 @@ def _common_library(arrays: Sequence[Any]) -> Library:
 
 
 def _stream_of(library: Library, arrays: Sequence[Any]) -> Stream | None:
+    """The stream of the first array that is on a GPU, or None if all are on the host."""
     for array in arrays:
         if stream := library.stream(array):
             return stream
@@ -84,6 +85,7 @@ def _prepare_metadata_update(call: _native.Call, output: ImageArray) -> Callable
     record = record_of(output)
     if record and record.metadata.matches(metadata or Metadata()):
         own = record.valid
+        # The mask is updated in place, since a slice shares it with the whole array.
         if own is not None and (valid is not None or record.is_slice):
             return lambda: np.copyto(own, True if valid is None else valid)
         if own is None and valid is None:
@@ -111,7 +113,7 @@ def run(
             call.add_output(library.export_new(result))
         results.append(result)
     stream = _stream_of(library, arrays)
-    warnings = call.run(stream[1] if stream else 0, False)
+    warnings = call.run(stream[1] if stream else 0, False)  # New outputs cannot overlap an input.
     if library.hides_streams:
         wait_for(stream)
     return results, warnings
@@ -149,7 +151,7 @@ def run_into(
     if spans_two_libraries:
         wait_for(writing)
     stream = reading or writing
-    warnings = call.run(stream[1] if stream else 0, True)
+    warnings = call.run(stream[1] if stream else 0, True)  # The user's outputs may overlap an input.
     if spans_two_libraries:
         wait_for(stream)
     for output, staging in staged_outputs:

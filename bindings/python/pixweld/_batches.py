@@ -76,6 +76,7 @@ class Report:
 
 
 def report_of(work: Callable[[], "_native.ReportFields"]) -> Report:
+    """Times `work`, which runs a batch in the native module, and wraps its result."""
     start = time.perf_counter()
     files, device, stages, notes, passed_over = work()
     results = [FileResult(*file) for file in files]

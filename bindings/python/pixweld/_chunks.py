@@ -20,12 +20,12 @@ from ._images import ImageArray, record_of
 from ._keywords import sample_type, translate_call_keywords
 from ._libraries import library_of
 
-Span = tuple[int, int]
+Span = tuple[int, int]  # A begin and an end along one axis.
 Part = tuple[int, int, int]  # Along one axis: a chunk's index, and a begin and an end within that chunk.
 
 _WRONG_CHUNK_MESSAGE = "a chunk does not have the shape or the type that its Dask array states"
-_SMALL_BYTES = 32 << 20
-_LARGE_BYTES = 1 << 30
+_MIN_CHUNK_BYTES = 32 << 20  # Smaller input chunks count as this large when limits are derived from them.
+_WARNING_BYTES = 1 << 30  # A task that reads no more input than this never causes a warning.
 
 
 @functools.lru_cache(maxsize=16)
@@ -115,6 +115,7 @@ def _join_pieces(pieces: list[list[Any]], row_axis: int) -> Any:
 
 
 def _piece(row_axis: int, rows: slice, columns: slice, chunk: Any) -> Any:
+    """Cuts a rectangle out of a chunk, with all its images and channels."""
     piece = chunk[(slice(None),) * row_axis + (rows, columns)]
     # Copy a small piece, since a view would keep its whole chunk in memory.
     if 2 * piece.size >= chunk.size:
@@ -130,7 +131,7 @@ def _spans(boundaries: Sequence[int], longest: int) -> list[Span]:
     """The spans between the boundaries. One that exceeds `longest` is divided into equal parts."""
     spans: list[Span] = []
     for begin, end in itertools.pairwise(boundaries):
-        count = -(-(end - begin) // longest)
+        count = -(-(end - begin) // longest)  # Division that rounds up.
         spans += itertools.pairwise(begin + (end - begin) * n // max(count, 1) for n in range(count + 1))
     return spans
 
@@ -176,8 +177,10 @@ class _Graph:
         self.max_input_pixels = 0  # The most that any task reads of one image.
 
         source = chunking.input
+        # The heights of the input's rows of chunks, and the widths of its columns of chunks.
         self.sides = array.chunks[source.row_axis : source.row_axis + 2]
         boundaries = [_boundaries(sizes) for sizes in self.sides]
+        # Many tasks need the same parts and the same cuts, so each is made once.
         self.parts = functools.cache(lambda axis, spans: list(_parts(spans, boundaries[axis])))
         self.slicer = functools.cache(
             lambda *ends: functools.partial(_piece, source.row_axis, slice(*ends[:2]), slice(*ends[2:]))
@@ -199,15 +202,16 @@ class _Graph:
         return key
 
     def add_chunks(self, rows: Sequence[Span], columns: Sequence[Span]) -> None:
+        """Adds a task for each chunk of the result, whose grid has these rows and columns."""
         result_key = _key_maker(self.name, self.chunking.result)
         images = range(self.array.numblocks[0] if self.chunking.input.batched else 1)
         for (row, row_span), (column, column_span) in itertools.product(enumerate(rows), enumerate(columns)):
             down, across = self.chunking.input_ranges(row_span, column_span)
             self.max_input_pixels = max(self.max_input_pixels, _length(down) * _length(across))
-            downs, acrosses = self.parts(0, tuple(down)), self.parts(1, tuple(across))
+            row_parts, column_parts = self.parts(0, tuple(down)), self.parts(1, tuple(across))
             compute = functools.partial(self.work.compute, row_span, column_span)
             for image in images:
-                pieces = [[self.piece_key(image, a, b) for b in acrosses] for a in downs]
+                pieces = [[self.piece_key(image, y, x) for x in column_parts] for y in row_parts]
                 self.tasks[result_key(image, row, column)] = (compute, pieces)
 
 
@@ -218,6 +222,7 @@ def _pixel_bytes(layout: _native.ArrayLayout) -> int:
 
 
 def _lazy_result(work: _Work, array: Any, warnings: list[str]) -> Any:
+    """Returns the Dask array of the result for one input, and appends to `warnings`."""
     import dask.array
     from dask.highlevelgraph import HighLevelGraph
 
@@ -231,7 +236,7 @@ def _lazy_result(work: _Work, array: Any, warnings: list[str]) -> Any:
         array = array.rechunk({source.channel_axis: -1})
 
     # Limit the result's chunks, as an enlargement could otherwise make them too large for memory.
-    chunk_bytes = max(math.prod(array.chunksize) * array.itemsize, _SMALL_BYTES)
+    chunk_bytes = max(math.prod(array.chunksize) * array.itemsize, _MIN_CHUNK_BYTES)
     sides = array.chunks[source.row_axis : source.row_axis + 2]
     longest = 2 * max(*sides[0], *sides[1], 256)
     rows, columns = (_spans(each, longest) for each in chunking.result_grid(*map(_boundaries, sides)))
@@ -245,7 +250,7 @@ def _lazy_result(work: _Work, array: Any, warnings: list[str]) -> Any:
     graph = _Graph(work, chunking, array)
     graph.add_chunks(rows, columns)
     read = graph.max_input_pixels * _pixel_bytes(source) * (array.chunksize[0] if source.batched else 1)
-    if read > max(_LARGE_BYTES, 16 * chunk_bytes):
+    if read > max(_WARNING_BYTES, 16 * chunk_bytes):
         warnings.append(
             f"a chunk of the result needs {read / (1 << 30):.1f} GiB of the input at once: "
             "reduce in two calls, or with the area filter"
@@ -269,7 +274,7 @@ def run_lazily(text: str, keywords: Mapping[str, Any], arrays: Sequence[Any]) ->
             raise TypeError("the arrays of a list must be of one library")
         if any(np.isnan(array.shape)):
             raise UsageError("the sizes of the chunks are unknown: call compute_chunk_sizes() first")
-        library_of(array._meta)
+        library_of(array._meta)  # Raises if pixweld cannot use chunks of this type.
         _check_keywords_state_metadata(array._meta, keywords)
         work = _Work(text, keywords, tuple(map(operator.index, array.shape)), sample_type(array.dtype))
         results.append(_lazy_result(work, array, warnings))

@@ -39,6 +39,7 @@ def _parts(sizes: Mapping[int, int], threads: int) -> list[list[int]]:
 def _run_part(
     text: str, keywords: Mapping[str, Any], jobs: "list[_native.Job]", neighbours: bytes, version: str
 ) -> Report:
+    """Runs on a worker. `neighbours` is the lists of neighbouring inputs, joined by zero bytes."""
     if version != _native.version:
         raise UsageError(f"a worker has pixweld {_native.version}, but the client has {version}")
     runner = _native.Runner(cached_pipeline(text), translate(RunKeywords, keywords))
@@ -72,6 +73,7 @@ def run_on_cluster(
     jobs = {number: job for number, (_, job) in enumerate(listing) if job is not None}
 
     threads = list(client.nthreads().values()) or [1]
+    # A job's last field is its file's size.
     parts = _parts({number: job[-1] for number, job in jobs.items()}, sum(threads))
     # A part is one task of its worker, so it gets several threads only if cores would otherwise be idle.
     threads_per_part = max(1, min(sum(threads) // max(len(parts), 1), *threads))

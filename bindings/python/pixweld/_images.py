@@ -36,6 +36,7 @@ class Metadata(NamedTuple):
 
 
 def metadata_from(fields: Any) -> Metadata:
+    """Makes a Metadata from its fields in order, of which the last may be a list."""
     return Metadata._make((*fields[:-1], tuple(fields[-1])))
 
 
@@ -54,7 +55,7 @@ class Record:
     valid: Mask | None
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
-    is_slice: bool = False
+    is_slice: bool = False  # The array is a view of a larger ImageArray, whose mask it shares.
     samples: _SharedSamples = field(default_factory=_SharedSamples)
 
 

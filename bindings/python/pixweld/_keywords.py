@@ -25,6 +25,7 @@ SAMPLE_TYPES = {
     "float32": "f32",
     "float64": "f64",
 }
+# The keywords that are True or False.
 _FLAGS = {
     "keep_values",
     "rescale",
@@ -36,6 +37,8 @@ _FLAGS = {
     "batch",
     "channels_first",
 }
+# The keywords that describe an array, and are not options of `pixweld run`. For `run`, `format` is such an
+# option.
 _LAYOUT = {"format", "out_format", "size", "channels_first", "batch", "white"}
 
 
@@ -121,6 +124,7 @@ def sample_type(dtype: Any) -> str:
 
 
 def _text(name: str, value: Any) -> str:
+    """A keyword's value as it would be written on the command line."""
     if name in _FLAGS:
         return ""
     if name == "dtype":

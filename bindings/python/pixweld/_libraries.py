@@ -44,9 +44,11 @@ class Library:
         """Raises unless arrays of this class can have memory of their own."""
 
     def copy(self, array: Any) -> Any:
+        """A contiguous copy on the same device, which `export` accepts."""
         return self.module.array(array, dtype=array.dtype.name, order="C")
 
     def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
+        """A new array on the device of `like`, to be filled with a result."""
         return np.empty(shape, dtype)
 
     def stream(self, array: Any) -> Stream | None:
@@ -164,6 +166,7 @@ class _CuPy(Library):
     def export(self, array: Any) -> Any:
         if array.dtype not in self.supported:
             sample_type(array.dtype)
+        # stream=-1 tells DLPack not to synchronise, as pixweld queues its work on CuPy's own stream.
         if array.device.id == self.module.cuda.runtime.getDevice():
             return array.__dlpack__(stream=-1)
         with array.device:
@@ -235,6 +238,7 @@ class _Jax(Library):
 
 _DLPACK_CUDA = 2
 _DLPACK_DEFAULT_STREAM = 1
+# For each library: its module, its array class, and its adapter.
 _CANDIDATES = (
     ("numpy", "ndarray", Library),
     ("torch", "Tensor", _Torch),

@@ -27,13 +27,13 @@ class Pipeline:
     """
 
     __module__ = "pixweld"
-    __slots__ = ("__weakref__", "_engine")
+    __slots__ = ("__weakref__", "_native_pipeline")
 
     def __init__(self, text: "str | Pipeline" = "") -> None:
         if not isinstance(text, str | Pipeline):
             raise TypeError(f"a pipeline is made from text, not from {type(text).__name__}")
-        self._engine: _native.Pipeline = (
-            _native.Pipeline(os.fsencode(text)) if isinstance(text, str) else text._engine
+        self._native_pipeline: _native.Pipeline = (
+            _native.Pipeline(os.fsencode(text)) if isinstance(text, str) else text._native_pipeline
         )
 
     @overload
@@ -76,11 +76,11 @@ class Pipeline:
         if not arrays and not out:
             return [] if out is None else out
         if out is not None:
-            warnings = _arrays.run_into(self._engine, options, arrays, out if is_list else (out,))
+            warnings = _arrays.run_into(self._native_pipeline, options, arrays, out if is_list else (out,))
         elif is_instance(arrays[0], "dask.array", "Array"):
             results, warnings = _chunks.run_lazily(str(self), keywords, arrays)
         else:
-            results, warnings = _arrays.run(self._engine, options, arrays)
+            results, warnings = _arrays.run(self._native_pipeline, options, arrays)
         if warnings:
             warn(warnings)
         return out if out is not None else results if is_list else results[0]
@@ -105,7 +105,7 @@ class Pipeline:
         inputs = [
             path_bytes(path) for path in ([files] if isinstance(files, str | bytes | os.PathLike) else files)
         ]
-        runner = _native.Runner(self._engine, translate(RunKeywords, keywords))
+        runner = _native.Runner(self._native_pipeline, translate(RunKeywords, keywords))
         target = b"" if output is None else path_bytes(output)
         if client is None:
             report = _batches.run_locally(runner, inputs, target, bool(keywords.get("in_place")))
@@ -118,7 +118,7 @@ class Pipeline:
         if not isinstance(other, Pipeline | str):
             return NotImplemented
         joined = object.__new__(Pipeline)
-        joined._engine = self._engine.then(Pipeline(other)._engine)
+        joined._native_pipeline = self._native_pipeline.then(Pipeline(other)._native_pipeline)
         return joined
 
     def __ror__(self, other: str) -> "Pipeline":
@@ -126,7 +126,7 @@ class Pipeline:
 
     def __str__(self) -> str:
         """The steps with every default spelled out, and a kernel file's numbers in place of its name."""
-        return self._engine.text()
+        return self._native_pipeline.text()
 
     def __repr__(self) -> str:
         return f"Pipeline({str(self)!r})"

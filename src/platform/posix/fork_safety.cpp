@@ -22,9 +22,9 @@ public:
         if (thread.nesting++ > 0) return;
         if (thread.counter == nullptr) thread.counter = &counters[next_counter++ % counters.size()];
         ++thread.counter->threads;
-        while (forks > 0 && is_before_deadline()) {
+        while (forks_in_progress > 0 && is_before_deadline()) {
             --thread.counter->threads;
-            wait_until([] { return forks == 0; });
+            wait_until([] { return forks_in_progress == 0; });
             ++thread.counter->threads;
         }
     }
@@ -35,20 +35,20 @@ public:
 
     static void before_fork() {
         deadline = Clock::now() + std::chrono::seconds(10);
-        ++forks;
+        ++forks_in_progress;
         for (const Counter& counter : counters)
             wait_until([&] { return counter.threads <= own_count(counter); });
     }
 
-    static void in_parent() { --forks; }
+    static void in_parent() { --forks_in_progress; }
 
     static void in_child() {
         for (Counter& counter : counters) counter.threads = own_count(counter);
-        forks = 0;
+        forks_in_progress = 0;
         ++depth;
     }
 
-    static inline int depth = 0;
+    static inline int depth = 0;  ///< The number of forks between the original process and this one.
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -78,8 +78,8 @@ private:
 
     static inline std::array<Counter, 32> counters;
     static inline std::atomic<std::size_t> next_counter = 0;
-    static inline std::atomic<int> forks = 0;
-    static inline std::atomic<Clock::time_point> deadline;
+    static inline std::atomic<int> forks_in_progress = 0;   ///< The forks that are in progress.
+    static inline std::atomic<Clock::time_point> deadline;  ///< No wait lasts beyond this time.
     static inline thread_local Thread thread;
 };
 

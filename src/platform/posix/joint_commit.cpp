@@ -37,6 +37,7 @@ std::string commit_folder_in(const fs::path& target) {
     return target.parent_path().filename() == "current" ? commit_folder_holding(target) : "";
 }
 
+/// Whether the name exists, even as a symbolic link that leads nowhere.
 bool has_entry(const fs::path& path) {
     struct stat status {};
     return lstat(path.c_str(), &status) == 0;
@@ -102,6 +103,7 @@ public:
         // kept apart.
         while (flock(lock_, LOCK_EX) != 0 && errno == EINTR) {
         }
+        // The previous holder may have removed the folder, and the name may now be another's.
         struct stat held {};
         const std::optional<FileStatus> named = status_of(path_);
         if (named && fstat(lock_, &held) == 0 && status_from(held).identity == named->identity) return true;
@@ -123,7 +125,8 @@ public:
         create();
         try {
             const std::span<const FileChange> changes = choose();
-            changes.size() == 1 ? changes[0].file->move_to(changes[0].path, false) : commit_several(changes);
+            changes.size() == 1 ? changes[0].file->move_to(changes[0].path, /*replaces=*/false)
+                                : commit_several(changes);
         } catch (...) {
             if (!try_to_recover() || !is_image_new_) throw;
             return;
@@ -150,8 +153,10 @@ private:
         }
     }
 
-    bool is_beside(const fs::path& name) const { return name.parent_path() == path_.parent_path(); }
+    /// Whether `name` is in the image's own folder.
+    bool is_beside_image(const fs::path& name) const { return name.parent_path() == path_.parent_path(); }
 
+    /// Creates the folder and locks it, after recovering any that a killed run left behind.
     void create() {
         while (true) {
             const bool is_new = mkdir(path_.c_str(), 0700) == 0;
@@ -200,7 +205,8 @@ private:
             names_.push_back(path_ / text.substr(start, end - start));
     }
 
-    fs::path inside(const char* side, std::size_t number) const {
+    /// The path of file `number` in the subfolder `side`, which is "old", "new" or "current".
+    fs::path entry_path(const char* side, std::size_t number) const {
         return path_ / side / std::to_string(number);
     }
 
@@ -214,12 +220,14 @@ private:
             return status_of(folder).value_or(FileStatus{}).identity.volume;
         };
         for (std::size_t n = 0; n < names_.size(); ++n) {
-            if (!is_beside(names_[n]) && volume_of(names_[n].parent_path()) != volume_of(path_)) return false;
-            if (!link_old_file(names_[n], inside("old", n))) return false;
+            if (!is_beside_image(names_[n]) && volume_of(names_[n].parent_path()) != volume_of(path_))
+                return false;
+            if (!link_old_file(names_[n], entry_path("old", n))) return false;
         }
         return is_link_made(symlink("old", (path_ / "current").c_str()));
     }
 
+    /// Atomically replaces `name` by a symbolic link to `target`.
     void replace_by_link(const fs::path& name, const fs::path& target) const {
         const fs::path link = path_ / "link";
         require_success(symlink(target.c_str(), link.c_str()));
@@ -233,7 +241,7 @@ private:
             names_.push_back(fs::canonical(fs::absolute(change.path).parent_path()) / change.path.filename());
         // Anyone who may read the files must be able to follow the links, whatever the umask. But a file from
         // another folder must not become reachable through this one.
-        if (std::ranges::all_of(names_, [&](const fs::path& name) { return is_beside(name); }))
+        if (std::ranges::all_of(names_, [&](const fs::path& name) { return is_beside_image(name); }))
             fchmod(lock_, 0755);
         link_old_files() ? commit_by_links(changes) : commit_by_moves(changes);
     }
@@ -241,15 +249,16 @@ private:
     void commit_by_links(std::span<const FileChange> changes) {
         write_names();
         for (std::size_t n = 0; n < changes.size(); ++n) {
-            if (changes[n].file != nullptr) changes[n].file->move_to(inside("new", n), false);
+            if (changes[n].file != nullptr)
+                changes[n].file->move_to(entry_path("new", n), /*replaces=*/false);
         }
         for (std::size_t n = 0; n < changes.size(); ++n)
-            replace_by_link(names_[n], inside("current", n).lexically_relative(names_[n].parent_path()));
+            replace_by_link(names_[n], entry_path("current", n).lexically_relative(names_[n].parent_path()));
         replace_by_link(path_ / "current", "new");
         is_image_new_ = true;
         for (std::size_t n = 0; n < changes.size(); ++n) {
             changes[n].file != nullptr
-                ? require_success(std::rename(inside("new", n).c_str(), names_[n].c_str()))
+                ? require_success(std::rename(entry_path("new", n).c_str(), names_[n].c_str()))
                 : unlink_if_present(names_[n]);
         }
     }
@@ -259,7 +268,7 @@ private:
     void recover_links(const char* side) const {
         for (std::size_t n = 0; n < names_.size(); ++n) {
             if (commit_folder_in(target_of_link(names_[n])) != name_) continue;
-            if (!rename_if_present(inside(side, n), names_[n])) unlink_if_present(names_[n]);
+            if (!rename_if_present(entry_path(side, n), names_[n])) unlink_if_present(names_[n]);
         }
     }
 
@@ -272,7 +281,7 @@ private:
     void commit_by_moves(std::span<const FileChange> changes) {
         write_names();
         for (std::size_t n = 0; n < changes.size(); ++n) {
-            if (changes[n].file != nullptr) changes[n].file->move_to(staged("new", n), false);
+            if (changes[n].file != nullptr) changes[n].file->move_to(staged("new", n), /*replaces=*/false);
         }
         for (std::size_t n = 1; n < changes.size(); ++n) rename_if_present(names_[n], staged("old", n));
         require_success(std::rename(staged("new", 0).c_str(), names_[0].c_str()));
@@ -294,8 +303,8 @@ private:
 
     const std::string name_;
     fs::path path_;
-    int lock_ = -1;
-    bool is_image_new_ = false;
+    int lock_ = -1;              ///< The folder's descriptor, while it is locked.
+    bool is_image_new_ = false;  ///< The image has been replaced, so recovery completes the commit.
     std::vector<fs::path> names_;
 };
 

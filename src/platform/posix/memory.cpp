@@ -26,6 +26,7 @@ std::uint64_t memory_limit() {
 
 void return_freed_memory() {
 #if defined(__GLIBC__)
+    // This is glibc's initial threshold. Setting it keeps glibc from raising it as large blocks are freed.
     mallopt(M_MMAP_THRESHOLD, 128 << 10);
 #endif
 }

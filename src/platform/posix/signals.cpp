@@ -23,6 +23,7 @@ void handle_unless_ignored(int signal, void (*handler)(int)) {
     if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
 }
 
+/// Removes the unfinished outputs, and lets the signal's default action end the process.
 [[noreturn]] void exit_by_signal(int signal) {
     abandon_outputs();
     std::signal(signal, SIG_DFL);
@@ -46,7 +47,7 @@ void on_interruption(int signal) {
     first_signal_time = now;
     first_signal = signal;
     is_interrupted = true;
-    if (has_stop_deadline) alarm(1);
+    if (has_stop_deadline) alarm(1);  // SIGALRM goes to on_fatal_signal.
 }
 
 void exit_successfully(int /*signal*/) {

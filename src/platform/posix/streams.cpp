@@ -38,7 +38,8 @@ void enlarge_pipe(int pipe) {
     if (fcntl(pipe, F_GETPIPE_SZ) < size) fcntl(pipe, F_SETPIPE_SZ, size);
 }
 
-void await(int file, short event, const CancelCheck& cancel_check) {
+/// Waits until `file` is ready for the poll `event`, and checks for cancellation meanwhile.
+void wait_until_ready(int file, short event, const CancelCheck& cancel_check) {
     pollfd request{file, event, 0};
     do {
         if (cancel_check) cancel_check();
@@ -71,10 +72,10 @@ bool is_stream(const std::filesystem::path& path) {
 }
 
 std::optional<FileStatus> status_of(const std::filesystem::path& path, Direction direction) {
-    const int given = inherited_descriptor(path, direction);
-    if (given < 0) return status_of(path);
+    const int inherited = inherited_descriptor(path, direction);
+    if (inherited < 0) return status_of(path);
     struct stat status {};
-    return fstat(given, &status) == 0 ? std::optional(status_from(status)) : std::nullopt;
+    return fstat(inherited, &status) == 0 ? std::optional(status_from(status)) : std::nullopt;
 }
 
 bool is_standard_output(const std::filesystem::path& path) {
@@ -90,10 +91,10 @@ bool is_standard_error_a_terminal() { return isatty(STDERR_FILENO) == 1; }
 
 InputStream::InputStream(const std::filesystem::path& path, CancelCheck cancel_check)
     : cancel_check_(std::move(cancel_check)) {
-    const int given = inherited_descriptor(path, Direction::in);
+    const int inherited = inherited_descriptor(path, Direction::in);
     // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    handle_ = given >= 0 ? fcntl(given, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
-                         : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    handle_ = inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                             : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     struct stat status {};
     if (handle_ < 0 || fstat(descriptor(handle_), &status) != 0) fail("open");
     if (S_ISFIFO(status.st_mode)) enlarge_pipe(descriptor(handle_));
@@ -110,7 +111,7 @@ std::optional<std::uint64_t> InputStream::remaining() const {
 std::size_t InputStream::read_some(void* bytes, std::size_t room) {
     if (unread_) room = std::min<std::uint64_t>(room, *unread_);
     while (true) {
-        if (!unread_) await(descriptor(handle_), POLLIN, cancel_check_);
+        if (!unread_) wait_until_ready(descriptor(handle_), POLLIN, cancel_check_);
         const ssize_t count = ::read(descriptor(handle_), bytes, room);
         if (count < 0 && (errno == EINTR || errno == EAGAIN)) continue;
         if (count < 0) fail("read");
@@ -165,26 +166,27 @@ bool OutputStream::try_to_open() {
     const std::lock_guard lock(opening_);
     if (handle_ >= 0) return true;
     constexpr int flags = O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-    const int given = inherited_descriptor(path_, Direction::out);
+    const int inherited = inherited_descriptor(path_, Direction::out);
     struct stat status {};
-    if ((given >= 0 ? fstat(given, &status) : stat(path_.c_str(), &status)) != 0) fail("open the output");
+    if ((inherited >= 0 ? fstat(inherited, &status) : stat(path_.c_str(), &status)) != 0)
+        fail("open the output");
     const bool is_pipe = S_ISFIFO(status.st_mode);
 
     int file = -1;
-    if (given < 0) {
+    if (inherited < 0) {
         file = open(path_.c_str(), flags);
         if (file < 0 && is_pipe && errno == ENXIO) return false;
     } else {
         // The inherited descriptor's flags are shared with other processes, so the pipe is reopened to get
         // O_NONBLOCK.
-        if (is_pipe && (fcntl(given, F_GETFL) & O_ACCMODE) != O_RDONLY)
-            file = open(fmt::format("/proc/self/fd/{}", given).c_str(), flags);
-        blocks_ = is_pipe && file < 0;
-        if (file < 0) file = fcntl(given, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        if (is_pipe && (fcntl(inherited, F_GETFL) & O_ACCMODE) != O_RDONLY)
+            file = open(fmt::format("/proc/self/fd/{}", inherited).c_str(), flags);
+        is_blocking_ = is_pipe && file < 0;
+        if (file < 0) file = fcntl(inherited, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     }
     if (file < 0) fail("open the output");
     if (is_pipe) enlarge_pipe(file);
-    socket_ = S_ISSOCK(status.st_mode);
+    is_socket_ = S_ISSOCK(status.st_mode);
     handle_ = file;
     return true;
 }
@@ -195,11 +197,11 @@ void OutputStream::write(std::span<const std::byte> bytes) {
         poll(nullptr, 0, poll_milliseconds);
     }
     while (!bytes.empty()) {
-        await(descriptor(handle_), POLLOUT, cancel_check_);
-        const auto part = blocks_ ? bytes.first(std::min<std::size_t>(bytes.size(), PIPE_BUF)) : bytes;
+        wait_until_ready(descriptor(handle_), POLLOUT, cancel_check_);
+        const auto part = is_blocking_ ? bytes.first(std::min<std::size_t>(bytes.size(), PIPE_BUF)) : bytes;
         const ssize_t count =
-            socket_ ? send(descriptor(handle_), part.data(), part.size(), MSG_DONTWAIT | MSG_NOSIGNAL)
-                    : write_without_signal(descriptor(handle_), part);
+            is_socket_ ? send(descriptor(handle_), part.data(), part.size(), MSG_DONTWAIT | MSG_NOSIGNAL)
+                       : write_without_signal(descriptor(handle_), part);
         if (count < 0 && (errno == EPIPE || errno == ECONNRESET)) throw OutputClosed();
         if (count < 0 && errno != EINTR && errno != EAGAIN) fail("write the output");
         if (count > 0) bytes = bytes.subspan(static_cast<std::size_t>(count));

@@ -35,6 +35,7 @@ double cpu_quota() {
         std::ifstream quota(folder / (version == 1 ? "cpu.cfs_quota_us" : "cpu.max"));
         std::ifstream period;
         if (version == 1) period.open(folder / "cpu.cfs_period_us");
+        // Version 2 has both numbers in one file.
         limit(quota, version == 1 ? period : quota);
     }
     return cores;
