@@ -76,7 +76,7 @@ TEST(Cpu, ConvertsIntegersInOnePassToTheDefinedBytes) {
     for (const SampleType from : {u8, u16}) {
         for (const SampleType to : {u8, u16, f32}) {
             for (const char* text : {"", "exposure(1.5)", "exposure(1e30)"}) {
-                const Trial trial(text, {from, 1}, {to, 1}, 133, 2, random, true);
+                const Trial trial(text, {from, 1}, {to, 1}, 133, 2, random, /*random_bits=*/true);
                 trial.expect_from_every_instruction_set();
                 if (from == to) trial.expect_in_place(1);
             }

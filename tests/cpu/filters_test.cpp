@@ -38,7 +38,7 @@ TEST(CpuFilters, RanksEveryTypeInEveryShape) {
                     const std::string text = fmt::format("{}({}, {}, border=mirror)", step, size, shape);
                     const bool large = size == 31;
                     Trial(text, {type, large ? 1 : 2}, {type, large ? 1 : 2}, large ? 5 : 11, large ? 3 : 6,
-                          random, size <= 5)
+                          random, /*random_bits=*/size <= 5)
                         .expect_from_every_instruction_set();
                 }
             }
@@ -138,9 +138,10 @@ TEST(CpuFilters, AddsDenseKernelsInTheDefinedOrder) {
     for (const auto& [width, height] : {std::pair{1, 1}, {4, 2}, {15, 17}, {17, 16}, {255, 2}, {2, 255}}) {
         const std::string text =
             fmt::format("convolve({}, border=reflect)", random_kernel(width, height, random));
-        Trial(text, gray, gray, 9, 5, random, width < 5).expect_from_every_instruction_set();
+        Trial(text, gray, gray, 9, 5, random, /*random_bits=*/width < 5).expect_from_every_instruction_set();
     }
-    Trial("convolve([[0, 0, 0]])", gray, gray, 9, 5, random, true).expect_from_every_instruction_set();
+    Trial("convolve([[0, 0, 0]])", gray, gray, 9, 5, random, /*random_bits=*/true)
+        .expect_from_every_instruction_set();
 }
 
 TEST(CpuFilters, HandlesTheMaximumChannelCount) {

@@ -16,7 +16,7 @@ namespace {
 using namespace pixweld;
 
 /// An image of interleaved floats. `channels` counts those of the chain, which may be flattened.
-struct Floats {
+struct FloatImage {
     std::int64_t width;
     std::int64_t height;
     int channels;
@@ -32,6 +32,7 @@ struct Floats {
     }
 };
 
+/// Has the CPU backend apply pointwise `operations`, and convert between the views' sample types.
 void run_pointwise(const ConstView& input, const View& output, int widening,
                    std::vector<Operation> operations = {}) {
     const OpChain chain{input.format.type,
@@ -45,8 +46,8 @@ void run_pointwise(const ConstView& input, const View& output, int widening,
 }
 
 /// Reads the neighbours of one sample, with the stencil's border rule.
-struct Around {
-    const Floats& image;
+struct Neighbourhood {
+    const FloatImage& image;
     const Stencil& stencil;
     std::int64_t x;
     std::int64_t y;
@@ -64,12 +65,12 @@ struct Around {
 
     std::vector<float> pixel(int dx, int dy) const {
         std::vector<float> all(stencil.count);
-        for (int n = 0; n < stencil.count; ++n) all[n] = Around{image, stencil, x, y, n}(dx, dy);
+        for (int n = 0; n < stencil.count; ++n) all[n] = Neighbourhood{image, stencil, x, y, n}(dx, dy);
         return all;
     }
 };
 
-float weighted_sum(const Around& at) {
+float weighted_sum(const Neighbourhood& at) {
     const Stencil& stencil = at.stencil;
     const bool line = stencil.kind == Stencil::Kind::line;
     const bool by_rows = !line && device::adds_by_rows(stencil.radius_x, stencil.radius_y);
@@ -89,13 +90,14 @@ float weighted_sum(const Around& at) {
     return by_rows ? total : sum;
 }
 
-float ranked(const Around& at) {
+/// The minimum, median or maximum of a window, without its nodata samples. -0 ranks below +0.
+float ranked(const Neighbourhood& at) {
     const Stencil& stencil = at.stencil;
     if (stencil.holes && at(0, 0) == stencil.hole()) return stencil.hole();
     std::vector<float> cells;
     for (int dx = -stencil.radius_x; dx <= stencil.radius_x; ++dx) {
-        const int reach = device::column_radius(stencil.shape, stencil.radius_y, dx);
-        for (int dy = -reach; dy <= reach; ++dy) {
+        const int column_radius = device::column_radius(stencil.shape, stencil.radius_y, dx);
+        for (int dy = -column_radius; dy <= column_radius; ++dy) {
             if (stencil.holes && at(dx, dy) == stencil.hole()) continue;
             if (std::isnan(cells.emplace_back(at(dx, dy)))) return NAN;
         }
@@ -109,12 +111,13 @@ float ranked(const Around& at) {
 }
 
 template <device::NodataPattern Kind>
-void bilateral(const Around& at, float* result) {
+void bilateral(const Neighbourhood& at, float* result) {
     using Sums = device::BilateralSums<Kind>;
     const Stencil& stencil = at.stencil;
     const std::vector<float> centre = at.pixel(0, 0);
     std::vector<float> sums(stencil.count);
     std::vector<float> totals(stencil.count);
+    // The first constant is for differences of colour, and the spatial weights follow it.
     const float* space = &stencil.constants[1];
     std::vector<float> group(stencil.count);
     std::vector<float> weights(stencil.count);
@@ -132,13 +135,13 @@ void bilateral(const Around& at, float* result) {
 }
 
 template <class Function>
-float stencil(const Around& at) {
+float stencil(const Neighbourhood& at) {
     const float* constants = at.stencil.constants.data();
     return at.stencil.holes ? device::apply_around_nodata<Function>(at, at.stencil.hole(), constants)
                             : Function::apply(at, constants);
 }
 
-float filtered(const Around& at) {
+float filtered(const Neighbourhood& at) {
     switch (at.stencil.kind) {
         case Stencil::Kind::laplacian: return stencil<device::Laplacian>(at);
         case Stencil::Kind::sharpen: return stencil<device::Sharpen>(at);
@@ -155,8 +158,8 @@ float filtered(const Around& at) {
 
 /// Resamples along one axis. `Sum` is the type of the sums, or void if the resample only copies.
 template <class Sum>
-Floats resampled(const Floats& before, const AxisMap& map, bool down) {
-    Floats after{down ? before.width : map.to, down ? map.to : before.height, before.channels, 1};
+FloatImage resampled(const FloatImage& before, const AxisMap& map, bool down) {
+    FloatImage after{down ? before.width : map.to, down ? map.to : before.height, before.channels, 1};
     const std::shared_ptr<const Taps> taps = taps_of(map);
     const std::int64_t step = down ? before.width * before.channels : before.channels;
     const float* weights = taps->weights.data();
@@ -179,7 +182,7 @@ Floats resampled(const Floats& before, const AxisMap& map, bool down) {
                             sum = std::fma(Sum{weights[tap]}, Sum{source[(tap - begin) * step]}, sum);
                     }
                     *result = static_cast<float>(sum);
-                    if (!down && *result == 0) *result = 0;
+                    if (!down && *result == 0) *result = 0;  // Turns -0 into +0.
                 }
             }
         }
@@ -187,9 +190,9 @@ Floats resampled(const Floats& before, const AxisMap& map, bool down) {
     return after;
 }
 
-Floats resampled_image(const Resample& resample, const Floats& before) {
+FloatImage resampled_image(const Resample& resample, const FloatImage& before) {
     if (resample.kind == Resample::Kind::transpose) {
-        Floats after{before.height, before.width, before.channels, 1};
+        FloatImage after{before.height, before.width, before.channels, 1};
         for (std::int64_t pixel = 0; pixel < after.width * after.height; ++pixel) {
             const std::int64_t source = pixel % after.width * before.width + pixel / after.width;
             std::copy_n(&before.samples[source * before.channels], before.channels,
@@ -202,10 +205,12 @@ Floats resampled_image(const Resample& resample, const Floats& before) {
     const auto along = resample.copies()                                ? resampled<void>
                        : across.has_long_sums() || down.has_long_sums() ? resampled<double>
                                                                         : resampled<float>;
-    Floats after = along(along(before, down, true), across, false);
+    FloatImage after = along(along(before, down, /*down=*/true), across, /*down=*/false);
+    // The last `picked` channels come from the nearest source pixel, unfiltered.
     if (resample.picked == 0) return after;
-    const Floats nearest = along(along(before, resample.nearest().down({before.width, before.height}), true),
-                                 resample.nearest().across({before.width, before.height}), false);
+    const FloatImage nearest =
+        along(along(before, resample.nearest().down({before.width, before.height}), /*down=*/true),
+              resample.nearest().across({before.width, before.height}), /*down=*/false);
     for (std::size_t n = 0; n < after.samples.size(); ++n) {
         if (static_cast<int>(n % after.channels) >= after.channels - resample.picked)
             after.samples[n] = nearest.samples[n];
@@ -222,8 +227,8 @@ float blended(const Blend& blend, const float* first, device::FunctionList<Funct
 /// An image of `channels` channels, for which `compute(source, result, x, y)` writes the first of each pixel.
 /// The others are the last channels of `before`.
 template <class Compute>
-Floats mapped(const Floats& before, int channels, const Compute& compute) {
-    Floats after{before.width, before.height, channels, before.widening};
+FloatImage mapped(const FloatImage& before, int channels, const Compute& compute) {
+    FloatImage after{before.width, before.height, channels, before.widening};
     const std::int64_t row = before.width * before.widening;
     for (std::int64_t pixel = 0; pixel < row * before.height; ++pixel) {
         const float* source = &before.samples[pixel * before.channels];
@@ -234,7 +239,7 @@ Floats mapped(const Floats& before, int channels, const Compute& compute) {
     return after;
 }
 
-void filter_pixel(const Floats& image, const Stencil& stencil, std::int64_t x, std::int64_t y,
+void filter_pixel(const FloatImage& image, const Stencil& stencil, std::int64_t x, std::int64_t y,
                   float* result) {
     if (stencil.kind == Stencil::Kind::bilateral) {
         using enum device::NodataPattern;
@@ -245,9 +250,9 @@ void filter_pixel(const Floats& image, const Stencil& stencil, std::int64_t x, s
     for (int n = 0; n < stencil.count; ++n) result[n] = filtered({image, stencil, x, y, n});
 }
 
-Floats applied(const Operation& operation, Floats before) {
+FloatImage applied(const Operation& operation, FloatImage before) {
     const auto delegated = [&] {
-        Floats after{before.width, before.height, operation.channels, before.widening};
+        FloatImage after{before.width, before.height, operation.channels, before.widening};
         run_pointwise(before.view(), after.view(), before.widening, {operation});
         return after;
     };
@@ -273,7 +278,7 @@ Floats applied(const Operation& operation, Floats before) {
 
 /// For each pixel of the result, the index of the input pixel that it is a copy of.
 std::vector<float> origins_of(const OpChain& chain, Size size) {
-    Floats numbers{size.width, size.height, 1, 1};
+    FloatImage numbers{size.width, size.height, 1, 1};
     std::iota(numbers.samples.begin(), numbers.samples.end(), 0.0F);
     for (std::size_t n = 0; n < chain.operations.size(); ++n) {
         switch (chain.operations[n].access()) {
@@ -304,25 +309,25 @@ void run_on_ordinals(OpChain chain, const TestImage& input, TestImage& output) {
     }
     std::erase_if(order, [](double sample) { return std::isnan(sample); });
     std::ranges::sort(order, precedes);
-    const auto place_of = [&](double sample) {
+    const auto rank_of = [&](double sample) {
         return std::isnan(sample)
                    ? NAN
                    : static_cast<float>(std::ranges::lower_bound(order, sample, precedes) - order.begin());
     };
-    for (double& sample : samples) sample = holes && holes->contains(sample) ? -1 : place_of(sample);
+    // Nodata gets the rank -1.
+    for (double& sample : samples) sample = holes && holes->contains(sample) ? -1 : rank_of(sample);
     for (Operation& operation : chain.operations) {
-        if (auto* select = std::get_if<Select>(&operation.primitive)) select->fill = place_of(select->fill);
+        if (auto* select = std::get_if<Select>(&operation.primitive)) select->fill = rank_of(select->fill);
         if (auto* stencil = std::get_if<Stencil>(&operation.primitive)) {
             stencil->fill = stencil->last_fill =
-                place_of(std::exchange(stencil->exact_fill, std::nullopt).value());
+                rank_of(std::exchange(stencil->exact_fill, std::nullopt).value());
             if (holes) stencil->holes = {-1};
         }
     }
     const auto height = static_cast<int>(input.size().height);
-    TestImage places(output.size().width, output.size().height, {SampleType::f32, output.format().channels});
-    run_interleaved(chain, TestImage::of({SampleType::f32, input.format().channels}, samples, height),
-                    places);
-    samples = places.samples();
+    TestImage ranks(output.size().width, output.size().height, {SampleType::f32, output.format().channels});
+    run_interleaved(chain, TestImage::of({SampleType::f32, input.format().channels}, samples, height), ranks);
+    samples = ranks.samples();
     for (double& sample : samples) {
         if (!std::isnan(sample))
             sample = sample < 0 ? holes.value().value : order[static_cast<std::size_t>(sample)];
@@ -333,11 +338,12 @@ void run_on_ordinals(OpChain chain, const TestImage& input, TestImage& output) {
 void run_interleaved(const OpChain& chain, const TestImage& input, TestImage& output) {
     if (chain.is_exact()) return run_on_ordinals(chain, input, output);
     const Task task = checked_task(input.view(), output.view(), output.size());
-    Floats image{task.input.width, task.input.height, chain.source_channels, chain.widening};
+    FloatImage image{task.input.width, task.input.height, chain.source_channels, chain.widening};
     run_pointwise(task.input, image.view(), chain.widening);
     for (const Operation& operation : chain.operations) image = applied(operation, std::move(image));
     run_pointwise(image.view(), task.output, chain.widening);
 
+    // Channels that the chain only copies are overwritten with the input's stored bits.
     if (std::ranges::max(chain.copies) < 0) return;
     const std::size_t size = size_of(chain.source_type);
     const std::vector<float> origins = origins_of(chain, input.size());

@@ -168,9 +168,11 @@ TEST(CpuNodes, EveryPackingIsReadAndWrittenInWholeVectorsAndRemainders) {
         const int width = random() % 2 == 0 ? 192 : 128 + from_one_to(63, random);
         const Format format = random_named_format(random, name);
         for (const Format& other : {Format::named(random() % 2 == 0 ? "bgr24" : "gbrp"), format}) {
-            Trial("", format, other, width, 3, random, true).expect_from_every_instruction_set();
+            Trial("", format, other, width, 3, random, /*random_bits=*/true)
+                .expect_from_every_instruction_set();
         }
-        Trial("", Format::named(random() % 2 == 0 ? "rgb24" : "rgbpf32"), format, width, 3, random, true)
+        Trial("", Format::named(random() % 2 == 0 ? "rgb24" : "rgbpf32"), format, width, 3, random,
+              /*random_bits=*/true)
             .expect_from_every_instruction_set();
     }
 }
@@ -178,20 +180,21 @@ TEST(CpuNodes, EveryPackingIsReadAndWrittenInWholeVectorsAndRemainders) {
 TEST(CpuNodes, APackingNeedsNothingButItsTable) {
     // 4:1:1 in three planes, with samples that straddle three bytes.
     const Packing packing{
-        "new",
-        "",
-        true,
-        13,
-        4,
-        1,
-        4,
-        false,
-        3,
-        4,
-        [](int plane) { return plane == 0 ? 8 : 3; },
-        [](int channel, int n) {
-            return channel == device::luma ? device::Field{0, 16 * n + 2} : device::Field{1 + channel, 7};
-        }};
+        .name = "new",
+        .help = "",
+        .yuv = true,
+        .bits = 13,
+        .across = 4,
+        .down = 1,
+        .row_alignment = 4,
+        .big_endian = false,
+        .planes = 3,
+        .group = 4,
+        .group_size = [](int plane) { return plane == 0 ? 8 : 3; },
+        .field =
+            [](int channel, int n) {
+                return channel == device::luma ? device::Field{0, 16 * n + 2} : device::Field{1 + channel, 7};
+            }};
     const Format packed{.type = SampleType::u16, .channels = 3, .packing = &packing};
     const Format plain{SampleType::u16, 3};
     std::vector<std::uint16_t> samples = {0x1001, 0xffff, 1, 0, 0, 2, 0, 0, 3, 0, 0, 4};

@@ -10,7 +10,7 @@ using namespace support;
 
 /// A pipeline of random filters with random borders, so that each kind of border precedes and follows every
 /// other.
-std::string random_chain(int steps, int largest, Random& random) {
+std::string random_filter_pipeline(int steps, int largest, Random& random) {
     std::vector<std::string> all(steps);
     for (std::string& step : all) {
         const auto side = [&] { return 2 * from_one_to(largest / 2 + 1, random) - 1; };
@@ -29,8 +29,8 @@ TEST(CpuSlidingWindow, AnyTilesGiveTheBytesOfTheWholeImage) {
         const Format format = seed % 4 == 0 ? Format{SampleType::u8, 2, Alpha::straight} : gray;
         const int width = from_one_to(seed % 2 == 0 ? 150 : 12, random);
         const int height = from_one_to(seed % 2 == 0 ? 6 : 70, random);
-        const Trial trial(random_chain(from_one_to(4, random), 7, random) + " | sharpen()", format, format,
-                          width, height, random);
+        const Trial trial(random_filter_pipeline(from_one_to(4, random), 7, random) + " | sharpen()", format,
+                          format, width, height, random);
         const cpu::StencilChain stencils(trial.chain, best_routines());
         ASSERT_TRUE(trial.is_matched_by([&](const Task& task) {
             for (int top = 0, bottom = 0; top < height; top = bottom) {
@@ -61,8 +61,8 @@ TEST(CpuSlidingWindow, AnOutputMayHoldSomeRowsOfTheResult) {
 TEST(CpuSlidingWindow, LongChainsGiveTheSameBytesWholeOrCut) {
     Random random(6);
     const cpu::Routines& routines = best_routines();
-    const Trial tall("median(3) | " + random_chain(30, 5, random), Format::named("gray16"), gray, 2, 200,
-                     random);
+    const Trial tall("median(3) | " + random_filter_pipeline(30, 5, random), Format::named("gray16"), gray, 2,
+                     200, random);
     ASSERT_GT(cpu::short_chains(tall.chain, routines).size(), 1);
     const cpu::StencilChain uncut(tall.chain, routines);
     EXPECT_TRUE(tall.is_matched_by([&](const Task& task) {
@@ -115,7 +115,7 @@ TEST(CpuSlidingWindow, ThreadsAndWorkingInPlaceChangeNothing) {
         input.fill_random(random);
         const cpu::StencilChain stencils(PipelineAccess::plan(pipeline, format, format).chain,
                                          best_routines());
-        ASSERT_GT(cpu::Tiling(stencils, 300, 101, 7, true).size(), 3);
+        ASSERT_GT(cpu::Tiling(stencils, 300, 101, 7, /*whole_rows=*/true).size(), 3);
         TestImage alone = input;
         pipeline.run(input.view(), alone.view(), {.device = Device::cpu(), .threads = 1});
         for (const int threads : {1, 2, 7}) {

@@ -106,7 +106,7 @@ TEST(CpuStencilSpec, LinesAcrossTakeAnyStepOnBothSidesOfTheWidestMargin) {
          {std::pair{2, 9}, {3, 6}, {5, 4}, {15, 2}, {16, 8}, {17, 2}, {43, 3}}) {
         const Format format{SampleType::f32, channels};
         const Trial trial(fmt::format("gaussian(3, {}, border=wrap)", radius), format, format,
-                          2 + 64 / channels, 3, random, channels == 5);
+                          2 + 64 / channels, 3, random, /*random_bits=*/channels == 5);
         EXPECT_EQ(first_spec(trial.chain).operations, channels == 43 ? 1 : 2);
         trial.expect_from_every_instruction_set();
     }

@@ -43,7 +43,8 @@ TEST(CpuTiling, ThreadsThatTakeTilesInTurnFinishTogether) {
         const cpu::StencilChain stencils(PipelineAccess::plan(pipeline, format, format).chain,
                                          best_routines());
         for (const int threads : {2, 6, 16}) {
-            const cpu::Tiling tiling(stencils, 3840, 2160, threads, false);
+            const cpu::Tiling tiling(stencils, 3840, 2160, threads, /*whole_rows=*/false);
+            // Each tile goes to the thread that has done the least so far.
             std::vector<std::int64_t> work(threads);
             for (std::size_t n = 0; n < tiling.size(); ++n)
                 *std::ranges::min_element(work) += area_of(tiling[n]);

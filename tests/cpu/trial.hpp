@@ -19,10 +19,11 @@ inline const pixweld::Format gray = pixweld::Format::named("grayf32");
 
 inline const pixweld::cpu::Routines& best_routines() { return *pixweld::cpu::available_routines().front(); }
 
-/// One test case: a pipeline, a random input, and the output that the reference computes from them.
+/// One test case: a pipeline, a random input, and the output that the reference computes from them. With
+/// `random_bits`, the input has any bit patterns, including NaNs and infinities.
 struct Trial {
     Trial(const std::string& text, const pixweld::Format& from, const pixweld::Format& to, std::int64_t width,
-          std::int64_t height, Random& random, bool wild = false)
+          std::int64_t height, Random& random, bool random_bits = false)
         : name(fmt::format("{:.400} on {}x{} of {}", text, width, height, to_string(from))),
           pipeline(text),
           chain(pixweld::PipelineAccess::plan(pipeline, from, to).chain),
@@ -30,7 +31,7 @@ struct Trial {
           blank(pipeline.output_size(input.size()).width, pipeline.output_size(input.size()).height, to,
                 random_buffer_layout(random)),
           expected(blank) {
-        wild ? input.fill_random_bits(random) : input.fill_random(random);
+        random_bits ? input.fill_random_bits(random) : input.fill_random(random);
         run_literally(chain, input, expected);
     }
 
@@ -72,12 +73,13 @@ struct Trial {
     pixweld::Pipeline pipeline;
     const pixweld::OpChain& chain;
     TestImage input;
-    TestImage blank;
+    TestImage blank;  ///< An output that nothing has written to.
     TestImage expected;
 };
 
 inline int from_one_to(int most, Random& random) { return static_cast<int>(1 + random() % most); }
 
+/// A trial of random filters. `widest` limits a row's samples, but two pixels are always allowed.
 inline Trial random_trial(Random& random, int widest, int highest) {
     const Scenario scenario = random_filter_scenario(random);
     const int width = from_one_to(std::max(widest / scenario.input.channels, 2), random);

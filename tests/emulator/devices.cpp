@@ -42,11 +42,13 @@ int attribute_of(const CUctx_st& gpu, CUdevice_attribute attribute) {
             return static_cast<int>(emulator::setting("PIXWELD_EMULATOR_POOLS", 1));
         case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return gpu.max_shared_bytes();
         case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
+            // From compute capability 8.0 on, CUDA reserves 1 KiB for each block.
             return gpu.max_shared_bytes() + (gpu.compute_capability >= 80 ? 1024 : 0);
         default: emulator::die("an unknown attribute of a GPU");
     }
 }
 
+/// Returns the GPU's primary context, and creates it if it does not exist.
 CUcontext retain(CUctx_st& gpu) {
     if (gpu.id != 0) return &gpu;
     emulator::count(("contexts of GPU " + std::to_string(gpu.index)).c_str(), 1);

@@ -40,27 +40,29 @@ struct CUgraph_st {
     std::vector<std::shared_ptr<void>> owned;
 };
 
+/// A queue of work that runs only when something waits for it.
 struct CUstream_st {
     CUcontext context = nullptr;
     unsigned long long context_id = 0;
-    bool is_blocking = false;
-    CUgraph capture = nullptr;
+    bool is_blocking = false;   ///< It was created without CU_STREAM_NON_BLOCKING.
+    CUgraph capture = nullptr;  ///< While it is being captured, the graph that receives its work.
 
     std::deque<std::function<void()>> queued;
-    long started = 0;
+    long submitted = 0;  ///< The pieces of work that have ever been queued.
     long finished = 0;
 
     void add(std::function<void()> work) {
         if (capture != nullptr) return capture->nodes.push_back(std::move(work));
         queued.push_back(std::move(work));
-        ++started;
+        ++submitted;
     }
 
+    /// Runs queued work until `count` pieces have finished in all.
     void run_until(long count) {
         for (; finished < count; ++finished, queued.pop_front()) queued.front()();
     }
 
-    void finish() { run_until(started); }
+    void finish() { run_until(submitted); }
 };
 
 namespace emulator {
@@ -71,12 +73,13 @@ struct Allocation {
     std::size_t size;
     CUcontext context;
 };
+/// Keyed by the address of the first byte.
 using Allocations = std::map<const char*, Allocation>;
 
 struct LoadedKernel {
     unsigned long long context_id;
     int architecture;
-    unsigned shared_limit = 48 << 10;
+    unsigned shared_limit = 48 << 10;  ///< Bytes of shared memory. cuFuncSetAttribute raises it.
 };
 
 /// Entry points hold `mutex` while they use the other members.
@@ -119,20 +122,22 @@ bool breaks_a_capture();
 
 /// What an entry point requires. `no_capture` is a context, and also no stream capture that forbids the call.
 /// A thread in the relaxed capture mode is never forbidden.
-enum class Needs { nothing, context, no_capture };
+enum class Precondition { nothing, context, no_capture };
 
+/// The implementation of the macros below. `body` returns a CUresult, or nothing for success.
 template <class Body>
-CUresult call(const char* function, Needs needs, Body body) {
+CUresult call(const char* function, Precondition precondition, Body body) {
     if (should_fail(function)) {
         if (const std::optional<int> code = requested_error()) return static_cast<CUresult>(*code);
         return std::strstr(function, "Alloc") != nullptr ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_UNKNOWN;
     }
     const std::lock_guard lock(driver_state().mutex);
-    if (needs != Needs::nothing) {
+    if (precondition != Precondition::nothing) {
         if (current_context() == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
         if (current_context()->id == 0) return CUDA_ERROR_CONTEXT_IS_DESTROYED;
     }
-    if (needs == Needs::no_capture && breaks_a_capture()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    if (precondition == Precondition::no_capture && breaks_a_capture())
+        return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     if constexpr (std::is_void_v<decltype(body())>) {
         body();
         return CUDA_SUCCESS;
@@ -144,8 +149,8 @@ CUresult call(const char* function, Needs needs, Body body) {
 }  // namespace emulator
 
 // Each macro is the whole body of an entry point: it counts the call, injects faults, takes the lock and
-// checks the entry point's `Needs`.
-#define ANYWHERE(...) return emulator::call(__func__, emulator::Needs::nothing, [&] { __VA_ARGS__; })
-#define IN_CONTEXT(...) return emulator::call(__func__, emulator::Needs::context, [&] { __VA_ARGS__; })
+// checks the entry point's `Precondition`.
+#define ANYWHERE(...) return emulator::call(__func__, emulator::Precondition::nothing, [&] { __VA_ARGS__; })
+#define IN_CONTEXT(...) return emulator::call(__func__, emulator::Precondition::context, [&] { __VA_ARGS__; })
 #define UNLESS_CAPTURING(...) \
-    return emulator::call(__func__, emulator::Needs::no_capture, [&] { __VA_ARGS__; })
+    return emulator::call(__func__, emulator::Precondition::no_capture, [&] { __VA_ARGS__; })

@@ -21,11 +21,13 @@ constexpr std::size_t stack_size = std::size_t{256} << 10;
 
 constexpr int warp_size = 32;
 
+/// Why a fiber has returned to the scheduler.
 enum class Wait { for_warp, for_block, finished };
 
+/// One CUDA thread, or the thread that launched the kernel.
 struct Fiber {
-    void* resume_point[5] = {};
-    unsigned shuffles = 0;
+    void* resume_point[5] = {};  ///< The buffer of __builtin_setjmp, which needs five words.
+    unsigned shuffles = 0;       ///< Its shuffles so far, which select a half of `offered`.
     const void* stack = nullptr;
     std::size_t size = 0;
     Wait wait = Wait::for_block;
@@ -51,15 +53,15 @@ Scheduler& scheduler() {
 
 // AddressSanitizer must be told whenever the stack changes.
 #if defined(__SANITIZE_ADDRESS__)
-void leaving(void** saved, const Fiber& target) {
+void begin_stack_switch(void** saved, const Fiber& target) {
     __sanitizer_start_switch_fiber(saved, target.stack, target.size);
 }
-void arrived(void* saved, Fiber& origin) {
+void end_stack_switch(void* saved, Fiber& origin) {
     __sanitizer_finish_switch_fiber(saved, &origin.stack, &origin.size);
 }
 #else
-void leaving(void** /*saved*/, const Fiber& /*target*/) {}
-void arrived(void* /*saved*/, Fiber& /*origin*/) {}
+void begin_stack_switch(void** /*saved*/, const Fiber& /*target*/) {}
+void end_stack_switch(void* /*saved*/, Fiber& /*origin*/) {}
 #endif
 
 __attribute__((noinline, no_sanitize_address)) void jump_to(Fiber& target) {
@@ -72,18 +74,18 @@ __attribute__((noinline, no_sanitize_address)) void switch_to(Fiber& origin, Fib
                                                               const ucontext_t* start = nullptr) {
     void* saved = nullptr;
     if (__builtin_setjmp(origin.resume_point) == 0) {
-        leaving(origin.wait == Wait::finished ? nullptr : &saved, target);
+        begin_stack_switch(origin.wait == Wait::finished ? nullptr : &saved, target);
         if (start != nullptr) setcontext(start);
         jump_to(target);
     }
-    arrived(saved, target);
+    end_stack_switch(saved, target);
 }
 
 void wait_at_barrier(Wait wait) {
-    Scheduler& all = scheduler();
-    if (all.running == nullptr) die("a thread waits at a barrier that another thread never reached");
-    all.running->wait = wait;
-    switch_to(*all.running, all.caller);
+    Scheduler& current = scheduler();
+    if (current.running == nullptr) die("a thread waits at a barrier that another thread never reached");
+    current.running->wait = wait;
+    switch_to(*current.running, current.caller);
 }
 
 void barrier() { wait_at_barrier(Wait::for_block); }
@@ -91,39 +93,39 @@ void barrier() { wait_at_barrier(Wait::for_block); }
 void warp_barrier() { wait_at_barrier(Wait::for_warp); }
 
 unsigned shuffle(unsigned word, int distance) {
-    Scheduler& all = scheduler();
-    if (all.running == nullptr) die("only a whole warp can shuffle");
-    const unsigned lane = all.state.thread.x % warp_size;
-    unsigned* offered = all.offered[all.running->shuffles++ % 2];
+    Scheduler& current = scheduler();
+    if (current.running == nullptr) die("only a whole warp can shuffle");
+    const unsigned lane = current.state.thread.x % warp_size;
+    unsigned* offered = current.offered[current.running->shuffles++ % 2];
     offered[lane] = word;
     warp_barrier();
     return lane + distance < warp_size ? offered[lane + distance] : word;
 }
 
 __attribute__((no_sanitize_address)) void fiber_main() {
-    Scheduler& all = scheduler();
-    arrived(nullptr, all.caller);
-    all.kernel->run(all.arguments, &all.state);
-    all.running->wait = Wait::finished;
-    switch_to(*all.running, all.caller);
+    Scheduler& current = scheduler();
+    end_stack_switch(nullptr, current.caller);
+    current.kernel->run(current.arguments, &current.state);
+    current.running->wait = Wait::finished;
+    switch_to(*current.running, current.caller);
 }
 
 void resume(Fiber& fiber, unsigned thread) {
-    Scheduler& all = scheduler();
-    all.state.thread.x = thread;
-    all.running = &fiber;
+    Scheduler& current = scheduler();
+    current.state.thread.x = thread;
+    current.running = &fiber;
     if (fiber.stack == nullptr) {
-        while (all.stacks.size() <= thread) all.stacks.emplace_back(new char[stack_size]);
+        while (current.stacks.size() <= thread) current.stacks.emplace_back(new char[stack_size]);
         ucontext_t start{};
         getcontext(&start);
-        fiber.stack = start.uc_stack.ss_sp = all.stacks[thread].get();
+        fiber.stack = start.uc_stack.ss_sp = current.stacks[thread].get();
         fiber.size = start.uc_stack.ss_size = stack_size;
         makecontext(&start, fiber_main, 0);
-        switch_to(all.caller, fiber, &start);
+        switch_to(current.caller, fiber, &start);
     } else {
-        switch_to(all.caller, fiber);
+        switch_to(current.caller, fiber);
     }
-    all.running = nullptr;
+    current.running = nullptr;
 }
 
 std::vector<unsigned> shuffled(unsigned count) {
@@ -135,15 +137,15 @@ std::vector<unsigned> shuffled(unsigned count) {
 
 /// Runs a warp until all its threads wait at a block barrier or have finished, and returns which.
 Wait run_warp(std::vector<Fiber>& fibers, unsigned first, bool first_round) {
-    Scheduler& all = scheduler();
+    Scheduler& current = scheduler();
     for (;; first_round = false) {
         const std::vector<unsigned> order = shuffled(warp_size);
         const Fiber& leader = fibers[first + order[0]];
         for (const unsigned lane : order) {
             if (first_round && leader.wait == Wait::finished) {
                 // The first thread finished without a barrier, so the others need no fibers.
-                all.state.thread.x = first + lane;
-                all.kernel->run(all.arguments, &all.state);
+                current.state.thread.x = first + lane;
+                current.kernel->run(current.arguments, &current.state);
                 continue;
             }
             resume(fibers[first + lane], first + lane);
@@ -170,15 +172,15 @@ void run_block(std::vector<Fiber>& fibers) {
 
 void run_grid(const EmulatedKernel& kernel, const void* arguments, unsigned blocks, unsigned threads,
               unsigned shared_bytes) {
-    Scheduler& all = scheduler();
-    all.kernel = &kernel;
-    all.arguments = arguments;
+    Scheduler& current = scheduler();
+    current.kernel = &kernel;
+    current.arguments = arguments;
     std::vector<Fiber> fibers(threads);
     for (const unsigned block : shuffled(blocks)) {
         // Shared memory has the exact size and starts as NaNs, so that reading too far or too early is
         // noticed.
         std::vector<unsigned char> shared(shared_bytes, 0xff);
-        all.state = {{0}, {block}, {threads}, shared.data(), barrier, warp_barrier, shuffle};
+        current.state = {{0}, {block}, {threads}, shared.data(), barrier, warp_barrier, shuffle};
         run_block(fibers);
     }
 }

@@ -12,6 +12,7 @@ using emulator::resolve;
 
 namespace {
 
+/// The allocation that contains all `size` bytes at `address`, or null.
 const emulator::Allocation* allocation_holding(const Allocations& allocations, const void* address,
                                                std::size_t size) {
     const auto* first = static_cast<const char*>(address);
@@ -29,6 +30,7 @@ long tally_bytes(const Allocations& allocations, long more) {
 void* allocate(Allocations& allocations, std::size_t size) {
     void* allocation = nullptr;
     if (posix_memalign(&allocation, 256, size) != 0) emulator::die("out of memory");
+    // New memory holds a pattern, so that code which expects zeros gives wrong bytes.
     allocations[static_cast<char*>(std::memset(allocation, 0xcd, size))] = {size,
                                                                             emulator::current_context()};
     tally_bytes(allocations, static_cast<long>(size));
@@ -92,16 +94,19 @@ CUresult copy(Rows<char> target, Rows<const char> source, std::size_t width, std
     return CUDA_SUCCESS;
 }
 
-CUresult copy_pitched(const CUDA_MEMCPY2D& r, CUstream stream) {
-    const bool up = r.dstMemoryType == CU_MEMORYTYPE_DEVICE;
-    if (r.srcMemoryType != (up ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE) ||
-        std::min(r.srcPitch, r.dstPitch) < r.WidthInBytes ||
-        std::max(r.srcPitch, r.dstPitch) > emulator::max_pitch) {
+CUresult copy_pitched(const CUDA_MEMCPY2D& request, CUstream stream) {
+    const bool to_device = request.dstMemoryType == CU_MEMORYTYPE_DEVICE;
+    if (request.srcMemoryType != (to_device ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE) ||
+        std::min(request.srcPitch, request.dstPitch) < request.WidthInBytes ||
+        std::max(request.srcPitch, request.dstPitch) > emulator::max_pitch) {
         return CUDA_ERROR_INVALID_VALUE;
     }
-    return copy({static_cast<char*>(up ? std::bit_cast<void*>(r.dstDevice) : r.dstHost), r.dstPitch},
-                {static_cast<const char*>(up ? r.srcHost : std::bit_cast<void*>(r.srcDevice)), r.srcPitch},
-                r.WidthInBytes, r.Height, up, stream);
+    return copy(
+        {static_cast<char*>(to_device ? std::bit_cast<void*>(request.dstDevice) : request.dstHost),
+         request.dstPitch},
+        {static_cast<const char*>(to_device ? request.srcHost : std::bit_cast<void*>(request.srcDevice)),
+         request.srcPitch},
+        request.WidthInBytes, request.Height, to_device, stream);
 }
 
 CUresult find_gpu(int* index, const void* address) {
@@ -166,12 +171,12 @@ CUresult cuMemFreeAsync(CUdeviceptr allocation, CUstream stream) {
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr target, const void* source, std::size_t size, CUstream stream) {
     IN_CONTEXT(return copy({std::bit_cast<char*>(target), 0}, {static_cast<const char*>(source), 0}, size, 1,
-                           true, resolve(stream)));
+                           /*to_device=*/true, resolve(stream)));
 }
 
 CUresult cuMemcpyDtoHAsync(void* target, CUdeviceptr source, std::size_t size, CUstream stream) {
     IN_CONTEXT(return copy({static_cast<char*>(target), 0}, {std::bit_cast<const char*>(source), 0}, size, 1,
-                           false, resolve(stream)));
+                           /*to_device=*/false, resolve(stream)));
 }
 
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* request, CUstream stream) {

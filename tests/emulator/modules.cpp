@@ -23,6 +23,8 @@ CUresult print_launch(const CUlaunchConfig& config) {
     return CUDA_SUCCESS;
 }
 
+/// PTX needs a driver as new as its compiler, and a cubin one of at least the same major version. Neither
+/// runs on an older GPU, and a cubin only within its major compute capability.
 CUresult check_code(const emulator::CodeHeader& code) {
     const int gpu = current_context()->compute_capability;
     if (code.is_ptx != 0 && code.compiler > driver_version()) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
@@ -67,6 +69,7 @@ CUresult allow_shared_memory(CUfunction function, int bytes) {
 CUresult launch(const CUlaunchConfig& config, CUfunction function, const void* parameters) {
     const auto& kernel = *reinterpret_cast<const EmulatedKernel*>(function);
     CUstream stream = emulator::resolve(config.hStream);
+    // CUDA 12.1 raised the limit on a kernel's parameters from 4,096 bytes.
     if (config.gridDimX == 0 || config.blockDimX > static_cast<unsigned>(kernel.max_threads) ||
         config.sharedMemBytes > loaded(function).shared_limit ||
         kernel.argument_size > (driver_version() >= 12010 ? 32764U : 4096U)) {

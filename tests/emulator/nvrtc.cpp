@@ -28,7 +28,7 @@ struct Program {
     std::string ptx;
 };
 
-Program& from(nvrtcProgram handle) { return *reinterpret_cast<Program*>(handle); }
+Program& program_of(nvrtcProgram handle) { return *reinterpret_cast<Program*>(handle); }
 
 std::string contents(const fs::path& path) {
     return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
@@ -91,17 +91,18 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram* handle, const char* source, const c
 }
 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram* handle) {
-    delete &from(*handle);
+    delete &program_of(*handle);
     return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int /*count*/, const char* const* options) {
+    // pixweld's first option names the architecture, as sm_90 or compute_90 after the equals sign.
     const std::string target = std::strchr(options[0], '=') + 1;
     emulator::count((target + " by NVRTC " + std::to_string(compiler_version())).c_str(), 1);
     const int architecture = std::stoi(target.substr(target.find('_') + 1));
     if (std::ranges::count(known_architectures(), architecture) == 0) return NVRTC_ERROR_INVALID_OPTION;
     if (emulator::should_fail(__func__)) return NVRTC_ERROR_COMPILATION;
-    Program& program = from(handle);
+    Program& program = program_of(handle);
     std::string name = fs::temp_directory_path() / "pixweld-emulator-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) return NVRTC_ERROR_INTERNAL_ERROR;
     const fs::path folder = name;
@@ -125,28 +126,28 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int /*count*/, const char* 
 }
 
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram handle, std::size_t* size) {
-    return return_size(from(handle).log.size() + 1, size);
+    return return_size(program_of(handle).log.size() + 1, size);
 }
 
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram handle, std::size_t* size) {
-    return return_size(from(handle).cubin.size(), size);
+    return return_size(program_of(handle).cubin.size(), size);
 }
 
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram handle, char* log) {
-    std::memcpy(log, from(handle).log.c_str(), from(handle).log.size() + 1);
+    std::memcpy(log, program_of(handle).log.c_str(), program_of(handle).log.size() + 1);
     return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram handle, char* cubin) {
-    from(handle).cubin.copy(cubin, std::string::npos);
+    program_of(handle).cubin.copy(cubin, std::string::npos);
     return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetPTXSize(nvrtcProgram handle, std::size_t* size) {
-    return return_size(from(handle).ptx.size(), size);
+    return return_size(program_of(handle).ptx.size(), size);
 }
 
 nvrtcResult nvrtcGetPTX(nvrtcProgram handle, char* ptx) {
-    from(handle).ptx.copy(ptx, std::string::npos);
+    program_of(handle).ptx.copy(ptx, std::string::npos);
     return NVRTC_SUCCESS;
 }

@@ -6,7 +6,7 @@ using emulator::resolve;
 struct CUevent_st {
     unsigned long long context_id = 0;
     CUstream stream = nullptr;
-    long position = 0;
+    long position = 0;  ///< The event happens when `stream` has finished so many pieces of work.
     std::shared_ptr<std::chrono::steady_clock::time_point> time;
 
     bool has_happened() const { return stream == nullptr || stream->finished >= position; }
@@ -35,7 +35,7 @@ void record(CUevent event, CUstream stream) {
     event->stream = stream;
     event->time = std::make_shared<std::chrono::steady_clock::time_point>();
     stream->add([time = event->time] { *time = std::chrono::steady_clock::now(); });
-    event->position = stream->started;
+    event->position = stream->submitted;
 }
 
 CUresult elapsed_time(float* milliseconds, CUevent start, CUevent end) {

@@ -31,7 +31,7 @@ pixweld::Page described_page(std::string_view input) {
 
 /// Updates the descriptions as if `count` pages from `first` on were rotated, shrunk and made grey. Returns
 /// whether the output still has a description.
-bool follow_some_pages(const std::vector<pixweld::Page>& stored, std::size_t first, std::size_t count) {
+bool update_page_range(const std::vector<pixweld::Page>& stored, std::size_t first, std::size_t count) {
     pixweld::PixelTransform transform({}, stored.front().size());
     transform.output = {2, 3};
     transform.axes = {{{1, 5, -2}, {0, 1, 2}}};
@@ -42,16 +42,13 @@ bool follow_some_pages(const std::vector<pixweld::Page>& stored, std::size_t fir
         outputs[n].width = transform.output.width;
         outputs[n].height = transform.output.height;
         outputs[n].format = {pixweld::SampleType::u16};
-        changes.push_back({stored[first + n],
-                           outputs[n],
-                           transform,
-                           {0},
-                           stored.front().format.channels == 1,
+        changes.push_back({stored[first + n], outputs[n], transform,
+                           /*sources=*/{0},
+                           /*keeps_channels=*/stored.front().format.channels == 1,
                            pixweld::ValueEffect::keeps,
-                           true,
-                           257,
-                           count < stored.size(),
-                           findings});
+                           /*keeps_encoding=*/true,
+                           /*gain=*/257,
+                           /*drops_pages=*/count < stored.size(), findings});
     }
     const pixweld::FileContext context;
     pixweld::SidecarChanges sidecars;
@@ -71,8 +68,8 @@ bool follow_some_pages(const std::vector<pixweld::Page>& stored, std::size_t fir
 bool descriptions(std::string_view input) {
     std::vector stored(4, described_page(input));
     for (std::size_t n = 1; n < stored.size(); ++n) stored[n].tags.clear();
-    follow_some_pages(stored, 2, 1);
-    return follow_some_pages(stored, 0, stored.size());
+    update_page_range(stored, 2, 1);
+    return update_page_range(stored, 0, stored.size());
 }
 
 }  // namespace fuzz

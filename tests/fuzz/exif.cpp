@@ -21,7 +21,7 @@ bool same_directory(const std::vector<pixweld::Tag>& a, const std::vector<pixwel
 }  // namespace
 
 bool exif(std::string_view input) {
-    constexpr std::size_t jpeg_room = 65527;
+    constexpr std::size_t jpeg_room = 65527;  // The most EXIF data that fits in one JPEG segment.
     pixweld::Page page;
     pixweld::Findings findings;
     pixweld::exif::read_block(std::as_bytes(std::span(input)), page, findings);

@@ -51,6 +51,7 @@ Pixels band_of(const Decoded& decoded, std::size_t page, std::int64_t y, std::in
     return {start, start + rows * row_size};
 }
 
+/// Reads the pages again in bands, which must match `decoded`. Every third band is only verified.
 void compare_bands(Reader& reader, const Decoded& decoded) {
     for (std::size_t page = 0; page < decoded.pixels.size(); ++page) {
         for_each_band(decoded.contents.pages[page], [&](std::int64_t y, std::int64_t rows) {
@@ -63,14 +64,14 @@ void compare_bands(Reader& reader, const Decoded& decoded) {
     }
 }
 
-void make_nans_alike(Pixels& doubles) {
+void canonicalise_nans(Pixels& doubles) {
     for (std::size_t at = 0; at < doubles.size(); at += sizeof(double)) {
         if (std::isnan(raster::load<double>(&doubles[at])))
             raster::store(&doubles[at], std::numeric_limits<double>::quiet_NaN());
     }
 }
 
-bool alike(const Page& a, const Page& b) {
+bool same_layout(const Page& a, const Page& b) {
     return a.size() == b.size() && a.format == b.format && a.pfm_scale == b.pfm_scale;
 }
 
@@ -104,7 +105,7 @@ bool round_trip(const Codec& codec, std::string_view input) {
 
     const std::vector<Page>& pages = first.contents.pages;
     const std::filesystem::path path = fresh_path("output");
-    Output output(path, false, {});
+    Output output(path, /*piped=*/false, {});
     Findings losses;
     const std::unique_ptr<Writer> writer = codec.open_writer(output, pages, losses);
     for (std::size_t page = 0; page < pages.size(); ++page) {
@@ -115,8 +116,8 @@ bool round_trip(const Codec& codec, std::string_view input) {
     writer->commit();
 
     const Decoded second = decode(codec, std::make_shared<platform::File>(path));
-    if (!codec.keeps_nan) make_nans_alike(first.pixels.front());
-    require(std::ranges::equal(pages, second.contents.pages, alike), "the pages come back");
+    if (!codec.keeps_nan) canonicalise_nans(first.pixels.front());
+    require(std::ranges::equal(pages, second.contents.pages, same_layout), "the pages come back");
     require(first.pixels == second.pixels, "the pixels come back");
     require(!losses.empty() || std::ranges::equal(pages, second.contents.pages, same_tags),
             "the tags come back, or are named as lost");

@@ -9,6 +9,7 @@ namespace fuzz {
 /// A path in the temporary folder. Any older file of that name is removed.
 std::filesystem::path fresh_path(std::string_view name);
 
+/// Writes `input` to a temporary file, and returns its path.
 std::filesystem::path file_with(std::string_view input);
 
 struct Codec {

@@ -54,7 +54,7 @@ bool text(std::string_view input) {
         return pixweld::text::open_writer(output, pages, commas ? Separator::commas : Separator::blanks,
                                           findings);
     };
-    return round_trip({open_matrix, open_writer, false}, input);
+    return round_trip({open_matrix, open_writer, /*keeps_nan=*/false}, input);
 }
 
 }  // namespace fuzz

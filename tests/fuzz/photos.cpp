@@ -15,6 +15,8 @@ using namespace pixweld;
 
 /// Recomputes the CRC of each chunk. Otherwise the reader would refuse nearly every mutation at once.
 std::string with_right_checksums(std::string png) {
+    // After the 8-byte signature, each chunk has a length, a type, its data and a CRC: 12 bytes more than the
+    // data. The CRC covers the type and the data.
     for (std::size_t start = 8, size = 0; start + 12 <= png.size(); start += size + 12) {
         size = photo::number_at(png, start, 4);
         if (start + size + 12 > png.size()) break;
@@ -25,7 +27,7 @@ std::string with_right_checksums(std::string png) {
 }
 
 /// Applies the metadata rules as if the image were cropped and rotated by 90 degrees.
-void follow_metadata(const Page& input) {
+void update_metadata(const Page& input) {
     PixelTransform transform({}, input.size());
     transform.output = {(input.height + 1) / 2, input.width};
     transform.axes = {{{1, static_cast<double>(transform.output.width), -1}, {0}}};
@@ -33,7 +35,9 @@ void follow_metadata(const Page& input) {
     output.width = transform.output.width;
     output.height = transform.output.height;
     Findings findings;
-    update_tags(output, {input, output, transform, {}, true, ValueEffect::keeps, true, 1, false, findings},
+    update_tags(output,
+                {input, output, transform, /*sources=*/{}, /*keeps_channels=*/true, ValueEffect::keeps,
+                 /*keeps_encoding=*/true, /*gain=*/1, /*drops_pages=*/false, findings},
                 Container::jpeg);
 }
 
@@ -58,10 +62,10 @@ bool read_and_rewrite(OpenReader open_reader, OpenWriter open_writer, bool is_ex
         return false;
     }
     const auto& [page, pixels] = first;
-    follow_metadata(page);
+    update_metadata(page);
 
     const std::filesystem::path path = fresh_path("output");
-    Output output(path, false, {});
+    Output output(path, /*piped=*/false, {});
     Findings losses;
     const std::unique_ptr<Writer> writer = open_writer(output, page, losses);
     writer->write(0, 0, page.height, std::vector(pixels).data());
@@ -76,11 +80,12 @@ bool read_and_rewrite(OpenReader open_reader, OpenWriter open_writer, bool is_ex
 }  // namespace
 
 bool jpeg(std::string_view input) {
-    return read_and_rewrite(pixweld::jpeg::open_reader, pixweld::jpeg::open_writer, false, input);
+    return read_and_rewrite(pixweld::jpeg::open_reader, pixweld::jpeg::open_writer, /*is_exact=*/false,
+                            input);
 }
 
 bool png(std::string_view input) {
-    return read_and_rewrite(pixweld::png::open_reader, pixweld::png::open_writer, true,
+    return read_and_rewrite(pixweld::png::open_reader, pixweld::png::open_writer, /*is_exact=*/true,
                             with_right_checksums(std::string(input)));
 }
 

@@ -17,6 +17,7 @@ bool check_world_file(std::string_view input) {
     require(std::ranges::all_of(*transform, [](double term) { return std::isfinite(term); }),
             "a transform is finite");
     const std::optional again = pixweld::parse_world_file(pixweld::world_file_text(*transform));
+    // Terms 0 and 3 are the origin, which a world file shifts by half a pixel, so it may be rounded.
     for (const std::size_t step : {1, 2, 4, 5})
         require(!again || again->at(step) == transform->at(step), "the steps of a transform come back");
     return true;

@@ -25,7 +25,7 @@ TestImage noise(std::int64_t width, std::int64_t height, const Format& format = 
 
 TEST_F(GpuBackend, UploadsAndDownloadsHostImages) {
     const Pipeline pipeline("exposure(1.5)");
-    const TestImage input = noise(37, 5, rgb, {1, 3, true});
+    const TestImage input = noise(37, 5, rgb, {1, 3, /*bottom_up=*/true});
     const TestImage blank(37, 5, rgb, {2, 7});
     const TestImage expected = on_cpu(pipeline, input, blank);
 
@@ -53,6 +53,7 @@ TEST_F(GpuBackend, OrdersItsWorkOnTheCallersStream) {
     const DeviceTestImage second(input);
     CUstream stream = new_stream();
     // Each launch reads what the one before wrote, and overwrites what that one read.
+    // The offset is -1/255, so each of the ten launches subtracts one code value.
     const Pipeline darker("linear(1, -0.00392156862745098)");
     for (int round = 0; round < 5; ++round) {
         darker.run(first.view(), second.view(), {.stream = stream});
@@ -170,6 +171,7 @@ TEST_F(GpuEmulated, AFullPoolKeepsWhatWasUsedLast) {
         pool.take(4 * page);
         pool.take(5 * page);
     }
+    // The four pages are allocated once. The five exceed the pool's limit, and are allocated each time.
     EXPECT_EQ(calls("cuMemHostAlloc") - before, 1 + 3);
 }
 

@@ -28,6 +28,7 @@ protected:
     void SetUp() override;
     void TearDown() override;
 
+    /// The calls so far of a driver or NVRTC function, or another of the emulator's tallies.
     static long calls(const char* function);
 
     /// Makes the calls to `function` fail, from the `nth` next one on, until `recover`.

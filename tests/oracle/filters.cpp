@@ -27,8 +27,8 @@ int source_of(int index, int size, const std::string& mode) {
 struct Window {
     const Image* image;
     const Pixel* fill;
-    const int* column;
-    const int* row;
+    const int* column;  ///< `column[dx]` is the image column at that offset, or -1 for the fill value.
+    const int* row;     ///< Likewise for rows.
 
     const Pixel& at(int dx, int dy) const {
         return column[dx] < 0 || row[dy] < 0 ? *fill : image->pixels[row[dy] * image->width + column[dx]];
@@ -102,6 +102,7 @@ Step linear_filter(const std::string& name, const Kernel& kernel, int direction,
                         });
 }
 
+/// Makes a filter step that also filters alpha, and weights straight colours by it.
 Step blur(const std::string& name, const std::string& arguments, const Kernel& kernel,
           const BorderSpec& border) {
     return filter(name, arguments, border, radius_of(kernel), [kernel](const Window& window, Pixel& pixel) {

@@ -15,7 +15,8 @@ using pixweld::Size;
 
 double sinc(double x) { return x == 0 ? 1 : std::sin(std::numbers::pi * x) / (std::numbers::pi * x); }
 
-double response(const std::string& filter, double x) {
+/// A resize filter's weight at the distance `x`, which is not negative. The last two lines are the cubic.
+double filter_weight(const std::string& filter, double x) {
     if (filter == "lanczos") return x < 3 ? sinc(x) * sinc(x / 3) : 0;
     if (filter == "linear") return std::max(1 - x, 0.0);
     if (x < 1) return 1.5 * x * x * x - 2.5 * x * x + 1;
@@ -27,6 +28,7 @@ struct Tap {
     double weight;
 };
 
+/// The normalised taps of output sample `result`, when a line of `from` samples is resized to `to`.
 std::vector<Tap> taps_for(std::int64_t result, std::int64_t from, std::int64_t to,
                           const std::string& filter) {
     const double ratio = static_cast<double>(from) / static_cast<double>(to);
@@ -38,7 +40,7 @@ std::vector<Tap> taps_for(std::int64_t result, std::int64_t from, std::int64_t t
          left < std::min(centre + 3 * width, static_cast<double>(from)); left += 1) {
         const double covered = std::min(left + 1, centre + ratio / 2) - std::max(left, centre - ratio / 2);
         const double weight = filter == "area" ? std::max(covered, 0.0)
-                                               : response(filter, std::abs(left + 0.5 - centre) / width);
+                                               : filter_weight(filter, std::abs(left + 0.5 - centre) / width);
         // A weight that is zero except for rounding error must not spread a NaN.
         if (std::abs(weight) < 1e-12) continue;
         taps.push_back({static_cast<std::int64_t>(left), weight});
@@ -122,6 +124,7 @@ Step resize_step(const std::string& target, const std::string& filter,
     });
 }
 
+/// The quotient rounded to the nearest whole number, but at least 1.
 std::int64_t derived_side(std::int64_t numerator, std::int64_t denominator) {
     return std::max<std::int64_t>((2 * numerator + denominator) / (2 * denominator), 1);
 }

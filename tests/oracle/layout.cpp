@@ -50,6 +50,7 @@ FormatLayout::Packed packed_of(const pixweld::Format& format) {
     throw std::logic_error("the oracle does not know " + name);
 }
 
+/// How many groups of `size` are needed for `count` items.
 std::int64_t groups_of(std::int64_t size, std::int64_t count) { return (count + size - 1) / size; }
 
 }  // namespace
@@ -117,6 +118,7 @@ FormatLayout::Location FormatLayout::location_of(int channel, std::int64_t x, st
     switch (packed.kind) {
         case Kind::interleaved: return {0, y, (x * channels_ + channel) * size_};
         case Kind::x2rgb10: return in_word(x, 20 - 10 * channel);
+        // Y U Y V is that sequence with each pair swapped.
         case Kind::yuyv: return {0, y, (n ^ 1) * size_, shift};
         case Kind::uyvy: return {0, y, n * size_};
         case Kind::v210: return in_word(n / 3, n % 3 * 10);
@@ -133,14 +135,14 @@ FormatLayout::Location FormatLayout::location_of(int channel, std::int64_t x, st
 
 double FormatLayout::read(const std::byte* address, int shift) const {
     if (packed.bits % 8 == 0) return read_sample(address, type_);
-    const int low = packed.kind == Kind::uyvp ? 1 : 0;
+    const int low = packed.kind == Kind::uyvp ? 1 : 0;  // The low byte's offset: only uyvp is big-endian.
     return (static_cast<int>(address[low]) | static_cast<int>(address[1 - low]) << 8) >> shift &
            ((1 << packed.bits) - 1);
 }
 
 void FormatLayout::write(std::byte* address, int shift, double value) const {
     if (packed.bits % 8 == 0) return write_sample(address, type_, value);
-    const int low = packed.kind == Kind::uyvp ? 1 : 0;
+    const int low = packed.kind == Kind::uyvp ? 1 : 0;  // The low byte's offset: only uyvp is big-endian.
     const int others = (static_cast<int>(address[low]) | static_cast<int>(address[1 - low]) << 8) &
                        ~(((1 << packed.bits) - 1) << shift);
     const int word = others | static_cast<int>(value) << shift;

@@ -36,7 +36,7 @@ public:
     struct Packed {
         const char* name = "";
         Kind kind = Kind::interleaved;
-        int bits = 0;
+        int bits = 0;           ///< The bits of a sample, or 0 if the format is not packed.
         int chroma_step_x = 1;  ///< How many pixels of a row share a chroma sample.
         int chroma_step_y = 1;
         int spare_low_bits = 0;
@@ -46,7 +46,7 @@ public:
         int plane;
         std::int64_t row;
         std::int64_t byte;
-        int shift = 0;
+        int shift = 0;  ///< The position of the sample's lowest bit in the 16 bits that start at `byte`.
     };
 
     explicit FormatLayout(const pixweld::Format& format);

@@ -10,9 +10,12 @@ namespace {
 
 using pixweld::Alpha;
 
-double at(const Numbers& numbers, std::size_t channel) { return numbers[numbers.size() == 1 ? 0 : channel]; }
+/// A channel's number, where a single number applies to all channels.
+double for_channel(const Numbers& numbers, std::size_t channel) {
+    return numbers[numbers.size() == 1 ? 0 : channel];
+}
 
-std::string spell(const Numbers& numbers) {
+std::string text_of_numbers(const Numbers& numbers) {
     return numbers.size() == 1 ? fmt::format("{}", numbers[0])
                                : fmt::format("[{}]", fmt::join(numbers, ", "));
 }
@@ -21,6 +24,7 @@ Step pointwise(std::string text, const std::function<void(Pixel&)>& function) {
     return {std::move(text), [function](Image& image) { std::ranges::for_each(image.pixels, function); }};
 }
 
+/// Makes a step that applies `function(value, channel)` to each colour, undoing premultiplication around it.
 Step tone(std::string text, const std::function<double(double, std::size_t)>& function) {
     return pointwise(std::move(text), [function](Pixel& pixel) {
         const double coverage = pixel.kind == Alpha::premultiplied ? pixel.alpha : 1;
@@ -31,6 +35,7 @@ Step tone(std::string text, const std::function<double(double, std::size_t)>& fu
     });
 }
 
+// The constants of PQ and of HLG, with the names that BT.2100 gives them.
 constexpr double m1 = 0.1593017578125;
 constexpr double m2 = 78.84375;
 constexpr double c1 = 0.8359375;
@@ -65,14 +70,17 @@ Step exposure(double gain) {
 }
 
 Step linear(const Numbers& scale, const Numbers& offset) {
-    return tone(fmt::format("linear({}, offset={})", spell(scale), spell(offset)),
-                [=](double x, std::size_t channel) { return x * at(scale, channel) + at(offset, channel); });
+    return tone(fmt::format("linear({}, offset={})", text_of_numbers(scale), text_of_numbers(offset)),
+                [=](double x, std::size_t channel) {
+                    return x * for_channel(scale, channel) + for_channel(offset, channel);
+                });
 }
 
 Step normalize(const Numbers& mean, const Numbers& deviation) {
-    return tone(
-        fmt::format("normalize({}, {})", spell(mean), spell(deviation)),
-        [=](double x, std::size_t channel) { return (x - at(mean, channel)) / at(deviation, channel); });
+    return tone(fmt::format("normalize({}, {})", text_of_numbers(mean), text_of_numbers(deviation)),
+                [=](double x, std::size_t channel) {
+                    return (x - for_channel(mean, channel)) / for_channel(deviation, channel);
+                });
 }
 
 Step gamma(double g) {
@@ -118,17 +126,17 @@ Step gray(const std::string& weights) {
 }
 
 Step color_matrix(const std::vector<Numbers>& rows, const Numbers& offset) {
-    return pointwise(
-        fmt::format("color_matrix({}, {})", text_of_rows(rows), spell(offset)), [=](Pixel& pixel) {
-            Numbers mixed;
-            for (const Numbers& row : rows) {
-                double sum =
-                    at(offset, mixed.size()) * (pixel.kind == Alpha::premultiplied ? pixel.alpha : 1);
-                for (std::size_t n = 0; n < row.size(); ++n) sum += row[n] * pixel.colors[n];
-                mixed.push_back(sum);
-            }
-            pixel.colors = mixed;
-        });
+    return pointwise(fmt::format("color_matrix({}, {})", text_of_rows(rows), text_of_numbers(offset)),
+                     [=](Pixel& pixel) {
+                         Numbers mixed;
+                         for (const Numbers& row : rows) {
+                             double sum = for_channel(offset, mixed.size()) *
+                                          (pixel.kind == Alpha::premultiplied ? pixel.alpha : 1);
+                             for (std::size_t n = 0; n < row.size(); ++n) sum += row[n] * pixel.colors[n];
+                             mixed.push_back(sum);
+                         }
+                         pixel.colors = mixed;
+                     });
 }
 
 Step channels(const std::vector<int>& colors, int alpha_index) {

@@ -14,7 +14,7 @@ namespace oracle {
 /// A pixel with its colours in RGB order, and with white at 1.
 struct Pixel {
     std::vector<double> colors;
-    pixweld::Alpha kind = pixweld::Alpha::none;
+    pixweld::Alpha kind = pixweld::Alpha::none;  ///< How `alpha` applies to the colours, if at all.
     double alpha = 1;
 };
 

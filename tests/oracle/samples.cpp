@@ -34,6 +34,7 @@ double from_half(int bits) {
     return bits >= 0x8000 ? -size : size;
 }
 
+/// Finds the largest magnitude that does not exceed that of `value`, by binary search over the bits.
 int to_half(double value) {
     int bits = 0;
     for (int step = 0x4000; step > 0; step /= 2) {

@@ -16,9 +16,9 @@ using pixweld::ChromaSiting;
 using pixweld::Format;
 
 /// The equations of BT.601, BT.709 and BT.2020, with the quantisation of BT.2100.
-class Standard {
+class YuvEquations {
 public:
-    Standard(int matrix, bool limited, int bits)
+    YuvEquations(int matrix, bool limited, int bits)
         : red_(matrix == 601   ? 0.299
                : matrix == 709 ? 0.2126
                                : 0.2627),
@@ -32,9 +32,9 @@ public:
         chroma_span_ = limited ? 224 * code_of_8_bits : 1;
     }
 
-    explicit Standard(const Format& format)
-        : Standard(std::stoi(to_string(format.yuv.matrix)), format.yuv.range == pixweld::YuvRange::limited,
-                   FormatLayout(format).packed.bits) {}
+    explicit YuvEquations(const Format& format)
+        : YuvEquations(std::stoi(to_string(format.yuv.matrix)),
+                       format.yuv.range == pixweld::YuvRange::limited, FormatLayout(format).packed.bits) {}
 
     void to_yuv(Image& image) const {
         for (Pixel& pixel : image.pixels) {
@@ -78,13 +78,15 @@ bool is_subsampled(const Format& format, Axis axis) {
     return (axis == Axis::horizontal ? layout.packed.chroma_step_x : layout.packed.chroma_step_y) == 2;
 }
 
+/// Whether a chroma sample lies midway between its two pixels along `axis`, and not on the first.
 bool is_centred(const Format& format, Axis axis) {
     return format.yuv.siting == ChromaSiting::center ||
            (format.yuv.siting == ChromaSiting::left && axis == Axis::vertical);
 }
 
 /// Applies `change` to each line of U and of V, along the axes that are subsampled.
-void change_chroma(Image& image, const Format& format, Numbers (*change)(const Numbers&, bool, bool)) {
+void change_chroma(Image& image, const Format& format,
+                   Numbers (*change)(const Numbers& line, bool nearest, bool centred)) {
     for (const Axis axis : {Axis::horizontal, Axis::vertical}) {
         if (!is_subsampled(format, axis)) continue;
         const bool horizontal = axis == Axis::horizontal;
@@ -135,13 +137,15 @@ Numbers downsampled(const Numbers& line, bool nearest, bool centred) {
 }  // namespace
 
 Step to_yuv(int matrix, const std::string& range) {
-    return {fmt::format("to_yuv({}, {})", matrix, range),
-            [standard = Standard(matrix, range == "limited", 8)](Image& image) { standard.to_yuv(image); }};
+    return {
+        fmt::format("to_yuv({}, {})", matrix, range),
+        [equations = YuvEquations(matrix, range == "limited", 8)](Image& image) { equations.to_yuv(image); }};
 }
 
 Step to_rgb(int matrix, const std::string& range) {
-    return {fmt::format("to_rgb({}, {})", matrix, range),
-            [standard = Standard(matrix, range == "limited", 8)](Image& image) { standard.to_rgb(image); }};
+    return {
+        fmt::format("to_rgb({}, {})", matrix, range),
+        [equations = YuvEquations(matrix, range == "limited", 8)](Image& image) { equations.to_rgb(image); }};
 }
 
 Image unpacked(const Numbers& samples, pixweld::Size size, const Format& format) {
@@ -168,7 +172,7 @@ Image unpacked(const Numbers& samples, pixweld::Size size, const Format& format)
 Image decoded(Image image, const Format& format) {
     if (!FormatLayout(format).is_yuv()) return image;
     change_chroma(image, format, upsampled);
-    Standard(format).to_rgb(image);
+    YuvEquations(format).to_rgb(image);
     return image;
 }
 
@@ -181,7 +185,7 @@ Image encoded(Image image, const Format& format) {
         pixel.kind = format.alpha;
     }
     if (!FormatLayout(format).is_yuv()) return image;
-    Standard(format).to_yuv(image);
+    YuvEquations(format).to_yuv(image);
     change_chroma(image, format, downsampled);
     return image;
 }

@@ -18,6 +18,7 @@
 #include <string>
 #include <vector>
 
+/// The real driver's or NVRTC's function of that name.
 #define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
 
 namespace {

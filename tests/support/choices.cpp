@@ -10,13 +10,14 @@ using oracle::Numbers;
 using pixweld::Alpha;
 using pixweld::SampleType;
 
-double between(Random& random, double low, double high) {
+/// A random number with three decimal places.
+double random_number(Random& random, double low, double high) {
     return std::round(std::uniform_real_distribution(low, high)(random) * 1000) / 1000;
 }
 
-Numbers numbers(Random& random, std::size_t count, double low, double high) {
+Numbers random_numbers(Random& random, std::size_t count, double low, double high) {
     Numbers result(count);
-    for (double& number : result) number = between(random, low, high);
+    for (double& number : result) number = random_number(random, low, high);
     return result;
 }
 
@@ -28,14 +29,18 @@ oracle::Step random_step(Random& random, const oracle::Pixel& shape) {
         return random() % 2 == 0 ? std::min<std::size_t>(colors, 20) : 1 + random() % 4;
     };
     switch (random() % 12) {
-        case 0: return oracle::exposure(between(random, 0.2, 2));
-        case 1: return oracle::linear(numbers(random, count, -1.5, 1.5), numbers(random, 1, -0.3, 0.6));
-        case 2: return oracle::normalize(numbers(random, 1, -0.2, 0.5), numbers(random, count, 0.6, 2));
-        case 3: return oracle::gamma(between(random, 0.4, 3));
+        case 0: return oracle::exposure(random_number(random, 0.2, 2));
+        case 1:
+            return oracle::linear(random_numbers(random, count, -1.5, 1.5),
+                                  random_numbers(random, 1, -0.3, 0.6));
+        case 2:
+            return oracle::normalize(random_numbers(random, 1, -0.2, 0.5),
+                                     random_numbers(random, count, 0.6, 2));
+        case 3: return oracle::gamma(random_number(random, 0.4, 3));
         case 4: return oracle::invert();
         case 5: return oracle::absolute();
-        case 6: return oracle::clamp(between(random, -0.2, 0.3), between(random, 0.5, 1.1));
-        case 7: return oracle::threshold(between(random, 0.1, 0.9));
+        case 6: return oracle::clamp(random_number(random, -0.2, 0.3), random_number(random, 0.5, 1.1));
+        case 7: return oracle::threshold(random_number(random, 0.1, 0.9));
         case 8: return oracle::gray(one_of(random, {"bt601", "bt709", "mean"}));
         case 9: {
             std::vector<int> picks(results());
@@ -45,10 +50,10 @@ oracle::Step random_step(Random& random, const oracle::Pixel& shape) {
         }
         case 10: {
             std::vector<Numbers> rows(results());
-            const double reach = 2 / static_cast<double>(colors);
-            for (Numbers& row : rows) row = numbers(random, colors, -reach / 2, reach);
-            return oracle::color_matrix(rows,
-                                        numbers(random, random() % 2 == 0 ? 1 : rows.size(), -0.2, 0.2));
+            const double max_weight = 2 / static_cast<double>(colors);
+            for (Numbers& row : rows) row = random_numbers(random, colors, -max_weight / 2, max_weight);
+            return oracle::color_matrix(
+                rows, random_numbers(random, random() % 2 == 0 ? 1 : rows.size(), -0.2, 0.2));
         }
         default: {
             const char* source = curve();
@@ -66,12 +71,12 @@ oracle::Kernel random_kernel(Random& random, int size) {
     const auto side = [&] { return one_of(random, {size, size, size, size, size - 1, size - 1, 1, 3}); };
     const int width = side();
     oracle::Kernel kernel(side());
-    const double reach = 2.0 / static_cast<double>(width * kernel.size());
+    const double max_weight = 2.0 / static_cast<double>(width * kernel.size());
     const bool sparse = random() % 3 == 0;
     for (Numbers& row : kernel) {
-        row = numbers(random, width, -0.5, 1);
+        row = random_numbers(random, width, -0.5, 1);
         for (double& weight : row)
-            weight = sparse && random() % 2 == 0 ? 0 : std::round(weight * reach * 1e5) / 1e5;
+            weight = sparse && random() % 2 == 0 ? 0 : std::round(weight * max_weight * 1e5) / 1e5;
     }
     return kernel;
 }
@@ -95,7 +100,7 @@ pixweld::Format format_for(Random& random, const oracle::Pixel& shape, SampleTyp
 oracle::BorderSpec random_border(Random& random) {
     // Every border mode gets a fill value, which all but `constant` must ignore.
     return {one_of(random, {"replicate", "reflect", "mirror", "wrap", "constant"}),
-            one_of(random, {0.0, 0.0, 1.0, between(random, 0, 1), between(random, -0.25, 1.25)})};
+            one_of(random, {0.0, 0.0, 1.0, random_number(random, 0, 1), random_number(random, -0.25, 1.25)})};
 }
 
 oracle::Step random_rank(Random& random, const oracle::BorderSpec& border) {
@@ -107,8 +112,8 @@ oracle::Step random_rank(Random& random, const oracle::BorderSpec& border) {
 oracle::Step random_filter(Random& random, const oracle::BorderSpec& border) {
     const int radius = random_radius(random);
     const int size = 2 * radius + 1;
-    const double sigma = between(random, (radius - 0.4) / 3, (radius - 0.01) / 3);
-    const double amount = between(random, -0.3, 1.2);
+    const double sigma = random_number(random, (radius - 0.4) / 3, (radius - 0.01) / 3);
+    const double amount = random_number(random, -0.3, 1.2);
     switch (random() % 12) {
         case 0: return oracle::convolve(random_kernel(random, size), border);
         case 1: return oracle::correlate(random_kernel(random, size), border);
@@ -120,7 +125,7 @@ oracle::Step random_filter(Random& random, const oracle::BorderSpec& border) {
         case 5: return oracle::sobel(border);
         case 6: return oracle::sharpen(amount, border);
         case 7: return oracle::unsharp(sigma, amount, border);
-        case 8: return oracle::bilateral(radius, 3 * sigma, between(random, 0.05, 0.6), border);
+        case 8: return oracle::bilateral(radius, 3 * sigma, random_number(random, 0.05, 0.6), border);
         default: return random_rank(random, border);
     }
 }

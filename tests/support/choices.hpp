@@ -21,6 +21,7 @@ oracle::Image random_shape(Random& random, std::initializer_list<int> color_coun
 /// A random interleaved format with the channels of `shape`.
 pixweld::Format format_for(Random& random, const oracle::Pixel& shape, pixweld::SampleType type);
 
+/// Appends `count` random steps that are valid for `shape`, and applies them to it.
 void add_pointwise_steps(Random& random, std::size_t count, std::vector<oracle::Step>& steps,
                          oracle::Image& shape);
 

@@ -49,7 +49,7 @@ Numbers evaluate_perturbed(const std::vector<oracle::Step>& steps, oracle::Image
     return samples_of(oracle::encoded(std::move(image), output));
 }
 
-/// The allowed error of a sample, with white at 1.
+/// The allowed error of a sample, with white at 1. `largest` is the image's largest finite magnitude.
 double tolerance(SampleType type, double white, double expected, double largest) {
     if (type == SampleType::f16) return 1e-5 * largest + std::max(std::abs(expected) / 2048, 0x1p-25);
     if (oracle::is_float(type)) return 1e-5 * largest;
@@ -59,6 +59,7 @@ double tolerance(SampleType type, double white, double expected, double largest)
     return (white == 511 || white == 1023 ? 0.54 : size_of(type) == 1 ? 0.51 : 1) / white;
 }
 
+/// What storing does to a value with white at 1, apart from rounding: floats overflow, and integers clip.
 double as_stored(double value, SampleType type) {
     if (oracle::is_float(type)) {
         return std::abs(value) >= (type == SampleType::f16 ? 65520 : 0x1p128) ? value * HUGE_VAL : value;

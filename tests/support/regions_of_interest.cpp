@@ -9,6 +9,7 @@
 namespace support {
 namespace {
 
+/// An image of just these columns and rows of `whole`.
 TestImage gathered(const TestImage& whole, const pixweld::IntervalSet& columns,
                    const pixweld::IntervalSet& rows) {
     const pixweld::Format& format = whole.format();

@@ -62,6 +62,7 @@ BufferLayout random_buffer_layout(Random& random) {
                                one_of(random, {0, 0, 0, 1, 5, 16, 64})};
     const std::uint64_t seed = random();
     buffer_layout.bottom_up = seed % 6 == 0;
+    // The planes' settings have their own generator, so a layout takes only one number for all of them.
     Random planes(seed);
     buffer_layout.gap = one_of(planes, {0, 0, 0, 0, 1, 16, 35});
     buffer_layout.plane_padding_step = one_of(planes, {0, 0, 0, 1, 6, 16});

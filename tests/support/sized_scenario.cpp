@@ -14,10 +14,12 @@ using pixweld::Alpha;
 using pixweld::Format;
 using pixweld::Size;
 
-std::int64_t below(Random& random, std::int64_t limit) { return static_cast<std::int64_t>(random() % limit); }
+std::int64_t random_below(Random& random, std::int64_t limit) {
+    return static_cast<std::int64_t>(random() % limit);
+}
 
 std::int64_t random_side(Random& random, std::int64_t most) {
-    return 1 + below(random, random() % 5 == 0 ? std::min<std::int64_t>(most, 3) : most);
+    return 1 + random_below(random, random() % 5 == 0 ? std::min<std::int64_t>(most, 3) : most);
 }
 
 Format any_named_format(Random& random) {
@@ -70,6 +72,8 @@ void add_filter(Random& random, SizedScenario& scenario) {
 
 bool shares_chroma(const Format& format) { return oracle::FormatLayout(format).packed.chroma_step_x > 1; }
 
+/// A resize of an image of `size`, to sides of at most `most`. With `may_derive`, the step may give only one
+/// side or a scale.
 oracle::Step random_resize(Random& random, Size size, std::int64_t most, bool may_derive) {
     const std::string filter = one_of(random, {"lanczos", "cubic", "linear", "area", "nearest"});
     const auto side = [&](std::int64_t before) {
@@ -94,10 +98,10 @@ oracle::Step random_geometry_step(Random& random, Size size, std::int64_t most, 
         case 0: return oracle::flip(one_of(random, {"horizontal", "vertical"}));
         case 1: return oracle::rotate(one_of(random, {90, 180, 270}));
         case 2: {
-            const std::int64_t width = 1 + below(random, size.width);
-            const std::int64_t height = 1 + below(random, size.height);
-            const std::int64_t left = below(random, size.width - width + 1);
-            return oracle::crop(left, below(random, size.height - height + 1), width, height);
+            const std::int64_t width = 1 + random_below(random, size.width);
+            const std::int64_t height = 1 + random_below(random, size.height);
+            const std::int64_t left = random_below(random, size.width - width + 1);
+            return oracle::crop(left, random_below(random, size.height - height + 1), width, height);
         }
         default: return random_resize(random, size, most, may_derive);
     }
@@ -156,7 +160,8 @@ Format random_named_format(Random& random, const std::string& name) {
 }
 
 SizedScenario random_format_scenario(Random& random, Size largest) {
-    const Format input = random() % 5 == 0 ? any_unpacked_format(random, true) : any_named_format(random);
+    const Format input =
+        random() % 5 == 0 ? any_unpacked_format(random, /*planar=*/true) : any_named_format(random);
     SizedScenario scenario = start_scenario(random, input, largest);
     oracle::Image shape = shape_of(input);
     add_color_steps(random, one_of(random, {0, 0, 0, 1, 2}), scenario, shape);

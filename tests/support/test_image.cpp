@@ -83,6 +83,7 @@ std::vector<double> TestImage::samples() const {
 void TestImage::set_samples(const std::vector<double>& samples) {
     for_each_row(
         [&](const Location& row, std::int64_t size) { std::memset(&bytes[offset_of(row)], 0, size); });
+    // Going backwards, the first pixel that shares a chroma sample writes it last.
     for (std::int64_t pixel = pixels() - 1; pixel >= 0; --pixel) {
         for (int channel = 0; channel < format_.channels; ++channel) {
             const Location location = layout_.location_of(channel, pixel % width_, pixel / width_);

@@ -22,6 +22,7 @@ ALLOW, FAIL, KILL = 0x7FFF0000, 0x00050000, 0x80000000
 
 
 def control(option, *values):
+    """Calls prctl, and raises if it fails."""
     if LIBC.prctl(option, *map(ctypes.c_ulong, (*values, 0, 0, 0)[:4])) != 0:
         raise OSError(ctypes.get_errno(), "prctl")
 
@@ -72,6 +73,7 @@ def disk_unreadable_from(offset):
 
 
 def failing(call, code):
+    """Makes every system call named `call` fail with the errno `code`."""
     return answer(call, FAIL | code)
 
 
@@ -112,4 +114,5 @@ def default_signals():
 
 
 def together(*faults):
+    """Combines several faults into one."""
     return lambda: [prepare() for prepare in faults]

@@ -49,11 +49,13 @@ def read_map(path, level=None):
 
 
 def factors_of(path):
+    """Returns the reduction factor of each overview."""
     with rasterio.open(path) as file:
         return file.overviews(1)
 
 
 def block_means(bands, factor):
+    """Averages each square of `factor` by `factor` pixels of a C x H x W array."""
     count, height, width = bands.shape
     return bands.reshape(count, height // factor, factor, width // factor, factor).mean(
         (2, 4), dtype=np.float64

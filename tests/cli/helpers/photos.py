@@ -46,12 +46,14 @@ def segment(marker, data):
 
 
 def jpeg(*segments, seed=0, size=(40, 24), **options):
+    """Returns a JPEG of noise, with `segments` inserted after its start marker."""
     file = io.BytesIO()
     Image.fromarray(noise((size[1], size[0], 3), seed=seed)).save(file, "JPEG", **options)
     return file.getvalue()[:2] + b"".join(segments) + file.getvalue()[2:]
 
 
 def png(chunks, pixels=None):
+    """Returns a PNG with `chunks`, which maps types to data, inserted after its header chunk."""
     file = io.BytesIO()
     Image.fromarray(noise((24, 40, 3)) if pixels is None else pixels).save(file, "PNG")
     framed = (

@@ -48,6 +48,7 @@ class Preview:
         return json.loads(body) if response.getheader("Content-Type") == "application/json" else body
 
     def view(self, pipeline, status=200, **request):
+        """Requests a view, and returns its JSON with each picture's pixels added as `rgba`."""
         body = self.post("view", status, pipeline=pipeline, **{**VIEW, **DISPLAY, **request})
         if status != 200:
             return body
@@ -62,6 +63,7 @@ class Preview:
 
 
 def description(body):
+    """Returns the JSON of a binary body, whose last four bytes give the JSON's length."""
     return json.loads(body[-4 - int.from_bytes(body[-4:], "little") : -4])
 
 
@@ -78,6 +80,7 @@ def window(pixels, entry):
 
 @contextlib.contextmanager
 def previewing(*arguments, opens=False, program=PROGRAM):
+    """Starts a preview and yields it. Afterwards it must exit with status 0, having printed no message."""
     command = [program, "preview", *([] if opens else ["--no-open"]), *arguments]
     with (
         tempfile.TemporaryFile("w+") as messages,

@@ -41,6 +41,7 @@ def run_numbered(extension, contents, *options, pipeline="", status=0):
 
 
 def write_inputs(extension, files):
+    """Writes `files`, which maps stems to bytes, into the new folder `in`."""
     Path("in").mkdir()
     for name, data in files.items():
         Path(f"in/{name}.{extension}").write_bytes(data)
@@ -115,6 +116,7 @@ def whole_numbers(shape, seed=0):
 
 
 def save_pages(path, heights, width, **options):
+    """Writes a TIFF with a page of `whole_numbers` for each of `heights`, and returns the pages."""
     pages = [whole_numbers((height, width), height) for height in heights]
     with tifffile.TiffWriter(path) as file:
         for pixels in pages:
@@ -134,6 +136,7 @@ def limit_data(mebibytes):
 
 
 def y4m(header, frames=(), tags=None):
+    """Returns a Y4M stream. `tags` has the text that follows the word FRAME for each frame."""
     marks = [f"FRAME{each}\n".encode() for each in tags or [""] * len(frames)]
     body = b"".join(mark + bytes(frame) for mark, frame in zip(marks, frames, strict=True))
     return f"YUV4MPEG2 {header}\n".encode() + body

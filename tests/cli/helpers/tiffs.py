@@ -11,6 +11,7 @@ SHORTS = {258, 259, 262, 266, 274, 277, 284, 317, 320, 332, 338, 339, 512, 530}
 
 
 def entry_of(tag, value):
+    """Returns the TIFF type number, the count and the array for a tag's value. Floats become rationals."""
     if isinstance(value, str):
         return 2, len(value) + 1, np.frombuffer(value.encode() + b"\0", "u1")
     if isinstance(value, bytes):

@@ -47,9 +47,9 @@ inline TestImage seeded_test_image(pixweld::Size size, const pixweld::Format& fo
 }
 
 /// A pipeline with an input and an output in device memory, and the bytes that the CPU gives.
-struct DeviceJob {
-    explicit DeviceJob(const std::string& text, const pixweld::Format& format = rgb,
-                       pixweld::Size size = {11, 7})
+struct DeviceCall {
+    explicit DeviceCall(const std::string& text, const pixweld::Format& format = rgb,
+                        pixweld::Size size = {11, 7})
         : pipeline(text),
           input(seeded_test_image(size, format)),
           blank(pipeline.output_size(size).width, pipeline.output_size(size).height, format),
@@ -58,7 +58,8 @@ struct DeviceJob {
 
     void run(CUstream stream) const { pipeline.run(source.view(), target.view(), {.stream = stream}); }
 
-    testing::AssertionResult is_right(CUstream stream) const {
+    /// Waits for `stream`, and returns whether the output has the CPU's bytes.
+    testing::AssertionResult matches_cpu(CUstream stream) const {
         return target.download(stream).has_bytes_of(on_cpu(pipeline, input, blank));
     }
 

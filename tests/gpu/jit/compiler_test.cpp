@@ -28,6 +28,7 @@ protected:
         }
     }
 
+    /// Expects `source` to compile without warnings and, unless it becomes PTX, without a stack or spills.
     static void expect_clean(const std::string& source, int architecture) {
         const cuda::Target target = toolkit_compiler().identity().target_for(architecture);
         const cuda::Compiled compiled = toolkit_compiler().compile(source, target);
@@ -86,7 +87,7 @@ TEST_F(Nvrtc, BuildsTheCooperativeResizeForEachArchitectureWithoutSpills) {
     for (const int architecture : {75, 80, 90, 120}) {
         const bool aligned = architecture != 80;
         const KernelVariant variant = {JobStorage::one, aligned, aligned, device::ResizeCapability::long_sums,
-                                       true};
+                                       /*cooperative=*/true};
         expect_clean(kernel_source(kernel.engine().type_name(kernel, variant)), architecture);
     }
 }

@@ -20,6 +20,7 @@ using GpuChangingSizes = GpuTest;
 
 class GpuEmulatedSizes : public EmulatedGpuTest {
 protected:
+    /// The number of calls so far that make the host wait for the GPU.
     static long stalls() {
         return calls("cuCtxSynchronize") + calls("cuStreamSynchronize") + calls("cuMemFree_v2") +
                calls("cuMemFreeHost") + calls("synchronous copies");
@@ -84,20 +85,20 @@ TEST_F(GpuEmulatedSizes, EvictedTablesLastAsLongAsTheirKernels) {
 
 TEST_F(GpuEmulatedSizes, ANewSizeWaitsForNothingAndAKnownOneOnlyLaunches) {
     CUstream stream = new_stream();
-    const DeviceJob job("rotate(90)", rgb, {13, 29});
+    const DeviceCall device_call("rotate(90)", rgb, {13, 29});
     const long stalls_before = stalls();
-    job.run(stream);
+    device_call.run(stream);
     EXPECT_EQ(stalls(), stalls_before);
-    EXPECT_TRUE(job.is_right(stream));
+    EXPECT_TRUE(device_call.matches_cpu(stream));
 
     driver().wait_for_context();
-    job.run(stream);
+    device_call.run(stream);
     const auto extra_calls = [] {
         return calls("cuEventRecord") + calls("cuEventQuery") + calls("cuMemcpyHtoDAsync_v2") +
                calls("cuThreadExchangeStreamCaptureMode");
     };
     const long extra_before = extra_calls();
-    job.run(stream);
+    device_call.run(stream);
     EXPECT_EQ(extra_calls(), extra_before);
 }
 

@@ -15,7 +15,7 @@ struct SteepCase {
     std::string text;
     Format format;
     Size size;
-    device::ResizeCapability reach;
+    device::ResizeCapability reach;  ///< The variant that the launcher must choose.
 };
 
 std::vector<SteepCase> steep_cases() {
@@ -73,7 +73,7 @@ TEST_F(GpuCooperativeResize, WriteTheCpusBytes) {
             ASSERT_TRUE(variant.cooperative);
             ASSERT_EQ(variant.reach, reach);
         }
-        partitioned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, true});
+        partitioned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, /*bottom_up=*/true});
         // A band, which ends inside a pair of rows where the format lets it.
         partitioned.expect_cpu_bytes(random, size.width + 1, size.height + 1, {1, 0}, {1, 0}, 2,
                                      format.is_yuv() ? 2 : 1);

@@ -49,7 +49,7 @@ TEST_F(GpuFilters, RandomChainsFusedAndCut) {
 struct Case {
     std::string text;
     Format input;
-    std::string_view engine;
+    std::string_view engine;  ///< The engine that must run it, where a test checks that.
     SampleType output = input.type;
 };
 
@@ -63,10 +63,10 @@ Format output_of(const Case& example) {
 /// earlier ones.
 std::vector<Case> fused_cases() {
     const Format bgra = Format::named("bgra");
-    const Format marked{.channels = 3, .nodata = 255};
+    const Format rgb_with_nodata{.channels = 3, .nodata = 255};
     const Format heights{.type = f32, .nodata = -9999};
     std::vector<Case> cases = {
-        {"median(3) | exposure(1.5) | sharpen()", marked, "sliding-window"},
+        {"median(3) | exposure(1.5) | sharpen()", rgb_with_nodata, "sliding-window"},
         {"erode(3, border=constant, fill=1) | median(3, cross, border=mirror)", {i16, 2}, "sliding-window"},
         {"sobel(border=wrap) | correlate([[1, 0], [2, -1], [0.5, 3], [1, 1]], border=reflect)",
          {f32},
@@ -89,10 +89,10 @@ std::vector<Case> fused_cases() {
         cases.end(),
         {
             {"median(3) | exposure(1.5) | sharpen()", rgb, "sliding-window"},
-            {"median(5, border=constant, fill=0.2)", marked, "sliding-window"},
+            {"median(5, border=constant, fill=0.2)", rgb_with_nodata, "sliding-window"},
             {"dilate(5) | erode(3, cross)", {.type = i8, .channels = 2, .nodata = -128}, "sliding-window"},
             {"gaussian(2)", rgb, "separable"},
-            {"gaussian(2, border=wrap)", marked, "separable"},
+            {"gaussian(2, border=wrap)", rgb_with_nodata, "separable"},
             {"gaussian(3.3)", {f32}, "separable"},
             {"gaussian(10.3, border=reflect)", {f16, 3}, "separable"},
             {"linear([1, 2, 3]) | box([7, 15], border=constant)", rgb, "separable", u16},
@@ -101,7 +101,7 @@ std::vector<Case> fused_cases() {
             {"box(11)", {u8, 2, Alpha::straight}, "separable"},
             {"gaussian(1.3)", {i16, 13}, "separable"},
             {"dilate(31, border=constant, fill=0.5)", {f32, 3}, "separable"},
-            {"erode(11, border=wrap)", marked, "separable"},
+            {"erode(11, border=wrap)", rgb_with_nodata, "separable"},
             {"median(7, border=wrap)", rgb, "tile"},
             {"median(13, disk, border=constant, fill=1)", {i16, 3}, "tile"},
             {"median(9, border=wrap)", {.type = u16, .channels = 2, .nodata = 0}, "tile"},
@@ -116,15 +116,15 @@ std::vector<Case> fused_cases() {
              "sliding-window"},
             {"median(5, border=mirror) | erode(3)", heights, "sliding-window"},
             {"sobel() | laplacian(border=constant)", heights, "sliding-window"},
-            {"median(3) | dilate(3)", marked, "tile"},
-            {"median(5)", marked, "tile"},
+            {"median(3) | dilate(3)", rgb_with_nodata, "tile"},
+            {"median(5)", rgb_with_nodata, "tile"},
             {"median(7)", heights, "tile"},
             {"erode(9, disk)", heights, "tile"},
-            {"median(7, disk)", marked, "tile"},
+            {"median(7, disk)", rgb_with_nodata, "tile"},
             {"median(19, disk, border=constant)", heights, "tile"},
             {"dilate(9, border=constant, fill=0.5)", heights, "separable"},
-            {"unsharp(2)", marked, "separable"},
-            {"bilateral(2, 2, 0.3)", marked, "tile"},
+            {"unsharp(2)", rgb_with_nodata, "separable"},
+            {"bilateral(2, 2, 0.3)", rgb_with_nodata, "tile"},
             {"bilateral(2, 2, 0.3, border=constant)", {.type = f32, .channels = 2, .nodata = -1}, "tile"},
             {"correlate([[1, 0, 2, 3, 0, 1, 1]])",
              {.channels = 4, .alpha = Alpha::straight, .nodata = 0},
@@ -172,7 +172,7 @@ TEST_F(GpuEngines, BothSidesOfEveryStripAndTile) {
         for (int more = -1; more <= 1; ++more) {
             partitioned.expect_cpu_bytes(random, 2 + more, 2 - more);
             partitioned.expect_cpu_bytes(random, width + more, 3, {}, {more + 1, 1});
-            partitioned.expect_cpu_bytes(random, 3, rows + more, {1, 0, true});
+            partitioned.expect_cpu_bytes(random, 3, rows + more, {1, 0, /*bottom_up=*/true});
         }
         // Aligned rows, wide enough for a tile in the middle that touches no edge. Only a band in the middle
         // is computed.
@@ -201,8 +201,8 @@ std::string random_kernel(Random& random, int width, int height, bool sparse) {
 TEST_F(GpuEngines, WideWindowsAndWidePixels) {
     Random source(1);
     std::vector<Case> cases = {
-        {random_kernel(source, 35, 31, false), {f32}},
-        {random_kernel(source, 4, 7, true), {f16, 2}},
+        {random_kernel(source, 35, 31, /*sparse=*/false), {f32}},
+        {random_kernel(source, 4, 7, /*sparse=*/true), {f16, 2}},
         {"gaussian(200, border=mirror)", gray},
         {"median(9, disk)", {i8}},
         {"unsharp(0.05) | box(1)", Format::named("bgra")},
@@ -213,8 +213,8 @@ TEST_F(GpuEngines, WideWindowsAndWidePixels) {
         {"unsharp(6)", {u8, max_channels}},
     };
     if (is_thorough()) {
-        cases.insert(cases.end(), {{random_kernel(source, 255, 255, true), {f32}},
-                                   {random_kernel(source, 63, 63, false), rgb},
+        cases.insert(cases.end(), {{random_kernel(source, 255, 255, /*sparse=*/true), {f32}},
+                                   {random_kernel(source, 63, 63, /*sparse=*/false), rgb},
                                    {"box(255) | gaussian(3, radius=1000)", {u16, 4, Alpha::straight}},
                                    {"median(7) | median(31)", rgb},
                                    {"median(9, border=constant, fill=-0.0) | dilate(7, cross)", {f32}},
@@ -225,7 +225,7 @@ TEST_F(GpuEngines, WideWindowsAndWidePixels) {
     for_each_seed(cases.size(), [&](std::size_t n, Random& random) {
         SCOPED_TRACE(cases[n].text.substr(0, 80));
         const PartitionedPipeline partitioned(cases[n].text, cases[n].input, output_of(cases[n]));
-        partitioned.expect_cpu_bytes(random, 7, 3, {1, 2}, {3, 0, true});
+        partitioned.expect_cpu_bytes(random, 7, 3, {1, 2}, {3, 0, /*bottom_up=*/true});
         if (is_thorough()) partitioned.expect_cpu_bytes(random, 150, 70, {}, {}, 3, 60);
     });
 }
@@ -234,7 +234,7 @@ TEST_F(GpuEngines, DenseKernelsInFineAndInCoarseTiles) {
     if (!is_thorough()) GTEST_SKIP() << "the emulator has too few multiprocessors to need fine tiles";
     Random random(2);
     for (const Format& format : {Format{f32}, rgb}) {
-        const PartitionedPipeline partitioned(random_kernel(random, 11, 9, false), format, format);
+        const PartitionedPipeline partitioned(random_kernel(random, 11, 9, /*sparse=*/false), format, format);
         // The source's rows are not aligned to floats, and the target's are.
         for (const int side : {60, 150, 301, 1200})
             partitioned.expect_cpu_bytes(random, side, side, {2, 0}, {4, 4});
@@ -303,7 +303,7 @@ TEST_F(GpuFilters, KeepTheWeightsOfThreadsAndStreamsApart) {
             threads.emplace_back([seed, side = side, more = more] {
                 const cuda::ContextScope scope(gpu_context());
                 Random random(seed);
-                const Pipeline pipeline(random_kernel(random, side, side, false) + more);
+                const Pipeline pipeline(random_kernel(random, side, side, /*sparse=*/false) + more);
                 TestImage input(5, 2, gray);
                 input.fill_random_bits(random);
                 const TestImage expected = on_cpu(pipeline, input, input);

@@ -121,7 +121,7 @@ TEST_F(GpuFrames, EveryFormatIsReadAndWritten) {
         const Format input = random_named_format(random, from);
         const PartitionedPipeline partitioned("", input, random_named_format(random, to));
         partitioned.expect_cpu_bytes(random, 1, 1, {1, 0}, {3, 0});
-        partitioned.expect_cpu_bytes(random, 261, 7, {0, 1}, {1, 2, true});
+        partitioned.expect_cpu_bytes(random, 261, 7, {0, 1}, {1, 2, /*bottom_up=*/true});
         if (!is_thorough()) return;
         for (const int width : {2, 47, 48, 768, 770})
             partitioned.expect_cpu_bytes(random, width, 35 + width % 3);
@@ -165,7 +165,7 @@ std::vector<FrameCase> frame_cases() {
     };
     if (!is_thorough()) return cases;
     const Format bgra = Format::named("bgra");
-    const Format marked{.channels = 3, .nodata = 255};
+    const Format rgb_with_nodata{.channels = 3, .nodata = 255};
     const Format heights{.type = SampleType::i16, .nodata = -32768};
     const Format centred = with_chroma("yuv420p10", ChromaFilter::linear, ChromaSiting::center);
     cases.insert(
@@ -187,7 +187,7 @@ std::vector<FrameCase> frame_cases() {
             {"resize(width=64)", rgb24, rgb24, "resize", {3840, 400}},
             {"gamma(2) | resize(40, 9) | sharpen() | box(3)", rgb24, rgb24, "resize", {2000, 300}},
             {"sharpen() | resize(3, 5) | flip(horizontal)", floats, floats, "resize", {5000, 40}},
-            {"resize(30, 6, area)", marked, marked, "resize", {1500, 100}},
+            {"resize(30, 6, area)", rgb_with_nodata, rgb_with_nodata, "resize", {1500, 100}},
             {"resize(16, 9)", centred, centred, "resize", {1920, 1080}},
             {"resize(640, 360, area) | normalize(0.5, 0.25)",
              nearest("nv12"),
@@ -207,7 +207,7 @@ std::vector<FrameCase> frame_cases() {
             {"exposure(1e38) | resize(scale=0.4)", Format::named("gray"), floats, "resize", {900, 200}},
             {"resize(scale=0.7)", {SampleType::u8, 5}, {SampleType::u8, 5}, "resize", {200, 30}},
             {"resize(scale=0.1)", {SampleType::u16, 8}, {SampleType::f16, 8}, "resize", {900, 50}},
-            {"resize(scale=0.5)", marked, marked, "resize", {300, 40}},
+            {"resize(scale=0.5)", rgb_with_nodata, rgb_with_nodata, "resize", {300, 40}},
             {"resize(scale=1.7, filter=cubic) | sharpen()", heights, heights, "resize", {90, 20}},
             {"",
              with_chroma("nv12", ChromaFilter::linear, ChromaSiting::top_left),
@@ -235,7 +235,7 @@ TEST_F(GpuFrames, ChainsRunInOneKernelAtAnySize) {
             ASSERT_EQ(partitioned.kernels.size(), 1);
             ASSERT_EQ(partitioned.kernels[0].config.engine->name(), engine);
         }
-        partitioned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, true});
+        partitioned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, /*bottom_up=*/true});
         partitioned.expect_cpu_bytes(random, size.width, size.height, {1, 0}, {1, 0}, 0, 2);
         if (!is_thorough()) return;
         for (int more = 0; more < 18; ++more)

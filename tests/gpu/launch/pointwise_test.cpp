@@ -14,11 +14,11 @@ using enum SampleType;
 
 class GpuKernels : public GpuTest {
 protected:
-    static void expect_same(Random& chance, const Pipeline& pipeline, const Format& input,
+    static void expect_same(Random& generator, const Pipeline& pipeline, const Format& input,
                             const Format& output, std::int64_t width, std::int64_t height,
                             BufferLayout source = {}, BufferLayout target = {}) {
         TestImage pixels(width, height, input, source);
-        chance() % 2 == 0 ? pixels.fill_random(chance) : pixels.fill_random_bits(chance);
+        generator() % 2 == 0 ? pixels.fill_random(generator) : pixels.fill_random_bits(generator);
         const TestImage blank(width, height, output, target);
         EXPECT_TRUE(on_gpu(pipeline, pixels, blank).has_bytes_of(on_cpu(pipeline, pixels, blank)))
             << width << "x" << height << ", offsets " << source.offset << " and " << target.offset;
@@ -114,7 +114,8 @@ TEST_F(GpuKernels, TheLongestChainAndTheWidestPixelAreInterpreted) {
     std::vector<oracle::Numbers> rows(max_channels, oracle::Numbers(max_channels));
     for (oracle::Numbers& row : rows) row[random() % max_channels] = 0.75;
     const Pipeline mixing(oracle::color_matrix(rows, {0.1}).text);
-    expect_same(random, mixing, {u16, max_channels}, {u16, max_channels}, 9, 2, {1, 3}, {1, 0, true});
+    expect_same(random, mixing, {u16, max_channels}, {u16, max_channels}, 9, 2, {1, 3},
+                {1, 0, /*bottom_up=*/true});
     expect_same(random, Pipeline("channels([29, 19, 9])"), {f64, 224}, {f64, 3}, 19, 2);
 }
 

@@ -23,7 +23,8 @@ void expect_kernel_fits(const FusedKernel& kernel, const GpuLimits& limits) {
     EXPECT_THAT(config.threads, testing::AllOf(testing::Ge(device::warp_size), testing::Le(1024)));
     EXPECT_LE(4 * kernel.engine().shared_floats(kernel), limits.shared_per_block);
     if (config.engine != &resize_engine()) return;
-    EXPECT_LE(4 * resize_cooperative_floats(chain, config, 1, true), limits.shared_per_block);
+    EXPECT_LE(4 * resize_cooperative_floats(chain, config, /*warps=*/1, /*long_sums=*/true),
+              limits.shared_per_block);
 }
 
 void expect_chain_fits(const std::string& text, const Format& input, const Format& output) {

@@ -160,15 +160,17 @@ TEST(Plan, ShrinksOneAxisBeforeItEnlargesTheOther) {
 TEST(DeviceChoice, OpensAGpuForHeavyWorkOnly) {
     const Plan light = plan_of("exposure(1.5)", "rgb24", "rgb24");
     const Plan heavy = plan_of("transfer(pq, hlg) | gamma(1.2) | transfer(hlg, srgb)", "rgb48", "rgb48");
-    EXPECT_FALSE(estimate_times(light, 35e6, 2, true).favours_gpu());
-    EXPECT_FALSE(estimate_times(heavy, 1e6, 2, true).favours_gpu());
-    EXPECT_TRUE(estimate_times(heavy, 1e9, 16, true).favours_gpu());
+    EXPECT_FALSE(estimate_times(light, 35e6, 2, /*pinned=*/true).favours_gpu());
+    EXPECT_FALSE(estimate_times(heavy, 1e6, 2, /*pinned=*/true).favours_gpu());
+    EXPECT_TRUE(estimate_times(heavy, 1e9, 16, /*pinned=*/true).favours_gpu());
 }
 
 TEST(DeviceChoice, KnowsThatTheCpuRanksBytesFasterThanFloats) {
     constexpr double frames = 4 * 3840 * 2160;
-    EXPECT_FALSE(estimate_times(plan_of("median(9)", "rgb24", "rgb24"), frames, 2, true).favours_gpu());
-    EXPECT_TRUE(estimate_times(plan_of("median(9)", "rgbpf32", "rgbpf32"), frames, 2, true).favours_gpu());
+    EXPECT_FALSE(
+        estimate_times(plan_of("median(9)", "rgb24", "rgb24"), frames, 2, /*pinned=*/true).favours_gpu());
+    EXPECT_TRUE(
+        estimate_times(plan_of("median(9)", "rgbpf32", "rgbpf32"), frames, 2, /*pinned=*/true).favours_gpu());
 }
 
 }  // namespace

@@ -24,9 +24,9 @@ constexpr cuda::TransferTuning small_chunks = {
 constexpr std::array all_memories = {Memory::host, Memory::pinned, Memory::device};
 
 /// A test image's bytes in memory of any kind.
-class PlacedCanvas {
+class PlacedImage {
 public:
-    PlacedCanvas(TestImage test_image, Memory memory) : test_image_(std::move(test_image)) {
+    PlacedImage(TestImage test_image, Memory memory) : test_image_(std::move(test_image)) {
         if (memory == Memory::device) {
             view = device_.emplace(test_image_).view();
             return;
@@ -74,8 +74,8 @@ struct TunedPipeline {
     testing::AssertionResult matches_cpu(const TestImage& input, Memory memory,
                                          const RunOptions& options = {}) const {
         const TestImage blank = blank_for(input, {0, 3});
-        const PlacedCanvas source(input, memory);
-        const PlacedCanvas target(blank, memory);
+        const PlacedImage source(input, memory);
+        const PlacedImage target(blank, memory);
         executable.run(std::array{Task{source.view, target.view}}, options);
         return target.content().has_bytes_of(on_cpu(pipeline, input, blank));
     }
@@ -101,21 +101,21 @@ cuda::TransferTuning random_tuning(Random& random) {
 }
 
 /// Runs a batch with a random mixture of kinds of memory, some of it in place.
-void expect_batch_arrives(const TransferCase& example, Random& random) {
+void expect_batch_matches_cpu(const TransferCase& example, Random& random) {
     const TunedPipeline tuned(example, random_tuning(random));
-    std::deque<PlacedCanvas> images;
+    std::deque<PlacedImage> images;
     std::vector<Task> tasks;
-    std::vector<std::pair<const PlacedCanvas*, TestImage>> expected;
+    std::vector<std::pair<const PlacedImage*, TestImage>> expected;
     for (std::size_t count = random() % 3 == 0 ? 3 : 1; tasks.size() < count;) {
         const Size size{static_cast<std::int64_t>(9 + random() % 6),
                         static_cast<std::int64_t>(40 + random() % 60)};
         const TestImage input =
             random_test_image(random, size, tuned.plan.input, random_buffer_layout(random));
-        const PlacedCanvas& source = images.emplace_back(input, all_memories[random() % 3]);
+        const PlacedImage& source = images.emplace_back(input, all_memories[random() % 3]);
         const bool in_place = tuned.plan.input == tuned.plan.output &&
                               tuned.pipeline.output_size(size) == size && random() % 2 == 0;
         const TestImage blank = in_place ? input : tuned.blank_for(input, random_buffer_layout(random));
-        const PlacedCanvas& target =
+        const PlacedImage& target =
             in_place ? source : images.emplace_back(blank, all_memories[random() % 3]);
         tasks.push_back({source.view, target.view});
         expected.emplace_back(&target, on_cpu(tuned.pipeline, input, blank));
@@ -126,25 +126,25 @@ void expect_batch_arrives(const TransferCase& example, Random& random) {
     for (const auto& [target, bytes] : expected) EXPECT_TRUE(target->content().has_bytes_of(bytes));
 }
 
-void expect_cases_arrive(const std::vector<TransferCase>& cases) {
+void expect_cases_match_cpu(const std::vector<TransferCase>& cases) {
     for_each_seed(cases.size(), [&](std::size_t n, Random& random) {
         for (int round = 0; round < rounds(12); ++round) {
             SCOPED_TRACE(fmt::format("{} on {}, round {}", cases[n].text, cases[n].input, round));
-            expect_batch_arrives(cases[n], random);
+            expect_batch_matches_cpu(cases[n], random);
         }
     });
 }
 
 TEST_F(GpuTransfers, FiltersGiveTheCpusBytesHoweverTheyAreCut) {
-    expect_cases_arrive(
+    expect_cases_match_cpu(
         {{"exposure(1.5)", "rgb24"}, {"erode(3)", "gray16"}, {"erode(3) | erode(3, border=wrap)", "gray16"}});
 }
 
 TEST_F(GpuTransfers, PlanesAndResamplesGiveTheCpusBytesHoweverTheyAreCut) {
-    expect_cases_arrive({{"invert()", "nv12"},
-                         {"flip(vertical)", "rgb24"},
-                         {"rotate(90)", "rgb24"},
-                         {"crop(1, 7, 8, 31) | resize(5, 77, linear)", "rgbp", "yuv420p"}});
+    expect_cases_match_cpu({{"invert()", "nv12"},
+                            {"flip(vertical)", "rgb24"},
+                            {"rotate(90)", "rgb24"},
+                            {"crop(1, 7, 8, 31) | resize(5, 77, linear)", "rgbp", "yuv420p"}});
 }
 
 TEST_F(GpuTransfers, BranchesGiveTheCpusBytesHoweverTheyAreCut) {
@@ -154,9 +154,9 @@ TEST_F(GpuTransfers, BranchesGiveTheCpusBytesHoweverTheyAreCut) {
         const cuda::TransferTuning tuning = random_tuning(random);
         const TestImage input =
             random_test_image(random, {11, 67}, Format::named("rgb24"), random_buffer_layout(random));
-        const PlacedCanvas source(input, all_memories[random() % 3]);
+        const PlacedImage source(input, all_memories[random() % 3]);
         std::deque<TunedPipeline> branches;
-        std::deque<PlacedCanvas> targets;
+        std::deque<PlacedImage> targets;
         std::vector<const cuda::GpuExecutable*> executables;
         std::vector<Task> tasks;
         for (const TransferCase& example : cases) {
@@ -178,12 +178,12 @@ TEST_F(GpuTransfers, ChunksFollowWhatTheCallerHasQueued) {
     const TunedPipeline tuned({"exposure(1.5)", "rgb24"}, small_chunks);
     const TestImage input = random_test_image(random, {12, 60}, tuned.plan.input);
     const TestImage blank = tuned.blank_for(input);
-    const PlacedCanvas original(input, Memory::device);
+    const PlacedImage original(input, Memory::device);
     const std::array<std::pair<Memory, CUstream>, 3> arrivals = {
         {{Memory::device, nullptr}, {Memory::device, new_stream()}, {Memory::pinned, new_stream()}}};
     for (const auto& [memory, stream] : arrivals) {
-        const PlacedCanvas source(blank, memory);
-        const PlacedCanvas target(blank, Memory::host);
+        const PlacedImage source(blank, memory);
+        const PlacedImage target(blank, Memory::host);
         if (memory == Memory::device) {
             Pipeline().run(original.view, source.view, {.stream = stream});
         } else {
