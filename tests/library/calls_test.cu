@@ -120,22 +120,23 @@ TEST_F(Library, WorksInPlaceOnlyWithoutAHalo) {
     for (const int apart : {16, 24, 56, 96}) EXPECT_NO_THROW(blur_windows(0, apart)) << apart;
 }
 
+/// A function that constructs a Weld of one step, for matchers that expect it to throw.
 template <class Step>
-auto making(const Step& step, Extent size = {100, 100}) {
+auto constructing(const Step& step, Extent size = {100, 100}) {
     return [=] { Weld<Step>(size, step); };
 }
 
-TEST_F(Library, RefusesValuesThatDoNotSuit) {
-    EXPECT_THAT(making(Invert(), {0, 5}), fails_with<UsageError>("is 0x5"));
-    EXPECT_THAT(making(Exposure()), fails_with<UsageError>("Exposure needs a finite gain"));
-    EXPECT_THAT(making(Exposure{1e300}), fails_with<UsageError>("beyond the range of float32"));
-    EXPECT_THAT(making(Linear{{1, 2}}), fails_with<UsageError>("2 values for 3 colour channels"));
-    EXPECT_THAT(making(Normalize{0.5, 0}), fails_with<UsageError>("not 0"));
-    EXPECT_THAT(making(Clamp{0.6, 0.4}), fails_with<UsageError>("not above its high"));
-    EXPECT_THAT(making(Gaussian<2>{1}), fails_with<UsageError>("no room for a radius of 3"));
-    EXPECT_THAT(making(Convolve<2, 2>{{{1, 2}, {3}}}), fails_with<UsageError>("2 rows of 2"));
-    EXPECT_THAT(making(Resize<>{49, 50}), fails_with<UsageError>("100x100 cannot become 49x50"));
-    EXPECT_THAT(making(Crop{60, 0, 41, 10}), fails_with<UsageError>("reaches beyond the image"));
+TEST_F(Library, RefusesInvalidValuesAndImages) {
+    EXPECT_THAT(constructing(Invert(), {0, 5}), fails_with<UsageError>("is 0x5"));
+    EXPECT_THAT(constructing(Exposure()), fails_with<UsageError>("Exposure needs a finite gain"));
+    EXPECT_THAT(constructing(Exposure{1e300}), fails_with<UsageError>("beyond the range of float32"));
+    EXPECT_THAT(constructing(Linear{{1, 2}}), fails_with<UsageError>("2 values for 3 colour channels"));
+    EXPECT_THAT(constructing(Normalize{0.5, 0}), fails_with<UsageError>("not 0"));
+    EXPECT_THAT(constructing(Clamp{0.6, 0.4}), fails_with<UsageError>("not above its high"));
+    EXPECT_THAT(constructing(Gaussian<2>{1}), fails_with<UsageError>("no room for a radius of 3"));
+    EXPECT_THAT(constructing(Convolve<2, 2>{{{1, 2}, {3}}}), fails_with<UsageError>("2 rows of 2"));
+    EXPECT_THAT(constructing(Resize<>{49, 50}), fails_with<UsageError>("100x100 cannot become 49x50"));
+    EXPECT_THAT(constructing(Crop{60, 0, 41, 10}), fails_with<UsageError>("reaches beyond the image"));
 
     const OnGpu image(noise({8, 8}, rgb)), other(noise({8, 9}, rgb));
     void* const data = image.target<Rgb24>().planes[0].data;
@@ -149,7 +150,7 @@ TEST_F(Library, RefusesValuesThatDoNotSuit) {
         fails_with<UsageError>("the target is 8x9"));
 }
 
-TEST_F(Library, PicksTheDescriptionForThePresentGpu) {
+TEST_F(Library, PicksTheArchitectureOfTheCurrentGpu) {
     int major = 0, minor = 0, chosen = 0;
     cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0);
     cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, 0);
@@ -160,6 +161,7 @@ TEST_F(Library, PicksTheDescriptionForThePresentGpu) {
     EXPECT_THAT([&] { for_present_gpu<990>(note); }, fails_with<pixweld::DeviceError>("none of the listed"));
 }
 
+/// Reads a neighbour at a distance that a test can put beyond the radius.
 struct TooFar {
     int distance;
 
@@ -169,19 +171,20 @@ struct TooFar {
 using Guarded = Weld<From<Gray8>, Box<3>, Neighborhood<TooFar, 1>>;
 static_assert(!Guarded::keeps_input);
 
-enum class Slip { none, no_ingest, input_again };
+enum class Misuse { none, no_ingest, input_again };
 
-__global__ void slips(const __grid_constant__ Guarded work, Source<Gray8> source, Target<Gray8> target,
-                      Slip slip) {
+__global__ void misusing_kernel(const __grid_constant__ Guarded work, Source<Gray8> source,
+                                Target<Gray8> target, Misuse misuse) {
     auto [input, output, scratch] = Guarded::Memory();
-    if (slip != Slip::no_ingest) work.ingest(source, input);
+    if (misuse != Misuse::no_ingest) work.ingest(source, input);
     work.compute(input, output, scratch);
-    if (slip == Slip::input_again) work.exgest(input, target);
+    if (misuse == Misuse::input_again) work.exgest(input, target);
     work.exgest(output, target);
 }
 
+/// A launch of `misusing_kernel`. The defaults are correct, and each test spoils one of them.
 struct Launch {
-    Slip slip = Slip::none;
+    Misuse misuse = Misuse::none;
     int distance = 1;
     Extent source = {8, 8}, target = {8, 8};
     int threads = Guarded::threads, blocks = 1, bytes = Guarded::shared_bytes;
@@ -189,8 +192,8 @@ struct Launch {
     /// Launches the kernel and exits the process. The status is 0 only if the kernel ran to its end.
     [[noreturn]] void operator()() const {
         const OnGpu first(noise(source, named("gray"))), second(noise(target, named("gray")));
-        detail::start(slips, {blocks, threads, bytes, nullptr}, Guarded({8, 8}, {}, {{distance}}),
-                      first.source<Gray8>(), second.target<Gray8>(), slip);
+        detail::start(misusing_kernel, {blocks, threads, bytes, nullptr}, Guarded({8, 8}, {}, {{distance}}),
+                      first.source<Gray8>(), second.target<Gray8>(), misuse);
         std::_Exit(cudaDeviceSynchronize());
     }
 };
@@ -198,8 +201,8 @@ struct Launch {
 TEST_F(Library, AKernelStopsWithItsMistake) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     EXPECT_EXIT(Launch()(), testing::ExitedWithCode(0), "");
-    EXPECT_DEATH(Launch{.slip = Slip::no_ingest}(), "never filled");
-    EXPECT_DEATH(Launch{.slip = Slip::input_again}(), "KeepInput");
+    EXPECT_DEATH(Launch{.misuse = Misuse::no_ingest}(), "never filled");
+    EXPECT_DEATH(Launch{.misuse = Misuse::input_again}(), "KeepInput");
     EXPECT_DEATH(Launch{.distance = 2}(), "beyond the radius");
     EXPECT_DEATH((Launch{.source = {8, 7}}()), "a source does not have the size");
     EXPECT_DEATH((Launch{.target = {9, 8}}()), "a target does not have the size");

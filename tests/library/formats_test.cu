@@ -107,7 +107,7 @@ struct Yvyu : YuvPacking<8, 2, 1> {
     }
 };
 
-TEST_F(Library, TakesAPackingOfTheUsers) {
+TEST_F(Library, SupportsACustomPacking) {
     const auto swap_chroma = [](TestImage test_image) {
         for (std::size_t n = 1; n < test_image.bytes.size(); n += 4)
             std::swap(test_image.bytes[n], test_image.bytes[n + 2]);
@@ -136,7 +136,7 @@ struct Rgb565 {
     }
 };
 
-TEST_F(Library, TakesACodecOfTheUsersAndClipsForIt) {
+TEST_F(Library, SupportsACustomCodecAndClipsForIt) {
     using Work = Weld<From<Coded<Rgb565>>, Exposure>;
     const TestImage input = noise({71, 9}, named("gray16"), {.offset = 1});
     std::vector<double> expected = input.samples();

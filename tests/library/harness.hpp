@@ -81,14 +81,16 @@ private:
     void* memory_ = nullptr;
 };
 
+/// A random image. With `random_bits` its bits are random, so floats include NaN and infinities.
 inline TestImage noise(Extent size, const Format& format, support::BufferLayout buffer_layout = {},
-                       bool wild = false) {
+                       bool random_bits = false) {
     static support::Random random(1);
     TestImage test_image(size.width, size.height, format, buffer_layout);
-    wild ? test_image.fill_random_bits(random) : test_image.fill_random(random);
+    random_bits ? test_image.fill_random_bits(random) : test_image.fill_random(random);
     return test_image;
 }
 
+/// A pipeline and its formats, whose result the kernel library must reproduce.
 struct Case {
     Format input;
     std::string pipeline;
@@ -102,25 +104,28 @@ struct Case {
     };
 };
 
+/// Expects `convert` to write the pipeline's bytes at each size, both in a tight buffer and in a misaligned,
+/// bottom-up one.
 inline void expect_same(const Case& test, const std::function<void(const OnGpu&, const OnGpu&)>& convert) {
     const pixweld::Pipeline pipeline(test.pipeline);
     const support::BufferLayout buffer_layouts[] = {{},
                                                     {.offset = 1, .padding = 3, .bottom_up = true, .gap = 5}};
     for (const Extent size : test.sizes) {
-        for (const bool awkward : {false, true}) {
-            const TestImage input = noise(size, test.input, buffer_layouts[awkward], awkward);
+        for (const bool misaligned : {false, true}) {
+            const TestImage input = noise(size, test.input, buffer_layouts[misaligned], misaligned);
             const pixweld::Size result = pipeline.output_size(input.size());
-            TestImage expected(result.width, result.height, test.output, buffer_layouts[awkward]);
+            TestImage expected(result.width, result.height, test.output, buffer_layouts[misaligned]);
             const OnGpu source(input), target(expected);
             convert(source, target);
             pipeline.run(input.view(), expected.view(), {.device = pixweld::Device::cpu()});
             ASSERT_TRUE(target.download().has_bytes_of(expected))
                 << to_string(test.input) << " | " << test.pipeline << " | " << to_string(test.output)
-                << " at " << size.width << "x" << size.height << (awkward ? ", misaligned" : "");
+                << " at " << size.width << "x" << size.height << (misaligned ? ", misaligned" : "");
         }
     }
 }
 
+/// The plainest kernel that a user could write.
 template <class Work>
 __global__ void by_calls(const __grid_constant__ Work work, Source<typename Work::SourceFormat> source,
                          Target<typename Work::TargetFormat> target) {
@@ -150,6 +155,7 @@ void expect_run(const Case& test, const Steps&... steps) {
     });
 }
 
+/// Checks a case both with the three calls and with `run`.
 template <class... Options, class... Steps>
 void expect_both(const Case& test, const Steps&... steps) {
     expect_calls<Options...>(test, steps...);

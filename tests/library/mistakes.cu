@@ -49,7 +49,7 @@ struct Overlapping : YuvPacking<8, 2, 1> {
     static PIXWELD_CONSTEXPR Field field(int channel, int n) { return {0, channel == luma ? 16 * n : 8}; }
 };
 
-void descriptions() {
+void wrong_welds() {
     use<Box<3>, InRegisters>();                        // refused: registers hold no neighbours
     use<Resize<>, InRegisters>();                      // refused: registers hold no neighbours
     use<From<Rgb24>, To<Nv12>, InRegisters>();         // refused: chroma is filtered
@@ -127,6 +127,6 @@ int bytes_of() {
     return Tiles<Types...>::bytes;
 }
 
-void slices() {
+void oversized_tiles() {
     bytes_of<Half::Input, Half::Input, Half::Input>();  // refused: more shared memory
 }

@@ -56,7 +56,7 @@ TEST_F(Library, Blurs) {
     expect_calls<From<Rgba>>({named("rgba"), "bilateral(1, 2, 0.1)"}, Bilateral<1>{2, 0.1});
 }
 
-TEST_F(Library, AGaussianMayHaveFewerWeightsThanRoom) {
+TEST_F(Library, AGaussianMayHaveLessThanItsLargestRadius) {
     expect_both<From<Grayf32>>({floats, "gaussian(0.6)"}, Gaussian<2>{0.6});
     expect_both<From<Grayf32>>({floats, "gaussian(0.3)"}, Gaussian<2>{0.3});
     expect_both<From<Grayf32>>({floats, "gaussian(0.05, 2)"}, Gaussian<2>{0.05, 2});
@@ -73,7 +73,7 @@ TEST_F(Library, Convolves) {
         Laplacian<wrap>(), Box<3, 3, wrap>(), Sobel<reflect>());
 }
 
-TEST_F(Library, Ranks) {
+TEST_F(Library, AppliesRankFilters) {
     expect_both<From<Rgb24>>({rgb, "median(3) | exposure(1.5) | sharpen()"}, Median<3>(), Exposure{1.5},
                              Sharpen<>());
     expect_run<From<Bgra>>({named("bgra"), "erode(3) | exposure(1.5)"}, Erode<3>(), Exposure{1.5});

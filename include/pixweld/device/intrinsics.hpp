@@ -24,6 +24,8 @@
 
 namespace pixweld::device {
 
+// Integers of 8, 32 and 64 bits. `Address` serves for any unsigned 64-bit value, and `Offset` for distances
+// in bytes or pixels that may not fit in an int.
 using Byte = unsigned char;
 using Word = unsigned int;
 using Address = unsigned long long;
@@ -42,9 +44,9 @@ template <class A, class B>
 struct Choice<false, A, B> {
     using Type = B;
 };
+/// The equivalent of std::conditional_t.
 template <bool First, class A, class B>
 using Either = typename Choice<First, A, B>::Type;
-/// The equivalent of std::conditional_t.
 
 /// Nibble n of `selector` picks byte n of the result from the eight bytes of `low` and `high`.
 PIXWELD_DEVICE Word permute_bytes(Word low, Word high, Word selector) {
@@ -67,6 +69,7 @@ PIXWELD_DEVICE Word funnel_shift(Word low, Word high, Word shift) {
 #endif
 }
 
+/// The population count.
 PIXWELD_DEVICE int count_ones(Word word) {
 #if defined(__CUDACC__)
     return __popc(word);
@@ -164,6 +167,7 @@ PIXWELD_DEVICE void load_words(const Byte* source, Word* words) {
     }
 }
 
+/// Loads 16 bits from an even address into the low half of `word`.
 template <bool Early>
 PIXWELD_DEVICE void load_half_word(const Byte* source, Word& word) {
     PIXWELD_LOAD("u16 %0, [%1];", "=r"(word))

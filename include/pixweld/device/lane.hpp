@@ -14,8 +14,8 @@
 namespace pixweld::device {
 
 using Lane = float;
-using Bits = Word;
-using Mask = bool;
+using Bits = Word;  ///< The bit pattern of a Lane.
+using Mask = bool;  ///< The result of comparing two Lanes.
 
 #if defined(__CUDACC__)
 PIXWELD_DEVICE Lane add(Lane a, Lane b) { return __fadd_rn(a, b); }
@@ -58,6 +58,7 @@ PIXWELD_DEVICE Lane negate(Lane x) { return -x; }
 PIXWELD_DEVICE Mask less(Lane a, Lane b) { return a < b; }
 PIXWELD_DEVICE Mask equal(Lane a, Lane b) { return a == b; }
 PIXWELD_DEVICE Mask is_nan(Lane x) { return x != x; }
+/// A selection without a branch. Both alternatives are always computed.
 PIXWELD_DEVICE Lane choose(Mask mask, Lane yes, Lane no) { return mask ? yes : no; }
 
 template <int Count>

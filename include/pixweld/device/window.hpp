@@ -6,12 +6,13 @@
 
 namespace pixweld::device {
 
+/// What a filter reads beyond the image's edge. The diagrams show the left edge of a row that starts a b c.
 enum class Border {
     replicate,  ///< a a a | a b c
     reflect,    ///< c b a | a b c
     mirror,     ///<   c b | a b c
-    wrap,
-    constant,
+    wrap,       ///< The image repeats.
+    constant,   ///< A fill value.
 };
 
 /// Maps a position, however far outside the image, to the position from 0 to `size` - 1 whose sample the
@@ -32,12 +33,14 @@ PIXWELD_CONSTEXPR Integer extend(Border border, Integer position, Integer size) 
     return backward ? size - 1 - rest : rest;
 }
 
+/// Which cells of its bounding square a window covers.
 enum class Shape { square, cross, disk };
 
 /// Whether the cell at (dx, dy) from the centre belongs to the window. Only a square may have two different
 /// radii.
 PIXWELD_CONSTEXPR bool has_cell(Shape shape, int radius, int dx, int dy) {
     if (shape == Shape::cross) return dx == 0 || dy == 0;
+    // In integers, this is the test for a distance under radius + 1/2.
     return shape == Shape::square || dx * dx + dy * dy <= radius * radius + radius;
 }
 

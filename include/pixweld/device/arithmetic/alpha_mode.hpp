@@ -17,6 +17,7 @@ enum class AlphaMode {
 /// sample.
 enum class NodataPattern { none, pixels, samples };
 
+/// No tone function has a larger `constant_count`.
 inline constexpr int max_tone_constants = 7;
 
 }  // namespace pixweld::device

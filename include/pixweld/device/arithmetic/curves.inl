@@ -34,11 +34,12 @@ struct ToeDecodeShape {
 inline constexpr float pq_m1 = 2610.0F / 16384;
 inline constexpr float pq_m2 = 2523.0F / 32;
 inline constexpr float pq_c3 = 2392.0F / 128;
-inline constexpr float pq_gap = 21.0F / 128;
+inline constexpr float pq_gap = 21.0F / 128;  ///< 1 - c1, which equals c2 - c3.
 
 struct PqEncodeShape {
     static constexpr int constant_count = 0;
     static PIXWELD_DEVICE Lane apply(Lane x, const float* /*constants*/) {
+        // The limit keeps an infinite sample from giving infinity / infinity.
         const Lane raised = at_most(power(x, pq_m1), 1e30F);
         const Lane excess =
             divide(multiply(pq_gap, subtract(raised, 1.0F)), multiply_add(pq_c3, raised, 1.0F));

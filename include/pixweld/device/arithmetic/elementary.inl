@@ -5,7 +5,7 @@ inline constexpr Word sign_bit = 0x80000000;
 inline constexpr Word infinity_bits = 0x7f800000;
 
 /// Adding this to a value whose magnitude is under 2^22 rounds the value to an integer, ties to even, and
-/// leaves that integer in the low bits of the sum.
+/// leaves that integer in the low bits of the sum. It is 1.5 * 2^23.
 inline constexpr float rounding_bias = 12582912.0F;
 inline constexpr Word rounding_bias_bits = 0x4b400000;
 
@@ -65,6 +65,7 @@ struct Logarithm {
 
 /// log2(x), for positive and finite x, including subnormals.
 PIXWELD_DEVICE Logarithm logarithm(Lane x) {
+    // The bits of 1 and of sqrt(1/2).
     constexpr Word one = 0x3f800000;
     constexpr Word root_half = 0x3f3504f3;
     const Mask subnormal = less(x, 0x1p-126F);
@@ -72,6 +73,7 @@ PIXWELD_DEVICE Logarithm logarithm(Lane x) {
     const Bits bits = bits_of(choose(subnormal, multiply(x, 0x1p24F), x)) + (one - root_half);
     const Lane mantissa = from_bits((bits & 0x007fffffU) + root_half);
     const Lane exponent = from_bits(shift_right<23>(bits) + rounding_bias_bits);
+    // 127 is the exponent's bias. For a subnormal, 151 also undoes the scaling by 2^24.
     return {subtract(exponent, choose(subnormal, rounding_bias + 151, rounding_bias + 127)),
             log2_near_one(subtract(mantissa, 1.0F))};
 }
@@ -79,6 +81,7 @@ PIXWELD_DEVICE Logarithm logarithm(Lane x) {
 /// 2^(factor * (whole + fraction)), which underflows and overflows as a product would.
 PIXWELD_DEVICE Lane exponential(Logarithm value, Lane factor) {
     const Lane estimate = multiply(factor, add(value.whole, value.fraction));
+    // 2^-200 and 2^200 already underflow and overflow, so the exponent can be clamped there.
     const Lane biased = add(at_most(at_least(estimate, -200.0F), 200.0F), rounding_bias);
     const Lane rest = multiply_add(factor, value.fraction,
                                    multiply_add(factor, value.whole, subtract(rounding_bias, biased)));

@@ -20,6 +20,7 @@ PIXWELD_DEVICE Lane half_to_float(Bits half) {
 PIXWELD_DEVICE Bits float_to_half(Lane x) {
     const Lane size = at_most(magnitude(x), 65536.0F);
     const Bits bits = bits_of(size);
+    // Lowers the exponent's bias by 112, and rounds the 13 dropped bits to nearest, ties to even.
     const Bits normal = shift_right<13>(bits - ((112U << 23) - 0xfff) + (shift_right<13>(bits) & 1U));
     // At 0.5, a float's last bit has the same value as a subnormal half's, so the addition does the rounding.
     const Bits subnormal = bits_of(add(size, 0.5F)) - 0x3f000000U;

@@ -17,9 +17,11 @@ struct Sharpen {
     }
 };
 
+/// The magnitude of the Sobel gradient.
 struct Sobel {
     template <class At>
     static PIXWELD_DEVICE Lane apply(const At& at, const float* /*constants*/) {
+        // The differences along the two diagonals, which both gradients share.
         const Lane falling = subtract(at(1, 1), at(-1, -1));
         const Lane rising = subtract(at(1, -1), at(-1, 1));
         const Lane across = multiply_add(2.0F, subtract(at(1, 0), at(-1, 0)), add(falling, rising));
@@ -30,6 +32,7 @@ struct Sobel {
         const Lane scale = choose(less(size, 0x1p-40F), 0x1p90F, choose(less(size, 0x1p60F), 1.0F, 0x1p-70F));
         const Lane x = multiply(across, scale);
         const Lane y = multiply(down, scale);
+        // The reciprocal of a power of two, found by negating its exponent.
         const Lane inverse = from_bits(Bits(0x7f000000U) - bits_of(scale));
         return multiply(square_root(multiply_add(x, x, multiply(y, y))), inverse);
     }
@@ -65,9 +68,9 @@ inline constexpr float bilateral_halvings = 160;
 /// are slow. `distance` is the squared difference in colour. `color` and `space` are in units of
 /// `bilateral_halvings`.
 PIXWELD_DEVICE Lane bilateral_weight(Lane distance, Lane color, Lane space) {
-    const Lane fall = saturate(multiply_add(distance, color, space));
-    const Lane biased = multiply_add(fall, -bilateral_halvings, rounding_bias);
-    const Lane rest = multiply_add(fall, -bilateral_halvings, subtract(rounding_bias, biased));
+    const Lane falloff = saturate(multiply_add(distance, color, space));
+    const Lane biased = multiply_add(falloff, -bilateral_halvings, rounding_bias);
+    const Lane rest = multiply_add(falloff, -bilateral_halvings, subtract(rounding_bias, biased));
     // 2^(56 + rest): a minimax fit from -1/2 to 1/2, relative error 3e-6.
     Lane sum = multiply_add(0.00958285299F * 0x1p56F, rest, 0.0559064247F * 0x1p56F);
     sum = multiply_add(sum, rest, 0.240240986F * 0x1p56F);
@@ -86,6 +89,8 @@ struct BilateralSums {
     /// The number of weight totals: one for each channel if channels have nodata independently.
     static PIXWELD_CONSTEXPR int totals_for(int count) { return Kind == NodataPattern::samples ? count : 1; }
 
+    /// Adds one neighbour's weighted differences to `sums`, and its weight to `totals`. For `color` and
+    /// `space` see `bilateral_weight`.
     template <class Neighbour, class Centre, class Sums, class Totals>
     static PIXWELD_DEVICE void add_tap(const Neighbour& neighbour, const Centre& centre, int count,
                                        Lane color, Lane space, Sums& sums, Totals& totals) {

@@ -12,9 +12,9 @@ struct Scale {
     static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) { return multiply(x, constants[0]); }
 };
 
-/// Divides by a white level, which must be odd or a power of two. Constants: the divisor and its reciprocal.
-/// With such a divisor the error of the first guess is computed exactly, and one correction gives the bits of
-/// a true division for every float.
+/// Divides by the value of white, which must be odd or a power of two. Constants: the divisor and its
+/// reciprocal. With such a divisor the error of the first guess is computed exactly, and one correction gives
+/// the bits of a true division for every float.
 struct Divide {
     static constexpr const char* name = "Divide";
     static constexpr const char* units = "==";
@@ -28,6 +28,7 @@ struct Divide {
     }
 };
 
+/// Constants: the gain and the offset.
 struct Affine {
     static constexpr const char* name = "Affine";
     static constexpr const char* units = "=*";
@@ -46,6 +47,7 @@ struct Absolute {
     static PIXWELD_DEVICE Lane apply(Lane x, const float* /*constants*/) { return magnitude(x); }
 };
 
+/// Constants: the lower and the upper bound.
 struct Clamp {
     static constexpr const char* name = "Clamp";
     static constexpr const char* units = "**";
@@ -80,6 +82,7 @@ struct Curve {
     }
 };
 
+/// A gamma curve. An exponent of 1 returns the sample exactly.
 struct Power : Curve<PowerShape, 48> {
     static constexpr const char* name = "Power";
     static PIXWELD_DEVICE Lane apply(Lane x, const float* constants) {

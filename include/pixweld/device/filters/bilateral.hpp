@@ -17,6 +17,7 @@ struct Bilateral : Window<Radius, Radius> {
     static PIXWELD_DEVICE void apply(const At& at, const float* constants,
                                      Pixel<Channels> (&results)[Count]) {
         [[maybe_unused]] constexpr int unrolled = Channels > 8 ? 1 : side <= 11 ? side : 6;
+        // A large window is summed column by column, and those sums are then added: see `adds_by_rows`.
         constexpr int columns_per_group = adds_by_rows(Radius, Radius) ? 1 : side;
         using Sums = BilateralSums<Kind>;
         using Totals = Pixel<Sums::totals_for(Channels)>;

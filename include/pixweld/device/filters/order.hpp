@@ -33,6 +33,7 @@ template <class Sample>
 struct Pair {
     Word halves;
 
+    /// Packs two floats whose values are integers of type `Sample`.
     static PIXWELD_DEVICE Pair of(float low, float high) {
         return {permute_bytes(bits_of(add(low, rounding_bias)), bits_of(add(high, rounding_bias)),
                               Sample::size == 1 ? 0x4400 : 0x5410)};
@@ -43,6 +44,7 @@ struct Pair {
     }
 };
 
+/// The minimum or the maximum of each half.
 template <bool Higher, class Sample>
 PIXWELD_DEVICE Pair<Sample> extreme(Pair<Sample> a, Pair<Sample> b) {
     constexpr bool is_signed = Sample::lowest < 0;
@@ -62,11 +64,11 @@ PIXWELD_DEVICE Pair<Sample> extreme(Pair<Sample> a, Pair<Sample> b) {
 
 template <class Sample>
 PIXWELD_DEVICE Pair<Sample> lower(Pair<Sample> a, Pair<Sample> b) {
-    return extreme<false>(a, b);
+    return extreme</*Higher=*/false>(a, b);
 }
 template <class Sample>
 PIXWELD_DEVICE Pair<Sample> higher(Pair<Sample> a, Pair<Sample> b) {
-    return extreme<true>(a, b);
+    return extreme</*Higher=*/true>(a, b);
 }
 
 template <class Value>
@@ -77,6 +79,7 @@ template <class Value>
 PIXWELD_DEVICE Value highest(Value a, Value b, Value c) {
     return higher(higher(a, b), c);
 }
+/// The median of three.
 template <class Value>
 PIXWELD_DEVICE Value middle(Value a, Value b, Value c) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
@@ -97,6 +100,7 @@ struct Keys {
     PIXWELD_DEVICE Value& operator[](int n) { return values[n]; }
     PIXWELD_DEVICE Value operator[](int n) const { return values[n]; }
 
+    /// `Count` of the values, starting at `First` and `Step` apart.
     template <int First, int Count, int Step = 1>
     PIXWELD_DEVICE Keys<Value, Count> part() const {
         Keys<Value, Count> result = {};
@@ -154,6 +158,7 @@ PIXWELD_DEVICE Keys<Value, A + B> merged(const Keys<Value, A>& a, const Keys<Val
     }
 }
 
+/// A merge sort, in ascending order. For `All` see `merged`.
 template <bool All = true, class Value, int Size>
 PIXWELD_DEVICE Keys<Value, Size> sorted(const Keys<Value, Size>& keys) {
     if constexpr (Size == 1) {

@@ -7,6 +7,7 @@
 
 namespace pixweld::device {
 
+/// The window and the sample type that all rank filters have.
 template <int RadiusX, int RadiusY, Shape Cells, class SampleType>
 struct Rank : Window<RadiusX, RadiusY, Cells> {
     using Sample = SampleType;
@@ -33,6 +34,7 @@ struct Rank : Window<RadiusX, RadiusY, Cells> {
     }
 };
 
+/// The maximum of a window if `Highest`, otherwise its minimum.
 template <bool Highest, int RadiusX, int RadiusY, Shape Cells, class Sample>
 struct Extreme : Rank<RadiusX, RadiusY, Cells, Sample> {
     template <int Count, class At, class Value>
@@ -70,11 +72,12 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
         if constexpr (Radius == 1) {
             PIXWELD_UNROLL
             for (int n = 0; n < Count; ++n) {
-                const bool leads = n / Stride % 2 == 0;
+                // Two neighbours share two columns. Both order those first, so that the work is done once.
+                const bool is_first_of_pair = n / Stride % 2 == 0;
                 const auto a = line(n, -1), b = line(n, 0), c = line(n, 1);
-                const Value left = (leads ? b : a)[1], right = (leads ? c : b)[1];
+                const Value left = (is_first_of_pair ? b : a)[1], right = (is_first_of_pair ? c : b)[1];
                 const Value centre =
-                    higher(lower(left, right), lower(higher(left, right), (leads ? a : c)[1]));
+                    higher(lower(left, right), lower(higher(left, right), (is_first_of_pair ? a : c)[1]));
                 results[n] = middle(highest(a[0], b[0], c[0]), centre, lowest(a[2], b[2], c[2]));
             }
         } else {
@@ -88,11 +91,12 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
         if constexpr (presorts) {
             // The engines that call this compute vertically adjacent results, so here the sorted lines are
             // rows.
-            apply_sorted<1>([&](int n, int dy) { return sorted<multiplies>(row_of(at, n, dy)); }, constants,
-                            results);
+            apply_sorted<1>([&](int n, int dy) { return sorted<uses_multiplier>(row_of(at, n, dy)); },
+                            constants, results);
         } else if constexpr (Median::small) {
             PIXWELD_UNROLL
-            for (int n = 0; n < Count; ++n) results[n] = sorted<false>(window_of(at, n))[Median::cells / 2];
+            for (int n = 0; n < Count; ++n)
+                results[n] = sorted</*All=*/false>(window_of(at, n))[Median::cells / 2];
         } else {
             search(
                 at, [](int /*n*/) { return (Median::cells - 1) * 0.5F; }, results);
@@ -102,7 +106,7 @@ struct Median : Rank<Radius, Radius, Cells, Sample> {
 protected:
     /// Whether to use the multiplier as `in_order` describes. A wider network would then run out of
     /// registers.
-    static constexpr bool multiplies = Radius <= 2;
+    static constexpr bool uses_multiplier = Radius <= 2;
 
     template <class At>
     static PIXWELD_DEVICE auto row_of(const At& at, int n, int dy) {
@@ -112,6 +116,7 @@ protected:
         return keys;
     }
 
+    /// All cells of the n-th result's window, unsorted.
     template <class At>
     static PIXWELD_DEVICE auto window_of(const At& at, int n) {
         Keys<decltype(at(0, 0, 0)), Median::cells> keys;
@@ -130,9 +135,9 @@ protected:
         } else {
             PIXWELD_UNROLL
             for (int n = 0; n < Count; ++n) {
-                const bool leads = n / Stride % 2 == 0;
-                visit(n, merged_lines<side - 1>(line, n, leads ? 1 - Radius : -Radius),
-                      line(n, leads ? -Radius : Radius));
+                const bool is_first_of_pair = n / Stride % 2 == 0;
+                visit(n, merged_lines<side - 1>(line, n, is_first_of_pair ? 1 - Radius : -Radius),
+                      line(n, is_first_of_pair ? -Radius : Radius));
             }
         }
     }
@@ -148,13 +153,14 @@ protected:
     }
 
 private:
+    /// Merges `Lines` (an even number) sorted lines of the n-th window, from offset `first` on.
     template <int Lines, class SortedLine>
     static PIXWELD_DEVICE auto merged_lines(const SortedLine& line, int n, int first) {
         if constexpr (Lines == 2) {
-            return merged<multiplies>(line(n, first), line(n, first + 1));
+            return merged<uses_multiplier>(line(n, first), line(n, first + 1));
         } else {
-            return merged<false>(merged_lines<Lines - 2>(line, n, first),
-                                 merged_lines<2>(line, n, first + Lines - 2));
+            return merged</*All=*/false>(merged_lines<Lines - 2>(line, n, first),
+                                         merged_lines<2>(line, n, first + Lines - 2));
         }
     }
 
@@ -167,8 +173,8 @@ private:
             const auto of_four = merged_lines<side - 3>(line, first, 3 - Radius);
             PIXWELD_UNROLL
             for (int n = first; n < smaller(first + 4, Count); n += 2) {
-                const auto of_two =
-                    merged<false>(of_four, merged_lines<2>(line, n, n == first ? 1 - Radius : Radius - 1));
+                const auto of_two = merged</*All=*/false>(
+                    of_four, merged_lines<2>(line, n, n == first ? 1 - Radius : Radius - 1));
                 visit(n, of_two, line(n, -Radius));
                 if (n + 1 < Count) visit(n + 1, of_two, line(n + 1, Radius));
             }
@@ -185,6 +191,7 @@ private:
             float below[Count] = {};
             Median::for_each_cell([&](int dx, int dy) {
                 PIXWELD_UNROLL
+                // For integers, `saturate` gives 1 if the cell is below the candidate, and otherwise 0.
                 for (int n = 0; n < Count; ++n) below[n] += saturate(results[n] + step - at(n, dx, dy));
             });
             PIXWELD_UNROLL
@@ -192,6 +199,7 @@ private:
         }
     }
 
+    /// `search_integers` on the floats' bits. A window that holds a NaN gives NaN.
     template <int Count, class At, class RankOf>
     static PIXWELD_DEVICE void search_floats(const At& at, const RankOf& rank, float (&results)[Count]) {
         // Maps floats to signed integers in the same order. The mapping is its own inverse.
@@ -211,7 +219,8 @@ private:
             PIXWELD_UNROLL
             for (int n = 0; n < Count; ++n) found[n] += below[n] <= rank(n) ? step : 0;
         }
-        Extreme<true, Radius, Radius, Cells, Sample>::apply(at, nullptr, results);
+        // The maximum is NaN exactly if the window holds one.
+        Extreme</*Highest=*/true, Radius, Radius, Cells, Sample>::apply(at, nullptr, results);
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n) {
             if (!is_nan(results[n])) results[n] = from_bits(Word(key_of(found[n])));

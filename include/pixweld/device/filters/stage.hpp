@@ -15,6 +15,7 @@
 
 namespace pixweld::device {
 
+/// The base of all filters. It has the default of each trait, which a filter may hide with its own.
 template <int RadiusX, int RadiusY, Shape Cells = Shape::square>
 struct Window {
     /// The largest radii that the filter can have.
@@ -23,8 +24,8 @@ struct Window {
     static constexpr Shape shape = Cells;
     static constexpr int constant_count = 0;
 
-    static constexpr bool line = false;
-    static constexpr bool dense = false;
+    static constexpr bool line = false;               ///< It is a Line: a convolution along one axis.
+    static constexpr bool dense = false;              ///< It is a Dense: a two-dimensional kernel.
     static constexpr bool uses_whole_pixels = false;  ///< It computes with whole pixels, not single samples.
     static constexpr bool integer = false;       ///< Its inputs and results are values of an integer type.
     static constexpr bool skips_nodata = false;  ///< It is a rank filter that ignores nodata samples.
@@ -39,6 +40,9 @@ struct Window {
     static PIXWELD_DEVICE int actual_radius_y(const float* /*constants*/) { return RadiusY; }
 };
 
+/// The number of fill values at the start of a Stage's constants.
+inline constexpr int fill_count = 2;
+
 /// A filter on the first `Count` channels, and the pointwise chain that follows it. Constants: the fill of a
 /// constant border, the fill for the last filtered channel, the filter's constants, the chain's constants.
 template <class FilterType, int Count, Border Edge, class Operations = Chain<>>
@@ -47,14 +51,17 @@ struct Stage {
     using After = Operations;
     static constexpr int count = Count;
     static constexpr Border border = Edge;
-    static constexpr int constant_count = padded(2 + Filter::constant_count + After::constant_count);
+    static constexpr int constant_count = padded(fill_count + Filter::constant_count + After::constant_count);
 
+    /// The value of a constant border. The last filtered channel has its own, as it may be alpha.
     static PIXWELD_DEVICE float fill(const float* constants, int channel) {
         return constants[channel == Count - 1 ? 1 : 0];
     }
-    static PIXWELD_DEVICE const float* of_filter(const float* constants) { return constants + 2; }
-    static PIXWELD_DEVICE const float* of_after(const float* constants) {
-        return constants + 2 + Filter::constant_count;
+    static PIXWELD_DEVICE const float* filter_constants(const float* constants) {
+        return constants + fill_count;
+    }
+    static PIXWELD_DEVICE const float* after_constants(const float* constants) {
+        return constants + fill_count + Filter::constant_count;
     }
 
     /// Whether an engine must fill in this border around the stage's input, along an axis with this radius.
@@ -93,11 +100,11 @@ struct Stages<Head, Others...> {
     static constexpr Border border_y = Filter::radius_y > 0 ? First::border : Rest::border_y;
 
     static PIXWELD_DEVICE int actual_radius_x(const float* constants) {
-        return Filter::actual_radius_x(First::of_filter(constants)) +
+        return Filter::actual_radius_x(First::filter_constants(constants)) +
                Rest::actual_radius_x(constants + First::constant_count);
     }
     static PIXWELD_DEVICE int actual_radius_y(const float* constants) {
-        return Filter::actual_radius_y(First::of_filter(constants)) +
+        return Filter::actual_radius_y(First::filter_constants(constants)) +
                Rest::actual_radius_y(constants + First::constant_count);
     }
 };

@@ -17,6 +17,7 @@ struct Line : Window<RadiusX, RadiusY> {
     /// The initial sum. Adding a value to -0 gives that value, even a zero with its sign.
     static constexpr float start = -0.0F;
 
+    /// The two constants before the weights, together with the stage's fills, align them to 16 bytes.
     static PIXWELD_DEVICE const float* weights(const float* constants) { return constants + 2; }
     static PIXWELD_DEVICE int actual_radius(const float* constants) {
         return Exact ? RadiusX + RadiusY : int(bits_of(constants[0]));

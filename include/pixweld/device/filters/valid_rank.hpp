@@ -11,7 +11,7 @@ namespace pixweld::device {
 /// in each half of the word for a Pair.
 template <class Value, bool Lowest>
 struct NodataDetector {
-    static constexpr Word one = 1;
+    static constexpr Word one = 1;  ///< A count of 1 for each sample in a Value.
     float nodata;
 
     PIXWELD_DEVICE explicit NodataDetector(const float* constants) : nodata(constants[0]) {}
@@ -35,6 +35,7 @@ struct NodataDetector<Pair<Sample>, Lowest> {
     PIXWELD_DEVICE explicit NodataDetector(const float* constants)
         : nodata(Lowest ? bottom() : Two::of(constants[0], constants[0])) {}
 
+    /// The XOR is 0 only for nodata, so its minimum with 1 is each half's flag.
     PIXWELD_DEVICE Word is_valid(Two samples) const {
         return lower(Pair<U16>{samples.halves ^ nodata.halves}, {one}).halves;
     }
@@ -52,11 +53,12 @@ struct NodataDetector<Pair<Sample>, Lowest> {
 
 /// Replaces nodata by the value that loses every comparison.
 template <bool Highest, class Value, bool Lowest>
-PIXWELD_DEVICE Value as_loser(const NodataDetector<Value, Lowest>& detector, Value sample) {
+PIXWELD_DEVICE Value nodata_as_neutral(const NodataDetector<Value, Lowest>& detector, Value sample) {
     if constexpr (Highest && Lowest) return sample;
     return detector.pick(detector.is_valid(sample), sample, Highest ? detector.bottom() : detector.top());
 }
 
+/// The version of the rank filter `Plain` that ignores nodata.
 template <class Plain, bool Lowest>
 struct ValidRank;
 
@@ -68,12 +70,14 @@ struct ValidRank<Extreme<Highest, RadiusX, RadiusY, Cells, Sample>, Lowest>
     static constexpr bool presorts = Cells == Shape::square;
     static constexpr int line_size = presorts ? 1 : 2 * RadiusY + 1;
 
+    /// Reduces a column to the minimum or maximum of its valid samples.
     template <class Value, int Size>
     static PIXWELD_DEVICE Keys<Value, 1> presorted(const Keys<Value, Size>& column, const float* constants) {
         const NodataDetector<Value, Lowest> detector(constants);
-        Value result = as_loser<Highest>(detector, column[0]);
+        Value result = nodata_as_neutral<Highest>(detector, column[0]);
         PIXWELD_UNROLL
-        for (int n = 1; n < Size; ++n) result = winner(result, as_loser<Highest>(detector, column[n]));
+        for (int n = 1; n < Size; ++n)
+            result = extreme_of(result, nodata_as_neutral<Highest>(detector, column[n]));
         return {{result}};
     }
 
@@ -86,7 +90,7 @@ struct ValidRank<Extreme<Highest, RadiusX, RadiusY, Cells, Sample>, Lowest>
         for (int n = 0; n < Count; ++n) {
             Value result = line(n, -RadiusX)[0];
             PIXWELD_UNROLL
-            for (int dx = 1 - RadiusX; dx <= RadiusX; ++dx) result = winner(result, line(n, dx)[0]);
+            for (int dx = 1 - RadiusX; dx <= RadiusX; ++dx) result = extreme_of(result, line(n, dx)[0]);
             results[n] = detector.pick(detector.is_valid(results[n]), result, detector.nodata);
         }
     }
@@ -95,8 +99,8 @@ struct ValidRank<Extreme<Highest, RadiusX, RadiusY, Cells, Sample>, Lowest>
     static PIXWELD_DEVICE void apply(const At& at, const float* constants, Value (&results)[Count]) {
         const NodataDetector<Value, Lowest> detector(constants);
         Extreme<Highest, RadiusX, RadiusY, Cells, Sample>::apply(
-            [&](int n, int dx, int dy) { return as_loser<Highest>(detector, at(n, dx, dy)); }, constants,
-            results);
+            [&](int n, int dx, int dy) { return nodata_as_neutral<Highest>(detector, at(n, dx, dy)); },
+            constants, results);
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n)
             results[n] = detector.pick(detector.is_valid(at(n, 0, 0)), results[n], detector.nodata);
@@ -104,7 +108,7 @@ struct ValidRank<Extreme<Highest, RadiusX, RadiusY, Cells, Sample>, Lowest>
 
 private:
     template <class Value>
-    static PIXWELD_DEVICE Value winner(Value a, Value b) {
+    static PIXWELD_DEVICE Value extreme_of(Value a, Value b) {
         return Highest ? higher(a, b) : lower(a, b);
     }
 };
@@ -112,7 +116,7 @@ private:
 /// Nodata is sorted below all valid samples. The lower median of the valid samples then lies above the middle
 /// of the window by half the number of nodata samples, rounded down.
 template <int Radius, Shape Cells, class Sample, bool Lowest>
-struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, Cells, Sample> {
+struct ValidRank<Median<Radius, Cells, Sample, /*Sorts=*/false>, Lowest> : Median<Radius, Cells, Sample> {
     using Plain = Median<Radius, Cells, Sample>;
     using Plain::cells, Plain::side;
     static constexpr int constant_count = 1;
@@ -124,7 +128,7 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
     static PIXWELD_DEVICE Keys<Value, side + 1> presorted(Keys<Value, side> column, const float* constants) {
         const NodataDetector<Value, Lowest> detector(constants);
         const Word valid = sink_nodata(detector, column);
-        column = sorted<Plain::multiplies>(column);
+        column = sorted<Plain::uses_multiplier>(column);
         Keys<Value, side + 1> line;
         PIXWELD_UNROLL
         for (int n = 0; n < side; ++n) line[n] = column[n];
@@ -140,6 +144,7 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
         const Detector detector(constants);
         Word nodata_count[Count];
         Word is_valid[Count];
+        // The bitwise OR of the nodata counts of all windows whose centre is valid.
         Word any_counts = 0;
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n) {
@@ -182,7 +187,8 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
             for (int n = 0; n < Count; ++n) {
                 Keys<Value, cells> window = Plain::window_of(at, n);
                 const Word nodata_count = cells * Detector::one - sink_nodata(detector, window);
-                results[n] = select<digits, Detector>(sorted<false>(window), Keys<Value, 0>{}, nodata_count);
+                results[n] =
+                    select<digits, Detector>(sorted</*All=*/false>(window), Keys<Value, 0>{}, nodata_count);
             }
         } else {
             Word valid[Count] = {};
@@ -190,8 +196,11 @@ struct ValidRank<Median<Radius, Cells, Sample, false>, Lowest> : Median<Radius, 
                 PIXWELD_UNROLL
                 for (int n = 0; n < Count; ++n) valid[n] += detector.is_valid(at(n, dx, dy));
             });
-            Plain::search([&](int n, int dx, int dy) { return as_loser<true>(detector, at(n, dx, dy)); },
-                          [&](int n) { return float(cells / 2 + (cells - valid[n]) / 2); }, results);
+            Plain::search(
+                [&](int n, int dx, int dy) {
+                    return nodata_as_neutral</*Highest=*/true>(detector, at(n, dx, dy));
+                },
+                [&](int n) { return float(cells / 2 + (cells - valid[n]) / 2); }, results);
         }
         PIXWELD_UNROLL
         for (int n = 0; n < Count; ++n)
@@ -210,11 +219,12 @@ private:
         PIXWELD_UNROLL
         for (int n = 0; n < Size; ++n) {
             valid += detector.is_valid(samples[n]);
-            samples[n] = as_loser<true>(detector, samples[n]);
+            samples[n] = nodata_as_neutral</*Highest=*/true>(detector, samples[n]);
         }
         return valid;
     }
 
+    /// Finds all medians, given that half of each nodata count fits in `Digits` bits.
     template <int Stride, int Digits, class Detector, int Count, class Line, class Value>
     static PIXWELD_DEVICE void select_all(const Line& line, const Word (&nodata_count)[Count],
                                           Value (&results)[Count]) {

@@ -6,9 +6,10 @@
 
 namespace pixweld::device {
 
-/// The widest memory access, up to 16 bytes, that divides `size`.
+/// The widest memory access, up to 16 bytes, that divides `size`. `size & -size` is its lowest set bit.
 PIXWELD_CONSTEXPR int access_width(int size) { return (size & -size) < 16 ? (size & -size) : 16; }
 
+/// `Size` bytes in words, with the first byte in the lowest bits of the first word.
 template <int Size>
 struct Bytes {
     static constexpr int word_count = (Size + 3) / 4;
@@ -65,9 +66,9 @@ struct Bytes {
     PIXWELD_DEVICE void load_early(const Byte* source) {
         static_assert(Size == 2 || Size % 4 == 0);
         if constexpr (Size == 2) {
-            load_half_word<true>(source, words[0]);
+            load_half_word</*Early=*/true>(source, words[0]);
         } else {
-            load_aligned<true>(source);
+            load_aligned</*Early=*/true>(source);
         }
     }
 
@@ -134,6 +135,7 @@ struct Bytes {
         }
     }
 
+    /// Writes only the bytes from `begin` up to `end`, one by one, at any alignment.
     PIXWELD_DEVICE void store_part(Byte* target, int begin, int end) const {
         PIXWELD_UNROLL
         for (int n = 0; n < Size; ++n) {
@@ -149,8 +151,8 @@ struct UnalignedLoad {
     static constexpr int count = Bytes<Size>::word_count;
 
     Bytes<Size> bytes;
-    Word beyond;
-    Word shift;
+    Word beyond;  ///< The word after `bytes`, which supplies the last bytes of a misaligned load.
+    Word shift;   ///< The misalignment, in bits.
 
     template <bool Early = false>
     PIXWELD_DEVICE void load(const Byte* source) {
@@ -182,6 +184,7 @@ struct RowEndGuard {
     int inset = 0;          ///< The offset to that safe load, or 0 if the bytes are not near an end.
     bool has_words = true;  ///< Whether the row is long enough for any UnalignedLoad.
 
+    /// Sets the members for `Size` bytes that start at `offset` in a row of `row_size` bytes.
     template <int Size>
     PIXWELD_DEVICE void find(Offset offset, Offset row_size) {
         const Offset over = offset + touched<Size> - row_size;
@@ -196,6 +199,7 @@ struct RowEndGuard {
     }
 
 private:
+    /// The bytes that an UnalignedLoad reads.
     template <int Size>
     static constexpr int touched = 4 * (Bytes<Size>::word_count + 1);
 };

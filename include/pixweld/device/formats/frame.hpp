@@ -21,6 +21,7 @@
 
 namespace pixweld::device {
 
+/// The stored bytes of a run of `Pixels` pixels, from all planes.
 template <class Format, int Pixels>
 struct FrameRun {
     /// The offset of a plane's bytes in `bytes`. Each plane starts a new word.

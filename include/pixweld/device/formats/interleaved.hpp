@@ -49,6 +49,7 @@ struct Interleaved {
             return int(Word(address_of(locate(surface, 0, y))) / even * inverse % period);
         }
 
+        /// Loads from any address: by whole words if the row has a margin on both sides, else byte by byte.
         PIXWELD_DEVICE void load(const Surface& surface, Offset x, Word y, Word width) {
             if (x >= margin && x + Pixels + margin <= width) {
                 bytes.load_shifted(locate(surface, x, y));
@@ -58,7 +59,7 @@ struct Interleaved {
         }
 
         PIXWELD_DEVICE void load_part(const Surface& surface, Offset x, Word y, Word width) {
-            bytes.load_part(locate(surface, x, y), first_byte(x), last_byte(x, width));
+            bytes.load_part(locate(surface, x, y), first_byte(x), end_byte(x, width));
         }
 
         /// Loads from `x`, which must be inside the row, and continues at the row's start whenever it reaches
@@ -81,7 +82,7 @@ struct Interleaved {
                 for (int n = 0; n < Storage::word_count; ++n)
                     store_words<1>(address + 4 * n, bytes.words + n);
             } else {
-                bytes.store_part(address, first_byte(x), last_byte(x, width));
+                bytes.store_part(address, first_byte(x), end_byte(x, width));
             }
         }
 
@@ -117,8 +118,9 @@ struct Interleaved {
         }
 
     private:
+        // The range of the run's bytes that lies inside the row.
         static PIXWELD_DEVICE int first_byte(Offset x) { return x < 0 ? int(-x) * pixel_size : 0; }
-        static PIXWELD_DEVICE int last_byte(Offset x, Word width) {
+        static PIXWELD_DEVICE int end_byte(Offset x, Word width) {
             return int(width - x < Pixels ? width - x : Pixels) * pixel_size;
         }
     };

@@ -29,8 +29,8 @@ struct Packed {
         const int first = position_of<Pixels>(pixel, channel);
         if constexpr (bits == 8) return U8::decode(U8::get(run.bytes, first / 8));
         const int shift = first % 32;
-        const Word word = in_order(run.bytes.words[first / 32]);
-        const Word next = shift + bits > 32 ? in_order(run.bytes.words[first / 32 + 1]) : 0;
+        const Word word = in_bit_order(run.bytes.words[first / 32]);
+        const Word next = shift + bits > 32 ? in_bit_order(run.bytes.words[first / 32 + 1]) : 0;
         const Word code = !Packing::big_endian ? funnel_shift(word, next, shift)
                           : shift + bits > 32  ? funnel_shift(next, word, 64 - shift - bits)
                                                : word >> (32 - shift - bits);
@@ -58,7 +58,7 @@ struct Packed {
             encode_samples<U8>(run.bytes, values);
         } else {
             PIXWELD_UNROLL
-            for (Word& word : run.bytes.words) word = in_order(word);
+            for (Word& word : run.bytes.words) word = in_bit_order(word);
         }
     }
 
@@ -74,7 +74,7 @@ private:
     }
 
     /// Converts, in either direction, between a word in memory and one whose bits are in the packing's order.
-    static PIXWELD_DEVICE Word in_order(Word word) {
+    static PIXWELD_DEVICE Word in_bit_order(Word word) {
         return Packing::big_endian ? permute_bytes(word, 0, 0x0123) : word;
     }
 

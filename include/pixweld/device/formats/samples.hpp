@@ -10,6 +10,7 @@
 
 namespace pixweld::device {
 
+/// The base of the sample types of one or two bytes.
 template <int Size>
 struct NarrowSample {
     using Raw = Word;
@@ -31,6 +32,7 @@ template <int Size, int Lowest, int Highest>
 struct NarrowInteger : NarrowSample<Size> {
     static constexpr int lowest = Lowest;
     static PIXWELD_DEVICE float decode(Word raw) {
+        // For a signed type, the XOR flips the sign bit, which adds -Lowest and makes the value unsigned.
         return subtract(from_bits(raw ^ Word{-Lowest}), rounding_bias - Lowest);
     }
     static PIXWELD_DEVICE Word encode(float value) { return round_to_code<Lowest, Highest>(value); }
@@ -81,6 +83,7 @@ struct F16 : NarrowSample<2> {
     }
 };
 
+/// The base of the sample types of four bytes.
 struct WordSample {
     using Raw = Word;
     static constexpr int size = 4;
@@ -173,6 +176,7 @@ PIXWELD_DEVICE typename Sample::Raw load_sample(const Byte* address) {
     return Sample::get(bytes, 0);
 }
 
+/// Stores one sample at any address.
 template <class Sample>
 PIXWELD_DEVICE void store_sample(Byte* address, typename Sample::Raw raw) {
     Bytes<Sample::size> bytes;

@@ -9,6 +9,7 @@
 
 namespace pixweld::device {
 
+/// A sample type whose `decode` gives the integer's bits as a subnormal float.
 template <int Size>
 struct SubnormalSample {
     static constexpr int size = Size;

@@ -11,7 +11,7 @@ namespace pixweld::device {
 /// An image for the pointwise engines. Each row is cut into runs (see formats/interleaved.hpp), and a tile is
 /// a fixed number of consecutive runs.
 struct PointwiseJob {
-    static constexpr int inline_capacity = 64;
+    static constexpr int inline_capacity = 64;  ///< The most jobs in an InlineJobs.
     Surface source;
     Surface target;
     Word width;
@@ -20,6 +20,7 @@ struct PointwiseJob {
     Word first_tile;    ///< The number of tiles in all jobs before this one.
 };
 
+/// The container for a launch on a single image.
 template <class Job>
 struct OneJob {
     Job job;

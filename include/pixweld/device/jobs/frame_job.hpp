@@ -17,8 +17,9 @@ struct Frame {
     }
 };
 
+/// An image for the frame engine, and the base of the jobs of the resize and gather engines.
 struct FrameJob {
-    static constexpr int inline_capacity = 32;
+    static constexpr int inline_capacity = 32;  ///< The most jobs in an InlineJobs.
 
     Frame source;  ///< Addresses row 0 of the whole image, even if only the rows from `top` on are in memory.
     Frame target;
@@ -56,23 +57,24 @@ struct ResizeJob : FrameJob {
     /// resampler the weights are instead a table with a TapGroup for each result column, which counts source
     /// columns in fours.
     const int* columns;
-    const TapGroup* lines;
+    const TapGroup* lines;  ///< The table for the vertical axis.
     /// The nearest source column of each result column, if any channels are copied rather than summed.
     const int* nearest_columns;
-    const int* nearest_lines;
-    int sources;
+    const int* nearest_lines;  ///< The nearest source row of each result row, likewise.
+    int sources;               ///< The source columns that each group of result columns reads.
     int result_height;
     int strip_groups;  ///< The number of groups of four columns that a strip stores.
-    int long_sums;
+    int long_sums;     ///< Not 0 if the sums must be computed in float64.
 };
 
 struct GatherJob : FrameJob {
     /// For each column of the result, its source column, or its source row if the image is transposed.
     const int* columns;
-    const int* lines;
+    const int* lines;  ///< For each row of the result, its source row, or its source column if transposed.
 };
 
-/// The words of shared memory through which a warp exchanges `words` words for each of its threads.
+/// The words of shared memory through which a warp exchanges `words` words for each of its threads. The four
+/// spare words cover the one that `store_staged` reads beyond its bytes, and keep a 16-byte alignment.
 PIXWELD_CONSTEXPR int exchange_words(int words) { return words == 0 ? 0 : warp_size * words + 4; }
 
 /// A resize holds this many chunks in shared memory. A chunk is the source columns that a warp sums in one
@@ -100,6 +102,7 @@ struct CooperativeMemory {
         return columns * channels + channel * (columns * warps + batch + 2);
     }
     PIXWELD_CONSTEXPR int weights_of(int warp) const { return start_of(channels) + warp * warp_size; }
+    /// The total size in floats. A float64 sum takes two.
     PIXWELD_CONSTEXPR int floats(bool long_sums) const {
         return (long_sums ? 2 : 1) * rows * weights_of(warps);
     }
@@ -111,8 +114,8 @@ PIXWELD_CONSTEXPR int quads_of_eight(int channels) { return 8 * channels + 1; }
 
 /// What a resize kernel is compiled to handle. Each value includes those before it.
 enum class ResizeCapability {
-    one_pass,  ///< Shared memory holds all source columns of a strip at once.
-    passes,
+    one_pass,   ///< Shared memory holds all source columns of a strip at once.
+    passes,     ///< A strip's source columns may go through shared memory in several parts.
     long_sums,  ///< Sums with many taps are also supported, and are computed in float64.
 };
 
@@ -124,6 +127,7 @@ PIXWELD_CONSTEXPR int resize_top(int first_row, int radius) {
     return ((first_row - resize_margin(radius)) & -TapGroup::results) + resize_margin(radius);
 }
 
+/// The rows of the result that one block of the gather engine copies, unless it transposes through a tile.
 inline constexpr int gather_rows = 32;
 
 /// The size of the tile through which the gather engine transposes an image in shared memory.

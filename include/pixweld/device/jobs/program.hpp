@@ -7,6 +7,7 @@
 
 namespace pixweld::device {
 
+/// One pointwise operation.
 struct Instruction {
     enum Kind : int { tone, matrix, select, blending };
 
@@ -32,7 +33,7 @@ struct Program {
     const float* constants;
     int instruction_count;
     int source_channels;
-    int tile_pixels;
+    int tile_pixels;  ///< The pixels that one block processes.
 };
 
 }  // namespace pixweld::device

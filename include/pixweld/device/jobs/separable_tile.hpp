@@ -20,10 +20,13 @@ struct SeparableTile {
     int carried;
     int target_size;  ///< The bytes of one column of the target.
 
+    /// The columns of the intermediate image, including its halo.
     PIXWELD_CONSTEXPR int columns() const { return (width + 2 * padded(radius_x)) * widening; }
     PIXWELD_CONSTEXPR int stride(int channels) const { return tile_row_floats(1, columns() * channels); }
     PIXWELD_CONSTEXPR int result_stride() const { return tile_row_floats(1, result_words()); }
 
+    /// Where the intermediate image between the two filters starts. Each row offset before it takes two
+    /// floats, and there is room for one more group of rows, for the loads that run ahead.
     PIXWELD_CONSTEXPR int between_start() const { return 4 * (row_group + radius_y); }
     PIXWELD_CONSTEXPR int carried_start() const {
         return between_start() + tile_floats(1, columns() * filtered, row_group);

@@ -14,6 +14,7 @@ inline constexpr int sample_threads = 256;
 /// The largest side of a filtered image. A position plus its halo and one more step must fit in an int.
 inline constexpr int max_filtered_extent = 1 << 30;
 
+/// A tile's position in its job's grid, counted in tiles.
 struct TilePlace {
     Word column;
     Word row;
@@ -24,11 +25,13 @@ struct TilePlace {
 PIXWELD_DEVICE TilePlace place_in_grid(Word index, Word across, Word reciprocal) {
     const Word row = Word(Address{index} * reciprocal >> 32);
     const Word column = index - row * across;
+    // The reciprocal is rounded down, so `row` may be one too small.
     return column < across ? TilePlace{column, row} : TilePlace{column - across, row + 1};
 }
 
+/// An interleaved image, or a band of one, for the sliding-window, separable, tile and direct engines.
 struct StencilJob {
-    static constexpr int inline_capacity = 48;
+    static constexpr int inline_capacity = 48;  ///< The most jobs in an InlineJobs.
 
     Surface source;
     Surface target;
@@ -50,8 +53,8 @@ struct StencilJob {
 template <class Jobs, int Constants>
 struct StencilArguments {
     Jobs jobs;
-    int tile_rows;
-    int shared_floats;
+    int tile_rows;      ///< The rows of the result in one tile or strip.
+    int shared_floats;  ///< The size of a block's shared memory. In the resize engine, that of one warp.
     /// The distance down to the tile that will start when this one ends. Its rows are prefetched.
     int rows_ahead;
     alignas(16) Either<is_same<Jobs, StoredJobs<StencilJob>>, const float*, float[Constants]> constants;

@@ -53,6 +53,7 @@ using device::is_same;
 using device::Offset;
 using device::Word;
 
+/// A list of types. `+` concatenates two lists.
 template <class... Types>
 struct List {
     template <int N>
@@ -70,7 +71,7 @@ inline constexpr bool never = false;
 
 /// Whether calling a const `Function` with `Arguments` returns exactly `Result`.
 template <class Function, class Result, class... Arguments>
-concept Gives = requires(const Function& function, Arguments... arguments) {
+concept Returns = requires(const Function& function, Arguments... arguments) {
     { function(arguments...) } -> std::same_as<Result>;
 };
 
@@ -78,6 +79,7 @@ concept Gives = requires(const Function& function, Arguments... arguments) {
 template <class Value>
 inline constexpr int floats_for = (sizeof(Value) + 3) / 4;
 
+// These two store a trivially copyable value among a kernel's constants, and read it back on the device.
 template <class Value>
 std::array<float, floats_for<Value>> as_constants(const Value& value) {
     std::array<float, floats_for<Value>> constants = {};
@@ -98,6 +100,7 @@ inline std::string to_string(Extent size) {
     return std::to_string(size.width) + "x" + std::to_string(size.height);
 }
 
+/// Throws a UsageError unless `holds`.
 inline void expect(bool holds, const char* problem) {
     if (!holds) throw UsageError(problem);
 }

@@ -17,10 +17,11 @@ struct StoredOrder {
         const int color = channel >= 3 || Format::order == ChannelOrder::rgb ? channel
                           : Format::order == ChannelOrder::bgr               ? 2 - channel
                                                                              : (channel + 2) % 3;
-        const bool leads = Format::alpha != Alpha::none && Format::alpha_place == AlphaPlace::first;
-        return (color + leads) % Format::channels;
+        const bool alpha_is_first = Format::alpha != Alpha::none && Format::alpha_place == AlphaPlace::first;
+        return (color + alpha_is_first) % Format::channels;
     }
 
+    /// `at(place)` is the channel that is stored at a position.
     struct Inverse {
         static constexpr int at(int place) {
             int channel = 0;
@@ -30,6 +31,7 @@ struct StoredOrder {
     };
 };
 
+/// The filter type that has the weights of `Taps`, along the vertical axis if `Down`.
 template <ChromaTaps Taps, bool Down>
 using ChromaFilterOf = Either<
     Taps == ChromaTaps::pair, device::Eighths<Down, 0, 4, 4>,
@@ -38,11 +40,13 @@ using ChromaFilterOf = Either<
 /// The conversion on ingest: the vertical chroma filter, the horizontal one, and then the pointwise `recipe`.
 template <class Format>
 struct Reading {
-    static constexpr ChromaTaps down = values::reading_taps(Format::yuv, Format::Storage::down, true);
-    static constexpr ChromaTaps across = values::reading_taps(Format::yuv, Format::Storage::across, false);
+    static constexpr ChromaTaps down =
+        values::reading_taps(Format::yuv, Format::Storage::down, /*down=*/true);
+    static constexpr ChromaTaps across =
+        values::reading_taps(Format::yuv, Format::Storage::across, /*down=*/false);
 
     static constexpr auto make() {
-        const Recipe<MeaningOf<Format>> stored;
+        const Recipe<SampleTraitsOf<Format>> stored;
         if constexpr (Format::is_yuv) {
             const values::YuvCoding coding(Format::yuv, Format::bits, 1);
             const values::ColorTransform color_transform = coding.to_rgb(Format::white);
@@ -58,20 +62,21 @@ struct Reading {
     using Sequence = typename decltype(make())::Sequence;
 };
 
-/// The conversion on exgest, from samples with the meaning `Given`: the pointwise `recipe`, the horizontal
-/// chroma filter, and then the vertical one.
+/// The conversion on exgest, from samples with the SampleTraits `Given`: the pointwise `recipe`, the
+/// horizontal chroma filter, and then the vertical one.
 template <class Format, class Given>
 class Writing {
     static constexpr int colors = colors_of<Format>;
     static constexpr bool has_alpha = Given::alpha != Alpha::none, wants_alpha = Format::alpha != Alpha::none;
     /// If the two differ only in whether the last channel is alpha, the channels are written as they are.
     static constexpr bool as_they_are = Format::channels == Given::channels && has_alpha != wants_alpha;
-    static constexpr bool fits =
+    static constexpr bool colors_match =
         as_they_are || colors == Given::colors || (Given::colors == 1 && colors == 3);
-    static_assert(fits,
+    static_assert(colors_match,
                   "pixweld: the target has another number of colour channels than the result: end the steps "
                   "with Gray or Channels");
 
+    /// The source of each target channel. Grey is repeated, and a missing alpha (-1) becomes opaque.
     struct Picks {
         static constexpr int at(int channel) {
             if (as_they_are) return channel;
@@ -80,7 +85,8 @@ class Writing {
         }
     };
 
-    static constexpr auto fit_alpha() {
+    /// Selects the target's channels, and converts between straight and premultiplied alpha.
+    static constexpr auto convert_alpha() {
         constexpr Alpha alpha = has_alpha && wants_alpha ? Given::alpha : Format::alpha;
         const auto image = select<alpha, Format::channels, Picks>(Recipe<Given>());
         constexpr float white = Given::white;
@@ -94,46 +100,50 @@ class Writing {
         }
     }
 
-    static constexpr auto fit_white() {
+    /// `convert_alpha`, and then the conversion to the target's white or to YUV.
+    static constexpr auto convert_white() {
         constexpr double from = Given::white, to = Format::white;
         if constexpr (Format::is_yuv) {
             const values::ColorTransform color_transform =
                 values::YuvCoding(Format::yuv, Format::bits, 1).from_rgb(from);
-            return mix_in_units<3, 3>(fit_alpha(), color_transform.rows, color_transform.offsets, 1);
+            return mix_in_units<3, 3>(convert_alpha(), color_transform.rows, color_transform.offsets, 1);
         } else if constexpr (from == to) {
-            return fit_alpha();
+            return convert_alpha();
         } else if constexpr (values::divides_exactly(from, to)) {
             return tone_in_code_values<device::Divide, Format::channels>(
-                fit_alpha(), {float(from / to), 1 / float(from / to)});
+                convert_alpha(), {float(from / to), 1 / float(from / to)});
         } else {
-            return tone_in_code_values<device::Scale, Format::channels>(fit_alpha(),
+            return tone_in_code_values<device::Scale, Format::channels>(convert_alpha(),
                                                                         {values::gain_between(from, to)});
         }
     }
 
-    static constexpr auto fit() {
+    /// `convert_white`, and then the clamp that a format with unused high bits needs.
+    static constexpr auto convert() {
         if constexpr (Format::clips_to_white) {
-            return tone_in_code_values<device::Clamp, Format::channels>(fit_white(),
+            return tone_in_code_values<device::Clamp, Format::channels>(convert_white(),
                                                                         {0, float(Format::white)});
         } else {
-            return fit_white();
+            return convert_white();
         }
     }
 
     static_assert(
-        !fits || !is_wide<Format> || decltype(fit())::Result::rounded == 0,
+        !colors_match || !is_wide<Format> || decltype(convert())::Result::rounded == 0,
         "pixweld: float32 keeps 24 bits of U32, I32 and F64, so this would damage a channel that no "
         "step computes: copy it with a pipeline");
 
 public:
-    static constexpr ChromaTaps across = values::writing_taps(Format::yuv, Format::Storage::across, false);
-    static constexpr ChromaTaps down = values::writing_taps(Format::yuv, Format::Storage::down, true);
+    static constexpr ChromaTaps across =
+        values::writing_taps(Format::yuv, Format::Storage::across, /*down=*/false);
+    static constexpr ChromaTaps down =
+        values::writing_taps(Format::yuv, Format::Storage::down, /*down=*/true);
 
     /// The part of `recipe` before the channels are put in their stored order.
-    static constexpr auto fitting = fit();
+    static constexpr auto conversion = convert();
     static constexpr auto recipe =
-        select<Alpha::none, Format::channels, typename StoredOrder<Format>::Inverse>(fitting);
-    using Fitting = typename decltype(fitting)::Sequence;
+        select<Alpha::none, Format::channels, typename StoredOrder<Format>::Inverse>(conversion);
+    using Conversion = typename decltype(conversion)::Sequence;
     using Sequence = typename decltype(recipe)::Sequence;
 };
 

@@ -34,7 +34,7 @@ public:
     /// Calls `release` after the last copy of this object has been destroyed and the current GPU has finished
     /// its work.
     template <class Release>
-    void keep(Release release) {
+    void release_later(Release release) {
         std::shared_ptr<void> resource(nullptr, [release](void* /*nothing*/) {
             cudaDeviceSynchronize();
             release();
@@ -49,7 +49,7 @@ public:
         void* copy = nullptr;
         const std::size_t size = values.size() * sizeof(Value);
         check(cudaMalloc(&copy, size), "allocating a table");
-        keep([copy] { cudaFree(copy); });
+        release_later([copy] { cudaFree(copy); });
         check(cudaMemcpy(copy, values.data(), size, cudaMemcpyHostToDevice), "uploading a table");
         check(cudaStreamSynchronize(nullptr), "uploading a table");
         return static_cast<const Value*>(copy);

@@ -25,6 +25,7 @@ enum class UsedBits : int {};
 
 namespace detail {
 
+/// The code value of full intensity: an integer type's highest value, or 1 for floats.
 template <class Sample>
 inline constexpr Offset white_of_sample = is_same<Sample, U8>    ? 255
                                           : is_same<Sample, I8>  ? 127
@@ -43,7 +44,8 @@ struct FormatBase {
     static constexpr int channels = Storage::channels, planes = Storage::planes;
     static constexpr int group = 1;  ///< A row consists of whole groups of this many pixels.
     static constexpr Offset white = White;
-    static constexpr int bits = 0;
+    static constexpr int bits = 0;  ///< The bits of a sample, or 0 if it uses all of its type.
+    /// `clips_to_white` says that the sample type could hold more than `white`, as with UsedBits.
     static constexpr bool interleaved = false, is_yuv = false, clips_to_white = false;
     static constexpr Alpha alpha = Alpha::none;
     static constexpr AlphaPlace alpha_place = AlphaPlace::last;
@@ -66,6 +68,7 @@ constexpr Type option_or(Type chosen, Options... options) {
 template <class Type, class... Types>
 inline constexpr bool is_among = (is_same<Type, Types> || ...);
 
+/// Whether With<> may apply an option of this type to the format.
 template <class Format, class Option>
 inline constexpr bool takes_option =
     is_among<Option, YuvMatrix, YuvRange, ChromaFilter, ChromaSiting> ? Format::is_yuv
@@ -89,15 +92,15 @@ concept IsFormat = requires {
 
 /// Whole samples, with the channels of each pixel next to each other.
 template <class Sample, int Channels>
-struct Interleaved
-    : detail::FormatBase<device::Plain<Sample, Channels, false>, Sample, detail::white_of_sample<Sample>> {
+struct Interleaved : detail::FormatBase<device::Plain<Sample, Channels, /*InPlanes=*/false>, Sample,
+                                        detail::white_of_sample<Sample>> {
     static constexpr bool interleaved = true;
 };
 
 /// Whole samples, with a plane for each channel.
 template <class Sample, int Channels>
-struct Planar
-    : detail::FormatBase<device::Plain<Sample, Channels, true>, Sample, detail::white_of_sample<Sample>> {};
+struct Planar : detail::FormatBase<device::Plain<Sample, Channels, /*InPlanes=*/true>, Sample,
+                                   detail::white_of_sample<Sample>> {};
 
 /// Three channels in the bit fields that a packing describes.
 template <class PackingType>

@@ -20,14 +20,17 @@ struct Plane {
 
 namespace detail {
 
+/// The rows of a plane. Planes after the first have fewer if chroma is subsampled vertically.
 template <class Format>
 constexpr int rows_of(int plane, Extent size) {
     return plane == 0 ? size.height : (size.height + Format::Storage::down - 1) / Format::Storage::down;
 }
 
+/// A format whose rows end in padding, such as V210.
 template <class Format>
 concept PadsRows = (Format::Packing::row_alignment > 1);
 
+/// What Source and Target share. `Data` is `const void` or `void`.
 template <class FormatType, class Data>
 class Pitched {
 public:

@@ -16,6 +16,7 @@ inline int attribute_of_gpu(cudaDeviceAttr attribute) {
     return value;
 }
 
+/// A launch's configuration.
 struct Grid {
     Offset blocks;
     int threads;
@@ -24,13 +25,14 @@ struct Grid {
     bool waits = false;  ///< The kernel calls `wait_for_earlier_kernels`, so it may be started early.
 };
 
+/// Launches `kernel`, after opting in to more than the default 48 KB of shared memory if it needs that.
 template <class... Parameters, class... Arguments>
 void start(void (*kernel)(Parameters...), const Grid& grid, const Arguments&... arguments) {
     expect(grid.blocks <= 0x7fffffff, "the image is too large for one launch");
-    constexpr int without_asking = 48 * 1024;
+    constexpr int default_shared_limit = 48 * 1024;
     cudaFuncAttributes compiled = {};
     check(cudaFuncGetAttributes(&compiled, kernel), "loading the kernel");
-    if (grid.shared_bytes + Offset(compiled.sharedSizeBytes) > without_asking) {
+    if (grid.shared_bytes + Offset(compiled.sharedSizeBytes) > default_shared_limit) {
         const Offset most =
             attribute_of_gpu(cudaDevAttrMaxSharedMemoryPerBlockOptin) - compiled.sharedSizeBytes;
         if (grid.shared_bytes > most) {
@@ -55,12 +57,13 @@ void start(void (*kernel)(Parameters...), const Grid& grid, const Arguments&... 
 }
 
 /// The memory of one plane, described from its lowest address with a pitch that is not negative.
-struct Span {
+struct PlaneMemory {
     Address first;
     Offset pitch, row_size, rows;
 
-    bool meets(const Span& other) const {
-        if (other.first < first) return other.meets(*this);
+    /// Whether the two may share a byte. If their pitches differ, any overlap of their address ranges counts.
+    bool overlaps(const PlaneMemory& other) const {
+        if (other.first < first) return other.overlaps(*this);
         const auto distance = Offset(other.first - first);
         if (distance >= pitch * (rows - 1) + row_size) return false;
         // Two crops of one larger image may lie side by side without sharing a byte.
@@ -70,7 +73,7 @@ struct Span {
 };
 
 template <class Image>
-Span span_of(const Image& image, int plane) {
+PlaneMemory memory_of(const Image& image, int plane) {
     using Format = typename Image::Format;
     const device::Surface surface = image.planes[plane];
     const Offset rows = rows_of<Format>(plane, image.size);
@@ -79,19 +82,21 @@ Span span_of(const Image& image, int plane) {
         std::abs(surface.pitch), Format::Storage::row_size(plane, image.size.width), rows};
 }
 
+/// Any two arguments but a Source and a Target need no check.
 template <class Work>
-void check_apart(const auto& /*other*/, const auto& /*another*/) {}
+void check_no_overlap(const auto& /*other*/, const auto& /*another*/) {}
 
 /// Throws if a target overlaps a source, since a block could then overwrite what another has yet to read.
 template <class Work, class From, class To>
-void check_apart(const Source<From>& source, const Target<To>& target) {
+void check_no_overlap(const Source<From>& source, const Target<To>& target) {
     bool in_place = false;
     if constexpr (is_same<typename From::Storage, typename To::Storage>) {
-        in_place = Work::Plan::is_pointwise && chroma_halo<From, false> + chroma_halo<From, true> == 0 &&
+        in_place = Work::Plan::is_pointwise &&
+                   chroma_halo<From, /*Down=*/false> + chroma_halo<From, /*Down=*/true> == 0 &&
                    std::memcmp(source.planes, target.planes, sizeof(source.planes)) == 0;
     }
     for (int n = 0; n < From::planes * To::planes && !in_place; ++n) {
-        expect(!span_of(source, n % From::planes).meets(span_of(target, n / From::planes)),
+        expect(!memory_of(source, n % From::planes).overlaps(memory_of(target, n / From::planes)),
                "a target overlaps a source: only work without a halo can be done in place, and in the same "
                "layout");
     }
@@ -107,7 +112,7 @@ void launch(cudaStream_t stream, void (*kernel)(Parameters...), const Weld<Parts
             const Arguments&... arguments) {
     using Work = Weld<Parts...>;
     [[maybe_unused]] const auto check_against_all = [&](const auto& one) {
-        (detail::check_apart<Work>(one, arguments), ...);
+        (detail::check_no_overlap<Work>(one, arguments), ...);
     };
     (check_against_all(arguments), ...);
     constexpr detail::Offset bytes =

@@ -15,6 +15,7 @@ struct Region {
     int x, y, columns, rows;
     Extent image = {};  ///< The size of the whole image. A width of 0 means that the tile holds nothing.
 
+    /// This region with a margin on each side. A negative margin shrinks it.
     PIXWELD_DEVICE Region grown(int across, int down) const {
         return {x - across, y - down, columns + 2 * across, rows + 2 * down, image};
     }
@@ -26,6 +27,7 @@ struct Region {
                 device::smaller(y + rows, image.height) - top, image};
     }
 
+    /// Whether `other` lies within this region, in an image of the same size.
     PIXWELD_DEVICE bool holds(const Region& other) const {
         return image == other.image && x <= other.x && y <= other.y &&
                x + columns >= other.x + other.columns && y + rows >= other.y + other.rows;
@@ -62,6 +64,7 @@ struct ShiftValues {
     int x, y, step_x, step_y;
 };
 
+/// The primitive for crops, flips and rotations. Its constants are a ShiftValues.
 template <bool Transposes, int Channels>
 struct Shift {
     static constexpr PrimitiveInfo info = {.kind = Kind::shift,
@@ -96,10 +99,11 @@ struct alignas(16) TapSpan {
     int first, count, begin, end;
 };
 
+/// The constants of a Resample. The tables are in global memory.
 struct ResampleValues {
-    const TapSpan* spans;
+    const TapSpan* spans;  ///< One for each result.
     const float* weights;  ///< The first weight of every result, then the second of every result, and so on.
-    int from, to;
+    int from, to;          ///< The axis's length before and after the resize.
 };
 
 /// A resize along one axis, which shrinks it by a factor of at most `Shrink`.
@@ -133,7 +137,7 @@ struct Resample {
         const Region in = result.inside();
         if constexpr (Down) {
             device::for_each_cell<Threads>((result.columns + 3) / 4, in.rows, [&](int quad, int row) {
-                const auto sums = sum<typename Output::Group>(
+                const auto sums = sum<typename Output::FourPixels>(
                     axis, in.y + row, [&](int y) { return input.load(4 * quad, y - input.y); });
                 PIXWELD_UNROLL
                 for (int channel = 0; channel < Channels; ++channel)
@@ -145,8 +149,8 @@ struct Resample {
                 const auto row = [&](int n) {
                     return in.y - output.y + device::smaller(4 * quad + n, in.rows - 1);
                 };
-                auto sums = sum<typename Output::Group>(axis, in.x + column, [&](int x) {
-                    typename Output::Group group;
+                auto sums = sum<typename Output::FourPixels>(axis, in.x + column, [&](int x) {
+                    typename Output::FourPixels group;
                     PIXWELD_UNROLL
                     for (int n = 0; n < 4 * Channels; ++n)
                         group(n % 4, n / 4) = *input.cell(0, n / 4, x - input.x, row(n % 4));
@@ -164,10 +168,11 @@ struct Resample {
 private:
     static constexpr bool copies = Filter == ResizeFilter::nearest;
 
-    template <class Group, class Load>
-    static PIXWELD_DEVICE Group sum(const ResampleValues& axis, int position, const Load& load) {
+    /// The weighted sum for the result at `position`. `load(n)` returns four pixels at source position n.
+    template <class FourPixels, class Load>
+    static PIXWELD_DEVICE FourPixels sum(const ResampleValues& axis, int position, const Load& load) {
         const TapSpan span = axis.spans[position];
-        Group sums = {};
+        FourPixels sums = {};
         const float* weights = axis.weights + position;
         PIXWELD_UNROLL_BY(2)
         for (int tap = 0; tap < (copies ? 1 : span.count); ++tap, weights += axis.to) {

@@ -6,7 +6,8 @@
 namespace pixweld::kernels {
 namespace detail {
 
-enum class Role { step, from, to, tile_size, threads, architecture, placement, keeping, none };
+/// What a template argument of a Weld is: a step, one of the options below, or (`none`) a mistake.
+enum class Role { step, from, to, tile_size, threads, architecture, placement, keep_input, none };
 
 template <Role Which>
 struct Option {
@@ -57,6 +58,6 @@ struct InRegisters : detail::Option<detail::Role::placement> {};
 struct InShared : detail::Option<detail::Role::placement> {};
 
 /// Makes `compute` leave its input as it is, at the cost of more scratch.
-struct KeepInput : detail::Option<detail::Role::keeping> {};
+struct KeepInput : detail::Option<detail::Role::keep_input> {};
 
 }  // namespace pixweld::kernels

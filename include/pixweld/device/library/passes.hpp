@@ -13,15 +13,19 @@ template <class Plan, int Begin, int... N>
 device::Chain<typename PrimitiveOf<Plan, Begin + N>::Operation...> chain_from(
     std::integer_sequence<int, N...>);
 
+/// The pointwise primitives from `Begin` up to `End`: their Chain, whether any calls the user's code, and the
+/// offset of their constants.
 template <class Plan, int Begin, int End>
 struct Operations {
     using Type = decltype(chain_from<Plan, Begin>(std::make_integer_sequence<int, End - Begin>()));
-    static constexpr bool custom = std::any_of(Plan::infos.begin() + Begin, Plan::infos.begin() + End,
-                                               [](const PrimitiveInfo& info) { return info.custom; });
-    static constexpr int constants = constants_before(Plan::infos, Begin);
+    static constexpr bool custom =
+        std::any_of(Plan::primitives.begin() + Begin, Plan::primitives.begin() + End,
+                    [](const PrimitiveInfo& info) { return info.custom; });
+    static constexpr int constants = constants_before(Plan::primitives, Begin);
 };
 
-/// The region of level `N` that a block needs in order to compute the region `last` of level `Last`.
+/// The region of tile `N` that a block needs in order to compute the region `last` of tile `Last`. For the
+/// numbering see geometry.hpp.
 template <class Plan, int N, int Last>
 PIXWELD_DEVICE Region region_before(const Region& last, const float* constants) {
     if constexpr (N == Last) {
@@ -33,7 +37,7 @@ PIXWELD_DEVICE Region region_before(const Region& last, const float* constants) 
             constexpr int across = Primitive::info.halo_x, down = Primitive::info.halo_y;
             return after.grown(across, down);
         } else {
-            return Primitive::before(after, constants + constants_of<Plan, N>);
+            return Primitive::before(after, constants + constants_offset<Plan, N>);
         }
     }
 }
@@ -45,27 +49,31 @@ struct Centred : Filter {
     static constexpr bool line = false;
 };
 
+/// Whether the filter is a Line whose radius is a run-time value.
 template <class Filter>
 inline constexpr bool has_variable_radius = false;
 template <int RadiusX, int RadiusY>
-inline constexpr bool has_variable_radius<device::Line<RadiusX, RadiusY, false>> = true;
+inline constexpr bool has_variable_radius<device::Line<RadiusX, RadiusY, /*Exact=*/false>> = true;
 
 template <class Plan>
 class Passes {
+    /// The members of a TileShape that TileStage reads.
     struct Config {
         static constexpr int threads = Plan::threads, run = 8, stack = stacked_rows, piece = 0;
     };
 
     template <int N>
-    using PlanesAt = device::Planes<1, level_of<Plan, N>.channels, level_of<Plan, N>.columns>;
+    using PlanesAt = device::Planes<1, layout_of<Plan, N>.channels, layout_of<Plan, N>.columns>;
 
     /// The part of a region whose cells hold real values.
     template <int N>
     static PIXWELD_DEVICE Region meaningful(const Region& region) {
-        constexpr bool wraps = level_of<Plan, N>.wraps;
+        constexpr bool wraps = layout_of<Plan, N>.wraps;
         return wraps ? region : region.inside();
     }
 
+    /// Runs the pointwise primitives from `Begin` up to `End`. The user's code sees only cells with real
+    /// values, so it goes pixel by pixel. All other chains take four pixels at once.
     template <int Begin, int End>
     static PIXWELD_DEVICE void pointwise(const PlanesAt<Begin>& input, const PlanesAt<End>& output,
                                          const Region& region, const float* constants) {
@@ -85,6 +93,7 @@ class Passes {
         }
     }
 
+    /// Fills in the border of stencil `N`, and applies it.
     template <int N>
     static PIXWELD_DEVICE void filter(PlanesAt<N> input, PlanesAt<N + 1> output, const Region& region,
                                       const float* constants) {
@@ -97,7 +106,7 @@ class Passes {
             job.height = region.image.height;
             input.template put_border<Stage, Plan::threads, (radius_x > 0), (radius_y > 0)>(job, constants);
         }
-        constants = Stage::of_filter(constants);
+        constants = Stage::filter_constants(constants);
         if constexpr (is_custom<Plan, N>) {
             for_each_pixel<Plan::threads>(meaningful<N + 1>(region), [&](int x, int y) {
                 const Neighbors<PlanesAt<N>::channels> neighbors(input.cell(0, 0, x - input.x, y - input.y),
@@ -127,7 +136,7 @@ class Passes {
     }
 
 public:
-    /// Runs the passes from `Index` on. `buffers` is indexed by Buffer, and `last` is the region of level
+    /// Runs the passes from `Index` on. `buffers` is indexed by Buffer, and `last` is the region of tile
     /// `End`.
     template <int Begin, int End, int Index = 0>
     static PIXWELD_DEVICE void run(float* const (&buffers)[4], const Region& last, const float* constants) {
@@ -142,10 +151,10 @@ public:
             if constexpr (pass.kind == Kind::pointwise) {
                 pointwise<pass.begin, pass.end>(input, output, after, constants);
             } else if constexpr (pass.kind == Kind::stencil) {
-                filter<pass.begin>(input, output, after, constants + constants_of<Plan, pass.begin>);
+                filter<pass.begin>(input, output, after, constants + constants_offset<Plan, pass.begin>);
             } else {
                 PrimitiveOf<Plan, pass.begin>::template run<Plan::threads>(
-                    input, output, after, constants + constants_of<Plan, pass.begin>);
+                    input, output, after, constants + constants_offset<Plan, pass.begin>);
             }
             __syncthreads();
             run<Begin, End, Index + 1>(buffers, last, constants);

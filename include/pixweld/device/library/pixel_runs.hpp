@@ -29,14 +29,15 @@ PIXWELD_DEVICE void replicate_edges(float (&values)[Count], int x, int width) {
     for (int n = 1; n < Count; ++n) values[n] = x + n >= width ? values[n - 1] : values[n];
 }
 
+/// Applies a chroma filter along one axis. `at(offset)` returns the sample at that distance from the centre.
 template <ChromaTaps Taps, class At>
 PIXWELD_DEVICE float filter_chroma(const At& at) {
     if constexpr (Taps == ChromaTaps::none) {
         return at(0);
     } else {
         float result[1];
-        ChromaFilterOf<Taps, false>::apply([&](int /*n*/, int offset, int /*dy*/) { return at(offset); },
-                                           nullptr, result);
+        ChromaFilterOf<Taps, /*Down=*/false>::apply(
+            [&](int /*n*/, int offset, int /*dy*/) { return at(offset); }, nullptr, result);
         return result[0];
     }
 }
@@ -61,6 +62,7 @@ public:
         }
     }
 
+    /// The samples as they are stored, in the stored order, and with shared chroma repeated.
     PIXWELD_DEVICE FloatRow<Pixels, Format::channels> code_values() const {
         refuse_host_tables<Format>();
         device::FrameRun<Storage, Pixels> run;
@@ -91,13 +93,16 @@ private:
         float values[2][Pixels + 2];
     };
 
+    /// Adds the chroma of the pixels beside the run, which it loads only if the horizontal filter needs them.
     template <class Image>
     static PIXWELD_DEVICE Chroma with_sides(const FloatRow<Pixels, 3>& row, const Image& source, int x,
                                             int y) {
         constexpr int group = Format::group;
         Fetched<Format, group> left = {}, right = {};
-        if (Reading<Format>::across == ChromaTaps::tent) left.template load<true>(source, x - group, y);
-        if (Reading<Format>::across != ChromaTaps::none) right.template load<true>(source, x + Pixels, y);
+        if (Reading<Format>::across == ChromaTaps::tent)
+            left.template load</*ChromaOnly=*/true>(source, x - group, y);
+        if (Reading<Format>::across != ChromaTaps::none)
+            right.template load</*ChromaOnly=*/true>(source, x + Pixels, y);
         Chroma chroma;
         PIXWELD_UNROLL
         for (int channel = 0; channel < 2; ++channel) {
@@ -119,7 +124,7 @@ private:
             const int towards = y % 2 == 0 ? -1 : 1;
             const int other_y = device::extend(Border::replicate, y + towards, source.size.height);
             Fetched fetched = {};
-            fetched.template load<true>(source, x, other_y);
+            fetched.template load</*ChromaOnly=*/true>(source, x, other_y);
             const Chroma other = with_sides(fetched.code_values(), source, x, other_y);
             PIXWELD_UNROLL
             for (int n = 0; n < 2 * (Pixels + 2); ++n) {
@@ -143,6 +148,7 @@ private:
     device::UnalignedLoad<other_size> others_[Format::planes];
 };
 
+/// Encodes the run whose samples are `at(pixel, channel)`, and stores its first `planes` planes.
 template <class Format, int Pixels, class At>
 PIXWELD_DEVICE void store_run(const Target<Format>& target, int x, int y, int planes, const At& at) {
     using Storage = typename Format::Storage;
@@ -162,10 +168,10 @@ PIXWELD_DEVICE void store_run(const Target<Format>& target, int x, int y, int pl
 
 /// Writes the run at (x, y), in all the rows that share their chroma. `row_at(dy)` must return the run in row
 /// y + dy with the format's chroma halo on either side, or the nearest row if that one is outside the image.
-template <class Meaning, int Pixels, class Format, class RowAt>
+template <class SampleTraits, int Pixels, class Format, class RowAt>
 PIXWELD_DEVICE void write_runs(const Target<Format>& target, int x, int y, const RowAt& row_at) {
-    using Write = Writing<Format, Meaning>;
-    constexpr int side = chroma_halo<Format, false>, above = chroma_halo<Format, true>;
+    using Write = Writing<Format, SampleTraits>;
+    constexpr int side = chroma_halo<Format, /*Down=*/false>, above = chroma_halo<Format, /*Down=*/true>;
     constexpr int down = Format::Storage::down;
     constexpr auto recipe = Write::recipe;
 

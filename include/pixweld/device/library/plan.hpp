@@ -8,6 +8,7 @@
 
 namespace pixweld::kernels::detail {
 
+/// A base with a member called `lower`, for Probe.
 struct NamesLower {
     int lower;
 };
@@ -31,9 +32,11 @@ constexpr Role role_of() {
     }
 }
 
+/// The List of the `Parts` that have the role `Which`, in their order.
 template <Role Which, class... Parts>
-using PartsOf = decltype((List<>() + ... + Either<role_of<Parts>() == Which, List<Parts>, List<>>()));
+using PartsWithRole = decltype((List<>() + ... + Either<role_of<Parts>() == Which, List<Parts>, List<>>()));
 
+/// The first type of the List `Given`, or `Default` if that is empty.
 template <class Given, class Default>
 using FirstOr = typename decltype(Given() + List<Default>())::template At<0>;
 
@@ -58,22 +61,23 @@ constexpr bool are_formats(List<Formats...>) {
     return sizeof...(Formats) > 0 && (IsFormat<Formats> && ...);
 }
 
+/// What the source and target formats require of a tile. The steps are not yet counted.
 template <class... Sources, class... Targets>
-constexpr TileRequirements needs_of(List<Sources...>, List<Targets...>) {
+constexpr TileRequirements format_requirements(List<Sources...>, List<Targets...>) {
     int group = 4;
     ((group = std::lcm(group, Sources::group)), ...);
     ((group = std::lcm(group, Targets::group)), ...);
     return {group,
             std::max({Targets::Storage::down...}),
-            std::max({chroma_halo<Targets, false>...}),
-            std::max({chroma_halo<Targets, true>...}),
+            std::max({chroma_halo<Targets, /*Down=*/false>...}),
+            std::max({chroma_halo<Targets, /*Down=*/true>...}),
             std::max({Sources::channels..., Targets::channels...}),
             std::max({Targets::Storage::run_size(0, group)...})};
 }
 
 template <class... Recipes>
-constexpr std::array<int, sizeof...(Recipes)> counts_of(List<Recipes...>) {
-    return {Recipes::count...};
+constexpr std::array<int, sizeof...(Recipes)> primitive_counts(List<Recipes...>) {
+    return {Recipes::primitive_count...};
 }
 
 /// The target format if there is no To<>: the source's format, or an interleaved one if the steps change the
@@ -86,123 +90,140 @@ using DefaultTarget =
                             Result::channels>,
                 Result::alpha>>;
 
+/// What is wrong with a Weld. Each value has its static_assert at the end of Plan.
 enum class Mistake { none, part, repeated, threads, registers, wrap, tile, register_room, shared_room };
 
 template <class... Parts>
 struct Plan {
 private:
+    /// The Weld's option with the role `Which`, or `Default` if it has none.
     template <Role Which, class Default>
-    using Chosen = FirstOr<PartsOf<Which, Parts...>, Default>;
+    using OptionOr = FirstOr<PartsWithRole<Which, Parts...>, Default>;
+    /// How many of the Weld's template arguments have the role `Which`.
     template <Role Which>
-    static constexpr int given = length(PartsOf<Which, Parts...>());
+    static constexpr int count_with_role = length(PartsWithRole<Which, Parts...>());
 
-    using GivenTargets = typename Chosen<Role::to, To<Rgb24>>::List;
+    using GivenTargets = typename OptionOr<Role::to, To<Rgb24>>::List;
     using GivenSources =
-        Either<given<Role::from> == 0, GivenTargets, typename Chosen<Role::from, From<>>::List>;
+        Either<count_with_role<Role::from> == 0, GivenTargets, typename OptionOr<Role::from, From<>>::List>;
     static constexpr bool has_formats = are_formats(GivenSources()) && are_formats(GivenTargets());
+    /// Invalid formats are replaced by Rgb24, so that they cause no further errors.
     using Sources = Either<has_formats, GivenSources, List<Rgb24>>;
 
 public:
-    using Steps = PartsOf<Role::step, Parts...>;
+    using Steps = PartsWithRole<Role::step, Parts...>;
     using SourceFormat = typename Sources::template At<0>;
-    using Recipes = typename Lowering<Recipe<MeaningOf<SourceFormat>>, Steps>::Recipes;
+    using Recipes = typename Lowering<Recipe<SampleTraitsOf<SourceFormat>>, Steps>::Recipes;
     static constexpr int step_count = length(Steps());
-    using Whole = typename Recipes::template At<step_count>;
-    using Targets = Either<has_formats && (given<Role::to> > 0), GivenTargets,
-                           List<DefaultTarget<SourceFormat, typename Whole::Result>>>;
+    /// The recipe after all steps.
+    using FinalRecipe = typename Recipes::template At<step_count>;
+    using Targets = Either<has_formats && (count_with_role<Role::to> > 0), GivenTargets,
+                           List<DefaultTarget<SourceFormat, typename FinalRecipe::Result>>>;
+    /// The SampleTraits after the first `Count` steps.
     template <int Count>
-    using MeaningAfter = typename Recipes::template At<Count>::Result;
-    using Gpu = Chosen<Role::architecture, Architecture<75>>;
+    using SampleTraitsAfter = typename Recipes::template At<Count>::Result;
+    using Gpu = OptionOr<Role::architecture, Architecture<75>>;
 
-    static constexpr int count = Whole::count;
-    static constexpr auto infos = Whole::infos;
-    /// The index of the level before each step, and after the last.
-    static constexpr auto starts = counts_of(Recipes());
-    static constexpr bool keep = given<Role::keeping> > 0;
+    static constexpr int primitive_count = FinalRecipe::primitive_count;
+    static constexpr auto primitives = FinalRecipe::primitives;
+    /// The index of each step's first primitive, followed by the number of all primitives.
+    static constexpr auto first_primitives = primitive_counts(Recipes());
+    static constexpr bool must_keep_input = count_with_role<Role::keep_input> > 0;
 
-    static constexpr TileRequirements needs = [] {
-        TileRequirements all = needs_of(Sources(), Targets());
-        for (const PrimitiveInfo& info : infos) all.channels = std::max(all.channels, info.channels);
+    static constexpr TileRequirements requirements = [] {
+        TileRequirements all = format_requirements(Sources(), Targets());
+        for (const PrimitiveInfo& info : primitives) all.channels = std::max(all.channels, info.channels);
         return all;
     }();
 
+    /// Whether no primitive and no target's chroma needs a neighbour, so that tiles could be in registers.
     static constexpr bool is_pointwise =
-        needs.halo_x + needs.halo_y == 0 &&
-        std::all_of(infos.begin(), infos.end(),
+        requirements.halo_x + requirements.halo_y == 0 &&
+        std::all_of(primitives.begin(), primitives.end(),
                     [](const PrimitiveInfo& info) { return info.kind == Kind::pointwise; });
-    static constexpr bool in_registers = is_pointwise && !is_same<Chosen<Role::placement, void>, InShared>;
+    static constexpr bool in_registers = is_pointwise && !is_same<OptionOr<Role::placement, void>, InShared>;
 
 private:
-    static constexpr Levels<count> levels_for(Extent tile) {
-        return levels_of(
-            infos, SourceFormat::channels,
-            {0, tile.width + 2 * needs.halo_x, tile.height + 2 * needs.halo_y, needs.halo_x, needs.halo_y});
+    /// The layouts of all tiles if a block computes `tile` pixels of the result.
+    static constexpr TileLayouts<primitive_count> layouts_for(Extent tile) {
+        return tile_layouts(primitives, SourceFormat::channels,
+                            {0, tile.width + 2 * requirements.halo_x, tile.height + 2 * requirements.halo_y,
+                             requirements.halo_x, requirements.halo_y});
     }
 
     /// The scratch floats that suffice both for all steps in one call and for any single step.
-    static constexpr int scratch_for(const Levels<count>& all) {
-        int floats = schedule_of(infos, all, 0, count, keep).scratch_floats();
+    static constexpr int scratch_for(const TileLayouts<primitive_count>& all) {
+        int floats = schedule_of(primitives, all, 0, primitive_count, must_keep_input).scratch_floats();
         for (int step = 0; step < step_count; ++step)
-            floats = std::max(floats,
-                              schedule_of(infos, all, starts[step], starts[step + 1], keep).scratch_floats());
+            floats = std::max(floats, schedule_of(primitives, all, first_primitives[step],
+                                                  first_primitives[step + 1], must_keep_input)
+                                          .scratch_floats());
         return floats;
     }
 
+    /// The shared memory of Weld::Memory, and the cells that are read, filtered or written, for one tile
+    /// size.
     static constexpr TileCost cost_of(Extent tile) {
-        const Levels<count> all = levels_for(tile);
-        TileCost tile_cost = {4 * (Offset{all[0].floats()} + all[count].floats() + scratch_for(all)), 0};
-        for (int n = 0; n <= count; ++n) {
-            if (n == 0 || n == count || infos[n - 1].kind != Kind::pointwise)
+        const TileLayouts<primitive_count> all = layouts_for(tile);
+        TileCost tile_cost = {
+            4 * (Offset{all[0].floats()} + all[primitive_count].floats() + scratch_for(all)), 0};
+        for (int n = 0; n <= primitive_count; ++n) {
+            if (n == 0 || n == primitive_count || primitives[n - 1].kind != Kind::pointwise)
                 tile_cost.cells += (all[n].columns + cells_per_row) * all[n].stored_rows;
         }
         return tile_cost;
     }
 
-    using GivenTile = Chosen<Role::tile_size, Tiling<0, 0>>;
-    static constexpr int given_threads = Chosen<Role::threads, Threads<register_threads>>::count;
-    static constexpr bool threads_suit =
+    using GivenTile = OptionOr<Role::tile_size, Tiling<0, 0>>;
+    static constexpr int given_threads = OptionOr<Role::threads, Threads<register_threads>>::count;
+    static constexpr bool threads_are_valid =
         given_threads >= 32 && given_threads <= 1024 && given_threads % 32 == 0;
-    static constexpr bool tile_suits = GivenTile::width >= 1 && GivenTile::height >= 1 &&
-                                       GivenTile::width <= 2048 && GivenTile::height <= 2048 &&
-                                       GivenTile::width % needs.group == 0 &&
-                                       GivenTile::height % needs.down == 0;
+    static constexpr bool tiling_is_valid = GivenTile::width >= 1 && GivenTile::height >= 1 &&
+                                            GivenTile::width <= 2048 && GivenTile::height <= 2048 &&
+                                            GivenTile::width % requirements.group == 0 &&
+                                            GivenTile::height % requirements.down == 0;
 
+    /// The given Tiling if that is valid, and otherwise the default.
     static constexpr Extent tile = [] {
-        if (tile_suits) return Extent{GivenTile::width, GivenTile::height};
-        if (in_registers) return register_tile(needs, threads_suit ? given_threads : register_threads);
-        return shared_tile(needs, Gpu::shared_bytes, cost_of);
+        if (tiling_is_valid) return Extent{GivenTile::width, GivenTile::height};
+        if (in_registers)
+            return register_tile(requirements, threads_are_valid ? given_threads : register_threads);
+        return shared_tile(requirements, Gpu::shared_bytes, cost_of);
     }();
     static constexpr long long bytes = in_registers ? 0 : cost_of(tile).bytes;
 
 public:
     static constexpr int tile_width = tile.width, tile_height = tile.height;
-    static constexpr int threads = given<Role::threads> > 0 && threads_suit ? given_threads
-                                   : in_registers                           ? register_threads
+    static constexpr int threads = count_with_role<Role::threads> > 0 && threads_are_valid ? given_threads
+                                   : in_registers                                          ? register_threads
                                                   : shared_threads(tile, int(std::min(bytes, 1LL << 20)));
-    static constexpr Levels<count> levels = levels_for(tile);
-    static constexpr int scratch_floats = in_registers ? 0 : scratch_for(levels);
+    static constexpr TileLayouts<primitive_count> layouts = layouts_for(tile);
+    static constexpr int scratch_floats = in_registers ? 0 : scratch_for(layouts);
     static constexpr int shared_limit = Gpu::shared_bytes;
 
+    /// The halo of one step's primitives.
     static constexpr Halo halo_of(int step) {
-        Level level = {};
-        for (int n = starts[step + 1] - 1; n >= starts[step]; --n) level = level.before(infos[n]);
-        return {level.halo_x, level.halo_y, level.halo_x, level.halo_y};
+        TileLayout layout = {};
+        for (int n = first_primitives[step + 1] - 1; n >= first_primitives[step]; --n)
+            layout = layout.before(primitives[n]);
+        return {layout.halo_x, layout.halo_y, layout.halo_x, layout.halo_y};
     }
 
     // In registers, each thread holds `units` blocks of pixels, each `run` wide and `unit_rows` tall.
-    static constexpr int run = register_run(needs, tile_width), unit_rows = needs.down;
+    static constexpr int run = register_run(requirements, tile_width), unit_rows = requirements.down;
     static constexpr int units = (tile_width / run * (tile_height / unit_rows) + threads - 1) / threads;
 
     static constexpr Mistake mistake =
-        given<Role::none> > 0 || !has_formats ? Mistake::part
-        : std::max({given<Role::from>, given<Role::to>, given<Role::tile_size>, given<Role::threads>,
-                    given<Role::architecture>, given<Role::placement>}) > 1
+        count_with_role<Role::none> > 0 || !has_formats ? Mistake::part
+        : std::max({count_with_role<Role::from>, count_with_role<Role::to>, count_with_role<Role::tile_size>,
+                    count_with_role<Role::threads>, count_with_role<Role::architecture>,
+                    count_with_role<Role::placement>}) > 1
             ? Mistake::repeated
-        : !threads_suit                                                        ? Mistake::threads
-        : !is_pointwise && is_same<Chosen<Role::placement, void>, InRegisters> ? Mistake::registers
-        : !wraps_come_first(infos)                                             ? Mistake::wrap
-        : given<Role::tile_size> > 0 && !tile_suits                            ? Mistake::tile
-        : in_registers && units > 1 && units* run* unit_rows* needs.channels > max_register_samples
+        : !threads_are_valid                                                     ? Mistake::threads
+        : !is_pointwise && is_same<OptionOr<Role::placement, void>, InRegisters> ? Mistake::registers
+        : !wraps_come_first(primitives)                                          ? Mistake::wrap
+        : count_with_role<Role::tile_size> > 0 && !tiling_is_valid               ? Mistake::tile
+        : in_registers && units > 1 && units* run* unit_rows* requirements.channels > max_register_samples
             ? Mistake::register_room
         : bytes > shared_limit ? Mistake::shared_room
                                : Mistake::none;
@@ -238,16 +259,18 @@ public:
 // A plan's values as constants. Device code may read constants, but may not call host functions, even at
 // compile time.
 template <class Plan, int N>
-inline constexpr Level level_of = Plan::levels[N];
+inline constexpr TileLayout layout_of = Plan::layouts[N];
+/// The index of the first primitive of step `N`.
 template <class Plan, int N>
-inline constexpr int start_of = Plan::starts[N];
+inline constexpr int first_primitive_of = Plan::first_primitives[N];
 template <class Plan, int N>
-inline constexpr int constants_of = constants_before(Plan::infos, N);
+inline constexpr int constants_offset = constants_before(Plan::primitives, N);
 template <class Plan, int N>
-inline constexpr bool is_custom = Plan::infos[N].custom;
+inline constexpr bool is_custom = Plan::primitives[N].custom;
 template <class Plan, int Begin, int End>
-inline constexpr auto schedule_for = schedule_of(Plan::infos, Plan::levels, Begin, End, Plan::keep);
+inline constexpr auto schedule_for = schedule_of(Plan::primitives, Plan::layouts, Begin, End,
+                                                 Plan::must_keep_input);
 template <class Plan, int N>
-using PrimitiveOf = typename Plan::Whole::Sequence::template At<N>;
+using PrimitiveOf = typename Plan::FinalRecipe::Sequence::template At<N>;
 
 }  // namespace pixweld::kernels::detail

@@ -22,26 +22,29 @@ namespace pixweld::kernels::detail {
 
 using device::AlphaMode;
 
-constexpr Address first_bits(int count) { return count >= 64 ? ~Address{0} : (Address{1} << count) - 1; }
+/// A mask of the lowest `count` bits.
+constexpr Address low_bits(int count) { return count >= 64 ? ~Address{0} : (Address{1} << count) - 1; }
 
 /// What an image's samples mean. Red is always first and alpha last. `Rounded` has a bit for each channel
 /// that holds a U32, I32 or F64 sample which ingest rounded to float32 and no step has changed since.
 template <int Channels, Alpha Kind, Offset White, Address Rounded = 0>
-struct Meaning {
+struct SampleTraits {
     static constexpr int channels = Channels, colors = Channels - (Kind == Alpha::none ? 0 : 1);
     static constexpr Alpha alpha = Kind;
     static constexpr Offset white = White;
     static constexpr Address rounded = Rounded;
 
-    /// The meaning after arithmetic on the first `Count` channels.
+    /// The traits after arithmetic on the first `Count` channels.
     template <int Count>
-    using Computed = Meaning<Channels, Kind, White, Rounded & ~first_bits(Count)>;
+    using Computed = SampleTraits<Channels, Kind, White, Rounded & ~low_bits(Count)>;
 };
 
+/// The traits of the samples that ingest makes of a format.
 template <class Format>
-using MeaningOf = Meaning<Format::channels, Format::alpha, Format::white,
-                          is_wide<Format> ? first_bits(Format::channels) : 0>;
+using SampleTraitsOf = SampleTraits<Format::channels, Format::alpha, Format::white,
+                                    is_wide<Format> ? low_bits(Format::channels) : 0>;
 
+/// An operation or a filter that runs the user's code.
 template <class Type>
 concept CallsFunctor = requires {
     typename Type::Functor;
@@ -65,7 +68,7 @@ struct Stencil {
     static constexpr PrimitiveInfo info = {
         .kind = Kind::stencil,
         .channels = Channels,
-        .constants = 2 + Filter::constant_count,
+        .constants = device::fill_count + Filter::constant_count,
         .custom = CallsFunctor<Filter>,
         .halo_x = Filter::radius_x,
         .halo_y = Filter::radius_y,
@@ -73,16 +76,18 @@ struct Stencil {
         .wraps = Edge == Border::wrap};
 };
 
-template <class MeaningType, class... Primitives>
+/// An image as the `Primitives` so far compute it. Parameters called `image` in the steps are recipes.
+template <class SampleTraitsType, class... Primitives>
 struct Recipe {
-    using Result = MeaningType;
+    using Result = SampleTraitsType;
     using Sequence = List<Primitives...>;
-    static constexpr std::array<PrimitiveInfo, sizeof...(Primitives)> infos = {Primitives::info...};
-    static constexpr int count = sizeof...(Primitives), constant_count = constants_before(infos, count);
+    static constexpr std::array<PrimitiveInfo, sizeof...(Primitives)> primitives = {Primitives::info...};
+    static constexpr int primitive_count = sizeof...(Primitives);
+    static constexpr int constant_count = constants_before(primitives, primitive_count);
 
-    float constants[constant_count + 1] = {};
-    Extent size = {};
-    DeviceResources* resources = nullptr;
+    float constants[constant_count + 1] = {};  ///< One spare, as an array cannot be empty.
+    Extent size = {};                          ///< The image's size after the primitives.
+    DeviceResources* resources = nullptr;      ///< Takes ownership of the tables that steps upload.
 };
 
 /// The Chain of a list of pointwise primitives.
@@ -91,7 +96,7 @@ device::Chain<typename Primitives::Operation...> chain_of(List<Primitives...>);
 template <class Sequence>
 using ChainOf = decltype(chain_of(Sequence()));
 
-/// Returns `image` with the meaning of its samples changed to `After`, and no primitive added.
+/// Returns `image` with its SampleTraits changed to `After`, and no primitive added.
 template <class After, class Before, class... Primitives>
 constexpr Recipe<After, Primitives...> relabel(const Recipe<Before, Primitives...>& image) {
     Recipe<After, Primitives...> result = {.size = image.size, .resources = image.resources};
@@ -99,12 +104,13 @@ constexpr Recipe<After, Primitives...> relabel(const Recipe<Before, Primitives..
     return result;
 }
 
+/// Returns `image` followed by `Primitive`, whose result has the SampleTraits `After`.
 template <class Primitive, class After, class Before, class... Primitives>
 constexpr auto append(const Recipe<Before, Primitives...>& image, std::span<const float> constants) {
     Recipe<After, Primitives..., Primitive> result = {.size = image.size, .resources = image.resources};
     std::copy_n(image.constants, image.constant_count, result.constants);
     std::copy(constants.begin(), constants.end(),
-              result.constants + constants_before(result.infos, image.count));
+              result.constants + constants_before(result.primitives, image.primitive_count));
     return result;
 }
 
@@ -123,13 +129,14 @@ template <Alpha Kind, int... Picks, class Image>
 constexpr auto select(const Image& image, std::integer_sequence<int, Picks...> /*picks*/) {
     using Before = typename Image::Result;
     constexpr int channels = sizeof...(Picks);
+    // Each channel takes its bit of `rounded` along. `& 63` keeps the unused shift by a negative pick valid.
     constexpr Address rounded = [] {
         Address bits = 0;
         int place = 0;
         ((bits |= (Picks < 0 ? 0 : Before::rounded >> (Picks & 63) & 1) << place++), ...);
         return bits;
     }();
-    using After = Meaning<channels, Kind, Before::white, rounded>;
+    using After = SampleTraits<channels, Kind, Before::white, rounded>;
     if constexpr (is_same<std::integer_sequence<int, Picks...>,
                           std::make_integer_sequence<int, Before::channels>>) {
         return relabel<After>(image);
@@ -162,15 +169,16 @@ constexpr auto mix_in_units(const Image& image, const Weights& weights, const Of
     constexpr int channels = Before::channels - Columns + Rows;
     return append<
         PointOperation<device::Matrix<Rows, Columns, Before::alpha == Alpha::premultiplied>, channels>,
-        Meaning<channels, Before::alpha, Before::white, (Before::rounded >> Columns << Rows)>>(image,
-                                                                                               constants);
+        SampleTraits<channels, Before::alpha, Before::white, (Before::rounded >> Columns << Rows)>>(
+        image, constants);
 }
 
-/// Applies `Filter` to the first `Count` channels. The border's fills are in code values.
+/// Applies `Filter` to the first `Count` channels. The border's fills are in code values. `last_fill` is that
+/// of the last filtered channel, and `own` the filter's constants.
 template <class Filter, int Count, Border Edge, class Image>
 auto filter_in_code_values(const Image& image, double fill, double last_fill, std::span<const float> own) {
     using Before = typename Image::Result;
-    std::vector<float> constants(2);
+    std::vector<float> constants(device::fill_count);
     if (Edge == Border::constant) {
         constants[0] = values::narrow(fill);
         constants[1] = values::narrow(last_fill);

@@ -8,6 +8,7 @@
 namespace pixweld::kernels {
 namespace detail {
 
+/// The kernel that a user would write: ingest, compute and exgest.
 template <class Work, class Image, class Format>
 __global__ void __launch_bounds__(Work::threads)
     tile_kernel(const __grid_constant__ Work work, const __grid_constant__ Image source,
@@ -25,6 +26,7 @@ template <class EnginePlan>
 using ArgumentsOf =
     device::StencilArguments<device::OneJob<typename EnginePlan::Job>, EnginePlan::constant_count>;
 
+/// The kernel for the sliding-window or the frame engine.
 template <class EnginePlan, class From, class To, bool Aligned>
 __global__ void __launch_bounds__(EnginePlan::threads)
     strip_kernel(const __grid_constant__ ArgumentsOf<EnginePlan> arguments) {
@@ -50,6 +52,7 @@ bool is_aligned(const Image& image) {
     return aligned;
 }
 
+/// Divides the image into strips as a pipeline would, and launches `strip_kernel`.
 template <class EnginePlan, class From, class To>
 void run_in_strips(const float* constants, const Source<From>& source, const Target<To>& target,
                    cudaStream_t stream) {
@@ -82,33 +85,36 @@ void run_in_strips(const float* constants, const Source<From>& source, const Tar
         words = warps * device::exchange_words(EnginePlan::exchange);
     }
     const bool aligned = is_aligned<EnginePlan>(source) && is_aligned<EnginePlan>(target);
-    const auto kernel =
-        aligned ? strip_kernel<EnginePlan, From, To, true> : strip_kernel<EnginePlan, From, To, false>;
+    const auto kernel = aligned ? strip_kernel<EnginePlan, From, To, /*Aligned=*/true>
+                                : strip_kernel<EnginePlan, From, To, /*Aligned=*/false>;
 
     int blocks = 0;
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, EnginePlan::threads, 4 * words),
           "loading the kernel");
     const int resident = std::max(blocks, 1) * warps * attribute_of_gpu(cudaDevAttrMultiProcessorCount);
-    constexpr bool light = usage.halo_y <= 1 || From::Storage::run_size(0, EnginePlan::pixels) >=
-                                                    4 * EnginePlan::pixels * From::channels;
-    const int tallest = usage.halo_x + usage.halo_y > 0 ? values::tallest_strip(usage.halo_y, light) : 2;
+    // A small halo, or samples of four bytes or more, leave little arithmetic for each byte that is read.
+    constexpr bool bound_by_memory = usage.halo_y <= 1 || From::Storage::run_size(0, EnginePlan::pixels) >=
+                                                              4 * EnginePlan::pixels * From::channels;
+    const int tallest =
+        usage.halo_x + usage.halo_y > 0 ? values::tallest_strip(usage.halo_y, bound_by_memory) : 2;
     const int rows = device::next_multiple(values::strip_height(Offset{across} * height, tallest, resident),
                                            To::Storage::down);
     arguments.tile_rows = rows;
     const Offset strips = Offset{across} * ((height + rows - 1) / rows);
     expect(strips <= 0x7fffffff, "the image is too large for one launch");
-    start(kernel, {(strips + warps - 1) / warps, EnginePlan::threads, 4 * words, stream, true}, arguments);
+    start(kernel, {(strips + warps - 1) / warps, EnginePlan::threads, 4 * words, stream, /*waits=*/true},
+          arguments);
 }
 
 /// Whether every Line with a run-time radius has the largest radius that its type allows.
 template <class Plan, int... N>
-bool are_lines_full([[maybe_unused]] const float* constants, std::integer_sequence<int, N...>) {
+bool lines_have_full_radius([[maybe_unused]] const float* constants, std::integer_sequence<int, N...>) {
     [[maybe_unused]] const auto is_full = [&](const PrimitiveInfo& info, int offset) {
-        return std::bit_cast<int>(constants[offset + 2]) == info.halo_x + info.halo_y;
+        return std::bit_cast<int>(constants[offset + device::fill_count]) == info.halo_x + info.halo_y;
     };
-    return (
-        (!Traits<PrimitiveOf<Plan, N>>::variable_radius || is_full(Plan::infos[N], constants_of<Plan, N>)) &&
-        ...);
+    return ((!PrimitiveTraits<PrimitiveOf<Plan, N>>::variable_radius ||
+             is_full(Plan::primitives[N], constants_offset<Plan, N>)) &&
+            ...);
 }
 
 /// Returns a List that holds the SlidingWindowPlan or FramePlan for these images, or void if they go through
@@ -148,18 +154,19 @@ void run(const Weld<Parts...>& work, const Image& source, const Target<Format>& 
         }
         using EnginePlan = typename decltype(detail::engine_plan_for<Plan, Image, Format>())::template At<0>;
         constexpr bool uses_strips = !detail::is_same<EnginePlan, void>;
-        detail::check_apart<Work>(source, target);
+        detail::check_no_overlap<Work>(source, target);
         if constexpr (uses_strips) {
-            if (detail::are_lines_full<Plan>(work.constants(),
-                                             std::make_integer_sequence<int, Plan::count>()))
+            if (detail::lines_have_full_radius<Plan>(
+                    work.constants(), std::make_integer_sequence<int, Plan::primitive_count>()))
                 return detail::run_in_strips<EnginePlan>(work.constants(), source, target, stream);
         }
-        if constexpr (!uses_strips || detail::any_variable_radius(typename Plan::Whole::Sequence())) {
-            static_assert(Plan::count > 0 || !detail::has_same_samples<typename Image::Format, Format>(),
-                          "pixweld: this source cannot be repacked exactly; to go through RGB, add Exposure");
+        if constexpr (!uses_strips || detail::any_variable_radius(typename Plan::FinalRecipe::Sequence())) {
+            static_assert(
+                Plan::primitive_count > 0 || !detail::has_same_samples<typename Image::Format, Format>(),
+                "pixweld: this source cannot be repacked exactly; to go through RGB, add Exposure");
             detail::start(detail::tile_kernel<Work, Image, Format>,
-                          {work.blocks(), Work::threads, Work::shared_bytes, stream, true}, work, source,
-                          target);
+                          {work.blocks(), Work::threads, Work::shared_bytes, stream, /*waits=*/true}, work,
+                          source, target);
         }
     }
 }

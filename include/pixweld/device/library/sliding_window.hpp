@@ -18,6 +18,7 @@ struct Grouped {
     using All = device::Stages<>;
 };
 
+/// Puts `Type` at the front of a Chain or a Stages. It is only used in `decltype`.
 template <class Type, template <class...> class Of, class... Types>
 Of<Type, Types...> prepend(Of<Types...>);
 
@@ -50,39 +51,40 @@ struct OnIntegers<device::Extreme<Highest, RadiusX, RadiusY, Cells, F32>, Sample
     using Type = device::Extreme<Highest, RadiusX, RadiusY, Cells, Sample>;
 };
 
+/// Fixes a Line's run-time radius at its limit, as these engines need. `run` checks that it really is that.
 template <class Filter>
 struct AtFullRadius {
     using Type = Filter;
 };
 template <int RadiusX, int RadiusY>
-struct AtFullRadius<device::Line<RadiusX, RadiusY, false>> {
-    using Type = device::Line<RadiusX, RadiusY, true>;
+struct AtFullRadius<device::Line<RadiusX, RadiusY, /*Exact=*/false>> {
+    using Type = device::Line<RadiusX, RadiusY, /*Exact=*/true>;
 };
 
-/// How the engines can run a primitive. `alike` says that it treats all channels alike, and `Single` is then
-/// its form for one channel. `On<Sample>` is its form for samples of that type.
+/// How the engines can run a primitive. If it treats all channels alike, `Single` is its form for one
+/// channel. `On<Sample>` is its form for samples of that type.
 template <class Primitive>
-struct Traits {
-    static constexpr bool alike = false, ranks = false, variable_radius = false;
+struct PrimitiveTraits {
+    static constexpr bool treats_channels_alike = false, compares_integers = false, variable_radius = false;
     template <class Sample>
     using On = Primitive;
     using Single = Primitive;
 };
 
 template <class Function, int Count>
-struct Traits<PointOperation<device::Tone<Function, Count, 1, AlphaMode::none>, Count>> {
-    static constexpr bool alike = true, ranks = false, variable_radius = false;
+struct PrimitiveTraits<PointOperation<device::Tone<Function, Count, 1, AlphaMode::none>, Count>> {
+    static constexpr bool treats_channels_alike = true, compares_integers = false, variable_radius = false;
     template <class Sample>
     using On = PointOperation<device::Tone<Function, Count, 1, AlphaMode::none>, Count>;
     using Single = PointOperation<device::Tone<Function, 1, 1, AlphaMode::none>, 1>;
 };
 
 template <class Filter, int Count, Border Edge, int Channels>
-struct Traits<Stencil<Filter, Count, Edge, Channels>> {
-    static constexpr bool alike = Count == Channels;
+struct PrimitiveTraits<Stencil<Filter, Count, Edge, Channels>> {
+    static constexpr bool treats_channels_alike = Count == Channels;
     /// Whether it can compare integers. A constant border rules that out, as its fill need not be a whole
     /// number.
-    static constexpr bool ranks =
+    static constexpr bool compares_integers =
         !is_same<typename OnIntegers<Filter, U8>::Type, Filter> && Edge != Border::constant;
     static constexpr bool variable_radius = has_variable_radius<Filter>;
     template <class Sample>
@@ -92,19 +94,20 @@ struct Traits<Stencil<Filter, Count, Edge, Channels>> {
 };
 
 template <class... Primitives>
-constexpr bool are_alike(List<Primitives...>) {
-    return (Traits<Primitives>::alike && ...);
+constexpr bool all_treat_channels_alike(List<Primitives...>) {
+    return (PrimitiveTraits<Primitives>::treats_channels_alike && ...);
 }
 
 template <class... Primitives>
 constexpr bool any_variable_radius(List<Primitives...>) {
-    return (Traits<Primitives>::variable_radius || ...);
+    return (PrimitiveTraits<Primitives>::variable_radius || ...);
 }
 
+/// The number of primitives at the start that can compare stored integers.
 template <class... Primitives>
-constexpr int leading_ranks(List<Primitives...>) {
+constexpr int leading_integer_filters(List<Primitives...>) {
     int count = 0;
-    (void)((Traits<Primitives>::ranks && ++count > 0) && ...);
+    (void)((PrimitiveTraits<Primitives>::compares_integers && ++count > 0) && ...);
     return count;
 }
 
@@ -113,9 +116,10 @@ constexpr PrimitiveInfos<sizeof...(Primitives)> infos_of(List<Primitives...>) {
     return {Primitives::info...};
 }
 
+/// Whether every primitive is pointwise, or a small filter that these engines support.
 template <class... Primitives>
 constexpr bool fits_sliding_window(List<Primitives...>) {
-    const auto can = []<class Primitive>(List<Primitive>) {
+    const auto is_supported = []<class Primitive>(List<Primitive>) {
         constexpr PrimitiveInfo info = Primitive::info;
         if constexpr (info.kind == Kind::stencil) {
             return !info.custom && !info.wraps && !Primitive::Filter::uses_whole_pixels &&
@@ -124,37 +128,40 @@ constexpr bool fits_sliding_window(List<Primitives...>) {
         }
         return info.kind == Kind::pointwise;
     };
-    (void)can;
-    return (can(List<Primitives>()) && ...);
+    (void)is_supported;
+    return (is_supported(List<Primitives>()) && ...);
 }
 
 /// The primitives from `Begin` on, in their form for samples of type `Sample`.
 template <class Sample, int Begin, class Sequence, int... N>
-List<typename Traits<typename Sequence::template At<Begin + N>>::template On<Sample>...> slice(
+List<typename PrimitiveTraits<typename Sequence::template At<Begin + N>>::template On<Sample>...> slice(
     Sequence, std::integer_sequence<int, N...>);
 
 template <class Sequence, int Begin, int End, class Sample>
 using Slice = decltype(slice<Sample, Begin>(Sequence(), std::make_integer_sequence<int, End - Begin>()));
 
+/// The primitives in their forms for one channel.
 template <class... Primitives>
-List<typename Traits<Primitives>::Single...> singles_of(List<Primitives...>);
+List<typename PrimitiveTraits<Primitives>::Single...> singles_of(List<Primitives...>);
 
+/// A List with the filter on the two chroma channels, or an empty one if there is none.
 template <ChromaTaps Taps, bool Down>
 using ChromaStage = Either<Taps == ChromaTaps::none, List<>,
                            List<Stencil<ChromaFilterOf<Taps, Down>, 2, Border::replicate, 3>>>;
 
 /// Estimates the registers and the halo of a thread that holds a run of `pixels` pixels.
 struct RegisterUse {
-    int channels;  ///< The most channels at any level.
+    int channels;  ///< The most channels at any point of the chain.
     int halo_x = 0, halo_y = 0;
     int registers = 0;
 
     template <std::size_t Count>
-    constexpr RegisterUse(const PrimitiveInfos<Count>& infos, int source_channels, int pixels, int widening,
-                          int integer_filters)
+    constexpr RegisterUse(const PrimitiveInfos<Count>& primitives, int source_channels, int pixels,
+                          int widening, int integer_filters)
         : channels(source_channels) {
+        // Every filter keeps its earlier rows, but only one at a time needs registers for its temporaries.
         int working = 0;
-        for (const PrimitiveInfo& info : infos) {
+        for (const PrimitiveInfo& info : primitives) {
             channels = std::max(channels, info.channels);
             if (info.kind != Kind::stencil) continue;
             const int length = integer_filters-- > 0 ? pixels / 2 : pixels;
@@ -168,7 +175,8 @@ struct RegisterUse {
         registers += working;
     }
 
-    constexpr bool suits(int pixels) const {
+    /// Whether the registers suffice, and at least half of a warp's lanes store results.
+    constexpr bool is_within_limits(int pixels) const {
         return registers <= values::max_sliding_window_registers &&
                2 * values::strip_columns(halo_x, pixels) >= device::warp_size * pixels;
     }
@@ -201,24 +209,24 @@ private:
 /// The plan for the sliding-window engine, which needs two interleaved formats and at least one filter.
 template <class Plan, class From, class To>
 struct SlidingWindowPlan {
-    using Steps = typename Plan::Whole::Sequence;
+    using StepPrimitives = typename Plan::FinalRecipe::Sequence;
     using Read = Reading<From>;
-    using Write = Writing<To, typename Plan::Whole::Result>;
+    using Write = Writing<To, typename Plan::FinalRecipe::Result>;
 
     /// The number of leading rank filters that run on the stored integers. They treat all channels alike, so
     /// they may come before the channels are reordered.
     static constexpr int integer_filters =
-        is_among<typename From::Sample, U8, I8, U16, I16> ? leading_ranks(Steps()) : 0;
+        is_among<typename From::Sample, U8, I8, U16, I16> ? leading_integer_filters(StepPrimitives()) : 0;
     /// Whether the interleaved channels are flattened into one, which also makes their order irrelevant.
     static constexpr bool widens = From::channels == To::channels && From::order == To::order &&
                                    From::alpha == To::alpha && From::alpha_place == To::alpha_place &&
-                                   are_alike(Steps() + typename Write::Fitting());
+                                   all_treat_channels_alike(StepPrimitives() + typename Write::Conversion());
     static constexpr int widening = widens ? From::channels : 1;
 
-    using First = Slice<Steps, 0, integer_filters, typename From::Sample>;
-    using Rest = Slice<Steps, integer_filters, Plan::count, F32>;
+    using First = Slice<StepPrimitives, 0, integer_filters, typename From::Sample>;
+    using Rest = Slice<StepPrimitives, integer_filters, Plan::primitive_count, F32>;
     using Sequence =
-        Either<widens, decltype(singles_of(First() + Rest() + typename Write::Fitting())),
+        Either<widens, decltype(singles_of(First() + Rest() + typename Write::Conversion())),
                decltype(First() + typename Read::Sequence() + Rest() + typename Write::Sequence())>;
 
     static constexpr int source_size = From::Storage::run_size(0, 1) / widening;
@@ -230,11 +238,11 @@ struct SlidingWindowPlan {
 
     /// The pixels in each thread's run, or 0 if no run fits the engine's limits.
     static constexpr int pixels = [] {
-        const bool can =
-            From::interleaved && To::interleaved && !Plan::is_pointwise && fits_sliding_window(Steps());
-        for (int run = values::max_values_per_lane; can && run > 0; run /= 2) {
+        const bool is_supported = From::interleaved && To::interleaved && !Plan::is_pointwise &&
+                                  fits_sliding_window(StepPrimitives());
+        for (int run = values::max_values_per_lane; is_supported && run > 0; run /= 2) {
             const RegisterUse usage = register_use(run);
-            if (usage.halo_x + usage.halo_y > 0 && usage.suits(run) &&
+            if (usage.halo_x + usage.halo_y > 0 && usage.is_within_limits(run) &&
                 run * usage.channels <= values::max_values_per_lane &&
                 run * source_size <= values::max_source_run_bytes && run * source_size % 4 == 0 &&
                 run * target_size <= 2 * values::good_target_run_bytes && run * target_size % 4 == 0 &&
@@ -245,12 +253,13 @@ struct SlidingWindowPlan {
         return 0;
     }();
 
-    static void put_constants(const float* of_steps, float* constants) {
+    /// Lays out the constants of the conversions and of the steps in the order of `Sequence`.
+    static void put_constants(const float* step_constants, float* constants) {
         ConstantWriter<Sequence> writer(constants);
-        writer.add(Steps(), of_steps, 0, integer_filters);
+        writer.add(StepPrimitives(), step_constants, 0, integer_filters);
         if (!widens) writer.add(typename Read::Sequence(), Read::recipe.constants);
-        writer.add(Steps(), of_steps, integer_filters);
-        writer.add(Either<widens, typename Write::Fitting, typename Write::Sequence>(),
+        writer.add(StepPrimitives(), step_constants, integer_filters);
+        writer.add(Either<widens, typename Write::Conversion, typename Write::Sequence>(),
                    Write::recipe.constants);
     }
 
@@ -278,22 +287,24 @@ constexpr bool has_same_samples() {
 /// The plan for the frame engine, which takes any two formats.
 template <class Plan, class From, class To>
 struct FramePlan {
-    using Steps = typename Plan::Whole::Sequence;
+    using StepPrimitives = typename Plan::FinalRecipe::Sequence;
     using Read = Reading<From>;
-    using Write = Writing<To, typename Plan::Whole::Result>;
+    using Write = Writing<To, typename Plan::FinalRecipe::Result>;
 
-    static constexpr bool repacks = Plan::count == 0 && has_same_samples<From, To>();
+    /// Whether the stored YUV samples are copied as they are, without going through RGB.
+    static constexpr bool repacks = Plan::primitive_count == 0 && has_same_samples<From, To>();
+    /// Whether Exgest averages the chroma, so that no filter has to.
     static constexpr bool averages = !repacks && Write::across == ChromaTaps::pair;
     using Source = Either<repacks || Read::down == ChromaTaps::none, typename From::Storage,
                           device::Interpolated<typename From::Storage, Read::down == ChromaTaps::pair>>;
-    using Upsampling = ChromaStage<Read::across, false>;
-    using Downsampling =
-        Either<averages, List<>,
-               decltype(ChromaStage<Write::across, false>() + ChromaStage<Write::down, true>())>;
-    using Sequence =
-        Either<repacks, List<>,
-               decltype(Upsampling() + typename Read::Sequence() + Slice<Steps, 0, Plan::count, F32>() +
-                        typename Write::Sequence() + Downsampling())>;
+    using Upsampling = ChromaStage<Read::across, /*Down=*/false>;
+    using Downsampling = Either<averages, List<>,
+                                decltype(ChromaStage<Write::across, /*Down=*/false>() +
+                                         ChromaStage<Write::down, /*Down=*/true>())>;
+    using Sequence = Either<repacks, List<>,
+                            decltype(Upsampling() + typename Read::Sequence() +
+                                     Slice<StepPrimitives, 0, Plan::primitive_count, F32>() +
+                                     typename Write::Sequence() + Downsampling())>;
 
     static constexpr int widening = 1;
     static constexpr RegisterUse register_use(int run) {
@@ -302,11 +313,15 @@ struct FramePlan {
     static constexpr bool filters = register_use(1).halo_x + register_use(1).halo_y > 0;
 
     static constexpr int pixels = [] {
-        const bool can = From::planes <= 3 && To::planes <= 3 && fits_sliding_window(Steps());
+        // The runs are in order of preference. The first that is stored efficiently wins, or else the last
+        // that fits at all.
+        const bool is_supported =
+            From::planes <= 3 && To::planes <= 3 && fits_sliding_window(StepPrimitives());
         int chosen = 0;
         for (const int run : {16, 8, 4, 2, 1, 6, 12, 3}) {
             const RegisterUse usage = register_use(run);
-            if (!can || run % From::group != 0 || run % To::group != 0 || !usage.suits(run) ||
+            if (!is_supported || run % From::group != 0 || run % To::group != 0 ||
+                !usage.is_within_limits(run) ||
                 run * usage.channels >
                     (filters ? values::max_filtered_values : values::max_unfiltered_values) ||
                 std::max(From::Storage::run_size(0, run), To::Storage::run_size(0, run)) >
@@ -319,17 +334,18 @@ struct FramePlan {
         return chosen;
     }();
 
-    static void put_constants(const float* of_steps, float* constants) {
+    static void put_constants(const float* step_constants, float* constants) {
         if (repacks) return;
         ConstantWriter<Sequence> writer(constants);
         writer.skip(length(Upsampling()));
         writer.add(typename Read::Sequence(), Read::recipe.constants);
-        writer.add(Steps(), of_steps);
+        writer.add(StepPrimitives(), step_constants);
         writer.add(typename Write::Sequence(), Write::recipe.constants);
     }
 
     using Job = device::FrameJob;
     static constexpr int threads = filters ? device::warp_size : values::frame_threads;
+    /// See FrameShape::exchange.
     static constexpr int exchange = std::max(
         {pixels, (To::Storage::run_size(0, pixels) + 3) / 4, (To::Storage::run_size(1, pixels) + 3) / 4});
     template <bool Aligned>

@@ -19,6 +19,7 @@ constexpr bool is_valid_packing() {
         (Packing::group_size(0) % group != 0 || Packing::group_size(planes - 1) != Packing::group_size(1))) {
         return false;
     }
+    // Room for three channels of the largest group.
     device::Field fields[3 * 16] = {};
     int count = 0;
     for (int channel = 0; channel < 3; ++channel) {

@@ -16,6 +16,7 @@ struct Texel {
     int components;
 };
 
+/// Applies the rules that the comment on Texture gives.
 template <class Format>
 constexpr Texel texel_of(int plane) {
     const int size = Format::Storage::run_size(plane, Format::group);
@@ -67,6 +68,7 @@ public:
 
 private:
     using Sample = typename Format::Sample;
+    // The texels of the first plane, and of all others.
     static constexpr detail::Texel first = detail::texel_of<Format>(0);
     static constexpr detail::Texel later = detail::texel_of<Format>(Format::planes - 1);
     static constexpr bool is_float = detail::is_among<Sample, F16, F32>;
@@ -81,6 +83,7 @@ private:
             objects_[plane] = open(planes.begin()[plane], plane);
     }
 
+    /// Returns `object` if it reads the samples as they are stored, and otherwise a new object that does.
     cudaTextureObject_t open(cudaTextureObject_t object, int plane) {
         cudaResourceDesc resource = {};
         cudaTextureDesc reading = {};
@@ -111,10 +114,11 @@ private:
         reading.addressMode[0] = reading.addressMode[1] = cudaAddressModeClamp;
         cudaTextureObject_t object = 0;
         detail::check(cudaCreateTextureObject(&object, &resource, &reading, nullptr), "making a texture");
-        resources_.keep([object] { cudaDestroyTextureObject(object); });
+        resources_.release_later([object] { cudaDestroyTextureObject(object); });
         return object;
     }
 
+    /// Throws a UsageError unless the resource has the plane's texel, and is large enough.
     void check(const cudaResourceDesc& resource, int plane) const {
         cudaChannelFormatDesc held = resource.res.pitch2D.desc;
         cudaExtent extent = {resource.res.pitch2D.width, resource.res.pitch2D.height, 0};
@@ -150,6 +154,7 @@ private:
                                       : "unsigned"));
     }
 
+    /// Reads `Size` bytes as texels of `Components` components, each of `Bytes` bytes.
     template <int Size, int Bytes, int Components>
     PIXWELD_DEVICE device::UnalignedLoad<Size> fetch(int plane, int offset, int row) const {
         using Vector = detail::Either<is_float, float4, detail::Either<is_signed, int4, uint4>>;

@@ -13,34 +13,36 @@
 namespace pixweld::kernels {
 namespace detail {
 
-template <class Plan, int Steps, class Meaning, bool InRegisters = Plan::in_registers>
+template <class Plan, int Steps, class SampleTraits, bool InRegisters = Plan::in_registers>
 struct Tile;
 
 /// What both kinds of tile share. A tile holds the image after the first `Steps` steps of a Weld.
-template <class PlanType, int Steps, class MeaningType>
+template <class PlanType, int Steps, class SampleTraitsType>
 struct TileBase {
     using Plan = PlanType;
-    using Meaning = MeaningType;
-    static constexpr int steps = Steps, level = start_of<Plan, Steps>;
-    static constexpr int channels = Meaning::channels;
-    static constexpr float white = Meaning::white;
-    static constexpr Level shape = level_of<Plan, level>;
-    static constexpr int columns = shape.columns, rows = shape.rows;
+    using SampleTraits = SampleTraitsType;
+    /// The steps and the primitives that come before this tile.
+    static constexpr int steps = Steps, primitives_before = first_primitive_of<Plan, Steps>;
+    static constexpr int channels = SampleTraits::channels;
+    static constexpr float white = SampleTraits::white;
+    static constexpr TileLayout layout = layout_of<Plan, primitives_before>;
+    static constexpr int columns = layout.columns, rows = layout.rows;
 
     /// A tile for the same pixels, with the channels, the alpha and the white of another format.
     template <class Format>
-    using For = Tile<Plan, Steps, MeaningOf<Format>>;
+    using For = Tile<Plan, Steps, SampleTraitsOf<Format>>;
 
-    Region region = {};
+    Region region = {};  ///< What the tile holds at the moment. It is empty until the tile is filled.
 };
 
-template <class Plan, int Steps, class Meaning>
-struct Tile<Plan, Steps, Meaning, false> : TileBase<Plan, Steps, Meaning> {
-    using Base = TileBase<Plan, Steps, Meaning>;
-    using Planes = device::Planes<1, Meaning::channels, Base::columns>;
+/// A tile in shared memory. Its `at` finds a pixel by its position in the image.
+template <class Plan, int Steps, class SampleTraits>
+struct Tile<Plan, Steps, SampleTraits, /*InRegisters=*/false> : TileBase<Plan, Steps, SampleTraits> {
+    using Base = TileBase<Plan, Steps, SampleTraits>;
+    using Planes = device::Planes<1, SampleTraits::channels, Base::columns>;
     static constexpr bool in_registers = false;
     static constexpr int bytes =
-        4 * device::tile_floats(Meaning::channels, Base::columns, Base::shape.stored_rows);
+        4 * device::tile_floats(SampleTraits::channels, Base::columns, Base::layout.stored_rows);
 
     float* data;
 
@@ -52,23 +54,26 @@ struct Tile<Plan, Steps, Meaning, false> : TileBase<Plan, Steps, Meaning> {
     PIXWELD_DEVICE Planes planes() const {
         return {data, this->region.x, this->region.y, this->region.columns, this->region.rows};
     }
-    PIXWELD_DEVICE Pixel<Meaning::channels> at(int /*slot*/, int x, int y) const {
+    PIXWELD_DEVICE Pixel<SampleTraits::channels> at(int /*slot*/, int x, int y) const {
         return pixel_at(planes(), x, y);
     }
 };
 
-template <class Plan, int Steps, class Meaning>
-struct Tile<Plan, Steps, Meaning, true> : TileBase<Plan, Steps, Meaning> {
+/// A tile in registers. Its `at` finds a pixel by its slot, which is its index in `pixels`.
+template <class Plan, int Steps, class SampleTraits>
+struct Tile<Plan, Steps, SampleTraits, /*InRegisters=*/true> : TileBase<Plan, Steps, SampleTraits> {
     static constexpr bool in_registers = true;
     static constexpr int bytes = 0;
     static constexpr int slots = Plan::units * Plan::unit_rows * Plan::run;
 
     /// The thread's pixels, unit by unit, and row by row within each unit. For units see Plan.
-    Pixel<Meaning::channels> pixels[slots] = {};
+    Pixel<SampleTraits::channels> pixels[slots] = {};
 
     PIXWELD_DEVICE explicit Tile(float* /*memory*/) {}
 
-    PIXWELD_DEVICE Pixel<Meaning::channels> at(int slot, int /*x*/, int /*y*/) const { return pixels[slot]; }
+    PIXWELD_DEVICE Pixel<SampleTraits::channels> at(int slot, int /*x*/, int /*y*/) const {
+        return pixels[slot];
+    }
 };
 
 /// Calls visit(unit, x, y) for each of this thread's units that starts within the image.
@@ -109,6 +114,7 @@ PIXWELD_DEVICE void require_filled(const Type& tile) {
             "a tile is read that was never filled, or that compute has used as scratch (see KeepInput)");
 }
 
+/// Shared memory for the intermediate tiles of `compute`.
 template <int Floats>
 struct Scratch {
     static constexpr int bytes = 4 * Floats;
@@ -118,24 +124,28 @@ struct Scratch {
     PIXWELD_DEVICE explicit Scratch(float* memory) : data(memory) {}
 };
 
+/// One member of a Tiles. `Index` makes it a distinct base class even if another has the same type.
 template <int Index, class Type>
-struct Slot {
+struct Member {
     Type tile;
 
-    PIXWELD_DEVICE explicit Slot(float* memory) : tile(memory) {}
+    PIXWELD_DEVICE explicit Member(float* memory) : tile(memory) {}
 };
 
+/// All members of a Tiles, which lie one after another in shared memory.
 template <class Indices, class... Types>
-struct Slots;
+struct Members;
 
 template <int... Index, class... Types>
-struct Slots<std::integer_sequence<int, Index...>, Types...> : Slot<Index, Types>... {
+struct Members<std::integer_sequence<int, Index...>, Types...> : Member<Index, Types>... {
     template <int N>
     static constexpr int floats_before = (0 + ... + (Index < N ? Types::bytes / 4 : 0));
 
-    PIXWELD_DEVICE explicit Slots(float* memory) : Slot<Index, Types>(memory + floats_before<Index>)... {}
+    PIXWELD_DEVICE explicit Members(float* memory) : Member<Index, Types>(memory + floats_before<Index>)... {}
 };
 
+/// The shared memory that a member of a Tiles allows. It is -1 for a tile of an invalid plan, which turns the
+/// check off. Anything but a tile allows the most that any architecture has.
 template <class Type>
 constexpr int shared_limit_of() {
     if constexpr (IsTile<Type>) {
@@ -164,8 +174,8 @@ struct SharedArray {
 /// All tiles, scratch and arrays of a kernel, laid out in order from the start of its dynamic shared memory.
 /// Construct one in the kernel, and unpack it with a structured binding.
 template <class... Types>
-class Tiles : detail::Slots<std::make_integer_sequence<int, sizeof...(Types)>, Types...> {
-    using Base = detail::Slots<std::make_integer_sequence<int, sizeof...(Types)>, Types...>;
+class Tiles : detail::Members<std::make_integer_sequence<int, sizeof...(Types)>, Types...> {
+    using Base = detail::Members<std::make_integer_sequence<int, sizeof...(Types)>, Types...>;
     static constexpr int limit = std::min({detail::shared_limit_of<Types>()...});
 
 public:
@@ -188,7 +198,7 @@ public:
 
     template <std::size_t N>
     PIXWELD_DEVICE At<N>& get() {
-        return static_cast<detail::Slot<N, At<N>>&>(*this).tile;
+        return static_cast<detail::Member<N, At<N>>&>(*this).tile;
     }
 };
 

@@ -48,7 +48,7 @@ PIXWELD_DEVICE void write_from_registers(const Tile& tile, const Target<Format>&
         PIXWELD_UNROLL
         for (int first = 0; first < rows; first += Format::Storage::down) {
             if (y + first >= target.size.height) break;
-            write_runs<typename Tile::Meaning, run>(target, x, y + first, [&](int dy) {
+            write_runs<typename Tile::SampleTraits, run>(target, x, y + first, [&](int dy) {
                 const Pixel<Tile::channels>* pixels = tile.pixels + (unit * rows + first) * run;
                 FloatRow<run, Tile::channels> row;
                 PIXWELD_UNROLL
@@ -84,14 +84,17 @@ PIXWELD_DEVICE void read_wrapped_columns(const Image& source, const Tile& tile) 
     });
 }
 
+/// Fills the part of the tile that lies in the image, or all of it for a wrapped border.
 template <class Image, class Tile>
 PIXWELD_DEVICE void read_to_shared(const Image& source, const Tile& tile) {
     using Format = typename Image::Format;
     constexpr int run = shortest_run<Format>, threads = Tile::Plan::threads;
     constexpr Word across = (Tile::columns + Format::group - 1 + run - 1) / run;
+    // In each round every thread reads one run. The rounds go in equal batches, whose loads are in flight
+    // together. A batch has at most 4 runs, and at most 24 registers unless one run needs more.
     constexpr int rounds = (across * Tile::rows + threads - 1) / threads;
-    constexpr int most = device::larger(device::smaller(24 * 4 / sizeof(Fetched<Format, run>), 4), 1);
-    constexpr int batches = (rounds + most - 1) / most, batch = (rounds + batches - 1) / batches;
+    constexpr int max_batch = device::larger(device::smaller(24 * 4 / sizeof(Fetched<Format, run>), 4), 1);
+    constexpr int batches = (rounds + max_batch - 1) / max_batch, batch = (rounds + batches - 1) / batches;
     const Region& region = tile.region;
     const auto planes = tile.planes();
     const int first_x = device::divide_down(region.x, Format::group) * Format::group;
@@ -103,7 +106,7 @@ PIXWELD_DEVICE void read_to_shared(const Image& source, const Tile& tile) {
             const Word item = (first_round + n) * threads + threadIdx.x;
             const int x = first_x + int(item % across) * run;
             const int row = int(item / across);
-            const int y = Tile::shape.wraps
+            const int y = Tile::layout.wraps
                               ? device::extend(Border::wrap, region.y + row, region.image.height)
                               : region.y + row;
             if (row < region.rows && Word(y) < Word(region.image.height) && x + run > 0 &&
@@ -133,27 +136,27 @@ PIXWELD_DEVICE void read_to_shared(const Image& source, const Tile& tile) {
             }
         });
     }
-    if constexpr (Tile::shape.wraps) read_wrapped_columns(source, tile);
+    if constexpr (Tile::layout.wraps) read_wrapped_columns(source, tile);
 }
 
 template <class Tile, class Format>
 PIXWELD_DEVICE void write_from_shared(const Tile& tile, const Target<Format>& target) {
     using Plan = typename Tile::Plan;
     constexpr int shortest = shortest_run<Format>;
-    constexpr int side = chroma_halo<Format, false>, down = Format::Storage::down;
+    constexpr int side = chroma_halo<Format, /*Down=*/false>, down = Format::Storage::down;
     // Double a run whose stores would be so narrow that they took more instructions than all the rest.
     // Formats with subsampled chroma have no registers to spare for that.
     constexpr bool doubles = Format::Storage::across == 1 && Format::Storage::run_size(0, shortest) <= 4 &&
                              Plan::tile_width % (2 * shortest) == 0;
     constexpr int run = doubles ? 2 * shortest : shortest;
-    constexpr int halo_x = Tile::shape.halo_x, halo_y = Tile::shape.halo_y;
+    constexpr int halo_x = Tile::layout.halo_x, halo_y = Tile::layout.halo_y;
     constexpr Word across = Plan::tile_width / run;
     const auto planes = tile.planes();
     device::for_each_item<Plan::threads>(across * (Plan::tile_height / down), [&](Word item) {
         const int column = halo_x + int(item % across) * run;
         const int y = planes.y + halo_y + int(item / across) * down;
         if (planes.x + column >= target.size.width || y >= target.size.height) return;
-        write_runs<typename Tile::Meaning, run>(target, planes.x + column, y, [&](int dy) {
+        write_runs<typename Tile::SampleTraits, run>(target, planes.x + column, y, [&](int dy) {
             const int line =
                 (dy == 0 ? y : device::extend(Border::replicate, y + dy, target.size.height)) - planes.y;
             FloatRow<run + 2 * side, Tile::channels> row;

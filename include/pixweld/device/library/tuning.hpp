@@ -12,32 +12,35 @@ namespace pixweld::kernels::detail {
 
 /// What the formats and the steps require of a tile.
 struct TileRequirements {
-    int group;  ///< The tile's width must be a multiple of this, which is itself a multiple of 4.
-    int down;   ///< The tile's height must be a multiple of this.
-    int halo_x, halo_y;
-    int channels;     ///< The most channels at any level.
-    int target_size;  ///< The most bytes that `group` pixels take in a plane of any target.
+    int group;           ///< The tile's width must be a multiple of this, which is itself a multiple of 4.
+    int down;            ///< The tile's height must be a multiple of this.
+    int halo_x, halo_y;  ///< The halo of the targets' chroma filters.
+    int channels;        ///< The most channels at any point of the chain.
+    int target_size;     ///< The most bytes that `group` pixels take in a plane of any target.
 };
 
 /// The length of the run that a thread holds in registers. `width` is the tile's width, or 0 if that is not
 /// chosen yet.
-constexpr int register_run(const TileRequirements& needs, int width) {
-    for (int times = 16 / needs.group; times > 1; times /= 2) {
-        const int run = times * needs.group;
-        if (run * needs.channels <= values::max_unfiltered_values && width % run == 0 &&
-            times * needs.target_size <= values::good_target_run_bytes) {
+constexpr int register_run(const TileRequirements& requirements, int width) {
+    for (int times = 16 / requirements.group; times > 1; times /= 2) {
+        const int run = times * requirements.group;
+        if (run * requirements.channels <= values::max_unfiltered_values && width % run == 0 &&
+            times * requirements.target_size <= values::good_target_run_bytes) {
             return run;
         }
     }
-    return needs.group;
+    return requirements.group;
 }
 
+/// The default block size for tiles in registers.
 inline constexpr int register_threads = 128;
+/// The most samples that a thread may hold of a tile in registers, unless they are a single unit (see Plan).
 inline constexpr int max_register_samples = 256;
 
-constexpr Extent register_tile(const TileRequirements& needs, int threads) {
-    const int rows = needs.channels * needs.group > 64 ? needs.down : 2;
-    return {device::warp_size * register_run(needs, 0), threads / device::warp_size * rows};
+/// The default tile in registers: one warp's runs wide, and two rows for each warp unless pixels are large.
+constexpr Extent register_tile(const TileRequirements& requirements, int threads) {
+    const int rows = requirements.channels * requirements.group > 64 ? requirements.down : 2;
+    return {device::warp_size * register_run(requirements, 0), threads / device::warp_size * rows};
 }
 
 /// The block size for tiles in shared memory. More threads would gain 10% on the largest tiles, but a kernel
@@ -52,27 +55,28 @@ inline constexpr int cells_per_row = 8;
 /// The shared memory and the work that a tile size leads to.
 struct TileCost {
     long long bytes;
-    double cells;  ///< The total over all levels.
+    double cells;  ///< The total over the chain's tiles, as a measure of the work.
 };
 
 /// Chooses the tile size for shared memory. A large tile recomputes little halo, and a small one leaves room
 /// for other blocks, which hide its latency. If no candidate fits in `limit` bytes, it returns the smallest.
 template <class Measure>
-constexpr Extent shared_tile(const TileRequirements& needs, int limit, const Measure& measure) {
+constexpr Extent shared_tile(const TileRequirements& requirements, int limit, const Measure& measure) {
     constexpr Extent candidates[] = {{128, 32}, {64, 32}, {64, 16}, {32, 32}, {64, 8}, {32, 16},
                                      {16, 16},  {16, 8},  {8, 8},   {8, 4},   {4, 2}};
     constexpr double cells_per_block = 1500;  // The fixed cost of starting and ending a block.
-    constexpr double waiting = 2;
+    // The time lost to latency, relative to the work, if a block has its multiprocessor to itself.
+    constexpr double latency_cost = 2;
     Extent best = {};
     double lowest = 0;
     for (Extent tile : candidates) {
-        tile.width = std::max(tile.width / needs.group, 1) * needs.group;
+        tile.width = std::max(tile.width / requirements.group, 1) * requirements.group;
         const TileCost tile_cost = measure(tile);
         const long long blocks = std::min<long long>(limit / tile_cost.bytes, 8);
         if (lowest == 0) best = tile;
         if (blocks == 0) continue;
-        const double cost =
-            (tile_cost.cells + cells_per_block) / (tile.width * tile.height) * (1 + waiting / double(blocks));
+        const double cost = (tile_cost.cells + cells_per_block) / (tile.width * tile.height) *
+                            (1 + latency_cost / double(blocks));
         if (lowest == 0 || cost < lowest) {
             lowest = cost;
             best = tile;

@@ -11,6 +11,8 @@ namespace detail {
 
 struct NoResources {};
 
+/// The implementation of Weld. It takes the steps apart from the options, to make them the constructor's
+/// parameters.
 template <class PlanType, class Steps = typename PlanType::Steps>
 class WeldBase;
 
@@ -36,14 +38,16 @@ public:
 
     /// The tile after the first `Count` steps.
     template <int Count>
-    using After = Tile<Plan, Count, typename Plan::template MeaningAfter<Count>>;
+    using After = Tile<Plan, Count, typename Plan::template SampleTraitsAfter<Count>>;
     using Input = After<0>;
     using Output = After<step_count>;
     /// Enough scratch for all steps in one call, and for any single step.
     using Scratch = detail::Scratch<Plan::scratch_floats>;
     template <class Before, class Later>
-    using ScratchBetween =
-        detail::Scratch<in_registers ? 0 : schedule_for<Plan, Before::level, Later::level>.scratch_floats()>;
+    using ScratchBetween = detail::Scratch<
+        in_registers
+            ? 0
+            : schedule_for<Plan, Before::primitives_before, Later::primitives_before>.scratch_floats()>;
     /// The tiles that most kernels need. `launch` reserves shared memory for these unless it is given others.
     using Memory = Tiles<Input, Output, Scratch>;
     static constexpr int shared_bytes = int(Memory::bytes);
@@ -52,16 +56,17 @@ public:
     template <int N>
     static constexpr Halo step_halo = Plan::halo_of(N);
     /// The halo of all steps and of the targets' chroma filters together, in pixels of the source.
-    static constexpr Halo halo = {Input::shape.halo_x, Input::shape.halo_y, Input::shape.halo_x,
-                                  Input::shape.halo_y};
+    static constexpr Halo halo = {Input::layout.halo_x, Input::layout.halo_y, Input::layout.halo_x,
+                                  Input::layout.halo_y};
     /// `halo` plus the cells that pad Input to whole groups of columns and rows.
     static constexpr Halo padded_halo = {
         halo.left, halo.top,
         halo.right + (in_registers ? 0 : device::padded(Input::columns) - Input::columns),
-        halo.bottom + (in_registers ? 0 : Input::shape.stored_rows - Input::rows)};
+        halo.bottom + (in_registers ? 0 : Input::layout.stored_rows - Input::rows)};
 
     /// Whether `compute` from Input to Output leaves Input as it is.
-    static constexpr bool keeps_input = in_registers || schedule_for<Plan, 0, Plan::count>.keeps_input;
+    static constexpr bool keeps_input =
+        in_registers || schedule_for<Plan, 0, Plan::primitive_count>.keeps_input;
 
     /// Prepares the steps for a source of the given size. Throws a UsageError if a value does not suit its
     /// step.
@@ -111,7 +116,7 @@ public:
     template <class Before, class Later, class Spare = detail::Scratch<0>>
     PIXWELD_DEVICE void compute(Before& before, Later& after, const Spare& scratch = Spare(nullptr)) const {
         if constexpr (computes<Plan, Before, Later, Spare>) {
-            constexpr int begin = Before::level, end = Later::level;
+            constexpr int begin = Before::primitives_before, end = Later::primitives_before;
             const Region region = region_of<Later>();
             require_holds(before, region_before<Plan, begin, end>(region, constants_));
             if constexpr (in_registers) {
@@ -151,7 +156,7 @@ public:
                 for_each_slot<Plan>(
                     region, [&](int slot, int x, int y) { output.pixels[slot] = result(slot, x, y); });
             } else {
-                for_each_pixel<threads>(Type::shape.wraps ? region : region.inside(), [&](int x, int y) {
+                for_each_pixel<threads>(Type::layout.wraps ? region : region.inside(), [&](int x, int y) {
                     put_pixel(output.planes(), x, y, result(0, x, y));
                 });
             }
@@ -169,7 +174,7 @@ public:
                 for_each_slot<typename Type::Plan>(
                     tile.region, [&](int slot, int x, int y) { function(x, y, tile.pixels[slot]); });
             } else {
-                constexpr int across = Type::shape.halo_x, down = Type::shape.halo_y;
+                constexpr int across = Type::layout.halo_x, down = Type::layout.halo_y;
                 for_each_pixel<threads>(tile.region.grown(-across, -down).inside(),
                                         [&](int x, int y) { function(x, y, tile.at(0, x, y)); });
                 __syncthreads();
@@ -196,15 +201,19 @@ public:
     const float* constants() const { return constants_; }
 
 private:
+    /// Whether a Resize uploads tables, which the Weld must then own.
     static constexpr bool has_tables =
-        std::any_of(Plan::infos.begin(), Plan::infos.end(),
+        std::any_of(Plan::primitives.begin(), Plan::primitives.end(),
                     [](const PrimitiveInfo& info) { return info.kind == Kind::resample; });
 
+    /// Lowers the steps in order, and returns the last recipe.
     static auto lower(const auto& image) { return image; }
     static auto lower(const auto& image, const auto& step, const auto&... later) {
         return lower(step.lower(image), later...);
     }
 
+    /// The region that this block's tile of type `Type` must hold. It also checks the launch's grid and
+    /// block.
     template <class Type>
     PIXWELD_DEVICE Region region_of() const {
         require(blockDim.x == threads && blockDim.y * blockDim.z == 1 && gridDim.x == blocks_,
@@ -212,18 +221,21 @@ private:
         const auto [column, row] = device::place_in_grid(blockIdx.x, across_, reciprocal_);
         const Region own = {int(column) * tile_width, int(row) * tile_height, tile_width, tile_height,
                             result_};
-        constexpr int across = Output::shape.halo_x, down = Output::shape.halo_y;
-        return region_before<Plan, Type::level, Plan::count>(own.grown(across, down), constants_);
+        constexpr int across = Output::layout.halo_x, down = Output::layout.halo_y;
+        return region_before<Plan, Type::primitives_before, Plan::primitive_count>(own.grown(across, down),
+                                                                                   constants_);
     }
 
+    /// Calls the user's function, with the position if it takes one. That position is always inside the
+    /// image.
     template <class Type, class Function, class... Pixels>
     static PIXWELD_DEVICE Pixel<Type::channels> transformed(const Function& function, Extent size, int x,
                                                             int y, const Pixels&... pixels) {
         using Result = Pixel<Type::channels>;
-        if constexpr (Gives<Function, Result, const Pixels&...>) {
+        if constexpr (Returns<Function, Result, const Pixels&...>) {
             return function(pixels...);
-        } else if constexpr (Gives<Function, Result, int, int, const Pixels&...>) {
-            constexpr Border edge = Type::shape.wraps ? Border::wrap : Border::replicate;
+        } else if constexpr (Returns<Function, Result, int, int, const Pixels&...>) {
+            constexpr Border edge = Type::layout.wraps ? Border::wrap : Border::replicate;
             return function(device::extend(edge, x, size.width), device::extend(edge, y, size.height),
                             pixels...);
         } else {
@@ -240,10 +252,10 @@ private:
         require(tile.region.holds(region), "a tile was filled by a Weld that was made for other sizes");
     }
 
-    alignas(16) float constants_[Plan::Whole::constant_count + 1] = {};
+    alignas(16) float constants_[Plan::FinalRecipe::constant_count + 1] = {};
     Extent source_;
     Extent result_;
-    Word across_, reciprocal_, blocks_;
+    Word across_, reciprocal_, blocks_;  ///< For the first two see `place_in_grid`.
     Either<has_tables, DeviceResources, NoResources> resources_;
 };
 

@@ -28,6 +28,7 @@ struct NoSharedMemory {
     static PIXWELD_DEVICE void prepare(const float* /*constants*/, float* /*shared*/) {}
 };
 
+/// Applies `Operations` in order. Their constants follow each other, and so does their shared memory.
 template <class... Operations>
 struct Chain : NoSharedMemory {
     static constexpr int constant_count = 0;
@@ -58,6 +59,7 @@ struct Chain<First, Others...> {
     }
 };
 
+/// The channels of the result of `Operations` on a pixel that has `Channels`.
 template <class Operations, int Channels>
 inline constexpr int channels_after = sizeof(Operations::apply(Pixel<Channels>{}, nullptr, nullptr)) /
                                       sizeof(float);

@@ -7,6 +7,7 @@
 
 namespace pixweld::device {
 
+/// With `Premultiplied`, the offsets are multiplied by alpha.
 template <int Rows, int Columns, bool Premultiplied = false>
 struct Matrix : NoSharedMemory {
     static constexpr int constant_count = Rows * (Columns + 1);

@@ -18,13 +18,13 @@ struct Alternating : YuvPacking<Bits, 2, 1> {
     }
 };
 
-struct Yuyv422 : Alternating<8, true> {
+struct Yuyv422 : Alternating<8, /*LumaFirst=*/true> {
     static constexpr const char* name = "yuyv422";
 };
-struct Uyvy422 : Alternating<8, false> {
+struct Uyvy422 : Alternating<8, /*LumaFirst=*/false> {
     static constexpr const char* name = "uyvy422";
 };
-struct Y210 : Alternating<10, true> {
+struct Y210 : Alternating<10, /*LumaFirst=*/true> {
     static constexpr const char* name = "y210";
 };
 

@@ -17,6 +17,7 @@
 
 namespace pixweld::device {
 
+/// Where one sample's bits lie.
 struct Field {
     int plane;
     int bit;  ///< The sample's offset in bits from the start of its group.

@@ -23,7 +23,7 @@ constexpr Triple weights_of(GrayWeights weights) {
 /// A transfer curve with a linear toe: slope * x up to `linear_end`, then (1 + offset) * x^exponent - offset.
 struct ToeCurve {
     double linear_end;
-    double encoded_end;
+    double encoded_end;  ///< The encoded value at which the toe ends.
     double slope;
     double offset;
     double exponent;
@@ -92,7 +92,7 @@ constexpr void put_luma_first(Values& values) {
     std::rotate(values.begin(), values.begin() + device::luma, values.end());
 }
 
-// The transforms of the steps `to_yuv` and `to_rgb`. They use the levels of 8-bit YUV, with white at 1.
+// The transforms of the steps `to_yuv` and `to_rgb`. They use the ranges of 8-bit YUV, with white at 1.
 constexpr ColorTransform to_yuv(const Yuv& yuv) {
     ColorTransform color_transform = YuvCoding(yuv, 8, 1.0 / 255).from_rgb(1);
     put_luma_first(color_transform.rows);
@@ -112,21 +112,29 @@ constexpr ColorTransform to_rgb(const Yuv& yuv) {
     return color_transform;
 }
 
-// The filters that upsample and downsample chroma. Reading a frame only repeats each chroma sample, and
-// writing only keeps the first of two, so the real filtering is done at full resolution. On repeated samples,
-// `pair` interpolates co-sited chroma and `tent` interpolates centred chroma.
-enum class ChromaTaps { none, pair, tent, wide };
+/// The filters that upsample and downsample chroma. Reading a frame only repeats each chroma sample, and
+/// writing only keeps the first of two, so the real filtering is done at full resolution. On repeated
+/// samples, `pair` interpolates co-sited chroma and `tent` interpolates centred chroma.
+enum class ChromaTaps {
+    none,
+    pair,  ///< (1, 1) / 2, on the pixel and the next one.
+    tent,  ///< (1, 2, 1) / 4.
+    wide,  ///< (1, 3, 3, 1) / 8, from the previous pixel on.
+};
 
+/// Whether a chroma sample lies on the first of the pixels that share it, rather than between them. `down`
+/// selects the vertical axis.
 constexpr bool is_cosited(const Yuv& yuv, bool down) {
     return yuv.siting == ChromaSiting::top_left || (!down && yuv.siting == ChromaSiting::left);
 }
 
-// The filter after reading, for an axis along which `sharing` pixels share one chroma sample.
+/// The filter after reading, for an axis along which `sharing` pixels share one chroma sample.
 constexpr ChromaTaps reading_taps(const Yuv& yuv, int sharing, bool down) {
     if (sharing == 1 || yuv.chroma == ChromaFilter::nearest) return ChromaTaps::none;
     return is_cosited(yuv, down) ? ChromaTaps::pair : ChromaTaps::tent;
 }
 
+/// The filter before writing. The parameters are those of `reading_taps`.
 constexpr ChromaTaps writing_taps(const Yuv& yuv, int sharing, bool down) {
     if (sharing == 1) return ChromaTaps::none;
     if (yuv.chroma == ChromaFilter::nearest) return ChromaTaps::pair;
@@ -140,8 +148,8 @@ constexpr bool has_same_chroma_grid(const From& from, const Yuv& from_yuv, const
     const auto sited_alike = [&](int sharing, bool down) {
         return sharing == 1 || is_cosited(from_yuv, down) == is_cosited(to_yuv, down);
     };
-    return from.across == to.across && from.down == to.down && sited_alike(from.across, false) &&
-           sited_alike(from.down, true);
+    return from.across == to.across && from.down == to.down && sited_alike(from.across, /*down=*/false) &&
+           sited_alike(from.down, /*down=*/true);
 }
 
 /// Whether two YUV formats hold the same samples, and differ only in how memory is laid out.

@@ -41,7 +41,7 @@ constexpr bool resize_needs_two_passes(std::int64_t width, std::int64_t height, 
 /// A resize along one axis.
 struct Resampling {
     ResizeFilter filter;
-    std::int64_t from;
+    std::int64_t from;  ///< The axis's length before and after the resize.
     std::int64_t to;
 
     struct Window {
@@ -84,6 +84,7 @@ struct Resampling {
                                        std::max(n * from, source * to));
         const std::int64_t distance = std::abs((2 * source + 1) * to - (2 * n + 1) * from);
         const std::int64_t unit = 2 * std::max(from, to);
+        // All three filters are exactly 0 at whole distances, which the sine below would only approximate.
         if (distance % unit == 0) return distance == 0 ? 1 : 0;
         const double x = static_cast<double>(distance) / static_cast<double>(unit);
         if (filter == ResizeFilter::linear) return 1 - x;

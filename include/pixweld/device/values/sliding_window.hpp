@@ -13,14 +13,18 @@ namespace pixweld::values {
 inline constexpr int max_sliding_window_radius = 2;
 inline constexpr int max_sliding_window_registers = 160;
 
-// Limits of the sliding-window engine.
+/// The most samples in one lane's run, in the sliding-window engine.
 inline constexpr int max_values_per_lane = 16;
+/// The most bytes of the source in such a run.
 inline constexpr int max_source_run_bytes = 32;
+/// How many rows ahead of its use the sliding-window engine requests a row.
 inline constexpr int rows_ahead = 4;
 
-// Limits of the frame engine.
+/// The block size of the frame and resize engines, where a block has more than one warp.
 inline constexpr int frame_threads = 128;
+/// The most bytes of one plane in a lane's run, in the frame engine.
 inline constexpr int max_frame_run_bytes = 64;
+// The most samples in such a run, without and with filters.
 inline constexpr int max_unfiltered_values = 24;
 inline constexpr int max_filtered_values = 18;
 

@@ -15,8 +15,10 @@
 
 namespace pixweld::values {
 
+/// The default radius of a Gaussian.
 inline int three_sigma(double sigma) { return static_cast<int>(std::ceil(3 * sigma)); }
 
+/// Normalised weights. Negligible ones at both ends are dropped, so there may be fewer than `radius` allows.
 inline std::vector<double> gaussian_weights(double sigma, int radius) {
     std::vector<double> weights;
     for (int n = -radius; n <= radius; ++n) {
@@ -76,14 +78,16 @@ constexpr double bilateral_gain(double sigma_color) {
 
 /// The constants of a `Bilateral`. `sigma_color` is in the units of the samples that the filter reads.
 inline std::vector<float> bilateral_constants(int radius, double sigma_space, double sigma_color) {
-    const auto fall = [](double square, double deviation) {
+    // The exponent of a Gaussian at a squared distance, in the units that `bilateral_weight` takes.
+    const auto falloff = [](double square, double deviation) {
         const double halvings = std::numbers::log2e * square / (2 * deviation * deviation);
         return static_cast<float>(
             std::min<double>(halvings / device::bilateral_halvings, std::numeric_limits<float>::max()));
     };
-    std::vector<float> constants = {fall(1, sigma_color)};
+    std::vector<float> constants = {falloff(1, sigma_color)};
     for (int dx = -radius; dx <= radius; ++dx) {
-        for (int dy = -radius; dy <= radius; ++dy) constants.push_back(fall(dx * dx + dy * dy, sigma_space));
+        for (int dy = -radius; dy <= radius; ++dy)
+            constants.push_back(falloff(dx * dx + dy * dy, sigma_space));
     }
     return constants;
 }

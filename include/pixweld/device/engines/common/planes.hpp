@@ -37,7 +37,8 @@ PIXWELD_DEVICE void for_each_cell(Word columns, Word rows, const Visit& visit) {
 template <int ChannelGroups, int Channels, int Width>
 struct Planes {
     static constexpr int channel_groups = ChannelGroups, channels = Channels, width = Width;
-    static constexpr int quads = (Width + 3) / 4;
+    static constexpr int quads = (Width + 3) / 4;  ///< The Quads in one row of a plane.
+    /// The floats from one row to the next. A row holds all planes, one after another.
     static constexpr int stride = tile_row_floats(ChannelGroups * Channels, Width);
 
     float* data;
@@ -58,14 +59,14 @@ struct Planes {
     }
 
     /// Four consecutive pixels of all planes.
-    struct Group {
+    struct FourPixels {
         Quad planes[ChannelGroups * Channels];
 
         PIXWELD_DEVICE float& operator()(int pixel, int plane) { return planes[plane].values[pixel]; }
     };
 
-    PIXWELD_DEVICE Group load(int column, int row) const {
-        Group group;
+    PIXWELD_DEVICE FourPixels load(int column, int row) const {
+        FourPixels group;
         PIXWELD_UNROLL
         for (int plane = 0; plane < ChannelGroups * Channels; ++plane)
             group.planes[plane] = Quad::load(cell(0, plane, column, row));
@@ -77,15 +78,16 @@ struct Planes {
     template <class Operations, int Inputs, class At>
     PIXWELD_DEVICE void store(int column, int row, At&& at, const float* constants,
                               const float* shared) const {
-        const Group group = transformed<Operations, Inputs>(at, constants, shared);
+        const FourPixels group = transformed<Operations, Inputs>(at, constants, shared);
         PIXWELD_UNROLL
         for (int plane = 0; plane < ChannelGroups * Channels; ++plane)
             group.planes[plane].store(cell(0, plane, column, row));
     }
 
+    /// The results of `store`, without storing them. Each channel group of the input has `Inputs` channels.
     template <class Operations, int Inputs, class At>
-    static PIXWELD_DEVICE Group transformed(At&& at, const float* constants, const float* shared) {
-        Group group;
+    static PIXWELD_DEVICE FourPixels transformed(At&& at, const float* constants, const float* shared) {
+        FourPixels group;
         PIXWELD_UNROLL
         for (int n = 0; n < 4 * ChannelGroups; ++n) {
             Pixel<Inputs> before;

@@ -36,6 +36,7 @@ PIXWELD_DEVICE int warp_index() {
 template <int MaxSize>
 PIXWELD_DEVICE void store_staged(const Word* staged, Byte* target, int size) {
     const int lane = lane_index();
+    // The bytes before the target's first whole sector. A sector has 32 bytes, as many as a warp has lanes.
     const Word head = smaller(int(-address_of(target) % warp_size), size);
     const int whole = (size - head) / 4;
     const Word* const source = staged + head / 4 + lane;
@@ -73,6 +74,7 @@ PIXWELD_DEVICE void store_strip(const Bytes<Size>& run, int first_lane, Byte* ta
 template <int Pixels, int Channels>
 struct FloatRow {
     using Value = float;
+    /// `length` is the number of Values in each channel.
     static constexpr int pixels = Pixels, channels = Channels, length = Pixels;
 
     float values[Channels][Pixels];
@@ -118,6 +120,8 @@ struct IntegerRow {
         IntegerRow row;
         PIXWELD_UNROLL
         for (int n = 0; n < length * Channels; ++n) {
+            // The byte offsets of the pair's two samples. The selector below takes the low half from the
+            // first word, and the high half from the second, whose bytes are numbered from 4.
             const int low = n * Sample::size;
             const int high = low + length * Channels * Sample::size;
             row.values[n % Channels][n / Channels] = {

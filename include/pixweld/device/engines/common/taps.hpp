@@ -6,6 +6,7 @@
 
 namespace pixweld::device {
 
+/// The taps in one unrolled iteration of a sum's loop.
 inline constexpr int taps_per_batch = 16;
 
 /// Horizontal sums for `Count` consecutive cells. There are at most `MaxTaps` taps, which are `Step` cells
@@ -14,7 +15,7 @@ template <int Count, int MaxTaps, int Step = 1>
 struct RowSums {
     float (&sums)[Count];
     const float* samples;
-    const float* batch;
+    const float* batch;  ///< The first sample of the current batch of taps.
     float window[Count + taps_per_batch * Step];
 
     PIXWELD_DEVICE void begin(int first_tap) { batch = samples + first_tap * Step; }
@@ -49,7 +50,7 @@ template <class Load>
 struct ColumnSums {
     Quad (&sums)[row_group];
     const Load& load;
-    int batch;
+    int batch;  ///< The first tap of the current batch.
     Quad window[row_group + taps_per_batch];
 
     PIXWELD_DEVICE void begin(int first_tap) {
@@ -70,7 +71,7 @@ struct ColumnSums {
 };
 
 /// Adds an odd number of taps, at most `MaxTaps`. They go in whole batches, and then a last batch that may
-/// have one tap more.
+/// have one tap more. `Sums` is a RowSums or a ColumnSums. `SkipsZeros` leaves out the taps of weight zero.
 template <int MaxTaps, bool SkipsZeros, class Sums>
 PIXWELD_DEVICE void add_taps(Sums sums, const float* weights, int taps) {
     int first = 0;
@@ -100,12 +101,14 @@ PIXWELD_DEVICE void add_taps(Sums sums, const float* weights, int taps) {
     }
 }
 
+/// Filters `Count` consecutive cells horizontally. `samples` is the first cell of the first window.
 template <class Line, int Step, int Count>
 PIXWELD_DEVICE void sum_along_row(const float* samples, const float* constants, float (&results)[Count]) {
     PIXWELD_UNROLL
     for (int n = 0; n < Count; ++n) results[n] = Line::start;
-    add_taps<2 * Line::radius_x + 1, false>(RowSums<Count, 2 * Line::radius_x + 1, Step>{results, samples},
-                                            Line::weights(constants), 2 * Line::actual_radius(constants) + 1);
+    add_taps<2 * Line::radius_x + 1, /*SkipsZeros=*/false>(
+        RowSums<Count, 2 * Line::radius_x + 1, Step>{results, samples}, Line::weights(constants),
+        2 * Line::actual_radius(constants) + 1);
 }
 
 /// Filters four columns vertically, and stores a group of rows that are `Stride` floats apart.
@@ -114,8 +117,8 @@ PIXWELD_DEVICE void sum_down_columns(const Load& load, const float* constants, f
     Quad results[row_group];
     PIXWELD_UNROLL
     for (int n = 0; n < 4 * row_group; ++n) results[n / 4].values[n % 4] = Line::start;
-    add_taps<2 * Line::radius_y + 1, false>(ColumnSums<Load>{results, load}, Line::weights(constants),
-                                            2 * Line::actual_radius(constants) + 1);
+    add_taps<2 * Line::radius_y + 1, /*SkipsZeros=*/false>(
+        ColumnSums<Load>{results, load}, Line::weights(constants), 2 * Line::actual_radius(constants) + 1);
     PIXWELD_UNROLL
     for (int n = 0; n < row_group; ++n) results[n].store(target + n * Stride);
 }

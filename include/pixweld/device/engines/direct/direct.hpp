@@ -50,7 +50,7 @@ public:
                                filled ? arguments.constants : nullptr};
         };
         Pixel<ThisStage::Filter::uses_whole_pixels ? ThisStage::count : 1> results[1];
-        const float* constants = ThisStage::of_filter(arguments.constants);
+        const float* constants = ThisStage::filter_constants(arguments.constants);
         if constexpr (ThisStage::Filter::uses_whole_pixels) {
             ThisStage::Filter::apply(at, constants, results);
         } else if (first_channel < ThisStage::count) {
@@ -68,8 +68,10 @@ public:
     }
 
 private:
+    /// The channels that one thread computes.
     static constexpr int own_channels = ThisStage::Filter::uses_whole_pixels ? Channels : 1;
 
+    /// A source pixel whose samples are loaded only when they are indexed.
     struct StoredPixel {
         const Byte* address;
         const float* fills;  ///< Null unless the pixel lies in a constant border.

@@ -62,9 +62,11 @@ public:
 
 private:
     using Key = typename Sample::Raw;
-    static constexpr Key top = ~Key{};
+    static constexpr Key top = ~Key{};  ///< The highest key, which among doubles means NaN.
+    /// The median of a larger window is found by bisection.
     static constexpr int max_sorted_cells = 25;
 
+    /// The filter's result over the window's valid keys. Any NaN in the window is returned instead.
     template <class At, class IsNodata>
     static PIXWELD_DEVICE Key rank(const At& at, const IsNodata& is_nodata_key) {
         constexpr bool sorts = Kind == RankKind::median && Cells::cells <= max_sorted_cells;
@@ -83,7 +85,8 @@ private:
         });
         if (Kind == RankKind::maximum || (is_same<Sample, F64> && greatest == top)) return greatest;
         if constexpr (sorts) {
-            window = sorted<false>(window);
+            // Nodata has the key 0 and sorts first, so the median moves up by one for every two such cells.
+            window = sorted</*All=*/false>(window);
             Key result = window[Cells::cells / 2].key;
             PIXWELD_UNROLL
             for (int n = 1; n <= Cells::cells / 2; ++n)

@@ -49,7 +49,7 @@ private:
 };
 
 template <class Sample, int Channels, int Total, int Pixels, bool Aligned>
-class Exgest<ChannelGroup<Sample, Channels, Total>, Pixels, Aligned, false> {
+class Exgest<ChannelGroup<Sample, Channels, Total>, Pixels, Aligned, /*Averages=*/false> {
     using Format = ChannelGroup<Sample, Channels, Total>;
 
 public:
@@ -73,7 +73,7 @@ private:
     Surface surface_;
     int x_;
     int y_;
-    int inside_;
+    int inside_;  ///< How many of the lane's pixels lie in the image, or more if all do.
 };
 
 }  // namespace pixweld::device

@@ -13,6 +13,7 @@ struct StoringLanes {
     int first;
     int count;
 
+    /// Whether this thread's lane is one of them.
     PIXWELD_DEVICE bool has_own() const { return Word(lane_index() - first) < Word(count); }
 };
 
@@ -35,6 +36,8 @@ public:
         }
     }
 
+    /// Writes the next row. Chroma that two rows share is written with the upper one, or with the lower if it
+    /// is averaged.
     PIXWELD_DEVICE void store(Row row) {
         const int inside = Aligned ? Pixels : strip_.width - x_;
         const bool upper = Format::down == 1 || y_ % 2 == 0;
@@ -53,6 +56,7 @@ public:
     }
 
 private:
+    /// The first column that the warp stores.
     PIXWELD_DEVICE int first_x() const { return strip_.x + lanes_.first * Pixels; }
 
     /// Averages the chroma of each block of pixels. A last column or row without a partner is used twice.

@@ -27,6 +27,7 @@ template <class Source, class Work, class Target, bool Averages, class Config, c
 class FrameEngine {
 public:
     static constexpr int threads = Config::threads;
+    /// There is one spare constant, as an array cannot be empty.
     using Arguments = StencilArguments<Jobs, padded(Work::constant_count + 1)>;
 
     static PIXWELD_DEVICE void run(const Arguments& arguments, Word block = blockIdx.x) {
@@ -62,7 +63,7 @@ private:
                                            warp_size - 2 * Work::halo_lanes(pixels)};
 
     using Reader = Ingest<Source, pixels, Config::source_aligned>;
-    using Walk = typename Work::template Walk<typename Reader::Row, true>;
+    using Walk = typename Work::template Walk<typename Reader::Row, /*AsRead=*/true>;
 };
 
 }  // namespace pixweld::device

@@ -43,6 +43,7 @@ public:
         return load_later_planes(y, loaded);
     }
 
+    /// Loads all planes but the first, which in YUV are those of the chroma.
     PIXWELD_DEVICE Loaded load_later_planes(Word y, Loaded loaded = {}) const {
         PIXWELD_UNROLL
         for (int n = 1; n < Format::planes; ++n) load_plane(n, y, loaded.others[n]);
@@ -81,6 +82,7 @@ private:
         }
     }
 
+    /// Completes one plane's load. Near an end of the row, this reads the bytes one by one: see RowEndGuard.
     template <int Size>
     PIXWELD_DEVICE Bytes<Size> bytes_of(int plane, Word y, const UnalignedLoad<Size>& loaded) const {
         if constexpr (Aligned) {

@@ -48,6 +48,7 @@ public:
     }
 
 private:
+    /// The adjacent row whose chroma is mixed into row `y`, limited to the rows that are in memory.
     PIXWELD_DEVICE int other_row(Word y) const {
         return y % 2 != 0 ? smaller(int(y) + 1, bottom_ - 1) : Cosited ? int(y) : larger(int(y) - 1, top_);
     }

@@ -19,6 +19,7 @@ struct StripPipeline {
     static constexpr bool empty = !filters && is_same<Before, Chain<>>;
     static constexpr int radius_y = AllStages::radius_y;
 
+    /// The lanes at each end of a warp that only supply the halo, if each lane holds `pixels` pixels.
     static PIXWELD_CONSTEXPR int halo_lanes(int pixels) {
         return (AllStages::radius_x * Widening + pixels - 1) / pixels;
     }

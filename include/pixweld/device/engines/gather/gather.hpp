@@ -55,7 +55,8 @@ private:
                     samples[n] = load_sample<From>(from + job.columns[x + smaller(first + n, columns - 1)] *
                                                               source.pitch);
                 PIXWELD_UNROLL
-                for (int n = 0; n < batch; ++n) stage(to + (first + n) * target_size, converted(samples[n]));
+                for (int n = 0; n < batch; ++n)
+                    store_in_tile(to + (first + n) * target_size, converted(samples[n]));
             }
         }
         __syncthreads();
@@ -68,7 +69,8 @@ private:
         }
     }
 
-    static PIXWELD_DEVICE void stage(Byte* place, typename To::Raw raw) {
+    /// Stores one sample in the tile in shared memory.
+    static PIXWELD_DEVICE void store_in_tile(Byte* place, typename To::Raw raw) {
         Bytes<To::size> bytes;
         To::put(bytes, 0, raw);
         if constexpr (To::size < 4) {
@@ -107,6 +109,7 @@ private:
         }
     }
 
+    /// The address of a channel's first sample, and its pitch.
     template <class Format>
     static PIXWELD_DEVICE Surface channel_of(const Frame& frame, int channel) {
         if constexpr (Format::planes > 1) return frame.plane(channel);

@@ -10,7 +10,7 @@ namespace pixweld::device {
 
 /// How an engine's tiles are spread over the grid, which has at least as many blocks as the engine has tiles.
 struct TileShare {
-    Word count;
+    Word count;      ///< The engine's tiles.
     Word last_step;  ///< Tiles for each block, in units of 2^-32, minus one unit so that a ratio of 1 fits.
 };
 
@@ -34,6 +34,8 @@ struct MultiOutput {
     }
 
 private:
+    /// Runs the engine on the tile that falls to this block, if any does. That is so where block * step
+    /// reaches the next whole number before the next block.
     template <class Engine>
     static PIXWELD_DEVICE void take_share(const typename Engine::Arguments& arguments, TileShare share,
                                           Word block) {

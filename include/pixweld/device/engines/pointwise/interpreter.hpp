@@ -32,6 +32,7 @@ public:
         // The stored samples are kept for channels that are copied, since the target may overwrite the
         // source.
         auto* stored = shared_memory<typename SourceSample::Raw>();
+        // The tiles of floats follow the stored samples, which may take two floats each.
         Samples tile = {shared_memory<float>() + 2 * Program::tile_samples, pixels,
                         Word(program.source_channels)};
         float* spare = tile.samples + Program::tile_samples;
@@ -67,6 +68,7 @@ private:
     static constexpr Offset source_size = SourceSample::size;
     static constexpr Offset target_size = TargetSample::size;
 
+    /// A tile of interleaved floats in shared memory.
     struct Samples {
         float* samples;
         Word pixels;
@@ -103,9 +105,11 @@ private:
         });
     }
 
+    /// Runs the tone function whose index in the list is `instruction.function`.
     template <class... Functions>
-    static PIXWELD_DEVICE void any_tone(FunctionList<Functions...> /*list*/, const Instruction& instruction,
-                                        const float* constants, const Samples& input, const Samples& result) {
+    static PIXWELD_DEVICE void dispatch_tone(FunctionList<Functions...> /*list*/,
+                                             const Instruction& instruction, const float* constants,
+                                             const Samples& input, const Samples& result) {
         int function = 0;
         ((function++ == instruction.function ? tone<Functions>(instruction, constants, input, result)
                                              : void()),
@@ -121,10 +125,11 @@ private:
         });
     }
 
+    /// Runs the blend function whose index in the list is `instruction.function`.
     template <class... Functions>
-    static PIXWELD_DEVICE void any_blend(FunctionList<Functions...> /*list*/, const Instruction& instruction,
-                                         const float* constants, const Samples& input,
-                                         const Samples& result) {
+    static PIXWELD_DEVICE void dispatch_blend(FunctionList<Functions...> /*list*/,
+                                              const Instruction& instruction, const float* constants,
+                                              const Samples& input, const Samples& result) {
         int function = 0;
         ((function++ == instruction.function ? blend<Functions>(instruction.count, constants, input, result)
                                              : void()),
@@ -134,7 +139,7 @@ private:
     static PIXWELD_DEVICE void execute(const Instruction& instruction, const float* constants,
                                        const Samples& input, const Samples& result) {
         if (instruction.kind == Instruction::tone) {
-            any_tone(ToneFunctions{}, instruction, constants, input, result);
+            dispatch_tone(ToneFunctions{}, instruction, constants, input, result);
         } else if (instruction.kind == Instruction::matrix) {
             const int columns = instruction.stride - 1;
             fill(input, result, [&](const float* pixel, int row) {
@@ -144,7 +149,7 @@ private:
                 return mix(pixel, columns, coverage, constants + row * instruction.stride);
             });
         } else if (instruction.kind == Instruction::blending) {
-            any_blend(BlendFunctions{}, instruction, constants, input, result);
+            dispatch_blend(BlendFunctions{}, instruction, constants, input, result);
         } else {
             fill(input, result, [&](const float* pixel, int channel) {
                 const int pick = int(constants[1 + channel]);

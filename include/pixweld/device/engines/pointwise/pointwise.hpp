@@ -28,6 +28,8 @@ struct Copies {
     }
 };
 
+/// `Source` and `Target` are Interleaved formats, `Operations` a Chain, `Copied` a Copies and `Config` a
+/// PointwiseShape. `Jobs` is one of the containers in jobs/batch.hpp.
 template <class Source, class Operations, class Target, class Copied, class Config, class Jobs>
 class PointwiseEngine {
 public:
@@ -114,6 +116,7 @@ private:
         return regular;
     }
 
+    /// The slow path for one run, which may be misaligned, or partly or wholly outside the image.
     static PIXWELD_DEVICE void run_anywhere(const PointwiseJob& job, Word run, const float* constants) {
         const Place place = place_of(job, run);
         if (place.y >= job.height || place.x >= job.width) return;

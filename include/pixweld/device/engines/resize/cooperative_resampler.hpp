@@ -22,7 +22,8 @@ public:
     PIXWELD_DEVICE CooperativeResampler(const Geometry& strip, Word* shared)
         : strip_(strip), warps_(int(blockDim.x / warp_size)), shared_(shared) {}
 
-    /// Every thread of the block must call this. It leaves the results in shared memory, for `kept_sums`.
+    /// Every thread of the block must call this. It leaves the results in shared memory, for
+    /// `stored_results`.
     template <class Sum>
     PIXWELD_DEVICE void resample(const TapGroup taps) const {
         const int slot = warp_index<Config::threads>() * Geometry::chunk;
@@ -49,7 +50,7 @@ public:
 
     /// The lane's results in row `index` of the two.
     template <class Sum>
-    PIXWELD_DEVICE typename Geometry::Line kept_sums(int index) const {
+    PIXWELD_DEVICE typename Geometry::Line stored_results(int index) const {
         typename Geometry::Line line;
         PIXWELD_UNROLL
         for (int n = 0; n < samples; ++n) {
@@ -62,6 +63,7 @@ public:
 private:
     static constexpr int group = Geometry::group;
     static constexpr int samples = group * Geometry::summed;  ///< The samples that a lane holds of one row.
+    /// Whether samples enter the sums without a conversion: see formats/subnormal.hpp.
     static constexpr bool reads_subnormals = Front::empty && !is_same<SubnormalFormat<Source>, Source>;
     static_assert(Config::depth == 1 || Front::radius_y == 0,
                   "a filter would take a step too many for a row");
@@ -74,11 +76,13 @@ private:
 
     PIXWELD_DEVICE CooperativeMemory memory() const { return {Geometry::summed, warps_}; }
 
+    /// Shared memory from pair `first` on, in the layout of CooperativeMemory.
     template <class Sum>
     PIXWELD_DEVICE RowPair<Sum>* pairs(int first) const {
         return reinterpret_cast<RowPair<Sum>*>(shared_) + first;
     }
 
+    /// The running horizontal sum of one sample of the result.
     template <class Sum>
     PIXWELD_DEVICE Sum* total(int row, int channel, int column) const {
         return reinterpret_cast<Sum*>(shared_) +
@@ -98,7 +102,7 @@ private:
         using Reader =
             Ingest<Either<reads_subnormals, SubnormalFormat<Source>, Source>, group, Config::source_aligned>;
         const int begin = strip_.first_line(taps);
-        const Strip walked = strip_.walked(first);
+        const Strip walked = strip_.source_strip(first);
         const Reader source(strip_.job, Geometry::own_x(first, count));
         typename Geometry::FrontWalk walk(walked, begin, strip_.end_line(taps) - begin, strip_.constants);
         Geometry::prefetch_first_rows(source, walk);
@@ -178,6 +182,7 @@ private:
         Loaded next_;
     };
 
+    /// Adds one source row to the vertical sums of both result rows.
     template <class Sum>
     static PIXWELD_DEVICE void add_source(RowPair<Sum> (&sums)[samples], const RowPair<Sum> weights,
                                           const typename Geometry::Row& source) {
@@ -202,7 +207,7 @@ private:
         };
         const auto* const table = reinterpret_cast<const TapGroup*>(strip_.column_weights());
         const TapGroup taps =
-            table[strip_.inside(strip_.first_group + column / group) * group + column % group];
+            table[strip_.clamped_group(strip_.first_group + column / group) * group + column % group];
         const int begin = larger(taps.first, first);
         const int quads = smaller(taps.first + taps.count, end) - begin;
         if (quads <= 0) return;

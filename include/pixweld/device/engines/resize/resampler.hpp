@@ -11,6 +11,7 @@
 
 namespace pixweld::device {
 
+/// For the template parameters see ResizeStrip. `All` in its functions is a `Totals`.
 template <class Source, class Front, class Traits, int Halo, class Config>
 class Resampler {
     using Geometry = ResizeStrip<Source, Front, Traits, Halo, Config>;
@@ -35,6 +36,8 @@ public:
         sum_along(own, strip_.first_quad, strip_.end_quad, sums);
     }
 
+    /// Computes the lane's results for the four rows whose vertical taps are `taps`. A strip that shared
+    /// memory cannot hold at once takes several passes.
     template <class All>
     PIXWELD_DEVICE void resample(const TapGroup taps, const OwnTaps own, All& sums) const {
         int first = strip_.first_quad;
@@ -48,9 +51,9 @@ public:
         } while (Config::capability != ResizeCapability::one_pass && first < strip_.end_quad);
     }
 
-    /// Stores the lane's results in shared memory, for `kept_sums`.
+    /// Stores the lane's results in shared memory, for `stored_results`.
     template <class All>
-    PIXWELD_DEVICE void keep(const All& sums) const {
+    PIXWELD_DEVICE void store_results(const All& sums) const {
         __syncwarp();
         PIXWELD_UNROLL
         for (int n = 0; n < rows; ++n) column_sums_.store(lane_index(), n, sums.finished(n));
@@ -58,7 +61,7 @@ public:
 
     /// The lane's results in row `index` of the four.
     template <class Sum>
-    PIXWELD_DEVICE typename Geometry::Line kept_sums(int index) const {
+    PIXWELD_DEVICE typename Geometry::Line stored_results(int index) const {
         return column_sums_.load(rows * lane_index() + index);
     }
 
@@ -87,7 +90,7 @@ private:
         const Quad* const weights = reinterpret_cast<const Quad*>(strip_.job.lines) +
                                     (taps.weights + (begin - taps.first) + Word(slot) / 256);
         const int quad = Geometry::own_quad();
-        const Strip walked = strip_.walked(first);
+        const Strip walked = strip_.source_strip(first);
         const Reader source(strip_.job, Geometry::own_x(first, count));
         typename Geometry::FrontWalk walk(walked, begin, end - begin, strip_.constants);
         Geometry::prefetch_first_rows(source, walk);
@@ -105,7 +108,7 @@ private:
             },
             [&](const Read& read, int step) {
                 walk.push(read.value, step, [&](const typename Geometry::Row& row) {
-                    sums.template add_source<true>(read.weights, row);
+                    sums.template add_source</*SameWeights=*/true>(read.weights, row);
                 });
             });
         if (Word(quad) >= Word(count)) return;
@@ -113,6 +116,7 @@ private:
         for (int n = 0; n < Geometry::group; ++n) column_sums_.store(slot + quad, n, sums.transposed(n));
     }
 
+    /// Adds the horizontal taps that fall on the quads from `first_quad` up to `end_quad`.
     template <class All>
     PIXWELD_DEVICE void sum_along(const OwnTaps own, int first_quad, int end_quad, All& sums) const {
         // Find the part of the group's taps whose column sums are in shared memory.
@@ -130,7 +134,7 @@ private:
             count, [&](int step) { return load_weights(weights + Word(step) * Word(strip_.groups)); },
             [](const Quad& loaded, int /*step*/) { return loaded; },
             [&](const Quad& loaded, int step) {
-                sums.template add_source<false>(loaded, column_sums_.load(slot + step));
+                sums.template add_source</*SameWeights=*/false>(loaded, column_sums_.load(slot + step));
             });
     }
 

@@ -46,6 +46,8 @@ public:
         const int end = smaller(y + arguments.tile_rows, job.first_row + job.rows);
         Word* const shared = shared_memory<Word>() + Front::shared_count;
         Word* const own = shared + warp * arguments.shared_floats;
+        // After any look-up table, each warp has its exchange words and then its column sums. Cooperating
+        // warps share one area for the sums, after all their exchange words.
         const Resize strip(
             job, int(column) * job.strip_groups - back_halo, own,
             Config::cooperative ? shared + blockDim.x / warp_size * exchange_size : own + exchange_size,
@@ -65,6 +67,7 @@ private:
     static constexpr int group = TapGroup::results;
     static constexpr int warps = threads / warp_size;
     static constexpr int exchange_size = exchange_words(Config::exchange);
+    /// The groups on either side of a strip that only supply the halo of `Back`.
     static constexpr int back_halo = Back::halo_lanes(group);
 
     using Geometry = ResizeStrip<Source, Front, Traits, back_halo, Config>;
@@ -73,7 +76,7 @@ private:
                Resampler<Source, Front, Traits, back_halo, Config>>;
     using Row = typename Geometry::Row;
     using Writer = Exgest<Target, group, Config::target_aligned, Averages>;
-    using BackWalk = typename Back::template Walk<Row, false>;
+    using BackWalk = typename Back::template Walk<Row, /*AsRead=*/false>;
 
     PIXWELD_DEVICE Resize(const ResizeJob& job, int first_group, Word* exchange, Word* column_sums,
                           const float* constants)
@@ -116,6 +119,7 @@ private:
         }
     }
 
+    /// Covers a strip of any height, `Sampler::rows` rows at a time, and pushes each row through `Back`.
     template <class Sum>
     PIXWELD_DEVICE void walk_down(int begin, int end) const {
         constexpr int rows = Sampler::rows;
@@ -127,6 +131,7 @@ private:
         BackWalk walk(strip, begin, end - begin, constants_);
         const int top = begin - Back::radius_y;
         PIXWELD_NO_UNROLL
+        // `top & -rows` rounds down to the first row of a TapGroup.
         for (int y = top & -rows; y < top + walk.steps; y += rows) {
             // The sums go through shared memory, so that the code after them is compiled once and not for
             // each row.
@@ -137,7 +142,7 @@ private:
             } else {
                 typename Sampler::template Totals<Sum> sums;
                 if (inside) sampler_.resample(geometry_.job.lines[Word(y) / rows], own, sums);
-                sampler_.keep(sums);
+                sampler_.store_results(sums);
             }
             const auto nearest = geometry_.nearest();
             PIXWELD_NO_UNROLL
@@ -145,12 +150,13 @@ private:
                 const int line = larger(
                     smaller(larger(y + n, top), smaller(top + walk.steps, geometry_.job.result_height) - 1),
                     0);
-                pass_on(geometry_.with_picked(sampler_.template kept_sums<Sum>(n), nearest, line),
+                pass_on(geometry_.with_picked(sampler_.template stored_results<Sum>(n), nearest, line),
                         y + n - top, walk, target);
             }
         }
     }
 
+    /// Pushes a row through `Back` to the target, unless `step` lies outside the walk.
     static PIXWELD_DEVICE void pass_on(const Row& row, int step, BackWalk& walk, Writer& target) {
         if (Word(step) < Word(walk.steps))
             walk.push(row, step, [&](const typename BackWalk::Result& result) { target.store(result); });

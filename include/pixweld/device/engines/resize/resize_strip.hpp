@@ -14,12 +14,14 @@ class ResizeStrip {
 public:
     static constexpr int group = TapGroup::results;
     using Reader = Ingest<Source, group, Config::source_aligned>;
-    using FrontWalk = typename Front::template Walk<typename Reader::Row, true>;
+    using FrontWalk = typename Front::template Walk<typename Reader::Row, /*AsRead=*/true>;
     using Row = typename FrontWalk::Result;
 
+    /// The channels that are resampled. The others are copied from the nearest source pixel.
     static constexpr int summed = Row::channels - Traits::picked;
     using Line = FloatRow<group, summed>;
 
+    /// The lanes at each end of a warp that only supply the halo of `Front`.
     static constexpr int front_halo = Front::halo_lanes(group);
     /// The number of quads that one walk down the source produces.
     static constexpr int chunk = warp_size - 2 * front_halo;
@@ -43,8 +45,12 @@ public:
         return smaller(first_group + job.strip_groups + 2 * Halo, groups) - 1;
     }
 
-    PIXWELD_DEVICE Word inside(int any_group) const { return smaller(larger(any_group, 0), last_group()); }
+    /// Clamps a group's index to the image and to the strip's right end.
+    PIXWELD_DEVICE Word clamped_group(int any_group) const {
+        return smaller(larger(any_group, 0), last_group());
+    }
 
+    /// The horizontal weights, which follow the groups' first columns in `job.columns`.
     PIXWELD_DEVICE const Quad* column_weights(Word skipped = 0) const {
         return reinterpret_cast<const Quad*>(job.columns) + ((Word(groups) + 3) / 4 + skipped);
     }
@@ -57,7 +63,7 @@ public:
     };
 
     PIXWELD_DEVICE OwnTaps own_taps(int wanted_group) const {
-        const Word own = inside(wanted_group);
+        const Word own = clamped_group(wanted_group);
         return {job.columns[own], column_weights(own)};
     }
 
@@ -77,7 +83,7 @@ public:
     }
 
     // The strip, and this lane's place in it, for a walk that produces `count` quads from `first` on.
-    PIXWELD_DEVICE Strip walked(int first) const {
+    PIXWELD_DEVICE Strip source_strip(int first) const {
         return strip_at<group>((first - front_halo) * group, job.width, job.height, exchange);
     }
     static PIXWELD_DEVICE int own_quad() { return lane_index() - front_halo; }

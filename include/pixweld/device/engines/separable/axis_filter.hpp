@@ -18,8 +18,8 @@ template <class Filter>
 struct AxisFilter;
 
 template <int RadiusX, int RadiusY>
-struct AxisFilter<Line<RadiusX, RadiusY, false>> {
-    using Filter = Line<RadiusX, RadiusY, false>;
+struct AxisFilter<Line<RadiusX, RadiusY, /*Exact=*/false>> {
+    using Filter = Line<RadiusX, RadiusY, /*Exact=*/false>;
     static_assert((RadiusX + RadiusY) % 4 == 0, "the loops read weights ahead");
 
     static PIXWELD_DEVICE float start() { return Filter::start; }
@@ -73,6 +73,7 @@ struct AxisFilter<Line<RadiusX, RadiusY, false>> {
             PIXWELD_UNROLL
             for (int tap = 0; tap < batch; ++tap) {
                 row.load_for(tap);
+                // At most three taps are skipped, so later ones need no test.
                 if (tap >= 3 || first + tap >= skipped) row.add(tap, weights[first + tap]);
                 if (first + tap + 1 == end) return;
             }

@@ -53,9 +53,11 @@ public:
     }
 
 private:
+    /// The vertical stage and the horizontal one.
     using Down = typename AllStages::First;
     using Along = typename AllStages::Rest::First;
     static constexpr int channels = channels_after<Before, Source::channels>;
+    /// The channels that are filtered, and those that pass through unchanged.
     static constexpr int filtered = Down::count, carried = channels - filtered;
     static_assert(Down::Filter::radius_x == 0 && Along::Filter::radius_y == 0 &&
                   AllStages::Rest::Rest::empty && Along::count == filtered &&
@@ -64,6 +66,7 @@ private:
     static constexpr SeparableTile shape = {
         Config::width, AllStages::radius_x, AllStages::radius_y, Widening, filtered,
         carried,       Target::pixel_size};
+    /// The columns that a thread filters vertically at once.
     static constexpr int own_columns = columns_per_thread(filtered);
     static constexpr int between_stride = shape.stride(filtered), carried_stride = shape.stride(carried);
     static constexpr int result_stride = shape.result_stride();
@@ -103,6 +106,7 @@ private:
         });
     }
 
+    /// The vertical filter's input in row `row` of the tile: the source after `Before`, or a constant border.
     PIXWELD_DEVICE Pixel<channels> input_of(Pixel<Source::channels> stored, int row) const {
         Pixel<channels> pixel = Before::apply(stored, before_, shared_memory<float>());
         if (Down::border == Border::constant && Word(top_ + row) >= Word(job_.height)) {
@@ -177,13 +181,15 @@ private:
         return samples;
     }
 
+    /// Filters `own_columns` columns vertically for all rows of the tile. `top` is their address in the
+    /// image's first row.
     PIXWELD_DEVICE void filter_run(int column, Byte* top) const {
         const auto load = [top = opaque(top)](int row) {
             Loaded loaded;
             if constexpr (Config::aligned) {
                 loaded.load_early(top + row_offsets()[row]);
             } else {
-                loaded.template load<true>(top + row_offsets()[row]);
+                loaded.template load</*Early=*/true>(top + row_offsets()[row]);
             }
             return loaded;
         };
@@ -197,7 +203,7 @@ private:
             return samples;
         };
         Pixel<own_columns * filtered> results[row_group];
-        AxisFilter<typename Down::Filter>::down(take, Down::of_filter(down_), results);
+        AxisFilter<typename Down::Filter>::down(take, Down::filter_constants(down_), results);
         PIXWELD_UNROLL
         for (int row = 0; row < row_group; ++row) store(between_at(column, row), results[row]);
 
@@ -211,6 +217,7 @@ private:
         }
     }
 
+    /// Filters one cell vertically, applying the horizontal border. It reads no byte outside the pixel.
     PIXWELD_DEVICE void filter_one(int column, int image_column, int row) const {
         using Folds = AxisFilter<typename Down::Filter>;
         const int x = divide_down(image_column, Widening);
@@ -231,7 +238,8 @@ private:
             const Pixel<channels> pixel = input_at(row + tap);
             PIXWELD_UNROLL
             for (int channel = 0; channel < filtered; ++channel)
-                result[channel] = Folds::fold(result[channel], pixel[channel], Down::of_filter(down_), tap);
+                result[channel] =
+                    Folds::fold(result[channel], pixel[channel], Down::filter_constants(down_), tap);
         }
         PIXWELD_UNROLL
         for (int channel = 0; channel < channels; ++channel)
@@ -247,7 +255,7 @@ private:
             const int row = item % row_group;
             float results[columns * filtered];
             AxisFilter<typename Along::Filter>::template along<Widening * filtered>(
-                between_at(column, row), halo_ - radius_x_, Along::of_filter(along_), results);
+                between_at(column, row), halo_ - radius_x_, Along::filter_constants(along_), results);
 
             Bytes<4 * columns * larger(carried, 1)> others;
             if constexpr (carried > 0)
@@ -262,7 +270,7 @@ private:
                                          ? opaque(results[n * filtered + channel])
                                          : from_bits(others.words[n * carried + channel - filtered]);
                 }
-                pixels[n] = Along::After::apply(pixel, Along::of_after(along_), nullptr);
+                pixels[n] = Along::After::apply(pixel, Along::after_constants(along_), nullptr);
             }
             typename Target::template Run<columns> run;
             run.encode([&](int pixel, int channel) { return pixels[pixel][channel]; });
@@ -283,6 +291,7 @@ private:
         }
     }
 
+    /// A cell of the intermediate image between the two filters.
     static PIXWELD_DEVICE float* between_at(int column, int row) {
         return shared_memory<float>() + between_start + row * between_stride + column * filtered;
     }

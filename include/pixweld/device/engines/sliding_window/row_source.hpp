@@ -47,7 +47,9 @@ template <class Run, Border Edge, int Ahead>
 class QueuedRows {
 public:
     PIXWELD_DEVICE QueuedRows(const StencilJob& job, int x, int y, int count, Word* shared)
-        : cursor_(job, Run::locate(job.source, x, 0), y), slots_(shared + threadIdx.x * words), left_(count) {
+        : cursor_(job, Run::locate(job.source, x, 0), y),
+          slots_(shared + threadIdx.x * words),
+          rows_left_(count) {
         PIXWELD_UNROLL
         for (int slot = 0; slot < Ahead - 1; ++slot) request_row(slot);
     }
@@ -62,13 +64,13 @@ public:
 
 private:
     static constexpr int words = Run::Storage::word_count;
-    static constexpr int piece = Run::Storage::alignment / 4;
+    static constexpr int piece = Run::Storage::alignment / 4;  ///< The words of one asynchronous copy.
 
     PIXWELD_DEVICE Word* slot_at(Word slot) const { return slots_ + slot * warp_size * words; }
 
     PIXWELD_DEVICE void request_row(Word slot) {
         const Byte* source = cursor_.next();
-        if (left_-- > 0) {
+        if (rows_left_-- > 0) {
             PIXWELD_UNROLL
             for (int first = 0; first < words; first += piece)
                 start_async_copy<piece>(source + 4 * first, slot_at(slot) + first);
@@ -78,7 +80,7 @@ private:
 
     RowCursor<Edge> cursor_;
     Word* slots_;
-    int left_;
+    int rows_left_;
 };
 
 /// The reader that loads into registers. It holds the next run, and prefetches later ones into the cache.

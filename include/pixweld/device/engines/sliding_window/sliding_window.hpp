@@ -42,6 +42,7 @@ public:
         const int first = int(row) * arguments.tile_rows;
         const int rows = job.rows - first < arguments.tile_rows ? job.rows - first : arguments.tile_rows;
         const int x = int(column) * stored_pixels - halo_lanes * pixels;
+        // Shared memory holds any look-up table, the ring of QueuedRows, and then the exchange words.
         const Strip strip = {x, width, job.height, x < 0 || x + warp_size * pixels > width,
                              shared_memory<Word>() + Before::shared_count +
                                  Config::ahead * warp_size * SourceRun::Storage::word_count};
@@ -54,17 +55,19 @@ public:
             __syncthreads();
         }
         if constexpr (Config::aligned) {
-            walk<true>(job, strip, first, rows, arguments.constants);
+            walk</*Regular=*/true>(job, strip, first, rows, arguments.constants);
         } else if (regular) {
-            walk<true>(job, strip, first, rows, arguments.constants);
+            walk</*Regular=*/true>(job, strip, first, rows, arguments.constants);
         } else {
-            walk<false>(job, strip, first, rows, arguments.constants);
+            walk</*Regular=*/false>(job, strip, first, rows, arguments.constants);
         }
     }
 
 private:
     static constexpr int pixels = Config::pixels;
+    /// The lanes at each end of the warp that only supply the halo.
     static constexpr int halo_lanes = (AllStages::radius_x * Widening + pixels - 1) / pixels;
+    /// The columns of a strip that are written.
     static constexpr int stored_pixels = (warp_size - 2 * halo_lanes) * pixels;
     static constexpr bool wraps = AllStages::border_x == Border::wrap;
 

@@ -32,7 +32,7 @@ struct SlidingStage {
 };
 
 template <class Input, class AllStages, int Widening, bool AsRead>
-class SlidingStage<Input, AllStages, Widening, AsRead, false> {
+class SlidingStage<Input, AllStages, Widening, AsRead, /*Empty=*/false> {
     using ThisStage = typename AllStages::First;
     using Filter = typename ThisStage::Filter;
     using Row = Either<Filter::integer, Input, FloatRow<Input::pixels, Input::channels>>;
@@ -66,18 +66,18 @@ public:
         } else {
             rows_[height - 1] = input.floats();
         }
-        if constexpr (ThisStage::needs_border(halo, false)) {
+        if constexpr (ThisStage::needs_border(halo, /*still_as_read=*/false)) {
             if (strip.at_edge) border_columns(rows_[height - 1], strip, constants);
         }
         if constexpr (ThisStage::needs_border(radius, AsRead)) {
             if (y < 2 * radius || y >= strip.height) border_rows(y - radius, strip.height, constants);
         }
 
-        if constexpr (accumulates) accumulate(ThisStage::of_filter(constants));
+        if constexpr (accumulates) accumulate(ThisStage::filter_constants(constants));
 
         const auto result = [&] {
-            return apply_to_row<typename ThisStage::After>(filter(ThisStage::of_filter(constants)),
-                                                           ThisStage::of_after(constants), nullptr);
+            return apply_to_row<typename ThisStage::After>(filter(ThisStage::filter_constants(constants)),
+                                                           ThisStage::after_constants(constants), nullptr);
         };
         const auto pass_on = [&](const Output& row) {
             later_.push(row, y - radius, earlier - 2 * radius, strip, constants + ThisStage::constant_count,
@@ -93,6 +93,7 @@ public:
     }
 
 private:
+    /// Adds the newest row, as a different tap, to each of the partial sums.
     PIXWELD_DEVICE void accumulate(const float* constants) {
         PIXWELD_UNROLL
         for (int tap = height - 1; tap >= 0; --tap) {
@@ -117,6 +118,7 @@ private:
         }
     }
 
+    /// Filters the window's centre row. Columns beyond the lane's run come from other lanes by shuffles.
     PIXWELD_DEVICE Row filter(const float* constants) const {
         Row result = rows_[radius];
         if constexpr (accumulates) {
@@ -137,6 +139,7 @@ private:
             Column columns[Row::length + 2 * halo];
             PIXWELD_UNROLL
             for (int n = -halo; n < Row::length + halo; ++n) {
+                // How far column n lies outside the run. Cells that no window covers are not shuffled.
                 const int beyond = n < 0 ? -n : n < Row::length ? 0 : n - Row::length + 1;
                 PIXWELD_UNROLL
                 for (int row = 0; row < Filter::line_size; ++row) {
@@ -175,6 +178,7 @@ private:
                 const Word target = x - strip.x;
                 const Word source =
                     target + (extend(ThisStage::border, pixel, strip.width / Widening) - pixel) * Widening;
+                // The exchange words hold the first pixel of every lane, then the second, and so on.
                 const auto place = [](Word n) { return n % Row::pixels * warp_size + n / Row::pixels; };
                 if (cell >= 2 * halo || target >= Row::pixels * warp_size ||
                     source >= Row::pixels * warp_size)
@@ -206,6 +210,7 @@ private:
                 const int wanted = extend(ThisStage::border, y + target, image_height) - y;
                 PIXWELD_UNROLL
                 for (int source = -radius; source <= radius; ++source) {
+                    // This is known at compile time, and removes the copies that the border can never need.
                     const bool possible = ThisStage::border == Border::replicate
                                               ? source * target >= 0 && source * source < target * target
                                               : target != 0 && source != target;
@@ -220,7 +225,7 @@ private:
         }
     }
 
-    Row rows_[height] = {};
+    Row rows_[height] = {};  ///< The window's rows, oldest first.
     float sums_[accumulates ? height : 1][ThisStage::count * Row::length] = {};
     Later later_;
 };

@@ -38,7 +38,9 @@ private:
     static constexpr Word planes = Input::channel_groups * ThisStage::count;
     static constexpr int radius = Filter::radius_x, side = 2 * radius + 1;
     static constexpr int bits = 8 * Sample::size;
+    /// The vertically adjacent results that one thread computes.
     static constexpr int stack = sliced_stack(radius);
+    /// `per_word` is the columns in one word: two, of 16 rows each, if the stack's windows are short enough.
     static constexpr int words = sliced_words(radius), per_word = words < side ? 2 : 1;
 
     /// A key whose low `bits` bits sort in the same order as the samples, with NaN last.
@@ -64,8 +66,9 @@ private:
         PIXWELD_UNROLL
         for (int n = 0; n < sliced_rows; ++n) rows[n] = key_of(top[n * Input::stride]);
         PIXWELD_UNROLL
-        for (int level = 4; level >= 0; --level) {
-            const int distance = 1 << level;
+        for (int log_distance = 4; log_distance >= 0; --log_distance) {
+            const int distance = 1 << log_distance;
+            // Alternating groups of `distance` ones and zeros, such as 0x55555555 for a distance of 1.
             const Word low = ~Word{} / ((1U << distance) + 1);
             PIXWELD_UNROLL
             for (int n = 0; n < sliced_rows; ++n) {
@@ -105,6 +108,8 @@ private:
         }
     }
 
+    /// Finds the medians of one stack, and stores them from `target` down. For `upper`, `under` and `shift`
+    /// see `load_bit`.
     static PIXWELD_DEVICE void select(const float* upper, const float* under, Word shift,
                                       const float* constants, float* target) {
         Word ones[words];
@@ -118,6 +123,7 @@ private:
         }
 
         Word candidates[stack][words];
+        // The cells whose bits have all been 1 so far, as are those of a NaN's key.
         Word nans[words];
         int below[stack];  // The number of candidates that are below the median.
         Word found[stack] = {};
@@ -146,6 +152,7 @@ private:
                     zeros += count_ones(candidates[n][word] & ~ones[word]);
                 const Word is_zero = zeros > below[n] ? ~Word{} : 0;
                 below[n] -= int(zeros & ~is_zero);
+                // `is_zero` is 0 or -1, so this appends the median's next bit.
                 found[n] = 2 * found[n] + 1 + is_zero;
                 PIXWELD_UNROLL
                 for (int word = 0; word < words; ++word) candidates[n][word] &= ones[word] ^ is_zero;

@@ -36,11 +36,13 @@ public:
         } else {
             down_columns(input, output, constants);
         }
+        // When a kernel is applied in pieces, only some pieces hold the rows that pass through.
         if (count < Input::channels && Word(output.y - input.y) <= Word(input.rows - output.rows))
             pass_through(input, output);
     }
 
 private:
+    /// Horizontal Lines and dense kernels. Each thread sums `Config::run` consecutive results.
     static PIXWELD_DEVICE void along_rows(const Input& input, const Output& output, const float* constants) {
         constexpr int length = Config::run;
         constexpr int taps = 2 * Filter::radius_x + 1;
@@ -71,9 +73,9 @@ private:
                     const float* weights = Filter::weights(constants, top + line);
                     // Most rows have no zero, and can skip the test of each weight.
                     if (Filter::has_zero(weights)) {
-                        add_taps<taps, true>(row_sums, weights, taps);
+                        add_taps<taps, /*SkipsZeros=*/true>(row_sums, weights, taps);
                     } else {
-                        add_taps<taps, false>(row_sums, weights, taps);
+                        add_taps<taps, /*SkipsZeros=*/false>(row_sums, weights, taps);
                     }
                 });
             } else {
@@ -98,6 +100,7 @@ private:
                                });
     }
 
+    /// Vertical Lines. Each thread sums four columns by `row_group` rows.
     static PIXWELD_DEVICE void down_columns(const Input& input, const Output& output,
                                             const float* constants) {
         for_each_group<planes, 4, row_group>(output, [&](Word plane, int column, int row) {
@@ -108,6 +111,7 @@ private:
         });
     }
 
+    /// Any other filter on single samples. Each thread computes `Config::stack` results in one column.
     static PIXWELD_DEVICE void on_samples(const Input& input, const Output& output, const float* constants) {
         constexpr int rows = Config::stack;
         for_each_group<planes, 1, rows>(output, [&](Word plane, int column, int row) {
@@ -164,6 +168,7 @@ private:
         });
     }
 
+    /// `on_samples` for filters that use whole pixels.
     static PIXWELD_DEVICE void on_pixels(const Input& input, const Output& output, const float* constants) {
         constexpr int rows = Config::stack;
         for_each_group<Input::channel_groups, 1, rows>(output, [&](Word channel_group, int column, int row) {
@@ -186,6 +191,7 @@ private:
         });
     }
 
+    /// Copies the channels that the stage does not filter.
     static PIXWELD_DEVICE void pass_through(const Input& input, const Output& output) {
         constexpr Word others = count < Input::channels ? Input::channels - count : 1;
         for_each_group<Input::channel_groups * others, 1, row_group>(

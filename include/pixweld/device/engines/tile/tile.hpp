@@ -68,7 +68,8 @@ public:
             if (channel_group == 0)
                 Reader::template prefetch_tile<Config::width>(
                     job, x, Word(y) + AllStages::actual_radius_y(constants) + arguments.rows_ahead, rows);
-            run_stages<AllStages, false, true, true>(place, planes, constants);
+            run_stages<AllStages, /*AtEnd=*/false, /*AsReadAcross=*/true, /*AsReadDown=*/true>(place, planes,
+                                                                                               constants);
         }
     }
 
@@ -79,10 +80,11 @@ private:
     using FirstPlanes = Planes<channel_groups, channels_after<Before, Source::channels>,
                                Config::width + 2 * AllStages::radius_x>;
 
+    /// The part of the job that this block computes.
     struct Place {
         const StencilJob& job;
-        int channel_group;
-        int rows;
+        int channel_group;  ///< The first of the tile's channel groups.
+        int rows;           ///< The rows of the result that the block writes.
         int shared_floats;
     };
 
@@ -100,7 +102,7 @@ private:
             using First = typename Later::First;
             return next_multiple(rows_for<typename Later::Rest>(rows, constants + First::constant_count),
                                  row_group) +
-                   2 * First::Filter::actual_radius_y(First::of_filter(constants));
+                   2 * First::Filter::actual_radius_y(First::filter_constants(constants));
         }
     }
 
@@ -122,6 +124,8 @@ private:
             place.job, constants);
     }
 
+    /// Runs the stages `Later` on `input`, and writes the result. `AtEnd` says that `input` is at the end of
+    /// shared memory. For `AsReadAcross` and `AsReadDown` see `still_as_read` in Stage::needs_border.
     template <class Later, bool AtEnd, bool AsReadAcross, bool AsReadDown, class Input>
     static PIXWELD_DEVICE void run_stages(const Place& place, const Input& input, const float* constants) {
         using ThisStage = typename Later::First;
@@ -134,19 +138,20 @@ private:
 
         __syncthreads();
         put_border<ThisStage, AsReadAcross, AsReadDown>(place, input, constants);
-        const float* own = ThisStage::of_filter(constants);
+        const float* own = ThisStage::filter_constants(constants);
         const float* later = constants + ThisStage::constant_count;
         const auto output =
             inside<Output, !AtEnd>(place, input, Filter::actual_radius_x(own), Filter::actual_radius_y(own),
                                    next_multiple(rows_for<Rest>(place.rows, later), row_group));
         static_assert(!Filter::searches || is_same<Later, AllStages>,
                       "only the first input has room to be sliced");
-        TileStage<ThisStage, Config, Input, Output, false, Filter::searches>::run(input, output, own);
+        TileStage<ThisStage, Config, Input, Output, /*InQuads=*/false, Filter::searches>::run(input, output,
+                                                                                              own);
 
         if constexpr (Rest::empty) {
             __syncthreads();
             Writer::template write<After>(place.job, place.channel_group, output, place.rows,
-                                          ThisStage::of_after(constants));
+                                          ThisStage::after_constants(constants));
         } else if constexpr (is_same<After, Chain<>>) {
             run_stages<Rest, !AtEnd, across, down>(place, output, later);
         } else {
@@ -156,21 +161,22 @@ private:
             for_each_item<threads>(output.rows * Output::quads, [&](Word item) {
                 const int column = item % Output::quads * 4;
                 const int row = item / Output::quads;
-                changed.template store<After, Input::channels>(column, row, output.load(column, row),
-                                                               ThisStage::of_after(constants), nullptr);
+                changed.template store<After, Input::channels>(
+                    column, row, output.load(column, row), ThisStage::after_constants(constants), nullptr);
             });
             run_stages<Rest, AtEnd, across, down>(place, changed, later);
         }
     }
 
+    /// Applies a dense kernel a few of its rows at a time: see TileShape::piece.
     static PIXWELD_DEVICE void run_in_pieces(const Place& place, FirstPlanes input, const float* before,
                                              const float* constants) {
         using ThisStage = typename AllStages::First;
         using Filter = typename ThisStage::Filter;
         using Output = Planes<channel_groups, FirstPlanes::channels, Config::width>;
         static_assert(AllStages::Rest::empty && Filter::by_rows);
-        const auto output = inside<Output, true>(place, input, Filter::radius_x, Filter::radius_y,
-                                                 next_multiple(place.rows, row_group));
+        const auto output = inside<Output, /*AtEnd=*/true>(place, input, Filter::radius_x, Filter::radius_y,
+                                                           next_multiple(place.rows, row_group));
         PIXWELD_NO_UNROLL
         for (int first = 0; first < Filter::height; first += Config::piece, input.y += Config::piece) {
             input.rows = output.rows +
@@ -178,13 +184,13 @@ private:
                          1;
             read(place, input, before);
             __syncthreads();
-            put_border<ThisStage, true, true>(place, input, constants);
+            put_border<ThisStage, /*AsReadAcross=*/true, /*AsReadDown=*/true>(place, input, constants);
             TileStage<ThisStage, Config, FirstPlanes, Output>::run(input, output,
-                                                                   ThisStage::of_filter(constants));
+                                                                   ThisStage::filter_constants(constants));
             __syncthreads();
         }
         Writer::template write<typename ThisStage::After>(place.job, place.channel_group, output, place.rows,
-                                                          ThisStage::of_after(constants));
+                                                          ThisStage::after_constants(constants));
     }
 };
 

@@ -88,6 +88,7 @@ PIXWELD_DEVICE void read_rows(const Input& planes, const StencilJob& job, const 
 template <class Format, int Widening, int ChannelGroups, int Threads>
 class TileTransfer {
     using Sample = typename Format::Sample;
+    /// One channel group of one pixel, and four whole pixels of the tile.
     using Single = typename Format::template Run<1>;
     using Four = typename Interleaved<Sample, ChannelGroups * Format::channels>::template Run<4>;
     static constexpr bool in_runs =
@@ -117,11 +118,11 @@ public:
                                Interleaved<Sample, 1>::template Run<1>::has_aligned_rows(job.source)) {
                         for_each_row<4, Down>(
                             planes, job.height, first_row, step,
-                            [&](Word y) { return gather<Across, true>(job, x, y); }, store);
+                            [&](Word y) { return gather<Across, /*Aligned=*/true>(job, x, y); }, store);
                     } else {
                         for_each_row<1, Down>(
                             planes, job.height, first_row, step,
-                            [&](Word y) { return gather<Across, false>(job, x, y); }, store);
+                            [&](Word y) { return gather<Across, /*Aligned=*/false>(job, x, y); }, store);
                     }
                 });
         } else {
@@ -148,10 +149,11 @@ public:
                         };
                     };
                     if (Single::has_aligned_rows(job.source)) {
-                        for_each_row<Format::pixel_size <= 4 ? 8 : 4, Down>(planes, job.height, first_row,
-                                                                            step, loader(true), store);
+                        for_each_row<Format::pixel_size <= 4 ? 8 : 4, Down>(
+                            planes, job.height, first_row, step, loader(/*aligned=*/true), store);
                     } else {
-                        for_each_row<1, Down>(planes, job.height, first_row, step, loader(false), store);
+                        for_each_row<1, Down>(planes, job.height, first_row, step, loader(/*aligned=*/false),
+                                              store);
                     }
                 });
         }
@@ -199,6 +201,7 @@ public:
     /// Prefetches `Width` by `rows` pixels of the source.
     template <int Width>
     static PIXWELD_DEVICE void prefetch_tile(const StencilJob& job, int x, Word y, int rows) {
+        // The bytes between two prefetched addresses.
         constexpr int piece = 64;
         constexpr int pixel_size = Widening * Format::pixel_size;
         constexpr Word pieces = (Width * pixel_size + piece - 1) / piece;

@@ -30,6 +30,7 @@ auto mix_colors(const Image& image, const values::ColorTransform& color_transfor
 
 }  // namespace detail
 
+/// Replaces red, green and blue by their weighted sum. An image with fewer colour channels stays as it is.
 template <GrayWeights Weights = GrayWeights::bt601>
 struct Gray {
     template <class Image>
@@ -52,6 +53,7 @@ struct Channels {
         using Before = typename Image::Result;
         constexpr int count = sizeof...(Picks);
         constexpr int alphas = (0 + ... + (Picks == Before::colors));
+        // The leading 0 keeps the array from being empty, and makes `picks[count]` the last pick.
         constexpr int picks[] = {0, Picks...};
         if constexpr (count >= 1 && count <= max_pixel_channels &&
                       ((Picks >= 0 && Picks < Before::channels) && ...) &&

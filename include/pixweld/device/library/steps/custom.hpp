@@ -12,10 +12,11 @@
 namespace pixweld::kernels {
 namespace detail {
 
+/// The SampleTraits of a functor's result. A `Count` of 0 keeps the channels.
 template <class Before, int Count>
-using CustomMeaning =
-    Either<Count == 0 || Count == Before::channels, Meaning<Before::channels, Before::alpha, Before::white>,
-           Meaning<Count, Alpha::none, Before::white>>;
+using CustomSampleTraits = Either<Count == 0 || Count == Before::channels,
+                                  SampleTraits<Before::channels, Before::alpha, Before::white>,
+                                  SampleTraits<Count, Alpha::none, Before::white>>;
 
 template <class Functor, int Count>
 constexpr void check_functor() {
@@ -23,11 +24,12 @@ constexpr void check_functor() {
                   "pixweld: a step's functor must be trivially copyable, and give at most 32 channels");
 }
 
+/// Calls the functor whose bytes are in `constants`.
 template <class Functor, int Count, class Argument>
 PIXWELD_DEVICE Pixel<Count> call(const float* constants, const Argument& argument) {
     if constexpr (!std::is_trivially_copyable_v<Functor>) {
         return {};  // `check_functor` has already reported this.
-    } else if constexpr (Gives<Functor, Pixel<Count>, const Argument&>) {
+    } else if constexpr (Returns<Functor, Pixel<Count>, const Argument&>) {
         const auto functor = from_constants<Functor>(constants);
         return functor(argument);
     } else {
@@ -51,6 +53,7 @@ struct CustomOperation : device::NoSharedMemory {
     }
 };
 
+/// It has no `apply`, because Passes calls the functor itself.
 template <class FunctorType, int RadiusX, int RadiusY>
 struct CustomFilter : device::Window<RadiusX, RadiusY> {
     using Functor = FunctorType;
@@ -96,7 +99,7 @@ struct Pointwise {
     template <class Image>
     auto lower(const Image& image) const {
         detail::check_functor<Functor, Count>();
-        using After = detail::CustomMeaning<typename Image::Result, Count>;
+        using After = detail::CustomSampleTraits<typename Image::Result, Count>;
         return detail::append<
             detail::PointOperation<detail::CustomOperation<Functor, After::channels>, After::channels>,
             After>(image, detail::as_constants(functor));
@@ -114,9 +117,10 @@ struct Neighborhood {
     template <class Image>
     auto lower(const Image& image) const {
         detail::check_functor<Functor, Count>();
-        using After = detail::CustomMeaning<typename Image::Result, Count>;
+        using After = detail::CustomSampleTraits<typename Image::Result, Count>;
         const auto own = detail::as_constants(functor);
-        std::vector<float> constants(2, values::narrow(detail::fill_in_code_values<Image>(fill)));
+        std::vector<float> constants(device::fill_count,
+                                     values::narrow(detail::fill_in_code_values<Image>(fill)));
         constants.insert(constants.end(), own.begin(), own.end());
         return detail::append<detail::Stencil<detail::CustomFilter<Functor, RadiusX, RadiusY>,
                                               Image::Result::channels, Edge, After::channels>,

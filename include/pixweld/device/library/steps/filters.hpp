@@ -19,6 +19,7 @@ double fill_in_code_values(double fill) {
     return fill * Image::Result::white;
 }
 
+/// Appends `Filter` on the colour channels, or on all channels if `AlphaToo`. `fill` has its white at 1.
 template <class Filter, Border Edge, bool AlphaToo = false, class Image>
 auto filter(const Image& image, double fill, std::span<const float> constants = {}) {
     using Before = typename Image::Result;
@@ -33,6 +34,7 @@ struct LineWeights {
     std::vector<double> weights;
 };
 
+/// Appends a Line, which is vertical if `Down`. The fills are in code values.
 template <bool Down, int Count, Border Edge, int Radius, bool Exact, class Image>
 auto line(const Image& image, const LineWeights<Radius, Exact>& profile, double fill, double last_fill) {
     if constexpr (Radius == 0) {
@@ -44,12 +46,13 @@ auto line(const Image& image, const LineWeights<Radius, Exact>& profile, double 
     }
 }
 
+/// Appends the vertical Line `column`, and then the horizontal Line `row`.
 template <int Count, Border Edge, class Image>
 auto lines(const Image& image, const auto& column, const auto& row, double fill, double last_fill) {
     // Beside the image, the horizontal filter reads the fill as the vertical filter would have left it.
     const double sum = std::accumulate(column.weights.begin(), column.weights.end(), 0.0);
-    return line<false, Count, Edge>(line<true, Count, Edge>(image, column, fill, last_fill), row, fill * sum,
-                                    last_fill * sum);
+    return line</*Down=*/false, Count, Edge>(line</*Down=*/true, Count, Edge>(image, column, fill, last_fill),
+                                             row, fill * sum, last_fill * sum);
 }
 
 /// A separable blur. Alpha is blurred too, and colour is weighted by it. `finish` turns the sums into means.
@@ -58,14 +61,16 @@ auto blur(const Image& image, const auto& column, const auto& row, double fill, 
     using Before = typename Image::Result;
     const double fill_value = fill_in_code_values<Image>(fill);
     return with_premultiplied_alpha(image, [&](const auto& colors) {
+        // Straight colour has been multiplied by alpha, so its fill is multiplied by alpha's fill too.
         return finish(lines<Before::channels, Edge>(
             colors, column, row, Before::alpha == Alpha::straight ? fill_value * fill_value : fill_value,
             fill_value));
     });
 }
 
+/// A negative `radius` means ceil(3 sigma). `step` is the name for error messages.
 template <int Most>
-LineWeights<Most, false> gaussian_line(double sigma, int radius, const char* step) {
+LineWeights<Most, /*Exact=*/false> gaussian_line(double sigma, int radius, const char* step) {
     if (!(sigma > 0 && sigma <= 200))
         throw UsageError(std::string(step) + " needs a sigma above 0 and up to 200");
     if (radius < 0) radius = values::three_sigma(sigma);
@@ -80,8 +85,9 @@ struct ColorsTwice {
     static constexpr int at(int channel) { return channel < Colors ? channel : channel - Colors; }
 };
 
+/// Convolve, which has its kernel `Reversed`, and Correlate.
 template <int Width, int Height, Border Edge, bool Reversed>
-struct Weighted {
+struct DenseStep {
     static_assert(Width >= 1 && Height >= 1, "pixweld: a filter's kernel has at least one weight");
 
     Rows kernel = {};
@@ -101,7 +107,7 @@ enum class Rank { lowest, middle, highest };
 /// Median, Erode and Dilate. They compare floats, because user code between steps may leave any float in a
 /// tile.
 template <Rank Which, int Size, Shape Cells, Border Edge>
-struct Ranked {
+struct RankStep {
     static_assert(Size >= 1 && Size <= 31 && Size % 2 == 1,
                   "pixweld: the size of Median, Erode and Dilate is odd and from 1 to 31");
 
@@ -114,13 +120,15 @@ struct Ranked {
         if constexpr (radius == 0) {
             return image;
         } else if constexpr (Which == Rank::middle) {
-            return filter<device::Median<radius, shape, F32>, Edge, true>(image, fill);
+            return filter<device::Median<radius, shape, F32>, Edge, /*AlphaToo=*/true>(image, fill);
         } else if constexpr (shape != Shape::square) {
-            return filter<device::Extreme<highest, radius, radius, shape, F32>, Edge, true>(image, fill);
+            return filter<device::Extreme<highest, radius, radius, shape, F32>, Edge, /*AlphaToo=*/true>(
+                image, fill);
         } else {
             // The minimum or maximum of a square is separable.
-            return filter<device::Extreme<highest, radius, 0, shape, F32>, Edge, true>(
-                filter<device::Extreme<highest, 0, radius, shape, F32>, Edge, true>(image, fill), fill);
+            return filter<device::Extreme<highest, radius, 0, shape, F32>, Edge, /*AlphaToo=*/true>(
+                filter<device::Extreme<highest, 0, radius, shape, F32>, Edge, /*AlphaToo=*/true>(image, fill),
+                fill);
         }
     }
 };
@@ -145,9 +153,10 @@ struct Box {
 
     template <class Image>
     auto lower(const Image& image) const {
-        const detail::LineWeights<Height / 2, true> column = {
+        const detail::LineWeights<Height / 2, /*Exact=*/true> column = {
             std::vector(Height, values::box_weight(Height))};
-        const detail::LineWeights<Width / 2, true> row = {std::vector(Width, values::box_weight(Width))};
+        const detail::LineWeights<Width / 2, /*Exact=*/true> row = {
+            std::vector(Width, values::box_weight(Width))};
         return detail::blur<Edge>(image, column, row, fill, [](const auto& sums) {
             if constexpr (Width * Height == 1) {
                 return sums;
@@ -228,10 +237,10 @@ struct Bilateral {
 };
 
 template <int Width, int Height = Width, Border Edge = Border::replicate>
-using Convolve = detail::Weighted<Width, Height, Edge, true>;
+using Convolve = detail::DenseStep<Width, Height, Edge, /*Reversed=*/true>;
 
 template <int Width, int Height = Width, Border Edge = Border::replicate>
-using Correlate = detail::Weighted<Width, Height, Edge, false>;
+using Correlate = detail::DenseStep<Width, Height, Edge, /*Reversed=*/false>;
 
 template <Border Edge = Border::replicate>
 using Laplacian = detail::Fixed3x3<device::Laplacian, Shape::cross, Edge>;
@@ -252,12 +261,12 @@ struct Sharpen {
 };
 
 template <int Size, Shape Cells = Shape::square, Border Edge = Border::replicate>
-using Median = detail::Ranked<detail::Rank::middle, Size, Cells, Edge>;
+using Median = detail::RankStep<detail::Rank::middle, Size, Cells, Edge>;
 
 template <int Size, Shape Cells = Shape::square, Border Edge = Border::replicate>
-using Erode = detail::Ranked<detail::Rank::lowest, Size, Cells, Edge>;
+using Erode = detail::RankStep<detail::Rank::lowest, Size, Cells, Edge>;
 
 template <int Size, Shape Cells = Shape::square, Border Edge = Border::replicate>
-using Dilate = detail::Ranked<detail::Rank::highest, Size, Cells, Edge>;
+using Dilate = detail::RankStep<detail::Rank::highest, Size, Cells, Edge>;
 
 }  // namespace pixweld::kernels

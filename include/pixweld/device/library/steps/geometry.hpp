@@ -11,6 +11,7 @@ using pixweld::ResizeFilter;
 
 namespace detail {
 
+/// Computes the taps for one axis, and uploads them. An axis that keeps its length is copied exactly.
 inline ResampleValues upload_taps(ResizeFilter filter, int from, int to, DeviceResources& resources) {
     values::Resampling axis = {from == to ? ResizeFilter::nearest : filter, from, to};
     std::vector<TapSpan> spans;
@@ -38,6 +39,7 @@ auto resample(const Image& image, int to) {
     return result;
 }
 
+/// Appends a Shift whose result has the given size. For the other parameters see ShiftValues.
 template <bool Transposes, class Image>
 auto shift(const Image& image, Extent size, int x, int y, int step_x, int step_y) {
     using Before = typename Image::Result;
@@ -47,6 +49,7 @@ auto shift(const Image& image, Extent size, int x, int y, int step_x, int step_y
     return result;
 }
 
+/// Appends a Shift that reads the source from right to left if `across`, and from bottom to top if `down`.
 template <bool Transposes, class Image>
 auto reverse(const Image& image, bool across, bool down) {
     const Extent size = image.size;
@@ -83,8 +86,8 @@ struct Resize {
             "to make a large image far narrower and far taller, resize its width first");
         const auto both = [this](const auto& samples) {
             constexpr int most = valid ? Shrink : 1;
-            return detail::resample<false, Filter, most>(
-                detail::resample<true, Filter, most>(samples, height), width);
+            return detail::resample</*Down=*/false, Filter, most>(
+                detail::resample</*Down=*/true, Filter, most>(samples, height), width);
         };
         if constexpr (Filter == ResizeFilter::nearest) {
             return both(image);
@@ -107,7 +110,7 @@ struct Crop {
                              ", " + std::to_string(y) + ") reaches beyond the image, which is " +
                              detail::to_string(image.size));
         }
-        return detail::shift<false>(image, {width, height}, x, y, 1, 1);
+        return detail::shift</*Transposes=*/false>(image, {width, height}, x, y, 1, 1);
     }
 };
 
@@ -116,7 +119,8 @@ enum class Direction { horizontal, vertical };
 template <Direction Along>
 struct Flip {
     auto lower(const auto& image) const {
-        return detail::reverse<false>(image, Along == Direction::horizontal, Along == Direction::vertical);
+        return detail::reverse</*Transposes=*/false>(image, Along == Direction::horizontal,
+                                                     Along == Direction::vertical);
     }
 };
 

@@ -46,6 +46,7 @@ auto tone(const Image& image, const std::vector<PerChannel>& given, bool changes
                   typename Before::template Computed<Before::colors>>(image, constants);
 }
 
+/// `tone` for a device::Curve. Its first two constants, 1 and 1, become the factors to and from a white of 1.
 template <class Function, class Image>
 auto curve(const Image& image, std::span<const double> shape, bool changes_nothing = false) {
     std::vector<PerChannel> constants = {1, 1};
@@ -70,8 +71,8 @@ struct Linear {
 
     auto lower(const auto& image) const {
         detail::expect(scale.is_finite() && offset.is_finite(), "Linear needs a finite scale and offset");
-        return detail::tone<device::Affine, true>(image, {scale, offset},
-                                                  scale.is_all(1) && offset.is_all(0));
+        return detail::tone<device::Affine, /*Each=*/true>(image, {scale, offset},
+                                                           scale.is_all(1) && offset.is_all(0));
     }
 };
 
@@ -86,8 +87,8 @@ struct Normalize {
         for (double& gain : gains.numbers) gain = 1 / gain;
         detail::expect(mean.is_finite() && std.is_finite() && gains.is_finite(),
                        "Normalize needs a finite mean, and a finite std that is not 0");
-        return detail::tone<device::Scale, true>(
-            detail::tone<device::Affine, true>(image, {1, offsets}, mean.is_all(0)), {gains});
+        return detail::tone<device::Scale, /*Each=*/true>(
+            detail::tone<device::Affine, /*Each=*/true>(image, {1, offsets}, mean.is_all(0)), {gains});
     }
 };
 
@@ -135,13 +136,13 @@ struct Transfer {
         if constexpr (Source == Target) {
             return image;
         } else {
-            return through<Target, true>(through<Source, false>(image));
+            return apply_curve<Target, /*Encodes=*/true>(apply_curve<Source, /*Encodes=*/false>(image));
         }
     }
 
 private:
     template <Curve Which, bool Encodes>
-    static auto through(const auto& image) {
+    static auto apply_curve(const auto& image) {
         using detail::Either;
         if constexpr (Which == Curve::linear) {
             return image;
