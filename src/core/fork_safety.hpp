@@ -71,19 +71,20 @@ template <class Value>
 class PerProcess {
 public:
     Value& get() {
-        Made* made = latest_.load(std::memory_order_acquire);
-        if (made != nullptr && made->depth == fork_depth()) return made->value;
-        auto fresh = std::make_unique<Made>();
-        return latest_.compare_exchange_strong(made, fresh.get()) ? fresh.release()->value : made->value;
+        Instance* current = latest_.load(std::memory_order_acquire);
+        if (current != nullptr && current->depth == fork_depth()) return current->value;
+        auto fresh = std::make_unique<Instance>();
+        return latest_.compare_exchange_strong(current, fresh.get()) ? fresh.release()->value
+                                                                     : current->value;
     }
 
 private:
-    struct Made {
-        int depth = fork_depth();
+    struct Instance {
+        int depth = fork_depth();  ///< Tells the instance of this process from that of an ancestor.
         Value value;
     };
 
-    std::atomic<Made*> latest_ = nullptr;
+    std::atomic<Instance*> latest_ = nullptr;
 };
 
 }  // namespace pixweld

@@ -30,17 +30,18 @@ constexpr std::array<TypeProperties, 9> types = {{{"u8", 1, 255},
                                                   {"f32", 4, 1},
                                                   {"f64", 8, 1}}};
 
-struct Name {
+/// An entry of the tables below, each of which is in the order of its enumeration.
+struct EnumeratorName {
     std::string_view name;
 };
 
-constexpr std::array<Name, 3> alphas = {{{"none"}, {"straight"}, {"premultiplied"}}};
-constexpr std::array<Name, 3> yuv_matrices = {{{"601"}, {"709"}, {"2020"}}};
-constexpr std::array<Name, 2> yuv_ranges = {{{"limited"}, {"full"}}};
-constexpr std::array<Name, 3> chroma_filters = {{{"linear"}, {"nearest"}, {"auto"}}};
-constexpr std::array<Name, 3> chroma_sitings = {{{"left"}, {"center"}, {"top left"}}};
-constexpr std::array<Name, 3> channel_orders = {{{""}, {", blue first"}, {", green first"}}};
-constexpr std::array<Name, 3> paddings = {{{""}, {", the first unused"}, {", the last unused"}}};
+constexpr std::array<EnumeratorName, 3> alphas = {{{"none"}, {"straight"}, {"premultiplied"}}};
+constexpr std::array<EnumeratorName, 3> yuv_matrices = {{{"601"}, {"709"}, {"2020"}}};
+constexpr std::array<EnumeratorName, 2> yuv_ranges = {{{"limited"}, {"full"}}};
+constexpr std::array<EnumeratorName, 3> chroma_filters = {{{"linear"}, {"nearest"}, {"auto"}}};
+constexpr std::array<EnumeratorName, 3> chroma_sitings = {{{"left"}, {"center"}, {"top left"}}};
+constexpr std::array<EnumeratorName, 3> channel_orders = {{{""}, {", blue first"}, {", green first"}}};
+constexpr std::array<EnumeratorName, 3> paddings = {{{""}, {", the first unused"}, {", the last unused"}}};
 
 template <class Table, class Enumeration>
 std::string name_in(const Table& table, Enumeration value) {
@@ -57,6 +58,7 @@ struct NamedFormat {
     Format format;
 };
 
+/// Grey with 9 to 15 bits in a u16.
 constexpr Format deep_gray(int bits) { return {.type = SampleType::u16, .bits = bits}; }
 
 constexpr Format padded_pixels(ChannelOrder order, Padding padding) {
@@ -104,6 +106,7 @@ const std::vector<NamedFormat>& named_formats() {
     });
 }
 
+/// Throws a UsageError that lists the valid names, and calls the unknown one a `what`.
 template <class Table>
 std::size_t index_by_name(const Table& table, std::string_view name, std::string_view what) {
     for (std::size_t n = 0; n < table.size(); ++n) {
@@ -120,6 +123,7 @@ const TypeProperties& properties_of(SampleType type) { return types.at(static_ca
 }  // namespace
 
 Format Format::named(std::string_view name) {
+    // FFmpeg's suffix for little-endian is optional.
     if (name.ends_with("le")) name.remove_suffix(2);
     const std::vector<NamedFormat>& all = named_formats();
     return all[index_by_name(all, name, "memory format")].format;

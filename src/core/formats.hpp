@@ -31,6 +31,7 @@ double highest_stored_value(const Format& format);
 /// The index of the alpha channel as it is stored, or -1 if there is none.
 int alpha_index(const Format& format);
 
+/// The number of channels other than alpha and the unused sample.
 int color_channels(const Format& format);
 
 /// `format` without its unused sample, such as the 0 of bgr0.

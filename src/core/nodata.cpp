@@ -15,7 +15,7 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-double lowest_code(const Format& format) {
+double lowest_stored_value(const Format& format) {
     return is_signed_integer(format.type) ? -white_of(format.type) - 1 : 0;
 }
 
@@ -24,7 +24,7 @@ double next_sample(double value, double goal, SampleType type) {
     if (type == SampleType::f64) return std::nextafter(value, goal);
     if (type == SampleType::f32) return std::nextafter(static_cast<float>(value), static_cast<float>(goal));
     if (value == goal) return value;
-    if (value == 0) return std::copysign(0x1p-24, goal);
+    if (value == 0) return std::copysign(0x1p-24, goal);  // The smallest f16.
     const device::Bits bits = device::float_to_half(static_cast<float>(value));
     return device::half_to_float((value > 0) == (goal > 0) ? bits + 1 : bits - 1);
 }
@@ -49,6 +49,7 @@ Float last_masked(Float inside, Float outside) {
     return inside;
 }
 
+/// The samples that GDAL masks. Both ends are found for the magnitude of `nodata`, and then given its sign.
 template <class Float>
 NodataRange float_range(Float nodata) {
     if (nodata == 0) return {nodata, -0.0, 0.0};
@@ -83,13 +84,14 @@ std::optional<double> parse_nodata(std::string_view text) {
 
 std::optional<double> as_sample(double value, const Format& format) {
     if (!is_float(format.type)) {
-        const bool held = value == std::floor(value) && value >= lowest_code(format) &&
-                          value <= highest_stored_value(format);
-        return held ? std::optional(value + 0.0) : std::nullopt;
+        const bool is_representable = value == std::floor(value) && value >= lowest_stored_value(format) &&
+                                      value <= highest_stored_value(format);
+        return is_representable ? std::optional(value + 0.0) : std::nullopt;  // Adding 0 turns -0 into +0.
     }
     if (format.type == SampleType::f64 || !std::isfinite(value)) return value;
     constexpr double largest = std::numeric_limits<float>::max();
     // Values a little above the largest float are accepted, since it is often printed with too few digits.
+    // 2^103 is half of the spacing of floats there.
     if (std::abs(value) >= largest + 0x1p103) return std::nullopt;
     auto sample = static_cast<float>(std::clamp(value, -largest, largest));
     if (format.type == SampleType::f16) sample = device::half_to_float(device::float_to_half(sample));

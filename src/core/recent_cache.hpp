@@ -44,13 +44,14 @@ public:
 private:
     using Entry = std::pair<std::shared_ptr<const Value>, std::size_t>;
     using Entries = std::map<Key, Entry>;
+    /// Bytes added to each size, so tiny values count too.
     static constexpr std::size_t entry_overhead = 1024;
 
-    std::size_t limit_;
+    std::size_t limit_;  ///< The bytes that one generation may hold.
     ForkSafeMutex mutex_;
     Entries young_;
     Entries old_;
-    std::size_t bytes_ = 0;
+    std::size_t bytes_ = 0;  ///< The size of the young generation.
 };
 
 }  // namespace pixweld

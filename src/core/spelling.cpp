@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::string_view mark_opening = "`--";
 
+/// One option in backticks. `begin` and `end` are offsets in the text, and include the backticks.
 struct OptionMark {
     std::size_t begin;
     std::size_t end;

@@ -22,6 +22,7 @@ using OptionSpeller = std::function<std::string(std::string_view name, std::stri
 /// The command line's spelling, such as --type u8.
 std::string spell_as_flag(std::string_view name, std::string_view value);
 
+/// Whether `message` has an option in backticks that `spelled` would replace.
 bool has_marked_option(std::string_view message);
 
 /// `message` with its marks replaced.

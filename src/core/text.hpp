@@ -8,8 +8,8 @@
 
 namespace pixweld {
 
-inline bool mentions(std::string_view text, std::string_view words) {
-    return text.find(words) != std::string_view::npos;
+inline bool mentions(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
 }
 
 inline bool is_digit(char symbol) { return symbol >= '0' && symbol <= '9'; }
@@ -32,14 +32,14 @@ std::optional<Number> parse_exactly(std::string_view text) {
 inline std::string lower_case(std::string_view text) {
     std::string result(text);
     for (char& symbol : result)
-        symbol = symbol >= 'A' && symbol <= 'Z' ? static_cast<char>(symbol + 32) : symbol;
+        symbol = symbol >= 'A' && symbol <= 'Z' ? static_cast<char>(symbol + ('a' - 'A')) : symbol;
     return result;
 }
 
 inline std::string upper_case(std::string_view text) {
     std::string result(text);
     for (char& symbol : result)
-        symbol = symbol >= 'a' && symbol <= 'z' ? static_cast<char>(symbol - 32) : symbol;
+        symbol = symbol >= 'a' && symbol <= 'z' ? static_cast<char>(symbol - ('a' - 'A')) : symbol;
     return result;
 }
 

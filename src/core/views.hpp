@@ -14,6 +14,7 @@
 
 namespace pixweld {
 
+/// `data` as a pointer to bytes, which is const if `data` is.
 template <class Data>
 auto* bytes_at(Data* data) {
     return static_cast<std::conditional_t<std::is_const_v<Data>, const std::byte, std::byte>*>(data);
@@ -40,31 +41,34 @@ inline double area_of(Size size) {
     return static_cast<double>(size.width) * static_cast<double>(size.height);
 }
 
+/// The bytes that the image would take without gaps between its rows and planes.
 template <class Data>
 std::size_t contiguous_size(const BasicView<Data>& view) {
     return view.format.size_in_bytes(view.width, view.height);
 }
 
+/// The address and the pitch of one plane. A view names only three planes: any further ones follow at the
+/// distance between the second and the third, with the pitch of the third.
 template <class Data>
 BasicPlane<Data> place_of(const BasicView<Data>& view, int plane) {
     const auto [second, third] = view.planes;
-    BasicPlane<Data> place = plane == 0   ? BasicPlane<Data>{view.data, view.pitch}
-                             : plane == 1 ? second
-                                          : third;
+    BasicPlane<Data> location = plane == 0   ? BasicPlane<Data>{view.data, view.pitch}
+                                : plane == 1 ? second
+                                             : third;
     if (plane > 2)
-        place.data = bytes_at(third.data) + (plane - 2) * (bytes_at(third.data) - bytes_at(second.data));
-    return place;
+        location.data = bytes_at(third.data) + (plane - 2) * (bytes_at(third.data) - bytes_at(second.data));
+    return location;
 }
 
 /// One plane of `view`, as a single-channel image of bytes.
 template <class Data>
 BasicView<Data> plane_of(const BasicView<Data>& view, int plane) {
-    const BasicPlane<Data> place = place_of(view, plane);
-    return {place.data,
+    const BasicPlane<Data> location = place_of(view, plane);
+    return {location.data,
             plane_row_size(view.format, plane, view.width),
             plane_rows(view.format, plane, view.height),
             {},
-            place.pitch,
+            location.pitch,
             view.memory};
 }
 
@@ -104,6 +108,7 @@ inline View contiguous_view(void* data, Size size, const Format& format, Memory 
     return view;
 }
 
+/// A `contiguous_view` with the size and the format of `view`.
 template <class Data>
 View contiguous_like(const BasicView<Data>& view, void* data, Memory memory) {
     return contiguous_view(data, size_of(view), view.format, memory);

@@ -41,6 +41,7 @@ public:
         std::vector<Piece> pieces;
         for (const Task& task : tasks) {
             const std::int64_t pixels = task.output.width * task.output.height;
+            // Pieces grow for a large image, so that it has at most about four for each possible thread.
             const std::int64_t step =
                 std::max(piece_pixels_, round_up(pixels / (4 * platform::max_threads), granule));
             for (std::int64_t first = 0; first < pixels; first += step) {
@@ -65,6 +66,7 @@ private:
         const View& output = band.output;
         const auto input_pixel = static_cast<std::int64_t>(input.format.pixel_size());
         const auto output_pixel = static_cast<std::int64_t>(output.format.pixel_size());
+        // Without gaps between rows, the image is processed as one long row.
         const std::int64_t width =
             is_contiguous(input) && is_contiguous(output) ? input.width * input.height : input.width;
 

@@ -40,13 +40,13 @@ std::vector<std::size_t> buffer_positions(const std::vector<NodeSummary>& summar
 }
 
 /// More threads get smaller tiles, which recompute more of their halos, so buffers may start to pay. Returns
-/// a line on the first power of two of threads that places its buffers otherwise than `alone`, if there is
-/// one.
+/// a line on the first power of two of threads that places its buffers otherwise than `single_threaded`, if
+/// there is one.
 std::string describe_thread_dependence(const CpuExecutable& executable, Size size,
-                                       const std::vector<NodeSummary>& alone) {
+                                       const std::vector<NodeSummary>& single_threaded) {
     for (int threads = 2; threads <= platform::max_threads; threads *= 2) {
         const std::vector<std::size_t> buffers = buffer_positions(executable.summaries(size, threads));
-        if (buffers == buffer_positions(alone)) continue;
+        if (buffers == buffer_positions(single_threaded)) continue;
         return fmt::format("this is the plan for 1 thread; with {} threads it changes, and has {} buffer{}\n",
                            threads, buffers.size(), buffers.size() == 1 ? "" : "s");
     }

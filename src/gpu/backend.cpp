@@ -56,7 +56,7 @@ GpuBackend* live_backend(int index) {
     return known != nullptr && !known->gpu.was_reset() ? known : nullptr;
 }
 
-/// The caller must hold `opening_mutex`.
+/// Forgets the backend of a GPU that was reset, if there is one. The caller must hold `opening_mutex`.
 void close_after_reset(int index) {
     if (GpuBackend* const stale = open_backends[index].exchange(nullptr)) stale->gpu.scratch().abandon();
 }

@@ -12,7 +12,7 @@ namespace {
 enum class Pairing {
     none,  ///< Neighbouring pixels may all differ in chroma.
     even,  ///< Pairs of pixels start at the even positions.
-    odd,
+    odd,   ///< Pairs of pixels start at the odd positions.
 };
 
 /// The pairing after `map`, which must only copy pixels.
@@ -25,7 +25,9 @@ Pairing pairing_after(const AxisMap& map, Pairing pairing) {
     return pairing == Pairing::even ? Pairing::odd : Pairing::even;
 }
 
-bool leaves_filter_open(const Format& input, const Format& output) {
+/// Whether both formats subsample chroma on the same grid, at least one leaves its filter automatic, and
+/// neither requests the linear one.
+bool has_automatic_chroma_filter(const Format& input, const Format& output) {
     if (!is_subsampled(input) || !is_subsampled(output)) return false;
     const auto either_is = [&](ChromaFilter filter) {
         return input.yuv.chroma == filter || output.yuv.chroma == filter;
@@ -37,7 +39,7 @@ bool leaves_filter_open(const Format& input, const Format& output) {
 }  // namespace
 
 bool can_skip_chroma_filters(const Plan& plan, std::optional<Size> size) {
-    if (!leaves_filter_open(plan.input, plan.output)) return false;
+    if (!has_automatic_chroma_filter(plan.input, plan.output)) return false;
     const bool shares_rows = plan.input.packing->down > 1;
     Pairing across = Pairing::even;
     Pairing down = shares_rows ? Pairing::even : Pairing::none;

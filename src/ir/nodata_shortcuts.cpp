@@ -11,15 +11,16 @@ namespace pixweld {
 namespace {
 
 /// Valid samples up to this magnitude cannot be mistaken for the nodata marker, which is far larger.
-constexpr double largest_moderate_value = 1e36;
+constexpr double largest_unguarded_value = 1e36;
 
 /// The stored value that `operation` replaces by the nodata marker, if it does nothing else.
-std::optional<float> marked_code(const Operation& operation) {
+std::optional<float> value_marked_by(const Operation& operation) {
     const Tone* tone = as_tone<device::Substitute>(operation);
     return tone != nullptr && device::is_nodata(tone->constants[1]) ? std::optional(tone->constants[0])
                                                                     : std::nullopt;
 }
 
+/// The blend of `operation` if it applies `Function`. Otherwise null.
 template <class Function>
 Blend* as_blend(Operation& operation) {
     auto* blend = std::get_if<Blend>(&operation.primitive);
@@ -28,10 +29,10 @@ Blend* as_blend(Operation& operation) {
 
 /// An upper bound on the factor by which `operation` can magnify valid samples. Unset if there is no simple
 /// one.
-std::optional<double> growth_of(Operation& operation) {
+std::optional<double> gain_bound_of(Operation& operation) {
     const auto* tone = std::get_if<Tone>(&operation.primitive);
     const auto* stencil = std::get_if<Stencil>(&operation.primitive);
-    if (marked_code(operation) || as_blend<device::KeepNodata>(operation) != nullptr ||
+    if (value_marked_by(operation) || as_blend<device::KeepNodata>(operation) != nullptr ||
         std::holds_alternative<Select>(operation.primitive))
         return 1;
     const bool is_linear = tone != nullptr && tone->alpha_mode == AlphaMode::none &&
@@ -39,10 +40,10 @@ std::optional<double> growth_of(Operation& operation) {
                             tone->function.index == tone_function<device::Affine>.index);
     if (!is_linear && (stencil == nullptr || !(stencil->is_rank() || stencil->is_fixed_3x3())))
         return std::nullopt;
-    double growth = 1;
-    for (const float constant : constants_of(operation.primitive)) growth += std::abs(constant);
+    double gain_bound = 1;
+    for (const float constant : constants_of(operation.primitive)) gain_bound += std::abs(constant);
     // A stencil's result is at most 16 times its largest input, which may be the border's fill.
-    return stencil == nullptr ? growth : 16 * growth * (1 + std::abs(stencil->fill));
+    return stencil == nullptr ? gain_bound : 16 * gain_bound * (1 + std::abs(stencil->fill));
 }
 
 /// Operations guard against a valid result that happens to equal the nodata marker. With an integer source,
@@ -51,25 +52,25 @@ void drop_needless_guards(std::vector<Operation>& operations, SampleType source)
     if (is_float(source)) return;
     double largest = 2 * white_of(source);
     for (Operation& operation : operations) {
-        largest *= growth_of(operation).value_or(largest_moderate_value);
-        if (!(largest < largest_moderate_value)) return;
-        if (auto* stencil = std::get_if<Stencil>(&operation.primitive)) stencil->is_moderate = true;
+        largest *= gain_bound_of(operation).value_or(largest_unguarded_value);
+        if (!(largest < largest_unguarded_value)) return;
+        if (auto* stencil = std::get_if<Stencil>(&operation.primitive)) stencil->stays_below_marker = true;
         if (Blend* keep = as_blend<device::KeepNodata>(operation))
             keep->function = blend_function<device::KeepValue>;
     }
 }
 
 /// Lets a stencil recognise nodata by its stored value, so that the operation which marks it first can go.
-void join_mark_and_stencil(std::vector<Operation>& operations) {
+void fuse_marking_into_stencil(std::vector<Operation>& operations) {
     const auto mark = std::ranges::find_if(
-        operations, [](const Operation& operation) { return marked_code(operation).has_value(); });
+        operations, [](const Operation& operation) { return value_marked_by(operation).has_value(); });
     if (operations.end() - mark < 2) return;
-    const float code = marked_code(*mark).value();
+    const float stored_value = value_marked_by(*mark).value();
     auto* stencil = std::get_if<Stencil>(&mark[1].primitive);
     if (stencil == nullptr || !stencil->is_fixed_3x3() || stencil->count != mark->channels ||
-        (stencil->border == Border::constant && stencil->fill == code))
+        (stencil->border == Border::constant && stencil->fill == stored_value))
         return;
-    stencil->holes = {code};
+    stencil->holes = {stored_value};
     operations.erase(mark);
 }
 
@@ -97,7 +98,7 @@ void store_by_clipping(std::vector<Operation>& operations, SampleType target) {
 
 void drop_redundant_nodata_tests(std::vector<Operation>& operations, SampleType source, SampleType target) {
     drop_needless_guards(operations, source);
-    join_mark_and_stencil(operations);
+    fuse_marking_into_stencil(operations);
     store_by_clipping(operations, target);
 }
 
@@ -114,7 +115,7 @@ OpChain with_separable_extremes(OpChain chain, int widest) {
         std::vector<int> twice(static_cast<std::size_t>(2 * count));
         for (int n = 0; n < 2 * count; ++n) twice[n] = n % count;
         constexpr float infinity = std::numeric_limits<float>::infinity();
-        const float loser = stencil->kind == Stencil::Kind::minimum ? infinity : -infinity;
+        const float neutral = stencil->kind == Stencil::Kind::minimum ? infinity : -infinity;
         Stencil down = *stencil;
         down.holes.reset();
         Stencil across = down;
@@ -122,7 +123,7 @@ OpChain with_separable_extremes(OpChain chain, int widest) {
         chain.operations.insert(
             chain.operations.end(),
             {{Select{std::move(twice)}, 2 * count},
-             {Tone{tone_function<device::Substitute>, count, 1, AlphaMode::none, {stencil->hole(), loser}},
+             {Tone{tone_function<device::Substitute>, count, 1, AlphaMode::none, {stencil->hole(), neutral}},
               2 * count},
              {std::move(down), 2 * count},
              {std::move(across), 2 * count},

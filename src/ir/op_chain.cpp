@@ -18,6 +18,7 @@ Format stored_format(SampleType type, int channels, Arrangement arrangement) {
 }  // namespace
 
 double OpChain::cost() const {
+    // Reading a sample counts as 2 instructions, and writing one as 4.
     double total = 2.0 * source_channels + 4.0 * target_channels();
     for (std::size_t n = 0; n < operations.size(); ++n) total += cost_at(n);
     return total;
@@ -29,9 +30,9 @@ double OpChain::cost_at(std::size_t operation) const {
 }
 
 Access OpChain::access() const {
-    Access widest = Access::pointwise;
-    for (const Operation& operation : operations) widest = std::max(widest, operation.access());
-    return widest;
+    Access most_general = Access::pointwise;
+    for (const Operation& operation : operations) most_general = std::max(most_general, operation.access());
+    return most_general;
 }
 
 bool OpChain::resamples() const {
@@ -98,10 +99,11 @@ bool ranks_stored_samples(const Operation& operation, SampleType type) {
 }
 
 std::size_t OpChain::integer_operations() const {
-    const auto keeps_codes = [this](const Operation& operation) {
+    const auto works_on_stored = [this](const Operation& operation) {
         return ranks_stored_samples(operation, source_type);
     };
-    return static_cast<std::size_t>(std::ranges::find_if_not(operations, keeps_codes) - operations.begin());
+    return static_cast<std::size_t>(std::ranges::find_if_not(operations, works_on_stored) -
+                                    operations.begin());
 }
 
 Footprint OpChain::footprint(std::size_t begin, std::size_t end) const {

@@ -100,6 +100,8 @@ struct OpChain {
     /// consecutive slices gives the bytes of the whole chain, except that channels are not copied across a
     /// stencil.
     OpChain slice(std::ptrdiff_t begin, std::ptrdiff_t end) const;
+    /// The sample type of the image at a position of `slice`: the source's or the target's where that changes
+    /// no result, and otherwise f32.
     SampleType type_at(std::ptrdiff_t position) const;
 
     /// The largest number of channels of any image in the chain.

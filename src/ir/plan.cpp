@@ -16,7 +16,7 @@ namespace {
 /// The instructions for each sample from which a lookup table is cheaper than the tones.
 constexpr int cheapest_tones_to_tabulate = 16;
 
-bool keeps_order(const std::vector<int>& picks, int channels) {
+bool is_identity_selection(const std::vector<int>& picks, int channels) {
     int next = 0;
     return std::ssize(picks) == channels &&
            std::ranges::all_of(picks, [&](int pick) { return pick == next++; });
@@ -48,13 +48,14 @@ void append(std::vector<Operation>& operations, Operation next, int source_chann
         }
         operations.push_back(std::move(selection));
     }
-    if (select != nullptr && keeps_order(select->picks, channels_so_far())) return;
+    if (select != nullptr && is_identity_selection(select->picks, channels_so_far())) return;
     operations.push_back(std::move(next));
 }
 
 /// Flattens the graph into a chain. If a blend needs an earlier image, that image is carried along as extra
 /// channels, after those that the blend changes.
 std::vector<Operation> chain_of(Graph graph, int source_channels) {
+    // For each value, how many of its channels a later blend needs as its second input.
     std::vector<int> carried_from(graph.size() + 1);
     for (const GraphNode& node : graph) {
         if (node.inputs.size() > 1) carried_from[node.inputs[1]] = std::get<Blend>(node.primitive).count;
@@ -113,12 +114,12 @@ std::vector<int> trace_channels(const OpChain& chain, bool through_changes) {
                 origins.insert(origins.begin(), matrix.rows, -1);
             },
             [&](const Select& select) {
-                std::vector<int> picked = select.picks;
-                for (int& pick : picked) pick = pick < 0 ? pick : origins[pick];
-                origins = std::move(picked);
+                std::vector<int> picked_origins = select.picks;
+                for (int& pick : picked_origins) pick = pick < 0 ? pick : origins[pick];
+                origins = std::move(picked_origins);
             },
             [&](const Blend& blend) {
-                origins.erase(origins.begin(), origins.begin() + blend.dropped());
+                origins.erase(origins.begin(), origins.begin() + blend.dropped_channels());
                 if (!through_changes) std::fill_n(origins.begin(), blend.count, -1);
             },
             [&](const Stencil& stencil) {
@@ -163,7 +164,7 @@ bool treats_channels_alike(const OpChain& chain) {
                    [](const Resample& /*resample*/) { return false; });
     };
     return chain.is_interleaved() && std::ranges::all_of(chain.operations, alike) &&
-           keeps_order(trace_channels(chain, true), channels);
+           is_identity_selection(trace_channels(chain, /*through_changes=*/true), channels);
 }
 
 /// Flattens the channels into one: see OpChain::widening. Pixels then need no unpacking, and one GPU kernel
@@ -189,6 +190,8 @@ void widen(OpChain& chain) {
     }
 }
 
+/// Whether backends can copy the stored bits of unchanged channels in this chain: see
+/// OpChain::copied_channels.
 bool can_copy(const OpChain& chain) {
     if (chain.source_type != chain.target_type) return false;
     if (chain.resamples())
@@ -198,6 +201,8 @@ bool can_copy(const OpChain& chain) {
     return chain.is_pointwise() || (is_wide(chain.source_type) && chain.is_interleaved());
 }
 
+/// Puts the leading tones of an 8-bit chain into a lookup table, as many as possible, if they cost enough.
+/// One selection may precede them.
 void choose_table(OpChain& chain) {
     if (chain.source_type != SampleType::u8) return;
     const std::vector<Operation>& operations = chain.operations;
@@ -227,10 +232,12 @@ void choose_table(OpChain& chain) {
 
 }  // namespace
 
-bool Plan::keeps_channels() const { return keeps_order(trace_channels(chain, true), chain.source_channels); }
+bool Plan::keeps_channels() const {
+    return is_identity_selection(trace_channels(chain, /*through_changes=*/true), chain.source_channels);
+}
 
 std::vector<int> Plan::channel_sources() const {
-    if (chain.widening == 1) return trace_channels(chain, true);
+    if (chain.widening == 1) return trace_channels(chain, /*through_changes=*/true);
     std::vector<int> sources(static_cast<std::size_t>(chain.widening));
     std::iota(sources.begin(), sources.end(), 0);
     return sources;
@@ -245,7 +252,7 @@ OpChain make_chain(SampleType source_type, int source_channels, std::vector<Oper
                   .source_arrangement = source,
                   .target_arrangement = target};
     if (source_channels > 1 && treats_channels_alike(chain)) widen(chain);
-    chain.copies = trace_channels(chain, false);
+    chain.copies = trace_channels(chain, /*through_changes=*/false);
     if (!can_copy(chain)) std::ranges::fill(chain.copies, -1);
     choose_table(chain);
     return chain;
@@ -253,7 +260,7 @@ OpChain make_chain(SampleType source_type, int source_channels, std::vector<Oper
 
 Plan make_plan(const Format& input, Graph graph, const Format& output, Effects effects) {
     // A single plane is the same as an interleaved image, whatever its format says.
-    const auto arranged = [](const Format& format) {
+    const auto arrangement_for = [](const Format& format) {
         return format.channels > 1 ? arrangement_of(format) : Arrangement{};
     };
     std::vector<Operation> operations = chain_of(std::move(graph), input.channels);
@@ -266,8 +273,8 @@ Plan make_plan(const Format& input, Graph graph, const Format& output, Effects e
         operations.push_back({Select{std::move(picks)}, input.channels});
     }
     return {input, output,
-            make_chain(input.type, input.channels, std::move(operations), output.type, arranged(input),
-                       arranged(output)),
+            make_chain(input.type, input.channels, std::move(operations), output.type, arrangement_for(input),
+                       arrangement_for(output)),
             std::move(effects)};
 }
 

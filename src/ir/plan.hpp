@@ -39,6 +39,7 @@ struct Plan {
     std::vector<int> channel_sources() const;
 };
 
+/// Flattens `graph` into a chain between the two formats, and applies the rewrites.
 Plan make_plan(const Format& input, Graph graph, const Format& output, Effects effects);
 
 }  // namespace pixweld

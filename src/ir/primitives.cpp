@@ -18,6 +18,7 @@ std::string_view in_words(AlphaMode alpha_mode) {
     return ", as on straight colour";
 }
 
+/// Estimated GPU instructions, for a stencil that skips no nodata.
 int cost_per_sample(const Stencil& stencil) {
     const int cells = stencil.cells();
     switch (stencil.kind) {
@@ -37,7 +38,7 @@ int cost_per_sample(const Stencil& stencil) {
     return cells;
 }
 
-int cost_with_holes(const Stencil& stencil) {
+int cost_with_nodata(const Stencil& stencil) {
     const int plain = cost_per_sample(stencil);
     if (stencil.is_fixed_3x3()) return plain + (stencil.kind == Stencil::Kind::sobel ? 14 : 9);
     if (stencil.kind == Stencil::Kind::bilateral)
@@ -82,14 +83,14 @@ int cost_of(const Primitive& primitive) {
         [](const Tone& tone) {
             const bool divides =
                 tone.alpha_mode == AlphaMode::as_straight || tone.alpha_mode == AlphaMode::unpremultiply;
-            const int alpha_mode = divides ? 14 : static_cast<int>(tone.alpha_mode != AlphaMode::none);
-            return tone.count * (tone.function.cost + alpha_mode);
+            const int alpha_cost = divides ? 14 : static_cast<int>(tone.alpha_mode != AlphaMode::none);
+            return tone.count * (tone.function.cost + alpha_cost);
         },
         [](const Matrix& matrix) { return matrix.rows * matrix.columns; },
         [](const Select& /*select*/) { return 0; },
         [](const Blend& blend) { return blend.function.cost * blend.count; },
         [](const Stencil& stencil) {
-            return stencil.count * (stencil.holes ? cost_with_holes(stencil) : cost_per_sample(stencil));
+            return stencil.count * (stencil.holes ? cost_with_nodata(stencil) : cost_per_sample(stencil));
         },
         [](const Resample& resample) { return resample.copies() ? 3 : 30; });
 }

@@ -36,7 +36,8 @@ inline constexpr std::array<std::string_view, 5> border_names = {"replicate", "r
                                                                  "constant"};
 inline constexpr std::array<std::string_view, 3> shape_names = {"square", "cross", "disk"};
 
-/// The properties of one entry of device::ToneFunctions, as a value that the host can store.
+/// The properties of one entry of device::ToneFunctions, as a value that the host can store. `index` is its
+/// position in that list, and device/arithmetic/tone.inl documents the other members.
 struct ToneFunction {
     int index;
     const char* name;
@@ -46,6 +47,7 @@ struct ToneFunction {
     bool homogeneous;
 };
 
+/// The position of `Function` in the list.
 template <class Function, class... Functions>
 constexpr int index_in(device::FunctionList<Functions...> /*list*/) {
     static_assert((std::is_same_v<Function, Functions> || ...), "add the function to its list");
@@ -83,6 +85,7 @@ struct Tone {
     AlphaMode alpha_mode;
     std::vector<float> constants;
 
+    /// The distance in `constants` from one channel's set to the next.
     int stride() const { return sets == 1 ? 0 : function.constant_count; }
 };
 
@@ -108,7 +111,8 @@ struct Blend {
     int count;
     std::vector<float> constants;
 
-    int dropped() const { return (function.inputs - 1) * count; }
+    /// How many fewer channels the result has than the input.
+    int dropped_channels() const { return (function.inputs - 1) * count; }
 };
 
 /// A neighbourhood filter: computes each sample of the first `count` channels from the window around it. The
@@ -143,10 +147,10 @@ struct Stencil {
     int radius_x = 0;
     int radius_y = 0;
     std::vector<float> constants = {};  ///< Weights are in image order: left to right, then top to bottom.
-    Shape shape = Shape::square;
+    Shape shape = Shape::square;        ///< Which cells of the window a rank filter uses.
     int count = 0;
     Border border = Border::replicate;
-    float fill = 0;
+    float fill = 0;  ///< The value of a constant border, in code values.
     /// The value of a constant border in the last channel, which may be the alpha that premultiplies the
     /// others.
     float last_fill = 0;
@@ -160,13 +164,16 @@ struct Stencil {
     std::optional<NodataRange> holes = std::nullopt;
     /// For a bilateral filter: whether a pixel is nodata in all of its channels or in none.
     bool has_whole_pixel_nodata = false;
-    bool is_moderate = false;  ///< Whether valid results are known to stay far below device::nodata_marker.
+    /// Whether valid results are known to stay far below device::nodata_marker, so that they need no guard
+    /// against being equal to it.
+    bool stays_below_marker = false;
 
     /// If set, this rank filter is "exact": it compares the stored samples of a wide type, and not floats.
     /// The value then replaces `fill`.
     std::optional<double> exact_fill = std::nullopt;
 
     bool is_rank() const { return kind == Kind::minimum || kind == Kind::median || kind == Kind::maximum; }
+    /// Whether the kind is one of the built-in 3x3 functions.
     bool is_fixed_3x3() const {
         return kind == Kind::laplacian || kind == Kind::sharpen || kind == Kind::sobel;
     }
@@ -177,6 +184,7 @@ struct Stencil {
                : has_whole_pixel_nodata ? device::NodataPattern::pixels
                                         : device::NodataPattern::samples;
     }
+    /// The number of samples in the window.
     int cells() const { return device::cells_in(shape, radius_x, radius_y); }
 
     void add_to(Footprint& footprint) const {

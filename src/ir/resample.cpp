@@ -18,6 +18,7 @@ std::int64_t in_proportion(std::int64_t side, std::int64_t numerator, std::int64
     return unit * std::max<std::int64_t>((side * numerator + denominator / 2) / denominator, 1);
 }
 
+/// The multiple of `unit` that is nearest to `side` times `scale`, but at least one `unit`.
 std::int64_t scaled(std::int64_t side, double scale, std::int64_t unit) {
     // The user wrote a decimal: 45 times 0.7 is 31.5 and must round up, but in float64 it is a little less.
     const double units = static_cast<double>(side) * scale * (1 + 0x1p-51) / static_cast<double>(unit);
@@ -26,8 +27,8 @@ std::int64_t scaled(std::int64_t side, double scale, std::int64_t unit) {
 
 Size resized(const Resample& resize, Size input) {
     if (input.width == 0 || input.height == 0) throw UsageError("resize: the image has no pixels");
-    Size size{resize.kept == Resample::Side::width ? input.width : resize.width,
-              resize.kept == Resample::Side::height ? input.height : resize.height};
+    Size size{resize.unchanged_side == Resample::Side::width ? input.width : resize.width,
+              resize.unchanged_side == Resample::Side::height ? input.height : resize.height};
     const std::int64_t unit = resize.even_sides ? 2 : 1;
     if (resize.scale > 0)
         size = {scaled(input.width, resize.scale, unit), scaled(input.height, resize.scale, unit)};
@@ -47,7 +48,7 @@ AxisMap axis_map(const Resample& resample, std::int64_t from, std::int64_t to, s
 }
 
 AxisMap axis_map(const Resample& resize, const AxisRoi& roi) {
-    return {.filter = axis_map(resize, roi.from, roi.to, 0, false).filter,
+    return {.filter = axis_map(resize, roi.from, roi.to, /*offset=*/0, /*reversed=*/false).filter,
             .from = roi.sources.size(),
             .to = roi.results.size(),
             .roi = roi};
@@ -112,8 +113,8 @@ std::string to_string(const Resample& resample) {
         case Resample::Kind::transpose: return "transpose";
         case Resample::Kind::resize: break;
     }
-    const bool by_width = resample.height == 0 || resample.kept == Resample::Side::height;
-    const bool by_height = resample.width == 0 || resample.kept == Resample::Side::width;
+    const bool by_width = resample.height == 0 || resample.unchanged_side == Resample::Side::height;
+    const bool by_height = resample.width == 0 || resample.unchanged_side == Resample::Side::width;
     const std::string target = resample.scale > 0 ? fmt::format("by {}", resample.scale)
                                : by_width         ? fmt::format("to a width of {}", resample.width)
                                : by_height        ? fmt::format("to a height of {}", resample.height)

@@ -70,7 +70,7 @@ std::shared_ptr<const Taps> taps_of(const AxisMap& map);
 
 /// Resizes, crops, flips or transposes all channels.
 ///
-/// Unless it only `copies`, it filters vertically and then horizontally. Each sum has a multiply_add for each
+/// Unless it `only_copies`, it filters vertically and then horizontally. Each sum has a multiply_add for each
 /// weight that is not zero, in the order of the sources, and a final result of zero is +0. If either axis
 /// `has_long_sums`, the sums of both axes are made in float64, and each is then rounded to float32.
 struct Resample {
@@ -85,9 +85,10 @@ struct Resample {
     std::int64_t y = 0;
     double scale = 0;
     ResizeFilter filter = ResizeFilter::nearest;
-    Side kept = Side::none;  ///< A side that keeps the input's length, whatever `width` or `height` says.
-    /// The number of trailing channels that take their nearest source, whatever the filter. Nodata's
-    /// originals travel in them.
+    /// A side that keeps the input's length, whatever `width` or `height` says: see TwoPassResizes.
+    Side unchanged_side = Side::none;
+    /// The number of trailing channels that take their nearest source, whatever the filter. They carry
+    /// the original samples that a resize with nodata needs.
     int picked = 0;
 
     /// The horizontal and the vertical region of interest. If set, a resize maps their sources to their
@@ -96,7 +97,7 @@ struct Resample {
 
     bool even_sides = false;  ///< Whether derived sides are rounded to even numbers.
 
-    /// This resample with the nearest filter, as it acts on the `picked` channels.
+    /// This resample with the nearest filter, as it acts on the `nearest_channels`.
     Resample nearest() const;
 
     /// Whether each result is a bit-for-bit copy of one source.

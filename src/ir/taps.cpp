@@ -11,8 +11,8 @@
 namespace pixweld {
 namespace {
 
-constexpr std::int64_t longest_axis_made_at_once = 1 << 14;
-constexpr std::size_t kept_taps_bytes = 16 << 20;
+constexpr std::int64_t longest_axis_without_lock = 1 << 14;
+constexpr std::size_t taps_cache_bytes = 16 << 20;
 
 values::Resampling resampling_of(const AxisMap& map) {
     if (map.roi) return {map.filter, map.roi->from, map.roi->to};
@@ -59,14 +59,15 @@ bool AxisMap::has_long_sums() const {
 }
 
 std::shared_ptr<const Taps> taps_of(const AxisMap& map) {
-    auto& recent = made_once([] { return RecentCache<AxisMap, Taps>(kept_taps_bytes); });
+    auto& recent = made_once([] { return RecentCache<AxisMap, Taps>(taps_cache_bytes); });
     // All threads need the taps of a tall image at the same moment. The lock keeps them from each computing a
     // copy.
-    static constinit PerProcess<std::mutex> making;
-    std::unique_lock alone(making.get(), std::defer_lock);
-    if (std::max(map.from, map.to) > longest_axis_made_at_once) alone.lock();
+    static constinit PerProcess<std::mutex> taps_mutex;
+    std::unique_lock lock(taps_mutex.get(), std::defer_lock);
+    if (std::max(map.from, map.to) > longest_axis_without_lock) lock.lock();
     return recent.get(map, [&] {
         const auto taps = std::make_shared<const Taps>(make_taps(map));
+        // An entry of `firsts` and one of `starts` together take the space of three floats.
         return std::pair(taps, sizeof(float) * (taps->weights.size() + 3 * taps->firsts.size()));
     });
 }

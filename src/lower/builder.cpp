@@ -20,7 +20,7 @@ std::vector<int> first_channels(int count) {
     return channels;
 }
 
-std::vector<int> inverse(const std::vector<int>& order) {
+std::vector<int> inverse_permutation(const std::vector<int>& order) {
     std::vector<int> result(order.size());
     for (std::size_t n = 0; n < order.size(); ++n) result[order[n]] = static_cast<int>(n);
     return result;
@@ -52,6 +52,7 @@ bool is_identity(const ToneFunction& function, const std::vector<PerChannel>& co
     };
     if (function.index == tone_function<device::Scale>.index) return all_are(0, 1);
     if (function.index == tone_function<device::Affine>.index) return all_are(0, 1) && all_are(1, 0);
+    // The exponent follows the two factors that every device::Curve has.
     return function.index == tone_function<device::Power>.index && all_are(2, 1);
 }
 
@@ -170,7 +171,7 @@ void Builder::mix(const std::vector<std::vector<double>>& rows, const PerChannel
 }
 
 std::vector<int> Builder::visible_order() const {
-    return inverse(stored_order({input_.type, channels_, alpha_, visible_alpha_}));
+    return inverse_permutation(stored_order({input_.type, channels_, alpha_, visible_alpha_}));
 }
 
 void Builder::pick(const std::vector<int>& picks) {
@@ -229,21 +230,21 @@ void Builder::flatten(const std::array<double, 3>& background, bool clips) {
     // Alpha comes first in each sum, so that it cancels the background exactly for an opaque pixel.
     const int colors = color_channels();
     arrange({{colors, 1}, {0, colors}}, channels_);
-    const bool tints = colors == 1 && std::ranges::count(background, background[0]) < 3;
-    Matrix matrix{tints ? 3 : colors, channels_, false, {}};
+    const bool gray_becomes_rgb = colors == 1 && std::ranges::count(background, background[0]) < 3;
+    Matrix matrix{gray_becomes_rgb ? 3 : colors, channels_, false, {}};
     for (int row = 0; row < matrix.rows; ++row) {
         // At this point the fourth channel of CMYK holds 1 - black, so the background has 1 there.
         const double level = row < 3 ? background.at(row) : 1;
         matrix.constants.push_back(narrow(-level));
         for (int color = 0; color < colors; ++color)
-            matrix.constants.push_back(tints || color == row ? 1 : 0);
+            matrix.constants.push_back(gray_becomes_rgb || color == row ? 1 : 0);
         matrix.constants.push_back(narrow(level * white_));
     }
     alpha_ = Alpha::none;
     visible_alpha_ = -1;
     alpha_moved_ = false;
     effects_.changes_values = true;
-    if (tints) effects_.rgb = true;
+    if (gray_becomes_rgb) effects_.rgb = true;
     origins_.assign(static_cast<std::size_t>(matrix.rows), mixed_origin);
     apply(std::move(matrix));
 }
@@ -381,7 +382,7 @@ Plan Builder::finish(const Format& stored) && {
                     AlphaMode::none,
                     {0, narrow(highest_stored_value(output))}},
                channels_);
-    select(inverse(stored_order(output)));
+    select(inverse_permutation(stored_order(output)));
     if (stored.padding != Padding::none) {
         std::vector<int> picks = first_channels(channels_);
         picks.insert(stored.padding == Padding::first ? picks.begin() : picks.end(), -1);
@@ -390,11 +391,13 @@ Plan Builder::finish(const Format& stored) && {
     if (computes_ && effects_.changes_values && is_wide(input_.type) && may_show_rounding)
         effects_.warnings.emplace_back(
             "the samples go through arithmetic in float32, which keeps 24 bits of them");
-    const auto for_kernel = [this](Format format) {
+    // Nodata that float32 cannot distinguish is converted on the host: see runtime/narrowing.hpp.
+    const auto format_for_chain = [this](Format format) {
         if (marked_ && !float_distinguishes_nodata(format)) format.type = SampleType::f32;
         return format;
     };
-    Plan plan = make_plan(for_kernel(input_), std::move(graph_), for_kernel(stored), std::move(effects_));
+    Plan plan =
+        make_plan(format_for_chain(input_), std::move(graph_), format_for_chain(stored), std::move(effects_));
     plan.input = input_;
     plan.output = stored;
     return plan;

@@ -55,6 +55,7 @@ public:
     /// Applies a device::Curve to the colour channels, given the constants of its shape.
     template <class Function>
     void curve(std::span<const double> shape) {
+        // A curve's first two constants are the factors to the shape's scale and back.
         std::vector<PerChannel> constants = {{1}, {1}};
         for (const double constant : shape) constants.push_back({constant});
         tone<Function>(constants);
@@ -87,6 +88,7 @@ public:
     /// An unsharp mask on the colour channels. `weights` is the blur's kernel along both axes.
     void unsharp(const std::vector<double>& weights, double amount, const BorderSpec& border);
 
+    /// A bilateral filter on the colour channels. `sigma_color` is a fraction of white.
     void bilateral(int radius, double sigma_space, double sigma_color, const BorderSpec& border);
 
     /// Resamples all channels. Unless that only copies, colour is premultiplied by alpha meanwhile.
@@ -97,6 +99,7 @@ public:
     void to_yuv(const Yuv& yuv);
     void to_rgb(const Yuv& yuv);
 
+    /// Throws a UsageError that names `what` unless `count` is the number of colour channels.
     void require_one_per_color(std::size_t count, std::string_view what) const;
 
     /// The format that would hold the image so far without any conversion.
@@ -113,12 +116,20 @@ public:
     Plan finish(const Format& stored) &&;
 
 private:
+    /// Adds a node that reads the image so far, and whose result has so many `channels`. It applies no rule
+    /// for alpha or nodata.
     void append(Primitive primitive, int channels);
+    /// The body of `tone`, which converts the constants to code values.
     void add_tone(const ToneFunction& function, const std::vector<PerChannel>& constants);
+    /// Picks channels by their index in the graph. A pick of -1 gives white.
     void select(std::vector<int> picks);
+    /// Multiplies the first `count` channels by `gain`.
     void scale(int count, double gain, AlphaMode alpha_mode = AlphaMode::none);
+    /// Appends a separable convolution of the first `count` channels. Here the fills are in code values, and
+    /// not fractions of white.
     void add_lines(const std::vector<double>& column, const std::vector<double>& row, int count,
                    BorderSpec border, double last_fill);
+    /// Appends `stencil` for the first `count` channels. The border's fill is a fraction of white.
     void add_stencil(Stencil stencil, int count, const BorderSpec& border);
     /// Whether a rank filter with this border can work on the stored samples, before nodata is marked.
     bool ranks_stored(const BorderSpec& border) const;
@@ -129,11 +140,13 @@ private:
     /// Turns the exact rank filters so far into ordinary ones. Arithmetic rounds a wide type to float32
     /// anyway, and ranking floats is faster.
     void leave_exact_ranks();
+    /// Replaces each of the four inks by 1 - ink, so that steps work on light. A second call undoes it.
     void invert_cmyk();
+    /// Converts CMYK to plain RGB if the output has three colours, and warns if the result is no longer CMYK.
     void fit_cmyk(const Format& output);
 
     // The methods from here to `arrange` are in builder_nodata.cpp. These two append a primitive such that
-    // nodata stays nodata.
+    // nodata stays nodata. For `by_pixel`, see `has_pixel_nodata`.
     void apply(Tone tone);
     void apply(Matrix matrix, bool by_pixel = false);
 
@@ -163,6 +176,7 @@ private:
     /// Returns `has_pixel_nodata` for a step that is about to mix the colours, and records that for
     /// `colors_to_join`.
     bool begin_mixing();
+    /// Does `join_color_nodata` for these three channels of the input, before the first step.
     void join_input_colors(const ColorTriple& colors);
     /// Replaces the marker in the three colours by the stored nodata value. After them it inserts `flags`
     /// channels that have the marker where all three had it.
@@ -174,12 +188,19 @@ private:
     /// would use nodata.
     void flag_rows(const Matrix& matrix);
 
+    /// Replaces the input's nodata samples by the marker.
     void mark_nodata();
+    /// Replaces the marker by the output's nodata value, or by 0 for YUV. Throws a UsageError if another
+    /// output has no such value.
     void store_nodata(const Format& output, bool mixes_by_pixel);
     /// In the first `count` channels, replaces nodata with `by`, and valid samples with `others` if that is
     /// set.
     void replace_nodata(int count, float by, std::optional<float> others = std::nullopt);
+    /// The first `count` channels hold results, and the next `count` their originals. Puts the marker into
+    /// each result whose original has it, and drops the originals.
     void keep_nodata(int count);
+    /// Appends a copy of the alpha channel in which nodata has its stored value again, as a viewer would show
+    /// it.
     void add_plain_alpha();
     /// Reorders channels: first the given ranges, each a first channel and a count, and then all channels
     /// from `rest` on.
@@ -188,27 +209,36 @@ private:
     /// The graph's index of each channel, in the order that the user numbers them.
     std::vector<int> visible_order() const;
 
+    /// Gives the image the channels of `output`: repeats grey as RGB, and adds or drops alpha. Throws a
+    /// UsageError for any other difference.
     void fit_channels(const Format& output);
+    /// Converts between straight and premultiplied alpha.
     void fit_alpha(const Format& output);
+    /// Rescales the samples from the input's white to that of `output`.
     void fit_type(const Format& output);
 
+    /// Interpolates the input's chroma, and converts to RGB.
     void read_yuv();
+    /// Converts to the output's YUV, and filters the chroma that it subsamples.
     void write_yuv(const Format& output);
+    /// Whether no step has added anything and both formats are YUV with the same samples, so that the
+    /// conversion to RGB and back can be left out.
     bool only_repacks(const Format& output) const;
 
     Format input_;
     double white_;
-    int channels_;
+    int channels_;  ///< The channels of the image so far.
     Alpha alpha_;
     int visible_alpha_;         ///< The index by which the user knows alpha.
     bool alpha_moved_ = false;  ///< Whether the user has put alpha among the colours on purpose.
     bool cmyk_;                 ///< Whether the first four channels are still CMYK.
-    bool computes_ = false;
-    bool marked_ = false;  ///< Whether nodata has become device::nodata_marker.
+    bool computes_ = false;     ///< Whether `begin_arithmetic` has been called.
+    bool marked_ = false;       ///< Whether nodata has become device::nodata_marker.
     /// For each channel, the input channel that it comes from unmixed, or one of the two constants below.
     std::vector<int> origins_;
+    /// Joined: the channel is nodata only where all three colours are. Mixed: any other mix of channels.
     static constexpr int joined_origin = -1, mixed_origin = -2;
-    std::optional<ColorTriple> colors_to_join_;
+    std::optional<ColorTriple> colors_to_join_;  ///< Set by `begin_mixing`.
     Graph graph_;
     std::size_t ingest_nodes_ = 0;  ///< The number of nodes before the first step.
     TwoPassResizes two_pass_resizes_;

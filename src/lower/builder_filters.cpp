@@ -52,7 +52,7 @@ void Builder::filter(Stencil stencil, const BorderSpec& border) {
     }
     // A convolution is linear, so the weight that falls on nodata can be summed separately and then given to
     // the centre sample.
-    split_nodata(count, 1);
+    split_nodata(count, /*for_nodata=*/1);
     filter_groups(std::array{ChannelGroup{count, 0}, ChannelGroup{count, fill_of(border)}}, border.border,
                   [&](ChannelGroup group) {
                       add_stencil(stencil, group.count, {border.border, group.fill});
@@ -102,7 +102,6 @@ void Builder::leave_exact_ranks() {
     }
 }
 
-/// Appends a separable convolution. Here the fills are in code values, and not fractions of white.
 void Builder::add_lines(const std::vector<double>& column, const std::vector<double>& row, int count,
                         BorderSpec border, double last_fill) {
     for (const bool down : {true, false}) {
@@ -132,7 +131,7 @@ void Builder::blur(const std::vector<double>& column, const std::vector<double>&
     const double fill = fill_of(border) * white_;
     if (column.size() > 1 || row.size() > 1 || uses_alpha) begin_arithmetic();
     if (marked_) {
-        return average_valid(fill, 0, [&](std::span<const ChannelGroup> groups) {
+        return average_valid(fill, /*least=*/0, [&](std::span<const ChannelGroup> groups) {
             filter_groups(groups, border.border, [&](ChannelGroup group) {
                 add_lines(column, row, group.count, {border.border, group.fill}, group.fill);
             });
@@ -140,6 +139,7 @@ void Builder::blur(const std::vector<double>& column, const std::vector<double>&
     }
     effects_.changes_values |= uses_alpha;
     if (uses_alpha) scale(color_channels(), 1, AlphaMode::premultiply);
+    // A constant border has the fill in alpha too, so its premultiplied colour is the fill squared.
     add_lines(column, row, channels_, {border.border, uses_alpha ? fill * fill : fill}, fill);
     if (gain != 1) scale(channels_, gain);
     if (uses_alpha) scale(color_channels(), 1, AlphaMode::unpremultiply);
@@ -152,7 +152,7 @@ void Builder::resample(const Resample& resample) {
         if (const auto growing = two_pass_resizes_.find(resample_count_++);
             growing != two_pass_resizes_.end()) {
             Resample shrinking = whole;
-            shrinking.kept = growing->second;
+            shrinking.unchanged_side = growing->second;
             append(shrinking, channels_);
         }
         append(whole, channels_);
@@ -160,8 +160,9 @@ void Builder::resample(const Resample& resample) {
     if (resample.copies()) return add_resamples(0);
     begin_arithmetic();
     effects_.changes_values = true;
+    // With nodata, the last third of the channels holds the originals, which take their nearest source.
     if (marked_)
-        return average_valid(0, least_resized_weight,
+        return average_valid(/*fill=*/0, least_resized_weight,
                              [&](std::span<const ChannelGroup>) { add_resamples(channels_ / 3); });
     const bool uses_alpha = alpha_ == Alpha::straight;
     if (uses_alpha) scale(color_channels(), 1, AlphaMode::premultiply);
@@ -174,7 +175,7 @@ void Builder::unsharp(const std::vector<double>& weights, double amount, const B
     const double fill = fill_of(border) * white_;
     const int count = color_channels();
     if (marked_) {
-        split_nodata(count, 0);
+        split_nodata(count, /*for_nodata=*/0);
         filter_groups(std::array{ChannelGroup{count, 1}, ChannelGroup{count, fill}}, border.border,
                       [&](ChannelGroup group) {
                           add_lines(weights, weights, group.count, {border.border, group.fill}, group.fill);

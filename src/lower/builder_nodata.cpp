@@ -16,7 +16,7 @@
 namespace pixweld {
 namespace {
 
-constexpr float no_number = std::numeric_limits<float>::quiet_NaN();
+constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 constexpr float unbounded = std::numeric_limits<float>::infinity();
 
 template <class Function>
@@ -40,7 +40,7 @@ float edge_toward(float neighbour, const Format& format) {
 }
 
 /// The constants of device::StoreNodata.
-std::vector<float> storing_constants(const Format& format) {
+std::vector<float> store_nodata_constants(const Format& format) {
     const auto nodata = static_cast<float>(stored_nodata(format).value());
     if (std::isnan(nodata)) return {nodata, 1, 0, 0, 0, nodata};
     const NodataNeighbours neighbours = nodata_neighbours(format);
@@ -51,7 +51,7 @@ std::vector<float> storing_constants(const Format& format) {
         if ((neighbour > nodata) == (outward > 0)) return edge_toward(neighbour, format);
         return is_float(format.type) && std::isfinite(nodata) ? edge_toward(outward, format) : outward;
     };
-    const float for_nan = nodata == 0 && !is_float(format.type) ? above : no_number;
+    const float for_nan = nodata == 0 && !is_float(format.type) ? above : not_a_number;
     return {nodata, edge(below, -unbounded), edge(above, unbounded), below, above, for_nan};
 }
 
@@ -69,6 +69,7 @@ void Builder::arrange(std::initializer_list<std::array<int, 2>> groups, int rest
 void Builder::mark_nodata() {
     marked_ = true;
     effects_.changes_values = true;
+    // The host marks such nodata before the chain runs: see runtime/narrowing.hpp.
     if (!float_distinguishes_nodata(input_)) return;
     const std::optional<NodataRange> nodata = nodata_range(input_);
     if (nodata && !is_float(input_.type))
@@ -76,9 +77,9 @@ void Builder::mark_nodata() {
             plain_tone<device::Substitute>(channels_, {narrow(nodata->value), device::nodata_marker}),
             channels_);
     // The range from 1 to 0 is empty, so only NaN matches.
-    std::vector constants = {1.0F, 0.0F, nodata ? device::nodata_marker : no_number};
+    std::vector constants = {1.0F, 0.0F, nodata ? device::nodata_marker : not_a_number};
     if (nodata && !std::isnan(nodata->value))
-        constants = {narrow(nodata->lowest), narrow(nodata->highest), no_number};
+        constants = {narrow(nodata->lowest), narrow(nodata->highest), not_a_number};
     append(plain_tone<device::MarkNodata>(channels_, std::move(constants)), channels_);
 }
 
@@ -94,7 +95,7 @@ void Builder::store_nodata(const Format& output, bool mixes_by_pixel) {
                         to_string(output.type)));
     }
     if (float_distinguishes_nodata(output))
-        append(plain_tone<device::StoreNodata>(channels_, storing_constants(output)), channels_);
+        append(plain_tone<device::StoreNodata>(channels_, store_nodata_constants(output)), channels_);
 }
 
 void Builder::replace_nodata(int count, float by, std::optional<float> others) {
@@ -130,22 +131,22 @@ std::optional<ColorTriple> Builder::colors_to_join(bool mixes_result) const {
 
 bool Builder::begin_mixing() {
     if (!has_pixel_nodata()) return false;
-    colors_to_join_ = colors_to_join(true);
+    colors_to_join_ = colors_to_join(/*mixes_result=*/true);
     std::fill_n(origins_.begin(), 3, joined_origin);
     return true;
 }
 
 void Builder::join_input_colors(const ColorTriple& colors) {
     begin_arithmetic();
-    std::vector<int> back = origins_;
+    std::vector<int> restoring = origins_;
     arrange({{colors[0], 1}, {colors[1], 1}, {colors[2], 1}}, 0);
     join_color_nodata();
-    for (int& channel : back) channel += 3;
+    for (int& channel : restoring) channel += 3;
     for (int n = 0; n < 3; ++n) {
-        back[colors.at(n)] = n;
+        restoring[colors.at(n)] = n;
         origins_[colors.at(n)] = joined_origin;
     }
-    select(std::move(back));
+    select(std::move(restoring));
 }
 
 void Builder::unmark_colors(int flags) {
@@ -177,7 +178,6 @@ void Builder::filter_groups(std::span<const ChannelGroup> groups, Border border,
     }
 }
 
-/// Appends a copy of the alpha channel in which nodata has its stored value again, as a viewer would show it.
 void Builder::add_plain_alpha() {
     const double stored = stored_nodata(input_).value_or(0);
     arrange({{channels_ - 1, 1}}, 0);
@@ -207,6 +207,7 @@ void Builder::apply(Tone tone) {
 void Builder::flag_rows(const Matrix& matrix) {
     const int rows = matrix.rows;
     const int columns = matrix.columns;
+    // Counts the nodata samples that each row would use: weights become 0 or 1, and offsets 0.
     Matrix contributors{rows, columns, false, matrix.constants};
     for (int n = 0; n < std::ssize(contributors.constants); ++n) {
         float& constant = contributors.constants[n];
@@ -250,7 +251,7 @@ void Builder::average_valid(double fill, float least,
     }
 
     const int count = channels_;
-    split_nodata(count, 0);
+    split_nodata(count, /*for_nodata=*/0);
     average(uses_alpha
                 ? std::vector<ChannelGroup>{{count, 1}, {colors, fill}, {colors, fill * fill}, {1, fill}}
                 : std::vector<ChannelGroup>{{count, 1}, {count, fill}});

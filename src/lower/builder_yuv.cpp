@@ -28,6 +28,7 @@ void mix_colors(const ColorTransform& color_transform, Builder& image) {
     image.mix(rows, {color_transform.offsets.begin(), color_transform.offsets.end()});
 }
 
+/// Filters the two chroma channels vertically if `down`, and otherwise horizontally.
 Stencil chroma_filter(ChromaTaps taps, bool down) {
     Stencil stencil{.kind = Stencil::Kind::dense, .count = 2, .fixed = true};
     stencil.constants = taps == ChromaTaps::pair   ? std::vector{0.0F, 0.5F, 0.5F}
@@ -37,14 +38,14 @@ Stencil chroma_filter(ChromaTaps taps, bool down) {
     return stencil;
 }
 
-int sharing(const Packing& packing, bool down) { return down ? packing.down : packing.across; }
+int pixels_sharing_chroma(const Packing& packing, bool down) { return down ? packing.down : packing.across; }
 
 }  // namespace
 
 void Builder::read_yuv() {
     const Yuv& yuv = input_.yuv;
     for (const bool down : {true, false}) {
-        const ChromaTaps taps = values::reading_taps(yuv, sharing(*input_.packing, down), down);
+        const ChromaTaps taps = values::reading_taps(yuv, pixels_sharing_chroma(*input_.packing, down), down);
         if (taps != ChromaTaps::none) append(chroma_filter(taps, down), 3);
     }
     // The offsets are subtracted before the matrix and not within it, so that black is exactly 0 and grey has
@@ -63,7 +64,7 @@ void Builder::write_yuv(const Format& output) {
     const YuvCoding coding(yuv, output.packing->bits, 1);
     append(matrix_of(coding.from_rgb(white_)), 3);
     for (const bool down : {false, true}) {
-        const ChromaTaps taps = values::writing_taps(yuv, sharing(*output.packing, down), down);
+        const ChromaTaps taps = values::writing_taps(yuv, pixels_sharing_chroma(*output.packing, down), down);
         if (taps != ChromaTaps::none) append(chroma_filter(taps, down), 3);
     }
 }

@@ -37,6 +37,7 @@ Bounds weighted_bounds(std::span<const float> weights, Bounds samples) {
     return sum;
 }
 
+/// Evaluates the tone function that has this `index` in the list.
 template <class... Functions>
 float tone_at(device::FunctionList<Functions...> /*list*/, int index, double x, const float* constants) {
     using Apply = float (*)(float, const float*);
@@ -117,6 +118,7 @@ ChannelBounds bounds_after(const Resample& resample, ChannelBounds channels) {
     return channels;
 }
 
+/// Only an unsharp mask has known bounds. `values` has those of every earlier image in the graph.
 ChannelBounds blend_bounds(const Blend& blend, const GraphNode& node, std::span<const ChannelBounds> values) {
     ChannelBounds result(static_cast<std::size_t>(node.channels), no_bounds);
     if (blend.function.index != blend_function<device::Unsharp>.index || node.inputs.size() != 2)

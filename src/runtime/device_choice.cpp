@@ -17,15 +17,15 @@ namespace {
 /// The GPU that holds the tasks' device memory, if there is any.
 std::optional<int> holding_gpu(std::span<const Task> tasks) {
     std::optional<int> holder;
-    const auto look_at = [&](const auto& view) {
+    const auto note_gpu_of = [&](const auto& view) {
         if (view.memory != Memory::device) return;
         const int index = cuda::gpu_holding(view.data);
         if (holder.value_or(index) != index) throw UsageError("the images of one call must be on one GPU");
         holder = index;
     };
     for (const Task& task : tasks) {
-        look_at(task.input);
-        look_at(task.output);
+        note_gpu_of(task.input);
+        note_gpu_of(task.output);
     }
     return holder;
 }
@@ -53,6 +53,7 @@ private:
     std::unique_ptr<Executable> on_gpu_;
 };
 
+/// Wraps a GPU's backend so that what it prepares is a FallbackExecutable.
 class FallbackBackend final : public Backend {
 public:
     explicit FallbackBackend(const DeviceChoice& choice) : choice_(choice) {}
@@ -108,7 +109,7 @@ DeviceChoice choose_device(std::span<const Plan* const> plans, std::span<const T
     if (!on_gpu) return {open_cpu()};
     // There is no work yet, as this only opens the device. Failures while it runs are for the caller to
     // handle.
-    const OpenDevice opened = DevicePolicy(device).run(true, [](const OpenDevice& /*device*/) {});
+    const OpenDevice opened = DevicePolicy(device).run(/*on_gpu=*/true, [](const OpenDevice& /*device*/) {});
     return {opened, is_automatic && opened.is_gpu()};
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 using AvoidanceClock = std::chrono::steady_clock;
 
-constexpr std::chrono::minutes avoidance(1);
+constexpr std::chrono::minutes avoidance_duration(1);
 
 /// Nobody notices a shorter wait, while a GPU would take half a second to compile each new kind of step.
 constexpr double unnoticed_seconds = 0.02;
@@ -107,7 +107,7 @@ void avoid_gpus(const std::exception& reason) {
     const std::lock_guard lock(avoidance_reason().mutex);
     if (avoids_gpus()) return;
     avoidance_reason().text = reason.what();
-    end_of_avoidance = AvoidanceClock::now() + avoidance;
+    end_of_avoidance = AvoidanceClock::now() + avoidance_duration;
 }
 
 void stop_avoiding_gpus() { end_of_avoidance = AvoidanceClock::time_point(); }

@@ -98,6 +98,7 @@ void wait_for_stream(int gpu, void* stream);
 
 /// Whether `auto` is avoiding GPUs because one failed within the last minute.
 bool avoids_gpus();
+/// Makes `auto` avoid GPUs for a minute, and records the reason. Does nothing if it already avoids them.
 void avoid_gpus(const std::exception& reason);
 void stop_avoiding_gpus();
 

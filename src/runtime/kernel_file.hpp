@@ -13,6 +13,7 @@ namespace pixweld {
 /// parser's KernelReader. Throws a ParseError.
 Literal read_kernel(const StepDefinition& step, const Literal& name);
 
+/// The absolute paths of the files that the steps' kernels were read from.
 std::vector<std::filesystem::path> kernel_files(std::span<const Step> steps);
 
 }  // namespace pixweld

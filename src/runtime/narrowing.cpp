@@ -39,6 +39,7 @@ void convert_samples(const ConstView& source, const View& target, Convert conver
     }
 }
 
+/// Converts wide samples to floats, with the marker for nodata.
 template <class Number>
 void mark_wide(const ConstView& source, const View& floats) {
     const NodataRange nodata = nodata_range(source.format).value();
@@ -49,6 +50,7 @@ void mark_wide(const ConstView& source, const View& floats) {
     });
 }
 
+/// Converts floats to wide samples. The marker becomes the nodata value, and valid results move off it.
 template <class Number>
 void store_wide(const ConstView& floats, const View& target) {
     const NodataRange nodata = nodata_range(target.format).value();
@@ -80,21 +82,21 @@ public:
         Buffer input;
         Buffer output;
         for (const Task& task : tasks) {
-            Task narrow = task;
+            Task float_task = task;
             if (const SampleType type = plan_.input.type; type != plan_.chain.source_type) {
                 const View floats = floats_like(task.input, input);
                 (type == SampleType::f64   ? mark_wide<double>
                  : type == SampleType::i32 ? mark_wide<std::int32_t>
                                            : mark_wide<std::uint32_t>)(task.input, floats);
-                narrow.input = floats;
+                float_task.input = floats;
             }
             const SampleType type = plan_.output.type;
-            if (type != plan_.chain.target_type) narrow.output = floats_like(task.output, output);
-            inner_->run({&narrow, 1}, options);
+            if (type != plan_.chain.target_type) float_task.output = floats_like(task.output, output);
+            inner_->run({&float_task, 1}, options);
             if (type == plan_.chain.target_type) continue;
             (type == SampleType::f64   ? store_wide<double>
              : type == SampleType::i32 ? store_wide<std::int32_t>
-                                       : store_wide<std::uint32_t>)(narrow.output, task.output);
+                                       : store_wide<std::uint32_t>)(float_task.output, task.output);
         }
     }
 

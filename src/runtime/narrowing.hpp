@@ -8,7 +8,7 @@
 
 namespace pixweld {
 
-/// Wraps `inner`, which runs the chain of a `plan` that `narrows`. The plan must outlive the result.
+/// Wraps `inner`, which runs the chain of a `plan` that `converts_on_host`. The plan must outlive the result.
 std::unique_ptr<Executable> narrowing(const Plan& plan, std::unique_ptr<Executable> inner);
 
 }  // namespace pixweld

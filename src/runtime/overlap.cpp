@@ -16,9 +16,9 @@ namespace {
 
 /// The address ranges of a plane's rows, lowest address first.
 struct Rows {
-    std::intptr_t first;
-    std::ptrdiff_t size;
-    std::ptrdiff_t step;
+    std::intptr_t first;  ///< The address of the lowest row.
+    std::ptrdiff_t size;  ///< The bytes in a row.
+    std::ptrdiff_t step;  ///< The magnitude of the pitch.
     std::int64_t count;
 
     static Rows of(const ConstView& view, int plane) {
@@ -43,6 +43,7 @@ bool overlap(Rows a, Rows b) {
     return false;
 }
 
+/// One plane of the input or the output of the task with the index `image`.
 struct BatchPlane {
     Rows rows;
     std::size_t image;
@@ -73,10 +74,10 @@ private:
 
 }  // namespace
 
-bool planes_overlap(const ConstView& a, const ConstView& b, bool the_same) {
-    for (int first = 0; first < plane_count(a.format) - (the_same ? 1 : 0); ++first) {
+bool planes_overlap(const ConstView& a, const ConstView& b, bool is_same_view) {
+    for (int first = 0; first < plane_count(a.format) - (is_same_view ? 1 : 0); ++first) {
         const Rows rows = Rows::of(a, first);
-        for (int second = the_same ? first + 1 : 0; second < plane_count(b.format); ++second) {
+        for (int second = is_same_view ? first + 1 : 0; second < plane_count(b.format); ++second) {
             if (overlap(rows, Rows::of(b, second))) return true;
         }
     }
@@ -109,8 +110,8 @@ void refuse_overlaps(std::span<const Task> tasks) {
             planes.push_back({Rows::of(view, n), image, is_output});
     };
     for (std::size_t n = 0; n < tasks.size(); ++n) {
-        if (!are_same_pixels(tasks[n].input, tasks[n].output)) add(tasks[n].input, n, false);
-        add(tasks[n].output, n, true);
+        if (!are_same_pixels(tasks[n].input, tasks[n].output)) add(tasks[n].input, n, /*is_output=*/false);
+        add(tasks[n].output, n, /*is_output=*/true);
     }
 
     // Sweeps over all rows in the order of their addresses, as the images may be interleaved slices of one

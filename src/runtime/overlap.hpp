@@ -7,9 +7,9 @@
 
 namespace pixweld {
 
-/// Whether any plane of `a` overlaps one of `b`. If they are `the_same` view, a plane is not compared with
+/// Whether any plane of `a` overlaps one of `b`. With `is_same_view`, a plane is not compared with
 /// itself. Neither may be empty.
-bool planes_overlap(const ConstView& a, const ConstView& b, bool the_same);
+bool planes_overlap(const ConstView& a, const ConstView& b, bool is_same_view);
 
 /// Whether the views have exactly the same rows in memory, as an input and its output have in place.
 bool are_same_pixels(const ConstView& a, const ConstView& b);

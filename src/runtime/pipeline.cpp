@@ -52,13 +52,15 @@ public:
     }
 
     const Plan& plan(const Format& input, const Format& output, std::optional<Size> size) {
-        if (roi_) return plan_with(input, output, two_pass_resizes_among(resamples_of(steps), roi_->whole));
+        if (roi_) return cached_plan(input, output, two_pass_resizes_among(resamples_of(steps), roi_->whole));
         const bool has_sizes = size && !resamples.empty();
         const TwoPassResizes two_pass_resizes =
             has_sizes ? two_pass_resizes_among(resamples, *size) : TwoPassResizes{};
-        const Plan& plan = plan_with(input, output, two_pass_resizes);
+        const Plan& plan = cached_plan(input, output, two_pass_resizes);
         if (has_sizes) validate_sizes(plan.chain, *size);
-        return can_skip_chroma_filters(plan, size) ? plan_with(input, output, two_pass_resizes, true) : plan;
+        return can_skip_chroma_filters(plan, size)
+                   ? cached_plan(input, output, two_pass_resizes, /*nearest_chroma=*/true)
+                   : plan;
     }
 
     const Executable& executable(const Plan& plan, Backend& backend) {
@@ -83,6 +85,7 @@ public:
     const std::vector<Resample> resamples;
 
 private:
+    /// Throws a UsageError if an intermediate image of the chain is beyond the limits of size.
     static void validate_sizes(const OpChain& chain, Size size) {
         for (std::size_t n = 0; n < chain.operations.size(); ++n) {
             size = chain.operations[n].size_after(size);
@@ -91,6 +94,7 @@ private:
     }
 
     std::vector<Step> steps_of(const PipelineVariant& variant) const {
+        // The steps that undo each of the TIFF orientations 1 to 8.
         static constexpr std::array orientation_steps = {"",
                                                          "flip(horizontal)",
                                                          "rotate(180)",
@@ -112,8 +116,8 @@ private:
         return all;
     }
 
-    const Plan& plan_with(const Format& input, const Format& output, const TwoPassResizes& two_pass_resizes,
-                          bool nearest_chroma = false) {
+    const Plan& cached_plan(const Format& input, const Format& output, const TwoPassResizes& two_pass_resizes,
+                            bool nearest_chroma = false) {
         const std::lock_guard lock(mutex_);
         std::list<Plan>& plans = plans_[two_pass_resizes][nearest_chroma ? 1 : 0];
         for (const Plan& plan : plans) {
@@ -137,15 +141,15 @@ private:
     ForkSafeMutex mutex_;
     std::vector<std::pair<Format, ResultFormats>> formats_;
     std::list<std::pair<PipelineVariant, Pipeline>> variants_;
-    std::map<TwoPassResizes, std::array<std::list<Plan>, 2>>
-        plans_;  ///< Indexed by whether chroma is forced to the nearest sample.
+    /// The array is indexed by whether chroma is forced to the nearest sample.
+    std::map<TwoPassResizes, std::array<std::list<Plan>, 2>> plans_;
     std::map<std::pair<const Plan*, const Backend*>, std::unique_ptr<Executable>> executables_;
 };
 
 namespace {
 
 /// The tasks of a call that share their plan.
-struct Group {
+struct TaskGroup {
     const Plan* plan;
     std::vector<Task> tasks;
 };
@@ -202,12 +206,12 @@ void Pipeline::run(std::span<const ConstView> inputs, std::span<const View> outp
     }
 
     // Everything is checked before anything is written.
-    std::vector<Group> groups;
+    std::vector<TaskGroup> groups;
     for (std::size_t n = 0; n < inputs.size(); ++n) {
         const Pipeline& sized = PipelineAccess::for_views(*this, inputs[n], outputs[n]);
         const Task task = checked_task(inputs[n], outputs[n], sized.output_size(size_of(inputs[n])));
         const Plan* plan = &sized.state_->plan(task.input.format, task.output.format, size_of(task.input));
-        auto group = std::ranges::find(groups, plan, &Group::plan);
+        auto group = std::ranges::find(groups, plan, &TaskGroup::plan);
         if (group == groups.end()) {
             group = groups.insert(group, {plan, {}});
             if (groups.size() == 1) group->tasks.reserve(inputs.size());
@@ -215,10 +219,10 @@ void Pipeline::run(std::span<const ConstView> inputs, std::span<const View> outp
         if (task.input.width == 0 || task.input.height == 0) continue;
         group->tasks.push_back(task);
     }
-    std::erase_if(groups, [](const Group& group) { return group.tasks.empty(); });
+    std::erase_if(groups, [](const TaskGroup& group) { return group.tasks.empty(); });
     std::vector<const Executable*> executables;
     executables.reserve(groups.size());
-    for (const Group& group : groups) {
+    for (const TaskGroup& group : groups) {
         executables.push_back(
             &state_->executable(*group.plan, choose_backend({&group.plan, 1}, group.tasks, options)));
     }

@@ -29,6 +29,7 @@ struct PipelineVariant {
 };
 
 struct PipelineAccess {
+    /// A pipeline of steps that are already parsed.
     static Pipeline of(std::vector<Step> steps);
     static std::span<const Step> steps(const Pipeline& pipeline);
 

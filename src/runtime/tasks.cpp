@@ -17,6 +17,7 @@ namespace {
 /// Validates the `pitch` of a plane that has `rows` rows of `size` bytes, and returns the pitch to use.
 std::ptrdiff_t checked_pitch(std::ptrdiff_t pitch, std::ptrdiff_t size, std::int64_t rows,
                              std::string_view role) {
+    // The limit keeps the offsets of rows far from overflowing.
     const std::ptrdiff_t largest = (std::ptrdiff_t{1} << 58) / std::max<std::int64_t>(rows, 1);
     if (pitch <= largest && pitch >= -largest && std::abs(pitch) >= size) return pitch;
     if (rows <= 1) return size;
@@ -31,8 +32,9 @@ std::ptrdiff_t following_pitch(std::ptrdiff_t pitch, const Packing* packing, int
     return (pitch < 0 ? -1 : 1) * std::max(divide_up(std::abs(pitch), share), size);
 }
 
+/// Validates `view`, and fills in the pitches and planes that it leaves out. Messages call it by its `role`.
 template <class Data>
-BasicView<Data> checked(BasicView<Data> view, std::string_view role) {
+BasicView<Data> checked_view(BasicView<Data> view, std::string_view role) {
     validate(view.width, view.height, view.format);
     if (view.width * view.height == 0) return view;
     if (view.data == nullptr) throw UsageError(fmt::format("the {} has no data", role));
@@ -58,26 +60,29 @@ BasicView<Data> checked(BasicView<Data> view, std::string_view role) {
 }  // namespace
 
 Task checked_task(const ConstView& input, const View& output, Size result) {
-    const Task task{checked(input, "input"), checked(output, "output")};
+    const Task task{checked_view(input, "input"), checked_view(output, "output")};
     if (size_of(output) != result) {
         throw UsageError(fmt::format("the pipeline gives {}x{} pixels, but the output has {}x{}",
                                      result.width, result.height, output.width, output.height));
     }
     if (input.width * input.height == 0) return task;
-    if (!are_same_pixels(task.input, task.output) && planes_overlap(task.input, task.output, false)) {
+    if (!are_same_pixels(task.input, task.output) &&
+        planes_overlap(task.input, task.output, /*is_same_view=*/false)) {
         throw UsageError("the output overlaps the input: it must lie apart, or on the very same pixels");
     }
-    if (planes_overlap(task.output, task.output, true))
+    if (planes_overlap(task.output, task.output, /*is_same_view=*/true))
         throw UsageError("the output's planes overlap each other");
     return task;
 }
 
-bool views_overlap(const ConstView& a, const ConstView& b) { return planes_overlap(a, b, false); }
+bool views_overlap(const ConstView& a, const ConstView& b) {
+    return planes_overlap(a, b, /*is_same_view=*/false);
+}
 
 std::size_t extent_of(ConstView view) {
-    view.data = &view;
+    view.data = &view;  // Only distances matter, so any address that is not null will do.
     for (auto& plane : view.planes) plane.data = nullptr;
-    view = checked(view, "view");
+    view = checked_view(view, "view");
     if (view.width * view.height == 0) return 0;
     const int last = plane_count(view.format) - 1;
     if (last > 0 && plane_of(view, last).pitch < 0)
@@ -92,7 +97,7 @@ void check_apart(std::span<const ConstView> inputs, std::span<const View> output
     std::vector<Task> tasks;
     tasks.reserve(inputs.size());
     for (std::size_t n = 0; n < inputs.size(); ++n)
-        tasks.push_back({checked(inputs[n], "input"), checked(outputs[n], "output")});
+        tasks.push_back({checked_view(inputs[n], "input"), checked_view(outputs[n], "output")});
     refuse_overlaps(tasks);
 }
 

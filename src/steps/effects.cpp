@@ -13,19 +13,19 @@ namespace {
 class EncodingChanges {
 public:
     void add(const std::string& from, const std::string& to) {
-        if (open_.empty() || open_.back().second != from) {
-            open_.emplace_back(from, to);
-        } else if (open_.back().first == to) {
-            open_.pop_back();
+        if (outstanding_.empty() || outstanding_.back().second != from) {
+            outstanding_.emplace_back(from, to);
+        } else if (outstanding_.back().first == to) {
+            outstanding_.pop_back();
         } else {
-            open_.back().second = to;
+            outstanding_.back().second = to;
         }
     }
 
-    bool empty() const { return open_.empty(); }
+    bool empty() const { return outstanding_.empty(); }
 
 private:
-    std::vector<std::pair<std::string, std::string>> open_;
+    std::vector<std::pair<std::string, std::string>> outstanding_;
 };
 
 }  // namespace
@@ -38,7 +38,7 @@ PipelineEffect effect_of(std::span<const Step> steps, const Format& input, Size 
         for (const Step& written : steps) {
             std::optional<Step> converted;
             const Step& step = units_of(written) == Units::stored
-                                   ? converted.emplace(in_fractions(written, image.white()))
+                                   ? converted.emplace(with_levels_as_fractions(written, image.white()))
                                    : written;
             const StepDefinition& definition = *step.definition;
             const StepInput before{size.width, size.height, image.natural_format().channels,

@@ -13,8 +13,8 @@ struct PipelineEffect {
     ValueEffect values = ValueEffect::copies;
     bool picks_channels = false;
     bool has_tones = false;  ///< Whether a tone step comes before any step that picks channels.
-    bool keeps_encoding =
-        true;  ///< Whether every change of the transfer curve, or to YUV, is undone by a later step.
+    /// Whether every change of the transfer curve, or to YUV, is undone by a later step.
+    bool keeps_encoding = true;
 
     /// Whether the steps at most move whole pixels.
     bool only_moves_pixels() const { return values == ValueEffect::copies && !picks_channels; }

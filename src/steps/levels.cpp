@@ -58,14 +58,14 @@ using NumberSpelling = std::function<std::string(double)>;
 
 std::string number_text(double number) { return fmt::to_string(number); }
 
-std::string quoted_text(const Literal& value, const NumberSpelling& spell) {
+std::string argument_text(const Literal& value, const NumberSpelling& spell) {
     // A list that was read from a file is shown by the file's name.
     if (!value.text.empty())
         return fmt::format("{0}{1}{0}", value.text.find('\'') == value.text.npos ? '\'' : '"', value.text);
     if (value.kind == Literal::Kind::number) return spell(value.number);
     std::vector<std::string> items;
     items.reserve(value.items.size());
-    for (const Literal& item : value.items) items.push_back(quoted_text(item, spell));
+    for (const Literal& item : value.items) items.push_back(argument_text(item, spell));
     return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
@@ -78,7 +78,7 @@ std::string call_text(const Step& step, const NumberSpelling& spell_level, std::
     for (std::size_t n = 0; n < parameters.size(); ++n) {
         const Parameter& parameter = parameters[n];
         const Literal& argument = step.arguments[n];
-        std::string value = quoted_text(argument, parameter.is_level ? spell_level : number_text);
+        std::string value = argument_text(argument, parameter.is_level ? spell_level : number_text);
         if (parameter.kind == Parameter::Kind::kernel && value.size() > longest_kernel)
             value = parameter.name;
         const bool is_required = parameter.default_value.empty();
@@ -105,6 +105,8 @@ std::string advice_on_new_scale(const Step& step, const Step& scaling) {
         call_text(step, number_text, "stored"));
 }
 
+/// Advice for a level that looks like a stored value. `limit` is the largest fraction that would be accepted
+/// without `units`.
 std::string level_advice(const Step& step, double white, double limit) {
     const NamedLevel level = largest_level(step);
     const auto as_fraction = [white](double number) { return fraction_text(number, white); };
@@ -121,8 +123,8 @@ std::string level_advice(const Step& step, double white, double limit) {
 void divide_level(Literal& level, double white) {
     // A whole number is first rounded to float32, as a sample of that value is, so that the two compare equal
     // at every type.
-    const bool is_code = level.number == std::floor(level.number);
-    level.number = (is_code ? static_cast<float>(level.number) : level.number) / white;
+    const bool is_whole_number = level.number == std::floor(level.number);
+    level.number = (is_whole_number ? static_cast<float>(level.number) : level.number) / white;
     for (Literal& item : level.items) divide_level(item, white);
 }
 
@@ -151,7 +153,7 @@ Units units_of(const Step& step) {
     return name == "stored" ? Units::stored : name == "fraction" ? Units::fraction : Units::unstated;
 }
 
-Step in_fractions(Step step, double white) {
+Step with_levels_as_fractions(Step step, double white) {
     if (units_of(step) != Units::stored) return step;
     for (std::size_t n = 0; n < step.arguments.size(); ++n) {
         const Parameter& parameter = step.definition->parameters[n];

@@ -19,10 +19,11 @@ enum class Units { unstated, fraction, stored };
 void add_units(StepDefinition& step);
 Parameter units_parameter();
 
+/// The step's `units` argument. A step without levels gives `unstated`.
 Units units_of(const Step& step);
 
 /// `step` with its levels as fractions, for an input whose stored value of white is `white`.
-Step in_fractions(Step step, double white);
+Step with_levels_as_fractions(Step step, double white);
 
 /// Catches a stored value that was typed as a fraction. If `input` has integers, and a level of unstated
 /// units is beyond both 2 and twice the largest magnitude that can reach its step, it throws a UsageError

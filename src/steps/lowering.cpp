@@ -41,7 +41,7 @@ UsageError step_error(std::span<const Step> steps, std::size_t index, std::strin
 void lower(const Step& step, Builder& image) {
     // Only stored units need a converted copy of the step. Others avoid it, as a step may hold a large
     // kernel.
-    if (units_of(step) == Units::stored) return lower(in_fractions(step, image.white()), image);
+    if (units_of(step) == Units::stored) return lower(with_levels_as_fractions(step, image.white()), image);
     step.definition->lower(step, image);
 }
 

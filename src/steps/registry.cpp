@@ -65,7 +65,7 @@ const StepDefinition* find_step(std::string_view name) {
     return found == definitions().end() ? nullptr : &*found;
 }
 
-std::string unknown_step(std::string_view name) {
+std::string unknown_step_message(std::string_view name) {
     name = name.substr(0, 40);
     // A name with the same start is the better guess, although "grayscale" is many edits away from "gray".
     const auto distance = [name](const StepDefinition& step) {
@@ -87,7 +87,7 @@ std::vector<StepInfo> steps() {
 
 StepInfo step(std::string_view name) {
     const StepDefinition* definition = find_step(name);
-    if (definition == nullptr) throw UsageError(unknown_step(name));
+    if (definition == nullptr) throw UsageError(unknown_step_message(name));
     return describe(*definition);
 }
 

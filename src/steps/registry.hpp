@@ -12,6 +12,6 @@ namespace pixweld {
 const StepDefinition* find_step(std::string_view name);
 
 /// The error message for a name that `find_step` does not know. It suggests the nearest known one.
-std::string unknown_step(std::string_view name);
+std::string unknown_step_message(std::string_view name);
 
 }  // namespace pixweld

@@ -13,9 +13,10 @@ namespace pixweld {
 namespace {
 
 // Steps compute in float32, so a parameter must survive the conversion.
-bool fits(double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }
+bool fits_float32(double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }
+/// Whether both `value` and its reciprocal are finite in float32.
 bool has_reciprocal(double value) {
-    return fits(value) && std::abs(value) >= std::numeric_limits<float>::min();
+    return fits_float32(value) && std::abs(value) >= std::numeric_limits<float>::min();
 }
 
 std::vector<double> numbers_in(const Literal& value) {
@@ -35,6 +36,7 @@ std::string to_string(const Literal& value) {
     return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
+/// Each public method throws a ParseError unless `value` is valid for the Parameter::Kind of that name.
 class ArgumentCheck {
 public:
     ArgumentCheck(const StepDefinition& step, const Parameter& parameter)
@@ -76,6 +78,7 @@ public:
     }
 
 private:
+    /// Checks that `value` is a list of an allowed length, whatever its items are.
     void sequence(const Literal& value) const {
         if (value.kind != Literal::Kind::list) refuse(value);
         if (value.items.empty()) refuse(value, "an empty list");
@@ -107,12 +110,12 @@ private:
 }  // namespace
 
 namespace ranges {
-constinit const Range finite = {"", fits};
+constinit const Range finite = {"", fits_float32};
 constinit const Range positive = {" above 0",
                                   [](double value) { return value > 0 && has_reciprocal(value); }};
 constinit const Range not_zero = {" other than 0", has_reciprocal};
-constinit const Range finite_or_infinite = {", inf or -inf",
-                                            [](double value) { return fits(value) || std::isinf(value); }};
+constinit const Range finite_or_infinite = {
+    ", inf or -inf", [](double value) { return fits_float32(value) || std::isinf(value); }};
 constinit const Range channel = {" counting channels from 0", [](double value) {
                                      return value >= 0 && value < max_channels && value == std::floor(value);
                                  }};

@@ -118,6 +118,7 @@ struct StepEffect {
     std::string from_encoding = {};
     std::string to_encoding = {};
 
+    /// The effect of a pointwise change of colour. It counts as a tone unless it only copies.
     static StepEffect tone(ValueEffect values) { return {values, values != ValueEffect::copies}; }
     /// The effect of a filter whose weights sum to 1, or that picks by rank.
     static StepEffect filter(bool changes) { return {changes ? ValueEffect::keeps : ValueEffect::copies}; }
@@ -168,6 +169,7 @@ void check_argument(const StepDefinition& step, const Parameter& parameter, cons
 /// What `parameter` accepts, in words.
 std::string accepts(const Parameter& parameter);
 
+/// The step's name with its parameters and their defaults, as in `sharpen(amount=1, ...)`.
 std::string signature(const StepDefinition& step);
 
 /// The step as pipeline text, with its defaults written out. Left out are unstated `units`, and a default

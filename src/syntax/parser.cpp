@@ -13,18 +13,19 @@ namespace pixweld {
 namespace {
 
 /// Matches the arguments of one call to the parameters of its step, by Python's rules.
-class Binding {
+class ArgumentBinder {
 public:
-    Binding(const StepDefinition& step, const KernelReader& kernel_reader)
+    ArgumentBinder(const StepDefinition& step, const KernelReader& kernel_reader)
         : step_(step), kernel_reader_(kernel_reader), values_(step.parameters.size()) {}
 
     void read_argument(Scanner& scanner) {
         const std::size_t start = scanner.position();
         const std::optional<std::string_view> keyword = scanner.keyword();
-        const std::size_t index = keyword ? index_of(*keyword, start) : next_index(start);
+        const std::size_t index = keyword ? index_of(*keyword, start) : next_positional_index(start);
         const Parameter& parameter = step_.parameters[index];
         if (values_[index]) refuse(start, fmt::format("{} is given twice", parameter.name));
-        Literal value = parameter.kind == Parameter::Kind::kernel ? kernel(scanner) : scanner.literal();
+        Literal value =
+            parameter.kind == Parameter::Kind::kernel ? read_kernel_argument(scanner) : scanner.literal();
         check_argument(step_, parameter, value);
         value.length = scanner.position() - value.position;
         values_[index] = std::move(value);
@@ -49,8 +50,9 @@ public:
     }
 
 private:
-    Literal kernel(Scanner& scanner) const {
-        if (!scanner.at_end() && !scanner.sees_one_of("[('\"")) {
+    /// Reads a matrix, or the quoted name of a file, which it replaces by the matrix in that file.
+    Literal read_kernel_argument(Scanner& scanner) const {
+        if (!scanner.at_end() && !scanner.next_is_one_of("[('\"")) {
             // The message shows the quoting, because a shell removes inner quotes of the same kind as the
             // outer ones.
             scanner.expected(fmt::format(
@@ -68,10 +70,10 @@ private:
         return static_cast<std::size_t>(found - step_.parameters.begin());
     }
 
-    std::size_t next_index(std::size_t start) {
+    std::size_t next_positional_index(std::size_t start) {
         if (seen_keyword_) refuse(start, "an argument without a name cannot follow one with a name");
-        if (positional_ == values_.size()) refuse(start, "too many arguments");
-        return positional_++;
+        if (positional_count_ == values_.size()) refuse(start, "too many arguments");
+        return positional_count_++;
     }
 
     [[noreturn]] void refuse(std::size_t position, std::string_view problem) const {
@@ -80,8 +82,8 @@ private:
 
     const StepDefinition& step_;
     const KernelReader& kernel_reader_;
-    std::vector<std::optional<Literal>> values_;
-    std::size_t positional_ = 0;
+    std::vector<std::optional<Literal>> values_;  ///< One for each parameter; unset until it is given.
+    std::size_t positional_count_ = 0;
     bool seen_keyword_ = false;
 };
 
@@ -90,15 +92,15 @@ Step parse_step(Scanner& scanner, const KernelReader& kernel_reader) {
     const std::string_view name = scanner.word();
     if (name.empty()) scanner.expected("the name of a step");
     const StepDefinition* definition = find_step(name);
-    if (definition == nullptr) throw ParseError{start, unknown_step(name)};
+    if (definition == nullptr) throw ParseError{start, unknown_step_message(name)};
     if (!scanner.accept('(')) scanner.expected(fmt::format("'(', as in {}", definition->example));
 
-    Binding binding(*definition, kernel_reader);
+    ArgumentBinder binder(*definition, kernel_reader);
     for (bool separated = true;; separated = scanner.accept(',')) {
         const std::size_t position = scanner.position();
-        if (scanner.accept(')')) return binding.finish(start, position);
+        if (scanner.accept(')')) return binder.finish(start, position);
         if (!separated) scanner.expected("',' or ')'");
-        binding.read_argument(scanner);
+        binder.read_argument(scanner);
     }
 }
 
@@ -116,17 +118,17 @@ std::vector<Step> parse_steps(std::string_view text, const KernelReader& kernel_
     return steps;
 }
 
-std::size_t characters_in(std::string_view text) {
-    return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
+std::size_t utf8_length(std::string_view text) {
+    return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_utf8_continuation));
 }
 
 /// The text around `position`, on one line, with a caret under it.
 std::string quote_with_caret(std::string_view text, std::size_t position) {
-    constexpr std::size_t reach = 50;
-    std::size_t begin = position - std::min(position, reach);
-    std::size_t end = std::min(text.size(), position + reach);
-    while (begin < position && is_continuation(text[begin])) ++begin;
-    while (end > position && end < text.size() && is_continuation(text[end])) --end;
+    constexpr std::size_t context_bytes = 50;
+    std::size_t begin = position - std::min(position, context_bytes);
+    std::size_t end = std::min(text.size(), position + context_bytes);
+    while (begin < position && is_utf8_continuation(text[begin])) ++begin;
+    while (end > position && end < text.size() && is_utf8_continuation(text[end])) --end;
 
     const std::string_view lead = begin > 0 ? "..." : "";
     std::string line =
@@ -134,23 +136,23 @@ std::string quote_with_caret(std::string_view text, std::size_t position) {
     std::ranges::replace_if(
         line, [](unsigned char symbol) { return symbol < 0x20 || symbol == 0x7f; }, ' ');
     return fmt::format("  {}\n  {:>{}}", line, '^',
-                       lead.size() + characters_in(text.substr(begin, position - begin)) + 1);
+                       lead.size() + utf8_length(text.substr(begin, position - begin)) + 1);
 }
 
 }  // namespace
 
-PipelineError error_at(std::string_view text, const ParseError& mistake) {
-    const std::size_t column = characters_in(text.substr(0, mistake.position)) + 1;
-    return {fmt::format("pipeline, column {}: {}\n{}", column, mistake.message,
-                        quote_with_caret(text, mistake.position)),
+PipelineError to_pipeline_error(std::string_view text, const ParseError& error) {
+    const std::size_t column = utf8_length(text.substr(0, error.position)) + 1;
+    return {fmt::format("pipeline, column {}: {}\n{}", column, error.message,
+                        quote_with_caret(text, error.position)),
             column};
 }
 
 std::vector<Step> parse_pipeline(std::string_view text, const KernelReader& kernel_reader) {
     try {
         return parse_steps(text, kernel_reader);
-    } catch (const ParseError& mistake) {
-        throw error_at(text, mistake);
+    } catch (const ParseError& error) {
+        throw to_pipeline_error(text, error);
     }
 }
 

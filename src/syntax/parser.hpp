@@ -23,6 +23,7 @@ using KernelReader = std::function<Literal(const StepDefinition&, const Literal&
 /// Throws a PipelineError that points at the first error in `text`.
 std::vector<Step> parse_pipeline(std::string_view text, const KernelReader& kernel_reader);
 
-PipelineError error_at(std::string_view text, const ParseError& mistake);
+/// Turns `error` into a message that gives the column, and quotes `text` with a caret under it.
+PipelineError to_pipeline_error(std::string_view text, const ParseError& error);
 
 }  // namespace pixweld

@@ -14,7 +14,7 @@ std::size_t Scanner::position() {
     return next_;
 }
 
-bool Scanner::sees_one_of(std::string_view symbols) {
+bool Scanner::next_is_one_of(std::string_view symbols) {
     return !at_end() && mentions(symbols, text_.substr(next_, 1));
 }
 
@@ -96,7 +96,7 @@ Literal Scanner::number(std::size_t start) {
 void Scanner::expected(std::string_view what) {
     if (at_end()) throw ParseError{next_, fmt::format("expected {}, but the pipeline ends here", what)};
     std::size_t end = next_ + 1;
-    while (end < text_.size() && end < next_ + 4 && is_continuation(text_[end])) ++end;
+    while (end < text_.size() && end < next_ + 4 && is_utf8_continuation(text_[end])) ++end;
     const auto first = static_cast<unsigned char>(text_[next_]);
     if (first < 0x20)
         throw ParseError{next_, fmt::format("expected {}, not the control character {}", what, first)};

@@ -10,7 +10,7 @@ namespace pixweld::cpu {
 namespace {
 
 constexpr std::size_t shuffle_size = sizeof(Shuffle::Indices);
-constexpr std::uint8_t no_byte = 128;
+constexpr std::uint8_t no_byte = 128;  ///< The shuffle index that gives a zero byte.
 
 /// The number of shuffle steps that stay within `size` bytes. Each step touches all 16 bytes of a shuffle,
 /// even if it advances by fewer.
@@ -33,7 +33,7 @@ Packer::Packer(const Packing& packing, const Routines& routines)
         for (int n = 0; n < count; ++n) {
             const int bit = packing.field(index, n).bit;
             const int bytes = divide_up(bit % 8 + bits, 8);
-            channel.places.push_back(
+            channel.fields.push_back(
                 packing.big_endian ? ByteField{bit / 8 + bytes - 1, -1, bytes, 8 * bytes - bit % 8 - bits}
                                    : ByteField{bit / 8, 1, bytes, bit % 8});
             channel.is_plain &= bit == n * bits;
@@ -48,20 +48,20 @@ void Packer::plan_shuffles(int plane) {
     std::size_t groups = shuffle_size / group_size;
     for (const Channel& channel : channels_) {
         if (channel.plane != plane) continue;
-        groups = std::min(groups, shuffle_size / (channel.places.size() * sample_size_));
-        for (const ByteField& place : channel.places) {
+        groups = std::min(groups, shuffle_size / (channel.fields.size() * sample_size_));
+        for (const ByteField& place : channel.fields) {
             if (static_cast<std::size_t>(place.count) != sample_size_) return;
         }
     }
     for (Channel& channel : channels_) {
         if (channel.plane != plane) continue;
-        const std::size_t count = channel.places.size();
+        const std::size_t count = channel.fields.size();
         Shuffle& shuffle = channel.shuffle;
         shuffle = {static_cast<std::ptrdiff_t>(groups * group_size), groups * count * sample_size_,
                    packing_.bits};
         for (Shuffle::Indices& indices : shuffle.scatter) indices.fill(no_byte);
         for (std::size_t n = 0; n < groups * count; ++n) {
-            const ByteField& place = channel.places[n % count];
+            const ByteField& place = channel.fields[n % count];
             for (int byte = 0; byte < place.count; ++byte) {
                 const std::size_t stored = n / count * group_size + (place.lowest + byte * place.direction);
                 shuffle.gather[n * sample_size_ + byte] = static_cast<std::uint8_t>(stored);
@@ -98,7 +98,7 @@ const std::byte* Packer::unpack(const ConstView& view, int index, std::int64_t y
     }
     stored += steps * shuffle.stored_step;
     for (std::size_t n = steps * shuffle.sample_step / sample_size_; n < count; stored += group_size) {
-        for (auto place = channel.places.begin(); place != channel.places.end() && n < count; ++place, ++n) {
+        for (auto place = channel.fields.begin(); place != channel.fields.end() && n < count; ++place, ++n) {
             unsigned word = 0;
             for (int byte = 0; byte < place->count; ++byte)
                 word |= std::to_integer<unsigned>(stored[place->lowest + byte * place->direction])
@@ -149,7 +149,7 @@ void Packer::pack(const View& view, int index, std::int64_t y, Interval columns,
         const auto count = static_cast<std::size_t>(divide_up(columns.size(), pixels_per_sample(which)));
         std::size_t n = steps * channel.shuffle.sample_step / sample_size_;
         for (std::byte* group = stored + done; n < count; group += group_size) {
-            for (auto place = channel.places.begin(); place != channel.places.end() && n < count;
+            for (auto place = channel.fields.begin(); place != channel.fields.end() && n < count;
                  ++place, ++n) {
                 const unsigned sample = sample_size_ == 1
                                             ? std::to_integer<unsigned>(samples[which][n])
@@ -177,9 +177,9 @@ std::array<RowAhead, 2> Packer::rows_ahead(const ConstView& view, std::int64_t y
 }
 
 void Packer::repeat(const std::byte* shared, std::byte* samples, std::size_t count) const {
-    std::array<const std::byte*, max_channels> copies;
-    std::fill_n(copies.begin(), packing_.across, shared);
-    routines_.merge[sample_size_ - 1](copies.data(), packing_.across, samples,
+    std::array<const std::byte*, max_channels> repeated;
+    std::fill_n(repeated.begin(), packing_.across, shared);
+    routines_.merge[sample_size_ - 1](repeated.data(), packing_.across, samples,
                                       round_up(divide_up(count, packing_.across), granule));
 }
 

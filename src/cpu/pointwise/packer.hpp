@@ -56,11 +56,12 @@ private:
 
     struct Channel {
         int plane;
-        std::vector<ByteField> places;
-        bool is_plain;    ///< Whether the plane is a plain array of this channel's samples.
-        Shuffle shuffle;  ///< Its steps are 0 if a 16-byte shuffle cannot handle the plane.
+        std::vector<ByteField> fields;  ///< One for each of the channel's samples in a pixel group.
+        bool is_plain;                  ///< Whether the plane is a plain array of this channel's samples.
+        Shuffle shuffle;                ///< Its steps are 0 if a 16-byte shuffle cannot handle the plane.
     };
 
+    /// Fills in the Shuffle of each channel in `plane`, unless a sample there spans more bytes than its type.
     void plan_shuffles(int plane);
 
     const Packing& packing_;

@@ -10,7 +10,7 @@ namespace {
 /// them. compile_planes assigns the planes afterwards.
 class PlanePassBuilder {
 public:
-    std::vector<PlanePass> write(const OpChain& chain) && {
+    std::vector<PlanePass> build(const OpChain& chain) && {
         for (int channel = 0; channel < chain.source_channels; ++channel) {
             channels_.push_back(add({.kind = PlanePass::Kind::decode, .channel = channel}));
         }
@@ -110,12 +110,12 @@ private:
     }
 
     void apply(const Select& select) {
-        std::vector<int> picked = select.picks;
-        for (int& pick : picked) {
+        std::vector<int> picked_passes = select.picks;
+        for (int& pick : picked_passes) {
             pick =
                 pick < 0 ? add({.kind = PlanePass::Kind::fill, .constants = &select.fill}) : channels_[pick];
         }
-        channels_ = std::move(picked);
+        channels_ = std::move(picked_passes);
     }
 
     void apply(const Blend& blend, const Primitive& primitive) {
@@ -124,19 +124,19 @@ private:
                 .kind = PlanePass::Kind::blend, .primitive = &primitive, .constants = blend.constants.data()};
             for (int n = 0; n < blend.function.inputs; ++n)
                 pass.inputs.push_back(channels_[n * blend.count + channel]);
-            channels_[blend.dropped() + channel] = add(std::move(pass));
+            channels_[blend.dropped_channels() + channel] = add(std::move(pass));
         }
-        channels_.erase(channels_.begin(), channels_.begin() + blend.dropped());
+        channels_.erase(channels_.begin(), channels_.begin() + blend.dropped_channels());
     }
 
     std::vector<PlanePass> passes_;
-    std::vector<int> channels_;
+    std::vector<int> channels_;  ///< For each channel of the image so far, the pass that computes it.
 };
 
 }  // namespace
 
 PlaneProgram compile_planes(const OpChain& chain) {
-    std::vector<PlanePass> passes = PlanePassBuilder().write(chain);
+    std::vector<PlanePass> passes = PlanePassBuilder().build(chain);
 
     std::vector<int> readers(passes.size());
     const auto is_needed = [&](std::size_t n) { return readers[n] > 0 || passes[n].stores(); };

@@ -15,9 +15,9 @@ struct PlanePass {
     enum class Kind {
         decode,   ///< Converts the stored samples of source channel `channel` to floats.
         look_up,  ///< Like `decode`, but through channel `table` of the chain's lookup table.
-        fill,
+        fill,     ///< Sets a plane to one constant.
         tone,
-        mix,
+        mix,  ///< Computes one row of a Matrix.
         blend,
         encode,     ///< Converts floats to the stored samples of target channel `channel`.
         rescale,    ///< Decodes source channel `source` and encodes it, in one pass.
@@ -26,7 +26,7 @@ struct PlanePass {
 
     Kind kind;
     std::vector<int> inputs = {};  ///< Plane numbers. Alpha, where a pass needs it, comes last.
-    int result = -1;
+    int result = -1;               ///< The plane that the pass writes, or -1 if it stores samples.
     int channel = 0;
     int source = 0;
     int table = 0;
@@ -34,6 +34,7 @@ struct PlanePass {
     const Primitive* primitive = nullptr;  ///< Points into the chain.
     const float* constants = nullptr;
 
+    /// Whether the pass goes from stored samples to stored samples, with no plane of floats.
     bool is_direct() const { return kind == Kind::rescale || kind == Kind::translate; }
     bool stores() const { return kind == Kind::encode || is_direct(); }
 };

@@ -20,18 +20,18 @@ constexpr std::size_t chunk_bytes = 4096;
 
 }  // namespace
 
-/// The addresses of a chunk's data at each stage. They are left uninitialised until needed, because that
+/// The addresses of a chunk's data between the passes. They are left uninitialised until needed, because that
 /// would cost too much on short rows.
 struct PointwiseEngine::Workspace {
-    float* planes;
-    std::byte* padded_source;
+    float* planes;             ///< The scratch planes of the PlaneProgram.
+    std::byte* padded_source;  ///< A copy of interleaved pixels that are unaligned, or less than a granule.
     std::byte* padded_target;
     std::array<std::byte*, max_planes> split;          ///< De-interleaved source. Null for an unread channel.
     std::array<const std::byte*, max_planes> sources;  ///< Each source channel's stored samples.
-    std::array<std::byte*, max_planes> encoded;
+    std::array<std::byte*, max_planes> encoded;        ///< Where each target channel's stored samples go.
     /// Each target channel: from `encoded`, or from `sources` if it is copied.
     std::array<const std::byte*, max_planes> finished;
-    std::array<const float*, max_planes> inputs;
+    std::array<const float*, max_planes> inputs;  ///< The input planes of the current pass.
 };
 
 PointwiseEngine::PointwiseEngine(OpChain chain, const Routines& routines)
@@ -40,25 +40,26 @@ PointwiseEngine::PointwiseEngine(OpChain chain, const Routines& routines)
       program_(compile_planes(chain_)),
       source_size_(size_of(chain_.source_type)),
       target_size_(size_of(chain_.target_type)),
-      reads_(static_cast<std::size_t>(chain_.source_channels)) {
+      is_channel_read_(static_cast<std::size_t>(chain_.source_channels)) {
     // Direct passes need no float planes, but their source and target samples still take room in the cache.
     const auto planes = std::max<std::ptrdiff_t>(
         {program_.scratch_planes, std::ranges::count_if(program_.passes, &PlanePass::is_direct), 1});
-    chunk_ = fitting(chunk_bytes, sizeof(float) * static_cast<std::size_t>(planes) * granule) * granule;
+    chunk_pixels_ =
+        fitting(chunk_bytes, sizeof(float) * static_cast<std::size_t>(planes) * granule) * granule;
     for (const PlanePass& pass : program_.passes) {
         if (pass.kind == PlanePass::Kind::decode || pass.kind == PlanePass::Kind::look_up)
-            reads_[pass.channel] = true;
-        if (pass.is_direct()) reads_[pass.source] = true;
+            is_channel_read_[pass.channel] = true;
+        if (pass.is_direct()) is_channel_read_[pass.source] = true;
         for (const int plane : pass.inputs) {
-            if (plane < chain_.source_channels) reads_[plane] = true;
+            if (plane < chain_.source_channels) is_channel_read_[plane] = true;
         }
     }
     for (const int source : chain_.copies) {
-        if (source >= 0) reads_[source] = true;
+        if (source >= 0) is_channel_read_[source] = true;
     }
     if (chain_.has_table()) build_tables();
     is_single_conversion_ =
-        reads_.size() == 1 && chain_.copies.size() == 1 && program_.passes.size() == 1 &&
+        is_channel_read_.size() == 1 && chain_.copies.size() == 1 && program_.passes.size() == 1 &&
         (program_.passes[0].kind == PlanePass::Kind::decode || program_.passes[0].stores());
 }
 
@@ -116,20 +117,23 @@ void PointwiseEngine::run(const Source& source, const Target& target, std::size_
 /// Processes the pixels from `done` up to `pixels`, chunk by chunk.
 void PointwiseEngine::run_chunks(const Source& source, const Target& target, std::size_t done,
                                  std::size_t pixels, Buffer& scratch) const {
-    const std::size_t source_pixel = source_size_ * reads_.size();
+    const std::size_t source_pixel = source_size_ * is_channel_read_.size();
     const std::size_t target_pixel = target_size_ * chain_.copies.size();
     const std::size_t plane_bytes = sizeof(float) * static_cast<std::size_t>(program_.scratch_planes);
-    std::byte* next = scratch.reserve(chunk_ * (plane_bytes + 2 * (source_pixel + target_pixel)));
-    const auto take = [&](std::size_t per_pixel) { return std::exchange(next, next + chunk_ * per_pixel); };
-    Workspace space;
-    space.planes = reinterpret_cast<float*>(take(plane_bytes));
-    space.padded_source = take(source_pixel);
-    space.padded_target = take(target_pixel);
-    for (std::size_t channel = 0; channel < reads_.size(); ++channel) {
-        space.sources[channel] = space.split[channel] = reads_[channel] ? take(source_size_) : nullptr;
+    std::byte* next = scratch.reserve(chunk_pixels_ * (plane_bytes + 2 * (source_pixel + target_pixel)));
+    const auto take = [&](std::size_t per_pixel) {
+        return std::exchange(next, next + chunk_pixels_ * per_pixel);
+    };
+    Workspace workspace;
+    workspace.planes = reinterpret_cast<float*>(take(plane_bytes));
+    workspace.padded_source = take(source_pixel);
+    workspace.padded_target = take(target_pixel);
+    for (std::size_t channel = 0; channel < is_channel_read_.size(); ++channel) {
+        workspace.sources[channel] = workspace.split[channel] =
+            is_channel_read_[channel] ? take(source_size_) : nullptr;
     }
     for (std::size_t channel = 0; channel < chain_.copies.size(); ++channel)
-        space.encoded[channel] = take(target_size_);
+        workspace.encoded[channel] = take(target_size_);
 
     const bool aligned = is_aligned_for(source, target);
     // Overlapping the last granule with the one before is cheaper than padding it, but would be wrong in
@@ -138,7 +142,7 @@ void PointwiseEngine::run_chunks(const Source& source, const Target& target, std
     while (done < pixels) {
         if (may_repeat && done > 0) done = std::min(done, pixels - granule);
         const std::size_t left = pixels - done;
-        const std::size_t count = left < granule ? left : std::min(chunk_, left / granule * granule);
+        const std::size_t count = left < granule ? left : std::min(chunk_pixels_, left / granule * granule);
         const std::size_t padded = round_up(count, granule);
         const bool direct = aligned && count == padded;
         Source from = source;
@@ -146,16 +150,17 @@ void PointwiseEngine::run_chunks(const Source& source, const Target& target, std
         if (source.planes == nullptr) {
             from.pixels += done * source_pixel;
             if (!direct) {
-                std::memcpy(space.padded_source, from.pixels, count * source_pixel);
-                std::memset(space.padded_source + count * source_pixel, 0, (padded - count) * source_pixel);
-                from.pixels = space.padded_source;
+                std::memcpy(workspace.padded_source, from.pixels, count * source_pixel);
+                std::memset(workspace.padded_source + count * source_pixel, 0,
+                            (padded - count) * source_pixel);
+                from.pixels = workspace.padded_source;
             }
         }
         if (target.planes == nullptr)
-            to.pixels = direct ? to.pixels + done * target_pixel : space.padded_target;
-        run_chunk(from, to, done, padded, space);
+            to.pixels = direct ? to.pixels + done * target_pixel : workspace.padded_target;
+        run_chunk(from, to, done, padded, workspace);
         if (target.planes == nullptr && !direct)
-            std::memcpy(target.pixels + done * target_pixel, space.padded_target, count * target_pixel);
+            std::memcpy(target.pixels + done * target_pixel, workspace.padded_target, count * target_pixel);
         done += count;
     }
 }
@@ -190,61 +195,61 @@ void PointwiseEngine::convert(const PlanePass& pass, const std::byte* source, st
 /// An interleaved source or target points at the chunk itself. In a planar one, the chunk starts at sample
 /// `first`.
 void PointwiseEngine::run_chunk(const Source& source, const Target& target, std::size_t first,
-                                std::size_t count, Workspace& space) const {
+                                std::size_t count, Workspace& workspace) const {
     const int target_channels = chain_.target_channels();
     if (target.planes != nullptr) {
         for (int channel = 0; channel < target_channels; ++channel) {
-            space.encoded[channel] = target.planes[channel] + first * target_size_;
+            workspace.encoded[channel] = target.planes[channel] + first * target_size_;
             // A copied channel is de-interleaved directly into its target plane.
             const int copied = chain_.copies[channel];
-            if (copied >= 0) space.sources[copied] = space.split[copied] = space.encoded[channel];
+            if (copied >= 0) workspace.sources[copied] = workspace.split[copied] = workspace.encoded[channel];
         }
     } else if (target_channels == 1) {
-        space.encoded[0] = target.pixels;
+        workspace.encoded[0] = target.pixels;
     }
     if (source.planes != nullptr) {
         for (int channel = 0; channel < chain_.source_channels; ++channel)
-            space.sources[channel] = source.planes[channel] + first * source_size_;
+            workspace.sources[channel] = source.planes[channel] + first * source_size_;
     } else if (chain_.source_channels == 1) {
-        space.sources[0] = source.pixels;
+        workspace.sources[0] = source.pixels;
     } else {
         routines_.split[std::countr_zero(source_size_)](source.pixels, chain_.source_channels,
-                                                        space.split.data(), count);
+                                                        workspace.split.data(), count);
     }
 
-    for (const PlanePass& pass : program_.passes) run_pass(pass, count, space);
+    for (const PlanePass& pass : program_.passes) run_pass(pass, count, workspace);
 
     const bool merges = target.planes == nullptr && target_channels > 1;
     for (int channel = 0; channel < target_channels; ++channel) {
         const int copied = chain_.copies[channel];
-        space.finished[channel] = copied < 0 ? space.encoded[channel] : space.sources[copied];
-        if (!merges && space.finished[channel] != space.encoded[channel])
-            std::memmove(space.encoded[channel], space.finished[channel], count * target_size_);
+        workspace.finished[channel] = copied < 0 ? workspace.encoded[channel] : workspace.sources[copied];
+        if (!merges && workspace.finished[channel] != workspace.encoded[channel])
+            std::memmove(workspace.encoded[channel], workspace.finished[channel], count * target_size_);
     }
     if (merges) {
-        routines_.merge[std::countr_zero(target_size_)](space.finished.data(), target_channels, target.pixels,
-                                                        count);
+        routines_.merge[std::countr_zero(target_size_)](workspace.finished.data(), target_channels,
+                                                        target.pixels, count);
     }
 }
 
-void PointwiseEngine::run_pass(const PlanePass& pass, std::size_t count, Workspace& space) const {
+void PointwiseEngine::run_pass(const PlanePass& pass, std::size_t count, Workspace& workspace) const {
     const auto plane = [&](int index) {
         index -= chain_.source_channels;
-        if (index < chain_.target_channels()) return reinterpret_cast<float*>(space.encoded[index]);
-        return space.planes + static_cast<std::size_t>(index - chain_.target_channels()) * chunk_;
+        if (index < chain_.target_channels()) return reinterpret_cast<float*>(workspace.encoded[index]);
+        return workspace.planes + static_cast<std::size_t>(index - chain_.target_channels()) * chunk_pixels_;
     };
     const auto input = [&](int index) -> const float* {
-        return index < chain_.source_channels ? reinterpret_cast<const float*>(space.sources[index])
+        return index < chain_.source_channels ? reinterpret_cast<const float*>(workspace.sources[index])
                                               : plane(index);
     };
     switch (pass.kind) {
         case PlanePass::Kind::decode:
-            return convert(pass, space.sources[pass.channel],
+            return convert(pass, workspace.sources[pass.channel],
                            reinterpret_cast<std::byte*>(plane(pass.result)), count);
         case PlanePass::Kind::look_up: {
             // Plain loads, which need no version for each instruction set.
             const float* table = &tables_[static_cast<std::size_t>(pass.table) * table_entries];
-            const std::byte* code_values = space.sources[pass.channel];
+            const std::byte* code_values = workspace.sources[pass.channel];
             float* result = plane(pass.result);
 #pragma GCC unroll 8
             for (std::size_t n = 0; n < count; ++n)
@@ -261,21 +266,21 @@ void PointwiseEngine::run_pass(const PlanePass& pass, std::size_t count, Workspa
         case PlanePass::Kind::mix: {
             const Matrix& matrix = std::get<Matrix>(*pass.primitive);
             for (int column = 0; column < matrix.columns; ++column)
-                space.inputs[column] = input(pass.inputs[column]);
-            return routines_.mix(space.inputs.data(), matrix.columns,
+                workspace.inputs[column] = input(pass.inputs[column]);
+            return routines_.mix(workspace.inputs.data(), matrix.columns,
                                  matrix.premultiplied ? input(pass.inputs.back()) : nullptr, pass.constants,
                                  plane(pass.result), count);
         }
         case PlanePass::Kind::blend:
-            std::ranges::transform(pass.inputs, space.inputs.begin(), input);
+            std::ranges::transform(pass.inputs, workspace.inputs.begin(), input);
             return routines_.blends[std::get<Blend>(*pass.primitive).function.index](
-                space.inputs.data(), pass.constants, plane(pass.result), count);
+                workspace.inputs.data(), pass.constants, plane(pass.result), count);
         case PlanePass::Kind::encode:
             return convert(pass, reinterpret_cast<const std::byte*>(input(pass.inputs.front())),
-                           space.encoded[pass.channel], count);
+                           workspace.encoded[pass.channel], count);
         case PlanePass::Kind::rescale:
         case PlanePass::Kind::translate:
-            return convert(pass, space.sources[pass.source], space.encoded[pass.channel], count);
+            return convert(pass, workspace.sources[pass.source], workspace.encoded[pass.channel], count);
     }
 }
 

@@ -21,8 +21,9 @@ inline bool is_aligned(const std::byte* address, std::size_t size) {
     return (reinterpret_cast<std::uintptr_t>(address) & (size - 1)) == 0;
 }
 
-/// The source or the target of a run: either interleaved pixels at any address, or one plane for each
-/// channel. Planes must be aligned to their sample size and have a granule of padding after their end.
+/// The source or the target of PointwiseEngine::run: either interleaved pixels at any address, or one plane
+/// for each channel. Planes must be aligned to their sample size and have a granule of padding after their
+/// end.
 template <class Byte>
 struct PixelPointers {
     Byte* pixels = nullptr;
@@ -57,20 +58,20 @@ private:
     void run_chunks(const Source& source, const Target& target, std::size_t done, std::size_t pixels,
                     Buffer& scratch) const;
     void run_chunk(const Source& source, const Target& target, std::size_t first, std::size_t count,
-                   Workspace& space) const;
+                   Workspace& workspace) const;
     void convert(const PlanePass& pass, const std::byte* source, std::byte* target, std::size_t count) const;
-    void run_pass(const PlanePass& pass, std::size_t count, Workspace& space) const;
+    void run_pass(const PlanePass& pass, std::size_t count, Workspace& workspace) const;
 
     OpChain chain_;
     const Routines& routines_;
     PlaneProgram program_;
     std::size_t source_size_;  ///< Bytes in a source sample.
     std::size_t target_size_;
-    std::size_t chunk_ = 0;    ///< Pixels in a chunk.
-    std::vector<bool> reads_;  ///< For each source channel, whether it is read.
-    bool is_single_conversion_ =
-        false;  ///< Whether the chain is one conversion of one channel, which needs no chunks.
-    std::vector<float> tables_;
+    std::size_t chunk_pixels_ = 0;       ///< Pixels in a chunk.
+    std::vector<bool> is_channel_read_;  ///< For each source channel, whether it is read.
+    /// Whether the chain is one conversion of one channel, which needs no chunks.
+    bool is_single_conversion_ = false;
+    std::vector<float> tables_;           ///< The chain's lookup table: 256 floats for each channel.
     std::vector<ByteTable> byte_tables_;  ///< The table of each target channel that has a `translate` pass.
 };
 

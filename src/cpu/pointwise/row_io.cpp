@@ -74,7 +74,7 @@ void StoredInput::move_to(const Patch<const void>& patch) {
     sample_size_ = size_of(patch.view.format.type);
 }
 
-PointwiseEngine::Source StoredInput::read(std::int64_t y, Interval columns, int /*run*/) {
+PointwiseEngine::Source StoredInput::read(std::int64_t y, Interval columns, int /*part*/) {
     const Format& format = patch_.view.format;
     if (has_interleaved_pixels(format)) {
         const std::byte* row = moved_rows_.empty() ? row_of(patch_.view, y - patch_.y) : moved_rows_[y];
@@ -109,6 +109,7 @@ void StoredInput::read_packed(std::int64_t y, Interval columns) {
                std::min(columns.begin + round_up<std::int64_t>(columns.size(), granule), size().width)};
     const std::size_t plane_size = scratch_plane_size(columns, sample_size_, &packer.packing());
     const auto count = static_cast<std::size_t>(columns.size());
+    // One plane for chroma before it is repeated, and then one for each channel.
     std::byte* const shared = scratch_.reserve(4 * plane_size);
     for (int channel = 0; channel < 3; ++channel) {
         std::byte* buffer = shared + (channel + 1) * plane_size;
@@ -155,6 +156,7 @@ void Output::write(const PointwiseEngine& pointwise, PointwiseEngine::Source sou
 
     const Format& format = patch_.view.format;
     const std::size_t plane_size = scratch_plane_size(columns, sample_size_, format.packing);
+    // Two planes for subsampled chroma, and then one for each channel.
     std::byte* const buffer = scratch_.reserve(plane_size * (format.channels + 2));
     std::array<std::byte*, max_planes> buffers;
     for (int n = 0; n < format.channels; ++n) buffers[n] = buffer + (n + 2) * plane_size;

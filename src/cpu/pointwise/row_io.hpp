@@ -45,8 +45,8 @@ public:
     virtual void expect(const std::array<Interval, 2>& /*rows*/) {}
 
     /// Returns `columns` of row `y`, valid until the next call. A reader that alternates between two ranges
-    /// of columns, as at a wrapping border, passes 0 as `run` for one and 1 for the other.
-    virtual PointwiseEngine::Source read(std::int64_t y, Interval columns, int run = 0) = 0;
+    /// of columns, as at a wrapping border, passes 0 as `part` for one and 1 for the other.
+    virtual PointwiseEngine::Source read(std::int64_t y, Interval columns, int part = 0) = 0;
 
     /// A prefetch hint for the rows from `y` on. It is empty unless they lie unpacked in main memory.
     virtual Lookahead lookahead(std::int64_t /*y*/, std::int64_t /*x*/) const { return {}; }
@@ -65,9 +65,10 @@ public:
     /// Makes `read` always copy planar rows, so that the output may overwrite the originals.
     void always_copy_planes() { copies_planes_ = true; }
 
+    /// Makes the input read from another patch of the same image.
     void move_to(const Patch<const void>& patch);
 
-    PointwiseEngine::Source read(std::int64_t y, Interval columns, int run = 0) override;
+    PointwiseEngine::Source read(std::int64_t y, Interval columns, int part = 0) override;
     Lookahead lookahead(std::int64_t y, std::int64_t x) const override;
 
     const Patch<const void>& patch() const { return patch_; }

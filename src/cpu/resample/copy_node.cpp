@@ -20,10 +20,10 @@ constexpr std::int64_t transpose_block_bytes = 256 << 10;
 /// Calls `work(size)`, passing common sizes as compile-time constants.
 template <class Work>
 void with_known_size(std::size_t size, const Work& work) {
-    const auto among = [&]<std::size_t... Sizes>(std::index_sequence<Sizes...>) {
+    const auto try_sizes = [&]<std::size_t... Sizes>(std::index_sequence<Sizes...>) {
         return ((size == Sizes && (work(std::integral_constant<std::size_t, Sizes>()), true)) || ...);
     };
-    if (!among(std::index_sequence<1, 2, 3, 4, 6, 8, 12, 16>())) work(size);
+    if (!try_sizes(std::index_sequence<1, 2, 3, 4, 6, 8, 12, 16>())) work(size);
 }
 
 /// Scratch rows for pixels that have been moved. They are interleaved or planar, like their source.
@@ -33,7 +33,7 @@ public:
         : channels_(chain.source_channels),
           sample_size_(size_of(chain.source_type)),
           plane_size_(plane_size_for(round_up<std::size_t>(width + granule / 4, granule) * sample_size_)),
-          used_(static_cast<std::size_t>(width) * sample_size_),
+          used_bytes_(static_cast<std::size_t>(width) * sample_size_),
           height_(height),
           memory_(scratch_.reserve(pitch() * static_cast<std::size_t>(height))) {}
 
@@ -48,7 +48,7 @@ public:
                                    [&](auto size) { move(source.pixels, memory_, size); });
         // Clear the padding: stale bytes there could be subnormal floats, which are slow.
         for (std::int64_t n = 0; !is_planar_ && n < height_ * channels_; ++n)
-            std::memset(memory_ + n * plane_size_ + used_, 0, plane_size_ - used_);
+            std::memset(memory_ + n * plane_size_ + used_bytes_, 0, plane_size_ - used_bytes_);
         is_planar_ = true;
         with_known_size(sample_size_, [&](auto size) {
             for (int n = 0; n < channels_; ++n) move(source.planes[n], memory_ + n * plane_size_, size);
@@ -66,7 +66,7 @@ private:
     int channels_;
     std::size_t sample_size_;
     std::size_t plane_size_;
-    std::size_t used_;
+    std::size_t used_bytes_;
     std::int64_t height_;
     Scratch scratch_;
     std::byte* memory_;
@@ -156,9 +156,9 @@ public:
 
         input.expect({sources.rows});
         PointwiseEngine::Source row;
-        for (std::int64_t y = tile.rows.begin, held = -1; y < tile.rows.end; ++y) {
+        for (std::int64_t y = tile.rows.begin, current_source = -1; y < tile.rows.end; ++y) {
             const std::int64_t source = down.sources_of({y, y + 1}).begin;
-            if (std::exchange(held, source) != source) {
+            if (std::exchange(current_source, source) != source) {
                 row = input.read(source, sources.columns);
                 if (geometry.across) {
                     moved.take(row, pick);
@@ -197,7 +197,7 @@ public:
     }
 
     void run(const NodeGeometry& geometry, Input& input, Output& output, const Tile& tile) const override {
-        constexpr std::int64_t ahead = 8;
+        constexpr std::int64_t prefetch_rows = 8;
         const std::int64_t direction = flips_across_ ? -1 : 1;
         MovedRows moved(pointwise().chain(), tile.columns.size(), std::min(block_rows_, tile.rows.size()));
         input.expect({untransposed(geometry, tile).rows});
@@ -206,11 +206,12 @@ public:
             const Tile sources = untransposed(geometry, {tile.columns, rows});
             std::int64_t y = flips_across_ ? sources.rows.end - 1 : sources.rows.begin;
             for (std::int64_t x = 0; x < tile.columns.size(); ++x, y += direction) {
-                prefetch(input.lookahead(y + direction * ahead, sources.columns.begin), rows.size());
-                moved.take(input.read(y, sources.columns), [&](const std::byte* from, std::byte* to,
-                                                               auto size) {
-                    spread(from, to + x * size, size, moved.pitch(), static_cast<std::size_t>(rows.size()));
-                });
+                prefetch(input.lookahead(y + direction * prefetch_rows, sources.columns.begin), rows.size());
+                moved.take(input.read(y, sources.columns),
+                           [&](const std::byte* from, std::byte* to, auto size) {
+                               copy_row_to_column(from, to + x * size, size, moved.pitch(),
+                                                  static_cast<std::size_t>(rows.size()));
+                           });
             }
             for (std::int64_t n = 0; n < rows.size(); ++n)
                 output.write(pointwise(), moved.row(flips_down_ ? rows.size() - 1 - n : n), top + n,
@@ -233,8 +234,8 @@ private:
     /// Copies a row into a column. Each element is copied as a power of two of bytes, which is faster. The
     /// next column overwrites the excess.
     template <class ByteCount>
-    static void spread(const std::byte* from, std::byte* to, ByteCount size, std::size_t pitch,
-                       std::size_t count) {
+    static void copy_row_to_column(const std::byte* from, std::byte* to, ByteCount size, std::size_t pitch,
+                                   std::size_t count) {
         const std::size_t rounded = std::bit_ceil<std::size_t>(size);
 #pragma GCC unroll 4
         for (; count > 1; --count, from += size, to += pitch) std::memcpy(to, from, rounded);

@@ -19,6 +19,7 @@ namespace {
 /// The number of floats in a batch of rows, chosen so that a few batches fit in a small L2 cache.
 constexpr std::int64_t batch_samples = 32 << 10;
 
+/// The most source rows that one call of the vertical sums takes.
 constexpr std::int64_t piece_rows = 24;
 
 /// How many rows ahead to prefetch. A strip's rows are too short for the hardware prefetcher.
@@ -32,6 +33,7 @@ constexpr std::int64_t batch_lanes = widest_lanes;
 /// The rows in a batch: enough that one column fills several vectors, whose sums hide each other's latency.
 std::int64_t batch_height(int channels) { return batch_lanes * fitting(4, channels); }
 
+/// The source columns that are filtered at a time, so that a batch has about `batch_samples` floats.
 std::int64_t piece_columns(int channels) {
     return fitting<std::int64_t>(batch_samples, channels * batch_height(channels) * granule) * granule;
 }
@@ -64,71 +66,72 @@ public:
           sources_(resize.resample.across(geometry.input).sources_of(tile.columns)),
           sums_in_double_(down_.has_long_sums() || resize.resample.across(geometry.input).has_long_sums()),
           channels_(resize.after.chain().source_channels),
-          height_(std::min(batch_height(channels_), round_up(tile.rows.size(), batch_lanes))),
-          column_size_(static_cast<std::size_t>(height_ * channels_)),
+          batch_height_(std::min(batch_height(channels_), round_up(tile.rows.size(), batch_lanes))),
+          column_size_(static_cast<std::size_t>(batch_height_ * channels_)),
           // A tile may be somewhat wider than the preferred strip, so up to two pieces are taken as one.
-          width_(sources_.size() <= 2 * piece_columns(channels_) ? sources_.size()
-                                                                 : piece_columns(channels_)),
-          pitch_(pitch_for(width_)),
+          piece_width_(sources_.size() <= 2 * piece_columns(channels_) ? sources_.size()
+                                                                       : piece_columns(channels_)),
+          pitch_(pitch_for(piece_width_)),
           result_pitch_(pitch_for(tile.columns.size())) {
         const std::int64_t shared = window_size(down_) + 1;
-        const bool shares = shared <= max_shared_rows && width_ == sources_.size();
-        slots_ = std::min(std::max(piece_rows, shares ? shared : 0), down_.sources_of(tile.rows).size());
+        const bool shares = shared <= max_shared_rows && piece_width_ == sources_.size();
+        ring_rows_ = std::min(std::max(piece_rows, shares ? shared : 0), down_.sources_of(tile.rows).size());
         allocate();
     }
 
     void run(Output& output) {
         input_.expect({down_.sources_of(tile_.rows)});
-        for (std::int64_t top = tile_.rows.begin; top < tile_.rows.end; top += height_) {
-            const Interval rows{top, std::min(top + height_, tile_.rows.end)};
-            for (std::int64_t x = sources_.begin; x < sources_.end; x += width_) {
-                const Interval columns{x, std::min(x + width_, sources_.end)};
-                if (width_ < sources_.size()) held_ = {};
+        for (std::int64_t top = tile_.rows.begin; top < tile_.rows.end; top += batch_height_) {
+            const Interval rows{top, std::min(top + batch_height_, tile_.rows.end)};
+            for (std::int64_t x = sources_.begin; x < sources_.end; x += piece_width_) {
+                const Interval columns{x, std::min(x + piece_width_, sources_.end)};
+                if (piece_width_ < sources_.size()) held_ = {};
                 sum_down(rows, columns);
                 sum_across(columns);
             }
-            send(rows, output);
+            write_batch(rows, output);
         }
     }
 
 private:
     std::size_t sum_size() const { return sums_in_double_ ? sizeof(double) : sizeof(float); }
 
-    int filtered() const { return channels_ - resize_.resample.picked; }
+    int filtered_channels() const { return channels_ - resize_.resample.picked; }
 
     void allocate() {
         const auto results = round_up<std::size_t>(tile_.columns.size(), granule);
-        const std::size_t ring = pitch_ * static_cast<std::size_t>(channels_ * slots_) * sizeof(float);
+        const std::size_t ring = pitch_ * static_cast<std::size_t>(channels_ * ring_rows_) * sizeof(float);
         const std::size_t sums = std::max(pitch_ * sum_size(), result_pitch_ * sizeof(float)) * column_size_;
         const std::size_t transposed =
-            round_up<std::size_t>(width_, widest_lanes) * column_size_ * sizeof(float);
+            round_up<std::size_t>(piece_width_, widest_lanes) * column_size_ * sizeof(float);
         const std::size_t across = results * column_size_ * sum_size();
-        const std::size_t narrowed = sums_in_double_ ? std::max(pitch_ * height_, results * column_size_) : 0;
+        const std::size_t narrowed =
+            sums_in_double_ ? std::max(pitch_ * batch_height_, results * column_size_) : 0;
         std::byte* next = scratch_.reserve(ring + sums + transposed + across + narrowed * sizeof(float));
         const auto take = [&](std::size_t size) { return std::exchange(next, next + size); };
         ring_ = reinterpret_cast<float*>(take(ring));
         sums_ = take(sums);
         transposed_ = reinterpret_cast<float*>(take(transposed));
-        across_ = take(across);
-        narrowed_ = reinterpret_cast<float*>(next);
+        horizontal_sums_ = take(across);
+        rounded_sums_ = reinterpret_cast<float*>(next);
 
         // Clear the padding. It never reaches the result, but stale bytes there could be subnormal floats,
         // which are slow.
-        for (std::int64_t n = 0; n < channels_ * slots_; ++n)
-            std::fill(ring_ + n * pitch_ + width_, ring_ + (n + 1) * pitch_, 0.0F);
+        for (std::int64_t n = 0; n < channels_ * ring_rows_; ++n)
+            std::fill(ring_ + n * pitch_ + piece_width_, ring_ + (n + 1) * pitch_, 0.0F);
         const std::size_t used = static_cast<std::size_t>(tile_.columns.size()) * column_size_ * sum_size();
-        std::memset(across_ + used, 0, across - used);
+        std::memset(horizontal_sums_ + used, 0, across - used);
 
-        columns_.resize(static_cast<std::size_t>(width_));
+        columns_.resize(static_cast<std::size_t>(piece_width_));
         for (std::size_t x = 0; x < columns_.size(); ++x) columns_[x] = transposed_ + x * column_size_;
     }
 
     /// Source row `y` as consecutive planes of floats, loaded into the ring buffer if need be. Rows must be
     /// requested nearly in order.
     const float* source_row(std::int64_t y, Interval columns) {
-        float* row = ring_ + y % slots_ * channels_ * pitch_;
+        float* row = ring_ + y % ring_rows_ * channels_ * pitch_;
         if (y >= held_.begin && y < held_.end) return row;
-        held_ = {y == held_.end ? std::max(held_.begin, y + 1 - slots_) : y, y + 1};
+        held_ = {y == held_.end ? std::max(held_.begin, y + 1 - ring_rows_) : y, y + 1};
         std::array<std::byte*, max_planes> planes;
         for (int n = 0; n < channels_; ++n) planes[n] = reinterpret_cast<std::byte*>(row + n * pitch_);
         prefetch(input_.lookahead(y + rows_ahead, columns.begin), columns.size());
@@ -139,15 +142,15 @@ private:
 
     const float* as_floats(const std::byte* sums, std::size_t count) const {
         if (!sums_in_double_) return reinterpret_cast<const float*>(sums);
-        resize_.routines.narrow(reinterpret_cast<const double*>(sums), narrowed_, count);
-        return narrowed_;
+        resize_.routines.round_sums(reinterpret_cast<const double*>(sums), rounded_sums_, count);
+        return rounded_sums_;
     }
 
     /// Filters the source `columns` vertically for the result `rows`, and leaves the sums in `transposed_`.
     void sum_down(Interval rows, Interval columns) {
         const Interval sources = down_.sources_of(rows);
         const auto count = round_up<std::size_t>(columns.size(), widest_lanes);
-        const std::size_t plane = pitch_ * static_cast<std::size_t>(height_);
+        const std::size_t plane = pitch_ * static_cast<std::size_t>(batch_height_);
         const std::size_t used = pitch_ * static_cast<std::size_t>(rows.size());
         const std::int64_t step = divide_up(sources.size(), divide_up(sources.size(), piece_rows));
         for (std::int64_t top = sources.begin; top < sources.end; top += step) {
@@ -156,39 +159,44 @@ private:
             for (std::int64_t y = piece.begin; y < piece.end; ++y) starts[y - top] = source_row(y, columns);
             for (int channel = 0; channel < channels_; ++channel) {
                 std::byte* sums = sums_ + channel * plane * sum_size();
-                const Taps* taps = (channel < filtered() ? geometry_.down : geometry_.nearest_down).get();
+                const Taps* taps =
+                    (channel < filtered_channels() ? geometry_.down : geometry_.nearest_down).get();
                 resize_.routines.sum_rows[sums_in_double_](
                     {taps, rows, piece, starts.data(), channel * pitch_, count, sums, pitch_});
                 if (piece.end < sources.end) continue;
                 std::memset(sums + used * sum_size(), 0, (plane - used) * sum_size());
-                resize_.routines.transpose(as_floats(sums, plane), pitch_, transposed_ + channel * height_,
-                                           column_size_, static_cast<std::size_t>(height_), count);
+                resize_.routines.transpose(as_floats(sums, plane), pitch_,
+                                           transposed_ + channel * batch_height_, column_size_,
+                                           static_cast<std::size_t>(batch_height_), count);
             }
         }
     }
 
+    /// Adds the source `columns` in `transposed_` to the horizontal sums of all the tile's columns.
     void sum_across(Interval columns) {
         const auto sum = [&](const Taps* taps, std::size_t begin, std::size_t end) {
             if (begin == end) return;
             resize_.routines.sum_rows[sums_in_double_]({taps, tile_.columns, columns, columns_.data(), begin,
-                                                        end - begin, across_ + begin * sum_size(),
+                                                        end - begin, horizontal_sums_ + begin * sum_size(),
                                                         column_size_});
         };
-        const auto picked = static_cast<std::size_t>(filtered() * height_);
-        sum(geometry_.across.get(), 0, picked);
-        sum(geometry_.nearest_across.get(), picked, column_size_);
+        const auto first_nearest = static_cast<std::size_t>(filtered_channels() * batch_height_);
+        sum(geometry_.across.get(), 0, first_nearest);
+        sum(geometry_.nearest_across.get(), first_nearest, column_size_);
     }
 
-    void send(Interval rows, Output& output) {
+    /// Transposes the horizontal sums back into `rows`, and writes those through the operations after the
+    /// resize.
+    void write_batch(Interval rows, Output& output) {
         const auto count = round_up<std::size_t>(tile_.columns.size(), granule);
-        const float* transposed = as_floats(across_, count * column_size_);
+        const float* transposed = as_floats(horizontal_sums_, count * column_size_);
         auto* results = reinterpret_cast<float*>(sums_);
         resize_.routines.transpose(transposed, column_size_, results, result_pitch_, count, column_size_);
         std::array<const std::byte*, max_planes> planes;
         for (std::int64_t y = rows.begin; y < rows.end; ++y) {
             for (int n = 0; n < channels_; ++n) {
-                planes[n] = reinterpret_cast<const std::byte*>(results + (n * height_ + y - rows.begin) *
-                                                                             result_pitch_);
+                planes[n] = reinterpret_cast<const std::byte*>(
+                    results + (n * batch_height_ + y - rows.begin) * result_pitch_);
             }
             prefetch(output.lookahead(y + rows_ahead, tile_.columns.begin), tile_.columns.size());
             output.write(resize_.after, {.planes = planes.data()}, y, tile_.columns);
@@ -203,20 +211,20 @@ private:
     Interval sources_;  ///< The source columns that the tile reads.
     bool sums_in_double_;
     int channels_;
-    std::int64_t height_;      ///< The rows in a batch.
-    std::size_t column_size_;  ///< The floats in one column of a batch, channel after channel.
-    std::int64_t width_;       ///< The source columns in one piece.
+    std::int64_t batch_height_;  ///< The rows in a batch.
+    std::size_t column_size_;    ///< The floats in one column of a batch, channel after channel.
+    std::int64_t piece_width_;   ///< The source columns in one piece.
     std::size_t pitch_;
     std::size_t result_pitch_;
-    std::int64_t slots_ = 0;
+    std::int64_t ring_rows_ = 0;
     Interval held_;  ///< The source rows that the ring buffer holds.
 
     Scratch scratch_;
     float* ring_ = nullptr;
     std::byte* sums_ = nullptr;  ///< The vertical sums, and later the batch's results.
     float* transposed_ = nullptr;
-    std::byte* across_ = nullptr;
-    float* narrowed_ = nullptr;
+    std::byte* horizontal_sums_ = nullptr;
+    float* rounded_sums_ = nullptr;      ///< Float64 sums, rounded to float32.
     std::vector<const float*> columns_;  ///< The start of each column in `transposed_`.
 };
 
@@ -238,17 +246,19 @@ public:
         const int channels = resize_.after.chain().source_channels;
         const std::int64_t columns = piece_columns(channels);
         const std::int64_t fit = (columns - window_size(across)) * across.to / across.from;
-        const bool picks = resize_.resample.picked > 0;
-        return {.input = input,
-                .output = {across.to, down.to},
-                .strip_width = std::clamp(fit, min_width, columns),
-                .min_rows = 4 * batch_height(channels),
-                .read_width = columns,
-                .row_multiple = batch_lanes,
-                .across = taps_of(across),
-                .down = taps_of(down),
-                .nearest_across = picks ? taps_of(resize_.resample.nearest().across(input)) : nullptr,
-                .nearest_down = picks ? taps_of(resize_.resample.nearest().down(input)) : nullptr};
+        const bool has_nearest_channels = resize_.resample.picked > 0;
+        return {
+            .input = input,
+            .output = {across.to, down.to},
+            .strip_width = std::clamp(fit, min_width, columns),
+            .min_rows = 4 * batch_height(channels),
+            .read_width = columns,
+            .row_multiple = batch_lanes,
+            .across = taps_of(across),
+            .down = taps_of(down),
+            .nearest_across =
+                has_nearest_channels ? taps_of(resize_.resample.nearest().across(input)) : nullptr,
+            .nearest_down = has_nearest_channels ? taps_of(resize_.resample.nearest().down(input)) : nullptr};
     }
 
     void run(const NodeGeometry& geometry, Input& input, Output& output, const Tile& tile) const override {

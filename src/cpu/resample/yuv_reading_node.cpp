@@ -21,11 +21,14 @@ struct OutputPlan {
     OpChain rest;
 };
 
-OutputPlan output_plan_of(const OpChain& chain, std::size_t done, const NodeRoutines& routines) {
+OutputPlan output_plan_of(const OpChain& chain, std::size_t conversion_operations,
+                          const NodeRoutines& routines) {
     const std::size_t count = chain.operations.size();
-    const auto* select = done < count ? std::get_if<Select>(&chain.operations[done].primitive) : nullptr;
+    const auto* select = conversion_operations < count
+                             ? std::get_if<Select>(&chain.operations[conversion_operations].primitive)
+                             : nullptr;
     const std::vector<int> picks = select != nullptr ? select->picks : std::vector{0, 1, 2};
-    const std::size_t selected = done + (select != nullptr ? 1 : 0);
+    const std::size_t selected = conversion_operations + (select != nullptr ? 1 : 0);
     const bool encodes = chain.source_type == SampleType::u8 && chain.target_type == SampleType::u8 &&
                          selected == count && routines.from_yuv[0][NodeRoutines::byte_planes] != nullptr;
     OutputPlan plan{.result = encodes ? NodeRoutines::byte_planes : NodeRoutines::float_planes};
@@ -37,13 +40,13 @@ OutputPlan output_plan_of(const OpChain& chain, std::size_t done, const NodeRout
         (colors == std::vector{0, 1, 2} || colors == std::vector{2, 1, 0})) {
         plan.result = fills ? NodeRoutines::byte_quadruples : NodeRoutines::byte_triples;
         plan.row = {.blue_first = colors[0] == 2, .fill_first = picks.front() < 0, .fill = 255};
-        done = selected;
+        conversion_operations = selected;
     } else if (std::ranges::is_permutation(picks, plan.planes)) {
         for (int n = 0; n < 3; ++n) plan.planes[picks[n]] = n;
-        done = selected;
+        conversion_operations = selected;
     }
-    plan.rest =
-        pointwise_part(chain, done, count, encodes ? SampleType::u8 : SampleType::f32, chain.target_type);
+    plan.rest = pointwise_part(chain, conversion_operations, count,
+                               encodes ? SampleType::u8 : SampleType::f32, chain.target_type);
     return plan;
 }
 
@@ -62,6 +65,7 @@ public:
         skipped_ = static_cast<std::size_t>(columns.begin - columns_.begin) / 2;
         count_ = static_cast<std::size_t>(divide_up<std::int64_t>(columns_.size(), 2));
         pitch_ = plane_size_for((round_up(count_, granule) + 2 * granule) * sizeof(float)) / sizeof(float);
+        // Planes 0 to 3 cache two rows of U and V, 4 and 5 hold their blends, and 6 is for unpacking.
         memory_ = reinterpret_cast<float*>(scratch_.reserve(7 * pitch_ * sizeof(float)));
         std::fill_n(memory_, 7 * pitch_, 0.0F);
     }
@@ -71,7 +75,7 @@ public:
         const std::int64_t row = y / patch_.packer->packing().down;
         const std::size_t slot = 2 * static_cast<std::size_t>(row % 2) + static_cast<std::size_t>(channel);
         float* first = plane(slot) - skipped_;
-        if (std::exchange(held_[slot], row) == row) return plane(slot);
+        if (std::exchange(cached_rows_[slot], row) == row) return plane(slot);
         const std::byte* code_values = patch_.packer->unpack(patch_.view, channel, y - patch_.y, columns_,
                                                              reinterpret_cast<std::byte*>(plane(6)));
         routines_.decode[static_cast<std::size_t>(patch_.view.format.type)](code_values, first,
@@ -103,26 +107,31 @@ private:
     std::size_t pitch_;
     Scratch scratch_;
     float* memory_;
-    std::array<std::int64_t, 4> held_ = {-1, -1, -1, -1};
+    std::array<std::int64_t, 4> cached_rows_ = {-1, -1, -1, -1};
 };
 
 class YuvReadingNode final : public Node {
 public:
-    YuvReadingNode(const OpChain& chain, std::size_t done, OutputPlan plan, const Routines& routines)
+    YuvReadingNode(const OpChain& chain, std::size_t conversion_operations, OutputPlan plan,
+                   const Routines& routines)
         : Node(chain),
           routines_(routines),
           result_(plan.result),
           row_(plan.row),
           planes_(plan.planes),
           rest_(std::move(plan.rest), routines) {
-        const std::vector<float>& centring = std::get<Tone>(chain.operations[done - 2].primitive).constants;
-        const std::vector<float>& matrix = std::get<Matrix>(chain.operations[done - 1].primitive).constants;
+        const std::vector<float>& centring =
+            std::get<Tone>(chain.operations[conversion_operations - 2].primitive).constants;
+        const std::vector<float>& matrix =
+            std::get<Matrix>(chain.operations[conversion_operations - 1].primitive).constants;
+        // The tone has a gain and an offset for each channel. The matrix has the rows red, green and blue,
+        // each with the weights of U, V and Y and an offset.
         row_.offsets = {centring[1], centring[3], centring[5]};
         row_.luma_weight = matrix[2];
         row_.red_weight = matrix[1];
         row_.green_weights = {matrix[4], matrix[5]};
         row_.blue_weight = matrix[8];
-        for (std::size_t n = 0; n + 2 < done; ++n) {
+        for (std::size_t n = 0; n + 2 < conversion_operations; ++n) {
             const Stencil& stencil = *chain.stencil_at(n);
             (stencil.radius_y > 0 ? above_ : row_.left) = stencil.constants.front();
             (stencil.radius_y > 0 ? below_ : row_.right) = stencil.constants.back();
@@ -142,6 +151,7 @@ public:
         const bool makes_pixels = result_ >= NodeRoutines::byte_triples;
         const std::size_t plane_size = plane_size_for((count + granule) * sizeof(float));
         Scratch scratch;
+        // Three planes for the results, and one for unpacked luma.
         std::byte* const memory = scratch.reserve(4 * plane_size);
         const std::array<std::byte*, 3> buffers = {memory, memory + plane_size, memory + 2 * plane_size};
         const std::size_t result_size = size_of(rest_.chain().source_type);
@@ -151,9 +161,9 @@ public:
             std::fill_n(buffers[n] + count * result_size, granule * result_size, std::byte{});
             results[n] = buffers[n] + skipped * result_size;
         }
-        const PointwiseEngine::Source made = makes_pixels
-                                                 ? PointwiseEngine::Source{memory + skipped * target.channels}
-                                                 : PointwiseEngine::Source{.planes = results.data()};
+        const PointwiseEngine::Source converted =
+            makes_pixels ? PointwiseEngine::Source{memory + skipped * target.channels}
+                         : PointwiseEngine::Source{.planes = results.data()};
 
         const auto convert = routines_.nodes->from_yuv[patch.packer->sample_size() - 1][result_];
         ChromaRows chroma(input, columns, routines_);
@@ -177,7 +187,7 @@ public:
                 row.results[n] = (planes != nullptr ? planes : buffers.data())[planes_[n]];
             if (pixels) row.results[0] = output.pixels(y, columns.begin);
             convert(row);
-            if (planes == nullptr && !pixels) output.write(rest_, made, y, tile.columns);
+            if (planes == nullptr && !pixels) output.write(rest_, converted, y, tile.columns);
         }
     }
 
@@ -206,6 +216,7 @@ private:
     float below_ = 0;
 };
 
+/// Whether `primitive` only adds an offset to each of three channels, as Builder::read_yuv does first.
 bool is_centring(const Primitive& primitive) {
     const auto* tone = std::get_if<Tone>(&primitive);
     return tone != nullptr && tone->function.index == tone_function<device::Affine>.index &&
@@ -238,8 +249,9 @@ std::size_t yuv_reading_operations(const OpChain& chain) {
 }
 
 std::unique_ptr<Node> make_yuv_reading_node(const OpChain& chain, const Routines& routines) {
-    const std::size_t done = yuv_reading_operations(chain);
-    return std::make_unique<YuvReadingNode>(chain, done, output_plan_of(chain, done, *routines.nodes),
+    const std::size_t conversion_operations = yuv_reading_operations(chain);
+    return std::make_unique<YuvReadingNode>(chain, conversion_operations,
+                                            output_plan_of(chain, conversion_operations, *routines.nodes),
                                             routines);
 }
 

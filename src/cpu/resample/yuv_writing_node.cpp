@@ -25,7 +25,7 @@ struct ChromaTaps {
             offsets.push_back(n);
             weights.push_back(stencil.constants[n + radius]);
         }
-        weights.push_back(0);
+        weights.push_back(0);  // The offset, which Routines::mix expects after the weights.
     }
 
     int count() const { return static_cast<int>(offsets.size()); }
@@ -95,7 +95,8 @@ public:
     }
 
 private:
-    // The index of the first scratch plane of each kind.
+    // The index of the first scratch plane of each kind: RGB, luma, the even and odd columns of U and V, one
+    // vertical sum, the code values of U, V and Y, and the ring buffer of horizontally filtered chroma.
     static constexpr int colors = 0, luma = 3, halves = 4, sums = 8, code_values = 9, ring = 12;
     static constexpr int planes = ring + 2 * longest_chroma_filter;
 

@@ -10,6 +10,7 @@ namespace {
 constexpr double min_scratch_bytes = 256 << 10;
 constexpr double max_buffer_bytes = 32 << 20;
 
+/// The bytes of so many `pixels` as floats, with the most channels that the chain has.
 double float_bytes(const OpChain& chain, double pixels) {
     return sizeof(float) * pixels * chain.widest_pixel() * chain.widening;
 }

@@ -30,7 +30,7 @@ struct NodeGeometry {
     std::shared_ptr<const Taps> across = nullptr;
     std::shared_ptr<const Taps> down = nullptr;
 
-    // The taps for the channels that a resize takes from the nearest pixel: see Resample::picked.
+    // The taps for the channels that a resize takes from the nearest pixel: see Resample::nearest_channels.
     std::shared_ptr<const Taps> nearest_across = nullptr;
     std::shared_ptr<const Taps> nearest_down = nullptr;
 };
@@ -66,8 +66,8 @@ public:
     /// The node's operations for `pixweld explain`, in the order and the form in which it runs them.
     virtual std::string describe() const;
 
-    const Format
-        target;         ///< The format of the result. Between two nodes, it is the one that suits them best.
+    /// The format of the result. Between two nodes, it is the one that suits them best.
+    const Format target;
     const double cost;  ///< OpChain::cost for each pixel of the input or the result, whichever is larger.
 
 protected:

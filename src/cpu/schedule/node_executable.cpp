@@ -22,7 +22,7 @@ constexpr std::size_t max_fused_nodes = 8;
 /// A larger buffer between two nodes is avoided by computing the result in parts, if those overlap little.
 constexpr std::size_t max_intermediate_bytes = 32 << 20;
 
-Size extent_of(const Tile& tile) { return {tile.columns.size(), tile.rows.size()}; }
+Size tile_size(const Tile& tile) { return {tile.columns.size(), tile.rows.size()}; }
 
 double pixels_in(const Tile& tile) {
     return static_cast<double>(tile.columns.size()) * static_cast<double>(tile.rows.size());
@@ -143,7 +143,8 @@ std::vector<std::vector<Tile>> halves_of(const NodeRange& range, std::span<const
     std::vector<std::vector<Tile>> halves = {regions_for(range.nodes, {columns, {rows.begin, middle}}),
                                              regions_for(range.nodes, {columns, {middle, rows.end}})};
     const double work = NodeRange{range.nodes, halves[0]}.work() + NodeRange{range.nodes, halves[1]}.work();
-    if (work < 1.15 * range.work()) return halves;
+    constexpr double max_work_ratio = 1.15;
+    if (work < max_work_ratio * range.work()) return halves;
     return {};
 }
 
@@ -249,8 +250,8 @@ public:
         const std::vector<Tile> regions = regions_for(nodes, {{0, result.width}, {0, result.height}});
         std::vector<NodeSummary> all = summaries_of({nodes, regions}, threads);
         for (std::size_t n = 0; n < all.size(); ++n) {
-            all[n].input = extent_of(regions[n]);
-            all[n].output = extent_of(regions[n + 1]);
+            all[n].input = tile_size(regions[n]);
+            all[n].output = tile_size(regions[n + 1]);
         }
         return all;
     }
@@ -291,14 +292,15 @@ private:
                           tiling_of(task.range(), threads, task.in_place), task.in_place};
     }
 
+    /// Runs the task group by group, from a copy of its input if the output would overwrite that.
     static void run_with_buffers(const BoundTask& task, int threads) {
         Patch<const void> source = task.source;
         Buffer copy;
         if (task.overwrites) {
-            const View packed =
+            const View contiguous =
                 contiguous_like(source.view, copy.reserve(contiguous_size(source.view)), Memory::host);
-            copy_rows(source.view, packed);
-            source.view = packed;
+            copy_rows(source.view, contiguous);
+            source.view = contiguous;
         }
         std::array<Buffer, 2> buffers;
         run_groups(task.range(), source, task.target, threads, buffers);

@@ -9,6 +9,7 @@
 namespace pixweld::cpu {
 namespace {
 
+/// The preferred size of a band between two nodes.
 constexpr std::int64_t pipelined_band_bytes = 128 << 10;
 
 /// The limit on a band between two nodes, however many rows the producing node would prefer.
@@ -27,11 +28,11 @@ public:
 
     void expect(const std::array<Interval, 2>& rows) override { expected_ = rows; }
 
-    PointwiseEngine::Source read(std::int64_t y, Interval columns, int run) override {
-        CachedBand& band = bands_[run];
+    PointwiseEngine::Source read(std::int64_t y, Interval columns, int part) override {
+        CachedBand& band = bands_[part];
         if (!holds(band.tile.rows, y) || band.tile.columns.begin != columns.begin ||
             band.tile.columns.end != columns.end) {
-            make(band, {columns, band_around(y, columns.size())});
+            compute_band(band, {columns, band_around(y, columns.size())});
         }
         return band.reader.read(y, columns);
     }
@@ -58,7 +59,7 @@ private:
         return {y, y + 1};
     }
 
-    void make(CachedBand& band, const Tile& tile) {
+    void compute_band(CachedBand& band, const Tile& tile) {
         const TileLayout layout(nodes_.back().node->target, tile);
         const Patch<void> patch = layout.at(band.memory.reserve(layout.size_in_bytes()));
         Output output(patch);

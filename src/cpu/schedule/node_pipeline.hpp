@@ -21,6 +21,7 @@ public:
 
     std::size_t size_in_bytes() const { return size_; }
 
+    /// The tile as a patch in `memory`, which must have `size_in_bytes()` bytes.
     Patch<void> at(std::byte* memory) const;
 
 private:
@@ -34,7 +35,7 @@ private:
 /// `group`.
 std::int64_t even_strip_width(const BoundNode& bound, std::int64_t columns, std::int64_t group = 1);
 
-/// The number of rows that the node computes at a time for the next bound, if that reads `columns` columns.
+/// The number of rows that the node computes at a time for the next node, if that reads `columns` columns.
 std::int64_t pipelined_rows(const BoundNode& bound, std::int64_t columns);
 
 /// Computes `tile` of the last node's result. `source` is the input of the first node.

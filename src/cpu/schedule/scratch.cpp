@@ -11,12 +11,12 @@ namespace {
 
 /// One thread's retained buffers, one for each nesting depth of Scratch objects.
 struct ScratchStack {
-    struct Kept {
+    struct Retained {
         Buffer buffer;
         std::size_t size = 0;
     };
 
-    std::vector<Kept> by_depth;
+    std::vector<Retained> by_depth;
     std::size_t size = 0;
     std::size_t depth = 0;
 };
@@ -39,14 +39,14 @@ Scratch::Scratch() : depth_(scratch_stack.depth) {
 Scratch::~Scratch() { --scratch_stack.depth; }
 
 std::byte* Scratch::reserve(std::size_t size) {
-    ScratchStack::Kept& kept = scratch_stack.by_depth[depth_];
-    if (size <= kept.size) return kept.buffer.data();
-    if (size > kept_scratch_bytes || scratch_stack.size - kept.size + size > max_retained_bytes)
+    ScratchStack::Retained& retained = scratch_stack.by_depth[depth_];
+    if (size <= retained.size) return retained.buffer.data();
+    if (size > kept_scratch_bytes || scratch_stack.size - retained.size + size > max_retained_bytes)
         return own_.reserve(size);
-    kept.buffer.reserve(size);
-    scratch_stack.size += size - kept.size;
-    kept.size = size;
-    return kept.buffer.data();
+    retained.buffer.reserve(size);
+    scratch_stack.size += size - retained.size;
+    retained.size = size;
+    return retained.buffer.data();
 }
 
 Buffer& pointwise_scratch() {

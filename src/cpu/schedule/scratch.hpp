@@ -26,7 +26,7 @@ public:
 
 private:
     std::size_t depth_;
-    Buffer own_;
+    Buffer own_;  ///< For a request that is too large to retain.
 };
 
 /// The calling thread's buffer for PointwiseEngine::run. One is enough, as those calls never nest.

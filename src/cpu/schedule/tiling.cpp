@@ -32,31 +32,33 @@ constexpr std::int64_t taper = 2;
 
 std::int64_t strip_width_for(const StencilChain& stencils, std::int64_t width) {
     const std::int64_t halo = 2 * stencils.footprint.columns;
-    const auto kept = static_cast<std::int64_t>(kept_scratch_bytes / 2 / stencils.column_size);
-    const std::int64_t narrowest = std::max(std::clamp(kept, min_halo_ratio * halo, halo_ratio * halo),
-                                            divide_up<std::int64_t>(4 * granule, stencils.widening));
-    const auto cached = static_cast<std::int64_t>(fitting(ring_bytes, stencils.column_size));
-    const std::int64_t strips = std::min(divide_up(width, cached), fitting(width, narrowest));
+    const auto retainable_columns = static_cast<std::int64_t>(kept_scratch_bytes / 2 / stencils.column_size);
+    const std::int64_t narrowest =
+        std::max(std::clamp(retainable_columns, min_halo_ratio * halo, halo_ratio * halo),
+                 divide_up<std::int64_t>(4 * granule, stencils.widening));
+    const auto cached_columns = static_cast<std::int64_t>(fitting(ring_bytes, stencils.column_size));
+    const std::int64_t strips = std::min(divide_up(width, cached_columns), fitting(width, narrowest));
     return divide_up(width, strips);
 }
 
 Tiling::Tiling(const Tile& whole, std::int64_t strip_width, const BandCosts& costs, int threads)
     : whole_(whole), strip_width_(strip_width), strips_(divide_up(whole.columns.size(), strip_width)) {
     const std::int64_t height = whole.rows.size();
-    const auto worthwhile = [&](double rows) {
+    const auto worthwhile_rows = [&](double rows) {
         rows = std::max({rows, instructions_per_piece / costs.row_work, static_cast<double>(costs.multiple)});
         return static_cast<std::int64_t>(std::ceil(rows));
     };
+    // How many tiles of an efficient height each thread would get.
     const std::int64_t rounds =
-        costs.allocates
-            ? 1
-            : fitting<std::int64_t>(fitting(height, worthwhile(costs.efficient_rows)) * strips_, threads);
+        costs.allocates ? 1
+                        : fitting<std::int64_t>(
+                              fitting(height, worthwhile_rows(costs.efficient_rows)) * strips_, threads);
     const bool tapers = threads > 1 && rounds >= tapered_rounds;
     const std::int64_t even_bands = threads == 1 ? 1
-                                                 : std::min(fitting(height, worthwhile(costs.min_rows)),
+                                                 : std::min(fitting(height, worthwhile_rows(costs.min_rows)),
                                                             fitting(rounds * threads, strips_));
     const std::int64_t shortest =
-        tapers ? worthwhile(costs.efficient_rows / taper) : divide_up(height, even_bands);
+        tapers ? worthwhile_rows(costs.efficient_rows / taper) : divide_up(height, even_bands);
     for (std::int64_t y = whole.rows.begin; y < whole.rows.end; bottoms_.push_back(y)) {
         const std::int64_t share = (whole.rows.end - y) * std::min<std::int64_t>(strips_, threads) / threads;
         const std::int64_t rows = std::max(shortest, tapers ? share / taper : 0);

@@ -200,6 +200,7 @@ void rescale(const std::byte* samples, float gain, std::byte* result, std::size_
     Write(Scaled<Sample>{as<Sample>(samples), gain}, result, count);
 }
 
+/// The routines from `Sample` to u8, u16 and f32, in the order of `rescaled_index`.
 template <class Sample>
 inline constexpr std::array<Routines::Rescale*, 3> rescalers = {
     rescale<Sample, write_bytes<Scaled<Sample>>>,

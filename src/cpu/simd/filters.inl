@@ -1,6 +1,7 @@
 // The fixed 3x3 stencils and the bilateral filter, whose arithmetic is in device/arithmetic/stencil.inl.
 // Included once for each instruction set.
 
+/// Loads the cell at (dx, dy) of a vector of 3x3 windows.
 struct Neighbours {
     const float* rows[3];
     std::ptrdiff_t step;
@@ -35,6 +36,7 @@ void stencil(const Window& window) {
                                          : stencil_of<Function, Constants, true>(window);
 }
 
+/// Loads one channel of a vector of pixels, from evenly spaced planes.
 struct PlanarPixel {
     const float* first;
     std::size_t plane_samples;
@@ -47,7 +49,7 @@ template <int Channels, NodataPattern Kind = NodataPattern::none>
 HWY_FLATTEN void bilateral_of(const Window& given) {
     using Sums = BilateralSums<Kind>;
     const Window window = given;
-    constexpr int most = Channels == 0 ? max_channels : Channels;
+    constexpr int channel_capacity = Channels == 0 ? max_channels : Channels;
     const int channels = Channels == 0 ? window.channels : Channels;
     const std::size_t plane_samples = window.plane_size / sizeof(float);
     const int middle = window.taps[window.taps.size() / 2].row;
@@ -55,9 +57,9 @@ HWY_FLATTEN void bilateral_of(const Window& given) {
     const Lane color = window.constants[0];
     for (int y = 0; y < window.height; ++y) {
         for (std::size_t n = 0; n < window.count; n += lanes) {
-            Lane centre[most];
-            Lane sums[most];
-            Lane totals[Sums::totals_for(most)];
+            Lane centre[channel_capacity];
+            Lane sums[channel_capacity];
+            Lane totals[Sums::totals_for(channel_capacity)];
             for (int channel = 0; channel < Sums::totals_for(channels); ++channel) totals[channel] = 0.0F;
             HWY_UNROLL(4)
             for (int channel = 0; channel < channels; ++channel) {
@@ -65,8 +67,8 @@ HWY_FLATTEN void bilateral_of(const Window& given) {
                 sums[channel] = 0.0F;
             }
             for (std::size_t first = 0; first < window.taps.size(); first += group_size) {
-                Lane group[most];
-                Lane weights[Sums::totals_for(most)];
+                Lane group[channel_capacity];
+                Lane weights[Sums::totals_for(channel_capacity)];
                 for (int channel = 0; channel < Sums::totals_for(channels); ++channel)
                     weights[channel] = 0.0F;
                 for (int channel = 0; channel < channels; ++channel) group[channel] = 0.0F;

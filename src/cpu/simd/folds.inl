@@ -3,6 +3,7 @@
 //
 // All are exact, so a window's cells may be combined in any order and in any groups.
 
+/// The reductions. `of` combines two vectors, and `neutral` is the value that changes no result.
 struct Total {
     template <class Vector>
     static PIXWELD_DEVICE Vector of(Vector a, Vector b) {
@@ -48,7 +49,7 @@ void fold_down(const Window& given) {
             return hn::PromoteTo(tag, samples);
         }
     };
-    const auto keep = [&](hn::Vec<decltype(tag)> values, std::byte* row, std::size_t n) HWY_ATTR {
+    const auto store_result = [&](hn::Vec<decltype(tag)> values, std::byte* row, std::size_t n) HWY_ATTR {
         if constexpr (std::is_same_v<Result, Value>) {
             hn::StoreU(values, tag, as<Result>(row) + n);
         } else {
@@ -62,7 +63,7 @@ void fold_down(const Window& given) {
         for (int y = 0; y < window.height; ++y) {
             for (std::size_t n = 0; n < window.count; n += step) {
                 prefetch_next_batch<1>(window, n, y);
-                keep(cell(window.rows[y], n), window.results[y], n);
+                store_result(cell(window.rows[y], n), window.results[y], n);
             }
         }
         return;
@@ -89,14 +90,15 @@ void fold_down(const Window& given) {
             const auto third_last = cell(bottom[0], n);
             const auto upper = Fold::of(Fold::of(cell(top[1], n), third), shared[part]);
             const auto lower = Fold::of(Fold::of(third_last, cell(bottom[1], n)), shared[part]);
-            keep(Fold::of(upper, cell(top[0], n)), window.results[0], n);
-            if (window.height > 1) keep(Fold::of(upper, third_last), window.results[1], n);
-            if (window.height > 2) keep(Fold::of(lower, third), window.results[2], n);
-            if (window.height > 3) keep(Fold::of(lower, cell(bottom[2], n)), window.results[3], n);
+            store_result(Fold::of(upper, cell(top[0], n)), window.results[0], n);
+            if (window.height > 1) store_result(Fold::of(upper, third_last), window.results[1], n);
+            if (window.height > 2) store_result(Fold::of(lower, third), window.results[2], n);
+            if (window.height > 3) store_result(Fold::of(lower, cell(bottom[2], n)), window.results[3], n);
         }
     }
 }
 
+/// Stores `folded` as it is, or divided by `divisor` if `Result` is narrower than its lanes.
 template <class Vector, class Result>
 PIXWELD_DEVICE void store_folded(Vector folded, const Divisor& divisor, Result* result) {
     constexpr hn::DFromV<Vector> tag;
@@ -119,7 +121,7 @@ PIXWELD_DEVICE std::size_t fold_blocks(const Window& window, int y, std::size_t 
     constexpr hn::ScalableTag<Value> tag;
     constexpr std::size_t step = hn::MaxLanes(tag);
     const auto cells_of = [&](const Tap& tap) { return as<Value>(window.rows[y + tap.row]) + tap.offset; };
-    const Value* const opening = cells_of(window.taps.front());
+    const Value* const first_cells = cells_of(window.taps.front());
     Result* const result = as<Result>(window.results[y]);
     for (; first + Parts * step <= window.count; first += Parts * step) {
         HWY_UNROLL(8)
@@ -127,7 +129,7 @@ PIXWELD_DEVICE std::size_t fold_blocks(const Window& window, int y, std::size_t 
         hn::Vec<decltype(tag)> folded[Parts];
         HWY_UNROLL(8)
         for (std::size_t part = 0; part < Parts; ++part)
-            folded[part] = hn::LoadU(tag, opening + first + part * step);
+            folded[part] = hn::LoadU(tag, first_cells + first + part * step);
         for (const Tap& tap : window.taps.subspan(1)) {
             const Value* cells = cells_of(tap) + first;
             HWY_UNROLL(8)

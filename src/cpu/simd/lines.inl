@@ -35,10 +35,10 @@ void line_across(const Window& given) {
                      shift += window.step, cells += window.step, ++weight) {
                     HWY_UNROLL(4)
                     for (std::size_t part = 0; part < parts; ++part) {
-                        const FloatVector picked{_mm512_permutex2var_ps(held[part].vector.raw, picks.raw,
-                                                                        held[part + 1].vector.raw)};
+                        const FloatVector permuted{_mm512_permutex2var_ps(held[part].vector.raw, picks.raw,
+                                                                          held[part + 1].vector.raw)};
                         sums[0][part] = multiply_add(*weight, load(cells + part * lanes), sums[0][part]);
-                        sums[1][part] = multiply_add(*weight, picked, sums[1][part]);
+                        sums[1][part] = multiply_add(*weight, permuted, sums[1][part]);
                     }
                     picks = hn::Add(picks, step);
                 }
@@ -116,8 +116,8 @@ struct ColumnSums {
 };
 
 /// Adds the taps from `first` to `end`, numbered as for the batch's top row. Between calls, the partial sums
-/// are kept in the result rows. `Opens` marks the first call.
-template <bool Opens>
+/// are kept in the result rows. `IsFirstCall` marks the first call.
+template <bool IsFirstCall>
 void add_taps_down(const Window& given, std::size_t first, std::size_t end) {
     static_assert(batch_rows == 4);
     const Window window = given;
@@ -126,7 +126,7 @@ void add_taps_down(const Window& given, std::size_t first, std::size_t end) {
         columns.next_row = window.rows + first;
         columns.next_weight = window.constants + first;
         columns.position = n;
-        if constexpr (Opens) {
+        if constexpr (IsFirstCall) {
             prefetch_next_batch(window, n);
             columns.add_row<0, 0, true>();
             columns.add_row<0, 1, true>();
@@ -140,14 +140,14 @@ void add_taps_down(const Window& given, std::size_t first, std::size_t end) {
                 columns.sums[y][1] = load(sums + lanes);
             }
         }
-        if (Opens && end == 3) {
+        if (IsFirstCall && end == 3) {
             columns.add_row<1, 3, true>();
         } else {
-            if constexpr (Opens) {
+            if constexpr (IsFirstCall) {
                 columns.add_row<0, 3, true>();
                 columns.add_row<0, 3>();
             }
-            for (std::size_t tap = Opens ? 5 : first; tap < end; tap += 2) {
+            for (std::size_t tap = IsFirstCall ? 5 : first; tap < end; tap += 2) {
                 columns.add_row<0, 3>();
                 columns.add_row<0, 3>();
             }

@@ -15,6 +15,7 @@ struct Sorted {
     KeyVector<Key> at[std::max(Size, 1)];
 };
 
+/// The elements at even positions if `First` is 0, and at odd ones if it is 1.
 template <int First, class Key, int Size>
 Sorted<Key, (Size + 1 - First) / 2> every_other(const Sorted<Key, Size>& all) {
     Sorted<Key, (Size + 1 - First) / 2> half;

@@ -30,7 +30,7 @@ namespace {
 
 extern const NodeRoutines node_routines = {
     .sum_rows = {sum_rows<float>, sum_rows<double>},
-    .narrow = narrow,
+    .round_sums = round_sums,
     .transpose = transpose,
     .unpack = unpackers,
     .pack = packers,

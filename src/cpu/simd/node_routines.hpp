@@ -103,7 +103,8 @@ struct NodeRoutines {
     using WriteYuv = void(const ToYuv& row);
 
     std::array<Sum*, 2> sum_rows;  ///< With float32 sums, and with float64 sums.
-    void (*narrow)(const double* sums, float* result, std::size_t count);
+    /// Rounds float64 sums to float32, and turns -0 into +0.
+    void (*round_sums)(const double* sums, float* result, std::size_t count);
     void (*transpose)(const float* source, std::size_t source_pitch, float* target, std::size_t target_pitch,
                       std::size_t rows, std::size_t columns);
 

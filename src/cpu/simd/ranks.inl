@@ -129,6 +129,7 @@ void skip_nodata(const Window& window) {
     }
 }
 
+/// The cells of one row of a window, from left to right.
 template <class Key>
 struct RowCells {
     const Key* first;
@@ -148,6 +149,7 @@ struct SquareBatch {
     const Window& window;
     std::size_t position;
 
+    /// The sorted cells of `Count` rows of the window, from row `first` on.
     template <int Count>
     Sorted<Key, Count * side> rows(int first) const {
         if constexpr (Count == 0) {
@@ -160,6 +162,7 @@ struct SquareBatch {
         }
     }
 
+    /// Stores the median of result row `y`, whose window has the `shared` rows and one row of its `own`.
     void finish(int y, const Sorted<Key, side*(side - 1)>& shared, const Sorted<Key, side>& own) const {
         const auto highest = hn::Max(shared.at[side * (side - 1) - 1], own.at[side - 1]);
         const auto median = unless_nan<Key>(window, median_of(shared, own), highest);
@@ -192,6 +195,7 @@ HWY_FLATTEN void square_median(const Window& given) {
     }
 }
 
+/// The median of any window of so many `Cells`, by a sorting network.
 template <class Key, int Cells>
 HWY_FLATTEN void network_median(const Window& given) {
     const Window window = given;
@@ -215,6 +219,7 @@ inline constexpr bool has_large_networks = HWY_NATIVE_FMA && sizeof(Key) < sizeo
 template <class Key>
 void median(const Window& window) {
     const std::size_t cells = window.taps.size();
+    // These counts are the crosses and disks that have a network. Other windows take the bit-sliced median.
     if (cells == 5) return network_median<Key, 5>(window);
     if (cells == 9) return network_median<Key, 9>(window);
     if constexpr (sizeof(Key) < sizeof(double)) {

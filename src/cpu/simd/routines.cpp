@@ -74,6 +74,7 @@ void fill(float value, float* result, std::size_t count) {
     for (std::size_t n = 0; n < count; n += lanes) store(value, result + n);
 }
 
+/// Loads one channel of a vector of pixels, from planes at any addresses.
 struct PlaneColumn {
     const float* const* planes;
     std::size_t position;

@@ -35,9 +35,9 @@ inline constexpr std::size_t max_cells = max_side * max_side;
 struct BitPlanes {
     static constexpr std::size_t piece = 4 * granule;  ///< Samples of a row that are processed at a time.
 
-    std::size_t row_keys;
-    std::size_t plane_keys;
-    std::size_t size;
+    std::size_t row_keys;    ///< The keys that one row of the window takes in a bit plane.
+    std::size_t plane_keys;  ///< The keys from one bit plane to the next.
+    std::size_t size;        ///< The bytes of all planes.
 
     /// `step` means the same as Window::step.
     BitPlanes(int radius, std::size_t step, std::size_t key_size) {
@@ -142,6 +142,7 @@ struct Routines {
                      float* result, std::size_t count);
     using Filter = void(const Window& window);
     using Blend = void(const float* const* planes, const float* constants, float* result, std::size_t count);
+    /// Converts samples to the keys of a rank filter, or back, in place.
     using Rekey = void(std::byte* samples, std::size_t count);
 
     /// Replaces the key `from` by `to`. The keys between them shift by one to make room, which preserves

@@ -8,7 +8,7 @@ inline constexpr std::array<NodeRoutines::Pack*, 2> packers = {};
 inline constexpr hn::Full128<std::uint8_t> block_bytes;
 inline constexpr hn::Full128<std::uint16_t> block_samples;
 
-template <bool Wide>
+template <bool HasTwoBytes>
 void unpack(const Shuffle& shuffle, const std::byte* stored, std::byte* samples, std::size_t steps) {
     const auto gather = hn::LoadU(block_bytes, shuffle.gather.data());
     const auto to_top = hn::LoadU(block_samples, shuffle.to_top.data());
@@ -19,7 +19,7 @@ void unpack(const Shuffle& shuffle, const std::byte* stored, std::byte* samples,
     for (std::ptrdiff_t place = 0; steps > 0; --steps, place += stored_step, samples += sample_step) {
         auto bytes =
             hn::TableLookupBytesOr0(hn::LoadU(block_bytes, as<std::uint8_t>(stored + place)), gather);
-        if constexpr (Wide) {
+        if constexpr (HasTwoBytes) {
             const auto topmost = hn::Mul(hn::BitCast(block_samples, bytes), to_top);
             bytes = hn::BitCast(block_bytes, hn::ShiftRightSame(topmost, spare_bits));
         }
@@ -27,7 +27,7 @@ void unpack(const Shuffle& shuffle, const std::byte* stored, std::byte* samples,
     }
 }
 
-template <bool Wide, int Channels>
+template <bool HasTwoBytes, int Channels>
 void pack_channels(const Shuffle* given, const std::byte* const* samples, std::byte* stored,
                    std::size_t steps) {
     // Stores cannot alias local copies, so these stay in registers.
@@ -43,7 +43,7 @@ void pack_channels(const Shuffle* given, const std::byte* const* samples, std::b
             const Shuffle& shuffle = shuffles[channel];
             auto bytes = hn::LoadU(block_bytes, as<std::uint8_t>(next[channel]));
             next[channel] += shuffle.sample_step;
-            if constexpr (Wide) {
+            if constexpr (HasTwoBytes) {
                 const auto clipped = hn::Min(hn::BitCast(block_samples, bytes), highest);
                 bytes = hn::BitCast(block_bytes,
                                     hn::Mul(clipped, hn::LoadU(block_samples, shuffle.to_place.data())));
@@ -55,12 +55,12 @@ void pack_channels(const Shuffle* given, const std::byte* const* samples, std::b
     }
 }
 
-template <bool Wide>
+template <bool HasTwoBytes>
 void pack(const Shuffle* shuffles, const std::byte* const* samples, int channels, std::byte* stored,
           std::size_t steps) {
-    if (channels == 1) return pack_channels<Wide, 1>(shuffles, samples, stored, steps);
-    if (channels == 2) return pack_channels<Wide, 2>(shuffles, samples, stored, steps);
-    pack_channels<Wide, 3>(shuffles, samples, stored, steps);
+    if (channels == 1) return pack_channels<HasTwoBytes, 1>(shuffles, samples, stored, steps);
+    if (channels == 2) return pack_channels<HasTwoBytes, 2>(shuffles, samples, stored, steps);
+    pack_channels<HasTwoBytes, 3>(shuffles, samples, stored, steps);
 }
 
 inline constexpr std::array<NodeRoutines::Unpack*, 2> unpackers = {unpack<false>, unpack<true>};

@@ -12,30 +12,31 @@ public:
     SlicedMedian(const Window& window, std::size_t size)
         : window_(window),
           radius_(window.taps.back().offset / static_cast<int>(window.step)),
-          length_(size / segments),
-          stride_(std::min(static_cast<std::size_t>(window.step), length_)),
+          segment_length_(size / segments),
+          stride_(std::min(static_cast<std::size_t>(window.step), segment_length_)),
           layout_(radius_, window.step, sizeof(Key)),
           groups_(divide_up(window.taps.size(), group)),
           digits_(std::max(static_cast<int>(std::bit_width(window.taps.size() / 2)), low_digits)) {
         for (std::size_t cell = 0; cell < groups_ * group; ++cell) {
             const Tap& tap = window.taps[std::min(cell, window.taps.size() - 1)];
             const int column = tap.offset / static_cast<int>(window.step);
-            places_[cell] =
+            cell_offsets_[cell] =
                 static_cast<std::uint32_t>(tap.row * layout_.row_keys + (radius_ + column) * stride_);
-            reaches_[tap.row] = std::max(reaches_[tap.row], column);
+            row_radii_[tap.row] = std::max(row_radii_[tap.row], column);
         }
     }
 
     /// Computes the piece that starts at sample `first`.
     void run(std::size_t first) const {
         for (int row = 0; row <= 2 * radius_; ++row) transpose_row(row, first);
-        for (std::size_t place = 0; place < length_; place += width) {
+        for (std::size_t place = 0; place < segment_length_; place += width) {
             Vector found[bits];
             select(place, found);
             transpose_bits(found);
             for (std::size_t n = 0; n < window_.height * segments; ++n)
-                hn::StoreU(found[n], tag,
-                           as<Key>(window_.results[n / segments]) + first + n % segments * length_ + place);
+                hn::StoreU(
+                    found[n], tag,
+                    as<Key>(window_.results[n / segments]) + first + n % segments * segment_length_ + place);
         }
     }
 
@@ -74,8 +75,8 @@ private:
     /// Writes the bit planes for all keys that row `row` of the window reads. Columns that lie more than a
     /// segment apart are packed together.
     void transpose_row(int row, std::size_t first) const {
-        const std::size_t last = (radius_ + reaches_[row]) * stride_ + length_ - width;
-        for (std::size_t next = (radius_ - reaches_[row]) * stride_; next < last + width; next += width) {
+        const std::size_t last = (radius_ + row_radii_[row]) * stride_ + segment_length_ - width;
+        for (std::size_t next = (radius_ - row_radii_[row]) * stride_; next < last + width; next += width) {
             const std::size_t place = std::min(next, last);
             const auto offset = static_cast<std::ptrdiff_t>(first + place % stride_) +
                                 (static_cast<std::ptrdiff_t>(place / stride_) - radius_) * window_.step;
@@ -83,7 +84,7 @@ private:
             HWY_UNROLL(32)
             for (std::size_t n = 0; n < bits; ++n)
                 vectors[n] = hn::LoadU(
-                    tag, as<Key>(window_.rows[row + n / segments]) + offset + n % segments * length_);
+                    tag, as<Key>(window_.rows[row + n / segments]) + offset + n % segments * segment_length_);
             transpose_bits(vectors);
             Key* target = plane(0) + row * layout_.row_keys + place;
             Vector is_nan = sizeof(Key) >= sizeof(float) && window_.has_nans ? vectors[0] : hn::Zero(tag);
@@ -139,7 +140,7 @@ private:
         for (std::size_t cell = 0; cell < groups_ * group; ++cell) {
             candidates[cell] = cell < cells ? hn::Not(none) : none;
             if constexpr (sizeof(Key) >= sizeof(float))
-                any_nan = hn::Or(any_nan, hn::LoadU(tag, plane(bits) + place + places_[cell]));
+                any_nan = hn::Or(any_nan, hn::LoadU(tag, plane(bits) + place + cell_offsets_[cell]));
         }
         // Counts the cells known to lie above the median. The counter starts so that it overflows at more
         // than half of the cells.
@@ -150,8 +151,8 @@ private:
             // Nodata sorts below every valid cell. Counting every second one as above cancels its effect.
             Vector is_odd = none;
             count_cells(above, [&](std::size_t cell) HWY_ATTR {
-                const Vector is_nodata =
-                    hn::AndNot(hn::LoadU(tag, plane(bits + 1) + place + places_[cell]), candidates[cell]);
+                const Vector is_nodata = hn::AndNot(
+                    hn::LoadU(tag, plane(bits + 1) + place + cell_offsets_[cell]), candidates[cell]);
                 is_odd = hn::Xor(is_odd, is_nodata);
                 return hn::AndNot(is_odd, is_nodata);
             });
@@ -165,7 +166,7 @@ private:
             HWY_UNROLL(16)
             for (int n = 0; n < max_digits; ++n) count[n] = above[n];
             chosen = count_cells(count, [&](std::size_t cell) HWY_ATTR {
-                const std::uint32_t offset = places_[cell];
+                const std::uint32_t offset = cell_offsets_[cell];
                 const Vector left =
                     hn::AndNot(hn::Xor(hn::LoadU(tag, earlier + offset), chosen), candidates[cell]);
                 candidates[cell] = left;
@@ -180,13 +181,13 @@ private:
 
     const Window& window_;
     int radius_;
-    std::size_t length_;  ///< Samples in a segment.
-    std::size_t stride_;  ///< Keys in a bit plane from one column of the window to the next.
+    std::size_t segment_length_;  ///< Samples in a segment.
+    std::size_t stride_;          ///< Keys in a bit plane from one column of the window to the next.
     BitPlanes layout_;
     std::size_t groups_;
-    int digits_;                                        ///< Binary digits in a counter.
-    std::uint32_t places_[round_up(max_cells, group)];  ///< Each cell's offset in a bit plane.
-    int reaches_[max_side] = {};                        ///< The horizontal radius of each row.
+    int digits_;                                              ///< Binary digits in a counter.
+    std::uint32_t cell_offsets_[round_up(max_cells, group)];  ///< Each cell's offset in a bit plane.
+    int row_radii_[max_side] = {};                            ///< The horizontal radius of each row.
 };
 
 template <class Key>

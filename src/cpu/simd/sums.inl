@@ -56,6 +56,7 @@ template <class Sum>
 void sum_rows(const RowSums& job) {
     for (std::size_t done = 0; done < job.count;) {
         const std::size_t vectors = (job.count - done) / hn::MaxLanes(hn::ScalableTag<Sum>());
+        // Twelve vectors go as 6 and 6, and not as 8 and 4.
         done += vectors >= 8 && vectors != 12 ? sum_block<Sum, 8>(job, done)
                 : vectors >= 6                ? sum_block<Sum, 6>(job, done)
                 : vectors >= 4                ? sum_block<Sum, 4>(job, done)
@@ -65,7 +66,7 @@ void sum_rows(const RowSums& job) {
     }
 }
 
-void narrow(const double* sums, float* result, std::size_t count) {
+void round_sums(const double* sums, float* result, std::size_t count) {
     for (std::size_t n = 0; n < count; n += hn::Lanes(doubles)) {
         const auto rounded = hn::DemoteTo(narrowed, hn::LoadU(doubles, sums + n));
         hn::StoreU(hn::Add(rounded, hn::Zero(narrowed)), narrowed, result + n);

@@ -6,6 +6,7 @@
 
 using Result = NodeRoutines::Result;
 
+/// One channel of a vector of pairs: their first pixels and their second ones.
 struct Pairs {
     Lane first;
     Lane second;
@@ -135,6 +136,7 @@ PIXWELD_DEVICE std::array<Lane, 3> mix_chroma(const FromYuv& row, Lane u, Lane v
             multiply(row.blue_weight, u)};
 }
 
+/// `Left` and `Right` say whether FromYuv::left and FromYuv::right are in use.
 template <class Sample, Result Kind, bool Left, bool Right>
 void from_pairs(const FromYuv& given) {
     const FromYuv row = given;  // Stores cannot alias a local copy, so it stays in registers.

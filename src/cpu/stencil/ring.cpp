@@ -10,23 +10,23 @@ Ring::Ring(const Stage& stage, std::size_t columns, std::int64_t height, std::in
       columns_(columns),
       samples_(round_up(columns * stage.column_size() / stage.sample_size(), granule)),
       height_(height),
-      margin_(round_up(stage.margin() * stage.sample_size(), granule)),
-      plane_size_(plane_size_for(2 * margin_ + (samples_ + granule) * stage.sample_size())),
+      margin_bytes_(round_up(stage.margin() * stage.sample_size(), granule)),
+      plane_size_(plane_size_for(2 * margin_bytes_ + (samples_ + granule) * stage.sample_size())),
       row_size_(plane_size_ * static_cast<std::size_t>(stage.channels())) {
     const std::int64_t radius = stage.stencil().radius_y;
     const bool wraps = stage.stencil().border == Border::wrap;
     first_row_ = device::extend(wraps ? Border::wrap : Border::replicate, first_result - radius, height);
-    kept_ = may_wrap ? 2 * radius : 0;
-    slots_ = std::min(kept_ + 2 * radius + batch_rows, height);
+    retained_rows_ = may_wrap ? 2 * radius : 0;
+    slots_ = std::min(retained_rows_ + 2 * radius + batch_rows, height);
 }
 
 void Ring::attach(std::byte* memory) {
-    origin_ = memory + margin_;
+    origin_ = memory + margin_bytes_;
     // Clear the padding. It never reaches the result, but stale bytes there could be subnormal floats, which
     // are slow.
-    const std::size_t end = margin_ + columns_ * stage_->column_size();
+    const std::size_t end = margin_bytes_ + columns_ * stage_->column_size();
     for (std::byte* plane = memory; plane < memory + size_in_bytes(); plane += plane_size_) {
-        std::memset(plane, 0, margin_);
+        std::memset(plane, 0, margin_bytes_);
         std::memset(plane + end, 0, plane_size_ - end);
     }
     for (int channel = 0; stage_->stencil().border == Border::constant && channel < stage_->stencil().count;

@@ -44,10 +44,12 @@ public:
 
     /// The first sample of the first plane of the row with that arrival index.
     std::byte* row(std::int64_t index) const {
-        const std::int64_t slot = index < slots_ ? index : kept_ + (index - kept_) % (slots_ - kept_);
+        const std::int64_t slot =
+            index < slots_ ? index : retained_rows_ + (index - retained_rows_) % (slots_ - retained_rows_);
         return origin_ + static_cast<std::size_t>(slot + 1) * row_size_;
     }
 
+    /// The number of rows that have arrived.
     std::int64_t arrived() const { return arrived_; }
 
     /// Completes the row that has been written to `row(arrived())`: converts it to the stage's keys, and adds
@@ -55,6 +57,7 @@ public:
     void accept(bool left, bool right);
 
 private:
+    /// Writes the border into the `radius_x` columns from `first` on.
     void extend_side(int channel, std::byte* plane, std::int64_t first) const;
 
     const Stage* stage_;
@@ -62,9 +65,9 @@ private:
     std::size_t samples_;  ///< Samples in a row, rounded up to granules.
     std::int64_t height_;
     std::int64_t first_row_;
-    std::int64_t kept_;
-    std::int64_t slots_;
-    std::size_t margin_;
+    std::int64_t retained_rows_;  ///< The first rows to arrive, whose slots are never reused.
+    std::int64_t slots_;          ///< The rows that fit. One more row, before them, holds a constant border.
+    std::size_t margin_bytes_;
     std::size_t plane_size_;
     std::size_t row_size_;
     std::byte* origin_ = nullptr;

@@ -21,7 +21,7 @@ public:
     RowPassBuilder(const StencilSpec& spec, int widening, const Routines& routines)
         : spec_(spec), stencil_(spec.stencil), widening_(widening), routines_(routines) {}
 
-    std::vector<RowPass> write() && {
+    std::vector<RowPass> build() && {
         const float* constants = stencil_.constants.data();
         switch (stencil_.kind) {
             case Stencil::Kind::line: spec_.sums_code_values() ? sum_code_values() : convolve_lines(); break;
@@ -35,19 +35,20 @@ public:
             case Stencil::Kind::bilateral: filter_bilaterally(); break;
         }
         if (stencil_.holes && stencil_.is_rank() && !is_small_median())
-            add({ranks().keep_nodata, {{stencil_.radius_y, 0}, {last_rows(), 0}}});
+            add({ranks().keep_nodata, {{stencil_.radius_y, 0}, {last_pass_row(), 0}}});
         return std::move(passes_);
     }
 
 private:
     /// The tap row number of the first row that the most recently added pass writes.
-    int last_rows() const {
+    int last_pass_row() const {
         return window_rows(stencil_) + batch_rows * static_cast<int>(passes_.size() - 1);
     }
 
+    /// Appends `pass`, and returns the tap row number of its result.
     int add(RowPass pass) {
         passes_.push_back(std::move(pass));
-        return last_rows();
+        return last_pass_row();
     }
 
     /// The margin in samples for `columns` columns. It is rounded so that two margins make whole granules,
@@ -59,13 +60,15 @@ private:
 
     const Routines::Ranks& ranks() const { return routines_.ranks[std::countr_zero(size_of(spec_.input))]; }
 
-    int reach_at(int dx) const { return device::column_radius(stencil_.shape, stencil_.radius_y, dx); }
+    int column_radius_at(int dx) const {
+        return device::column_radius(stencil_.shape, stencil_.radius_y, dx);
+    }
 
     /// All cells of the window, column by column. That is the order of a bilateral filter's weights.
     std::vector<Tap> window_taps() const {
         std::vector<Tap> taps;
         for (int dx = -stencil_.radius_x; dx <= stencil_.radius_x; ++dx) {
-            const int reach = reach_at(dx);
+            const int reach = column_radius_at(dx);
             for (int dy = -reach; dy <= reach; ++dy) taps.push_back({stencil_.radius_y + dy, dx * widening_});
         }
         return taps;
@@ -77,6 +80,7 @@ private:
         return taps;
     }
 
+    /// `count` taps in one `row`, from `first_column` on, which counts from the window's centre.
     std::vector<Tap> row_taps(int row, int first_column, int count, int columns_apart = 1) const {
         std::vector<Tap> taps(static_cast<std::size_t>(count));
         for (int n = 0; n < count; ++n) taps[n] = {row, (first_column + n * columns_apart) * widening_};
@@ -102,7 +106,7 @@ private:
                        : spec_.input == SampleType::u8  ? routines_.byte_sum
                                                         : routines_.word_sum);
         if (!spec_.divisor) return;
-        if (stencil_.radius_x == 0) add({nullptr, {{last_rows(), 0}}});
+        if (stencil_.radius_x == 0) add({nullptr, {{last_pass_row(), 0}}});
         passes_.back().routine = routines_.byte_mean;
     }
 
@@ -144,7 +148,7 @@ private:
         int reach = 0;
         for (int dx = stencil_.radius_x; dx >= 0; --dx) {
             std::vector<Tap> taps = {{column, 0}};
-            for (const int wanted = reach_at(dx); reach < wanted; ++reach)
+            for (const int wanted = column_radius_at(dx); reach < wanted; ++reach)
                 taps.insert(taps.end(), {{middle - reach - 1, 0}, {middle + reach + 1, 0}});
             if (taps.size() > 1)
                 column = add({.routine = fold.taps, .taps = taps, .margin = margin_for(stencil_.radius_x)});
@@ -175,14 +179,15 @@ private:
         if (!is_small_median()) return find_median();
         find_extreme(ranks().minimum);
         std::vector<Tap> taps = window_taps();
-        taps.push_back({last_rows(), 0});
+        taps.push_back({last_pass_row(), 0});
         find_median();
-        taps.push_back({last_rows(), 0});
+        taps.push_back({last_pass_row(), 0});
         add({ranks().skip_nodata, std::move(taps)});
     }
 
     void filter_bilaterally() {
         std::vector<Tap> taps = window_taps();
+        // The first constant is the colour factor, and the taps' terms follow.
         for (std::size_t n = 0; n < taps.size(); ++n) taps[n].weight = stencil_.constants[n + 1];
         add({routines_.bilateral, std::move(taps), {}, stencil_.constants.data()});
     }
@@ -213,7 +218,8 @@ private:
                 while (results != 0) {
                     const int first = std::countr_zero(results);
                     const int last = first + std::countr_one(results >> first) - 1;
-                    TapRun run{y, (x - stencil_.radius_x) * widening_, end - x, first, last, {}, false};
+                    TapRun run{
+                        y, (x - stencil_.radius_x) * widening_, end - x, first, last, {}, /*ends_sum=*/false};
                     for (int result = first; result <= last; ++result)
                         run.weights[result] = dense_weight(x, y - result);
                     runs.push_back(run);
@@ -236,7 +242,7 @@ private:
 }  // namespace
 
 std::vector<RowPass> row_passes_of(const StencilSpec& spec, int widening, const Routines& routines) {
-    return RowPassBuilder(spec, widening, routines).write();
+    return RowPassBuilder(spec, widening, routines).build();
 }
 
 }  // namespace pixweld::cpu

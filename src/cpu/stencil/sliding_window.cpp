@@ -83,7 +83,8 @@ private:
 
     /// The planes for a row of stage `index`'s ring buffer: the next row to arrive, or the one `ahead` rows
     /// after it.
-    PointwiseEngine::Target arrival(std::size_t index, std::int64_t ahead, std::size_t first_sample = 0) {
+    PointwiseEngine::Target arriving_row(std::size_t index, std::int64_t ahead,
+                                         std::size_t first_sample = 0) {
         const Ring& ring = rings_[index];
         const Stage& stage = stencils_.stages[index];
         std::byte* first = ring.row(ring.arrived() + ahead) + first_sample * stage.sample_size();
@@ -92,19 +93,20 @@ private:
         return {.planes = targets_.data()};
     }
 
+    /// Reads input row `y` through the first pointwise operations into the first ring buffer.
     void load(std::int64_t y) {
         const PointwiseEngine& pointwise = stencils_.pointwise.front();
         std::size_t done = 0;
-        for (int run = 0; run < 2 && columns_.parts[run].size() > 0; ++run) {
-            const Interval& part = columns_.parts[run];
-            pointwise.run(input_.read(y, part, run), arrival(0, 0, done), samples_in(part.size()),
+        for (int n = 0; n < 2 && columns_.parts[n].size() > 0; ++n) {
+            const Interval& part = columns_.parts[n];
+            pointwise.run(input_.read(y, part, n), arriving_row(0, 0, done), samples_in(part.size()),
                           pointwise_scratch());
             done += samples_in(part.size());
         }
     }
 
     /// Pulls the rows that stage `index` needs for `height` rows from `y` on, and lists them in `window_`.
-    void open_window(std::size_t index, std::int64_t y, std::int64_t height) {
+    void gather_window(std::size_t index, std::int64_t y, std::int64_t height) {
         const Ring& ring = rings_[index];
         const std::int64_t top = y - stencils_.stages[index].stencil().radius_y;
         const std::int64_t bottom = y + height - 1 + stencils_.stages[index].stencil().radius_y;
@@ -138,7 +140,7 @@ private:
     /// Computes `height` rows from `y` on with stage `index`, and sends them to the next ring buffer or to
     /// the output.
     void filter(std::size_t index, std::int64_t y, std::int64_t height) {
-        open_window(index, y, height);
+        gather_window(index, y, height);
         const Stage& stage = stencils_.stages[index];
         StageWork work{window_, rings_[index].plane_size(), lookahead(index, y), workspace_,
                        static_cast<int>(height)};
@@ -155,9 +157,10 @@ private:
         for (int n = 0; n < work.height; ++n)
             work.results[n] = results_ + n * result_row_size_ + work.first * stage.result_size();
         stage.run(work);
-        for (std::int64_t n = 0; n < height; ++n) send(index, y + n, n);
+        for (std::int64_t n = 0; n < height; ++n) finish_row(index, y + n, n);
     }
 
+    /// Writes the results directly into the next stage's ring buffer.
     void filter_into(const Ring& next, const Stage& stage, StageWork& work) const {
         work.count = samples_;
         work.result_plane_size = next.plane_size();
@@ -168,36 +171,37 @@ private:
     /// Whether the routines can write these output rows directly, which requires one channel of aligned
     /// samples.
     bool can_write_directly(const Stage& stage, std::int64_t y, std::int64_t height) const {
-        bool suits = stage.channels() == 1 && tile_samples_ >= granule;
-        for (std::int64_t row = y; suits && row < y + height; ++row) {
+        bool is_possible = stage.channels() == 1 && tile_samples_ >= granule;
+        for (std::int64_t row = y; is_possible && row < y + height; ++row) {
             const std::byte* pixels = output_.pixels(row, tile_.columns.begin);
-            suits = pixels != nullptr && is_aligned(pixels, stage.result_size());
+            is_possible = pixels != nullptr && is_aligned(pixels, stage.result_size());
         }
-        return suits;
+        return is_possible;
     }
 
     /// Nothing outside the tile may be written, so a last partial granule is computed as a whole one that
     /// overlaps the one before.
     void filter_into_output(const Stage& stage, std::int64_t y, StageWork& work) const {
-        const auto make = [&](std::size_t first, std::size_t count) {
+        const auto compute = [&](std::size_t first, std::size_t count) {
             work.first = tile_first_ + first;
             work.count = count;
             for (int n = 0; n < work.height; ++n)
                 work.results[n] = output_.pixels(y + n, tile_.columns.begin) + first * stage.result_size();
             stage.run(work);
         };
-        make(0, tile_samples_ / granule * granule);
-        if (tile_samples_ % granule != 0) make(tile_samples_ - granule, granule);
+        compute(0, tile_samples_ / granule * granule);
+        if (tile_samples_ % granule != 0) compute(tile_samples_ - granule, granule);
     }
 
-    /// Runs row `y`, which is row `place` of its batch, through the pointwise operations after stage `index`.
-    void send(std::size_t index, std::int64_t y, std::int64_t place) {
+    /// Runs row `y`, which is row `batch_row` of its batch, through the pointwise operations after stage
+    /// `index`.
+    void finish_row(std::size_t index, std::int64_t y, std::int64_t batch_row) {
         const Stage& stage = stencils_.stages[index];
         const PointwiseEngine& pointwise = stencils_.pointwise[index + 1];
         const bool last = index + 1 == rings_.size();
         const std::size_t skipped = last ? tile_first_ * stage.result_size() : 0;
-        const std::byte* results = results_ + place * result_row_size_ + skipped;
-        const std::byte* originals = window_[stage.stencil().radius_y + place] + skipped;
+        const std::byte* results = results_ + batch_row * result_row_size_ + skipped;
+        const std::byte* originals = window_[stage.stencil().radius_y + batch_row] + skipped;
         for (int channel = 0; channel < stage.channels(); ++channel) {
             sources_[channel] = channel < stage.stencil().count
                                     ? results + channel * result_plane_size_
@@ -205,7 +209,7 @@ private:
         }
         const PointwiseEngine::Source source{.planes = sources_.data()};
         last ? output_.write(pointwise, source, y, tile_.columns)
-             : pointwise.run(source, arrival(index + 1, place), samples_, pointwise_scratch());
+             : pointwise.run(source, arriving_row(index + 1, batch_row), samples_, pointwise_scratch());
     }
 
     const StencilChain& stencils_;
@@ -213,7 +217,7 @@ private:
     Output& output_;
     std::int64_t height_;
     Tile tile_;
-    BandInput columns_;
+    BandInput columns_;  ///< The input columns. Its "rows" and its "height" count columns here.
     bool at_left_edge_;
     bool at_right_edge_;
     std::size_t samples_;     ///< Samples in a row including its halo, rounded up to granules.

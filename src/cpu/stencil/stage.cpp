@@ -14,8 +14,8 @@ namespace pixweld::cpu {
 namespace {
 
 /// The part of `rows` to prefetch while one of `channels` channels is filtered from sample `first` on.
-Lookahead share_of(Lookahead rows, std::size_t channel, std::size_t channels, std::ptrdiff_t first,
-                   std::size_t count) {
+Lookahead prefetch_share_of(Lookahead rows, std::size_t channel, std::size_t channels, std::ptrdiff_t first,
+                            std::size_t count) {
     rows.first += static_cast<std::uintptr_t>(first) * rows.pixel_size;
     if (rows.planes > 1) {
         rows.first += std::min<std::size_t>(channel, rows.planes - 1) * rows.plane_step;
@@ -56,7 +56,7 @@ std::size_t Stage::working_row_size(std::size_t count) const {
     return plane_size_for((count + 2 * passes_.front().margin + granule) * working_size_);
 }
 
-std::size_t Stage::table_size() const {
+std::size_t Stage::row_table_size() const {
     return round_up((static_cast<std::size_t>(window_rows(stencil())) + working_rows()) * sizeof(std::byte*),
                     granule);
 }
@@ -64,7 +64,7 @@ std::size_t Stage::table_size() const {
 /// The offset of the routines' scratch memory in the workspace. Before it lie the table of row pointers that
 /// the taps index, and the intermediate rows between passes.
 std::size_t Stage::scratch_start(std::size_t count) const {
-    return table_size() + working_rows() * working_row_size(count);
+    return row_table_size() + working_rows() * working_row_size(count);
 }
 
 std::size_t Stage::workspace_size(std::size_t count) const {
@@ -106,21 +106,23 @@ void Stage::run_channel(const StageWork& work, std::size_t channel, Window& wind
         auto* entry = reinterpret_cast<const std::byte**>(work.workspace);
         for (const std::byte* row : work.rows)
             *entry++ = row + channel * work.plane_size + first * static_cast<std::ptrdiff_t>(sample_size_);
-        std::byte* made =
-            work.workspace + table_size() + (passes_.front().margin - pass.margin) * working_size_;
-        for (std::size_t n = 0; n < index * batch_rows; ++n, made += row_size) *entry++ = made;
+        std::byte* working_row =
+            work.workspace + row_table_size() + (passes_.front().margin - pass.margin) * working_size_;
+        for (std::size_t n = 0; n < index * batch_rows; ++n, working_row += row_size) *entry++ = working_row;
 
         const bool is_last = index + 1 == passes_.size();
         for (int y = 0; y < work.height; ++y)
             window.results[y] =
-                is_last ? work.results[y] + channel * work.result_plane_size : made + y * row_size;
+                is_last ? work.results[y] + channel * work.result_plane_size : working_row + y * row_size;
         window.count = work.count + 2 * pass.margin;
         window.taps = pass.taps;
         window.runs = pass.runs;
         window.constants = pass.constants;
         window.ahead = {};
-        if (index == 0) window.ahead[0] = share_of(work.ahead[0], channel, channels, first, window.count);
-        if (is_last) window.ahead[1] = share_of(work.ahead[1], channel, channels, first, window.count);
+        if (index == 0)
+            window.ahead[0] = prefetch_share_of(work.ahead[0], channel, channels, first, window.count);
+        if (is_last)
+            window.ahead[1] = prefetch_share_of(work.ahead[1], channel, channels, first, window.count);
         pass.routine(window);
     }
 }

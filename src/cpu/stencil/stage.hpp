@@ -65,9 +65,10 @@ public:
     void run(const StageWork& work) const;
 
 private:
+    // Working rows are the intermediate rows between two row passes.
     std::size_t working_rows() const { return batch_rows * (passes_.size() - 1); }
     std::size_t working_row_size(std::size_t count) const;
-    std::size_t table_size() const;
+    std::size_t row_table_size() const;
     std::size_t scratch_start(std::size_t count) const;
     void run_channel(const StageWork& work, std::size_t channel, Window& window) const;
 

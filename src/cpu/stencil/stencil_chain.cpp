@@ -10,6 +10,7 @@
 namespace pixweld::cpu {
 namespace {
 
+/// The most rows that the ring buffers of a short chain may have together.
 constexpr std::size_t short_chain_rows = 160;
 
 std::size_t ring_rows_of(const Stencil& stencil) { return static_cast<std::size_t>(window_rows(stencil)); }

@@ -11,7 +11,7 @@
 
 namespace pixweld::cpu {
 
-/// The chain must not resample. Its `copies` are not applied: the caller restores those channels.
+/// The chain must not resample. Its `copied_channels` are not applied: the caller restores those channels.
 struct StencilChain {
     StencilChain(OpChain whole, const Routines& routines);
 
@@ -27,12 +27,12 @@ struct StencilChain {
     double repeated_rows = 0;     ///< The work that a band spends on its halo, in rows of the whole chain.
 };
 
-/// The end of the longest run of operations from `begin` whose ring buffers together have few rows. The run
+/// The end of the longest sequence of operations from `begin` whose ring buffers together have few rows. It
 /// includes at least its first stencil, and stops at the next resample or at `limit` at the latest.
 std::size_t short_chain_end(const OpChain& chain, std::size_t begin, std::size_t limit);
 
-/// Splits `chain` into such runs, each of which reads the result of the one before. Returns none if the whole
-/// chain is short enough.
+/// Splits `chain` into such "short chains", each of which reads the result of the one before. Returns none if
+/// the whole chain is short enough.
 std::deque<StencilChain> short_chains(const OpChain& chain, const Routines& routines);
 
 }  // namespace pixweld::cpu

@@ -19,8 +19,8 @@ bool is_in_place(const Task& task) { return task.output.data == row_of(task.inpu
 
 /// A task divided into tiles. In place, the tiles are whole bands, and the rows that one band needs from
 /// another are saved before any band is overwritten.
-struct Job {
-    Job(const StencilChain& stencils, const Task& whole, int threads)
+struct TiledTask {
+    TiledTask(const StencilChain& stencils, const Task& whole, int threads)
         : task(whole), tiling(stencils, task.output.width, task.output.height, threads, is_in_place(task)) {
         if (!is_in_place(task) || tiling.size() == 1) return;
         const std::int64_t height = task.input.height;
@@ -55,17 +55,18 @@ void run_chain(const StencilChain& stencils, std::span<const Task> tasks, int th
     double pixels = 0;
     for (const Task& task : tasks) pixels += pixels_of(task);
 
-    std::vector<Job> jobs;
+    std::vector<TiledTask> tiled_tasks;
     std::vector<std::size_t> first_tiles = {0};
-    jobs.reserve(tasks.size());
+    tiled_tasks.reserve(tasks.size());
     for (const Task& task : tasks) {
         const auto share = static_cast<int>(std::ceil(threads * (pixels_of(task) / pixels)));
-        first_tiles.push_back(first_tiles.back() + jobs.emplace_back(stencils, task, share).tiling.size());
+        first_tiles.push_back(first_tiles.back() +
+                              tiled_tasks.emplace_back(stencils, task, share).tiling.size());
     }
     platform::parallel_for(first_tiles.back(), threads, [&](std::size_t tile) {
         const auto first = std::ranges::upper_bound(first_tiles, tile) - 1;
-        const Job& job = jobs[first - first_tiles.begin()];
-        run_sliding_window(stencils, job.task, job.input_rows, job.tiling[tile - *first]);
+        const TiledTask& tiled = tiled_tasks[first - first_tiles.begin()];
+        run_sliding_window(stencils, tiled.task, tiled.input_rows, tiled.tiling[tile - *first]);
     });
 }
 
@@ -106,23 +107,23 @@ public:
     void run(std::span<const Task> tasks, const RunOptions& options) const override {
         const Stopwatch stopwatch;
         const int threads = platform::thread_count(options.threads);
-        std::vector<Task> plain;
+        std::vector<Task> batched;
         for (const Task& task : tasks) {
             if (needs_input_copy(task) || should_split(size_of(task.input), threads)) {
                 run_alone(task, threads);
             } else {
-                plain.push_back(task);
+                batched.push_back(task);
             }
         }
-        run_chain(stencils_, plain, threads);
-        for (const Task& task : plain) copy_channels(task, threads);
+        run_chain(stencils_, batched, threads);
+        for (const Task& task : batched) copy_channels(task, threads);
         if (options.timing != nullptr) options.timing->compute += stopwatch.milliseconds();
     }
 
     std::vector<NodeSummary> summaries(Size size, int threads) const override {
         std::vector<NodeSummary> all;
         const auto add = [&](const StencilChain& part) {
-            const Tiling tiling(part, size.width, size.height, threads, false);
+            const Tiling tiling(part, size.width, size.height, threads, /*whole_rows=*/false);
             all.push_back({"sliding window", &part.chain, describe_operations(part.chain), size, size,
                            Storage::buffer, Storage::buffer, tiling.typical_size().width});
         };
@@ -154,13 +155,14 @@ private:
         return input.width * input.height < ring_pixels * std::max(threads, 4);
     }
 
+    /// Runs a task that needs a copy of its input or buffers, and so cannot join the others' list of tiles.
     void run_alone(Task task, int threads) const {
         Buffer copy;
         if (needs_input_copy(task)) {
-            const View packed =
+            const View contiguous =
                 contiguous_like(task.input, copy.reserve(contiguous_size(task.input)), Memory::host);
-            copy_rows(task.input, packed);
-            task.input = packed;
+            copy_rows(task.input, contiguous);
+            task.input = contiguous;
         }
         should_split(size_of(task.input), threads)
             ? run_with_buffers(short_chains_, stencils_.footprint, task, threads)

@@ -41,7 +41,7 @@ float fill_after(const Stencil& down, float fill) {
 /// input, whereas two lines add them to the intermediate image. The results are equal, unless the border is
 /// constant and the first line does not turn its own fill into that of the second.
 bool can_join(const Stencil& down, const Stencil& across) {
-    const auto makes = [&](float fill, float wanted) {
+    const auto turns_into = [&](float fill, float wanted) {
         return std::bit_cast<std::uint32_t>(fill_after(down, fill)) == std::bit_cast<std::uint32_t>(wanted);
     };
     return (down.kind == Stencil::Kind::line || is_extreme(down)) && down.kind == across.kind &&
@@ -49,7 +49,7 @@ bool can_join(const Stencil& down, const Stencil& across) {
            down.radius_y > 0 && across.radius_y == 0 && down.count == across.count &&
            down.border == across.border && down.exact_fill == across.exact_fill &&
            (down.border != Border::constant ||
-            (makes(down.fill, across.fill) && makes(down.last_fill, across.last_fill)));
+            (turns_into(down.fill, across.fill) && turns_into(down.last_fill, across.last_fill)));
 }
 
 Stencil joined(Stencil down, const Stencil& across) {
@@ -71,8 +71,10 @@ bool holds_code_values(const OpChain& chain, std::size_t index) {
 float common_weight(const Stencil& line) {
     const float weight = line.constants.front();
     int exponent = 0;
-    const bool suits = std::frexp(weight, &exponent) == 0.5F && weight >= min_summed_weight && weight <= 1;
-    return suits && std::ranges::count(line.constants, weight) == std::ssize(line.constants) ? weight : 0;
+    const bool is_summable =
+        std::frexp(weight, &exponent) == 0.5F && weight >= min_summed_weight && weight <= 1;
+    return is_summable && std::ranges::count(line.constants, weight) == std::ssize(line.constants) ? weight
+                                                                                                   : 0;
 }
 
 /// An integer division by `cells`, provided that for every sum of `cells` bytes it gives the same code value

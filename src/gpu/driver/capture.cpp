@@ -32,16 +32,16 @@ void GraphMemory::keep(CUstream stream, std::vector<std::shared_ptr<const void>>
     CUgraph graph = nullptr;
     driver().capture_info(stream, &status, nullptr, &graph, nullptr, nullptr);
 
-    std::list<Holding> added(1);
+    std::list<GraphHold> added(1);
     added.front().memory = std::move(memory);
     // This runs on a thread of the driver, which must make no CUDA call. So it only marks the memory as
     // unused.
-    const CUhostFn mark = [](void* holding) { static_cast<Holding*>(holding)->is_unused = true; };
+    const CUhostFn mark = [](void* hold) { static_cast<GraphHold*>(hold)->is_unused = true; };
     CUuserObject object = nullptr;
     driver().create_user_object(&object, &added.front(), mark, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
     {
         const std::lock_guard lock(mutex_);
-        holdings_.splice(holdings_.end(), added);
+        holds_.splice(holds_.end(), added);
     }
     const CUresult result = driver().give_to_graph.unchecked(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE);
     if (result != CUDA_SUCCESS) driver().release_user_object.unchecked(object, 1);
@@ -50,7 +50,7 @@ void GraphMemory::keep(CUstream stream, std::vector<std::shared_ptr<const void>>
 
 void GraphMemory::reclaim() {
     const std::lock_guard lock(mutex_);
-    holdings_.remove_if([](const Holding& holding) { return holding.is_unused.load(); });
+    holds_.remove_if([](const GraphHold& hold) { return hold.is_unused.load(); });
 }
 
 }  // namespace pixweld::cuda

@@ -31,13 +31,14 @@ public:
     void reclaim();
 
 private:
-    struct Holding {
+    /// The memory that one call has given to a graph. The driver sets `is_unused` when it destroys the graph.
+    struct GraphHold {
         std::vector<std::shared_ptr<const void>> memory;
         std::atomic<bool> is_unused = false;
     };
 
     std::mutex mutex_;
-    std::list<Holding> holdings_;
+    std::list<GraphHold> holds_;
 };
 
 }  // namespace pixweld::cuda

@@ -13,7 +13,7 @@
 namespace pixweld::cuda {
 namespace {
 
-constexpr int oldest_driver = 12000;
+constexpr int oldest_driver = 12000;  ///< CUDA 12.0, as Driver::version numbers it.
 
 std::atomic<const Driver*> loaded_driver = nullptr;
 /// The fork depth of the process that has loaded the driver or is loading it, or -1.
@@ -46,8 +46,9 @@ Driver load_driver() {
             fmt::format("no usable GPU: the NVIDIA driver is not installed ({})", library.error()));
     }
     Driver functions;
-#define PIXWELD_BIND_SAFE(member, symbol) bind(functions.member, library, #symbol, false);
-#define PIXWELD_BIND_UNSAFE(member, symbol) bind(functions.member, library, #symbol, true);
+#define PIXWELD_BIND_SAFE(member, symbol) bind(functions.member, library, #symbol, /*relaxes_capture=*/false);
+#define PIXWELD_BIND_UNSAFE(member, symbol) \
+    bind(functions.member, library, #symbol, /*relaxes_capture=*/true);
     PIXWELD_CAPTURE_SAFE_FUNCTIONS(PIXWELD_BIND_SAFE)
     PIXWELD_CAPTURE_UNSAFE_FUNCTIONS(PIXWELD_BIND_UNSAFE)
 #undef PIXWELD_BIND_SAFE
@@ -69,7 +70,7 @@ Driver load_driver() {
 /// A driver function, if pixweld or the host program has already loaded the driver, and otherwise null.
 /// Loading it is slow, and a process that has not done so has no current GPU.
 template <class Signature>
-Signature* without_loading(DriverFunction<Signature> Driver::*function, const char* name) {
+Signature* function_if_loaded(DriverFunction<Signature> Driver::*function, const char* name) {
     if (const Driver* loaded = loaded_driver) return (loaded->*function).address;
     return reinterpret_cast<Signature*>(platform::symbol_of_loaded_driver(name));
 }
@@ -92,11 +93,11 @@ const Driver& driver() {
 
 int current_gpu() {
     if (is_forked()) return -1;
-    auto* const ask_context = without_loading(&Driver::current_context, "cuCtxGetCurrent");
+    auto* const ask_context = function_if_loaded(&Driver::current_context, "cuCtxGetCurrent");
     // compute-sanitizer reports an error if the device is queried without a context.
     CUcontext context = nullptr;
     if (ask_context == nullptr || ask_context(&context) != CUDA_SUCCESS || context == nullptr) return -1;
-    auto* const ask_device = without_loading(&Driver::current_device, "cuCtxGetDevice");
+    auto* const ask_device = function_if_loaded(&Driver::current_device, "cuCtxGetDevice");
     CUdevice device = 0;
     return ask_device(&device) == CUDA_SUCCESS ? device : -1;
 }

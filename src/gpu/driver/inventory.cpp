@@ -13,7 +13,7 @@
 namespace pixweld::cuda {
 namespace {
 
-constexpr int oldest_architecture = 75;
+constexpr int oldest_architecture = 75;  ///< Compute capability 7.5.
 
 int gpu_count() {
     int count = 0;

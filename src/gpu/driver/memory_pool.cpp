@@ -13,7 +13,7 @@ MemoryPool::Lease MemoryPool::take(std::size_t size) {
     // Round up to one of eight sizes for each power of two: few enough for blocks to be reused, with little
     // waste.
     size = round_up(std::max<std::size_t>(size, 1), std::max<std::size_t>(std::bit_floor(size) / 8, 4096));
-    std::size_t generous = size;
+    std::size_t preferred_size = size;
     {
         const std::lock_guard lock(mutex_);
         const auto found = idle_.lower_bound(size);
@@ -25,14 +25,15 @@ MemoryPool::Lease MemoryPool::take(std::size_t size) {
         }
         // An idle block that is a little too small shows that sizes vary. Growing in small steps would fill
         // the pool with such blocks, which would then have to be freed. So grow to a power of two.
-        if (found != idle_.begin() && 2 * std::prev(found)->first > size) generous = std::bit_ceil(size);
+        if (found != idle_.begin() && 2 * std::prev(found)->first > size)
+            preferred_size = std::bit_ceil(size);
     }
 
     const ContextScope scope(context_.get());
     const std::lock_guard stalling(submission_mutex());
     std::byte* block = nullptr;
-    CUresult result = allocate(block, generous);
-    if (result == CUDA_SUCCESS) return {block, {this, generous}};
+    CUresult result = allocate(block, preferred_size);
+    if (result == CUDA_SUCCESS) return {block, {this, preferred_size}};
     if (result == CUDA_ERROR_OUT_OF_MEMORY) {
         release();
         result = allocate(block, size);

@@ -29,6 +29,7 @@ public:
     MemoryPool(CUcontext context, Memory kind, std::size_t idle_limit)
         : context_(context), kind_(kind), idle_limit_(idle_limit) {}
 
+    /// A block of at least `size` bytes, which returns to the pool with its lease. Throws a DeviceError.
     Lease take(std::size_t size);
 
     /// Frees the blocks that nobody uses. Needs the context to be current.

@@ -36,6 +36,8 @@ private:
 
     /// Null if the driver has no pools.
     CUmemoryPool ordered_pool();
+    /// One block for use on `stream`. It comes in a list so that a destructor can return it without
+    /// allocating.
     std::list<Block> take_block(std::size_t size, CUstream stream);
     void drop_finished_blocks();
 

@@ -55,9 +55,9 @@ void Uploader::enqueue_copies(Pending& pending, CUstream stream) {
     std::byte* next = pending.staging.get();
     for (const auto& upload : pending.uploads) {
         std::unique_lock lock(mutex_);
-        const std::size_t count = upload->waiting_.size();
+        const std::size_t count = upload->host_copy_.size();
         if (count == 0) continue;
-        std::memcpy(next, upload->waiting_.data(), count);
+        std::memcpy(next, upload->host_copy_.data(), count);
         lock.unlock();
         driver().upload(device_pointer(upload->data()), next, count, stream);
         next += count;
@@ -72,7 +72,7 @@ void Uploader::give_to_graph(const Uploads& uploads, CUstream stream) {
         const std::lock_guard lock(mutex_);
         if (!uncaptured_stream_) uncaptured_stream_.emplace();
         for (const auto& upload : uploads) {
-            if (const std::vector<std::byte>& bytes = upload->waiting_; !bytes.empty())
+            if (const std::vector<std::byte>& bytes = upload->host_copy_; !bytes.empty())
                 driver().upload(device_pointer(upload->data()), bytes.data(), bytes.size(),
                                 uncaptured_stream_->get());
         }
@@ -85,7 +85,7 @@ void Uploader::give_to_graph(const Uploads& uploads, CUstream stream) {
 void Uploader::mark_arrived(const Uploads& uploads) {
     for (const auto& upload : uploads) {
         upload->has_arrived_ = true;
-        upload->waiting_ = std::vector<std::byte>();
+        upload->host_copy_ = std::vector<std::byte>();
     }
 }
 

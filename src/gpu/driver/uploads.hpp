@@ -21,7 +21,7 @@ namespace pixweld::cuda {
 class Upload {
 public:
     Upload(MemoryPool& device, std::span<const std::byte> bytes)
-        : memory_(device.take(bytes.size())), waiting_(bytes.begin(), bytes.end()) {}
+        : memory_(device.take(bytes.size())), host_copy_(bytes.begin(), bytes.end()) {}
 
     const std::byte* data() const { return memory_.get(); }
     std::size_t capacity() const { return memory_.get_deleter().size; }
@@ -34,7 +34,7 @@ private:
 
     MemoryPool::Lease memory_;
     /// The copy on the host, until the upload is known to be complete.
-    mutable std::vector<std::byte> waiting_;
+    mutable std::vector<std::byte> host_copy_;
     mutable std::atomic<bool> has_arrived_ = false;
 };
 
@@ -70,7 +70,9 @@ private:
         void move_oldest_to(std::list<Pending>& taken);
     };
 
+    /// Records that the copies are complete, and frees their bytes on the host. Needs `mutex_` to be held.
     static void mark_arrived(const Uploads& uploads);
+    /// Waits for the oldest launches of `stream` until its backlog is within the limits.
     void wait_for_room(CUstream stream);
     void enqueue_copies(Pending& pending, CUstream stream);
     void give_to_graph(const Uploads& uploads, CUstream stream);
@@ -78,7 +80,7 @@ private:
     MemoryPool& pinned_;
     GraphMemory& graphs_;
 
-    std::mutex mutex_;  ///< Also guards each upload's `waiting_`.
+    std::mutex mutex_;  ///< Also guards each upload's `host_copy_`.
     std::map<CUstream, Backlog> backlogs_;
     std::optional<Stream> uncaptured_stream_;
 };

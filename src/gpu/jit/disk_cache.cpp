@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view extension = ".kernel";
-constexpr std::size_t checksum_size = 9;
+constexpr std::size_t checksum_size = 9;  ///< Eight hexadecimal digits and a newline.
 
 std::string checksum_line(std::string_view body) {
     return fmt::format("{:08x}\n", libdeflate_crc32(0, body.data(), body.size()));

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::ptrdiff_t buffer_row_alignment = 16;
 
+/// The view at `data` of the rows `range` of the image that `writer` produces.
 View buffer_for(const OpChain& writer, const RowRange& range, std::byte* data) {
     validate_size(range.size.width, range.size.height, writer.target_format().channels);
     View buffer =

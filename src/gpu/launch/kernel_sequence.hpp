@@ -14,6 +14,7 @@ namespace pixweld::cuda {
 /// The methods need the GPU's context to be current.
 class KernelSequence {
 public:
+    /// The launches of one call, and the memory between their kernels.
     struct Call {
         Scratch buffers;
         std::vector<Launch> launches;
@@ -22,6 +23,7 @@ public:
     KernelSequence(Gpu& gpu, std::vector<FusedKernel> kernels);
 
     bool has_buffers() const { return chains_.size() > 1; }
+    /// The device memory that `task` needs between the kernels.
     std::size_t buffer_bytes(const Task& task) const;
 
     /// The launches for `tasks`. They must be queued on `stream`, in order, while the result lives.

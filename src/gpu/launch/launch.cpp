@@ -11,7 +11,7 @@
 namespace pixweld::cuda {
 
 std::size_t KernelArguments::limit_for(std::size_t size) {
-    constexpr std::size_t large_size = 32752;
+    constexpr std::size_t large_size = 32752;  // The limit that pixweld uses from CUDA 12.1 on.
     if (size <= max_size || size > large_size) return max_size;
     return std::min(driver().version, compiler_identity().version) >= 12010 ? large_size : max_size;
 }

@@ -16,7 +16,7 @@ constexpr std::size_t max_outputs = 4;
 /// A device::TileShare: how the tiles of `launch` are spread over the `blocks` of the joint launch. An output
 /// with fewer tiles has larger ones, and the GPU would idle while the last of them finish. So its tiles start
 /// early, by as many blocks as the GPU holds at once.
-std::array<unsigned, 2> share_of(const Launch& launch, unsigned blocks, const GpuLimits& limits) {
+std::array<unsigned, 2> tile_share_of(const Launch& launch, unsigned blocks, const GpuLimits& limits) {
     const std::uint64_t count = launch.blocks;
     const std::uint64_t lead =
         tuning::resize::resident_warps * limits.multiprocessors * device::warp_size / launch.threads;
@@ -49,8 +49,8 @@ std::optional<Launch> multi_output_launch(Gpu& gpu, std::span<const KernelSequen
         joint_type = fmt::format("MultiOutput<{},\n    {}>", own_type, joint_type);
         KernelArguments joined;
         const unsigned blocks = std::max(own.blocks, all.blocks);
-        joined.add(share_of(own, blocks, gpu.limits()));
-        joined.add(share_of(all, blocks, gpu.limits()));
+        joined.add(tile_share_of(own, blocks, gpu.limits()));
+        joined.add(tile_share_of(all, blocks, gpu.limits()));
         joined.add_bytes(own.arguments.bytes());
         joined.add_bytes(all.arguments.bytes());
         all.arguments = std::move(joined);

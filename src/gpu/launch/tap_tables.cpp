@@ -65,6 +65,7 @@ void put_weights(const JoinedTaps& taps, std::size_t first, std::size_t results,
     }
 }
 
+/// Writes a TapGroup to `place`. `weights` is the index of the group's weights in the table.
 void put_group(Interval sources, std::size_t weights, float* place) {
     if (weights > ~device::Word{}) throw DeviceError("the resize has too many weights for a GPU");
     const TapGroup group{static_cast<int>(sources.begin), static_cast<int>(sources.size()),
@@ -73,7 +74,7 @@ void put_group(Interval sources, std::size_t weights, float* place) {
 }
 
 /// The table for the rows, in groups of so many `results`.
-std::vector<float> table_of_lines(const JoinedTaps& taps, std::size_t results) {
+std::vector<float> table_of_rows(const JoinedTaps& taps, std::size_t results) {
     std::vector<float> table(divide_up(taps.size(), results) * group_floats);
     for (std::size_t first = 0; first < taps.size(); first += results) {
         const Interval all = group_sources(taps, first, results);
@@ -86,31 +87,31 @@ std::vector<float> table_of_lines(const JoinedTaps& taps, std::size_t results) {
 }
 
 /// The first source of each group of columns, which both kinds of column table start with. Also fills
-/// `facts`.
-std::vector<float> firsts_of_columns(const JoinedTaps& taps, ColumnGroups& facts) {
+/// `column_groups`.
+std::vector<float> firsts_of_columns(const JoinedTaps& taps, ColumnGroups& column_groups) {
     int end = 0;
     for (std::size_t first = 0; first < taps.size(); first += group_results) {
         const Interval all = group_sources(taps, first, group_results);
-        facts.firsts.push_back(static_cast<int>(all.begin));
-        facts.sources = std::max(facts.sources, static_cast<int>(all.size()));
+        column_groups.firsts.push_back(static_cast<int>(all.begin));
+        column_groups.sources = std::max(column_groups.sources, static_cast<int>(all.size()));
         end = std::max(end, static_cast<int>(all.end));
     }
-    std::vector<float> table(round_up(facts.firsts.size(), 4));
-    for (std::size_t n = 0; n < facts.firsts.size(); ++n) {
+    std::vector<float> table(round_up(column_groups.firsts.size(), 4));
+    for (std::size_t n = 0; n < column_groups.firsts.size(); ++n) {
         // All groups have the same number of sources, and none may reach beyond the image.
-        facts.firsts[n] = std::min(facts.firsts[n], end - facts.sources);
-        table[n] = std::bit_cast<float>(facts.firsts[n]);
+        column_groups.firsts[n] = std::min(column_groups.firsts[n], end - column_groups.sources);
+        table[n] = std::bit_cast<float>(column_groups.firsts[n]);
     }
     return table;
 }
 
-std::vector<float> table_of_columns(const JoinedTaps& taps, ColumnGroups& facts) {
-    std::vector<float> table = firsts_of_columns(taps, facts);
-    const std::size_t groups = facts.firsts.size();
+std::vector<float> table_of_columns(const JoinedTaps& taps, ColumnGroups& column_groups) {
+    std::vector<float> table = firsts_of_columns(taps, column_groups);
+    const std::size_t groups = column_groups.firsts.size();
     const std::size_t start = table.size();
-    table.resize(start + groups * group_results * facts.sources);
+    table.resize(start + groups * group_results * column_groups.sources);
     for (std::size_t n = 0; n < groups; ++n) {
-        put_weights(taps, n * group_results, group_results, facts.firsts[n],
+        put_weights(taps, n * group_results, group_results, column_groups.firsts[n],
                     &table[start + n * group_results], groups * group_results);
     }
     return table;
@@ -118,9 +119,9 @@ std::vector<float> table_of_columns(const JoinedTaps& taps, ColumnGroups& facts)
 
 /// A batch of zeros follows each column's weights, and one more ends the table, since the kernel reads that
 /// far ahead.
-std::vector<float> table_of_cooperative_columns(const JoinedTaps& taps, ColumnGroups& facts) {
+std::vector<float> table_of_cooperative_columns(const JoinedTaps& taps, ColumnGroups& column_groups) {
     constexpr int quad = 4;
-    std::vector<float> table = firsts_of_columns(taps, facts);
+    std::vector<float> table = firsts_of_columns(taps, column_groups);
     const std::size_t start = table.size();
     table.resize(start + round_up(taps.size(), group_results) * group_floats);
     for (std::size_t n = 0; n < taps.size(); ++n) {
@@ -137,18 +138,20 @@ std::vector<float> table_of_cooperative_columns(const JoinedTaps& taps, ColumnGr
 
 std::shared_ptr<TapTable> make_table(MemoryPool& device, TableKind kind, const std::vector<AxisMap>& maps) {
     const JoinedTaps taps(maps);
-    ColumnGroups facts;
-    const auto holding = [&](const auto& numbers) {
-        return std::make_shared<TapTable>(device, std::as_bytes(std::span(numbers)), std::move(facts));
+    ColumnGroups column_groups;
+    const auto table_with = [&](const auto& numbers) {
+        return std::make_shared<TapTable>(device, std::as_bytes(std::span(numbers)),
+                                          std::move(column_groups));
     };
-    if (kind == TableKind::resize_columns) return holding(table_of_columns(taps, facts));
-    if (kind == TableKind::resize_lines) return holding(table_of_lines(taps, group_results));
-    if (kind == TableKind::cooperative_columns) return holding(table_of_cooperative_columns(taps, facts));
+    if (kind == TableKind::resize_columns) return table_with(table_of_columns(taps, column_groups));
+    if (kind == TableKind::resize_lines) return table_with(table_of_rows(taps, group_results));
+    if (kind == TableKind::cooperative_columns)
+        return table_with(table_of_cooperative_columns(taps, column_groups));
     if (kind == TableKind::cooperative_lines)
-        return holding(table_of_lines(taps, device::CooperativeMemory::rows));
+        return table_with(table_of_rows(taps, device::CooperativeMemory::rows));
     std::vector<int> firsts(taps.size());
     for (std::size_t n = 0; n < firsts.size(); ++n) firsts[n] = taps[n].first;
-    return holding(firsts);
+    return table_with(firsts);
 }
 
 }  // namespace

@@ -38,6 +38,7 @@ std::optional<double> occupancy_slowdown(int shared_floats, int threads, const G
     const auto blocks = static_cast<std::size_t>(
         fitting<std::int64_t>(limits.shared_per_multiprocessor, bytes + reserved_shared_bytes));
     const double warps = static_cast<double>(blocks) * threads / device::warp_size;
+    // With fewer than `enough_warps`, the time also grows with the fifth root of the shortfall.
     return tuning::plan::slowdowns[std::min(blocks, tuning::plan::slowdowns.size()) - 1] *
            std::max(1.0, std::pow(tuning::plan::enough_warps / warps, 0.2));
 }

@@ -119,13 +119,13 @@ std::optional<FrameSplit> frame_split_of(const OpChain& chain) {
         if (split.resamples.empty() || !resample->copies()) pivot = n;
         split.resamples.push_back(*resample);
         split.picked += resample->picked;
-        split.copies &= resample->copies();
+        split.only_copies &= resample->copies();
         split.sparse &= resample->filter != ResizeFilter::lanczos && resample->filter != ResizeFilter::cubic;
     }
     split.front = segment_between(chain, interpolates ? 1 : 0, pivot);
     split.back = segment_between(chain, pivot, end);
-    split.finite =
-        stays_finite(split.front, chain.source_type) && (split.front.operations.empty() || !split.copies);
+    split.finite = stays_finite(split.front, chain.source_type) &&
+                   (split.front.operations.empty() || !split.only_copies);
     split.signed_zeros = is_float(chain.target_type) || !split.back.operations.empty();
     return split;
 }

@@ -99,9 +99,10 @@ private:
     /// The estimated time for each pixel of the image, with arithmetic, memory traffic and the launch.
     static double time_of(const OpChain& chain, const LaunchConfig& config) {
         const double memory = memory_cost(chain);
-        const auto [less, more] = std::minmax(memory, config.cost);
+        const auto [shorter, longer] = std::minmax(memory, config.cost);
         const double unhidden = config.engine->unhidden_share();
-        return chain.widening * (more + unhidden * less + tuning::plan::launch_cost * chain.source_channels);
+        return chain.widening *
+               (longer + unhidden * shorter + tuning::plan::launch_cost * chain.source_channels);
     }
 
     const OpChain& whole_;
@@ -132,8 +133,9 @@ std::vector<FusedKernel> partition(const OpChain& whole, const GpuLimits& limits
         Partitioner(with_separable_extremes(whole, values::max_sliding_window_radius), limits, options)
             .plan();
     if (needs_restoring(whole)) {
-        const OpChain copies{whole.source_type, whole.target_type, whole.source_channels, {}, whole.copies};
-        kernels.push_back(kernel_on(restore_engine(), copies, limits));
+        const OpChain restoring{
+            whole.source_type, whole.target_type, whole.source_channels, {}, whole.copies};
+        kernels.push_back(kernel_on(restore_engine(), restoring, limits));
     }
     return kernels;
 }

@@ -15,7 +15,7 @@ namespace pixweld {
 
 /// Restrictions on the partitioner. Tests use them to show that the choice of kernels changes no result.
 struct PartitionOptions {
-    bool fuse = true;
+    bool fuse = true;  ///< If false, the chain is cut wherever it can be.
 
     /// Engines that must not be used. Those that remain must still be able to run every single operation.
     std::vector<const Engine*> excluded = {};

@@ -33,6 +33,7 @@ inline constexpr unsigned smallest_line_capacity = 8;
 
 /// The slowdown with one, two, and three or more blocks on a multiprocessor.
 inline constexpr std::array slowdowns = {1.3, 1.08, 1.0};
+/// With fewer resident warps than this, a multiprocessor cannot hide all latency.
 inline constexpr double enough_warps = 20;
 }  // namespace plan
 
@@ -62,6 +63,7 @@ inline constexpr int max_registers = 200;
 inline constexpr double max_unrolled_instructions = 500;
 /// Resident warps on a multiprocessor, as assumed until the kernel is compiled.
 inline constexpr int likely_warps = 16;
+/// The overhead of one row of a lane's loop, and the cost of fetching one sample from another lane.
 inline constexpr double row_cost = 30;
 inline constexpr double shuffle_cost = 2;
 /// A factor for the start-up of a strip, and for shuffles and comparisons, which run at half rate.
@@ -87,6 +89,8 @@ inline constexpr int max_run_values = 128;
 inline constexpr double max_instructions_before = 64;
 inline constexpr double max_instructions_after = 1600;
 
+// The costs of starting a thread, of one load, of one tap of a line, of one result of a minimum or maximum,
+// and of each byte that is read through the cache or stored.
 inline constexpr double thread_cost = 200;
 inline constexpr double load_cost = 4;
 inline constexpr double tap_cost = 1.2;
@@ -110,8 +114,10 @@ inline constexpr int piece_rows = 32;
 /// be too few to fill the GPU.
 inline constexpr int fine_samples = 2048;
 inline constexpr int fewest_tiles_to_refine = 16;
+/// LaunchConfig::prefetch for tiles.
 inline constexpr int prefetched_tiles = 3;
 
+// The overheads of starting a thread, and of each item of work that it takes.
 inline constexpr double thread_cost = 120;
 inline constexpr double item_cost = 24;
 /// The cost of writing one value to shared memory and reading it back.
@@ -125,6 +131,7 @@ inline constexpr double sector_cost = 40;
 inline constexpr double waiting_cost = 200;
 inline constexpr double looping_share = 0.15;
 
+/// The factor on the cost of a rank filter's operations.
 inline constexpr double comparison_cost = 1.6;
 /// The largest radius at which a square median of more than 8 bits uses a sorting network. That is faster
 /// than a bitwise search, but takes seconds to compile.
@@ -171,7 +178,9 @@ inline constexpr double sample_cost = 14;
 inline constexpr int busy_warps = 12;
 /// The most warps of a resize that a multiprocessor holds.
 inline constexpr int resident_warps = 16;
+/// The tallest strip, in groups of four result rows.
 inline constexpr std::int64_t max_groups_down = 8;
+/// The widest strip, as a multiple of a warp's width.
 inline constexpr int max_rounds = 4;
 
 // Costs for one group of result rows.
@@ -188,7 +197,7 @@ inline constexpr int min_cooperative_sources = 32;
 inline constexpr int cooperative_batch_bytes = 96;
 inline constexpr double cooperative_row_cost = 54;
 inline constexpr double cooperative_column_cost = 4;
-inline constexpr int schedulers = 4;
+inline constexpr int schedulers = 4;  ///< Warp schedulers in a multiprocessor.
 /// With so few warps a multiprocessor cannot hide all latency. The waiting takes as long as this many more
 /// warps would.
 inline constexpr int cooperative_waiting_warps = 4;

@@ -77,7 +77,8 @@ std::string filter_type(const FilterStage& stage, const StageOptions& options) {
     const Stencil& stencil = stage.stencil;
     std::string plain = plain_filter_type(stage, options);
     if (!stencil.holes || stencil.kind == Stencil::Kind::bilateral) return plain;
-    if (stencil.is_fixed_3x3()) return fmt::format("ValidFunction3x3<{}, {}>", plain, !stencil.is_moderate);
+    if (stencil.is_fixed_3x3())
+        return fmt::format("ValidFunction3x3<{}, {}>", plain, !stencil.stays_below_marker);
     const double lowest_value = is_signed_integer(stage.ranked) ? -white_of(stage.ranked) - 1 : 0;
     return fmt::format("ValidRank<{}, {}>", plain,
                        stage.is_integer() && stencil.holes->value == lowest_value);

@@ -41,17 +41,17 @@ void enqueue_padded_plane(const Transfer& plane, CUstream stream) {
 
 void enqueue_transfers(std::span<const Transfer> transfers, const char* name, CUstream stream) {
     const TraceRange range(name);
-    const auto is_one_run = [](const Transfer& transfer) {
+    const auto is_one_block = [](const Transfer& transfer) {
         return is_contiguous(transfer.from) && is_contiguous(transfer.to);
     };
     for (const Transfer& transfer : transfers) {
-        if (is_one_run(transfer)) {
+        if (is_one_block(transfer)) {
             enqueue_bytes(transfer, stream);
             continue;
         }
         for (int n = 0; n < plane_count(transfer.from.format); ++n) {
             const Transfer plane{plane_of(transfer.from, n), plane_of(transfer.to, n)};
-            is_one_run(plane) ? enqueue_bytes(plane, stream) : enqueue_padded_plane(plane, stream);
+            is_one_block(plane) ? enqueue_bytes(plane, stream) : enqueue_padded_plane(plane, stream);
         }
     }
 }
@@ -98,7 +98,7 @@ void CopyComputePipeline::download(const TransferChunk& chunk, CUstream stream) 
     enqueue_transfers(chunk.downloads, "download", stream);
 }
 
-CopyComputePipeline::StageStreams CopyComputePipeline::streams_for(std::size_t chunks) const {
+CopyComputePipeline::ChunkStreams CopyComputePipeline::streams_for(std::size_t chunks) const {
     if (chunks == 1) return {call_streams_.first.get(), call_streams_.first.get(), call_streams_.first.get()};
     if (!call_streams_.second) call_streams_.second.emplace();
     if (!call_streams_.third) call_streams_.third.emplace();
@@ -107,14 +107,14 @@ CopyComputePipeline::StageStreams CopyComputePipeline::streams_for(std::size_t c
 
 /// Makes `to` wait for the work that is queued on `from`. One event serves all calls, since a wait refers to
 /// the event as it was recorded when the wait was queued.
-void CopyComputePipeline::hand_over(CUstream from, CUstream to) const {
+void CopyComputePipeline::order_streams(CUstream from, CUstream to) const {
     if (from == to) return;
     call_streams_.handover.record(from);
     driver().stream_wait_event(to, call_streams_.handover.get(), CU_EVENT_WAIT_DEFAULT);
 }
 
 void CopyComputePipeline::run_staged(Staging& staging, std::span<const TransferChunk> chunks) const {
-    const StageStreams streams = streams_for(chunks.size());
+    const ChunkStreams streams = streams_for(chunks.size());
     const auto drain = [&](const auto& wait) {
         wait(streams.upload);
         if (streams.compute == streams.upload) return;
@@ -149,14 +149,14 @@ void CopyComputePipeline::run_staged(Staging& staging, std::span<const TransferC
     }
 }
 
-void CopyComputePipeline::submit(const TransferChunk& chunk, const StageStreams& streams) const {
+void CopyComputePipeline::submit(const TransferChunk& chunk, const ChunkStreams& streams) const {
     enqueue_transfers(chunk.uploads, "upload", streams.upload);
     if (!chunk.tasks.empty()) {
-        hand_over(streams.upload, streams.compute);
+        order_streams(streams.upload, streams.compute);
         BranchLaunches(gpu_, branches_, chunk.tasks, streams.compute).enqueue();
     }
     if (chunk.downloads.empty()) return;
-    hand_over(streams.compute, streams.download);
+    order_streams(streams.compute, streams.download);
     download(chunk, streams.download);
 }
 

@@ -104,7 +104,7 @@ GpuExecutable::Originals GpuExecutable::save_originals(std::span<const Task> tas
     Originals originals;
     if (works_in_place_ || std::ranges::none_of(tasks, is_in_place)) return originals;
     originals.tasks.assign(tasks.begin(), tasks.end());
-    std::vector<Task> copies;
+    std::vector<Task> device_copies;
     for (Task& task : originals.tasks) {
         if (!is_in_place(task)) continue;
         const std::size_t size = contiguous_size(task.input);
@@ -113,7 +113,7 @@ GpuExecutable::Originals GpuExecutable::save_originals(std::span<const Task> tas
                 task.input, originals.on_device.emplace_back(gpu_.scratch(), size, stream).data(),
                 Memory::device);
             for (int n = 0; n < plane_count(copy.format); ++n)
-                copies.push_back({plane_of(task.input, n), plane_of(copy, n)});
+                device_copies.push_back({plane_of(task.input, n), plane_of(copy, n)});
             task.input = copy;
         } else if (ImageWork(std::array{&chain_}, std::array{&sequence_}, {&task, 1}, tuning_).batch_count() >
                    1) {
@@ -123,7 +123,7 @@ GpuExecutable::Originals GpuExecutable::save_originals(std::span<const Task> tas
             copy_rows(std::exchange(task.input, copy), copy);
         }
     }
-    if (!copies.empty()) copier_->plan(copies).enqueue(gpu_, stream);
+    if (!device_copies.empty()) copier_->plan(device_copies).enqueue(gpu_, stream);
     return originals;
 }
 
@@ -148,8 +148,8 @@ void GpuExecutable::run_in_memory_batches(std::span<const OpChain* const> chains
     if (options.timing == nullptr && std::ranges::all_of(tasks, is_on_device)) {
         // With nothing to transfer, a memory batch is a single chunk.
         for (const MemoryBatch& batch : batches)
-            BranchLaunches(gpu_, sequences, TransferPlan(gpu_, batch, tuning_, false).chunks()[0].tasks,
-                           stream)
+            BranchLaunches(gpu_, sequences,
+                           TransferPlan(gpu_, batch, tuning_, /*overlap=*/false).chunks()[0].tasks, stream)
                 .enqueue();
         return;
     }

@@ -34,6 +34,7 @@ private:
     };
 
     Originals save_originals(std::span<const Task> tasks, CUstream stream) const;
+    /// Whether the buffers between the kernels, for all `tasks` together, are within the tuning's limit.
     bool fits_at_once(std::span<const Task> tasks) const;
 
     /// `tasks` has one task for each branch, image after image. Unless `rows_done` is empty, it receives for

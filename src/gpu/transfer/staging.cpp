@@ -33,7 +33,7 @@ Staging::Staging(Gpu& gpu, std::span<TransferChunk> chunks, const TransferTuning
         for (const Transfer& download : chunk.downloads) more += staged_size(download.to, gpu, tuning);
         if (size > 0 && static_cast<double>(size + more) > tuning.staging_limit) break;
         size += more;
-        missing_.push_back(0);
+        pieces_to_pack_.push_back(0);
     }
     awaited_.resize(chunk_count());
     if (size == 0) return;
@@ -61,7 +61,7 @@ Staging::Staging(Gpu& gpu, std::span<TransferChunk> chunks, const TransferTuning
                 add(unpacking_, {pinned, std::exchange(download.to, pinned)}, n);
         }
     }
-    for (const Piece& piece : packing_) ++missing_[piece.chunk];
+    for (const Piece& piece : packing_) ++pieces_to_pack_[piece.chunk];
     for (const Piece& piece : unpacking_) awaited_[piece.chunk] = true;
 }
 
@@ -78,14 +78,14 @@ void Staging::run(int threads, const std::function<void(std::size_t)>& submit,
             const bool packs = n < packing_.size();
             const auto& [transfer, chunk] = packs ? packing_[n] : unpacking_[n - packing_.size()];
             try {
-                if (!packs && !has_arrived(chunk, await)) return;
+                if (!packs && !wait_for_downloads(chunk, await)) return;
                 {
                     const TraceRange range(packs ? "pack" : "unpack");
                     copy_rows(transfer.from, transfer.to);
                 }
                 if (!packs) return;
                 std::unique_lock lock(mutex_);
-                --missing_[chunk];
+                --pieces_to_pack_[chunk];
                 submit_ready(lock, submit);
             } catch (...) {
                 const std::lock_guard lock(mutex_);
@@ -101,7 +101,7 @@ void Staging::run(int threads, const std::function<void(std::size_t)>& submit,
 void Staging::submit_ready(std::unique_lock<std::mutex>& lock,
                            const std::function<void(std::size_t)>& submit) {
     if (std::exchange(submitting_, true)) return;
-    while (submitted_ < chunk_count() && missing_[submitted_] == 0) {
+    while (submitted_ < chunk_count() && pieces_to_pack_[submitted_] == 0) {
         lock.unlock();
         submit(submitted_);
         lock.lock();
@@ -113,7 +113,7 @@ void Staging::submit_ready(std::unique_lock<std::mutex>& lock,
 
 /// Waits until the chunk's downloads are complete. One thread waits in the driver, which spins, and the
 /// others sleep. Returns false if the call has failed.
-bool Staging::has_arrived(std::size_t chunk, const std::function<void(std::size_t)>& await) {
+bool Staging::wait_for_downloads(std::size_t chunk, const std::function<void(std::size_t)>& await) {
     std::unique_lock lock(mutex_);
     while (arrived_ <= chunk && !failed_) {
         if (awaiting_ || arrived_ == submitted_) {

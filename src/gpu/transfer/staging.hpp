@@ -20,7 +20,7 @@ public:
     /// redirected to pinned memory where they need it.
     Staging(Gpu& gpu, std::span<TransferChunk> chunks, const TransferTuning& tuning);
 
-    std::size_t chunk_count() const { return missing_.size(); }
+    std::size_t chunk_count() const { return pieces_to_pack_.size(); }
 
     /// Whether `run` will wait for this chunk's downloads.
     bool awaits(std::size_t chunk) const { return awaited_[chunk]; }
@@ -31,13 +31,14 @@ public:
              const std::function<void(std::size_t)>& await);
 
 private:
+    /// Some rows that one thread copies between a host image and pinned memory.
     struct Piece {
         Transfer transfer;
         std::size_t chunk;
     };
 
     void submit_ready(std::unique_lock<std::mutex>& lock, const std::function<void(std::size_t)>& submit);
-    bool has_arrived(std::size_t chunk, const std::function<void(std::size_t)>& await);
+    bool wait_for_downloads(std::size_t chunk, const std::function<void(std::size_t)>& await);
 
     MemoryPool::Lease memory_;
     int useful_threads_ = 1;
@@ -47,9 +48,9 @@ private:
 
     std::mutex mutex_;
     std::condition_variable progress_;
-    std::vector<std::size_t> missing_;  ///< For each chunk, the pieces that are not packed yet.
-    std::size_t submitted_ = 0;
-    std::size_t arrived_ = 0;
+    std::vector<std::size_t> pieces_to_pack_;  ///< For each chunk, the pieces that are not packed yet.
+    std::size_t submitted_ = 0;                ///< The number of chunks that have been queued.
+    std::size_t arrived_ = 0;                  ///< The number of chunks whose downloads are complete.
     bool submitting_ = false;
     bool awaiting_ = false;
     bool failed_ = false;

@@ -53,7 +53,9 @@ private:
         View rows(Interval wanted) const { return rows_of(view, wanted.begin - held.begin, wanted.size()); }
     };
 
+    /// Takes the memory for a copy of `rows`. The result is empty for an image that is on the GPU already.
     Mirror mirror(const ConstView& image, Interval rows);
+    /// Cuts `slice` into bands, and adds their uploads, tasks and downloads to the chunks.
     void add(const ImageSlice& slice);
     void add_transfer(const Transfer& transfer, std::vector<Transfer> TransferChunk::*direction);
     void start_chunk();

@@ -9,7 +9,7 @@ namespace pixweld {
 namespace {
 
 /// The smallest interval that contains both. `known` may be empty.
-Interval extended(Interval known, Interval more) {
+Interval hull_of(Interval known, Interval more) {
     if (known.size() == 0) return more;
     return {std::min(known.begin, more.begin), std::max(known.end, more.end)};
 }
@@ -32,7 +32,7 @@ BranchBands::BranchBands(std::span<const OpChain* const> chains, std::span<const
         const auto source_of = [&](std::int64_t row) { return input_rows(n, thinnest_at(n, row)).begin; };
         traversals_.push_back(
             {input_rows(n, {0, height}), chains[n]->resamples() && source_of(0) > source_of(height - 1)});
-        sources_ = extended(sources_, traversals_.back().sources);
+        sources_ = hull_of(sources_, traversals_.back().sources);
     }
 }
 
@@ -42,7 +42,7 @@ Interval BranchBands::thinnest_at(std::size_t branch, std::int64_t row) const {
     return {row, std::min(row + multiple, tasks_[branch].output.height)};
 }
 
-std::int64_t BranchBands::cut(std::size_t branch, double position) const {
+std::int64_t BranchBands::boundary_at(std::size_t branch, double position) const {
     const auto& [sources, upward] = traversals_[branch];
     const double passed =
         static_cast<double>(sources_.begin - sources.begin) + position * static_cast<double>(sources_.size());
@@ -53,8 +53,8 @@ std::int64_t BranchBands::cut(std::size_t branch, double position) const {
 }
 
 Interval BranchBands::output_rows(std::size_t branch, Fraction fraction) const {
-    const std::int64_t first = cut(branch, fraction.begin);
-    const std::int64_t second = cut(branch, fraction.end);
+    const std::int64_t first = boundary_at(branch, fraction.begin);
+    const std::int64_t second = boundary_at(branch, fraction.end);
     return {std::min(first, second), std::max(first, second)};
 }
 
@@ -69,7 +69,7 @@ Interval BranchBands::input_rows(Fraction fraction) const {
     Interval all;
     for (std::size_t n = 0; n < tasks_.size(); ++n) {
         if (const Interval rows = output_rows(n, fraction); rows.size() > 0)
-            all = extended(all, input_rows(n, rows));
+            all = hull_of(all, input_rows(n, rows));
     }
     const int multiple = chains_[0]->source_arrangement.row_multiple();
     return {all.begin, std::min(round_up(all.end, multiple), tasks_[0].input.height)};

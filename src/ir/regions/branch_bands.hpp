@@ -40,6 +40,7 @@ public:
     /// be cut.
     Interval input_rows(Fraction fraction) const;
 
+    /// The task that computes those `rows` of a branch's output.
     Task band(std::size_t branch, Interval rows) const;
 
     /// Tries the thinnest possible band at the top, in the middle and at the bottom, and returns the one that
@@ -47,18 +48,21 @@ public:
     Task thinnest_band(std::size_t branch) const;
 
 private:
+    /// How one branch reads the input.
     struct Traversal {
-        Interval sources;
-        bool upward;
+        Interval sources;  ///< The input rows that its whole output needs.
+        bool upward;       ///< Whether its first output rows come from the bottom, as after a vertical flip.
     };
 
+    /// The thinnest band that contains `row` and that the output's format allows.
     Interval thinnest_at(std::size_t branch, std::int64_t row) const;
-    std::int64_t cut(std::size_t branch, double position) const;
+    /// The boundary between output rows that the branch reaches at `position`, from 0 to 1, of the traversal.
+    std::int64_t boundary_at(std::size_t branch, double position) const;
 
     std::span<const OpChain* const> chains_;
     std::span<const Task> tasks_;
     std::vector<Traversal> traversals_;
-    Interval sources_;
+    Interval sources_;  ///< The smallest interval that contains the `sources` of all branches.
 };
 
 }  // namespace pixweld

@@ -22,6 +22,7 @@ IntervalSet with_halo(const IntervalSet& positions, const Footprint& footprint,
     return IntervalSet(std::move(all));
 }
 
+/// The region of an input of that size that stencils with this `footprint` read for `result`.
 Region read_by(const Footprint& footprint, Size input, const Region& result) {
     return {with_halo(result.columns, footprint, &Footprint::columns_for, input.width),
             with_halo(result.rows, footprint, &Footprint::rows_for, input.height)};

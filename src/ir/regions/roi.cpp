@@ -19,7 +19,7 @@ IntervalSet moved_by(const AxisMap& map, const IntervalSet& sources) {
 
 /// Adjusts `resample`, whose whole input has `size`, to the compacted image that holds only the region
 /// `held`. Returns the region of its result that it then produces, which includes `needed`.
-Region fit_resample(Resample& resample, Size size, const Region& held, const Region& needed) {
+Region adjust_resample(Resample& resample, Size size, const Region& held, const Region& needed) {
     if (resample.kind == Resample::Kind::transpose) return {held.rows, held.columns};
     const AxisMap across = resample.across(size);
     const AxisMap down = resample.down(size);
@@ -29,21 +29,22 @@ Region fit_resample(Resample& resample, Size size, const Region& held, const Reg
                        AxisRoi{down.from, down.to, held.rows, needed.rows}});
         return needed;
     }
-    Region made = {moved_by(across, held.columns), moved_by(down, held.rows)};
+    Region produced = {moved_by(across, held.columns), moved_by(down, held.rows)};
     if (resample.kind == Resample::Kind::crop) {
-        resample = {resample.kind, made.columns.size(), made.rows.size(),
+        resample = {resample.kind, produced.columns.size(), produced.rows.size(),
                     held.columns.count_before(resample.x), held.rows.count_before(resample.y)};
     }
-    return made;
+    return produced;
 }
 
-void move_cuts(const AxisMap& map, std::vector<std::int64_t>& cuts) {
-    for (std::int64_t& cut : cuts) {
-        cut = std::clamp<std::int64_t>(cut - map.offset, 0, map.from) * map.to / map.from;
-        if (map.reversed) cut = map.to - cut;
+/// Maps the chunk boundaries of one axis through `map`, and merges those that then coincide.
+void map_boundaries(const AxisMap& map, std::vector<std::int64_t>& boundaries) {
+    for (std::int64_t& boundary : boundaries) {
+        boundary = std::clamp<std::int64_t>(boundary - map.offset, 0, map.from) * map.to / map.from;
+        if (map.reversed) boundary = map.to - boundary;
     }
-    std::ranges::sort(cuts);
-    cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+    std::ranges::sort(boundaries);
+    boundaries.erase(std::unique(boundaries.begin(), boundaries.end()), boundaries.end());
 }
 
 }  // namespace
@@ -62,7 +63,7 @@ RoiPlan plan_roi(const OpChain& chain, const Roi& roi) {
     Region held = needed[0];
     for (std::size_t n = 0; n < count; ++n) {
         if (const Resample* resample = chain.resample_at(n))
-            held = fit_resample(plan.resamples.emplace_back(*resample), sizes[n], held, needed[n + 1]);
+            held = adjust_resample(plan.resamples.emplace_back(*resample), sizes[n], held, needed[n + 1]);
     }
     plan.x = held.columns.count_before(roi.columns.begin);
     plan.y = held.rows.count_before(roi.rows.begin);
@@ -77,17 +78,17 @@ void restrict_to_roi(const Roi& roi, OpChain& chain) {
     }
 }
 
-Cuts cuts_after(std::span<const Resample> resamples, Cuts cuts) {
+ChunkBoundaries boundaries_after(std::span<const Resample> resamples, ChunkBoundaries boundaries) {
     for (const Resample& resample : resamples) {
-        const Size size{cuts[0].back(), cuts[1].back()};
+        const Size size{boundaries[0].back(), boundaries[1].back()};
         if (resample.kind == Resample::Kind::transpose) {
-            std::swap(cuts[0], cuts[1]);
+            std::swap(boundaries[0], boundaries[1]);
         } else {
-            move_cuts(resample.across(size), cuts[0]);
-            move_cuts(resample.down(size), cuts[1]);
+            map_boundaries(resample.across(size), boundaries[0]);
+            map_boundaries(resample.down(size), boundaries[1]);
         }
     }
-    return cuts;
+    return boundaries;
 }
 
 }  // namespace pixweld

@@ -23,6 +23,7 @@ struct Roi {
     Interval rows;
 };
 
+/// Which input a region of interest needs, and how the chain changes to run on only that input.
 struct RoiPlan {
     Roi window;
     IntervalSet columns;  ///< The columns and rows of the input that make up the compacted image.
@@ -41,10 +42,10 @@ void restrict_to_roi(const Roi& roi, OpChain& chain);
 
 /// The boundaries between an image's chunks, horizontally and vertically. Each list rises from 0 to the
 /// image's size.
-using Cuts = std::array<std::vector<std::int64_t>, 2>;
+using ChunkBoundaries = std::array<std::vector<std::int64_t>, 2>;
 
 /// Maps the chunk boundaries of the input to the result, so that each chunk of the result comes mostly from
 /// one of the input.
-Cuts cuts_after(std::span<const Resample> resamples, Cuts cuts);
+ChunkBoundaries boundaries_after(std::span<const Resample> resamples, ChunkBoundaries boundaries);
 
 }  // namespace pixweld

@@ -22,7 +22,7 @@ const std::vector<std::string>& ChunkPlan::warnings() const { return plan_->effe
 
 ChunkGrid ChunkPlan::result_grid(const ChunkGrid& input) const {
     const auto [columns, rows] =
-        cuts_after(resamples_of(PipelineAccess::steps(pipeline_)), {input.columns, input.rows});
+        boundaries_after(resamples_of(PipelineAccess::steps(pipeline_)), {input.columns, input.rows});
     return {rows, columns};
 }
 

@@ -22,20 +22,22 @@ double RoiPipeline::bytes() const {
     Size size = input_size();
     // Alpha and nodata add channels, but no more than in a batch. So intermediate images of up to four
     // times as many samples as the input are not counted.
-    const double ordinary = 4 * area_of(size) * chain.source_channels;
-    double most = 0;
-    double taps = 0;
+    const double uncounted_samples = 4 * area_of(size) * chain.source_channels;
+    double largest_intermediate_bytes = 0;
+    double table_bytes = 0;
     for (std::size_t n = 0; n < chain.operations.size(); ++n) {
         if (const Resample* resample = chain.resample_at(n)) {
             const Size before = std::exchange(size, resample->size_after(size));
-            taps +=
+            table_bytes +=
                 resize_table_bytes_per_position * static_cast<double>(std::max(before.width, size.width) +
                                                                       std::max(before.height, size.height));
         }
         const double samples = area_of(size) * chain.operations[n].channels;
-        if (samples > ordinary) most = std::max(most, sizeof(float) * samples);
+        if (samples > uncounted_samples)
+            largest_intermediate_bytes = std::max(largest_intermediate_bytes, sizeof(float) * samples);
     }
-    return taps + std::max(most, area_of(size) * static_cast<double>(plan_->output.pixel_size()));
+    return table_bytes + std::max(largest_intermediate_bytes,
+                                  area_of(size) * static_cast<double>(plan_->output.pixel_size()));
 }
 
 }  // namespace pixweld

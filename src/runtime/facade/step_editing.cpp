@@ -40,8 +40,8 @@ Pipeline RestrictedParser::parse(std::string_view text) const {
         return matrix;
     });
     if (steps.size() > limits_.steps) {
-        throw error_at(text, {steps[limits_.steps].position,
-                              fmt::format("a preview takes at most {} steps", limits_.steps)});
+        throw to_pipeline_error(text, {steps[limits_.steps].position,
+                                       fmt::format("a preview takes at most {} steps", limits_.steps)});
     }
     return PipelineAccess::of(std::move(steps));
 }

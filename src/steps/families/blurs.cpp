@@ -21,10 +21,10 @@ void lower_box(const Step& step, Builder& image) {
 }
 
 void lower_gaussian(const Step& step, Builder& image) {
-    const bool given = step.argument("radius").kind == Literal::Kind::number;
+    const bool has_radius = step.argument("radius").kind == Literal::Kind::number;
     const double sigma = step.number("sigma");
     const std::vector<double> weights = values::gaussian_weights(
-        sigma, given ? static_cast<int>(step.number("radius")) : values::three_sigma(sigma));
+        sigma, has_radius ? static_cast<int>(step.number("radius")) : values::three_sigma(sigma));
     image.blur(weights, weights, 1, border_of(step));
 }
 

@@ -24,7 +24,7 @@ void lower_convolve(const Step& step, Builder& image) {
 }
 
 template <Stencil::Kind Kind>
-void lower_fixed(const Step& step, Builder& image) {
+void lower_builtin_3x3(const Step& step, Builder& image) {
     image.filter({Kind, 1, 1}, border_of(step));
 }
 
@@ -38,6 +38,7 @@ StepEffect kernel_effect(const Step& step, const StepInput& /*input*/) {
     const std::vector<float> weights = correlation(step).constants;
     if (std::abs(std::reduce(weights.begin(), weights.end(), 0.0) - 1) > tolerance)
         return {ValueEffect::remaps};
+    // The kernel changes nothing if it is 1 at its centre and 0 elsewhere.
     return StepEffect::filter(weights[weights.size() / 2] != 1 ||
                               std::ranges::count(weights, 0.0F) + 1 != std::ssize(weights));
 }
@@ -74,13 +75,13 @@ std::vector<StepDefinition> convolution_steps() {
                  "keeps its positive half.",
          .example = "laplacian()",
          .parameters = with_border({}),
-         .lower = lower_fixed<Stencil::Kind::laplacian>,
+         .lower = lower_builtin_3x3<Stencil::Kind::laplacian>,
          .effect = edge_effect},
         {.name = "sobel",
          .help = "The strength of edges: sqrt(gx^2 + gy^2) of the 3x3 Sobel pair, not normalised.",
          .example = "sobel()",
          .parameters = with_border({}),
-         .lower = lower_fixed<Stencil::Kind::sobel>,
+         .lower = lower_builtin_3x3<Stencil::Kind::sobel>,
          .effect = edge_effect},
         {.name = "sharpen",
          .help = "Sharpens by subtracting the Laplacian: x - amount * laplacian.",

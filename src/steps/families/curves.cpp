@@ -40,7 +40,8 @@ StepEffect gamma_effect(const Step& step, const StepInput& /*input*/) {
 
 StepEffect transfer_effect(const Step& step, const StepInput& /*input*/) {
     if (step.choice("source") == step.choice("target")) return {};
-    return {ValueEffect::remaps, true, false, step.choice("source"), step.choice("target")};
+    return {ValueEffect::remaps, /*is_tone=*/true, /*picks_channels=*/false, step.choice("source"),
+            step.choice("target")};
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ bool is_given(const Step& step, std::string_view name) {
     return step.argument(name).kind == Literal::Kind::number;
 }
 
+/// The argument `name` as a number of pixels, or 0 for `auto`.
 std::int64_t pixels_in(const Step& step, std::string_view name) {
     return is_given(step, name) ? static_cast<std::int64_t>(step.number(name)) : 0;
 }
@@ -57,6 +58,7 @@ std::vector<Resample> flip_of(const Step& step) {
 std::vector<Resample> rotation_of(const Step& step) {
     using enum Resample::Kind;
     const double degrees = step.number("degrees");
+    // 90 and 270 degrees are a transposition and a flip, and 180 degrees are both flips.
     return {{degrees == 180 ? flip_across : transpose}, {degrees == 90 ? flip_across : flip_down}};
 }
 

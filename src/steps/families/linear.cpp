@@ -29,7 +29,7 @@ StepEffect affine_effect(bool keeps_scale, bool keeps_zero) {
 }
 
 StepEffect exposure_effect(const Step& step, const StepInput& /*input*/) {
-    return affine_effect(step.is_all("gain", 1), true);
+    return affine_effect(step.is_all("gain", 1), /*keeps_zero=*/true);
 }
 
 StepEffect linear_effect(const Step& step, const StepInput& /*input*/) {

@@ -12,6 +12,7 @@ void lower_rank(const Step& step, Builder& image) {
     const int radius = static_cast<int>(step.number("size")) / 2;
     if (radius == 0) return;
     auto shape = chosen<Shape>(step, "shape", shape_names);
+    // A disk of radius 1 has all nine cells.
     if (shape == Shape::disk && radius == 1) shape = Shape::square;
     image.rank({Kind, radius, radius, {}, shape}, border_of(step));
 }

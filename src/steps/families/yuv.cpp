@@ -10,7 +10,7 @@ namespace {
 constexpr Range standard = {" that is 601, 709 or 2020",
                             [](double value) { return value == 601 || value == 709 || value == 2020; }};
 
-Yuv meaning_of(const Step& step) {
+Yuv yuv_of(const Step& step) {
     return {parse_yuv_matrix(fmt::format("{}", step.number("matrix"))),
             parse_yuv_range(step.choice("range"))};
 }
@@ -20,11 +20,11 @@ std::string encoding_of(const Step& step) {
 }
 
 StepEffect to_yuv_effect(const Step& step, const StepInput& /*input*/) {
-    return {ValueEffect::remaps, true, false, "rgb", encoding_of(step)};
+    return {ValueEffect::remaps, /*is_tone=*/true, /*picks_channels=*/false, "rgb", encoding_of(step)};
 }
 
 StepEffect to_rgb_effect(const Step& step, const StepInput& /*input*/) {
-    return {ValueEffect::remaps, true, false, encoding_of(step), "rgb"};
+    return {ValueEffect::remaps, /*is_tone=*/true, /*picks_channels=*/false, encoding_of(step), "rgb"};
 }
 
 }  // namespace
@@ -47,14 +47,14 @@ std::vector<StepDefinition> yuv_steps() {
          .example = "to_yuv(601, full)",
          .parameters = parameters,
          .sliders = sliders,
-         .lower = [](const Step& step, Builder& image) { image.to_yuv(meaning_of(step)); },
+         .lower = [](const Step& step, Builder& image) { image.to_yuv(yuv_of(step)); },
          .effect = to_yuv_effect},
         {.name = "to_rgb",
          .help = "The inverse of to_yuv.",
          .example = "to_rgb(601, full)",
          .parameters = parameters,
          .sliders = sliders,
-         .lower = [](const Step& step, Builder& image) { image.to_rgb(meaning_of(step)); },
+         .lower = [](const Step& step, Builder& image) { image.to_rgb(yuv_of(step)); },
          .effect = to_rgb_effect},
     };
 }

@@ -18,7 +18,7 @@ public:
         KernelVariant variant;
         Launch launch = lay_out(tasks, variant);
         launch.function = function(variant);
-        strip_heights_.learn(gpu(), launch, variant.is_aligned());
+        strip_heights_.record_occupancy(gpu(), launch, variant.is_aligned());
         return launch;
     }
 

@@ -29,6 +29,7 @@ const int* source_table(Gpu& gpu, const std::vector<AxisMap>& maps, Launch& laun
 template <class Job>
 JobStorage add_frame_arguments(Launch& launch, const std::vector<Job>& jobs, int strip_rows, int warp_floats,
                                std::span<const std::byte> constants) {
+    // The members between the jobs and the constants. The third is for the tile engine's prefetching.
     const std::array<int, 3> sizes = {strip_rows, warp_floats, 0};
     const std::size_t others = sizeof sizes + KernelArguments::alignment + constants.size();
     const bool several = jobs.size() > 1 && jobs.size() <= Job::inline_capacity;

@@ -29,7 +29,7 @@ public:
             job.first_tile = add_tiles(
                 launch, across * divide_up(task.output.height, tile ? tile->rows() : device::gather_rows));
         }
-        variant.storage = add_frame_arguments(launch, jobs, 0, 0, constants());
+        variant.storage = add_frame_arguments(launch, jobs, /*strip_rows=*/0, /*warp_floats=*/0, constants());
         return launch;
     }
 

@@ -41,11 +41,12 @@ public:
 private:
     /// Also adds the job's blocks to `launch`. `width` is that of the widened image.
     device::PointwiseJob job_of(const Task& band, std::int64_t width, Launch& launch) const {
-        const bool packed = is_contiguous(band.input) && is_contiguous(band.output);
-        const std::int64_t columns = packed ? width * band.input.height : width;
-        const std::int64_t rows = packed ? 1 : band.input.height;
+        const bool contiguous = is_contiguous(band.input) && is_contiguous(band.output);
+        const std::int64_t columns = contiguous ? width * band.input.height : width;
+        const std::int64_t rows = contiguous ? 1 : band.input.height;
         // The engine starts a row's first run before the row, where that aligns its stores.
-        const bool aligned = (device_pointer(band.output.data) | (packed ? 0 : band.output.pitch)) % 16 == 0;
+        const bool aligned =
+            (device_pointer(band.output.data) | (contiguous ? 0 : band.output.pitch)) % 16 == 0;
         const std::int64_t lead = aligned || grid_.interpreted ? 0 : grid_.pixels_per_run - 1;
         const std::int64_t runs_per_row = divide_up(columns + lead, grid_.pixels_per_run);
         return {surface_of(band.input),

@@ -43,6 +43,8 @@ private:
         bool cooperative = false;
     };
 
+    /// One job for each task and group of channels. Also adds their blocks to `launch`, and fills in
+    /// `strips`.
     std::vector<device::ResizeJob> resize_jobs(std::span<const Task> tasks, Launch& launch,
                                                Strips& strips) const;
 
@@ -82,15 +84,16 @@ Launch ResizeLauncher::lay_out(std::span<const Task> tasks, KernelVariant& varia
 std::vector<device::ResizeJob> ResizeLauncher::resize_jobs(std::span<const Task> tasks, Launch& launch,
                                                            Strips& strips) const {
     const auto& [chain, config] = kernel();
-    const int taken =
+    const int channels_per_job =
         std::min(grid_.in_channel_groups ? config.channels : max_channels, chain.source_channels);
     const Size widest =
         std::ranges::max(tasks, {}, [](const Task& task) { return task.input.width; }).whole_input();
     std::int64_t rows = 0;
-    for (const Task& task : tasks) rows += task.output.height * divide_up(chain.source_channels, taken);
+    for (const Task& task : tasks)
+        rows += task.output.height * divide_up(chain.source_channels, channels_per_job);
     strips.rows = resize_strip_rows(grid_.split, {widest.width, rows}, gpu().limits());
     const std::int64_t strip_rows = divide_up(rows, strips.rows);
-    strips.cooperative = strip_widths(widest, false, strip_rows).prefers_cooperation;
+    strips.cooperative = strip_widths(widest, /*nearest=*/false, strip_rows).prefers_cooperation;
     if (strips.cooperative && grid_.split.back.footprint().rows == 0)
         strips.rows = device::CooperativeMemory::rows;
 
@@ -107,9 +110,9 @@ std::vector<device::ResizeJob> ResizeLauncher::resize_jobs(std::span<const Task>
                 divide_up(task.first_row + task.output.height - top,
                           strips.rows * (strips.cooperative ? 1 : config.threads / warp_size));
             const std::int64_t across = divide_up(task.output.width, TapGroup::results * job.strip_groups);
-            for (std::int64_t channel = channels.begin; channel < channels.end; channel += taken) {
+            for (std::int64_t channel = channels.begin; channel < channels.end; channel += channels_per_job) {
                 // The last group of channels overlaps the previous one, and writes the same bytes there.
-                const std::int64_t first = std::min(channel, channels.end - taken);
+                const std::int64_t first = std::min(channel, channels.end - channels_per_job);
                 static_cast<device::FrameJob&>(job) = frame_job_of(chain, task, across);
                 job.source.planes[0].data += first * size_of(chain.source_type);
                 job.target.planes[0].data += first * size_of(chain.target_type);
@@ -125,7 +128,7 @@ void ResizeLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, 
                               Launch& launch, Strips& strips) const {
     const AxisMaps maps = maps_of(kernel().chain, input, nearest);
     if (grid_.split.picked > 0 && !grid_.in_channel_groups) {
-        const AxisMaps picks = maps_of(kernel().chain, input, true);
+        const AxisMaps picks = maps_of(kernel().chain, input, /*nearest=*/true);
         job.nearest_columns = source_table(gpu(), picks.across, launch);
         job.nearest_lines = source_table(gpu(), picks.down, launch);
     }

@@ -29,17 +29,20 @@ public:
               std::int64_t strip_rows, const GpuLimits& limits)
         : columns_(columns),
           down_(down),
-          count_(static_cast<int>(columns.firsts.size())),
+          column_groups_(static_cast<int>(columns.firsts.size())),
           halo_(halo_groups(split.back)),
           chunk_(device::warp_size - 2 * halo_groups(split.front)),
           strip_rows_(strip_rows),
           multiprocessors_(limits.multiprocessors) {}
 
+    /// The best strip for one warp. With `rounds`, it may be wider than the warp: see
+    /// LaunchConfig::has_rounds.
     Estimate alone(bool rounds) const {
         Estimate best;
-        const double walk = tuning::resize::source_row_cost * rows_under(group_side);
-        const int most = std::min(
-            rounds ? tuning::resize::max_rounds * device::warp_size : device::warp_size - 2 * halo_, count_);
+        const double walk = tuning::resize::source_row_cost * source_rows_for(group_side);
+        const int most =
+            std::min(rounds ? tuning::resize::max_rounds * device::warp_size : device::warp_size - 2 * halo_,
+                     column_groups_);
         // Beyond one warp's width, a few more groups make little difference.
         for (int groups = 1; groups <= most; groups += groups < device::warp_size ? 1 : 4) {
             const int walks = walks_for(groups);
@@ -53,19 +56,20 @@ public:
             const double time =
                 instructions * (passes > 1 ? tuning::resize::multi_pass_slowdown : 1) * warps_for(groups);
             if (time >= best.time) continue;
-            best = {{groups, widest_for(groups) > device::warp_size ? device::chunks_at_once : 1,
+            best = {{groups, max_source_quads(groups) > device::warp_size ? device::chunks_at_once : 1,
                      passes > 1 ? device::ResizeCapability::passes : device::ResizeCapability::one_pass},
                     time};
         }
         return best;
     }
 
+    /// The best strip for a cooperative block of at most `most_warps`.
     Estimate cooperating(int channels, int most_warps) const {
         Estimate best;
         const double walk =
-            tuning::resize::cooperative_row_cost * rows_under(device::CooperativeMemory::rows);
+            tuning::resize::cooperative_row_cost * source_rows_for(device::CooperativeMemory::rows);
         // The block's first warp has a lane for each group.
-        for (int groups = 1; groups <= std::min(device::warp_size - 2 * halo_, count_); ++groups) {
+        for (int groups = 1; groups <= std::min(device::warp_size - 2 * halo_, column_groups_); ++groups) {
             const int walks = walks_for(groups);
             const int passes = divide_up(walks, most_warps);
             const int warps = divide_up(walks, passes);
@@ -76,8 +80,8 @@ public:
                 passes * (walk + tuning::resize::cooperative_column_cost * rounds * sources_within(warps));
             // Cooperative blocks are few, so the busiest scheduler of the busiest multiprocessor determines
             // the time.
-            const std::int64_t blocks =
-                divide_up(count_, groups) * strip_rows_ * (group_side / device::CooperativeMemory::rows);
+            const std::int64_t blocks = divide_up(column_groups_, groups) * strip_rows_ *
+                                        (group_side / device::CooperativeMemory::rows);
             const std::int64_t most =
                 round_up(divide_up(blocks, multiprocessors_) * warps, tuning::resize::schedulers) +
                 tuning::resize::cooperative_waiting_warps;
@@ -89,13 +93,14 @@ public:
     }
 
     /// Whether the resize reduces by so much that cooperative blocks are worth considering.
-    bool is_steep() const {
-        return std::max(columns_.sources, rows_under(group_side)) >= tuning::resize::min_cooperative_sources;
+    bool reduces_strongly() const {
+        return std::max(columns_.sources, source_rows_for(group_side)) >=
+               tuning::resize::min_cooperative_sources;
     }
 
 private:
     /// How many source rows so many consecutive `results` have taps on.
-    int rows_under(int results) const {
+    int source_rows_for(int results) const {
         std::int64_t rows = results;
         for (const AxisMap& map : down_)
             rows =
@@ -104,34 +109,37 @@ private:
     }
 
     /// The most quads of source columns that any strip of so many `groups` has taps on.
-    int widest_for(int groups) const {
+    int max_source_quads(int groups) const {
         const std::vector<int>& firsts = columns_.firsts;
         int widest = 0;
-        for (int first = 0; first < count_; first += groups) {
-            const auto [left, right] = std::minmax(firsts[std::max(first - halo_, 0)],
-                                                   firsts[std::min(first + groups + halo_, count_) - 1]);
+        for (int first = 0; first < column_groups_; first += groups) {
+            const auto [left, right] =
+                std::minmax(firsts[std::max(first - halo_, 0)],
+                            firsts[std::min(first + groups + halo_, column_groups_) - 1]);
             widest = std::max(widest, (right + columns_.sources - 1) / group_side + 1 - left / group_side);
         }
         return widest;
     }
 
-    int walks_for(int groups) const { return divide_up(widest_for(groups), chunk_); }
+    /// How often a warp must walk down the source rows for a strip of so many `groups`.
+    int walks_for(int groups) const { return divide_up(max_source_quads(groups), chunk_); }
 
+    /// How many of a group's source columns so many `walks` can yield.
     int sources_within(int walks) const { return std::min(columns_.sources, walks * chunk_ * group_side); }
 
     /// The warps of the launch, as they count for its time. Too few to keep the GPU busy take nearly as long
     /// as enough.
     double warps_for(int groups) const {
-        const auto warps = static_cast<double>(divide_up(count_, groups) * strip_rows_);
+        const auto warps = static_cast<double>(divide_up(column_groups_, groups) * strip_rows_);
         const auto busy = static_cast<double>(tuning::resize::busy_warps * multiprocessors_);
         return std::max(warps, busy + (warps - busy) / 100);
     }
 
     const TapTable& columns_;
     const std::vector<AxisMap>& down_;
-    int count_;  ///< Groups of columns in a row of the result.
-    int halo_;   ///< Groups on either side of a strip, for the stencils after the resize.
-    int chunk_;  ///< Quads of source columns that one walk down the rows yields.
+    int column_groups_;  ///< Groups of columns in a row of the result.
+    int halo_;           ///< Groups on either side of a strip, for the stencils after the resize.
+    int chunk_;          ///< Quads of source columns that one walk down the rows yields.
     std::int64_t strip_rows_;
     std::int64_t multiprocessors_;
 };
@@ -157,10 +165,11 @@ StripWidths resize_strip_widths(const FusedKernel& kernel, const FrameSplit& spl
     // A block of one warp fits any GPU.
     int warps = device::max_cooperating_warps;
     while (warps > 1 &&
-           4 * resize_cooperative_floats(kernel.chain, kernel.config, warps, true) > limits.shared_per_block)
+           4 * resize_cooperative_floats(kernel.chain, kernel.config, warps, /*long_sums=*/true) >
+               limits.shared_per_block)
         --warps;
-    const Estimate together = estimator.cooperating(kernel.config.channels, warps);
-    return {alone.width, together.width, estimator.is_steep() && together.time < alone.time};
+    const Estimate cooperative = estimator.cooperating(kernel.config.channels, warps);
+    return {alone.width, cooperative.width, estimator.reduces_strongly() && cooperative.time < alone.time};
 }
 
 }  // namespace pixweld::cuda

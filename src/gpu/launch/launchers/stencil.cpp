@@ -24,7 +24,7 @@ public:
         KernelVariant variant;
         Launch launch = lay_out(tasks, variant);
         launch.function = function(variant);
-        if (grid_.has_strips) strip_heights_.learn(gpu(), launch, variant.is_aligned());
+        if (grid_.has_strips) strip_heights_.record_occupancy(gpu(), launch, variant.is_aligned());
         return launch;
     }
 

@@ -25,12 +25,13 @@ public:
     }
 
     /// Records the occupancy of `launch`, which must have its function.
-    void learn(const Gpu& gpu, const Launch& launch, bool aligned) const {
+    void record_occupancy(const Gpu& gpu, const Launch& launch, bool aligned) const {
         std::atomic<int>& known = resident_.at(aligned ? 1 : 0);
         if (known == 0) known = launch.resident_warps(gpu);
     }
 
 private:
+    /// Launch::resident_warps of the unaligned and the aligned variant, or 0 if that is not known yet.
     mutable std::array<std::atomic<int>, 2> resident_{};
 };
 

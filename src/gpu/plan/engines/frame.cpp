@@ -58,7 +58,7 @@ std::optional<LaunchConfig> frame_config_with(const OpChain& chain, const OpChai
                         .exchange_words = exchange_words_for(chain, pixels)};
     const RunSizes runs = run_sizes(chain, pixels);
     const LaneLoad load = lane_load(segment, pixels);
-    if (!suits_runs_of(chain, pixels) || !load.fits() ||
+    if (!allows_runs_of(chain, pixels) || !load.fits() ||
         pixels * chain.widest_pixel() >
             (filters ? values::max_filtered_values : values::max_unfiltered_values) ||
         std::max(runs.source_bytes[0], runs.target_bytes[0]) > values::max_frame_run_bytes ||
@@ -66,8 +66,8 @@ std::optional<LaunchConfig> frame_config_with(const OpChain& chain, const OpChai
         return std::nullopt;
     }
     config.cost = strip_cost(segment, config, tuning::frame::row_cost + load.instructions) +
-                  irregular_access_cost(runs.source_bytes, false, pixels) +
-                  irregular_access_cost(runs.target_bytes, true, pixels);
+                  irregular_access_cost(runs.source_bytes, /*stored=*/false, pixels) +
+                  irregular_access_cost(runs.target_bytes, /*stored=*/true, pixels);
     config.max_rows =
         filters ? values::tallest_strip(halo.rows, config.cost < memory_cost(chain)) : config.rows;
     return config;
@@ -75,13 +75,13 @@ std::optional<LaunchConfig> frame_config_with(const OpChain& chain, const OpChai
 
 /// The cheapest configuration for a chain of any class.
 std::optional<LaunchConfig> cheapest_frame_config(const OpChain& chain) {
-    if (chain.resamples() || !suits_frames(chain)) return std::nullopt;
+    if (chain.resamples() || !fits_frame_engines(chain)) return std::nullopt;
     const OpChain segment = frame_split_of(chain)->front;
     std::optional<LaunchConfig> best;
     for (const int pixels : {16, 8, 6, 4, 2, 1}) {
         // Runs of 6 are only for formats that need them. Few widths are a multiple of 6, and no other width
         // is aligned.
-        if (pixels == 6 && suits_runs_of(chain, 8)) continue;
+        if (pixels == 6 && allows_runs_of(chain, 8)) continue;
         const std::optional<LaunchConfig> config = frame_config_with(chain, segment, pixels);
         if (config && (!best || config->cost < best->cost)) best = config;
     }
@@ -142,11 +142,12 @@ public:
 
 }  // namespace
 
-bool suits_frames(const OpChain& chain) {
+bool fits_frame_engines(const OpChain& chain) {
     std::size_t constants = 0;
     for (std::size_t n = 0; n < chain.operations.size(); ++n) {
         const Stencil* stencil = chain.stencil_at(n);
         if (stencil != nullptr && stencil->border == Border::wrap) return false;
+        // A stencil gets an allowance for its fills and for the padding of its constants.
         constants += constants_of(chain.operations[n].primitive).size() + (stencil != nullptr ? 24 : 0);
     }
     return constants <= tuning::frame::max_constants && can_slide(chain) &&
@@ -155,7 +156,7 @@ bool suits_frames(const OpChain& chain) {
            plane_count(chain.target_format()) <= tuning::frame::max_planes;
 }
 
-bool suits_runs_of(const OpChain& chain, int pixels) {
+bool allows_runs_of(const OpChain& chain, int pixels) {
     return pixels % chain.source_arrangement.column_multiple() == 0 &&
            pixels % chain.target_arrangement.column_multiple() == 0;
 }

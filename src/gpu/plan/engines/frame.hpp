@@ -11,10 +11,10 @@ namespace pixweld {
 
 /// Whether float32 can carry the chain's samples, a warp can find all that its stencils read, and the planes
 /// and constants are few enough.
-bool suits_frames(const OpChain& chain);
+bool fits_frame_engines(const OpChain& chain);
 
 /// Whether a run of so many `pixels` is a whole number of the pixel groups of both formats.
-bool suits_runs_of(const OpChain& chain, int pixels);
+bool allows_runs_of(const OpChain& chain, int pixels);
 
 RunSizes run_sizes(const OpChain& chain, int pixels);
 

@@ -22,7 +22,7 @@ namespace {
 using device::warp_size;
 
 /// Whether a warp can take all channels at once through the sums and the operations around them.
-bool resizes_at_once(const OpChain& chain, const FrameSplit& split) {
+bool takes_all_channels_at_once(const OpChain& chain, const FrameSplit& split) {
     constexpr int pixels = device::TapGroup::results;
     constexpr int most = tuning::resize::max_channels;
     const int summed = split.back.source_channels - split.picked;
@@ -56,13 +56,14 @@ public:
         if (class_of(chain) != ChainClass::frame) return std::nullopt;
         constexpr int pixels = device::TapGroup::results;
         const std::optional<FrameSplit> split = frame_split_of(chain);
-        if (!split || split->resamples.empty() || !suits_frames(chain) || !suits_runs_of(chain, pixels))
+        if (!split || split->resamples.empty() || !fits_frame_engines(chain) ||
+            !allows_runs_of(chain, pixels))
             return std::nullopt;
         const OpChain& front = split->front;
         const OpChain& back = split->back;
 
         // Channels that are resized in groups are never together, so no other operation can be fused.
-        const bool in_groups = !resizes_at_once(chain, *split);
+        const bool in_groups = !takes_all_channels_at_once(chain, *split);
         if (in_groups && (!front.operations.empty() || !back.operations.empty() || !chain.is_interleaved()))
             return std::nullopt;
         const LaneLoad before = lane_load(front, pixels);
@@ -110,24 +111,24 @@ public:
     }
 
     std::string type_name(const FusedKernel& kernel, const KernelVariant& variant) const override {
-        static constexpr std::array reaches = {"one_pass", "passes", "long_sums"};
+        static constexpr std::array capability_names = {"one_pass", "passes", "long_sums"};
         const OpChain& chain = kernel.chain;
         const LaunchConfig config = variant.cooperative
                                         ? cooperating(chain, kernel.config, device::max_cooperating_warps)
                                         : kernel.config;
         const FrameSplit split = frame_split_of(chain).value();
         const int taken = in_channel_groups(config) ? config.channels : max_channels;
-        const std::string facts =
-            fmt::format("TapTraits<{}, {}, {}, {}, {}>", split.copies, split.sparse, split.finite,
+        const std::string tap_traits =
+            fmt::format("TapTraits<{}, {}, {}, {}, {}>", split.only_copies, split.sparse, split.finite,
                         split.signed_zeros, in_channel_groups(config) ? 0 : split.picked);
         const std::string shape =
             fmt::format("ResizeShape<{}, {}, {}, {}, {}, {}, {}, ResizeCapability::{}>", config.threads,
                         variant.cooperative, config.prefetch, config.has_rounds, config.exchange_words,
                         variant.source_aligned, variant.target_aligned,
-                        reaches.at(static_cast<std::size_t>(variant.reach)));
+                        capability_names.at(static_cast<std::size_t>(variant.reach)));
         return fmt::format(
             "Resize<{},\n    {}, {},\n    {},\n    {}, {}, {}, {}<ResizeJob>>",
-            source_type_name(chain, split, taken), segment_type_name(split.front), facts,
+            source_type_name(chain, split, taken), segment_type_name(split.front), tap_traits,
             segment_type_name(split.back),
             frame_type_name(chain.target_type, chain.target_channels(), chain.target_arrangement, taken),
             split.averages, shape, jobs_template_name(variant.storage));

@@ -34,9 +34,9 @@ public:
     }
 
     std::vector<float> constants(const FusedKernel& kernel) const override {
-        std::vector<float> copies(kernel.chain.copies.begin(), kernel.chain.copies.end());
-        pad_constants(copies);
-        return copies;
+        std::vector<float> sources(kernel.chain.copies.begin(), kernel.chain.copies.end());
+        pad_constants(sources);
+        return sources;
     }
 
     int shared_floats(const FusedKernel& /*kernel*/) const override { return 0; }

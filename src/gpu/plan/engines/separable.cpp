@@ -74,9 +74,9 @@ std::optional<LaunchConfig> cheapest_separable_config(const OpChain& chain, cons
 
     std::optional<LaunchConfig> best;
     for (const int threads : tuning::separable::threads) {
-        const bool has_bytes =
+        const bool loads_interleaved_bytes =
             load_size == 4 && own_columns * filtered == 4 && step >= 3 && stages[0].channels == filtered;
-        if (threads == tuning::separable::threads_for_bytes && !has_bytes) continue;
+        if (threads == tuning::separable::threads_for_bytes && !loads_interleaved_bytes) continue;
         // The widest tile for which the threads can take all source columns, halo included, in one round.
         device::SeparableTile tile = tile_of(chain, stages, 0);
         tile.width = (threads * own_columns - tile.columns()) / chain.widening / run * run;
@@ -91,9 +91,9 @@ std::optional<LaunchConfig> cheapest_separable_config(const OpChain& chain, cons
                                      reads * tuning::separable::cached_byte_cost * load_size / own_columns);
         const double along = filtered * line_cost(stages[1], tile.radius_x) + after +
                              tuning::separable::stored_byte_cost * tile.target_size;
-        const bool is_wide = threads == tuning::separable::threads.front();
+        const bool is_largest_block = threads == tuning::separable::threads.front();
         const double cost =
-            *slowdown * (is_wide ? tuning::separable::two_block_slowdown : 1) *
+            *slowdown * (is_largest_block ? tuning::separable::two_block_slowdown : 1) *
             (along + (down * tile.columns() + tuning::separable::thread_cost * threads / row_group) /
                          (tile.width * chain.widening));
         if (best && cost >= best->cost) continue;

@@ -130,19 +130,21 @@ LaneLoad lane_load(const OpChain& chain, int pixels) {
     int working = 0;
     for (const FilterStage& stage : stages) {
         const Stencil& stencil = stage.stencil;
+        // A register holds two integer samples.
         const int length = stage.is_integer() ? pixels / 2 : pixels;
         const int height = 2 * stencil.radius_y + 1;
+        // The samples that come from neighbouring lanes. A 3x3 cross needs them only for its middle row.
         const int halo = 2 * stencil.radius_x * chain.widening *
                          (stencil.cells() == 5 && stencil.radius_y == 1 ? 1 : height);
         // A chroma filter keeps half of the chroma columns, and only the newer rows of luma.
-        const int kept = (height - 1) * length * stage.channels / (stencil.fixed ? 2 : 1);
+        const int retained_values = (height - 1) * length * stage.channels / (stencil.fixed ? 2 : 1);
         instructions += length * chain.cost_at(stage.index) +
                         tuning::sliding_window::shuffle_cost * halo * stencil.count +
                         pixels * pointwise_cost(chain, stage.index + 1, stage.end);
-        registers += kept;
+        registers += retained_values;
         working = std::max(working, 2 * length * stage.channels + halo +
                                         (stencil.kind == Stencil::Kind::median ? height * length : 0));
-        if (stencil.kind != Stencil::Kind::line) instructions += kept;
+        if (stencil.kind != Stencil::Kind::line) instructions += retained_values;
     }
     return {instructions, registers + working};
 }

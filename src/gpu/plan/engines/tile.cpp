@@ -27,7 +27,7 @@ constexpr StageOptions tile_stages = {.large_networks = true};
 /// the channels can simply be treated as more columns.
 int separate_channels(const OpChain& chain) { return chain.footprint().columns > 0 ? chain.widening : 1; }
 
-struct Region {
+struct TileExtent {
     int width;
     int rows;
 };
@@ -44,31 +44,33 @@ bool is_paired(const FilterStage& stage) {
            stage.stencil.shape == Shape::square && !is_sliced(stage);
 }
 
-/// The region that each stage reads, followed by the region that the tile writes. With `exact`, the vertical
-/// halo of a line filter is its actual radius instead of the radius that it is compiled for.
-std::vector<Region> regions_of(const std::vector<FilterStage>& stages, const LaunchConfig& config,
-                               bool exact) {
-    std::vector<Region> regions(stages.size() + 1, {config.width, config.rows});
+/// The region that each stage reads, followed by the region that the tile writes. With `actual_radii`, the
+/// vertical halo of a line filter is its actual radius instead of the radius that it is compiled for.
+std::vector<TileExtent> regions_of(const std::vector<FilterStage>& stages, const LaunchConfig& config,
+                                   bool actual_radii) {
+    std::vector<TileExtent> regions(stages.size() + 1, {config.width, config.rows});
     for (std::size_t n = stages.size(); n-- > 0;) {
         regions[n + 1].rows = round_up(regions[n + 1].rows, row_group);
-        const int radius = exact ? stages[n].stencil.radius_y : stages[n].capacity_y();
+        const int radius = actual_radii ? stages[n].stencil.radius_y : stages[n].capacity_y();
         const int halo = config.piece_rows > 0 ? config.piece_rows - 1 : 2 * radius;
         regions[n] = {regions[n + 1].width + 2 * stages[n].capacity_x(), regions[n + 1].rows + halo};
     }
     return regions;
 }
 
+/// The lookup table, and the most that one stage holds at once: its result, and either its input or the
+/// result of its pointwise operations.
 int tile_shared_floats(const OpChain& chain, const std::vector<FilterStage>& stages,
-                       const LaunchConfig& config, const std::vector<Region>& regions) {
-    const auto size = [&](int channels, const Region& region) {
+                       const LaunchConfig& config, const std::vector<TileExtent>& regions) {
+    const auto size = [&](int channels, const TileExtent& region) {
         return device::tile_floats(config.channels * channels, region.width, region.rows);
     };
     int most = 0;
     for (std::size_t n = 0; n < stages.size(); ++n) {
         const FilterStage& stage = stages[n];
         const bool changed = n + 1 < stages.size() && stage.end > stage.index + 1;
-        const Region input = {regions[n].width,
-                              round_up(regions[n].rows, is_sliced(stage) ? device::sliced_rows : 1)};
+        const TileExtent input = {regions[n].width,
+                                  round_up(regions[n].rows, is_sliced(stage) ? device::sliced_rows : 1)};
         most = std::max(most, size(stage.channels, regions[n + 1]) +
                                   std::max(size(stage.channels, input),
                                            changed ? size(stage.channels_after, regions[n + 1]) : 0));
@@ -84,8 +86,9 @@ double block_cost(const LaunchConfig& config, int items, double cost) {
            (cost + tuning::tile::item_cost);
 }
 
+/// The instruction slots that a block spends on the stencil of `stage`, for a result of this extent.
 double filter_cost(const OpChain& chain, const FilterStage& stage, const LaunchConfig& config,
-                   const Region& result) {
+                   const TileExtent& result) {
     const Stencil& stencil = stage.stencil;
     const int planes = config.channels * stencil.count;
     const int cells = (2 * stage.capacity_x() + 1) * (2 * stage.capacity_y() + 1);
@@ -110,18 +113,19 @@ double filter_cost(const OpChain& chain, const FilterStage& stage, const LaunchC
                block_cost(config, planes * result.width * result.rows / stack,
                           stack * bits * tuning::tile::counted_word_cost * device::sliced_words(radius));
     }
-    const bool joint = stencil.kind == Stencil::Kind::bilateral;
+    const bool filters_whole_pixels = stencil.kind == Stencil::Kind::bilateral;
     const double loads = stencil.cells() * (1 + (config.stack_height - 1.0) / (2 * stencil.radius_y + 1));
     const double share = (stencil.is_rank() ? tuning::tile::comparison_cost : 1) / (is_paired(stage) ? 2 : 1);
     const double each = stage.has_large_network() ? tuning::tile::large_network_cost
                                                   : chain.cost_at(stage.index) / stencil.count;
-    return block_cost(config,
-                      (joint ? config.channels : planes) * result.width * result.rows / config.stack_height,
-                      (config.stack_height * (share * each + 1) + 2 * loads) * (joint ? stencil.count : 1));
+    return block_cost(
+        config,
+        (filters_whole_pixels ? config.channels : planes) * result.width * result.rows / config.stack_height,
+        (config.stack_height * (share * each + 1) + 2 * loads) * (filters_whole_pixels ? stencil.count : 1));
 }
 
 /// The cost of reading or writing `region`. Each of its rows starts and ends inside a memory sector.
-double transfer_cost(const OpChain& chain, const LaunchConfig& config, const Region& region,
+double transfer_cost(const OpChain& chain, const LaunchConfig& config, const TileExtent& region,
                      std::size_t pixel_size) {
     const bool all_channels = config.channels == separate_channels(chain);
     const int bytes = config.channels * static_cast<int>(pixel_size);
@@ -135,12 +139,12 @@ double transfer_cost(const OpChain& chain, const LaunchConfig& config, const Reg
 /// LaunchConfig::cost for `config`. Unset if the tile does not fit in shared memory.
 std::optional<double> tile_cost(const OpChain& chain, const std::vector<FilterStage>& stages,
                                 const LaunchConfig& config, const GpuLimits& limits) {
-    const std::vector<Region> regions = regions_of(stages, config, false);
+    const std::vector<TileExtent> regions = regions_of(stages, config, /*actual_radii=*/false);
     const std::optional<double> slowdown =
         occupancy_slowdown(tile_shared_floats(chain, stages, config, regions), config.threads, limits);
     if (!slowdown) return std::nullopt;
 
-    const auto over = [&](const Region& region, double per_pixel) {
+    const auto cost_over = [&](const TileExtent& region, double per_pixel) {
         return per_pixel * config.channels * region.width * region.rows;
     };
     const int reads =
@@ -148,15 +152,15 @@ std::optional<double> tile_cost(const OpChain& chain, const std::vector<FilterSt
     double cost = tuning::tile::thread_cost * config.threads +
                   transfer_cost(chain, config, regions.back(), chain.target_pixel_size()) +
                   reads * (transfer_cost(chain, config, regions[0], chain.source_pixel_size()) +
-                           over(regions[0], tuning::tile::cell_cost * stages[0].channels +
-                                                pointwise_cost(chain, 0, stages[0].index)));
+                           cost_over(regions[0], tuning::tile::cell_cost * stages[0].channels +
+                                                     pointwise_cost(chain, 0, stages[0].index)));
     for (std::size_t n = 0; n < stages.size(); ++n) {
         const FilterStage& stage = stages[n];
         const bool changed = n + 1 < stages.size() && stage.end > stage.index + 1;
         const int cells = 2 * stage.channels - stage.stencil.count + (changed ? stage.channels_after : 0);
         cost += filter_cost(chain, stage, config, regions[n + 1]) +
-                over(regions[n + 1],
-                     tuning::tile::cell_cost * cells + pointwise_cost(chain, stage.index + 1, stage.end));
+                cost_over(regions[n + 1], tuning::tile::cell_cost * cells +
+                                              pointwise_cost(chain, stage.index + 1, stage.end));
     }
     const int channels = separate_channels(chain);
     const double per_pixel =
@@ -194,8 +198,9 @@ std::optional<LaunchConfig> cheapest_tile_config(const OpChain& chain, const Gpu
     const Stencil& first = stages[0].stencil;
     const bool dense = std::ranges::any_of(
         stages, [](const FilterStage& stage) { return stage.stencil.kind == Stencil::Kind::dense; });
-    const bool divisible = stages.size() == 1 && dense && first.radius_y > tuning::tile::piece_rows / 2 &&
-                           device::adds_by_rows(first.radius_x, first.radius_y);
+    const bool can_apply_in_pieces = stages.size() == 1 && dense &&
+                                     first.radius_y > tuning::tile::piece_rows / 2 &&
+                                     device::adds_by_rows(first.radius_x, first.radius_y);
     std::optional<LaunchConfig> best;
     LaunchConfig config{.engine = &tile_engine(),
                         .prefetch = tuning::tile::prefetched_tiles,
@@ -225,8 +230,8 @@ std::optional<LaunchConfig> cheapest_tile_config(const OpChain& chain, const Gpu
         for (const auto& [threads, run] : {std::pair{256, 16}, {128, dense ? 32 : 16}}) {
             config.threads = threads;
             config.run_length = run;
-            for (config.piece_rows = divisible ? tuning::tile::piece_rows : 0; config.piece_rows >= 0;
-                 config.piece_rows -= tuning::tile::piece_rows)
+            for (config.piece_rows = can_apply_in_pieces ? tuning::tile::piece_rows : 0;
+                 config.piece_rows >= 0; config.piece_rows -= tuning::tile::piece_rows)
                 try_sizes();
         }
     }
@@ -278,7 +283,7 @@ public:
     int shared_floats(const FusedKernel& kernel) const override {
         const auto& [chain, config] = kernel;
         const std::vector<FilterStage> stages = stages_of(chain);
-        return tile_shared_floats(chain, stages, config, regions_of(stages, config, true));
+        return tile_shared_floats(chain, stages, config, regions_of(stages, config, /*actual_radii=*/true));
     }
 
     KernelGrid grid(const FusedKernel& kernel, const GpuLimits& limits) const override {
