@@ -20,8 +20,8 @@ struct FrameSplit {
     // Properties of the taps and samples that allow shorter code. See device::TapTraits.
     int picked = 0;  ///< The number of trailing channels that take the nearest source, as in Resample.
     bool only_copies = true;
-    bool sparse = true;        ///< Whether no filter is Lanczos or cubic.
-    bool finite = false;       ///< Whether the samples that are resampled are known to be finite.
+    bool sparse = true;   ///< Whether few results share a source, as with all filters but Lanczos and cubic.
+    bool finite = false;  ///< Whether the samples that are resampled are known to be finite.
     bool signed_zeros = true;  ///< Whether the sign of a zero could show in the result.
 
     /// Whether the exgest averages the pixels that share a chroma sample. The filters for that are then not
