@@ -42,6 +42,7 @@ void drop_unwritten(const Page& page, Findings& findings) {
 }
 
 std::string_view name_of(Container container) {
+    // In the order of Container.
     constexpr std::array names = {"TIFF", "text", "text", "Y4M",   "raw video",
                                   "PNG",  "JPEG", "PNM",  "NumPy", "PAM"};
     return names.at(static_cast<std::size_t>(container));
@@ -69,11 +70,11 @@ void validate(const RawFrames& raw) {
 }
 
 std::string name_of(const Format& format) {
-    Format plain = format;
-    plain.yuv = {};
-    if (plain.alpha == Alpha::premultiplied) plain.alpha = Alpha::straight;
+    Format canonical = format;
+    canonical.yuv = {};
+    if (canonical.alpha == Alpha::premultiplied) canonical.alpha = Alpha::straight;
     for (const std::string_view name : format_names()) {
-        if (Format::named(name) == plain) return std::string(name);
+        if (Format::named(name) == canonical) return std::string(name);
     }
     return to_string(format);
 }

@@ -30,6 +30,7 @@ namespace pixweld {
 /// A file format. A text matrix that is read is always `text`, whatever its separator.
 enum class Container { tiff, text, csv, y4m, raw, png, jpeg, pnm, npy, pam };
 
+/// Whether the format is video: a stream of whole frames rather than a list of pages.
 inline bool has_frames(Container container) {
     return container == Container::y4m || container == Container::raw;
 }

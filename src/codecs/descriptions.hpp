@@ -24,6 +24,7 @@ inline bool is_ome(std::string_view description) {
     return description.starts_with('<') && (mentions(description, "<OME") || mentions(description, ":OME "));
 }
 
+/// Whether the description records an array's shape, in tifffile's old form or as its JSON.
 inline bool is_tifffile(std::string_view description) {
     return description.starts_with("shape=") ||
            (description.starts_with('{') && mentions(description, "\"shape\":"));

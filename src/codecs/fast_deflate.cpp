@@ -10,9 +10,9 @@
 
 namespace pixweld {
 
-std::size_t fast_deflate(std::span<const std::byte> bytes, std::span<std::byte> room,
+std::size_t fast_deflate(std::span<const std::byte> bytes, std::span<std::byte> output,
                          DeflateFraming framing) {
-    if (std::max(bytes.size(), room.size()) > INT32_MAX) return 0;
+    if (std::max(bytes.size(), output.size()) > INT32_MAX) return 0;
     struct State {
         isal_zstream stream;
         alignas(64) std::array<std::uint8_t, ISAL_DEF_LVL3_DEFAULT> tables;
@@ -33,8 +33,8 @@ std::size_t fast_deflate(std::span<const std::byte> bytes, std::span<std::byte> 
     stream.end_of_stream = framing == DeflateFraming::zlib ? 1 : 0;
     stream.next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(bytes.data()));
     stream.avail_in = static_cast<std::uint32_t>(bytes.size());
-    stream.next_out = reinterpret_cast<std::uint8_t*>(room.data());
-    stream.avail_out = static_cast<std::uint32_t>(room.size());
+    stream.next_out = reinterpret_cast<std::uint8_t*>(output.data());
+    stream.avail_out = static_cast<std::uint32_t>(output.size());
     return isal_deflate_stateless(&stream) == COMP_OK ? stream.total_out : 0;
 }
 

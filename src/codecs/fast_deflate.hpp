@@ -12,7 +12,8 @@ enum class DeflateFraming {
     piece,  ///< Non-final blocks that end on a byte boundary, so that pieces can be concatenated.
 };
 
-/// Compresses `bytes` into `room`. Returns the compressed size, or 0 if it does not fit.
-std::size_t fast_deflate(std::span<const std::byte> bytes, std::span<std::byte> room, DeflateFraming framing);
+/// Compresses `bytes` into `output`. Returns the compressed size, or 0 if it does not fit.
+std::size_t fast_deflate(std::span<const std::byte> bytes, std::span<std::byte> output,
+                         DeflateFraming framing);
 
 }  // namespace pixweld

@@ -63,6 +63,8 @@ public:
 private:
     void add(const Finding& finding) {
         constexpr int max_of_a_kind = 32;
+        // Warnings and losses keep the default cause, which is 0, and so count at 0 and 1. Dropped parts are
+        // the last kind, and so count from 2 on, by cause.
         int& count =
             counts_.at(static_cast<std::size_t>(finding.kind) + static_cast<std::size_t>(finding.cause));
         if (count == max_of_a_kind || !seen_.insert(finding).second) return;
@@ -71,7 +73,7 @@ private:
     }
 
     std::vector<Finding> all_;
-    std::set<Finding> seen_;
+    std::set<Finding> seen_;          ///< The same findings as `all_`, for detecting repeats.
     std::array<int, 7> counts_ = {};  ///< The numbers of warnings, of losses, and of dropped parts by cause.
 };
 

@@ -78,18 +78,18 @@ std::string_view format_in(const platform::File& file) {
 /// read as an image. Otherwise the name decides for a text matrix, if the file parses as one.
 std::unique_ptr<Reader> open_pnm_or_text(const std::shared_ptr<const platform::File>& file) {
     std::unique_ptr<Reader> image;
-    std::string as_image;
+    std::string pnm_error;
     try {
         image = pnm::open_reader(file);
         if (image->contents().findings.empty()) return image;
     } catch (const FileError& error) {
-        as_image = error.what();
+        pnm_error = error.what();
     }
     try {
         return text::open_reader(file);
     } catch (const FileError& error) {
         if (image) return image;
-        throw FileError(fmt::format("neither a text matrix ({}) nor PNM ({})", error.what(), as_image));
+        throw FileError(fmt::format("neither a text matrix ({}) nor PNM ({})", error.what(), pnm_error));
     }
 }
 
@@ -104,6 +104,7 @@ bool could_be_text(std::string_view start) {
            start.find_first_of(" \t\n\r,;0123456789") != std::string_view::npos;
 }
 
+/// Copies the rest of a pipe to a scratch file, so that it can be read at any offset.
 std::shared_ptr<const platform::File> spool(platform::InputStream& stream) {
     try {
         const auto file = std::make_shared<platform::NewFile>(platform::scratch_path());

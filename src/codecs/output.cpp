@@ -18,10 +18,11 @@ bool changes_nothing(const platform::NewFile& file) {
     if (!status || status->size != file.size() || platform::link_of_commit(file.path())) return false;
     try {
         const platform::File older(file.path());
-        std::vector<std::byte> ours(std::min<std::uint64_t>(file.size(), 1 << 16));
-        std::vector<std::byte> theirs(ours.size());
-        for (std::uint64_t offset = 0; offset < file.size(); offset += ours.size()) {
-            if (file.read(offset, ours) != older.read(offset, theirs) || ours != theirs) return false;
+        std::vector<std::byte> new_bytes(std::min<std::uint64_t>(file.size(), 1 << 16));
+        std::vector<std::byte> old_bytes(new_bytes.size());
+        for (std::uint64_t offset = 0; offset < file.size(); offset += new_bytes.size()) {
+            if (file.read(offset, new_bytes) != older.read(offset, old_bytes) || new_bytes != old_bytes)
+                return false;
         }
         return older.size() == file.size();
     } catch (const FileError&) {
@@ -55,16 +56,17 @@ void Output::append(std::span<const std::byte> bytes) {
 
 platform::NewFile& Output::file() {
     if (file_) return *file_;
-    if (sink_ || (image_ != nullptr && image_->sink_)) return file_.emplace(platform::scratch_path());
+    if (sink_ || (owner_ != nullptr && owner_->sink_)) return file_.emplace(platform::scratch_path());
     std::error_code error;
     if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path(), error);
     if (error) throw FileError("cannot create the output's folder: " + error.message());
-    return file_.emplace(path_, image_ != nullptr ? image_->path_ : "");
+    return file_.emplace(path_, owner_ != nullptr ? owner_->path_ : "");
 }
 
 Output& Output::add_sidecar(std::filesystem::path path) {
-    Output& sidecar = *sidecars_.emplace_back(std::make_unique<Output>(std::move(path), false, nullptr));
-    sidecar.image_ = this;
+    Output& sidecar = *sidecars_.emplace_back(
+        std::make_unique<Output>(std::move(path), /*piped=*/false, /*cancel_check=*/nullptr));
+    sidecar.owner_ = this;
     return sidecar;
 }
 
@@ -73,7 +75,7 @@ void Output::commit_files() {
     const bool replaces = file().finish();
     // An output that is reached through a link has two names, so two sidecar paths may denote one file.
     std::set<std::filesystem::path> seen;
-    const auto is_first_mention = [&](const std::filesystem::path& path) {
+    const auto is_first_occurrence = [&](const std::filesystem::path& path) {
         std::error_code ignored;
         return seen.insert(weakly_canonical(absolute(path).parent_path(), ignored) / path.filename()).second;
     };
@@ -86,14 +88,14 @@ void Output::commit_files() {
     };
     std::vector<platform::NewFile*> unchanged;
     for (const std::unique_ptr<Output>& sidecar : sidecars_) {
-        if (is_first_mention(sidecar->path_) && !add_if_changed(&sidecar->file()))
+        if (is_first_occurrence(sidecar->path_) && !add_if_changed(&sidecar->file()))
             unchanged.push_back(&sidecar->file());
     }
     for (const std::filesystem::path& path : removed_) {
-        if (is_first_mention(path) && check_replaceable(path)) changes.push_back({path, nullptr});
+        if (is_first_occurrence(path) && check_replaceable(path)) changes.push_back({path, nullptr});
     }
     // Finishing the files waits for the disk. The check comes after that, as the input may change meanwhile.
-    if (last_check_) last_check_();
+    if (commit_check_) commit_check_();
     if (changes.size() == 1 && unchanged.empty()) return file().move_to(path_, replaces);
     platform::commit_jointly(path_, [&] {
         // Another run that writes this image may have changed a sidecar since it was compared.
@@ -103,9 +105,9 @@ void Output::commit_files() {
 }
 
 void Output::commit() {
-    if (image_ != nullptr) return;
+    if (owner_ != nullptr) return;
     if (!sink_) return commit_files();
-    if (last_check_) last_check_();
+    if (commit_check_) commit_check_();
     // The reader of a named pipe waits for it to be opened, even if nothing is written.
     sink_({});
     if (!file_) return;

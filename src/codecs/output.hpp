@@ -40,7 +40,7 @@ public:
     void remove_sidecar(std::filesystem::path path) { removed_.push_back(std::move(path)); }
 
     /// `commit` calls `check` just before the first file is put in place, and changes nothing if it throws.
-    void check_before_commit(std::function<void()> check) { last_check_ = std::move(check); }
+    void check_before_commit(std::function<void()> check) { commit_check_ = std::move(check); }
 
     /// Puts the file and its sidecars in place. If the process is killed at any moment, they are all old or
     /// all new. A sidecar whose bytes stay the same is not touched. A pipe or a sink gets no sidecars.
@@ -56,10 +56,10 @@ private:
     std::optional<platform::OutputStream> pipe_;
     Sink sink_;  ///< Set for a pipe too.
     std::optional<platform::NewFile> file_;
-    const Output* image_ = nullptr;  ///< For a sidecar: the output that it belongs to.
+    const Output* owner_ = nullptr;  ///< For a sidecar: the output that it belongs to.
     std::vector<std::unique_ptr<Output>> sidecars_;
     std::vector<std::filesystem::path> removed_;
-    std::function<void()> last_check_;
+    std::function<void()> commit_check_;
 };
 
 }  // namespace pixweld

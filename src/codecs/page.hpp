@@ -42,14 +42,14 @@ struct Storage {
     int codec = 1;  ///< The input's compression, as a value of TIFF's Compression tag.
     /// The compression to write instead, if the user has chosen one.
     std::optional<Compression> compression;
-    bool predicted = false;       ///< The samples have a TIFF Predictor.
+    bool uses_predictor = false;  ///< The samples have a TIFF Predictor.
     bool planar = false;          ///< Each channel is stored separately.
     std::int64_t tile_width = 0;  ///< 0 for strips.
     std::int64_t tile_height = 0;
     int quality = 95;            ///< The quality of JPEG compression in the output.
     bool progressive = false;    ///< Whether a JPEG file is written as progressive.
     bool white_is_zero = false;  ///< The first channel is TIFF's WhiteIsZero. The reader does not invert it.
-    /// Samples take whole bytes rather than being packed, whatever the page's maximum.
+    /// Samples take whole bytes rather than being packed, whatever the page's `maximum`.
     bool fills_bytes = false;
     /// A Cloud-Optimised GeoTIFF: the IFDs come first, then the smallest overview.
     bool cloud_optimized = false;

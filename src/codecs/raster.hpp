@@ -41,9 +41,9 @@ void store(std::byte* sample, Number number) {
 /// Converts samples in place from the machine's byte order to `order`, or back.
 inline void reorder(std::span<std::byte> samples, std::size_t sample_size, std::endian order) {
     if (order == std::endian::native) return;
-    const auto swap_each = [samples]<class Word>(Word, auto swapped) {
+    const auto swap_each = [samples]<class Word>(Word, auto byte_swap) {
         for (std::size_t at = 0; at < samples.size(); at += sizeof(Word))
-            store<Word>(samples.data() + at, swapped(load<Word>(samples.data() + at)));
+            store<Word>(samples.data() + at, byte_swap(load<Word>(samples.data() + at)));
     };
     if (sample_size == 2) swap_each(std::uint16_t{}, [](auto word) { return __builtin_bswap16(word); });
     if (sample_size == 4) swap_each(std::uint32_t{}, [](auto word) { return __builtin_bswap32(word); });

@@ -25,14 +25,14 @@ struct Tag {
     enum class Describes {
         nothing_that_changes,
         color_model,
-        colorimetry,  ///< The colour model and the transfer curve, as for an ICC profile.
-        levels,       ///< The meaning of each sample value, as for a black level.
-        units,        ///< The meaning of a difference between values, as for a scale.
-        framing,      ///< The field of view: the image may be scaled, but not cropped, flipped or rotated.
-        layout,       ///< The size, the type, the number of channels and the pages.
-        bands,        ///< The sample type, and the order of the channels.
-        values,       ///< Every sample.
-        places,       ///< The positions of the pixels.
+        colorimetry,      ///< The colour model and the transfer curve, as for an ICC profile.
+        levels,           ///< The meaning of each sample value, as for a black level.
+        units,            ///< The meaning of a difference between values, as for a scale.
+        field_of_view,    ///< The image may be scaled, but not cropped, flipped or rotated.
+        layout,           ///< The size, the type, the number of channels and the pages.
+        channel_layout,   ///< The sample type, and the order of the channels.
+        sample_values,    ///< Every sample.
+        pixel_positions,  ///< The positions of the pixels.
         /// The samples as the file encodes them. These never survive, so neither does the tag.
         stored_samples
     };

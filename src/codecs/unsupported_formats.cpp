@@ -59,8 +59,8 @@ void reject_unsupported_format(std::string_view start) {
         throw FileError(fmt::format("{} files are not supported: {}", format.name, format.advice));
     };
     for (const FormatSignature& format : formats) {
-        const auto agrees = [](char wanted, char symbol) { return wanted == '?' || wanted == symbol; };
-        if (std::ranges::equal(format.pattern, start.substr(0, format.pattern.size()), agrees))
+        const auto matches = [](char wanted, char symbol) { return wanted == '?' || wanted == symbol; };
+        if (std::ranges::equal(format.pattern, start.substr(0, format.pattern.size()), matches))
             refuse(format);
     }
     if (start.size() > 128 && start.substr(128).starts_with("DICM")) refuse({"", "DICOM"});

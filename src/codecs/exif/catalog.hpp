@@ -16,6 +16,7 @@ inline constexpr std::uint32_t camera_make = 271, min_sample_value = 280, max_sa
 /// The name for Findings::drop, such as "black level" or "private tag 65000".
 std::string name_of_tag(std::uint32_t number);
 
+/// An unknown tag counts as content.
 Role role_of_tag(std::uint32_t number);
 
 /// Whether the tag says how the samples are stored. Readers consume such tags, and writers generate their

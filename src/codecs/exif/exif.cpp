@@ -12,12 +12,13 @@ namespace {
 
 constexpr std::size_t block_header_size = 8;
 
-std::vector<std::byte> block_of(const std::vector<Tag>& tags, const Exif& exif, bool note_stays) {
+/// Serialises an EXIF block. With `keeps_note_offset`, the maker note is placed at its original offset.
+std::vector<std::byte> block_of(const std::vector<Tag>& tags, const Exif& exif, bool keeps_note_offset) {
     const TiffVariant variant{.big_endian = exif.big_endian};
-    IfdWriter writer(variant, block_header_size, exif, note_stays);
+    IfdWriter writer(variant, block_header_size, exif, keeps_note_offset);
     std::vector block = variant.header(writer.add(tags));
     block.insert(block.end(), writer.bytes().begin(), writer.bytes().end());
-    if (note_stays) {
+    if (keeps_note_offset) {
         const std::vector<std::byte>& note = anchored_maker_note(exif)->data;
         block.resize(std::max(block.size(), exif.maker_note_offset + note.size()));
         std::ranges::copy(note, &block[exif.maker_note_offset]);
@@ -38,7 +39,7 @@ void drop_largest_tags(std::initializer_list<std::vector<Tag>*> lists, std::size
         Tag& tag = **next;
         saved += TiffVariant{}.entry_size() + (tag.data.size() > 4 ? round_up(tag.data.size(), 2) : 0);
         findings.drop(tag.name + " of that size", Cause::container, tag.role);
-        tag.type = 0;
+        tag.type = 0;  // Marks the tag for removal below.
     }
     for (std::vector<Tag>* list : lists) std::erase_if(*list, [](const Tag& tag) { return tag.type == 0; });
 }
@@ -60,8 +61,9 @@ std::vector<Tag> take_tags(Page& page) {
 
 void read_block(std::span<const std::byte> block, Page& page, Findings& findings) {
     using namespace std::string_view_literals;
-    const auto starts_with = [&](std::string_view mark) {
-        return std::string_view(reinterpret_cast<const char*>(block.data()), block.size()).starts_with(mark);
+    const auto starts_with = [&](std::string_view prefix) {
+        return std::string_view(reinterpret_cast<const char*>(block.data()), block.size())
+            .starts_with(prefix);
     };
     // JPEG's APP1 identifier, which some writers repeat, or put in a PNG.
     while (starts_with("Exif\0\0"sv)) block = block.subspan(6);
@@ -77,7 +79,7 @@ void read_block(std::span<const std::byte> block, Page& page, Findings& findings
     const std::uint64_t offset = variant.load(block.subspan(4, 4));
     const IfdReader::Ifd first = reader.directory(offset);
     ExtractedMetadata found = extract_metadata(reader, first, findings, Origin::exif_block);
-    if (!first.whole) findings.drop("damaged part of its EXIF", Cause::damaged);
+    if (!first.is_complete) findings.drop("damaged part of its EXIF", Cause::damaged);
     if (std::ranges::any_of(found.tags, may_hold_offsets)) {
         UsedBytes used_bytes(reader, offset);
         used_bytes.add_maker_note(found.exif);
@@ -102,16 +104,18 @@ std::vector<std::byte> take_block(Page& page, std::size_t max_bytes, Findings& f
     Exif exif = std::exchange(page.exif, {});
     if (tags.empty() && exif.empty()) return {};
 
-    std::vector block = block_of(tags, exif, false);
+    std::vector block = block_of(tags, exif, /*keeps_note_offset=*/false);
     if (block.size() > max_bytes) {
         drop_largest_tags({&tags, &exif.camera, &exif.gps, &exif.interoperability}, block.size() - max_bytes,
                           findings);
-        block = block_of(tags, exif, false);
+        block = block_of(tags, exif, /*keeps_note_offset=*/false);
         if (block.size() > max_bytes) return {};
     }
     if (anchored_maker_note(exif) == nullptr) return block;
     if (exif.maker_note_offset <= max_maker_note_offset) {
-        if (std::vector anchored = block_of(tags, exif, true); anchored.size() <= max_bytes) return anchored;
+        if (std::vector anchored = block_of(tags, exif, /*keeps_note_offset=*/true);
+            anchored.size() <= max_bytes)
+            return anchored;
     }
     report_moved_maker_note(exif, findings);
     return block;

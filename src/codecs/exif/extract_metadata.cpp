@@ -15,6 +15,7 @@ using Entry = IfdReader::Entry;
 
 constexpr std::uint32_t orientation_tag = 274, ycbcr_positioning_tag = 531;
 
+/// Whether a Page holds this rational tag as one float. See Tag::fraction.
 bool is_one_float(std::uint32_t number) {
     return number == Tag::x_resolution || number == Tag::y_resolution || number == Tag::x_position ||
            number == Tag::y_position;
@@ -23,7 +24,8 @@ bool is_one_float(std::uint32_t number) {
 /// IFD offsets point to data that is not copied, and a classic TIFF has no 64-bit integers.
 bool is_copyable_type(int type) { return type != ifd_type && (type < long8_type || type > ifd8_type); }
 
-double first_real(const Tag& tag) {
+/// The tag's first value, or -1 if its type is not one that is accepted for a number.
+double first_number(const Tag& tag) {
     if (tag.type == Tag::floats) return tag.numbers<float>()[0];
     if (tag.type == Tag::doubles) return tag.numbers<double>()[0];
     if (tag.type == Tag::shorts) return tag.numbers<std::uint16_t>()[0];
@@ -36,7 +38,7 @@ double first_real(const Tag& tag) {
 /// Converts a tag to the canonical type that a Page uses for it. Returns false if its value is invalid.
 bool normalize(Tag& tag) {
     if (is_one_float(tag.number) || tag.number == Tag::resolution_unit) {
-        const double value = first_real(tag);
+        const double value = first_number(tag);
         if (!(value >= 0 && value <= (tag.number == Tag::resolution_unit ? 0xffff : 0x1p32))) return false;
         if (tag.type == Tag::rationals)
             std::copy_n(tag.numbers<std::uint32_t>().begin(), 2, tag.fraction.begin());
@@ -74,7 +76,8 @@ public:
     }
 
 private:
-    void as_bytes(Entry& entry) const {
+    /// Redeclares the entry as UNDEFINED, so that its bytes are read without being swapped.
+    void treat_as_bytes(Entry& entry) const {
         if (entry.count >= reader_.size()) return;
         entry.count *= size_of_type(entry.type);
         entry.type = Tag::undefined;
@@ -90,7 +93,7 @@ private:
         if (is_storage_tag(entry.number) || entry.count == 0) return;
 
         // Photoshop declares the IPTC record as LONG, but does not swap its bytes.
-        if (entry.number == Tag::iptc) as_bytes(entry);
+        if (entry.number == Tag::iptc) treat_as_bytes(entry);
         const auto drop = [&](Cause cause) {
             findings_.drop(name_of_tag(entry.number), cause, role_of_tag(entry.number));
         };
@@ -114,6 +117,7 @@ private:
         return entry.number == photoshop_layers && (reader_.variant().big_endian || entry.count > max_bytes);
     }
 
+    /// Extends a maker note with the values that it points to, unless it is short enough to lie in its entry.
     void complete_note(const Entry& entry, Tag& note) {
         if (entry.count <= TiffVariant{.is_bigtiff = true}.offset_size()) return;
         // If the note was declared as text, the reader has added a final zero that the file may lack.
@@ -123,12 +127,14 @@ private:
                         note, result_.exif);
     }
 
+    /// Reads the Exif, GPS or Interoperability IFD that `pointer` points to into `tags`. `name` is for
+    /// messages.
     void read_child_ifd(const Entry& pointer, const std::string& name, std::vector<Tag>& tags) {
         Exif& exif = result_.exif;
         const std::uint64_t offset = reader_.number(pointer);
         if (offset == 0) return;
         const IfdReader::Ifd directory = reader_.directory(offset);
-        bool damaged = !directory.whole;
+        bool damaged = !directory.is_complete;
         std::set<std::uint32_t> seen;
         for (Entry entry : directory.entries) {
             const std::uint32_t number = entry.number;
@@ -139,11 +145,11 @@ private:
             }
             // A maker note is copied byte for byte, whatever type it declares.
             if (number == maker_note && size_of_type(entry.type) > 1 && is_copyable_type(entry.type))
-                as_bytes(entry);
-            const bool points =
+                treat_as_bytes(entry);
+            const bool is_pointer =
                 number == exif_ifd_tag || number == gps_ifd_tag || number == interoperability_ifd_tag;
             std::optional<Tag> tag =
-                points || !is_copyable_type(entry.type) ? std::nullopt : reader_.value(entry);
+                is_pointer || !is_copyable_type(entry.type) ? std::nullopt : reader_.value(entry);
             // Some cameras pad an IFD with empty entries.
             damaged |= !tag && entry.count > 0;
             if (!tag) continue;
@@ -204,8 +210,9 @@ std::vector<Tag> stored_tags(std::vector<Tag> tags, const Exif& exif) {
         if (tag.number == Tag::resolution_unit) tag.set_numbers(std::vector{tag.numbers<std::uint16_t>()[0]});
         if (!is_one_float(tag.number)) continue;
         const float value = tag.numbers<float>()[0];
-        auto [above, below] = tag.fraction;
-        const bool exact = below != 0 && static_cast<float>(static_cast<double>(above) / below) == value;
+        auto [numerator, denominator] = tag.fraction;
+        const bool exact =
+            denominator != 0 && static_cast<float>(static_cast<double>(numerator) / denominator) == value;
         const std::array fraction = exact ? tag.fraction : fraction_of(value, 0x1p-24);
         tag.set_numbers(std::vector{fraction});
     }

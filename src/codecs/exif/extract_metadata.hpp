@@ -9,7 +9,7 @@ namespace pixweld::exif {
 struct ExtractedMetadata {
     std::vector<Tag> tags;
     Exif exif;
-    std::uint64_t orientation = 0;
+    std::uint64_t orientation = 0;  ///< The value of the Orientation tag, unchecked. 0 if there is none.
 };
 
 /// The kind of structure that an IFD is read from.
@@ -20,6 +20,7 @@ enum class Origin { tiff_file, exif_block };
 ExtractedMetadata extract_metadata(IfdReader& reader, const IfdReader::Ifd& directory, Findings& findings,
                                    Origin origin = Origin::tiff_file);
 
+/// Whether the tag is XResolution, YResolution or ResolutionUnit.
 bool is_resolution(const Tag& tag);
 
 /// Marks a resolution with equal sides and no unit as derived. It carries no information, so it may be

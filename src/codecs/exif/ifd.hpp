@@ -20,7 +20,7 @@ inline constexpr int ifd_type = 13, long8_type = 16, ifd8_type = 18;
 /// The bytes in one value of a field type, or 0 for an unknown type.
 std::size_t size_of_type(int type);
 
-/// Reverses each run of `size` bytes.
+/// Reverses each group of `size` bytes.
 void reverse_each(std::span<std::byte> bytes, std::size_t size);
 
 /// The byte order of a TIFF structure, and whether it is classic TIFF or BigTIFF.
@@ -28,16 +28,19 @@ struct TiffVariant {
     bool big_endian = false;
     bool is_bigtiff = false;
 
+    /// The bytes in an offset, in an IFD's count of entries, and in one entry.
     std::size_t offset_size() const { return is_bigtiff ? 8 : 4; }
     std::size_t count_size() const { return is_bigtiff ? 8 : 2; }
     std::size_t entry_size() const { return is_bigtiff ? 20 : 12; }
 
+    /// Reads or writes an unsigned integer that fills `bytes`, in the file's byte order.
     std::uint64_t load(std::span<const std::byte> bytes) const;
     void store(std::uint64_t value, std::span<std::byte> bytes) const;
 
     /// Converts values from the file's byte order to the machine's, or back.
     void convert(int type, std::span<std::byte> values) const;
 
+    /// The file's header, which points to the IFD at the offset `first_directory`.
     std::vector<std::byte> header(std::uint64_t first_directory) const;
 };
 
@@ -57,8 +60,8 @@ public:
 
     struct Ifd {
         std::vector<Entry> entries;
-        std::uint64_t next = 0;
-        bool whole = false;
+        std::uint64_t next = 0;    ///< The offset of the next IFD, or 0.
+        bool is_complete = false;  ///< `entries` has as many as the IFD declares.
     };
 
     IfdReader(Source source, std::uint64_t size, TiffVariant variant)
@@ -82,6 +85,7 @@ public:
     /// All values of an entry of unsigned integers. Empty if it is damaged or of another type.
     std::vector<std::uint64_t> numbers(const Entry& entry);
 
+    /// The entry's `field` as a file offset, which it is only if the values do not fit there.
     std::uint64_t offset(const Entry& entry) const;
 
     /// Copies a range that must lie inside the file. It does not count towards the read budget.
@@ -98,12 +102,12 @@ private:
     std::set<std::uint64_t> visited_;
 };
 
-/// Serialises one image's IFD, its values and its EXIF IFDs into one run of bytes.
+/// Serialises one image's IFD, its values and its EXIF IFDs into consecutive bytes.
 class IfdWriter {
 public:
-    /// The run will be written at the even offset `start`. With `note_stays`, it leaves the maker note's
-    /// original range free, and the caller writes the note there. `exif` must outlive the writer.
-    IfdWriter(TiffVariant variant, std::uint64_t start, const Exif& exif, bool note_stays);
+    /// The bytes will be written at the even offset `start`. With `keeps_note_offset`, they leave the maker
+    /// note's original range free, and the caller writes the note there. `exif` must outlive the writer.
+    IfdWriter(TiffVariant variant, std::uint64_t start, const Exif& exif, bool keeps_note_offset);
 
     /// Adds the IFD and returns its offset in the file. Rationals must be pairs of integers.
     std::uint64_t add(const std::vector<Tag>& tags);
@@ -114,16 +118,18 @@ public:
     const std::vector<std::byte>& bytes() const { return bytes_; }
 
 private:
+    /// `children` are the numbers of the tags that point to further IFDs, which are added too.
     std::uint64_t add(const std::vector<Tag>& tags, const std::vector<std::uint32_t>& children);
     std::uint64_t add_child(std::uint32_t pointer);
     std::uint64_t add_maker_note(const Tag& note);
+    /// Reserves `size` bytes, clear of any maker note that keeps its offset. Returns their file offset.
     std::uint64_t allocate(std::size_t size);
     std::span<std::byte> at(std::uint64_t offset, std::size_t size);
 
     TiffVariant variant_;
     std::uint64_t start_;
     const Exif& exif_;
-    const Tag* staying_note_;
+    const Tag* fixed_note_;  ///< The maker note that keeps its original offset, or null.
     std::uint64_t link_ = 0;
     std::vector<std::byte> bytes_;
 };

@@ -47,8 +47,8 @@ IfdReader::Ifd IfdReader::directory(std::uint64_t offset) {
         std::ranges::copy(rest.subspan(4 + field_size, field_size), entry.field.begin());
         result.entries.push_back(entry);
     }
-    result.whole = result.entries.size() == declared;
-    if (result.whole && rest.size() == field_size) result.next = variant_.load(rest);
+    result.is_complete = result.entries.size() == declared;
+    if (result.is_complete && rest.size() == field_size) result.next = variant_.load(rest);
     return result;
 }
 

@@ -9,8 +9,8 @@ namespace {
 /// Corrects the offsets in a copy of the maker note's `data`, which is to be written at `offset`.
 void move_note(const Exif& exif, std::span<std::byte> data, std::uint64_t offset) {
     const MakerNoteLayout& layout = *exif.maker_note_layout;
-    for (const std::size_t place : layout.offsets) {
-        const std::span field = data.subspan(place, 4);
+    for (const std::size_t value_offset : layout.offsets) {
+        const std::span field = data.subspan(value_offset, 4);
         layout.variant.store(layout.variant.load(field) + offset - exif.maker_note_offset, field);
     }
 }
@@ -31,11 +31,11 @@ void report_moved_maker_note(const Exif& exif, Findings& findings) {
         "programs may misread the camera's maker note, which cannot keep its offset and byte order");
 }
 
-IfdWriter::IfdWriter(TiffVariant variant, std::uint64_t start, const Exif& exif, bool note_stays)
+IfdWriter::IfdWriter(TiffVariant variant, std::uint64_t start, const Exif& exif, bool keeps_note_offset)
     : variant_(variant),
       start_(start),
       exif_(exif),
-      staying_note_(note_stays ? anchored_maker_note(exif) : nullptr) {}
+      fixed_note_(keeps_note_offset ? anchored_maker_note(exif) : nullptr) {}
 
 std::uint64_t IfdWriter::add(const std::vector<Tag>& tags) {
     std::vector<std::uint32_t> children;
@@ -72,14 +72,14 @@ std::uint64_t IfdWriter::add(const std::vector<Tag>& tags, const std::vector<std
             continue;
         }
         const std::size_t size = tag->data.size();
-        const std::uint64_t place = size <= field_size ? position : allocate(size);
-        put(place == position ? 0 : place, field_size);
-        std::ranges::copy(tag->data, at(place, size).begin());
-        variant_.convert(tag->type, at(place, size));
+        const std::uint64_t value_offset = size <= field_size ? position : allocate(size);
+        put(value_offset == position ? 0 : value_offset, field_size);
+        std::ranges::copy(tag->data, at(value_offset, size).begin());
+        variant_.convert(tag->type, at(value_offset, size));
         // UserComment has the type UNDEFINED, but its UTF-16 text is in the file's byte order.
         if (number == user_comment && variant_.big_endian != exif_.big_endian &&
             tag->string().starts_with({"UNICODE\0", 8}))
-            reverse_each(at(place, size).subspan(8), 2);
+            reverse_each(at(value_offset, size).subspan(8), 2);
     }
     return offset;
 }
@@ -92,17 +92,17 @@ std::uint64_t IfdWriter::add_child(std::uint32_t pointer) {
 }
 
 std::uint64_t IfdWriter::add_maker_note(const Tag& note) {
-    if (&note == staying_note_) return exif_.maker_note_offset + exif_.maker_note_layout->start;
-    const std::uint64_t place = allocate(note.data.size());
-    std::ranges::copy(note.data, at(place, note.data.size()).begin());
-    move_note(exif_, at(place, note.data.size()), place);
-    return place + exif_.maker_note_layout->start;
+    if (&note == fixed_note_) return exif_.maker_note_offset + exif_.maker_note_layout->start;
+    const std::uint64_t value_offset = allocate(note.data.size());
+    std::ranges::copy(note.data, at(value_offset, note.data.size()).begin());
+    move_note(exif_, at(value_offset, note.data.size()), value_offset);
+    return value_offset + exif_.maker_note_layout->start;
 }
 
 std::uint64_t IfdWriter::allocate(std::size_t size) {
     std::uint64_t offset = start_ + bytes_.size();
-    if (staying_note_ != nullptr && offset + size > exif_.maker_note_offset)
-        offset = std::max(offset, round_up(exif_.maker_note_offset + staying_note_->data.size(), 2));
+    if (fixed_note_ != nullptr && offset + size > exif_.maker_note_offset)
+        offset = std::max(offset, round_up(exif_.maker_note_offset + fixed_note_->data.size(), 2));
     bytes_.resize(round_up(offset + size - start_, 2));
     return offset;
 }

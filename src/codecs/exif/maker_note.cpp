@@ -13,15 +13,18 @@ using namespace std::string_view_literals;
 constexpr std::int64_t note_reach = 1 << 16;
 constexpr std::int64_t note_entry_size = 12, max_note_entries = 512;
 
+/// An entry of one of the note's IFDs.
 struct NoteEntry {
-    std::int64_t place;
+    std::int64_t position;    ///< The position of the entry's 12 bytes.
     std::uint32_t directory;  ///< The tag that points to its IFD, or 0 for the first IFD.
     std::uint32_t number;
     int type;
     std::int64_t size;  ///< The total bytes of the entry's values.
 
-    std::int64_t field() const { return place + 8; }
+    /// The position of the four bytes that hold the values or their offset.
+    std::int64_t field() const { return position + 8; }
     bool is_valid() const { return type <= ifd_type && size_of_type(type) > 0 && size < 1 << 24; }
+    /// Whether the entry holds a single LONG, which may be an offset.
     bool is_long() const { return (type == Tag::longs || type == ifd_type) && size == 4; }
 };
 
@@ -40,14 +43,15 @@ std::size_t length_of_jpeg(std::string_view bytes) {
 class MakerNoteReader {
 public:
     MakerNoteReader(IfdReader& reader, ByteRange note, std::string_view make) : note_(note), kept_{note} {
-        window_.offset = std::max<std::int64_t>(note.offset - note_reach, 8);
-        window_.size =
-            std::min(note.end() + note_reach, static_cast<std::int64_t>(reader.size())) - window_.offset;
-        bytes_ = reader.copy(window_.offset, window_.size);
+        copied_.offset = std::max<std::int64_t>(note.offset - note_reach, 8);
+        copied_.size =
+            std::min(note.end() + note_reach, static_cast<std::int64_t>(reader.size())) - copied_.offset;
+        bytes_ = reader.copy(copied_.offset, copied_.size);
         maker_ = maker_of(view(note), make);
         layout_.variant.big_endian = reader.variant().big_endian;
     }
 
+    /// Analyses the note, and stores the results as `read_maker_note` describes.
     void run(Tag& tag, Exif& exif) && {
         if (const std::optional first = find_directory()) {
             read_directory(*first, 0);
@@ -69,13 +73,15 @@ public:
     }
 
 private:
-    bool has(ByteRange range) const { return range.offset >= window_.offset && range.end() <= window_.end(); }
+    bool has(ByteRange range) const { return range.offset >= copied_.offset && range.end() <= copied_.end(); }
     std::span<std::byte> at(ByteRange range) {
-        return std::span(bytes_).subspan(range.offset - window_.offset, range.size);
+        return std::span(bytes_).subspan(range.offset - copied_.offset, range.size);
     }
     std::string_view view(ByteRange range) { return has(range) ? photo::view_of(at(range)) : ""; }
-    std::int64_t load(std::int64_t place, std::int64_t size = 4) {
-        return has({place, size}) ? static_cast<std::int64_t>(layout_.variant.load(at({place, size}))) : 0;
+    /// The unsigned integer at `position` in the note's byte order, or 0 if it lies outside the copy.
+    std::int64_t load(std::int64_t position, std::int64_t size = 4) {
+        return has({position, size}) ? static_cast<std::int64_t>(layout_.variant.load(at({position, size})))
+                                     : 0;
     }
     void clear(ByteRange range) {
         if (has(range)) std::ranges::fill(at(range), std::byte{0});
@@ -84,21 +90,21 @@ private:
         return {entry.size <= 4 ? entry.field() : base_ + load(entry.field()), entry.size};
     }
 
-    NoteEntry entry_at(std::int64_t place, std::uint32_t directory) {
-        const auto type = static_cast<int>(load(place + 2, 2));
-        return {place, directory, static_cast<std::uint32_t>(load(place, 2)), type,
-                load(place + 4) * static_cast<std::int64_t>(size_of_type(type))};
+    NoteEntry entry_at(std::int64_t position, std::uint32_t directory) {
+        const auto type = static_cast<int>(load(position + 2, 2));
+        return {position, directory, static_cast<std::uint32_t>(load(position, 2)), type,
+                load(position + 4) * static_cast<std::int64_t>(size_of_type(type))};
     }
 
-    /// The count and the entries of the IFD at `place`, without its next-IFD offset.
-    ByteRange table_at(std::int64_t place) { return {place, 2 + load(place, 2) * note_entry_size}; }
+    /// The count and the entries of the IFD at `position`, without its next-IFD offset.
+    ByteRange table_at(std::int64_t position) { return {position, 2 + load(position, 2) * note_entry_size}; }
 
-    /// Positive if the bytes at `place` are likely to be an IFD, and greater for a longer one.
-    int likelihood_at(std::int64_t place) {
-        const ByteRange table = table_at(place);
-        if (!has(table) || load(place, 2) > max_note_entries) return 0;
+    /// Positive if the bytes at `position` are likely to be an IFD, and greater for a longer one.
+    int likelihood_at(std::int64_t position) {
+        const ByteRange table = table_at(position);
+        if (!has(table) || load(position, 2) > max_note_entries) return 0;
         int score = 0;
-        for (std::int64_t entry = place + 2; entry < table.end(); entry += note_entry_size)
+        for (std::int64_t entry = position + 2; entry < table.end(); entry += note_entry_size)
             score += entry_at(entry, 0).is_valid() ? 1 : -2;
         return score;
     }
@@ -106,11 +112,11 @@ private:
     /// Searches for the note's first IFD in both byte orders. Signatures have many lengths, and an editor may
     /// have changed the file's byte order but not the note's.
     std::optional<std::int64_t> find_directory() {
-        const bool of_file = layout_.variant.big_endian;
-        bool best_order = of_file;
+        const bool file_order = layout_.variant.big_endian;
+        bool best_order = file_order;
         std::optional<std::int64_t> best;
         int best_score = 0;
-        for (const bool order : {of_file, !of_file}) {
+        for (const bool order : {file_order, !file_order}) {
             layout_.variant.big_endian = order;
             for (std::int64_t skipped = 0; skipped <= 32 && skipped + 2 <= note_.size; skipped += 2) {
                 const int score = likelihood_at(note_.offset + skipped);
@@ -124,17 +130,17 @@ private:
         return best;
     }
 
-    void read_directory(std::int64_t place, std::uint32_t directory) {
-        const ByteRange table = table_at(place);
-        kept_.push_back({place, std::min(table.size + 4, window_.end() - place)});
-        for (place += 2; place < table.end(); place += note_entry_size) {
-            if (const NoteEntry entry = entry_at(place, directory); entry.is_valid())
+    void read_directory(std::int64_t position, std::uint32_t directory) {
+        const ByteRange table = table_at(position);
+        kept_.push_back({position, std::min(table.size + 4, copied_.end() - position)});
+        for (position += 2; position < table.end(); position += note_entry_size) {
+            if (const NoteEntry entry = entry_at(position, directory); entry.is_valid())
                 entries_.push_back(entry);
         }
     }
 
-    /// Decides what the note's offsets count from. Unless a signature settles it, that is the base under
-    /// which most values fall inside the note.
+    /// Decides what the note's offsets count from. Unless a signature says so, that is the base under which
+    /// most values fall inside the note.
     void choose_base(std::int64_t first) {
         const std::int64_t table_end = table_at(first).end();
         std::vector<ByteRange> values;
@@ -147,19 +153,22 @@ private:
             });
         };
         const std::string_view before = first >= note_.offset + 8 ? view({first - 8, 4}) : "";
-        const std::int64_t own = before == "II*\0"sv || before == "MM\0*"sv ? first - 8 : note_.offset;
-        const bool is_promised = counts_from_note(view(note_)) || own > note_.offset;
-        if (is_promised || inside(own) > inside(0)) base_ = own;
+        const std::int64_t note_base = before == "II*\0"sv || before == "MM\0*"sv ? first - 8 : note_.offset;
+        const bool is_stated_by_signature = counts_from_note(view(note_)) || note_base > note_.offset;
+        if (is_stated_by_signature || inside(note_base) > inside(0)) base_ = note_base;
 
-        const bool adjoins = std::ranges::any_of(values, [&](ByteRange each) {
+        const bool values_follow_table = std::ranges::any_of(values, [&](ByteRange each) {
             return base_ + each.offset >= table_end && base_ + each.offset <= table_end + 8;
         });
-        is_base_sure_ = is_promised || adjoins || inside(base_) == std::ssize(values);
-        layout_.is_position_independent = base_ != 0 && is_base_sure_;
+        is_base_certain_ =
+            is_stated_by_signature || values_follow_table || inside(base_) == std::ssize(values);
+        layout_.is_position_independent = base_ != 0 && is_base_certain_;
         // Ricoh stores offsets inside values, where they cannot be found and corrected.
-        layout_.can_move = base_ == 0 && maker_ != Maker::ricoh && (maker_ != Maker::other || is_base_sure_);
+        layout_.can_move =
+            base_ == 0 && maker_ != Maker::ricoh && (maker_ != Maker::other || is_base_certain_);
     }
 
+    /// Reads the nested IFDs that the first one points to.
     void read_further_directories() {
         constexpr int max_directories = 16;
         int count = 0;
@@ -167,11 +176,11 @@ private:
             if (entry.type != ifd_type && !points_to_ifd(maker_, entry.number)) continue;
             if ((!entry.is_long() && entry.size <= 4) || load(entry.field()) == 0) continue;
             if (++count > max_directories) break;
-            const std::int64_t place = base_ + load(entry.field());
+            const std::int64_t position = base_ + load(entry.field());
             if (entry.is_long()) offsets_.push_back(entry.field());
-            if (has({place, 2}) && (load(place, 2) == 0 || likelihood_at(place) > 0)) {
-                read_directory(place, entry.number);
-            } else if (entry.is_long() && !has({place, 2})) {
+            if (has({position, 2}) && (load(position, 2) == 0 || likelihood_at(position) > 0)) {
+                read_directory(position, entry.number);
+            } else if (entry.is_long() && !has({position, 2})) {
                 dangling_.push_back(entry.field());
             }
         }
@@ -195,33 +204,38 @@ private:
         const auto overlaps = [range](ByteRange other) {
             return other.offset < range.end() && range.offset < other.end() && other != range;
         };
-        return is_base_sure_ && range.offset > kept_.at(1).offset && range.offset < note_.end() &&
+        return is_base_certain_ && range.offset > kept_.at(1).offset && range.offset < note_.end() &&
                std::none_of(kept_.begin() + 1, kept_.end(), overlaps) &&
                std::ranges::none_of(entries_,
                                     [&](const NoteEntry& entry) { return overlaps(values_of(entry)); });
     }
 
+    /// Records `range` as a preview, and zeroes it if it looks like one or nothing else uses it.
     void erase_preview(ByteRange range) {
         if (range.size == 0) return;
         layout_.previews.push_back(range);
         // An editor may have moved the note, so that its preview offsets now point to other values.
-        if (range.offset < window_.offset || !(looks_like_preview(range) || is_unclaimed(range))) return;
-        range.size = std::min(range.size, window_.end() - range.offset);
+        if (range.offset < copied_.offset || !(looks_like_preview(range) || is_unclaimed(range))) return;
+        range.size = std::min(range.size, copied_.end() - range.offset);
         clear(range);
         erased_.push_back(range);
     }
 
+    /// Erases a preview together with the two fields that locate it, which lie at the positions `start` and
+    /// `length` and have `size` bytes each.
     void erase_pointer(std::int64_t start, std::int64_t length, std::int64_t size) {
         erase_preview({base_ + load(start, size), load(length, size)});
         clear({start, size});
         clear({length, size});
     }
 
+    /// Zeroes the entry's count and its offset.
     void make_empty(NoteEntry& entry) {
-        clear({entry.place + 4, 8});
+        clear({entry.position + 4, 8});
         entry.size = 0;
     }
 
+    /// Erases the previews that the maker's known tags hold or point to.
     void erase_listed_previews() {
         constexpr std::size_t max_previews = 16;
         for (NoteEntry& entry : entries_) {
@@ -241,21 +255,22 @@ private:
         }
         // Canon and Ricoh store the preview's offset inside a record.
         const NoteEntry* const record = find(0, maker_ == Maker::canon ? 0xb6 : 0x1001);
-        const std::int64_t place = record != nullptr ? values_of(*record).offset : 0;
-        if (maker_ == Maker::canon && record != nullptr && record->size >= 24 && load(place) <= record->size)
-            erase_pointer(place + 20, place + 8, 4);
+        const std::int64_t position = record != nullptr ? values_of(*record).offset : 0;
+        if (maker_ == Maker::canon && record != nullptr && record->size >= 24 &&
+            load(position) <= record->size)
+            erase_pointer(position + 20, position + 8, 4);
         if (maker_ == Maker::ricoh && record != nullptr && record->size >= 32)
-            erase_pointer(place + 28, place + 30, 2);
+            erase_pointer(position + 28, position + 30, 2);
     }
 
     /// Erases any other JPEG in or around the note, and empties the entries that lead to it.
     void erase_unlisted_previews() {
         constexpr int max_attempts = 32;
-        const std::string_view all = view(window_);
+        const std::string_view all = view(copied_);
         std::size_t start = all.find("\xff\xd8\xff");
         for (int n = 0; n < max_attempts && start != std::string_view::npos;
              ++n, start = all.find("\xff\xd8\xff", start + 1)) {
-            const ByteRange range{window_.offset + static_cast<std::int64_t>(start),
+            const ByteRange range{copied_.offset + static_cast<std::int64_t>(start),
                                   static_cast<std::int64_t>(length_of_jpeg(all.substr(start)))};
             if (range.size == 0) continue;
             erase_preview(range);
@@ -265,14 +280,15 @@ private:
                 if (entry.size > 4) make_empty(entry);
                 if (!entry.is_long()) continue;
                 clear({entry.field(), 4});
-                for (const std::size_t beside : {index - 1, index + 1}) {
-                    if (beside < entries_.size() && load(entries_[beside].field()) == range.size)
-                        clear({entries_[beside].field(), 4});
+                for (const std::size_t neighbor : {index - 1, index + 1}) {
+                    if (neighbor < entries_.size() && load(entries_[neighbor].field()) == range.size)
+                        clear({entries_[neighbor].field(), 4});
                 }
             }
         }
     }
 
+    /// Adds the entries' values to `kept_`, and the fields that point to them to `offsets_`.
     void keep_values() {
         for (const NoteEntry& entry : entries_) {
             if (entry.size <= 4) continue;
@@ -294,6 +310,7 @@ private:
         }
     }
 
+    /// Copies the kept ranges into the tag's data, with zeros between them, and stores the layout in `exif`.
     void assemble(Tag& tag, Exif& exif) {
         std::ranges::sort(kept_, {}, &ByteRange::offset);
         const std::int64_t first = kept_.front().offset;
@@ -320,16 +337,16 @@ private:
         exif.maker_note_layout = std::make_shared<const MakerNoteLayout>(std::move(layout_));
     }
 
-    ByteRange note_;  ///< The note's range as EXIF states it.
-    ByteRange window_;
+    ByteRange note_;    ///< The note's range as EXIF states it.
+    ByteRange copied_;  ///< The range of the file that `bytes_` is a copy of.
     std::vector<std::byte> bytes_;
     Maker maker_ = Maker::other;
     MakerNoteLayout layout_;
-    std::int64_t base_ = 0;  ///< The position that the note's offsets count from.
-    bool is_base_sure_ = false;
+    std::int64_t base_ = 0;         ///< The position that the note's offsets count from.
+    bool is_base_certain_ = false;  ///< `base_` is confirmed by a signature or by where the values lie.
     std::vector<NoteEntry> entries_;
-    std::vector<ByteRange> kept_;  ///< The note, and then its IFDs and values.
-    std::vector<ByteRange> erased_;
+    std::vector<ByteRange> kept_;         ///< The note, and then its IFDs and values.
+    std::vector<ByteRange> erased_;       ///< The previews that have been zeroed.
     std::vector<std::int64_t> offsets_;   ///< The positions of the fields that hold offsets.
     std::vector<std::int64_t> dangling_;  ///< The fields that point to an IFD outside the file.
 };

@@ -14,9 +14,10 @@ namespace pixweld::exif {
 /// Makers that share a layout share a value.
 enum class Maker { other, canon, nikon, olympus, pentax, ricoh, sigma, sony };
 
+/// Recognises the maker by the note's signature, or else by `make`, the value of the Make tag.
 inline Maker maker_of(std::string_view note, std::string_view make) {
     using enum Maker;
-    constexpr auto marks = std::to_array<std::pair<std::string_view, Maker>>({
+    constexpr auto signatures = std::to_array<std::pair<std::string_view, Maker>>({
         {"canon", canon},   {"nikon", nikon},     {"olymp", olympus},  {"om system", olympus},
         {"epson", olympus}, {"minol", olympus},   {"konica", olympus}, {"camer", olympus},
         {"premi", olympus}, {"sony pi", olympus}, {"sony", sony},      {"aoc", pentax},
@@ -25,8 +26,8 @@ inline Maker maker_of(std::string_view note, std::string_view make) {
     });
     if (note.starts_with({"RICOH\0II", 8}) || note.starts_with({"RICOH\0MM", 8})) return pentax;
     for (const std::string& text : {lower_case(note.substr(0, 16)), lower_case(make)}) {
-        for (const auto& [mark, maker] : marks) {
-            if (text.starts_with(mark)) return maker;
+        for (const auto& [signature, maker] : signatures) {
+            if (text.starts_with(signature)) return maker;
         }
     }
     return other;
@@ -35,9 +36,11 @@ inline Maker maker_of(std::string_view note, std::string_view make) {
 /// Whether the note's signature implies that offsets count from the start of the note.
 inline bool counts_from_note(std::string_view note) {
     using namespace std::string_view_literals;
-    constexpr std::array marks = {"OLYMPUS\0"sv, "OM SYSTEM"sv, "FUJIFILM"sv,  "GENERALE"sv, "Apple iOS"sv,
-                                  "PENTAX \0"sv, "RICOH\0II"sv, "RICOH\0MM"sv, "MOT\0"sv};
-    return std::ranges::any_of(marks, [note](std::string_view mark) { return note.starts_with(mark); });
+    constexpr std::array signatures = {"OLYMPUS\0"sv, "OM SYSTEM"sv, "FUJIFILM"sv,
+                                       "GENERALE"sv,  "Apple iOS"sv, "PENTAX \0"sv,
+                                       "RICOH\0II"sv, "RICOH\0MM"sv, "MOT\0"sv};
+    return std::ranges::any_of(signatures,
+                               [note](std::string_view signature) { return note.starts_with(signature); });
 }
 
 /// Whether a tag of the note's first IFD points to a nested IFD.

@@ -40,6 +40,7 @@ std::vector<std::byte> TiffVariant::header(std::uint64_t first_directory) const 
     std::vector<std::byte> bytes(2 * offset_size());
     const std::span all(bytes);
     std::ranges::fill(all.first(2), static_cast<std::byte>(big_endian ? 'M' : 'I'));
+    // The magic number, which in BigTIFF is followed by the size of an offset.
     store(is_bigtiff ? 43 : 42, all.subspan(2, 2));
     if (is_bigtiff) store(offset_size(), all.subspan(4, 2));
     store(first_directory, all.last(offset_size()));

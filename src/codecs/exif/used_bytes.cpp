@@ -7,8 +7,8 @@ namespace pixweld::exif {
 namespace {
 
 /// The start and end of `size` bytes from `offset`, clamped to the file.
-std::pair<std::uint64_t, std::uint64_t> within(const IfdReader& reader, std::uint64_t offset,
-                                               std::uint64_t size) {
+std::pair<std::uint64_t, std::uint64_t> clamped_range(const IfdReader& reader, std::uint64_t offset,
+                                                      std::uint64_t size) {
     const std::uint64_t start = std::min(offset, reader.size());
     return {start, start + std::min(size, reader.size() - start)};
 }
@@ -45,12 +45,13 @@ std::uint64_t end_of(const IfdReader& reader, const IfdReader::Ifd& directory, s
                      std::uint64_t previous) {
     std::uint64_t end = 0;
     for_each_part(reader, directory, offset, previous, [&](std::uint64_t start, std::uint64_t size) {
-        end = std::max(end, within(reader, start, size).second);
+        end = std::max(end, clamped_range(reader, start, size).second);
     });
     return end;
 }
 
 UsedBytes::UsedBytes(const IfdReader& reader, std::uint64_t first_directory) : reader_(reader.fresh_copy()) {
+    // The header is as long as two offsets, in TIFF and in BigTIFF.
     add(0, 2 * reader_.variant().offset_size());
     struct Visit {
         std::uint64_t offset = 0;
@@ -63,11 +64,11 @@ UsedBytes::UsedBytes(const IfdReader& reader, std::uint64_t first_directory) : r
         const auto [offset, is_chained, previous] = waiting.back();
         waiting.pop_back();
         const IfdReader::Ifd directory = reader_.directory(offset);
-        if (directory.entries.empty() && !directory.whole) continue;
+        if (directory.entries.empty() && !directory.is_complete) continue;
         for_each_part(reader_, directory, offset, previous,
                       [this](std::uint64_t start, std::uint64_t size) { add(start, size); });
         add_blocks(directory);
-        if (is_chained) waiting.push_back({directory.next, true, offset});
+        if (is_chained) waiting.push_back({directory.next, /*is_chained=*/true, offset});
         for (const IfdReader::Entry& entry : directory.entries) {
             if (!points_to_ifds(entry)) continue;
             for (const std::uint64_t child : reader_.numbers(entry))
@@ -88,11 +89,11 @@ void UsedBytes::add_blocks(const IfdReader::Ifd& directory) {
     constexpr std::uint32_t width = 256, height = 257, bits = 258, compression = 259, channels = 277,
                             strip_rows = 278, tile_width = 322, tile_height = 323;
     const double rows = number(tile_height, std::min(number(strip_rows, 0x1p32), number(height, 0)));
-    const double plain_size =
+    const double uncompressed_size =
         number(tile_width, number(width, 0)) * rows * number(channels, 1) * number(bits, 1) / 8;
     // Noise grows under compression, but never to twice its size.
-    const auto room =
-        static_cast<std::uint64_t>(number(compression, 1) == 1 ? 0 : std::min(2 * plain_size, 0x1p62));
+    const auto max_size =
+        static_cast<std::uint64_t>(number(compression, 1) == 1 ? 0 : std::min(2 * uncompressed_size, 0x1p62));
 
     // The pairs of tags that list offsets and sizes: for strips, tiles, free space and a JPEG thumbnail.
     constexpr auto lists = std::to_array<std::pair<std::uint32_t, std::uint32_t>>(
@@ -104,13 +105,13 @@ void UsedBytes::add_blocks(const IfdReader::Ifd& directory) {
             // A block of no stated size may reach to the end of the file.
             add(offsets[n], n < sizes.size() && sizes[n] > 0 ? sizes[n] : reader_.size());
             if (n < sizes.size() && offsets[n] + sizes[n] > last_block_.end)
-                last_block_ = {offsets[n] + sizes[n], within(reader_, offsets[n], room).second};
+                last_block_ = {offsets[n] + sizes[n], clamped_range(reader_, offsets[n], max_size).second};
         }
     }
 }
 
 void UsedBytes::add(std::uint64_t offset, std::uint64_t size) {
-    auto [start, end] = within(reader_, offset, size);
+    auto [start, end] = clamped_range(reader_, offset, size);
     if (start == end) return;
     auto next = used_.upper_bound(start);
     if (next != used_.begin() && std::prev(next)->second >= start) start = (--next)->first;
@@ -162,17 +163,18 @@ std::optional<std::pair<std::size_t, std::size_t>> UsedBytes::find_directory(
     std::span<const std::byte> bytes) const {
     constexpr std::uint64_t subfile_type = 254, width = 256, height = 257;
     const TiffVariant variant = reader_.variant();
-    const std::size_t step = variant.entry_size();
+    const std::size_t entry_size = variant.entry_size();
     const auto has_entry = [&](std::size_t at, std::uint64_t tag) {
-        return at + step <= bytes.size() && variant.load(bytes.subspan(at, 2)) == tag &&
+        return at + entry_size <= bytes.size() && variant.load(bytes.subspan(at, 2)) == tag &&
                variant.load(bytes.subspan(at + 4, variant.offset_size())) == 1;
     };
     for (std::size_t at = variant.count_size(); at < bytes.size(); ++at) {
-        const std::size_t sides = has_entry(at, subfile_type) ? at + step : at;
-        if (!has_entry(sides, width) || !has_entry(sides + step, height)) continue;
+        const std::size_t sides = has_entry(at, subfile_type) ? at + entry_size : at;
+        if (!has_entry(sides, width) || !has_entry(sides + entry_size, height)) continue;
         const std::size_t start = at - variant.count_size();
         const std::uint64_t count = variant.load(bytes.subspan(start, variant.count_size()));
-        return {{start, at + std::min<std::uint64_t>(count, bytes.size()) * step + variant.offset_size()}};
+        return {
+            {start, at + std::min<std::uint64_t>(count, bytes.size()) * entry_size + variant.offset_size()}};
     }
     return std::nullopt;
 }

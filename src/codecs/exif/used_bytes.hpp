@@ -29,7 +29,7 @@ public:
 
     /// How far the used bytes may once have reached, if they end with a compressed strip or tile that an
     /// in-place update has made shorter.
-    std::uint64_t end_before_update() const { return last_block_.end == end() ? last_block_.reach : end(); }
+    std::uint64_t end_before_update() const { return last_block_.end == end() ? last_block_.max_end : end(); }
 
     /// Drops the private tags that point to unaccounted data, as that data is not copied.
     void drop_offset_tags(std::vector<Tag>& tags, Findings& findings);
@@ -39,10 +39,12 @@ public:
     std::optional<std::pair<std::size_t, std::size_t>> find_directory(std::span<const std::byte> bytes) const;
 
 private:
+    /// Marks the strips, tiles, free space and thumbnail that an IFD lists.
     void add_blocks(const IfdReader::Ifd& directory);
+    /// Whether `offset` lies in unused bytes that are neither blank nor inside an abandoned IFD's table.
     bool points_to_data(std::uint64_t offset);
 
-    /// A run of unused bytes.
+    /// A range of unused bytes.
     struct Gap {
         bool is_blank = true;
         std::uint64_t abandoned_end = 0;  ///< If the gap starts with an abandoned IFD: the end of its table.
@@ -51,14 +53,14 @@ private:
     /// A strip or tile: where it ends, and where it could end at most.
     struct Block {
         std::uint64_t end = 0;
-        std::uint64_t reach = 0;
+        std::uint64_t max_end = 0;
     };
 
     IfdReader reader_;
-    /// Maps the start of each used run to its end. No two touch.
+    /// Maps the start of each used range to its end. No two touch.
     std::map<std::uint64_t, std::uint64_t> used_;
     std::map<std::uint64_t, Gap> gaps_;  ///< The gaps that have been read so far, by start.
-    Block last_block_;
+    Block last_block_;                   ///< The block that ends last in the file.
 };
 
 }  // namespace pixweld::exif

@@ -89,11 +89,11 @@ std::optional<StreamTags> FrameReader::next() {
 }
 
 StreamTags FrameReader::skip_to(std::size_t frame) {
-    for (std::size_t passed = 0;; ++passed) {
+    for (std::size_t skipped = 0;; ++skipped) {
         std::optional<StreamTags> tags = next();
         if (!tags)
-            throw FileError(fmt::format("there is no frame {}: it has {}, numbered from 0", frame, passed));
-        if (passed == frame) return std::move(*tags);
+            throw FileError(fmt::format("there is no frame {}: it has {}, numbered from 0", frame, skipped));
+        if (skipped == frame) return std::move(*tags);
         skip();
     }
 }

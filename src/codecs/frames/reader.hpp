@@ -27,17 +27,20 @@ public:
     /// Skips `frame` frames and then acts as `next`, except that the end of the stream is an error.
     StreamTags skip_to(std::size_t frame);
 
+    /// Reads or skips the samples of the frame that `next` has begun.
     void read(std::byte* pixels);
     void skip();
 
 private:
+    /// Reads a line of tags, without its newline. `what` names it in the error for a truncated stream.
     std::string read_line(std::string_view what);
+    /// Throws a FileError if frame number `frame` has only `bytes` bytes, and needs more.
     void check_length(std::uint64_t frame, std::uint64_t bytes) const;
 
     const std::unique_ptr<platform::InputStream> stream_;
     Contents contents_;
     std::size_t frame_size_ = 0;
-    std::uint64_t frame_ = 0;
+    std::uint64_t frame_ = 0;  ///< The number of the frame whose samples come next.
 };
 
 }  // namespace pixweld

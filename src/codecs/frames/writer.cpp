@@ -27,12 +27,12 @@ void FrameWriter::write(StreamTags tags, std::byte* pixels) {
     if (has_frames(container_)) {
         output_.append({pixels, frame_size_});
     } else if (frames_ == 0) {
-        std::copy_n(pixels, frame_size_, first_.reserve(frame_size_));
+        std::copy_n(pixels, frame_size_, first_frame_.reserve(frame_size_));
     } else if (!supports_multiple_pages(container_)) {
         throw FileError(
             "the output holds one frame, and there are more: choose one with `--page`, or write a TIFF");
     } else {
-        (pages_ ? *pages_ : open_pages(frame_.count)).write(0, 0, frame_.height, pixels);
+        (page_writer_ ? *page_writer_ : open_pages(frame_.count)).write(0, 0, frame_.height, pixels);
     }
     ++frames_;
 }
@@ -43,17 +43,17 @@ void FrameWriter::commit() {
         return output_.commit();
     }
     if (frames_ == 0) throw FileError("it has no frames");
-    (pages_ ? *pages_ : open_pages(1)).commit();
+    (page_writer_ ? *page_writer_ : open_pages(1)).commit();
 }
 
 void FrameWriter::append(std::string_view text) { output_.append(std::as_bytes(std::span(text))); }
 
 Writer& FrameWriter::open_pages(std::int64_t count) {
     frame_.count = count;
-    pages_ = open_writer(output_, container_, {frame_}, findings_);
-    pages_->write(0, 0, frame_.height, first_.data());
-    first_ = {};
-    return *pages_;
+    page_writer_ = open_writer(output_, container_, {frame_}, findings_);
+    page_writer_->write(0, 0, frame_.height, first_frame_.data());
+    first_frame_ = {};
+    return *page_writer_;
 }
 
 }  // namespace pixweld

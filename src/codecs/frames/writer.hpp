@@ -21,6 +21,7 @@ public:
 
 private:
     void append(std::string_view text);
+    /// Opens `page_writer_` for at most `count` frames, and writes the first frame, which was held back.
     Writer& open_pages(std::int64_t count);
 
     Output& output_;
@@ -28,11 +29,11 @@ private:
     Page frame_;
     Findings& findings_;
     const std::size_t frame_size_;
-    std::int64_t frames_ = 0;
+    std::int64_t frames_ = 0;  ///< The number of frames that `write` has been given.
 
-    std::unique_ptr<Writer> pages_;
+    std::unique_ptr<Writer> page_writer_;
     /// Holds the first frame until it is known whether it is the only page, which needs no BigTIFF.
-    Buffer first_;
+    Buffer first_frame_;
 };
 
 }  // namespace pixweld

@@ -13,6 +13,7 @@
 namespace pixweld::y4m {
 namespace {
 
+/// A value of Y4M's C tag, and the name of the pixweld format that it denotes.
 struct ColorSpace {
     std::string_view name;
     std::string_view format;
@@ -49,6 +50,7 @@ constexpr std::array<ColorSpace, 26> color_spaces = {{
     {"mono16", "gray16"},
 }};
 
+/// Whether `space` stores samples as `format` does, however they are interpreted.
 bool has_layout(const ColorSpace& space, Format format) {
     format.yuv = {};
     format.nodata.reset();
@@ -56,6 +58,7 @@ bool has_layout(const ColorSpace& space, Format format) {
     return Format::named(space.format) == format;
 }
 
+/// Like `has_layout`, but the chroma siting must match too where the colour space specifies one.
 bool describes(const ColorSpace& space, const Format& format) {
     return has_layout(space, format) && (!states_siting(format) || space.siting == format.yuv.siting);
 }
@@ -72,24 +75,25 @@ const ColorSpace& color_space_of(const StreamTags& tags) {
                                 fmt::join(names, ", ")));
 }
 
-std::optional<std::int64_t> parse_whole(std::string_view text) {
+std::optional<std::int64_t> parse_integer(std::string_view text) {
     const std::int64_t number = parse_exactly<std::int64_t>(text).value_or(-1);
     return number >= 0 && number <= max_extent ? std::optional(number) : std::nullopt;
 }
 
-[[noreturn]] void refuse_tag(std::string_view key, std::string_view value, std::string_view meaning) {
-    throw FileError(fmt::format("damaged Y4M header: {}{:.40} is not {}", key, value, meaning));
+[[noreturn]] void refuse_tag(std::string_view key, std::string_view value, std::string_view description) {
+    throw FileError(fmt::format("damaged Y4M header: {}{:.40} is not {}", key, value, description));
 }
 
-std::int64_t side_of(const StreamTags& tags, std::string_view key, std::string_view meaning) {
+std::int64_t side_of(const StreamTags& tags, std::string_view key, std::string_view description) {
     const std::optional<std::string_view> text = tags.find(key);
-    if (!text) throw FileError(fmt::format("damaged Y4M header: it has no {}", meaning));
-    const std::int64_t side = parse_whole(*text).value_or(0);
-    if (side == 0) refuse_tag(key, *text, fmt::format("a {} from 1 to {}", meaning, max_extent));
+    if (!text) throw FileError(fmt::format("damaged Y4M header: it has no {}", description));
+    const std::int64_t side = parse_integer(*text).value_or(0);
+    if (side == 0) refuse_tag(key, *text, fmt::format("a {} from 1 to {}", description, max_extent));
     return side;
 }
 
-void write_color(StreamTags& tags, const Format& format) {
+/// Updates the tags for the colour space and the range to match `format`.
+void set_color_tags(StreamTags& tags, const Format& format) {
     if (!describes(color_space_of(tags), format)) {
         const ColorSpace& space = *std::ranges::find_if(
             color_spaces, [&](const ColorSpace& each) { return describes(each, format); });
@@ -127,7 +131,7 @@ std::string header_of(const Page& page, Findings& findings) {
     StreamTags tags = page.stream.value_or(StreamTags{});
     tags.set("W", std::to_string(page.width));
     tags.set("H", std::to_string(page.height));
-    write_color(tags, page.format);
+    set_color_tags(tags, page.format);
     fit_header(tags, color_space_of(tags).name, findings);
     return fmt::format("{}{}\n", signature, tags.text());
 }
@@ -157,8 +161,8 @@ bool is_interlaced(const StreamTags& tags) { return mentions("tbm", tags.find(in
 std::optional<Ratio> parse_ratio(std::string_view text) {
     const std::size_t colon = text.find(':');
     if (colon == std::string_view::npos) return std::nullopt;
-    const auto numerator = parse_whole(text.substr(0, colon));
-    const auto denominator = parse_whole(text.substr(colon + 1));
+    const auto numerator = parse_integer(text.substr(0, colon));
+    const auto denominator = parse_integer(text.substr(colon + 1));
     return numerator && denominator ? std::optional(Ratio{*numerator, *denominator}) : std::nullopt;
 }
 

@@ -37,6 +37,7 @@ std::string format_list();
 /// The range in XCOLORRANGE, or unset if there is none.
 std::optional<YuvRange> range_of(const StreamTags& tags);
 
+/// Whether the stream header says top field first, bottom field first, or mixed.
 bool is_interlaced(const StreamTags& tags);
 
 /// Parses a ratio such as 16:9. Unset if it is invalid.

@@ -20,7 +20,7 @@ bool AppendedMask::follows(const platform::File& file, std::uint64_t end) {
 }
 
 AppendedMask::AppendedMask(const platform::File& file, std::uint64_t end)
-    : file_(file), offset_(end), packed_(mask_piece_bytes) {
+    : file_(file), offset_(end), compressed_(mask_piece_bytes) {
     if (inflateInit(&stream_) != Z_OK) throw std::bad_alloc();
 }
 
@@ -33,8 +33,9 @@ void AppendedMask::read(std::uint64_t first, std::uint64_t count, std::uint8_t* 
 
 void AppendedMask::inflate_more() {
     if (stream_.avail_in == 0) {
-        stream_.next_in = packed_.data();
-        stream_.avail_in = static_cast<uInt>(file_.read(offset_, std::as_writable_bytes(std::span(packed_))));
+        stream_.next_in = compressed_.data();
+        stream_.avail_in =
+            static_cast<uInt>(file_.read(offset_, std::as_writable_bytes(std::span(compressed_))));
         offset_ += stream_.avail_in;
     }
     first_byte_ += bits_.size();

@@ -29,11 +29,11 @@ private:
     void inflate_more();
 
     const platform::File& file_;
-    std::uint64_t offset_;
+    std::uint64_t offset_;  ///< The file offset of the next compressed bytes.
     z_stream stream_{};
-    std::vector<std::uint8_t> packed_;
-    std::vector<std::uint8_t> bits_;
-    std::uint64_t first_byte_ = 0;  ///< The position of `bits_[0]` in the whole mask.
+    std::vector<std::uint8_t> compressed_;
+    std::vector<std::uint8_t> bits_;  ///< The piece of the mask that was inflated last.
+    std::uint64_t first_byte_ = 0;    ///< The position of `bits_[0]` in the whole mask.
 };
 
 }  // namespace pixweld::jpeg

@@ -35,7 +35,7 @@ Decoder::Decoder(const platform::File& file, bool has_end, Findings& repairs)
         call_back(codec, &Decoder::skip, count);
     };
     source_.resync_to_restart = jpeg_resync_to_restart;
-    progress_.progress_monitor = [](j_common_ptr codec) { call_back(codec, &Decoder::count_scans); };
+    progress_.progress_monitor = [](j_common_ptr codec) { call_back(codec, &Decoder::check_scan_count); };
 
     codec_.err = &errors_;
     codec_.client_data = this;
@@ -44,7 +44,7 @@ Decoder::Decoder(const platform::File& file, bool has_end, Findings& repairs)
         codec_.src = &source_;
         codec_.progress = &progress_;
         jpeg_read_header(&codec_, TRUE);
-        has_many_scans_ = jpeg_has_multiple_scans(&codec_) != 0;
+        has_multiple_scans_ = jpeg_has_multiple_scans(&codec_) != 0;
     });
 }
 
@@ -59,7 +59,7 @@ std::uint64_t Decoder::memory() const {
     // libjpeg holds a row of blocks, a row of context on either side, and one upsampled row.
     const std::uint64_t rows = (DCTSIZE + 3) * codec_.max_v_samp_factor;
     return rows * codec_.image_width * codec_.num_components +
-           (has_many_scans_ ? blocks() * sizeof(JBLOCK) : 0);
+           (has_multiple_scans_ ? blocks() * sizeof(JBLOCK) : 0);
 }
 
 void Decoder::read_row(std::byte* pixels) {
@@ -75,7 +75,7 @@ void Decoder::read_row(std::byte* pixels) {
 }
 
 void Decoder::finish() {
-    if (has_end_ || has_many_scans_) return errors_.run([this] { jpeg_finish_decompress(&codec_); });
+    if (has_end_ || has_multiple_scans_) return errors_.run([this] { jpeg_finish_decompress(&codec_); });
     // A file that was cut short and then padded, as by a download, decodes to its end without an error.
     const std::uint64_t end = offset_ - source_.bytes_in_buffer;
     const std::size_t size = std::min<std::uint64_t>(end, 32);
@@ -111,7 +111,7 @@ void Decoder::skip(long count) {
     offset_ += wanted - held;
 }
 
-void Decoder::count_scans() {
+void Decoder::check_scan_count() {
     if (codec_.input_scan_number > max_scans)
         throw FileError(fmt::format("it is past the limit of {} scans", max_scans));
 }

@@ -23,6 +23,7 @@ public:
 
     /// The number of 8x8 blocks in all components.
     std::uint64_t blocks() const;
+    /// About how many bytes libjpeg holds while it decodes.
     std::uint64_t memory() const;
 
     std::int64_t next_row() const { return codec_.output_scanline; }
@@ -41,9 +42,10 @@ private:
 
     void start();
     void finish();
+    /// `fill`, `skip`, `check_scan_count` and `handle_warning` are libjpeg's callbacks.
     void fill();
     void skip(long count);
-    void count_scans();
+    void check_scan_count();
     void handle_warning();
     bool skipped_only_padding(std::uint64_t count) const;
 
@@ -56,7 +58,7 @@ private:
     jpeg_source_mgr source_{};
     jpeg_progress_mgr progress_{};
     Codec codec_{};
-    bool has_many_scans_ = false;
+    bool has_multiple_scans_ = false;  ///< libjpeg must then hold the coefficients of the whole image.
 };
 
 }  // namespace pixweld::jpeg

@@ -17,8 +17,8 @@ namespace pixweld::jpeg {
 /// libjpeg is C, so no exception may pass through it, and its error handler can return only by longjmp.
 class ErrorManager : public jpeg_error_mgr {
 public:
-    /// `doing` is the prefix of each error message.
-    explicit ErrorManager(const char* doing);
+    /// `message_prefix` is the prefix of each error message.
+    explicit ErrorManager(const char* message_prefix);
 
     /// Runs `action`, which calls libjpeg. It must hold nothing with a destructor, as longjmp would skip
     /// that.
@@ -44,7 +44,7 @@ public:
     [[noreturn]] static void throw_last(j_common_ptr codec);
 
 private:
-    const char* doing_;
+    const char* message_prefix_;
     std::jmp_buf exit_{};
     std::exception_ptr failure_;
 };

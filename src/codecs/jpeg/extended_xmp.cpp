@@ -12,17 +12,19 @@
 namespace pixweld::jpeg {
 namespace {
 
-constexpr std::size_t digest_size = 32, portion_head = digest_size + 8;
-constexpr std::size_t main_room = max_segment_bytes - identifier::xmp.size();
+/// Each portion starts with the digest in hexadecimal, and then four bytes each for the extension's size and
+/// the portion's offset.
+constexpr std::size_t digest_size = 32, portion_header_size = digest_size + 8;
+constexpr std::size_t max_main_size = max_segment_bytes - identifier::xmp.size();
 
 /// Joins the portions that have this digest. Empty if they are incomplete.
 std::string extension_of(std::string_view digest, const std::vector<std::string_view>& portions) {
     std::map<std::size_t, std::string_view> by_offset;
     std::size_t size = 0;
     for (const std::string_view portion : portions) {
-        if (portion.size() < portion_head || portion.substr(0, digest_size) != digest) continue;
+        if (portion.size() < portion_header_size || portion.substr(0, digest_size) != digest) continue;
         size = photo::number_at(portion, digest_size, 4);
-        by_offset.emplace(photo::number_at(portion, digest_size + 4, 4), portion.substr(portion_head));
+        by_offset.emplace(photo::number_at(portion, digest_size + 4, 4), portion.substr(portion_header_size));
     }
     std::string text;
     for (const auto& [offset, bytes] : by_offset) {
@@ -47,6 +49,7 @@ bool copy_namespaces(pugi::xml_node from, pugi::xml_node to) {
     return true;
 }
 
+/// The rdf:Description element that has `property`.
 pugi::xml_node description_of(const xmp::Property& property) {
     return property.attribute ? property.element : property.element.parent();
 }
@@ -137,30 +140,32 @@ std::string xmp_segments(const std::string& packet, Findings& findings) {
     const auto main_segment = [](const std::string& text) {
         return make_segment(app0_marker + 1, std::string(identifier::xmp) + text);
     };
-    if (packet.size() <= main_room) return packet.empty() ? "" : main_segment(packet);
+    if (packet.size() <= max_main_size) return packet.empty() ? "" : main_segment(packet);
     const xmp::Packet main(packet);
     const std::string compact = main.text();
-    if (main && compact.size() <= main_room) return main_segment(compact);
+    if (main && compact.size() <= max_main_size) return main_segment(compact);
 
     std::string segments;
     if (!main.properties().empty()) {
+        // Space for the HasExtendedXMP property, which is added below.
         constexpr std::size_t pointer_size = 256;
         pugi::xml_node description = description_of(main.properties().front());
-        const std::string extension = split_off(main, compact.size() + pointer_size - main_room);
+        const std::string extension = split_off(main, compact.size() + pointer_size - max_main_size);
         const std::string digest = md5_of(extension);
         if (description.attribute("xmlns:xmpNote").empty())
             description.append_attribute("xmlns:xmpNote") = "http://ns.adobe.com/xmp/note/";
         description.append_attribute("xmpNote:HasExtendedXMP") = digest.c_str();
 
-        constexpr std::size_t room = max_segment_bytes - identifier::extended_xmp.size() - portion_head;
-        for (std::size_t done = 0; done < extension.size(); done += room) {
-            segments +=
-                make_segment(app0_marker + 1, std::string(identifier::extended_xmp) + digest +
-                                                  photo::big_endian(extension.size(), 4) +
-                                                  photo::big_endian(done, 4) + extension.substr(done, room));
+        constexpr std::size_t max_portion_size =
+            max_segment_bytes - identifier::extended_xmp.size() - portion_header_size;
+        for (std::size_t done = 0; done < extension.size(); done += max_portion_size) {
+            segments += make_segment(app0_marker + 1, std::string(identifier::extended_xmp) + digest +
+                                                          photo::big_endian(extension.size(), 4) +
+                                                          photo::big_endian(done, 4) +
+                                                          extension.substr(done, max_portion_size));
         }
     }
-    if (const std::string rest = main.text(); main && rest.size() <= main_room)
+    if (const std::string rest = main.text(); main && rest.size() <= max_main_size)
         return main_segment(rest) + segments;
     findings.drop("XMP of that size", Cause::container);
     return "";

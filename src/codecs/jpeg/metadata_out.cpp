@@ -13,16 +13,17 @@ namespace {
 using photo::big_endian;
 using photo::Resolution;
 
+/// A resolution as JFIF can store it.
 struct Density {
-    Resolution whole;
-    bool exact = true;
+    Resolution whole;   ///< Rounded to integers.
+    bool exact = true;  ///< The rounding has changed it by less than one part in 10,000.
 };
 
 /// JFIF stores the density as 16-bit integers, per inch or per centimetre.
 Density density_for(const Resolution& wanted) {
     using Unit = Resolution::Unit;
     if (wanted.unit == Unit::none) return {wanted.shape()};
-    std::optional<Resolution> near;
+    std::optional<Resolution> closest;
     for (const Unit unit : {wanted.unit, Unit::inch, Unit::centimeter}) {
         const double factor = wanted.per_meter() / Resolution{.unit = unit}.per_meter();
         const std::optional whole = wanted.rounded(factor, unit, 65535);
@@ -31,9 +32,9 @@ Density density_for(const Resolution& wanted) {
             return std::abs(from * factor / to - 1) < 1e-4;
         };
         if (is_close(wanted.x, whole->x) && is_close(wanted.y, whole->y)) return {*whole};
-        if (!near || whole->x > near->x) near = whole;
+        if (!closest || whole->x > closest->x) closest = whole;
     }
-    return {near.value_or(wanted.shape()), false};
+    return {closest.value_or(wanted.shape()), /*exact=*/false};
 }
 
 std::string take_jfif_and_exif(Page& page, Findings& findings) {
@@ -55,24 +56,25 @@ std::string take_jfif_and_exif(Page& page, Findings& findings) {
 }
 
 std::string take_profile(Page& page) {
-    constexpr std::size_t room = max_segment_bytes - identifier::icc_profile.size() - 2;
-    const std::string profile = photo::take_tag(page, Tag::icc_profile, 255 * room);
-    const std::size_t parts = divide_up(profile.size(), room);
+    // Each segment has a byte for its sequence number and one for the count, so there are at most 255.
+    constexpr std::size_t max_part_size = max_segment_bytes - identifier::icc_profile.size() - 2;
+    const std::string profile = photo::take_tag(page, Tag::icc_profile, 255 * max_part_size);
+    const std::size_t parts = divide_up(profile.size(), max_part_size);
     std::string segments;
     for (std::size_t n = 0; n < parts; ++n) {
-        segments +=
-            make_segment(app0_marker + 2, std::string(identifier::icc_profile) + big_endian(n + 1, 1) +
-                                              big_endian(parts, 1) + profile.substr(n * room, room));
+        segments += make_segment(app0_marker + 2, std::string(identifier::icc_profile) +
+                                                      big_endian(n + 1, 1) + big_endian(parts, 1) +
+                                                      profile.substr(n * max_part_size, max_part_size));
     }
     return segments;
 }
 
 std::string photoshop_segments(const std::string& resources) {
-    constexpr std::size_t room = max_segment_bytes - identifier::photoshop.size();
+    constexpr std::size_t max_part_size = max_segment_bytes - identifier::photoshop.size();
     std::string segments;
-    for (std::size_t done = 0; done < resources.size(); done += room)
-        segments +=
-            make_segment(app0_marker + 13, std::string(identifier::photoshop) + resources.substr(done, room));
+    for (std::size_t done = 0; done < resources.size(); done += max_part_size)
+        segments += make_segment(app0_marker + 13,
+                                 std::string(identifier::photoshop) + resources.substr(done, max_part_size));
     return segments;
 }
 

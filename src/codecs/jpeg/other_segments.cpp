@@ -21,14 +21,14 @@ struct KnownSegment {
 };
 
 constexpr auto known_segments = std::to_array<KnownSegment>({
-    {1, "FLIR\0"sv, "thermal measurements (FLIR)", framing},
+    {1, "FLIR\0"sv, "thermal measurements (FLIR)", field_of_view},
     {2, identifier::mpf, "index of further pictures (MPF)", nothing_that_changes, Role::derived},
     {2, identifier::gain_map, "version of the gain map", nothing_that_changes, Role::derived},
-    {2, "FPXR\0"sv, "preview (FlashPix)", values, Role::derived},
+    {2, "FPXR\0"sv, "preview (FlashPix)", sample_values, Role::derived},
     {3, "Meta\0"sv, "camera settings (Kodak)"},
-    {3, "Stim\0"sv, "layout of the stereo pair", places},
-    {3, "_JPSJPS_"sv, "layout of the stereo pair", framing},
-    {4, "FPXR\0"sv, "preview (FlashPix)", values, Role::derived},
+    {3, "Stim\0"sv, "layout of the stereo pair", pixel_positions},
+    {3, "_JPSJPS_"sv, "layout of the stereo pair", field_of_view},
+    {4, "FPXR\0"sv, "preview (FlashPix)", sample_values, Role::derived},
     {4, "SCALADO"sv, "index of the coded image", stored_samples, Role::derived},
     {5, "RMETA\0"sv, "camera settings (Ricoh)"},
     {6, "GoPro\0"sv, "camera settings (GoPro)"},
@@ -36,7 +36,7 @@ constexpr auto known_segments = std::to_array<KnownSegment>({
     {8, "SPIFF\0"sv, "SPIFF header", stored_samples, Role::derived},
     {10, "AROT\0"sv, "HDR gain curve (Apple)", colorimetry, Role::derived},
     {11, "JP"sv, "content credentials or other JUMBF boxes", stored_samples},
-    {11, "HDR_RI "sv, "HDR ratio image", framing},
+    {11, "HDR_RI "sv, "HDR ratio image", field_of_view},
     {12, "Ducky"sv, "comment and copyright (Save for Web)"},
 });
 
@@ -57,7 +57,7 @@ struct SegmentFamily {
     /// Small families hold settings. Large ones may have a value for each pixel, as a thermal camera's do.
     Tag::Describes subject() const {
         constexpr std::size_t max_settings = 32 << 10;
-        return has_picture ? values : size > max_settings ? framing : nothing_that_changes;
+        return has_picture ? sample_values : size > max_settings ? field_of_view : nothing_that_changes;
     }
 };
 
@@ -77,7 +77,7 @@ std::string name_of_segment(const Segment& segment) {
 }  // namespace
 
 void keep_other_segments(const std::vector<const Segment*>& segments, Page& page, Findings& findings) {
-    constexpr std::size_t longest_preview_mark = 8;
+    constexpr std::size_t max_preview_offset = 8;
     std::array<SegmentFamily, 16> families;
     std::vector<const Segment*> kept;
     bool in_preview = false;
@@ -90,7 +90,7 @@ void keep_other_segments(const std::vector<const Segment*>& segments, Page& page
         if (known_segment(*segment) == nullptr) {
             // A bare JPEG is a preview, which continues in later segments up to its EOI marker.
             const std::size_t start = start_of_jpeg(data);
-            if (start <= longest_preview_mark || in_preview) {
+            if (start <= max_preview_offset || in_preview) {
                 in_preview = !mentions(data, "\xff\xd9") && data.size() > max_segment_bytes / 2;
                 continue;
             }
@@ -109,7 +109,7 @@ void keep_other_segments(const std::vector<const Segment*>& segments, Page& page
             tag.describes = families.at(segment->marker - app0_marker).subject();
         } else if (has_sound && known->identifier.starts_with("FPXR")) {
             tag.name = "sound recording (FlashPix)";
-            tag.describes = has_screen_preview ? values : nothing_that_changes;
+            tag.describes = has_screen_preview ? sample_values : nothing_that_changes;
         } else {
             tag.name = known->name;
             tag.describes = known->describes;

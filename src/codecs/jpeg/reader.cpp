@@ -1,8 +1,8 @@
 // The Reader of JPEG files.
 #include <fmt/format.h>
 
+#include "codecs/jpeg/appended_data.hpp"
 #include "codecs/jpeg/appended_mask.hpp"
-#include "codecs/jpeg/attachments.hpp"
 #include "codecs/jpeg/decoder.hpp"
 #include "codecs/jpeg/jpeg.hpp"
 #include "codecs/jpeg/metadata.hpp"
@@ -13,6 +13,8 @@ namespace {
 
 /// Names the kind of JPEG with this SOF marker if libjpeg cannot read it. Otherwise empty.
 std::string unsupported_kind(unsigned marker, const FileInfo& info) {
+    // The low bits of an SOF marker give the process: 2 is progressive, 3 is lossless, 4 adds hierarchical
+    // and 8 adds arithmetic coding. 0xf7 is JPEG-LS's SOF, and 0xde starts a hierarchy.
     if (marker == 0xf7) return "JPEG-LS";
     if (marker == 0xde || (marker & 4) != 0) return "hierarchical JPEG";
     if (marker % 4 == 3) return "lossless JPEG";
@@ -49,7 +51,7 @@ public:
         if (page.has_mask) {
             mask_.emplace(*file_, segments.end.value());
         } else {
-            read_attachments(file_, segments, page);
+            read_appended_data(file_, segments, page);
         }
         contents_.pages.push_back(std::move(page));
     }
@@ -83,6 +85,8 @@ private:
         while (decoder_->next_row() < row) decoder_->read_row(skipped_row_.reserve(row_size()));
     }
 
+    /// Fills in the summary from the SOF segment: the precision, the height, the width and the number of
+    /// components. `unsupported_kind` explains the bits of its marker.
     void describe(const Segment& frame) {
         using photo::number_at;
         contents_.container = Container::jpeg;

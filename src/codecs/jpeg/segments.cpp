@@ -18,12 +18,14 @@ unsigned next_marker(photo::Cursor& cursor) {
     }
 }
 
+/// The SOF markers are 0xc0 to 0xcf, except for 0xc4, 0xc8 and 0xcc.
 bool starts_frame(unsigned marker) {
     constexpr unsigned hierarchy = 0xde, jpeg_ls = 0xf7;
     return (marker >> 4 == 0xc && (marker % 4 != 0 || marker == sof0_marker)) || marker == hierarchy ||
            marker == jpeg_ls;
 }
 
+/// Whether the marker is TEM or a restart marker, neither of which has a length or data.
 bool is_standalone_marker(unsigned marker) {
     return marker == 1 || (marker >= rst0_marker && marker < soi_marker);
 }
@@ -60,13 +62,14 @@ void find_end(const platform::File& file, std::uint64_t first_scan, Segments& se
     constexpr unsigned huffman_tables = 0xc4, conditioning = 0xcc, restart_interval = 0xdd;
     photo::Cursor cursor(file, first_scan, 64 << 10);
     const std::string_view header = cursor.take(std::max(cursor.take_number(2), 2U) - 2);
+    // That is so unless the image is progressive, or its first scan lacks some of its components.
     const bool has_one_scan = segments.frame.marker % 4 != 2 &&
                               photo::number_at(header, 0, 1) == photo::number_at(segments.frame.data, 5, 1);
-    std::vector<Segment> late;
+    std::vector<Segment> segments_after_scan;
     while (const std::optional marker = marker_after_scan(cursor)) {
         if (*marker == eoi_marker) {
             segments.end = cursor.offset();
-            for (Segment& segment : late) keep_segment(std::move(segment), segments);
+            for (Segment& segment : segments_after_scan) keep_segment(std::move(segment), segments);
             return;
         }
         const bool is_table = *marker == huffman_tables || *marker == conditioning ||
@@ -77,8 +80,8 @@ void find_end(const platform::File& file, std::uint64_t first_scan, Segments& se
         if (size >= cursor.remaining()) return;
         const std::uint64_t offset = cursor.offset();
         const std::string_view data = cursor.take(size);
-        if (is_metadata(*marker) && late.size() <= max_segments)
-            late.push_back({*marker, std::string(data), offset});
+        if (is_metadata(*marker) && segments_after_scan.size() <= max_segments)
+            segments_after_scan.push_back({*marker, std::string(data), offset});
         if (has_one_scan && cursor.peek(1).front() != '\xff') return;
     }
 }

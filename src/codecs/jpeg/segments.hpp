@@ -14,6 +14,7 @@ namespace pixweld::jpeg {
 inline constexpr unsigned sof0_marker = 0xc0, rst0_marker = 0xd0, soi_marker = 0xd8, eoi_marker = 0xd9,
                           sos_marker = 0xda, app0_marker = 0xe0, com_marker = 0xfe;
 
+/// The most data in a segment, whose 16-bit length counts its own two bytes too.
 inline constexpr std::size_t max_segment_bytes = 65533;
 
 struct Segment {
@@ -23,7 +24,7 @@ struct Segment {
 };
 
 struct Segments {
-    Segment frame;
+    Segment frame;                  ///< The first SOF (start of frame) segment, which gives the image's size.
     std::vector<Segment> metadata;  ///< The APPn and COM segments.
     std::size_t dropped_count = 0;  ///< The number of such segments that were past the limit of `metadata`.
     std::uint64_t scan_bytes = 0;   ///< The bytes from the first scan to the end of the file.

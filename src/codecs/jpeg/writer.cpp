@@ -7,7 +7,7 @@
 
 #include <utility>
 
-#include "codecs/jpeg/attachments.hpp"
+#include "codecs/jpeg/appended_data.hpp"
 #include "codecs/jpeg/error_manager.hpp"
 #include "codecs/jpeg/jpeg.hpp"
 #include "codecs/photo/piece_writer.hpp"
@@ -30,7 +30,7 @@ struct Settings {
 
 /// A libjpeg compressor that writes to `bytes`, which grow as needed unless `drain` is set to consume them.
 struct Encoder : jpeg_compress_struct {
-    explicit Encoder(std::size_t room) : jpeg_compress_struct{}, bytes(room, '\0') {
+    explicit Encoder(std::size_t initial_size) : jpeg_compress_struct{}, bytes(initial_size, '\0') {
         err = &errors;
         destination.next_output_byte = reinterpret_cast<JOCTET*>(bytes.data());
         destination.free_in_buffer = bytes.size();
@@ -148,12 +148,16 @@ private:
 
         std::string& bytes = encoder.bytes;
         bytes.resize(bytes.size() - encoder.destination.free_in_buffer);
+        // The EOI marker of every piece but the last becomes the next restart marker.
         if (index + 1 < pieces_) bytes.back() = static_cast<char>(rst0_marker + index % 8);
+        // Finds the end of the piece's headers, and puts the height of the whole image into their SOF
+        // segment.
         std::size_t end = 2;
         for (unsigned marker = 0; marker != sos_marker; end += 2 + photo::number_at(bytes, end + 2, 2)) {
             marker = photo::number_at(bytes, end + 1, 1);
             if (marker == sof0_marker) bytes.replace(end + 5, 2, photo::big_endian(height_, 2));
         }
+        // The first piece loses only its SOI marker, which OutputFile writes. The others lose all headers.
         bytes.erase(0, index == 0 ? 2 : end);
         return {std::move(bytes)};
     }

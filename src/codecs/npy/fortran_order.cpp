@@ -9,10 +9,10 @@
 namespace pixweld::npy {
 namespace {
 
-constexpr std::uint64_t shortest_run = 256;
-/// Not a power of two, or the runs would compete for the same sets of the cache.
-constexpr std::uint64_t longest_run = 4000;
-/// The total size of the runs that are transposed together.
+constexpr std::uint64_t min_segment_bytes = 256;
+/// Not a power of two, or the segments would compete for the same sets of the cache.
+constexpr std::uint64_t max_segment_bytes = 4000;
+/// The total size of the segments that are transposed together.
 constexpr std::int64_t group_bytes = 128 << 10;
 
 }  // namespace
@@ -25,11 +25,11 @@ FortranOrderReader::FortranOrderReader(const Samples& samples, const Page& page,
       cell_samples_(pages * (page.format.channels / planes_)),
       cell_bytes_(cell_samples_ * static_cast<std::int64_t>(size_of(page.format.type))) {}
 
-std::int64_t FortranOrderReader::slab_rows(std::uint64_t allowed) const {
-    const std::uint64_t spare_rows = allowed / page_.row_size();
+std::int64_t FortranOrderReader::slab_rows(std::uint64_t extra_bytes) const {
+    const std::uint64_t spare_rows = extra_bytes / page_.row_size();
     if (pages_ > 1 && std::cmp_greater_equal(spare_rows, page_.height)) return page_.height;
-    const std::uint64_t rows =
-        std::min(fitting(shortest_run, cell_bytes_) + spare_rows, fitting(longest_run, cell_bytes_));
+    const std::uint64_t rows = std::min(fitting(min_segment_bytes, cell_bytes_) + spare_rows,
+                                        fitting(max_segment_bytes, cell_bytes_));
     return std::min(static_cast<std::int64_t>(rows), page_.height);
 }
 
@@ -50,26 +50,26 @@ void FortranOrderReader::read(std::int64_t page, std::int64_t first_row, std::in
 }
 
 void FortranOrderReader::fill(std::int64_t first_page, std::int64_t first_row) {
-    const std::uint64_t allowed = allowed_;
-    const std::int64_t rows = slab_rows(allowed);
+    const std::uint64_t extra_bytes = extra_bytes_;
+    const std::int64_t rows = slab_rows(extra_bytes);
     const std::uint64_t page_bytes = rows * page_.row_size();
-    const auto pages =
-        std::min<std::int64_t>(rows < page_.height ? 1 : fitting(allowed, page_bytes), pages_ - first_page);
+    const auto pages = std::min<std::int64_t>(rows < page_.height ? 1 : fitting(extra_bytes, page_bytes),
+                                              pages_ - first_page);
     slab_.reserve(pages * page_bytes);
     first_page_ = first_page;
     end_page_ = first_page + pages;
-    // The last slab is as tall as the others, so that its runs are as long.
+    // The last slab is as tall as the others, so that its segments are as long.
     begin_ = std::min(first_row, page_.height - rows);
     end_ = begin_ + rows;
 
-    const std::int64_t run_rows = std::min(fitting(group_bytes, cell_bytes_), rows);
-    const std::int64_t group = fitting(group_bytes, run_rows * cell_bytes_);
+    const std::int64_t segment_rows = std::min(fitting(group_bytes, cell_bytes_), rows);
+    const std::int64_t group = fitting(group_bytes, segment_rows * cell_bytes_);
     try {
         for (std::int64_t x = 0; x < page_.width; x += group) {
             for (int plane = 0; plane < planes_; ++plane) {
-                for (std::int64_t y = begin_; y < end_; y += run_rows)
+                for (std::int64_t y = begin_; y < end_; y += segment_rows)
                     transpose_block(plane, x, std::min(group, page_.width - x), y,
-                                    std::min(run_rows, end_ - y));
+                                    std::min(segment_rows, end_ - y));
             }
         }
     } catch (...) {
@@ -80,13 +80,13 @@ void FortranOrderReader::fill(std::int64_t first_page, std::int64_t first_row) {
 
 void FortranOrderReader::transpose_block(int plane, std::int64_t x, std::int64_t columns, std::int64_t y,
                                          std::int64_t rows) {
-    const std::int64_t run_bytes = rows * cell_bytes_;
-    std::byte* const runs = runs_.reserve(columns * run_bytes);
+    const std::int64_t segment_bytes = rows * cell_bytes_;
+    std::byte* const segments = segments_.reserve(columns * segment_bytes);
     // Whole columns lie end to end, and one read gets them all.
-    const std::int64_t together = rows == page_.height ? columns : 1;
-    for (std::int64_t n = 0; n < columns; n += together) {
+    const std::int64_t columns_per_read = rows == page_.height ? columns : 1;
+    for (std::int64_t n = 0; n < columns; n += columns_per_read) {
         samples_.read(((plane * page_.width + x + n) * page_.height + y) * cell_samples_,
-                      together * rows * cell_samples_, runs + n * run_bytes);
+                      columns_per_read * rows * cell_samples_, segments + n * segment_bytes);
     }
 
     const std::size_t size = size_of(page_.format.type);
@@ -94,13 +94,13 @@ void FortranOrderReader::transpose_block(int plane, std::int64_t x, std::int64_t
     const std::size_t row_size = page_.row_size();
     for (std::int64_t page = first_page_; page < end_page_; ++page) {
         for (int channel = 0; channel < page_.format.channels / planes_; ++channel) {
-            const std::byte* const from = runs + (channel * pages_ + page) * size;
+            const std::byte* const from = segments + (channel * pages_ + page) * size;
             std::byte* const to = slab_.data() +
                                   ((page - first_page_) * (end_ - begin_) + y - begin_) * row_size +
                                   x * pixel_size + (plane + channel) * size;
             for (std::int64_t row = 0; row < rows; ++row)
-                copy_strided(from + row * cell_bytes_, run_bytes, to + row * row_size, pixel_size, columns,
-                             size);
+                copy_strided(from + row * cell_bytes_, segment_bytes, to + row * row_size, pixel_size,
+                             columns, size);
         }
     }
 }

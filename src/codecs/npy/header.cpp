@@ -38,11 +38,11 @@ public:
             } else {
                 refuse(fmt::format("it has the unknown key '{}'", raster::printable_prefix(key)));
             }
-            if (!sees("}")) expect(",");
+            if (!next_is("}")) expect(",");
         }
         if (keys.size() < 3 || header.type.empty()) refuse("it needs all of descr, fortran_order and shape");
         // An overstated header length would treat samples as padding, and shift the rest.
-        if (rest_.find_first_not_of(white_space) != std::string_view::npos) expected("its end");
+        if (rest_.find_first_not_of(white_space) != std::string_view::npos) throw_expected("its end");
         return header;
     }
 
@@ -51,28 +51,30 @@ private:
         throw FileError(fmt::format("damaged NumPy header: {}", problem));
     }
 
-    [[noreturn]] void expected(std::string_view what) const {
+    [[noreturn]] void throw_expected(std::string_view what) const {
         refuse(fmt::format("expected {}, not \"{}\"", what, raster::printable_prefix(rest_.substr(0, 12))));
     }
 
-    bool sees(std::string_view word) {
+    /// Skips white space, and returns whether `word` comes next, without consuming it.
+    bool next_is(std::string_view word) {
         rest_.remove_prefix(std::min(rest_.find_first_not_of(white_space), rest_.size()));
         return rest_.starts_with(word);
     }
 
     bool accept(std::string_view word) {
-        if (!sees(word)) return false;
+        if (!next_is(word)) return false;
         rest_.remove_prefix(word.size());
         return true;
     }
 
     void expect(std::string_view word) {
-        if (!accept(word)) expected(fmt::format("'{}'", word));
+        if (!accept(word)) throw_expected(fmt::format("'{}'", word));
     }
 
     std::string_view string() {
-        const std::size_t end = sees("'") || sees("\"") ? rest_.find(rest_[0], 1) : std::string_view::npos;
-        if (end == std::string_view::npos) expected("a string");
+        const std::size_t end =
+            next_is("'") || next_is("\"") ? rest_.find(rest_[0], 1) : std::string_view::npos;
+        if (end == std::string_view::npos) throw_expected("a string");
         const std::string_view text = rest_.substr(1, end - 1);
         rest_.remove_prefix(end + 1);
         return text;
@@ -84,10 +86,10 @@ private:
         while (!accept(")")) {
             const auto [end, problem] =
                 std::from_chars(rest_.data(), rest_.data() + rest_.size(), sides.emplace_back());
-            if (problem != std::errc()) expected("the length of a side");
+            if (problem != std::errc()) throw_expected("the length of a side");
             rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
             accept("L");  // Python 2 wrote this suffix.
-            if (!sees(")")) expect(",");
+            if (!next_is(")")) expect(",");
         }
         return sides;
     }
@@ -130,6 +132,7 @@ std::string header_text(SampleType type, const std::vector<std::int64_t>& shape)
     const std::size_t before = magic.size() + 4;
     text.resize(round_up(before + text.size() + 1, 64) - before, ' ');
     text.back() = '\n';
+    // The version, 1.0, is followed by the dictionary's length in two little-endian bytes.
     return std::string(magic) + std::string{1, 0, static_cast<char>(text.size()), 0} + text;
 }
 

@@ -90,7 +90,7 @@ public:
     }
 
     void set_decode_ahead_budget(std::uint64_t bytes) override {
-        if (fortran_reader_) fortran_reader_->allow(bytes);
+        if (fortran_reader_) fortran_reader_->set_extra_memory(bytes);
     }
 
     std::uint64_t memory_for(std::size_t /*page*/) const override {
@@ -98,6 +98,7 @@ public:
     }
 
 private:
+    /// Reads rows of a channels-first array, and interleaves them.
     void read_planes(std::int64_t number, std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
         const Page& page = contents_.pages.front();
         const std::size_t size = size_of(page.format.type);
@@ -114,6 +115,7 @@ private:
         }
     }
 
+    /// Throws a FileError if the file is too short for its array, and reports any bytes after it.
     void check_length(const Header& header, std::uint64_t pages, std::uint64_t page_bytes) {
         const std::uint64_t left = file_->size() - header.size;
         if (left / pages < page_bytes) {

@@ -11,6 +11,7 @@
 namespace pixweld::npy {
 namespace {
 
+/// Whether a double holds `value` exactly: its set bits must lie within the width of the significand.
 template <class Integer>
 bool fits_double(Integer value) {
     const auto bits = static_cast<std::uint64_t>(value);

@@ -34,6 +34,7 @@ public:
     /// Unset if no sample type holds every value.
     std::optional<SampleType> type() const { return type_; }
 
+    /// Reads `count` samples of `type()`, from sample number `first` on.
     void read(std::uint64_t first, std::uint64_t count, std::byte* samples) const;
 
 private:
@@ -46,7 +47,7 @@ private:
     std::optional<SampleType> type_of_64_bit_integers(std::uint64_t count) const;
 
     const platform::File& file_;
-    const std::uint64_t start_;
+    const std::uint64_t start_;  ///< The file offset of the first sample.
     const Dtype dtype_;
     const std::optional<SampleType> type_;
 };

@@ -13,6 +13,7 @@ namespace {
 /// Each page takes a Page in memory, so a small file must not be able to declare any number of them.
 constexpr std::uint64_t max_pages = 1 << 18;
 
+/// Whether the lengths within one page suggest that its channels are not the last axis.
 bool has_ambiguous_images(const Shape& shape) {
     const auto side = [](std::uint64_t length) {
         return static_cast<std::int64_t>(std::min<std::uint64_t>(length, max_extent));

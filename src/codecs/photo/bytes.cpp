@@ -9,19 +9,19 @@ namespace pixweld::photo {
 std::string_view Cursor::take(std::size_t count) {
     const std::uint64_t start = offset_;
     skip(count);
-    if (offset_ > held_offset_ + held_.size()) {
-        held_offset_ = start;
-        held_.resize(std::max(count, batch_));
-        held_.resize(file_->read(start, std::as_writable_bytes(std::span(held_))));
-        if (held_.size() < count) throw_truncated();
+    if (offset_ > buffer_offset_ + buffer_.size()) {
+        buffer_offset_ = start;
+        buffer_.resize(std::max(count, read_size_));
+        buffer_.resize(file_->read(start, std::as_writable_bytes(std::span(buffer_))));
+        if (buffer_.size() < count) throw_truncated();
     }
-    return std::string_view(held_).substr(start - held_offset_, count);
+    return std::string_view(buffer_).substr(start - buffer_offset_, count);
 }
 
 std::string_view Cursor::peek(std::size_t count) {
     take(count);
     offset_ -= count;
-    return std::string_view(held_).substr(offset_ - held_offset_, remaining());
+    return std::string_view(buffer_).substr(offset_ - buffer_offset_, remaining());
 }
 
 void Cursor::skip(std::uint64_t count) {

@@ -25,6 +25,7 @@ inline std::uint32_t number_at(std::string_view bytes, std::size_t offset, std::
     return number;
 }
 
+/// The lowest `size` bytes of `number`, most significant first.
 inline std::string big_endian(std::uint64_t number, std::size_t size) {
     std::string bytes(size, '\0');
     for (; size-- > 0; number >>= 8) bytes[size] = static_cast<char>(number & 0xff);
@@ -46,9 +47,9 @@ inline void invert(std::span<std::byte> bytes) {
 /// calls the file truncated.
 class Cursor {
 public:
-    /// Each read from the file asks for at least `batch` bytes.
-    Cursor(const platform::File& file, std::uint64_t offset, std::size_t batch)
-        : file_(&file), offset_(offset), batch_(batch) {}
+    /// Each read from the file requests at least `read_size` bytes.
+    Cursor(const platform::File& file, std::uint64_t offset, std::size_t read_size)
+        : file_(&file), offset_(offset), read_size_(read_size) {}
 
     std::uint64_t offset() const { return offset_; }
     std::uint64_t remaining() const { return file_->size() - offset_; }
@@ -63,9 +64,9 @@ public:
 private:
     const platform::File* file_;
     std::uint64_t offset_;
-    std::size_t batch_;
-    std::string held_;
-    std::uint64_t held_offset_ = 0;
+    std::size_t read_size_;
+    std::string buffer_;
+    std::uint64_t buffer_offset_ = 0;  ///< The file offset of `buffer_`.
 };
 
 [[noreturn]] void throw_truncated();

@@ -21,11 +21,11 @@ public:
 protected:
     struct Piece {
         std::string bytes;
-        std::uint32_t checksum = 0;
+        std::uint32_t checksum = 0;  ///< For PNG: the Adler-32 of the piece's uncompressed bytes.
     };
 
-    /// The height of a piece is a multiple of `least_rows`.
-    PieceWriter(const Page& page, std::int64_t least_rows);
+    /// The height of a piece is a multiple of `min_rows`.
+    PieceWriter(const Page& page, std::int64_t min_rows);
 
     /// Encodes piece number `index`. Any thread may call it, and it may overwrite `pixels`.
     virtual Piece encode(std::int64_t index, std::int64_t rows, std::byte* pixels) const = 0;
@@ -35,7 +35,7 @@ protected:
 
     const std::int64_t height_;
     const std::size_t row_size_;
-    const std::int64_t piece_rows_;
+    const std::int64_t piece_rows_;  ///< The height of every piece but the last.
     const std::int64_t pieces_;
 
 private:
@@ -43,8 +43,8 @@ private:
     Piece prepared_or_encoded(std::int64_t index, std::byte* pixels);
 
     std::mutex mutex_;
-    std::map<std::int64_t, Piece> prepared_;
-    Buffer gathered_;  ///< Collects a piece whose rows arrive in several writes.
+    std::map<std::int64_t, Piece> prepared_;  ///< The pieces that `prepare` has encoded, by index.
+    Buffer gathered_;                         ///< Collects a piece whose rows arrive in several writes.
 };
 
 }  // namespace pixweld::photo

@@ -32,7 +32,7 @@ void add_numbers(Page& page, std::uint32_t number, int type, const std::vector<N
 }
 
 /// Whether two resolutions differ by no more than rounding either to integers would explain.
-bool agree(const Resolution& a, const Resolution& b) {
+bool nearly_equal(const Resolution& a, const Resolution& b) {
     const auto near = [&](double first, double second) {
         return std::abs(first * a.per_meter() - second * b.per_meter()) <=
                std::max(a.per_meter(), b.per_meter());
@@ -102,18 +102,19 @@ void apply_xmp_orientation(Page& page) {
         page.orientation = xmp::orientation_in(packet->string());
 }
 
-std::optional<Resolution> Resolution::rounded(double factor, Unit new_unit, double most) const {
+std::optional<Resolution> Resolution::rounded(double factor, Unit new_unit, double max_value) const {
     const Resolution whole{std::round(x * factor), std::round(y * factor), new_unit};
-    if (std::min(whole.x, whole.y) < 1 || std::max(whole.x, whole.y) > most) return std::nullopt;
+    if (std::min(whole.x, whole.y) < 1 || std::max(whole.x, whole.y) > max_value) return std::nullopt;
     return whole;
 }
 
 Resolution Resolution::shape() const {
-    constexpr double most = 65535;
-    if (x == std::round(x) && y == std::round(y) && std::max(x, y) <= most) return {x, y};
-    const auto [above, below] = exif::fraction_of(x / y, 1e-4);
-    return std::min(above, below) > 0 && std::max(above, below) <= most ? Resolution{1.0 * above, 1.0 * below}
-                                                                        : Resolution{};
+    constexpr double max_value = 65535;
+    if (x == std::round(x) && y == std::round(y) && std::max(x, y) <= max_value) return {x, y};
+    const auto [numerator, denominator] = exif::fraction_of(x / y, 1e-4);
+    return std::min(numerator, denominator) > 0 && std::max(numerator, denominator) <= max_value
+               ? Resolution{1.0 * numerator, 1.0 * denominator}
+               : Resolution{};
 }
 
 std::optional<Resolution> resolution_of(const Page& page) {
@@ -135,10 +136,10 @@ void put_resolution(Page& page, Resolution stated, Findings& findings) {
     const std::optional<Resolution> known = resolution_of(page);
     if (known && stated.unit == Unit::none) return;
     if (known && known->unit != Unit::none) {
-        if (agree(*known, stated)) return;
+        if (nearly_equal(*known, stated)) return;
         // Many programs write 72 or 96 pixels an inch when they do not know the resolution.
         const auto is_default = [](const Resolution& each) {
-            return agree(each, {72, 72, Unit::inch}) || agree(each, {96, 96, Unit::inch});
+            return nearly_equal(each, {72, 72, Unit::inch}) || nearly_equal(each, {96, 96, Unit::inch});
         };
         if (is_default(stated)) return;
         const auto dots_per_inch = [](const Resolution& each) { return each.x * each.per_meter() * 0.0254; };

@@ -42,16 +42,18 @@ struct Resolution {
     double y = 1;
     Unit unit = Unit::none;  ///< Without a unit, `x` and `y` give only the pixel aspect ratio.
 
+    /// The number of units in a metre. `unit` must not be `none`.
     double per_meter() const { return unit == Unit::inch ? 1 / 0.0254 : 100; }
 
     /// Multiplies by `factor` to convert to `new_unit`, and rounds to integers. Unset if either is outside 1
-    /// to `most`.
-    std::optional<Resolution> rounded(double factor, Unit new_unit, double most) const;
+    /// to `max_value`.
+    std::optional<Resolution> rounded(double factor, Unit new_unit, double max_value) const;
 
-    /// The pixel aspect ratio alone, as integers of 16 bits.
+    /// The pixel aspect ratio alone, as integers of 16 bits. 1:1 if it does not fit.
     Resolution shape() const;
 };
 
+/// Unset if the page has no valid resolution. If only one axis has one, that is used for both.
 std::optional<Resolution> resolution_of(const Page& page);
 
 /// Reconciles the resolution that JFIF or pHYs states with any that EXIF has already put in `page`.

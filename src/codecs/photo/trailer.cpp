@@ -16,6 +16,7 @@ std::optional<Trailer> trailer_between(const std::shared_ptr<const platform::Fil
     for (Cursor cursor(*file, start, 0); cursor.offset() < end;) {
         const std::string_view piece = cursor.take(std::min(end - cursor.offset(), trailer_piece));
         if (piece.find_first_not_of(padding) == std::string_view::npos) continue;
+        // An MP4 file has an "ftyp" box near its start.
         return Trailer{
             file, start, end - start,
             mentions(piece, "ftyp") ? "video that follows the image" : "data that follows the image"};

@@ -39,33 +39,35 @@ public:
     XmpScope(pugi::xml_node element, const XmpScope* outer) : outer_(outer) {
         for (const pugi::xml_attribute attribute : element.attributes()) {
             const std::string_view name = attribute.name();
-            if (name == "xmlns") addresses_[""] = attribute.value();
-            if (name.starts_with("xmlns:")) addresses_[local_name(name)] = attribute.value();
+            if (name == "xmlns") uri_by_prefix_[""] = attribute.value();
+            if (name.starts_with("xmlns:")) uri_by_prefix_[local_name(name)] = attribute.value();
         }
     }
 
     /// Careless writers bind a prefix to no proper URI. The prefix itself then decides, as in other readers.
     std::string_view schema_of(std::string_view name) const {
         const std::string_view prefix = mentions(name, ":") ? name.substr(0, name.find(':')) : "";
-        const std::string_view address = address_of(prefix).substr(0, 128);
-        for (const auto& [mark, schema] : xmp_schemas) {
-            if (mentions(address, mark) || (!mentions(address, ":") && prefix == schema)) return schema;
+        const std::string_view uri = uri_of(prefix).substr(0, 128);
+        for (const auto& [uri_part, schema] : xmp_schemas) {
+            if (mentions(uri, uri_part) || (!mentions(uri, ":") && prefix == schema)) return schema;
         }
         return "";
     }
 
 private:
-    std::string_view address_of(std::string_view prefix) const {
-        const auto found = addresses_.find(prefix);
-        return found != addresses_.end() ? found->second
-               : outer_ != nullptr       ? outer_->address_of(prefix)
-                                         : "";
+    std::string_view uri_of(std::string_view prefix) const {
+        const auto found = uri_by_prefix_.find(prefix);
+        return found != uri_by_prefix_.end() ? found->second
+               : outer_ != nullptr           ? outer_->uri_of(prefix)
+                                             : "";
     }
 
     const XmpScope* outer_;
-    std::map<std::string_view, std::string_view> addresses_;
+    std::map<std::string_view, std::string_view> uri_by_prefix_;
 };
 
+/// Appends to `found` the properties of every rdf:Description at or below `node`, which is `depth` levels
+/// down.
 void list_properties(pugi::xml_node node, const XmpScope* outer, int depth, std::vector<Property>& found) {
     constexpr int deepest_description = 4;
     const XmpScope scope(node, outer);
@@ -94,9 +96,9 @@ pugi::xml_node child_named(pugi::xml_node parent, std::string_view name) {
 std::string_view Value::name() const { return local_name(attribute ? attribute.name() : element.name()); }
 
 void Value::rename(std::string_view new_name) {
-    std::string whole = attribute ? attribute.name() : element.name();
-    whole.replace(whole.size() - name().size(), std::string::npos, new_name);
-    attribute ? attribute.set_name(whole.c_str()) : element.set_name(whole.c_str());
+    std::string qualified_name = attribute ? attribute.name() : element.name();
+    qualified_name.replace(qualified_name.size() - name().size(), std::string::npos, new_name);
+    attribute ? attribute.set_name(qualified_name.c_str()) : element.set_name(qualified_name.c_str());
 }
 
 std::string_view Value::text() const {
@@ -114,8 +116,9 @@ Value Value::field(std::string_view wanted) const {
     if (attribute) return {};
     for (const pugi::xml_node holder : {element, child_named(element, "Description")}) {
         for (const pugi::xml_attribute each : holder.attributes()) {
-            const std::string_view whole = each.name();
-            if (local_name(whole) == wanted && !whole.starts_with("xmlns")) return {holder, each};
+            const std::string_view qualified_name = each.name();
+            if (local_name(qualified_name) == wanted && !qualified_name.starts_with("xmlns"))
+                return {holder, each};
         }
         if (const pugi::xml_node child = child_named(holder, wanted)) return {child};
     }

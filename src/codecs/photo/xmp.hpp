@@ -27,6 +27,7 @@ struct Value {
 
     /// Empty if the structure has no such field.
     Value field(std::string_view name) const;
+    /// The items of an array. Empty for any other value.
     std::vector<Value> items() const;
 
     void remove();

@@ -26,9 +26,9 @@ void ChunkReader::next() {
     open_ = true;
 }
 
-void ChunkReader::read(std::string& bytes, std::size_t most) {
+void ChunkReader::read(std::string& bytes, std::size_t max_bytes) {
     if (!open_) return;
-    const std::string_view part = cursor_.take(std::min(most, unread_));
+    const std::string_view part = cursor_.take(std::min(max_bytes, unread_));
     checksum_ = libdeflate_crc32(checksum_, part.data(), part.size());
     bytes += part;
     unread_ -= part.size();
@@ -66,6 +66,8 @@ Header parse_header(std::string_view data) {
                                             : (header.depth == 1 || header.depth == 2 || header.depth == 4) &&
                                                   (type == 0 || type == 3);
     if (!valid) throw_damaged(fmt::format("there is no colour type {} of {} bits", type, header.depth));
+    // Of the last three bytes, the compression and the filter method must be 0, and the interlace method 0 or
+    // 1.
     if (number_at(data, 10, 3) > 1) throw_damaged("its compression, filter or interlace method is unknown");
     return header;
 }

@@ -13,19 +13,20 @@ inline constexpr std::string_view file_signature = "\x89PNG\r\n\x1a\n";
 class ChunkReader {
 public:
     /// A chunk must start at `offset`. Call `next` to enter it.
-    ChunkReader(const platform::File& file, std::uint64_t offset, std::size_t batch)
-        : cursor_(file, offset, batch) {}
+    ChunkReader(const platform::File& file, std::uint64_t offset, std::size_t read_size)
+        : cursor_(file, offset, read_size) {}
 
     /// Moves to the next chunk. Any rest of the current one is skipped unverified.
     void next();
 
     const std::string& type() const { return type_; }
+    /// The file offset of the current chunk's length field.
     std::uint64_t start() const { return start_; }
     std::uint64_t offset() const { return cursor_.offset(); }
     std::size_t unread() const { return unread_; }
 
-    /// Appends at most `most` of the chunk's unread bytes to `bytes`.
-    void read(std::string& bytes, std::size_t most);
+    /// Appends at most `max_bytes` of the chunk's unread bytes to `bytes`.
+    void read(std::string& bytes, std::size_t max_bytes);
 
     /// Reads the rest of the chunk only to verify its CRC.
     void verify();
@@ -59,6 +60,7 @@ struct Header {
     int colors() const { return has(colored) ? 3 : 1; }
     int stored_channels() const { return has(indexed) ? 1 : colors() + (has(with_alpha) ? 1 : 0); }
     bool has_alpha() const { return has(with_alpha) || !transparency.empty(); }
+    /// The bytes that so many pixels of a row take in the file, without the filter type byte.
     std::size_t stored_size(std::int64_t pixels) const {
         return (pixels * stored_channels() * depth + 7) / 8;
     }

@@ -19,7 +19,7 @@ struct PassGrid {
     std::size_t row_size(const Header& header) const { return header.stored_size(columns(header)) + 1; }
 
     /// ISA-L copies its history at the end of every call, so rows are inflated many at a time.
-    std::size_t batch_size(const Header& header) const {
+    std::size_t inflate_size(const Header& header) const {
         const std::size_t size = row_size(header);
         return std::min<std::size_t>(fitting<std::size_t>((256 << 10) / across / down, size), rows(header)) *
                size;
@@ -38,37 +38,40 @@ std::vector<PassGrid> pass_grids_of(const Header& header) {
 
 }  // namespace
 
+/// The state of one Adam7 pass, or of the whole image if it is not interlaced.
 struct Decoder::Pass {
     Pass(const Header& header, PassGrid where, std::unique_ptr<IdatStream> source)
         : grid(where),
           columns(where.columns(header)),
-          step(header.stored_size(1)),
+          pixel_size(header.stored_size(1)),
           row_size(where.row_size(header)),
           unread(row_size * where.rows(header)),
           data(std::move(source)),
-          batch(where.batch_size(header) + row_slack),
+          inflated(where.inflate_size(header) + row_slack),
           row(row_size + row_slack),
           above(row_size + row_slack) {}
 
+    /// Returns the pass's next row, unfiltered. It stays valid until the next call.
     const std::uint8_t* next_row() {
         if (used == filled) {
             used = 0;
-            filled = std::min<std::uint64_t>(unread, batch.size() - row_slack);
-            data->read(batch.data(), filled);
+            filled = std::min<std::uint64_t>(unread, inflated.size() - row_slack);
+            data->read(inflated.data(), filled);
             unread -= filled;
         }
         row.swap(above);
-        unfilter(RowFilter{batch[used]}, step, row_size - 1, &batch[used + 1], above.data(), row.data());
+        unfilter(RowFilter{inflated[used]}, pixel_size, row_size - 1, &inflated[used + 1], above.data(),
+                 row.data());
         used += row_size;
         return row.data();
     }
 
     PassGrid grid;
-    std::size_t columns, step, row_size;
+    std::size_t columns, pixel_size, row_size;
     std::uint64_t unread;  ///< The bytes of this pass that are still to be inflated.
     std::unique_ptr<IdatStream> data;
-    std::vector<std::uint8_t> batch, row, above;
-    std::size_t used = 0, filled = 0;  ///< Positions in `batch`.
+    std::vector<std::uint8_t> inflated, row, above;
+    std::size_t used = 0, filled = 0;  ///< Positions in `inflated`.
 };
 
 Decoder::Decoder(const platform::File& file, std::uint64_t offset, const Header& header)
@@ -86,7 +89,7 @@ Decoder::~Decoder() = default;
 std::uint64_t Decoder::memory_for(const Header& header) {
     std::uint64_t bytes = 0;
     for (const PassGrid grid : pass_grids_of(header))
-        bytes += grid.batch_size(header) + 2 * grid.row_size(header);
+        bytes += grid.inflate_size(header) + 2 * grid.row_size(header);
     return bytes;
 }
 

@@ -12,14 +12,14 @@ enum class RowFilter : std::uint8_t { none, sub, up, average, paeth };
 /// `unfilter` reads and writes up to this many bytes past the end of each row.
 inline constexpr std::size_t row_slack = 16;
 
-/// Reconstructs `size` bytes of `row` from `stored`. `step` is the bytes in a pixel, and at least 1. `above`
-/// is all zeros for the first row.
-void unfilter(RowFilter filter, std::size_t step, std::size_t size, const std::uint8_t* stored,
+/// Reconstructs `size` bytes of `row` from `stored`. `pixel_size` is the bytes in a pixel, and at least 1.
+/// `above` is all zeros for the first row.
+void unfilter(RowFilter filter, std::size_t pixel_size, std::size_t size, const std::uint8_t* stored,
               const std::uint8_t* above, std::uint8_t* row);
 
 /// Filters a row with None, Average or Paeth, and returns the filter used. If `above` is null, Sub replaces
 /// the last two.
-RowFilter filter_row(RowFilter filter, std::size_t step, std::size_t size, const std::uint8_t* row,
+RowFilter filter_row(RowFilter filter, std::size_t pixel_size, std::size_t size, const std::uint8_t* row,
                      const std::uint8_t* above, std::uint8_t* stored);
 
 /// Swaps 16-bit samples between PNG's byte order and the machine's. `from` and `to` may be equal.

@@ -25,23 +25,23 @@ void IdatStream::read(std::uint8_t* bytes, std::size_t count) {
 }
 
 void IdatStream::skip(std::uint64_t count) {
-    std::vector<std::uint8_t> room(std::min<std::uint64_t>(count, input_bytes));
+    std::vector<std::uint8_t> discarded(std::min<std::uint64_t>(count, input_bytes));
     for (std::size_t part = 0; count > 0; count -= part) {
-        part = std::min<std::uint64_t>(count, room.size());
-        read(room.data(), part);
+        part = std::min<std::uint64_t>(count, discarded.size());
+        read(discarded.data(), part);
     }
 }
 
 void IdatStream::finish() {
     // Some encoders add rows or bytes after the last row, which do no harm.
-    std::vector<std::uint8_t> room(4096);
-    while (state_.block_state != ISAL_BLOCK_FINISH) inflate(room.data(), room.size());
+    std::vector<std::uint8_t> discarded(4096);
+    while (state_.block_state != ISAL_BLOCK_FINISH) inflate(discarded.data(), discarded.size());
     for (; chunks_.type() == "IDAT"; chunks_.next()) chunks_.verify();
 }
 
-std::size_t IdatStream::inflate(std::uint8_t* bytes, std::uint32_t room) {
+std::size_t IdatStream::inflate(std::uint8_t* bytes, std::uint32_t output_size) {
     state_.next_out = bytes;
-    state_.avail_out = room;
+    state_.avail_out = output_size;
     while (state_.avail_out > 0 && state_.block_state != ISAL_BLOCK_FINISH) {
         if (state_.avail_in == 0) refill();
         state_.next_in = reinterpret_cast<std::uint8_t*>(input_.data()) + input_.size() - state_.avail_in;
@@ -51,7 +51,7 @@ std::size_t IdatStream::inflate(std::uint8_t* bytes, std::uint32_t room) {
         if (input_.empty() && state_.avail_out > 0 && state_.block_state != ISAL_BLOCK_FINISH)
             throw_damaged("its image data is cut short");
     }
-    return room - state_.avail_out;
+    return output_size - state_.avail_out;
 }
 
 void IdatStream::refill() {

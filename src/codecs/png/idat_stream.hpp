@@ -21,8 +21,8 @@ public:
     void finish();
 
 private:
-    /// Returns the number of bytes produced, which is less than `room` only at the end of the stream.
-    std::size_t inflate(std::uint8_t* bytes, std::uint32_t room);
+    /// Returns the number of bytes produced, which is less than `output_size` only at the end of the stream.
+    std::size_t inflate(std::uint8_t* bytes, std::uint32_t output_size);
     void refill();
 
     ChunkReader chunks_;

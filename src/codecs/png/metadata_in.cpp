@@ -19,7 +19,7 @@ bool is_text(const Chunk& chunk) {
 std::string_view keyword_of(const Chunk& chunk) { return is_text(chunk) ? chunk.data.c_str() : ""; }
 
 struct KnownChunk {
-    std::string_view types;
+    std::string_view types;  ///< The chunk types, separated by spaces.
     std::string_view name;
     std::optional<Tag::Describes> describes;  ///< Unset if the chunk is never copied.
     Role role = Role::content;
@@ -31,18 +31,18 @@ constexpr auto known_chunks = std::to_array<KnownChunk>({
     {"sRGB", "colour space (sRGB)", Tag::Describes::colorimetry},
     {"cICP", "colour space (cICP)", Tag::Describes::colorimetry},
     {"mDCV mDCv", "mastering display (mDCV)", Tag::Describes::colorimetry},
-    {"cLLI cLLi", "light levels (cLLI)", Tag::Describes::values, Role::derived},
+    {"cLLI cLLi", "light levels (cLLI)", Tag::Describes::sample_values, Role::derived},
     {"sBIT", "significant bits (sBIT)", Tag::Describes::levels},
     {"pCAL", "calibration of the values (pCAL)", Tag::Describes::units},
     {"bKGD", "background colour (bKGD)", Tag::Describes::nothing_that_changes},
-    {"sCAL", "physical size of a pixel (sCAL)", Tag::Describes::places},
-    {"oFFs", "position on the page (oFFs)", Tag::Describes::places},
-    {"caNv vpAg", "position on the canvas (caNv, vpAg)", Tag::Describes::places},
-    {"sTER", "layout of the stereo pair (sTER)", Tag::Describes::places},
-    {"npTc npLb npOl", "nine-patch layout", Tag::Describes::places},
-    {"mkBF mkBS mkBT mkTS", "Fireworks layers", Tag::Describes::values},
-    {"tIME", "time of the last change", Tag::Describes::values, Role::derived},
-    {"sPLT", "suggested palette", Tag::Describes::values, Role::derived},
+    {"sCAL", "physical size of a pixel (sCAL)", Tag::Describes::pixel_positions},
+    {"oFFs", "position on the page (oFFs)", Tag::Describes::pixel_positions},
+    {"caNv vpAg", "position on the canvas (caNv, vpAg)", Tag::Describes::pixel_positions},
+    {"sTER", "layout of the stereo pair (sTER)", Tag::Describes::pixel_positions},
+    {"npTc npLb npOl", "nine-patch layout", Tag::Describes::pixel_positions},
+    {"mkBF mkBS mkBT mkTS", "Fireworks layers", Tag::Describes::sample_values},
+    {"tIME", "time of the last change", Tag::Describes::sample_values, Role::derived},
+    {"sPLT", "suggested palette", Tag::Describes::sample_values, Role::derived},
     {"PLTE hIST tRNS iDOT prVW fcTL dSIG", "", std::nullopt, Role::derived},
     {"caBX", "content credentials (C2PA)", std::nullopt},
     {"gmAP gdAT", "HDR gain map", std::nullopt},
@@ -60,15 +60,17 @@ bool repeats_geometry(std::string_view keyword) {
 std::string background_of(std::string_view data, const Header& header) {
     std::string color;
     for (int n = 0; n < 3; ++n) {
-        const std::uint32_t code = number_at(data, header.has(Header::colored) ? 2 * n : 0, 2);
+        const std::uint32_t code_value = number_at(data, header.has(Header::colored) ? 2 * n : 0, 2);
         color += photo::big_endian(header.has(Header::indexed)
                                        ? number_at(header.palette, 3 * number_at(data, 0, 1) + n, 1) * 257
-                                       : code * (0xffff / ((1U << header.depth) - 1)),
+                                       : code_value * (0xffff / ((1U << header.depth) - 1)),
                                    2);
     }
     return color;
 }
 
+/// sBIT as the bits of red, green, blue and alpha. Without an alpha channel, alpha has 1 bit if it comes from
+/// a colour key, and otherwise 16.
 std::string significant_bits_of(std::string_view data, const Header& header) {
     std::string bits;
     for (int n = 0; n < 3; ++n) bits += static_cast<char>(number_at(data, n % header.colors(), 1));
@@ -76,6 +78,7 @@ std::string significant_bits_of(std::string_view data, const Header& header) {
     return bits + static_cast<char>(header.transparency.empty() || header.has(Header::indexed) ? 16 : 1);
 }
 
+/// Adds a chunk that has no equivalent TIFF tag to `page.png_chunks`, or reports that it is dropped.
 void keep_chunk(const Chunk& chunk, const Header& header, Page& page, Findings& findings) {
     Tag tag = photo::opaque_tag(chunk_number(chunk.type), "private chunk " + chunk.type, {},
                                 chunk.type == "bKGD"   ? background_of(chunk.data, header)
@@ -95,7 +98,7 @@ void keep_chunk(const Chunk& chunk, const Header& header, Page& page, Findings& 
             keyword, [](unsigned char symbol) { return symbol < ' ' || symbol > '~'; }, '?');
         tag.name = "PNG text " + keyword;
         if (repeats_geometry(keyword)) {
-            tag.describes = Tag::Describes::places;
+            tag.describes = Tag::Describes::pixel_positions;
             tag.role = Role::derived;
         }
     } else if (chunk.type == "iCCP" || chunk.type == "pHYs") {
@@ -103,8 +106,8 @@ void keep_chunk(const Chunk& chunk, const Header& header, Page& page, Findings& 
     } else if (chunk.type[3] <= 'Z') {
         // A capital last letter marks the chunk as unsafe to copy once the image is re-encoded. ImageMagick's
         // orNT carries no information if it is 1.
-        const bool is_idle = chunk.type == "orNT" && number_at(chunk.data, 0, 1) <= 1;
-        return findings.drop(tag.name, Cause::unsupported, is_idle ? Role::derived : Role::content);
+        const bool is_redundant = chunk.type == "orNT" && number_at(chunk.data, 0, 1) <= 1;
+        return findings.drop(tag.name, Cause::unsupported, is_redundant ? Role::derived : Role::content);
     }
     page.png_chunks.push_back(std::move(tag));
 }
@@ -130,7 +133,7 @@ public:
         const bool as_text = keyword == "Raw profile type exif" || keyword == "Raw profile type APP1";
         if (!as_text && chunk.type != "eXIf") return false;
         const std::string block =
-            as_text ? decode_raw_profile(content_of(chunk, room_).value_or("")) : chunk.data;
+            as_text ? decode_raw_profile(content_of(chunk, inflate_budget_).value_or("")) : chunk.data;
         if (as_text && !block.starts_with("Exif") && !block.starts_with("II") && !block.starts_with("MM"))
             return false;
         // A second EXIF block that was kept verbatim would make readers apply its orientation again.
@@ -160,15 +163,17 @@ public:
 private:
     /// Under "iptc", some programs write the bare record and others Photoshop's resources.
     bool take_resources(const Chunk& chunk) {
-        std::string bytes = decode_raw_profile(content_of(chunk, room_).value_or(""));
+        std::string bytes = decode_raw_profile(content_of(chunk, inflate_budget_).value_or(""));
         if (!bytes.starts_with("8BIM") && !bytes.starts_with('\x1c')) return false;
         photo::put_photoshop(page_,
                              bytes.starts_with("8BIM") ? std::move(bytes) : photo::iptc_resource(bytes));
         return true;
     }
 
+    /// Makes the chunk's content the tag `number`. A chunk that merely repeats an existing tag is consumed
+    /// too.
     bool take_content(const Chunk& chunk, std::uint32_t number, const std::string& name = "") {
-        std::string content = content_of(chunk, room_).value_or("");
+        std::string content = content_of(chunk, inflate_budget_).value_or("");
         if (keyword_of(chunk).starts_with("Raw profile")) content = decode_raw_profile(content);
         if (content.empty() || (!name.empty() && content.find('\0') != std::string::npos)) return false;
         if (const Tag* const known = photo::find_tag(page_, number)) return known->string() == content;
@@ -178,8 +183,8 @@ private:
 
     Page& page_;
     Findings& findings_;
-    std::size_t room_ = max_metadata_bytes;
-    std::string exif_;
+    std::size_t inflate_budget_ = max_metadata_bytes;  ///< The bytes that may still be inflated.
+    std::string exif_;                                 ///< The first EXIF block.
 };
 
 }  // namespace

@@ -45,17 +45,19 @@ std::string background_for(std::string_view color, const Header& header) {
             best = distance(index) < distance(best) ? index : best;
         return photo::big_endian(best, 1);
     }
-    const auto code = [&](double value) {
+    const auto stored_value = [&](double value) {
         return photo::big_endian(std::lround(value * ((1 << header.depth) - 1) / 0xffff), 2);
     };
-    return header.has(Header::colored) ? code(wanted[0]) + code(wanted[1]) + code(wanted[2])
-                                       : code(0.299 * wanted[0] + 0.587 * wanted[1] + 0.114 * wanted[2]);
+    return header.has(Header::colored)
+               ? stored_value(wanted[0]) + stored_value(wanted[1]) + stored_value(wanted[2])
+               : stored_value(0.299 * wanted[0] + 0.587 * wanted[1] + 0.114 * wanted[2]);
 }
 
-std::string significant_bits_for(std::string_view all, const Header& header) {
-    std::string bits = header.has(Header::colored) ? std::string(all.substr(0, 3))
-                                                   : std::string(1, std::ranges::max(all.substr(0, 3)));
-    if (header.has(Header::with_alpha)) bits += all.at(3);
+/// The data of sBIT for the colour type of `header`, from the bits of red, green, blue and alpha.
+std::string significant_bits_for(std::string_view rgba_bits, const Header& header) {
+    std::string bits = header.has(Header::colored) ? std::string(rgba_bits.substr(0, 3))
+                                                   : std::string(1, std::ranges::max(rgba_bits.substr(0, 3)));
+    if (header.has(Header::with_alpha)) bits += rgba_bits.at(3);
     for (char& each : bits)
         each = static_cast<char>(std::clamp<int>(each, 1, header.has(Header::indexed) ? 8 : header.depth));
     return bits;

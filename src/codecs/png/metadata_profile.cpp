@@ -88,7 +88,7 @@ void convert_to_icc_profile(Page& page) {
         return found == page.png_chunks.end() ? "" : found->string();
     };
     const bool is_grey = !page.rgb && !page.palette;
-    const std::string_view codes = data_of("cICP");
+    const std::string_view code_points = data_of("cICP");
     const std::string_view stated = data_of("cHRM");
     const double gamma = number_at(data_of("gAMA"), 0, 4) / 1e5;
     const bool has_profile = photo::find_tag(page, Tag::icc_profile) != nullptr;
@@ -96,13 +96,14 @@ void convert_to_icc_profile(Page& page) {
     // The order of precedence is cICP, an ICC profile, sRGB, and then gAMA and cHRM. An image with none of
     // them is assumed to be sRGB.
     std::string profile;
-    if (!codes.empty()) {
-        const std::optional primaries = primaries_of_code(number_at(codes, 0, 1));
-        const std::optional curve = curve_of_code(number_at(codes, 1, 1));
-        const bool is_full_range_rgb = number_at(codes, 2, 2) == 1;
+    if (!code_points.empty()) {
+        const std::optional primaries = primaries_of_code(number_at(code_points, 0, 1));
+        const std::optional curve = curve_of_code(number_at(code_points, 1, 1));
+        // The last two bytes are the matrix, which is 0 for RGB, and the flag for full range.
+        const bool is_full_range_rgb = number_at(code_points, 2, 2) == 1;
         if (primaries && curve && is_full_range_rgb) profile = profile_of(*primaries, *curve, is_grey);
     }
-    const bool codes_stay = profile.empty();
+    const bool keeps_cicp = profile.empty();
     if (profile.empty() && !has_profile && data_of("sRGB").empty() && (gamma > 0 || stated.size() == 32)) {
         Chromaticities points = bt709_primaries;
         for (std::size_t n = 0; n < points.size() && stated.size() == 32; ++n)
@@ -113,7 +114,7 @@ void convert_to_icc_profile(Page& page) {
     }
     std::erase_if(page.png_chunks, [&](const Tag& tag) {
         const std::string type = photo::big_endian(tag.number, 4);
-        return type == "gAMA" || type == "cHRM" || type == "sRGB" || (type == "cICP" && !codes_stay);
+        return type == "gAMA" || type == "cHRM" || type == "sRGB" || (type == "cICP" && !keeps_cicp);
     });
     photo::put_tag(page, Tag::icc_profile, profile);
 }

@@ -12,7 +12,7 @@ namespace pixweld::png {
 namespace {
 
 /// Deflate's highest compression ratio: 258 bytes in two bits.
-constexpr double best_ratio = 1032;
+constexpr double max_deflate_ratio = 1032;
 
 // The most ancillary chunks that a reader keeps. Any more are reported as lost.
 constexpr std::size_t max_chunks = 1000;
@@ -72,7 +72,7 @@ private:
     /// Visits every chunk, as text may follow the image data. Returns the metadata chunks.
     std::vector<Chunk> scan_chunks(ChunkReader& chunks) {
         std::vector<Chunk> others;
-        std::size_t room = max_metadata_bytes;
+        std::size_t remaining_bytes = max_metadata_bytes;
         std::size_t dropped_count = 0;
         std::uint64_t data_size = 0;
         for (bool after_data = false; chunks.next(), chunks.type() != "IEND";) {
@@ -83,24 +83,24 @@ private:
                 continue;
             }
             after_data = data_offset_ != 0;
-            const bool fits = chunks.unread() <= room && others.size() < max_chunks;
-            const bool matters =
+            const bool fits = chunks.unread() <= remaining_bytes && others.size() < max_chunks;
+            const bool affects_pixels =
                 chunks.type() == "PLTE" || chunks.type() == "tRNS" || chunks.type() == "acTL";
             Chunk chunk{chunks.type()};
-            if (fits || matters) chunks.read(chunk.data, matters ? 1024 : room);
+            if (fits || affects_pixels) chunks.read(chunk.data, affects_pixels ? 1024 : remaining_bytes);
             chunks.verify();
             if (interpret(chunk)) continue;
             if (!fits) {
                 ++dropped_count;
                 continue;
             }
-            room -= chunk.data.size();
+            remaining_bytes -= chunk.data.size();
             others.push_back(std::move(chunk));
         }
         chunks.verify();
 
         const double least_size = static_cast<double>(header_.stored_size(header_.width)) *
-                                  static_cast<double>(header_.height) / best_ratio;
+                                  static_cast<double>(header_.height) / max_deflate_ratio;
         if (static_cast<double>(data_size) < least_size) {
             throw_damaged(fmt::format("{} bytes of image data cannot hold {}x{} pixels", data_size,
                                       header_.width, header_.height));
@@ -170,8 +170,8 @@ private:
     const std::shared_ptr<const platform::File> file_;
     Contents contents_;
     Header header_;
-    std::uint64_t data_offset_ = 0;
-    std::size_t frames_ = 0;
+    std::uint64_t data_offset_ = 0;  ///< The file offset of the first IDAT chunk.
+    std::size_t frames_ = 0;         ///< The number of frames that an APNG's acTL chunk declares.
     std::optional<Decoder> decoder_;
     Buffer skipped_row_;
 };

@@ -12,14 +12,14 @@ namespace pixweld::png {
 namespace {
 
 std::shared_ptr<const Palette> palette_of(const Header& header) {
-    const auto level = [](char code) {
-        return static_cast<std::uint16_t>(257 * static_cast<std::uint8_t>(code));
+    const auto to_16_bits = [](char byte) {
+        return static_cast<std::uint16_t>(257 * static_cast<std::uint8_t>(byte));
     };
     Palette palette(header.palette.size() / 3);
     for (std::size_t n = 0; n < palette.size(); ++n) {
         const char* const color = &header.palette[3 * n];
-        palette[n] = {level(color[0]), level(color[1]), level(color[2]),
-                      level(n < header.transparency.size() ? header.transparency[n] : '\xff')};
+        palette[n] = {to_16_bits(color[0]), to_16_bits(color[1]), to_16_bits(color[2]),
+                      to_16_bits(n < header.transparency.size() ? header.transparency[n] : '\xff')};
     }
     return std::make_shared<const Palette>(std::move(palette));
 }
@@ -51,9 +51,9 @@ void SampleExpander::unpack_samples(const std::uint8_t* stored, std::size_t coun
     const unsigned depth = depth_;
     unsigned largest = 0;
     for (std::size_t n = 0, bit = 0; n < count; ++n, bit += depth) {
-        const unsigned code = (stored[bit / 8] << (bit % 8) & 0xff) >> (8 - depth);
-        largest = std::max(largest, code);
-        pixels[n * spacing] = static_cast<std::uint8_t>(code);
+        const unsigned code_value = (stored[bit / 8] << (bit % 8) & 0xff) >> (8 - depth);
+        largest = std::max(largest, code_value);
+        pixels[n * spacing] = static_cast<std::uint8_t>(code_value);
     }
     if (palette_size_ > 0 && largest >= palette_size_)
         throw_damaged(fmt::format("a pixel has colour {} of a palette of {}", largest, palette_size_));
@@ -71,6 +71,7 @@ void SampleExpander::expand(const std::uint8_t* stored, std::size_t count, std::
     for (std::size_t n = 0; n < count; ++n) {
         const std::uint8_t* const from = stored + n * pixel_size_;
         std::uint8_t* const to = pixels + n * spacing * pixel_size_;
+        // Flipping the lowest bit of the index swaps the two bytes of each 16-bit sample.
         for (std::size_t byte = 0; byte < pixel_size_; ++byte) to[byte] = from[byte ^ swap];
     }
 }

@@ -27,8 +27,8 @@ inline constexpr std::array<Keyword, 5> keywords = {{{"Title", 269},
 inline constexpr std::string_view xmp_keyword = "XML:com.adobe.xmp";
 
 /// The text of tEXt, zTXt or iTXt in UTF-8, or the profile of iCCP. The inflated size is subtracted from
-/// `room`. Unset if the chunk is damaged or inflates to more than that.
-std::optional<std::string> content_of(const Chunk& chunk, std::size_t& room);
+/// `inflate_budget`. Unset if the chunk is damaged or inflates to more than that.
+std::optional<std::string> content_of(const Chunk& chunk, std::size_t& inflate_budget);
 
 /// Whether the chunk has a language tag or a translated keyword, which no TIFF tag can hold.
 bool is_translated(const Chunk& chunk);

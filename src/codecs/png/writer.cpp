@@ -1,5 +1,5 @@
-// The Writer of PNG files. Each piece is a run of Deflate blocks that ends on a byte boundary and refers to
-// nothing before it, so pieces are compressed in parallel and concatenated.
+// The Writer of PNG files. Each piece is a sequence of Deflate blocks that ends on a byte boundary and refers
+// to nothing before it, so pieces are compressed in parallel and concatenated.
 #include <fmt/format.h>
 #include <libdeflate.h>
 #include <zlib.h>
@@ -27,7 +27,7 @@ constexpr std::size_t slice_bytes = 16 << 20;
 
 /// The first row of a piece cannot be predicted from above, so even the pieces of a wide image have several
 /// rows.
-std::int64_t least_rows_of(const Page& page) {
+std::int64_t min_rows_of(const Page& page) {
     return std::clamp<std::int64_t>((1 << 20) / static_cast<std::int64_t>(page.row_size()), 1, 8);
 }
 
@@ -48,18 +48,18 @@ bool has_few_colors(std::span<const std::uint8_t> pixels, std::size_t pixel_size
 std::string deflate_piece(std::span<std::uint8_t> bytes, bool is_first) {
     constexpr std::string_view zlib_header = "\x78\x01";
     const std::size_t largest = std::min(bytes.size(), slice_bytes);
-    const std::size_t room = largest + largest / 8 + 1024;
-    const Buffer packed(room);
+    const std::size_t capacity = largest + largest / 8 + 1024;
+    const Buffer compressed(capacity);
 
     std::string chunks;
     for (std::size_t done = 0; done < bytes.size(); done += slice_bytes) {
         const std::size_t before = is_first && done == 0 ? zlib_header.size() : 0;
-        std::memcpy(packed.data(), zlib_header.data(), before);
+        std::memcpy(compressed.data(), zlib_header.data(), before);
         const std::span slice = bytes.subspan(done, std::min(bytes.size() - done, slice_bytes));
-        const std::size_t size = fast_deflate(std::as_bytes(slice), {packed.data() + before, room - before},
-                                              DeflateFraming::piece);
+        const std::size_t size = fast_deflate(
+            std::as_bytes(slice), {compressed.data() + before, capacity - before}, DeflateFraming::piece);
         if (size == 0) throw FileError("cannot encode the output");
-        chunks += make_chunk("IDAT", {reinterpret_cast<const char*>(packed.data()), before + size});
+        chunks += make_chunk("IDAT", {reinterpret_cast<const char*>(compressed.data()), before + size});
     }
     return chunks;
 }
@@ -88,7 +88,8 @@ Header header_of(const Page& page) {
                      : (channels >= 3 ? Header::colored : 0) + (channels % 2 == 0 ? Header::with_alpha : 0);
     if (channels == 1 && (page.maximum == 1 || page.maximum == 3 || page.maximum == 15))
         header.depth = static_cast<int>(std::bit_width(page.maximum));
-    for (const double code : page.color_key) header.transparency += big_endian(std::lround(code), 2);
+    for (const double code_value : page.color_key)
+        header.transparency += big_endian(std::lround(code_value), 2);
     if (!page.palette) return header;
     for (const auto& entry :
          std::span(*page.palette).first(std::min(page.palette->size(), std::size_t{1} << header.depth))) {
@@ -103,7 +104,7 @@ Header header_of(const Page& page) {
 class PngWriter final : public photo::PieceWriter {
 public:
     PngWriter(Output& output, Page& page, Findings& findings)
-        : PieceWriter(page, least_rows_of(page)),
+        : PieceWriter(page, min_rows_of(page)),
           output_(output),
           header_(header_of(page)),
           trailer_(std::exchange(page.trailer, {})),
@@ -135,8 +136,8 @@ private:
         if (!header_.palette.empty()) check_indices({samples, rows * row_size_});
         if (header_.depth < 8) pack_samples({pixels, rows * row_size_}, row_size_, 1, header_.depth);
         const std::size_t size = rows * (line_size_ + 1);
-        const Buffer room(size);
-        const std::span lines(reinterpret_cast<std::uint8_t*>(room.data()), size);
+        const Buffer filtered(size);
+        const std::span lines(reinterpret_cast<std::uint8_t*>(filtered.data()), size);
 
         const auto attempt = [&](RowFilter filter) {
             for (std::int64_t n = 0; n < rows; ++n) {
@@ -183,7 +184,7 @@ private:
     const std::size_t pixel_size_;
     const std::size_t line_size_;  ///< The bytes of a stored row, without its filter type byte.
     std::string head_;             ///< The chunks before the image data, until they are written.
-    std::uint32_t checksum_ = 1;
+    std::uint32_t checksum_ = 1;   ///< The Adler-32 of all filtered rows so far.
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ struct Comments {
 
 class Cursor {
 public:
-    static constexpr int end = -1;
+    static constexpr int end = -1;  ///< What `peek` and `take` return at the end of the file.
 
     explicit Cursor(const platform::File& file) : file_(file) {}
 
@@ -54,9 +54,10 @@ private:
     const platform::File& file_;
     std::uint64_t start_ = 0;  ///< The file offset of `chunk_`.
     std::string chunk_;
-    std::size_t next_ = 0;
+    std::size_t next_ = 0;  ///< The position of the cursor in `chunk_`.
 };
 
+/// Throws the FileError for a sample above `maxval` at the file offset `offset`.
 [[noreturn]] void refuse_sample(unsigned maxval, std::uint64_t offset);
 
 }  // namespace pixweld::pnm

@@ -30,8 +30,8 @@ public:
         if (header_.kind == '7') {
             parse_pam();
         } else {
-            header_.width = whole("width");
-            header_.height = whole("height");
+            header_.width = positive_integer("width");
+            header_.height = positive_integer("height");
             header_.rgb = mentions("36F", {&header_.kind, 1});
             header_.format.channels = header_.rgb ? 3 : 1;
             if (header_.is_float()) parse_scale();
@@ -46,14 +46,15 @@ private:
         throw FileError(fmt::format("damaged PNM header: {}", problem));
     }
 
-    std::string word(std::string_view meaning) {
+    /// Reads the header's next token. `field_name` is for messages.
+    std::string word(std::string_view field_name) {
         cursor_.skip_separators(header_.comments);
         std::string text;
         for (int symbol = cursor_.peek(); !is_space(symbol); symbol = cursor_.peek()) {
             if (symbol == Cursor::end)
-                throw FileError(fmt::format("truncated PNM: it ends in its header, at the {}", meaning));
+                throw FileError(fmt::format("truncated PNM: it ends in its header, at the {}", field_name));
             if (symbol == '#' && adjacent_comment_ == AdjacentComment::ends_number) break;
-            if (text.size() == max_word) refuse(fmt::format("the {} is too long", meaning));
+            if (text.size() == max_word) refuse(fmt::format("the {} is too long", field_name));
             symbol == '#' ? cursor_.take_comment(header_.comments)
                           : text.push_back(static_cast<char>(cursor_.take()));
         }
@@ -66,20 +67,21 @@ private:
         return parse_exactly<Number>(text);
     }
 
-    std::uint64_t whole(std::string_view meaning,
-                        std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) {
-        const std::string text = word(meaning);
+    std::uint64_t positive_integer(std::string_view field_name,
+                                   std::uint64_t max_value = std::numeric_limits<std::uint64_t>::max()) {
+        const std::string text = word(field_name);
         const std::uint64_t number = number_in<std::uint64_t>(text).value_or(0);
         if (number == 0)
-            refuse(fmt::format("the {} is '{}', not a whole number above 0", meaning,
+            refuse(fmt::format("the {} is '{}', not a whole number above 0", field_name,
                                raster::printable_prefix(text)));
-        if (number > most)
-            throw FileError(fmt::format("its {}, {}, is past the limit of {}", meaning, number, most));
+        if (number > max_value)
+            throw FileError(
+                fmt::format("its {}, {}, is past the limit of {}", field_name, number, max_value));
         return number;
     }
 
     void parse_maxval() {
-        header_.maxval = static_cast<unsigned>(whole("maxval", max_maxval));
+        header_.maxval = static_cast<unsigned>(positive_integer("maxval", max_maxval));
         header_.format.type = header_.maxval > 255 ? SampleType::u16 : SampleType::u8;
     }
 
@@ -103,11 +105,11 @@ private:
         header_.maxval = 0;
         for (std::string key = word("ENDHDR"); key != "ENDHDR"; key = word("ENDHDR")) {
             if (key == "WIDTH") {
-                header_.width = whole("width");
+                header_.width = positive_integer("width");
             } else if (key == "HEIGHT") {
-                header_.height = whole("height");
+                header_.height = positive_integer("height");
             } else if (key == "DEPTH") {
-                format.channels = static_cast<int>(whole("depth", max_channels));
+                format.channels = static_cast<int>(positive_integer("depth", max_channels));
             } else if (key == "MAXVAL") {
                 parse_maxval();
             } else if (key == "TUPLTYPE") {

@@ -9,8 +9,8 @@
 namespace pixweld::pnm {
 
 struct Header {
-    char kind = 0;  ///< The character after the P of the magic number.
-    bool starts_with_crlf = false;
+    char kind = 0;                  ///< The character after the P of the magic number.
+    bool starts_with_crlf = false;  ///< CRLF follows the magic number, so the header may end with it too.
     std::uint64_t width = 0;
     std::uint64_t height = 0;
     Format format;  ///< The format of the rows that the reader delivers.
@@ -21,6 +21,7 @@ struct Header {
     std::string tuple_type;  ///< PAM's TUPLTYPE, if `format` and `rgb` do not express all of it.
     Comments comments;
 
+    /// Whether the samples are ASCII text, which Netpbm calls the plain format.
     bool is_plain() const { return kind <= '3'; }
     bool is_bitmap() const { return kind == '1' || kind == '4'; }
     bool is_float() const { return kind == 'f' || kind == 'F'; }

@@ -27,7 +27,8 @@ Following what_follows(Cursor& cursor, std::uint64_t offset) {
     return known ? Following::image : Following::other;
 }
 
-void check_room(const platform::File& file, const Raster& raster, std::uint64_t bytes) {
+/// Throws a FileError unless the file has `bytes` more bytes from the start of the samples.
+void check_not_truncated(const platform::File& file, const Raster& raster, std::uint64_t bytes) {
     if (bytes <= file.size() - raster.start) return;
     throw FileError(fmt::format("truncated PNM: {}x{} needs {}{} bytes of samples, but {} are left",
                                 raster.header.width, raster.header.height,
@@ -35,11 +36,13 @@ void check_room(const platform::File& file, const Raster& raster, std::uint64_t 
                                 file.size() - raster.start));
 }
 
+/// Finds the end of a plain (ASCII) image by parsing all of its samples.
 void locate_plain(const platform::File& file, Cursor& cursor, Raster& raster) {
     Header& header = raster.header;
     const std::uint64_t samples = header.width * header.height * header.format.channels;
     raster.start = cursor.offset();
-    check_room(file, raster, header.is_bitmap() ? samples : 2 * samples);
+    // A sample takes at least a digit and, except in a bitmap, a separator.
+    check_not_truncated(file, raster, header.is_bitmap() ? samples : 2 * samples);
     for (std::uint64_t n = 0; n < samples; ++n)
         cursor.take_sample(header.is_bitmap(), header.maxval, header.comments);
     cursor.skip_separators(header.comments);
@@ -53,10 +56,10 @@ void locate_plain(const platform::File& file, Cursor& cursor, Raster& raster) {
 /// Skips blank lines and comments after the header, and takes the first start from which the samples end
 /// exactly at the next image or at the end of the file.
 void try_later_starts(const platform::File& file, Cursor& cursor, Raster& raster) {
-    constexpr std::uint64_t reach = 4096;
+    constexpr std::uint64_t max_skipped = 4096;
     const std::uint64_t bytes = raster.end - raster.start;
     Comments comments;
-    for (std::uint64_t start = raster.start; start - raster.start < reach;) {
+    for (std::uint64_t start = raster.start; start - raster.start < max_skipped;) {
         cursor.seek(start);
         const int symbol = cursor.peek();
         if (symbol != '#' && !is_space(symbol)) return;
@@ -82,7 +85,7 @@ void locate_raw(const platform::File& file, Cursor& cursor, Raster& raster) {
     delimiter == '#' ? cursor.take_comment(header.comments) : void(cursor.take());
     const bool crlf = header.starts_with_crlf && delimiter == '\r' && cursor.peek() == '\n';
     raster.start = cursor.offset() + (crlf ? 1 : 0);
-    check_room(file, raster, bytes);
+    check_not_truncated(file, raster, bytes);
     raster.end = raster.start + bytes;
     const bool fits = what_follows(cursor, raster.end) != Following::other;
     if (fits && (delimiter == '\n' || crlf || cursor.offset() == raster.end)) return;
@@ -117,18 +120,19 @@ Raster locate_either(const platform::File& file, Cursor& cursor, std::uint64_t o
     return locate(file, cursor, offset, AdjacentComment::ends_number);
 }
 
+/// Makes the comments the page's description, or reports why they cannot be.
 void keep_comments(std::string text, Page& page, Findings& findings) {
     if (text.find_first_not_of(" \t\n") == std::string::npos) return;
     text.pop_back();
     Tag tag{.number = Tag::description, .type = Tag::text, .name = exif::name_of_tag(Tag::description)};
     tag.set_string(text);
-    const char* const obstacle = text.size() >= Comments::max_bytes     ? "they are longer than 1 MiB"
-                                 : text.find('\0') != std::string::npos ? "they have a zero byte"
-                                 : exif::subject_of(tag) != Tag::Describes::nothing_that_changes
-                                     ? "other programs would take them for the image's layout"
-                                     : nullptr;
-    if (obstacle == nullptr) return page.tags.push_back(std::move(tag));
-    findings.lose(fmt::format("the result has none of its comments, as {}", obstacle));
+    const char* const reason = text.size() >= Comments::max_bytes     ? "they are longer than 1 MiB"
+                               : text.find('\0') != std::string::npos ? "they have a zero byte"
+                               : exif::subject_of(tag) != Tag::Describes::nothing_that_changes
+                                   ? "other programs would take them for the image's layout"
+                                   : nullptr;
+    if (reason == nullptr) return page.tags.push_back(std::move(tag));
+    findings.lose(fmt::format("the result has none of its comments, as {}", reason));
 }
 
 Page page_of(Header& header, Findings& findings) {

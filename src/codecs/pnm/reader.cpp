@@ -19,6 +19,7 @@ bool can_exceed_maxval(const Header& header) {
     return !header.is_float() && !header.is_bitmap() && header.maxval != white_of(header.format.type);
 }
 
+/// Converts raw samples to the machine's byte order in place, and checks them against the maxval.
 void decode(const Header& header, std::span<std::byte> samples, std::uint64_t offset) {
     raster::reorder(samples, size_of(header.format.type), header.order);
     if (!can_exceed_maxval(header)) return;
@@ -78,10 +79,10 @@ private:
             cursor_.seek(image.start);
             next_sample_ = 0;
         }
-        Comments kept_on_opening;
+        Comments ignored_comments;
         const std::uint64_t row_samples = header.width * header.format.channels;
         for (; next_sample_ < (first_row + rows) * row_samples; ++next_sample_) {
-            const unsigned sample = cursor_.take_sample(header.is_bitmap(), header.maxval, kept_on_opening);
+            const unsigned sample = cursor_.take_sample(header.is_bitmap(), header.maxval, ignored_comments);
             if (next_sample_ < first_row * row_samples) continue;
             if (header.maxval > 255) {
                 raster::store(pixels, static_cast<std::uint16_t>(sample));

@@ -105,7 +105,7 @@ public:
         }
         std::span samples(pixels, rows * page.row_size());
         if (is_bitmap) {
-            for (std::byte& code : samples) code ^= std::byte{1};
+            for (std::byte& sample : samples) sample ^= std::byte{1};
             samples = pack_samples(samples, page.row_size(), 1, 1);
         }
         raster::reorder(samples, size_of(page.format.type),

@@ -11,6 +11,7 @@
 namespace pixweld {
 namespace {
 
+/// An element inside <PAMRasterBand>, and the GdalItem::role that it corresponds to.
 struct BandElement {
     const char* name;
     std::string_view role;
@@ -60,7 +61,7 @@ void read_item_element(const pugi::xml_node& node, int band, GdalItems& items) {
     const auto known = std::ranges::find_if(
         band_elements, [&](const BandElement& element) { return has_name(node, element.name); });
     if (band == GdalItem::whole_image || known == band_elements.end()) {
-        items.push_back({node.name(), xml_text(node), band, "element", "", true});
+        items.push_back({node.name(), xml_text(node), band, "element", "", /*is_markup=*/true});
     } else if (known->role == "rat") {
         items.emplace_back(band_property(band, known->role, xml_text(node))).is_markup = true;
     } else {

@@ -31,8 +31,8 @@ struct SidecarFinder::Folder {
         return next != sidecars.end() && !precedes(stem, std::string_view(*next).substr(0, stem.size()));
     }
 
-    std::vector<std::string> sidecars;
-    std::vector<std::string> owners;
+    std::vector<std::string> sidecars;  ///< The names that may be those of sidecars.
+    std::vector<std::string> owners;    ///< The files of a kind that can have sidecars.
     std::vector<std::string> companions;
 
     /// Maps each file that a companion names to that companion. It is filled on first use.
@@ -66,6 +66,7 @@ bool has_sidecar_named(const std::filesystem::path& owner, const std::filesystem
     });
 }
 
+/// The image's path without its extension, and with its stem in lower case.
 std::string folded_stem_path(const std::filesystem::path& image) {
     return image.parent_path() / lower_case(image.stem().native());
 }
@@ -96,18 +97,19 @@ bool is_real_sidecar(const std::filesystem::path& path, const SidecarName& name)
 SidecarFinder::SidecarFinder(std::size_t images) : max_entries_(images == 0 ? 128 : 1000 + 128 * images) {}
 
 const SidecarFinder::Folder* SidecarFinder::folder_of(const std::filesystem::path& image) {
-    const std::string place = image.has_parent_path() ? image.parent_path().native() : ".";
+    const std::string folder_path = image.has_parent_path() ? image.parent_path().native() : ".";
     const std::lock_guard lock(mutex_);
-    const auto [known, is_new] = folders_.try_emplace(place);
+    const auto [known, is_new] = folders_.try_emplace(folder_path);
     if (!is_new) return known->second.get();
 
     constexpr std::size_t bytes_per_entry = 64;
-    const std::optional status = platform::status_of(place);
+    const std::optional status = platform::status_of(folder_path);
     if (status && status->size / bytes_per_entry > max_entries_) return nullptr;
     auto folder = std::make_shared<Folder>();
     std::error_code error;
     std::size_t entries = 0;
-    for (std::filesystem::directory_iterator entry(place, error), end; entry != end; entry.increment(error)) {
+    for (std::filesystem::directory_iterator entry(folder_path, error), end; entry != end;
+         entry.increment(error)) {
         if (++entries > max_entries_) return nullptr;
         std::string name = entry->path().filename().native();
         const std::string lower = lower_case(name);
@@ -145,7 +147,7 @@ std::vector<FoundSidecar> SidecarFinder::sidecars_of(const std::filesystem::path
             if (std::ranges::count(found, path, &FoundSidecar::path) > 0) continue;
             const std::string ending = path.native().substr(path.native().size() - name.ending.size());
             const bool is_shared = name.kind != SidecarKind::aux_xml && !other_owners(image, name).empty();
-            found.push_back({{name.kind, ending, name.follows_stem}, path, is_shared});
+            found.push_back({{name.kind, ending, name.replaces_extension}, path, is_shared});
         }
     }
     return found;
@@ -180,10 +182,10 @@ std::vector<std::filesystem::path> SidecarFinder::other_owners(const std::filesy
     std::erase_if(owners, [&](const std::filesystem::path& path) {
         return !has_sidecar_named(path, name.beside(image));
     });
-    if (folder == nullptr && !name.follows_stem) return owners;
+    if (folder == nullptr && !name.replaces_extension) return owners;
     const std::optional own = platform::status_of(image);
     for (const std::string_view extension : extensions_with_sidecars()) {
-        const SidecarName sibling{name.kind, std::string(extension), true};
+        const SidecarName sibling{name.kind, std::string(extension), /*replaces_extension=*/true};
         for (const std::filesystem::path& path :
              folder != nullptr ? Folder::spellings(folder->owners, sibling.beside(image))
                                : probe_spellings(image, sibling)) {
@@ -203,9 +205,9 @@ void SidecarFinder::expect(const std::filesystem::path& output) {
 
 std::vector<std::filesystem::path> SidecarFinder::expected_beside(const std::filesystem::path& image) {
     const std::lock_guard lock(mutex_);
-    const auto namesakes = expected_.find(folded_stem_path(image));
-    if (namesakes == expected_.end()) return {};
-    std::vector<std::filesystem::path> others(namesakes->second.begin(), namesakes->second.end());
+    const auto same_stem = expected_.find(folded_stem_path(image));
+    if (same_stem == expected_.end()) return {};
+    std::vector<std::filesystem::path> others(same_stem->second.begin(), same_stem->second.end());
     std::erase(others, image);
     return others;
 }

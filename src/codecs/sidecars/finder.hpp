@@ -61,7 +61,7 @@ private:
     /// Null if the folder is too large to list, or cannot be listed.
     const Folder* folder_of(const std::filesystem::path& image);
 
-    const std::size_t max_entries_;
+    const std::size_t max_entries_;  ///< A folder with more entries is not listed.
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<const Folder>> folders_;
     std::map<std::string, std::set<std::filesystem::path>> expected_;  ///< Keyed by path without extension.

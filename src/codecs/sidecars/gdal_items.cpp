@@ -27,7 +27,7 @@ std::string unescaped_once(const std::string& value) {
 }
 
 /// The key that identifies an item within a list.
-auto subject_of_item(const GdalItem& item) {
+auto identity_of_item(const GdalItem& item) {
     const bool is_named = item.role.empty() || item.role == "element";
     return std::tuple(item.band, item.role, lower_case(item.domain), is_named ? lower_case(item.name) : "");
 }
@@ -53,15 +53,15 @@ const GdalItem* find_item(const GdalItems& items, std::string_view name, std::st
 }
 
 GdalItems overlay_items(GdalItems lower, const GdalItems& upper) {
-    std::set<decltype(subject_of_item({}))> stated;
+    std::set<decltype(identity_of_item({}))> stated;
     for (const GdalItem& item : upper) {
-        stated.insert(subject_of_item(item));
+        stated.insert(identity_of_item(item));
         // A scale and an offset are replaced as a pair.
         if (item.role != "scale" && item.role != "offset") continue;
         for (const char* role : {"scale", "offset"})
-            stated.insert(subject_of_item(band_property(item.band, role, "")));
+            stated.insert(identity_of_item(band_property(item.band, role, "")));
     }
-    std::erase_if(lower, [&](const GdalItem& item) { return stated.contains(subject_of_item(item)); });
+    std::erase_if(lower, [&](const GdalItem& item) { return stated.contains(identity_of_item(item)); });
     lower.insert(lower.end(), upper.begin(), upper.end());
     return lower;
 }

@@ -22,7 +22,7 @@ struct GdalItem {
     /// Empty for plain metadata. GDAL's roles are "scale", "offset", "unittype", "description", "colorinterp"
     /// and "rat". Only an .aux.xml has "nodata". "element" is any other XML element, which `name` names.
     std::string role;
-    std::string domain;
+    std::string domain;  ///< GDAL's name for a group of items, such as "RPC". Empty for the default group.
     bool is_markup = false;  ///< `value` is XML, as an attribute table is.
 
     bool operator==(const GdalItem&) const = default;

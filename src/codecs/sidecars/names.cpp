@@ -9,6 +9,8 @@
 namespace pixweld {
 namespace {
 
+/// The names that do not depend on the image's extension. The flag in each is
+/// SidecarName::replaces_extension.
 const std::vector<SidecarName>& fixed_sidecar_names() {
     using enum SidecarKind;
     return made_once([] {
@@ -54,7 +56,8 @@ std::array<std::string, 2> world_file_endings(std::string_view extension) {
 
 std::filesystem::path SidecarName::beside(const std::filesystem::path& image) const {
     const std::string& path = image.native();
-    return path.substr(0, path.size() - (follows_stem ? image.extension().native().size() : 0)) + ending;
+    return path.substr(0, path.size() - (replaces_extension ? image.extension().native().size() : 0)) +
+           ending;
 }
 
 std::vector<SidecarName> sidecar_names_of(const std::filesystem::path& image) {
@@ -62,7 +65,7 @@ std::vector<SidecarName> sidecar_names_of(const std::filesystem::path& image) {
     const std::string extension = lower_case(image.extension().native());
     if (extension.size() > 2) {
         for (std::string& ending : world_file_endings(extension))
-            names.push_back({SidecarKind::world_file, std::move(ending), true});
+            names.push_back({SidecarKind::world_file, std::move(ending), /*replaces_extension=*/true});
     }
     names.insert(names.end(), fixed_sidecar_names().begin(), fixed_sidecar_names().end());
     return names;

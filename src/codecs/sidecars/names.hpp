@@ -31,8 +31,9 @@ struct SidecarName {
     SidecarKind kind;
     std::string ending;
     /// The ending replaces the extension, as in a.prj, rather than following it (a.tif.ovr).
-    bool follows_stem;
+    bool replaces_extension;
 
+    /// The path that this sidecar of `image` has.
     std::filesystem::path beside(const std::filesystem::path& image) const;
 };
 

@@ -59,7 +59,7 @@ std::vector<double> nodata_pixel_in(const GdalItems& items, const Page& page) {
     return std::ssize(values) == page.format.channels ? values : std::vector<double>();
 }
 
-bool mentions_nodata_pixel(const Page& page) {
+bool may_have_nodata_pixel(const Page& page) {
     const auto tag = std::ranges::find(page.tags, Tag::gdal_metadata, &Tag::number);
     return tag != page.tags.end() && mentions(tag->string(), "NODATA_VALUES");
 }
@@ -95,17 +95,19 @@ void recolor_palette(const GdalItems& items, Page& page) {
     page.palette = std::make_shared<const Palette>(std::move(palette));
 }
 
+/// Records in `info` whether the image is georeferenced, and by which files.
 void describe_georeferencing(const Sidecars& sidecars, FileInfo& info) {
     const AuxXml& aux = sidecars.aux;
     if (info.georeferenced) info.georeferencing = {"GeoTIFF"};
     for (const Sidecar& file : sidecars.files) {
         const SidecarKind kind = file.name.kind;
-        const bool places =
+        const bool georeferences =
             kind == SidecarKind::world_file || kind == SidecarKind::rpc || kind == SidecarKind::mapinfo ||
             (kind == SidecarKind::aux_xml &&
              (aux.transform || !aux.points.empty() || !aux.crs.definition.empty() || rpc_in(aux.items)));
-        if (places || kind == SidecarKind::projection) info.georeferencing.push_back(file.path.filename());
-        info.georeferenced |= places;
+        if (georeferences || kind == SidecarKind::projection)
+            info.georeferencing.push_back(file.path.filename());
+        info.georeferenced |= georeferences;
     }
 }
 
@@ -126,6 +128,8 @@ public:
     std::shared_ptr<const platform::File> mask;
 
 private:
+    /// Whether a sidecar is to be read. It is not if it is derived data, or if another source takes
+    /// precedence.
     bool is_in_use(const FoundSidecar& found) const {
         switch (found.name.kind) {
             case SidecarKind::derived: return false;
@@ -191,6 +195,7 @@ std::string wkt_in(std::string_view projection) {
 }
 
 std::string name_of(const SidecarName& name, std::string_view remark) {
+    // In the order of SidecarKind.
     constexpr std::array subjects = {"position on the ground",
                                      "coordinate system",
                                      "GDAL metadata",
@@ -211,7 +216,7 @@ std::string name_of(const SidecarName& name, std::string_view remark) {
 
 Sidecars read_sidecars(const std::vector<FoundSidecar>& found, std::unique_ptr<Reader>& reader) {
     const std::vector<Page>& pages = reader->contents().pages;
-    if (pages.empty() || (found.empty() && std::ranges::none_of(pages, mentions_nodata_pixel))) return {};
+    if (pages.empty() || (found.empty() && std::ranges::none_of(pages, may_have_nodata_pixel))) return {};
 
     Contents contents = reader->contents();
     SidecarLoader loader(contents);

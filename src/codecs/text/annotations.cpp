@@ -27,24 +27,24 @@ bool has_stray_quote(std::string_view cell) {
 
 }  // namespace
 
-bool AnnotationCollector::has_room_for(std::string_view text) {
+bool AnnotationCollector::count_towards_limit(std::string_view text) {
     bytes_ += text.size() + sizeof(Annotations::Comment);
     return bytes_ <= max_annotation_bytes;
 }
 
 void AnnotationCollector::add_title(std::string_view line, std::int64_t number) {
     annotations_.names_separator = annotations_.names_separator || names_separator(line);
-    if (names_separator(line) || !has_room_for(line)) return;
+    if (names_separator(line) || !count_towards_limit(line)) return;
     if (annotations_.title_line == 0) annotations_.title_line = number;
-    annotations_.preamble.push_back({std::string(line), true});
+    annotations_.preamble.push_back({std::string(line), /*is_title=*/true});
 }
 
 void AnnotationCollector::add_comment(std::string_view comment) {
-    if (!has_room_for(comment)) return;
+    if (!count_towards_limit(comment)) return;
     if (rows_ == 0) {
         annotations_.preamble.push_back({std::string(comment)});
     } else {
-        annotations_.comments.push_back({rows_, false, std::string(comment)});
+        annotations_.comments.push_back({rows_, /*ends_row=*/false, std::string(comment)});
     }
 }
 
@@ -53,9 +53,9 @@ void AnnotationCollector::add_row(std::size_t width, Separator separator,
                                   std::int64_t number) {
     if (rows_ == 0) find_heading(width, separator, label.has_value());
     if (rows_ == 0 && label) annotations_.label_line = number;
-    if (label && has_room_for(*label)) annotations_.labels.emplace_back(*label);
-    if (!comment.empty() && has_room_for(comment))
-        annotations_.comments.push_back({rows_, true, std::string(comment)});
+    if (label && count_towards_limit(*label)) annotations_.labels.emplace_back(*label);
+    if (!comment.empty() && count_towards_limit(comment))
+        annotations_.comments.push_back({rows_, /*ends_row=*/true, std::string(comment)});
     ++rows_;
 }
 
@@ -90,9 +90,9 @@ void AnnotationCollector::find_heading(std::size_t width, Separator separator, b
     heading.may_be_prose =
         !labelled && separator == Separator::blanks && text.find_first_of("\t\"") == std::string_view::npos;
     if (mark + text.size() < whole.size())
-        annotations_.comments.push_back({0, false, std::string(whole.substr(text.size()))});
+        annotations_.comments.push_back({0, /*ends_row=*/false, std::string(whole.substr(text.size()))});
     for (auto later = line + 1; later != lines.end(); ++later)
-        annotations_.comments.push_back({0, false, later->text});
+        annotations_.comments.push_back({0, /*ends_row=*/false, later->text});
     lines.erase(line, lines.end());
 }
 
@@ -117,15 +117,16 @@ std::string annotation_line(std::string_view line, bool after_rows) {
 
 std::string preamble_text(const Annotations& annotations, std::size_t width, const Dialect& dialect) {
     const Separator separator = dialect.separator.value();
-    std::string text = annotations.keeps_form && annotations.has_byte_order_mark ? "\xef\xbb\xbf" : "";
-    if (annotations.keeps_form && annotations.names_separator)
+    std::string text =
+        annotations.keeps_original_form && annotations.has_byte_order_mark ? "\xef\xbb\xbf" : "";
+    if (annotations.keeps_original_form && annotations.names_separator)
         text += fmt::format("sep={}\n", static_cast<char>(separator));
     // A title that would be read back as a damaged row needs a # in any case.
     const auto mark_for = [&](std::string_view title) {
-        return annotations.keeps_form && is_title(without_comment(title), width) ? "" : "# ";
+        return annotations.keeps_original_form && is_title(without_comment(title), width) ? "" : "# ";
     };
     for (const Annotations::Line& line : annotations.preamble)
-        text += annotation_line((line.is_title ? mark_for(line.text) : "") + line.text, false);
+        text += annotation_line((line.is_title ? mark_for(line.text) : "") + line.text, /*after_rows=*/false);
     if (!annotations.heading) return text;
 
     const Annotations::Heading& heading = *annotations.heading;
@@ -142,7 +143,7 @@ std::string preamble_text(const Annotations& annotations, std::size_t width, con
     // A name right after a # may look like a spreadsheet's error value.
     const bool needs_space =
         !mark.empty() && without_comment(mark + line).find_first_not_of(" \t") != std::string_view::npos;
-    return text + annotation_line(mark + (needs_space ? " " : "") + line, false);
+    return text + annotation_line(mark + (needs_space ? " " : "") + line, /*after_rows=*/false);
 }
 
 }  // namespace pixweld::text

@@ -63,7 +63,7 @@ struct Annotations {
 
     /// Whether the writer prints titles and the heading as they were. Otherwise it turns them into comments,
     /// so that programs that expect only numbers can read the file.
-    bool keeps_form = false;
+    bool keeps_original_form = false;
 
     std::shared_ptr<LongCells> long_cells;  ///< Set if samples may refer to cells that no double can hold.
 };
@@ -85,7 +85,8 @@ public:
     std::optional<Annotations> finish();
 
 private:
-    bool has_room_for(std::string_view text);
+    /// Counts `text` towards the limit on the annotations' size. Returns false once that is exceeded.
+    bool count_towards_limit(std::string_view text);
     void find_heading(std::size_t width, Separator separator, bool labelled);
 
     Annotations annotations_;

@@ -31,6 +31,7 @@ std::string_view unquoted(std::string_view cell) {
     return quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
 }
 
+/// Whether a non-empty cell looks like a word of a title, rather than a damaged number or a placeholder.
 bool is_word(std::string_view cell) {
     if (std::ranges::count(placeholders, cell) > 0) return false;
     // A non-ASCII character may be a typographic minus sign rather than a letter.
@@ -61,7 +62,7 @@ bool is_percentage(std::string_view line, std::size_t at) {
 }
 
 /// Whether the line is a ruled line, such as the dashes under a heading.
-bool is_rule(std::string_view line) {
+bool is_ruled_line(std::string_view line) {
     return line.find_first_not_of("-=*_ \t") == npos &&
            (mentions(line, "---") || mentions(line, "===") || mentions(line, "***"));
 }
@@ -128,9 +129,9 @@ std::errc parse_number(std::string_view cell, Number& number) {
         return parse_number(std::string(cell).replace(comma, 1, "."), number);
     }
     if (problem == std::errc::result_out_of_range) {
-        double wide = 0;
-        const bool tiny = std::from_chars(cell.data(), end, wide).ec == std::errc()
-                              ? std::abs(wide) < 1
+        double as_double = 0;
+        const bool tiny = std::from_chars(cell.data(), end, as_double).ec == std::errc()
+                              ? std::abs(as_double) < 1
                               : mentions(cell, "e-") || mentions(cell, "E-");
         number = cell.starts_with('-') ? -Number{0} : Number{0};
         return tiny ? std::errc() : problem;
@@ -148,7 +149,7 @@ bool may_group_thousands(std::string_view cell, std::size_t at) {
 }
 
 bool is_title(std::string_view line, std::size_t width) {
-    if (is_rule(line)) return true;
+    if (is_ruled_line(line)) return true;
     std::string spaced(line);
     std::ranges::replace_if(
         spaced, [](char symbol) { return symbol == ',' || symbol == ';' || symbol == '"'; }, ' ');

@@ -26,7 +26,7 @@ constexpr std::array<ByteOrderMark, 5> byte_order_marks = {{{{"\xff\xfe\0\0", 4}
                                                             {"\xfe\xff", "UTF-16BE"},
                                                             {"\xef\xbb\xbf", nullptr}}};
 
-bool ends_text(unsigned char symbol) { return symbol < 0x20 && symbol != '\t'; }
+bool is_control_other_than_tab(unsigned char symbol) { return symbol < 0x20 && symbol != '\t'; }
 
 }  // namespace
 
@@ -36,7 +36,7 @@ LineReader::LineReader(const platform::File& file) : file_(file) {
     const auto mark = std::ranges::find_if(
         byte_order_marks, [&](const ByteOrderMark& each) { return start.starts_with(each.bytes); });
     if (mark == byte_order_marks.end()) return;
-    is_marked_ = true;
+    has_byte_order_mark_ = true;
     encoding_ = mark->encoding;
     offset_ = mark->bytes.size();
 }
@@ -69,7 +69,8 @@ std::optional<std::string_view> LineReader::next() {
     while (next_ < chunk_.size() || refill()) {
         if (std::exchange(after_return_, false) && chunk_[next_] == '\n') ++next_;
         const std::string_view rest = std::string_view(chunk_).substr(next_);
-        const auto length = static_cast<std::size_t>(std::ranges::find_if(rest, ends_text) - rest.begin());
+        const auto length =
+            static_cast<std::size_t>(std::ranges::find_if(rest, is_control_other_than_tab) - rest.begin());
         line_ += rest.substr(0, length);
         next_ += length;
         if (length == rest.size()) continue;

@@ -23,19 +23,19 @@ public:
     /// The number of the line that was returned last, from 1.
     std::int64_t number() const { return number_; }
 
-    bool has_byte_order_mark() const { return is_marked_; }
+    bool has_byte_order_mark() const { return has_byte_order_mark_; }
 
 private:
     bool refill();
 
     const platform::File& file_;
     const char* encoding_ = nullptr;  ///< The name for iconv. Null if the text needs no conversion.
-    bool is_marked_ = false;
-    std::uint64_t offset_ = 0;
+    bool has_byte_order_mark_ = false;
+    std::uint64_t offset_ = 0;  ///< The file offset of the next chunk.
     std::string chunk_;
     std::size_t next_ = 0;
     std::string line_;
-    bool after_return_ = false;
+    bool after_return_ = false;  ///< The last line ended with CR, so an LF that follows belongs to it.
     std::int64_t number_ = 0;
 };
 

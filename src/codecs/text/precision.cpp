@@ -35,7 +35,7 @@ public:
         return Significand(std::string_view(text.data(), end));
     }
 
-    bool is_cut() const { return count_ > max_digits; }
+    bool is_truncated() const { return count_ > max_digits; }
     std::string_view digits() const { return {digits_.data(), std::min(count_, max_digits)}; }
     std::string_view without_final_zeros() const {
         return digits().substr(0, digits().find_last_not_of('0') + 1);
@@ -48,6 +48,7 @@ public:
         return std::abs(number) / whole;
     }
 
+    /// Whether the digits go down to the ones place, rather than leaving it to an exponent.
     bool reaches_ones(double number) const { return unit_in(number) < 2; }
 
 private:
@@ -99,7 +100,7 @@ bool double_rounds(std::string_view cell, double number) {
     const bool is_whole = is_large && significand.reaches_ones(number);
     const std::string_view digits = is_whole ? significand.digits() : significand.without_final_zeros();
     if (digits.empty()) return false;
-    if (significand.is_cut()) return true;
+    if (significand.is_truncated()) return true;
     if (digits == Significand::of(number, static_cast<int>(digits.size()) - 1).digits()) return false;
     return is_whole || digits != Significand::of(number).digits();
 }

@@ -18,10 +18,10 @@ inline constexpr std::size_t double_digits = 15;
 
 /// The first cell of each kind that float32 would change, as "line 2: '16777217'". Empty if there is none.
 struct Float32Losses {
-    std::string rounded;  ///< A cell that would change in any way.
-    std::string whole;    ///< A cell whose digits before the decimal mark would change.
-    std::string too_small;
-    std::string too_large;
+    std::string rounded;    ///< A cell that would change in any way.
+    std::string whole;      ///< A cell whose digits before the decimal mark would change.
+    std::string too_small;  ///< A cell below the smallest normal float.
+    std::string too_large;  ///< A cell that would become infinite.
 
     /// Records `cell` if float32 would change it. `number` is the double nearest to it.
     void check(std::string_view cell, double number, std::int64_t line);

@@ -15,6 +15,7 @@
 namespace pixweld::text {
 namespace {
 
+/// Parses the whole file, to find its size, its annotations and the cells that float32 would change.
 Contents scan_matrix(const platform::File& file, Float32Losses& losses) {
     const DefaultFloatEnvironment environment;
     AnnotationCollector collector;
@@ -99,6 +100,7 @@ public:
     }
 
 private:
+    /// Advances the parser `rows` to `row`, creating it on first use.
     template <class Number>
     const RowParser<Number>& move_to(std::optional<RowParser<Number>>& rows, std::int64_t row) {
         if (!rows) rows.emplace(*file_);

@@ -36,15 +36,15 @@ bool RowParser<Number>::next() {
         check_empty_cells();
         return false;
     }
-    last_is_empty_ = last_is_empty_ && trailing_ > 0;
+    last_is_empty_ = last_is_empty_ && trailing_empty_ > 0;
     counts_rows_ = counts_rows_ && cells_.front() == std::to_string(height_);
     ++height_;
     if (annotations_ != nullptr)
         annotations_->add_row(width_, dialect_.separator.value_or(separator_),
                               labelled_ ? std::optional(label_) : std::nullopt, comment_, line());
-    check_marks();
-    check_column();
-    check_spaces();
+    check_decimal_marks();
+    update_column_ambiguity();
+    report_spaced_thousands();
     return true;
 }
 
@@ -108,9 +108,9 @@ void RowParser<Number>::find_first_row() {
     check_first_row(titles.empty() ? "" : titles.back().text);
     find_dialect();
     first_line_ = line();
-    first_indent_ = indent_;
+    first_leading_empty_ = leading_empty_;
     last_is_empty_ = is_delimited(text_, separator_);
-    first_is_empty_ = last_is_empty_ && indent_ > (labelled_ ? 1 : 0);
+    first_is_empty_ = last_is_empty_ && leading_empty_ > (labelled_ ? 1 : 0);
 }
 
 template <class Number>
@@ -140,7 +140,7 @@ std::string RowParser<Number>::following_line() const {
 /// from a row.
 template <class Number>
 bool RowParser<Number>::is_numbered_heading() const {
-    return !labelled_ && indent_ == 1 && count_from_zero(std::span(cells_).subspan(1)) &&
+    return !labelled_ && leading_empty_ == 1 && count_from_zero(std::span(cells_).subspan(1)) &&
            starts_with_label(text_, following_line(), separator_);
 }
 
@@ -149,7 +149,7 @@ template <class Number>
 void RowParser<Number>::check_first_row(std::string_view title) {
     std::vector<std::string_view> names;
     split(title, separator_, names);
-    const bool is_heading = names.size() >= cells_.size() && names.size() <= cells_.size() + trailing_;
+    const bool is_heading = names.size() >= cells_.size() && names.size() <= cells_.size() + trailing_empty_;
     if (!is_heading) {
         if (cells_.front() != "0") return;
         counts_columns_ = count_from_zero(cells_);
@@ -161,7 +161,8 @@ void RowParser<Number>::check_first_row(std::string_view title) {
         if (names[n] == "Unnamed: 0")
             throw FileError(
                 at_line(line(), "an index was saved as a column: save with header=False, index=False"));
-        if (!names[n].empty() && (n < indent_ || n >= cells_.size()) && is_delimited(text_, separator_))
+        if (!names[n].empty() && (n < leading_empty_ || n >= cells_.size()) &&
+            is_delimited(text_, separator_))
             throw FileError(
                 at_line(line(), fmt::format("cell {} is empty: give it a number, or nan", n + 1)));
     }
@@ -188,15 +189,15 @@ void RowParser<Number>::check_empty_cells() {
 
 template <class Number>
 std::string RowParser<Number>::parse_line() {
-    trailing_ = split(text_, separator_, cells_);
-    if (!comment_.empty()) trailing_ = 0;
+    trailing_empty_ = split(text_, separator_, cells_);
+    if (!comment_.empty()) trailing_empty_ = 0;
     if (labelled_ && !cells_.empty()) label_ = std::exchange(cells_.front(), {});
-    indent_ = 0;
-    while (indent_ < cells_.size() && cells_[indent_].empty()) ++indent_;
-    row_.resize(cells_.size() - indent_);
-    for (std::size_t n = indent_; n < cells_.size(); ++n) {
+    leading_empty_ = 0;
+    while (leading_empty_ < cells_.size() && cells_[leading_empty_].empty()) ++leading_empty_;
+    row_.resize(cells_.size() - leading_empty_);
+    for (std::size_t n = leading_empty_; n < cells_.size(); ++n) {
         if (cells_[n].empty()) return fmt::format("cell {} is empty: give it a number, or nan", n + 1);
-        const std::errc problem = parse_number(cells_[n], row_[n - indent_]);
+        const std::errc problem = parse_number(cells_[n], row_[n - leading_empty_]);
         if (problem == std::errc()) continue;
         const std::string_view cell = cells_[n].substr(0, 40);
         if (problem != std::errc::invalid_argument)
@@ -208,20 +209,20 @@ std::string RowParser<Number>::parse_line() {
 
 template <class Number>
 std::string RowParser<Number>::check_shape() const {
-    if (row_.size() != width_ && cells_.size() != first_indent_ + width_) {
+    if (row_.size() != width_ && cells_.size() != first_leading_empty_ + width_) {
         return fmt::format("a row of {} after a row of {} on line {}: all must be equally long{}",
                            row_.size(), width_, first_line_,
                            separator_ == Separator::blanks ? "" : ", with nan for an empty cell");
     }
-    if (indent_ == first_indent_) return {};
+    if (leading_empty_ == first_leading_empty_) return {};
     return fmt::format(
         "its numbers start in cell {}, but those of line {} in cell {}: write nan for an empty cell, and "
         "save a table with header=False, index=False",
-        indent_ + 1, first_line_, first_indent_ + 1);
+        leading_empty_ + 1, first_line_, first_leading_empty_ + 1);
 }
 
 template <class Number>
-void RowParser<Number>::check_marks() {
+void RowParser<Number>::check_decimal_marks() {
     if (mark_is_certain_ && !mentions(text_, dialect_.decimal_mark == '.' ? "," : ".")) return;
     for (const std::string_view cell : cells_) {
         const std::size_t at = std::min(cell.find('.'), cell.find(','));
@@ -243,7 +244,7 @@ void RowParser<Number>::check_marks() {
 }
 
 template <class Number>
-void RowParser<Number>::check_column() {
+void RowParser<Number>::update_column_ambiguity() {
     float number = 0;
     if (width_ != 2 || parse_number(text_, number) != std::errc()) {
         column_ambiguity_.clear();
@@ -256,7 +257,7 @@ void RowParser<Number>::check_column() {
 }
 
 template <class Number>
-void RowParser<Number>::check_spaces() {
+void RowParser<Number>::report_spaced_thousands() {
     if (spaces_reported_ || separator_ != Separator::blanks) return;
     const std::string_view cell = spaced_thousands(text_);
     if (cell.empty()) return;

@@ -29,7 +29,7 @@ public:
 
     const std::vector<Number>& row() const { return row_; }
     /// The text of each number of the row.
-    std::span<const std::string_view> cells() const { return std::span(cells_).subspan(indent_); }
+    std::span<const std::string_view> cells() const { return std::span(cells_).subspan(leading_empty_); }
     std::int64_t line() const { return lines_.number(); }
     Separator separator() const { return separator_; }
     const Dialect& dialect() const { return dialect_; }
@@ -56,7 +56,9 @@ public:
     const std::string& column_ambiguity() const { return column_ambiguity_; }
 
 private:
+    /// Advances to the next line that has a non-empty cell. Returns false at the end of the file.
     bool next_line();
+    /// Skips the titles and parses the first row, which fixes the separator and the width.
     void find_first_row();
     void find_dialect();
     bool is_numbered_heading() const;
@@ -66,23 +68,24 @@ private:
     /// These two return an error message, or an empty string.
     std::string parse_line();
     std::string check_shape() const;
-    void check_marks();
-    void check_column();
-    void check_spaces();
+    /// Determines the decimal mark, and throws if the row contradicts the earlier ones.
+    void check_decimal_marks();
+    void update_column_ambiguity();
+    void report_spaced_thousands();
 
     LineReader lines_;
     AnnotationCollector* annotations_;
-    std::string_view text_;
+    std::string_view text_;  ///< The current line, without its comment.
     std::string_view comment_;
     std::string_view label_;
     std::vector<std::string_view> cells_;
-    std::size_t indent_ = 0;    ///< The number of empty cells before the numbers.
-    std::size_t trailing_ = 0;  ///< The number of empty cells after them.
+    std::size_t leading_empty_ = 0;   ///< The number of empty cells before the numbers.
+    std::size_t trailing_empty_ = 0;  ///< The number of empty cells after them.
     std::vector<Number> row_;
 
     Separator separator_ = Separator::blanks;
-    std::int64_t first_line_ = 0;
-    std::size_t first_indent_ = 0;
+    std::int64_t first_line_ = 0;  ///< The line number of the first row.
+    std::size_t first_leading_empty_ = 0;
     std::size_t width_ = 0;
     bool labelled_ = false;  ///< The first cell of each row is a label.
     bool spaces_reported_ = false;
@@ -93,8 +96,8 @@ private:
     bool last_is_empty_ = false;
 
     Dialect dialect_;
-    bool mark_is_certain_ = false;
-    std::string mark_ambiguity_;  ///< The error to throw if the decimal mark is still uncertain at the end.
+    bool mark_is_certain_ = false;  ///< The decimal mark cannot be a thousands separator.
+    std::string mark_ambiguity_;    ///< The error to throw if the decimal mark is still uncertain at the end.
     std::string column_ambiguity_;
 
     std::int64_t empty_line_ = 0;

@@ -168,8 +168,8 @@ private:
     const Dialect dialect_;
     const Separator separator_;
     const std::string gap_;
-    const bool shows_separator_;
-    bool mark_is_certain_;  ///< No reader could mistake the decimal mark for a thousands separator.
+    const bool shows_separator_;  ///< A line has more than one cell.
+    bool mark_is_certain_;        ///< No reader could mistake the decimal mark for a thousands separator.
     std::vector<Annotations::Comment>::const_iterator comment_;  ///< The next comment to write.
     std::array<std::size_t, 2> first_row_ = {};  ///< The range of the first row's numbers in `text_`.
     fmt::memory_buffer text_;

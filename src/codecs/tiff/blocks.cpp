@@ -9,15 +9,15 @@ namespace {
 template <class Byte>
 struct StridedPixels {
     Byte* first;
-    std::int64_t row_step;
-    std::int64_t pixel_step;
+    std::int64_t row_stride;
+    std::int64_t pixel_stride;
 };
 
 template <std::size_t Size>
-void copy_spaced(const std::byte* source, std::int64_t source_step, std::byte* target,
-                 std::int64_t target_step, std::int64_t count) {
+void copy_spaced(const std::byte* source, std::int64_t source_stride, std::byte* target,
+                 std::int64_t target_stride, std::int64_t count) {
     for (std::int64_t n = 0; n < count; ++n)
-        std::memcpy(target + n * target_step, source + n * source_step, Size);
+        std::memcpy(target + n * target_stride, source + n * source_stride, Size);
 }
 
 template <class Byte>
@@ -40,12 +40,12 @@ void copy(const Grid& grid, StridedPixels<const std::byte> source, StridedPixels
                               : grid.sample_size == 4 ? copy_spaced<4>
                                                       : copy_spaced<8>;
     for (std::int64_t y = 0; y < rows; ++y) {
-        const std::byte* from = source.first + y * source.row_step;
-        std::byte* to = target.first + y * target.row_step;
+        const std::byte* from = source.first + y * source.row_stride;
+        std::byte* to = target.first + y * target.row_stride;
         if (grid.planes == 1) {
-            std::memcpy(to, from, static_cast<std::size_t>(pixels * source.pixel_step));
+            std::memcpy(to, from, static_cast<std::size_t>(pixels * source.pixel_stride));
         } else {
-            copy_samples(from, source.pixel_step, to, target.pixel_step, pixels);
+            copy_samples(from, source.pixel_stride, to, target.pixel_stride, pixels);
         }
     }
 }

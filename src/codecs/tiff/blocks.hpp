@@ -1,5 +1,5 @@
 // The geometry of a TIFF's blocks. A block is a strip or a tile, and the blocks of a page form a grid that is
-// repeated for each plane. As everywhere in this folder, a strip is TIFF's: a run of whole rows.
+// repeated for each plane. As everywhere in this folder, a strip is TIFF's: consecutive whole rows.
 #pragma once
 
 #include <algorithm>
@@ -34,10 +34,13 @@ struct Grid {
     /// Whether a block's bytes are simply rows of the image.
     bool holds_rows() const { return !tiled && planes == 1; }
 
+    /// The bytes in one row of a block.
     std::int64_t row_size() const { return width * channels * sample_size; }
     std::int64_t image_row_size() const { return image_width * channels * planes * sample_size; }
+    /// The image's rows in row `row` of the grid, which are fewer than `height` only in the last.
     std::int64_t image_rows(std::int64_t row) const { return std::min(height, image_height - row * height); }
 
+    /// A block's position in the IFD's lists of offsets and byte counts.
     std::uint32_t index(int plane, std::int64_t row, std::int64_t column) const {
         return static_cast<std::uint32_t>((plane * down + row) * across + column);
     }

@@ -15,6 +15,7 @@ namespace pixweld::tiff {
 
 /// An unpacked sample is a stored value, widened to a type that holds it but otherwise unchanged.
 struct Coding {
+    /// How unpacked samples become colours. `direct` samples are delivered as they are.
     enum class Model { direct, ycbcr, lab };
 
     int bits = 8;                      ///< BitsPerSample.

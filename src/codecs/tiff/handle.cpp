@@ -111,7 +111,7 @@ Handle::Handle(const platform::File& file) : file_(file) {
     TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), 2 * max_block_bytes);
     tiff_ = TIFFClientOpenExt("", "rmc", this, Callbacks::read, Callbacks::write, Callbacks::seek,
                               Callbacks::close, Callbacks::size, nullptr, nullptr, options.get());
-    if (tiff_ == nullptr) check(false, "truncated or damaged TIFF");
+    if (tiff_ == nullptr) check(/*succeeded=*/false, "truncated or damaged TIFF");
 }
 
 Handle::~Handle() { TIFFClose(tiff_); }
@@ -128,7 +128,7 @@ void Handle::check(bool succeeded, std::string_view context) {
 void Handle::read_directory(std::uint64_t offset, std::string_view context) {
     errors_.clear();
     warnings_.clear();
-    if (TIFFSetSubDirectory(tiff_, offset) != 1) check(false, context);
+    if (TIFFSetSubDirectory(tiff_, offset) != 1) check(/*succeeded=*/false, context);
 }
 
 void Handle::select_directory(std::uint64_t directory) {

@@ -15,6 +15,7 @@
 
 namespace pixweld::tiff {
 
+/// Whether the Predictor tag applies to this codec.
 inline bool has_predictor(int codec) {
     return codec == COMPRESSION_LZW || codec == COMPRESSION_ADOBE_DEFLATE || codec == COMPRESSION_ZSTD ||
            codec == COMPRESSION_LZMA;
@@ -41,6 +42,7 @@ public:
     /// discarded.
     void select_directory(std::uint64_t directory);
 
+    /// Whether reading the file itself has failed, as opposed to libtiff finding damage.
     bool has_system_error() const { return !system_error_.empty(); }
     bool has_diagnostics() const { return !system_error_.empty() || !errors_.empty() || !warnings_.empty(); }
 
@@ -68,7 +70,7 @@ private:
     struct Callbacks;
 
     const platform::File& file_;
-    std::uint64_t position_ = 0;
+    std::uint64_t position_ = 0;  ///< The file offset at which libtiff reads next.
     std::string system_error_;
     std::vector<std::string> errors_;
     std::vector<std::string> warnings_;

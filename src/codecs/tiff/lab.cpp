@@ -13,31 +13,32 @@ namespace pixweld::tiff {
 namespace {
 
 /// For 8 bits Little CMS interpolates in a table, as it does for other programs. That is too coarse for 16.
-cmsHTRANSFORM make_lab_transform(bool is_wide) {
+cmsHTRANSFORM make_lab_transform(bool is_16_bit) {
     using Profile = std::unique_ptr<void, decltype(&cmsCloseProfile)>;
     const Profile lab(cmsCreateLab2Profile(nullptr), cmsCloseProfile);
     const Profile srgb(cmsCreate_sRGBProfile(), cmsCloseProfile);
     if (!lab || !srgb) throw std::bad_alloc();
-    cmsHTRANSFORM transform = cmsCreateTransform(lab.get(), is_wide ? TYPE_LabV2_16 : TYPE_LabV2_8,
-                                                 srgb.get(), is_wide ? TYPE_RGB_16 : TYPE_RGB_8,
-                                                 INTENT_PERCEPTUAL, is_wide ? cmsFLAGS_NOOPTIMIZE : 0);
+    cmsHTRANSFORM transform = cmsCreateTransform(lab.get(), is_16_bit ? TYPE_LabV2_16 : TYPE_LabV2_8,
+                                                 srgb.get(), is_16_bit ? TYPE_RGB_16 : TYPE_RGB_8,
+                                                 INTENT_PERCEPTUAL, is_16_bit ? cmsFLAGS_NOOPTIMIZE : 0);
     if (transform == nullptr) throw std::bad_alloc();
     return transform;
 }
 
 template <class Sample>
 void convert_lab(Sample* pixels, int channels, std::int64_t count, LabEncoding encoding) {
-    constexpr bool is_wide = sizeof(Sample) == 2;
-    cmsHTRANSFORM transform = made_once([] { return make_lab_transform(is_wide); });
+    constexpr bool is_16_bit = sizeof(Sample) == 2;
+    cmsHTRANSFORM transform = made_once([] { return make_lab_transform(is_16_bit); });
     const bool is_cie = encoding == LabEncoding::cie;
-    const int sign = !is_cie ? 0 : is_wide ? 0x8000 : 0x80;
+    const int sign = !is_cie ? 0 : is_16_bit ? 0x8000 : 0x80;
     std::array<std::array<Sample, 3>, 256> colors;
     for (std::int64_t first = 0; first < count; first += std::ssize(colors)) {
         const auto size = static_cast<cmsUInt32Number>(std::min(std::ssize(colors), count - first));
         Sample* const start = pixels + first * channels;
         for (std::size_t n = 0; n < size; ++n) {
             const Sample* const pixel = start + n * channels;
-            const int lightness = is_wide && is_cie ? (pixel[0] * 256 + 128) / 257 : pixel[0];
+            // Little CMS is given the ICC encoding, in which a 16-bit white is 65280 rather than 65535.
+            const int lightness = is_16_bit && is_cie ? (pixel[0] * 256 + 128) / 257 : pixel[0];
             colors[n] = {static_cast<Sample>(lightness), static_cast<Sample>(pixel[1] ^ sign),
                          static_cast<Sample>(pixel[2] ^ sign)};
         }

@@ -33,6 +33,7 @@ bool lists_all_blocks(const Handle& handle, std::size_t blocks) {
     return longer(TIFFTAG_STRIPOFFSETS, TIFFTAG_TILEOFFSETS) >= blocks && (sizes == 0 || sizes >= blocks);
 }
 
+/// Throws a FileError if blocks are too large to be decoded.
 void check_limits(const Layout& layout) {
     const Grid& grid = layout.grid;
     const double line = static_cast<double>(grid.row_size()) * grid.planes;
@@ -47,21 +48,21 @@ void check_limits(const Layout& layout) {
 }
 
 /// Whether the blocks are contiguous, except for a gap exactly where each absent one would be.
-bool leaves_room(const std::vector<Extent>& extents) {
+bool has_gaps_for_absent_blocks(const std::vector<Extent>& extents) {
     constexpr std::uint64_t padding = 15;
     const Extent* last = nullptr;
-    bool room = false;
+    bool has_gap = false;
     for (const Extent& extent : extents) {
         if (extent.size == 0) continue;
         if (last != nullptr) {
             if (extent.offset < last->offset + last->size) return false;
             const bool apart = extent.offset > last->offset + last->size + padding;
             if (apart != (&extent > last + 1)) return false;
-            room = room || apart;
+            has_gap = has_gap || apart;
         }
         last = &extent;
     }
-    return room;
+    return has_gap;
 }
 
 /// A sparse file gives an absent block neither offset nor size. So does a file whose lists were wiped or
@@ -81,7 +82,7 @@ void check_sparse(const Layout& layout, const std::vector<Extent>& extents, std:
     // A gap between only two blocks proves nothing: a mask or an overview may lie there.
     const auto present = std::ranges::count_if(extents, [](Extent extent) { return extent.size > 0; });
     if (layout.coding.model == Coding::Model::ycbcr ||
-        ((present > 2 || !geographic) && leaves_room(extents))) {
+        ((present > 2 || !geographic) && has_gaps_for_absent_blocks(extents))) {
         throw FileError(fmt::format("damaged TIFF: some {}s have lost their offsets", layout.block_kind()));
     }
 }
@@ -100,6 +101,7 @@ std::int64_t Layout::line_size(int plane) const {
     const Ycbcr& ycbcr = coding.ycbcr;
     std::int64_t samples = grid.width * grid.channels;
     if (ycbcr.is_subsampled() && grid.planes == 1) {
+        // Each data unit has its luma samples, and then one Cb and one Cr.
         samples = divide_up(grid.width, ycbcr.across()) * (ycbcr.across() * ycbcr.down() + 2);
     } else if (plane > 0) {
         samples = divide_up(samples, ycbcr.across());
@@ -122,7 +124,7 @@ std::vector<Extent> read_extents(const Handle& handle, const Layout& layout) {
         if (layout.codec == COMPRESSION_OJPEG) extent = {0, file_size};
         // The true size is unknown, but the stream marks its own end. Noise grows under LZW, but never to
         // twice its size.
-        if (layout.states_decoded_sizes && extent.size > 0 && extent.offset < file_size)
+        if (layout.has_uncompressed_byte_counts && extent.size > 0 && extent.offset < file_size)
             extent.size = std::min(2 * std::min(extent.size, file_size) + 16, file_size - extent.offset);
     }
     return extents;

@@ -36,16 +36,18 @@ struct Layout {
     std::int64_t declared_rows = 0;  ///< RowsPerStrip or TileLength, which may exceed the image's height.
     int photometric = PHOTOMETRIC_MINISBLACK;
     std::vector<std::byte> jpeg_tables;  ///< JPEGTables, which all blocks share.
-    bool states_decoded_sizes = false;   ///< The byte counts are from before compression, as in Zeiss LSM.
+    bool has_uncompressed_byte_counts =
+        false;  ///< The byte counts are from before compression, as in Zeiss LSM.
 
     // These are set by `check_blocks`.
     std::uint64_t largest_block = 0;  ///< The largest stored size of a block.
-    bool sparse = false;
+    bool sparse = false;              ///< The file leaves out some blocks.
 
     bool operator==(const Layout&) const = default;
 
     std::string_view block_kind() const { return grid.tiled ? "tile" : "strip"; }
 
+    /// The image rows that one line of `plane` covers.
     int rows_in_line(int plane) const { return grid.planes > 1 && plane == 0 ? 1 : coding.ycbcr.down(); }
     std::int64_t line_size(int plane) const;
 

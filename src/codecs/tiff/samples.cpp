@@ -44,32 +44,34 @@ void unpack_integers(const std::byte* packed, int bits, std::span<Sample> sample
         }
     }
     using Wide = std::conditional_t<std::is_signed_v<Sample>, std::int64_t, std::uint64_t>;
-    std::uint64_t window = 0;
-    int held = 0;
+    std::uint64_t bit_buffer = 0;
+    int buffered_bits = 0;
     for (Sample& sample : samples) {
-        for (; held < bits; held += 8) window = window << 8 | std::to_integer<std::uint64_t>(*packed++);
-        sample = static_cast<Sample>(static_cast<Wide>(window << (64 - held)) >> (64 - bits));
-        held -= bits;
+        for (; buffered_bits < bits; buffered_bits += 8)
+            bit_buffer = bit_buffer << 8 | std::to_integer<std::uint64_t>(*packed++);
+        sample = static_cast<Sample>(static_cast<Wide>(bit_buffer << (64 - buffered_bits)) >> (64 - bits));
+        buffered_bits -= bits;
     }
 }
 
 /// Floats of 16 and 24 bits differ only in the widths of their fields.
 struct ShortFloat {
-    explicit ShortFloat(int bits) : fraction_bits(bits == 16 ? 10 : 16), top(bits == 16 ? 31 : 127) {}
+    explicit ShortFloat(int bits)
+        : fraction_bits(bits == 16 ? 10 : 16), max_exponent(bits == 16 ? 31 : 127) {}
 
     float value_of(std::uint32_t bits) const {
         const auto fraction = static_cast<int>(bits & ((1U << fraction_bits) - 1));
-        const auto exponent = static_cast<int>(bits >> fraction_bits) & top;
+        const auto exponent = static_cast<int>(bits >> fraction_bits) & max_exponent;
         const float size =
-            exponent == top
+            exponent == max_exponent
                 ? (fraction == 0 ? INFINITY : NAN)
                 : std::ldexp(static_cast<float>(exponent == 0 ? fraction : fraction | 1 << fraction_bits),
-                             std::max(exponent, 1) - top / 2 - fraction_bits);
-        return static_cast<int>(bits >> fraction_bits) > top ? -size : size;
+                             std::max(exponent, 1) - max_exponent / 2 - fraction_bits);
+        return static_cast<int>(bits >> fraction_bits) > max_exponent ? -size : size;
     }
 
     int fraction_bits;
-    int top;  ///< The exponent of infinity.
+    int max_exponent;  ///< The exponent of infinity.
 };
 
 /// The bits of the nearest f16, by binary search: the bit patterns of positive values are ordered like the
@@ -114,13 +116,14 @@ void undo_horizontal_predictor(std::span<std::byte> row, int sample_size, int ch
 
 // The predictor stores the most significant bytes of all of a row's samples, then all the next bytes, and so
 // on.
-void undo_float_predictor(std::span<std::byte> row, int sample_size, int channels, std::byte* spare) {
+void undo_float_predictor(std::span<std::byte> row, int sample_size, int channels, std::byte* scratch) {
     undo_horizontal_predictor(row, 1, channels);
-    std::ranges::copy(row, spare);
+    std::ranges::copy(row, scratch);
     const auto size = static_cast<std::size_t>(sample_size);
     const std::size_t samples = row.size() / size;
     for (std::size_t part = 0; part < size; ++part) {
-        for (std::size_t n = 0; n < samples; ++n) row[n * size + size - 1 - part] = spare[part * samples + n];
+        for (std::size_t n = 0; n < samples; ++n)
+            row[n * size + size - 1 - part] = scratch[part * samples + n];
     }
 }
 

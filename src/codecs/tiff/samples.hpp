@@ -39,9 +39,9 @@ void swap_bytes(std::span<std::byte> samples, int sample_size);
 /// Undoes Predictor 2 (horizontal differencing) on one row, which must be in the machine's byte order.
 void undo_horizontal_predictor(std::span<std::byte> row, int sample_size, int channels);
 
-/// Undoes Predictor 3 (floating point) on one row, which has a byte order of its own. `spare` must be as long
-/// as the row.
-void undo_float_predictor(std::span<std::byte> row, int sample_size, int channels, std::byte* spare);
+/// Undoes Predictor 3 (floating point) on one row, which has a byte order of its own. `scratch` must be as
+/// long as the row.
+void undo_float_predictor(std::span<std::byte> row, int sample_size, int channels, std::byte* scratch);
 
 /// Widens `count` samples of `bits` bits to `type`. Integers are packed from the highest bit on, and floats
 /// of 16 or 24 bits are in the machine's byte order.

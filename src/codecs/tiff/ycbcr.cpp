@@ -10,9 +10,10 @@ namespace {
 
 constexpr std::array<float, 3> usual_weights = {0.299F, 0.587F, 0.114F};
 
+/// The ReferenceBlackWhite of full-range YCbCr, as in JPEG.
 std::array<float, 6> full_range(int bits) {
-    const float codes = std::ldexp(1.0F, bits);
-    return {0, codes - 1, codes / 2, codes - 1, codes / 2, codes - 1};
+    const float code_values = std::ldexp(1.0F, bits);
+    return {0, code_values - 1, code_values / 2, code_values - 1, code_values / 2, code_values - 1};
 }
 
 template <std::size_t Count>
@@ -43,8 +44,8 @@ Ycbcr::Ycbcr(const Handle& handle, int bits, bool upsampled)
     if (range_[2] == 0 && range_[4] == 0) range_[2] = range_[4] = full_range(bits)[2];
 
     const auto is_factor = [](int factor) { return factor == 1 || factor == 2 || factor == 4; };
-    const auto is_code = [](float code) { return std::abs(code) < 1e6F; };
-    if (!is_factor(across_) || !is_factor(down_) || !std::ranges::all_of(range_, is_code) ||
+    const auto is_plausible = [](float code_value) { return std::abs(code_value) < 1e6F; };
+    if (!is_factor(across_) || !is_factor(down_) || !std::ranges::all_of(range_, is_plausible) ||
         !std::ranges::all_of(weights_, [](float weight) { return weight > 0 && weight < 1; }) ||
         range_[0] == range_[1] || range_[2] == range_[3] || range_[4] == range_[5]) {
         throw FileError("damaged TIFF: its YCbCr subsampling, coefficients or range make no sense");
@@ -73,13 +74,13 @@ void Ycbcr::to_rgb(std::byte* pixels, SampleType type, int channels, std::int64_
         return static_cast<std::uint16_t>(std::lrint(std::clamp(value, 0.0, 65535.0)));
     };
     for (auto* pixel = reinterpret_cast<std::uint16_t*>(pixels); count > 0; --count, pixel += channels) {
-        const auto level = [&](std::size_t channel, double white) {
+        const auto scaled = [&](std::size_t channel, double white) {
             const double black = range_[2 * channel];
             return (pixel[channel] - black) * white / (range_[2 * channel + 1] - black);
         };
-        const double luma = level(0, 65535);
-        const double blue = luma + level(1, 32767) * (2 - 2 * weights_[2]);
-        const double red = luma + level(2, 32767) * (2 - 2 * weights_[0]);
+        const double luma = scaled(0, 65535);
+        const double blue = luma + scaled(1, 32767) * (2 - 2 * weights_[2]);
+        const double red = luma + scaled(2, 32767) * (2 - 2 * weights_[0]);
         pixel[0] = rounded(red);
         pixel[1] = rounded((luma - weights_[0] * red - weights_[2] * blue) / weights_[1]);
         pixel[2] = rounded(blue);

@@ -49,22 +49,22 @@ std::int64_t BlockDecoder::memory_to_stream(const Layout& layout) {
 }
 
 void BlockDecoder::decode(const OpenPage& page, std::int64_t row, std::int64_t column, std::byte* pixels,
-                          std::int64_t row_step) {
+                          std::int64_t row_stride) {
     const Layout& layout = page.layout;
-    make_streams(layout, 1);
-    Decompressor& stream = *streams_.front();
+    make_decompressors(layout, 1);
+    Decompressor& stream = *decompressors_.front();
     for (int plane = 0; plane < layout.grid.planes; ++plane) {
         const StoredBlock block = block_at(page, plane, row, column);
         planes_[plane] = nullptr;
         if (block.extent.size == 0) continue;
-        const std::span lines = room_for(layout, plane, layout.stored_rows(row), pixels);
+        const std::span lines = buffer_for(layout, plane, layout.stored_rows(row), pixels);
         stream.start(block);
         stream.read(lines);
         stream.finish();
         converter_.restore(layout, plane, lines);
     }
     converter_.convert(layout, planes_,
-                       {pixels, row_step, width_of(layout.grid, column), layout.grid.image_rows(row)});
+                       {pixels, row_stride, width_of(layout.grid, column), layout.grid.image_rows(row)});
 }
 
 void BlockDecoder::stream(const OpenPage& page, std::int64_t first_row, std::int64_t rows,
@@ -74,56 +74,58 @@ void BlockDecoder::stream(const OpenPage& page, std::int64_t first_row, std::int
     // Opening the file has checked that the blocks are present, and uncompressed ones have nothing else to
     // verify.
     if (pixels == nullptr && layout.codec == COMPRESSION_NONE) return;
-    make_streams(layout, layout.has_plain_strips() ? 0 : grid.across * grid.planes);
+    make_decompressors(layout, layout.has_plain_strips() ? 0 : grid.across * grid.planes);
     // A decompressor that is asked for a whole block may hold all of its input, so large requests are split.
-    const std::int64_t most =
+    const std::int64_t max_rows =
         layout.holds_rows() && layout.codec == COMPRESSION_NONE ? rows : rows_at_once(layout);
     const int down = layout.coding.ycbcr.down();
     for (std::int64_t row = first_row, count = 0; row < first_row + rows; row += count) {
         std::byte* const target =
             pixels == nullptr ? nullptr : pixels + (row - first_row) * layout.row_size();
-        count = std::min(most, first_row + rows - row);
+        count = std::min(max_rows, first_row + rows - row);
         if (layout.has_plain_strips()) {
             read_plain_strips(page, row, count, target);
             continue;
         }
-        const std::int64_t left = grid.image_rows(row / grid.height) - row % grid.height;
-        const std::int64_t within = row % grid.height % down;
-        count = std::min(count, left);
-        if (within == 0 && (count == left || count >= down)) {
-            if (count < left) count -= count % down;
+        const std::int64_t rows_left = grid.image_rows(row / grid.height) - row % grid.height;
+        const std::int64_t row_in_line = row % grid.height % down;
+        count = std::min(count, rows_left);
+        if (row_in_line == 0 && (count == rows_left || count >= down)) {
+            if (count < rows_left) count -= count % down;
             stream_lines(page, row, count, target);
             continue;
         }
-        if (first_shared_ != row - within) {
-            first_shared_ = row - within;
-            stream_lines(page, first_shared_, std::min<std::int64_t>(down, left + within),
+        // The request covers only part of a subsampled line, so that line is decoded once and kept.
+        if (first_shared_ != row - row_in_line) {
+            first_shared_ = row - row_in_line;
+            stream_lines(page, first_shared_, std::min<std::int64_t>(down, rows_left + row_in_line),
                          shared_rows_.reserve(static_cast<std::size_t>(down * layout.row_size())));
         }
-        count = std::min(count, down - within);
+        count = std::min(count, down - row_in_line);
         if (target != nullptr)
-            std::copy_n(shared_rows_.data() + within * layout.row_size(), count * layout.row_size(), target);
+            std::copy_n(shared_rows_.data() + row_in_line * layout.row_size(), count * layout.row_size(),
+                        target);
     }
 }
 
-void BlockDecoder::make_streams(const Layout& layout, std::int64_t count) {
-    if (codec_ != layout.codec) streams_.clear();
+void BlockDecoder::make_decompressors(const Layout& layout, std::int64_t count) {
+    if (codec_ != layout.codec) decompressors_.clear();
     codec_ = layout.codec;
-    while (std::ssize(streams_) < count) streams_.push_back(make_decompressor(file_, codec_));
+    while (std::ssize(decompressors_) < count) decompressors_.push_back(make_decompressor(file_, codec_));
     lines_.resize(static_cast<std::size_t>(layout.grid.planes));
     planes_.resize(lines_.size());
 }
 
 /// Lines that are already rows of pixels go straight to the caller.
-std::span<std::byte> BlockDecoder::room_for(const Layout& layout, int plane, std::int64_t rows,
-                                            std::byte* pixels) {
+std::span<std::byte> BlockDecoder::buffer_for(const Layout& layout, int plane, std::int64_t rows,
+                                              std::byte* pixels) {
     const auto size = static_cast<std::size_t>(layout.size_of_rows(plane, rows));
     std::byte* const lines = layout.holds_rows() ? pixels : lines_[plane].reserve(size);
     planes_[plane] = lines;
     return {lines, size};
 }
 
-/// Reads uncompressed strips, with one read for each run of them that is contiguous in the file.
+/// Reads uncompressed strips, with one read for each sequence of them that is contiguous in the file.
 void BlockDecoder::read_plain_strips(const OpenPage& page, std::int64_t first_row, std::int64_t rows,
                                      std::byte* pixels) {
     const Layout& layout = page.layout;
@@ -133,7 +135,7 @@ void BlockDecoder::read_plain_strips(const OpenPage& page, std::int64_t first_ro
         return static_cast<std::size_t>(count * line);
     };
     for (int plane = 0; plane < grid.planes; ++plane) {
-        const std::span lines = room_for(layout, plane, rows, pixels);
+        const std::span lines = buffer_for(layout, plane, rows, pixels);
         const auto offset_of = [&](std::int64_t row) {
             return page.extents[grid.index(plane, row / grid.height, 0)].offset + size_of(row % grid.height);
         };
@@ -156,22 +158,22 @@ void BlockDecoder::stream_lines(const OpenPage& page, std::int64_t first_row, st
     const Layout& layout = page.layout;
     const Grid& grid = layout.grid;
     seek(page, first_row);
-    const std::int64_t passed = first_row % grid.height;
-    const bool last = passed + rows == grid.image_rows(block_row_);
+    const std::int64_t rows_before = first_row % grid.height;
+    const bool last = rows_before + rows == grid.image_rows(block_row_);
     for (std::int64_t column = 0; column < grid.across; ++column) {
         for (int plane = 0; plane < grid.planes; ++plane) {
             const StoredBlock block = block_at(page, plane, block_row_, column);
             planes_[plane] = nullptr;
             if (block.extent.size == 0) continue;
-            Decompressor& stream = *streams_[column * grid.planes + plane];
+            Decompressor& stream = *decompressors_[column * grid.planes + plane];
             stream.skip(layout.size_of_rows(plane, first_row - next_row_ + (pixels == nullptr ? rows : 0)));
             if (pixels != nullptr) {
-                const std::span lines = room_for(layout, plane, rows, pixels);
+                const std::span lines = buffer_for(layout, plane, rows, pixels);
                 stream.read(lines);
                 converter_.restore(layout, plane, lines);
             }
             if (!last) continue;
-            stream.skip(block.size() - layout.size_of_rows(plane, passed + rows));
+            stream.skip(block.size() - layout.size_of_rows(plane, rows_before + rows));
             stream.finish();
         }
         if (pixels == nullptr) continue;
@@ -182,7 +184,7 @@ void BlockDecoder::stream_lines(const OpenPage& page, std::int64_t first_row, st
     next_row_ = first_row + rows;
 }
 
-/// Positions the streams in the blocks that hold `first_row`, at or before that row.
+/// Positions the decompressors in the blocks that hold `first_row`, at or before that row.
 void BlockDecoder::seek(const OpenPage& page, std::int64_t first_row) {
     const Grid& grid = page.layout.grid;
     if (block_row_ == first_row / grid.height && next_row_ <= first_row) return;
@@ -191,7 +193,7 @@ void BlockDecoder::seek(const OpenPage& page, std::int64_t first_row) {
     for (std::int64_t column = 0; column < grid.across; ++column) {
         for (int plane = 0; plane < grid.planes; ++plane) {
             const StoredBlock block = block_at(page, plane, block_row_, column);
-            if (block.extent.size > 0) streams_[column * grid.planes + plane]->start(block);
+            if (block.extent.size > 0) decompressors_[column * grid.planes + plane]->start(block);
         }
     }
 }

@@ -67,9 +67,9 @@ private:
         return done;
     }
 
-    std::span<const std::byte> rest_;
-    std::size_t run_ = 0;  ///< The bytes left in the current run.
-    bool repeats_ = false;
+    std::span<const std::byte> rest_;  ///< The unread part of the current input.
+    std::size_t run_ = 0;              ///< The bytes left in the current run.
+    bool repeats_ = false;             ///< The current run repeats one byte, rather than listing its bytes.
 };
 
 }  // namespace
@@ -109,9 +109,10 @@ void Decompressor::read(std::span<std::byte> lines) {
 }
 
 void Decompressor::skip(std::size_t size) {
-    const std::size_t most = round_up(input_size, static_cast<std::size_t>(layout().line_size(block_.plane)));
-    const Buffer discarded(std::min(size, most));
-    for (; size > 0; size -= std::min(size, most)) read({discarded.data(), std::min(size, most)});
+    const std::size_t max_bytes =
+        round_up(input_size, static_cast<std::size_t>(layout().line_size(block_.plane)));
+    const Buffer discarded(std::min(size, max_bytes));
+    for (; size > 0; size -= std::min(size, max_bytes)) read({discarded.data(), std::min(size, max_bytes)});
 }
 
 void Decompressor::finish() { drain(); }
@@ -119,11 +120,11 @@ void Decompressor::finish() { drain(); }
 // Some writers pad the last strip to full height, even if it is the only one.
 std::size_t Decompressor::drain() {
     const std::int64_t line = layout().line_size(block_.plane);
-    const auto most =
+    const auto max_bytes =
         std::max(block_.size(),
                  static_cast<std::size_t>(std::min(layout().declared_rows, max_block_bytes / line) * line));
     std::array<std::byte, 4096> discarded;
-    for (std::size_t surplus = 0; surplus <= most;) {
+    for (std::size_t surplus = 0; surplus <= max_bytes;) {
         const std::size_t count = produce(discarded);
         surplus += count;
         if (count < discarded.size()) return surplus;
@@ -131,8 +132,8 @@ std::size_t Decompressor::drain() {
     fail("it has far more data than pixels");
 }
 
-std::span<const std::byte> Decompressor::next_input(std::size_t most) {
-    const std::size_t size = std::min<std::uint64_t>(most, block_.extent.size - consumed_);
+std::span<const std::byte> Decompressor::next_input(std::size_t max_bytes) {
+    const std::size_t size = std::min<std::uint64_t>(max_bytes, block_.extent.size - consumed_);
     if (size == 0) return {};
     const std::span bytes(input_.reserve(size), size);
     read_stored(file_, layout(), consume_input(size), bytes);
@@ -143,12 +144,12 @@ std::uint64_t Decompressor::consume_input(std::size_t size) {
     return block_.extent.offset + std::exchange(consumed_, consumed_ + size);
 }
 
-std::string Decompressor::failure() const {
+std::string Decompressor::error_prefix() const {
     return fmt::format("damaged TIFF: cannot decode {} {}", layout().block_kind(), block_.index);
 }
 
 void Decompressor::fail(std::string_view cause) const {
-    throw FileError(fmt::format("{}: {}", failure(), cause));
+    throw FileError(fmt::format("{}: {}", error_prefix(), cause));
 }
 
 std::unique_ptr<Decompressor> make_decompressor(const platform::File& file, int codec) {

@@ -58,6 +58,7 @@ public:
     virtual void finish();
 
 protected:
+    /// Resets the codec for the block that `start` has just set.
     virtual void restart() = 0;
 
     /// Returns the number of bytes produced, which is less than requested only at the end of the stream.
@@ -67,10 +68,11 @@ protected:
     std::size_t drain();
 
     /// The next compressed bytes, which stay valid until the next call. Empty at the end of the block.
-    std::span<const std::byte> next_input(std::size_t most = input_size);
+    std::span<const std::byte> next_input(std::size_t max_bytes = input_size);
 
     [[noreturn]] void fail(std::string_view cause) const;
-    std::string failure() const;
+    /// The start of an error message, which names the block.
+    std::string error_prefix() const;
 
     const platform::File& file() const { return file_; }
     const StoredBlock& block() const { return block_; }
@@ -83,7 +85,7 @@ protected:
 private:
     const platform::File& file_;
     StoredBlock block_;
-    std::uint64_t consumed_ = 0;
+    std::uint64_t consumed_ = 0;  ///< How many of the block's stored bytes have been consumed.
     Buffer input_;
 };
 

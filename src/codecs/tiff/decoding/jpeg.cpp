@@ -29,7 +29,7 @@ public:
         };
         source_.resync_to_restart = jpeg_resync_to_restart;
         progress_.progress_monitor = [](j_common_ptr codec) {
-            call_back(codec, &JpegDecompressor::count_scans);
+            call_back(codec, &JpegDecompressor::check_scan_count);
         };
         codec_.err = &errors_;
         codec_.client_data = this;
@@ -139,7 +139,7 @@ private:
         if (source_.bytes_in_buffer == 0) fail("its data ends early");
     }
 
-    void count_scans() {
+    void check_scan_count() {
         if (codec_.input_scan_number > max_scans) fail("it has too many JPEG scans");
     }
 
@@ -164,7 +164,7 @@ private:
     jpeg_source_mgr source_{};
     jpeg_progress_mgr progress_{};
     jpeg_decompress_struct codec_{};
-    Buffer row_;
+    Buffer row_;  ///< Receives a decoded row that is wider than the block's line.
 };
 
 }  // namespace

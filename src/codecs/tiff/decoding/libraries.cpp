@@ -20,9 +20,10 @@ public:
     using Decompressor::Decompressor;
 
 protected:
+    /// The bytes that one call has consumed and produced, and whether the stream has ended.
     struct Progress {
-        std::size_t taken;
-        std::size_t given;
+        std::size_t consumed;
+        std::size_t produced;
         bool ended;
     };
 
@@ -35,12 +36,12 @@ protected:
 private:
     void restart() final {
         rest_ = {};
-        fresh_ = true;
+        is_at_start_ = true;
         ended_ = false;
     }
 
     std::size_t produce(std::span<std::byte> bytes) final {
-        if (std::exchange(fresh_, false)) {
+        if (std::exchange(is_at_start_, false)) {
             ended_ = bytes.size() == block().size() && produce_whole(bytes);
             if (ended_) return bytes.size();
             rewind_input();
@@ -51,15 +52,15 @@ private:
             if (rest_.empty()) rest_ = next_input();
             const Progress progress = decompress_some(rest_, bytes.subspan(done));
             ended_ = progress.ended;
-            if (progress.taken + progress.given == 0 && !ended_) fail("its data ends early");
-            rest_ = rest_.subspan(progress.taken);
-            done += progress.given;
+            if (progress.consumed + progress.produced == 0 && !ended_) fail("its data ends early");
+            rest_ = rest_.subspan(progress.consumed);
+            done += progress.produced;
         }
         return done;
     }
 
     std::span<const std::byte> rest_;
-    bool fresh_ = true;
+    bool is_at_start_ = true;
     bool ended_ = false;
 };
 
@@ -68,15 +69,15 @@ class DeflateDecompressor final : public StreamingDecompressor {
 public:
     using StreamingDecompressor::StreamingDecompressor;
 
-    ~DeflateDecompressor() override { libdeflate_free_decompressor(whole_); }
+    ~DeflateDecompressor() override { libdeflate_free_decompressor(whole_block_decompressor_); }
 
 private:
     bool produce_whole(std::span<std::byte> bytes) override {
-        if (whole_ == nullptr) whole_ = libdeflate_alloc_decompressor();
-        if (whole_ == nullptr) throw std::bad_alloc();
+        if (whole_block_decompressor_ == nullptr) whole_block_decompressor_ = libdeflate_alloc_decompressor();
+        if (whole_block_decompressor_ == nullptr) throw std::bad_alloc();
         const std::span input = next_input(bytes.size() + bytes.size() / 8 + 1024);
-        return libdeflate_zlib_decompress(whole_, input.data(), input.size(), bytes.data(), bytes.size(),
-                                          nullptr) == LIBDEFLATE_SUCCESS;
+        return libdeflate_zlib_decompress(whole_block_decompressor_, input.data(), input.size(), bytes.data(),
+                                          bytes.size(), nullptr) == LIBDEFLATE_SUCCESS;
     }
 
     void reset() override {
@@ -86,19 +87,19 @@ private:
     }
 
     Progress decompress_some(std::span<const std::byte> input, std::span<std::byte> output) override {
-        const std::size_t room = std::min<std::size_t>(output.size(), 1 << 30);
+        const std::size_t capacity = std::min<std::size_t>(output.size(), 1 << 30);
         inflate_state& stream = *stream_;
         stream.next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(input.data()));
         stream.avail_in = static_cast<std::uint32_t>(input.size());
         stream.next_out = reinterpret_cast<std::uint8_t*>(output.data());
-        stream.avail_out = static_cast<std::uint32_t>(room);
+        stream.avail_out = static_cast<std::uint32_t>(capacity);
         if (isal_inflate(&stream) != ISAL_DECOMP_OK) fail("its Deflate data is corrupt");
-        return {input.size() - stream.avail_in, room - stream.avail_out,
+        return {input.size() - stream.avail_in, capacity - stream.avail_out,
                 stream.block_state == ISAL_BLOCK_FINISH};
     }
 
     std::unique_ptr<inflate_state> stream_;
-    libdeflate_decompressor* whole_ = nullptr;
+    libdeflate_decompressor* whole_block_decompressor_ = nullptr;
 };
 
 class ZstdDecompressor final : public StreamingDecompressor {

@@ -20,14 +20,14 @@ public:
 
 private:
     /// The state of one line of a fax. A blank line has an EOL code but no data, as do those that end a page.
-    enum class Line { sound, bad, blank, missing };
+    enum class Line { good, bad, blank, missing };
 
     void restart() override {
         lines_ = 0;
         // After searching for a missing EOL, libtiff may expect none from then on, so the codec is set up
         // again.
-        if (std::exchange(last_line_, Line::sound) == Line::missing)
-            handle_.read_directory(block().directory, failure());
+        if (std::exchange(last_line_, Line::good) == Line::missing)
+            handle_.read_directory(block().directory, error_prefix());
         handle_.select_directory(block().directory);
     }
 
@@ -48,7 +48,7 @@ private:
         for (std::int64_t done = 0; done < std::ssize(bytes); done += line_size) {
             const auto row = static_cast<std::uint32_t>(block().row * grid.height + lines_++);
             if (last_line_ != Line::missing) last_line_ = read_line(bytes.subspan(done, line_size), row);
-            if (last_line_ != Line::sound) count_bad_line(row);
+            if (last_line_ != Line::good) count_bad_line(row);
         }
         return bytes.size();
     }
@@ -58,8 +58,8 @@ private:
     Line read_line(std::span<std::byte> line, std::uint32_t row) {
         const bool succeeded =
             TIFFReadScanline(handle_.get(), line.data(), row, static_cast<std::uint16_t>(block().plane)) == 1;
-        if (succeeded && !handle_.has_diagnostics()) return Line::sound;
-        if (handle_.has_system_error() || !(succeeded || may_end_early())) check(false);
+        if (succeeded && !handle_.has_diagnostics()) return Line::good;
+        if (handle_.has_system_error() || !(succeeded || may_end_early())) check(/*succeeded=*/false);
         const std::vector<std::string> errors = handle_.take_errors(), warnings = handle_.take_warnings();
         // If it finds no further EOL, libtiff 4.7 restarts the strip as one without EOL codes.
         if (!warnings.empty() && mentions(warnings.front(), "without EOL") && may_end_early()) {
@@ -96,10 +96,11 @@ private:
 
     bool is_group4() const { return layout().codec == COMPRESSION_CCITTFAX4; }
 
+    /// Records a repaired line, and fails if the page has too many.
     void count_bad_line(std::int64_t row) {
         const std::int64_t height = layout().grid.image_height;
-        const std::int64_t most = is_group4() ? 1 : std::max<std::int64_t>(height / 10, 2);
-        if (std::cmp_greater(block().repairs->note(block().directory, row), most))
+        const std::int64_t max_bad_lines = is_group4() ? 1 : std::max<std::int64_t>(height / 10, 2);
+        if (std::cmp_greater(block().repairs->note(block().directory, row), max_bad_lines))
             fail(last_line_ == Line::missing ? "its data ends early" : "too many of its fax lines are bad");
     }
 
@@ -110,14 +111,15 @@ private:
         const bool may_be_valid = TIFFLIB_VERSION < libtiff_4_7 && layout().codec == COMPRESSION_LERC &&
                                   is_float(layout().coding.type) && layout().grid.channels > 1;
         handle_.check(
-            false, may_be_valid
-                       ? "LERC with NaN in interleaved bands needs libtiff 4.7, or else it is a " + failure()
-                       : failure());
+            /*succeeded=*/false,
+            may_be_valid
+                ? "LERC with NaN in interleaved bands needs libtiff 4.7, or else it is a " + error_prefix()
+                : error_prefix());
     }
 
     Handle handle_;
     std::int64_t lines_ = 0;
-    Line last_line_ = Line::sound;
+    Line last_line_ = Line::good;
 };
 
 }  // namespace

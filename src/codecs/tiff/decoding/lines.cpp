@@ -9,18 +9,18 @@
 namespace pixweld::tiff {
 namespace {
 
-/// A row of many planes outgrows the cache, so it is filled in runs that fit, each from all planes.
+/// A row of many planes outgrows the cache, so it is filled in parts that fit, each from all planes.
 template <class Sample>
 void interleave(std::span<const std::byte* const> lines, std::span<Sample> samples) {
-    const std::size_t step = lines.size();
-    const std::size_t width = samples.size() / step;
-    const std::size_t run = fitting<std::size_t>(16 << 10, step * sizeof(Sample));
-    for (std::size_t first = 0; first < width; first += run) {
-        const std::size_t end = std::min(width, first + run);
-        for (std::size_t plane = 0; plane < step; ++plane) {
+    const std::size_t channels = lines.size();
+    const std::size_t width = samples.size() / channels;
+    const std::size_t part_width = fitting<std::size_t>(16 << 10, channels * sizeof(Sample));
+    for (std::size_t first = 0; first < width; first += part_width) {
+        const std::size_t end = std::min(width, first + part_width);
+        for (std::size_t plane = 0; plane < channels; ++plane) {
             const auto* const source = reinterpret_cast<const Sample*>(lines[plane]);
             Sample* const target = samples.data() + plane;
-            for (std::size_t x = first; x < end; ++x) target[x * step] = source[x];
+            for (std::size_t x = first; x < end; ++x) target[x * channels] = source[x];
         }
     }
 }
@@ -42,13 +42,13 @@ void upsample_chroma(const Layout& layout, std::span<const std::byte* const> pla
     const Sample* luma = planar ? line_of(0) : line_of(0) + row % down * across;
     const Sample* blue = planar ? line_of(1) : line_of(0) + lumas;
     const Sample* red = planar ? line_of(2) : blue + 1;
-    const std::size_t luma_step = planar ? across : lumas + 2;
-    const std::size_t chroma_step = planar ? 1 : lumas + 2;
+    const std::size_t luma_stride = planar ? across : lumas + 2;
+    const std::size_t chroma_stride = planar ? 1 : lumas + 2;
     for (std::size_t n = 0, unit = 0; n < samples.size(); ++unit) {
         for (int x = 0; x < across && n < samples.size(); ++x) {
-            samples[n++] = luma[unit * luma_step + x];
-            samples[n++] = blue[unit * chroma_step];
-            samples[n++] = red[unit * chroma_step];
+            samples[n++] = luma[unit * luma_stride + x];
+            samples[n++] = blue[unit * chroma_stride];
+            samples[n++] = red[unit * chroma_stride];
         }
     }
 }
@@ -79,7 +79,7 @@ void LineConverter::restore(const Layout& layout, int plane, std::span<std::byte
 void LineConverter::convert(const Layout& layout, std::span<const std::byte* const> planes,
                             const PixelRect& target) {
     for (std::int64_t row = 0; row < target.rows; ++row) {
-        std::byte* const pixels = target.first + row * target.row_step;
+        std::byte* const pixels = target.first + row * target.row_stride;
         gather(layout, planes, row, target.width, pixels);
         layout.coding.convert_colors(pixels, target.width);
     }

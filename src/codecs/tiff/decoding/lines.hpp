@@ -15,7 +15,7 @@ namespace pixweld::tiff {
 /// A rectangle of pixels to be filled.
 struct PixelRect {
     std::byte* first;
-    std::int64_t row_step;
+    std::int64_t row_stride;
     std::int64_t width;
     std::int64_t rows;
 };
@@ -29,6 +29,7 @@ public:
     void convert(const Layout& layout, std::span<const std::byte* const> planes, const PixelRect& target);
 
 private:
+    /// Unpacks and interleaves one row of all planes into `samples`.
     void gather(const Layout& layout, std::span<const std::byte* const> planes, std::int64_t row,
                 std::int64_t width, std::byte* samples);
 

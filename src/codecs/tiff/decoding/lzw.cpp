@@ -30,11 +30,12 @@ public:
 private:
     static constexpr std::uint32_t literals = 256, clear_code = 256, end_code = 257, first_code = 258;
     static constexpr std::uint32_t max_entries = 4096 + 1024;  ///< libtiff's limit, for late clear codes.
-    static constexpr std::size_t batch = std::size_t{32} << 10;
-    static constexpr std::size_t word = 16;
+    static constexpr std::size_t decode_size = std::size_t{32} << 10;
+    static constexpr std::size_t copy_size = 16;  ///< Strings are copied in units of this many bytes.
 
-    enum class Status { going, ended, broken };
+    enum class Status { decoding, ended, broken };
 
+    /// A string of the table, as a range of the history.
     struct String {
         std::uint32_t start;
         std::uint32_t size;
@@ -42,9 +43,9 @@ private:
 
     struct State {
         std::span<const std::byte> input;
-        std::uint64_t window = 0;
-        int held = 0;  ///< The bits of `window` that are yet to be used.
-        int width = 9;
+        std::uint64_t bit_buffer = 0;
+        int buffered_bits = 0;  ///< The bits of `bit_buffer` that are yet to be used.
+        int width = 9;          ///< The bits in a code.
         std::uint32_t entries = first_code;
         std::uint32_t end = literals;  ///< The end of the history.
         std::uint32_t last_size = 0;   ///< The length of the last string, or 0 after a clear code.
@@ -52,46 +53,46 @@ private:
 
     void restart() override {
         state_ = {.input = next_input()};
-        given_ = state_.end;
+        delivered_ = state_.end;
         // A stream starts with a clear code. Before TIFF 6, codes were stored lowest bit first.
         const std::span first = state_.input;
         old_style_ =
             first.size() > 1 && first[0] == std::byte{0} && (first[1] & std::byte{1}) != std::byte{0};
-        status_ = old_style_ || first[0] == std::byte{0x80} ? Status::going : Status::broken;
+        status_ = old_style_ || first[0] == std::byte{0x80} ? Status::decoding : Status::broken;
     }
 
     std::size_t produce(std::span<std::byte> bytes) override {
         std::size_t done = 0;
-        while (done < bytes.size() && (given_ < state_.end || status_ == Status::going)) {
-            if (given_ == state_.end) status_ = old_style_ ? decode<true>() : decode<false>();
-            const std::size_t count = std::min(bytes.size() - done, state_.end - given_);
-            std::memcpy(&bytes[done], &history_[given_], count);
-            given_ += count;
+        while (done < bytes.size() && (delivered_ < state_.end || status_ == Status::decoding)) {
+            if (delivered_ == state_.end) status_ = old_style_ ? decode<true>() : decode<false>();
+            const std::size_t count = std::min(bytes.size() - done, state_.end - delivered_);
+            std::memcpy(&bytes[done], &history_[delivered_], count);
+            delivered_ += count;
             done += count;
         }
         return done;
     }
 
-    /// Decodes about `batch` bytes into the history. It stops at a clear code, as what follows overwrites the
-    /// history.
+    /// Decodes about `decode_size` bytes into the history. It stops at a clear code, as what follows
+    /// overwrites the history.
     template <bool OldStyle>
     Status decode() {
         State state = state_;  // A copy, which the stores of bytes cannot alias.
-        if (state.last_size == 0) given_ = state.end = literals;
-        const std::size_t goal = state.end + batch;
-        history_.resize(std::max(history_.size(), goal + max_entries + word));
+        if (state.last_size == 0) delivered_ = state.end = literals;
+        const std::size_t goal = state.end + decode_size;
+        history_.resize(std::max(history_.size(), goal + max_entries + copy_size));
         std::byte* const history = history_.data();
         const auto stop = [&](Status status) {
             state_ = state;
             return status;
         };
         while (state.end < goal) {
-            if (state.held < state.width && !refill<OldStyle>(state)) return stop(Status::broken);
-            state.held -= state.width;
-            const auto code =
-                static_cast<std::uint32_t>(OldStyle ? state.window : state.window >> state.held) &
-                ((1U << state.width) - 1);
-            if (OldStyle) state.window >>= state.width;
+            if (state.buffered_bits < state.width && !refill<OldStyle>(state)) return stop(Status::broken);
+            state.buffered_bits -= state.width;
+            const auto code = static_cast<std::uint32_t>(OldStyle ? state.bit_buffer
+                                                                  : state.bit_buffer >> state.buffered_bits) &
+                              ((1U << state.width) - 1);
+            if (OldStyle) state.bit_buffer >>= state.width;
             if (code == end_code) return stop(Status::ended);
             if (code == clear_code) {
                 state.entries = first_code;
@@ -102,17 +103,18 @@ private:
             if (state.last_size > 0)
                 table_[state.entries++] = {state.end - state.last_size, state.last_size + 1};
             if (code >= state.entries || state.entries == max_entries) return stop(Status::broken);
+            // Since TIFF 6, codes grow by a bit one entry earlier than they need to.
             if (state.entries + (OldStyle ? 0 : 1) == 1U << state.width && state.width < 12) ++state.width;
 
             const String string = table_[code];
-            for (std::size_t n = 0; n < string.size; n += word)
-                std::memmove(history + state.end + n, history + string.start + n, word);
+            for (std::size_t n = 0; n < string.size; n += copy_size)
+                std::memmove(history + state.end + n, history + string.start + n, copy_size);
             // The newest string ends with the byte that has just been written.
             if (code + 1 == state.entries) history[state.end + string.size - 1] = history[string.start];
             state.end += string.size;
             state.last_size = string.size;
         }
-        return stop(Status::going);
+        return stop(Status::decoding);
     }
 
     template <bool OldStyle>
@@ -121,15 +123,16 @@ private:
             std::uint32_t bytes = 0;
             std::memcpy(&bytes, state.input.data(), 4);
             state.input = state.input.subspan(4);
-            state.window = state.window << 32 | __builtin_bswap32(bytes);
-            state.held += 32;
+            state.bit_buffer = state.bit_buffer << 32 | __builtin_bswap32(bytes);
+            state.buffered_bits += 32;
         }
-        for (; state.held < state.width; state.held += 8) {
+        for (; state.buffered_bits < state.width; state.buffered_bits += 8) {
             if (state.input.empty()) state.input = next_input();
             if (state.input.empty()) return false;
             const auto byte = std::to_integer<std::uint64_t>(state.input.front());
             state.input = state.input.subspan(1);
-            state.window = OldStyle ? state.window | byte << state.held : state.window << 8 | byte;
+            state.bit_buffer =
+                OldStyle ? state.bit_buffer | byte << state.buffered_bits : state.bit_buffer << 8 | byte;
         }
         return true;
     }
@@ -137,7 +140,7 @@ private:
     std::vector<std::byte> history_;
     std::array<String, max_entries> table_{};
     State state_;
-    std::size_t given_ = 0;  ///< How much of the history has been delivered to the caller.
+    std::size_t delivered_ = 0;  ///< How much of the history has been delivered to the caller.
     Status status_ = Status::broken;
     bool old_style_ = false;
 };

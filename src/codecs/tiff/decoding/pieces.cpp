@@ -6,6 +6,7 @@ namespace pixweld::tiff {
 namespace {
 
 constexpr std::int64_t wanted_piece_bytes = std::int64_t{128} << 10;
+/// Up to this much memory, a page is never streamed.
 constexpr std::int64_t always_whole_bytes = std::int64_t{1} << 20;
 constexpr std::int64_t pieces_for_each_thread = 6;  ///< How far threads may decode ahead of the reader.
 
@@ -52,7 +53,7 @@ void PieceQueue::read(std::size_t number, const std::shared_ptr<const OpenPage>&
 bool PieceQueue::decode_ahead() {
     Lock lock(mutex_);
     helpers_.insert(std::this_thread::get_id());
-    return decode_next(lock, false);
+    return decode_next(lock, /*needed=*/false);
 }
 
 void PieceQueue::set_decode_ahead_budget(std::int64_t bytes) {
@@ -70,10 +71,10 @@ void PieceQueue::seek(Position position, const std::shared_ptr<const OpenPage>& 
 }
 
 void PieceQueue::take(Lock& lock, Position position, const Layout& layout) {
-    if (!pieces_.contains(position)) decode_next(lock, true);
+    if (!pieces_.contains(position)) decode_next(lock, /*needed=*/true);
     const Piece& piece = *pieces_.at(position);
     while (!piece.done) {
-        if (!decode_next(lock, false)) piece_done_.wait(lock);
+        if (!decode_next(lock, /*needed=*/false)) piece_done_.wait(lock);
     }
     if (piece.error) std::rethrow_exception(piece.error);
 
@@ -114,16 +115,16 @@ bool PieceQueue::decode_next(Lock& lock, bool needed) {
     const bool direct = request_.pixels != nullptr && request_.page == next_.page &&
                         request_.first_row <= first_row && first_row + rows <= request_.end_row;
     const std::int64_t bytes = direct ? 0 : piece_grid.piece_bytes;
-    const bool far = std::distance(pieces_.lower_bound(requested_), pieces_.end()) >=
-                     pieces_for_each_thread * (std::ssize(helpers_) + 1);
-    const bool large = held_bytes_ + bytes + (decoding_ + 1) * piece_grid.decoder_bytes >
-                       piece_grid.least_bytes + ahead_budget_;
-    if (!needed && (large || far)) return false;
+    const bool is_too_far_ahead = std::distance(pieces_.lower_bound(requested_), pieces_.end()) >=
+                                  pieces_for_each_thread * (std::ssize(helpers_) + 1);
+    const bool exceeds_budget = held_bytes_ + bytes + (decoding_ + 1) * piece_grid.decoder_bytes >
+                                piece_grid.least_bytes + ahead_budget_;
+    if (!needed && (exceeds_budget || is_too_far_ahead)) return false;
 
-    const std::int64_t block_step = grid.width * layout.pixel_size();
-    const auto piece = std::make_shared<Piece>(
-        Piece{first_row, rows, left,
-              std::min(piece_grid.blocks_across * block_step, layout.row_size() - left * block_step), bytes});
+    const std::int64_t block_stride = grid.width * layout.pixel_size();
+    const auto piece = std::make_shared<Piece>(Piece{
+        first_row, rows, left,
+        std::min(piece_grid.blocks_across * block_stride, layout.row_size() - left * block_stride), bytes});
     if (!direct && !idle_buffers_.empty()) {
         piece->buffer = std::move(idle_buffers_.back());
         idle_buffers_.pop_back();
@@ -132,7 +133,7 @@ bool PieceQueue::decode_next(Lock& lock, bool needed) {
     std::unique_ptr<BlockDecoder> decoder = std::move(idle_decoders_.back());
     idle_decoders_.pop_back();
     std::byte* pixels =
-        direct ? request_.pixels + (first_row - request_.first_row) * layout.row_size() + left * block_step
+        direct ? request_.pixels + (first_row - request_.first_row) * layout.row_size() + left * block_stride
                : nullptr;
     pieces_.emplace(next_, piece);
     ++next_.piece;
@@ -142,11 +143,11 @@ bool PieceQueue::decode_next(Lock& lock, bool needed) {
     lock.unlock();
     try {
         if (!direct) pixels = piece->buffer.reserve(static_cast<std::size_t>(bytes));
-        const std::int64_t row_step = direct ? layout.row_size() : piece->row_size;
+        const std::int64_t row_stride = direct ? layout.row_size() : piece->row_size;
         for (std::int64_t y = 0; y * grid.height < rows; ++y) {
-            for (std::int64_t x = 0; x * block_step < piece->row_size; ++x)
+            for (std::int64_t x = 0; x * block_stride < piece->row_size; ++x)
                 decoder->decode(*page, top + y, left + x,
-                                pixels + y * grid.height * row_step + x * block_step, row_step);
+                                pixels + y * grid.height * row_stride + x * block_stride, row_stride);
         }
     } catch (...) {
         piece->error = std::current_exception();

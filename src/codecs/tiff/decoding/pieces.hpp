@@ -24,8 +24,8 @@ struct PieceGrid {
     std::int64_t rows;    ///< The rows of pixels in a piece.
     std::int64_t across;  ///< The size of the page in pieces.
     std::int64_t down;
-    std::int64_t piece_bytes;
-    std::int64_t decoder_bytes;
+    std::int64_t piece_bytes;    ///< The decoded size of a piece.
+    std::int64_t decoder_bytes;  ///< The memory of one BlockDecoder.
     /// The memory that one thread needs: a row of pieces, which may be read in parts, and a decoder.
     std::int64_t whole_bytes;
     std::int64_t least_bytes;  ///< `whole_bytes`, or less if streaming the page takes less.
@@ -67,6 +67,7 @@ private:
         std::exception_ptr error;
     };
 
+    /// The arguments of the `read` that is in progress.
     struct Request {
         std::size_t page = 0;
         std::int64_t first_row = 0;
@@ -76,8 +77,12 @@ private:
 
     using Lock = std::unique_lock<std::mutex>;
 
+    /// Drops the pieces before `position`. If that piece has not been started, drops all and restarts there.
     void seek(Position position, const std::shared_ptr<const OpenPage>& page);
+    /// Waits for a piece, decoding further ones meanwhile, and copies its requested rows to the caller.
     void take(Lock& lock, Position position, const Layout& layout);
+    /// Decodes the piece at `next_`, and unlocks meanwhile. Unless the reader is waiting for it (`needed`),
+    /// it does so only within the budget. Returns whether it did.
     bool decode_next(Lock& lock, bool needed);
     bool advance_page();
     void drop(Position position);
@@ -89,15 +94,15 @@ private:
     std::condition_variable piece_done_;
     std::map<Position, std::shared_ptr<Piece>> pieces_;  ///< The pieces that are started but not fully read.
     Request request_;
-    Position requested_;  ///< The end of the last request.
-    Position next_;
+    Position requested_;                         ///< The end of the last request.
+    Position next_;                              ///< The next piece to start.
     std::shared_ptr<const OpenPage> next_page_;  ///< Null until it is opened.
     std::optional<PieceGrid> next_piece_grid_;
 
     std::int64_t ahead_budget_ = 0;
     std::int64_t held_bytes_ = 0;
-    int decoding_ = 0;
-    std::set<std::thread::id> helpers_;
+    int decoding_ = 0;                   ///< The number of pieces that are being decoded.
+    std::set<std::thread::id> helpers_;  ///< The threads that have called `decode_ahead`.
     std::vector<std::unique_ptr<BlockDecoder>> idle_decoders_;
     std::vector<Buffer> idle_buffers_;
 };

@@ -38,6 +38,7 @@ private:
             if (rest_.empty()) fail("its data ends early");
             const int code = std::to_integer<int>(rest_.front());
             rest_ = rest_.subspan(1);
+            // The top two bits: 0 repeats the last value, 3 gives a new one, and 1 and 2 hold differences.
             const int kind = code >> 6;
             if (kind == 0) {
                 if (code > width - x) fail("a ThunderScan run reaches past its row");

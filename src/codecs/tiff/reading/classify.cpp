@@ -16,7 +16,7 @@
 namespace pixweld::tiff {
 namespace {
 
-constexpr std::uint32_t ndpi_version_tag = 65420, ndpi_lens_tag = 65421;
+constexpr std::uint32_t ndpi_version_tag = 65420, ndpi_magnification_tag = 65421;
 
 /// A thumbnail may be padded to a fixed shape, so up to this size its proportions say nothing.
 constexpr std::int64_t largest_padded_thumbnail = 256;
@@ -108,21 +108,23 @@ bool is_named(std::string_view description, std::initializer_list<std::string> n
     });
 }
 
+/// Classifies an IFD in a slide scanner's main chain. `is_flagged` says that it is marked as a reduced image.
 IfdClass classify_slide_ifd(IfdEntries& entries, std::span<const Page> candidates, bool is_flagged) {
     using enum IfdClass::Kind;
     const std::string description = lower_case(entries.text(Tag::description));
     // Hamamatsu gives the picture of the whole slide, and its map of the tissue, a negative magnification.
-    const std::optional<Tag> lens = entries.value(ndpi_lens_tag);
-    const bool has_no_lens =
-        lens && lens->type == Tag::floats && lens->count > 0 && lens->numbers<float>()[0] < 0;
-    if (has_no_lens || is_named(description, {"label", "macro", "overview", "probability"}))
+    const std::optional<Tag> magnification = entries.value(ndpi_magnification_tag);
+    const bool has_negative_magnification = magnification && magnification->type == Tag::floats &&
+                                            magnification->count > 0 &&
+                                            magnification->numbers<float>()[0] < 0;
+    if (has_negative_magnification || is_named(description, {"label", "macro", "overview", "probability"}))
         return {attachment};
     if (is_named(description, {"thumbnail"})) return {other_derived};
 
     const ImageShape shape(entries);
     const std::optional<IfdClass> copy = as_reduced_copy(shape, candidates, Producer::slide_scanner);
-    const bool is_apart = shape.tile_side == 0 && candidates.front().storage.tile_width > 0;
-    if (!is_apart) return copy.value_or(IfdClass{page});
+    const bool is_strips_among_tiles = shape.tile_side == 0 && candidates.front().storage.tile_width > 0;
+    if (!is_strips_among_tiles) return copy.value_or(IfdClass{page});
     // Among tiled levels, Aperio flags only the label and the macro picture, which it does not always name.
     return {copy && !is_flagged ? other_derived : attachment};
 }

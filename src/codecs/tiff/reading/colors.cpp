@@ -29,6 +29,7 @@ bool starts_with_colors(const Format& format, int count) {
     return format.channels >= count && (format.alpha == Alpha::none || alpha_index(format) >= count);
 }
 
+/// This function, `read_ycbcr` and `read_lab` return why the page is not supported, or an empty string.
 std::string read_palette(const Handle& handle, const Coding& coding, Page& page) {
     if (!is_u8_or_u16(coding.type))
         return "a palette is supported only for unsigned indices of up to 16 bits";
@@ -61,7 +62,7 @@ std::string read_ycbcr(const Handle& handle, Coding& coding, const Storage& stor
         return "subsampled YCbCr in planes is not supported with this compression";
     if (ycbcr.is_subsampled() && coding.channels > 3)
         return "subsampled YCbCr with extra samples is not supported";
-    if (ycbcr.is_subsampled() && storage.predicted && !storage.planar)
+    if (ycbcr.is_subsampled() && storage.uses_predictor && !storage.planar)
         return "subsampled YCbCr with a predictor is not supported";
     coding.model = Coding::Model::ycbcr;
     coding.ycbcr = ycbcr;
@@ -81,6 +82,7 @@ std::string read_lab(int photometric, Coding& coding, Page& page, Findings& find
     return "";
 }
 
+/// Whether the first four channels are cyan, magenta, yellow and black.
 bool has_process_inks(const Handle& handle, const Format& format) {
     return handle.field<std::uint16_t>(TIFFTAG_INKSET, INKSET_CMYK) == INKSET_CMYK &&
            starts_with_colors(format, 4);

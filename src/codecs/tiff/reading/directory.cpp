@@ -11,6 +11,7 @@
 namespace pixweld::tiff {
 namespace {
 
+/// The name of the stored samples' type, such as "u12" or "f24".
 std::string stored_type(const Handle& handle) {
     const auto bits = handle.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1);
     switch (handle.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT)) {
@@ -38,7 +39,8 @@ Storage read_storage(const Handle& handle) {
     if (storage.codec == COMPRESSION_DEFLATE) storage.codec = COMPRESSION_ADOBE_DEFLATE;
 
     if (has_predictor(storage.codec)) {
-        storage.predicted = handle.field<std::uint16_t>(TIFFTAG_PREDICTOR, PREDICTOR_NONE) != PREDICTOR_NONE;
+        storage.uses_predictor =
+            handle.field<std::uint16_t>(TIFFTAG_PREDICTOR, PREDICTOR_NONE) != PREDICTOR_NONE;
     }
     storage.planar =
         handle.field<std::uint16_t>(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_SEPARATE &&
@@ -121,8 +123,9 @@ std::string check_codec(const Handle& handle, IfdEntries& entries, int codec, in
         return fmt::format("predictor {} is not supported", predictor);
     if (predictor == PREDICTOR_NONE) return "";
     const bool in_bytes = bits == 8 || bits == 16 || bits == 32 || bits == 64;
-    const bool real = handle.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, 0) == SAMPLEFORMAT_IEEEFP;
-    if (in_bytes || (real && predictor == PREDICTOR_FLOATINGPOINT)) return "";
+    const bool is_floating_point =
+        handle.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, 0) == SAMPLEFORMAT_IEEEFP;
+    if (in_bytes || (is_floating_point && predictor == PREDICTOR_FLOATINGPOINT)) return "";
     return fmt::format("predictor {} with {}-bit samples is not supported", predictor, bits);
 }
 
@@ -174,7 +177,7 @@ Layout read_layout(const Handle& handle, const Page& page) {
                    .channels = page.format.channels},
         .codec = page.storage.codec,
         .predictor =
-            page.storage.predicted ? handle.field<std::uint16_t>(TIFFTAG_PREDICTOR, 0) : PREDICTOR_NONE,
+            page.storage.uses_predictor ? handle.field<std::uint16_t>(TIFFTAG_PREDICTOR, 0) : PREDICTOR_NONE,
         .swapped = TIFFIsByteSwapped(handle.get()) != 0,
         // JPEG has a bit order of its own.
         .reversed = page.storage.codec != COMPRESSION_JPEG &&

@@ -17,7 +17,7 @@ IfdEntries::IfdEntries(const platform::File& file, exif::TiffVariant variant, st
 bool IfdEntries::is_valid() const {
     const auto is_known = [](const Entry& entry) { return exif::size_of_type(entry.type) > 0; };
     const auto known = std::ranges::count_if(directory_.entries, is_known);
-    return directory_.whole && 2 * known > std::ssize(directory_.entries);
+    return directory_.is_complete && 2 * known > std::ssize(directory_.entries);
 }
 
 const IfdEntries::Entry* IfdEntries::find(std::uint32_t tag) const {

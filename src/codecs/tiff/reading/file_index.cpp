@@ -21,6 +21,7 @@
 namespace pixweld::tiff {
 namespace {
 
+/// The names of parts for Findings::drop.
 constexpr const char* mask_part = "mask of valid pixels";
 constexpr const char* attachment_part = "further picture";
 constexpr const char* tags_only_part = "further directory of tags without an image";
@@ -71,19 +72,20 @@ private:
         IfdEntries entries = entries_at(offset);
         last_directory_ = std::max(last_directory_, offset);
         const bool is_first = pages().empty();
-        const IfdClass ifd_class = is_first ? IfdClass{} : classify_ifd(entries, pages(), producer_, false);
+        const IfdClass ifd_class =
+            is_first ? IfdClass{} : classify_ifd(entries, pages(), producer_, /*in_sub_directory=*/false);
         if (is_first) recognize_producer(entries);
         if (ifd_class.kind == Kind::page) {
             if (!is_first)
                 handle_.read_directory(
                     offset, fmt::format("truncated or damaged TIFF after page {}", pages().size() - 1));
-            add_page(entries, false);
+            add_page(entries, /*is_attachment=*/false);
         }
         if (ifd_class.kind == Kind::attachment)
-            add_optional(attachment_part, offset, [&] { add_page(entries, true); });
+            add_optional(attachment_part, offset, [&] { add_page(entries, /*is_attachment=*/true); });
         if (ifd_class.kind == Kind::mask) add_optional(mask_part, offset, [&] { add_mask(entries); });
         if (ifd_class.kind == Kind::overview)
-            add_overview(pages()[ifd_class.page], ifd_class.factor, entries, false);
+            add_overview(pages()[ifd_class.page], ifd_class.factor, entries, /*in_sub_directory=*/false);
         if (ifd_class.kind == Kind::tags_only) findings().drop(tags_only_part, Cause::unsupported);
         if (entries.has(TIFFTAG_SUBIFD)) visit_sub_directories(offset, entries);
         return entries.directory().next;
@@ -92,6 +94,7 @@ private:
     /// IFDs that do not overlap cannot take more bytes than the file has, which bounds the work of the scan.
     IfdEntries entries_at(std::uint64_t offset) {
         IfdEntries entries = handle_.entries_at(offset);
+        // An entry takes at least 12 bytes, and a SubIFD's offset at least 4.
         directory_bytes_ += 12 * entries.directory().entries.size() +
                             std::min(entries.count(TIFFTAG_SUBIFD), file_size_ / 4) * 4;
         if (directory_bytes_ > 2 * file_size_) throw FileError("damaged TIFF: its directories overlap");
@@ -137,8 +140,9 @@ private:
 
     void visit_sub_directory(std::uint64_t offset, IfdEntries& entries) {
         Page& page = pages().back();
-        const IfdClass ifd_class = classify_ifd(entries, {&page, 1}, producer_, true);
-        if (ifd_class.kind == Kind::overview) add_overview(page, ifd_class.factor, entries, true);
+        const IfdClass ifd_class = classify_ifd(entries, {&page, 1}, producer_, /*in_sub_directory=*/true);
+        if (ifd_class.kind == Kind::overview)
+            add_overview(page, ifd_class.factor, entries, /*in_sub_directory=*/true);
         if (ifd_class.kind == Kind::mask) add_optional(mask_part, offset, [&] { add_mask(entries); });
         if (ifd_class.kind == Kind::tags_only) findings().drop(tags_only_part, Cause::unsupported);
         if (ifd_class.kind != Kind::page && ifd_class.kind != Kind::attachment) return;
@@ -160,6 +164,7 @@ private:
         }
     }
 
+    /// Adds the image of the handle's current IFD as a page, or as several if it starts a stack.
     void add_page(IfdEntries& entries, bool is_attachment) {
         auto [page, image_info, layout] = read_directory(handle_, entries, findings());
         if (is_attachment && !image_info.unsupported.empty())
@@ -169,8 +174,9 @@ private:
         count_metadata(page);
         image_info.nodata = page.nodata;
         image_info.georeferenced = is_georeferenced(page);
-        const bool only = pages().empty() && entries.directory().next == 0;
-        layout.states_decoded_sizes = producer_ == Producer::zeiss_lsm && layout.codec == COMPRESSION_LZW;
+        const bool is_only_ifd = pages().empty() && entries.directory().next == 0;
+        layout.has_uncompressed_byte_counts =
+            producer_ == Producer::zeiss_lsm && layout.codec == COMPRESSION_LZW;
         ImageStack stack;
         if (image_info.unsupported.empty()) {
             layout.coding.adopt_nodata(page, findings());
@@ -180,25 +186,26 @@ private:
             if (layout.sparse && !geographic)
                 findings().warn(fmt::format("it is sparse: the {}s that it leaves out are read as 0",
                                             layout.block_kind()));
-            stack = read_stack(handle_, entries, layout, only, page);
-            const Extent further_images{end, (stack.images - 1) * stack.step};
+            stack = read_stack(handle_, entries, layout, is_only_ifd, page);
+            const Extent further_images{end, (stack.images - 1) * stack.stride};
             if (further_images.size > 0) known_extents_.stacks.push_back(further_images);
             record_use(end + further_images.size);
         }
-        check_diagnostics(handle_, image_info.unsupported.empty() ? &layout : nullptr, only, findings());
+        check_diagnostics(handle_, image_info.unsupported.empty() ? &layout : nullptr, is_only_ifd,
+                          findings());
 
         if (pages().empty()) {
             info() = std::move(image_info);
         } else if (info().unsupported.empty() && !image_info.unsupported.empty()) {
             info().unsupported = fmt::format("page {}: {}", pages().size(), image_info.unsupported);
         }
-        append(std::move(page), shared(std::move(layout)), stack);
+        append(std::move(page), shared_layout(std::move(layout)), stack);
         translate_microscope_records(handle_.file(), entries, std::span(pages()).last(stack.images),
                                      findings());
     }
 
     /// Pages that are stored alike share a layout, so that a long stack takes little memory.
-    std::shared_ptr<const Layout> shared(Layout layout) {
+    std::shared_ptr<const Layout> shared_layout(Layout layout) {
         if (last_layout_) {
             const std::uint64_t own = std::exchange(layout.largest_block, last_layout_->largest_block);
             if (layout == *last_layout_) {
@@ -220,7 +227,7 @@ private:
         }
         // Zero hides a pixel, whatever the mask's PhotometricInterpretation.
         layout.coding.model = Coding::Model::direct;
-        record_use(check_blocks(handle_, layout, true));
+        record_use(check_blocks(handle_, layout, /*geographic=*/true));
         page.has_mask = true;
         result_.masks[pages().size() - 1] = {std::make_shared<const Layout>(std::move(layout)),
                                              handle_.offset()};
@@ -272,7 +279,7 @@ private:
     /// table.
     void append(Page page, const std::shared_ptr<const Layout>& layout, ImageStack stack) {
         for (std::uint64_t image = 0; image < stack.images; ++image)
-            result_.pages.push_back({layout, handle_.offset(), image * stack.step});
+            result_.pages.push_back({layout, handle_.offset(), image * stack.stride});
         pages().push_back(std::move(page));
         if (stack.images == 1) return;
         Page later = pages().back();

@@ -11,7 +11,7 @@ namespace pixweld::tiff {
 namespace {
 
 /// Whether libtiff would have to guess at the pixels to continue after this message.
-bool spoils_picture(std::string_view message) {
+bool affects_pixels(std::string_view message) {
     constexpr std::array signs = {
         "IO error",      "Bogus",           "Wrong \"StripByteCounts", "\"Predictor\"",    "\"FillOrder\"",
         "\"Photometric", "\"Orientation\"", "\"SampleFormat\"",        "\"ExtraSamples\"", "42113"};
@@ -31,7 +31,7 @@ bool is_about_metadata(const Handle& handle, std::string_view message) {
 
 /// Whether the page is one strip that can be read whatever its StripByteCounts says. Decoding detects a
 /// truncated compressed strip. An uncompressed one must not overlap an IFD.
-bool needs_no_byte_count(const Handle& handle, const Layout& layout, bool only) {
+bool needs_no_byte_count(const Handle& handle, const Layout& layout, bool is_only_ifd) {
     const std::vector<Extent> blocks = read_extents(handle, layout);
     if (blocks.size() != 1) return false;
     if (layout.codec != COMPRESSION_NONE) return true;
@@ -39,22 +39,22 @@ bool needs_no_byte_count(const Handle& handle, const Layout& layout, bool only) 
         return directory < strip.offset || directory >= strip.offset + strip.size;
     };
     IfdEntries entries = handle.entries();
-    return !layout.grid.tiled && (only || entries.number(TIFFTAG_STRIPBYTECOUNTS) == 0) &&
+    return !layout.grid.tiled && (is_only_ifd || entries.number(TIFFTAG_STRIPBYTECOUNTS) == 0) &&
            is_outside(handle.offset()) && is_outside(entries.directory().next);
 }
 
 }  // namespace
 
-void check_diagnostics(Handle& handle, const Layout* layout, bool only, Findings& findings) {
+void check_diagnostics(Handle& handle, const Layout* layout, bool is_only_ifd, Findings& findings) {
     for (const std::vector<std::string>& messages : {handle.take_errors(), handle.take_warnings()}) {
         for (const std::string& message : messages) {
-            const bool is_mended = mentions(message, "missing required \"StripByteCounts") ||
-                                   (mentions(message, "Bogus \"StripByteCounts") && layout != nullptr &&
-                                    needs_no_byte_count(handle, *layout, only));
-            if (is_mended) {
+            const bool is_repaired = mentions(message, "missing required \"StripByteCounts") ||
+                                     (mentions(message, "Bogus \"StripByteCounts") && layout != nullptr &&
+                                      needs_no_byte_count(handle, *layout, is_only_ifd));
+            if (is_repaired) {
                 findings.lose(
                     "the length of its image data (StripByteCounts) is missing or wrong, and is guessed");
-            } else if (spoils_picture(message)) {
+            } else if (affects_pixels(message)) {
                 throw FileError("truncated or damaged TIFF: " + message);
             } else if (!is_about_metadata(handle, message)) {
                 findings.lose("its directory is faulty, and is read as libtiff repairs it: " + message);

@@ -151,11 +151,12 @@ void translate_metamorph_planes(IfdEntries& entries, std::span<Page> planes, Fin
         "of the pages");
 }
 
+/// Takes the pixel size, two doubles in metres, from CZ_LSMINFO, and reports the rest as dropped.
 void translate_lsm_info(const FileValues& values, IfdEntries& entries, std::span<Page> planes,
                         Findings& findings) {
-    constexpr std::uint64_t voxel_size = 40;
-    const std::uint64_t offset = entries.reader().offset(*entries.find(lsm_info_tag)) + voxel_size;
-    if (entries.count(lsm_info_tag) < voxel_size + 16 ||
+    constexpr std::uint64_t voxel_size_offset = 40;
+    const std::uint64_t offset = entries.reader().offset(*entries.find(lsm_info_tag)) + voxel_size_offset;
+    if (entries.count(lsm_info_tag) < voxel_size_offset + 16 ||
         !set_pixel_size(planes, std::bit_cast<double>(values.number(offset, 8)),
                         std::bit_cast<double>(values.number(offset + 8, 8))))
         findings.drop("pixel size", Cause::damaged);
@@ -185,7 +186,7 @@ void translate_microscope_records(const platform::File& file, IfdEntries& entrie
 // index of the IFDs, which is derived data.
 void report_micro_manager_blocks(const platform::File& file, IfdEntries& entries, Findings& findings) {
     if (!entries.has(micro_manager_tag)) return;
-    constexpr std::uint64_t display_mark = 483765892, comments_mark = 99384722, summary_mark = 2355492;
+    constexpr std::uint64_t display_magic = 483765892, comments_magic = 99384722, summary_magic = 2355492;
     const FileValues values{file, entries.reader().variant()};
     const auto has_text = [&](std::uint64_t offset) {
         constexpr std::array blank = {"", "{}", "[]", "null", R"({"Summary":""})"};
@@ -196,12 +197,12 @@ void report_micro_manager_blocks(const platform::File& file, IfdEntries& entries
     };
     // NDTiff has only the summary, at a place that depends on its version.
     for (std::uint64_t position = 16; position <= 32; position += 4) {
-        const std::uint64_t mark = values.number(position);
-        if (mark == summary_mark && has_text(position))
+        const std::uint64_t magic = values.number(position);
+        if (magic == summary_magic && has_text(position))
             findings.drop("Micro-Manager summary metadata", Cause::unsupported);
-        if (mark == display_mark && has_text(values.number(position + 4)))
+        if (magic == display_magic && has_text(values.number(position + 4)))
             findings.drop("Micro-Manager display settings", Cause::unsupported);
-        if (mark == comments_mark && has_text(values.number(position + 4)))
+        if (magic == comments_magic && has_text(values.number(position + 4)))
             findings.drop("Micro-Manager comments", Cause::unsupported);
     }
 }

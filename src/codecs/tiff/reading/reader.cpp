@@ -23,7 +23,7 @@ std::uint64_t least_memory(const Layout& layout) {
 }
 
 /// Whether whole blocks take no more memory than streams would.
-bool is_least_in_pieces(const Layout& layout) {
+bool pieces_take_least_memory(const Layout& layout) {
     const PieceGrid piece_grid(layout);
     return layout.codec != COMPRESSION_NONE && piece_grid.whole_bytes == piece_grid.least_bytes;
 }
@@ -40,10 +40,10 @@ public:
 
     void read(std::size_t page, std::int64_t first_row, std::int64_t rows, std::byte* pixels) override {
         if (rows <= 0) return;
-        if (!page_ || page != number_) open_page(page);
-        if (!streams_) return pieces_.read(page, page_, first_row, rows, pixels);
+        if (!page_ || page != page_number_) open_page(page);
+        if (!streaming_decoder_) return pieces_.read(page, page_, first_row, rows, pixels);
         try {
-            streams_->stream(*page_, first_row, rows, pixels);
+            streaming_decoder_->stream(*page_, first_row, rows, pixels);
         } catch (...) {
             page_.reset();
             throw;
@@ -55,13 +55,14 @@ public:
         if (!mask_ || page != mask_number_) {
             mask_ = open(index_.masks.at(page));
             mask_number_ = page;
-            mask_streams_.emplace(*file_);
+            mask_streaming_decoder_.emplace(*file_);
             mask_pieces_.emplace(*file_, [](std::size_t /*page*/) { return nullptr; });
         }
         auto* const bytes = reinterpret_cast<std::byte*>(mask);
-        if (is_least_in_pieces(mask_->layout)) return mask_pieces_->read(page, mask_, first_row, rows, bytes);
+        if (pieces_take_least_memory(mask_->layout))
+            return mask_pieces_->read(page, mask_, first_row, rows, bytes);
         try {
-            mask_streams_->stream(*mask_, first_row, rows, bytes);
+            mask_streaming_decoder_->stream(*mask_, first_row, rows, bytes);
         } catch (...) {
             mask_.reset();
             throw;
@@ -118,10 +119,10 @@ private:
 
     void open_page(std::size_t page) {
         page_ = open(index_.pages[page]);
-        number_ = page;
+        page_number_ = page;
         was_read_[page] = true;
-        streams_.reset();
-        if (!is_read_in_pieces(page_->layout)) streams_.emplace(*file_);
+        streaming_decoder_.reset();
+        if (!is_read_in_pieces(page_->layout)) streaming_decoder_.emplace(*file_);
     }
 
     std::shared_ptr<const OpenPage> open(const StoredImage& stored) {
@@ -133,6 +134,7 @@ private:
             OpenPage{*stored.layout, std::move(extents), stored.directory, repairs_});
     }
 
+    /// The PieceQueue's Opener.
     std::shared_ptr<const OpenPage> open_ahead(std::size_t page) {
         try {
             return page < index_.pages.size() && is_read_in_pieces(layout_of(page)) ? open(index_.pages[page])
@@ -151,14 +153,14 @@ private:
     std::atomic<std::int64_t> ahead_budget_ = 0;
     PieceQueue pieces_;
 
-    std::size_t number_ = 0;
+    std::size_t page_number_ = 0;
     std::shared_ptr<const OpenPage> page_;
-    std::optional<BlockDecoder> streams_;  ///< Set unless the page is read in pieces.
+    std::optional<BlockDecoder> streaming_decoder_;  ///< Set unless the page is read in pieces.
 
     // A mask is small and quick to decode, so the thread that reads it does that alone, in the least memory.
     std::size_t mask_number_ = 0;
     std::shared_ptr<const OpenPage> mask_;
-    std::optional<BlockDecoder> mask_streams_;
+    std::optional<BlockDecoder> mask_streaming_decoder_;
     std::optional<PieceQueue> mask_pieces_;
 };
 

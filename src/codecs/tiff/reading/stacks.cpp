@@ -29,8 +29,9 @@ double product_after(std::string_view text, std::string_view key) {
     }
 }
 
-double described_images(std::string_view description, const Layout& layout, bool only) {
-    if (description.starts_with("ImageJ=")) return only ? product_after(description, "\nimages=") : 1;
+/// How many images ImageJ's or tifffile's description says share the IFD. Below 2 if it is not such a stack.
+double described_images(std::string_view description, const Layout& layout, bool is_only_ifd) {
+    if (description.starts_with("ImageJ=")) return is_only_ifd ? product_after(description, "\nimages=") : 1;
     if (!description.starts_with('{') || !mentions(description, "\"truncated\": true")) return 1;
     return product_after(description, "\"shape\": [") / static_cast<double>(layout.grid.image_width) /
            static_cast<double>(layout.grid.image_height) / layout.coding.channels;
@@ -50,11 +51,11 @@ std::optional<Extent> extent_of_image(const Handle& handle, const Layout& layout
 
 }  // namespace
 
-ImageStack read_stack(const Handle& handle, const IfdEntries& entries, const Layout& layout, bool only,
+ImageStack read_stack(const Handle& handle, const IfdEntries& entries, const Layout& layout, bool is_only_ifd,
                       const Page& page) {
-    const bool is_metamorph = only && entries.has(metamorph_planes_tag);
+    const bool is_metamorph = is_only_ifd && entries.has(metamorph_planes_tag);
     const double images = is_metamorph ? static_cast<double>(entries.count(metamorph_planes_tag))
-                                       : described_images(description_of(page), layout, only);
+                                       : described_images(description_of(page), layout, is_only_ifd);
     if (!(images >= 2)) return {};
     const std::optional<Extent> image = extent_of_image(handle, layout);
     if (!image && is_metamorph)
@@ -63,15 +64,16 @@ ImageStack read_stack(const Handle& handle, const IfdEntries& entries, const Lay
     if (!image) return {};
 
     const bool directory_follows = handle.offset() > image->offset;
-    const std::uint64_t room = (directory_follows ? handle.offset() : handle.file().size()) - image->offset;
-    const bool fits = images * static_cast<double>(image->size) <= static_cast<double>(room);
+    const std::uint64_t available =
+        (directory_follows ? handle.offset() : handle.file().size()) - image->offset;
+    const bool fits = images * static_cast<double>(image->size) <= static_cast<double>(available);
     // Other programs save a single image of a stack with the tags of the whole stack.
     const bool is_alone =
-        directory_follows ? !is_metamorph || room < 2 * image->size : room <= image->size + 1;
+        directory_follows ? !is_metamorph || available < 2 * image->size : available <= image->size + 1;
     if (!fits && is_alone) return {};
     if (!fits) {
         throw FileError(fmt::format("truncated TIFF: it holds {} of the {} images of its stack",
-                                    room / image->size, images));
+                                    available / image->size, images));
     }
     if (images > max_stacked_images) {
         throw FileError(

@@ -10,12 +10,12 @@ namespace pixweld::tiff {
 
 struct ImageStack {
     std::uint64_t images = 1;
-    std::uint64_t step = 0;  ///< The bytes from one image to the next.
+    std::uint64_t stride = 0;  ///< The bytes from one image to the next.
 };
 
-/// The images that share the handle's current IFD. `only` says that it is the file's only IFD. Throws a
-/// FileError if some images are cut off, or cannot be located.
-ImageStack read_stack(const Handle& handle, const IfdEntries& entries, const Layout& layout, bool only,
+/// The images that share the handle's current IFD. `is_only_ifd` says that it is the file's only IFD. Throws
+/// a FileError if some images are cut off, or cannot be located.
+ImageStack read_stack(const Handle& handle, const IfdEntries& entries, const Layout& layout, bool is_only_ifd,
                       const Page& page);
 
 }  // namespace pixweld::tiff

@@ -38,6 +38,8 @@ bool unswap_imagej(Tag& metadata, const std::vector<std::uint32_t>& sizes) {
     return true;
 }
 
+/// Makes ImageJ's two binary tags little-endian, and sets what they describe. Invalid ones are made to
+/// describe the stored samples, so that they are dropped.
 void prepare_imagej_tags(std::vector<Tag>& tags, bool big_endian) {
     using enum Tag::Describes;
     const auto sizes = std::ranges::find(tags, Tag::imagej_sizes, &Tag::number);
@@ -46,8 +48,9 @@ void prepare_imagej_tags(std::vector<Tag>& tags, bool big_endian) {
     if (sizes != tags.end() && metadata != tags.end() && sizes->type == Tag::longs &&
         (!big_endian || unswap_imagej(*metadata, sizes->numbers<std::uint32_t>()))) {
         const std::string_view kinds = metadata->string().substr(0, sizes->numbers<std::uint32_t>()[0]);
+        // The kinds "roi " and "over" are spelled backwards in little-endian.
         const bool has_regions = mentions(kinds, " ior") || mentions(kinds, "revo");
-        subject = has_regions ? layout : bands;
+        subject = has_regions ? layout : channel_layout;
     }
     if (sizes != tags.end()) sizes->describes = subject;
     if (metadata != tags.end()) metadata->describes = subject;
@@ -63,7 +66,7 @@ void add_display_table(IfdEntries& entries, std::vector<Tag>& tags, Findings& fi
     std::optional<Tag> table = entries.value(TIFFTAG_COLORMAP);
     if (!table) return findings.drop(name, Cause::damaged);
     table->name = name;
-    table->describes = Tag::Describes::bands;
+    table->describes = Tag::Describes::channel_layout;
     tags.push_back(std::move(*table));
 }
 
@@ -91,8 +94,8 @@ void read_tags(IfdEntries& entries, const Coding& coding, Page& page, Findings& 
         if (coding.model == Coding::Model::lab) {
             // The conversion to sRGB is already reported, and that covers the profile and the white point.
             if (tag.describes == color_model || tag.describes == colorimetry) continue;
-            constexpr std::array of_samples = {bands, values, levels, units};
-            if (std::ranges::count(of_samples, tag.describes) > 0) tag.describes = stored_samples;
+            constexpr std::array about_samples = {channel_layout, sample_values, levels, units};
+            if (std::ranges::count(about_samples, tag.describes) > 0) tag.describes = stored_samples;
         }
         page.tags.push_back(std::move(tag));
     }

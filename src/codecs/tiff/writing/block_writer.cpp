@@ -51,7 +51,7 @@ void BlockWriter::prepare(std::int64_t first_row, std::int64_t rows, std::byte* 
 
 void BlockWriter::write(std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
     if (first_row == 0) begin();
-    if (!encoder_.compresses()) return write_plain(first_row, rows, pixels);
+    if (!encoder_.compresses()) return write_uncompressed(first_row, rows, pixels);
     if (take(prepared_, first_row).empty()) encode(first_row, rows, pixels);
     for_block_rows(encoder_.grid(), first_row, rows, pixels,
                    [&](std::int64_t row, std::int64_t before, std::int64_t count, std::byte* /*part*/) {
@@ -73,14 +73,14 @@ void BlockWriter::begin() {
 }
 
 /// The padding below the last tiles is never written, and so is zero.
-void BlockWriter::write_plain(std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
+void BlockWriter::write_uncompressed(std::int64_t first_row, std::int64_t rows, std::byte* pixels) {
     const Grid& grid = encoder_.grid();
     const auto write_part = [&](std::int64_t row, std::int64_t before, std::int64_t count, std::byte* part) {
         const auto skipped = static_cast<std::uint64_t>(before * encoder_.packed_row_size());
         for (int plane = 0; plane < grid.planes; ++plane) {
             for (std::int64_t column = 0; column < grid.across; ++column) {
                 file_.file.write(locations_.offsets[grid.index(plane, row, column)] + skipped,
-                                 encoder_.extract_block(part, plane, column, count, count, spare_));
+                                 encoder_.extract_block(part, plane, column, count, count, scratch_));
             }
         }
     };

@@ -45,29 +45,34 @@ public:
     BlockLocations take_locations() { return std::move(locations_); }
 
 private:
+    /// A row of blocks that arrives in parts, and the number of its rows so far.
     struct Gathered {
         Buffer pixels;
         std::int64_t rows = 0;
     };
 
+    /// Removes and returns the entry for `row` from a set or a map, under the lock.
     template <class Rows>
     typename Rows::node_type take(Rows& rows, std::int64_t row) {
         const std::lock_guard lock(mutex_);
         return rows.extract(row);
     }
 
+    /// Makes the lists of locations, and reserves the space for all blocks if they are uncompressed.
     void begin();
-    void write_plain(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
+    void write_uncompressed(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
+    /// Compresses each row of blocks that these rows complete, into `encoded_`.
     void encode(std::int64_t first_row, std::int64_t rows, std::byte* pixels);
     /// Adds to a row of blocks that arrives in parts. Returns its pixels once it is complete, and an empty
     /// buffer before.
     Buffer gather(std::int64_t row, std::int64_t before, std::int64_t count, const std::byte* part);
+    /// Writes a compressed row of blocks at the end of the file.
     void append(std::int64_t row);
 
     const PageEncoder encoder_;
     BlockFile& file_;
     BlockLocations locations_;
-    BlockBuffers spare_;
+    BlockBuffers scratch_;
 
     std::mutex mutex_;
     std::set<std::int64_t> prepared_;  ///< The first rows of the bands that are prepared but not yet written.

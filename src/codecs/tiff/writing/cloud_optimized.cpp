@@ -29,6 +29,7 @@ template <class Use>
 void for_tiles_in_order(const Page& page, const std::vector<BlockLocations>& locations, Use use) {
     const std::size_t levels = page.overviews.factors.size();
     for (std::size_t level = levels + 1; level-- > 0;) {
+        // The images are numbered: the page, any mask, the overviews, and then any masks of those.
         const std::size_t image = level > 0 && page.has_mask ? level + 1 : level;
         for (std::size_t tile = 0; tile < locations[image].sizes.size(); ++tile) {
             use(image, tile);
@@ -48,7 +49,7 @@ std::vector<std::byte> head_of(const Page& page, const std::vector<BlockLocation
     for (std::size_t n = 0; n < locations.size(); ++n) {
         const Page& image = n == 0 ? page : auxiliaries[n - 1];
         head.resize(round_up(head.size(), 2));
-        exif::IfdWriter writer(variant, head.size(), image.exif, false);
+        exif::IfdWriter writer(variant, head.size(), image.exif, /*keeps_note_offset=*/false);
         variant.store(writer.add(directory_tags(image, locations[n], variant.is_bigtiff)),
                       std::span(head).subspan(link, variant.offset_size()));
         link = writer.link();

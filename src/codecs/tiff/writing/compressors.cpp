@@ -19,45 +19,47 @@ constexpr int zstd_level = 3;
 /// This preset's dictionary is already larger than a strip, and a larger one takes long to set up.
 constexpr int lzma_preset = 1;
 
+/// Gives a C library's `object` to a unique_ptr that calls `Release`. Null means that memory has run out.
 template <auto Release, class Object>
 auto owned(Object* object) {
     if (object == nullptr) throw std::bad_alloc();
     return std::unique_ptr<Object, decltype(Release)>(object, Release);
 }
 
-// Each `with_` function returns the compressed size, or 0 if it fails.
+// Each `compress_with_` function returns the compressed size, or 0 if it fails.
 
 /// On a photograph ISA-L is four times as fast as libdeflate, at about the same size. On a map or a mask its
 /// result can be twice as large, and there libdeflate is fast too.
-std::size_t with_deflate(std::span<std::byte> block, std::span<std::byte> room) {
-    if (const std::size_t size = fast_deflate(block, room, DeflateFraming::zlib); size > block.size() / 5)
+std::size_t compress_with_deflate(std::span<std::byte> block, std::span<std::byte> output) {
+    if (const std::size_t size = fast_deflate(block, output, DeflateFraming::zlib); size > block.size() / 5)
         return size;
     thread_local const auto compressor =
         owned<libdeflate_free_compressor>(libdeflate_alloc_compressor(deflate_level));
-    return libdeflate_zlib_compress(compressor.get(), block.data(), block.size(), room.data(), room.size());
+    return libdeflate_zlib_compress(compressor.get(), block.data(), block.size(), output.data(),
+                                    output.size());
 }
 
-std::size_t with_zstd(std::span<const std::byte> block, std::span<std::byte> room) {
+std::size_t compress_with_zstd(std::span<const std::byte> block, std::span<std::byte> output) {
     thread_local const auto context = owned<ZSTD_freeCCtx>(ZSTD_createCCtx());
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, zstd_level);
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
     const std::size_t size =
-        ZSTD_compress2(context.get(), room.data(), room.size(), block.data(), block.size());
+        ZSTD_compress2(context.get(), output.data(), output.size(), block.data(), block.size());
     return ZSTD_isError(size) != 0 ? 0 : size;
 }
 
 /// libtiff's encoders can only write to a file. This fake file keeps the bytes of its one strip, and discards
 /// the rest.
 struct StripCapture {
-    std::span<std::byte> room;
+    std::span<std::byte> output;
     bool is_capturing = false;
 
     static tmsize_t write(thandle_t handle, void* data, tmsize_t size) {
         auto& self = *static_cast<StripCapture*>(handle);
         if (!self.is_capturing) return size;
-        if (size > std::ssize(self.room)) return -1;
-        std::copy_n(static_cast<const std::byte*>(data), size, self.room.data());
-        self.room = self.room.subspan(static_cast<std::size_t>(size));
+        if (size > std::ssize(self.output)) return -1;
+        std::copy_n(static_cast<const std::byte*>(data), size, self.output.data());
+        self.output = self.output.subspan(static_cast<std::size_t>(size));
         return size;
     }
 
@@ -73,8 +75,9 @@ struct StripCapture {
     }
 };
 
-std::size_t with_libtiff(const BlockCoding& coding, std::span<std::byte> block, std::span<std::byte> room) {
-    StripCapture capture{room};
+std::size_t compress_with_libtiff(const BlockCoding& coding, std::span<std::byte> block,
+                                  std::span<std::byte> output) {
+    StripCapture capture{output};
     const auto options = owned<TIFFOpenOptionsFree>(TIFFOpenOptionsAlloc());
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), StripCapture::ignore, nullptr);
     TIFFOpenOptionsSetWarningHandlerExtR(options.get(), StripCapture::ignore, nullptr);
@@ -85,29 +88,30 @@ std::size_t with_libtiff(const BlockCoding& coding, std::span<std::byte> block, 
     // Only JPEG and fax look at pixels. The others take a row as bytes.
     const int codec = coding.codec;
     const bool is_jpeg = codec == COMPRESSION_JPEG;
-    const bool sees_pixels = is_jpeg || is_fax(codec);
+    const bool encodes_pixels = is_jpeg || is_fax(codec);
     const auto rows = static_cast<std::uint32_t>(std::ssize(block) / coding.row_size());
     capture.is_capturing =
-        set(TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(sees_pixels ? coding.width : coding.row_size())) &&
-        set(TIFFTAG_IMAGELENGTH, rows) && set(TIFFTAG_BITSPERSAMPLE, sees_pixels ? coding.bits : 8) &&
+        set(TIFFTAG_IMAGEWIDTH,
+            static_cast<std::uint32_t>(encodes_pixels ? coding.width : coding.row_size())) &&
+        set(TIFFTAG_IMAGELENGTH, rows) && set(TIFFTAG_BITSPERSAMPLE, encodes_pixels ? coding.bits : 8) &&
         set(TIFFTAG_COMPRESSION, codec) &&
         (codec != COMPRESSION_LZMA || set(TIFFTAG_LZMAPRESET, lzma_preset));
     if (is_jpeg) {
         // Each block gets tables of its own, so that threads share nothing.
-        const bool is_ycbcr = coding.chroma_step != 0;
+        const bool is_ycbcr = coding.chroma_subsampling != 0;
         capture.is_capturing =
             capture.is_capturing && set(TIFFTAG_SAMPLESPERPIXEL, coding.channels) &&
             set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
             set(TIFFTAG_PHOTOMETRIC, is_ycbcr ? PHOTOMETRIC_YCBCR : PHOTOMETRIC_MINISBLACK) &&
             set(TIFFTAG_JPEGQUALITY, coding.quality) && set(TIFFTAG_JPEGTABLESMODE, 0) &&
-            (!is_ycbcr || (TIFFSetField(tiff.get(), TIFFTAG_YCBCRSUBSAMPLING, coding.chroma_step,
-                                        coding.chroma_step) == 1 &&
+            (!is_ycbcr || (TIFFSetField(tiff.get(), TIFFTAG_YCBCRSUBSAMPLING, coding.chroma_subsampling,
+                                        coding.chroma_subsampling) == 1 &&
                            set(TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB)));
     }
     const bool done =
         capture.is_capturing && TIFFWriteEncodedStrip(tiff.get(), 0, block.data(), std::ssize(block)) > 0;
     capture.is_capturing = false;
-    return done ? room.size() - capture.room.size() : 0;
+    return done ? output.size() - capture.output.size() : 0;
 }
 
 }  // namespace
@@ -122,10 +126,12 @@ std::size_t compressed_bound(const BlockCoding& coding, std::int64_t rows) {
     return size + (codec == COMPRESSION_LZW || codec == COMPRESSION_PACKBITS ? size : size / 64) + 256;
 }
 
-std::size_t compress_block(const BlockCoding& coding, std::span<std::byte> block, std::span<std::byte> room) {
-    const std::size_t size = coding.codec == COMPRESSION_ADOBE_DEFLATE ? with_deflate(block, room)
-                             : coding.codec == COMPRESSION_ZSTD        ? with_zstd(block, room)
-                                                                       : with_libtiff(coding, block, room);
+std::size_t compress_block(const BlockCoding& coding, std::span<std::byte> block,
+                           std::span<std::byte> output) {
+    const std::size_t size = coding.codec == COMPRESSION_ADOBE_DEFLATE ? compress_with_deflate(block, output)
+                             : coding.codec == COMPRESSION_ZSTD
+                                 ? compress_with_zstd(block, output)
+                                 : compress_with_libtiff(coding, block, output);
     if (size == 0) throw FileError("cannot compress the output");
     return size;
 }

@@ -14,8 +14,8 @@ struct BlockCoding {
     std::int64_t width;
     int channels;
     int bits;
-    int quality;      ///< The JPEG quality.
-    int chroma_step;  ///< The chroma subsampling factor if JPEG stores RGB as YCbCr. Otherwise 0.
+    int quality;             ///< The JPEG quality.
+    int chroma_subsampling;  ///< The chroma subsampling factor if JPEG stores RGB as YCbCr. Otherwise 0.
 
     std::int64_t row_size() const { return (width * channels * bits + 7) / 8; }
 };
@@ -23,7 +23,9 @@ struct BlockCoding {
 /// An upper bound on the compressed size of a block of `rows` rows.
 std::size_t compressed_bound(const BlockCoding& coding, std::int64_t rows);
 
-/// Compresses one strip or tile into `room`, and returns the compressed size. Throws a FileError on failure.
-std::size_t compress_block(const BlockCoding& coding, std::span<std::byte> block, std::span<std::byte> room);
+/// Compresses one strip or tile into `output`, and returns the compressed size. Throws a FileError on
+/// failure.
+std::size_t compress_block(const BlockCoding& coding, std::span<std::byte> block,
+                           std::span<std::byte> output);
 
 }  // namespace pixweld::tiff

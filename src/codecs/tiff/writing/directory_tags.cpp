@@ -9,6 +9,7 @@
 namespace pixweld::tiff {
 namespace {
 
+/// The values of ExtraSamples: the kind of each channel after the colours.
 std::vector<std::uint16_t> extra_samples_of(const Page& page) {
     const int first = page.format.cmyk ? 4 : page.rgb ? 3 : 1;
     std::vector<std::uint16_t> kinds(static_cast<std::size_t>(page.format.channels - first),
@@ -24,17 +25,17 @@ int photometric_of(const Page& page, const PageEncoder& encoder) {
     if ((page.subfile_type & FILETYPE_MASK) != 0) return PHOTOMETRIC_MASK;
     if (page.palette) return PHOTOMETRIC_PALETTE;
     if (page.format.cmyk) return PHOTOMETRIC_SEPARATED;
-    if (page.rgb) return encoder.coding().chroma_step != 0 ? PHOTOMETRIC_YCBCR : PHOTOMETRIC_RGB;
+    if (page.rgb) return encoder.coding().chroma_subsampling != 0 ? PHOTOMETRIC_YCBCR : PHOTOMETRIC_RGB;
     return page.storage.white_is_zero ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
 }
 
 /// The ColorMap: all the reds, then the greens and then the blues, with an entry for every possible index.
 std::vector<std::uint16_t> color_map_of(const Page& page) {
-    const std::size_t codes = std::size_t{1} << stored_bits(page);
-    std::vector<std::uint16_t> map(3 * codes);
-    for (std::size_t index = 0; index < std::min(codes, page.palette->size()); ++index) {
+    const std::size_t entries = std::size_t{1} << stored_bits(page);
+    std::vector<std::uint16_t> map(3 * entries);
+    for (std::size_t index = 0; index < std::min(entries, page.palette->size()); ++index) {
         for (std::size_t color = 0; color < 3; ++color)
-            map[color * codes + index] = (*page.palette)[index].at(color);
+            map[color * entries + index] = (*page.palette)[index].at(color);
     }
     return map;
 }
@@ -81,8 +82,8 @@ std::vector<Tag> directory_tags(const Page& page, const BlockLocations& location
     set_shorts(TIFFTAG_PHOTOMETRIC, photometric_of(page, encoder));
     if (page.palette) set(exif::tag_of(TIFFTAG_COLORMAP, Tag::shorts, color_map_of(page)));
     if (format.cmyk) set_shorts(TIFFTAG_INKSET, INKSET_CMYK);
-    if (const int step = encoder.coding().chroma_step; step != 0) {
-        set_shorts(TIFFTAG_YCBCRSUBSAMPLING, step, 2);
+    if (const int subsampling = encoder.coding().chroma_subsampling; subsampling != 0) {
+        set_shorts(TIFFTAG_YCBCRSUBSAMPLING, subsampling, 2);
         const std::vector<std::array<std::uint32_t, 2>> full_range = {{0, 1},   {255, 1}, {128, 1},
                                                                       {255, 1}, {128, 1}, {255, 1}};
         set(exif::tag_of(TIFFTAG_REFERENCEBLACKWHITE, Tag::rationals, full_range));

@@ -35,14 +35,14 @@ bool Downsampler::add(const std::byte* pixels, const std::uint8_t* mask) {
     if (nearest_) return pick(pixels, mask);
     load_samples(format_.type, pixels, numbers_);
     // In these units a row of the source is `to_.height` tall, and one of the result `from_.height`.
-    const std::int64_t beyond = ++rows_taken_ * to_.height - (rows_made_ + 1) * from_.height;
+    const std::int64_t overhang = ++rows_taken_ * to_.height - (rows_made_ + 1) * from_.height;
     const auto share_of = [this](std::int64_t units) {
         return static_cast<double>(units) / static_cast<double>(from_.height);
     };
-    accumulate(mask, share_of(to_.height - std::max<std::int64_t>(beyond, 0)));
-    if (beyond < 0) return false;
+    accumulate(mask, share_of(to_.height - std::max<std::int64_t>(overhang, 0)));
+    if (overhang < 0) return false;
     finish_row();
-    if (beyond > 0) accumulate(mask, share_of(beyond));
+    if (overhang > 0) accumulate(mask, share_of(overhang));
     return true;
 }
 
@@ -117,16 +117,16 @@ void Downsampler::finish_row() {
 double Downsampler::stored_mean(double sum, double weight, std::size_t channel) const {
     if (weight == 0) {
         if (!nodata_pixel_.empty()) return nodata_pixel_[channel];
-        const bool stands_for_nan = mask_.empty() && format_.alpha == Alpha::none;
-        return nodata_ ? nodata_->value : stands_for_nan ? std::nan("") : 0;
+        const bool were_all_nan = mask_.empty() && format_.alpha == Alpha::none;
+        return nodata_ ? nodata_->value : were_all_nan ? std::nan("") : 0;
     }
     const double mean = sum / weight;
     if (!nodata_ || !mask_.empty() || std::isnan(nodata_->value)) return mean;
     // A mean of valid samples must not be stored as nodata.
     const double rounded = is_float(format_.type) ? mean : std::nearbyint(mean);
     if (!nodata_->contains(as_sample(rounded, format_).value_or(rounded))) return mean;
-    const NodataNeighbours detour = nodata_neighbours(format_);
-    return mean < nodata_->value ? detour.below : detour.above;
+    const NodataNeighbours neighbours = nodata_neighbours(format_);
+    return mean < nodata_->value ? neighbours.below : neighbours.above;
 }
 
 }  // namespace pixweld::tiff

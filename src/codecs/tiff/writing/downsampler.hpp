@@ -28,10 +28,13 @@ public:
     std::uint8_t* mask() { return mask_.empty() ? nullptr : mask_.data(); }
 
 private:
+    /// The form of `add` for nearest-neighbour sampling.
     bool pick(const std::byte* pixels, const std::uint8_t* mask);
     /// Adds the row in `numbers_` to the sums of the columns, with a weight of `share`.
     void accumulate(const std::uint8_t* mask, double share);
+    /// Reduces the sums of the columns to one row of the result, and clears them.
     void finish_row();
+    /// The value to store for a weighted sum. A weight of 0 means that no sample was valid.
     double stored_mean(double sum, double weight, std::size_t channel) const;
 
     const Format format_;

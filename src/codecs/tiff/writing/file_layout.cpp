@@ -12,6 +12,7 @@
 namespace pixweld::tiff {
 namespace {
 
+/// The size of BigTIFF's header, which is reserved before the variant is known.
 constexpr std::uint64_t widest_header = 16;
 
 /// An upper bound on the size of the page's IFD in a classic TIFF, without the block offsets and byte counts.
@@ -64,11 +65,11 @@ void TiffFileLayout::add(Image image) {
 }
 
 void TiffFileLayout::finish() {
-    variant_.is_bigtiff = variant_.is_bigtiff || passes_classic_limit();
+    variant_.is_bigtiff = variant_.is_bigtiff || exceeds_classic_limit();
     write_directories();
 }
 
-bool TiffFileLayout::passes_classic_limit() const {
+bool TiffFileLayout::exceeds_classic_limit() const {
     std::uint64_t size = file_.end;
     for (const Image& image : images_) {
         for (const BlockLocations& locations : image.locations)
@@ -83,29 +84,31 @@ void TiffFileLayout::write_directories() {
         const std::vector<Page> auxiliaries = auxiliary_images_of(page);
         const auto write_auxiliaries = [&](bool are_chained) {
             std::vector<std::uint64_t> offsets;
+            // A slide's thumbnail is its last overview, but must be written first.
             const std::size_t first = is_slide(page) ? auxiliaries.size() - 1 : 0;
             for (std::size_t position = 0; position < auxiliaries.size(); ++position) {
                 const std::size_t n = (first + position) % auxiliaries.size();
                 offsets.push_back(write_directory(
-                    directory_tags(auxiliaries[n], image.locations[n + 1], variant_.is_bigtiff), {}, false,
-                    are_chained));
+                    directory_tags(auxiliaries[n], image.locations[n + 1], variant_.is_bigtiff), {},
+                    /*keeps_note_offset=*/false, are_chained));
             }
             return offsets;
         };
         std::vector<Tag> tags = directory_tags(page, image.locations.front(), variant_.is_bigtiff);
         const bool are_nested = page.overviews.in_sub_directories && !auxiliaries.empty();
         if (are_nested)
-            tags.push_back(locations_tag(TIFFTAG_SUBIFD, write_auxiliaries(false), variant_.is_bigtiff));
-        write_directory(tags, page.exif, maker_note_page_ == image.page, true);
-        if (!are_nested) write_auxiliaries(true);
+            tags.push_back(
+                locations_tag(TIFFTAG_SUBIFD, write_auxiliaries(/*are_chained=*/false), variant_.is_bigtiff));
+        write_directory(tags, page.exif, maker_note_page_ == image.page, /*is_chained=*/true);
+        if (!are_nested) write_auxiliaries(/*are_chained=*/true);
     }
     images_.clear();
 }
 
-std::uint64_t TiffFileLayout::write_directory(const std::vector<Tag>& tags, const Exif& exif, bool note_stays,
-                                              bool is_chained) {
+std::uint64_t TiffFileLayout::write_directory(const std::vector<Tag>& tags, const Exif& exif,
+                                              bool keeps_note_offset, bool is_chained) {
     file_.end = round_up(file_.end, 2);
-    exif::IfdWriter writer(variant_, file_.end, exif, note_stays);
+    exif::IfdWriter writer(variant_, file_.end, exif, keeps_note_offset);
     const std::uint64_t offset = writer.add(tags);
     file_.file.write(file_.claim(writer.bytes().size()), writer.bytes());
     if (!is_chained) return offset;

@@ -28,11 +28,12 @@ public:
     void finish();
 
 private:
+    /// Writes the first maker note that can keep its original offset there, and reports the others as moved.
     void place_maker_note(Findings& findings);
-    bool passes_classic_limit() const;
+    bool exceeds_classic_limit() const;
     void write_directories();
     /// Returns the IFD's offset. Unless it `is_chained`, only another IFD's SubIFDs tag will point to it.
-    std::uint64_t write_directory(const std::vector<Tag>& tags, const Exif& exif, bool note_stays,
+    std::uint64_t write_directory(const std::vector<Tag>& tags, const Exif& exif, bool keeps_note_offset,
                                   bool is_chained);
 
     BlockFile& file_;

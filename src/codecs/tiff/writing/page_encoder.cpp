@@ -57,9 +57,9 @@ void subtract_earlier(std::span<std::byte> row, std::size_t distance) {
 
 /// Reorders a row for the floating-point predictor: all the most significant bytes first, then all the next,
 /// and so on.
-void group_bytes(std::span<std::byte> row, std::size_t size, Buffer& spare) {
-    const std::byte* const samples = spare.reserve(row.size());
-    std::ranges::copy(row, spare.data());
+void group_bytes(std::span<std::byte> row, std::size_t size, Buffer& scratch) {
+    const std::byte* const samples = scratch.reserve(row.size());
+    std::ranges::copy(row, scratch.data());
     const std::size_t count = row.size() / size;
     for (std::size_t part = 0; part < size; ++part) {
         for (std::size_t n = 0; n < count; ++n) row[part * count + n] = samples[n * size + size - 1 - part];
@@ -79,7 +79,7 @@ bool extracts_in_groups(const Grid& grid) {
 PageEncoder::PageEncoder(const Page& page)
     : grid_(page, strip_height_for(page)),
       coding_(coding_of(page, grid_)),
-      predictor_(!page.storage.predicted      ? PREDICTOR_NONE
+      predictor_(!page.storage.uses_predictor ? PREDICTOR_NONE
                  : is_float(page.format.type) ? PREDICTOR_FLOATINGPOINT
                                               : PREDICTOR_HORIZONTAL),
       preserves_rows_(compresses() && !page.overviews.factors.empty()) {}
@@ -90,15 +90,15 @@ std::int64_t PageEncoder::packed_row_size() const { return coding_.row_size(); }
 
 std::span<std::byte> PageEncoder::extract_block(std::byte* pixels, int plane, std::int64_t column,
                                                 std::int64_t rows, std::int64_t padded_rows,
-                                                BlockBuffers& spare) const {
+                                                BlockBuffers& scratch) const {
     const auto size = static_cast<std::size_t>(padded_rows * grid_.row_size());
     const bool copies = !grid_.holds_rows() || preserves_rows_;
-    const std::span block(copies ? spare.block.reserve(size) : pixels, size);
+    const std::span block(copies ? scratch.block.reserve(size) : pixels, size);
     if (copies) {
         const std::int64_t columns = std::min(grid_.width, grid_.image_width - column * grid_.width);
         const bool has_padding = rows < padded_rows || columns < grid_.width;
         if (has_padding) std::memset(block.data(), 0, size);
-        copy_block(pixels, plane, column, rows, spare);
+        copy_block(pixels, plane, column, rows, scratch);
         if (has_padding && coding_.codec == COMPRESSION_JPEG) extend_edges(block, columns, rows);
     }
     const auto sample_size = static_cast<std::size_t>(grid_.sample_size);
@@ -112,21 +112,22 @@ std::int64_t PageEncoder::memory_to_extract() const {
 }
 
 void PageEncoder::copy_block(const std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
-                             BlockBuffers& spare) const {
-    if (!extracts_in_groups(grid_)) return grid_.from_image(pixels, plane, column, rows, spare.block.data());
+                             BlockBuffers& scratch) const {
+    if (!extracts_in_groups(grid_))
+        return grid_.from_image(pixels, plane, column, rows, scratch.block.data());
     Grid group = grid_;
     group.planes = static_cast<int>(plane_group_bytes / grid_.sample_size);
     // The last group overlaps the one before it, so that it is full too.
     const int first = std::min(plane - plane % group.planes, grid_.planes - group.planes);
     const std::int64_t count = rows * grid_.image_width;
-    std::byte* const samples = spare.group.reserve(static_cast<std::size_t>(count * plane_group_bytes));
+    std::byte* const samples = scratch.group.reserve(static_cast<std::size_t>(count * plane_group_bytes));
     if (plane % group.planes == 0 && column == 0) {
         const std::byte* const source = pixels + first * grid_.sample_size;
-        const std::int64_t step = grid_.planes * grid_.sample_size;
+        const std::int64_t pixel_stride = grid_.planes * grid_.sample_size;
         for (std::int64_t n = 0; n < count; ++n)
-            std::memcpy(samples + n * plane_group_bytes, source + n * step, plane_group_bytes);
+            std::memcpy(samples + n * plane_group_bytes, source + n * pixel_stride, plane_group_bytes);
     }
-    group.from_image(samples, plane - first, column, rows, spare.block.data());
+    group.from_image(samples, plane - first, column, rows, scratch.block.data());
 }
 
 void PageEncoder::extend_edges(std::span<std::byte> block, std::int64_t columns, std::int64_t rows) const {
@@ -138,16 +139,16 @@ void PageEncoder::extend_edges(std::span<std::byte> block, std::int64_t columns,
     for (std::int64_t at = rows * row_size; at < std::ssize(block); ++at) block[at] = block[at - row_size];
 }
 
-void PageEncoder::predict(std::span<std::byte> block) const {
+void PageEncoder::apply_predictor(std::span<std::byte> block) const {
     const auto row_size = static_cast<std::size_t>(grid_.row_size());
     const auto size = static_cast<std::size_t>(predictor_ == PREDICTOR_HORIZONTAL ? grid_.sample_size : 1);
     const auto subtract = size == 1   ? subtract_earlier<std::uint8_t>
                           : size == 2 ? subtract_earlier<std::uint16_t>
                                       : subtract_earlier<std::uint32_t>;
-    Buffer spare;
+    Buffer scratch;
     for (; !block.empty(); block = block.subspan(row_size)) {
         if (predictor_ == PREDICTOR_FLOATINGPOINT)
-            group_bytes(block.first(row_size), static_cast<std::size_t>(grid_.sample_size), spare);
+            group_bytes(block.first(row_size), static_cast<std::size_t>(grid_.sample_size), scratch);
         subtract(block.first(row_size), size * static_cast<std::size_t>(grid_.channels));
     }
 }
@@ -158,11 +159,11 @@ EncodedRow PageEncoder::encode(std::int64_t row, std::byte* pixels) const {
     const std::size_t bound = compressed_bound(coding_, padded_rows);
     EncodedRow encoded{Buffer(bound * static_cast<std::size_t>(grid_.planes * grid_.across))};
     std::byte* next = encoded.bytes.data();
-    BlockBuffers spare;
+    BlockBuffers scratch;
     for (int plane = 0; plane < grid_.planes; ++plane) {
         for (std::int64_t column = 0; column < grid_.across; ++column) {
-            const std::span block = extract_block(pixels, plane, column, rows, padded_rows, spare);
-            if (predictor_ != PREDICTOR_NONE) predict(block);
+            const std::span block = extract_block(pixels, plane, column, rows, padded_rows, scratch);
+            if (predictor_ != PREDICTOR_NONE) apply_predictor(block);
             encoded.sizes.push_back(compress_block(coding_, block, {next, bound}));
             next += encoded.sizes.back();
         }

@@ -35,11 +35,11 @@ public:
     /// The bytes of one row of a block, before compression.
     std::int64_t packed_row_size() const;
 
-    /// Extracts one block, uncompressed, from the image's rows at `pixels`. The result lies in `spare`, or
+    /// Extracts one block, uncompressed, from the image's rows at `pixels`. The result lies in `scratch`, or
     /// overwrites `pixels`. Rows from `rows` up to `padded_rows` are padding. The blocks of the same rows
     /// must be extracted in order, plane after plane.
     std::span<std::byte> extract_block(std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
-                                       std::int64_t padded_rows, BlockBuffers& spare) const;
+                                       std::int64_t padded_rows, BlockBuffers& scratch) const;
 
     /// The bytes that `extract_block` holds in its buffers, where blocks are not simply rows.
     std::int64_t memory_to_extract() const;
@@ -50,12 +50,12 @@ public:
 
 private:
     void copy_block(const std::byte* pixels, int plane, std::int64_t column, std::int64_t rows,
-                    BlockBuffers& spare) const;
+                    BlockBuffers& scratch) const;
 
     /// Repeats the last column and row into the padding, whose edge JPEG would otherwise smear into the
     /// image.
     void extend_edges(std::span<std::byte> block, std::int64_t columns, std::int64_t rows) const;
-    void predict(std::span<std::byte> block) const;
+    void apply_predictor(std::span<std::byte> block) const;
 
     Grid grid_;
     BlockCoding coding_;

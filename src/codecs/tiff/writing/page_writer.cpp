@@ -11,6 +11,7 @@ constexpr std::size_t max_classes = 64;
 
 bool may_have_classes(const Page& page) { return page.format.channels == 1 && !is_float(page.format.type); }
 
+/// The overviews and their masks, which are all auxiliary images but the page's own mask.
 std::span<const Page> levels_among(const std::vector<Page>& auxiliaries, const Page& page) {
     return std::span(auxiliaries).subspan(page.has_mask ? 1 : 0);
 }
@@ -23,9 +24,9 @@ PageWriter::PageWriter(const Page& page, BlockFile& file, BlockFile* auxiliary_f
     if (page.has_mask) mask_.emplace(auxiliaries.front(), *auxiliary_file);
     const std::span levels = levels_among(auxiliaries, page);
     if (levels.empty()) return;
-    if (!page.overviews.nearest) means_.emplace(page, levels, false, *auxiliary_file);
+    if (!page.overviews.nearest) means_.emplace(page, levels, /*nearest=*/false, *auxiliary_file);
     if (page.overviews.nearest || may_have_classes(page))
-        nearest_.emplace(page, levels, true, *auxiliary_file);
+        nearest_.emplace(page, levels, /*nearest=*/true, *auxiliary_file);
 }
 
 std::uint64_t PageWriter::memory_for(const Page& page) {

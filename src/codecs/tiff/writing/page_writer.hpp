@@ -39,8 +39,8 @@ private:
     Buffer mask_row_;
     std::optional<Pyramid> means_;
     std::optional<Pyramid> nearest_;  ///< Takes precedence over `means_` as long as it is set.
-    std::set<double> values_;
-    std::vector<double> numbers_;
+    std::set<double> values_;         ///< The distinct values so far.
+    std::vector<double> numbers_;     ///< Scratch space for one row.
 };
 
 }  // namespace pixweld::tiff

@@ -25,6 +25,7 @@ public:
     void take_locations(std::vector<BlockLocations>& locations);
 
 private:
+    /// Gives a row to the downsampler of `level`, and passes any row that it completes on to the next.
     void reduce(std::size_t level, const std::byte* pixels, const std::uint8_t* mask);
 
     std::deque<BlockWriter> images_;

@@ -23,9 +23,12 @@ constexpr int max_jpeg_channels = 4;
 
 bool is_for_bilevel(int codec) { return is_fax(codec) || codec == COMPRESSION_JBIG; }
 
+/// The user's choice, or else the input's codec if pixweld writes it. Other bilevel codecs become Group 4,
+/// and the rest Deflate.
 int codec_for(const Page& page) {
     const int read_codec = page.storage.codec;
     if (page.storage.compression) {
+        // In the order of Compression.
         constexpr std::array codecs = {COMPRESSION_NONE, COMPRESSION_LZW, COMPRESSION_ADOBE_DEFLATE,
                                        COMPRESSION_ZSTD, COMPRESSION_JPEG};
         return codecs.at(static_cast<std::size_t>(*page.storage.compression));
@@ -40,11 +43,13 @@ int codec_for(const Page& page) {
 void choose_storage(Page& page) {
     Storage& storage = page.storage;
     const int read_codec = std::exchange(storage.codec, codec_for(page));
-    const bool would_gain = !is_float(page.format.type) && !is_for_bilevel(read_codec) && !page.palette;
+    const bool predictor_would_help =
+        !is_float(page.format.type) && !is_for_bilevel(read_codec) && !page.palette;
     // TIFF readers do not support a predictor on packed samples.
-    storage.predicted = has_predictor(storage.codec) &&
-                        stored_bits(page) == 8 * static_cast<int>(size_of(page.format.type)) &&
-                        (storage.predicted || (storage.codec != read_codec && would_gain));
+    storage.uses_predictor =
+        has_predictor(storage.codec) &&
+        stored_bits(page) == 8 * static_cast<int>(size_of(page.format.type)) &&
+        (storage.uses_predictor || (storage.codec != read_codec && predictor_would_help));
     const bool is_jpeg = storage.codec == COMPRESSION_JPEG;
     storage.planar = is_jpeg ? page.format.channels > max_jpeg_channels
                              : storage.planar && page.format.channels > 1 && !storage.cloud_optimized;
@@ -56,9 +61,9 @@ void choose_storage(Page& page) {
         (is_jpeg && std::max(storage.tile_width, storage.tile_height) > widest_jpeg))
         storage.tile_width = storage.tile_height = usual_tile_side;
     // A large tile is mostly padding after a crop.
-    const auto limit_tile_side = [](std::int64_t& side, std::int64_t of_image) {
+    const auto limit_tile_side = [](std::int64_t& side, std::int64_t image_side) {
         constexpr std::int64_t largest_usual = 1024;
-        side = round_up(std::min(side, std::max(of_image, largest_usual)), tile_multiple);
+        side = round_up(std::min(side, std::max(image_side, largest_usual)), tile_multiple);
     };
     limit_tile_side(storage.tile_width, page.width);
     limit_tile_side(storage.tile_height, page.height);

@@ -1,4 +1,4 @@
-#include "codecs/jpeg/attachments.hpp"
+#include "codecs/jpeg/appended_data.hpp"
 
 #include <utility>
 
@@ -20,6 +20,7 @@ constexpr std::uint32_t picture_count_tag = 0xb001, picture_entries_tag = 0xb002
 /// An MP entry has an image's flags and type, its size, its offset and the numbers of two dependent images.
 constexpr std::size_t picture_entry_size = 16, max_pictures = 1024;
 
+/// The contents of an MPF block.
 struct PictureIndex {
     std::vector<Tag> tags;
     std::vector<Tag> attributes;       ///< The first image's attributes, such as its place in a stereo pair.
@@ -75,6 +76,7 @@ std::string make_index(std::string_view old_block, const std::vector<AppendedIma
     const bool is_complete = entries.size() == index.entries.size();
     std::string list;
     for (std::string& entry : entries) {
+        // This clears both dependent images, and the flags for a parent and a child image.
         if (!is_complete) entry.replace(12, 4, 4, '\0').front() &= 0x3f;
         list += entry;
     }
@@ -88,13 +90,14 @@ std::string make_index(std::string_view old_block, const std::vector<AppendedIma
 
     const exif::TiffVariant variant{.big_endian = true};
     const Exif none;
-    exif::IfdWriter writer(variant, 8, none, false);
+    exif::IfdWriter writer(variant, /*start=*/8, none, /*keeps_note_offset=*/false);
     std::string block(photo::view_of(variant.header(writer.add(index.tags))));
     const std::uint64_t link = writer.link();
     const std::uint64_t second = index.attributes.empty() ? 0 : writer.add(index.attributes);
     return block.append(photo::view_of(writer.bytes())).replace(link, 4, big_endian(second, 4));
 }
 
+/// Whether a segment is the APP2 segment that holds the MPF block.
 bool is_index(unsigned marker, std::string_view data) {
     return marker == app0_marker + 2 && data.starts_with(identifier::mpf);
 }
@@ -132,9 +135,10 @@ public:
         const auto size = static_cast<std::uint64_t>(preview.size);
         const auto stated = static_cast<std::uint64_t>(preview.offset);
         for (const std::uint64_t offset : {exif_offset + stated, stated, start_}) {
+            // Some makers overwrite a preview's first byte, and Sony puts 32 bytes before it.
             if (!has_picture(offset, size, 1) && !has_picture(offset, size, 33)) continue;
             if (offset == start_ && !mentions(read(offset + size - 16, 16), "\xff\xd9")) continue;
-            return pieces_.push_back({{{file_, offset, size}}, true});
+            return pieces_.push_back({{{file_, offset, size}}, /*is_preview=*/true});
         }
     }
 
@@ -194,15 +198,15 @@ private:
     }
 
     const std::shared_ptr<const platform::File> file_;
-    const std::uint64_t start_;
-    const bool has_end_;
+    const std::uint64_t start_;  ///< The end of the primary image or, if that is unknown, its first scan.
+    const bool has_end_;         ///< The primary image has its EOI marker.
     std::vector<Piece> pieces_;
 };
 
 }  // namespace
 
-void read_attachments(const std::shared_ptr<const platform::File>& file, const Segments& segments,
-                      Page& page) {
+void read_appended_data(const std::shared_ptr<const platform::File>& file, const Segments& segments,
+                        Page& page) {
     if (segments.end == file->size()) return;
     TrailingData tail(file, segments);
     const std::vector<Segment>& all = segments.metadata;
@@ -212,6 +216,7 @@ void read_attachments(const std::shared_ptr<const platform::File>& file, const S
     const auto block = std::ranges::find_if(
         all, [](const Segment& each) { return each.data.starts_with(identifier::exif); });
     if (block != all.end() && page.exif.maker_note_layout) {
+        // One byte of padding lies between the identifier and the TIFF header.
         for (const exif::ByteRange preview : page.exif.maker_note_layout->previews)
             tail.add_preview(preview, block->offset + identifier::exif.size() + 1);
     }

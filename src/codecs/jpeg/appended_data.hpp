@@ -10,14 +10,15 @@ namespace pixweld::jpeg {
 
 /// Sets the appended images and the trailer of `page`, whose metadata must have been read. Previews are
 /// dropped, whether MPF or the maker note points to them.
-void read_attachments(const std::shared_ptr<const platform::File>& file, const Segments& segments,
-                      Page& page);
+void read_appended_data(const std::shared_ptr<const platform::File>& file, const Segments& segments,
+                        Page& page);
 
-/// A JPEG file that is being written: its metadata segments, then the encoded image, and then the
-/// attachments.
+/// A JPEG file that is being written: its metadata segments, then the encoded image, and then the appended
+/// images and the trailer.
 class OutputFile {
 public:
-    /// Takes the metadata and the attachments out of `page`, and reports what JPEG cannot hold.
+    /// Takes the metadata, the appended images and the trailer out of `page`, and reports what JPEG cannot
+    /// hold.
     OutputFile(Output& output, Page& page, Findings& findings);
 
     /// Appends the next bytes of the encoded image, which must come without its SOI marker.
@@ -25,6 +26,7 @@ public:
     void commit();
 
 private:
+    /// Writes the next bytes. A file with an MPF block needs random access, as `commit` rewrites that block.
     void put(std::string_view bytes);
 
     Output& output_;
@@ -34,7 +36,7 @@ private:
     std::string head_;       ///< The segments before the image, until they are written.
     /// The offset of the new MPF block, which is completed once the image's size is known.
     std::uint64_t index_offset_ = 0;
-    std::uint64_t size_ = 0;
+    std::uint64_t size_ = 0;  ///< The bytes written so far.
 };
 
 }  // namespace pixweld::jpeg
